@@ -1,0 +1,4 @@
+//! Questions about a scene and its run.
+
+pub mod problems;
+pub mod summary;

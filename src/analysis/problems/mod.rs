@@ -1,0 +1,106 @@
+//! What is probably wrong with a project, and how to put it right.
+
+mod run;
+mod setup;
+mod sources;
+
+use glam::Vec3;
+
+pub use run::{at_start, during_run};
+
+use crate::parts::ObjectId;
+use crate::project::SourceId;
+use crate::sim::Scene;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Severity {
+    /// Something that was asked for is not simulated.
+    Error,
+    /// It runs, but probably not as meant.
+    Warning,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Problem {
+    pub severity: Severity,
+    /// The first is the cause.
+    pub objects: Vec<ObjectId>,
+    pub text: String,
+    pub fix: Option<Fix>,
+}
+
+/// An edit that puts a problem right.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Fix {
+    Rescale {
+        source: SourceId,
+        scale: f32,
+    },
+    Recentre {
+        by: Vec3,
+    },
+    Relink {
+        source: SourceId,
+    },
+    DropOverride {
+        id: ObjectId,
+    },
+    Separate {
+        object: ObjectId,
+        by: Vec3,
+    },
+    SetMass {
+        object: ObjectId,
+        mass: f32,
+    },
+    /// Replaces the object's colliders by convex ones that fit its mesh.
+    Refit {
+        object: ObjectId,
+    },
+    SetTrigger {
+        object: ObjectId,
+        trigger: bool,
+    },
+    MakeDynamic {
+        object: ObjectId,
+    },
+}
+
+impl Fix {
+    pub fn label(&self) -> String {
+        match self {
+            Self::Rescale { scale, .. } => format!("Scale by {scale}"),
+            Self::Recentre { .. } => "Move to the origin".to_owned(),
+            Self::Relink { .. } => "Find the file…".to_owned(),
+            Self::DropOverride { .. } => "Discard the changes".to_owned(),
+            Self::Separate { .. } => "Move it clear".to_owned(),
+            Self::SetMass { mass, .. } => format!("Make it {mass} kg"),
+            Self::Refit { .. } => "Fit to the mesh".to_owned(),
+            Self::SetTrigger { trigger: true, .. } => "Make it a trigger".to_owned(),
+            Self::SetTrigger { trigger: false, .. } => "Make it solid".to_owned(),
+            Self::MakeDynamic { .. } => "Make it dynamic".to_owned(),
+        }
+    }
+}
+
+impl Problem {
+    fn warning(objects: impl IntoIterator<Item = ObjectId>, text: String) -> Self {
+        Self { severity: Severity::Warning, objects: objects.into_iter().collect(), text, fix: None }
+    }
+
+    fn error(objects: impl IntoIterator<Item = ObjectId>, text: String) -> Self {
+        Self { severity: Severity::Error, ..Self::warning(objects, text) }
+    }
+
+    fn fixed_by(self, fix: Fix) -> Self {
+        Self { fix: Some(fix), ..self }
+    }
+}
+
+/// The problems that show without building a world.
+pub fn in_scene(scene: &Scene) -> Vec<Problem> {
+    let mut problems = Vec::new();
+    sources::find(scene, &mut problems);
+    setup::find(scene, &mut problems);
+    problems
+}

@@ -1,0 +1,128 @@
+//! Problems that show once a world is built or run.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Fix, Problem};
+use crate::parts::rounded;
+use crate::physics::query::Touch;
+use crate::physics::{BodyIndex, ColliderIndex, CollisionWorld, Stage, Status};
+use crate::sim::{Recording, Scene};
+
+/// Shallower overlaps, in metres, are pushed apart without a visible jump.
+const OVERLAP_DEPTH: f32 = 0.01;
+/// Beyond this ratio of masses the lighter body is squashed or its joint stretches.
+const MASS_RATIO: f32 = 100.0;
+/// The ratio that a fix brings it to.
+const SOUND_MASS_RATIO: f32 = 20.0;
+/// A body this many metres below or above the whole level has left it.
+const WORLD_MARGIN: f32 = 20.0;
+const SKY_MARGIN: f32 = 500.0;
+
+/// `world` is at tick 0.
+pub fn at_start(scene: &Scene, world: &CollisionWorld) -> Vec<Problem> {
+    let (stage, def) = (world.stage(), &world.stage().def);
+    let mut problems = Vec::new();
+    let shapeless = (0..def.colliders.len()).filter(|&index| !stage.has_shape(ColliderIndex(index)));
+    for object in shapeless.map(|index| def.colliders[index].object).collect::<BTreeSet<_>>() {
+        problems.push(Problem::error(
+            [object],
+            format!("A collider of {:?} has no extent, so it touches nothing", scene.name(object)),
+        ));
+    }
+
+    let mut deepest = BTreeMap::<_, Touch>::new();
+    let solid = |collider: &ColliderIndex| !def.colliders[collider.0].trigger;
+    for a in stage.colliders().filter(solid).filter(|a| def.is_dynamic(def.colliders[a.0].mount.body)) {
+        for b in world.near(world.bounds(a)).into_iter().filter(solid) {
+            let (first, second) = (&def.colliders[a.0], &def.colliders[b.0]);
+            let (body, other) = (first.mount.body, second.mount.body);
+            // Of two dynamic bodies, the later is the one to move.
+            let counted = def.is_dynamic(other) && other >= body;
+            if counted
+                || !def.layers_meet(first.layer, second.layer)
+                || def.joint_parting(body, other).is_some()
+            {
+                continue;
+            }
+            let Some(touch) =
+                world.placed(a).gap(&world.placed(b), 0.0).filter(|t| t.distance < -OVERLAP_DEPTH)
+            else {
+                continue;
+            };
+            let worst = deepest.entry([def.owner(first), def.owner(second)]).or_insert(touch);
+            if touch.distance < worst.distance {
+                *worst = touch;
+            }
+        }
+    }
+    problems.extend(deepest.into_iter().map(|([a, b], touch)| {
+        let depth = -touch.distance;
+        let text = format!(
+            "{:?} starts {:.0} cm inside {:?}, and will jump out",
+            scene.name(a),
+            depth * 100.0,
+            scene.name(b)
+        );
+        Problem::warning([a, b], text)
+            .fixed_by(Fix::Separate { object: a, by: rounded(touch.normal * (depth + 0.001), 1e4) })
+    }));
+    problems
+}
+
+pub fn during_run(scene: &Scene, stage: &Stage, recording: &Recording) -> Vec<Problem> {
+    let def = &stage.def;
+    let mut problems = mass_ratios(scene, stage, recording);
+    let states = recording.last_frame().map_or(&[][..], |frame| &frame.bodies);
+    for (body, state) in def.bodies.iter().zip(states) {
+        let (name, height) = (scene.name(body.object), state.pose.translation.y);
+        let text = match stage.level_bounds() {
+            _ if state.status == Status::Frozen => {
+                format!(
+                    "{name:?} was frozen when its numbers stopped being finite; look for an extreme size, mass or force"
+                )
+            }
+            Some(level) if height < level.min.y - WORLD_MARGIN => {
+                format!(
+                    "{name:?} left the world: it fell past the bottom of the level; follow its trail to the gap"
+                )
+            }
+            Some(level) if height > level.max.y + SKY_MARGIN => {
+                format!("{name:?} left the world: it rose far above the level")
+            }
+            _ => continue,
+        };
+        problems.push(Problem::warning([body.object], text));
+    }
+    problems
+}
+
+/// Bodies of very different mass that are joined, or have touched.
+fn mass_ratios(scene: &Scene, stage: &Stage, recording: &Recording) -> Vec<Problem> {
+    let def = &stage.def;
+    let masses = (0..def.bodies.len()).map(|body| stage.mass(BodyIndex(body))).filter(|&mass| mass > 0.0);
+    if masses.clone().fold(0.0, f32::max) <= masses.fold(f32::MAX, f32::min) * MASS_RATIO {
+        return Vec::new();
+    }
+    let joined = def.joints.iter().filter_map(|joint| joint.near.body.zip(joint.far.body));
+    let collisions = recording.events().filter(|event| !event.kind.is_trigger());
+    let touched = collisions.filter_map(|event| stage.body_of(event.a).zip(stage.body_of(event.b)));
+    let mut heaviest = BTreeMap::new();
+    for (light, heavy) in joined.chain(touched).flat_map(|(a, b)| [(a, b), (b, a)]) {
+        if stage.mass(light) > 0.0 && stage.mass(heavy) > stage.mass(light) * MASS_RATIO {
+            let known = heaviest.entry(light).or_insert(heavy);
+            *known = if stage.mass(heavy) > stage.mass(*known) { heavy } else { *known };
+        }
+    }
+    let problem = |(light, heavy): (BodyIndex, BodyIndex)| {
+        let (object, other) = (def.bodies[light.0].object, def.bodies[heavy.0].object);
+        let ratio = stage.mass(heavy) / stage.mass(light);
+        let text = format!(
+            "{:?} meets {:?}, which is {ratio:.0} times its mass and can crush it",
+            scene.name(object),
+            scene.name(other)
+        );
+        let mass = format!("{:.1e}", stage.mass(heavy) / SOUND_MASS_RATIO).parse().unwrap_or(1.0);
+        Problem::warning([object, other], text).fixed_by(Fix::SetMass { object, mass })
+    };
+    heaviest.into_iter().map(problem).collect()
+}

@@ -1,0 +1,84 @@
+//! Problems with a project's glTF files.
+
+use glam::Vec3;
+
+use super::{Fix, Problem};
+use crate::geometry::Bounds;
+use crate::model::Model;
+use crate::project::Look;
+use crate::sim::Scene;
+
+/// Beyond this many metres from the origin, single precision is coarser than a millimetre.
+const FAR_FROM_ORIGIN: f32 = 10_000.0;
+
+pub fn find(scene: &Scene, problems: &mut Vec<Problem>) {
+    for source in &scene.project.sources {
+        let uses = |look: &Look| look.source() == Some(source.id);
+        let user = scene
+            .project
+            .objects
+            .iter()
+            .find(|object| object.look.as_ref().is_some_and(uses))
+            .map(|object| object.id);
+        let file = source.path.file_name();
+        match scene.models.get(&source.path) {
+            None => {}
+            Some(Err(cause)) => {
+                let problem = Problem::error(user, format!("Cannot open {}: {cause}", source.path));
+                problems.push(problem.fixed_by(Fix::Relink { source: source.id }));
+            }
+            Some(Ok(model)) => {
+                problems.extend(
+                    model
+                        .warnings
+                        .iter()
+                        .map(|warning| Problem::warning(user, format!("In {file}, {warning}"))),
+                );
+                if let Some((scale, unit)) = likely_unit(model).filter(|_| source.scale == 1.0) {
+                    let size = model.bounds().size().max_element();
+                    let text = format!("{file} is {size:.3} m across, so its unit is probably {unit}");
+                    problems.push(
+                        Problem::warning(user, text).fixed_by(Fix::Rescale { source: source.id, scale }),
+                    );
+                }
+            }
+        }
+    }
+    for orphan in &scene.orphans {
+        let text = format!(
+            "{:?} has changes to the node {:?}, which is no longer in its file",
+            scene.name(orphan.of),
+            orphan.node
+        );
+        problems.push(Problem::warning([orphan.of], text).fixed_by(Fix::DropOverride { id: orphan.id }));
+    }
+    for node in scene.nodes.iter().filter(|node| node.figure.is_none()) {
+        if let Some(Look::Node { source, node: path }) = &node.object.look
+            && scene.model(*source).is_some()
+        {
+            let text =
+                format!("{:?} shows the mesh {path:?}, which is no longer in its file", node.object.name);
+            problems.push(Problem::error([node.object.id], text));
+        }
+    }
+    let all: Bounds = scene.nodes.iter().map(|node| scene.bounds_of(node)).collect();
+    let distance = all.non_empty().map_or(0.0, |all| all.distance(Bounds::of([Vec3::ZERO])));
+    if distance > FAR_FROM_ORIGIN {
+        let text = format!("The level is {:.0} km from the origin, where contacts jitter", distance / 1000.0);
+        problems.push(Problem::warning([], text).fixed_by(Fix::Recentre { by: -all.centre().round() }));
+    }
+}
+
+/// The unit scale that a model's size points to, if metres are implausible.
+fn likely_unit(model: &Model) -> Option<(f32, &'static str)> {
+    let size = model.bounds().non_empty()?.size();
+    let creature = model.joints > 0;
+    // Real levels are often hundreds of metres wide, but seldom that tall.
+    let too_large = if creature { size.max_element() / 20.0 } else { size.y / 180.0 };
+    match too_large {
+        50.0.. => Some((0.001, "the millimetre")),
+        1.0.. => Some((0.01, "the centimetre")),
+        _ if size.max_element() < 0.03 => Some((100.0, "100 m")),
+        _ => None,
+    }
+}

@@ -1,0 +1,67 @@
+use std::io::Write;
+use std::path::PathBuf;
+
+use clap::Args;
+use glam::Vec3;
+use serde::Serialize;
+
+use super::{Failure, open, printable, write_json};
+use crate::analysis::problems;
+use crate::analysis::summary::Summary;
+use crate::sim::Timeline;
+
+#[derive(Args)]
+pub struct Info {
+    /// A .ron project, or a .gltf or .glb level
+    file: PathBuf,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct Report {
+    triangles: usize,
+    bounds: Option<Corners>,
+    joints: usize,
+    animations: usize,
+    bodies: usize,
+    colliders: usize,
+    warnings: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Corners {
+    min: Vec3,
+    max: Vec3,
+}
+
+impl Info {
+    pub(super) fn execute(self, out: &mut impl Write) -> Result<(), Failure> {
+        let scene = open(&self.file)?;
+        let timeline = Timeline::of(&scene);
+        let mut found = problems::in_scene(&scene);
+        found.extend(problems::at_start(&scene, &timeline.world().collision_world()));
+        found.extend(problems::during_run(&scene, timeline.world().stage(), timeline.recording()));
+        let warnings: Vec<_> = found.into_iter().map(|problem| problem.text).collect();
+        let Summary { triangles, bounds, joints, animations, bodies, colliders } = Summary::of(&scene);
+        if self.json {
+            let bounds = bounds.map(|bounds| Corners { min: bounds.min, max: bounds.max });
+            return write_json(
+                out,
+                &Report { triangles, bounds, joints, animations, bodies, colliders, warnings },
+            );
+        }
+        writeln!(out, "triangles   {triangles}")?;
+        match bounds {
+            Some(bounds) => writeln!(out, "bounds      {:.3} to {:.3} m", bounds.min, bounds.max)?,
+            None => writeln!(out, "bounds      none")?,
+        }
+        writeln!(
+            out,
+            "joints      {joints}\nanimations  {animations}\nbodies      {bodies}\ncolliders   {colliders}"
+        )?;
+        writeln!(out, "problems    {}", warnings.len())?;
+        Ok(warnings.iter().try_for_each(|warning| writeln!(out, "  {}", printable(warning)))?)
+    }
+}

@@ -1,0 +1,110 @@
+//! The command line.
+
+mod info;
+mod new;
+mod run;
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use clap::{Args, Parser, Subcommand};
+
+use crate::parts::Tick;
+use crate::project::ProjectError;
+use crate::sim::{self, OpenError, Scene};
+
+/// The exit status for bad input or usage.
+pub const BAD_INPUT: u8 = 2;
+
+/// What to say where there can be no window.
+pub const WINDOWLESS_COMMANDS: &str =
+    "`rigyard info`, `rigyard new` and `rigyard run` need none; see `rigyard --help`";
+
+/// An editor for the physics of game levels and rigs.
+///
+/// With no command, opens the editor. FILE is a .ron project, or a .gltf or .glb level.
+#[derive(Parser)]
+#[command(name = "rigyard", version, args_conflicts_with_subcommands = true)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub editor: EditorArguments,
+}
+
+#[derive(Args)]
+pub struct EditorArguments {
+    /// The project or level to open; the playground example if left out
+    pub file: Option<PathBuf>,
+    /// Start at this tick
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub tick: Tick,
+    /// Save the window as a PNG once it has drawn that tick, and quit
+    #[arg(long, value_name = "OUT.png")]
+    pub screenshot: Option<PathBuf>,
+    /// Start with the object of this name selected; may be repeated
+    #[arg(long, value_name = "NAME")]
+    pub select: Vec<String>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Say what is in a project or level, and its problems
+    Info(info::Info),
+    /// Make a project from a glTF file
+    New(new::New),
+    /// Simulate without a window
+    Run(run::Run),
+}
+
+#[derive(Debug, thiserror::Error)]
+enum Failure {
+    #[error(transparent)]
+    Open(#[from] OpenError),
+    #[error(transparent)]
+    Project(#[from] ProjectError),
+    #[error("cannot write the output: {0}")]
+    Output(#[from] io::Error),
+    #[error("{0}")]
+    Usage(String),
+}
+
+impl Command {
+    pub fn execute(self) -> ExitCode {
+        let mut out = io::BufWriter::new(io::stdout().lock());
+        let result = match self {
+            Self::Info(info) => info.execute(&mut out),
+            Self::New(new) => new.execute(&mut out),
+            Self::Run(run) => run.execute(&mut out),
+        };
+        match result.and_then(|()| Ok(out.flush()?)) {
+            // The reader, such as `head`, has seen all that it wants.
+            Err(Failure::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
+            Err(failure) => fail(&failure.to_string()),
+            Ok(()) => ExitCode::SUCCESS,
+        }
+    }
+}
+
+/// Reports bad input or usage.
+pub fn fail(message: &str) -> ExitCode {
+    eprintln!("error: {}", printable(message));
+    ExitCode::from(BAD_INPUT)
+}
+
+/// Names come from files, and must not be able to send commands to a terminal.
+fn printable(text: &str) -> String {
+    text.chars().flat_map(|c| if c.is_control() { c.escape_default().collect() } else { vec![c] }).collect()
+}
+
+fn open(path: &Path) -> Result<Scene, Failure> {
+    let (project, models, _) = sim::open(path)?;
+    Ok(Scene::new(Arc::new(project), models))
+}
+
+fn write_json(out: &mut impl Write, value: &impl serde::Serialize) -> Result<(), Failure> {
+    serde_json::to_writer(&mut *out, value).map_err(io::Error::from)?;
+    Ok(writeln!(out)?)
+}

@@ -1,0 +1,125 @@
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use clap::Args;
+use glam::Vec3;
+use serde::Serialize;
+
+use super::{Failure, open, printable, write_json};
+use crate::analysis::problems;
+use crate::exchange::csv::RunWriter;
+use crate::parts::Tick;
+use crate::project::{ProjectError, write_atomically};
+use crate::sim::{Scene, Timeline};
+
+/// A straight run never seeks, so it keeps little more than its events. In bytes.
+const MEMORY_BUDGET: usize = 1 << 20;
+
+#[derive(Args)]
+pub struct Run {
+    /// A .ron project, or a .gltf or .glb level
+    file: PathBuf,
+    /// How many ticks to simulate
+    #[arg(long, value_name = "N", default_value_t = 600)]
+    ticks: Tick,
+    /// Write a row for each moving object and tick
+    #[arg(long, value_name = "OUT.csv")]
+    csv: Option<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    ticks: Tick,
+    state_hash: String,
+    objects: Vec<ObjectReport<'a>>,
+    events: Vec<EventReport<'a>>,
+}
+
+#[derive(Serialize)]
+struct ObjectReport<'a> {
+    name: &'a str,
+    position: Vec3,
+    velocity: Vec3,
+}
+
+#[derive(Serialize)]
+struct EventReport<'a> {
+    tick: Tick,
+    kind: &'static str,
+    a: &'a str,
+    b: &'a str,
+}
+
+impl Run {
+    pub(super) fn execute(self, out: &mut impl Write) -> Result<(), Failure> {
+        let scene = open(&self.file)?;
+        scene.require_sources()?;
+        let mut timeline = Timeline::of(&scene).with_budget(MEMORY_BUDGET);
+        if let Some(path) = &self.csv {
+            let is_input = crate::sim::is_model_path(path)
+                || path.extension().is_some_and(|extension| extension == "ron");
+            if is_input {
+                return Err(Failure::Usage(format!(
+                    "{} is named like a project or a model; give --csv a .csv file",
+                    path.display()
+                )));
+            }
+            let mut write = |file: &mut dyn Write| write_csv(file, &scene, &mut timeline, self.ticks);
+            // A pipe or a device, such as /dev/stdout, cannot be replaced, only written to.
+            let written = match std::fs::metadata(path) {
+                Ok(target) if !target.is_file() => {
+                    std::fs::File::create(path).and_then(|mut file| write(&mut file))
+                }
+                _ => write_atomically(path, write),
+            };
+            written.map_err(|cause| ProjectError::Write { path: path.clone(), cause })?;
+        }
+        timeline.seek(self.ticks);
+
+        let found = [
+            problems::in_scene(&scene),
+            problems::during_run(&scene, timeline.world().stage(), timeline.recording()),
+        ];
+        found.iter().flatten().for_each(|problem| eprintln!("warning: {}", printable(&problem.text)));
+        let report = Report::of(&scene, &timeline);
+        if self.json {
+            return write_json(out, &report);
+        }
+        writeln!(out, "{} ticks, {} events, state {}", report.ticks, report.events.len(), report.state_hash)?;
+        for ObjectReport { name, position, velocity } in &report.objects {
+            writeln!(out, "{:24} at {position:.3} m, {:.3} m/s", printable(name), velocity.length())?;
+        }
+        Ok(())
+    }
+}
+
+fn write_csv(file: &mut dyn Write, scene: &Scene, timeline: &mut Timeline, ticks: Tick) -> io::Result<()> {
+    let mut csv = RunWriter::new(file, scene)?;
+    for tick in 0..=ticks {
+        timeline.seek(tick);
+        csv.write(timeline.frame())?;
+    }
+    csv.finish()
+}
+
+impl<'a> Report<'a> {
+    fn of(scene: &'a Scene, timeline: &Timeline) -> Self {
+        let frame = timeline.frame();
+        let objects = scene.def.bodies.iter().zip(frame.bodies.iter()).map(|(def, state)| ObjectReport {
+            name: scene.name(def.object),
+            position: state.pose.translation,
+            velocity: state.velocity,
+        });
+        let events = timeline.recording().events().map(|event| EventReport {
+            tick: event.tick,
+            kind: event.kind.key(),
+            a: scene.name(event.a),
+            b: scene.name(event.b),
+        });
+        let state_hash = format!("{:016x}", frame.state_hash());
+        Self { ticks: frame.tick, state_hash, objects: objects.collect(), events: events.collect() }
+    }
+}

@@ -1,0 +1,3 @@
+//! Runs and projects in other tools' formats.
+
+pub mod csv;

@@ -1,0 +1,14 @@
+//! Transforms, meshes and solids. Uses nothing else of ours.
+
+mod bounds;
+mod mesh;
+mod placement;
+pub mod primitives;
+mod ray;
+mod solid;
+
+pub use bounds::Bounds;
+pub use mesh::{Mesh, MeshData};
+pub use placement::{Pose, affine, split_affine};
+pub use ray::{Ray, RayHit};
+pub use solid::Solid;

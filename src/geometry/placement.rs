@@ -1,0 +1,33 @@
+use glam::{Affine3A, Mat3, Quat, Vec3};
+
+/// A rotation and a translation: all that a rigid body can do.
+pub use parry3d::math::Pose;
+
+/// Stretches are rounded to this many parts of their size. Without it, turning an object would
+/// change the stretch by rounding noise, and each turn would rebuild the object's collision mesh.
+const STRETCH_STEPS: f32 = 1_048_576.0;
+
+pub fn affine(pose: &Pose) -> Affine3A {
+    Affine3A::from_rotation_translation(pose.rotation, pose.translation)
+}
+
+/// Splits a transform into a rigid pose and the stretch (scale, shear, mirror) that comes before it.
+/// A mirror ends up in the stretch's x, so that the Y axis of a capsule keeps its direction.
+pub fn split_affine(transform: &Affine3A) -> (Pose, Mat3) {
+    let linear = Mat3::from(transform.matrix3);
+    let y = linear.y_axis.normalize_or(Vec3::Y);
+    let z = linear.z_axis.reject_from_normalized(y).normalize_or(y.any_orthonormal_vector());
+    let turn = Mat3::from_cols(y.cross(z), y, z);
+    let stretch = turn.transpose() * linear;
+    let tidy = |column: Vec3| {
+        let size = column.abs().max_element();
+        if !size.is_normal() {
+            return Vec3::ZERO;
+        }
+        // The power of two nearest to `size`, so that round numbers stay exact.
+        let step = f32::from_bits((size * std::f32::consts::SQRT_2).to_bits() & 0x7f80_0000) / STRETCH_STEPS;
+        (column / step).round() * step + Vec3::ZERO
+    };
+    let pose = Pose::from_parts(transform.translation.into(), Quat::from_mat3(&turn).normalize());
+    (pose, Mat3::from_cols(tidy(stretch.x_axis), tidy(stretch.y_axis), tidy(stretch.z_axis)))
+}

@@ -1,0 +1,129 @@
+//! Typed arrays out of buffers, with every offset and count checked.
+
+use gltf::json::accessor::{ComponentType, GenericComponentType, IndexComponentType};
+use gltf::json::validation::Checked::Valid;
+
+use super::container::GltfFile;
+use super::{Result, damaged, item};
+
+/// The most elements in an accessor that has no bytes behind it to prove its count.
+const MAX_UNBACKED: usize = 1 << 24;
+
+/// How the elements of an accessor lie in their bytes.
+#[derive(Clone, Copy)]
+struct Layout {
+    component: ComponentType,
+    width: usize,
+}
+
+impl Layout {
+    fn elements<'a>(
+        self,
+        (bytes, stride): (&'a [u8], Option<usize>),
+        offset: u64,
+        count: usize,
+    ) -> Option<impl Iterator<Item = &'a [u8]> + use<'a>> {
+        let size = self.component.size() * self.width;
+        let stride = stride.unwrap_or(size);
+        let length = count.checked_sub(1)?.checked_mul(stride)?.checked_add(size)?;
+        let bytes = bytes.get(offset as usize..)?.get(..length).filter(|_| stride >= size)?;
+        Some(bytes.chunks(stride).map(move |element| &element[..size]))
+    }
+}
+
+fn integer(bytes: &[u8]) -> u32 {
+    match *bytes {
+        [a] => a.into(),
+        [a, b] => u16::from_le_bytes([a, b]).into(),
+        [a, b, c, d] => u32::from_le_bytes([a, b, c, d]),
+        _ => 0,
+    }
+}
+
+fn float(bytes: &[u8], component: ComponentType, normalized: bool) -> f32 {
+    let bits = integer(bytes);
+    let (value, full_scale) = match component {
+        ComponentType::F32 => return f32::from_bits(bits),
+        ComponentType::I8 => (f32::from(bits as i8), 127.0),
+        ComponentType::U8 => (bits as f32, 255.0),
+        ComponentType::I16 => (f32::from(bits as i16), 32767.0),
+        ComponentType::U16 => (bits as f32, 65535.0),
+        ComponentType::U32 => (bits as f32, 1.0),
+    };
+    if normalized { (value / full_scale).max(-1.0) } else { value }
+}
+
+impl GltfFile<'_> {
+    /// Elements as `N` floats. Components that the accessor lacks, such as a colour's alpha, are 1.
+    pub fn floats<const N: usize, T: From<[f32; N]>>(&self, index: usize) -> Result<Vec<T>> {
+        let values = self.read(index, |element, layout, normalized| {
+            let mut value = [1.0; N];
+            for (slot, bytes) in value.iter_mut().zip(element.chunks_exact(layout.component.size())) {
+                *slot = float(bytes, layout.component, normalized);
+            }
+            value
+        })?;
+        if values.iter().flatten().any(|value| !value.is_finite()) {
+            return damaged(format!("accessor {index} holds a number that is not finite"));
+        }
+        Ok(values.into_iter().map(T::from).collect())
+    }
+
+    pub fn indices(&self, index: usize) -> Result<Vec<u32>> {
+        let unsigned = |layout: Layout| {
+            layout.width == 1
+                && matches!(layout.component, ComponentType::U8 | ComponentType::U16 | ComponentType::U32)
+        };
+        if !unsigned(self.layout(index)?) {
+            return damaged(format!(
+                "accessor {index} is used for indices, but does not hold unsigned integers"
+            ));
+        }
+        self.read(index, |element, _, _| integer(element))
+    }
+
+    fn layout(&self, index: usize) -> Result<Layout> {
+        let accessor = item(&self.root.accessors, index, "accessor")?;
+        match (accessor.component_type, accessor.type_) {
+            (Valid(GenericComponentType(component)), Valid(kind)) => {
+                Ok(Layout { component, width: kind.multiplicity() })
+            }
+            _ => damaged(format!("accessor {index} has an unknown type")),
+        }
+    }
+
+    fn read<T: Clone>(&self, index: usize, decode: impl Fn(&[u8], Layout, bool) -> T) -> Result<Vec<T>> {
+        let layout = self.layout(index)?;
+        let accessor = &self.root.accessors[index];
+        let count = accessor.count.0 as usize;
+        let decode = |element: &[u8]| decode(element, layout, accessor.normalized);
+        let misfit = || damaged(format!("accessor {index} is empty, or does not fit its buffer view"));
+        let mut values: Vec<T> = match accessor.buffer_view {
+            Some(view) => {
+                let offset = accessor.byte_offset.map_or(0, |offset| offset.0);
+                let Some(elements) = layout.elements(self.view(view.value())?, offset, count) else {
+                    return misfit();
+                };
+                elements.map(decode).collect()
+            }
+            None if (1..=MAX_UNBACKED).contains(&count) => {
+                vec![decode(&vec![0; layout.component.size() * layout.width]); count]
+            }
+            None => return misfit(),
+        };
+        if let Some(sparse) = &accessor.sparse {
+            let Valid(IndexComponentType(component)) = sparse.indices.component_type else { return misfit() };
+            let count = sparse.count.0 as usize;
+            let places = self.view(sparse.indices.buffer_view.value())?;
+            let places = Layout { component, width: 1 }.elements(places, sparse.indices.byte_offset.0, count);
+            let changes = self.view(sparse.values.buffer_view.value())?;
+            let changes = layout.elements(changes, sparse.values.byte_offset.0, count);
+            let Some((places, changes)) = places.zip(changes) else { return misfit() };
+            for (place, change) in places.zip(changes) {
+                let Some(value) = values.get_mut(integer(place) as usize) else { return misfit() };
+                *value = decode(change);
+            }
+        }
+        Ok(values)
+    }
+}

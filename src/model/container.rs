@@ -1,0 +1,102 @@
+//! From a file's bytes to its JSON and buffers.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use gltf::json::{self, Value};
+
+use super::{ModelError, Result, damaged, item, uri};
+
+/// Extensions that a file may require. Those for materials only refine a look that is drawn anyway.
+const READABLE: &[&str] = &[
+    "KHR_texture_transform",
+    "KHR_mesh_quantization",
+    "KHR_lights_punctual",
+    "EXT_mesh_gpu_instancing",
+    "EXT_texture_webp",
+];
+
+pub struct GltfFile<'a> {
+    pub root: json::Root,
+    pub folder: Option<&'a Path>,
+    buffers: Vec<Cow<'a, [u8]>>,
+}
+
+impl<'a> GltfFile<'a> {
+    /// The gltf crate's own validation rejects good files and panics on some bad ones, so it only
+    /// parses, and each index is checked where it is used.
+    pub fn parse(bytes: &'a [u8], folder: Option<&'a Path>) -> Result<Self> {
+        let (text, binary) = split(bytes)?;
+        let root = parse_json(text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(text))?;
+        let readable = |name: &str| READABLE.contains(&name) || name.starts_with("KHR_materials_");
+        if let Some(name) = root.extensions_required.iter().find(|name| !readable(name)) {
+            return Err(ModelError::Extension(name.clone()));
+        }
+        let buffers = root.buffers.iter().map(|buffer| match &buffer.uri {
+            Some(uri) => uri::read(uri, folder)
+                .map(Cow::Owned)
+                .map_err(|cause| ModelError::Buffer { uri: uri::label(uri), cause }),
+            None => Ok(Cow::Borrowed(binary)),
+        });
+        Ok(Self { buffers: buffers.collect::<Result<_>>()?, root, folder })
+    }
+
+    /// A buffer view's bytes, and its stride if it has one.
+    pub fn view(&self, index: usize) -> Result<(&[u8], Option<usize>)> {
+        let view = item(&self.root.buffer_views, index, "buffer view")?;
+        let buffer = item(&self.buffers, view.buffer.value(), "buffer")?;
+        let start = view.byte_offset.map_or(0, |offset| offset.0 as usize);
+        match buffer.get(start..).and_then(|rest| rest.get(..view.byte_length.0 as usize)) {
+            Some(bytes) => Ok((bytes, view.byte_stride.map(|stride| stride.0).filter(|&stride| stride > 0))),
+            None => damaged(format!("buffer view {index} runs past the end of its buffer")),
+        }
+    }
+}
+
+/// The JSON and the binary chunk.
+fn split(bytes: &[u8]) -> Result<(&[u8], &[u8])> {
+    let impostors: [(&[u8], &str); 5] = [
+        (b"version https://git-lfs", "a Git LFS pointer (run `git lfs pull`)"),
+        (b"Kaydara FBX", "an FBX file"),
+        (b"; FBX", "an FBX file"),
+        (b"BLENDER", "a Blender file"),
+        (b"glTF\x01\0\0\0", "a glTF 1.0 file"),
+    ];
+    if let Some((_, kind)) = impostors.iter().find(|(magic, _)| bytes.starts_with(magic)) {
+        return Err(ModelError::WrongKind(kind));
+    }
+    if bytes.is_empty() {
+        return Err(ModelError::WrongKind("an empty file"));
+    }
+    if !bytes.starts_with(b"glTF") {
+        return Ok((bytes, &[]));
+    }
+    let word = |at: usize| Some(u32::from_le_bytes(*bytes.get(at..)?.first_chunk()?) as usize);
+    let chunk = |at: usize| bytes.get(at + 8..)?.get(..word(at)?);
+    let chunks = || {
+        let length = word(8).filter(|length| (20..=bytes.len()).contains(length))?;
+        let text = chunk(12)?;
+        let next = 20 + text.len();
+        Some((text, if next + 8 <= length { chunk(next)? } else { &[] }))
+    };
+    chunks().map_or_else(|| damaged("it is shorter than its header says; it may be only half written"), Ok)
+}
+
+fn parse_json(text: &[u8]) -> Result<json::Root> {
+    let unparsed =
+        |error: serde_json::Error| ModelError::Damaged(format!("its JSON does not parse: {error}"));
+    let mut value: Value = serde_json::from_slice(text.trim_ascii_end()).map_err(unparsed)?;
+    match value.pointer("/asset/version") {
+        None => return Err(ModelError::WrongKind("JSON with no asset version")),
+        Some(version) if version.to_string().trim_start_matches('"').starts_with('1') => {
+            return Err(ModelError::WrongKind("a glTF 1.0 file"));
+        }
+        Some(_) => {}
+    }
+    // The specification lets a scene leave out `nodes`, and the gltf crate does not.
+    let scenes = value.get_mut("scenes").and_then(Value::as_array_mut);
+    for scene in scenes.into_iter().flatten().filter_map(Value::as_object_mut) {
+        scene.entry("nodes").or_insert(Value::Array(Vec::new()));
+    }
+    serde_json::from_value(value).map_err(unparsed)
+}

@@ -1,0 +1,134 @@
+//! glTF files, read into immutable meshes and nodes.
+
+mod accessors;
+mod appearance;
+mod container;
+mod meshes;
+mod nodes;
+mod uri;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use glam::Affine3A;
+
+pub use appearance::{Alpha, Appearance, Image, Texture, Wrap};
+
+use crate::geometry::{Bounds, Mesh};
+
+/// What is wrong with a glTF file. The caller adds which file it is.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum ModelError {
+    #[error("{0}")]
+    Unreadable(String),
+    #[error("this is {0}, not a glTF 2.0 file")]
+    WrongKind(&'static str),
+    #[error("it requires the extension {0}, which Rigyard cannot read; export it again without that")]
+    Extension(String),
+    #[error("its buffer {uri:?} cannot be read: {cause}")]
+    Buffer { uri: String, cause: String },
+    #[error("it is damaged: {0}")]
+    Damaged(String),
+}
+
+type Result<T> = std::result::Result<T, ModelError>;
+
+fn damaged<T>(what: impl Into<String>) -> Result<T> {
+    Err(ModelError::Damaged(what.into()))
+}
+
+/// The item that a glTF index refers to.
+fn item<'a, T>(list: &'a [T], index: usize, kind: &str) -> Result<&'a T> {
+    list.get(index)
+        .map_or_else(|| damaged(format!("it refers to {kind} {index}, but has {}", list.len())), Ok)
+}
+
+/// A glTF file's default scene.
+#[derive(Debug)]
+pub struct Model {
+    /// Parents come before their children.
+    pub nodes: Vec<Node>,
+    /// Distinct joint nodes over all skins.
+    pub joints: usize,
+    pub animations: usize,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Debug)]
+pub struct Node {
+    pub name: String,
+    /// The names from the root down, joined by `/`. No two nodes of a model have the same.
+    pub path: Arc<str>,
+    pub parent: Option<usize>,
+    pub parent_from_node: Affine3A,
+    pub model_from_node: Affine3A,
+    pub figure: Option<Arc<Figure>>,
+}
+
+/// What one node is drawn with.
+#[derive(Debug)]
+pub struct Figure {
+    pub surfaces: Vec<Surface>,
+    /// All the surfaces as one, for picking and collision.
+    pub whole: Arc<Mesh>,
+    /// The vertices of points and lines, which are measured but not drawn.
+    pub loose_points: Vec<glam::Vec3>,
+    /// A skinned figure is in its rest pose, and does not collide by default.
+    pub skinned: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Surface {
+    pub mesh: Arc<Mesh>,
+    pub appearance: Arc<Appearance>,
+}
+
+impl Figure {
+    pub fn plain(mesh: Mesh, appearance: Appearance) -> Self {
+        let whole = Arc::new(mesh);
+        let surfaces = vec![Surface { mesh: whole.clone(), appearance: Arc::new(appearance) }];
+        Self { surfaces, whole, loose_points: Vec::new(), skinned: false }
+    }
+
+    /// The exact box of its vertices under a transform.
+    pub fn exact_bounds(&self, by: &Affine3A) -> Bounds {
+        let used = self.whole.triangles.iter().flatten().map(|&i| &self.whole.positions[i as usize]);
+        Bounds::of(used.chain(&self.loose_points).map(|&point| by.transform_point3(point)))
+    }
+}
+
+impl Model {
+    pub fn open(path: &Path) -> Result<Self> {
+        let bytes = uri::read_file(path).map_err(ModelError::Unreadable)?;
+        Self::read(&bytes, path.parent())
+    }
+
+    /// Reads a `.glb` or `.gltf` file's bytes. Files that it refers to are looked for in `folder`.
+    pub fn read(bytes: &[u8], folder: Option<&Path>) -> Result<Self> {
+        let file = container::GltfFile::parse(bytes, folder)?;
+        let mut warnings = Vec::new();
+        let appearances = appearance::read_all(&file, &mut warnings);
+        let nodes = nodes::read_scene(&file, &appearances)?;
+        let joints = file.root.skins.iter().flat_map(|skin| &skin.joints).map(|joint| joint.value());
+        let joints = joints.collect::<std::collections::HashSet<_>>().len();
+        Ok(Self { nodes, joints, animations: file.root.animations.len(), warnings })
+    }
+
+    /// Roughly where its meshes are, in the file's own units.
+    pub fn bounds(&self) -> Bounds {
+        let boxes =
+            |node: &Node| Some(node.figure.as_ref()?.whole.bounds().transformed(&node.model_from_node));
+        self.nodes.iter().filter_map(boxes).collect()
+    }
+
+    /// The node at `path`, or else the only one that has the name it ends in.
+    pub fn find(&self, path: &str) -> Option<usize> {
+        let last = |path: &'_ str| path.rfind('/').map_or(0, |slash| slash + 1);
+        self.nodes.iter().position(|node| *node.path == *path).or_else(|| {
+            let name = &path[last(path)..];
+            let mut like =
+                self.nodes.iter().enumerate().filter(|(_, node)| node.path[last(&node.path)..] == *name);
+            like.next().filter(|_| like.next().is_none()).map(|(index, _)| index)
+        })
+    }
+}

@@ -1,0 +1,173 @@
+//! The node tree of a glTF file's default scene.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::sync::Arc;
+
+use glam::{Affine3A, Mat4, Quat, Vec3, Vec4};
+use gltf::json;
+use rayon::prelude::*;
+
+use super::container::GltfFile;
+use super::meshes::{Posing, read_figure};
+use super::{Appearance, Node, Result, damaged, item};
+
+/// Far deeper than any rig. Paths grow with the square of the depth.
+const MAX_DEPTH: usize = 1024;
+
+pub fn read_scene(file: &GltfFile, appearances: &[Arc<Appearance>]) -> Result<Vec<Node>> {
+    let root = &file.root;
+    let mut tree = Tree::default();
+    let mut placed = vec![None; root.nodes.len()];
+    let mut pending: Vec<_> = roots(root)?.into_iter().rev().map(|index| (index, None, 0)).collect();
+    // The glTF node whose mesh each of our nodes shows.
+    let mut drawn = Vec::new();
+    while let Some((index, parent, depth)) = pending.pop() {
+        let node = item(&root.nodes, index, "node")?;
+        if placed[index].is_some() {
+            return damaged(format!("node {index} is its own ancestor, or has two parents"));
+        }
+        if depth > MAX_DEPTH {
+            return damaged(format!("its nodes are nested more than {MAX_DEPTH} deep"));
+        }
+        let name = name_of(root, node, index);
+        let at = tree.add(&name, parent, local_transform(node))?;
+        placed[index] = Some(at);
+        if node.mesh.is_some() {
+            match instances(file, node)? {
+                None => drawn.push((at, node)),
+                Some(instances) => {
+                    for (number, transform) in instances.into_iter().enumerate() {
+                        drawn.push((tree.add(&format!("{name} {}", number + 1), Some(at), transform)?, node));
+                    }
+                }
+            }
+        }
+        pending
+            .extend(node.children.iter().flatten().rev().map(|child| (child.value(), Some(at), depth + 1)));
+    }
+
+    let mut nodes = tree.nodes;
+    let mesh_of = |node: &json::Node| node.mesh.map_or(0, |mesh| mesh.value());
+    let posed = |node: &json::Node| node.skin.is_some() || node.weights.is_some();
+    let plain: BTreeSet<usize> =
+        drawn.iter().filter(|(_, node)| !posed(node)).map(|(_, node)| mesh_of(node)).collect();
+    let read = |mesh| Ok((mesh, Arc::new(read_figure(file, mesh, &Posing::default(), appearances)?)));
+    let shared: Vec<Result<_>> = plain.into_par_iter().map(read).collect();
+    let shared: HashMap<_, _> = shared.into_iter().collect::<Result<_>>()?;
+    for (at, node) in drawn {
+        nodes[at].figure = Some(if posed(node) {
+            let world = |joint: usize| Some(nodes[(*placed.get(joint)?)?].model_from_node);
+            let joints =
+                node.skin.map(|skin| rest_pose(file, skin.value(), &nodes[at], world)).transpose()?;
+            let posing = Posing { weights: node.weights.as_deref(), joints };
+            Arc::new(read_figure(file, mesh_of(node), &posing, appearances)?)
+        } else {
+            shared[&mesh_of(node)].clone()
+        });
+    }
+    Ok(nodes)
+}
+
+/// The default scene's nodes. A file with no scene shows every node that has no parent.
+fn roots(root: &json::Root) -> Result<Vec<usize>> {
+    if root.scenes.is_empty() {
+        let children: HashSet<_> =
+            root.nodes.iter().flat_map(|n| n.children.iter().flatten()).map(|c| c.value()).collect();
+        return Ok((0..root.nodes.len()).filter(|index| !children.contains(index)).collect());
+    }
+    let scene = item(&root.scenes, root.scene.map_or(0, |scene| scene.value()), "scene")?;
+    Ok(scene.nodes.iter().map(|node| node.value()).collect())
+}
+
+fn name_of(root: &json::Root, node: &json::Node, index: usize) -> String {
+    let of_mesh = node.mesh.and_then(|mesh| root.meshes.get(mesh.value())?.name.as_ref());
+    let given = [node.name.as_ref(), of_mesh].into_iter().flatten().find(|name| !name.trim().is_empty());
+    given.cloned().unwrap_or_else(|| format!("Node {index}"))
+}
+
+fn trs(translation: Option<Vec3>, rotation: Option<Vec4>, scale: Option<Vec3>) -> Affine3A {
+    let rotation = rotation.and_then(Vec4::try_normalize).map_or(Quat::IDENTITY, Quat::from_vec4);
+    Affine3A::from_scale_rotation_translation(
+        scale.unwrap_or(Vec3::ONE),
+        rotation,
+        translation.unwrap_or_default(),
+    )
+}
+
+fn local_transform(node: &json::Node) -> Affine3A {
+    match node.matrix {
+        Some(matrix) => Affine3A::from_mat4(Mat4::from_cols_array(&matrix)),
+        None => trs(
+            node.translation.map(Vec3::from),
+            node.rotation.map(|r| r.0.into()),
+            node.scale.map(Vec3::from),
+        ),
+    }
+}
+
+/// The transforms of `EXT_mesh_gpu_instancing`, if the node has it.
+fn instances(file: &GltfFile, node: &json::Node) -> Result<Option<Vec<Affine3A>>> {
+    let extension = node.extensions.as_ref().and_then(|e| e.others.get("EXT_mesh_gpu_instancing"));
+    let Some(attributes) = extension.and_then(|extension| extension.get("attributes")) else {
+        return Ok(None);
+    };
+    let read = |name: &str| -> Result<Vec<Vec4>> {
+        attributes
+            .get(name)
+            .and_then(json::Value::as_u64)
+            .map_or(Ok(Vec::new()), |index| file.floats(index as usize))
+    };
+    let (places, turns, scales) = (read("TRANSLATION")?, read("ROTATION")?, read("SCALE")?);
+    let xyz = |values: &[Vec4], i: usize| values.get(i).map(|value| value.truncate());
+    let count = places.len().max(turns.len()).max(scales.len());
+    Ok(Some((0..count).map(|i| trs(xyz(&places, i), turns.get(i).copied(), xyz(&scales, i))).collect()))
+}
+
+/// Joint matrices that undo the node's own transform, since only its joints move a skinned mesh.
+fn rest_pose(
+    file: &GltfFile,
+    skin: usize,
+    node: &Node,
+    world: impl Fn(usize) -> Option<Affine3A>,
+) -> Result<Vec<Mat4>> {
+    let skin = item(&file.root.skins, skin, "skin")?;
+    let binds: Vec<[f32; 16]> =
+        skin.inverse_bind_matrices.map_or(Ok(Vec::new()), |index| file.floats(index.value()))?;
+    let node_from_model =
+        Some(node.model_from_node.inverse()).filter(Affine3A::is_finite).unwrap_or_default();
+    let joint = |(i, joint): (usize, &json::Index<json::Node>)| {
+        let joint_from_bind = binds.get(i).map_or(Mat4::IDENTITY, Mat4::from_cols_array);
+        let posed =
+            world(joint.value()).map(|model_from_joint| Mat4::from(node_from_model * model_from_joint));
+        posed.map_or(Mat4::IDENTITY, |node_from_joint| node_from_joint * joint_from_bind)
+    };
+    Ok(skin.joints.iter().enumerate().map(joint).collect())
+}
+
+#[derive(Default)]
+struct Tree {
+    nodes: Vec<Node>,
+    /// How many nodes have asked for each path.
+    uses: HashMap<String, usize>,
+}
+
+impl Tree {
+    fn add(&mut self, name: &str, parent: Option<usize>, parent_from_node: Affine3A) -> Result<usize> {
+        let above = parent.map(|parent| &self.nodes[parent]);
+        let model_from_node =
+            above.map_or(parent_from_node, |above| above.model_from_node * parent_from_node);
+        if !model_from_node.is_finite() {
+            return damaged(format!("the transform of node {name:?} is not finite"));
+        }
+        let segment = name.replace('%', "%25").replace('/', "%2F").replace('#', "%23");
+        let mut path = above.map_or_else(|| segment.clone(), |above| format!("{}/{segment}", above.path));
+        let uses = self.uses.entry(path.clone()).or_default();
+        *uses += 1;
+        if *uses > 1 {
+            path = format!("{path}#{uses}");
+        }
+        let (name, path) = (name.to_owned(), path.into());
+        self.nodes.push(Node { name, path, parent, parent_from_node, model_from_node, figure: None });
+        Ok(self.nodes.len() - 1)
+    }
+}

@@ -1,0 +1,62 @@
+//! The files and data that a glTF file refers to.
+
+use std::path::{Component, Path, PathBuf};
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD_NO_PAD;
+
+/// GLB lengths are 32 bits, so nothing valid is larger.
+const MAX_FILE_BYTES: u64 = u32::MAX as u64;
+
+pub fn read_file(path: &Path) -> Result<Vec<u8>, String> {
+    let metadata = std::fs::metadata(path).map_err(|error| error.to_string())?;
+    // Reading a pipe or a device could wait for ever.
+    if !metadata.is_file() {
+        return Err("it is not a regular file".to_owned());
+    }
+    if metadata.len() > MAX_FILE_BYTES {
+        return Err("it is larger than 4 GB".to_owned());
+    }
+    std::fs::read(path).map_err(|error| error.to_string())
+}
+
+pub fn read(uri: &str, folder: Option<&Path>) -> Result<Vec<u8>, String> {
+    if let Some(data) = uri.strip_prefix("data:") {
+        let (_, encoded) = data.split_once(";base64,").ok_or("its data is not base64")?;
+        return STANDARD_NO_PAD.decode(encoded.trim_end_matches('=')).map_err(|error| error.to_string());
+    }
+    let slashed = uri.replace('\\', "/");
+    if slashed.contains("://") || slashed.starts_with("//") {
+        return Err("it is a network address, and Rigyard opens only local files".to_owned());
+    }
+    let folder = folder.ok_or("there is no folder to look in")?;
+    // Exporters differ on whether they escape names, so try both readings.
+    let unescaped = percent_encoding::percent_decode_str(&slashed).decode_utf8().unwrap_or_default();
+    let names =
+        [&*unescaped, &slashed].into_iter().filter(|name| !name.is_empty() && !name.starts_with("//"));
+    let found = names.into_iter().find_map(|name| find_ignoring_case(folder, Path::new(name)));
+    read_file(&found.ok_or("no such file")?)
+}
+
+/// A short name for a URI in messages: data can run to megabytes.
+pub fn label(uri: &str) -> String {
+    if uri.starts_with("data:") { "embedded data".to_owned() } else { uri.to_owned() }
+}
+
+/// Files made on Windows often refer to each other in the wrong letter case.
+fn find_ignoring_case(folder: &Path, name: &Path) -> Option<PathBuf> {
+    let start = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
+    name.components().try_fold(start.to_owned(), |folder, component| {
+        let exact = folder.join(component);
+        if exact.exists() {
+            return Some(exact);
+        }
+        let Component::Normal(wanted) = component else { return None };
+        let wanted = wanted.to_string_lossy().to_lowercase();
+        let entries = std::fs::read_dir(&folder).ok()?.flatten();
+        entries
+            .filter(|entry| entry.file_name().to_string_lossy().to_lowercase() == wanted)
+            .map(|entry| entry.path())
+            .min()
+    })
+}

@@ -1,0 +1,226 @@
+//! Walks over the fields of any settings, so that validation, the inspector and edits are written
+//! once for all of them.
+
+use glam::Vec3;
+
+use super::quantity::{PLAIN, Quantity};
+use super::{Axes, Cloud, Colour, LayerName, MaterialName, ObjectId};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Field<'a> {
+    /// Its key in the project file.
+    pub name: &'static str,
+    pub help: &'static str,
+    pub quantity: Quantity,
+    pub parent: Option<&'a Field<'a>>,
+}
+
+impl Field<'_> {
+    pub fn root(name: &'static str) -> Self {
+        Self { name, help: "", quantity: PLAIN, parent: None }
+    }
+
+    pub fn child(&self, name: &'static str, help: &'static str) -> Field<'_> {
+        Field { name, help, quantity: PLAIN, parent: Some(self) }
+    }
+
+    pub fn measuring(self, quantity: Quantity) -> Self {
+        Self { quantity, ..self }
+    }
+
+    /// Such as `collider.shape.radius`.
+    pub fn path(&self) -> String {
+        self.parent.map_or_else(|| self.name.to_owned(), |parent| format!("{}.{}", parent.path(), self.name))
+    }
+}
+
+#[derive(Debug, PartialEq)]
+pub struct ChoiceOption {
+    pub name: &'static str,
+    pub help: &'static str,
+}
+
+pub trait Choice {
+    fn options(&self) -> &'static [ChoiceOption];
+    fn chosen(&self) -> usize;
+    fn choose(&mut self, index: usize);
+
+    fn chosen_name(&self) -> &'static str {
+        self.options()[self.chosen()].name
+    }
+}
+
+pub type Visitor<'v> = dyn FnMut(&Field, Slot) + 'v;
+
+pub trait Setting {
+    fn visit(&mut self, field: &Field, visitor: &mut Visitor);
+}
+
+/// A struct of settings. An optional one shows as a switch followed by its fields.
+pub trait Group: Setting + Default {}
+
+impl<T: Group> Setting for Option<T> {
+    fn visit(&mut self, field: &Field, visitor: &mut Visitor) {
+        let mut on = self.is_some();
+        visitor(field, Slot::Flag(&mut on));
+        if on {
+            self.get_or_insert_default().visit(field, visitor);
+        } else {
+            *self = None;
+        }
+    }
+}
+
+macro_rules! slots {
+    ($($variant:ident($type:ty),)*) => {
+        /// A field's value, in place.
+        pub enum Slot<'a> {
+            Choice(&'a mut dyn Choice),
+            $( $variant(&'a mut $type), )*
+        }
+
+        /// A field's value, copied out.
+        #[derive(Clone, Debug, PartialEq)]
+        pub enum Value {
+            Choice(usize, &'static [ChoiceOption]),
+            /// One axis of a vector, so that an edit to several objects keeps their other axes.
+            Component(usize, f32),
+            $( $variant($type), )*
+        }
+
+        $( impl Setting for $type {
+            fn visit(&mut self, field: &Field, visitor: &mut Visitor) {
+                visitor(field, Slot::$variant(self));
+            }
+        } )*
+
+        impl Slot<'_> {
+            pub fn get(&self) -> Value {
+                match self {
+                    Self::Choice(choice) => Value::Choice(choice.chosen(), choice.options()),
+                    $( Self::$variant(value) => Value::$variant(Clone::clone(*value)), )*
+                }
+            }
+
+            /// A value of another type is ignored.
+            pub fn set(self, value: &Value) {
+                match (self, value) {
+                    (Self::Choice(choice), Value::Choice(index, options)) if choice.options() == *options => {
+                        choice.choose(*index);
+                    }
+                    (Self::Vector(vector), Value::Component(axis, value)) => vector[*axis] = *value,
+                    $( (Self::$variant(slot), Value::$variant(value)) => *slot = Clone::clone(value), )*
+                    _ => {}
+                }
+            }
+        }
+    };
+}
+
+slots! {
+    Number(f32),
+    MaybeNumber(Option<f32>),
+    Count(u32),
+    Flag(bool),
+    Vector(Vec3),
+    Axes(Axes),
+    Colour(Colour),
+    Points(Vec<Vec3>),
+    Cloud(Cloud),
+    Clouds(Vec<Cloud>),
+    Material(MaterialName),
+    Layer(LayerName),
+    Layers(Vec<LayerName>),
+    Object(Option<ObjectId>),
+}
+
+impl Slot<'_> {
+    /// Says what is wrong with the numbers in this slot, if anything is.
+    pub fn check(&self, quantity: Quantity) -> Result<(), String> {
+        let points =
+            |points: &[Vec3]| points.iter().flat_map(Vec3::to_array).try_for_each(|x| quantity.check(x));
+        match self {
+            Self::Number(value) => quantity.check(**value),
+            Self::MaybeNumber(value) => value.map_or(Ok(()), |value| quantity.check(value)),
+            Self::Count(count) => quantity.check(**count as f32),
+            Self::Vector(vector) => points(&[**vector]),
+            Self::Points(list) => points(list),
+            Self::Cloud(cloud) => points(cloud),
+            Self::Clouds(clouds) => clouds.iter().try_for_each(|cloud| points(cloud)),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Settings that stand by themselves, under a name that starts the path of each field.
+pub trait Section {
+    fn fields(&mut self, visitor: &mut Visitor);
+
+    /// The same kind of section with nothing changed.
+    fn blank(&self) -> Box<dyn Section>;
+
+    fn set(&mut self, path: &str, value: &Value) {
+        self.fields(&mut |field, slot| {
+            if field.path() == path {
+                slot.set(value);
+            }
+        });
+    }
+}
+
+/// Makes a type a [`Section`] under the given name.
+macro_rules! section {
+    ($type:ty, $name:literal) => {
+        impl $crate::parts::field::Section for $type {
+            fn fields(&mut self, visitor: &mut $crate::parts::field::Visitor) {
+                $crate::parts::field::Setting::visit(
+                    self,
+                    &$crate::parts::field::Field::root($name),
+                    visitor,
+                );
+            }
+
+            fn blank(&self) -> Box<dyn $crate::parts::field::Section> {
+                Box::new(Self::default())
+            }
+        }
+    };
+}
+pub(super) use section;
+
+/// One field of a section, as an inspector shows it.
+#[derive(Clone, Debug)]
+pub struct Row {
+    pub path: String,
+    pub name: &'static str,
+    pub help: &'static str,
+    pub quantity: Quantity,
+    pub value: Value,
+    pub default: Value,
+}
+
+/// The fields of a section in order, each with the value that a reset gives it.
+pub fn rows<S: Section + Clone>(section: &S) -> Vec<Row> {
+    let mut rows = Vec::new();
+    section.clone().fields(&mut |field, slot| {
+        let Field { name, help, quantity, .. } = *field;
+        rows.push(Row {
+            path: field.path(),
+            name,
+            help: help.trim(),
+            quantity,
+            value: slot.get(),
+            default: slot.get(),
+        });
+    });
+    section.blank().fields(&mut |field, slot| {
+        let path = field.path();
+        let Some(row) = rows.iter_mut().find(|row| row.path == path) else { return };
+        // Following the section's choices and switches leads to the defaults of the fields it has.
+        match slot {
+            Slot::Choice(_) | Slot::Flag(_) => slot.set(&row.value),
+            _ => row.default = slot.get(),
+        }
+    });
+    rows
+}

@@ -1,0 +1,33 @@
+//! Plain settings. Each is declared once, with its default, unit, range and help, and that
+//! declaration serves the file, validation, the inspector and the solvers.
+
+#[macro_use]
+mod declare;
+
+mod blockout;
+mod body;
+mod collider;
+pub mod field;
+mod ids;
+mod joint;
+mod material;
+mod part;
+mod probe;
+pub mod quantity;
+mod take;
+mod transform;
+mod world;
+mod zone;
+
+pub use blockout::*;
+pub use body::*;
+pub use collider::*;
+pub use ids::*;
+pub use joint::*;
+pub use material::*;
+pub use part::*;
+pub use probe::*;
+pub use take::*;
+pub use transform::*;
+pub use world::*;
+pub use zone::*;

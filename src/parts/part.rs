@@ -1,0 +1,98 @@
+use serde::{Deserialize, Serialize};
+
+use super::field::{Field, Section, Setting, Visitor};
+use super::{Body, Collider, Joint, Kinematics, Probe, Zone};
+
+macro_rules! parts {
+    ($($variant:ident $name:literal $getter:ident,)*) => {
+        /// One thing that an object does.
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        pub enum Part {
+            $( $variant($variant), )*
+        }
+
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum PartKind {
+            $( $variant, )*
+        }
+
+        impl PartKind {
+            pub const ALL: &[Self] = &[$( Self::$variant ),*];
+
+            pub fn name(self) -> &'static str {
+                match self { $( Self::$variant => $name, )* }
+            }
+
+            pub fn blank(self) -> Part {
+                match self { $( Self::$variant => Part::$variant($variant::default()), )* }
+            }
+        }
+
+        impl Part {
+            pub fn kind(&self) -> PartKind {
+                match self { $( Self::$variant(_) => PartKind::$variant, )* }
+            }
+
+            $( pub fn $getter(&self) -> Option<&$variant> {
+                if let Self::$variant(part) = self { Some(part) } else { None }
+            } )*
+        }
+
+        impl Section for Part {
+            fn fields(&mut self, visitor: &mut Visitor) {
+                match self { $( Self::$variant(part) => part.visit(&Field::root($name), visitor), )* }
+            }
+
+            fn blank(&self) -> Box<dyn Section> {
+                Box::new(self.kind().blank())
+            }
+        }
+    };
+}
+
+parts! {
+    Body "body" body,
+    Collider "collider" collider,
+    Joint "joint" joint,
+    Zone "zone" zone,
+    Probe "probe" probe,
+}
+
+impl PartKind {
+    /// Whether an object may have more than one.
+    pub fn repeats(self) -> bool {
+        matches!(self, Self::Collider | Self::Joint)
+    }
+}
+
+impl Part {
+    /// Checks what no single number shows. A fault is a field's path and what is wrong with it.
+    pub fn check_whole(&self) -> Result<(), (String, String)> {
+        let no_axis = |path: &str| Err((path.to_owned(), "is zero, but must point somewhere".to_owned()));
+        match self {
+            Self::Joint(joint) if joint.kind.axis().is_some_and(|axis| axis.try_normalize().is_none()) => {
+                no_axis("joint.kind.axis")
+            }
+            Self::Joint(joint) => match joint.kind.limits() {
+                Some((name, [min, max])) if min > max => Err((
+                    format!("joint.kind.{name}.min"),
+                    format!("is {min}, but must not be above the max, {max}"),
+                )),
+                _ => Ok(()),
+            },
+            Self::Body(Body::Kinematic(Kinematics { turn: Some(turn), .. }))
+                if turn.axis.try_normalize().is_none() =>
+            {
+                no_axis("body.turn.axis")
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// The `nth` part of a kind on an object. It names the like part on each object of a selection.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct PartRef {
+    pub kind: PartKind,
+    pub nth: usize,
+}

@@ -1,0 +1,60 @@
+//! What a number measures. The ranges are far wider than real use: they keep out what would
+//! overflow a solver, and leave taste to the designer.
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Quantity {
+    pub unit: &'static str,
+    pub min: f32,
+    pub max: f32,
+    /// How much a drag of one point changes it.
+    pub step: f32,
+}
+
+const fn quantity(unit: &'static str, min: f32, max: f32, step: f32) -> Quantity {
+    Quantity { unit, min, max, step }
+}
+
+const fn signed(unit: &'static str, max: f32, step: f32) -> Quantity {
+    quantity(unit, -max, max, step)
+}
+
+pub const PLAIN: Quantity = signed("", 1e6, 0.01);
+pub const FRACTION: Quantity = quantity("", 0.0, 1.0, 0.005);
+pub const FRICTION: Quantity = quantity("", 0.0, 100.0, 0.005);
+pub const FACTOR: Quantity = signed("×", 1000.0, 0.01);
+pub const SCALE: Quantity = signed("×", 1e6, 0.01);
+pub const UNIT_SCALE: Quantity = quantity("m/unit", 1e-6, 1e6, 0.001);
+pub const POSITION: Quantity = signed("m", 1e8, 0.01);
+pub const SIZE: Quantity = quantity("m", 1e-5, 1e6, 0.01);
+pub const DISTANCE: Quantity = quantity("m", 0.0, 1e6, 0.01);
+pub const MARGIN: Quantity = quantity("m", 0.0, 10.0, 0.001);
+pub const ANGLE: Quantity = signed("°", 1e6, 0.5);
+pub const JOINT_ANGLE: Quantity = signed("°", 180.0, 0.5);
+pub const CONE_ANGLE: Quantity = quantity("°", 0.0, 180.0, 0.5);
+pub const DURATION: Quantity = quantity("s", 0.0, 1e5, 0.01);
+pub const VELOCITY: Quantity = signed("m/s", 400.0, 0.05);
+pub const SPEED: Quantity = quantity("m/s", 0.0, 400.0, 0.05);
+pub const SPIN: Quantity = signed("°/s", 1e5, 1.0);
+pub const ACCELERATION: Quantity = signed("m/s²", 1e4, 0.05);
+pub const MASS: Quantity = quantity("kg", 1e-6, 1e9, 0.1);
+pub const DENSITY: Quantity = quantity("kg/m³", 1e-3, 1e6, 5.0);
+pub const DAMPING: Quantity = quantity("1/s", 0.0, 1e4, 0.01);
+pub const FORCE: Quantity = quantity("N", 0.0, 1e12, 5.0);
+pub const TORQUE: Quantity = quantity("N·m", 0.0, 1e12, 5.0);
+pub const STIFFNESS: Quantity = quantity("N/m", 0.0, 1e12, 5.0);
+pub const DRAG: Quantity = quantity("N·s/m", 0.0, 1e12, 0.5);
+pub const STEPS: Quantity = quantity("", 1.0, 200.0, 0.1);
+pub const SEGMENTS: Quantity = quantity("", 2.0, 64.0, 0.1);
+pub const SUBSTEPS: Quantity = quantity("", 1.0, 64.0, 0.1);
+pub const TICK_RATE: Quantity = quantity("Hz", 10.0, 1000.0, 0.5);
+
+impl Quantity {
+    /// Says what is wrong with `value`, if anything is.
+    pub fn check(&self, value: f32) -> Result<(), String> {
+        if (self.min..=self.max).contains(&value) {
+            return Ok(());
+        }
+        let wanted = format!("from {} to {} {}", self.min, self.max, self.unit);
+        Err(format!("is {value}, but must be a number {}", wanted.trim_end()))
+    }
+}

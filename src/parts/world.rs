@@ -1,0 +1,26 @@
+use glam::Vec3;
+
+use super::CombinePriority;
+use super::field::section;
+
+settings! {
+    /// What holds for a whole run.
+    pub struct WorldSettings {
+        /// The pull on every body. Earth's is 9.81 downward.
+        gravity: Vec3 = Vec3::new(0.0, -9.81, 0.0) => ACCELERATION,
+        /// Ticks in a second; match your game. Too low and fast bodies jitter, too high and runs are slow.
+        tick_rate: u32 = 60 => TICK_RATE,
+        /// Solver passes in a tick. Too few and stacks sag and joints stretch; each one costs time.
+        substeps: u32 = 4 => SUBSTEPS,
+        /// Which combine mode wins when two materials ask for different ones.
+        combine_priority: CombinePriority = CombinePriority::Unity,
+    }
+}
+section!(WorldSettings, "settings");
+
+impl WorldSettings {
+    /// The length of a tick, in seconds.
+    pub fn dt(&self) -> f32 {
+        1.0 / self.tick_rate as f32
+    }
+}

@@ -1,0 +1,138 @@
+//! A world at tick 0, as plain data in world space. Equal definitions give equal runs.
+
+use glam::Vec3;
+
+use crate::geometry::{Pose, Solid};
+use crate::parts::{
+    Dynamics, JointKind, Kinematics, LayerName, Material, ObjectId, Query, WorldSettings, Zone,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct BodyIndex(pub usize);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ColliderIndex(pub usize);
+
+/// A set of layers, by their place in the project.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LayerMask(pub u32);
+
+impl LayerMask {
+    pub const ALL: Self = Self(u32::MAX);
+
+    pub fn has(self, layer: u8) -> bool {
+        self.0 >> layer & 1 != 0
+    }
+
+    pub fn of(layers: impl Iterator<Item = bool>) -> Self {
+        Self(layers.enumerate().map(|(index, is_in)| u32::from(is_in) << index).sum())
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct WorldDef {
+    pub settings: WorldSettings,
+    pub materials: Vec<Material>,
+    /// Each layer's name, and the layers that it collides with.
+    pub layers: Vec<(LayerName, LayerMask)>,
+    /// All that can move.
+    pub bodies: Vec<BodyDef>,
+    pub colliders: Vec<ColliderDef>,
+    pub joints: Vec<JointDef>,
+    pub zones: Vec<ZoneDef>,
+    pub probes: Vec<ProbeDef>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct BodyDef {
+    pub object: ObjectId,
+    pub pose: Pose,
+    pub motion: Motion,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Motion {
+    Dynamic(Dynamics),
+    Kinematic(Kinematics),
+}
+
+/// Where something is at the start, and the body that carries it from there.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Mount {
+    pub body: Option<BodyIndex>,
+    pub pose: Pose,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ColliderDef {
+    pub object: ObjectId,
+    /// Which of the object's collider parts it comes from. A part of several hulls gives several.
+    pub nth: usize,
+    pub mount: Mount,
+    pub solid: Solid,
+    pub margin: f32,
+    pub trigger: bool,
+    pub material: usize,
+    pub layer: u8,
+    /// The zone of its object.
+    pub zone: Option<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct JointDef {
+    pub object: ObjectId,
+    pub nth: usize,
+    pub kind: JointKind,
+    /// The joint's frame on the object's own body, with its axis along X.
+    pub near: Mount,
+    /// Its frame on the other body. Only springs and ropes have it elsewhere at the start.
+    pub far: Mount,
+    pub collide: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ZoneDef {
+    pub object: ObjectId,
+    pub mount: Mount,
+    pub zone: Zone,
+    /// The box of its colliders in its own axes, as two corners.
+    pub extent: [Vec3; 2],
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ProbeDef {
+    pub object: ObjectId,
+    pub mount: Mount,
+    pub query: Query,
+    pub layers: LayerMask,
+    pub triggers: bool,
+}
+
+impl WorldDef {
+    /// The object that events name for a collider: its body if it moves, and else its own.
+    pub fn owner(&self, collider: &ColliderDef) -> ObjectId {
+        collider.mount.body.map_or(collider.object, |body| self.bodies[body.0].object)
+    }
+
+    pub fn layers_meet(&self, a: u8, b: u8) -> bool {
+        self.layers[usize::from(a)].1.has(b)
+    }
+
+    pub fn is_dynamic(&self, body: Option<BodyIndex>) -> bool {
+        body.is_some_and(|body| matches!(self.bodies[body.0].motion, Motion::Dynamic(_)))
+    }
+
+    /// A mount's pose on its body, or in the world if it has none.
+    pub fn local(&self, mount: &Mount) -> Pose {
+        mount.body.map_or(mount.pose, |body| self.bodies[body.0].pose.inv_mul(&mount.pose))
+    }
+
+    /// The joint that keeps two bodies from colliding, if there is one. `None` stands for the world,
+    /// which a joint never switches off.
+    pub fn joint_parting(&self, a: Option<BodyIndex>, b: Option<BodyIndex>) -> Option<&JointDef> {
+        let parts = |joint: &&JointDef| {
+            !joint.collide && [(a, b), (b, a)].contains(&(joint.near.body, joint.far.body))
+        };
+        self.joints.iter().find(parts).filter(|_| a.is_some() && b.is_some())
+    }
+}

@@ -1,0 +1,88 @@
+//! What one tick leaves behind.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+use xxhash_rust::xxh3::Xxh3;
+
+use super::{ColliderIndex, Event, Reading};
+use crate::geometry::Pose;
+use crate::parts::Tick;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Awake,
+    Asleep,
+    /// Taken out of the world by an input.
+    Disabled,
+    /// Its numbers stopped being finite, so it was left at its last good pose.
+    Frozen,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct BodyState {
+    pub pose: Pose,
+    /// Of its centre of mass, in m/s.
+    pub velocity: Vec3,
+    /// In rad/s.
+    pub spin: Vec3,
+    pub contacts: u32,
+    /// The sum over its contacts, in N·s.
+    pub impulse: f32,
+    /// Of its deepest contact, in metres.
+    pub depth: f32,
+    pub status: Status,
+    /// The layer that an input moved all its colliders to.
+    pub layer: Option<u8>,
+}
+
+impl BodyState {
+    pub fn in_world(&self) -> bool {
+        matches!(self.status, Status::Awake | Status::Asleep)
+    }
+}
+
+/// One point at which two colliders touch.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Contact {
+    /// The first is on a dynamic body.
+    pub colliders: [ColliderIndex; 2],
+    pub point: Vec3,
+    /// The way that the first collider is pushed.
+    pub normal: Vec3,
+    pub depth: f32,
+    pub impulse: f32,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Frame {
+    pub tick: Tick,
+    /// In the order of the definition's bodies.
+    pub bodies: Arc<[BodyState]>,
+    /// In the order of the definition's probes.
+    pub probes: Vec<Reading>,
+    pub events: Vec<Event>,
+}
+
+impl Frame {
+    /// A hash of the exact bits of all that moves, and of what the probes and events say.
+    pub fn state_hash(&self) -> u64 {
+        let mut hash = Xxh3::new();
+        let mut words = |words: &[u32]| words.iter().for_each(|word| hash.update(&word.to_le_bytes()));
+        words(&[self.tick]);
+        for body in self.bodies.iter() {
+            for vector in [body.pose.translation, body.velocity, body.spin] {
+                words(&vector.to_array().map(f32::to_bits));
+            }
+            words(&body.pose.rotation.to_array().map(f32::to_bits));
+            words(&[body.contacts, body.status as u32]);
+        }
+        for probe in &self.probes {
+            words(&[probe.hit.map_or(0, |hit| hit.distance.to_bits()), probe.found.len() as u32]);
+        }
+        for event in &self.events {
+            words(&[event.kind as u32]);
+        }
+        hash.digest()
+    }
+}

@@ -1,0 +1,21 @@
+//! The solvers, and the one collision world that they share.
+
+mod def;
+mod events;
+mod frame;
+mod probes;
+pub mod query;
+pub mod rigid;
+mod route;
+mod stage;
+mod triggers;
+mod world;
+mod zones;
+
+pub use def::*;
+pub use events::{Event, EventKind};
+pub use frame::{BodyState, Contact, Frame, Status};
+pub use probes::Reading;
+pub use query::{CollisionWorld, Filter, Hit};
+pub use stage::{ShapeCache, Stage};
+pub use world::World;

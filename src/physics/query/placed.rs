@@ -1,0 +1,111 @@
+//! Queries between two shapes. Margins count in all of them, so all agree on where a surface is.
+
+use glam::Vec3;
+use parry3d::query::{self, Ray, ShapeCastOptions};
+use parry3d::shape::{Ball, Shape};
+
+use crate::geometry::{Bounds, Pose};
+
+static POINT: Ball = Ball { radius: 0.0 };
+
+/// A shape at a pose, with a skin round it.
+#[derive(Clone, Copy)]
+pub struct Placed<'a> {
+    pub shape: &'a dyn Shape,
+    pub pose: Pose,
+    pub margin: f32,
+}
+
+/// Where one shape meets, or comes closest to, another.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Touch {
+    /// Negative for the depth of an overlap.
+    pub distance: f32,
+    /// On the other shape's surface.
+    pub point: Vec3,
+    /// Out of the other shape.
+    pub normal: Vec3,
+}
+
+impl Touch {
+    pub(super) fn not_below_zero(self) -> Self {
+        Self { distance: self.distance.max(0.0), ..self }
+    }
+}
+
+impl<'a> Placed<'a> {
+    pub fn new(shape: &'a dyn Shape, pose: Pose) -> Self {
+        Self { shape, pose, margin: 0.0 }
+    }
+
+    pub fn point(at: Vec3) -> Self {
+        Self::new(&POINT, Pose::from_translation(at))
+    }
+
+    fn is_point(&self) -> bool {
+        self.shape.as_ball().is_some_and(|ball| ball.radius == 0.0)
+    }
+
+    /// Its box in the axes of `space`.
+    pub(super) fn bounds_in(&self, space: &Pose) -> Bounds {
+        Bounds::from(self.shape.compute_aabb(&space.inv_mul(&self.pose))).grown(self.margin)
+    }
+
+    pub fn touches(&self, other: &Placed) -> bool {
+        if self.margin + other.margin > 0.0 {
+            return self.gap(other, 0.0).is_some();
+        }
+        query::intersection_test(&self.pose, self.shape, &other.pose, other.shape)
+            .is_ok_and(|test| test.intersecting)
+    }
+
+    /// The gap to another shape, if it is within `range`.
+    pub fn gap(&self, other: &Placed, range: f32) -> Option<Touch> {
+        let margins = self.margin + other.margin;
+        let contact =
+            query::contact(&other.pose, other.shape, &self.pose, self.shape, range + margins).ok()??;
+        let (distance, normal) = (contact.dist - margins, contact.normal1);
+        (distance <= range).then(|| Touch { distance, point: contact.point1 + normal * other.margin, normal })
+    }
+
+    /// Moves along a unit direction until it meets another shape. One that starts inside meets it at once.
+    pub fn cast(&self, other: &Placed, direction: Vec3, length: f32) -> Option<Touch> {
+        let margins = self.margin + other.margin;
+        if self.is_point() && margins == 0.0 {
+            let ray = Ray::new(self.pose.translation, direction);
+            let hit = other.shape.cast_ray_and_get_normal(&other.pose, &ray, length, true)?;
+            let normal = hit
+                .normal
+                .try_normalize()
+                .map_or(-direction, |normal| normal * -normal.dot(direction).signum());
+            return Some(Touch {
+                distance: hit.time_of_impact,
+                point: ray.point_at(hit.time_of_impact),
+                normal,
+            });
+        }
+        let options = ShapeCastOptions {
+            target_distance: margins,
+            ..ShapeCastOptions::with_max_time_of_impact(length)
+        };
+        let hit = query::cast_shapes(
+            &other.pose,
+            Vec3::ZERO,
+            other.shape,
+            &self.pose,
+            direction,
+            self.shape,
+            options,
+        )
+        .ok()??;
+        // A cast's own witness points are coarse, so take them from the gap where it stopped.
+        let stopped = Placed { pose: self.pose.append_translation(direction * hit.time_of_impact), ..*self };
+        let coarse = Touch {
+            distance: 0.0,
+            point: other.pose * hit.witness1,
+            normal: other.pose.rotation * hit.normal1,
+        };
+        let exact = stopped.gap(other, 0.01).filter(|touch| touch.normal.dot(coarse.normal) > 0.9);
+        Some(Touch { distance: hit.time_of_impact, ..exact.unwrap_or(coarse) })
+    }
+}

@@ -1,0 +1,104 @@
+//! Reads what touches out of Rapier's narrow phase.
+
+use rapier3d::prelude::ContactPair;
+
+use super::{Rigid, index_of};
+use crate::parts::{BouncePad, Zone};
+use crate::physics::events::Pairs;
+use crate::physics::{BodyState, ColliderIndex, Contact, Stage};
+
+/// Rapier keeps contacts well before they touch. One counts once it pushes, or is within this many metres.
+const TOUCH_GAP: f32 = 0.001;
+
+impl Rigid {
+    /// The two colliders of a pair, with one on a dynamic body first, and whether that swapped them.
+    fn sides(&self, stage: &Stage, pair: &ContactPair) -> ([ColliderIndex; 2], bool) {
+        let [a, b] = [pair.collider1, pair.collider2].map(|handle| index_of(&self.rapier.colliders[handle]));
+        let rank = |collider: ColliderIndex| {
+            let body = stage.def.colliders[collider.0].mount.body;
+            (!stage.def.is_dynamic(body), body)
+        };
+        if rank(b) < rank(a) { ([b, a], true) } else { ([a, b], false) }
+    }
+
+    fn for_each_contact(&self, stage: &Stage, mut visit: impl FnMut(Contact)) {
+        for pair in self.rapier.narrow_phase.contact_pairs() {
+            let mut sides = None;
+            for manifold in pair.solver_manifolds() {
+                let data = &manifold.data;
+                for contact in &data.solver_contacts {
+                    // The contact's own distance can be ticks old, so measure between its anchors.
+                    let (on_first, on_second) =
+                        data.solver_contact_world_points(contact, &self.rapier.bodies);
+                    let gap = (on_second - on_first).dot(data.normal);
+                    let impulse = manifold.points[contact.contact_indices()[0] as usize].data.impulse;
+                    if impulse <= 0.0 && gap > TOUCH_GAP {
+                        continue;
+                    }
+                    let (colliders, swapped) = *sides.get_or_insert_with(|| self.sides(stage, pair));
+                    let (point, normal) =
+                        if swapped { (on_first, data.normal) } else { (on_second, -data.normal) };
+                    visit(Contact { colliders, point, normal, depth: (-gap).max(0.0), impulse });
+                }
+            }
+        }
+    }
+
+    pub(in crate::physics) fn contacts(&self, stage: &Stage) -> Vec<Contact> {
+        let mut contacts = Vec::new();
+        self.for_each_contact(stage, |contact| contacts.push(contact));
+        contacts.sort_by_key(|contact| contact.colliders);
+        contacts
+    }
+
+    /// Adds each contact to the bodies that it is on, and gives the pairs of objects that touch.
+    pub(super) fn tally_contacts(&self, stage: &Stage, bodies: &mut [BodyState]) -> Pairs {
+        let mut keys = Vec::new();
+        self.for_each_contact(stage, |contact| {
+            let [a, b] = contact.colliders.map(|collider| &stage.def.colliders[collider.0]);
+            for body in [a.mount.body, b.mount.body].into_iter().flatten() {
+                let state = &mut bodies[body.0];
+                state.contacts += 1;
+                state.impulse += contact.impulse;
+                state.depth = state.depth.max(contact.depth);
+            }
+            let key = Pairs::key(stage.def.owner(a), stage.def.owner(b));
+            if keys.last() != Some(&key) {
+                keys.push(key);
+            }
+        });
+        Pairs::new(keys)
+    }
+
+    /// Sends off what touched a bounce pad, on the side that the pad launches toward.
+    pub(super) fn launch_from_pads(&mut self, stage: &Stage) {
+        let def = &stage.def;
+        if !def.zones.iter().any(|zone| matches!(zone.zone, Zone::BouncePad(_))) {
+            return;
+        }
+        let mut launches = Vec::new();
+        self.for_each_contact(stage, |Contact { colliders: [a, b], normal, .. }| {
+            for (rider, pad, push) in [(a, b, normal), (b, a, -normal)] {
+                let Some(zone) = def.colliders[pad.0].zone.map(|zone| &def.zones[zone]) else { continue };
+                let (Zone::BouncePad(BouncePad { launch }), Some(rider)) =
+                    (&zone.zone, def.colliders[rider.0].mount.body)
+                else {
+                    continue;
+                };
+                let on_body = def.local(&zone.mount).rotation * *launch;
+                let launch = zone
+                    .mount
+                    .body
+                    .map_or(on_body, |pad| *self.rapier.bodies[self.handles[pad.0]].rotation() * on_body);
+                if def.is_dynamic(Some(rider)) && push.dot(launch.normalize_or_zero()) > 0.3 {
+                    launches.push((rider, launch));
+                }
+            }
+        });
+        for (rider, launch) in launches {
+            let body = &mut self.rapier.bodies[self.handles[rider.0]];
+            // Motion across the launch is kept, so that a ball can skip from pad to pad.
+            body.set_linvel(body.linvel().reject_from(launch) + launch, true);
+        }
+    }
+}

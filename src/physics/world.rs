@@ -1,0 +1,95 @@
+//! All the mutable state of a run, and the order of a tick.
+
+use std::sync::Arc;
+
+use super::events::Pairs;
+use super::rigid::Rigid;
+use super::{BodyIndex, CollisionWorld, Contact, EventKind, Frame, Stage, probes, triggers, zones};
+use crate::parts::{Input, Take, Tick};
+
+/// A clone is a checkpoint: it shares the stage, and steps to the same bits.
+#[derive(Clone)]
+pub struct World {
+    stage: Arc<Stage>,
+    rigid: Rigid,
+    touching: Pairs,
+    /// Pairs of a trigger's object and what is in it.
+    inside: Pairs,
+    frame: Arc<Frame>,
+}
+
+impl World {
+    pub fn new(stage: Arc<Stage>) -> Self {
+        let rigid = Rigid::new(&stage);
+        let frame = Frame { tick: 0, bodies: Arc::default(), probes: Vec::new(), events: Vec::new() };
+        let mut world = Self {
+            stage,
+            rigid,
+            touching: Pairs::default(),
+            inside: Pairs::default(),
+            frame: Arc::new(frame),
+        };
+        world.observe(0, &[]);
+        world
+    }
+
+    pub fn stage(&self) -> &Arc<Stage> {
+        &self.stage
+    }
+
+    pub fn frame(&self) -> &Arc<Frame> {
+        &self.frame
+    }
+
+    pub fn tick(&self) -> Tick {
+        self.frame.tick
+    }
+
+    pub fn collision_world(&self) -> CollisionWorld {
+        CollisionWorld::new(self.stage.clone(), self.frame.bodies.clone())
+    }
+
+    /// The points at which the last step found colliders touching.
+    pub fn contacts(&self) -> Vec<Contact> {
+        self.rigid.contacts(&self.stage)
+    }
+
+    /// Roughly what a clone takes, in bytes.
+    pub fn footprint(&self) -> usize {
+        self.rigid.footprint()
+    }
+
+    pub fn step(&mut self, takes: &[Take]) {
+        let tick = self.tick();
+        let mut teleported = Vec::new();
+        for take in takes.iter().filter(|take| take.acts_at(tick)) {
+            let Some(body) = self.stage.body_of(take.object) else { continue };
+            self.rigid.apply(&self.stage, body, &take.input, (tick - take.start) as usize);
+            if matches!(take.input, Input::Teleport(_)) {
+                teleported.push(body);
+            }
+        }
+        self.rigid.drive_kinematics(&self.stage, tick + 1);
+        let forces = zones::forces(&self.stage, &self.frame.bodies, &self.inside);
+        self.rigid.step(&self.stage, &forces);
+        self.observe(tick + 1, &teleported);
+    }
+
+    /// Reads the solvers' state into a new frame: bodies, then events, then probes.
+    fn observe(&mut self, tick: Tick, teleported: &[BodyIndex]) {
+        let (bodies, touching) = self.rigid.read(&self.stage);
+        let now = CollisionWorld::new(self.stage.clone(), bodies.clone());
+        let before = if tick == 0 { &bodies } else { &self.frame.bodies };
+        let inside = triggers::occupants(&now, before, teleported, &self.inside);
+        let mut events = Vec::new();
+        self.touching.advance(
+            touching,
+            tick,
+            [EventKind::CollisionEnter, EventKind::CollisionExit],
+            &mut events,
+        );
+        self.inside.advance(inside, tick, [EventKind::TriggerEnter, EventKind::TriggerExit], &mut events);
+        let probes = self.stage.def.probes.iter().map(|probe| probes::read(&now, probe, None)).collect();
+        self.frame = Arc::new(Frame { tick, bodies, probes, events });
+    }
+}

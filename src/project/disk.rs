@@ -1,0 +1,145 @@
+//! Opening and saving project files.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use super::format::error_at;
+use super::source::{absolute, relative};
+use super::{Invalid, Project, SourcePath, SyntaxError, examples, from_ron, to_ron};
+
+#[derive(Debug, thiserror::Error)]
+pub enum ProjectError {
+    #[error("cannot read {}: {cause}", path.display())]
+    Read { path: PathBuf, cause: io::Error },
+    #[error("cannot write {}: {cause}", path.display())]
+    Write { path: PathBuf, cause: io::Error },
+    #[error("{}:{cause}", path.display())]
+    Syntax { path: PathBuf, cause: SyntaxError },
+    #[error("{}:{}: {cause}", path.display(), place.map_or(String::new(), |(line, column)| format!("{line}:{column}")))]
+    Invalid { path: PathBuf, place: Option<(usize, usize)>, cause: Box<Invalid> },
+}
+
+/// A project together with the file that holds it.
+#[derive(Clone, Debug)]
+pub struct ProjectFile {
+    pub path: PathBuf,
+    /// The file's contents when it was last read or written.
+    pub text: String,
+    pub project: Project,
+}
+
+impl ProjectFile {
+    pub fn open(path: &Path) -> Result<Self, ProjectError> {
+        let text = read_text(path).map_err(|cause| ProjectError::Read { path: path.into(), cause })?;
+        let mut project =
+            from_ron(&text).map_err(|cause| ProjectError::Syntax { path: path.into(), cause })?;
+        project.validate().map_err(|cause| ProjectError::Invalid {
+            path: path.into(),
+            place: locate(&text, &cause),
+            cause: Box::new(cause),
+        })?;
+        let path = absolute(path);
+        for source in &mut project.sources {
+            if let SourcePath::File(file) = &mut source.path {
+                *file = absolute(&folder_of(&path).join(&file));
+            }
+        }
+        Ok(Self { path, text, project })
+    }
+
+    /// Writes `project` to `path`, and any built-in assets that it uses into `assets/` beside it.
+    /// The result refers to those copies.
+    pub fn save(project: &Project, path: &Path) -> Result<Self, ProjectError> {
+        let path = absolute(path);
+        let folder = folder_of(&path);
+        let failed = |cause| ProjectError::Write { path: path.clone(), cause };
+        std::fs::metadata(folder).map_err(failed)?;
+        let mut project = project.clone();
+        for source in &mut project.sources {
+            if let SourcePath::Embedded(name) = &source.path
+                && let Some(bytes) = examples::asset(name)
+            {
+                source.path =
+                    SourcePath::File(unpack(bytes, &folder.join("assets").join(name)).map_err(failed)?);
+            }
+        }
+        let mut written = project.clone();
+        for source in &mut written.sources {
+            if let SourcePath::File(file) = &mut source.path {
+                *file = relative(file, folder);
+            }
+        }
+        let text = to_ron(&written);
+        write_atomically(&path, |file| file.write_all(text.as_bytes())).map_err(failed)?;
+        Ok(Self { path, text, project })
+    }
+
+    /// Whether something else has written the file since. A file that is gone has nothing to lose.
+    pub fn changed_on_disk(&self) -> bool {
+        self.path.exists() && read_text(&self.path).ok().as_ref() != Some(&self.text)
+    }
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().unwrap_or(path)
+}
+
+fn read_text(path: &Path) -> io::Result<String> {
+    // Reading a pipe or a device could wait for ever.
+    if !std::fs::metadata(path)?.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    String::from_utf8(std::fs::read(path)?)
+        .map_err(|_| io::Error::other("it is not UTF-8 text; save it as UTF-8"))
+}
+
+/// The line and column of a fault: the last key of its field after the name of its subject.
+fn locate(text: &str, invalid: &Invalid) -> Option<(usize, usize)> {
+    let by_id = invalid.object.and_then(|id| text.rfind(&format!("id: {},", id.0)));
+    let by_name = || text.find(&invalid.subject[invalid.subject.find('"')?..]);
+    let start = by_id.or_else(by_name).unwrap_or(0);
+    let key = format!("{}:", invalid.field.rsplit('.').next()?);
+    let at = text[start..].find(&key).map(|at| start + at).or((start > 0).then_some(start))?;
+    let place = error_at(text, at, String::new());
+    Some((place.line, place.column))
+}
+
+/// Writes an asset at `wanted`, or beside it under another name if a different file is there.
+fn unpack(bytes: &[u8], wanted: &Path) -> io::Result<PathBuf> {
+    std::fs::create_dir_all(folder_of(wanted))?;
+    let stem = wanted.file_stem().unwrap_or_default().to_string_lossy();
+    let mut path = wanted.to_owned();
+    for copy in 2.. {
+        if !path.exists() {
+            write_atomically(&path, |file| file.write_all(bytes))?;
+        }
+        if std::fs::read(&path)? == bytes {
+            break;
+        }
+        path = wanted.with_file_name(format!("{stem}-{copy}.glb"));
+    }
+    Ok(path)
+}
+
+/// Replaces a file whole or not at all. A link is written through, and permissions are kept.
+pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    let path = path.canonicalize().unwrap_or_else(|_| absolute(path));
+    let old = std::fs::metadata(&path).ok();
+    if old.as_ref().is_some_and(|old| !old.is_file()) {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
+        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
+    }
+    // Made as any new file is, and not with the private permissions of a temporary one.
+    let mut file = tempfile::Builder::new()
+        .prefix(".rigyard-")
+        .make_in(folder_of(&path), |at| std::fs::File::create_new(at))?;
+    if let Some(old) = old {
+        file.as_file().set_permissions(old.permissions())?;
+    }
+    let mut buffered = io::BufWriter::new(file.as_file_mut());
+    write(&mut buffered)?;
+    buffered.into_inner().map_err(io::IntoInnerError::into_error)?.sync_all()?;
+    file.persist(&path).map(drop).map_err(|failed| failed.error)
+}

@@ -1,0 +1,35 @@
+//! The example projects and their assets, inside the binary.
+
+use super::{Project, SourcePath, from_ron};
+
+#[derive(Debug, PartialEq)]
+pub struct Example {
+    pub title: &'static str,
+    pub summary: &'static str,
+    text: &'static str,
+}
+
+/// The first is what the editor opens when it is given no file.
+pub static EXAMPLES: &[Example] = &[Example {
+    title: "Playground",
+    summary: "Balls, capsules and crates let loose in the test yard",
+    text: include_str!("../../projects/playground.ron"),
+}];
+
+pub fn asset(name: &str) -> Option<&'static [u8]> {
+    match name {
+        "yard.glb" => Some(include_bytes!("../../assets/yard.glb")),
+        "crate.glb" => Some(include_bytes!("../../assets/crate.glb")),
+        _ => None,
+    }
+}
+
+impl Example {
+    pub fn project(&self) -> Project {
+        let mut project = from_ron(self.text).expect("the tests open every example");
+        for source in &mut project.sources {
+            source.path = SourcePath::Embedded(source.path.file_name());
+        }
+        project
+    }
+}

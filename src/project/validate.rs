@@ -1,0 +1,212 @@
+use std::collections::{HashMap, HashSet};
+use std::hash::Hash;
+
+use super::{Look, Parent, Project};
+use crate::parts::field::{Section, Slot};
+use crate::parts::quantity::UNIT_SCALE;
+use crate::parts::{Layer, LayerName, MaterialName, ObjectId, Part};
+
+/// Why a project cannot be used.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{subject}: {field} {fault}")]
+pub struct Invalid {
+    /// Such as `object "Ball"`.
+    pub subject: String,
+    /// Such as `collider.shape.radius`.
+    pub field: String,
+    pub fault: String,
+    pub object: Option<ObjectId>,
+}
+
+/// A field's path and what is wrong with it.
+type Fault = (String, String);
+
+fn fault<T>(field: &str, fault: impl Into<String>) -> Result<T, Fault> {
+    Err((field.to_owned(), fault.into()))
+}
+
+fn blame(kind: &str, name: &str, object: Option<ObjectId>) -> impl FnOnce(Fault) -> Invalid {
+    move |(field, fault)| {
+        let subject = if name.is_empty() { kind.to_owned() } else { format!("{kind} {name:?}") };
+        Invalid { subject, field, fault, object }
+    }
+}
+
+fn first_use<T: Eq + Hash>(seen: &mut HashSet<T>, field: &str, key: T) -> Result<(), Fault> {
+    if seen.insert(key) { Ok(()) } else { fault(field, "is used twice; each must be different") }
+}
+
+impl Project {
+    /// Checks every value and every reference. Nothing that fails is ever simulated or saved.
+    pub fn validate(&self) -> Result<(), Invalid> {
+        let parents = (self.objects.iter().map(|object| (object.id, object.parent))).chain(
+            self.overrides
+                .iter()
+                .map(|change| (change.id, change.parent.map_or(Some(change.of), Parent::id))),
+        );
+        let checker = Checker { project: self, parents: parents.collect() };
+        checker.section(&self.settings).map_err(blame("the project", "", None))?;
+        checker.libraries()?;
+        checker.tree()?;
+        for take in &self.takes {
+            let subject = format!("at tick {}", take.start);
+            let checked = checker.exists("object", take.object).and_then(|()| checker.section(take));
+            checked.map_err(blame("take", &subject, Some(take.object)))?;
+        }
+        Ok(())
+    }
+}
+
+struct Checker<'a> {
+    project: &'a Project,
+    parents: HashMap<ObjectId, Option<ObjectId>>,
+}
+
+impl Checker<'_> {
+    fn libraries(&self) -> Result<(), Invalid> {
+        let project = self.project;
+        let whole = || blame("the project", "", None);
+        if project.layers.len() > Layer::MAX {
+            let count = project.layers.len();
+            return fault("layers", format!("number {count}, but at most {} fit", Layer::MAX))
+                .map_err(whole());
+        }
+        if project.layer(&LayerName::default()).is_none() {
+            return fault("layers", "must include one named \"Default\"").map_err(whole());
+        }
+        if project.material(&MaterialName::default()).is_none() {
+            return fault("materials", "must include one named \"Default\"").map_err(whole());
+        }
+        let mut names = HashSet::new();
+        let mut named = |kind: &'static str, name: &str| match name.trim() {
+            "" => fault("name", "is empty"),
+            _ => first_use(&mut names, "name", (kind, name.to_owned())),
+        };
+        for layer in &project.layers {
+            let checked = named("layer", &layer.name.0).and_then(|()| self.section(layer));
+            checked.map_err(blame("layer", &layer.name.0, None))?;
+        }
+        for material in &project.materials {
+            let checked = named("material", &material.name.0).and_then(|()| self.section(material));
+            checked.map_err(blame("material", &material.name.0, None))?;
+        }
+        let mut ids = HashSet::new();
+        for source in &project.sources {
+            let scale = UNIT_SCALE.check(source.scale).or_else(|why| fault("scale", why));
+            scale.and(first_use(&mut ids, "id", source.id)).map_err(blame(
+                "source",
+                &source.path.file_name(),
+                None,
+            ))?;
+        }
+        Ok(())
+    }
+
+    fn tree(&self) -> Result<(), Invalid> {
+        let mut ids = HashSet::new();
+        let mut rooted = HashSet::new();
+        let mut models = HashSet::new();
+        for object in &self.project.objects {
+            let mut check = || {
+                first_use(&mut ids, "id", object.id)?;
+                self.ancestry(object.id, &mut rooted)?;
+                self.section(&object.transform)?;
+                object.look.as_ref().map_or(Ok(()), |look| self.look(look))?;
+                self.parts(object.id, &object.parts)
+            };
+            check().map_err(blame("object", &object.name, Some(object.id)))?;
+            if matches!(object.look, Some(Look::Model { .. })) {
+                models.insert(object.id);
+            }
+        }
+        let mut nodes = HashSet::new();
+        for change in &self.project.overrides {
+            let mut check = || {
+                first_use(&mut ids, "id", change.id)?;
+                first_use(&mut nodes, "node", (change.of, change.node.clone()))?;
+                if !models.contains(&change.of) {
+                    return fault(
+                        "of",
+                        format!("is {}, which is not an object that shows a model", change.of.0),
+                    );
+                }
+                self.ancestry(change.id, &mut rooted)?;
+                change.transform.as_ref().map_or(Ok(()), |transform| self.section(transform))?;
+                self.parts(change.id, change.parts.as_deref().unwrap_or_default())
+            };
+            let node_name = change.node.rsplit('/').next().unwrap_or_default();
+            check().map_err(blame("object", change.name.as_deref().unwrap_or(node_name), Some(change.id)))?;
+        }
+        Ok(())
+    }
+
+    /// Follows parents up to the root, or to an object already known to reach it.
+    fn ancestry(&self, id: ObjectId, rooted: &mut HashSet<ObjectId>) -> Result<(), Fault> {
+        let mut chain = vec![id];
+        while let Some(parent) =
+            self.parents[&chain[chain.len() - 1]].filter(|parent| !rooted.contains(parent))
+        {
+            self.exists("parent", parent)?;
+            if chain.len() > self.parents.len() {
+                return fault("parent", "leads round in a circle");
+            }
+            chain.push(parent);
+        }
+        rooted.extend(chain);
+        Ok(())
+    }
+
+    fn exists(&self, field: &str, id: ObjectId) -> Result<(), Fault> {
+        if self.parents.contains_key(&id) {
+            Ok(())
+        } else {
+            fault(field, format!("is {}, but no object has that id", id.0))
+        }
+    }
+
+    fn look(&self, look: &Look) -> Result<(), Fault> {
+        match (look, look.source()) {
+            (Look::Blockout(blockout), _) => self.section(blockout),
+            (_, Some(id)) if self.project.source(id).is_none() => {
+                fault("look.source", format!("is {}, but no source has that id", id.0))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn parts(&self, owner: ObjectId, parts: &[Part]) -> Result<(), Fault> {
+        for (index, part) in parts.iter().enumerate() {
+            let kind = part.kind();
+            if !kind.repeats() && parts[..index].iter().any(|other| other.kind() == kind) {
+                return fault(kind.name(), "is there twice; an object can have only one");
+            }
+            if part.joint().is_some_and(|joint| joint.to == Some(owner)) {
+                return fault("joint.to", "is the object itself; choose another, or the world");
+            }
+            self.section(part)?;
+            part.check_whole()?;
+        }
+        Ok(())
+    }
+
+    fn section<S: Section + Clone>(&self, section: &S) -> Result<(), Fault> {
+        let unknown =
+            |name: &str, kind: &str| Err(format!("is {name:?}, but the project has no such {kind}"));
+        let layer =
+            |name: &LayerName| self.project.layer(name).map_or_else(|| unknown(&name.0, "layer"), |_| Ok(()));
+        let mut first = Ok(());
+        section.clone().fields(&mut |field, slot| {
+            let checked = match &slot {
+                Slot::Material(name) if self.project.material(name).is_none() => unknown(&name.0, "material"),
+                Slot::Layer(name) => layer(name),
+                Slot::Layers(names) => names.iter().try_for_each(layer),
+                Slot::Object(Some(id)) => self.exists("", *id).map_err(|(_, why)| why),
+                _ => slot.check(field.quantity),
+            };
+            if let (Ok(()), Err(why)) = (&first, checked) {
+                first = Err((field.path(), why));
+            }
+        });
+        first
+    }
+}

@@ -1,0 +1,152 @@
+//! Turns a scene's parts into a world definition.
+
+use std::collections::HashMap;
+
+use glam::{Quat, Vec3};
+
+use super::SceneNode;
+use crate::geometry::{Bounds, Pose, Solid, affine, split_affine};
+use crate::parts::{Body, Collider, Joint, ObjectId, Part, Shape};
+use crate::physics::{
+    BodyDef, BodyIndex, ColliderDef, JointDef, LayerMask, Motion, Mount, ProbeDef, WorldDef, ZoneDef,
+};
+use crate::project::{Look, Project};
+
+/// Nested scales can multiply past what a solver can hold. Anything placed or stretched beyond this
+/// many metres is left out of the world.
+const MAX_REACH: f32 = 1e9;
+
+/// Also fills in each node's `body` and `colliders`.
+pub fn world(project: &Project, nodes: &mut [SceneNode], index: &HashMap<ObjectId, usize>) -> WorldDef {
+    let layers = &project.layers;
+    let mut def = WorldDef {
+        settings: project.settings.clone(),
+        materials: project.materials.clone(),
+        layers: layers
+            .iter()
+            .map(|a| (a.name.clone(), LayerMask::of(layers.iter().map(|b| a.meets(b)))))
+            .collect(),
+        ..WorldDef::default()
+    };
+    for at in 0..nodes.len() {
+        let node = &nodes[at];
+        let inherited = node.parent.and_then(|parent| nodes[parent].body);
+        let first = def.colliders.len();
+        let in_reach = node.world_from_object.to_cols_array().iter().all(|x| x.abs() < MAX_REACH);
+        if in_reach && !node.object.parts.is_empty() {
+            nodes[at].body = add_body(&mut def, node, inherited);
+            add_parts(&mut def, project, &nodes[at]);
+        } else {
+            nodes[at].body = inherited;
+        }
+        nodes[at].colliders = first..def.colliders.len();
+    }
+    for node in nodes.iter() {
+        for (nth, joint) in node.object.parts.iter().filter_map(Part::joint).enumerate() {
+            let other = joint.to.map(|id| index.get(&id).map(|&at| &nodes[at]));
+            // A joint to a node that has gone from its file holds nothing.
+            if !matches!(other, Some(None)) {
+                def.joints.push(joint_def(node, other.flatten(), joint, nth));
+            }
+        }
+    }
+    def
+}
+
+fn mount_of(node: &SceneNode) -> Mount {
+    Mount { body: node.body, pose: split_affine(&node.world_from_object).0 }
+}
+
+fn add_body(def: &mut WorldDef, node: &SceneNode, inherited: Option<BodyIndex>) -> Option<BodyIndex> {
+    let motion = match node.object.body() {
+        None => return inherited,
+        Some(Body::Static) => return None,
+        Some(Body::Dynamic(dynamics)) => Motion::Dynamic(*dynamics),
+        Some(Body::Kinematic(kinematics)) => Motion::Kinematic(kinematics.clone()),
+    };
+    def.bodies.push(BodyDef { object: node.object.id, pose: mount_of(node).pose, motion });
+    Some(BodyIndex(def.bodies.len() - 1))
+}
+
+fn add_parts(def: &mut WorldDef, project: &Project, node: &SceneNode) {
+    let object = &node.object;
+    let zone = object.parts.iter().find_map(Part::zone);
+    let first = def.colliders.len();
+    for (nth, collider) in object.colliders().enumerate() {
+        let (pose, stretch) = split_affine(&(node.world_from_object * collider.object_from_shape()));
+        def.colliders.extend(solids(node, collider, stretch).into_iter().map(|solid| ColliderDef {
+            object: object.id,
+            nth,
+            mount: Mount { body: node.body, pose },
+            solid,
+            margin: collider.margin,
+            trigger: collider.trigger,
+            material: project.materials.iter().position(|m| m.name == collider.material).unwrap_or(0),
+            layer: project.layers.iter().position(|layer| layer.name == collider.layer).unwrap_or(0) as u8,
+            zone: zone.map(|_| def.zones.len()),
+        }));
+    }
+    if let Some(zone) = zone {
+        let mount = mount_of(node);
+        let local = |collider: &ColliderDef| {
+            collider.solid.bounds().transformed(&affine(&mount.pose.inv_mul(&collider.mount.pose)))
+        };
+        let bounds: Bounds = def.colliders[first..].iter().map(local).collect();
+        def.zones.push(ZoneDef {
+            object: object.id,
+            mount,
+            zone: zone.clone(),
+            extent: [bounds.min, bounds.max],
+        });
+    }
+    if let Some(probe) = object.parts.iter().find_map(Part::probe) {
+        def.probes.push(ProbeDef {
+            object: object.id,
+            mount: mount_of(node),
+            query: probe.query.clone(),
+            layers: LayerMask::of(project.layers.iter().map(|layer| !probe.ignores.contains(&layer.name))),
+            triggers: probe.triggers,
+        });
+    }
+}
+
+fn solids(node: &SceneNode, collider: &Collider, stretch: glam::Mat3) -> Vec<Solid> {
+    if collider.shape != Shape::Mesh {
+        return collider.shape.solids(stretch);
+    }
+    let convex = match &node.object.look {
+        Some(Look::Blockout(blockout)) => blockout.piece.convex(),
+        _ => None,
+    };
+    // A cylinder that is squashed is no longer round, and only its triangles match the picture.
+    let round = (stretch.x_axis.length() - stretch.z_axis.length()).abs() <= 1e-4 * stretch.x_axis.length();
+    match convex.filter(|shape| round || !matches!(shape, Shape::Cylinder(_))) {
+        Some(shape) => shape.solids(stretch),
+        None => node
+            .figure
+            .iter()
+            .map(|figure| Solid::Triangles { mesh: figure.whole.clone(), stretch })
+            .collect(),
+    }
+}
+
+fn joint_def(node: &SceneNode, other: Option<&SceneNode>, joint: &Joint, nth: usize) -> JointDef {
+    let along = joint
+        .kind
+        .axis()
+        .map_or(Quat::IDENTITY, |axis| Quat::from_rotation_arc(Vec3::X, axis.normalize_or(Vec3::X)));
+    let rotation = mount_of(node).pose.rotation * along;
+    let near = node.world_from_object.transform_point3(joint.anchor);
+    let far = joint
+        .kind
+        .far_anchor()
+        .map_or(near, |far| other.unwrap_or(node).world_from_object.transform_point3(far));
+    JointDef {
+        object: node.object.id,
+        nth,
+        kind: joint.kind.clone(),
+        near: Mount { body: node.body, pose: Pose::from_parts(near, rotation) },
+        far: Mount { body: other.and_then(|other| other.body), pose: Pose::from_parts(far, rotation) },
+        collide: joint.collide,
+    }
+}

@@ -1,0 +1,16 @@
+//! From a project and its models to a world, and that world through time.
+
+mod define;
+mod library;
+mod models;
+mod recording;
+mod scene;
+pub mod signals;
+mod timeline;
+mod tree;
+
+pub use library::{Error, EventRecord, ObjectState, QueryFilter, QueryHit, QueryShape, Simulation};
+pub use models::{Models, OpenError, is_model_path, open};
+pub use recording::Recording;
+pub use scene::{Origin, Scene, SceneNode};
+pub use timeline::{Moment, Timeline};

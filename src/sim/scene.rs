@@ -1,0 +1,132 @@
+//! A project with its models filled in: one tree, in which a glTF node is an object like any other.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use glam::Affine3A;
+
+use super::{Models, OpenError, define, tree};
+use crate::geometry::{Bounds, affine};
+use crate::model::{Figure, Model};
+use crate::parts::ObjectId;
+use crate::physics::{BodyIndex, WorldDef};
+use crate::project::{NodePath, Object, Override, Project, SourceId};
+
+pub struct Scene {
+    pub project: Arc<Project>,
+    pub models: Models,
+    /// Depth first, so each node is followed by all that is under it.
+    pub nodes: Vec<SceneNode>,
+    pub def: Arc<WorldDef>,
+    /// Overrides whose node is no longer in its file.
+    pub orphans: Vec<Arc<Override>>,
+    index: HashMap<ObjectId, usize>,
+}
+
+pub struct SceneNode {
+    /// With its override applied, if it comes from a model.
+    pub object: Arc<Object>,
+    pub origin: Option<Origin>,
+    pub figure: Option<Arc<Figure>>,
+    pub parent: Option<usize>,
+    pub depth: usize,
+    /// The index after the last node under it.
+    pub end: usize,
+    /// The space of its transform. For a model's root nodes this includes the unit scale.
+    pub world_from_parent: Affine3A,
+    pub world_from_object: Affine3A,
+    /// False if it or any ancestor is hidden.
+    pub visible: bool,
+    /// The body that carries it.
+    pub body: Option<BodyIndex>,
+    /// Its own colliders in the definition.
+    pub colliders: Range<usize>,
+}
+
+/// The glTF node that a scene node comes from.
+#[derive(Clone)]
+pub struct Origin {
+    /// The object whose look is the model.
+    pub instance: ObjectId,
+    pub path: NodePath,
+    /// The node as the file has it.
+    pub base: Arc<Object>,
+}
+
+impl Scene {
+    /// `project` must be valid.
+    pub fn new(project: Arc<Project>, models: Models) -> Self {
+        let (mut nodes, orphans) = tree::resolve(&project, &models);
+        let index = nodes.iter().enumerate().map(|(index, node)| (node.object.id, index)).collect();
+        let def = Arc::new(define::world(&project, &mut nodes, &index));
+        Self { project, models, nodes, def, orphans, index }
+    }
+
+    pub fn index_of(&self, id: ObjectId) -> Option<usize> {
+        self.index.get(&id).copied()
+    }
+
+    pub fn node(&self, id: ObjectId) -> Option<&SceneNode> {
+        self.index_of(id).map(|index| &self.nodes[index])
+    }
+
+    pub fn name(&self, id: ObjectId) -> &str {
+        self.node(id).map_or("(gone)", |node| &node.object.name)
+    }
+
+    /// A node and all that is under it.
+    pub fn subtree(&self, id: ObjectId) -> &[SceneNode] {
+        self.index_of(id).map_or(&[], |index| &self.nodes[index..self.nodes[index].end])
+    }
+
+    /// A node, then its parent, and so on up.
+    pub fn lineage(&self, id: ObjectId) -> impl Iterator<Item = &SceneNode> {
+        std::iter::successors(self.node(id), |node| node.parent.map(|parent| &self.nodes[parent]))
+    }
+
+    /// Those of `ids` that are not under another of them, in the tree's order.
+    pub fn topmost(&self, ids: &[ObjectId]) -> Vec<ObjectId> {
+        let mut indices: Vec<_> = ids.iter().filter_map(|&id| self.index_of(id)).collect();
+        indices.sort_unstable();
+        indices.dedup_by(|later, kept| *later < self.nodes[*kept].end);
+        indices.into_iter().map(|index| self.nodes[index].object.id).collect()
+    }
+
+    pub fn model(&self, source: SourceId) -> Option<&Arc<Model>> {
+        self.models.model(&self.project.source(source)?.path)
+    }
+
+    /// The box of a node's own look and colliders at the start.
+    pub fn bounds_of(&self, node: &SceneNode) -> Bounds {
+        let drawn =
+            node.figure.iter().map(|figure| figure.whole.bounds().transformed(&node.world_from_object));
+        let colliders = self.def.colliders[node.colliders.clone()].iter();
+        drawn
+            .chain(
+                colliders.map(|collider| collider.solid.bounds().transformed(&affine(&collider.mount.pose))),
+            )
+            .collect()
+    }
+
+    /// The box of a node and all that is under it, at the start.
+    pub fn subtree_bounds(&self, id: ObjectId) -> Bounds {
+        self.subtree(id).iter().map(|node| self.bounds_of(node)).collect()
+    }
+
+    pub fn triangles(&self) -> usize {
+        self.nodes
+            .iter()
+            .filter_map(|node| node.figure.as_ref())
+            .map(|figure| figure.whole.triangles.len())
+            .sum()
+    }
+
+    /// Fails if a source could not be read: a run without it would be a different run.
+    pub fn require_sources(&self) -> Result<(), OpenError> {
+        self.project.sources.iter().try_for_each(|source| match self.models.get(&source.path) {
+            Some(Err(cause)) => Err(OpenError::Model { path: source.path.clone(), cause: cause.clone() }),
+            _ => Ok(()),
+        })
+    }
+}

@@ -1,0 +1,94 @@
+//! The one list of what can be measured in a run. Plots and CSV both read it.
+
+use crate::parts::ObjectId;
+use crate::physics::{BodyIndex, BodyState, Frame, Reading, WorldDef};
+
+#[derive(Debug)]
+pub struct Signal {
+    /// Its CSV column.
+    pub key: &'static str,
+    /// The plot that it is drawn in. Signals of one plot share a unit.
+    pub plot: &'static str,
+    /// Tells it from the others of its plot.
+    pub component: Option<&'static str>,
+    pub unit: &'static str,
+    sampler: Sampler,
+}
+
+#[derive(Debug)]
+enum Sampler {
+    Body(fn(&BodyState) -> f32),
+    /// A probe that finds nothing has no distance.
+    Probe(fn(&Reading) -> Option<f32>),
+}
+
+/// What a signal is measured on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Subject {
+    Body(BodyIndex),
+    Probe(usize),
+}
+
+const fn body(
+    key: &'static str,
+    plot: &'static str,
+    unit: &'static str,
+    sample: fn(&BodyState) -> f32,
+) -> Signal {
+    Signal { key, plot, component: None, unit, sampler: Sampler::Body(sample) }
+}
+
+const fn probe(
+    key: &'static str,
+    plot: &'static str,
+    unit: &'static str,
+    sample: fn(&Reading) -> Option<f32>,
+) -> Signal {
+    Signal { key, plot, component: None, unit, sampler: Sampler::Probe(sample) }
+}
+
+/// In the order of the CSV's columns, which scripts rely on: add new signals at the end.
+pub static SIGNALS: &[Signal] = &[
+    Signal { component: Some("x"), ..body("x", "Position", "m", |body| body.pose.translation.x) },
+    body("y", "Height", "m", |body| body.pose.translation.y),
+    Signal { component: Some("z"), ..body("z", "Position", "m", |body| body.pose.translation.z) },
+    Signal { component: Some("x"), ..body("vx", "Velocity", "m/s", |body| body.velocity.x) },
+    Signal { component: Some("y"), ..body("vy", "Velocity", "m/s", |body| body.velocity.y) },
+    Signal { component: Some("z"), ..body("vz", "Velocity", "m/s", |body| body.velocity.z) },
+    body("contacts", "Contact count", "", |body| body.contacts as f32),
+    body("speed", "Speed", "m/s", |body| body.velocity.length()),
+    body("angular_speed", "Angular speed", "°/s", |body| body.spin.length().to_degrees()),
+    body("impulse", "Impulse", "N·s", |body| body.impulse),
+    body("depth", "Depth", "m", |body| body.depth),
+    probe("probe_distance", "Probe distance", "m", |reading| reading.hit.map(|hit| hit.distance)),
+    probe("probe_hits", "Probe hits", "", |reading| Some(reading.found.len() as f32)),
+];
+
+impl Signal {
+    pub fn applies_to(&self, subject: Subject) -> bool {
+        matches!(
+            (&self.sampler, subject),
+            (Sampler::Body(_), Subject::Body(_)) | (Sampler::Probe(_), Subject::Probe(_))
+        )
+    }
+
+    pub fn sample(&self, frame: &Frame, subject: Subject) -> Option<f32> {
+        match (&self.sampler, subject) {
+            (Sampler::Body(sample), Subject::Body(body)) => frame.bodies.get(body.0).map(sample),
+            (Sampler::Probe(sample), Subject::Probe(probe)) => frame.probes.get(probe).and_then(sample),
+            _ => None,
+        }
+    }
+}
+
+impl Subject {
+    /// What can be measured on an object itself.
+    pub fn all_of(def: &WorldDef, object: ObjectId) -> impl Iterator<Item = Self> + use<> {
+        let body = def
+            .bodies
+            .iter()
+            .position(|body| body.object == object)
+            .map(|index| Self::Body(BodyIndex(index)));
+        body.into_iter().chain(def.probes.iter().position(|probe| probe.object == object).map(Self::Probe))
+    }
+}

@@ -1,0 +1,141 @@
+//! A run that can be stepped and sought, on the calling thread.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::{Recording, Scene};
+use crate::parts::{Take, Tick};
+use crate::physics::{CollisionWorld, Contact, Frame, ShapeCache, Stage, World};
+
+/// A seek steps at most this many ticks from a checkpoint, until the budget thins them out.
+const CHECKPOINT_TICKS: Tick = 30;
+/// For checkpoints and recorded frames, half each, in bytes.
+const MEMORY_BUDGET: usize = 448 << 20;
+
+/// One tick, in full.
+pub struct Moment {
+    pub frame: Arc<Frame>,
+    pub contacts: Vec<Contact>,
+    pub world: CollisionWorld,
+}
+
+pub struct Timeline {
+    world: World,
+    takes: Vec<Take>,
+    /// Always holds tick 0.
+    checkpoints: BTreeMap<Tick, World>,
+    spacing: Tick,
+    recording: Recording,
+    budget: usize,
+}
+
+impl Timeline {
+    pub fn new(stage: Arc<Stage>, takes: Vec<Take>) -> Self {
+        let world = World::new(stage);
+        let mut recording = Recording::default();
+        recording.offer(world.frame(), MEMORY_BUDGET);
+        let checkpoints = BTreeMap::from([(0, world.clone())]);
+        Self { world, takes, checkpoints, spacing: CHECKPOINT_TICKS, recording, budget: MEMORY_BUDGET }
+    }
+
+    pub fn of(scene: &Scene) -> Self {
+        Self::new(
+            Arc::new(Stage::new(scene.def.clone(), &mut ShapeCache::default())),
+            scene.project.takes.clone(),
+        )
+    }
+
+    pub fn with_budget(self, bytes: usize) -> Self {
+        Self { budget: bytes, ..self }
+    }
+
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    pub fn tick(&self) -> Tick {
+        self.world.tick()
+    }
+
+    pub fn frame(&self) -> &Arc<Frame> {
+        self.world.frame()
+    }
+
+    pub fn moment(&self) -> Moment {
+        Moment {
+            frame: self.frame().clone(),
+            contacts: self.world.contacts(),
+            world: self.world.collision_world(),
+        }
+    }
+
+    pub fn recording(&self) -> &Recording {
+        &self.recording
+    }
+
+    pub fn checkpoint_count(&self) -> usize {
+        self.checkpoints.len()
+    }
+
+    pub fn takes(&self) -> &[Take] {
+        &self.takes
+    }
+
+    pub fn step(&mut self) {
+        self.world.step(&self.takes);
+        self.recording.offer(self.world.frame(), self.budget / 2);
+        let tick = self.tick();
+        if tick.is_multiple_of(self.spacing) && !self.checkpoints.contains_key(&tick) {
+            self.checkpoints.insert(tick, self.world.clone());
+            if self.checkpoints.len() * self.world.footprint() > self.budget / 2 {
+                self.spacing = self.spacing.saturating_mul(2);
+                self.checkpoints.retain(|tick, _| tick.is_multiple_of(self.spacing));
+            }
+        }
+    }
+
+    pub fn seek(&mut self, tick: Tick) {
+        while !self.seek_a_little(tick) {}
+    }
+
+    /// Takes one step of a seek, so that a caller can give up on a long one. True once it is there.
+    pub fn seek_a_little(&mut self, tick: Tick) -> bool {
+        let now = self.tick();
+        match self.checkpoints.range(..=tick).next_back() {
+            Some((&at, checkpoint)) if now > tick || at > now + 1 => self.world = checkpoint.clone(),
+            _ if now < tick => self.step(),
+            _ => {}
+        }
+        self.tick() == tick
+    }
+
+    /// Replaces the inputs, and forgets the run from the first tick at which they differ. If the
+    /// timeline was past that tick, it goes back to before it.
+    pub fn set_takes(&mut self, takes: Vec<Take>) {
+        let differing = |of: &[Take], against: &[Take]| {
+            of.iter().filter(|take| !against.contains(take)).map(|take| take.start).min()
+        };
+        let first =
+            [differing(&self.takes, &takes), differing(&takes, &self.takes)].into_iter().flatten().min();
+        // Takes that act in the same tick do so in order.
+        let first = first.or((takes != self.takes).then_some(0));
+        self.takes = takes;
+        if let Some(tick) = first {
+            self.forget_after(tick);
+        }
+    }
+
+    /// Lets `change` add to the inputs from the current tick on, as a hand that is still moving does.
+    pub fn extend_takes(&mut self, change: impl FnOnce(&mut Vec<Take>)) {
+        change(&mut self.takes);
+        self.forget_after(self.tick());
+    }
+
+    fn forget_after(&mut self, tick: Tick) {
+        self.checkpoints.retain(|&at, _| at <= tick);
+        self.recording.truncate(tick);
+        if self.tick() > tick {
+            self.seek_a_little(tick);
+        }
+    }
+}

@@ -1,0 +1,193 @@
+//! Builds a scene's tree from a project's objects, its models' nodes and the overrides on them.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use glam::{Affine3A, Vec3};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::{Models, Origin, SceneNode};
+use crate::model::{Appearance, Figure, Model};
+use crate::parts::{Collider, ObjectId, Part, Transform};
+use crate::project::{Look, Object, Override, Project, Source};
+
+/// An object that is not yet placed in the tree.
+struct Loose {
+    object: Arc<Object>,
+    origin: Option<Origin>,
+    figure: Option<Arc<Figure>>,
+    parent_from_object: Affine3A,
+    /// The unit scale, for a model's root node while it stays under its instance.
+    unit: f32,
+    deleted: bool,
+}
+
+pub fn resolve(project: &Project, models: &Models) -> (Vec<SceneNode>, Vec<Arc<Override>>) {
+    let mut taken: HashSet<_> =
+        project.objects.iter().map(|o| o.id).chain(project.overrides.iter().map(|o| o.id)).collect();
+    let mut overrides: HashMap<ObjectId, Vec<&Arc<Override>>> = HashMap::new();
+    project.overrides.iter().for_each(|change| overrides.entry(change.of).or_default().push(change));
+
+    // A model's nodes come first, so that they are listed before what was added beside them.
+    let mut loose = Vec::new();
+    let mut orphans = Vec::new();
+    for object in &project.objects {
+        let Some(Look::Model { source }) = object.look else { continue };
+        let Some((source, model)) = project.source(source).and_then(|s| Some((s, models.model(&s.path)?)))
+        else {
+            continue;
+        };
+        let changes =
+            match_overrides(model, overrides.get(&object.id).map_or(&[], Vec::as_slice), &mut orphans);
+        instantiate(object.id, source, model, &changes, &mut taken, &mut loose);
+    }
+    loose.extend(project.objects.iter().map(|object| Loose {
+        figure: object.look.as_ref().and_then(|look| figure_of(look, project, models)),
+        parent_from_object: object.transform.affine(),
+        object: object.clone(),
+        origin: None,
+        unit: 1.0,
+        deleted: false,
+    }));
+    (arrange(&loose, project), orphans)
+}
+
+fn figure_of(look: &Look, project: &Project, models: &Models) -> Option<Arc<Figure>> {
+    match look {
+        Look::Node { source, node } => {
+            let model = models.model(&project.source(*source)?.path)?;
+            model.nodes[model.find(node)?].figure.clone()
+        }
+        Look::Blockout(blockout) => {
+            Some(Arc::new(Figure::plain(blockout.piece.mesh().into(), Appearance::paint(blockout.colour.0))))
+        }
+        Look::Model { .. } | Look::Painted(_) => None,
+    }
+}
+
+/// The override for each node of a model: by path, or else by a name that only one node has.
+fn match_overrides<'a>(
+    model: &Model,
+    changes: &[&'a Arc<Override>],
+    orphans: &mut Vec<Arc<Override>>,
+) -> Vec<Option<&'a Override>> {
+    let mut matched = vec![None; model.nodes.len()];
+    if changes.is_empty() {
+        return matched;
+    }
+    let by_path: HashMap<_, _> =
+        model.nodes.iter().enumerate().map(|(index, node)| (&node.path, index)).collect();
+    let (exact, moved): (Vec<_>, Vec<_>) =
+        changes.iter().partition(|change| by_path.contains_key(&change.node));
+    for change in exact.into_iter().chain(moved) {
+        let change: &Arc<Override> = change;
+        let index = by_path.get(&change.node).copied().or_else(|| model.find(&change.node));
+        match index.filter(|&index| matched[index].is_none()) {
+            Some(index) => matched[index] = Some(&**change),
+            None => orphans.push(change.clone()),
+        }
+    }
+    matched
+}
+
+fn instantiate(
+    instance: ObjectId,
+    source: &Source,
+    model: &Model,
+    changes: &[Option<&Override>],
+    taken: &mut HashSet<ObjectId>,
+    loose: &mut Vec<Loose>,
+) {
+    let first = loose.len();
+    for (node, change) in model.nodes.iter().zip(changes) {
+        let collides =
+            node.figure.as_ref().is_some_and(|figure| !figure.skinned && !figure.surfaces.is_empty());
+        let base = Arc::new(Object {
+            id: change.map_or_else(|| derived_id(instance, &node.path, taken), |change| change.id),
+            name: node.name.clone(),
+            parent: Some(node.parent.map_or(instance, |parent| loose[first + parent].object.id)),
+            transform: Transform::from_affine(&node.parent_from_node),
+            hidden: false,
+            look: node.figure.as_ref().map(|_| Look::Node { source: source.id, node: node.path.clone() }),
+            parts: collides.then(|| Part::Collider(Collider::default())).into_iter().collect(),
+        });
+        let object = change.map_or_else(|| base.clone(), |change| Arc::new(change.applied_to(&base)));
+        loose.push(Loose {
+            parent_from_object: change
+                .and_then(|c| c.transform)
+                .map_or(node.parent_from_node, |moved| moved.affine()),
+            unit: if object.parent == Some(instance) { source.scale } else { 1.0 },
+            origin: Some(Origin { instance, path: node.path.clone(), base }),
+            figure: node.figure.clone(),
+            deleted: change.is_some_and(|change| change.deleted),
+            object,
+        });
+    }
+}
+
+/// An id that stays the same for as long as the node's path does.
+fn derived_id(instance: ObjectId, path: &str, taken: &mut HashSet<ObjectId>) -> ObjectId {
+    let mut hash = xxh3_64_with_seed(path.as_bytes(), instance.0.into()) as u32;
+    while !taken.insert(ObjectId(hash | ObjectId::FIRST_DERIVED)) {
+        hash = hash.wrapping_add(1);
+    }
+    ObjectId(hash | ObjectId::FIRST_DERIVED)
+}
+
+/// Orders the objects depth first, and works out where each one is.
+fn arrange(loose: &[Loose], project: &Project) -> Vec<SceneNode> {
+    let index: HashMap<_, _> =
+        loose.iter().enumerate().map(|(index, loose)| (loose.object.id, index)).collect();
+    // What hangs from a node that is missing goes to that node's instance, and so is not lost.
+    let instance_of = |id| project.overrides.iter().find(|change| change.id == id).map(|change| change.of);
+    let mut children = vec![Vec::new(); loose.len()];
+    let mut roots = Vec::new();
+    for (at, entry) in loose.iter().enumerate() {
+        match entry.object.parent.and_then(|id| index.get(&id).or_else(|| index.get(&instance_of(id)?))) {
+            Some(&parent) => children[parent].push(at),
+            None => roots.push(at),
+        }
+    }
+
+    let mut nodes: Vec<SceneNode> = Vec::with_capacity(loose.len());
+    let mut seen = vec![false; loose.len()];
+    // A new export can turn a reparented node into its own ancestor. Such a ring becomes a root.
+    for root in roots.into_iter().chain(0..loose.len()) {
+        let mut pending = vec![(root, None, false)];
+        while let Some((at, parent, under_deleted)) = pending.pop() {
+            if std::mem::replace(&mut seen[at], true) {
+                continue;
+            }
+            let deleted = under_deleted || loose[at].deleted;
+            pending.extend(children[at].iter().rev().map(|&child| (child, Some(nodes.len()), deleted)));
+            if !deleted {
+                nodes.push(place(&loose[at], parent, &nodes));
+            }
+        }
+    }
+    for at in (0..nodes.len()).rev() {
+        if let Some(parent) = nodes[at].parent {
+            nodes[parent].end = nodes[parent].end.max(nodes[at].end);
+        }
+    }
+    nodes
+}
+
+fn place(loose: &Loose, parent: Option<usize>, nodes: &[SceneNode]) -> SceneNode {
+    let above = parent.map(|parent| &nodes[parent]);
+    let world_from_parent = above.map_or(Affine3A::IDENTITY, |above| above.world_from_object)
+        * Affine3A::from_scale(Vec3::splat(loose.unit));
+    SceneNode {
+        object: loose.object.clone(),
+        origin: loose.origin.clone(),
+        figure: loose.figure.clone(),
+        parent,
+        depth: above.map_or(0, |above| above.depth + 1),
+        end: nodes.len() + 1,
+        world_from_parent,
+        world_from_object: world_from_parent * loose.parent_from_object,
+        visible: !loose.object.hidden && above.is_none_or(|above| above.visible),
+        body: None,
+        colliders: 0..0,
+    }
+}
