@@ -1,4 +1,7 @@
 //! Questions about a scene and its run.
 
 pub mod problems;
+mod progress;
 pub mod summary;
+
+pub use progress::Progress;

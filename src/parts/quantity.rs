@@ -45,6 +45,8 @@ pub const STIFFNESS: Quantity = quantity("N/m", 0.0, 1e12, 5.0);
 pub const DRAG: Quantity = quantity("N·s/m", 0.0, 1e12, 0.5);
 pub const STEPS: Quantity = quantity("", 1.0, 200.0, 0.1);
 pub const SEGMENTS: Quantity = quantity("", 2.0, 64.0, 0.1);
+pub const VERTICES: Quantity = quantity("", 4.0, 256.0, 0.2);
+pub const PIECES: Quantity = quantity("", 1.0, 128.0, 0.1);
 pub const SUBSTEPS: Quantity = quantity("", 1.0, 64.0, 0.1);
 pub const TICK_RATE: Quantity = quantity("Hz", 10.0, 1000.0, 0.5);
 
