@@ -1,6 +1,7 @@
 //! Transforms, meshes and solids. Uses nothing else of ours.
 
 mod bounds;
+pub mod fit;
 mod mesh;
 mod placement;
 pub mod primitives;

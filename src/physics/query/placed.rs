@@ -68,6 +68,24 @@ impl<'a> Placed<'a> {
         (distance <= range).then(|| Touch { distance, point: contact.point1 + normal * other.margin, normal })
     }
 
+    /// As [`Self::gap`], but quick at any range when either shape is a triangle mesh.
+    pub fn nearest(&self, other: &Placed, range: f32) -> Option<Touch> {
+        let Some(mesh) = other.shape.as_trimesh() else {
+            if self.shape.as_trimesh().is_none() {
+                return self.gap(other, range);
+            }
+            let Touch { distance, point, normal } = other.nearest(self, range)?;
+            return Some(Touch { distance, point: point + normal * distance, normal: -normal });
+        };
+        let bounds = self.bounds_in(&other.pose).grown(other.margin);
+        let triangle = |index, nearest: f32| {
+            let touch = self.nearest(&Placed { shape: &mesh.triangle(index), ..*other }, nearest)?;
+            Some((touch.distance, touch))
+        };
+        let found = mesh.bvh().find_best(range, |node, _| bounds.distance(node.aabb().into()), triangle);
+        found.map(|(_, (_, touch))| touch)
+    }
+
     /// Moves along a unit direction until it meets another shape. One that starts inside meets it at once.
     pub fn cast(&self, other: &Placed, direction: Vec3, length: f32) -> Option<Touch> {
         let margins = self.margin + other.margin;

@@ -1,0 +1,107 @@
+//! Convex decomposition: parry's V-HACD cuts the mesh, and the parts are merged down to a budget.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use glam::Vec3;
+use parry3d::transformation::vhacd::{VHACD, VHACDParameters};
+use parry3d::transformation::voxelization::{FillMode, VoxelSet};
+
+use super::{ConvexHull, OrientedBox, Skin, cheapest};
+
+/// Voxels along the longest side. A cut can be off by one; the time grows with the cube.
+const RESOLUTION: u32 = 56;
+/// V-HACD stops cutting a part whose hollows are below this share of the whole hull's volume.
+const CONCAVITY: f32 = 0.002;
+/// Two parts become one, even within the budget, if that adds less than this share of their volume.
+const FREE_MERGE: f32 = 0.02;
+/// The corners that a part keeps while it is merged, if the budget is not higher.
+const WORKING_CORNERS: usize = 48;
+/// How many filled voxels are checked for being a room.
+const ROOM_SAMPLES: usize = 64;
+
+/// At most `pieces` hulls of at most `corners` corners. `None` if `go_on` said to stop.
+pub fn decompose(
+    skin: &Skin,
+    pieces: usize,
+    corners: usize,
+    go_on: &dyn Fn() -> bool,
+) -> Option<Vec<ConvexHull>> {
+    let working = corners.max(WORKING_CORNERS);
+    // parry unwraps its own hulls, which fail on rare degenerate input. One piece is then the answer.
+    let cut = (pieces > 1).then(|| catch_unwind(AssertUnwindSafe(|| cut(skin, pieces))).ok()).flatten();
+    let clouds = cut.unwrap_or_else(|| vec![skin.positions().to_vec()]);
+    let parts = clouds.iter().filter_map(|cloud| ConvexHull::of(cloud, working)).collect();
+    let merged = merge(parts, pieces, working, go_on)?;
+    Some(merged.iter().filter_map(|hull| ConvexHull::of(&hull.corners, corners)).collect())
+}
+
+/// The points of the mesh's surface in each part.
+fn cut(skin: &Skin, pieces: usize) -> Vec<Vec<Vec3>> {
+    // V-HACD cuts only along its axes, so give it those of the mesh.
+    let turn = OrientedBox::around(skin.positions()).rotation;
+    let points: Vec<_> = skin.positions().iter().map(|&point| turn.inverse() * point).collect();
+    let voxelise = |fill| VoxelSet::voxelize(&points, skin.triangles(), RESOLUTION, fill, true);
+    let mut voxels = voxelise(FillMode::FloodFill { detect_cavities: false });
+
+    let filled: Vec<_> = voxels.voxels().iter().filter(|voxel| !voxel.is_on_surface).collect();
+    let mut samples = filled.iter().step_by(filled.len() / ROOM_SAMPLES + 1);
+    if samples.any(|voxel| skin.is_air(turn * voxels.get_voxel_point(voxel))) {
+        voxels = voxelise(FillMode::SurfaceOnly);
+    }
+    let parameters = VHACDParameters {
+        concavity: CONCAVITY,
+        max_convex_hulls: pieces as u32,
+        ..VHACDParameters::default()
+    };
+    let parts =
+        VHACD::from_voxels(&parameters, voxels).compute_primitive_intersections(&points, skin.triangles());
+    let distinct = |mut part: Vec<Vec3>| {
+        part.sort_unstable_by_key(|point| point.to_array().map(f32::to_bits));
+        part.dedup();
+        part.into_iter().map(|point| turn * point).collect()
+    };
+    parts.into_iter().map(distinct).collect()
+}
+
+struct Merger {
+    pair: [usize; 2],
+    /// The volume that it adds.
+    cost: f32,
+    free: bool,
+}
+
+/// Joins the pair that adds the least volume, again and again.
+fn merge(
+    parts: Vec<ConvexHull>,
+    budget: usize,
+    corners: usize,
+    go_on: &dyn Fn() -> bool,
+) -> Option<Vec<ConvexHull>> {
+    let joined =
+        |a: &ConvexHull, b: &ConvexHull| ConvexHull::of(&[&a.corners[..], &b.corners].concat(), corners);
+    let mut kept: Vec<Option<ConvexHull>> = Vec::new();
+    let mut mergers: Vec<Merger> = Vec::new();
+    let mut pending = parts;
+    loop {
+        while let Some(part) = pending.pop() {
+            if !go_on() {
+                return None;
+            }
+            mergers.extend(kept.iter().enumerate().filter_map(|(index, other)| {
+                let other = other.as_ref()?;
+                let apart = part.volume() + other.volume();
+                let cost = joined(&part, other)?.volume() - apart;
+                Some(Merger { pair: [index, kept.len()], cost, free: cost < apart * FREE_MERGE })
+            }));
+            kept.push(Some(part));
+        }
+        let over_budget = kept.iter().flatten().count() > budget;
+        let allowed = mergers.iter().filter(|merger| merger.free || over_budget);
+        let Some(&Merger { pair, .. }) = cheapest(allowed, |merger| merger.cost) else {
+            return Some(kept.into_iter().flatten().collect());
+        };
+        mergers.retain(|merger| !merger.pair.iter().any(|part| pair.contains(part)));
+        let [a, b] = pair.map(|index| kept[index].take());
+        pending.extend(a.zip(b).and_then(|(a, b)| joined(&a, &b)));
+    }
+}

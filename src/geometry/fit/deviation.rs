@@ -1,0 +1,212 @@
+//! How far some convex colliders stray from a mesh.
+
+use std::cmp::Ordering;
+use std::collections::BinaryHeap;
+
+use glam::{Vec3, vec3};
+use parry3d::query::PointQuery;
+use parry3d::shape::SharedShape;
+
+use super::Skin;
+use crate::geometry::{Bounds, MeshData, Pose, Solid, affine};
+
+/// The search of the colliders' surfaces splits at most this many patches, the most suspect first.
+const MAX_SPLITS: usize = 1500;
+/// Points tried inside each collider, to find a hollow that it fills.
+const DEPTH_SAMPLES: usize = 96;
+const CLIMB_STEPS: usize = 40;
+
+/// How much is wanted of a measure.
+#[derive(Clone, Copy, Debug)]
+pub enum Precision {
+    /// Its value, to this many metres.
+    Within(f32),
+    /// Only which side of this many metres it is on.
+    Against(f32),
+}
+
+struct Piece {
+    shape: SharedShape,
+    pose: Pose,
+    margin: f32,
+    surface: MeshData,
+    /// Margin included.
+    bounds: Bounds,
+}
+
+/// Convex colliders, in the space of the mesh that they cover.
+pub struct Cover(Vec<Piece>);
+
+impl Cover {
+    /// From solids with their poses and margins. Those with no extent are left out.
+    pub fn new(solids: impl IntoIterator<Item = (Solid, Pose, f32)>) -> Self {
+        let piece = |(solid, pose, margin): (Solid, Pose, f32)| {
+            let shape = solid.shape()?;
+            let mut surface = MeshData::default();
+            surface.append_bare(&solid.surface().welded(), &affine(&pose));
+            Some(Piece {
+                bounds: Bounds::from(shape.compute_aabb(&pose)).grown(margin),
+                shape,
+                pose,
+                margin,
+                surface,
+            })
+        };
+        Self(solids.into_iter().filter_map(piece).collect())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// How far a point is outside all the colliders: zero inside any.
+    pub fn distance(&self, point: Vec3) -> f32 {
+        let at = Bounds { min: point, max: point };
+        self.0.iter().fold(f32::MAX, |nearest, piece| {
+            if piece.bounds.distance(at) >= nearest {
+                return nearest;
+            }
+            nearest.min((piece.shape.distance_to_point(&piece.pose, point, true) - piece.margin).max(0.0))
+        })
+    }
+
+    /// The greatest distance from the mesh to a point of air that the colliders take up.
+    pub fn gap(&self, skin: &Skin, precision: Precision) -> f32 {
+        let mut search = GapSearch { skin, precision, widest: 0.0 };
+        let mut patches = BinaryHeap::new();
+        for piece in &self.0 {
+            for &corner in &piece.surface.positions {
+                search.measure(corner, piece.margin);
+                if search.is_decided() {
+                    return search.widest;
+                }
+            }
+            search.sound_depths(piece);
+            let triangles = 0..piece.surface.triangles.len();
+            patches.extend(
+                triangles.map_while(|index| search.patch(piece.surface.corners(index), piece.margin)),
+            );
+        }
+        for _ in 0..MAX_SPLITS {
+            let Some(patch) = patches.pop().filter(|patch| patch.bound > search.floor()) else { break };
+            patches.extend(patch.halves().into_iter().filter_map(|half| search.patch(half, patch.margin)));
+        }
+        search.widest
+    }
+}
+
+/// A triangle of a collider's surface, and the most that the gap can be anywhere on it.
+struct Patch {
+    corners: [Vec3; 3],
+    margin: f32,
+    bound: f32,
+}
+
+impl Patch {
+    fn halves(&self) -> [[Vec3; 3]; 2] {
+        let [a, b, c] = self.corners;
+        let [a, b, c] =
+            super::cheapest([[a, b, c], [b, c, a], [c, a, b]], |[a, b, _]| -a.distance_squared(*b))
+                .unwrap_or(self.corners);
+        [[a, a.midpoint(b), c], [a.midpoint(b), b, c]]
+    }
+}
+
+impl Ord for Patch {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.bound.total_cmp(&other.bound)
+    }
+}
+
+impl PartialOrd for Patch {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Patch {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl Eq for Patch {}
+
+/// Branch and bound, which finds a small doorway in a large wall where even sampling would miss it.
+struct GapSearch<'a> {
+    skin: &'a Skin,
+    precision: Precision,
+    widest: f32,
+}
+
+impl GapSearch<'_> {
+    /// A gap no wider than this would not change the answer.
+    fn floor(&self) -> f32 {
+        match self.precision {
+            Precision::Within(step) => self.widest + step,
+            Precision::Against(limit) => limit,
+        }
+    }
+
+    fn is_decided(&self) -> bool {
+        matches!(self.precision, Precision::Against(limit) if self.widest > limit)
+    }
+
+    /// The gap at a point, or more, and the nearest triangle. The gap is negative in matter.
+    fn measure(&mut self, point: Vec3, margin: f32) -> (f32, parry3d::shape::Triangle) {
+        let (distance, nearest) = self.skin.nearest(point);
+        // Rays cost more than distances, so they are cast only where the side matters.
+        if distance + margin <= self.floor() {
+            return (distance + margin, nearest);
+        }
+        let gap = margin + if self.skin.is_air(point) { distance } else { -distance };
+        self.widest = self.widest.max(gap);
+        (gap, nearest)
+    }
+
+    /// `None` once the answer is known.
+    fn patch(&mut self, corners: [Vec3; 3], margin: f32) -> Option<Patch> {
+        if self.is_decided() {
+            return None;
+        }
+        let centre = corners.iter().sum::<Vec3>() / 3.0;
+        let (gap, nearest) = self.measure(centre, margin);
+        let most = |distance: &dyn Fn(Vec3) -> f32| corners.into_iter().map(distance).fold(0.0, f32::max);
+        // The gap grows no faster than one moves. And the distance to one triangle is convex, so it
+        // is greatest at a corner.
+        let by_slope = gap + most(&|corner| corner.distance(centre));
+        let by_triangle = margin + most(&|corner| nearest.distance_to_local_point(corner, true));
+        Some(Patch { corners, margin, bound: by_slope.min(by_triangle) })
+    }
+
+    /// A box round a room lies flat on its walls, and the gap is all on the inside.
+    fn sound_depths(&mut self, piece: &Piece) {
+        let skin = self.skin;
+        let clearance = |point: Vec3| {
+            (piece.shape.contains_point(&piece.pose, point) && skin.is_air(point))
+                .then(|| (point, skin.nearest(point).0))
+        };
+        let local = Bounds::from(piece.shape.compute_local_aabb());
+        // Roberts' sequence, which spreads any number of points evenly and starts at the centre.
+        let spread = |i: usize| (0.5 + vec3(0.819_172_5, 0.671_043_6, 0.549_700_5) * i as f32).fract();
+        let samples = (0..DEPTH_SAMPLES).map(|i| piece.pose * (local.min + local.size() * spread(i)));
+        let Some((mut point, mut widest)) = super::cheapest(samples.filter_map(clearance), |found| -found.1)
+        else {
+            return;
+        };
+        let mut stride = widest * 0.5;
+        for _ in 0..CLIMB_STEPS {
+            let steps = (0..27).map(|i| vec3((i % 3) as f32, (i / 3 % 3) as f32, (i / 9) as f32) - 1.0);
+            let farther =
+                steps.map(|step| point + step * stride).filter(|&next| skin.nearest(next).0 > widest);
+            match farther.filter_map(clearance).next() {
+                Some(better) => (point, widest) = better,
+                None => stride *= 0.5,
+            }
+            self.widest = self.widest.max(widest);
+            if self.is_decided() || widest + stride * 2.0 <= self.floor() {
+                break;
+            }
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! An art mesh as the border between matter and air.
+
+use glam::{Vec3, vec3};
+use parry3d::query::{PointQueryWithLocation, Ray, RayCast};
+use parry3d::shape::{TriMesh, Triangle};
+
+use crate::geometry::MeshData;
+
+/// Six pairs of opposite directions, evenly spread, and none along an axis or a diagonal where it
+/// would run down the edges of a modelled grid.
+const VOTERS: [Vec3; 6] = [
+    vec3(0.131, 0.603, 0.787),
+    vec3(0.297, -0.431, 0.852),
+    vec3(0.404, 0.912, -0.071),
+    vec3(-0.633, 0.767, 0.104),
+    vec3(0.917, 0.196, 0.347),
+    vec3(-0.761, -0.038, 0.648),
+];
+/// Of twelve rays. More than half, so that the back of a lone wall is air; fewer than all, so that a
+/// crate with no bottom is matter.
+const MAJORITY: usize = 8;
+
+pub struct Skin(TriMesh);
+
+impl Skin {
+    /// `None` if no triangle has an area.
+    pub fn new(mesh: &MeshData) -> Option<Self> {
+        let welded = mesh.welded();
+        TriMesh::new(welded.positions, welded.triangles).ok().map(Self)
+    }
+
+    pub fn positions(&self) -> &[Vec3] {
+        self.0.vertices()
+    }
+
+    pub fn triangles(&self) -> &[[u32; 3]] {
+        self.0.indices()
+    }
+
+    /// The distance to the nearest triangle, and that triangle.
+    pub fn nearest(&self, point: Vec3) -> (f32, Triangle) {
+        let (projection, (triangle, _)) = self.0.project_local_point_and_get_location(point, false);
+        (projection.point.distance(point), self.0.triangle(triangle))
+    }
+
+    /// Whether a point is in the open, or in a room, as against in the stuff that the mesh stands for.
+    /// Art meshes have holes, so rays vote.
+    pub fn is_air(&self, point: Vec3) -> bool {
+        let rays = VOTERS.into_iter().flat_map(|direction| [direction, -direction]);
+        let (mut matter, mut air) = (0, 0);
+        for direction in rays {
+            *(if self.leaves_matter(&Ray::new(point, direction)) { &mut matter } else { &mut air }) += 1;
+            if matter == MAJORITY || air > VOTERS.len() * 2 - MAJORITY {
+                break;
+            }
+        }
+        matter < MAJORITY
+    }
+
+    /// Counting every crossing, and not only the first, sees through parts that overlap.
+    fn leaves_matter(&self, ray: &Ray) -> bool {
+        let along = self.0.bvh().leaves(|node| node.cast_ray(ray, f32::MAX) < f32::MAX);
+        let crossed =
+            along.map(|index| self.0.triangle(index)).filter(|t| t.intersects_local_ray(ray, f32::MAX));
+        crossed.map(|triangle| triangle.scaled_normal().dot(ray.dir).signum()).sum::<f32>() > 0.0
+    }
+}
