@@ -21,6 +21,8 @@ pub struct Scene {
     pub def: Arc<WorldDef>,
     /// Overrides whose node is no longer in its file.
     pub orphans: Vec<Arc<Override>>,
+    /// The box of everything, at the start.
+    pub bounds: Bounds,
     index: HashMap<ObjectId, usize>,
 }
 
@@ -60,7 +62,8 @@ impl Scene {
         let (mut nodes, orphans) = tree::resolve(&project, &models);
         let index = nodes.iter().enumerate().map(|(index, node)| (node.object.id, index)).collect();
         let def = Arc::new(define::world(&project, &mut nodes, &index));
-        Self { project, models, nodes, def, orphans, index }
+        let scene = Self { project, models, nodes, def, orphans, bounds: Bounds::EMPTY, index };
+        Self { bounds: scene.nodes.iter().map(|node| scene.bounds_of(node)).collect(), ..scene }
     }
 
     pub fn index_of(&self, id: ObjectId) -> Option<usize> {

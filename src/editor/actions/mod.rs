@@ -1,0 +1,101 @@
+//! The one table of what a person can ask for. Menus, toolbars, the palette and the keys read it.
+
+mod perform;
+mod state;
+mod table;
+
+pub use table::{Entry, Menu, MenuItem, menus};
+
+use super::{Colouring, Overlay, Prefab, Tool};
+use crate::parts::FitKind;
+use crate::project::examples::Example;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Action {
+    New,
+    Open,
+    OpenExample(&'static Example),
+    Save,
+    SaveAs,
+    AddModel,
+    ReloadSources,
+    Quit,
+
+    Undo,
+    Redo,
+    Cut,
+    Copy,
+    Paste,
+    Duplicate,
+    Delete,
+    Rename,
+    Hide,
+    ShowAll,
+    Group,
+    Unparent,
+    Revert,
+    SelectAll,
+    SelectNone,
+    DropToFloor,
+    Fit(FitKind),
+    Add(Prefab),
+
+    PlayPause,
+    Rewind,
+    ToEnd,
+    /// By this many ticks.
+    Step(i32),
+    Loop,
+    Slower,
+    Faster,
+    KeepPose,
+    Pin,
+
+    Use(Tool),
+    Snap,
+    LocalAxes,
+    Frame,
+    LookFrom(Side),
+    Orthographic,
+    Show(Overlay),
+    Colour(Colouring),
+    Section,
+
+    /// Carried out by the window, which the editor knows nothing of.
+    Window(WindowAction),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    Front,
+    Right,
+    Top,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WindowAction {
+    Palette,
+    KeyList,
+    Welcome,
+    SwitchTheme,
+    ResetLayout,
+    ShowProblems,
+}
+
+impl Action {
+    /// Every action that has a place in a menu.
+    pub fn all() -> Vec<Self> {
+        fn collect(items: &[MenuItem], all: &mut Vec<Action>) {
+            for item in items {
+                match item {
+                    MenuItem::Action(action) => all.push(*action),
+                    MenuItem::Menu(menu) => collect(&menu.items, all),
+                    MenuItem::Separator | MenuItem::RecentFiles => {}
+                }
+            }
+        }
+        let mut all = Vec::new();
+        menus().iter().for_each(|menu| collect(&menu.items, &mut all));
+        all
+    }
+}

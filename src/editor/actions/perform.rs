@@ -1,0 +1,139 @@
+//! What each action does.
+
+use glam::Vec3;
+
+use super::{Action, Side};
+use crate::editor::files::{Departure, PathPurpose};
+use crate::editor::{Edit, Editor, Prompt, SectionPlane, Tool, edit, poses};
+use crate::parts::{ObjectId, Tick};
+use crate::project::{from_ron, to_ron};
+
+/// The slowest and the fastest pace.
+const SPEED_RANGE: (f32, f32) = (1.0 / 32.0, 8.0);
+
+impl Editor {
+    pub(in crate::editor) fn perform(&mut self, action: Action) {
+        if let Some(reason) = self.why_disabled(action) {
+            if !matches!(action, Action::SelectNone | Action::Step(_) | Action::Rewind) {
+                self.tell(reason.to_owned());
+            }
+            return;
+        }
+        let (scene, selection) = (self.scene().clone(), self.selection().to_vec());
+        let all = |wanted: &dyn Fn(&crate::sim::SceneNode) -> bool| -> Vec<ObjectId> {
+            scene.nodes.iter().filter(|node| wanted(node)).map(|node| node.object.id).collect()
+        };
+        match action {
+            Action::New => self.leave(Departure::New),
+            Action::Open => self.prompt = Some(Prompt::Path(PathPurpose::Open)),
+            Action::OpenExample(example) => self.leave(Departure::Example(example)),
+            Action::Save => self.save(None),
+            Action::SaveAs => self.prompt = Some(Prompt::Path(PathPurpose::SaveAs { then: None })),
+            Action::AddModel => self.prompt = Some(Prompt::Path(PathPurpose::AddModel)),
+            Action::ReloadSources => self.read_sources(scene.project.sources.iter().map(|it| it.path.clone()).collect()),
+            Action::Quit => self.leave(Departure::Quit),
+
+            Action::Undo => {
+                self.release_hand();
+                self.document.undo();
+            }
+            Action::Redo => self.document.redo(),
+            Action::Cut => [Action::Copy, Action::Delete].into_iter().for_each(|action| self.perform(action)),
+            Action::Copy => self.clipboard = Some(to_ron(&edit::copy(&scene, &selection))),
+            Action::Paste => self.paste(&self.clipboard.clone().unwrap_or_default()),
+            Action::Duplicate => _ = self.edit(&Edit::Duplicate(selection)),
+            Action::Delete => _ = self.edit(&Edit::Delete(selection)),
+            Action::Hide => {
+                let hidden = selection.iter().filter_map(|&id| scene.node(id)).any(|node| !node.object.hidden);
+                self.edit(&Edit::SetHidden { objects: selection, hidden });
+            }
+            Action::ShowAll => _ = self.edit(&Edit::SetHidden { objects: all(&|node| node.object.hidden), hidden: false }),
+            Action::Group => _ = self.edit(&Edit::Group(selection)),
+            Action::Unparent => _ = self.edit(&Edit::Reparent { objects: selection, parent: None }),
+            Action::Revert => _ = self.edit(&Edit::Revert(self.changed_nodes())),
+            Action::SelectAll => {
+                self.document.select(all(&|node| node.visible && (node.figure.is_some() || !node.object.parts.is_empty())));
+            }
+            Action::SelectNone => self.document.select(Vec::new()),
+            Action::DropToFloor => self.drop_to_floor(),
+            Action::Fit(kind) => self.fit(selection, kind),
+            Action::Add(prefab) => self.place(prefab, self.spot_in_view(), None),
+
+            Action::PlayPause => self.playback.steer(|transport| transport.playing ^= true),
+            Action::Rewind => self.seek(0),
+            Action::ToEnd => self.seek(self.last_tick()),
+            Action::Step(ticks) => {
+                self.release_hand();
+                self.playback.steer(|transport| {
+                    transport.playing = false;
+                    transport.playhead = transport.playhead.saturating_add_signed(ticks);
+                });
+            }
+            Action::Loop => {
+                let second: Tick = scene.def.settings.tick_rate;
+                let whole = (0, if self.transport.playhead >= second { self.transport.playhead } else { self.last_tick().max(second) });
+                self.playback.steer(|transport| transport.looping = transport.looping.xor(Some(whole)));
+            }
+            Action::Slower => self.set_speed(self.transport.speed * 0.5),
+            Action::Faster => self.set_speed(self.transport.speed * 2.0),
+            Action::KeepPose => {
+                let objects = if selection.is_empty() { all(&|node| node.parent.is_none()) } else { self.measurable(&selection) };
+                if self.edit(&poses::keep_pose(&self.staging(), &objects)) {
+                    self.playback.steer(|transport| (transport.playhead, transport.playing) = (0, false));
+                }
+            }
+            Action::Pin => {
+                let (subjects, pinned) = (self.measurable(&selection), self.is_on(action) == Some(true));
+                self.pinned.retain(|id| !subjects.contains(id));
+                self.pinned.extend(subjects.into_iter().filter(|_| !pinned));
+            }
+
+            Action::Use(tool) => self.view.tool = tool,
+            Action::Snap => self.view.snap.always ^= true,
+            Action::LocalAxes => self.view.local_axes ^= true,
+            Action::Frame if selection.is_empty() => self.frame_all(),
+            Action::Frame => self.frame(&selection),
+            Action::LookFrom(side) => {
+                self.camera = self.camera.looking_from(match side {
+                    Side::Front => Vec3::Z,
+                    Side::Right => Vec3::X,
+                    Side::Top => Vec3::Y,
+                });
+            }
+            Action::Orthographic => self.camera.orthographic ^= true,
+            Action::Show(overlay) if self.view.shows(overlay) => self.view.overlays.retain(|&it| it != overlay),
+            Action::Show(overlay) => self.view.overlays.push(overlay),
+            Action::Colour(colouring) => self.view.colouring = colouring,
+            Action::Section => {
+                let middle = self.level_bounds().non_empty().map_or(0.0, |bounds| bounds.centre().y);
+                self.view.section = self.view.section.xor(Some(SectionPlane { axis: 1, at: middle }));
+            }
+            Action::Rename | Action::Window(_) => {}
+        }
+        // A new object is there to be moved and sized.
+        if matches!(action, Action::Add(_)) && matches!(self.view.tool, Tool::Grab | Tool::Place(_)) {
+            self.view.tool = Tool::Move;
+        }
+    }
+
+    pub(in crate::editor) fn set_speed(&mut self, speed: f32) {
+        self.playback.steer(|transport| transport.speed = speed.clamp(SPEED_RANGE.0, SPEED_RANGE.1));
+    }
+
+    pub(in crate::editor) fn paste(&mut self, text: &str) {
+        match from_ron(text) {
+            Ok(fragment) => _ = self.edit(&Edit::Many("paste", vec![Edit::Insert { fragment: Box::new(fragment), parent: None }])),
+            Err(_) => self.complain("The clipboard holds no objects; copy some first".to_owned()),
+        }
+    }
+
+    fn drop_to_floor(&mut self) {
+        let Some(run) = self.run().filter(|run| run.scene.def == self.scene().def) else {
+            return self.tell("The level is still being prepared; try again in a moment".to_owned());
+        };
+        match poses::drop_to_floor(self.scene(), run.moment.world.stage(), self.selection()) {
+            Some(edit) => _ = self.edit(&edit),
+            None => self.tell("There is nothing below to land on".to_owned()),
+        }
+    }
+}

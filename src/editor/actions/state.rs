@@ -1,0 +1,62 @@
+//! Whether an action can be used now, and whether it is switched on.
+
+use super::Action;
+use crate::editor::Editor;
+use crate::parts::ObjectId;
+
+impl Editor {
+    pub fn why_disabled(&self, action: Action) -> Option<&'static str> {
+        use Action::*;
+        let (scene, selection) = (self.scene(), self.selection());
+        let unless = |possible: bool, reason| (!possible).then_some(reason);
+        let mut selected = selection.iter().filter_map(|&id| scene.node(id));
+        let mut under = selection.iter().flat_map(|&id| scene.subtree(id));
+        match action {
+            Undo => unless(self.document.undo_label().is_some(), "There is nothing to undo"),
+            Redo => unless(self.document.redo_label().is_some(), "There is nothing to redo"),
+            Paste => unless(self.clipboard.is_some(), "Copy something first"),
+            Cut | Copy | Duplicate | Delete | Hide | Group | SelectNone | DropToFloor => {
+                unless(!selection.is_empty(), "Select something first")
+            }
+            Rename => unless(selection.len() == 1, "Select one object first"),
+            Unparent => unless(selected.any(|node| node.parent.is_some()), "Select an object that has a parent"),
+            Revert => unless(!self.changed_nodes().is_empty(), "Select a glTF model or node that you have changed"),
+            ShowAll => unless(scene.nodes.iter().any(|node| !node.visible), "Nothing is hidden"),
+            Fit(_) => unless(
+                under.any(|node| node.figure.as_ref().is_some_and(|figure| !figure.skinned)),
+                "Select an object with a mesh first",
+            ),
+            Pin => unless(!self.measurable(selection).is_empty(), "Select a body or a probe first"),
+            KeepPose => unless(self.transport.playhead > 0, "Play or step first: this is the starting pose"),
+            Rewind | Step(..0) => unless(self.transport.playhead > 0, "This is the first tick"),
+            ReloadSources => unless(!scene.project.sources.is_empty(), "The project has no glTF files"),
+            _ => None,
+        }
+    }
+
+    /// `None` for an action that is not a switch.
+    pub fn is_on(&self, action: Action) -> Option<bool> {
+        Some(match action {
+            Action::Use(tool) => self.view.tool == tool,
+            Action::Snap => self.view.snap.always,
+            Action::LocalAxes => self.view.local_axes,
+            Action::Orthographic => self.camera.orthographic,
+            Action::Show(overlay) => self.view.shows(overlay),
+            Action::Colour(colouring) => self.view.colouring == colouring,
+            Action::Section => self.view.section.is_some(),
+            Action::Loop => self.transport.looping.is_some(),
+            Action::Pin => {
+                let subjects = self.measurable(self.selection());
+                !subjects.is_empty() && subjects.iter().all(|id| self.pinned.contains(id))
+            }
+            _ => return None,
+        })
+    }
+
+    /// The overridden nodes that are selected, or belong to a selected model.
+    pub(super) fn changed_nodes(&self) -> Vec<ObjectId> {
+        let selected: std::collections::HashSet<_> = self.selection().iter().collect();
+        let changes = self.scene().project.overrides.iter().filter(|change| !change.changes_nothing());
+        changes.filter(|it| selected.contains(&it.id) || selected.contains(&it.of)).map(|it| it.id).collect()
+    }
+}

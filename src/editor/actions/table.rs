@@ -1,0 +1,204 @@
+//! What each action is called, its keys, and where it is in the menus.
+
+use super::{Action, Side, WindowAction};
+use crate::editor::{Colouring, Overlay, Prefab, Tool};
+use crate::parts::FitKind;
+use crate::project::examples::EXAMPLES;
+
+pub struct Entry {
+    /// Complete by itself, as the palette shows it.
+    pub label: String,
+    /// Enough under the heading of its menu.
+    pub short: String,
+    pub help: &'static str,
+    /// Such as "Ctrl+Shift+Z". Ctrl stands for Cmd on macOS.
+    pub keys: &'static [&'static str],
+}
+
+impl Action {
+    pub fn entry(self) -> Entry {
+        let headed = |heading: &str, short: &str, help, keys| Entry {
+            label: format!("{heading}{}", short.to_lowercase()),
+            short: short.to_owned(),
+            help,
+            keys,
+        };
+        let (label, help, keys): (_, _, &[_]) = match self {
+            Self::OpenExample(example) => return headed("Open example: ", example.title, example.summary, &[]),
+            Self::Add(prefab) => {
+                let (name, help) = prefab.text();
+                return headed(if matches!(prefab, Prefab::Body(_)) { "Add dynamic " } else { "Add " }, &name, help, &[]);
+            }
+            Self::Use(Tool::Place(prefab)) => {
+                let (name, help) = prefab.text();
+                return headed(if matches!(prefab, Prefab::Body(_)) { "Place dynamic " } else { "Place " }, &name, help, &[]);
+            }
+            Self::Show(overlay) => {
+                let (name, help) = overlay.text();
+                return headed("Show ", name, help, if overlay == Overlay::XRay { &["X"] } else { &[] });
+            }
+            Self::Fit(kind) => {
+                let (name, help) = fit_text(kind);
+                return headed("Fit colliders: ", name, help, if kind == FitKind::Best { &["B"] } else { &[] });
+            }
+            Self::Colour(colouring) => {
+                return headed("Colour by ", &format!("{colouring:?}"), "Chooses what gives surfaces their colour", &[]);
+            }
+            Self::New => ("New project", "Starts with an empty scene", &["Ctrl+N"]),
+            Self::Open => ("Open…", "Opens a .ron project, or a .glb or .gltf level", &["Ctrl+O"]),
+            Self::Save => ("Save", "Writes the project to its file", &["Ctrl+S"]),
+            Self::SaveAs => ("Save as…", "Writes the project to a new file", &["Ctrl+Shift+S"]),
+            Self::AddModel => ("Add glTF model…", "Adds a file to this level as a prop", &["Ctrl+I"]),
+            Self::ReloadSources => ("Reload glTF files", "Reads the project's models again", &["Ctrl+R"]),
+            Self::Quit => ("Quit", "Closes the editor", &["Ctrl+Q"]),
+            Self::Undo => ("Undo", "Takes back the last edit", &["Ctrl+Z"]),
+            Self::Redo => ("Redo", "Makes the edit again", &["Ctrl+Shift+Z", "Ctrl+Y"]),
+            Self::Cut => ("Cut", "Copies the selection and deletes it", &["Ctrl+X"]),
+            Self::Copy => ("Copy", "Copies the selection, for this project or another", &["Ctrl+C"]),
+            Self::Paste => ("Paste", "Adds the copied objects where they were", &["Ctrl+V"]),
+            Self::Duplicate => ("Duplicate", "Makes a copy of the selection in place", &["Ctrl+D"]),
+            Self::Delete => ("Delete", "Removes the selection; glTF files are never changed", &["Delete", "Backspace"]),
+            Self::Rename => ("Rename", "Gives the object another name", &["F2"]),
+            Self::Hide => ("Hide or show", "A hidden object is not drawn, but still collides", &["H"]),
+            Self::ShowAll => ("Show all", "Shows every hidden object", &["Shift+H"]),
+            Self::Group => ("Group", "Puts the selection under a new object", &["Ctrl+G"]),
+            Self::Unparent => ("Move to top level", "Takes the selection out from under its parent", &["Ctrl+Shift+G"]),
+            Self::Revert => ("Revert to glTF file", "Drops your changes to these nodes, and brings back deleted ones", &[]),
+            Self::SelectAll => ("Select all", "Selects every visible object with a mesh or a part", &["Ctrl+A"]),
+            Self::SelectNone => ("Select none", "Clears the selection", &["Escape"]),
+            Self::DropToFloor => ("Drop to floor", "Lets the selection down onto what is below it", &["End"]),
+            Self::PlayPause => ("Play or pause", "Runs the simulation in place", &["Space"]),
+            Self::Rewind => ("Rewind", "Goes to the start", &["Home"]),
+            Self::ToEnd => ("Go to end", "Goes to the last recorded tick", &["Shift+End"]),
+            Self::Step(-1) => ("Step back", "Goes back one tick", &["Left"]),
+            Self::Step(1) => ("Step forward", "Goes on one tick", &["Right"]),
+            Self::Step(..=0) => ("Step back ten", "Goes back ten ticks", &["Shift+Left"]),
+            Self::Step(_) => ("Step forward ten", "Goes on ten ticks", &["Shift+Right"]),
+            Self::Loop => ("Loop", "Plays one range over and over; Shift+drag on the timeline sets it", &["L"]),
+            Self::Slower => ("Slower", "Halves the pace; the run stays the same", &["["]),
+            Self::Faster => ("Faster", "Doubles the pace; the run stays the same", &["]"]),
+            Self::KeepPose => ("Keep this pose", "Makes the selected bodies, or all, start where they are now", &["K"]),
+            Self::Pin => ("Pin to plots", "Keeps the selection in the plots when you select something else", &["P"]),
+            Self::Use(Tool::Select) => ("Select tool", "Picks objects, with no gizmo in the way", &["Q"]),
+            Self::Use(Tool::Move) => ("Move tool", "Moves the selection", &["W"]),
+            Self::Use(Tool::Rotate) => ("Rotate tool", "Turns the selection", &["E"]),
+            Self::Use(Tool::Scale) => ("Scale tool", "Scales the selection", &["R"]),
+            Self::Use(Tool::Grab) => ("Grab tool", "Pulls a body about while it plays, and records that", &["G"]),
+            Self::Snap => ("Snap", "Moves in steps; holding Ctrl does the opposite", &[]),
+            Self::LocalAxes => ("Local axes", "Turns the gizmo with the object", &[]),
+            Self::Frame => ("Frame", "Looks at the selection, or at everything", &["F"]),
+            Self::LookFrom(Side::Front) => ("Front view", "Looks along -Z", &["1"]),
+            Self::LookFrom(Side::Right) => ("Side view", "Looks along -X", &["3"]),
+            Self::LookFrom(Side::Top) => ("Top view", "Looks straight down", &["7"]),
+            Self::Orthographic => ("Orthographic", "Draws without perspective", &["5"]),
+            Self::Section => ("Section plane", "Cuts the level open, to see and work indoors", &["C"]),
+            Self::Window(WindowAction::Palette) => ("Command palette", "Finds any action by name", &["Ctrl+K"]),
+            Self::Window(WindowAction::KeyList) => ("Keys", "Lists the keys and what the mouse does", &["F1"]),
+            Self::Window(WindowAction::Welcome) => ("Welcome card", "Shows the ways to start", &[]),
+            Self::Window(WindowAction::SwitchTheme) => ("Switch theme", "Changes between dark and light", &[]),
+            Self::Window(WindowAction::ShowProblems) => ("Show problems", "Brings the Problems panel to the front", &[]),
+            Self::Window(WindowAction::ResetLayout) => ("Reset layout", "Puts the panels back", &[]),
+        };
+        Entry { label: label.to_owned(), short: label.to_owned(), help, keys }
+    }
+}
+
+fn fit_text(kind: FitKind) -> (&'static str, &'static str) {
+    match kind {
+        FitKind::Best => ("Best fit", "The cheapest shape that is within the tolerance"),
+        FitKind::Box => ("Box", "The tightest box, at any angle"),
+        FitKind::Sphere => ("Sphere", "The smallest ball"),
+        FitKind::Capsule => ("Capsule", "The tightest capsule"),
+        FitKind::Cylinder => ("Cylinder", "The tightest cylinder"),
+        FitKind::Hull => ("Hull", "A convex wrap, within the vertex budget"),
+        FitKind::Decomposition => ("Several hulls", "Convex pieces that keep hollows, within the piece budget"),
+    }
+}
+
+pub struct Menu {
+    pub title: &'static str,
+    pub items: Vec<MenuItem>,
+}
+
+pub enum MenuItem {
+    Action(Action),
+    Menu(Menu),
+    RecentFiles,
+    Separator,
+}
+
+impl Menu {
+    fn of(title: &'static str, actions: impl IntoIterator<Item = Action>) -> MenuItem {
+        MenuItem::Menu(Self { title, items: actions.into_iter().map(MenuItem::Action).collect() })
+    }
+
+    /// Groups of items with a line between them.
+    fn grouped<const N: usize>(title: &'static str, groups: [Vec<MenuItem>; N]) -> Self {
+        let items = groups.into_iter().flat_map(|group| std::iter::once(MenuItem::Separator).chain(group));
+        Self { title, items: items.skip(1).collect() }
+    }
+
+    /// The prefabs under their headings, each as the action that `action` makes of it.
+    pub fn prefabs(action: impl Fn(Prefab) -> Action) -> Vec<MenuItem> {
+        let group = |(title, prefabs): (&'static str, Vec<Prefab>)| match title {
+            "" => items(prefabs.into_iter().map(&action)),
+            _ => vec![Self::of(title, prefabs.into_iter().map(&action))],
+        };
+        Prefab::groups().into_iter().flat_map(group).collect()
+    }
+
+    pub fn fits() -> MenuItem {
+        use FitKind::*;
+        Self::of("Fit colliders", [Best, Box, Sphere, Capsule, Cylinder, Hull, Decomposition].map(Action::Fit))
+    }
+
+    /// What a right click on an object offers.
+    pub fn context() -> Self {
+        use Action::*;
+        let edits = items([Cut, Copy, Paste, Duplicate, Delete]);
+        let more = items([Rename, Hide, Group, Unparent, Revert, DropToFloor]);
+        Self::grouped("", [items([Frame, Pin]), edits, more, vec![Self::fits()]])
+    }
+}
+
+fn items(actions: impl IntoIterator<Item = Action>) -> Vec<MenuItem> {
+    actions.into_iter().map(MenuItem::Action).collect()
+}
+
+pub fn menus() -> Vec<Menu> {
+    use Action::*;
+    use WindowAction::*;
+    let mut open = items([New, Open]);
+    open.extend([MenuItem::RecentFiles, Menu::of("Examples", EXAMPLES.iter().map(OpenExample))]);
+    let tools = [Tool::Select, Tool::Move, Tool::Rotate, Tool::Scale, Tool::Grab].map(Use);
+    let edit = [
+        items([Undo, Redo]),
+        items([Cut, Copy, Paste, Duplicate, Delete]),
+        items([SelectAll, SelectNone]),
+        items([Rename, Hide, ShowAll, Group, Unparent, Revert, DropToFloor]),
+        vec![Menu::fits(), Menu::of("Tools", tools.into_iter().chain([Snap, LocalAxes]))],
+    ];
+    let simulate = [
+        items([PlayPause, Rewind, ToEnd]),
+        items([Step(-1), Step(1), Step(-10), Step(10)]),
+        items([Loop, Slower, Faster]),
+        items([KeepPose, Pin]),
+    ];
+    let view = [
+        items([Frame, LookFrom(Side::Front), LookFrom(Side::Right), LookFrom(Side::Top), Orthographic]),
+        vec![
+            Menu::of("Overlays", Overlay::ALL.map(Show)),
+            Menu::of("Colour by", Colouring::ALL.map(Colour)),
+            MenuItem::Action(Section),
+        ],
+        items([Window(ShowProblems), Window(SwitchTheme), Window(ResetLayout)]),
+    ];
+    vec![
+        Menu::grouped("File", [open, items([Save, SaveAs]), items([ReloadSources]), items([Quit])]),
+        Menu::grouped("Edit", edit),
+        Menu::grouped("Add", [Menu::prefabs(Add), items([AddModel])]),
+        Menu::grouped("Simulate", simulate),
+        Menu::grouped("View", view),
+        Menu::grouped("Help", [items([Window(Palette), Window(KeyList), Window(Welcome)])]),
+    ]
+}

@@ -1,0 +1,152 @@
+//! Where the viewport looks from, and how its points relate to the world's.
+
+use std::f32::consts::{FRAC_PI_2, PI};
+
+use glam::{EulerRot, Mat4, Quat, Vec2, Vec3, vec2};
+
+use crate::geometry::{Bounds, Ray};
+
+/// The tangent of half the vertical field of view, which is 48°.
+const HALF_FOV_TANGENT: f32 = 0.445;
+/// In metres.
+const DISTANCE_RANGE: (f32, f32) = (0.01, 1e6);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Camera {
+    /// What it orbits.
+    pub pivot: Vec3,
+    pub distance: f32,
+    /// In radians about Y. At zero it looks toward -Z.
+    pub yaw: f32,
+    /// In radians. Below zero it looks down.
+    pub pitch: f32,
+    pub orthographic: bool,
+}
+
+impl Default for Camera {
+    fn default() -> Self {
+        Self { pivot: Vec3::Y * 0.5, distance: 10.0, yaw: 0.45, pitch: -0.52, orthographic: false }
+    }
+}
+
+impl Camera {
+    pub fn rotation(&self) -> Quat {
+        Quat::from_euler(EulerRot::YXZ, self.yaw, self.pitch, 0.0)
+    }
+
+    pub fn forward(&self) -> Vec3 {
+        self.rotation() * Vec3::NEG_Z
+    }
+
+    pub fn eye(&self) -> Vec3 {
+        self.pivot - self.forward() * self.distance
+    }
+
+    pub fn orbited(self, radians: Vec2) -> Self {
+        let pitch = (self.pitch - radians.y).clamp(-FRAC_PI_2, FRAC_PI_2);
+        Self { yaw: (self.yaw - radians.x) % (2.0 * PI), pitch, ..self }
+    }
+
+    /// Turns on the spot.
+    pub fn turned(self, radians: Vec2) -> Self {
+        let orbited = self.orbited(radians);
+        orbited.moved(self.eye() - orbited.eye())
+    }
+
+    pub fn moved(self, by: Vec3) -> Self {
+        Self { pivot: self.pivot + by, ..self }
+    }
+
+    /// Closes in on a point, which stays where it is in the picture. The pivot takes on its depth, so
+    /// that the zoom neither stalls short of a wall nor shoots through it.
+    pub fn zoomed(self, toward: Vec3, factor: f32) -> Self {
+        let depth = if self.orthographic { self.distance } else { (toward - self.eye()).dot(self.forward()) };
+        let depth = depth.max(DISTANCE_RANGE.0);
+        let distance = (depth * factor).clamp(DISTANCE_RANGE.0, DISTANCE_RANGE.1);
+        let pivot = self.eye() + self.forward() * depth;
+        Self { pivot: toward + (pivot - toward) * (distance / depth), distance, ..self }
+    }
+
+    /// Looks at the origin's side from along a world axis.
+    pub fn looking_from(self, axis: Vec3) -> Self {
+        let yaw = if axis.y == 0.0 { axis.x.atan2(axis.z) } else { 0.0 };
+        Self { yaw, pitch: -axis.y * FRAC_PI_2, ..self }
+    }
+
+    /// Backs off until the whole box is in a picture of this width over height.
+    pub fn framing(self, bounds: Bounds, aspect: f32) -> Self {
+        let Some(bounds) = bounds.non_empty().filter(|bounds| bounds.size().is_finite()) else { return self };
+        let tangents = vec2(aspect, 1.0) * HALF_FOV_TANGENT * 0.92;
+        let needed = |corner: Vec3| {
+            let seen = self.rotation().inverse() * (corner - bounds.centre());
+            (seen.truncate().abs() / tangents).max_element() + if self.orthographic { 0.0 } else { seen.z }
+        };
+        let distance = bounds.corners().map(needed).into_iter().fold(0.0, f32::max);
+        Self { pivot: bounds.centre(), distance: distance.clamp(DISTANCE_RANGE.0, DISTANCE_RANGE.1), ..self }
+    }
+}
+
+/// A camera with the size of its picture. Points in the picture run from its top left.
+#[derive(Clone, Copy, Debug)]
+pub struct Lens {
+    pub camera: Camera,
+    pub size: Vec2,
+    /// How far from the pivot anything can be, in metres.
+    reach: f32,
+}
+
+impl Lens {
+    pub fn new(camera: Camera, size: Vec2, contents: Bounds) -> Self {
+        let farthest = |it: Bounds| it.centre().distance(camera.pivot) + it.size().length();
+        let reach = contents.non_empty().map_or(0.0, farthest).max(camera.distance * 12.0).min(1e9);
+        Self { camera, size: size.max(Vec2::ONE), reach }
+    }
+
+    fn half_extent(&self) -> Vec2 {
+        vec2(self.size.x / self.size.y, 1.0) * HALF_FOV_TANGENT
+    }
+
+    fn near(&self) -> f32 {
+        if self.camera.orthographic { -self.reach } else { (self.camera.distance * 0.02).min(self.reach * 0.002) }
+    }
+
+    pub fn clip_from_view(&self) -> Mat4 {
+        let (half, near, far) = (self.half_extent(), self.near(), self.camera.distance + self.reach);
+        let (scale, depth, last) = match self.camera.orthographic {
+            true => (1.0 / (half * self.camera.distance), [-2.0, -(far + near)], [0.0, 1.0]),
+            false => (1.0 / half, [-(far + near), -2.0 * far * near], [-1.0, 0.0]),
+        };
+        Mat4::from_cols_array_2d(&[
+            [scale.x, 0.0, 0.0, 0.0],
+            [0.0, scale.y, 0.0, 0.0],
+            [0.0, 0.0, depth[0] / (far - near), last[0]],
+            [0.0, 0.0, depth[1] / (far - near), last[1]],
+        ])
+    }
+
+    /// The ray through a point of the picture, with a unit direction.
+    pub fn ray(&self, at: Vec2) -> Ray {
+        let Camera { distance, orthographic, .. } = self.camera;
+        let across = (at / self.size * 2.0 - 1.0) * vec2(1.0, -1.0) * self.half_extent();
+        let (origin, direction) = match orthographic {
+            true => ((across * distance).extend(-self.near()), Vec3::NEG_Z),
+            false => (Vec3::ZERO, across.extend(-1.0).normalize()),
+        };
+        let rotation = self.camera.rotation();
+        Ray { origin: self.camera.eye() + rotation * origin, direction: rotation * direction }
+    }
+
+    /// Where a point is in the picture, unless it is behind the camera.
+    pub fn project(&self, point: Vec3) -> Option<Vec2> {
+        let seen = self.camera.rotation().inverse() * (point - self.camera.eye());
+        let across = seen.truncate() / self.metres_per_point(point);
+        (-seen.z > self.near()).then(|| self.size * 0.5 + across * vec2(1.0, -1.0))
+    }
+
+    /// How much of the world one point of the picture covers, at a place.
+    pub fn metres_per_point(&self, at: Vec3) -> f32 {
+        let Camera { distance, orthographic, .. } = self.camera;
+        let depth = if orthographic { distance } else { (at - self.camera.eye()).dot(self.camera.forward()) };
+        depth.abs() * 2.0 * HALF_FOV_TANGENT / self.size.y
+    }
+}

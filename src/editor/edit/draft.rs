@@ -1,0 +1,94 @@
+//! A project while an edit changes it. Edits treat glTF nodes as objects, and the draft turns what
+//! they did into overrides.
+
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
+
+use super::Outcome;
+use crate::parts::{ObjectId, Part};
+use crate::project::{Object, Override, Project, Source, SourceId};
+use crate::sim::{Scene, SceneNode};
+
+pub struct Draft<'a> {
+    /// As it was before the edit.
+    pub scene: &'a Scene,
+    pub project: Project,
+    pub created: Option<Vec<ObjectId>>,
+    /// By place in the scene, so that new overrides are written in the order of the tree.
+    changed: BTreeMap<usize, Object>,
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(scene: &'a Scene) -> Self {
+        Self { scene, project: (*scene.project).clone(), created: None, changed: BTreeMap::new() }
+    }
+
+    /// An object that is gone is passed over: a job may finish after its subject was deleted.
+    pub fn change(&mut self, id: ObjectId, change: impl FnOnce(&mut Object)) {
+        if let Some(index) = self.scene.index_of(id) {
+            change(self.changed.entry(index).or_insert_with(|| (*self.scene.nodes[index].object).clone()));
+        }
+    }
+
+    pub fn change_all(&mut self, ids: &[ObjectId], mut change: impl FnMut(&mut Object)) {
+        ids.iter().for_each(|&id| self.change(id, &mut change));
+    }
+
+    pub fn change_source(&mut self, id: SourceId, change: impl FnMut(&mut Source)) {
+        self.project.sources.iter_mut().filter(|source| source.id == id).for_each(change);
+    }
+
+    pub fn finish(mut self) -> Outcome {
+        self.write_back();
+        self.anchor_references();
+        Outcome { project: self.project, created: self.created }
+    }
+
+    fn write_back(&mut self) {
+        let (scene, changed) = (self.scene, &mut self.changed);
+        changed.retain(|&index, object| *scene.nodes[index].object != *object);
+        let mut take = |id| scene.index_of(id).and_then(|index| changed.remove_entry(&index));
+        for object in &mut self.project.objects {
+            if let Some((_, edited)) = take(object.id) {
+                *object = Arc::new(edited);
+            }
+        }
+        for change in &mut self.project.overrides {
+            if let Some(new) = take(change.id).and_then(|(at, edited)| override_of(&scene.nodes[at], &edited)) {
+                *change = Arc::new(new);
+            }
+        }
+        let new = changed.iter().filter_map(|(&at, edited)| override_of(&scene.nodes[at], edited));
+        self.project.overrides.extend(new.map(Arc::new));
+    }
+
+    /// Gives an override to each node that something refers to, and drops those that serve nothing.
+    fn anchor_references(&mut self) {
+        let project = &mut self.project;
+        let referenced: HashSet<ObjectId> = (project.objects.iter().filter_map(|object| object.parent))
+            .chain(project.overrides.iter().filter_map(|change| change.parent?.id()))
+            .chain(project.parts().filter_map(Part::joint).filter_map(|joint| joint.to))
+            .chain(project.takes.iter().map(|take| take.object))
+            .collect();
+        // Without its override, a node with a counted id would go back to a derived one.
+        project.overrides.retain(|change| {
+            !change.changes_nothing() || referenced.contains(&change.id) || change.id.0 < ObjectId::FIRST_DERIVED
+        });
+        let anchored: HashSet<_> = project.overrides.iter().map(|change| change.id).collect();
+        let mut loose: Vec<_> =
+            referenced.difference(&anchored).filter_map(|&id| self.scene.index_of(id)).collect();
+        loose.sort_unstable();
+        let anchors = loose.into_iter().map(|at| &self.scene.nodes[at]).filter_map(untouched);
+        project.overrides.extend(anchors.map(Arc::new));
+    }
+}
+
+fn override_of(node: &SceneNode, edited: &Object) -> Option<Override> {
+    let origin = node.origin.as_ref()?;
+    Some(Override::between(&origin.base, edited, origin.instance, origin.path.clone()))
+}
+
+/// The override that changes nothing about a glTF node.
+pub fn untouched(node: &SceneNode) -> Option<Override> {
+    override_of(node, &node.origin.as_ref()?.base)
+}

@@ -1,0 +1,204 @@
+//! Every change to a project. An edit turns a scene into a new project, whole or not at all.
+
+mod clipboard;
+mod draft;
+mod libraries;
+mod parts;
+mod tree;
+
+use std::sync::Arc;
+
+pub use clipboard::copy;
+use draft::Draft;
+
+use crate::parts::field::{Section, Value};
+use crate::parts::{Collider, LayerName, Material, MaterialName, ObjectId, Part, PartRef, Take, Transform};
+use crate::project::{Invalid, Look, Project, SourceId, SourcePath};
+use crate::sim::Scene;
+
+/// The settings that a field belongs to.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Target {
+    Settings,
+    Material(MaterialName),
+    Layer(LayerName),
+    Take(usize),
+    Transform(Vec<ObjectId>),
+    Look(Vec<ObjectId>),
+    Part(Vec<ObjectId>, PartRef),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Edit {
+    SetField { target: Target, path: String, value: Value },
+    SetTransforms(Vec<(ObjectId, Transform)>),
+    SetLook { objects: Vec<ObjectId>, look: Option<Look> },
+    SetPart { object: ObjectId, which: PartRef, part: Part },
+    AddPart { objects: Vec<ObjectId>, part: Part },
+    RemovePart { objects: Vec<ObjectId>, which: PartRef },
+    /// Replaces solid colliders, and keeps triggers.
+    ReplaceColliders(Vec<(ObjectId, Vec<Collider>)>),
+    /// Adds the objects of another project, where they stand in it.
+    Insert { fragment: Box<Project>, parent: Option<ObjectId> },
+    Duplicate(Vec<ObjectId>),
+    Delete(Vec<ObjectId>),
+    Rename { object: ObjectId, name: String },
+    SetHidden { objects: Vec<ObjectId>, hidden: bool },
+    Reparent { objects: Vec<ObjectId>, parent: Option<ObjectId> },
+    Group(Vec<ObjectId>),
+    /// Gives glTF nodes back what their file says, deleted ones too.
+    Revert(Vec<ObjectId>),
+    ScaleSource { source: SourceId, scale: f32 },
+    RelinkSource { source: SourceId, path: SourcePath },
+    AddMaterial(Material),
+    RenameMaterial { from: MaterialName, to: MaterialName },
+    RemoveMaterial(MaterialName),
+    /// To every collider at or under the objects.
+    AssignMaterial { objects: Vec<ObjectId>, material: MaterialName },
+    AddLayer(LayerName),
+    RenameLayer { from: LayerName, to: LayerName },
+    RemoveLayer(LayerName),
+    AssignLayer { objects: Vec<ObjectId>, layer: LayerName },
+    SetLayersMeet { layers: [LayerName; 2], meet: bool },
+    SetTakes(Vec<Take>),
+    /// Several edits as one step, under a name.
+    Many(&'static str, Vec<Edit>),
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum EditError {
+    #[error(transparent)]
+    Invalid(#[from] Invalid),
+    #[error("{0}")]
+    Refused(String),
+}
+
+pub struct Outcome {
+    pub project: Project,
+    /// What the edit made, to be selected.
+    pub created: Option<Vec<ObjectId>>,
+}
+
+impl Edit {
+    pub fn apply(&self, scene: &Scene) -> Result<Outcome, EditError> {
+        let mut draft = Draft::new(scene);
+        match self {
+            Self::SetField { target, path, value } => set_field(&mut draft, target, path, value),
+            Self::SetTransforms(moves) => {
+                moves.iter().for_each(|&(id, transform)| draft.change(id, |it| it.transform = transform));
+            }
+            Self::SetLook { objects, look } => draft.change_all(objects, |it| it.look.clone_from(look)),
+            Self::SetPart { object, which, part } => parts::change(&mut draft, *object, *which, |old| {
+                old.clone_from(part);
+            }),
+            Self::AddPart { objects, part } => parts::add(&mut draft, objects, part),
+            Self::RemovePart { objects, which } => draft.change_all(objects, |object| {
+                object.part_index(*which).map(|index| object.parts.remove(index));
+            }),
+            Self::ReplaceColliders(fitted) => parts::replace_colliders(&mut draft, fitted),
+            Self::Insert { fragment, parent } => clipboard::insert(&mut draft, fragment, *parent),
+            Self::Duplicate(objects) => clipboard::duplicate(&mut draft, objects),
+            Self::Delete(objects) => tree::delete(&mut draft, objects),
+            Self::Rename { object, name } => tree::rename(&mut draft, *object, name)?,
+            Self::SetHidden { objects, hidden } => draft.change_all(objects, |it| it.hidden = *hidden),
+            Self::Reparent { objects, parent } => tree::reparent(&mut draft, objects, *parent)?,
+            Self::Group(objects) => tree::group(&mut draft, objects),
+            Self::Revert(nodes) => tree::revert(&mut draft, nodes),
+            Self::ScaleSource { source, scale } => draft.change_source(*source, |it| it.scale = *scale),
+            Self::RelinkSource { source, path } => draft.change_source(*source, |it| it.path = path.clone()),
+            Self::AddMaterial(material) => draft.project.materials.push(material.clone()),
+            Self::RenameMaterial { from, to } => libraries::rename_material(&mut draft.project, from, to)?,
+            Self::RemoveMaterial(name) => libraries::remove_material(&mut draft.project, name)?,
+            Self::AssignMaterial { objects, material } => {
+                parts::change_colliders_under(&mut draft, objects, |it| it.material = material.clone())?;
+            }
+            Self::AddLayer(name) => libraries::add_layer(&mut draft.project, name),
+            Self::RenameLayer { from, to } => libraries::rename_layer(&mut draft.project, from, to)?,
+            Self::RemoveLayer(name) => libraries::remove_layer(&mut draft.project, name)?,
+            Self::AssignLayer { objects, layer } => {
+                parts::change_colliders_under(&mut draft, objects, |it| it.layer = layer.clone())?;
+            }
+            Self::SetLayersMeet { layers, meet } => libraries::set_meeting(&mut draft.project, layers, *meet),
+            Self::SetTakes(takes) => draft.project.takes.clone_from(takes),
+            Self::Many(_, edits) => return apply_all(edits, scene),
+        }
+        let outcome = draft.finish();
+        outcome.project.validate()?;
+        Ok(outcome)
+    }
+
+    /// What the Edit menu calls it, after "Undo".
+    pub fn label(&self) -> String {
+        let label = match self {
+            Self::SetField { path, .. } => {
+                return format!("set {}", path.rsplit('.').next().unwrap_or(path).replace('_', " "));
+            }
+            Self::SetPart { part, .. } => return format!("change {}", part.kind().name()),
+            Self::AddPart { part, .. } => return format!("add {}", part.kind().name()),
+            Self::RemovePart { which, .. } => return format!("remove {}", which.kind.name()),
+            Self::SetTransforms(_) => "move",
+            Self::SetLook { .. } => "change look",
+            Self::ReplaceColliders(_) => "fit colliders",
+            Self::Insert { .. } => "add",
+            Self::Duplicate(_) => "duplicate",
+            Self::Delete(_) => "delete",
+            Self::Rename { .. } | Self::RenameMaterial { .. } | Self::RenameLayer { .. } => "rename",
+            Self::SetHidden { hidden: true, .. } => "hide",
+            Self::SetHidden { hidden: false, .. } => "show",
+            Self::Reparent { .. } => "reparent",
+            Self::Group(_) => "group",
+            Self::Revert(_) => "revert to file",
+            Self::ScaleSource { .. } => "set unit scale",
+            Self::RelinkSource { .. } => "relink",
+            Self::AddMaterial(_) => "add material",
+            Self::RemoveMaterial(_) => "remove material",
+            Self::AssignMaterial { .. } => "assign material",
+            Self::AddLayer(_) => "add layer",
+            Self::RemoveLayer(_) => "remove layer",
+            Self::AssignLayer { .. } => "assign layer",
+            Self::SetLayersMeet { .. } => "change the layer matrix",
+            Self::SetTakes(_) => "change recorded inputs",
+            Self::Many(label, _) => label,
+        };
+        label.to_owned()
+    }
+}
+
+fn apply_all(edits: &[Edit], scene: &Scene) -> Result<Outcome, EditError> {
+    let Some((first, rest)) = edits.split_first() else { return Ok(Draft::new(scene).finish()) };
+    rest.iter().try_fold(first.apply(scene)?, |so_far, edit| {
+        let next = edit.apply(&Scene::new(Arc::new(so_far.project), scene.models.clone()))?;
+        Ok(Outcome { created: next.created.or(so_far.created), ..next })
+    })
+}
+
+fn set_field(draft: &mut Draft, target: &Target, path: &str, value: &Value) {
+    let project = &mut draft.project;
+    match target {
+        Target::Settings => project.settings.set(path, value),
+        Target::Material(name) => {
+            project.materials.iter_mut().filter(|it| it.name == *name).for_each(|it| it.set(path, value));
+        }
+        Target::Layer(name) => {
+            project.layers.iter_mut().filter(|it| it.name == *name).for_each(|it| it.set(path, value));
+        }
+        Target::Take(index) => project.takes.get_mut(*index).into_iter().for_each(|it| it.set(path, value)),
+        Target::Transform(objects) => draft.change_all(objects, |it| it.transform.set(path, value)),
+        Target::Look(objects) => draft.change_all(objects, |object| match &mut object.look {
+            Some(Look::Blockout(blockout)) => blockout.set(path, value),
+            Some(Look::Painted(painted)) => painted.set(path, value),
+            _ => {}
+        }),
+        Target::Part(objects, which) => {
+            objects.iter().for_each(|&object| parts::set_field(draft, object, *which, path, value));
+        }
+    }
+}
+
+/// `wanted`, or else the same with the lowest free number after it.
+pub fn free_name(wanted: &str, taken: impl Fn(&str) -> bool) -> String {
+    let numbered = wanted.rsplit_once(' ').filter(|(_, number)| number.parse::<u32>().is_ok());
+    let stem = numbered.map_or(wanted, |(stem, _)| stem);
+    let mut names = std::iter::once(wanted.to_owned()).chain((2..).map(|number| format!("{stem} {number}")));
+    names.find(|name| !taken(name)).unwrap_or_default()
+}

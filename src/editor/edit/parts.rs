@@ -1,0 +1,99 @@
+//! Edits to the parts of objects.
+
+use glam::{Mat3, Vec3};
+
+use super::EditError;
+use super::draft::Draft;
+use crate::geometry::Bounds;
+use crate::parts::field::{Section, Value};
+use crate::parts::{Collider, ObjectId, Part, PartRef, Shape, rounded};
+use crate::sim::SceneNode;
+
+/// A box around a flat mesh is given this thickness, in metres.
+const LEAST_SIZE: f32 = 0.02;
+
+pub fn change(draft: &mut Draft, object: ObjectId, which: PartRef, change: impl FnOnce(&mut Part)) {
+    draft.change(object, |object| {
+        if let Some(index) = object.part_index(which) {
+            change(&mut object.parts[index]);
+        }
+    });
+}
+
+pub fn set_field(draft: &mut Draft, object: ObjectId, which: PartRef, path: &str, value: &Value) {
+    let Some(node) = draft.scene.node(object) else { return };
+    change(draft, object, which, |part| {
+        let before = part.clone();
+        part.set(path, value);
+        // Another kind of shape takes up the room of the old one.
+        if let (Part::Collider(old), Part::Collider(new)) = (before, part)
+            && std::mem::discriminant(&old.shape) != std::mem::discriminant(&new.shape)
+        {
+            match (&old.shape, &new.shape) {
+                (_, Shape::Mesh) => (new.offset, new.rotation) = Default::default(),
+                (Shape::Mesh, _) => wrap_figure(new, node),
+                (old, _) => fill(new, old.solids(Mat3::IDENTITY).iter().map(|it| it.bounds()).collect(), node),
+            }
+        }
+    });
+}
+
+fn wrap_figure(collider: &mut Collider, node: &SceneNode) {
+    let unit = Bounds::around(Vec3::ZERO, Vec3::splat(0.5));
+    fill(collider, node.figure.as_ref().map_or(unit, |figure| figure.whole.bounds()), node);
+}
+
+/// Sizes and moves a collider to fill a box that is given in its own axes.
+fn fill(collider: &mut Collider, bounds: Bounds, node: &SceneNode) {
+    let Some(bounds) = bounds.non_empty() else { return };
+    let scale = node.world_from_object.to_scale_rotation_translation().0.abs();
+    let least = (LEAST_SIZE / scale).clamp(Vec3::splat(1e-4), Vec3::splat(1e3));
+    collider.shape.resize(rounded(bounds.size().max(least), 1e5));
+    collider.offset = rounded(collider.object_from_shape().transform_point3(bounds.centre()), 1e5);
+}
+
+pub fn add(draft: &mut Draft, objects: &[ObjectId], part: &Part) {
+    let scene = draft.scene;
+    for node in objects.iter().filter_map(|&id| scene.node(id)) {
+        let mut part = part.clone();
+        if let Part::Collider(collider) = &mut part
+            && node.figure.is_some()
+            && collider.shape != Shape::Mesh
+        {
+            wrap_figure(collider, node);
+        }
+        draft.change(node.object.id, |object| {
+            let kind = part.kind();
+            match object.parts.iter_mut().find(|other| other.kind() == kind && !kind.repeats()) {
+                Some(old) => *old = part,
+                None => object.parts.push(part),
+            }
+        });
+    }
+}
+
+pub fn replace_colliders(draft: &mut Draft, fitted: &[(ObjectId, Vec<Collider>)]) {
+    for (id, colliders) in fitted {
+        draft.change(*id, |object| {
+            let is_solid = |part: &Part| part.collider().is_some_and(|collider| !collider.trigger);
+            let at = object.parts.iter().position(is_solid).unwrap_or(object.parts.len());
+            object.parts.retain(|part| !is_solid(part));
+            object.parts.splice(at..at, colliders.iter().cloned().map(Part::Collider));
+        });
+    }
+}
+
+pub fn change_colliders_under(
+    draft: &mut Draft,
+    objects: &[ObjectId],
+    change: impl Fn(&mut Collider),
+) -> Result<(), EditError> {
+    let scene = draft.scene;
+    let nodes = scene.topmost(objects).into_iter().flat_map(|id| scene.subtree(id));
+    let holders: Vec<_> = nodes.filter(|node| !node.colliders.is_empty()).map(|node| node.object.id).collect();
+    if let ([], Some(&first)) = (&holders[..], objects.first()) {
+        return Err(EditError::Refused(format!("{:?} has no collider; add one first", scene.name(first))));
+    }
+    draft.change_all(&holders, |object| object.colliders_mut().for_each(&change));
+    Ok(())
+}

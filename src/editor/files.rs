@@ -1,0 +1,240 @@
+//! Opening, saving and leaving a project, and the questions that come with them.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::prefab::resting_at;
+use super::{Document, Edit, Editor, JobKind};
+
+use crate::project::examples::Example;
+use crate::project::{Project, SourceId, SourcePath, has_comments};
+use crate::sim::{self, Models};
+
+const RECENT_FILES: usize = 10;
+
+/// A way of leaving the open project.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Departure {
+    New,
+    Open(PathBuf),
+    Example(&'static Example),
+    Quit,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum PathPurpose {
+    Open,
+    SaveAs { then: Option<Departure> },
+    AddModel,
+    Relink(SourceId),
+}
+
+/// A question that the editor waits on.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Prompt {
+    /// Save before leaving?
+    Unsaved(Departure),
+    /// Write the file although something in it would be lost?
+    Overwrite { path: PathBuf, loss: Loss, then: Option<Departure> },
+    /// Open dropped models as a level, or add them to this one?
+    Dropped(Vec<PathBuf>),
+    Path(PathPurpose),
+    Failure { title: &'static str, text: String },
+}
+
+/// What writing a file would destroy.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Loss {
+    AnotherFile,
+    ChangesOnDisk,
+    Comments,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Answer {
+    /// Save, overwrite, or add to this level.
+    Yes,
+    /// Leave without saving, or open as a level.
+    No,
+    Cancel,
+    /// From the system's dialog, which has asked about overwriting already.
+    Chosen(PathBuf),
+    Typed(PathBuf),
+}
+
+impl Editor {
+    pub(super) fn leave(&mut self, departure: Departure) {
+        self.release_hand();
+        self.document.commit();
+        if self.document.is_unsaved() {
+            self.prompt = Some(Prompt::Unsaved(departure));
+        } else {
+            self.depart(departure);
+        }
+    }
+
+    fn depart(&mut self, departure: Departure) {
+        match departure {
+            Departure::Quit => self.quitting = true,
+            Departure::New => self.show(Document::new(Project::default(), Models::default(), None, "Untitled")),
+            Departure::Example(example) => self.load(example.title, move || {
+                let project = example.project();
+                Ok(Document::new(project.clone(), Models::of(&project), None, example.title))
+            }),
+            Departure::Open(path) => {
+                let source = SourcePath::file(&path);
+                self.load(&source.file_name(), move || {
+                    let (project, models, file) = sim::open(&path).map_err(|error| error.to_string())?;
+                    Ok(Document::new(project, models, file, &source.stem()))
+                });
+            }
+        }
+    }
+
+    fn load(&mut self, name: &str, read: impl FnOnce() -> Result<Document, String> + Send + 'static) {
+        let leaving = self.scene().project.clone();
+        self.jobs.start(JobKind::Open, format!("Opening {name}"), move |_| {
+            let read = read().inspect(|document| document.scene().models.prepare_for_picking());
+            move |editor: &mut Editor| match read {
+                Ok(_) if editor.scene().project != leaving => {
+                    editor.complain("The file was not opened, as you edited this project meanwhile".to_owned());
+                }
+                Ok(document) => editor.show(document),
+                Err(text) => editor.prompt = Some(Prompt::Failure { title: "Cannot open the file", text }),
+            }
+        });
+    }
+
+    /// Puts the open file, or else its one level, at the top of the recent files.
+    pub(super) fn remember_file(&mut self) {
+        let path = match (self.document.file(), &self.scene().project.sources[..]) {
+            (Some(file), _) => file.path.clone(),
+            (None, [crate::project::Source { path: SourcePath::File(path), .. }]) => path.clone(),
+            _ => return,
+        };
+        self.recent.retain(|other| *other != path);
+        self.recent.insert(0, path);
+        self.recent.truncate(RECENT_FILES);
+    }
+
+    pub(super) fn save(&mut self, then: Option<Departure>) {
+        self.release_hand();
+        let Some(file) = self.document.file() else {
+            return self.prompt = Some(Prompt::Path(PathPurpose::SaveAs { then }));
+        };
+        let path = file.path.clone();
+        let loss = if file.changed_on_disk() {
+            Loss::ChangesOnDisk
+        } else if !self.document.is_unsaved() && path.exists() {
+            // Writing would only restyle a file that a person laid out.
+            self.tell("Nothing has changed since it was saved".to_owned());
+            return then.into_iter().for_each(|then| self.depart(then));
+        } else if has_comments(&file.text) {
+            Loss::Comments
+        } else {
+            return self.write(&path, then);
+        };
+        self.prompt = Some(Prompt::Overwrite { path, loss, then });
+    }
+
+    fn write(&mut self, path: &Path, then: Option<Departure>) {
+        match self.document.save(path) {
+            Ok(()) => {
+                self.remember_file();
+                self.tell(format!("Saved {}", SourcePath::file(path).file_name()));
+                then.into_iter().for_each(|then| self.depart(then));
+            }
+            Err(error) => {
+                let text = format!("{error}\n\nThe project is still open and unsaved. Try Save as, in another folder.");
+                self.prompt = Some(Prompt::Failure { title: "Cannot save", text });
+            }
+        }
+    }
+
+    pub(super) fn receive_dropped(&mut self, paths: Vec<PathBuf>) {
+        let is_own_work = self.document.file().is_some() || self.document.undo_label().is_some();
+        if paths.iter().all(|path| sim::is_model_path(path)) && (is_own_work || paths.len() > 1) {
+            self.prompt = Some(Prompt::Dropped(paths));
+        } else if let Some(path) = paths.into_iter().next() {
+            self.leave(Departure::Open(path));
+        }
+    }
+
+    pub(super) fn answer(&mut self, answer: Answer) {
+        let Some(prompt) = self.prompt.take() else { return };
+        match (prompt, answer) {
+            (Prompt::Unsaved(then), Answer::Yes) => self.save(Some(then)),
+            (Prompt::Unsaved(then), Answer::No) => self.depart(then),
+            (Prompt::Overwrite { path, then, .. }, Answer::Yes) => self.write(&path, then),
+            (Prompt::Overwrite { then, .. }, Answer::No) => {
+                self.prompt = Some(Prompt::Path(PathPurpose::SaveAs { then }));
+            }
+            (Prompt::Dropped(paths), Answer::Yes) => self.add_models(paths),
+            (Prompt::Dropped(mut paths), Answer::No) => self.leave(Departure::Open(paths.swap_remove(0))),
+            (Prompt::Path(purpose), Answer::Chosen(path)) => self.use_path(purpose, path.clone(), Some(&path)),
+            (Prompt::Path(purpose), Answer::Typed(path)) => self.use_path(purpose, path, None),
+            _ => {}
+        }
+    }
+
+    /// `confirmed` is a file that the person has agreed to replace.
+    fn use_path(&mut self, purpose: PathPurpose, mut path: PathBuf, confirmed: Option<&Path>) {
+        match purpose {
+            PathPurpose::Open => self.leave(Departure::Open(path)),
+            PathPurpose::AddModel => self.add_models(vec![path]),
+            PathPurpose::Relink(source) => {
+                self.edit(&Edit::RelinkSource { source, path: SourcePath::file(&path) });
+                self.read_sources(vec![SourcePath::file(&path)]);
+            }
+            PathPurpose::SaveAs { then } => {
+                // Adding the extension also keeps a source glTF file from being written over.
+                if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron")) {
+                    path.as_mut_os_string().push(".ron");
+                }
+                if path.exists() && confirmed != Some(&path) {
+                    self.prompt = Some(Prompt::Overwrite { path, loss: Loss::AnotherFile, then });
+                } else {
+                    self.write(&path, then);
+                }
+            }
+        }
+    }
+
+    /// Adds glTF files as props, on the surface in the middle of the view.
+    fn add_models(&mut self, paths: Vec<PathBuf>) {
+        let paths: Vec<_> = paths.iter().map(|path| SourcePath::file(path)).collect();
+        let spot = self.spot_in_view();
+        self.jobs.start(JobKind::AddModels, "Reading the model".to_owned(), move |_| {
+            let models = read(&paths);
+            move |editor: &mut Editor| {
+                let mut edits = Vec::new();
+                for path in &paths {
+                    if let Some(Err(cause)) = models.get(path) {
+                        let text = format!("cannot open {path}: {cause}");
+                        return editor.prompt = Some(Prompt::Failure { title: "Cannot add the model", text });
+                    }
+                    let mut fragment = Project::of_model(path.clone());
+                    let bounds = models.model(path).map_or(crate::geometry::Bounds::EMPTY, |it| it.bounds());
+                    Arc::make_mut(&mut fragment.objects[0]).transform.position = resting_at(bounds, spot, 0.0);
+                    edits.push(Edit::Insert { fragment: Box::new(fragment), parent: None });
+                }
+                editor.document.add_models(models);
+                editor.edit(&Edit::Many("add model", edits));
+            }
+        });
+    }
+
+    pub(super) fn read_sources(&mut self, paths: Vec<SourcePath>) {
+        self.jobs.start(JobKind::ReadSources, "Reading glTF files".to_owned(), move |_| {
+            let models = read(&paths);
+            |editor: &mut Editor| editor.document.add_models(models)
+        });
+    }
+}
+
+fn read(paths: &[SourcePath]) -> Models {
+    let mut models = Models::default();
+    models.read(paths);
+    models.prepare_for_picking();
+    models
+}

@@ -1,0 +1,123 @@
+//! Fitting colliders, measuring the fit, and mending problems.
+
+use std::sync::Arc;
+
+use super::files::PathPurpose;
+use super::{Edit, Editor, JobKind, Prompt, Target, poses};
+use crate::analysis::fit::{self, FitCache, FitReport};
+use crate::analysis::problems::Fix;
+use crate::parts::field::Value;
+use crate::parts::{Body, Collider, Dynamics, FitKind, FitSettings, ObjectId, Part, PartKind, PartRef, Shape};
+use crate::sim::SceneNode;
+
+#[derive(Default)]
+pub struct Fitting {
+    pub settings: FitSettings,
+    cache: FitCache,
+    /// What was last sent to be measured.
+    subject: Option<Subject>,
+    report: Option<(ObjectId, Arc<FitReport>)>,
+}
+
+/// All that a report depends on.
+#[derive(PartialEq)]
+struct Subject {
+    object: ObjectId,
+    mesh: u64,
+    colliders: Vec<Collider>,
+    solids: Vec<u64>,
+}
+
+impl Fitting {
+    pub(super) fn forget_report(&mut self) {
+        (self.subject, self.report) = (None, None);
+    }
+    /// How well the colliders of the one selected object fit its mesh.
+    pub fn report(&self, object: ObjectId) -> Option<&FitReport> {
+        self.report.as_ref().filter(|(of, _)| *of == object).map(|(_, report)| &**report)
+    }
+}
+
+impl Editor {
+    pub(super) fn fit(&mut self, objects: Vec<ObjectId>, kind: FitKind) {
+        let (scene, settings) = (self.scene().clone(), self.fitting.settings.clone());
+        let cache = self.fitting.cache.clone();
+        self.jobs.start(JobKind::Fit, "Fitting colliders".to_owned(), move |progress| {
+            let fitted = fit::colliders(&scene, &objects, kind, &settings, &cache, progress);
+            move |editor: &mut Editor| {
+                let summary = summary(&fitted);
+                if editor.edit(&Edit::ReplaceColliders(fitted)) {
+                    editor.tell(summary);
+                }
+            }
+        });
+    }
+
+    /// Keeps the report in step with the selection.
+    pub(super) fn measure_fit(&mut self) {
+        let scene = self.scene().clone();
+        let subject_of = |node: &SceneNode| {
+            let colliders: Vec<_> = node.object.colliders().filter(|it| !it.trigger).cloned().collect();
+            let solids = scene.def.colliders[node.colliders.clone()].iter().map(|it| it.solid.key()).collect();
+            let mesh = node.figure.as_ref()?.whole.key();
+            let fitted = colliders.iter().any(|collider| collider.shape != Shape::Mesh);
+            fitted.then_some(Subject { object: node.object.id, mesh, colliders, solids })
+        };
+        let subject = self.sole_selection().and_then(subject_of);
+        if subject == self.fitting.subject {
+            return;
+        }
+        match subject.as_ref().map(|subject| subject.object) {
+            Some(object) => self.jobs.start(JobKind::MeasureFit, "Measuring the fit".to_owned(), move |progress| {
+                let report = fit::report(&scene, object, progress).map(|report| (object, Arc::new(report)));
+                |editor: &mut Editor| editor.fitting.report = report
+            }),
+            None => {
+                self.jobs.cancel(JobKind::MeasureFit);
+                self.fitting.report = None;
+            }
+        }
+        self.fitting.subject = subject;
+    }
+
+    pub(super) fn mend(&mut self, fix: Fix) {
+        let scene = self.scene().clone();
+        let set = |object, kind, path: &str, value| Edit::SetField {
+            target: Target::Part(vec![object], PartRef { kind, nth: 0 }),
+            path: path.to_owned(),
+            value,
+        };
+        let edit = match fix {
+            Fix::Relink { source } => return self.prompt = Some(Prompt::Path(PathPurpose::Relink(source))),
+            Fix::Refit { object } => return self.fit(vec![object], FitKind::Best),
+            Fix::Rescale { source, scale } => Edit::ScaleSource { source, scale },
+            Fix::Recentre { by } => {
+                let roots = scene.nodes.iter().filter(|node| node.parent.is_none());
+                Edit::SetTransforms(roots.map(|node| poses::shifted(node, by)).collect())
+            }
+            Fix::DropOverride { id } => Edit::Revert(vec![id]),
+            Fix::Separate { object, by } => {
+                Edit::SetTransforms(scene.node(object).map(|node| poses::shifted(node, by)).into_iter().collect())
+            }
+            Fix::SetMass { object, mass } => set(object, PartKind::Body, "body.mass", Value::MaybeNumber(Some(mass))),
+            Fix::SetTrigger { object, trigger } => set(object, PartKind::Collider, "collider.trigger", Value::Flag(trigger)),
+            Fix::MakeDynamic { object } => {
+                Edit::AddPart { objects: vec![object], part: Part::Body(Body::Dynamic(Dynamics::default())) }
+            }
+        };
+        if self.edit(&edit) && matches!(edit, Edit::ScaleSource { .. }) | matches!(fix, Fix::Recentre { .. }) {
+            self.frame_all();
+        }
+    }
+}
+
+/// Such as "Fitted 17 objects: 16 × sphere, 1 × mesh".
+fn summary(fitted: &[(ObjectId, Vec<Collider>)]) -> String {
+    use crate::parts::field::Choice;
+    let mut counts = std::collections::BTreeMap::<_, usize>::new();
+    for collider in fitted.iter().flat_map(|(_, colliders)| colliders) {
+        *counts.entry(collider.shape.chosen_name().to_lowercase()).or_default() += 1;
+    }
+    let counts: Vec<_> = counts.iter().map(|(shape, count)| format!("{count} × {shape}")).collect();
+    format!("Fitted {}", counts.join(", "))
+}

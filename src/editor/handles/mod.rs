@@ -1,0 +1,113 @@
+//! Points on the selected object that can be dragged. Each says how it moves and what edit a drag
+//! makes, so the viewport treats them all alike. They sit on the object as it starts.
+
+mod points;
+mod sizes;
+
+use std::sync::Arc;
+
+use glam::Vec3;
+
+pub use points::limit_zero;
+
+use super::Edit;
+use crate::geometry::Ray;
+use crate::parts::{ObjectId, Part, PartRef};
+use crate::sim::{Scene, SceneNode};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Track {
+    /// Along a unit direction.
+    Line(Vec3),
+    /// In a plane with this normal.
+    Plane(Vec3),
+    /// Across the picture.
+    Free,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Drag {
+    /// Where the handle is dragged to, in the world.
+    pub to: Vec3,
+    /// The opposite face moves too.
+    pub symmetric: bool,
+    /// Steps in metres and in degrees.
+    pub snap: Option<(f32, f32)>,
+}
+
+impl Drag {
+    fn metres(&self, length: f32) -> f32 {
+        stepped(length, self.snap.map_or(1e-3, |(metres, _)| metres))
+    }
+
+    fn degrees(&self, angle: f32) -> f32 {
+        stepped(angle, self.snap.map_or(0.1, |(_, degrees)| degrees))
+    }
+}
+
+fn stepped(value: f32, step: f32) -> f32 {
+    let steps = (f64::from(value) / f64::from(step)).round();
+    ((steps * f64::from(step) * 1e5).round() / 1e5) as f32
+}
+
+#[derive(Clone)]
+pub struct Handle {
+    pub at: Vec3,
+    pub track: Track,
+    /// What it sets, such as "radius".
+    pub label: &'static str,
+    /// The edit that a drag makes, with the new value in words.
+    edit: Arc<dyn Fn(Drag) -> (Edit, String) + Send + Sync>,
+}
+
+impl Handle {
+    fn new(
+        at: Vec3,
+        track: Track,
+        label: &'static str,
+        edit: impl Fn(Drag) -> (Edit, String) + Send + Sync + 'static,
+    ) -> Self {
+        Self { at, track, label, edit: Arc::new(edit) }
+    }
+
+    pub fn dragged(&self, drag: Drag) -> (Edit, String) {
+        (self.edit)(drag)
+    }
+
+    /// The point of its track under a ray, for a camera that looks along `forward`.
+    pub fn under(&self, ray: Ray, forward: Vec3) -> Option<Vec3> {
+        match self.track {
+            Track::Line(axis) => ray.closest_along(self.at, axis).map(|along| self.at + axis * along),
+            Track::Plane(normal) => ray.meet_plane(self.at, normal),
+            Track::Free => ray.meet_plane(self.at, forward),
+        }
+    }
+}
+
+/// One part of one object.
+#[derive(Clone, Copy)]
+struct Owner {
+    object: ObjectId,
+    which: PartRef,
+}
+
+impl Owner {
+    fn set(self, part: Part) -> Edit {
+        Edit::SetPart { object: self.object, which: self.which, part }
+    }
+}
+
+pub fn handles(scene: &Scene, node: &SceneNode) -> Vec<Handle> {
+    let mut handles = sizes::of_blockout(node);
+    for (which, part) in node.object.indexed_parts() {
+        let owner = Owner { object: node.object.id, which };
+        handles.extend(match part {
+            Part::Collider(collider) => sizes::of_collider(scene, node, owner, collider),
+            Part::Body(body) => points::of_body(node, owner, body),
+            Part::Joint(joint) => points::of_joint(scene, node, owner, joint),
+            Part::Probe(probe) => points::of_probe(node, owner, probe),
+            Part::Zone(_) => Vec::new(),
+        });
+    }
+    handles
+}

@@ -1,0 +1,123 @@
+//! Handles on the faces of colliders and blockout pieces.
+
+use glam::{Affine3A, Vec3};
+
+use super::{Drag, Handle, Owner, Track};
+use crate::editor::Edit;
+use crate::geometry::split_affine;
+use crate::parts::*;
+use crate::project::Look;
+use crate::sim::{Scene, SceneNode};
+
+/// No drag makes anything smaller than this, in metres.
+const LEAST_SIZE: f32 = 0.01;
+
+/// Which of a shape's three sizes are one diameter.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Roundness {
+    Box,
+    AboutY,
+    Ball,
+}
+
+/// Six handles round a shape of `size`. `resize` gets the new size, and how far the centre moves in
+/// the shape's own axes.
+pub(super) fn faces(
+    world_from_shape: Affine3A,
+    size: Vec3,
+    roundness: Roundness,
+    resize: impl Fn(Vec3, Vec3) -> Edit + Clone + Send + Sync + 'static,
+) -> Vec<Handle> {
+    let (pose, stretch) = split_affine(&world_from_shape);
+    let signed = Vec3::new(stretch.x_axis.x, stretch.y_axis.y, stretch.z_axis.z);
+    let round = match roundness {
+        Roundness::Box => [false; 3],
+        Roundness::AboutY => [true, false, true],
+        Roundness::Ball => [true; 3],
+    };
+    // Round shapes take the largest scale across them.
+    let widest = Vec3::select(round.into(), signed.abs(), Vec3::ZERO).max_element();
+    let scale = Vec3::select(round.into(), Vec3::splat(widest), signed.abs());
+    let face = |(axis, sign): (usize, f32)| {
+        let (out, half) = (pose.rotation * Vec3::AXES[axis] * sign, size[axis] * scale[axis] * 0.5);
+        let label = if round[axis] { "radius" } else { ["width", "height", "depth"][axis] };
+        let resize = resize.clone();
+        Handle::new(pose.translation + out * half, Track::Line(out), label, move |drag: Drag| {
+            let reach = (drag.to - pose.translation).dot(out);
+            let (shown, length, shift) = if round[axis] {
+                let radius = drag.metres(reach).max(LEAST_SIZE);
+                (radius, radius * 2.0, 0.0)
+            } else {
+                let length = drag.metres(reach + if drag.symmetric { reach } else { half }).max(LEAST_SIZE);
+                (length, length, if drag.symmetric { 0.0 } else { length * 0.5 - half })
+            };
+            let changed = if round[axis] { round } else { [0, 1, 2].map(|other| other == axis) };
+            let size = Vec3::select(changed.into(), rounded(Vec3::splat(length / scale[axis]), 1e5), size);
+            (resize(size, Vec3::AXES[axis] * sign * shift / signed[axis]), format!("{shown} m"))
+        })
+    };
+    let sides = (0..3).filter(|&axis| scale[axis] > 0.0).flat_map(|axis| [(axis, 1.0), (axis, -1.0)]);
+    sides.map(face).collect()
+}
+
+pub(super) fn round_size(round: &Round) -> Vec3 {
+    Vec3::new(round.radius * 2.0, round.height, round.radius * 2.0)
+}
+
+/// The edit that moves an object by a step in its own axes.
+fn nudge(object: ObjectId, transform: Transform, by: Vec3) -> Edit {
+    let position = rounded(transform.affine().transform_point3(by), 1e5);
+    Edit::SetTransforms(vec![(object, Transform { position, ..transform })])
+}
+
+pub fn of_collider(scene: &Scene, node: &SceneNode, owner: Owner, collider: &Collider) -> Vec<Handle> {
+    let (size, roundness) = match &collider.shape {
+        Shape::Box(cuboid) => (cuboid.size, Roundness::Box),
+        Shape::Sphere(sphere) => (Vec3::splat(sphere.radius * 2.0), Roundness::Ball),
+        Shape::Capsule(round) => (round_size(round).with_y(round.height.max(round.radius * 2.0)), Roundness::AboutY),
+        Shape::Cylinder(round) | Shape::Cone(round) => (round_size(round), Roundness::AboutY),
+        _ => return Vec::new(),
+    };
+    // An object that is only this shape keeps its origin at the shape's centre.
+    let is_alone = node.figure.is_none()
+        && scene.subtree(owner.object).len() == 1
+        && node.object.parts.iter().filter(|part| part.body().is_none() && part.zone().is_none()).count() == 1;
+    let (collider, transform) = (collider.clone(), node.object.transform);
+    faces(node.world_from_object * collider.object_from_shape(), size, roundness, move |size, shift| {
+        let mut resized = collider.clone();
+        resized.shape.resize(size);
+        let shift = collider.object_from_shape().transform_vector3(shift);
+        let mut edits = Vec::new();
+        match shift == Vec3::ZERO {
+            true => {}
+            false if is_alone => edits.push(nudge(owner.object, transform, shift)),
+            false => resized.offset = rounded(resized.offset + shift, 1e5),
+        }
+        edits.push(owner.set(Part::Collider(resized)));
+        Edit::Many("resize", edits)
+    })
+}
+
+pub fn of_blockout(node: &SceneNode) -> Vec<Handle> {
+    let Some(Look::Blockout(blockout)) = node.object.look.clone() else { return Vec::new() };
+    let (size, roundness) = match &blockout.piece {
+        Piece::Box(Block { size }) | Piece::Ramp(Block { size }) | Piece::Stairs(Stairs { size, .. }) => {
+            (*size, Roundness::Box)
+        }
+        Piece::Cylinder(round) => (round_size(round), Roundness::AboutY),
+        Piece::QuarterDome(dome) => (Vec3::splat(dome.radius * 2.0), Roundness::Ball),
+    };
+    let (object, transform) = (node.object.id, node.object.transform);
+    faces(node.world_from_object, size, roundness, move |new, shift| {
+        let mut resized = blockout.clone();
+        match &mut resized.piece {
+            Piece::Box(Block { size }) | Piece::Ramp(Block { size }) | Piece::Stairs(Stairs { size, .. }) => {
+                *size = new;
+            }
+            Piece::Cylinder(round) => *round = Round { radius: new.x * 0.5, height: new.y },
+            Piece::QuarterDome(dome) => dome.radius = new.x * 0.5,
+        }
+        let look = Edit::SetLook { objects: vec![object], look: Some(Look::Blockout(resized)) };
+        Edit::Many("resize", vec![nudge(object, transform, shift), look])
+    })
+}

@@ -1,0 +1,97 @@
+//! What panels and tools ask of the editor. They queue these, and never change it themselves.
+
+use std::path::PathBuf;
+
+use glam::Vec2;
+
+use super::files::Departure;
+use super::{Action, Answer, Camera, Edit, Editor, Hand, JobKind, Prefab, Spot, ViewOptions};
+use crate::analysis::problems::Fix;
+use crate::parts::{FitSettings, ObjectId, Tick};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Intent {
+    Do(Action),
+    /// One step of history.
+    Edit(Edit),
+    /// Starts or goes on with a gesture.
+    Preview(Edit),
+    /// Ends the gesture or the live input, and keeps it.
+    Commit,
+    /// Ends the gesture or the live input, and drops it.
+    Cancel,
+    Hold(Hand),
+    Select(Vec<ObjectId>),
+    Unpin(ObjectId),
+    Place { prefab: Prefab, at: Spot, to: Option<Spot> },
+    Paste(String),
+    Mend(Fix),
+    Seek(Tick),
+    SetSpeed(f32),
+    SetLoop(Option<(Tick, Tick)>),
+    SetCamera(Camera),
+    SetViewportSize(Vec2),
+    SetView(ViewOptions),
+    SetFitSettings(FitSettings),
+    Open(PathBuf),
+    Dropped(Vec<PathBuf>),
+    Answer(Answer),
+    CancelJob(JobKind),
+}
+
+impl From<Action> for Intent {
+    fn from(action: Action) -> Self {
+        Self::Do(action)
+    }
+}
+
+impl From<Edit> for Intent {
+    fn from(edit: Edit) -> Self {
+        Self::Edit(edit)
+    }
+}
+
+impl Editor {
+    pub fn apply(&mut self, intent: impl Into<Intent>) {
+        match intent.into() {
+            Intent::Do(action) => self.perform(action),
+            Intent::Edit(edit) => _ = self.edit(&edit),
+            Intent::Preview(edit) => {
+                if let Err(error) = self.document.preview(&edit) {
+                    self.complain(error.to_string());
+                }
+            }
+            Intent::Commit => {
+                self.document.commit();
+                self.release_hand();
+            }
+            Intent::Cancel => {
+                self.document.cancel();
+                self.playback.discard_live_input();
+            }
+            Intent::Hold(hand) => self.playback.hold(hand),
+            Intent::Select(objects) => self.document.select(objects),
+            Intent::Unpin(object) => self.pinned.retain(|&other| other != object),
+            Intent::Place { prefab, at, to } => self.place(prefab, at, to),
+            Intent::Paste(text) => self.paste(&text),
+            Intent::Mend(fix) => self.mend(fix),
+            Intent::Seek(tick) => self.seek(tick),
+            Intent::SetSpeed(speed) => self.set_speed(speed),
+            Intent::SetLoop(range) => self.playback.steer(|transport| transport.looping = range),
+            Intent::SetCamera(camera) => (self.camera, self.framed) = (camera, None),
+            Intent::SetViewportSize(size) => {
+                self.viewport_size = size.max(Vec2::ONE);
+                if self.framed == Some(self.camera) {
+                    self.frame_all();
+                }
+            }
+            Intent::SetView(view) => self.view = view,
+            Intent::SetFitSettings(settings) => self.fitting.settings = settings,
+            Intent::Open(path) => self.leave(Departure::Open(path)),
+            Intent::Dropped(paths) => self.receive_dropped(paths),
+            Intent::Answer(answer) => self.answer(answer),
+            Intent::CancelJob(kind) => self.jobs.cancel(kind),
+        }
+        self.sync();
+    }
+}

@@ -1,0 +1,99 @@
+//! Long work, on threads of its own.
+
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, TryRecvError, channel};
+
+use super::{Editor, Waker};
+use crate::analysis::Progress;
+
+/// A new job replaces a running one of its kind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum JobKind {
+    Open,
+    AddModels,
+    ReadSources,
+    Fit,
+    MeasureFit,
+    Explain,
+}
+
+impl JobKind {
+    /// Whether a person asked for it, and so waits for it.
+    pub fn is_asked_for(self) -> bool {
+        !matches!(self, Self::MeasureFit | Self::Explain)
+    }
+}
+
+/// What a finished job does to the editor, back on its thread.
+pub(super) type Finish = Box<dyn FnOnce(&mut Editor) + Send>;
+
+pub struct Job {
+    pub kind: JobKind,
+    pub label: String,
+    pub progress: Arc<Progress>,
+    result: Receiver<Finish>,
+}
+
+impl Drop for Job {
+    fn drop(&mut self) {
+        self.progress.cancel();
+    }
+}
+
+pub struct Jobs {
+    running: Vec<Job>,
+    waker: Waker,
+}
+
+impl Jobs {
+    pub(super) fn new(waker: Waker) -> Self {
+        Self { running: Vec::new(), waker }
+    }
+
+    pub fn running(&self) -> &[Job] {
+        &self.running
+    }
+
+    pub fn is_running(&self, kind: JobKind) -> bool {
+        self.running.iter().any(|job| job.kind == kind)
+    }
+
+    pub(super) fn start<F>(&mut self, kind: JobKind, label: String, work: impl FnOnce(&Progress) -> F + Send + 'static)
+    where
+        F: FnOnce(&mut Editor) + Send + 'static,
+    {
+        self.cancel(kind);
+        let (sender, result) = channel::<Finish>();
+        let progress = Arc::<Progress>::default();
+        let (shared, waker) = (progress.clone(), self.waker.clone());
+        std::thread::spawn(move || {
+            // Nobody is listening if the job was cancelled.
+            _ = sender.send(Box::new(work(&shared)));
+            waker();
+        });
+        self.running.push(Job { kind, label, progress, result });
+    }
+
+    pub(super) fn cancel(&mut self, kind: JobKind) {
+        self.running.retain(|job| job.kind != kind);
+    }
+
+    pub(super) fn cancel_all(&mut self) {
+        self.running.clear();
+    }
+
+    /// Takes out one job that has ended.
+    pub(super) fn finished(&mut self) -> Option<Finish> {
+        let ended = |(index, job): (usize, &Job)| match job.result.try_recv() {
+            Ok(finish) => Some((index, finish)),
+            Err(TryRecvError::Empty) => None,
+            Err(TryRecvError::Disconnected) => {
+                let text = format!("{} stopped on an internal error; the project is unchanged", job.label);
+                Some((index, Box::new(|editor: &mut Editor| editor.complain(text)) as Finish))
+            }
+        };
+        let (index, finish) = self.running.iter().enumerate().find_map(ended)?;
+        self.running.remove(index);
+        Some(finish)
+    }
+}

@@ -1,0 +1,316 @@
+//! The editor without its window: the open document, its run, and what can be done to them.
+
+pub mod actions;
+mod camera;
+mod document;
+pub mod edit;
+mod explaining;
+mod files;
+mod fitting;
+pub mod handles;
+mod intent;
+mod jobs;
+mod pick;
+mod playback;
+pub mod poses;
+mod prefab;
+mod staging;
+mod view;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use glam::{Vec2, Vec3};
+
+pub use actions::Action;
+pub use camera::{Camera, Lens};
+pub use document::Document;
+pub use edit::{Edit, Target};
+pub use files::{Answer, Departure, Loss, PathPurpose, Prompt};
+pub use fitting::Fitting;
+pub use intent::Intent;
+pub use jobs::{Job, JobKind, Jobs};
+pub use pick::{Picked, Spot, needs_marker};
+use playback::Playback;
+pub use playback::{Hand, Run, Transport};
+pub use prefab::{Form, Prefab};
+pub use staging::Staging;
+pub use view::{Colouring, Overlay, SectionPlane, Snap, Tool, ViewOptions};
+
+use crate::geometry::Bounds;
+use crate::parts::{ObjectId, Tick};
+use crate::project::Project;
+use crate::sim::{Models, Scene, SceneNode};
+
+/// Called from any thread when there is something new to show.
+pub type Waker = Arc<dyn Fn() + Send + Sync>;
+
+/// A passing message.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Notice {
+    pub text: String,
+    pub is_error: bool,
+}
+
+pub struct Editor {
+    document: Document,
+    playback: Playback,
+    /// As read from the playback at the last sync, so that a frame sees one state throughout.
+    transport: Transport,
+    run: Option<Arc<Run>>,
+    jobs: Jobs,
+    fitting: Fitting,
+    explaining: explaining::Explaining,
+    camera: Camera,
+    /// The camera that framing everything gave. While it is untouched, it follows the viewport's size.
+    framed: Option<Camera>,
+    viewport_size: Vec2,
+    view: ViewOptions,
+    pinned: Vec<ObjectId>,
+    clipboard: Option<String>,
+    recent: Vec<PathBuf>,
+    prompt: Option<Prompt>,
+    notices: Vec<Notice>,
+    quitting: bool,
+    waker: Waker,
+}
+
+impl Editor {
+    /// Starts with an empty project.
+    pub fn new(waker: Waker, recent: Vec<PathBuf>) -> Self {
+        let document = Document::new(Project::default(), Models::default(), None, "Untitled");
+        Self {
+            playback: Playback::new(document.scene().clone(), waker.clone()),
+            document,
+            transport: Transport::default(),
+            run: None,
+            jobs: Jobs::new(waker.clone()),
+            fitting: Fitting::default(),
+            explaining: Default::default(),
+            camera: Camera::default(),
+            framed: None,
+            viewport_size: Vec2::new(800.0, 500.0),
+            view: ViewOptions::default(),
+            pinned: Vec::new(),
+            clipboard: None,
+            recent,
+            prompt: None,
+            notices: Vec::new(),
+            quitting: false,
+            waker,
+        }
+    }
+
+    /// Replaces the open project, without asking.
+    pub fn show(&mut self, document: Document) {
+        self.playback = Playback::new(document.scene().clone(), self.waker.clone());
+        self.document = document;
+        self.jobs.cancel_all();
+        self.fitting.forget_report();
+        self.pinned.clear();
+        self.view.section = None;
+        self.camera = Camera::default();
+        self.sync();
+        self.frame_all();
+        self.remember_file();
+    }
+
+    /// Takes in what the background has done. Call it once a frame.
+    pub fn poll(&mut self) {
+        // A job's edit would split a drag into two steps of history.
+        while !self.document.in_gesture()
+            && let Some(finish) = self.jobs.finished()
+        {
+            finish(self);
+        }
+        if let Some(failure) = self.playback.take_failure() {
+            self.complain(failure);
+        }
+        self.sync();
+    }
+
+    /// Brings the run and the jobs into line with the document.
+    fn sync(&mut self) {
+        let scene = self.scene().clone();
+        self.playback.set_scene(&scene);
+        (self.transport, self.run) = self.playback.read();
+        let paths = scene.project.sources.iter().map(|source| &source.path);
+        let unread: Vec<_> = paths.filter(|path| scene.models.get(path).is_none()).cloned().collect();
+        if !unread.is_empty() && !self.jobs.is_running(JobKind::ReadSources) {
+            self.read_sources(unread);
+        }
+        self.measure_fit();
+        self.explain_selection();
+    }
+
+    pub fn document(&self) -> &Document {
+        &self.document
+    }
+
+    pub fn scene(&self) -> &Arc<Scene> {
+        self.document.scene()
+    }
+
+    pub fn selection(&self) -> &[ObjectId] {
+        self.document.selection()
+    }
+
+    /// The selected object, if there is just one.
+    pub fn sole_selection(&self) -> Option<&SceneNode> {
+        if let [only] = self.selection() { self.scene().node(*only) } else { None }
+    }
+
+    pub fn transport(&self) -> Transport {
+        self.transport
+    }
+
+    /// The newest run, which may lag behind the scene and the playhead.
+    pub fn run(&self) -> Option<&Arc<Run>> {
+        self.run.as_ref()
+    }
+
+    /// The run, if it is of the scene as it is now.
+    pub fn current_run(&self) -> Option<&Arc<Run>> {
+        self.run().filter(|run| Arc::ptr_eq(&run.scene, self.scene()))
+    }
+
+    /// Whether what is shown is the scene as it is now, at the playhead.
+    pub fn is_caught_up(&self) -> bool {
+        self.current_run().is_some_and(|run| run.moment.frame.tick == self.transport.playhead)
+    }
+
+    /// Whether nothing is left to do in the background.
+    pub fn is_settled(&self) -> bool {
+        let is_newest = |run: &Arc<Run>| self.playback.read().1.is_some_and(|newest| Arc::ptr_eq(run, &newest));
+        self.jobs.running().is_empty() && self.playback.is_idle() && self.is_caught_up() && self.run().is_some_and(is_newest)
+    }
+
+    pub fn last_tick(&self) -> Tick {
+        self.run().map_or(0, |run| run.recording.last_tick()).max(self.transport.playhead)
+    }
+
+    pub fn staging(&self) -> Staging<'_> {
+        Staging { scene: self.scene(), run: self.run.as_deref() }
+    }
+
+    pub fn jobs(&self) -> &Jobs {
+        &self.jobs
+    }
+
+    pub fn fitting(&self) -> &Fitting {
+        &self.fitting
+    }
+
+    pub fn camera(&self) -> Camera {
+        self.camera
+    }
+
+    pub fn lens(&self) -> Lens {
+        Lens::new(self.camera, self.viewport_size, self.level_bounds())
+    }
+
+    pub fn view(&self) -> &ViewOptions {
+        &self.view
+    }
+
+    pub fn pinned(&self) -> &[ObjectId] {
+        &self.pinned
+    }
+
+    pub fn clipboard(&self) -> Option<&str> {
+        self.clipboard.as_deref()
+    }
+
+    pub fn recent(&self) -> &[PathBuf] {
+        &self.recent
+    }
+
+    pub fn prompt(&self) -> Option<&Prompt> {
+        self.prompt.as_ref()
+    }
+
+    pub fn is_quitting(&self) -> bool {
+        self.quitting
+    }
+
+    pub fn take_notices(&mut self) -> Vec<Notice> {
+        std::mem::take(&mut self.notices)
+    }
+
+    /// The box of everything, at the start.
+    pub fn level_bounds(&self) -> Bounds {
+        self.scene().bounds
+    }
+
+    /// What can be plotted for some objects: the probes among them, and the bodies that carry them.
+    pub fn measurable(&self, objects: &[ObjectId]) -> Vec<ObjectId> {
+        let scene = self.scene();
+        let subject = |node: &SceneNode| match node.object.parts.iter().any(|part| part.probe().is_some()) {
+            true => Some(node.object.id),
+            false => node.body.map(|body| scene.def.bodies[body.0].object),
+        };
+        let mut seen = std::collections::HashSet::new();
+        objects.iter().filter_map(|&id| scene.node(id)).filter_map(subject).filter(|&id| seen.insert(id)).collect()
+    }
+
+    /// The pinned objects, then what can be plotted of the selection.
+    pub fn watched(&self) -> Vec<ObjectId> {
+        self.measurable(&[&self.pinned, self.selection()].concat())
+    }
+
+    fn tell(&mut self, text: String) {
+        self.notices.push(Notice { text, is_error: false });
+    }
+
+    fn complain(&mut self, text: String) {
+        self.notices.push(Notice { text, is_error: true });
+    }
+
+    /// Reports a refusal, and says whether the edit was made.
+    fn edit(&mut self, edit: &Edit) -> bool {
+        self.document.edit(edit).map_err(|error| self.complain(error.to_string())).is_ok()
+    }
+
+    fn seek(&mut self, tick: Tick) {
+        self.release_hand();
+        self.playback.steer(|transport| transport.playhead = tick);
+    }
+
+    /// Ends a live input, and keeps it as a step of history.
+    fn release_hand(&mut self) {
+        if let Some(take) = self.playback.release() {
+            let takes = playback::with_take(&self.scene().project.takes, &take);
+            self.edit(&Edit::Many("recorded input", vec![Edit::SetTakes(takes)]));
+        }
+    }
+
+    fn spot_in_view(&self) -> Spot {
+        self.spot(self.lens().ray(self.viewport_size * 0.5))
+    }
+
+    fn place(&mut self, prefab: Prefab, at: Spot, to: Option<Spot>) {
+        // What is put on a body is put on it as it starts.
+        let staging = self.staging();
+        let body = at.on.and_then(|id| staging.scene.node(id)?.body).filter(|_| prefab.rides());
+        let back = staging.travel(body).unwrap_or_default().inverse();
+        let at_start = |spot: Spot| Spot { point: back * spot.point, normal: back.rotation * spot.normal, ..spot };
+        self.edit(&prefab.placed(self.scene(), at_start(at), to.map(at_start)));
+    }
+
+    fn frame(&mut self, objects: &[ObjectId]) {
+        let bounds = self.staging().bounds_under(objects);
+        // With some of its surroundings.
+        let room = Vec3::splat((bounds.size().max_element() * 0.3).max(0.4));
+        self.frame_box(Bounds { min: bounds.min - room, max: bounds.max + room });
+    }
+
+    fn frame_all(&mut self) {
+        let scene = self.scene();
+        self.frame_box(scene.nodes.iter().filter(|node| node.visible).map(|node| scene.bounds_of(node)).collect());
+        self.framed = Some(self.camera);
+    }
+
+    fn frame_box(&mut self, bounds: Bounds) {
+        self.camera = self.camera.framing(bounds, self.viewport_size.x / self.viewport_size.y);
+    }
+}

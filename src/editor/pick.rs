@@ -1,0 +1,112 @@
+//! What is under the pointer. It goes by what is drawn: a wall that is culled or cut away is not hit.
+
+use glam::{Vec2, Vec3};
+use parry3d::query::RayCast;
+
+use super::{Editor, Lens, Overlay, Staging};
+use crate::geometry::{Bounds, Ray, RayHit, Solid};
+use crate::parts::ObjectId;
+use crate::physics::ColliderDef;
+use crate::project::Look;
+use crate::sim::SceneNode;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Picked {
+    pub object: ObjectId,
+    pub point: Vec3,
+    /// Faces the ray.
+    pub normal: Vec3,
+}
+
+/// A place on a surface, or on the ground plane where there is none.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Spot {
+    pub point: Vec3,
+    pub normal: Vec3,
+    pub on: Option<ObjectId>,
+}
+
+impl Editor {
+    /// The nearest thing along a ray. Triggers are passed through: their markers select them.
+    pub fn pick(&self, ray: Ray) -> Option<Picked> {
+        let staging = self.staging();
+        let cut = self.view().section.map(|section| section.hidden_side(self.camera().forward()));
+        let is_cut = |distance| cut.is_some_and(|(normal, offset)| ray.at(distance).dot(normal) > offset);
+        let mut nearest: Option<(RayHit, &SceneNode)> = None;
+        // In X-ray a body wins over the level in front of it.
+        let rank = |hit: &RayHit, node: &SceneNode| {
+            (self.view().shows(Overlay::XRay) && node.body.is_none() && node.figure.is_some(), hit.distance)
+        };
+        for node in staging.scene.nodes.iter().filter(|node| node.visible) {
+            let in_line = |bounds: Bounds| {
+                parry3d::bounding_volume::Aabb::from(bounds.grown(1e-3)).intersects_local_ray(&ray.into(), f32::MAX)
+            };
+            if !staging.bounds(node).non_empty().is_some_and(in_line) {
+                continue;
+            }
+            let drawn = self.view().shows(Overlay::Colliders) || matches!(node.object.look, Some(Look::Painted(_)));
+            let shapes = staging.colliders(node).iter().filter(|collider| drawn && node.figure.is_none() && !collider.trigger);
+            let shapes = shapes.filter_map(|collider| hit_collider(&staging, collider, ray));
+            for hit in shapes.filter(|hit| !is_cut(hit.distance)).chain(hit_figure(&staging, node, ray, is_cut)) {
+                if nearest.is_none_or(|(best, other)| rank(&hit, node) < rank(&best, other)) {
+                    nearest = Some((hit, node));
+                }
+            }
+        }
+        nearest.map(|(hit, node)| Picked { object: node.object.id, point: ray.at(hit.distance), normal: hit.normal })
+    }
+
+    pub fn spot(&self, ray: Ray) -> Spot {
+        if let Some(Picked { object, point, normal }) = self.pick(ray) {
+            return Spot { point, normal, on: Some(object) };
+        }
+        let camera = self.camera();
+        let ground = ray.meet_plane(Vec3::ZERO, Vec3::Y).filter(|at| at.distance(camera.pivot) < camera.distance * 4.0);
+        let point = ground.or_else(|| ray.meet_plane(camera.pivot, camera.forward())).unwrap_or(camera.pivot);
+        Spot { point, normal: Vec3::Y, on: None }
+    }
+
+    /// What a click on an object selects: the body that carries it, and on a second click the object.
+    pub fn selected_by_click(&self, object: ObjectId) -> ObjectId {
+        let scene = self.scene();
+        let body = scene.node(object).and_then(|node| node.body).map(|body| scene.def.bodies[body.0].object);
+        body.filter(|body| self.selection() != [*body] && self.selection() != [object]).unwrap_or(object)
+    }
+
+    /// The objects that lie wholly within a rectangle of the picture.
+    pub fn pick_within(&self, lens: &Lens, corners: [Vec2; 2]) -> Vec<ObjectId> {
+        let staging = self.staging();
+        let (min, max) = (corners[0].min(corners[1]), corners[0].max(corners[1]));
+        let within = |point| lens.project(point).is_some_and(|at| at.cmpge(min).all() && at.cmple(max).all());
+        let enclosed = |node: &&SceneNode| match staging.bounds(node).non_empty() {
+            // Drawn in from its corners, as few things fill their box.
+            Some(bounds) => bounds.corners().into_iter().all(|at| within(bounds.centre().lerp(at, 0.7))),
+            None => needs_marker(&staging, node) && within(staging.origin(node)),
+        };
+        staging.scene.nodes.iter().filter(|node| node.visible).filter(enclosed).map(|node| node.object.id).collect()
+    }
+}
+
+/// Whether an object has nothing that a ray could pick, and so gets an icon in the viewport.
+pub fn needs_marker(staging: &Staging, node: &SceneNode) -> bool {
+    let is_group = staging.scene.subtree(node.object.id).len() > 1 || node.origin.is_some();
+    node.figure.is_none()
+        && staging.colliders(node).iter().all(|collider| collider.trigger)
+        && !(is_group && node.object.parts.iter().all(|part| part.body().is_some()))
+}
+
+fn hit_figure(staging: &Staging, node: &SceneNode, ray: Ray, is_cut: impl Fn(f32) -> bool) -> Option<RayHit> {
+    let figure = node.figure.as_ref()?;
+    let object_from_world = staging.world_from_object(node).inverse();
+    let two_sided = figure.surfaces.iter().any(|surface| surface.appearance.double_sided);
+    let local = Some(ray.transformed(&object_from_world)).filter(|ray| ray.direction.is_finite())?;
+    let hit = figure.whole.cast_ray(local, |distance, front| (front || two_sided) && !is_cut(distance))?;
+    Some(RayHit { normal: (object_from_world.matrix3.transpose() * hit.normal).normalize_or(Vec3::Y), ..hit })
+}
+
+fn hit_collider(staging: &Staging, collider: &ColliderDef, ray: Ray) -> Option<RayHit> {
+    let shape = Some(&collider.solid).filter(|solid| !matches!(solid, Solid::Triangles { .. }))?.shape()?;
+    let hit = shape.cast_ray_and_get_normal(&staging.pose(&collider.mount), &ray.into(), f32::MAX, true)?;
+    // From inside a shape, one looks past it.
+    (hit.time_of_impact > 0.0).then_some(RayHit { distance: hit.time_of_impact, normal: hit.normal })
+}

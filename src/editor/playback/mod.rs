@@ -1,0 +1,157 @@
+//! The run, simulated on a thread of its own. The editor says where it wants the playhead, and the
+//! worker publishes immutable moments.
+
+mod live;
+mod worker;
+
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+
+pub use live::{Hand, with_take};
+
+use super::Waker;
+use crate::analysis::problems::Problem;
+use crate::parts::{Take, Tick};
+use crate::sim::{Moment, Recording, Scene};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Transport {
+    pub playhead: Tick,
+    pub playing: bool,
+    /// Simulated seconds in a real one.
+    pub speed: f32,
+    /// On reaching the second tick, play goes back to the first.
+    pub looping: Option<(Tick, Tick)>,
+}
+
+impl Default for Transport {
+    fn default() -> Self {
+        Self { playhead: 0, playing: false, speed: 1.0, looping: None }
+    }
+}
+
+/// What the worker has found out about one scene.
+#[derive(Clone)]
+pub struct Run {
+    /// Just after an edit this is still the scene from before it.
+    pub scene: Arc<Scene>,
+    pub moment: Arc<Moment>,
+    pub recording: Recording,
+    pub problems: Arc<[Problem]>,
+    /// The recent mean, in milliseconds.
+    pub tick_cost: f32,
+}
+
+struct State {
+    transport: Transport,
+    scene: Arc<Scene>,
+    /// Counts the times that the scene was set.
+    revision: u64,
+    hand: Option<Hand>,
+    /// What the hand has done so far.
+    live_take: Option<Take>,
+    run: Option<Arc<Run>>,
+    /// The worker has done all that was asked of it.
+    idle: bool,
+    failure: Option<String>,
+    quit: bool,
+}
+
+struct Shared {
+    state: Mutex<State>,
+    changed: Condvar,
+}
+
+impl Shared {
+    fn lock(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+pub struct Playback {
+    shared: Arc<Shared>,
+}
+
+impl Playback {
+    pub fn new(scene: Arc<Scene>, waker: Waker) -> Self {
+        let state = State {
+            transport: Transport::default(),
+            scene,
+            revision: 1,
+            hand: None,
+            live_take: None,
+            run: None,
+            idle: false,
+            failure: None,
+            quit: false,
+        };
+        let shared = Arc::new(Shared { state: Mutex::new(state), changed: Condvar::new() });
+        let theirs = shared.clone();
+        std::thread::spawn(move || worker::work(&theirs, &waker));
+        Self { shared }
+    }
+
+    fn change<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
+        let mut state = self.shared.lock();
+        state.idle = false;
+        self.shared.changed.notify_all();
+        change(&mut state)
+    }
+
+    /// The transport and the run, as they stand together.
+    pub fn read(&self) -> (Transport, Option<Arc<Run>>) {
+        let state = self.shared.lock();
+        (state.transport, state.run.clone())
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.shared.lock().idle
+    }
+
+    /// Why the simulation stopped, once.
+    pub fn take_failure(&self) -> Option<String> {
+        self.shared.lock().failure.take()
+    }
+
+    pub fn steer(&self, change: impl FnOnce(&mut Transport)) {
+        self.change(|state| change(&mut state.transport));
+    }
+
+    /// The run is simulated again up to the playhead, unless the physics are the same.
+    pub fn set_scene(&self, scene: &Arc<Scene>) {
+        if !Arc::ptr_eq(&self.shared.lock().scene, scene) {
+            self.change(|state| {
+                state.scene = scene.clone();
+                state.revision += 1;
+            });
+        }
+    }
+
+    /// Starts or goes on with a live input, and plays.
+    pub fn hold(&self, hand: Hand) {
+        self.change(|state| {
+            state.transport.playing |= state.hand.is_none();
+            state.hand = Some(hand);
+        });
+    }
+
+    /// Ends the live input, and gives what it recorded. It stays in the run until the next scene.
+    pub fn release(&self) -> Option<Take> {
+        self.change(|state| {
+            state.hand = None;
+            state.live_take.take()
+        })
+    }
+
+    /// Ends the live input, and takes it out of the run again.
+    pub fn discard_live_input(&self) {
+        if self.release().is_some() {
+            self.change(|state| state.revision += 1);
+        }
+    }
+}
+
+impl Drop for Playback {
+    fn drop(&mut self) {
+        self.change(|state| state.quit = true);
+    }
+}

@@ -1,0 +1,204 @@
+//! The thread that owns the timeline. It works in slices of one tick, so it always answers at once.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, PoisonError};
+use std::time::{Duration, Instant};
+
+use super::{Run, Shared, State, with_take};
+use crate::analysis::problems::{self, Problem};
+use crate::editor::Waker;
+use crate::parts::{Take, Tick};
+use crate::physics::{ShapeCache, Stage};
+use crate::sim::{Scene, Timeline};
+
+/// While paused, the run is recorded this many seconds from its start, so that plots, trails and
+/// problems are there before the first play.
+const LEAST_SECONDS: u32 = 5;
+/// After an edit, the run is recorded again at most this many seconds past the playhead.
+const MOST_SECONDS_AHEAD: u32 = 60;
+/// Play that falls further behind than this slows down, and does not rush to catch up.
+const MOST_LAG: Duration = Duration::from_millis(100);
+/// How often a growing recording and its problems are published.
+const REPORT_INTERVAL: Duration = Duration::from_millis(200);
+
+enum Task {
+    Load(Arc<Scene>, Vec<Take>),
+    /// Get to the playhead, and publish it.
+    Show(Tick),
+    /// Get back to the playhead, to play on from it.
+    Return(Tick),
+    Record(Tick),
+    Quit,
+}
+
+struct Loaded {
+    scene: Arc<Scene>,
+    timeline: Timeline,
+    /// Those that a longer run does not change.
+    setup_problems: Vec<Problem>,
+    problems: Arc<[Problem]>,
+    /// The tick last published for this scene.
+    shown: Option<Tick>,
+}
+
+struct Worker {
+    loaded: Option<Loaded>,
+    revision: u64,
+    shapes: ShapeCache,
+    start_problems: Vec<Problem>,
+    /// The last tick that any run of this project got to.
+    horizon: Tick,
+    /// When the next tick is to be played.
+    due: Instant,
+    reported: Instant,
+    tick_cost: f32,
+}
+
+pub fn work(shared: &Shared, waker: &Waker) {
+    let now = Instant::now();
+    let mut worker = Worker {
+        loaded: None,
+        revision: 0,
+        shapes: ShapeCache::default(),
+        start_problems: Vec::new(),
+        horizon: 0,
+        due: now,
+        reported: now,
+        tick_cost: 0.0,
+    };
+    loop {
+        let task = worker.wait_for_task(shared, waker);
+        if matches!(task, Task::Quit) {
+            return;
+        }
+        // A fault in a solver must not take the window, and the unsaved project, with it.
+        match catch_unwind(AssertUnwindSafe(|| worker.perform(task, shared))) {
+            Ok(None) => continue,
+            Ok(Some(run)) => shared.lock().run = Some(Arc::new(run)),
+            Err(_) => {
+                worker.loaded = None;
+                let mut state = shared.lock();
+                state.transport.playing = false;
+                state.failure = Some("The simulation stopped on an internal error; undo the last edit".into());
+            }
+        }
+        waker();
+    }
+}
+
+impl Worker {
+    fn wait_for_task(&mut self, shared: &Shared, waker: &Waker) -> Task {
+        let mut state = shared.lock();
+        loop {
+            if let Some(task) = self.next_task(&mut state) {
+                return task;
+            }
+            state = if state.transport.playing && self.loaded.is_some() {
+                let wait = self.due.saturating_duration_since(Instant::now());
+                shared.changed.wait_timeout(state, wait).unwrap_or_else(PoisonError::into_inner).0
+            } else {
+                state.idle = true;
+                waker();
+                shared.changed.wait(state).unwrap_or_else(PoisonError::into_inner)
+            };
+        }
+    }
+
+    fn next_task(&mut self, state: &mut State) -> Option<Task> {
+        if state.quit {
+            return Some(Task::Quit);
+        }
+        if std::mem::replace(&mut self.revision, state.revision) != state.revision {
+            let saved = &state.scene.project.takes;
+            let takes = state.live_take.as_ref().map_or_else(|| saved.clone(), |live| with_take(saved, live));
+            return Some(Task::Load(state.scene.clone(), takes));
+        }
+        let loaded = self.loaded.as_mut()?;
+        let (playhead, rate) = (state.transport.playhead, loaded.scene.def.settings.tick_rate);
+        if loaded.shown != Some(playhead) {
+            return Some(Task::Show(playhead));
+        }
+        let now = Instant::now();
+        if !state.transport.playing {
+            let wanted = self.horizon.max(LEAST_SECONDS * rate);
+            let wanted = wanted.min(playhead.saturating_add(MOST_SECONDS_AHEAD * rate));
+            let moves = !loaded.scene.def.bodies.is_empty();
+            return (moves && loaded.timeline.recording().last_tick() < wanted).then_some(Task::Record(wanted));
+        }
+        if loaded.timeline.tick() != playhead {
+            return Some(Task::Return(playhead));
+        }
+        if now < self.due {
+            return None;
+        }
+        let interval = Duration::from_secs_f32(1.0 / (rate as f32 * state.transport.speed));
+        self.due = if now > self.due + MOST_LAG { now } else { self.due } + interval;
+        state.transport.playhead = playhead.saturating_add(1);
+        if let Some(hand) = &state.hand {
+            let take = hand.record(state.live_take.take(), playhead);
+            loaded.timeline.extend_takes(|takes| *takes = with_take(&state.scene.project.takes, &take));
+            state.live_take = Some(take);
+        } else if let Some((start, _)) = state.transport.looping.filter(|&(_, end)| playhead >= end) {
+            state.transport.playhead = start;
+        }
+        Some(Task::Show(state.transport.playhead))
+    }
+
+    /// Does one slice of a task, and gives the run if there is news.
+    fn perform(&mut self, task: Task, shared: &Shared) -> Option<Run> {
+        let (Task::Show(tick) | Task::Return(tick) | Task::Record(tick)) = task else {
+            if let Task::Load(scene, takes) = task {
+                self.load(scene, takes);
+            }
+            return None;
+        };
+        let loaded = self.loaded.as_mut()?;
+        let (started, from) = (Instant::now(), loaded.timeline.tick());
+        let arrived = loaded.timeline.seek_a_little(tick);
+        if loaded.timeline.tick() == from.saturating_add(1) {
+            self.tick_cost += (started.elapsed().as_secs_f32() * 1000.0 - self.tick_cost) * 0.05;
+        }
+        let recording = loaded.timeline.recording();
+        self.horizon = self.horizon.max(recording.last_tick());
+        let report_due = self.reported.elapsed() > REPORT_INTERVAL;
+        let moment = match task {
+            Task::Show(_) if arrived => Arc::new(loaded.timeline.moment()),
+            Task::Record(_) if arrived || report_due => shared.lock().run.as_ref()?.moment.clone(),
+            _ => return None,
+        };
+        if report_due || loaded.shown.is_none() || !shared.lock().transport.playing {
+            self.reported = Instant::now();
+            let mut all = loaded.setup_problems.clone();
+            all.extend(problems::during_run(&loaded.scene, loaded.timeline.world().stage(), recording));
+            all.sort_by_key(|problem| problem.severity);
+            loaded.problems = all.into();
+        }
+        loaded.shown = Some(moment.frame.tick);
+        Some(Run {
+            scene: loaded.scene.clone(),
+            moment,
+            recording: recording.clone(),
+            problems: loaded.problems.clone(),
+            tick_cost: self.tick_cost,
+        })
+    }
+
+    fn load(&mut self, scene: Arc<Scene>, takes: Vec<Take>) {
+        let same_physics = self.loaded.take().filter(|loaded| loaded.scene.def == scene.def);
+        let (timeline, names_changed) = match same_physics {
+            Some(Loaded { mut timeline, .. }) => {
+                timeline.set_takes(takes);
+                (timeline, !self.start_problems.is_empty())
+            }
+            None => (Timeline::new(Arc::new(Stage::new(scene.def.clone(), &mut self.shapes)), takes), true),
+        };
+        let mut loaded =
+            Loaded { setup_problems: problems::in_scene(&scene), problems: Arc::default(), shown: None, scene, timeline };
+        if names_changed {
+            loaded.timeline.seek(0);
+            self.start_problems = problems::at_start(&loaded.scene, &loaded.timeline.world().collision_world());
+        }
+        loaded.setup_problems.extend(self.start_problems.iter().cloned());
+        self.loaded = Some(loaded);
+    }
+}

@@ -1,0 +1,149 @@
+//! What the viewport shows and what the pointer does there. None of it is part of a project.
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use super::Prefab;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Tool {
+    Select,
+    #[default]
+    Move,
+    Rotate,
+    Scale,
+    Grab,
+    Place(Prefab),
+}
+
+/// Something that the viewport can draw or leave out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Overlay {
+    Colliders,
+    MeshColliders,
+    Contacts,
+    Normals,
+    Velocities,
+    Trails,
+    Joints,
+    Probes,
+    Markers,
+    FitError,
+    Hierarchy,
+    XRay,
+    Grid,
+    Shadows,
+}
+
+impl Overlay {
+    pub const ALL: [Self; 14] = [
+        Self::Colliders,
+        Self::MeshColliders,
+        Self::Contacts,
+        Self::Normals,
+        Self::Velocities,
+        Self::Trails,
+        Self::Joints,
+        Self::Probes,
+        Self::Markers,
+        Self::FitError,
+        Self::Hierarchy,
+        Self::XRay,
+        Self::Grid,
+        Self::Shadows,
+    ];
+
+    /// Its label and tooltip.
+    pub fn text(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Colliders => ("Colliders", "Draws shapes in the colour of their body; a sleeping one is grey"),
+            Self::MeshColliders => ("Mesh colliders", "Outlines the triangles that collide as they are drawn"),
+            Self::Contacts => ("Contact points", "Marks where bodies touch at this tick"),
+            Self::Normals => ("Contact normals", "Shows the way that each contact pushes"),
+            Self::Velocities => ("Velocity arrows", "Shows where each body would be in a fifth of a second"),
+            Self::Trails => ("Trails", "Draws the path of the selected and pinned bodies, and where it leads"),
+            Self::Joints => ("Joints and routes", "Draws joints with their limits, routes and zones"),
+            Self::Probes => ("Probes", "Draws each query and what it found"),
+            Self::Markers => ("Markers", "Puts an icon to click on triggers, probes and empty objects"),
+            Self::FitError => ("Fit error", "Paints the selected mesh: blue for a gap, red for an overhang"),
+            Self::Hierarchy => ("Bounding hierarchy", "Draws the query tree, and lights what the selected probe visits"),
+            Self::XRay => ("X-ray", "Makes the level see-through"),
+            Self::Grid => ("Grid", "Draws a grid at height zero"),
+            Self::Shadows => ("Shadows", "Lets the key light cast shadows"),
+        }
+    }
+}
+
+/// What gives surfaces their colour.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Colouring {
+    #[default]
+    Look,
+    Material,
+    Layer,
+}
+
+impl Colouring {
+    pub const ALL: [Self; 3] = [Self::Look, Self::Material, Self::Layer];
+}
+
+/// A cut through the level, square to a world axis. The side toward the camera is taken away.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct SectionPlane {
+    pub axis: usize,
+    pub at: f32,
+}
+
+impl SectionPlane {
+    /// The normal and offset of the half that is hidden. A level cut always hides what is above.
+    pub fn hidden_side(self, forward: Vec3) -> (Vec3, f32) {
+        let sign = if self.axis == 1 { 1.0 } else { -forward[self.axis].signum() };
+        (Vec3::AXES[self.axis] * sign, self.at * sign)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Snap {
+    /// Holding Ctrl does the opposite.
+    pub always: bool,
+    pub metres: f32,
+    pub degrees: f32,
+    pub scale: f32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ViewOptions {
+    pub overlays: Vec<Overlay>,
+    pub snap: Snap,
+    /// Whether the gizmo follows the object's axes, as against the world's.
+    pub local_axes: bool,
+    pub hierarchy_depth: u32,
+    #[serde(skip)]
+    pub colouring: Colouring,
+    #[serde(skip)]
+    pub section: Option<SectionPlane>,
+    #[serde(skip)]
+    pub tool: Tool,
+}
+
+impl Default for ViewOptions {
+    fn default() -> Self {
+        use Overlay::*;
+        Self {
+            overlays: vec![Colliders, Contacts, Trails, Joints, Probes, Markers, Grid, Shadows],
+            snap: Snap { always: false, metres: 0.25, degrees: 15.0, scale: 0.25 },
+            local_axes: false,
+            hierarchy_depth: 4,
+            colouring: Colouring::Look,
+            section: None,
+            tool: Tool::default(),
+        }
+    }
+}
+
+impl ViewOptions {
+    pub fn shows(&self, overlay: Overlay) -> bool {
+        self.overlays.contains(&overlay)
+    }
+}
