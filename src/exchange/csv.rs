@@ -13,7 +13,8 @@ pub struct RunWriter<'a, W: Write> {
 }
 
 fn columns() -> impl Iterator<Item = &'static Signal> {
-    SIGNALS.iter().filter(|signal| signal.applies_to(Subject::Body(BodyIndex(0))))
+    let subjects = [Subject::Body(BodyIndex(0)), Subject::Character(BodyIndex(0))];
+    SIGNALS.iter().filter(move |signal| subjects.iter().any(|&subject| signal.applies_to(subject)))
 }
 
 /// Spreadsheets run a cell that starts like a formula. A leading apostrophe keeps it text.

@@ -27,6 +27,10 @@ pub enum Solid {
         radius: f32,
         half_height: f32,
     },
+    /// Rigid bodies and queries meet the hull of its surface; characters meet its exact form.
+    Ellipsoid {
+        radii: Vec3,
+    },
     Hull {
         points: Arc<[Vec3]>,
         stretch: Mat3,
@@ -57,6 +61,7 @@ impl Solid {
             }
             Self::Hull { points, stretch } => (4, xxh3_64(bytemuck::cast_slice(points)), *stretch),
             Self::Triangles { mesh, stretch } => (5, mesh.key(), *stretch),
+            Self::Ellipsoid { radii } => (6, 0, Mat3::from_diagonal(*radii)),
         };
         xxh3_64(bytemuck::cast_slice(&[kind, contents, xxh3_64(bytemuck::bytes_of(&numbers))]))
     }
@@ -64,7 +69,7 @@ impl Solid {
     pub fn bounds(&self) -> Bounds {
         let around = |half| Bounds::around(Vec3::ZERO, half);
         match self {
-            Self::Box { half } => around(*half),
+            Self::Box { half } | Self::Ellipsoid { radii: half } => around(*half),
             &Self::Capsule { radius, half_segment } => around(vec3(radius, radius + half_segment, radius)),
             &Self::Cylinder { radius, half_height } | &Self::Cone { radius, half_height } => {
                 around(vec3(radius, half_height, radius))
@@ -87,6 +92,7 @@ impl Solid {
             Self::Capsule { radius, half_segment } => SharedShape::capsule_y(half_segment, radius),
             Self::Cylinder { radius, half_height } => SharedShape::cylinder(half_height, radius),
             Self::Cone { radius, half_height } => SharedShape::cone(half_height, radius),
+            Self::Ellipsoid { .. } => SharedShape::convex_hull(&self.surface().welded().positions)?,
             Self::Hull { .. } => {
                 let hull = self.surface();
                 SharedShape::convex_mesh(hull.positions, &hull.triangles)
@@ -107,6 +113,12 @@ impl Solid {
             &Self::Capsule { radius, half_segment } => primitives::capsule(radius, half_segment),
             &Self::Cylinder { radius, half_height } => primitives::frustum(radius, radius, half_height * 2.0),
             &Self::Cone { radius, half_height } => primitives::frustum(radius, 0.0, half_height * 2.0),
+            &Self::Ellipsoid { radii } => {
+                let mut ball = primitives::capsule(1.0, 0.0);
+                ball.positions.iter_mut().for_each(|position| *position *= radii);
+                ball.normals.iter_mut().for_each(|normal| *normal = (*normal / radii).normalize_or(Vec3::Y));
+                ball
+            }
             Self::Hull { points, stretch } => {
                 let points: Vec<_> = points.iter().map(|&p| *stretch * p).collect();
                 try_convex_hull(&points)
@@ -149,6 +161,9 @@ impl Solid {
                 ring(radius, y).chain(ring(radius, -y)).chain(walls(radius, radius, y)).collect()
             }
             Self::Cone { radius, half_height: y } => ring(radius, -y).chain(walls(radius, 0.0, y)).collect(),
+            Self::Ellipsoid { radii } => {
+                Self::sphere(1.0).outline().into_iter().map(|line| line.map(|p| p * radii)).collect()
+            }
             Self::Hull { .. } => {
                 let shape = self.shape();
                 let Some(hull) = shape.as_ref().and_then(|shape| shape.as_convex_polyhedron()) else {

@@ -6,7 +6,9 @@ mod declare;
 
 mod blockout;
 mod body;
+mod character;
 mod collider;
+mod drive;
 pub mod field;
 mod fit;
 mod ids;
@@ -22,7 +24,9 @@ mod zone;
 
 pub use blockout::*;
 pub use body::*;
+pub use character::*;
 pub use collider::*;
+pub use drive::*;
 pub use fit::*;
 pub use ids::*;
 pub use joint::*;

@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::field::{Field, Section, Setting, Visitor};
-use super::{Body, Collider, Joint, Kinematics, Probe, Zone};
+use super::{Body, Character, Collider, Joint, Kinematics, Probe, Zone};
 
 macro_rules! parts {
     ($($variant:ident $name:literal $getter:ident,)*) => {
@@ -56,6 +56,7 @@ parts! {
     Joint "joint" joint,
     Zone "zone" zone,
     Probe "probe" probe,
+    Character "character" character,
 }
 
 impl PartKind {

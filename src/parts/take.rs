@@ -2,7 +2,7 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::field::{Field, Section, Setting, Visitor};
-use super::{LayerName, ObjectId, Tick};
+use super::{Drive, LayerName, ObjectId, Tick};
 
 settings! {
     pub struct Grab {
@@ -36,6 +36,8 @@ choice! {
         ChangeLayer(ChangeLayer),
         /// Pulls it about, as the mouse did.
         Grab(Grab),
+        /// Steers a character, as the keys did.
+        Drive(Drive),
     }
 }
 
@@ -54,6 +56,7 @@ impl Take {
     pub fn end(&self) -> Tick {
         self.start.saturating_add(match &self.input {
             Input::Grab(grab) => grab.targets.len() as Tick,
+            Input::Drive(drive) => drive.ticks(),
             _ => 1,
         })
     }

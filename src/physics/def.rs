@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use crate::geometry::{Pose, Solid};
 use crate::parts::{
-    Dynamics, JointKind, Kinematics, LayerName, Material, ObjectId, Query, WorldSettings, Zone,
+    Character, Dynamics, JointKind, Kinematics, LayerName, Material, ObjectId, Query, WorldSettings, Zone,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -54,6 +54,15 @@ pub struct BodyDef {
 pub enum Motion {
     Dynamic(Dynamics),
     Kinematic(Kinematics),
+    /// The body's origin is at the feet, and it only ever turns about Y.
+    Character(CharacterDef),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct CharacterDef {
+    pub settings: Character,
+    /// Its own shape, as everything else meets it.
+    pub collider: ColliderIndex,
 }
 
 /// Where something is at the start, and the body that carries it from there.
@@ -67,6 +76,7 @@ pub struct Mount {
 pub struct ColliderDef {
     pub object: ObjectId,
     /// Which of the object's collider parts it comes from. A part of several hulls gives several.
+    /// A character's own shape comes from none, and is numbered after the last.
     pub nth: usize,
     pub mount: Mount,
     pub solid: Solid,
@@ -120,6 +130,10 @@ impl WorldDef {
 
     pub fn is_dynamic(&self, body: Option<BodyIndex>) -> bool {
         body.is_some_and(|body| matches!(self.bodies[body.0].motion, Motion::Dynamic(_)))
+    }
+
+    pub fn character(&self, body: BodyIndex) -> Option<&CharacterDef> {
+        if let Motion::Character(character) = &self.bodies[body.0].motion { Some(character) } else { None }
     }
 
     /// A mount's pose on its body, or in the world if it has none.

@@ -40,7 +40,7 @@ impl EventKind {
 pub struct Event {
     pub tick: Tick,
     pub kind: EventKind,
-    /// The trigger, or a dynamic body of the collision.
+    /// The trigger, or a dynamic body or else a character of the collision.
     pub a: ObjectId,
     pub b: ObjectId,
 }
@@ -58,6 +58,12 @@ impl Pairs {
         keys.sort_unstable();
         keys.dedup();
         Self(keys)
+    }
+
+    pub fn with(mut self, keys: impl Iterator<Item = u64>) -> Self {
+        let known = self.0.len();
+        self.0.extend(keys);
+        if self.0.len() == known { self } else { Self::new(self.0) }
     }
 
     pub fn contains(&self, key: u64) -> bool {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Vec3;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::{ColliderIndex, Event, Reading};
+use super::{BodyIndex, CharacterState, ColliderIndex, Event, Reading};
 use crate::geometry::Pose;
 use crate::parts::Tick;
 
@@ -45,7 +45,7 @@ impl BodyState {
 /// One point at which two colliders touch.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Contact {
-    /// The first is on a dynamic body.
+    /// The first is on a dynamic body or a character.
     pub colliders: [ColliderIndex; 2],
     pub point: Vec3,
     /// The way that the first collider is pushed.
@@ -59,12 +59,19 @@ pub struct Frame {
     pub tick: Tick,
     /// In the order of the definition's bodies.
     pub bodies: Arc<[BodyState]>,
+    /// In the order of their bodies.
+    pub characters: Vec<(BodyIndex, CharacterState)>,
     /// In the order of the definition's probes.
     pub probes: Vec<Reading>,
     pub events: Vec<Event>,
 }
 
 impl Frame {
+    pub fn character(&self, body: BodyIndex) -> Option<&CharacterState> {
+        let index = self.characters.binary_search_by_key(&body, |(body, _)| *body).ok()?;
+        Some(&self.characters[index].1)
+    }
+
     /// A hash of the exact bits of all that moves, and of what the probes and events say.
     pub fn state_hash(&self) -> u64 {
         let mut hash = Xxh3::new();
@@ -76,6 +83,9 @@ impl Frame {
             }
             words(&body.pose.rotation.to_array().map(f32::to_bits));
             words(&[body.contacts, body.status as u32]);
+        }
+        for (_, character) in &self.characters {
+            character.hash_into(&mut words);
         }
         for probe in &self.probes {
             words(&[probe.hit.map_or(0, |hit| hit.distance.to_bits()), probe.found.len() as u32]);

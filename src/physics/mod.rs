@@ -1,5 +1,6 @@
 //! The solvers, and the one collision world that they share.
 
+pub mod character;
 mod def;
 mod events;
 mod frame;
@@ -12,6 +13,7 @@ mod triggers;
 mod world;
 mod zones;
 
+pub use character::{CharacterState, Floor, Footing, MoveHit, MoveStage, MoveStageKind, MoveTrace};
 pub use def::*;
 pub use events::{Event, EventKind};
 pub use frame::{BodyState, Contact, Frame, Status};

@@ -136,6 +136,10 @@ impl Stage {
             }
         }
         for (build, body) in builds.iter_mut().zip(&self.def.bodies) {
+            if let Motion::Character(character) = &body.motion {
+                let centre = character.settings.centre();
+                build.mass = MassProperties::new(centre, character.settings.mass, Vec3::ZERO);
+            }
             let Motion::Dynamic(Dynamics { mass, density, centre_of_mass, .. }) = body.motion else {
                 continue;
             };

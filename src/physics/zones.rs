@@ -15,7 +15,7 @@ const DRAG_COEFFICIENT: f32 = 0.8;
 pub(super) fn forces(stage: &Stage, bodies: &[BodyState], inside: &Pairs) -> Vec<(BodyIndex, Vec3)> {
     let force = |(trigger, occupant)| {
         let zone = stage.def.zones.iter().find(|zone| zone.object == trigger)?;
-        let body = stage.body_of(occupant).filter(|&body| stage.def.is_dynamic(Some(body)))?;
+        let body = stage.body_of(occupant).filter(|&body| stage.mass(body) > 0.0)?;
         let force = match &zone.zone {
             Zone::Wind(wind) => blow(stage, bodies, body, zone, wind),
             Zone::Magnet(magnet) => pull(stage, bodies, body, zone, magnet),

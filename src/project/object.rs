@@ -3,7 +3,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{SourceId, is_default};
-use crate::parts::{Blockout, Body, Collider, ObjectId, Painted, Part, PartRef, Transform};
+use crate::parts::{Blockout, Body, Character, Collider, ObjectId, Painted, Part, PartRef, Transform};
 
 /// The names from a glTF scene's root down to a node, joined by `/`.
 pub type NodePath = Arc<str>;
@@ -60,6 +60,10 @@ impl Object {
 
     pub fn body(&self) -> Option<&Body> {
         self.parts.iter().find_map(Part::body)
+    }
+
+    pub fn character(&self) -> Option<&Character> {
+        self.parts.iter().find_map(Part::character)
     }
 
     pub fn colliders(&self) -> impl Iterator<Item = &Collider> {

@@ -183,6 +183,9 @@ impl Checker<'_> {
             if part.joint().is_some_and(|joint| joint.to == Some(owner)) {
                 return fault("joint.to", "is the object itself; choose another, or the world");
             }
+            if part.character().is_some() && parts.iter().any(|other| other.body().is_some()) {
+                return fault("character", "moves by itself, so its object cannot also have a body");
+            }
             self.section(part)?;
             part.check_whole()?;
         }

@@ -6,9 +6,10 @@ use glam::{Quat, Vec3};
 
 use super::SceneNode;
 use crate::geometry::{Bounds, Pose, Solid, affine, split_affine};
-use crate::parts::{Body, Collider, Joint, ObjectId, Part, Shape};
+use crate::parts::{Body, Character, Collider, Joint, ObjectId, Part, Shape};
 use crate::physics::{
-    BodyDef, BodyIndex, ColliderDef, JointDef, LayerMask, Motion, Mount, ProbeDef, WorldDef, ZoneDef,
+    BodyDef, BodyIndex, CharacterDef, ColliderDef, ColliderIndex, JointDef, LayerMask, Motion, Mount,
+    ProbeDef, WorldDef, ZoneDef,
 };
 use crate::project::{Look, Project};
 
@@ -34,7 +35,10 @@ pub fn world(project: &Project, nodes: &mut [SceneNode], index: &HashMap<ObjectI
         let first = def.colliders.len();
         let in_reach = node.world_from_object.to_cols_array().iter().all(|x| x.abs() < MAX_REACH);
         if in_reach && !node.object.parts.is_empty() {
-            nodes[at].body = add_body(&mut def, node, inherited);
+            nodes[at].body = match node.object.character() {
+                Some(character) => Some(add_character(&mut def, project, node, character)),
+                None => add_body(&mut def, node, inherited),
+            };
             add_parts(&mut def, project, &nodes[at]);
         } else {
             nodes[at].body = inherited;
@@ -66,6 +70,33 @@ fn add_body(def: &mut WorldDef, node: &SceneNode, inherited: Option<BodyIndex>) 
     };
     def.bodies.push(BodyDef { object: node.object.id, pose: mount_of(node).pose, motion });
     Some(BodyIndex(def.bodies.len() - 1))
+}
+
+/// A character stands upright and keeps its size, however its object is tilted or scaled.
+fn add_character(
+    def: &mut WorldDef,
+    project: &Project,
+    node: &SceneNode,
+    character: &Character,
+) -> BodyIndex {
+    let placed = mount_of(node).pose;
+    let front = placed.rotation * Vec3::Z;
+    let pose = Pose::from_parts(placed.translation, Quat::from_rotation_y(front.x.atan2(front.z)));
+    let (body, collider) = (BodyIndex(def.bodies.len()), ColliderIndex(def.colliders.len()));
+    let motion = Motion::Character(CharacterDef { settings: character.clone(), collider });
+    def.bodies.push(BodyDef { object: node.object.id, pose, motion });
+    def.colliders.push(ColliderDef {
+        object: node.object.id,
+        nth: node.object.colliders().count(),
+        mount: Mount { body: Some(body), pose: pose.append_translation(character.centre()) },
+        solid: character.shape.solid(),
+        margin: 0.0,
+        trigger: false,
+        material: project.materials.iter().position(|m| m.name == character.material).unwrap_or(0),
+        layer: project.layers.iter().position(|layer| layer.name == character.layer).unwrap_or(0) as u8,
+        zone: None,
+    });
+    body
 }
 
 fn add_parts(def: &mut WorldDef, project: &Project, node: &SceneNode) {

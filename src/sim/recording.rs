@@ -53,7 +53,8 @@ impl Recording {
             return;
         }
         if frame.tick.is_multiple_of(CHUNK_TICKS) {
-            self.thin(budget / (size_of::<Frame>() + frame.bodies.len() * size_of::<BodyState>()));
+            let states = frame.bodies.len() * size_of::<BodyState>() + size_of_val(&*frame.characters);
+            self.thin(budget / (size_of::<Frame>() + states));
             self.chunks.push(Arc::default());
         }
         let last = self.chunks.len() - 1;

@@ -1,7 +1,7 @@
 //! The one list of what can be measured in a run. Plots and CSV both read it.
 
 use crate::parts::ObjectId;
-use crate::physics::{BodyIndex, BodyState, Frame, Reading, WorldDef};
+use crate::physics::{BodyIndex, BodyState, CharacterState, Frame, Reading, WorldDef};
 
 #[derive(Debug)]
 pub struct Signal {
@@ -20,6 +20,8 @@ enum Sampler {
     Body(fn(&BodyState) -> f32),
     /// A probe that finds nothing has no distance.
     Probe(fn(&Reading) -> Option<f32>),
+    /// A character with nothing under it has no slope or floor gap.
+    Character(fn(&CharacterState) -> Option<f32>),
 }
 
 /// What a signal is measured on.
@@ -27,6 +29,7 @@ enum Sampler {
 pub enum Subject {
     Body(BodyIndex),
     Probe(usize),
+    Character(BodyIndex),
 }
 
 const fn body(
@@ -47,6 +50,15 @@ const fn probe(
     Signal { key, plot, component: None, unit, sampler: Sampler::Probe(sample) }
 }
 
+const fn character(
+    key: &'static str,
+    plot: &'static str,
+    unit: &'static str,
+    sample: fn(&CharacterState) -> Option<f32>,
+) -> Signal {
+    Signal { key, plot, component: None, unit, sampler: Sampler::Character(sample) }
+}
+
 /// In the order of the CSV's columns, which scripts rely on: add new signals at the end.
 pub static SIGNALS: &[Signal] = &[
     Signal { component: Some("x"), ..body("x", "Position", "m", |body| body.pose.translation.x) },
@@ -62,13 +74,25 @@ pub static SIGNALS: &[Signal] = &[
     body("depth", "Depth", "m", |body| body.depth),
     probe("probe_distance", "Probe distance", "m", |reading| reading.hit.map(|hit| hit.distance)),
     probe("probe_hits", "Probe hits", "", |reading| Some(reading.found.len() as f32)),
+    character("slope", "Slope", "°", |state| state.floor.map(|floor| floor.slope())),
+    character("floor_gap", "Floor gap", "m", |state| state.floor.map(|floor| floor.gap)),
+    Signal {
+        component: Some("actual"),
+        ..character("actual_speed", "Ground speed", "m/s", |state| Some(state.actual_speed))
+    },
+    Signal {
+        component: Some("wanted"),
+        ..character("wanted_speed", "Ground speed", "m/s", |state| Some(state.wanted_speed))
+    },
 ];
 
 impl Signal {
     pub fn applies_to(&self, subject: Subject) -> bool {
         matches!(
             (&self.sampler, subject),
-            (Sampler::Body(_), Subject::Body(_)) | (Sampler::Probe(_), Subject::Probe(_))
+            (Sampler::Body(_), Subject::Body(_))
+                | (Sampler::Probe(_), Subject::Probe(_))
+                | (Sampler::Character(_), Subject::Character(_))
         )
     }
 
@@ -76,6 +100,9 @@ impl Signal {
         match (&self.sampler, subject) {
             (Sampler::Body(sample), Subject::Body(body)) => frame.bodies.get(body.0).map(sample),
             (Sampler::Probe(sample), Subject::Probe(probe)) => frame.probes.get(probe).and_then(sample),
+            (Sampler::Character(sample), Subject::Character(body) | Subject::Body(body)) => {
+                frame.character(body).and_then(sample)
+            }
             _ => None,
         }
     }
@@ -84,11 +111,9 @@ impl Signal {
 impl Subject {
     /// What can be measured on an object itself.
     pub fn all_of(def: &WorldDef, object: ObjectId) -> impl Iterator<Item = Self> + use<> {
-        let body = def
-            .bodies
-            .iter()
-            .position(|body| body.object == object)
-            .map(|index| Self::Body(BodyIndex(index)));
-        body.into_iter().chain(def.probes.iter().position(|probe| probe.object == object).map(Self::Probe))
+        let body = def.bodies.iter().position(|body| body.object == object).map(BodyIndex);
+        let character = body.filter(|&body| def.character(body).is_some());
+        let probe = def.probes.iter().position(|probe| probe.object == object);
+        [body.map(Self::Body), character.map(Self::Character), probe.map(Self::Probe)].into_iter().flatten()
     }
 }

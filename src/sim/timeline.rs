@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{Recording, Scene};
-use crate::parts::{Take, Tick};
-use crate::physics::{CollisionWorld, Contact, Frame, ShapeCache, Stage, World};
+use crate::parts::{ObjectId, Take, Tick};
+use crate::physics::{CollisionWorld, Contact, Frame, MoveTrace, ShapeCache, Stage, World};
 
 /// A seek steps at most this many ticks from a checkpoint, until the budget thins them out.
 const CHECKPOINT_TICKS: Tick = 30;
@@ -107,6 +107,18 @@ impl Timeline {
             _ => {}
         }
         self.tick() == tick
+    }
+
+    /// How a character came to where it is at the current tick. The move is made again in a copy of
+    /// the world, so a run pays nothing for it. `None` at tick 0, and for what is not a character.
+    pub fn trace_move(&self, object: ObjectId) -> Option<MoveTrace> {
+        let stage = self.world.stage();
+        let body = stage.body_of(object).filter(|&body| stage.def.character(body).is_some())?;
+        let mut world = self.checkpoints.range(..self.tick()).next_back()?.1.clone();
+        while world.tick() + 1 < self.tick() {
+            world.step(&self.takes);
+        }
+        world.step_tracing(&self.takes, Some(body))
     }
 
     /// Replaces the inputs, and forgets the run from the first tick at which they differ. If the

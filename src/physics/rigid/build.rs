@@ -29,7 +29,7 @@ impl Rigid {
                 Motion::Dynamic(dynamics) => {
                     dynamic(dynamics).additional_mass_properties(stage.bodies[index].mass)
                 }
-                Motion::Kinematic(_) => RigidBodyBuilder::kinematic_position_based(),
+                Motion::Kinematic(_) | Motion::Character(_) => RigidBodyBuilder::kinematic_position_based(),
             };
             let mut built = builder.pose(body.pose).user_data(index as u128).build();
             let sleep_speed = &mut built.activation_mut().normalized_linear_threshold;

@@ -26,6 +26,7 @@ impl Rigid {
                 marks.shift += *to - body.translation();
                 body.set_translation(*to, true);
             }
+            Input::Drive(_) => {}
             Input::Disable => body.set_enabled(false),
             Input::Enable => {
                 body.set_enabled(true);

@@ -1,6 +1,7 @@
 //! Rigid bodies and joints, on Rapier.
 
 mod build;
+mod characters;
 mod contacts;
 mod hooks;
 mod inputs;
@@ -11,6 +12,7 @@ use std::sync::Arc;
 use glam::Vec3;
 use rapier3d::prelude::{Collider, PhysicsWorld, RigidBodyHandle};
 
+use super::character::Push;
 use super::events::Pairs;
 use super::{BodyIndex, BodyState, ColliderIndex, Motion, Stage, Status, route};
 use crate::parts::Tick;
@@ -78,13 +80,16 @@ impl Rigid {
         }
     }
 
-    pub(super) fn step(&mut self, stage: &Stage, forces: &[(BodyIndex, Vec3)]) {
+    pub(super) fn step(&mut self, stage: &Stage, forces: &[(BodyIndex, Vec3)], pushes: &[Push]) {
         for &(body, force) in forces {
             self.rapier.bodies[self.handles[body.0]].add_force(force, true);
         }
+        pushes.iter().for_each(|push| self.push(push, stage.def.settings.dt()));
         self.step_bare();
-        for &(body, _) in forces {
-            self.rapier.bodies[self.handles[body.0]].reset_forces(false);
+        for body in forces.iter().map(|(body, _)| *body).chain(pushes.iter().map(|push| push.body)) {
+            let body = &mut self.rapier.bodies[self.handles[body.0]];
+            body.reset_forces(false);
+            body.reset_torques(false);
         }
         for &handle in self.rapier.quarantine().bodies() {
             self.marks[self.rapier.bodies[handle].user_data as usize].frozen = true;

@@ -1,0 +1,29 @@
+//! The character mover.
+//!
+//! [`Mover`] makes one character's move for one tick, in the stages under `stages`. They ask the
+//! geometry under `collide` two things only: what touches here, and what is first in the way.
+
+mod collide;
+mod crowd;
+mod mover;
+mod patrol;
+mod planes;
+mod pushes;
+mod stages;
+mod state;
+mod surroundings;
+mod trace;
+
+pub use collide::{Scratch, distance_to_triangle};
+pub(super) use crowd::{Crowd, Influences};
+pub use mover::{Bump, Bumps, Intent, Mover};
+pub(super) use pushes::Push;
+pub use state::{CharacterState, Floor, Footing};
+pub(super) use surroundings::BodyView;
+pub use surroundings::Surroundings;
+pub use trace::{MoveHit, MoveStage, MoveStageKind, MoveTrace};
+
+/// The part of a vector that is across the ground.
+fn level(vector: glam::Vec3) -> glam::Vec3 {
+    vector.with_y(0.0)
+}

@@ -1,0 +1,254 @@
+//! One move, stage by stage: carry, push out, and then walk or fly until the tick's time is spent.
+
+mod carry;
+mod fly;
+mod footing;
+mod notes;
+mod push_out;
+mod steps;
+mod walk;
+
+use std::f32::consts::{PI, TAU};
+
+use glam::{DVec3, Vec3};
+
+use super::collide::{Contact, Hit, Sight, Space, Spot};
+use super::trace::length;
+use super::{Bump, Bumps, CharacterState, Floor, Footing, Intent, MoveStageKind, MoveTrace, Mover, level};
+use crate::geometry::Bounds;
+use footing::Support;
+
+/// A slide bends this many times at most. What is then left of the move is dropped.
+const MAX_SLIDES: usize = 8;
+/// A shorter move, in metres, is no move.
+const STILL: f32 = 1e-7;
+/// A tick can walk off an edge and land again, or land and walk off, but not go on doing so.
+const MAX_SPELLS: usize = 3;
+/// In m/s. Rigid bodies have the same limit.
+const MAX_SPEED: f32 = 400.0;
+/// A contact whose normal points up by less than this is a wall, not a slope.
+const WALL: f32 = 0.02;
+/// Bumps on one collider whose normals are this alike (a cosine: 8°) are reported once.
+const SAME_BUMP: f32 = 0.99;
+/// A bounce pad launches what touches it on the side that it launches toward (a cosine).
+const PAD_SIDE: f32 = 0.3;
+
+pub(super) struct Move<'a> {
+    mover: &'a Mover,
+    state: &'a mut CharacterState,
+    space: Space<'a>,
+    spot: Spot,
+    /// What it stands on. `None` in the air.
+    support: Option<Support>,
+    /// The height of its last firm footing, which steps are measured from.
+    base: f32,
+    /// The velocity of the floor that has already carried it this tick. Until the move ends, all other
+    /// velocities are relative to this.
+    ride: Vec3,
+    /// How far moving walls have already pushed it this tick.
+    shoved: Vec3,
+    dt: f32,
+    bumps: Bumps,
+    trace: Option<&'a mut MoveTrace>,
+}
+
+impl<'a> Move<'a> {
+    pub fn new(mover: &'a Mover, state: &'a mut CharacterState, space: Space<'a>) -> Self {
+        Self {
+            mover,
+            base: state.base,
+            state,
+            dt: space.around.def().settings.dt(),
+            space,
+            spot: Spot::default(),
+            support: None,
+            ride: Vec3::ZERO,
+            shoved: Vec3::ZERO,
+            bumps: Bumps::new(),
+            trace: None,
+        }
+    }
+
+    pub fn make(mut self, intent: &Intent, trace: Option<&'a mut MoveTrace>) -> Bumps {
+        self.start_notes(trace);
+        let wanted = intent.velocity(self.mover);
+        let pull = self.space.around.def().settings.gravity + intent.acceleration;
+        let ground = self.state.ground();
+        self.state.wanted_speed = wanted.length();
+
+        let spun = self.carry(ground);
+        let facing = self.turned(spun, intent.facing);
+        if !self.get_clear(facing, self.expected_places(wanted, ground.is_some())) {
+            return self.finish_stuck();
+        }
+        self.base += self.spot.at.y;
+
+        let start = self.spot.at;
+        let mut walking = ground.is_some_and(|floor| self.keeps_to(floor, intent.jump, wanted, pull));
+        let mut time = self.dt;
+        for _ in 0..MAX_SPELLS {
+            let changed = if walking { self.walk(wanted, time) } else { self.fly(wanted, pull, time) };
+            let Some(left) = changed else { break };
+            (walking, time) = (!walking, left);
+        }
+        let own = (self.spot.at - start) / self.dt;
+        self.state.actual_speed = level(own - self.belt()).length();
+        if let Some(support) = self.support {
+            let even = ground.is_some_and(|floor| floor.normal.abs_diff_eq(support.normal, 1e-3));
+            self.state.climb = if even { own.y.max(0.0) } else { 0.0 };
+            self.state.velocity = own + self.shoved / self.dt;
+            self.skid_off_walls();
+        }
+        self.state.velocity += self.ride;
+        self.spot.contacts.clone().iter().for_each(|contact| self.remember(contact));
+        self.launch_from_pads();
+        self.finish()
+    }
+
+    /// Takes its footing from what it touches where it is.
+    pub fn stand_still(mut self) -> Bumps {
+        self.space.look(Sight::All, Bounds::of([Vec3::ZERO]));
+        self.spot = self.space.spot(Vec3::ZERO);
+        self.stand_on(self.support_at(&self.spot));
+        self.spot.contacts.clone().iter().for_each(|contact| self.remember(contact));
+        self.finish()
+    }
+
+    /// Its facing after this tick: spun by its floor, and then turned toward `target`.
+    fn turned(&self, spun: f32, target: Option<f32>) -> f32 {
+        let wrapped = |angle: f32| if angle.abs() <= PI { angle } else { (angle + PI).rem_euclid(TAU) - PI };
+        let (facing, most) =
+            (self.state.facing + spun, self.mover.settings.turn_speed.to_radians() * self.dt);
+        wrapped(facing + target.map_or(0.0, |target| wrapped(target - facing).clamp(-most, most)))
+    }
+
+    /// The box of places that the move is likely to stay in, so that it gathers only once.
+    fn expected_places(&self, wanted: Vec3, grounded: bool) -> Bounds {
+        let settings = &self.mover.settings;
+        let ahead =
+            if grounded { wanted + self.state.skid + self.belt() } else { self.state.velocity } * self.dt;
+        // A slide keeps within the ball that has the move as its diameter.
+        let slides =
+            Bounds::around(self.spot.at + ahead * 0.5, Vec3::splat(ahead.length() * 0.5 + settings.skin));
+        let (down, up) = if grounded { (settings.snap, settings.step) } else { (0.0, 0.0) };
+        Bounds { min: slides.min - Vec3::Y * down, max: slides.max + Vec3::Y * up }
+    }
+
+    /// Decides whether a character on the floor stays on it. If not, sets the velocity that it leaves at.
+    fn keeps_to(&mut self, floor: Floor, jump: bool, wanted: Vec3, pull: Vec3) -> bool {
+        let speed = if jump { self.mover.settings.jump } else { 0.0 };
+        if speed == 0.0 && pull.y <= 0.0 {
+            self.grip(floor, pull);
+            return true;
+        }
+        let across = self.slide_on_floor(&self.spot, wanted + self.state.skid + self.belt());
+        self.state.velocity = across.with_y(speed + self.state.climb);
+        let remaining = self.state.velocity * self.dt;
+        if speed > 0.0 {
+            self.note(MoveStageKind::Jump, None, remaining, || format!("Jumped at {speed:.2} m/s."));
+        } else {
+            self.note(MoveStageKind::Fall, None, remaining, || {
+                "Left the floor: it is pulled up more than down.".into()
+            });
+        }
+        false
+    }
+
+    /// Sweeps the character itself, as against a trial.
+    fn advance(&mut self, motion: Vec3) -> Option<Hit> {
+        let hit = self.space.advance(&mut self.spot, motion);
+        let made = motion * hit.map_or(1.0, |hit| hit.fraction);
+        let what = hit.map(|hit| self.describe(hit.contact));
+        self.note(MoveStageKind::Sweep, hit.map(|hit| hit.contact), motion - made, || match what {
+            Some(what) => {
+                format!("Swept {} of {} and met {what}.", length(made.length()), length(motion.length()))
+            }
+            None => format!("Swept {} with nothing in the way.", length(motion.length())),
+        });
+        hit.inspect(|hit| self.remember(&hit.contact))
+    }
+
+    fn remember(&mut self, contact: &Contact) {
+        let bump = Bump {
+            collider: contact.collider,
+            point: self.in_world(contact.point).as_vec3(),
+            normal: contact.normal,
+            depth: (-contact.clearance - self.space.skin).max(0.0),
+        };
+        let same =
+            |known: &&mut Bump| known.collider == bump.collider && known.normal.dot(bump.normal) > SAME_BUMP;
+        match self.bumps.iter_mut().find(same) {
+            Some(known) => *known = bump,
+            None => _ = self.bumps.try_push(bump),
+        }
+    }
+
+    fn in_world(&self, point: Vec3) -> DVec3 {
+        self.space.viewer.origin + point.as_dvec3()
+    }
+
+    /// The velocity of the conveyor that it stands on, or stood on at the start of the move.
+    fn belt(&self) -> Vec3 {
+        let floor = self.support.map(|support| support.contact.collider);
+        let floor = floor.or(self.state.ground().map(|floor| floor.collider));
+        floor.map_or(Vec3::ZERO, |floor| level(self.space.around.belt(floor)))
+    }
+
+    fn launch_from_pads(&mut self) {
+        let launch = self.bumps.iter().find_map(|bump| {
+            let launch = self.space.around.launch(bump.collider)?;
+            (bump.normal.dot(launch.normalize_or_zero()) > PAD_SIDE).then_some(launch)
+        });
+        if let Some(launch) = launch {
+            self.state.velocity = self.state.velocity.reject_from(launch) + launch;
+            self.support = None;
+            let summary = || format!("A bounce pad launched it at {:.2} m/s.", launch.length());
+            self.note(MoveStageKind::Bounce, None, Vec3::ZERO, summary);
+        }
+    }
+
+    fn finish(mut self) -> Bumps {
+        let slope = || self.most_upright(&self.spot).filter(|contact| contact.normal.y > WALL);
+        let (footing, under) = match self.support {
+            Some(support) => (Footing::Grounded, Some(support.contact)),
+            None => slope().map_or((Footing::Airborne, None), |contact| {
+                (
+                    if self.is_walkable(contact.normal) { Footing::Airborne } else { Footing::Steep },
+                    Some(contact),
+                )
+            }),
+        };
+        let around = self.space.around;
+        let floor_body = self.support.and_then(|support| around.body_of(support.contact.collider));
+        self.state.floor_pose = floor_body.map(|body| around.bodies[body.0].pose);
+        if let Some(Support { contact, .. }) = self.support {
+            self.state.floor_velocity = self.surface_velocity(&contact) + self.ride;
+        } else {
+            (self.state.skid, self.state.climb) = (Vec3::ZERO, 0.0);
+        }
+        self.state.floor = under.map(|contact| Floor {
+            collider: contact.collider,
+            point: self.in_world(contact.point).as_vec3(),
+            normal: contact.normal,
+            gap: contact.clearance.max(0.0),
+        });
+        (self.state.feet, self.state.footing) = (self.in_world(self.spot.at), footing);
+        self.state.base = self.base - self.spot.at.y;
+        self.end_notes();
+        self.bumps
+    }
+
+    fn finish_stuck(mut self) -> Bumps {
+        self.spot.contacts.clone().iter().for_each(|contact| self.remember(contact));
+        let feet = self.in_world(self.spot.at);
+        let CharacterState { facing, wanted_speed, patrol, .. } = *self.state;
+        *self.state = CharacterState {
+            footing: Footing::Stuck,
+            wanted_speed,
+            patrol,
+            ..CharacterState::at(feet, facing)
+        };
+        self.end_notes();
+        self.bumps
+    }
+}
