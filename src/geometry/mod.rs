@@ -7,9 +7,11 @@ mod placement;
 pub mod primitives;
 mod ray;
 mod solid;
+mod tree;
 
 pub use bounds::Bounds;
 pub use mesh::{Mesh, MeshData};
 pub use placement::{Pose, affine, split_affine};
 pub use ray::{Ray, RayHit};
 pub use solid::Solid;
+pub use tree::tree_of;

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use parry3d::mass_properties::MassProperties;
-use parry3d::partitioning::{Bvh, BvhBuildStrategy};
+use parry3d::partitioning::Bvh;
 use parry3d::shape::SharedShape;
 use rayon::prelude::*;
 
 use super::{BodyIndex, BodyState, ColliderIndex, Motion, Mount, WorldDef};
-use crate::geometry::{Bounds, Pose};
+use crate::geometry::{Bounds, Pose, tree_of};
 use crate::parts::{Dynamics, ObjectId};
 
 /// A body with no solid collider weighs and spins as a ball of this radius, in metres.
@@ -71,9 +71,8 @@ impl Stage {
         };
         let (carried, fixed): (Vec<_>, Vec<_>) =
             stage.colliders().partition(|i| def.colliders[i.0].mount.body.is_some());
-        let leaves =
-            fixed.iter().map(|&index| (index.0, stage.bounds_at(index, &stage.locals[index.0]).into()));
-        stage.fixed_tree = Bvh::from_iter(BvhBuildStrategy::Binned, leaves);
+        let leaves = fixed.iter().map(|&index| (index.0, stage.bounds_at(index, &stage.locals[index.0])));
+        stage.fixed_tree = tree_of(leaves);
         stage.carried = carried;
         stage.triggers = stage.colliders().filter(|index| def.colliders[index.0].trigger).collect();
         stage.bodies = stage.builds();

@@ -1,10 +1,9 @@
 //! What is inside each trigger.
 
-use parry3d::partitioning::{Bvh, BvhBuildStrategy};
-
 use super::events::Pairs;
 use super::query::Placed;
 use super::{BodyIndex, BodyState, ColliderIndex, CollisionWorld};
+use crate::geometry::tree_of;
 
 /// The pairs of a trigger's object and an occupant. Whatever passed clean through a trigger since
 /// `before` counts as inside for this one tick, so it enters now and exits next.
@@ -46,10 +45,7 @@ pub(super) fn occupants(
     };
 
     let present = stage.triggers.iter().copied().filter(|&trigger| now.is_present(trigger));
-    let tree = Bvh::from_iter(
-        BvhBuildStrategy::Binned,
-        present.clone().map(|trigger| (trigger.0, swept(trigger).into())),
-    );
+    let tree = tree_of(present.clone().map(|trigger| (trigger.0, swept(trigger))));
     for &other in stage.carried.iter().filter(|&&other| now.is_present(other)) {
         tree.intersect_aabb(&swept(other).into())
             .for_each(|trigger| test(ColliderIndex(trigger as usize), other));

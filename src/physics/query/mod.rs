@@ -7,13 +7,13 @@ use std::cell::RefCell;
 use std::sync::{Arc, OnceLock};
 
 use glam::Vec3;
-use parry3d::partitioning::{Bvh, BvhBuildStrategy, BvhNode};
+use parry3d::partitioning::{Bvh, BvhNode};
 
 pub use hierarchy::{Trace, TreeNode};
 pub use placed::{Placed, Touch};
 
 use super::{BodyIndex, BodyState, ColliderIndex, LayerMask, Stage};
-use crate::geometry::{Bounds, Pose};
+use crate::geometry::{Bounds, Pose, tree_of};
 
 /// Every collider, where it is at one tick.
 pub struct CollisionWorld {
@@ -136,10 +136,7 @@ impl CollisionWorld {
     fn trees(&self) -> [&Bvh; 2] {
         let carried = self.carried_tree.get_or_init(|| {
             let present = self.stage.carried.iter().filter(|&&collider| self.is_present(collider));
-            Bvh::from_iter(
-                BvhBuildStrategy::Binned,
-                present.map(|&collider| (collider.0, self.bounds(collider).into())),
-            )
+            tree_of(present.map(|&collider| (collider.0, self.bounds(collider))))
         });
         [&self.stage.fixed_tree, carried]
     }
