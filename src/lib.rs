@@ -17,6 +17,8 @@ pub mod analysis;
 #[doc(hidden)]
 pub mod cli;
 #[doc(hidden)]
+pub mod editor;
+#[doc(hidden)]
 pub mod exchange;
 #[doc(hidden)]
 pub mod geometry;
@@ -28,5 +30,11 @@ pub mod parts;
 pub mod physics;
 #[doc(hidden)]
 pub mod project;
+#[cfg(feature = "gui")]
+#[doc(hidden)]
+pub mod render;
 #[doc(hidden)]
 pub mod sim;
+#[cfg(feature = "gui")]
+#[doc(hidden)]
+pub mod ui;

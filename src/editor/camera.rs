@@ -107,7 +107,11 @@ impl Lens {
     }
 
     fn near(&self) -> f32 {
-        if self.camera.orthographic { -self.reach } else { (self.camera.distance * 0.02).min(self.reach * 0.002) }
+        if self.camera.orthographic {
+            -self.reach
+        } else {
+            (self.camera.distance * 0.02).min(self.reach * 0.002)
+        }
     }
 
     pub fn clip_from_view(&self) -> Mat4 {

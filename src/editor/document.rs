@@ -68,7 +68,9 @@ impl Document {
     }
 
     pub fn title(&self) -> String {
-        self.file.as_ref().map_or_else(|| self.working_title.clone(), |file| SourcePath::file(&file.path).stem())
+        self.file
+            .as_ref()
+            .map_or_else(|| self.working_title.clone(), |file| SourcePath::file(&file.path).stem())
     }
 
     pub fn is_unsaved(&self) -> bool {

@@ -35,11 +35,18 @@ pub enum Prompt {
     /// Save before leaving?
     Unsaved(Departure),
     /// Write the file although something in it would be lost?
-    Overwrite { path: PathBuf, loss: Loss, then: Option<Departure> },
+    Overwrite {
+        path: PathBuf,
+        loss: Loss,
+        then: Option<Departure>,
+    },
     /// Open dropped models as a level, or add them to this one?
     Dropped(Vec<PathBuf>),
     Path(PathPurpose),
-    Failure { title: &'static str, text: String },
+    Failure {
+        title: &'static str,
+        text: String,
+    },
 }
 
 /// What writing a file would destroy.
@@ -76,7 +83,9 @@ impl Editor {
     fn depart(&mut self, departure: Departure) {
         match departure {
             Departure::Quit => self.quitting = true,
-            Departure::New => self.show(Document::new(Project::default(), Models::default(), None, "Untitled")),
+            Departure::New => {
+                self.show(Document::new(Project::default(), Models::default(), None, "Untitled"))
+            }
             Departure::Example(example) => self.load(example.title, move || {
                 let project = example.project();
                 Ok(Document::new(project.clone(), Models::of(&project), None, example.title))
@@ -97,7 +106,8 @@ impl Editor {
             let read = read().inspect(|document| document.scene().models.prepare_for_picking());
             move |editor: &mut Editor| match read {
                 Ok(_) if editor.scene().project != leaving => {
-                    editor.complain("The file was not opened, as you edited this project meanwhile".to_owned());
+                    editor
+                        .complain("The file was not opened, as you edited this project meanwhile".to_owned());
                 }
                 Ok(document) => editor.show(document),
                 Err(text) => editor.prompt = Some(Prompt::Failure { title: "Cannot open the file", text }),
@@ -145,7 +155,9 @@ impl Editor {
                 then.into_iter().for_each(|then| self.depart(then));
             }
             Err(error) => {
-                let text = format!("{error}\n\nThe project is still open and unsaved. Try Save as, in another folder.");
+                let text = format!(
+                    "{error}\n\nThe project is still open and unsaved. Try Save as, in another folder."
+                );
                 self.prompt = Some(Prompt::Failure { title: "Cannot save", text });
             }
         }
@@ -171,7 +183,9 @@ impl Editor {
             }
             (Prompt::Dropped(paths), Answer::Yes) => self.add_models(paths),
             (Prompt::Dropped(mut paths), Answer::No) => self.leave(Departure::Open(paths.swap_remove(0))),
-            (Prompt::Path(purpose), Answer::Chosen(path)) => self.use_path(purpose, path.clone(), Some(&path)),
+            (Prompt::Path(purpose), Answer::Chosen(path)) => {
+                self.use_path(purpose, path.clone(), Some(&path))
+            }
             (Prompt::Path(purpose), Answer::Typed(path)) => self.use_path(purpose, path, None),
             _ => {}
         }
@@ -215,7 +229,8 @@ impl Editor {
                     }
                     let mut fragment = Project::of_model(path.clone());
                     let bounds = models.model(path).map_or(crate::geometry::Bounds::EMPTY, |it| it.bounds());
-                    Arc::make_mut(&mut fragment.objects[0]).transform.position = resting_at(bounds, spot, 0.0);
+                    Arc::make_mut(&mut fragment.objects[0]).transform.position =
+                        resting_at(bounds, spot, 0.0);
                     edits.push(Edit::Insert { fragment: Box::new(fragment), parent: None });
                 }
                 editor.document.add_models(models);

@@ -6,8 +6,10 @@ use super::files::PathPurpose;
 use super::{Edit, Editor, JobKind, Prompt, Target, poses};
 use crate::analysis::fit::{self, FitCache, FitReport};
 use crate::analysis::problems::Fix;
-use crate::parts::field::Value;
-use crate::parts::{Body, Collider, Dynamics, FitKind, FitSettings, ObjectId, Part, PartKind, PartRef, Shape};
+use crate::parts::field::{Section, Value};
+use crate::parts::{
+    Body, Collider, Dynamics, FitKind, FitSettings, ObjectId, Part, PartKind, PartRef, Shape,
+};
 use crate::sim::SceneNode;
 
 #[derive(Default)]
@@ -53,12 +55,24 @@ impl Editor {
         });
     }
 
+    pub(super) fn set_fit_settings(&mut self, mut settings: FitSettings) {
+        let mut faults = Vec::new();
+        settings.fields(&mut |field, slot| {
+            faults.extend(slot.check(field.quantity).err().map(|why| format!("{} {why}", field.path())));
+        });
+        match faults.pop() {
+            Some(fault) => self.complain(fault),
+            None => self.fitting.settings = settings,
+        }
+    }
+
     /// Keeps the report in step with the selection.
     pub(super) fn measure_fit(&mut self) {
         let scene = self.scene().clone();
         let subject_of = |node: &SceneNode| {
             let colliders: Vec<_> = node.object.colliders().filter(|it| !it.trigger).cloned().collect();
-            let solids = scene.def.colliders[node.colliders.clone()].iter().map(|it| it.solid.key()).collect();
+            let solids =
+                scene.def.colliders[node.colliders.clone()].iter().map(|it| it.solid.key()).collect();
             let mesh = node.figure.as_ref()?.whole.key();
             let fitted = colliders.iter().any(|collider| collider.shape != Shape::Mesh);
             fitted.then_some(Subject { object: node.object.id, mesh, colliders, solids })
@@ -68,10 +82,13 @@ impl Editor {
             return;
         }
         match subject.as_ref().map(|subject| subject.object) {
-            Some(object) => self.jobs.start(JobKind::MeasureFit, "Measuring the fit".to_owned(), move |progress| {
-                let report = fit::report(&scene, object, progress).map(|report| (object, Arc::new(report)));
-                |editor: &mut Editor| editor.fitting.report = report
-            }),
+            Some(object) => {
+                self.jobs.start(JobKind::MeasureFit, "Measuring the fit".to_owned(), move |progress| {
+                    let report =
+                        fit::report(&scene, object, progress).map(|report| (object, Arc::new(report)));
+                    |editor: &mut Editor| editor.fitting.report = report
+                })
+            }
             None => {
                 self.jobs.cancel(JobKind::MeasureFit);
                 self.fitting.report = None;
@@ -96,16 +113,21 @@ impl Editor {
                 Edit::SetTransforms(roots.map(|node| poses::shifted(node, by)).collect())
             }
             Fix::DropOverride { id } => Edit::Revert(vec![id]),
-            Fix::Separate { object, by } => {
-                Edit::SetTransforms(scene.node(object).map(|node| poses::shifted(node, by)).into_iter().collect())
+            Fix::Separate { object, by } => Edit::SetTransforms(
+                scene.node(object).map(|node| poses::shifted(node, by)).into_iter().collect(),
+            ),
+            Fix::SetMass { object, mass } => {
+                set(object, PartKind::Body, "body.mass", Value::MaybeNumber(Some(mass)))
             }
-            Fix::SetMass { object, mass } => set(object, PartKind::Body, "body.mass", Value::MaybeNumber(Some(mass))),
-            Fix::SetTrigger { object, trigger } => set(object, PartKind::Collider, "collider.trigger", Value::Flag(trigger)),
+            Fix::SetTrigger { object, trigger } => {
+                set(object, PartKind::Collider, "collider.trigger", Value::Flag(trigger))
+            }
             Fix::MakeDynamic { object } => {
                 Edit::AddPart { objects: vec![object], part: Part::Body(Body::Dynamic(Dynamics::default())) }
             }
         };
-        if self.edit(&edit) && matches!(edit, Edit::ScaleSource { .. }) | matches!(fix, Fix::Recentre { .. }) {
+        if self.edit(&edit) && matches!(edit, Edit::ScaleSource { .. }) | matches!(fix, Fix::Recentre { .. })
+        {
             self.frame_all();
         }
     }

@@ -21,12 +21,23 @@ pub enum Intent {
     /// Ends the gesture or the live input, and drops it.
     Cancel,
     Hold(Hand),
+    /// Input for the driven character: right and forward, each from -1 to 1.
+    Steer {
+        stick: Vec2,
+        jump: bool,
+    },
+    InspectMove(Option<super::MoveView>),
     Select(Vec<ObjectId>),
     Unpin(ObjectId),
-    Place { prefab: Prefab, at: Spot, to: Option<Spot> },
+    Place {
+        prefab: Prefab,
+        at: Spot,
+        to: Option<Spot>,
+    },
     Paste(String),
     Mend(Fix),
     Seek(Tick),
+    PauseAt(Tick),
     SetSpeed(f32),
     SetLoop(Option<(Tick, Tick)>),
     SetCamera(Camera),
@@ -70,15 +81,21 @@ impl Editor {
                 self.playback.discard_live_input();
             }
             Intent::Hold(hand) => self.playback.hold(hand),
+            Intent::Steer { stick, jump } => self.steer(stick, jump),
+            Intent::InspectMove(view) => self.move_view = view,
             Intent::Select(objects) => self.document.select(objects),
             Intent::Unpin(object) => self.pinned.retain(|&other| other != object),
             Intent::Place { prefab, at, to } => self.place(prefab, at, to),
             Intent::Paste(text) => self.paste(&text),
             Intent::Mend(fix) => self.mend(fix),
             Intent::Seek(tick) => self.seek(tick),
+            Intent::PauseAt(tick) => {
+                self.playback.steer(|transport| transport.playing = false);
+                self.seek(tick);
+            }
             Intent::SetSpeed(speed) => self.set_speed(speed),
             Intent::SetLoop(range) => self.playback.steer(|transport| transport.looping = range),
-            Intent::SetCamera(camera) => (self.camera, self.framed) = (camera, None),
+            Intent::SetCamera(camera) => self.set_camera(camera),
             Intent::SetViewportSize(size) => {
                 self.viewport_size = size.max(Vec2::ONE);
                 if self.framed == Some(self.camera) {
@@ -86,7 +103,7 @@ impl Editor {
                 }
             }
             Intent::SetView(view) => self.view = view,
-            Intent::SetFitSettings(settings) => self.fitting.settings = settings,
+            Intent::SetFitSettings(settings) => self.set_fit_settings(settings),
             Intent::Open(path) => self.leave(Departure::Open(path)),
             Intent::Dropped(paths) => self.receive_dropped(paths),
             Intent::Answer(answer) => self.answer(answer),

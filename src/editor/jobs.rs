@@ -58,8 +58,12 @@ impl Jobs {
         self.running.iter().any(|job| job.kind == kind)
     }
 
-    pub(super) fn start<F>(&mut self, kind: JobKind, label: String, work: impl FnOnce(&Progress) -> F + Send + 'static)
-    where
+    pub(super) fn start<F>(
+        &mut self,
+        kind: JobKind,
+        label: String,
+        work: impl FnOnce(&Progress) -> F + Send + 'static,
+    ) where
         F: FnOnce(&mut Editor) + Send + 'static,
     {
         self.cancel(kind);

@@ -3,6 +3,7 @@
 pub mod actions;
 mod camera;
 mod document;
+mod driving;
 pub mod edit;
 mod explaining;
 mod files;
@@ -25,6 +26,7 @@ use glam::{Vec2, Vec3};
 pub use actions::Action;
 pub use camera::{Camera, Lens};
 pub use document::Document;
+pub use driving::MoveView;
 pub use edit::{Edit, Target};
 pub use files::{Answer, Departure, Loss, PathPurpose, Prompt};
 pub use fitting::Fitting;
@@ -64,6 +66,10 @@ pub struct Editor {
     camera: Camera,
     /// The camera that framing everything gave. While it is untouched, it follows the viewport's size.
     framed: Option<Camera>,
+    follower: Option<driving::Follower>,
+    /// Whether the followed character takes its input from the keys.
+    driving: bool,
+    move_view: Option<MoveView>,
     viewport_size: Vec2,
     view: ViewOptions,
     pinned: Vec<ObjectId>,
@@ -89,6 +95,9 @@ impl Editor {
             explaining: Default::default(),
             camera: Camera::default(),
             framed: None,
+            follower: None,
+            driving: false,
+            move_view: None,
             viewport_size: Vec2::new(800.0, 500.0),
             view: ViewOptions::default(),
             pinned: Vec::new(),
@@ -108,7 +117,7 @@ impl Editor {
         self.jobs.cancel_all();
         self.fitting.forget_report();
         self.pinned.clear();
-        self.view.section = None;
+        (self.view.section, self.follower, self.driving) = (None, None, false);
         self.camera = Camera::default();
         self.sync();
         self.frame_all();
@@ -133,7 +142,9 @@ impl Editor {
     fn sync(&mut self) {
         let scene = self.scene().clone();
         self.playback.set_scene(&scene);
+        self.playback.trace(self.move_view.map(|view| view.character));
         (self.transport, self.run) = self.playback.read();
+        self.follow();
         let paths = scene.project.sources.iter().map(|source| &source.path);
         let unread: Vec<_> = paths.filter(|path| scene.models.get(path).is_none()).cloned().collect();
         if !unread.is_empty() && !self.jobs.is_running(JobKind::ReadSources) {
@@ -181,8 +192,12 @@ impl Editor {
 
     /// Whether nothing is left to do in the background.
     pub fn is_settled(&self) -> bool {
-        let is_newest = |run: &Arc<Run>| self.playback.read().1.is_some_and(|newest| Arc::ptr_eq(run, &newest));
-        self.jobs.running().is_empty() && self.playback.is_idle() && self.is_caught_up() && self.run().is_some_and(is_newest)
+        let is_newest =
+            |run: &Arc<Run>| self.playback.read().1.is_some_and(|newest| Arc::ptr_eq(run, &newest));
+        self.jobs.running().is_empty()
+            && self.playback.is_idle()
+            && self.is_caught_up()
+            && self.run().is_some_and(is_newest)
     }
 
     pub fn last_tick(&self) -> Tick {
@@ -250,7 +265,12 @@ impl Editor {
             false => node.body.map(|body| scene.def.bodies[body.0].object),
         };
         let mut seen = std::collections::HashSet::new();
-        objects.iter().filter_map(|&id| scene.node(id)).filter_map(subject).filter(|&id| seen.insert(id)).collect()
+        objects
+            .iter()
+            .filter_map(|&id| scene.node(id))
+            .filter_map(subject)
+            .filter(|&id| seen.insert(id))
+            .collect()
     }
 
     /// The pinned objects, then what can be plotted of the selection.
@@ -278,6 +298,10 @@ impl Editor {
 
     /// Ends a live input, and keeps it as a step of history.
     fn release_hand(&mut self) {
+        if std::mem::take(&mut self.driving) {
+            self.follower = None;
+            self.playback.steer(|transport| transport.playing = false);
+        }
         if let Some(take) = self.playback.release() {
             let takes = playback::with_take(&self.scene().project.takes, &take);
             self.edit(&Edit::Many("recorded input", vec![Edit::SetTakes(takes)]));
@@ -293,7 +317,8 @@ impl Editor {
         let staging = self.staging();
         let body = at.on.and_then(|id| staging.scene.node(id)?.body).filter(|_| prefab.rides());
         let back = staging.travel(body).unwrap_or_default().inverse();
-        let at_start = |spot: Spot| Spot { point: back * spot.point, normal: back.rotation * spot.normal, ..spot };
+        let at_start =
+            |spot: Spot| Spot { point: back * spot.point, normal: back.rotation * spot.normal, ..spot };
         self.edit(&prefab.placed(self.scene(), at_start(at), to.map(at_start)));
     }
 
@@ -306,11 +331,14 @@ impl Editor {
 
     fn frame_all(&mut self) {
         let scene = self.scene();
-        self.frame_box(scene.nodes.iter().filter(|node| node.visible).map(|node| scene.bounds_of(node)).collect());
+        self.frame_box(
+            scene.nodes.iter().filter(|node| node.visible).map(|node| scene.bounds_of(node)).collect(),
+        );
         self.framed = Some(self.camera);
     }
 
     fn frame_box(&mut self, bounds: Bounds) {
+        self.follower = self.follower.filter(|_| self.driving);
         self.camera = self.camera.framing(bounds, self.viewport_size.x / self.viewport_size.y);
     }
 }

@@ -39,21 +39,32 @@ impl Editor {
         };
         for node in staging.scene.nodes.iter().filter(|node| node.visible) {
             let in_line = |bounds: Bounds| {
-                parry3d::bounding_volume::Aabb::from(bounds.grown(1e-3)).intersects_local_ray(&ray.into(), f32::MAX)
+                parry3d::bounding_volume::Aabb::from(bounds.grown(1e-3))
+                    .intersects_local_ray(&ray.into(), f32::MAX)
             };
             if !staging.bounds(node).non_empty().is_some_and(in_line) {
                 continue;
             }
-            let drawn = self.view().shows(Overlay::Colliders) || matches!(node.object.look, Some(Look::Painted(_)));
-            let shapes = staging.colliders(node).iter().filter(|collider| drawn && node.figure.is_none() && !collider.trigger);
+            let drawn =
+                self.view().shows(Overlay::Colliders) || matches!(node.object.look, Some(Look::Painted(_)));
+            let shapes = staging
+                .colliders(node)
+                .iter()
+                .filter(|collider| drawn && node.figure.is_none() && !collider.trigger);
             let shapes = shapes.filter_map(|collider| hit_collider(&staging, collider, ray));
-            for hit in shapes.filter(|hit| !is_cut(hit.distance)).chain(hit_figure(&staging, node, ray, is_cut)) {
+            for hit in
+                shapes.filter(|hit| !is_cut(hit.distance)).chain(hit_figure(&staging, node, ray, is_cut))
+            {
                 if nearest.is_none_or(|(best, other)| rank(&hit, node) < rank(&best, other)) {
                     nearest = Some((hit, node));
                 }
             }
         }
-        nearest.map(|(hit, node)| Picked { object: node.object.id, point: ray.at(hit.distance), normal: hit.normal })
+        nearest.map(|(hit, node)| Picked {
+            object: node.object.id,
+            point: ray.at(hit.distance),
+            normal: hit.normal,
+        })
     }
 
     pub fn spot(&self, ray: Ray) -> Spot {
@@ -61,7 +72,9 @@ impl Editor {
             return Spot { point, normal, on: Some(object) };
         }
         let camera = self.camera();
-        let ground = ray.meet_plane(Vec3::ZERO, Vec3::Y).filter(|at| at.distance(camera.pivot) < camera.distance * 4.0);
+        let ground = ray
+            .meet_plane(Vec3::ZERO, Vec3::Y)
+            .filter(|at| at.distance(camera.pivot) < camera.distance * 4.0);
         let point = ground.or_else(|| ray.meet_plane(camera.pivot, camera.forward())).unwrap_or(camera.pivot);
         Spot { point, normal: Vec3::Y, on: None }
     }
@@ -83,7 +96,14 @@ impl Editor {
             Some(bounds) => bounds.corners().into_iter().all(|at| within(bounds.centre().lerp(at, 0.7))),
             None => needs_marker(&staging, node) && within(staging.origin(node)),
         };
-        staging.scene.nodes.iter().filter(|node| node.visible).filter(enclosed).map(|node| node.object.id).collect()
+        staging
+            .scene
+            .nodes
+            .iter()
+            .filter(|node| node.visible)
+            .filter(enclosed)
+            .map(|node| node.object.id)
+            .collect()
     }
 }
 

@@ -24,7 +24,9 @@ pub fn transformed(node: &SceneNode, by: &Affine3A) -> (ObjectId, Transform) {
     let old = node.object.transform;
     let mut new = Transform::from_affine(&(node.world_from_parent.inverse() * *by * node.world_from_object));
     let before = Transform::from_affine(&old.affine());
-    if new.scale.abs_diff_eq(before.scale, 1e-4 * before.scale.abs().max_element()) && before.scale.signum() == old.scale.signum() {
+    if new.scale.abs_diff_eq(before.scale, 1e-4 * before.scale.abs().max_element())
+        && before.scale.signum() == old.scale.signum()
+    {
         new.scale = old.scale;
     }
     if new.rotation.abs_diff_eq(before.rotation, 1e-3) && new.scale.signum() == old.scale.signum() {
@@ -33,11 +35,46 @@ pub fn transformed(node: &SceneNode, by: &Affine3A) -> (ObjectId, Transform) {
     (node.object.id, new)
 }
 
+/// Adds a point of the world to the end of an object's route. `None` if it cannot have one.
+pub fn add_waypoint(node: &SceneNode, point: Vec3) -> Option<Edit> {
+    use crate::parts::{Body, Part, Patrol, Route};
+    let extend = |(which, part): (_, &Part)| {
+        let mut part = part.clone();
+        let waypoints = match &mut part {
+            Part::Character(character) => {
+                &mut character
+                    .route
+                    .get_or_insert(Patrol { waypoints: Vec::new(), ..Patrol::default() })
+                    .waypoints
+            }
+            Part::Body(Body::Kinematic(kinematics)) => {
+                &mut kinematics
+                    .route
+                    .get_or_insert(Route { waypoints: Vec::new(), ..Route::default() })
+                    .waypoints
+            }
+            _ => return None,
+        };
+        waypoints.push(rounded(route_space(node).inverse_transform_point(point), 1e2));
+        Some(Edit::Many("add waypoint", vec![Edit::SetPart { object: node.object.id, which, part }]))
+    };
+    node.object.indexed_parts().find_map(extend)
+}
+
+/// The axes that an object's waypoints are given in: its own, unscaled, and upright for a character.
+pub fn route_space(node: &SceneNode) -> Pose {
+    let pose = crate::geometry::split_affine(&node.world_from_object).0;
+    let front = pose.rotation * Vec3::Z;
+    let upright = node.object.character().map(|_| glam::Quat::from_rotation_y(front.x.atan2(front.z)));
+    Pose::from_parts(pose.translation, upright.unwrap_or(pose.rotation))
+}
+
 /// Makes the bodies at or under `objects` start where they are now.
 pub fn keep_pose(staging: &Staging, objects: &[ObjectId]) -> Edit {
     let scene = staging.scene;
     let under = scene.topmost(objects).into_iter().flat_map(|id| scene.subtree(id));
-    let owns_body = |node: &&SceneNode| node.body.is_some_and(|it| scene.def.bodies[it.0].object == node.object.id);
+    let owns_body =
+        |node: &&SceneNode| node.body.is_some_and(|it| scene.def.bodies[it.0].object == node.object.id);
     let bodies: Vec<_> = under.filter(owns_body).collect();
     let kept = |node: &&SceneNode| {
         // A body under another that is also kept has been carried that far already.
@@ -52,7 +89,8 @@ pub fn keep_pose(staging: &Staging, objects: &[ObjectId]) -> Edit {
 /// Lets each object down onto what is below it, or up out of the floor. `stage` is the scene's own.
 pub fn drop_to_floor(scene: &Scene, stage: &Stage, objects: &[ObjectId]) -> Option<Edit> {
     let roots = scene.topmost(objects);
-    let moving: Vec<_> = roots.iter().flat_map(|&id| scene.subtree(id)).map(|node| node.colliders.clone()).collect();
+    let moving: Vec<_> =
+        roots.iter().flat_map(|&id| scene.subtree(id)).map(|node| node.colliders.clone()).collect();
     let is_floor = |index: &ColliderIndex| {
         !scene.def.colliders[index.0].trigger && !moving.iter().any(|range| range.contains(&index.0))
     };
@@ -84,7 +122,8 @@ pub fn drop_to_floor(scene: &Scene, stage: &Stage, objects: &[ObjectId]) -> Opti
 
 /// What an object lands on: its convex colliders if it has only such, and else its box.
 fn feet(scene: &Scene, object: ObjectId, bounds: Bounds) -> Vec<(Solid, Pose, f32)> {
-    let colliders = scene.subtree(object).iter().flat_map(|node| &scene.def.colliders[node.colliders.clone()]);
+    let colliders =
+        scene.subtree(object).iter().flat_map(|node| &scene.def.colliders[node.colliders.clone()]);
     let feet: Vec<_> = colliders.map(|it| (it.solid.clone(), it.mount.pose, it.margin)).collect();
     if !feet.is_empty() && feet.iter().all(|(solid, ..)| !matches!(solid, Solid::Triangles { .. })) {
         return feet;

@@ -62,6 +62,7 @@ pub enum Prefab {
     SweepProbe,
     OverlapProbe,
     DistanceProbe,
+    Character,
     Empty,
 }
 
@@ -76,7 +77,7 @@ impl Prefab {
             ("Mechanism", vec![Lift, Turntable, Door, Pendulum]),
             ("Zone", vec![Fan, Magnet, Conveyor, BouncePad]),
             ("Probe", vec![RayProbe, SweepProbe, OverlapProbe, DistanceProbe]),
-            ("", vec![Empty]),
+            ("", vec![Character, Empty]),
         ]
     }
 
@@ -85,7 +86,10 @@ impl Prefab {
         let (name, help) = match self {
             Self::Body(form) => return (form.name(), "Falls, tumbles and bounces"),
             Self::Collider(form) => {
-                return (format!("{} collider", form.name()), "Unseen and solid. Put on a body, it rides along");
+                return (
+                    format!("{} collider", form.name()),
+                    "Unseen and solid. Put on a body, it rides along",
+                );
             }
             Self::Trigger => ("Trigger", "Reports what enters and leaves it"),
             Self::Block => ("Block", "A wall, floor or ledge"),
@@ -105,6 +109,9 @@ impl Prefab {
             Self::SweepProbe => ("Sweep probe", "Finds the first surface that a moving shape meets"),
             Self::OverlapProbe => ("Overlap probe", "Finds all that a shape overlaps"),
             Self::DistanceProbe => ("Distance probe", "Finds the nearest surface"),
+            Self::Character => {
+                ("Character", "Walks, climbs steps and jumps; select it and press Enter to drive")
+            }
             Self::Empty => ("Empty object", "Holds other objects, or parts of your choice"),
         };
         (name.to_owned(), help)
@@ -133,6 +140,9 @@ impl Prefab {
         };
         match to.filter(|to| self.can_be_laid() && to.point != at.point) {
             Some(to) => lay_capsule(&mut object, at, to),
+            None if self == Self::Character && at.normal.y > 0.5 => {
+                object.transform.position = rounded(at.point, 1e3)
+            }
             None => object.transform.position = resting_at(bounds_of(&object), at, lift),
         }
         let on_body = at.on.filter(|&id| scene.node(id).is_some_and(|node| node.body.is_some()));
@@ -168,7 +178,8 @@ impl Prefab {
                 piece(disc, 0x6f8fb5, &[kinematic(None, Some(Turn::default()))])
             }
             Self::Door => {
-                let kind = JointKind::Hinge(Hinge { limits: Some(AngleLimits::default()), ..Hinge::default() });
+                let kind =
+                    JointKind::Hinge(Hinge { limits: Some(AngleLimits::default()), ..Hinge::default() });
                 let hinge = Joint { kind, anchor: vec3(-0.45, 0.0, 0.0), ..Joint::default() };
                 piece(slab(0.9, 2.0, 0.06), 0xa9773f, &[dynamic(), Part::Joint(hinge)])
             }
@@ -181,8 +192,12 @@ impl Prefab {
                 let wind = Wind { velocity: Vec3::Y * 90.0, reach: Some(6.0) };
                 (None, vec![Part::Zone(Zone::Wind(wind)), trigger(Shape::cuboid(vec3(1.5, 4.0, 1.5)))])
             }
-            Self::Magnet => (None, vec![Part::Zone(Zone::Magnet(Magnet::default())), trigger(Shape::sphere(1.5))]),
-            Self::Conveyor => piece(slab(4.0, 0.2, 1.0), 0x4b5563, &[Part::Zone(Zone::Conveyor(Conveyor::default()))]),
+            Self::Magnet => {
+                (None, vec![Part::Zone(Zone::Magnet(Magnet::default())), trigger(Shape::sphere(1.5))])
+            }
+            Self::Conveyor => {
+                piece(slab(4.0, 0.2, 1.0), 0x4b5563, &[Part::Zone(Zone::Conveyor(Conveyor::default()))])
+            }
             Self::BouncePad => {
                 let pad = Piece::Cylinder(Round { radius: 0.7, height: 0.12 });
                 piece(pad, 0xd9485f, &[Part::Zone(Zone::BouncePad(BouncePad::default()))])
@@ -191,6 +206,7 @@ impl Prefab {
             Self::SweepProbe => probe(Query::Sweep(SweepProbe::default())),
             Self::OverlapProbe => probe(Query::Overlap(OverlapProbe::default())),
             Self::DistanceProbe => probe(Query::Distance(DistanceProbe::default())),
+            Self::Character => (painted(0x7c6be8), vec![Part::Character(Character::default())]),
             Self::Empty => (None, Vec::new()),
         };
         Object { look, parts, ..Object::new(ObjectId(1), self.text().0) }

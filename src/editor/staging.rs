@@ -33,7 +33,8 @@ impl<'a> Staging<'a> {
     }
 
     pub fn world_from_object(&self, node: &SceneNode) -> Affine3A {
-        self.travel(node.body).map_or(node.world_from_object, |travel| affine(&travel) * node.world_from_object)
+        self.travel(node.body)
+            .map_or(node.world_from_object, |travel| affine(&travel) * node.world_from_object)
     }
 
     pub fn origin(&self, node: &SceneNode) -> Vec3 {

@@ -13,6 +13,7 @@ pub enum Tool {
     Rotate,
     Scale,
     Grab,
+    Waypoints,
     Place(Prefab),
 }
 
@@ -56,17 +57,25 @@ impl Overlay {
     /// Its label and tooltip.
     pub fn text(self) -> (&'static str, &'static str) {
         match self {
-            Self::Colliders => ("Colliders", "Draws shapes in the colour of their body; a sleeping one is grey"),
-            Self::MeshColliders => ("Mesh colliders", "Outlines the triangles that collide as they are drawn"),
+            Self::Colliders => {
+                ("Colliders", "Draws shapes in the colour of their body; a sleeping one is grey")
+            }
+            Self::MeshColliders => {
+                ("Mesh colliders", "Outlines the triangles that collide as they are drawn")
+            }
             Self::Contacts => ("Contact points", "Marks where bodies touch at this tick"),
             Self::Normals => ("Contact normals", "Shows the way that each contact pushes"),
             Self::Velocities => ("Velocity arrows", "Shows where each body would be in a fifth of a second"),
-            Self::Trails => ("Trails", "Draws the path of the selected and pinned bodies, and where it leads"),
+            Self::Trails => {
+                ("Trails", "Draws the path of the selected and pinned bodies, and where it leads")
+            }
             Self::Joints => ("Joints and routes", "Draws joints with their limits, routes and zones"),
             Self::Probes => ("Probes", "Draws each query and what it found"),
             Self::Markers => ("Markers", "Puts an icon to click on triggers, probes and empty objects"),
             Self::FitError => ("Fit error", "Paints the selected mesh: blue for a gap, red for an overhang"),
-            Self::Hierarchy => ("Bounding hierarchy", "Draws the query tree, and lights what the selected probe visits"),
+            Self::Hierarchy => {
+                ("Bounding hierarchy", "Draws the query tree, and lights what the selected probe visits")
+            }
             Self::XRay => ("X-ray", "Makes the level see-through"),
             Self::Grid => ("Grid", "Draws a grid at height zero"),
             Self::Shadows => ("Shadows", "Lets the key light cast shadows"),
@@ -81,10 +90,12 @@ pub enum Colouring {
     Look,
     Material,
     Layer,
+    /// By whether a character can walk on them.
+    Slope,
 }
 
 impl Colouring {
-    pub const ALL: [Self; 3] = [Self::Look, Self::Material, Self::Layer];
+    pub const ALL: [Self; 4] = [Self::Look, Self::Material, Self::Layer, Self::Slope];
 }
 
 /// A cut through the level, square to a world axis. The side toward the camera is taken away.

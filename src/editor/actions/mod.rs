@@ -50,6 +50,10 @@ pub enum Action {
     Faster,
     KeepPose,
     Pin,
+    Drive,
+    Follow,
+    /// By this many stages of the inspected move.
+    StepStage(isize),
 
     Use(Tool),
     Snap,
@@ -80,6 +84,7 @@ pub enum WindowAction {
     SwitchTheme,
     ResetLayout,
     ShowProblems,
+    InspectMove,
 }
 
 impl Action {

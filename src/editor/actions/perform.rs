@@ -14,7 +14,8 @@ const SPEED_RANGE: (f32, f32) = (1.0 / 32.0, 8.0);
 impl Editor {
     pub(in crate::editor) fn perform(&mut self, action: Action) {
         if let Some(reason) = self.why_disabled(action) {
-            if !matches!(action, Action::SelectNone | Action::Step(_) | Action::Rewind) {
+            if !matches!(action, Action::SelectNone | Action::Step(_) | Action::StepStage(_) | Action::Rewind)
+            {
                 self.tell(reason.to_owned());
             }
             return;
@@ -30,7 +31,9 @@ impl Editor {
             Action::Save => self.save(None),
             Action::SaveAs => self.prompt = Some(Prompt::Path(PathPurpose::SaveAs { then: None })),
             Action::AddModel => self.prompt = Some(Prompt::Path(PathPurpose::AddModel)),
-            Action::ReloadSources => self.read_sources(scene.project.sources.iter().map(|it| it.path.clone()).collect()),
+            Action::ReloadSources => {
+                self.read_sources(scene.project.sources.iter().map(|it| it.path.clone()).collect())
+            }
             Action::Quit => self.leave(Departure::Quit),
 
             Action::Undo => {
@@ -44,21 +47,27 @@ impl Editor {
             Action::Duplicate => _ = self.edit(&Edit::Duplicate(selection)),
             Action::Delete => _ = self.edit(&Edit::Delete(selection)),
             Action::Hide => {
-                let hidden = selection.iter().filter_map(|&id| scene.node(id)).any(|node| !node.object.hidden);
+                let hidden =
+                    selection.iter().filter_map(|&id| scene.node(id)).any(|node| !node.object.hidden);
                 self.edit(&Edit::SetHidden { objects: selection, hidden });
             }
-            Action::ShowAll => _ = self.edit(&Edit::SetHidden { objects: all(&|node| node.object.hidden), hidden: false }),
+            Action::ShowAll => {
+                _ = self.edit(&Edit::SetHidden { objects: all(&|node| node.object.hidden), hidden: false })
+            }
             Action::Group => _ = self.edit(&Edit::Group(selection)),
             Action::Unparent => _ = self.edit(&Edit::Reparent { objects: selection, parent: None }),
             Action::Revert => _ = self.edit(&Edit::Revert(self.changed_nodes())),
             Action::SelectAll => {
-                self.document.select(all(&|node| node.visible && (node.figure.is_some() || !node.object.parts.is_empty())));
+                self.document.select(all(&|node| {
+                    node.visible && (node.figure.is_some() || !node.object.parts.is_empty())
+                }));
             }
             Action::SelectNone => self.document.select(Vec::new()),
             Action::DropToFloor => self.drop_to_floor(),
             Action::Fit(kind) => self.fit(selection, kind),
             Action::Add(prefab) => self.place(prefab, self.spot_in_view(), None),
 
+            Action::PlayPause if self.driven().is_some() => self.release_hand(),
             Action::PlayPause => self.playback.steer(|transport| transport.playing ^= true),
             Action::Rewind => self.seek(0),
             Action::ToEnd => self.seek(self.last_tick()),
@@ -71,13 +80,24 @@ impl Editor {
             }
             Action::Loop => {
                 let second: Tick = scene.def.settings.tick_rate;
-                let whole = (0, if self.transport.playhead >= second { self.transport.playhead } else { self.last_tick().max(second) });
+                let whole = (
+                    0,
+                    if self.transport.playhead >= second {
+                        self.transport.playhead
+                    } else {
+                        self.last_tick().max(second)
+                    },
+                );
                 self.playback.steer(|transport| transport.looping = transport.looping.xor(Some(whole)));
             }
             Action::Slower => self.set_speed(self.transport.speed * 0.5),
             Action::Faster => self.set_speed(self.transport.speed * 2.0),
             Action::KeepPose => {
-                let objects = if selection.is_empty() { all(&|node| node.parent.is_none()) } else { self.measurable(&selection) };
+                let objects = if selection.is_empty() {
+                    all(&|node| node.parent.is_none())
+                } else {
+                    self.measurable(&selection)
+                };
                 if self.edit(&poses::keep_pose(&self.staging(), &objects)) {
                     self.playback.steer(|transport| (transport.playhead, transport.playing) = (0, false));
                 }
@@ -87,6 +107,12 @@ impl Editor {
                 self.pinned.retain(|id| !subjects.contains(id));
                 self.pinned.extend(subjects.into_iter().filter(|_| !pinned));
             }
+
+            Action::Drive | Action::Follow if self.driven().is_some() => self.release_hand(),
+            Action::Drive => self.start_driving(),
+            Action::Follow if self.followed().is_some() => self.follower = None,
+            Action::Follow => self.start_following(),
+            Action::StepStage(by) => self.step_stage(by),
 
             Action::Use(tool) => self.view.tool = tool,
             Action::Snap => self.view.snap.always ^= true,
@@ -101,7 +127,9 @@ impl Editor {
                 });
             }
             Action::Orthographic => self.camera.orthographic ^= true,
-            Action::Show(overlay) if self.view.shows(overlay) => self.view.overlays.retain(|&it| it != overlay),
+            Action::Show(overlay) if self.view.shows(overlay) => {
+                self.view.overlays.retain(|&it| it != overlay)
+            }
             Action::Show(overlay) => self.view.overlays.push(overlay),
             Action::Colour(colouring) => self.view.colouring = colouring,
             Action::Section => {
@@ -111,7 +139,9 @@ impl Editor {
             Action::Rename | Action::Window(_) => {}
         }
         // A new object is there to be moved and sized.
-        if matches!(action, Action::Add(_)) && matches!(self.view.tool, Tool::Grab | Tool::Place(_)) {
+        if matches!(action, Action::Add(_))
+            && matches!(self.view.tool, Tool::Grab | Tool::Waypoints | Tool::Place(_))
+        {
             self.view.tool = Tool::Move;
         }
     }
@@ -122,7 +152,12 @@ impl Editor {
 
     pub(in crate::editor) fn paste(&mut self, text: &str) {
         match from_ron(text) {
-            Ok(fragment) => _ = self.edit(&Edit::Many("paste", vec![Edit::Insert { fragment: Box::new(fragment), parent: None }])),
+            Ok(fragment) => {
+                _ = self.edit(&Edit::Many(
+                    "paste",
+                    vec![Edit::Insert { fragment: Box::new(fragment), parent: None }],
+                ))
+            }
             Err(_) => self.complain("The clipboard holds no objects; copy some first".to_owned()),
         }
     }

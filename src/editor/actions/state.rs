@@ -19,14 +19,34 @@ impl Editor {
                 unless(!selection.is_empty(), "Select something first")
             }
             Rename => unless(selection.len() == 1, "Select one object first"),
-            Unparent => unless(selected.any(|node| node.parent.is_some()), "Select an object that has a parent"),
-            Revert => unless(!self.changed_nodes().is_empty(), "Select a glTF model or node that you have changed"),
+            Unparent => {
+                unless(selected.any(|node| node.parent.is_some()), "Select an object that has a parent")
+            }
+            Revert => {
+                unless(!self.changed_nodes().is_empty(), "Select a glTF model or node that you have changed")
+            }
             ShowAll => unless(scene.nodes.iter().any(|node| !node.visible), "Nothing is hidden"),
             Fit(_) => unless(
                 under.any(|node| node.figure.as_ref().is_some_and(|figure| !figure.skinned)),
                 "Select an object with a mesh first",
             ),
             Pin => unless(!self.measurable(selection).is_empty(), "Select a body or a probe first"),
+            Drive | Window(super::WindowAction::InspectMove) => {
+                unless(self.selected_character().is_some(), "Select a character first")
+            }
+            Follow => unless(
+                self.selected_character().is_some() || self.followed().is_some(),
+                "Select a character first",
+            ),
+            StepStage(_) => {
+                unless(self.inspected_move().is_some(), "Open the Move panel on a paused character first")
+            }
+            Use(crate::editor::Tool::Waypoints) => unless(
+                self.sole_selection()
+                    .and_then(|node| crate::editor::poses::add_waypoint(node, glam::Vec3::ZERO))
+                    .is_some(),
+                "Select a character or a kinematic body first",
+            ),
             KeepPose => unless(self.transport.playhead > 0, "Play or step first: this is the starting pose"),
             Rewind | Step(..0) => unless(self.transport.playhead > 0, "This is the first tick"),
             ReloadSources => unless(!scene.project.sources.is_empty(), "The project has no glTF files"),
@@ -38,6 +58,8 @@ impl Editor {
     pub fn is_on(&self, action: Action) -> Option<bool> {
         Some(match action {
             Action::Use(tool) => self.view.tool == tool,
+            Action::Drive => self.driven().is_some(),
+            Action::Follow => self.followed().is_some(),
             Action::Snap => self.view.snap.always,
             Action::LocalAxes => self.view.local_axes,
             Action::Orthographic => self.camera.orthographic,

@@ -24,14 +24,26 @@ impl Action {
             keys,
         };
         let (label, help, keys): (_, _, &[_]) = match self {
-            Self::OpenExample(example) => return headed("Open example: ", example.title, example.summary, &[]),
+            Self::OpenExample(example) => {
+                return headed("Open example: ", example.title, example.summary, &[]);
+            }
             Self::Add(prefab) => {
                 let (name, help) = prefab.text();
-                return headed(if matches!(prefab, Prefab::Body(_)) { "Add dynamic " } else { "Add " }, &name, help, &[]);
+                return headed(
+                    if matches!(prefab, Prefab::Body(_)) { "Add dynamic " } else { "Add " },
+                    &name,
+                    help,
+                    &[],
+                );
             }
             Self::Use(Tool::Place(prefab)) => {
                 let (name, help) = prefab.text();
-                return headed(if matches!(prefab, Prefab::Body(_)) { "Place dynamic " } else { "Place " }, &name, help, &[]);
+                return headed(
+                    if matches!(prefab, Prefab::Body(_)) { "Place dynamic " } else { "Place " },
+                    &name,
+                    help,
+                    &[],
+                );
             }
             Self::Show(overlay) => {
                 let (name, help) = overlay.text();
@@ -39,10 +51,20 @@ impl Action {
             }
             Self::Fit(kind) => {
                 let (name, help) = fit_text(kind);
-                return headed("Fit colliders: ", name, help, if kind == FitKind::Best { &["B"] } else { &[] });
+                return headed(
+                    "Fit colliders: ",
+                    name,
+                    help,
+                    if kind == FitKind::Best { &["B"] } else { &[] },
+                );
             }
             Self::Colour(colouring) => {
-                return headed("Colour by ", &format!("{colouring:?}"), "Chooses what gives surfaces their colour", &[]);
+                return headed(
+                    "Colour by ",
+                    &format!("{colouring:?}"),
+                    "Chooses what gives surfaces their colour",
+                    &[],
+                );
             }
             Self::New => ("New project", "Starts with an empty scene", &["Ctrl+N"]),
             Self::Open => ("Open…", "Opens a .ron project, or a .glb or .gltf level", &["Ctrl+O"]),
@@ -57,14 +79,24 @@ impl Action {
             Self::Copy => ("Copy", "Copies the selection, for this project or another", &["Ctrl+C"]),
             Self::Paste => ("Paste", "Adds the copied objects where they were", &["Ctrl+V"]),
             Self::Duplicate => ("Duplicate", "Makes a copy of the selection in place", &["Ctrl+D"]),
-            Self::Delete => ("Delete", "Removes the selection; glTF files are never changed", &["Delete", "Backspace"]),
+            Self::Delete => {
+                ("Delete", "Removes the selection; glTF files are never changed", &["Delete", "Backspace"])
+            }
             Self::Rename => ("Rename", "Gives the object another name", &["F2"]),
             Self::Hide => ("Hide or show", "A hidden object is not drawn, but still collides", &["H"]),
             Self::ShowAll => ("Show all", "Shows every hidden object", &["Shift+H"]),
             Self::Group => ("Group", "Puts the selection under a new object", &["Ctrl+G"]),
-            Self::Unparent => ("Move to top level", "Takes the selection out from under its parent", &["Ctrl+Shift+G"]),
-            Self::Revert => ("Revert to glTF file", "Drops your changes to these nodes, and brings back deleted ones", &[]),
-            Self::SelectAll => ("Select all", "Selects every visible object with a mesh or a part", &["Ctrl+A"]),
+            Self::Unparent => {
+                ("Move to top level", "Takes the selection out from under its parent", &["Ctrl+Shift+G"])
+            }
+            Self::Revert => (
+                "Revert to glTF file",
+                "Drops your changes to these nodes, and brings back deleted ones",
+                &[],
+            ),
+            Self::SelectAll => {
+                ("Select all", "Selects every visible object with a mesh or a part", &["Ctrl+A"])
+            }
             Self::SelectNone => ("Select none", "Clears the selection", &["Escape"]),
             Self::DropToFloor => ("Drop to floor", "Lets the selection down onto what is below it", &["End"]),
             Self::PlayPause => ("Play or pause", "Runs the simulation in place", &["Space"]),
@@ -74,16 +106,38 @@ impl Action {
             Self::Step(1) => ("Step forward", "Goes on one tick", &["Right"]),
             Self::Step(..=0) => ("Step back ten", "Goes back ten ticks", &["Shift+Left"]),
             Self::Step(_) => ("Step forward ten", "Goes on ten ticks", &["Shift+Right"]),
-            Self::Loop => ("Loop", "Plays one range over and over; Shift+drag on the timeline sets it", &["L"]),
+            Self::Loop => {
+                ("Loop", "Plays one range over and over; Shift+drag on the timeline sets it", &["L"])
+            }
             Self::Slower => ("Slower", "Halves the pace; the run stays the same", &["["]),
             Self::Faster => ("Faster", "Doubles the pace; the run stays the same", &["]"]),
-            Self::KeepPose => ("Keep this pose", "Makes the selected bodies, or all, start where they are now", &["K"]),
-            Self::Pin => ("Pin to plots", "Keeps the selection in the plots when you select something else", &["P"]),
+            Self::KeepPose => {
+                ("Keep this pose", "Makes the selected bodies, or all, start where they are now", &["K"])
+            }
+            Self::Pin => {
+                ("Pin to plots", "Keeps the selection in the plots when you select something else", &["P"])
+            }
+            Self::Drive => {
+                ("Drive", "Steers the character with W A S D and Space, and records that", &["Enter"])
+            }
+            Self::Follow => ("Follow", "Keeps the camera behind the character", &["Shift+F"]),
+            Self::StepStage(..=0) => ("Previous stage", "Goes back within the character's move", &["Up"]),
+            Self::StepStage(_) => ("Next stage", "Goes on within the character's move", &["Down"]),
+            Self::Window(WindowAction::InspectMove) => {
+                ("Inspect move", "Shows each stage of the character's move at this tick", &["M"])
+            }
+            Self::Use(Tool::Waypoints) => (
+                "Draw waypoints",
+                "Each click adds a point to the route of the character or platform",
+                &["T"],
+            ),
             Self::Use(Tool::Select) => ("Select tool", "Picks objects, with no gizmo in the way", &["Q"]),
             Self::Use(Tool::Move) => ("Move tool", "Moves the selection", &["W"]),
             Self::Use(Tool::Rotate) => ("Rotate tool", "Turns the selection", &["E"]),
             Self::Use(Tool::Scale) => ("Scale tool", "Scales the selection", &["R"]),
-            Self::Use(Tool::Grab) => ("Grab tool", "Pulls a body about while it plays, and records that", &["G"]),
+            Self::Use(Tool::Grab) => {
+                ("Grab tool", "Pulls a body about while it plays, and records that", &["G"])
+            }
             Self::Snap => ("Snap", "Moves in steps; holding Ctrl does the opposite", &[]),
             Self::LocalAxes => ("Local axes", "Turns the gizmo with the object", &[]),
             Self::Frame => ("Frame", "Looks at the selection, or at everything", &["F"]),
@@ -92,11 +146,19 @@ impl Action {
             Self::LookFrom(Side::Top) => ("Top view", "Looks straight down", &["7"]),
             Self::Orthographic => ("Orthographic", "Draws without perspective", &["5"]),
             Self::Section => ("Section plane", "Cuts the level open, to see and work indoors", &["C"]),
-            Self::Window(WindowAction::Palette) => ("Command palette", "Finds any action by name", &["Ctrl+K"]),
-            Self::Window(WindowAction::KeyList) => ("Keys", "Lists the keys and what the mouse does", &["F1"]),
+            Self::Window(WindowAction::Palette) => {
+                ("Command palette", "Finds any action by name", &["Ctrl+K"])
+            }
+            Self::Window(WindowAction::KeyList) => {
+                ("Keys", "Lists the keys and what the mouse does", &["F1"])
+            }
             Self::Window(WindowAction::Welcome) => ("Welcome card", "Shows the ways to start", &[]),
-            Self::Window(WindowAction::SwitchTheme) => ("Switch theme", "Changes between dark and light", &[]),
-            Self::Window(WindowAction::ShowProblems) => ("Show problems", "Brings the Problems panel to the front", &[]),
+            Self::Window(WindowAction::SwitchTheme) => {
+                ("Switch theme", "Changes between dark and light", &[])
+            }
+            Self::Window(WindowAction::ShowProblems) => {
+                ("Show problems", "Brings the Problems panel to the front", &[])
+            }
             Self::Window(WindowAction::ResetLayout) => ("Reset layout", "Puts the panels back", &[]),
         };
         Entry { label: label.to_owned(), short: label.to_owned(), help, keys }
@@ -111,7 +173,9 @@ fn fit_text(kind: FitKind) -> (&'static str, &'static str) {
         FitKind::Capsule => ("Capsule", "The tightest capsule"),
         FitKind::Cylinder => ("Cylinder", "The tightest cylinder"),
         FitKind::Hull => ("Hull", "A convex wrap, within the vertex budget"),
-        FitKind::Decomposition => ("Several hulls", "Convex pieces that keep hollows, within the piece budget"),
+        FitKind::Decomposition => {
+            ("Several hulls", "Convex pieces that keep hollows, within the piece budget")
+        }
     }
 }
 
@@ -147,9 +211,16 @@ impl Menu {
         Prefab::groups().into_iter().flat_map(group).collect()
     }
 
+    pub fn placing() -> Self {
+        Self { title: "Place by clicking", items: Self::prefabs(|prefab| Action::Use(Tool::Place(prefab))) }
+    }
+
     pub fn fits() -> MenuItem {
         use FitKind::*;
-        Self::of("Fit colliders", [Best, Box, Sphere, Capsule, Cylinder, Hull, Decomposition].map(Action::Fit))
+        Self::of(
+            "Fit colliders",
+            [Best, Box, Sphere, Capsule, Cylinder, Hull, Decomposition].map(Action::Fit),
+        )
     }
 
     /// What a right click on an object offers.
@@ -170,7 +241,7 @@ pub fn menus() -> Vec<Menu> {
     use WindowAction::*;
     let mut open = items([New, Open]);
     open.extend([MenuItem::RecentFiles, Menu::of("Examples", EXAMPLES.iter().map(OpenExample))]);
-    let tools = [Tool::Select, Tool::Move, Tool::Rotate, Tool::Scale, Tool::Grab].map(Use);
+    let tools = [Tool::Select, Tool::Move, Tool::Rotate, Tool::Scale, Tool::Grab, Tool::Waypoints].map(Use);
     let edit = [
         items([Undo, Redo]),
         items([Cut, Copy, Paste, Duplicate, Delete]),
@@ -183,6 +254,7 @@ pub fn menus() -> Vec<Menu> {
         items([Step(-1), Step(1), Step(-10), Step(10)]),
         items([Loop, Slower, Faster]),
         items([KeepPose, Pin]),
+        items([Drive, Follow, Window(InspectMove), StepStage(-1), StepStage(1)]),
     ];
     let view = [
         items([Frame, LookFrom(Side::Front), LookFrom(Side::Right), LookFrom(Side::Top), Orthographic]),
@@ -196,7 +268,7 @@ pub fn menus() -> Vec<Menu> {
     vec![
         Menu::grouped("File", [open, items([Save, SaveAs]), items([ReloadSources]), items([Quit])]),
         Menu::grouped("Edit", edit),
-        Menu::grouped("Add", [Menu::prefabs(Add), items([AddModel])]),
+        Menu::grouped("Add", [Menu::prefabs(Add), vec![MenuItem::Menu(Menu::placing())], items([AddModel])]),
         Menu::grouped("Simulate", simulate),
         Menu::grouped("View", view),
         Menu::grouped("Help", [items([Window(Palette), Window(KeyList), Window(Welcome)])]),

@@ -40,7 +40,12 @@ pub fn copy(scene: &Scene, objects: &[ObjectId]) -> Project {
         if left_behind || is_root {
             // A root is already there as an object, under this id.
             let id = if is_root { fragment.next_id().max(scene.project.next_id()) } else { change.id };
-            fragment.overrides.push(Arc::new(Override { id, deleted: true, parent: None, ..(**change).clone() }));
+            fragment.overrides.push(Arc::new(Override {
+                id,
+                deleted: true,
+                parent: None,
+                ..(**change).clone()
+            }));
         } else if inside.contains(&change.id) || change.deleted {
             fragment.overrides.push(change.clone());
         }
@@ -49,11 +54,13 @@ pub fn copy(scene: &Scene, objects: &[ObjectId]) -> Project {
     let sources: HashSet<_> = fragment.objects.iter().filter_map(|it| it.look.as_ref()?.source()).collect();
     fragment.sources.retain(|source| sources.contains(&source.id));
     let (mut materials, mut layers) = (HashSet::new(), HashSet::new());
-    Project { materials: Vec::new(), layers: Vec::new(), ..fragment.clone() }.rewrite(&mut |_, slot| match slot {
-        Slot::Material(name) => _ = materials.insert(name.clone()),
-        Slot::Layer(name) => _ = layers.insert(name.clone()),
-        Slot::Layers(names) => layers.extend(names.iter().cloned()),
-        _ => {}
+    Project { materials: Vec::new(), layers: Vec::new(), ..fragment.clone() }.rewrite(&mut |_, slot| {
+        match slot {
+            Slot::Material(name) => _ = materials.insert(name.clone()),
+            Slot::Layer(name) => _ = layers.insert(name.clone()),
+            Slot::Layers(names) => layers.extend(names.iter().cloned()),
+            _ => {}
+        }
     });
     fragment.materials.retain(|material| materials.contains(&material.name));
     fragment.layers.retain(|layer| layers.contains(&layer.name));

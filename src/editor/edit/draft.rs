@@ -54,7 +54,8 @@ impl<'a> Draft<'a> {
             }
         }
         for change in &mut self.project.overrides {
-            if let Some(new) = take(change.id).and_then(|(at, edited)| override_of(&scene.nodes[at], &edited)) {
+            if let Some(new) = take(change.id).and_then(|(at, edited)| override_of(&scene.nodes[at], &edited))
+            {
                 *change = Arc::new(new);
             }
         }
@@ -72,7 +73,9 @@ impl<'a> Draft<'a> {
             .collect();
         // Without its override, a node with a counted id would go back to a derived one.
         project.overrides.retain(|change| {
-            !change.changes_nothing() || referenced.contains(&change.id) || change.id.0 < ObjectId::FIRST_DERIVED
+            !change.changes_nothing()
+                || referenced.contains(&change.id)
+                || change.id.0 < ObjectId::FIRST_DERIVED
         });
         let anchored: HashSet<_> = project.overrides.iter().map(|change| change.id).collect();
         let mut loose: Vec<_> =

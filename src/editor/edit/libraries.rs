@@ -12,7 +12,11 @@ fn unless_default<T: Default + PartialEq>(name: &T, kind: &str) -> Result<(), Ed
     Ok(())
 }
 
-pub fn rename_material(project: &mut Project, from: &MaterialName, to: &MaterialName) -> Result<(), EditError> {
+pub fn rename_material(
+    project: &mut Project,
+    from: &MaterialName,
+    to: &MaterialName,
+) -> Result<(), EditError> {
     unless_default(from, "material")?;
     project.rewrite(&mut |_, slot| match slot {
         Slot::Material(name) if name == from => name.clone_from(to),

@@ -30,36 +30,86 @@ pub enum Target {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Edit {
-    SetField { target: Target, path: String, value: Value },
+    SetField {
+        target: Target,
+        path: String,
+        value: Value,
+    },
     SetTransforms(Vec<(ObjectId, Transform)>),
-    SetLook { objects: Vec<ObjectId>, look: Option<Look> },
-    SetPart { object: ObjectId, which: PartRef, part: Part },
-    AddPart { objects: Vec<ObjectId>, part: Part },
-    RemovePart { objects: Vec<ObjectId>, which: PartRef },
+    SetLook {
+        objects: Vec<ObjectId>,
+        look: Option<Look>,
+    },
+    SetPart {
+        object: ObjectId,
+        which: PartRef,
+        part: Part,
+    },
+    AddPart {
+        objects: Vec<ObjectId>,
+        part: Part,
+    },
+    RemovePart {
+        objects: Vec<ObjectId>,
+        which: PartRef,
+    },
     /// Replaces solid colliders, and keeps triggers.
     ReplaceColliders(Vec<(ObjectId, Vec<Collider>)>),
     /// Adds the objects of another project, where they stand in it.
-    Insert { fragment: Box<Project>, parent: Option<ObjectId> },
+    Insert {
+        fragment: Box<Project>,
+        parent: Option<ObjectId>,
+    },
     Duplicate(Vec<ObjectId>),
     Delete(Vec<ObjectId>),
-    Rename { object: ObjectId, name: String },
-    SetHidden { objects: Vec<ObjectId>, hidden: bool },
-    Reparent { objects: Vec<ObjectId>, parent: Option<ObjectId> },
+    Rename {
+        object: ObjectId,
+        name: String,
+    },
+    SetHidden {
+        objects: Vec<ObjectId>,
+        hidden: bool,
+    },
+    Reparent {
+        objects: Vec<ObjectId>,
+        parent: Option<ObjectId>,
+    },
     Group(Vec<ObjectId>),
     /// Gives glTF nodes back what their file says, deleted ones too.
     Revert(Vec<ObjectId>),
-    ScaleSource { source: SourceId, scale: f32 },
-    RelinkSource { source: SourceId, path: SourcePath },
+    ScaleSource {
+        source: SourceId,
+        scale: f32,
+    },
+    RelinkSource {
+        source: SourceId,
+        path: SourcePath,
+    },
     AddMaterial(Material),
-    RenameMaterial { from: MaterialName, to: MaterialName },
+    RenameMaterial {
+        from: MaterialName,
+        to: MaterialName,
+    },
     RemoveMaterial(MaterialName),
     /// To every collider at or under the objects.
-    AssignMaterial { objects: Vec<ObjectId>, material: MaterialName },
+    AssignMaterial {
+        objects: Vec<ObjectId>,
+        material: MaterialName,
+    },
     AddLayer(LayerName),
-    RenameLayer { from: LayerName, to: LayerName },
+    RenameLayer {
+        from: LayerName,
+        to: LayerName,
+    },
     RemoveLayer(LayerName),
-    AssignLayer { objects: Vec<ObjectId>, layer: LayerName },
-    SetLayersMeet { layers: [LayerName; 2], meet: bool },
+    AssignLayer {
+        objects: Vec<ObjectId>,
+        layer: LayerName,
+    },
+    SetLayersMeet {
+        layers: [LayerName; 2],
+        meet: bool,
+    },
     SetTakes(Vec<Take>),
     /// Several edits as one step, under a name.
     Many(&'static str, Vec<Edit>),
@@ -110,13 +160,13 @@ impl Edit {
             Self::RenameMaterial { from, to } => libraries::rename_material(&mut draft.project, from, to)?,
             Self::RemoveMaterial(name) => libraries::remove_material(&mut draft.project, name)?,
             Self::AssignMaterial { objects, material } => {
-                parts::change_colliders_under(&mut draft, objects, |it| it.material = material.clone())?;
+                parts::assign(&mut draft, objects, "material", &Value::Material(material.clone()))?;
             }
             Self::AddLayer(name) => libraries::add_layer(&mut draft.project, name),
             Self::RenameLayer { from, to } => libraries::rename_layer(&mut draft.project, from, to)?,
             Self::RemoveLayer(name) => libraries::remove_layer(&mut draft.project, name)?,
             Self::AssignLayer { objects, layer } => {
-                parts::change_colliders_under(&mut draft, objects, |it| it.layer = layer.clone())?;
+                parts::assign(&mut draft, objects, "layer", &Value::Layer(layer.clone()))?;
             }
             Self::SetLayersMeet { layers, meet } => libraries::set_meeting(&mut draft.project, layers, *meet),
             Self::SetTakes(takes) => draft.project.takes.clone_from(takes),

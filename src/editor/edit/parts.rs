@@ -32,7 +32,9 @@ pub fn set_field(draft: &mut Draft, object: ObjectId, which: PartRef, path: &str
             match (&old.shape, &new.shape) {
                 (_, Shape::Mesh) => (new.offset, new.rotation) = Default::default(),
                 (Shape::Mesh, _) => wrap_figure(new, node),
-                (old, _) => fill(new, old.solids(Mat3::IDENTITY).iter().map(|it| it.bounds()).collect(), node),
+                (old, _) => {
+                    fill(new, old.solids(Mat3::IDENTITY).iter().map(|it| it.bounds()).collect(), node)
+                }
             }
         }
     });
@@ -64,6 +66,12 @@ pub fn add(draft: &mut Draft, objects: &[ObjectId], part: &Part) {
         }
         draft.change(node.object.id, |object| {
             let kind = part.kind();
+            // An object moves in one way only, and a character brings its own shape.
+            object.parts.retain(|other| match (&part, other) {
+                (Part::Character(_), Part::Collider(collider)) => collider.trigger,
+                (Part::Character(_), Part::Body(_)) | (Part::Body(_), Part::Character(_)) => false,
+                _ => true,
+            });
             match object.parts.iter_mut().find(|other| other.kind() == kind && !kind.repeats()) {
                 Some(old) => *old = part,
                 None => object.parts.push(part),
@@ -83,17 +91,17 @@ pub fn replace_colliders(draft: &mut Draft, fitted: &[(ObjectId, Vec<Collider>)]
     }
 }
 
-pub fn change_colliders_under(
-    draft: &mut Draft,
-    objects: &[ObjectId],
-    change: impl Fn(&mut Collider),
-) -> Result<(), EditError> {
+/// Sets the field of this name on every collider and character at or under some objects.
+pub fn assign(draft: &mut Draft, objects: &[ObjectId], field: &str, value: &Value) -> Result<(), EditError> {
     let scene = draft.scene;
     let nodes = scene.topmost(objects).into_iter().flat_map(|id| scene.subtree(id));
-    let holders: Vec<_> = nodes.filter(|node| !node.colliders.is_empty()).map(|node| node.object.id).collect();
+    let holders: Vec<_> =
+        nodes.filter(|node| !node.colliders.is_empty()).map(|node| node.object.id).collect();
     if let ([], Some(&first)) = (&holders[..], objects.first()) {
         return Err(EditError::Refused(format!("{:?} has no collider; add one first", scene.name(first))));
     }
-    draft.change_all(&holders, |object| object.colliders_mut().for_each(&change));
+    draft.change_all(&holders, |object| {
+        object.parts.iter_mut().for_each(|part| part.set(&format!("{}.{field}", part.kind().name()), value));
+    });
     Ok(())
 }

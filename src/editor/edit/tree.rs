@@ -61,7 +61,8 @@ fn taken_along(scene: &Scene, objects: &[ObjectId]) -> HashSet<ObjectId> {
     while !pending.is_empty() {
         gone.extend(pending.iter().flat_map(|&id| scene.subtree(id)).map(|node| node.object.id));
         let stranded = |node: &&SceneNode| {
-            !gone.contains(&node.object.id) && node.origin.as_ref().is_some_and(|it| gone.contains(&it.instance))
+            !gone.contains(&node.object.id)
+                && node.origin.as_ref().is_some_and(|it| gone.contains(&it.instance))
         };
         pending = scene.nodes.iter().filter(stranded).map(|node| node.object.id).collect();
     }
@@ -126,7 +127,17 @@ pub fn revert(draft: &mut Draft, nodes: &[ObjectId]) {
     for change in draft.project.overrides.iter_mut().filter(|change| nodes.contains(&change.id)) {
         let Override { id, of, node, .. } = (**change).clone();
         let (name, parent, transform, parts) = Default::default();
-        *change = Arc::new(Override { id, of, node, deleted: false, hidden: false, name, parent, transform, parts });
+        *change = Arc::new(Override {
+            id,
+            of,
+            node,
+            deleted: false,
+            hidden: false,
+            name,
+            parent,
+            transform,
+            parts,
+        });
     }
     // An override whose node has left the file goes altogether, with what refers to it.
     let orphans: Vec<_> = draft.scene.orphans.iter().filter(|it| nodes.contains(&it.id)).collect();

@@ -1,6 +1,7 @@
 //! Points on the selected object that can be dragged. Each says how it moves and what edit a drag
 //! makes, so the viewport treats them all alike. They sit on the object as it starts.
 
+mod character;
 mod points;
 mod sizes;
 
@@ -106,6 +107,7 @@ pub fn handles(scene: &Scene, node: &SceneNode) -> Vec<Handle> {
             Part::Body(body) => points::of_body(node, owner, body),
             Part::Joint(joint) => points::of_joint(scene, node, owner, joint),
             Part::Probe(probe) => points::of_probe(node, owner, probe),
+            Part::Character(settings) => character::of_character(node, owner, settings),
             Part::Zone(_) => Vec::new(),
         });
     }

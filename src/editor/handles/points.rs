@@ -3,7 +3,7 @@
 use glam::{Affine3A, Quat, Vec3};
 
 use super::{Drag, Handle, Owner, Track};
-use crate::geometry::{affine, split_affine};
+use crate::geometry::affine;
 use crate::parts::field::{Section, Value};
 use crate::parts::*;
 use crate::sim::{Scene, SceneNode};
@@ -27,18 +27,32 @@ pub(super) fn point(
     })
 }
 
-fn with_field(owner: Owner, part: &Part, path: &str, value: &Value) -> crate::editor::Edit {
+pub(super) fn with_field(owner: Owner, part: &Part, path: &str, value: &Value) -> crate::editor::Edit {
     let mut part = part.clone();
     part.set(path, value);
     owner.set(part)
 }
 
-fn vector_field(space: Affine3A, local: Vec3, owner: Owner, part: Part, path: &'static str, label: &'static str) -> Handle {
+fn vector_field(
+    space: Affine3A,
+    local: Vec3,
+    owner: Owner,
+    part: Part,
+    path: &'static str,
+    label: &'static str,
+) -> Handle {
     point(space, local, Track::Free, label, move |to| with_field(owner, &part, path, &Value::Vector(to)))
 }
 
 /// A handle on each point of a list.
-pub(super) fn waypoints(node: &SceneNode, points: &[Vec3], track: Track, owner: Owner, part: &Part, path: &'static str) -> Vec<Handle> {
+pub(super) fn waypoints(
+    node: &SceneNode,
+    points: &[Vec3],
+    track: Track,
+    owner: Owner,
+    part: &Part,
+    path: &'static str,
+) -> Vec<Handle> {
     let handle = |(index, &local): (usize, &Vec3)| {
         let (points, part) = (points.to_vec(), part.clone());
         point(unscaled(node), local, track, "waypoint", move |to| {
@@ -50,8 +64,8 @@ pub(super) fn waypoints(node: &SceneNode, points: &[Vec3], track: Track, owner: 
     points.iter().enumerate().map(handle).collect()
 }
 
-fn unscaled(node: &SceneNode) -> Affine3A {
-    affine(&split_affine(&node.world_from_object).0)
+pub(super) fn unscaled(node: &SceneNode) -> Affine3A {
+    affine(&crate::editor::poses::route_space(node))
 }
 
 pub fn of_body(node: &SceneNode, owner: Owner, body: &Body) -> Vec<Handle> {
@@ -60,22 +74,34 @@ pub fn of_body(node: &SceneNode, owner: Owner, body: &Body) -> Vec<Handle> {
 }
 
 pub fn of_probe(node: &SceneNode, owner: Owner, probe: &Probe) -> Vec<Handle> {
-    let end = |reach| vector_field(unscaled(node), reach, owner, Part::Probe(probe.clone()), "probe.query.reach", "reach");
+    let end = |reach| {
+        vector_field(unscaled(node), reach, owner, Part::Probe(probe.clone()), "probe.query.reach", "reach")
+    };
     probe.query.reach().map(end).into_iter().collect()
 }
 
 pub fn of_joint(scene: &Scene, node: &SceneNode, owner: Owner, joint: &Joint) -> Vec<Handle> {
     let part = Part::Joint(joint.clone());
-    let mut handles = vec![vector_field(node.world_from_object, joint.anchor, owner, part.clone(), "joint.anchor", "anchor")];
+    let mut handles = vec![vector_field(
+        node.world_from_object,
+        joint.anchor,
+        owner,
+        part.clone(),
+        "joint.anchor",
+        "anchor",
+    )];
     if let Some(far) = joint.kind.far_anchor() {
         let space = joint.to.and_then(|id| scene.node(id)).unwrap_or(node).world_from_object;
         handles.push(vector_field(space, far, owner, part.clone(), "joint.kind.far_anchor", "far anchor"));
     }
     let def = scene.def.joints.iter().find(|def| def.object == owner.object && def.nth == owner.which.nth);
     let Some(def) = def else { return handles };
-    let (centre, axis, zero) = (def.near.pose.translation, def.near.pose.rotation * Vec3::X, limit_zero(scene, def));
+    let (centre, axis, zero) =
+        (def.near.pose.translation, def.near.pose.rotation * Vec3::X, limit_zero(scene, def));
     if let Some((field, [min, max])) = joint.kind.limits() {
-        for (end, label, value, allowed) in [("min", "lower limit", min, (f32::MIN, max)), ("max", "upper limit", max, (min, f32::MAX))] {
+        for (end, label, value, allowed) in
+            [("min", "lower limit", min, (f32::MIN, max)), ("max", "upper limit", max, (min, f32::MAX))]
+        {
             let (part, path) = (part.clone(), format!("joint.kind.{field}.{end}"));
             let set = move |value: f32, unit: &str| {
                 let value = value.clamp(allowed.0, allowed.1);
@@ -86,7 +112,8 @@ pub fn of_joint(scene: &Scene, node: &SceneNode, owner: Owner, joint: &Joint) ->
                     set(drag.metres((drag.to - centre).dot(axis)), " m")
                 })
             } else {
-                let at = centre + Quat::from_axis_angle(axis, value.to_radians()) * zero * Handle::LIMIT_RADIUS;
+                let at =
+                    centre + Quat::from_axis_angle(axis, value.to_radians()) * zero * Handle::LIMIT_RADIUS;
                 Handle::new(at, Track::Plane(axis), label, move |drag| {
                     let out = drag.to - centre;
                     set(drag.degrees(out.dot(axis.cross(zero)).atan2(out.dot(zero)).to_degrees()), "°")
@@ -99,7 +126,10 @@ pub fn of_joint(scene: &Scene, node: &SceneNode, owner: Owner, joint: &Joint) ->
         let at = centre + (axis * cos + zero * sin) * Handle::LIMIT_RADIUS;
         handles.push(Handle::new(at, Track::Plane(axis.cross(zero)), "swing", move |drag| {
             let swing = drag.degrees((drag.to - centre).angle_between(axis).to_degrees()).min(180.0);
-            (with_field(owner, &part, "joint.kind.swing", &Value::MaybeNumber(Some(swing))), format!("{swing}°"))
+            (
+                with_field(owner, &part, "joint.kind.swing", &Value::MaybeNumber(Some(swing))),
+                format!("{swing}°"),
+            )
         }));
     }
     handles

@@ -74,14 +74,17 @@ pub fn of_collider(scene: &Scene, node: &SceneNode, owner: Owner, collider: &Col
     let (size, roundness) = match &collider.shape {
         Shape::Box(cuboid) => (cuboid.size, Roundness::Box),
         Shape::Sphere(sphere) => (Vec3::splat(sphere.radius * 2.0), Roundness::Ball),
-        Shape::Capsule(round) => (round_size(round).with_y(round.height.max(round.radius * 2.0)), Roundness::AboutY),
+        Shape::Capsule(round) => {
+            (round_size(round).with_y(round.height.max(round.radius * 2.0)), Roundness::AboutY)
+        }
         Shape::Cylinder(round) | Shape::Cone(round) => (round_size(round), Roundness::AboutY),
         _ => return Vec::new(),
     };
     // An object that is only this shape keeps its origin at the shape's centre.
     let is_alone = node.figure.is_none()
         && scene.subtree(owner.object).len() == 1
-        && node.object.parts.iter().filter(|part| part.body().is_none() && part.zone().is_none()).count() == 1;
+        && node.object.parts.iter().filter(|part| part.body().is_none() && part.zone().is_none()).count()
+            == 1;
     let (collider, transform) = (collider.clone(), node.object.transform);
     faces(node.world_from_object * collider.object_from_shape(), size, roundness, move |size, shift| {
         let mut resized = collider.clone();

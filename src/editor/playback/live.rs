@@ -2,13 +2,21 @@
 
 use glam::Vec3;
 
-use crate::parts::{Grab, Input, ObjectId, Take, Tick, rounded};
+use crate::parts::{Drive, Grab, Input, ObjectId, Steer, Take, Tick, rounded};
 
 /// What a person is doing to a body right now.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Hand {
     /// Pulls a point of the body, in its own axes, toward a point of the world.
-    Grab { object: ObjectId, point: Vec3, target: Vec3 },
+    Grab {
+        object: ObjectId,
+        point: Vec3,
+        target: Vec3,
+    },
+    Drive {
+        object: ObjectId,
+        steer: Steer,
+    },
 }
 
 impl Hand {
@@ -22,6 +30,11 @@ impl Hand {
                 let targets = earlier.iter().copied().chain([rounded(target, 1e3)]).collect();
                 Take { object, start, input: Input::Grab(Grab { point: rounded(point, 1e3), targets }) }
             }
+            (Self::Drive { object, steer }, so_far) => {
+                let mut drive = if let Some(Input::Drive(drive)) = so_far { drive } else { Drive::default() };
+                drive.push(steer);
+                Take { object, start, input: Input::Drive(drive) }
+            }
         }
     }
 }
@@ -34,11 +47,13 @@ pub fn with_take(takes: &[Take], new: &Take) -> Vec<Take> {
             return Some(take.clone());
         }
         let kept = new.start.checked_sub(take.start).filter(|&ticks| ticks > 0)?;
-        let input = match &take.input {
-            Input::Grab(grab) => Input::Grab(Grab { targets: grab.targets[..kept as usize].into(), ..*grab }),
-            other => other.clone(),
-        };
-        Some(Take { input, ..*take })
+        let mut take = take.clone();
+        match &mut take.input {
+            Input::Grab(grab) => grab.targets = grab.targets[..kept as usize].into(),
+            Input::Drive(drive) => drive.truncate(kept),
+            _ => {}
+        }
+        Some(take)
     };
     takes.iter().filter_map(cut).chain([new.clone()]).collect()
 }

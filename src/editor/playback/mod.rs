@@ -10,7 +10,8 @@ pub use live::{Hand, with_take};
 
 use super::Waker;
 use crate::analysis::problems::Problem;
-use crate::parts::{Take, Tick};
+use crate::parts::{ObjectId, Take, Tick};
+use crate::physics::MoveTrace;
 use crate::sim::{Moment, Recording, Scene};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,6 +38,8 @@ pub struct Run {
     pub moment: Arc<Moment>,
     pub recording: Recording,
     pub problems: Arc<[Problem]>,
+    /// The move that was asked for with [`Playback::trace`], while the run is paused.
+    pub trace: Option<Arc<MoveTrace>>,
     /// The recent mean, in milliseconds.
     pub tick_cost: f32,
 }
@@ -49,6 +52,9 @@ struct State {
     hand: Option<Hand>,
     /// What the hand has done so far.
     live_take: Option<Take>,
+    /// A jump is kept until a tick has seen it, however short the press.
+    jump_due: bool,
+    traced: Option<ObjectId>,
     run: Option<Arc<Run>>,
     /// The worker has done all that was asked of it.
     idle: bool,
@@ -79,6 +85,8 @@ impl Playback {
             revision: 1,
             hand: None,
             live_take: None,
+            jump_due: false,
+            traced: None,
             run: None,
             idle: false,
             failure: None,
@@ -130,14 +138,22 @@ impl Playback {
     pub fn hold(&self, hand: Hand) {
         self.change(|state| {
             state.transport.playing |= state.hand.is_none();
+            state.jump_due |= matches!(hand, Hand::Drive { steer, .. } if steer.jump);
             state.hand = Some(hand);
         });
+    }
+
+    /// Asks for the story of a character's move at the playhead, or for none.
+    pub fn trace(&self, character: Option<ObjectId>) {
+        if self.shared.lock().traced != character {
+            self.change(|state| state.traced = character);
+        }
     }
 
     /// Ends the live input, and gives what it recorded. It stays in the run until the next scene.
     pub fn release(&self) -> Option<Take> {
         self.change(|state| {
-            state.hand = None;
+            (state.hand, state.jump_due) = (None, false);
             state.live_take.take()
         })
     }

@@ -4,10 +4,10 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::{Run, Shared, State, with_take};
+use super::{Hand, Run, Shared, State, with_take};
 use crate::analysis::problems::{self, Problem};
 use crate::editor::Waker;
-use crate::parts::{Take, Tick};
+use crate::parts::{ObjectId, Take, Tick};
 use crate::physics::{ShapeCache, Stage};
 use crate::sim::{Scene, Timeline};
 
@@ -23,8 +23,8 @@ const REPORT_INTERVAL: Duration = Duration::from_millis(200);
 
 enum Task {
     Load(Arc<Scene>, Vec<Take>),
-    /// Get to the playhead, and publish it.
-    Show(Tick),
+    /// Get to the playhead, and publish it with this character's move.
+    Show(Tick, Option<ObjectId>),
     /// Get back to the playhead, to play on from it.
     Return(Tick),
     Record(Tick),
@@ -37,8 +37,8 @@ struct Loaded {
     /// Those that a longer run does not change.
     setup_problems: Vec<Problem>,
     problems: Arc<[Problem]>,
-    /// The tick last published for this scene.
-    shown: Option<Tick>,
+    /// What was last shown of this scene.
+    shown: Option<(Tick, Option<ObjectId>)>,
 }
 
 struct Worker {
@@ -79,7 +79,8 @@ pub fn work(shared: &Shared, waker: &Waker) {
                 worker.loaded = None;
                 let mut state = shared.lock();
                 state.transport.playing = false;
-                state.failure = Some("The simulation stopped on an internal error; undo the last edit".into());
+                state.failure =
+                    Some("The simulation stopped on an internal error; undo the last edit".into());
             }
         }
         waker();
@@ -115,15 +116,17 @@ impl Worker {
         }
         let loaded = self.loaded.as_mut()?;
         let (playhead, rate) = (state.transport.playhead, loaded.scene.def.settings.tick_rate);
-        if loaded.shown != Some(playhead) {
-            return Some(Task::Show(playhead));
+        let traced = state.traced.filter(|_| !state.transport.playing);
+        if loaded.shown != Some((playhead, traced)) {
+            return Some(Task::Show(playhead, traced));
         }
         let now = Instant::now();
         if !state.transport.playing {
             let wanted = self.horizon.max(LEAST_SECONDS * rate);
             let wanted = wanted.min(playhead.saturating_add(MOST_SECONDS_AHEAD * rate));
             let moves = !loaded.scene.def.bodies.is_empty();
-            return (moves && loaded.timeline.recording().last_tick() < wanted).then_some(Task::Record(wanted));
+            return (moves && loaded.timeline.recording().last_tick() < wanted)
+                .then_some(Task::Record(wanted));
         }
         if loaded.timeline.tick() != playhead {
             return Some(Task::Return(playhead));
@@ -134,19 +137,22 @@ impl Worker {
         let interval = Duration::from_secs_f32(1.0 / (rate as f32 * state.transport.speed));
         self.due = if now > self.due + MOST_LAG { now } else { self.due } + interval;
         state.transport.playhead = playhead.saturating_add(1);
-        if let Some(hand) = &state.hand {
+        if let Some(mut hand) = state.hand {
+            if let Hand::Drive { steer, .. } = &mut hand {
+                steer.jump |= std::mem::take(&mut state.jump_due);
+            }
             let take = hand.record(state.live_take.take(), playhead);
             loaded.timeline.extend_takes(|takes| *takes = with_take(&state.scene.project.takes, &take));
             state.live_take = Some(take);
         } else if let Some((start, _)) = state.transport.looping.filter(|&(_, end)| playhead >= end) {
             state.transport.playhead = start;
         }
-        Some(Task::Show(state.transport.playhead))
+        Some(Task::Show(state.transport.playhead, None))
     }
 
     /// Does one slice of a task, and gives the run if there is news.
     fn perform(&mut self, task: Task, shared: &Shared) -> Option<Run> {
-        let (Task::Show(tick) | Task::Return(tick) | Task::Record(tick)) = task else {
+        let (Task::Show(tick, _) | Task::Return(tick) | Task::Record(tick)) = task else {
             if let Task::Load(scene, takes) = task {
                 self.load(scene, takes);
             }
@@ -161,20 +167,27 @@ impl Worker {
         let recording = loaded.timeline.recording();
         self.horizon = self.horizon.max(recording.last_tick());
         let report_due = self.reported.elapsed() > REPORT_INTERVAL;
-        let moment = match task {
-            Task::Show(_) if arrived => Arc::new(loaded.timeline.moment()),
-            Task::Record(_) if arrived || report_due => shared.lock().run.as_ref()?.moment.clone(),
+        let is_first = loaded.shown.is_none();
+        let (moment, trace) = match task {
+            Task::Show(_, traced) if arrived => {
+                loaded.shown = Some((tick, traced));
+                let trace = traced.and_then(|character| loaded.timeline.trace_move(character));
+                (Arc::new(loaded.timeline.moment()), trace.map(Arc::new))
+            }
+            Task::Record(_) if arrived || report_due => {
+                shared.lock().run.as_ref().map(|run| (run.moment.clone(), run.trace.clone()))?
+            }
             _ => return None,
         };
-        if report_due || loaded.shown.is_none() || !shared.lock().transport.playing {
+        if report_due || is_first || !shared.lock().transport.playing {
             self.reported = Instant::now();
             let mut all = loaded.setup_problems.clone();
             all.extend(problems::during_run(&loaded.scene, loaded.timeline.world().stage(), recording));
             all.sort_by_key(|problem| problem.severity);
             loaded.problems = all.into();
         }
-        loaded.shown = Some(moment.frame.tick);
         Some(Run {
+            trace,
             scene: loaded.scene.clone(),
             moment,
             recording: recording.clone(),
@@ -192,11 +205,17 @@ impl Worker {
             }
             None => (Timeline::new(Arc::new(Stage::new(scene.def.clone(), &mut self.shapes)), takes), true),
         };
-        let mut loaded =
-            Loaded { setup_problems: problems::in_scene(&scene), problems: Arc::default(), shown: None, scene, timeline };
+        let mut loaded = Loaded {
+            setup_problems: problems::in_scene(&scene),
+            problems: Arc::default(),
+            shown: None,
+            scene,
+            timeline,
+        };
         if names_changed {
             loaded.timeline.seek(0);
-            self.start_problems = problems::at_start(&loaded.scene, &loaded.timeline.world().collision_world());
+            self.start_problems =
+                problems::at_start(&loaded.scene, &loaded.timeline.world().collision_world());
         }
         loaded.setup_problems.extend(self.start_problems.iter().cloned());
         self.loaded = Some(loaded);

@@ -1,0 +1,90 @@
+//! Asks for a file: through the system's dialog, and by a field for where there is none.
+
+use std::path::PathBuf;
+use std::sync::mpsc::{Receiver, channel};
+use std::time::{Duration, Instant};
+
+use egui::{Context, Id, TextEdit, vec2};
+
+use crate::editor::{Answer, Editor, PathPurpose};
+
+/// A dialog that returns nothing sooner than this was never shown: no person cancels so fast.
+const SHOWN_FOR: Duration = Duration::from_millis(900);
+
+pub struct PathDialog {
+    pub purpose: PathPurpose,
+    typed: String,
+    /// The system dialog's answer, and how long it took.
+    native: Option<Receiver<(Option<PathBuf>, Duration)>>,
+    is_new: bool,
+}
+
+impl PathDialog {
+    pub fn open(ctx: &Context, editor: &Editor, purpose: PathPurpose) -> Self {
+        let document = editor.document();
+        let near = document.file().map(|file| &file.path).or(editor.recent().first());
+        let folder = near.and_then(|path| path.parent()).map(PathBuf::from);
+        let folder = folder.or_else(|| std::env::current_dir().ok()).unwrap_or_default();
+        let saving = matches!(purpose, PathPurpose::SaveAs { .. });
+        let name = if saving { format!("{}.ron", document.title()) } else { String::new() };
+        let (kind, extensions): (_, &[_]) = match purpose {
+            PathPurpose::Open => ("Projects and levels", &["ron", "glb", "gltf"]),
+            PathPurpose::SaveAs { .. } => ("Rigyard projects", &["ron"]),
+            PathPurpose::AddModel | PathPurpose::Relink(_) => ("glTF models", &["glb", "gltf"]),
+        };
+        // Some systems want the dialog made on this thread. It is waited for on another.
+        let dialog = rfd::AsyncFileDialog::new().add_filter(kind, extensions).set_directory(&folder);
+        let chosen: std::pin::Pin<Box<dyn Future<Output = _> + Send>> = if saving {
+            Box::pin(dialog.set_file_name(&name).save_file())
+        } else {
+            Box::pin(dialog.pick_file())
+        };
+        let ((sender, native), ctx, opened) = (channel(), ctx.clone(), Instant::now());
+        std::thread::spawn(move || {
+            let path = pollster::block_on(chosen).map(|file| file.path().to_owned());
+            _ = sender.send((path, opened.elapsed()));
+            ctx.request_repaint();
+        });
+        Self { purpose, typed: folder.join(name).display().to_string(), native: Some(native), is_new: true }
+    }
+
+    pub fn show(&mut self, ctx: &Context) -> Option<Answer> {
+        match self.native.as_ref().and_then(|native| native.try_recv().ok()) {
+            Some((Some(path), _)) => return Some(Answer::Chosen(path)),
+            Some((None, waited)) if waited > SHOWN_FOR && self.is_new => return Some(Answer::Cancel),
+            Some((None, _)) => self.native = None,
+            None => {}
+        }
+        let (title, verb) = match self.purpose {
+            PathPurpose::Open => ("Open a project or a level", "Open"),
+            PathPurpose::SaveAs { .. } => ("Save the project", "Save"),
+            PathPurpose::AddModel => ("Add a glTF model", "Add"),
+            PathPurpose::Relink(_) => ("Find the glTF file", "Use this file"),
+        };
+        let answer = super::dialog(ctx, title, &[(verb, Answer::Yes), ("Cancel", Answer::Cancel)], |ui| {
+            ui.weak(match self.native {
+                Some(_) => "Choose it in the file dialog, or type its path.",
+                None => "This system has no file dialog, so type the path.",
+            });
+            let id = Id::unique("typed path");
+            ui.memory_mut(|memory| memory.request_focus(id));
+            let field = TextEdit::singleline(&mut self.typed)
+                .id(id)
+                .desired_width(f32::INFINITY)
+                .margin(vec2(6.0, 5.0));
+            self.is_new &= !ui.add(field).accessible_name("Path").changed();
+        })?;
+        match answer {
+            Answer::Yes if self.typed.trim().is_empty() => None,
+            Answer::Yes => Some(Answer::Typed(expanded(self.typed.trim()))),
+            other => Some(other),
+        }
+    }
+}
+
+/// A path as a shell would take it: without quotes, and with `~` for the home folder.
+fn expanded(typed: &str) -> PathBuf {
+    let typed = typed.trim_matches('"');
+    let home = typed.strip_prefix("~/").zip(std::env::home_dir());
+    home.map_or_else(|| typed.into(), |(rest, home)| home.join(rest))
+}

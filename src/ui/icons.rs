@@ -1,0 +1,88 @@
+//! Which icon stands for what.
+
+use egui::{Align2, Color32, FontId, Painter, Pos2, RichText};
+pub use egui_material_icons::MaterialIcon as Icon;
+pub use egui_material_icons::icons::*;
+
+use super::theme::Colours;
+use crate::editor::{Action, Overlay, Tool};
+use crate::parts::{Part, PartKind};
+use crate::project::Look;
+use crate::sim::{Scene, SceneNode};
+
+const SIZE: f32 = 16.0;
+
+pub fn text(icon: Icon) -> RichText {
+    icon.rich_text().size(SIZE)
+}
+
+pub fn paint(painter: &Painter, centre: Pos2, icon: Icon, colour: Color32) {
+    painter.text(
+        centre,
+        Align2::CENTER_CENTER,
+        icon.codepoint,
+        FontId::new(SIZE, icon.font_family()),
+        colour,
+    );
+}
+
+/// For the actions that toolbars show.
+pub fn of_action(action: Action) -> Icon {
+    match action {
+        Action::Rewind => ICON_SKIP_PREVIOUS,
+        Action::ToEnd => ICON_SKIP_NEXT,
+        Action::Step(..=0) => ICON_CHEVRON_LEFT,
+        Action::Step(_) => ICON_CHEVRON_RIGHT,
+        Action::Loop => ICON_REPEAT,
+        Action::Pin => ICON_PUSH_PIN,
+        Action::Use(Tool::Select) => ICON_ARROW_SELECTOR_TOOL,
+        Action::Use(Tool::Move) => ICON_OPEN_WITH,
+        Action::Use(Tool::Rotate) => ICON_ROTATE_RIGHT,
+        Action::Use(Tool::Scale) => ICON_OPEN_IN_FULL,
+        Action::Use(Tool::Grab) => ICON_PAN_TOOL,
+        Action::Use(Tool::Place(_)) => ICON_ADD_LOCATION_ALT,
+        Action::Use(Tool::Waypoints) => ICON_ROUTE,
+        Action::StepStage(..=0) => ICON_EXPAND_LESS,
+        Action::StepStage(_) => ICON_EXPAND_MORE,
+        Action::Snap => ICON_GRID_4X4,
+        Action::LocalAxes => ICON_DEPLOYED_CODE,
+        Action::Frame => ICON_CENTER_FOCUS_STRONG,
+        Action::Show(Overlay::XRay) => ICON_OPACITY,
+        Action::Section => ICON_CONTENT_CUT,
+        _ => ICON_CIRCLE,
+    }
+}
+
+pub fn of_part(kind: PartKind) -> Icon {
+    match kind {
+        PartKind::Body => ICON_SPORTS_BASEBALL,
+        PartKind::Collider => ICON_CHECK_BOX_OUTLINE_BLANK,
+        PartKind::Joint => ICON_LINK,
+        PartKind::Zone => ICON_AIR,
+        PartKind::Probe => ICON_RADAR,
+        PartKind::Character => ICON_DIRECTIONS_WALK,
+    }
+}
+
+/// The icon of an object, in the colour of what it does.
+pub fn of_node(scene: &Scene, node: &SceneNode, colours: &Colours) -> (Icon, Color32) {
+    let has = |kind| node.object.parts.iter().map(Part::kind).any(|other| other == kind);
+    let colour = match node.object.colliders().next() {
+        Some(_) if node.object.colliders().all(|collider| collider.trigger) => colours.trigger,
+        None if node.body.is_none() => colours.weak,
+        _ => colours.of_body(&scene.def, node.body),
+    };
+    let telling = [PartKind::Character, PartKind::Probe, PartKind::Zone, PartKind::Joint, PartKind::Body];
+    let icon = match (telling.into_iter().find(|&kind| has(kind)), &node.object.look) {
+        (Some(PartKind::Probe), _) => return (of_part(PartKind::Probe), colours.guide),
+        (Some(kind), _) => of_part(kind),
+        _ if colour == colours.trigger => ICON_SENSORS,
+        (_, Some(Look::Model { .. })) => ICON_LANDSCAPE,
+        (_, Some(Look::Blockout(_))) => ICON_STAIRS,
+        (_, Some(_)) => ICON_DEPLOYED_CODE,
+        _ if has(PartKind::Collider) => of_part(PartKind::Collider),
+        _ if scene.subtree(node.object.id).len() > 1 => ICON_FOLDER,
+        _ => ICON_ADJUST,
+    };
+    (icon, colour)
+}

@@ -1,0 +1,109 @@
+//! Turns key presses into the actions of the table.
+
+use egui::{Context, Event, Key, KeyboardShortcut, Modifiers, Popup};
+
+use super::Cx;
+use crate::editor::{Action, Intent};
+
+/// How much of the keyboard the viewport needs for itself.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Claim {
+    None,
+    /// A tool is waiting for a click, and Escape puts it away.
+    Escape,
+    /// A drag, a flight or a drive is under way.
+    All,
+}
+
+pub struct Keys {
+    bindings: Vec<(KeyboardShortcut, Action)>,
+    /// egui lets go of a field or a menu on Escape before we see the key, so ask the frame before.
+    was_taken: bool,
+}
+
+fn parse(chord: &str) -> Option<KeyboardShortcut> {
+    let mut modifiers = Modifiers::NONE;
+    modifiers.command = chord.contains("Ctrl+");
+    modifiers.shift = chord.contains("Shift+");
+    Some(KeyboardShortcut::new(modifiers, Key::from_name(chord.rsplit('+').next()?)?))
+}
+
+/// An action's keys, as this system writes them.
+pub fn text(action: Action) -> String {
+    let keys = action.entry().keys.first().copied().unwrap_or_default();
+    if cfg!(target_os = "macos") { keys.replace("Ctrl", "Cmd") } else { keys.to_owned() }
+}
+
+impl Default for Keys {
+    fn default() -> Self {
+        let bound = |action: Action| {
+            action.entry().keys.iter().filter_map(move |chord| Some((parse(chord)?, action)))
+        };
+        Self { bindings: Action::all().into_iter().flat_map(bound).collect(), was_taken: false }
+    }
+}
+
+impl Keys {
+    pub fn read(&self, ctx: &Context, cx: &mut Cx, claim: Claim) {
+        if cx.editor.document().in_gesture() {
+            if ctx.input(|input| input.key_pressed(Key::Escape)) {
+                cx.send(Intent::Cancel);
+                ctx.stop_dragging();
+            }
+            return;
+        }
+        if self.was_taken || claim == Claim::All {
+            return;
+        }
+        // One who has tabbed to a button means to press it.
+        let has_focus = ctx.memory(|memory| memory.focused().is_some());
+        let left_alone = |key| match key {
+            Key::Escape => claim == Claim::Escape,
+            Key::Space | Key::Enter => has_focus,
+            _ => false,
+        };
+        ctx.input_mut(|input| {
+            input.events.retain(|event| {
+                let intent = match event {
+                    Event::Copy => Some(Action::Copy.into()),
+                    Event::Cut => Some(Action::Cut.into()),
+                    Event::Paste(text) => Some(Intent::Paste(text.clone())),
+                    &Event::Key { key, pressed: true, repeat, modifiers, .. } if !left_alone(key) => self
+                        .action(key, modifiers)
+                        .filter(|&action| !repeat || repeats(action))
+                        .map(Intent::Do),
+                    _ => None,
+                };
+                intent.map(|intent| cx.send(intent)).is_none()
+            });
+        });
+    }
+
+    fn action(&self, key: Key, modifiers: Modifiers) -> Option<Action> {
+        let fits =
+            |chord: &KeyboardShortcut| chord.logical_key == key && modifiers.matches_exact(chord.modifiers);
+        self.bindings.iter().find(|(chord, _)| fits(chord)).map(|&(_, action)| action)
+    }
+
+    pub fn end_frame(&mut self, ctx: &Context) {
+        self.was_taken = ctx.text_edit_focused() || Popup::is_any_open(ctx);
+    }
+}
+
+/// Whether holding its key down does it again.
+fn repeats(action: Action) -> bool {
+    matches!(action, Action::Step(_) | Action::Undo | Action::Redo)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_key_in_the_table_is_a_real_key_and_has_one_action() {
+        let chords: Vec<_> = Action::all().into_iter().flat_map(|action| action.entry().keys).collect();
+        let parsed: std::collections::HashSet<_> =
+            chords.iter().map(|chord| parse(chord).expect(chord)).collect();
+        assert_eq!(parsed.len(), chords.len());
+    }
+}

@@ -1,0 +1,90 @@
+//! Every enter and exit of the run so far.
+
+use std::collections::HashSet;
+
+use egui::Ui;
+
+use crate::editor::Intent;
+use crate::physics::{Event, EventKind};
+use crate::sim::Scene;
+use crate::ui::widgets::table::{Column, Line, table};
+use crate::ui::{Cx, icons, widgets};
+
+const COLUMNS: [Column; 5] = [
+    Column::number("Tick", 0.45),
+    Column::number("Time (s)", 0.6),
+    Column::text("Event", 1.1),
+    Column::text("Object", 1.4),
+    Column::text("With", 1.4),
+];
+const KINDS: [EventKind; 4] =
+    [EventKind::CollisionEnter, EventKind::CollisionExit, EventKind::TriggerEnter, EventKind::TriggerExit];
+
+#[derive(Default)]
+pub struct Events {
+    search: String,
+    hidden: HashSet<EventKind>,
+    selection_only: bool,
+}
+
+pub fn describe(scene: &Scene, event: &Event) -> String {
+    format!("{}: {} and {}", widgets::humanised(event.kind.key()), scene.name(event.a), scene.name(event.b))
+}
+
+impl Events {
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
+        let Some(run) = cx.editor.run() else { return };
+        let scene = &run.scene;
+        ui.horizontal_wrapped(|ui| {
+            widgets::search(ui, &mut self.search, "Filter by name", 120.0);
+            for kind in KINDS {
+                if widgets::chip(ui, !self.hidden.contains(&kind), &widgets::humanised(kind.key())).clicked()
+                    && !self.hidden.remove(&kind)
+                {
+                    self.hidden.insert(kind);
+                }
+            }
+            self.selection_only ^= widgets::chip(ui, self.selection_only, "Selection only").clicked();
+        });
+        let search = self.search.trim().to_lowercase();
+        let named = scene
+            .nodes
+            .iter()
+            .filter(|node| !search.is_empty() && node.object.name.to_lowercase().contains(&search));
+        let named: HashSet<_> = named.map(|node| node.object.id).collect();
+        let selected: HashSet<_> = cx.editor.selection().iter().copied().chain(cx.editor.watched()).collect();
+        let wanted = |event: &&Event| {
+            let among = |set: &HashSet<_>| set.contains(&event.a) || set.contains(&event.b);
+            !self.hidden.contains(&event.kind)
+                && (search.is_empty() || among(&named))
+                && (!self.selection_only || among(&selected))
+        };
+        let events: Vec<_> = run.recording.events().filter(wanted).collect();
+        if events.is_empty() {
+            let text = match run.recording.events().next() {
+                Some(_) => "No event gets through these filters",
+                None => "Collisions and triggers are listed here as the run finds them",
+            };
+            return widgets::empty(ui, icons::ICON_BOLT, text);
+        }
+        let clicked = table(ui, &COLUMNS, events.len(), |index| {
+            let Event { tick, kind, a, b } = *events[index];
+            let seconds = format!("{:.2}", tick as f32 * scene.def.settings.dt());
+            Line {
+                cells: [
+                    tick.to_string(),
+                    seconds,
+                    widgets::humanised(kind.key()),
+                    scene.name(a).to_owned(),
+                    scene.name(b).to_owned(),
+                ],
+                tint: cx.colours.of_event(kind),
+                highlighted: tick == cx.editor.transport().playhead,
+            }
+        });
+        if let Some(event) = clicked.map(|index| events[index]) {
+            cx.send(Intent::PauseAt(event.tick));
+            cx.send(Intent::Select(vec![event.a, event.b]));
+        }
+    }
+}

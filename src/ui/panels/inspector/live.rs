@@ -1,0 +1,88 @@
+//! What the run says about the selection at the playhead.
+
+use egui::{Label, Ui};
+
+use super::heading;
+use crate::sim::SceneNode;
+use crate::sim::signals::{SIGNALS, Subject};
+use crate::ui::widgets::{self, fields, number};
+use crate::ui::{Cx, icons};
+
+pub fn show(ui: &mut Ui, cx: &mut Cx, node: &SceneNode) {
+    let (Some(run), Some(&object)) = (cx.editor.run(), cx.editor.measurable(&[node.object.id]).first())
+    else {
+        return;
+    };
+    if !heading(ui, cx, "At this tick", icons::ICON_SPEED) {
+        return;
+    }
+    let (frame, stage) = (&run.moment.frame, run.moment.world.stage());
+    for subject in Subject::all_of(&stage.def, object) {
+        match subject {
+            Subject::Body(body) => {
+                let status = frame
+                    .character(body)
+                    .map_or(format!("{:?}", frame.bodies[body.0].status), |it| format!("{:?}", it.footing));
+                fields::readout(ui, "Status", "", status);
+                if stage.def.is_dynamic(Some(body)) {
+                    fields::readout(
+                        ui,
+                        "Mass",
+                        "As set, or from its density and its shapes.",
+                        format!("{} kg", number::short(stage.mass(body))),
+                    );
+                }
+            }
+            Subject::Probe(probe) => {
+                let found = frame.probes[probe]
+                    .found
+                    .iter()
+                    .map(|it| run.scene.name(stage.def.colliders[it.0].object));
+                let found: Vec<_> = found.collect();
+                fields::readout(
+                    ui,
+                    "Found",
+                    "",
+                    if found.is_empty() { "Nothing".to_owned() } else { found.join(", ") },
+                );
+            }
+            Subject::Character(_) => {}
+        }
+        let signals: Vec<_> = SIGNALS.iter().filter(|signal| signal.applies_to(subject)).collect();
+        for (index, first) in signals.iter().enumerate() {
+            if signals[..index].iter().all(|earlier| earlier.plot != first.plot) {
+                let values = signals.iter().filter(|signal| signal.plot == first.plot).map(|signal| {
+                    let value = signal
+                        .sample(frame, subject)
+                        .map_or("none".to_owned(), |it| number::short((it * 1e3).round() / 1e3));
+                    format!("{} {value}", signal.component.unwrap_or_default()).trim().to_owned()
+                });
+                fields::readout(
+                    ui,
+                    first.plot,
+                    "",
+                    format!("{} {}", values.collect::<Vec<_>>().join(",  "), first.unit),
+                );
+            }
+        }
+    }
+}
+
+pub fn explanation(ui: &mut Ui, cx: &mut Cx) {
+    if !heading(ui, cx, "Why don't these two collide?", icons::ICON_HELP) {
+        return;
+    }
+    let Some(explanation) = cx.editor.explanation() else { return widgets::note(ui, "Comparing them…") };
+    ui.add(Label::new(egui::RichText::new(&explanation.verdict).strong()).wrap());
+    for check in &explanation.checks {
+        ui.horizontal_top(|ui| {
+            let (icon, tint) = if check.passed {
+                (icons::ICON_CHECK, cx.colours.fixed)
+            } else {
+                (icons::ICON_BLOCK, cx.colours.problem)
+            };
+            ui.label(icons::text(icon).color(tint));
+            widgets::note(ui, &check.text);
+        });
+    }
+}

@@ -1,0 +1,146 @@
+//! The settings of the selection, or of the project when nothing is selected.
+
+mod fit;
+mod live;
+mod parts;
+mod project;
+
+use egui::{Button, Id, ScrollArea, Ui};
+
+use crate::editor::{Edit, Target};
+use crate::parts::{ObjectId, Painted};
+use crate::project::Look;
+use crate::sim::SceneNode;
+use crate::ui::Cx;
+use crate::ui::icons::{self, Icon};
+use crate::ui::widgets::{self, Section, counted, fields, number};
+
+pub fn inspector(ui: &mut Ui, cx: &mut Cx) {
+    let (scene, selection) = (cx.editor.scene(), cx.editor.selection());
+    let nodes: Vec<&SceneNode> = selection.iter().filter_map(|&id| scene.node(id)).collect();
+    // A number that is half typed must not land on the next selection.
+    ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        ui.set_max_width(ui.available_width() - 4.0);
+        ui.push_id(selection, |ui| {
+            if nodes.is_empty() {
+                return project::show(ui, cx);
+            }
+            header(ui, cx, &nodes);
+            if nodes.len() == 2 {
+                live::explanation(ui, cx);
+            }
+            if heading(ui, cx, "Transform", icons::ICON_OPEN_WITH) {
+                let transforms = nodes.iter().map(|node| &node.object.transform);
+                fields::section(ui, cx, transforms, &Target::Transform(selection.to_vec()));
+            }
+            parts::show(ui, cx, &nodes);
+            look(ui, cx, &nodes);
+            fit::show(ui, cx);
+            if let [node] = nodes[..] {
+                live::show(ui, cx, node);
+            }
+        });
+    });
+}
+
+/// A plain section's heading. Says whether it is open.
+fn heading(ui: &mut Ui, cx: &Cx, title: &str, icon: Icon) -> bool {
+    Section { title, icon, tint: cx.colours.weak, starts_open: true }.heading(ui, |_| {})
+}
+
+fn ids(nodes: &[&SceneNode]) -> Vec<ObjectId> {
+    nodes.iter().map(|node| node.object.id).collect()
+}
+
+fn header(ui: &mut Ui, cx: &mut Cx, nodes: &[&SceneNode]) {
+    ui.horizontal(|ui| {
+        ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+            parts::add_menu(ui, cx, nodes);
+            ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
+                let [node] = nodes else {
+                    ui.strong(counted(nodes.len(), "object", "objects"));
+                    return;
+                };
+                let (icon, tint) = icons::of_node(cx.editor.scene(), node, cx.colours);
+                ui.label(icons::text(icon).color(tint));
+                if let Some(name) =
+                    widgets::name_field(ui, Id::unique(("name", node.object.id)), &node.object.name, "Name")
+                {
+                    cx.send(Edit::Rename { object: node.object.id, name });
+                }
+            });
+        });
+    });
+}
+
+fn look(ui: &mut Ui, cx: &mut Cx, nodes: &[&SceneNode]) {
+    let looks = || nodes.iter().filter_map(|node| node.object.look.as_ref());
+    let kind = |node: &&SceneNode| node.object.look.as_ref().map(std::mem::discriminant);
+    let has_shape = |node: &&SceneNode| node.origin.is_none() && !node.colliders.is_empty();
+    let alike = nodes.iter().all(|node| kind(node) == kind(&nodes[0]));
+    if !alike
+        || (looks().next().is_none() && !nodes.iter().all(has_shape))
+        || !heading(ui, cx, "Look", icons::ICON_PALETTE)
+    {
+        return;
+    }
+    let (scene, target) = (cx.editor.scene(), Target::Look(ids(nodes)));
+    match looks().next() {
+        Some(Look::Blockout(_)) => {
+            fields::section(
+                ui,
+                cx,
+                looks().filter_map(|it| if let Look::Blockout(it) = it { Some(it) } else { None }),
+                &target,
+            );
+        }
+        None | Some(Look::Painted(_)) => {
+            let mut drawn = looks().next().is_some();
+            let help = "Draws its solid colliders as a painted object. Without it they are unseen in a game.";
+            if fields::labelled(ui, "Painted", help, 0.0, |ui| {
+                ui.checkbox(&mut drawn, "").accessible_name("Painted")
+            })
+            .0
+            .changed()
+            {
+                cx.send(Edit::SetLook {
+                    objects: ids(nodes),
+                    look: drawn.then(|| Look::Painted(Painted::default())),
+                });
+            }
+            fields::section(
+                ui,
+                cx,
+                looks().filter_map(|it| if let Look::Painted(it) = it { Some(it) } else { None }),
+                &target,
+            );
+        }
+        Some(Look::Model { source }) if nodes.len() == 1 => project::source(ui, cx, *source),
+        Some(_) => {
+            let triangles =
+                nodes.iter().filter_map(|node| node.figure.as_ref()).map(|it| it.whole.triangles.len()).sum();
+            fields::readout(
+                ui,
+                "Mesh",
+                "The glTF file gives it, and is never changed.",
+                counted(triangles, "triangle", "triangles"),
+            );
+        }
+    }
+    if let [node] = nodes
+        && let Some(bounds) = scene.subtree_bounds(node.object.id).non_empty()
+    {
+        let [x, y, z] = bounds.size().to_array().map(number::short);
+        fields::readout(
+            ui,
+            "Extent",
+            "Its size along the world's axes, with every scale applied.",
+            format!("{x} × {y} × {z} m"),
+        );
+    }
+}
+
+/// A button as wide as what is left of its row.
+fn wide<'a>(ui: &Ui, label: impl egui::IntoAtoms<'a>) -> Button<'a> {
+    Button::new(label).min_size(egui::vec2(ui.available_width(), 0.0)).truncate()
+}

@@ -1,0 +1,191 @@
+//! A section for each part that all the selected objects have.
+
+use egui::Ui;
+
+use super::{ids, wide};
+use crate::editor::actions::WindowAction;
+use crate::editor::{Action, Edit, Form, Target, Tool, edit};
+use crate::parts::field::{Choice, Value};
+use crate::parts::*;
+use crate::sim::SceneNode;
+use crate::ui::widgets::{self, Section, capitalised, counted, fields};
+use crate::ui::{Cx, icons, menus, theme};
+
+pub fn show(ui: &mut Ui, cx: &mut Cx, nodes: &[&SceneNode]) {
+    let mut materials: Vec<&MaterialName> = Vec::new();
+    for (which, part) in nodes[0].object.indexed_parts() {
+        let of = |node: &'_ &SceneNode| {
+            node.object.part_index(which).map(|index| node.object.parts[index].clone())
+        };
+        if let Some(parts) = nodes.iter().map(of).collect::<Option<Vec<_>>>() {
+            ui.push_id(which, |ui| section(ui, cx, nodes, which, &parts));
+            let solid =
+                part.collider().filter(|collider| !collider.trigger).map(|collider| &collider.material);
+            materials.extend(
+                solid.or(part.character().map(|it| &it.material)).filter(|it| !materials.contains(it)),
+            );
+        }
+    }
+    materials.into_iter().for_each(|name| _ = ui.push_id(name, |ui| material(ui, cx, nodes, name)));
+}
+
+fn section(ui: &mut Ui, cx: &mut Cx, nodes: &[&SceneNode], which: PartRef, parts: &[Part]) {
+    let scene = cx.editor.scene();
+    let mut title = capitalised(which.kind.name());
+    if which.nth > 0 {
+        title += &format!(" {}", which.nth + 1);
+    }
+    let tint = match &parts[0] {
+        Part::Collider(collider) if collider.trigger => cx.colours.trigger,
+        Part::Joint(_) | Part::Probe(_) | Part::Zone(_) => cx.colours.guide,
+        _ => cx.colours.of_body(&scene.def, nodes[0].body),
+    };
+    let section =
+        Section { title: &title, icon: icons::of_part(which.kind), tint, starts_open: which.nth < 3 };
+    let open = section.heading(ui, |ui| {
+        if widgets::small_icon(ui, icons::ICON_CLOSE, &format!("Remove {}", title.to_lowercase())).clicked() {
+            cx.send(Edit::RemovePart { objects: ids(nodes), which });
+        }
+    });
+    if !open {
+        return;
+    }
+    if let Part::Character(_) = parts[0] {
+        character_tools(ui, cx, nodes, which);
+    }
+    fields::section(ui, cx, parts, &Target::Part(ids(nodes), which));
+    if matches!(parts[0], Part::Character(_) | Part::Body(Body::Kinematic(_))) {
+        let (action, on) = (Action::Use(Tool::Waypoints), cx.editor.view().tool == Tool::Waypoints);
+        fields::labelled(ui, "", "", 0.0, |ui| {
+            menus::add(ui, cx, action, wide(ui, action.entry().label).selected(on))
+        });
+    }
+}
+
+fn character_tools(ui: &mut Ui, cx: &mut Cx, nodes: &[&SceneNode], which: PartRef) {
+    ui.horizontal_wrapped(|ui| {
+        for action in [Action::Drive, Action::Follow, Action::Window(WindowAction::InspectMove)] {
+            menus::text_button(ui, cx, action);
+        }
+        ui.menu_button("Presets", |ui| {
+            for (name, preset) in Character::presets() {
+                if !ui
+                    .button(name)
+                    .on_hover_text("Sets its shape, skin, step, slope limit and snap")
+                    .clicked()
+                {
+                    continue;
+                }
+                let Character { shape, skin, step, slope_limit, snap, .. } = preset;
+                let set = |node: &&SceneNode| {
+                    let kept = node.object.character()?.clone();
+                    let part = Part::Character(Character {
+                        shape: shape.clone(),
+                        skin,
+                        step,
+                        slope_limit,
+                        snap,
+                        ..kept
+                    });
+                    Some(Edit::SetPart { object: node.object.id, which, part })
+                };
+                cx.send(Edit::Many("apply preset", nodes.iter().filter_map(set).collect()));
+            }
+        });
+    });
+}
+
+/// The material's own fields, here where its effect is seen.
+fn material(ui: &mut Ui, cx: &mut Cx, nodes: &[&SceneNode], name: &MaterialName) {
+    let scene = cx.editor.scene();
+    let Some((index, material)) = scene.project.materials.iter().enumerate().find(|(_, it)| it.name == *name)
+    else {
+        return;
+    };
+    let title = format!("Material: {name}");
+    if !(Section {
+        title: &title,
+        icon: icons::ICON_TEXTURE,
+        tint: theme::srgb(material.colour),
+        starts_open: true,
+    })
+    .heading(ui, |_| {})
+    {
+        return;
+    }
+    let uses =
+        |node: &&SceneNode| scene.def.colliders[node.colliders.clone()].iter().any(|it| it.material == index);
+    let others = scene.nodes.iter().filter(uses).count().saturating_sub(nodes.len());
+    if others > 0 {
+        let others = counted(others, "other object", "other objects");
+        let help = &format!("A change here also reaches {others}. A copy would be the selection's alone.");
+        fields::labelled(ui, "Shared", help, 0.0, |ui| {
+            if ui.add(wide(ui, "Use a copy")).on_hover_text(help).clicked() {
+                let taken = |name: &str| scene.project.material(&name.into()).is_some();
+                let name = MaterialName::from(&*edit::free_name(&nodes[0].object.name, taken));
+                let copy = Material {
+                    name: name.clone(),
+                    colour: Colour::nth(scene.project.materials.len()),
+                    ..material.clone()
+                };
+                let assign = Edit::AssignMaterial { objects: ids(nodes), material: name };
+                cx.send(Edit::Many("copy material", vec![Edit::AddMaterial(copy), assign]));
+            }
+        });
+    }
+    fields::section(ui, cx, [material], &Target::Material(name.clone()));
+}
+
+pub fn add_menu(ui: &mut Ui, cx: &mut Cx, nodes: &[&SceneNode]) {
+    let menu = ui.menu_button((icons::text(icons::ICON_ADD), "Add part"), |ui| {
+        for &kind in PartKind::ALL {
+            let mut offer = |ui: &mut Ui, label: String, help: &str, part: Part| {
+                if ui.button(label).on_hover_text(help.trim()).clicked() {
+                    cx.send(Edit::AddPart { objects: ids(nodes), part });
+                }
+            };
+            match &variants(kind, nodes)[..] {
+                [] => offer(ui, capitalised(kind.name()), "Walks, climbs steps and jumps", kind.blank()),
+                variants => {
+                    ui.menu_button(capitalised(kind.name()), |ui| {
+                        variants
+                            .iter()
+                            .for_each(|(label, help, part)| offer(ui, label.clone(), help, part.clone()));
+                    });
+                }
+            }
+        }
+    });
+    menu.response.accessible_name("Add part");
+}
+
+/// The ways in which a kind of part can start: a label, a tooltip and the part.
+fn variants(kind: PartKind, nodes: &[&SceneNode]) -> Vec<(String, &'static str, Part)> {
+    use crate::parts::field::Section;
+    let (path, options) = match kind {
+        PartKind::Body => ("body", Body::default().options()),
+        PartKind::Joint => ("joint.kind", JointKind::default().options()),
+        PartKind::Zone => ("zone", Zone::default().options()),
+        PartKind::Probe => ("probe.query", Query::default().options()),
+        PartKind::Character => return Vec::new(),
+        PartKind::Collider => {
+            let mesh = nodes.iter().all(|node| node.figure.is_some()).then_some(Shape::Mesh);
+            let shapes = Form::ALL.map(Form::shape).into_iter().chain(mesh);
+            let solid = |shape: Shape| {
+                let option = &shape.options()[shape.chosen()];
+                (option.name.to_owned(), option.help, Part::Collider(Collider::of(shape)))
+            };
+            let trigger = Part::Collider(Collider { trigger: true, ..Collider::of(Form::Box.shape()) });
+            return shapes
+                .map(solid)
+                .chain([("Trigger".to_owned(), "Reports what enters and leaves it", trigger)])
+                .collect();
+        }
+    };
+    let variant = |(index, option): (usize, &field::ChoiceOption)| {
+        let mut part = kind.blank();
+        part.set(path, &Value::Choice(index, options));
+        (widgets::humanised(option.name), option.help, part)
+    };
+    options.iter().enumerate().map(variant).collect()
+}

@@ -1,0 +1,23 @@
+//! The panels round the viewport.
+
+mod contacts;
+mod events;
+mod inputs;
+mod inspector;
+mod layers;
+mod materials;
+mod move_stages;
+mod outliner;
+mod plots;
+mod problems;
+
+pub use contacts::contacts;
+pub use events::{Events, describe as describe_event};
+pub use inputs::inputs;
+pub use inspector::inspector;
+pub use layers::Layers;
+pub use materials::{Materials, material_pairs};
+pub use move_stages::move_stages;
+pub use outliner::Outliner;
+pub use plots::Plots;
+pub use problems::problems;

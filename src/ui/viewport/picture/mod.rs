@@ -1,0 +1,74 @@
+//! Turns the editor's state into a draw list.
+
+mod characters;
+mod joints;
+mod motion;
+mod objects;
+mod pen;
+mod queries;
+
+use glam::Vec3;
+
+pub use characters::MOVE_MAGNIFICATION;
+pub use motion::shown_contacts;
+pub use pen::Shapes;
+
+use crate::editor::{Edit, Lens, Overlay};
+use crate::render::{DrawList, Sight};
+use crate::ui::Cx;
+use crate::ui::theme::linear;
+use pen::Pen;
+
+/// `preview` is what a click would add.
+pub fn build(cx: &Cx, lens: &Lens, shapes: &mut Shapes, preview: Option<&Edit>) -> DrawList {
+    let (view, camera, colours) = (cx.editor.view(), lens.camera, cx.colours);
+    // With room for what is thrown above the level.
+    let casters =
+        cx.editor.level_bounds().non_empty().map(|it| it.grown(it.size().max_element() * 0.05 + 1.0));
+    let list = DrawList {
+        sight: Sight {
+            eye: camera.eye(),
+            rotation: camera.rotation(),
+            clip_from_view: lens.clip_from_view(),
+            focus_distance: camera.distance,
+        },
+        sky: colours.sky.map(|colour| linear(colour, 1.0)),
+        grid: view.shows(Overlay::Grid).then(|| linear(colours.grid, 0.55)),
+        shadows: casters.filter(|_| view.shows(Overlay::Shadows)),
+        cut: view.section.map(|section| section.hidden_side(camera.forward())),
+        outline: linear(colours.selected, 1.0),
+        meshes: Vec::new(),
+        wires: Vec::new(),
+    };
+    let mut pen = Pen::new(list, shapes, *lens);
+    objects::draw(&mut pen, cx);
+    if let Some(edit) = preview {
+        objects::preview(&mut pen, cx, edit);
+    }
+    if view.shows(Overlay::Joints) {
+        joints::draw(&mut pen, cx);
+    }
+    characters::draw(&mut pen, cx);
+    motion::draw(&mut pen, cx);
+    queries::draw(&mut pen, cx);
+    pen.finish()
+}
+
+/// The slope limit of the selected character, or else the first, or else a new one, in degrees.
+pub fn slope_limit(cx: &Cx) -> f32 {
+    let def = &cx.editor.scene().def;
+    let bodies = (0..def.bodies.len()).map(crate::physics::BodyIndex);
+    let character = cx
+        .editor
+        .selected_character()
+        .map(|(_, body)| body)
+        .into_iter()
+        .chain(bodies)
+        .find_map(|it| def.character(it));
+    character.map_or_else(|| crate::parts::Character::default().slope_limit, |it| it.settings.slope_limit)
+}
+
+/// Two unit vectors at right angles to a direction and to each other.
+fn across(direction: Vec3) -> (Vec3, Vec3) {
+    direction.normalize_or(Vec3::Y).any_orthonormal_pair()
+}

@@ -1,0 +1,158 @@
+//! Meshes and colliders.
+
+use std::sync::Arc;
+
+use egui::Color32;
+
+use super::pen::{Ink, Pen};
+use crate::editor::{Colouring, Edit, Overlay};
+use crate::geometry::Solid;
+use crate::parts::Shape;
+use crate::physics::{ColliderDef, Status};
+use crate::project::Look;
+use crate::render::Finish;
+use crate::sim::{Models, Scene, SceneNode};
+use crate::ui::Cx;
+use crate::ui::theme::{linear, srgb};
+
+pub fn draw(pen: &mut Pen, cx: &Cx) {
+    let (staging, view) = (cx.editor.staging(), cx.editor.view());
+    let scene = staging.scene;
+    let mut selected = vec![false; scene.nodes.len()];
+    for index in scene.topmost(cx.editor.selection()).into_iter().filter_map(|id| scene.index_of(id)) {
+        selected[index..scene.nodes[index].end].fill(cx.editor.driven().is_none());
+    }
+    let least_y = super::slope_limit(cx).to_radians().cos();
+    // The ghost of an inspected move stands in for its character.
+    let replaced = cx.editor.inspected_move().and(cx.editor.selected_character()).map(|(_, body)| body);
+    let is_drawn = |node: &SceneNode| node.visible && (replaced.is_none() || node.body != replaced);
+    for (node, selected) in scene.nodes.iter().zip(selected).filter(|(node, _)| is_drawn(node)) {
+        // What replaces the look of the node's surfaces, if anything does.
+        let recoloured = |collider: Option<&ColliderDef>, double_sided| {
+            let colour = match view.colouring {
+                Colouring::Material => Some(
+                    collider
+                        .map_or(Color32::DARK_GRAY, |it| srgb(scene.project.materials[it.material].colour)),
+                ),
+                Colouring::Layer => Some(collider.map_or(Color32::DARK_GRAY, |it| {
+                    srgb(scene.project.layers[usize::from(it.layer)].colour)
+                })),
+                Colouring::Look | Colouring::Slope => None,
+            };
+            if view.shows(Overlay::XRay) && node.body.is_none() {
+                Some(Finish::Glass(linear(colour.unwrap_or(cx.colours.grid), 0.2)))
+            } else if view.colouring == Colouring::Slope
+                && collider.is_some()
+                && node.object.character().is_none()
+            {
+                Some(Finish::Slope {
+                    least_y,
+                    colours: [cx.colours.fixed, cx.colours.problem].map(|it| linear(it, 1.0)),
+                })
+            } else {
+                colour.map(|colour| Finish::Paint { colour: linear(colour, 1.0), double_sided })
+            }
+        };
+        let world_from_object = staging.world_from_object(node);
+        let report = cx.editor.fitting().report(node.object.id).filter(|_| view.shows(Overlay::FitError));
+        if let Some(report) = report {
+            pen.mesh(report.painted.clone(), world_from_object, Finish::Vertices, selected);
+        } else {
+            for surface in node.figure.iter().flat_map(|figure| &figure.surfaces) {
+                let collider = staging.colliders(node).iter().find(|collider| !collider.trigger);
+                let finish = recoloured(collider, surface.appearance.double_sided);
+                let finish = finish.unwrap_or_else(|| Finish::Surface(surface.appearance.clone()));
+                pen.mesh(surface.mesh.clone(), world_from_object, finish, selected);
+            }
+        }
+        for collider in staging.colliders(node) {
+            let paint = match &node.object.look {
+                Some(Look::Painted(painted)) if !collider.trigger => {
+                    recoloured(Some(collider), false).or(Some(Finish::Paint {
+                        colour: linear(srgb(painted.colour), 1.0),
+                        double_sided: false,
+                    }))
+                }
+                _ => None,
+            };
+            draw_collider(pen, cx, node, collider, Showing { paint, selected, filled: report.is_none() });
+        }
+        if selected && staging.travel(node.body).is_some() && cx.editor.followed().is_none() {
+            start_ghost(pen, scene, node, cx.colours.selected);
+        }
+    }
+}
+
+struct Showing {
+    /// Set if the collider is the object's look.
+    paint: Option<Finish>,
+    selected: bool,
+    filled: bool,
+}
+
+fn draw_collider(pen: &mut Pen, cx: &Cx, node: &SceneNode, collider: &ColliderDef, showing: Showing) {
+    let (staging, view, colours) = (cx.editor.staging(), cx.editor.view(), cx.colours);
+    let pose = staging.pose(&collider.mount);
+    let status = node.body.and_then(|body| staging.state(body)).map(|state| state.status);
+    let colour = match status {
+        _ if collider.trigger => colours.trigger,
+        Some(Status::Asleep | Status::Disabled) => colours.asleep,
+        Some(Status::Frozen) => colours.problem,
+        _ => colours.of_body(&staging.scene.def, node.body),
+    };
+    let is_painted = showing.paint.is_some();
+    if let Some(finish) = showing.paint {
+        let finish =
+            if status == Some(Status::Disabled) { Finish::Glass(linear(colour, 0.15)) } else { finish };
+        pen.solid(&collider.solid, &pose, finish, showing.selected);
+    }
+    let is_mesh = node.object.colliders().nth(collider.nth).is_some_and(|it| it.shape == Shape::Mesh);
+    let wanted = match is_mesh && node.body.is_none() && !collider.trigger {
+        true => view.shows(Overlay::MeshColliders),
+        false => view.shows(Overlay::Colliders) || showing.selected,
+    };
+    if !wanted {
+        return;
+    }
+    let solid = with_margin(&collider.solid, collider.margin);
+    let is_seen = is_painted || node.figure.is_some();
+    if showing.filled && !is_painted && (collider.trigger || !is_mesh) {
+        let fill = if collider.trigger || is_seen { 0.09 } else { 0.22 };
+        pen.solid(&solid, &pose, Finish::Glass(linear(colour, fill)), showing.selected && !is_seen);
+    }
+    let hidden = match (showing.selected, is_seen) {
+        (true, _) => 0.3,
+        (false, true) => 0.0,
+        (false, false) => 0.2,
+    };
+    pen.outline(&solid, &pose, Ink::new(colour, 1.2).faded(if is_seen { 0.8 } else { 1.0 }).behind(hidden));
+}
+
+/// Simple shapes are drawn out to their margin. Hulls and meshes are drawn without it.
+fn with_margin(solid: &Solid, margin: f32) -> Solid {
+    match *solid {
+        Solid::Box { half } => Solid::Box { half: half + margin },
+        Solid::Capsule { radius, half_segment } => Solid::Capsule { radius: radius + margin, half_segment },
+        Solid::Cylinder { radius, half_height } => {
+            Solid::Cylinder { radius: radius + margin, half_height: half_height + margin }
+        }
+        _ => solid.clone(),
+    }
+}
+
+/// A node as it starts, which is what the gizmo and the handles change.
+fn start_ghost(pen: &mut Pen, scene: &Scene, node: &SceneNode, colour: Color32) {
+    for collider in &scene.def.colliders[node.colliders.clone()] {
+        pen.solid(&collider.solid, &collider.mount.pose, Finish::Glass(linear(colour, 0.14)), false);
+        pen.outline(&collider.solid, &collider.mount.pose, Ink::new(colour, 1.0).faded(0.55));
+    }
+}
+
+pub fn preview(pen: &mut Pen, cx: &Cx, edit: &Edit) {
+    let Edit::Insert { fragment, .. } = edit else { return };
+    let scene = Scene::new(Arc::new((**fragment).clone()), Models::default());
+    for node in &scene.nodes {
+        start_ghost(pen, &scene, node, cx.colours.selected);
+        pen.dot(node.world_from_object.translation.into(), Ink::new(cx.colours.selected, 1.5).behind(1.0));
+    }
+}

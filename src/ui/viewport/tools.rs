@@ -1,0 +1,354 @@
+//! What the pointer does in the viewport. A press decides it, and it holds until the release.
+
+use egui::{CursorIcon, Event, Key, Modifiers, PointerButton, Pos2, Rect, Response, StrokeKind, Ui};
+use glam::Vec3;
+
+use super::Screen;
+use super::gizmo::Gizmo;
+use super::handles::{self, Held};
+use super::marks::Marker;
+use super::navigate::{self, Navigation};
+use crate::editor::actions::Menu;
+use crate::editor::{Action, Edit, Hand, Intent, Prefab, Spot, Tool, poses};
+use crate::parts::{MaterialName, ObjectId};
+use crate::ui::keys::Claim;
+use crate::ui::{Cx, menus};
+
+/// A press that moves fewer points than this is a click.
+const CLICK_SLOP: f32 = 5.0;
+
+enum Doing {
+    Navigating(Navigation),
+    Selecting,
+    Handle(Held),
+    Gizmo,
+    /// A point of a body, in its own axes, and where that was in the world when it was taken.
+    Grabbing {
+        object: ObjectId,
+        point: Vec3,
+        taken_at: Vec3,
+    },
+    Placing(Prefab, Spot),
+    AddingWaypoint,
+}
+
+struct Press {
+    button: PointerButton,
+    from: Pos2,
+    last: Pos2,
+    /// Whether it has gone far enough not to be a click.
+    is_drag: bool,
+    doing: Doing,
+}
+
+pub struct Tools {
+    press: Option<Press>,
+    gizmo: Gizmo,
+    /// Where the context menu was opened.
+    menu_spot: Option<Spot>,
+    /// What a click would add.
+    pub preview: Option<Edit>,
+    pub hint: String,
+    pub claim: Claim,
+}
+
+impl Default for Tools {
+    fn default() -> Self {
+        Self {
+            press: None,
+            gizmo: Gizmo::default(),
+            menu_spot: None,
+            preview: None,
+            hint: String::new(),
+            claim: Claim::None,
+        }
+    }
+}
+
+impl Tools {
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        cx: &mut Cx,
+        screen: &Screen,
+        response: &Response,
+        markers: &[Marker],
+    ) {
+        let (events, pointer, modifiers) =
+            ui.input(|input| (input.events.clone(), input.pointer.latest_pos(), input.modifiers));
+        let old_preview = self.preview.take();
+        self.gizmo.prepare(ui, cx, screen, modifiers);
+        let mut wants_menu = false;
+        // A slow frame can hold a whole click or drag, so each event is taken in turn.
+        for event in events {
+            match event {
+                Event::PointerButton { pos, button, pressed: true, modifiers }
+                    if self.press.is_none() && owns(ui, response, pos) =>
+                {
+                    let doing = self.begin(cx, screen, pos, button, modifiers);
+                    self.press =
+                        doing.map(|doing| Press { button, from: pos, last: pos, is_drag: false, doing });
+                }
+                Event::PointerButton { pos, button, pressed: false, modifiers }
+                    if self.press.as_ref().is_some_and(|it| it.button == button) =>
+                {
+                    self.drag(ui, cx, screen, pos, modifiers);
+                    wants_menu = self.end(cx, screen, markers, modifiers);
+                }
+                Event::Key { key: Key::Escape, pressed: true, .. } => self.escape(cx),
+                _ => {}
+            }
+        }
+        if self.press.as_ref().is_some_and(|press| !ui.input(|input| input.pointer.button_down(press.button)))
+        {
+            self.end(cx, screen, markers, modifiers);
+        }
+        if let Some(pointer) = pointer {
+            self.drag(ui, cx, screen, pointer, modifiers);
+        }
+        navigate::zoom(ui, cx, screen, response);
+        if cx.editor.driven().is_some() {
+            navigate::drive(ui, cx);
+        }
+
+        let hover = response.hover_pos().filter(|_| self.press.is_none());
+        let held = self
+            .press
+            .as_ref()
+            .and_then(|it| if let Doing::Handle(held) = &it.doing { Some(held) } else { None });
+        let on_handle = hover.and_then(|at| handles::at(cx, screen, at)).is_some();
+        self.gizmo.paint(ui, hover.filter(|_| !on_handle), held.is_some());
+        handles::paint(ui, cx, screen, hover, held);
+        if let (Tool::Place(prefab), Some(at), false) = (cx.editor.view().tool, hover, on_handle) {
+            self.preview = Some(prefab.placed(cx.editor.scene(), cx.editor.spot(screen.ray(at)), None));
+        }
+        if self.preview != old_preview {
+            ui.ctx().request_repaint();
+        }
+        receive_material(cx, screen, response, pointer);
+        self.context_menu(cx, response, wants_menu);
+        self.advise(ui, cx, hover.is_some());
+    }
+
+    fn begin(
+        &mut self,
+        cx: &Cx,
+        screen: &Screen,
+        at: Pos2,
+        button: PointerButton,
+        modifiers: Modifiers,
+    ) -> Option<Doing> {
+        let (editor, ray) = (cx.editor, screen.ray(at));
+        let orbit = Doing::Navigating(if modifiers.shift { Navigation::Pan } else { Navigation::Orbit });
+        match button {
+            PointerButton::Primary if editor.driven().is_none() => {}
+            PointerButton::Secondary if editor.driven().is_none() => {
+                return Some(Doing::Navigating(Navigation::Fly));
+            }
+            _ => return Some(orbit),
+        }
+        if let Some(held) = handles::at(cx, screen, at) {
+            return Some(Doing::Handle(held));
+        }
+        if modifiers.alt {
+            return Some(orbit);
+        }
+        if self.gizmo.begin(cx, at) {
+            return Some(Doing::Gizmo);
+        }
+        let grab = || {
+            let (hit, staging) = (editor.pick(ray)?, editor.staging());
+            let body = staging
+                .scene
+                .node(hit.object)?
+                .body
+                .filter(|&body| staging.scene.def.is_dynamic(Some(body)))?;
+            let point = staging.state(body)?.pose.inverse_transform_point(hit.point);
+            Some(Doing::Grabbing {
+                object: staging.scene.def.bodies[body.0].object,
+                point,
+                taken_at: hit.point,
+            })
+        };
+        Some(match editor.view().tool {
+            Tool::Place(prefab) => Doing::Placing(prefab, editor.spot(ray)),
+            Tool::Waypoints => Doing::AddingWaypoint,
+            tool if tool == Tool::Grab || editor.transport().playing => grab().unwrap_or(Doing::Selecting),
+            _ => Doing::Selecting,
+        })
+    }
+
+    fn drag(&mut self, ui: &Ui, cx: &mut Cx, screen: &Screen, at: Pos2, modifiers: Modifiers) {
+        let Some(press) = &mut self.press else { return };
+        let moved = at - std::mem::replace(&mut press.last, at);
+        press.is_drag |= at.distance(press.from) > CLICK_SLOP;
+        match &mut press.doing {
+            Doing::Navigating(how) => {
+                press.is_drag |= ui.input(|input| !input.keys_down.is_empty());
+                navigate::drag(ui, cx, screen, *how, moved);
+            }
+            Doing::Handle(held) if at != press.from || press.is_drag => held.drag(cx, screen, at, modifiers),
+            Doing::Gizmo if at != press.from || press.is_drag => self.gizmo.drag(cx, at),
+            _ if !press.is_drag => {}
+            Doing::Selecting => {
+                let (area, accent) = (Rect::from_two_pos(press.from, at), cx.colours.accent);
+                ui.painter().rect(area, 0, accent.gamma_multiply(0.12), (1.0, accent), StrokeKind::Inside);
+            }
+            &mut Doing::Grabbing { object, point, taken_at } => {
+                let target =
+                    screen.ray(at).meet_plane(taken_at, screen.lens.camera.forward()).unwrap_or(taken_at);
+                cx.send(Intent::Hold(Hand::Grab { object, point, target }));
+                let staging = cx.editor.staging();
+                let state = staging.scene.node(object).and_then(|node| staging.state(node.body?));
+                if let Some(held) = state.and_then(|state| screen.project(state.pose * point)) {
+                    ui.painter().line_segment([held, at], (2.0, cx.colours.selected));
+                    ui.painter().circle_filled(held, 4.0, cx.colours.selected);
+                }
+            }
+            Doing::Placing(prefab, from) => {
+                self.preview =
+                    Some(prefab.placed(cx.editor.scene(), *from, Some(cx.editor.spot(screen.ray(at)))));
+            }
+            _ => {}
+        }
+    }
+
+    /// Says whether it was a right click, which opens the menu.
+    fn end(&mut self, cx: &mut Cx, screen: &Screen, markers: &[Marker], modifiers: Modifiers) -> bool {
+        let Some(Press { from, last, is_drag, doing, .. }) = self.press.take() else { return false };
+        let (editor, ray, adding) = (cx.editor, screen.ray(last), modifiers.shift || modifiers.command);
+        let clicked = || {
+            let marked = markers.iter().rev().find(|marker| marker.covers(last)).map(|marker| marker.object);
+            marked.or_else(|| editor.pick(ray).map(|hit| editor.selected_by_click(hit.object)))
+        };
+        match doing {
+            Doing::Navigating(Navigation::Fly) if !is_drag => {
+                self.menu_spot = Some(editor.spot(ray));
+                if let Some(object) = clicked().filter(|object| !editor.selection().contains(object)) {
+                    cx.click(object, false);
+                }
+                return true;
+            }
+            Doing::Navigating(_) => {}
+            Doing::Selecting if is_drag => {
+                let within = editor.pick_within(&screen.lens, [screen.local(from), screen.local(last)]);
+                cx.send(Intent::Select([if adding { editor.selection() } else { &[] }, &within].concat()));
+            }
+            Doing::Selecting | Doing::Grabbing { .. } | Doing::Gizmo
+                if !is_drag && !editor.document().in_gesture() =>
+            {
+                self.gizmo.end();
+                match clicked() {
+                    Some(object) => cx.click(object, adding),
+                    None if adding => {}
+                    None => cx.send(Intent::Select(Vec::new())),
+                }
+            }
+            Doing::Placing(prefab, at) => {
+                cx.send(Intent::Place { prefab, at, to: is_drag.then(|| editor.spot(ray)) })
+            }
+            Doing::AddingWaypoint => match editor
+                .sole_selection()
+                .and_then(|node| poses::add_waypoint(node, editor.spot(ray).point))
+            {
+                Some(edit) => cx.send(edit),
+                None => cx.send(Action::Use(Tool::Waypoints)),
+            },
+            _ => {
+                self.gizmo.end();
+                cx.send(Intent::Commit);
+            }
+        }
+        false
+    }
+
+    fn escape(&mut self, cx: &mut Cx) {
+        self.gizmo.end();
+        match self.press.take().map(|press| press.doing) {
+            Some(Doing::Navigating(_)) => {}
+            Some(_) => cx.send(Intent::Cancel),
+            None if self.claim == Claim::Escape => cx.send(Action::Use(Tool::Move)),
+            None => {}
+        }
+    }
+
+    fn context_menu(&mut self, cx: &mut Cx, response: &Response, open: bool) {
+        let command = if open { Some(true.into()) } else { response.clicked().then_some(false.into()) };
+        egui::Popup::menu(response).open_memory(command).at_pointer_fixed().show(|ui| {
+            ui.menu_button("Add here", |ui| {
+                // The Add menu's own items, with the place changed.
+                let mut intents = Vec::new();
+                menus::items(ui, &mut Cx { intents: &mut intents, ..*cx }, &Menu::prefabs(Action::Add));
+                if let (Some(Intent::Do(Action::Add(prefab))), Some(at)) = (intents.pop(), self.menu_spot) {
+                    cx.send(Intent::Place { prefab, at, to: None });
+                }
+            });
+            ui.separator();
+            menus::items(ui, cx, &Menu::context().items);
+        });
+    }
+
+    /// Sets the cursor, the status bar's hint, and the claim on the keyboard.
+    fn advise(&mut self, ui: &Ui, cx: &Cx, hovering: bool) {
+        const LOOK: &str =
+            "Middle drag or Alt+drag orbits, with Shift pans · Wheel zooms · Hold right to fly";
+        let tool = cx.editor.view().tool;
+        let is_armed = matches!(tool, Tool::Place(_) | Tool::Waypoints);
+        self.claim = match is_armed {
+            _ if self.press.is_some() || cx.editor.driven().is_some() => Claim::All,
+            true => Claim::Escape,
+            false => Claim::None,
+        };
+        let hint = match (self.press.as_ref().map(|press| &press.doing), tool) {
+            _ if cx.editor.driven().is_some() => {
+                "W A S D walk · Space jumps · Drag or the arrow keys turn · Escape lets go and keeps the take"
+                    .to_owned()
+            }
+            (Some(Doing::Navigating(Navigation::Fly)), _) => {
+                "W A S D fly · Q and E sink and rise · Shift is faster".to_owned()
+            }
+            (Some(Doing::Handle(_)), _) => "Alt moves both sides · Ctrl snaps · Escape cancels".to_owned(),
+            (Some(Doing::Gizmo), _) => "Ctrl snaps · Escape cancels".to_owned(),
+            (Some(Doing::Grabbing { .. }), _) => {
+                "Let go to keep this as a recorded input · Escape drops it".to_owned()
+            }
+            (_, Tool::Place(prefab)) if prefab.can_be_laid() => {
+                "Click a surface to place it, or drag between two points to lay it · Escape stops".to_owned()
+            }
+            (_, Tool::Place(_)) => "Click a surface to place it · Escape stops".to_owned(),
+            (_, Tool::Waypoints) => "Click the floor to add a waypoint · Escape stops".to_owned(),
+            _ if tool == Tool::Grab || cx.editor.transport().playing => {
+                format!("Drag a body to pull it · {LOOK}")
+            }
+            _ => format!("Click selects, right click adds · {LOOK}"),
+        };
+        if hint != self.hint {
+            self.hint = hint;
+            ui.ctx().request_repaint();
+        }
+        if hovering && (is_armed || tool == Tool::Grab) {
+            ui.ctx().set_cursor_icon(if is_armed { CursorIcon::Crosshair } else { CursorIcon::Grab });
+        }
+    }
+}
+
+/// Whether a press at a point is the viewport's own, and not a widget's or a menu's above it.
+fn owns(ui: &Ui, response: &Response, at: Pos2) -> bool {
+    let is_ours = response.is_pointer_button_down_on() || response.hovered() || response.drag_stopped();
+    is_ours && response.rect.contains(at) && !egui::Popup::is_any_open(ui.ctx())
+}
+
+fn receive_material(cx: &mut Cx, screen: &Screen, response: &Response, pointer: Option<Pos2>) {
+    let Some(material) = response.dnd_hover_payload::<MaterialName>() else { return };
+    let Some(hit) = pointer.and_then(|at| cx.editor.pick(screen.ray(at))) else { return };
+    if response.dnd_release_payload::<MaterialName>().is_some() {
+        let (scene, selection) = (cx.editor.scene(), cx.editor.selection());
+        let has_shape = |node: &&crate::sim::SceneNode| {
+            scene.subtree(node.object.id).iter().any(|it| !it.colliders.is_empty())
+        };
+        let object = scene.lineage(hit.object).find(has_shape).map_or(hit.object, |node| node.object.id);
+        let objects = if selection.contains(&object) { selection.to_vec() } else { vec![object] };
+        cx.send(Intent::Select(objects.clone()));
+        cx.send(Edit::AssignMaterial { objects, material: (*material).clone() });
+    }
+}

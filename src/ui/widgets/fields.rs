@@ -1,0 +1,333 @@
+//! The rows of any settings: a label, a field with its unit, and a reset. One editor for each type of
+//! value serves every part.
+
+use egui::{Align, Button, ComboBox, Layout, Rect, Sense, Ui, UiBuilder, vec2};
+use glam::Vec3;
+
+use super::number::{Change, Number};
+use super::{counted, humanised, paint_text, small_icon};
+use crate::editor::{Edit, Intent, Target};
+use crate::parts::field::{Row, Section, Value, rows};
+use crate::parts::{Colour, LayerName, ObjectId};
+use crate::ui::theme::{self, ROW};
+use crate::ui::{Cx, icons};
+
+const RESET_WIDTH: f32 = 20.0;
+const GAP: f32 = 3.0;
+/// Of a large selection, only this many are compared to find the fields that differ.
+const MOST_COMPARED: usize = 64;
+
+/// Shows the first of some like sections, and edits them all.
+pub fn section<'a, S: Section + Clone + 'a>(
+    ui: &mut Ui,
+    cx: &mut Cx,
+    all: impl IntoIterator<Item = &'a S>,
+    target: &Target,
+) {
+    some_of(ui, cx, all, target, |name| name != "name");
+}
+
+/// The same, for the fields whose names are `wanted`.
+pub fn some_of<'a, S: Section + Clone + 'a>(
+    ui: &mut Ui,
+    cx: &mut Cx,
+    all: impl IntoIterator<Item = &'a S>,
+    target: &Target,
+    wanted: impl Fn(&str) -> bool,
+) {
+    let mut all = all.into_iter().take(MOST_COMPARED).map(rows);
+    let Some(first) = all.next() else { return };
+    let others: Vec<Vec<Row>> = all.collect();
+    for row in first.iter().filter(|row| wanted(row.name)) {
+        let theirs: Vec<_> = others
+            .iter()
+            .filter_map(|rows| rows.iter().find(|it| it.path == row.path))
+            .map(|it| &it.value)
+            .collect();
+        let edit = |value| Edit::SetField { target: target.clone(), path: row.path.clone(), value };
+        match field(ui, cx, row, &theirs) {
+            Some(Change::Dragged(value)) => cx.send(Intent::Preview(edit(value))),
+            Some(Change::Set(value)) => cx.send(edit(value)),
+            None => {}
+        }
+    }
+}
+
+/// Lays out one row, and gives `add` the field's column. The second value is where a reset goes.
+pub fn labelled<T>(
+    ui: &mut Ui,
+    label: &str,
+    help: &str,
+    indent: f32,
+    add: impl FnOnce(&mut Ui) -> T,
+) -> (T, Rect) {
+    let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), ROW), Sense::hover());
+    let split = rect.left() + (rect.width() * 0.36).clamp(84.0, 170.0);
+    let name = rect.with_min_x(rect.left() + 4.0 + indent).with_max_x(split - 4.0);
+    paint_text(
+        ui.painter(),
+        name,
+        Align::Min,
+        label,
+        ui.visuals().weak_text_color().lerp_to_gamma(ui.visuals().text_color(), 0.55),
+    );
+    if !help.is_empty() {
+        ui.interact(name, ui.next_auto_id().with("help"), Sense::hover()).on_hover_ui(|ui| {
+            ui.strong(label);
+            ui.label(help);
+        });
+    }
+    let column = rect.with_min_x(split).with_max_x((rect.right() - RESET_WIDTH).max(split + 1.0));
+    let mut inner =
+        ui.new_child(UiBuilder::new().max_rect(column).layout(Layout::left_to_right(Align::Center)));
+    inner.spacing_mut().item_spacing.x = GAP;
+    inner.spacing_mut().button_padding.x = 5.0;
+    (add(&mut inner), rect.with_min_x(column.right()))
+}
+
+/// A value that can be read but not set.
+pub fn readout(ui: &mut Ui, label: &str, help: &str, value: impl Into<String>) {
+    labelled(ui, label, help, 0.0, |ui| ui.add(egui::Label::new(value.into()).truncate()));
+}
+
+/// One row. `others` are the values that the rest of the selection has.
+pub fn field(ui: &mut Ui, cx: &Cx, row: &Row, others: &[&Value]) -> Option<Change<Value>> {
+    let depth = row.path.matches('.').count();
+    let mut label = if depth == 0 { "Kind".to_owned() } else { humanised(row.name) };
+    let name = humanised(&row.path.replace('.', " "));
+    let mut help = row.help.replace("  ", " ");
+    match &row.value {
+        Value::Vector(_) | Value::Points(_) if !row.quantity.unit.is_empty() => {
+            label += &format!(" ({})", row.quantity.unit)
+        }
+        Value::Choice(index, options) => {
+            help = format!("{help}\n{}", options[*index].help.trim()).trim().to_owned()
+        }
+        _ => {}
+    }
+    let indent = 8.0 * depth.saturating_sub(1) as f32;
+    let (mut change, reset) = labelled(ui, &label, &help, indent, |ui| editor(ui, cx, row, &name, others));
+    let mut reset = ui.new_child(UiBuilder::new().max_rect(reset));
+    let resets = row.value != row.default && !matches!(row.value, Value::Cloud(_) | Value::Clouds(_));
+    if resets && small_icon(&mut reset, icons::ICON_UNDO, &format!("Reset {}", name.to_lowercase())).clicked()
+    {
+        change = Some(Change::Set(row.default.clone()));
+    }
+    if let Value::Points(points) = &row.value {
+        change = point_list(ui, cx, row, points, indent + 8.0).or(change);
+    }
+    change
+}
+
+fn editor(ui: &mut Ui, cx: &Cx, row: &Row, name: &str, others: &[&Value]) -> Option<Change<Value>> {
+    let (width, project) = (ui.available_width(), &cx.editor.scene().project);
+    let mixed = others.iter().any(|&other| *other != row.value);
+    let number = |value| Number { value, quantity: row.quantity, name, mixed, shows_unit: true };
+    let list = |ui: &mut Ui, current: String, options: Vec<(String, &str, Value)>| {
+        choose(ui, name, if mixed { "—".to_owned() } else { current }, &row.value, options).map(Change::Set)
+    };
+    match &row.value {
+        Value::Number(value) => Some(number(*value).show(ui, width).1?.map(Value::Number)),
+        Value::Count(count) => {
+            Some(number(*count as f32).show(ui, width).1?.map(|new| Value::Count(new.round() as u32)))
+        }
+        Value::MaybeNumber(value) => {
+            let mut on = value.is_some();
+            if ui.checkbox(&mut on, "").accessible_name(format!("Set {}", name.to_lowercase())).changed() {
+                let start = if row.quantity.unit == "°" {
+                    90.0
+                } else if row.quantity.unit == "kg" {
+                    10.0
+                } else {
+                    1.0
+                };
+                return Some(Change::Set(Value::MaybeNumber(on.then_some(start))));
+            }
+            let width = ui.available_width();
+            Some(number((*value)?).show(ui, width).1?.map(|new| Value::MaybeNumber(Some(new))))
+        }
+        Value::Flag(on) => {
+            let mut on = *on;
+            let flag =
+                ui.add(egui::Checkbox::without_text(&mut on).indeterminate(mixed)).accessible_name(name);
+            flag.changed().then_some(Change::Set(Value::Flag(on)))
+        }
+        Value::Vector(vector) => {
+            let differs = |axis: usize| {
+                others.iter().any(|it| matches!(it, Value::Vector(it) if it[axis] != vector[axis]))
+            };
+            Some(
+                vector_fields(ui, cx, row, name, *vector, differs)?
+                    .map(|(axis, new)| Value::Component(axis, new)),
+            )
+        }
+        Value::Axes(axes) => {
+            let mut new = *axes;
+            for (on, axis) in new.iter_mut().zip(["X", "Y", "Z"]) {
+                let button = Button::new(("", egui::Atom::grow(), axis, egui::Atom::grow())).selected(*on);
+                *on ^= ui
+                    .add(button.min_size(vec2((width - 2.0 * GAP) / 3.0, ROW)))
+                    .accessible_name(format!("{name} {axis}"))
+                    .clicked();
+            }
+            (new != *axes).then_some(Change::Set(Value::Axes(new)))
+        }
+        Value::Colour(Colour(rgb)) => {
+            let mut rgb = *rgb;
+            ui.spacing_mut().interact_size.x = width;
+            let changed = ui.color_edit_button_srgb(&mut rgb).accessible_name(name).changed();
+            let how = if ui.input(|input| input.pointer.any_down()) { Change::Dragged } else { Change::Set };
+            changed.then(|| how(Value::Colour(Colour(rgb))))
+        }
+        Value::Choice(index, options) => {
+            let all = options
+                .iter()
+                .enumerate()
+                .map(|(at, it)| (humanised(it.name), it.help.trim(), Value::Choice(at, options)));
+            list(ui, humanised(options[*index].name), all.collect())
+        }
+        Value::Material(current) => {
+            let all = project
+                .materials
+                .iter()
+                .map(|it| (it.name.to_string(), "", Value::Material(it.name.clone())));
+            list(ui, current.to_string(), all.collect())
+        }
+        Value::Layer(current) => {
+            let all =
+                project.layers.iter().map(|it| (it.name.to_string(), "", Value::Layer(it.name.clone())));
+            list(ui, current.to_string(), all.collect())
+        }
+        Value::Layers(chosen) => layer_set(ui, cx, name, chosen).map(|new| Change::Set(Value::Layers(new))),
+        Value::Object(current) => object(ui, cx, name, *current).map(|new| Change::Set(Value::Object(new))),
+        Value::Points(points) => {
+            let step = if let [.., a, b] = points[..] { b - a } else { Vec3::X };
+            let next = points.last().copied().unwrap_or_default() + step;
+            let more = ui.add(Button::new("Add a point").min_size(vec2(width, ROW))).clicked();
+            more.then(|| {
+                Change::Set(Value::Points([&points[..], &[crate::parts::rounded(next, 1e3)]].concat()))
+            })
+        }
+        Value::Cloud(points) => no_change(ui.weak(counted(points.len(), "point", "points"))),
+        Value::Clouds(clouds) => {
+            let points = counted(clouds.iter().map(|cloud| cloud.len()).sum(), "point", "points");
+            no_change(ui.weak(format!("{}, {points}", counted(clouds.len(), "hull", "hulls"))))
+        }
+        Value::Component(..) => None,
+    }
+}
+
+fn no_change(_: egui::Response) -> Option<Change<Value>> {
+    None
+}
+
+fn vector_fields(
+    ui: &mut Ui,
+    cx: &Cx,
+    row: &Row,
+    name: &str,
+    vector: Vec3,
+    differs: impl Fn(usize) -> bool,
+) -> Option<Change<(usize, f32)>> {
+    let width = ((ui.available_width() - 2.0 * GAP) / 3.0).floor();
+    let mut change = None;
+    for (axis, letter) in ["X", "Y", "Z"].into_iter().enumerate() {
+        let name = &format!("{name} {letter}");
+        let number = Number {
+            value: vector[axis],
+            quantity: row.quantity,
+            name,
+            mixed: differs(axis),
+            shows_unit: false,
+        };
+        let (response, new) = number.show(ui, width);
+        let stripe = Rect::from_min_size(response.rect.left_top() + vec2(0.0, 4.0), vec2(2.0, ROW - 8.0));
+        ui.painter().rect_filled(stripe, 1, cx.colours.axes[axis]);
+        change = new.map(|new| new.map(|new| (axis, new))).or(change);
+    }
+    change
+}
+
+fn point_list(ui: &mut Ui, cx: &Cx, row: &Row, points: &[Vec3], indent: f32) -> Option<Change<Value>> {
+    let mut change = None;
+    for (index, &point) in points.iter().enumerate() {
+        let (name, mut new) = (format!("Point {}", index + 1), points.to_vec());
+        let (moved, end) =
+            labelled(ui, &name, "", indent, |ui| vector_fields(ui, cx, row, &name, point, |_| false));
+        let remove = format!("Remove point {}", index + 1);
+        if small_icon(&mut ui.new_child(UiBuilder::new().max_rect(end)), icons::ICON_CLOSE, &remove).clicked()
+        {
+            new.remove(index);
+            change = Some(Change::Set(Value::Points(new)));
+        } else if let Some(moved) = moved {
+            change = Some(moved.map(|(axis, value)| {
+                new[index][axis] = value;
+                Value::Points(new)
+            }));
+        }
+    }
+    change
+}
+
+fn combo(ui: &Ui, name: &str, text: String) -> ComboBox<'static> {
+    ComboBox::from_id_salt((name, ui.next_auto_id()))
+        .selected_text(text)
+        .width(ui.available_width())
+        .truncate()
+}
+
+fn choose<T: PartialEq>(
+    ui: &mut Ui,
+    name: &str,
+    text: String,
+    current: &T,
+    options: Vec<(String, &str, T)>,
+) -> Option<T> {
+    let shown = combo(ui, name, text).show_ui(ui, |ui| {
+        let mut chosen = None;
+        for (label, help, value) in options {
+            let option = ui.selectable_label(value == *current, label);
+            if if help.is_empty() { option } else { option.on_hover_text(help) }.clicked() {
+                chosen = Some(value);
+            }
+        }
+        chosen
+    });
+    shown.response.accessible_name(name);
+    shown.inner.flatten()
+}
+
+fn layer_set(ui: &mut Ui, cx: &Cx, name: &str, chosen: &[LayerName]) -> Option<Vec<LayerName>> {
+    let names: Vec<_> = chosen.iter().map(LayerName::to_string).collect();
+    let text = if names.is_empty() { "Nothing".to_owned() } else { names.join(", ") };
+    let mut new = chosen.to_vec();
+    let list = combo(ui, name, text).close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside).show_ui(
+        ui,
+        |ui| {
+            for layer in &cx.editor.scene().project.layers {
+                let mut on = chosen.contains(&layer.name);
+                if ui
+                    .checkbox(&mut on, egui::RichText::new(&*layer.name.0).color(theme::srgb(layer.colour)))
+                    .changed()
+                {
+                    new.retain(|other| *other != layer.name);
+                    new.extend(on.then(|| layer.name.clone()));
+                }
+            }
+        },
+    );
+    list.response.accessible_name(name);
+    (new != chosen).then_some(new)
+}
+
+/// Lists the bodies. Any other object can be dropped on it from the outliner.
+fn object(ui: &mut Ui, cx: &Cx, name: &str, current: Option<ObjectId>) -> Option<Option<ObjectId>> {
+    let scene = cx.editor.scene();
+    let label = |id: Option<ObjectId>| id.map_or("The world", |id| scene.name(id)).to_owned();
+    let bodies =
+        scene.def.bodies.iter().map(|body| body.object).filter(|id| !cx.editor.selection().contains(id));
+    let options = std::iter::once(None).chain(bodies.map(Some)).map(|id| (label(id), "", id)).collect();
+    let target = ui.interact(ui.max_rect(), ui.next_auto_id().with("drop"), Sense::hover());
+    let dropped = target.dnd_release_payload::<Vec<ObjectId>>().map(|objects| objects.first().copied());
+    choose(ui, name, label(current), &current, options).or(dropped)
+}

@@ -1,0 +1,152 @@
+//! Small pieces that panels share.
+
+pub mod fields;
+pub mod number;
+pub mod table;
+
+use egui::{
+    Align, Button, Color32, FontId, Id, Key, Label, Layout, Painter, Rect, Response, Sense, TextEdit, Ui,
+    vec2,
+};
+
+use super::icons::{self, Icon};
+use super::theme::{Colours, ROW};
+
+/// Such as "1 body" or "12,400 triangles".
+pub fn counted(count: usize, one: &str, many: &str) -> String {
+    let digits = count.to_string();
+    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    format!("{} {}", groups.join(","), if count == 1 { one } else { many })
+}
+
+pub fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+/// `BouncePad` or `linear_damping` as words.
+pub fn humanised(name: &str) -> String {
+    let spaced = name.chars().flat_map(|c| match c {
+        '_' => vec![' '],
+        c if c.is_uppercase() => vec![' ', c.to_ascii_lowercase()],
+        c => vec![c],
+    });
+    capitalised(spaced.collect::<String>().trim())
+}
+
+/// What an empty panel says: what would fill it, and how.
+pub fn empty(ui: &mut Ui, icon: Icon, text: &str) {
+    ui.vertical_centered(|ui| {
+        ui.add_space((ui.available_height() * 0.5 - 36.0).clamp(0.0, 80.0));
+        ui.label(icons::text(icon).size(26.0).weak());
+        ui.weak(text);
+    });
+}
+
+/// A bare icon to click. Its name is its tooltip, and what a screen reader says.
+pub fn small_icon(ui: &mut Ui, icon: Icon, name: &str) -> Response {
+    let (rect, response) = ui.allocate_exact_size(vec2(20.0, ui.spacing().interact_size.y), Sense::click());
+    let colours = Colours::of(ui.ctx());
+    if response.hovered() || response.has_focus() {
+        ui.painter().rect_filled(rect, 4, colours.hover);
+    }
+    icons::paint(
+        ui.painter(),
+        rect.center(),
+        icon,
+        if response.hovered() { colours.strong } else { colours.weak },
+    );
+    response.widget_info(|| egui::WidgetInfo::labeled(egui::accesskit::Role::Button, true, name));
+    response.on_hover_text(name)
+}
+
+/// A switch that looks like a tag.
+pub fn chip(ui: &mut Ui, on: bool, label: &str) -> Response {
+    ui.add(Button::selectable(on, egui::RichText::new(label).size(12.5)).corner_radius(11))
+}
+
+pub fn search(ui: &mut Ui, text: &mut String, hint: &str, width: f32) {
+    ui.add(TextEdit::singleline(text).hint_text(hint).desired_width(width).margin(vec2(6.0, 3.0)))
+        .accessible_name(hint);
+}
+
+/// One line of text in a rectangle, cut short if it does not fit.
+pub fn paint_text(painter: &Painter, rect: Rect, align: Align, text: &str, colour: Color32) {
+    let mut job =
+        egui::text::LayoutJob::simple_singleline(text.to_owned(), FontId::proportional(13.5), colour);
+    job.wrap = egui::text::TextWrapping::truncate_at_width(rect.width().max(0.0));
+    let galley = painter.layout_job(job);
+    let place = egui::Align2([align, Align::Center]).align_size_within_rect(galley.size(), rect);
+    painter.galley(place.min, galley, colour);
+}
+
+/// A field that gives its text once, when Enter is pressed or it is left. Escape drops the change.
+pub fn name_field(ui: &mut Ui, id: Id, name: &str, label: &str) -> Option<String> {
+    let mut text = ui.data_mut(|data| data.remove_temp::<String>(id)).unwrap_or_else(|| name.to_owned());
+    let field =
+        TextEdit::singleline(&mut text).id(id).desired_width(ui.available_width()).margin(vec2(6.0, 3.0));
+    let response = ui.add(field).accessible_name(label);
+    if response.has_focus() {
+        ui.data_mut(|data| data.insert_temp(id, text.clone()));
+    }
+    let escaped = ui.input(|input| input.key_pressed(Key::Escape));
+    (response.lost_focus() && !escaped && text.trim() != name).then(|| text.trim().to_owned())
+}
+
+/// Puts the cursor in a text field, with all of it selected.
+pub fn focus_all(ctx: &egui::Context, id: Id) {
+    let mut state = TextEdit::load_state(ctx, id).unwrap_or_default();
+    let all =
+        egui::text::CCursorRange::two(egui::text::CCursor::new(0), egui::text::CCursor::new(usize::MAX));
+    state.cursor.set_char_range(Some(all));
+    state.store(ctx, id);
+    ctx.memory_mut(|memory| memory.request_focus(id));
+}
+
+/// A heading that folds what is under it.
+pub struct Section<'a> {
+    pub title: &'a str,
+    pub icon: Icon,
+    pub tint: Color32,
+    pub starts_open: bool,
+}
+
+impl Section<'_> {
+    /// Draws the heading, with `buttons` at its right, and says whether it is open.
+    pub fn heading(&self, ui: &mut Ui, buttons: impl FnOnce(&mut Ui)) -> bool {
+        let (id, colours) = (Id::unique(("section", self.title)), Colours::of(ui.ctx()));
+        let mut open = ui.data(|data| data.get_temp(id)).unwrap_or(self.starts_open);
+        ui.add_space(5.0);
+        let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW + 2.0), Sense::click());
+        response.widget_info(|| {
+            egui::WidgetInfo::labeled(egui::accesskit::Role::Button, true, format!("{} section", self.title))
+        });
+        open ^= response.clicked();
+        ui.data_mut(|data| data.insert_temp(id, open));
+        let painter = ui.painter();
+        painter.rect_filled(
+            rect,
+            4,
+            if response.hovered() { colours.hover } else { colours.raised.gamma_multiply(0.7) },
+        );
+        let chevron = if open { icons::ICON_EXPAND_MORE } else { icons::ICON_CHEVRON_RIGHT };
+        icons::paint(painter, rect.left_center() + vec2(11.0, 0.0), chevron, colours.weak);
+        icons::paint(painter, rect.left_center() + vec2(30.0, 0.0), self.icon, self.tint);
+        paint_text(
+            painter,
+            rect.with_min_x(rect.left() + 44.0).with_max_x(rect.right() - 24.0),
+            Align::Min,
+            self.title,
+            colours.strong,
+        );
+        buttons(&mut ui.new_child(
+            egui::UiBuilder::new().max_rect(rect.shrink(1.0)).layout(Layout::right_to_left(Align::Center)),
+        ));
+        open
+    }
+}
+
+/// A paragraph in the quiet colour.
+pub fn note(ui: &mut Ui, text: impl Into<String>) {
+    ui.add(Label::new(egui::RichText::new(text).weak().size(12.5)).wrap());
+}

@@ -1,0 +1,108 @@
+//! A number that is dragged or typed.
+
+use egui::{DragValue, Response, Ui, vec2};
+
+use crate::parts::quantity::Quantity;
+use crate::ui::theme::ROW;
+
+/// How a person changed a value.
+pub enum Change<T> {
+    /// Part of a drag that is still going on.
+    Dragged(T),
+    Set(T),
+}
+
+impl<T> Change<T> {
+    pub fn map<U>(self, map: impl FnOnce(T) -> U) -> Change<U> {
+        match self {
+            Self::Dragged(value) => Change::Dragged(map(value)),
+            Self::Set(value) => Change::Set(map(value)),
+        }
+    }
+
+    pub fn value(self) -> T {
+        let (Self::Dragged(value) | Self::Set(value)) = self;
+        value
+    }
+}
+
+/// Takes a comma for the point, and ignores a unit typed after the number.
+fn parse(text: &str, unit: &str) -> Option<f64> {
+    let text = text.trim();
+    text.strip_suffix(unit).unwrap_or(text).trim().replace(',', ".").replace('−', "-").parse().ok()
+}
+
+/// About four digits, without trailing zeros.
+pub fn short(value: f32) -> String {
+    if value != 0.0 && value.abs() < 1e-3 {
+        return format!("{value:.1e}");
+    }
+    let whole_digits = value.abs().max(1.0).log10() as usize + 1;
+    let text = format!("{:.*}", 4_usize.saturating_sub(whole_digits), value + 0.0);
+    if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.').to_owned() } else { text }
+}
+
+pub struct Number<'a> {
+    pub value: f32,
+    pub quantity: Quantity,
+    /// For a screen reader.
+    pub name: &'a str,
+    /// The selected objects differ in it.
+    pub mixed: bool,
+    pub shows_unit: bool,
+}
+
+impl Number<'_> {
+    /// A drag stops at the ends of the range. A typed value is passed on as it is, to be refused with
+    /// a reason.
+    pub fn show(&self, ui: &mut Ui, width: f32) -> (Response, Option<Change<f32>>) {
+        let Quantity { unit, min, max, step } = self.quantity;
+        let editing = ui.memory(|memory| memory.has_focus(ui.next_auto_id()));
+        let (value, mixed) = (self.value, self.mixed);
+        let mut set = None;
+        let field = DragValue::from_get_set(|new| {
+            set = new.map(|new| new as f32).or(set);
+            f64::from(set.unwrap_or(value))
+        })
+        .speed(step)
+        .update_while_editing(false)
+        .clip_text(true)
+        .min_size(vec2(width, ROW))
+        .custom_parser(|text| parse(text, unit))
+        .custom_formatter(|shown, _| match (mixed, editing) {
+            (true, _) => "—".to_owned(),
+            (false, true) => (shown as f32).to_string(),
+            (false, false) => short(shown as f32),
+        });
+        let spaced = if unit.is_empty() || unit == "°" { unit.to_owned() } else { format!(" {unit}") };
+        let response = ui.add(if self.shows_unit && !mixed { field.suffix(spaced) } else { field });
+        let change = set.filter(|&new| new != value || mixed).map(|new| match response.dragged() {
+            true => Change::Dragged(new.clamp(min, max)),
+            false => Change::Set(new),
+        });
+        (response.accessible_name(self.name), change)
+    }
+}
+
+/// A number by itself, kept within its range, for settings that are not part of a project.
+pub fn clamped(ui: &mut Ui, name: &str, value: f32, quantity: Quantity, width: f32) -> Option<f32> {
+    let (_, change) = Number { value, quantity, name, mixed: false, shows_unit: true }.show(ui, width);
+    change.map(Change::value).filter(|new| new.is_finite()).map(|new| new.clamp(quantity.min, quantity.max))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_field_takes_a_comma_and_a_unit() {
+        assert_eq!(parse("0,5", "m"), Some(0.5));
+        assert_eq!(parse(" −2.25 m ", "m"), Some(-2.25));
+        assert_eq!(parse("tall", "m"), None);
+    }
+
+    #[test]
+    fn short_numbers_keep_what_matters() {
+        assert_eq!([0.3, -0.0, 12.3456, 2000.0, 0.00002].map(short), ["0.3", "0", "12.35", "2000", "2.0e-5"]);
+    }
+}

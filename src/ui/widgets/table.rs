@@ -1,0 +1,80 @@
+//! A list in columns that draws only the rows in view.
+
+use egui::{Align, Color32, Rect, ScrollArea, Sense, Ui, WidgetInfo, vec2};
+
+use super::paint_text;
+use crate::ui::theme::{Colours, ROW};
+
+pub struct Column {
+    title: &'static str,
+    /// Its share of the width.
+    weight: f32,
+    align: Align,
+}
+
+impl Column {
+    pub const fn text(title: &'static str, weight: f32) -> Self {
+        Self { title, weight, align: Align::Min }
+    }
+
+    pub const fn number(title: &'static str, weight: f32) -> Self {
+        Self { title, weight, align: Align::Max }
+    }
+}
+
+pub struct Line<const N: usize> {
+    pub cells: [String; N],
+    /// Of the dot before it.
+    pub tint: Color32,
+    pub highlighted: bool,
+}
+
+/// Gives the row that was clicked.
+pub fn table<const N: usize>(
+    ui: &mut Ui,
+    columns: &[Column; N],
+    count: usize,
+    line: impl Fn(usize) -> Line<N>,
+) -> Option<usize> {
+    let colours = Colours::of(ui.ctx());
+    let total: f32 = columns.iter().map(|column| column.weight).sum();
+    let cells = |ui: &Ui, rect: Rect, texts: [&str; N], colour| {
+        let mut left = rect.left() + 16.0;
+        for (column, text) in columns.iter().zip(texts) {
+            let width = (rect.width() - 20.0) * column.weight / total;
+            paint_text(
+                ui.painter(),
+                rect.with_min_x(left + 6.0).with_max_x(left + width - 6.0),
+                column.align,
+                text,
+                colour,
+            );
+            left += width;
+        }
+    };
+    ui.spacing_mut().item_spacing.y = 0.0;
+    let (header, _) = ui.allocate_exact_size(vec2(ui.available_width(), ROW), Sense::hover());
+    cells(ui, header, columns.each_ref().map(|column| column.title), colours.weak);
+    ui.painter().hline(header.x_range(), header.bottom() - 1.0, (1.0, colours.line));
+    let mut clicked = None;
+    ScrollArea::vertical().auto_shrink(false).show_rows(ui, ROW, count, |ui, range| {
+        for index in range {
+            let line = line(index);
+            let (rect, response) = ui.allocate_exact_size(vec2(header.width(), ROW), Sense::click());
+            response.widget_info(|| {
+                WidgetInfo::labeled(egui::accesskit::Role::Button, true, line.cells.join(", "))
+            });
+            let fill = match (line.highlighted, response.hovered(), index % 2) {
+                (true, ..) => colours.accent_fill,
+                (_, true, _) => colours.raised,
+                (_, _, 1) => ui.visuals().faint_bg_color,
+                _ => Color32::TRANSPARENT,
+            };
+            ui.painter().rect_filled(rect, 3, fill);
+            ui.painter().circle_filled(rect.left_center() + vec2(10.0, 0.0), 3.5, line.tint);
+            cells(ui, rect, line.cells.each_ref().map(String::as_str), colours.text);
+            clicked = response.clicked().then_some(index).or(clicked);
+        }
+    });
+    clicked
+}
