@@ -5,6 +5,7 @@ use std::collections::hash_map::Entry;
 use std::hash::Hash;
 use std::sync::Arc;
 
+use three_d::context::{self as gl, HasContext};
 use three_d::core::{
     Context, CoreError, ElementBuffer, Interpolation, Mipmap, Program, Texture2D, VertexBuffer, Wrapping,
 };
@@ -70,6 +71,7 @@ pub struct Resources {
     pub context: Context,
     /// How many pictures have been drawn.
     picture: u64,
+    anisotropy: u32,
     meshes: Cache<u64, GpuMesh>,
     wires: Cache<u64, GpuWire>,
     textures: Cache<(u64, [Wrap; 2], bool), Texture2D>,
@@ -78,8 +80,12 @@ pub struct Resources {
 
 impl Resources {
     pub fn new(context: &Context) -> Self {
+        // SAFETY: a query of a constant, on the current context.
+        let driver = unsafe { context.get_parameter_string(gl::RENDERER) };
         Self {
             context: context.clone(),
+            // Mesa's software renderer can take minutes over one anisotropic picture.
+            anisotropy: if driver.contains("llvmpipe") { 1 } else { 8 },
             picture: 0,
             meshes: Cache(HashMap::new()),
             wires: Cache(HashMap::new()),
@@ -144,7 +150,7 @@ impl Resources {
                 Wrap::Clamp => Wrapping::ClampToEdge,
             });
             let enlarged = if texture.pixelated { Interpolation::Nearest } else { Interpolation::Linear };
-            let mipmap = Some(Mipmap { max_ratio: 4, ..Mipmap::default() });
+            let mipmap = Some(Mipmap { max_ratio: self.anisotropy, ..Mipmap::default() });
             let (width, height) = pixels.dimensions();
             let uploaded = Texture2D::new_empty::<[u8; 4]>(
                 &self.context,
