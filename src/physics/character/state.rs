@@ -57,6 +57,8 @@ pub struct CharacterState {
     pub skid: Vec3,
     /// The velocity of the last floor that it stood on.
     pub(super) floor_velocity: Vec3,
+    /// The part of its velocity that input has given it since it left the floor.
+    pub(super) steered: Vec3,
     /// How fast an even slope is taking it up, in m/s.
     pub(super) climb: f32,
     /// The height above its feet of its last firm footing, which steps are measured from.
@@ -79,6 +81,7 @@ impl CharacterState {
             actual_speed: 0.0,
             skid: Vec3::ZERO,
             floor_velocity: Vec3::ZERO,
+            steered: Vec3::ZERO,
             climb: 0.0,
             base: 0.0,
             floor_pose: None,
@@ -99,7 +102,7 @@ impl CharacterState {
         for bits in self.feet.to_array().map(f64::to_bits) {
             words(&[bits as u32, (bits >> 32) as u32]);
         }
-        for vector in [self.velocity, self.skid, self.floor_velocity] {
+        for vector in [self.velocity, self.skid, self.floor_velocity, self.steered] {
             words(&vector.to_array().map(f32::to_bits));
         }
         words(&[self.facing, self.climb, self.base].map(f32::to_bits));

@@ -9,8 +9,8 @@ use crate::physics::character::planes::{Plane, nearest_allowed};
 
 /// Three planes can hold a move, but more may touch, and any of them may be the three.
 pub const MAX_CONTACTS: usize = 8;
-/// Contacts can only be of one surface if their normals are this alike (a cosine: 10°).
-const ALIKE: f32 = 0.985;
+/// A plane within this angle of the floor, in radians, is parallel to it but for rounding.
+const PARALLEL_TO_FLOOR: f32 = 5e-6;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Contact {
@@ -29,9 +29,7 @@ impl Contact {
     /// Whether `other` is only more of this one's surface, such as the edge of the next triangle of a
     /// flat floor. Its normal leans, and would make a bump where there is none.
     fn hides(&self, other: &Self) -> bool {
-        self.clearance <= other.clearance
-            && self.normal.dot(other.normal) > ALIKE
-            && self.normal.dot(other.point - self.point) <= SLACK
+        self.clearance <= other.clearance && self.normal.dot(other.point - self.point) <= SLACK
     }
 }
 
@@ -90,6 +88,3 @@ impl Spot {
         level.with_y(level.dot(rise))
     }
 }
-
-/// A plane within this angle of the floor, in radians, is parallel to it but for rounding.
-const PARALLEL_TO_FLOOR: f32 = 5e-6;

@@ -32,7 +32,9 @@ enum Meeting {
 impl Move<'_> {
     /// Flies for `time` seconds. If it lands, gives the time that is then left.
     pub(super) fn fly(&mut self, wanted: Vec3, pull: Vec3, mut time: f32) -> Option<f32> {
-        let mut velocity = self.state.velocity + self.steering(wanted, time);
+        let steering = self.steering(wanted, time);
+        self.state.steered += steering;
+        let mut velocity = self.state.velocity + steering;
         if time > 0.0 {
             self.note(MoveStageKind::Want, None, velocity * time, || {
                 format!(
@@ -47,6 +49,7 @@ impl Move<'_> {
                 return Some(time);
             }
             let unhindered = (velocity + pull * (time * 0.5)) * time;
+            velocity = self.without_pressing(velocity);
             velocity = self.meet(velocity, Meeting::Impact);
             if time <= 0.0 {
                 break;
@@ -75,15 +78,31 @@ impl Move<'_> {
         self.spot.slide_over(Vec3::Y, change.clamp_length_max(self.mover.settings.air_control * time))
     }
 
+    /// Takes back the steering that has run it into something, before friction can act on it.
+    fn without_pressing(&mut self, mut velocity: Vec3) -> Vec3 {
+        for contact in &self.spot.contacts {
+            let (away, steepness) = level(contact.normal).normalize_and_length();
+            let pressing = (-velocity.dot(contact.normal) / steepness).min(-self.state.steered.dot(away));
+            if steepness > 0.0 && pressing > 0.0 {
+                velocity += away * pressing;
+                self.state.steered += away * pressing;
+            }
+        }
+        velocity
+    }
+
     /// Takes its footing if it is on a floor that it is neither leaving nor about to bounce off.
     fn land(&mut self, velocity: Vec3) -> bool {
         let Some(support) = self.support_at(&self.spot) else { return false };
-        let relative = velocity - self.surface_velocity(&support.contact);
+        let surface = self.surface_velocity(&support.contact);
+        let relative = velocity - surface;
         let approach = -relative.dot(support.normal);
         if approach < -LEAVING || rebound(approach, &self.pairing(&support.contact)) > 0.0 {
             return false;
         }
         self.stand_on(Some(support));
+        // A dynamic floor has yet to make this tick's move, and will carry it through all of that.
+        self.conveyed = if self.is_loose(&support.contact) { Vec3::ZERO } else { level(surface) };
         // Its legs take up as much speed as they could have made. It skids with the rest.
         self.state.skid = level(relative) - level(relative).clamp_length_max(self.mover.settings.speed);
         let what = self.describe(Contact { normal: support.normal, ..support.contact });
@@ -98,8 +117,7 @@ impl Move<'_> {
         let mut hardest: Option<(Contact, Vec3, f32)> = None;
         for contact in &self.spot.contacts {
             // A dynamic body's blows reach it as knocks, which know the masses.
-            let loose = self.space.around.def().is_dynamic(self.space.around.body_of(contact.collider));
-            let surface = if loose { -self.ride } else { self.surface_velocity(contact) };
+            let surface = if self.is_loose(contact) { -self.ride } else { self.surface_velocity(contact) };
             let approach = (surface - velocity).dot(contact.normal);
             let back =
                 if meeting == Meeting::Impact { rebound(approach, &self.pairing(contact)) } else { 0.0 };
@@ -130,6 +148,10 @@ impl Move<'_> {
             self.note(MoveStageKind::Bounce, Some(contact), Vec3::ZERO, summary);
         }
         rubbed
+    }
+
+    fn is_loose(&self, contact: &Contact) -> bool {
+        self.space.around.def().is_dynamic(self.space.around.body_of(contact.collider))
     }
 
     fn pairing(&self, contact: &Contact) -> Pairing {

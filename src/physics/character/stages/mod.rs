@@ -45,6 +45,8 @@ pub(super) struct Move<'a> {
     /// The velocity of the floor that has already carried it this tick. Until the move ends, all other
     /// velocities are relative to this.
     ride: Vec3,
+    /// The level velocity of a floor that has not carried it: a belt, or one that it has just landed on.
+    conveyed: Vec3,
     /// How far moving walls have already pushed it this tick.
     shoved: Vec3,
     dt: f32,
@@ -63,6 +65,7 @@ impl<'a> Move<'a> {
             spot: Spot::default(),
             support: None,
             ride: Vec3::ZERO,
+            conveyed: Vec3::ZERO,
             shoved: Vec3::ZERO,
             bumps: Bumps::new(),
             trace: None,
@@ -75,6 +78,7 @@ impl<'a> Move<'a> {
         let pull = self.space.around.def().settings.gravity + intent.acceleration;
         let ground = self.state.ground();
         self.state.wanted_speed = wanted.length();
+        self.conveyed = ground.map_or(Vec3::ZERO, |floor| level(self.space.around.belt(floor.collider)));
 
         let spun = self.carry(ground);
         let facing = self.turned(spun, intent.facing);
@@ -92,7 +96,7 @@ impl<'a> Move<'a> {
             (walking, time) = (!walking, left);
         }
         let own = (self.spot.at - start) / self.dt;
-        self.state.actual_speed = level(own - self.belt()).length();
+        self.state.actual_speed = level(own - self.conveyed).length();
         if let Some(support) = self.support {
             let even = ground.is_some_and(|floor| floor.normal.abs_diff_eq(support.normal, 1e-3));
             self.state.climb = if even { own.y.max(0.0) } else { 0.0 };
@@ -126,7 +130,7 @@ impl<'a> Move<'a> {
     fn expected_places(&self, wanted: Vec3, grounded: bool) -> Bounds {
         let settings = &self.mover.settings;
         let ahead =
-            if grounded { wanted + self.state.skid + self.belt() } else { self.state.velocity } * self.dt;
+            if grounded { wanted + self.state.skid + self.conveyed } else { self.state.velocity } * self.dt;
         // A slide keeps within the ball that has the move as its diameter.
         let slides =
             Bounds::around(self.spot.at + ahead * 0.5, Vec3::splat(ahead.length() * 0.5 + settings.skin));
@@ -141,7 +145,7 @@ impl<'a> Move<'a> {
             self.grip(floor, pull);
             return true;
         }
-        let across = self.slide_on_floor(&self.spot, wanted + self.state.skid + self.belt());
+        let across = self.slide_on_floor(&self.spot, wanted + self.state.skid + self.conveyed);
         self.state.velocity = across.with_y(speed + self.state.climb);
         let remaining = self.state.velocity * self.dt;
         if speed > 0.0 {
@@ -187,13 +191,6 @@ impl<'a> Move<'a> {
         self.space.viewer.origin + point.as_dvec3()
     }
 
-    /// The velocity of the conveyor that it stands on, or stood on at the start of the move.
-    fn belt(&self) -> Vec3 {
-        let floor = self.support.map(|support| support.contact.collider);
-        let floor = floor.or(self.state.ground().map(|floor| floor.collider));
-        floor.map_or(Vec3::ZERO, |floor| level(self.space.around.belt(floor)))
-    }
-
     fn launch_from_pads(&mut self) {
         let launch = self.bumps.iter().find_map(|bump| {
             let launch = self.space.around.launch(bump.collider)?;
@@ -222,6 +219,7 @@ impl<'a> Move<'a> {
         let floor_body = self.support.and_then(|support| around.body_of(support.contact.collider));
         self.state.floor_pose = floor_body.map(|body| around.bodies[body.0].pose);
         if let Some(Support { contact, .. }) = self.support {
+            self.state.steered = Vec3::ZERO;
             self.state.floor_velocity = self.surface_velocity(&contact) + self.ride;
         } else {
             (self.state.skid, self.state.climb) = (Vec3::ZERO, 0.0);

@@ -48,14 +48,14 @@ impl Move<'_> {
 
     /// Walks for `time` seconds. If it leaves the floor, gives the time that is then left.
     pub(super) fn walk(&mut self, wanted: Vec3, time: f32) -> Option<f32> {
-        let (skid, belt) = (self.state.skid, self.belt());
+        let (skid, belt) = (self.state.skid, self.conveyed);
         let whole = (wanted + skid + belt) * time;
         self.note(MoveStageKind::Want, None, whole, || {
             let part = |name, velocity: Vec3| {
                 let speed = velocity.length();
                 if speed > 0.0 { format!(", and {name} adds {speed:.2} m/s") } else { String::new() }
             };
-            let (speed, skid, belt) = (wanted.length(), part("a skid", skid), part("the conveyor", belt));
+            let (speed, skid, belt) = (wanted.length(), part("a skid", skid), part("the moving floor", belt));
             format!("On the floor, it wants to go at {speed:.2} m/s{skid}{belt}.")
         });
         let strides =
