@@ -6,6 +6,7 @@ use parry3d::shape::{SharedShape, TriMeshFlags};
 use parry3d::transformation::try_convex_hull;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::fit::ConvexHull;
 use super::{Bounds, Mesh, MeshData, primitives};
 
 /// A shape at its size in the world, in metres, centred on its own origin and along Y.
@@ -109,9 +110,12 @@ impl Solid {
             &Self::Cone { radius, half_height } => primitives::frustum(radius, 0.0, half_height * 2.0),
             Self::Hull { points, stretch } => {
                 let points: Vec<_> = points.iter().map(|&p| *stretch * p).collect();
-                try_convex_hull(&points)
-                    .map(|(corners, faces)| MeshData::bare(corners, faces))
-                    .unwrap_or_default()
+                // parry's hull is inexact among nearly coplanar points, but it can be flat.
+                let exact = ConvexHull::exact(&points, usize::MAX).map(|hull| {
+                    (hull.corners, hull.faces.iter().map(|face| face.map(|i| i as u32)).collect())
+                });
+                let hull = exact.or_else(|| try_convex_hull(&points).ok());
+                hull.map(|(corners, faces)| MeshData::bare(corners, faces)).unwrap_or_default()
             }
             Self::Triangles { mesh, stretch } => {
                 let mut surface = MeshData::default();

@@ -117,10 +117,13 @@ impl<'a> Subject<'a> {
         })
     }
 
-    /// Judges the collider as it will be simulated, rounding and all.
+    /// The collider as it will be simulated, rounding and all.
+    fn cover(&self, collider: &Collider) -> Cover {
+        cover([collider], Affine3A::from_mat3(self.stretch) * Affine3A::from_translation(-self.centre))
+    }
+
     fn is_within(&self, collider: &Collider, skin: &Skin, limit: f32) -> bool {
-        let centred = Affine3A::from_mat3(self.stretch) * Affine3A::from_translation(-self.centre);
-        let cover = cover([collider], centred);
+        let cover = self.cover(collider);
         // Only a hull can leave some of the mesh out.
         let encloses = || {
             !matches!(collider.shape, Shape::Hull(_))
@@ -169,9 +172,14 @@ impl<'a> Subject<'a> {
 
     fn hulls(&self, go_on: &dyn Fn() -> bool) -> Option<Collider> {
         let Some(skin) = self.skin() else { return self.hull() };
+        let whole = self.hull()?;
+        let convex = self.settings.tolerance.min(self.size * EXACT);
+        if self.cover(&whole).gap(skin, Precision::Against(convex)) <= convex {
+            return Some(whole);
+        }
         let hulls = decompose(skin, self.settings.pieces as usize, self.settings.vertices as usize, go_on)?;
         if hulls.len() < 2 {
-            return self.hull();
+            return Some(whole);
         }
         Some(Collider::of(Shape::Hulls(Hulls {
             pieces: hulls.iter().map(|hull| self.cloud(hull)).collect(),

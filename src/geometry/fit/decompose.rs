@@ -1,5 +1,6 @@
 //! Convex decomposition: parry's V-HACD cuts the mesh, and the parts are merged down to a budget.
 
+use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use glam::Vec3;
@@ -7,6 +8,7 @@ use parry3d::transformation::vhacd::{VHACD, VHACDParameters};
 use parry3d::transformation::voxelization::{FillMode, VoxelSet};
 
 use super::{ConvexHull, OrientedBox, Skin, cheapest};
+use crate::geometry::Bounds;
 
 /// Voxels along the longest side. A cut can be off by one; the time grows with the cube.
 const RESOLUTION: u32 = 56;
@@ -35,7 +37,7 @@ pub fn decompose(
     Some(merged.iter().filter_map(|hull| ConvexHull::of(&hull.corners, corners)).collect())
 }
 
-/// The points of the mesh's surface in each part.
+/// The points that each part's hull is to wrap.
 fn cut(skin: &Skin, pieces: usize) -> Vec<Vec<Vec3>> {
     // V-HACD cuts only along its axes, so give it those of the mesh.
     let turn = OrientedBox::around(skin.positions()).rotation;
@@ -53,14 +55,25 @@ fn cut(skin: &Skin, pieces: usize) -> Vec<Vec<Vec3>> {
         max_convex_hulls: pieces as u32,
         ..VHACDParameters::default()
     };
-    let parts =
-        VHACD::from_voxels(&parameters, voxels).compute_primitive_intersections(&points, skin.triangles());
-    let distinct = |mut part: Vec<Vec3>| {
-        part.sort_unstable_by_key(|point| point.to_array().map(f32::to_bits));
-        part.dedup();
-        part.into_iter().map(|point| turn * point).collect()
+    let parts = VHACD::from_voxels(&parameters, voxels);
+    let cloud = |part: &VoxelSet| {
+        let mut cloud = part.compute_primitive_intersections(&points, skin.triangles());
+        cloud.extend(core(part));
+        cloud.sort_unstable_by_key(|point| point.to_array().map(f32::to_bits));
+        cloud.dedup();
+        cloud.into_iter().map(|point| turn * point).collect()
     };
-    parts.into_iter().map(distinct).collect()
+    parts.voxel_parts().iter().map(cloud).collect()
+}
+
+/// Corners that span a part's inner voxels, so that the parts of a solid leave no void between them.
+fn core(part: &VoxelSet) -> impl Iterator<Item = Vec3> {
+    let mut columns = BTreeMap::new();
+    for voxel in part.voxels().iter().filter(|voxel| !voxel.is_on_surface) {
+        let column = columns.entry([voxel.coords.x, voxel.coords.y]).or_insert(Bounds::EMPTY);
+        *column = column.union(Bounds::around(part.get_voxel_point(voxel), Vec3::splat(part.scale * 0.5)));
+    }
+    columns.into_values().flat_map(Bounds::corners)
 }
 
 struct Merger {

@@ -15,6 +15,8 @@ const MAX_SPLITS: usize = 1500;
 /// Points tried inside each collider, to find a hollow that it fills.
 const DEPTH_SAMPLES: usize = 96;
 const CLIMB_STEPS: usize = 40;
+/// A step of the climb must gain this share of its length, or rounding would lead it along a ridge.
+const WORTH_A_STEP: f32 = 0.01;
 
 /// How much is wanted of a measure.
 #[derive(Clone, Copy, Debug)]
@@ -72,7 +74,7 @@ impl Cover {
 
     /// The greatest distance from the mesh to a point of air that the colliders take up.
     pub fn gap(&self, skin: &Skin, precision: Precision) -> f32 {
-        let mut search = GapSearch { skin, precision, widest: 0.0 };
+        let mut search = GapSearch { skin, precision, widest: 0.0, place: None };
         let mut patches = BinaryHeap::new();
         for piece in &self.0 {
             for &corner in &piece.surface.positions {
@@ -90,6 +92,9 @@ impl Cover {
         for _ in 0..MAX_SPLITS {
             let Some(patch) = patches.pop().filter(|patch| patch.bound > search.floor()) else { break };
             patches.extend(patch.halves().into_iter().filter_map(|half| search.patch(half, patch.margin)));
+        }
+        if let Some(place) = search.place {
+            self.0.iter().for_each(|piece| search.climb(piece, place));
         }
         search.widest
     }
@@ -137,6 +142,8 @@ struct GapSearch<'a> {
     skin: &'a Skin,
     precision: Precision,
     widest: f32,
+    /// Where on a collider's surface the widest gap there was found.
+    place: Option<Vec3>,
 }
 
 impl GapSearch<'_> {
@@ -160,7 +167,9 @@ impl GapSearch<'_> {
             return (distance + margin, nearest);
         }
         let gap = margin + if self.skin.is_air(point) { distance } else { -distance };
-        self.widest = self.widest.max(gap);
+        if gap > self.widest {
+            (self.widest, self.place) = (gap, Some(point));
+        }
         (gap, nearest)
     }
 
@@ -181,31 +190,39 @@ impl GapSearch<'_> {
 
     /// A box round a room lies flat on its walls, and the gap is all on the inside.
     fn sound_depths(&mut self, piece: &Piece) {
-        let skin = self.skin;
-        let clearance = |point: Vec3| {
-            (piece.shape.contains_point(&piece.pose, point) && skin.is_air(point))
-                .then(|| (point, skin.nearest(point).0))
-        };
         let local = Bounds::from(piece.shape.compute_local_aabb());
         // Roberts' sequence, which spreads any number of points evenly and starts at the centre.
         let spread = |i: usize| (0.5 + vec3(0.819_172_5, 0.671_043_6, 0.549_700_5) * i as f32).fract();
         let samples = (0..DEPTH_SAMPLES).map(|i| piece.pose * (local.min + local.size() * spread(i)));
-        let Some((mut point, mut widest)) = super::cheapest(samples.filter_map(clearance), |found| -found.1)
-        else {
+        let filled = samples
+            .filter(|&point| piece.shape.contains_point(&piece.pose, point) && self.skin.is_air(point));
+        if let Some(clearest) = super::cheapest(filled, |&point| -self.skin.nearest(point).0) {
+            self.climb(piece, clearest);
+        }
+    }
+
+    /// Moves away from the mesh through the air that a piece fills, to the top of the nearest peak.
+    fn climb(&mut self, piece: &Piece, start: Vec3) {
+        let within = |point: Vec3| piece.shape.project_point(&piece.pose, point, true).point;
+        let mut point = within(start);
+        if !self.skin.is_air(point) {
             return;
-        };
-        let mut stride = widest * 0.5;
+        }
+        let mut clearance = self.skin.nearest(point).0;
+        let mut stride = clearance * 0.5;
         for _ in 0..CLIMB_STEPS {
-            let steps = (0..27).map(|i| vec3((i % 3) as f32, (i / 3 % 3) as f32, (i / 9) as f32) - 1.0);
-            let farther =
-                steps.map(|step| point + step * stride).filter(|&next| skin.nearest(next).0 > widest);
-            match farther.filter_map(clearance).next() {
-                Some(better) => (point, widest) = better,
-                None => stride *= 0.5,
-            }
-            self.widest = self.widest.max(widest);
-            if self.is_decided() || widest + stride * 2.0 <= self.floor() {
+            self.widest = self.widest.max(clearance + piece.margin);
+            if self.is_decided() || clearance + piece.margin + stride * 2.0 <= self.floor() {
                 break;
+            }
+            let steps = (0..27).map(|i| vec3((i % 3) as f32, (i / 3 % 3) as f32, (i / 9) as f32) - 1.0);
+            let mut tried =
+                steps.map(|step| within(point + step * stride)).map(|next| (next, self.skin.nearest(next).0));
+            match tried
+                .find(|&(next, clear)| clear > clearance + stride * WORTH_A_STEP && self.skin.is_air(next))
+            {
+                Some(better) => (point, clearance) = better,
+                None => stride *= 0.5,
             }
         }
     }

@@ -38,23 +38,43 @@ struct Face {
     corners: [usize; 3],
     normal: Point,
     origin: Point,
-    /// The points above it that no other face has claimed.
+    /// The length of `normal`.
+    scale: f64,
+    /// The points that are farther above it than above the other faces that were made with it.
     outside: Vec<usize>,
     /// The highest of those, and its distance in grid steps.
     peak: Option<(usize, f64)>,
 }
 
 impl Face {
-    /// Takes the points that are above it out of `unclaimed`.
-    fn new(corners: [usize; 3], grid: &[Point], unclaimed: &mut Vec<usize>) -> Self {
-        let [a, b, c] = corners.map(|i| grid[i]);
-        let normal = cross(minus(b, a), minus(c, a));
-        let mut face = Self { corners, normal, origin: a, outside: Vec::new(), peak: None };
-        face.outside = unclaimed.extract_if(.., |&mut i| face.height(grid[i]) > 0).collect();
-        // Of a level row of points, the last in grid order is at its end, and so is a true corner.
-        let peak = face.outside.iter().copied().max_by_key(|&i| (face.height(grid[i]), grid[i]));
-        face.peak = peak.map(|i| (i, face.height(grid[i]) as f64 / length(normal)));
-        face
+    /// New faces, with the points that are outside them shared out.
+    fn batch(
+        corners: impl Iterator<Item = [usize; 3]>,
+        grid: &[Point],
+        points: impl Iterator<Item = usize>,
+    ) -> Vec<Self> {
+        let bare = |corners: [usize; 3]| {
+            let [a, b, c] = corners.map(|i| grid[i]);
+            let normal = cross(minus(b, a), minus(c, a));
+            Self { corners, normal, origin: a, scale: length(normal), outside: Vec::new(), peak: None }
+        };
+        let mut faces: Vec<_> = corners.map(bare).collect();
+        for point in points {
+            let (mut owner, mut highest) = (None, ON_HULL);
+            for face in &mut faces {
+                let distance = face.height(grid[point]) as f64 / face.scale;
+                if distance > highest {
+                    (owner, highest) = (Some(face), distance);
+                }
+            }
+            let Some(face) = owner else { continue };
+            face.outside.push(point);
+            // Of a level row of points, the last in grid order is at its end, and so is a true corner.
+            if face.peak.is_none_or(|(peak, distance)| (highest, grid[point]) > (distance, grid[peak])) {
+                face.peak = Some((point, highest));
+            }
+        }
+        faces
     }
 
     fn height(&self, point: Point) -> i64 {
@@ -77,31 +97,27 @@ impl ConvexHull {
         Self::exact(&thickened(points)?, budget)
     }
 
-    fn exact(points: &[Vec3], budget: usize) -> Option<Self> {
+    /// As [`Self::of`], but `None` for points in one plane.
+    pub fn exact(points: &[Vec3], budget: usize) -> Option<Self> {
         let bounds = Bounds::of(points.iter().copied());
         let scale = GRID / bounds.size().max_element();
         let grid: Vec<Point> =
             points.iter().map(|&p| ((p - bounds.min) * scale).to_array().map(|x| x.round() as i64)).collect();
         let [a, b, c, d] = tetrahedron(&grid)?;
-        let mut unclaimed: Vec<usize> = (0..grid.len()).collect();
-        let mut faces: Vec<Face> = [[a, c, b], [a, b, d], [b, c, d], [c, a, d]]
-            .map(|corners| Face::new(corners, &grid, &mut unclaimed))
-            .into();
+        let mut faces =
+            Face::batch([[a, c, b], [a, b, d], [b, c, d], [c, a, d]].into_iter(), &grid, 0..grid.len());
 
         // Euler's formula gives the number of corners.
         while faces.len() / 2 + 2 < budget {
             let peaks = faces.iter().filter_map(|face| face.peak);
-            let Some((peak, _)) = peaks.max_by(|a, b| a.1.total_cmp(&b.1)).filter(|peak| peak.1 > ON_HULL)
-            else {
-                break;
-            };
+            let Some((peak, _)) = peaks.max_by(|a, b| a.1.total_cmp(&b.1)) else { break };
             let lit: Vec<Face> = faces.extract_if(.., |face| face.height(grid[peak]) > 0).collect();
             let mut edges: Vec<[usize; 2]> =
                 lit.iter().flat_map(|&Face { corners: [a, b, c], .. }| [[a, b], [b, c], [c, a]]).collect();
             edges.sort_unstable();
-            unclaimed = lit.into_iter().flat_map(|face| face.outside).collect();
             let horizon = edges.iter().filter(|&&[from, to]| edges.binary_search(&[to, from]).is_err());
-            faces.extend(horizon.map(|&[from, to]| Face::new([from, to, peak], &grid, &mut unclaimed)));
+            let orphans = lit.into_iter().flat_map(|face| face.outside);
+            faces.extend(Face::batch(horizon.map(|&[from, to]| [from, to, peak]), &grid, orphans));
         }
 
         let mut used: Vec<usize> = faces.iter().flat_map(|face| face.corners).collect();
