@@ -2,9 +2,16 @@
 
 use glam::Vec3;
 use parry3d::query::{self, Ray, ShapeCastOptions};
-use parry3d::shape::{Ball, Shape};
+use parry3d::shape::{Ball, Shape, ShapeType};
 
 use crate::geometry::{Bounds, Pose};
+
+/// A cast has arrived when the gap is below this many metres.
+const ARRIVED: f32 = 2e-5;
+/// A cast at a face takes two steps. One that grazes a curve halves its way there.
+const MAX_ADVANCES: usize = 32;
+/// GJK's normal at a gap of nothing can be noise. It is trusted within this cosine of the one before.
+const STEADY_NORMAL: f32 = 0.99;
 
 static POINT: Ball = Ball { radius: 0.0 };
 
@@ -88,22 +95,56 @@ impl<'a> Placed<'a> {
 
     /// Moves along a unit direction until it meets another shape. One that starts inside meets it at once.
     pub fn cast(&self, other: &Placed, direction: Vec3, length: f32) -> Option<Touch> {
-        let margins = self.margin + other.margin;
-        if self.is_point() && margins == 0.0 {
-            let ray = Ray::new(self.pose.translation, direction);
-            let hit = other.shape.cast_ray_and_get_normal(&other.pose, &ray, length, true)?;
-            let normal = hit
-                .normal
-                .try_normalize()
-                .map_or(-direction, |normal| normal * -normal.dot(direction).signum());
-            return Some(Touch {
-                distance: hit.time_of_impact,
-                point: ray.point_at(hit.time_of_impact),
-                normal,
-            });
+        let has_formula =
+            matches!(other.shape.shape_type(), ShapeType::Triangle | ShapeType::Cuboid | ShapeType::Ball);
+        if self.is_point() && self.margin + other.margin == 0.0 && has_formula {
+            self.cast_ray(other, direction, length)
+        } else if self.shape.is_convex() && other.shape.is_convex() {
+            self.advance(other, direction, length)
+        } else {
+            self.cast_mesh(other, direction, length)
         }
+    }
+
+    fn cast_ray(&self, other: &Placed, direction: Vec3, length: f32) -> Option<Touch> {
+        let ray = Ray::new(self.pose.translation, direction);
+        let hit = other.shape.cast_ray_and_get_normal(&other.pose, &ray, length, true)?;
+        let normal =
+            hit.normal.try_normalize().map_or(-direction, |normal| normal * -normal.dot(direction).signum());
+        Some(Touch { distance: hit.time_of_impact, point: ray.point_at(hit.time_of_impact), normal })
+    }
+
+    /// Steps to the plane that parts the two shapes until there is no gap left: Newton's method on a
+    /// convex function, which cannot overshoot. parry's own cast stops millimetres short of round
+    /// shapes, and misses some that it meets squarely.
+    fn advance(&self, other: &Placed, direction: Vec3, length: f32) -> Option<Touch> {
+        let mut touch = self.gap(other, length)?;
+        let mut travelled = 0.0;
+        for _ in 0..MAX_ADVANCES {
+            if touch.distance <= 0.0 {
+                break;
+            }
+            let closing = -touch.normal.dot(direction);
+            travelled += touch.distance / closing;
+            if !(closing > 0.0 && travelled <= length) {
+                return None;
+            }
+            let moved = Placed { pose: self.pose.append_translation(direction * travelled), ..*self };
+            let next = moved.gap(other, length - travelled + ARRIVED)?;
+            // Far from the origin, positions themselves are coarser than `ARRIVED`.
+            if next.distance <= ARRIVED.max(next.point.abs().max_element() * f32::EPSILON * 2.0) {
+                let steady = next.normal.dot(touch.normal) > STEADY_NORMAL;
+                touch = Touch { normal: if steady { next.normal } else { touch.normal }, ..next };
+                break;
+            }
+            touch = next;
+        }
+        Some(Touch { distance: travelled, ..touch })
+    }
+
+    fn cast_mesh(&self, other: &Placed, direction: Vec3, length: f32) -> Option<Touch> {
         let options = ShapeCastOptions {
-            target_distance: margins,
+            target_distance: self.margin + other.margin,
             ..ShapeCastOptions::with_max_time_of_impact(length)
         };
         let hit = query::cast_shapes(
@@ -116,14 +157,11 @@ impl<'a> Placed<'a> {
             options,
         )
         .ok()??;
-        // A cast's own witness points are coarse, so take them from the gap where it stopped.
-        let stopped = Placed { pose: self.pose.append_translation(direction * hit.time_of_impact), ..*self };
-        let coarse = Touch {
-            distance: 0.0,
-            point: other.pose * hit.witness1,
-            normal: other.pose.rotation * hit.normal1,
-        };
-        let exact = stopped.gap(other, 0.01).filter(|touch| touch.normal.dot(coarse.normal) > 0.9);
-        Some(Touch { distance: hit.time_of_impact, ..exact.unwrap_or(coarse) })
+        let normal = other.pose.rotation * hit.normal1;
+        Some(Touch {
+            distance: hit.time_of_impact,
+            point: other.pose * hit.witness1 + normal * other.margin,
+            normal,
+        })
     }
 }
