@@ -50,7 +50,7 @@ impl Rigid {
                 .user_data(index.0 as u128);
             rapier.insert_collider(builder, collider.mount.body.map(|body| handles[body.0]));
         }
-        joints::insert_all(&mut rapier, def, &handles);
+        let motors = joints::insert_all(&mut rapier, def, &handles);
 
         // A step of no time finds the contacts of tick 0 and moves nothing.
         rapier.integration_parameters.dt = 0.0;
@@ -58,6 +58,7 @@ impl Rigid {
         rapier.integration_parameters.dt = def.settings.dt();
         Self {
             rapier,
+            motors,
             marks: vec![Marks::default(); handles.len()],
             handles: handles.into(),
             surfaces: Arc::new(surfaces),
@@ -83,6 +84,8 @@ fn dynamic(dynamics: &Dynamics) -> RigidBodyBuilder {
         .linvel(unlocked(dynamics.velocity, dynamics.lock_position))
         .angvel(unlocked(dynamics.spin.map(f32::to_radians), dynamics.lock_rotation))
         .locked_axes(locked)
+        // Precession would leak spin onto a locked axis.
+        .gyroscopic_forces_enabled(!dynamics.lock_rotation.contains(&true))
         .ccd_enabled(dynamics.continuous)
         .can_sleep(dynamics.can_sleep)
         // Small balls roll faster than Rapier's cap on spin allows.

@@ -28,8 +28,9 @@ impl Rigid {
                 let data = &manifold.data;
                 for contact in &data.solver_contacts {
                     // The contact's own distance can be ticks old, so measure between its anchors.
-                    let (on_first, on_second) =
-                        data.solver_contact_world_points(contact, &self.rapier.bodies);
+                    let (on_first, on_second) = self
+                        .rolling_points(pair, data, contact)
+                        .unwrap_or_else(|| data.solver_contact_world_points(contact, &self.rapier.bodies));
                     let gap = (on_second - on_first).dot(data.normal);
                     let impulse = manifold.points[contact.contact_indices()[0] as usize].data.impulse;
                     if impulse <= 0.0 && gap > TOUCH_GAP {

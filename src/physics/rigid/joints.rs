@@ -1,31 +1,35 @@
 //! Our joints as Rapier's generic one. A joint's axis is the X of its frames.
 
 use rapier3d::prelude::{
-    GenericJoint, JointAxesMask, JointAxis, MotorModel, PhysicsWorld, RigidBodyBuilder, RigidBodyHandle,
-    RopeJoint, SpringJoint,
+    GenericJoint, JointAxesMask, JointAxis, PhysicsWorld, RigidBodyBuilder, RigidBodyHandle, RopeJoint,
+    SpringJoint,
 };
 
+use super::motors::Motor;
 use crate::parts::{AngleLimits, BallJoint, Hinge, JointKind, Rope, Slider, Spring};
 use crate::physics::{JointDef, Mount, WorldDef};
 
-/// How hard a motor chases its speed, in 1/s. High, so that its torque is what limits it.
-const MOTOR_GAIN: f32 = 1e4;
-/// A motor with a target closes the gap at this rate, in 1/s, when its speed would allow more.
-const SERVO_RATE: f32 = 10.0;
-
-pub fn insert_all(rapier: &mut PhysicsWorld, def: &WorldDef, handles: &[RigidBodyHandle]) {
+/// Gives the motors of those that have one.
+pub(super) fn insert_all(
+    rapier: &mut PhysicsWorld,
+    def: &WorldDef,
+    handles: &[RigidBodyHandle],
+) -> Vec<Motor> {
     if def.joints.is_empty() {
-        return;
+        return Vec::new();
     }
     let ground = rapier.insert_body(RigidBodyBuilder::fixed());
     let handle = |mount: &Mount| mount.body.map_or(ground, |body| handles[body.0]);
+    let mut motors = Vec::new();
     for joint in def.joints.iter().filter(|joint| joint.acts(def)) {
         let mut generic = generic(joint);
         // The far body comes first, so that angles and travel are those of the object itself.
         generic.set_local_frame1(def.local(&joint.far)).set_local_frame2(def.local(&joint.near));
         generic.set_contacts_enabled(joint.collide);
-        rapier.insert_impulse_joint(handle(&joint.far), handle(&joint.near), generic);
+        let inserted = rapier.insert_impulse_joint(handle(&joint.far), handle(&joint.near), generic);
+        motors.extend(Motor::attach(rapier, inserted, &joint.kind));
     }
+    motors
 }
 
 impl JointDef {
@@ -40,29 +44,17 @@ fn generic(def: &JointDef) -> GenericJoint {
     let radians = |limits: &AngleLimits| [limits.min.to_radians(), limits.max.to_radians()];
     match &def.kind {
         JointKind::Fixed => GenericJoint::new(JointAxesMask::LOCKED_FIXED_AXES),
-        JointKind::Hinge(Hinge { limits, motor, .. }) => {
+        JointKind::Hinge(Hinge { limits, .. }) => {
             let mut joint = GenericJoint::new(JointAxesMask::LOCKED_REVOLUTE_AXES);
             if let Some(limits) = limits {
                 joint.set_limits(JointAxis::AngX, radians(limits));
             }
-            if let Some(motor) = motor {
-                drive(
-                    &mut joint,
-                    JointAxis::AngX,
-                    motor.speed.to_radians(),
-                    motor.torque,
-                    motor.target.map(f32::to_radians),
-                );
-            }
             joint
         }
-        JointKind::Slider(Slider { limits, motor, .. }) => {
+        JointKind::Slider(Slider { limits, .. }) => {
             let mut joint = GenericJoint::new(JointAxesMask::LOCKED_PRISMATIC_AXES);
             if let Some(limits) = limits {
                 joint.set_limits(JointAxis::LinX, [limits.min, limits.max]);
-            }
-            if let Some(motor) = motor {
-                drive(&mut joint, JointAxis::LinX, motor.speed, motor.force, motor.target);
             }
             joint
         }
@@ -82,16 +74,4 @@ fn generic(def: &JointDef) -> GenericJoint {
         }
         JointKind::Rope(Rope { length, .. }) => RopeJoint::new(length.unwrap_or(span)).into(),
     }
-}
-
-fn drive(joint: &mut GenericJoint, axis: JointAxis, speed: f32, strength: f32, target: Option<f32>) {
-    joint.set_motor_model(axis, MotorModel::AccelerationBased).set_motor_max_force(axis, strength);
-    match target {
-        None => joint.set_motor_velocity(axis, speed, MOTOR_GAIN),
-        Some(target) => {
-            // It sets off at `speed`, and slows as it nears the target.
-            let rate = (speed.abs() / target.abs().max(f32::EPSILON)).min(SERVO_RATE);
-            joint.set_motor_position(axis, target, MOTOR_GAIN * rate, MOTOR_GAIN)
-        }
-    };
 }

@@ -5,6 +5,8 @@ mod contacts;
 mod hooks;
 mod inputs;
 mod joints;
+mod motors;
+mod rolling;
 
 use std::sync::Arc;
 
@@ -20,6 +22,7 @@ pub struct Rigid {
     rapier: PhysicsWorld,
     handles: Arc<[RigidBodyHandle]>,
     surfaces: Arc<Surfaces>,
+    motors: Vec<motors::Motor>,
     marks: Vec<Marks>,
 }
 
@@ -52,6 +55,7 @@ impl Clone for Rigid {
             rapier,
             handles: self.handles.clone(),
             surfaces: self.surfaces.clone(),
+            motors: self.motors.clone(),
             marks: self.marks.clone(),
         }
     }
@@ -82,6 +86,7 @@ impl Rigid {
         for &(body, force) in forces {
             self.rapier.bodies[self.handles[body.0]].add_force(force, true);
         }
+        self.motors.iter_mut().for_each(|motor| motor.steer(&mut self.rapier, &stage.def.settings));
         self.step_bare();
         for &(body, _) in forces {
             self.rapier.bodies[self.handles[body.0]].reset_forces(false);
@@ -89,6 +94,7 @@ impl Rigid {
         for &handle in self.rapier.quarantine().bodies() {
             self.marks[self.rapier.bodies[handle].user_data as usize].frozen = true;
         }
+        self.settle_balls(stage);
         self.launch_from_pads(stage);
     }
 
