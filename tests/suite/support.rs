@@ -1,8 +1,10 @@
 //! Small scenes for tests.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use glam::Vec3;
+use proptest::test_runner::{Config, RngSeed};
 use rigyard::parts::*;
 use rigyard::physics::{BodyState, EventKind};
 use rigyard::project::{Look, Object, Project};
@@ -11,6 +13,61 @@ use rigyard::sim::{Models, Scene, Timeline};
 #[track_caller]
 pub fn assert_near(actual: f32, expected: f32, tolerance: f32) {
     assert!((actual - expected).abs() <= tolerance, "{actual} is not within {tolerance} of {expected}");
+}
+
+#[track_caller]
+pub fn assert_close(actual: Vec3, expected: Vec3, tolerance: f32) {
+    assert!(actual.distance(expected) <= tolerance, "{actual} is not within {tolerance} of {expected}");
+}
+
+#[track_caller]
+pub fn assert_mentions(text: &str, words: &[&str]) {
+    for word in words {
+        assert!(text.contains(word), "{word:?} is not in {text:?}");
+    }
+}
+
+/// In m/s².
+pub const GRAVITY: f32 = 9.81;
+
+/// The same cases on every run.
+pub fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
+
+/// A path in the repository.
+pub fn repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// The scene of a project or a glTF file.
+pub fn open(path: &Path) -> Scene {
+    let (project, models, _) = rigyard::sim::open(path).unwrap();
+    Scene::new(Arc::new(project), models)
+}
+
+pub fn id_of(scene: &Scene, name: &str) -> ObjectId {
+    let node = scene.nodes.iter().find(|node| node.object.name == name);
+    node.unwrap_or_else(|| panic!("there is no {name:?}")).object.id
+}
+
+/// A cube with this side.
+pub fn cube(side: f32) -> Shape {
+    Shape::cuboid(Vec3::splat(side))
+}
+
+/// A body of this mass that nothing slows.
+pub fn weighing(mass: f32) -> Dynamics {
+    Dynamics { mass: Some(mass), angular_damping: 0.0, ..Dynamics::default() }
+}
+
+/// A body of 1 kg that keeps this velocity.
+pub fn drifting(velocity: Vec3) -> Dynamics {
+    Dynamics { velocity, gravity_factor: 0.0, ..weighing(1.0) }
+}
+
+pub fn trigger(shape: Shape) -> Part {
+    Part::Collider(Collider { trigger: true, ..Collider::of(shape) })
 }
 
 pub fn collider(shape: Shape) -> Part {
@@ -58,14 +115,44 @@ impl Sketch {
         id
     }
 
+    pub fn edit_collider(&mut self, id: ObjectId, edit: impl Fn(&mut Collider)) {
+        self.object(id).colliders_mut().for_each(edit);
+    }
+
+    /// What all is made of, unless it says otherwise.
+    pub fn material(&mut self) -> &mut Material {
+        &mut self.project.materials[0]
+    }
+
+    /// Gives an object a material of its own.
+    pub fn make_of(&mut self, id: ObjectId, material: Material) {
+        let name = MaterialName::from(format!("Material {}", id.0).as_str());
+        self.edit_collider(id, |collider| collider.material = name.clone());
+        self.project.materials.push(Material { name, ..material });
+    }
+
+    /// Adds a layer that ignores the default one.
+    pub fn ghost_layer(&mut self) -> LayerName {
+        let layer = Layer { ignores: vec![LayerName::default()], ..Layer::named("Ghosts".into()) };
+        self.project.layers.push(layer.clone());
+        layer.name
+    }
+
+    pub fn join(&mut self, id: ObjectId, to: Option<ObjectId>, anchor: Vec3, kind: JointKind) {
+        self.object(id).parts.push(Part::Joint(Joint { kind, to, anchor, collide: false }));
+    }
+
+    pub fn input(&mut self, start: Tick, object: ObjectId, input: Input) {
+        self.project.takes.push(Take { object, start, input });
+    }
+
     pub fn scene(&self) -> Scene {
         self.project.validate().unwrap();
         Scene::new(Arc::new(self.project.clone()), Models::of(&self.project))
     }
 
     pub fn run(&self) -> Run {
-        let scene = self.scene();
-        Run { timeline: Timeline::of(&scene), scene }
+        Run::of(self.scene())
     }
 }
 
@@ -75,6 +162,25 @@ pub struct Run {
 }
 
 impl Run {
+    pub fn of(scene: Scene) -> Self {
+        Self { timeline: Timeline::of(&scene), scene }
+    }
+
+    /// A body's state at each of some ticks.
+    pub fn track(&mut self, ticks: std::ops::RangeInclusive<Tick>, id: ObjectId) -> Vec<BodyState> {
+        ticks.map(|tick| self.at(tick, id)).collect()
+    }
+
+    /// A body's mean acceleration between two ticks.
+    pub fn acceleration(&mut self, from: Tick, to: Tick, id: ObjectId) -> Vec3 {
+        let before = self.at(from, id).velocity;
+        (self.at(to, id).velocity - before) / ((to - from) as f32 * self.scene.def.settings.dt())
+    }
+
+    pub fn position(&mut self, tick: Tick, id: ObjectId) -> Vec3 {
+        self.at(tick, id).pose.translation
+    }
+
     /// A body's state at a tick.
     pub fn at(&mut self, tick: Tick, id: ObjectId) -> BodyState {
         self.timeline.seek(tick);
@@ -86,4 +192,9 @@ impl Run {
         self.timeline.seek(tick);
         self.timeline.recording().events().map(|event| event.kind).collect()
     }
+}
+
+/// The greatest of some measure over a track.
+pub fn most(track: &[BodyState], measure: impl Fn(&BodyState) -> f32) -> f32 {
+    track.iter().map(measure).fold(f32::MIN, f32::max)
 }
