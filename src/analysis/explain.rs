@@ -5,7 +5,7 @@ use glam::Vec3;
 use crate::geometry::Bounds;
 use crate::parts::ObjectId;
 use crate::physics::query::{Placed, Touch};
-use crate::physics::{ColliderDef, ColliderIndex, CollisionWorld, Status};
+use crate::physics::{BodyIndex, ColliderDef, ColliderIndex, CollisionWorld, Status};
 use crate::sim::Scene;
 
 /// Colliders within this many metres are touching, as they are for events.
@@ -69,11 +69,14 @@ pub fn pair(scene: &Scene, world: &CollisionWorld, a: ObjectId, b: ObjectId) -> 
     let mut checks = vec![Check { passed: true, text: "Both have colliders.".to_owned() }];
     checks.extend(RULES.map(|rule| case.check(rule, pair)));
     let distance = nearest.map(|(_, touch)| touch.distance);
-    checks.extend(distance.map(|distance| Check { passed: distance <= TOUCHING, text: spacing(distance) }));
+    let touching = TOUCHING + case.skins(pair);
+    checks.extend(
+        distance.map(|distance| Check { passed: distance <= touching, text: spacing(distance, touching) }),
+    );
 
     let verdict = match (RULES.into_iter().find(|&rule| !case.passes(rule, pair)), distance) {
         (Some(rule), _) => format!("{first:?} and {second:?} cannot collide: {}.", rule.failure()),
-        (None, Some(distance)) if distance <= TOUCHING => format!("{first:?} and {second:?} are colliding."),
+        (None, Some(distance)) if distance <= touching => format!("{first:?} and {second:?} are colliding."),
         (None, Some(distance)) => {
             format!("{first:?} and {second:?} can collide, but are {} apart.", length(distance))
         }
@@ -104,8 +107,8 @@ fn length(metres: f32) -> String {
     }
 }
 
-fn spacing(distance: f32) -> String {
-    if distance > TOUCHING {
+fn spacing(distance: f32, touching: f32) -> String {
+    if distance > touching {
         format!("Their colliders are {} apart at this tick.", length(distance))
     } else if distance < -TOUCHING {
         format!("Their colliders overlap by {} at this tick.", length(-distance))
@@ -171,6 +174,18 @@ impl Case<'_> {
         nearest
     }
 
+    fn is_character(&self, body: Option<BodyIndex>) -> bool {
+        body.is_some_and(|body| self.world.stage().def.character(body).is_some())
+    }
+
+    /// A character touches things with its skin, and keeps its shape that far from them.
+    fn skins(&self, pair: Pair) -> f32 {
+        let def = &self.world.stage().def;
+        pair.iter()
+            .filter_map(|&collider| Some(def.character(self.def(collider).mount.body?)?.settings.skin))
+            .sum()
+    }
+
     fn passes(&self, rule: Rule, pair: Pair) -> bool {
         let def = &self.world.stage().def;
         let [a, b] = pair.map(|collider| self.def(collider).mount.body);
@@ -178,7 +193,9 @@ impl Case<'_> {
             Rule::DifferentBodies => a.is_none() || a != b,
             Rule::Enabled => pair.iter().all(|&collider| self.world.is_present(collider)),
             Rule::Layers => def.layers_meet(self.world.layer(pair[0]), self.world.layer(pair[1])),
-            Rule::OneIsDynamic => def.is_dynamic(a) || def.is_dynamic(b),
+            Rule::OneIsDynamic => {
+                [a, b].into_iter().any(|body| def.is_dynamic(body) || self.is_character(body))
+            }
             Rule::Solid => pair.iter().all(|&collider| !self.def(collider).trigger),
             Rule::NotJoined => def.joint_parting(a, b).is_none(),
         }
@@ -195,6 +212,7 @@ impl Case<'_> {
         let [kind_a, kind_b] = [a, b].map(|body| match body {
             None => "static",
             _ if def.is_dynamic(body) => "dynamic",
+            _ if self.is_character(body) => "a character",
             _ => "kinematic",
         });
         let text = match (rule, passed) {
@@ -212,8 +230,8 @@ impl Case<'_> {
             ),
             (Rule::OneIsDynamic, true) => format!("{first:?} is {kind_a} and {second:?} is {kind_b}."),
             (Rule::OneIsDynamic, false) => format!(
-                "{first:?} is {kind_a} and {second:?} is {kind_b}, and only a dynamic body is stopped by a \
-                 contact. Make one of them dynamic."
+                "{first:?} is {kind_a} and {second:?} is {kind_b}, and only a dynamic body or a character \
+                 is stopped by a contact. Make one of them dynamic."
             ),
             (Rule::Solid, true) => "Neither is a trigger.".to_owned(),
             (Rule::Solid, false) if colliders.iter().all(|collider| collider.trigger) => {

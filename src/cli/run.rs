@@ -60,7 +60,7 @@ impl Run {
         let mut timeline = Timeline::of(&scene).with_budget(MEMORY_BUDGET);
         if let Some(path) = &self.csv {
             let is_input = crate::sim::is_model_path(path)
-                || path.extension().is_some_and(|extension| extension == "ron");
+                || path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron"));
             if is_input {
                 return Err(Failure::Usage(format!(
                     "{} is named like a project or a model; give --csv a .csv file",

@@ -54,8 +54,14 @@ fn float(bytes: &[u8], component: ComponentType, normalized: bool) -> f32 {
 }
 
 impl GltfFile<'_> {
-    /// Elements as `N` floats. Components that the accessor lacks, such as a colour's alpha, are 1.
+    /// Elements as `N` floats. An accessor of three gives four with a 1, as for a colour's alpha.
     pub fn floats<const N: usize, T: From<[f32; N]>>(&self, index: usize) -> Result<Vec<T>> {
+        let width = self.layout(index)?.width;
+        if width < N && (width, N) != (3, 4) {
+            return damaged(format!(
+                "accessor {index} has {width} numbers to an element where {N} are needed"
+            ));
+        }
         let values = self.read(index, |element, layout, normalized| {
             let mut value = [1.0; N];
             for (slot, bytes) in value.iter_mut().zip(element.chunks_exact(layout.component.size())) {

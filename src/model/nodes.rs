@@ -46,6 +46,11 @@ pub fn read_scene(file: &GltfFile, appearances: &[Arc<Appearance>]) -> Result<Ve
             .extend(node.children.iter().flatten().rev().map(|child| (child.value(), Some(at), depth + 1)));
     }
 
+    // Without a scene, every node is under a root unless it is under a ring.
+    if let Some(index) = placed.iter().position(Option::is_none).filter(|_| root.scenes.is_empty()) {
+        return damaged(format!("node {index}, or one above it, is its own ancestor"));
+    }
+
     let mut nodes = tree.nodes;
     let mesh_of = |node: &json::Node| node.mesh.map_or(0, |mesh| mesh.value());
     let posed = |node: &json::Node| node.skin.is_some() || node.weights.is_some();

@@ -15,7 +15,7 @@ pub enum ProjectError {
     Write { path: PathBuf, cause: io::Error },
     #[error("{}:{cause}", path.display())]
     Syntax { path: PathBuf, cause: SyntaxError },
-    #[error("{}:{}: {cause}", path.display(), place.map_or(String::new(), |(line, column)| format!("{line}:{column}")))]
+    #[error("{}{}: {cause}", path.display(), place.map_or(String::new(), |(line, column)| format!(":{line}:{column}")))]
     Invalid { path: PathBuf, place: Option<(usize, usize)>, cause: Box<Invalid> },
 }
 
@@ -89,19 +89,49 @@ fn read_text(path: &Path) -> io::Result<String> {
     if !std::fs::metadata(path)?.is_file() {
         return Err(io::Error::other("it is not a regular file"));
     }
-    String::from_utf8(std::fs::read(path)?)
-        .map_err(|_| io::Error::other("it is not UTF-8 text; save it as UTF-8"))
+    decode(std::fs::read(path)?)
 }
 
-/// The line and column of a fault: the last key of its field after the name of its subject.
+/// UTF-8, or the UTF-16 that Windows PowerShell and older Notepads write.
+fn decode(bytes: Vec<u8>) -> io::Result<String> {
+    let unit: fn([u8; 2]) -> u16 = match bytes[..] {
+        [0xff, 0xfe, ..] => u16::from_le_bytes,
+        [0xfe, 0xff, ..] => u16::from_be_bytes,
+        _ => {
+            return String::from_utf8(bytes).map_err(|error| {
+                let sound = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+                let line = sound.split(|&byte| byte == b'\n').count();
+                io::Error::other(format!("line {line} is not UTF-8 text; save the file as UTF-8"))
+            });
+        }
+    };
+    let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
+    String::from_utf16(&units).map_err(|_| io::Error::other("it is damaged UTF-16 text; save it as UTF-8"))
+}
+
+/// The line and column of a fault: the last key of its field after the name of its subject. Of
+/// several such keys, the first with the faulty number is taken.
 fn locate(text: &str, invalid: &Invalid) -> Option<(usize, usize)> {
     let by_id = invalid.object.and_then(|id| text.rfind(&format!("id: {},", id.0)));
     let by_name = || text.find(&invalid.subject[invalid.subject.find('"')?..]);
     let start = by_id.or_else(by_name).unwrap_or(0);
     let key = format!("{}:", invalid.field.rsplit('.').next()?);
-    let at = text[start..].find(&key).map(|at| start + at).or((start > 0).then_some(start))?;
+    let mut keys = text[start..].match_indices(&key).map(|(at, _)| start + at);
+    let faulty = invalid.fault.strip_prefix("is ").and_then(|rest| numbers(rest).next());
+    let holds_fault = |&at: &usize| {
+        faulty.is_some_and(|faulty| {
+            numbers(&text[at + key.len()..]).any(|number| number.total_cmp(&faulty).is_eq())
+        })
+    };
+    let at = keys.clone().find(holds_fault).or_else(|| keys.next()).or((start > 0).then_some(start))?;
     let place = error_at(text, at, String::new());
     Some((place.line, place.column))
+}
+
+/// The numbers that a text starts with, through any brackets and commas.
+fn numbers(text: &str) -> impl Iterator<Item = f32> {
+    let words = text.split(|c: char| c.is_whitespace() || "()[],".contains(c));
+    words.filter(|word| !word.is_empty()).map_while(|word| word.parse().ok())
 }
 
 /// Writes an asset at `wanted`, or beside it under another name if a different file is there.

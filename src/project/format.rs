@@ -34,6 +34,13 @@ pub fn to_ron(project: &Project) -> String {
 /// Reads a project as written: it is not validated, and its paths are still relative.
 pub fn from_ron(text: &str) -> Result<Project, SyntaxError> {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+    if text.trim().is_empty() {
+        return Err(error_at(
+            text,
+            0,
+            "the file is empty; the least that a project has is `(version: 1)`".to_owned(),
+        ));
+    }
     let parsed = options().from_str::<Project>(text);
     let version = parsed.as_ref().map(|project| project.version).ok().or_else(|| claimed_version(text));
     if let Some(version) = version.filter(|version| !(1..=FORMAT_VERSION).contains(version)) {

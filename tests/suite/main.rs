@@ -1,11 +1,19 @@
 //! All integration tests, in one binary so that they link once.
 
+mod architecture;
 mod bodies;
+mod cli;
+mod corpus;
+mod determinism;
 mod events;
+mod explaining;
 mod fitting;
+mod gltf;
 mod gltf_files;
 mod joints;
 mod kinematics;
+mod problems;
 mod queries;
+mod saving;
 mod support;
 mod zones;
