@@ -39,7 +39,8 @@ fn offset_at(route: &Route, seconds: f64) -> Vec3 {
 fn turn_at(turn: &Turn, seconds: f64) -> Quat {
     let turned = f64::from(turn.speed) * seconds;
     let degrees = match turn.swing.map(f64::from) {
-        None => turned % 360.0,
+        // After one turn the quaternion is negated, and the solver would see a whole turn in that tick.
+        None => turned % 720.0,
         Some(0.0) => 0.0,
         Some(swing) => swing * turned.signum() * (1.0 - (std::f64::consts::PI * turned / swing).cos()) * 0.5,
     };

@@ -76,6 +76,15 @@ fn a_turntable_carries_a_box_round() {
 }
 
 #[test]
+fn a_turntable_keeps_its_speed_from_one_turn_to_the_next() {
+    let mut sketch = Sketch::default();
+    let table = platform(&mut sketch, None, Some(Turn { speed: 200.0, ..Turn::default() }));
+    for state in sketch.run().track(1..=500, table) {
+        assert_close(state.spin, Vec3::Y * 200_f32.to_radians(), 0.01);
+    }
+}
+
+#[test]
 fn a_door_swings_to_its_angle_and_back() {
     for speed in [45.0, -45.0] {
         let mut sketch = Sketch::default();
