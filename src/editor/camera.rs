@@ -77,12 +77,21 @@ impl Camera {
     pub fn framing(self, bounds: Bounds, aspect: f32) -> Self {
         let Some(bounds) = bounds.non_empty().filter(|bounds| bounds.size().is_finite()) else { return self };
         let tangents = vec2(aspect, 1.0) * HALF_FOV_TANGENT * 0.92;
-        let needed = |corner: Vec3| {
-            let seen = self.rotation().inverse() * (corner - bounds.centre());
-            (seen.truncate().abs() / tangents).max_element() + if self.orthographic { 0.0 } else { seen.z }
-        };
-        let distance = bounds.corners().map(needed).into_iter().fold(0.0, f32::max);
-        Self { pivot: bounds.centre(), distance: distance.clamp(DISTANCE_RANGE.0, DISTANCE_RANGE.1), ..self }
+        // Each side of the view is pushed in until it touches a corner, and the eye is where they meet.
+        let (mut low, mut high) = (Vec2::MAX, Vec2::MIN);
+        for seen in bounds.corners().map(|corner| self.rotation().inverse() * (corner - bounds.centre())) {
+            let spread = if self.orthographic { Vec2::ZERO } else { tangents * seen.z };
+            (low, high) = (low.min(seen.truncate() - spread), high.max(seen.truncate() + spread));
+        }
+        let distances = (high - low) * 0.5 / tangents;
+        let distance = distances.max_element();
+        // Only the sides that touch say where the middle is.
+        let shift = (high + low) * 0.5 * (distances / distance.max(f32::MIN_POSITIVE)).powf(4.0);
+        Self {
+            pivot: bounds.centre() + self.rotation() * shift.extend(0.0),
+            distance: distance.clamp(DISTANCE_RANGE.0, DISTANCE_RANGE.1),
+            ..self
+        }
     }
 }
 

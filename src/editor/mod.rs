@@ -120,7 +120,7 @@ impl Editor {
         (self.view.section, self.follower, self.driving) = (None, None, false);
         self.camera = Camera::default();
         self.sync();
-        self.frame_all();
+        self.face_the_floor();
         self.remember_file();
     }
 
@@ -335,6 +335,27 @@ impl Editor {
             scene.nodes.iter().filter(|node| node.visible).map(|node| scene.bounds_of(node)).collect(),
         );
         self.framed = Some(self.camera);
+    }
+
+    /// Frames everything from the corner that sees the most floor, as many levels are open on one side.
+    fn face_the_floor(&mut self) {
+        const RAYS_ACROSS: u32 = 14;
+        let mut best = (0.0, Camera::default().yaw);
+        for (quarter, preference) in [(0.0, 1.25), (-1.0, 1.0), (1.0, 1.0), (2.0, 1.0)] {
+            self.camera.yaw = Camera::default().yaw + quarter * std::f32::consts::FRAC_PI_2;
+            self.frame_all();
+            let lens = self.lens();
+            let points =
+                (0..RAYS_ACROSS.pow(2)).map(|at| glam::uvec2(at % RAYS_ACROSS, at / RAYS_ACROSS).as_vec2());
+            let hits =
+                points.filter_map(|at| self.pick(lens.ray((at + 0.5) / RAYS_ACROSS as f32 * lens.size)));
+            let score = hits.filter(|hit| hit.normal.y > 0.7).count() as f32 * preference;
+            if score > best.0 {
+                best = (score, self.camera.yaw);
+            }
+        }
+        self.camera.yaw = best.1;
+        self.frame_all();
     }
 
     fn frame_box(&mut self, bounds: Bounds) {

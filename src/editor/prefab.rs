@@ -164,7 +164,7 @@ impl Prefab {
         };
         let plain = |form| piece(form, 0xb4b8bf, &[]);
         let (look, parts) = match self {
-            Self::Body(form) => (painted(0xe0a458), vec![dynamic(), solid(form.shape())]),
+            Self::Body(form) => (painted(0x3d7fd9), vec![dynamic(), solid(form.shape())]),
             Self::Collider(form) => (None, vec![solid(form.shape())]),
             Self::Trigger => (None, vec![trigger(Shape::cuboid(Vec3::splat(1.5)))]),
             Self::Block => plain(slab(2.0, 1.0, 2.0)),

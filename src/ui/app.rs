@@ -45,10 +45,11 @@ impl App {
         editor.apply(Intent::SetView(recall(storage, "view").unwrap_or_default()));
         Self {
             editor,
+            dialogs: Dialogs::new(gl.is_some()),
             dock: Dock::new(recall(storage, "layout"), gl),
             keys: Keys::default(),
             palette: Palette::default(),
-            dialogs: Dialogs::default(),
+
             toasts: Toasts::default(),
             script: None,
             title: String::new(),

@@ -49,7 +49,9 @@ fn default_layout() -> DockState<Tab> {
     let [rest, _] = tree.split_right(NodeIndex::root(), 0.775, vec![Inspector]);
     let [middle, left] = tree.split_left(rest, 0.225, vec![Outliner]);
     tree.split_below(left, 0.6, vec![Materials, Layers]);
-    tree.split_below(middle, 0.72, vec![Plots, Contacts, Events, Move, Inputs, Pairs, Problems]);
+    let [viewport, _] =
+        tree.split_below(middle, 0.73, vec![Plots, Contacts, Events, Move, Inputs, Pairs, Problems]);
+    tree[viewport].set_tab_bar_hidden(true);
     layout
 }
 
@@ -92,6 +94,7 @@ impl Dock {
         let mut viewer = Viewer { panels: &mut self.panels, cx, move_view: None };
         DockArea::new(&mut self.layout)
             .style(theme::dock_style(ui.style(), viewer.cx.colours))
+            .hidable_tab_bars(true)
             .show_close_buttons(false)
             .tab_context_menus(false)
             .show_leaf_close_all_buttons(false)

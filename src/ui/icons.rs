@@ -55,7 +55,7 @@ pub fn of_action(action: Action) -> Icon {
 
 pub fn of_part(kind: PartKind) -> Icon {
     match kind {
-        PartKind::Body => ICON_SPORTS_BASEBALL,
+        PartKind::Body => ICON_ANIMATION,
         PartKind::Collider => ICON_CHECK_BOX_OUTLINE_BLANK,
         PartKind::Joint => ICON_LINK,
         PartKind::Zone => ICON_AIR,

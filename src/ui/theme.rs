@@ -158,7 +158,9 @@ pub fn linear(colour: Color32, alpha: f32) -> Vec4 {
 }
 
 pub fn install(ctx: &Context) {
-    ctx.add_font(egui_material_icons::font_insert());
+    let mut icons = egui_material_icons::font_insert();
+    icons.data.tweak.y_offset_factor = 0.0;
+    ctx.add_font(icons);
     ctx.style_mut_of(Theme::Dark, |style| apply(style, &DARK));
     ctx.style_mut_of(Theme::Light, |style| apply(style, &LIGHT));
     ctx.set_theme(Theme::Dark);
@@ -224,6 +226,7 @@ fn apply(style: &mut Style, colours: &Colours) {
 pub fn dock_style(style: &Style, colours: &Colours) -> egui_dock::Style {
     let mut dock = egui_dock::Style::from_egui(style);
     dock.main_surface_border_stroke = Stroke::NONE;
+    dock.buttons.show_tab_bar_color = colours.hover;
     dock.separator.width = 3.0;
     dock.separator.extra = 90.0;
     dock.separator.color_idle = colours.chrome;
@@ -239,6 +242,7 @@ pub fn dock_style(style: &Style, colours: &Colours) -> egui_dock::Style {
     tab.tab_body.bg_fill = colours.panel;
     tab.tab_body.corner_radius = CornerRadius::ZERO;
     tab.tab_body.inner_margin = Margin::same(8);
+    tab.tab_body.hidden_tab_bar_drag_height = None;
     for (look, fill, text) in [
         (&mut tab.active, colours.panel, colours.strong),
         (&mut tab.focused, colours.panel, colours.strong),

@@ -143,3 +143,23 @@ fn a_long_run_stays_within_its_budget_and_keeps_every_event() {
             && thinned.recording().events().eq(whole.recording().events())
     );
 }
+
+#[test]
+fn the_editors_worker_gives_the_straight_run() {
+    use crate::editor::{editor_of, hash, hash_at, wait};
+    use rigyard::editor::{Action, Intent};
+    for example in EXAMPLES {
+        let expected = straight(Timeline::of(&scene_of(example)), TICKS);
+        let mut editor = editor_of(&example.project());
+        for tick in [TICKS, 31, 30, 0, 417] {
+            assert_eq!(hash_at(&mut editor, tick), expected[tick as usize], "{} at {tick}", example.title);
+        }
+        editor.apply(Intent::SetLoop(Some((400, TICKS))));
+        editor.apply(Action::PlayPause);
+        wait(&mut editor, |editor| {
+            let tick = editor.run().unwrap().moment.frame.tick;
+            assert_eq!(hash(editor), expected[tick as usize], "{} playing at {tick}", example.title);
+            tick != 417 && !(418..430).contains(&tick)
+        });
+    }
+}

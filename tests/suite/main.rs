@@ -6,6 +6,7 @@ mod characters;
 mod cli;
 mod corpus;
 mod determinism;
+mod editor;
 mod events;
 mod explaining;
 mod fitting;
@@ -17,4 +18,6 @@ mod problems;
 mod queries;
 mod saving;
 mod support;
+#[cfg(feature = "gui")]
+mod window;
 mod zones;

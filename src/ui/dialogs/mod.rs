@@ -10,13 +10,17 @@ use crate::editor::{Answer, Intent, Loss, Prompt};
 use crate::project::SourcePath;
 use path::PathDialog;
 
-#[derive(Default)]
 pub struct Dialogs {
     pub key_list: bool,
     path: Option<PathDialog>,
+    /// Without a real window, the system is not asked for its file dialog.
+    has_window: bool,
 }
 
 impl Dialogs {
+    pub fn new(has_window: bool) -> Self {
+        Self { key_list: false, path: None, has_window }
+    }
     pub fn show(&mut self, ctx: &Context, cx: &mut Cx) {
         self.key_list = self.key_list && key_list::show(ctx, cx.colours);
         let prompt = cx.editor.prompt();
@@ -25,9 +29,10 @@ impl Dialogs {
         let cancel = ("Cancel", Answer::Cancel);
         let answer = match prompt {
             None => return,
-            Some(Prompt::Path(purpose)) => {
-                self.path.get_or_insert_with(|| PathDialog::open(ctx, cx.editor, purpose.clone())).show(ctx)
-            }
+            Some(Prompt::Path(purpose)) => self
+                .path
+                .get_or_insert_with(|| PathDialog::open(ctx, cx.editor, purpose.clone(), self.has_window))
+                .show(ctx),
             Some(Prompt::Unsaved(_)) => {
                 let text =
                     format!("\"{}\" has changes that will be lost otherwise.", cx.editor.document().title());

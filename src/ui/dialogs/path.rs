@@ -13,6 +13,8 @@ const SHOWN_FOR: Duration = Duration::from_millis(900);
 
 pub struct PathDialog {
     pub purpose: PathPurpose,
+    /// Where a relative path starts.
+    folder: PathBuf,
     typed: String,
     /// The system dialog's answer, and how long it took.
     native: Option<Receiver<(Option<PathBuf>, Duration)>>,
@@ -20,13 +22,18 @@ pub struct PathDialog {
 }
 
 impl PathDialog {
-    pub fn open(ctx: &Context, editor: &Editor, purpose: PathPurpose) -> Self {
+    pub fn open(ctx: &Context, editor: &Editor, purpose: PathPurpose, has_window: bool) -> Self {
         let document = editor.document();
         let near = document.file().map(|file| &file.path).or(editor.recent().first());
         let folder = near.and_then(|path| path.parent()).map(PathBuf::from);
         let folder = folder.or_else(|| std::env::current_dir().ok()).unwrap_or_default();
         let saving = matches!(purpose, PathPurpose::SaveAs { .. });
         let name = if saving { format!("{}.ron", document.title()) } else { String::new() };
+        let typed = folder.join(&name).display().to_string();
+        crate::ui::widgets::focus_all(ctx, field_id());
+        if !has_window {
+            return Self { purpose, folder, typed, native: None, is_new: true };
+        }
         let (kind, extensions): (_, &[_]) = match purpose {
             PathPurpose::Open => ("Projects and levels", &["ron", "glb", "gltf"]),
             PathPurpose::SaveAs { .. } => ("Rigyard projects", &["ron"]),
@@ -45,7 +52,7 @@ impl PathDialog {
             _ = sender.send((path, opened.elapsed()));
             ctx.request_repaint();
         });
-        Self { purpose, typed: folder.join(name).display().to_string(), native: Some(native), is_new: true }
+        Self { purpose, folder, typed, native: Some(native), is_new: true }
     }
 
     pub fn show(&mut self, ctx: &Context) -> Option<Answer> {
@@ -66,7 +73,7 @@ impl PathDialog {
                 Some(_) => "Choose it in the file dialog, or type its path.",
                 None => "This system has no file dialog, so type the path.",
             });
-            let id = Id::unique("typed path");
+            let id = field_id();
             ui.memory_mut(|memory| memory.request_focus(id));
             let field = TextEdit::singleline(&mut self.typed)
                 .id(id)
@@ -76,10 +83,14 @@ impl PathDialog {
         })?;
         match answer {
             Answer::Yes if self.typed.trim().is_empty() => None,
-            Answer::Yes => Some(Answer::Typed(expanded(self.typed.trim()))),
+            Answer::Yes => Some(Answer::Typed(self.folder.join(expanded(self.typed.trim())))),
             other => Some(other),
         }
     }
+}
+
+fn field_id() -> Id {
+    Id::unique("typed path")
 }
 
 /// A path as a shell would take it: without quotes, and with `~` for the home folder.

@@ -55,7 +55,7 @@ fn row(ui: &mut Ui, cx: &mut Cx, takes: &[Take], index: usize, take: &Take) {
         Input::Grab(_) | Input::Drive(_) => _ = ui.weak(format!("to {}", take.end())),
         _ => {
             ui.allocate_ui(egui::vec2(ui.available_width().min(340.0), 0.0), |ui| {
-                fields::some_of(ui, cx, [take], &Target::Take(index), |name| name != "take");
+                fields::some_of(ui, cx, [take], &Target::Take(index), |row| row.name != "take");
             });
         }
     }

@@ -98,7 +98,7 @@ fn details(ui: &mut Ui, cx: &mut Cx, layer: &Layer) {
         }
     }
     // The matrix shows what it ignores, from both sides.
-    fields::some_of(ui, cx, [layer], &Target::Layer(name.clone()), |field| field == "colour");
+    fields::some_of(ui, cx, [layer], &Target::Layer(name.clone()), |row| row.name == "colour");
     ui.horizontal(|ui| {
         let objects = cx.editor.selection().to_vec();
         let assign = ui.add_enabled(!objects.is_empty(), Button::new("Put selection on it"));

@@ -13,6 +13,8 @@ use crate::ui::{Cx, icons, menus};
 const MOST_OBJECTS: usize = 6;
 /// A longer curve keeps only the highs and lows of this many stretches, so no spike is lost.
 const MOST_STRETCHES: usize = 600;
+/// A plot spans at least this much, so that rounding noise does not look like a signal.
+const LEAST_RANGE: f64 = 0.005;
 const LEAST_PLOT_WIDTH: f32 = 230.0;
 
 pub struct Plots {
@@ -92,7 +94,10 @@ impl Plots {
                 ui.spacing_mut().item_spacing.x = 3.0;
                 ui.add_space(8.0);
                 ui.label(icons::text(icons::ICON_CIRCLE).size(10.0).color(cx.colours.nth_series(index)));
-                ui.label(name).accessible_name(format!("Curves of {name}"));
+                let described = || {
+                    egui::WidgetInfo::labeled(egui::accesskit::Role::Label, true, format!("Curves of {name}"))
+                };
+                ui.label(name).widget_info(described);
                 if cx.editor.pinned().contains(&id)
                     && widgets::small_icon(ui, icons::ICON_CLOSE, &format!("Unpin {name}")).clicked()
                 {
@@ -144,6 +149,14 @@ fn curves(cx: &Cx, run: &Run, watched: &[ObjectId], plot: &str) -> Vec<Curve> {
     curves
 }
 
+/// About four marks at round values, as a plot is seldom high enough for more.
+fn round_marks(grid: egui_plot::GridInput) -> Vec<egui_plot::GridMark> {
+    let (low, high) = grid.bounds;
+    let step_size = widgets::round_step((high - low) / 4.5);
+    let steps = (low / step_size).ceil() as i64..=(high / step_size).floor() as i64;
+    steps.take(16).map(|step| egui_plot::GridMark { value: step as f64 * step_size, step_size }).collect()
+}
+
 fn thinned(samples: &[Option<[f64; 2]>], stride: usize) -> Vec<[f64; 2]> {
     let extremes = |stretch: &[Option<[f64; 2]>]| {
         let by_value = |a: &&[f64; 2], b: &&[f64; 2]| a[1].total_cmp(&b[1]);
@@ -175,20 +188,25 @@ fn plot(ui: &mut Ui, cx: &mut Cx, run: &Run, signal: &Signal, curves: Vec<Curve>
         }
     });
     let now = f64::from(run.moment.frame.tick) * dt;
+    // A place has no natural zero. Other signals are read against theirs.
+    let first = curves.iter().find_map(|curve| curve.pieces.first()?.first()).map_or(0.0, |point| point[1]);
+    let floor = if matches!(signal.key, "x" | "y") { first } else { 0.0 };
     let shown = Plot::new(signal.plot)
         .height(height - 19.0)
         .link_axis(Id::unique("time"), [true, false])
         .link_cursor(Id::unique("time"), [true, false])
         .include_x(0.0)
         .include_x(f64::from(cx.editor.last_tick()) * dt)
-        .include_y(0.0)
+        .include_y(floor)
+        .include_y(floor + LEAST_RANGE)
         .set_margin_fraction(egui::vec2(0.01, 0.1))
         .allow_drag([true, false])
         .pan_pointer_button(egui::PointerButton::Middle)
         .allow_zoom([true, false])
         .allow_scroll(false)
         .allow_boxed_zoom(false)
-        .y_axis_min_width(26.0)
+        .custom_y_axes(vec![egui_plot::AxisHints::new_y().min_thickness(26.0).label_spacing(12.0..=13.0)])
+        .y_grid_spacer(round_marks)
         .grid_spacing(14.0..=120.0)
         .grid_color(colours.hover)
         .x_axis_formatter(|mark, _| format!("{} s", number::short(mark.value as f32)))

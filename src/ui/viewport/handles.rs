@@ -1,6 +1,6 @@
 //! Draws the selected object's handles, and drags them.
 
-use egui::{Align2, FontId, Modifiers, Pos2, Ui, vec2};
+use egui::{Modifiers, Pos2, Ui, vec2};
 use glam::Vec3;
 
 use super::Screen;
@@ -85,8 +85,5 @@ pub fn paint(ui: &Ui, cx: &Cx, screen: &Screen, hover: Option<Pos2>, held: Optio
     let Some(at) = screen.project(now.as_ref().map_or(handle.at, |(at, _)| *at)) else { return };
     painter.circle(at, 5.5, egui::Color32::WHITE, (1.0, egui::Color32::BLACK));
     let text = now.as_ref().map_or(handle.label.to_owned(), |(_, value)| format!("{} {value}", handle.label));
-    let galley = painter.layout_no_wrap(text, FontId::proportional(13.0), colours.text);
-    let place = Align2::LEFT_BOTTOM.anchor_size(at + vec2(14.0, -10.0), galley.size());
-    painter.rect_filled(place.expand2(vec2(6.0, 3.0)), 4, colours.panel);
-    painter.galley(place.min, galley, colours.text);
+    crate::ui::widgets::tag(painter, at + vec2(14.0, -10.0), &text);
 }

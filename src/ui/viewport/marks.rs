@@ -24,6 +24,7 @@ impl Marker {
 
 pub fn show(ui: &Ui, cx: &Cx, screen: &Screen) -> Vec<Marker> {
     contacts(ui, cx, screen);
+    start_tag(ui, cx, screen);
     let staging = cx.editor.staging();
     let wanted = cx.editor.view().shows(Overlay::Markers) && cx.editor.driven().is_none();
     let mut markers = Vec::new();
@@ -44,6 +45,17 @@ pub fn show(ui: &Ui, cx: &Cx, screen: &Screen) -> Vec<Marker> {
         markers.push(Marker { object: node.object.id, at });
     }
     markers
+}
+
+/// Says why the gizmo is not on the body that was clicked.
+fn start_tag(ui: &Ui, cx: &Cx, screen: &Screen) {
+    let Some(node) = cx.editor.sole_selection().filter(|_| cx.editor.followed().is_none()) else { return };
+    let ends = [node.world_from_object.translation.into(), cx.editor.staging().origin(node)];
+    if let [Some(start), now] = ends.map(|point| screen.project(point))
+        && now.is_none_or(|now| now.distance(start) > 40.0)
+    {
+        crate::ui::widgets::tag(ui.painter(), start + egui::vec2(-58.0, -22.0), "Start");
+    }
 }
 
 fn contacts(ui: &Ui, cx: &Cx, screen: &Screen) {

@@ -130,10 +130,7 @@ impl Timeline {
 
 fn graduate(painter: &Painter, cx: &Cx, ruler: &Ruler, rate: f32) {
     let least = (ruler.span.1 - ruler.span.0) / rate * 64.0 / ruler.rect.width().max(1.0);
-    let decade = 10_f32.powf(least.log10().floor());
-    let step =
-        [1.0, 2.0, 5.0, 10.0].map(|it| it * decade).into_iter().find(|&it| it >= least).unwrap_or(decade)
-            / 5.0;
+    let step = crate::ui::widgets::round_step(least.into()) as f32 / 5.0;
     for index in (ruler.span.0 / rate / step) as u32..=(ruler.span.1 / rate / step + 0.01) as u32 {
         let seconds = index as f32 * step;
         let x = egui::remap(seconds * rate, ruler.span.0..=ruler.span.1, ruler.rect.x_range());

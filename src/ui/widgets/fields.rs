@@ -16,6 +16,23 @@ const RESET_WIDTH: f32 = 20.0;
 const GAP: f32 = 3.0;
 /// Of a large selection, only this many are compared to find the fields that differ.
 const MOST_COMPARED: usize = 64;
+/// These start folded, so that a body's shape, mass and bounce fit in one view.
+const RARELY_USED: [&str; 14] = [
+    "body.centre_of_mass",
+    "body.linear_damping",
+    "body.angular_damping",
+    "body.gravity_factor",
+    "body.spin",
+    "body.lock_position",
+    "body.lock_rotation",
+    "body.continuous",
+    "body.can_sleep",
+    "collider.offset",
+    "collider.rotation",
+    "collider.margin",
+    "material.friction_combine",
+    "material.bounce_combine",
+];
 
 /// Shows the first of some like sections, and edits them all.
 pub fn section<'a, S: Section + Clone + 'a>(
@@ -24,21 +41,55 @@ pub fn section<'a, S: Section + Clone + 'a>(
     all: impl IntoIterator<Item = &'a S>,
     target: &Target,
 ) {
-    some_of(ui, cx, all, target, |name| name != "name");
+    let all: Vec<_> = all.into_iter().take(MOST_COMPARED).collect();
+    let Some(first) = all.first().map(|&first| rows(first)) else { return };
+    let is_rare = |row: &Row| RARELY_USED.contains(&row.path.as_str());
+    some_of(ui, cx, all.iter().copied(), target, |row| row.name != "name" && !is_rare(row));
+    let rare: Vec<_> = first.iter().filter(|row| is_rare(row)).collect();
+    if !rare.is_empty() && fold(ui, &rare) {
+        some_of(ui, cx, all, target, is_rare);
+    }
 }
 
-/// The same, for the fields whose names are `wanted`.
+/// The line that stands for some folded rows, and names them. Says whether they are shown.
+fn fold(ui: &mut Ui, rows: &[&Row]) -> bool {
+    let section = rows[0].path.split('.').next().unwrap_or_default();
+    let (id, colours) = (egui::Id::unique(("fold", section)), theme::Colours::of(ui.ctx()));
+    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW - 4.0), Sense::click());
+    response.widget_info(|| {
+        egui::WidgetInfo::labeled(egui::accesskit::Role::Button, true, format!("More {section} settings"))
+    });
+    let open = ui.data(|data| data.get_temp(id)).unwrap_or(false) != response.clicked();
+    ui.data_mut(|data| data.insert_temp(id, open));
+    // Those that are set come first, so that nothing in effect is out of sight.
+    let (set, unset): (Vec<&Row>, Vec<&Row>) = rows.iter().partition(|row| row.value != row.default);
+    let names: Vec<_> = set.iter().chain(&unset).map(|row| row.name.replace('_', " ")).collect();
+    let text = if open { "Less".to_owned() } else { format!("More: {}", names.join(", ")) };
+    let ink = if response.hovered() {
+        colours.strong
+    } else if set.is_empty() || open {
+        colours.weak
+    } else {
+        colours.accent
+    };
+    let chevron = if open { icons::ICON_EXPAND_LESS } else { icons::ICON_EXPAND_MORE };
+    icons::paint(ui.painter(), rect.left_center() + vec2(10.0, 0.0), chevron, ink);
+    paint_text(ui.painter(), rect.with_min_x(rect.left() + 20.0), Align::Min, &text, ink);
+    open
+}
+
+/// The same, for the rows that are `wanted`, with none folded away.
 pub fn some_of<'a, S: Section + Clone + 'a>(
     ui: &mut Ui,
     cx: &mut Cx,
     all: impl IntoIterator<Item = &'a S>,
     target: &Target,
-    wanted: impl Fn(&str) -> bool,
+    wanted: impl Fn(&Row) -> bool,
 ) {
     let mut all = all.into_iter().take(MOST_COMPARED).map(rows);
     let Some(first) = all.next() else { return };
     let others: Vec<Vec<Row>> = all.collect();
-    for row in first.iter().filter(|row| wanted(row.name)) {
+    for row in first.iter().filter(|row| wanted(row)) {
         let theirs: Vec<_> = others
             .iter()
             .filter_map(|rows| rows.iter().find(|it| it.path == row.path))
@@ -62,7 +113,7 @@ pub fn labelled<T>(
     add: impl FnOnce(&mut Ui) -> T,
 ) -> (T, Rect) {
     let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), ROW), Sense::hover());
-    let split = rect.left() + (rect.width() * 0.36).clamp(84.0, 170.0);
+    let split = rect.left() + (rect.width() * 0.39).clamp(84.0, 170.0);
     let name = rect.with_min_x(rect.left() + 4.0 + indent).with_max_x(split - 4.0);
     paint_text(
         ui.painter(),

@@ -19,6 +19,12 @@ pub fn counted(count: usize, one: &str, many: &str) -> String {
     format!("{} {}", groups.join(","), if count == 1 { one } else { many })
 }
 
+/// The least 1, 2 or 5 times a power of ten that is at least this large.
+pub fn round_step(least: f64) -> f64 {
+    let decade = 10_f64.powf(least.log10().floor());
+    [1.0, 2.0, 5.0].map(|it| it * decade).into_iter().find(|&it| it >= least).unwrap_or(decade * 10.0)
+}
+
 pub fn capitalised(text: &str) -> String {
     let mut letters = text.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
@@ -78,6 +84,15 @@ pub fn paint_text(painter: &Painter, rect: Rect, align: Align, text: &str, colou
     let galley = painter.layout_job(job);
     let place = egui::Align2([align, Align::Center]).align_size_within_rect(galley.size(), rect);
     painter.galley(place.min, galley, colour);
+}
+
+/// A few words on a small plate, from their bottom left.
+pub fn tag(painter: &Painter, at: egui::Pos2, text: &str) {
+    let colours = Colours::of(painter.ctx());
+    let galley = painter.layout_no_wrap(text.to_owned(), FontId::proportional(12.5), colours.text);
+    let place = egui::Align2::LEFT_BOTTOM.anchor_size(at, galley.size());
+    painter.rect_filled(place.expand2(vec2(6.0, 2.0)), 4, colours.panel.gamma_multiply(0.9));
+    painter.galley(place.min, galley, colours.text);
 }
 
 /// A field that gives its text once, when Enter is pressed or it is left. Escape drops the change.

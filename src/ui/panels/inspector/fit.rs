@@ -23,7 +23,7 @@ pub fn show(ui: &mut Ui, cx: &mut Cx) {
         |ui| {
             menus::text_button(ui, cx, best);
             if let MenuItem::Menu(menu) = Menu::fits() {
-                ui.menu_button("Fit a…", |ui| menus::items(ui, cx, &menu.items[1..]));
+                ui.menu_button("Other shapes", |ui| menus::items(ui, cx, &menu.items[1..]));
             }
         },
     );

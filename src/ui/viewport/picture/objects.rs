@@ -143,8 +143,8 @@ fn with_margin(solid: &Solid, margin: f32) -> Solid {
 /// A node as it starts, which is what the gizmo and the handles change.
 fn start_ghost(pen: &mut Pen, scene: &Scene, node: &SceneNode, colour: Color32) {
     for collider in &scene.def.colliders[node.colliders.clone()] {
-        pen.solid(&collider.solid, &collider.mount.pose, Finish::Glass(linear(colour, 0.14)), false);
-        pen.outline(&collider.solid, &collider.mount.pose, Ink::new(colour, 1.0).faded(0.55));
+        pen.solid(&collider.solid, &collider.mount.pose, Finish::Glass(linear(colour, 0.3)), false);
+        pen.outline(&collider.solid, &collider.mount.pose, Ink::new(colour, 1.2).faded(0.9));
     }
 }
 
