@@ -38,7 +38,7 @@ fn one_that_runs_into_another_passes_on_no_momentum() {
 }
 
 #[test]
-fn twenty_get_through_a_doorway_and_none_is_pushed_into_a_wall() {
+fn of_twenty_in_a_doorway_none_is_shoved_or_pushed_into_a_wall() {
     vary(|mut course| {
         course.floor();
         course.block(vec3(0.0, 0.0, -9.0), vec3(0.2, 3.0, -0.7));
@@ -56,7 +56,6 @@ fn twenty_get_through_a_doorway_and_none_is_pushed_into_a_wall() {
             assert_under(track.level_speeds()[1], 5.01);
             assert!(track.samples.iter().all(|sample| !sample.is(Footing::Stuck)));
         }
-        eprintln!("through {}", tracks.iter().filter(|track| track.end().x > 0.5).count());
         assert!(tracks.iter().any(|track| track.end().x > 0.5));
     });
 }

@@ -16,8 +16,8 @@ use crate::physics::{BodyIndex, ColliderIndex, LayerMask, Motion};
 /// A triangle with a corner this many metres beyond the gathered box is cut down to the box in f64.
 /// Higher, and the rounding of its corners would come near to the mover's tolerances.
 const FAR_CORNER: f32 = 16.0;
-/// Room for this many groups is set aside at first. A move among more grows it, once.
-const FIRST_CAPACITY: usize = 256;
+/// Room for this many groups of four triangles is set aside at first. A move among more grows it, once.
+const FIRST_CAPACITY: usize = 4096;
 
 /// Working memory for moves. One serves any number of characters, and keeps nothing between moves.
 pub struct Scratch {

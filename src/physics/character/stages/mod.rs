@@ -24,6 +24,8 @@ const MAX_SLIDES: usize = 8;
 const STILL: f32 = 1e-7;
 /// A tick can walk off an edge and land again, or land and walk off, but not go on doing so.
 const MAX_SPELLS: usize = 3;
+/// Gathered beyond the move, in metres, for what one tick of gravity and steering adds to it.
+const SPARE_ROOM: f32 = 0.01;
 /// In m/s. Rigid bodies have the same limit.
 const MAX_SPEED: f32 = 400.0;
 /// A contact whose normal points up by less than this is a wall, not a slope.
@@ -126,16 +128,15 @@ impl<'a> Move<'a> {
         wrapped(facing + target.map_or(0.0, |target| wrapped(target - facing).clamp(-most, most)))
     }
 
-    /// The box of places that the move is likely to stay in, so that it gathers only once.
+    /// The box of places that the move is likely to stay in, so that it seldom gathers twice.
     fn expected_places(&self, wanted: Vec3, grounded: bool) -> Bounds {
-        let settings = &self.mover.settings;
-        let ahead =
-            if grounded { wanted + self.state.skid + self.conveyed } else { self.state.velocity } * self.dt;
+        let velocity = if grounded { wanted + self.state.skid + self.conveyed } else { self.state.velocity };
+        let ahead = velocity * self.dt;
         // A slide keeps within the ball that has the move as its diameter.
         let slides =
-            Bounds::around(self.spot.at + ahead * 0.5, Vec3::splat(ahead.length() * 0.5 + settings.skin));
-        let (down, up) = if grounded { (settings.snap, settings.step) } else { (0.0, 0.0) };
-        Bounds { min: slides.min - Vec3::Y * down, max: slides.max + Vec3::Y * up }
+            Bounds::around(self.spot.at + ahead * 0.5, Vec3::splat(ahead.length() * 0.5 + SPARE_ROOM));
+        let snap = if grounded { self.mover.settings.snap } else { 0.0 };
+        Bounds { min: slides.min - Vec3::Y * snap, ..slides }
     }
 
     /// Decides whether a character on the floor stays on it. If not, sets the velocity that it leaves at.
