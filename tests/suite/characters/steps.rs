@@ -127,6 +127,18 @@ fn it_climbs_stairs_while_pressed_against_their_wall() {
 }
 
 #[test]
+fn it_climbs_stairs_while_pressed_against_a_leaning_wall() {
+    vary_over(&[-75.0, -30.0], |mut course, degrees| {
+        let top = stairs(&mut course, 0.29, 0.4);
+        course.prism(&[[1.0, 0.0], [2.5, 6.0], [2.5, 0.0]]);
+        let hero = course.walker(vec3(0.6, 0.0, 0.5), heading(degrees) * 5.0, 2.4);
+        let track = course.track(hero, 2.4);
+        assert_near(track.span(|at| at.y)[1], top.y, 0.001);
+        assert!(track.moves().all(|step| step.z < 0.0), "it was held up, or slipped back");
+    });
+}
+
+#[test]
 fn it_steps_over_a_kerb_with_a_sloping_face() {
     vary(|mut course| {
         course.floor();

@@ -33,21 +33,19 @@ impl Move<'_> {
                 continue;
             }
             let height = riser.point.y - self.base;
-            if height > step + SAME_HEIGHT {
+            let within = height <= step + SAME_HEIGHT;
+            *tries -= u32::from(within);
+            let Some(tread) = within.then(|| self.tread(&here, riser)).flatten() else {
                 // A plain wall needs no explaining.
                 if riser.normal.y > WALL {
-                    let summary = || {
-                        format!("No step: it is {} up, over the limit of {}.", length(height), length(step))
-                    };
-                    self.note(MoveStageKind::StepUp, Some(riser), wanted, summary);
+                    self.note(MoveStageKind::StepUp, Some(riser), wanted, || {
+                        let (height, step) = (length(height), length(step));
+                        match within {
+                            true => format!("No step: there is no room to stand on this within {step} up."),
+                            false => format!("No step: it is {height} up, over the limit of {step}."),
+                        }
+                    });
                 }
-                continue;
-            }
-            *tries -= 1;
-            let Some(tread) = self.tread(&here, riser) else {
-                let summary =
-                    || format!("No step: there is no room to stand on this within {} up.", length(step));
-                self.note(MoveStageKind::StepUp, Some(riser), wanted, summary);
                 continue;
             };
             let rise = (tread + SAME_HEIGHT - here.at.y).max(0.0);
@@ -61,17 +59,29 @@ impl Move<'_> {
         false
     }
 
-    /// If a steep contact is the edge of a step, and so can be stood on, the height to measure the next
-    /// step from.
-    pub(super) fn perch(&mut self, spot: &Spot, edge: Contact) -> Option<f32> {
-        let tread = self.may_be_riser(&edge).then(|| self.tread(spot, edge))??;
-        let going_up = tread > self.base + SAME_HEIGHT;
-        (going_up || self.floor_below(spot, tread - self.mover.settings.snap).is_some())
-            .then(|| self.base.min(tread))
+    /// What it could stand on at a spot, be it a floor or the edge of a step, and the height that the
+    /// next step would be measured from.
+    pub(super) fn foothold(&mut self, spot: &Spot) -> Option<(Support, f32)> {
+        if let Some(support) = self.support_at(spot) {
+            return Some((support, support.contact.point.y));
+        }
+        spot.contacts.iter().find_map(|&edge| {
+            let tread =
+                (edge.normal.y > 0.0 && self.may_be_riser(&edge)).then(|| self.tread(spot, edge))??;
+            let (going_up, lowest) = (tread > self.base + SAME_HEIGHT, tread - self.mover.settings.snap);
+            let floor = |this: &mut Self, spot: &Spot| this.support_at(spot).map(|support| (support, 0.0));
+            (going_up || self.slip_down(spot, lowest, floor).is_some())
+                .then(|| (Support { contact: edge, normal: Vec3::Y }, self.base.min(tread)))
+        })
     }
 
-    /// Slides down what is steep to a floor that is no lower than `lowest`.
-    pub(super) fn floor_below(&mut self, from: &Spot, lowest: f32) -> Option<(Spot, Support)> {
+    /// Slides down what is steep until `hold` finds a support, which must be no lower than `lowest`.
+    pub(super) fn slip_down(
+        &mut self,
+        from: &Spot,
+        lowest: f32,
+        hold: impl Fn(&mut Self, &Spot) -> Option<(Support, f32)>,
+    ) -> Option<(Spot, Support, f32)> {
         let form = self.space.viewer.form;
         // On an edge the feet hang lower than the point that they stand on.
         let deepest = lowest - self.firm_stance(Vec3::X).y;
@@ -85,8 +95,8 @@ impl Move<'_> {
             let free = spot.contacts.is_empty();
             self.space
                 .advance(&mut spot, if free { slide } else { slide.clamp_length_max(form.girth * SLIP) });
-            if let Some(support) = self.support_at(&spot) {
-                return (support.contact.point.y >= lowest - SAME_HEIGHT).then_some((spot, support));
+            if let Some((support, base)) = hold(self, &spot) {
+                return (support.contact.point.y >= lowest - SAME_HEIGHT).then_some((spot, support, base));
             }
         }
         None

@@ -2,9 +2,8 @@
 
 use glam::Vec3;
 
-use super::footing::Support;
 use super::{MAX_SLIDES, MAX_SPEED, Move, STILL, level};
-use crate::physics::character::collide::ARRIVED;
+use crate::physics::character::collide::{ARRIVED, TOUCH};
 use crate::physics::character::trace::length;
 use crate::physics::character::{Floor, MoveStageKind};
 
@@ -60,19 +59,20 @@ impl Move<'_> {
         });
         let strides =
             (whole.length() / (self.space.viewer.form.girth * STRIDE)).ceil().clamp(1.0, MAX_STRIDES);
+        let stride = whole / strides;
         for done in 1..=strides as u32 {
             let start = self.spot.clone();
-            let stepped = self.stride(whole / strides, STEP_TRIES);
-            let mut settled = self.settle(start.at.y);
+            let stepped = self.stride(stride, STEP_TRIES);
+            let mut settled = self.settle(start.at, stride.length());
             if stepped && !settled {
                 self.spot = start.clone();
                 let summary = || "Took the step back: it led to no footing.".to_owned();
-                self.note(MoveStageKind::StepUp, None, whole / strides, summary);
-                self.stride(whole / strides, 0);
-                settled = self.settle(start.at.y);
+                self.note(MoveStageKind::StepUp, None, stride, summary);
+                self.stride(stride, 0);
+                settled = self.settle(start.at, stride.length());
             }
             if !settled {
-                self.leave_floor(start.at, whole / strides, time / strides);
+                self.leave_floor(start.at, stride, time / strides);
                 return Some(time * (1.0 - done as f32 / strides));
             }
             if self.spot.at == start.at {
@@ -100,37 +100,39 @@ impl Move<'_> {
         stepped
     }
 
-    /// Finds the floor again after a stride that began at the height `from`. False if there is none.
-    fn settle(&mut self, from: f32) -> bool {
+    /// Finds the floor again after a stride from `start` that was to be `stride` long. False if there
+    /// is none.
+    fn settle(&mut self, start: Vec3, stride: f32) -> bool {
         let resting = self.support_at(&self.spot).filter(|support| support.contact.clearance <= ARRIVED);
         if resting.is_some() {
             self.stand_on(resting);
             return true;
         }
-        let reach = self.mover.settings.snap.max(LEAST_SNAP) + (self.spot.at.y - from).max(0.0);
+        let snap = self.mover.settings.snap.max(LEAST_SNAP);
         let mut below = self.spot.clone();
-        let Some(hit) = self.space.advance(&mut below, Vec3::NEG_Y * reach) else { return false };
-        let why = if let Some(support) = self.support_at(&below) {
-            self.stand_on(Some(support));
-            "the floor"
-        } else if let Some(base) = self.perch(&below, hit.contact) {
-            (self.support, self.base) = (Some(Support { contact: hit.contact, normal: Vec3::Y }), base);
-            "the edge of a step"
-        } else if let Some((foot, support)) = self.floor_below(&below, from - self.mover.settings.snap) {
-            below = foot;
-            self.stand_on(Some(support));
-            "the floor, down something too steep to stand on"
-        } else {
+        if self
+            .space
+            .advance(&mut below, Vec3::NEG_Y * (snap + (self.spot.at.y - start.y).max(0.0)))
+            .is_none()
+        {
             return false;
-        };
-        let drop = self.spot.at.y - below.at.y;
-        let moved = self.spot.at != below.at;
-        self.spot = below;
-        if moved {
-            let contact = self.support.map(|support| support.contact);
-            self.note(MoveStageKind::Snap, contact, Vec3::ZERO, || {
-                format!("Came down {} onto {why}.", length(drop))
+        }
+        // A stride that rose can overhang a leaning wall, and has to come back down it. But a slip that
+        // would take it farther than it was walking is a fall.
+        let found =
+            self.foothold(&below).map(|(support, base)| (below.clone(), support, base)).or_else(|| {
+                let slipped = self.slip_down(&below, start.y - snap, Self::foothold);
+                slipped.filter(|(spot, ..)| level(spot.at - start).length() <= stride + TOUCH)
             });
+        let Some((spot, support, base)) = found else { return false };
+        let before = std::mem::replace(&mut self.spot, spot).at;
+        (self.support, self.base) = (Some(support), base);
+        if self.spot.at != before {
+            let (drop, firm) = (before.y - self.spot.at.y, self.is_walkable(support.contact.normal));
+            let onto = if firm { "the floor" } else { "the edge of a step or a groove" };
+            let how = if self.spot.at == below.at { "" } else { ", slipping down something steep" };
+            let summary = || format!("Came down {} onto {onto}{how}.", length(drop));
+            self.note(MoveStageKind::Snap, Some(support.contact), Vec3::ZERO, summary);
         }
         true
     }
