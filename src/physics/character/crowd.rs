@@ -91,6 +91,8 @@ impl Crowd {
         for member in &mut self.members {
             member.bumps.clear();
             if !around.bodies[member.body.0].in_world {
+                // Its floor goes on without it.
+                member.state.floor_pose = None;
                 continue;
             }
             let intent = member.intent(stage, influences, &contacts);

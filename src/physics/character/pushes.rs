@@ -57,5 +57,5 @@ pub(super) fn knock(stage: &Stage, character: BodyIndex, contacts: &[Contact]) -
         let masses = stage.mass(striker?) + stage.mass(character);
         (struck == Some(character)).then(|| contact.normal * (-contact.impulse / masses))
     };
-    contacts.iter().filter_map(change).sum()
+    contacts.iter().filter_map(change).filter(|change| change.is_finite()).sum()
 }

@@ -70,3 +70,40 @@ fn two_side_by_side_on_a_lift_both_ride_it() {
         riders.iter().for_each(|&id| assert_near(played.track(id).end().y, 3.0, 0.001));
     });
 }
+
+#[test]
+fn two_that_start_in_the_same_place_come_apart() {
+    vary(|mut course| {
+        course.floor();
+        let twins = [(); 2].map(|()| course.character(Vec3::ZERO));
+        let played = course.run(0.1);
+        let [first, second] = twins.map(|id| played.track(id).end());
+        assert_near(first.distance(second), 2.0 * RADIUS + SKIN, 0.002);
+        assert_under(first.y.abs().max(second.y.abs()), 0.001);
+    });
+}
+
+#[test]
+fn an_ellipsoid_slides_round_an_unlike_one_a_skin_away() {
+    let (long, wide) = (vec3(0.2, 0.7, 0.9), vec3(0.8, 0.7, 0.3));
+    vary_where(
+        |variation| variation.form == Form::Ellipsoid,
+        &[()],
+        |mut course, ()| {
+            course.floor();
+            let shaped =
+                |radii| Character { shape: CharacterShape::ellipsoid(radii), ..Character::default() };
+            course.character_with(Vec3::ZERO, shaped(long));
+            let hero = course.character_with(vec3(-2.0, 0.0, 0.6), shaped(wide));
+            course.drive(hero, Vec3::X, 1.5);
+            let track = course.track(hero, 1.5);
+            // The gap between two convex shapes is the widest slab that fits between them.
+            let slab =
+                |at: Vec3, normal: Vec3| at.dot(normal) - (long * normal).length() - (wide * normal).length();
+            let gap =
+                |at: Vec3| (0..900).map(|part| slab(at, heading(part as f32 * 0.2))).fold(f32::MIN, f32::max);
+            assert_near(track.span(gap)[0], SKIN, 0.001);
+            assert_over(track.end().x, 1.0);
+        },
+    );
+}

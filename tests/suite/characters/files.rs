@@ -102,4 +102,11 @@ fn the_example_goes_up_the_stairs_down_the_ramp_and_round_the_dome() {
             .distance(scene.def.bodies[index].pose.translation.xz())
     };
     assert_over(moved("Crate"), 1.0);
+
+    // The guard's round takes it over a ledge and back to its post.
+    timeline.seek(900);
+    let guard = timeline.recording().frames(60).map(|frame| frame.characters[1].1.feet);
+    let post = scene.def.bodies[timeline.frame().characters[1].0.0].pose.translation.as_dvec3();
+    let (heights, distances): (Vec<_>, Vec<_>) = guard.map(|feet| (feet.y, feet.distance(post))).unzip();
+    assert!(heights.iter().any(|&height| height > 0.28) && distances.iter().any(|&distance| distance < 0.06));
 }

@@ -132,3 +132,39 @@ fn a_platform_that_is_taken_away_drops_it() {
         assert_under(course.track(hero, 1.5).end().distance(Vec3::Y * -GRAVITY / 2.0), 0.2);
     }
 }
+
+#[test]
+fn a_turning_bar_sweeps_it_aside() {
+    vary(|mut course| {
+        course.floor();
+        let bar = course.block(vec3(-3.0, 0.0, -0.05), vec3(3.0, 2.0, 0.05));
+        let turn = Some(Turn { speed: 180.0, ..Turn::default() });
+        course.give(bar, Part::Body(Body::Kinematic(Kinematics { route: None, turn })));
+        let hero = course.character(vec3(1.5, 0.0, -1.0));
+        let track = course.track(hero, 4.0);
+        assert_over(track.end().length(), 3.0 + RADIUS);
+        track.assert_always(Footing::Grounded);
+    });
+}
+
+#[test]
+fn it_walks_from_the_floor_onto_a_moving_platform() {
+    vary(|mut course| {
+        course.block(vec3(-9.0, -1.0, -9.0), vec3(-3.05, 0.0, 9.0));
+        platform(&mut course, Vec3::Z);
+        let hero = course.walker(Vec3::X * -4.0, Vec3::X * 5.0, 0.6);
+        let track = course.track(hero, 2.0);
+        track.assert_always(Footing::Grounded);
+        assert_under(track.end().distance(vec3(-1.0, 0.0, 1.8)), 0.04);
+    });
+}
+
+#[test]
+fn put_back_into_the_world_it_is_not_dragged_after_its_old_platform() {
+    let mut course = Course::new(PLAIN);
+    platform(&mut course, Vec3::X);
+    let object = course.character(Vec3::ZERO);
+    let inputs = [(0, Input::Disable), (60, Input::Enable)];
+    course.sketch.project.takes.extend(inputs.map(|(start, input)| Take { object, start, input }));
+    assert_near(course.track(object, 1.5).end().x, 0.5, 0.02);
+}

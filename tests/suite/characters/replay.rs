@@ -144,6 +144,26 @@ fn its_signals_give_slope_floor_gap_and_both_speeds() {
 }
 
 #[test]
+fn it_faces_as_its_setting_says_and_turns_at_its_rate() {
+    for (facing, degrees) in [(Facing::Steered, 0.0), (Facing::Travel, 90.0), (Facing::Fixed, 30.0)] {
+        let mut course = Course::new(PLAIN);
+        course.floor();
+        let hero =
+            course.character_with(Vec3::ZERO, Character { facing, turn_speed: 60.0, ..Character::default() });
+        course.sketch.object(hero).transform.rotation.y = 30.0;
+        course.drive(hero, Vec3::X, 2.0);
+        let mut timeline = course.timeline();
+        for (tick, expected) in [(15, 30.0 + (degrees - 30.0_f32).clamp(-15.0, 15.0)), (120, degrees)] {
+            timeline.seek(tick);
+            assert_under(
+                (timeline.frame().bodies[0].pose.rotation * Vec3::Z).distance(heading(90.0 - expected)),
+                1e-4,
+            );
+        }
+    }
+}
+
+#[test]
 fn a_trace_leads_from_the_last_tick_to_this_one_and_changes_nothing() {
     let (course, hero) = busy();
     let mut played = course.run(3.0);

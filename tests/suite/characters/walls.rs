@@ -174,6 +174,17 @@ fn it_stops_a_skin_short_of_every_collider_shape_and_its_margin() {
 }
 
 #[test]
+fn it_keeps_clear_of_the_margin_of_a_mesh() {
+    vary(|mut course| {
+        course.floor();
+        let wall = course.wall(Vec3::X * -9.0, Vec3::X * 9.0);
+        course.sketch.object(wall).colliders_mut().for_each(|collider| collider.margin = 0.5);
+        let hero = course.walker(Vec3::Z * 2.0, heading(-45.0) * 5.0, 1.0);
+        assert_near(course.track(hero, 1.0).end().z, 0.5 + STANDOFF, 0.001);
+    });
+}
+
+#[test]
 fn it_slides_round_a_pillar() {
     vary(|mut course| {
         course.floor();

@@ -10,6 +10,10 @@ use super::lanes::Vec3x4;
 use crate::geometry::Solid;
 use crate::physics::{ColliderIndex, Stage};
 
+/// A level way out wins over an upright one that is this much shorter, so that two characters that
+/// start in one place end side by side.
+const LEVEL_PREFERENCE: f64 = 0.01;
+
 pub struct Convex<'a> {
     solid: &'a Solid,
     hull: Option<&'a ConvexPolyhedron>,
@@ -107,10 +111,11 @@ impl<'a> Convex<'a> {
         };
         let faces = self.hull.iter().flat_map(|hull| hull.faces()).map(|face| face.normal.as_dvec3());
         let axes = DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
+        let cost = |(depth, normal): (f64, DVec3)| depth + normal.y.abs() * LEVEL_PREFERENCE;
         let direction_from_local = self.local_from_direction.inverse();
         (axes.chain([side, local]).chain(faces))
             .filter_map(|normal| (direction_from_local * normal).try_normalize())
             .map(|normal| (depth(normal), normal))
-            .fold((f64::MAX, DVec3::Y), |best, way| if way.0 < best.0 { way } else { best })
+            .fold((f64::MAX, DVec3::Y), |best, way| if cost(way) < cost(best) { way } else { best })
     }
 }

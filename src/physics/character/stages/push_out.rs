@@ -90,10 +90,11 @@ impl Move<'_> {
         false
     }
 
-    /// The nearest free place. Only the deepest contact is trusted, and the rest are tested again from
+    /// The nearest free place within its own length. Only the deepest contact is trusted, and the rest are tested again from
     /// where that leads: seen from inside a wall, its inner edges would push sideways.
     fn escape(&mut self, start: Vec3, off_floors: OffFloors) -> Option<Vec3> {
         let form = self.space.viewer.form;
+        let farthest = 2.0 * (form.half.max_element() + self.space.viewer.skin);
         let mut planes = ArrayVec::<Plane, MAX_PLANES>::new();
         let (mut at, mut target) = (start, start);
         for _ in 0..MAX_ESCAPE_STRIDES {
@@ -102,7 +103,7 @@ impl Move<'_> {
                 let (normal, depth) = if lifts { (Vec3::Y, depth / normal.y) } else { (normal, depth) };
                 planes.try_push(Plane::new(normal, normal.dot(target - start) + depth)).ok()?;
                 let way = nearest_allowed(Vec3::ZERO, &planes)?;
-                target = start + Some(way).filter(|way| way.length() <= 2.0 * form.half.max_element())?;
+                target = start + Some(way).filter(|way| way.length() <= farthest)?;
             } else if at == target {
                 return Some(at);
             }
