@@ -125,6 +125,25 @@ pub fn heading(degrees: f32) -> Vec3 {
     vec3(cos, 0.0, sin)
 }
 
+/// Numbers that depend on a seed alone.
+pub struct Dice([u32; 2]);
+
+impl Dice {
+    pub fn new(seed: u32) -> Self {
+        Self([seed, 0])
+    }
+
+    /// From -1 to 1.
+    pub fn roll(&mut self) -> f32 {
+        self.0[1] += 1;
+        (xxh3_64(bytemuck::bytes_of(&self.0)) >> 40) as f32 / (1 << 23) as f32 - 1.0
+    }
+
+    pub fn vector(&mut self) -> Vec3 {
+        vec3(self.roll(), self.roll(), self.roll())
+    }
+}
+
 /// A scene in its own axes, which the variation turns and moves.
 pub struct Course {
     pub sketch: Sketch,

@@ -8,7 +8,6 @@ use rigyard::geometry::{MeshData, Pose};
 use rigyard::parts::*;
 use rigyard::physics::Footing;
 use rigyard::physics::character::distance_to_triangle;
-use xxhash_rust::xxh3::xxh3_64;
 
 use super::course::*;
 use crate::support::assert_near;
@@ -52,25 +51,21 @@ proptest! {
 #[test]
 fn running_and_jumping_through_rubble_it_is_never_inside_or_stuck() {
     vary_over(&[1_u32, 2], |mut course, seed| {
-        let mut count = 0;
-        let mut random = || {
-            count += 1;
-            (xxh3_64(bytemuck::bytes_of(&[seed, count])) >> 40) as f32 / (1 << 23) as f32 - 1.0
-        };
+        let mut dice = Dice::new(seed);
         course.floor();
         let corners = [45.0, 135.0, 225.0, 315.0, 45.0].map(|degrees| heading(degrees) * 5.0);
         corners.windows(2).for_each(|ends| _ = course.wall(ends[0], ends[1]));
         let mut rubble = MeshData::default();
         for _ in 0..150 {
-            let centre = vec3(random() * 3.5, random().abs().powi(3), random() * 3.5);
-            rubble.face(&[(); 3].map(|()| centre + vec3(random() * 0.6, random() * 0.3, random() * 0.6)));
+            let centre = vec3(dice.roll() * 3.5, dice.roll().abs().powi(3), dice.roll() * 3.5);
+            rubble.face(&[(); 3].map(|()| centre + dice.vector() * vec3(0.6, 0.3, 0.6)));
         }
         course.mesh(Vec3::ZERO, rubble);
         let hero = course.character(Vec3::Y * 1.5);
         for _ in 0..12 {
-            let direction = heading(random() * 180.0);
+            let direction = heading(dice.roll() * 180.0);
             course.drive(hero, direction, 0.4);
-            if random() > 0.3 {
+            if dice.roll() > 0.3 {
                 course.jump(hero, direction);
             }
         }

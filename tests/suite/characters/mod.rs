@@ -9,6 +9,7 @@ mod files;
 mod floors;
 mod geometry;
 mod judge;
+mod levels;
 mod overlaps;
 mod platforms;
 mod replay;
