@@ -6,6 +6,8 @@ mod contacts;
 mod hooks;
 mod inputs;
 mod joints;
+mod motors;
+mod rolling;
 
 use std::sync::Arc;
 
@@ -22,6 +24,7 @@ pub struct Rigid {
     rapier: PhysicsWorld,
     handles: Arc<[RigidBodyHandle]>,
     surfaces: Arc<Surfaces>,
+    motors: Vec<motors::Motor>,
     marks: Vec<Marks>,
 }
 
@@ -54,6 +57,7 @@ impl Clone for Rigid {
             rapier,
             handles: self.handles.clone(),
             surfaces: self.surfaces.clone(),
+            motors: self.motors.clone(),
             marks: self.marks.clone(),
         }
     }
@@ -84,6 +88,7 @@ impl Rigid {
         for &(body, force) in forces {
             self.rapier.bodies[self.handles[body.0]].add_force(force, true);
         }
+        self.motors.iter_mut().for_each(|motor| motor.steer(&mut self.rapier, &stage.def.settings));
         pushes.iter().for_each(|push| self.push(push, stage.def.settings.dt()));
         self.step_bare();
         for body in forces.iter().map(|(body, _)| *body).chain(pushes.iter().map(|push| push.body)) {
@@ -94,6 +99,7 @@ impl Rigid {
         for &handle in self.rapier.quarantine().bodies() {
             self.marks[self.rapier.bodies[handle].user_data as usize].frozen = true;
         }
+        self.settle_balls(stage);
         self.launch_from_pads(stage);
     }
 
