@@ -318,6 +318,63 @@ fn a_locked_axis_never_moves_and_the_others_do() {
 }
 
 #[test]
+fn a_body_that_is_locked_to_a_plane_still_has_friction() {
+    for lock_rotation in [[false; 3], [true, true, false], [true; 3]] {
+        let (mut sketch, [_, block]) = on_slope(20.0);
+        *sketch.material() = gripping(0.2, 0.2);
+        sketch.object(block).parts[0] =
+            dynamic(Dynamics { lock_position: [false, false, true], lock_rotation, ..weighing(10.0) });
+        sketch.input(100, block, Input::Teleport(Teleport { to: vec3(0.0, 5.0, 2.0) }));
+        let mut run = sketch.run();
+        assert_near(run.acceleration(30, 90, block).length(), sliding(20.0, 0.2), 0.01);
+        assert_eq!([run.position(100, block).z, run.position(200, block).z], [0.0, 2.0]);
+    }
+}
+
+#[test]
+fn a_locked_axis_stops_what_hits_it_as_a_wall_does_and_the_body_can_sleep() {
+    let mut sketch = Sketch::default();
+    let locked =
+        Dynamics { lock_position: [true, false, false], lock_rotation: [true; 3], ..drifting(Vec3::ZERO) };
+    let block = sketch.body("Box", Vec3::ZERO, cube(1.0), locked);
+    let shot = sketch.body(
+        "Shot",
+        Vec3::NEG_X * 2.0,
+        Shape::sphere(0.5),
+        Dynamics { mass: Some(5.0), ..drifting(Vec3::X * 3.0) },
+    );
+    let mut run = sketch.run();
+    assert!(run.at(60, shot).velocity.x < 0.01 && run.position(60, shot).x < -0.99);
+    assert_eq!((run.position(300, block), run.at(300, block).status), (Vec3::ZERO, Status::Asleep));
+}
+
+#[test]
+fn a_slow_roller_is_slowed_by_its_damping_and_comes_to_rest() {
+    let (_folder, on_mesh) = meshed_floor();
+    let mut on_box = Sketch::default();
+    on_box.floor();
+    for mut sketch in [on_mesh, on_box] {
+        let round = Round { radius: 0.25, height: 1.2 };
+        let rolling = Dynamics {
+            velocity: Vec3::X * 0.2,
+            spin: Vec3::NEG_Z * 0.8_f32.to_degrees(),
+            angular_damping: 1.0,
+            ..weighing(9.0)
+        };
+        let rollers =
+            [(Shape::Capsule(round.clone()), 2.0), (Shape::Cylinder(round), -2.0)].map(|(shape, z)| {
+                let roller = sketch.body("Roller", vec3(0.1, 0.25, z), shape, rolling);
+                sketch.object(roller).transform.rotation.x = 90.0;
+                roller
+            });
+        let mut run = sketch.run();
+        // A third of a cylinder's momentum is spin, which alone is damped.
+        assert_near(run.at(180, rollers[1]).velocity.x, 0.2 * (-1.0_f32).exp(), 0.01);
+        assert_eq!(rollers.map(|roller| run.at(900, roller).status), [Status::Asleep; 2]);
+    }
+}
+
+#[test]
 fn a_margin_holds_bodies_apart() {
     let mut sketch = Sketch::default();
     let floor = sketch.floor();

@@ -7,6 +7,7 @@ use rapier3d::prelude::{
     RigidBodyBuilder,
 };
 
+use super::rails::Rail;
 use super::{Marks, Rigid, Surfaces, joints};
 use crate::parts::Dynamics;
 use crate::physics::{Motion, Stage, WorldDef};
@@ -51,6 +52,7 @@ impl Rigid {
             rapier.insert_collider(builder, collider.mount.body.map(|body| handles[body.0]));
         }
         let motors = joints::insert_all(&mut rapier, def, &handles);
+        let rails = Rail::insert_all(&mut rapier, stage, &handles);
 
         // A step of no time finds the contacts of tick 0 and moves nothing.
         rapier.integration_parameters.dt = 0.0;
@@ -59,6 +61,7 @@ impl Rigid {
         Self {
             rapier,
             motors,
+            rails,
             marks: vec![Marks::default(); handles.len()],
             handles: handles.into(),
             surfaces: Arc::new(surfaces),
@@ -72,9 +75,9 @@ pub(super) fn groups(def: &WorldDef, layer: u8) -> InteractionGroups {
 }
 
 fn dynamic(dynamics: &Dynamics) -> RigidBodyBuilder {
-    let locks = dynamics.lock_position.into_iter().chain(dynamics.lock_rotation);
-    let locked =
-        LockedAxes::from_bits_retain(locks.enumerate().map(|(bit, locked)| u8::from(locked) << bit).sum());
+    // Positions are locked by rails.
+    let turns = glam::BVec3::from(dynamics.lock_rotation).bitmask() as u8;
+    let locked = LockedAxes::from_bits_retain(turns * LockedAxes::ROTATION_LOCKED_X.bits());
     // Rapier's locks stop forces, not a velocity that the body starts with.
     let unlocked = |vector, locks: [bool; 3]| glam::Vec3::select(locks.into(), glam::Vec3::ZERO, vector);
     RigidBodyBuilder::dynamic()

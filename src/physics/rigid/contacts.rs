@@ -1,8 +1,9 @@
 //! Reads what touches out of Rapier's narrow phase.
 
-use rapier3d::prelude::ContactPair;
+use rapier3d::prelude::{ContactPair, RigidBodyHandle};
 
 use super::{Rigid, index_of};
+use crate::geometry::Pose;
 use crate::parts::{BouncePad, Zone};
 use crate::physics::events::Pairs;
 use crate::physics::{BodyState, ColliderIndex, Contact, Stage};
@@ -13,7 +14,8 @@ const TOUCH_GAP: f32 = 0.001;
 impl Rigid {
     /// The two colliders of a pair, with one on a dynamic body first, and whether that swapped them.
     fn sides(&self, stage: &Stage, pair: &ContactPair) -> ([ColliderIndex; 2], bool) {
-        let [a, b] = [pair.collider1, pair.collider2].map(|handle| index_of(&self.rapier.colliders[handle]));
+        let index = |handle| index_of(&self.rapier.colliders[handle]);
+        let (a, b) = (index(pair.collider1), index(pair.collider2));
         let rank = |collider: ColliderIndex| {
             let body = stage.def.colliders[collider.0].mount.body;
             (!stage.def.is_dynamic(body), body)
@@ -21,16 +23,33 @@ impl Rigid {
         if rank(b) < rank(a) { ([b, a], true) } else { ([a, b], false) }
     }
 
-    fn for_each_contact(&self, stage: &Stage, mut visit: impl FnMut(Contact)) {
+    /// Calls `visit` with each pair of colliders that touch, and their contacts.
+    fn for_each_pair(&self, stage: &Stage, mut visit: impl FnMut([ColliderIndex; 2], &[Contact])) {
+        // Anchors are relative to centres of mass. Rapier's bodies are large, so these are gathered first.
+        let mut centres = vec![Pose::IDENTITY; self.rapier.bodies.len()];
+        for (handle, body) in self.rapier.bodies.iter() {
+            let centre = body.position().prepend_translation(body.local_center_of_mass());
+            centres[handle.into_raw_parts().0 as usize] = centre;
+        }
+        let space = |body: Option<RigidBodyHandle>, in_world: bool| {
+            body.filter(|_| !in_world)
+                .map_or(&Pose::IDENTITY, |body| &centres[body.into_raw_parts().0 as usize])
+        };
+        let mut contacts = Vec::new();
         for pair in self.rapier.narrow_phase.contact_pairs() {
             let mut sides = None;
+            contacts.clear();
             for manifold in pair.solver_manifolds() {
                 let data = &manifold.data;
                 for contact in &data.solver_contacts {
                     // The contact's own distance can be ticks old, so measure between its anchors.
-                    let (on_first, on_second) = self
-                        .rolling_points(pair, data, contact)
-                        .unwrap_or_else(|| data.solver_contact_world_points(contact, &self.rapier.bodies));
+                    let (on_first, on_second) =
+                        self.rolling_points(pair, data, contact).unwrap_or_else(|| {
+                            (
+                                space(data.rigid_body1, data.relative_dominance > 0) * contact.anchor1,
+                                space(data.rigid_body2, data.relative_dominance < 0) * contact.anchor2,
+                            )
+                        });
                     let gap = (on_second - on_first).dot(data.normal);
                     let impulse = manifold.points[contact.contact_indices()[0] as usize].data.impulse;
                     if impulse <= 0.0 && gap > TOUCH_GAP {
@@ -39,10 +58,17 @@ impl Rigid {
                     let (colliders, swapped) = *sides.get_or_insert_with(|| self.sides(stage, pair));
                     let (point, normal) =
                         if swapped { (on_first, data.normal) } else { (on_second, -data.normal) };
-                    visit(Contact { colliders, point, normal, depth: (-gap).max(0.0), impulse });
+                    contacts.push(Contact { colliders, point, normal, depth: (-gap).max(0.0), impulse });
                 }
             }
+            if let Some((colliders, _)) = sides {
+                visit(colliders, &contacts);
+            }
         }
+    }
+
+    fn for_each_contact(&self, stage: &Stage, mut visit: impl FnMut(Contact)) {
+        self.for_each_pair(stage, |_, contacts| contacts.iter().copied().for_each(&mut visit));
     }
 
     pub(in crate::physics) fn contacts(&self, stage: &Stage) -> Vec<Contact> {
@@ -55,18 +81,17 @@ impl Rigid {
     /// Adds each contact to the bodies that it is on, and gives the pairs of objects that touch.
     pub(super) fn tally_contacts(&self, stage: &Stage, bodies: &mut [BodyState]) -> Pairs {
         let mut keys = Vec::new();
-        self.for_each_contact(stage, |contact| {
-            let [a, b] = contact.colliders.map(|collider| &stage.def.colliders[collider.0]);
-            for body in [a.mount.body, b.mount.body].into_iter().flatten() {
+        self.for_each_pair(stage, |[a, b], contacts| {
+            let (a, b) = (&stage.def.colliders[a.0], &stage.def.colliders[b.0]);
+            let impulse: f32 = contacts.iter().map(|contact| contact.impulse).sum();
+            let depth = contacts.iter().map(|contact| contact.depth).fold(0.0, f32::max);
+            for body in a.mount.body.into_iter().chain(b.mount.body) {
                 let state = &mut bodies[body.0];
-                state.contacts += 1;
-                state.impulse += contact.impulse;
-                state.depth = state.depth.max(contact.depth);
+                state.contacts += contacts.len() as u32;
+                state.impulse += impulse;
+                state.depth = state.depth.max(depth);
             }
-            let key = Pairs::key(stage.def.owner(a), stage.def.owner(b));
-            if keys.last() != Some(&key) {
-                keys.push(key);
-            }
+            keys.push(Pairs::key(stage.def.owner(a), stage.def.owner(b)));
         });
         Pairs::new(keys)
     }

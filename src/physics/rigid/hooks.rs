@@ -4,10 +4,12 @@
 use std::sync::Arc;
 
 use glam::Vec3;
-use rapier3d::prelude::{ActiveHooks, ContactModificationContext, PhysicsHooks, RigidBody};
+use rapier3d::prelude::{
+    ActiveHooks, ColliderHandle, ContactModificationContext, PhysicsHooks, RigidBody, RigidBodyHandle,
+};
 
 use super::{index_of, rolling};
-use crate::geometry::Solid;
+use crate::geometry::{Pose, Solid};
 use crate::parts::{Combine, Conveyor, JointKind, Pairing, Zone};
 use crate::physics::{ColliderDef, ColliderIndex, Stage};
 
@@ -34,6 +36,8 @@ struct Surface {
     belt: Option<Vec3>,
     /// The radius, margin included, of a ball on a dynamic body.
     ball: Option<f32>,
+    /// It is a capsule or a cylinder on a dynamic body.
+    rolls: bool,
     /// It is on a kinematic or hinged body, which may carry things round.
     carries: bool,
 }
@@ -66,6 +70,11 @@ impl Surfaces {
                     }
                     _ => None,
                 },
+                rolls: def.is_dynamic(body)
+                    && matches!(
+                        collider.solid,
+                        Solid::Capsule { half_segment: f32::MIN_POSITIVE.., .. } | Solid::Cylinder { .. }
+                    ),
                 carries: body.is_some_and(|index| hinged[index.0] || !def.is_dynamic(body)),
             }
         };
@@ -82,12 +91,12 @@ impl Surfaces {
 
     /// Hooks cost time, so a collider that Rapier already serves goes without.
     pub fn hooks_for(&self, collider: ColliderIndex) -> ActiveHooks {
-        let Surface { material, belt, ball, carries } = self.surfaces[collider.0];
+        let Surface { material, belt, ball, rolls, carries } = self.surfaces[collider.0];
         let material = &self.stage.def.materials[material];
         let plain = material.static_friction == material.dynamic_friction
             && material.bounce == 0.0
             && matches!(material.friction_combine, Combine::Any | Combine::Average);
-        if plain && belt.is_none() && ball.is_none() && !carries {
+        if plain && belt.is_none() && ball.is_none() && !rolls && !carries {
             ActiveHooks::empty()
         } else {
             ActiveHooks::MODIFY_SOLVER_CONTACTS
@@ -97,7 +106,8 @@ impl Surfaces {
 
 /// One collider of a contact.
 struct Side<'a> {
-    surface: Surface,
+    surface: &'a Surface,
+    pose: &'a Pose,
     body: Option<&'a RigidBody>,
 }
 
@@ -128,15 +138,21 @@ impl PhysicsHooks for Surfaces {
     fn modify_solver_contacts(&self, context: &mut ContactModificationContext) {
         let def = &self.stage.def;
         let (bodies, colliders) = (context.bodies, context.colliders);
-        let [a, b] = [(context.collider1, context.rigid_body1), (context.collider2, context.rigid_body2)]
-            .map(|(collider, body)| Side {
-                surface: self.surfaces[index_of(&colliders[collider]).0],
-                body: body.map(|body| &bodies[body]),
-            });
+        let side = |collider: ColliderHandle, body: Option<RigidBodyHandle>| {
+            let collider = &colliders[collider];
+            let surface = &self.surfaces[index_of(collider).0];
+            Side { surface, pose: collider.position(), body: body.map(|body| &bodies[body]) }
+        };
+        let (a, b) =
+            (side(context.collider1, context.rigid_body1), side(context.collider2, context.rigid_body2));
         let Some(manifold) = context.rigid_mut() else { return };
         let normal = *manifold.normal;
         let along = |vector: Vec3| vector.reject_from_normalized(normal);
         let belt = along(a.belt() - b.belt());
+
+        if let Some(roller) = [&a, &b].into_iter().find(|side| side.surface.rolls) {
+            rolling::centre_under(roller.pose, normal, manifold.solver_contacts);
+        }
 
         let (mut slip, mut approach) = (f32::MAX, 0.0_f32);
         for contact in manifold.solver_contacts.iter_mut() {

@@ -7,6 +7,7 @@ mod hooks;
 mod inputs;
 mod joints;
 mod motors;
+mod rails;
 mod rolling;
 
 use std::sync::Arc;
@@ -25,6 +26,7 @@ pub struct Rigid {
     handles: Arc<[RigidBodyHandle]>,
     surfaces: Arc<Surfaces>,
     motors: Vec<motors::Motor>,
+    rails: Vec<rails::Rail>,
     marks: Vec<Marks>,
 }
 
@@ -58,6 +60,7 @@ impl Clone for Rigid {
             handles: self.handles.clone(),
             surfaces: self.surfaces.clone(),
             motors: self.motors.clone(),
+            rails: self.rails.clone(),
             marks: self.marks.clone(),
         }
     }
@@ -88,6 +91,7 @@ impl Rigid {
         for &(body, force) in forces {
             self.rapier.bodies[self.handles[body.0]].add_force(force, true);
         }
+        self.rails.iter_mut().for_each(|rail| rail.lay(&mut self.rapier));
         self.motors.iter_mut().for_each(|motor| motor.steer(&mut self.rapier, &stage.def.settings));
         pushes.iter().for_each(|push| self.push(push, stage.def.settings.dt()));
         self.step_bare();
@@ -101,6 +105,7 @@ impl Rigid {
         }
         self.settle_balls(stage);
         self.launch_from_pads(stage);
+        self.rails.iter().for_each(|rail| rail.tighten(&mut self.rapier));
     }
 
     /// The state of each body, and the pairs of objects that touch.

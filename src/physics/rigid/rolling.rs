@@ -1,4 +1,4 @@
-//! Keeps balls from sinking as they roll over the level.
+//! Keeps balls from sinking as they roll over the level, and rollers from driving themselves.
 //!
 //! Within a tick, Rapier follows a contact by a point that is fixed to each body. On a rolling ball that
 //! point climbs away from the floor, so the solver sees a gap that is not there and lets the ball fall:
@@ -12,12 +12,32 @@ use glam::Vec3;
 use rapier3d::prelude::{ContactManifoldData, ContactPair, SolverContact, SpringCoefficients};
 
 use super::{Rigid, index_of};
+use crate::geometry::Pose;
 use crate::physics::Stage;
 
 /// A smaller climb in a tick, in metres, is left alone.
 const LEAST_CLIMB: f32 = 2e-5;
 /// A ball this many metres off a surface is rolling on it.
 const ROLLING_GAP: f32 = 0.001;
+/// A roller lies on its side where the normal is within this sine of square to its axis.
+const ON_SIDE: f32 = 0.1;
+
+/// Moves the contacts of a capsule or a cylinder on its side to straight under its axis.
+///
+/// parry keeps last tick's points while a shape has turned by less than a degree. They are then behind
+/// the axis, where the floor's push drives it on, so that a slow roller would never come to rest.
+pub(super) fn centre_under(roller: &Pose, normal: Vec3, contacts: &mut [SolverContact]) {
+    let axis = roller.rotation * Vec3::Y;
+    if axis.dot(normal).abs() > ON_SIDE {
+        return;
+    }
+    let ahead = axis.cross(normal).normalize();
+    for contact in contacts {
+        let lag = ahead * ahead.dot(roller.translation - contact.anchor1);
+        contact.anchor1 += lag;
+        contact.anchor2 += lag;
+    }
+}
 
 /// How far a ball's point of contact can climb in a tick, if that is enough to matter.
 pub(super) fn climb(radius: f32, spin: Vec3, normal: Vec3, dt: f32) -> Option<f32> {
@@ -44,6 +64,7 @@ pub(super) fn hold_closed(contacts: &mut [SolverContact], normal: Vec3, climb: f
 
 impl Rigid {
     /// For a contact that the hook held closed, the true points on its first and second colliders.
+    #[inline]
     pub(super) fn rolling_points(
         &self,
         pair: &ContactPair,
@@ -103,8 +124,7 @@ impl Rigid {
                 shift + toward * (lifted - shift.dot(toward)).max(0.0)
             });
             let body = &mut self.rapier.bodies[drops[0].0];
-            let free = body.mass_properties().effective_inv_mass.cmpgt(Vec3::ZERO);
-            body.set_translation(body.translation() + Vec3::select(free, shift, Vec3::ZERO), false);
+            body.set_translation(body.translation() + shift, false);
         }
     }
 }
