@@ -10,11 +10,18 @@ pub struct Example {
 }
 
 /// The first is what the editor opens when it is given no file.
-pub static EXAMPLES: &[Example] = &[Example {
-    title: "Playground",
-    summary: "Balls, capsules and crates let loose in the test yard",
-    text: include_str!("../../projects/playground.ron"),
-}];
+pub static EXAMPLES: &[Example] = &[
+    Example {
+        title: "Playground",
+        summary: "Balls, capsules and crates let loose in the test yard",
+        text: include_str!("../../projects/playground.ron"),
+    },
+    Example {
+        title: "Contraption",
+        summary: "A chain reaction through every shape, joint, zone and probe",
+        text: include_str!("../../projects/colliders.ron"),
+    },
+];
 
 pub fn asset(name: &str) -> Option<&'static [u8]> {
     match name {

@@ -1,0 +1,126 @@
+//! The projects that come with Rigyard.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use glam::{Vec3, vec3};
+use rigyard::EventKind::{CollisionEnter, TriggerEnter};
+use rigyard::parts::field::{Value, rows};
+use rigyard::parts::*;
+use rigyard::physics::Status;
+use rigyard::project::examples::EXAMPLES;
+use rigyard::project::{Project, from_ron, to_ron};
+use rigyard::sim::{Models, Scene};
+
+use crate::determinism::scene_of;
+use crate::problems::problems_of;
+use crate::support::*;
+
+/// That a project has each shape, and each kind of body, joint, zone and probe.
+pub fn assert_has_every_kind(project: &Project) {
+    let mut unused = BTreeMap::<String, BTreeSet<&str>>::new();
+    for row in project.parts().flat_map(rows) {
+        let Value::Choice(chosen, options) = row.value else { continue };
+        unused
+            .entry(row.path)
+            .or_insert_with(|| options.iter().map(|option| option.name).collect())
+            .remove(options[chosen].name);
+    }
+    for path in ["body", "collider.shape", "joint.kind", "zone", "probe.query"] {
+        assert_eq!(unused[path], BTreeSet::new(), "{path}");
+    }
+}
+
+fn example(title: &str) -> Project {
+    EXAMPLES.iter().find(|example| example.title == title).unwrap().project()
+}
+
+#[test]
+fn every_project_is_built_in_and_in_the_form_that_saving_writes() {
+    let files: Vec<_> =
+        std::fs::read_dir(repository("projects")).unwrap().map(|entry| entry.unwrap().path()).collect();
+    assert_eq!(files.len(), EXAMPLES.len());
+    for path in files {
+        let text = std::fs::read_to_string(&path).unwrap().replace("\r\n", "\n");
+        let project = from_ron(&text).unwrap();
+        assert!(to_ron(&project) == text, "{} changes when it is saved", path.display());
+        assert!(EXAMPLES.iter().any(|example| example.project().objects == project.objects));
+    }
+}
+
+#[test]
+fn every_example_starts_clear_and_runs_half_a_minute_without_a_problem() {
+    for example in EXAMPLES {
+        assert_eq!(problems_of(&mut Run::of(scene_of(example)), 1800), [], "{}", example.title);
+    }
+}
+
+#[test]
+fn in_the_playground_the_boulder_scatters_the_crates_and_all_comes_to_rest() {
+    let mut run = Run::of(scene_of(&EXAMPLES[0]));
+    let [capsule, stairs, top] = ["Capsule", "Stairs", "Crate 10"].map(|name| id_of(&run.scene, name));
+    assert_near(run.position(100, top).y, 2.1, 0.01);
+    assert!(run.position(600, top).y < 1.0);
+    assert!(run.timeline.recording().events().any(|event| (event.a, event.b) == (capsule, stairs)));
+    run.timeline.seek(3600);
+    assert!(run.timeline.frame().bodies.iter().all(|body| body.status == Status::Asleep));
+}
+
+#[test]
+fn the_contraption_uses_the_whole_toolbox() {
+    let project = example("Contraption");
+    assert_has_every_kind(&project);
+    for preset in Material::presets() {
+        assert_eq!(project.material(&preset.name), Some(&preset));
+        assert!(project.parts().filter_map(Part::collider).any(|collider| collider.material == preset.name));
+    }
+}
+
+#[test]
+fn in_the_contraption_each_thing_sets_off_the_next() {
+    let dominoes: Vec<_> = (1..=15).map(|number| format!("Domino {number}")).collect();
+    let mut chain = vec![
+        (CollisionEnter, "Marble", "Chute"),
+        (TriggerEnter, "Gate", "Marble"),
+        (CollisionEnter, "Marble", "Flap"),
+        (CollisionEnter, "Marble", "Stairs"),
+        (CollisionEnter, "Marble", "Domino 1"),
+    ];
+    chain.extend(dominoes.windows(2).map(|pair| (CollisionEnter, &*pair[0], &*pair[1])));
+    chain.extend([
+        (CollisionEnter, "Domino 15", "Ram"),
+        (CollisionEnter, "Ram", "Crate"),
+        (CollisionEnter, "Crate", "Conveyor"),
+        (CollisionEnter, "Crate", "Bounce pad"),
+        (CollisionEnter, "Crate", "Bell"),
+        (CollisionEnter, "Crate", "Seesaw"),
+        (TriggerEnter, "Breeze", "Foil ball"),
+        (TriggerEnter, "Magnet", "Foil ball"),
+    ]);
+    // It must not hang on luck, as other processors round differently.
+    for gravity in [1.0, 0.995, 1.005] {
+        let mut project = example("Contraption");
+        project.settings.gravity *= gravity;
+        let mut run = Run::of(Scene::new(project.into(), Models::default()));
+        let ball = id_of(&run.scene, "Foil ball");
+        assert_close(run.position(1500, ball), vec3(4.1, 4.3, -0.1), 0.6);
+        let first = |&(kind, a, b): &(_, &str, &str)| {
+            let wanted = (kind, id_of(&run.scene, a), id_of(&run.scene, b));
+            let event =
+                run.timeline.recording().events().find(|event| (event.kind, event.a, event.b) == wanted);
+            event.unwrap_or_else(|| panic!("{a} never meets {b}")).tick
+        };
+        let ticks: Vec<_> = chain.iter().map(first).collect();
+        assert!(ticks.is_sorted(), "{ticks:?}");
+    }
+}
+
+#[test]
+fn without_its_marble_the_contraption_waits() {
+    let mut project = example("Contraption");
+    project.objects.retain(|object| object.name != "Marble");
+    let mut run = Run::of(Scene::new(project.into(), Models::default()));
+    for name in ["Domino 1", "Domino 15", "Crate", "Bell", "Foil ball"] {
+        let id = id_of(&run.scene, name);
+        assert_close(run.position(1200, id) - run.position(0, id), Vec3::ZERO, 0.05);
+    }
+}

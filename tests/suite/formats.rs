@@ -1,0 +1,67 @@
+//! Files of each released format, which must go on meaning what they meant.
+
+use glam::{Vec3, vec3};
+use rigyard::parts::*;
+use rigyard::physics::Status;
+use rigyard::project::{FORMAT_VERSION, from_ron, to_ron};
+
+use crate::examples::assert_has_every_kind;
+use crate::support::*;
+
+#[test]
+fn there_is_a_sample_of_every_format() {
+    for version in 1..=FORMAT_VERSION {
+        let text =
+            std::fs::read_to_string(repository(&format!("tests/formats/format-{version}.ron"))).unwrap();
+        let project = from_ron(&text).unwrap();
+        assert_eq!(from_ron(&to_ron(&project)).unwrap(), project);
+    }
+}
+
+#[test]
+fn format_1_still_means_what_it_meant() {
+    let mut run = Run::of(open(&repository("tests/formats/format-1.ron")));
+    assert_has_every_kind(&run.scene.project);
+    assert_eq!(crate::problems::problems_of(&mut run, 0), []);
+    let id = |name| id_of(&run.scene, name);
+    let [node, shapes, lift, hinged, sliding, renamed] =
+        ["Node", "Every shape", "Lift", "Hinged", "Sliding", "Renamed"].map(id);
+    assert_close(run.scene.subtree_bounds(node).centre(), vec3(-4.0, 0.6, 3.0), 1e-4);
+    assert!(run.scene.nodes.iter().all(|node| node.object.name != "Crate"));
+
+    // Fifty ticks are its second.
+    assert_close(run.at(50, shapes).velocity, vec3(1.0, -2.5, 0.0), 1e-3);
+    assert_close(run.position(50, lift), vec3(5.0, 3.0, 0.0), 1e-3);
+    assert_close(run.position(50, renamed), vec3(-4.0, 9.0, 0.0), 0.05);
+    assert_eq!(run.at(50, renamed).status, Status::Disabled);
+    assert_close(run.at(150, hinged).pose.rotation * Vec3::X, vec3(0.5, 0.866, 0.0), 0.005);
+    assert_close(run.position(150, sliding), vec3(12.0, 3.0, 0.5), 0.005);
+    assert_eq!(run.at(150, renamed).layer, Some(1));
+    let distances: Vec<_> =
+        run.timeline.frame().probes.iter().filter_map(|probe| Some(probe.hit?.distance)).collect();
+    assert_close(Vec3::from_slice(&distances), vec3(1.0, 0.75, 0.8), 0.002);
+}
+
+/// A file leaves out what is at its default, so a changed default would change every old project.
+#[test]
+fn the_defaults_of_format_1_have_not_moved() {
+    let text = std::fs::read_to_string(repository("tests/formats/defaults-1.ron")).unwrap();
+    let spelt_out = from_ron(&text).unwrap();
+    assert_eq!(spelt_out.settings, WorldSettings::default());
+    assert_eq!(spelt_out.materials, [Material::named(MaterialName::default())]);
+    let written = to_ron(&spelt_out);
+    let parts: Vec<_> = written
+        .lines()
+        .map(str::trim)
+        .skip_while(|line| *line != "parts: [")
+        .skip(1)
+        .take_while(|line| *line != "],")
+        .collect();
+    assert_eq!(parts.len(), spelt_out.parts().count());
+    assert!(
+        parts.iter().all(|part| !part.contains(|c: char| c.is_ascii_digit())
+            && !part.contains("true")
+            && !part.contains("false")),
+        "{parts:#?}"
+    );
+}
