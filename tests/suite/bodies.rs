@@ -492,3 +492,44 @@ fn a_static_child_stays_when_its_parent_falls() {
     sketch.object(child).parent = Some(parent);
     assert_near(sketch.run().position(120, parent).y, 1.0, 0.005);
 }
+
+#[test]
+fn nothing_that_acts_on_a_body_disturbs_it_while_it_is_disabled() {
+    type Meddler = fn(&mut Sketch, ObjectId);
+    fn motor() -> JointKind {
+        JointKind::Hinge(Hinge { motor: Some(TurnMotor::default()), ..Hinge::default() })
+    }
+    let meddlers: [Meddler; 7] = [
+        |sketch, _| {
+            _ = sketch.add("Wind", Vec3::ZERO, [trigger(cube(50.0)), Part::Zone(Zone::Wind(Wind::default()))])
+        },
+        |sketch, id| sketch.join(id, None, Vec3::ZERO, motor()),
+        |sketch, id| {
+            let other = sketch.body("Other", Vec3::X * 3.0, cube(1.0), weighing(1.0));
+            sketch.join(other, Some(id), Vec3::ZERO, motor());
+        },
+        |sketch, id| {
+            sketch.object(id).parts[0] =
+                dynamic(Dynamics { lock_position: [true, false, false], ..weighing(1.0) })
+        },
+        |sketch, id| sketch.input(10, id, Input::Teleport(Teleport { to: Vec3::Y })),
+        |sketch, id| sketch.input(10, id, Input::ChangeLayer(ChangeLayer::default())),
+        |sketch, id| {
+            sketch.input(0, id, Input::Grab(Grab { point: Vec3::ZERO, targets: [Vec3::ONE; 40].into() }))
+        },
+    ];
+    for meddler in meddlers {
+        for start in [0, 5] {
+            let mut sketch = Sketch::default();
+            let block = sketch.body("Box", Vec3::ZERO, cube(1.0), weighing(1.0));
+            sketch.body("Bystander", Vec3::Z * 5.0, cube(1.0), weighing(1.0));
+            sketch.input(start, block, Input::Disable);
+            sketch.input(30, block, Input::Enable);
+            meddler(&mut sketch, block);
+            let mut run = sketch.run();
+            let (early, late) = (run.at(11, block), run.at(30, block));
+            assert_eq!((early.status, early), (Status::Disabled, late));
+            assert_ne!(run.at(40, block).pose, late.pose);
+        }
+    }
+}

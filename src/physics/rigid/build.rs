@@ -23,6 +23,8 @@ impl Rigid {
         rapier.integration_parameters.num_solver_iterations = def.settings.substeps as usize;
         // Without it chains and hinges under load visibly stretch.
         rapier.integration_parameters.warmstart_joints = true;
+        // Rapier's first step numbers its islands anew, and panics if a body has been disabled by then.
+        rapier.step();
 
         let mut handles = Vec::with_capacity(def.bodies.len());
         for (index, body) in def.bodies.iter().enumerate() {

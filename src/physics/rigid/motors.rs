@@ -81,8 +81,13 @@ impl Motor {
             self.trim = (self.trim + shortfall * TRIM_RATE).clamp(-MOST_TRIM, MOST_TRIM);
         }
         self.last = Some((now, wanted));
-        if let Some(joint) = rapier.impulse_joints.get_mut(self.joint, wanted.abs() > IDLE_SPEED) {
-            joint.data.set_motor_velocity(self.axis, wanted + self.trim, GAIN);
+        let Some(joint) = rapier.impulse_joints.get_mut(self.joint, false) else { return };
+        joint.data.set_motor_velocity(self.axis, wanted + self.trim, GAIN);
+        // Rapier would wake them in the order of a hash set, which need not be the same in every run.
+        for body in [joint.body1(), joint.body2()] {
+            if wanted.abs() > IDLE_SPEED && rapier.bodies[body].is_dynamic() {
+                rapier.bodies[body].wake_up(true);
+            }
         }
     }
 }
