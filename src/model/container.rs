@@ -98,5 +98,24 @@ fn parse_json(text: &[u8]) -> Result<json::Root> {
     for scene in scenes.into_iter().flatten().filter_map(Value::as_object_mut) {
         scene.entry("nodes").or_insert(Value::Array(Vec::new()));
     }
-    serde_json::from_value(value).map_err(unparsed)
+    make_whole_numbers_integers(&mut value);
+    serde_json::from_value(value).map_err(|error| {
+        // Only an error from the text has a line and column.
+        let placed = serde_json::from_slice::<json::Root>(text).err();
+        unparsed(placed.filter(|placed| placed.to_string().starts_with(&error.to_string())).unwrap_or(error))
+    })
+}
+
+/// The specification lets an index be written `2.0`, and the gltf crate does not.
+fn make_whole_numbers_integers(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(make_whole_numbers_integers),
+        Value::Object(fields) => fields.values_mut().for_each(make_whole_numbers_integers),
+        Value::Number(number) => {
+            if let Some(whole) = number.as_f64().filter(|&x| x == f64::from(x as u32)) {
+                *number = (whole as u32).into();
+            }
+        }
+        _ => {}
+    }
 }

@@ -135,6 +135,7 @@ fn files_with_little_in_them_or_odd_wrapping_load() {
     };
     assert_eq!(changed(|json| json["scenes"] = json!([{}])), 0);
     assert_eq!(changed(|json| drop(json.as_object_mut().unwrap().remove("scenes"))), 12);
+    assert_eq!(changed(|json| json["accessors"][0]["count"] = json!(24.0)), 12);
     assert_eq!(changed(|json| json["extensionsUsed"] = json!(["ACME_sparkle"])), 12);
     assert_eq!(changed(|json| json["nodes"][0]["extensions"] = json!({"ACME_sparkle": {"level": 11}})), 12);
 
@@ -214,6 +215,8 @@ fn damage_is_an_error_that_says_where() {
     (ring.json["scenes"], ring.json["nodes"]) =
         (json!([]), json!([{"children": [1]}, {"children": [0], "mesh": 0}]));
     assert_error(&ring.glb(), &["its own ancestor"]);
+
+    assert_error(b"{\"asset\": {\"version\": \"2.0\"},\n\"scene\": \"main\"}", &["\"main\"", "line 2"]);
 
     let mut not_a_number = unit_cube();
     not_a_number.buffer[..4].copy_from_slice(&f32::NAN.to_le_bytes());

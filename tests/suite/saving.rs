@@ -285,6 +285,27 @@ proptest! {
     }
 }
 
+proptest! {
+    #![proptest_config(seeded(40))]
+
+    #[test]
+    fn no_valid_project_panics_the_simulation_or_leaves_a_number_that_is_not_finite(mut rng in rng()) {
+        let mut project = random_project(&mut rng, &vec![String::new(); 6], &repository("assets/crate.glb"));
+        project.settings.substeps = project.settings.substeps.min(4);
+        project.takes.iter_mut().for_each(|take| take.start %= 10);
+        for object in project.objects.iter_mut().skip(1).map(Arc::make_mut) {
+            object.parts = [PartKind::Body, PartKind::Collider, PartKind::Joint, PartKind::Zone, PartKind::Probe]
+                .into_iter()
+                .filter_map(|kind| rng.random_bool(0.7).then(|| scrambled(&mut rng, kind.blank())))
+                .filter(|part| part.check_whole().is_ok())
+                .collect();
+        }
+        let mut run = Sketch { project }.run();
+        crate::problems::problems_of(&mut run, 12);
+        prop_assert!(run.timeline.frame().bodies.iter().all(|body| body.pose.is_finite() && body.velocity.is_finite()));
+    }
+}
+
 #[test]
 fn negative_sizes_masses_and_frictions_in_a_file_are_refused() {
     let object = |part: &str| format!("(version: 1, objects: [(id: 1, name: \"Ball\", parts: [{part}])])");
