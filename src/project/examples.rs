@@ -21,6 +21,11 @@ pub static EXAMPLES: &[Example] = &[
         summary: "A recorded walk up the stairs, down the ramp and round the dome",
         text: include_str!("../../projects/character.ron"),
     },
+    Example {
+        title: "Contraption",
+        summary: "A chain reaction through every shape, joint, zone and probe",
+        text: include_str!("../../projects/colliders.ron"),
+    },
 ];
 
 pub fn asset(name: &str) -> Option<&'static [u8]> {
