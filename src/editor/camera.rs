@@ -73,20 +73,23 @@ impl Camera {
         Self { yaw, pitch: -axis.y * FRAC_PI_2, ..self }
     }
 
-    /// Backs off until the whole box is in a picture of this width over height.
-    pub fn framing(self, bounds: Bounds, aspect: f32) -> Self {
+    /// Backs off until all the boxes are in a picture of this width over height.
+    pub fn framing(self, boxes: &[Bounds], aspect: f32) -> Self {
+        let bounds: Bounds = boxes.iter().copied().collect();
         let Some(bounds) = bounds.non_empty().filter(|bounds| bounds.size().is_finite()) else { return self };
         let tangents = vec2(aspect, 1.0) * HALF_FOV_TANGENT * 0.92;
         // Each side of the view is pushed in until it touches a corner, and the eye is where they meet.
         let (mut low, mut high) = (Vec2::MAX, Vec2::MIN);
-        for seen in bounds.corners().map(|corner| self.rotation().inverse() * (corner - bounds.centre())) {
+        let corners = boxes.iter().filter_map(|it| it.non_empty()).flat_map(Bounds::corners);
+        for seen in corners.map(|corner| self.rotation().inverse() * (corner - bounds.centre())) {
             let spread = if self.orthographic { Vec2::ZERO } else { tangents * seen.z };
             (low, high) = (low.min(seen.truncate() - spread), high.max(seen.truncate() + spread));
         }
         let distances = (high - low) * 0.5 / tangents;
         let distance = distances.max_element();
-        // Only the sides that touch say where the middle is.
-        let shift = (high + low) * 0.5 * (distances / distance.max(f32::MIN_POSITIVE)).powf(4.0);
+        // Where there is room to spare, the pivot stays nearer the middle.
+        let (middle, spare) = ((high + low) * 0.5, (distance - distances) * tangents * 0.5);
+        let shift = middle - middle.clamp(-spare, spare);
         Self {
             pivot: bounds.centre() + self.rotation() * shift.extend(0.0),
             distance: distance.clamp(DISTANCE_RANGE.0, DISTANCE_RANGE.1),

@@ -326,14 +326,13 @@ impl Editor {
         let bounds = self.staging().bounds_under(objects);
         // With some of its surroundings.
         let room = Vec3::splat((bounds.size().max_element() * 0.3).max(0.4));
-        self.frame_box(Bounds { min: bounds.min - room, max: bounds.max + room });
+        self.frame_boxes(&[Bounds { min: bounds.min - room, max: bounds.max + room }]);
     }
 
     fn frame_all(&mut self) {
         let scene = self.scene();
-        self.frame_box(
-            scene.nodes.iter().filter(|node| node.visible).map(|node| scene.bounds_of(node)).collect(),
-        );
+        let visible = scene.nodes.iter().filter(|node| node.visible);
+        self.frame_boxes(&visible.map(|node| scene.bounds_of(node)).collect::<Vec<_>>());
         self.framed = Some(self.camera);
     }
 
@@ -358,8 +357,8 @@ impl Editor {
         self.frame_all();
     }
 
-    fn frame_box(&mut self, bounds: Bounds) {
+    fn frame_boxes(&mut self, boxes: &[Bounds]) {
         self.follower = self.follower.filter(|_| self.driving);
-        self.camera = self.camera.framing(bounds, self.viewport_size.x / self.viewport_size.y);
+        self.camera = self.camera.framing(boxes, self.viewport_size.x / self.viewport_size.y);
     }
 }

@@ -122,7 +122,8 @@ impl Worker {
         }
         let now = Instant::now();
         if !state.transport.playing {
-            let wanted = self.horizon.max(LEAST_SECONDS * rate);
+            let inputs = loaded.scene.project.takes.iter().map(Take::end);
+            let wanted = inputs.fold(self.horizon.max(LEAST_SECONDS * rate), Tick::max);
             let wanted = wanted.min(playhead.saturating_add(MOST_SECONDS_AHEAD * rate));
             let moves = !loaded.scene.def.bodies.is_empty();
             return (moves && loaded.timeline.recording().last_tick() < wanted)

@@ -30,9 +30,8 @@ void main() {
     strength = max(strength, lines(point, cells.z * 100.0));
     float fade = 1.0 - smoothstep(0.1, 1.0, distance(at, patch_at.xyz) / patch_at.w);
     result = vec4(to_srgb(ink.rgb), ink.a * strength * fade);
-    // A floor at height zero hides the grid, and does not fight with it.
-    vec4 behind = clip_from_world * vec4(pulled(at, -0.01), 1.0);
-    gl_FragDepth = min(behind.z / behind.w * 0.5 + 0.5, 1.0);
+    // It is a backdrop, so that it never cuts through a level that reaches below it.
+    gl_FragDepth = 1.0;
 }
 
 #endif

@@ -15,17 +15,16 @@ const MOST_OBJECTS: usize = 6;
 const MOST_STRETCHES: usize = 600;
 /// A plot spans at least this much, so that rounding noise does not look like a signal.
 const LEAST_RANGE: f64 = 0.005;
-const LEAST_PLOT_WIDTH: f32 = 230.0;
+const LEAST_PLOT_WIDTH: f32 = 180.0;
 
+/// Until a person chooses, the first three of these that apply are shown.
+const USUAL: [&str; 7] =
+    ["Probe distance", "Ground speed", "Slope", "Floor gap", "Speed", "Height", "Impulse"];
+
+#[derive(Default)]
 pub struct Plots {
-    /// By [`Signal::plot`].
-    chosen: Vec<&'static str>,
-}
-
-impl Default for Plots {
-    fn default() -> Self {
-        Self { chosen: vec!["Speed", "Height", "Ground speed", "Slope", "Probe distance"] }
-    }
+    /// The plots that a person switched on or off, by [`Signal::plot`].
+    switched: Vec<(&'static str, bool)>,
 }
 
 struct Curve {
@@ -55,8 +54,7 @@ impl Plots {
             offered.extend(offered.iter().all(|other| other.plot != signal.plot).then_some(signal));
         }
         self.toolbar(ui, cx, &watched, &offered);
-        let shown: Vec<_> =
-            self.chosen.iter().filter_map(|&plot| offered.iter().find(|it| it.plot == plot)).collect();
+        let shown = self.shown(&offered);
         if shown.is_empty() {
             return widgets::empty(ui, icons::ICON_SHOW_CHART, "Choose what to plot under Signals");
         }
@@ -74,6 +72,13 @@ impl Plots {
         });
     }
 
+    fn shown<'a>(&self, offered: &[&'a Signal]) -> Vec<&'a Signal> {
+        let find = |plot: &str| offered.iter().copied().find(|signal| signal.plot == plot);
+        let is_untouched = |signal: &&Signal| self.switched.iter().all(|(plot, _)| *plot != signal.plot);
+        let usual = USUAL.into_iter().filter_map(find).take(3).filter(is_untouched);
+        usual.chain(self.switched.iter().filter(|(_, on)| *on).filter_map(|(plot, _)| find(plot))).collect()
+    }
+
     /// The signals to choose from, and the legend of objects.
     fn toolbar(&mut self, ui: &mut Ui, cx: &mut Cx, watched: &[ObjectId], offered: &[&Signal]) {
         ui.horizontal(|ui| {
@@ -81,10 +86,10 @@ impl Plots {
                 .close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside);
             egui::containers::menu::MenuButton::new("Signals").config(config).ui(ui, |ui| {
                 for signal in offered {
-                    let mut on = self.chosen.contains(&signal.plot);
+                    let mut on = self.shown(offered).iter().any(|shown| shown.plot == signal.plot);
                     if ui.checkbox(&mut on, signal.plot).changed() {
-                        self.chosen.retain(|&plot| plot != signal.plot);
-                        self.chosen.extend(on.then_some(signal.plot));
+                        self.switched.retain(|(plot, _)| *plot != signal.plot);
+                        self.switched.push((signal.plot, on));
                     }
                 }
             });
@@ -209,6 +214,7 @@ fn plot(ui: &mut Ui, cx: &mut Cx, run: &Run, signal: &Signal, curves: Vec<Curve>
         .y_grid_spacer(round_marks)
         .grid_spacing(14.0..=120.0)
         .grid_color(colours.hover)
+        .x_grid_spacer(round_marks)
         .x_axis_formatter(|mark, _| format!("{} s", number::short(mark.value as f32)))
         .label_formatter(|hover| match hover {
             HoverPosition::NearDataPoint { plot_name, position, .. } => Some(format!(

@@ -10,7 +10,7 @@ use crate::ui::Cx;
 
 /// In points.
 const PICK_RADIUS: f32 = 7.0;
-/// Size handles nearer than this to the gizmo's middle would only be in its way, in points.
+/// Size handles that crowd within this many points of the gizmo's middle, or of each other, are left out.
 const LEAST_SPREAD: f32 = 9.0;
 
 pub struct Held {
@@ -40,7 +40,12 @@ fn in_view(cx: &Cx, screen: &Screen) -> Vec<(Handle, Pos2)> {
         };
         usable.then_some((handle, at))
     };
-    handles(editor.scene(), node).into_iter().filter_map(placed).collect()
+    let all: Vec<_> = handles(editor.scene(), node).into_iter().filter_map(placed).collect();
+    let has_room = |(handle, at): &&(Handle, Pos2)| {
+        let near = all.iter().filter(|(_, other)| other.distance(*at) < LEAST_SPREAD * 1.5);
+        !matches!(handle.track, Track::Line(_)) || near.count() <= 2
+    };
+    all.iter().filter(has_room).cloned().collect()
 }
 
 pub fn at(cx: &Cx, screen: &Screen, pointer: Pos2) -> Option<Held> {

@@ -270,6 +270,6 @@ fn a_screenshot_of_a_broken_file_is_an_error() {
 
 #[test]
 #[ignore = "needs Xvfb, xdotool, ImageMagick and RIGYARD_CORPUS"]
-fn the_job_on_the_inn() {
+fn the_job_on_the_inn_of_the_corpus() {
     do_the_job(&crate::corpus::corpus().join("levels/fantasy_game_inn.glb"), vec3(33.06, 6.56, -2.67));
 }

@@ -133,7 +133,7 @@ fn a_character_is_placed_routed_driven_and_looked_into() {
 
 #[test]
 #[ignore = "needs RIGYARD_CORPUS"]
-fn best_fit_of_a_whole_level_is_one_step_and_the_window_answers_meanwhile() {
+fn best_fit_of_a_whole_corpus_level_is_one_step_and_the_window_answers_meanwhile() {
     for file in ["levels/godot_occlusion_room.glb", "conformance/godot-suffixes/tilemap_basic.glb"] {
         let path = rigyard::project::SourcePath::file(&crate::corpus::corpus().join(file));
         let mut window = Window::of(&Project::of_model(path));

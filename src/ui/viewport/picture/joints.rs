@@ -105,7 +105,7 @@ fn coil(from: Vec3, to: Vec3) -> impl Iterator<Item = Vec3> {
 fn zone(pen: &mut Pen, cx: &Cx, zone: &ZoneDef) {
     let pose = cx.editor.staging().pose(&zone.mount);
     let Some(bounds) = (Bounds { min: zone.extent[0], max: zone.extent[1] }).non_empty() else { return };
-    let (ink, half) = (Ink::new(cx.colours.trigger, 1.8).behind(0.15), bounds.size() * 0.5);
+    let (ink, half) = (Ink::new(cx.colours.trigger, 1.5).faded(0.7).behind(0.15), bounds.size() * 0.5);
     let top = bounds.centre() + Vec3::Y * (half.y + 0.01);
     let mut arrow = |from: Vec3, to: Vec3| pen.arrow(pose * from, pose * to, ink);
     match &zone.zone {

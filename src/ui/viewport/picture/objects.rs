@@ -117,15 +117,23 @@ fn draw_collider(pen: &mut Pen, cx: &Cx, node: &SceneNode, collider: &ColliderDe
     let solid = with_margin(&collider.solid, collider.margin);
     let is_seen = is_painted || node.figure.is_some();
     if showing.filled && !is_painted && (collider.trigger || !is_mesh) {
-        let fill = if collider.trigger || is_seen { 0.09 } else { 0.22 };
+        let fill = if collider.trigger {
+            0.04
+        } else if is_seen {
+            0.09
+        } else {
+            0.22
+        };
         pen.solid(&solid, &pose, Finish::Glass(linear(colour, fill)), showing.selected && !is_seen);
     }
-    let hidden = match (showing.selected, is_seen) {
-        (true, _) => 0.3,
-        (false, true) => 0.0,
-        (false, false) => 0.2,
+    // What is large, or plain to see already, gets a quieter line.
+    let (opacity, hidden) = match is_seen {
+        _ if showing.selected => (1.0, 0.3),
+        _ if collider.trigger => (0.45, 0.2),
+        true => (if node.body.is_some() { 0.7 } else { 0.35 }, 0.0),
+        false => (1.0, 0.2),
     };
-    pen.outline(&solid, &pose, Ink::new(colour, 1.2).faded(if is_seen { 0.8 } else { 1.0 }).behind(hidden));
+    pen.outline(&solid, &pose, Ink::new(colour, 1.2).faded(opacity).behind(hidden));
 }
 
 /// Simple shapes are drawn out to their margin. Hulls and meshes are drawn without it.
