@@ -48,6 +48,11 @@ impl Editor {
         self.follower.map(|follower| follower.object)
     }
 
+    /// Whether the selection's starting pose, with its gizmo and handles, is wanted in the picture.
+    pub fn shows_start(&self) -> bool {
+        self.followed().is_none() && self.inspected_move().is_none()
+    }
+
     pub fn move_view(&self) -> Option<MoveView> {
         self.move_view
     }

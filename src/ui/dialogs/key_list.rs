@@ -28,7 +28,8 @@ pub fn show(ctx: &Context, colours: &Colours) -> bool {
         Modal::new(Id::unique("keys")).frame(egui::Frame::window(&ctx.global_style())).show(ctx, |ui| {
             ui.heading("Keys and mouse");
             ui.add_space(8.0);
-            ScrollArea::vertical().max_height(ctx.content_rect().height() - 140.0).show(ui, |ui| {
+            let room = ctx.content_rect().height() - 140.0;
+            ScrollArea::vertical().max_height(room).min_scrolled_height(room).show(ui, |ui| {
                 let height = rows.len().div_ceil(3);
                 Grid::new("keys").striped(true).spacing([14.0, 2.0]).show(ui, |ui| {
                     for line in 0..height {

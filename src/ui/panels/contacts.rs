@@ -35,7 +35,7 @@ pub fn contacts(ui: &mut Ui, cx: &mut Cx) {
             &format!("{what} at this tick. Play, or step with the arrow keys."),
         );
     }
-    let clicked = table(ui, &COLUMNS, contacts.len(), |index| {
+    let clicked = table(ui, &COLUMNS, contacts.len(), None, |index| {
         let contact = contacts[index];
         let [a, b] = objects(contact).map(|id| scene.name(id).to_owned());
         let vector = |v: glam::Vec3| {

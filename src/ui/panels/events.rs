@@ -67,7 +67,9 @@ impl Events {
             };
             return widgets::empty(ui, icons::ICON_BOLT, text);
         }
-        let clicked = table(ui, &COLUMNS, events.len(), |index| {
+        let latest =
+            events.partition_point(|event| event.tick <= cx.editor.transport().playhead).checked_sub(1);
+        let clicked = table(ui, &COLUMNS, events.len(), latest, |index| {
             let Event { tick, kind, a, b } = *events[index];
             let seconds = format!("{:.2}", tick as f32 * scene.def.settings.dt());
             Line {

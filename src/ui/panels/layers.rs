@@ -6,7 +6,7 @@ use super::materials::{colour_by, swatch_row};
 use crate::editor::{Colouring, Edit, Target, edit};
 use crate::parts::{Layer, LayerName};
 use crate::ui::widgets::{self, fields};
-use crate::ui::{Cx, icons, theme};
+use crate::ui::{Cx, icons};
 
 #[derive(Default)]
 pub struct Layers {
@@ -65,8 +65,7 @@ fn matrix(ui: &mut Ui, cx: &mut Cx, layers: &[Layer]) {
         ui.spacing_mut().interact_size = egui::vec2(16.0, 18.0);
         ui.weak("Collides with  ");
         for (index, layer) in layers.iter().enumerate() {
-            ui.colored_label(theme::srgb(layer.colour), format!(" {}", index + 1))
-                .on_hover_text(&*layer.name.0);
+            ui.label(format!(" {}", index + 1)).on_hover_text(&*layer.name.0);
         }
         ui.end_row();
         for (index, a) in layers.iter().enumerate() {

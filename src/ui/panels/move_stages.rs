@@ -51,16 +51,17 @@ pub fn move_stages(ui: &mut Ui, cx: &mut Cx) -> Option<MoveView> {
             tick - 1
         ));
     });
-    let clicked = table(ui, &COLUMNS, trace.stages.len(), |index| {
-        let stage = &trace.stages[index];
-        let against =
-            stage.hit.map_or("", |hit| run.scene.name(run.scene.def.colliders[hit.collider.0].object));
-        let moved = format!("{:.2}", stage.from.distance(stage.to) * 1000.0);
-        Line {
-            cells: [stage.kind.label().to_owned(), stage.summary.clone(), against.to_owned(), moved],
-            tint: if stage.hit.is_some() { cx.colours.contact } else { cx.colours.character },
-            highlighted: std::ptr::eq(stage, current),
-        }
-    });
+    let clicked =
+        table(ui, &COLUMNS, trace.stages.len(), Some(view.stage.min(trace.stages.len() - 1)), |index| {
+            let stage = &trace.stages[index];
+            let against =
+                stage.hit.map_or("", |hit| run.scene.name(run.scene.def.colliders[hit.collider.0].object));
+            let moved = format!("{:.2}", stage.from.distance(stage.to) * 1000.0);
+            Line {
+                cells: [stage.kind.label().to_owned(), stage.summary.clone(), against.to_owned(), moved],
+                tint: if stage.hit.is_some() { cx.colours.contact } else { cx.colours.character },
+                highlighted: std::ptr::eq(stage, current),
+            }
+        });
     Some(MoveView { stage: clicked.unwrap_or(view.stage), ..view })
 }

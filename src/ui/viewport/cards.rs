@@ -92,7 +92,7 @@ fn views(ui: &mut Ui, cx: &mut Cx) {
             key(ui, colours.trigger, "Considered");
             key(ui, colours.contact, "Hit");
             key(ui, colours.dynamic, "Plane");
-            key(ui, colours.selected, &format!("Move left, ×{}", super::picture::MOVE_MAGNIFICATION));
+            key(ui, colours.selected, &format!("Remaining move, ×{}", super::picture::MOVE_MAGNIFICATION));
         });
     }
     if let Some(section) = &mut view.section {

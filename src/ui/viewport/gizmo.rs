@@ -53,7 +53,7 @@ impl Gizmo {
     pub fn prepare(&mut self, ui: &Ui, cx: &Cx, screen: &Screen, modifiers: Modifiers) {
         let (view, camera) = (cx.editor.view(), screen.lens.camera);
         let modes = match view.tool {
-            _ if cx.editor.followed().is_some() => return self.place = None,
+            _ if !cx.editor.shows_start() => return self.place = None,
             Tool::Move => GizmoMode::all_translate(),
             Tool::Rotate => GizmoMode::all_rotate(),
             Tool::Scale => {

@@ -26,7 +26,7 @@ fn in_view(cx: &Cx, screen: &Screen) -> Vec<(Handle, Pos2)> {
     let editor = cx.editor;
     let node = editor
         .sole_selection()
-        .filter(|node| node.visible && editor.view().tool != Tool::Grab && editor.followed().is_none());
+        .filter(|node| node.visible && editor.view().tool != Tool::Grab && editor.shows_start());
     let Some(node) = node else { return Vec::new() };
     let middle = screen.project(node.world_from_object.translation.into());
     let placed = |handle: Handle| {

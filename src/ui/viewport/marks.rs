@@ -49,7 +49,7 @@ pub fn show(ui: &Ui, cx: &Cx, screen: &Screen) -> Vec<Marker> {
 
 /// Says why the gizmo is not on the body that was clicked.
 fn start_tag(ui: &Ui, cx: &Cx, screen: &Screen) {
-    let Some(node) = cx.editor.sole_selection().filter(|_| cx.editor.followed().is_none()) else { return };
+    let Some(node) = cx.editor.sole_selection().filter(|_| cx.editor.shows_start()) else { return };
     let ends = [node.world_from_object.translation.into(), cx.editor.staging().origin(node)];
     if let [Some(start), now] = ends.map(|point| screen.project(point))
         && now.is_none_or(|now| now.distance(start) > 40.0)

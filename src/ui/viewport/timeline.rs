@@ -64,7 +64,7 @@ impl Timeline {
         self.choose_span(ui, cx, &response, rect, rate);
         let (ruler, painter) = (Ruler { rect, span: self.span }, ui.painter_at(strip));
 
-        painter.rect_filled(strip, 0, colours.well);
+        painter.rect_filled(strip, 0, colours.chrome);
         let recorded = cx.editor.run().map_or(0, |run| run.recording.last_tick());
         painter.rect_filled(ruler.band(0, recorded, Rangef::new(0.0, HEIGHT)), 0, colours.panel);
         if let Some((from, to)) = transport.looping {

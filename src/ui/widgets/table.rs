@@ -29,11 +29,12 @@ pub struct Line<const N: usize> {
     pub highlighted: bool,
 }
 
-/// Gives the row that was clicked.
+/// Gives the row that was clicked. It scrolls to `current` whenever that changes.
 pub fn table<const N: usize>(
     ui: &mut Ui,
     columns: &[Column; N],
     count: usize,
+    current: Option<usize>,
     line: impl Fn(usize) -> Line<N>,
 ) -> Option<usize> {
     let colours = Colours::of(ui.ctx());
@@ -56,8 +57,15 @@ pub fn table<const N: usize>(
     let (header, _) = ui.allocate_exact_size(vec2(ui.available_width(), ROW), Sense::hover());
     cells(ui, header, columns.each_ref().map(|column| column.title), colours.weak);
     ui.painter().hline(header.x_range(), header.bottom() - 1.0, (1.0, colours.line));
-    let mut clicked = None;
+    let (mut clicked, id) = (None, ui.id().with("current row"));
+    let before = ui.data(|data| data.get_temp(id));
+    ui.data_mut(|data| data.insert_temp(id, current));
     ScrollArea::vertical().auto_shrink(false).show_rows(ui, ROW, count, |ui, range| {
+        if let Some(row) = current.filter(|_| before != Some(current)) {
+            let top = ui.cursor().top() + (row as f32 - range.start as f32) * ROW;
+            let place = Rect::from_x_y_ranges(header.x_range(), top..=top + ROW);
+            ui.scroll_to_rect_animation(place, None, egui::style::ScrollAnimation::none());
+        }
         for index in range {
             let line = line(index);
             let (rect, response) = ui.allocate_exact_size(vec2(header.width(), ROW), Sense::click());

@@ -46,7 +46,7 @@ pub fn draw(pen: &mut Pen, cx: &Cx) {
                 false,
             );
         }
-        if is_selected && cx.editor.followed().is_none() {
+        if is_selected && cx.editor.shows_start() {
             let step = body.pose * (Vec3::Y * character.settings.step);
             pen.ring(
                 step,

@@ -77,7 +77,7 @@ pub fn draw(pen: &mut Pen, cx: &Cx) {
             };
             draw_collider(pen, cx, node, collider, Showing { paint, selected, filled: report.is_none() });
         }
-        if selected && staging.travel(node.body).is_some() && cx.editor.followed().is_none() {
+        if selected && staging.travel(node.body).is_some() && cx.editor.shows_start() {
             start_ghost(pen, scene, node, cx.colours.selected);
         }
     }
@@ -96,7 +96,8 @@ fn draw_collider(pen: &mut Pen, cx: &Cx, node: &SceneNode, collider: &ColliderDe
     let status = node.body.and_then(|body| staging.state(body)).map(|state| state.status);
     let colour = match status {
         _ if collider.trigger => colours.trigger,
-        Some(Status::Asleep | Status::Disabled) => colours.asleep,
+        Some(Status::Asleep) if staging.scene.def.is_dynamic(node.body) => colours.asleep,
+        Some(Status::Disabled) => colours.asleep,
         Some(Status::Frozen) => colours.problem,
         _ => colours.of_body(&staging.scene.def, node.body),
     };
@@ -151,7 +152,7 @@ fn with_margin(solid: &Solid, margin: f32) -> Solid {
 /// A node as it starts, which is what the gizmo and the handles change.
 fn start_ghost(pen: &mut Pen, scene: &Scene, node: &SceneNode, colour: Color32) {
     for collider in &scene.def.colliders[node.colliders.clone()] {
-        pen.solid(&collider.solid, &collider.mount.pose, Finish::Glass(linear(colour, 0.3)), false);
+        pen.solid(&collider.solid, &collider.mount.pose, Finish::Glass(linear(colour, 0.18)), false);
         pen.outline(&collider.solid, &collider.mount.pose, Ink::new(colour, 1.2).faded(0.9));
     }
 }
