@@ -1,7 +1,8 @@
 //! Our solvers against their peers, on one thread in the same run.
 //!
 //! `cargo bench --bench peers [-- --walkers N]` prints a table, and then one line of JSON. The real
-//! levels are found through `RIGYARD_CORPUS`. It fails if our solver is the less robust for its speed.
+//! levels are found through `RIGYARD_CORPUS`. It fails if our solver goes inside or through the
+//! level, falls short of the peer's distance, or allocates.
 
 #[path = "peers/meters.rs"]
 mod meters;

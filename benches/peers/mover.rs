@@ -72,6 +72,9 @@ pub fn compare(walkers: usize) -> Result<Outcome, Box<dyn Error>> {
         if ours.inside + ours.through > 0 {
             faults.push(format!("on {name}, {} ticks were inside and {} through", ours.inside, ours.through));
         }
+        if ours.allocations > 0 {
+            faults.push(format!("on {name}, moves allocated {} times", ours.allocations));
+        }
         if ours.distance < theirs.distance * LEAST_DISTANCE {
             faults.push(format!(
                 "on {name}, it went {:.1}% as far as Rapier",

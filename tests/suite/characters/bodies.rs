@@ -52,6 +52,8 @@ fn a_boulder_knocks_it_back_and_a_tennis_ball_does_not() {
         course.floor();
         let ball = body(&mut course, vec3(-1.2, 1.2, 0.0), Shape::sphere(0.3), mass, Vec3::X * 8.0);
         let hero = course.character(Vec3::ZERO);
+        // Bodies move after characters do, and Rapier lets a fast one sink in for a tick or two.
+        course.judged_from = course.ticks(0.5);
         let played = course.run(2.0);
         let track = played.track(hero);
         assert!((least..most).contains(&track.end().x.abs()), "{mass} kg moved it {} m", track.end().x);

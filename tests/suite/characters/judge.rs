@@ -26,12 +26,8 @@ pub fn check(world: &World) {
         for other in colliders.near(colliders.bounds(character.collider)) {
             let (other_def, pose) = (&def.colliders[other.0], colliders.pose(other));
             let meets = def.layers_meet(colliders.layer(character.collider), colliders.layer(other));
-            // Dynamic bodies move after characters do, and how far they sink in is up to Rapier.
-            if other == character.collider
-                || other_def.trigger
-                || !meets
-                || def.is_dynamic(other_def.mount.body)
-            {
+
+            if other == character.collider || other_def.trigger || !meets {
                 continue;
             }
             let offset = (pose.translation.as_dvec3() - centre).as_vec3();

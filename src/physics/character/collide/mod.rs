@@ -11,6 +11,7 @@ mod form;
 mod gather;
 mod gjk;
 mod lanes;
+mod pack;
 mod space;
 mod triangles;
 

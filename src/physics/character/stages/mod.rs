@@ -1,6 +1,7 @@
 //! One move, stage by stage: carry, push out, and then walk or fly until the tick's time is spent.
 
 mod carry;
+mod finish;
 mod fly;
 mod footing;
 mod notes;
@@ -12,9 +13,9 @@ use std::f32::consts::{PI, TAU};
 
 use glam::{DVec3, Vec3};
 
-use super::collide::{Contact, Hit, Sight, Space, Spot};
+use super::collide::{Hit, Sight, Space, Spot};
 use super::trace::length;
-use super::{Bump, Bumps, CharacterState, Floor, Footing, Intent, MoveStageKind, MoveTrace, Mover, level};
+use super::{Bumps, CharacterState, Floor, Intent, MoveStageKind, MoveTrace, Mover, level};
 use crate::geometry::Bounds;
 use footing::Support;
 
@@ -30,10 +31,6 @@ const SPARE_ROOM: f32 = 0.01;
 const MAX_SPEED: f32 = 400.0;
 /// A contact whose normal points up by less than this is a wall, not a slope.
 const WALL: f32 = 0.02;
-/// Bumps on one collider whose normals are this alike (a cosine: 8°) are reported once.
-const SAME_BUMP: f32 = 0.99;
-/// A bounce pad launches what touches it on the side that it launches toward (a cosine).
-const PAD_SIDE: f32 = 0.3;
 
 pub(super) struct Move<'a> {
     mover: &'a Mover,
@@ -106,7 +103,7 @@ impl<'a> Move<'a> {
             self.skid_off_walls();
         }
         self.state.velocity += self.ride;
-        self.spot.contacts.clone().iter().for_each(|contact| self.remember(contact));
+        self.remember_contacts();
         self.launch_from_pads();
         self.finish()
     }
@@ -116,7 +113,7 @@ impl<'a> Move<'a> {
         self.space.look(Sight::All, Bounds::of([Vec3::ZERO]));
         self.spot = self.space.spot(Vec3::ZERO);
         self.stand_on(self.support_at(&self.spot));
-        self.spot.contacts.clone().iter().for_each(|contact| self.remember(contact));
+        self.remember_contacts();
         self.finish()
     }
 
@@ -173,81 +170,7 @@ impl<'a> Move<'a> {
         hit.inspect(|hit| self.remember(&hit.contact))
     }
 
-    fn remember(&mut self, contact: &Contact) {
-        let bump = Bump {
-            collider: contact.collider,
-            point: self.in_world(contact.point).as_vec3(),
-            normal: contact.normal,
-            depth: (-contact.clearance - self.space.skin).max(0.0),
-        };
-        let same =
-            |known: &&mut Bump| known.collider == bump.collider && known.normal.dot(bump.normal) > SAME_BUMP;
-        match self.bumps.iter_mut().find(same) {
-            Some(known) => *known = bump,
-            None => _ = self.bumps.try_push(bump),
-        }
-    }
-
     fn in_world(&self, point: Vec3) -> DVec3 {
         self.space.viewer.origin + point.as_dvec3()
-    }
-
-    fn launch_from_pads(&mut self) {
-        let launch = self.bumps.iter().find_map(|bump| {
-            let launch = self.space.around.launch(bump.collider)?;
-            (bump.normal.dot(launch.normalize_or_zero()) > PAD_SIDE).then_some(launch)
-        });
-        if let Some(launch) = launch {
-            self.state.velocity = self.state.velocity.reject_from(launch) + launch;
-            self.support = None;
-            let summary = || format!("A bounce pad launched it at {:.2} m/s.", launch.length());
-            self.note(MoveStageKind::Bounce, None, Vec3::ZERO, summary);
-        }
-    }
-
-    fn finish(mut self) -> Bumps {
-        let slope = || self.most_upright(&self.spot).filter(|contact| contact.normal.y > WALL);
-        let (footing, under) = match self.support {
-            Some(support) => (Footing::Grounded, Some(support.contact)),
-            None => slope().map_or((Footing::Airborne, None), |contact| {
-                (
-                    if self.is_walkable(contact.normal) { Footing::Airborne } else { Footing::Steep },
-                    Some(contact),
-                )
-            }),
-        };
-        let around = self.space.around;
-        let floor_body = self.support.and_then(|support| around.body_of(support.contact.collider));
-        self.state.floor_pose = floor_body.map(|body| around.bodies[body.0].pose);
-        if let Some(Support { contact, .. }) = self.support {
-            self.state.steered = Vec3::ZERO;
-            self.state.floor_velocity = self.surface_velocity(&contact) + self.ride;
-        } else {
-            (self.state.skid, self.state.climb) = (Vec3::ZERO, 0.0);
-        }
-        self.state.floor = under.map(|contact| Floor {
-            collider: contact.collider,
-            point: self.in_world(contact.point).as_vec3(),
-            normal: contact.normal,
-            gap: contact.clearance.max(0.0),
-        });
-        (self.state.feet, self.state.footing) = (self.in_world(self.spot.at), footing);
-        self.state.base = self.base - self.spot.at.y;
-        self.end_notes();
-        self.bumps
-    }
-
-    fn finish_stuck(mut self) -> Bumps {
-        self.spot.contacts.clone().iter().for_each(|contact| self.remember(contact));
-        let feet = self.in_world(self.spot.at);
-        let CharacterState { facing, wanted_speed, patrol, .. } = *self.state;
-        *self.state = CharacterState {
-            footing: Footing::Stuck,
-            wanted_speed,
-            patrol,
-            ..CharacterState::at(feet, facing)
-        };
-        self.end_notes();
-        self.bumps
     }
 }
