@@ -13,17 +13,18 @@ use crate::ui::{Cx, icons, menus};
 const MOST_OBJECTS: usize = 6;
 /// A longer curve keeps only the highs and lows of this many stretches, so no spike is lost.
 const MOST_STRETCHES: usize = 600;
-const LEAST_PLOT_WIDTH: f32 = 230.0;
+/// A plot spans at least this much, so that rounding noise does not look like a signal.
+const LEAST_RANGE: f64 = 0.005;
+const LEAST_PLOT_WIDTH: f32 = 180.0;
 
+/// Until a person chooses, the first three of these that apply are shown.
+const USUAL: [&str; 7] =
+    ["Probe distance", "Ground speed", "Slope", "Floor gap", "Speed", "Height", "Impulse"];
+
+#[derive(Default)]
 pub struct Plots {
-    /// By [`Signal::plot`].
-    chosen: Vec<&'static str>,
-}
-
-impl Default for Plots {
-    fn default() -> Self {
-        Self { chosen: vec!["Speed", "Height", "Ground speed", "Slope", "Probe distance"] }
-    }
+    /// The plots that a person switched on or off, by [`Signal::plot`].
+    switched: Vec<(&'static str, bool)>,
 }
 
 struct Curve {
@@ -53,8 +54,7 @@ impl Plots {
             offered.extend(offered.iter().all(|other| other.plot != signal.plot).then_some(signal));
         }
         self.toolbar(ui, cx, &watched, &offered);
-        let shown: Vec<_> =
-            self.chosen.iter().filter_map(|&plot| offered.iter().find(|it| it.plot == plot)).collect();
+        let shown = self.shown(&offered);
         if shown.is_empty() {
             return widgets::empty(ui, icons::ICON_SHOW_CHART, "Choose what to plot under Signals");
         }
@@ -72,6 +72,13 @@ impl Plots {
         });
     }
 
+    fn shown<'a>(&self, offered: &[&'a Signal]) -> Vec<&'a Signal> {
+        let find = |plot: &str| offered.iter().copied().find(|signal| signal.plot == plot);
+        let is_untouched = |signal: &&Signal| self.switched.iter().all(|(plot, _)| *plot != signal.plot);
+        let usual = USUAL.into_iter().filter_map(find).take(3).filter(is_untouched);
+        usual.chain(self.switched.iter().filter(|(_, on)| *on).filter_map(|(plot, _)| find(plot))).collect()
+    }
+
     /// The signals to choose from, and the legend of objects.
     fn toolbar(&mut self, ui: &mut Ui, cx: &mut Cx, watched: &[ObjectId], offered: &[&Signal]) {
         ui.horizontal(|ui| {
@@ -79,10 +86,10 @@ impl Plots {
                 .close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside);
             egui::containers::menu::MenuButton::new("Signals").config(config).ui(ui, |ui| {
                 for signal in offered {
-                    let mut on = self.chosen.contains(&signal.plot);
+                    let mut on = self.shown(offered).iter().any(|shown| shown.plot == signal.plot);
                     if ui.checkbox(&mut on, signal.plot).changed() {
-                        self.chosen.retain(|&plot| plot != signal.plot);
-                        self.chosen.extend(on.then_some(signal.plot));
+                        self.switched.retain(|(plot, _)| *plot != signal.plot);
+                        self.switched.push((signal.plot, on));
                     }
                 }
             });
@@ -92,7 +99,10 @@ impl Plots {
                 ui.spacing_mut().item_spacing.x = 3.0;
                 ui.add_space(8.0);
                 ui.label(icons::text(icons::ICON_CIRCLE).size(10.0).color(cx.colours.nth_series(index)));
-                ui.label(name).accessible_name(format!("Curves of {name}"));
+                let described = || {
+                    egui::WidgetInfo::labeled(egui::accesskit::Role::Label, true, format!("Curves of {name}"))
+                };
+                ui.label(name).widget_info(described);
                 if cx.editor.pinned().contains(&id)
                     && widgets::small_icon(ui, icons::ICON_CLOSE, &format!("Unpin {name}")).clicked()
                 {
@@ -144,6 +154,14 @@ fn curves(cx: &Cx, run: &Run, watched: &[ObjectId], plot: &str) -> Vec<Curve> {
     curves
 }
 
+/// About four marks at round values, as a plot is seldom high enough for more.
+fn round_marks(grid: egui_plot::GridInput) -> Vec<egui_plot::GridMark> {
+    let (low, high) = grid.bounds;
+    let step_size = widgets::round_step((high - low) / 4.5);
+    let steps = (low / step_size).ceil() as i64..=(high / step_size).floor() as i64;
+    steps.take(16).map(|step| egui_plot::GridMark { value: step as f64 * step_size, step_size }).collect()
+}
+
 fn thinned(samples: &[Option<[f64; 2]>], stride: usize) -> Vec<[f64; 2]> {
     let extremes = |stretch: &[Option<[f64; 2]>]| {
         let by_value = |a: &&[f64; 2], b: &&[f64; 2]| a[1].total_cmp(&b[1]);
@@ -175,22 +193,28 @@ fn plot(ui: &mut Ui, cx: &mut Cx, run: &Run, signal: &Signal, curves: Vec<Curve>
         }
     });
     let now = f64::from(run.moment.frame.tick) * dt;
+    // A place has no natural zero. Other signals are read against theirs.
+    let first = curves.iter().find_map(|curve| curve.pieces.first()?.first()).map_or(0.0, |point| point[1]);
+    let floor = if matches!(signal.key, "x" | "y") { first } else { 0.0 };
     let shown = Plot::new(signal.plot)
         .height(height - 19.0)
         .link_axis(Id::unique("time"), [true, false])
         .link_cursor(Id::unique("time"), [true, false])
         .include_x(0.0)
         .include_x(f64::from(cx.editor.last_tick()) * dt)
-        .include_y(0.0)
+        .include_y(floor)
+        .include_y(floor + LEAST_RANGE)
         .set_margin_fraction(egui::vec2(0.01, 0.1))
         .allow_drag([true, false])
         .pan_pointer_button(egui::PointerButton::Middle)
         .allow_zoom([true, false])
         .allow_scroll(false)
         .allow_boxed_zoom(false)
-        .y_axis_min_width(26.0)
+        .custom_y_axes(vec![egui_plot::AxisHints::new_y().min_thickness(26.0).label_spacing(12.0..=13.0)])
+        .y_grid_spacer(round_marks)
         .grid_spacing(14.0..=120.0)
         .grid_color(colours.hover)
+        .x_grid_spacer(round_marks)
         .x_axis_formatter(|mark, _| format!("{} s", number::short(mark.value as f32)))
         .label_formatter(|hover| match hover {
             HoverPosition::NearDataPoint { plot_name, position, .. } => Some(format!(
