@@ -17,6 +17,11 @@ pub static EXAMPLES: &[Example] = &[
         text: include_str!("../../projects/playground.ron"),
     },
     Example {
+        title: "Character",
+        summary: "A recorded walk up the stairs, down the ramp and round the dome",
+        text: include_str!("../../projects/character.ron"),
+    },
+    Example {
         title: "Contraption",
         summary: "A chain reaction through every shape, joint, zone and probe",
         text: include_str!("../../projects/colliders.ron"),

@@ -2,9 +2,11 @@
 
 mod architecture;
 mod bodies;
+mod characters;
 mod cli;
 mod corpus;
 mod determinism;
+mod editor;
 mod events;
 mod examples;
 mod explaining;
@@ -18,4 +20,6 @@ mod problems;
 mod queries;
 mod saving;
 mod support;
+#[cfg(feature = "gui")]
+mod window;
 mod zones;
