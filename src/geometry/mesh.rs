@@ -137,6 +137,21 @@ impl Mesh {
         self.key
     }
 
+    /// The same triangles on moved vertices. If a mirror moved them, they are wound the other way.
+    pub fn reshaped(&self, positions: Vec<Vec3>, normals: Vec<Vec3>, mirrored: bool) -> Self {
+        let mut hash = Xxh3::with_seed(self.key ^ u64::from(mirrored));
+        hash.update(bytemuck::cast_slice(&positions));
+        hash.update(bytemuck::cast_slice(&normals));
+        let bounds = Bounds::of(positions.iter().copied());
+        let mut triangles = self.triangles.clone();
+        if mirrored {
+            triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
+        }
+        let (uvs, glow_uvs, colours) = (self.uvs.clone(), self.glow_uvs.clone(), self.colours.clone());
+        let data = MeshData { positions, normals, uvs, glow_uvs, colours, triangles };
+        Self { key: hash.digest(), bounds, data, tree: OnceLock::new(), creases: OnceLock::new() }
+    }
+
     pub fn bounds(&self) -> Bounds {
         self.bounds
     }

@@ -1,6 +1,7 @@
 //! Transforms, meshes and solids. Uses nothing else of ours.
 
 mod bounds;
+mod clip;
 pub mod fit;
 mod mesh;
 mod placement;
@@ -8,10 +9,13 @@ pub mod primitives;
 mod ray;
 mod solid;
 mod tree;
+mod trs;
 
 pub use bounds::Bounds;
+pub use clip::{Channel, Clip, Interpolation, Track, TrackError};
 pub use mesh::{Mesh, MeshData};
 pub use placement::{Pose, affine, split_affine};
 pub use ray::{Ray, RayHit};
 pub use solid::Solid;
 pub use tree::tree_of;
+pub use trs::Trs;

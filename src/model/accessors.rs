@@ -75,6 +75,16 @@ impl GltfFile<'_> {
         Ok(values.into_iter().map(T::from).collect())
     }
 
+    /// Elements of `N` floats, no more and no fewer.
+    pub fn exact_floats<const N: usize>(&self, index: usize) -> Result<Vec<[f32; N]>> {
+        match self.layout(index)?.width {
+            width if width == N => self.floats(index),
+            width => {
+                damaged(format!("accessor {index} has {width} numbers to an element where {N} are needed"))
+            }
+        }
+    }
+
     pub fn indices(&self, index: usize) -> Result<Vec<u32>> {
         let unsigned = |layout: Layout| {
             layout.width == 1

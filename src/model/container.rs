@@ -98,5 +98,10 @@ fn parse_json(text: &[u8]) -> Result<json::Root> {
     for scene in scenes.into_iter().flatten().filter_map(Value::as_object_mut) {
         scene.entry("nodes").or_insert(Value::Array(Vec::new()));
     }
+    // It also lets a channel name no node, as those that animate materials do.
+    let animations = value.get_mut("animations").and_then(Value::as_array_mut);
+    for channels in animations.into_iter().flatten().filter_map(|it| it.get_mut("channels")?.as_array_mut()) {
+        channels.retain(|channel| channel.pointer("/target/node").is_some());
+    }
     serde_json::from_value(value).map_err(unparsed)
 }

@@ -2,21 +2,30 @@
 
 use std::sync::Arc;
 
-use glam::{Affine3A, Mat4, Vec2, Vec3, Vec4};
+use arrayvec::ArrayVec;
+use glam::{Affine3A, Vec2, Vec3, Vec4};
 use gltf::json::mesh::{Mode, Primitive, Semantic};
 use gltf::json::validation::Checked::Valid;
 
 use super::container::GltfFile;
-use super::{Appearance, Figure, Result, Surface, Texture, damaged, item};
+use super::{
+    Appearance, BindShape, Deformer, Figure, Influence, Posture, Result, Shift, SkinJoint, Surface, Texture,
+    damaged, item,
+};
 use crate::geometry::MeshData;
+
+/// Each holds four joints of a vertex. Any more are ignored, and the weights of these scaled up.
+const WEIGHT_SETS: usize = 2;
 
 /// How a node holds its mesh.
 #[derive(Default)]
 pub struct Posing<'a> {
     /// Morph weights in place of the mesh's own.
     pub weights: Option<&'a [f32]>,
-    /// For each joint of the skin, from the bind pose into the node's space.
-    pub joints: Option<Vec<Mat4>>,
+    /// Empty without a skin.
+    pub joints: Vec<SkinJoint>,
+    /// For each joint at rest, from the bind pose into the node's space.
+    pub node_from_bind: Vec<Affine3A>,
 }
 
 pub fn read_figure(
@@ -26,7 +35,17 @@ pub fn read_figure(
     appearances: &[Arc<Appearance>],
 ) -> Result<Figure> {
     let mesh = item(&file.root.meshes, index, "mesh")?;
-    let weights = posing.weights.or(mesh.weights.as_deref()).unwrap_or_default();
+    let targets = mesh.primitives.iter().map(|it| it.targets.as_ref().map_or(0, Vec::len)).max();
+    let mut weights = posing.weights.or(mesh.weights.as_deref()).unwrap_or_default().to_vec();
+    weights.resize(targets.unwrap_or(0), 0.0);
+    if weights.iter().any(|weight| !weight.is_finite()) {
+        return damaged(format!("mesh {index} has a morph weight that is not finite"));
+    }
+    let skinned = !posing.joints.is_empty();
+    let deforms = skinned || !weights.is_empty();
+    let rest =
+        Posture { from_bind: &posing.node_from_bind, from_node: Affine3A::IDENTITY, weights: &weights };
+    let mut shapes = Vec::new();
     let mut surfaces = Vec::new();
     let mut loose_points = Vec::new();
     for primitive in &mesh.primitives {
@@ -34,9 +53,13 @@ pub fn read_figure(
             Some(material) => item(appearances, material.value(), "material")?.clone(),
             None => Arc::default(),
         };
-        let Some(mut data) = vertices(file, primitive, &appearance, weights)? else { continue };
-        if let Some(joints) = &posing.joints {
-            skin(file, primitive, joints, &mut data)?;
+        let Some(mut data) = vertices(file, primitive, &appearance)? else { continue };
+        let shape = deforms.then(|| bind_shape(file, primitive, &data, &posing.joints)).transpose()?;
+        if let Some(shape) = &shape {
+            (data.positions, data.normals) = shape.posed(&rest);
+            if data.positions.iter().any(|position| !position.is_finite()) {
+                return damaged(format!("the skin or morphs of mesh {index} send a vertex to infinity"));
+            }
         }
         let count = data.positions.len() as u32;
         let indices =
@@ -58,6 +81,7 @@ pub fn read_figure(
             loose_points.extend(indices.iter().map(|&i| data.positions[i as usize]));
         } else {
             surfaces.push(Surface { mesh: Arc::new(data.into()), appearance });
+            shapes.extend(shape);
         }
     }
     let whole = if let [only] = &surfaces[..] {
@@ -67,7 +91,8 @@ pub fn read_figure(
         surfaces.iter().for_each(|surface| whole.append_bare(&surface.mesh, &Affine3A::IDENTITY));
         Arc::new(whole.into())
     };
-    Ok(Figure { surfaces, whole, loose_points, skinned: posing.joints.is_some() })
+    let deformer = deforms.then(|| Deformer { joints: posing.joints.clone(), weights, surfaces: shapes });
+    Ok(Figure { surfaces, whole, loose_points, skinned, deformer })
 }
 
 fn accessor(primitive: &Primitive, semantic: Semantic) -> Option<usize> {
@@ -88,12 +113,7 @@ fn attribute<const N: usize, T: From<[f32; N]>>(
     Ok(values)
 }
 
-fn vertices(
-    file: &GltfFile,
-    primitive: &Primitive,
-    appearance: &Appearance,
-    weights: &[f32],
-) -> Result<Option<MeshData>> {
+fn vertices(file: &GltfFile, primitive: &Primitive, appearance: &Appearance) -> Result<Option<MeshData>> {
     let Some(positions) = accessor(primitive, Semantic::Positions) else { return Ok(None) };
     let positions: Vec<Vec3> = file.floats(positions)?;
     let count = positions.len();
@@ -103,43 +123,53 @@ fn vertices(
             attribute(file, accessor(primitive, Semantic::TexCoords(texture.uv_set)), count)?;
         Ok(uvs.into_iter().map(|uv| texture.uv_transform.transform_point2(uv)).collect())
     };
-    let mut data = MeshData {
+    Ok(Some(MeshData {
         positions,
         normals: attribute(file, accessor(primitive, Semantic::Normals), count)?,
         uvs: uvs(&appearance.texture)?,
         glow_uvs: uvs(&appearance.glow_texture)?,
         colours: attribute(file, accessor(primitive, Semantic::Colors(0)), count)?,
         triangles: Vec::new(),
-    };
-    for (target, &weight) in
-        primitive.targets.iter().flatten().zip(weights).filter(|(_, weight)| **weight != 0.0)
-    {
-        for (values, shifts) in [(&mut data.positions, target.positions), (&mut data.normals, target.normals)]
-        {
-            let shifts: Vec<Vec3> = attribute(file, shifts.map(|index| index.value()), count)?;
-            values.iter_mut().zip(shifts).for_each(|(value, shift)| *value += shift * weight);
-        }
-    }
-    Ok(Some(data))
+    }))
 }
 
-fn skin(file: &GltfFile, primitive: &Primitive, joints: &[Mat4], data: &mut MeshData) -> Result<()> {
+fn bind_shape(
+    file: &GltfFile,
+    primitive: &Primitive,
+    data: &MeshData,
+    joints: &[SkinJoint],
+) -> Result<BindShape> {
     let count = data.positions.len();
-    let indices: Vec<Vec4> = attribute(file, accessor(primitive, Semantic::Joints(0)), count)?;
-    let weights: Vec<Vec4> = attribute(file, accessor(primitive, Semantic::Weights(0)), count)?;
-    for (vertex, (indices, weights)) in indices.into_iter().zip(weights).enumerate() {
-        let total = weights.element_sum();
-        if total <= 0.0 {
-            continue;
-        }
-        let mut blend = Mat4::ZERO;
-        for i in (0..4).filter(|&i| weights[i] != 0.0) {
-            blend += *item(joints, indices[i] as usize, "joint")? * (weights[i] / total);
-        }
-        data.positions[vertex] = blend.transform_point3(data.positions[vertex]);
-        if let Some(normal) = data.normals.get_mut(vertex) {
-            *normal = blend.transform_vector3(*normal).normalize_or(Vec3::Y);
-        }
+    let mut shape = BindShape::default();
+    (shape.positions, shape.normals) = (data.positions.clone(), data.normals.clone());
+    for target in primitive.targets.iter().flatten() {
+        let positions: Vec<Vec3> = attribute(file, target.positions.map(|index| index.value()), count)?;
+        let normals: Vec<Vec3> = attribute(file, target.normals.map(|index| index.value()), count)?;
+        let at = |shifts: &[Vec3], vertex: usize| shifts.get(vertex).copied().unwrap_or_default();
+        let shifts = (0..positions.len().max(normals.len())).map(|vertex| Shift {
+            vertex,
+            position: at(&positions, vertex),
+            normal: at(&normals, vertex),
+        });
+        shape.morphs.push(shifts.filter(|it| it.position != Vec3::ZERO || it.normal != Vec3::ZERO).collect());
     }
-    Ok(())
+    if joints.is_empty() {
+        return Ok(shape);
+    }
+    let set = |set: u32| -> Result<(Vec<Vec4>, Vec<Vec4>)> {
+        let read = |semantic| attribute(file, accessor(primitive, semantic), count);
+        Ok((read(Semantic::Joints(set))?, read(Semantic::Weights(set))?))
+    };
+    let sets = (0..WEIGHT_SETS as u32).map(set).collect::<Result<Vec<_>>>()?;
+    for vertex in 0..count {
+        let mut influences = ArrayVec::<Influence, { WEIGHT_SETS * 4 }>::new();
+        for (indices, weights) in sets.iter().filter_map(|(i, w)| i.get(vertex).zip(w.get(vertex))) {
+            for i in (0..4).filter(|&i| weights[i] > 0.0) {
+                item(joints, indices[i] as usize, "joint")?;
+                influences.push(Influence { joint: indices[i] as u32, weight: weights[i] });
+            }
+        }
+        shape.bind_next(&influences);
+    }
+    Ok(shape)
 }

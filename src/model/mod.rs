@@ -1,8 +1,10 @@
-//! glTF files, read into immutable meshes and nodes.
+//! glTF files, read into immutable meshes, nodes, skins and clips.
 
 mod accessors;
 mod appearance;
+mod clips;
 mod container;
+mod deform;
 mod meshes;
 mod nodes;
 mod uri;
@@ -13,8 +15,9 @@ use std::sync::Arc;
 use glam::Affine3A;
 
 pub use appearance::{Alpha, Appearance, Image, Texture, Wrap};
+pub use deform::{BindShape, Deformer, Influence, Posture, Shift, SkinJoint};
 
-use crate::geometry::{Bounds, Mesh};
+use crate::geometry::{Bounds, Clip, Mesh, Trs};
 
 /// What is wrong with a glTF file. The caller adds which file it is.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -50,7 +53,9 @@ pub struct Model {
     pub nodes: Vec<Node>,
     /// Distinct joint nodes over all skins.
     pub joints: usize,
+    /// How many the file has, damaged ones included.
     pub animations: usize,
+    pub clips: Vec<Arc<Clip>>,
     pub warnings: Vec<String>,
 }
 
@@ -61,7 +66,11 @@ pub struct Node {
     pub path: Arc<str>,
     pub parent: Option<usize>,
     pub parent_from_node: Affine3A,
+    /// The same in the parts that clips replace, as the file gives them.
+    pub rest: Trs,
     pub model_from_node: Affine3A,
+    /// It is a joint of some skin.
+    pub is_joint: bool,
     pub figure: Option<Arc<Figure>>,
 }
 
@@ -75,6 +84,8 @@ pub struct Figure {
     pub loose_points: Vec<glam::Vec3>,
     /// A skinned figure is in its rest pose, and does not collide by default.
     pub skinned: bool,
+    /// For a figure with a skin or morph targets.
+    pub deformer: Option<Deformer>,
 }
 
 #[derive(Clone, Debug)]
@@ -87,7 +98,7 @@ impl Figure {
     pub fn plain(mesh: Mesh, appearance: Appearance) -> Self {
         let whole = Arc::new(mesh);
         let surfaces = vec![Surface { mesh: whole.clone(), appearance: Arc::new(appearance) }];
-        Self { surfaces, whole, loose_points: Vec::new(), skinned: false }
+        Self { surfaces, whole, loose_points: Vec::new(), skinned: false, deformer: None }
     }
 
     /// The exact box of its vertices under a transform.
@@ -108,10 +119,16 @@ impl Model {
         let file = container::GltfFile::parse(bytes, folder)?;
         let mut warnings = Vec::new();
         let appearances = appearance::read_all(&file, &mut warnings);
-        let nodes = nodes::read_scene(&file, &appearances)?;
+        let (nodes, placed) = nodes::read_scene(&file, &appearances)?;
+        let clips = clips::read_all(&file, &nodes, &placed, &mut warnings);
         let joints = file.root.skins.iter().flat_map(|skin| &skin.joints).map(|joint| joint.value());
         let joints = joints.collect::<std::collections::HashSet<_>>().len();
-        Ok(Self { nodes, joints, animations: file.root.animations.len(), warnings })
+        Ok(Self { nodes, joints, animations: file.root.animations.len(), clips, warnings })
+    }
+
+    /// The clip of this name. The empty name stands for the first.
+    pub fn clip(&self, name: &str) -> Option<&Arc<Clip>> {
+        self.clips.iter().find(|clip| name.is_empty() || *clip.name == *name)
     }
 
     /// Roughly where its meshes are, in the file's own units.

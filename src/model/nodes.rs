@@ -9,12 +9,17 @@ use rayon::prelude::*;
 
 use super::container::GltfFile;
 use super::meshes::{Posing, read_figure};
-use super::{Appearance, Node, Result, damaged, item};
+use super::{Appearance, Node, Result, SkinJoint, damaged, item};
+use crate::geometry::Trs;
 
 /// Far deeper than any rig. Paths grow with the square of the depth.
 const MAX_DEPTH: usize = 1024;
 
-pub fn read_scene(file: &GltfFile, appearances: &[Arc<Appearance>]) -> Result<Vec<Node>> {
+/// The nodes, and the place among them of each glTF node that is in the scene.
+pub fn read_scene(
+    file: &GltfFile,
+    appearances: &[Arc<Appearance>],
+) -> Result<(Vec<Node>, Vec<Option<usize>>)> {
     let root = &file.root;
     let mut tree = Tree::default();
     let mut placed = vec![None; root.nodes.len()];
@@ -37,7 +42,14 @@ pub fn read_scene(file: &GltfFile, appearances: &[Arc<Appearance>]) -> Result<Ve
                 None => drawn.push((at, node)),
                 Some(instances) => {
                     for (number, transform) in instances.into_iter().enumerate() {
-                        drawn.push((tree.add(&format!("{name} {}", number + 1), Some(at), transform)?, node));
+                        drawn.push((
+                            tree.add(
+                                &format!("{name} {}", number + 1),
+                                Some(at),
+                                (transform.affine(), transform),
+                            )?,
+                            node,
+                        ));
                     }
                 }
             }
@@ -52,6 +64,11 @@ pub fn read_scene(file: &GltfFile, appearances: &[Arc<Appearance>]) -> Result<Ve
     }
 
     let mut nodes = tree.nodes;
+    for joint in root.skins.iter().flat_map(|skin| &skin.joints) {
+        if let Some(at) = *item(&placed, joint.value(), "node")? {
+            nodes[at].is_joint = true;
+        }
+    }
     let mesh_of = |node: &json::Node| node.mesh.map_or(0, |mesh| mesh.value());
     let posed = |node: &json::Node| node.skin.is_some() || node.weights.is_some();
     let plain: BTreeSet<usize> =
@@ -61,16 +78,15 @@ pub fn read_scene(file: &GltfFile, appearances: &[Arc<Appearance>]) -> Result<Ve
     let shared: HashMap<_, _> = shared.into_iter().collect::<Result<_>>()?;
     for (at, node) in drawn {
         nodes[at].figure = Some(if posed(node) {
-            let world = |joint: usize| Some(nodes[(*placed.get(joint)?)?].model_from_node);
-            let joints =
-                node.skin.map(|skin| rest_pose(file, skin.value(), &nodes[at], world)).transpose()?;
-            let posing = Posing { weights: node.weights.as_deref(), joints };
+            let joints = node.skin.map_or(Ok(Vec::new()), |skin| read_skin(file, skin.value(), &placed))?;
+            let node_from_bind = rest_pose(&joints, &nodes[at], &nodes);
+            let posing = Posing { weights: node.weights.as_deref(), joints, node_from_bind };
             Arc::new(read_figure(file, mesh_of(node), &posing, appearances)?)
         } else {
             shared[&mesh_of(node)].clone()
         });
     }
-    Ok(nodes)
+    Ok((nodes, placed))
 }
 
 /// The default scene's nodes. A file with no scene shows every node that has no parent.
@@ -90,28 +106,24 @@ fn name_of(root: &json::Root, node: &json::Node, index: usize) -> String {
     given.cloned().unwrap_or_else(|| format!("Node {index}"))
 }
 
-fn trs(translation: Option<Vec3>, rotation: Option<Vec4>, scale: Option<Vec3>) -> Affine3A {
+fn trs(translation: Option<Vec3>, rotation: Option<Vec4>, scale: Option<Vec3>) -> Trs {
     let rotation = rotation.and_then(Vec4::try_normalize).map_or(Quat::IDENTITY, Quat::from_vec4);
-    Affine3A::from_scale_rotation_translation(
-        scale.unwrap_or(Vec3::ONE),
-        rotation,
-        translation.unwrap_or_default(),
-    )
+    Trs { translation: translation.unwrap_or_default(), rotation, scale: scale.unwrap_or(Vec3::ONE) }
 }
 
-fn local_transform(node: &json::Node) -> Affine3A {
-    match node.matrix {
-        Some(matrix) => Affine3A::from_mat4(Mat4::from_cols_array(&matrix)),
-        None => trs(
-            node.translation.map(Vec3::from),
-            node.rotation.map(|r| r.0.into()),
-            node.scale.map(Vec3::from),
-        ),
+/// Whole, since a matrix may hold a shear, and in parts, since a matrix does not say which axis it mirrors.
+fn local_transform(node: &json::Node) -> (Affine3A, Trs) {
+    if let Some(matrix) = node.matrix {
+        let whole = Affine3A::from_mat4(Mat4::from_cols_array(&matrix));
+        return (whole, Trs::from_affine(&whole));
     }
+    let parts =
+        trs(node.translation.map(Vec3::from), node.rotation.map(|r| r.0.into()), node.scale.map(Vec3::from));
+    (parts.affine(), parts)
 }
 
 /// The transforms of `EXT_mesh_gpu_instancing`, if the node has it.
-fn instances(file: &GltfFile, node: &json::Node) -> Result<Option<Vec<Affine3A>>> {
+fn instances(file: &GltfFile, node: &json::Node) -> Result<Option<Vec<Trs>>> {
     let extension = node.extensions.as_ref().and_then(|e| e.others.get("EXT_mesh_gpu_instancing"));
     let Some(attributes) = extension.and_then(|extension| extension.get("attributes")) else {
         return Ok(None);
@@ -128,25 +140,31 @@ fn instances(file: &GltfFile, node: &json::Node) -> Result<Option<Vec<Affine3A>>
     Ok(Some((0..count).map(|i| trs(xyz(&places, i), turns.get(i).copied(), xyz(&scales, i))).collect()))
 }
 
+fn read_skin(file: &GltfFile, index: usize, placed: &[Option<usize>]) -> Result<Vec<SkinJoint>> {
+    let skin = item(&file.root.skins, index, "skin")?;
+    let binds = skin.inverse_bind_matrices.map(|it| file.exact_floats::<16>(it.value())).transpose()?;
+    let count = skin.joints.len();
+    if let Some(few) = binds.as_ref().map(Vec::len).filter(|&binds| binds < count) {
+        return damaged(format!("skin {index} has {count} joints, but {few} inverse bind matrices"));
+    }
+    let joint = |(i, joint): (usize, &json::Index<json::Node>)| {
+        let bind = binds.as_ref().map_or(Mat4::IDENTITY, |binds| Mat4::from_cols_array(&binds[i]));
+        Ok(SkinJoint {
+            node: *item(placed, joint.value(), "node")?,
+            joint_from_bind: Affine3A::from_mat4(bind),
+        })
+    };
+    skin.joints.iter().enumerate().map(joint).collect()
+}
+
 /// Joint matrices that undo the node's own transform, since only its joints move a skinned mesh.
-fn rest_pose(
-    file: &GltfFile,
-    skin: usize,
-    node: &Node,
-    world: impl Fn(usize) -> Option<Affine3A>,
-) -> Result<Vec<Mat4>> {
-    let skin = item(&file.root.skins, skin, "skin")?;
-    let binds: Vec<[f32; 16]> =
-        skin.inverse_bind_matrices.map_or(Ok(Vec::new()), |index| file.floats(index.value()))?;
+fn rest_pose(joints: &[SkinJoint], node: &Node, nodes: &[Node]) -> Vec<Affine3A> {
     let node_from_model =
         Some(node.model_from_node.inverse()).filter(Affine3A::is_finite).unwrap_or_default();
-    let joint = |(i, joint): (usize, &json::Index<json::Node>)| {
-        let joint_from_bind = binds.get(i).map_or(Mat4::IDENTITY, Mat4::from_cols_array);
-        let posed =
-            world(joint.value()).map(|model_from_joint| Mat4::from(node_from_model * model_from_joint));
-        posed.map_or(Mat4::IDENTITY, |node_from_joint| node_from_joint * joint_from_bind)
+    let posed = |joint: &SkinJoint| {
+        Some(node_from_model * nodes[joint.node?].model_from_node * joint.joint_from_bind)
     };
-    Ok(skin.joints.iter().enumerate().map(joint).collect())
+    joints.iter().map(|joint| posed(joint).unwrap_or_default()).collect()
 }
 
 #[derive(Default)]
@@ -157,7 +175,12 @@ struct Tree {
 }
 
 impl Tree {
-    fn add(&mut self, name: &str, parent: Option<usize>, parent_from_node: Affine3A) -> Result<usize> {
+    fn add(
+        &mut self,
+        name: &str,
+        parent: Option<usize>,
+        (parent_from_node, rest): (Affine3A, Trs),
+    ) -> Result<usize> {
         let above = parent.map(|parent| &self.nodes[parent]);
         let model_from_node =
             above.map_or(parent_from_node, |above| above.model_from_node * parent_from_node);
@@ -172,7 +195,16 @@ impl Tree {
             path = format!("{path}#{uses}");
         }
         let (name, path) = (name.to_owned(), path.into());
-        self.nodes.push(Node { name, path, parent, parent_from_node, model_from_node, figure: None });
+        self.nodes.push(Node {
+            name,
+            path,
+            parent,
+            parent_from_node,
+            rest,
+            model_from_node,
+            is_joint: false,
+            figure: None,
+        });
         Ok(self.nodes.len() - 1)
     }
 }

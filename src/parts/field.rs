@@ -4,7 +4,7 @@
 use glam::Vec3;
 
 use super::quantity::{PLAIN, Quantity};
-use super::{Axes, Cloud, Colour, LayerName, MaterialName, ObjectId};
+use super::{Axes, ClipName, Cloud, Colour, LayerName, MaterialName, ObjectId};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Field<'a> {
@@ -128,6 +128,7 @@ slots! {
     Points(Vec<Vec3>),
     Cloud(Cloud),
     Clouds(Vec<Cloud>),
+    Clip(ClipName),
     Material(MaterialName),
     Layer(LayerName),
     Layers(Vec<LayerName>),

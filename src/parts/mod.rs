@@ -4,6 +4,7 @@
 #[macro_use]
 mod declare;
 
+mod animator;
 mod blockout;
 mod body;
 mod character;
@@ -22,6 +23,7 @@ mod transform;
 mod world;
 mod zone;
 
+pub use animator::*;
 pub use blockout::*;
 pub use body::*;
 pub use character::*;

@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::field::{Field, Section, Setting, Visitor};
-use super::{Body, Character, Collider, Joint, Kinematics, Probe, Zone};
+use super::{Animator, Body, Character, Collider, Joint, Kinematics, Probe, Zone};
 
 macro_rules! parts {
     ($($variant:ident $name:literal $getter:ident,)*) => {
@@ -57,6 +57,7 @@ parts! {
     Zone "zone" zone,
     Probe "probe" probe,
     Character "character" character,
+    Animator "animator" animator,
 }
 
 impl PartKind {

@@ -41,6 +41,7 @@ pub const CONE_ANGLE: Quantity = quantity("°", 0.0, 180.0, 0.5);
 pub const DURATION: Quantity = quantity("s", 0.0, 1e5, 0.01);
 pub const VELOCITY: Quantity = signed("m/s", 400.0, 0.05);
 pub const SPEED: Quantity = quantity("m/s", 0.0, 400.0, 0.05);
+pub const PACE: Quantity = quantity("m/s", 0.01, 400.0, 0.05);
 pub const SPIN: Quantity = signed("°/s", 1e5, 1.0);
 pub const ACCELERATION: Quantity = signed("m/s²", 1e4, 0.05);
 pub const MASS: Quantity = quantity("kg", 1e-6, 1e9, 0.1);

@@ -1,6 +1,7 @@
 use glam::{Affine3A, DQuat, EulerRot, Quat, Vec3};
 
 use super::field::section;
+use crate::geometry::Trs;
 
 settings! {
     /// Where an object is, relative to its parent.
@@ -47,6 +48,10 @@ impl Transform {
             rotation: degrees_from_quat(pose.rotation),
             scale: rounded(scale, digits),
         }
+    }
+
+    pub fn trs(&self) -> Trs {
+        Trs { translation: self.position, rotation: quat_from_degrees(self.rotation), scale: self.scale }
     }
 
     pub fn affine(&self) -> Affine3A {

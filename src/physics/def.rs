@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 
+use super::{BoneRef, RigsDef};
 use crate::geometry::{Pose, Solid};
 use crate::parts::{
     Character, Dynamics, JointKind, Kinematics, LayerName, Material, ObjectId, Query, WorldSettings, Zone,
@@ -41,6 +42,7 @@ pub struct WorldDef {
     pub joints: Vec<JointDef>,
     pub zones: Vec<ZoneDef>,
     pub probes: Vec<ProbeDef>,
+    pub rigs: RigsDef,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -48,6 +50,8 @@ pub struct BodyDef {
     pub object: ObjectId,
     pub pose: Pose,
     pub motion: Motion,
+    /// The bone that moves it, if it is kinematic and has no route of its own.
+    pub bone: Option<BoneRef>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -134,6 +138,19 @@ impl WorldDef {
 
     pub fn character(&self, body: BodyIndex) -> Option<&CharacterDef> {
         if let Motion::Character(character) = &self.bodies[body.0].motion { Some(character) } else { None }
+    }
+
+    /// The body that carries the rig of a bone's body. `None` for any other.
+    pub fn carrier(&self, body: BodyIndex) -> Option<BodyIndex> {
+        self.rigs.bones[self.bodies[body.0].bone?.0].carrier
+    }
+
+    /// Whether two bodies are one, or parts of one thing: a carrier, and the bones that ride on it.
+    /// Such bodies never meet each other.
+    pub fn are_kin(&self, a: BodyIndex, b: BodyIndex) -> bool {
+        let top = |body: BodyIndex| Some(self.rigs.bones[self.bodies[body.0].bone?.0].top);
+        self.carrier(a).unwrap_or(a) == self.carrier(b).unwrap_or(b)
+            || top(a).is_some_and(|it| top(b) == Some(it))
     }
 
     /// A mount's pose on its body, or in the world if it has none.

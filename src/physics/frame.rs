@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{Affine3A, Vec3};
 use xxhash_rust::xxh3::Xxh3;
 
-use super::{BodyIndex, CharacterState, ColliderIndex, Event, Reading};
+use super::{BodyIndex, BoneRef, CharacterState, ColliderIndex, Event, Reading, RigPose};
 use crate::geometry::Pose;
 use crate::parts::Tick;
 
@@ -64,9 +64,18 @@ pub struct Frame {
     /// In the order of the definition's probes.
     pub probes: Vec<Reading>,
     pub events: Vec<Event>,
+    pub rigs: RigPose,
 }
 
 impl Frame {
+    /// A bone's world transform.
+    ///
+    /// # Panics
+    /// If the bone is not of this frame's world. [`RigPose::find`] serves across an edit.
+    pub fn bone(&self, bone: BoneRef) -> Affine3A {
+        self.rigs.bones()[bone.0]
+    }
+
     pub fn character(&self, body: BodyIndex) -> Option<&CharacterState> {
         let index = self.characters.binary_search_by_key(&body, |(body, _)| *body).ok()?;
         Some(&self.characters[index].1)
@@ -87,6 +96,7 @@ impl Frame {
         for (_, character) in &self.characters {
             character.hash_into(&mut words);
         }
+        self.rigs.hash_into(&mut words);
         for probe in &self.probes {
             words(&[probe.hit.map_or(0, |hit| hit.distance.to_bits()), probe.found.len() as u32]);
         }

@@ -31,8 +31,8 @@ pub(super) fn occupants(
     let mut keys = Vec::new();
     let mut test = |trigger: ColliderIndex, other: ColliderIndex| {
         let (a, b) = (&def.colliders[trigger.0], &def.colliders[other.0]);
-        if b.trigger || a.mount.body == b.mount.body || !def.layers_meet(now.layer(trigger), now.layer(other))
-        {
+        let kin = a.mount.body.zip(b.mount.body).is_some_and(|(a, b)| def.are_kin(a, b));
+        if b.trigger || kin || !def.layers_meet(now.layer(trigger), now.layer(other)) {
             return;
         }
         let key = Pairs::key(a.object, def.owner(b));

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use super::character::{Crowd, Influences, MoveTrace};
 use super::events::Pairs;
+use super::rig::Rigs;
 use super::rigid::Rigid;
-use super::{BodyIndex, CollisionWorld, Contact, EventKind, Frame, Stage, probes, triggers, zones};
+use super::{BodyIndex, CollisionWorld, Contact, EventKind, Frame, RigPose, Stage, probes, triggers, zones};
 use crate::parts::{Input, Take, Tick};
 
 /// A clone is a checkpoint: it shares the stage, and steps to the same bits.
@@ -14,6 +15,7 @@ pub struct World {
     stage: Arc<Stage>,
     rigid: Rigid,
     crowd: Crowd,
+    rigs: Rigs,
     touching: Pairs,
     /// Pairs of a trigger's object and what is in it.
     inside: Pairs,
@@ -22,7 +24,10 @@ pub struct World {
 
 impl World {
     pub fn new(stage: Arc<Stage>) -> Self {
-        let rigid = Rigid::new(&stage);
+        let rigs = Rigs::new(&stage.def);
+        let mut poses: Vec<_> = stage.def.bodies.iter().map(|body| body.pose).collect();
+        rigs.body_poses(&stage.def, &poses).into_iter().for_each(|(body, pose)| poses[body.0] = pose);
+        let rigid = Rigid::posed(&stage, &poses);
         let crowd = Crowd::new(&stage, &rigid);
         let frame = Frame {
             tick: 0,
@@ -30,11 +35,13 @@ impl World {
             characters: Vec::new(),
             probes: Vec::new(),
             events: Vec::new(),
+            rigs: RigPose::default(),
         };
         let mut world = Self {
             stage,
             rigid,
             crowd,
+            rigs,
             touching: Pairs::default(),
             inside: Pairs::default(),
             frame: Arc::new(frame),
@@ -68,7 +75,7 @@ impl World {
 
     /// Roughly what a clone takes, in bytes.
     pub fn footprint(&self) -> usize {
-        self.rigid.footprint() + self.crowd.footprint()
+        self.rigid.footprint() + self.crowd.footprint() + self.rigs.footprint()
     }
 
     pub fn step(&mut self, takes: &[Take]) {
@@ -82,26 +89,62 @@ impl World {
         let mut teleported = Vec::new();
         for take in takes.iter().filter(|take| take.acts_at(tick)) {
             let Some(body) = self.stage.body_of(take.object) else { continue };
-            self.rigid.apply(&self.stage, body, &take.input, (tick - take.start) as usize);
-            if let Input::Teleport(teleport) = &take.input {
-                self.crowd.teleport(body, teleport.to);
-                teleported.push(body);
-            }
+            self.apply(body, &take.input, (tick - take.start) as usize, &mut teleported);
         }
+        self.rigs.play(&self.stage.def, &self.frame);
         self.rigid.drive_kinematics(&self.stage, tick + 1);
+        self.drive_bones(&teleported);
         let forces = zones::forces(&self.stage, &self.frame.bodies, &self.inside);
         let influences = Influences { before: &self.frame, takes, forces: &forces, teleported: &teleported };
         let (pushes, trace) = self.crowd.step(&self.stage, &mut self.rigid, &influences, traced);
+        if !self.frame.characters.is_empty() {
+            self.drive_bones(&teleported);
+        }
         self.rigid.step(&self.stage, &forces, &pushes);
         self.observe(tick + 1, &teleported);
         trace
     }
 
-    /// Reads the solvers' state into a new frame: bodies, then events, then probes.
+    /// An input to a body reaches the bones that ride on it too.
+    fn apply(&mut self, body: BodyIndex, input: &Input, age: usize, teleported: &mut Vec<BodyIndex>) {
+        let def = &self.stage.def;
+        let riders = (0..def.bodies.len()).map(BodyIndex).filter(|&other| def.carrier(other) == Some(body));
+        match input {
+            // Only its bone places such a body.
+            Input::Teleport(_) if def.bodies[body.0].bone.is_some() => return,
+            Input::Teleport(teleport) => {
+                self.crowd.teleport(body, teleport.to);
+                teleported.extend(riders.chain([body]));
+            }
+            Input::Grab(_) | Input::Drive(_) => {}
+            Input::Disable | Input::Enable | Input::ChangeLayer(_) => {
+                riders.for_each(|rider| self.rigid.apply(&self.stage, rider, input, age));
+            }
+        }
+        self.rigid.apply(&self.stage, body, input, age);
+    }
+
+    /// Sends the bodies that bones carry after their carriers, as far as those have been moved yet.
+    fn drive_bones(&mut self, teleported: &[BodyIndex]) {
+        if !self.rigs.carries_bodies() {
+            return;
+        }
+        let def = &self.stage.def;
+        for (body, pose) in self.rigs.body_poses(def, &self.rigid.expected_poses(def.settings.dt())) {
+            if teleported.contains(&body) {
+                self.rigid.place_bone(body, pose);
+            } else {
+                self.rigid.send_bone(body, pose);
+            }
+        }
+    }
+
+    /// Reads the solvers' state into a new frame: bodies, then rigs, then events, then probes.
     fn observe(&mut self, tick: Tick, teleported: &[BodyIndex]) {
         let (mut bodies, touching) = self.rigid.read(&self.stage);
         let touching = touching.with(self.crowd.pairs(&self.stage.def));
         let characters = self.crowd.read(Arc::make_mut(&mut bodies));
+        let rigs = self.rigs.read(&self.stage.def, Arc::make_mut(&mut bodies));
         let now = CollisionWorld::new(self.stage.clone(), bodies.clone());
         let before = if tick == 0 { &bodies } else { &self.frame.bodies };
         let inside = triggers::occupants(&now, before, teleported, &self.inside);
@@ -114,6 +157,6 @@ impl World {
         );
         self.inside.advance(inside, tick, [EventKind::TriggerEnter, EventKind::TriggerExit], &mut events);
         let probes = self.stage.def.probes.iter().map(|probe| probes::read(&now, probe, None)).collect();
-        self.frame = Arc::new(Frame { tick, bodies, characters, probes, events });
+        self.frame = Arc::new(Frame { tick, bodies, characters, probes, events, rigs });
     }
 }

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use glam::{Quat, Vec3};
 
-use super::SceneNode;
+use super::{Models, SceneNode, rigs};
 use crate::geometry::{Bounds, Pose, Solid, affine, split_affine};
-use crate::parts::{Body, Character, Collider, Joint, ObjectId, Part, Shape};
+use crate::parts::{Body, Character, Collider, Joint, Kinematics, ObjectId, Part, Shape};
 use crate::physics::{
     BodyDef, BodyIndex, CharacterDef, ColliderDef, ColliderIndex, JointDef, LayerMask, Motion, Mount,
     ProbeDef, WorldDef, ZoneDef,
@@ -17,8 +17,13 @@ use crate::project::{Look, Project};
 /// many metres is left out of the world.
 const MAX_REACH: f32 = 1e9;
 
-/// Also fills in each node's `body` and `colliders`.
-pub fn world(project: &Project, nodes: &mut [SceneNode], index: &HashMap<ObjectId, usize>) -> WorldDef {
+/// Also fills in each node's `body`, `colliders` and `bone`.
+pub fn world(
+    project: &Project,
+    models: &Models,
+    nodes: &mut [SceneNode],
+    index: &HashMap<ObjectId, usize>,
+) -> WorldDef {
     let layers = &project.layers;
     let mut def = WorldDef {
         settings: project.settings.clone(),
@@ -29,15 +34,16 @@ pub fn world(project: &Project, nodes: &mut [SceneNode], index: &HashMap<ObjectI
             .collect(),
         ..WorldDef::default()
     };
+    let plan = rigs::Plan::new(project, models, nodes, &[]);
     for at in 0..nodes.len() {
         let node = &nodes[at];
         let inherited = node.parent.and_then(|parent| nodes[parent].body);
         let first = def.colliders.len();
         let in_reach = node.world_from_object.to_cols_array().iter().all(|x| x.abs() < MAX_REACH);
-        if in_reach && !node.object.parts.is_empty() {
+        if in_reach && (plan.is_embodied(at) || !node.object.parts.is_empty()) {
             nodes[at].body = match node.object.character() {
                 Some(character) => Some(add_character(&mut def, project, node, character)),
-                None => add_body(&mut def, node, inherited),
+                None => add_body(&mut def, node, inherited, plan.is_embodied(at)),
             };
             add_parts(&mut def, project, &nodes[at]);
         } else {
@@ -45,6 +51,7 @@ pub fn world(project: &Project, nodes: &mut [SceneNode], index: &HashMap<ObjectI
         }
         nodes[at].colliders = first..def.colliders.len();
     }
+    plan.define(&mut def, nodes);
     for node in nodes.iter() {
         for (nth, joint) in node.object.parts.iter().filter_map(Part::joint).enumerate() {
             let other = joint.to.map(|id| index.get(&id).map(|&at| &nodes[at]));
@@ -61,14 +68,20 @@ fn mount_of(node: &SceneNode) -> Mount {
     Mount { body: node.body, pose: split_affine(&node.world_from_object).0 }
 }
 
-fn add_body(def: &mut WorldDef, node: &SceneNode, inherited: Option<BodyIndex>) -> Option<BodyIndex> {
+fn add_body(
+    def: &mut WorldDef,
+    node: &SceneNode,
+    inherited: Option<BodyIndex>,
+    embodied: bool,
+) -> Option<BodyIndex> {
     let motion = match node.object.body() {
+        None if embodied => Motion::Kinematic(Kinematics::default()),
         None => return inherited,
         Some(Body::Static) => return None,
         Some(Body::Dynamic(dynamics)) => Motion::Dynamic(*dynamics),
         Some(Body::Kinematic(kinematics)) => Motion::Kinematic(kinematics.clone()),
     };
-    def.bodies.push(BodyDef { object: node.object.id, pose: mount_of(node).pose, motion });
+    def.bodies.push(BodyDef { object: node.object.id, pose: mount_of(node).pose, motion, bone: None });
     Some(BodyIndex(def.bodies.len() - 1))
 }
 
@@ -84,7 +97,7 @@ fn add_character(
     let pose = Pose::from_parts(placed.translation, Quat::from_rotation_y(front.x.atan2(front.z)));
     let (body, collider) = (BodyIndex(def.bodies.len()), ColliderIndex(def.colliders.len()));
     let motion = Motion::Character(CharacterDef { settings: character.clone(), collider });
-    def.bodies.push(BodyDef { object: node.object.id, pose, motion });
+    def.bodies.push(BodyDef { object: node.object.id, pose, motion, bone: None });
     def.colliders.push(ColliderDef {
         object: node.object.id,
         nth: node.object.colliders().count(),

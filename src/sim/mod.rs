@@ -4,13 +4,17 @@ mod define;
 mod library;
 mod models;
 mod recording;
+mod rigs;
 mod scene;
 pub mod signals;
+mod skins;
 mod timeline;
 mod tree;
 
 pub use library::{Error, EventRecord, ObjectState, QueryFilter, QueryHit, QueryShape, Simulation};
 pub use models::{Models, OpenError, is_model_path, open};
 pub use recording::Recording;
+pub use rigs::moves_itself;
 pub use scene::{Origin, Scene, SceneNode};
+pub use skins::BoundJoint;
 pub use timeline::{Moment, Timeline};

@@ -53,7 +53,9 @@ impl Recording {
             return;
         }
         if frame.tick.is_multiple_of(CHUNK_TICKS) {
-            let states = frame.bodies.len() * size_of::<BodyState>() + size_of_val(&*frame.characters);
+            let states = frame.bodies.len() * size_of::<BodyState>()
+                + size_of_val(&*frame.characters)
+                + frame.rigs.footprint();
             self.thin(budget / (size_of::<Frame>() + states));
             self.chunks.push(Arc::default());
         }

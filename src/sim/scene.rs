@@ -6,11 +6,11 @@ use std::sync::Arc;
 
 use glam::Affine3A;
 
-use super::{Models, OpenError, define, tree};
-use crate::geometry::{Bounds, affine};
+use super::{BoundJoint, Models, OpenError, define, rigs, skins, tree};
+use crate::geometry::{Bounds, Trs, affine};
 use crate::model::{Figure, Model};
 use crate::parts::ObjectId;
-use crate::physics::{BodyIndex, WorldDef};
+use crate::physics::{BodyIndex, BoneRef, WorldDef};
 use crate::project::{NodePath, Object, Override, Project, SourceId};
 
 pub struct Scene {
@@ -38,12 +38,22 @@ pub struct SceneNode {
     /// The space of its transform. For a model's root nodes this includes the unit scale.
     pub world_from_parent: Affine3A,
     pub world_from_object: Affine3A,
+    /// Its transform, exactly and in the parts that clips replace.
+    pub rest: Trs,
+    /// The scale between its parent and `world_from_parent`: 1, or a model's unit scale.
+    pub unit: f32,
     /// False if it or any ancestor is hidden.
     pub visible: bool,
     /// The body that carries it.
     pub body: Option<BodyIndex>,
     /// Its own colliders in the definition.
     pub colliders: Range<usize>,
+    /// If it is in a rig. A frame then says where it is, and its body does not.
+    pub bone: Option<BoneRef>,
+    /// It is a joint of some skin.
+    pub is_joint: bool,
+    /// The joints of its figure. Empty if that has no skin.
+    pub skin: Vec<BoundJoint>,
 }
 
 /// The glTF node that a scene node comes from.
@@ -52,6 +62,8 @@ pub struct Origin {
     /// The object whose look is the model.
     pub instance: ObjectId,
     pub path: NodePath,
+    /// Its place among the model's nodes.
+    pub index: usize,
     /// The node as the file has it.
     pub base: Arc<Object>,
 }
@@ -61,7 +73,8 @@ impl Scene {
     pub fn new(project: Arc<Project>, models: Models) -> Self {
         let (mut nodes, orphans) = tree::resolve(&project, &models);
         let index = nodes.iter().enumerate().map(|(index, node)| (node.object.id, index)).collect();
-        let def = Arc::new(define::world(&project, &mut nodes, &index));
+        skins::bind(&project, &models, &mut nodes);
+        let def = Arc::new(define::world(&project, &models, &mut nodes, &index));
         let scene = Self { project, models, nodes, def, orphans, bounds: Bounds::EMPTY, index };
         Self { bounds: scene.nodes.iter().map(|node| scene.bounds_of(node)).collect(), ..scene }
     }
@@ -98,6 +111,11 @@ impl Scene {
 
     pub fn model(&self, source: SourceId) -> Option<&Arc<Model>> {
         self.models.model(&self.project.source(source)?.path)
+    }
+
+    /// The model that an object is an instance of, whose clips its animator can play.
+    pub fn model_of(&self, id: ObjectId) -> Option<&Arc<Model>> {
+        rigs::model_of(&self.node(id)?.object, &self.project, &self.models)
     }
 
     /// The box of a node's own look and colliders at the start.

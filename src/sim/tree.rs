@@ -7,6 +7,7 @@ use glam::{Affine3A, Vec3};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::{Models, Origin, SceneNode};
+use crate::geometry::Trs;
 use crate::model::{Appearance, Figure, Model};
 use crate::parts::{Collider, ObjectId, Part, Transform};
 use crate::project::{Look, Object, Override, Project, Source};
@@ -17,6 +18,8 @@ struct Loose {
     origin: Option<Origin>,
     figure: Option<Arc<Figure>>,
     parent_from_object: Affine3A,
+    rest: Trs,
+    is_joint: bool,
     /// The unit scale, for a model's root node while it stays under its instance.
     unit: f32,
     deleted: bool,
@@ -44,6 +47,8 @@ pub fn resolve(project: &Project, models: &Models) -> (Vec<SceneNode>, Vec<Arc<O
     loose.extend(project.objects.iter().map(|object| Loose {
         figure: object.look.as_ref().and_then(|look| figure_of(look, project, models)),
         parent_from_object: object.transform.affine(),
+        rest: object.transform.trs(),
+        is_joint: false,
         object: object.clone(),
         origin: None,
         unit: 1.0,
@@ -99,7 +104,7 @@ fn instantiate(
     loose: &mut Vec<Loose>,
 ) {
     let first = loose.len();
-    for (node, change) in model.nodes.iter().zip(changes) {
+    for (index, (node, change)) in model.nodes.iter().zip(changes).enumerate() {
         let collides =
             node.figure.as_ref().is_some_and(|figure| !figure.skinned && !figure.surfaces.is_empty());
         let base = Arc::new(Object {
@@ -116,8 +121,10 @@ fn instantiate(
             parent_from_object: change
                 .and_then(|c| c.transform)
                 .map_or(node.parent_from_node, |moved| moved.affine()),
+            rest: change.and_then(|c| c.transform).map_or(node.rest, |moved| moved.trs()),
+            is_joint: node.is_joint,
             unit: if object.parent == Some(instance) { source.scale } else { 1.0 },
-            origin: Some(Origin { instance, path: node.path.clone(), base }),
+            origin: Some(Origin { instance, path: node.path.clone(), index, base }),
             figure: node.figure.clone(),
             deleted: change.is_some_and(|change| change.deleted),
             object,
@@ -186,8 +193,13 @@ fn place(loose: &Loose, parent: Option<usize>, nodes: &[SceneNode]) -> SceneNode
         end: nodes.len() + 1,
         world_from_parent,
         world_from_object: world_from_parent * loose.parent_from_object,
+        rest: loose.rest,
+        unit: loose.unit,
         visible: !loose.object.hidden && above.is_none_or(|above| above.visible),
         body: None,
         colliders: 0..0,
+        bone: None,
+        is_joint: loose.is_joint,
+        skin: Vec::new(),
     }
 }

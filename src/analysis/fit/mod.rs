@@ -1,5 +1,6 @@
 //! Colliders fitted to the meshes of a scene, and how well a collider fits.
 
+mod bones;
 mod report;
 mod subject;
 
@@ -9,6 +10,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use glam::Mat3;
 use rayon::prelude::*;
 
+pub use bones::bone_capsules;
 pub use report::{FitReport, report};
 
 use super::Progress;

@@ -28,6 +28,7 @@ pub struct CollisionWorld {
 pub struct Filter<'a> {
     pub layers: LayerMask,
     pub triggers: bool,
+    /// Leaves out this body, its carrier and the bones that ride on either.
     pub except: Option<BodyIndex>,
     /// Collects the nodes that the query visits.
     pub trace: Option<&'a Trace>,
@@ -160,7 +161,8 @@ impl CollisionWorld {
         let leaf = |leaf: u32, nearest: f32| {
             let collider = ColliderIndex(leaf as usize);
             let def = &self.stage.def.colliders[collider.0];
-            let excepted = filter.except.is_some() && def.mount.body == filter.except;
+            let excepted =
+                filter.except.zip(def.mount.body).is_some_and(|(a, b)| self.stage.def.are_kin(a, b));
             if excepted || (def.trigger && !filter.triggers) || !filter.layers.has(self.layer(collider)) {
                 return None;
             }

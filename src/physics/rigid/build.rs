@@ -8,6 +8,7 @@ use rapier3d::prelude::{
 };
 
 use super::{Marks, Rigid, Surfaces, joints};
+use crate::geometry::Pose;
 use crate::parts::Dynamics;
 use crate::physics::{Motion, Stage, WorldDef};
 
@@ -17,6 +18,11 @@ const SLEEP_SPEED: f32 = 0.02;
 
 impl Rigid {
     pub fn new(stage: &Arc<Stage>) -> Self {
+        Self::posed(stage, &stage.def.bodies.iter().map(|body| body.pose).collect::<Vec<_>>())
+    }
+
+    /// With each body starting at the given pose, since a clip may start away from the rest pose.
+    pub(in crate::physics) fn posed(stage: &Arc<Stage>, poses: &[Pose]) -> Self {
         let def = &stage.def;
         let mut rapier = PhysicsWorld { gravity: def.settings.gravity, ..PhysicsWorld::default() };
         rapier.integration_parameters.num_solver_iterations = def.settings.substeps as usize;
@@ -31,7 +37,7 @@ impl Rigid {
                 }
                 Motion::Kinematic(_) | Motion::Character(_) => RigidBodyBuilder::kinematic_position_based(),
             };
-            let mut built = builder.pose(body.pose).user_data(index as u128).build();
+            let mut built = builder.pose(poses[index]).user_data(index as u128).build();
             let sleep_speed = &mut built.activation_mut().normalized_linear_threshold;
             *sleep_speed = sleep_speed.min(SLEEP_SPEED);
             handles.push(rapier.insert_body(built));

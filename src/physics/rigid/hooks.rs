@@ -4,7 +4,9 @@
 use std::sync::Arc;
 
 use glam::Vec3;
-use rapier3d::prelude::{ActiveHooks, ContactModificationContext, PhysicsHooks, RigidBody};
+use rapier3d::prelude::{
+    ActiveHooks, ContactModificationContext, PairFilterContext, PhysicsHooks, RigidBody, SolverFlags,
+};
 
 use super::{index_of, rolling};
 use crate::geometry::Solid;
@@ -87,7 +89,10 @@ impl Surfaces {
         let plain = material.static_friction == material.dynamic_friction
             && material.bounce == 0.0
             && matches!(material.friction_combine, Combine::Any | Combine::Average);
-        if plain && belt.is_none() && ball.is_none() && !carries {
+        let def = &self.stage.def;
+        if def.is_dynamic(def.colliders[collider.0].mount.body.and_then(|body| def.carrier(body))) {
+            ActiveHooks::MODIFY_SOLVER_CONTACTS | ActiveHooks::FILTER_CONTACT_PAIRS
+        } else if plain && belt.is_none() && ball.is_none() && !carries {
             ActiveHooks::empty()
         } else {
             ActiveHooks::MODIFY_SOLVER_CONTACTS
@@ -125,6 +130,14 @@ impl Side<'_> {
 }
 
 impl PhysicsHooks for Surfaces {
+    /// A bone that pushed the body it rides on would chase it for ever.
+    fn filter_contact_pair(&self, context: &PairFilterContext) -> Option<SolverFlags> {
+        let def = &self.stage.def;
+        let [a, b] = [context.collider1, context.collider2]
+            .map(|collider| def.colliders[index_of(&context.colliders[collider]).0].mount.body);
+        a.zip(b).is_none_or(|(a, b)| !def.are_kin(a, b)).then(SolverFlags::default)
+    }
+
     fn modify_solver_contacts(&self, context: &mut ContactModificationContext) {
         let def = &self.stage.def;
         let (bodies, colliders) = (context.bodies, context.colliders);

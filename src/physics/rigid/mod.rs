@@ -1,5 +1,6 @@
 //! Rigid bodies and joints, on Rapier.
 
+mod bones;
 mod build;
 mod characters;
 mod contacts;
@@ -76,7 +77,7 @@ impl Rigid {
     /// Sends each kinematic body to where it is due at `tick`.
     pub(super) fn drive_kinematics(&mut self, stage: &Stage, tick: Tick) {
         let seconds = f64::from(tick) / f64::from(stage.def.settings.tick_rate);
-        for (index, body) in stage.def.bodies.iter().enumerate() {
+        for (index, body) in stage.def.bodies.iter().enumerate().filter(|(_, body)| body.bone.is_none()) {
             let Motion::Kinematic(kinematics) = &body.motion else { continue };
             let due =
                 route::pose_at(&body.pose, kinematics, seconds).append_translation(self.marks[index].shift);

@@ -152,7 +152,7 @@ impl Scratch {
                 Sight::Only(only) => body == only,
                 Sight::Except(except) => body != except,
             };
-            if seen && Some(body) != viewer.body {
+            if seen && viewer.body.is_none_or(|own| !around.def().are_kin(own, body)) {
                 add(collider);
             }
         }
