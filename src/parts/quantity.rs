@@ -56,6 +56,8 @@ pub const VERTICES: Quantity = quantity("", 4.0, 256.0, 0.2);
 pub const PIECES: Quantity = quantity("", 1.0, 128.0, 0.1);
 pub const SUBSTEPS: Quantity = quantity("", 1.0, 64.0, 0.1);
 pub const TICK_RATE: Quantity = quantity("Hz", 10.0, 1000.0, 0.5);
+pub const SOFT_REACH: Quantity = quantity("", 0.0, 0.5, 0.001);
+pub const WORK: Quantity = quantity("", 100.0, 1e7, 50.0);
 
 impl Quantity {
     /// Says what is wrong with `value`, if anything is.

@@ -4,6 +4,7 @@ pub mod character;
 mod def;
 mod events;
 mod frame;
+pub mod limb;
 mod probes;
 pub mod query;
 pub mod rigid;

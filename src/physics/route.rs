@@ -11,7 +11,7 @@ pub fn pose_at(start: &Pose, kinematics: &Kinematics, seconds: f64) -> Pose {
     Pose::from_parts(start.transform_point(offset), (start.rotation * turn).normalize())
 }
 
-fn offset_at(route: &Route, seconds: f64) -> Vec3 {
+pub(super) fn offset_at(route: &Route, seconds: f64) -> Vec3 {
     let outward = std::iter::once(Vec3::ZERO).chain(route.waypoints.iter().copied());
     let stops: Vec<Vec3> = match route.repeat {
         Repeat::Once => outward.collect(),

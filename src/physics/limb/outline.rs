@@ -1,0 +1,89 @@
+//! Joints and their limits for gizmos, drawn from the very coordinates that the solver clamps.
+
+use std::f32::consts::TAU;
+
+use glam::{Quat, Vec2, Vec3, Vec4};
+
+use super::chain::Chain;
+use super::joint::{Coordinates, Freedom, Span};
+use super::report::Limit;
+use crate::geometry::Pose;
+use crate::parts::Pole;
+
+/// The straight pieces in an arc or a ring.
+const SEGMENTS: usize = 48;
+
+/// A joint in the world.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct JointFrame {
+    /// The bone as it would be at rest, under its parent as that is now. Limits are fixed in this.
+    pub world_from_rest: Pose,
+    /// The bone as it is.
+    pub world_from_bone: Pose,
+    /// What a hinge turns about, or the middle of a ball's cone.
+    pub axis: Vec3,
+}
+
+/// The edge of what one limit allows.
+#[derive(Clone, Debug, PartialEq)]
+pub struct LimitOutline {
+    pub limit: Limit,
+    /// For a hinge or a twist, an arc from the lower limit to the upper. For a swing, a closed ring.
+    pub points: Vec<Vec3>,
+    /// Where the joint stands now, at the same distance from it as the points.
+    pub needle: Vec3,
+}
+
+impl Chain {
+    /// Where a pole setting lies in the world.
+    pub fn pole_point(&self, base: &Pose, pole: &Pole) -> Vec3 {
+        base.transform_point(self.root + pole.at)
+    }
+
+    /// Each joint, given each bone's rotation against its parent. Bones left out are at rest.
+    pub fn joint_frames(&self, base: &Pose, rotations: &[Quat]) -> Vec<JointFrame> {
+        let mut parent = Pose::from_parts(base.transform_point(self.root), base.rotation);
+        let frame = |(index, link): (usize, &super::chain::Link)| {
+            let turned = |rotation: Quat| Pose::from_parts(parent.translation, parent.rotation * rotation);
+            let world_from_rest = turned(link.rest);
+            let world_from_bone = turned(rotations.get(index).copied().unwrap_or(link.rest));
+            parent = Pose::from_parts(world_from_bone.transform_point(link.span), world_from_bone.rotation);
+            let axis = if let Freedom::Hinge { axis, .. } = link.freedom { axis } else { link.along };
+            JointFrame { world_from_rest, world_from_bone, axis: world_from_rest.rotation * axis }
+        };
+        self.links.iter().enumerate().map(frame).collect()
+    }
+
+    /// A joint's limits, `size` metres out from it. A hinge without limits gives a whole circle, and a
+    /// ball without any gives nothing.
+    pub fn limit_outlines(&self, link: usize, frame: &JointFrame, size: f32) -> Vec<LimitOutline> {
+        let Some(link) = self.links.get(link) else { return Vec::new() };
+        let freedom = &link.freedom;
+        let now =
+            freedom.nearest(frame.world_from_rest.rotation.inverse() * frame.world_from_bone.rotation).0;
+        let outline = |limit, pointer: Vec3, at: &dyn Fn(f32) -> Vec4| {
+            let point =
+                |at| frame.world_from_rest.transform_point(freedom.turn(Coordinates(at)) * pointer * size);
+            let points = (0..=SEGMENTS).map(|index| point(at(index as f32 / SEGMENTS as f32))).collect();
+            LimitOutline { limit, points, needle: point(now) }
+        };
+        let arc = |span: Span| {
+            let [min, max] = span.ends();
+            move |share: f32| now.with_z(min + (max - min) * share)
+        };
+        match *freedom {
+            Freedom::Hinge { axis, span } => {
+                // A bone that lies along its hinge sweeps no arc of its own.
+                let sweeps = link.along.cross(axis).length() > 0.1;
+                let pointer = if sweeps { link.along } else { axis.any_orthonormal_vector() };
+                vec![outline(Limit::Hinge, pointer, &arc(span))]
+            }
+            Freedom::Cone { basis, swing, twist } => {
+                let ring = |share: f32| (Vec2::from_angle(share * TAU) * swing).extend(0.0).extend(0.0);
+                let twist = twist.0.map(|_| outline(Limit::Twist, basis.x_axis.into(), &arc(twist)));
+                [outline(Limit::Swing, link.along, &ring)].into_iter().chain(twist).collect()
+            }
+            Freedom::Free { .. } => Vec::new(),
+        }
+    }
+}

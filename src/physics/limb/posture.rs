@@ -1,0 +1,110 @@
+//! A chain's joints taken together, and where they put its links.
+//!
+//! Places are in the limb's space: the base's axes, with the first joint at the origin. So f32 serves
+//! however far out the level lies.
+
+use arrayvec::ArrayVec;
+use glam::{Quat, Vec3A};
+
+use super::chain::{Chain, MAX_LINKS};
+use super::joint::{Coordinates, Freedom};
+use super::random::Random;
+
+pub(super) type PerLink<T> = ArrayVec<T, MAX_LINKS>;
+pub(super) type Posture = PerLink<Coordinates>;
+/// A change to each joint's coordinates.
+pub(super) type Step = PerLink<Vec3A>;
+/// Each joint's place, and then the tip's.
+pub(super) type Points = ArrayVec<Vec3A, { MAX_LINKS + 1 }>;
+
+/// A posture with its forward kinematics.
+#[derive(Clone, Debug)]
+pub(super) struct Stance {
+    pub posture: Posture,
+    /// Each joint's rotation from its rest pose.
+    pub turns: PerLink<Quat>,
+    /// Each link's rotation in the limb's space.
+    pub rotations: PerLink<Quat>,
+    pub points: Points,
+}
+
+impl Stance {
+    pub fn tip(&self) -> Vec3A {
+        self.points[self.points.len() - 1]
+    }
+
+    pub fn tip_rotation(&self) -> Quat {
+        self.rotations[self.rotations.len() - 1]
+    }
+}
+
+impl Chain {
+    fn freedoms(&self) -> impl Iterator<Item = &Freedom> {
+        self.links.iter().map(|link| &link.freedom)
+    }
+
+    pub(super) fn rest_posture(&self) -> Posture {
+        self.freedoms().map(Freedom::rest).collect()
+    }
+
+    /// The allowed posture that is nearest to some turns from the rest pose.
+    pub(super) fn nearest_posture(&self, turns: &[Quat]) -> Posture {
+        self.freedoms().zip(turns).map(|(freedom, &turn)| freedom.nearest(turn)).collect()
+    }
+
+    pub(super) fn turns(&self, posture: &[Coordinates]) -> impl Iterator<Item = Quat> {
+        self.freedoms().zip(posture).map(|(freedom, &at)| freedom.turn(at))
+    }
+
+    /// Forward kinematics. `visit` sees each link's rotation in the limb's space.
+    #[inline]
+    pub(super) fn place(&self, turns: impl Iterator<Item = Quat>, mut visit: impl FnMut(Quat)) -> Points {
+        let (mut rotation, mut point) = (Quat::IDENTITY, Vec3A::ZERO);
+        let mut points = Points::new();
+        points.push(point);
+        for (link, turn) in self.links.iter().zip(turns) {
+            rotation *= link.rest * turn;
+            point += rotation * Vec3A::from(link.span);
+            visit(rotation);
+            points.push(point);
+        }
+        points
+    }
+
+    pub(super) fn stance(&self, posture: Posture) -> Stance {
+        let (turns, mut rotations): (PerLink<_>, _) = (self.turns(&posture).collect(), PerLink::new());
+        let points = self.place(turns.iter().copied(), |rotation| rotations.push(rotation));
+        Stance { posture, turns, rotations, points }
+    }
+
+    pub(super) fn advance(&self, from: &[Coordinates], step: &[Vec3A], share: f32) -> Posture {
+        let joints = self.freedoms().zip(from).zip(step);
+        joints.map(|((freedom, &at), &step)| freedom.advance(at, step * share)).collect()
+    }
+
+    pub(super) fn between(&self, from: &[Coordinates], to: &[Coordinates]) -> Step {
+        self.freedoms().zip(from).zip(to).map(|((freedom, &from), &to)| freedom.between(from, to)).collect()
+    }
+
+    /// The most that a step can turn each joint, in radians.
+    pub(super) fn angles_of(&self, step: &[Vec3A]) -> impl Iterator<Item = f32> {
+        self.freedoms().zip(step).map(|(freedom, &step)| freedom.angle_of(step))
+    }
+
+    /// The most that a step can turn any joint, which is what it takes under the speed limit.
+    pub(super) fn widest(&self, step: &[Vec3A]) -> f32 {
+        self.angles_of(step).fold(0.0, f32::max)
+    }
+
+    /// Any allowed posture. Joints that never turn stay as they are in `like`.
+    pub(super) fn sample(&self, like: &[Coordinates], random: &mut Random) -> Posture {
+        let joint = |index: usize| {
+            let link = &self.links[index];
+            // A link is round, so its twist matters only if it aims a hinge.
+            let aims = |next: &super::chain::Link| matches!(next.freedom, Freedom::Hinge { .. });
+            let twisted = self.links.get(index + 1).is_some_and(aims);
+            if link.mobility > 0.0 { link.freedom.sample(twisted, random) } else { like[index] }
+        };
+        (0..self.links.len()).map(joint).collect()
+    }
+}
