@@ -2,8 +2,10 @@
 
 pub mod explain;
 pub mod fit;
+pub mod limbs;
 pub mod problems;
 mod progress;
+pub mod reach;
 pub mod summary;
 
 pub use progress::Progress;

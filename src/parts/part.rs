@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::field::{Field, Section, Setting, Visitor};
-use super::{Animator, Body, Character, Collider, Joint, Kinematics, Probe, Zone};
+use super::{Animator, Body, Bone, Character, Collider, Joint, Kinematics, Limb, Probe, Zone};
 
 macro_rules! parts {
     ($($variant:ident $name:literal $getter:ident,)*) => {
@@ -58,6 +58,8 @@ parts! {
     Probe "probe" probe,
     Character "character" character,
     Animator "animator" animator,
+    Limb "limb" limb,
+    Bone "bone" bone,
 }
 
 impl PartKind {

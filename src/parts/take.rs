@@ -34,7 +34,7 @@ choice! {
         Enable,
         /// Changes what it collides with.
         ChangeLayer(ChangeLayer),
-        /// Pulls it about, as the mouse did.
+        /// Pulls it about, as the mouse did. On a limb, it moves the target.
         Grab(Grab),
         /// Steers a character, as the keys did.
         Drive(Drive),

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::{BoneRef, RigsDef};
+use super::{BoneRef, LimbDef, RigsDef};
 use crate::geometry::{Pose, Solid};
 use crate::parts::{
     Character, Dynamics, JointKind, Kinematics, LayerName, Material, ObjectId, Query, WorldSettings, Zone,
@@ -43,6 +43,8 @@ pub struct WorldDef {
     pub zones: Vec<ZoneDef>,
     pub probes: Vec<ProbeDef>,
     pub rigs: RigsDef,
+    /// Those that work.
+    pub limbs: Vec<LimbDef>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -126,6 +128,16 @@ impl WorldDef {
     /// The object that events name for a collider: its body if it moves, and else its own.
     pub fn owner(&self, collider: &ColliderDef) -> ObjectId {
         collider.mount.body.map_or(collider.object, |body| self.bodies[body.0].object)
+    }
+
+    /// Whether anything changes from tick to tick.
+    pub fn moves(&self) -> bool {
+        !(self.bodies.is_empty() && self.rigs.animators.is_empty() && self.limbs.is_empty())
+    }
+
+    /// The place among the limbs, here and in a frame, of the one on this object.
+    pub fn limb_of(&self, object: ObjectId) -> Option<usize> {
+        self.limbs.iter().position(|limb| limb.object == object)
     }
 
     pub fn layers_meet(&self, a: u8, b: u8) -> bool {

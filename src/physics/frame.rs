@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::{Affine3A, Vec3};
 use xxhash_rust::xxh3::Xxh3;
 
+use super::limb::LimbReport;
 use super::{BodyIndex, BoneRef, CharacterState, ColliderIndex, Event, Reading, RigPose};
 use crate::geometry::Pose;
 use crate::parts::Tick;
@@ -65,6 +66,8 @@ pub struct Frame {
     pub probes: Vec<Reading>,
     pub events: Vec<Event>,
     pub rigs: RigPose,
+    /// In the order of the definition's limbs. At tick 0 they are still as the clips have them.
+    pub limbs: Vec<LimbReport>,
 }
 
 impl Frame {
@@ -79,6 +82,14 @@ impl Frame {
     pub fn character(&self, body: BodyIndex) -> Option<&CharacterState> {
         let index = self.characters.binary_search_by_key(&body, |(body, _)| *body).ok()?;
         Some(&self.characters[index].1)
+    }
+
+    /// Roughly what it takes, in bytes.
+    pub fn footprint(&self) -> usize {
+        let limb =
+            |limb: &LimbReport| size_of_val(limb) + size_of_val(&*limb.links) + size_of_val(&*limb.path);
+        let states = size_of_val(&*self.bodies) + size_of_val(&*self.characters);
+        size_of::<Self>() + states + self.rigs.footprint() + self.limbs.iter().map(limb).sum::<usize>()
     }
 
     /// A hash of the exact bits of all that moves, and of what the probes and events say.
@@ -97,6 +108,10 @@ impl Frame {
             character.hash_into(&mut words);
         }
         self.rigs.hash_into(&mut words);
+        for limb in &self.limbs {
+            words(&limb.target.to_array().map(f32::to_bits));
+            words(&[limb.status as u32]);
+        }
         for probe in &self.probes {
             words(&[probe.hit.map_or(0, |hit| hit.distance.to_bits()), probe.found.len() as u32]);
         }

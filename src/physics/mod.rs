@@ -21,6 +21,8 @@ pub use events::{Event, EventKind};
 pub use frame::{BodyState, Contact, Frame, Status};
 pub use probes::Reading;
 pub use query::{CollisionWorld, Filter, Hit};
-pub use rig::{AnimatorDef, BoneDef, BoneRef, BoundClip, RigPose, RigsDef};
+pub use rig::{
+    AnimatorDef, BoneDef, BoneRef, BoundClip, LimbDef, RigPose, RigidLink, Rigs, RigsDef, Spot, Trial,
+};
 pub use stage::{ShapeCache, Stage};
 pub use world::World;

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use super::character::{Crowd, Influences, MoveTrace};
 use super::events::Pairs;
-use super::rig::Rigs;
 use super::rigid::Rigid;
-use super::{BodyIndex, CollisionWorld, Contact, EventKind, Frame, RigPose, Stage, probes, triggers, zones};
+use super::{
+    BodyIndex, CollisionWorld, Contact, EventKind, Frame, RigPose, Rigs, Stage, probes, triggers, zones,
+};
 use crate::parts::{Input, Take, Tick};
 
 /// A clone is a checkpoint: it shares the stage, and steps to the same bits.
@@ -24,9 +25,9 @@ pub struct World {
 
 impl World {
     pub fn new(stage: Arc<Stage>) -> Self {
-        let rigs = Rigs::new(&stage.def);
+        let rigs = Rigs::new(&stage);
         let mut poses: Vec<_> = stage.def.bodies.iter().map(|body| body.pose).collect();
-        rigs.body_poses(&stage.def, &poses).into_iter().for_each(|(body, pose)| poses[body.0] = pose);
+        rigs.body_poses(&stage.def, poses.clone()).into_iter().for_each(|(body, pose)| poses[body.0] = pose);
         let rigid = Rigid::posed(&stage, &poses);
         let crowd = Crowd::new(&stage, &rigid);
         let frame = Frame {
@@ -36,6 +37,7 @@ impl World {
             probes: Vec::new(),
             events: Vec::new(),
             rigs: RigPose::default(),
+            limbs: Vec::new(),
         };
         let mut world = Self {
             stage,
@@ -56,6 +58,10 @@ impl World {
 
     pub fn frame(&self) -> &Arc<Frame> {
         &self.frame
+    }
+
+    pub fn rigs(&self) -> &Rigs {
+        &self.rigs
     }
 
     pub fn tick(&self) -> Tick {
@@ -88,8 +94,12 @@ impl World {
         let tick = self.tick();
         let mut teleported = Vec::new();
         for take in takes.iter().filter(|take| take.acts_at(tick)) {
+            let age = (tick - take.start) as usize;
+            if let Input::Grab(grab) = &take.input {
+                self.rigs.grab(&self.stage.def, take.object, grab.targets[age]);
+            }
             let Some(body) = self.stage.body_of(take.object) else { continue };
-            self.apply(body, &take.input, (tick - take.start) as usize, &mut teleported);
+            self.apply(body, &take.input, age, &mut teleported);
         }
         self.rigs.play(&self.stage.def, &self.frame);
         self.rigid.drive_kinematics(&self.stage, tick + 1);
@@ -130,7 +140,7 @@ impl World {
             return;
         }
         let def = &self.stage.def;
-        for (body, pose) in self.rigs.body_poses(def, &self.rigid.expected_poses(def.settings.dt())) {
+        for (body, pose) in self.rigs.body_poses(def, self.rigid.expected_poses(def.settings.dt())) {
             if teleported.contains(&body) {
                 self.rigid.place_bone(body, pose);
             } else {
@@ -139,12 +149,12 @@ impl World {
         }
     }
 
-    /// Reads the solvers' state into a new frame: bodies, then rigs, then events, then probes.
+    /// Reads the solvers' state into a new frame: bodies, then bones and limbs, then events, then probes.
     fn observe(&mut self, tick: Tick, teleported: &[BodyIndex]) {
         let (mut bodies, touching) = self.rigid.read(&self.stage);
         let touching = touching.with(self.crowd.pairs(&self.stage.def));
         let characters = self.crowd.read(Arc::make_mut(&mut bodies));
-        let rigs = self.rigs.read(&self.stage.def, Arc::make_mut(&mut bodies));
+        let (rigs, limbs) = self.rigs.finish(&self.stage, tick, &mut bodies);
         let now = CollisionWorld::new(self.stage.clone(), bodies.clone());
         let before = if tick == 0 { &bodies } else { &self.frame.bodies };
         let inside = triggers::occupants(&now, before, teleported, &self.inside);
@@ -157,6 +167,6 @@ impl World {
         );
         self.inside.advance(inside, tick, [EventKind::TriggerEnter, EventKind::TriggerExit], &mut events);
         let probes = self.stage.def.probes.iter().map(|probe| probes::read(&now, probe, None)).collect();
-        self.frame = Arc::new(Frame { tick, bodies, characters, probes, events, rigs });
+        self.frame = Arc::new(Frame { tick, bodies, characters, probes, events, rigs, limbs });
     }
 }

@@ -3,7 +3,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{SourceId, is_default};
-use crate::parts::{Blockout, Body, Character, Collider, ObjectId, Painted, Part, PartRef, Transform};
+use crate::parts::{
+    Blockout, Body, Bone, Character, Collider, Limb, ObjectId, Painted, Part, PartRef, Transform,
+};
 
 /// The names from a glTF scene's root down to a node, joined by `/`.
 pub type NodePath = Arc<str>;
@@ -64,6 +66,14 @@ impl Object {
 
     pub fn character(&self) -> Option<&Character> {
         self.parts.iter().find_map(Part::character)
+    }
+
+    pub fn limb(&self) -> Option<&Limb> {
+        self.parts.iter().find_map(Part::limb)
+    }
+
+    pub fn bone(&self) -> Option<&Bone> {
+        self.parts.iter().find_map(Part::bone)
     }
 
     pub fn colliders(&self) -> impl Iterator<Item = &Collider> {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use glam::{Quat, Vec3};
 
-use super::{Models, SceneNode, rigs};
+use super::{Models, SceneNode, limbs, rigs};
 use crate::geometry::{Bounds, Pose, Solid, affine, split_affine};
 use crate::parts::{Body, Character, Collider, Joint, Kinematics, ObjectId, Part, Shape};
 use crate::physics::{
@@ -34,7 +34,8 @@ pub fn world(
             .collect(),
         ..WorldDef::default()
     };
-    let plan = rigs::Plan::new(project, models, nodes, &[]);
+    let limbs = limbs::find(nodes, index);
+    let plan = rigs::Plan::new(project, models, nodes, limbs.iter().flat_map(limbs::Found::driven));
     for at in 0..nodes.len() {
         let node = &nodes[at];
         let inherited = node.parent.and_then(|parent| nodes[parent].body);
@@ -52,6 +53,7 @@ pub fn world(
         nodes[at].colliders = first..def.colliders.len();
     }
     plan.define(&mut def, nodes);
+    def.limbs = limbs.into_iter().map(|limb| limb.define(project, nodes, index)).collect();
     for node in nodes.iter() {
         for (nth, joint) in node.object.parts.iter().filter_map(Part::joint).enumerate() {
             let other = joint.to.map(|id| index.get(&id).map(|&at| &nodes[at]));

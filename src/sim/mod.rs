@@ -2,6 +2,7 @@
 
 mod define;
 mod library;
+mod limbs;
 mod models;
 mod recording;
 mod rigs;
@@ -12,6 +13,7 @@ mod timeline;
 mod tree;
 
 pub use library::{Error, EventRecord, ObjectState, QueryFilter, QueryHit, QueryShape, Simulation};
+pub use limbs::{LimbFault, RestChain, mirror};
 pub use models::{Models, OpenError, is_model_path, open};
 pub use recording::Recording;
 pub use rigs::moves_itself;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::parts::Tick;
-use crate::physics::{BodyState, Event, Frame};
+use crate::physics::{Event, Frame};
 
 const CHUNK_TICKS: Tick = 256;
 /// A thinned chunk keeps one frame in this many, and then one in this many of those.
@@ -53,10 +53,7 @@ impl Recording {
             return;
         }
         if frame.tick.is_multiple_of(CHUNK_TICKS) {
-            let states = frame.bodies.len() * size_of::<BodyState>()
-                + size_of_val(&*frame.characters)
-                + frame.rigs.footprint();
-            self.thin(budget / (size_of::<Frame>() + states));
+            self.thin(budget / frame.footprint());
             self.chunks.push(Arc::default());
         }
         let last = self.chunks.len() - 1;

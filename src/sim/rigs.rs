@@ -68,7 +68,12 @@ pub fn instance_nodes(nodes: &[SceneNode], instance: ObjectId, model: &Model) ->
 
 impl<'a> Plan<'a> {
     /// `jointed` are the nodes that limbs move.
-    pub fn new(project: &Project, models: &'a Models, nodes: &[SceneNode], jointed: &[usize]) -> Self {
+    pub fn new(
+        project: &Project,
+        models: &'a Models,
+        nodes: &[SceneNode],
+        jointed: impl Iterator<Item = usize>,
+    ) -> Self {
         let player = |(instance, node): (usize, &SceneNode)| {
             let settings = node.object.parts.iter().find_map(Part::animator)?.clone();
             let model = model_of(&node.object, project, models)?;
@@ -90,7 +95,7 @@ impl<'a> Plan<'a> {
                 player.nodes[track.node].inspect(|&at| roles[at] = Role::Driven);
             }
         }
-        jointed.iter().for_each(|&at| roles[at] = Role::Driven);
+        jointed.for_each(|at| roles[at] = Role::Driven);
         for (at, node) in nodes.iter().enumerate() {
             let above = node.parent.map_or(Role::Plain, |parent| roles[parent]);
             let deforms = node.figure.as_ref().is_some_and(|figure| figure.deformer.is_some());
@@ -176,7 +181,7 @@ impl<'a> Plan<'a> {
 }
 
 /// At the start. `None` stands for the world.
-pub fn body_from_world(def: &WorldDef, body: Option<BodyIndex>) -> Affine3A {
+fn body_from_world(def: &WorldDef, body: Option<BodyIndex>) -> Affine3A {
     body.map_or(Affine3A::IDENTITY, |body| affine(&def.bodies[body.0].pose.inverse()))
 }
 

@@ -1,6 +1,7 @@
 //! The one list of what can be measured in a run. Plots and CSV both read it.
 
 use crate::parts::ObjectId;
+use crate::physics::limb::{LimbReport, LinkReport};
 use crate::physics::{BodyIndex, BodyState, CharacterState, Frame, Reading, WorldDef};
 
 #[derive(Debug)]
@@ -22,6 +23,9 @@ enum Sampler {
     Probe(fn(&Reading) -> Option<f32>),
     /// A character with nothing under it has no slope or floor gap.
     Character(fn(&CharacterState) -> Option<f32>),
+    Limb(fn(&LimbReport) -> f32),
+    /// One joint of a limb, counted from 0 at its root.
+    Link(usize, fn(&LinkReport) -> f32),
 }
 
 /// What a signal is measured on.
@@ -30,6 +34,8 @@ pub enum Subject {
     Body(BodyIndex),
     Probe(usize),
     Character(BodyIndex),
+    /// By its place among the definition's limbs.
+    Limb(usize),
 }
 
 const fn body(
@@ -59,6 +65,23 @@ const fn character(
     Signal { key, plot, component: None, unit, sampler: Sampler::Character(sample) }
 }
 
+const fn limb(key: &'static str, plot: &'static str, sample: fn(&LimbReport) -> f32) -> Signal {
+    Signal { key, plot, component: None, unit: "m", sampler: Sampler::Limb(sample) }
+}
+
+/// The joints of a limb that have signals, from its root.
+const JOINTS: [&str; 8] = ["1", "2", "3", "4", "5", "6", "7", "8"];
+
+const fn joint_angle(key: &'static str, link: usize) -> Signal {
+    let sampler = Sampler::Link(link, |link| link.angle);
+    Signal { key, plot: "Joint angles", component: Some(JOINTS[link]), unit: "°", sampler }
+}
+
+const fn joint_speed(key: &'static str, link: usize) -> Signal {
+    let sampler = Sampler::Link(link, |link| link.speed);
+    Signal { key, plot: "Joint speeds", component: Some(JOINTS[link]), unit: "°/s", sampler }
+}
+
 /// In the order of the CSV's columns, which scripts rely on: add new signals at the end.
 pub static SIGNALS: &[Signal] = &[
     Signal { component: Some("x"), ..body("x", "Position", "m", |body| body.pose.translation.x) },
@@ -84,6 +107,24 @@ pub static SIGNALS: &[Signal] = &[
         component: Some("wanted"),
         ..character("wanted_speed", "Ground speed", "m/s", |state| Some(state.wanted_speed))
     },
+    limb("tip_error", "Tip error", |limb| limb.tip_error),
+    limb("clearance", "Least clearance", |limb| limb.least_clearance),
+    joint_angle("joint_1_angle", 0),
+    joint_angle("joint_2_angle", 1),
+    joint_angle("joint_3_angle", 2),
+    joint_angle("joint_4_angle", 3),
+    joint_angle("joint_5_angle", 4),
+    joint_angle("joint_6_angle", 5),
+    joint_angle("joint_7_angle", 6),
+    joint_angle("joint_8_angle", 7),
+    joint_speed("joint_1_speed", 0),
+    joint_speed("joint_2_speed", 1),
+    joint_speed("joint_3_speed", 2),
+    joint_speed("joint_4_speed", 3),
+    joint_speed("joint_5_speed", 4),
+    joint_speed("joint_6_speed", 5),
+    joint_speed("joint_7_speed", 6),
+    joint_speed("joint_8_speed", 7),
 ];
 
 impl Signal {
@@ -93,6 +134,7 @@ impl Signal {
             (Sampler::Body(_), Subject::Body(_))
                 | (Sampler::Probe(_), Subject::Probe(_))
                 | (Sampler::Character(_), Subject::Character(_))
+                | (Sampler::Limb(_) | Sampler::Link(..), Subject::Limb(_))
         )
     }
 
@@ -102,6 +144,10 @@ impl Signal {
             (Sampler::Probe(sample), Subject::Probe(probe)) => frame.probes.get(probe).and_then(sample),
             (Sampler::Character(sample), Subject::Character(body) | Subject::Body(body)) => {
                 frame.character(body).and_then(sample)
+            }
+            (Sampler::Limb(sample), Subject::Limb(limb)) => frame.limbs.get(limb).map(sample),
+            (Sampler::Link(link, sample), Subject::Limb(limb)) => {
+                frame.limbs.get(limb)?.links.get(*link).map(sample)
             }
             _ => None,
         }
@@ -114,6 +160,9 @@ impl Subject {
         let body = def.bodies.iter().position(|body| body.object == object).map(BodyIndex);
         let character = body.filter(|&body| def.character(body).is_some());
         let probe = def.probes.iter().position(|probe| probe.object == object);
-        [body.map(Self::Body), character.map(Self::Character), probe.map(Self::Probe)].into_iter().flatten()
+        let limb = def.limb_of(object);
+        [body.map(Self::Body), character.map(Self::Character), probe.map(Self::Probe), limb.map(Self::Limb)]
+            .into_iter()
+            .flatten()
     }
 }

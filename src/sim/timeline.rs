@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use glam::Vec3;
+
 use super::{Recording, Scene};
 use crate::parts::{ObjectId, Take, Tick};
-use crate::physics::{CollisionWorld, Contact, Frame, MoveTrace, ShapeCache, Stage, World};
+use crate::physics::{CollisionWorld, Contact, Frame, MoveTrace, Rigs, ShapeCache, Stage, World};
 
 /// A seek steps at most this many ticks from a checkpoint, until the budget thins them out.
 const CHECKPOINT_TICKS: Tick = 30;
@@ -17,6 +19,15 @@ pub struct Moment {
     pub frame: Arc<Frame>,
     pub contacts: Vec<Contact>,
     pub world: CollisionWorld,
+    pub rigs: Rigs,
+}
+
+impl Moment {
+    /// Its frame, with each of some limbs settled on a target at once. `None` if an object has no
+    /// working limb, or a target is not finite.
+    pub fn preview_limbs(&self, targets: &[(ObjectId, Vec3)]) -> Option<Arc<Frame>> {
+        self.rigs.preview(&self.world, &self.frame, targets).map(Arc::new)
+    }
 }
 
 pub struct Timeline {
@@ -66,6 +77,7 @@ impl Timeline {
             frame: self.frame().clone(),
             contacts: self.world.contacts(),
             world: self.world.collision_world(),
+            rigs: self.world.rigs().clone(),
         }
     }
 
@@ -119,6 +131,14 @@ impl Timeline {
             world.step(&self.takes);
         }
         world.step_tracing(&self.takes, Some(body))
+    }
+
+    /// The current frame, with a limb settled on a target at once. The run is not changed.
+    pub fn preview_limb(&self, object: ObjectId, target: Vec3) -> Option<Arc<Frame>> {
+        self.world
+            .rigs()
+            .preview(&self.world.collision_world(), self.frame(), &[(object, target)])
+            .map(Arc::new)
     }
 
     /// Replaces the inputs, and forgets the run from the first tick at which they differ. If the

@@ -11,6 +11,7 @@ use glam::Mat3;
 use rayon::prelude::*;
 
 pub use bones::bone_capsules;
+pub(super) use bones::{flesh, girth};
 pub use report::{FitReport, report};
 
 use super::Progress;

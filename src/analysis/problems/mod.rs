@@ -1,11 +1,14 @@
 //! What is probably wrong with a project, and how to put it right.
 
+mod clips;
+mod limbs;
 mod run;
 mod setup;
 mod sources;
 
 use glam::Vec3;
 
+pub(super) use limbs::describe_fault;
 pub use run::{at_start, during_run};
 
 use crate::parts::ObjectId;
@@ -102,5 +105,7 @@ pub fn in_scene(scene: &Scene) -> Vec<Problem> {
     let mut problems = Vec::new();
     sources::find(scene, &mut problems);
     setup::find(scene, &mut problems);
+    clips::find(scene, &mut problems);
+    limbs::find(scene, &mut problems);
     problems
 }

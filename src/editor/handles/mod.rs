@@ -103,6 +103,7 @@ pub fn handles(scene: &Scene, node: &SceneNode) -> Vec<Handle> {
     for (which, part) in node.object.indexed_parts() {
         let owner = Owner { object: node.object.id, which };
         handles.extend(match part {
+            Part::Animator(_) | Part::Limb(_) | Part::Bone(_) => continue,
             Part::Collider(collider) => sizes::of_collider(scene, node, owner, collider),
             Part::Body(body) => points::of_body(node, owner, body),
             Part::Joint(joint) => points::of_joint(scene, node, owner, joint),

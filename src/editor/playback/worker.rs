@@ -124,7 +124,7 @@ impl Worker {
         if !state.transport.playing {
             let wanted = self.horizon.max(LEAST_SECONDS * rate);
             let wanted = wanted.min(playhead.saturating_add(MOST_SECONDS_AHEAD * rate));
-            let moves = !loaded.scene.def.bodies.is_empty();
+            let moves = loaded.scene.def.moves();
             return (moves && loaded.timeline.recording().last_tick() < wanted)
                 .then_some(Task::Record(wanted));
         }

@@ -3,11 +3,12 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use glam::Affine3A;
+use glam::{Affine3A, Vec3};
 
 use crate::geometry::{Clip, Trs};
-use crate::parts::{Animator, ObjectId};
-use crate::physics::BodyIndex;
+use crate::parts::{Animator, Limb, ObjectId};
+use crate::physics::limb::{Chain, LinkDef};
+use crate::physics::{BodyIndex, Mount};
 
 /// A bone, by its place among all those of its world.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -56,4 +57,43 @@ pub struct BoundClip {
     pub clip: Arc<Clip>,
     /// For each track. `None` if its node was deleted, or moves by a body of its own.
     pub bones: Vec<Option<BoneRef>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct LimbDef {
+    pub object: ObjectId,
+    pub settings: Limb,
+    /// From the root to the tip, as are `bones` and `links`.
+    pub bone_objects: Vec<ObjectId>,
+    pub bones: Vec<BoneRef>,
+    pub links: Vec<LinkDef>,
+    /// In the rigid axes of the last link.
+    pub tip_offset: Vec3,
+    pub chain: Chain,
+    /// The bones that its tip carries.
+    pub followers: Vec<BoneRef>,
+    /// Its target, or where its target's path starts.
+    pub aim: Spot,
+    pub layer: u8,
+    /// The objects of its own body. It passes through those of their colliders that touch its root.
+    pub hosts: Vec<ObjectId>,
+    /// In the world.
+    pub root_at_rest: Vec3,
+}
+
+/// A place that may move.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Spot {
+    Bone(BoneRef),
+    Mount(Mount),
+}
+
+impl LimbDef {
+    pub fn root(&self) -> BoneRef {
+        self.bones[0]
+    }
+
+    pub fn tip(&self) -> BoneRef {
+        self.bones[self.bones.len() - 1]
+    }
 }

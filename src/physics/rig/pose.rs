@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use glam::Affine3A;
 
-use super::{BoneRef, RigsDef};
-use crate::geometry::{Pose, Trs, affine};
+use super::{BoneDef, BoneRef, RigsDef};
+use crate::geometry::{Pose, Trs, affine, split_affine};
 use crate::parts::ObjectId;
 use crate::physics::BodyIndex;
 
@@ -29,6 +29,8 @@ pub struct RigPose {
     pub(super) weights: Vec<f32>,
     /// The time in each animator's clip, in seconds.
     pub clip_times: Vec<f32>,
+    /// Of what the limbs' solvers keep for later ticks.
+    pub(super) solver_hash: u64,
 }
 
 impl LocalPose {
@@ -48,39 +50,76 @@ impl LocalPose {
 }
 
 /// A pose being worked out, on carriers that stay where they are meanwhile.
-#[derive(Clone)]
 pub struct Posing<'a> {
     rigs: &'a RigsDef,
     /// For each body.
-    carriers: &'a [Pose],
+    carriers: Vec<Pose>,
+    /// As the clips have it.
     pub local: LocalPose,
     pub world_from_bones: Vec<Affine3A>,
+    /// Made by the first limb to bend.
+    bent: Option<Bent>,
+}
+
+struct Bent {
+    /// For each bone, what a limb has put in place of its local transform.
+    locals: Vec<Option<Affine3A>>,
+    /// The bones in the world before that.
+    unbent: Vec<Affine3A>,
 }
 
 impl<'a> Posing<'a> {
-    pub fn new(rigs: &'a RigsDef, carriers: &'a [Pose], local: LocalPose) -> Self {
+    pub fn new(rigs: &'a RigsDef, carriers: Vec<Pose>, local: LocalPose) -> Self {
         let world_from_bones = vec![Affine3A::IDENTITY; rigs.bones.len()];
-        let mut posing = Self { rigs, carriers, local, world_from_bones };
+        let mut posing = Self { rigs, carriers, local, world_from_bones, bent: None };
         posing.refresh(0..rigs.bones.len());
         posing
     }
 
-    pub fn world_from_body(&self, body: Option<BodyIndex>) -> Affine3A {
-        body.map_or(Affine3A::IDENTITY, |body| affine(&self.carriers[body.0]))
+    pub fn bone(&self, bone: BoneRef) -> &'a BoneDef {
+        &self.rigs.bones[bone.0]
+    }
+
+    /// `None` stands for the world.
+    pub fn body_pose(&self, body: Option<BodyIndex>) -> Pose {
+        body.map_or(Pose::IDENTITY, |body| self.carriers[body.0])
     }
 
     /// The space that a bone's local transform is in.
     pub fn world_from_local(&self, bone: BoneRef) -> Affine3A {
-        let def = &self.rigs.bones[bone.0];
-        def.parent.map_or_else(|| self.world_from_body(def.carrier), |it| self.world_from_bones[it.0])
+        let def = self.bone(bone);
+        def.parent.map_or_else(|| affine(&self.body_pose(def.carrier)), |it| self.world_from_bones[it.0])
             * def.above_from_local
     }
 
-    /// Works out where some bones are, after a change to them or to what is above them.
-    pub fn refresh(&mut self, bones: Range<usize>) {
+    /// A bone in the world, without its scale.
+    pub fn rigid(&self, bone: BoneRef) -> Pose {
+        split_affine(&self.world_from_bones[bone.0]).0
+    }
+
+    /// The bones in the world as the clips alone have them.
+    pub fn unbent(&self) -> &[Affine3A] {
+        self.bent.as_ref().map_or(&self.world_from_bones, |bent| &bent.unbent)
+    }
+
+    /// Overrules the clips for one bone, from the next refresh on. Under a scale of zero no transform
+    /// can be worked out, and the clips keep the bone.
+    pub fn replace(&mut self, bone: BoneRef, local: Affine3A) {
+        let fresh =
+            || Bent { locals: vec![None; self.rigs.bones.len()], unbent: self.world_from_bones.clone() };
+        self.bent.get_or_insert_with(fresh).locals[bone.0] = Some(local).filter(Affine3A::is_finite);
+    }
+
+    /// Works out where a bone and all under it are.
+    pub fn refresh_under(&mut self, bone: BoneRef) {
+        self.refresh(bone.0..self.bone(bone).end);
+    }
+
+    fn refresh(&mut self, bones: Range<usize>) {
         for at in bones {
             let space = self.world_from_local(BoneRef(at));
-            let placed = space * self.local.bones[at].affine();
+            let bent = self.bent.as_ref().and_then(|bent| bent.locals[at]);
+            let placed = space * bent.unwrap_or_else(|| self.local.bones[at].affine());
             let in_reach = placed.to_cols_array().iter().all(|x| x.abs() < MAX_REACH);
             self.world_from_bones[at] = if in_reach { placed } else { space };
         }
@@ -109,10 +148,14 @@ impl RigPose {
     }
 
     pub(in crate::physics) fn hash_into(&self, words: &mut impl FnMut(&[u32])) {
+        if self.world_from_bones.is_empty() {
+            return;
+        }
         for bone in self.world_from_bones.iter() {
             words(&bone.to_cols_array().map(f32::to_bits));
         }
         words(bytemuck::cast_slice(&self.weights));
         words(bytemuck::cast_slice(&self.clip_times));
+        words(&[self.solver_hash as u32, (self.solver_hash >> 32) as u32]);
     }
 }
