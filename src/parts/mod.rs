@@ -4,6 +4,7 @@
 #[macro_use]
 mod declare;
 
+mod animator;
 mod blockout;
 mod body;
 mod character;
@@ -13,6 +14,7 @@ pub mod field;
 mod fit;
 mod ids;
 mod joint;
+mod limb;
 mod material;
 mod part;
 mod probe;
@@ -22,6 +24,7 @@ mod transform;
 mod world;
 mod zone;
 
+pub use animator::*;
 pub use blockout::*;
 pub use body::*;
 pub use character::*;
@@ -30,6 +33,7 @@ pub use drive::*;
 pub use fit::*;
 pub use ids::*;
 pub use joint::*;
+pub use limb::*;
 pub use material::*;
 pub use part::*;
 pub use probe::*;

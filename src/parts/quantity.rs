@@ -41,6 +41,7 @@ pub const CONE_ANGLE: Quantity = quantity("°", 0.0, 180.0, 0.5);
 pub const DURATION: Quantity = quantity("s", 0.0, 1e5, 0.01);
 pub const VELOCITY: Quantity = signed("m/s", 400.0, 0.05);
 pub const SPEED: Quantity = quantity("m/s", 0.0, 400.0, 0.05);
+pub const PACE: Quantity = quantity("m/s", 0.01, 400.0, 0.05);
 pub const SPIN: Quantity = signed("°/s", 1e5, 1.0);
 pub const ACCELERATION: Quantity = signed("m/s²", 1e4, 0.05);
 pub const MASS: Quantity = quantity("kg", 1e-6, 1e9, 0.1);
@@ -56,6 +57,8 @@ pub const VERTICES: Quantity = quantity("", 4.0, 256.0, 0.2);
 pub const PIECES: Quantity = quantity("", 1.0, 128.0, 0.1);
 pub const SUBSTEPS: Quantity = quantity("", 1.0, 64.0, 0.1);
 pub const TICK_RATE: Quantity = quantity("Hz", 10.0, 1000.0, 0.5);
+pub const SOFT_REACH: Quantity = quantity("", 0.0, 0.5, 0.001);
+pub const WORK: Quantity = quantity("", 100.0, 1e7, 50.0);
 
 impl Quantity {
     /// Says what is wrong with `value`, if anything is.

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{Affine3A, Vec3};
 use xxhash_rust::xxh3::Xxh3;
 
-use super::{BodyIndex, CharacterState, ColliderIndex, Event, Reading};
+use super::limb::LimbReport;
+use super::{BodyIndex, BoneRef, CharacterState, ColliderIndex, Event, Reading, RigPose};
 use crate::geometry::Pose;
 use crate::parts::Tick;
 
@@ -64,12 +65,31 @@ pub struct Frame {
     /// In the order of the definition's probes.
     pub probes: Vec<Reading>,
     pub events: Vec<Event>,
+    pub rigs: RigPose,
+    /// In the order of the definition's limbs. At tick 0 they are still as the clips have them.
+    pub limbs: Vec<LimbReport>,
 }
 
 impl Frame {
+    /// A bone's world transform.
+    ///
+    /// # Panics
+    /// If the bone is not of this frame's world. [`RigPose::find`] serves across an edit.
+    pub fn bone(&self, bone: BoneRef) -> Affine3A {
+        self.rigs.bones()[bone.0]
+    }
+
     pub fn character(&self, body: BodyIndex) -> Option<&CharacterState> {
         let index = self.characters.binary_search_by_key(&body, |(body, _)| *body).ok()?;
         Some(&self.characters[index].1)
+    }
+
+    /// Roughly what it takes, in bytes.
+    pub fn footprint(&self) -> usize {
+        let limb =
+            |limb: &LimbReport| size_of_val(limb) + size_of_val(&*limb.links) + size_of_val(&*limb.path);
+        let states = size_of_val(&*self.bodies) + size_of_val(&*self.characters);
+        size_of::<Self>() + states + self.rigs.footprint() + self.limbs.iter().map(limb).sum::<usize>()
     }
 
     /// A hash of the exact bits of all that moves, and of what the probes and events say.
@@ -86,6 +106,11 @@ impl Frame {
         }
         for (_, character) in &self.characters {
             character.hash_into(&mut words);
+        }
+        self.rigs.hash_into(&mut words);
+        for limb in &self.limbs {
+            words(&limb.target.to_array().map(f32::to_bits));
+            words(&[limb.status as u32]);
         }
         for probe in &self.probes {
             words(&[probe.hit.map_or(0, |hit| hit.distance.to_bits()), probe.found.len() as u32]);

@@ -60,6 +60,9 @@ pub fn of_part(kind: PartKind) -> Icon {
         PartKind::Joint => ICON_LINK,
         PartKind::Zone => ICON_AIR,
         PartKind::Probe => ICON_RADAR,
+        PartKind::Animator => ICON_MOVIE,
+        PartKind::Limb => ICON_PRECISION_MANUFACTURING,
+        PartKind::Bone => ICON_PET_SUPPLIES,
         PartKind::Character => ICON_DIRECTIONS_WALK,
     }
 }

@@ -249,6 +249,15 @@ fn editor(ui: &mut Ui, cx: &Cx, row: &Row, name: &str, others: &[&Value]) -> Opt
                 project.layers.iter().map(|it| (it.name.to_string(), "", Value::Layer(it.name.clone())));
             list(ui, current.to_string(), all.collect())
         }
+        Value::Clip(current) => {
+            let model = cx.editor.selection().first().and_then(|&id| cx.editor.scene().model_of(id));
+            let clips = model.map_or(&[][..], |model| &model.clips);
+            let option = |clip: &std::sync::Arc<crate::geometry::Clip>| {
+                (format!("{} ({:.2} s)", clip.name, clip.duration), "", Value::Clip((*clip.name).into()))
+            };
+            let first = clips.first().map_or("The model has none", |clip| &clip.name);
+            list(ui, if current.0.is_empty() { first } else { &current.0 }.to_owned(), clips.iter().map(option).collect())
+        }
         Value::Layers(chosen) => layer_set(ui, cx, name, chosen).map(|new| Change::Set(Value::Layers(new))),
         Value::Object(current) => object(ui, cx, name, *current).map(|new| Change::Set(Value::Object(new))),
         Value::Points(points) => {
