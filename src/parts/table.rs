@@ -1,0 +1,74 @@
+//! Rows of whole numbers, written as one short string.
+
+use std::sync::Arc;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD_NO_PAD;
+use serde::{Deserialize, Serialize};
+
+/// Sorted rows. The file holds each number's difference from the one above it, as a variable-length
+/// integer in base64, so a row of neighbouring points takes a few characters. History shares them.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Table<const N: usize>(Arc<Vec<[i32; N]>>);
+
+impl<const N: usize> Table<N> {
+    pub fn rows(&self) -> &[[i32; N]] {
+        &self.0
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
+impl<const N: usize> FromIterator<[i32; N]> for Table<N> {
+    fn from_iter<I: IntoIterator<Item = [i32; N]>>(rows: I) -> Self {
+        let mut rows: Vec<_> = rows.into_iter().collect();
+        rows.sort_unstable();
+        rows.dedup();
+        Self(Arc::new(rows))
+    }
+}
+
+impl<const N: usize> From<Table<N>> for String {
+    fn from(table: Table<N>) -> Self {
+        let (mut bytes, mut above) = (Vec::new(), [0; N]);
+        for row in table.rows() {
+            for (value, above) in row.iter().zip(above) {
+                let change = value.wrapping_sub(above);
+                let mut folded = ((change << 1) ^ (change >> 31)) as u32;
+                while folded >= 0x80 {
+                    bytes.push(folded as u8 | 0x80);
+                    folded >>= 7;
+                }
+                bytes.push(folded as u8);
+            }
+            above = *row;
+        }
+        STANDARD_NO_PAD.encode(bytes)
+    }
+}
+
+impl<const N: usize> TryFrom<String> for Table<N> {
+    type Error = String;
+    fn try_from(text: String) -> Result<Self, String> {
+        let damaged = || "this list of a soft body's points is damaged; restore it, or delete it".to_owned();
+        let bytes = STANDARD_NO_PAD.decode(text).map_err(|_| damaged())?;
+        let mut changes = Vec::new();
+        for number in bytes.split_inclusive(|byte| *byte < 0x80) {
+            if number.len() > 5 || number[number.len() - 1] >= 0x80 {
+                return Err(damaged());
+            }
+            let folded = number.iter().rev().fold(0_u32, |high, byte| high << 7 | u32::from(byte & 0x7f));
+            changes.push((folded >> 1) as i32 ^ -((folded & 1) as i32));
+        }
+        let (rows, []) = changes.as_chunks::<N>() else { return Err(damaged()) };
+        let mut above = [0_i32; N];
+        let rows = rows.iter().map(|changes| {
+            above = std::array::from_fn(|column| above[column].wrapping_add(changes[column]));
+            above
+        });
+        Ok(rows.collect())
+    }
+}

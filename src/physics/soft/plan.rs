@@ -1,0 +1,125 @@
+//! What is worked out from a net once, and again only when it tears.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::sync::Arc;
+
+use super::fabric::half_edges;
+use super::net::{Around, Net, StickKind, groups, ordered, sides};
+use super::sticks::{Batch, batches};
+use super::{Holder, SoftDef};
+use crate::physics::WorldDef;
+
+pub struct Plan {
+    pub net: Arc<Net>,
+    /// For each point, one over its mass. Zero if a pin leads it.
+    pub give: Vec<f32>,
+    pub batches: Vec<Batch>,
+    /// The points that go wherever their pins do.
+    pub led: Vec<u32>,
+    /// The points that are pinned to dynamic bodies, and pull on those.
+    pub hitched: Vec<u32>,
+    pub tethers: Vec<Tether>,
+    /// The points of each connected piece.
+    pub pieces: Vec<Vec<u32>>,
+    /// The triangles, and then the cords.
+    pub patches: Vec<Patch>,
+    /// The mean length of an edge, in metres.
+    pub spacing: f32,
+}
+
+pub struct Tether {
+    pub point: u32,
+    pub pin: u32,
+    pub length: f32,
+}
+
+/// A triangle, or a cord with its last corner repeated.
+#[derive(Clone, Copy)]
+pub struct Patch {
+    pub corners: [u32; 3],
+    /// Which of its sides it stands for. Each edge has one such patch.
+    pub owns: [bool; 3],
+}
+
+impl Patch {
+    pub fn is_cord(&self) -> bool {
+        self.corners[1] == self.corners[2]
+    }
+}
+
+impl Plan {
+    pub fn new(net: Arc<Net>, soft: &SoftDef, world: &WorldDef) -> Self {
+        let count = net.points.len();
+        let pinned = (0..count as u32).filter(|&point| net.points[point as usize].pin.is_some());
+        let (hitched, led): (Vec<_>, Vec<_>) = pinned.partition(|&point| {
+            let holder = net.points[point as usize].pin.map(|pin| soft.holders[pin as usize]);
+            matches!(holder, Some(Holder::Body { body, .. }) if world.is_dynamic(Some(body)))
+        });
+        let mut give: Vec<_> = net.points.iter().map(|point| 1.0 / point.mass).collect();
+        led.iter().for_each(|&point| give[point as usize] = 0.0);
+
+        let mut pieces: Vec<Vec<u32>> = Vec::new();
+        for (piece, point) in groups(count, net.sticks.iter().map(|stick| stick.ends)).into_iter().zip(0..) {
+            pieces.resize(pieces.len().max(piece as usize + 1), Vec::new());
+            pieces[piece as usize].push(point);
+        }
+        let edges = || net.sticks.iter().filter(|stick| stick.kind == StickKind::Edge);
+        let slack = soft.settings().tethers.as_ref().map(|tethers| tethers.slack);
+        Self {
+            batches: batches(&net.sticks, &give),
+            tethers: slack.map_or(Vec::new(), |slack| tethers(&net, &led, slack)),
+            patches: patches(&net),
+            spacing: edges().map(|stick| stick.length).sum::<f32>() / edges().count().max(1) as f32,
+            give,
+            led,
+            hitched,
+            pieces,
+            net,
+        }
+    }
+
+    pub fn footprint(&self) -> usize {
+        let lists = size_of_val(&*self.batches) + size_of_val(&*self.tethers) + size_of_val(&*self.patches);
+        self.net.footprint() + lists
+    }
+}
+
+fn patches(net: &Net) -> Vec<Patch> {
+    let mut patches: Vec<_> = net.triangles.iter().map(|&corners| Patch { corners, owns: [false; 3] }).collect();
+    for edge in half_edges(&net.triangles).chunk_by(|a, b| a.ends == b.ends) {
+        let Patch { corners, owns } = &mut patches[edge[0].triangle as usize];
+        (0..3).for_each(|side| owns[side] |= ordered(sides(*corners)[side]) == edge[0].ends);
+    }
+    patches.extend(net.cords.iter().map(|&[a, b]| Patch { corners: [a, b, b], owns: [true, false, false] }));
+    patches
+}
+
+/// Ties each point to the pin that is nearest along the sticks. That way is never shorter than the
+/// cloth, so a tether cannot pucker it.
+fn tethers(net: &Net, pins: &[u32], slack: f32) -> Vec<Tether> {
+    if pins.is_empty() {
+        return Vec::new();
+    }
+    let sticks = Around::members(net.points.len(), net.sticks.iter().map(|stick| stick.ends));
+    let mut nearest = vec![(f32::INFINITY, 0); net.points.len()];
+    pins.iter().for_each(|&pin| nearest[pin as usize] = (0.0, pin));
+    // Lengths are not negative, so their bits sort as they do.
+    let mut queue: BinaryHeap<_> = pins.iter().map(|&pin| Reverse((0, pin))).collect();
+    while let Some(Reverse((bits, point))) = queue.pop() {
+        let (so_far, pin) = nearest[point as usize];
+        if bits != so_far.to_bits() {
+            continue;
+        }
+        let along = sticks.of(point).iter().map(|&stick| &net.sticks[stick as usize]);
+        for stick in along.filter(|stick| stick.kind >= StickKind::Shear) {
+            let (next, length) = (stick.ends[0] ^ stick.ends[1] ^ point, so_far + stick.length);
+            if length < nearest[next as usize].0 {
+                nearest[next as usize] = (length, pin);
+                queue.push(Reverse((length.to_bits(), next)));
+            }
+        }
+    }
+    let tied = nearest.into_iter().zip(0..).filter(|&((length, pin), point)| length.is_finite() && pin != point);
+    tied.map(|((length, pin), point)| Tether { point, pin, length: length * (1.0 + slack) }).collect()
+}

@@ -1,0 +1,98 @@
+//! What a tick tells about a soft body.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use super::{Fabric, Net, SoftDef};
+use crate::geometry::{Bounds, MeshData};
+use crate::parts::ObjectId;
+use crate::physics::Status;
+
+/// The few numbers that are recorded for every tick, however large the body.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct SoftState {
+    /// Of its mass.
+    pub centre: Vec3,
+    pub velocity: Vec3,
+    /// Of its edges, stretched or squeezed, as a share of their rest lengths.
+    pub mean_strain: f32,
+    pub greatest_strain: f32,
+    /// In m³, while it is closed.
+    pub volume: Option<f32>,
+    /// Of its motion, its sticks and its height above where it started, in joules.
+    pub energy: f32,
+    /// How many of its points were pushed by something.
+    pub contacts: u32,
+    /// How many points have split.
+    pub tears: u32,
+    /// The velocity of the point that is watched.
+    pub watched: Option<Vec3>,
+    pub status: Status,
+    /// Of every point's position and velocity.
+    pub hash: u64,
+}
+
+/// Every point of a soft body at one tick. It is not recorded.
+#[derive(Clone)]
+pub struct SoftShape {
+    pub object: ObjectId,
+    pub fabric: Arc<Fabric>,
+    /// With its tears.
+    pub net: Arc<Net>,
+    pub origin: Vec3,
+    /// From the origin, in the world's axes.
+    pub positions: Arc<Vec<Vec3>>,
+}
+
+impl SoftState {
+    /// For a body that cannot be simulated.
+    pub(super) fn inert(def: &SoftDef) -> Self {
+        Self {
+            centre: def.pose.translation,
+            velocity: Vec3::ZERO,
+            mean_strain: 0.0,
+            greatest_strain: 0.0,
+            volume: None,
+            energy: 0.0,
+            contacts: 0,
+            tears: 0,
+            watched: None,
+            status: Status::Disabled,
+            hash: 0,
+        }
+    }
+}
+
+impl SoftShape {
+    /// As the document has it. `None` if it cannot be simulated.
+    pub fn at_start(def: &SoftDef) -> Option<Self> {
+        let woven = def.fabric.woven().ok()?;
+        Some(Self {
+            object: def.object,
+            fabric: def.fabric.clone(),
+            net: woven.net.clone(),
+            origin: def.pose.translation,
+            positions: Arc::new(woven.start.iter().map(|&point| def.pose.rotation * point).collect()),
+        })
+    }
+
+    /// In the world.
+    pub fn point(&self, point: u32) -> Vec3 {
+        self.origin + self.positions[point as usize]
+    }
+
+    /// In the world.
+    pub fn points(&self) -> impl Iterator<Item = Vec3> {
+        self.positions.iter().map(|&position| self.origin + position)
+    }
+
+    pub fn bounds(&self) -> Bounds {
+        Bounds::of(self.points())
+    }
+
+    /// The surfaces of its look as they are now, from the origin.
+    pub fn drawn(&self) -> Vec<MeshData> {
+        self.fabric.drawn(&self.net, &self.positions)
+    }
+}

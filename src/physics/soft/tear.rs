@@ -1,0 +1,126 @@
+//! Tearing. A point is split in two and its faces are shared out, so no cloth is lost.
+
+use glam::Vec3;
+
+use super::net::{Around, Net, Point, Stick, StickKind};
+
+/// The most points that split in a tick. The rest wait, and most are relieved by then.
+const MAX_SPLITS: usize = 48;
+/// A stick with no face, such as a brace, snaps at this many times the edges' strain.
+const SNAP_FACTOR: f32 = 2.0;
+
+/// The net after its overstretched sticks have given way, and the point that each new one was split
+/// from. `None` if all holds.
+pub fn tear(net: &Net, positions: &[Vec3], limit: f32) -> Option<(Net, Vec<u32>)> {
+    let over = |stick: &Stick| match stick.kind {
+        StickKind::Edge | StickKind::Added => stick.strain(positions) > limit,
+        _ => stick.strain(positions) > limit * SNAP_FACTOR + 0.5,
+    };
+    let mut failing: Vec<_> = (0..net.sticks.len()).filter(|&index| over(&net.sticks[index])).collect();
+    if failing.is_empty() {
+        return None;
+    }
+    let strain = |index: &usize| net.sticks[*index].strain(positions);
+    failing.sort_by(|a, b| strain(b).total_cmp(&strain(a)));
+    let count = net.points.len();
+    let mut rip = Rip {
+        net: net.clone(),
+        triangles: Around::members(count, net.triangles.iter().copied()),
+        cords: Around::members(count, net.cords.iter().copied()),
+        sticks: Around::members(count, net.sticks.iter().map(|stick| stick.ends)),
+        snapped: vec![false; net.sticks.len()],
+        relieved: vec![false; count],
+        parents: Vec::new(),
+    };
+    for index in failing {
+        let Stick { ends: [a, b], kind, .. } = net.sticks[index];
+        if kind != StickKind::Edge {
+            rip.snapped[index] = true;
+        } else if rip.parents.len() < MAX_SPLITS && !rip.relieved[a as usize] && !rip.relieved[b as usize] {
+            // A rip starts at a border, and runs on from its own tip.
+            let [a, b] = if rip.is_on_border(b) && !rip.is_on_border(a) { [b, a] } else { [a, b] };
+            _ = rip.split(a, b) || rip.split(b, a);
+        }
+    }
+    let changed = !rip.parents.is_empty() || rip.snapped.contains(&true);
+    let mut snapped = rip.snapped.into_iter();
+    rip.net.sticks.retain(|_| !snapped.next().unwrap_or(false));
+    changed.then_some((rip.net, rip.parents))
+}
+
+struct Rip {
+    net: Net,
+    triangles: Around,
+    cords: Around,
+    sticks: Around,
+    snapped: Vec<bool>,
+    /// Next to a split of this tick. The lists above are out of date there.
+    relieved: Vec<bool>,
+    parents: Vec<u32>,
+}
+
+impl Rip {
+    fn is_on_border(&self, point: u32) -> bool {
+        let mut ring: Vec<_> =
+            self.triangles.of(point).iter().flat_map(|&face| self.net.triangles[face as usize]).collect();
+        ring.sort_unstable();
+        ring.chunk_by(|a, b| a == b).any(|same| same.len() == 1)
+    }
+
+    /// Gives the faces on the side of `toward` a point of their own. False if all are on one side.
+    fn split(&mut self, point: u32, toward: u32) -> bool {
+        let net = &mut self.net;
+        let (here, fresh) = (net.rest(point), net.points.len() as u32);
+        let pull = net.rest(toward) - here;
+        let faces = self.triangles.of(point).iter().map(|&face| &net.triangles[face as usize][..]);
+        let faces = faces.chain(self.cords.of(point).iter().map(|&cord| &net.cords[cord as usize][..]));
+        let faces: Vec<_> = faces.map(<[u32]>::to_vec).collect();
+        let leans = |face: &Vec<u32>| face.iter().map(|&it| (net.rest(it) - here).dot(pull)).sum::<f32>() > 0.0;
+        let goes: Vec<_> = faces.iter().map(leans).collect();
+        let share = goes.iter().filter(|&&goes| goes).count() as f32 / goes.len() as f32;
+        if !(share > 0.0 && share < 1.0) {
+            return false;
+        }
+        let is_on = |side: bool, other: u32| faces.iter().zip(&goes).any(|(it, &goes)| goes == side && it.contains(&other));
+        let moved = |corner: &mut u32| *corner = if *corner == point { fresh } else { *corner };
+
+        let (of_triangles, of_cords) = goes.split_at(self.triangles.of(point).len());
+        for (&face, _) in self.triangles.of(point).iter().zip(of_triangles).filter(|(_, goes)| **goes) {
+            net.triangles[face as usize].iter_mut().for_each(moved);
+        }
+        for (&cord, _) in self.cords.of(point).iter().zip(of_cords).filter(|(_, goes)| **goes) {
+            net.cords[cord as usize].iter_mut().for_each(moved);
+        }
+        for &index in self.sticks.of(point) {
+            let mut stick = net.sticks[index as usize];
+            let other = stick.ends[0] ^ stick.ends[1] ^ point;
+            stick.ends.iter_mut().for_each(moved);
+            match (is_on(false, other), is_on(true, other)) {
+                (true, true) => net.sticks.push(stick),
+                (false, true) => net.sticks[index as usize] = stick,
+                (true, false) => {}
+                (false, false) => self.snapped[index as usize] = true,
+            }
+        }
+        // Sticks that reach over the point would hold the rip shut.
+        for &near in faces.iter().flatten().filter(|&&near| near != point && (near as usize) < self.relieved.len()) {
+            self.relieved[near as usize] = true;
+            for &index in self.sticks.of(near) {
+                let Stick { ends: [a, b], kind, .. } = net.sticks[index as usize];
+                let in_face = |face: &Vec<u32>| face.contains(&a) && face.contains(&b);
+                let spans = || is_on(true, a) && is_on(false, b) || is_on(false, a) && is_on(true, b);
+                let at_point = [a, b].iter().any(|&end| end == point || end == fresh);
+                let over = kind == StickKind::Bend && net.rest(a).midpoint(net.rest(b)).distance(here) < pull.length() * 0.25;
+                if kind < StickKind::Added && !at_point && (over || spans() && !faces.iter().any(in_face)) {
+                    self.snapped[index as usize] = true;
+                }
+            }
+        }
+        self.relieved[point as usize] = true;
+        let whole = net.points[point as usize];
+        net.points[point as usize].mass *= 1.0 - share;
+        net.points.push(Point { mass: whole.mass * share, pin: None, ..whole });
+        self.parents.push(point);
+        true
+    }
+}

@@ -1,0 +1,67 @@
+//! Defines the soft bodies of a scene.
+
+use std::collections::HashMap;
+
+use super::{Scene, SceneNode};
+use crate::geometry::{affine, split_affine};
+use crate::parts::{Blockout, ObjectId, Piece, SoftBody};
+use crate::physics::WorldDef;
+use crate::physics::soft::{Fabric, Holder, Recipe, SoftDef, Source};
+use crate::project::{Look, Project};
+
+/// Needs each node's `body` and `bone`.
+pub fn define(
+    project: &Project,
+    def: &WorldDef,
+    nodes: &[SceneNode],
+    index: &HashMap<ObjectId, usize>,
+) -> Vec<SoftDef> {
+    let holder = |node: &SceneNode| match (node.bone, node.body) {
+        // A dynamic body that is a rig's top is held as a body, so that it feels the pull.
+        (Some(bone), _) if !(node.object.body().is_some() && def.is_dynamic(node.body)) => {
+            Holder::Bone { bone, from_world: node.world_from_object.inverse() }
+        }
+        (_, Some(body)) => Holder::Body { body, from_world: affine(&def.bodies[body.0].pose.inverse()) },
+        _ => Holder::World,
+    };
+    let soft = |node: &SceneNode| {
+        let settings = node.object.soft_body().filter(|_| super::define::is_in_reach(node))?;
+        let held_by = |to: Option<ObjectId>| Some(holder(&nodes[*index.get(&to?)?]));
+        Some(SoftDef {
+            object: node.object.id,
+            pose: split_affine(&node.world_from_object).0,
+            fabric: Fabric::of(node.recipe(settings.clone())),
+            parent: holder(node),
+            holders: settings.edits.pins.iter().map(|pins| held_by(pins.to).unwrap_or(Holder::World)).collect(),
+            layer: project.layers.iter().position(|layer| layer.name == settings.layer).unwrap_or(0) as u8,
+            material: project.materials.iter().position(|it| it.name == settings.material).unwrap_or(0),
+        })
+    };
+    nodes.iter().filter_map(soft).collect()
+}
+
+impl SceneNode {
+    /// What its look would be woven from, with these settings.
+    pub fn recipe(&self, settings: SoftBody) -> Recipe {
+        let stretch = split_affine(&self.world_from_object).1;
+        let piece = match &self.object.look {
+            Some(Look::Blockout(Blockout { piece, .. })) => Some(piece),
+            _ => None,
+        };
+        let surfaces = self.figure.iter().flat_map(|figure| &figure.surfaces);
+        let source = match piece {
+            Some(Piece::Rope(rope)) => {
+                let radius = rope.radius * stretch.y_axis.length().max(stretch.z_axis.length());
+                Source::Rope { length: rope.length, radius, segments: rope.segments }
+            }
+            _ => Source::Surfaces(surfaces.map(|surface| surface.mesh.clone()).collect()),
+        };
+        Recipe { source, stretch, generated: piece.and_then(Piece::net_size), settings }
+    }
+}
+
+impl Scene {
+    pub fn soft(&self, object: ObjectId) -> Option<&SoftDef> {
+        self.def.soft_of(object).map(|index| &self.def.soft_bodies[index])
+    }
+}
