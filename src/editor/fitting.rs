@@ -46,13 +46,15 @@ impl Editor {
         let cache = self.fitting.cache.clone();
         self.jobs.start(JobKind::Fit, "Fitting colliders".to_owned(), move |progress| {
             let fitted = fit::colliders(&scene, &objects, kind, &settings, &cache, progress);
-            move |editor: &mut Editor| {
-                let summary = summary(&fitted);
-                if editor.edit(&Edit::ReplaceColliders(fitted)) {
-                    editor.tell(summary);
-                }
-            }
+            |editor: &mut Editor| editor.replace_colliders(fitted)
         });
+    }
+
+    pub(super) fn replace_colliders(&mut self, fitted: Vec<(ObjectId, Vec<Collider>)>) {
+        let summary = summary(&fitted);
+        if self.edit(&Edit::ReplaceColliders(fitted)) {
+            self.tell(summary);
+        }
     }
 
     pub(super) fn set_fit_settings(&mut self, mut settings: FitSettings) {
@@ -133,7 +135,7 @@ impl Editor {
     }
 }
 
-/// Such as "Fitted 17 objects: 16 × sphere, 1 × mesh".
+/// Such as "Fitted 1 × mesh, 16 × sphere".
 fn summary(fitted: &[(ObjectId, Vec<Collider>)]) -> String {
     use crate::parts::field::Choice;
     let mut counts = std::collections::BTreeMap::<_, usize>::new();
@@ -141,5 +143,9 @@ fn summary(fitted: &[(ObjectId, Vec<Collider>)]) -> String {
         *counts.entry(collider.shape.chosen_name().to_lowercase()).or_default() += 1;
     }
     let counts: Vec<_> = counts.iter().map(|(shape, count)| format!("{count} × {shape}")).collect();
-    format!("Fitted {}", counts.join(", "))
+    if counts.is_empty() {
+        "There was nothing to fit".to_owned()
+    } else {
+        format!("Fitted {}", counts.join(", "))
+    }
 }

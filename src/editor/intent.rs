@@ -34,6 +34,10 @@ pub enum Intent {
         at: Spot,
         to: Option<Spot>,
     },
+    /// From one bone to another, in either order.
+    MakeLimb([ObjectId; 2]),
+    /// With new bones, whose joints are at these points.
+    DrawLimb(Vec<glam::Vec3>),
     Paste(String),
     Mend(Fix),
     Seek(Tick),
@@ -86,6 +90,8 @@ impl Editor {
             Intent::Select(objects) => self.document.select(objects),
             Intent::Unpin(object) => self.pinned.retain(|&other| other != object),
             Intent::Place { prefab, at, to } => self.place(prefab, at, to),
+            Intent::MakeLimb(bones) => self.make_limb(bones),
+            Intent::DrawLimb(points) => self.add_limb(super::limbs::drawn_limb(self.scene(), &points)),
             Intent::Paste(text) => self.paste(&text),
             Intent::Mend(fix) => self.mend(fix),
             Intent::Seek(tick) => self.seek(tick),

@@ -15,12 +15,14 @@ pub enum JobKind {
     Fit,
     MeasureFit,
     Explain,
+    Preview,
+    Reach,
 }
 
 impl JobKind {
     /// Whether a person asked for it, and so waits for it.
     pub fn is_asked_for(self) -> bool {
-        !matches!(self, Self::MeasureFit | Self::Explain)
+        !matches!(self, Self::MeasureFit | Self::Explain | Self::Preview)
     }
 }
 
@@ -86,8 +88,8 @@ impl Jobs {
         self.running.clear();
     }
 
-    /// Takes out one job that has ended.
-    pub(super) fn finished(&mut self) -> Option<Finish> {
+    /// Takes out one job of a wanted kind that has ended.
+    pub(super) fn finished(&mut self, wanted: impl Fn(JobKind) -> bool) -> Option<Finish> {
         let ended = |(index, job): (usize, &Job)| match job.result.try_recv() {
             Ok(finish) => Some((index, finish)),
             Err(TryRecvError::Empty) => None,
@@ -96,7 +98,8 @@ impl Jobs {
                 Some((index, Box::new(|editor: &mut Editor| editor.complain(text)) as Finish))
             }
         };
-        let (index, finish) = self.running.iter().enumerate().find_map(ended)?;
+        let (index, finish) =
+            self.running.iter().enumerate().filter(|(_, job)| wanted(job.kind)).find_map(ended)?;
         self.running.remove(index);
         Some(finish)
     }

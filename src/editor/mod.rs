@@ -11,6 +11,7 @@ mod fitting;
 pub mod handles;
 mod intent;
 mod jobs;
+pub mod limbs;
 mod pick;
 mod playback;
 pub mod poses;
@@ -63,6 +64,7 @@ pub struct Editor {
     jobs: Jobs,
     fitting: Fitting,
     explaining: explaining::Explaining,
+    trials: limbs::Trials,
     camera: Camera,
     /// The camera that framing everything gave. While it is untouched, it follows the viewport's size.
     framed: Option<Camera>,
@@ -93,6 +95,7 @@ impl Editor {
             jobs: Jobs::new(waker.clone()),
             fitting: Fitting::default(),
             explaining: Default::default(),
+            trials: Default::default(),
             camera: Camera::default(),
             framed: None,
             follower: None,
@@ -127,8 +130,8 @@ impl Editor {
     /// Takes in what the background has done. Call it once a frame.
     pub fn poll(&mut self) {
         // A job's edit would split a drag into two steps of history.
-        while !self.document.in_gesture()
-            && let Some(finish) = self.jobs.finished()
+        while let Some(finish) =
+            self.jobs.finished(|kind| !(kind.is_asked_for() && self.document.in_gesture()))
         {
             finish(self);
         }
@@ -152,6 +155,7 @@ impl Editor {
         }
         self.measure_fit();
         self.explain_selection();
+        self.try_limbs();
     }
 
     pub fn document(&self) -> &Document {
@@ -204,10 +208,6 @@ impl Editor {
         self.run().map_or(0, |run| run.recording.last_tick()).max(self.transport.playhead)
     }
 
-    pub fn staging(&self) -> Staging<'_> {
-        Staging { scene: self.scene(), run: self.run.as_deref() }
-    }
-
     pub fn jobs(&self) -> &Jobs {
         &self.jobs
     }
@@ -257,12 +257,14 @@ impl Editor {
         self.scene().bounds
     }
 
-    /// What can be plotted for some objects: the probes among them, and the bodies that carry them.
+    /// What can be plotted for some objects: the probes and limbs among them, and the bodies that
+    /// carry the rest.
     pub fn measurable(&self, objects: &[ObjectId]) -> Vec<ObjectId> {
         let scene = self.scene();
         let subject = |node: &SceneNode| match node.object.parts.iter().any(|part| part.probe().is_some()) {
             true => Some(node.object.id),
-            false => node.body.map(|body| scene.def.bodies[body.0].object),
+            false => limbs::limb_of(scene, node.object.id)
+                .or(node.body.map(|body| scene.def.bodies[body.0].object)),
         };
         let mut seen = std::collections::HashSet::new();
         objects

@@ -79,10 +79,13 @@ impl Editor {
         Spot { point, normal: Vec3::Y, on: None }
     }
 
-    /// What a click on an object selects: the body that carries it, and on a second click the object.
+    /// What a click on an object selects: its body or its skinned model, and on a second click the object.
     pub fn selected_by_click(&self, object: ObjectId) -> ObjectId {
         let scene = self.scene();
-        let body = scene.node(object).and_then(|node| node.body).map(|body| scene.def.bodies[body.0].object);
+        let node = scene.node(object);
+        let model =
+            node.filter(|node| !node.skin.is_empty()).and_then(|node| Some(node.origin.as_ref()?.instance));
+        let body = node.and_then(|node| node.body).map(|body| scene.def.bodies[body.0].object).or(model);
         body.filter(|body| self.selection() != [*body] && self.selection() != [object]).unwrap_or(object)
     }
 
@@ -111,12 +114,18 @@ impl Editor {
 pub fn needs_marker(staging: &Staging, node: &SceneNode) -> bool {
     let is_group = staging.scene.subtree(node.object.id).len() > 1 || node.origin.is_some();
     node.figure.is_none()
+        && !super::limbs::is_bone(node)
         && staging.colliders(node).iter().all(|collider| collider.trigger)
-        && !(is_group && node.object.parts.iter().all(|part| part.body().is_some()))
+        && !(is_group
+            && node.object.parts.iter().all(|part| part.body().is_some() || part.animator().is_some()))
 }
 
 fn hit_figure(staging: &Staging, node: &SceneNode, ray: Ray, is_cut: impl Fn(f32) -> bool) -> Option<RayHit> {
     let figure = node.figure.as_ref()?;
+    if let Some(surfaces) = staging.posed_surfaces(node) {
+        let hits = surfaces.iter().filter_map(|it| it.mesh.cast_ray(ray, |distance, _| !is_cut(distance)));
+        return hits.min_by(|a, b| a.distance.total_cmp(&b.distance));
+    }
     let object_from_world = staging.world_from_object(node).inverse();
     let two_sided = figure.surfaces.iter().any(|surface| surface.appearance.double_sided);
     let local = Some(ray.transformed(&object_from_world)).filter(|ray| ray.direction.is_finite())?;

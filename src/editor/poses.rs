@@ -37,7 +37,7 @@ pub fn transformed(node: &SceneNode, by: &Affine3A) -> (ObjectId, Transform) {
 
 /// Adds a point of the world to the end of an object's route. `None` if it cannot have one.
 pub fn add_waypoint(node: &SceneNode, point: Vec3) -> Option<Edit> {
-    use crate::parts::{Body, Part, Patrol, Route};
+    use crate::parts::{Body, LimbTarget, Part, Patrol, Route, TargetPath};
     let extend = |(which, part): (_, &Part)| {
         let mut part = part.clone();
         let waypoints = match &mut part {
@@ -52,6 +52,14 @@ pub fn add_waypoint(node: &SceneNode, point: Vec3) -> Option<Edit> {
                     .route
                     .get_or_insert(Route { waypoints: Vec::new(), ..Route::default() })
                     .waypoints
+            }
+            Part::Limb(limb) => {
+                if !matches!(limb.target, LimbTarget::Path(_)) {
+                    limb.target =
+                        LimbTarget::Path(TargetPath { waypoints: Vec::new(), ..TargetPath::default() });
+                }
+                let LimbTarget::Path(path) = &mut limb.target else { return None };
+                &mut path.waypoints
             }
             _ => return None,
         };

@@ -4,8 +4,9 @@ use glam::{Affine3A, Vec3};
 
 use super::Run;
 use crate::geometry::{Bounds, Pose, affine};
+use crate::model::Surface;
 use crate::parts::ObjectId;
-use crate::physics::{BodyIndex, BodyState, ColliderDef, Mount};
+use crate::physics::{BodyIndex, BodyState, ColliderDef, Frame, Mount};
 use crate::sim::{Scene, SceneNode};
 
 /// The newest scene, posed by the newest run. Just after an edit the run is still of the scene
@@ -14,17 +15,27 @@ use crate::sim::{Scene, SceneNode};
 pub struct Staging<'a> {
     pub scene: &'a Scene,
     pub run: Option<&'a Run>,
+    /// The run's own, or one made from it with a limb settled.
+    pub frame: Option<&'a Frame>,
 }
 
 impl<'a> Staging<'a> {
-    pub fn state(&self, body: BodyIndex) -> Option<&'a BodyState> {
-        let world = &self.run?.moment.world;
-        world.stage().body_of(self.scene.def.bodies[body.0].object).map(|body| &world.bodies()[body.0])
+    /// The scene before anything has moved it.
+    pub fn at_rest(scene: &'a Scene) -> Self {
+        Self { scene, run: None, frame: None }
     }
 
-    /// How a body has moved since the start. `None` for the world, and at the start.
+    pub fn state(&self, body: BodyIndex) -> Option<&'a BodyState> {
+        let body = self.run?.moment.world.stage().body_of(self.scene.def.bodies[body.0].object)?;
+        self.frame?.bodies.get(body.0)
+    }
+
+    /// How a body has moved since the start. `None` for the world, and at the start, when only a
+    /// clip can have moved it.
     pub fn travel(&self, body: Option<BodyIndex>) -> Option<Pose> {
-        let body = body.filter(|_| self.run.is_some_and(|run| run.moment.frame.tick > 0))?;
+        let body = body.filter(|body| {
+            self.frame.is_some_and(|it| it.tick > 0) || self.scene.def.bodies[body.0].bone.is_some()
+        })?;
         Some(self.state(body)?.pose * self.scene.def.bodies[body.0].pose.inverse())
     }
 
@@ -33,8 +44,16 @@ impl<'a> Staging<'a> {
     }
 
     pub fn world_from_object(&self, node: &SceneNode) -> Affine3A {
-        self.travel(node.body)
-            .map_or(node.world_from_object, |travel| affine(&travel) * node.world_from_object)
+        let carried = || Some(affine(&self.travel(node.body)?) * node.world_from_object);
+        self.frame
+            .and_then(|frame| self.scene.world_from_bone(node, frame))
+            .or_else(carried)
+            .unwrap_or(node.world_from_object)
+    }
+
+    /// A skinned or morphed node's surfaces, in world space.
+    pub fn posed_surfaces(&self, node: &SceneNode) -> Option<Vec<Surface>> {
+        self.scene.posed_surfaces(node, self.frame)
     }
 
     pub fn origin(&self, node: &SceneNode) -> Vec3 {
@@ -48,7 +67,19 @@ impl<'a> Staging<'a> {
     /// The box of a node's own look and colliders.
     pub fn bounds(&self, node: &SceneNode) -> Bounds {
         let start = self.scene.bounds_of(node);
-        self.travel(node.body).map_or(start, |travel| start.transformed(&affine(&travel)))
+        if !node.skin.is_empty() && self.frame.is_some() {
+            // Skin goes with its joints, and reaches as far beyond them as it does at rest.
+            let joints = || node.skin.iter().map(|joint| &self.scene.nodes[joint.node]);
+            let rest = Bounds::of(joints().map(|joint| joint.world_from_object.translation.into()));
+            let beyond = (rest.min - start.min).max(start.max - rest.max).max_element().max(0.0);
+            return Bounds::of(joints().map(|joint| self.origin(joint))).grown(beyond);
+        }
+        let now = self.world_from_object(node);
+        if now == node.world_from_object {
+            start
+        } else {
+            start.transformed(&(now * node.world_from_object.inverse()))
+        }
     }
 
     /// The box of some objects and all that is under them. One with no extent counts as a point.

@@ -14,7 +14,18 @@ pub enum Tool {
     Scale,
     Grab,
     Waypoints,
+    /// Waits for clicks on a root bone and a tip bone.
+    PickLimb,
+    /// Waits for a click at each joint.
+    DrawLimb,
     Place(Prefab),
+}
+
+impl Tool {
+    /// Whether it waits for clicks until it is put away.
+    pub fn is_armed(self) -> bool {
+        !matches!(self, Self::Select | Self::Move | Self::Rotate | Self::Scale | Self::Grab)
+    }
 }
 
 /// Something that the viewport can draw or leave out.
@@ -28,6 +39,9 @@ pub enum Overlay {
     Trails,
     Joints,
     Probes,
+    Bones,
+    Limbs,
+    Reach,
     Markers,
     FitError,
     Hierarchy,
@@ -37,7 +51,7 @@ pub enum Overlay {
 }
 
 impl Overlay {
-    pub const ALL: [Self; 14] = [
+    pub const ALL: [Self; 17] = [
         Self::Colliders,
         Self::MeshColliders,
         Self::Contacts,
@@ -46,6 +60,9 @@ impl Overlay {
         Self::Trails,
         Self::Joints,
         Self::Probes,
+        Self::Bones,
+        Self::Limbs,
+        Self::Reach,
         Self::Markers,
         Self::FitError,
         Self::Hierarchy,
@@ -71,6 +88,13 @@ impl Overlay {
             }
             Self::Joints => ("Joints and routes", "Draws joints with their limits, routes and zones"),
             Self::Probes => ("Probes", "Draws each query and what it found"),
+            Self::Bones => ("Bones", "Draws skeletons over their skins, where a click picks a bone"),
+            Self::Limbs => {
+                ("Limbs", "Draws each link in the colour of its clearance, and what the limb is trying")
+            }
+            Self::Reach => {
+                ("Reach map", "Tries targets all round the selected limb, and colours them by how it ends")
+            }
             Self::Markers => ("Markers", "Puts an icon to click on triggers, probes and empty objects"),
             Self::FitError => ("Fit error", "Paints the selected mesh: blue for a gap, red for an overhang"),
             Self::Hierarchy => {
@@ -142,7 +166,7 @@ impl Default for ViewOptions {
     fn default() -> Self {
         use Overlay::*;
         Self {
-            overlays: vec![Colliders, Contacts, Trails, Joints, Probes, Markers, Grid, Shadows],
+            overlays: vec![Colliders, Contacts, Trails, Joints, Probes, Bones, Limbs, Markers, Grid, Shadows],
             snap: Snap { always: false, metres: 0.25, degrees: 15.0, scale: 0.25 },
             local_axes: false,
             hierarchy_depth: 4,

@@ -53,17 +53,21 @@ pub struct GpuWire {
     pub ends: [VertexBuffer<[f32; 3]>; 2],
 }
 
+/// Each value with the last picture that it is kept for.
 struct Cache<K, V>(HashMap<K, (Arc<V>, u64)>);
 
 impl<K: Hash + Eq, V> Cache<K, V> {
     fn get(&mut self, key: K, picture: u64, make: impl FnOnce() -> V) -> Arc<V> {
-        let (value, used) = self.0.entry(key).or_insert_with(|| (Arc::new(make()), picture));
-        *used = picture;
+        // Skin and cloth are new meshes in each picture, so only what comes back earns a long stay.
+        let (value, until) = self.0.entry(key).or_insert_with(|| (Arc::new(make()), picture + 1));
+        if *until != picture + 1 {
+            *until = picture + KEPT_PICTURES;
+        }
         value.clone()
     }
 
     fn forget_before(&mut self, picture: u64) {
-        self.0.retain(|_, (_, used)| *used >= picture);
+        self.0.retain(|_, (_, until)| *until >= picture);
     }
 }
 
@@ -96,7 +100,7 @@ impl Resources {
 
     pub fn forget_unused(&mut self) {
         self.picture += 1;
-        let oldest = self.picture.saturating_sub(KEPT_PICTURES);
+        let oldest = self.picture;
         self.meshes.forget_before(oldest);
         self.wires.forget_before(oldest);
         self.textures.forget_before(oldest);

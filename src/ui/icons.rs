@@ -75,9 +75,18 @@ pub fn of_node(scene: &Scene, node: &SceneNode, colours: &Colours) -> (Icon, Col
         None if node.body.is_none() => colours.weak,
         _ => colours.of_body(&scene.def, node.body),
     };
-    let telling = [PartKind::Character, PartKind::Probe, PartKind::Zone, PartKind::Joint, PartKind::Body];
+    let telling = [
+        PartKind::Character,
+        PartKind::Limb,
+        PartKind::Probe,
+        PartKind::Zone,
+        PartKind::Joint,
+        PartKind::Body,
+    ];
     let icon = match (telling.into_iter().find(|&kind| has(kind)), &node.object.look) {
         (Some(PartKind::Probe), _) => return (of_part(PartKind::Probe), colours.guide),
+        (Some(PartKind::Limb), _) => return (of_part(PartKind::Limb), colours.limb),
+        _ if crate::editor::limbs::is_bone(node) => of_part(PartKind::Bone),
         (Some(kind), _) => of_part(kind),
         _ if colour == colours.trigger => ICON_SENSORS,
         (_, Some(Look::Model { .. })) => ICON_LANDSCAPE,

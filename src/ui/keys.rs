@@ -9,7 +9,7 @@ use crate::editor::{Action, Intent};
 #[derive(Clone, Copy, PartialEq)]
 pub enum Claim {
     None,
-    /// A tool is waiting for a click, and Escape puts it away.
+    /// A tool is waiting for a click. Escape puts it away, and Enter may finish it.
     Escape,
     /// A drag, a flight or a drive is under way.
     All,
@@ -59,7 +59,8 @@ impl Keys {
         let has_focus = ctx.memory(|memory| memory.focused().is_some());
         let left_alone = |key| match key {
             Key::Escape => claim == Claim::Escape,
-            Key::Space | Key::Enter => has_focus,
+            Key::Enter => has_focus || claim == Claim::Escape,
+            Key::Space => has_focus,
             _ => false,
         };
         ctx.input_mut(|input| {

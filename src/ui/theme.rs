@@ -6,6 +6,7 @@ use egui::{
 use glam::Vec4;
 
 use crate::parts::Colour;
+use crate::physics::limb::LimbStatus;
 use crate::physics::{BodyIndex, EventKind, Footing, Motion, WorldDef};
 
 /// The height of a row in a list or the inspector.
@@ -40,6 +41,7 @@ pub struct Colours {
     pub kinematic: Color32,
     pub trigger: Color32,
     pub character: Color32,
+    pub limb: Color32,
     pub asleep: Color32,
     pub selected: Color32,
     pub problem: Color32,
@@ -74,6 +76,7 @@ static DARK: Colours = Colours {
     kinematic: hex(0xe08fc0),
     trigger: hex(0xf0e442),
     character: hex(0x9d8cff),
+    limb: hex(0x7ee8e0),
     asleep: hex(0x8d95a3),
     selected: hex(0xffa630),
     problem: hex(0xff6b4a),
@@ -103,6 +106,7 @@ static LIGHT: Colours = Colours {
     kinematic: hex(0xb3508b),
     trigger: hex(0xa39700),
     character: hex(0x5b45d6),
+    limb: hex(0x0a8c93),
     asleep: hex(0x737b88),
     selected: hex(0xf08300),
     problem: hex(0xc93a12),
@@ -130,6 +134,16 @@ impl Colours {
             Footing::Steep => self.warning,
             Footing::Airborne => self.dynamic,
             Footing::Stuck => self.problem,
+        }
+    }
+
+    pub fn of_limb_status(&self, status: LimbStatus) -> Color32 {
+        match status {
+            LimbStatus::Reached => self.fixed,
+            LimbStatus::Moving => self.dynamic,
+            LimbStatus::Stalled => self.warning,
+            LimbStatus::Blocked => self.problem,
+            LimbStatus::OutOfReach => self.asleep,
         }
     }
 

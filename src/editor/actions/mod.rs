@@ -39,6 +39,9 @@ pub enum Action {
     DropToFloor,
     Fit(FitKind),
     Add(Prefab),
+    Animate,
+    FitBones,
+    MakeLimb,
 
     PlayPause,
     Rewind,

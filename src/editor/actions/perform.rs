@@ -65,6 +65,9 @@ impl Editor {
             Action::SelectNone => self.document.select(Vec::new()),
             Action::DropToFloor => self.drop_to_floor(),
             Action::Fit(kind) => self.fit(selection, kind),
+            Action::Animate => self.animate(),
+            Action::FitBones => self.fit_bones(),
+            Action::MakeLimb => self.make_limb([selection[0], selection[1]]),
             Action::Add(prefab) => self.place(prefab, self.spot_in_view(), None),
 
             Action::PlayPause if self.driven().is_some() => self.release_hand(),
@@ -139,9 +142,7 @@ impl Editor {
             Action::Rename | Action::Window(_) => {}
         }
         // A new object is there to be moved and sized.
-        if matches!(action, Action::Add(_))
-            && matches!(self.view.tool, Tool::Grab | Tool::Waypoints | Tool::Place(_))
-        {
+        if matches!(action, Action::Add(_)) && (self.view.tool == Tool::Grab || self.view.tool.is_armed()) {
             self.view.tool = Tool::Move;
         }
     }

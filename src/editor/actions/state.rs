@@ -30,7 +30,7 @@ impl Editor {
                 under.any(|node| node.figure.as_ref().is_some_and(|figure| !figure.skinned)),
                 "Select an object with a mesh first",
             ),
-            Pin => unless(!self.measurable(selection).is_empty(), "Select a body or a probe first"),
+            Pin => unless(!self.measurable(selection).is_empty(), "Select a body, a limb or a probe first"),
             Drive | Window(super::WindowAction::InspectMove) => {
                 unless(self.selected_character().is_some(), "Select a character first")
             }
@@ -46,6 +46,21 @@ impl Editor {
                     .and_then(|node| crate::editor::poses::add_waypoint(node, glam::Vec3::ZERO))
                     .is_some(),
                 "Select a character or a kinematic body first",
+            ),
+            Animate => unless(
+                self.selected_rig()
+                    .and_then(|id| scene.model_of(id))
+                    .is_some_and(|model| !model.clips.is_empty()),
+                "Select a model that has clips first",
+            ),
+            FitBones => unless(
+                under.any(|node| node.is_joint || !node.skin.is_empty()),
+                "Select a skinned model or its bones first",
+            ),
+            MakeLimb => unless(selection.len() == 2, "Select the first and the last bone"),
+            Use(crate::editor::Tool::PickLimb) => unless(
+                scene.nodes.iter().any(crate::editor::limbs::is_bone),
+                "Add a skinned model first, or draw a limb",
             ),
             KeepPose => unless(self.transport.playhead > 0, "Play or step first: this is the starting pose"),
             Rewind | Step(..0) => unless(self.transport.playhead > 0, "This is the first tick"),

@@ -117,6 +117,19 @@ impl Action {
             Self::Pin => {
                 ("Pin to plots", "Keeps the selection in the plots when you select something else", &["P"])
             }
+            Self::Animate => {
+                ("Play a clip", "Gives the selected model an animator, which plays one of its clips", &[])
+            }
+            Self::FitBones => {
+                ("Fit capsules to bones", "Gives each bone a capsule that fills the skin that it moves", &[])
+            }
+            Self::MakeLimb => {
+                ("Limb between selected bones", "Makes an IK limb from one bone to the other", &[])
+            }
+            Self::Use(Tool::PickLimb) => ("Make a limb", "Click its first bone, then its last", &["I"]),
+            Self::Use(Tool::DrawLimb) => {
+                ("Draw a limb", "Click at each joint, with no skeleton needed; Enter finishes", &["Shift+I"])
+            }
             Self::Drive => {
                 ("Drive", "Steers the character with W A S D and Space, and records that", &["Enter"])
             }
@@ -242,6 +255,7 @@ pub fn menus() -> Vec<Menu> {
     let mut open = items([New, Open]);
     open.extend([MenuItem::RecentFiles, Menu::of("Examples", EXAMPLES.iter().map(OpenExample))]);
     let tools = [Tool::Select, Tool::Move, Tool::Rotate, Tool::Scale, Tool::Grab, Tool::Waypoints].map(Use);
+    let rig = Menu::of("Rig", [Use(Tool::PickLimb), Use(Tool::DrawLimb), MakeLimb, Animate, FitBones]);
     let edit = [
         items([Undo, Redo]),
         items([Cut, Copy, Paste, Duplicate, Delete]),
@@ -268,7 +282,10 @@ pub fn menus() -> Vec<Menu> {
     vec![
         Menu::grouped("File", [open, items([Save, SaveAs]), items([ReloadSources]), items([Quit])]),
         Menu::grouped("Edit", edit),
-        Menu::grouped("Add", [Menu::prefabs(Add), vec![MenuItem::Menu(Menu::placing())], items([AddModel])]),
+        Menu::grouped(
+            "Add",
+            [Menu::prefabs(Add), vec![rig, MenuItem::Menu(Menu::placing())], items([AddModel])],
+        ),
         Menu::grouped("Simulate", simulate),
         Menu::grouped("View", view),
         Menu::grouped("Help", [items([Window(Palette), Window(KeyList), Window(Welcome)])]),

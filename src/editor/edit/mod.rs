@@ -13,7 +13,7 @@ use draft::Draft;
 
 use crate::parts::field::{Section, Value};
 use crate::parts::{Collider, LayerName, Material, MaterialName, ObjectId, Part, PartRef, Take, Transform};
-use crate::project::{Invalid, Look, Project, SourceId, SourcePath};
+use crate::project::{Invalid, Look, Object, Project, SourceId, SourcePath};
 use crate::sim::Scene;
 
 /// The settings that a field belongs to.
@@ -60,6 +60,8 @@ pub enum Edit {
         fragment: Box<Project>,
         parent: Option<ObjectId>,
     },
+    /// Adds objects as they are, with ids that are free. The last is selected.
+    Add(Vec<Object>),
     Duplicate(Vec<ObjectId>),
     Delete(Vec<ObjectId>),
     Rename {
@@ -147,6 +149,10 @@ impl Edit {
             }),
             Self::ReplaceColliders(fitted) => parts::replace_colliders(&mut draft, fitted),
             Self::Insert { fragment, parent } => clipboard::insert(&mut draft, fragment, *parent),
+            Self::Add(objects) => {
+                draft.project.objects.extend(objects.iter().cloned().map(Arc::new));
+                draft.created = objects.last().map(|object| vec![object.id]);
+            }
             Self::Duplicate(objects) => clipboard::duplicate(&mut draft, objects),
             Self::Delete(objects) => tree::delete(&mut draft, objects),
             Self::Rename { object, name } => tree::rename(&mut draft, *object, name)?,
@@ -189,7 +195,7 @@ impl Edit {
             Self::SetTransforms(_) => "move",
             Self::SetLook { .. } => "change look",
             Self::ReplaceColliders(_) => "fit colliders",
-            Self::Insert { .. } => "add",
+            Self::Insert { .. } | Self::Add(_) => "add",
             Self::Duplicate(_) => "duplicate",
             Self::Delete(_) => "delete",
             Self::Rename { .. } | Self::RenameMaterial { .. } | Self::RenameLayer { .. } => "rename",

@@ -2,6 +2,7 @@
 //! makes, so the viewport treats them all alike. They sit on the object as it starts.
 
 mod character;
+mod limb;
 mod points;
 mod sizes;
 
@@ -11,10 +12,10 @@ use glam::Vec3;
 
 pub use points::limit_zero;
 
-use super::Edit;
+use super::{Edit, Staging};
 use crate::geometry::Ray;
 use crate::parts::{ObjectId, Part, PartRef};
-use crate::sim::{Scene, SceneNode};
+use crate::sim::SceneNode;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Track {
@@ -98,18 +99,20 @@ impl Owner {
     }
 }
 
-pub fn handles(scene: &Scene, node: &SceneNode) -> Vec<Handle> {
+pub fn handles(staging: &Staging, node: &SceneNode) -> Vec<Handle> {
+    let scene = staging.scene;
     let mut handles = sizes::of_blockout(node);
     for (which, part) in node.object.indexed_parts() {
         let owner = Owner { object: node.object.id, which };
         handles.extend(match part {
-            Part::Animator(_) | Part::Limb(_) | Part::Bone(_) => continue,
+            Part::Limb(settings) => limb::of_limb(staging, node, owner, settings),
+            Part::Bone(bone) => limb::of_bone(staging, owner, bone),
             Part::Collider(collider) => sizes::of_collider(scene, node, owner, collider),
             Part::Body(body) => points::of_body(node, owner, body),
             Part::Joint(joint) => points::of_joint(scene, node, owner, joint),
             Part::Probe(probe) => points::of_probe(node, owner, probe),
             Part::Character(settings) => character::of_character(node, owner, settings),
-            Part::Zone(_) => Vec::new(),
+            Part::Zone(_) | Part::Animator(_) => Vec::new(),
         });
     }
     handles

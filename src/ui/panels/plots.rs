@@ -18,8 +18,18 @@ const LEAST_RANGE: f64 = 0.005;
 const LEAST_PLOT_WIDTH: f32 = 180.0;
 
 /// Until a person chooses, the first three of these that apply are shown.
-const USUAL: [&str; 7] =
-    ["Probe distance", "Ground speed", "Slope", "Floor gap", "Speed", "Height", "Impulse"];
+const USUAL: &[&str] = &[
+    "Tip error",
+    "Least clearance",
+    "Joint angles",
+    "Probe distance",
+    "Ground speed",
+    "Slope",
+    "Floor gap",
+    "Speed",
+    "Height",
+    "Impulse",
+];
 
 #[derive(Default)]
 pub struct Plots {
@@ -45,7 +55,7 @@ impl Plots {
             return widgets::empty(
                 ui,
                 icons::ICON_SHOW_CHART,
-                "Select a body, a character or a probe to plot its run. P pins it here.",
+                "Select a body, a character, a limb or a probe to plot its run. P pins it here.",
             );
         };
         let subjects: Vec<_> = watched.iter().flat_map(|&id| Subject::all_of(&run.scene.def, id)).collect();
@@ -75,7 +85,7 @@ impl Plots {
     fn shown<'a>(&self, offered: &[&'a Signal]) -> Vec<&'a Signal> {
         let find = |plot: &str| offered.iter().copied().find(|signal| signal.plot == plot);
         let is_untouched = |signal: &&Signal| self.switched.iter().all(|(plot, _)| *plot != signal.plot);
-        let usual = USUAL.into_iter().filter_map(find).take(3).filter(is_untouched);
+        let usual = USUAL.iter().copied().filter_map(find).take(3).filter(is_untouched);
         usual.chain(self.switched.iter().filter(|(_, on)| *on).filter_map(|(plot, _)| find(plot))).collect()
     }
 
@@ -131,15 +141,21 @@ fn curves(cx: &Cx, run: &Run, watched: &[ObjectId], plot: &str) -> Vec<Curve> {
                 .iter()
                 .position(|&axis| Some(axis) == signal.component)
                 .filter(|_| watched.len() == 1);
+            if signal.component.is_some() && samples.iter().all(Option::is_none) {
+                continue;
+            }
+            // One object's curves differ in colour. Those of several share their object's.
+            let alone = watched.len() == 1;
+            let colour = cx.colours.nth_series(if alone { nth } else { index });
             curves.push(Curve {
                 name: format!("{} {}", run.scene.name(object), signal.component.unwrap_or_default())
                     .trim()
                     .to_owned(),
                 component: signal.component,
-                colour: axis.map_or(cx.colours.nth_series(index), |axis| cx.colours.axes[axis]),
+                colour: axis.map_or(colour, |axis| cx.colours.axes[axis]),
                 style: match nth {
-                    1 if axis.is_none() => LineStyle::dashed_dense(),
-                    2 if axis.is_none() => LineStyle::dotted_dense(),
+                    1 if !alone || signal.component == Some("wanted") => LineStyle::dashed_dense(),
+                    2.. if !alone => LineStyle::dotted_dense(),
                     _ => LineStyle::Solid,
                 },
                 pieces: samples
@@ -186,7 +202,7 @@ fn plot(ui: &mut Ui, cx: &mut Cx, run: &Run, signal: &Signal, curves: Vec<Curve>
         for curve in curves.iter().take(4) {
             let value = curve.now.map_or("none".to_owned(), |it| number::short((it * 1e3).round() / 1e3));
             ui.label(
-                RichText::new(format!("{} {value}", curve.component.unwrap_or_default()))
+                RichText::new(curve.component.map_or(value.clone(), |name| format!("{name}: {value}")))
                     .size(12.5)
                     .color(curve.colour),
             );

@@ -95,6 +95,24 @@ fn views(ui: &mut Ui, cx: &mut Cx) {
             key(ui, colours.selected, &format!("Remaining move, ×{}", super::picture::MOVE_MAGNIFICATION));
         });
     }
+    if editor.is_previewing() {
+        card(ui, &mut |ui| key(ui, colours.limb, "Preview: where the limb settles"));
+    }
+    if !editor.reach_map().is_empty() {
+        use crate::physics::limb::LimbStatus::*;
+        card(ui, &mut |ui| {
+            for status in [Reached, Moving, Stalled, Blocked, OutOfReach] {
+                let count = editor.reach_map().iter().filter(|(_, it)| *it == status).count();
+                if count > 0 {
+                    key(
+                        ui,
+                        colours.of_limb_status(status),
+                        &format!("{} {count}", crate::editor::limbs::status_name(status)),
+                    );
+                }
+            }
+        });
+    }
     if let Some(section) = &mut view.section {
         card(ui, &mut |ui| section_controls(ui, cx, section));
     }

@@ -38,7 +38,7 @@ fn pose_of(place: &Transform) -> Pose {
 fn pivot(cx: &Cx) -> Option<Pose> {
     let (scene, selection) = (cx.editor.scene(), cx.editor.selection());
     let pose = split_affine(&scene.node(*selection.last()?)?.world_from_object).0;
-    let bounds = Staging { scene, run: None }.bounds_under(selection);
+    let bounds = Staging::at_rest(scene).bounds_under(selection);
     let is_near = bounds
         .grown(bounds.size().max_element() * 0.25 + 1e-3)
         .overlaps(crate::geometry::Bounds::of([pose.translation]));

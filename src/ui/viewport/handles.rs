@@ -40,7 +40,7 @@ fn in_view(cx: &Cx, screen: &Screen) -> Vec<(Handle, Pos2)> {
         };
         usable.then_some((handle, at))
     };
-    let all: Vec<_> = handles(editor.scene(), node).into_iter().filter_map(placed).collect();
+    let all: Vec<_> = handles(&editor.staging(), node).into_iter().filter_map(placed).collect();
     let has_room = |(handle, at): &&(Handle, Pos2)| {
         let near = all.iter().filter(|(_, other)| other.distance(*at) < LEAST_SPREAD * 1.5);
         !matches!(handle.track, Track::Line(_)) || near.count() <= 2

@@ -1,12 +1,15 @@
 //! The picture of the level, with its toolbar above and the timeline below.
 
 mod axes;
+mod bones;
 mod cards;
 mod gizmo;
 mod handles;
+mod limb_tools;
 mod marks;
 mod navigate;
 mod picture;
+mod status_band;
 mod timeline;
 mod toolbar;
 mod tools;

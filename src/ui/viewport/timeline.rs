@@ -1,4 +1,4 @@
-//! The ruler of time: the playhead, the loop, marks for events, and bands for inputs and footing.
+//! The ruler of time: the playhead, the loop, marks for events, and bands for inputs and status.
 
 use std::collections::HashSet;
 
@@ -7,6 +7,7 @@ use egui::{
     pos2,
 };
 
+use super::status_band::Band;
 use crate::editor::{Intent, Run};
 use crate::parts::Tick;
 use crate::physics::Event;
@@ -18,7 +19,7 @@ pub const HEIGHT: f32 = 46.0;
 /// The lanes, in points from the top.
 const EVENTS: Rangef = Rangef { min: 21.0, max: 31.0 };
 const INPUTS: Rangef = Rangef { min: 33.0, max: 36.0 };
-const FOOTING: Rangef = Rangef { min: 38.0, max: 43.0 };
+const STATUS: Rangef = Rangef { min: 38.0, max: 43.0 };
 /// A click this many points from an event's mark goes to the event.
 const MARK_REACH: f32 = 3.0;
 
@@ -77,7 +78,7 @@ impl Timeline {
         let pointer = response.hover_pos().or(response.interact_pointer_pos());
         let mut near = None;
         if let Some(run) = cx.editor.run() {
-            footing(&painter, cx, &ruler, run);
+            status(&painter, cx, &ruler, run);
             near = events(
                 &painter,
                 cx,
@@ -175,21 +176,14 @@ fn events(painter: &Painter, cx: &Cx, ruler: &Ruler, run: &Run, pointer: Option<
     nearest.map(|(_, event)| event)
 }
 
-/// The character whose footing is shown: the selected one, or else the only one.
-fn character(cx: &Cx, run: &Run) -> Option<crate::physics::BodyIndex> {
-    let only = if let [(body, _)] = run.moment.frame.characters[..] { Some(body) } else { None };
-    cx.editor.selected_character().and_then(|(id, _)| run.moment.world.stage().body_of(id)).or(only)
-}
-
-fn footing(painter: &Painter, cx: &Cx, ruler: &Ruler, run: &Run) {
-    let Some(body) = character(cx, run) else { return };
+fn status(painter: &Painter, cx: &Cx, ruler: &Ruler, run: &Run) {
+    let Some(band) = Band::choose(cx, run) else { return };
     let frames =
         run.recording.frames(ruler.span.0 as Tick).take_while(|frame| frame.tick as f32 <= ruler.span.1);
-    let states: Vec<_> =
-        frames.filter_map(|frame| Some((frame.tick, frame.character(body)?.footing))).collect();
+    let states: Vec<_> = frames.filter_map(|frame| Some((frame.tick, band.colour(cx, frame)?))).collect();
     for spell in states.chunk_by(|a, b| a.1 == b.1) {
         let (from, to) = (spell[0].0.saturating_sub(1), spell[spell.len() - 1].0);
-        painter.rect_filled(ruler.band(from, to, FOOTING), 0, cx.colours.of_footing(spell[0].1));
+        painter.rect_filled(ruler.band(from, to, STATUS), 0, spell[0].1);
     }
 }
 
@@ -210,10 +204,10 @@ fn playhead(painter: &Painter, cx: &Cx, ruler: &Ruler) {
 
 fn tip(cx: &Cx, tick: Tick, event: Option<Event>) -> String {
     let Some(run) = cx.editor.run() else { return format!("Tick {tick}") };
-    let footing = character(cx, run).and_then(|body| run.recording.frames(tick).next()?.character(body));
-    match (event, footing) {
+    let status = Band::choose(cx, run).and_then(|band| band.words(run, run.recording.frames(tick).next()?));
+    match (event, status) {
         (Some(event), _) => format!("Tick {}\n{}", event.tick, describe_event(&run.scene, &event)),
-        (None, Some(state)) => format!("Tick {tick}: {:?}", state.footing),
+        (None, Some(status)) => format!("Tick {tick}: {status}"),
         (None, None) => format!("Tick {tick}\nShift+drag sets a loop, and the wheel zooms"),
     }
 }

@@ -6,7 +6,8 @@ use glam::Vec3;
 use super::Screen;
 use super::gizmo::Gizmo;
 use super::handles::{self, Held};
-use super::marks::Marker;
+use super::limb_tools::LimbTools;
+use super::marks::{Marker, marked_point};
 use super::navigate::{self, Navigation};
 use crate::editor::actions::Menu;
 use crate::editor::{Action, Edit, Hand, Intent, Prefab, Spot, Tool, poses};
@@ -30,6 +31,7 @@ enum Doing {
     },
     Placing(Prefab, Spot),
     AddingWaypoint,
+    MakingLimb,
 }
 
 struct Press {
@@ -44,6 +46,7 @@ struct Press {
 pub struct Tools {
     press: Option<Press>,
     gizmo: Gizmo,
+    limbs: LimbTools,
     /// Where the context menu was opened.
     menu_spot: Option<Spot>,
     /// What a click would add.
@@ -57,6 +60,7 @@ impl Default for Tools {
         Self {
             press: None,
             gizmo: Gizmo::default(),
+            limbs: LimbTools::default(),
             menu_spot: None,
             preview: None,
             hint: String::new(),
@@ -85,7 +89,7 @@ impl Tools {
                 Event::PointerButton { pos, button, pressed: true, modifiers }
                     if self.press.is_none() && owns(ui, response, pos) =>
                 {
-                    let doing = self.begin(cx, screen, pos, button, modifiers);
+                    let doing = self.begin(cx, screen, markers, pos, button, modifiers);
                     self.press =
                         doing.map(|doing| Press { button, from: pos, last: pos, is_drag: false, doing });
                 }
@@ -119,6 +123,7 @@ impl Tools {
         let on_handle = hover.and_then(|at| handles::at(cx, screen, at)).is_some();
         self.gizmo.paint(ui, hover.filter(|_| !on_handle), held.is_some());
         handles::paint(ui, cx, screen, hover, held);
+        self.limbs.show(ui, cx, screen, markers, hover.filter(|_| !on_handle));
         if let (Tool::Place(prefab), Some(at), false) = (cx.editor.view().tool, hover, on_handle) {
             self.preview = Some(prefab.placed(cx.editor.scene(), cx.editor.spot(screen.ray(at)), None));
         }
@@ -134,6 +139,7 @@ impl Tools {
         &mut self,
         cx: &Cx,
         screen: &Screen,
+        markers: &[Marker],
         at: Pos2,
         button: PointerButton,
         modifiers: Modifiers,
@@ -152,6 +158,13 @@ impl Tools {
         }
         if modifiers.alt {
             return Some(orbit);
+        }
+        let grabs = editor.view().tool == Tool::Grab
+            || (editor.transport().playing && !editor.view().tool.is_armed());
+        let limb = Marker::pick(markers, at).filter(|&id| grabs && editor.scene().def.limb_of(id).is_some());
+        if let Some(node) = limb.and_then(|id| editor.scene().node(id)) {
+            let taken_at = marked_point(&editor.staging(), node);
+            return Some(Doing::Grabbing { object: node.object.id, point: Vec3::ZERO, taken_at });
         }
         if self.gizmo.begin(cx, at) {
             return Some(Doing::Gizmo);
@@ -173,7 +186,8 @@ impl Tools {
         Some(match editor.view().tool {
             Tool::Place(prefab) => Doing::Placing(prefab, editor.spot(ray)),
             Tool::Waypoints => Doing::AddingWaypoint,
-            tool if tool == Tool::Grab || editor.transport().playing => grab().unwrap_or(Doing::Selecting),
+            Tool::PickLimb | Tool::DrawLimb => Doing::MakingLimb,
+            _ if grabs => grab().unwrap_or(Doing::Selecting),
             _ => Doing::Selecting,
         })
     }
@@ -199,7 +213,11 @@ impl Tools {
                     screen.ray(at).meet_plane(taken_at, screen.lens.camera.forward()).unwrap_or(taken_at);
                 cx.send(Intent::Hold(Hand::Grab { object, point, target }));
                 let staging = cx.editor.staging();
-                let state = staging.scene.node(object).and_then(|node| staging.state(node.body?));
+                let state = staging
+                    .scene
+                    .node(object)
+                    .filter(|_| staging.limb(object).is_none())
+                    .and_then(|node| staging.state(node.body?));
                 if let Some(held) = state.and_then(|state| screen.project(state.pose * point)) {
                     ui.painter().line_segment([held, at], (2.0, cx.colours.selected));
                     ui.painter().circle_filled(held, 4.0, cx.colours.selected);
@@ -218,7 +236,7 @@ impl Tools {
         let Some(Press { from, last, is_drag, doing, .. }) = self.press.take() else { return false };
         let (editor, ray, adding) = (cx.editor, screen.ray(last), modifiers.shift || modifiers.command);
         let clicked = || {
-            let marked = markers.iter().rev().find(|marker| marker.covers(last)).map(|marker| marker.object);
+            let marked = Marker::pick(markers, last);
             marked.or_else(|| editor.pick(ray).map(|hit| editor.selected_by_click(hit.object)))
         };
         match doing {
@@ -247,6 +265,7 @@ impl Tools {
             Doing::Placing(prefab, at) => {
                 cx.send(Intent::Place { prefab, at, to: is_drag.then(|| editor.spot(ray)) })
             }
+            Doing::MakingLimb => self.limbs.click(cx, screen, markers, last),
             Doing::AddingWaypoint => match editor
                 .sole_selection()
                 .and_then(|node| poses::add_waypoint(node, editor.spot(ray).point))
@@ -293,7 +312,7 @@ impl Tools {
         const LOOK: &str =
             "Middle drag or Alt+drag orbits, with Shift pans · Wheel zooms · Hold right to fly";
         let tool = cx.editor.view().tool;
-        let is_armed = matches!(tool, Tool::Place(_) | Tool::Waypoints);
+        let is_armed = tool.is_armed();
         self.claim = match is_armed {
             _ if self.press.is_some() || cx.editor.driven().is_some() => Claim::All,
             true => Claim::Escape,
@@ -316,6 +335,7 @@ impl Tools {
                 "Click a surface to place it, or drag between two points to lay it · Escape stops".to_owned()
             }
             (_, Tool::Place(_)) => "Click a surface to place it · Escape stops".to_owned(),
+            (_, Tool::PickLimb | Tool::DrawLimb) => self.limbs.hint(tool).to_owned(),
             (_, Tool::Waypoints) => "Click the floor to add a waypoint · Escape stops".to_owned(),
             _ if tool == Tool::Grab || cx.editor.transport().playing => {
                 format!("Drag a body to pull it · {LOOK}")

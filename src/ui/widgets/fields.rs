@@ -17,7 +17,11 @@ const GAP: f32 = 3.0;
 /// Of a large selection, only this many are compared to find the fields that differ.
 const MOST_COMPARED: usize = 64;
 /// These start folded, so that a body's shape, mass and bounce fit in one view.
-const RARELY_USED: [&str; 14] = [
+const RARELY_USED: &[&str] = &[
+    "limb.root",
+    "limb.tip",
+    "limb.tip_offset",
+    "limb.layer",
     "body.centre_of_mass",
     "body.linear_damping",
     "body.angular_damping",
@@ -256,10 +260,16 @@ fn editor(ui: &mut Ui, cx: &Cx, row: &Row, name: &str, others: &[&Value]) -> Opt
                 (format!("{} ({:.2} s)", clip.name, clip.duration), "", Value::Clip((*clip.name).into()))
             };
             let first = clips.first().map_or("The model has none", |clip| &clip.name);
-            list(ui, if current.0.is_empty() { first } else { &current.0 }.to_owned(), clips.iter().map(option).collect())
+            list(
+                ui,
+                if current.0.is_empty() { first } else { &current.0 }.to_owned(),
+                clips.iter().map(option).collect(),
+            )
         }
         Value::Layers(chosen) => layer_set(ui, cx, name, chosen).map(|new| Change::Set(Value::Layers(new))),
-        Value::Object(current) => object(ui, cx, name, *current).map(|new| Change::Set(Value::Object(new))),
+        Value::Object(current) => {
+            object(ui, cx, name, row.name, *current).map(|new| Change::Set(Value::Object(new)))
+        }
         Value::Points(points) => {
             let step = if let [.., a, b] = points[..] { b - a } else { Vec3::X };
             let next = points.last().copied().unwrap_or_default() + step;
@@ -380,13 +390,30 @@ fn layer_set(ui: &mut Ui, cx: &Cx, name: &str, chosen: &[LayerName]) -> Option<V
     (new != chosen).then_some(new)
 }
 
-/// Lists the bodies. Any other object can be dropped on it from the outliner.
-fn object(ui: &mut Ui, cx: &Cx, name: &str, current: Option<ObjectId>) -> Option<Option<ObjectId>> {
+/// Lists the objects that suit a field. Any other can be dropped on it from the outliner.
+fn object(
+    ui: &mut Ui,
+    cx: &Cx,
+    name: &str,
+    field: &str,
+    current: Option<ObjectId>,
+) -> Option<Option<ObjectId>> {
     let scene = cx.editor.scene();
-    let label = |id: Option<ObjectId>| id.map_or("The world", |id| scene.name(id)).to_owned();
-    let bodies =
-        scene.def.bodies.iter().map(|body| body.object).filter(|id| !cx.editor.selection().contains(id));
-    let options = std::iter::once(None).chain(bodies.map(Some)).map(|id| (label(id), "", id)).collect();
+    let nothing = if field == "to" { "The world" } else { "None" };
+    let label = |id: Option<ObjectId>| id.map_or(nothing, |id| scene.name(id)).to_owned();
+    let suits = |node: &&crate::sim::SceneNode| match field {
+        "to" => node.body.is_some_and(|body| scene.def.bodies[body.0].object == node.object.id),
+        "root" | "tip" => crate::editor::limbs::is_bone(node),
+        "follows" => node.object.parts.iter().any(|part| part.limb().is_some()),
+        _ => node.origin.is_none() || node.bone.is_some(),
+    };
+    let suited = scene
+        .nodes
+        .iter()
+        .filter(suits)
+        .map(|node| node.object.id)
+        .filter(|id| !cx.editor.selection().contains(id));
+    let options = std::iter::once(None).chain(suited.map(Some)).map(|id| (label(id), "", id)).collect();
     let target = ui.interact(ui.max_rect(), ui.next_auto_id().with("drop"), Sense::hover());
     let dropped = target.dnd_release_payload::<Vec<ObjectId>>().map(|objects| objects.first().copied());
     choose(ui, name, label(current), &current, options).or(dropped)

@@ -57,7 +57,7 @@ pub fn table<const N: usize>(
     let (header, _) = ui.allocate_exact_size(vec2(ui.available_width(), ROW), Sense::hover());
     cells(ui, header, columns.each_ref().map(|column| column.title), colours.weak);
     ui.painter().hline(header.x_range(), header.bottom() - 1.0, (1.0, colours.line));
-    let (mut clicked, id) = (None, ui.id().with("current row"));
+    let (mut clicked, id) = (None, ui.scope_id().with("current row"));
     let before = ui.data(|data| data.get_temp(id));
     ui.data_mut(|data| data.insert_temp(id, current));
     ScrollArea::vertical().auto_shrink(false).show_rows(ui, ROW, count, |ui, range| {

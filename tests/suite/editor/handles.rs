@@ -8,7 +8,7 @@ use super::*;
 use crate::support::*;
 
 fn handles_of(editor: &Editor, id: ObjectId) -> Vec<Handle> {
-    handles(editor.scene(), editor.scene().node(id).unwrap())
+    handles(&editor.staging(), editor.scene().node(id).unwrap())
 }
 
 fn drag(editor: &mut Editor, handle: &Handle, to: Vec3, symmetric: bool) {

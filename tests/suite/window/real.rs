@@ -180,7 +180,7 @@ fn do_the_job(level: &Path, stairs: Vec3) {
     for (name, key) in [("q", Key::Q), ("1", Key::Num1), ("f", Key::F)] {
         press(&mut twin, name, Modifiers::NONE, key);
     }
-    let all = handles(twin.editor().scene(), twin.editor().sole_selection().unwrap());
+    let all = handles(&twin.editor().staging(), twin.editor().sole_selection().unwrap());
     let top = all.iter().find(|handle| handle.label == "height").unwrap().at;
     let (from, to) = (twin.pixel_of(top), twin.pixel_of(top + Vec3::Y * 0.2));
     desktop.point_at(from);

@@ -4,7 +4,7 @@ use egui::{Label, Ui};
 
 use super::heading;
 use crate::sim::SceneNode;
-use crate::sim::signals::{SIGNALS, Subject};
+use crate::sim::signals::{SIGNALS, Signal, Subject};
 use crate::ui::widgets::{self, fields, number};
 use crate::ui::{Cx, icons};
 
@@ -51,12 +51,17 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, node: &SceneNode) {
         let signals: Vec<_> = SIGNALS.iter().filter(|signal| signal.applies_to(subject)).collect();
         for (index, first) in signals.iter().enumerate() {
             if signals[..index].iter().all(|earlier| earlier.plot != first.plot) {
-                let values = signals.iter().filter(|signal| signal.plot == first.plot).map(|signal| {
-                    let value = signal
-                        .sample(frame, subject)
-                        .map_or("none".to_owned(), |it| number::short((it * 1e3).round() / 1e3));
-                    format!("{} {value}", signal.component.unwrap_or_default()).trim().to_owned()
-                });
+                let is_there =
+                    |signal: &&&Signal| signal.component.is_none() || signal.sample(frame, subject).is_some();
+                let values = signals.iter().filter(|signal| signal.plot == first.plot).filter(is_there).map(
+                    |signal| {
+                        let value = signal
+                            .sample(frame, subject)
+                            .map_or("none".to_owned(), |it| number::short((it * 1e3).round() / 1e3));
+                        let name = signal.component.filter(|name| name.parse::<u8>().is_err());
+                        format!("{} {value}", name.unwrap_or_default()).trim().to_owned()
+                    },
+                );
                 fields::readout(
                     ui,
                     first.plot,

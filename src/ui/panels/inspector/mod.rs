@@ -4,6 +4,7 @@ mod fit;
 mod live;
 mod parts;
 mod project;
+mod rig;
 
 use egui::{Button, Id, ScrollArea, Ui};
 
@@ -32,6 +33,9 @@ pub fn inspector(ui: &mut Ui, cx: &mut Cx) {
             if heading(ui, cx, "Transform", icons::ICON_OPEN_WITH) {
                 let transforms = nodes.iter().map(|node| &node.object.transform);
                 fields::section(ui, cx, transforms, &Target::Transform(selection.to_vec()));
+            }
+            if let [node] = nodes[..] {
+                rig::show(ui, cx, node);
             }
             parts::show(ui, cx, &nodes);
             look(ui, cx, &nodes);

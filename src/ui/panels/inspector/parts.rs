@@ -37,6 +37,7 @@ fn section(ui: &mut Ui, cx: &mut Cx, nodes: &[&SceneNode], which: PartRef, parts
     }
     let tint = match &parts[0] {
         Part::Collider(collider) if collider.trigger => cx.colours.trigger,
+        Part::Limb(_) | Part::Bone(_) | Part::Animator(_) => cx.colours.limb,
         Part::Joint(_) | Part::Probe(_) | Part::Zone(_) => cx.colours.guide,
         _ => cx.colours.of_body(&scene.def, nodes[0].body),
     };
@@ -138,14 +139,18 @@ fn material(ui: &mut Ui, cx: &mut Cx, nodes: &[&SceneNode], name: &MaterialName)
 
 pub fn add_menu(ui: &mut Ui, cx: &mut Cx, nodes: &[&SceneNode]) {
     let menu = ui.menu_button((icons::text(icons::ICON_ADD), "Add part"), |ui| {
-        for &kind in PartKind::ALL {
+        let is_model =
+            |node: &&SceneNode| matches!(node.object.look, Some(crate::project::Look::Model { .. }));
+        for &kind in
+            PartKind::ALL.iter().filter(|&&kind| kind != PartKind::Animator || nodes.iter().all(is_model))
+        {
             let mut offer = |ui: &mut Ui, label: String, help: &str, part: Part| {
                 if ui.button(label).on_hover_text(help.trim()).clicked() {
                     cx.send(Edit::AddPart { objects: ids(nodes), part });
                 }
             };
             match &variants(kind, nodes)[..] {
-                [] => offer(ui, capitalised(kind.name()), "Walks, climbs steps and jumps", kind.blank()),
+                [] => offer(ui, capitalised(kind.name()), plain_help(kind), kind.blank()),
                 variants => {
                     ui.menu_button(capitalised(kind.name()), |ui| {
                         variants
@@ -157,6 +162,14 @@ pub fn add_menu(ui: &mut Ui, cx: &mut Cx, nodes: &[&SceneNode]) {
         }
     });
     menu.response.accessible_name("Add part");
+}
+
+fn plain_help(kind: PartKind) -> &'static str {
+    match kind {
+        PartKind::Animator => "Plays one of the model's clips",
+        PartKind::Limb => "Makes this the target of a chain of bones",
+        _ => "Walks, climbs steps and jumps",
+    }
 }
 
 /// The ways in which a kind of part can start: a label, a tooltip and the part.

@@ -2,6 +2,7 @@
 
 mod characters;
 mod joints;
+mod limbs;
 mod motion;
 mod objects;
 mod pen;
@@ -49,6 +50,7 @@ pub fn build(cx: &Cx, lens: &Lens, shapes: &mut Shapes, preview: Option<&Edit>) 
         joints::draw(&mut pen, cx);
     }
     characters::draw(&mut pen, cx);
+    limbs::draw(&mut pen, cx);
     motion::draw(&mut pen, cx);
     queries::draw(&mut pen, cx);
     pen.finish()

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::pen::{Ink, Pen};
 use crate::editor::Overlay;
 use crate::parts::Tick;
-use crate::physics::{BodyIndex, Contact, Status};
+use crate::physics::{BodyIndex, Contact, Frame, Status};
 use crate::ui::Cx;
 
 /// An arrow reaches to where its body would be after this long, in seconds.
@@ -61,10 +61,14 @@ pub fn draw(pen: &mut Pen, cx: &Cx) {
     }
     let reach = TRAIL_SECONDS * stage.def.settings.tick_rate;
     for (index, object) in cx.editor.watched().into_iter().take(MOST_TRAILS).enumerate() {
-        let Some(body) = stage.body_of(object) else { continue };
+        let (limb, body) = (stage.def.limb_of(object), stage.body_of(object));
+        let place = |frame: &Frame| match limb {
+            Some(limb) => Some(frame.limbs[limb].tip.translation),
+            None => body.map(|body| frame.bodies[body.0].pose * stage.centre_of_mass(body)),
+        };
         let between = |from: Tick, to: Tick| {
             let frames = run.recording.frames(from).take_while(move |frame| frame.tick <= to);
-            frames.map(move |frame| frame.bodies[body.0].pose * stage.centre_of_mass(body))
+            frames.filter_map(place)
         };
         let colour = cx.colours.nth_series(index);
         pen.path(between(frame.tick.saturating_sub(reach), frame.tick), Ink::new(colour, 2.0));

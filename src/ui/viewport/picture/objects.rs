@@ -58,7 +58,11 @@ pub fn draw(pen: &mut Pen, cx: &Cx) {
         if let Some(report) = report {
             pen.mesh(report.painted.clone(), world_from_object, Finish::Vertices, selected);
         } else {
-            for surface in node.figure.iter().flat_map(|figure| &figure.surfaces) {
+            let posed = staging.posed_surfaces(node);
+            let world_from_object =
+                if posed.is_some() { glam::Affine3A::IDENTITY } else { world_from_object };
+            let own = node.figure.as_ref().map_or(&[][..], |figure| &figure.surfaces);
+            for surface in posed.as_deref().unwrap_or(own) {
                 let collider = staging.colliders(node).iter().find(|collider| !collider.trigger);
                 let finish = recoloured(collider, surface.appearance.double_sided);
                 let finish = finish.unwrap_or_else(|| Finish::Surface(surface.appearance.clone()));
@@ -77,7 +81,7 @@ pub fn draw(pen: &mut Pen, cx: &Cx) {
             };
             draw_collider(pen, cx, node, collider, Showing { paint, selected, filled: report.is_none() });
         }
-        if selected && staging.travel(node.body).is_some() && cx.editor.shows_start() {
+        if selected && node.bone.is_none() && staging.travel(node.body).is_some() && cx.editor.shows_start() {
             start_ghost(pen, scene, node, cx.colours.selected);
         }
     }

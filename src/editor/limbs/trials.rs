@@ -1,0 +1,103 @@
+//! Tries a limb on targets in the background, without touching the run: where it would settle, and
+//! what it can reach.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use crate::analysis::reach;
+use crate::editor::{Editor, JobKind, Overlay, Run, Staging};
+use crate::parts::{LimbTarget, ObjectId, TargetObject};
+use crate::physics::Frame;
+use crate::physics::limb::LimbStatus;
+use crate::sim::Moment;
+
+type Targets = Vec<(ObjectId, Vec3)>;
+
+#[derive(Default)]
+pub struct Trials {
+    previewed: Option<(Arc<Moment>, Targets)>,
+    /// A frame, and the run that it was made from.
+    preview: Option<(Arc<Run>, Arc<Frame>)>,
+    mapped: Option<(Arc<Moment>, ObjectId)>,
+    reach: Vec<(Vec3, LimbStatus)>,
+}
+
+impl Editor {
+    pub fn staging(&self) -> Staging<'_> {
+        let shown = self.trials.preview.as_ref().map(|(run, frame)| (&**run, &**frame));
+        let shown = shown.or(self.run.as_deref().map(|run| (run, &*run.moment.frame)));
+        Staging { scene: self.scene(), run: shown.map(|it| it.0), frame: shown.map(|it| it.1) }
+    }
+
+    /// Whether a limb is shown as it will settle, and not as it is at the playhead.
+    pub fn is_previewing(&self) -> bool {
+        self.trials.preview.is_some()
+    }
+
+    /// For the selected limb, while that overlay is on.
+    pub fn reach_map(&self) -> &[(Vec3, LimbStatus)] {
+        &self.trials.reach
+    }
+
+    /// The limbs that the selection steers, and where their targets are in the newest scene. A limb
+    /// has had no time to move at the start, and the run lags behind a drag.
+    fn targets_to_preview(&self) -> Targets {
+        let wanted = !self.transport.playing && (self.transport.playhead == 0 || self.document.in_gesture());
+        let (scene, staging) = (self.scene(), self.staging());
+        let target = |limb: &crate::physics::LimbDef| {
+            let aim = match limb.settings.target {
+                LimbTarget::Object(TargetObject { object: Some(other) }) => other,
+                LimbTarget::Path(_) if self.transport.playhead > 0 => return None,
+                _ => limb.object,
+            };
+            let steered = self.selected_limb() == Some(limb.object) || self.selection().contains(&aim);
+            Some((limb.object, staging.origin(scene.node(aim).filter(|_| steered)?)))
+        };
+        scene.def.limbs.iter().filter(|_| wanted).filter_map(target).collect()
+    }
+
+    pub(in crate::editor) fn try_limbs(&mut self) {
+        self.preview_limbs();
+        self.map_reach();
+    }
+
+    fn preview_limbs(&mut self) {
+        let targets = self.targets_to_preview();
+        let Some(run) = self.run.clone().filter(|_| !targets.is_empty()) else {
+            self.jobs.cancel(JobKind::Preview);
+            return (self.trials.previewed, self.trials.preview) = (None, None);
+        };
+        let asked = self.trials.previewed.as_ref();
+        let known =
+            asked.is_some_and(|(moment, asked)| Arc::ptr_eq(moment, &run.moment) && *asked == targets);
+        if !known && !self.jobs.is_running(JobKind::Preview) {
+            self.trials.previewed = Some((run.moment.clone(), targets.clone()));
+            self.jobs.start(JobKind::Preview, "Posing the limb".to_owned(), move |_| {
+                let frame = run.moment.preview_limbs(&targets);
+                |editor: &mut Editor| editor.trials.preview = frame.map(|frame| (run, frame))
+            });
+        }
+    }
+
+    fn map_reach(&mut self) {
+        let Some(limb) = self.selected_limb().filter(|_| self.view.shows(Overlay::Reach)) else {
+            self.jobs.cancel(JobKind::Reach);
+            return (self.trials.mapped, self.trials.reach) = (None, Vec::new());
+        };
+        let at_rest = self.is_caught_up() && !self.transport.playing && !self.document.in_gesture();
+        let Some(run) = self.run.clone().filter(|_| at_rest) else { return };
+        if !self
+            .trials
+            .mapped
+            .as_ref()
+            .is_some_and(|(moment, of)| Arc::ptr_eq(moment, &run.moment) && *of == limb)
+        {
+            self.trials.mapped = Some((run.moment.clone(), limb));
+            self.jobs.start(JobKind::Reach, "Mapping the reach".to_owned(), move |progress| {
+                let map = reach::map(&run.scene, &run.moment, limb, progress);
+                |editor: &mut Editor| editor.trials.reach = map
+            });
+        }
+    }
+}

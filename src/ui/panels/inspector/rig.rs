@@ -1,0 +1,68 @@
+//! Short ways to what a rigger does next with a model, a bone or a limb.
+
+use egui::Ui;
+
+use super::{heading, wide};
+use crate::editor::limbs::{is_bone, limited_joint};
+use crate::editor::{Action, Edit, Intent, Overlay, Tool};
+use crate::parts::field::Choice;
+use crate::parts::{Bone, BoneHinge, BoneJoint, Part};
+use crate::sim::SceneNode;
+use crate::ui::widgets::{self, counted, fields};
+use crate::ui::{Cx, icons, menus};
+
+pub fn show(ui: &mut Ui, cx: &mut Cx, node: &SceneNode) {
+    let (scene, staging, id) = (cx.editor.scene(), cx.editor.staging(), node.object.id);
+    let limb = cx.editor.selected_limb().and_then(|limb| staging.limb(limb));
+    let model = cx.editor.selected_rig().and_then(|model| scene.model_of(model));
+    if (limb.is_none() && model.is_none() && !is_bone(node))
+        || !heading(ui, cx, "Rig", icons::ICON_ACCESSIBILITY)
+    {
+        return;
+    }
+    if let Some(model) = model.filter(|_| limb.is_none()) {
+        widgets::note(
+            ui,
+            format!(
+                "{}, {}",
+                counted(model.joints, "bone", "bones"),
+                counted(model.clips.len(), "clip", "clips")
+            ),
+        );
+        ui.horizontal_wrapped(|ui| {
+            for action in [Action::Animate, Action::Use(Tool::PickLimb), Action::FitBones] {
+                menus::text_button(ui, cx, action);
+            }
+        });
+    }
+    if let (Some(limb), Some(run)) = (limb, staging.run) {
+        fields::labelled(ui, "Status", "", 0.0, |ui| {
+            let text = egui::RichText::new(limb.status(&run.scene))
+                .color(cx.colours.of_limb_status(limb.report.status));
+            ui.add(egui::Label::new(text).truncate());
+        });
+        ui.horizontal_wrapped(|ui| {
+            for &part in limb.def.bone_objects.iter().chain([&limb.def.object]) {
+                let label = if part == limb.def.object { "Target" } else { scene.name(part) };
+                if widgets::chip(ui, part == id, label).accessible_name(format!("Select {label}")).clicked() {
+                    cx.send(Intent::Select(vec![part]));
+                }
+            }
+        });
+        let reach = Action::Show(Overlay::Reach);
+        let on = cx.editor.is_on(reach) == Some(true);
+        fields::labelled(ui, "", "", 0.0, |ui| menus::add(ui, cx, reach, wide(ui, "Reach map").selected(on)));
+    }
+    if is_bone(node) {
+        let help = "Gives the joint limits to start from, with handles to drag. A hinge lies in the plane of its bend.";
+        fields::labelled(ui, "Limit it as a", help, 0.0, |ui| {
+            for kind in [BoneJoint::default(), BoneJoint::Hinge(BoneHinge::default())] {
+                if ui.button(kind.chosen_name()).on_hover_text(help).clicked() {
+                    let kept = node.object.parts.iter().find_map(Part::bone).cloned().unwrap_or_default();
+                    let part = Part::Bone(Bone { joint: limited_joint(scene, node, &kind), ..kept });
+                    cx.send(Edit::AddPart { objects: vec![id], part });
+                }
+            }
+        });
+    }
+}

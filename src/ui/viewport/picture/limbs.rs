@@ -1,0 +1,197 @@
+//! Limbs: their links, their limits, what they are trying, and what they can reach.
+
+use egui::Color32;
+use glam::{Quat, Vec3};
+
+use super::pen::{Ink, Pen};
+use crate::analysis::reach;
+use crate::editor::Overlay;
+use crate::editor::limbs::PosedLimb;
+use crate::geometry::{Pose, Solid};
+use crate::parts::{Avoidance, LimbTarget};
+use crate::physics::limb::{Blame, LimbStatus, Limit, LinkReport};
+use crate::render::Finish;
+use crate::ui::Cx;
+use crate::ui::theme::linear;
+
+/// A link that is deeper than this many metres is inside something.
+const INSIDE: f32 = 0.001;
+/// A link is drawn as fully clear at this share of the limb's length from anything.
+const CLEAR: f32 = 0.06;
+
+pub fn draw(pen: &mut Pen, cx: &Cx) {
+    let staging = cx.editor.staging();
+    for limb in staging.limbs() {
+        let Some(node) = staging.scene.node(limb.def.object).filter(|node| node.visible) else { continue };
+        let selected = cx.editor.selected_limb() == Some(limb.def.object);
+        let mut bones = limb.def.bone_objects.iter().filter_map(|&id| staging.scene.node(id));
+        let is_bare = bones.all(|bone| !bone.is_joint && bone.figure.is_none());
+        let shown = selected || cx.editor.view().shows(Overlay::Limbs);
+        for link in limb.report.links.iter().filter(|_| shown || is_bare) {
+            draw_link(
+                pen,
+                cx,
+                limb,
+                link,
+                if is_bare {
+                    Showing::Solid
+                } else if selected {
+                    Showing::Bold
+                } else {
+                    Showing::Quiet
+                },
+            );
+        }
+        if shown {
+            attempt(pen, cx, limb);
+        }
+        if let (LimbTarget::Path(path), true) = (&limb.def.settings.target, shown) {
+            let (space, ink) =
+                (crate::editor::poses::route_space(node), Ink::new(cx.colours.limb, 1.2).faded(0.5));
+            let stops = || {
+                std::iter::once(Vec3::ZERO).chain(path.waypoints.iter().copied()).map(|point| space * point)
+            };
+            pen.path(stops(), ink);
+            stops().for_each(|stop| pen.dot(stop, ink));
+        }
+        if selected {
+            limits(pen, cx, limb);
+            reach_map(pen, cx, limb);
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Showing {
+    /// The limb has no other look.
+    Solid,
+    Bold,
+    /// Seen only when something is wrong.
+    Quiet,
+}
+
+fn draw_link(pen: &mut Pen, cx: &Cx, limb: PosedLimb, link: &LinkReport, showing: Showing) {
+    let ([from, to], colours) = (link.capsule.ends, cx.colours);
+    let clear = (link.clearance / (CLEAR * limb.def.chain.reach()).min(limb.report.sight)).clamp(0.0, 1.0);
+    let colour = if link.clearance < -INSIDE {
+        colours.problem
+    } else {
+        colours.warning.lerp_to_gamma(colours.limb, clear)
+    };
+    let (axis, length) = (to - from).normalize_and_length();
+    // Rounded, so that the same mesh serves every tick.
+    let solid = Solid::Capsule {
+        radius: link.capsule.radius.max(0.004),
+        half_segment: (length * 500.0).round() / 1000.0,
+    };
+    let pose =
+        Pose::from_parts(from.midpoint(to), Quat::from_rotation_arc(Vec3::Y, axis.normalize_or(Vec3::Y)));
+    match showing {
+        Showing::Solid => pen.solid(
+            &solid,
+            &pose,
+            Finish::Paint { colour: linear(colour, 1.0), double_sided: false },
+            false,
+        ),
+        Showing::Quiet if link.clearance >= -INSIDE && !link.held => {}
+        _ => {
+            pen.solid(&solid, &pose, Finish::Glass(linear(colour, 0.22)), false);
+            pen.outline(&solid, &pose, Ink::new(colour, 1.2).behind(0.45));
+        }
+    }
+    if link.held {
+        pen.line(from, to, Ink::new(Color32::WHITE, 4.0).behind(1.0));
+    }
+}
+
+/// The look-ahead, the temporary target, the planned path, and what is to blame.
+fn attempt(pen: &mut Pen, cx: &Cx, limb: PosedLimb) {
+    let (report, colours) = (limb.report, cx.colours);
+    let tip = report.tip.translation;
+    if report.status != LimbStatus::Reached {
+        pen.line(
+            tip,
+            report.target,
+            Ink::new(colours.of_limb_status(report.status), 1.0).faded(0.7).behind(0.5),
+        );
+    }
+    pen.path(report.path.iter().copied(), Ink::new(colours.limb, 2.5).behind(0.45));
+    if let (Some(look), Avoidance::Steer(_)) = (&report.look_ahead, &limb.def.settings.avoidance) {
+        pen.arrow(
+            look.from,
+            look.hit.map_or(look.to, |hit| hit.point),
+            Ink::new(colours.guide, 1.6).behind(0.6),
+        );
+        if let Some(hit) = look.hit {
+            let ink = Ink::new(colours.contact, 2.0).behind(0.6);
+            pen.ring(hit.point, hit.normal, pen.points(6.0, hit.point), ink);
+            pen.arrow(hit.point, hit.point + hit.normal * pen.points(28.0, hit.point), ink);
+        }
+    }
+    if let Some(detour) = report.temporary_target {
+        let ink = Ink::new(colours.trigger, 2.0).behind(0.7);
+        pen.dot(detour, ink);
+        pen.line(tip, detour, ink.faded(0.6));
+    }
+    let blamed = if let Some(Blame::Collider(it)) = report.blame { Some(it) } else { None };
+    if let (Some(collider), Some(run)) = (blamed, cx.editor.staging().run) {
+        let solid = &run.scene.def.colliders[collider.0].solid;
+        if !matches!(solid, Solid::Triangles { .. }) {
+            pen.outline(
+                solid,
+                &run.moment.world.pose(collider),
+                Ink::new(colours.of_limb_status(report.status), 1.8),
+            );
+        }
+    }
+}
+
+fn limits(pen: &mut Pen, cx: &Cx, limb: PosedLimb) {
+    for (link, bone) in limb.def.bone_objects.iter().enumerate() {
+        let (frame, chosen) = (limb.joint(link), cx.editor.selection().contains(bone));
+        let centre = frame.world_from_rest.translation;
+        for outline in limb.def.chain.limit_outlines(link, &frame, limb.limit_size()) {
+            let blamed = limb.report.blame == Some(Blame::Limit { link, limit: outline.limit });
+            let colour = if blamed { cx.colours.problem } else { cx.colours.guide };
+            let ink = Ink::new(colour, 1.4).faded(if chosen || blamed { 1.0 } else { 0.4 }).behind(0.7);
+            pen.path(outline.points.iter().copied(), ink);
+            let spokes = if outline.limit == Limit::Swing { 4 } else { 1 };
+            outline
+                .points
+                .iter()
+                .step_by((outline.points.len() - 1) / spokes)
+                .for_each(|&point| pen.line(centre, point, ink));
+            if chosen {
+                pen.line(centre, outline.needle, Ink::new(cx.colours.selected, 2.0).behind(1.0));
+            }
+        }
+    }
+    if let Some(pole) = &limb.def.settings.pole {
+        let (at, links) = (limb.def.chain.pole_point(&limb.base(), pole), &limb.report.links);
+        pen.line(
+            links[links.len() / 2].capsule.ends[0],
+            at,
+            Ink::new(cx.colours.limb, 1.0).faded(0.5).behind(0.7),
+        );
+    }
+}
+
+fn reach_map(pen: &mut Pen, cx: &Cx, limb: PosedLimb) {
+    let spacing = reach::spacing(limb.def.chain.reach());
+    for &(at, status) in cx.editor.reach_map() {
+        // Failures are what one looks for, so they are the largest.
+        let share = match status {
+            LimbStatus::OutOfReach => 0.035,
+            LimbStatus::Reached => 0.07,
+            _ => 0.12,
+        };
+        let paint =
+            Finish::Paint { colour: linear(cx.colours.of_limb_status(status), 1.0), double_sided: false };
+        pen.solid(
+            &Solid::Box { half: Vec3::splat(spacing * share) },
+            &Pose::from_translation(at),
+            paint,
+            false,
+        );
+    }
+}

@@ -1,0 +1,44 @@
+//! What the timeline's lowest band shows: a character's footing, or a limb's status.
+
+use egui::Color32;
+
+use crate::editor::Run;
+use crate::editor::limbs::PosedLimb;
+use crate::physics::{BodyIndex, Frame};
+use crate::ui::Cx;
+
+#[derive(Clone, Copy)]
+pub enum Band {
+    Footing(BodyIndex),
+    Limb(usize),
+}
+
+impl Band {
+    /// For what is selected, or else for the only character or limb.
+    pub fn choose(cx: &Cx, run: &Run) -> Option<Self> {
+        let def = &run.scene.def;
+        let limb = cx.editor.selected_limb().and_then(|id| def.limb_of(id)).map(Self::Limb);
+        let character =
+            cx.editor.selected_character().and_then(|(id, _)| run.moment.world.stage().body_of(id));
+        limb.or(character.map(Self::Footing)).or(match (&run.moment.frame.characters[..], def.limbs.len()) {
+            ([(body, _)], _) => Some(Self::Footing(*body)),
+            ([], 1) => Some(Self::Limb(0)),
+            _ => None,
+        })
+    }
+
+    pub fn colour(self, cx: &Cx, frame: &Frame) -> Option<Color32> {
+        Some(match self {
+            Self::Footing(body) => cx.colours.of_footing(frame.character(body)?.footing),
+            Self::Limb(limb) => cx.colours.of_limb_status(frame.limbs.get(limb)?.status),
+        })
+    }
+
+    pub fn words(self, run: &Run, frame: &Frame) -> Option<String> {
+        Some(match self {
+            Self::Footing(body) => format!("{:?}", frame.character(body)?.footing),
+            Self::Limb(limb) => PosedLimb { def: &run.scene.def.limbs[limb], report: frame.limbs.get(limb)? }
+                .status(&run.scene),
+        })
+    }
+}
