@@ -348,8 +348,9 @@ impl Editor {
             let lens = self.lens();
             let points =
                 (0..RAYS_ACROSS.pow(2)).map(|at| glam::uvec2(at % RAYS_ACROSS, at / RAYS_ACROSS).as_vec2());
-            let hits =
-                points.filter_map(|at| self.pick(lens.ray((at + 0.5) / RAYS_ACROSS as f32 * lens.size)));
+            let rays = points.map(|at| lens.ray((at + 0.5) / RAYS_ACROSS as f32 * lens.size));
+            let hits = rays
+                .filter_map(|ray| self.pick_among(ray, |node| node.bone.is_none() && node.skin.is_empty()));
             let score = hits.filter(|hit| hit.normal.y > 0.7).count() as f32 * preference;
             if score > best.0 {
                 best = (score, self.camera.yaw);

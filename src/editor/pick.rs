@@ -29,6 +29,10 @@ pub struct Spot {
 impl Editor {
     /// The nearest thing along a ray. Triggers are passed through: their markers select them.
     pub fn pick(&self, ray: Ray) -> Option<Picked> {
+        self.pick_among(ray, |_| true)
+    }
+
+    pub(super) fn pick_among(&self, ray: Ray, wanted: impl Fn(&SceneNode) -> bool) -> Option<Picked> {
         let staging = self.staging();
         let cut = self.view().section.map(|section| section.hidden_side(self.camera().forward()));
         let is_cut = |distance| cut.is_some_and(|(normal, offset)| ray.at(distance).dot(normal) > offset);
@@ -37,7 +41,7 @@ impl Editor {
         let rank = |hit: &RayHit, node: &SceneNode| {
             (self.view().shows(Overlay::XRay) && node.body.is_none() && node.figure.is_some(), hit.distance)
         };
-        for node in staging.scene.nodes.iter().filter(|node| node.visible) {
+        for node in staging.scene.nodes.iter().filter(|node| node.visible && wanted(node)) {
             let in_line = |bounds: Bounds| {
                 parry3d::bounding_volume::Aabb::from(bounds.grown(1e-3))
                     .intersects_local_ray(&ray.into(), f32::MAX)
@@ -123,8 +127,8 @@ pub fn needs_marker(staging: &Staging, node: &SceneNode) -> bool {
 fn hit_figure(staging: &Staging, node: &SceneNode, ray: Ray, is_cut: impl Fn(f32) -> bool) -> Option<RayHit> {
     let figure = node.figure.as_ref()?;
     if let Some(surfaces) = staging.posed_surfaces(node) {
-        let hits = surfaces.iter().filter_map(|it| it.mesh.cast_ray(ray, |distance, _| !is_cut(distance)));
-        return hits.min_by(|a, b| a.distance.total_cmp(&b.distance));
+        let hits = surfaces.iter().flat_map(|surface| surface.mesh.all_hits(ray));
+        return hits.filter(|hit| !is_cut(hit.distance)).min_by(|a, b| a.distance.total_cmp(&b.distance));
     }
     let object_from_world = staging.world_from_object(node).inverse();
     let two_sided = figure.surfaces.iter().any(|surface| surface.appearance.double_sided);

@@ -182,6 +182,14 @@ impl Mesh {
         Some(RayHit { distance, normal: normal * -normal.dot(ray.direction).signum() })
     }
 
+    /// Tests every triangle, which for one ray is quicker than building the hierarchy.
+    pub fn all_hits(&self, ray: Ray) -> impl Iterator<Item = RayHit> {
+        (0..self.triangles.len() as u32).filter_map(move |index| {
+            let hit = self.triangle(index).cast_local_ray_and_get_normal(&ray.into(), f32::MAX, false)?;
+            Some(RayHit { distance: hit.time_of_impact, normal: hit.normal })
+        })
+    }
+
     /// Borders and sharp edges: the lines that show a mesh's form.
     pub fn creases(&self) -> &[[Vec3; 2]] {
         self.creases.get_or_init(|| {

@@ -5,6 +5,7 @@ mod edits;
 mod files;
 mod handles;
 mod history;
+mod limbs;
 mod playback;
 
 use std::sync::Arc;

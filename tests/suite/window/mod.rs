@@ -3,6 +3,7 @@
 mod panels;
 #[cfg(target_os = "linux")]
 mod real;
+mod rigs;
 mod viewport;
 
 use std::time::Instant;
