@@ -296,7 +296,8 @@ proptest! {
         for object in project.objects.iter_mut().skip(1).map(Arc::make_mut) {
             object.parts = [PartKind::Body, PartKind::Collider, PartKind::Joint, PartKind::Zone, PartKind::Probe]
                 .into_iter()
-                .filter_map(|kind| rng.random_bool(0.7).then(|| scrambled(&mut rng, kind.blank())))
+                .map(|kind| (rng.random_bool(0.7), scrambled(&mut rng, kind.blank())))
+                .filter_map(|(kept, part)| kept.then_some(part))
                 .filter(|part| part.check_whole().is_ok())
                 .collect();
         }
