@@ -2,6 +2,7 @@
 
 use glam::{Quat, Vec3};
 
+use super::collide::between_segments;
 use super::joint::Freedom;
 use super::report::Limit;
 use crate::parts::{BoneBall, BoneHinge, BoneJoint};
@@ -67,6 +68,8 @@ pub(super) struct Link {
     pub radius: f32,
     /// Scales its share of each step.
     pub mobility: f32,
+    /// Its gap at rest from each link before its neighbour, in metres.
+    pub rest_gaps: Vec<f32>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -107,9 +110,17 @@ impl Chain {
                 freedom: Freedom::new(&def.joint, along),
                 radius: def.radius,
                 mobility: 1.0 - def.stiffness,
+                rest_gaps: Vec::new(),
             });
         }
-        Ok(Self { root: first.offset, reach: links.iter().map(|link| link.length).sum(), links })
+        let mut chain = Self { root: first.offset, reach: links.iter().map(|link| link.length).sum(), links };
+        let points = chain.stance(chain.rest_posture()).points;
+        let axis = |link: usize| [points[link], points[link + 1]];
+        for (index, link) in chain.links.iter_mut().enumerate().skip(2) {
+            let gap = |earlier| between_segments(axis(index), axis(earlier)).distance - defs[earlier].radius;
+            link.rest_gaps = (0..index - 1).map(|earlier| gap(earlier) - link.radius).collect();
+        }
+        Ok(chain)
     }
 
     pub fn link_count(&self) -> usize {

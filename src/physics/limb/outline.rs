@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use glam::{Quat, Vec2, Vec3, Vec4};
 
-use super::chain::Chain;
+use super::chain::{Chain, Link};
 use super::joint::{Coordinates, Freedom, Span};
 use super::report::Limit;
 use crate::geometry::Pose;
@@ -43,7 +43,7 @@ impl Chain {
     /// Each joint, given each bone's rotation against its parent. Bones left out are at rest.
     pub fn joint_frames(&self, base: &Pose, rotations: &[Quat]) -> Vec<JointFrame> {
         let mut parent = Pose::from_parts(base.transform_point(self.root), base.rotation);
-        let frame = |(index, link): (usize, &super::chain::Link)| {
+        let frame = |(index, link): (usize, &Link)| {
             let turned = |rotation: Quat| Pose::from_parts(parent.translation, parent.rotation * rotation);
             let world_from_rest = turned(link.rest);
             let world_from_bone = turned(rotations.get(index).copied().unwrap_or(link.rest));

@@ -6,7 +6,7 @@
 use arrayvec::ArrayVec;
 use glam::{Quat, Vec3A};
 
-use super::chain::{Chain, MAX_LINKS};
+use super::chain::{Chain, Link, MAX_LINKS};
 use super::joint::{Coordinates, Freedom};
 use super::random::Random;
 
@@ -31,6 +31,11 @@ pub(super) struct Stance {
 impl Stance {
     pub fn tip(&self) -> Vec3A {
         self.points[self.points.len() - 1]
+    }
+
+    /// The farthest that any joint or the tip is from its place in another stance.
+    pub fn farthest_from(&self, other: &Self) -> f32 {
+        self.points.iter().zip(&other.points).map(|(a, b)| a.distance_squared(*b)).fold(0.0, f32::max).sqrt()
     }
 
     pub fn tip_rotation(&self) -> Quat {
@@ -96,12 +101,24 @@ impl Chain {
         self.angles_of(step).fold(0.0, f32::max)
     }
 
+    /// Roughly how far a step moves the links, in metres, if each joint's share is at right angles to
+    /// the others' and the chain is half folded.
+    pub(super) fn travel(&self, step: &[Vec3A]) -> f32 {
+        let mut beyond = self.reach;
+        let mut squared = 0.0;
+        for (link, step) in self.links.iter().zip(step) {
+            squared += step.length_squared() * ((beyond + link.length) * 0.5).powi(2);
+            beyond -= link.length;
+        }
+        squared.sqrt()
+    }
+
     /// Any allowed posture. Joints that never turn stay as they are in `like`.
     pub(super) fn sample(&self, like: &[Coordinates], random: &mut Random) -> Posture {
         let joint = |index: usize| {
             let link = &self.links[index];
             // A link is round, so its twist matters only if it aims a hinge.
-            let aims = |next: &super::chain::Link| matches!(next.freedom, Freedom::Hinge { .. });
+            let aims = |next: &Link| matches!(next.freedom, Freedom::Hinge { .. });
             let twisted = self.links.get(index + 1).is_some_and(aims);
             if link.mobility > 0.0 { link.freedom.sample(twisted, random) } else { like[index] }
         };

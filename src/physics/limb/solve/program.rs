@@ -7,8 +7,8 @@
 use arrayvec::ArrayVec;
 use glam::Vec3A;
 
-use super::posture::Step;
-use super::report::Blame;
+use crate::physics::limb::posture::Step;
+use crate::physics::limb::report::Blame;
 
 /// Rows beyond this many are left unmet, and the collision check catches what follows from that.
 const MAX_ACTIVE: usize = 32;
@@ -51,14 +51,13 @@ impl Program {
         self.add(gradient, Row { value, softness, bound: None });
     }
 
-    /// Demands that `gradient · step` be at least `value`.
-    pub fn bound(&mut self, gradient: impl Fn(usize) -> Vec3A, value: f32, blame: Blame) {
+    /// Demands that `gradient · step` be at least `value`, or what a step of length `most` can make it.
+    pub fn bound(&mut self, gradient: impl Fn(usize) -> Vec3A, value: f32, most: f32, blame: Blame) {
         self.add(gradient, Row { value, softness: BOUND_SOFTNESS, bound: Some(blame) });
-    }
-
-    /// Makes the last row give way more.
-    pub fn soften_last(&mut self, softness: f32) {
-        self.rows.last_mut().into_iter().for_each(|row| row.softness += softness);
+        if value > 0.0 {
+            let row = self.rows.len() - 1;
+            self.rows[row].value = value.min(dot(self.gradient(row), self.gradient(row)).sqrt() * most);
+        }
     }
 
     fn add(&mut self, gradient: impl Fn(usize) -> Vec3A, row: Row) {

@@ -1,0 +1,70 @@
+//! Turns the end of a tick into its report.
+
+use glam::{Quat, Vec3A};
+
+use super::collide::Contact;
+use super::input::LimbInput;
+use super::joint::rotation_vector;
+use super::posture::PerLink;
+use super::report::{LimbReport, LinkCapsule, LinkReport};
+use super::solve::Solver;
+use super::steer::Steerer;
+use super::track::Verdict;
+use crate::geometry::Pose;
+
+pub(super) struct Outcome<'a> {
+    pub world_from_limb: Pose,
+    /// Each joint's turn from rest as it is shown, a tick ago and now.
+    pub shown: [&'a [Quat]; 2],
+    /// Those of the shown pose, if they are known already.
+    pub contacts: Option<Vec<Contact>>,
+    pub verdict: Verdict,
+    pub steerer: &'a Steerer,
+    pub path: Vec<Vec3A>,
+}
+
+pub(super) fn describe(solver: &Solver, input: &LimbInput, outcome: Outcome) -> LimbReport {
+    let Outcome { world_from_limb, shown: [before, now], contacts, verdict, steerer, path } = outcome;
+    let (chain, sight) = (solver.chain, solver.space.sight);
+    let in_world = |point: Vec3A| world_from_limb.transform_point(point.into());
+    let mut rotations = PerLink::new();
+    let points =
+        chain.place(now.iter().copied(), |rotation| rotations.push(world_from_limb.rotation * rotation));
+    let contacts = contacts.unwrap_or_else(|| solver.space.contacts(&points));
+    let link = |index: usize| {
+        let (link, ends) = (&chain.links[index], [points[index], points[index + 1]].map(in_world));
+        let [angle, twist] = link.freedom.angles(now[index]).map(f32::to_degrees);
+        let gaps = contacts.iter().filter(|contact| contact.link == index).map(|contact| contact.gap);
+        let turned = if now[index] == before[index] {
+            0.0
+        } else {
+            rotation_vector(now[index] * before[index].inverse()).length()
+        };
+        LinkReport {
+            rotation: link.rest * now[index],
+            pose: Pose::from_parts(ends[0], rotations[index]),
+            capsule: LinkCapsule { ends, radius: link.radius },
+            clearance: gaps.fold(sight, f32::min),
+            angle,
+            twist,
+            speed: if turned > 0.0 { turned.to_degrees() / input.dt.max(f32::EPSILON) } else { 0.0 },
+            held: index < steerer.held,
+        }
+    };
+    let links: Vec<_> = (0..chain.links.len()).map(link).collect();
+    let tip = points[links.len()];
+    LimbReport {
+        status: verdict.status,
+        blame: verdict.blame,
+        tip: Pose::from_parts(in_world(tip), rotations[links.len() - 1]),
+        target: input.target,
+        tip_error: tip.distance(world_from_limb.inverse_transform_point(input.target).into()),
+        least_clearance: links.iter().map(|link| link.clearance).fold(sight, f32::min),
+        sight,
+        look_ahead: steerer.look_ahead,
+        temporary_target: steerer.temporary_target,
+        path: path.into_iter().map(in_world).collect(),
+        work: solver.space.work.units(),
+        links,
+    }
+}

@@ -1,0 +1,42 @@
+//! All that a limb keeps from one tick to the next.
+
+use glam::Quat;
+
+use super::plan::Planner;
+use super::posture::{PerLink, Posture};
+use super::steer::Steerer;
+use crate::geometry::Pose;
+
+/// The default starts from the clip's pose. A clone is a checkpoint, and steps to the same bits.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct LimbState {
+    pub(super) last: Option<Box<LastTick>>,
+    pub(super) planner: Planner,
+    pub(super) steerer: Steerer,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct LastTick {
+    pub world_from_limb: Pose,
+    pub posture: Posture,
+    pub clip: Posture,
+    /// Each joint's turn from rest as it was shown, with the weight applied.
+    pub shown: PerLink<Quat>,
+    pub on_aim: bool,
+}
+
+impl LimbState {
+    pub fn hash_into(&self, words: &mut impl FnMut(&[u32])) {
+        if let Some(last) = &self.last {
+            last.posture.iter().chain(&last.clip).for_each(|at| words(&at.0.to_array().map(f32::to_bits)));
+            words(&[u32::from(last.on_aim)]);
+        }
+        self.planner.hash_into(words);
+        self.steerer.hash_into(words);
+    }
+
+    /// Roughly what a clone takes, in bytes.
+    pub fn footprint(&self) -> usize {
+        size_of::<Self>() + size_of::<LastTick>() + self.planner.footprint()
+    }
+}

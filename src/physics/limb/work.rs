@@ -1,0 +1,35 @@
+//! Counts what a tick costs without a clock, so that a budget gives the same run on any machine.
+
+use std::cell::Cell;
+
+/// The parts in a unit of the budget.
+const UNIT: usize = 16;
+
+/// Each kind of work, with its cost in parts of a unit. They are in rough proportion to time.
+#[derive(Clone, Copy)]
+pub(super) enum Chore {
+    /// Comparing two boxes, or multiplying one joint's share of two rows.
+    Glance = 1,
+    /// Bringing a piece into the limb's space.
+    Fetch = 6,
+    /// A distance in closed form.
+    Distance = 16,
+    /// One joint's rotation, difference or Jacobian.
+    Joint = 14,
+    /// A distance by GJK.
+    Iteration = 300,
+}
+
+#[derive(Default)]
+pub(super) struct Work(Cell<usize>);
+
+impl Work {
+    #[inline]
+    pub fn add(&self, chore: Chore, count: usize) {
+        self.0.set(self.0.get() + chore as usize * count);
+    }
+
+    pub fn units(&self) -> u32 {
+        (self.0.get() / UNIT) as u32
+    }
+}
