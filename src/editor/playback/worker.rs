@@ -122,9 +122,10 @@ impl Worker {
         }
         let now = Instant::now();
         if !state.transport.playing {
-            let wanted = self.horizon.max(LEAST_SECONDS * rate);
+            let inputs = loaded.scene.project.takes.iter().map(Take::end);
+            let wanted = inputs.fold(self.horizon.max(LEAST_SECONDS * rate), Tick::max);
             let wanted = wanted.min(playhead.saturating_add(MOST_SECONDS_AHEAD * rate));
-            let moves = !loaded.scene.def.bodies.is_empty();
+            let moves = loaded.scene.def.moves();
             return (moves && loaded.timeline.recording().last_tick() < wanted)
                 .then_some(Task::Record(wanted));
         }

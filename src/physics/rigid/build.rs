@@ -7,7 +7,9 @@ use rapier3d::prelude::{
     RigidBodyBuilder,
 };
 
+use super::rails::Rail;
 use super::{Marks, Rigid, Surfaces, joints};
+use crate::geometry::Pose;
 use crate::parts::Dynamics;
 use crate::physics::{Motion, Stage, WorldDef};
 
@@ -17,11 +19,18 @@ const SLEEP_SPEED: f32 = 0.02;
 
 impl Rigid {
     pub fn new(stage: &Arc<Stage>) -> Self {
+        Self::posed(stage, &stage.def.bodies.iter().map(|body| body.pose).collect::<Vec<_>>())
+    }
+
+    /// With each body starting at the given pose, since a clip may start away from the rest pose.
+    pub(in crate::physics) fn posed(stage: &Arc<Stage>, poses: &[Pose]) -> Self {
         let def = &stage.def;
         let mut rapier = PhysicsWorld { gravity: def.settings.gravity, ..PhysicsWorld::default() };
         rapier.integration_parameters.num_solver_iterations = def.settings.substeps as usize;
         // Without it chains and hinges under load visibly stretch.
         rapier.integration_parameters.warmstart_joints = true;
+        // Rapier's first step numbers its islands anew, and panics if a body has been disabled by then.
+        rapier.step();
 
         let mut handles = Vec::with_capacity(def.bodies.len());
         for (index, body) in def.bodies.iter().enumerate() {
@@ -31,7 +40,7 @@ impl Rigid {
                 }
                 Motion::Kinematic(_) | Motion::Character(_) => RigidBodyBuilder::kinematic_position_based(),
             };
-            let mut built = builder.pose(body.pose).user_data(index as u128).build();
+            let mut built = builder.pose(poses[index]).user_data(index as u128).build();
             let sleep_speed = &mut built.activation_mut().normalized_linear_threshold;
             *sleep_speed = sleep_speed.min(SLEEP_SPEED);
             handles.push(rapier.insert_body(built));
@@ -51,6 +60,7 @@ impl Rigid {
             rapier.insert_collider(builder, collider.mount.body.map(|body| handles[body.0]));
         }
         let motors = joints::insert_all(&mut rapier, def, &handles);
+        let rails = Rail::insert_all(&mut rapier, stage, &handles);
 
         // A step of no time finds the contacts of tick 0 and moves nothing.
         rapier.integration_parameters.dt = 0.0;
@@ -59,6 +69,7 @@ impl Rigid {
         Self {
             rapier,
             motors,
+            rails,
             marks: vec![Marks::default(); handles.len()],
             handles: handles.into(),
             surfaces: Arc::new(surfaces),
@@ -72,9 +83,9 @@ pub(super) fn groups(def: &WorldDef, layer: u8) -> InteractionGroups {
 }
 
 fn dynamic(dynamics: &Dynamics) -> RigidBodyBuilder {
-    let locks = dynamics.lock_position.into_iter().chain(dynamics.lock_rotation);
-    let locked =
-        LockedAxes::from_bits_retain(locks.enumerate().map(|(bit, locked)| u8::from(locked) << bit).sum());
+    // Positions are locked by rails.
+    let turns = glam::BVec3::from(dynamics.lock_rotation).bitmask() as u8;
+    let locked = LockedAxes::from_bits_retain(turns * LockedAxes::ROTATION_LOCKED_X.bits());
     // Rapier's locks stop forces, not a velocity that the body starts with.
     let unlocked = |vector, locks: [bool; 3]| glam::Vec3::select(locks.into(), glam::Vec3::ZERO, vector);
     RigidBodyBuilder::dynamic()

@@ -1,5 +1,6 @@
 //! Rigid bodies and joints, on Rapier.
 
+mod bones;
 mod build;
 mod characters;
 mod contacts;
@@ -7,6 +8,7 @@ mod hooks;
 mod inputs;
 mod joints;
 mod motors;
+mod rails;
 mod rolling;
 
 use std::sync::Arc;
@@ -25,6 +27,7 @@ pub struct Rigid {
     handles: Arc<[RigidBodyHandle]>,
     surfaces: Arc<Surfaces>,
     motors: Vec<motors::Motor>,
+    rails: Vec<rails::Rail>,
     marks: Vec<Marks>,
 }
 
@@ -58,6 +61,7 @@ impl Clone for Rigid {
             handles: self.handles.clone(),
             surfaces: self.surfaces.clone(),
             motors: self.motors.clone(),
+            rails: self.rails.clone(),
             marks: self.marks.clone(),
         }
     }
@@ -76,7 +80,7 @@ impl Rigid {
     /// Sends each kinematic body to where it is due at `tick`.
     pub(super) fn drive_kinematics(&mut self, stage: &Stage, tick: Tick) {
         let seconds = f64::from(tick) / f64::from(stage.def.settings.tick_rate);
-        for (index, body) in stage.def.bodies.iter().enumerate() {
+        for (index, body) in stage.def.bodies.iter().enumerate().filter(|(_, body)| body.bone.is_none()) {
             let Motion::Kinematic(kinematics) = &body.motion else { continue };
             let due =
                 route::pose_at(&body.pose, kinematics, seconds).append_translation(self.marks[index].shift);
@@ -88,6 +92,7 @@ impl Rigid {
         for &(body, force) in forces {
             self.rapier.bodies[self.handles[body.0]].add_force(force, true);
         }
+        self.rails.iter_mut().for_each(|rail| rail.lay(&mut self.rapier));
         self.motors.iter_mut().for_each(|motor| motor.steer(&mut self.rapier, &stage.def.settings));
         pushes.iter().for_each(|push| self.push(push, stage.def.settings.dt()));
         self.step_bare();
@@ -101,6 +106,7 @@ impl Rigid {
         }
         self.settle_balls(stage);
         self.launch_from_pads(stage);
+        self.rails.iter().for_each(|rail| rail.tighten(&mut self.rapier));
     }
 
     /// The state of each body, and the pairs of objects that touch.

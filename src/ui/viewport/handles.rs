@@ -1,6 +1,6 @@
 //! Draws the selected object's handles, and drags them.
 
-use egui::{Align2, FontId, Modifiers, Pos2, Ui, vec2};
+use egui::{Modifiers, Pos2, Ui, vec2};
 use glam::Vec3;
 
 use super::Screen;
@@ -10,7 +10,7 @@ use crate::ui::Cx;
 
 /// In points.
 const PICK_RADIUS: f32 = 7.0;
-/// Size handles nearer than this to the gizmo's middle would only be in its way, in points.
+/// Size handles that crowd within this many points of the gizmo's middle, or of each other, are left out.
 const LEAST_SPREAD: f32 = 9.0;
 
 pub struct Held {
@@ -26,7 +26,7 @@ fn in_view(cx: &Cx, screen: &Screen) -> Vec<(Handle, Pos2)> {
     let editor = cx.editor;
     let node = editor
         .sole_selection()
-        .filter(|node| node.visible && editor.view().tool != Tool::Grab && editor.followed().is_none());
+        .filter(|node| node.visible && editor.view().tool != Tool::Grab && editor.shows_start());
     let Some(node) = node else { return Vec::new() };
     let middle = screen.project(node.world_from_object.translation.into());
     let placed = |handle: Handle| {
@@ -40,7 +40,12 @@ fn in_view(cx: &Cx, screen: &Screen) -> Vec<(Handle, Pos2)> {
         };
         usable.then_some((handle, at))
     };
-    handles(editor.scene(), node).into_iter().filter_map(placed).collect()
+    let all: Vec<_> = handles(editor.scene(), node).into_iter().filter_map(placed).collect();
+    let has_room = |(handle, at): &&(Handle, Pos2)| {
+        let near = all.iter().filter(|(_, other)| other.distance(*at) < LEAST_SPREAD * 1.5);
+        !matches!(handle.track, Track::Line(_)) || near.count() <= 2
+    };
+    all.iter().filter(has_room).cloned().collect()
 }
 
 pub fn at(cx: &Cx, screen: &Screen, pointer: Pos2) -> Option<Held> {
@@ -85,8 +90,5 @@ pub fn paint(ui: &Ui, cx: &Cx, screen: &Screen, hover: Option<Pos2>, held: Optio
     let Some(at) = screen.project(now.as_ref().map_or(handle.at, |(at, _)| *at)) else { return };
     painter.circle(at, 5.5, egui::Color32::WHITE, (1.0, egui::Color32::BLACK));
     let text = now.as_ref().map_or(handle.label.to_owned(), |(_, value)| format!("{} {value}", handle.label));
-    let galley = painter.layout_no_wrap(text, FontId::proportional(13.0), colours.text);
-    let place = Align2::LEFT_BOTTOM.anchor_size(at + vec2(14.0, -10.0), galley.size());
-    painter.rect_filled(place.expand2(vec2(6.0, 3.0)), 4, colours.panel);
-    painter.galley(place.min, galley, colours.text);
+    crate::ui::widgets::tag(painter, at + vec2(14.0, -10.0), &text);
 }
