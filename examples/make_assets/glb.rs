@@ -1,9 +1,13 @@
 //! Just enough of a GLB writer for our own models.
 
+mod rigged;
+
 use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
 use image::GrayImage;
 use rigyard::geometry::{Bounds, MeshData};
 use serde_json::{Value, json};
+
+pub use rigged::{Hold, SkinnedSurface};
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct MaterialId(usize);
@@ -16,6 +20,15 @@ pub struct Paint {
     pub metres_per_repeat: f32,
 }
 
+/// A material with no texture.
+#[derive(Clone, Copy)]
+pub struct Finish {
+    /// sRGB, as `0xrrggbb`.
+    pub colour: u32,
+    pub metallic: f64,
+    pub roughness: f64,
+}
+
 /// A primitive's mesh, and where it goes in the mesh that it is part of.
 pub type Piece = (MaterialId, MeshData, Affine3A);
 
@@ -25,15 +38,23 @@ pub struct Glb {
     views: Vec<Value>,
     accessors: Vec<Value>,
     images: Vec<Value>,
-    materials: Vec<(Value, Paint)>,
+    /// Each with the metres that its texture covers.
+    materials: Vec<(Value, f32)>,
     meshes: Vec<Value>,
     nodes: Vec<Value>,
     roots: Vec<usize>,
+    skins: Vec<Value>,
+    animations: Vec<Value>,
 }
 
 fn push(list: &mut Vec<Value>, value: Value) -> usize {
     list.push(value);
     list.len() - 1
+}
+
+fn linear(colour: u32) -> [f64; 4] {
+    let [_, r, g, b] = colour.to_be_bytes().map(|c| ((f64::from(c) / 255.0).powf(2.2) * 1e4).round() / 1e4);
+    [r, g, b, 1.0]
 }
 
 impl Glb {
@@ -44,11 +65,17 @@ impl Glb {
         push(&mut self.views, view)
     }
 
+    /// For a vertex attribute.
     fn accessor<T: bytemuck::Pod>(&mut self, values: &[T], kind: &str) -> usize {
         const ARRAY_BUFFER: u32 = 34962;
+        let (view, accessor) = (self.views.len(), self.plain_accessor(values, kind));
+        self.views[view]["target"] = json!(ARRAY_BUFFER);
+        accessor
+    }
+
+    fn plain_accessor<T: bytemuck::Pod>(&mut self, values: &[T], kind: &str) -> usize {
         const FLOAT: u32 = 5126;
         let view = self.view(bytemuck::cast_slice(values));
-        self.views[view]["target"] = json!(ARRAY_BUFFER);
         push(
             &mut self.accessors,
             json!({ "bufferView": view, "componentType": FLOAT, "count": values.len(), "type": kind }),
@@ -63,15 +90,19 @@ impl Glb {
     }
 
     pub fn material(&mut self, name: &str, paint: Paint) -> MaterialId {
-        let [_, r, g, b] =
-            paint.colour.to_be_bytes().map(|c| ((f64::from(c) / 255.0).powf(2.2) * 1e4).round() / 1e4);
         let pbr = json!({
-            "baseColorFactor": [r, g, b, 1.0],
+            "baseColorFactor": linear(paint.colour),
             "baseColorTexture": { "index": paint.texture },
             "metallicFactor": 0.0,
             "roughnessFactor": 0.85,
         });
-        self.materials.push((json!({ "name": name, "pbrMetallicRoughness": pbr }), paint));
+        self.materials.push((json!({ "name": name, "pbrMetallicRoughness": pbr }), paint.metres_per_repeat));
+        MaterialId(self.materials.len() - 1)
+    }
+
+    pub fn finish(&mut self, name: &str, Finish { colour, metallic, roughness }: Finish) -> MaterialId {
+        let pbr = json!({ "baseColorFactor": linear(colour), "metallicFactor": metallic, "roughnessFactor": roughness });
+        self.materials.push((json!({ "name": name, "pbrMetallicRoughness": pbr }), 1.0));
         MaterialId(self.materials.len() - 1)
     }
 
@@ -93,7 +124,7 @@ impl Glb {
     }
 
     fn primitive(&mut self, mesh: &MeshData, material: usize, uv_origin: Vec3) -> Value {
-        let repeat = self.materials[material].1.metres_per_repeat;
+        let repeat = self.materials[material].1;
         let (mut positions, mut normals, mut uvs) = (Vec::new(), Vec::new(), Vec::<Vec2>::new());
         for (index, triangle) in mesh.triangles.iter().enumerate() {
             let [a, b, c] = mesh.corners(index);
@@ -131,7 +162,7 @@ impl Glb {
     }
 
     pub fn into_bytes(self) -> Vec<u8> {
-        let document = json!({
+        let mut document = json!({
             "asset": { "version": "2.0", "generator": "Rigyard make_assets", "copyright": "MIT OR Apache-2.0" },
             "scene": 0,
             "scenes": [{ "nodes": self.roots }],
@@ -140,10 +171,16 @@ impl Glb {
             "materials": self.materials.into_iter().map(|(material, _)| material).collect::<Vec<_>>(),
             "textures": (0..self.images.len()).map(|image| json!({ "source": image })).collect::<Vec<_>>(),
             "images": self.images,
+            "skins": self.skins,
+            "animations": self.animations,
             "accessors": self.accessors,
             "bufferViews": self.views,
             "buffers": [{ "byteLength": self.binary.len() }],
         });
+        // glTF forbids empty lists.
+        if let Some(fields) = document.as_object_mut() {
+            fields.retain(|_, value| value.as_array().is_none_or(|list| !list.is_empty()));
+        }
         let mut text = document.to_string().into_bytes();
         text.resize(text.len().next_multiple_of(4), b' ');
         let word = |number: usize| (number as u32).to_le_bytes();

@@ -1,5 +1,6 @@
 //! Makes the models in `assets/` again: `cargo run --example make_assets [FOLDER]`.
 
+mod arm;
 mod glb;
 mod textures;
 mod yard;
@@ -13,7 +14,9 @@ use rigyard::geometry::primitives;
 fn main() -> std::io::Result<()> {
     let folder = std::env::args_os().nth(1).map_or_else(|| PathBuf::from("assets"), PathBuf::from);
     std::fs::create_dir_all(&folder)?;
-    for (name, model) in [("yard.glb", yard::build()), ("crate.glb", wooden_crate())] {
+    for (name, model) in
+        [("yard.glb", yard::build()), ("crate.glb", wooden_crate()), ("arm.glb", arm::build())]
+    {
         std::fs::write(folder.join(name), model.into_bytes())?;
     }
     Ok(())

@@ -26,12 +26,18 @@ pub static EXAMPLES: &[Example] = &[
         summary: "A chain reaction through every shape, joint, zone and probe",
         text: include_str!("../../projects/colliders.ron"),
     },
+    Example {
+        title: "Limbs",
+        summary: "Three robot arms on one obstacle course: no avoidance, steering and planning",
+        text: include_str!("../../projects/limb.ron"),
+    },
 ];
 
 pub fn asset(name: &str) -> Option<&'static [u8]> {
     match name {
         "yard.glb" => Some(include_bytes!("../../assets/yard.glb")),
         "crate.glb" => Some(include_bytes!("../../assets/crate.glb")),
+        "arm.glb" => Some(include_bytes!("../../assets/arm.glb")),
         _ => None,
     }
 }
