@@ -18,7 +18,7 @@ use crate::support::*;
 /// Compression that is not read yet.
 const UNREAD: [&str; 2] = ["KHR_draco_mesh_compression", "EXT_meshopt_compression"];
 
-fn corpus() -> PathBuf {
+pub fn corpus() -> PathBuf {
     std::env::var_os("RIGYARD_CORPUS").expect("set RIGYARD_CORPUS to the folder of glTF files").into()
 }
 

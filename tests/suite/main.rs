@@ -17,6 +17,7 @@ mod joints;
 mod kinematics;
 mod problems;
 mod queries;
+mod rigs;
 mod saving;
 mod support;
 mod zones;

@@ -1,0 +1,11 @@
+//! Skins, clips, and limbs in the world.
+
+mod bodies;
+mod clips;
+mod corpus;
+mod course;
+mod fixtures;
+mod limbs;
+mod obstacles;
+mod setup;
+mod skins;
