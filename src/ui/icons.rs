@@ -55,11 +55,14 @@ pub fn of_action(action: Action) -> Icon {
 
 pub fn of_part(kind: PartKind) -> Icon {
     match kind {
-        PartKind::Body => ICON_SPORTS_BASEBALL,
+        PartKind::Body => ICON_ANIMATION,
         PartKind::Collider => ICON_CHECK_BOX_OUTLINE_BLANK,
         PartKind::Joint => ICON_LINK,
         PartKind::Zone => ICON_AIR,
         PartKind::Probe => ICON_RADAR,
+        PartKind::Animator => ICON_MOVIE,
+        PartKind::Limb => ICON_PRECISION_MANUFACTURING,
+        PartKind::Bone => ICON_PET_SUPPLIES,
         PartKind::Character => ICON_DIRECTIONS_WALK,
     }
 }

@@ -6,6 +6,7 @@ mod characters;
 mod cli;
 mod corpus;
 mod determinism;
+mod editor;
 mod events;
 mod examples;
 mod explaining;
@@ -20,4 +21,6 @@ mod queries;
 mod rigs;
 mod saving;
 mod support;
+#[cfg(feature = "gui")]
+mod window;
 mod zones;
