@@ -18,6 +18,7 @@ mod joints;
 mod kinematics;
 mod problems;
 mod queries;
+mod rigs;
 mod saving;
 mod support;
 #[cfg(feature = "gui")]
