@@ -6,8 +6,8 @@ use glam::{EulerRot, Mat4, Quat, Vec2, Vec3, vec2};
 
 use crate::geometry::{Bounds, Ray};
 
-/// The tangent of half the vertical field of view, which is 48°.
-const HALF_FOV_TANGENT: f32 = 0.445;
+/// The tangent of half the vertical field of view, which is 40°.
+const HALF_FOV_TANGENT: f32 = 0.364;
 /// In metres.
 const DISTANCE_RANGE: (f32, f32) = (0.01, 1e6);
 

@@ -79,7 +79,7 @@ impl Editor {
         let front = staging.state(body).map_or(Vec3::Z, |state| state.pose.rotation * Vec3::Z);
         let height =
             self.scene().def.character(body).map_or(1.0, |it| it.settings.shape.half_size().max_element());
-        let reach = height * 4.5;
+        let reach = height * 5.5;
         let yaw = (-front.x).atan2(-front.z);
         self.camera = Camera { yaw, pitch: -0.3, distance: reach, orthographic: false, ..self.camera };
         self.follower = Some(Follower { object, reach, tick: Tick::MAX });

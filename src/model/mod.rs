@@ -7,6 +7,7 @@ mod container;
 mod deform;
 mod meshes;
 mod nodes;
+mod normals;
 mod uri;
 
 use std::path::Path;

@@ -105,7 +105,7 @@ settings! {
         static_friction: f32 = 0.6 => FRICTION,
         /// Grip while sliding, usually no more than the static one. At 0 a slide never ends.
         dynamic_friction: f32 = 0.6 => FRICTION,
-        /// The share of an impact's speed that comes back. 0 is clay; at 1 a ball never settles.
+        /// The share of an impact's speed that comes back. 0 is clay; near 1 a ball takes long to settle.
         bounce: f32 = 0.0 => FRACTION,
         /// How this friction and the other surface's become one.
         friction_combine: Combine = Combine::Any,

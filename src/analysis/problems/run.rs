@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{Fix, Problem};
 use crate::parts::rounded;
 use crate::physics::query::Touch;
-use crate::physics::{BodyIndex, ColliderIndex, CollisionWorld, Stage, Status};
+use crate::physics::{BodyIndex, ColliderIndex, CollisionWorld, Footing, Stage, Status};
 use crate::sim::{Recording, Scene};
 
 /// Shallower overlaps, in metres, are pushed apart without a visible jump.
@@ -72,6 +72,19 @@ pub fn at_start(scene: &Scene, world: &CollisionWorld) -> Vec<Problem> {
 pub fn during_run(scene: &Scene, stage: &Stage, recording: &Recording) -> Vec<Problem> {
     let def = &stage.def;
     let mut problems = mass_ratios(scene, stage, recording);
+    for (body, _) in recording
+        .last_frame()
+        .into_iter()
+        .flat_map(|frame| &frame.characters)
+        .filter(|(_, it)| it.footing == Footing::Stuck)
+    {
+        let object = def.bodies[body.0].object;
+        let text = format!(
+            "{:?} is stuck, with no room to get out; move it, or make it smaller",
+            scene.name(object)
+        );
+        problems.push(Problem::warning([object], text));
+    }
     let states = recording.last_frame().map_or(&[][..], |frame| &frame.bodies);
     for (body, state) in def.bodies.iter().zip(states) {
         let (name, height) = (scene.name(body.object), state.pose.translation.y);

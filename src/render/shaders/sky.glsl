@@ -17,7 +17,7 @@ uniform vec4 horizon;
 uniform vec4 nadir;
 
 void main() {
-    float height = normalize(forward.xyz + upward.xyz * at.y * 0.445).y;
+    float height = normalize(forward.xyz + upward.xyz * at.y * 0.4).y;
     vec3 far = to_srgb(height > 0.0 ? zenith.rgb : nadir.rgb);
     // A little noise hides the bands of so slow a gradient.
     float noise = fract(dot(gl_FragCoord.xy, vec2(0.7548777, 0.5698403))) - 0.5;

@@ -46,7 +46,7 @@ pub fn show(ui: &Ui, cx: &Cx, screen: &Screen) -> Vec<Marker> {
 fn skeleton(ui: &Ui, cx: &Cx, bones: &[(&SceneNode, Pos2)]) -> Vec<Marker> {
     let (scene, painter) = (cx.editor.scene(), ui.painter());
     let colour = |node: &SceneNode| {
-        if cx.editor.selection().contains(&node.object.id) { cx.colours.selected } else { Color32::WHITE }
+        if cx.editor.selection().contains(&node.object.id) { cx.colours.selected } else { cx.colours.limb }
     };
     let edge = Stroke::new(1.0, Color32::from_black_alpha(130));
     let mut markers = Vec::new();

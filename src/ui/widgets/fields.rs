@@ -36,6 +36,7 @@ const RARELY_USED: &[&str] = &[
     "collider.margin",
     "material.friction_combine",
     "material.bounce_combine",
+    "material.colour",
 ];
 
 /// Shows the first of some like sections, and edits them all.

@@ -76,6 +76,10 @@ impl Number<'_> {
         });
         let spaced = if unit.is_empty() || unit == "°" { unit.to_owned() } else { format!(" {unit}") };
         let response = ui.add(if self.shows_unit && !mixed { field.suffix(spaced) } else { field });
+        // egui selects as much as the short form is long, which would leave the last digits standing.
+        if response.clicked() && !editing {
+            super::focus_all(ui.ctx(), response.id);
+        }
         let change = set.filter(|&new| new != value || mixed).map(|new| match response.dragged() {
             true => Change::Dragged(new.clamp(min, max)),
             false => Change::Set(new),

@@ -91,3 +91,17 @@ fn a_move_is_traced_only_while_it_is_inspected() {
     settle(&mut editor);
     assert!(editor.run().unwrap().trace.is_none());
 }
+
+#[test]
+fn a_character_with_no_room_is_a_problem() {
+    let (mut editor, hero) = hero();
+    let lid = rigyard::project::Object {
+        transform: Transform::at(Vec3::Y * 11.2),
+        parts: vec![collider(cube(20.0))],
+        ..rigyard::project::Object::new(editor.scene().project.next_id(), "Lid")
+    };
+    editor.apply(Edit::Add(vec![lid]));
+    settle(&mut editor);
+    let problem = &editor.run().unwrap().problems[0];
+    assert!(problem.objects == [hero] && problem.text.contains("stuck"), "{problem:?}");
+}

@@ -62,7 +62,8 @@ fn each_limit_handle_goes_where_it_is_dragged_and_the_solver_stops_there() {
         settle(&mut editor);
         let all = |editor: &Editor| handles(&editor.staging(), editor.scene().node(id).unwrap());
         assert_eq!(all(&editor).len(), if name == "Bone 1" { 3 } else { 2 });
-        for (index, handle) in all(&editor).into_iter().enumerate() {
+        for index in 0..all(&editor).len() {
+            let handle = all(&editor).remove(index);
             let (Track::Plane(axis), centre) = (handle.track, place_of(&editor, id)) else {
                 panic!("not a dial")
             };

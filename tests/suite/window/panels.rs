@@ -17,6 +17,7 @@ fn radius(window: &Window, name: &str) -> f32 {
 fn a_field_takes_a_comma_and_refuses_a_negative_size_by_name() {
     let mut window = Window::playground();
     window.click("Rubber ball");
+    window.set("Collider shape radius", "0.123456");
     window.set("Collider shape radius", "0,5");
     assert_eq!(radius(&window, "Rubber ball"), 0.5);
     window.set("Collider shape radius", "-2");
