@@ -42,6 +42,15 @@ fn format_1_still_means_what_it_meant() {
     assert_close(Vec3::from_slice(&distances), vec3(1.0, 0.75, 0.8), 0.002);
 }
 
+#[test]
+fn the_rigs_of_format_1_still_move_as_they_moved() {
+    let mut run = Run::of(open(&repository("tests/formats/format-1.ron")));
+    assert_eq!(run.scene.def.limbs.len(), 4);
+    // Half a second in and two more played: half a second back from the end.
+    assert_close(run.joint(50, "Bead"), vec3(1.5, 0.0, -10.0), 1e-4);
+    assert_close(run.joint(150, "Claw"), vec3(1.0, 4.0, -13.5), 0.002);
+}
+
 /// A file leaves out what is at its default, so a changed default would change every old project.
 #[test]
 fn the_defaults_of_format_1_have_not_moved() {

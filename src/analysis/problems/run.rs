@@ -39,6 +39,7 @@ pub fn at_start(scene: &Scene, world: &CollisionWorld) -> Vec<Problem> {
             // Of two dynamic bodies, the later is the one to move.
             let counted = def.is_dynamic(other) && other >= body;
             if counted
+                || body.zip(other).is_some_and(|(body, other)| def.are_kin(body, other))
                 || !def.layers_meet(first.layer, second.layer)
                 || def.joint_parting(body, other).is_some()
             {
