@@ -29,6 +29,10 @@ pub struct Spot {
 impl Editor {
     /// The nearest thing along a ray. Triggers are passed through: their markers select them.
     pub fn pick(&self, ray: Ray) -> Option<Picked> {
+        self.pick_among(ray, |_| true)
+    }
+
+    pub(super) fn pick_among(&self, ray: Ray, wanted: impl Fn(&SceneNode) -> bool) -> Option<Picked> {
         let staging = self.staging();
         let cut = self.view().section.map(|section| section.hidden_side(self.camera().forward()));
         let is_cut = |distance| cut.is_some_and(|(normal, offset)| ray.at(distance).dot(normal) > offset);
@@ -37,7 +41,7 @@ impl Editor {
         let rank = |hit: &RayHit, node: &SceneNode| {
             (self.view().shows(Overlay::XRay) && node.body.is_none() && node.figure.is_some(), hit.distance)
         };
-        for node in staging.scene.nodes.iter().filter(|node| node.visible) {
+        for node in staging.scene.nodes.iter().filter(|node| node.visible && wanted(node)) {
             let in_line = |bounds: Bounds| {
                 parry3d::bounding_volume::Aabb::from(bounds.grown(1e-3))
                     .intersects_local_ray(&ray.into(), f32::MAX)
@@ -79,10 +83,13 @@ impl Editor {
         Spot { point, normal: Vec3::Y, on: None }
     }
 
-    /// What a click on an object selects: the body that carries it, and on a second click the object.
+    /// What a click on an object selects: its body or its skinned model, and on a second click the object.
     pub fn selected_by_click(&self, object: ObjectId) -> ObjectId {
         let scene = self.scene();
-        let body = scene.node(object).and_then(|node| node.body).map(|body| scene.def.bodies[body.0].object);
+        let node = scene.node(object);
+        let model =
+            node.filter(|node| !node.skin.is_empty()).and_then(|node| Some(node.origin.as_ref()?.instance));
+        let body = node.and_then(|node| node.body).map(|body| scene.def.bodies[body.0].object).or(model);
         body.filter(|body| self.selection() != [*body] && self.selection() != [object]).unwrap_or(object)
     }
 
@@ -111,12 +118,18 @@ impl Editor {
 pub fn needs_marker(staging: &Staging, node: &SceneNode) -> bool {
     let is_group = staging.scene.subtree(node.object.id).len() > 1 || node.origin.is_some();
     node.figure.is_none()
+        && !super::limbs::is_bone(node)
         && staging.colliders(node).iter().all(|collider| collider.trigger)
-        && !(is_group && node.object.parts.iter().all(|part| part.body().is_some()))
+        && !(is_group
+            && node.object.parts.iter().all(|part| part.body().is_some() || part.animator().is_some()))
 }
 
 fn hit_figure(staging: &Staging, node: &SceneNode, ray: Ray, is_cut: impl Fn(f32) -> bool) -> Option<RayHit> {
     let figure = node.figure.as_ref()?;
+    if let Some(surfaces) = staging.posed_surfaces(node) {
+        let hits = surfaces.iter().flat_map(|surface| surface.mesh.all_hits(ray));
+        return hits.filter(|hit| !is_cut(hit.distance)).min_by(|a, b| a.distance.total_cmp(&b.distance));
+    }
     let object_from_world = staging.world_from_object(node).inverse();
     let two_sided = figure.surfaces.iter().any(|surface| surface.appearance.double_sided);
     let local = Some(ray.transformed(&object_from_world)).filter(|ray| ray.direction.is_finite())?;
