@@ -4,6 +4,7 @@ mod bounds;
 mod clip;
 pub mod fit;
 mod mesh;
+pub mod nets;
 mod placement;
 pub mod primitives;
 mod ray;

@@ -2,7 +2,7 @@ use glam::Vec3;
 
 use super::field::section;
 use super::{Colour, Round, Shape};
-use crate::geometry::{MeshData, primitives};
+use crate::geometry::{MeshData, nets, primitives};
 
 settings! {
     pub struct Block {
@@ -24,6 +24,40 @@ settings! {
         thickness: f32 = 0.2 => SIZE,
         /// Faces from floor to top. Too few and things catch on the corners; each costs triangles.
         segments: u32 = 10 => SEGMENTS,
+    }
+
+    pub struct SheetNet {
+        /// From side to side.
+        width: f32 = 2.0 => SIZE,
+        /// From top to bottom.
+        height: f32 = 2.0 => SIZE,
+        /// Points across. Too few and it folds like card; each costs time.
+        columns: u32 = 25 => ROW_POINTS,
+        /// Points down. Too few and it folds like card; each costs time.
+        rows: u32 = 25 => ROW_POINTS,
+    }
+
+    pub struct RopeNet {
+        /// From end to end.
+        length: f32 = 2.0 => SIZE,
+        /// From its middle to its surface.
+        radius: f32 = 0.02 => SIZE,
+        /// Its straight lengths. Too few and it kinks; too many and it stretches under a load.
+        segments: u32 = 24 => ROPE_SEGMENTS,
+    }
+
+    pub struct BallNet {
+        /// From the centre to the surface.
+        radius: f32 = 0.3 => SIZE,
+        /// Faces in a quarter turn. Too few and it rolls like a die; each costs time.
+        segments: u32 = 6 => CELLS,
+    }
+
+    pub struct BlockNet {
+        /// Full width, height and depth.
+        size: Vec3 = Vec3::splat(0.6) => SIZE,
+        /// Faces along its longest side. Too few and it cannot bulge; each costs time.
+        segments: u32 = 6 => CELLS,
     }
 
     /// A piece of level made from a few numbers.
@@ -55,6 +89,14 @@ choice! {
         Cylinder(Round),
         /// A quarter of a hollow sphere, open toward +Z.
         QuarterDome(Dome),
+        /// An upright grid, to be made soft.
+        Sheet(SheetNet),
+        /// A cord along X, to be made soft.
+        Rope(RopeNet),
+        /// An evenly divided sphere, to be made soft.
+        Ball(BallNet),
+        /// An evenly divided box, to be made soft.
+        Block(BlockNet),
     }
 }
 
@@ -68,6 +110,29 @@ impl Piece {
             Self::QuarterDome(Dome { radius, thickness, segments }) => {
                 primitives::quarter_dome(*radius, *thickness, *segments)
             }
+            Self::Sheet(SheetNet { width, height, columns, rows }) => {
+                nets::sheet(glam::vec2(*width, *height), glam::uvec2(*columns, *rows))
+            }
+            Self::Rope(RopeNet { length, radius, segments }) => {
+                let mut mesh = MeshData::default();
+                nets::tube(&mut mesh, &nets::line(*length, *segments), *radius);
+                mesh
+            }
+            Self::Ball(BallNet { radius, segments }) => nets::ball(*radius, *segments),
+            Self::Block(BlockNet { size, segments }) => nets::block(*size, *segments),
+        }
+    }
+
+    /// The size of a piece that is made to be soft. An axis that it has no extent along gets its length.
+    pub fn net_size(&self) -> Option<Vec3> {
+        match self {
+            Self::Sheet(SheetNet { width, height, .. }) => {
+                Some(Vec3::new(*width, *height, width.max(*height)))
+            }
+            Self::Rope(RopeNet { length, .. }) => Some(Vec3::splat(*length)),
+            Self::Ball(BallNet { radius, .. }) => Some(Vec3::splat(radius * 2.0)),
+            Self::Block(BlockNet { size, .. }) => Some(*size),
+            _ => None,
         }
     }
 
@@ -75,10 +140,10 @@ impl Piece {
     /// and has an inside.
     pub fn convex(&self) -> Option<Shape> {
         match self {
-            Self::Box(Block { size }) => Some(Shape::cuboid(*size)),
+            Self::Box(Block { size }) | Self::Block(BlockNet { size, .. }) => Some(Shape::cuboid(*size)),
             Self::Ramp(_) => Some(Shape::Hull(super::Hull { points: self.mesh().welded().positions.into() })),
             Self::Cylinder(round) => Some(Shape::Cylinder(round.clone())),
-            Self::Stairs(_) | Self::QuarterDome(_) => None,
+            Self::Stairs(_) | Self::QuarterDome(_) | Self::Sheet(_) | Self::Rope(_) | Self::Ball(_) => None,
         }
     }
 }

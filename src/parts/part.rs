@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::field::{Field, Section, Setting, Visitor};
-use super::{Animator, Body, Bone, Character, Collider, Joint, Kinematics, Limb, Probe, Zone};
+use super::{Animator, Body, Bone, Character, Collider, Joint, Kinematics, Limb, Probe, SoftBody, Zone};
 
 macro_rules! parts {
     ($($variant:ident $name:literal $getter:ident,)*) => {
@@ -60,6 +60,7 @@ parts! {
     Animator "animator" animator,
     Limb "limb" limb,
     Bone "bone" bone,
+    SoftBody "soft_body" soft_body,
 }
 
 impl PartKind {
@@ -77,6 +78,10 @@ impl Part {
             Self::Joint(joint) if joint.kind.axis().is_some_and(|axis| axis.try_normalize().is_none()) => {
                 no_axis("joint.kind.axis")
             }
+            Self::SoftBody(SoftBody { edits, .. }) if !(0.0..=1e6).contains(&edits.grid) => Err((
+                "soft_body.edits.grid".to_owned(),
+                format!("is {}, but must be a number from 0 to 1000000", edits.grid),
+            )),
             Self::Joint(joint) => match joint.kind.limits() {
                 Some((name, [min, max])) if min > max => Err((
                     format!("joint.kind.{name}.min"),

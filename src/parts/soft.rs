@@ -189,7 +189,8 @@ pub enum SoftPreset {
 }
 
 impl SoftPreset {
-    pub const ALL: [Self; 6] = [Self::Silk, Self::Canvas, Self::Rope, Self::Jelly, Self::Rubber, Self::Balloon];
+    pub const ALL: [Self; 6] =
+        [Self::Silk, Self::Canvas, Self::Rope, Self::Jelly, Self::Rubber, Self::Balloon];
 
     pub fn help(self) -> &'static str {
         match self {
@@ -228,7 +229,10 @@ impl SoftPreset {
                 bend: spring(0.5),
                 bracing: spring(12.0),
                 shape_memory: spring(2.5),
-                volume: Some(Volume { firmness: two_figures((spring(60.0) / size).min(1e11)), inflation: 1.0 }),
+                volume: Some(Volume {
+                    firmness: two_figures((spring(60.0) / size).min(1e11)),
+                    inflation: 1.0,
+                }),
                 tethers: None,
                 damping,
                 ..kept.clone()
@@ -238,9 +242,13 @@ impl SoftPreset {
             Self::Silk => {
                 SoftBody { mass: kilograms(extent.area * 0.06), shear: 2.0, bend: 0.02, damping: 0.5, ..kept }
             }
-            Self::Canvas => {
-                SoftBody { mass: kilograms(extent.area * 0.5), shear: 500.0, bend: 30.0, damping: 2.0, ..kept }
-            }
+            Self::Canvas => SoftBody {
+                mass: kilograms(extent.area * 0.5),
+                shear: 500.0,
+                bend: 30.0,
+                damping: 2.0,
+                ..kept
+            },
             Self::Rope => SoftBody {
                 mass: kilograms((extent.area * 4.0).max(extent.length * 0.1)),
                 stretch: 1e6,

@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 
+use super::soft::SoftDef;
 use super::{BoneRef, LimbDef, RigsDef};
 use crate::geometry::{Pose, Solid};
 use crate::parts::{
@@ -45,6 +46,7 @@ pub struct WorldDef {
     pub rigs: RigsDef,
     /// Those that work.
     pub limbs: Vec<LimbDef>,
+    pub soft_bodies: Vec<SoftDef>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -132,12 +134,20 @@ impl WorldDef {
 
     /// Whether anything changes from tick to tick.
     pub fn moves(&self) -> bool {
-        !(self.bodies.is_empty() && self.rigs.animators.is_empty() && self.limbs.is_empty())
+        !(self.bodies.is_empty()
+            && self.rigs.animators.is_empty()
+            && self.limbs.is_empty()
+            && self.soft_bodies.is_empty())
     }
 
     /// The place among the limbs, here and in a frame, of the one on this object.
     pub fn limb_of(&self, object: ObjectId) -> Option<usize> {
         self.limbs.iter().position(|limb| limb.object == object)
+    }
+
+    /// The place among the soft bodies, here and in a frame, of this object.
+    pub fn soft_of(&self, object: ObjectId) -> Option<usize> {
+        self.soft_bodies.iter().position(|soft| soft.object == object)
     }
 
     pub fn layers_meet(&self, a: u8, b: u8) -> bool {

@@ -6,6 +6,7 @@ use glam::{Affine3A, Vec3};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::limb::LimbReport;
+use super::soft::SoftState;
 use super::{BodyIndex, BoneRef, CharacterState, ColliderIndex, Event, Reading, RigPose};
 use crate::geometry::Pose;
 use crate::parts::Tick;
@@ -68,6 +69,8 @@ pub struct Frame {
     pub rigs: RigPose,
     /// In the order of the definition's limbs. At tick 0 they are still as the clips have them.
     pub limbs: Vec<LimbReport>,
+    /// In the order of the definition's soft bodies. Their points are not kept.
+    pub soft_bodies: Vec<SoftState>,
 }
 
 impl Frame {
@@ -88,7 +91,8 @@ impl Frame {
     pub fn footprint(&self) -> usize {
         let limb =
             |limb: &LimbReport| size_of_val(limb) + size_of_val(&*limb.links) + size_of_val(&*limb.path);
-        let states = size_of_val(&*self.bodies) + size_of_val(&*self.characters);
+        let states =
+            size_of_val(&*self.bodies) + size_of_val(&*self.characters) + size_of_val(&*self.soft_bodies);
         size_of::<Self>() + states + self.rigs.footprint() + self.limbs.iter().map(limb).sum::<usize>()
     }
 
@@ -111,6 +115,9 @@ impl Frame {
         for limb in &self.limbs {
             words(&limb.target.to_array().map(f32::to_bits));
             words(&[limb.status as u32]);
+        }
+        for soft in &self.soft_bodies {
+            words(&[soft.hash as u32, (soft.hash >> 32) as u32, soft.status as u32]);
         }
         for probe in &self.probes {
             words(&[probe.hit.map_or(0, |hit| hit.distance.to_bits()), probe.found.len() as u32]);

@@ -10,6 +10,7 @@ pub mod query;
 mod rig;
 pub mod rigid;
 mod route;
+pub mod soft;
 mod stage;
 mod triggers;
 mod world;

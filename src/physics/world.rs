@@ -4,9 +4,12 @@ use std::sync::Arc;
 
 use super::character::{Crowd, Influences, MoveTrace};
 use super::events::Pairs;
+use super::limb::LimbReport;
 use super::rigid::Rigid;
+use super::soft::{self, SoftShape, Softs};
 use super::{
-    BodyIndex, CollisionWorld, Contact, EventKind, Frame, RigPose, Rigs, Stage, probes, triggers, zones,
+    BodyIndex, BodyState, CollisionWorld, Contact, EventKind, Frame, RigPose, Rigs, Stage, probes, triggers,
+    zones,
 };
 use crate::parts::{Input, Take, Tick};
 
@@ -17,6 +20,7 @@ pub struct World {
     rigid: Rigid,
     crowd: Crowd,
     rigs: Rigs,
+    softs: Softs,
     touching: Pairs,
     /// Pairs of a trigger's object and what is in it.
     inside: Pairs,
@@ -38,12 +42,14 @@ impl World {
             events: Vec::new(),
             rigs: RigPose::default(),
             limbs: Vec::new(),
+            soft_bodies: Vec::new(),
         };
         let mut world = Self {
             stage,
             rigid,
             crowd,
             rigs,
+            softs: Softs::default(),
             touching: Pairs::default(),
             inside: Pairs::default(),
             frame: Arc::new(frame),
@@ -64,6 +70,11 @@ impl World {
         &self.rigs
     }
 
+    /// The points of each soft body that can be simulated.
+    pub fn soft_shapes(&self) -> Vec<SoftShape> {
+        self.softs.shapes(&self.stage.def)
+    }
+
     pub fn tick(&self) -> Tick {
         self.frame.tick
     }
@@ -81,7 +92,10 @@ impl World {
 
     /// Roughly what a clone takes, in bytes.
     pub fn footprint(&self) -> usize {
-        self.rigid.footprint() + self.crowd.footprint() + self.rigs.footprint()
+        self.rigid.footprint()
+            + self.crowd.footprint()
+            + self.rigs.footprint()
+            + self.softs.footprint(&self.stage.def)
     }
 
     pub fn step(&mut self, takes: &[Take]) {
@@ -98,6 +112,7 @@ impl World {
             if let Input::Grab(grab) = &take.input {
                 self.rigs.grab(&self.stage.def, take.object, grab.targets[age]);
             }
+            self.softs.apply(&self.stage.def, take.object, &take.input, age);
             let Some(body) = self.stage.body_of(take.object) else { continue };
             self.apply(body, &take.input, age, &mut teleported);
         }
@@ -110,7 +125,9 @@ impl World {
         if !self.frame.characters.is_empty() {
             self.drive_bones(&teleported);
         }
+        self.rigid.load(self.softs.loads());
         self.rigid.step(&self.stage, &forces, &pushes);
+        self.rigid.unload(self.softs.loads());
         self.observe(tick + 1, &teleported);
         trace
     }
@@ -149,12 +166,35 @@ impl World {
         }
     }
 
-    /// Reads the solvers' state into a new frame: bodies, then bones and limbs, then events, then probes.
+    /// Steps the soft bodies among all that has moved, and lets them push the dynamic bodies back.
+    fn step_softs(
+        &mut self,
+        bodies: &mut Arc<[BodyState]>,
+        rigs: &RigPose,
+        limbs: &[LimbReport],
+        teleported: &[BodyIndex],
+    ) {
+        let now = CollisionWorld::new(self.stage.clone(), bodies.clone());
+        let (before, yielding) = (&self.frame, &self.rigid.yielding(&self.stage));
+        for reaction in
+            self.softs.step(&soft::Surroundings { before, now: &now, rigs, limbs, teleported, yielding })
+        {
+            self.rigid.react(&reaction, &mut Arc::make_mut(bodies)[reaction.body.0]);
+        }
+    }
+
+    /// Reads the solvers' state into a new frame: bodies, bones and limbs, soft bodies, events, probes.
     fn observe(&mut self, tick: Tick, teleported: &[BodyIndex]) {
         let (mut bodies, touching) = self.rigid.read(&self.stage);
         let touching = touching.with(self.crowd.pairs(&self.stage.def));
         let characters = self.crowd.read(Arc::make_mut(&mut bodies));
         let (rigs, limbs) = self.rigs.finish(&self.stage, tick, &mut bodies);
+        if tick == 0 {
+            self.softs = Softs::new(&self.stage.def, &bodies, &rigs);
+        } else if !self.softs.is_empty() {
+            self.step_softs(&mut bodies, &rigs, &limbs, teleported);
+        }
+        let soft_bodies = self.softs.states(&self.stage.def);
         let now = CollisionWorld::new(self.stage.clone(), bodies.clone());
         let before = if tick == 0 { &bodies } else { &self.frame.bodies };
         let inside = triggers::occupants(&now, before, teleported, &self.inside);
@@ -167,6 +207,6 @@ impl World {
         );
         self.inside.advance(inside, tick, [EventKind::TriggerEnter, EventKind::TriggerExit], &mut events);
         let probes = self.stage.def.probes.iter().map(|probe| probes::read(&now, probe, None)).collect();
-        self.frame = Arc::new(Frame { tick, bodies, characters, probes, events, rigs, limbs });
+        self.frame = Arc::new(Frame { tick, bodies, characters, probes, events, rigs, limbs, soft_bodies });
     }
 }

@@ -8,7 +8,7 @@ use crate::geometry::Bounds;
 use crate::parts::{Magnet, Wind, Zone};
 
 /// In kg/m³.
-const AIR_DENSITY: f32 = 1.2;
+pub(super) const AIR_DENSITY: f32 = 1.2;
 /// Against the area of a body's box: between a ball's and a flat plate's.
 const DRAG_COEFFICIENT: f32 = 0.8;
 
@@ -26,16 +26,20 @@ pub(super) fn forces(stage: &Stage, bodies: &[BodyState], inside: &Pairs) -> Vec
     inside.iter().filter_map(force).collect()
 }
 
-fn fade(distance: f32, reach: Option<f32>) -> f32 {
+pub(super) fn fade(distance: f32, reach: Option<f32>) -> f32 {
     reach.map_or(1.0, |reach| (1.0 - distance / reach).clamp(0.0, 1.0))
+}
+
+/// How far downwind of a zone's origin the air enters it.
+pub(super) fn inlet(zone: &ZoneDef, wind: &Wind) -> f32 {
+    let downwind = wind.velocity.normalize_or_zero();
+    Bounds::of(zone.extent).corners().iter().map(|corner| corner.dot(downwind)).fold(f32::MAX, f32::min)
 }
 
 fn blow(stage: &Stage, bodies: &[BodyState], body: BodyIndex, zone: &ZoneDef, wind: &Wind) -> Vec3 {
     let (state, pose) = (&bodies[body.0], stage.pose(&zone.mount, bodies));
     let downwind = wind.velocity.normalize_or_zero();
-    let inlet =
-        Bounds::of(zone.extent).corners().iter().map(|corner| corner.dot(downwind)).fold(f32::MAX, f32::min);
-    let travelled = pose.inverse_transform_point(state.pose.translation).dot(downwind) - inlet;
+    let travelled = pose.inverse_transform_point(state.pose.translation).dot(downwind) - inlet(zone, wind);
     let relative = pose.rotation * wind.velocity * fade(travelled, wind.reach) - state.velocity;
 
     let size = stage.bodies[body.0].bounds.size();

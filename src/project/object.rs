@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{SourceId, is_default};
 use crate::parts::{
-    Blockout, Body, Bone, Character, Collider, Limb, ObjectId, Painted, Part, PartRef, Transform,
+    Blockout, Body, Bone, Character, Collider, Limb, ObjectId, Painted, Part, PartRef, SoftBody, Transform,
 };
 
 /// The names from a glTF scene's root down to a node, joined by `/`.
@@ -74,6 +74,10 @@ impl Object {
 
     pub fn bone(&self) -> Option<&Bone> {
         self.parts.iter().find_map(Part::bone)
+    }
+
+    pub fn soft_body(&self) -> Option<&SoftBody> {
+        self.parts.iter().find_map(Part::soft_body)
     }
 
     pub fn colliders(&self) -> impl Iterator<Item = &Collider> {

@@ -186,6 +186,14 @@ impl Checker<'_> {
             if part.character().is_some() && parts.iter().any(|other| other.body().is_some()) {
                 return fault("character", "moves by itself, so its object cannot also have a body");
             }
+            if part.soft_body().is_some()
+                && parts.iter().any(|it| it.body().is_some() || it.character().is_some())
+            {
+                return fault(
+                    "soft_body",
+                    "moves by itself, so its object cannot also be a body or a character",
+                );
+            }
             self.section(part)?;
             part.check_whole()?;
         }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use glam::{Quat, Vec3};
 
-use super::{Models, SceneNode, limbs, rigs};
+use super::{Models, SceneNode, limbs, rigs, softs};
 use crate::geometry::{Bounds, Pose, Solid, affine, split_affine};
 use crate::parts::{Body, Character, Collider, Joint, Kinematics, ObjectId, Part, Shape};
 use crate::physics::{
@@ -40,8 +40,7 @@ pub fn world(
         let node = &nodes[at];
         let inherited = node.parent.and_then(|parent| nodes[parent].body);
         let first = def.colliders.len();
-        let in_reach = node.world_from_object.to_cols_array().iter().all(|x| x.abs() < MAX_REACH);
-        if in_reach && (plan.is_embodied(at) || !node.object.parts.is_empty()) {
+        if is_in_reach(node) && (plan.is_embodied(at) || !node.object.parts.is_empty()) {
             nodes[at].body = match node.object.character() {
                 Some(character) => Some(add_character(&mut def, project, node, character)),
                 None => add_body(&mut def, node, inherited, plan.is_embodied(at)),
@@ -54,6 +53,7 @@ pub fn world(
     }
     plan.define(&mut def, nodes);
     def.limbs = limbs.into_iter().map(|limb| limb.define(project, nodes, index)).collect();
+    def.soft_bodies = softs::define(project, &def, nodes, index);
     for node in nodes.iter() {
         for (nth, joint) in node.object.parts.iter().filter_map(Part::joint).enumerate() {
             let other = joint.to.map(|id| index.get(&id).map(|&at| &nodes[at]));
@@ -64,6 +64,10 @@ pub fn world(
         }
     }
     def
+}
+
+pub(super) fn is_in_reach(node: &SceneNode) -> bool {
+    node.world_from_object.to_cols_array().iter().all(|x| x.abs() < MAX_REACH)
 }
 
 fn mount_of(node: &SceneNode) -> Mount {
@@ -118,7 +122,8 @@ fn add_parts(def: &mut WorldDef, project: &Project, node: &SceneNode) {
     let object = &node.object;
     let zone = object.parts.iter().find_map(Part::zone);
     let first = def.colliders.len();
-    for (nth, collider) in object.colliders().enumerate() {
+    // A soft body collides by its points. Its colliders would stay behind, unseen.
+    for (nth, collider) in object.colliders().enumerate().filter(|_| object.soft_body().is_none()) {
         let (pose, stretch) = split_affine(&(node.world_from_object * collider.object_from_shape()));
         def.colliders.extend(solids(node, collider, stretch).into_iter().map(|solid| ColliderDef {
             object: object.id,

@@ -9,6 +9,7 @@ mod rigs;
 mod scene;
 pub mod signals;
 mod skins;
+mod softs;
 mod timeline;
 mod tree;
 

@@ -2,6 +2,7 @@
 
 use crate::parts::ObjectId;
 use crate::physics::limb::{LimbReport, LinkReport};
+use crate::physics::soft::SoftState;
 use crate::physics::{BodyIndex, BodyState, CharacterState, Frame, Reading, WorldDef};
 
 #[derive(Debug)]
@@ -26,6 +27,8 @@ enum Sampler {
     Limb(fn(&LimbReport) -> f32),
     /// One joint of a limb, counted from 0 at its root.
     Link(usize, fn(&LinkReport) -> f32),
+    /// An open one has no volume, and only a watched point has a velocity.
+    Soft(fn(&SoftState) -> Option<f32>),
 }
 
 /// What a signal is measured on.
@@ -36,6 +39,8 @@ pub enum Subject {
     Character(BodyIndex),
     /// By its place among the definition's limbs.
     Limb(usize),
+    /// By its place among the definition's soft bodies.
+    Soft(usize),
 }
 
 const fn body(
@@ -67,6 +72,16 @@ const fn character(
 
 const fn limb(key: &'static str, plot: &'static str, sample: fn(&LimbReport) -> f32) -> Signal {
     Signal { key, plot, component: None, unit: "m", sampler: Sampler::Limb(sample) }
+}
+
+const fn soft(
+    key: &'static str,
+    plot: &'static str,
+    component: Option<&'static str>,
+    unit: &'static str,
+    sample: fn(&SoftState) -> Option<f32>,
+) -> Signal {
+    Signal { key, plot, component, unit, sampler: Sampler::Soft(sample) }
 }
 
 /// The joints of a limb that have signals, from its root.
@@ -125,6 +140,15 @@ pub static SIGNALS: &[Signal] = &[
     joint_speed("joint_6_speed", 5),
     joint_speed("joint_7_speed", 6),
     joint_speed("joint_8_speed", 7),
+    soft("mean_strain", "Strain", Some("mean"), "%", |soft| Some(soft.mean_strain * 100.0)),
+    soft("greatest_strain", "Strain", Some("greatest"), "%", |soft| Some(soft.greatest_strain * 100.0)),
+    soft("volume", "Volume", None, "m³", |soft| soft.volume),
+    soft("energy", "Energy", None, "J", |soft| Some(soft.energy)),
+    soft("soft_contacts", "Points in contact", None, "", |soft| Some(soft.contacts as f32)),
+    soft("tears", "Tears", None, "", |soft| Some(soft.tears as f32)),
+    soft("point_vx", "Point velocity", Some("x"), "m/s", |soft| Some(soft.watched?.x)),
+    soft("point_vy", "Point velocity", Some("y"), "m/s", |soft| Some(soft.watched?.y)),
+    soft("point_vz", "Point velocity", Some("z"), "m/s", |soft| Some(soft.watched?.z)),
 ];
 
 impl Signal {
@@ -133,6 +157,7 @@ impl Signal {
             (&self.sampler, subject),
             (Sampler::Body(_), Subject::Body(_))
                 | (Sampler::Probe(_), Subject::Probe(_))
+                | (Sampler::Soft(_), Subject::Soft(_))
                 | (Sampler::Character(_), Subject::Character(_))
                 | (Sampler::Limb(_) | Sampler::Link(..), Subject::Limb(_))
         )
@@ -145,6 +170,7 @@ impl Signal {
             (Sampler::Character(sample), Subject::Character(body) | Subject::Body(body)) => {
                 frame.character(body).and_then(sample)
             }
+            (Sampler::Soft(sample), Subject::Soft(soft)) => frame.soft_bodies.get(soft).and_then(sample),
             (Sampler::Limb(sample), Subject::Limb(limb)) => frame.limbs.get(limb).map(sample),
             (Sampler::Link(link, sample), Subject::Limb(limb)) => {
                 frame.limbs.get(limb)?.links.get(*link).map(sample)
@@ -164,5 +190,6 @@ impl Subject {
         [body.map(Self::Body), character.map(Self::Character), probe.map(Self::Probe), limb.map(Self::Limb)]
             .into_iter()
             .flatten()
+            .chain(def.soft_of(object).map(Self::Soft))
     }
 }

@@ -32,7 +32,12 @@ pub fn define(
             pose: split_affine(&node.world_from_object).0,
             fabric: Fabric::of(node.recipe(settings.clone())),
             parent: holder(node),
-            holders: settings.edits.pins.iter().map(|pins| held_by(pins.to).unwrap_or(Holder::World)).collect(),
+            holders: settings
+                .edits
+                .pins
+                .iter()
+                .map(|pins| held_by(pins.to).unwrap_or(Holder::World))
+                .collect(),
             layer: project.layers.iter().position(|layer| layer.name == settings.layer).unwrap_or(0) as u8,
             material: project.materials.iter().position(|it| it.name == settings.material).unwrap_or(0),
         })

@@ -7,6 +7,7 @@ use glam::Vec3;
 
 use super::{Recording, Scene};
 use crate::parts::{ObjectId, Take, Tick};
+use crate::physics::soft::SoftShape;
 use crate::physics::{CollisionWorld, Contact, Frame, MoveTrace, Rigs, ShapeCache, Stage, World};
 
 /// A seek steps at most this many ticks from a checkpoint, until the budget thins them out.
@@ -20,6 +21,7 @@ pub struct Moment {
     pub contacts: Vec<Contact>,
     pub world: CollisionWorld,
     pub rigs: Rigs,
+    pub soft_shapes: Vec<SoftShape>,
 }
 
 impl Moment {
@@ -78,6 +80,7 @@ impl Timeline {
             contacts: self.world.contacts(),
             world: self.world.collision_world(),
             rigs: self.world.rigs().clone(),
+            soft_shapes: self.world.soft_shapes(),
         }
     }
 

@@ -10,6 +10,7 @@ mod joints;
 mod motors;
 mod rails;
 mod rolling;
+mod soft;
 
 use std::sync::Arc;
 

@@ -11,7 +11,8 @@ impl Rigid {
     /// For each body, how it gives way. `None` unless it is dynamic and in the world.
     pub(in crate::physics) fn yielding(&self, stage: &Stage) -> Vec<Option<Yielding>> {
         let yielding = |(index, def): (usize, &crate::physics::BodyDef)| {
-            let (body, Motion::Dynamic(dynamics)) = (&self.rapier.bodies[self.handles[index]], &def.motion) else {
+            let (body, Motion::Dynamic(dynamics)) = (&self.rapier.bodies[self.handles[index]], &def.motion)
+            else {
                 return None;
             };
             let mass = body.mass_properties();

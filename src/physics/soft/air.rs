@@ -44,24 +44,27 @@ fn zones<'a>(
 ) -> impl Iterator<Item = (&'a crate::physics::ZoneDef, impl Fn(Vec3) -> bool + 'a)> {
     let (world, def) = (around.now, &around.now.stage().def);
     let bounds = body.bounds();
-    def.zones.iter().enumerate().filter(|(_, zone)| zone.zone.fills_triggers()).filter_map(move |(index, zone)| {
-        let reaches = |&&trigger: &&ColliderIndex| {
-            def.colliders[trigger.0].zone == Some(index)
-                && world.is_present(trigger)
-                && def.layers_meet(body.layer, world.layer(trigger))
-                && world.bounds(trigger).overlaps(bounds)
-        };
-        let triggers = world.stage().triggers.iter().filter(reaches);
-        let triggers: Vec<_> = triggers.map(|&trigger| (world.placed(trigger), world.bounds(trigger))).collect();
-        (!triggers.is_empty()).then_some((zone, move |place: Vec3| {
-            triggers.iter().any(|(placed, bounds)| {
-                // A mesh is hollow, so its box stands for it.
-                bounds.overlaps(Bounds::of([place]))
-                    && (placed.shape.as_trimesh().is_some()
-                        || placed.shape.distance_to_point(&placed.pose, place, true) <= placed.margin)
-            })
-        }))
-    })
+    def.zones.iter().enumerate().filter(|(_, zone)| zone.zone.fills_triggers()).filter_map(
+        move |(index, zone)| {
+            let reaches = |&&trigger: &&ColliderIndex| {
+                def.colliders[trigger.0].zone == Some(index)
+                    && world.is_present(trigger)
+                    && def.layers_meet(body.layer, world.layer(trigger))
+                    && world.bounds(trigger).overlaps(bounds)
+            };
+            let triggers = world.stage().triggers.iter().filter(reaches);
+            let triggers: Vec<_> =
+                triggers.map(|&trigger| (world.placed(trigger), world.bounds(trigger))).collect();
+            (!triggers.is_empty()).then_some((zone, move |place: Vec3| {
+                triggers.iter().any(|(placed, bounds)| {
+                    // A mesh is hollow, so its box stands for it.
+                    bounds.overlaps(Bounds::of([place]))
+                        && (placed.shape.as_trimesh().is_some()
+                            || placed.shape.distance_to_point(&placed.pose, place, true) <= placed.margin)
+                })
+            }))
+        },
+    )
 }
 
 /// Lets magnets pull on a body for one tick.
@@ -75,7 +78,8 @@ pub fn attract(body: &mut Body, around: &Surroundings) {
             if holds(body.origin + position) {
                 let (toward, distance) = (centre - body.origin - position).normalize_and_length();
                 let pull = if distance > 0.0 { toward * magnet.strength } else { Vec3::ZERO };
-                *velocity += pull * fade(distance, magnet.reach) * dt - *velocity * (magnet.damping * dt).min(1.0);
+                *velocity +=
+                    pull * fade(distance, magnet.reach) * dt - *velocity * (magnet.damping * dt).min(1.0);
             }
         }
     }
@@ -141,7 +145,12 @@ pub fn draughts(body: &Body, around: &Surroundings, radius: f32, closed: bool, s
         let (across, along) = (rate * FACE_DRAG * area, rate * (SKIN_DRAG * area + FACE_DRAG * cord));
         let whole = 1.0 + across + along;
         let normal = face.normalize_or_zero();
-        Draught { wind: (winds[point] * seconds).into(), normal, across: across / whole, along: along / whole }
+        Draught {
+            wind: (winds[point] * seconds).into(),
+            normal,
+            across: across / whole,
+            along: along / whole,
+        }
     };
     areas.into_iter().enumerate().map(draught).collect()
 }

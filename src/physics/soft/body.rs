@@ -42,15 +42,25 @@ impl Body {
         // A clip may start away from the rest pose, and a cape has to start with it.
         let carrier = def.holders.first().filter(|_| def.holders.len() == 1).unwrap_or(&def.parent);
         let motion = carrier.motion(bodies, rigs);
-        let pose = if motion == Affine3A::IDENTITY { def.pose } else { split_affine(&(motion * affine(&def.pose))).0 };
+        let pose = if motion == Affine3A::IDENTITY {
+            def.pose
+        } else {
+            split_affine(&(motion * affine(&def.pose))).0
+        };
         let mut positions: Vec<_> = woven.start.iter().map(|&point| pose.rotation * point).collect();
-        for (point, position) in positions.iter_mut().enumerate().filter(|(it, _)| plan.net.points[*it].pin.is_some()) {
+        for (point, position) in
+            positions.iter_mut().enumerate().filter(|(it, _)| plan.net.points[*it].pin.is_some())
+        {
             *position = pin_place(def, woven, point as u32, pose.translation, bodies, rigs);
         }
         let mut body = Self {
             index,
             origin: pose.translation,
-            velocities: plan.give.iter().map(|&give| def.settings().velocity * f32::from(give > 0.0)).collect(),
+            velocities: plan
+                .give
+                .iter()
+                .map(|&give| def.settings().velocity * f32::from(give > 0.0))
+                .collect(),
             positions: Arc::new(positions),
             fits: vec![pose.rotation; plan.pieces.len()],
             plan,
@@ -73,7 +83,13 @@ impl Body {
 
     /// By mass.
     fn mean(&self, values: &[Vec3]) -> Vec3 {
-        let weighed = self.plan.net.points.iter().zip(values).map(|(point, value)| (*value * point.mass).extend(point.mass));
+        let weighed = self
+            .plan
+            .net
+            .points
+            .iter()
+            .zip(values)
+            .map(|(point, value)| (*value * point.mass).extend(point.mass));
         let sum: glam::DVec4 = weighed.map(|it| it.as_dvec4()).sum();
         (sum.truncate() / sum.w).as_vec3()
     }
@@ -90,7 +106,9 @@ impl Body {
     pub fn apply(&mut self, world: &WorldDef, input: &Input, age: usize) {
         match input {
             _ if self.status == Status::Frozen => {}
-            Input::Grab(Grab { point, targets }) => self.grab = self.plan.net.nearest(*point).zip(Some(targets[age])),
+            Input::Grab(Grab { point, targets }) => {
+                self.grab = self.plan.net.nearest(*point).zip(Some(targets[age]))
+            }
             Input::Teleport(teleport) => self.origin = teleport.to - self.mean(&self.positions),
             Input::Disable => self.status = Status::Disabled,
             Input::Enable => self.status = Status::Awake,
@@ -105,7 +123,9 @@ impl Body {
     pub fn tear(&mut self, world: &WorldDef) {
         let def = &world.soft_bodies[self.index];
         let Some(tearing) = &def.settings().tearing else { return };
-        let Some((net, parents)) = tear::tear(&self.plan.net, &self.positions, tearing.strain) else { return };
+        let Some((net, parents)) = tear::tear(&self.plan.net, &self.positions, tearing.strain) else {
+            return;
+        };
         let mut fits = vec![Quat::IDENTITY; self.positions.len()];
         for (piece, &fit) in self.plan.pieces.iter().zip(&self.fits) {
             piece.iter().for_each(|&point| fits[point as usize] = fit);
@@ -135,10 +155,14 @@ impl Body {
         let centre = self.mean(&self.positions);
         let gravity = world.settings.gravity * settings.gravity_factor;
         let seconds = world.settings.dt() / settings.substeps as f32;
-        let moving = net.points.iter().zip(&self.velocities).map(|(point, it)| point.mass * it.length_squared());
+        let moving =
+            net.points.iter().zip(&self.velocities).map(|(point, it)| point.mass * it.length_squared());
         let stored = self.plan.batches.iter().map(|batch| batch.energy(&self.positions, seconds));
         let fallen = gravity.dot(self.origin - self.home + centre) * settings.mass;
-        let hash = xxh3_64_with_seed(bytemuck::cast_slice(&self.positions), xxh3_64(bytemuck::bytes_of(&self.origin)));
+        let hash = xxh3_64_with_seed(
+            bytemuck::cast_slice(&self.positions),
+            xxh3_64(bytemuck::bytes_of(&self.origin)),
+        );
         let volume = || volume_of(&net.triangles, |point| self.positions[point as usize]).abs();
         SoftState {
             centre: self.origin + centre,
@@ -167,7 +191,14 @@ impl Body {
 }
 
 /// Where a pinned point is due, from `origin`.
-pub fn pin_place(def: &SoftDef, woven: &Woven, point: u32, origin: Vec3, bodies: &[BodyState], rigs: &RigPose) -> Vec3 {
+pub fn pin_place(
+    def: &SoftDef,
+    woven: &Woven,
+    point: u32,
+    origin: Vec3,
+    bodies: &[BodyState],
+    rigs: &RigPose,
+) -> Vec3 {
     let start = def.pose.rotation * woven.start[point as usize];
     let holder = woven.net.points[point as usize].pin.map(|pin| def.holders[pin as usize]);
     let motion = holder.map_or(Affine3A::IDENTITY, |holder| holder.motion(bodies, rigs));

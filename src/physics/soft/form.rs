@@ -103,13 +103,15 @@ pub fn recall(net: &Net, piece: &[u32], rotation: &mut Quat, swarm: &mut Swarm, 
 pub fn calm(plan: &Plan, positions: &[Vec3], velocities: &mut [Vec3], share: f32) {
     for piece in &plan.pieces {
         let points = || {
-            piece.iter().map(|&at| at as usize).map(|at| {
-                (plan.net.points[at].mass, Vec3A::from(positions[at]), Vec3A::from(velocities[at]))
-            })
+            piece
+                .iter()
+                .map(|&at| at as usize)
+                .map(|at| (plan.net.points[at].mass, Vec3A::from(positions[at]), Vec3A::from(velocities[at])))
         };
-        let (mass, centre, drift) = points().fold((0.0, Vec3A::ZERO, Vec3A::ZERO), |sum, (mass, at, velocity)| {
-            (sum.0 + mass, sum.1 + at * mass, sum.2 + velocity * mass)
-        });
+        let (mass, centre, drift) = points()
+            .fold((0.0, Vec3A::ZERO, Vec3A::ZERO), |sum, (mass, at, velocity)| {
+                (sum.0 + mass, sum.1 + at * mass, sum.2 + velocity * mass)
+            });
         let (centre, drift) = (centre / mass, drift / mass);
         let (moment, spread) = points().fold((Vec3A::ZERO, Mat3A::ZERO), |sum, (mass, at, velocity)| {
             let lever = at - centre;

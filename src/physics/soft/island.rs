@@ -38,12 +38,17 @@ impl Reach {
         let bounds = body.bounds().grown(speed * stage.def.settings.dt() * 1.5 + radius + NEAR);
         let far = bounds.grown(FAR).into();
         let fixed = stage.fixed_tree.intersect_aabb(&far).map(|leaf| ColliderIndex(leaf as usize));
-        let moving = carried.iter().filter(|(_, swept)| swept.overlaps(bounds)).map(|&(collider, _)| collider);
+        let moving =
+            carried.iter().filter(|(_, swept)| swept.overlaps(bounds)).map(|&(collider, _)| collider);
         let meets = |&collider: &ColliderIndex| {
-            !stage.def.colliders[collider.0].trigger && stage.def.layers_meet(body.layer, world.layer(collider))
+            !stage.def.colliders[collider.0].trigger
+                && stage.def.layers_meet(body.layer, world.layer(collider))
         };
         let colliders: Vec<_> = moving.chain(fixed).filter(meets).collect();
-        let holders = def.holders.iter().filter_map(|it| if let Holder::Body { body, .. } = *it { Some(body) } else { None });
+        let holders = def
+            .holders
+            .iter()
+            .filter_map(|it| if let Holder::Body { body, .. } = *it { Some(body) } else { None });
         let touched = colliders.iter().filter_map(|collider| stage.def.colliders[collider.0].mount.body);
         let dynamic = touched.chain(holders).filter(|&body| stage.def.is_dynamic(Some(body))).collect();
         Self { bounds, colliders, dynamic }
@@ -100,7 +105,8 @@ pub fn step(bodies: &mut [&mut Body], around: &Surroundings, shared: Shared) -> 
         collide(world, a, b).then(|| one.paired(other, world.settings.combine_priority))
     };
     let members = bodies.iter().zip(&plans);
-    let members = members.map(|(a, plan)| Member { plan, meets: bodies.iter().map(|b| grip(a, b)).collect() });
+    let members =
+        members.map(|(a, plan)| Member { plan, meets: bodies.iter().map(|b| grip(a, b)).collect() });
     let mut pairs = Pairs::gather(&members.collect::<Vec<_>>(), &swarms, substeps);
 
     let mut movers = island.movers;
@@ -136,7 +142,8 @@ impl Island<'_> {
         }
         let around = self.around;
         let (from, to) = (&around.start_of(body)[body.0].pose, &around.now.bodies()[body.0].pose);
-        let mover = Mover::between(from, to, around.now.stage().centre_of_mass(body), self.origin, self.substeps);
+        let mover =
+            Mover::between(from, to, around.now.stage().centre_of_mass(body), self.origin, self.substeps);
         let load = self.shared.loads.iter().find(|load| load.body == body);
         self.movers.push(match around.yielding[body.0] {
             Some(yielding) => mover.freed(body, yielding, load, self.seconds),
@@ -178,9 +185,11 @@ impl Island<'_> {
                 Some(body) => around.start_of(body)[body.0].pose.append_translation(-self.origin) * local,
                 None => local.append_translation(-self.origin),
             };
-            let ridges = self.shared.ridges[index.0].get_or_init(|| Arc::new(Ridges::of(&collider.solid, shape)));
+            let ridges =
+                self.shared.ridges[index.0].get_or_init(|| Arc::new(Ridges::of(&collider.solid, shape)));
             let solid = Solid { shape: shape.clone(), pose, margin: collider.margin };
-            let mut obstacle = Obstacle::new(solid, ridges.clone(), (mover, &self.movers[mover]), grip(collider.material));
+            let mut obstacle =
+                Obstacle::new(solid, ridges.clone(), (mover, &self.movers[mover]), grip(collider.material));
             if let Some(zone) = collider.zone.map(|zone| &world.zones[zone])
                 && let Zone::Conveyor(belt) = &zone.zone
             {

@@ -73,7 +73,9 @@ impl Softs {
         if def.soft_bodies.is_empty() {
             return Self::default();
         }
-        let body = |(index, soft): (usize, &SoftDef)| Some(Body::new(index, soft.fabric.woven().ok()?, def, bodies, rigs));
+        let body = |(index, soft): (usize, &SoftDef)| {
+            Some(Body::new(index, soft.fabric.woven().ok()?, def, bodies, rigs))
+        };
         Self {
             bodies: def.soft_bodies.iter().enumerate().map(body).collect(),
             loads: Vec::new(),
@@ -102,8 +104,10 @@ impl Softs {
         let stage = around.now.stage();
         self.bodies.iter_mut().flatten().for_each(|body| follow_teleports(body, around));
         let swept = |&collider: &ColliderIndex| {
-            let body = stage.def.colliders[collider.0].mount.body.filter(|_| around.now.is_present(collider))?;
-            let before = stage.bounds_at(collider, &(around.start_of(body)[body.0].pose * stage.locals[collider.0]));
+            let body =
+                stage.def.colliders[collider.0].mount.body.filter(|_| around.now.is_present(collider))?;
+            let before =
+                stage.bounds_at(collider, &(around.start_of(body)[body.0].pose * stage.locals[collider.0]));
             Some((collider, before.union(around.now.bounds(collider))))
         };
         let carried: Vec<_> = stage.carried.iter().filter_map(swept).collect();
@@ -137,7 +141,12 @@ impl Softs {
 
     /// For each body, the number of its island.
     fn islands(&self, def: &WorldDef, reaches: &[Option<Reach>]) -> Vec<u32> {
-        let awake: Vec<_> = self.bodies.iter().zip(reaches).filter_map(|(body, reach)| body.as_ref().zip(reach.as_ref())).collect();
+        let awake: Vec<_> = self
+            .bodies
+            .iter()
+            .zip(reaches)
+            .filter_map(|(body, reach)| body.as_ref().zip(reach.as_ref()))
+            .collect();
         let mut links = Vec::new();
         for (at, &(a, near_a)) in awake.iter().enumerate() {
             for &(b, near_b) in &awake[..at] {
@@ -151,10 +160,11 @@ impl Softs {
     }
 
     pub fn states(&self, def: &WorldDef) -> Vec<SoftState> {
-        let state = |(body, soft): (&Option<Body>, &SoftDef)| match body.as_ref().zip(soft.fabric.woven().ok()) {
-            Some((body, woven)) => body.state(woven, def),
-            None => SoftState::inert(soft),
-        };
+        let state =
+            |(body, soft): (&Option<Body>, &SoftDef)| match body.as_ref().zip(soft.fabric.woven().ok()) {
+                Some((body, woven)) => body.state(woven, def),
+                None => SoftState::inert(soft),
+            };
         self.bodies.iter().zip(&def.soft_bodies).map(state).collect()
     }
 
@@ -182,6 +192,7 @@ fn follow_teleports(body: &mut Body, around: &Surroundings) {
     };
     let mut carriers = def.soft_bodies[body.index].holders.iter().filter_map(carrier);
     if let Some(moved) = carriers.find(|carrier| around.teleported.contains(carrier)) {
-        body.origin += around.now.bodies()[moved.0].pose.translation - around.before.bodies[moved.0].pose.translation;
+        body.origin +=
+            around.now.bodies()[moved.0].pose.translation - around.before.bodies[moved.0].pose.translation;
     }
 }

@@ -140,7 +140,8 @@ impl Mover {
 
     /// The most that anything within `reach` of a place goes in the whole tick, if it keeps to its path.
     pub fn sweep(&self, place: Vec3A, reach: f32) -> f32 {
-        (self.path[0].length() + self.path[1].length() * (place.distance(self.centre) + reach)) * self.substeps
+        (self.path[0].length() + self.path[1].length() * (place.distance(self.centre) + reach))
+            * self.substeps
     }
 
     /// One over the mass that a push in a unit direction meets.
@@ -177,6 +178,7 @@ impl Mover {
         };
         let [force, torque] = pushed.map(|sum| Vec3::from(sum) / (seconds * seconds * self.substeps));
         let sound = (reaction.shift + reaction.velocity + reaction.spin + force + torque).is_finite();
-        (sound && [expected, pushed] != [[Vec3A::ZERO; 2]; 2]).then_some((reaction, Load { body, force, torque }))
+        (sound && [expected, pushed] != [[Vec3A::ZERO; 2]; 2])
+            .then_some((reaction, Load { body, force, torque }))
     }
 }

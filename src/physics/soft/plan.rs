@@ -86,7 +86,8 @@ impl Plan {
 }
 
 fn patches(net: &Net) -> Vec<Patch> {
-    let mut patches: Vec<_> = net.triangles.iter().map(|&corners| Patch { corners, owns: [false; 3] }).collect();
+    let mut patches: Vec<_> =
+        net.triangles.iter().map(|&corners| Patch { corners, owns: [false; 3] }).collect();
     for edge in half_edges(&net.triangles).chunk_by(|a, b| a.ends == b.ends) {
         let Patch { corners, owns } = &mut patches[edge[0].triangle as usize];
         (0..3).for_each(|side| owns[side] |= ordered(sides(*corners)[side]) == edge[0].ends);
@@ -120,6 +121,7 @@ fn tethers(net: &Net, pins: &[u32], slack: f32) -> Vec<Tether> {
             }
         }
     }
-    let tied = nearest.into_iter().zip(0..).filter(|&((length, pin), point)| length.is_finite() && pin != point);
+    let tied =
+        nearest.into_iter().zip(0..).filter(|&((length, pin), point)| length.is_finite() && pin != point);
     tied.map(|((length, pin), point)| Tether { point, pin, length: length * (1.0 + slack) }).collect()
 }

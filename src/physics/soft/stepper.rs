@@ -165,9 +165,14 @@ impl<'a> Stepper<'a> {
             body.velocities.fill(Vec3::ZERO);
             return;
         }
-        let moved = body.positions.iter().zip(&swarm.travel).map(|(&position, &travel)| position + Vec3::from(travel));
+        let moved = body
+            .positions
+            .iter()
+            .zip(&swarm.travel)
+            .map(|(&position, &travel)| position + Vec3::from(travel));
         body.positions = Arc::new(moved.collect());
-        for ((velocity, &travel), &before) in body.velocities.iter_mut().zip(&swarm.travel).zip(&swarm.before) {
+        for ((velocity, &travel), &before) in body.velocities.iter_mut().zip(&swarm.travel).zip(&swarm.before)
+        {
             *velocity = ((travel - before) / self.seconds).clamp_length_max(MAX_SPEED).into();
         }
         body.contacts = swarm.touched.iter().filter(|&&touched| touched).count() as u32;

@@ -37,14 +37,16 @@ pub fn batches(sticks: &[Stick], give: &[f32]) -> Vec<Batch> {
             f32x4::from_array(std::array::from_fn(|lane| sticks.get(lane).map_or(idle, |stick| of(stick))))
         };
         Batch {
-            ends: [0, 1].map(|end| std::array::from_fn(|lane| sticks.get(lane).map_or(spare, |it| it.ends[end]))),
+            ends: [0, 1]
+                .map(|end| std::array::from_fn(|lane| sticks.get(lane).map_or(spare, |it| it.ends[end]))),
             length: lanes(&|stick| stick.length, 0.0),
             compliance: lanes(&|stick| stick.compliance, 1.0),
             give: [0, 1].map(|end| lanes(&|stick| give[stick.ends[end] as usize], 0.0)),
         }
     };
     for kind in [StickKind::Brace, StickKind::Bend, StickKind::Shear, StickKind::Added, StickKind::Edge] {
-        let moves = |stick: &&Stick| stick.kind == kind && stick.ends.iter().any(|&end| give[end as usize] > 0.0);
+        let moves =
+            |stick: &&Stick| stick.kind == kind && stick.ends.iter().any(|&end| give[end as usize] > 0.0);
         let mut left: Vec<_> = sticks.iter().filter(moves).collect();
         // A point can have more sticks than a mask has bits. The rest wait for another round.
         while !left.is_empty() {
@@ -67,10 +69,11 @@ pub fn batches(sticks: &[Stick], give: &[f32]) -> Vec<Batch> {
 
 #[inline(always)]
 fn spans(ends: &[[u32; LANES]; 2], positions: &[Vec3]) -> [Vec3A; LANES] {
-    let span = |lane: usize| match (positions.get(ends[0][lane] as usize), positions.get(ends[1][lane] as usize)) {
-        (Some(&a), Some(&b)) => Vec3A::from(a) - Vec3A::from(b),
-        _ => Vec3A::ZERO,
-    };
+    let span =
+        |lane: usize| match (positions.get(ends[0][lane] as usize), positions.get(ends[1][lane] as usize)) {
+            (Some(&a), Some(&b)) => Vec3A::from(a) - Vec3A::from(b),
+            _ => Vec3A::ZERO,
+        };
     [span(0), span(1), span(2), span(3)]
 }
 

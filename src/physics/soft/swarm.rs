@@ -33,7 +33,9 @@ impl Swarm<'_> {
     /// How far a place has gone in this substep.
     #[inline]
     pub fn moved<const N: usize>(&self, place: &Blend<N>) -> Vec3A {
-        let moved = |&(point, weight): &(u32, f32)| (self.travel[point as usize] - self.before[point as usize]) * weight;
+        let moved = |&(point, weight): &(u32, f32)| {
+            (self.travel[point as usize] - self.before[point as usize]) * weight
+        };
         place.iter().map(moved).sum()
     }
 

@@ -75,13 +75,16 @@ impl Rip {
         let faces = self.triangles.of(point).iter().map(|&face| &net.triangles[face as usize][..]);
         let faces = faces.chain(self.cords.of(point).iter().map(|&cord| &net.cords[cord as usize][..]));
         let faces: Vec<_> = faces.map(<[u32]>::to_vec).collect();
-        let leans = |face: &Vec<u32>| face.iter().map(|&it| (net.rest(it) - here).dot(pull)).sum::<f32>() > 0.0;
+        let leans =
+            |face: &Vec<u32>| face.iter().map(|&it| (net.rest(it) - here).dot(pull)).sum::<f32>() > 0.0;
         let goes: Vec<_> = faces.iter().map(leans).collect();
         let share = goes.iter().filter(|&&goes| goes).count() as f32 / goes.len() as f32;
         if !(share > 0.0 && share < 1.0) {
             return false;
         }
-        let is_on = |side: bool, other: u32| faces.iter().zip(&goes).any(|(it, &goes)| goes == side && it.contains(&other));
+        let is_on = |side: bool, other: u32| {
+            faces.iter().zip(&goes).any(|(it, &goes)| goes == side && it.contains(&other))
+        };
         let moved = |corner: &mut u32| *corner = if *corner == point { fresh } else { *corner };
 
         let (of_triangles, of_cords) = goes.split_at(self.triangles.of(point).len());
@@ -103,14 +106,17 @@ impl Rip {
             }
         }
         // Sticks that reach over the point would hold the rip shut.
-        for &near in faces.iter().flatten().filter(|&&near| near != point && (near as usize) < self.relieved.len()) {
+        for &near in
+            faces.iter().flatten().filter(|&&near| near != point && (near as usize) < self.relieved.len())
+        {
             self.relieved[near as usize] = true;
             for &index in self.sticks.of(near) {
                 let Stick { ends: [a, b], kind, .. } = net.sticks[index as usize];
                 let in_face = |face: &Vec<u32>| face.contains(&a) && face.contains(&b);
                 let spans = || is_on(true, a) && is_on(false, b) || is_on(false, a) && is_on(true, b);
                 let at_point = [a, b].iter().any(|&end| end == point || end == fresh);
-                let over = kind == StickKind::Bend && net.rest(a).midpoint(net.rest(b)).distance(here) < pull.length() * 0.25;
+                let over = kind == StickKind::Bend
+                    && net.rest(a).midpoint(net.rest(b)).distance(here) < pull.length() * 0.25;
                 if kind < StickKind::Added && !at_point && (over || spans() && !faces.iter().any(in_face)) {
                     self.snapped[index as usize] = true;
                 }

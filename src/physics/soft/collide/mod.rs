@@ -40,7 +40,12 @@ fn friction(slip: Vec3A, normal: Vec3A, pressed: f32, grip: &Pairing, give: impl
     }
     let against = slip / -length;
     let needed = length / give(against);
-    against * if needed <= pressed * grip.static_friction { needed } else { needed.min(pressed * grip.dynamic_friction) }
+    against
+        * if needed <= pressed * grip.static_friction {
+            needed
+        } else {
+            needed.min(pressed * grip.dynamic_friction)
+        }
 }
 
 /// Where a body is too near to an obstacle.
@@ -54,7 +59,13 @@ struct Overlap {
 impl Overlap {
     /// Parts the two, with friction.
     #[inline]
-    fn part<const N: usize>(&self, place: &Blend<N>, swarm: &mut Swarm, obstacle: &Obstacle, mover: &mut Mover) {
+    fn part<const N: usize>(
+        &self,
+        place: &Blend<N>,
+        swarm: &mut Swarm,
+        obstacle: &Obstacle,
+        mover: &mut Mover,
+    ) {
         let own = swarm.give_at(place);
         if own == 0.0 {
             return;

@@ -46,7 +46,8 @@ pub fn on_triangle(point: Vec3A, [a, b, c]: [Vec3A; 3]) -> OnTriangle {
 pub fn between_segments(one: [Vec3A; 2], other: [Vec3A; 2]) -> (f32, f32) {
     let (u, v) = (one[1] - one[0], other[1] - other[0]);
     let square = u.cross(v);
-    let along = ((other[0] - one[0]).cross(v).dot(square) / square.length_squared().max(TINY)).clamp(0.0, 1.0);
+    let along =
+        ((other[0] - one[0]).cross(v).dot(square) / square.length_squared().max(TINY)).clamp(0.0, 1.0);
     let across = on_segment(one[0] + u * along, other);
     let inside = across > 0.0 && across < 1.0;
     (if inside { along } else { on_segment(other[0] + v * across, one) }, across)

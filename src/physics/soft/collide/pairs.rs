@@ -53,10 +53,12 @@ impl Pairs {
                 let start = swarm.start[point as usize];
                 Span::of([start, start + way(swarm, point)])
             };
-            let (patches, net, room) = (&member.plan.patches, &member.plan.net, member.plan.spacing * ROOM_SHARE);
+            let (patches, net, room) =
+                (&member.plan.patches, &member.plan.net, member.plan.spacing * ROOM_SHARE);
             let span = |[a, b, c]: [u32; 3]| swept(faces, a).union(swept(faces, b)).union(swept(faces, c));
             let spans: Vec<_> = patches.iter().map(|patch| span(patch.corners)).collect();
-            let leaves = spans.chunks(LEAF).map(|leaf| leaf.iter().fold(Span::EMPTY, |all, &it| all.union(it)));
+            let leaves =
+                spans.chunks(LEAF).map(|leaf| leaf.iter().fold(Span::EMPTY, |all, &it| all.union(it)));
             let tree = tree_of(leaves.map(Bounds::from).enumerate());
             for (guest, points) in swarms.iter().enumerate() {
                 let Some(grip) = member.meets[guest] else { continue };
@@ -65,7 +67,9 @@ impl Pairs {
                     let gap = points.radius + faces.radius;
                     let within = swept(points, point).grown(gap + room);
                     let aabb = Bounds::from(within).into();
-                    let near = tree.intersect_aabb(&aabb).flat_map(|leaf| leaf as usize * LEAF..(leaf as usize + 1) * LEAF);
+                    let near = tree
+                        .intersect_aabb(&aabb)
+                        .flat_map(|leaf| leaf as usize * LEAF..(leaf as usize + 1) * LEAF);
                     for patch in near.filter(|&at| spans.get(at).is_some_and(|span| span.overlaps(within))) {
                         let corners = patches[patch].corners;
                         let source = |point: u32| net.points[point as usize].source;
@@ -85,7 +89,8 @@ impl Pairs {
                             on_triangle(rest(point), corners.map(rest)).point.distance(rest(point))
                         };
                         let gap = if guest == host { gap.min(at_rest() * 0.5) } else { gap };
-                        let (bodies, clear, allowance) = ([guest, host], distance - gap, allowance(gap - distance, gap));
+                        let (bodies, clear, allowance) =
+                            ([guest, host], distance - gap, allowance(gap - distance, gap));
                         found.push(Pair { bodies, point, corners, normal, clear, gap, allowance, grip });
                     }
                     found.sort_by(|a, b| a.clear.total_cmp(&b.clear));
@@ -113,7 +118,8 @@ impl Pairs {
             (pair.normal, distance) = sided(at - near.point, near.face, pair.normal);
             pair.clear = distance - pair.gap;
             let place = [(i, near.weights[0]), (j, near.weights[1]), (k, near.weights[2])];
-            let (depth, give) = (-pair.clear - pair.allowance, points.give_at(&point) + faces.give_at(&place));
+            let (depth, give) =
+                (-pair.clear - pair.allowance, points.give_at(&point) + faces.give_at(&place));
             if depth > 0.0 && give > 0.0 {
                 let (pressed, slip) = (depth / give, own - faces.moved(&place));
                 let push = pair.normal * pressed + friction(slip, pair.normal, pressed, &pair.grip, |_| give);

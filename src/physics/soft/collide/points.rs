@@ -113,7 +113,13 @@ impl Touches {
     }
 
     /// Gives a point's ball its planes. New ones are measured from `safe`, where the point last was.
-    fn fill(&mut self, point: usize, swarm: &Swarm, obstacles: &[Obstacle], safe: impl Fn(&Obstacle) -> Vec3A) {
+    fn fill(
+        &mut self,
+        point: usize,
+        swarm: &Swarm,
+        obstacles: &[Obstacle],
+        safe: impl Fn(&Obstacle) -> Vec3A,
+    ) {
         let (span, ball, first) = (self.span(point, swarm), &self.balls[point], self.touches.len() as u32);
         let reaching = self.found.iter().filter(|(_, swept)| swarm.give[point] > 0.0 && swept.overlaps(span));
         for &(piece, _) in reaching {
@@ -125,7 +131,8 @@ impl Touches {
                 let allowance = allowance(swarm.radius - height, swarm.radius);
                 Touch { measured_at, normal, height, allowance, piece }
             });
-            if touch.height_of(swarm.start[point] + ball.centre) < ball.radius + swarm.radius + obstacle.sweep {
+            if touch.height_of(swarm.start[point] + ball.centre) < ball.radius + swarm.radius + obstacle.sweep
+            {
                 self.touches.push(touch);
             }
         }
@@ -148,7 +155,13 @@ impl Touches {
 
     /// True if the point needed a new ball.
     #[inline]
-    fn keep_in_ball(&mut self, point: usize, swarm: &Swarm, obstacles: &[Obstacle], movers: &[Mover]) -> bool {
+    fn keep_in_ball(
+        &mut self,
+        point: usize,
+        swarm: &Swarm,
+        obstacles: &[Obstacle],
+        movers: &[Mover],
+    ) -> bool {
         let ball = &mut self.balls[point];
         let strayed = swarm.travel[point].distance_squared(ball.centre) > ball.radius * ball.radius;
         if strayed {
@@ -165,7 +178,14 @@ impl Touches {
     }
 
     #[inline]
-    fn part(&mut self, point: usize, swarm: &mut Swarm, obstacles: &[Obstacle], movers: &mut [Mover], seconds: f32) {
+    fn part(
+        &mut self,
+        point: usize,
+        swarm: &mut Swarm,
+        obstacles: &[Obstacle],
+        movers: &mut [Mover],
+        seconds: f32,
+    ) {
         let Range { start, end } = self.balls[point].touches;
         for touch in &mut self.touches[start as usize..end as usize] {
             let obstacle = &obstacles[touch.piece.obstacle as usize];

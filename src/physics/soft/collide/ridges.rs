@@ -47,8 +47,9 @@ impl Ridges {
         let ridges = halves.chunk_by(|a, b| a.ends == b.ends).filter_map(|edge| {
             let ends = edge[0].ends.map(|end| points[end as usize]);
             let along = (ends[1] - ends[0]).try_normalize()?;
-            let wings = [edge[0].wing, edge[edge.len() - 1].wing]
-                .map(|wing| (points[wing as usize] - ends[0]).reject_from_normalized(along).normalize_or_zero());
+            let wings = [edge[0].wing, edge[edge.len() - 1].wing].map(|wing| {
+                (points[wing as usize] - ends[0]).reject_from_normalized(along).normalize_or_zero()
+            });
             (wings[0].dot(wings[1]) > -FLAT_COSINE).then_some(Ridge { ends, wings })
         });
         Self::new(ridges.collect(), 0.0)

@@ -48,7 +48,8 @@ impl Snag {
         let (weights, own, at, square) = if j == k {
             let end = mover.carry(self.ends[1]);
             let (s, t) = between_segments([a, b], [tip, end]);
-            let (square, sizes) = ((b - a).cross(end - tip), a.distance_squared(b) * tip.distance_squared(end));
+            let (square, sizes) =
+                ((b - a).cross(end - tip), a.distance_squared(b) * tip.distance_squared(end));
             let crossing = s > 0.0 && s < 1.0 && t > 0.0 && t < 1.0 && square.length_squared() > sizes * 0.01;
             ([1.0 - s, s, 0.0], a.lerp(b, s), tip.lerp(end, t), crossing.then(|| square.normalize()))
         } else {
@@ -67,7 +68,13 @@ impl Snag {
 }
 
 impl Snags {
-    pub fn gather(plan: &Plan, swarm: &Swarm, obstacles: &[Obstacle], movers: &[Mover], substeps: u32) -> Self {
+    pub fn gather(
+        plan: &Plan,
+        swarm: &Swarm,
+        obstacles: &[Obstacle],
+        movers: &[Mover],
+        substeps: u32,
+    ) -> Self {
         let mut snags = Self::default();
         if obstacles.is_empty() {
             return snags;
@@ -75,10 +82,12 @@ impl Snags {
         let room = plan.spacing * ROOM_SHARE;
         let reach = |point: usize| swarm.step[point].length() * substeps as f32 * 1.2 + room;
         let reaches: Vec<_> = (0..swarm.start.len()).map(reach).collect();
-        let around = |point: u32| Span::around(swarm.start[point as usize], reaches[point as usize] + swarm.radius);
+        let around =
+            |point: u32| Span::around(swarm.start[point as usize], reaches[point as usize] + swarm.radius);
         let whole = (0..swarm.start.len() as u32).fold(Span::EMPTY, |all, point| all.union(around(point)));
         let pokes = |obstacle: &Obstacle| {
-            obstacle.span.overlaps(whole) && obstacle.ridges.tree.intersect_aabb(&obstacle.local(whole)).next().is_some()
+            obstacle.span.overlaps(whole)
+                && obstacle.ridges.tree.intersect_aabb(&obstacle.local(whole)).next().is_some()
         };
         let near: Vec<_> = obstacles.iter().zip(0..).filter(|(obstacle, _)| pokes(obstacle)).collect();
         if near.is_empty() {
@@ -87,29 +96,46 @@ impl Snags {
         let mut spans = Vec::with_capacity(BLOCK);
         for block in plan.patches.chunks(BLOCK) {
             spans.clear();
-            spans.extend(block.iter().map(|&Patch { corners: [a, b, c], .. }| around(a).union(around(b)).union(around(c))));
+            spans.extend(
+                block
+                    .iter()
+                    .map(|&Patch { corners: [a, b, c], .. }| around(a).union(around(b)).union(around(c))),
+            );
             let span = spans.iter().fold(Span::EMPTY, |all, &span| all.union(span));
             for &(obstacle, index) in near.iter().filter(|(obstacle, _)| obstacle.span.overlaps(span)) {
                 let (pose, ridges) = (&obstacle.solid.pose, &obstacle.ridges);
-                for ridge in ridges.tree.intersect_aabb(&obstacle.local(span)).map(|at| &ridges.all[at as usize]) {
+                for ridge in
+                    ridges.tree.intersect_aabb(&obstacle.local(span)).map(|at| &ridges.all[at as usize])
+                {
                     let ends = ridge.ends.map(|end| Vec3A::from(*pose * end));
                     let [left, right] = ridge.wings.map(|wing| Vec3A::from(pose.rotation * wing));
-                    let (along, thick) = ((ends[1] - ends[0]).normalize_or_zero(), ridges.radius + obstacle.sweep);
+                    let (along, thick) =
+                        ((ends[1] - ends[0]).normalize_or_zero(), ridges.radius + obstacle.sweep);
                     let gap = ridges.radius + obstacle.solid.margin + swarm.radius * GAP_SHARE;
                     let mut consider = |corners: [u32; 3], ends, behind| {
                         let (inward, normal) = ([left, right, behind], Vec3A::ZERO);
-                        let mut snag =
-                            Snag { corners, ends, inward, normal, clear: 0.0, gap, allowance: 0.0, obstacle: index };
+                        let mut snag = Snag {
+                            corners,
+                            ends,
+                            inward,
+                            normal,
+                            clear: 0.0,
+                            gap,
+                            allowance: 0.0,
+                            obstacle: index,
+                        };
                         let mover = &movers[obstacle.mover];
                         let clear = snag.measure(swarm, mover).2 - gap;
-                        let reach = corners.iter().map(|&corner| reaches[corner as usize]).fold(0.0, f32::max);
+                        let reach =
+                            corners.iter().map(|&corner| reaches[corner as usize]).fold(0.0, f32::max);
                         if clear < reach + obstacle.sweep && snag.faces_out(mover, LOOSE_LEAN) {
                             snags.0.push(Snag { clear, allowance: allowance(-clear, swarm.radius), ..snag });
                         }
                     };
                     let swept = Span::of(ends).grown(thick);
                     for (patch, span) in block.iter().zip(&spans).filter(|(_, span)| span.overlaps(swept)) {
-                        let owned = sides(patch.corners).into_iter().zip(patch.owns).filter(|(_, owns)| *owns);
+                        let owned =
+                            sides(patch.corners).into_iter().zip(patch.owns).filter(|(_, owns)| *owns);
                         owned.for_each(|([a, b], _)| consider([a, b, b], ends, Vec3A::ZERO));
                         let tips = [(ends[0], along), (ends[1], -along)];
                         for (tip, behind) in tips.into_iter().take(if along == Vec3A::ZERO { 1 } else { 2 }) {
@@ -135,7 +161,8 @@ impl Snags {
                 let step = (swarm.travel[corner] - swarm.before[corner] - surface).length_squared();
                 step.max((swarm.step[corner] - surface).length_squared())
             };
-            snag.clear -= moved(snag.corners[0]).max(moved(snag.corners[1])).max(moved(snag.corners[2])).sqrt() * 1.5;
+            snag.clear -=
+                moved(snag.corners[0]).max(moved(snag.corners[1])).max(moved(snag.corners[2])).sqrt() * 1.5;
             snag.allowance = (snag.allowance - ESCAPE_SPEED * seconds).max(0.0);
             if snag.clear > 0.0 {
                 continue;

@@ -26,7 +26,8 @@ pub fn coarsen(fine: &Hull, stretch: Mat3, spacing: f32) -> Option<(Hull, Vec<Ri
     let mut sums: Vec<(Vec3, f32)> = Vec::new();
     let cell_of: Vec<u32> = (places.iter())
         .map(|&place| {
-            let cell = *index_of.entry(((place - bounds.min) / pitch).round().as_ivec3()).or_insert(sums.len());
+            let cell =
+                *index_of.entry(((place - bounds.min) / pitch).round().as_ivec3()).or_insert(sums.len());
             sums.resize(sums.len().max(cell + 1), (Vec3::ZERO, 0.0));
             sums[cell] = (sums[cell].0 + place, sums[cell].1 + 1.0);
             cell as u32

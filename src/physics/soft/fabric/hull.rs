@@ -60,11 +60,18 @@ pub fn half_edges(triangles: &[[u32; 3]]) -> Vec<HalfEdge> {
     let of = |(&corners, triangle): (&[u32; 3], u32)| {
         (0..3).map(move |side| {
             let ends = sides(corners)[side];
-            HalfEdge { ends: ordered(ends), triangle, wing: corners[(side + 2) % 3], forward: ends[0] < ends[1] }
+            HalfEdge {
+                ends: ordered(ends),
+                triangle,
+                wing: corners[(side + 2) % 3],
+                forward: ends[0] < ends[1],
+            }
         })
     };
     let mut halves: Vec<_> = triangles.iter().zip(0..).flat_map(of).collect();
-    halves.sort_unstable_by_key(|half| (u64::from(half.ends[0]) << 32 | u64::from(half.ends[1]), half.triangle));
+    halves.sort_unstable_by_key(|half| {
+        (u64::from(half.ends[0]) << 32 | u64::from(half.ends[1]), half.triangle)
+    });
     halves
 }
 

@@ -87,7 +87,8 @@ impl Keys {
         let mut lost = edits.clone();
         let mut pins = BTreeMap::new();
         for (group, lost) in edits.pins.iter().zip(&mut lost.pins) {
-            let held: Vec<_> = split(&group.points, &mut lost.points, |row| Some((self.point(row)?, group.to)));
+            let held: Vec<_> =
+                split(&group.points, &mut lost.points, |row| Some((self.point(row)?, group.to)));
             pins.extend(held);
         }
         let watched: Vec<_> = split(&edits.watched, &mut lost.watched, |row| self.point(row));
@@ -120,9 +121,11 @@ impl Keys {
             let parts = (factor * LENGTH_PARTS).round();
             (parts != LENGTH_PARTS).then(|| [stick(ends), vec![parts as i32]].concat())
         };
-        let holders: BTreeSet<_> = marks.pins.values().copied().chain(lost.pins.iter().map(|it| it.to)).collect();
+        let holders: BTreeSet<_> =
+            marks.pins.values().copied().chain(lost.pins.iter().map(|it| it.to)).collect();
         let group = |to| {
-            let held = marks.pins.iter().filter(|(_, holder)| **holder == to).map(|(&point, _)| self.key(point));
+            let held =
+                marks.pins.iter().filter(|(_, holder)| **holder == to).map(|(&point, _)| self.key(point));
             let lost = lost.pins.iter().filter(|it| it.to == to).flat_map(|it| it.points.rows()).copied();
             Pins { to, points: held.chain(lost).collect() }
         };

@@ -36,7 +36,11 @@ const CAGE_POINTS: f32 = 1500.0;
 pub enum Source {
     Surfaces(Vec<Arc<Mesh>>),
     /// Along X.
-    Rope { length: f32, radius: f32, segments: u32 },
+    Rope {
+        length: f32,
+        radius: f32,
+        segments: u32,
+    },
 }
 
 /// All that a net is made from.
@@ -123,7 +127,9 @@ impl Recipe {
         let mut all = MeshData::default();
         match &self.source {
             Source::Surfaces(surfaces) => {
-                surfaces.iter().for_each(|mesh| all.append_bare(mesh, &glam::Affine3A::from_mat3(self.stretch)));
+                surfaces
+                    .iter()
+                    .for_each(|mesh| all.append_bare(mesh, &glam::Affine3A::from_mat3(self.stretch)));
             }
             &Source::Rope { length, radius, .. } => {
                 nets::tube(&mut all, &nets::line(length * self.stretch.x_axis.length(), 1), radius);
@@ -161,7 +167,8 @@ impl Woven {
         marks.moved.iter().for_each(|(&point, &by)| rest[point as usize] += by);
         let masses = masses(&hull, &rest, &marks, settings.mass);
 
-        let whole = |corners: [u32; 3]| !sides(corners).iter().any(|&side| marks.cut.contains(&ordered(side)));
+        let whole =
+            |corners: [u32; 3]| !sides(corners).iter().any(|&side| marks.cut.contains(&ordered(side)));
         skin.keep_faces(hull.triangles.iter().map(|&corners| whole(corners)));
         hull.triangles.retain(|&corners| whole(corners));
         hull.cords.retain(|ends| !marks.cut.contains(ends));
@@ -216,7 +223,10 @@ fn shape(recipe: &Recipe) -> Result<(Hull, Skin), Unfit> {
         Source::Surfaces(surfaces) => surfaces,
         &Source::Rope { length, radius, segments } => {
             let cords = (0..segments).map(|at| [at, at + 1]).collect();
-            return Ok((Hull { points: nets::line(length, segments), cords, ..Hull::default() }, Skin::Tube(radius)));
+            return Ok((
+                Hull { points: nets::line(length, segments), cords, ..Hull::default() },
+                Skin::Tube(radius),
+            ));
         }
     };
     let welded = hull::weld(surfaces, recipe.stretch);

@@ -61,14 +61,16 @@ impl Skin {
                             let knot = knot as usize;
                             (positions[knot] + frames[knot] * (rest(vertex) - knots[knot])) * weight
                         };
-                        places[point(vertex) as usize] = rides[point(vertex) as usize].iter().map(carried).sum();
+                        places[point(vertex) as usize] =
+                            rides[point(vertex) as usize].iter().map(carried).sum();
                     }
                     // Faces that span a rip in the cage are pulled long, and are left out.
                     let holds = |[a, b]: [u32; 2]| {
                         places[point(a) as usize].distance(places[point(b) as usize])
                             <= rest(a).distance(rest(b)) * most
                     };
-                    let whole = mesh.triangles.iter().filter(|it| !parted || sides(**it).into_iter().all(holds));
+                    let whole =
+                        mesh.triangles.iter().filter(|it| !parted || sides(**it).into_iter().all(holds));
                     let wound = whole.map(|&[a, b, c]| if mirrored { [a, c, b] } else { [a, b, c] });
                     dress(mesh, wound.map(|vertices| (vertices, vertices.map(point))), &places)
                 };

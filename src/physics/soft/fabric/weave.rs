@@ -24,7 +24,8 @@ pub fn links(hull: &Hull, rest: &[Vec3], settings: &SoftBody) -> Vec<Link> {
     }
     links.retain(|&([a, b], kind)| a != b && stiffness(kind, settings) > 0.0);
     links.iter_mut().for_each(|(ends, _)| *ends = ordered(*ends));
-    links.sort_unstable_by_key(|&([a, b], kind)| (u64::from(a) << 32 | u64::from(b), std::cmp::Reverse(kind)));
+    links
+        .sort_unstable_by_key(|&([a, b], kind)| (u64::from(a) << 32 | u64::from(b), std::cmp::Reverse(kind)));
     links.dedup_by_key(|(ends, _)| *ends);
     links
 }
@@ -105,7 +106,8 @@ fn braces(triangles: &[[u32; 3]], rest: &[Vec3]) -> Vec<[u32; 2]> {
             let ray = Ray { origin: rest[point], direction: (inward + lean * BRACE_LEAN).normalize() };
             let cast = ray.into();
             let hit = mesh.tree().cast_ray(&cast, f32::MAX, |index, nearest| {
-                let distance = parry3d::query::RayCast::cast_local_ray(&mesh.triangle(index), &cast, nearest, false);
+                let distance =
+                    parry3d::query::RayCast::cast_local_ray(&mesh.triangle(index), &cast, nearest, false);
                 distance.filter(|&distance| distance > clear)
             });
             // A ray that comes to a wall from outside has crossed open air.
