@@ -190,7 +190,7 @@ impl Case<'_> {
         let def = &self.world.stage().def;
         let [a, b] = pair.map(|collider| self.def(collider).mount.body);
         match rule {
-            Rule::DifferentBodies => a.is_none() || a != b,
+            Rule::DifferentBodies => a.zip(b).is_none_or(|(a, b)| !def.are_kin(a, b)),
             Rule::Enabled => pair.iter().all(|&collider| self.world.is_present(collider)),
             Rule::Layers => def.layers_meet(self.world.layer(pair[0]), self.world.layer(pair[1])),
             Rule::OneIsDynamic => {
@@ -217,6 +217,9 @@ impl Case<'_> {
         });
         let text = match (rule, passed) {
             (Rule::DifferentBodies, true) => "They are not parts of one body.".to_owned(),
+            (Rule::DifferentBodies, false) if a != b => {
+                "Bones never meet their own rig, or the body that carries it.".to_owned()
+            }
             (Rule::DifferentBodies, false) => format!(
                 "Both move with the body of {:?}. Give one a body of its own.",
                 self.scene.name(def.owner(colliders[0]))

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use glam::Vec3;
+use glam::{Affine3A, Vec3};
 
 use super::fit::{flesh, girth};
 use super::problems::describe_fault;
-use crate::geometry::split_affine;
+use crate::geometry::{Pose, split_affine};
 use crate::parts::{Limb, ObjectId, Part, Pole, Transform, degrees_from_quat, rounded};
 use crate::project::Object;
 use crate::sim::{RestChain, Scene, mirror};
@@ -18,8 +18,8 @@ const LEAST_BOW: f32 = 0.005;
 /// Lengths are rounded to this many parts of a metre.
 const PER_METRE: f64 = 1e4;
 
-/// The object of a limb from one bone to another, given in either order. It starts with its origin at
-/// the tip, so that nothing moves until it is dragged.
+/// The object of a limb from one bone to another, given in either order. Its origin and its pole agree
+/// with the pose at tick 0, which is a clip's if one plays, so that it starts where the bones are.
 pub fn new_limb(scene: &Scene, root: ObjectId, tip: ObjectId) -> Result<Object, String> {
     let upside_down = scene.lineage(root).any(|node| node.object.id == tip);
     let (root, tip) = if upside_down { (tip, root) } else { (root, tip) };
@@ -42,11 +42,15 @@ pub fn new_limb(scene: &Scene, root: ObjectId, tip: ObjectId) -> Result<Object, 
     let rest = scene
         .rest_chain(&limb)
         .map_err(|fault| format!("No limb can be made of these: {}", describe_fault(scene, &fault)))?;
+    let at_rest = |at: usize| scene.nodes[at].world_from_object;
+    limb.radius = rounded(Vec3::splat(radius(&rest, &points(&rest, at_rest), &flesh)), PER_METRE).x;
+
+    let bones = scene.def.bones_at_start();
+    let at_start = |at: usize| scene.nodes[at].bone.map_or(at_rest(at), |bone| bones[bone.0]);
+    let base = scene.nodes[first].parent.map_or(rest.base, |parent| split_affine(&at_start(parent)).0);
+    limb.pole = pole(&points(&rest, at_start), &base, rest.chain.reach());
+    let tip_pose = split_affine(&at_start(last)).0;
     let end = tip_pose.transform_point(rest.tip_offset);
-    let joints = rest.nodes.iter().map(|&at| Vec3::from(scene.nodes[at].world_from_object.translation));
-    let points: Vec<Vec3> = joints.chain([end]).collect();
-    limb.radius = rounded(Vec3::splat(radius(&rest, &points, &flesh)), PER_METRE).x;
-    limb.pole = pole(&rest, &points);
     Ok(Object {
         transform: Transform {
             rotation: degrees_from_quat(tip_pose.rotation),
@@ -55,6 +59,12 @@ pub fn new_limb(scene: &Scene, root: ObjectId, tip: ObjectId) -> Result<Object, 
         parts: vec![Part::Limb(limb)],
         ..Object::new(scene.project.next_id(), format!("{} limb", scene.name(tip)))
     })
+}
+
+/// Each joint and then the end, given the world transform of each scene node.
+fn points(rest: &RestChain, place: impl Fn(usize) -> Affine3A) -> Vec<Vec3> {
+    let end = rest.nodes.last().map(|&tip| split_affine(&place(tip)).0.transform_point(rest.tip_offset));
+    rest.nodes.iter().map(|&at| place(at).translation.into()).chain(end).collect()
 }
 
 /// From a joint to the centre of the cap of a capsule that fills its skin.
@@ -75,11 +85,11 @@ fn radius(rest: &RestChain, points: &[Vec3], flesh: &BTreeMap<usize, Vec<Vec3>>)
 }
 
 /// Out from the middle of the chain, on the side that its first bend is on.
-fn pole(rest: &RestChain, points: &[Vec3]) -> Option<Pole> {
-    let (root, line, reach) = (points[0], points[points.len() - 1] - points[0], rest.chain.reach());
+fn pole(points: &[Vec3], base: &Pose, reach: f32) -> Option<Pole> {
+    let (root, line) = (points[0], points[points.len() - 1] - points[0]);
     let along = line.normalize_or_zero();
     let mut bows = points.iter().map(|&point| (point - root).reject_from(along));
     let bow = bows.find(|bow| bow.length() > reach * LEAST_BOW)?;
-    let at = rest.base.inverse_transform_vector(line * 0.5 + bow.normalize() * reach);
+    let at = base.inverse_transform_vector(line * 0.5 + bow.normalize() * reach);
     Some(Pole { at: rounded(at, PER_METRE) })
 }

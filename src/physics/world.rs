@@ -128,7 +128,11 @@ impl World {
             }
             Input::Grab(_) | Input::Drive(_) => {}
             Input::Disable | Input::Enable | Input::ChangeLayer(_) => {
-                riders.for_each(|rider| self.rigid.apply(&self.stage, rider, input, age));
+                riders.clone().for_each(|rider| self.rigid.apply(&self.stage, rider, input, age));
+                // Bones have moved on while their bodies were out of the world.
+                if *input == Input::Enable {
+                    teleported.extend(riders.chain(def.bodies[body.0].bone.map(|_| body)));
+                }
             }
         }
         self.rigid.apply(&self.stage, body, input, age);

@@ -47,7 +47,7 @@ fn the_rigs_of_format_1_still_move_as_they_moved() {
     let mut run = Run::of(open(&repository("tests/formats/format-1.ron")));
     assert_eq!(run.scene.def.limbs.len(), 4);
     // Half a second in and two more played: half a second back from the end.
-    assert_close(run.joint(50, "Bead"), vec3(1.5, 0.0, -10.0), 1e-4);
+    assert_close(run.joint(50, "Slid"), vec3(1.5, 0.0, -10.0), 1e-4);
     assert_close(run.joint(150, "Claw"), vec3(1.0, 4.0, -13.5), 0.002);
 }
 

@@ -1,23 +1,16 @@
 //! Capsules for bones, from the skin that each one moves.
 
-use std::collections::BTreeMap;
-
 use glam::{Quat, Vec3};
 use rayon::prelude::*;
 
+use super::{flesh, girth};
 use crate::geometry::fit::{Rod, least_thickness};
 use crate::geometry::split_affine;
-use crate::model::Posture;
 use crate::parts::{Collider, ObjectId, Shape, degrees_from_quat, rounded};
 use crate::sim::{Scene, SceneNode};
 
-/// A vertex belongs to each joint that has at least this share of its greatest weight. Lower, and
-/// capsules reach far past their joints; at 1, those of neighbours leave a gap.
-const OWNING_SHARE: f32 = 0.8;
-/// Fewer vertices than this enclose nothing.
-const LEAST_VERTICES: usize = 4;
-/// The share of a bone's vertices that its radius takes in. The rest are spikes, buckles and ears.
-const GIRTH_SHARE: f32 = 0.85;
+/// Fewer points of skin than this are a stray weight, and no part of the body.
+const LEAST_POINTS: usize = 4;
 
 /// For each joint that moves skin, the capsule that replaces its solid colliders. It keeps the
 /// material, layer and margin of the first. The joints are those at or under `ids`, and those of the
@@ -35,41 +28,8 @@ pub fn bone_capsules(scene: &Scene, ids: &[ObjectId]) -> Vec<(ObjectId, Vec<Coll
     flesh(scene, |at| wanted[at]).into_par_iter().filter_map(fit).collect()
 }
 
-/// For each wanted node that is a joint, the vertices that it moves most, in the world at the start.
-pub fn flesh(scene: &Scene, wanted: impl Fn(usize) -> bool) -> BTreeMap<usize, Vec<Vec3>> {
-    let mut flesh: BTreeMap<usize, Vec<Vec3>> = BTreeMap::new();
-    for node in scene.nodes.iter().filter(|node| node.skin.iter().any(|joint| wanted(joint.node))) {
-        let Some(deformer) = node.figure.as_ref().and_then(|figure| figure.deformer.as_ref()) else {
-            continue;
-        };
-        let from_bind: Vec<_> =
-            node.skin.iter().map(|it| scene.nodes[it.node].world_from_object * it.node_from_bind).collect();
-        let posture =
-            Posture { from_bind: &from_bind, from_node: node.world_from_object, weights: &deformer.weights };
-        for shape in &deformer.surfaces {
-            for (vertex, position) in shape.posed(&posture).0.into_iter().enumerate() {
-                let influences = shape.influences(vertex);
-                let most = influences.iter().map(|influence| influence.weight).fold(0.0, f32::max);
-                let owners = influences.iter().filter(|influence| influence.weight >= most * OWNING_SHARE);
-                for at in owners.map(|owner| node.skin[owner.joint as usize].node).filter(|&at| wanted(at)) {
-                    flesh.entry(at).or_default().extend(Some(position).filter(|it| it.is_finite()));
-                }
-            }
-        }
-    }
-    flesh
-}
-
-/// The distance from a line within which most of some points lie.
-pub fn girth(points: &[Vec3], through: Vec3, axis: Vec3) -> Option<f32> {
-    let mut distances: Vec<f32> =
-        points.iter().map(|&point| (point - through).reject_from_normalized(axis).length()).collect();
-    let nth = (distances.len().checked_sub(1)? as f32 * GIRTH_SHARE) as usize;
-    Some(*distances.select_nth_unstable_by(nth, f32::total_cmp).1)
-}
-
 fn capsule(node: &SceneNode, flesh: &[Vec3]) -> Option<Collider> {
-    if flesh.len() < LEAST_VERTICES {
+    if flesh.len() < LEAST_POINTS {
         return None;
     }
     let (pose, stretch) = split_affine(&node.world_from_object);

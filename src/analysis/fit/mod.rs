@@ -1,6 +1,7 @@
 //! Colliders fitted to the meshes of a scene, and how well a collider fits.
 
 mod bones;
+mod flesh;
 mod report;
 mod subject;
 
@@ -11,7 +12,7 @@ use glam::Mat3;
 use rayon::prelude::*;
 
 pub use bones::bone_capsules;
-pub(super) use bones::{flesh, girth};
+pub(super) use flesh::{flesh, girth};
 pub use report::{FitReport, report};
 
 use super::Progress;

@@ -10,7 +10,7 @@ mod task;
 use std::ops::Range;
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{Affine3A, Vec3};
 
 pub use def::{AnimatorDef, BoneDef, BoneRef, BoundClip, LimbDef, RigsDef, Spot};
 pub use limbs::Trial;
@@ -41,19 +41,27 @@ fn poses(bodies: &[BodyState]) -> Vec<Pose> {
     bodies.iter().map(|body| body.pose).collect()
 }
 
+impl WorldDef {
+    /// The world transform of each bone at tick 0, without building a world.
+    pub fn bones_at_start(&self) -> Vec<Affine3A> {
+        let playheads: Vec<_> = self.rigs.animators.iter().map(Playhead::new).collect();
+        let carriers = self.bodies.iter().map(|body| body.pose).collect();
+        Posing::new(&self.rigs, carriers, playhead::sample(self, &playheads, 0)).world_from_bones
+    }
+}
+
 impl Rigs {
     pub(super) fn new(stage: &Stage) -> Self {
         let def = &stage.def;
         let bodies = def.bodies.iter().enumerate();
-        let mut rigs = Self {
+        let playheads: Vec<_> = def.rigs.animators.iter().map(Playhead::new).collect();
+        Self {
             objects: def.rigs.bones.iter().map(|bone| (bone.object, bone.weights.clone())).collect(),
             bodies: bodies.filter_map(|(index, body)| Some((BodyIndex(index), body.bone?))).collect(),
-            playheads: def.rigs.animators.iter().map(Playhead::new).collect(),
-            animated: LocalPose::at_rest(&def.rigs),
+            animated: playhead::sample(def, &playheads, 0),
+            playheads,
             limbs: Limbs::new(stage),
-        };
-        rigs.sample(def, 0);
-        rigs
+        }
     }
 
     /// Puts a limb's target at a point of the world, where it then stays. Other objects are passed over.
@@ -69,14 +77,7 @@ impl Rigs {
         for (playhead, animator) in self.playheads.iter_mut().zip(&def.rigs.animators) {
             playhead.advance(animator, before, def.settings.tick_rate);
         }
-        self.sample(def, before.tick + 1);
-    }
-
-    fn sample(&mut self, def: &WorldDef, tick: Tick) {
-        self.animated = LocalPose::at_rest(&def.rigs);
-        for (playhead, animator) in self.playheads.iter().zip(&def.rigs.animators) {
-            playhead.pose(animator, &def.rigs, tick, def.settings.tick_rate, &mut self.animated);
-        }
+        self.animated = playhead::sample(def, &self.playheads, before.tick + 1);
     }
 
     /// The clips' pose on the given bodies, with each limb as it was last solved.

@@ -2,7 +2,7 @@
 
 use super::{AnimatorDef, BoundClip, LocalPose, RigsDef};
 use crate::parts::{Repeat, Tick};
-use crate::physics::{BodyIndex, Frame};
+use crate::physics::{BodyIndex, Frame, WorldDef};
 
 /// Below this share of the clip's own ground speed, a body counts as standing.
 const STANDING_PACE: f32 = 0.05;
@@ -43,28 +43,46 @@ impl Playhead {
         wrapped(f64::from(start) + self.played * f64::from(settings.speed), duration, settings.repeat)
     }
 
-    /// Writes the animator's clips into a pose that is at rest.
-    pub fn pose(
+    /// Fades the animator's bones in `pose` toward its standing clip, which is first written into `still`.
+    /// That is otherwise at rest, so what only the moving clip sets fades too.
+    fn stand(
         &self,
         animator: &AnimatorDef,
         rigs: &RigsDef,
-        tick: Tick,
-        tick_rate: u32,
+        seconds: f64,
+        still: &mut LocalPose,
         pose: &mut LocalPose,
     ) {
-        animator.clip.apply(rigs, self.seconds(animator), pose);
-        let Some(standing) = animator.standing.as_ref().filter(|_| self.standing > 0.0) else { return };
-        let clock = f64::from(animator.settings.start) + f64::from(tick) / f64::from(tick_rate);
-        // What only the moving clip sets has to fade back to rest.
-        let mut still = LocalPose::at_rest(rigs);
-        standing.apply(rigs, wrapped(clock, standing.clip.duration, Repeat::Loop), &mut still);
+        let Some(standing) = &animator.standing else { return };
+        let clock = f64::from(animator.settings.start) + seconds;
+        standing.apply(rigs, wrapped(clock, standing.clip.duration, Repeat::Loop), still);
         let mut bones: Vec<_> =
             animator.clip.bones.iter().chain(&standing.bones).flatten().copied().collect();
         bones.sort_unstable();
         bones.dedup();
         let share = self.standing * self.standing * (3.0 - 2.0 * self.standing);
-        bones.into_iter().for_each(|bone| pose.blend_toward(&still, rigs, bone, share));
+        bones.into_iter().for_each(|bone| pose.blend_toward(still, rigs, bone, share));
     }
+}
+
+/// What the clips say at a tick, given the playhead of each animator.
+pub fn sample(def: &WorldDef, playheads: &[Playhead], tick: Tick) -> LocalPose {
+    let (rigs, seconds) = (&def.rigs, f64::from(tick) / f64::from(def.settings.tick_rate));
+    // No two animators share a bone, so one standing pose serves them all.
+    let (mut pose, mut still) = (LocalPose::at_rest(rigs), None);
+    for (playhead, animator) in playheads.iter().zip(&rigs.animators) {
+        animator.clip.apply(rigs, playhead.seconds(animator), &mut pose);
+        if playhead.standing > 0.0 {
+            playhead.stand(
+                animator,
+                rigs,
+                seconds,
+                still.get_or_insert_with(|| LocalPose::at_rest(rigs)),
+                &mut pose,
+            );
+        }
+    }
+    pose
 }
 
 impl BoundClip {

@@ -1,6 +1,7 @@
 //! Where rigs meet bodies and characters.
 
 use glam::{Vec2, Vec3, vec3};
+use rigyard::analysis::explain;
 use rigyard::geometry::primitives;
 use rigyard::parts::*;
 use rigyard::physics::Status;
@@ -8,6 +9,7 @@ use tempfile::TempDir;
 
 use super::fixtures::*;
 use crate::gltf_files::GltfSketch;
+use crate::problems::problems_of;
 use crate::support::*;
 
 fn bone_capsule() -> Part {
@@ -148,6 +150,10 @@ fn bones_ride_a_dynamic_body_and_never_push_it() {
     let carrier = sketch.body("Carrier", Vec3::ZERO, cube(3.0), drifting(Vec3::X * 2.0));
     sketch.object(INSTANCE).parent = Some(carrier);
     let mut run = sketch.run();
+    assert_eq!(problems_of(&mut run, 0), []);
+    let why =
+        explain::pair(&run.scene, &run.timeline.world().collision_world(), carrier, sketch.id("Bone 1"));
+    assert_mentions(&why.verdict, &["cannot collide"]);
     assert_eq!(run.at(90, carrier).velocity, Vec3::X * 2.0);
     assert_close(collider_centre(&mut run, 90, "Bone 1"), vec3(2.5, 1.0, 0.0), 1e-3);
 }
@@ -164,6 +170,16 @@ fn bones_are_teleported_and_disabled_with_their_carrier() {
     assert!(most(&run.track(125..=160, bone), |state| state.velocity.length()) < 2.0);
     assert_eq!(run.at(145, bone).status, Status::Disabled);
     assert!(run.at(155, bone).in_world());
+}
+
+#[test]
+fn a_bone_that_is_enabled_again_does_not_sweep_to_where_its_clip_has_got() {
+    let (_folder, mut sketch) = swinging();
+    sketch.give("Bone 2", bone_capsule());
+    let bone = sketch.id("Bone 1");
+    sketch.input(1, bone, Input::Disable);
+    sketch.input(70, bone, Input::Enable);
+    assert!(most(&sketch.run().track(71..=75, bone), |state| state.spin.length()) < 0.01);
 }
 
 #[test]

@@ -80,7 +80,8 @@ fn every_rig_plays_each_of_its_clips_within_sane_bounds() {
 #[test]
 #[ignore = "needs RIGYARD_CORPUS"]
 fn fitted_capsules_lie_along_the_skin_of_every_rig() {
-    for file in RIGS {
+    // A flat sheet has no inside for a capsule to fill.
+    for file in RIGS.into_iter().filter(|&file| file != "SimpleSkin.gltf") {
         let mut sketch = rig(file);
         sketch.edit(Edit::ReplaceColliders(fit::bone_capsules(&sketch.scene(), &[INSTANCE])));
         let run = sketch.run();

@@ -97,6 +97,7 @@ fn the_weight_blends_the_solved_pose_over_the_clip() {
     let (_folder, mut sketch) = file.sketch();
     sketch.animate(playing("Lean"));
     let limb = sketch.new_limb("Bone 0", "Bone 1");
+    sketch.settings(limb).pole = None;
     sketch.object(limb).transform.position = Vec3::NEG_X;
     for (weight, degrees) in [(0.0, 20.0_f32), (0.5, 55.0), (1.0, 90.0)] {
         sketch.settings(limb).weight = weight;

@@ -70,11 +70,10 @@ fn a_limb_avoids_its_own_rig_but_not_what_it_carries_or_is_rooted_in() {
 #[test]
 fn a_limb_that_stands_on_a_floor_does_not_reach_through_it() {
     let mut sketch = Sketch::default();
-    let floor = sketch.floor();
+    sketch.floor();
     let chain = sketch.chain("Joint", &[Vec3::ZERO, Vec3::Y, vec3(1.0, 1.0, 0.0)]);
     let limb = sketch.limb("Limb", &chain, vec3(1.0, -0.5, 0.0));
-    let mut run = sketch.run();
-    assert!(run.tip(120, limb).y > 0.0, "it went through {floor:?}");
+    assert!(sketch.run().tip(120, limb).y > 0.0);
 }
 
 #[test]
@@ -104,8 +103,8 @@ fn the_colliders_on_a_limb_push_bodies_that_it_does_not_avoid() {
 /// Two limbs whose straight ways cross.
 fn crossing() -> (Sketch, [ObjectId; 2]) {
     let (mut sketch, _, first) = sweeping();
-    let other = sketch.chain("Other", &[vec3(0.9, -1.5, 0.9), vec3(1.0, -0.5, 1.0), vec3(0.9, 0.5, 0.9)]);
-    let second = sketch.limb("Second", &other, vec3(0.8, 0.45, 0.8));
+    let other = sketch.chain("Other", &[vec3(0.7, -1.5, 0.7), vec3(0.8, -0.5, 0.8), vec3(0.7, 0.5, 0.7)]);
+    let second = sketch.limb("Second", &other, vec3(0.6, 0.48, 0.6));
     [first, second].into_iter().for_each(|limb| sketch.settings(limb).radius = 0.1);
     (sketch, [first, second])
 }

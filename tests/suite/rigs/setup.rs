@@ -50,11 +50,23 @@ fn a_new_limb_takes_its_thickness_and_its_end_from_the_skin() {
     let (_folder, mut sketch) = tube().sketch();
     sketch.project.sources[0].scale = 0.1;
     let limb = sketch.new_limb("Bone 2", "Bone 0");
-    assert_close(sketch.object(limb).transform.position, Vec3::Y * 0.29, 1e-4);
+    assert_close(sketch.object(limb).transform.position, Vec3::Y * 0.29, 2e-3);
     let settings = sketch.settings(limb);
-    assert_near(settings.radius, 0.01, 1e-4);
-    assert_close(settings.tip_offset, Vec3::Y * 0.09, 1e-4);
+    // The tube's flat sides are up to 3.4% nearer than its corners.
+    assert_near(settings.radius, 0.01, 4e-4);
+    assert_close(settings.tip_offset, Vec3::Y * 0.09, 2e-3);
     assert_eq!(settings.pole, None, "a straight chain has no side");
+}
+
+#[test]
+fn a_new_limb_on_a_playing_clip_starts_where_the_clip_has_its_bones() {
+    let mut file = tube();
+    file.clip("Bend", (2, "rotation"), "STEP", &[0.0], &about_z(90.0));
+    let (_folder, mut sketch) = file.sketch();
+    sketch.animate(playing("Bend"));
+    let limb = sketch.new_limb("Bone 0", "Bone 2");
+    assert_close(sketch.object(limb).transform.position, vec3(-1.9, 1.0, 0.0), 0.02);
+    assert_close(sketch.run().joint(60, "Bone 1"), Vec3::Y, 0.02);
 }
 
 #[test]

@@ -180,6 +180,18 @@ fn a_damaged_skin_or_morph_is_an_error_that_says_what_is_wrong() {
 }
 
 #[test]
+fn a_bone_whose_own_vertices_are_all_at_one_end_still_gets_its_share_of_the_length() {
+    let mut file = tube();
+    let joints: Vec<_> = (0..72).map(|vertex| [if vertex < 60 { 1 } else { 2 }, 0, 0, 0]).collect();
+    file.weights(0, &joints, &[[1.0, 0.0, 0.0, 0.0]; 72]);
+    let (_folder, sketch) = file.sketch();
+    let fitted = fit::bone_capsules(&sketch.scene(), &[sketch.id("Bone 2")]);
+    let Shape::Capsule(Round { height, .. }) = fitted[0].1[0].shape else { panic!("{fitted:?}") };
+    // Its weight is four fifths of its neighbour's at five ninths of the way down.
+    assert_near(height, 5.0 / 9.0, 0.02);
+}
+
+#[test]
 fn each_bone_gets_a_capsule_that_fills_its_own_skin_under_any_unit() {
     for unit in [1.0, 0.01, 100.0] {
         let (_folder, mut sketch) = tube().sketch();
