@@ -1,37 +1,61 @@
 //! Our solvers against their peers, on one thread in the same run.
 //!
-//! `cargo bench --bench peers [-- --walkers N]` prints a table, and then one line of JSON. The real
-//! levels are found through `RIGYARD_CORPUS`. It fails if our solver goes inside or through the
-//! level, falls short of the peer's distance, or allocates.
+//! `cargo bench --bench peers [-- [mover | limb] --walkers N --problems N]` prints a table for each
+//! solver, or for the one named, and then one line of JSON. The real levels are found through
+//! `RIGYARD_CORPUS`. It fails if our mover goes inside or through the level, falls short of the peer's
+//! distance, or allocates, and if a planning limb goes inside anything or misses too many targets.
 
+#[path = "peers/limb.rs"]
+mod limb;
 #[path = "peers/meters.rs"]
 mod meters;
 #[path = "peers/mover.rs"]
 mod mover;
 
+use std::error::Error;
 use std::process::ExitCode;
 
 const WALKERS: usize = 200;
+const PROBLEMS: usize = 1000;
 
 fn main() -> ExitCode {
-    let mut after_flag = std::env::args().skip_while(|argument| argument != "--walkers");
-    let walkers = match (after_flag.next(), after_flag.next().and_then(|count| count.parse().ok())) {
-        (None, _) => WALKERS,
-        (_, Some(count @ 1..)) => count,
-        _ => {
-            eprintln!("--walkers needs a whole number above 0");
-            return ExitCode::from(2);
-        }
-    };
-    match mover::compare(walkers) {
-        Ok(outcome) => {
-            outcome.faults.iter().for_each(|fault| eprintln!("FAULT: {fault}"));
-            println!("{}", serde_json::json!({ "mover_speedup": outcome.speedup }));
-            if outcome.faults.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
-        }
+    match run() {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::FAILURE,
         Err(error) => {
             eprintln!("{error}");
             ExitCode::from(2)
         }
+    }
+}
+
+/// Prints the tables and the figures, and tells whether nothing fell short.
+fn run() -> Result<bool, Box<dyn Error>> {
+    let (walkers, problems) = (count("--walkers", WALKERS)?, count("--problems", PROBLEMS)?);
+    let is_named = |half: &str| std::env::args().any(|argument| argument == half);
+    let runs = |half: &str| is_named(half) || !["mover", "limb"].into_iter().any(is_named);
+    let (mut figures, mut faults) = (serde_json::json!({}), Vec::new());
+    if runs("mover") {
+        let outcome = mover::compare(walkers)?;
+        figures["mover_speedup"] = outcome.speedup.into();
+        faults.extend(outcome.faults);
+    }
+    if runs("limb") {
+        let outcome = limb::compare(problems)?;
+        figures["limb_reached"] = outcome.reached.into();
+        figures["limb_penetrations"] = outcome.penetrations.into();
+        faults.extend(outcome.faults);
+    }
+    faults.iter().for_each(|fault| eprintln!("FAULT: {fault}"));
+    println!("{figures}");
+    Ok(faults.is_empty())
+}
+
+fn count(flag: &str, default: usize) -> Result<usize, String> {
+    let mut after_flag = std::env::args().skip_while(|argument| argument != flag);
+    match (after_flag.next(), after_flag.next().and_then(|count| count.parse().ok())) {
+        (None, _) => Ok(default),
+        (_, Some(count @ 1..)) => Ok(count),
+        _ => Err(format!("{flag} needs a whole number above 0")),
     }
 }

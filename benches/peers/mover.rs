@@ -86,7 +86,7 @@ pub fn compare(walkers: usize) -> Result<Outcome, Box<dyn Error>> {
     Ok(Outcome { speedup, faults })
 }
 
-fn level_paths() -> Vec<PathBuf> {
+pub fn level_paths() -> Vec<PathBuf> {
     let corpus = std::env::var_os("RIGYARD_CORPUS").map(PathBuf::from);
     let paths = corpus.iter().flat_map(|corpus| LEVELS.map(|name| corpus.join(format!("levels/{name}.glb"))));
     let mut found: Vec<_> = paths.filter(|path| path.exists()).collect();

@@ -16,6 +16,7 @@ mod gltf;
 mod gltf_files;
 mod joints;
 mod kinematics;
+mod limbs;
 mod problems;
 mod queries;
 mod saving;

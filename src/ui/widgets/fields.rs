@@ -256,7 +256,11 @@ fn editor(ui: &mut Ui, cx: &Cx, row: &Row, name: &str, others: &[&Value]) -> Opt
                 (format!("{} ({:.2} s)", clip.name, clip.duration), "", Value::Clip((*clip.name).into()))
             };
             let first = clips.first().map_or("The model has none", |clip| &clip.name);
-            list(ui, if current.0.is_empty() { first } else { &current.0 }.to_owned(), clips.iter().map(option).collect())
+            list(
+                ui,
+                if current.0.is_empty() { first } else { &current.0 }.to_owned(),
+                clips.iter().map(option).collect(),
+            )
         }
         Value::Layers(chosen) => layer_set(ui, cx, name, chosen).map(|new| Change::Set(Value::Layers(new))),
         Value::Object(current) => object(ui, cx, name, *current).map(|new| Change::Set(Value::Object(new))),

@@ -1,0 +1,9 @@
+//! The limb solver by itself, judged by `judge` and never by its own report.
+
+mod avoiding;
+mod chains;
+mod judge;
+mod moving;
+mod reaching;
+mod steering;
+mod trial;
