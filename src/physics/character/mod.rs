@@ -14,6 +14,7 @@ mod state;
 mod surroundings;
 mod trace;
 
+pub(super) use collide::gjk;
 pub use collide::{Scratch, distance_to_triangle};
 pub(super) use crowd::{Crowd, Influences};
 pub use mover::{Bump, Bumps, Intent, Mover};

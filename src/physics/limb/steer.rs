@@ -24,7 +24,7 @@ pub(super) struct Steerer {
     pub look_ahead: Option<LookAhead>,
     /// In the world.
     pub temporary_target: Option<glam::Vec3>,
-    /// How many links from the root were held in the last tick.
+    /// How many links from the root were held all through the last tick.
     pub held: usize,
     attempt: Option<Attempt>,
 }
@@ -143,7 +143,7 @@ impl Steerer {
         let parts = ((way / solver.space.margins.clearance(0)).ceil() as usize).clamp(1, MAX_SUBSTEPS);
         let (mut tracked, mut touched) = (Tracked::Closing, None);
         let mut touching = touches(solver, spot, settings);
-        self.held = 0;
+        self.held = usize::MAX;
         for part in 0..parts {
             let next = spot.stance.tip().move_towards(point, way / parts as f32);
             let task = task.part(part, parts);
@@ -163,7 +163,7 @@ impl Steerer {
                     None => break *spot = tried,
                 }
             }
-            self.held = self.held.max(std::mem::take(&mut solver.held));
+            self.held = self.held.min(std::mem::take(&mut solver.held));
             if part + 1 < parts {
                 touching = touches(solver, spot, settings);
             }

@@ -149,7 +149,8 @@ fn two_limbs_cross_over_without_touching() {
         least
     };
     assert!(gap_while_crossing(Avoidance::Off) < -0.05);
-    assert!(gap_while_crossing(Avoidance::default()) > -MAX_DEPTH);
+    let gap = gap_while_crossing(Avoidance::default());
+    assert!(gap > -MAX_DEPTH, "they overlapped by {} m", -gap);
 }
 
 #[test]

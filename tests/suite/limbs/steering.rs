@@ -84,8 +84,13 @@ fn a_link_that_touches_holds_with_all_before_it_while_those_beyond_go_on() {
     let (mut trial, target) = (under_peg(0.75, 0.8), vec3(1.6, 0.7, 0.0));
     let report = trial.step(target);
     assert_eq!(report.links.iter().map(|link| link.held).collect::<Vec<_>>(), [true, true, false, false]);
-    (0..60).for_each(|_| drop(trial.step_clear(target)));
-    assert_near(trial.points()[2].y, 0.0, 0.01);
+    assert_eq!(trial.pose[..2], trial.clip[..2]);
+    assert!(trial.tip().y > 0.01);
+    for _ in 0..60 {
+        let before = trial.pose.clone();
+        let held = trial.step_clear(target).links.iter().filter(|link| link.held).count();
+        assert_eq!(trial.pose[..held], before[..held]);
+    }
     assert_close(trial.tip(), target, 0.001);
 }
 

@@ -9,7 +9,7 @@ mod contact;
 mod convex;
 mod form;
 mod gather;
-mod gjk;
+pub(in crate::physics) mod gjk;
 mod lanes;
 mod pack;
 mod space;

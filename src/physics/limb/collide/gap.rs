@@ -1,10 +1,11 @@
 //! The distance from a link's axis to one convex piece.
 
-use glam::Vec3A;
+use glam::{Vec3, Vec3A};
 use parry3d::query;
 use parry3d::shape::{Segment, Shape};
 
 use crate::geometry::Pose;
+use crate::physics::character::gjk::{self, Vertex};
 
 /// Keeps what has collapsed to a point from dividing by zero.
 const TINY: f32 = 1e-30;
@@ -165,15 +166,22 @@ pub fn to_cylinder(axis @ [a, b]: Axis, radius: f32, half_height: f32) -> Option
     (distance > rounding(axis)).then_some(Gap { distance, along, normal })
 }
 
-/// Only the normal is taken from GJK. The distance is to the plane that supports the shape there, so
-/// it is never too great, however roughly GJK ended.
+/// Only the normal is taken from GJK, or from EPA if the axis is inside. The distance is to the plane
+/// that supports the shape there, so it is never too great, however roughly they ended.
 pub fn to_convex(axis @ [a, b]: Axis, shape: &dyn Shape) -> Gap {
-    let segment = Segment::new(a.into(), b.into());
-    let contact = query::contact(&Pose::IDENTITY, shape, &Pose::IDENTITY, &segment, f32::MAX).ok().flatten();
-    let normal = contact.and_then(|contact| Vec3A::from(contact.normal1).try_normalize());
-    let normal = normal.unwrap_or((a + b).normalize_or(Vec3A::Y));
-    let support = shape.as_support_map().map(|shape| shape.local_support_point(normal.into()));
-    let gap = Gap::from_plane(axis, normal, support.map_or(f32::MIN, |point| normal.dot(point.into())));
-    let along = |point: Vec3A| ((point - a).dot(b - a) / a.distance_squared(b).max(TINY)).clamp(0.0, 1.0);
-    Gap { along: contact.map_or(gap.along, |contact| along(contact.point2.into())), ..gap }
+    let support = |toward: Vec3| shape.as_support_map().map_or(Vec3::ZERO, |map| map.local_support_point(toward));
+    let outside = gjk::nearest((a + b).normalize_or(Vec3A::Y).as_dvec3(), |toward| {
+        let on_obstacle = support(toward.normalize().as_vec3()).as_dvec3();
+        let rear = if toward.dot((b - a).as_dvec3()) < 0.0 { b } else { a };
+        Vertex { difference: on_obstacle - rear.as_dvec3(), on_obstacle }
+    });
+    let found = outside.map(|at| ((-at.difference.normalize()).as_vec3(), (at.on_obstacle - at.difference).as_vec3()));
+    let inside = || {
+        let segment = Segment::new(a.into(), b.into());
+        let contact = query::contact(&Pose::IDENTITY, shape, &Pose::IDENTITY, &segment, f32::MAX).ok()??;
+        Some((contact.normal1.try_normalize()?, contact.point2))
+    };
+    let (normal, point) = found.or_else(inside).unwrap_or(((a + b).normalize_or(Vec3A::Y).into(), b.into()));
+    let along = ((Vec3A::from(point) - a).dot(b - a) / a.distance_squared(b).max(TINY)).clamp(0.0, 1.0);
+    Gap { along, ..Gap::from_plane(axis, normal.into(), normal.dot(support(normal))) }
 }

@@ -45,7 +45,8 @@ impl Preferences {
 }
 
 impl Solver<'_> {
-    /// One step that follows the goal and leans toward the preferences. It tells what held it back.
+    /// Moves as the clip did, then takes a step that follows the goal and leans
+    /// toward the preferences. It tells what held it back.
     pub fn lean(
         &mut self,
         spot: &mut Spot,
@@ -53,7 +54,12 @@ impl Solver<'_> {
         preferences: &Preferences,
         turn: f32,
     ) -> Option<Blame> {
-        let (chain, stance) = (self.chain, &spot.stance);
+        let (chain, [before, now]) = (self.chain, &preferences.clip);
+        // Played first, the clip comes through exactly where the target agrees with it.
+        if before != now && let Some(played) = self.slide(spot, &chain.between(before, now)) {
+            *spot = played;
+        }
+        let stance = &spot.stance;
         let most = MAX_SPEED * preferences.dt;
         let motion = ((goal - stance.tip()) / chain.reach).clamp_length_max(self.care.stride());
         self.begin_sliding(spot);
@@ -69,11 +75,10 @@ impl Solver<'_> {
         if let Some(pole) = preferences.pole {
             self.wish_swivel(stance, pole, (POLE_RATE * preferences.dt).min(0.5), most);
         }
-        let [before, now] = &preferences.clip;
-        let (played, back) = (chain.between(before, now), chain.between(&stance.posture, before));
+        let back = chain.between(&stance.posture, now);
         let share =
             (preferences.stiffness * RETURN_RATE * preferences.dt).min(0.5).min(most / chain.widest(&back));
-        let preferred: Step = played.iter().zip(&back).map(|(played, back)| played + back * share).collect();
+        let preferred: Step = back.iter().map(|back| back * share).collect();
         let step = self.solve(Some(&preferred));
         let blame = self.blame();
         if let Some(leant) = self.land(spot, self.stride(stance, &step, turn)) {
