@@ -19,6 +19,7 @@ mod kinematics;
 mod limbs;
 mod problems;
 mod queries;
+mod rigs;
 mod saving;
 mod support;
 #[cfg(feature = "gui")]
