@@ -108,8 +108,8 @@ fn write_csv(file: &mut dyn Write, scene: &Scene, timeline: &mut Timeline, ticks
 impl<'a> Report<'a> {
     fn of(scene: &'a Scene, timeline: &Timeline) -> Self {
         let frame = timeline.frame();
-        let objects = scene.def.bodies.iter().zip(frame.bodies.iter()).map(|(def, state)| ObjectReport {
-            name: scene.name(def.object),
+        let objects = scene.movers(frame).map(|(object, state)| ObjectReport {
+            name: scene.name(object),
             position: state.pose.translation,
             velocity: state.velocity,
         });

@@ -8,7 +8,7 @@ use crate::analysis::fit::{self, FitCache, FitReport};
 use crate::analysis::problems::Fix;
 use crate::parts::field::{Section, Value};
 use crate::parts::{
-    Body, Collider, Dynamics, FitKind, FitSettings, ObjectId, Part, PartKind, PartRef, Shape,
+    Body, Cage, Collider, Dynamics, FitKind, FitSettings, ObjectId, Part, PartKind, PartRef, Shape,
 };
 use crate::sim::SceneNode;
 
@@ -114,6 +114,13 @@ impl Editor {
                 let roots = scene.nodes.iter().filter(|node| node.parent.is_none());
                 Edit::SetTransforms(roots.map(|node| poses::shifted(node, by)).collect())
             }
+            Fix::Cage { object, spacing } => {
+                super::softs::changed(&scene, object, "use a cage", |it| it.cage = Some(Cage { spacing }))
+            }
+            Fix::NoVolume { object } => {
+                set(object, PartKind::SoftBody, "soft_body.volume", Value::Flag(false))
+            }
+            Fix::DropLostEdits { object } => super::softs::without_lost_edits(&scene, object),
             Fix::DropOverride { id } => Edit::Revert(vec![id]),
             Fix::Separate { object, by } => Edit::SetTransforms(
                 scene.node(object).map(|node| poses::shifted(node, by)).into_iter().collect(),

@@ -16,6 +16,7 @@ mod pick;
 mod playback;
 pub mod poses;
 mod prefab;
+pub mod softs;
 mod staging;
 mod view;
 
@@ -261,7 +262,8 @@ impl Editor {
     /// carry the rest.
     pub fn measurable(&self, objects: &[ObjectId]) -> Vec<ObjectId> {
         let scene = self.scene();
-        let subject = |node: &SceneNode| match node.object.parts.iter().any(|part| part.probe().is_some()) {
+        let is_own = |part: &crate::parts::Part| part.probe().is_some() || part.soft_body().is_some();
+        let subject = |node: &SceneNode| match node.object.parts.iter().any(is_own) {
             true => Some(node.object.id),
             false => limbs::limb_of(scene, node.object.id)
                 .or(node.body.map(|body| scene.def.bodies[body.0].object)),

@@ -86,7 +86,7 @@ impl Editor {
     /// What a click on an object selects: its body or its skinned model, and on a second click the object.
     pub fn selected_by_click(&self, object: ObjectId) -> ObjectId {
         let scene = self.scene();
-        let node = scene.node(object);
+        let node = scene.node(object).filter(|node| node.object.soft_body().is_none());
         let model =
             node.filter(|node| !node.skin.is_empty()).and_then(|node| Some(node.origin.as_ref()?.instance));
         let body = node.and_then(|node| node.body).map(|body| scene.def.bodies[body.0].object).or(model);

@@ -51,9 +51,9 @@ impl<'a> Staging<'a> {
             .unwrap_or(node.world_from_object)
     }
 
-    /// A skinned or morphed node's surfaces, in world space.
+    /// A soft, skinned or morphed node's surfaces, in world space.
     pub fn posed_surfaces(&self, node: &SceneNode) -> Option<Vec<Surface>> {
-        self.scene.posed_surfaces(node, self.frame)
+        self.soft_surfaces(node).or_else(|| self.scene.posed_surfaces(node, self.frame))
     }
 
     pub fn origin(&self, node: &SceneNode) -> Vec3 {
@@ -66,6 +66,9 @@ impl<'a> Staging<'a> {
 
     /// The box of a node's own look and colliders.
     pub fn bounds(&self, node: &SceneNode) -> Bounds {
+        if let Some(shape) = node.object.soft_body().and_then(|_| self.soft(node.object.id)) {
+            return shape.meshes().iter().map(|mesh| mesh.bounds()).collect();
+        }
         let start = self.scene.bounds_of(node);
         if !node.skin.is_empty() && self.frame.is_some() {
             // Skin goes with its joints, and reaches as far beyond them as it does at rest.

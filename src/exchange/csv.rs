@@ -13,7 +13,7 @@ pub struct RunWriter<'a, W: Write> {
 }
 
 fn columns() -> impl Iterator<Item = &'static Signal> {
-    let subjects = [Subject::Body(BodyIndex(0)), Subject::Character(BodyIndex(0))];
+    let subjects = [Subject::Body(BodyIndex(0)), Subject::Character(BodyIndex(0)), Subject::Soft(0)];
     SIGNALS.iter().filter(move |signal| subjects.iter().any(|&subject| signal.applies_to(subject)))
 }
 
@@ -33,13 +33,12 @@ impl<'a, W: Write> RunWriter<'a, W> {
     pub fn write(&mut self, frame: &Frame) -> io::Result<()> {
         let def = &self.scene.def;
         let time = (f64::from(frame.tick) / f64::from(def.settings.tick_rate) * 1e6).round() / 1e6;
-        for (index, body) in def.bodies.iter().enumerate() {
-            let head = [
-                frame.tick.to_string(),
-                time.to_string(),
-                as_text(self.scene.name(body.object)).into_owned(),
-            ];
-            let sample = |signal: &Signal| signal.sample(frame, Subject::Body(BodyIndex(index)));
+        let rigid = def.bodies.iter().enumerate().map(|(at, it)| (it.object, Subject::Body(BodyIndex(at))));
+        let soft = def.soft_bodies.iter().enumerate().map(|(at, it)| (it.object, Subject::Soft(at)));
+        for (object, subject) in rigid.chain(soft) {
+            let head =
+                [frame.tick.to_string(), time.to_string(), as_text(self.scene.name(object)).into_owned()];
+            let sample = |signal: &Signal| signal.sample(frame, subject);
             let values =
                 columns().map(|signal| sample(signal).map_or_else(String::new, |value| value.to_string()));
             self.csv.write_record(head.into_iter().chain(values))?;

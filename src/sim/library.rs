@@ -198,24 +198,31 @@ impl Simulation {
         self.timeline.frame().state_hash()
     }
 
-    /// Everything that can move, in the order of the outliner.
+    /// Everything that can move: the rigid in the order of the outliner, then the soft. A soft body is
+    /// given by its centre of mass, and never turns.
     pub fn objects(&self) -> impl Iterator<Item = ObjectState<'_>> {
-        self.scene.def.bodies.iter().zip(self.timeline.frame().bodies.iter()).map(|(def, state)| {
-            ObjectState {
-                name: self.scene.name(def.object),
-                position: state.pose.translation.into(),
-                rotation: state.pose.rotation.into(),
-                velocity: state.velocity.into(),
-                angular_velocity: state.spin.into(),
-                contacts: state.contacts,
-                asleep: state.status == Status::Asleep,
-            }
+        self.scene.movers(self.timeline.frame()).map(|(object, state)| ObjectState {
+            name: self.scene.name(object),
+            position: state.pose.translation.into(),
+            rotation: state.pose.rotation.into(),
+            velocity: state.velocity.into(),
+            angular_velocity: state.spin.into(),
+            contacts: state.contacts,
+            asleep: state.status == Status::Asleep,
         })
     }
 
     /// The first object of this name that can move.
     pub fn object(&self, name: &str) -> Option<ObjectState<'_>> {
         self.objects().find(|object| object.name == name)
+    }
+
+    /// The triangles of the first soft body of this name, as it is drawn now, in the world.
+    pub fn soft_triangles(&self, name: &str) -> Option<Vec<[[f32; 3]; 3]>> {
+        let shapes = self.timeline.world().soft_shapes();
+        let meshes = shapes.iter().find(|shape| self.scene.name(shape.object) == name)?.meshes();
+        let triangles = meshes.iter().flat_map(|mesh| (0..mesh.triangles.len()).map(|at| mesh.corners(at)));
+        Some(triangles.map(|corners| corners.map(Into::into)).collect())
     }
 
     /// The events from tick 0 to the current tick, in order.

@@ -84,6 +84,9 @@ const fn soft(
     Signal { key, plot, component, unit, sampler: Sampler::Soft(sample) }
 }
 
+/// The signals of a body that a soft one does not have.
+const RIGID_ONLY: [&str; 3] = ["angular_speed", "impulse", "depth"];
+
 /// The joints of a limb that have signals, from its root.
 const JOINTS: [&str; 8] = ["1", "2", "3", "4", "5", "6", "7", "8"];
 
@@ -144,7 +147,6 @@ pub static SIGNALS: &[Signal] = &[
     soft("greatest_strain", "Strain", Some("greatest"), "%", |soft| Some(soft.greatest_strain * 100.0)),
     soft("volume", "Volume", None, "m³", |soft| soft.volume),
     soft("energy", "Energy", None, "J", |soft| Some(soft.energy)),
-    soft("soft_contacts", "Points in contact", None, "", |soft| Some(soft.contacts as f32)),
     soft("tears", "Tears", None, "", |soft| Some(soft.tears as f32)),
     soft("point_vx", "Point velocity", Some("x"), "m/s", |soft| Some(soft.watched?.x)),
     soft("point_vy", "Point velocity", Some("y"), "m/s", |soft| Some(soft.watched?.y)),
@@ -153,6 +155,9 @@ pub static SIGNALS: &[Signal] = &[
 
 impl Signal {
     pub fn applies_to(&self, subject: Subject) -> bool {
+        if let (Sampler::Body(_), Subject::Soft(_)) = (&self.sampler, subject) {
+            return !RIGID_ONLY.contains(&self.key);
+        }
         matches!(
             (&self.sampler, subject),
             (Sampler::Body(_), Subject::Body(_))
@@ -169,6 +174,9 @@ impl Signal {
             (Sampler::Probe(sample), Subject::Probe(probe)) => frame.probes.get(probe).and_then(sample),
             (Sampler::Character(sample), Subject::Character(body) | Subject::Body(body)) => {
                 frame.character(body).and_then(sample)
+            }
+            (Sampler::Body(sample), Subject::Soft(soft)) if self.applies_to(subject) => {
+                frame.soft_bodies.get(soft).map(|soft| sample(&soft.as_body()))
             }
             (Sampler::Soft(sample), Subject::Soft(soft)) => frame.soft_bodies.get(soft).and_then(sample),
             (Sampler::Limb(sample), Subject::Limb(limb)) => frame.limbs.get(limb).map(sample),

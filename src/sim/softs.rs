@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use super::{Scene, SceneNode};
 use crate::geometry::{affine, split_affine};
 use crate::parts::{Blockout, ObjectId, Piece, SoftBody};
-use crate::physics::WorldDef;
 use crate::physics::soft::{Fabric, Holder, Recipe, SoftDef, Source};
+use crate::physics::{BodyState, Frame, WorldDef};
 use crate::project::{Look, Project};
 
 /// Needs each node's `body` and `bone`.
@@ -66,6 +66,12 @@ impl SceneNode {
 }
 
 impl Scene {
+    /// The object and the state of every body in a frame, and then of every soft body.
+    pub fn movers<'a>(&'a self, frame: &'a Frame) -> impl Iterator<Item = (ObjectId, BodyState)> + 'a {
+        let rigid = self.def.bodies.iter().zip(frame.bodies.iter()).map(|(def, &state)| (def.object, state));
+        let soft = self.def.soft_bodies.iter().zip(&frame.soft_bodies);
+        rigid.chain(soft.map(|(def, state)| (def.object, state.as_body())))
+    }
     pub fn soft(&self, object: ObjectId) -> Option<&SoftDef> {
         self.def.soft_of(object).map(|index| &self.def.soft_bodies[index])
     }

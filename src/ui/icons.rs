@@ -63,6 +63,7 @@ pub fn of_part(kind: PartKind) -> Icon {
         PartKind::Animator => ICON_MOVIE,
         PartKind::Limb => ICON_PRECISION_MANUFACTURING,
         PartKind::Bone => ICON_PET_SUPPLIES,
+        PartKind::SoftBody => ICON_WAVES,
         PartKind::Character => ICON_DIRECTIONS_WALK,
     }
 }
@@ -70,6 +71,9 @@ pub fn of_part(kind: PartKind) -> Icon {
 /// The icon of an object, in the colour of what it does.
 pub fn of_node(scene: &Scene, node: &SceneNode, colours: &Colours) -> (Icon, Color32) {
     let has = |kind| node.object.parts.iter().map(Part::kind).any(|other| other == kind);
+    if has(PartKind::SoftBody) {
+        return (of_part(PartKind::SoftBody), colours.soft);
+    }
     let colour = match node.object.colliders().next() {
         Some(_) if node.object.colliders().all(|collider| collider.trigger) => colours.trigger,
         None if node.body.is_none() => colours.weak,

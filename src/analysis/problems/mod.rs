@@ -4,6 +4,7 @@ mod clips;
 mod limbs;
 mod run;
 mod setup;
+mod softs;
 mod sources;
 
 use glam::Vec3;
@@ -60,6 +61,16 @@ pub enum Fix {
     Refit {
         object: ObjectId,
     },
+    Cage {
+        object: ObjectId,
+        spacing: f32,
+    },
+    NoVolume {
+        object: ObjectId,
+    },
+    DropLostEdits {
+        object: ObjectId,
+    },
     SetTrigger {
         object: ObjectId,
         trigger: bool,
@@ -78,6 +89,9 @@ impl Fix {
             Self::DropOverride { .. } => "Discard the changes".to_owned(),
             Self::Separate { .. } => "Move it clear".to_owned(),
             Self::SetMass { mass, .. } => format!("Make it {mass} kg"),
+            Self::Cage { spacing, .. } => format!("Use a cage of {spacing} m"),
+            Self::NoVolume { .. } => "Do without it".to_owned(),
+            Self::DropLostEdits { .. } => "Discard them".to_owned(),
             Self::Refit { .. } => "Fit to the mesh".to_owned(),
             Self::SetTrigger { trigger: true, .. } => "Make it a trigger".to_owned(),
             Self::SetTrigger { trigger: false, .. } => "Make it solid".to_owned(),
@@ -106,6 +120,7 @@ pub fn in_scene(scene: &Scene) -> Vec<Problem> {
     sources::find(scene, &mut problems);
     setup::find(scene, &mut problems);
     clips::find(scene, &mut problems);
+    softs::find(scene, &mut problems);
     limbs::find(scene, &mut problems);
     problems
 }

@@ -73,6 +73,7 @@ pub fn at_start(scene: &Scene, world: &CollisionWorld) -> Vec<Problem> {
 pub fn during_run(scene: &Scene, stage: &Stage, recording: &Recording) -> Vec<Problem> {
     let def = &stage.def;
     let mut problems = mass_ratios(scene, stage, recording);
+    super::softs::during_run(scene, recording, &mut problems);
     for (body, _) in recording
         .last_frame()
         .into_iter()

@@ -69,6 +69,8 @@ pub fn add(draft: &mut Draft, objects: &[ObjectId], part: &Part) {
             // An object moves in one way only, and a character brings its own shape.
             object.parts.retain(|other| match (&part, other) {
                 (Part::Character(_), Part::Collider(collider)) => collider.trigger,
+                (Part::SoftBody(_), Part::Body(_) | Part::Character(_)) => false,
+                (Part::Body(_) | Part::Character(_), Part::SoftBody(_)) => false,
                 (Part::Character(_), Part::Body(_)) | (Part::Body(_), Part::Character(_)) => false,
                 _ => true,
             });
@@ -95,8 +97,10 @@ pub fn replace_colliders(draft: &mut Draft, fitted: &[(ObjectId, Vec<Collider>)]
 pub fn assign(draft: &mut Draft, objects: &[ObjectId], field: &str, value: &Value) -> Result<(), EditError> {
     let scene = draft.scene;
     let nodes = scene.topmost(objects).into_iter().flat_map(|id| scene.subtree(id));
-    let holders: Vec<_> =
-        nodes.filter(|node| !node.colliders.is_empty()).map(|node| node.object.id).collect();
+    let holders: Vec<_> = nodes
+        .filter(|node| !node.colliders.is_empty() || node.object.soft_body().is_some())
+        .map(|node| node.object.id)
+        .collect();
     if let ([], Some(&first)) = (&holders[..], objects.first()) {
         return Err(EditError::Refused(format!("{:?} has no collider; add one first", scene.name(first))));
     }

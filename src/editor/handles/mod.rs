@@ -112,7 +112,7 @@ pub fn handles(staging: &Staging, node: &SceneNode) -> Vec<Handle> {
             Part::Joint(joint) => points::of_joint(scene, node, owner, joint),
             Part::Probe(probe) => points::of_probe(node, owner, probe),
             Part::Character(settings) => character::of_character(node, owner, settings),
-            Part::Zone(_) | Part::Animator(_) => Vec::new(),
+            Part::Zone(_) | Part::SoftBody(_) | Part::Animator(_) => Vec::new(),
         });
     }
     handles

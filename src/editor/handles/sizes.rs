@@ -109,9 +109,13 @@ pub fn of_blockout(node: &SceneNode) -> Vec<Handle> {
         }
         Piece::Cylinder(round) => (round_size(round), Roundness::AboutY),
         Piece::QuarterDome(dome) => (Vec3::splat(dome.radius * 2.0), Roundness::Ball),
+        Piece::Block(block) => (block.size, Roundness::Box),
+        Piece::Ball(ball) => (Vec3::splat(ball.radius * 2.0), Roundness::Ball),
+        Piece::Sheet(sheet) => (Vec3::new(sheet.width, sheet.height, 0.0), Roundness::Box),
+        Piece::Rope(rope) => (Vec3::X * rope.length, Roundness::Box),
     };
     let (object, transform) = (node.object.id, node.object.transform);
-    faces(node.world_from_object, size, roundness, move |new, shift| {
+    let mut handles = faces(node.world_from_object, size, roundness, move |new, shift| {
         let mut resized = blockout.clone();
         match &mut resized.piece {
             Piece::Box(Block { size }) | Piece::Ramp(Block { size }) | Piece::Stairs(Stairs { size, .. }) => {
@@ -119,8 +123,15 @@ pub fn of_blockout(node: &SceneNode) -> Vec<Handle> {
             }
             Piece::Cylinder(round) => *round = Round { radius: new.x * 0.5, height: new.y },
             Piece::QuarterDome(dome) => dome.radius = new.x * 0.5,
+            Piece::Block(block) => block.size = new,
+            Piece::Ball(ball) => ball.radius = new.x * 0.5,
+            Piece::Sheet(sheet) => (sheet.width, sheet.height) = (new.x, new.y),
+            Piece::Rope(rope) => rope.length = new.x,
         }
         let look = Edit::SetLook { objects: vec![object], look: Some(Look::Blockout(resized)) };
         Edit::Many("resize", vec![nudge(object, transform, shift), look])
-    })
+    });
+    // A sheet or a rope has no faces along an axis that it has no extent in.
+    handles.retain(|handle| handle.at != node.world_from_object.transform_point3(Vec3::ZERO));
+    handles
 }

@@ -107,7 +107,7 @@ impl Body {
         match input {
             _ if self.status == Status::Frozen => {}
             Input::Grab(Grab { point, targets }) => {
-                self.grab = self.plan.net.nearest(*point).zip(Some(targets[age]))
+                self.grab = self.held(*point, targets[age]).zip(Some(targets[age]))
             }
             Input::Teleport(teleport) => self.origin = teleport.to - self.mean(&self.positions),
             Input::Disable => self.status = Status::Disabled,
@@ -118,6 +118,18 @@ impl Body {
             }
             Input::Drive(_) => {}
         }
+    }
+
+    /// The free point that rests nearest to a place in its own axes. Of those that a tear has parted
+    /// there, it is the one nearest to the hand.
+    fn held(&self, rest: Vec3, hand: Vec3) -> Option<u32> {
+        let miss = |&point: &u32| {
+            let from_hand = self.positions[point as usize].distance_squared(hand - self.origin);
+            [self.plan.net.rest(point).distance_squared(rest), from_hand].map(f32::to_bits)
+        };
+        (0..self.positions.len() as u32)
+            .filter(|&point| self.plan.give[point as usize] > 0.0)
+            .min_by_key(miss)
     }
 
     pub fn tear(&mut self, world: &WorldDef) {
@@ -180,13 +192,7 @@ impl Body {
     }
 
     pub fn shape(&self, def: &SoftDef) -> SoftShape {
-        SoftShape {
-            object: def.object,
-            fabric: def.fabric.clone(),
-            net: self.plan.net.clone(),
-            origin: self.origin,
-            positions: self.positions.clone(),
-        }
+        SoftShape::new(def, self.plan.net.clone(), self.origin, self.positions.clone())
     }
 }
 

@@ -133,12 +133,6 @@ impl Net {
         self.points[point as usize].rest
     }
 
-    /// The point that rests nearest to a place in the body's own axes.
-    pub fn nearest(&self, to: Vec3) -> Option<u32> {
-        let distance = |point: &u32| self.rest(*point).distance_squared(to);
-        (0..self.points.len() as u32).min_by(|a, b| distance(a).total_cmp(&distance(b)))
-    }
-
     pub fn footprint(&self) -> usize {
         size_of_val(&*self.points) + size_of_val(&*self.sticks) + size_of_val(&*self.triangles)
     }

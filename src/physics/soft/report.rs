@@ -1,13 +1,13 @@
 //! What a tick tells about a soft body.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use glam::Vec3;
 
 use super::{Fabric, Net, SoftDef};
-use crate::geometry::{Bounds, MeshData};
+use crate::geometry::{Bounds, Mesh, MeshData, Pose};
 use crate::parts::ObjectId;
-use crate::physics::Status;
+use crate::physics::{BodyState, Status};
 
 /// The few numbers that are recorded for every tick, however large the body.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -43,9 +43,23 @@ pub struct SoftShape {
     pub origin: Vec3,
     /// From the origin, in the world's axes.
     pub positions: Arc<Vec<Vec3>>,
+    meshes: Arc<OnceLock<Vec<Arc<Mesh>>>>,
 }
 
 impl SoftState {
+    /// Its centre of mass, as a body that never turns.
+    pub fn as_body(&self) -> BodyState {
+        BodyState {
+            pose: Pose::from_translation(self.centre),
+            velocity: self.velocity,
+            spin: Vec3::ZERO,
+            contacts: self.contacts,
+            impulse: 0.0,
+            depth: 0.0,
+            status: self.status,
+            layer: None,
+        }
+    }
     /// For a body that cannot be simulated.
     pub(super) fn inert(def: &SoftDef) -> Self {
         Self {
@@ -65,16 +79,21 @@ impl SoftState {
 }
 
 impl SoftShape {
+    pub fn new(def: &SoftDef, net: Arc<Net>, origin: Vec3, positions: Arc<Vec<Vec3>>) -> Self {
+        Self {
+            object: def.object,
+            fabric: def.fabric.clone(),
+            net,
+            origin,
+            positions,
+            meshes: Arc::default(),
+        }
+    }
     /// As the document has it. `None` if it cannot be simulated.
     pub fn at_start(def: &SoftDef) -> Option<Self> {
         let woven = def.fabric.woven().ok()?;
-        Some(Self {
-            object: def.object,
-            fabric: def.fabric.clone(),
-            net: woven.net.clone(),
-            origin: def.pose.translation,
-            positions: Arc::new(woven.start.iter().map(|&point| def.pose.rotation * point).collect()),
-        })
+        let positions = woven.start.iter().map(|&point| def.pose.rotation * point).collect();
+        Some(Self::new(def, woven.net.clone(), def.pose.translation, Arc::new(positions)))
     }
 
     /// In the world.
@@ -94,5 +113,14 @@ impl SoftShape {
     /// The surfaces of its look as they are now, from the origin.
     pub fn drawn(&self) -> Vec<MeshData> {
         self.fabric.drawn(&self.net, &self.positions)
+    }
+
+    /// The same in the world. They are made once.
+    pub fn meshes(&self) -> &[Arc<Mesh>] {
+        let placed = |mut mesh: MeshData| {
+            mesh.positions.iter_mut().for_each(|position| *position += self.origin);
+            Arc::new(mesh.into())
+        };
+        self.meshes.get_or_init(|| self.drawn().into_iter().map(placed).collect())
     }
 }

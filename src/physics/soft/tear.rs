@@ -106,9 +106,8 @@ impl Rip {
             }
         }
         // Sticks that reach over the point would hold the rip shut.
-        for &near in
-            faces.iter().flatten().filter(|&&near| near != point && (near as usize) < self.relieved.len())
-        {
+        let known = self.relieved.len();
+        for &near in faces.iter().flatten().filter(|&&near| near != point && (near as usize) < known) {
             self.relieved[near as usize] = true;
             for &index in self.sticks.of(near) {
                 let Stick { ends: [a, b], kind, .. } = net.sticks[index as usize];

@@ -29,6 +29,8 @@ pub const MAX_POINTS: usize = 250_000;
 /// No point is lighter than this share of the mean. Slivers would otherwise give points that weigh
 /// nothing, and so pass on no force.
 const LEAST_MASS_SHARE: f32 = 0.2;
+/// A mesh of this many triangles is woven within a frame or two.
+const QUICK_TRIANGLES: usize = 10_000;
 /// A suggested cage has about this many points.
 const CAGE_POINTS: f32 = 1500.0;
 
@@ -114,6 +116,17 @@ impl Fabric {
 
     pub fn woven(&self) -> Result<&Woven, Unfit> {
         self.woven.get_or_init(|| Woven::new(&self.recipe)).as_ref().map_err(|unfit| *unfit)
+    }
+
+    /// The same, unless that means a wait which a window would show.
+    pub fn woven_at_once(&self) -> Option<Result<&Woven, Unfit>> {
+        let is_small = match &self.recipe.source {
+            Source::Surfaces(all) => {
+                all.iter().map(|it| it.triangles.len()).sum::<usize>() <= QUICK_TRIANGLES
+            }
+            Source::Rope { .. } => true,
+        };
+        (is_small || self.woven.get().is_some()).then(|| self.woven())
     }
 
     /// The drawn surfaces, in the order of the source's, on a net with its points at `positions`.

@@ -181,7 +181,7 @@ fn variants(kind: PartKind, nodes: &[&SceneNode]) -> Vec<(String, &'static str, 
         PartKind::Zone => ("zone", Zone::default().options()),
         PartKind::Probe => ("probe.query", Query::default().options()),
         PartKind::Bone => ("bone.joint", BoneJoint::default().options()),
-        PartKind::Character | PartKind::Animator | PartKind::Limb => return Vec::new(),
+        PartKind::Character | PartKind::SoftBody | PartKind::Animator | PartKind::Limb => return Vec::new(),
         PartKind::Collider => {
             let mesh = nodes.iter().all(|node| node.figure.is_some()).then_some(Shape::Mesh);
             let shapes = Form::ALL.map(Form::shape).into_iter().chain(mesh);
