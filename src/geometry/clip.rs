@@ -105,6 +105,11 @@ impl Track {
         }
     }
 
+    /// How it goes from key to key, the times of its keys, and their values end to end.
+    pub fn keys(&self) -> (Interpolation, &[f32], &[f32]) {
+        (self.interpolation, &self.times, &self.values)
+    }
+
     pub fn channel(&self) -> Channel {
         self.channel
     }

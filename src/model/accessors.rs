@@ -1,13 +1,16 @@
 //! Typed arrays out of buffers, with every offset and count checked.
 
+use std::sync::atomic::AtomicU64;
+
 use gltf::json::accessor::{ComponentType, GenericComponentType, IndexComponentType};
 use gltf::json::validation::Checked::Valid;
 
 use super::container::GltfFile;
-use super::{Result, damaged, item};
+use super::{Result, damaged, item, limits};
 
-/// The most elements in an accessor that has no bytes behind it to prove its count.
-const MAX_UNBACKED: usize = 1 << 24;
+/// An accessor with no bytes behind it cannot prove its count. It may have this many elements, or one
+/// for each byte of the longest buffer, since it is of use only beside one that has bytes.
+const FREELY_UNBACKED: usize = 1 << 16;
 
 /// How the elements of an accessor lie in their bytes.
 #[derive(Clone, Copy)]
@@ -42,18 +45,27 @@ fn integer(bytes: &[u8]) -> u32 {
 
 fn float(bytes: &[u8], component: ComponentType, normalized: bool) -> f32 {
     let bits = integer(bytes);
-    let (value, full_scale) = match component {
+    let value = match component {
         ComponentType::F32 => return f32::from_bits(bits),
-        ComponentType::I8 => (f32::from(bits as i8), 127.0),
-        ComponentType::U8 => (bits as f32, 255.0),
-        ComponentType::I16 => (f32::from(bits as i16), 32767.0),
-        ComponentType::U16 => (bits as f32, 65535.0),
-        ComponentType::U32 => (bits as f32, 1.0),
+        ComponentType::I8 => f32::from(bits as i8),
+        ComponentType::I16 => f32::from(bits as i16),
+        ComponentType::U8 | ComponentType::U16 | ComponentType::U32 => bits as f32,
     };
-    if normalized { (value / full_scale).max(-1.0) } else { value }
+    if normalized { (value / full_scale(component)).max(-1.0) } else { value }
 }
 
-impl GltfFile<'_> {
+/// The integer that stands for 1 in a normalised accessor.
+pub(super) fn full_scale(component: ComponentType) -> f32 {
+    match component {
+        ComponentType::I8 => 127.0,
+        ComponentType::U8 => 255.0,
+        ComponentType::I16 => 32767.0,
+        ComponentType::U16 => 65535.0,
+        ComponentType::U32 | ComponentType::F32 => 1.0,
+    }
+}
+
+impl GltfFile {
     /// Elements as `N` floats. An accessor of three gives four with a 1, as for a colour's alpha.
     pub fn floats<const N: usize, T: From<[f32; N]>>(&self, index: usize) -> Result<Vec<T>> {
         let width = self.layout(index)?.width;
@@ -62,7 +74,11 @@ impl GltfFile<'_> {
                 "accessor {index} has {width} numbers to an element where {N} are needed"
             ));
         }
-        let values = self.read(index, |element, layout, normalized| {
+        Ok(self.padded(index, &self.decoded)?.into_iter().map(T::from).collect())
+    }
+
+    fn padded<const N: usize>(&self, index: usize, budget: &AtomicU64) -> Result<Vec<[f32; N]>> {
+        let values = self.read(index, budget, |element, layout, normalized| {
             let mut value = [1.0; N];
             for (slot, bytes) in value.iter_mut().zip(element.chunks_exact(layout.component.size())) {
                 *slot = float(bytes, layout.component, normalized);
@@ -72,7 +88,7 @@ impl GltfFile<'_> {
         if values.iter().flatten().any(|value| !value.is_finite()) {
             return damaged(format!("accessor {index} holds a number that is not finite"));
         }
-        Ok(values.into_iter().map(T::from).collect())
+        Ok(values)
     }
 
     /// Elements of `N` floats, no more and no fewer.
@@ -85,7 +101,27 @@ impl GltfFile<'_> {
         }
     }
 
-    pub fn indices(&self, index: usize) -> Result<Vec<u32>> {
+    /// An accessor's numbers, and how many make an element. An export may ask again and again, so
+    /// this is not counted against the file's limit.
+    pub fn numbers(&self, index: usize) -> Result<(Vec<f32>, usize)> {
+        let width = self.layout(index)?.width;
+        if width > 4 {
+            return damaged(format!("accessor {index} holds matrices where vectors are needed"));
+        }
+        let elements = self.padded::<4>(index, &AtomicU64::new(0))?;
+        Ok((elements.iter().flat_map(|element| &element[..width]).copied().collect(), width))
+    }
+
+    /// As [`Self::numbers`], for indices.
+    pub fn whole_numbers(&self, index: usize) -> Result<Vec<u32>> {
+        self.unsigned(index, &AtomicU64::new(0))
+    }
+
+    pub(super) fn indices(&self, index: usize) -> Result<Vec<u32>> {
+        self.unsigned(index, &self.decoded)
+    }
+
+    fn unsigned(&self, index: usize, budget: &AtomicU64) -> Result<Vec<u32>> {
         let unsigned = |layout: Layout| {
             layout.width == 1
                 && matches!(layout.component, ComponentType::U8 | ComponentType::U16 | ComponentType::U32)
@@ -95,7 +131,7 @@ impl GltfFile<'_> {
                 "accessor {index} is used for indices, but does not hold unsigned integers"
             ));
         }
-        self.read(index, |element, _, _| integer(element))
+        self.read(index, budget, |element, _, _| integer(element))
     }
 
     fn layout(&self, index: usize) -> Result<Layout> {
@@ -108,21 +144,24 @@ impl GltfFile<'_> {
         }
     }
 
-    fn read<T: Clone>(&self, index: usize, decode: impl Fn(&[u8], Layout, bool) -> T) -> Result<Vec<T>> {
+    fn read<T: Clone>(&self, index: usize, budget: &AtomicU64, decode: impl Fn(&[u8], Layout, bool) -> T) -> Result<Vec<T>> {
         let layout = self.layout(index)?;
         let accessor = &self.root.accessors[index];
         let count = accessor.count.0 as usize;
         let decode = |element: &[u8]| decode(element, layout, accessor.normalized);
         let misfit = || damaged(format!("accessor {index} is empty, or does not fit its buffer view"));
+        let spend = || limits::DECODED_BYTES.spend(budget, (count * size_of::<T>()) as u64);
         let mut values: Vec<T> = match accessor.buffer_view {
             Some(view) => {
                 let offset = accessor.byte_offset.map_or(0, |offset| offset.0);
                 let Some(elements) = layout.elements(self.view(view.value())?, offset, count) else {
                     return misfit();
                 };
+                spend()?;
                 elements.map(decode).collect()
             }
-            None if (1..=MAX_UNBACKED).contains(&count) => {
+            None if (1..=self.buffers.iter().map(Vec::len).fold(FREELY_UNBACKED, usize::max)).contains(&count) => {
+                spend()?;
                 vec![decode(&vec![0; layout.component.size() * layout.width]); count]
             }
             None => return misfit(),

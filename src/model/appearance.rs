@@ -1,17 +1,19 @@
 //! Materials and textures.
 
-use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
+use std::io::Cursor;
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 
 use glam::{Affine2, Vec2, Vec3, Vec4};
 use gltf::json::texture::{Info, MagFilter, WrappingMode};
 use gltf::json::validation::Checked::Valid;
 use gltf::json::{self, material::AlphaMode};
+use image::ImageReader;
 use rayon::prelude::*;
 
 use super::container::GltfFile;
-use super::{item, uri};
+use super::{index_in, limits, uri};
 
 /// Larger images are scaled down: every GPU takes this size.
 const MAX_IMAGE_SIDE: u32 = 4096;
@@ -100,7 +102,8 @@ pub(super) fn read_all(file: &GltfFile, warnings: &mut Vec<String>) -> Vec<Arc<A
     let used =
         materials.iter().flat_map(|m| [&m.pbr_metallic_roughness.base_color_texture, &m.emissive_texture]);
     let used: BTreeSet<usize> = used.flatten().filter_map(|info| image_index(file, info)).collect();
-    let decoded: Vec<_> = used.into_par_iter().map(|index| (index, decode(file, index))).collect();
+    let pixels = AtomicU64::new(0);
+    let decoded: Vec<_> = used.into_par_iter().map(|index| (index, decode(file, index, &pixels))).collect();
     let mut images = BTreeMap::new();
     for (index, image) in decoded {
         match image {
@@ -152,10 +155,11 @@ fn appearance(material: &json::Material, texture: impl Fn(&Option<Info>) -> Opti
 }
 
 fn image_index(file: &GltfFile, info: &Info) -> Option<usize> {
-    let texture = file.root.textures.get(info.index.value())?;
-    let webp =
-        texture.extensions.as_ref().and_then(|e| e.others.get("EXT_texture_webp")?.get("source")?.as_u64());
-    Some(webp.map_or(texture.source.value(), |index| index as usize))
+    file.root.textures.get(info.index.value())?;
+    let texture = &file.json["textures"][info.index.value()];
+    // The last are formats that are not decoded, and serve to name the image in a warning.
+    let others = texture["extensions"].as_object().into_iter().flat_map(|all| all.values());
+    [&texture["extensions"]["EXT_texture_webp"], texture].into_iter().chain(others).find_map(|it| index_in(&it["source"]))
 }
 
 fn texture(file: &GltfFile, info: &Info, image: Arc<Image>) -> Texture {
@@ -183,14 +187,21 @@ fn texture(file: &GltfFile, info: &Info, image: Arc<Image>) -> Texture {
     }
 }
 
-fn decode(file: &GltfFile, index: usize) -> Result<Image, String> {
-    let image = item(&file.root.images, index, "image").map_err(|_| "the file has no such image")?;
-    let bytes = match (&image.uri, image.buffer_view) {
-        (_, Some(view)) => Cow::Borrowed(file.view(view.value()).map_err(|error| error.to_string())?.0),
-        (Some(uri), None) => Cow::Owned(uri::read(uri, file.folder)?),
-        (None, None) => return Err("it has no data".to_owned()),
-    };
-    let mut decoded = image::load_from_memory(&bytes).map_err(|error| error.to_string())?;
+fn decode(file: &GltfFile, index: usize, pixels: &AtomicU64) -> Result<Image, String> {
+    let bytes = file.image(index)?;
+    let reader = || ImageReader::new(Cursor::new(&*bytes)).with_guessed_format().map_err(|it| it.to_string());
+    if reader()?.format().is_none() {
+        return Err("only PNG, JPEG and WebP are decoded".to_owned());
+    }
+    let (width, height) = reader()?.into_dimensions().map_err(|error| error.to_string())?;
+    let area = u64::from(width) * u64::from(height);
+    let allowed = limits::IMAGE_SIDE.check(width.max(height).into()).and_then(|()| limits::PIXELS.spend(pixels, area));
+    allowed.map_err(|error| error.to_string())?;
+    let mut room = image::Limits::default();
+    room.max_alloc = room.max_alloc.map(|usual| usual + area * 4);
+    let mut reader = reader()?;
+    reader.limits(room);
+    let mut decoded = reader.decode().map_err(|error| error.to_string())?;
     if decoded.width().max(decoded.height()) > MAX_IMAGE_SIDE {
         decoded = decoded.thumbnail(MAX_IMAGE_SIDE, MAX_IMAGE_SIDE);
     }

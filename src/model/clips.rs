@@ -11,7 +11,7 @@ use super::{ModelError, Node, Result, damaged, item};
 use crate::geometry::{Channel, Clip, Interpolation, Track};
 
 struct Reader<'a> {
-    file: &'a GltfFile<'a>,
+    file: &'a GltfFile,
     nodes: &'a [Node],
     /// For each glTF node, its place in `nodes` if it is in the scene.
     placed: &'a [Option<usize>],

@@ -1,11 +1,16 @@
 //! From a file's bytes to its JSON and buffers.
 
 use std::borrow::Cow;
-use std::path::Path;
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicU64;
 
 use gltf::json::{self, Value};
 
-use super::{ModelError, Result, damaged, item, uri};
+use serde::Deserialize;
+
+use super::compression::{DRACO, MESHOPT};
+use super::{ModelError, Result, Stamp, damaged, item, limits, links, uri};
 
 /// Extensions that a file may require. Those for materials only refine a look that is drawn anyway.
 const READABLE: &[&str] = &[
@@ -14,31 +19,79 @@ const READABLE: &[&str] = &[
     "KHR_lights_punctual",
     "EXT_mesh_gpu_instancing",
     "EXT_texture_webp",
+    DRACO,
+    MESHOPT,
+    "KHR_implicit_shapes",
+    "KHR_collision_shapes",
+    "KHR_physics_rigid_bodies",
+    "OMI_collider",
+    "OMI_physics_shape",
+    "OMI_physics_body",
+    "OMI_physics_joint",
+    "GODOT_single_root",
+    // These images are not decoded, which costs only a warning.
+    "KHR_texture_basisu",
+    "EXT_texture_avif",
+    "MSFT_texture_dds",
 ];
 
-pub struct GltfFile<'a> {
+pub struct GltfFile {
+    /// With compressed data replaced by plain views.
     pub root: json::Root,
-    pub folder: Option<&'a Path>,
-    buffers: Vec<Cow<'a, [u8]>>,
+    /// As written, but for the data of its buffers.
+    pub json: Value,
+    /// The files on disk that it came from, as they were just before they were read.
+    pub stamps: Vec<Stamp>,
+    pub(super) folder: Option<PathBuf>,
+    pub(super) buffers: Vec<Vec<u8>>,
+    /// The bytes taken so far by what was read out of it.
+    pub(super) decoded: AtomicU64,
 }
 
-impl<'a> GltfFile<'a> {
+impl fmt::Debug for GltfFile {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("GltfFile").finish_non_exhaustive()
+    }
+}
+
+impl GltfFile {
     /// The gltf crate's own validation rejects good files and panics on some bad ones, so it only
     /// parses, and each index is checked where it is used.
-    pub fn parse(bytes: &'a [u8], folder: Option<&'a Path>) -> Result<Self> {
+    pub(super) fn parse(bytes: &[u8], folder: Option<&Path>) -> Result<Self> {
         let (text, binary) = split(bytes)?;
-        let root = parse_json(text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(text))?;
+        limits::JSON_BYTES.check(text.len() as u64)?;
+        let (mut root, mut json) = parse_json(text)?;
         let readable = |name: &str| READABLE.contains(&name) || name.starts_with("KHR_materials_");
         if let Some(name) = root.extensions_required.iter().find(|name| !readable(name)) {
             return Err(ModelError::Extension(name.clone()));
         }
-        let buffers = root.buffers.iter().map(|buffer| match &buffer.uri {
-            Some(uri) => uri::read(uri, folder)
-                .map(Cow::Owned)
-                .map_err(|cause| ModelError::Buffer { uri: uri::label(uri), cause }),
-            None => Ok(Cow::Borrowed(binary)),
-        });
-        Ok(Self { buffers: buffers.collect::<Result<_>>()?, root, folder })
+        let (stamps, decoded) = (links::stamps(&json, folder), AtomicU64::new(0));
+        let mut buffers = Vec::new();
+        for (index, buffer) in root.buffers.iter_mut().enumerate() {
+            let bytes = match buffer.uri.take() {
+                _ if json["buffers"][index]["extensions"][MESHOPT]["fallback"] == true => Vec::new(),
+                Some(uri) => uri::read(&uri, folder)
+                    .map_err(|cause| ModelError::Buffer { uri: uri::label(&uri), cause })?,
+                None if index == 0 => binary.to_vec(),
+                None => Vec::new(),
+            };
+            limits::DECODED_BYTES.spend(&decoded, bytes.len() as u64)?;
+            buffers.push(bytes);
+        }
+        json.as_object_mut().map(|json| json.remove("buffers"));
+        let mut file = Self { root, json, stamps, folder: folder.map(Path::to_owned), buffers, decoded };
+        file.decompress()?;
+        Ok(file)
+    }
+
+    /// An image as it is encoded, or why it cannot be had.
+    pub fn image(&self, index: usize) -> std::result::Result<Cow<'_, [u8]>, String> {
+        let image = self.root.images.get(index).ok_or("the file has no such image")?;
+        match (&image.uri, image.buffer_view) {
+            (_, Some(view)) => Ok(self.view(view.value()).map_err(|error| error.to_string())?.0.into()),
+            (Some(uri), None) => Ok(uri::read(uri, self.folder.as_deref())?.into()),
+            (None, None) => Err("it has no data".to_owned()),
+        }
     }
 
     /// A buffer view's bytes, and its stride if it has one.
@@ -54,7 +107,12 @@ impl<'a> GltfFile<'a> {
 }
 
 /// The JSON and the binary chunk.
-fn split(bytes: &[u8]) -> Result<(&[u8], &[u8])> {
+pub(super) fn split(bytes: &[u8]) -> Result<(&[u8], &[u8])> {
+    let (text, binary) = chunks(bytes)?;
+    Ok((text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(text), binary))
+}
+
+fn chunks(bytes: &[u8]) -> Result<(&[u8], &[u8])> {
     let impostors: [(&[u8], &str); 5] = [
         (b"version https://git-lfs", "a Git LFS pointer (run `git lfs pull`)"),
         (b"Kaydara FBX", "an FBX file"),
@@ -82,7 +140,7 @@ fn split(bytes: &[u8]) -> Result<(&[u8], &[u8])> {
     chunks().map_or_else(|| damaged("it is shorter than its header says; it may be only half written"), Ok)
 }
 
-fn parse_json(text: &[u8]) -> Result<json::Root> {
+fn parse_json(text: &[u8]) -> Result<(json::Root, Value)> {
     let unparsed =
         |error: serde_json::Error| ModelError::Damaged(format!("its JSON does not parse: {error}"));
     let mut value: Value = serde_json::from_slice(text.trim_ascii_end()).map_err(unparsed)?;
@@ -104,11 +162,12 @@ fn parse_json(text: &[u8]) -> Result<json::Root> {
         channels.retain(|channel| channel.pointer("/target/node").is_some());
     }
     make_whole_numbers_integers(&mut value);
-    serde_json::from_value(value).map_err(|error| {
+    let root = json::Root::deserialize(&value).map_err(|error| {
         // Only an error from the text has a line and column.
         let placed = serde_json::from_slice::<json::Root>(text).err();
         unparsed(placed.filter(|placed| placed.to_string().starts_with(&error.to_string())).unwrap_or(error))
-    })
+    })?;
+    Ok((root, value))
 }
 
 /// The specification lets an index be written `2.0`, and the gltf crate does not.
@@ -123,4 +182,21 @@ fn make_whole_numbers_integers(value: &mut Value) {
         }
         _ => {}
     }
+}
+
+/// A `.glb` file. `None` if it is too long for the format's 32-bit lengths.
+pub fn glb(json: &Value, binary: &[u8]) -> Option<Vec<u8>> {
+    let mut file = b"glTF\x02\0\0\0\0\0\0\0".to_vec();
+    let text = json.to_string();
+    for (kind, bytes, padding) in [(b"JSON", text.as_bytes(), b' '), (b"BIN\0", binary, 0)] {
+        if !bytes.is_empty() {
+            file.extend(u32::try_from(bytes.len().next_multiple_of(4)).ok()?.to_le_bytes());
+            file.extend_from_slice(kind);
+            file.extend_from_slice(bytes);
+            file.resize(file.len().next_multiple_of(4), padding);
+        }
+    }
+    let length = u32::try_from(file.len()).ok()?;
+    file[8..12].copy_from_slice(&length.to_le_bytes());
+    Some(file)
 }

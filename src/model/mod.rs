@@ -3,8 +3,11 @@
 mod accessors;
 mod appearance;
 mod clips;
+mod compression;
 mod container;
 mod deform;
+pub mod limits;
+mod links;
 mod meshes;
 mod nodes;
 mod uri;
@@ -15,6 +18,9 @@ use std::sync::Arc;
 use glam::Affine3A;
 
 pub use appearance::{Alpha, Appearance, Image, Texture, Wrap};
+pub use container::{GltfFile, glb};
+pub use links::{Stamp, relinked};
+pub use uri::{escaped, find_file, locate, read_file};
 pub use deform::{BindShape, Deformer, Influence, Posture, Shift, SkinJoint};
 
 use crate::geometry::{Bounds, Clip, Mesh, Trs};
@@ -32,6 +38,8 @@ pub enum ModelError {
     Buffer { uri: String, cause: String },
     #[error("it is damaged: {0}")]
     Damaged(String),
+    #[error("it has more than the {most} {what} that Rigyard takes; split it into smaller files")]
+    TooLarge { most: u64, what: &'static str },
 }
 
 type Result<T> = std::result::Result<T, ModelError>;
@@ -46,6 +54,11 @@ fn item<'a, T>(list: &'a [T], index: usize, kind: &str) -> Result<&'a T> {
         .map_or_else(|| damaged(format!("it refers to {kind} {index}, but has {}", list.len())), Ok)
 }
 
+/// The JSON value as an index, if it is one.
+pub fn index_in(value: &serde_json::Value) -> Option<usize> {
+    value.as_u64()?.try_into().ok()
+}
+
 /// A glTF file's default scene.
 #[derive(Debug)]
 pub struct Model {
@@ -57,11 +70,17 @@ pub struct Model {
     pub animations: usize,
     pub clips: Vec<Arc<Clip>>,
     pub warnings: Vec<String>,
+    /// For each of the file's nodes, its place in `nodes` if it is in the scene.
+    pub placed: Vec<Option<usize>>,
+    /// All that the file says, for its physics and for exports.
+    pub file: GltfFile,
 }
 
 #[derive(Debug)]
 pub struct Node {
     pub name: String,
+    /// Its index in the file. An instance has that of the node which it repeats.
+    pub in_file: usize,
     /// The names from the root down, joined by `/`. No two nodes of a model have the same.
     pub path: Arc<str>,
     pub parent: Option<usize>,
@@ -101,6 +120,12 @@ impl Figure {
         Self { surfaces, whole, loose_points: Vec::new(), skinned: false, deformer: None }
     }
 
+    /// The same triangles, to collide with and to pick but not to draw.
+    pub fn undrawn(&self) -> Self {
+        let whole = self.whole.clone();
+        Self { surfaces: Vec::new(), whole, loose_points: Vec::new(), skinned: false, deformer: None }
+    }
+
     /// The exact box of its vertices under a transform.
     pub fn exact_bounds(&self, by: &Affine3A) -> Bounds {
         let used = self.whole.triangles.iter().flatten().map(|&i| &self.whole.positions[i as usize]);
@@ -110,8 +135,12 @@ impl Figure {
 
 impl Model {
     pub fn open(path: &Path) -> Result<Self> {
-        let bytes = uri::read_file(path).map_err(ModelError::Unreadable)?;
-        Self::read(&bytes, path.parent())
+        let path = uri::find_file(path);
+        let stamp = Stamp::of(&path);
+        let bytes = uri::read_file(&path).map_err(ModelError::Unreadable)?;
+        let mut model = Self::read(&bytes, path.parent())?;
+        model.file.stamps.push(stamp);
+        Ok(model)
     }
 
     /// Reads a `.glb` or `.gltf` file's bytes. Files that it refers to are looked for in `folder`.
@@ -123,7 +152,13 @@ impl Model {
         let clips = clips::read_all(&file, &nodes, &placed, &mut warnings);
         let joints = file.root.skins.iter().flat_map(|skin| &skin.joints).map(|joint| joint.value());
         let joints = joints.collect::<std::collections::HashSet<_>>().len();
-        Ok(Self { nodes, joints, animations: file.root.animations.len(), clips, warnings })
+        Ok(Self { nodes, joints, animations: file.root.animations.len(), clips, warnings, placed, file })
+    }
+
+    /// The triangles of one of the file's meshes, whether or not a node shows it.
+    pub fn mesh(&self, index: usize) -> Result<Arc<Mesh>> {
+        let plain = vec![Arc::default(); self.file.root.materials.len()];
+        Ok(meshes::read_figure(&self.file, index, &meshes::Posing::default(), &plain)?.whole)
     }
 
     /// The clip of this name. The empty name stands for the first.

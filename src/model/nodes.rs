@@ -5,11 +5,13 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Mat4, Quat, Vec3, Vec4};
 use gltf::json;
+use gltf::json::mesh::{Mode, Semantic};
+use gltf::json::validation::Checked::Valid;
 use rayon::prelude::*;
 
 use super::container::GltfFile;
 use super::meshes::{Posing, read_figure};
-use super::{Appearance, Node, Result, SkinJoint, damaged, item};
+use super::{Appearance, Node, Result, SkinJoint, damaged, index_in, item, limits};
 use crate::geometry::Trs;
 
 /// Far deeper than any rig. Paths grow with the square of the depth.
@@ -21,6 +23,7 @@ pub fn read_scene(
     appearances: &[Arc<Appearance>],
 ) -> Result<(Vec<Node>, Vec<Option<usize>>)> {
     let root = &file.root;
+    check_claims(file)?;
     let mut tree = Tree::default();
     let mut placed = vec![None; root.nodes.len()];
     let mut pending: Vec<_> = roots(root)?.into_iter().rev().map(|index| (index, None, 0)).collect();
@@ -35,7 +38,7 @@ pub fn read_scene(
             return damaged(format!("its nodes are nested more than {MAX_DEPTH} deep"));
         }
         let name = name_of(root, node, index);
-        let at = tree.add(&name, parent, local_transform(node))?;
+        let at = tree.add(&name, index, parent, local_transform(node))?;
         placed[index] = Some(at);
         if node.mesh.is_some() {
             match instances(file, node)? {
@@ -45,6 +48,7 @@ pub fn read_scene(
                         drawn.push((
                             tree.add(
                                 &format!("{name} {}", number + 1),
+ index,
                                 Some(at),
                                 (transform.affine(), transform),
                             )?,
@@ -87,6 +91,28 @@ pub fn read_scene(
         });
     }
     Ok((nodes, placed))
+}
+
+/// Refuses a file that claims too much, before any of it is read.
+fn check_claims(file: &GltfFile) -> Result<()> {
+    let root = &file.root;
+    let count = |accessor: usize| root.accessors.get(accessor).map_or(0, |it| it.count.0);
+    let triangles_of = |primitive: &json::mesh::Primitive| {
+        let positions = primitive.attributes.get(&Valid(Semantic::Positions));
+        let corners = primitive.indices.as_ref().or(positions).map_or(0, |it| count(it.value()));
+        if primitive.mode == Valid(Mode::Triangles) { corners / 3 } else { corners }
+    };
+    let of_mesh = |mesh: &json::Mesh| mesh.primitives.iter().map(triangles_of).fold(0, u64::saturating_add);
+    let meshes: Vec<_> = root.meshes.iter().map(of_mesh).collect();
+    let (mut nodes, mut triangles) = (0_u64, 0_u64);
+    for (index, node) in root.nodes.iter().enumerate() {
+        let instancing = file.json["nodes"][index]["extensions"]["EXT_mesh_gpu_instancing"]["attributes"].as_object();
+        let copies = instancing.and_then(|all| all.values().filter_map(index_in).map(count).max()).unwrap_or(1);
+        let each = node.mesh.and_then(|mesh| meshes.get(mesh.value()).copied()).unwrap_or(0);
+        nodes = nodes.saturating_add(copies.max(1));
+        triangles = triangles.saturating_add(each.saturating_mul(copies));
+    }
+    limits::NODES.check(nodes).and(limits::TRIANGLES.check(triangles))
 }
 
 /// The default scene's nodes. A file with no scene shows every node that has no parent.
@@ -172,12 +198,14 @@ struct Tree {
     nodes: Vec<Node>,
     /// How many nodes have asked for each path.
     uses: HashMap<String, usize>,
+    path_bytes: u64,
 }
 
 impl Tree {
     fn add(
         &mut self,
         name: &str,
+        in_file: usize,
         parent: Option<usize>,
         (parent_from_node, rest): (Affine3A, Trs),
     ) -> Result<usize> {
@@ -189,6 +217,8 @@ impl Tree {
         }
         let segment = name.replace('%', "%25").replace('/', "%2F").replace('#', "%23");
         let mut path = above.map_or_else(|| segment.clone(), |above| format!("{}/{segment}", above.path));
+        self.path_bytes += path.len() as u64;
+        limits::PATH_BYTES.check(self.path_bytes)?;
         let uses = self.uses.entry(path.clone()).or_default();
         *uses += 1;
         if *uses > 1 {
@@ -197,6 +227,7 @@ impl Tree {
         let (name, path) = (name.to_owned(), path.into());
         self.nodes.push(Node {
             name,
+            in_file,
             path,
             parent,
             parent_from_node,

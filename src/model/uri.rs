@@ -5,8 +5,16 @@ use std::path::{Component, Path, PathBuf};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 
-/// GLB lengths are 32 bits, so nothing valid is larger.
-const MAX_FILE_BYTES: u64 = u32::MAX as u64;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+use super::limits;
+
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_').remove(b'/');
+
+/// A relative path as a URI.
+pub fn escaped(path: &str) -> String {
+    utf8_percent_encode(path, ESCAPED).to_string()
+}
 
 pub fn read_file(path: &Path) -> Result<Vec<u8>, String> {
     let metadata = std::fs::metadata(path).map_err(|error| error.to_string())?;
@@ -14,9 +22,7 @@ pub fn read_file(path: &Path) -> Result<Vec<u8>, String> {
     if !metadata.is_file() {
         return Err("it is not a regular file".to_owned());
     }
-    if metadata.len() > MAX_FILE_BYTES {
-        return Err("it is larger than 4 GB".to_owned());
-    }
+    limits::FILE_BYTES.check(metadata.len()).map_err(|error| error.to_string())?;
     std::fs::read(path).map_err(|error| error.to_string())
 }
 
@@ -24,6 +30,15 @@ pub fn read(uri: &str, folder: Option<&Path>) -> Result<Vec<u8>, String> {
     if let Some(data) = uri.strip_prefix("data:") {
         let (_, encoded) = data.split_once(";base64,").ok_or("its data is not base64")?;
         return STANDARD_NO_PAD.decode(encoded.trim_end_matches('=')).map_err(|error| error.to_string());
+    }
+    let path = locate(uri, folder)?;
+    if path.exists() { read_file(&path) } else { Err("no such file".to_owned()) }
+}
+
+/// The file that a URI names, or where it should be if it is not there.
+pub fn locate(uri: &str, folder: Option<&Path>) -> Result<PathBuf, String> {
+    if uri.starts_with("data:") {
+        return Err("it is not a file".to_owned());
     }
     let slashed = uri.replace('\\', "/");
     if slashed.contains("://") || slashed.starts_with("//") {
@@ -34,8 +49,14 @@ pub fn read(uri: &str, folder: Option<&Path>) -> Result<Vec<u8>, String> {
     let unescaped = percent_encoding::percent_decode_str(&slashed).decode_utf8().unwrap_or_default();
     let names =
         [&*unescaped, &slashed].into_iter().filter(|name| !name.is_empty() && !name.starts_with("//"));
-    let found = names.into_iter().find_map(|name| find_ignoring_case(folder, Path::new(name)));
-    read_file(&found.ok_or("no such file")?)
+    let found = names.clone().find_map(|name| find_ignoring_case(folder, Path::new(name)));
+    found.or_else(|| Some(folder.join(names.clone().next()?))).ok_or_else(|| "no such file".to_owned())
+}
+
+/// The path itself, unless only one in another letter case is there.
+pub fn find_file(path: &Path) -> PathBuf {
+    let found = (!path.exists()).then(|| find_ignoring_case(Path::new(""), path)).flatten();
+    found.unwrap_or_else(|| path.to_owned())
 }
 
 /// A short name for a URI in messages: data can run to megabytes.

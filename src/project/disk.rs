@@ -7,6 +7,9 @@ use super::format::error_at;
 use super::source::{absolute, relative};
 use super::{Invalid, Project, SourcePath, SyntaxError, examples, from_ron, to_ron};
 
+/// Thousands of times a real project.
+const MAX_PROJECT_BYTES: u64 = 1 << 28;
+
 #[derive(Debug, thiserror::Error)]
 pub enum ProjectError {
     #[error("cannot read {}: {cause}", path.display())]
@@ -86,8 +89,12 @@ fn folder_of(path: &Path) -> &Path {
 
 fn read_text(path: &Path) -> io::Result<String> {
     // Reading a pipe or a device could wait for ever.
-    if !std::fs::metadata(path)?.is_file() {
+    let metadata = std::fs::metadata(path)?;
+    if !metadata.is_file() {
         return Err(io::Error::other("it is not a regular file"));
+    }
+    if metadata.len() > MAX_PROJECT_BYTES {
+        return Err(io::Error::other(format!("it has more than the {MAX_PROJECT_BYTES} bytes that a project may")));
     }
     decode(std::fs::read(path)?)
 }

@@ -10,6 +10,9 @@ use crate::parts::{Layer, LayerName, Material, MaterialName};
 /// The format that this release writes, and the newest that it reads.
 pub const FORMAT_VERSION: u32 = 1;
 
+/// Several times what any project has. The parser recurses, and counts some brackets twice.
+const MAX_NESTING: usize = 128;
+
 /// Deeper nesting than this goes on one line, which gives each part a line of its own.
 const LINE_DEPTH: usize = 4;
 
@@ -23,6 +26,7 @@ pub struct SyntaxError {
 
 fn options() -> ron::Options {
     ron::Options::default()
+        .with_recursion_limit(MAX_NESTING)
         .with_default_extension(Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES)
 }
 
@@ -52,8 +56,8 @@ pub fn from_ron(text: &str) -> Result<Project, SyntaxError> {
         };
         return Err(error_at(text, text.find("version").unwrap_or(0), cause));
     }
-    let mut project = parsed.map_err(|error| match text.find("\n<<<<<<< ") {
-        Some(at) => error_at(text, at + 1, "a merge conflict starts here; resolve it first".to_owned()),
+    let mut project = parsed.map_err(|error| match conflict_in(text) {
+        Some(at) => error_at(text, at, "a merge conflict starts here; resolve it first".to_owned()),
         None => SyntaxError {
             line: error.span.start.line,
             column: error.span.start.col,
@@ -68,6 +72,10 @@ pub fn from_ron(text: &str) -> Result<Project, SyntaxError> {
         project.materials.insert(0, Material::named(MaterialName::default()));
     }
     Ok(project)
+}
+
+fn conflict_in(text: &str) -> Option<usize> {
+    text.match_indices("<<<<<<< ").map(|(at, _)| at).find(|&at| at == 0 || text[..at].ends_with('\n'))
 }
 
 /// The version of a file that may hold fields which this release does not know.

@@ -15,9 +15,6 @@ use rigyard::sim::Scene;
 
 use crate::support::*;
 
-/// Compression that is not read yet.
-const UNREAD: [&str; 2] = ["KHR_draco_mesh_compression", "EXT_meshopt_compression"];
-
 pub fn corpus() -> PathBuf {
     std::env::var_os("RIGYARD_CORPUS").expect("set RIGYARD_CORPUS to the folder of glTF files").into()
 }
@@ -35,13 +32,6 @@ fn every_file_has_the_figures_of_the_manifest() {
     for row in rows {
         let path = corpus().join(&row["path"]);
         println!("{}", row["path"]);
-        if let Some(extension) = UNREAD.iter().find(|name| row["extensions_required"].contains(*name)) {
-            assert_mentions(
-                &rigyard::sim::open(&path).unwrap_err().to_string(),
-                &[extension, "export it again"],
-            );
-            continue;
-        }
         let scene = open(&path);
         let summary = Summary::of(&scene);
         let counts = ["triangles", "joints", "animations"].map(|key| row[key].parse::<usize>().unwrap());

@@ -1,0 +1,33 @@
+//! What one glTF file may ask for. Each limit is checked before the memory is taken.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use super::{ModelError, Result};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Limit {
+    pub most: u64,
+    what: &'static str,
+}
+
+pub const FILE_BYTES: Limit = Limit { most: 1 << 31, what: "bytes in one file" };
+pub const JSON_BYTES: Limit = Limit { most: 1 << 29, what: "bytes of JSON" };
+/// A buffer or an accessor that is used many times counts each time.
+pub const DECODED_BYTES: Limit = Limit { most: 1 << 32, what: "bytes of decoded data" };
+pub const NODES: Limit = Limit { most: 1_000_000, what: "nodes after instancing" };
+pub const TRIANGLES: Limit = Limit { most: 200_000_000, what: "triangles after instancing" };
+pub const PATH_BYTES: Limit = Limit { most: 1 << 28, what: "bytes of node names" };
+pub const PIXELS: Limit = Limit { most: 1 << 31, what: "pixels of textures" };
+pub const IMAGE_SIDE: Limit = Limit { most: 16_384, what: "pixels along a side" };
+
+impl Limit {
+    pub fn check(self, asked: u64) -> Result<()> {
+        if asked <= self.most { Ok(()) } else { Err(ModelError::TooLarge { most: self.most, what: self.what }) }
+    }
+
+    /// Checks a total that several threads add to.
+    pub fn spend(self, total: &AtomicU64, more: u64) -> Result<()> {
+        self.check(more)?;
+        self.check(total.fetch_add(more, Relaxed).saturating_add(more))
+    }
+}
