@@ -10,6 +10,7 @@ pub mod limits;
 mod links;
 mod meshes;
 mod nodes;
+mod normals;
 mod uri;
 
 use std::path::Path;
