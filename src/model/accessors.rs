@@ -144,7 +144,12 @@ impl GltfFile {
         }
     }
 
-    fn read<T: Clone>(&self, index: usize, budget: &AtomicU64, decode: impl Fn(&[u8], Layout, bool) -> T) -> Result<Vec<T>> {
+    fn read<T: Clone>(
+        &self,
+        index: usize,
+        budget: &AtomicU64,
+        decode: impl Fn(&[u8], Layout, bool) -> T,
+    ) -> Result<Vec<T>> {
         let layout = self.layout(index)?;
         let accessor = &self.root.accessors[index];
         let count = accessor.count.0 as usize;
@@ -160,7 +165,9 @@ impl GltfFile {
                 spend()?;
                 elements.map(decode).collect()
             }
-            None if (1..=self.buffers.iter().map(Vec::len).fold(FREELY_UNBACKED, usize::max)).contains(&count) => {
+            None if (1..=self.buffers.iter().map(Vec::len).fold(FREELY_UNBACKED, usize::max))
+                .contains(&count) =>
+            {
                 spend()?;
                 vec![decode(&vec![0; layout.component.size() * layout.width]); count]
             }

@@ -159,7 +159,10 @@ fn image_index(file: &GltfFile, info: &Info) -> Option<usize> {
     let texture = &file.json["textures"][info.index.value()];
     // The last are formats that are not decoded, and serve to name the image in a warning.
     let others = texture["extensions"].as_object().into_iter().flat_map(|all| all.values());
-    [&texture["extensions"]["EXT_texture_webp"], texture].into_iter().chain(others).find_map(|it| index_in(&it["source"]))
+    [&texture["extensions"]["EXT_texture_webp"], texture]
+        .into_iter()
+        .chain(others)
+        .find_map(|it| index_in(&it["source"]))
 }
 
 fn texture(file: &GltfFile, info: &Info, image: Arc<Image>) -> Texture {
@@ -195,7 +198,8 @@ fn decode(file: &GltfFile, index: usize, pixels: &AtomicU64) -> Result<Image, St
     }
     let (width, height) = reader()?.into_dimensions().map_err(|error| error.to_string())?;
     let area = u64::from(width) * u64::from(height);
-    let allowed = limits::IMAGE_SIDE.check(width.max(height).into()).and_then(|()| limits::PIXELS.spend(pixels, area));
+    let allowed =
+        limits::IMAGE_SIDE.check(width.max(height).into()).and_then(|()| limits::PIXELS.spend(pixels, area));
     allowed.map_err(|error| error.to_string())?;
     let mut room = image::Limits::default();
     room.max_alloc = room.max_alloc.map(|usual| usual + area * 4);

@@ -33,7 +33,8 @@ impl GltfFile {
             if packed.is_object() {
                 let bytes = self.unpack_meshopt(index, packed)?;
                 let stride = self.root.buffer_views[index].byte_stride;
-                self.root.buffer_views[index] = json::buffer::View { byte_stride: stride, ..self.view_of(bytes) };
+                self.root.buffer_views[index] =
+                    json::buffer::View { byte_stride: stride, ..self.view_of(bytes) };
             }
         }
         let meshes = self.root.meshes.iter().enumerate();
@@ -68,7 +69,12 @@ impl GltfFile {
         }
     }
 
-    fn accessor_of<T: bytemuck::Pod>(&mut self, numbers: &[T], component: ComponentType, kind: Type) -> json::Accessor {
+    fn accessor_of<T: bytemuck::Pod>(
+        &mut self,
+        numbers: &[T],
+        component: ComponentType,
+        kind: Type,
+    ) -> json::Accessor {
         let view = self.view_of(bytemuck::cast_slice(numbers).to_vec());
         json::Accessor {
             buffer_view: Some(self.root.push(view)),
@@ -97,7 +103,9 @@ impl GltfFile {
         };
         limits::DECODED_BYTES.spend(&self.decoded, size as u64)?;
         let decoded = guarded(|| match packed["mode"].as_str()? {
-            "ATTRIBUTES" => meshopt_vertices(bytes, count, stride, packed["filter"].as_str().unwrap_or("NONE")),
+            "ATTRIBUTES" => {
+                meshopt_vertices(bytes, count, stride, packed["filter"].as_str().unwrap_or("NONE"))
+            }
             mode if matches!(stride, 2 | 4) => {
                 let mut indices = vec![0_u32; count];
                 match mode {
@@ -109,7 +117,8 @@ impl GltfFile {
             }
             _ => None,
         });
-        decoded.map_or_else(|| damaged(format!("the meshopt data of buffer view {index} does not decode")), Ok)
+        decoded
+            .map_or_else(|| damaged(format!("the meshopt data of buffer view {index} does not decode")), Ok)
     }
 
     fn unpack_draco(&self, mesh: usize, at: usize) -> Result<Option<Unpacked>> {
@@ -124,7 +133,9 @@ impl GltfFile {
             .with_max_decoded_bytes((most * 256).min(limits::FILE_BYTES.most));
         let decoded = guarded(|| {
             let mut decoded = draco_core::Mesh::new();
-            MeshDecoder::new().decode(&mut DecoderBuffer::new(bytes).with_limits(ceiling), &mut decoded).ok()?;
+            MeshDecoder::new()
+                .decode(&mut DecoderBuffer::new(bytes).with_limits(ceiling), &mut decoded)
+                .ok()?;
             Some(decoded).filter(|decoded| decoded.num_points() as u64 <= most * 3)
         });
         let broken = || damaged(format!("the Draco data of mesh {mesh} does not decode"));
@@ -134,12 +145,15 @@ impl GltfFile {
             let Some(index) = index_in(&primitive["attributes"][name]) else { continue };
             let accessor = item(&self.root.accessors, index, "accessor")?;
             let attribute = index_in(id).and_then(|id| decoded.attribute_by_unique_id(id as u32));
-            let (Some(attribute), Valid(kind), Valid(component)) = (attribute, accessor.type_, accessor.component_type)
+            let (Some(attribute), Valid(kind), Valid(component)) =
+                (attribute, accessor.type_, accessor.component_type)
             else {
                 return broken();
             };
-            limits::DECODED_BYTES.spend(&self.decoded, (decoded.num_points() * kind.multiplicity() * 4) as u64)?;
-            let Some(mut numbers) = guarded(|| Some(attribute.read_f32s(decoded.num_points(), kind.multiplicity())))
+            limits::DECODED_BYTES
+                .spend(&self.decoded, (decoded.num_points() * kind.multiplicity() * 4) as u64)?;
+            let Some(mut numbers) =
+                guarded(|| Some(attribute.read_f32s(decoded.num_points(), kind.multiplicity())))
             else {
                 return broken();
             };

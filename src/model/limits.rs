@@ -22,7 +22,11 @@ pub const IMAGE_SIDE: Limit = Limit { most: 16_384, what: "pixels along a side" 
 
 impl Limit {
     pub fn check(self, asked: u64) -> Result<()> {
-        if asked <= self.most { Ok(()) } else { Err(ModelError::TooLarge { most: self.most, what: self.what }) }
+        if asked <= self.most {
+            Ok(())
+        } else {
+            Err(ModelError::TooLarge { most: self.most, what: self.what })
+        }
     }
 
     /// Checks a total that several threads add to.

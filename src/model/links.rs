@@ -35,7 +35,9 @@ pub(super) fn stamps(json: &Value, folder: Option<&Path>) -> Vec<Stamp> {
 /// A glTF file's bytes, with each link to a file replaced by what `move_to` makes of that file.
 pub fn relinked(bytes: &[u8], folder: &Path, mut move_to: impl FnMut(&Path) -> String) -> Result<Vec<u8>> {
     let (text, binary) = split(bytes)?;
-    let Ok(mut json) = serde_json::from_slice::<Value>(text) else { return damaged("its JSON does not parse") };
+    let Ok(mut json) = serde_json::from_slice::<Value>(text) else {
+        return damaged("its JSON does not parse");
+    };
     let mut changed = false;
     for list in LINKING_LISTS {
         let items = json.get_mut(list).and_then(Value::as_array_mut).into_iter().flatten();
@@ -50,6 +52,8 @@ pub fn relinked(bytes: &[u8], folder: &Path, mut move_to: impl FnMut(&Path) -> S
     match (changed, bytes.starts_with(b"glTF")) {
         (false, _) => Ok(bytes.to_vec()),
         (true, false) => Ok(format!("{json:#}\n").into_bytes()),
-        (true, true) => glb(&json, binary).ok_or_else(|| ModelError::Unreadable("it is too large".to_owned())),
+        (true, true) => {
+            glb(&json, binary).ok_or_else(|| ModelError::Unreadable("it is too large".to_owned()))
+        }
     }
 }

@@ -20,9 +20,9 @@ use glam::Affine3A;
 
 pub use appearance::{Alpha, Appearance, Image, Texture, Wrap};
 pub use container::{GltfFile, glb};
+pub use deform::{BindShape, Deformer, Influence, Posture, Shift, SkinJoint};
 pub use links::{Stamp, relinked};
 pub use uri::{escaped, find_file, locate, read_file};
-pub use deform::{BindShape, Deformer, Influence, Posture, Shift, SkinJoint};
 
 use crate::geometry::{Bounds, Clip, Mesh, Trs};
 

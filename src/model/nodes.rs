@@ -48,7 +48,7 @@ pub fn read_scene(
                         drawn.push((
                             tree.add(
                                 &format!("{name} {}", number + 1),
- index,
+                                index,
                                 Some(at),
                                 (transform.affine(), transform),
                             )?,
@@ -106,8 +106,10 @@ fn check_claims(file: &GltfFile) -> Result<()> {
     let meshes: Vec<_> = root.meshes.iter().map(of_mesh).collect();
     let (mut nodes, mut triangles) = (0_u64, 0_u64);
     for (index, node) in root.nodes.iter().enumerate() {
-        let instancing = file.json["nodes"][index]["extensions"]["EXT_mesh_gpu_instancing"]["attributes"].as_object();
-        let copies = instancing.and_then(|all| all.values().filter_map(index_in).map(count).max()).unwrap_or(1);
+        let instancing =
+            file.json["nodes"][index]["extensions"]["EXT_mesh_gpu_instancing"]["attributes"].as_object();
+        let copies =
+            instancing.and_then(|all| all.values().filter_map(index_in).map(count).max()).unwrap_or(1);
         let each = node.mesh.and_then(|mesh| meshes.get(mesh.value()).copied()).unwrap_or(0);
         nodes = nodes.saturating_add(copies.max(1));
         triangles = triangles.saturating_add(each.saturating_mul(copies));

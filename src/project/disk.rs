@@ -94,7 +94,9 @@ fn read_text(path: &Path) -> io::Result<String> {
         return Err(io::Error::other("it is not a regular file"));
     }
     if metadata.len() > MAX_PROJECT_BYTES {
-        return Err(io::Error::other(format!("it has more than the {MAX_PROJECT_BYTES} bytes that a project may")));
+        return Err(io::Error::other(format!(
+            "it has more than the {MAX_PROJECT_BYTES} bytes that a project may"
+        )));
     }
     decode(std::fs::read(path)?)
 }
