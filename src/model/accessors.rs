@@ -10,7 +10,7 @@ use super::{Result, damaged, item, limits};
 
 /// An accessor with no bytes behind it cannot prove its count. It may have this many elements, or one
 /// for each byte of the longest buffer, since it is of use only beside one that has bytes.
-const FREELY_UNBACKED: usize = 1 << 16;
+pub(super) const FREELY_UNBACKED: usize = 1 << 16;
 
 /// How the elements of an accessor lie in their bytes.
 #[derive(Clone, Copy)]
@@ -134,6 +134,19 @@ impl GltfFile {
         self.read(index, budget, |element, _, _| integer(element))
     }
 
+    /// An accessor's elements, and their bytes once decoded. One that claims more than it holds
+    /// counts as empty: reading it says what is wrong.
+    pub(super) fn held(&self, index: usize) -> (u64, u64) {
+        let Ok(layout) = self.layout(index) else { return (0, 0) };
+        let accessor = &self.root.accessors[index];
+        let (count, offset) = (accessor.count.0, accessor.byte_offset.map_or(0, |offset| offset.0));
+        let is_held = match accessor.buffer_view.map(|view| self.view(view.value())) {
+            Some(view) => view.is_ok_and(|view| layout.elements(view, offset, count as usize).is_some()),
+            None => count <= self.most_unbacked as u64,
+        };
+        if is_held { (count, count * layout.width as u64 * 4) } else { (0, 0) }
+    }
+
     fn layout(&self, index: usize) -> Result<Layout> {
         let accessor = item(&self.root.accessors, index, "accessor")?;
         match (accessor.component_type, accessor.type_) {
@@ -165,9 +178,7 @@ impl GltfFile {
                 spend()?;
                 elements.map(decode).collect()
             }
-            None if (1..=self.buffers.iter().map(Vec::len).fold(FREELY_UNBACKED, usize::max))
-                .contains(&count) =>
-            {
+            None if (1..=self.most_unbacked).contains(&count) => {
                 spend()?;
                 vec![decode(&vec![0; layout.component.size() * layout.width]); count]
             }

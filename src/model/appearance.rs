@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::Cursor;
 use std::sync::Arc;
-use std::sync::atomic::AtomicU64;
 
 use glam::{Affine2, Vec2, Vec3, Vec4};
 use gltf::json::texture::{Info, MagFilter, WrappingMode};
@@ -13,7 +12,10 @@ use image::ImageReader;
 use rayon::prelude::*;
 
 use super::container::GltfFile;
-use super::{index_in, limits, uri};
+use super::{guarded, index_in, limits, uri};
+
+/// A PNG of one colour comes to about 8,000. An image that claims more is not given its memory.
+const MOST_PIXELS_PER_BYTE: u64 = 10_000;
 
 /// Larger images are scaled down: every GPU takes this size.
 const MAX_IMAGE_SIDE: u32 = 4096;
@@ -102,8 +104,18 @@ pub(super) fn read_all(file: &GltfFile, warnings: &mut Vec<String>) -> Vec<Arc<A
     let used =
         materials.iter().flat_map(|m| [&m.pbr_metallic_roughness.base_color_texture, &m.emissive_texture]);
     let used: BTreeSet<usize> = used.flatten().filter_map(|info| image_index(file, info)).collect();
-    let pixels = AtomicU64::new(0);
-    let decoded: Vec<_> = used.into_par_iter().map(|index| (index, decode(file, index, &pixels))).collect();
+    // In order, so that the same textures are always the ones past the limit.
+    let mut pixels = 0;
+    let mut admit = |area| {
+        limits::PIXELS.check(pixels + area).map_err(|error| error.to_string())?;
+        pixels += area;
+        Ok(area)
+    };
+    let admitted: Vec<_> =
+        used.into_iter().map(|index| (index, measure(file, index).and_then(&mut admit))).collect();
+    let decoded =
+        admitted.into_par_iter().map(|(index, area)| (index, area.and_then(|it| decode(file, index, it))));
+    let decoded: Vec<_> = decoded.collect();
     let mut images = BTreeMap::new();
     for (index, image) in decoded {
         match image {
@@ -190,22 +202,31 @@ fn texture(file: &GltfFile, info: &Info, image: Arc<Image>) -> Texture {
     }
 }
 
-fn decode(file: &GltfFile, index: usize, pixels: &AtomicU64) -> Result<Image, String> {
+fn reader(bytes: &[u8]) -> Result<ImageReader<Cursor<&[u8]>>, String> {
+    let reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format().map_err(|it| it.to_string())?;
+    reader.format().map(|_| reader).ok_or_else(|| "only PNG, JPEG and WebP are decoded".to_owned())
+}
+
+/// How many pixels an image has, by its header alone.
+fn measure(file: &GltfFile, index: usize) -> Result<u64, String> {
     let bytes = file.image(index)?;
-    let reader = || ImageReader::new(Cursor::new(&*bytes)).with_guessed_format().map_err(|it| it.to_string());
-    if reader()?.format().is_none() {
-        return Err("only PNG, JPEG and WebP are decoded".to_owned());
-    }
-    let (width, height) = reader()?.into_dimensions().map_err(|error| error.to_string())?;
+    let (width, height) = reader(&bytes)?.into_dimensions().map_err(|error| error.to_string())?;
+    limits::IMAGE_SIDE.check(width.max(height).into()).map_err(|error| error.to_string())?;
     let area = u64::from(width) * u64::from(height);
-    let allowed =
-        limits::IMAGE_SIDE.check(width.max(height).into()).and_then(|()| limits::PIXELS.spend(pixels, area));
-    allowed.map_err(|error| error.to_string())?;
+    if area > (bytes.len() as u64 * MOST_PIXELS_PER_BYTE).max(u64::from(MAX_IMAGE_SIDE).pow(2)) {
+        return Err(format!("it claims {width} by {height} pixels, and is too short to hold them"));
+    }
+    Ok(area)
+}
+
+fn decode(file: &GltfFile, index: usize, area: u64) -> Result<Image, String> {
+    let bytes = file.image(index)?;
     let mut room = image::Limits::default();
     room.max_alloc = room.max_alloc.map(|usual| usual + area * 4);
-    let mut reader = reader()?;
+    let mut reader = reader(&bytes)?;
     reader.limits(room);
-    let mut decoded = reader.decode().map_err(|error| error.to_string())?;
+    let mut decoded =
+        guarded(|| Some(reader.decode())).ok_or("it is damaged")?.map_err(|error| error.to_string())?;
     if decoded.width().max(decoded.height()) > MAX_IMAGE_SIDE {
         decoded = decoded.thumbnail(MAX_IMAGE_SIDE, MAX_IMAGE_SIDE);
     }

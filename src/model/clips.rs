@@ -7,7 +7,7 @@ use gltf::json::animation::{self, Animation, Property};
 use gltf::json::validation::Checked::Valid;
 
 use super::container::GltfFile;
-use super::{ModelError, Node, Result, damaged, item};
+use super::{ModelError, Node, Result, damaged, item, limits};
 use crate::geometry::{Channel, Clip, Interpolation, Track};
 
 struct Reader<'a> {
@@ -17,6 +17,8 @@ struct Reader<'a> {
     placed: &'a [Option<usize>],
     /// By accessor and width. Most tracks of a clip share their times.
     numbers: HashMap<(usize, usize), Arc<[f32]>>,
+    /// How many numbers the tracks so far have.
+    used: u64,
 }
 
 /// A damaged clip is left out with a warning, since the rest of the file is still of use.
@@ -26,7 +28,7 @@ pub fn read_all(
     placed: &[Option<usize>],
     warnings: &mut Vec<String>,
 ) -> Vec<Arc<Clip>> {
-    let mut reader = Reader { file, nodes, placed, numbers: HashMap::new() };
+    let mut reader = Reader { file, nodes, placed, numbers: HashMap::new(), used: 0 };
     let mut names = HashSet::new();
     let mut clips = Vec::new();
     for (number, animation) in (1..).zip(&file.root.animations) {
@@ -75,6 +77,8 @@ impl Reader<'_> {
             Channel::Rotation => self.numbers::<4>(sampler.output.value()),
             Channel::Weights(_) => self.numbers::<1>(sampler.output.value()),
         }?;
+        self.used += (times.len() + values.len()) as u64;
+        limits::KEY_NUMBERS.check(self.used)?;
         Track::new(node, channel, interpolation, times, values)
             .map_or_else(|fault| damaged(format!("a track of {name:?} {fault}")), |track| Ok(Some(track)))
     }

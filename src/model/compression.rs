@@ -1,36 +1,32 @@
 //! Turns meshopt and Draco data into plain buffer views, so that nothing else need know of them.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
-
 use draco_core::{DecodeLimits, DecoderBuffer, MeshDecoder};
 use gltf::json::accessor::{ComponentType, GenericComponentType, Type};
 use gltf::json::validation::Checked::Valid;
 use gltf::json::{self, Index, Value};
-use meshopt_rs::index::{buffer::decode_index_buffer, sequence::decode_index_sequence};
-use meshopt_rs::vertex::{buffer::decode_vertex_buffer, filter};
+use meshoptimizer_rs::codec;
 use rayon::prelude::*;
 
 use super::container::GltfFile;
-use super::{Result, damaged, index_in, item, limits};
+use super::{Result, damaged, guarded, index_in, item, limits};
 
-pub const MESHOPT: &str = "EXT_meshopt_compression";
+pub const MESHOPT: [&str; 2] = ["EXT_meshopt_compression", "KHR_meshopt_compression"];
 pub const DRACO: &str = "KHR_draco_mesh_compression";
 
-/// The format cannot shrink data by more than 64 times, so a larger claim is false.
-const MESHOPT_MOST_RATIO: usize = 128;
+/// The format cannot shrink data by more than this, so a larger claim is false.
+const MESHOPT_MOST_RATIO: usize = 1024;
 /// Real meshes hold a few faces to the byte, and a flat regular grid some tens.
 const DRACO_MOST_FACES_PER_BYTE: u64 = 500;
 
-/// The decoders are other people's, and a damaged file must not take the editor down with them.
-fn guarded<T>(decode: impl FnOnce() -> Option<T>) -> Option<T> {
-    catch_unwind(AssertUnwindSafe(decode)).ok().flatten()
+/// What a buffer or a view says of meshopt, under either name.
+pub(super) fn meshopt_of(item: &Value) -> Option<&Value> {
+    MESHOPT.iter().find_map(|name| item["extensions"].get(name))
 }
 
 impl GltfFile {
     pub(super) fn decompress(&mut self) -> Result<()> {
         for index in 0..self.root.buffer_views.len() {
-            let packed = &self.json["bufferViews"][index]["extensions"][MESHOPT];
-            if packed.is_object() {
+            if let Some(packed) = meshopt_of(&self.json["bufferViews"][index]) {
                 let bytes = self.unpack_meshopt(index, packed)?;
                 let stride = self.root.buffer_views[index].byte_stride;
                 self.root.buffer_views[index] =
@@ -102,22 +98,8 @@ impl GltfFile {
             return damaged(format!("buffer view {index} claims more meshopt data than it holds"));
         };
         limits::DECODED_BYTES.spend(&self.decoded, size as u64)?;
-        let decoded = guarded(|| match packed["mode"].as_str()? {
-            "ATTRIBUTES" => {
-                meshopt_vertices(bytes, count, stride, packed["filter"].as_str().unwrap_or("NONE"))
-            }
-            mode if matches!(stride, 2 | 4) => {
-                let mut indices = vec![0_u32; count];
-                match mode {
-                    "TRIANGLES" if count % 3 == 0 => decode_index_buffer(&mut indices, bytes).ok()?,
-                    "INDICES" => decode_index_sequence(&mut indices, bytes).ok()?,
-                    _ => return None,
-                }
-                Some(indices.iter().flat_map(|index| index.to_le_bytes().into_iter().take(stride)).collect())
-            }
-            _ => None,
-        });
-        decoded
+        let name = |key: &str| packed[key].as_str().unwrap_or("NONE");
+        guarded(|| meshopt(bytes, count, stride, name("mode"), name("filter")).ok())
             .map_or_else(|| damaged(format!("the meshopt data of buffer view {index} does not decode")), Ok)
     }
 
@@ -163,6 +145,7 @@ impl GltfFile {
             }
             attributes.push((index, kind, numbers));
         }
+        limits::DECODED_BYTES.spend(&self.decoded, decoded.faces().len() as u64 * 12)?;
         let indices = decoded.faces().iter().flatten().map(|point| point.0).collect();
         Ok(Some(Unpacked { attributes, indices }))
     }
@@ -175,29 +158,26 @@ struct Unpacked {
     indices: Vec<u32>,
 }
 
-fn meshopt_vertices(bytes: &[u8], count: usize, stride: usize, filter: &str) -> Option<Vec<u8>> {
-    if !stride.is_multiple_of(4) {
-        return None;
-    }
-    let mut words = vec![0_u32; count * stride / 4];
-    // The decoder takes the stride from a type.
-    macro_rules! by_width {
-        ($($width:literal)*) => {
-            match stride / 4 {
-                $( $width => decode_vertex_buffer(words.as_chunks_mut::<$width>().0, bytes).ok()?, )*
-                _ => return None,
-            }
-        };
-    }
-    by_width!(1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31 32 33 34 35 36
-        37 38 39 40 41 42 43 44 45 46 47 48 49 50 51 52 53 54 55 56 57 58 59 60 61 62 63 64);
-    match (filter, stride) {
-        ("NONE", _) => {}
-        ("OCTAHEDRAL", 4) => filter::decode_filter_oct_8(bytemuck::cast_slice_mut(&mut words)),
-        ("OCTAHEDRAL", 8) => filter::decode_filter_oct_16(bytemuck::cast_slice_mut(&mut words)),
-        ("QUATERNION", 8) => filter::decode_filter_quat(bytemuck::cast_slice_mut(&mut words)),
-        ("EXPONENTIAL", _) => filter::decode_filter_exp(&mut words),
-        _ => return None,
-    }
-    Some(bytemuck::cast_slice(&words).to_vec())
+fn meshopt(
+    bytes: &[u8],
+    count: usize,
+    stride: usize,
+    mode: &str,
+    filter: &str,
+) -> std::result::Result<Vec<u8>, meshoptimizer_rs::Error> {
+    let room = &mut meshoptimizer_rs::Workspace::default();
+    let mut data = match codec::Mode::parse(mode)? {
+        codec::Mode::Attributes => codec::decode_vertex_buffer(count, stride, bytes, room),
+        codec::Mode::Triangles => codec::decode_index_buffer(count, stride, bytes, room),
+        codec::Mode::Indices => codec::decode_index_sequence(count, stride, bytes, room),
+    }?;
+    match filter {
+        "NONE" => Ok(()),
+        "OCTAHEDRAL" => codec::decode_filter_oct(&mut data, count, stride, room),
+        "QUATERNION" => codec::decode_filter_quat(&mut data, count, stride, room),
+        "EXPONENTIAL" => codec::decode_filter_exp(&mut data, count, stride, room),
+        "COLOR" => codec::decode_filter_color(&mut data, count, stride, room),
+        _ => Err(meshoptimizer_rs::Error::InvalidParameter),
+    }?;
+    Ok(data)
 }

@@ -9,7 +9,8 @@ use gltf::json::{self, Value};
 
 use serde::Deserialize;
 
-use super::compression::{DRACO, MESHOPT};
+use super::accessors::FREELY_UNBACKED;
+use super::compression::{DRACO, MESHOPT, meshopt_of};
 use super::{ModelError, Result, Stamp, damaged, item, limits, links, uri};
 
 /// Extensions that a file may require. Those for materials only refine a look that is drawn anyway.
@@ -20,7 +21,8 @@ const READABLE: &[&str] = &[
     "EXT_mesh_gpu_instancing",
     "EXT_texture_webp",
     DRACO,
-    MESHOPT,
+    MESHOPT[0],
+    MESHOPT[1],
     "KHR_implicit_shapes",
     "KHR_collision_shapes",
     "KHR_physics_rigid_bodies",
@@ -44,6 +46,8 @@ pub struct GltfFile {
     pub stamps: Vec<Stamp>,
     pub(super) folder: Option<PathBuf>,
     pub(super) buffers: Vec<Vec<u8>>,
+    /// The most elements that an accessor with no buffer view may have.
+    pub(super) most_unbacked: usize,
     /// The bytes taken so far by what was read out of it.
     pub(super) decoded: AtomicU64,
 }
@@ -57,19 +61,25 @@ impl fmt::Debug for GltfFile {
 impl GltfFile {
     /// The gltf crate's own validation rejects good files and panics on some bad ones, so it only
     /// parses, and each index is checked where it is used.
-    pub(super) fn parse(bytes: &[u8], folder: Option<&Path>) -> Result<Self> {
+    pub(super) fn parse(bytes: &[u8], folder: Option<&Path>, stamps: &mut Vec<Stamp>) -> Result<Self> {
         let (text, binary) = split(bytes)?;
-        limits::JSON_BYTES.check(text.len() as u64)?;
+        if text.len() as u64 > limits::JSON_VALUES.most {
+            limits::JSON_VALUES
+                .check(text.iter().filter(|&&byte| matches!(byte, b',' | b'[' | b'{')).count() as u64)?;
+        }
         let (mut root, mut json) = parse_json(text)?;
         let readable = |name: &str| READABLE.contains(&name) || name.starts_with("KHR_materials_");
         if let Some(name) = root.extensions_required.iter().find(|name| !readable(name)) {
             return Err(ModelError::Extension(name.clone()));
         }
-        let (stamps, decoded) = (links::stamps(&json, folder), AtomicU64::new(0));
+        stamps.extend(links::stamps(&json, folder));
+        let decoded = AtomicU64::new(0);
         let mut buffers = Vec::new();
         for (index, buffer) in root.buffers.iter_mut().enumerate() {
             let bytes = match buffer.uri.take() {
-                _ if json["buffers"][index]["extensions"][MESHOPT]["fallback"] == true => Vec::new(),
+                _ if meshopt_of(&json["buffers"][index]).is_some_and(|it| it["fallback"] == true) => {
+                    Vec::new()
+                }
                 Some(uri) => uri::read(&uri, folder)
                     .map_err(|cause| ModelError::Buffer { uri: uri::label(&uri), cause })?,
                 None if index == 0 => binary.to_vec(),
@@ -79,8 +89,10 @@ impl GltfFile {
             buffers.push(bytes);
         }
         json.as_object_mut().map(|json| json.remove("buffers"));
-        let mut file = Self { root, json, stamps, folder: folder.map(Path::to_owned), buffers, decoded };
+        let (stamps, folder) = (stamps.clone(), folder.map(Path::to_owned));
+        let mut file = Self { root, json, stamps, folder, buffers, most_unbacked: 0, decoded };
         file.decompress()?;
+        file.most_unbacked = file.buffers.iter().map(Vec::len).fold(FREELY_UNBACKED, usize::max);
         Ok(file)
     }
 
@@ -113,8 +125,14 @@ pub(super) fn split(bytes: &[u8]) -> Result<(&[u8], &[u8])> {
 }
 
 fn chunks(bytes: &[u8]) -> Result<(&[u8], &[u8])> {
-    let impostors: [(&[u8], &str); 5] = [
-        (b"version https://git-lfs", "a Git LFS pointer (run `git lfs pull`)"),
+    let impostors: &[(&[u8], &str)] = &[
+        (uri::LFS_MAGIC, uri::LFS_POINTER),
+        (b"PK\x03\x04", "a zip archive (unpack it first)"),
+        (b"\x1f\x8b", "a gzip archive (unpack it first)"),
+        (b"<!DOCTYPE", "a web page"),
+        (b"<!doctype", "a web page"),
+        (b"\xff\xfe", "UTF-16 text (save it as UTF-8)"),
+        (b"\xfe\xff", "UTF-16 text (save it as UTF-8)"),
         (b"Kaydara FBX", "an FBX file"),
         (b"; FBX", "an FBX file"),
         (b"BLENDER", "a Blender file"),
@@ -143,7 +161,9 @@ fn chunks(bytes: &[u8]) -> Result<(&[u8], &[u8])> {
 fn parse_json(text: &[u8]) -> Result<(json::Root, Value)> {
     let unparsed =
         |error: serde_json::Error| ModelError::Damaged(format!("its JSON does not parse: {error}"));
-    let mut value: Value = serde_json::from_slice(text.trim_ascii_end()).map_err(unparsed)?;
+    // Some exporters pad the chunk with zeros where the format wants spaces.
+    let end = text.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
+    let mut value: Value = serde_json::from_slice(&text[..end]).map_err(|error| why_unparsed(text, error))?;
     match value.pointer("/asset/version") {
         None => return Err(ModelError::WrongKind("JSON with no asset version")),
         Some(version) if version.to_string().trim_start_matches('"').starts_with('1') => {
@@ -162,12 +182,41 @@ fn parse_json(text: &[u8]) -> Result<(json::Root, Value)> {
         channels.retain(|channel| channel.pointer("/target/node").is_some());
     }
     make_whole_numbers_integers(&mut value);
-    let root = json::Root::deserialize(&value).map_err(|error| {
+    let mut root = json::Root::deserialize(&value).map_err(|error| {
         // Only an error from the text has a line and column.
         let placed = serde_json::from_slice::<json::Root>(text).err();
         unparsed(placed.filter(|placed| placed.to_string().starts_with(&error.to_string())).unwrap_or(error))
     })?;
+    for (index, material) in root.materials.iter_mut().enumerate() {
+        take_diffuse(material, &value["materials"][index]);
+    }
     Ok((root, value))
+}
+
+fn why_unparsed(text: &[u8], error: serde_json::Error) -> ModelError {
+    let number = error.line();
+    let line = text.split(|&byte| byte == b'\n').nth(number.saturating_sub(1)).unwrap_or_default();
+    ModelError::Damaged(if line.starts_with(b"<<<<<<< ") {
+        format!("a merge conflict starts at line {number}; resolve it first")
+    } else if error.is_eof() {
+        format!("its JSON stops short at line {number}; it may be only half written")
+    } else if std::str::from_utf8(line).is_err() {
+        format!("line {number} is not UTF-8 text")
+    } else {
+        format!("its JSON does not parse: {error}")
+    })
+}
+
+/// Many older models have their colour only in the specular-glossiness extension.
+fn take_diffuse(material: &mut json::Material, written: &Value) {
+    let older = &written["extensions"]["KHR_materials_pbrSpecularGlossiness"];
+    if older.is_object() && written.get("pbrMetallicRoughness").is_none() {
+        let pbr = &mut material.pbr_metallic_roughness;
+        pbr.base_color_factor = Deserialize::deserialize(&older["diffuseFactor"]).unwrap_or_default();
+        pbr.base_color_texture = Deserialize::deserialize(&older["diffuseTexture"]).unwrap_or_default();
+        pbr.metallic_factor.0 = 0.0;
+        pbr.roughness_factor.0 = 1.0 - older["glossinessFactor"].as_f64().unwrap_or(1.0) as f32;
+    }
 }
 
 /// The specification lets an index be written `2.0`, and the gltf crate does not.

@@ -7,17 +7,22 @@ use super::{ModelError, Result};
 #[derive(Clone, Copy, Debug)]
 pub struct Limit {
     pub most: u64,
-    what: &'static str,
+    pub what: &'static str,
 }
 
 pub const FILE_BYTES: Limit = Limit { most: 1 << 31, what: "bytes in one file" };
-pub const JSON_BYTES: Limit = Limit { most: 1 << 29, what: "bytes of JSON" };
-/// A buffer or an accessor that is used many times counts each time.
+/// Parsed, a value can take a hundred times its text.
+pub const JSON_VALUES: Limit = Limit { most: 20_000_000, what: "values in its JSON" };
+/// A buffer or an accessor that is read many times counts each time.
 pub const DECODED_BYTES: Limit = Limit { most: 1 << 32, what: "bytes of decoded data" };
 pub const NODES: Limit = Limit { most: 1_000_000, what: "nodes after instancing" };
-pub const TRIANGLES: Limit = Limit { most: 200_000_000, what: "triangles after instancing" };
-pub const PATH_BYTES: Limit = Limit { most: 1 << 28, what: "bytes of node names" };
-pub const PIXELS: Limit = Limit { most: 1 << 31, what: "pixels of textures" };
+/// Far deeper than any rig. Paths grow with the square of the depth.
+pub const NODE_DEPTH: Limit = Limit { most: 1024, what: "levels of nested nodes" };
+pub const TRIANGLES: Limit = Limit { most: 100_000_000, what: "triangles after instancing" };
+pub const PATH_BYTES: Limit = Limit { most: 1 << 28, what: "bytes of node paths" };
+/// Keys that several tracks share count for each.
+pub const KEY_NUMBERS: Limit = Limit { most: 1 << 30, what: "numbers in animation keys" };
+pub const PIXELS: Limit = Limit { most: 1 << 30, what: "pixels of textures" };
 pub const IMAGE_SIDE: Limit = Limit { most: 16_384, what: "pixels along a side" };
 
 impl Limit {

@@ -18,7 +18,8 @@ pub struct Stamp {
 
 impl Stamp {
     pub fn of(path: &Path) -> Self {
-        let state = std::fs::metadata(path).ok().map(|file| (file.len(), file.modified().ok()));
+        let state =
+            std::fs::metadata(uri::find_file(path)).ok().map(|file| (file.len(), file.modified().ok()));
         Self { path: path.to_owned(), state }
     }
 }

@@ -2,6 +2,7 @@
 
 mod accessors;
 mod appearance;
+mod claims;
 mod clips;
 mod compression;
 mod container;
@@ -39,7 +40,7 @@ pub enum ModelError {
     Buffer { uri: String, cause: String },
     #[error("it is damaged: {0}")]
     Damaged(String),
-    #[error("it has more than the {most} {what} that Rigyard takes; split it into smaller files")]
+    #[error("it has more than the {most} {what} that Rigyard takes")]
     TooLarge { most: u64, what: &'static str },
 }
 
@@ -47,6 +48,11 @@ type Result<T> = std::result::Result<T, ModelError>;
 
 fn damaged<T>(what: impl Into<String>) -> Result<T> {
     Err(ModelError::Damaged(what.into()))
+}
+
+/// For decoders that are not ours, in which a panic means a damaged file.
+fn guarded<T>(decode: impl FnOnce() -> Option<T>) -> Option<T> {
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(decode)).ok().flatten()
 }
 
 /// The item that a glTF index refers to.
@@ -136,17 +142,23 @@ impl Figure {
 
 impl Model {
     pub fn open(path: &Path) -> Result<Self> {
+        Self::open_noting(path, &mut Vec::new())
+    }
+
+    /// Also notes each file that it reads or looks for, even if it then fails.
+    pub fn open_noting(path: &Path, stamps: &mut Vec<Stamp>) -> Result<Self> {
         let path = uri::find_file(path);
-        let stamp = Stamp::of(&path);
+        stamps.push(Stamp::of(&path));
         let bytes = uri::read_file(&path).map_err(ModelError::Unreadable)?;
-        let mut model = Self::read(&bytes, path.parent())?;
-        model.file.stamps.push(stamp);
-        Ok(model)
+        Self::of_file(GltfFile::parse(&bytes, path.parent(), stamps)?)
     }
 
     /// Reads a `.glb` or `.gltf` file's bytes. Files that it refers to are looked for in `folder`.
     pub fn read(bytes: &[u8], folder: Option<&Path>) -> Result<Self> {
-        let file = container::GltfFile::parse(bytes, folder)?;
+        Self::of_file(GltfFile::parse(bytes, folder, &mut Vec::new())?)
+    }
+
+    fn of_file(file: GltfFile) -> Result<Self> {
         let mut warnings = Vec::new();
         let appearances = appearance::read_all(&file, &mut warnings);
         let (nodes, placed) = nodes::read_scene(&file, &appearances)?;
@@ -165,6 +177,11 @@ impl Model {
     /// The clip of this name. The empty name stands for the first.
     pub fn clip(&self, name: &str) -> Option<&Arc<Clip>> {
         self.clips.iter().find(|clip| name.is_empty() || *clip.name == *name)
+    }
+
+    /// With each instance counted.
+    pub fn triangles(&self) -> usize {
+        self.nodes.iter().filter_map(|node| node.figure.as_ref()).map(|it| it.whole.triangles.len()).sum()
     }
 
     /// Roughly where its meshes are, in the file's own units.

@@ -5,17 +5,12 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Mat4, Quat, Vec3, Vec4};
 use gltf::json;
-use gltf::json::mesh::{Mode, Semantic};
-use gltf::json::validation::Checked::Valid;
 use rayon::prelude::*;
 
 use super::container::GltfFile;
 use super::meshes::{Posing, read_figure};
-use super::{Appearance, Node, Result, SkinJoint, damaged, index_in, item, limits};
+use super::{Appearance, Node, Result, SkinJoint, damaged, item, limits};
 use crate::geometry::Trs;
-
-/// Far deeper than any rig. Paths grow with the square of the depth.
-const MAX_DEPTH: usize = 1024;
 
 /// The nodes, and the place among them of each glTF node that is in the scene.
 pub fn read_scene(
@@ -23,7 +18,7 @@ pub fn read_scene(
     appearances: &[Arc<Appearance>],
 ) -> Result<(Vec<Node>, Vec<Option<usize>>)> {
     let root = &file.root;
-    check_claims(file)?;
+    super::claims::check(file)?;
     let mut tree = Tree::default();
     let mut placed = vec![None; root.nodes.len()];
     let mut pending: Vec<_> = roots(root)?.into_iter().rev().map(|index| (index, None, 0)).collect();
@@ -34,9 +29,7 @@ pub fn read_scene(
         if placed[index].is_some() {
             return damaged(format!("node {index} is its own ancestor, or has two parents"));
         }
-        if depth > MAX_DEPTH {
-            return damaged(format!("its nodes are nested more than {MAX_DEPTH} deep"));
-        }
+        limits::NODE_DEPTH.check(depth + 1)?;
         let name = name_of(root, node, index);
         let at = tree.add(&name, index, parent, local_transform(node))?;
         placed[index] = Some(at);
@@ -91,30 +84,6 @@ pub fn read_scene(
         });
     }
     Ok((nodes, placed))
-}
-
-/// Refuses a file that claims too much, before any of it is read.
-fn check_claims(file: &GltfFile) -> Result<()> {
-    let root = &file.root;
-    let count = |accessor: usize| root.accessors.get(accessor).map_or(0, |it| it.count.0);
-    let triangles_of = |primitive: &json::mesh::Primitive| {
-        let positions = primitive.attributes.get(&Valid(Semantic::Positions));
-        let corners = primitive.indices.as_ref().or(positions).map_or(0, |it| count(it.value()));
-        if primitive.mode == Valid(Mode::Triangles) { corners / 3 } else { corners }
-    };
-    let of_mesh = |mesh: &json::Mesh| mesh.primitives.iter().map(triangles_of).fold(0, u64::saturating_add);
-    let meshes: Vec<_> = root.meshes.iter().map(of_mesh).collect();
-    let (mut nodes, mut triangles) = (0_u64, 0_u64);
-    for (index, node) in root.nodes.iter().enumerate() {
-        let instancing =
-            file.json["nodes"][index]["extensions"]["EXT_mesh_gpu_instancing"]["attributes"].as_object();
-        let copies =
-            instancing.and_then(|all| all.values().filter_map(index_in).map(count).max()).unwrap_or(1);
-        let each = node.mesh.and_then(|mesh| meshes.get(mesh.value()).copied()).unwrap_or(0);
-        nodes = nodes.saturating_add(copies.max(1));
-        triangles = triangles.saturating_add(each.saturating_mul(copies));
-    }
-    limits::NODES.check(nodes).and(limits::TRIANGLES.check(triangles))
 }
 
 /// The default scene's nodes. A file with no scene shows every node that has no parent.

@@ -7,7 +7,12 @@ use base64::engine::general_purpose::STANDARD_NO_PAD;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::limits;
+
+pub const LFS_MAGIC: &[u8] = b"version https://git-lfs";
+pub const LFS_POINTER: &str = "a Git LFS pointer (run `git lfs pull`)";
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_').remove(b'/');
 
@@ -17,7 +22,10 @@ pub fn escaped(path: &str) -> String {
 }
 
 pub fn read_file(path: &Path) -> Result<Vec<u8>, String> {
-    let metadata = std::fs::metadata(path).map_err(|error| error.to_string())?;
+    let metadata = std::fs::metadata(path).map_err(|error| match error.kind() {
+        std::io::ErrorKind::NotFound => "there is no such file".to_owned(),
+        _ => error.to_string(),
+    })?;
     // Reading a pipe or a device could wait for ever.
     if !metadata.is_file() {
         return Err("it is not a regular file".to_owned());
@@ -31,8 +39,8 @@ pub fn read(uri: &str, folder: Option<&Path>) -> Result<Vec<u8>, String> {
         let (_, encoded) = data.split_once(";base64,").ok_or("its data is not base64")?;
         return STANDARD_NO_PAD.decode(encoded.trim_end_matches('=')).map_err(|error| error.to_string());
     }
-    let path = locate(uri, folder)?;
-    if path.exists() { read_file(&path) } else { Err("no such file".to_owned()) }
+    let bytes = read_file(&locate(uri, folder)?)?;
+    if bytes.starts_with(LFS_MAGIC) { Err(format!("it is {LFS_POINTER}")) } else { Ok(bytes) }
 }
 
 /// The file that a URI names, or where it should be if it is not there.
@@ -64,20 +72,21 @@ pub fn label(uri: &str) -> String {
     if uri.starts_with("data:") { "embedded data".to_owned() } else { uri.to_owned() }
 }
 
-/// Files made on Windows often refer to each other in the wrong letter case.
+/// Windows ignores letter case in names, and macOS also whether an accent is a character of its own.
+fn folded(name: &std::ffi::OsStr) -> String {
+    name.to_string_lossy().to_lowercase().nfd().collect()
+}
 fn find_ignoring_case(folder: &Path, name: &Path) -> Option<PathBuf> {
     let start = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
     name.components().try_fold(start.to_owned(), |folder, component| {
         let exact = folder.join(component);
-        if exact.exists() {
+        // Alone, a Windows drive does not name a folder.
+        if exact.exists() || matches!(component, Component::Prefix(_)) {
             return Some(exact);
         }
         let Component::Normal(wanted) = component else { return None };
-        let wanted = wanted.to_string_lossy().to_lowercase();
+        let wanted = folded(wanted);
         let entries = std::fs::read_dir(&folder).ok()?.flatten();
-        entries
-            .filter(|entry| entry.file_name().to_string_lossy().to_lowercase() == wanted)
-            .map(|entry| entry.path())
-            .min()
+        entries.filter(|entry| folded(&entry.file_name()) == wanted).map(|entry| entry.path()).min()
     })
 }
