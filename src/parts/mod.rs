@@ -21,6 +21,7 @@ mod probe;
 pub mod quantity;
 mod take;
 mod transform;
+mod walker;
 mod world;
 mod zone;
 
@@ -39,5 +40,6 @@ pub use part::*;
 pub use probe::*;
 pub use take::*;
 pub use transform::*;
+pub use walker::*;
 pub use world::*;
 pub use zone::*;

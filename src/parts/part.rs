@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::field::{Field, Section, Setting, Visitor};
-use super::{Animator, Body, Bone, Character, Collider, Joint, Kinematics, Limb, Probe, Zone};
+use super::{Animator, Body, Bone, Character, Collider, Joint, Kinematics, Leg, Limb, Probe, Walker, Zone};
 
 macro_rules! parts {
     ($($variant:ident $name:literal $getter:ident,)*) => {
@@ -57,6 +57,8 @@ parts! {
     Zone "zone" zone,
     Probe "probe" probe,
     Character "character" character,
+    Walker "walker" walker,
+    Leg "leg" leg,
     Animator "animator" animator,
     Limb "limb" limb,
     Bone "bone" bone,

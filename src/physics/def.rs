@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 
+use super::walker::WalkerDef;
 use super::{BoneRef, LimbDef, RigsDef};
 use crate::geometry::{Pose, Solid};
 use crate::parts::{
@@ -45,6 +46,8 @@ pub struct WorldDef {
     pub rigs: RigsDef,
     /// Those that work.
     pub limbs: Vec<LimbDef>,
+    /// Those with legs enough, in the order of their bodies.
+    pub walkers: Vec<WalkerDef>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

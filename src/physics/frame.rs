@@ -6,6 +6,7 @@ use glam::{Affine3A, Vec3};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::limb::LimbReport;
+use super::walker::WalkerReport;
 use super::{BodyIndex, BoneRef, CharacterState, ColliderIndex, Event, Reading, RigPose};
 use crate::geometry::Pose;
 use crate::parts::Tick;
@@ -62,6 +63,8 @@ pub struct Frame {
     pub bodies: Arc<[BodyState]>,
     /// In the order of their bodies.
     pub characters: Vec<(BodyIndex, CharacterState)>,
+    /// In the order of the definition's walkers.
+    pub walkers: Vec<WalkerReport>,
     /// In the order of the definition's probes.
     pub probes: Vec<Reading>,
     pub events: Vec<Event>,
@@ -88,7 +91,7 @@ impl Frame {
     pub fn footprint(&self) -> usize {
         let limb =
             |limb: &LimbReport| size_of_val(limb) + size_of_val(&*limb.links) + size_of_val(&*limb.path);
-        let states = size_of_val(&*self.bodies) + size_of_val(&*self.characters);
+        let states = size_of_val(&*self.bodies) + size_of_val(&*self.characters) + self.walkers.iter().map(WalkerReport::footprint).sum::<usize>();
         size_of::<Self>() + states + self.rigs.footprint() + self.limbs.iter().map(limb).sum::<usize>()
     }
 
@@ -106,6 +109,9 @@ impl Frame {
         }
         for (_, character) in &self.characters {
             character.hash_into(&mut words);
+        }
+        for walker in &self.walkers {
+            words(&[walker.state_hash as u32, (walker.state_hash >> 32) as u32]);
         }
         self.rigs.hash_into(&mut words);
         for limb in &self.limbs {

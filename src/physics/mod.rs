@@ -12,6 +12,7 @@ pub mod rigid;
 mod route;
 mod stage;
 mod triggers;
+pub mod walker;
 mod world;
 mod zones;
 

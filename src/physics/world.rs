@@ -34,6 +34,7 @@ impl World {
             tick: 0,
             bodies: Arc::default(),
             characters: Vec::new(),
+            walkers: Vec::new(),
             probes: Vec::new(),
             events: Vec::new(),
             rigs: RigPose::default(),
@@ -106,7 +107,8 @@ impl World {
         self.drive_bones(&teleported);
         let forces = zones::forces(&self.stage, &self.frame.bodies, &self.inside);
         let influences = Influences { before: &self.frame, takes, forces: &forces, teleported: &teleported };
-        let (pushes, trace) = self.crowd.step(&self.stage, &mut self.rigid, &influences, traced);
+        let rein = |body, state: &_, intent: &mut _| self.rigs.rein(&self.stage, &self.frame, body, state, intent);
+        let (pushes, trace) = self.crowd.step(&self.stage, &mut self.rigid, &influences, rein, traced);
         if !self.frame.characters.is_empty() {
             self.drive_bones(&teleported);
         }
@@ -154,7 +156,8 @@ impl World {
         let (mut bodies, touching) = self.rigid.read(&self.stage);
         let touching = touching.with(self.crowd.pairs(&self.stage.def));
         let characters = self.crowd.read(Arc::make_mut(&mut bodies));
-        let (rigs, limbs) = self.rigs.finish(&self.stage, tick, &mut bodies);
+        let (rigs, limbs) = self.rigs.finish(&self.stage, tick, &mut bodies, &characters);
+        let walkers = self.rigs.review_walkers(&self.stage.def, &limbs);
         let now = CollisionWorld::new(self.stage.clone(), bodies.clone());
         let before = if tick == 0 { &bodies } else { &self.frame.bodies };
         let inside = triggers::occupants(&now, before, teleported, &self.inside);
@@ -167,6 +170,6 @@ impl World {
         );
         self.inside.advance(inside, tick, [EventKind::TriggerEnter, EventKind::TriggerExit], &mut events);
         let probes = self.stage.def.probes.iter().map(|probe| probes::read(&now, probe, None)).collect();
-        self.frame = Arc::new(Frame { tick, bodies, characters, probes, events, rigs, limbs });
+        self.frame = Arc::new(Frame { tick, bodies, characters, walkers, probes, events, rigs, limbs });
     }
 }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{SourceId, is_default};
 use crate::parts::{
-    Blockout, Body, Bone, Character, Collider, Limb, ObjectId, Painted, Part, PartRef, Transform,
+    Blockout, Body, Bone, Character, Collider, Leg, Limb, ObjectId, Painted, Part, PartRef, Transform, Walker,
 };
 
 /// The names from a glTF scene's root down to a node, joined by `/`.
@@ -66,6 +66,14 @@ impl Object {
 
     pub fn character(&self) -> Option<&Character> {
         self.parts.iter().find_map(Part::character)
+    }
+
+    pub fn walker(&self) -> Option<&Walker> {
+        self.parts.iter().find_map(Part::walker)
+    }
+
+    pub fn leg(&self) -> Option<&Leg> {
+        self.parts.iter().find_map(Part::leg)
     }
 
     pub fn limb(&self) -> Option<&Limb> {

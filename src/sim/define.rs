@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use glam::{Quat, Vec3};
 
-use super::{Models, SceneNode, limbs, rigs};
+use super::{Models, SceneNode, limbs, rigs, walkers};
 use crate::geometry::{Bounds, Pose, Solid, affine, split_affine};
 use crate::parts::{Body, Character, Collider, Joint, Kinematics, ObjectId, Part, Shape};
 use crate::physics::{
@@ -35,7 +35,8 @@ pub fn world(
         ..WorldDef::default()
     };
     let limbs = limbs::find(nodes, index);
-    let plan = rigs::Plan::new(project, models, nodes, limbs.iter().flat_map(limbs::Found::driven));
+    let jointed = limbs.iter().flat_map(limbs::Found::driven).chain(walkers::carried(nodes));
+    let plan = rigs::Plan::new(project, models, nodes, jointed);
     for at in 0..nodes.len() {
         let node = &nodes[at];
         let inherited = node.parent.and_then(|parent| nodes[parent].body);
@@ -54,6 +55,7 @@ pub fn world(
     }
     plan.define(&mut def, nodes);
     def.limbs = limbs.into_iter().map(|limb| limb.define(project, nodes, index)).collect();
+    def.walkers = walkers::define(&def, nodes, index);
     for node in nodes.iter() {
         for (nth, joint) in node.object.parts.iter().filter_map(Part::joint).enumerate() {
             let other = joint.to.map(|id| index.get(&id).map(|&at| &nodes[at]));

@@ -11,6 +11,7 @@ pub mod signals;
 mod skins;
 mod timeline;
 mod tree;
+mod walkers;
 
 pub use library::{Error, EventRecord, ObjectState, QueryFilter, QueryHit, QueryShape, Simulation};
 pub use limbs::{LimbFault, RestChain, mirror};
@@ -20,3 +21,4 @@ pub use rigs::moves_itself;
 pub use scene::{Origin, Scene, SceneNode};
 pub use skins::BoundJoint;
 pub use timeline::{Moment, Timeline};
+pub use walkers::LEAST_LEGS;

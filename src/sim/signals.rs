@@ -2,6 +2,7 @@
 
 use crate::parts::ObjectId;
 use crate::physics::limb::{LimbReport, LinkReport};
+use crate::physics::walker::WalkerReport;
 use crate::physics::{BodyIndex, BodyState, CharacterState, Frame, Reading, WorldDef};
 
 #[derive(Debug)]
@@ -23,6 +24,7 @@ enum Sampler {
     Probe(fn(&Reading) -> Option<f32>),
     /// A character with nothing under it has no slope or floor gap.
     Character(fn(&CharacterState) -> Option<f32>),
+    Walker(fn(&WalkerReport) -> f32),
     Limb(fn(&LimbReport) -> f32),
     /// One joint of a limb, counted from 0 at its root.
     Link(usize, fn(&LinkReport) -> f32),
@@ -34,6 +36,8 @@ pub enum Subject {
     Body(BodyIndex),
     Probe(usize),
     Character(BodyIndex),
+    /// By its place among the definition's walkers.
+    Walker(usize),
     /// By its place among the definition's limbs.
     Limb(usize),
 }
@@ -67,6 +71,10 @@ const fn character(
 
 const fn limb(key: &'static str, plot: &'static str, sample: fn(&LimbReport) -> f32) -> Signal {
     Signal { key, plot, component: None, unit: "m", sampler: Sampler::Limb(sample) }
+}
+
+const fn walker(key: &'static str, plot: &'static str, sample: fn(&WalkerReport) -> f32) -> Signal {
+    Signal { key, plot, component: None, unit: "m", sampler: Sampler::Walker(sample) }
 }
 
 /// The joints of a limb that have signals, from its root.
@@ -125,6 +133,9 @@ pub static SIGNALS: &[Signal] = &[
     joint_speed("joint_6_speed", 5),
     joint_speed("joint_7_speed", 6),
     joint_speed("joint_8_speed", 7),
+    Signal { unit: "mm", ..walker("foot_slip", "Foot slip", |walker| walker.slip * 1e3) },
+    walker("body_height", "Body height", |walker| walker.body_height),
+    walker("leg_clearance", "Least leg clearance", |walker| walker.least_clearance),
 ];
 
 impl Signal {
@@ -134,6 +145,7 @@ impl Signal {
             (Sampler::Body(_), Subject::Body(_))
                 | (Sampler::Probe(_), Subject::Probe(_))
                 | (Sampler::Character(_), Subject::Character(_))
+                | (Sampler::Walker(_), Subject::Walker(_))
                 | (Sampler::Limb(_) | Sampler::Link(..), Subject::Limb(_))
         )
     }
@@ -145,6 +157,7 @@ impl Signal {
             (Sampler::Character(sample), Subject::Character(body) | Subject::Body(body)) => {
                 frame.character(body).and_then(sample)
             }
+            (Sampler::Walker(sample), Subject::Walker(walker)) => frame.walkers.get(walker).map(sample),
             (Sampler::Limb(sample), Subject::Limb(limb)) => frame.limbs.get(limb).map(sample),
             (Sampler::Link(link, sample), Subject::Limb(limb)) => {
                 frame.limbs.get(limb)?.links.get(*link).map(sample)
@@ -164,5 +177,6 @@ impl Subject {
         [body.map(Self::Body), character.map(Self::Character), probe.map(Self::Probe), limb.map(Self::Limb)]
             .into_iter()
             .flatten()
+            .chain(def.walkers.iter().position(|walker| walker.object == object).map(Self::Walker))
     }
 }

@@ -4,6 +4,7 @@
 mod character;
 mod points;
 mod sizes;
+mod walker;
 
 use std::sync::Arc;
 
@@ -109,7 +110,8 @@ pub fn handles(scene: &Scene, node: &SceneNode) -> Vec<Handle> {
             Part::Joint(joint) => points::of_joint(scene, node, owner, joint),
             Part::Probe(probe) => points::of_probe(node, owner, probe),
             Part::Character(settings) => character::of_character(node, owner, settings),
-            Part::Zone(_) => Vec::new(),
+            Part::Walker(_) => walker::of_walker(scene, node),
+            Part::Leg(_) | Part::Zone(_) => Vec::new(),
         });
     }
     handles

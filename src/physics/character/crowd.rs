@@ -74,12 +74,14 @@ impl Crowd {
         }
     }
 
-    /// Moves every character, and gives the forces that they put on dynamic bodies.
+    /// Moves every character, and gives the forces that they put on dynamic bodies. `rein` has the
+    /// last word on each one's input.
     pub fn step(
         &mut self,
         stage: &Stage,
         rigid: &mut Rigid,
         influences: &Influences,
+        mut rein: impl FnMut(BodyIndex, &CharacterState, &mut Intent),
         traced: Option<BodyIndex>,
     ) -> (Vec<Push>, Option<MoveTrace>) {
         let (mut pushes, mut trace) = (Vec::new(), None);
@@ -95,7 +97,8 @@ impl Crowd {
                 member.state.floor_pose = None;
                 continue;
             }
-            let intent = member.intent(stage, influences, &contacts);
+            let mut intent = member.intent(stage, influences, &contacts);
+            rein(member.body, &member.state, &mut intent);
             let Member { body, mover, state, bumps, .. } = member;
             // A floor that vanishes or jumps away leaves its riders behind.
             let gone =

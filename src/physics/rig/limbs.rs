@@ -7,6 +7,7 @@ use xxhash_rust::xxh3::Xxh3;
 
 use super::Posing;
 use super::task::Task;
+use crate::geometry::Pose;
 use crate::parts::{Limb, ObjectId, Tick};
 use crate::physics::limb::{self, LimbReport, LimbState, LimbStatus};
 use crate::physics::{ColliderIndex, CollisionWorld, Stage, WorldDef};
@@ -32,6 +33,8 @@ struct Run {
     rotations: Vec<Quat>,
     /// Where a take last put the target.
     grabbed: Option<Vec3>,
+    /// Where a walker wants its foot.
+    sent: Option<Pose>,
 }
 
 /// One limb at one tick, to be tried on any target without touching the run.
@@ -59,6 +62,10 @@ impl Limbs {
         }
     }
 
+    pub fn send(&mut self, index: usize, goal: Pose) {
+        self.runs[index].sent = Some(goal);
+    }
+
     /// Bends each limb as it was last solved.
     pub fn hold(&self, def: &WorldDef, posing: &mut Posing) {
         self.order.iter().for_each(|&index| posing.bend(&def.limbs[index], &self.runs[index].rotations));
@@ -72,6 +79,9 @@ impl Limbs {
             let (limb, run) = (&def.limbs[index], &mut self.runs[index]);
             let mut task = Task::new(def, limb, &self.ignored[index], posing, tick);
             task.target = run.grabbed.unwrap_or(task.target);
+            if let Some(goal) = run.sent {
+                (task.target, task.orientation) = (goal.translation, goal.rotation);
+            }
             if tick == 0 {
                 reports.push((index, untouched(&task, world)));
                 continue;

@@ -6,6 +6,7 @@ mod links;
 mod playhead;
 mod pose;
 mod task;
+mod walkers;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -18,7 +19,8 @@ pub use links::RigidLink;
 pub use pose::RigPose;
 
 use super::limb::LimbReport;
-use super::{BodyIndex, BodyState, CollisionWorld, Frame, Stage, WorldDef};
+use super::walker::Stride;
+use super::{BodyIndex, BodyState, CharacterState, CollisionWorld, Frame, Stage, WorldDef};
 use crate::geometry::Pose;
 use crate::parts::{ObjectId, Tick};
 use limbs::Limbs;
@@ -35,6 +37,8 @@ pub struct Rigs {
     /// What the clips say at this tick.
     animated: LocalPose,
     limbs: Limbs,
+    /// For each walker.
+    strides: Vec<Stride>,
 }
 
 fn poses(bodies: &[BodyState]) -> Vec<Pose> {
@@ -51,6 +55,7 @@ impl Rigs {
             playheads: def.rigs.animators.iter().map(Playhead::new).collect(),
             animated: LocalPose::at_rest(&def.rigs),
             limbs: Limbs::new(stage),
+            strides: def.walkers.iter().map(|it| Stride::new(it, def.bodies[it.body.0].pose)).collect(),
         };
         rigs.sample(def, 0);
         rigs
@@ -80,7 +85,8 @@ impl Rigs {
     }
 
     /// The clips' pose on the given bodies, with each limb as it was last solved.
-    fn posing<'a>(&self, def: &'a WorldDef, carriers: Vec<Pose>) -> Posing<'a> {
+    fn posing<'a>(&self, def: &'a WorldDef, mut carriers: Vec<Pose>) -> Posing<'a> {
+        self.raise_carriers(def, &mut carriers);
         let mut posing = Posing::new(&def.rigs, carriers, self.animated.clone());
         self.limbs.hold(def, &mut posing);
         posing
@@ -103,10 +109,14 @@ impl Rigs {
         stage: &Arc<Stage>,
         tick: Tick,
         bodies: &mut Arc<[BodyState]>,
+        characters: &[(BodyIndex, CharacterState)],
     ) -> (RigPose, Vec<LimbReport>) {
         let def = &stage.def;
         if def.rigs.bones.is_empty() {
             return Default::default();
+        }
+        if tick > 0 && !def.walkers.is_empty() {
+            self.walk(&CollisionWorld::new(stage.clone(), bodies.clone()), characters);
         }
         let mut posing = self.posing(def, poses(bodies));
         self.place_bodies(&posing, bodies);
@@ -164,6 +174,6 @@ impl Rigs {
 
     /// Roughly what a clone takes, in bytes.
     pub(super) fn footprint(&self) -> usize {
-        size_of_val(&*self.animated.bones) + size_of_val(&*self.playheads) + self.limbs.footprint()
+        size_of_val(&*self.animated.bones) + size_of_val(&*self.playheads) + self.limbs.footprint() + self.strides.iter().map(Stride::footprint).sum::<usize>()
     }
 }

@@ -19,7 +19,7 @@ pub struct Task<'a> {
     pub limb: &'a LimbDef,
     pub target: Vec3,
     base: Pose,
-    orientation: Quat,
+    pub orientation: Quat,
     animated: Vec<Quat>,
     dt: f32,
     layers: LayerMask,

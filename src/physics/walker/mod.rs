@@ -1,0 +1,33 @@
+//! Walkers: characters whose legs are limbs.
+//!
+//! In a tick, `rein` holds the character's input to what the legs allow, and the mover moves it. Then
+//! `passage` looks ahead, `rhythm` says which feet lift, `foothold` and `arc` say where they go, and
+//! `carriage` poses the body over them. Last the limbs are solved, and the feet learn how that went.
+
+mod arc;
+mod carriage;
+mod def;
+mod foot;
+mod foothold;
+mod passage;
+mod rein;
+mod report;
+mod rhythm;
+mod stepping;
+mod stride;
+
+pub use arc::StepArc;
+pub use def::{LegDef, WalkerDef};
+pub use report::{Candidate, FootPhase, FootReport, Hindrance, Verdict, WalkerReport, WalkerStatus};
+pub(super) use stride::Stride;
+
+/// The part of a vector that is across the ground.
+fn level(vector: glam::Vec3) -> glam::Vec3 {
+    vector.with_y(0.0)
+}
+
+/// From 0 to 1, with no speed at either end.
+fn ease(share: f32) -> f32 {
+    let share = share.clamp(0.0, 1.0);
+    share * share * (3.0 - 2.0 * share)
+}

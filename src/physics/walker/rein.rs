@@ -1,0 +1,116 @@
+//! Holds a character's input to what its legs can follow.
+
+use std::f32::consts::{PI, TAU};
+
+use glam::{Vec3, Vec3Swizzles};
+
+use super::foot::{Foot, Footing};
+use super::{Hindrance, LegDef, Stride, WalkerDef, level};
+use crate::physics::character::Intent;
+use crate::physics::{CharacterState, Footing as Support};
+
+/// A planted foot gets no farther from its resting spot than this many step lengths,
+pub(super) const LEASH: f32 = 0.9;
+/// nor farther from its hip than this share of the leg's reach, with the body stooped by this share.
+const STRETCH: f32 = 0.98;
+const STOOP: f32 = 0.08;
+/// It keeps this many seconds from the end of a leash. Too low and it jerks; too high and it dawdles.
+const BRAKING: f32 = 0.07;
+/// The same for a wall.
+const APPROACH: f32 = 0.2;
+/// It eases into a facing over this many seconds, and takes as long to get up to its rate of turn.
+const TURN_EASE: f32 = 0.15;
+/// A tip that lags by the first share of its leg's reach slows the body, and by the second stops it.
+const SNAG: [f32; 2] = [0.01, 0.1];
+/// Under this share of the speed that it wants, it stands still and does not creep.
+const CREEP: f32 = 0.04;
+/// It faces a way when it is within this many radians of it.
+const FACED: f32 = 2e-3;
+
+/// What the input asked for in the last tick, and what came of it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Reins {
+    /// In m/s.
+    pub wanted: Vec3,
+    pub allowed: Vec3,
+    /// In radians a second.
+    pub turn: f32,
+    /// With the share of its speed that was left.
+    pub check: Option<(f32, Hindrance)>,
+}
+
+impl Stride {
+    /// `face` is the point to face, in the world.
+    pub fn rein(&mut self, def: &WalkerDef, state: &CharacterState, face: Option<Vec3>, intent: &mut Intent, dt: f32) {
+        let (body, character) = (state.pose(), &def.character);
+        if let Some(way) = face.and_then(|face| level(face - body.translation).try_normalize()) {
+            intent.facing = Some(way.x.atan2(way.z));
+        }
+        let direction = intent.direction.clamp_length_max(1.0);
+        let wanted = (Vec3::new(direction.x, 0.0, direction.y) * character.speed).clamp_length_max(def.top_speed());
+        if state.footing != Support::Grounded {
+            self.reins = Reins { wanted, allowed: level(state.velocity), ..Reins::default() };
+            intent.direction = wanted.xz() / character.speed.max(f32::EPSILON);
+            return;
+        }
+        let off = intent.facing.map_or(0.0, |facing| (facing - state.facing + PI).rem_euclid(TAU) - PI);
+        let most = character.turn_speed.to_radians();
+        let turn = if off.abs() < FACED { 0.0 } else { (off / TURN_EASE.max(dt)).clamp(-most, most) };
+
+        // Turning uses up stride too, on the outside most.
+        let velocity_at = |point: Vec3| wanted + (Vec3::Y * turn).cross(body.rotation * point);
+        let fastest = self.feet.iter().map(|foot| velocity_at(foot.spot).length()).fold(0.0, f32::max);
+        let pace = (def.top_speed() / fastest).min(1.0);
+
+        let legs = self.feet.iter().zip(&def.legs).enumerate().filter_map(|(index, (foot, leg))| {
+            let (share, why) = self.allowance(def, index, leg, foot, velocity_at(foot.spot) * pace)?;
+            Some((share, foot.refusal.map_or(why, |why| Hindrance::NoFoothold { leg: index, why })))
+        });
+        let check = legs.min_by(|a, b| a.0.total_cmp(&b.0)).filter(|check| check.0 < 1.0);
+        let still = |share: f32| if share < CREEP { 0.0 } else { share.min(1.0) };
+        let by_legs = still(check.map_or(1.0, |check| check.0));
+
+        let (way, speed) = (wanted.normalize_or_zero(), wanted.length() * pace);
+        let end = self.passage.end.filter(|_| way.dot(body.rotation * self.passage.heading) > 0.5);
+        let end = end.map(|(room, why)| (still(room / (APPROACH * speed)), why));
+        let check = check.into_iter().chain(end).min_by(|a, b| a.0.total_cmp(&b.0)).filter(|it| it.0 < 1.0);
+
+        let gathered = self.reins.allowed.dot(way).max(0.0) + def.settings.acceleration * dt;
+        let allowed = way * (speed * still(check.map_or(1.0, |check| check.0))).min(gathered);
+        let wound = (self.reins.turn * turn.signum()).max(0.0) + most * dt / TURN_EASE;
+        let turn = (turn * pace * by_legs).clamp(-wound, wound);
+        self.reins = Reins { wanted, allowed, turn, check: check.map(|(share, why)| (still(share), why)) };
+        intent.direction = allowed.xz() / character.speed.max(f32::EPSILON);
+        intent.facing = (turn != 0.0).then_some(state.facing + turn * dt);
+    }
+
+    /// The share of a velocity of its resting spot that one leg allows.
+    fn allowance(&self, def: &WalkerDef, index: usize, leg: &LegDef, foot: &Foot, velocity: Vec3) -> Option<(f32, Hindrance)> {
+        let (way, speed) = (velocity.try_normalize()?, velocity.length());
+        let [slows, stops] = SNAG.map(|share| share * leg.reach);
+        let snag = (foot.lag.length() > slows && foot.lag.normalize().dot(way) > -0.3)
+            .then(|| ((stops - foot.lag.length()) / (stops - slows), Hindrance::NoClearPose { leg: index }));
+        let room = match &foot.footing {
+            Footing::Planted(hold) => {
+                let tip = hold.pose.translation;
+                let (spot, span) = (self.body.transform_point(foot.spot), self.pose.transform_point(foot.hip) - tip);
+                let drop = (span.y - leg.reach * STOOP).max(0.0);
+                let across = ((leg.reach * STRETCH).powi(2) - drop * drop).max(0.0).sqrt();
+                let leash = room_in_circle(level(spot - tip), way, def.settings.step_length * LEASH);
+                leash.min(room_in_circle(level(span), way, across))
+            }
+            // It may back away from where a foot finds nothing, but not go on.
+            Footing::Hanging(_) if (self.body.rotation * foot.spot).normalize_or_zero().dot(way) > 0.3 => 0.0,
+            Footing::Hanging(_) | Footing::Stepping(_) => f32::MAX,
+        };
+        let stretched = (room / (BRAKING * speed), Hindrance::Stretched { leg: index });
+        Some(snag.filter(|snag| snag.0 < stretched.0).unwrap_or(stretched))
+    }
+}
+
+/// How far a point can go along a unit direction before it leaves a circle round the origin. From
+/// outside, it can go for as long as it gets nearer.
+fn room_in_circle(point: Vec3, way: Vec3, radius: f32) -> f32 {
+    let along = point.dot(way);
+    ((along * along + radius * radius - point.length_squared()).max(0.0).sqrt() - along).max(0.0)
+}

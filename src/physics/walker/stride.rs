@@ -1,0 +1,213 @@
+//! All that a walker keeps from one tick to the next, and the order of its tick.
+
+use glam::Vec3;
+use xxhash_rust::xxh3::Xxh3;
+
+use super::carriage::{Carriage, Travel, hip_height};
+use super::foot::{Foot, Footing, belt};
+use super::foothold::Ground;
+use super::passage::Passage;
+use super::rein::Reins;
+use super::rhythm::Rhythm;
+use super::{FootReport, Hindrance, WalkerDef, WalkerReport, WalkerStatus, level};
+use crate::geometry::Pose;
+use crate::physics::limb::LimbReport;
+use crate::physics::{CharacterState, ColliderIndex, CollisionWorld, Filter, Footing as Support};
+
+/// A step has landed when the tip is within this share of the leg's reach from its hold.
+const LANDED: f32 = 5e-4;
+/// The feet keep their holds through this many seconds in the air, unless it jumped.
+const HOP: f32 = 0.12;
+/// A hanging foot is drawn this share of the way from its spot to its hip.
+const TUCK: f32 = 0.2;
+/// The velocity that steps are aimed by follows the real one at this rate, in 1/s.
+const SENSE_RATE: f32 = 25.0;
+/// Under these shares of the speed that it wants, it reports that it is slowed, and stopped.
+const SLOWED: f32 = 0.7;
+const STOPPED: f32 = 0.05;
+
+/// A clone is a checkpoint, and steps to the same bits.
+#[derive(Clone, Debug)]
+pub struct Stride {
+    pub(super) feet: Vec<Foot>,
+    pub(super) rhythm: Rhythm,
+    pub(super) carriage: Carriage,
+    pub(super) passage: Passage,
+    pub(super) reins: Reins,
+    /// The character's pose, and the carriage's.
+    pub(super) body: Pose,
+    pub(super) pose: Pose,
+    /// Over its floor and smoothed, in m/s and in radians a second about Y.
+    pub(super) velocity: Vec3,
+    pub(super) spin: f32,
+    /// As it really was in the last tick.
+    last_velocity: Vec3,
+    /// What the character stands on, and where that was.
+    floor: Option<(ColliderIndex, Pose)>,
+    /// In seconds.
+    airborne: f32,
+}
+
+impl Stride {
+    pub fn new(def: &WalkerDef, body: Pose) -> Self {
+        Self {
+            feet: def.legs.iter().map(|leg| Foot::new(leg, &body)).collect(),
+            rhythm: Rhythm::default(),
+            carriage: Carriage::default(),
+            passage: Passage::default(),
+            reins: Reins::default(),
+            body,
+            pose: body,
+            velocity: Vec3::ZERO,
+            spin: 0.0,
+            last_velocity: Vec3::ZERO,
+            floor: None,
+            airborne: 0.0,
+        }
+    }
+
+    /// Where the rig is carried, given where the character is.
+    pub fn carry(&self, def: &WalkerDef, body: &Pose) -> Pose {
+        self.carriage.pose(def, body)
+    }
+
+    /// For each leg.
+    pub fn goals(&self) -> impl Iterator<Item = Pose> {
+        self.feet.iter().map(|foot| foot.goal)
+    }
+
+    pub(super) fn floor(&self) -> Option<ColliderIndex> {
+        self.floor.map(|(collider, _)| collider)
+    }
+
+    /// Places the feet and the body, once the character has moved.
+    pub fn advance(&mut self, def: &WalkerDef, world: &CollisionWorld, state: &CharacterState) {
+        let (body, dt) = (world.bodies()[def.body.0], world.stage().def.settings.dt());
+        if !body.in_world() {
+            return;
+        }
+        let layers = world.stage().def.layers[usize::from(body.layer.unwrap_or(def.layer))].1;
+        let ground = Ground { world, filter: Filter { layers, except: Some(def.body), ..Filter::SOLID } };
+        let before = self.pose;
+        let (travel, is_flung) = self.sense(def, world, state, body.pose, dt);
+        self.pose = self.carry(def, &self.body);
+
+        let is_aloft = is_flung || self.airborne > HOP;
+        for foot in &mut self.feet {
+            foot.ride(world, dt);
+            let on = foot.hold().map(|hold| hold.on);
+            if on.is_some_and(|on| is_aloft || on.is_some_and(|on| !world.is_present(on))) {
+                foot.let_go(&before);
+            }
+        }
+        self.passage.survey(def, &ground, &self.body, &self.pose, self.reins.wanted);
+        for (foot, leg) in self.feet.iter_mut().zip(&def.legs) {
+            self.passage.draw_in(def, leg, &mut foot.spot, dt);
+        }
+        if !is_aloft {
+            self.step_feet(def, &ground, dt);
+        }
+        self.carriage.follow(def, &self.feet, &self.body, &travel, dt);
+        self.pose = self.carry(def, &self.body);
+        for (foot, leg) in self.feet.iter_mut().zip(&def.legs) {
+            let standing = foot.spot + Vec3::Y * (leg.ankle - def.settings.ride_height);
+            let hang = Pose::from_parts(standing.lerp(leg.hip, TUCK), leg.tip.rotation);
+            foot.aim(&self.pose, hang, def.settings.step_length, dt);
+        }
+    }
+
+    /// Works out how the character moved over its floor, and whether it jumped or was put elsewhere.
+    fn sense(&mut self, def: &WalkerDef, world: &CollisionWorld, state: &CharacterState, body: Pose, dt: f32) -> (Travel, bool) {
+        let carried = match self.floor {
+            Some((floor, was)) if world.pose(floor) != was => world.pose(floor) * was.inv_mul(&self.body),
+            _ => self.body,
+        };
+        let conveyed = self.floor.map_or(Vec3::ZERO, |(floor, _)| belt(world, floor) * dt);
+        let mut moved = body.translation - carried.translation - conveyed;
+        let teleported = (body.translation - self.body.translation - state.velocity * dt).length() > def.size();
+        if teleported {
+            moved = Vec3::ZERO;
+        }
+        let front = (body.rotation * carried.rotation.inverse()) * Vec3::Z;
+        let (velocity, grounded) = (level(moved) / dt, state.footing == Support::Grounded);
+        let change = velocity - level(self.last_velocity);
+        let landed = (grounded && self.airborne > HOP).then_some(self.last_velocity.y.max(-def.size() * 6.0));
+        let share = 1.0 - (-SENSE_RATE * dt).exp();
+        self.velocity = self.velocity.lerp(velocity.clamp_length_max(def.top_speed()), share);
+        self.spin += (front.x.atan2(front.z) / dt - self.spin) * share;
+
+        let jumped = !grounded && moved.y / dt > def.character.jump.max(0.5) * 0.6;
+        self.airborne = match (grounded, jumped) {
+            (true, _) => 0.0,
+            (false, true) => self.airborne.max(HOP) + dt,
+            (false, false) => self.airborne + dt,
+        };
+        self.floor = state.floor.filter(|_| grounded).map(|floor| (floor.collider, world.pose(floor.collider)));
+        (self.body, self.last_velocity) = (body, moved / dt);
+        (Travel { moved, velocity: self.velocity, change, landed, grounded: self.airborne <= HOP }, teleported)
+    }
+
+    /// Learns where the limbs really got to. `limbs` are all those of the world.
+    pub fn review(&mut self, def: &WalkerDef, limbs: &[LimbReport]) -> WalkerReport {
+        let mut feet = Vec::with_capacity(self.feet.len());
+        for (index, leg) in def.legs.iter().enumerate() {
+            let (spot, foot, limb) = (self.spot(index), &mut self.feet[index], &limbs[leg.limb]);
+            foot.hip = self.pose.inverse_transform_point(limb.links[0].capsule.ends[0]);
+            foot.lag = foot.goal.translation - limb.tip.translation;
+            if let Footing::Stepping(step) = foot.footing
+                && step.share >= 1.0
+                && foot.lag.length() <= leg.reach * LANDED
+            {
+                foot.footing = Footing::Planted(step.to);
+            }
+            let sole = |pose: Pose| pose.translation - pose.rotation * leg.tip.rotation.inverse() * Vec3::Y * leg.ankle;
+            feet.push(FootReport {
+                phase: foot.phase(),
+                spot,
+                ground: foot.hold().and_then(|hold| Some((hold.on?, sole(hold.pose)))),
+                arc: if let Footing::Stepping(step) = &foot.footing { Some(step.arc()) } else { None },
+                slip: if let Footing::Planted(_) = foot.footing { foot.lag.length() } else { 0.0 },
+                candidates: foot.candidates.clone(),
+            });
+        }
+        WalkerReport {
+            status: self.status(def),
+            carriage: self.pose,
+            body_height: hip_height(def) + self.carriage.shift.at.y - self.carriage.plane.height,
+            slip: feet.iter().map(|foot| foot.slip).fold(0.0, f32::max),
+            least_clearance: def.legs.iter().map(|leg| limbs[leg.limb].least_clearance).fold(f32::MAX, f32::min),
+            feet,
+            state_hash: self.state_hash(),
+        }
+    }
+
+    fn status(&self, def: &WalkerDef) -> WalkerStatus {
+        let Reins { allowed, check, turn, .. } = self.reins;
+        // The mover has met something that the feelers did not.
+        let is_barred = allowed != Vec3::ZERO && level(self.last_velocity).length() < allowed.length() * STOPPED;
+        match check {
+            _ if self.airborne > HOP => WalkerStatus::Airborne,
+            Some((share, why)) if share < STOPPED => WalkerStatus::Stopped(why),
+            _ if is_barred => WalkerStatus::Stopped(Hindrance::Wall(None)),
+            Some((share, why)) if share < SLOWED => WalkerStatus::Slowed(why),
+            _ if allowed == Vec3::ZERO && turn == 0.0 && self.spot_speed() < def.top_speed() * STOPPED => WalkerStatus::Standing,
+            _ => WalkerStatus::Walking,
+        }
+    }
+
+    fn state_hash(&self) -> u64 {
+        let Carriage { shift, lean, .. } = self.carriage;
+        let own = [shift.at, shift.speed, lean.at, lean.speed, self.velocity, self.reins.allowed];
+        let feet = self.feet.iter().flat_map(|foot| [foot.spot, foot.goal.translation]);
+        let mut hash = Xxh3::new();
+        for vector in own.into_iter().chain(feet).chain([Vec3::new(self.rhythm.clock, self.spin, self.airborne)]) {
+            vector.to_array().iter().for_each(|x| hash.update(&x.to_le_bytes()));
+        }
+        hash.digest()
+    }
+
+    /// Roughly what a clone takes, in bytes.
+    pub fn footprint(&self) -> usize {
+        size_of::<Self>() + size_of_val(&*self.feet)
+    }
+}
