@@ -5,6 +5,7 @@ mod limbs;
 mod run;
 mod setup;
 mod sources;
+mod walkers;
 
 use glam::Vec3;
 
@@ -107,5 +108,6 @@ pub fn in_scene(scene: &Scene) -> Vec<Problem> {
     setup::find(scene, &mut problems);
     clips::find(scene, &mut problems);
     limbs::find(scene, &mut problems);
+    walkers::find(scene, &mut problems);
     problems
 }

@@ -31,6 +31,11 @@ impl<'a> Draft<'a> {
         }
     }
 
+    /// An object as the edit has left it so far, if the edit has touched it.
+    pub fn edited(&self, id: ObjectId) -> Option<&Object> {
+        self.changed.get(&self.scene.index_of(id)?)
+    }
+
     pub fn change_all(&mut self, ids: &[ObjectId], mut change: impl FnMut(&mut Object)) {
         ids.iter().for_each(|&id| self.change(id, &mut change));
     }

@@ -73,7 +73,8 @@ impl Stride {
         let (way, speed) = (wanted.normalize_or_zero(), wanted.length() * pace);
         let end = self.passage.end.filter(|_| way.dot(body.rotation * self.passage.heading) > 0.5);
         let end = end.map(|(room, why)| (still(room / (APPROACH * speed)), why));
-        let check = check.into_iter().chain(end).min_by(|a, b| a.0.total_cmp(&b.0)).filter(|it| it.0 < 1.0);
+        let narrow = (def.top_speed() * self.stride_room(def) / (fastest * pace), Hindrance::Narrow);
+        let check = check.into_iter().chain(end).chain((speed > 0.0).then_some(narrow)).min_by(|a, b| a.0.total_cmp(&b.0)).filter(|it| it.0 < 1.0);
 
         let gathered = self.reins.allowed.dot(way).max(0.0) + def.settings.acceleration * dt;
         let allowed = way * (speed * still(check.map_or(1.0, |check| check.0))).min(gathered);

@@ -26,6 +26,8 @@ pub enum Hindrance {
     NoClearPose { leg: usize },
     /// The foot is as far behind as it can be, and has yet to step.
     Stretched { leg: usize },
+    /// Its legs are drawn in, and have room for short steps only.
+    Narrow,
     /// There is no ground ahead for the body.
     Drop,
     Wall(Option<ColliderIndex>),

@@ -25,16 +25,17 @@ impl Beat {
     }
 }
 
-/// How far the ground passes under a planted foot at a speed, in metres.
-pub fn stride_at(def: &WalkerDef, speed: f32) -> f32 {
-    def.settings.step_length * (speed / def.top_speed()).sqrt().clamp(SHORTEST_STRIDE, 1.0)
+/// How far the ground passes under a planted foot at a speed, in metres. `room` is the share of a full
+/// step that the legs have room for.
+pub fn stride_at(def: &WalkerDef, speed: f32, room: f32) -> f32 {
+    def.settings.step_length * room * (speed / (def.top_speed() * room)).sqrt().clamp(SHORTEST_STRIDE, 1.0)
 }
 
 impl Rhythm {
     /// `speed` is that of the fastest resting spot over the ground. In a hurry it runs as at top speed.
-    pub fn advance(&mut self, def: &WalkerDef, speed: f32, hurry: bool, dt: f32) -> Beat {
-        let speed = if hurry { def.top_speed() } else { speed.min(def.top_speed()) };
-        let length = dt * speed / (stride_at(def, speed) + speed * def.settings.step_time);
+    pub fn advance(&mut self, def: &WalkerDef, speed: f32, room: f32, hurry: bool, dt: f32) -> Beat {
+        let speed = if hurry { def.top_speed() * room } else { speed.min(def.top_speed() * room) };
+        let length = dt * speed / (stride_at(def, speed, room) + speed * def.settings.step_time);
         let from = self.clock;
         self.clock = (from + length).fract();
         // Measured as the next tick will, so that rounding neither skips a phase nor gives it twice.

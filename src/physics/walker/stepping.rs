@@ -30,6 +30,10 @@ const RETRY: f32 = 0.1;
 /// Resting spots that are slower than this share of the top speed are still.
 const STILL: f32 = 0.02;
 
+/// Steps shorten by this much for each reach that a leg is drawn in, down to this share.
+const CROWDING: f32 = 1.6;
+const LEAST_ROOM: f32 = 0.45;
+
 /// Why a foot looks for a foothold.
 #[derive(Clone, Copy, PartialEq)]
 enum Need {
@@ -48,6 +52,12 @@ impl Stride {
         self.feet.iter().map(|foot| speed(foot.spot)).fold(0.0, f32::max)
     }
 
+    /// The share of a full step that the legs have room for. Drawn in, they stand in each other's way.
+    pub(super) fn stride_room(&self, def: &WalkerDef) -> f32 {
+        let drawn = self.feet.iter().zip(&def.legs).map(|(foot, leg)| foot.spot.distance(leg.spot) / leg.reach);
+        (1.0 - drawn.fold(0.0, f32::max) * CROWDING).max(LEAST_ROOM)
+    }
+
     /// Where something that the body carries will be, if it goes on as it does over the feet's plane.
     fn foresee(&self, point: Vec3, seconds: f32) -> Vec3 {
         let offset = point - self.body.translation;
@@ -64,6 +74,7 @@ impl Stride {
 
     pub(super) fn step_feet(&mut self, def: &WalkerDef, ground: &Ground, dt: f32) {
         let (length, speed) = (def.settings.step_length, self.spot_speed());
+        let room = self.stride_room(def);
         let is_still = speed < def.top_speed() * STILL;
         let stray = |index: usize| match &self.feet[index].footing {
             Footing::Planted(hold) => level(hold.pose.translation - self.spot(index)).length() / length,
@@ -71,14 +82,14 @@ impl Stride {
         };
         let farthest = (0..self.feet.len()).map(stray).fold(0.0, f32::max);
         let is_held = self.reins.check.is_some_and(|check| check.0 < 0.5);
-        let hurry = is_held || farthest > if is_still { UNTIDY } else { OVERDUE };
+        let hurry = is_held || farthest > if is_still { UNTIDY } else { OVERDUE * room };
         let is_late = |footing: &Footing| matches!(footing, Footing::Stepping(step) if step.share >= 1.0);
         let waits = self.feet.iter().any(|foot| is_late(&foot.footing));
         if is_still && self.feet.iter().all(|foot| matches!(foot.footing, Footing::Planted(_))) {
             self.rhythm.cue(def);
         }
-        let beat = self.rhythm.advance(def, if is_still { 0.0 } else { speed }, hurry, if waits { 0.0 } else { dt });
-        let stance = if is_still { 0.0 } else { stride_at(def, speed) / speed };
+        let beat = self.rhythm.advance(def, if is_still { 0.0 } else { speed }, room, hurry, if waits { 0.0 } else { dt });
+        let stance = if is_still { 0.0 } else { stride_at(def, speed, room) / speed };
 
         for (index, leg) in def.legs.iter().enumerate() {
             let (spot, foot) = (self.spot(index), &mut self.feet[index]);
