@@ -15,9 +15,12 @@ use rigyard::geometry::primitives;
 fn main() -> std::io::Result<()> {
     let folder = std::env::args_os().nth(1).map_or_else(|| PathBuf::from("assets"), PathBuf::from);
     std::fs::create_dir_all(&folder)?;
-    for (name, model) in
-        [("yard.glb", yard::build()), ("crate.glb", wooden_crate()), ("arm.glb", arm::build()), ("scarab.glb", scarab::build())]
-    {
+    for (name, model) in [
+        ("yard.glb", yard::build()),
+        ("crate.glb", wooden_crate()),
+        ("arm.glb", arm::build()),
+        ("scarab.glb", scarab::build()),
+    ] {
         std::fs::write(folder.join(name), model.into_bytes())?;
     }
     Ok(())

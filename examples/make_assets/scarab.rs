@@ -78,13 +78,20 @@ fn held_by(joint: u8) -> impl Fn(Vec3) -> Hold {
 impl Scarab {
     fn joint(&mut self, name: &str, parent: Option<u8>, at: Vec3) -> u8 {
         let parent = parent.map(|parent| self.joints[usize::from(parent)]);
-        let node = self.glb.node(name, parent.map(|it| it.0), None, at - parent.map_or(Vec3::ZERO, |it| it.1));
+        let node =
+            self.glb.node(name, parent.map(|it| it.0), None, at - parent.map_or(Vec3::ZERO, |it| it.1));
         self.joints.push((node, at));
         self.joints.len() as u8 - 1
     }
 
     /// A surface of rings, from `point(along, angle)` with `along` from 0 to 1.
-    fn skin(&mut self, coat: Coat, [rings, sides]: [u32; 2], point: impl Fn(f32, f32) -> Vec3, hold: impl Fn(Vec3) -> Hold) {
+    fn skin(
+        &mut self,
+        coat: Coat,
+        [rings, sides]: [u32; 2],
+        point: impl Fn(f32, f32) -> Vec3,
+        hold: impl Fn(Vec3) -> Hold,
+    ) {
         const NUDGE: f32 = 0.01;
         let SkinnedSurface { mesh, holds, .. } = &mut self.surfaces[coat as usize];
         let first = mesh.positions.len() as u32;
@@ -123,7 +130,10 @@ impl Scarab {
     /// A closed horn along a curve that bows toward its middle point. Its radii are at even steps.
     fn horn(&mut self, coat: Coat, [from, bow, to]: [Vec3; 3], radii: &[f32], hold: impl Fn(Vec3) -> Hold) {
         const RINGS: u32 = 12;
-        let flat = (bow - from).cross(to - from).try_normalize().unwrap_or((to - from).normalize().any_orthonormal_vector());
+        let flat = (bow - from)
+            .cross(to - from)
+            .try_normalize()
+            .unwrap_or((to - from).normalize().any_orthonormal_vector());
         let point = |along: f32, angle: f32| {
             // The first and last rings close the ends.
             let rings = RINGS as f32;
@@ -160,11 +170,19 @@ impl Scarab {
         let (centre, radii) = (vec3(0.07 * x, 0.585, -0.15), vec3(0.14, 0.135, 0.335));
         let turn = Quat::from_rotation_y(-0.04 * x) * Quat::from_rotation_x(-0.05);
         self.egg(Coat::Shell, ABDOMEN, centre, radii, turn);
-        for (toward, size) in [(vec3(0.45, 0.85, 0.3), 0.042), (vec3(0.7, 0.65, -0.15), 0.036), (vec3(0.25, 0.8, -0.55), 0.034)] {
+        for (toward, size) in
+            [(vec3(0.45, 0.85, 0.3), 0.042), (vec3(0.7, 0.65, -0.15), 0.036), (vec3(0.25, 0.8, -0.55), 0.034)]
+        {
             let unit = (toward * vec3(x, 1.0, 1.0)).normalize();
             let normal = turn * (unit / radii).normalize();
             let spot = centre + turn * (unit * radii) - normal * 0.006;
-            self.egg(Coat::Ivory, ABDOMEN, spot, vec3(size, size, 0.011), Quat::from_rotation_arc(Vec3::Z, normal));
+            self.egg(
+                Coat::Ivory,
+                ABDOMEN,
+                spot,
+                vec3(size, size, 0.011),
+                Quat::from_rotation_arc(Vec3::Z, normal),
+            );
         }
     }
 
@@ -180,7 +198,11 @@ impl Scarab {
         // It bends along its length, so its weight passes from the head to its own joint.
         self.horn(Coat::Chitin, stalk, &[0.009, 0.006, 0.005], |point| {
             let share = ((point.distance(stalk[0]) / 0.2).clamp(0.125, 1.0) * 256.0).round() / 256.0;
-            if share == 1.0 { held_by(feeler)(point) } else { ([feeler, HEAD, 0, 0], [share, 1.0 - share, 0.0, 0.0]) }
+            if share == 1.0 {
+                held_by(feeler)(point)
+            } else {
+                ([feeler, HEAD, 0, 0], [share, 1.0 - share, 0.0, 0.0])
+            }
         });
         self.ball(Coat::Amber, feeler, stalk[2], 0.018);
         feeler
@@ -194,10 +216,20 @@ impl Scarab {
         let shin = self.joint(&format!("{name} shin.{side}"), Some(thigh), knee);
         self.ball(Coat::Chitin, BODY, hip, 0.055);
         let bowed = |from: Vec3, to: Vec3, bow: Vec3| [from, from.midpoint(to) + bow, to];
-        self.horn(Coat::Shell, bowed(hip, knee, Vec3::Y * 0.015), &[0.026, 0.04, 0.038, 0.03, 0.022], held_by(thigh));
+        self.horn(
+            Coat::Shell,
+            bowed(hip, knee, Vec3::Y * 0.015),
+            &[0.026, 0.04, 0.038, 0.03, 0.022],
+            held_by(thigh),
+        );
         self.ball(Coat::Amber, shin, knee, 0.036);
         let cuff = knee.lerp(toe, 0.55) + out * 0.008;
-        self.horn(Coat::Shell, bowed(knee, cuff, out * 0.012), &[0.022, 0.034, 0.031, 0.025, 0.02], held_by(shin));
+        self.horn(
+            Coat::Shell,
+            bowed(knee, cuff, out * 0.012),
+            &[0.022, 0.034, 0.031, 0.025, 0.02],
+            held_by(shin),
+        );
         self.ball(Coat::Amber, shin, cuff, 0.023);
         self.horn(Coat::Chitin, bowed(cuff, toe, out * 0.006), &[0.018, 0.018, 0.014, 0.007], held_by(shin));
     }

@@ -59,7 +59,8 @@ impl Template {
             radius: 0.025,
             foot: None,
         };
-        let upright = |z: f32, knee: f32| [vec3(0.17, 0.62, z), vec3(0.17, 0.33, z + knee), vec3(0.17, 0.035, z)];
+        let upright =
+            |z: f32, knee: f32| [vec3(0.17, 0.62, z), vec3(0.17, 0.33, z + knee), vec3(0.17, 0.035, z)];
         match self {
             Self::Biped => Build {
                 trunk: block(1.18, 0.0, vec3(0.38, 0.56, 0.22)),
@@ -101,13 +102,15 @@ impl Template {
             for (number, points) in (1..).zip(&build.legs) {
                 let points = points.map(|point| rounded(point * flip, 1e3));
                 let (mut bones, mut above) = (Vec::new(), (body, middle));
-                for ((name, girth), ends) in [("Hip", 1.3), ("Knee", 1.0)].into_iter().zip(points.windows(2)) {
+                for ((name, girth), ends) in [("Hip", 1.3), ("Knee", 1.0)].into_iter().zip(points.windows(2))
+                {
                     let cap = block(Vec3::splat(build.radius * 2.8), TRIM);
                     let bone = add(&format!("{name} {side}{number}"), above.0, at(ends[0] - above.1), cap);
                     let (along, length) = (ends[1] - ends[0]).normalize_and_length();
                     let height = length + if name == "Knee" { build.radius } else { 0.0 };
                     let rod = rounded(vec3(build.radius * girth, height, 0.0), 1e3);
-                    let rotation = rounded(degrees_from_quat(Quat::from_rotation_arc(Vec3::NEG_Y, along)), 10.0);
+                    let rotation =
+                        rounded(degrees_from_quat(Quat::from_rotation_arc(Vec3::NEG_Y, along)), 10.0);
                     let piece = Piece::Cylinder(Round { radius: rod.x, height: rod.y });
                     add("Rod", bone, Transform { rotation, ..at(along * height * 0.5) }, Some((piece, LEG)));
                     bones.extend(bone);
@@ -115,16 +118,29 @@ impl Template {
                 }
                 if let Some(size) = build.foot {
                     let ankle = add(&format!("Ankle {side}{number}"), above.0, at(points[2] - above.1), None);
-                    add("Foot", ankle, at(vec3(0.0, size.y * 0.5 - points[2].y, size.z * 0.2)), block(size, SHELL));
+                    add(
+                        "Foot",
+                        ankle,
+                        at(vec3(0.0, size.y * 0.5 - points[2].y, size.z * 0.2)),
+                        block(size, SHELL),
+                    );
                     bones.extend(ankle);
                 }
                 let ankle = build.foot.map(|_| points[2].y);
-                legs.push(LegPlan { bones, points: points.into(), radius: build.radius, ankle, followers: Vec::new(), wanted: true });
+                legs.push(LegPlan {
+                    bones,
+                    points: points.into(),
+                    radius: build.radius,
+                    ankle,
+                    followers: Vec::new(),
+                    wanted: true,
+                });
             }
         }
         let proposal = Proposal { object: ObjectId(1), legs, trunk: build.trunk.union(build.head) };
         let bare = Project { objects, ..Project::default() };
-        let made = Edit::MakeWalker(Box::new(proposal)).apply(&Scene::new(Arc::new(bare.clone()), Models::default()));
+        let made = Edit::MakeWalker(Box::new(proposal))
+            .apply(&Scene::new(Arc::new(bare.clone()), Models::default()));
         // Only a position that no object may have fails, and inserting the fragment says so.
         made.map_or(bare, |outcome| outcome.project)
     }

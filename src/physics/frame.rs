@@ -91,7 +91,9 @@ impl Frame {
     pub fn footprint(&self) -> usize {
         let limb =
             |limb: &LimbReport| size_of_val(limb) + size_of_val(&*limb.links) + size_of_val(&*limb.path);
-        let states = size_of_val(&*self.bodies) + size_of_val(&*self.characters) + self.walkers.iter().map(WalkerReport::footprint).sum::<usize>();
+        let states = size_of_val(&*self.bodies)
+            + size_of_val(&*self.characters)
+            + self.walkers.iter().map(WalkerReport::footprint).sum::<usize>();
         size_of::<Self>() + states + self.rigs.footprint() + self.limbs.iter().map(limb).sum::<usize>()
     }
 

@@ -107,7 +107,8 @@ impl World {
         self.drive_bones(&teleported);
         let forces = zones::forces(&self.stage, &self.frame.bodies, &self.inside);
         let influences = Influences { before: &self.frame, takes, forces: &forces, teleported: &teleported };
-        let rein = |body, state: &_, intent: &mut _| self.rigs.rein(&self.stage, &self.frame, body, state, intent);
+        let rein =
+            |body, state: &_, intent: &mut _| self.rigs.rein(&self.stage, &self.frame, body, state, intent);
         let (pushes, trace) = self.crowd.step(&self.stage, &mut self.rigid, &influences, rein, traced);
         if !self.frame.characters.is_empty() {
             self.drive_bones(&teleported);

@@ -31,6 +31,11 @@ pub static EXAMPLES: &[Example] = &[
         summary: "Three robot arms on one obstacle course: no avoidance, steering and planning",
         text: include_str!("../../projects/limb.ron"),
     },
+    Example {
+        title: "Walker",
+        summary: "A six-legged scarab crosses stairs, a moving platform, a ramp, rubble and a narrow door",
+        text: include_str!("../../projects/walker.ron"),
+    },
 ];
 
 pub fn asset(name: &str) -> Option<&'static [u8]> {
@@ -38,6 +43,7 @@ pub fn asset(name: &str) -> Option<&'static [u8]> {
         "yard.glb" => Some(include_bytes!("../../assets/yard.glb")),
         "crate.glb" => Some(include_bytes!("../../assets/crate.glb")),
         "arm.glb" => Some(include_bytes!("../../assets/arm.glb")),
+        "scarab.glb" => Some(include_bytes!("../../assets/scarab.glb")),
         _ => None,
     }
 }

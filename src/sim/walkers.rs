@@ -29,7 +29,11 @@ pub(super) fn carried(nodes: &[SceneNode]) -> impl Iterator<Item = usize> {
 }
 
 /// Once the limbs are defined.
-pub(super) fn define(def: &WorldDef, nodes: &[SceneNode], index: &HashMap<ObjectId, usize>) -> Vec<WalkerDef> {
+pub(super) fn define(
+    def: &WorldDef,
+    nodes: &[SceneNode],
+    index: &HashMap<ObjectId, usize>,
+) -> Vec<WalkerDef> {
     let walker = |(at, node): (usize, &SceneNode)| {
         let (settings, body) = (node.object.walker()?.clone(), node.body?);
         let character = def.character(body).filter(|_| def.bodies[body.0].object == node.object.id)?;
@@ -39,7 +43,8 @@ pub(super) fn define(def: &WorldDef, nodes: &[SceneNode], index: &HashMap<Object
             let root = &nodes[*index.get(&limb.bone_objects[0])?];
             let base = pose.inv_mul(&split_affine(&root.world_from_parent).0);
             let spot = pose.inverse_transform_point(nodes[owner].world_from_object.translation.into());
-            let leg = nodes[owner].object.leg().filter(|_| def.rigs.bones[limb.root().0].carrier == Some(body))?;
+            let leg =
+                nodes[owner].object.leg().filter(|_| def.rigs.bones[limb.root().0].carrier == Some(body))?;
             Some(LegDef::new(number, limb, leg, base, spot))
         });
         let legs = Some(legs.collect::<Vec<_>>()).filter(|legs| legs.len() >= LEAST_LEGS)?;

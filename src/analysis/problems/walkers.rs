@@ -24,11 +24,14 @@ pub fn find(scene: &Scene, problems: &mut Vec<Problem>) {
             continue;
         }
         let is_under_walker = scene.lineage(id).skip(1).any(|node| node.object.walker().is_some());
-        let is_left_out = scene.walker_of(id).is_some_and(|(_, it)| it.legs.iter().all(|leg| leg.object != id));
+        let is_left_out =
+            scene.walker_of(id).is_some_and(|(_, it)| it.legs.iter().all(|leg| leg.object != id));
         let why = match object.limb() {
             None => "it needs a limb part",
             Some(_) if !is_under_walker => "it is not under a walker",
-            Some(_) if is_left_out && scene.def.limb_of(id).is_some() => "its bones are not under that walker",
+            Some(_) if is_left_out && scene.def.limb_of(id).is_some() => {
+                "its bones are not under that walker"
+            }
             Some(_) => continue,
         };
         problems.push(Problem::error([id], format!("The leg {name:?} does not step: {why}")));

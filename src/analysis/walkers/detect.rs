@@ -34,14 +34,16 @@ struct Rig<'a> {
 pub fn propose(scene: &Scene, id: ObjectId) -> Result<Proposal, String> {
     let node = scene.node(id).ok_or("The model is no longer in the scene")?;
     let object = node.origin.as_ref().map_or(id, |origin| origin.instance);
-    let (top, name) = (scene.index_of(object).ok_or("The model is no longer in the scene")?, scene.name(object));
+    let (top, name) =
+        (scene.index_of(object).ok_or("The model is no longer in the scene")?, scene.name(object));
     let (pose, under) = (split_affine(&scene.nodes[top].world_from_object).0, top..scene.nodes[top].end);
     let mut flesh = flesh(scene, |at| under.contains(&at) && scene.nodes[at].is_joint);
     flesh.retain(|_, skin| !skin.is_empty());
     flesh.values_mut().flatten().for_each(|point| *point = pose.inverse_transform_point(*point));
     let bounds = Bounds::of(flesh.values().flatten().copied()).non_empty();
     let bounds = bounds.ok_or_else(|| format!("{name:?} has no skinned mesh to find legs in"))?;
-    let joint = |at: usize| pose.inverse_transform_point(scene.nodes[at].world_from_object.translation.into());
+    let joint =
+        |at: usize| pose.inverse_transform_point(scene.nodes[at].world_from_object.translation.into());
     let rig = Rig { scene, flesh, joint: &joint, bounds };
 
     let mut branches = Vec::new();
@@ -58,7 +60,8 @@ pub fn propose(scene: &Scene, id: ObjectId) -> Result<Proposal, String> {
     let longest = branches.iter().map(|(_, leg)| length(leg)).fold(f32::EPSILON, f32::max);
     let in_branch = |at: usize| branches.iter().any(|&(root, _)| (root..scene.nodes[root].end).contains(&at));
     let trunk = Bounds::of(rig.flesh.iter().filter(|(at, _)| !in_branch(**at)).flat_map(|it| it.1).copied());
-    let (legs, claws): (Vec<_>, Vec<_>) = branches.into_iter().partition(|it| length(&it.1) >= longest * SHORTEST_LEG);
+    let (legs, claws): (Vec<_>, Vec<_>) =
+        branches.into_iter().partition(|it| length(&it.1) >= longest * SHORTEST_LEG);
     let mut legs: Vec<_> = legs.into_iter().filter_map(|(_, leg)| leg).collect();
     if legs.len() < LEAST_LEGS {
         return Err(format!(
@@ -85,7 +88,8 @@ impl Rig<'_> {
 
     fn is_low_branch(&self, root: usize) -> bool {
         let (size, middle) = (self.bounds.size(), self.bounds.centre().x);
-        let off = |skin: &Vec<Vec3>| skin.iter().map(|point| point.x - middle).sum::<f32>() / skin.len() as f32;
+        let off =
+            |skin: &Vec<Vec3>| skin.iter().map(|point| point.x - middle).sum::<f32>() / skin.len() as f32;
         let keeps_to = |side: f32| self.skins(root).all(|skin| off(skin) * side > size.x * OFF_CENTRE);
         let is_low = |point: &Vec3| point.y < self.bounds.min.y + size.y * NEAR_GROUND;
         (keeps_to(1.0) || keeps_to(-1.0)) && self.skins(root).flatten().any(is_low)
@@ -96,7 +100,8 @@ impl Rig<'_> {
         let nodes = &self.scene.nodes;
         let next = |&at: &usize| {
             let children = (at + 1..nodes[at].end).filter(|&child| nodes[child].parent == Some(at));
-            let children: Vec<_> = children.filter(|&it| nodes[it].is_joint && self.skins(it).next().is_some()).collect();
+            let children: Vec<_> =
+                children.filter(|&it| nodes[it].is_joint && self.skins(it).next().is_some()).collect();
             // A twist bone forks off the leg too, but has nothing under it.
             let mut long = children.iter().filter(|&&it| children.len() == 1 || self.skins(it).count() > 1);
             long.next().copied().filter(|_| long.next().is_none())
@@ -107,11 +112,13 @@ impl Rig<'_> {
     fn leg(&self, root: usize) -> Option<LegPlan> {
         let mut path = self.path(root);
         let height = |at: usize| (self.joint)(at).y - self.bounds.min.y;
-        let ankle = path.iter().position(|&at| height(at) < height(root) * ANKLE_HEIGHT).filter(|&nth| nth >= 2);
+        let ankle =
+            path.iter().position(|&at| height(at) < height(root) * ANKLE_HEIGHT).filter(|&nth| nth >= 2);
         path.truncate(ankle.map_or(path.len(), |nth| nth + 1));
         let last = *path.last().filter(|_| path.len() >= 2)?;
         let mut points: Vec<_> = path.iter().map(|&at| (self.joint)(at)).collect();
-        let (joint, skin) = (points[points.len() - 1], self.skins(last).flatten().copied().collect::<Vec<_>>());
+        let (joint, skin) =
+            (points[points.len() - 1], self.skins(last).flatten().copied().collect::<Vec<_>>());
         if ankle.is_none() {
             let axis = skin.iter().map(|&point| point - joint).sum::<Vec3>().try_normalize()?;
             let along = |point: &Vec3| (*point - joint).dot(axis);
@@ -120,7 +127,9 @@ impl Rig<'_> {
             let end = end.iter().copied().sum::<Vec3>() / end.len().max(1) as f32 - joint;
             points.push(joint + end * length / end.dot(axis).max(f32::EPSILON));
         }
-        let girth_of = |(at, ends): (&usize, &[Vec3])| girth(self.flesh.get(at)?, ends[0], (ends[1] - ends[0]).try_normalize()?);
+        let girth_of = |(at, ends): (&usize, &[Vec3])| {
+            girth(self.flesh.get(at)?, ends[0], (ends[1] - ends[0]).try_normalize()?)
+        };
         let thinnest = path.iter().zip(points.windows(2)).filter_map(girth_of).fold(f32::MAX, f32::min);
         let mut leg = LegPlan {
             bones: path.iter().map(|&at| self.scene.nodes[at].object.id).collect(),

@@ -49,7 +49,8 @@ pub fn setup(scene: &Scene, proposal: &Proposal) -> Result<Setup, String> {
     let size = plans.iter().map(|plan| plan.reach()).fold(f32::MAX, f32::min);
     let sprawls = plans.iter().all(|plan| plan.sprawls());
     let ride_height = plans.iter().map(|plan| ride_height(plan)).fold(f32::MAX, f32::min);
-    let [step_length, step_height] = (if sprawls { SPRAWLED_STEP } else { UPRIGHT_STEP }).map(|share| share * size);
+    let [step_length, step_height] =
+        (if sprawls { SPRAWLED_STEP } else { UPRIGHT_STEP }).map(|share| share * size);
     let walker = Walker {
         step_length: tidy(step_length).clamp(STATURE.min, STATURE.max),
         step_height: tidy(step_height),
@@ -66,8 +67,10 @@ pub fn setup(scene: &Scene, proposal: &Proposal) -> Result<Setup, String> {
         let side = knee_side(plan);
         let limb = limb(scene, &space, plan, side).ok_or_else(gone)?;
         bones.extend(joints(scene, &space, plan, side).ok_or_else(gone)?);
-        bones.extend(plan.followers.iter().map(|&claw| (claw, Bone { follows: Some(id), ..Bone::default() })));
-        let spot = top.world_from_object.inverse().transform_point3(space.transform_point(spot(plan, proposal)));
+        bones
+            .extend(plan.followers.iter().map(|&claw| (claw, Bone { follows: Some(id), ..Bone::default() })));
+        let spot =
+            top.world_from_object.inverse().transform_point3(space.transform_point(spot(plan, proposal)));
         let leg = Leg { ankle: plan.ankle.map_or(0.0, tidy), ..Leg::default() };
         legs.push(Object {
             parent: Some(proposal.object),
@@ -102,7 +105,8 @@ fn spot(plan: &LegPlan, proposal: &Proposal) -> Vec3 {
     let ends = proposal.wanted().map(|leg| leg.hip().z);
     let (back, front) = ends.fold((f32::MAX, f32::MIN), |(back, front), z| (back.min(z), front.max(z)));
     let rank = proposal.wanted().filter(|leg| leg.tip().x * tip.x > 0.0);
-    let (before, count) = rank.fold((0.0, 0.0), |(before, count), leg| (before + f32::from(leg.hip().z > hip.z), count + 1.0));
+    let (before, count) =
+        rank.fold((0.0, 0.0), |(before, count), leg| (before + f32::from(leg.hip().z > hip.z), count + 1.0));
     let fan = if front > back && count > 1.0 { 0.5 - before / (count - 1.0) } else { 0.0 };
     let out = (tip - hip).normalize_or_zero();
     let out = if out.z.abs() < 0.2 { (out + Vec3::Z * fan * 1.1).normalize_or_zero() } else { out };
@@ -128,8 +132,15 @@ fn limb(scene: &Scene, space: &Pose, plan: &LegPlan, side: Vec3) -> Option<Limb>
     let line = (plan.tip() - plan.hip()).normalize_or(Vec3::NEG_Y);
     let inner = &plan.points[1..plan.points.len() - 1];
     let zigzags = inner.iter().any(|joint| (*joint - plan.hip()).reject_from(line).dot(side) < -reach * 0.02);
-    let pole = (!zigzags).then(|| Pole { at: rounded(base.inverse_transform_vector(space.rotation * side * reach), 1e3) });
-    let planning = Planning { clearance: tidy(reach * 0.006), budget: 2000, patience: 0.5, search: false, ..Planning::default() };
+    let pole = (!zigzags)
+        .then(|| Pole { at: rounded(base.inverse_transform_vector(space.rotation * side * reach), 1e3) });
+    let planning = Planning {
+        clearance: tidy(reach * 0.006),
+        budget: 2000,
+        patience: 0.5,
+        search: false,
+        ..Planning::default()
+    };
     Some(Limb {
         root: Some(root),
         tip: Some(tip),
@@ -147,7 +158,8 @@ fn limb(scene: &Scene, space: &Pose, plan: &LegPlan, side: Vec3) -> Option<Limb>
 /// Each joint between the hip and the foot is a hinge, which cannot pass through straight.
 fn joints(scene: &Scene, space: &Pose, plan: &LegPlan, side: Vec3) -> Option<Vec<(ObjectId, Bone)>> {
     let hinge = |(&bone, points): (&ObjectId, &[Vec3])| {
-        let (upper, lower) = ((points[1] - points[0]).normalize_or_zero(), (points[2] - points[1]).normalize_or_zero());
+        let (upper, lower) =
+            ((points[1] - points[0]).normalize_or_zero(), (points[2] - points[1]).normalize_or_zero());
         let bend = upper.angle_between(lower).to_degrees();
         // Turning about this folds the joint so that it points to `side`.
         let plain = side.cross(plan.tip() - plan.hip()).try_normalize()?;
@@ -159,8 +171,14 @@ fn joints(scene: &Scene, space: &Pose, plan: &LegPlan, side: Vec3) -> Option<Vec
         let (pose, stretch) = split_affine(&scene.node(bone)?.world_from_object);
         let flip = mirror(&stretch);
         let axis = rounded(pose.inverse_transform_vector(space.rotation * axis) * flip * flip.x, 1e3);
-        let limits = AngleLimits { min: (KNEE_RANGE[0] - bend).min(0.0).round() + 0.0, max: (KNEE_RANGE[1] - bend).max(0.0).round() };
-        Some((bone, Bone { joint: BoneJoint::Hinge(BoneHinge { axis, limits: Some(limits) }), ..Bone::default() }))
+        let limits = AngleLimits {
+            min: (KNEE_RANGE[0] - bend).min(0.0).round() + 0.0,
+            max: (KNEE_RANGE[1] - bend).max(0.0).round(),
+        };
+        Some((
+            bone,
+            Bone { joint: BoneJoint::Hinge(BoneHinge { axis, limits: Some(limits) }), ..Bone::default() },
+        ))
     };
     plan.bones[1..].iter().zip(plan.points.windows(3)).map(hinge).collect()
 }

@@ -182,7 +182,14 @@ impl Edit {
             Self::SetTakes(takes) => draft.project.takes.clone_from(takes),
             Self::Many(_, edits) => return apply_all(edits, scene),
         }
-        if matches!(self, Self::SetField { .. } | Self::SetTransforms(_) | Self::SetPart { .. } | Self::AddPart { .. } | Self::RemovePart { .. }) {
+        if matches!(
+            self,
+            Self::SetField { .. }
+                | Self::SetTransforms(_)
+                | Self::SetPart { .. }
+                | Self::AddPart { .. }
+                | Self::RemovePart { .. }
+        ) {
             walkers::mirror_changes(&mut draft);
         }
         let outcome = draft.finish();

@@ -34,7 +34,8 @@ pub fn make(draft: &mut Draft, proposal: &Proposal) -> Result<(), EditError> {
 
 fn twin<'a>(walker: &'a WalkerDef, leg: &LegDef) -> Option<&'a LegDef> {
     let miss = |other: &&LegDef| other.hip.distance(leg.hip * FLIP);
-    let others = walker.legs.iter().filter(|other| other.object != leg.object && other.hip.x * leg.hip.x <= 0.0);
+    let others =
+        walker.legs.iter().filter(|other| other.object != leg.object && other.hip.x * leg.hip.x <= 0.0);
     others.min_by(|a, b| miss(a).total_cmp(&miss(b))).filter(|other| miss(other) < leg.reach * PAIRED)
 }
 
@@ -44,10 +45,12 @@ pub fn mirror_changes(draft: &mut Draft) {
     for walker in scene.def.walkers.iter().filter(|walker| walker.settings.mirror) {
         let body = affine(&scene.def.bodies[walker.body.0].pose);
         let reflect = body * Affine3A::from_scale(FLIP) * body.inverse();
-        let members = |leg: &LegDef| [leg.object].into_iter().chain(scene.def.limbs[leg.limb].bone_objects.clone());
+        let members =
+            |leg: &LegDef| [leg.object].into_iter().chain(scene.def.limbs[leg.limb].bone_objects.clone());
         let pairs = walker.legs.iter().filter_map(|leg| Some(members(leg).zip(members(twin(walker, leg)?))));
         let lopsided = pairs.flatten().filter(|&(_, to)| draft.edited(to).is_none());
-        let edits: Vec<_> = lopsided.filter_map(|(from, to)| Some((draft.edited(from)?.clone(), to))).collect();
+        let edits: Vec<_> =
+            lopsided.filter_map(|(from, to)| Some((draft.edited(from)?.clone(), to))).collect();
         for (edited, to) in edits {
             let Some((from, to)) = scene.node(edited.id).zip(scene.node(to)) else { continue };
             draft.change(to.object.id, |twin| Pair { scene, reflect, from, to }.repeat(&edited, twin));
@@ -107,7 +110,10 @@ impl Pair<'_> {
             Part::Leg(leg) => {
                 let is_retimed = was?.leg()?.phase != leg.phase;
                 let opposite = rounded(Vec3::splat((leg.phase + 0.5).fract()), 1e4).x;
-                Some(Part::Leg(Leg { phase: if is_retimed { opposite } else { old?.leg()?.phase }, ..leg.clone() }))
+                Some(Part::Leg(Leg {
+                    phase: if is_retimed { opposite } else { old?.leg()?.phase },
+                    ..leg.clone()
+                }))
             }
             Part::Limb(limb) => {
                 let (old, node) = (old?.limb()?, |id: Option<ObjectId>| self.scene.node(id?));

@@ -13,13 +13,19 @@ pub fn of_walker(scene: &Scene, node: &SceneNode) -> Vec<Handle> {
     let body = scene.def.bodies[walker.body.0].pose;
     let handle = |leg: &LegDef| {
         let node = scene.node(leg.object)?;
-        let (id, transform, parent_from_world) = (leg.object, node.object.transform, node.world_from_parent.inverse());
-        Some(Handle::new(body.transform_point(leg.spot), Track::Plane(Vec3::Y), "resting spot", move |drag| {
-            let spot = body.inverse_transform_point(drag.to).with_y(0.0).map(|x| drag.metres(x));
-            let position = rounded(parent_from_world.transform_point3(body.transform_point(spot)), 1e4);
-            let words = format!("{} m out, {} m forward", spot.x.abs(), spot.z);
-            (Edit::SetTransforms(vec![(id, Transform { position, ..transform })]), words)
-        }))
+        let (id, transform, parent_from_world) =
+            (leg.object, node.object.transform, node.world_from_parent.inverse());
+        Some(Handle::new(
+            body.transform_point(leg.spot),
+            Track::Plane(Vec3::Y),
+            "resting spot",
+            move |drag| {
+                let spot = body.inverse_transform_point(drag.to).with_y(0.0).map(|x| drag.metres(x));
+                let position = rounded(parent_from_world.transform_point3(body.transform_point(spot)), 1e4);
+                let words = format!("{} m out, {} m forward", spot.x.abs(), spot.z);
+                (Edit::SetTransforms(vec![(id, Transform { position, ..transform })]), words)
+            },
+        ))
     };
     walker.legs.iter().filter_map(handle).collect()
 }

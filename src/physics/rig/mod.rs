@@ -174,6 +174,9 @@ impl Rigs {
 
     /// Roughly what a clone takes, in bytes.
     pub(super) fn footprint(&self) -> usize {
-        size_of_val(&*self.animated.bones) + size_of_val(&*self.playheads) + self.limbs.footprint() + self.strides.iter().map(Stride::footprint).sum::<usize>()
+        size_of_val(&*self.animated.bones)
+            + size_of_val(&*self.playheads)
+            + self.limbs.footprint()
+            + self.strides.iter().map(Stride::footprint).sum::<usize>()
     }
 }

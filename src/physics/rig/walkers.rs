@@ -9,7 +9,14 @@ use crate::physics::{BodyIndex, CharacterState, CollisionWorld, Frame, Stage, Wo
 
 impl Rigs {
     /// Holds a character's input to what its legs allow, if it is a walker.
-    pub(in crate::physics) fn rein(&mut self, stage: &Stage, before: &Frame, body: BodyIndex, state: &CharacterState, intent: &mut Intent) {
+    pub(in crate::physics) fn rein(
+        &mut self,
+        stage: &Stage,
+        before: &Frame,
+        body: BodyIndex,
+        state: &CharacterState,
+        intent: &mut Intent,
+    ) {
         let Ok(index) = stage.def.walkers.binary_search_by_key(&body, |walker| walker.body) else { return };
         let walker = &stage.def.walkers[index];
         let face = walker.face.map(|face| match face {
@@ -35,7 +42,15 @@ impl Rigs {
         }
     }
 
-    pub(in crate::physics) fn review_walkers(&mut self, def: &WorldDef, limbs: &[LimbReport]) -> Vec<WalkerReport> {
-        self.strides.iter_mut().zip(&def.walkers).map(|(stride, walker)| stride.review(walker, limbs)).collect()
+    pub(in crate::physics) fn review_walkers(
+        &mut self,
+        def: &WorldDef,
+        limbs: &[LimbReport],
+    ) -> Vec<WalkerReport> {
+        self.strides
+            .iter_mut()
+            .zip(&def.walkers)
+            .map(|(stride, walker)| stride.review(walker, limbs))
+            .collect()
     }
 }

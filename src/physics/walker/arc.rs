@@ -38,9 +38,12 @@ impl StepArc {
     pub(super) fn cleared(self, ground: &Ground, radius: f32, reach: f32, share: f32) -> Option<Self> {
         let start = share.max(ENDS);
         let is_clear = |arc: &Self| {
-            let point = |piece: u8| arc.at(start + (1.0 - ENDS - start) * f32::from(piece) / f32::from(PIECES));
+            let point =
+                |piece: u8| arc.at(start + (1.0 - ENDS - start) * f32::from(piece) / f32::from(PIECES));
             (0..PIECES).all(|piece| ground.sweep(point(piece), point(piece + 1), radius).is_none())
         };
-        (0..=RAISES).map(|raise| Self { lift: self.lift + f32::from(raise) * RAISE * reach, ..self }).find(is_clear)
+        (0..=RAISES)
+            .map(|raise| Self { lift: self.lift + f32::from(raise) * RAISE * reach, ..self })
+            .find(is_clear)
     }
 }

@@ -136,7 +136,9 @@ impl Foot {
     pub fn ride(&mut self, world: &CollisionWorld, dt: f32) {
         match &mut self.footing {
             Footing::Planted(hold) => hold.ride(world, dt),
-            Footing::Stepping(step) => [&mut step.from, &mut step.to].into_iter().for_each(|it| it.ride(world, dt)),
+            Footing::Stepping(step) => {
+                [&mut step.from, &mut step.to].into_iter().for_each(|it| it.ride(world, dt))
+            }
             Footing::Hanging(_) => {}
         }
     }
@@ -164,7 +166,10 @@ impl Foot {
             Footing::Stepping(step) => {
                 let turn = step.from.pose.rotation.slerp(step.to.pose.rotation, ease(step.share));
                 let curl = CURL * step.rise(step_length) * (1.5 - step.share.min(1.0));
-                Pose::from_parts(step.point(), Quat::from_axis_angle(carriage.rotation * Vec3::X, curl) * turn)
+                Pose::from_parts(
+                    step.point(),
+                    Quat::from_axis_angle(carriage.rotation * Vec3::X, curl) * turn,
+                )
             }
             Footing::Hanging(tip) => {
                 let share = 1.0 - (-HANG_RATE * dt).exp();

@@ -7,8 +7,8 @@ use super::carriage::hip_height;
 use super::foothold::Ground;
 use super::{Hindrance, LegDef, WalkerDef, level};
 use crate::geometry::Pose;
-use crate::physics::query::Placed;
 use crate::physics::Hit;
+use crate::physics::query::Placed;
 
 /// It looks for a narrow place this many step lengths beyond its front feet, since each foot needs a
 /// turn to step in.
@@ -81,9 +81,10 @@ impl Passage {
         };
         self.end = going.and_then(|way| match wall.filter(stops) {
             _ if is_drop(def, ground, body, way) => Some((0.0, Hindrance::Drop)),
-            Some(hit) => {
-                Some(((hit.distance - nose - size * ELBOW_ROOM).max(0.0), Hindrance::Wall(Some(hit.collider))))
-            }
+            Some(hit) => Some((
+                (hit.distance - nose - size * ELBOW_ROOM).max(0.0),
+                Hindrance::Wall(Some(hit.collider)),
+            )),
             None => None,
         });
     }
@@ -92,7 +93,8 @@ impl Passage {
     /// sticks out comes no nearer that way, so then the whole leg swings fore or aft about its hip.
     pub fn draw_in(&self, def: &WalkerDef, leg: &LegDef, spot: &mut Vec3, dt: f32) {
         let left = Vec3::Y.cross(self.heading);
-        let (out, room) = if leg.spot.dot(left) > 0.0 { (left, self.sides[0]) } else { (-left, self.sides[1]) };
+        let (out, room) =
+            if leg.spot.dot(left) > 0.0 { (left, self.sides[0]) } else { (-left, self.sides[1]) };
         let (hip, spread) = (level(leg.hip), level(leg.spot - leg.hip));
         let room = (room - leg.radius - leg.reach * ELBOW_ROOM - hip.dot(out)).max(0.0);
         let mut goal = leg.spot;
@@ -114,7 +116,8 @@ fn is_drop(def: &WalkerDef, ground: &Ground, body: &Pose, way: Vec3) -> bool {
     let (character, half) = (&def.character, def.character.shape.half_size());
     let radius = half.x.min(half.z) * 0.5;
     let ahead = radius * 2.0 + def.settings.step_length * 0.25;
-    let depth = character.step.max(character.snap) + ahead * character.slope_limit.to_radians().tan().min(1.5);
+    let depth =
+        character.step.max(character.snap) + ahead * character.slope_limit.to_radians().tan().min(1.5);
     let over = body.translation + way * ahead + Vec3::Y * radius;
     ground.sweep(over + Vec3::Y * character.step, over - Vec3::Y * depth, radius).is_none()
 }

@@ -41,13 +41,21 @@ pub struct Reins {
 
 impl Stride {
     /// `face` is the point to face, in the world.
-    pub fn rein(&mut self, def: &WalkerDef, state: &CharacterState, face: Option<Vec3>, intent: &mut Intent, dt: f32) {
+    pub fn rein(
+        &mut self,
+        def: &WalkerDef,
+        state: &CharacterState,
+        face: Option<Vec3>,
+        intent: &mut Intent,
+        dt: f32,
+    ) {
         let (body, character) = (state.pose(), &def.character);
         if let Some(way) = face.and_then(|face| level(face - body.translation).try_normalize()) {
             intent.facing = Some(way.x.atan2(way.z));
         }
         let direction = intent.direction.clamp_length_max(1.0);
-        let wanted = (Vec3::new(direction.x, 0.0, direction.y) * character.speed).clamp_length_max(def.top_speed());
+        let wanted =
+            (Vec3::new(direction.x, 0.0, direction.y) * character.speed).clamp_length_max(def.top_speed());
         if state.footing != Support::Grounded {
             self.reins = Reins { wanted, allowed: level(state.velocity), ..Reins::default() };
             intent.direction = wanted.xz() / character.speed.max(f32::EPSILON);
@@ -74,7 +82,12 @@ impl Stride {
         let end = self.passage.end.filter(|_| way.dot(body.rotation * self.passage.heading) > 0.5);
         let end = end.map(|(room, why)| (still(room / (APPROACH * speed)), why));
         let narrow = (def.top_speed() * self.stride_room(def) / (fastest * pace), Hindrance::Narrow);
-        let check = check.into_iter().chain(end).chain((speed > 0.0).then_some(narrow)).min_by(|a, b| a.0.total_cmp(&b.0)).filter(|it| it.0 < 1.0);
+        let check = check
+            .into_iter()
+            .chain(end)
+            .chain((speed > 0.0).then_some(narrow))
+            .min_by(|a, b| a.0.total_cmp(&b.0))
+            .filter(|it| it.0 < 1.0);
 
         let gathered = self.reins.allowed.dot(way).max(0.0) + def.settings.acceleration * dt;
         let allowed = way * (speed * still(check.map_or(1.0, |check| check.0))).min(gathered);
@@ -86,7 +99,14 @@ impl Stride {
     }
 
     /// The share of a velocity of its resting spot that one leg allows.
-    fn allowance(&self, def: &WalkerDef, index: usize, leg: &LegDef, foot: &Foot, velocity: Vec3) -> Option<(f32, Hindrance)> {
+    fn allowance(
+        &self,
+        def: &WalkerDef,
+        index: usize,
+        leg: &LegDef,
+        foot: &Foot,
+        velocity: Vec3,
+    ) -> Option<(f32, Hindrance)> {
         let (way, speed) = (velocity.try_normalize()?, velocity.length());
         let [slows, stops] = SNAG.map(|share| share * leg.reach);
         let snag = (foot.lag.length() > slows && foot.lag.normalize().dot(way) > -0.3)
@@ -94,7 +114,8 @@ impl Stride {
         let room = match &foot.footing {
             Footing::Planted(hold) => {
                 let tip = hold.pose.translation;
-                let (spot, span) = (self.body.transform_point(foot.spot), self.pose.transform_point(foot.hip) - tip);
+                let (spot, span) =
+                    (self.body.transform_point(foot.spot), self.pose.transform_point(foot.hip) - tip);
                 let drop = (span.y - leg.reach * STOOP).max(0.0);
                 let across = ((leg.reach * STRETCH).powi(2) - drop * drop).max(0.0).sqrt();
                 let leash = room_in_circle(level(spot - tip), way, def.settings.step_length * LEASH);

@@ -21,11 +21,18 @@ pub enum WalkerStatus {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Hindrance {
     /// With why the ideal place lost.
-    NoFoothold { leg: usize, why: Verdict },
+    NoFoothold {
+        leg: usize,
+        why: Verdict,
+    },
     /// The limb cannot get its foot to where it should be.
-    NoClearPose { leg: usize },
+    NoClearPose {
+        leg: usize,
+    },
     /// The foot is as far behind as it can be, and has yet to step.
-    Stretched { leg: usize },
+    Stretched {
+        leg: usize,
+    },
     /// Its legs are drawn in, and have room for short steps only.
     Narrow,
     /// There is no ground ahead for the body.

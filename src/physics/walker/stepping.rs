@@ -48,13 +48,15 @@ enum Need {
 impl Stride {
     /// How fast the fastest resting spot goes over the ground, in m/s.
     pub(super) fn spot_speed(&self) -> f32 {
-        let speed = |spot: Vec3| (self.velocity + (Vec3::Y * self.spin).cross(self.body.rotation * spot)).length();
+        let speed =
+            |spot: Vec3| (self.velocity + (Vec3::Y * self.spin).cross(self.body.rotation * spot)).length();
         self.feet.iter().map(|foot| speed(foot.spot)).fold(0.0, f32::max)
     }
 
     /// The share of a full step that the legs have room for. Drawn in, they stand in each other's way.
     pub(super) fn stride_room(&self, def: &WalkerDef) -> f32 {
-        let drawn = self.feet.iter().zip(&def.legs).map(|(foot, leg)| foot.spot.distance(leg.spot) / leg.reach);
+        let drawn =
+            self.feet.iter().zip(&def.legs).map(|(foot, leg)| foot.spot.distance(leg.spot) / leg.reach);
         (1.0 - drawn.fold(0.0, f32::max) * CROWDING).max(LEAST_ROOM)
     }
 
@@ -88,7 +90,13 @@ impl Stride {
         if is_still && self.feet.iter().all(|foot| matches!(foot.footing, Footing::Planted(_))) {
             self.rhythm.cue(def);
         }
-        let beat = self.rhythm.advance(def, if is_still { 0.0 } else { speed }, room, hurry, if waits { 0.0 } else { dt });
+        let beat = self.rhythm.advance(
+            def,
+            if is_still { 0.0 } else { speed },
+            room,
+            hurry,
+            if waits { 0.0 } else { dt },
+        );
         let stance = if is_still { 0.0 } else { stride_at(def, speed, room) / speed };
 
         for (index, leg) in def.legs.iter().enumerate() {
@@ -141,7 +149,9 @@ impl Stride {
             (Some(step), _) => step.from,
             (_, Footing::Planted(hold)) => *hold,
             (_, Footing::Hanging(tip)) => Hold::new(ground.world, self.floor(), self.pose * *tip),
-            (_, Footing::Stepping(step)) => Hold::new(ground.world, step.to.on, foot.goal.append_translation(-foot.lag)),
+            (_, Footing::Stepping(step)) => {
+                Hold::new(ground.world, step.to.on, foot.goal.append_translation(-foot.lag))
+            }
         };
         let within = match need {
             Need::Turn => level(from.pose.translation - ideal).length() - settings.step_length * LEAST_GAIN,

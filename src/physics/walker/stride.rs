@@ -117,14 +117,22 @@ impl Stride {
     }
 
     /// Works out how the character moved over its floor, and whether it jumped or was put elsewhere.
-    fn sense(&mut self, def: &WalkerDef, world: &CollisionWorld, state: &CharacterState, body: Pose, dt: f32) -> (Travel, bool) {
+    fn sense(
+        &mut self,
+        def: &WalkerDef,
+        world: &CollisionWorld,
+        state: &CharacterState,
+        body: Pose,
+        dt: f32,
+    ) -> (Travel, bool) {
         let carried = match self.floor {
             Some((floor, was)) if world.pose(floor) != was => world.pose(floor) * was.inv_mul(&self.body),
             _ => self.body,
         };
         let conveyed = self.floor.map_or(Vec3::ZERO, |(floor, _)| belt(world, floor) * dt);
         let mut moved = body.translation - carried.translation - conveyed;
-        let teleported = (body.translation - self.body.translation - state.velocity * dt).length() > def.size();
+        let teleported =
+            (body.translation - self.body.translation - state.velocity * dt).length() > def.size();
         if teleported {
             moved = Vec3::ZERO;
         }
@@ -142,9 +150,13 @@ impl Stride {
             (false, true) => self.airborne.max(HOP) + dt,
             (false, false) => self.airborne + dt,
         };
-        self.floor = state.floor.filter(|_| grounded).map(|floor| (floor.collider, world.pose(floor.collider)));
+        self.floor =
+            state.floor.filter(|_| grounded).map(|floor| (floor.collider, world.pose(floor.collider)));
         (self.body, self.last_velocity) = (body, moved / dt);
-        (Travel { moved, velocity: self.velocity, change, landed, grounded: self.airborne <= HOP }, teleported)
+        (
+            Travel { moved, velocity: self.velocity, change, landed, grounded: self.airborne <= HOP },
+            teleported,
+        )
     }
 
     /// Learns where the limbs really got to. `limbs` are all those of the world.
@@ -160,7 +172,9 @@ impl Stride {
             {
                 foot.footing = Footing::Planted(step.to);
             }
-            let sole = |pose: Pose| pose.translation - pose.rotation * leg.tip.rotation.inverse() * Vec3::Y * leg.ankle;
+            let sole = |pose: Pose| {
+                pose.translation - pose.rotation * leg.tip.rotation.inverse() * Vec3::Y * leg.ankle
+            };
             feet.push(FootReport {
                 phase: foot.phase(),
                 spot,
@@ -175,7 +189,11 @@ impl Stride {
             carriage: self.pose,
             body_height: hip_height(def) + self.carriage.shift.at.y - self.carriage.plane.height,
             slip: feet.iter().map(|foot| foot.slip).fold(0.0, f32::max),
-            least_clearance: def.legs.iter().map(|leg| limbs[leg.limb].least_clearance).fold(f32::MAX, f32::min),
+            least_clearance: def
+                .legs
+                .iter()
+                .map(|leg| limbs[leg.limb].least_clearance)
+                .fold(f32::MAX, f32::min),
             feet,
             state_hash: self.state_hash(),
         }
@@ -184,13 +202,16 @@ impl Stride {
     fn status(&self, def: &WalkerDef) -> WalkerStatus {
         let Reins { allowed, check, turn, .. } = self.reins;
         // The mover has met something that the feelers did not.
-        let is_barred = allowed != Vec3::ZERO && level(self.last_velocity).length() < allowed.length() * STOPPED;
+        let is_barred =
+            allowed != Vec3::ZERO && level(self.last_velocity).length() < allowed.length() * STOPPED;
         match check {
             _ if self.airborne > HOP => WalkerStatus::Airborne,
             Some((share, why)) if share < STOPPED => WalkerStatus::Stopped(why),
             _ if is_barred => WalkerStatus::Stopped(Hindrance::Wall(None)),
             Some((share, why)) if share < SLOWED => WalkerStatus::Slowed(why),
-            _ if allowed == Vec3::ZERO && turn == 0.0 && self.spot_speed() < def.top_speed() * STOPPED => WalkerStatus::Standing,
+            _ if allowed == Vec3::ZERO && turn == 0.0 && self.spot_speed() < def.top_speed() * STOPPED => {
+                WalkerStatus::Standing
+            }
             _ => WalkerStatus::Walking,
         }
     }
@@ -200,7 +221,9 @@ impl Stride {
         let own = [shift.at, shift.speed, lean.at, lean.speed, self.velocity, self.reins.allowed];
         let feet = self.feet.iter().flat_map(|foot| [foot.spot, foot.goal.translation]);
         let mut hash = Xxh3::new();
-        for vector in own.into_iter().chain(feet).chain([Vec3::new(self.rhythm.clock, self.spin, self.airborne)]) {
+        for vector in
+            own.into_iter().chain(feet).chain([Vec3::new(self.rhythm.clock, self.spin, self.airborne)])
+        {
             vector.to_array().iter().for_each(|x| hash.update(&x.to_le_bytes()));
         }
         hash.digest()
