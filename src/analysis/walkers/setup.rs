@@ -19,6 +19,7 @@ const SPRAWLED_STANCE: [f32; 2] = [0.6, 0.42];
 /// Step length and height, as shares of the shortest leg's reach.
 const UPRIGHT_STEP: [f32; 2] = [0.72, 0.16];
 const SPRAWLED_STEP: [f32; 2] = [0.48, 0.15];
+const SHORTEST_STEP: f32 = 0.25;
 /// A knee stops this many degrees short of straight, and folds to this many from it.
 const KNEE_RANGE: [f32; 2] = [3.0, 160.0];
 /// A joint bent by less than this many degrees has no side of its own.
@@ -51,11 +52,12 @@ pub fn setup(scene: &Scene, proposal: &Proposal) -> Result<Setup, String> {
     let ride_height = plans.iter().map(|plan| ride_height(plan)).fold(f32::MAX, f32::min);
     let [step_length, step_height] =
         (if sprawls { SPRAWLED_STEP } else { UPRIGHT_STEP }).map(|share| share * size);
+    let step_length = step_length.min(stride_room(proposal, ride_height)).max(size * SHORTEST_STEP);
     let walker = Walker {
         step_length: tidy(step_length).clamp(STATURE.min, STATURE.max),
         step_height: tidy(step_height),
         // A leg swings as a pendulum does.
-        step_time: tidy(size.sqrt() * if sprawls { 0.25 } else { 0.38 }).clamp(STEP_TIME.min, STEP_TIME.max),
+        step_time: tidy(size.sqrt() * if sprawls { 0.24 } else { 0.4 }).clamp(STEP_TIME.min, STEP_TIME.max),
         edge_margin: tidy(size * 0.06),
         ride_height: tidy(ride_height),
         tilt: if plans.len() == 2 { 0.0 } else { Walker::default().tilt },
@@ -80,6 +82,20 @@ pub fn setup(scene: &Scene, proposal: &Proposal) -> Result<Setup, String> {
         });
     }
     Ok(Setup { character: character(proposal, &walker, size, plans.len()), walker, legs, bones })
+}
+
+/// The longest step for which no sprawling leg runs out of reach, and no foot meets the next.
+fn stride_room(proposal: &Proposal, ride_height: f32) -> f32 {
+    let room = |plan: &LegPlan| {
+        let foot = spot(plan, proposal);
+        let span = foot - plan.hip() - Vec3::Y * (ride_height - plan.radius);
+        let ahead = ((plan.reach() * 0.9).powi(2) - span.x.powi(2) - span.y.powi(2)).max(0.0).sqrt();
+        let by_reach = if plan.sprawls() { (ahead - span.z.abs()) * 1.35 } else { f32::MAX };
+        let neighbours = proposal.wanted().filter(|other| *other != plan && other.tip().x * foot.x > 0.0);
+        let gaps = neighbours.map(|other| spot(other, proposal).distance(foot) * 0.9 - plan.radius * 2.0);
+        gaps.fold(by_reach, f32::min)
+    };
+    proposal.wanted().map(room).fold(f32::MAX, f32::min)
 }
 
 fn is_laid_flat(plan: &LegPlan) -> bool {
@@ -109,7 +125,7 @@ fn spot(plan: &LegPlan, proposal: &Proposal) -> Vec3 {
         rank.fold((0.0, 0.0), |(before, count), leg| (before + f32::from(leg.hip().z > hip.z), count + 1.0));
     let fan = if front > back && count > 1.0 { 0.5 - before / (count - 1.0) } else { 0.0 };
     let out = (tip - hip).normalize_or_zero();
-    let out = if out.z.abs() < 0.2 { (out + Vec3::Z * fan * 1.1).normalize_or_zero() } else { out };
+    let out = if out.z.abs() < 0.2 { (out + Vec3::Z * fan * 1.4).normalize_or_zero() } else { out };
     hip + out * plan.reach() * SPRAWLED_STANCE[0]
 }
 

@@ -3,7 +3,7 @@
 use glam::{Mat2, Quat, Vec2, Vec3, Vec3Swizzles};
 
 use super::foot::{Foot, Footing};
-use super::{WalkerDef, level};
+use super::{LegDef, WalkerDef, ease, level};
 use crate::geometry::Pose;
 
 /// The body sinks so as to keep each foot within this share of its leg's reach.
@@ -102,6 +102,7 @@ impl Carriage {
 
     pub fn follow(&mut self, def: &WalkerDef, feet: &[Foot], body: &Pose, travel: &Travel, dt: f32) {
         let (settings, size) = (&def.settings, def.size());
+        let was = self.shift.at.y;
         self.plane = Plane::under(def, feet, body.translation).unwrap_or_default();
         if travel.grounded && travel.landed.is_none() {
             // The mover takes a stair in one jolt, which the body must not share.
@@ -119,18 +120,42 @@ impl Carriage {
         let bob = settings.bob * feet.iter().map(rise).fold(0.0, f32::max);
         let standing = self.plane.height + settings.ride_height + bob;
         let lowest = standing - size * DEEPEST_STOOP;
-        let ceiling = self.ceiling(def, feet, body, EASY_REACH, Foot::support);
+        // A landing counts from where the hip will be by then, and more as it nears.
+        let landing = |foot: &Foot, _: &LegDef| match &foot.footing {
+            Footing::Stepping(step) => {
+                let ahead = travel.velocity * step.seconds * (1.0 - step.share).max(0.0);
+                let later = ahead.with_y(self.plane.slope.dot(ahead.xz()));
+                Some(foot.support()?.lerp(step.to.pose.translation - later, ease(step.share * 2.5)))
+            }
+            _ => foot.support(),
+        };
+        // Crouching for the whole of a slope is smoother than ducking at each step down it.
+        let downhill = -self.plane.slope.normalize_or_zero() * travel.velocity.length() / def.top_speed();
+        let lowest_step = |foot: &Foot, leg: &LegDef| {
+            let offset = body.rotation * foot.spot
+                + Vec3::new(downhill.x, 0.0, downhill.y)
+                    * settings.step_length
+                    * self.plane.slope.length().min(0.45);
+            Some(body.translation + offset.with_y(self.plane.height_at(offset) + leg.ankle))
+        };
+        let ceiling = self.ceiling(def, feet, body, EASY_REACH, landing).min(self.ceiling(
+            def,
+            feet,
+            body,
+            EASY_REACH,
+            lowest_step,
+        ));
         // Looking as far up the slope as the spring lags keeps it from sinking into a long climb.
         let climb = self.plane.slope.dot(travel.velocity.xz()) * settings.smoothing;
         self.shift.follow(Vec3::Y * (standing.min(ceiling).max(lowest) + climb), settings.smoothing, dt);
 
         self.shift.at = level(self.shift.at).clamp_length_max(size * WIDEST_SWAY).with_y(self.shift.at.y);
-        let planted = |foot: &Foot| match &foot.footing {
+        let planted = |foot: &Foot, _: &LegDef| match &foot.footing {
             Footing::Planted(hold) => Some(hold.pose.translation),
             _ => None,
         };
         let highest = self.ceiling(def, feet, body, FULL_REACH, planted).clamp(lowest, standing + size);
-        let height = self.shift.at.y.clamp(lowest.min(highest), highest);
+        let height = self.shift.at.y.clamp(lowest.min(was).min(highest), highest.max(lowest));
         if height != self.shift.at.y {
             (self.shift.at.y, self.shift.speed.y) = (height, 0.0);
         }
@@ -143,11 +168,11 @@ impl Carriage {
         feet: &[Foot],
         body: &Pose,
         share: f32,
-        tip: impl Fn(&Foot) -> Option<Vec3>,
+        tip: impl Fn(&Foot, &LegDef) -> Option<Vec3>,
     ) -> f32 {
         let pose = self.pose(def, body);
         let spare = feet.iter().zip(&def.legs).filter_map(|(foot, leg)| {
-            let span = pose.transform_point(foot.hip) - tip(foot)?;
+            let span = pose.transform_point(foot.hip) - tip(foot, leg)?;
             Some(((leg.reach * share).powi(2) - level(span).length_squared()).max(0.0).sqrt() - span.y)
         });
         self.shift.at.y + spare.fold(def.size() * 2.0, f32::min)

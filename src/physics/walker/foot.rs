@@ -12,6 +12,8 @@ use crate::physics::{ColliderIndex, CollisionWorld};
 
 /// A foot that turns with its target points its toes down by this many radians in a full step.
 const CURL: f32 = 0.6;
+/// A foot in the air keeps within this share of its leg's reach. Nearer to 1, the knee snaps straight.
+const AIRBORNE_REACH: f32 = 0.975;
 /// A hanging foot closes on its place at this rate, in 1/s.
 const HANG_RATE: f32 = 12.0;
 
@@ -52,6 +54,8 @@ pub struct Step {
     pub from: Hold,
     pub to: Hold,
     pub lift: f32,
+    /// How long it takes.
+    pub seconds: f32,
     /// Of its time. It goes on past 1 while the limb is late.
     pub share: f32,
     /// The ideal place that it was aimed for, from the landing.
@@ -160,14 +164,18 @@ impl Foot {
     }
 
     /// Sets the goal for this tick. `hang` is where a foot with no foothold goes, in the body's axes.
-    pub fn aim(&mut self, carriage: &Pose, hang: Pose, step_length: f32, dt: f32) {
+    pub fn aim(&mut self, carriage: &Pose, hang: Pose, reach: f32, step_length: f32, dt: f32) {
+        let hip = carriage.transform_point(self.hip);
         self.goal = match &mut self.footing {
             Footing::Planted(hold) => hold.pose,
             Footing::Stepping(step) => {
                 let turn = step.from.pose.rotation.slerp(step.to.pose.rotation, ease(step.share));
                 let curl = CURL * step.rise(step_length) * (1.5 - step.share.min(1.0));
+                // It sets off as stretched as it stood.
+                let most = reach * (1.0 - (1.0 - AIRBORNE_REACH) * ease(step.share * 4.0));
+                let point = step.point();
                 Pose::from_parts(
-                    step.point(),
+                    if point.distance(hip) > most { hip.move_towards(point, most) } else { point },
                     Quat::from_axis_angle(carriage.rotation * Vec3::X, curl) * turn,
                 )
             }

@@ -21,7 +21,7 @@ const EDGE_DEPTH: f32 = 0.5;
 /// A foot lands within this share of its leg's reach. Nearer to 1, the knee snaps straight.
 const LONGEST: f32 = 0.96;
 /// The body can be counted on to sink this share of a leg's reach for a low foothold.
-const STOOP: f32 = 0.15;
+const STOOP: f32 = 0.12;
 /// Legs are swept at this share of their radius, so that a foot does not meet the ground it stands on.
 const SLIM: f32 = 0.9;
 /// Feet keep this many radii apart.
@@ -163,7 +163,9 @@ impl Search<'_> {
         // A short step is a low one.
         let stature = (level(tip - self.from).length() / settings.step_length).clamp(0.35, 1.0);
         let arc = StepArc { from: self.from, to: tip, lift: settings.step_height * stature };
-        let arc = arc.cleared(ground, radius, leg.reach, self.share).ok_or(Verdict::NoWay)?;
+        let arc = arc
+            .cleared(ground, leg.ankle.min(leg.radius * 1.4), leg.reach, self.share)
+            .ok_or(Verdict::NoWay)?;
 
         let is_cramped = [hip.midpoint(last_hip), last_hip].into_iter().any(|later| {
             let start = tip.move_towards(leg.knee(later, tip, self.turn), leg.radius * 2.0);

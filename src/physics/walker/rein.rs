@@ -5,7 +5,7 @@ use std::f32::consts::{PI, TAU};
 use glam::{Vec3, Vec3Swizzles};
 
 use super::foot::{Foot, Footing};
-use super::{Hindrance, LegDef, Stride, WalkerDef, level};
+use super::{Hindrance, Stride, WalkerDef, level};
 use crate::physics::character::Intent;
 use crate::physics::{CharacterState, Footing as Support};
 
@@ -16,7 +16,9 @@ const STRETCH: f32 = 0.98;
 const STOOP: f32 = 0.08;
 /// It keeps this many seconds from the end of a leash. Too low and it jerks; too high and it dawdles.
 const BRAKING: f32 = 0.07;
-/// The same for a wall.
+/// It sheds speed this many times as fast as it gathers it.
+const BRAKES: f32 = 2.0;
+/// It keeps this many seconds from a wall.
 const APPROACH: f32 = 0.2;
 /// It eases into a facing over this many seconds, and takes as long to get up to its rate of turn.
 const TURN_EASE: f32 = 0.15;
@@ -66,51 +68,59 @@ impl Stride {
         let turn = if off.abs() < FACED { 0.0 } else { (off / TURN_EASE.max(dt)).clamp(-most, most) };
 
         // Turning uses up stride too, on the outside most.
-        let velocity_at = |point: Vec3| wanted + (Vec3::Y * turn).cross(body.rotation * point);
-        let fastest = self.feet.iter().map(|foot| velocity_at(foot.spot).length()).fold(0.0, f32::max);
-        let pace = (def.top_speed() / fastest).min(1.0);
-
-        let legs = self.feet.iter().zip(&def.legs).enumerate().filter_map(|(index, (foot, leg))| {
-            let (share, why) = self.allowance(def, index, leg, foot, velocity_at(foot.spot) * pace)?;
-            Some((share, foot.refusal.map_or(why, |why| Hindrance::NoFoothold { leg: index, why })))
-        });
-        let check = legs.min_by(|a, b| a.0.total_cmp(&b.0)).filter(|check| check.0 < 1.0);
-        let still = |share: f32| if share < CREEP { 0.0 } else { share.min(1.0) };
-        let by_legs = still(check.map_or(1.0, |check| check.0));
-
-        let (way, speed) = (wanted.normalize_or_zero(), wanted.length() * pace);
-        let end = self.passage.end.filter(|_| way.dot(body.rotation * self.passage.heading) > 0.5);
-        let end = end.map(|(room, why)| (still(room / (APPROACH * speed)), why));
-        let narrow = (def.top_speed() * self.stride_room(def) / (fastest * pace), Hindrance::Narrow);
-        let check = check
-            .into_iter()
-            .chain(end)
-            .chain((speed > 0.0).then_some(narrow))
-            .min_by(|a, b| a.0.total_cmp(&b.0))
-            .filter(|it| it.0 < 1.0);
-
-        let gathered = self.reins.allowed.dot(way).max(0.0) + def.settings.acceleration * dt;
-        let allowed = way * (speed * still(check.map_or(1.0, |check| check.0))).min(gathered);
+        let at = |velocity: Vec3, turn: f32, foot: &Foot| {
+            velocity + (Vec3::Y * turn).cross(body.rotation * foot.spot)
+        };
+        let fastest = |velocity, turn| {
+            self.feet.iter().map(|foot| at(velocity, turn, foot).length()).fold(0.0, f32::max)
+        };
+        let asked = fastest(wanted, turn);
+        let pace = (def.top_speed() * self.stride_room(def) / asked).min(1.0);
+        let (wanted, turn) = (wanted * pace, turn * pace);
+        let is_gathering = (wanted - self.reins.allowed).dot(self.reins.allowed) >= 0.0;
+        let change = def.settings.acceleration * dt * if is_gathering { 1.0 } else { BRAKES };
+        let going = self.reins.allowed.move_towards(wanted, change);
         let wound = (self.reins.turn * turn.signum()).max(0.0) + most * dt / TURN_EASE;
-        let turn = (turn * pace * by_legs).clamp(-wound, wound);
-        self.reins = Reins { wanted, allowed, turn, check: check.map(|(share, why)| (still(share), why)) };
+        let turning = turn.clamp(-wound, wound);
+
+        // Each check is a speed, which is weighed against the one that it has and the one that it wants.
+        let (mut shares, mut check) = ([1.0_f32; 2], None::<(f32, Hindrance)>);
+        let mut limit = |most: f32, [has, wants]: [f32; 2], why, holds_turn: bool| {
+            let most = if most < wants * CREEP { 0.0 } else { most };
+            shares[..=usize::from(holds_turn)].iter_mut().for_each(|share| *share = share.min(most / has));
+            if most < wants && check.is_none_or(|check| most / wants < check.0) {
+                check = Some((most / wants, why));
+            }
+        };
+        for (index, foot) in self.feet.iter().enumerate() {
+            let (has, wants) = (at(going, turning, foot), at(wanted, turn, foot));
+            if let Some((most, why)) = has.try_normalize().map(|way| self.allowance(def, index, way)) {
+                let why = foot.refusal.map_or(why, |why| Hindrance::NoFoothold { leg: index, why });
+                limit(most, [has.length(), wants.length()], why, true);
+            }
+        }
+        let is_ahead = going.normalize_or_zero().dot(body.rotation * self.passage.heading) > 0.5;
+        if let Some((room, why)) = self.passage.end.filter(|_| is_ahead) {
+            limit(room / APPROACH, [going.length(), wanted.length()], why, false);
+        }
+        let narrow = (pace / (def.top_speed() / asked).min(1.0), Hindrance::Narrow);
+        let check = check.or(Some(narrow).filter(|narrow| narrow.0 < 1.0));
+        let (allowed, turn) = (going * shares[0], turning * shares[1]);
+        self.reins = Reins { wanted, allowed, turn, check };
         intent.direction = allowed.xz() / character.speed.max(f32::EPSILON);
         intent.facing = (turn != 0.0).then_some(state.facing + turn * dt);
     }
 
-    /// The share of a velocity of its resting spot that one leg allows.
-    fn allowance(
-        &self,
-        def: &WalkerDef,
-        index: usize,
-        leg: &LegDef,
-        foot: &Foot,
-        velocity: Vec3,
-    ) -> Option<(f32, Hindrance)> {
-        let (way, speed) = (velocity.try_normalize()?, velocity.length());
+    /// The speed at which one leg lets its resting spot go along a unit direction, in m/s.
+    fn allowance(&self, def: &WalkerDef, index: usize, way: Vec3) -> (f32, Hindrance) {
+        let (leg, foot) = (&def.legs[index], &self.feet[index]);
         let [slows, stops] = SNAG.map(|share| share * leg.reach);
-        let snag = (foot.lag.length() > slows && foot.lag.normalize().dot(way) > -0.3)
-            .then(|| ((stops - foot.lag.length()) / (stops - slows), Hindrance::NoClearPose { leg: index }));
+        let snag = (foot.lag.length() > slows && foot.lag.normalize().dot(way) > -0.3).then(|| {
+            (
+                def.top_speed() * (stops - foot.lag.length()) / (stops - slows),
+                Hindrance::NoClearPose { leg: index },
+            )
+        });
         let room = match &foot.footing {
             Footing::Planted(hold) => {
                 let tip = hold.pose.translation;
@@ -125,8 +135,8 @@ impl Stride {
             Footing::Hanging(_) if (self.body.rotation * foot.spot).normalize_or_zero().dot(way) > 0.3 => 0.0,
             Footing::Hanging(_) | Footing::Stepping(_) => f32::MAX,
         };
-        let stretched = (room / (BRAKING * speed), Hindrance::Stretched { leg: index });
-        Some(snag.filter(|snag| snag.0 < stretched.0).unwrap_or(stretched))
+        let stretched = (room / BRAKING, Hindrance::Stretched { leg: index });
+        snag.filter(|snag| snag.0 < stretched.0).unwrap_or(stretched)
     }
 }
 

@@ -23,8 +23,7 @@ const LAST_AIM: f32 = 0.6;
 const TORN: f32 = 0.995;
 /// or pushed off its hold by this share.
 const DISLODGED: f32 = 6e-4;
-/// A step that has not landed by this share of its time looks for another place.
-const GIVEN_UP: f32 = 2.0;
+
 /// Seconds between the searches of a foot that finds nothing.
 const RETRY: f32 = 0.1;
 /// Resting spots that are slower than this share of the top speed are still.
@@ -86,8 +85,16 @@ impl Stride {
         let is_held = self.reins.check.is_some_and(|check| check.0 < 0.5);
         let hurry = is_held || farthest > if is_still { UNTIDY } else { OVERDUE * room };
         let is_late = |footing: &Footing| matches!(footing, Footing::Stepping(step) if step.share >= 1.0);
-        let waits = self.feet.iter().any(|foot| is_late(&foot.footing));
-        if is_still && self.feet.iter().all(|foot| matches!(foot.footing, Footing::Planted(_))) {
+        let is_alighting = |footing: &Footing| match footing {
+            Footing::Stepping(step) => step.seconds < def.settings.step_time,
+            _ => false,
+        };
+        let waits = self
+            .feet
+            .iter()
+            .any(|foot| is_late(&foot.footing) || is_alighting(&foot.footing) || foot.candidates.is_empty());
+        let are_down = self.feet.iter().all(|foot| matches!(foot.footing, Footing::Planted(_)));
+        if is_still && are_down {
             self.rhythm.cue(def);
         }
         let beat = self.rhythm.advance(
@@ -116,10 +123,13 @@ impl Stride {
                     if is_forced { Some(Need::Forced) } else { has_turn.then_some(Need::Turn) }
                 }
                 Footing::Stepping(step) => {
-                    step.share += dt / def.settings.step_time;
+                    step.share += dt / step.seconds;
                     match step.share {
-                        share if share > GIVEN_UP => Some(Need::Forced),
-                        share => (share < LAST_AIM && foot.rest == 0.0).then_some(Need::Aim),
+                        share if (share - 1.0) * step.seconds > def.settings.step_time => Some(Need::Forced),
+                        share => {
+                            (share < LAST_AIM && foot.rest == 0.0 && step.seconds >= def.settings.step_time)
+                                .then_some(Need::Aim)
+                        }
                     }
                 }
                 Footing::Hanging(_) => (foot.rest == 0.0).then_some(Need::Forced),
@@ -138,8 +148,11 @@ impl Stride {
             _ => None,
         };
         let share = under_way.map_or(0.0, |step| step.share);
-        let flight = settings.step_time * (1.0 - share);
-        let middle = flight + stance * 0.5 * settings.lead;
+        let seconds = under_way.map_or(settings.step_time, |step| step.seconds);
+        // A hanging foot goes straight down, and leaves the stride to its next turn.
+        let is_hanging = matches!(foot.footing, Footing::Hanging(_));
+        let flight = if is_hanging { 0.0 } else { seconds * (1.0 - share) };
+        let middle = if is_hanging { 0.0 } else { flight + stance * 0.5 * settings.lead };
         let ideal = self.foresee(self.spot(index), middle);
         let off_aim = |step: Step| level(step.to.pose.translation + step.aimed - ideal).length();
         if under_way.is_some_and(|step| off_aim(step) < settings.step_length * OFF_AIM) {
@@ -191,11 +204,15 @@ impl Stride {
             return;
         };
         let rotation = Quat::from_rotation_arc(Vec3::Y, found.hit.normal) * facing * leg.tip.rotation;
+        let way = found.arc.from.distance(found.arc.to) / settings.step_length;
+        let haste = if is_hanging { (way * 1.5).min(1.0) } else { 1.0 };
+        let seconds = (seconds * haste).max(dt);
         let mut step = Step {
+            seconds,
             from,
             to: Hold::new(ground.world, Some(found.hit.collider), Pose::from_parts(found.arc.to, rotation)),
-            lift: found.arc.lift,
-            share: under_way.map_or(dt / settings.step_time, |step| step.share),
+            lift: found.arc.lift * haste,
+            share: under_way.map_or(dt / seconds, |step| step.share),
             aimed: ideal - found.arc.to,
             swerve: (Vec3::ZERO, 0.0),
         };

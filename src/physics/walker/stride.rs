@@ -21,7 +21,7 @@ const HOP: f32 = 0.12;
 /// A hanging foot is drawn this share of the way from its spot to its hip.
 const TUCK: f32 = 0.2;
 /// The velocity that steps are aimed by follows the real one at this rate, in 1/s.
-const SENSE_RATE: f32 = 25.0;
+const SENSE_RATE: f32 = 40.0;
 /// Under these shares of the speed that it wants, it reports that it is slowed, and stopped.
 const SLOWED: f32 = 0.7;
 const STOPPED: f32 = 0.05;
@@ -100,7 +100,8 @@ impl Stride {
                 foot.let_go(&before);
             }
         }
-        self.passage.survey(def, &ground, &self.body, &self.pose, self.reins.wanted);
+        let way = if self.reins.wanted == Vec3::ZERO { self.reins.allowed } else { self.reins.wanted };
+        self.passage.survey(def, &ground, &self.body, &self.pose, way);
         for (foot, leg) in self.feet.iter_mut().zip(&def.legs) {
             self.passage.draw_in(def, leg, &mut foot.spot, dt);
         }
@@ -112,7 +113,7 @@ impl Stride {
         for (foot, leg) in self.feet.iter_mut().zip(&def.legs) {
             let standing = foot.spot + Vec3::Y * (leg.ankle - def.settings.ride_height);
             let hang = Pose::from_parts(standing.lerp(leg.hip, TUCK), leg.tip.rotation);
-            foot.aim(&self.pose, hang, def.settings.step_length, dt);
+            foot.aim(&self.pose, hang, leg.reach, def.settings.step_length, dt);
         }
     }
 
@@ -141,7 +142,13 @@ impl Stride {
         let change = velocity - level(self.last_velocity);
         let landed = (grounded && self.airborne > HOP).then_some(self.last_velocity.y.max(-def.size() * 6.0));
         let share = 1.0 - (-SENSE_RATE * dt).exp();
-        self.velocity = self.velocity.lerp(velocity.clamp_length_max(def.top_speed()), share);
+        // Steps are aimed for the speed that it is about to have, unless something is holding it back.
+        let Reins { wanted, allowed, check, .. } = self.reins;
+        let is_free = check.is_none_or(|check| check.0 > STOPPED)
+            && velocity.distance(allowed) <= allowed.length() * 0.5;
+        let gain = if is_free { def.settings.acceleration * def.settings.step_time } else { 0.0 };
+        self.velocity =
+            self.velocity.lerp(velocity.move_towards(wanted, gain).clamp_length_max(def.top_speed()), share);
         self.spin += (front.x.atan2(front.z) / dt - self.spin) * share;
 
         let jumped = !grounded && moved.y / dt > def.character.jump.max(0.5) * 0.6;
@@ -153,10 +160,7 @@ impl Stride {
         self.floor =
             state.floor.filter(|_| grounded).map(|floor| (floor.collider, world.pose(floor.collider)));
         (self.body, self.last_velocity) = (body, moved / dt);
-        (
-            Travel { moved, velocity: self.velocity, change, landed, grounded: self.airborne <= HOP },
-            teleported,
-        )
+        (Travel { moved, velocity, change, landed, grounded: self.airborne <= HOP }, teleported)
     }
 
     /// Learns where the limbs really got to. `limbs` are all those of the world.
@@ -168,7 +172,7 @@ impl Stride {
             foot.lag = foot.goal.translation - limb.tip.translation;
             if let Footing::Stepping(step) = foot.footing
                 && step.share >= 1.0
-                && foot.lag.length() <= leg.reach * LANDED
+                && limb.tip.translation.distance(step.to.pose.translation) <= leg.reach * LANDED
             {
                 foot.footing = Footing::Planted(step.to);
             }
