@@ -38,6 +38,7 @@ pub enum Intent {
     MakeLimb([ObjectId; 2]),
     /// With new bones, whose joints are at these points.
     DrawLimb(Vec<glam::Vec3>),
+    AnswerLegs(super::walkers::LegAnswer),
     Paste(String),
     Mend(Fix),
     Seek(Tick),
@@ -92,6 +93,7 @@ impl Editor {
             Intent::Place { prefab, at, to } => self.place(prefab, at, to),
             Intent::MakeLimb(bones) => self.make_limb(bones),
             Intent::DrawLimb(points) => self.add_limb(super::limbs::drawn_limb(self.scene(), &points)),
+            Intent::AnswerLegs(answer) => self.answer_legs(answer),
             Intent::Paste(text) => self.paste(&text),
             Intent::Mend(fix) => self.mend(fix),
             Intent::Seek(tick) => self.seek(tick),

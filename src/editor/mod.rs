@@ -19,6 +19,7 @@ mod prefab;
 mod staging;
 mod templates;
 mod view;
+pub mod walkers;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -67,6 +68,7 @@ pub struct Editor {
     fitting: Fitting,
     explaining: explaining::Explaining,
     trials: limbs::Trials,
+    pending_legs: Option<walkers::Pending>,
     camera: Camera,
     /// The camera that framing everything gave. While it is untouched, it follows the viewport's size.
     framed: Option<Camera>,
@@ -98,6 +100,7 @@ impl Editor {
             fitting: Fitting::default(),
             explaining: Default::default(),
             trials: Default::default(),
+            pending_legs: None,
             camera: Camera::default(),
             framed: None,
             follower: None,
@@ -158,6 +161,7 @@ impl Editor {
         self.measure_fit();
         self.explain_selection();
         self.try_limbs();
+        self.refresh_proposal();
     }
 
     pub fn document(&self) -> &Document {

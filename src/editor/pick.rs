@@ -119,6 +119,7 @@ pub fn needs_marker(staging: &Staging, node: &SceneNode) -> bool {
     let is_group = staging.scene.subtree(node.object.id).len() > 1 || node.origin.is_some();
     node.figure.is_none()
         && !super::limbs::is_bone(node)
+        && !staging.scene.def.is_leg(node.object.id)
         && staging.colliders(node).iter().all(|collider| collider.trigger)
         && !(is_group
             && node.object.parts.iter().all(|part| part.body().is_some() || part.animator().is_some()))

@@ -42,6 +42,8 @@ pub enum Overlay {
     Bones,
     Limbs,
     Reach,
+    Steps,
+    Footholds,
     Markers,
     FitError,
     Hierarchy,
@@ -51,7 +53,7 @@ pub enum Overlay {
 }
 
 impl Overlay {
-    pub const ALL: [Self; 17] = [
+    pub const ALL: [Self; 19] = [
         Self::Colliders,
         Self::MeshColliders,
         Self::Contacts,
@@ -63,6 +65,8 @@ impl Overlay {
         Self::Bones,
         Self::Limbs,
         Self::Reach,
+        Self::Steps,
+        Self::Footholds,
         Self::Markers,
         Self::FitError,
         Self::Hierarchy,
@@ -95,6 +99,13 @@ impl Overlay {
             Self::Reach => {
                 ("Reach map", "Tries targets all round the selected limb, and colours them by how it ends")
             }
+            Self::Steps => {
+                ("Steps", "Draws the selected walker's resting spots and arcs, and charts its footfalls")
+            }
+            Self::Footholds => (
+                "Footholds",
+                "Draws the places that each foot of the selected walker tried, and why they lost",
+            ),
             Self::Markers => ("Markers", "Puts an icon to click on triggers, probes and empty objects"),
             Self::FitError => ("Fit error", "Paints the selected mesh: blue for a gap, red for an overhang"),
             Self::Hierarchy => {
@@ -166,7 +177,9 @@ impl Default for ViewOptions {
     fn default() -> Self {
         use Overlay::*;
         Self {
-            overlays: vec![Colliders, Contacts, Trails, Joints, Probes, Bones, Limbs, Markers, Grid, Shadows],
+            overlays: vec![
+                Colliders, Contacts, Trails, Joints, Probes, Bones, Limbs, Steps, Markers, Grid, Shadows,
+            ],
             snap: Snap { always: false, metres: 0.25, degrees: 15.0, scale: 0.25 },
             local_axes: false,
             hierarchy_depth: 4,

@@ -64,6 +64,8 @@ pub fn of_part(kind: PartKind) -> Icon {
         PartKind::Limb => ICON_PRECISION_MANUFACTURING,
         PartKind::Bone => ICON_PET_SUPPLIES,
         PartKind::Character => ICON_DIRECTIONS_WALK,
+        PartKind::Walker => ICON_PEST_CONTROL,
+        PartKind::Leg => ICON_FOOTPRINT,
     }
 }
 
@@ -76,6 +78,8 @@ pub fn of_node(scene: &Scene, node: &SceneNode, colours: &Colours) -> (Icon, Col
         _ => colours.of_body(&scene.def, node.body),
     };
     let telling = [
+        PartKind::Walker,
+        PartKind::Leg,
         PartKind::Character,
         PartKind::Limb,
         PartKind::Probe,
@@ -85,7 +89,7 @@ pub fn of_node(scene: &Scene, node: &SceneNode, colours: &Colours) -> (Icon, Col
     ];
     let icon = match (telling.into_iter().find(|&kind| has(kind)), &node.object.look) {
         (Some(PartKind::Probe), _) => return (of_part(PartKind::Probe), colours.guide),
-        (Some(PartKind::Limb), _) => return (of_part(PartKind::Limb), colours.limb),
+        (Some(kind @ (PartKind::Limb | PartKind::Leg)), _) => return (of_part(kind), colours.limb),
         _ if crate::editor::limbs::is_bone(node) => of_part(PartKind::Bone),
         (Some(kind), _) => of_part(kind),
         _ if colour == colours.trigger => ICON_SENSORS,

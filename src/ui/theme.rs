@@ -7,6 +7,7 @@ use glam::Vec4;
 
 use crate::parts::Colour;
 use crate::physics::limb::LimbStatus;
+use crate::physics::walker::{Verdict, WalkerStatus};
 use crate::physics::{BodyIndex, EventKind, Footing, Motion, WorldDef};
 
 /// The height of a row in a list or the inspector.
@@ -144,6 +145,32 @@ impl Colours {
             LimbStatus::Stalled => self.warning,
             LimbStatus::Blocked => self.problem,
             LimbStatus::OutOfReach => self.asleep,
+        }
+    }
+
+    pub fn of_walker_status(&self, status: WalkerStatus) -> Color32 {
+        match status {
+            WalkerStatus::Standing => self.asleep,
+            WalkerStatus::Walking => self.fixed,
+            WalkerStatus::Slowed(_) => self.warning,
+            WalkerStatus::Stopped(_) => self.problem,
+            WalkerStatus::Airborne => self.dynamic,
+        }
+    }
+
+    pub fn of_verdict(&self, verdict: Verdict) -> Color32 {
+        match verdict {
+            Verdict::Chosen => self.fixed,
+            Verdict::Farther | Verdict::NoGain => self.asleep,
+            Verdict::Sloping => self.trigger,
+            Verdict::NearEdge => self.selected,
+            Verdict::Cramped => self.kinematic,
+            Verdict::OutOfReach => self.dynamic,
+            Verdict::Taken => self.character,
+            Verdict::NoGround => self.guide,
+            Verdict::TooSteep => self.warning,
+            Verdict::NoRoom => self.problem,
+            Verdict::NoWay => self.contact,
         }
     }
 

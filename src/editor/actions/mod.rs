@@ -42,6 +42,7 @@ pub enum Action {
     Animate,
     FitBones,
     MakeLimb,
+    MakeWalker,
 
     PlayPause,
     Rewind,

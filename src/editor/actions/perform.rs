@@ -67,6 +67,7 @@ impl Editor {
             Action::Fit(kind) => self.fit(selection, kind),
             Action::Animate => self.animate(),
             Action::FitBones => self.fit_bones(),
+            Action::MakeWalker => self.selected_rig().into_iter().for_each(|model| self.propose_legs(model)),
             Action::MakeLimb => self.make_limb([selection[0], selection[1]]),
             Action::Add(prefab) => self.place(prefab, self.spot_in_view(), None),
 

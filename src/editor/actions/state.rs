@@ -57,6 +57,10 @@ impl Editor {
                 under.any(|node| node.is_joint || !node.skin.is_empty()),
                 "Select a skinned model or its bones first",
             ),
+            MakeWalker => unless(
+                self.selected_rig().and_then(|id| scene.model_of(id)).is_some_and(|model| model.joints > 0),
+                "Select a skinned model first, or add a walker from a template",
+            ),
             MakeLimb => unless(selection.len() == 2, "Select the first and the last bone"),
             Use(crate::editor::Tool::PickLimb) => unless(
                 scene.nodes.iter().any(crate::editor::limbs::is_bone),

@@ -126,6 +126,9 @@ impl Action {
             Self::MakeLimb => {
                 ("Limb between selected bones", "Makes an IK limb from one bone to the other", &[])
             }
+            Self::MakeWalker => {
+                ("Make a walker", "Finds the selected model's legs, and makes it walk on them", &[])
+            }
             Self::Use(Tool::PickLimb) => ("Make a limb", "Click its first bone, then its last", &["I"]),
             Self::Use(Tool::DrawLimb) => {
                 ("Draw a limb", "Click at each joint, with no skeleton needed; Enter finishes", &["Shift+I"])
@@ -255,7 +258,8 @@ pub fn menus() -> Vec<Menu> {
     let mut open = items([New, Open]);
     open.extend([MenuItem::RecentFiles, Menu::of("Examples", EXAMPLES.iter().map(OpenExample))]);
     let tools = [Tool::Select, Tool::Move, Tool::Rotate, Tool::Scale, Tool::Grab, Tool::Waypoints].map(Use);
-    let rig = Menu::of("Rig", [Use(Tool::PickLimb), Use(Tool::DrawLimb), MakeLimb, Animate, FitBones]);
+    let rig =
+        Menu::of("Rig", [Use(Tool::PickLimb), Use(Tool::DrawLimb), MakeLimb, MakeWalker, Animate, FitBones]);
     let edit = [
         items([Undo, Redo]),
         items([Cut, Copy, Paste, Duplicate, Delete]),

@@ -51,7 +51,9 @@ impl Editor {
                 LimbTarget::Path(_) if self.transport.playhead > 0 => return None,
                 _ => limb.object,
             };
-            let steered = self.selected_limb() == Some(limb.object) || self.selection().contains(&aim);
+            // A leg goes where its walker sends it, and stands there from the start.
+            let steered = (self.selected_limb() == Some(limb.object) || self.selection().contains(&aim))
+                && !scene.def.is_leg(limb.object);
             Some((limb.object, staging.origin(scene.node(aim).filter(|_| steered)?)))
         };
         scene.def.limbs.iter().filter(|_| wanted).filter_map(target).collect()

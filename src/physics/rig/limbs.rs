@@ -82,17 +82,15 @@ impl Limbs {
             if let Some(goal) = run.sent {
                 (task.target, task.orientation) = (goal.translation, goal.rotation);
             }
-            if tick == 0 {
-                reports.push((index, untouched(&task, world)));
-                continue;
-            }
-            let report = limb::step(
-                &limb.chain,
-                &limb.settings,
-                &mut run.state,
-                &task.input(),
-                &task.obstacles(world),
-            );
+            let (input, obstacles) = (task.input(), task.obstacles(world));
+            let report = match (tick, run.sent) {
+                (0, None) => {
+                    reports.push((index, untouched(&task, world)));
+                    continue;
+                }
+                (0, Some(_)) => super::walkers::first_stance(limb, &mut run.state, &input, &obstacles),
+                _ => limb::step(&limb.chain, &limb.settings, &mut run.state, &input, &obstacles),
+            };
             run.rotations = report.rotations().collect();
             posing.bend(limb, &run.rotations);
             reports.push((index, report));

@@ -116,8 +116,8 @@ impl Rigs {
         if def.rigs.bones.is_empty() {
             return Default::default();
         }
-        if tick > 0 && !def.walkers.is_empty() {
-            self.walk(&CollisionWorld::new(stage.clone(), bodies.clone()), characters);
+        if !def.walkers.is_empty() {
+            self.walk(&CollisionWorld::new(stage.clone(), bodies.clone()), tick, characters);
         }
         let mut posing = self.posing(def, poses(bodies));
         self.place_bodies(&posing, bodies);

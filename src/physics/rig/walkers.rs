@@ -1,11 +1,16 @@
 //! Ties the gaits to the rigs that they carry and the limbs that they send.
 
-use super::{Rigs, Spot};
+use super::{LimbDef, Rigs, Spot};
 use crate::geometry::Pose;
+use crate::parts::{Avoidance, Limb, Tick};
 use crate::physics::character::Intent;
-use crate::physics::limb::LimbReport;
+use crate::physics::limb::{self, LimbInput, LimbReport, LimbState, Obstacles};
 use crate::physics::walker::WalkerReport;
 use crate::physics::{BodyIndex, CharacterState, CollisionWorld, Frame, Stage, WorldDef};
+
+/// A leg gets this many steps of this many seconds to find its first stance.
+const SETTLING_STEPS: u32 = 40;
+const SETTLING_STEP: f32 = 0.05;
 
 impl Rigs {
     /// Holds a character's input to what its legs allow, if it is a walker.
@@ -27,10 +32,18 @@ impl Rigs {
     }
 
     /// Places every walker's body and feet, once the characters have moved.
-    pub(super) fn walk(&mut self, world: &CollisionWorld, characters: &[(BodyIndex, CharacterState)]) {
+    pub(super) fn walk(
+        &mut self,
+        world: &CollisionWorld,
+        tick: Tick,
+        characters: &[(BodyIndex, CharacterState)],
+    ) {
         for (stride, walker) in self.strides.iter_mut().zip(&world.stage().def.walkers) {
             let Ok(at) = characters.binary_search_by_key(&walker.body, |(body, _)| *body) else { continue };
-            stride.advance(walker, world, &characters[at].1);
+            match tick {
+                0 => stride.stand(walker, world, &characters[at].1),
+                _ => stride.advance(walker, world, &characters[at].1),
+            }
             walker.legs.iter().zip(stride.goals()).for_each(|(leg, goal)| self.limbs.send(leg.limb, goal));
         }
     }
@@ -53,4 +66,20 @@ impl Rigs {
             .map(|(stride, walker)| stride.review(walker, limbs))
             .collect()
     }
+}
+
+/// A leg as it stands at the start. It may have been modelled inside the ground, so it gets to its
+/// foothold through everything, and only then minds what is there.
+pub(super) fn first_stance(
+    leg: &LimbDef,
+    state: &mut LimbState,
+    input: &LimbInput,
+    obstacles: &Obstacles,
+) -> LimbReport {
+    let blind = Limb { avoidance: Avoidance::Off, ..leg.settings.clone() };
+    let input = LimbInput { dt: SETTLING_STEP, ..*input };
+    limb::settle(&leg.chain, &blind, state, &input, obstacles, SETTLING_STEPS);
+    let mut report = limb::settle(&leg.chain, &leg.settings, state, &input, obstacles, SETTLING_STEPS);
+    report.links.iter_mut().for_each(|link| link.speed = 0.0);
+    report
 }

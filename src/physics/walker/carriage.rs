@@ -81,7 +81,7 @@ pub struct Carriage {
 }
 
 /// How the character moved in a tick, apart from being carried.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Travel {
     pub moved: Vec3,
     /// Across the ground, in m/s.

@@ -5,7 +5,7 @@ use glam::{Quat, Vec3};
 use super::level;
 use crate::geometry::Pose;
 use crate::parts::{Avoidance, Character, Gait, Leg, ObjectId, Walker};
-use crate::physics::{BodyIndex, LimbDef, Spot};
+use crate::physics::{BodyIndex, LimbDef, Spot, WorldDef};
 
 /// In an alternating gait each foot is up for this share of the cycle. Under a half, one group is down
 /// before the other lifts.
@@ -110,6 +110,13 @@ impl LegDef {
     }
 }
 
+impl WorldDef {
+    /// Whether an object is a working leg of some walker.
+    pub fn is_leg(&self, object: ObjectId) -> bool {
+        self.walkers.iter().flat_map(|walker| &walker.legs).any(|leg| leg.object == object)
+    }
+}
+
 impl WalkerDef {
     /// Orders the legs, and gives each its phase in the gait.
     pub fn in_step(mut self) -> Self {
@@ -134,6 +141,13 @@ impl WalkerDef {
     /// The fastest that its steps can carry it, in m/s.
     pub fn top_speed(&self) -> f32 {
         self.settings.step_length * self.air / (self.settings.step_time * (1.0 - self.air))
+    }
+
+    /// A leg's side and its rank from the front, such as "L2".
+    pub fn mark(&self, leg: usize) -> String {
+        let is_left = self.legs[leg].is_left();
+        let rank = self.legs[..=leg].iter().filter(|other| other.is_left() == is_left).count();
+        format!("{}{rank}", if is_left { 'L' } else { 'R' })
     }
 
     /// The mean reach of its legs, which tolerances scale with.

@@ -5,6 +5,7 @@ use std::f32::consts::TAU;
 use glam::{Quat, Vec3};
 use parry3d::shape::Ball;
 
+use super::foot::Hold;
 use super::{Candidate, LegDef, StepArc, Verdict, WalkerDef, level};
 use crate::geometry::Pose;
 use crate::physics::query::Placed;
@@ -33,7 +34,12 @@ pub struct Ground<'a> {
     pub filter: Filter<'a>,
 }
 
-impl Ground<'_> {
+impl<'a> Ground<'a> {
+    pub fn of(def: &WalkerDef, world: &'a CollisionWorld) -> Self {
+        let layer = world.bodies()[def.body.0].layer.unwrap_or(def.layer);
+        let layers = world.stage().def.layers[usize::from(layer)].1;
+        Self { world, filter: Filter { layers, except: Some(def.body), ..Filter::SOLID } }
+    }
     pub fn ray(&self, from: Vec3, direction: Vec3, length: f32) -> Option<Hit> {
         self.world.cast(&Placed::point(from), direction, length, &self.filter)
     }
@@ -60,8 +66,8 @@ pub struct Search<'a> {
     pub hips: [Vec3; 2],
     /// Of the body when the foot lands.
     pub turn: Quat,
-    /// Where the tip sets off from, and the share of the step that is already gone.
-    pub from: Vec3,
+    /// Where the tip sets off from, unless it is put straight down, and the share of the step that is gone.
+    pub from: Option<Vec3>,
     pub share: f32,
     /// Only places nearer to the ideal than this, in metres, are worth a step.
     pub within: f32,
@@ -74,6 +80,14 @@ pub struct Search<'a> {
 pub struct Foothold {
     pub hit: Hit,
     pub arc: StepArc,
+}
+
+impl Foothold {
+    /// `facing` is the body's turn about Y.
+    pub fn hold(&self, ground: &Ground, leg: &LegDef, facing: Quat) -> Hold {
+        let rotation = Quat::from_rotation_arc(Vec3::Y, self.hit.normal) * facing * leg.tip.rotation;
+        Hold::new(ground.world, Some(self.hit.collider), Pose::from_parts(self.arc.to, rotation))
+    }
 }
 
 struct Rated {
@@ -161,8 +175,9 @@ impl Search<'_> {
             return Err(Verdict::NoRoom);
         }
         // A short step is a low one.
-        let stature = (level(tip - self.from).length() / settings.step_length).clamp(0.35, 1.0);
-        let arc = StepArc { from: self.from, to: tip, lift: settings.step_height * stature };
+        let from = self.from.unwrap_or(tip);
+        let stature = (level(tip - from).length() / settings.step_length).clamp(0.35, 1.0);
+        let arc = StepArc { from, to: tip, lift: settings.step_height * stature };
         let arc = arc
             .cleared(ground, leg.ankle.min(leg.radius * 1.4), leg.reach, self.share)
             .ok_or(Verdict::NoWay)?;

@@ -41,7 +41,7 @@ pub enum Hindrance {
 }
 
 /// How a candidate for a foothold fared.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Verdict {
     Chosen,
     /// It might serve, but a nearer one does.

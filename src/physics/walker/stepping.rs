@@ -7,7 +7,6 @@ use super::foothold::{Ground, Search};
 use super::rein::LEASH;
 use super::rhythm::stride_at;
 use super::{Stride, Verdict, WalkerDef, level};
-use crate::geometry::Pose;
 
 /// In step lengths. A standing foot this far from its spot is put right;
 const UNTIDY: f32 = 0.22;
@@ -140,6 +139,34 @@ impl Stride {
         }
     }
 
+    /// Where the other feet are, or are going.
+    fn taken(&self, index: usize) -> Vec<Vec3> {
+        let others = self.feet.iter().enumerate().filter(|&(other, _)| other != index);
+        others.filter_map(|(_, foot)| Some(foot.hold()?.pose.translation)).collect()
+    }
+
+    /// Puts a foot straight down by its resting spot, if there is a foothold.
+    pub(super) fn plant(&mut self, def: &WalkerDef, ground: &Ground, index: usize) {
+        let leg = &def.legs[index];
+        let search = Search {
+            walker: def,
+            leg,
+            ideal: self.spot(index),
+            hips: [self.pose.transform_point(leg.hip); 2],
+            turn: self.pose.rotation,
+            from: None,
+            share: 0.0,
+            within: f32::MAX,
+            taken: &self.taken(index),
+            shunned: None,
+        };
+        let ((found, candidates), foot) = (search.run(ground), &mut self.feet[index]);
+        if let Some(found) = found {
+            foot.footing = Footing::Planted(found.hold(ground, leg, self.body.rotation));
+        }
+        foot.candidates = candidates.into();
+    }
+
     /// `stance` is how long the foot will stay planted, in seconds.
     fn send(&mut self, def: &WalkerDef, ground: &Ground, index: usize, need: Need, stance: f32, dt: f32) {
         let (leg, foot, settings) = (&def.legs[index], &self.feet[index], &def.settings);
@@ -173,8 +200,6 @@ impl Stride {
         if within <= 0.0 {
             return;
         }
-        let others = self.feet.iter().enumerate().filter(|&(other, _)| other != index);
-        let taken: Vec<_> = others.filter_map(|(_, foot)| Some(foot.hold()?.pose.translation)).collect();
         let hip = self.pose.transform_point(foot.hip);
         let is_balked = need == Need::Forced && foot.lag.length() > leg.reach * DISLODGED;
         let search = Search {
@@ -183,10 +208,10 @@ impl Stride {
             ideal,
             hips: [flight, flight + stance].map(|seconds| self.foresee(hip, seconds)),
             turn: Quat::from_rotation_y(self.spin * flight) * self.pose.rotation,
-            from: from.pose.translation,
+            from: Some(from.pose.translation),
             share,
             within,
-            taken: &taken,
+            taken: &self.taken(index),
             shunned: foot.hold().filter(|_| is_balked).map(|hold| hold.pose.translation),
         };
         let (found, candidates) = search.run(ground);
@@ -203,14 +228,13 @@ impl Stride {
             }
             return;
         };
-        let rotation = Quat::from_rotation_arc(Vec3::Y, found.hit.normal) * facing * leg.tip.rotation;
         let way = found.arc.from.distance(found.arc.to) / settings.step_length;
         let haste = if is_hanging { (way * 1.5).min(1.0) } else { 1.0 };
         let seconds = (seconds * haste).max(dt);
         let mut step = Step {
             seconds,
             from,
-            to: Hold::new(ground.world, Some(found.hit.collider), Pose::from_parts(found.arc.to, rotation)),
+            to: found.hold(ground, leg, facing),
             lift: found.arc.lift * haste,
             share: under_way.map_or(dt / seconds, |step| step.share),
             aimed: ideal - found.arc.to,

@@ -12,7 +12,7 @@ use super::rhythm::Rhythm;
 use super::{FootReport, Hindrance, WalkerDef, WalkerReport, WalkerStatus, level};
 use crate::geometry::Pose;
 use crate::physics::limb::LimbReport;
-use crate::physics::{CharacterState, ColliderIndex, CollisionWorld, Filter, Footing as Support};
+use crate::physics::{CharacterState, ColliderIndex, CollisionWorld, Footing as Support};
 
 /// A step has landed when the tip is within this share of the leg's reach from its hold.
 const LANDED: f32 = 5e-4;
@@ -25,6 +25,8 @@ const SENSE_RATE: f32 = 40.0;
 /// Under these shares of the speed that it wants, it reports that it is slowed, and stopped.
 const SLOWED: f32 = 0.7;
 const STOPPED: f32 = 0.05;
+/// Seconds enough for any spring to come to rest.
+const FOR_GOOD: f32 = 1e3;
 
 /// A clone is a checkpoint, and steps to the same bits.
 #[derive(Clone, Debug)]
@@ -80,15 +82,34 @@ impl Stride {
         self.floor.map(|(collider, _)| collider)
     }
 
+    /// Puts the feet down where the character starts, so that the first tick already shows its stance.
+    pub fn stand(&mut self, def: &WalkerDef, world: &CollisionWorld, state: &CharacterState) {
+        let (ground, grounded) = (Ground::of(def, world), state.footing == Support::Grounded);
+        let still = Travel { grounded, ..Travel::default() };
+        self.body = world.bodies()[def.body.0].pose;
+        self.floor =
+            state.floor.filter(|_| grounded).map(|floor| (floor.collider, world.pose(floor.collider)));
+        self.carriage.shift.at.y = def.settings.ride_height;
+        // The first footholds tell how the body lies, and from there it may reach others.
+        for _ in 0..3 {
+            self.pose = self.carry(def, &self.body);
+            self.survey(def, &ground, FOR_GOOD);
+            self.feet
+                .iter_mut()
+                .zip(&def.legs)
+                .for_each(|(foot, leg)| foot.footing = Footing::Hanging(leg.tip));
+            (0..def.legs.len()).for_each(|index| self.plant(def, &ground, index));
+            self.pose_body(def, &still, FOR_GOOD);
+        }
+    }
+
     /// Places the feet and the body, once the character has moved.
     pub fn advance(&mut self, def: &WalkerDef, world: &CollisionWorld, state: &CharacterState) {
         let (body, dt) = (world.bodies()[def.body.0], world.stage().def.settings.dt());
         if !body.in_world() {
             return;
         }
-        let layers = world.stage().def.layers[usize::from(body.layer.unwrap_or(def.layer))].1;
-        let ground = Ground { world, filter: Filter { layers, except: Some(def.body), ..Filter::SOLID } };
-        let before = self.pose;
+        let (ground, before) = (Ground::of(def, world), self.pose);
         let (travel, is_flung) = self.sense(def, world, state, body.pose, dt);
         self.pose = self.carry(def, &self.body);
 
@@ -100,15 +121,24 @@ impl Stride {
                 foot.let_go(&before);
             }
         }
-        let way = if self.reins.wanted == Vec3::ZERO { self.reins.allowed } else { self.reins.wanted };
-        self.passage.survey(def, &ground, &self.body, &self.pose, way);
-        for (foot, leg) in self.feet.iter_mut().zip(&def.legs) {
-            self.passage.draw_in(def, leg, &mut foot.spot, dt);
-        }
+        self.survey(def, &ground, dt);
         if !is_aloft {
             self.step_feet(def, &ground, dt);
         }
-        self.carriage.follow(def, &self.feet, &self.body, &travel, dt);
+        self.pose_body(def, &travel, dt);
+    }
+
+    fn survey(&mut self, def: &WalkerDef, ground: &Ground, dt: f32) {
+        let way = if self.reins.wanted == Vec3::ZERO { self.reins.allowed } else { self.reins.wanted };
+        self.passage.survey(def, ground, &self.body, &self.pose, way);
+        for (foot, leg) in self.feet.iter_mut().zip(&def.legs) {
+            self.passage.draw_in(def, leg, &mut foot.spot, dt);
+        }
+    }
+
+    /// Carries the body over the feet, and then sets each limb's goal.
+    fn pose_body(&mut self, def: &WalkerDef, travel: &Travel, dt: f32) {
+        self.carriage.follow(def, &self.feet, &self.body, travel, dt);
         self.pose = self.carry(def, &self.body);
         for (foot, leg) in self.feet.iter_mut().zip(&def.legs) {
             let standing = foot.spot + Vec3::Y * (leg.ankle - def.settings.ride_height);

@@ -95,6 +95,7 @@ fn views(ui: &mut Ui, cx: &mut Cx) {
             key(ui, colours.selected, &format!("Remaining move, ×{}", super::picture::MOVE_MAGNIFICATION));
         });
     }
+    super::walkers::cards(ui, cx);
     if editor.is_previewing() {
         card(ui, &mut |ui| key(ui, colours.limb, "Preview: where the limb settles"));
     }

@@ -55,6 +55,7 @@ pub fn show(ui: &Ui, cx: &Cx, screen: &Screen) -> Vec<Marker> {
     let wanted = cx.editor.view().shows(Overlay::Markers) && cx.editor.driven().is_none();
     let mut markers = super::bones::show(ui, cx, screen);
     limb_tags(ui, cx, screen);
+    markers.extend(super::walkers::marks(ui, cx, screen));
     for node in
         staging.scene.nodes.iter().filter(|node| wanted && node.visible && needs_marker(&staging, node))
     {
@@ -85,7 +86,10 @@ pub fn show(ui: &Ui, cx: &Cx, screen: &Screen) -> Vec<Marker> {
 
 /// A limb's marker is on its target, wherever a path or a take has led that.
 pub fn marked_point(staging: &Staging, node: &SceneNode) -> Vec3 {
-    staging.limb(node.object.id).map_or_else(|| staging.origin(node), |limb| limb.report.target)
+    staging
+        .limb(node.object.id)
+        .filter(|_| node.object.leg().is_none())
+        .map_or_else(|| staging.origin(node), |limb| limb.report.target)
 }
 
 /// Says what holds a limb back, beside its target.

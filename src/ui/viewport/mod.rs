@@ -3,6 +3,7 @@
 mod axes;
 mod bones;
 mod cards;
+mod footfalls;
 mod gizmo;
 mod handles;
 mod limb_tools;
@@ -13,6 +14,7 @@ mod status_band;
 mod timeline;
 mod toolbar;
 mod tools;
+mod walkers;
 
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -120,6 +122,7 @@ impl Viewport {
         self.paint(ui, cx, list);
         let markers = marks::show(ui, cx, &screen);
         self.tools.show(ui, cx, &screen, &response, &markers);
+        footfalls::show(ui, cx, &self.timeline.ruler(strip), strip);
         axes::show(ui, cx, rect);
         cards::show(ui, cx, rect, &mut self.welcome);
     }

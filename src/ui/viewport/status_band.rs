@@ -1,7 +1,8 @@
-//! What the timeline's lowest band shows: a character's footing, or a limb's status.
+//! What the timeline's lowest band shows: a character's footing, or a walker's or a limb's status.
 
 use egui::Color32;
 
+use crate::analysis::walkers::describe;
 use crate::editor::Run;
 use crate::editor::limbs::PosedLimb;
 use crate::physics::{BodyIndex, Frame};
@@ -11,6 +12,7 @@ use crate::ui::Cx;
 pub enum Band {
     Footing(BodyIndex),
     Limb(usize),
+    Walker(usize),
 }
 
 impl Band {
@@ -20,8 +22,14 @@ impl Band {
         let limb = cx.editor.selected_limb().and_then(|id| def.limb_of(id)).map(Self::Limb);
         let character =
             cx.editor.selected_character().and_then(|(id, _)| run.moment.world.stage().body_of(id));
-        limb.or(character.map(Self::Footing)).or(match (&run.moment.frame.characters[..], def.limbs.len()) {
-            ([(body, _)], _) => Some(Self::Footing(*body)),
+        let of_character = |body| {
+            def.walkers
+                .iter()
+                .position(|walker| walker.body == body)
+                .map_or(Self::Footing(body), Self::Walker)
+        };
+        limb.or(character.map(of_character)).or(match (&run.moment.frame.characters[..], def.limbs.len()) {
+            ([(body, _)], _) => Some(of_character(*body)),
             ([], 1) => Some(Self::Limb(0)),
             _ => None,
         })
@@ -30,6 +38,7 @@ impl Band {
     pub fn colour(self, cx: &Cx, frame: &Frame) -> Option<Color32> {
         Some(match self {
             Self::Footing(body) => cx.colours.of_footing(frame.character(body)?.footing),
+            Self::Walker(walker) => cx.colours.of_walker_status(frame.walkers.get(walker)?.status),
             Self::Limb(limb) => cx.colours.of_limb_status(frame.limbs.get(limb)?.status),
         })
     }
@@ -37,6 +46,9 @@ impl Band {
     pub fn words(self, run: &Run, frame: &Frame) -> Option<String> {
         Some(match self {
             Self::Footing(body) => format!("{:?}", frame.character(body)?.footing),
+            Self::Walker(walker) => {
+                describe(&run.scene, &run.scene.def.walkers[walker], frame.walkers.get(walker)?.status)
+            }
             Self::Limb(limb) => PosedLimb { def: &run.scene.def.limbs[limb], report: frame.limbs.get(limb)? }
                 .status(&run.scene),
         })

@@ -32,17 +32,22 @@ pub struct Timeline {
     loop_from: Option<Tick>,
 }
 
-struct Ruler {
+pub struct Ruler {
     rect: Rect,
     span: (f32, f32),
 }
 
 impl Ruler {
-    fn x(&self, tick: Tick) -> f32 {
+    /// The first and the last in view.
+    pub fn ticks(&self) -> (Tick, Tick) {
+        (self.span.0 as Tick, self.span.1 as Tick)
+    }
+
+    pub fn x(&self, tick: Tick) -> f32 {
         egui::remap(tick as f32, self.span.0..=self.span.1, self.rect.x_range())
     }
 
-    fn tick(&self, x: f32) -> f32 {
+    pub fn tick(&self, x: f32) -> f32 {
         egui::remap_clamp(x, self.rect.x_range(), self.span.0..=self.span.1)
     }
 
@@ -56,12 +61,15 @@ impl Ruler {
 }
 
 impl Timeline {
+    pub fn ruler(&self, strip: Rect) -> Ruler {
+        Ruler { rect: strip.shrink2(egui::vec2(12.0, 0.0)), span: self.span }
+    }
     pub fn show(&mut self, ui: &Ui, cx: &mut Cx, strip: Rect) {
         let (colours, transport) = (cx.colours, cx.editor.transport());
         let rate = cx.editor.scene().def.settings.tick_rate as f32;
         let response = ui.interact(strip, Id::unique("timeline"), Sense::CLICK | Sense::DRAG);
         response.widget_info(|| egui::WidgetInfo::slider(true, transport.playhead.into(), "Timeline"));
-        let rect = strip.shrink2(egui::vec2(12.0, 0.0));
+        let rect = self.ruler(strip).rect;
         self.choose_span(ui, cx, &response, rect, rate);
         let (ruler, painter) = (Ruler { rect, span: self.span }, ui.painter_at(strip));
 

@@ -46,7 +46,7 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, node: &SceneNode) {
                     if found.is_empty() { "Nothing".to_owned() } else { found.join(", ") },
                 );
             }
-            Subject::Character(_) | Subject::Limb(_) => {}
+            Subject::Character(_) | Subject::Walker(_) | Subject::Limb(_) => {}
         }
         let signals: Vec<_> = SIGNALS.iter().filter(|signal| signal.applies_to(subject)).collect();
         for (index, first) in signals.iter().enumerate() {

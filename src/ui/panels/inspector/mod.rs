@@ -5,6 +5,7 @@ mod live;
 mod parts;
 mod project;
 mod rig;
+mod walker;
 
 use egui::{Button, Id, ScrollArea, Ui};
 
@@ -35,6 +36,7 @@ pub fn inspector(ui: &mut Ui, cx: &mut Cx) {
                 fields::section(ui, cx, transforms, &Target::Transform(selection.to_vec()));
             }
             if let [node] = nodes[..] {
+                walker::show(ui, cx, node);
                 rig::show(ui, cx, node);
             }
             parts::show(ui, cx, &nodes);

@@ -37,7 +37,7 @@ fn section(ui: &mut Ui, cx: &mut Cx, nodes: &[&SceneNode], which: PartRef, parts
     }
     let tint = match &parts[0] {
         Part::Collider(collider) if collider.trigger => cx.colours.trigger,
-        Part::Limb(_) | Part::Bone(_) | Part::Animator(_) => cx.colours.limb,
+        Part::Limb(_) | Part::Leg(_) | Part::Bone(_) | Part::Animator(_) => cx.colours.limb,
         Part::Joint(_) | Part::Probe(_) | Part::Zone(_) => cx.colours.guide,
         _ => cx.colours.of_body(&scene.def, nodes[0].body),
     };
@@ -168,6 +168,8 @@ fn plain_help(kind: PartKind) -> &'static str {
     match kind {
         PartKind::Animator => "Plays one of the model's clips",
         PartKind::Limb => "Makes this the target of a chain of bones",
+        PartKind::Walker => "Makes this character walk on the legs that are under it",
+        PartKind::Leg => "Makes this limb a leg of the walker above it",
         _ => "Walks, climbs steps and jumps",
     }
 }
@@ -181,7 +183,9 @@ fn variants(kind: PartKind, nodes: &[&SceneNode]) -> Vec<(String, &'static str, 
         PartKind::Zone => ("zone", Zone::default().options()),
         PartKind::Probe => ("probe.query", Query::default().options()),
         PartKind::Bone => ("bone.joint", BoneJoint::default().options()),
-        PartKind::Character | PartKind::Animator | PartKind::Limb => return Vec::new(),
+        PartKind::Character | PartKind::Animator | PartKind::Limb | PartKind::Walker | PartKind::Leg => {
+            return Vec::new();
+        }
         PartKind::Collider => {
             let mesh = nodes.iter().all(|node| node.figure.is_some()).then_some(Shape::Mesh);
             let shapes = Form::ALL.map(Form::shape).into_iter().chain(mesh);

@@ -30,7 +30,8 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, node: &SceneNode) {
             ),
         );
         ui.horizontal_wrapped(|ui| {
-            for action in [Action::Animate, Action::Use(Tool::PickLimb), Action::FitBones] {
+            for action in [Action::Animate, Action::Use(Tool::PickLimb), Action::MakeWalker, Action::FitBones]
+            {
                 menus::text_button(ui, cx, action);
             }
         });

@@ -7,6 +7,7 @@ mod motion;
 mod objects;
 mod pen;
 mod queries;
+mod walkers;
 
 use glam::Vec3;
 
@@ -51,6 +52,7 @@ pub fn build(cx: &Cx, lens: &Lens, shapes: &mut Shapes, preview: Option<&Edit>) 
     }
     characters::draw(&mut pen, cx);
     limbs::draw(&mut pen, cx);
+    walkers::draw(&mut pen, cx);
     motion::draw(&mut pen, cx);
     queries::draw(&mut pen, cx);
     pen.finish()

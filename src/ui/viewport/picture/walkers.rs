@@ -1,0 +1,66 @@
+//! The selected walker's resting spots, its steps, and the footholds that it tried.
+
+use glam::{Quat, Vec3, vec3};
+
+use super::pen::{Ink, Pen};
+use crate::editor::Overlay;
+use crate::physics::walker::{FootPhase, Verdict};
+use crate::ui::Cx;
+use crate::ui::viewport::walkers::shown_candidates;
+
+/// Half the width of a resting spot's X, and the radius of a candidate, as shares of a leg's reach.
+const SPOT: f32 = 0.06;
+const CANDIDATE: f32 = 0.014;
+const ARC_PIECES: u8 = 16;
+
+pub fn draw(pen: &mut Pen, cx: &Cx) {
+    let (Some(walker), colours) = (cx.editor.selected_walker(), cx.colours) else { return };
+    let size = walker.def.size();
+    // Off the ground, or the two would flicker.
+    let lift = Vec3::Y * size * 0.004;
+    for candidate in shown_candidates(cx) {
+        let (at, ink) =
+            (candidate.point + lift, Ink::new(colours.of_verdict(candidate.verdict), 2.0).behind(0.55));
+        match candidate.verdict {
+            Verdict::Chosen => pen.ring(at, Vec3::Y, size * CANDIDATE * 2.0, ink),
+            verdict if verdict.is_refusal() => cross(pen, at, Quat::IDENTITY, size * CANDIDATE, ink),
+            _ => pen.ring(at, Vec3::Y, size * CANDIDATE, ink),
+        }
+    }
+    if !cx.editor.view().shows(Overlay::Steps) {
+        return;
+    }
+    let start = cx.editor.scene().walker_of(walker.def.object).filter(|_| cx.editor.shows_start());
+    if let Some((_, def)) = start {
+        let body = cx.editor.scene().def.bodies[def.body.0].pose;
+        for leg in &def.legs {
+            cross(
+                pen,
+                body * leg.spot + lift,
+                body.rotation,
+                size * SPOT,
+                Ink::new(colours.selected, 2.5).behind(0.5),
+            );
+        }
+    }
+    for (leg, foot) in walker.def.legs.iter().zip(&walker.report.feet) {
+        let colour = if foot.phase == FootPhase::Hanging { colours.problem } else { colours.limb };
+        let ink = Ink::new(colour, 1.6).behind(0.4);
+        if start.is_none() || cx.editor.transport().playhead > 0 {
+            let ink = Ink::new(colours.selected, 2.0).behind(0.5);
+            cross(pen, foot.spot + lift, walker.report.carriage.rotation, size * SPOT, ink);
+        }
+        if let Some((_, hold)) = foot.ground {
+            pen.ring(hold + lift, Vec3::Y, leg.radius * 1.6, ink);
+        }
+        if let Some(arc) = foot.arc {
+            pen.path((0..=ARC_PIECES).map(|piece| arc.at(f32::from(piece) / f32::from(ARC_PIECES))), ink);
+        }
+    }
+}
+
+fn cross(pen: &mut Pen, at: Vec3, turn: Quat, half: f32, ink: Ink) {
+    for arm in [vec3(half, 0.0, half), vec3(half, 0.0, -half)].map(|arm| turn * arm) {
+        pen.line(at - arm, at + arm, ink);
+    }
+}
