@@ -17,7 +17,9 @@ mod playback;
 pub mod poses;
 mod prefab;
 mod staging;
+mod templates;
 mod view;
+pub mod walkers;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -38,6 +40,7 @@ use playback::Playback;
 pub use playback::{Hand, Run, Transport};
 pub use prefab::{Form, Prefab};
 pub use staging::Staging;
+pub use templates::Template;
 pub use view::{Colouring, Overlay, SectionPlane, Snap, Tool, ViewOptions};
 
 use crate::geometry::Bounds;
@@ -65,6 +68,7 @@ pub struct Editor {
     fitting: Fitting,
     explaining: explaining::Explaining,
     trials: limbs::Trials,
+    pending_legs: Option<walkers::Pending>,
     camera: Camera,
     /// The camera that framing everything gave. While it is untouched, it follows the viewport's size.
     framed: Option<Camera>,
@@ -96,6 +100,7 @@ impl Editor {
             fitting: Fitting::default(),
             explaining: Default::default(),
             trials: Default::default(),
+            pending_legs: None,
             camera: Camera::default(),
             framed: None,
             follower: None,
@@ -156,6 +161,7 @@ impl Editor {
         self.measure_fit();
         self.explain_selection();
         self.try_limbs();
+        self.refresh_proposal();
     }
 
     pub fn document(&self) -> &Document {

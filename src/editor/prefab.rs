@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{Quat, Vec3, vec3};
 
-use super::{Edit, Spot};
+use super::{Edit, Spot, Template};
 use crate::geometry::Bounds;
 use crate::parts::*;
 use crate::project::{Look, Object, Project};
@@ -63,6 +63,7 @@ pub enum Prefab {
     OverlapProbe,
     DistanceProbe,
     Character,
+    Walker(Template),
     Empty,
 }
 
@@ -77,6 +78,7 @@ impl Prefab {
             ("Mechanism", vec![Lift, Turntable, Door, Pendulum]),
             ("Zone", vec![Fan, Magnet, Conveyor, BouncePad]),
             ("Probe", vec![RayProbe, SweepProbe, OverlapProbe, DistanceProbe]),
+            ("Walker", Template::ALL.map(Walker).into()),
             ("", vec![Character, Empty]),
         ]
     }
@@ -112,6 +114,7 @@ impl Prefab {
             Self::Character => {
                 ("Character", "Walks, climbs steps and jumps; select it and press Enter to drive")
             }
+            Self::Walker(template) => template.text(),
             Self::Empty => ("Empty object", "Holds other objects, or parts of your choice"),
         };
         (name.to_owned(), help)
@@ -129,6 +132,10 @@ impl Prefab {
 
     /// Puts it on a surface. With `to`, a capsule lies from the one spot to the other.
     pub fn placed(self, scene: &Scene, at: Spot, to: Option<Spot>) -> Edit {
+        if let Self::Walker(template) = self {
+            let out = if at.normal.y > 0.5 { Vec3::ZERO } else { at.normal };
+            return Edit::Insert { fragment: Box::new(template.fragment(at.point + out)), parent: None };
+        }
         let mut object = self.object();
         let lift = match self {
             Self::Body(_) => DROP_HEIGHT,
@@ -207,7 +214,7 @@ impl Prefab {
             Self::OverlapProbe => probe(Query::Overlap(OverlapProbe::default())),
             Self::DistanceProbe => probe(Query::Distance(DistanceProbe::default())),
             Self::Character => (painted(0x7c6be8), vec![Part::Character(Character::default())]),
-            Self::Empty => (None, Vec::new()),
+            Self::Empty | Self::Walker(_) => (None, Vec::new()),
         };
         Object { look, parts, ..Object::new(ObjectId(1), self.text().0) }
     }

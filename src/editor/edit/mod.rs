@@ -5,12 +5,14 @@ mod draft;
 mod libraries;
 mod parts;
 mod tree;
+mod walkers;
 
 use std::sync::Arc;
 
 pub use clipboard::copy;
 use draft::Draft;
 
+use crate::analysis::walkers::Proposal;
 use crate::parts::field::{Section, Value};
 use crate::parts::{Collider, LayerName, Material, MaterialName, ObjectId, Part, PartRef, Take, Transform};
 use crate::project::{Invalid, Look, Object, Project, SourceId, SourcePath};
@@ -62,6 +64,7 @@ pub enum Edit {
     },
     /// Adds objects as they are, with ids that are free. The last is selected.
     Add(Vec<Object>),
+    MakeWalker(Box<Proposal>),
     Duplicate(Vec<ObjectId>),
     Delete(Vec<ObjectId>),
     Rename {
@@ -153,6 +156,7 @@ impl Edit {
                 draft.project.objects.extend(objects.iter().cloned().map(Arc::new));
                 draft.created = objects.last().map(|object| vec![object.id]);
             }
+            Self::MakeWalker(proposal) => walkers::make(&mut draft, proposal)?,
             Self::Duplicate(objects) => clipboard::duplicate(&mut draft, objects),
             Self::Delete(objects) => tree::delete(&mut draft, objects),
             Self::Rename { object, name } => tree::rename(&mut draft, *object, name)?,
@@ -178,6 +182,16 @@ impl Edit {
             Self::SetTakes(takes) => draft.project.takes.clone_from(takes),
             Self::Many(_, edits) => return apply_all(edits, scene),
         }
+        if matches!(
+            self,
+            Self::SetField { .. }
+                | Self::SetTransforms(_)
+                | Self::SetPart { .. }
+                | Self::AddPart { .. }
+                | Self::RemovePart { .. }
+        ) {
+            walkers::mirror_changes(&mut draft);
+        }
         let outcome = draft.finish();
         outcome.project.validate()?;
         Ok(outcome)
@@ -196,6 +210,7 @@ impl Edit {
             Self::SetLook { .. } => "change look",
             Self::ReplaceColliders(_) => "fit colliders",
             Self::Insert { .. } | Self::Add(_) => "add",
+            Self::MakeWalker(_) => "make walker",
             Self::Duplicate(_) => "duplicate",
             Self::Delete(_) => "delete",
             Self::Rename { .. } | Self::RenameMaterial { .. } | Self::RenameLayer { .. } => "rename",
