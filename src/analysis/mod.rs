@@ -7,5 +7,6 @@ pub mod problems;
 mod progress;
 pub mod reach;
 pub mod summary;
+pub mod walkers;
 
 pub use progress::Progress;

@@ -18,7 +18,9 @@ pub mod poses;
 mod prefab;
 pub mod softs;
 mod staging;
+mod templates;
 mod view;
+pub mod walkers;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -39,6 +41,7 @@ use playback::Playback;
 pub use playback::{Hand, Run, Transport};
 pub use prefab::{Form, Prefab};
 pub use staging::Staging;
+pub use templates::Template;
 pub use view::{Colouring, Overlay, SectionPlane, Snap, Tool, ViewOptions};
 
 use crate::geometry::Bounds;
@@ -66,6 +69,8 @@ pub struct Editor {
     fitting: Fitting,
     explaining: explaining::Explaining,
     trials: limbs::Trials,
+    points: softs::PointSelection,
+    pending_legs: Option<walkers::Pending>,
     camera: Camera,
     /// The camera that framing everything gave. While it is untouched, it follows the viewport's size.
     framed: Option<Camera>,
@@ -97,6 +102,8 @@ impl Editor {
             fitting: Fitting::default(),
             explaining: Default::default(),
             trials: Default::default(),
+            points: Default::default(),
+            pending_legs: None,
             camera: Camera::default(),
             framed: None,
             follower: None,
@@ -156,7 +163,9 @@ impl Editor {
         }
         self.measure_fit();
         self.explain_selection();
+        self.sync_stick_mode();
         self.try_limbs();
+        self.refresh_proposal();
     }
 
     pub fn document(&self) -> &Document {

@@ -9,11 +9,8 @@ use rayon::prelude::*;
 
 use super::container::GltfFile;
 use super::meshes::{Posing, read_figure};
-use super::{Appearance, Node, Result, SkinJoint, damaged, item};
+use super::{Appearance, Node, Result, SkinJoint, damaged, item, limits};
 use crate::geometry::Trs;
-
-/// Far deeper than any rig. Paths grow with the square of the depth.
-const MAX_DEPTH: usize = 1024;
 
 /// The nodes, and the place among them of each glTF node that is in the scene.
 pub fn read_scene(
@@ -21,6 +18,7 @@ pub fn read_scene(
     appearances: &[Arc<Appearance>],
 ) -> Result<(Vec<Node>, Vec<Option<usize>>)> {
     let root = &file.root;
+    super::claims::check(file)?;
     let mut tree = Tree::default();
     let mut placed = vec![None; root.nodes.len()];
     let mut pending: Vec<_> = roots(root)?.into_iter().rev().map(|index| (index, None, 0)).collect();
@@ -31,11 +29,9 @@ pub fn read_scene(
         if placed[index].is_some() {
             return damaged(format!("node {index} is its own ancestor, or has two parents"));
         }
-        if depth > MAX_DEPTH {
-            return damaged(format!("its nodes are nested more than {MAX_DEPTH} deep"));
-        }
+        limits::NODE_DEPTH.check(depth + 1)?;
         let name = name_of(root, node, index);
-        let at = tree.add(&name, parent, local_transform(node))?;
+        let at = tree.add(&name, index, parent, local_transform(node))?;
         placed[index] = Some(at);
         if node.mesh.is_some() {
             match instances(file, node)? {
@@ -45,6 +41,7 @@ pub fn read_scene(
                         drawn.push((
                             tree.add(
                                 &format!("{name} {}", number + 1),
+                                index,
                                 Some(at),
                                 (transform.affine(), transform),
                             )?,
@@ -172,12 +169,14 @@ struct Tree {
     nodes: Vec<Node>,
     /// How many nodes have asked for each path.
     uses: HashMap<String, usize>,
+    path_bytes: u64,
 }
 
 impl Tree {
     fn add(
         &mut self,
         name: &str,
+        in_file: usize,
         parent: Option<usize>,
         (parent_from_node, rest): (Affine3A, Trs),
     ) -> Result<usize> {
@@ -189,6 +188,8 @@ impl Tree {
         }
         let segment = name.replace('%', "%25").replace('/', "%2F").replace('#', "%23");
         let mut path = above.map_or_else(|| segment.clone(), |above| format!("{}/{segment}", above.path));
+        self.path_bytes += path.len() as u64;
+        limits::PATH_BYTES.check(self.path_bytes)?;
         let uses = self.uses.entry(path.clone()).or_default();
         *uses += 1;
         if *uses > 1 {
@@ -197,6 +198,7 @@ impl Tree {
         let (name, path) = (name.to_owned(), path.into());
         self.nodes.push(Node {
             name,
+            in_file,
             path,
             parent,
             parent_from_node,

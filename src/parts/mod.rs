@@ -23,6 +23,7 @@ mod soft;
 mod table;
 mod take;
 mod transform;
+mod walker;
 mod world;
 mod zone;
 
@@ -43,5 +44,6 @@ pub use soft::*;
 pub use table::*;
 pub use take::*;
 pub use transform::*;
+pub use walker::*;
 pub use world::*;
 pub use zone::*;

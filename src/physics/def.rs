@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 
+use super::walker::WalkerDef;
 use super::soft::SoftDef;
 use super::{BoneRef, LimbDef, RigsDef};
 use crate::geometry::{Pose, Solid};
@@ -46,6 +47,8 @@ pub struct WorldDef {
     pub rigs: RigsDef,
     /// Those that work.
     pub limbs: Vec<LimbDef>,
+    /// Those with legs enough, in the order of their bodies.
+    pub walkers: Vec<WalkerDef>,
     pub soft_bodies: Vec<SoftDef>,
 }
 

@@ -6,6 +6,7 @@ use glam::{Affine3A, Vec3};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::limb::LimbReport;
+use super::walker::WalkerReport;
 use super::soft::SoftState;
 use super::{BodyIndex, BoneRef, CharacterState, ColliderIndex, Event, Reading, RigPose};
 use crate::geometry::Pose;
@@ -63,6 +64,8 @@ pub struct Frame {
     pub bodies: Arc<[BodyState]>,
     /// In the order of their bodies.
     pub characters: Vec<(BodyIndex, CharacterState)>,
+    /// In the order of the definition's walkers.
+    pub walkers: Vec<WalkerReport>,
     /// In the order of the definition's probes.
     pub probes: Vec<Reading>,
     pub events: Vec<Event>,
@@ -91,8 +94,9 @@ impl Frame {
     pub fn footprint(&self) -> usize {
         let limb =
             |limb: &LimbReport| size_of_val(limb) + size_of_val(&*limb.links) + size_of_val(&*limb.path);
-        let states =
-            size_of_val(&*self.bodies) + size_of_val(&*self.characters) + size_of_val(&*self.soft_bodies);
+        let states = size_of_val(&*self.bodies)
+            + size_of_val(&*self.characters) + size_of_val(&*self.soft_bodies)
+            + self.walkers.iter().map(WalkerReport::footprint).sum::<usize>();
         size_of::<Self>() + states + self.rigs.footprint() + self.limbs.iter().map(limb).sum::<usize>()
     }
 
@@ -110,6 +114,9 @@ impl Frame {
         }
         for (_, character) in &self.characters {
             character.hash_into(&mut words);
+        }
+        for walker in &self.walkers {
+            words(&[walker.state_hash as u32, (walker.state_hash >> 32) as u32]);
         }
         self.rigs.hash_into(&mut words);
         for limb in &self.limbs {

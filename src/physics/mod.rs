@@ -13,6 +13,7 @@ mod route;
 pub mod soft;
 mod stage;
 mod triggers;
+pub mod walker;
 mod world;
 mod zones;
 

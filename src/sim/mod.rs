@@ -12,6 +12,7 @@ mod skins;
 mod softs;
 mod timeline;
 mod tree;
+mod walkers;
 
 pub use library::{Error, EventRecord, ObjectState, QueryFilter, QueryHit, QueryShape, Simulation};
 pub use limbs::{LimbFault, RestChain, mirror};
@@ -21,3 +22,4 @@ pub use rigs::moves_itself;
 pub use scene::{Origin, Scene, SceneNode};
 pub use skins::BoundJoint;
 pub use timeline::{Moment, Timeline};
+pub use walkers::LEAST_LEGS;

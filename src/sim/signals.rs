@@ -2,6 +2,7 @@
 
 use crate::parts::ObjectId;
 use crate::physics::limb::{LimbReport, LinkReport};
+use crate::physics::walker::WalkerReport;
 use crate::physics::soft::SoftState;
 use crate::physics::{BodyIndex, BodyState, CharacterState, Frame, Reading, WorldDef};
 
@@ -24,6 +25,7 @@ enum Sampler {
     Probe(fn(&Reading) -> Option<f32>),
     /// A character with nothing under it has no slope or floor gap.
     Character(fn(&CharacterState) -> Option<f32>),
+    Walker(fn(&WalkerReport) -> f32),
     Limb(fn(&LimbReport) -> f32),
     /// One joint of a limb, counted from 0 at its root.
     Link(usize, fn(&LinkReport) -> f32),
@@ -37,6 +39,8 @@ pub enum Subject {
     Body(BodyIndex),
     Probe(usize),
     Character(BodyIndex),
+    /// By its place among the definition's walkers.
+    Walker(usize),
     /// By its place among the definition's limbs.
     Limb(usize),
     /// By its place among the definition's soft bodies.
@@ -86,6 +90,11 @@ const fn soft(
 
 /// The signals of a body that a soft one does not have.
 const RIGID_ONLY: [&str; 3] = ["angular_speed", "impulse", "depth"];
+
+
+const fn walker(key: &'static str, plot: &'static str, sample: fn(&WalkerReport) -> f32) -> Signal {
+    Signal { key, plot, component: None, unit: "m", sampler: Sampler::Walker(sample) }
+}
 
 /// The joints of a limb that have signals, from its root.
 const JOINTS: [&str; 8] = ["1", "2", "3", "4", "5", "6", "7", "8"];
@@ -143,6 +152,9 @@ pub static SIGNALS: &[Signal] = &[
     joint_speed("joint_6_speed", 5),
     joint_speed("joint_7_speed", 6),
     joint_speed("joint_8_speed", 7),
+    Signal { unit: "mm", ..walker("foot_slip", "Foot slip", |walker| walker.slip * 1e3) },
+    walker("body_height", "Body height", |walker| walker.body_height),
+    walker("leg_clearance", "Least leg clearance", |walker| walker.least_clearance),
     soft("mean_strain", "Strain", Some("mean"), "%", |soft| Some(soft.mean_strain * 100.0)),
     soft("greatest_strain", "Strain", Some("greatest"), "%", |soft| Some(soft.greatest_strain * 100.0)),
     soft("volume", "Volume", None, "m³", |soft| soft.volume),
@@ -164,6 +176,7 @@ impl Signal {
                 | (Sampler::Probe(_), Subject::Probe(_))
                 | (Sampler::Soft(_), Subject::Soft(_))
                 | (Sampler::Character(_), Subject::Character(_))
+                | (Sampler::Walker(_), Subject::Walker(_))
                 | (Sampler::Limb(_) | Sampler::Link(..), Subject::Limb(_))
         )
     }
@@ -175,6 +188,7 @@ impl Signal {
             (Sampler::Character(sample), Subject::Character(body) | Subject::Body(body)) => {
                 frame.character(body).and_then(sample)
             }
+            (Sampler::Walker(sample), Subject::Walker(walker)) => frame.walkers.get(walker).map(sample),
             (Sampler::Body(sample), Subject::Soft(soft)) if self.applies_to(subject) => {
                 frame.soft_bodies.get(soft).map(|soft| sample(&soft.as_body()))
             }
@@ -198,6 +212,7 @@ impl Subject {
         [body.map(Self::Body), character.map(Self::Character), probe.map(Self::Probe), limb.map(Self::Limb)]
             .into_iter()
             .flatten()
+            .chain(def.walkers.iter().position(|walker| walker.object == object).map(Self::Walker))
             .chain(def.soft_of(object).map(Self::Soft))
     }
 }

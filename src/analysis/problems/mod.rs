@@ -6,6 +6,7 @@ mod run;
 mod setup;
 mod softs;
 mod sources;
+mod walkers;
 
 use glam::Vec3;
 
@@ -122,5 +123,6 @@ pub fn in_scene(scene: &Scene) -> Vec<Problem> {
     clips::find(scene, &mut problems);
     softs::find(scene, &mut problems);
     limbs::find(scene, &mut problems);
+    walkers::find(scene, &mut problems);
     problems
 }

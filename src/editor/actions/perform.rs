@@ -13,6 +13,7 @@ const SPEED_RANGE: (f32, f32) = (1.0 / 32.0, 8.0);
 
 impl Editor {
     pub(in crate::editor) fn perform(&mut self, action: Action) {
+        let action = self.aimed_at_points(action);
         if let Some(reason) = self.why_disabled(action) {
             if !matches!(action, Action::SelectNone | Action::Step(_) | Action::StepStage(_) | Action::Rewind)
             {
@@ -67,6 +68,8 @@ impl Editor {
             Action::Fit(kind) => self.fit(selection, kind),
             Action::Animate => self.animate(),
             Action::FitBones => self.fit_bones(),
+            Action::Soft(action) => self.perform_soft(action),
+            Action::MakeWalker => self.selected_rig().into_iter().for_each(|model| self.propose_legs(model)),
             Action::MakeLimb => self.make_limb([selection[0], selection[1]]),
             Action::Add(prefab) => self.place(prefab, self.spot_in_view(), None),
 
@@ -101,7 +104,9 @@ impl Editor {
                 } else {
                     self.measurable(&selection)
                 };
-                if self.edit(&poses::keep_pose(&self.staging(), &objects)) {
+                let mut edits = self.keep_soft_poses(&objects);
+                edits.insert(0, poses::keep_pose(&self.staging(), &objects));
+                if self.edit(&Edit::Many("keep pose", edits)) && self.scene().project != scene.project {
                     self.playback.steer(|transport| (transport.playhead, transport.playing) = (0, false));
                 }
             }

@@ -1,6 +1,7 @@
 //! What each action is called, its keys, and where it is in the menus.
 
 use super::{Action, Side, WindowAction};
+use crate::editor::softs::SoftAction;
 use crate::editor::{Colouring, Overlay, Prefab, Tool};
 use crate::parts::FitKind;
 use crate::project::examples::EXAMPLES;
@@ -66,6 +67,8 @@ impl Action {
                     &[],
                 );
             }
+            Self::Soft(action) => return action.entry(),
+            Self::Use(Tool::Sticks(tool)) => (tool.text().0, tool.text().1, &[]),
             Self::New => ("New project", "Starts with an empty scene", &["Ctrl+N"]),
             Self::Open => ("Open…", "Opens a .ron project, or a .glb or .gltf level", &["Ctrl+O"]),
             Self::Save => ("Save", "Writes the project to its file", &["Ctrl+S"]),
@@ -125,6 +128,9 @@ impl Action {
             }
             Self::MakeLimb => {
                 ("Limb between selected bones", "Makes an IK limb from one bone to the other", &[])
+            }
+            Self::MakeWalker => {
+                ("Make a walker", "Finds the selected model's legs, and makes it walk on them", &[])
             }
             Self::Use(Tool::PickLimb) => ("Make a limb", "Click its first bone, then its last", &["I"]),
             Self::Use(Tool::DrawLimb) => {
@@ -241,7 +247,7 @@ impl Menu {
         use Action::*;
         let edits = items([Cut, Copy, Paste, Duplicate, Delete]);
         let more = items([Rename, Hide, Group, Unparent, Revert, DropToFloor]);
-        Self::grouped("", [items([Frame, Pin]), edits, more, vec![Self::fits()]])
+        Self::grouped("", [items([Frame, Pin]), edits, more, vec![Self::fits(), MenuItem::Menu(SoftAction::presets())]])
     }
 }
 
@@ -255,12 +261,14 @@ pub fn menus() -> Vec<Menu> {
     let mut open = items([New, Open]);
     open.extend([MenuItem::RecentFiles, Menu::of("Examples", EXAMPLES.iter().map(OpenExample))]);
     let tools = [Tool::Select, Tool::Move, Tool::Rotate, Tool::Scale, Tool::Grab, Tool::Waypoints].map(Use);
-    let rig = Menu::of("Rig", [Use(Tool::PickLimb), Use(Tool::DrawLimb), MakeLimb, Animate, FitBones]);
+    let rig =
+        Menu::of("Rig", [Use(Tool::PickLimb), Use(Tool::DrawLimb), MakeLimb, MakeWalker, Animate, FitBones]);
     let edit = [
         items([Undo, Redo]),
         items([Cut, Copy, Paste, Duplicate, Delete]),
         items([SelectAll, SelectNone]),
         items([Rename, Hide, ShowAll, Group, Unparent, Revert, DropToFloor]),
+        vec![MenuItem::Menu(SoftAction::presets()), SoftAction::menu()],
         vec![Menu::fits(), Menu::of("Tools", tools.into_iter().chain([Snap, LocalAxes]))],
     ];
     let simulate = [

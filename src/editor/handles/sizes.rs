@@ -56,7 +56,7 @@ pub(super) fn faces(
             (resize(size, Vec3::AXES[axis] * sign * shift / signed[axis]), format!("{shown} m"))
         })
     };
-    let sides = (0..3).filter(|&axis| scale[axis] > 0.0).flat_map(|axis| [(axis, 1.0), (axis, -1.0)]);
+    let sides = (0..3).filter(|&axis| scale[axis] * size[axis] > 0.0).flat_map(|axis| [(axis, 1.0), (axis, -1.0)]);
     sides.map(face).collect()
 }
 
@@ -115,7 +115,7 @@ pub fn of_blockout(node: &SceneNode) -> Vec<Handle> {
         Piece::Rope(rope) => (Vec3::X * rope.length, Roundness::Box),
     };
     let (object, transform) = (node.object.id, node.object.transform);
-    let mut handles = faces(node.world_from_object, size, roundness, move |new, shift| {
+    faces(node.world_from_object, size, roundness, move |new, shift| {
         let mut resized = blockout.clone();
         match &mut resized.piece {
             Piece::Box(Block { size }) | Piece::Ramp(Block { size }) | Piece::Stairs(Stairs { size, .. }) => {
@@ -130,8 +130,5 @@ pub fn of_blockout(node: &SceneNode) -> Vec<Handle> {
         }
         let look = Edit::SetLook { objects: vec![object], look: Some(Look::Blockout(resized)) };
         Edit::Many("resize", vec![nudge(object, transform, shift), look])
-    });
-    // A sheet or a rope has no faces along an axis that it has no extent in.
-    handles.retain(|handle| handle.at != node.world_from_object.transform_point3(Vec3::ZERO));
-    handles
+    })
 }

@@ -1,6 +1,18 @@
 //! Making soft bodies, and editing their points and sticks.
 
+mod actions;
+mod making;
+mod pose;
+mod sticks;
+mod stroke;
+
 use std::sync::Arc;
+
+pub use actions::SoftAction;
+pub use making::SoftForm;
+pub(super) use sticks::PointSelection;
+pub use sticks::{Brush, Mark, StickMesh, StickTool};
+pub use stroke::{Stroke, StrokeMode};
 
 use super::{Edit, Staging};
 use crate::model::{Appearance, Surface};

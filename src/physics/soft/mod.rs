@@ -26,7 +26,7 @@ use rayon::prelude::*;
 pub use def::{Holder, SoftDef};
 pub use fabric::{Fabric, Leak, MAX_POINTS, Marks, Recipe, Source, Unfit, Woven};
 pub(super) use mover::{Load, Reaction, Yielding};
-pub use net::{Net, Point, Stick, StickKind, ordered};
+pub use net::{Net, Point, Stick, StickKind, ordered, volume_of};
 pub use report::{SoftShape, SoftState};
 
 use super::limb::LimbReport;

@@ -106,6 +106,15 @@ impl SoftShape {
         self.positions.iter().map(|&position| self.origin + position)
     }
 
+    /// The point for which two places are nearest to each other.
+    pub fn nearest(&self, places: impl Fn(u32) -> (Vec3, Vec3)) -> Option<u32> {
+        let miss = |&point: &u32| {
+            let (a, b) = places(point);
+            a.distance_squared(b).to_bits()
+        };
+        (0..self.positions.len() as u32).min_by_key(miss)
+    }
+
     pub fn bounds(&self) -> Bounds {
         Bounds::of(self.points())
     }

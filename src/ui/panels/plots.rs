@@ -22,6 +22,13 @@ const USUAL: &[&str] = &[
     "Tip error",
     "Least clearance",
     "Joint angles",
+    "Foot slip",
+    "Body height",
+    "Least leg clearance",
+    "Point velocity",
+    "Strain",
+    "Volume",
+    "Energy",
     "Probe distance",
     "Ground speed",
     "Slope",
@@ -60,7 +67,12 @@ impl Plots {
         };
         let subjects: Vec<_> = watched.iter().flat_map(|&id| Subject::all_of(&run.scene.def, id)).collect();
         let mut offered: Vec<&Signal> = Vec::new();
-        for signal in SIGNALS.iter().filter(|signal| subjects.iter().any(|&it| signal.applies_to(it))) {
+        // Open cloth never has a volume, and only a chosen point has a velocity.
+        let has = |signal: &Signal, subject| match (subject, run.recording.frames(0).next()) {
+            (Subject::Soft(_), Some(first)) => signal.sample(first, subject).is_some(),
+            _ => signal.applies_to(subject),
+        };
+        for signal in SIGNALS.iter().filter(|signal| subjects.iter().any(|&it| has(signal, it))) {
             offered.extend(offered.iter().all(|other| other.plot != signal.plot).then_some(signal));
         }
         self.toolbar(ui, cx, &watched, &offered);

@@ -7,6 +7,8 @@ mod motion;
 mod objects;
 mod pen;
 mod queries;
+pub mod sticks;
+mod walkers;
 
 use glam::Vec3;
 
@@ -21,7 +23,7 @@ use crate::ui::theme::linear;
 use pen::Pen;
 
 /// `preview` is what a click would add.
-pub fn build(cx: &Cx, lens: &Lens, shapes: &mut Shapes, preview: Option<&Edit>) -> DrawList {
+pub fn build(cx: &Cx, lens: &Lens, shapes: &mut Shapes, preview: Option<&Edit>, stroke: Option<&crate::editor::softs::Stroke>) -> DrawList {
     let (view, camera, colours) = (cx.editor.view(), lens.camera, cx.colours);
     // With room for what is thrown above the level.
     let casters =
@@ -51,6 +53,8 @@ pub fn build(cx: &Cx, lens: &Lens, shapes: &mut Shapes, preview: Option<&Edit>) 
     }
     characters::draw(&mut pen, cx);
     limbs::draw(&mut pen, cx);
+    walkers::draw(&mut pen, cx);
+    sticks::draw(&mut pen, cx, stroke);
     motion::draw(&mut pen, cx);
     queries::draw(&mut pen, cx);
     pen.finish()

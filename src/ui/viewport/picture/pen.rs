@@ -118,6 +118,11 @@ impl<'a> Pen<'a> {
         self.list.wires.push(WireItem { wire, world_from_wire, colour, width, hidden });
     }
 
+    /// Many lines at once, from an origin.
+    pub fn segments(&mut self, segments: Vec<[Vec3; 2]>, origin: Vec3, ink: Ink) {
+        self.wire(Arc::new(Wire::new(segments)), Affine3A::from_translation(origin), ink);
+    }
+
     pub fn cuboid(&mut self, world_from_cube: Affine3A, ink: Ink) {
         let cube = Solid::Box { half: Vec3::splat(0.5) };
         let wire = self.shapes.wires.get(cube.key(), || Wire::new(cube.outline()));

@@ -1,0 +1,241 @@
+//! Stick-mesh mode: the selected points of one soft body, and what can be done to them.
+
+use std::collections::BTreeSet;
+
+use glam::{Vec2, Vec3};
+
+use super::changed;
+use crate::editor::{Edit, Editor, Lens, Overlay, Tool};
+use crate::parts::{Level, ObjectId};
+use crate::physics::soft::{Marks, SoftShape, StickKind, Woven, ordered, volume_of};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StickTool {
+    Select,
+    Brush,
+    Pin,
+    Stiffness,
+    Mass,
+    Move,
+    Add,
+    Cut,
+}
+
+impl StickTool {
+    pub const ALL: [Self; 8] =
+        [Self::Select, Self::Brush, Self::Pin, Self::Stiffness, Self::Mass, Self::Move, Self::Add, Self::Cut];
+
+    /// Its label, and what the pointer does.
+    pub fn text(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Select => ("Select points", "Click a point or drag a box · Shift adds · Ctrl takes away"),
+            Self::Brush => ("Brush-select points", "Brush over points to select them · Ctrl takes away"),
+            Self::Pin => ("Paint pins", "Brush over points to pin them · Ctrl frees them"),
+            Self::Stiffness => ("Paint stiffness", "Brush to stiffen or slacken the sticks · Ctrl erases"),
+            Self::Mass => ("Paint mass", "Brush to give points more or less of the mass · Ctrl erases"),
+            Self::Move => ("Move points", "Drag a point, and the selected ones follow · Sticks rest at their new lengths"),
+            Self::Add => ("Add sticks", "Drag from one point to another"),
+            Self::Cut => ("Cut sticks", "Click a stick, or drag across several · Ctrl mends them"),
+        }
+    }
+
+    pub fn is_brush(self) -> bool {
+        matches!(self, Self::Brush | Self::Pin | Self::Stiffness | Self::Mass)
+    }
+}
+
+/// The settings of the stick-mesh tools.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Brush {
+    /// In points of the picture.
+    pub radius: f32,
+    /// How much of the way to its factor one stroke goes.
+    pub strength: f32,
+    pub stiffness: f32,
+    pub mass: f32,
+    /// What pins are fixed to. `None` stands for the world.
+    pub holder: Option<ObjectId>,
+    /// Whether the bend and bracing sticks are drawn.
+    pub inner_sticks: bool,
+}
+
+impl Default for Brush {
+    fn default() -> Self {
+        Self { radius: 28.0, strength: 1.0, stiffness: 10.0, mass: 4.0, holder: None, inner_sticks: false }
+    }
+}
+
+/// Something done to some points, or to the sticks between them.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Mark {
+    Pin(Option<ObjectId>),
+    Unpin,
+    Stiffness(f32),
+    Mass(f32),
+    /// In the body's own axes.
+    Shift(Vec3),
+    /// A factor on rest lengths.
+    Length(f32),
+    Join,
+    Cut,
+    Watch,
+    Restore,
+}
+
+impl Mark {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Pin(_) => "pin points",
+            Self::Unpin => "free points",
+            Self::Stiffness(_) => "paint stiffness",
+            Self::Mass(_) => "paint mass",
+            Self::Shift(_) => "move points",
+            Self::Length(_) => "change rest lengths",
+            Self::Join => "add stick",
+            Self::Cut => "cut sticks",
+            Self::Watch => "plot point",
+            Self::Restore => "restore points",
+        }
+    }
+
+    pub fn apply(self, marks: &mut Marks, woven: &Woven, points: &BTreeSet<u32>) {
+        let within = |ends: &[u32; 2]| ends.iter().all(|end| points.contains(end));
+        let sticks = woven.net.sticks.iter().map(|stick| stick.ends).filter(within);
+        let each = points.iter().copied();
+        match self {
+            Self::Pin(to) => marks.pins.extend(each.map(|point| (point, to))),
+            Self::Unpin => marks.pins.retain(|point, _| !points.contains(point)),
+            Self::Stiffness(factor) => marks.stiffness.extend(each.map(|point| (point, Level::of(factor)))),
+            Self::Mass(factor) => marks.mass.extend(each.map(|point| (point, Level::of(factor)))),
+            Self::Shift(by) => each.for_each(|point| *marks.moved.entry(point).or_default() += by),
+            Self::Length(factor) => marks.lengths.extend(sticks.map(|ends| (ends, factor))),
+            Self::Join => {
+                let ends = points.first().zip(points.last()).map(|(&a, &b)| ordered([a, b]));
+                // Where one was cut, this mends it.
+                marks.added.extend(ends.filter(|ends| ends[0] != ends[1] && !marks.cut.remove(ends)));
+            }
+            Self::Cut => sticks.for_each(|ends| cut(marks, woven, ends)),
+            Self::Watch => marks.watched = points.first().copied().filter(|&it| Some(it) != marks.watched),
+            Self::Restore => {
+                Self::Unpin.apply(marks, woven, points);
+                marks.stiffness.retain(|point, _| !points.contains(point));
+                marks.mass.retain(|point, _| !points.contains(point));
+                marks.moved.retain(|point, _| !points.contains(point));
+                marks.added.retain(|ends| !within(ends));
+                marks.cut.retain(|ends| !within(ends));
+                marks.lengths.retain(|ends, _| !within(ends));
+            }
+        }
+    }
+}
+
+/// A stick that was added by hand is forgotten. Any other is recorded as cut.
+pub(super) fn cut(marks: &mut Marks, woven: &Woven, ends: [u32; 2]) {
+    marks.lengths.remove(&ends);
+    match woven.marks.added.contains(&ends) {
+        true => marks.added.remove(&ends),
+        false => marks.cut.insert(ends),
+    };
+}
+
+#[derive(Default)]
+pub struct PointSelection {
+    /// The body, and how many points it has. Numbers mean other points once either changes.
+    of: Option<(ObjectId, usize)>,
+    points: BTreeSet<u32>,
+}
+
+/// The soft body that is being edited, as it is shown.
+pub struct StickMesh<'a> {
+    pub tool: StickTool,
+    pub shape: SoftShape,
+    /// By their numbers before any tear.
+    pub selected: &'a BTreeSet<u32>,
+    through: bool,
+}
+
+/// A point in the picture.
+#[derive(Clone, Copy)]
+pub struct Seen {
+    pub at: Vec2,
+    /// Its number before any tear.
+    pub source: u32,
+    /// False on the far side of a closed body, unless X-ray is on.
+    pub in_reach: bool,
+}
+
+impl StickMesh<'_> {
+    /// For each point of the shape that is in front of the camera.
+    pub fn seen(&self, lens: &Lens) -> Vec<Option<Seen>> {
+        let SoftShape { net, positions, fabric, .. } = &self.shape;
+        let mut normals = vec![Vec3::ZERO; positions.len()];
+        if !self.through && fabric.woven().is_ok_and(|woven| woven.leak.is_none()) {
+            let outward = volume_of(&net.triangles, |point| net.rest(point)).signum();
+            for corners in &net.triangles {
+                let [a, b, c] = corners.map(|corner| positions[corner as usize]);
+                corners.iter().for_each(|&corner| normals[corner as usize] += (b - a).cross(c - a) * outward);
+            }
+        }
+        let seen = |((place, normal), point): ((Vec3, Vec3), &crate::physics::soft::Point)| {
+            let at = lens.project(place)?;
+            // With some slack, so that the points of its outline count.
+            let in_reach = normal.normalize_or_zero().dot(lens.ray(at).direction) < 0.35;
+            Some(Seen { at, source: point.source, in_reach })
+        };
+        self.shape.points().zip(normals).zip(&net.points).map(seen).collect()
+    }
+
+    /// The ends of the sticks that join two selected points, of those that are drawn.
+    pub fn selected_sticks(&self) -> impl Iterator<Item = [u32; 2]> {
+        let sticks = self.shape.fabric.woven().map_or(&[][..], |woven| &woven.net.sticks);
+        let drawn = sticks.iter().filter(|stick| stick.kind >= StickKind::Shear).map(|stick| stick.ends);
+        drawn.filter(|ends| ends.iter().all(|end| self.selected.contains(end)))
+    }
+}
+
+impl Editor {
+    /// The selected soft body, or the only one under a selected model.
+    pub fn selected_soft(&self) -> Option<ObjectId> {
+        let (scene, node) = (self.scene(), self.sole_selection()?);
+        let mut soft = scene.subtree(node.object.id).iter().filter(|it| it.object.soft_body().is_some());
+        let first = soft.next()?.object.id;
+        (first == node.object.id || soft.next().is_none()).then_some(first)
+    }
+
+    /// While stick-mesh mode is on.
+    pub fn stick_mesh(&self) -> Option<StickMesh<'_>> {
+        let Tool::Sticks(tool) = self.view.tool else { return None };
+        let shape = self.staging().soft(self.selected_soft()?)?;
+        Some(StickMesh { tool, shape, selected: &self.points.points, through: self.view.shows(Overlay::XRay) })
+    }
+
+    /// The edit that does something to the selected points.
+    pub fn marked(&self, mark: Mark) -> Option<Edit> {
+        let def = self.scene().soft(self.selected_soft()?)?;
+        let woven = def.fabric.woven().ok()?;
+        let mut marks = woven.marks.clone();
+        let points = self.points.points.range(..woven.start.len() as u32).copied().collect();
+        mark.apply(&mut marks, woven, &points);
+        Some(changed(self.scene(), def.object, mark.label(), |it| it.edits = woven.edits_for(&marks)))
+    }
+
+    pub(in crate::editor) fn select_points(&mut self, mut points: BTreeSet<u32>) {
+        points.split_off(&(self.points.of.map_or(0, |(_, count)| count) as u32));
+        self.points.points = points;
+    }
+
+    /// Leaves the mode when its body is no longer selected, and drops what no longer exists.
+    pub(in crate::editor) fn sync_stick_mode(&mut self) {
+        let Tool::Sticks(_) = self.view.tool else { return };
+        let scene = self.scene().clone();
+        self.view.brush.holder = self.view.brush.holder.filter(|&holder| scene.node(holder).is_some());
+        let def = self.selected_soft().and_then(|object| scene.soft(object));
+        match def.map(|def| (def.object, def.fabric.woven_at_once())) {
+            None | Some((_, Some(Err(_)))) => self.view.tool = Tool::Move,
+            Some((object, Some(Ok(woven)))) if self.points.of != Some((object, woven.start.len())) => {
+                self.points = PointSelection { of: Some((object, woven.start.len())), points: BTreeSet::new() };
+            }
+            Some(_) => {}
+        }
+    }
+}
