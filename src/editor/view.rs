@@ -111,7 +111,9 @@ impl Overlay {
                 "Footholds",
                 "Draws the places that each foot of the selected walker tried, and why they lost",
             ),
-            Self::Strain => ("Strain", "Draws the sticks of soft bodies: red when stretched, blue when squeezed"),
+            Self::Strain => {
+                ("Strain", "Draws the sticks of soft bodies: red when stretched, blue when squeezed")
+            }
             Self::Markers => ("Markers", "Puts an icon to click on triggers, probes and empty objects"),
             Self::FitError => ("Fit error", "Paints the selected mesh: blue for a gap, red for an overhang"),
             Self::Hierarchy => {

@@ -1,7 +1,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::field::{Field, Section, Setting, Visitor};
-use super::{Animator, Body, Bone, Character, Collider, Joint, Kinematics, Leg, Limb, Probe, SoftBody, Walker, Zone};
+use super::{
+    Animator, Body, Bone, Character, Collider, Joint, Kinematics, Leg, Limb, Probe, SoftBody, Walker, Zone,
+};
 
 macro_rules! parts {
     ($($variant:ident $name:literal $getter:ident,)*) => {

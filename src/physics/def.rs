@@ -2,8 +2,8 @@
 
 use glam::Vec3;
 
-use super::walker::WalkerDef;
 use super::soft::SoftDef;
+use super::walker::WalkerDef;
 use super::{BoneRef, LimbDef, RigsDef};
 use crate::geometry::{Pose, Solid};
 use crate::parts::{

@@ -6,8 +6,8 @@ use glam::{Affine3A, Vec3};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::limb::LimbReport;
-use super::walker::WalkerReport;
 use super::soft::SoftState;
+use super::walker::WalkerReport;
 use super::{BodyIndex, BoneRef, CharacterState, ColliderIndex, Event, Reading, RigPose};
 use crate::geometry::Pose;
 use crate::parts::Tick;
@@ -95,7 +95,8 @@ impl Frame {
         let limb =
             |limb: &LimbReport| size_of_val(limb) + size_of_val(&*limb.links) + size_of_val(&*limb.path);
         let states = size_of_val(&*self.bodies)
-            + size_of_val(&*self.characters) + size_of_val(&*self.soft_bodies)
+            + size_of_val(&*self.characters)
+            + size_of_val(&*self.soft_bodies)
             + self.walkers.iter().map(WalkerReport::footprint).sum::<usize>();
         size_of::<Self>() + states + self.rigs.footprint() + self.limbs.iter().map(limb).sum::<usize>()
     }

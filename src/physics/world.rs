@@ -215,6 +215,7 @@ impl World {
         );
         self.inside.advance(inside, tick, [EventKind::TriggerEnter, EventKind::TriggerExit], &mut events);
         let probes = self.stage.def.probes.iter().map(|probe| probes::read(&now, probe, None)).collect();
-        self.frame = Arc::new(Frame { tick, bodies, characters, walkers, probes, events, rigs, limbs, soft_bodies });
+        self.frame =
+            Arc::new(Frame { tick, bodies, characters, walkers, probes, events, rigs, limbs, soft_bodies });
     }
 }

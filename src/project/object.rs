@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{SourceId, is_default};
 use crate::parts::{
-    Blockout, Body, Bone, Character, Collider, Leg, Limb, ObjectId, Painted, Part, PartRef, SoftBody, Transform, Walker,
+    Blockout, Body, Bone, Character, Collider, Leg, Limb, ObjectId, Painted, Part, PartRef, SoftBody,
+    Transform, Walker,
 };
 
 /// The names from a glTF scene's root down to a node, joined by `/`.

@@ -2,8 +2,8 @@
 
 use crate::parts::ObjectId;
 use crate::physics::limb::{LimbReport, LinkReport};
-use crate::physics::walker::WalkerReport;
 use crate::physics::soft::SoftState;
+use crate::physics::walker::WalkerReport;
 use crate::physics::{BodyIndex, BodyState, CharacterState, Frame, Reading, WorldDef};
 
 #[derive(Debug)]
@@ -90,7 +90,6 @@ const fn soft(
 
 /// The signals of a body that a soft one does not have.
 const RIGID_ONLY: [&str; 3] = ["angular_speed", "impulse", "depth"];
-
 
 const fn walker(key: &'static str, plot: &'static str, sample: fn(&WalkerReport) -> f32) -> Signal {
     Signal { key, plot, component: None, unit: "m", sampler: Sampler::Walker(sample) }

@@ -247,7 +247,10 @@ impl Menu {
         use Action::*;
         let edits = items([Cut, Copy, Paste, Duplicate, Delete]);
         let more = items([Rename, Hide, Group, Unparent, Revert, DropToFloor]);
-        Self::grouped("", [items([Frame, Pin]), edits, more, vec![Self::fits(), MenuItem::Menu(SoftAction::presets())]])
+        Self::grouped(
+            "",
+            [items([Frame, Pin]), edits, more, vec![Self::fits(), MenuItem::Menu(SoftAction::presets())]],
+        )
     }
 }
 

@@ -205,7 +205,9 @@ impl Edit {
             }
             Self::SetPart { part, .. } => return format!("change {}", part.kind().name()),
             Self::AddPart { part, .. } => return format!("add {}", part.kind().name()),
-            Self::RemovePart { which, .. } => return format!("remove {}", which.kind.name().replace('_', " ")),
+            Self::RemovePart { which, .. } => {
+                return format!("remove {}", which.kind.name().replace('_', " "));
+            }
             Self::SetTransforms(_) => "move",
             Self::SetLook { .. } => "change look",
             Self::ReplaceColliders(_) => "fit colliders",

@@ -56,7 +56,8 @@ pub(super) fn faces(
             (resize(size, Vec3::AXES[axis] * sign * shift / signed[axis]), format!("{shown} m"))
         })
     };
-    let sides = (0..3).filter(|&axis| scale[axis] * size[axis] > 0.0).flat_map(|axis| [(axis, 1.0), (axis, -1.0)]);
+    let sides =
+        (0..3).filter(|&axis| scale[axis] * size[axis] > 0.0).flat_map(|axis| [(axis, 1.0), (axis, -1.0)]);
     sides.map(face).collect()
 }
 

@@ -26,26 +26,40 @@ pub enum SoftAction {
 
 impl SoftAction {
     /// Those that act on the selected points.
-    pub const ON_POINTS: [Self; 6] = [Self::Pin, Self::Unpin, Self::Join, Self::Cut, Self::Watch, Self::Restore];
+    pub const ON_POINTS: [Self; 6] =
+        [Self::Pin, Self::Unpin, Self::Join, Self::Cut, Self::Watch, Self::Restore];
 
     pub fn entry(self) -> Entry {
         let (label, short, help) = match self {
             Self::Make(preset) => {
                 let short = format!("{preset:?}");
-                return Entry { label: format!("Make soft: {}", short.to_lowercase()), short, help: preset.help(), keys: &[] };
+                return Entry {
+                    label: format!("Make soft: {}", short.to_lowercase()),
+                    short,
+                    help: preset.help(),
+                    keys: &[],
+                };
             }
-            Self::StickMode => {
-                ("Edit points and sticks", "Edit sticks", "Pins, paints, moves and cuts the selected soft body")
-            }
+            Self::StickMode => (
+                "Edit points and sticks",
+                "Edit sticks",
+                "Pins, paints, moves and cuts the selected soft body",
+            ),
             Self::UseCage => ("Use a cage", "Use a cage", "Simulates a coarser net, on which the mesh rides"),
-            Self::ForgetPose => ("Forget the kept pose", "Forget pose", "Makes the soft body start as its mesh is"),
+            Self::ForgetPose => {
+                ("Forget the kept pose", "Forget pose", "Makes the soft body start as its mesh is")
+            }
             Self::SelectAll => ("Select all points", "All points", "Selects every point of the soft body"),
             Self::Pin => ("Pin selected points", "Pin", "Fixes them to what \"Pin to\" names"),
             Self::Unpin => ("Free selected points", "Free", "Takes their pins out"),
             Self::Join => ("Join two points", "Join", "Adds a stick between them"),
             Self::Cut => ("Cut selected sticks", "Cut", "Removes the sticks between the selected points"),
-            Self::Watch => ("Plot this point's velocity", "Plot", "Adds its velocity to the plots, or takes it off"),
-            Self::Restore => ("Restore selected points", "Restore", "Takes back every edit to them and their sticks"),
+            Self::Watch => {
+                ("Plot this point's velocity", "Plot", "Adds its velocity to the plots, or takes it off")
+            }
+            Self::Restore => {
+                ("Restore selected points", "Restore", "Takes back every edit to them and their sticks")
+            }
         };
         let keys: &[_] = if self == Self::StickMode { &["V"] } else { &[] };
         Entry { label: label.to_owned(), short: short.to_owned(), help, keys }
@@ -57,7 +71,9 @@ impl SoftAction {
     }
 
     pub fn menu() -> MenuItem {
-        let of = |actions: &[Self]| actions.iter().map(|&it| MenuItem::Action(Action::Soft(it))).collect::<Vec<_>>();
+        let of = |actions: &[Self]| {
+            actions.iter().map(|&it| MenuItem::Action(Action::Soft(it))).collect::<Vec<_>>()
+        };
         let mut items = of(&[Self::StickMode, Self::UseCage, Self::ForgetPose]);
         items.push(MenuItem::Separator);
         items.extend(StickTool::ALL.map(|tool| MenuItem::Action(Action::Use(Tool::Sticks(tool)))));
@@ -125,9 +141,8 @@ impl Editor {
                 let spacing = def.fabric.recipe.suggested_spacing();
                 changed(&scene, def.object, "use a cage", |it| it.cage = Some(Cage { spacing }))
             }),
-            SoftAction::ForgetPose => {
-                def.map(|def| changed(&scene, def.object, "forget pose", |it| it.edits.pose = Table::default()))
-            }
+            SoftAction::ForgetPose => def
+                .map(|def| changed(&scene, def.object, "forget pose", |it| it.edits.pose = Table::default())),
             SoftAction::SelectAll => {
                 let count = self.stick_mesh().map_or(0, |mesh| mesh.shape.positions.len());
                 return self.select_points((0..count as u32).collect());

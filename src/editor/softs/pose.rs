@@ -23,7 +23,9 @@ impl Editor {
                 continue;
             };
             match run.moment.soft_shapes.iter().find(|shape| shape.object == object) {
-                Some(shape) if shape.fabric.woven().is_ok_and(|it| it.start.len() < shape.positions.len()) => {
+                Some(shape)
+                    if shape.fabric.woven().is_ok_and(|it| it.start.len() < shape.positions.len()) =>
+                {
                     self.tell(format!("{name:?} has torn, and a tear cannot be kept; go back to before it"));
                 }
                 shape => edits.extend(shape.and_then(|shape| kept(&scene, run, shape, is_kept))),

@@ -33,7 +33,10 @@ impl StickTool {
             Self::Pin => ("Paint pins", "Brush over points to pin them · Ctrl frees them"),
             Self::Stiffness => ("Paint stiffness", "Brush to stiffen or slacken the sticks · Ctrl erases"),
             Self::Mass => ("Paint mass", "Brush to give points more or less of the mass · Ctrl erases"),
-            Self::Move => ("Move points", "Drag a point, and the selected ones follow · Sticks rest at their new lengths"),
+            Self::Move => (
+                "Move points",
+                "Drag a point, and the selected ones follow · Sticks rest at their new lengths",
+            ),
             Self::Add => ("Add sticks", "Drag from one point to another"),
             Self::Cut => ("Cut sticks", "Click a stick, or drag across several · Ctrl mends them"),
         }
@@ -104,7 +107,7 @@ impl Mark {
         let each = points.iter().copied();
         match self {
             Self::Pin(to) => marks.pins.extend(each.map(|point| (point, to))),
-            Self::Unpin => marks.pins.retain(|point, _| !points.contains(point)),
+            Self::Unpin => each.for_each(|point| _ = marks.pins.remove(&point)),
             Self::Stiffness(factor) => marks.stiffness.extend(each.map(|point| (point, Level::of(factor)))),
             Self::Mass(factor) => marks.mass.extend(each.map(|point| (point, Level::of(factor)))),
             Self::Shift(by) => each.for_each(|point| *marks.moved.entry(point).or_default() += by),
@@ -206,7 +209,12 @@ impl Editor {
     pub fn stick_mesh(&self) -> Option<StickMesh<'_>> {
         let Tool::Sticks(tool) = self.view.tool else { return None };
         let shape = self.staging().soft(self.selected_soft()?)?;
-        Some(StickMesh { tool, shape, selected: &self.points.points, through: self.view.shows(Overlay::XRay) })
+        Some(StickMesh {
+            tool,
+            shape,
+            selected: &self.points.points,
+            through: self.view.shows(Overlay::XRay),
+        })
     }
 
     /// The edit that does something to the selected points.
@@ -233,7 +241,8 @@ impl Editor {
         match def.map(|def| (def.object, def.fabric.woven_at_once())) {
             None | Some((_, Some(Err(_)))) => self.view.tool = Tool::Move,
             Some((object, Some(Ok(woven)))) if self.points.of != Some((object, woven.start.len())) => {
-                self.points = PointSelection { of: Some((object, woven.start.len())), points: BTreeSet::new() };
+                self.points =
+                    PointSelection { of: Some((object, woven.start.len())), points: BTreeSet::new() };
             }
             Some(_) => {}
         }

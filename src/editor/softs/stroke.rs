@@ -106,7 +106,9 @@ impl Stroke {
     }
 
     pub fn finish(mut self, editor: &Editor) -> Vec<Intent> {
-        let (Some(mesh), fabric) = (editor.stick_mesh(), self.shape.fabric.clone()) else { return vec![Intent::Cancel] };
+        let (Some(mesh), fabric) = (editor.stick_mesh(), self.shape.fabric.clone()) else {
+            return vec![Intent::Cancel];
+        };
         let (seen, Ok(woven)) = (mesh.seen(&editor.lens()), fabric.woven()) else { return Vec::new() };
         let (from, to) = (self.path[0], self.path[self.path.len() - 1]);
         let taken = self.taken.map(|point| self.shape.net.points[point as usize].source);
@@ -114,14 +116,16 @@ impl Stroke {
             StickTool::Select => {
                 let boxed = |it: &&Seen| it.in_reach && it.at.clamp(from.min(to), from.max(to)) == it.at;
                 let within = seen.iter().flatten().filter(boxed).map(|it| it.source);
-                let points: Vec<_> = if self.is_drag { within.collect() } else { taken.into_iter().collect() };
+                let points: Vec<_> =
+                    if self.is_drag { within.collect() } else { taken.into_iter().collect() };
                 if self.mode == StrokeMode::Plain {
                     self.selected.clear();
                 }
                 points.into_iter().for_each(|point| self.choose(point));
             }
             StickTool::Add => {
-                let other = StickMesh::point_at(&seen, to).and_then(|point| Some(seen[point as usize]?.source));
+                let other =
+                    StickMesh::point_at(&seen, to).and_then(|point| Some(seen[point as usize]?.source));
                 Mark::Join.apply(&mut self.marks, woven, &taken.into_iter().chain(other).collect());
             }
             StickTool::Cut if !self.is_drag => {
@@ -192,8 +196,8 @@ impl Stroke {
         let (before, now, factor) = match self.tool {
             StickTool::Stiffness => (&woven.marks.stiffness, &mut self.marks.stiffness, brush.stiffness),
             StickTool::Mass => (&woven.marks.mass, &mut self.marks.mass, brush.mass),
-            StickTool::Pin if erasing => return drop(self.marks.pins.remove(&point)),
-            StickTool::Pin => return drop(self.marks.pins.insert(point, brush.holder)),
+            StickTool::Pin if erasing => return Mark::Unpin.apply(&mut self.marks, woven, &[point].into()),
+            StickTool::Pin => return self.marks.pins.extend([(point, brush.holder)]),
             _ => return self.choose(point),
         };
         let covered = self.covered.entry(point).or_default();

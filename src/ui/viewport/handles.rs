@@ -27,7 +27,9 @@ fn in_view(cx: &Cx, screen: &Screen) -> Vec<(Handle, Pos2)> {
     let node = editor
         .sole_selection()
         .filter(|node| node.visible && editor.view().tool != Tool::Grab && editor.shows_start());
-    let Some(node) = node.filter(|_| !matches!(editor.view().tool, Tool::Sticks(_))) else { return Vec::new() };
+    let Some(node) = node.filter(|_| !matches!(editor.view().tool, Tool::Sticks(_))) else {
+        return Vec::new();
+    };
     let middle = screen.project(node.world_from_object.translation.into());
     let placed = |handle: Handle| {
         let at = screen.project(handle.at)?;

@@ -120,7 +120,13 @@ impl Viewport {
         let response = ui.interact(rect, Id::unique("viewport"), Sense::CLICK | Sense::DRAG);
         response.widget_info(|| egui::WidgetInfo::labeled(egui::accesskit::Role::Canvas, true, "Viewport"));
 
-        let list = picture::build(cx, &screen.lens, &mut self.shapes, self.tools.preview.as_ref(), self.tools.stroke());
+        let list = picture::build(
+            cx,
+            &screen.lens,
+            &mut self.shapes,
+            self.tools.preview.as_ref(),
+            self.tools.stroke(),
+        );
         self.paint(ui, cx, list);
         let markers = marks::show(ui, cx, &screen);
         self.tools.show(ui, cx, &screen, &response, &markers);

@@ -32,7 +32,9 @@ pub fn show(ui: &mut Ui, cx: &mut Cx) {
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 2.0;
             ui.spacing_mut().button_padding.x = 4.0;
-            StickTool::ALL.into_iter().for_each(|it| _ = menus::icon_button(ui, cx, Action::Use(Tool::Sticks(it))));
+            StickTool::ALL
+                .into_iter()
+                .for_each(|it| _ = menus::icon_button(ui, cx, Action::Use(Tool::Sticks(it))));
         });
         let mut view = cx.editor.view().clone();
         settings(ui, cx, &mesh, &mut view.brush);
@@ -57,7 +59,12 @@ fn settings(ui: &mut Ui, cx: &Cx, mesh: &StickMesh, brush: &mut Brush) {
     }
     if let StickTool::Stiffness | StickTool::Mass = mesh.tool {
         let factor = if mesh.tool == StickTool::Mass { &mut brush.mass } else { &mut brush.stiffness };
-        row("Factor", "What it paints. Above 1 is more than the rest of the body, and below 1 less.", factor, PAINT);
+        row(
+            "Factor",
+            "What it paints. Above 1 is more than the rest of the body, and below 1 less.",
+            factor,
+            PAINT,
+        );
         row("Strength", "How much of the way to the factor one stroke goes.", &mut brush.strength, STRENGTH);
     } else if mesh.tool == StickTool::Pin || !mesh.selected.is_empty() {
         let help = "The world, a body or a bone. Any of them can be dropped here from the outliner.";
@@ -72,7 +79,8 @@ fn settings(ui: &mut Ui, cx: &Cx, mesh: &StickMesh, brush: &mut Brush) {
 fn selection(ui: &mut Ui, cx: &mut Cx, mesh: &StickMesh) {
     let Ok(woven) = mesh.shape.fabric.woven() else { return };
     let marks = &woven.marks;
-    let lengths: Vec<_> = mesh.selected_sticks().map(|ends| marks.lengths.get(&ends).copied().unwrap_or(1.0)).collect();
+    let lengths: Vec<_> =
+        mesh.selected_sticks().map(|ends| marks.lengths.get(&ends).copied().unwrap_or(1.0)).collect();
     let counts = [counted(mesh.selected.len(), "point", "points"), counted(lengths.len(), "stick", "sticks")];
     widgets::note(ui, format!("{} and {} selected", counts[0], counts[1]));
     ui.horizontal(|ui| {
@@ -87,19 +95,34 @@ fn selection(ui: &mut Ui, cx: &mut Cx, mesh: &StickMesh) {
     };
     let mut row = |label: &str, help: &str, values: Vec<f32>, quantity: Quantity, mark: fn(f32) -> Mark| {
         let Some(&value) = values.first() else { return };
-        let (name, mixed) = (&format!("Selected {}", label.to_lowercase()), values.iter().any(|&it| it != value));
+        let (name, mixed) =
+            (&format!("Selected {}", label.to_lowercase()), values.iter().any(|&it| it != value));
         let number = Number { value, quantity, name, mixed, shows_unit: true };
         let change = fields::labelled(ui, label, help, 0.0, |ui| number.show(ui, ui.available_width()).1).0;
-        let edit = |new: f32| cx.editor.marked(mark(new.clamp(quantity.min, quantity.max))).filter(|_| new.is_finite());
+        let edit = |new: f32| {
+            cx.editor.marked(mark(new.clamp(quantity.min, quantity.max))).filter(|_| new.is_finite())
+        };
         cx.intents.extend(match change {
             Some(Change::Dragged(new)) => edit(new).map(Intent::Preview),
             Some(Change::Set(new)) => edit(new).map(Intent::Edit),
             None => None,
         });
     };
-    row("Stiffness", "Multiplies the stiffness of their sticks.", factors(&marks.stiffness), PAINT, Mark::Stiffness);
+    row(
+        "Stiffness",
+        "Multiplies the stiffness of their sticks.",
+        factors(&marks.stiffness),
+        PAINT,
+        Mark::Stiffness,
+    );
     row("Mass", "Multiplies their share of the body's mass.", factors(&marks.mass), PAINT, Mark::Mass);
-    row("Rest length", "Below 1 the sticks between them gather; above, they ruffle.", lengths, LENGTH, Mark::Length);
+    row(
+        "Rest length",
+        "Below 1 the sticks between them gather; above, they ruffle.",
+        lengths,
+        LENGTH,
+        Mark::Length,
+    );
 }
 
 /// The key to the colours of strain, while that overlay is on.
@@ -111,7 +134,9 @@ pub fn strain_key(ui: &mut Ui, cx: &Cx) {
     cx.colours.card().show(ui, |ui| {
         ui.horizontal(|ui| {
             ui.label(format!("Strain of {}", scene.name(soft.object)));
-            for (share, text) in [(-1.0, format!("−{percent}%")), (0.0, "0".to_owned()), (1.0, format!("+{percent}%"))] {
+            for (share, text) in
+                [(-1.0, format!("−{percent}%")), (0.0, "0".to_owned()), (1.0, format!("+{percent}%"))]
+            {
                 ui.label(icons::text(icons::ICON_CIRCLE).size(11.0).color(shade(cx, share)));
                 ui.label(text);
             }

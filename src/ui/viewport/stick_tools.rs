@@ -22,7 +22,8 @@ pub fn paint(ui: &Ui, cx: &Cx, screen: &Screen, stroke: Option<&Stroke>, hover: 
     let mut layers = [Mesh::default(), Mesh::default()];
     for point in in_view() {
         let mut square = |layer: usize, side: f32, colour| {
-            layers[layer].add_colored_rect(Rect::from_center_size(on_screen(point.at), vec2(side, side)), colour);
+            layers[layer]
+                .add_colored_rect(Rect::from_center_size(on_screen(point.at), vec2(side, side)), colour);
         };
         let (is_selected, pin) = (selected.contains(&point.source), marks.pins.get(&point.source));
         if let Some(holder) = pin {
@@ -54,12 +55,19 @@ pub fn paint(ui: &Ui, cx: &Cx, screen: &Screen, stroke: Option<&Stroke>, hover: 
         StickTool::Cut => _ = painter.line(path, (1.8, colours.problem)),
         StickTool::Select if path.len() > 1 => {
             let area = Rect::from_two_pos(path[0], pointer);
-            painter.rect(area, 0, colours.accent.gamma_multiply(0.12), (1.0, colours.accent), StrokeKind::Inside);
+            painter.rect(
+                area,
+                0,
+                colours.accent.gamma_multiply(0.12),
+                (1.0, colours.accent),
+                StrokeKind::Inside,
+            );
         }
         tool => {
             let to = ring(under, colours.selected).unwrap_or(pointer);
             let taken = stroke.and_then(|it| it.taken).filter(|_| tool == StickTool::Add);
-            ring(taken, colours.selected).inspect(|&from| _ = painter.line_segment([from, to], (2.2, colours.guide)));
+            ring(taken, colours.selected)
+                .inspect(|&from| _ = painter.line_segment([from, to], (2.2, colours.guide)));
         }
     }
 }

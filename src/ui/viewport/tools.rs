@@ -240,9 +240,9 @@ impl Tools {
                     .node(object)
                     .filter(|_| staging.limb(object).is_none())
                     .and_then(|node| staging.state(node.body?));
-                let soft = staging.soft(object).and_then(|shape| {
-                    Some(shape.point(shape.nearest(|it| (shape.net.rest(it), point))?))
-                });
+                let soft = staging
+                    .soft(object)
+                    .and_then(|shape| Some(shape.point(shape.nearest(|it| (shape.net.rest(it), point))?)));
                 let held = soft.or(state.map(|state| state.pose * point));
                 if let Some(held) = held.and_then(|held| screen.project(held)) {
                     ui.painter().line_segment([held, at], (2.0, cx.colours.selected));

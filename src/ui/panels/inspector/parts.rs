@@ -195,7 +195,12 @@ fn variants(kind: PartKind, nodes: &[&SceneNode]) -> Vec<(String, &'static str, 
         PartKind::Zone => ("zone", Zone::default().options()),
         PartKind::Probe => ("probe.query", Query::default().options()),
         PartKind::Bone => ("bone.joint", BoneJoint::default().options()),
-        PartKind::Character | PartKind::SoftBody | PartKind::Animator | PartKind::Limb | PartKind::Walker | PartKind::Leg => {
+        PartKind::Character
+        | PartKind::SoftBody
+        | PartKind::Animator
+        | PartKind::Limb
+        | PartKind::Walker
+        | PartKind::Leg => {
             return Vec::new();
         }
         PartKind::Collider => {

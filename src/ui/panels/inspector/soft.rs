@@ -28,7 +28,9 @@ pub fn tools(ui: &mut Ui, cx: &mut Cx) {
             }
         }
     });
-    let warn = |ui: &mut Ui, text: String| _ = ui.add(Label::new(RichText::new(text).size(12.5).color(cx.colours.warning)).wrap());
+    let warn = |ui: &mut Ui, text: String| {
+        _ = ui.add(Label::new(RichText::new(text).size(12.5).color(cx.colours.warning)).wrap())
+    };
     match def.zip(woven) {
         Some((def, Ok(woven))) => {
             let counts = [

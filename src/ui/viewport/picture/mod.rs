@@ -23,7 +23,13 @@ use crate::ui::theme::linear;
 use pen::Pen;
 
 /// `preview` is what a click would add.
-pub fn build(cx: &Cx, lens: &Lens, shapes: &mut Shapes, preview: Option<&Edit>, stroke: Option<&crate::editor::softs::Stroke>) -> DrawList {
+pub fn build(
+    cx: &Cx,
+    lens: &Lens,
+    shapes: &mut Shapes,
+    preview: Option<&Edit>,
+    stroke: Option<&crate::editor::softs::Stroke>,
+) -> DrawList {
     let (view, camera, colours) = (cx.editor.view(), lens.camera, cx.colours);
     // With room for what is thrown above the level.
     let casters =

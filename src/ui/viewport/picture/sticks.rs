@@ -51,7 +51,8 @@ pub fn draw(pen: &mut Pen, cx: &Cx, stroke: Option<&Stroke>) {
     };
     for object in staging.scene.def.soft_bodies.iter().map(|soft| soft.object) {
         let is_edited = edited.as_ref().is_some_and(|mesh| mesh.shape.object == object);
-        let wanted = view.shows(Overlay::Strain) && staging.scene.node(object).is_some_and(|node| node.visible);
+        let wanted =
+            view.shows(Overlay::Strain) && staging.scene.node(object).is_some_and(|node| node.visible);
         if let Some(shape) = (wanted && !is_edited).then(|| staging.soft(object)).flatten() {
             sticks(pen, cx, &shape, StickKind::Added, |stick| Some(strain(&shape, stick)));
         }
@@ -76,13 +77,21 @@ pub fn draw(pen: &mut Pen, cx: &Cx, stroke: Option<&Stroke>) {
         })
     });
     if mesh.tool == StickTool::Cut {
-        let line = |ends: &[u32; 2]| Some([*shape.positions.get(ends[0] as usize)?, *shape.positions.get(ends[1] as usize)?]);
+        let line = |ends: &[u32; 2]| {
+            Some([*shape.positions.get(ends[0] as usize)?, *shape.positions.get(ends[1] as usize)?])
+        };
         let ink = Ink::new(cx.colours.problem, 1.0).faded(0.5);
         pen.segments(marks.cut.iter().filter_map(line).collect(), shape.origin, ink);
     }
 }
 
-fn sticks(pen: &mut Pen, cx: &Cx, shape: &SoftShape, least: StickKind, colour: impl Fn(&Stick) -> Option<Color32>) {
+fn sticks(
+    pen: &mut Pen,
+    cx: &Cx,
+    shape: &SoftShape,
+    least: StickKind,
+    colour: impl Fn(&Stick) -> Option<Color32>,
+) {
     let mut batches = BTreeMap::<_, (Color32, Vec<[Vec3; 2]>)>::new();
     for stick in shape.net.sticks.iter().filter(|stick| stick.kind >= least) {
         let Some(colour) = colour(stick) else { continue };
