@@ -55,6 +55,16 @@ impl Document {
         }
     }
 
+    /// Unsaved work from an editor that was lost. Undoing it gives what its file holds.
+    pub fn recovered(project: Project, models: Models, file: Option<ProjectFile>, title: &str) -> Self {
+        let baseline = Arc::new(file.as_ref().map(|file| file.project.clone()).unwrap_or_default());
+        let unsaved = project != *baseline;
+        let step =
+            Step { label: "recovered work".to_owned(), project: baseline.clone(), selection: Vec::new() };
+        let undo = if unsaved && file.is_some() { vec![step] } else { Vec::new() };
+        Self { baseline, unsaved, undo, ..Self::new(project, models, file, title) }
+    }
+
     pub fn scene(&self) -> &Arc<Scene> {
         &self.scene
     }
@@ -165,6 +175,17 @@ impl Document {
         models.merge(read);
         self.rebuild(self.scene.project.clone(), models);
         self.select(self.selection.clone());
+    }
+
+    /// Takes a new reading of its file, as one step of history.
+    pub fn take_file(&mut self, file: ProjectFile) {
+        self.commit();
+        let (scene, selection) = (self.scene.clone(), self.selection.clone());
+        self.gesture = Some(Gesture { label: "reload project".to_owned(), scene, selection });
+        self.baseline = Arc::new(file.project.clone());
+        self.file = Some(file);
+        self.show(self.baseline.clone(), self.selection.clone());
+        self.commit();
     }
 
     /// If it fails, the old file is whole and the project is still unsaved.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::prefab::resting_at;
 use super::{Document, Edit, Editor, JobKind};
 
+use crate::project::autosave::Lost;
 use crate::project::examples::Example;
 use crate::project::{Project, SourceId, SourcePath, has_comments};
 use crate::sim::{self, Models};
@@ -18,6 +19,7 @@ pub enum Departure {
     New,
     Open(PathBuf),
     Example(&'static Example),
+    Recover(Lost),
     Quit,
 }
 
@@ -42,6 +44,8 @@ pub enum Prompt {
     },
     /// Open dropped models as a level, or add them to this one?
     Dropped(Vec<PathBuf>),
+    /// Bring back work that an editor never saved?
+    Recover(Vec<Lost>),
     Path(PathPurpose),
     Failure {
         title: &'static str,
@@ -67,6 +71,8 @@ pub enum Answer {
     /// From the system's dialog, which has asked about overwriting already.
     Chosen(PathBuf),
     Typed(PathBuf),
+    Recover(Lost),
+    Discard(Lost),
 }
 
 impl Editor {
@@ -83,6 +89,7 @@ impl Editor {
     fn depart(&mut self, departure: Departure) {
         match departure {
             Departure::Quit => self.quitting = true,
+            Departure::Recover(lost) => self.recover(lost),
             Departure::New => {
                 self.show(Document::new(Project::default(), Models::default(), None, "Untitled"))
             }
@@ -101,15 +108,27 @@ impl Editor {
     }
 
     fn load(&mut self, name: &str, read: impl FnOnce() -> Result<Document, String> + Send + 'static) {
+        self.load_then(name, || Ok((read()?, |_: &mut Self| {})));
+    }
+
+    /// `read` also gives what to do once its document is shown.
+    pub(super) fn load_then<F: FnOnce(&mut Self) + Send + 'static>(
+        &mut self,
+        name: &str,
+        read: impl FnOnce() -> Result<(Document, F), String> + Send + 'static,
+    ) {
         let leaving = self.scene().project.clone();
         self.jobs.start(JobKind::Open, format!("Opening {name}"), move |_| {
-            let read = read().inspect(|document| document.scene().models.prepare_for_picking());
+            let read = read().inspect(|(document, _)| document.scene().models.prepare_for_picking());
             move |editor: &mut Editor| match read {
                 Ok(_) if editor.scene().project != leaving => {
                     editor
                         .complain("The file was not opened, as you edited this project meanwhile".to_owned());
                 }
-                Ok(document) => editor.show(document),
+                Ok((document, then)) => {
+                    editor.show(document);
+                    then(editor);
+                }
                 Err(text) => editor.prompt = Some(Prompt::Failure { title: "Cannot open the file", text }),
             }
         });
@@ -117,6 +136,7 @@ impl Editor {
 
     /// Puts the open file, or else its one level, at the top of the recent files.
     pub(super) fn remember_file(&mut self) {
+        self.check_file();
         let path = match (self.document.file(), &self.scene().project.sources[..]) {
             (Some(file), _) => file.path.clone(),
             (None, [crate::project::Source { path: SourcePath::File(path), .. }]) => path.clone(),
@@ -183,6 +203,8 @@ impl Editor {
             }
             (Prompt::Dropped(paths), Answer::Yes) => self.add_models(paths),
             (Prompt::Dropped(mut paths), Answer::No) => self.leave(Departure::Open(paths.swap_remove(0))),
+            (Prompt::Recover(_), Answer::Recover(lost)) => self.leave(Departure::Recover(lost)),
+            (Prompt::Recover(_), Answer::Discard(lost)) => self.discard_lost_work(&lost),
             (Prompt::Path(purpose), Answer::Chosen(path)) => {
                 self.use_path(purpose, path.clone(), Some(&path))
             }
@@ -196,10 +218,7 @@ impl Editor {
         match purpose {
             PathPurpose::Open => self.leave(Departure::Open(path)),
             PathPurpose::AddModel => self.add_models(vec![path]),
-            PathPurpose::Relink(source) => {
-                self.edit(&Edit::RelinkSource { source, path: SourcePath::file(&path) });
-                self.read_sources(vec![SourcePath::file(&path)]);
-            }
+            PathPurpose::Relink(source) => self.relink(source, &path),
             PathPurpose::SaveAs { then } => {
                 // Adding the extension also keeps a source glTF file from being written over.
                 if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron")) {
@@ -238,16 +257,9 @@ impl Editor {
             }
         });
     }
-
-    pub(super) fn read_sources(&mut self, paths: Vec<SourcePath>) {
-        self.jobs.start(JobKind::ReadSources, "Reading glTF files".to_owned(), move |_| {
-            let models = read(&paths);
-            |editor: &mut Editor| editor.document.add_models(models)
-        });
-    }
 }
 
-fn read(paths: &[SourcePath]) -> Models {
+pub(super) fn read(paths: &[SourcePath]) -> Models {
     let mut models = Models::default();
     models.read(paths);
     models.prepare_for_picking();

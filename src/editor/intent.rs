@@ -54,6 +54,8 @@ pub enum Intent {
     Open(PathBuf),
     Dropped(Vec<PathBuf>),
     Answer(Answer),
+    /// Carries on with the open project, although its file has changed.
+    IgnoreChangedFile,
     CancelJob(JobKind),
 }
 
@@ -118,6 +120,7 @@ impl Editor {
             Intent::Open(path) => self.leave(Departure::Open(path)),
             Intent::Dropped(paths) => self.receive_dropped(paths),
             Intent::Answer(answer) => self.answer(answer),
+            Intent::IgnoreChangedFile => self.ignore_changed_file(),
             Intent::CancelJob(kind) => self.jobs.cancel(kind),
         }
         self.sync();

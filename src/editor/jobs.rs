@@ -1,5 +1,6 @@
 //! Long work, on threads of its own.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, TryRecvError, channel};
 
@@ -47,6 +48,20 @@ pub struct Jobs {
     waker: Waker,
 }
 
+impl Editor {
+    /// Does `work` on a thread of its own, and what that returns back on the editor's.
+    pub fn start_job<F>(
+        &mut self,
+        kind: JobKind,
+        label: String,
+        work: impl FnOnce(&Progress) -> F + Send + 'static,
+    ) where
+        F: FnOnce(&mut Editor) + Send + 'static,
+    {
+        self.jobs.start(kind, label, work);
+    }
+}
+
 impl Jobs {
     pub(super) fn new(waker: Waker) -> Self {
         Self { running: Vec::new(), waker }
@@ -73,8 +88,8 @@ impl Jobs {
         let progress = Arc::<Progress>::default();
         let (shared, waker) = (progress.clone(), self.waker.clone());
         std::thread::spawn(move || {
-            // Nobody is listening if the job was cancelled.
-            _ = sender.send(Box::new(work(&shared)));
+            // Nobody is listening if the job was cancelled. A panic drops the sender, which tells of it.
+            _ = catch_unwind(AssertUnwindSafe(move || sender.send(Box::new(work(&shared)))));
             waker();
         });
         self.running.push(Job { kind, label, progress, result });

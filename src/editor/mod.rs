@@ -16,11 +16,15 @@ mod pick;
 mod playback;
 pub mod poses;
 mod prefab;
+mod recovery;
+mod relinking;
+mod reloading;
 pub mod softs;
 mod staging;
 mod templates;
 mod view;
 pub mod walkers;
+mod watcher;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -83,6 +87,8 @@ pub struct Editor {
     pinned: Vec<ObjectId>,
     clipboard: Option<String>,
     recent: Vec<PathBuf>,
+    reloading: reloading::Reloading,
+    recovery: Option<recovery::Recovery>,
     prompt: Option<Prompt>,
     notices: Vec<Notice>,
     quitting: bool,
@@ -114,6 +120,8 @@ impl Editor {
             pinned: Vec::new(),
             clipboard: None,
             recent,
+            reloading: reloading::Reloading::new(waker.clone()),
+            recovery: None,
             prompt: None,
             notices: Vec::new(),
             quitting: false,
@@ -151,16 +159,14 @@ impl Editor {
 
     /// Brings the run and the jobs into line with the document.
     fn sync(&mut self) {
+        // First, so that the copy is safe from whatever the rest makes of an edit.
+        self.autosave();
         let scene = self.scene().clone();
         self.playback.set_scene(&scene);
         self.playback.trace(self.move_view.map(|view| view.character));
         (self.transport, self.run) = self.playback.read();
         self.follow();
-        let paths = scene.project.sources.iter().map(|source| &source.path);
-        let unread: Vec<_> = paths.filter(|path| scene.models.get(path).is_none()).cloned().collect();
-        if !unread.is_empty() && !self.jobs.is_running(JobKind::ReadSources) {
-            self.read_sources(unread);
-        }
+        self.watch_files();
         self.measure_fit();
         self.explain_selection();
         self.sync_stick_mode();

@@ -12,7 +12,7 @@ use image::ImageReader;
 use rayon::prelude::*;
 
 use super::container::GltfFile;
-use super::{guarded, index_in, limits, uri};
+use super::{guarded, index_in, limits};
 
 /// A PNG of one colour comes to about 8,000. An image that claims more is not given its memory.
 const MOST_PIXELS_PER_BYTE: u64 = 10_000;
@@ -121,12 +121,10 @@ pub(super) fn read_all(file: &GltfFile, warnings: &mut Vec<String>) -> Vec<Arc<A
         match image {
             Ok(image) => drop(images.insert(index, Arc::new(image))),
             Err(cause) => {
-                let name = file
-                    .root
-                    .images
-                    .get(index)
-                    .and_then(|image| image.uri.as_deref().or(image.name.as_deref()));
-                let name = name.map_or_else(|| format!("image {index}"), uri::label);
+                let name = file.root.images.get(index).and_then(|image| {
+                    image.uri.clone().filter(|uri| !uri.starts_with("data:")).or(image.name.clone())
+                });
+                let name = name.unwrap_or_else(|| format!("image {index}"));
                 warnings
                     .push(format!("the texture {name:?} cannot be read ({cause}), so its material is plain"));
             }

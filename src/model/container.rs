@@ -119,7 +119,7 @@ impl GltfFile {
 }
 
 /// The JSON and the binary chunk.
-pub(super) fn split(bytes: &[u8]) -> Result<(&[u8], &[u8])> {
+pub fn split(bytes: &[u8]) -> Result<(&[u8], &[u8])> {
     let (text, binary) = chunks(bytes)?;
     Ok((text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(text), binary))
 }

@@ -12,6 +12,7 @@ mod links;
 mod meshes;
 mod nodes;
 mod normals;
+mod renames;
 mod uri;
 
 use std::path::Path;
@@ -20,7 +21,7 @@ use std::sync::Arc;
 use glam::Affine3A;
 
 pub use appearance::{Alpha, Appearance, Image, Texture, Wrap};
-pub use container::{GltfFile, glb};
+pub use container::{GltfFile, glb, split};
 pub use deform::{BindShape, Deformer, Influence, Posture, Shift, SkinJoint};
 pub use links::{Stamp, relinked};
 pub use uri::{escaped, find_file, locate, read_file};
@@ -30,6 +31,8 @@ use crate::geometry::{Bounds, Clip, Mesh, Trs};
 /// What is wrong with a glTF file. The caller adds which file it is.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum ModelError {
+    #[error("there is no such file")]
+    Missing,
     #[error("{0}")]
     Unreadable(String),
     #[error("this is {0}, not a glTF 2.0 file")]
@@ -42,6 +45,12 @@ pub enum ModelError {
     Damaged(String),
     #[error("it has more than the {most} {what} that Rigyard takes")]
     TooLarge { most: u64, what: &'static str },
+}
+
+impl ModelError {
+    pub fn is_missing(&self) -> bool {
+        *self == Self::Missing
+    }
 }
 
 type Result<T> = std::result::Result<T, ModelError>;
@@ -149,6 +158,9 @@ impl Model {
     pub fn open_noting(path: &Path, stamps: &mut Vec<Stamp>) -> Result<Self> {
         let path = uri::find_file(path);
         stamps.push(Stamp::of(&path));
+        if let Ok(false) = path.try_exists() {
+            return Err(ModelError::Missing);
+        }
         let bytes = uri::read_file(&path).map_err(ModelError::Unreadable)?;
         Self::of_file(GltfFile::parse(&bytes, path.parent(), stamps)?)
     }

@@ -4,11 +4,12 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use super::format::error_at;
+use super::locate::locate;
 use super::source::{absolute, relative};
 use super::{Invalid, Project, SourcePath, SyntaxError, examples, from_ron, to_ron};
 
 /// Thousands of times a real project.
-const MAX_PROJECT_BYTES: u64 = 1 << 28;
+pub const MAX_PROJECT_BYTES: u64 = 1 << 28;
 
 #[derive(Debug, thiserror::Error)]
 pub enum ProjectError {
@@ -36,15 +37,12 @@ impl ProjectFile {
         let text = read_text(path).map_err(|cause| ProjectError::Read { path: path.into(), cause })?;
         let mut project =
             from_ron(&text).map_err(|cause| ProjectError::Syntax { path: path.into(), cause })?;
-        project.validate().map_err(|cause| ProjectError::Invalid {
-            path: path.into(),
-            place: locate(&text, &cause),
-            cause: Box::new(cause),
-        })?;
+        project.validate().map_err(|cause| placed(cause, &text, path))?;
         let path = absolute(path);
+        let home = home_of(&path);
         for source in &mut project.sources {
             if let SourcePath::File(file) = &mut source.path {
-                *file = absolute(&folder_of(&path).join(&file));
+                *file = absolute(&home.join(&file));
             }
         }
         Ok(Self { path, text, project })
@@ -54,7 +52,7 @@ impl ProjectFile {
     /// The result refers to those copies.
     pub fn save(project: &Project, path: &Path) -> Result<Self, ProjectError> {
         let path = absolute(path);
-        let folder = folder_of(&path);
+        let folder = &home_of(&path);
         let failed = |cause| ProjectError::Write { path: path.clone(), cause };
         std::fs::metadata(folder).map_err(failed)?;
         let mut project = project.clone();
@@ -72,7 +70,11 @@ impl ProjectFile {
                 *file = relative(file, folder);
             }
         }
-        let text = to_ron(&written);
+        let mut text = to_ron(&written);
+        // Other line ends would show in git as a change to every line.
+        if read_text(&path).is_ok_and(|old| old.split('\n').next().is_some_and(|line| line.ends_with('\r'))) {
+            text = text.replace('\n', "\r\n");
+        }
         write_atomically(&path, |file| file.write_all(text.as_bytes())).map_err(failed)?;
         Ok(Self { path, text, project })
     }
@@ -81,6 +83,29 @@ impl ProjectFile {
     pub fn changed_on_disk(&self) -> bool {
         self.path.exists() && read_text(&self.path).ok().as_ref() != Some(&self.text)
     }
+}
+
+fn placed(mut cause: Invalid, text: &str, path: &Path) -> ProjectError {
+    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+    let line_and_column = |at| {
+        let SyntaxError { line, column, .. } = error_at(text, at, String::new());
+        (line, column)
+    };
+    let place = locate(text, &cause);
+    if let Some(first) = place.as_ref().and_then(|place| place.first_use) {
+        cause.fault += &format!(" (the first is at line {})", line_and_column(first).0);
+    }
+    ProjectError::Invalid {
+        path: path.into(),
+        place: place.map(|it| line_and_column(it.at)),
+        cause: cause.into(),
+    }
+}
+
+/// The folder that a project's paths start from: that of the file itself, and not of a link to it.
+fn home_of(path: &Path) -> PathBuf {
+    let real = path.is_symlink().then(|| path.canonicalize().ok()).flatten();
+    folder_of(real.as_deref().unwrap_or(path)).to_owned()
 }
 
 fn folder_of(path: &Path) -> &Path {
@@ -116,31 +141,6 @@ fn decode(bytes: Vec<u8>) -> io::Result<String> {
     };
     let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
     String::from_utf16(&units).map_err(|_| io::Error::other("it is damaged UTF-16 text; save it as UTF-8"))
-}
-
-/// The line and column of a fault: the last key of its field after the name of its subject. Of
-/// several such keys, the first with the faulty number is taken.
-fn locate(text: &str, invalid: &Invalid) -> Option<(usize, usize)> {
-    let by_id = invalid.object.and_then(|id| text.rfind(&format!("id: {},", id.0)));
-    let by_name = || text.find(&invalid.subject[invalid.subject.find('"')?..]);
-    let start = by_id.or_else(by_name).unwrap_or(0);
-    let key = format!("{}:", invalid.field.rsplit('.').next()?);
-    let mut keys = text[start..].match_indices(&key).map(|(at, _)| start + at);
-    let faulty = invalid.fault.strip_prefix("is ").and_then(|rest| numbers(rest).next());
-    let holds_fault = |&at: &usize| {
-        faulty.is_some_and(|faulty| {
-            numbers(&text[at + key.len()..]).any(|number| number.total_cmp(&faulty).is_eq())
-        })
-    };
-    let at = keys.clone().find(holds_fault).or_else(|| keys.next()).or((start > 0).then_some(start))?;
-    let place = error_at(text, at, String::new());
-    Some((place.line, place.column))
-}
-
-/// The numbers that a text starts with, through any brackets and commas.
-fn numbers(text: &str) -> impl Iterator<Item = f32> {
-    let words = text.split(|c: char| c.is_whitespace() || "()[],".contains(c));
-    words.filter(|word| !word.is_empty()).map_while(|word| word.parse().ok())
 }
 
 /// Writes an asset at `wanted`, or beside it under another name if a different file is there.
@@ -180,5 +180,8 @@ pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::R
     let mut buffered = io::BufWriter::new(file.as_file_mut());
     write(&mut buffered)?;
     buffered.into_inner().map_err(io::IntoInnerError::into_error)?.sync_all()?;
-    file.persist(&path).map(drop).map_err(|failed| failed.error)
+    file.persist(&path).map_err(|failed| failed.error)?;
+    // So that the new name outlasts a power cut. Not every system can open a folder.
+    _ = std::fs::File::open(folder_of(&path)).and_then(|folder| folder.sync_all());
+    Ok(())
 }

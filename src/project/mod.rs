@@ -1,18 +1,21 @@
 //! The document: objects, their validation, and the RON file.
 
+pub mod autosave;
 mod disk;
 pub mod examples;
 mod format;
+mod locate;
 mod object;
 mod overrides;
 mod source;
+mod tokens;
 mod validate;
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-pub use disk::{ProjectError, ProjectFile, write_atomically};
+pub use disk::{MAX_PROJECT_BYTES, ProjectError, ProjectFile, write_atomically};
 pub use format::{FORMAT_VERSION, SyntaxError, from_ron, has_comments, to_ron};
 pub use object::{Look, NodePath, Object};
 pub use overrides::{Override, Parent};
@@ -83,6 +86,21 @@ impl Project {
 
     pub fn source(&self, id: SourceId) -> Option<&Source> {
         self.sources.iter().find(|source| source.id == id)
+    }
+
+    /// The paths of a source's nodes that it changes, refers to or shows, in order.
+    pub fn nodes_used(&self, of: SourceId) -> Vec<&NodePath> {
+        let (mut instances, mut paths) =
+            (std::collections::HashSet::new(), std::collections::BTreeSet::new());
+        for object in &self.objects {
+            match &object.look {
+                Some(Look::Model { source }) if *source == of => _ = instances.insert(object.id),
+                Some(Look::Node { source, node }) if *source == of => _ = paths.insert(node),
+                _ => {}
+            }
+        }
+        paths.extend(self.overrides.iter().filter(|it| instances.contains(&it.of)).map(|it| &it.node));
+        paths.into_iter().collect()
     }
 
     /// The source with this path, added with `scale` if the project does not have it yet.

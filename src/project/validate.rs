@@ -146,6 +146,10 @@ impl Checker<'_> {
         while let Some(parent) =
             self.parents[&chain[chain.len() - 1]].filter(|parent| !rooted.contains(parent))
         {
+            // An ancestor with a missing parent is blamed for that in its own turn.
+            if chain.len() > 1 && !self.parents.contains_key(&parent) {
+                break;
+            }
             self.exists("parent", parent)?;
             if chain.len() > self.parents.len() {
                 return fault("parent", "leads round in a circle");

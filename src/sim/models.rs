@@ -1,24 +1,33 @@
 //! The glTF files behind a project.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use crate::model::{Model, ModelError};
-use crate::project::{Project, ProjectError, ProjectFile, SourcePath, examples};
+use crate::model::{Model, ModelError, Stamp, limits};
+use crate::parts::ObjectId;
+use crate::project::{Look, Project, ProjectError, ProjectFile, SourcePath, examples};
 
 /// Each source that has been read, or why it could not be.
 #[derive(Clone, Debug, Default)]
-pub struct Models(HashMap<SourcePath, Result<Arc<Model>, ModelError>>);
+pub struct Models(HashMap<SourcePath, Reading>);
+
+#[derive(Clone, Debug)]
+struct Reading {
+    model: Result<Arc<Model>, ModelError>,
+    /// Why the model is an earlier version than its files hold.
+    stale: Option<ModelError>,
+    /// The files, as they were at the last try.
+    stamps: Arc<[Stamp]>,
+}
 
 impl Models {
     /// Reads, in parallel, the sources that it does not have yet.
     pub fn read<'a>(&mut self, paths: impl IntoIterator<Item = &'a SourcePath>) {
-        let unread: Vec<_> = paths.into_iter().filter(|path| !self.0.contains_key(path)).collect();
-        let read: Vec<_> =
-            unread.into_par_iter().map(|path| (path.clone(), read(path).map(Arc::new))).collect();
+        let unread: HashSet<_> = paths.into_iter().filter(|path| !self.0.contains_key(path)).collect();
+        let read: Vec<_> = unread.into_par_iter().map(|path| (path.clone(), read(path))).collect();
         self.0.extend(read);
     }
 
@@ -29,37 +38,73 @@ impl Models {
     }
 
     pub fn get(&self, path: &SourcePath) -> Option<&Result<Arc<Model>, ModelError>> {
-        self.0.get(path)
+        Some(&self.0.get(path)?.model)
     }
 
     pub fn model(&self, path: &SourcePath) -> Option<&Arc<Model>> {
         self.get(path)?.as_ref().ok()
     }
 
-    pub fn merge(&mut self, other: Self) {
-        self.0.extend(other.0);
+    /// Why the last try to read a source failed. An earlier version of it may still be in use.
+    pub fn fault(&self, path: &SourcePath) -> Option<&ModelError> {
+        let reading = self.0.get(path)?;
+        reading.model.as_ref().err().or(reading.stale.as_ref())
     }
 
-    /// Makes a model answer to a second path, such as that of its copy.
+    /// A source's files, as they were at the last try to read it.
+    pub fn stamps(&self, path: &SourcePath) -> Option<&Arc<[Stamp]>> {
+        Some(&self.0.get(path)?.stamps)
+    }
+
+    /// Takes in newer readings. One that failed leaves the model as it was, since its file may be
+    /// only half written.
+    pub fn merge(&mut self, newer: Self) {
+        for (path, mut reading) in newer.0 {
+            if let (Err(cause), Some(earlier)) = (&reading.model, self.model(&path)) {
+                (reading.stale, reading.model) = (Some(cause.clone()), Ok(earlier.clone()));
+            }
+            self.0.insert(path, reading);
+        }
+    }
+
+    /// Makes a model answer to the path of a copy that has just been written.
     pub fn alias(&mut self, known: &SourcePath, alias: SourcePath) {
-        self.0.extend(self.get(known).cloned().map(|model| (alias, model)));
+        if let (Some(reading), SourcePath::File(copy)) = (self.0.get(known), &alias) {
+            let reading = Reading { stamps: [Stamp::of(copy)].into(), ..reading.clone() };
+            self.0.insert(alias, reading);
+        }
+    }
+
+    /// The object that takes a project's models past a limit, and which limit. It and those after
+    /// it are shown without their models.
+    pub fn excess(&self, project: &Project) -> Option<(ObjectId, ModelError)> {
+        let (mut nodes, mut triangles) = (0, 0);
+        project.objects.iter().find_map(|object| {
+            let Some(Look::Model { source }) = object.look else { return None };
+            let model = self.model(&project.source(source)?.path)?;
+            nodes += model.nodes.len() as u64;
+            triangles += model.triangles() as u64;
+            Some((object.id, limits::NODES.check(nodes).and(limits::TRIANGLES.check(triangles)).err()?))
+        })
     }
 
     /// Builds what picking needs now, so that the first click does not have to.
     pub fn prepare_for_picking(&self) {
-        let nodes: Vec<_> = self.0.values().flatten().flat_map(|model| &model.nodes).collect();
+        let nodes: Vec<_> = self.0.values().flat_map(|it| &it.model).flat_map(|model| &model.nodes).collect();
         nodes.par_iter().filter_map(|node| node.figure.as_ref()).for_each(|figure| _ = figure.whole.tree());
     }
 }
 
-fn read(path: &SourcePath) -> Result<Model, ModelError> {
-    match path {
-        SourcePath::File(path) => Model::open(path),
-        SourcePath::Embedded(name) => {
-            let missing = || ModelError::Unreadable("there is no built-in asset of that name".to_owned());
-            Model::read(examples::asset(name).ok_or_else(missing)?, None)
-        }
-    }
+fn read(path: &SourcePath) -> Reading {
+    let mut stamps = Vec::new();
+    let model = match path {
+        SourcePath::File(path) => Model::open_noting(path, &mut stamps),
+        SourcePath::Embedded(name) => match examples::asset(name) {
+            Some(bytes) => Model::read(bytes, None),
+            None => Err(ModelError::Unreadable("there is no built-in asset of that name".to_owned())),
+        },
+    };
+    Reading { model: model.map(Arc::new), stale: None, stamps: stamps.into() }
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -70,6 +115,8 @@ pub enum OpenError {
     Model { path: SourcePath, cause: ModelError },
     #[error("cannot open {}: Rigyard opens .ron projects and .gltf or .glb models", .0.display())]
     Unknown(PathBuf),
+    #[error("cannot run the project: {0}")]
+    TooLarge(ModelError),
 }
 
 fn has_extension(path: &Path, wanted: &str) -> bool {

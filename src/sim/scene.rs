@@ -145,6 +145,7 @@ impl Scene {
 
     /// Fails if a source could not be read: a run without it would be a different run.
     pub fn require_sources(&self) -> Result<(), OpenError> {
+        self.models.excess(&self.project).map_or(Ok(()), |(_, cause)| Err(OpenError::TooLarge(cause)))?;
         self.project.sources.iter().try_for_each(|source| match self.models.get(&source.path) {
             Some(Err(cause)) => Err(OpenError::Model { path: source.path.clone(), cause: cause.clone() }),
             _ => Ok(()),

@@ -34,7 +34,8 @@ pub fn resolve(project: &Project, models: &Models) -> (Vec<SceneNode>, Vec<Arc<O
     // A model's nodes come first, so that they are listed before what was added beside them.
     let mut loose = Vec::new();
     let mut orphans = Vec::new();
-    for object in &project.objects {
+    let too_many = models.excess(project).map(|(object, _)| object);
+    for object in project.objects.iter().take_while(|object| Some(object.id) != too_many) {
         let Some(Look::Model { source }) = object.look else { continue };
         let Some((source, model)) = project.source(source).and_then(|s| Some((s, models.model(&s.path)?)))
         else {

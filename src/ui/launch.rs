@@ -9,6 +9,8 @@ use crate::editor::{Action, Editor, Intent, JobKind, Prompt};
 use crate::parts::Tick;
 use crate::project::examples::EXAMPLES;
 
+const APP_ID: &str = "rigyard";
+
 #[derive(Clone, Debug, Default)]
 pub struct Launch {
     /// The first example if there is none.
@@ -43,7 +45,7 @@ pub fn run(launch: Launch) -> Result<(), LaunchError> {
     let scratch = tempfile::tempdir().ok().filter(|_| !remembers);
     let options = eframe::NativeOptions {
         viewport: egui::ViewportBuilder::default()
-            .with_app_id("rigyard")
+            .with_app_id(APP_ID)
             .with_title("Rigyard")
             .with_inner_size([1600.0, 900.0])
             .with_min_inner_size([900.0, 560.0])
@@ -110,6 +112,9 @@ impl Script {
                 editor.apply(
                     self.launch.file.clone().map_or(Action::OpenExample(&EXAMPLES[0]).into(), Intent::Open),
                 );
+                if let Some(data) = eframe::storage_dir(APP_ID).filter(|_| self.launch.screenshot.is_none()) {
+                    editor.autosave_in(data.join("recovery"));
+                }
                 self.step = Step::Arrange;
             }
             Step::Arrange if !editor.jobs().is_running(JobKind::Open) => {

@@ -12,29 +12,21 @@ use rigyard::physics::query::Placed;
 use serde_json::{Value, json};
 
 use crate::gltf_files::GltfSketch;
+use crate::mutants::gltf::pointers;
 use crate::support::*;
 
 fn unit_cube() -> GltfSketch {
     GltfSketch::of_mesh(&primitives::cuboid(Vec3::ONE))
 }
 
-fn triangles(model: &Model) -> usize {
-    model
-        .nodes
-        .iter()
-        .filter_map(|node| node.figure.as_ref())
-        .map(|figure| figure.whole.triangles.len())
-        .sum()
-}
-
-fn write(folder: &Path, name: &str, bytes: impl AsRef<[u8]>) -> std::path::PathBuf {
+pub fn write(folder: &Path, name: &str, bytes: impl AsRef<[u8]>) -> std::path::PathBuf {
     let path = folder.join(name);
     std::fs::create_dir_all(path.parent().unwrap()).unwrap();
     std::fs::write(&path, bytes).unwrap();
     path
 }
 
-fn textured(uri: &str) -> GltfSketch {
+pub fn textured(uri: &str) -> GltfSketch {
     let mut file = unit_cube();
     file.json["images"] = json!([{"uri": uri}]);
     file.json["textures"] = json!([{"source": 0}]);
@@ -119,7 +111,7 @@ fn a_missing_texture_is_a_warning_and_a_missing_buffer_an_error() {
     let file = textured("gone.png");
     let model = Model::open(&write(folder.path(), "a.gltf", file.embedded())).unwrap();
     assert_mentions(&model.warnings[0], &["gone.png"]);
-    assert!(!has_texture(&model) && triangles(&model) == 12);
+    assert!(!has_texture(&model) && model.triangles() == 12);
     for uri in ["gone.bin", "%FF.bin"] {
         let error = Model::open(&write(folder.path(), "b.gltf", file.text(uri))).unwrap_err();
         assert_mentions(&error.to_string(), &[uri]);
@@ -131,7 +123,7 @@ fn files_with_little_in_them_or_odd_wrapping_load() {
     let changed = |change: fn(&mut Value)| {
         let mut file = unit_cube();
         change(&mut file.json);
-        triangles(&file.model().unwrap())
+        file.model().unwrap().triangles()
     };
     assert_eq!(changed(|json| json["scenes"] = json!([{}])), 0);
     assert_eq!(changed(|json| drop(json.as_object_mut().unwrap().remove("scenes"))), 12);
@@ -230,19 +222,6 @@ fn damage_is_an_error_that_says_where() {
 fn a_file_cut_off_anywhere_is_an_error() {
     let whole = unit_cube().glb();
     assert!((0..whole.len()).all(|length| Model::read(&whole[..length], None).is_err()));
-}
-
-fn pointers(value: &Value, at: String, all: &mut Vec<String>) {
-    match value {
-        Value::Object(fields) => {
-            fields.iter().for_each(|(key, value)| pointers(value, format!("{at}/{key}"), all))
-        }
-        Value::Array(items) => {
-            items.iter().enumerate().for_each(|(i, value)| pointers(value, format!("{at}/{i}"), all))
-        }
-        _ => {}
-    }
-    all.push(at);
 }
 
 #[test]

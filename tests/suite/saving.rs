@@ -18,7 +18,7 @@ use rigyard::project::{
 
 use crate::support::*;
 
-fn opened(text: impl AsRef<[u8]>) -> Result<Project, String> {
+pub fn opened(text: impl AsRef<[u8]>) -> Result<Project, String> {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("a.ron");
     std::fs::write(&path, text).unwrap();

@@ -28,6 +28,11 @@ pub fn find(scene: &Scene, problems: &mut Vec<Problem>) {
                 problems.push(problem.fixed_by(Fix::Relink { source: source.id }));
             }
             Some(Ok(model)) => {
+                if let Some(cause) = scene.models.fault(&source.path) {
+                    let text =
+                        format!("Cannot reload {}, so its last version is shown: {cause}", source.path);
+                    problems.push(Problem::error(user, text).fixed_by(Fix::Relink { source: source.id }));
+                }
                 problems.extend(
                     model
                         .warnings
@@ -44,9 +49,16 @@ pub fn find(scene: &Scene, problems: &mut Vec<Problem>) {
             }
         }
     }
+    if let Some((object, cause)) = scene.models.excess(&scene.project) {
+        let text = format!(
+            "The project leaves out the model of {:?} and those after it: {cause}",
+            scene.name(object)
+        );
+        problems.push(Problem::error([object], text));
+    }
     for orphan in &scene.orphans {
         let text = format!(
-            "{:?} has changes to the node {:?}, which is no longer in its file",
+            "{:?} has changes to the node {:?}, which is no longer in its file; click to give them to another",
             scene.name(orphan.of),
             orphan.node
         );

@@ -19,6 +19,8 @@ pub enum Action {
     SaveAs,
     AddModel,
     ReloadSources,
+    ReloadProject,
+    Recover,
     Quit,
 
     Undo,

@@ -35,6 +35,12 @@ impl Editor {
             Action::ReloadSources => {
                 self.read_sources(scene.project.sources.iter().map(|it| it.path.clone()).collect())
             }
+            Action::ReloadProject => self.reload_project(),
+            Action::Recover => {
+                if !self.offer_lost_work() {
+                    self.tell("No unsaved work has been lost".to_owned());
+                }
+            }
             Action::Quit => self.leave(Departure::Quit),
 
             Action::Undo => {

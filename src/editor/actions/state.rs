@@ -71,6 +71,7 @@ impl Editor {
             ),
             KeepPose => unless(self.transport.playhead > 0, "Play or step first: this is the starting pose"),
             Rewind | Step(..0) => unless(self.transport.playhead > 0, "This is the first tick"),
+            ReloadProject => unless(self.document.file().is_some(), "The project has no file yet"),
             ReloadSources => unless(!scene.project.sources.is_empty(), "The project has no glTF files"),
             _ => None,
         }

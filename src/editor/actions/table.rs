@@ -75,6 +75,12 @@ impl Action {
             Self::SaveAs => ("Save as…", "Writes the project to a new file", &["Ctrl+Shift+S"]),
             Self::AddModel => ("Add glTF model…", "Adds a file to this level as a prop", &["Ctrl+I"]),
             Self::ReloadSources => ("Reload glTF files", "Reads the project's models again", &["Ctrl+R"]),
+            Self::ReloadProject => {
+                ("Reload project", "Goes back to what its file holds; this can be undone", &[])
+            }
+            Self::Recover => {
+                ("Recover unsaved work…", "Offers the edits of editors that crashed or were killed", &[])
+            }
             Self::Quit => ("Quit", "Closes the editor", &["Ctrl+Q"]),
             Self::Undo => ("Undo", "Takes back the last edit", &["Ctrl+Z"]),
             Self::Redo => ("Redo", "Makes the edit again", &["Ctrl+Shift+Z", "Ctrl+Y"]),
@@ -291,7 +297,10 @@ pub fn menus() -> Vec<Menu> {
         items([Window(ShowProblems), Window(SwitchTheme), Window(ResetLayout)]),
     ];
     vec![
-        Menu::grouped("File", [open, items([Save, SaveAs]), items([ReloadSources]), items([Quit])]),
+        Menu::grouped(
+            "File",
+            [open, items([Save, SaveAs]), items([ReloadSources, ReloadProject, Recover]), items([Quit])],
+        ),
         Menu::grouped("Edit", edit),
         Menu::grouped(
             "Add",

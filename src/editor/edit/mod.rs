@@ -4,6 +4,7 @@ mod clipboard;
 mod draft;
 mod libraries;
 mod parts;
+mod sources;
 mod tree;
 mod walkers;
 
@@ -15,7 +16,7 @@ use draft::Draft;
 use crate::analysis::walkers::Proposal;
 use crate::parts::field::{Section, Value};
 use crate::parts::{Collider, LayerName, Material, MaterialName, ObjectId, Part, PartRef, Take, Transform};
-use crate::project::{Invalid, Look, Object, Project, SourceId, SourcePath};
+use crate::project::{Invalid, Look, NodePath, Object, Project, SourceId, SourcePath};
 use crate::sim::Scene;
 
 /// The settings that a field belongs to.
@@ -89,6 +90,11 @@ pub enum Edit {
     RelinkSource {
         source: SourceId,
         path: SourcePath,
+    },
+    /// Gives all that the project says of some nodes to others. Each pair is the old path, then the new.
+    FollowNodes {
+        source: SourceId,
+        renames: Vec<(NodePath, NodePath)>,
     },
     AddMaterial(Material),
     RenameMaterial {
@@ -166,6 +172,9 @@ impl Edit {
             Self::Revert(nodes) => tree::revert(&mut draft, nodes),
             Self::ScaleSource { source, scale } => draft.change_source(*source, |it| it.scale = *scale),
             Self::RelinkSource { source, path } => draft.change_source(*source, |it| it.path = path.clone()),
+            Self::FollowNodes { source, renames } => {
+                sources::follow_nodes(&mut draft.project, *source, renames)
+            }
             Self::AddMaterial(material) => draft.project.materials.push(material.clone()),
             Self::RenameMaterial { from, to } => libraries::rename_material(&mut draft.project, from, to)?,
             Self::RemoveMaterial(name) => libraries::remove_material(&mut draft.project, name)?,
@@ -223,6 +232,7 @@ impl Edit {
             Self::Revert(_) => "revert to file",
             Self::ScaleSource { .. } => "set unit scale",
             Self::RelinkSource { .. } => "relink",
+            Self::FollowNodes { .. } => "follow renamed nodes",
             Self::AddMaterial(_) => "add material",
             Self::RemoveMaterial(_) => "remove material",
             Self::AssignMaterial { .. } => "assign material",

@@ -2,6 +2,7 @@
 
 mod key_list;
 mod path;
+mod recover;
 
 use egui::{Align, Button, Context, Id, Key, Label, Layout, Modal, Ui, vec2};
 
@@ -64,6 +65,7 @@ impl Dialogs {
                 let choices = [("Add as a prop", Answer::Yes), ("Open as a level", Answer::No), cancel];
                 ask(ctx, "Add it, or open it?", &names.join(", "), &choices)
             }
+            Some(Prompt::Recover(lost)) => recover::show(ctx, lost),
             Some(Prompt::Failure { title, text }) => {
                 ask(ctx, title, &widgets::capitalised(text), &[("Close", Answer::Cancel)])
             }

@@ -24,12 +24,14 @@ pub struct PathDialog {
 impl PathDialog {
     pub fn open(ctx: &Context, editor: &Editor, purpose: PathPurpose, has_window: bool) -> Self {
         let document = editor.document();
-        let near = document.file().map(|file| &file.path).or(editor.recent().first());
+        let likely =
+            if let PathPurpose::Relink(source) = purpose { editor.likely_place(source) } else { None };
+        let near = likely.as_ref().or(document.file().map(|file| &file.path)).or(editor.recent().first());
         let folder = near.and_then(|path| path.parent()).map(PathBuf::from);
         let folder = folder.or_else(|| std::env::current_dir().ok()).unwrap_or_default();
         let saving = matches!(purpose, PathPurpose::SaveAs { .. });
         let name = if saving { format!("{}.ron", document.title()) } else { String::new() };
-        let typed = folder.join(&name).display().to_string();
+        let typed = likely.unwrap_or_else(|| folder.join(&name)).display().to_string();
         crate::ui::widgets::focus_all(ctx, field_id());
         if !has_window {
             return Self { purpose, folder, typed, native: None, is_new: true };

@@ -84,6 +84,7 @@ fn views(ui: &mut Ui, cx: &mut Cx) {
         ui.label(icons::text(icons::ICON_CIRCLE).size(11.0).color(colour));
         ui.label(text);
     };
+    super::banners::show(ui, cx);
     if let Some(driven) = editor.driven() {
         card(ui, &mut |ui| {
             key(ui, colours.contact, &format!("Recording {} · Escape lets go", editor.scene().name(driven)))

@@ -1,6 +1,7 @@
 //! The picture of the level, with its toolbar above and the timeline below.
 
 mod axes;
+mod banners;
 mod bones;
 mod cards;
 mod footfalls;

@@ -7,23 +7,23 @@ use rigyard::editor::{Answer, Loss, Prompt};
 use super::*;
 use crate::support::repository;
 
-fn change(editor: &mut Editor, name: &str) {
+pub fn change(editor: &mut Editor, name: &str) {
     editor.apply(Edit::Rename { object: editor.scene().nodes[0].object.id, name: name.into() });
 }
 
-fn save_as(editor: &mut Editor, path: &Path) {
+pub fn save_as(editor: &mut Editor, path: &Path) {
     editor.apply(Action::SaveAs);
     editor.apply(Intent::Answer(Answer::Typed(path.into())));
 }
 
-fn saved_playground() -> (Editor, PathBuf, tempfile::TempDir) {
+pub fn saved_playground() -> (Editor, PathBuf, tempfile::TempDir) {
     let (mut editor, folder) = (playground(), tempfile::tempdir().unwrap());
     change(&mut editor, "Court");
     save_as(&mut editor, &folder.path().join("mine"));
     (editor, folder.path().join("mine.ron"), folder)
 }
 
-fn open(editor: &mut Editor, path: &Path) {
+pub fn open(editor: &mut Editor, path: &Path) {
     editor.apply(Intent::Open(path.into()));
     settle(editor);
 }

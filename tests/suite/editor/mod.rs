@@ -7,6 +7,8 @@ mod handles;
 mod history;
 mod limbs;
 mod playback;
+pub mod recovery;
+pub mod reloading;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};

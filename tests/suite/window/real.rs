@@ -273,3 +273,52 @@ fn a_screenshot_of_a_broken_file_is_an_error() {
 fn the_job_on_the_inn_of_the_corpus() {
     do_the_job(&crate::corpus::corpus().join("levels/fantasy_game_inn.glb"), vec3(33.06, 6.56, -2.67));
 }
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and ImageMagick"]
+fn a_killed_editor_offers_its_edits_at_the_next_start_and_a_running_one_does_not() {
+    let desktop = Desktop::new();
+    let copies = |text| {
+        crate::editor::recovery::copies_with(&desktop.home.path().join(".local/share/rigyard/recovery"), text)
+    };
+    let start = |name: &str| {
+        let path = desktop.home.path().join(name).with_extension("ron");
+        let saved = ProjectFile::save(&Project::default(), &path).unwrap();
+        let editor = Running(desktop.program(env!("CARGO_BIN_EXE_rigyard")).arg(path).spawn().unwrap());
+        let window = desktop.window_titled(name);
+        desktop.xdotool(&["windowmove", &window, "0", "0", "windowfocus", "--sync", &window]);
+        desktop.point_at(Pos2::new(400.0, 12.0));
+        (editor, saved)
+    };
+    let command = |name: &str| {
+        desktop.act(&["key", "ctrl+k"]);
+        desktop.act(&["type", name]);
+        desktop.act(&["key", "Return"]);
+    };
+
+    let (mut doomed, saved) = start("doomed");
+    command("add ramp");
+    command("add stairs");
+    eventually("a copy of both edits", || copies("Stairs(").pop());
+    // Were the first editor's work offered here, the question would take these keys.
+    let (_bystander, _) = start("bystander");
+    command("add dynamic sphere");
+    desktop.window_titled("bystander*");
+    eventually("a copy of the other editor's edit", || copies("Sphere(").pop());
+    doomed.0.kill().unwrap();
+    doomed.0.wait().unwrap();
+    assert!(!saved.changed_on_disk());
+
+    let (mut next, _) = start("next");
+    eventually("the work recovered", || {
+        desktop.xdotool(&["key", "Return"]);
+        Some(desktop.xdotool(&["search", "--name", "^doomed[*]"])).filter(|window| !window.is_empty())
+    });
+    desktop.xdotool(&["key", "ctrl+s"]);
+    desktop.window_titled("doomed");
+    desktop.xdotool(&["key", "ctrl+q"]);
+    assert!(eventually("the editor quit", || next.0.try_wait().unwrap()).success());
+    let recovered = ProjectFile::open(&saved.path).unwrap().project;
+    assert_eq!(recovered.objects.iter().map(|it| it.name.as_str()).collect::<Vec<_>>(), ["Ramp", "Stairs"]);
+    assert_eq!((copies("Stairs(").len(), copies("Sphere(").len()), (0, 1));
+}

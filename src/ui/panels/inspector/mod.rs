@@ -2,6 +2,7 @@
 
 mod fit;
 mod live;
+mod lost_nodes;
 mod parts;
 mod project;
 mod rig;

@@ -45,4 +45,5 @@ pub fn source(ui: &mut Ui, cx: &mut Cx, id: SourceId) {
         Some(Change::Set(scale)) => cx.send(Edit::ScaleSource { source: id, scale }),
         None => {}
     }
+    super::lost_nodes::show(ui, cx, id);
 }

@@ -1,0 +1,69 @@
+//! A thread that notices when files have changed and come to rest.
+//!
+//! It compares lengths and times, where the system's notices would miss network drives, folders that
+//! are replaced, and files that do not exist yet.
+
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, Sender, SyncSender, TryRecvError, channel, sync_channel};
+use std::time::{Duration, Instant};
+
+use super::Waker;
+use crate::model::Stamp;
+
+/// A change counts once two looks this far apart agree.
+const INTERVAL: Duration = Duration::from_millis(250);
+/// On a slow disk, it rests this many times as long as it looks.
+const REST_RATIO: u32 = 20;
+
+/// Files that belong together, as they were last seen.
+pub(super) type Group = Arc<[Stamp]>;
+
+pub(super) struct Watcher {
+    watched: Vec<Group>,
+    orders: Sender<Vec<Group>>,
+    news: Receiver<Vec<Group>>,
+}
+
+impl Watcher {
+    pub fn new(waker: Waker) -> Self {
+        let ((orders, ordered), (report, news)) = (channel(), sync_channel(1));
+        std::thread::spawn(move || look(&ordered, &report, &waker));
+        Self { watched: Vec::new(), orders, news }
+    }
+
+    pub fn watch(&mut self, groups: Vec<Group>) {
+        if !groups.iter().map(Arc::as_ptr).eq(self.watched.iter().map(Arc::as_ptr)) {
+            _ = self.orders.send(groups.clone());
+            self.watched = groups;
+        }
+    }
+
+    /// A group is reported again and again, until it is watched with new stamps.
+    pub fn changed(&self) -> Vec<Group> {
+        self.news.try_recv().unwrap_or_default()
+    }
+}
+
+fn look(orders: &Receiver<Vec<Group>>, report: &SyncSender<Vec<Group>>, waker: &Waker) {
+    let (mut groups, mut before) = (Vec::<Group>::new(), Vec::new());
+    loop {
+        match orders.try_recv() {
+            Ok(newer) => {
+                groups = newer;
+                continue;
+            }
+            Err(TryRecvError::Disconnected) => return,
+            Err(TryRecvError::Empty) => {}
+        }
+        let started = Instant::now();
+        let now: Vec<Group> =
+            groups.iter().map(|it| it.iter().map(|old| Stamp::of(&old.path)).collect()).collect();
+        let rested = groups.iter().zip(&now).filter(|(known, now)| known != now && before.contains(*now));
+        let changed: Vec<_> = rested.map(|(known, _)| known.clone()).collect();
+        if !changed.is_empty() && report.try_send(changed).is_ok() {
+            waker();
+        }
+        before = now;
+        std::thread::sleep(INTERVAL.max(started.elapsed() * REST_RATIO));
+    }
+}
