@@ -63,9 +63,6 @@ impl Editor {
                 editor.document.add_models(models);
                 if editor.edit(&Edit::Many("relink", edits)) {
                     editor.report_models(format!("Linked {}", listed(&paths(&moves))), &before);
-                    if before.model(source).is_none() {
-                        editor.frame_all();
-                    }
                 }
             }
         });

@@ -83,6 +83,10 @@ impl Editor {
 
     /// Says what was read, and whether that has left changes without their nodes.
     pub(super) fn report_models(&mut self, done: String, before: &Scene) {
+        if self.framed == Some(self.camera) && before.triangles() < self.scene().triangles() / 2 {
+            // What was framed was not the level yet.
+            self.frame_all();
+        }
         if self.scene().orphans.iter().all(|orphan| before.orphans.contains(orphan)) {
             self.tell(done);
         } else {

@@ -30,7 +30,7 @@ pub fn show(ui: &mut Ui, cx: &mut Cx) {
             (None, false) => (colours.problem, format!("{name} cannot be opened")),
             (Some(_), true) => (colours.warning, format!("{name} has gone; this is its last version")),
             (Some(_), false) => {
-                (colours.warning, format!("Waiting for a whole {name}; this is its last version"))
+                (colours.warning, format!("{name} is unfinished or damaged; this is its last version"))
             }
         };
         banner(ui, tint, text, format!("{}: {cause}", source.path), &mut |ui| {

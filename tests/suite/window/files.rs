@@ -48,7 +48,7 @@ fn the_changes_of_a_lost_node_are_given_to_another_in_the_inspector() {
     std::fs::write(&studio.level, cubes(1.1, nodes, json!([0, 1]))).unwrap();
     let mut window = showing(&studio);
     window.click("New name of Thing");
-    window.click("Thing.001");
+    window.click("It is now Thing.001");
     assert_eq!(
         window.object("Thing.001").colliders().next().unwrap().shape,
         rigyard::parts::Shape::sphere(0.5)

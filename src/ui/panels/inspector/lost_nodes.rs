@@ -37,7 +37,8 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, source: SourceId) {
                 let mut search: String = ui.data(|data| data.get_temp(id)).unwrap_or_default();
                 widgets::search(ui, &mut search, "Search nodes", 180.0);
                 for (label, to) in choices(model, name, &search, &scene.project.nodes_used(source)) {
-                    if ui.selectable_label(false, label).on_hover_text(&**to).clicked() {
+                    let choice = ui.selectable_label(false, label).on_hover_text(&**to);
+                    if choice.accessible_name(format!("It is now {label}")).clicked() {
                         cx.send(Edit::FollowNodes { source, renames: vec![(path.clone(), to.clone())] });
                     }
                 }
