@@ -1,5 +1,7 @@
 //! Questions about a scene and its run.
 
+pub mod checks;
+pub mod compare;
 pub mod explain;
 pub mod fit;
 pub mod limbs;
@@ -7,5 +9,6 @@ pub mod problems;
 mod progress;
 pub mod reach;
 pub mod summary;
+pub mod sweep;
 
 pub use progress::Progress;

@@ -9,7 +9,6 @@ use super::{Failure, open, printable, write_json};
 use crate::analysis::problems;
 use crate::exchange::csv::RunWriter;
 use crate::parts::Tick;
-use crate::project::{ProjectError, write_atomically};
 use crate::sim::{Scene, Timeline};
 
 /// A straight run never seeks, so it keeps little more than its events. In bytes.
@@ -59,23 +58,7 @@ impl Run {
         scene.require_sources()?;
         let mut timeline = Timeline::of(&scene).with_budget(MEMORY_BUDGET);
         if let Some(path) = &self.csv {
-            let is_input = crate::sim::is_model_path(path)
-                || path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron"));
-            if is_input {
-                return Err(Failure::Usage(format!(
-                    "{} is named like a project or a model; give --csv a .csv file",
-                    path.display()
-                )));
-            }
-            let mut write = |file: &mut dyn Write| write_csv(file, &scene, &mut timeline, self.ticks);
-            // A pipe or a device, such as /dev/stdout, cannot be replaced, only written to.
-            let written = match std::fs::metadata(path) {
-                Ok(target) if !target.is_file() => {
-                    std::fs::File::create(path).and_then(|mut file| write(&mut file))
-                }
-                _ => write_atomically(path, write),
-            };
-            written.map_err(|cause| ProjectError::Write { path: path.clone(), cause })?;
+            super::write_csv_file(path, &mut |file| write_csv(file, &scene, &mut timeline, self.ticks))?;
         }
         timeline.seek(self.ticks);
 

@@ -42,6 +42,7 @@ pub enum Intent {
     Mend(Fix),
     Seek(Tick),
     PauseAt(Tick),
+    Tune(super::tuning::Tune),
     SetSpeed(f32),
     SetLoop(Option<(Tick, Tick)>),
     SetCamera(Camera),
@@ -57,6 +58,12 @@ pub enum Intent {
 impl From<Action> for Intent {
     fn from(action: Action) -> Self {
         Self::Do(action)
+    }
+}
+
+impl From<super::tuning::Tune> for Intent {
+    fn from(tune: super::tuning::Tune) -> Self {
+        Self::Tune(tune)
     }
 }
 
@@ -95,10 +102,8 @@ impl Editor {
             Intent::Paste(text) => self.paste(&text),
             Intent::Mend(fix) => self.mend(fix),
             Intent::Seek(tick) => self.seek(tick),
-            Intent::PauseAt(tick) => {
-                self.playback.steer(|transport| transport.playing = false);
-                self.seek(tick);
-            }
+            Intent::PauseAt(tick) => self.pause_at(tick),
+            Intent::Tune(tune) => self.tune(tune),
             Intent::SetSpeed(speed) => self.set_speed(speed),
             Intent::SetLoop(range) => self.playback.steer(|transport| transport.looping = range),
             Intent::SetCamera(camera) => self.set_camera(camera),

@@ -17,12 +17,15 @@ pub enum JobKind {
     Explain,
     Preview,
     Reach,
+    Compare,
+    Check,
+    Sweep,
 }
 
 impl JobKind {
     /// Whether a person asked for it, and so waits for it.
     pub fn is_asked_for(self) -> bool {
-        !matches!(self, Self::MeasureFit | Self::Explain | Self::Preview)
+        !matches!(self, Self::MeasureFit | Self::Explain | Self::Preview | Self::Compare | Self::Check)
     }
 }
 

@@ -17,6 +17,7 @@ mod playback;
 pub mod poses;
 mod prefab;
 mod staging;
+pub mod tuning;
 mod view;
 
 use std::path::PathBuf;
@@ -34,8 +35,8 @@ pub use fitting::Fitting;
 pub use intent::Intent;
 pub use jobs::{Job, JobKind, Jobs};
 pub use pick::{Picked, Spot, needs_marker};
-use playback::Playback;
 pub use playback::{Hand, Run, Transport};
+use playback::{Playback, Role};
 pub use prefab::{Form, Prefab};
 pub use staging::Staging;
 pub use view::{Colouring, Overlay, SectionPlane, Snap, Tool, ViewOptions};
@@ -65,6 +66,7 @@ pub struct Editor {
     fitting: Fitting,
     explaining: explaining::Explaining,
     trials: limbs::Trials,
+    tuning: tuning::Tuning,
     camera: Camera,
     /// The camera that framing everything gave. While it is untouched, it follows the viewport's size.
     framed: Option<Camera>,
@@ -88,7 +90,7 @@ impl Editor {
     pub fn new(waker: Waker, recent: Vec<PathBuf>) -> Self {
         let document = Document::new(Project::default(), Models::default(), None, "Untitled");
         Self {
-            playback: Playback::new(document.scene().clone(), waker.clone()),
+            playback: Playback::new(document.scene().clone(), Role::Main, waker.clone()),
             document,
             transport: Transport::default(),
             run: None,
@@ -96,6 +98,7 @@ impl Editor {
             fitting: Fitting::default(),
             explaining: Default::default(),
             trials: Default::default(),
+            tuning: Default::default(),
             camera: Camera::default(),
             framed: None,
             follower: None,
@@ -115,7 +118,8 @@ impl Editor {
 
     /// Replaces the open project, without asking.
     pub fn show(&mut self, document: Document) {
-        self.playback = Playback::new(document.scene().clone(), self.waker.clone());
+        self.playback = Playback::new(document.scene().clone(), Role::Main, self.waker.clone());
+        self.tuning = Default::default();
         self.document = document;
         self.jobs.cancel_all();
         self.fitting.forget_report();
@@ -135,6 +139,10 @@ impl Editor {
         {
             finish(self);
         }
+        if let Some(reason) = self.playback.take_break() {
+            self.release_hand();
+            self.tell(format!("Paused: {reason}"));
+        }
         if let Some(failure) = self.playback.take_failure() {
             self.complain(failure);
         }
@@ -144,7 +152,7 @@ impl Editor {
     /// Brings the run and the jobs into line with the document.
     fn sync(&mut self) {
         let scene = self.scene().clone();
-        self.playback.set_scene(&scene);
+        self.playback.set_scene(&scene, self.document.in_gesture());
         self.playback.trace(self.move_view.map(|view| view.character));
         (self.transport, self.run) = self.playback.read();
         self.follow();
@@ -156,6 +164,7 @@ impl Editor {
         self.measure_fit();
         self.explain_selection();
         self.try_limbs();
+        self.sync_tuning();
     }
 
     pub fn document(&self) -> &Document {
@@ -200,12 +209,13 @@ impl Editor {
             |run: &Arc<Run>| self.playback.read().1.is_some_and(|newest| Arc::ptr_eq(run, &newest));
         self.jobs.running().is_empty()
             && self.playback.is_idle()
+            && self.is_baseline_settled()
             && self.is_caught_up()
             && self.run().is_some_and(is_newest)
     }
 
     pub fn last_tick(&self) -> Tick {
-        self.run().map_or(0, |run| run.recording.last_tick()).max(self.transport.playhead)
+        self.run().map_or(0, |run| run.recording.last_tick().max(run.goal)).max(self.transport.playhead)
     }
 
     pub fn jobs(&self) -> &Jobs {
@@ -296,6 +306,11 @@ impl Editor {
     fn seek(&mut self, tick: Tick) {
         self.release_hand();
         self.playback.steer(|transport| transport.playhead = tick);
+    }
+
+    fn pause_at(&mut self, tick: Tick) {
+        self.playback.steer(|transport| transport.playing = false);
+        self.seek(tick);
     }
 
     /// Ends a live input, and keeps it as a step of history.

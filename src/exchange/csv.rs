@@ -51,3 +51,21 @@ impl<'a, W: Write> RunWriter<'a, W> {
         self.csv.flush()
     }
 }
+
+/// A sweep's table. Each row has its values, and its measure, last tick and state hash if it ran.
+pub fn write_sweep<'a>(
+    out: impl Write,
+    headings: impl Iterator<Item = String>,
+    rows: impl Iterator<Item = (&'a [f32], Option<(Option<f32>, crate::parts::Tick, u64)>)>,
+) -> io::Result<()> {
+    let mut csv = csv::Writer::from_writer(out);
+    let headings = headings.map(|heading| as_text(&heading).into_owned());
+    csv.write_record(headings.chain(["measure", "ticks", "state_hash"].map(str::to_owned)))?;
+    for (values, outcome) in rows {
+        let rest = outcome.map_or_else(Default::default, |(measure, ticks, hash)| {
+            [measure.map(|it| it.to_string()).unwrap_or_default(), ticks.to_string(), format!("{hash:016x}")]
+        });
+        csv.write_record(values.iter().map(f32::to_string).chain(rest))?;
+    }
+    csv.flush()
+}

@@ -200,10 +200,10 @@ pub struct Row {
     pub default: Value,
 }
 
-/// The fields of a section in order, each with the value that a reset gives it.
-pub fn rows<S: Section + Clone>(section: &S) -> Vec<Row> {
+/// The fields of a section in order. Their defaults are left at their values.
+pub fn values(section: &mut dyn Section) -> Vec<Row> {
     let mut rows = Vec::new();
-    section.clone().fields(&mut |field, slot| {
+    section.fields(&mut |field, slot| {
         let Field { name, help, quantity, .. } = *field;
         rows.push(Row {
             path: field.path(),
@@ -214,6 +214,12 @@ pub fn rows<S: Section + Clone>(section: &S) -> Vec<Row> {
             default: slot.get(),
         });
     });
+    rows
+}
+
+/// The same, each with the value that a reset gives it.
+pub fn rows<S: Section + Clone>(section: &S) -> Vec<Row> {
+    let mut rows = values(&mut section.clone());
     section.blank().fields(&mut |field, slot| {
         let path = field.path();
         let Some(row) = rows.iter_mut().find(|row| row.path == path) else { return };

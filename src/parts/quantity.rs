@@ -57,6 +57,7 @@ pub const VERTICES: Quantity = quantity("", 4.0, 256.0, 0.2);
 pub const PIECES: Quantity = quantity("", 1.0, 128.0, 0.1);
 pub const SUBSTEPS: Quantity = quantity("", 1.0, 64.0, 0.1);
 pub const TICK_RATE: Quantity = quantity("Hz", 10.0, 1000.0, 0.5);
+pub const SWEEP_STEPS: Quantity = quantity("×", 2.0, 100.0, 0.1);
 pub const SOFT_REACH: Quantity = quantity("", 0.0, 0.5, 0.001);
 pub const WORK: Quantity = quantity("", 100.0, 1e7, 50.0);
 
@@ -69,4 +70,24 @@ impl Quantity {
         let wanted = format!("from {} to {} {}", self.min, self.max, self.unit);
         Err(format!("is {value}, but must be a number {}", wanted.trim_end()))
     }
+}
+
+/// About four digits, without trailing zeros.
+pub fn short(value: f32) -> String {
+    if value != 0.0 && value.abs() < 1e-3 {
+        return format!("{value:.1e}");
+    }
+    let whole_digits = value.abs().max(1.0).log10() as usize + 1;
+    let text = format!("{:.*}", 4_usize.saturating_sub(whole_digits), value + 0.0);
+    if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.').to_owned() } else { text }
+}
+
+/// Such as `0.3 m` or `45°`.
+pub fn with_unit(value: f32, unit: &str) -> String {
+    format!("{}{}{unit}", short(value), if unit.is_empty() || unit == "°" { "" } else { " " })
+}
+
+/// The nearest number that has only this many digits, as a person would type it.
+pub fn to_digits(value: f32, digits: usize) -> f32 {
+    format!("{value:.*e}", digits.saturating_sub(1)).parse().unwrap_or(value)
 }

@@ -23,4 +23,13 @@ impl WorldSettings {
     pub fn dt(&self) -> f32 {
         1.0 / self.tick_rate as f32
     }
+
+    /// The nearest tick to a time.
+    pub fn tick_at(&self, seconds: f32) -> super::Tick {
+        (f64::from(seconds) * f64::from(self.tick_rate)).round() as super::Tick
+    }
+
+    pub fn seconds(&self, ticks: super::Tick) -> f32 {
+        (f64::from(ticks) / f64::from(self.tick_rate)) as f32
+    }
 }

@@ -19,8 +19,15 @@ const BARE_BODY_RADIUS: f32 = 0.1;
 const SHEET_THICKNESS: f32 = 0.02;
 
 /// The shapes of the last stage, so that an edit to one collider does not rebuild the level.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct ShapeCache(HashMap<u64, Option<SharedShape>>);
+
+impl ShapeCache {
+    pub fn of(stage: &Stage) -> Self {
+        let keys = stage.def.colliders.iter().map(|collider| collider.solid.key());
+        Self(keys.zip(stage.shapes.iter().cloned()).collect())
+    }
+}
 
 pub struct Stage {
     pub def: Arc<WorldDef>,

@@ -6,6 +6,7 @@ mod format;
 mod object;
 mod overrides;
 mod source;
+mod target;
 mod validate;
 
 use std::sync::Arc;
@@ -17,10 +18,13 @@ pub use format::{FORMAT_VERSION, SyntaxError, from_ron, has_comments, to_ron};
 pub use object::{Look, NodePath, Object};
 pub use overrides::{Override, Parent};
 pub use source::{Source, SourceId, SourcePath};
+pub use target::Target;
 pub use validate::Invalid;
 
 use crate::parts::field::{Section, Visitor};
-use crate::parts::{Layer, LayerName, Material, MaterialName, ObjectId, Part, Take, WorldSettings};
+use crate::parts::{
+    Break, Check, Layer, LayerName, Material, MaterialName, ObjectId, Part, Take, WorldSettings,
+};
 
 /// Everything that is saved. Cloning is cheap: the large parts are shared.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -43,6 +47,10 @@ pub struct Project {
     pub overrides: Vec<Arc<Override>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub takes: Vec<Take>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub checks: Vec<Check>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub breaks: Vec<Break>,
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -60,6 +68,8 @@ impl Default for Project {
             objects: Vec::new(),
             overrides: Vec::new(),
             takes: Vec::new(),
+            checks: Vec::new(),
+            breaks: Vec::new(),
         }
     }
 }
@@ -74,11 +84,22 @@ impl Project {
         project
     }
 
-    /// The lowest counted id above all those in use.
+    /// The lowest counted id above all those in use. A check keeps the id of a deleted object in use,
+    /// so that it never comes to measure another.
     pub fn next_id(&self) -> ObjectId {
         let ids =
             self.objects.iter().map(|object| object.id).chain(self.overrides.iter().map(|change| change.id));
+        let ids = ids.chain(self.watched_objects());
         ObjectId(ids.map(|id| id.0).filter(|&id| id < ObjectId::FIRST_DERIVED).max().unwrap_or(0) + 1)
+    }
+
+    /// Those that checks and breaks name. They may be gone.
+    pub fn watched_objects(&self) -> Vec<ObjectId> {
+        let mut ids: Vec<_> = self.checks.iter().flat_map(|check| check.measure.objects()).collect();
+        for Break { mut on, .. } in self.breaks.iter().cloned() {
+            ids.extend(on.objects_mut().into_iter().map(|id| *id));
+        }
+        ids
     }
 
     pub fn source(&self, id: SourceId) -> Option<&Source> {

@@ -53,6 +53,8 @@ impl Project {
             let checked = checker.exists("object", take.object).and_then(|()| checker.section(take));
             checked.map_err(blame("take", &subject, Some(take.object)))?;
         }
+        self.checks.iter().try_for_each(|it| it.check().map_err(blame("check", &it.name, None)))?;
+        self.breaks.iter().try_for_each(|it| it.on.check().map_err(blame("a break", "", None)))?;
         Ok(())
     }
 }

@@ -7,8 +7,10 @@ mod models;
 mod recording;
 mod rigs;
 mod scene;
+pub mod series;
 pub mod signals;
 mod skins;
+mod statuses;
 mod timeline;
 mod tree;
 

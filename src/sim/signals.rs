@@ -1,4 +1,4 @@
-//! The one list of what can be measured in a run. Plots and CSV both read it.
+//! The one list of what can be measured in a run. Plots, CSV, sweeps, breaks and checks all read it.
 
 use crate::parts::ObjectId;
 use crate::physics::limb::{LimbReport, LinkReport};

@@ -44,7 +44,7 @@ impl Timeline {
     pub fn new(stage: Arc<Stage>, takes: Vec<Take>) -> Self {
         let world = World::new(stage);
         let mut recording = Recording::default();
-        recording.offer(world.frame(), MEMORY_BUDGET);
+        recording.offer(world.frame(), &world.stage().def, MEMORY_BUDGET);
         let checkpoints = BTreeMap::from([(0, world.clone())]);
         Self { world, takes, checkpoints, spacing: CHECKPOINT_TICKS, recording, budget: MEMORY_BUDGET }
     }
@@ -95,7 +95,7 @@ impl Timeline {
 
     pub fn step(&mut self) {
         self.world.step(&self.takes);
-        self.recording.offer(self.world.frame(), self.budget / 2);
+        self.recording.offer(self.world.frame(), &self.world.stage().def, self.budget / 2);
         let tick = self.tick();
         if tick.is_multiple_of(self.spacing) && !self.checkpoints.contains_key(&tick) {
             self.checkpoints.insert(tick, self.world.clone());

@@ -115,6 +115,9 @@ impl App {
             if !matches!(intent, Intent::SetViewportSize(_) | Intent::SetCamera(_)) {
                 self.dock.panels.viewport.welcome = action == Some(Action::Window(WindowAction::Welcome));
             }
+            if let Some(tab) = super::dock::Tab::answering(&intent) {
+                self.dock.reveal(tab);
+            }
             self.editor.apply(intent);
             match action.filter(|_| is_possible) {
                 Some(Action::Copy | Action::Cut) => {
@@ -124,9 +127,7 @@ impl App {
                 Some(Action::Window(WindowAction::Palette)) => self.palette.open(),
                 Some(Action::Window(WindowAction::KeyList)) => self.dialogs.key_list = true,
                 Some(Action::Window(WindowAction::ResetLayout)) => self.dock.reset(),
-                Some(Action::Window(WindowAction::ShowProblems)) => {
-                    self.dock.reveal(super::dock::Tab::Problems)
-                }
+
                 Some(Action::Window(WindowAction::InspectMove)) => self.dock.reveal(super::dock::Tab::Move),
                 Some(Action::Window(WindowAction::SwitchTheme)) => {
                     ctx.set_theme(egui::Theme::from_dark_mode(ctx.theme() == egui::Theme::Light));

@@ -9,7 +9,9 @@ use serde::{Deserialize, Serialize};
 use super::panels::{self, Events, Layers, Materials, Outliner, Plots};
 use super::viewport::Viewport;
 use super::{Cx, theme};
-use crate::editor::{Editor, Intent, MoveView};
+use crate::editor::actions::WindowAction;
+use crate::editor::tuning::{Tune, TuneAction};
+use crate::editor::{Action, Editor, Intent, MoveView};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Tab {
@@ -18,13 +20,31 @@ pub enum Tab {
     Inspector,
     Materials,
     Layers,
+    Baseline,
     Plots,
+    Sweep,
+    Checks,
     Contacts,
     Events,
     Move,
     Inputs,
     Pairs,
     Problems,
+}
+
+impl Tab {
+    /// The panel that shows what comes of an intent, and so is brought to the front.
+    pub fn answering(intent: &Intent) -> Option<Self> {
+        Some(match intent {
+            Intent::Do(Action::Window(WindowAction::ShowProblems)) => Self::Problems,
+            Intent::Do(Action::Window(WindowAction::ShowChecks)) => Self::Checks,
+            Intent::Do(Action::Tune(TuneAction::AddCheck | TuneAction::AddBreak)) => Self::Checks,
+            Intent::Do(Action::Tune(TuneAction::PinBaseline)) => Self::Baseline,
+            Intent::Do(Action::Tune(TuneAction::RunSweep)) => Self::Sweep,
+            Intent::Tune(Tune::Sweep(_) | Tune::SweepAlso(_)) => Self::Sweep,
+            _ => return None,
+        })
+    }
 }
 
 /// The panels that keep something from frame to frame.
@@ -34,6 +54,8 @@ pub struct Panels {
     materials: Materials,
     layers: Layers,
     plots: Plots,
+    sweep: panels::SweepPanel,
+    checks: panels::Checks,
     events: Events,
 }
 
@@ -48,9 +70,12 @@ fn default_layout() -> DockState<Tab> {
     let tree = layout.main_surface_mut();
     let [rest, _] = tree.split_right(NodeIndex::root(), 0.775, vec![Inspector]);
     let [middle, left] = tree.split_left(rest, 0.225, vec![Outliner]);
-    tree.split_below(left, 0.6, vec![Materials, Layers]);
-    let [viewport, _] =
-        tree.split_below(middle, 0.73, vec![Plots, Contacts, Events, Move, Inputs, Pairs, Problems]);
+    tree.split_below(left, 0.6, vec![Materials, Layers, Baseline]);
+    let [viewport, _] = tree.split_below(
+        middle,
+        0.73,
+        vec![Plots, Contacts, Events, Move, Inputs, Pairs, Sweep, Checks, Problems],
+    );
     tree[viewport].set_tab_bar_hidden(true);
     layout
 }
@@ -66,6 +91,8 @@ impl Dock {
             materials: Materials::default(),
             layers: Layers::default(),
             plots: Plots::default(),
+            sweep: Default::default(),
+            checks: Default::default(),
             events: Events::default(),
         };
         Self { layout: remembered.filter(whole).unwrap_or_else(default_layout), panels }
@@ -128,6 +155,10 @@ impl TabViewer for Viewer<'_, '_> {
                 format!("{}{}", document.title(), if document.is_unsaved() { " •" } else { "" })
             }
             (Tab::Problems, count @ 1..) => format!("Problems ({count})"),
+            (Tab::Checks, _) => match self.cx.editor.failed_checks().count() {
+                0 => "Checks".to_owned(),
+                failed => format!("Checks ({failed})"),
+            },
             (Tab::Pairs, _) => "Material pairs".to_owned(),
             (tab, _) => format!("{tab:?}"),
         }
@@ -149,6 +180,9 @@ impl TabViewer for Viewer<'_, '_> {
             Tab::Materials => panels.materials.show(ui, cx),
             Tab::Layers => panels.layers.show(ui, cx),
             Tab::Plots => panels.plots.show(ui, cx),
+            Tab::Baseline => panels::baseline(ui, cx),
+            Tab::Sweep => panels.sweep.show(ui, cx),
+            Tab::Checks => panels.checks.show(ui, cx),
             Tab::Contacts => panels::contacts(ui, cx),
             Tab::Events => panels.events.show(ui, cx),
             Tab::Move => self.move_view = panels::move_stages(ui, cx),

@@ -35,6 +35,7 @@ pub fn of_action(action: Action) -> Icon {
         Action::Step(_) => ICON_CHEVRON_RIGHT,
         Action::Loop => ICON_REPEAT,
         Action::Pin => ICON_PUSH_PIN,
+        Action::Tune(crate::editor::tuning::TuneAction::PinBaseline) => ICON_COMPARE,
         Action::Use(Tool::Select) => ICON_ARROW_SELECTOR_TOOL,
         Action::Use(Tool::Move) => ICON_OPEN_WITH,
         Action::Use(Tool::Rotate) => ICON_ROTATE_RIGHT,

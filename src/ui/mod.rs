@@ -7,6 +7,7 @@ mod icons;
 mod keys;
 mod launch;
 mod menus;
+mod offers;
 mod palette;
 mod panels;
 mod status;

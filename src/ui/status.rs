@@ -32,13 +32,25 @@ fn figures(ui: &mut Ui, cx: &mut Cx) {
     }
     ui.label(RichText::new(figures).weak().size(12.5));
     if let Some(count) = run.map(|run| run.problems.len()).filter(|&count| count > 0) {
-        let tinted = |text: RichText| text.color(cx.colours.warning);
         let label = counted(count, "problem", "problems");
-        let atoms =
-            (tinted(icons::text(icons::ICON_WARNING).size(14.0)), tinted(RichText::new(&label).size(12.5)));
-        let button = Button::new(atoms).small().frame_when_inactive(false);
-        menus::add(ui, cx, Action::Window(WindowAction::ShowProblems), button).accessible_name(label);
+        alert(ui, cx, WindowAction::ShowProblems, (icons::ICON_WARNING, cx.colours.warning), label);
     }
+    if let count @ 1.. = cx.editor.failed_checks().count() {
+        let label = counted(count, "check fails", "checks fail");
+        alert(ui, cx, WindowAction::ShowChecks, (icons::ICON_CANCEL, cx.colours.problem), label);
+    }
+}
+
+fn alert(
+    ui: &mut Ui,
+    cx: &mut Cx,
+    action: WindowAction,
+    (icon, tint): (icons::Icon, egui::Color32),
+    label: String,
+) {
+    let atoms = (icons::text(icon).size(14.0).color(tint), RichText::new(&label).size(12.5).color(tint));
+    let button = Button::new(atoms).small().frame_when_inactive(false);
+    menus::add(ui, cx, Action::Window(action), button).accessible_name(label);
 }
 
 fn jobs(ui: &mut Ui, cx: &mut Cx) {

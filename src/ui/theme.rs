@@ -33,6 +33,9 @@ pub struct Colours {
     pub axes: [Color32; 3],
     /// For the curves and trails of watched objects, in turn.
     pub series: [Color32; 6],
+    ramp: [Color32; 4],
+    /// The ghosts of the baseline.
+    pub baseline: Color32,
 
     // What follows means the same in the viewport, the outliner and the plots. The hues are from
     // Okabe and Ito's palette, which stays apart for colour-blind eyes.
@@ -71,6 +74,8 @@ static DARK: Colours = Colours {
     grid: hex(0x7c8799),
     axes: [hex(0xf0645a), hex(0x8fd14f), hex(0x5a9cf8)],
     series: [hex(0xffa630), hex(0x56b4e9), hex(0x2fc79b), hex(0xe08fc0), hex(0xf0e442), hex(0xc9ced6)],
+    ramp: [hex(0x5b4bb0), hex(0x2f8fb5), hex(0x45c48a), hex(0xeee95a)],
+    baseline: hex(0xd9f3ff),
     fixed: hex(0x2fc79b),
     dynamic: hex(0x56b4e9),
     kinematic: hex(0xe08fc0),
@@ -101,6 +106,8 @@ static LIGHT: Colours = Colours {
     grid: hex(0x59616e),
     axes: [hex(0xd43d33), hex(0x3f9412), hex(0x1f6be0)],
     series: [hex(0xdd7a00), hex(0x0072b2), hex(0x00875f), hex(0xb3508b), hex(0x8f8500), hex(0x444b57)],
+    ramp: [hex(0x3d2a80), hex(0x226f96), hex(0x2aa070), hex(0xb5b520)],
+    baseline: hex(0x24415e),
     fixed: hex(0x00875f),
     dynamic: hex(0x0072b2),
     kinematic: hex(0xb3508b),
@@ -149,6 +156,13 @@ impl Colours {
 
     pub fn of_event(&self, kind: EventKind) -> Color32 {
         if kind.is_trigger() { self.trigger } else { self.contact }
+    }
+
+    /// For a share from 0 to 1. It runs from dark to light, so it reads without its hues too.
+    pub fn ramp(&self, share: f32) -> Color32 {
+        let along = share.clamp(0.0, 1.0) * (self.ramp.len() - 1) as f32;
+        let stop = (along as usize).min(self.ramp.len() - 2);
+        self.ramp[stop].lerp_to_gamma(self.ramp[stop + 1], along - stop as f32)
     }
 
     pub fn nth_series(&self, index: usize) -> Color32 {

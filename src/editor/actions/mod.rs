@@ -57,6 +57,7 @@ pub enum Action {
     Follow,
     /// By this many stages of the inspected move.
     StepStage(isize),
+    Tune(super::tuning::TuneAction),
 
     Use(Tool),
     Snap,
@@ -87,6 +88,7 @@ pub enum WindowAction {
     SwitchTheme,
     ResetLayout,
     ShowProblems,
+    ShowChecks,
     InspectMove,
 }
 

@@ -57,6 +57,7 @@ impl Editor {
                 under.any(|node| node.is_joint || !node.skin.is_empty()),
                 "Select a skinned model or its bones first",
             ),
+            Tune(action) => self.why_not_tune(action),
             MakeLimb => unless(selection.len() == 2, "Select the first and the last bone"),
             Use(crate::editor::Tool::PickLimb) => unless(
                 scene.nodes.iter().any(crate::editor::limbs::is_bone),

@@ -1,6 +1,7 @@
 //! What each action is called, its keys, and where it is in the menus.
 
 use super::{Action, Side, WindowAction};
+use crate::editor::tuning::TuneAction;
 use crate::editor::{Colouring, Overlay, Prefab, Tool};
 use crate::parts::FitKind;
 use crate::project::examples::EXAMPLES;
@@ -99,6 +100,10 @@ impl Action {
             }
             Self::SelectNone => ("Select none", "Clears the selection", &["Escape"]),
             Self::DropToFloor => ("Drop to floor", "Lets the selection down onto what is below it", &["End"]),
+            Self::Tune(action) => action.text(),
+            Self::Window(WindowAction::ShowChecks) => {
+                ("Show checks", "Brings the Checks panel to the front", &[])
+            }
             Self::PlayPause => ("Play or pause", "Runs the simulation in place", &["Space"]),
             Self::Rewind => ("Rewind", "Goes to the start", &["Home"]),
             Self::ToEnd => ("Go to end", "Goes to the last recorded tick", &["Shift+End"]),
@@ -266,10 +271,19 @@ pub fn menus() -> Vec<Menu> {
     let simulate = [
         items([PlayPause, Rewind, ToEnd]),
         items([Step(-1), Step(1), Step(-10), Step(10)]),
+        items([TuneAction::PreviousEvent, TuneAction::NextEvent].map(Tune)),
         items([Loop, Slower, Faster]),
         items([KeepPose, Pin]),
         items([Drive, Follow, Window(InspectMove), StepStage(-1), StepStage(1)]),
     ];
+    let tune = {
+        use TuneAction::*;
+        [
+            items([PinBaseline, GoToParting, RestoreBaseline, ClearBaseline].map(Tune)),
+            items([Tune(RunSweep)]),
+            items([Tune(AddCheck), Tune(AddBreak), Window(ShowChecks)]),
+        ]
+    };
     let view = [
         items([Frame, LookFrom(Side::Front), LookFrom(Side::Right), LookFrom(Side::Top), Orthographic]),
         vec![
@@ -287,6 +301,7 @@ pub fn menus() -> Vec<Menu> {
             [Menu::prefabs(Add), vec![rig, MenuItem::Menu(Menu::placing())], items([AddModel])],
         ),
         Menu::grouped("Simulate", simulate),
+        Menu::grouped("Tune", tune),
         Menu::grouped("View", view),
         Menu::grouped("Help", [items([Window(Palette), Window(KeyList), Window(Welcome)])]),
     ]

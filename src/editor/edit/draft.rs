@@ -79,6 +79,7 @@ impl<'a> Draft<'a> {
             .chain(project.overrides.iter().filter_map(|change| change.parent?.id()))
             .chain(in_fields)
             .chain(project.takes.iter().map(|take| take.object))
+            .chain(project.watched_objects())
             .collect();
         // Without its override, a node with a counted id would go back to a derived one.
         project.overrides.retain(|change| {

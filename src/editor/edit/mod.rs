@@ -11,22 +11,13 @@ use std::sync::Arc;
 pub use clipboard::copy;
 use draft::Draft;
 
-use crate::parts::field::{Section, Value};
-use crate::parts::{Collider, LayerName, Material, MaterialName, ObjectId, Part, PartRef, Take, Transform};
+use crate::parts::field::Value;
+use crate::parts::{
+    Break, Check, Collider, LayerName, Material, MaterialName, ObjectId, Part, PartRef, Take, Transform,
+};
+pub use crate::project::Target;
 use crate::project::{Invalid, Look, Object, Project, SourceId, SourcePath};
 use crate::sim::Scene;
-
-/// The settings that a field belongs to.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Target {
-    Settings,
-    Material(MaterialName),
-    Layer(LayerName),
-    Take(usize),
-    Transform(Vec<ObjectId>),
-    Look(Vec<ObjectId>),
-    Part(Vec<ObjectId>, PartRef),
-}
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Edit {
@@ -113,6 +104,10 @@ pub enum Edit {
         meet: bool,
     },
     SetTakes(Vec<Take>),
+    SetChecks(Vec<Check>),
+    SetBreaks(Vec<Break>),
+    /// Takes on all the values of another version of the project, but keeps its checks and breaks.
+    Become(Arc<Project>),
     /// Several edits as one step, under a name.
     Many(&'static str, Vec<Edit>),
 }
@@ -176,6 +171,12 @@ impl Edit {
             }
             Self::SetLayersMeet { layers, meet } => libraries::set_meeting(&mut draft.project, layers, *meet),
             Self::SetTakes(takes) => draft.project.takes.clone_from(takes),
+            Self::SetChecks(checks) => draft.project.checks.clone_from(checks),
+            Self::SetBreaks(breaks) => draft.project.breaks.clone_from(breaks),
+            Self::Become(other) => {
+                let Project { checks, breaks, .. } = draft.project;
+                draft.project = Project { checks, breaks, ..(**other).clone() };
+            }
             Self::Many(_, edits) => return apply_all(edits, scene),
         }
         let outcome = draft.finish();
@@ -214,6 +215,9 @@ impl Edit {
             Self::AssignLayer { .. } => "assign layer",
             Self::SetLayersMeet { .. } => "change the layer matrix",
             Self::SetTakes(_) => "change recorded inputs",
+            Self::SetChecks(_) => "change checks",
+            Self::SetBreaks(_) => "change breaks",
+            Self::Become(_) => "set values",
             Self::Many(label, _) => label,
         };
         label.to_owned()
@@ -229,26 +233,13 @@ fn apply_all(edits: &[Edit], scene: &Scene) -> Result<Outcome, EditError> {
 }
 
 fn set_field(draft: &mut Draft, target: &Target, path: &str, value: &Value) {
-    let project = &mut draft.project;
-    match target {
-        Target::Settings => project.settings.set(path, value),
-        Target::Material(name) => {
-            project.materials.iter_mut().filter(|it| it.name == *name).for_each(|it| it.set(path, value));
-        }
-        Target::Layer(name) => {
-            project.layers.iter_mut().filter(|it| it.name == *name).for_each(|it| it.set(path, value));
-        }
-        Target::Take(index) => project.takes.get_mut(*index).into_iter().for_each(|it| it.set(path, value)),
-        Target::Transform(objects) => draft.change_all(objects, |it| it.transform.set(path, value)),
-        Target::Look(objects) => draft.change_all(objects, |object| match &mut object.look {
-            Some(Look::Blockout(blockout)) => blockout.set(path, value),
-            Some(Look::Painted(painted)) => painted.set(path, value),
-            _ => {}
-        }),
-        Target::Part(objects, which) => {
-            objects.iter().for_each(|&object| parts::set_field(draft, object, *which, path, value));
-        }
+    if let Target::Part(objects, which) = target {
+        return objects.iter().for_each(|&object| parts::set_field(draft, object, *which, path, value));
     }
+    target.in_project(&mut draft.project).into_iter().for_each(|section| section.set(path, value));
+    draft.change_all(target.objects(), |object| {
+        target.in_object(object).into_iter().for_each(|section| section.set(path, value));
+    });
 }
 
 /// `wanted`, or else the same with the lowest free number after it.

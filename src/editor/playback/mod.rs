@@ -30,6 +30,13 @@ impl Default for Transport {
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Main,
+    /// It follows the main run's playhead, within less memory, and is not searched for problems.
+    Baseline,
+}
+
 /// What the worker has found out about one scene.
 #[derive(Clone)]
 pub struct Run {
@@ -37,6 +44,8 @@ pub struct Run {
     pub scene: Arc<Scene>,
     pub moment: Arc<Moment>,
     pub recording: Recording,
+    /// The tick that the recording is on its way to.
+    pub goal: Tick,
     pub problems: Arc<[Problem]>,
     /// The move that was asked for with [`Playback::trace`], while the run is paused.
     pub trace: Option<Arc<MoveTrace>>,
@@ -49,6 +58,12 @@ struct State {
     scene: Arc<Scene>,
     /// Counts the times that the scene was set.
     revision: u64,
+    /// The scene is one of many that a drag is making.
+    is_dragged: bool,
+    /// The run is recorded at least this far, if that is near enough to the playhead.
+    least_ticks: Tick,
+    /// The condition that has just paused play.
+    broke: Option<String>,
     hand: Option<Hand>,
     /// What the hand has done so far.
     live_take: Option<Take>,
@@ -78,11 +93,14 @@ pub struct Playback {
 }
 
 impl Playback {
-    pub fn new(scene: Arc<Scene>, waker: Waker) -> Self {
+    pub fn new(scene: Arc<Scene>, role: Role, waker: Waker) -> Self {
         let state = State {
             transport: Transport::default(),
             scene,
             revision: 1,
+            is_dragged: false,
+            least_ticks: 0,
+            broke: None,
             hand: None,
             live_take: None,
             jump_due: false,
@@ -94,7 +112,7 @@ impl Playback {
         };
         let shared = Arc::new(Shared { state: Mutex::new(state), changed: Condvar::new() });
         let theirs = shared.clone();
-        std::thread::spawn(move || worker::work(&theirs, &waker));
+        std::thread::spawn(move || worker::work(&theirs, role, &waker));
         Self { shared }
     }
 
@@ -120,12 +138,27 @@ impl Playback {
         self.shared.lock().failure.take()
     }
 
+    /// Why a break paused play, once.
+    pub fn take_break(&self) -> Option<String> {
+        self.shared.lock().broke.take()
+    }
+
+    /// Keeps up with another run's playhead and its last tick.
+    pub fn follow(&self, playhead: Tick, last: Tick) {
+        let state = self.shared.lock();
+        if (state.transport.playhead, state.least_ticks) != (playhead, last) {
+            drop(state);
+            self.change(|state| (state.transport.playhead, state.least_ticks) = (playhead, last));
+        }
+    }
+
     pub fn steer(&self, change: impl FnOnce(&mut Transport)) {
         self.change(|state| change(&mut state.transport));
     }
 
     /// The run is simulated again up to the playhead, unless the physics are the same.
-    pub fn set_scene(&self, scene: &Arc<Scene>) {
+    pub fn set_scene(&self, scene: &Arc<Scene>, is_dragged: bool) {
+        self.shared.lock().is_dragged = is_dragged;
         if !Arc::ptr_eq(&self.shared.lock().scene, scene) {
             self.change(|state| {
                 state.scene = scene.clone();

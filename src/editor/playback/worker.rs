@@ -4,11 +4,12 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::{Hand, Run, Shared, State, with_take};
+use super::{Hand, Role, Run, Shared, State, with_take};
+use crate::analysis::checks::{Watch, words};
 use crate::analysis::problems::{self, Problem};
 use crate::editor::Waker;
 use crate::parts::{ObjectId, Take, Tick};
-use crate::physics::{ShapeCache, Stage};
+use crate::physics::{Frame, ShapeCache, Stage};
 use crate::sim::{Scene, Timeline};
 
 /// While paused, the run is recorded this many seconds from its start, so that plots, trails and
@@ -21,6 +22,16 @@ const MOST_LAG: Duration = Duration::from_millis(100);
 /// How often a growing recording and its problems are published.
 const REPORT_INTERVAL: Duration = Duration::from_millis(200);
 
+/// During a drag the run is recorded this many seconds past the playhead before it is shown, so that
+/// the path ahead is drawn whole.
+const FORESEEN_SECONDS: u32 = 3;
+/// It is shown with less of that path if it has taken this long.
+const FORESIGHT_TIME: Duration = Duration::from_millis(150);
+/// A drag's newer scenes wait this long for one to be shown. Else a steady drag would show none.
+const DRAG_PATIENCE: Duration = Duration::from_millis(700);
+/// For the baseline's checkpoints and frames, in bytes.
+const BASELINE_BUDGET: usize = 128 << 20;
+
 enum Task {
     Load(Arc<Scene>, Vec<Take>),
     /// Get to the playhead, and publish it with this character's move.
@@ -28,6 +39,8 @@ enum Task {
     /// Get back to the playhead, to play on from it.
     Return(Tick),
     Record(Tick),
+    /// Record toward a tick, and publish nothing yet.
+    Foresee(Tick),
     Quit,
 }
 
@@ -39,9 +52,28 @@ struct Loaded {
     problems: Arc<[Problem]>,
     /// What was last shown of this scene.
     shown: Option<(Tick, Option<ObjectId>)>,
+    since: Instant,
+    /// Each with its words.
+    breaks: Vec<(Watch, String)>,
+}
+
+impl Loaded {
+    /// Pauses play if a break's condition became true in the step from `before`.
+    fn heed_breaks(&self, before: &Frame, shared: &Shared) {
+        let now = self.timeline.frame();
+        if let Some((_, words)) = self.breaks.iter().find(|(watch, _)| watch.onsets(before, now) > 0) {
+            let mut state = shared.lock();
+            if state.transport.playing && state.transport.playhead == now.tick {
+                (state.transport.playing, state.broke) = (false, Some(words.clone()));
+            }
+        }
+    }
 }
 
 struct Worker {
+    role: Role,
+    /// The tick that the recording is on its way to.
+    goal: Tick,
     loaded: Option<Loaded>,
     revision: u64,
     shapes: ShapeCache,
@@ -54,9 +86,11 @@ struct Worker {
     tick_cost: f32,
 }
 
-pub fn work(shared: &Shared, waker: &Waker) {
+pub fn work(shared: &Shared, role: Role, waker: &Waker) {
     let now = Instant::now();
     let mut worker = Worker {
+        role,
+        goal: 0,
         loaded: None,
         revision: 0,
         shapes: ShapeCache::default(),
@@ -109,7 +143,12 @@ impl Worker {
         if state.quit {
             return Some(Task::Quit);
         }
-        if std::mem::replace(&mut self.revision, state.revision) != state.revision {
+        let unshown_for = (self.loaded.as_ref())
+            .filter(|loaded| loaded.shown.is_none() && state.is_dragged && !state.transport.playing)
+            .map(|loaded| loaded.since.elapsed());
+        if unshown_for.is_none_or(|time| time > DRAG_PATIENCE)
+            && std::mem::replace(&mut self.revision, state.revision) != state.revision
+        {
             let saved = &state.scene.project.takes;
             let takes = state.live_take.as_ref().map_or_else(|| saved.clone(), |live| with_take(saved, live));
             return Some(Task::Load(state.scene.clone(), takes));
@@ -117,17 +156,22 @@ impl Worker {
         let loaded = self.loaded.as_mut()?;
         let (playhead, rate) = (state.transport.playhead, loaded.scene.def.settings.tick_rate);
         let traced = state.traced.filter(|_| !state.transport.playing);
+        let inputs = loaded.scene.project.takes.iter().map(Take::end);
+        let foreseen = unshown_for.map_or(0, |_| playhead.saturating_add(FORESEEN_SECONDS * rate));
+        let wanted =
+            inputs.chain([self.horizon, state.least_ticks, foreseen]).fold(LEAST_SECONDS * rate, Tick::max);
+        let wanted = wanted.min(playhead.saturating_add(MOST_SECONDS_AHEAD * rate));
+        self.goal = if loaded.scene.def.moves() { wanted } else { 0 };
+        let is_short = loaded.timeline.recording().last_tick() < self.goal;
+        if is_short && unshown_for.is_some_and(|time| time < FORESIGHT_TIME) {
+            return Some(Task::Foresee(wanted));
+        }
         if loaded.shown != Some((playhead, traced)) {
             return Some(Task::Show(playhead, traced));
         }
         let now = Instant::now();
         if !state.transport.playing {
-            let inputs = loaded.scene.project.takes.iter().map(Take::end);
-            let wanted = inputs.fold(self.horizon.max(LEAST_SECONDS * rate), Tick::max);
-            let wanted = wanted.min(playhead.saturating_add(MOST_SECONDS_AHEAD * rate));
-            let moves = loaded.scene.def.moves();
-            return (moves && loaded.timeline.recording().last_tick() < wanted)
-                .then_some(Task::Record(wanted));
+            return is_short.then_some(Task::Record(wanted));
         }
         if loaded.timeline.tick() != playhead {
             return Some(Task::Return(playhead));
@@ -153,17 +197,21 @@ impl Worker {
 
     /// Does one slice of a task, and gives the run if there is news.
     fn perform(&mut self, task: Task, shared: &Shared) -> Option<Run> {
-        let (Task::Show(tick, _) | Task::Return(tick) | Task::Record(tick)) = task else {
+        let (Task::Show(tick, _) | Task::Return(tick) | Task::Record(tick) | Task::Foresee(tick)) = task
+        else {
             if let Task::Load(scene, takes) = task {
                 self.load(scene, takes);
             }
             return None;
         };
         let loaded = self.loaded.as_mut()?;
-        let (started, from) = (Instant::now(), loaded.timeline.tick());
+        let (started, before) = (Instant::now(), loaded.timeline.frame().clone());
         let arrived = loaded.timeline.seek_a_little(tick);
-        if loaded.timeline.tick() == from.saturating_add(1) {
+        if loaded.timeline.tick() == before.tick.saturating_add(1) {
             self.tick_cost += (started.elapsed().as_secs_f32() * 1000.0 - self.tick_cost) * 0.05;
+            if matches!(task, Task::Show(..)) && loaded.shown.is_some() {
+                loaded.heed_breaks(&before, shared);
+            }
         }
         let recording = loaded.timeline.recording();
         self.horizon = self.horizon.max(recording.last_tick());
@@ -180,7 +228,9 @@ impl Worker {
             }
             _ => return None,
         };
-        if report_due || is_first || !shared.lock().transport.playing {
+        if self.role == Role::Baseline {
+            self.reported = Instant::now();
+        } else if report_due || is_first || !shared.lock().transport.playing {
             self.reported = Instant::now();
             let mut all = loaded.setup_problems.clone();
             all.extend(problems::during_run(&loaded.scene, loaded.timeline.world().stage(), recording));
@@ -192,6 +242,7 @@ impl Worker {
             scene: loaded.scene.clone(),
             moment,
             recording: recording.clone(),
+            goal: self.goal,
             problems: loaded.problems.clone(),
             tick_cost: self.tick_cost,
         })
@@ -206,14 +257,22 @@ impl Worker {
             }
             None => (Timeline::new(Arc::new(Stage::new(scene.def.clone(), &mut self.shapes)), takes), true),
         };
+        let breaks = scene.project.breaks.iter().filter(|it| !it.disabled);
+        let watch = |it: &crate::parts::Break| {
+            Some((Watch::new(&scene, &it.on).ok()?, words::condition(&scene, &it.on)))
+        };
+        let timeline =
+            if self.role == Role::Baseline { timeline.with_budget(BASELINE_BUDGET) } else { timeline };
         let mut loaded = Loaded {
+            since: Instant::now(),
+            breaks: breaks.filter_map(watch).collect(),
             setup_problems: problems::in_scene(&scene),
             problems: Arc::default(),
             shown: None,
             scene,
             timeline,
         };
-        if names_changed {
+        if names_changed && self.role == Role::Main {
             loaded.timeline.seek(0);
             self.start_problems =
                 problems::at_start(&loaded.scene, &loaded.timeline.world().collision_world());

@@ -7,7 +7,7 @@ use egui::Ui;
 use crate::editor::Intent;
 use crate::physics::{Event, EventKind};
 use crate::sim::Scene;
-use crate::ui::widgets::table::{Column, Line, table};
+use crate::ui::widgets::table::{Column, Line, rows};
 use crate::ui::{Cx, icons, widgets};
 
 const COLUMNS: [Column; 5] = [
@@ -69,7 +69,7 @@ impl Events {
         }
         let latest =
             events.partition_point(|event| event.tick <= cx.editor.transport().playhead).checked_sub(1);
-        let clicked = table(ui, &COLUMNS, events.len(), latest, |index| {
+        let rows = rows(ui, &COLUMNS, events.len(), latest, |index| {
             let Event { tick, kind, a, b } = *events[index];
             let seconds = format!("{:.2}", tick as f32 * scene.def.settings.dt());
             Line {
@@ -84,9 +84,12 @@ impl Events {
                 highlighted: tick == cx.editor.transport().playhead,
             }
         });
-        if let Some(event) = clicked.map(|index| events[index]) {
-            cx.send(Intent::PauseAt(event.tick));
-            cx.send(Intent::Select(vec![event.a, event.b]));
+        for (event, response) in rows.into_iter().map(|(index, response)| (*events[index], response)) {
+            if response.clicked() {
+                cx.send(Intent::PauseAt(event.tick));
+                cx.send(Intent::Select(vec![event.a, event.b]));
+            }
+            response.context_menu(|ui| crate::ui::offers::of_event(ui, cx, event));
         }
     }
 }

@@ -1,5 +1,7 @@
 //! The panels round the viewport.
 
+mod baseline;
+mod checks;
 mod contacts;
 mod events;
 mod inputs;
@@ -10,7 +12,10 @@ mod move_stages;
 mod outliner;
 mod plots;
 mod problems;
+mod sweep;
 
+pub use baseline::baseline;
+pub use checks::Checks;
 pub use contacts::contacts;
 pub use events::{Events, describe as describe_event};
 pub use inputs::inputs;
@@ -21,3 +26,4 @@ pub use move_stages::move_stages;
 pub use outliner::Outliner;
 pub use plots::Plots;
 pub use problems::problems;
+pub use sweep::SweepPanel;

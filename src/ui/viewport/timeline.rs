@@ -30,6 +30,8 @@ pub struct Timeline {
     zoomed: bool,
     /// Where the drag that sets the loop began.
     loop_from: Option<Tick>,
+    /// The event that the open menu is about.
+    menu_event: Option<Event>,
 }
 
 struct Ruler {
@@ -87,7 +89,16 @@ impl Timeline {
                 pointer.filter(|at| at.y > rect.top() + EVENTS.min - 2.0).map(|at| at.x),
             );
         }
+        tuning_marks(&painter, cx, &ruler);
         playhead(&painter, cx, &ruler);
+        if response.secondary_clicked() {
+            self.menu_event = near;
+        }
+        response.context_menu(|ui| match (self.menu_event, cx.editor.watched().last()) {
+            (Some(event), _) => crate::ui::offers::of_event(ui, cx, event),
+            (None, Some(&object)) => crate::ui::offers::of_statuses(ui, cx, object),
+            (None, None) => _ = ui.weak("Select an object to check or break on its status"),
+        });
 
         let Some(tick) = pointer.map(|at| ruler.tick(at.x).round() as Tick) else { return };
         if response.drag_started_by(PointerButton::Primary) {
@@ -178,12 +189,28 @@ fn events(painter: &Painter, cx: &Cx, ruler: &Ruler, run: &Run, pointer: Option<
 
 fn status(painter: &Painter, cx: &Cx, ruler: &Ruler, run: &Run) {
     let Some(band) = Band::choose(cx, run) else { return };
-    let frames =
-        run.recording.frames(ruler.span.0 as Tick).take_while(|frame| frame.tick as f32 <= ruler.span.1);
+    // Two frames to a point are enough, however long the run.
+    let stride = ((ruler.span.1 - ruler.span.0) / (ruler.rect.width() * 2.0).max(1.0)) as usize + 1;
+    let ticks = (ruler.span.0 as Tick..=ruler.span.1 as Tick).step_by(stride);
+    let frames = ticks.map_while(|tick| run.recording.frame_near(tick));
     let states: Vec<_> = frames.filter_map(|frame| Some((frame.tick, band.colour(cx, frame)?))).collect();
     for spell in states.chunk_by(|a, b| a.1 == b.1) {
         let (from, to) = (spell[0].0.saturating_sub(1), spell[spell.len() - 1].0);
         painter.rect_filled(ruler.band(from, to, STATUS), 0, spell[0].1);
+    }
+}
+
+/// A diamond where each failing check fails, and where the run parts from the baseline.
+fn tuning_marks(painter: &Painter, cx: &Cx, ruler: &Ruler) {
+    let failures = cx.editor.failed_checks().filter_map(|(_, it)| Some((it.tick?, cx.colours.problem)));
+    let parting = cx.editor.baseline().and_then(|baseline| match baseline.parted {
+        crate::editor::tuning::Parted::At(parting) => Some((parting.tick, cx.colours.baseline)),
+        _ => None,
+    });
+    for (tick, colour) in failures.chain(parting) {
+        let centre = pos2(ruler.x(tick), ruler.rect.top() + 19.0);
+        let corners = [(0.0, -5.0), (5.0, 0.0), (0.0, 5.0), (-5.0, 0.0)].map(|offset| centre + offset.into());
+        painter.add(Shape::convex_polygon(corners.into(), colour, Stroke::new(1.0, cx.colours.chrome)));
     }
 }
 

@@ -6,11 +6,15 @@ use glam::Vec3;
 
 use super::number::{Change, Number};
 use super::{counted, humanised, paint_text, small_icon};
+use crate::analysis::sweep::{Element, Knob};
 use crate::editor::{Edit, Intent, Target};
 use crate::parts::field::{Row, Section, Value, rows};
 use crate::parts::{Colour, LayerName, ObjectId};
 use crate::ui::theme::{self, ROW};
-use crate::ui::{Cx, icons};
+use crate::ui::{Cx, icons, offers};
+
+/// The number fields that a row has drawn, for their right-click menus.
+type Numbers = Vec<(egui::Response, Element)>;
 
 const RESET_WIDTH: f32 = 20.0;
 const GAP: f32 = 3.0;
@@ -101,7 +105,12 @@ pub fn some_of<'a, S: Section + Clone + 'a>(
             .map(|it| &it.value)
             .collect();
         let edit = |value| Edit::SetField { target: target.clone(), path: row.path.clone(), value };
-        match field(ui, cx, row, &theirs) {
+        let mut numbers = Numbers::new();
+        let change = field(ui, cx, row, &theirs, &mut numbers);
+        for (response, element) in numbers {
+            response.context_menu(|ui| offers::of_number(ui, cx, Knob::new(target.clone(), row, element)));
+        }
+        match change {
             Some(Change::Dragged(value)) => cx.send(Intent::Preview(edit(value))),
             Some(Change::Set(value)) => cx.send(edit(value)),
             None => {}
@@ -147,7 +156,13 @@ pub fn readout(ui: &mut Ui, label: &str, help: &str, value: impl Into<String>) {
 }
 
 /// One row. `others` are the values that the rest of the selection has.
-pub fn field(ui: &mut Ui, cx: &Cx, row: &Row, others: &[&Value]) -> Option<Change<Value>> {
+pub fn field(
+    ui: &mut Ui,
+    cx: &Cx,
+    row: &Row,
+    others: &[&Value],
+    numbers: &mut Numbers,
+) -> Option<Change<Value>> {
     let depth = row.path.matches('.').count();
     let mut label = if depth == 0 { "Kind".to_owned() } else { humanised(row.name) };
     let name = humanised(&row.path.replace('.', " "));
@@ -162,7 +177,8 @@ pub fn field(ui: &mut Ui, cx: &Cx, row: &Row, others: &[&Value]) -> Option<Chang
         _ => {}
     }
     let indent = 8.0 * depth.saturating_sub(1) as f32;
-    let (mut change, reset) = labelled(ui, &label, &help, indent, |ui| editor(ui, cx, row, &name, others));
+    let (mut change, reset) =
+        labelled(ui, &label, &help, indent, |ui| editor(ui, cx, row, &name, others, numbers));
     let mut reset = ui.new_child(UiBuilder::new().max_rect(reset));
     let resets = row.value != row.default && !matches!(row.value, Value::Cloud(_) | Value::Clouds(_));
     if resets && small_icon(&mut reset, icons::ICON_UNDO, &format!("Reset {}", name.to_lowercase())).clicked()
@@ -170,23 +186,33 @@ pub fn field(ui: &mut Ui, cx: &Cx, row: &Row, others: &[&Value]) -> Option<Chang
         change = Some(Change::Set(row.default.clone()));
     }
     if let Value::Points(points) = &row.value {
-        change = point_list(ui, cx, row, points, indent + 8.0).or(change);
+        change = point_list(ui, cx, row, points, indent + 8.0, numbers).or(change);
     }
     change
 }
 
-fn editor(ui: &mut Ui, cx: &Cx, row: &Row, name: &str, others: &[&Value]) -> Option<Change<Value>> {
+fn editor(
+    ui: &mut Ui,
+    cx: &Cx,
+    row: &Row,
+    name: &str,
+    others: &[&Value],
+    numbers: &mut Numbers,
+) -> Option<Change<Value>> {
     let (width, project) = (ui.available_width(), &cx.editor.scene().project);
     let mixed = others.iter().any(|&other| *other != row.value);
-    let number = |value| Number { value, quantity: row.quantity, name, mixed, shows_unit: true };
+    let mut number = |ui: &mut Ui, value| {
+        let number = Number { value, quantity: row.quantity, name, mixed, shows_unit: true };
+        let (response, change) = number.show(ui, ui.available_width());
+        numbers.push((response, Element::Whole));
+        change
+    };
     let list = |ui: &mut Ui, current: String, options: Vec<(String, &str, Value)>| {
         choose(ui, name, if mixed { "—".to_owned() } else { current }, &row.value, options).map(Change::Set)
     };
     match &row.value {
-        Value::Number(value) => Some(number(*value).show(ui, width).1?.map(Value::Number)),
-        Value::Count(count) => {
-            Some(number(*count as f32).show(ui, width).1?.map(|new| Value::Count(new.round() as u32)))
-        }
+        Value::Number(value) => Some(number(ui, *value)?.map(Value::Number)),
+        Value::Count(count) => Some(number(ui, *count as f32)?.map(|new| Value::Count(new.round() as u32))),
         Value::MaybeNumber(value) => {
             let mut on = value.is_some();
             if ui.checkbox(&mut on, "").accessible_name(format!("Set {}", name.to_lowercase())).changed() {
@@ -199,8 +225,7 @@ fn editor(ui: &mut Ui, cx: &Cx, row: &Row, name: &str, others: &[&Value]) -> Opt
                 };
                 return Some(Change::Set(Value::MaybeNumber(on.then_some(start))));
             }
-            let width = ui.available_width();
-            Some(number((*value)?).show(ui, width).1?.map(|new| Value::MaybeNumber(Some(new))))
+            Some(number(ui, (*value)?)?.map(|new| Value::MaybeNumber(Some(new))))
         }
         Value::Flag(on) => {
             let mut on = *on;
@@ -212,8 +237,9 @@ fn editor(ui: &mut Ui, cx: &Cx, row: &Row, name: &str, others: &[&Value]) -> Opt
             let differs = |axis: usize| {
                 others.iter().any(|it| matches!(it, Value::Vector(it) if it[axis] != vector[axis]))
             };
+            let drawn = |response, axis| numbers.push((response, Element::Axis(axis)));
             Some(
-                vector_fields(ui, cx, row, name, *vector, differs)?
+                vector_fields(ui, cx, row, name, *vector, differs, drawn)?
                     .map(|(axis, new)| Value::Component(axis, new)),
             )
         }
@@ -299,6 +325,7 @@ fn vector_fields(
     name: &str,
     vector: Vec3,
     differs: impl Fn(usize) -> bool,
+    mut drawn: impl FnMut(egui::Response, usize),
 ) -> Option<Change<(usize, f32)>> {
     let width = ((ui.available_width() - 2.0 * GAP) / 3.0).floor();
     let mut change = None;
@@ -314,17 +341,26 @@ fn vector_fields(
         let (response, new) = number.show(ui, width);
         let stripe = Rect::from_min_size(response.rect.left_top() + vec2(0.0, 4.0), vec2(2.0, ROW - 8.0));
         ui.painter().rect_filled(stripe, 1, cx.colours.axes[axis]);
+        drawn(response, axis);
         change = new.map(|new| new.map(|new| (axis, new))).or(change);
     }
     change
 }
 
-fn point_list(ui: &mut Ui, cx: &Cx, row: &Row, points: &[Vec3], indent: f32) -> Option<Change<Value>> {
+fn point_list(
+    ui: &mut Ui,
+    cx: &Cx,
+    row: &Row,
+    points: &[Vec3],
+    indent: f32,
+    numbers: &mut Numbers,
+) -> Option<Change<Value>> {
     let mut change = None;
     for (index, &point) in points.iter().enumerate() {
         let (name, mut new) = (format!("Point {}", index + 1), points.to_vec());
+        let drawn = |response, axis| numbers.push((response, Element::Point(index, axis)));
         let (moved, end) =
-            labelled(ui, &name, "", indent, |ui| vector_fields(ui, cx, row, &name, point, |_| false));
+            labelled(ui, &name, "", indent, |ui| vector_fields(ui, cx, row, &name, point, |_| false, drawn));
         let remove = format!("Remove point {}", index + 1);
         if small_icon(&mut ui.new_child(UiBuilder::new().max_rect(end)), icons::ICON_CLOSE, &remove).clicked()
         {
@@ -347,7 +383,7 @@ fn combo(ui: &Ui, name: &str, text: String) -> ComboBox<'static> {
         .truncate()
 }
 
-fn choose<T: PartialEq>(
+pub fn choose<T: PartialEq>(
     ui: &mut Ui,
     name: &str,
     text: String,

@@ -1,6 +1,8 @@
 //! Small pieces that panels share.
 
+pub mod charts;
 pub mod fields;
+pub mod measures;
 pub mod number;
 pub mod table;
 

@@ -3,6 +3,7 @@
 use egui::{DragValue, Response, Ui, vec2};
 
 use crate::parts::quantity::Quantity;
+pub use crate::parts::quantity::short;
 use crate::ui::theme::ROW;
 
 /// How a person changed a value.
@@ -30,16 +31,6 @@ impl<T> Change<T> {
 fn parse(text: &str, unit: &str) -> Option<f64> {
     let text = text.trim();
     text.strip_suffix(unit).unwrap_or(text).trim().replace(',', ".").replace('−', "-").parse().ok()
-}
-
-/// About four digits, without trailing zeros.
-pub fn short(value: f32) -> String {
-    if value != 0.0 && value.abs() < 1e-3 {
-        return format!("{value:.1e}");
-    }
-    let whole_digits = value.abs().max(1.0).log10() as usize + 1;
-    let text = format!("{:.*}", 4_usize.saturating_sub(whole_digits), value + 0.0);
-    if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.').to_owned() } else { text }
 }
 
 pub struct Number<'a> {

@@ -37,6 +37,18 @@ pub fn table<const N: usize>(
     current: Option<usize>,
     line: impl Fn(usize) -> Line<N>,
 ) -> Option<usize> {
+    let rows = rows(ui, columns, count, current, line);
+    rows.into_iter().find(|(_, response)| response.clicked()).map(|(index, _)| index)
+}
+
+/// The same, but gives each row that is in view.
+pub fn rows<const N: usize>(
+    ui: &mut Ui,
+    columns: &[Column; N],
+    count: usize,
+    current: Option<usize>,
+    line: impl Fn(usize) -> Line<N>,
+) -> Vec<(usize, egui::Response)> {
     let colours = Colours::of(ui.ctx());
     let total: f32 = columns.iter().map(|column| column.weight).sum();
     let cells = |ui: &Ui, rect: Rect, texts: [&str; N], colour| {
@@ -57,7 +69,7 @@ pub fn table<const N: usize>(
     let (header, _) = ui.allocate_exact_size(vec2(ui.available_width(), ROW), Sense::hover());
     cells(ui, header, columns.each_ref().map(|column| column.title), colours.weak);
     ui.painter().hline(header.x_range(), header.bottom() - 1.0, (1.0, colours.line));
-    let (mut clicked, id) = (None, ui.scope_id().with("current row"));
+    let (mut rows, id) = (Vec::new(), ui.scope_id().with("current row"));
     let before = ui.data(|data| data.get_temp(id));
     ui.data_mut(|data| data.insert_temp(id, current));
     ScrollArea::vertical().auto_shrink(false).show_rows(ui, ROW, count, |ui, range| {
@@ -81,8 +93,8 @@ pub fn table<const N: usize>(
             ui.painter().rect_filled(rect, 3, fill);
             ui.painter().circle_filled(rect.left_center() + vec2(10.0, 0.0), 3.5, line.tint);
             cells(ui, rect, line.cells.each_ref().map(String::as_str), colours.text);
-            clicked = response.clicked().then_some(index).or(clicked);
+            rows.push((index, response));
         }
     });
-    clicked
+    rows
 }

@@ -169,13 +169,15 @@ pub fn to_cylinder(axis @ [a, b]: Axis, radius: f32, half_height: f32) -> Option
 /// Only the normal is taken from GJK, or from EPA if the axis is inside. The distance is to the plane
 /// that supports the shape there, so it is never too great, however roughly they ended.
 pub fn to_convex(axis @ [a, b]: Axis, shape: &dyn Shape) -> Gap {
-    let support = |toward: Vec3| shape.as_support_map().map_or(Vec3::ZERO, |map| map.local_support_point(toward));
+    let support =
+        |toward: Vec3| shape.as_support_map().map_or(Vec3::ZERO, |map| map.local_support_point(toward));
     let outside = gjk::nearest((a + b).normalize_or(Vec3A::Y).as_dvec3(), |toward| {
         let on_obstacle = support(toward.normalize().as_vec3()).as_dvec3();
         let rear = if toward.dot((b - a).as_dvec3()) < 0.0 { b } else { a };
         Vertex { difference: on_obstacle - rear.as_dvec3(), on_obstacle }
     });
-    let found = outside.map(|at| ((-at.difference.normalize()).as_vec3(), (at.on_obstacle - at.difference).as_vec3()));
+    let found = outside
+        .map(|at| ((-at.difference.normalize()).as_vec3(), (at.on_obstacle - at.difference).as_vec3()));
     let inside = || {
         let segment = Segment::new(a.into(), b.into());
         let contact = query::contact(&Pose::IDENTITY, shape, &Pose::IDENTITY, &segment, f32::MAX).ok()??;

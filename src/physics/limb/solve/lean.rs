@@ -56,7 +56,9 @@ impl Solver<'_> {
     ) -> Option<Blame> {
         let (chain, [before, now]) = (self.chain, &preferences.clip);
         // Played first, the clip comes through exactly where the target agrees with it.
-        if before != now && let Some(played) = self.slide(spot, &chain.between(before, now)) {
+        if before != now
+            && let Some(played) = self.slide(spot, &chain.between(before, now))
+        {
             *spot = played;
         }
         let stance = &spot.stance;

@@ -29,7 +29,7 @@ pub fn show(ui: &mut Ui, cx: &mut Cx) {
     );
     let mut settings = cx.editor.fitting().settings.clone();
     for row in rows(&settings) {
-        let Some(change) = fields::field(ui, cx, &row, &[]) else { continue };
+        let Some(change) = fields::field(ui, cx, &row, &[], &mut Vec::new()) else { continue };
         settings.set(&row.path, &change.value());
         cx.send(Intent::SetFitSettings(settings.clone()));
     }

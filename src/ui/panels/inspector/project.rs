@@ -4,10 +4,8 @@ use egui::Ui;
 
 use super::{heading, wide};
 use crate::analysis::problems::Fix;
-use crate::editor::{Edit, Intent, Target};
-use crate::parts::quantity::UNIT_SCALE;
+use crate::editor::{Intent, Target};
 use crate::project::SourceId;
-use crate::ui::widgets::number::{Change, Number};
 use crate::ui::widgets::{self, fields};
 use crate::ui::{Cx, icons};
 
@@ -32,17 +30,5 @@ pub fn source(ui: &mut Ui, cx: &mut Cx, id: SourceId) {
             cx.send(Intent::Mend(Fix::Relink { source: id }));
         }
     });
-    let help = "Metres in one of the file's units: 0.01 for centimetres. If it is wrong, things fall too slowly or too fast.";
-    let number = Number {
-        value: source.scale,
-        quantity: UNIT_SCALE,
-        name: "Unit scale",
-        mixed: false,
-        shows_unit: true,
-    };
-    match fields::labelled(ui, number.name, help, 0.0, |ui| number.show(ui, ui.available_width()).1).0 {
-        Some(Change::Dragged(scale)) => cx.send(Intent::Preview(Edit::ScaleSource { source: id, scale })),
-        Some(Change::Set(scale)) => cx.send(Edit::ScaleSource { source: id, scale }),
-        None => {}
-    }
+    fields::section(ui, cx, [source], &Target::Source(id));
 }

@@ -1,5 +1,6 @@
 //! Turns the editor's state into a draw list.
 
+mod baseline;
 mod characters;
 mod joints;
 mod limbs;
@@ -51,6 +52,7 @@ pub fn build(cx: &Cx, lens: &Lens, shapes: &mut Shapes, preview: Option<&Edit>) 
     }
     characters::draw(&mut pen, cx);
     limbs::draw(&mut pen, cx);
+    baseline::draw(&mut pen, cx);
     motion::draw(&mut pen, cx);
     queries::draw(&mut pen, cx);
     pen.finish()

@@ -2,16 +2,18 @@
 
 use std::collections::HashSet;
 
+use glam::Vec3;
+
 use super::pen::{Ink, Pen};
-use crate::editor::Overlay;
-use crate::parts::Tick;
+use crate::editor::{Overlay, Run};
+use crate::parts::ObjectId;
 use crate::physics::{BodyIndex, Contact, Frame, Status};
 use crate::ui::Cx;
 
 /// An arrow reaches to where its body would be after this long, in seconds.
 const ARROW_SECONDS: f32 = 0.2;
 /// A trail runs this many seconds back from the playhead, and as many on.
-const TRAIL_SECONDS: Tick = 10;
+const TRAIL_SECONDS: f32 = 10.0;
 const MOST_TRAILS: usize = 24;
 
 /// The contacts of the watched bodies. With none watched, those of all that are awake and moving.
@@ -56,22 +58,37 @@ pub fn draw(pen: &mut Pen, cx: &Cx) {
             );
         }
     }
-    if !view.shows(Overlay::Trails) || cx.editor.inspected_move().is_some() {
+    // The path ahead is what a drag is steered by.
+    let is_dragged = cx.editor.document().in_gesture();
+    if !(view.shows(Overlay::Trails) || is_dragged) || cx.editor.inspected_move().is_some() {
         return;
     }
-    let reach = TRAIL_SECONDS * stage.def.settings.tick_rate;
+    let baseline =
+        cx.editor.baseline().filter(|it| !it.differences.is_empty()).and_then(|it| it.run.as_deref());
+    let now = stage.def.settings.seconds(frame.tick);
     for (index, object) in cx.editor.watched().into_iter().take(MOST_TRAILS).enumerate() {
-        let (limb, body) = (stage.def.limb_of(object), stage.body_of(object));
-        let place = |frame: &Frame| match limb {
-            Some(limb) => Some(frame.limbs[limb].tip.translation),
-            None => body.map(|body| frame.bodies[body.0].pose * stage.centre_of_mass(body)),
-        };
-        let between = |from: Tick, to: Tick| {
-            let frames = run.recording.frames(from).take_while(move |frame| frame.tick <= to);
-            frames.filter_map(place)
-        };
         let colour = cx.colours.nth_series(index);
-        pen.path(between(frame.tick.saturating_sub(reach), frame.tick), Ink::new(colour, 2.0));
-        pen.path(between(frame.tick, frame.tick.saturating_add(reach)), Ink::new(colour, 1.2).faded(0.5));
+        if let Some(old) = baseline {
+            pen.dashes(
+                trail(old, object, now - TRAIL_SECONDS, now + TRAIL_SECONDS),
+                Ink::new(cx.colours.baseline, 1.4),
+            );
+        }
+        let ahead =
+            if is_dragged { Ink::new(colour, 2.0).behind(0.6) } else { Ink::new(colour, 1.2).faded(0.5) };
+        pen.path(trail(run, object, now - TRAIL_SECONDS, now), Ink::new(colour, 2.0));
+        pen.path(trail(run, object, now, now + TRAIL_SECONDS), ahead);
     }
+}
+
+/// Where an object is between two times, in seconds.
+fn trail(run: &Run, object: ObjectId, from: f32, to: f32) -> impl Iterator<Item = Vec3> {
+    let stage = run.moment.world.stage();
+    let (limb, body) = (stage.def.limb_of(object), stage.body_of(object));
+    let place = move |frame: &Frame| match limb {
+        Some(limb) => Some(frame.limbs[limb].tip.translation),
+        None => body.map(|body| frame.bodies[body.0].pose * stage.centre_of_mass(body)),
+    };
+    let [from, to] = [from, to].map(|seconds| stage.def.settings.tick_at(seconds));
+    run.recording.frames(from).take_while(move |frame| frame.tick <= to).filter_map(place)
 }

@@ -13,6 +13,8 @@ use crate::geometry::{Mesh, MeshData, Pose, Solid, affine, primitives};
 use crate::render::{DrawList, Finish, MeshItem, Wire, WireItem};
 use crate::ui::theme::linear;
 
+const DASH_POINTS: f32 = 6.0;
+
 /// The meshes and outlines of solids, kept for as long as each frame asks for them.
 #[derive(Default)]
 pub struct Shapes {
@@ -132,6 +134,25 @@ impl<'a> Pen<'a> {
     pub fn path(&mut self, points: impl IntoIterator<Item = Vec3>, ink: Ink) {
         points.into_iter().reduce(|from, to| {
             self.line(from, to, ink);
+            to
+        });
+    }
+
+    /// A path in dashes of about one length in the picture.
+    pub fn dashes(&mut self, points: impl IntoIterator<Item = Vec3>, ink: Ink) {
+        let mut run = 0.0_f32;
+        points.into_iter().reduce(|from, to| {
+            // A step that is far longer than a dash is near the eye, or a teleport.
+            let steps = (from.distance(to) / self.points(DASH_POINTS, from)).clamp(0.0, 32.0);
+            let end = run + steps;
+            while run < end {
+                let next = (run.floor() + 1.0).min(end);
+                if run % 2.0 < 1.0 {
+                    let at = |along: f32| to.lerp(from, (end - along) / steps);
+                    self.line(at(run), at(next), ink);
+                }
+                run = next;
+            }
             to
         });
     }

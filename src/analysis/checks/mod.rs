@@ -1,0 +1,76 @@
+//! Measures of a run, and the verdicts of a project's checks.
+
+mod gauge;
+mod watch;
+pub mod words;
+
+use std::sync::Arc;
+
+pub use gauge::{Gauge, Reading};
+pub use watch::{Unmeasurable, Watch, series_of};
+
+use super::Progress;
+use crate::parts::{Bound, Check, Measure, Take, Tick};
+use crate::physics::{Frame, Stage, World};
+use crate::sim::Scene;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Verdict {
+    pub passed: bool,
+    /// `None` if there was nothing to measure, or what was waited for never came.
+    pub value: Option<f32>,
+    /// The tick to look at: where it first failed, or else what decided the value.
+    pub tick: Option<Tick>,
+    /// The value with its unit, or why there is none.
+    pub says: String,
+}
+
+/// Steps a new run from tick 0 to `last`, and shows each frame to `see` until that says to stop.
+/// Gives the last frame, or `None` if it was cancelled.
+pub fn play(
+    stage: Arc<Stage>,
+    takes: &[Take],
+    last: Tick,
+    progress: &Progress,
+    mut see: impl FnMut(&Arc<Frame>) -> bool,
+) -> Option<Arc<Frame>> {
+    let mut world = World::new(stage);
+    while see(world.frame()) && world.tick() < last {
+        if progress.is_cancelled() {
+            return None;
+        }
+        world.step(takes);
+        progress.advance();
+    }
+    Some(world.frame().clone())
+}
+
+/// Judges all of a scene's checks on one run. `stage` is the scene's own. `None` if it was cancelled.
+pub fn judge(scene: &Scene, stage: &Arc<Stage>, progress: &Progress) -> Option<Vec<Verdict>> {
+    let checks = &scene.project.checks;
+    let gauge = |check: &Check| Ok(Gauge::new(scene, &check.measure, check.during)?.bounded(check.must_be));
+    let mut gauges: Vec<Result<_, Unmeasurable>> = checks.iter().map(gauge).collect();
+    let last = gauges.iter().flatten().map(Gauge::last_tick).max().unwrap_or(0);
+    progress.expect(last as usize);
+    play(stage.clone(), &scene.project.takes, last, progress, |frame| {
+        gauges.iter_mut().flatten().for_each(|gauge| gauge.see(frame));
+        !gauges.iter().flatten().all(Gauge::is_decided)
+    })?;
+    let verdicts = checks.iter().zip(gauges).map(|(check, gauge)| match gauge {
+        Ok(gauge) => verdict(check, gauge.reading()),
+        Err(why) => Verdict { passed: false, value: None, tick: None, says: why.to_string() },
+    });
+    Some(verdicts.collect())
+}
+
+fn verdict(check: &Check, reading: Reading) -> Verdict {
+    let passed = match (reading.value, &check.measure, check.must_be) {
+        (Some(value), ..) => check.must_be.admits(value),
+        // What never came took longer than the stretch, and no more is known.
+        (None, Measure::TimeUntil(_), Bound::AtLeast(least)) => least <= check.during.to - check.during.from,
+        (None, ..) => false,
+    };
+    let tick = reading.breach.filter(|_| !passed).unwrap_or(reading.tick);
+    let says = words::reading(&check.measure, check.during, reading.value);
+    Verdict { passed, value: reading.value, tick: Some(tick), says }
+}

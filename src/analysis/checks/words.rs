@@ -1,0 +1,97 @@
+//! Measures, conditions and checks as a person would say them.
+
+use crate::parts::quantity::{short, with_unit};
+use crate::parts::{Bound, Condition, Happening, Measure, ObjectId, Span};
+use crate::sim::Scene;
+use crate::sim::signals::{SIGNALS, Signal};
+
+fn signal(key: &str) -> Option<&'static Signal> {
+    SIGNALS.iter().find(|signal| signal.key == key)
+}
+
+pub fn signal_name(key: &str) -> String {
+    signal(key).map_or_else(|| key.to_owned(), Signal::name)
+}
+
+pub fn signal_unit(key: &str) -> &'static str {
+    signal(key).map_or("", |signal| signal.unit)
+}
+
+pub fn unit(measure: &Measure) -> &'static str {
+    match (measure, measure.trace()) {
+        (_, Some(trace)) => signal_unit(&trace.signal),
+        (Measure::TimeUntil(_) | Measure::TimeSpent(_), _) => "s",
+        _ => "",
+    }
+}
+
+/// What is said of the object, such as "enters Goal".
+fn happening(scene: &Scene, when: &Happening) -> String {
+    let name = |other: &Option<ObjectId>| other.map_or("anything", |id| scene.name(id));
+    let crossing =
+        |key, side, value| format!("has {} {side} {}", signal_name(key), with_unit(value, signal_unit(key)));
+    match when {
+        Happening::Touches(other) => format!("touches {}", name(other)),
+        Happening::PartsFrom(other) => format!("parts from {}", name(other)),
+        Happening::Enters(other) => format!("enters {}", name(other)),
+        Happening::Exits(other) => format!("exits {}", name(other)),
+        Happening::Is(status) => format!("is {}", status.replace('_', " ")),
+        Happening::ChangesStatus => "changes status".to_owned(),
+        Happening::Above(key, value) => crossing(key, "above", *value),
+        Happening::Below(key, value) => crossing(key, "below", *value),
+    }
+}
+
+pub fn condition(scene: &Scene, condition: &Condition) -> String {
+    format!("{} {}", scene.name(condition.object), happening(scene, &condition.when))
+}
+
+/// Such as "Highest speed of Ball".
+pub fn measure(scene: &Scene, measure: &Measure) -> String {
+    let of = |word, trace: &crate::parts::Trace| {
+        format!("{word} {} of {}", signal_name(&trace.signal), scene.name(trace.object))
+    };
+    match measure {
+        Measure::Lowest(trace) => of("Lowest", trace),
+        Measure::Highest(trace) => of("Highest", trace),
+        Measure::Mean(trace) => of("Mean", trace),
+        Measure::Final(trace) => of("Final", trace),
+        Measure::TimeUntil(it) => format!("Time until {}", condition(scene, it)),
+        Measure::TimeSpent(it) => format!("Time that {}", condition(scene, it)),
+        Measure::Count(it) => format!("How often {}", condition(scene, it)),
+    }
+}
+
+pub fn bound(measure: &Measure, bound: Bound) -> String {
+    let side = if matches!(bound, Bound::AtMost(_)) { "at most" } else { "at least" };
+    format!("{side} {}", with_unit(bound.value(), unit(measure)))
+}
+
+/// The name that a check has until a person gives it one.
+pub fn check(scene: &Scene, what: &Measure, must_be: Bound) -> String {
+    let limit = with_unit(must_be.value(), unit(what));
+    let stays = |trace: &crate::parts::Trace, side| {
+        format!("{}: {} stays {side} {limit}", scene.name(trace.object), signal_name(&trace.signal))
+    };
+    match (what, must_be) {
+        (Measure::Lowest(trace), Bound::AtLeast(_)) => stays(trace, "above"),
+        (Measure::Highest(trace), Bound::AtMost(_)) => stays(trace, "below"),
+        (Measure::TimeUntil(it), Bound::AtMost(_)) => format!("{} within {limit}", condition(scene, it)),
+        (Measure::TimeSpent(it) | Measure::Count(it), Bound::AtMost(0.0)) => {
+            let said = happening(scene, &it.when);
+            let never =
+                said.strip_prefix("is ").map_or(format!("never {said}"), |it| format!("is never {it}"));
+            format!("{} {never}", scene.name(it.object))
+        }
+        _ => format!("{} is {}", measure(scene, what), bound(what, must_be)),
+    }
+}
+
+/// A measured value with its unit, or why there is none.
+pub fn reading(measure: &Measure, during: Span, value: Option<f32>) -> String {
+    match (value, measure) {
+        (Some(value), _) => with_unit(value, unit(measure)),
+        (None, Measure::TimeUntil(_)) => format!("it has not happened by {} s", short(during.to)),
+        (None, _) => "the signal has no value".to_owned(),
+    }
+}

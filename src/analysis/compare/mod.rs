@@ -1,0 +1,7 @@
+//! Two versions of a project side by side: the values that differ, and where their runs part.
+
+mod parting;
+mod values;
+
+pub use parting::{Parting, parting};
+pub use values::{Difference, differences};

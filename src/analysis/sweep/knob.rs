@@ -1,0 +1,176 @@
+//! One number of a project, which can be read and turned.
+
+use std::sync::Arc;
+
+use crate::parts::field::{Row, Value, values};
+use crate::parts::quantity::Quantity;
+use crate::project::{Invalid, Object, Override, Project, Target};
+use crate::sim::Scene;
+
+/// Which number of a field is meant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Element {
+    Whole,
+    Axis(usize),
+    /// One axis of one point of a list.
+    Point(usize, usize),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Knob {
+    pub target: Target,
+    /// Such as `collider.shape.radius`.
+    pub path: String,
+    pub element: Element,
+    pub quantity: Quantity,
+    /// It takes whole numbers only.
+    pub counts: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum KnobError {
+    #[error("the project no longer has {0}")]
+    Gone(String),
+    #[error(transparent)]
+    Invalid(#[from] Invalid),
+}
+
+/// What a person calls the holder of some settings. `None` if it is gone.
+pub fn owner_name(scene: &Scene, target: &Target) -> Option<String> {
+    Some(match (target, target.objects()) {
+        (Target::Material(name), _) => format!("Material {name}"),
+        (Target::Layer(name), _) => format!("Layer {name}"),
+        (Target::Source(id), _) => scene.project.source(*id)?.path.file_name(),
+        (Target::Take(index), _) => {
+            scene.project.takes.get(*index).map(|_| format!("Input {}", index + 1))?
+        }
+        (_, []) => "World".to_owned(),
+        (_, [object]) => scene.node(*object)?.object.name.clone(),
+        (_, objects) => format!("{} objects", objects.len()),
+    })
+}
+
+/// The fields of a target, on the first of its objects.
+fn rows_of(scene: &Scene, target: &Target) -> Option<Vec<Row>> {
+    match target.objects().first() {
+        Some(&id) => target.in_object(&mut (*scene.node(id)?.object).clone()).map(values),
+        None => target.in_project(&mut (*scene.project).clone()).map(values),
+    }
+}
+
+impl Knob {
+    pub fn new(target: Target, row: &Row, element: Element) -> Self {
+        let counts = matches!(row.value, Value::Count(_));
+        Self { target, path: row.path.clone(), element, quantity: row.quantity, counts }
+    }
+
+    /// Every number of a target.
+    pub fn all_of(scene: &Scene, target: &Target) -> Vec<Self> {
+        let knobs = |row: &Row| {
+            let elements = match &row.value {
+                Value::Number(_) | Value::MaybeNumber(_) | Value::Count(_) => vec![Element::Whole],
+                Value::Vector(_) => (0..3).map(Element::Axis).collect(),
+                Value::Points(points) => {
+                    (0..points.len() * 3).map(|at| Element::Point(at / 3, at % 3)).collect()
+                }
+                _ => Vec::new(),
+            };
+            elements.into_iter().map(|element| Self::new(target.clone(), row, element)).collect::<Vec<_>>()
+        };
+        rows_of(scene, target).iter().flatten().flat_map(knobs).collect()
+    }
+
+    fn suffix(&self) -> String {
+        match self.element {
+            Element::Whole => String::new(),
+            Element::Axis(axis) => format!(".{}", ["x", "y", "z"][axis]),
+            Element::Point(index, axis) => format!(".{}.{}", index + 1, ["x", "y", "z"][axis]),
+        }
+    }
+
+    /// Its name on the command line, such as `transform.position.y` or `collider2.margin`.
+    pub fn key(&self) -> String {
+        let path = match &self.target {
+            Target::Part(_, which) if which.nth > 0 => {
+                self.path.replacen('.', &format!("{}.", which.nth + 1), 1)
+            }
+            _ => self.path.clone(),
+        };
+        path + &self.suffix()
+    }
+
+    /// Such as `look ahead`.
+    pub fn name(&self) -> String {
+        format!("{}{}", self.path.rsplit('.').next().unwrap_or_default(), self.suffix())
+            .replace(['_', '.'], " ")
+    }
+
+    pub fn value(&self, scene: &Scene) -> Option<f32> {
+        let row = rows_of(scene, &self.target)?.into_iter().find(|row| row.path == self.path)?;
+        match (row.value, self.element) {
+            (Value::Number(value) | Value::MaybeNumber(Some(value)), Element::Whole) => Some(value),
+            (Value::Count(count), Element::Whole) => Some(count as f32),
+            (Value::Vector(vector), Element::Axis(axis)) => Some(vector[axis]),
+            (Value::Points(points), Element::Point(index, axis)) => Some(points.get(index)?[axis]),
+            _ => None,
+        }
+    }
+
+    fn turned(&self, old: Value, number: f32) -> Option<Value> {
+        Some(match (old, self.element) {
+            (Value::Number(_), Element::Whole) => Value::Number(number),
+            (Value::MaybeNumber(_), Element::Whole) => Value::MaybeNumber(Some(number)),
+            (Value::Count(_), Element::Whole) => Value::Count(number.round() as u32),
+            (Value::Vector(_), Element::Axis(axis)) => Value::Component(axis, number),
+            (Value::Points(mut points), Element::Point(index, axis)) => {
+                points.get_mut(index)?[axis] = number;
+                Value::Points(points)
+            }
+            _ => return None,
+        })
+    }
+
+    /// Sets it in `project`, which is the scene's own with at most other knobs turned.
+    pub fn turn(&self, scene: &Scene, project: &mut Project, number: f32) -> Result<(), KnobError> {
+        let mut found = false;
+        let mut visitor = |field: &crate::parts::field::Field, slot: crate::parts::field::Slot| {
+            if let Some(value) =
+                (field.path() == self.path).then(|| self.turned(slot.get(), number)).flatten()
+            {
+                slot.set(&value);
+                found = true;
+            }
+        };
+        self.target.in_project(project).into_iter().for_each(|section| section.fields(&mut visitor));
+        for &id in self.target.objects() {
+            change_object(scene, project, id, |object| {
+                self.target.in_object(object).into_iter().for_each(|section| section.fields(&mut visitor));
+            });
+        }
+        if found { Ok(()) } else { Err(KnobError::Gone(self.key())) }
+    }
+}
+
+/// A glTF node is changed through its override.
+fn change_object(
+    scene: &Scene,
+    project: &mut Project,
+    id: crate::parts::ObjectId,
+    change: impl FnOnce(&mut Object),
+) {
+    if let Some(object) = project.objects.iter_mut().find(|object| object.id == id) {
+        return change(Arc::make_mut(object));
+    }
+    let Some((node, origin)) = scene.node(id).and_then(|node| Some((node, node.origin.as_ref()?))) else {
+        return;
+    };
+    let known = project.overrides.iter().position(|change| change.id == id);
+    let mut object =
+        known.map_or_else(|| (*node.object).clone(), |at| project.overrides[at].applied_to(&origin.base));
+    change(&mut object);
+    let new = Arc::new(Override::between(&origin.base, &object, origin.instance, origin.path.clone()));
+    match known {
+        Some(at) => project.overrides[at] = new,
+        None => project.overrides.push(new),
+    }
+}

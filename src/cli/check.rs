@@ -1,0 +1,93 @@
+use std::io::Write;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use clap::Args;
+use serde::Serialize;
+
+use super::{Failure, open, printable, write_json};
+use crate::analysis::checks::{self, words};
+use crate::parts::Tick;
+use crate::physics::{ShapeCache, Stage};
+
+#[derive(Args)]
+pub struct Check {
+    /// One or more .ron projects
+    #[arg(required = true, value_name = "PROJECT")]
+    projects: Vec<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct Report {
+    checks: Vec<Line>,
+}
+
+#[derive(Serialize)]
+struct Line {
+    project: String,
+    name: String,
+    passed: bool,
+    value: Option<f32>,
+    tick: Option<Tick>,
+    /// Why it failed.
+    reason: Option<String>,
+    #[serde(skip)]
+    says: String,
+}
+
+impl Check {
+    pub(super) fn execute(self, out: &mut impl Write) -> Result<(), Failure> {
+        let mut lines = Vec::new();
+        for path in &self.projects {
+            let (scene, project) = (open(path)?, path.display().to_string());
+            scene.require_sources()?;
+            if scene.project.checks.is_empty() {
+                eprintln!("warning: {} has no checks", printable(&project));
+            }
+            let stage = Arc::new(Stage::new(scene.def.clone(), &mut ShapeCache::default()));
+            let verdicts =
+                super::with_progress_bar(&project, |progress| checks::judge(&scene, &stage, progress));
+            for (check, verdict) in scene.project.checks.iter().zip(verdicts.into_iter().flatten()) {
+                let checks::Verdict { passed, value, tick, says } = verdict;
+                let reason = (!passed).then(|| match value {
+                    Some(_) => {
+                        format!("it is {says}, but must be {}", words::bound(&check.measure, check.must_be))
+                    }
+                    None => says.clone(),
+                });
+                lines.push(Line {
+                    project: project.clone(),
+                    name: check.name.clone(),
+                    passed,
+                    value,
+                    tick,
+                    reason,
+                    says,
+                });
+            }
+        }
+        let failed = lines.iter().filter(|line| !line.passed).count();
+        let written = if self.json {
+            write_json(out, &Report { checks: lines })
+        } else {
+            write_text(out, &lines, failed)
+        };
+        // A reader that stops early must not turn a failure into a pass.
+        if failed > 0 { Err(Failure::Found) } else { written }
+    }
+}
+
+fn write_text(out: &mut impl Write, lines: &[Line], failed: usize) -> Result<(), Failure> {
+    for Line { project, name, tick, reason, says, .. } in lines {
+        let text = match (reason, tick) {
+            (None, _) => format!("pass  {project}: {name}: {says}"),
+            (Some(reason), Some(tick)) => format!("FAIL  {project}: {name}: {reason}; see tick {tick}"),
+            (Some(reason), None) => format!("FAIL  {project}: {name}: {reason}"),
+        };
+        writeln!(out, "{}", printable(&text))?;
+    }
+    Ok(writeln!(out, "{} passed, {failed} failed", lines.len() - failed)?)
+}

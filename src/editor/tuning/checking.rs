@@ -1,0 +1,107 @@
+//! Keeps the verdicts of the project's checks up to date.
+
+use std::sync::Arc;
+
+use super::{Tune, run_alike, usual_measure};
+use crate::analysis::checks::{self, Verdict};
+use crate::editor::{Editor, JobKind};
+use crate::parts::quantity::to_digits;
+use crate::parts::{Bound, Check, Measure, ObjectId};
+use crate::sim::Scene;
+
+/// A new check leaves this share of room round what the run does now.
+const LEEWAY: f32 = 0.1;
+
+#[derive(Default)]
+pub(super) struct Checking {
+    /// The scene that the verdicts are of, or are being found for.
+    of: Option<Arc<Scene>>,
+    is_due: bool,
+    verdicts: Vec<(Check, Verdict)>,
+}
+
+/// Whether they differ in name at most.
+fn ask_alike(a: &Check, b: &Check) -> bool {
+    (&a.measure, a.during, a.must_be) == (&b.measure, b.during, b.must_be)
+}
+
+impl Editor {
+    /// The last that is known. See [`Self::is_checking`].
+    pub fn verdict(&self, check: &Check) -> Option<&Verdict> {
+        self.tuning.checking.verdicts.iter().find(|(of, _)| ask_alike(of, check)).map(|(_, verdict)| verdict)
+    }
+
+    /// Whether the verdicts are from before an edit.
+    pub fn is_checking(&self) -> bool {
+        self.tuning.checking.is_due || self.jobs.is_running(JobKind::Check)
+    }
+
+    /// Each with its place in the project.
+    pub fn failed_checks(&self) -> impl Iterator<Item = (usize, &Verdict)> {
+        let verdicts = self.scene().project.checks.iter().enumerate();
+        verdicts.filter_map(|(index, check)| Some((index, self.verdict(check).filter(|it| !it.passed)?)))
+    }
+
+    pub(super) fn run_checks(&mut self) {
+        let scene = self.scene().clone();
+        let (checks, before) = (&scene.project.checks, self.tuning.checking.of.replace(scene.clone()));
+        let is_known = before.is_some_and(|before| {
+            let was_asked = |check| before.project.checks.iter().any(|it| ask_alike(it, check));
+            Arc::ptr_eq(&before, &scene) || (checks.iter().all(was_asked) && run_alike(&before, &scene))
+        });
+        if !is_known || checks.is_empty() {
+            self.jobs.cancel(JobKind::Check);
+            self.tuning.checking.is_due = !checks.is_empty();
+        }
+        // The run at the playhead comes first, as a person is waiting for it.
+        let is_ready = self.tuning.checking.is_due && !self.document.in_gesture();
+        let Some(run) = self.current_run().filter(|_| is_ready).cloned() else { return };
+        self.tuning.checking.is_due = false;
+        self.jobs.start(JobKind::Check, "Running the checks".to_owned(), move |progress| {
+            let verdicts = checks::judge(&run.scene, run.moment.world.stage(), progress).unwrap_or_default();
+            let verdicts = run.scene.project.checks.iter().cloned().zip(verdicts).collect();
+            |editor: &mut Editor| editor.take_verdicts(verdicts)
+        });
+    }
+
+    fn take_verdicts(&mut self, verdicts: Vec<(Check, Verdict)>) {
+        let has_passed = |check| self.verdict(check).is_some_and(|old| old.passed);
+        if let Some((check, verdict)) = verdicts.iter().find(|(check, new)| !new.passed && has_passed(check))
+        {
+            self.complain(format!("The check \"{}\" now fails: {}", check.name, verdict.says));
+        }
+        self.tuning.checking.verdicts = verdicts;
+    }
+
+    pub(super) fn show_check(&mut self, index: usize) {
+        let scene = self.scene().clone();
+        let Some(check) = scene.project.checks.get(index) else { return };
+        if let Some(tick) = self.verdict(check).and_then(|verdict| verdict.tick) {
+            self.pause_at(tick);
+        }
+        self.document.select(check.measure.objects().into_iter().take(1).collect());
+    }
+
+    /// One that holds the object to what it has done so far.
+    pub(super) fn add_usual_check(&mut self, object: ObjectId) {
+        let measure = usual_measure(self.scene(), object);
+        let values = self.run().zip(measure.trace()).and_then(|(run, trace)| {
+            let series = checks::series_of(&run.scene, object, &trace.signal).ok()?;
+            Some(run.recording.curve(series, 0..=run.recording.last_tick(), 1))
+        });
+        let highest = values.iter().flatten().map(|sample| sample.value).fold(0.0, f32::max);
+        let measure = measure.trace().cloned().map_or(measure, Measure::Highest);
+        self.tune(Tune::AddCheck(measure, self.span_so_far(), Bound::AtMost(highest).with_leeway()));
+    }
+}
+
+impl Bound {
+    /// A little looser, at a number that a person would type.
+    pub fn with_leeway(self) -> Self {
+        let room = self.value().abs() * LEEWAY;
+        match self {
+            Self::AtMost(most) => Self::AtMost(to_digits(most + room, 2)),
+            Self::AtLeast(least) => Self::AtLeast(to_digits(least - room, 2)),
+        }
+    }
+}
