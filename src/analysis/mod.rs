@@ -10,5 +10,6 @@ mod progress;
 pub mod reach;
 pub mod summary;
 pub mod sweep;
+pub mod walkers;
 
 pub use progress::Progress;

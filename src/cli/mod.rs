@@ -124,7 +124,9 @@ fn write_csv_file(
 ) -> Result<(), Failure> {
     if sim::is_model_path(path) || path.extension().is_some_and(|it| it.eq_ignore_ascii_case("ron")) {
         let name = path.display();
-        return Err(Failure::Usage(format!("{name} is named like a project or a model; give a .csv file")));
+        return Err(Failure::Usage(format!(
+            "{name} is named like a project or a model; give --csv a .csv file"
+        )));
     }
     // A pipe or a device, such as /dev/stdout, cannot be replaced, only written to.
     let written = match std::fs::metadata(path) {

@@ -16,9 +16,12 @@ mod pick;
 mod playback;
 pub mod poses;
 mod prefab;
+pub mod softs;
 mod staging;
+mod templates;
 pub mod tuning;
 mod view;
+pub mod walkers;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -39,6 +42,7 @@ pub use playback::{Hand, Run, Transport};
 use playback::{Playback, Role};
 pub use prefab::{Form, Prefab};
 pub use staging::Staging;
+pub use templates::Template;
 pub use view::{Colouring, Overlay, SectionPlane, Snap, Tool, ViewOptions};
 
 use crate::geometry::Bounds;
@@ -67,6 +71,8 @@ pub struct Editor {
     explaining: explaining::Explaining,
     trials: limbs::Trials,
     tuning: tuning::Tuning,
+    points: softs::PointSelection,
+    pending_legs: Option<walkers::Pending>,
     camera: Camera,
     /// The camera that framing everything gave. While it is untouched, it follows the viewport's size.
     framed: Option<Camera>,
@@ -99,6 +105,8 @@ impl Editor {
             explaining: Default::default(),
             trials: Default::default(),
             tuning: Default::default(),
+            points: Default::default(),
+            pending_legs: None,
             camera: Camera::default(),
             framed: None,
             follower: None,
@@ -163,8 +171,10 @@ impl Editor {
         }
         self.measure_fit();
         self.explain_selection();
+        self.sync_stick_mode();
         self.try_limbs();
         self.sync_tuning();
+        self.refresh_proposal();
     }
 
     pub fn document(&self) -> &Document {
@@ -271,7 +281,8 @@ impl Editor {
     /// carry the rest.
     pub fn measurable(&self, objects: &[ObjectId]) -> Vec<ObjectId> {
         let scene = self.scene();
-        let subject = |node: &SceneNode| match node.object.parts.iter().any(|part| part.probe().is_some()) {
+        let is_own = |part: &crate::parts::Part| part.probe().is_some() || part.soft_body().is_some();
+        let subject = |node: &SceneNode| match node.object.parts.iter().any(is_own) {
             true => Some(node.object.id),
             false => limbs::limb_of(scene, node.object.id)
                 .or(node.body.map(|body| scene.def.bodies[body.0].object)),

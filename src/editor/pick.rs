@@ -86,7 +86,7 @@ impl Editor {
     /// What a click on an object selects: its body or its skinned model, and on a second click the object.
     pub fn selected_by_click(&self, object: ObjectId) -> ObjectId {
         let scene = self.scene();
-        let node = scene.node(object);
+        let node = scene.node(object).filter(|node| node.object.soft_body().is_none());
         let model =
             node.filter(|node| !node.skin.is_empty()).and_then(|node| Some(node.origin.as_ref()?.instance));
         let body = node.and_then(|node| node.body).map(|body| scene.def.bodies[body.0].object).or(model);
@@ -119,6 +119,7 @@ pub fn needs_marker(staging: &Staging, node: &SceneNode) -> bool {
     let is_group = staging.scene.subtree(node.object.id).len() > 1 || node.origin.is_some();
     node.figure.is_none()
         && !super::limbs::is_bone(node)
+        && !staging.scene.def.is_leg(node.object.id)
         && staging.colliders(node).iter().all(|collider| collider.trigger)
         && !(is_group
             && node.object.parts.iter().all(|part| part.body().is_some() || part.animator().is_some()))

@@ -10,9 +10,11 @@ mod scene;
 pub mod series;
 pub mod signals;
 mod skins;
+mod softs;
 mod statuses;
 mod timeline;
 mod tree;
+mod walkers;
 
 pub use library::{Error, EventRecord, ObjectState, QueryFilter, QueryHit, QueryShape, Simulation};
 pub use limbs::{LimbFault, RestChain, mirror};
@@ -22,3 +24,4 @@ pub use rigs::moves_itself;
 pub use scene::{Origin, Scene, SceneNode};
 pub use skins::BoundJoint;
 pub use timeline::{Moment, Timeline};
+pub use walkers::LEAST_LEGS;

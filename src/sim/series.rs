@@ -40,15 +40,21 @@ impl Series {
 }
 
 impl Signal {
-    /// Such as "velocity y".
+    /// Such as "velocity y" or "mean strain".
     pub fn name(&self) -> String {
-        format!("{} {}", self.plot.to_lowercase(), self.component.unwrap_or_default()).trim_end().to_owned()
+        let plot = self.plot.to_lowercase();
+        match self.component {
+            None => plot,
+            Some(axis) if axis.len() == 1 => format!("{} {axis}", plot.strip_suffix('s').unwrap_or(&plot)),
+            Some(word) => format!("{word} {plot}"),
+        }
     }
 }
 
 /// The objects that have signals, each once.
 pub fn measured_objects(def: &WorldDef) -> Vec<ObjectId> {
     let mut objects: Vec<_> = (def.bodies.iter().map(|it| it.object))
+        .chain(def.soft_bodies.iter().map(|it| it.object))
         .chain(def.limbs.iter().map(|it| it.object))
         .chain(def.probes.iter().map(|it| it.object))
         .collect();

@@ -2,6 +2,7 @@
 
 use super::signals::Subject;
 use crate::physics::limb::LimbStatus;
+use crate::physics::walker::WalkerStatus;
 use crate::physics::{Footing, Frame, Status};
 
 const BODY: &[(Status, &str)] = &[
@@ -24,6 +25,8 @@ const LIMB: &[(LimbStatus, &str)] = &[
     (LimbStatus::OutOfReach, "out_of_reach"),
 ];
 
+const WALKER: [&str; 4] = ["stopped", "slowed", "walking", "standing"];
+
 fn keys<T>(table: &[(T, &'static str)]) -> Vec<&'static str> {
     table.iter().map(|(_, key)| *key).collect()
 }
@@ -36,10 +39,11 @@ impl Subject {
     /// All that it can have.
     pub fn statuses(self) -> Vec<&'static str> {
         match self {
-            Self::Body(_) => keys(BODY),
+            Self::Body(_) | Self::Soft(_) => keys(BODY),
+            Self::Walker(_) => WALKER.into(),
             Self::Character(_) => keys(CHARACTER),
             Self::Limb(_) => keys(LIMB),
-            _ => Vec::new(),
+            Self::Probe(_) => Vec::new(),
         }
     }
 
@@ -48,7 +52,16 @@ impl Subject {
             Self::Body(body) => key(BODY, frame.bodies.get(body.0)?.status),
             Self::Character(body) => key(CHARACTER, frame.character(body)?.footing),
             Self::Limb(limb) => key(LIMB, frame.limbs.get(limb)?.status),
-            _ => None,
+            Self::Soft(soft) => key(BODY, frame.soft_bodies.get(soft)?.status),
+            Self::Walker(walker) => match frame.walkers.get(walker)?.status {
+                WalkerStatus::Stopped(_) => Some(WALKER[0]),
+                WalkerStatus::Slowed(_) => Some(WALKER[1]),
+                WalkerStatus::Walking => Some(WALKER[2]),
+                WalkerStatus::Standing => Some(WALKER[3]),
+                // Its character says so.
+                WalkerStatus::Airborne => None,
+            },
+            Self::Probe(_) => None,
         }
     }
 }

@@ -5,6 +5,7 @@ pub use egui_material_icons::MaterialIcon as Icon;
 pub use egui_material_icons::icons::*;
 
 use super::theme::Colours;
+use crate::editor::softs::StickTool;
 use crate::editor::{Action, Overlay, Tool};
 use crate::parts::{Part, PartKind};
 use crate::project::Look;
@@ -45,6 +46,17 @@ pub fn of_action(action: Action) -> Icon {
         Action::Use(Tool::Waypoints) => ICON_ROUTE,
         Action::StepStage(..=0) => ICON_EXPAND_LESS,
         Action::StepStage(_) => ICON_EXPAND_MORE,
+        Action::Soft(_) => ICON_POLYLINE,
+        Action::Use(Tool::Sticks(tool)) => match tool {
+            StickTool::Select => ICON_HIGHLIGHT_ALT,
+            StickTool::Brush => ICON_BRUSH,
+            StickTool::Pin => ICON_PUSH_PIN,
+            StickTool::Stiffness => ICON_TEXTURE,
+            StickTool::Mass => ICON_WEIGHT,
+            StickTool::Move => ICON_OPEN_WITH,
+            StickTool::Add => ICON_ADD_LINK,
+            StickTool::Cut => ICON_CONTENT_CUT,
+        },
         Action::Snap => ICON_GRID_4X4,
         Action::LocalAxes => ICON_DEPLOYED_CODE,
         Action::Frame => ICON_CENTER_FOCUS_STRONG,
@@ -64,19 +76,27 @@ pub fn of_part(kind: PartKind) -> Icon {
         PartKind::Animator => ICON_MOVIE,
         PartKind::Limb => ICON_PRECISION_MANUFACTURING,
         PartKind::Bone => ICON_PET_SUPPLIES,
+        PartKind::SoftBody => ICON_WAVES,
         PartKind::Character => ICON_DIRECTIONS_WALK,
+        PartKind::Walker => ICON_PEST_CONTROL,
+        PartKind::Leg => ICON_FOOTPRINT,
     }
 }
 
 /// The icon of an object, in the colour of what it does.
 pub fn of_node(scene: &Scene, node: &SceneNode, colours: &Colours) -> (Icon, Color32) {
     let has = |kind| node.object.parts.iter().map(Part::kind).any(|other| other == kind);
+    if has(PartKind::SoftBody) {
+        return (of_part(PartKind::SoftBody), colours.soft);
+    }
     let colour = match node.object.colliders().next() {
         Some(_) if node.object.colliders().all(|collider| collider.trigger) => colours.trigger,
         None if node.body.is_none() => colours.weak,
         _ => colours.of_body(&scene.def, node.body),
     };
     let telling = [
+        PartKind::Walker,
+        PartKind::Leg,
         PartKind::Character,
         PartKind::Limb,
         PartKind::Probe,
@@ -86,7 +106,7 @@ pub fn of_node(scene: &Scene, node: &SceneNode, colours: &Colours) -> (Icon, Col
     ];
     let icon = match (telling.into_iter().find(|&kind| has(kind)), &node.object.look) {
         (Some(PartKind::Probe), _) => return (of_part(PartKind::Probe), colours.guide),
-        (Some(PartKind::Limb), _) => return (of_part(PartKind::Limb), colours.limb),
+        (Some(kind @ (PartKind::Limb | PartKind::Leg)), _) => return (of_part(kind), colours.limb),
         _ if crate::editor::limbs::is_bone(node) => of_part(PartKind::Bone),
         (Some(kind), _) => of_part(kind),
         _ if colour == colours.trigger => ICON_SENSORS,

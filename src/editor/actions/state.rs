@@ -2,6 +2,7 @@
 
 use super::Action;
 use crate::editor::Editor;
+use crate::editor::softs::SoftAction;
 use crate::parts::ObjectId;
 
 impl Editor {
@@ -58,6 +59,12 @@ impl Editor {
                 "Select a skinned model or its bones first",
             ),
             Tune(action) => self.why_not_tune(action),
+            MakeWalker => unless(
+                self.selected_rig().and_then(|id| scene.model_of(id)).is_some_and(|model| model.joints > 0),
+                "Select a skinned model first, or add a walker from a template",
+            ),
+            Soft(action) => self.why_not_soft(action),
+            Use(crate::editor::Tool::Sticks(_)) => self.why_not_soft(SoftAction::StickMode),
             MakeLimb => unless(selection.len() == 2, "Select the first and the last bone"),
             Use(crate::editor::Tool::PickLimb) => unless(
                 scene.nodes.iter().any(crate::editor::limbs::is_bone),
@@ -76,6 +83,7 @@ impl Editor {
             Action::Use(tool) => self.view.tool == tool,
             Action::Drive => self.driven().is_some(),
             Action::Follow => self.followed().is_some(),
+            Action::Soft(SoftAction::StickMode) => matches!(self.view.tool, crate::editor::Tool::Sticks(_)),
             Action::Snap => self.view.snap.always,
             Action::LocalAxes => self.view.local_axes,
             Action::Orthographic => self.camera.orthographic,

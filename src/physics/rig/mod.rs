@@ -6,6 +6,7 @@ mod links;
 mod playhead;
 mod pose;
 mod task;
+mod walkers;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -18,7 +19,8 @@ pub use links::RigidLink;
 pub use pose::RigPose;
 
 use super::limb::LimbReport;
-use super::{BodyIndex, BodyState, CollisionWorld, Frame, Stage, WorldDef};
+use super::walker::Stride;
+use super::{BodyIndex, BodyState, CharacterState, CollisionWorld, Frame, Stage, WorldDef};
 use crate::geometry::Pose;
 use crate::parts::{ObjectId, Tick};
 use limbs::Limbs;
@@ -35,6 +37,8 @@ pub struct Rigs {
     /// What the clips say at this tick.
     animated: LocalPose,
     limbs: Limbs,
+    /// For each walker.
+    strides: Vec<Stride>,
 }
 
 fn poses(bodies: &[BodyState]) -> Vec<Pose> {
@@ -61,6 +65,7 @@ impl Rigs {
             animated: playhead::sample(def, &playheads, 0),
             playheads,
             limbs: Limbs::new(stage),
+            strides: def.walkers.iter().map(|it| Stride::new(it, def.bodies[it.body.0].pose)).collect(),
         }
     }
 
@@ -81,7 +86,8 @@ impl Rigs {
     }
 
     /// The clips' pose on the given bodies, with each limb as it was last solved.
-    fn posing<'a>(&self, def: &'a WorldDef, carriers: Vec<Pose>) -> Posing<'a> {
+    fn posing<'a>(&self, def: &'a WorldDef, mut carriers: Vec<Pose>) -> Posing<'a> {
+        self.raise_carriers(def, &mut carriers);
         let mut posing = Posing::new(&def.rigs, carriers, self.animated.clone());
         self.limbs.hold(def, &mut posing);
         posing
@@ -104,10 +110,14 @@ impl Rigs {
         stage: &Arc<Stage>,
         tick: Tick,
         bodies: &mut Arc<[BodyState]>,
+        characters: &[(BodyIndex, CharacterState)],
     ) -> (RigPose, Vec<LimbReport>) {
         let def = &stage.def;
         if def.rigs.bones.is_empty() {
             return Default::default();
+        }
+        if !def.walkers.is_empty() {
+            self.walk(&CollisionWorld::new(stage.clone(), bodies.clone()), tick, characters);
         }
         let mut posing = self.posing(def, poses(bodies));
         self.place_bodies(&posing, bodies);
@@ -165,6 +175,9 @@ impl Rigs {
 
     /// Roughly what a clone takes, in bytes.
     pub(super) fn footprint(&self) -> usize {
-        size_of_val(&*self.animated.bones) + size_of_val(&*self.playheads) + self.limbs.footprint()
+        size_of_val(&*self.animated.bones)
+            + size_of_val(&*self.playheads)
+            + self.limbs.footprint()
+            + self.strides.iter().map(Stride::footprint).sum::<usize>()
     }
 }

@@ -29,7 +29,7 @@ pub fn show(ui: &Ui, cx: &mut Cx, picture: Rect, welcome: &mut bool) {
             egui::FontId::proportional(16.0),
             cx.colours.text,
         );
-    } else if *welcome {
+    } else if *welcome && cx.editor.stick_mesh().is_none() {
         float("welcome", Align2::LEFT_TOP, cx, &mut |ui, cx| {
             *welcome = cx.colours.card().inner_margin(12).show(ui, |ui| welcome_card(ui, cx)).inner
         });
@@ -73,6 +73,8 @@ fn welcome_card(ui: &mut Ui, cx: &mut Cx) -> bool {
 }
 
 fn views(ui: &mut Ui, cx: &mut Cx) {
+    super::stick_card::show(ui, cx);
+    super::stick_card::strain_key(ui, cx);
     let (editor, colours) = (cx.editor, cx.colours);
     let mut view = editor.view().clone();
     let card = |ui: &mut Ui, contents: &mut dyn FnMut(&mut Ui)| {
@@ -95,6 +97,7 @@ fn views(ui: &mut Ui, cx: &mut Cx) {
             key(ui, colours.selected, &format!("Remaining move, ×{}", super::picture::MOVE_MAGNIFICATION));
         });
     }
+    super::walkers::cards(ui, cx);
     if editor.is_previewing() {
         card(ui, &mut |ui| key(ui, colours.limb, "Preview: where the limb settles"));
     }

@@ -35,6 +35,12 @@ const RARELY_USED: &[&str] = &[
     "body.lock_rotation",
     "body.continuous",
     "body.can_sleep",
+    "soft_body.drag",
+    "soft_body.air",
+    "soft_body.gusts",
+    "soft_body.gravity_factor",
+    "soft_body.velocity",
+    "soft_body.layer",
     "collider.offset",
     "collider.rotation",
     "collider.margin",
@@ -428,7 +434,7 @@ fn layer_set(ui: &mut Ui, cx: &Cx, name: &str, chosen: &[LayerName]) -> Option<V
 }
 
 /// Lists the objects that suit a field. Any other can be dropped on it from the outliner.
-fn object(
+pub fn object(
     ui: &mut Ui,
     cx: &Cx,
     name: &str,
@@ -436,10 +442,15 @@ fn object(
     current: Option<ObjectId>,
 ) -> Option<Option<ObjectId>> {
     let scene = cx.editor.scene();
-    let nothing = if field == "to" { "The world" } else { "None" };
+    let is_pin = field.contains("pinned_to");
+    let nothing = if field == "to" || is_pin { "The world" } else { "None" };
+    let is_body = |node: &crate::sim::SceneNode| {
+        node.body.is_some_and(|body| scene.def.bodies[body.0].object == node.object.id)
+    };
     let label = |id: Option<ObjectId>| id.map_or(nothing, |id| scene.name(id)).to_owned();
     let suits = |node: &&crate::sim::SceneNode| match field {
-        "to" => node.body.is_some_and(|body| scene.def.bodies[body.0].object == node.object.id),
+        "to" => is_body(node),
+        _ if is_pin => is_body(node) || crate::editor::limbs::is_bone(node),
         "root" | "tip" => crate::editor::limbs::is_bone(node),
         "follows" => node.object.parts.iter().any(|part| part.limb().is_some()),
         _ => node.origin.is_none() || node.bone.is_some(),

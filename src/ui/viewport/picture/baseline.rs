@@ -48,6 +48,9 @@ fn differs(old: &Staging, new: &Staging, node: &SceneNode) -> bool {
         };
         twin.object != node.object && shapes(old, node) != shapes(new, twin)
     };
+    if let Some((was, is)) = old.soft(node.object.id).zip(new.soft(node.object.id)) {
+        return was.points().zip(is.points()).any(|(was, is)| was.distance(is) > SAME_PLACE);
+    }
     has_moved(node)
         || node.skin.iter().any(|joint| has_moved(&old.scene.nodes[joint.node]))
         || new.scene.node(node.object.id).is_some_and(is_reshaped)

@@ -85,8 +85,11 @@ pub fn draw(pen: &mut Pen, cx: &Cx) {
 fn trail(run: &Run, object: ObjectId, from: f32, to: f32) -> impl Iterator<Item = Vec3> {
     let stage = run.moment.world.stage();
     let (limb, body) = (stage.def.limb_of(object), stage.body_of(object));
+    // The centre of what hangs from pins only scribbles.
+    let soft = stage.def.soft_of(object).filter(|&soft| stage.def.soft_bodies[soft].holders.is_empty());
     let place = move |frame: &Frame| match limb {
         Some(limb) => Some(frame.limbs[limb].tip.translation),
+        None if soft.is_some() => soft.map(|soft| frame.soft_bodies[soft].centre),
         None => body.map(|body| frame.bodies[body.0].pose * stage.centre_of_mass(body)),
     };
     let [from, to] = [from, to].map(|seconds| stage.def.settings.tick_at(seconds));

@@ -1,0 +1,159 @@
+//! The actions on soft bodies: their words, when they can be used, and what they do.
+
+use super::making::{candidates, make_soft};
+use super::{Mark, StickTool, changed};
+use crate::editor::actions::{Entry, Menu, MenuItem};
+use crate::editor::{Action, Editor, Tool};
+use crate::parts::{Cage, SoftPreset, Table};
+
+/// More meshes than this at once are probably a whole level, selected by mistake.
+const MOST_MADE: usize = 32;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum SoftAction {
+    Make(SoftPreset),
+    StickMode,
+    UseCage,
+    ForgetPose,
+    SelectAll,
+    Pin,
+    Unpin,
+    Join,
+    Cut,
+    Watch,
+    Restore,
+}
+
+impl SoftAction {
+    /// Those that act on the selected points.
+    pub const ON_POINTS: [Self; 6] =
+        [Self::Pin, Self::Unpin, Self::Join, Self::Cut, Self::Watch, Self::Restore];
+
+    pub fn entry(self) -> Entry {
+        let (label, short, help) = match self {
+            Self::Make(preset) => {
+                let short = format!("{preset:?}");
+                return Entry {
+                    label: format!("Make soft: {}", short.to_lowercase()),
+                    short,
+                    help: preset.help(),
+                    keys: &[],
+                };
+            }
+            Self::StickMode => (
+                "Edit points and sticks",
+                "Edit sticks",
+                "Pins, paints, moves and cuts the selected soft body",
+            ),
+            Self::UseCage => ("Use a cage", "Use a cage", "Simulates a coarser net, on which the mesh rides"),
+            Self::ForgetPose => {
+                ("Forget the kept pose", "Forget pose", "Makes the soft body start as its mesh is")
+            }
+            Self::SelectAll => ("Select all points", "All points", "Selects every point of the soft body"),
+            Self::Pin => ("Pin selected points", "Pin", "Fixes them to what \"Pin to\" names"),
+            Self::Unpin => ("Free selected points", "Free", "Takes their pins out"),
+            Self::Join => ("Join two points", "Join", "Adds a stick between them"),
+            Self::Cut => ("Cut selected sticks", "Cut", "Removes the sticks between the selected points"),
+            Self::Watch => {
+                ("Plot this point's velocity", "Plot", "Adds its velocity to the plots, or takes it off")
+            }
+            Self::Restore => {
+                ("Restore selected points", "Restore", "Takes back every edit to them and their sticks")
+            }
+        };
+        let keys: &[_] = if self == Self::StickMode { &["V"] } else { &[] };
+        Entry { label: label.to_owned(), short: short.to_owned(), help, keys }
+    }
+
+    pub fn presets() -> Menu {
+        let items = SoftPreset::ALL.map(|preset| MenuItem::Action(Action::Soft(Self::Make(preset))));
+        Menu { title: "Make soft", items: items.into() }
+    }
+
+    pub fn menu() -> MenuItem {
+        let of = |actions: &[Self]| {
+            actions.iter().map(|&it| MenuItem::Action(Action::Soft(it))).collect::<Vec<_>>()
+        };
+        let mut items = of(&[Self::StickMode, Self::UseCage, Self::ForgetPose]);
+        items.push(MenuItem::Separator);
+        items.extend(StickTool::ALL.map(|tool| MenuItem::Action(Action::Use(Tool::Sticks(tool)))));
+        items.push(MenuItem::Separator);
+        items.extend(of(&[Self::SelectAll]).into_iter().chain(of(&Self::ON_POINTS)));
+        MenuItem::Menu(Menu { title: "Soft body", items })
+    }
+}
+
+impl Editor {
+    /// In stick-mesh mode, some keys mean the points and not the objects.
+    pub(in crate::editor) fn aimed_at_points(&self, action: Action) -> Action {
+        match (self.view.tool, action) {
+            (Tool::Sticks(_), Action::SelectAll) => Action::Soft(SoftAction::SelectAll),
+            (Tool::Sticks(_), Action::Delete) => Action::Soft(SoftAction::Cut),
+            _ => action,
+        }
+    }
+
+    pub(in crate::editor) fn why_not_soft(&self, action: SoftAction) -> Option<&'static str> {
+        let unless = |possible: bool, reason| (!possible).then_some(reason);
+        if let SoftAction::Make(_) = action {
+            return match candidates(self.scene(), self.selection()).take(MOST_MADE + 1).count() {
+                0 => Some("Select an object with a mesh first"),
+                count => unless(count <= MOST_MADE, "That is a whole level; select fewer meshes"),
+            };
+        }
+        let Some(def) = self.selected_soft().and_then(|object| self.scene().soft(object)) else {
+            return Some("Select one soft body first");
+        };
+        let mesh = || self.stick_mesh();
+        let selected = || mesh().map_or(0, |mesh| mesh.selected.len());
+        match action {
+            SoftAction::Make(_) => None,
+            SoftAction::StickMode => unless(
+                !matches!(def.fabric.woven_at_once(), Some(Err(_))),
+                "Its mesh cannot be simulated; see the Problems panel",
+            ),
+            SoftAction::UseCage => unless(def.settings().cage.is_none(), "It has a cage already"),
+            SoftAction::ForgetPose => unless(!def.settings().edits.pose.is_empty(), "It has no kept pose"),
+            _ if !matches!(self.view.tool, Tool::Sticks(_)) => Some("Press V to edit its points first"),
+            SoftAction::SelectAll => None,
+            SoftAction::Join => unless(selected() == 2, "Select two points first"),
+            SoftAction::Watch => unless(selected() == 1, "Select one point first"),
+            SoftAction::Cut => unless(
+                mesh().is_some_and(|mesh| mesh.selected.len() > 1 && mesh.selected_sticks().next().is_some()),
+                "Select both ends of a stick first",
+            ),
+            SoftAction::Pin | SoftAction::Unpin | SoftAction::Restore => {
+                unless(selected() > 0, "Select some points first")
+            }
+        }
+    }
+
+    pub(in crate::editor) fn perform_soft(&mut self, action: SoftAction) {
+        let scene = self.scene().clone();
+        let def = self.selected_soft().and_then(|object| scene.soft(object));
+        let edit = match action {
+            SoftAction::Make(preset) => Some(make_soft(&scene, self.selection(), preset)),
+            SoftAction::StickMode => {
+                let is_on = matches!(self.view.tool, Tool::Sticks(_));
+                return self.view.tool = if is_on { Tool::Move } else { Tool::Sticks(StickTool::Select) };
+            }
+            SoftAction::UseCage => def.map(|def| {
+                let spacing = def.fabric.recipe.suggested_spacing();
+                changed(&scene, def.object, "use a cage", |it| it.cage = Some(Cage { spacing }))
+            }),
+            SoftAction::ForgetPose => def
+                .map(|def| changed(&scene, def.object, "forget pose", |it| it.edits.pose = Table::default())),
+            SoftAction::SelectAll => {
+                let count = self.stick_mesh().map_or(0, |mesh| mesh.shape.positions.len());
+                return self.select_points((0..count as u32).collect());
+            }
+            SoftAction::Pin => self.marked(Mark::Pin(self.view.brush.holder)),
+            SoftAction::Unpin => self.marked(Mark::Unpin),
+            SoftAction::Join => self.marked(Mark::Join),
+            SoftAction::Cut => self.marked(Mark::Cut),
+            SoftAction::Watch => self.marked(Mark::Watch),
+            SoftAction::Restore => self.marked(Mark::Restore),
+        };
+        edit.inspect(|edit| _ = self.edit(edit));
+    }
+}

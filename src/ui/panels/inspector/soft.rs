@@ -1,0 +1,49 @@
+//! What stands above a soft body's settings: its tools, its size, and what holds it back.
+
+use egui::{Label, RichText, Ui};
+
+use crate::editor::softs::SoftAction;
+use crate::editor::{Action, Overlay};
+use crate::physics::soft::Unfit;
+use crate::ui::widgets::{self, counted};
+use crate::ui::{Cx, menus};
+
+/// Past this many points a tick is too slow for real time, and a cage is offered.
+const MANY_POINTS: usize = 8000;
+
+pub fn tools(ui: &mut Ui, cx: &mut Cx) {
+    let def = cx.editor.selected_soft().and_then(|object| cx.editor.scene().soft(object));
+    let woven = def.and_then(|def| def.fabric.woven_at_once());
+    ui.horizontal_wrapped(|ui| {
+        menus::text_button(ui, cx, Action::Soft(SoftAction::StickMode));
+        ui.menu_button("Presets", |ui| menus::items(ui, cx, &SoftAction::presets().items));
+        menus::text_button(ui, cx, Action::Show(Overlay::Strain));
+        let is_dense = match woven {
+            Some(Ok(woven)) => woven.start.len() > MANY_POINTS,
+            other => matches!(other, Some(Err(Unfit::TooDense(_)))),
+        };
+        for action in [SoftAction::ForgetPose].into_iter().chain(is_dense.then_some(SoftAction::UseCage)) {
+            if cx.editor.why_disabled(Action::Soft(action)).is_none() {
+                menus::text_button(ui, cx, Action::Soft(action));
+            }
+        }
+    });
+    let warn = |ui: &mut Ui, text: String| {
+        _ = ui.add(Label::new(RichText::new(text).size(12.5).color(cx.colours.warning)).wrap())
+    };
+    match def.zip(woven) {
+        Some((def, Ok(woven))) => {
+            let counts = [
+                counted(woven.start.len(), "point", "points"),
+                counted(woven.net.sticks.len(), "stick", "sticks"),
+                counted(woven.marks.pins.len(), "pin", "pins"),
+            ];
+            widgets::note(ui, counts.join(", "));
+            if let Some(leak) = woven.leak.filter(|_| def.settings().volume.is_some()) {
+                warn(ui, format!("Volume is off: {leak}"));
+            }
+        }
+        Some((_, Err(unfit))) => warn(ui, format!("Not simulated: {unfit}")),
+        None => {}
+    }
+}
