@@ -74,3 +74,9 @@ fn the_defaults_of_format_1_have_not_moved() {
         "{parts:#?}"
     );
 }
+
+#[test]
+fn the_checks_of_format_1_still_pass() {
+    let verdicts = crate::tuning::verdicts(&open(&repository("tests/formats/format-1.ron")));
+    assert!(verdicts.len() >= 7 && verdicts.iter().all(|verdict| verdict.passed), "{verdicts:#?}");
+}

@@ -22,6 +22,7 @@ mod queries;
 mod rigs;
 mod saving;
 mod support;
+mod tuning;
 #[cfg(feature = "gui")]
 mod window;
 mod zones;

@@ -4,6 +4,7 @@ mod panels;
 #[cfg(target_os = "linux")]
 mod real;
 mod rigs;
+mod tuning;
 mod viewport;
 
 use std::time::Instant;
