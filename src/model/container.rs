@@ -203,7 +203,9 @@ fn why_unparsed(text: &[u8], error: serde_json::Error) -> ModelError {
     } else if std::str::from_utf8(line).is_err() {
         format!("line {number} is not UTF-8 text")
     } else {
-        format!("its JSON does not parse: {error}")
+        let rest = line.get(error.column().saturating_sub(1)..).unwrap_or_default();
+        let near: String = String::from_utf8_lossy(rest).trim_end().chars().take(16).collect();
+        format!("its JSON does not parse: {error}, where it has {near:?}")
     })
 }
 

@@ -123,7 +123,9 @@ fn read_text(path: &Path) -> io::Result<String> {
             "it has more than the {MAX_PROJECT_BYTES} bytes that a project may"
         )));
     }
-    decode(std::fs::read(path)?)
+    let text = decode(std::fs::read(path)?)?;
+    // With only carriage returns, the first comment would run to the end of the file.
+    Ok(if text.contains('\n') { text } else { text.replace('\r', "\n") })
 }
 
 /// UTF-8, or the UTF-16 that Windows PowerShell and older Notepads write.

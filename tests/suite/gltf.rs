@@ -210,6 +210,8 @@ fn damage_is_an_error_that_says_where() {
 
     assert_error(b"{\"asset\": {\"version\": \"2.0\"},\n\"scene\": \"main\"}", &["\"main\"", "line 2"]);
 
+    assert_error(b"{\"min\": [NaN, 0]}", &["line 1", "NaN"]);
+
     let mut not_a_number = unit_cube();
     not_a_number.buffer[..4].copy_from_slice(&f32::NAN.to_le_bytes());
     assert_error(&not_a_number.glb(), &["not finite"]);

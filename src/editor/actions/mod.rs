@@ -61,6 +61,7 @@ pub enum Action {
     Follow,
     /// By this many stages of the inspected move.
     StepStage(isize),
+    Tune(super::tuning::TuneAction),
 
     Use(Tool),
     Snap,
@@ -91,6 +92,7 @@ pub enum WindowAction {
     SwitchTheme,
     ResetLayout,
     ShowProblems,
+    ShowChecks,
     InspectMove,
 }
 
