@@ -1,14 +1,16 @@
 //! Makes cases and tries them. One with an outcome that has not been seen is mutated further.
 
 use std::collections::HashSet;
+use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use fastrand::Rng;
 use rigyard::analysis::problems;
 use rigyard::analysis::summary::Summary;
+use rigyard::model::ModelError;
 use rigyard::project::{ProjectFile, from_ron, to_ron};
-use rigyard::sim::{self, Models, Scene, Timeline};
+use rigyard::sim::{self, Models, OpenError, Scene, Timeline};
 
 /// A larger scene is simulated only now and then, to leave the time to the readers.
 const SMALL_TRIANGLES: usize = 1000;
@@ -116,7 +118,12 @@ impl<S: Seed> Fuzzer<S> {
 
     fn open(&mut self) -> Result<Scene, String> {
         if sim::is_model_path(&self.case) {
-            let (project, models, _) = sim::open(&self.case).map_err(|error| error.to_string())?;
+            let (project, models, _) = sim::open(&self.case).map_err(|error| match error {
+                OpenError::Model { cause: ModelError::Internal, .. } => {
+                    resume_unwind(Box::new("the reader panicked"))
+                }
+                _ => error.to_string(),
+            })?;
             return Ok(Scene::new(Arc::new(project), models));
         }
         let project = ProjectFile::open(&self.case).map_err(|error| error.to_string())?.project;

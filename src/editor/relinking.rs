@@ -37,7 +37,7 @@ impl Editor {
     /// Puts another file in a source's place, if it opens. Missing sources that moved with it follow.
     pub(super) fn relink(&mut self, source: SourceId, path: &Path) {
         let (scene, chosen) = (self.scene().clone(), SourcePath::file(path));
-        self.start_job(JobKind::ReadSources, format!("Reading {}", chosen.file_name()), move |_| {
+        self.start_job(JobKind::AddModels, format!("Reading {}", chosen.file_name()), move |_| {
             let old = scene.project.source(source).map(|it| &it.path);
             let missing = scene
                 .project

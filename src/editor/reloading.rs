@@ -41,6 +41,9 @@ impl Editor {
 
     /// Reads the sources that are new to the project, or have changed on disk.
     pub(super) fn watch_files(&mut self) {
+        if self.jobs.is_running(JobKind::ReadSources) {
+            return;
+        }
         let changed = self.reloading.watcher.changed();
         if self.reloading.file.as_ref().is_some_and(|file| changed.contains(file)) {
             self.check_file();
@@ -51,7 +54,7 @@ impl Editor {
         self.reloading.watcher.watch(groups.cloned().collect());
         let due = paths.filter(|path| scene.models.stamps(path).is_none_or(|known| changed.contains(known)));
         let due: Vec<_> = due.cloned().collect();
-        if !due.is_empty() && !self.jobs.is_running(JobKind::ReadSources) {
+        if !due.is_empty() {
             self.read_sources(due);
         }
     }

@@ -38,14 +38,14 @@ impl Watcher {
         }
     }
 
-    /// A group is reported again and again, until it is watched with new stamps.
+    /// Each change is reported once, and waits here until it is asked for.
     pub fn changed(&self) -> Vec<Group> {
         self.news.try_recv().unwrap_or_default()
     }
 }
 
 fn look(orders: &Receiver<Vec<Group>>, report: &SyncSender<Vec<Group>>, waker: &Waker) {
-    let (mut groups, mut before) = (Vec::<Group>::new(), Vec::new());
+    let (mut groups, mut before, mut told) = (Vec::<Group>::new(), Vec::new(), Vec::new());
     loop {
         match orders.try_recv() {
             Ok(newer) => {
@@ -58,9 +58,13 @@ fn look(orders: &Receiver<Vec<Group>>, report: &SyncSender<Vec<Group>>, waker: &
         let started = Instant::now();
         let now: Vec<Group> =
             groups.iter().map(|it| it.iter().map(|old| Stamp::of(&old.path)).collect()).collect();
-        let rested = groups.iter().zip(&now).filter(|(known, now)| known != now && before.contains(*now));
-        let changed: Vec<_> = rested.map(|(known, _)| known.clone()).collect();
-        if !changed.is_empty() && report.try_send(changed).is_ok() {
+        let pairs = groups.iter().cloned().zip(now.clone());
+        let rested: Vec<_> = pairs.filter(|(known, now)| known != now && before.contains(now)).collect();
+        told.retain(|change| rested.contains(change));
+        let news: Vec<_> =
+            rested.iter().filter(|it| !told.contains(*it)).map(|(known, _)| known.clone()).collect();
+        if !news.is_empty() && report.try_send(news).is_ok() {
+            told = rested;
             waker();
         }
         before = now;

@@ -33,6 +33,8 @@ use crate::geometry::{Bounds, Clip, Mesh, Trs};
 pub enum ModelError {
     #[error("there is no such file")]
     Missing,
+    #[error("Rigyard stopped reading it on an internal error")]
+    Internal,
     #[error("{0}")]
     Unreadable(String),
     #[error("this is {0}, not a glTF 2.0 file")]

@@ -1,6 +1,7 @@
 //! The glTF files behind a project.
 
 use std::collections::{HashMap, HashSet};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -97,13 +98,15 @@ impl Models {
 
 fn read(path: &SourcePath) -> Reading {
     let mut stamps = Vec::new();
-    let model = match path {
+    let read = || match path {
         SourcePath::File(path) => Model::open_noting(path, &mut stamps),
         SourcePath::Embedded(name) => match examples::asset(name) {
             Some(bytes) => Model::read(bytes, None),
             None => Err(ModelError::Unreadable("there is no built-in asset of that name".to_owned())),
         },
     };
+    // As a failure it is not tried again until the file changes, and the other sources still open.
+    let model = catch_unwind(AssertUnwindSafe(read)).unwrap_or(Err(ModelError::Internal));
     Reading { model: model.map(Arc::new), stale: None, stamps: stamps.into() }
 }
 

@@ -33,6 +33,8 @@ fn every_file_has_the_figures_of_the_manifest() {
         let path = corpus().join(&row["path"]);
         println!("{}", row["path"]);
         let scene = open(&path);
+        let warnings = &scene.model_of(ObjectId(1)).unwrap().warnings;
+        assert_eq!(warnings.is_empty(), !row["extensions_used"].contains("basisu"), "{warnings:?}");
         let summary = Summary::of(&scene);
         let counts = ["triangles", "joints", "animations"].map(|key| row[key].parse::<usize>().unwrap());
         assert_eq!([summary.triangles, summary.joints, summary.animations], counts);

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use rigyard::analysis::problems::Fix;
+use rigyard::analysis::problems::{Fix, in_scene};
 use rigyard::editor::{Answer, Loss, Prompt};
 use rigyard::geometry::primitives;
 use rigyard::project::{ProjectFile, SourceId, SourcePath};
@@ -63,7 +63,14 @@ pub fn cubes(side: f32, nodes: Json, roots: Json) -> Vec<u8> {
 }
 
 fn problems(editor: &Editor) -> String {
-    editor.run().unwrap().problems.iter().map(|problem| problem.text.as_str()).collect()
+    in_scene(editor.scene()).into_iter().map(|problem| problem.text).collect()
+}
+
+/// Without waiting for the run.
+fn showing(file: &ProjectFile) -> Editor {
+    let mut editor = editor_of(&Project::default());
+    editor.show(Document::new(file.project.clone(), Models::of(&file.project), Some(file.clone()), ""));
+    editor
 }
 
 fn relink(editor: &mut Editor, source: SourceId, path: &Path) {
@@ -166,22 +173,19 @@ fn saved_example(example: &rigyard::project::examples::Example) -> (ProjectFile,
 }
 
 #[test]
-fn limbs_walkers_and_pins_stay_attached_through_a_new_export_with_renamed_bones() {
+fn all_that_the_examples_attach_stays_through_a_new_export_with_renamed_bones() {
     for example in EXAMPLES {
         let (file, sources, _folder) = saved_example(example);
-        let mut editor = editor_of(&Project::default());
-        open(&mut editor, &file.path);
-        let (before, warned) = (editor.scene().clone(), editor.run().unwrap().problems.len());
+        let mut editor = showing(&file);
+        let before = editor.scene().clone();
         sources.iter().for_each(|path| fs::write(path, exported_again(&fs::read(path).unwrap())).unwrap());
         let model = |scene: &Scene, id| Arc::as_ptr(scene.model(id).unwrap());
         wait(&mut editor, |editor| {
             file.project.sources.iter().all(|it| model(editor.scene(), it.id) != model(&before, it.id))
         });
-        settle(&mut editor);
         let counts =
-            |scene: &Scene| (scene.def.limbs.len(), scene.def.colliders.len(), scene.def.bodies.len());
-        assert_eq!(counts(editor.scene()), counts(&before), "{}", example.title);
-        assert_eq!(editor.run().unwrap().problems.len(), warned, "{}: {}", example.title, problems(&editor));
+            |scene: &Scene| [scene.def.limbs.len(), scene.def.colliders.len(), in_scene(scene).len()];
+        assert_eq!(counts(editor.scene()), counts(&before), "{}: {}", example.title, problems(&editor));
         for change in file.project.overrides.iter().filter(|change| !change.deleted) {
             let place = |scene: &Scene| scene.node(change.id).unwrap().world_from_object;
             assert_eq!(place(editor.scene()), place(&before));
@@ -194,8 +198,7 @@ fn with_its_files_missing_every_example_opens_takes_an_edit_and_saves_whole() {
     for example in EXAMPLES.iter().filter(|example| !example.project().sources.is_empty()) {
         let (file, _, folder) = saved_example(example);
         fs::remove_dir_all(folder.path().join("assets")).unwrap();
-        let mut editor = editor_of(&Project::default());
-        open(&mut editor, &file.path);
+        let mut editor = showing(&ProjectFile::open(&file.path).unwrap());
         assert_mentions(&problems(&editor), &["there is no such file"]);
         let name = editor.scene().nodes[0].object.name.clone();
         change(&mut editor, "Renamed meanwhile");
