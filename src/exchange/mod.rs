@@ -1,3 +1,10 @@
 //! Runs and projects in other tools' formats.
 
 pub mod csv;
+pub mod gltf;
+mod output;
+mod pack;
+
+
+pub use output::{ExportError, Report, write_file};
+pub use pack::pack;

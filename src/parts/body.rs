@@ -2,6 +2,15 @@ use glam::Vec3;
 
 settings! {
     #[derive(Copy)]
+    pub struct Inertia {
+        /// How hard it is to turn about each of three axes through its centre of mass. Too low and a
+        /// touch sets it whirling; too high and it never tips.
+        moments: Vec3 = Vec3::ONE => INERTIA,
+        /// How those axes are turned on the body.
+        rotation: Vec3 = Vec3::ZERO => ANGLE,
+    }
+
+    #[derive(Copy)]
     pub struct Dynamics {
         /// Its whole mass. Switch it off to work the mass out from the density. A body that holds up
         /// one a hundred times heavier gets squashed.
@@ -10,6 +19,8 @@ settings! {
         density: f32 = 500.0 => DENSITY,
         /// Moves the centre of mass from where its shapes put it. Low makes it right itself; high, topple.
         centre_of_mass: Vec3 = Vec3::ZERO => POSITION,
+        /// Sets how hard it is to turn. Switch it off to work that out from its shapes and mass.
+        inertia: Option<Inertia> = None,
         /// Slows its travel. Too high and it falls as if through syrup.
         linear_damping: f32 = 0.0 => DAMPING,
         /// Slows its spin. At 0 a ball rolls for ever; too high and it skids.

@@ -50,6 +50,7 @@ pub const PACE: Quantity = quantity("m/s", 0.01, 400.0, 0.05);
 pub const SPIN: Quantity = signed("°/s", 1e5, 1.0);
 pub const ACCELERATION: Quantity = signed("m/s²", 1e4, 0.05);
 pub const MASS: Quantity = quantity("kg", 1e-6, 1e9, 0.1);
+pub const INERTIA: Quantity = quantity("kg·m²", 1e-12, 1e15, 0.01);
 pub const DENSITY: Quantity = quantity("kg/m³", 1e-3, 1e6, 5.0);
 pub const DAMPING: Quantity = quantity("/s", 0.0, 1e4, 0.01);
 pub const FORCE: Quantity = quantity("N", 0.0, 1e12, 5.0);

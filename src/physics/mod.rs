@@ -26,5 +26,5 @@ pub use query::{CollisionWorld, Filter, Hit};
 pub use rig::{
     AnimatorDef, BoneDef, BoneRef, BoundClip, LimbDef, RigPose, RigidLink, Rigs, RigsDef, Spot, Trial,
 };
-pub use stage::{ShapeCache, Stage};
+pub use stage::{ShapeCache, Stage, mass_of};
 pub use world::World;

@@ -103,6 +103,12 @@ impl Stage {
         self.bodies[body.0].mass.mass()
     }
 
+    /// Its principal moments, and how their axes are turned on the body.
+    pub fn inertia(&self, body: BodyIndex) -> (Vec3, glam::Quat) {
+        let mass = &self.bodies[body.0].mass;
+        (mass.principal_inertia(), mass.principal_inertia_local_frame)
+    }
+
     /// In the body's own axes.
     pub fn centre_of_mass(&self, body: BodyIndex) -> Vec3 {
         self.bodies[body.0].mass.local_com
@@ -139,7 +145,7 @@ impl Stage {
                 let centre = character.settings.centre();
                 build.mass = MassProperties::new(centre, character.settings.mass, Vec3::ZERO);
             }
-            let Motion::Dynamic(Dynamics { mass, density, centre_of_mass, .. }) = body.motion else {
+            let Motion::Dynamic(Dynamics { mass, density, centre_of_mass, inertia, .. }) = body.motion else {
                 continue;
             };
             if !build.mass.mass().is_normal() {
@@ -150,12 +156,16 @@ impl Stage {
                 build.mass.set_mass(mass, true);
             }
             build.mass.local_com += centre_of_mass;
+            if let Some(inertia) = inertia {
+                let (centre, axes) = (build.mass.local_com, crate::parts::quat_from_degrees(inertia.rotation));
+                build.mass = MassProperties::with_principal_inertia_frame(centre, build.mass.mass(), inertia.moments, axes);
+            }
         }
         builds
     }
 }
 
-fn mass_of(shape: &SharedShape, density: f32) -> MassProperties {
+pub fn mass_of(shape: &SharedShape, density: f32) -> MassProperties {
     if shape.as_trimesh().is_none() {
         return shape.mass_properties(density);
     }

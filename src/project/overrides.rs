@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use super::{NodePath, Object, is_default};
+use super::{Look, NodePath, Object, is_default};
 use crate::parts::{ObjectId, Part, Transform};
 
 /// What a project changes about one node of a glTF source. All else follows the file, so that a new
@@ -22,6 +22,12 @@ pub struct Override {
     pub transform: Option<Transform>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub hidden: bool,
+    /// Shows a node that its file hides.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub shown: bool,
+    /// A blockout or paint, in place of the node's own look.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub look: Option<Look>,
     /// Replaces all the parts that the node came with.
     #[serde(default, skip_serializing_if = "is_default")]
     pub parts: Option<Vec<Part>>,
@@ -44,6 +50,11 @@ impl Parent {
 }
 
 impl Override {
+    /// One that changes nothing, and only gives the node its id.
+    pub fn none(id: ObjectId, of: ObjectId, node: NodePath) -> Self {
+        let object = Object::new(id, "");
+        Self::between(&object, &object, of, node)
+    }
     /// The override that turns `base`, the node as its file has it, into `edited`.
     pub fn between(base: &Object, edited: &Object, of: ObjectId, node: NodePath) -> Self {
         Self {
@@ -55,7 +66,9 @@ impl Override {
             parent: (edited.parent != base.parent)
                 .then(|| edited.parent.map_or(Parent::Root, Parent::Object)),
             transform: (edited.transform != base.transform).then_some(edited.transform),
-            hidden: edited.hidden,
+            hidden: edited.hidden && !base.hidden,
+            shown: base.hidden && !edited.hidden,
+            look: edited.look.clone().filter(|look| look.source().is_none() && edited.look != base.look),
             parts: (edited.parts != base.parts).then(|| edited.parts.clone()),
         }
     }
@@ -66,14 +79,13 @@ impl Override {
             name: self.name.as_ref().unwrap_or(&base.name).clone(),
             parent: self.parent.map_or(base.parent, Parent::id),
             transform: self.transform.unwrap_or(base.transform),
-            hidden: self.hidden,
-            look: base.look.clone(),
+            hidden: self.hidden || (base.hidden && !self.shown),
+            look: self.look.clone().filter(|look| look.source().is_none()).or_else(|| base.look.clone()),
             parts: self.parts.as_ref().unwrap_or(&base.parts).clone(),
         }
     }
 
     pub fn changes_nothing(&self) -> bool {
-        let Self { deleted, name, parent, transform, hidden, parts, .. } = self;
-        !deleted && !hidden && name.is_none() && parent.is_none() && transform.is_none() && parts.is_none()
+        *self == Self::none(self.id, self.of, self.node.clone())
     }
 }

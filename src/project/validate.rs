@@ -132,6 +132,7 @@ impl Checker<'_> {
                 }
                 self.ancestry(change.id, &mut rooted)?;
                 change.transform.as_ref().map_or(Ok(()), |transform| self.section(transform))?;
+                change.look.as_ref().map_or(Ok(()), |look| self.look(look))?;
                 self.parts(change.id, change.parts.as_deref().unwrap_or_default())
             };
             let node_name = change.node.rsplit('/').next().unwrap_or_default();

@@ -175,11 +175,10 @@ fn solids(node: &SceneNode, collider: &Collider, stretch: glam::Mat3) -> Vec<Sol
     let round = (stretch.x_axis.length() - stretch.z_axis.length()).abs() <= 1e-4 * stretch.x_axis.length();
     match convex.filter(|shape| round || !matches!(shape, Shape::Cylinder(_))) {
         Some(shape) => shape.solids(stretch),
-        None => node
-            .figure
-            .iter()
-            .map(|figure| Solid::Triangles { mesh: figure.whole.clone(), stretch })
-            .collect(),
+        None => {
+            let mesh = node.triangles.as_ref().or(node.figure.as_ref().map(|figure| &figure.whole));
+            mesh.map(|mesh| Solid::Triangles { mesh: mesh.clone(), stretch }).into_iter().collect()
+        }
     }
 }
 

@@ -1,9 +1,11 @@
 //! From a project and its models to a world, and that world through time.
 
+pub mod authored;
 mod define;
 mod library;
 mod limbs;
 mod models;
+mod notes;
 mod recording;
 mod rigs;
 mod scene;
@@ -17,6 +19,7 @@ mod walkers;
 pub use library::{Error, EventRecord, ObjectState, QueryFilter, QueryHit, QueryShape, Simulation};
 pub use limbs::{LimbFault, RestChain, mirror};
 pub use models::{Models, OpenError, is_model_path, open};
+pub use notes::{Note, Notes};
 pub use recording::Recording;
 pub use rigs::moves_itself;
 pub use scene::{Origin, Scene, SceneNode};

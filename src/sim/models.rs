@@ -6,12 +6,13 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::authored::Authored;
 use crate::model::{Model, ModelError};
 use crate::project::{Project, ProjectError, ProjectFile, SourcePath, examples};
 
 /// Each source that has been read, or why it could not be.
 #[derive(Clone, Debug, Default)]
-pub struct Models(HashMap<SourcePath, Result<Arc<Model>, ModelError>>);
+pub struct Models(HashMap<SourcePath, Result<Arc<Model>, ModelError>>, HashMap<SourcePath, Arc<Authored>>);
 
 impl Models {
     /// Reads, in parallel, the sources that it does not have yet.
@@ -19,7 +20,14 @@ impl Models {
         let unread: Vec<_> = paths.into_iter().filter(|path| !self.0.contains_key(path)).collect();
         let read: Vec<_> =
             unread.into_par_iter().map(|path| (path.clone(), read(path).map(Arc::new))).collect();
+        let authored = read.par_iter().filter_map(|(path, model)| Some((path.clone(), Authored::of(model.as_ref().ok()?).into())));
+        self.1.extend(authored.collect::<Vec<_>>());
         self.0.extend(read);
+    }
+
+    /// The physics that a model comes with.
+    pub fn authored(&self, path: &SourcePath) -> Option<&Authored> {
+        self.model(path).and(self.1.get(path).map(|authored| &**authored))
     }
 
     pub fn of(project: &Project) -> Self {
@@ -38,10 +46,12 @@ impl Models {
 
     pub fn merge(&mut self, other: Self) {
         self.0.extend(other.0);
+        self.1.extend(other.1);
     }
 
     /// Makes a model answer to a second path, such as that of its copy.
     pub fn alias(&mut self, known: &SourcePath, alias: SourcePath) {
+        self.1.extend(self.1.get(known).cloned().map(|authored| (alias.clone(), authored)));
         self.0.extend(self.get(known).cloned().map(|model| (alias, model)));
     }
 
@@ -89,7 +99,10 @@ pub fn open(path: &Path) -> Result<(Project, Models, Option<ProjectFile>), OpenE
         let models = Models::of(&project);
         return match models.get(&path) {
             Some(Err(cause)) => Err(OpenError::Model { cause: cause.clone(), path }),
-            _ => Ok((project, models, None)),
+            _ => {
+                let read = models.model(&path).zip(models.authored(&path));
+                Ok((read.map_or(project, |(model, it)| it.project_of(model, path)), models, None))
+            }
         };
     }
     if !has_extension(path, "ron") {

@@ -76,13 +76,14 @@ impl<'a> Plan<'a> {
     ) -> Self {
         let player = |(instance, node): (usize, &SceneNode)| {
             let settings = node.object.parts.iter().find_map(Part::animator)?.clone();
-            let model = model_of(&node.object, project, models)?;
+            let top = nodes.iter().find(|other| other.object.id == node.player())?;
+            let model = model_of(&top.object, project, models)?;
             let standing = settings.pace.as_ref().and_then(|pace| pace.standing.as_ref());
             Some(Player {
                 instance,
                 clip: model.clip(&settings.clip.0)?,
                 standing: standing.and_then(|standing| model.clip(&standing.clip.0)),
-                nodes: instance_nodes(nodes, node.object.id, model),
+                nodes: instance_nodes(nodes, top.object.id, model),
                 settings,
             })
         };

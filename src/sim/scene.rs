@@ -7,7 +7,7 @@ use std::sync::Arc;
 use glam::Affine3A;
 
 use super::{BoundJoint, Models, OpenError, define, rigs, skins, tree};
-use crate::geometry::{Bounds, Trs, affine};
+use crate::geometry::{Bounds, Mesh, Trs, affine};
 use crate::model::{Figure, Model};
 use crate::parts::ObjectId;
 use crate::physics::{BodyIndex, BoneRef, WorldDef};
@@ -31,6 +31,8 @@ pub struct SceneNode {
     pub object: Arc<Object>,
     pub origin: Option<Origin>,
     pub figure: Option<Arc<Figure>>,
+    /// What its file gives a mesh collider in place of the figure's triangles.
+    pub triangles: Option<Arc<Mesh>>,
     pub parent: Option<usize>,
     pub depth: usize,
     /// The index after the last node under it.
@@ -68,10 +70,19 @@ pub struct Origin {
     pub base: Arc<Object>,
 }
 
+impl SceneNode {
+    /// The instance whose clips its animator plays. An export keeps each animator on a node.
+    pub fn player(&self) -> ObjectId {
+        let came_with_one = |origin: &&Origin| origin.base.parts.iter().any(|part| part.animator().is_some());
+        self.origin.as_ref().filter(came_with_one).map_or(self.object.id, |origin| origin.instance)
+    }
+}
+
 impl Scene {
     /// `project` must be valid.
     pub fn new(project: Arc<Project>, models: Models) -> Self {
         let (mut nodes, orphans) = tree::resolve(&project, &models);
+        let project = super::authored::adopt(project, &models, &nodes);
         let index = nodes.iter().enumerate().map(|(index, node)| (node.object.id, index)).collect();
         skins::bind(&project, &models, &mut nodes);
         let def = Arc::new(define::world(&project, &models, &mut nodes, &index));
@@ -115,7 +126,7 @@ impl Scene {
 
     /// The model that an object is an instance of, whose clips its animator can play.
     pub fn model_of(&self, id: ObjectId) -> Option<&Arc<Model>> {
-        rigs::model_of(&self.node(id)?.object, &self.project, &self.models)
+        rigs::model_of(&self.node(self.node(id)?.player())?.object, &self.project, &self.models)
     }
 
     /// The box of a node's own look and colliders at the start.

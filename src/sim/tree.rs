@@ -7,9 +7,10 @@ use glam::{Affine3A, Vec3};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::{Models, Origin, SceneNode};
-use crate::geometry::Trs;
+use super::authored::{Authored, AuthoredNode};
+use crate::geometry::{Mesh, Trs};
 use crate::model::{Appearance, Figure, Model};
-use crate::parts::{Collider, ObjectId, Part, Transform};
+use crate::parts::{Blockout, ObjectId};
 use crate::project::{Look, Object, Override, Project, Source};
 
 /// An object that is not yet placed in the tree.
@@ -17,6 +18,7 @@ struct Loose {
     object: Arc<Object>,
     origin: Option<Origin>,
     figure: Option<Arc<Figure>>,
+    triangles: Option<Arc<Mesh>>,
     parent_from_object: Affine3A,
     rest: Trs,
     is_joint: bool,
@@ -40,12 +42,13 @@ pub fn resolve(project: &Project, models: &Models) -> (Vec<SceneNode>, Vec<Arc<O
         else {
             continue;
         };
-        let changes =
-            match_overrides(model, overrides.get(&object.id).map_or(&[], Vec::as_slice), &mut orphans);
-        instantiate(object.id, source, model, &changes, &mut taken, &mut loose);
+        let Some(authored) = models.authored(&source.path) else { continue };
+        let changes = match_overrides(model, overrides.get(&object.id).map_or(&[], Vec::as_slice), &mut orphans);
+        instantiate(object.id, source, (model, authored), &changes, &mut taken, &mut loose);
     }
     loose.extend(project.objects.iter().map(|object| Loose {
         figure: object.look.as_ref().and_then(|look| figure_of(look, project, models)),
+        triangles: object.look.as_ref().and_then(|look| shown(look, project, models)?.triangles.clone()),
         parent_from_object: object.transform.affine(),
         rest: object.transform.trs(),
         is_joint: false,
@@ -57,15 +60,21 @@ pub fn resolve(project: &Project, models: &Models) -> (Vec<SceneNode>, Vec<Arc<O
     (arrange(&loose, project), orphans)
 }
 
+/// The glTF node whose mesh a look is.
+fn shown<'a>(look: &Look, project: &Project, models: &'a Models) -> Option<&'a AuthoredNode> {
+    let Look::Node { source, node } = look else { return None };
+    let path = &project.source(*source)?.path;
+    Some(&models.authored(path)?.nodes[models.model(path)?.find(node)?])
+}
+
+fn blockout_figure(blockout: &Blockout) -> Arc<Figure> {
+    Arc::new(Figure::plain(blockout.piece.mesh().into(), Appearance::paint(blockout.colour.0)))
+}
+
 fn figure_of(look: &Look, project: &Project, models: &Models) -> Option<Arc<Figure>> {
     match look {
-        Look::Node { source, node } => {
-            let model = models.model(&project.source(*source)?.path)?;
-            model.nodes[model.find(node)?].figure.clone()
-        }
-        Look::Blockout(blockout) => {
-            Some(Arc::new(Figure::plain(blockout.piece.mesh().into(), Appearance::paint(blockout.colour.0))))
-        }
+        Look::Node { .. } => shown(look, project, models)?.figure.clone(),
+        Look::Blockout(blockout) => Some(blockout_figure(blockout)),
         Look::Model { .. } | Look::Painted(_) => None,
     }
 }
@@ -98,23 +107,25 @@ fn match_overrides<'a>(
 fn instantiate(
     instance: ObjectId,
     source: &Source,
-    model: &Model,
+    (model, authored): (&Model, &Authored),
     changes: &[Option<&Override>],
     taken: &mut HashSet<ObjectId>,
     loose: &mut Vec<Loose>,
 ) {
-    let first = loose.len();
-    for (index, (node, change)) in model.nodes.iter().zip(changes).enumerate() {
-        let collides =
-            node.figure.as_ref().is_some_and(|figure| !figure.skinned && !figure.surfaces.is_empty());
+    let ids = model.nodes.iter().zip(changes);
+    let ids = ids.map(|(node, change)| change.map_or_else(|| derived_id(instance, &node.path, taken), |it| it.id));
+    let ids: Vec<_> = ids.collect();
+    for (index, node) in authored.nodes.iter().enumerate().filter(|(_, node)| !node.is_helper) {
+        let (path, change) = (&model.nodes[index].path, changes[index]);
+        let has_mesh = node.figure.is_some() || node.triangles.is_some();
         let base = Arc::new(Object {
-            id: change.map_or_else(|| derived_id(instance, &node.path, taken), |change| change.id),
+            id: ids[index],
             name: node.name.clone(),
-            parent: Some(node.parent.map_or(instance, |parent| loose[first + parent].object.id)),
-            transform: Transform::from_affine(&node.parent_from_node),
-            hidden: false,
-            look: node.figure.as_ref().map(|_| Look::Node { source: source.id, node: node.path.clone() }),
-            parts: collides.then(|| Part::Collider(Collider::default())).into_iter().collect(),
+            parent: Some(node.parent.map_or(instance, |parent| ids[parent])),
+            transform: node.transform,
+            hidden: node.hidden,
+            look: node.look.clone().or_else(|| has_mesh.then(|| Look::Node { source: source.id, node: path.clone() })),
+            parts: node.parts(&ids),
         });
         let object = change.map_or_else(|| base.clone(), |change| Arc::new(change.applied_to(&base)));
         loose.push(Loose {
@@ -122,10 +133,15 @@ fn instantiate(
                 .and_then(|c| c.transform)
                 .map_or(node.parent_from_node, |moved| moved.affine()),
             rest: change.and_then(|c| c.transform).map_or(node.rest, |moved| moved.trs()),
-            is_joint: node.is_joint,
+            is_joint: model.nodes[index].is_joint,
             unit: if object.parent == Some(instance) { source.scale } else { 1.0 },
-            origin: Some(Origin { instance, path: node.path.clone(), index, base }),
-            figure: node.figure.clone(),
+            origin: Some(Origin { instance, path: path.clone(), index, base }),
+            figure: match &object.look {
+                Some(Look::Blockout(blockout)) => Some(blockout_figure(blockout)),
+                Some(Look::Painted(_)) => None,
+                _ => node.figure.clone(),
+            },
+            triangles: node.triangles.clone(),
             deleted: change.is_some_and(|change| change.deleted),
             object,
         });
@@ -188,6 +204,7 @@ fn place(loose: &Loose, parent: Option<usize>, nodes: &[SceneNode]) -> SceneNode
         object: loose.object.clone(),
         origin: loose.origin.clone(),
         figure: loose.figure.clone(),
+        triangles: loose.triangles.clone(),
         parent,
         depth: above.map_or(0, |above| above.depth + 1),
         end: nodes.len() + 1,

@@ -34,6 +34,11 @@ pub fn find(scene: &Scene, problems: &mut Vec<Problem>) {
                         .iter()
                         .map(|warning| Problem::warning(user, format!("In {file}, {warning}"))),
                 );
+                for note in scene.models.authored(&source.path).iter().flat_map(|it| it.notes.iter()) {
+                    let mut origins = scene.nodes.iter().filter_map(|node| node.origin.as_ref());
+                    let first = origins.find(|it| Some(it.instance) == user && note.names.first() == Some(&it.base.name));
+                    problems.push(Problem::warning(first.map(|it| it.base.id).or(user), format!("In {file}, {note}")));
+                }
                 if let Some((scale, unit)) = likely_unit(model).filter(|_| source.scale == 1.0) {
                     let size = model.bounds().size().max_element();
                     let text = format!("{file} is {size:.3} m across, so its unit is probably {unit}");
@@ -52,7 +57,7 @@ pub fn find(scene: &Scene, problems: &mut Vec<Problem>) {
         );
         problems.push(Problem::warning([orphan.of], text).fixed_by(Fix::DropOverride { id: orphan.id }));
     }
-    for node in scene.nodes.iter().filter(|node| node.figure.is_none()) {
+    for node in scene.nodes.iter().filter(|node| node.figure.is_none() && node.triangles.is_none()) {
         if let Some(Look::Node { source, node: path }) = &node.object.look
             && scene.model(*source).is_some()
         {

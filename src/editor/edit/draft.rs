@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use super::Outcome;
-use crate::parts::ObjectId;
+use crate::parts::{LayerName, MaterialName, ObjectId};
 use crate::parts::field::{Section, Slot};
 use crate::project::{Object, Override, Project, Source, SourceId};
 use crate::sim::{Scene, SceneNode};
@@ -38,6 +38,36 @@ impl<'a> Draft<'a> {
 
     pub fn change_all(&mut self, ids: &[ObjectId], mut change: impl FnMut(&mut Object)) {
         ids.iter().for_each(|&id| self.change(id, &mut change));
+    }
+
+    /// Gives the project the parts that glTF nodes came with, where a field of them is `wanted`, so
+    /// that [`Project::rewrite`] reaches them.
+    pub fn claim(&mut self, wanted: impl Fn(&Slot) -> bool) -> &mut Project {
+        for node in &self.scene.nodes {
+            let Some(change) = override_of(node, &node.object).filter(|it| it.parts.is_none()) else { continue };
+            let (mut parts, mut is_wanted) = (node.object.parts.clone(), false);
+            parts.iter_mut().for_each(|part| part.fields(&mut |_, slot| is_wanted |= wanted(&slot)));
+            if is_wanted {
+                let claimed = Arc::new(Override { parts: Some(parts), ..change });
+                match self.project.overrides.iter_mut().find(|other| other.id == claimed.id) {
+                    Some(other) => *other = claimed,
+                    None => self.project.overrides.push(claimed),
+                }
+            }
+        }
+        &mut self.project
+    }
+
+    pub fn claim_material(&mut self, name: &MaterialName) -> &mut Project {
+        self.claim(|slot| matches!(slot, Slot::Material(used) if *used == name))
+    }
+
+    pub fn claim_layer(&mut self, name: &LayerName) -> &mut Project {
+        self.claim(|slot| match slot {
+            Slot::Layer(used) => *used == name,
+            Slot::Layers(used) => used.contains(name),
+            _ => false,
+        })
     }
 
     pub fn change_source(&mut self, id: SourceId, change: impl FnMut(&mut Source)) {

@@ -167,14 +167,14 @@ impl Edit {
             Self::ScaleSource { source, scale } => draft.change_source(*source, |it| it.scale = *scale),
             Self::RelinkSource { source, path } => draft.change_source(*source, |it| it.path = path.clone()),
             Self::AddMaterial(material) => draft.project.materials.push(material.clone()),
-            Self::RenameMaterial { from, to } => libraries::rename_material(&mut draft.project, from, to)?,
-            Self::RemoveMaterial(name) => libraries::remove_material(&mut draft.project, name)?,
+            Self::RenameMaterial { from, to } => libraries::rename_material(draft.claim_material(from), from, to)?,
+            Self::RemoveMaterial(name) => libraries::remove_material(draft.claim_material(name), name)?,
             Self::AssignMaterial { objects, material } => {
                 parts::assign(&mut draft, objects, "material", &Value::Material(material.clone()))?;
             }
             Self::AddLayer(name) => libraries::add_layer(&mut draft.project, name),
-            Self::RenameLayer { from, to } => libraries::rename_layer(&mut draft.project, from, to)?,
-            Self::RemoveLayer(name) => libraries::remove_layer(&mut draft.project, name)?,
+            Self::RenameLayer { from, to } => libraries::rename_layer(draft.claim_layer(from), from, to)?,
+            Self::RemoveLayer(name) => libraries::remove_layer(draft.claim_layer(name), name)?,
             Self::AssignLayer { objects, layer } => {
                 parts::assign(&mut draft, objects, "layer", &Value::Layer(layer.clone()))?;
             }

@@ -24,6 +24,7 @@ pub fn rename(draft: &mut Draft, object: ObjectId, name: &str) -> Result<(), Edi
 pub fn delete(draft: &mut Draft, objects: &[ObjectId]) {
     let scene = draft.scene;
     let gone = taken_along(scene, objects);
+    draft.claim(|slot| matches!(slot, Slot::Object(Some(id)) if gone.contains(id)));
     let project = &mut draft.project;
     let dropped = |change: &Override| gone.contains(&change.of) || gone.contains(&change.id);
     let mut missing = gone.clone();
@@ -125,19 +126,7 @@ pub fn group(draft: &mut Draft, objects: &[ObjectId]) {
 
 pub fn revert(draft: &mut Draft, nodes: &[ObjectId]) {
     for change in draft.project.overrides.iter_mut().filter(|change| nodes.contains(&change.id)) {
-        let Override { id, of, node, .. } = (**change).clone();
-        let (name, parent, transform, parts) = Default::default();
-        *change = Arc::new(Override {
-            id,
-            of,
-            node,
-            deleted: false,
-            hidden: false,
-            name,
-            parent,
-            transform,
-            parts,
-        });
+        *change = Arc::new(Override::none(change.id, change.of, change.node.clone()));
     }
     // An override whose node has left the file goes altogether, with what refers to it.
     let orphans: Vec<_> = draft.scene.orphans.iter().filter(|it| nodes.contains(&it.id)).collect();

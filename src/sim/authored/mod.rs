@@ -136,7 +136,7 @@ impl Authored {
             Some((node.saved_id.filter(|id| mentioned.contains(&u64::from(id.0)))?, in_model.path.clone()))
         });
         let anchored: Vec<_> = anchored.collect();
-        let instance = (1..).map(ObjectId).find(|&id| anchored.iter().all(|(other, _)| *other != id));
+        let instance = (1..).find(|&id| !mentioned.contains(&u64::from(id))).map(ObjectId);
         let mut top = Object::new(instance.expect("there are fewer nodes than ids"), path.stem());
         top.look = Some(Look::Model { source: project.add_source(path, 1.0) });
         project.overrides.extend(anchored.into_iter().map(|(id, node)| Override::none(id, top.id, node).into()));

@@ -1,0 +1,204 @@
+//! A node for each object, in the same tree.
+//!
+//! Engines want a body at unit scale, so a scaled one is split: its node is rigid, and a helper under
+//! it holds its scale, its mesh and its children. Extras say which nodes are helpers.
+
+use std::collections::{HashMap, HashSet};
+
+use glam::{Affine3A, Vec3};
+use serde_json::{Value, json};
+
+use super::clips::ClipNames;
+use super::writer::{is_same, stretch_of};
+use super::{Exporter, Profile, meshes};
+use crate::geometry::{MeshData, Trs, affine, split_affine};
+use crate::parts::Transform;
+use crate::parts::field::{Section, Slot};
+use crate::project::{Look, SourceId};
+use crate::sim::authored::extras::{self, Helper, NodeExtras};
+use crate::sim::authored::without_hint;
+use crate::sim::{Scene, SceneNode};
+
+/// The nodes that stand for one object.
+#[derive(Clone, Copy)]
+pub struct Placed {
+    pub node: usize,
+    /// The one in the object's own space, which its children hang from.
+    pub space: usize,
+    /// From the space that `node` is placed in to that of the object's parent.
+    pub parent_from_above: Affine3A,
+    pub object_from_node: Affine3A,
+}
+
+/// The source and the model's node that a scene node is, or shows.
+pub fn source_of(scene: &Scene, node: &SceneNode) -> Option<(SourceId, usize)> {
+    match (&node.origin, &node.object.look) {
+        (Some(origin), _) => Some((scene.node(origin.instance)?.object.look.as_ref()?.source()?, origin.index)),
+        (None, Some(Look::Node { source, node })) => Some((*source, scene.model(*source)?.find(node)?)),
+        _ => None,
+    }
+}
+
+/// Whether a body's own node moves as the body does. A bone's body has a helper.
+pub fn is_body(scene: &Scene, node: &SceneNode) -> bool {
+    node.body.map(|body| &scene.def.bodies[body.0]).is_some_and(|it| it.object == node.object.id && it.bone.is_none())
+}
+
+pub fn lay_out(exporter: &mut Exporter) {
+    let scene = exporter.scene;
+    exporter.out.marks_helpers = exporter.profile.is_some();
+    let mut tracked = HashSet::new();
+    for source in scene.project.sources.iter().map(|source| source.id) {
+        let tracks = scene.model(source).into_iter().flat_map(|model| &model.clips).flat_map(|clip| clip.tracks());
+        tracked.extend(tracks.map(|track| (source, track.node)));
+    }
+    let mut units = HashMap::new();
+    for node in &scene.nodes {
+        let out = &mut exporter.out;
+        let mut above = node.parent.map(|parent| exporter.placed[parent].space);
+        let mut parent_from_above = Affine3A::from_scale(Vec3::splat(node.unit));
+        if let Some(parent) = node.parent.filter(|_| node.unit != 1.0) {
+            // Clips replace the transforms of a model's roots, so its scale needs a node of its own.
+            above = Some(*units.entry(parent).or_insert_with(|| {
+                let name = format!("{} units", scene.nodes[parent].object.name);
+                out.add_node(above, &name, Trs::from_affine(&parent_from_above))
+            }));
+        }
+        let mut name = node.object.name.clone();
+        if let Some(plain) = without_hint(&name).filter(|_| exporter.profile != Some(Profile::Khr)) {
+            exporter.notes.add("the dash is taken out of a name that Godot would add a second collider for", &name);
+            name = plain;
+        }
+
+        let (world, from) = (node.world_from_object, source_of(scene, node));
+        let [outer, inner] = [node.world_from_parent, world].map(|it| stretch_of(&it));
+        let is_sheared = !is_same(&(node.world_from_parent * node.rest.affine()), &world);
+        let deforms = node.figure.as_ref().is_some_and(|figure| figure.deformer.is_some());
+        let is_rigged = node.is_joint || deforms || (node.origin.is_some() && from.is_some_and(|it| tracked.contains(&it)));
+        let wants_split = is_sheared || (is_body(scene, node) && outer.or(inner).is_some());
+        let can_split = !is_rigged && world.inverse().is_finite();
+        let (own, space, object_from_node) = if wants_split && can_split {
+            if let Some(undone) = outer.map(|stretch| stretch.inverse()) {
+                above = Some(out.add_helper(above, &format!("{name} unscaled"), undone, Helper::Other));
+                parent_from_above *= undone;
+            }
+            let local = split_affine(&node.world_from_parent).0.inv_mul(&split_affine(&world).0);
+            let local = Trs { translation: local.translation, rotation: local.rotation.normalize(), scale: Vec3::ONE };
+            let own = out.add_node(above, &name, local);
+            let space = inner.map(|stretch| out.add_helper(Some(own), &format!("{name} scale"), stretch, Helper::Space));
+            (own, space.unwrap_or(own), inner.unwrap_or_default().inverse())
+        } else {
+            let own = out.add_node(above, &name, node.rest);
+            (own, own, Affine3A::IDENTITY)
+        };
+        exporter.placed.push(Placed { node: own, space, parent_from_above, object_from_node });
+    }
+    for at in 0..scene.nodes.len() {
+        dress(exporter, at);
+        furnish(exporter, at);
+    }
+}
+
+/// Gives an object's nodes its mesh.
+fn dress(exporter: &mut Exporter, at: usize) {
+    let (scene, placed) = (exporter.scene, exporter.placed[at]);
+    let node = &scene.nodes[at];
+    let is_drawn = node.visible && node.figure.as_ref().is_none_or(|it| !it.surfaces.is_empty() || it.whole.triangles.is_empty());
+    let is_morphed = exporter.profile.is_none() && super::morphs::is_baked(scene, node);
+    if is_morphed || (!is_drawn && (exporter.profile.is_none() || !matches!(node.object.look, Some(Look::Node { .. })))) {
+        return;
+    }
+    let name = format!("{} mesh", node.object.name);
+    let own_shapes = |by: Affine3A| {
+        let mut shapes = MeshData::default();
+        for collider in scene.def.colliders[node.colliders.clone()].iter().filter(|collider| !collider.trigger) {
+            meshes::append(&mut shapes, &collider.solid.surface(), by * affine(&collider.mount.pose));
+        }
+        shapes
+    };
+    let rigid = affine(&split_affine(&node.world_from_object).0);
+    let is_bare = || scene.nodes[at..node.end].iter().all(|it| it.figure.is_none() && it.object.look.is_none());
+    let colour = match &node.object.look {
+        Some(Look::Painted(painted)) => Some(painted.colour),
+        // Or there would be nothing to watch.
+        None if exporter.profile.is_none() && node.object.character().is_some() && is_bare() => Some(meshes::STAND_IN),
+        _ => None,
+    };
+    // Godot makes one thing of a node, so a body's mesh must be on another.
+    let is_taken = exporter.profile == Some(Profile::Godot) && is_body(scene, node);
+    if let Some(colour) = colour {
+        let Some(mesh) = meshes::painted(exporter, &own_shapes(rigid.inverse()), colour) else { return };
+        let fits = !is_taken && is_same(&exporter.out.world(Some(placed.node)), &rigid);
+        let holder = if fits { placed.node } else { exporter.out.place(Some(placed.node), &name, rigid) };
+        exporter.out.node(holder)["mesh"] = mesh.into();
+        return;
+    }
+    let Some(fields) = meshes::of_node(exporter, at) else { return };
+    let deforms = node.figure.as_ref().is_some_and(|figure| figure.deformer.is_some());
+    let holder = match is_taken && is_drawn && placed.space == placed.node && !deforms {
+        true => exporter.out.add_helper(Some(placed.node), &name, Affine3A::IDENTITY, Helper::Mesh),
+        false => placed.space,
+    };
+    let holder = exporter.out.node(holder);
+    if is_drawn {
+        fields.into_iter().for_each(|(key, value)| holder[key] = value);
+    } else {
+        holder["extras"][extras::KEY]["shelved"] = fields.into();
+    }
+}
+
+/// Carries over a glTF node's camera, light and extras.
+fn furnish(exporter: &mut Exporter, at: usize) {
+    const LIGHTS: &str = "KHR_lights_punctual";
+    let node = &exporter.scene.nodes[at];
+    let Some((source, index)) = source_of(exporter.scene, node).filter(|_| node.origin.is_some()) else { return };
+    let (model, placed) = (exporter.model(source), exporter.placed[at]);
+    let (json, in_file) = (&model.file.json, model.nodes[index].in_file);
+    if model.placed[in_file] != Some(index) {
+        return;
+    }
+    let from = &json["nodes"][in_file];
+    let listed = |list: &Value, index: &Value| list.get(crate::model::index_in(index)?).cloned().filter(|_| node.visible);
+    let out = &mut exporter.out;
+    if let Some(camera) = listed(&json["cameras"], &from["camera"]) {
+        out.node(placed.space)["camera"] = out.share(&["cameras"], camera).into();
+    }
+    if let Some(light) = listed(&json["extensions"][LIGHTS]["lights"], &from["extensions"][LIGHTS]["light"]) {
+        out.node(placed.space)["extensions"][LIGHTS]["light"] = out.share(&["extensions", LIGHTS, "lights"], light).into();
+    }
+    for (key, value) in from["extras"].as_object().into_iter().flatten().filter(|(key, _)| *key != extras::KEY) {
+        out.node(placed.node)["extras"][key] = value.clone();
+    }
+}
+
+/// Writes each object into its node's extras.
+pub fn describe(exporter: &mut Exporter, clip_names: &ClipNames) {
+    let scene = exporter.scene;
+    for (at, node) in scene.nodes.iter().enumerate() {
+        let (object, own) = (&node.object, exporter.placed[at].node);
+        let mut parts = object.parts.clone();
+        for part in &mut parts {
+            part.fields(&mut |_, slot| {
+                if let Slot::Clip(name) = slot {
+                    let clip = scene.model_of(object.id).and_then(|model| model.clip(&name.0));
+                    clip.and_then(|clip| clip_names.get(&(node.player(), clip.name.clone()))).inspect(|&new| *name = new.clone());
+                }
+            });
+        }
+        let triangles = node.triangles.as_ref().and_then(|mesh| meshes::bare(exporter, mesh));
+        let json = exporter.out.node(own);
+        let is_exact = object.transform != Transform::default() && object.transform.trs() == node.rest;
+        json["extras"][extras::KEY] = json!(NodeExtras {
+            helper: None,
+            id: Some(object.id),
+            name: (json["name"] != object.name || object.name.trim().is_empty()).then(|| object.name.clone()),
+            transform: is_exact.then_some(object.transform),
+            hidden: object.hidden,
+            undrawn: node.figure.as_ref().is_some_and(|it| it.surfaces.is_empty() && !it.whole.triangles.is_empty()),
+            look: object.look.clone().filter(|look| look.source().is_none()),
+            parts,
+            triangles,
+            shelved: json["extras"][extras::KEY]["shelved"].take(),
+        });
+    }
+}
