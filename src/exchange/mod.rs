@@ -5,6 +5,5 @@ pub mod gltf;
 mod output;
 mod pack;
 
-
 pub use output::{ExportError, Report, write_file};
 pub use pack::pack;

@@ -38,15 +38,25 @@ pub(super) fn extension_of(path: &Path) -> String {
 pub(super) fn spare_sources(scene: &Scene, path: &Path) -> Result<(), ExportError> {
     let Ok(target) = path.canonicalize() else { return Ok(()) };
     let models = scene.project.sources.iter().filter_map(|source| scene.model(source.id));
-    if models.flat_map(|model| &model.file.stamps).any(|it| it.path.canonicalize().is_ok_and(|it| it == target)) {
-        let text = format!("{} is a source of this project, and those are never written; choose another name", path.display());
+    if models
+        .flat_map(|model| &model.file.stamps)
+        .any(|it| it.path.canonicalize().is_ok_and(|it| it == target))
+    {
+        let text = format!(
+            "{} is a source of this project, and those are never written; choose another name",
+            path.display()
+        );
         return Err(ExportError::Refused(text));
     }
     Ok(())
 }
 
 /// Whole or not at all.
-pub fn write_file(scene: &Scene, path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), ExportError> {
+pub fn write_file(
+    scene: &Scene,
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<(), ExportError> {
     spare_sources(scene, path)?;
     Ok(write_atomically(path, write).map_err(|cause| ProjectError::Write { path: path.to_owned(), cause })?)
 }

@@ -16,7 +16,9 @@ struct Names(HashSet<String>);
 
 impl Names {
     fn free(&mut self, like: &Path) -> String {
-        let portable = |text: &std::ffi::OsStr| text.to_string_lossy().replace(|c: char| c.is_control() || r#"\/:*?"<>|"#.contains(c), "_");
+        let portable = |text: &std::ffi::OsStr| {
+            text.to_string_lossy().replace(|c: char| c.is_control() || r#"\/:*?"<>|"#.contains(c), "_")
+        };
         let stem = portable(like.file_stem().unwrap_or("file".as_ref()));
         let extension = like.extension().map_or(String::new(), |it| format!(".{}", portable(it)));
         let numbered = (2..).map(|number| format!("{stem}-{number}{extension}"));
@@ -31,13 +33,20 @@ pub fn pack(scene: &Scene, name: &str, folder: &Path) -> Result<Report, ExportEr
     let failed = |cause: io::Error| ProjectError::Write { path: folder.to_owned(), cause };
     let target = folder.canonicalize().or_else(|_| std::path::absolute(folder)).map_err(failed)?;
     if target.exists() && !std::fs::read_dir(&target).is_ok_and(|mut entries| entries.next().is_none()) {
-        return Err(ExportError::Refused(format!("{} is there already; pack into a new or empty folder", folder.display())));
+        return Err(ExportError::Refused(format!(
+            "{} is there already; pack into a new or empty folder",
+            folder.display()
+        )));
     }
-    let work = tempfile::Builder::new().prefix(".rigyard-").tempdir_in(target.parent().unwrap_or(&target)).map_err(failed)?;
+    let work = tempfile::Builder::new()
+        .prefix(".rigyard-")
+        .tempdir_in(target.parent().unwrap_or(&target))
+        .map_err(failed)?;
     // Made as any new folder is, and not with the private permissions of a temporary one.
     let packed = work.path().join("packed");
     let assets = packed.join("assets");
-    std::fs::create_dir_all(if scene.project.sources.is_empty() { &packed } else { &assets }).map_err(failed)?;
+    std::fs::create_dir_all(if scene.project.sources.is_empty() { &packed } else { &assets })
+        .map_err(failed)?;
 
     let (mut project, mut names, mut notes) = ((*scene.project).clone(), Names::default(), Notes::default());
     let mut linked: HashMap<PathBuf, String> = HashMap::new();
@@ -60,7 +69,8 @@ pub fn pack(scene: &Scene, name: &str, folder: &Path) -> Result<Report, ExportEr
     for (path, name) in linked {
         match read_file(&path) {
             Ok(bytes) => std::fs::write(assets.join(name), bytes).map_err(failed)?,
-            Err(_) => notes.add("a file that a model refers to cannot be read, and is missing from the pack too", &name),
+            Err(_) => notes
+                .add("a file that a model refers to cannot be read, and is missing from the pack too", &name),
         }
     }
     let file = Names::default().free(Path::new(&format!("{}.ron", name.replace('/', "_"))));

@@ -157,8 +157,14 @@ impl Stage {
             }
             build.mass.local_com += centre_of_mass;
             if let Some(inertia) = inertia {
-                let (centre, axes) = (build.mass.local_com, crate::parts::quat_from_degrees(inertia.rotation));
-                build.mass = MassProperties::with_principal_inertia_frame(centre, build.mass.mass(), inertia.moments, axes);
+                let (centre, axes) =
+                    (build.mass.local_com, crate::parts::quat_from_degrees(inertia.rotation));
+                build.mass = MassProperties::with_principal_inertia_frame(
+                    centre,
+                    build.mass.mass(),
+                    inertia.moments,
+                    axes,
+                );
             }
         }
         builds

@@ -20,7 +20,9 @@ impl Models {
         let unread: Vec<_> = paths.into_iter().filter(|path| !self.0.contains_key(path)).collect();
         let read: Vec<_> =
             unread.into_par_iter().map(|path| (path.clone(), read(path).map(Arc::new))).collect();
-        let authored = read.par_iter().filter_map(|(path, model)| Some((path.clone(), Authored::of(model.as_ref().ok()?).into())));
+        let authored = read
+            .par_iter()
+            .filter_map(|(path, model)| Some((path.clone(), Authored::of(model.as_ref().ok()?).into())));
         self.1.extend(authored.collect::<Vec<_>>());
         self.0.extend(read);
     }

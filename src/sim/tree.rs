@@ -6,8 +6,8 @@ use std::sync::Arc;
 use glam::{Affine3A, Vec3};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::{Models, Origin, SceneNode};
 use super::authored::{Authored, AuthoredNode};
+use super::{Models, Origin, SceneNode};
 use crate::geometry::{Mesh, Trs};
 use crate::model::{Appearance, Figure, Model};
 use crate::parts::{Blockout, ObjectId};
@@ -43,7 +43,8 @@ pub fn resolve(project: &Project, models: &Models) -> (Vec<SceneNode>, Vec<Arc<O
             continue;
         };
         let Some(authored) = models.authored(&source.path) else { continue };
-        let changes = match_overrides(model, overrides.get(&object.id).map_or(&[], Vec::as_slice), &mut orphans);
+        let changes =
+            match_overrides(model, overrides.get(&object.id).map_or(&[], Vec::as_slice), &mut orphans);
         instantiate(object.id, source, (model, authored), &changes, &mut taken, &mut loose);
     }
     loose.extend(project.objects.iter().map(|object| Loose {
@@ -113,7 +114,8 @@ fn instantiate(
     loose: &mut Vec<Loose>,
 ) {
     let ids = model.nodes.iter().zip(changes);
-    let ids = ids.map(|(node, change)| change.map_or_else(|| derived_id(instance, &node.path, taken), |it| it.id));
+    let ids =
+        ids.map(|(node, change)| change.map_or_else(|| derived_id(instance, &node.path, taken), |it| it.id));
     let ids: Vec<_> = ids.collect();
     for (index, node) in authored.nodes.iter().enumerate().filter(|(_, node)| !node.is_helper) {
         let (path, change) = (&model.nodes[index].path, changes[index]);
@@ -124,7 +126,10 @@ fn instantiate(
             parent: Some(node.parent.map_or(instance, |parent| ids[parent])),
             transform: node.transform,
             hidden: node.hidden,
-            look: node.look.clone().or_else(|| has_mesh.then(|| Look::Node { source: source.id, node: path.clone() })),
+            look: node
+                .look
+                .clone()
+                .or_else(|| has_mesh.then(|| Look::Node { source: source.id, node: path.clone() })),
             parts: node.parts(&ids),
         });
         let object = change.map_or_else(|| base.clone(), |change| Arc::new(change.applied_to(&base)));

@@ -42,7 +42,9 @@ pub fn find(scene: &Scene, problems: &mut Vec<Problem>) {
         // A dynamic bone is a ragdoll's, and is meant to leave its clip.
         let instance = node.player();
         let overruled = scene.nodes.iter().filter(|node| {
-            node.origin.as_ref().is_some_and(|origin| origin.instance == instance && moved.contains(&origin.index))
+            node.origin
+                .as_ref()
+                .is_some_and(|origin| origin.instance == instance && moved.contains(&origin.index))
                 && moves_itself(&node.object)
                 && !scene.def.is_dynamic(node.body)
         });

@@ -36,8 +36,12 @@ pub fn find(scene: &Scene, problems: &mut Vec<Problem>) {
                 );
                 for note in scene.models.authored(&source.path).iter().flat_map(|it| it.notes.iter()) {
                     let mut origins = scene.nodes.iter().filter_map(|node| node.origin.as_ref());
-                    let first = origins.find(|it| Some(it.instance) == user && note.names.first() == Some(&it.base.name));
-                    problems.push(Problem::warning(first.map(|it| it.base.id).or(user), format!("In {file}, {note}")));
+                    let first = origins
+                        .find(|it| Some(it.instance) == user && note.names.first() == Some(&it.base.name));
+                    problems.push(Problem::warning(
+                        first.map(|it| it.base.id).or(user),
+                        format!("In {file}, {note}"),
+                    ));
                 }
                 if let Some((scale, unit)) = likely_unit(model).filter(|_| source.scale == 1.0) {
                     let size = model.bounds().size().max_element();

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use super::Outcome;
-use crate::parts::{LayerName, MaterialName, ObjectId};
 use crate::parts::field::{Section, Slot};
+use crate::parts::{LayerName, MaterialName, ObjectId};
 use crate::project::{Object, Override, Project, Source, SourceId};
 use crate::sim::{Scene, SceneNode};
 
@@ -44,7 +44,9 @@ impl<'a> Draft<'a> {
     /// that [`Project::rewrite`] reaches them.
     pub fn claim(&mut self, wanted: impl Fn(&Slot) -> bool) -> &mut Project {
         for node in &self.scene.nodes {
-            let Some(change) = override_of(node, &node.object).filter(|it| it.parts.is_none()) else { continue };
+            let Some(change) = override_of(node, &node.object).filter(|it| it.parts.is_none()) else {
+                continue;
+            };
             let (mut parts, mut is_wanted) = (node.object.parts.clone(), false);
             parts.iter_mut().for_each(|part| part.fields(&mut |_, slot| is_wanted |= wanted(&slot)));
             if is_wanted {

@@ -167,7 +167,9 @@ impl Edit {
             Self::ScaleSource { source, scale } => draft.change_source(*source, |it| it.scale = *scale),
             Self::RelinkSource { source, path } => draft.change_source(*source, |it| it.path = path.clone()),
             Self::AddMaterial(material) => draft.project.materials.push(material.clone()),
-            Self::RenameMaterial { from, to } => libraries::rename_material(draft.claim_material(from), from, to)?,
+            Self::RenameMaterial { from, to } => {
+                libraries::rename_material(draft.claim_material(from), from, to)?
+            }
             Self::RemoveMaterial(name) => libraries::remove_material(draft.claim_material(name), name)?,
             Self::AssignMaterial { objects, material } => {
                 parts::assign(&mut draft, objects, "material", &Value::Material(material.clone()))?;

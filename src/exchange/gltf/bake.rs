@@ -35,7 +35,8 @@ impl Keys {
     pub fn push(&mut self, time: f32, value: &[f32]) {
         let last = self.values.len().saturating_sub(value.len());
         let size = value.iter().fold(0.0_f32, |most, it| most.max(it.abs()));
-        let is_still = !self.times.is_empty() && self.values[last..].iter().zip(value).all(|(a, b)| (a - b).abs() <= STILL * size);
+        let is_still = !self.times.is_empty()
+            && self.values[last..].iter().zip(value).all(|(a, b)| (a - b).abs() <= STILL * size);
         match (is_still, self.is_holding) {
             (true, true) => _ = self.times.pop(),
             (true, false) => self.values.extend_from_within(last..),
@@ -49,7 +50,14 @@ impl Keys {
         self.times.len() > 1 + usize::from(self.is_holding)
     }
 
-    pub fn write(&self, exporter: &mut Exporter, animation: &mut Animation, node: usize, channel: Channel, how: Interpolation) {
+    pub fn write(
+        &self,
+        exporter: &mut Exporter,
+        animation: &mut Animation,
+        node: usize,
+        channel: Channel,
+        how: Interpolation,
+    ) {
         animation.add(&mut exporter.out, node, channel, (how, &self.times, &self.values));
     }
 }
@@ -65,11 +73,19 @@ struct Mover {
 }
 
 pub(super) fn world_at(scene: &Scene, node: &SceneNode, frame: &Frame) -> Affine3A {
-    let carried = || node.body.map(|body| affine(&(frame.bodies[body.0].pose * scene.def.bodies[body.0].pose.inverse())));
-    scene.world_from_bone(node, frame).unwrap_or_else(|| carried().unwrap_or_default() * node.world_from_object)
+    let carried = || {
+        node.body.map(|body| affine(&(frame.bodies[body.0].pose * scene.def.bodies[body.0].pose.inverse())))
+    };
+    scene
+        .world_from_bone(node, frame)
+        .unwrap_or_else(|| carried().unwrap_or_default() * node.world_from_object)
 }
 
-pub fn write(exporter: &mut Exporter, ticks: RangeInclusive<Tick>, goes_on: &mut dyn FnMut() -> bool) -> Result<String, ExportError> {
+pub fn write(
+    exporter: &mut Exporter,
+    ticks: RangeInclusive<Tick>,
+    goes_on: &mut dyn FnMut() -> bool,
+) -> Result<String, ExportError> {
     let scene = exporter.scene;
     let refused = |text: &str| Err(ExportError::Refused(text.to_owned()));
     if ticks.start() >= ticks.end() {
@@ -77,13 +93,22 @@ pub fn write(exporter: &mut Exporter, ticks: RangeInclusive<Tick>, goes_on: &mut
     }
     let may_move = |&at: &usize| {
         let (node, parent) = (&scene.nodes[at], scene.nodes[at].parent.map(|parent| &scene.nodes[parent]));
-        node.bone.is_some() || node.body != parent.and_then(|it| it.body) || parent.is_some_and(|it| it.bone.is_some())
+        node.bone.is_some()
+            || node.body != parent.and_then(|it| it.body)
+            || parent.is_some_and(|it| it.bone.is_some())
     };
-    let mover = |at| Mover { at, first: None, last_rotation: Quat::IDENTITY, keys: Default::default(), is_sheared: false };
+    let mover = |at| Mover {
+        at,
+        first: None,
+        last_rotation: Quat::IDENTITY,
+        keys: Default::default(),
+        is_sheared: false,
+    };
     let mut movers: Vec<_> = (0..scene.nodes.len()).filter(may_move).map(mover).collect();
     let mut softs = SoftBake::all(scene);
     let mut timeline = Timeline::of(scene).with_budget(MEMORY_BUDGET);
-    let time_of = |tick: Tick| (f64::from(tick - ticks.start()) / f64::from(scene.def.settings.tick_rate)) as f32;
+    let time_of =
+        |tick: Tick| (f64::from(tick - ticks.start()) / f64::from(scene.def.settings.tick_rate)) as f32;
     for tick in 0..=*ticks.end() {
         timeline.seek(tick);
         if !goes_on() {
@@ -98,13 +123,20 @@ pub fn write(exporter: &mut Exporter, ticks: RangeInclusive<Tick>, goes_on: &mut
             let shapes = timeline.world().soft_shapes();
             softs.iter_mut().for_each(|soft| soft.record(scene, frame, &shapes, time_of(tick)));
         }
-        for (body, _) in scene.def.bodies.iter().zip(frame.bodies.iter()).filter(|(_, it)| it.status == Status::Disabled) {
+        for (body, _) in
+            scene.def.bodies.iter().zip(frame.bodies.iter()).filter(|(_, it)| it.status == Status::Disabled)
+        {
             let text = "a body that an input takes out of the world stays in sight";
-            if !exporter.notes.iter().any(|note| note.text == text && note.names.iter().any(|it| it == scene.name(body.object))) {
+            if !exporter
+                .notes
+                .iter()
+                .any(|note| note.text == text && note.names.iter().any(|it| it == scene.name(body.object)))
+            {
                 exporter.notes.add(text, scene.name(body.object));
             }
         }
-        let numbers: usize = movers.iter().flat_map(|mover| &mover.keys).map(|it| it.values.len() + it.times.len()).sum();
+        let numbers: usize =
+            movers.iter().flat_map(|mover| &mover.keys).map(|it| it.values.len() + it.times.len()).sum();
         if numbers * size_of::<f32>() + softs.iter().map(SoftBake::bytes).sum::<usize>() > MOST_BYTES {
             return refused(&format!("the bake passes 1 GB at tick {tick}; bake fewer ticks"));
         }
@@ -112,7 +144,8 @@ pub fn write(exporter: &mut Exporter, ticks: RangeInclusive<Tick>, goes_on: &mut
     let mut animation = Animation::default();
     movers.into_iter().for_each(|mover| mover.write(exporter, &mut animation));
     let targets: usize = softs.into_iter().map(|soft| soft.write(exporter, &mut animation)).sum();
-    let mut summary = format!("{} over {:.2} s", counted(animation.tracks(), "track", "tracks"), time_of(*ticks.end()));
+    let mut summary =
+        format!("{} over {:.2} s", counted(animation.tracks(), "track", "tracks"), time_of(*ticks.end()));
     if targets > 0 {
         summary += &format!(", with {}", counted(targets, "morph target", "morph targets"));
     }
@@ -128,9 +161,11 @@ impl Mover {
     fn record(&mut self, exporter: &Exporter, frame: &Frame, time: f32) {
         let (scene, placed) = (exporter.scene, exporter.placed[self.at]);
         let node = &scene.nodes[self.at];
-        let above = node.parent.map_or(Affine3A::IDENTITY, |parent| world_at(scene, &scene.nodes[parent], frame));
+        let above =
+            node.parent.map_or(Affine3A::IDENTITY, |parent| world_at(scene, &scene.nodes[parent], frame));
         // In double precision, or a bone far from the origin would tremble.
-        let [above, world] = [above * placed.parent_from_above, world_at(scene, node, frame) * placed.object_from_node];
+        let [above, world] =
+            [above * placed.parent_from_above, world_at(scene, node, frame) * placed.object_from_node];
         let local = (above.as_daffine3().inverse() * world.as_daffine3()).as_affine3a();
         let mut trs = if local.is_finite() { Trs::from_affine(&local) } else { node.rest };
         let missed = |axis| trs.affine().matrix3.col(axis).distance(local.matrix3.col(axis));
@@ -144,8 +179,10 @@ impl Mover {
         if trs.scale.abs_diff_eq(first.scale, 1e-5 * first.scale.abs().max_element()) {
             trs.scale = first.scale;
         }
-        let weights = node.bone.and_then(|bone| frame.rigs.find(node.object.id, bone)).map_or(&[][..], |it| it.1);
-        let values = [&trs.translation.to_array()[..], &trs.rotation.to_array(), &trs.scale.to_array(), weights];
+        let weights =
+            node.bone.and_then(|bone| frame.rigs.find(node.object.id, bone)).map_or(&[][..], |it| it.1);
+        let values =
+            [&trs.translation.to_array()[..], &trs.rotation.to_array(), &trs.scale.to_array(), weights];
         self.keys.iter_mut().zip(values).for_each(|(keys, value)| keys.push(time, value));
     }
 
@@ -158,16 +195,26 @@ impl Mover {
         // With no player it stands as the run starts, and a channel that holds still needs no track.
         exporter.out.set_transform(own, first);
         let count = node.figure.as_ref().map_or(0, |figure| figure.morph_weights().len());
-        let has_morphs = count > 0 && exporter.out.node(own).get("mesh").is_some() && !super::morphs::is_baked(exporter.scene, node);
+        let has_morphs = count > 0
+            && exporter.out.node(own).get("mesh").is_some()
+            && !super::morphs::is_baked(exporter.scene, node);
         if has_morphs {
             exporter.out.node(own)["weights"] = self.keys[3].values[..count].into();
         }
         let channels = [Channel::Translation, Channel::Rotation, Channel::Scale, Channel::Weights(count)];
-        for (keys, channel) in self.keys.iter().zip(channels).filter(|(keys, it)| keys.moves() && (it.moves_node() || has_morphs)) {
+        for (keys, channel) in self
+            .keys
+            .iter()
+            .zip(channels)
+            .filter(|(keys, it)| keys.moves() && (it.moves_node() || has_morphs))
+        {
             keys.write(exporter, animation, own, channel, Interpolation::Linear);
         }
         if self.is_sheared {
-            exporter.notes.add("a bone that turns under an uneven scale is sheared, which no track can hold", &node.object.name);
+            exporter.notes.add(
+                "a bone that turns under an uneven scale is sheared, which no track can hold",
+                &node.object.name,
+            );
         }
     }
 }

@@ -26,7 +26,13 @@ impl Animation {
         self.channels.len()
     }
 
-    pub fn add(&mut self, out: &mut Writer, node: usize, channel: Channel, keys: (Interpolation, &[f32], &[f32])) {
+    pub fn add(
+        &mut self,
+        out: &mut Writer,
+        node: usize,
+        channel: Channel,
+        keys: (Interpolation, &[f32], &[f32]),
+    ) {
         let (interpolation, mut times, mut values) = (keys.0, keys.1.to_vec(), keys.2.to_vec());
         // glTF wants times that rise from zero, and whole rotations.
         let mut least = 0.0_f32;
@@ -58,7 +64,10 @@ impl Animation {
     /// One with no tracks is left out.
     pub fn finish(self, out: &mut Writer, name: &str) {
         if !self.channels.is_empty() {
-            out.push(&["animations"], json!({"name": name, "channels": self.channels, "samplers": self.samplers}));
+            out.push(
+                &["animations"],
+                json!({"name": name, "channels": self.channels, "samplers": self.samplers}),
+            );
         }
     }
 }
@@ -68,14 +77,19 @@ pub fn copy(exporter: &mut Exporter) -> ClipNames {
     let origins = scene.nodes.iter().enumerate().filter_map(|(at, node)| Some((node.origin.as_ref()?, at)));
     let nodes: HashMap<_, _> = origins.map(|(origin, at)| ((origin.instance, origin.index), at)).collect();
     let (mut names, mut taken) = (ClipNames::new(), HashSet::new());
-    for instance in scene.nodes.iter().map(|node| &node.object).filter(|it| matches!(it.look, Some(Look::Model { .. }))) {
+    for instance in
+        scene.nodes.iter().map(|node| &node.object).filter(|it| matches!(it.look, Some(Look::Model { .. })))
+    {
         for clip in scene.model_of(instance.id).iter().flat_map(|model| &model.clips) {
             let mut animation = Animation::default();
             for track in clip.tracks() {
                 let Some(&at) = nodes.get(&(instance.id, track.node)) else { continue };
                 let node = exporter.placed[at].node;
-                let has_morphs = !scene.nodes[at].figure.as_ref().is_none_or(|it| it.morph_weights().is_empty());
-                if track.channel().moves_node() || (has_morphs && exporter.out.node(node).get("mesh").is_some()) {
+                let has_morphs =
+                    !scene.nodes[at].figure.as_ref().is_none_or(|it| it.morph_weights().is_empty());
+                if track.channel().moves_node()
+                    || (has_morphs && exporter.out.node(node).get("mesh").is_some())
+                {
                     animation.add(&mut exporter.out, node, track.channel(), track.keys());
                 }
             }

@@ -23,28 +23,41 @@ pub fn write(physics: &mut Physics) {
     let def = &scene.def;
     for joint in def.joints.iter().filter(|joint| joint.near.body != joint.far.body) {
         // The extensions measure the far frame from the near one, and we the reverse, so X is turned round.
-        let turned = |mount: Mount| Mount { pose: mount.pose * Pose::from_rotation(Quat::from_rotation_y(PI)), ..mount };
+        let turned = |mount: Mount| Mount {
+            pose: mount.pose * Pose::from_rotation(Quat::from_rotation_y(PI)),
+            ..mount
+        };
         let name = format!("{} joint", scene.name(joint.object));
         connect(physics, &name, [joint.near, joint.far].map(turned), settings(joint), joint.collide);
     }
     for (index, body) in def.bodies.iter().enumerate() {
         let Motion::Dynamic(dynamics) = &body.motion else { continue };
-        let locks = [(LINEAR, dynamics.lock_position), (ANGULAR, dynamics.lock_rotation)].into_iter().filter_map(|(kind, locks)| {
-            let axes: Vec<_> = (0..3).filter(|&axis| locks[axis]).collect();
-            (!axes.is_empty()).then(|| lock(kind, &axes))
-        });
+        let locks = [(LINEAR, dynamics.lock_position), (ANGULAR, dynamics.lock_rotation)]
+            .into_iter()
+            .filter_map(|(kind, locks)| {
+                let axes: Vec<_> = (0..3).filter(|&axis| locks[axis]).collect();
+                (!axes.is_empty()).then(|| lock(kind, &axes))
+            });
         let limits: Vec<_> = locks.collect();
         if !limits.is_empty() {
             let pose = Pose::from_translation(body.pose * physics.stage.centre_of_mass(BodyIndex(index)));
             let ends = [None, Some(BodyIndex(index))].map(|body| Mount { body, pose });
-            connect(physics, &format!("{} lock", scene.name(body.object)), ends, json!({"limits": limits}), true);
+            connect(
+                physics,
+                &format!("{} lock", scene.name(body.object)),
+                ends,
+                json!({"limits": limits}),
+                true,
+            );
         }
     }
 }
 
 fn connect(physics: &mut Physics, name: &str, [own, other]: [Mount; 2], settings: Value, collide: bool) {
     let (out, extension) = (&mut physics.exporter.out, physics.profile.dialect().joints());
-    let mut frame = |name: &str, mount: Mount| out.place(mount.body.map(|body| physics.bodies[body.0]), name, affine(&mount.pose));
+    let mut frame = |name: &str, mount: Mount| {
+        out.place(mount.body.map(|body| physics.bodies[body.0]), name, affine(&mount.pose))
+    };
     let (own, other) = (frame(name, own), frame(&format!("{name} end"), other));
     let index = out.share(&["extensions", extension, "physicsJoints"], settings);
     let joint = json!({"connectedNode": other, "joint": index, "enableCollision": collide});
@@ -83,13 +96,24 @@ fn settings(joint: &JointDef) -> Value {
         JointKind::Fixed => ([pinned, Some(lock(ANGULAR, &[0, 1, 2])), None], None),
         JointKind::Hinge(Hinge { limits, motor, .. }) => (
             [pinned, Some(lock(ANGULAR, &[1, 2])), limits.as_ref().map(twist)],
-            motor.as_ref().map(|it| drive("angular", it.speed.to_radians(), it.torque, it.target.map(f32::to_radians))),
+            motor
+                .as_ref()
+                .map(|it| drive("angular", it.speed.to_radians(), it.torque, it.target.map(f32::to_radians))),
         ),
-        JointKind::Ball(BallJoint { swing, twist: limits, .. }) => {
-            ([pinned, swing.map(|swing| range(ANGULAR, &[1, 2], 0.0, swing.to_radians())), limits.as_ref().map(twist)], None)
-        }
+        JointKind::Ball(BallJoint { swing, twist: limits, .. }) => (
+            [
+                pinned,
+                swing.map(|swing| range(ANGULAR, &[1, 2], 0.0, swing.to_radians())),
+                limits.as_ref().map(twist),
+            ],
+            None,
+        ),
         JointKind::Slider(Slider { limits, motor, .. }) => (
-            [Some(lock(LINEAR, &[1, 2])), Some(lock(ANGULAR, &[0, 1, 2])), limits.as_ref().map(|it| range(LINEAR, &[0], it.min, it.max))],
+            [
+                Some(lock(LINEAR, &[1, 2])),
+                Some(lock(ANGULAR, &[0, 1, 2])),
+                limits.as_ref().map(|it| range(LINEAR, &[0], it.min, it.max)),
+            ],
             motor.as_ref().map(|it| drive("linear", it.speed, it.force, it.target)),
         ),
         JointKind::Spring(Spring { length, stiffness, damping, .. }) => {
@@ -97,7 +121,9 @@ fn settings(joint: &JointDef) -> Value {
             (limit["stiffness"], limit["damping"]) = (json!(stiffness), json!(damping));
             ([Some(limit), None, None], None)
         }
-        JointKind::Rope(Rope { length, .. }) => ([Some(range(LINEAR, &[0, 1, 2], 0.0, length.unwrap_or(span))), None, None], None),
+        JointKind::Rope(Rope { length, .. }) => {
+            ([Some(range(LINEAR, &[0, 1, 2], 0.0, length.unwrap_or(span))), None, None], None)
+        }
     };
     let mut settings = json!({"limits": limits.into_iter().flatten().collect::<Vec<_>>()});
     drive.into_iter().for_each(|drive| settings["drives"] = json!([drive]));

@@ -11,7 +11,8 @@ use super::tree::is_body;
 use crate::geometry::Solid;
 use crate::model::Model;
 use crate::parts::{
-    Body, CombinePriority, Dynamics, Hinge, JointKind, Kinematics, Material, Pairing, Part, PartKind, Slider, WorldSettings,
+    Body, CombinePriority, Dynamics, Hinge, JointKind, Kinematics, Material, Pairing, Part, PartKind, Slider,
+    WorldSettings,
 };
 use crate::physics::WorldDef;
 use crate::sim::{Notes, Scene, SceneNode};
@@ -27,7 +28,9 @@ pub fn list(scene: &Scene, profile: Profile, notes: &mut Notes) {
         for collider in &def.colliders[node.colliders.clone()] {
             match collider.solid {
                 Solid::Capsule { .. } => {}
-                Solid::Hull { .. } | Solid::Triangles { .. } if collider.margin > 0.0 => add("a hull or mesh loses its margin"),
+                Solid::Hull { .. } | Solid::Triangles { .. } if collider.margin > 0.0 => {
+                    add("a hull or mesh loses its margin")
+                }
                 _ if collider.margin > 0.0 => add("a margin becomes a larger shape, with sharp edges"),
                 _ => {}
             }
@@ -42,22 +45,34 @@ pub fn list(scene: &Scene, profile: Profile, notes: &mut Notes) {
         }
     }
     let (settings, usual) = (&def.settings, WorldSettings::default());
-    if settings.gravity.x != 0.0 || settings.gravity.z != 0.0 || (is_godot && settings.gravity != usual.gravity) {
+    if settings.gravity.x != 0.0
+        || settings.gravity.z != 0.0
+        || (is_godot && settings.gravity != usual.gravity)
+    {
         notes.say(format!("the extensions have no gravity; set {} m/s² in the engine", settings.gravity));
     } else if settings.gravity != usual.gravity {
         let share = gravity_share(settings);
         notes.say(format!("the extensions have no gravity, so each gravity factor is multiplied by {share:.3}; keep the engine's at 9.81"));
     }
     if (settings.tick_rate, settings.substeps) != (usual.tick_rate, usual.substeps) {
-        notes.say(format!("the extensions have no tick rate; set {} Hz and {} substeps in the engine", settings.tick_rate, settings.substeps));
+        notes.say(format!(
+            "the extensions have no tick rate; set {} Hz and {} substeps in the engine",
+            settings.tick_rate, settings.substeps
+        ));
     }
     for take in &scene.project.takes {
-        notes.add("recorded inputs are only in extras; bake the run to keep their motion", scene.name(take.object));
+        notes.add(
+            "recorded inputs are only in extras; bake the run to keep their motion",
+            scene.name(take.object),
+        );
     }
     materials(def, is_godot, notes);
     let layers: BTreeSet<_> = def.colliders.iter().map(|collider| collider.layer).collect();
     for &layer in layers.iter().filter(|&&a| is_godot && layers.iter().any(|&b| !def.layers_meet(a, b))) {
-        notes.add("Godot ignores collision filters, so these layers collide with everything", &def.layers[usize::from(layer)].0.0);
+        notes.add(
+            "Godot ignores collision filters, so these layers collide with everything",
+            &def.layers[usize::from(layer)].0.0,
+        );
     }
 }
 
@@ -69,9 +84,12 @@ fn of_part(scene: &Scene, node: &SceneNode, part: &Part, is_godot: bool, add: &m
             of_dynamics(dynamics, turn, is_godot, add);
         }
         Part::Body(Body::Kinematic(Kinematics { route, turn })) => {
-            let is_steady = route.iter().all(|it| steady_velocity(it).is_some()) && turn.iter().all(|it| it.swing.is_none());
+            let is_steady = route.iter().all(|it| steady_velocity(it).is_some())
+                && turn.iter().all(|it| it.swing.is_none());
             if !is_steady || (is_godot && (route.is_some() || turn.is_some())) {
-                add("a kinematic body's route or turn is only in extras; move it by a script, or bake the run");
+                add(
+                    "a kinematic body's route or turn is only in extras; move it by a script, or bake the run",
+                );
             } else if route.is_some() {
                 add("a straight route becomes a velocity, which does not stop at its end");
             }
@@ -83,12 +101,21 @@ fn of_part(scene: &Scene, node: &SceneNode, part: &Part, is_godot: bool, add: &m
             _ => {}
         },
         _ => match part.kind() {
-            PartKind::Character => add("a character becomes a kinematic body of its shape, with its settings only in extras"),
+            PartKind::Character => {
+                add("a character becomes a kinematic body of its shape, with its settings only in extras")
+            }
             PartKind::Animator => add("a clip is there, but what plays it is only in extras"),
-            kind => add(&format!("the {} part is only in extras, which engines ignore", kind.name().replace('_', " "))),
+            kind => add(&format!(
+                "the {} part is only in extras, which engines ignore",
+                kind.name().replace('_', " ")
+            )),
         },
     }
-    if part.body().is_some() && is_body(scene, node) && node.is_joint && super::writer::stretch_of(&node.world_from_object).is_some() {
+    if part.body().is_some()
+        && is_body(scene, node)
+        && node.is_joint
+        && super::writer::stretch_of(&node.world_from_object).is_some()
+    {
         add("a body that is a joint of a skin keeps its scale, which some engines drop");
     }
 }
@@ -104,7 +131,11 @@ fn of_dynamics(dynamics: &Dynamics, turn: Quat, is_godot: bool, add: &mut impl F
         add("the extensions cannot ask for continuous collision or forbid sleep");
     }
     if [dynamics.lock_position, dynamics.lock_rotation].as_flattened().contains(&true) {
-        add(if is_godot { "Godot ignores axis locks, which are written as a joint" } else { "axis locks become a joint to the world" });
+        add(if is_godot {
+            "Godot ignores axis locks, which are written as a joint"
+        } else {
+            "axis locks become a joint to the world"
+        });
     }
     if is_godot && dynamics.gravity_factor != 1.0 {
         add("Godot ignores a body's gravity factor");
@@ -123,16 +154,33 @@ fn materials(def: &WorldDef, is_godot: bool, notes: &mut Notes) {
     let used: Vec<&Material> = used.into_iter().map(|index| &def.materials[index]).collect();
     for (index, a) in used.iter().enumerate() {
         if is_godot {
-            notes.add("Godot ignores physics materials; give the bodies their friction and bounce there", &a.name.0);
+            notes.add(
+                "Godot ignores physics materials; give the bodies their friction and bounce there",
+                &a.name.0,
+            );
             continue;
         }
         for b in &used[index + 1..] {
-            let [here, there] = [def.settings.combine_priority, CombinePriority::Gltf].map(|rule| a.paired(b, rule));
-            let values = |it: Pairing| [("static friction", it.static_friction), ("dynamic friction", it.dynamic_friction), ("bounce", it.bounce)];
+            let [here, there] =
+                [def.settings.combine_priority, CombinePriority::Gltf].map(|rule| a.paired(b, rule));
+            let values = |it: Pairing| {
+                [
+                    ("static friction", it.static_friction),
+                    ("dynamic friction", it.dynamic_friction),
+                    ("bounce", it.bounce),
+                ]
+            };
             let changes = values(here).into_iter().zip(values(there)).filter(|(here, there)| here != there);
-            let changes: Vec<_> = changes.map(|((what, here), (_, there))| format!("{what} {here:.3} becomes {there:.3}")).collect();
+            let changes: Vec<_> = changes
+                .map(|((what, here), (_, there))| format!("{what} {here:.3} becomes {there:.3}"))
+                .collect();
             if !changes.is_empty() {
-                notes.say(format!("glTF ranks combine modes differently, so between {:?} and {:?} {}", a.name.0, b.name.0, changes.join(" and ")));
+                notes.say(format!(
+                    "glTF ranks combine modes differently, so between {:?} and {:?} {}",
+                    a.name.0,
+                    b.name.0,
+                    changes.join(" and ")
+                ));
             }
         }
     }
@@ -140,10 +188,23 @@ fn materials(def: &WorldDef, is_godot: bool, notes: &mut Notes) {
 
 /// The extensions of a source that an export neither has nor has put in another form.
 pub fn extensions(model: &Model, written: &Value, notes: &mut Notes) {
-    const CONVERTED: [&str; 8] = ["physics", "_shapes", "OMI_collider", "compression", "quantization", "instancing", "KHR_texture_", "EXT_texture_"];
-    let is_written = |name: &str| written["extensionsUsed"].as_array().is_some_and(|used| used.iter().any(|it| it == name));
+    const CONVERTED: [&str; 8] = [
+        "physics",
+        "_shapes",
+        "OMI_collider",
+        "compression",
+        "quantization",
+        "instancing",
+        "KHR_texture_",
+        "EXT_texture_",
+    ];
+    let is_written = |name: &str| {
+        written["extensionsUsed"].as_array().is_some_and(|used| used.iter().any(|it| it == name))
+    };
     // Those of materials and lights are missing only if nothing that is drawn has them.
-    let is_kept = |name: &str| name == "KHR_lights_punctual" || (name.starts_with("KHR_materials_") && !name.ends_with("variants"));
+    let is_kept = |name: &str| {
+        name == "KHR_lights_punctual" || (name.starts_with("KHR_materials_") && !name.ends_with("variants"))
+    };
     for name in &model.file.root.extensions_used {
         if !is_written(name) && !is_kept(name) && !CONVERTED.iter().any(|part| name.contains(part)) {
             notes.add("an extension of a source is left out", name);

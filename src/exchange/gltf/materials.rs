@@ -14,17 +14,26 @@ const TRANSFORM: &str = "KHR_texture_transform";
 pub fn paint(exporter: &mut Exporter, colour: Colour) -> usize {
     let Appearance { colour: linear, roughness, metallic, double_sided, .. } = Appearance::paint(colour.0);
     let pbr = json!({"baseColorFactor": linear, "roughnessFactor": roughness, "metallicFactor": metallic});
-    let material = json!({"name": format!("Paint {colour}"), "pbrMetallicRoughness": pbr, "doubleSided": double_sided});
+    let material =
+        json!({"name": format!("Paint {colour}"), "pbrMetallicRoughness": pbr, "doubleSided": double_sided});
     exporter.out.share(&["materials"], material)
 }
 
 pub fn copy(exporter: &mut Exporter, source: SourceId, index: usize) -> Option<usize> {
-    exporter.once((source, "materials", index), |exporter| changed_copy(exporter, source, index, &mut |_, _| true))
+    exporter.once((source, "materials", index), |exporter| {
+        changed_copy(exporter, source, index, &mut |_, _| true)
+    })
 }
 
 /// For a surface of ours, whose only UVs are those of its colour and glow, already transformed.
-pub fn for_our_uvs(exporter: &mut Exporter, source: SourceId, index: usize, surface: &MeshData) -> Option<usize> {
-    let mapping = |info: &Value| (info["texCoord"].as_u64().unwrap_or(0), info["extensions"][TRANSFORM].clone());
+pub fn for_our_uvs(
+    exporter: &mut Exporter,
+    source: SourceId,
+    index: usize,
+    surface: &MeshData,
+) -> Option<usize> {
+    let mapping =
+        |info: &Value| (info["texCoord"].as_u64().unwrap_or(0), info["extensions"][TRANSFORM].clone());
     let material = &exporter.model(source).file.json["materials"][index];
     let colours = mapping(&material["pbrMetallicRoughness"]["baseColorTexture"]);
     let mut is_poorer = false;
@@ -58,8 +67,11 @@ fn changed_copy(
         let Some(fields) = value.as_object_mut() else { continue };
         // Every extension names its textures so.
         fields.retain(|key, info| {
-            let Some(index) = index_in(&info["index"]).filter(|_| key.ends_with("Texture")) else { return true };
-            let copy = keep(key, info).then(|| exporter.once((source, "textures", index), |it| texture(it, source, index)));
+            let Some(index) = index_in(&info["index"]).filter(|_| key.ends_with("Texture")) else {
+                return true;
+            };
+            let copy = keep(key, info)
+                .then(|| exporter.once((source, "textures", index), |it| texture(it, source, index)));
             copy.flatten().inspect(|&copy| info["index"] = copy.into()).is_some()
         });
         pending.extend(fields.iter_mut().filter(|(key, _)| *key != "extras").map(|(_, field)| field));
@@ -75,9 +87,11 @@ fn texture(exporter: &mut Exporter, source: SourceId, index: usize) -> Option<us
     for image in std::iter::once(from).chain(others).filter_map(|holder| index_in(&holder["source"])) {
         let described = &file.json["images"][image];
         let bytes = file.image(image).ok();
-        let Some((bytes, (mime, extension))) = bytes.as_deref().zip(bytes.as_deref().and_then(kind_of)) else {
+        let Some((bytes, (mime, extension))) = bytes.as_deref().zip(bytes.as_deref().and_then(kind_of))
+        else {
             let uri = described["uri"].as_str().filter(|uri| !uri.starts_with("data:"));
-            let name = uri.or(described["name"].as_str()).map_or_else(|| format!("image {image}"), str::to_owned);
+            let name =
+                uri.or(described["name"].as_str()).map_or_else(|| format!("image {image}"), str::to_owned);
             exporter.notes.add("a texture that cannot be read is left out", &name);
             continue;
         };

@@ -22,7 +22,8 @@ pub const STAND_IN: Colour = Colour::hex(0x9d8cff);
 /// Adds a shape under a rigid transform. One with no normals is shaded flat.
 pub fn append(whole: &mut MeshData, shape: &MeshData, by: Affine3A) {
     if shape.normals.is_empty() {
-        return (0..shape.triangles.len()).for_each(|at| whole.face(&shape.corners(at).map(|it| by.transform_point3(it))));
+        return (0..shape.triangles.len())
+            .for_each(|at| whole.face(&shape.corners(at).map(|it| by.transform_point3(it))));
     }
     whole.append_bare(shape, &by);
     whole.normals.extend(shape.normals.iter().map(|&normal| by.transform_vector3(normal)));
@@ -37,13 +38,16 @@ pub fn primitive(out: &mut Writer, data: &MeshData, material: Option<usize>) -> 
         attributes["NORMAL"] = out.vectors(&normals, Usage::Vertices).into();
     }
     for (set, uvs) in [&data.uvs, &data.glow_uvs].into_iter().filter(|uvs| !uvs.is_empty()).enumerate() {
-        attributes[format!("TEXCOORD_{set}")] = out.floats(bytemuck::cast_slice(uvs), 2, Usage::Vertices).into();
+        attributes[format!("TEXCOORD_{set}")] =
+            out.floats(bytemuck::cast_slice(uvs), 2, Usage::Vertices).into();
     }
     if !data.colours.is_empty() {
-        let colours: Vec<_> = data.colours.iter().flat_map(|it| it.to_array()).map(|it| it.clamp(0.0, 1.0)).collect();
+        let colours: Vec<_> =
+            data.colours.iter().flat_map(|it| it.to_array()).map(|it| it.clamp(0.0, 1.0)).collect();
         attributes["COLOR_0"] = out.floats(&colours, 4, Usage::Vertices).into();
     }
-    let mut primitive = json!({"attributes": attributes, "indices": out.indices(data.triangles.as_flattened())});
+    let mut primitive =
+        json!({"attributes": attributes, "indices": out.indices(data.triangles.as_flattened())});
     material.inspect(|&material| primitive["material"] = material.into());
     Some(primitive)
 }
@@ -66,7 +70,8 @@ pub fn bare(exporter: &mut Exporter, data: &MeshData) -> Option<usize> {
 fn shown(exporter: &Exporter, at: usize) -> Option<(SourceId, usize, usize)> {
     let scene = exporter.scene;
     let (source, index) = source_of(scene, &scene.nodes[at])?;
-    let (model, authored) = (exporter.model(source), scene.models.authored(&scene.project.source(source)?.path)?);
+    let (model, authored) =
+        (exporter.model(source), scene.models.authored(&scene.project.source(source)?.path)?);
     let in_file = model.nodes[authored.nodes[index].shown].in_file;
     Some((source, in_file, model.file.root.nodes[in_file].mesh?.value()))
 }
@@ -128,7 +133,12 @@ pub fn redrawn(exporter: &mut Exporter, at: usize, surfaces: &[MeshData]) -> Vec
     surfaces.iter().enumerate().map(redraw).collect()
 }
 
-fn copy_mesh(exporter: &mut Exporter, source: SourceId, index: usize, is_skinned: bool) -> Result<Option<usize>, ModelError> {
+fn copy_mesh(
+    exporter: &mut Exporter,
+    source: SourceId,
+    index: usize,
+    is_skinned: bool,
+) -> Result<Option<usize>, ModelError> {
     let file = &exporter.model(source).file;
     let mesh = &file.root.meshes[index];
     let mut primitives = Vec::new();
@@ -149,7 +159,12 @@ fn copy_mesh(exporter: &mut Exporter, source: SourceId, index: usize, is_skinned
     Ok(Some(exporter.out.push(&["meshes"], copy)))
 }
 
-fn copy_primitive(out: &mut Writer, file: &GltfFile, from: &Primitive, is_skinned: bool) -> Result<Value, ModelError> {
+fn copy_primitive(
+    out: &mut Writer,
+    file: &GltfFile,
+    from: &Primitive,
+    is_skinned: bool,
+) -> Result<Value, ModelError> {
     let mut primitive = json!({});
     for (semantic, accessor) in &from.attributes {
         let Valid(semantic) = semantic else { continue };
@@ -161,7 +176,9 @@ fn copy_primitive(out: &mut Writer, file: &GltfFile, from: &Primitive, is_skinne
         // Quantising leaves these a little off, which floats may not be.
         for element in numbers.chunks_exact_mut(width) {
             match semantic {
-                Semantic::Normals | Semantic::Tangents if width >= 3 && !Vec3::from_slice(element).is_normalized() => {
+                Semantic::Normals | Semantic::Tangents
+                    if width >= 3 && !Vec3::from_slice(element).is_normalized() =>
+                {
                     Vec3::from_slice(element).normalize_or(Vec3::Y).write_to_slice(element);
                 }
                 Semantic::Weights(0) if is_only_set => {
@@ -170,7 +187,9 @@ fn copy_primitive(out: &mut Writer, file: &GltfFile, from: &Primitive, is_skinne
                         element.iter_mut().for_each(|weight| *weight /= sum);
                     }
                 }
-                Semantic::Colors(_) => element.iter_mut().for_each(|channel| *channel = channel.clamp(0.0, 1.0)),
+                Semantic::Colors(_) => {
+                    element.iter_mut().for_each(|channel| *channel = channel.clamp(0.0, 1.0))
+                }
                 _ => {}
             }
             if let (Semantic::Tangents, [_, _, _, side]) = (semantic, element) {
@@ -178,7 +197,9 @@ fn copy_primitive(out: &mut Writer, file: &GltfFile, from: &Primitive, is_skinne
             }
         }
         primitive["attributes"][semantic.to_string()] = Value::from(match semantic {
-            Semantic::Joints(_) if width == 4 => out.joints(&numbers.iter().map(|&joint| joint as u16).collect::<Vec<_>>()),
+            Semantic::Joints(_) if width == 4 => {
+                out.joints(&numbers.iter().map(|&joint| joint as u16).collect::<Vec<_>>())
+            }
             Semantic::Positions => out.floats(&numbers, width, Usage::Positions),
             _ => out.floats(&numbers, width, Usage::Vertices),
         });
@@ -194,10 +215,14 @@ fn copy_primitive(out: &mut Writer, file: &GltfFile, from: &Primitive, is_skinne
     let mut targets = Vec::new();
     for from in from.targets.iter().flatten() {
         let mut target = json!({});
-        for (key, accessor) in [("POSITION", from.positions), ("NORMAL", from.normals), ("TANGENT", from.tangents)] {
+        for (key, accessor) in
+            [("POSITION", from.positions), ("NORMAL", from.normals), ("TANGENT", from.tangents)]
+        {
             let Some(accessor) = accessor else { continue };
             let (numbers, width) = file.numbers(accessor.value())?;
-            target[key] = out.floats(&numbers, width, if key == "POSITION" { Usage::Positions } else { Usage::Vertices }).into();
+            target[key] = out
+                .floats(&numbers, width, if key == "POSITION" { Usage::Positions } else { Usage::Vertices })
+                .into();
         }
         targets.push(target);
     }

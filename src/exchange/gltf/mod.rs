@@ -65,7 +65,12 @@ pub fn export(scene: &Scene, profile: Profile, path: &Path) -> Result<Report, Ex
     tree::describe(&mut exporter, &clip_names);
     physics::write(&mut exporter, profile);
     losses::list(scene, profile, &mut exporter.notes);
-    let bare = Project { sources: Vec::new(), objects: Vec::new(), overrides: Vec::new(), ..(*scene.project).clone() };
+    let bare = Project {
+        sources: Vec::new(),
+        objects: Vec::new(),
+        overrides: Vec::new(),
+        ..(*scene.project).clone()
+    };
     exporter.out.json["scenes"][0]["extras"][extras::KEY] = json!(bare);
     let def = &scene.def;
     let counts = [
@@ -108,7 +113,11 @@ impl<'a> Exporter<'a> {
     }
 
     /// Writes an item of a source's list the first time that it is asked for.
-    fn once(&mut self, key: (SourceId, &'static str, usize), copy: impl FnOnce(&mut Self) -> Option<usize>) -> Option<usize> {
+    fn once(
+        &mut self,
+        key: (SourceId, &'static str, usize),
+        copy: impl FnOnce(&mut Self) -> Option<usize>,
+    ) -> Option<usize> {
         if let Some(&known) = self.copies.get(&key) {
             return known;
         }
@@ -121,24 +130,29 @@ impl<'a> Exporter<'a> {
         let scene = self.scene;
         let models = || scene.project.sources.iter().filter_map(|source| scene.model(source.id));
         // A licence may ask that its notice goes wherever the model does.
-        let notices: BTreeSet<_> = models().filter_map(|model| model.file.root.asset.copyright.as_deref()).collect();
+        let notices: BTreeSet<_> =
+            models().filter_map(|model| model.file.root.asset.copyright.as_deref()).collect();
         if !notices.is_empty() {
             self.out.json["asset"]["copyright"] = Vec::from_iter(notices).join("; ").into();
         }
         let (mut json, binary) = self.out.finish().ok_or_else(|| {
-            ExportError::Refused("something is placed or scaled past what a file can hold; see the problems".to_owned())
+            ExportError::Refused(
+                "something is placed or scaled past what a file can hold; see the problems".to_owned(),
+            )
         })?;
         for model in models() {
             losses::extensions(model, &json, &mut self.notes);
         }
         let mut files = vec![path.to_owned()];
         let bytes = if extension_of(path) == "glb" {
-            let too_large = || ExportError::Refused("it would pass the 4 GB of a .glb file; write a .gltf".to_owned());
+            let too_large =
+                || ExportError::Refused("it would pass the 4 GB of a .glb file; write a .gltf".to_owned());
             glb(&json, &binary).ok_or_else(too_large)?
         } else {
             if !binary.is_empty() {
                 let beside = path.with_extension("bin");
-                json["buffers"][0]["uri"] = Value::from(escaped(&beside.file_name().unwrap_or_default().to_string_lossy()));
+                json["buffers"][0]["uri"] =
+                    Value::from(escaped(&beside.file_name().unwrap_or_default().to_string_lossy()));
                 write_file(scene, &beside, |file| file.write_all(&binary))?;
                 files.push(beside);
             }

@@ -47,17 +47,24 @@ pub struct SoftBake {
 /// Whether a bake draws this node by morph targets.
 pub fn is_baked(scene: &Scene, node: &SceneNode) -> bool {
     let is_drawn = node.visible && node.figure.as_ref().is_some_and(|figure| !figure.surfaces.is_empty());
-    is_drawn && node.object.soft_body().is_some() && scene.soft(node.object.id).is_some_and(|it| it.fabric.woven().is_ok())
+    is_drawn
+        && node.object.soft_body().is_some()
+        && scene.soft(node.object.id).is_some_and(|it| it.fabric.woven().is_ok())
 }
 
 impl SoftBake {
     pub fn all(scene: &Scene) -> Vec<Self> {
-        (0..scene.nodes.len()).filter(|&at| is_baked(scene, &scene.nodes[at])).map(|at| Self { at, epochs: Vec::new() }).collect()
+        (0..scene.nodes.len())
+            .filter(|&at| is_baked(scene, &scene.nodes[at]))
+            .map(|at| Self { at, epochs: Vec::new() })
+            .collect()
     }
 
     /// Roughly what it will take in the file.
     pub fn bytes(&self) -> usize {
-        let of_epoch = |it: &Epoch| it.keys.len() * (size_of_val(&*it.keys[0].positions) * 2 + it.keys.len() * size_of::<f32>());
+        let of_epoch = |it: &Epoch| {
+            it.keys.len() * (size_of_val(&*it.keys[0].positions) * 2 + it.keys.len() * size_of::<f32>())
+        };
         self.epochs.iter().map(of_epoch).sum()
     }
 
@@ -72,15 +79,22 @@ impl SoftBake {
         let mut surfaces = soft.drawn();
         for surface in &mut surfaces {
             surface.positions.iter_mut().for_each(|it| *it = from_origin.transform_point3(*it));
-            surface.normals.iter_mut().for_each(|it| *it = (glam::Mat3::from(world.matrix3).transpose() * *it).normalize_or(Vec3::Y));
+            surface.normals.iter_mut().for_each(|it| {
+                *it = (glam::Mat3::from(world.matrix3).transpose() * *it).normalize_or(Vec3::Y)
+            });
             if world.matrix3.determinant() < 0.0 {
                 surface.triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
             }
         }
         let all = |of: fn(&MeshData) -> &Vec<Vec3>| surfaces.iter().flat_map(of).copied().collect();
         let shape = Shape { time, positions: all(|it| &it.positions), normals: all(|it| &it.normals) };
-        let is_alike = |a: &MeshData, b: &MeshData| a.triangles == b.triangles && a.positions.len() == b.positions.len();
-        match self.epochs.last_mut().filter(|epoch| epoch.surfaces.iter().zip(&surfaces).all(|(a, b)| is_alike(a, b))) {
+        let is_alike =
+            |a: &MeshData, b: &MeshData| a.triangles == b.triangles && a.positions.len() == b.positions.len();
+        match self
+            .epochs
+            .last_mut()
+            .filter(|epoch| epoch.surfaces.iter().zip(&surfaces).all(|(a, b)| is_alike(a, b)))
+        {
             Some(epoch) => {
                 let scale = (0..3).map(|axis| world.matrix3.col(axis).length()).fold(0.0, f32::max);
                 epoch.add(shape, TOLERANCE / scale);
@@ -98,14 +112,20 @@ impl SoftBake {
         let (name, space) = (&exporter.scene.nodes[self.at].object.name, exporter.placed[self.at].space);
         let is_torn = self.epochs.len() > 1;
         if is_torn {
-            exporter.notes.add("a soft body that tears becomes several meshes, which scale tracks show in turn", name);
+            exporter
+                .notes
+                .add("a soft body that tears becomes several meshes, which scale tracks show in turn", name);
         }
         for (nth, epoch) in self.epochs.iter().enumerate() {
             let Some(mesh) = epoch.mesh(exporter, self.at) else { continue };
             let mut node = space;
             if is_torn {
                 let scale = Vec3::splat(f32::from(nth == 0));
-                node = exporter.out.add_node(Some(space), &format!("{name} {}", nth + 1), Trs { scale, ..Trs::from_affine(&Affine3A::IDENTITY) });
+                node = exporter.out.add_node(
+                    Some(space),
+                    &format!("{name} {}", nth + 1),
+                    Trs { scale, ..Trs::from_affine(&Affine3A::IDENTITY) },
+                );
                 // Half a tick early, so that no rounding of the time shows the wrong one.
                 let start = |epoch: &Epoch| epoch.keys[0].time - exporter.scene.def.settings.dt() * 0.5;
                 let mut shown = Keys::default();
@@ -119,7 +139,10 @@ impl SoftBake {
             if count > 0 {
                 let mut weights = Keys::default();
                 for (key, shape) in epoch.keys.iter().enumerate() {
-                    weights.push(shape.time, &(1..=count).map(|target| f32::from(target == key)).collect::<Vec<_>>());
+                    weights.push(
+                        shape.time,
+                        &(1..=count).map(|target| f32::from(target == key)).collect::<Vec<_>>(),
+                    );
                 }
                 weights.write(exporter, animation, node, Channel::Weights(count), Interpolation::Linear);
             }
@@ -137,7 +160,8 @@ impl Epoch {
         let is_passed = |between: &Shape| {
             let part = (between.time - from.time) / (shape.time - from.time);
             let ends = from.positions.iter().zip(&shape.positions);
-            ends.zip(&between.positions).all(|((a, b), at)| a.lerp(*b, part).distance_squared(*at) <= tolerance * tolerance)
+            ends.zip(&between.positions)
+                .all(|((a, b), at)| a.lerp(*b, part).distance_squared(*at) <= tolerance * tolerance)
         };
         if self.since.len() >= LONGEST_BLEND || !self.since.iter().all(is_passed) {
             self.close();
@@ -160,11 +184,15 @@ impl Epoch {
             let Some(mut primitive) = primitive else { continue };
             let mut target = |shape: &Shape| {
                 let mut shifts = |now: &[Vec3], rest: &[Vec3], usage| {
-                    exporter.out.vectors(&now.iter().zip(rest).map(|(now, rest)| now - rest).collect::<Vec<_>>(), usage)
+                    exporter.out.vectors(
+                        &now.iter().zip(rest).map(|(now, rest)| now - rest).collect::<Vec<_>>(),
+                        usage,
+                    )
                 };
                 let mut target = json!({"POSITION": shifts(&shape.positions[positions..], &surface.positions, Usage::Positions)});
                 if !surface.normals.is_empty() {
-                    target["NORMAL"] = shifts(&shape.normals[normals..], &surface.normals, Usage::Vertices).into();
+                    target["NORMAL"] =
+                        shifts(&shape.normals[normals..], &surface.normals, Usage::Vertices).into();
                 }
                 target
             };
@@ -174,6 +202,7 @@ impl Epoch {
             written.push(primitive);
         }
         let name = &exporter.scene.nodes[at].object.name;
-        (!written.is_empty()).then(|| exporter.out.push(&["meshes"], json!({"name": name, "primitives": written})))
+        (!written.is_empty())
+            .then(|| exporter.out.push(&["meshes"], json!({"name": name, "primitives": written})))
     }
 }

@@ -33,7 +33,8 @@ pub fn write(exporter: &mut Exporter, profile: Profile) {
     (0..scene.def.bodies.len()).for_each(|body| physics.body(BodyIndex(body)));
     for (at, node) in scene.nodes.iter().enumerate() {
         let shaped = node.colliders.clone().filter(|&index| physics.stage.has_shape(ColliderIndex(index)));
-        let (triggers, solids): (Vec<_>, Vec<_>) = shaped.map(|index| &scene.def.colliders[index]).partition(|it| it.trigger);
+        let (triggers, solids): (Vec<_>, Vec<_>) =
+            shaped.map(|index| &scene.def.colliders[index]).partition(|it| it.trigger);
         physics.colliders(at, &solids);
         physics.colliders(at, &triggers);
     }
@@ -43,7 +44,11 @@ pub fn write(exporter: &mut Exporter, profile: Profile) {
 /// The velocity of a route that is one straight, steady run.
 pub(super) fn steady_velocity(route: &Route) -> Option<Vec3> {
     let is_steady = route.repeat == Repeat::Once && !route.ease && route.wait == 0.0;
-    if let ([to], true) = (&route.waypoints[..], is_steady) { Some(to.normalize_or_zero() * route.speed) } else { None }
+    if let ([to], true) = (&route.waypoints[..], is_steady) {
+        Some(to.normalize_or_zero() * route.speed)
+    } else {
+        None
+    }
 }
 
 /// What gravity factors are multiplied by, since the extensions have no gravity of their own.
@@ -63,22 +68,36 @@ impl Physics<'_, '_> {
         let at = scene.index_of(def.object).expect("a body is of an object");
         let mut node = self.exporter.placed[at].node;
         if !is_body(scene, &scene.nodes[at]) {
-            node = self.exporter.out.place(Some(node), &format!("{} body", scene.name(def.object)), affine(&def.pose));
+            node = self.exporter.out.place(
+                Some(node),
+                &format!("{} body", scene.name(def.object)),
+                affine(&def.pose),
+            );
         }
         let mut motion = match self.profile {
             Profile::Khr if scene.def.is_dynamic(Some(index)) => json!({}),
             Profile::Khr => json!({"isKinematic": true}),
-            Profile::Godot => json!({"type": if scene.def.is_dynamic(Some(index)) { "dynamic" } else { "kinematic" }}),
+            Profile::Godot => {
+                json!({"type": if scene.def.is_dynamic(Some(index)) { "dynamic" } else { "kinematic" }})
+            }
         };
         let velocities = match &def.motion {
             Motion::Dynamic(dynamics) => {
                 self.weigh(index, node, dynamics, &mut motion);
-                let free = |vector, locks: [bool; 3]| def.pose.rotation.inverse() * Vec3::select(locks.into(), Vec3::ZERO, vector);
-                [free(dynamics.velocity, dynamics.lock_position), free(dynamics.spin.map(f32::to_radians), dynamics.lock_rotation)]
+                let free = |vector, locks: [bool; 3]| {
+                    def.pose.rotation.inverse() * Vec3::select(locks.into(), Vec3::ZERO, vector)
+                };
+                [
+                    free(dynamics.velocity, dynamics.lock_position),
+                    free(dynamics.spin.map(f32::to_radians), dynamics.lock_rotation),
+                ]
             }
             Motion::Kinematic(Kinematics { route, turn }) => {
-                let spin = |turn: &Turn| turn.swing.is_none().then(|| turn.axis.normalize_or(Vec3::Y) * turn.speed.to_radians());
-                [route.as_ref().and_then(steady_velocity), turn.as_ref().and_then(spin)].map(Option::unwrap_or_default)
+                let spin = |turn: &Turn| {
+                    turn.swing.is_none().then(|| turn.axis.normalize_or(Vec3::Y) * turn.speed.to_radians())
+                };
+                [route.as_ref().and_then(steady_velocity), turn.as_ref().and_then(spin)]
+                    .map(Option::unwrap_or_default)
             }
             Motion::Character(_) => [Vec3::ZERO; 2],
         };
@@ -94,7 +113,8 @@ impl Physics<'_, '_> {
     fn weigh(&self, index: BodyIndex, node: usize, dynamics: &Dynamics, motion: &mut Value) {
         let (def, stage) = (&self.stage.def, &self.stage);
         motion["mass"] = stage.mass(index).into();
-        let centre = split_affine(&self.exporter.out.world(Some(node))).1.inverse() * stage.centre_of_mass(index);
+        let centre =
+            split_affine(&self.exporter.out.world(Some(node))).1.inverse() * stage.centre_of_mass(index);
         motion["centerOfMass"] = json!(if centre.is_finite() { centre } else { Vec3::ZERO });
         let factor = dynamics.gravity_factor * gravity_share(&def.settings);
         if factor != 1.0 {
@@ -102,9 +122,13 @@ impl Physics<'_, '_> {
         }
         // Left to the engine wherever it would work out the same.
         let scene = self.exporter.scene;
-        let under = scene.subtree(def.bodies[index.0].object).iter().flat_map(|it| &def.colliders[it.colliders.clone()]);
+        let under = scene
+            .subtree(def.bodies[index.0].object)
+            .iter()
+            .flat_map(|it| &def.colliders[it.colliders.clone()]);
         let mut solids = under.filter(|it| it.mount.body == Some(index) && !it.trigger).peekable();
-        let is_usual = solids.peek().is_some() && solids.all(|it| it.margin == 0.0 && !matches!(it.solid, Solid::Triangles { .. }));
+        let is_usual = solids.peek().is_some()
+            && solids.all(|it| it.margin == 0.0 && !matches!(it.solid, Solid::Triangles { .. }));
         let (moments, axes) = stage.inertia(index);
         if (dynamics.inertia.is_some() || !is_usual) && moments.min_element() > 0.0 && moments.is_finite() {
             (motion["inertiaDiagonal"], motion["inertiaOrientation"]) = (json!(moments), json!(axes));
@@ -120,20 +144,32 @@ impl Physics<'_, '_> {
         let name = format!("{} {key}", node.object.name);
         // What is static under something that moves must not be under it in the file.
         let is_carried = || scene.lineage(node.object.id).any(|it| it.body.is_some());
-        let mut parent = first.mount.body.map(|body| self.bodies[body.0]).or_else(|| (!is_carried()).then_some(own));
+        let mut parent =
+            first.mount.body.map(|body| self.bodies[body.0]).or_else(|| (!is_carried()).then_some(own));
         let is_grouped = match self.profile {
             Profile::Khr => first.trigger && colliders.len() > 1,
             Profile::Godot => first.trigger || first.mount.body.is_none(),
         };
         if is_grouped {
-            parent = Some(self.exporter.out.place(parent, &name, affine(&split_affine(&node.world_from_object).0)));
+            parent = Some(self.exporter.out.place(
+                parent,
+                &name,
+                affine(&split_affine(&node.world_from_object).0),
+            ));
         }
         let mut members = Vec::new();
         for (number, collider) in (1..).zip(colliders) {
             let Some(described) = self.collider(node, collider) else { continue };
             let (out, pose) = (&mut self.exporter.out, affine(&collider.mount.pose));
-            let fits = self.profile == Profile::Khr && number == 1 && parent == Some(own) && is_same(&out.world(parent), &pose);
-            let name = if is_grouped || number > 1 { format!("{} shape {number}", node.object.name) } else { name.clone() };
+            let fits = self.profile == Profile::Khr
+                && number == 1
+                && parent == Some(own)
+                && is_same(&out.world(parent), &pose);
+            let name = if is_grouped || number > 1 {
+                format!("{} shape {number}", node.object.name)
+            } else {
+                name.clone()
+            };
             let holder = if fits { own } else { out.place(parent, &name, pose) };
             self.entry(holder)[key] = described;
             members.push(holder);
@@ -151,11 +187,20 @@ impl Physics<'_, '_> {
         let listed = |kind: &str, fields: Value| json!({"type": kind, kind: fields});
         let is_hull = !matches!(collider.solid, Solid::Triangles { .. });
         let mut described = match (self.implicit(&collider.solid, collider.margin), self.profile) {
-            (Some((kind, fields)), Profile::Khr) => json!({"geometry": {"shape": self.exporter.out.share(&shapes, listed(kind, fields))}}),
-            (Some((kind, fields)), Profile::Godot) => json!({"shape": self.exporter.out.share(&shapes, listed(kind, fields))}),
-            (None, Profile::Khr) => json!({"geometry": {"mesh": self.mesh(node, &collider.solid)?, "convexHull": is_hull}}),
+            (Some((kind, fields)), Profile::Khr) => {
+                json!({"geometry": {"shape": self.exporter.out.share(&shapes, listed(kind, fields))}})
+            }
+            (Some((kind, fields)), Profile::Godot) => {
+                json!({"shape": self.exporter.out.share(&shapes, listed(kind, fields))})
+            }
+            (None, Profile::Khr) => {
+                json!({"geometry": {"mesh": self.mesh(node, &collider.solid)?, "convexHull": is_hull}})
+            }
             (None, Profile::Godot) => {
-                let shape = listed(if is_hull { "convex" } else { "trimesh" }, json!({"mesh": self.mesh(node, &collider.solid)?}));
+                let shape = listed(
+                    if is_hull { "convex" } else { "trimesh" },
+                    json!({"mesh": self.mesh(node, &collider.solid)?}),
+                );
                 json!({"shape": self.exporter.out.share(&shapes, shape)})
             }
         };
@@ -167,22 +212,30 @@ impl Physics<'_, '_> {
             "dynamicFriction": material.dynamic_friction,
             "restitution": material.bounce,
         });
-        for (key, mode) in [("frictionCombine", material.friction_combine), ("restitutionCombine", material.bounce_combine)] {
+        for (key, mode) in
+            [("frictionCombine", material.friction_combine), ("restitutionCombine", material.bounce_combine)]
+        {
             if mode != Combine::Any {
                 written[key] = format!("{mode:?}").to_lowercase().into();
             }
         }
         if !collider.trigger {
-            described["physicsMaterial"] = out.share(&["extensions", dialect.bodies(), "physicsMaterials"], written).into();
+            described["physicsMaterial"] =
+                out.share(&["extensions", dialect.bodies(), "physicsMaterials"], written).into();
         }
         let (name, meets) = &def.layers[usize::from(collider.layer)];
-        let ignored: Vec<_> = (0..).zip(&def.layers).filter(|&(layer, _)| !meets.has(layer)).map(|(_, (name, _))| name).collect();
+        let ignored: Vec<_> = (0..)
+            .zip(&def.layers)
+            .filter(|&(layer, _)| !meets.has(layer))
+            .map(|(_, (name, _))| name)
+            .collect();
         if collider.layer != 0 || !ignored.is_empty() {
             let mut filter = json!({"name": name, "collisionSystems": [name]});
             if !ignored.is_empty() {
                 filter["notCollideWithSystems"] = json!(ignored);
             }
-            described["collisionFilter"] = out.share(&["extensions", dialect.bodies(), "collisionFilters"], filter).into();
+            described["collisionFilter"] =
+                out.share(&["extensions", dialect.bodies(), "collisionFilters"], filter).into();
         }
         Some(described)
     }
@@ -193,35 +246,56 @@ impl Physics<'_, '_> {
         // Godot reads the older form: one radius, and the whole height.
         let older = |radius: f32, height: f32| json!({"radius": radius, "height": height});
         Some(match (solid, self.profile) {
-            (Solid::Box { half }, _) => ("box", json!({"size": ((*half + margin) * 2.0).max(Vec3::splat(1e-5))})),
-            (Solid::Capsule { radius, half_segment: 0.0 }, _) => ("sphere", json!({"radius": radius + margin})),
+            (Solid::Box { half }, _) => {
+                ("box", json!({"size": ((*half + margin) * 2.0).max(Vec3::splat(1e-5))}))
+            }
+            (Solid::Capsule { radius, half_segment: 0.0 }, _) => {
+                ("sphere", json!({"radius": radius + margin}))
+            }
             (Solid::Capsule { radius, half_segment }, Profile::Khr) => {
                 ("capsule", round(radius + margin, radius + margin, half_segment * 2.0))
             }
             (Solid::Capsule { radius, half_segment }, Profile::Godot) => {
                 ("capsule", older(radius + margin, (half_segment + radius + margin) * 2.0))
             }
-            (&Solid::Cylinder { radius, half_height } | &Solid::Cone { radius, half_height }, _) if radius.min(half_height) <= 0.0 => return None,
+            (&Solid::Cylinder { radius, half_height } | &Solid::Cone { radius, half_height }, _)
+                if radius.min(half_height) <= 0.0 =>
+            {
+                return None;
+            }
             (Solid::Cylinder { radius, half_height }, Profile::Khr) => {
                 ("cylinder", round(radius + margin, radius + margin, (half_height + margin) * 2.0))
             }
-            (Solid::Cylinder { radius, half_height }, Profile::Godot) => ("cylinder", older(radius + margin, (half_height + margin) * 2.0)),
-            (Solid::Cone { radius, half_height }, Profile::Khr) => ("cylinder", round(0.0, radius + margin, (half_height + margin) * 2.0)),
+            (Solid::Cylinder { radius, half_height }, Profile::Godot) => {
+                ("cylinder", older(radius + margin, (half_height + margin) * 2.0))
+            }
+            (Solid::Cone { radius, half_height }, Profile::Khr) => {
+                ("cylinder", round(0.0, radius + margin, (half_height + margin) * 2.0))
+            }
             _ => return None,
         })
     }
 
     fn mesh(&mut self, node: &SceneNode, solid: &Solid) -> Option<usize> {
         // An unscaled level collides with the meshes that it is drawn with.
-        if let (Solid::Triangles { mesh, stretch: Mat3::IDENTITY }, Some(figure)) = (solid, &node.figure)
+        if let (Solid::Triangles { mesh, stretch }, Some(figure)) = (solid, &node.figure)
+            && *stretch == Mat3::IDENTITY
             && *mesh == figure.whole
             && figure.deformer.is_none()
             && figure.loose_points.is_empty()
             && let Some(at) = self.exporter.scene.index_of(node.object.id)
-            && let Some(drawn) = self.exporter.out.node(self.exporter.placed[at].space).get("mesh").and_then(crate::model::index_in)
+            && let Some(drawn) = self
+                .exporter
+                .out
+                .node(self.exporter.placed[at].space)
+                .get("mesh")
+                .and_then(crate::model::index_in)
         {
             return Some(drawn);
         }
-        *self.meshes.entry(solid.key()).or_insert_with(|| meshes::bare(self.exporter, &solid.surface().welded()))
+        *self
+            .meshes
+            .entry(solid.key())
+            .or_insert_with(|| meshes::bare(self.exporter, &solid.surface().welded()))
     }
 }

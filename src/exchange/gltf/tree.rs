@@ -33,7 +33,9 @@ pub struct Placed {
 /// The source and the model's node that a scene node is, or shows.
 pub fn source_of(scene: &Scene, node: &SceneNode) -> Option<(SourceId, usize)> {
     match (&node.origin, &node.object.look) {
-        (Some(origin), _) => Some((scene.node(origin.instance)?.object.look.as_ref()?.source()?, origin.index)),
+        (Some(origin), _) => {
+            Some((scene.node(origin.instance)?.object.look.as_ref()?.source()?, origin.index))
+        }
         (None, Some(Look::Node { source, node })) => Some((*source, scene.model(*source)?.find(node)?)),
         _ => None,
     }
@@ -41,7 +43,9 @@ pub fn source_of(scene: &Scene, node: &SceneNode) -> Option<(SourceId, usize)> {
 
 /// Whether a body's own node moves as the body does. A bone's body has a helper.
 pub fn is_body(scene: &Scene, node: &SceneNode) -> bool {
-    node.body.map(|body| &scene.def.bodies[body.0]).is_some_and(|it| it.object == node.object.id && it.bone.is_none())
+    node.body
+        .map(|body| &scene.def.bodies[body.0])
+        .is_some_and(|it| it.object == node.object.id && it.bone.is_none())
 }
 
 pub fn lay_out(exporter: &mut Exporter) {
@@ -49,7 +53,8 @@ pub fn lay_out(exporter: &mut Exporter) {
     exporter.out.marks_helpers = exporter.profile.is_some();
     let mut tracked = HashSet::new();
     for source in scene.project.sources.iter().map(|source| source.id) {
-        let tracks = scene.model(source).into_iter().flat_map(|model| &model.clips).flat_map(|clip| clip.tracks());
+        let tracks =
+            scene.model(source).into_iter().flat_map(|model| &model.clips).flat_map(|clip| clip.tracks());
         tracked.extend(tracks.map(|track| (source, track.node)));
     }
     let mut units = HashMap::new();
@@ -66,7 +71,9 @@ pub fn lay_out(exporter: &mut Exporter) {
         }
         let mut name = node.object.name.clone();
         if let Some(plain) = without_hint(&name).filter(|_| exporter.profile != Some(Profile::Khr)) {
-            exporter.notes.add("the dash is taken out of a name that Godot would add a second collider for", &name);
+            exporter
+                .notes
+                .add("the dash is taken out of a name that Godot would add a second collider for", &name);
             name = plain;
         }
 
@@ -74,7 +81,9 @@ pub fn lay_out(exporter: &mut Exporter) {
         let [outer, inner] = [node.world_from_parent, world].map(|it| stretch_of(&it));
         let is_sheared = !is_same(&(node.world_from_parent * node.rest.affine()), &world);
         let deforms = node.figure.as_ref().is_some_and(|figure| figure.deformer.is_some());
-        let is_rigged = node.is_joint || deforms || (node.origin.is_some() && from.is_some_and(|it| tracked.contains(&it)));
+        let is_rigged = node.is_joint
+            || deforms
+            || (node.origin.is_some() && from.is_some_and(|it| tracked.contains(&it)));
         let wants_split = is_sheared || (is_body(scene, node) && outer.or(inner).is_some());
         let can_split = !is_rigged && world.inverse().is_finite();
         let (own, space, object_from_node) = if wants_split && can_split {
@@ -83,9 +92,14 @@ pub fn lay_out(exporter: &mut Exporter) {
                 parent_from_above *= undone;
             }
             let local = split_affine(&node.world_from_parent).0.inv_mul(&split_affine(&world).0);
-            let local = Trs { translation: local.translation, rotation: local.rotation.normalize(), scale: Vec3::ONE };
+            let local = Trs {
+                translation: local.translation,
+                rotation: local.rotation.normalize(),
+                scale: Vec3::ONE,
+            };
             let own = out.add_node(above, &name, local);
-            let space = inner.map(|stretch| out.add_helper(Some(own), &format!("{name} scale"), stretch, Helper::Space));
+            let space = inner
+                .map(|stretch| out.add_helper(Some(own), &format!("{name} scale"), stretch, Helper::Space));
             (own, space.unwrap_or(own), inner.unwrap_or_default().inverse())
         } else {
             let own = out.add_node(above, &name, node.rest);
@@ -103,25 +117,33 @@ pub fn lay_out(exporter: &mut Exporter) {
 fn dress(exporter: &mut Exporter, at: usize) {
     let (scene, placed) = (exporter.scene, exporter.placed[at]);
     let node = &scene.nodes[at];
-    let is_drawn = node.visible && node.figure.as_ref().is_none_or(|it| !it.surfaces.is_empty() || it.whole.triangles.is_empty());
+    let is_drawn = node.visible
+        && node.figure.as_ref().is_none_or(|it| !it.surfaces.is_empty() || it.whole.triangles.is_empty());
     let is_morphed = exporter.profile.is_none() && super::morphs::is_baked(scene, node);
-    if is_morphed || (!is_drawn && (exporter.profile.is_none() || !matches!(node.object.look, Some(Look::Node { .. })))) {
+    if is_morphed
+        || (!is_drawn && (exporter.profile.is_none() || !matches!(node.object.look, Some(Look::Node { .. }))))
+    {
         return;
     }
     let name = format!("{} mesh", node.object.name);
     let own_shapes = |by: Affine3A| {
         let mut shapes = MeshData::default();
-        for collider in scene.def.colliders[node.colliders.clone()].iter().filter(|collider| !collider.trigger) {
+        for collider in
+            scene.def.colliders[node.colliders.clone()].iter().filter(|collider| !collider.trigger)
+        {
             meshes::append(&mut shapes, &collider.solid.surface(), by * affine(&collider.mount.pose));
         }
         shapes
     };
     let rigid = affine(&split_affine(&node.world_from_object).0);
-    let is_bare = || scene.nodes[at..node.end].iter().all(|it| it.figure.is_none() && it.object.look.is_none());
+    let is_bare =
+        || scene.nodes[at..node.end].iter().all(|it| it.figure.is_none() && it.object.look.is_none());
     let colour = match &node.object.look {
         Some(Look::Painted(painted)) => Some(painted.colour),
         // Or there would be nothing to watch.
-        None if exporter.profile.is_none() && node.object.character().is_some() && is_bare() => Some(meshes::STAND_IN),
+        None if exporter.profile.is_none() && node.object.character().is_some() && is_bare() => {
+            Some(meshes::STAND_IN)
+        }
         _ => None,
     };
     // Godot makes one thing of a node, so a body's mesh must be on another.
@@ -151,22 +173,29 @@ fn dress(exporter: &mut Exporter, at: usize) {
 fn furnish(exporter: &mut Exporter, at: usize) {
     const LIGHTS: &str = "KHR_lights_punctual";
     let node = &exporter.scene.nodes[at];
-    let Some((source, index)) = source_of(exporter.scene, node).filter(|_| node.origin.is_some()) else { return };
+    let Some((source, index)) = source_of(exporter.scene, node).filter(|_| node.origin.is_some()) else {
+        return;
+    };
     let (model, placed) = (exporter.model(source), exporter.placed[at]);
     let (json, in_file) = (&model.file.json, model.nodes[index].in_file);
     if model.placed[in_file] != Some(index) {
         return;
     }
     let from = &json["nodes"][in_file];
-    let listed = |list: &Value, index: &Value| list.get(crate::model::index_in(index)?).cloned().filter(|_| node.visible);
+    let listed = |list: &Value, index: &Value| {
+        list.get(crate::model::index_in(index)?).cloned().filter(|_| node.visible)
+    };
     let out = &mut exporter.out;
     if let Some(camera) = listed(&json["cameras"], &from["camera"]) {
         out.node(placed.space)["camera"] = out.share(&["cameras"], camera).into();
     }
     if let Some(light) = listed(&json["extensions"][LIGHTS]["lights"], &from["extensions"][LIGHTS]["light"]) {
-        out.node(placed.space)["extensions"][LIGHTS]["light"] = out.share(&["extensions", LIGHTS, "lights"], light).into();
+        out.node(placed.space)["extensions"][LIGHTS]["light"] =
+            out.share(&["extensions", LIGHTS, "lights"], light).into();
     }
-    for (key, value) in from["extras"].as_object().into_iter().flatten().filter(|(key, _)| *key != extras::KEY) {
+    for (key, value) in
+        from["extras"].as_object().into_iter().flatten().filter(|(key, _)| *key != extras::KEY)
+    {
         out.node(placed.node)["extras"][key] = value.clone();
     }
 }
@@ -181,7 +210,8 @@ pub fn describe(exporter: &mut Exporter, clip_names: &ClipNames) {
             part.fields(&mut |_, slot| {
                 if let Slot::Clip(name) = slot {
                     let clip = scene.model_of(object.id).and_then(|model| model.clip(&name.0));
-                    clip.and_then(|clip| clip_names.get(&(node.player(), clip.name.clone()))).inspect(|&new| *name = new.clone());
+                    clip.and_then(|clip| clip_names.get(&(node.player(), clip.name.clone())))
+                        .inspect(|&new| *name = new.clone());
                 }
             });
         }
@@ -194,7 +224,10 @@ pub fn describe(exporter: &mut Exporter, clip_names: &ClipNames) {
             name: (json["name"] != object.name || object.name.trim().is_empty()).then(|| object.name.clone()),
             transform: is_exact.then_some(object.transform),
             hidden: object.hidden,
-            undrawn: node.figure.as_ref().is_some_and(|it| it.surfaces.is_empty() && !it.whole.triangles.is_empty()),
+            undrawn: node
+                .figure
+                .as_ref()
+                .is_some_and(|it| it.surfaces.is_empty() && !it.whole.triangles.is_empty()),
             look: object.look.clone().filter(|look| look.source().is_none()),
             parts,
             triangles,

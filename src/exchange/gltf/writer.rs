@@ -129,7 +129,8 @@ impl Writer {
 
     pub fn indices(&mut self, indices: &[u32]) -> usize {
         // The greatest value of a type would restart a strip.
-        let short: Option<Vec<u16>> = indices.iter().map(|&it| u16::try_from(it).ok().filter(|&it| it < u16::MAX)).collect();
+        let short: Option<Vec<u16>> =
+            indices.iter().map(|&it| u16::try_from(it).ok().filter(|&it| it < u16::MAX)).collect();
         let (bytes, component) = match &short {
             Some(short) => (bytemuck::cast_slice(short), UNSIGNED_SHORT),
             None => (bytemuck::cast_slice(indices), UNSIGNED_INT),
@@ -166,17 +167,31 @@ impl Writer {
     pub fn set_transform(&mut self, index: usize, local: Trs) {
         let parts = [
             ("translation", json!(local.translation), local.translation == Vec3::ZERO),
-            ("rotation", json!(local.rotation.to_array().map(|it| it.clamp(-1.0, 1.0))), local.rotation == Quat::IDENTITY),
+            (
+                "rotation",
+                json!(local.rotation.to_array().map(|it| it.clamp(-1.0, 1.0))),
+                local.rotation == Quat::IDENTITY,
+            ),
             ("scale", json!(local.scale), local.scale == Vec3::ONE),
         ];
         let Some(node) = self.node(index).as_object_mut() else { return };
         for (key, value, is_default) in parts {
-            if is_default { node.remove(key) } else { node.insert(key.to_owned(), value) };
+            if is_default {
+                node.remove(key)
+            } else {
+                node.insert(key.to_owned(), value)
+            };
         }
     }
 
     /// Adds a node that is no object. A shear, which no node can hold, takes a second one above it.
-    pub fn add_helper(&mut self, mut parent: Option<usize>, name: &str, local: Affine3A, helper: Helper) -> usize {
+    pub fn add_helper(
+        &mut self,
+        mut parent: Option<usize>,
+        name: &str,
+        local: Affine3A,
+        helper: Helper,
+    ) -> usize {
         let mut trs = Trs::from_affine(&local);
         if !is_same(&trs.affine(), &local) {
             let turn = squaring_turn(local.matrix3.into());
@@ -204,7 +219,8 @@ impl Writer {
 
     fn mark(&mut self, index: usize, helper: Helper) {
         if self.marks_helpers {
-            self.node(index)["extras"][extras::KEY] = json!(NodeExtras { helper: Some(helper), ..NodeExtras::default() });
+            self.node(index)["extras"][extras::KEY] =
+                json!(NodeExtras { helper: Some(helper), ..NodeExtras::default() });
         }
     }
 
@@ -236,7 +252,9 @@ fn tidy(value: &mut Value, mut used: Option<&mut BTreeSet<String>>) {
         Value::Array(items) => items.iter_mut().for_each(|item| tidy(item, used.as_deref_mut())),
         Value::Object(fields) => {
             for (key, field) in fields {
-                if let (Some(used), Some(names), "extensions") = (used.as_deref_mut(), field.as_object(), key.as_str()) {
+                if let (Some(used), Some(names), "extensions") =
+                    (used.as_deref_mut(), field.as_object(), key.as_str())
+                {
                     used.extend(names.keys().cloned());
                 }
                 tidy(field, used.as_deref_mut().filter(|_| key != "extras"));

@@ -10,7 +10,9 @@ use super::Reader;
 use super::extensions::{Dialect, number, numbers, rotation, vector, world_axis};
 use crate::geometry::{Solid, split_affine};
 use crate::parts::quantity::INERTIA;
-use crate::parts::{Body, Dynamics, Inertia, Kinematics, Part, Repeat, Route, Shape, Turn, degrees_from_quat, rounded};
+use crate::parts::{
+    Body, Dynamics, Inertia, Kinematics, Part, Repeat, Route, Shape, Turn, degrees_from_quat, rounded,
+};
 use crate::physics::mass_of;
 
 /// A kinematic body keeps its velocity for this many seconds. Longer and its route dwarfs the level.
@@ -58,7 +60,8 @@ pub(super) fn read(reader: &mut Reader, open: &[usize], dialect: Dialect) {
         let colliders = std::mem::take(&mut reader.nodes[at].parts);
         reader.add(at, Part::Body(body));
         reader.nodes[at].parts.extend(colliders);
-        centres.extend(vector(&motion["centerOfMass"]).map(|centre| (at, (centre, MassProperties::default()))));
+        centres
+            .extend(vector(&motion["centerOfMass"]).map(|centre| (at, (centre, MassProperties::default()))));
     }
     if centres.is_empty() {
         return;
@@ -85,7 +88,8 @@ fn shapes_mass(reader: &Reader, at: usize, body: usize) -> MassProperties {
     for collider in node.parts.iter().filter_map(Part::collider).filter(|collider| !collider.trigger) {
         let (pose, stretch) = split_affine(&(reader.model_from(at) * collider.object_from_shape()));
         let mesh = node.triangles.clone().or_else(|| Some(node.figure.as_ref()?.whole.clone()));
-        let mesh = mesh.filter(|_| collider.shape == Shape::Mesh).map(|mesh| Solid::Triangles { mesh, stretch });
+        let mesh =
+            mesh.filter(|_| collider.shape == Shape::Mesh).map(|mesh| Solid::Triangles { mesh, stretch });
         for shape in collider.shape.solids(stretch).iter().chain(&mesh).filter_map(Solid::shape) {
             sum += mass_of(&shape, Dynamics::default().density).transform_by(&body_pose.inv_mul(&pose));
         }
@@ -100,11 +104,15 @@ fn velocities(motion: &Value) -> [Vec3; 2] {
 fn kinematic(reader: &mut Reader, at: usize, motion: &Value) -> Body {
     let [linear, angular] = velocities(motion);
     let route = (linear != Vec3::ZERO).then(|| {
-        reader.note(at, format!("a kinematic body's velocity becomes a route that ends after {COAST_SECONDS} s"));
+        reader.note(
+            at,
+            format!("a kinematic body's velocity becomes a route that ends after {COAST_SECONDS} s"),
+        );
         let waypoints = vec![linear * COAST_SECONDS];
         Route { waypoints, speed: linear.length(), wait: 0.0, repeat: Repeat::Once, ease: false }
     });
-    let turn = angular.try_normalize().map(|axis| Turn { axis, speed: angular.length().to_degrees(), swing: None });
+    let turn =
+        angular.try_normalize().map(|axis| Turn { axis, speed: angular.length().to_degrees(), swing: None });
     Body::Kinematic(Kinematics { route, turn })
 }
 

@@ -60,14 +60,17 @@ pub(super) fn read(reader: &mut Reader, is_restored: bool) -> bool {
         }
     }
     let is_used = |dialect: &Dialect| {
-        items(&json["nodes"]).iter().any(|node| dialect.is_on(node)) || json["extensions"][dialect.bodies()].is_object()
+        items(&json["nodes"]).iter().any(|node| dialect.is_on(node))
+            || json["extensions"][dialect.bodies()].is_object()
     };
     let mut used = [Dialect::Khr, Dialect::Omi].into_iter().filter(is_used);
     let Some(dialect) = used.next() else { return false };
     if used.next().is_some() {
         reader.notes.say("it has both KHR and OMI physics, and only the KHR physics is read");
     }
-    let open: Vec<_> = (0..reader.nodes.len()).filter(|&at| !reader.restored[at] && dialect.is_on(reader.json(at))).collect();
+    let open: Vec<_> = (0..reader.nodes.len())
+        .filter(|&at| !reader.restored[at] && dialect.is_on(reader.json(at)))
+        .collect();
     if !is_restored {
         reader.project.settings.combine_priority = CombinePriority::Gltf;
     } else if open.is_empty() {
@@ -86,7 +89,11 @@ pub(super) fn read(reader: &mut Reader, is_restored: bool) -> bool {
 fn colliders(reader: &mut Reader, at: usize, dialect: Dialect, libraries: &Libraries) {
     let (root, extensions) = (&reader.model.file.json["extensions"], &reader.json(at)["extensions"]);
     let listed = |index: &Value| {
-        let lists = [&root[dialect.shapes()]["shapes"], &root["KHR_collision_shapes"]["shapes"], &root["OMI_collider"]["colliders"]];
+        let lists = [
+            &root[dialect.shapes()]["shapes"],
+            &root["KHR_collision_shapes"]["shapes"],
+            &root["OMI_collider"]["colliders"],
+        ];
         lists.into_iter().find_map(|list| item(list, index))
     };
     // Before OMI's bodies had colliders, a shape stood by itself, listed or in place.
@@ -95,7 +102,9 @@ fn colliders(reader: &mut Reader, at: usize, dialect: Dialect, libraries: &Libra
     let mut found = Vec::new();
     for (holder, key) in older {
         let shape = if holder["type"].is_string() { Some(holder) } else { listed(&holder[key]) };
-        let kind = reader.lineage(at).find_map(|at| reader.json(at)["extensions"][dialect.bodies()]["type"].as_str());
+        let kind = reader
+            .lineage(at)
+            .find_map(|at| reader.json(at)["extensions"][dialect.bodies()]["type"].as_str());
         let trigger = kind == Some("trigger") || shape.is_some_and(|shape| shape["isTrigger"] == true);
         found.push((shapes::of_shape(reader, at, shape, dialect), holder, trigger));
     }
@@ -132,10 +141,12 @@ fn gather_compound(reader: &mut Reader, at: usize, dialect: Dialect) {
     }
     let listed = if trigger["nodes"].is_array() { &trigger["nodes"] } else { &reader.json(at)["children"] };
     let mut seen = HashSet::from([at]);
-    let members: Vec<_> = items(listed).iter().filter_map(|it| reader.placed(it)).filter(|&it| seen.insert(it)).collect();
+    let members: Vec<_> =
+        items(listed).iter().filter_map(|it| reader.placed(it)).filter(|&it| seen.insert(it)).collect();
     for member in members {
         let from_member = reader.model_from(at).inverse() * reader.model_from(member);
-        let is_rigid = from_member.is_finite() && split_affine(&from_member).1.abs_diff_eq(Mat3::IDENTITY, 1e-5);
+        let is_rigid =
+            from_member.is_finite() && split_affine(&from_member).1.abs_diff_eq(Mat3::IDENTITY, 1e-5);
         let moves = |part: &mut Part| part.collider().is_some_and(|it| it.trigger && it.shape != Shape::Mesh);
         if !is_rigid || bodies::owner(reader, member) != bodies::owner(reader, at) {
             reader.note(member, "a scaled or moving piece of a compound trigger reports by itself");
@@ -146,7 +157,10 @@ fn gather_compound(reader: &mut Reader, at: usize, dialect: Dialect) {
             reader.note(member, "a triangle mesh in a compound trigger reports by itself");
         }
         for collider in moved.iter().filter_map(Part::collider) {
-            reader.add(at, Part::Collider(placed(collider.clone(), &(from_member * collider.object_from_shape()))));
+            reader.add(
+                at,
+                Part::Collider(placed(collider.clone(), &(from_member * collider.object_from_shape()))),
+            );
         }
     }
 }
@@ -154,7 +168,11 @@ fn gather_compound(reader: &mut Reader, at: usize, dialect: Dialect) {
 /// A collider moved to the rigid part of a transform.
 pub(super) fn placed(collider: Collider, object_from_shape: &Affine3A) -> Collider {
     let pose = split_affine(object_from_shape).0;
-    Collider { offset: rounded(pose.translation, 1e5), rotation: degrees_from_quat(pose.rotation), ..collider }
+    Collider {
+        offset: rounded(pose.translation, 1e5),
+        rotation: degrees_from_quat(pose.rotation),
+        ..collider
+    }
 }
 
 pub(super) fn items(list: &Value) -> &[Value] {

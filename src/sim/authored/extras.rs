@@ -133,11 +133,14 @@ fn apply(reader: &mut Reader, extras: Vec<Option<NodeExtras>>) {
     let mut spaces: Vec<_> = (0..extras.len()).collect();
     for (at, saved) in extras.iter().enumerate() {
         let above = model.nodes[at].parent;
-        let parent = above.and_then(|it| if reader.nodes[it].is_helper { reader.nodes[it].parent } else { above });
+        let parent =
+            above.and_then(|it| if reader.nodes[it].is_helper { reader.nodes[it].parent } else { above });
         let helper = saved.as_ref().and_then(|saved| saved.helper);
         (reader.nodes[at].parent, reader.nodes[at].is_helper) = (parent, helper.is_some());
         reader.restored[at] = saved.is_some();
-        let Some(owner) = parent.filter(|_| matches!(helper, Some(Helper::Space | Helper::Mesh))) else { continue };
+        let Some(owner) = parent.filter(|_| matches!(helper, Some(Helper::Space | Helper::Mesh))) else {
+            continue;
+        };
         if helper == Some(Helper::Space) {
             spaces[owner] = at;
         }
@@ -179,7 +182,8 @@ fn apply(reader: &mut Reader, extras: Vec<Option<NodeExtras>>) {
 
 fn is_near(a: &Affine3A, b: &Affine3A) -> bool {
     let near = |a: glam::Vec3A, b, least: f32| a.distance(b) <= UNMOVED * a.length().max(least);
-    (0..3).all(|axis| near(a.matrix3.col(axis), b.matrix3.col(axis), 0.0)) && near(a.translation, b.translation, 1.0)
+    (0..3).all(|axis| near(a.matrix3.col(axis), b.matrix3.col(axis), 0.0))
+        && near(a.translation, b.translation, 1.0)
 }
 
 impl super::AuthoredNode {

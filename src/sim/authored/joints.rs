@@ -13,8 +13,8 @@ use super::{Reader, bodies};
 use crate::geometry::{Pose, split_affine};
 use crate::parts::quantity::{FORCE, POSITION};
 use crate::parts::{
-    AngleLimits, BallJoint, Hinge, Joint, JointKind, ObjectId, Part, Rope, SlideMotor, Slider, Spring, TravelLimits,
-    TurnMotor,
+    AngleLimits, BallJoint, Hinge, Joint, JointKind, ObjectId, Part, Rope, SlideMotor, Slider, Spring,
+    TravelLimits, TurnMotor,
 };
 
 /// A range narrower than this, in metres or radians, is a lock.
@@ -71,7 +71,9 @@ impl<'a> Freedoms<'a> {
             }
             match axes.len() {
                 0 => continue,
-                count if count == 1 || is_older => axes.iter().for_each(|&axis| ranges[axis] = Some([min, max.max(min)])),
+                count if count == 1 || is_older => {
+                    axes.iter().for_each(|&axis| ranges[axis] = Some([min, max.max(min)]))
+                }
                 _ if max < LOCKED => axes.iter().for_each(|&axis| ranges[axis] = Some([0.0; 2])),
                 3 if is_linear => continue,
                 _ if is_linear => self.has_tube = true,
@@ -97,14 +99,18 @@ pub(super) fn read(reader: &mut Reader, at: usize, dialect: Dialect) {
     let root = &reader.model.file.json["extensions"];
     let extensions = &reader.json(at)["extensions"];
     let own = [&extensions[dialect.bodies()]["joint"], &extensions["OMI_physics_joint"]];
-    let Some(joint) = own[..if dialect == Dialect::Omi { 2 } else { 1 }].iter().find(|it| it.is_object()) else { return };
+    let Some(joint) = own[..if dialect == Dialect::Omi { 2 } else { 1 }].iter().find(|it| it.is_object())
+    else {
+        return;
+    };
     let mut freedoms = Freedoms::default();
     let frame = split_affine(&reader.model_from(at)).0;
     // OMI's older joint is a node of its own that names both bodies.
     let is_older = joint["constraints"].is_array();
     let (ends, settings) = if is_older {
         for constraint in items(&joint["constraints"]) {
-            freedoms.add(item(&root[dialect.joints()]["constraints"], constraint).unwrap_or(constraint), true);
+            freedoms
+                .add(item(&root[dialect.joints()]["constraints"], constraint).unwrap_or(constraint), true);
         }
         match ["nodeA", "nodeB"].map(|key| reader.placed(&joint[key])) {
             [None, b] => ([b, None], Some(&Value::Null)),
@@ -144,12 +150,15 @@ fn finish(reading: Reading, kind: Option<JointKind>, [owner, other]: [Option<usi
         reader.note(at, "a joint's soft limits become firm ones");
     }
     let [frame, own] = [at, owner].map(|it| reader.model_from(it));
-    if let JointKind::Hinge(Hinge { axis, .. }) | JointKind::Ball(BallJoint { axis, .. }) | JointKind::Slider(Slider { axis, .. }) = &mut kind
+    if let JointKind::Hinge(Hinge { axis, .. })
+    | JointKind::Ball(BallJoint { axis, .. })
+    | JointKind::Slider(Slider { axis, .. }) = &mut kind
         && owner != at
     {
         *axis = split_affine(&own).0.rotation.inverse() * split_affine(&frame).0.rotation * *axis;
     }
-    let anchor = if owner == at { Vec3::ZERO } else { own.inverse().transform_point3(frame.translation.into()) };
+    let anchor =
+        if owner == at { Vec3::ZERO } else { own.inverse().transform_point3(frame.translation.into()) };
     let (to, collide) = (other.map(|it| ObjectId(it as u32)), json["enableCollision"] == true);
     reader.add(owner, Part::Joint(Joint { kind, to, anchor, collide }));
 }
@@ -183,7 +192,10 @@ impl Reading<'_, '_> {
         if max < LOCKED && !(stiffness.is_some() && turns_freely && dialect == Dialect::Khr) {
             return None;
         }
-        if !turns_freely || self.freedoms.has_tube || self.freedoms.linear.iter().any(|it| it.is_some() && max >= LOCKED) {
+        if !turns_freely
+            || self.freedoms.has_tube
+            || self.freedoms.linear.iter().any(|it| it.is_some() && max >= LOCKED)
+        {
             self.note("a spring's or rope's other limits are left out");
         }
         let (far_anchor, length) = (Vec3::ZERO, Some(max.max(0.0)));
@@ -197,7 +209,8 @@ impl Reading<'_, '_> {
         if stiffness.is_none() {
             self.note("a rigid rod becomes a very stiff spring");
         }
-        let (stiffness, damping) = (stiffness.unwrap_or(ROD_STIFFNESS), number(&limit["damping"]).unwrap_or(0.0));
+        let (stiffness, damping) =
+            (stiffness.unwrap_or(ROD_STIFFNESS), number(&limit["damping"]).unwrap_or(0.0));
         Some(JointKind::Spring(Spring { far_anchor, length, stiffness, damping }))
     }
 
@@ -212,11 +225,17 @@ impl Reading<'_, '_> {
             _ => return None,
         };
         let Freedoms { linear, angular, .. } = self.freedoms;
-        let is_off = |range: Range, start: f32| is_locked(range) && range.is_some_and(|[at, _]| (start - at).abs() > APART);
-        let swung = |axis: usize| (self.offset.rotation * Vec3::AXES[axis]).angle_between(Vec3::AXES[axis]) > APART;
+        let is_off = |range: Range, start: f32| {
+            is_locked(range) && range.is_some_and(|[at, _]| (start - at).abs() > APART)
+        };
+        let swung =
+            |axis: usize| (self.offset.rotation * Vec3::AXES[axis]).angle_between(Vec3::AXES[axis]) > APART;
         let is_turned = match turns[..] {
             [axis] => swung(axis),
-            _ => (0..3).any(|axis| is_off(angular[axis], self.twist(axis))) || self.freedoms.cone.is_some_and(|it| swung(it.0)),
+            _ => {
+                (0..3).any(|axis| is_off(angular[axis], self.twist(axis)))
+                    || self.freedoms.cone.is_some_and(|it| swung(it.0))
+            }
         };
         if is_turned || (0..3).any(|axis| is_off(linear[axis], self.offset.translation[axis])) {
             self.note("a joint whose frames start apart holds its bodies as they stand");
@@ -233,8 +252,13 @@ impl Reading<'_, '_> {
             (!self.reader.nodes[body].parts.contains(&Part::Body(crate::parts::Body::Static))).then_some(body)
         });
         let axes = Vec3::AXES.map(|axis| world_axis(frame.rotation * axis));
-        let ([Some(body), None] | [None, Some(body)], [Some(x), Some(y), Some(z)]) = (moving, axes) else { return false };
-        let is_whole = is_plain && self.freedoms.cone.is_none() && !self.freedoms.has_tube && self.freedoms.distance.is_none();
+        let ([Some(body), None] | [None, Some(body)], [Some(x), Some(y), Some(z)]) = (moving, axes) else {
+            return false;
+        };
+        let is_whole = is_plain
+            && self.freedoms.cone.is_none()
+            && !self.freedoms.has_tube
+            && self.freedoms.distance.is_none();
         let Some(dynamics) = bodies::dynamics(self.reader, body).filter(|_| is_whole) else { return false };
         for (own, world) in [x, y, z].into_iter().enumerate() {
             dynamics.lock_position[world] |= is_locked(linear[own]);
@@ -253,14 +277,16 @@ impl Reading<'_, '_> {
     }
 
     fn angle_limits(&self, axis: usize) -> Option<AngleLimits> {
-        let [min, max] = self.freedoms.angular[axis].filter(|[min, max]| *min > -PI - APART || *max < PI + APART)?;
+        let [min, max] =
+            self.freedoms.angular[axis].filter(|[min, max]| *min > -PI - APART || *max < PI + APART)?;
         let [min, max] = [min, max].map(|limit| degrees((limit - self.twist(axis)).clamp(-PI, PI)));
         Some(AngleLimits { min, max })
     }
 
     /// The speed, strength and target of the drive on an axis.
     fn drive(&mut self, kind: &str, axis: usize) -> Option<(f32, f32, Option<f32>)> {
-        let found = self.drives.iter().position(|it| it["type"] == kind && it["axis"].as_u64() == Some(axis as u64));
+        let found =
+            self.drives.iter().position(|it| it["type"] == kind && it["axis"].as_u64() == Some(axis as u64));
         let drive = self.drives.remove(found?);
         let [stiffness, damping] = ["stiffness", "damping"].map(|key| number(&drive[key]).unwrap_or(0.0));
         if stiffness <= 0.0 && damping <= 0.0 {
@@ -279,7 +305,9 @@ impl Reading<'_, '_> {
         let motor = self.drive("angular", axis).map(|(speed, torque, target)| TurnMotor {
             speed: if target.is_some() { SERVO_SPEEDS[0] } else { degrees(speed) },
             torque,
-            target: target.map(|it| it - start).map(|it| degrees(if it.abs() <= PI { it } else { it.sin().atan2(it.cos()) })),
+            target: target
+                .map(|it| it - start)
+                .map(|it| degrees(if it.abs() <= PI { it } else { it.sin().atan2(it.cos()) })),
         });
         JointKind::Hinge(Hinge { axis: reversed(axis), limits: self.angle_limits(axis), motor })
     }
@@ -287,7 +315,8 @@ impl Reading<'_, '_> {
     fn slider(&mut self, axis: usize) -> JointKind {
         let start = self.offset.translation[axis];
         let from_start = |at: f32| (at - start).clamp(POSITION.min, POSITION.max);
-        let limits = self.freedoms.linear[axis].map(|[min, max]| TravelLimits { min: from_start(min), max: from_start(max) });
+        let limits = self.freedoms.linear[axis]
+            .map(|[min, max]| TravelLimits { min: from_start(min), max: from_start(max) });
         let motor = self.drive("linear", axis).map(|(speed, force, target)| SlideMotor {
             speed: if target.is_some() { SERVO_SPEEDS[1] } else { speed },
             force,
@@ -299,7 +328,8 @@ impl Reading<'_, '_> {
     fn ball(&mut self) -> JointKind {
         let Freedoms { angular, cone, .. } = self.freedoms;
         let reach = |axis: usize| angular[axis].map_or(f32::MAX, |[min, max]| min.abs().max(max.abs()));
-        let tightest = (0..3).min_by(|&a, &b| reach(a).total_cmp(&reach(b))).filter(|&it| angular[it].is_some());
+        let tightest =
+            (0..3).min_by(|&a, &b| reach(a).total_cmp(&reach(b))).filter(|&it| angular[it].is_some());
         let axis = cone.map(|(axis, _)| axis).or(tightest).unwrap_or(1);
         let across = [(axis + 1) % 3, (axis + 2) % 3];
         if across.iter().any(|&other| angular[other].is_some()) {

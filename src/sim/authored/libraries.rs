@@ -34,7 +34,11 @@ impl<'a> Filter<'a> {
     fn of(json: &'a Value) -> Self {
         let names = |key: &str| Some(json[key].as_array()?.iter().filter_map(Value::as_str).collect());
         let (systems, not) = (names("collisionSystems"), names("notCollideWithSystems"));
-        Self { systems: systems.unwrap_or_default(), only: names("collideWithSystems"), not: not.unwrap_or_default() }
+        Self {
+            systems: systems.unwrap_or_default(),
+            only: names("collideWithSystems"),
+            not: not.unwrap_or_default(),
+        }
     }
 
     /// What is in no system is let through by all, as a collider with no filter is.
@@ -59,7 +63,10 @@ impl Libraries {
             let wanted = if wanted.trim().is_empty() { "Filter".to_owned() } else { wanted };
             let project = &mut reader.project;
             if project.layers.len() >= Layer::MAX {
-                reader.notes.add(format!("a filter past the {} layers that fit collides with all", Layer::MAX), &wanted);
+                reader.notes.add(
+                    format!("a filter past the {} layers that fit collides with all", Layer::MAX),
+                    &wanted,
+                );
                 layers.push(LayerName::default());
                 continue;
             }
@@ -67,7 +74,11 @@ impl Libraries {
             let others = known.iter().map(|(other, name)| (other, name)).chain([(&filter, &name)]);
             let ignored = others.filter(|(other, _)| !(filter.allows(other) && other.allows(&filter)));
             let ignores = ignored.map(|(_, name)| name.clone()).collect();
-            project.layers.push(Layer { name: name.clone(), ignores, colour: Colour::nth(project.layers.len()) });
+            project.layers.push(Layer {
+                name: name.clone(),
+                ignores,
+                colour: Colour::nth(project.layers.len()),
+            });
             layers.push(name.clone());
             known.push((filter, name));
         }
@@ -77,7 +88,11 @@ impl Libraries {
     /// What a collider or a trigger refers to.
     pub fn of(&self, reader: &mut Reader, at: usize, holder: &Value) -> (MaterialName, LayerName) {
         fn find<T: Clone + Default>(list: &[T], index: &Value) -> Option<T> {
-            if index.is_null() || *index == -1 { Some(T::default()) } else { list.get(index_in(index)?).cloned() }
+            if index.is_null() || *index == -1 {
+                Some(T::default())
+            } else {
+                list.get(index_in(index)?).cloned()
+            }
         }
         let material = find(&self.materials, &holder["physicsMaterial"]);
         let layer = find(&self.layers, &holder["collisionFilter"]);
@@ -93,7 +108,8 @@ fn name_of(json: &Value) -> Option<String> {
 }
 
 fn free_name(wanted: &str, taken: impl Fn(&str) -> bool) -> String {
-    let mut names = std::iter::once(wanted.to_owned()).chain((2..).map(|number| format!("{wanted} {number}")));
+    let mut names =
+        std::iter::once(wanted.to_owned()).chain((2..).map(|number| format!("{wanted} {number}")));
     names.find(|name| !taken(name)).unwrap_or_default()
 }
 
@@ -121,9 +137,11 @@ fn material(reader: &mut Reader, json: &Value) -> MaterialName {
     };
     // Named after its values, so that the name outlasts a new order and suits any other file.
     let wanted = name_of(json).unwrap_or_else(|| {
-        let mode = |mode| if mode == Combine::Any { String::new() } else { format!(" {mode:?}").to_lowercase() };
+        let mode =
+            |mode| if mode == Combine::Any { String::new() } else { format!(" {mode:?}").to_lowercase() };
         let Material { static_friction, dynamic_friction, bounce, .. } = material;
-        let at_rest = if static_friction == dynamic_friction { String::new() } else { format!("{static_friction}/") };
+        let at_rest =
+            if static_friction == dynamic_friction { String::new() } else { format!("{static_friction}/") };
         let modes = [material.friction_combine, material.bounce_combine].map(mode);
         format!("Friction {at_rest}{dynamic_friction}{}, bounce {bounce}{}", modes[0], modes[1])
     });
@@ -132,11 +150,16 @@ fn material(reader: &mut Reader, json: &Value) -> MaterialName {
     }
     let project = &mut reader.project;
     if project.materials.len() >= MOST_MATERIALS {
-        reader.notes.add(format!("a material past the first {MOST_MATERIALS} is replaced by the default"), &wanted);
+        reader
+            .notes
+            .add(format!("a material past the first {MOST_MATERIALS} is replaced by the default"), &wanted);
         return MaterialName::default();
     }
-    let differs = |known: &Material| *known != Material { name: known.name.clone(), colour: known.colour, ..material.clone() };
-    material.name = MaterialName::from(&*free_name(&wanted, |name| project.material(&name.into()).is_some_and(differs)));
+    let differs = |known: &Material| {
+        *known != Material { name: known.name.clone(), colour: known.colour, ..material.clone() }
+    };
+    material.name =
+        MaterialName::from(&*free_name(&wanted, |name| project.material(&name.into()).is_some_and(differs)));
     let name = material.name.clone();
     if project.material(&name).is_none() {
         project.materials.push(Material { colour: Colour::nth(project.materials.len()), ..material });
@@ -146,8 +169,10 @@ fn material(reader: &mut Reader, json: &Value) -> MaterialName {
 
 /// Adds to a project the materials and layers that its models' nodes use and it does not have.
 pub fn adopt(mut project: Arc<Project>, models: &Models, nodes: &[SceneNode]) -> Arc<Project> {
-    let offered: Vec<_> = project.sources.iter().filter_map(|it| Some(&models.authored(&it.path)?.project)).collect();
-    let materials = offered.iter().flat_map(|it| &it.materials).filter(|it| project.material(&it.name).is_none());
+    let offered: Vec<_> =
+        project.sources.iter().filter_map(|it| Some(&models.authored(&it.path)?.project)).collect();
+    let materials =
+        offered.iter().flat_map(|it| &it.materials).filter(|it| project.material(&it.name).is_none());
     let layers = offered.iter().flat_map(|it| &it.layers).filter(|it| project.layer(&it.name).is_none());
     let (mut materials, mut layers): (Vec<_>, Vec<_>) = (materials.collect(), layers.collect());
     if materials.is_empty() && layers.is_empty() {
@@ -175,8 +200,10 @@ pub fn adopt(mut project: Arc<Project>, models: &Models, nodes: &[SceneNode]) ->
     let names: Vec<_> = grown.layers.iter().map(|layer| layer.name.clone()).collect();
     for layer in &mut grown.layers[first..] {
         // A pair may be listed only on the side that the project already had.
-        let listing = offered.iter().flat_map(|it| &it.layers).filter(|other| other.ignores.contains(&layer.name));
-        let listing: Vec<_> = listing.map(|other| other.name.clone()).filter(|it| !layer.ignores.contains(it)).collect();
+        let listing =
+            offered.iter().flat_map(|it| &it.layers).filter(|other| other.ignores.contains(&layer.name));
+        let listing: Vec<_> =
+            listing.map(|other| other.name.clone()).filter(|it| !layer.ignores.contains(it)).collect();
         layer.ignores.extend(listing);
         layer.ignores.retain(|name| names.contains(name));
     }

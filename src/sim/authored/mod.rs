@@ -139,7 +139,9 @@ impl Authored {
         let instance = (1..).find(|&id| !mentioned.contains(&u64::from(id))).map(ObjectId);
         let mut top = Object::new(instance.expect("there are fewer nodes than ids"), path.stem());
         top.look = Some(Look::Model { source: project.add_source(path, 1.0) });
-        project.overrides.extend(anchored.into_iter().map(|(id, node)| Override::none(id, top.id, node).into()));
+        project
+            .overrides
+            .extend(anchored.into_iter().map(|(id, node)| Override::none(id, top.id, node).into()));
         project.objects.push(top.into());
         project
     }
@@ -181,7 +183,11 @@ impl<'a> Reader<'a> {
     /// The JSON of a node. An instance has none of its own.
     fn json(&self, at: usize) -> &'a Value {
         let in_file = self.model.nodes[at].in_file;
-        if self.model.placed[in_file] == Some(at) { &self.model.file.json["nodes"][in_file] } else { &Value::Null }
+        if self.model.placed[in_file] == Some(at) {
+            &self.model.file.json["nodes"][in_file]
+        } else {
+            &Value::Null
+        }
     }
 
     /// The node that an index in the file refers to, if it is in the scene.
@@ -210,7 +216,9 @@ impl<'a> Reader<'a> {
             fault = fault.take().or_else(|| Some((field.path(), slot.check(field.quantity).err()?)));
         });
         match fault {
-            Some((field, why)) => self.note(at, format!("a {} is left out, as {field} {why}", part.kind().name())),
+            Some((field, why)) => {
+                self.note(at, format!("a {} is left out, as {field} {why}", part.kind().name()))
+            }
             None => self.nodes[at].parts.push(part),
         }
     }

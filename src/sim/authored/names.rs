@@ -4,21 +4,27 @@ use std::collections::HashMap;
 
 use glam::{Affine3A, Quat, Vec3};
 
+use super::Reader;
 use super::extensions::placed;
 use super::shapes::{hull, used_points};
-use super::Reader;
 use crate::geometry::fit::{Ball, OrientedBox, Rod};
 use crate::parts::quantity::SIZE;
 use crate::parts::{Body, Collider, Dynamics, Part, Shape, rounded};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Hint {
-    Triangles { drawn: bool },
-    Hull { drawn: bool },
+    Triangles {
+        drawn: bool,
+    },
+    Hull {
+        drawn: bool,
+    },
     Rigid,
     LeftOut,
     /// Godot makes something of it that Rigyard has no part for.
-    Unknown { drawn: bool },
+    Unknown {
+        drawn: bool,
+    },
 }
 
 const HINTS: [(&str, Hint); 11] = [
@@ -45,7 +51,8 @@ fn hint_of(name: &str) -> Option<(Hint, [&str; 3])> {
 
 /// A name that Godot takes no hint from, if this one has a hint of collision.
 pub fn without_hint(name: &str) -> Option<String> {
-    let (_, [stem, word, number]) = hint_of(name).filter(|(hint, _)| !matches!(hint, Hint::Unknown { .. }))?;
+    let (_, [stem, word, number]) =
+        hint_of(name).filter(|(hint, _)| !matches!(hint, Hint::Unknown { .. }))?;
     Some(format!("{stem} {word}{number}"))
 }
 
@@ -63,8 +70,11 @@ pub(super) fn read(reader: &mut Reader) -> bool {
         let in_file = &model.file.json["nodes"][model.nodes[at].in_file];
         let of_mesh = super::extensions::item(&model.file.json["meshes"], &in_file["mesh"]);
         let of_mesh = of_mesh.and_then(|mesh| hint_of(mesh["name"].as_str()?));
-        let of_mesh = of_mesh.filter(|(hint, _)| matches!(hint, Hint::Triangles { drawn: true } | Hint::Hull { drawn: true }));
-        let Some((hint, [_, word, _])) = in_file["name"].as_str().and_then(hint_of).or(of_mesh) else { continue };
+        let of_mesh = of_mesh
+            .filter(|(hint, _)| matches!(hint, Hint::Triangles { drawn: true } | Hint::Hull { drawn: true }));
+        let Some((hint, [_, word, _])) = in_file["name"].as_str().and_then(hint_of).or(of_mesh) else {
+            continue;
+        };
         let node = &mut reader.nodes[at];
         let (shape, drawn) = match hint {
             Hint::LeftOut => {
@@ -129,22 +139,27 @@ fn unreal(reader: &mut Reader, is_spoken_for: &[bool]) -> bool {
     }
     let mut found = false;
     for (at, node) in model.nodes.iter().enumerate() {
-        let Some((prefix @ ("UCX" | "UBX" | "USP" | "UCP"), rest)) = node.name.split_once('_') else { continue };
+        let Some((prefix @ ("UCX" | "UBX" | "USP" | "UCP"), rest)) = node.name.split_once('_') else {
+            continue;
+        };
         if !reader.nodes[at].can_collide() {
             continue;
         }
         found = true;
         // Of several meshes of one name, the one that it is under or beside.
         let owner = stems(rest).find_map(|stem| meshes.get(stem)).map(|like| {
-            let is_near = |&other: &usize| node.parent == Some(other) || model.nodes[other].parent == node.parent;
+            let is_near =
+                |&other: &usize| node.parent == Some(other) || model.nodes[other].parent == node.parent;
             like.iter().copied().find(is_near).unwrap_or(like[0])
         });
         let owner_from_node = owner.map(|owner| reader.model_from(owner).inverse() * node.model_from_node);
-        let (owner, owner_from_node) = owner.zip(owner_from_node.filter(Affine3A::is_finite)).unwrap_or_else(|| {
-            reader.note(at, "a collision mesh is named after no mesh in the file, and stands by itself");
-            (at, Affine3A::IDENTITY)
-        });
-        let points: Vec<_> = points_of(reader, at).into_iter().map(|it| owner_from_node.transform_point3(it)).collect();
+        let (owner, owner_from_node) =
+            owner.zip(owner_from_node.filter(Affine3A::is_finite)).unwrap_or_else(|| {
+                reader.note(at, "a collision mesh is named after no mesh in the file, and stands by itself");
+                (at, Affine3A::IDENTITY)
+            });
+        let points: Vec<_> =
+            points_of(reader, at).into_iter().map(|it| owner_from_node.transform_point3(it)).collect();
         reader.nodes[at].undraw();
         if points.is_empty() || points.iter().any(|point| point.abs().max_element() > SIZE.max) {
             reader.note(at, "a collision mesh is left out, as it is empty or immense");
@@ -152,7 +167,8 @@ fn unreal(reader: &mut Reader, is_spoken_for: &[bool]) -> bool {
             reader.add(owner, Part::Collider(fitted(prefix, points)));
         }
         // Its collider is on the mesh now, and it would only get in the way of a click.
-        reader.nodes[at].hidden = owner != at && model.nodes.get(at + 1).is_none_or(|next| next.parent != Some(at));
+        reader.nodes[at].hidden =
+            owner != at && model.nodes.get(at + 1).is_none_or(|next| next.parent != Some(at));
     }
     found
 }

@@ -21,7 +21,12 @@ const SHEET_DEPTH: f32 = 0.01;
 /// A hull of more points than this is cut down to its corners.
 const FEW_POINTS: usize = 64;
 
-pub(super) fn of_shape(reader: &mut Reader, at: usize, shape: Option<&Value>, dialect: Dialect) -> Result<Collider, String> {
+pub(super) fn of_shape(
+    reader: &mut Reader,
+    at: usize,
+    shape: Option<&Value>,
+    dialect: Dialect,
+) -> Result<Collider, String> {
     let shape = shape.ok_or("the file has no such shape")?;
     let stretch = split_affine(&reader.model_from(at)).1;
     if stretch == Mat3::ZERO {
@@ -33,7 +38,8 @@ pub(super) fn of_shape(reader: &mut Reader, at: usize, shape: Option<&Value>, di
         number(&fields[key]).unwrap_or(if dialect == Dialect::Khr { khr } else { omi })
     };
     let radius = number(&fields["radius"]);
-    let [bottom, top] = ["radiusBottom", "radiusTop"].map(|key| number(&fields[key]).or(radius).unwrap_or_else(|| field(key, 0.25, 0.5)));
+    let [bottom, top] = ["radiusBottom", "radiusTop"]
+        .map(|key| number(&fields[key]).or(radius).unwrap_or_else(|| field(key, 0.25, 0.5)));
     let mut collider = Collider::default();
     // A shape does not mirror with its node.
     let upside_down = reader.lineage(at).filter(|&at| reader.nodes[at].rest.scale.y < 0.0).count() % 2 == 1;
@@ -46,13 +52,20 @@ pub(super) fn of_shape(reader: &mut Reader, at: usize, shape: Option<&Value>, di
         "sphere" => Shape::sphere(radius.unwrap_or(0.5)),
         "capsule" => {
             let is_total = dialect == Dialect::Omi && radius.is_some() && fields["radiusTop"].is_null();
-            let between = if is_total { (field("height", 0.0, 2.0) - top * 2.0).max(0.0) } else { field("height", 0.5, 1.0) };
+            let between = if is_total {
+                (field("height", 0.0, 2.0) - top * 2.0).max(0.0)
+            } else {
+                field("height", 0.5, 1.0)
+            };
             if top == bottom {
                 Shape::capsule(top, between + top * 2.0)
             } else {
                 reader.note(at, "a tapered capsule becomes a hull");
                 let ball = |(radius, y): (f32, f32)| {
-                    primitives::capsule(1.0, 0.0).positions.into_iter().map(move |it| it * radius + Vec3::Y * y)
+                    primitives::capsule(1.0, 0.0)
+                        .positions
+                        .into_iter()
+                        .map(move |it| it * radius + Vec3::Y * y)
                 };
                 hull([(bottom, between * -0.5), (top, between * 0.5)].into_iter().flat_map(ball).collect())
             }
@@ -73,10 +86,13 @@ pub(super) fn of_shape(reader: &mut Reader, at: usize, shape: Option<&Value>, di
             let [x, z] = ["sizeX", "sizeZ"].map(|key| number(&fields[key]));
             let is_endless = x.is_none() || z.is_none();
             let depth = if is_endless && fields["doubleSided"] != true { PLANE_DEPTH } else { SHEET_DEPTH };
-            reader.note(at, match is_endless {
-                true => format!("an endless plane becomes a box {PLANE_WIDTH} m wide"),
-                false => "a plane becomes a thin box, which is solid from both sides".to_owned(),
-            });
+            reader.note(
+                at,
+                match is_endless {
+                    true => format!("an endless plane becomes a box {PLANE_WIDTH} m wide"),
+                    false => "a plane becomes a thin box, which is solid from both sides".to_owned(),
+                },
+            );
             collider.offset.y = depth * if upside_down { 0.5 } else { -0.5 };
             Shape::cuboid(vec3(x.unwrap_or(PLANE_WIDTH), depth, z.unwrap_or(PLANE_WIDTH)))
         }
@@ -112,7 +128,8 @@ pub(super) fn of_meshes(reader: &mut Reader, at: usize, geometry: &Value) -> Res
         Value::Null => Arc::new(under_node(reader, &geometry["node"])?.into()),
         index => reader.mesh(index)?,
     };
-    let shape = if geometry["convexHull"] == true { hull(used_points(&mesh)) } else { triangles(reader, at, mesh)? };
+    let shape =
+        if geometry["convexHull"] == true { hull(used_points(&mesh)) } else { triangles(reader, at, mesh)? };
     Ok(Collider::of(shape))
 }
 
@@ -135,11 +152,17 @@ fn under_node(reader: &mut Reader, top: &Value) -> Result<MeshData, String> {
         let top_from_node = above.map_or(Affine3A::IDENTITY, |above: Affine3A| above * local);
         if !node["mesh"].is_null() {
             whole.append_bare(&*reader.mesh(&node["mesh"])?, &top_from_node);
-            crate::model::limits::TRIANGLES.check(whole.triangles.len() as u64).map_err(|it| it.to_string())?;
+            crate::model::limits::TRIANGLES
+                .check(whole.triangles.len() as u64)
+                .map_err(|it| it.to_string())?;
         }
         pending.extend(items(&node["children"]).iter().map(|child| (child, Some(top_from_node))));
     }
-    if whole.positions.iter().all(|it| it.is_finite()) { Ok(whole) } else { Err("its geometry is not finite".to_owned()) }
+    if whole.positions.iter().all(|it| it.is_finite()) {
+        Ok(whole)
+    } else {
+        Err("its geometry is not finite".to_owned())
+    }
 }
 
 fn triangles(reader: &mut Reader, at: usize, mesh: Arc<Mesh>) -> Result<Shape, String> {
