@@ -9,6 +9,7 @@ mod determinism;
 mod editor;
 mod events;
 mod examples;
+mod exchange;
 mod explaining;
 mod fitting;
 mod formats;
