@@ -45,6 +45,7 @@ pub enum Intent {
     Mend(Fix),
     Seek(Tick),
     PauseAt(Tick),
+    Tune(super::tuning::Tune),
     SetSpeed(f32),
     SetLoop(Option<(Tick, Tick)>),
     SetCamera(Camera),
@@ -60,6 +61,12 @@ pub enum Intent {
 impl From<Action> for Intent {
     fn from(action: Action) -> Self {
         Self::Do(action)
+    }
+}
+
+impl From<super::tuning::Tune> for Intent {
+    fn from(tune: super::tuning::Tune) -> Self {
+        Self::Tune(tune)
     }
 }
 
@@ -100,10 +107,8 @@ impl Editor {
             Intent::Paste(text) => self.paste(&text),
             Intent::Mend(fix) => self.mend(fix),
             Intent::Seek(tick) => self.seek(tick),
-            Intent::PauseAt(tick) => {
-                self.playback.steer(|transport| transport.playing = false);
-                self.seek(tick);
-            }
+            Intent::PauseAt(tick) => self.pause_at(tick),
+            Intent::Tune(tune) => self.tune(tune),
             Intent::SetSpeed(speed) => self.set_speed(speed),
             Intent::SetLoop(range) => self.playback.steer(|transport| transport.looping = range),
             Intent::SetCamera(camera) => self.set_camera(camera),

@@ -58,6 +58,7 @@ impl Editor {
                 under.any(|node| node.is_joint || !node.skin.is_empty()),
                 "Select a skinned model or its bones first",
             ),
+            Tune(action) => self.why_not_tune(action),
             MakeWalker => unless(
                 self.selected_rig().and_then(|id| scene.model_of(id)).is_some_and(|model| model.joints > 0),
                 "Select a skinned model first, or add a walker from a template",

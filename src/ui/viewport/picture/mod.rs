@@ -1,5 +1,6 @@
 //! Turns the editor's state into a draw list.
 
+mod baseline;
 mod characters;
 mod joints;
 mod limbs;
@@ -59,6 +60,7 @@ pub fn build(
     }
     characters::draw(&mut pen, cx);
     limbs::draw(&mut pen, cx);
+    baseline::draw(&mut pen, cx);
     walkers::draw(&mut pen, cx);
     sticks::draw(&mut pen, cx, stroke);
     motion::draw(&mut pen, cx);
