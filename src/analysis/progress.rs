@@ -20,6 +20,15 @@ impl Progress {
         self.done.fetch_add(1, Relaxed);
     }
 
+    /// For work that knows nothing of this type: each call counts a step, and says whether to go on.
+    pub fn counting(&self, steps: usize) -> impl FnMut() -> bool {
+        self.expect(steps);
+        || {
+            self.advance();
+            !self.is_cancelled()
+        }
+    }
+
     /// `None` while the amount of work is unknown.
     pub fn fraction(&self) -> Option<f32> {
         let total = self.total.load(Relaxed);

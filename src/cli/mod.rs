@@ -1,6 +1,7 @@
 //! The command line.
 
 mod check;
+mod export;
 mod info;
 mod new;
 mod progress;
@@ -24,7 +25,7 @@ pub const BAD_INPUT: u8 = 2;
 
 /// What to say where there can be no window.
 pub const WINDOWLESS_COMMANDS: &str =
-    "`rigyard info`, `rigyard new` and `rigyard run` need none; see `rigyard --help`";
+    "`rigyard info`, `rigyard new`, `rigyard run` and `rigyard export` need none; see `rigyard --help`";
 
 /// An editor for the physics of game levels and rigs.
 ///
@@ -65,6 +66,8 @@ pub enum Command {
     Check(check::Check),
     /// Run variants of one or two values, and write a measure of each as CSV
     Sweep(sweep::Sweep),
+    /// Write glTF with physics or baked motion, a packed project, plots or events
+    Export(export::Export),
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -91,6 +94,7 @@ impl Command {
             Self::Run(run) => run.execute(&mut out),
             Self::Check(check) => check.execute(&mut out),
             Self::Sweep(sweep) => sweep.execute(&mut out),
+            Self::Export(export) => export.execute(&mut out),
         };
         match result.and_then(|()| Ok(out.flush()?)) {
             // The reader, such as `head`, has seen all that it wants.

@@ -27,6 +27,7 @@ pub enum PathPurpose {
     SaveAs { then: Option<Departure> },
     AddModel,
     Relink(SourceId),
+    Export(super::Export),
 }
 
 /// A question that the editor waits on.
@@ -43,6 +44,12 @@ pub enum Prompt {
     /// Open dropped models as a level, or add them to this one?
     Dropped(Vec<PathBuf>),
     Path(PathPurpose),
+    /// Export over a file that is there?
+    Replace {
+        export: super::Export,
+        path: PathBuf,
+    },
+    Exported(crate::exchange::Report),
     Failure {
         title: &'static str,
         text: String,
@@ -181,6 +188,12 @@ impl Editor {
             (Prompt::Overwrite { then, .. }, Answer::No) => {
                 self.prompt = Some(Prompt::Path(PathPurpose::SaveAs { then }));
             }
+            (Prompt::Replace { export, path }, Answer::Yes) => {
+                self.export_to(export, path.clone(), Some(&path))
+            }
+            (Prompt::Replace { export, .. }, Answer::No) => {
+                self.prompt = Some(Prompt::Path(PathPurpose::Export(export)))
+            }
             (Prompt::Dropped(paths), Answer::Yes) => self.add_models(paths),
             (Prompt::Dropped(mut paths), Answer::No) => self.leave(Departure::Open(paths.swap_remove(0))),
             (Prompt::Path(purpose), Answer::Chosen(path)) => {
@@ -196,6 +209,7 @@ impl Editor {
         match purpose {
             PathPurpose::Open => self.leave(Departure::Open(path)),
             PathPurpose::AddModel => self.add_models(vec![path]),
+            PathPurpose::Export(export) => self.export_to(export, path, confirmed),
             PathPurpose::Relink(source) => {
                 self.edit(&Edit::RelinkSource { source, path: SourcePath::file(&path) });
                 self.read_sources(vec![SourcePath::file(&path)]);

@@ -11,6 +11,7 @@ use crate::analysis::Progress;
 pub enum JobKind {
     Open,
     AddModels,
+    Export,
     ReadSources,
     Fit,
     MeasureFit,

@@ -6,6 +6,7 @@ mod document;
 mod driving;
 pub mod edit;
 mod explaining;
+mod exports;
 mod files;
 mod fitting;
 pub mod handles;
@@ -33,6 +34,7 @@ pub use camera::{Camera, Lens};
 pub use document::Document;
 pub use driving::MoveView;
 pub use edit::{Edit, Target};
+pub use exports::Export;
 pub use files::{Answer, Departure, Loss, PathPurpose, Prompt};
 pub use fitting::Fitting;
 pub use intent::Intent;
@@ -83,6 +85,8 @@ pub struct Editor {
     viewport_size: Vec2,
     view: ViewOptions,
     pinned: Vec<ObjectId>,
+    /// What the window plots, for the export that is being asked for.
+    plotted: Option<crate::exchange::plots::Plotted>,
     clipboard: Option<String>,
     recent: Vec<PathBuf>,
     prompt: Option<Prompt>,
@@ -115,6 +119,7 @@ impl Editor {
             viewport_size: Vec2::new(800.0, 500.0),
             view: ViewOptions::default(),
             pinned: Vec::new(),
+            plotted: None,
             clipboard: None,
             recent,
             prompt: None,

@@ -26,7 +26,7 @@ pub enum Rows {
 }
 
 /// Spreadsheets run a cell that starts like a formula. A leading apostrophe keeps it text.
-fn as_text(name: &str) -> Cow<'_, str> {
+pub(super) fn as_text(name: &str) -> Cow<'_, str> {
     let risky = name.starts_with(['\t', '\r']) || name.trim_start().starts_with(['=', '+', '-', '@']);
     if risky { format!("'{name}").into() } else { name.into() }
 }

@@ -5,5 +5,8 @@ pub mod gltf;
 mod output;
 mod pack;
 
+pub mod plots;
+mod run;
+
 pub use output::{ExportError, Report, write_file};
 pub use pack::pack;

@@ -123,6 +123,10 @@ impl App {
                 Some(Action::Copy | Action::Cut) => {
                     ctx.copy_text(self.editor.clipboard().unwrap_or_default().to_owned())
                 }
+                Some(Action::Export(_)) => {
+                    let (objects, plots) = self.dock.panels.plots.in_view(&self.editor);
+                    self.editor.choose_plots(objects, plots);
+                }
                 Some(Action::Rename) => self.dock.rename(&self.editor),
                 Some(Action::Window(WindowAction::Palette)) => self.palette.open(),
                 Some(Action::Window(WindowAction::KeyList)) => self.dialogs.key_list = true,

@@ -53,7 +53,7 @@ pub struct Panels {
     outliner: Outliner,
     materials: Materials,
     layers: Layers,
-    plots: Plots,
+    pub plots: Plots,
     sweep: panels::SweepPanel,
     checks: panels::Checks,
     events: Events,

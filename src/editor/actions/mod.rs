@@ -18,6 +18,7 @@ pub enum Action {
     Save,
     SaveAs,
     AddModel,
+    Export(super::Export),
     ReloadSources,
     Quit,
 

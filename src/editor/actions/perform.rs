@@ -32,6 +32,7 @@ impl Editor {
             Action::Save => self.save(None),
             Action::SaveAs => self.prompt = Some(Prompt::Path(PathPurpose::SaveAs { then: None })),
             Action::AddModel => self.prompt = Some(Prompt::Path(PathPurpose::AddModel)),
+            Action::Export(export) => self.prompt = Some(Prompt::Path(PathPurpose::Export(export))),
             Action::ReloadSources => {
                 self.read_sources(scene.project.sources.iter().map(|it| it.path.clone()).collect())
             }

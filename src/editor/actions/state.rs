@@ -72,6 +72,7 @@ impl Editor {
             ),
             KeepPose => unless(self.transport.playhead > 0, "Play or step first: this is the starting pose"),
             Rewind | Step(..0) => unless(self.transport.playhead > 0, "This is the first tick"),
+            Export(export) => self.why_no_export(export),
             ReloadSources => unless(!scene.project.sources.is_empty(), "The project has no glTF files"),
             _ => None,
         }

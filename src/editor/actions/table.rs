@@ -70,6 +70,15 @@ impl Action {
             }
             Self::Soft(action) => return action.entry(),
             Self::Use(Tool::Sticks(tool)) => (tool.text().0, tool.text().1, &[]),
+            Self::Export(export) => {
+                let (name, help) = export.text();
+                return Entry {
+                    label: format!("Export: {name}…"),
+                    short: format!("{name}…"),
+                    help,
+                    keys: &[],
+                };
+            }
             Self::New => ("New project", "Starts with an empty scene", &["Ctrl+N"]),
             Self::Open => ("Open…", "Opens a .ron project, or a .glb or .gltf level", &["Ctrl+O"]),
             Self::Save => ("Save", "Writes the project to its file", &["Ctrl+S"]),
@@ -305,7 +314,16 @@ pub fn menus() -> Vec<Menu> {
         items([Window(ShowProblems), Window(SwitchTheme), Window(ResetLayout)]),
     ];
     vec![
-        Menu::grouped("File", [open, items([Save, SaveAs]), items([ReloadSources]), items([Quit])]),
+        Menu::grouped(
+            "File",
+            [
+                open,
+                items([Save, SaveAs]),
+                vec![Menu::of("Export", crate::editor::Export::ALL.map(Export))],
+                items([ReloadSources]),
+                items([Quit]),
+            ],
+        ),
         Menu::grouped("Edit", edit),
         Menu::grouped(
             "Add",

@@ -9,15 +9,15 @@ use super::clips::Animation;
 use super::morphs::SoftBake;
 use crate::exchange::ExportError;
 use crate::exchange::output::counted;
+use crate::exchange::run::play;
 use crate::geometry::{Channel, Interpolation, Trs, affine};
 use crate::parts::Tick;
 use crate::physics::{Frame, Status};
-use crate::sim::{Scene, SceneNode, Timeline};
+use crate::sim::{Scene, SceneNode};
 
 /// What the keys and shapes of one bake may take, in bytes. No engine would load much more.
-pub(super) const MOST_BYTES: usize = 1 << 30;
-/// A straight run never seeks back, so it keeps next to nothing. In bytes.
-const MEMORY_BUDGET: usize = 1 << 20;
+const MOST_BYTES: usize = 1 << 30;
+
 /// A value that changes by less than this share of its size is holding still, and is rounding noise.
 const STILL: f32 = 1e-6;
 /// A node whose axes a track misses by more than this share is reported as sheared.
@@ -87,9 +87,8 @@ pub fn write(
     goes_on: &mut dyn FnMut() -> bool,
 ) -> Result<String, ExportError> {
     let scene = exporter.scene;
-    let refused = |text: &str| Err(ExportError::Refused(text.to_owned()));
     if ticks.start() >= ticks.end() {
-        return refused("a bake needs at least one tick");
+        return Err(ExportError::Refused("a bake needs at least one tick".to_owned()));
     }
     let may_move = |&at: &usize| {
         let (node, parent) = (&scene.nodes[at], scene.nodes[at].parent.map(|parent| &scene.nodes[parent]));
@@ -106,40 +105,30 @@ pub fn write(
     };
     let mut movers: Vec<_> = (0..scene.nodes.len()).filter(may_move).map(mover).collect();
     let mut softs = SoftBake::all(scene);
-    let mut timeline = Timeline::of(scene).with_budget(MEMORY_BUDGET);
+    let mut taken_out = std::collections::BTreeSet::new();
     let time_of =
         |tick: Tick| (f64::from(tick - ticks.start()) / f64::from(scene.def.settings.tick_rate)) as f32;
-    for tick in 0..=*ticks.end() {
-        timeline.seek(tick);
-        if !goes_on() {
-            return refused("the bake was cancelled");
-        }
-        if !ticks.contains(&tick) {
-            continue;
-        }
-        let frame = timeline.frame();
+    play(scene, ticks.clone(), goes_on, |timeline| {
+        let (frame, tick) = (timeline.frame(), timeline.tick());
         movers.iter_mut().for_each(|mover| mover.record(exporter, frame, time_of(tick)));
         if !softs.is_empty() {
             let shapes = timeline.world().soft_shapes();
             softs.iter_mut().for_each(|soft| soft.record(scene, frame, &shapes, time_of(tick)));
         }
-        for (body, _) in
-            scene.def.bodies.iter().zip(frame.bodies.iter()).filter(|(_, it)| it.status == Status::Disabled)
-        {
-            let text = "a body that an input takes out of the world stays in sight";
-            if !exporter
-                .notes
-                .iter()
-                .any(|note| note.text == text && note.names.iter().any(|it| it == scene.name(body.object)))
-            {
-                exporter.notes.add(text, scene.name(body.object));
-            }
-        }
+        taken_out
+            .extend((0..frame.bodies.len()).filter(|&body| frame.bodies[body].status == Status::Disabled));
         let numbers: usize =
             movers.iter().flat_map(|mover| &mover.keys).map(|it| it.values.len() + it.times.len()).sum();
         if numbers * size_of::<f32>() + softs.iter().map(SoftBake::bytes).sum::<usize>() > MOST_BYTES {
-            return refused(&format!("the bake passes 1 GB at tick {tick}; bake fewer ticks"));
+            return Err(ExportError::Refused(format!(
+                "the bake passes 1 GB at tick {tick}; bake fewer ticks"
+            )));
         }
+        Ok(())
+    })?;
+    for body in taken_out {
+        let text = "a body that an input takes out of the world stays in sight";
+        exporter.notes.add(text, scene.name(scene.def.bodies[body].object));
     }
     let mut animation = Animation::default();
     movers.into_iter().for_each(|mover| mover.write(exporter, &mut animation));

@@ -2,6 +2,7 @@
 
 mod key_list;
 mod path;
+mod report;
 
 use egui::{Align, Button, Context, Id, Key, Label, Layout, Modal, Ui, vec2};
 
@@ -59,6 +60,19 @@ impl Dialogs {
                     &[("Save as…", Answer::No), ("Overwrite", Answer::Yes), cancel],
                 )
             }
+            Some(Prompt::Replace { path, .. }) => {
+                let text = format!(
+                    "{} is there already. The export replaces it.",
+                    SourcePath::file(path).file_name()
+                );
+                ask(
+                    ctx,
+                    "Overwrite the file?",
+                    &text,
+                    &[("Another name…", Answer::No), ("Overwrite", Answer::Yes), cancel],
+                )
+            }
+            Some(Prompt::Exported(report)) => report::show(ctx, cx.colours, report),
             Some(Prompt::Dropped(paths)) => {
                 let names: Vec<_> = paths.iter().map(|path| SourcePath::file(path).file_name()).collect();
                 let choices = [("Add as a prop", Answer::Yes), ("Open as a level", Answer::No), cancel];

@@ -16,6 +16,8 @@ pub struct PathDialog {
     /// Where a relative path starts.
     folder: PathBuf,
     typed: String,
+    /// What an export will hold.
+    scope: Option<String>,
     /// The system dialog's answer, and how long it took.
     native: Option<Receiver<(Option<PathBuf>, Duration)>>,
     is_new: bool,
@@ -27,20 +29,30 @@ impl PathDialog {
         let near = document.file().map(|file| &file.path).or(editor.recent().first());
         let folder = near.and_then(|path| path.parent()).map(PathBuf::from);
         let folder = folder.or_else(|| std::env::current_dir().ok()).unwrap_or_default();
-        let saving = matches!(purpose, PathPurpose::SaveAs { .. });
-        let name = if saving { format!("{}.ron", document.title()) } else { String::new() };
+        let name = match purpose {
+            PathPurpose::SaveAs { .. } => format!("{}.ron", document.title()),
+            PathPurpose::Export(export) => export.suggested_name(&document.title()),
+            _ => String::new(),
+        };
+        let saving = !name.is_empty();
         let typed = folder.join(&name).display().to_string();
+        let scope =
+            if let PathPurpose::Export(export) = purpose { Some(editor.scope_of(export)) } else { None };
         crate::ui::widgets::focus_all(ctx, field_id());
         if !has_window {
-            return Self { purpose, folder, typed, native: None, is_new: true };
+            return Self { purpose, folder, typed, scope, native: None, is_new: true };
         }
         let (kind, extensions): (_, &[_]) = match purpose {
             PathPurpose::Open => ("Projects and levels", &["ron", "glb", "gltf"]),
             PathPurpose::SaveAs { .. } => ("Rigyard projects", &["ron"]),
+            PathPurpose::Export(export) => (export.text().0, export.extensions()),
             PathPurpose::AddModel | PathPurpose::Relink(_) => ("glTF models", &["glb", "gltf"]),
         };
         // Some systems want the dialog made on this thread. It is waited for on another.
-        let dialog = rfd::AsyncFileDialog::new().add_filter(kind, extensions).set_directory(&folder);
+        let mut dialog = rfd::AsyncFileDialog::new().set_directory(&folder);
+        if !extensions.is_empty() {
+            dialog = dialog.add_filter(kind, extensions);
+        }
         let chosen: std::pin::Pin<Box<dyn Future<Output = _> + Send>> = if saving {
             Box::pin(dialog.set_file_name(&name).save_file())
         } else {
@@ -52,7 +64,7 @@ impl PathDialog {
             _ = sender.send((path, opened.elapsed()));
             ctx.request_repaint();
         });
-        Self { purpose, folder, typed, native: Some(native), is_new: true }
+        Self { purpose, folder, typed, scope, native: Some(native), is_new: true }
     }
 
     pub fn show(&mut self, ctx: &Context) -> Option<Answer> {
@@ -66,9 +78,11 @@ impl PathDialog {
             PathPurpose::Open => ("Open a project or a level", "Open"),
             PathPurpose::SaveAs { .. } => ("Save the project", "Save"),
             PathPurpose::AddModel => ("Add a glTF model", "Add"),
+            PathPurpose::Export(export) => (export.text().0, "Export"),
             PathPurpose::Relink(_) => ("Find the glTF file", "Use this file"),
         };
         let answer = super::dialog(ctx, title, &[(verb, Answer::Yes), ("Cancel", Answer::Cancel)], |ui| {
+            self.scope.iter().for_each(|scope| _ = ui.label(scope));
             ui.weak(match self.native {
                 Some(_) => "Choose it in the file dialog, or type its path.",
                 None => "This system has no file dialog, so type the path.",

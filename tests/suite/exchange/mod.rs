@@ -1,6 +1,7 @@
 //! Physics read from glTF files, and all that is exported.
 
 mod baking;
+mod commands;
 mod extensions;
 mod names;
 mod reader;

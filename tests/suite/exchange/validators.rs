@@ -103,8 +103,7 @@ fn every_file_of_the_corpus_exports_whole_and_valid() {
                 .count()
         };
         assert_eq!(clips(&again), clips(&scene));
-        // A fault that the source has may come through.
-        files.extend(row["validator_errors"].is_empty().then_some(exported));
+        files.push(exported);
     }
     assert!(files.len() > 100);
     assert_eq!(errors(&[], &files), "");

@@ -1,5 +1,6 @@
 //! The window: its panels through their labels, and the real thing through a display.
 
+mod exports;
 mod panels;
 #[cfg(target_os = "linux")]
 mod real;

@@ -6,7 +6,7 @@ use egui::{Id, RichText, Ui};
 use egui_plot::{HoverPosition, Line, LineStyle, Points, VLine};
 
 use crate::editor::tuning::TuneAction;
-use crate::editor::{Action, Intent, Run};
+use crate::editor::{Action, Editor, Intent, Run};
 use crate::parts::quantity::to_digits;
 use crate::parts::{Measure, ObjectId, Tick, Trace};
 use crate::sim::signals::{SIGNALS, Signal, Subject};
@@ -51,7 +51,30 @@ pub struct Plots {
     clicked: Option<(Trace, f32)>,
 }
 
+/// One signal of each plot that some objects have.
+fn offered(run: &Run, watched: &[ObjectId]) -> Vec<&'static Signal> {
+    let subjects: Vec<_> = watched.iter().flat_map(|&id| Subject::all_of(&run.scene.def, id)).collect();
+    let mut offered: Vec<&Signal> = Vec::new();
+    // Open cloth never has a volume, and only a chosen point has a velocity.
+    let has = |signal: &Signal, subject| match (subject, run.recording.frames(0).next()) {
+        (Subject::Soft(_), Some(first)) => signal.sample(first, subject).is_some(),
+        _ => signal.applies_to(subject),
+    };
+    for signal in SIGNALS.iter().filter(|signal| subjects.iter().any(|&it| has(signal, it))) {
+        offered.extend(offered.iter().all(|other| other.plot != signal.plot).then_some(signal));
+    }
+    offered
+}
+
 impl Plots {
+    /// The objects and the plots that it shows, or would if it were in front.
+    pub fn in_view(&self, editor: &Editor) -> (Vec<ObjectId>, Vec<&'static str>) {
+        let mut watched = editor.watched();
+        watched.truncate(MOST_OBJECTS);
+        let offered = editor.run().map_or(Vec::new(), |run| offered(run, &watched));
+        (watched, self.shown(&offered).iter().map(|signal| signal.plot).collect())
+    }
+
     pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
         let mut watched = cx.editor.watched();
         watched.truncate(MOST_OBJECTS);
@@ -62,16 +85,7 @@ impl Plots {
                 "Select a body, a character, a limb or a probe to plot its run. P pins it here.",
             );
         };
-        let subjects: Vec<_> = watched.iter().flat_map(|&id| Subject::all_of(&run.scene.def, id)).collect();
-        let mut offered: Vec<&Signal> = Vec::new();
-        // Open cloth never has a volume, and only a chosen point has a velocity.
-        let has = |signal: &Signal, subject| match (subject, run.recording.frames(0).next()) {
-            (Subject::Soft(_), Some(first)) => signal.sample(first, subject).is_some(),
-            _ => signal.applies_to(subject),
-        };
-        for signal in SIGNALS.iter().filter(|signal| subjects.iter().any(|&it| has(signal, it))) {
-            offered.extend(offered.iter().all(|other| other.plot != signal.plot).then_some(signal));
-        }
+        let offered = offered(run, &watched);
         self.toolbar(ui, cx, &watched, &offered);
         let shown = self.shown(&offered);
         if shown.is_empty() {
