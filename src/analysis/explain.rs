@@ -197,7 +197,7 @@ impl Case<'_> {
                 [a, b].into_iter().any(|body| def.is_dynamic(body) || self.is_character(body))
             }
             Rule::Solid => pair.iter().all(|&collider| !self.def(collider).trigger),
-            Rule::NotJoined => def.joint_parting(a, b).is_none(),
+            Rule::NotJoined => def.joint_parting(pair).is_none(),
         }
     }
 
@@ -247,7 +247,7 @@ impl Case<'_> {
                  make it solid.",
                 if colliders[0].trigger { first } else { second }
             ),
-            (Rule::NotJoined, _) => def.joint_parting(a, b).map_or_else(
+            (Rule::NotJoined, _) => def.joint_parting(pair).map_or_else(
                 || "No joint turns their collisions off.".to_owned(),
                 |joint| {
                     let owner = self.scene.name(joint.object);

@@ -43,7 +43,7 @@ impl Export {
             ),
             Self::Bake => (
                 "Baked motion",
-                "The loop range, or the run so far, as a glTF animation that any engine plays",
+                "The loop range, or the run up to the playhead, as a glTF animation that any engine plays",
             ),
             Self::Pack => ("Packed project", "A new folder with the project and every file that it needs"),
             Self::PlotTable => {
@@ -84,14 +84,16 @@ impl Export {
 }
 
 impl Editor {
-    /// The ticks that an export of the run covers.
-    fn exported_ticks(&self) -> RangeInclusive<Tick> {
-        self.transport.looping.map_or(0..=self.last_tick(), |(from, to)| from..=to)
+    /// The ticks that an export of the run covers. Plots and events have all that their panels show.
+    fn exported_ticks(&self, export: Export) -> RangeInclusive<Tick> {
+        let last = if export == Export::Bake { self.transport.playhead } else { self.last_tick() };
+        self.transport.looping.map_or(0..=last, |(from, to)| from..=to)
     }
 
     /// What an export will hold, in a sentence.
     pub fn scope_of(&self, export: Export) -> String {
-        let ((from, to), endings) = (self.exported_ticks().into_inner(), export.extensions().join(" or ."));
+        let ((from, to), endings) =
+            (self.exported_ticks(export).into_inner(), export.extensions().join(" or ."));
         match export {
             Export::Pack => format!("{}.", export.text().1),
             Export::Physics(_) => format!("{}, as .{endings}.", export.text().1),
@@ -118,8 +120,8 @@ impl Editor {
         } else if matches!(export, Export::PlotTable | Export::PlotImage) && self.watched().is_empty() {
             Some("Select or pin something to plot first")
         } else {
-            (is_of_run && *self.exported_ticks().end() == 0)
-                .then_some("Play first: this writes the run so far")
+            (is_of_run && *self.exported_ticks(export).end() == 0)
+                .then_some("Play first, or move the playhead to where it should end")
         }
     }
 
@@ -134,7 +136,8 @@ impl Editor {
             return self.prompt = Some(Prompt::Replace { export, path });
         }
         self.release_hand();
-        let (scene, title, ticks) = (self.scene().clone(), self.document.title(), self.exported_ticks());
+        let (scene, title, ticks) =
+            (self.scene().clone(), self.document.title(), self.exported_ticks(export));
         let plotted =
             self.plotted.take().unwrap_or_else(|| Plotted { objects: self.watched(), plots: Vec::new() });
         let label = format!("Exporting {}", SourcePath::file(&path).file_name());

@@ -61,7 +61,12 @@ pub fn world(
             let other = joint.to.map(|id| index.get(&id).map(|&at| &nodes[at]));
             // A joint to a node that has gone from its file holds nothing.
             if !matches!(other, Some(None)) {
-                def.joints.push(joint_def(node, other.flatten(), joint, nth));
+                let fixture =
+                    [Some(node), other.flatten()].into_iter().flatten().find_map(|end| fixture(nodes, end));
+                def.joints.push(JointDef {
+                    fixture: fixture.unwrap_or_default(),
+                    ..joint_def(node, other.flatten(), joint, nth)
+                });
             }
         }
     }
@@ -182,6 +187,13 @@ fn solids(node: &SceneNode, collider: &Collider, stretch: glam::Mat3) -> Vec<Sol
     }
 }
 
+/// The colliders at and under the static body that a node is part of.
+fn fixture(nodes: &[SceneNode], node: &SceneNode) -> Option<std::ops::Range<usize>> {
+    let mut lineage = std::iter::successors(Some(node), |node| node.parent.map(|parent| &nodes[parent]));
+    let top = lineage.find(|it| it.object.body().is_some()).filter(|_| node.body.is_none())?;
+    Some(top.colliders.start..nodes[top.end - 1].colliders.end)
+}
+
 fn joint_def(node: &SceneNode, other: Option<&SceneNode>, joint: &Joint, nth: usize) -> JointDef {
     let along = joint
         .kind
@@ -199,6 +211,7 @@ fn joint_def(node: &SceneNode, other: Option<&SceneNode>, joint: &Joint, nth: us
         kind: joint.kind.clone(),
         near: Mount { body: node.body, pose: Pose::from_parts(near, rotation) },
         far: Mount { body: other.and_then(|other| other.body), pose: Pose::from_parts(far, rotation) },
+        fixture: 0..0,
         collide: joint.collide,
     }
 }

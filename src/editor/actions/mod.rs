@@ -20,6 +20,8 @@ pub enum Action {
     AddModel,
     Export(super::Export),
     ReloadSources,
+    ReloadProject,
+    Recover,
     Quit,
 
     Undo,

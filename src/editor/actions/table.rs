@@ -85,6 +85,12 @@ impl Action {
             Self::SaveAs => ("Save as…", "Writes the project to a new file", &["Ctrl+Shift+S"]),
             Self::AddModel => ("Add glTF model…", "Adds a file to this level as a prop", &["Ctrl+I"]),
             Self::ReloadSources => ("Reload glTF files", "Reads the project's models again", &["Ctrl+R"]),
+            Self::ReloadProject => {
+                ("Reload project", "Goes back to what its file holds; this can be undone", &[])
+            }
+            Self::Recover => {
+                ("Recover unsaved work…", "Offers the edits of editors that crashed or were killed", &[])
+            }
             Self::Quit => ("Quit", "Closes the editor", &["Ctrl+Q"]),
             Self::Undo => ("Undo", "Takes back the last edit", &["Ctrl+Z"]),
             Self::Redo => ("Redo", "Makes the edit again", &["Ctrl+Shift+Z", "Ctrl+Y"]),
@@ -320,7 +326,7 @@ pub fn menus() -> Vec<Menu> {
                 open,
                 items([Save, SaveAs]),
                 vec![Menu::of("Export", crate::editor::Export::ALL.map(Export))],
-                items([ReloadSources]),
+                items([ReloadSources, ReloadProject, Recover]),
                 items([Quit]),
             ],
         ),

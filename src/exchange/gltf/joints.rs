@@ -28,7 +28,20 @@ pub fn write(physics: &mut Physics) {
             ..mount
         };
         let name = format!("{} joint", scene.name(joint.object));
-        connect(physics, &name, [joint.near, joint.far].map(turned), settings(joint), joint.collide);
+        let mut held =
+            def.colliders[joint.fixture.clone()].iter().filter(|it| it.mount.body.is_none() && !it.trigger);
+        let fixture = held.find_map(|collider| physics.fixtures.get(&collider.object).copied());
+        if held.next().is_some() && !joint.collide {
+            let text = "a joint to a static body of several shapes may let its body through only the first";
+            physics.exporter.notes.add(text, scene.name(joint.object));
+        }
+        connect(
+            physics,
+            &name,
+            ([joint.near, joint.far].map(turned), fixture),
+            settings(joint),
+            joint.collide,
+        );
     }
     for (index, body) in def.bodies.iter().enumerate() {
         let Motion::Dynamic(dynamics) = &body.motion else { continue };
@@ -45,7 +58,7 @@ pub fn write(physics: &mut Physics) {
             connect(
                 physics,
                 &format!("{} lock", scene.name(body.object)),
-                ends,
+                (ends, None),
                 json!({"limits": limits}),
                 true,
             );
@@ -53,10 +66,17 @@ pub fn write(physics: &mut Physics) {
     }
 }
 
-fn connect(physics: &mut Physics, name: &str, [own, other]: [Mount; 2], settings: Value, collide: bool) {
+/// `fixture` is the node that an end with no body hangs from.
+fn connect(
+    physics: &mut Physics,
+    name: &str,
+    ([own, other], fixture): ([Mount; 2], Option<usize>),
+    settings: Value,
+    collide: bool,
+) {
     let (out, extension) = (&mut physics.exporter.out, physics.profile.dialect().joints());
     let mut frame = |name: &str, mount: Mount| {
-        out.place(mount.body.map(|body| physics.bodies[body.0]), name, affine(&mount.pose))
+        out.place(mount.body.map(|body| physics.bodies[body.0]).or(fixture), name, affine(&mount.pose))
     };
     let (own, other) = (frame(name, own), frame(&format!("{name} end"), other));
     let index = out.share(&["extensions", extension, "physicsJoints"], settings);

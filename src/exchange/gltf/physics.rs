@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 use super::tree::is_body;
 use super::writer::is_same;
 use super::{Exporter, Profile, joints, meshes};
-use crate::geometry::{Solid, affine, split_affine};
-use crate::parts::{Combine, Dynamics, Kinematics, Repeat, Route, Turn, WorldSettings};
+use crate::geometry::{MeshData, Solid, affine, split_affine};
+use crate::parts::{Combine, Dynamics, Kinematics, ObjectId, Repeat, Route, Turn, WorldSettings};
 use crate::physics::{BodyIndex, ColliderDef, ColliderIndex, Motion, ShapeCache, Stage};
 use crate::sim::SceneNode;
 
@@ -20,6 +20,8 @@ pub(super) struct Physics<'e, 'a> {
     pub stage: Stage,
     /// The node of each body.
     pub bodies: Vec<usize>,
+    /// For each object with static solid colliders, the node that a joint to them hangs from.
+    pub fixtures: HashMap<ObjectId, usize>,
     /// By [`Solid::key`].
     meshes: HashMap<u64, Option<usize>>,
 }
@@ -29,7 +31,14 @@ pub fn write(exporter: &mut Exporter, profile: Profile) {
     let stage = Stage::new(scene.def.clone(), &mut ShapeCache::default());
     // Even with nothing in it, it tells a reader that the meshes are not meant to collide.
     exporter.out.json["extensions"][profile.dialect().bodies()] = json!({});
-    let mut physics = Physics { exporter, profile, stage, bodies: Vec::new(), meshes: HashMap::new() };
+    let mut physics = Physics {
+        exporter,
+        profile,
+        stage,
+        bodies: Vec::new(),
+        fixtures: HashMap::new(),
+        meshes: HashMap::new(),
+    };
     (0..scene.def.bodies.len()).for_each(|body| physics.body(BodyIndex(body)));
     for (at, node) in scene.nodes.iter().enumerate() {
         let shaped = node.colliders.clone().filter(|&index| physics.stage.has_shape(ColliderIndex(index)));
@@ -174,6 +183,9 @@ impl Physics<'_, '_> {
             self.entry(holder)[key] = described;
             members.push(holder);
         }
+        if let Some(&shape) = members.first().filter(|_| !first.trigger && first.mount.body.is_none()) {
+            self.fixtures.insert(node.object.id, parent.filter(|_| is_grouped).unwrap_or(shape));
+        }
         match parent.filter(|_| is_grouped && !members.is_empty()) {
             Some(group) if first.trigger => self.entry(group)["trigger"] = json!({"nodes": members}),
             Some(group) => self.entry(group)["motion"] = json!({"type": "static"}),
@@ -293,9 +305,21 @@ impl Physics<'_, '_> {
         {
             return Some(drawn);
         }
-        *self
-            .meshes
-            .entry(solid.key())
-            .or_insert_with(|| meshes::bare(self.exporter, &solid.surface().welded()))
+        *self.meshes.entry(solid.key()).or_insert_with(|| meshes::bare(self.exporter, &surface(solid)))
     }
+}
+
+/// A hull's corners keep their order, so that an import cuts its flat faces into the same triangles.
+fn surface(solid: &Solid) -> MeshData {
+    let surface = solid.surface().welded();
+    let Solid::Hull { points, stretch } = solid else { return surface };
+    let bits = |point: Vec3| (point + Vec3::ZERO).to_array().map(f32::to_bits);
+    let given: HashMap<_, _> =
+        points.iter().enumerate().rev().map(|(at, &point)| (bits(*stretch * point), at)).collect();
+    let mut order: Vec<_> = (0..surface.positions.len()).collect();
+    order.sort_by_key(|&corner| given.get(&bits(surface.positions[corner])));
+    let mut places = vec![0; order.len()];
+    (0..).zip(&order).for_each(|(place, &corner)| places[corner] = place);
+    let triangles = surface.triangles.iter().map(|corners| corners.map(|corner| places[corner as usize]));
+    MeshData::bare(order.iter().map(|&corner| surface.positions[corner]).collect(), triangles.collect())
 }

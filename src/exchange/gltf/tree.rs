@@ -84,7 +84,10 @@ pub fn lay_out(exporter: &mut Exporter) {
         let is_rigged = node.is_joint
             || deforms
             || (node.origin.is_some() && from.is_some_and(|it| tracked.contains(&it)));
-        let wants_split = is_sheared || (is_body(scene, node) && outer.or(inner).is_some());
+        // What is static under something that moves turns against its parent too.
+        let is_free =
+            node.bone.is_none() && node.body != node.parent.and_then(|parent| scene.nodes[parent].body);
+        let wants_split = is_sheared || ((is_free || is_body(scene, node)) && outer.or(inner).is_some());
         let can_split = !is_rigged && world.inverse().is_finite();
         let (own, space, object_from_node) = if wants_split && can_split {
             if let Some(undone) = outer.map(|stretch| stretch.inverse()) {

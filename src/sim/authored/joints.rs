@@ -13,7 +13,7 @@ use super::{Reader, bodies};
 use crate::geometry::{Pose, split_affine};
 use crate::parts::quantity::{FORCE, POSITION};
 use crate::parts::{
-    AngleLimits, BallJoint, Hinge, Joint, JointKind, ObjectId, Part, Rope, SlideMotor, Slider, Spring,
+    AngleLimits, BallJoint, Body, Hinge, Joint, JointKind, ObjectId, Part, Rope, SlideMotor, Slider, Spring,
     TravelLimits, TurnMotor,
 };
 
@@ -132,10 +132,9 @@ pub(super) fn read(reader: &mut Reader, at: usize, dialect: Dialect) {
     let offset = other.filter(|_| !is_older).map(|it| frame.inv_mul(&split_affine(&reader.model_from(it)).0));
     let drives = items(&settings["drives"]).iter().collect();
     let mut reading = Reading { reader, at, freedoms, drives, offset: offset.unwrap_or(Pose::IDENTITY) };
-    let kind = reading.tether(dialect).or_else(|| reading.mechanism());
+    let mut kind = reading.tether(dialect).or_else(|| reading.mechanism());
     if kind.is_none() && !reading.lock([Some(owner), other], &frame) {
-        let kind = reading.nearest();
-        return finish(reading, kind, [Some(owner), other], joint);
+        kind = reading.nearest();
     }
     finish(reading, kind, [Some(owner), other], joint);
 }
@@ -160,6 +159,16 @@ fn finish(reading: Reading, kind: Option<JointKind>, [owner, other]: [Option<usi
     let anchor =
         if owner == at { Vec3::ZERO } else { own.inverse().transform_point3(frame.translation.into()) };
     let (to, collide) = (other.map(|it| ObjectId(it as u32)), json["enableCollision"] == true);
+    // To the extensions a collider with no motion is a body too, which a joint stops colliding with.
+    for end in [Some(owner), other].into_iter().flatten().filter(|_| !collide) {
+        let is_solid =
+            |&at: &usize| reader.nodes[at].parts.iter().filter_map(Part::collider).any(|it| !it.trigger);
+        let holder = reader
+            .lineage(end)
+            .find(is_solid)
+            .filter(|&it| bodies::owner(reader, end).is_none() && !reader.restored[it]);
+        holder.inspect(|&holder| reader.nodes[holder].parts.insert(0, Part::Body(Body::Static)));
+    }
     reader.add(owner, Part::Joint(Joint { kind, to, anchor, collide }));
 }
 
@@ -249,7 +258,7 @@ impl Reading<'_, '_> {
         let is_plain = linear.iter().chain(&angular).all(|&range| range.is_none() || is_locked(range));
         let moving = ends.map(|end| {
             let body = bodies::owner(self.reader, end?)?;
-            (!self.reader.nodes[body].parts.contains(&Part::Body(crate::parts::Body::Static))).then_some(body)
+            (!self.reader.nodes[body].parts.contains(&Part::Body(Body::Static))).then_some(body)
         });
         let axes = Vec3::AXES.map(|axis| world_axis(frame.rotation * axis));
         let ([Some(body), None] | [None, Some(body)], [Some(x), Some(y), Some(z)]) = (moving, axes) else {

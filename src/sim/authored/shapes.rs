@@ -1,6 +1,6 @@
 //! The extensions' shapes and meshes as colliders.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use glam::{Affine3A, Mat3, Mat4, Vec3, vec3};
@@ -19,7 +19,7 @@ const PLANE_WIDTH: f32 = 2000.0;
 const PLANE_DEPTH: f32 = 1.0;
 const SHEET_DEPTH: f32 = 0.01;
 /// A hull of more points than this is cut down to its corners.
-const FEW_POINTS: usize = 64;
+const FEW_POINTS: usize = 256;
 
 pub(super) fn of_shape(
     reader: &mut Reader,
@@ -180,8 +180,11 @@ fn triangles(reader: &mut Reader, at: usize, mesh: Arc<Mesh>) -> Result<Shape, S
     Ok(Shape::Mesh)
 }
 
+/// Each once and in the file's order, which decides how a hull's flat faces are cut into triangles.
 pub(super) fn used_points(mesh: &MeshData) -> Vec<Vec3> {
-    mesh.welded().positions
+    let (used, mut seen): (BTreeSet<_>, _) = (mesh.triangles.iter().flatten().collect(), HashSet::new());
+    let points = used.into_iter().map(|&index| mesh.positions[index as usize] + Vec3::ZERO);
+    points.filter(|point| seen.insert(point.to_array().map(f32::to_bits))).collect()
 }
 
 pub(super) fn hull(points: Vec<Vec3>) -> Shape {

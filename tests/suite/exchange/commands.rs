@@ -1,7 +1,5 @@
 //! Exports as people ask for them: from the command line and from the File menu.
 
-use std::process::Command;
-
 use rigyard::editor::{Action, Answer, Export, Intent, Prompt};
 use rigyard::project::{Project, ProjectFile, SourcePath};
 
@@ -10,7 +8,7 @@ use crate::cli::Outcome;
 use crate::editor::{editor_of, hash_at, select, settle};
 
 fn rigyard(folder: &Path, arguments: &str) -> Outcome {
-    Outcome::of(Command::new(env!("CARGO_BIN_EXE_rigyard")).current_dir(folder).args(arguments.split(' ')))
+    crate::cli::rigyard(folder, &Vec::from_iter(arguments.split(' ')))
 }
 
 /// A ball with a formula for a name, which lands after half a second.

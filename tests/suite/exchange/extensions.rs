@@ -261,7 +261,7 @@ fn limits_and_drives_measure_the_connected_node_from_the_joints() {
 
     let drive = json!({"type": "angular", "mode": "force", "axis": 2, "velocityTarget": 1, "damping": 500});
     let (mut run, ball) = jointed(-2.0, json!({"limits": hinge, "drives": [drive]}));
-    assert_close(run.at(60, ball).spin, Vec3::Z, 0.02);
+    assert_close(run.position(60, ball), vec3(1.0_f32.cos(), 1.0_f32.sin(), 0.0) * 2.0, 0.05);
     assert_mentions(&warnings(&run.scene), &["a drive becomes a motor", "\"Frame\""]);
 
     // It starts 2 m along a rail from -1 to 3, and is driven past the end.
@@ -285,6 +285,28 @@ fn limits_and_drives_measure_the_connected_node_from_the_joints() {
     let (run, _) = jointed(0.0, json!({"limits": [spring]}));
     let expected = Spring { far_anchor: Vec3::ZERO, length: Some(2.0), stiffness: 50.0, damping: 3.0 };
     assert_eq!(run.scene.def.joints[0].kind, JointKind::Spring(expected));
+}
+
+#[test]
+fn a_joint_lets_its_body_through_the_static_one_that_it_holds_and_no_other() {
+    for (collide, falls) in [(false, true), (true, false)] {
+        let joint = json!({"connectedNode": 0, "joint": 0, "enableCollision": collide});
+        let nodes = json!([
+            khr("Shelf", [0.0; 3], json!({"collider": shape(1)})),
+            khr("Floor", [0.0, -3.0, 0.0], json!({"collider": shape(1)})),
+            khr("Ball", [0.0, 1.0, 0.0], json!({"motion": {}, "collider": shape(0), "joint": joint})),
+        ]);
+        let scene = imported(&khr_file(
+            nodes,
+            json!([]),
+            json!({"physicsJoints": [{"limits": [limit("linear", &[0, 1, 2], 0.0, 9.0)]}]}),
+        ));
+        for scene in PROFILES.map(|it| Exported::of(&scene, it).stripped().scene()).into_iter().chain([scene])
+        {
+            let ball = id_of(&scene, "Ball");
+            assert_near(Run::of(scene).position(120, ball).y, if falls { -2.0 } else { 1.0 }, 0.01);
+        }
+    }
 }
 
 #[test]
@@ -475,15 +497,15 @@ fn no_damage_to_physics_or_extras_gives_a_panic_or_a_project_that_cannot_be_save
 fn omis_examples_in_the_corpus_behave_as_they_are_named() {
     let run = |path: &str| Run::of(open(&crate::corpus::corpus().join("physics/omi").join(path)));
     let mut pit = run("OMI_physics_body/complex/ball_pit.gltf");
-    pit.timeline.seek(300);
+    pit.timeline.seek(120);
     assert_eq!(
         pit.timeline
             .frame()
             .bodies
             .iter()
-            .filter(|ball| (0.5..2.0).contains(&ball.pose.translation.y))
+            .filter(|ball| (0.54..0.56).contains(&ball.pose.translation.y))
             .count(),
-        6
+        5
     );
 
     let mut slider = run("OMI_physics_joint/slider_ball.gltf");
@@ -493,8 +515,8 @@ fn omis_examples_in_the_corpus_behave_as_they_are_named() {
 
     for (name, joints) in [
         ("hanging_rope", 3),
-        ("pendulum_balls", 5),
-        ("rope_railing", 5),
+        ("pendulum_balls", 3),
+        ("rope_railing", 6),
         ("simple_joint", 1),
         ("weld_joint", 1),
     ] {

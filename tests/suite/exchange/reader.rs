@@ -104,7 +104,13 @@ impl Reader {
             let corner = |vertex: f32| {
                 places[vertex as usize].transform_point3(Vec3::from_slice(&numbers[vertex as usize * 3..]))
             };
-            corners.extend(self.numbers(&primitive["indices"]).into_iter().map(corner));
+            let indices = primitive.get("indices").map(|indices| self.numbers(indices));
+            corners.extend(
+                indices
+                    .unwrap_or_else(|| (0..places.len()).map(|it| it as f32).collect())
+                    .into_iter()
+                    .map(corner),
+            );
         }
         corners
     }

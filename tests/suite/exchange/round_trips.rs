@@ -65,7 +65,7 @@ fn every_example_comes_back_from_its_export_and_runs_the_same() {
 /// Each kind of shape, body and joint, far enough apart that nothing is chaotic.
 pub fn mechanisms() -> Sketch {
     let mut sketch = Sketch::default();
-    sketch.project.settings.gravity.y = -7.0;
+
     sketch.floor();
     let mut row = 0.0;
     let mut next = |height: f32| {
@@ -189,6 +189,15 @@ fn rigid_bodies_run_the_same_with_and_without_extras() {
             &expected,
         );
     }
+}
+
+#[test]
+fn another_gravity_goes_into_each_bodys_factor() {
+    let mut sketch = Sketch::default();
+    sketch.project.settings.gravity.y = -1.62;
+    sketch.body("Hammer", Vec3::ZERO, cube(0.2), Dynamics::default());
+    let again = Exported::of(&sketch.scene(), Profile::Khr).stripped().scene();
+    assert_near(places(again)[0].1.y, -1.62 * 2.0, 0.01);
 }
 
 #[test]

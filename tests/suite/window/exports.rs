@@ -18,7 +18,7 @@ fn an_export_shows_its_report_and_a_table_has_the_plots_that_are_in_view() {
     window.editor_mut().apply(Intent::PauseAt(10));
     window.settle();
     window.command("export plots as csv");
-    assert!(window.shows("ticks 0 to 10"));
+    assert!(window.shows(&format!("ticks 0 to {}", window.editor().last_tick())));
     window.enter(&folder.path().join("plots").display().to_string());
     let table = std::fs::read_to_string(folder.path().join("plots.csv")).unwrap();
     assert!(table.starts_with("tick,time,Capsule speed (m/s),Capsule height (m),Capsule impulse (N·s)\n"));
