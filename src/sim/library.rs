@@ -161,7 +161,7 @@ impl QueryShape {
 }
 
 impl Simulation {
-    /// Opens a `.ron` project, or a `.gltf` or `.glb` file as a static level, at tick 0.
+    /// Opens a `.ron` project, or a `.gltf` or `.glb` file with the physics that it has, at tick 0.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let open = || {
             let (project, models, _) = super::open(path.as_ref())?;

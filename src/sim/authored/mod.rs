@@ -102,7 +102,8 @@ impl Authored {
         let is_restored = extras::restore(&mut reader);
         let has_extensions = extensions::read(&mut reader, is_restored);
         // An export spells its physics out, so a name that it has kept asks for nothing more.
-        let is_ours = model.file.root.asset.generator.as_deref().is_some_and(|it| it.starts_with("Rigyard"));
+        let generator = model.file.root.asset.generator.as_deref().and_then(|it| it.strip_prefix("Rigyard "));
+        let is_ours = generator.is_some_and(|version| version.starts_with(|c: char| c.is_ascii_digit()));
         let is_spelt_out = is_restored || (is_ours && has_extensions);
         let has_names = !is_spelt_out && names::read(&mut reader);
         let Reader { mut nodes, project, notes, .. } = reader;

@@ -37,11 +37,8 @@ impl PathDialog {
             _ => String::new(),
         };
         let saving = !name.is_empty();
-        let typed = folder.join(&name).display().to_string();
         let scope =
             if let PathPurpose::Export(export) = purpose { Some(editor.scope_of(export)) } else { None };
-        let saving = matches!(purpose, PathPurpose::SaveAs { .. });
-        let name = if saving { format!("{}.ron", document.title()) } else { String::new() };
         let typed = likely.unwrap_or_else(|| folder.join(&name)).display().to_string();
         crate::ui::widgets::focus_all(ctx, field_id());
         if !has_window {
