@@ -95,9 +95,10 @@ pub fn short(value: f32) -> String {
     if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.').to_owned() } else { text }
 }
 
-/// Such as `0.3 m` or `45°`.
+/// Such as `0.00702 m` or `45°`.
 pub fn with_unit(value: f32, unit: &str) -> String {
-    format!("{}{}{unit}", short(value), if unit.is_empty() || unit == "°" { "" } else { " " })
+    let number = if (1e-5..0.1).contains(&value.abs()) { to_digits(value, 3).to_string() } else { short(value) };
+    format!("{number}{}{unit}", if unit.is_empty() || unit == "°" { "" } else { " " })
 }
 
 /// The nearest number that has only this many digits, as a person would type it.
