@@ -1,5 +1,8 @@
 //! The budgets of the tuning loop: `cargo bench --bench tuning`. The exit status is 1 if one is missed.
 
+#[path = "common/verdict.rs"]
+mod verdict;
+
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::hint::black_box;
 use std::process::ExitCode;
@@ -14,6 +17,8 @@ use rigyard::project::Project;
 use rigyard::project::examples::EXAMPLES;
 use rigyard::sim::series::{Series, measured_objects};
 use rigyard::sim::{Models, Scene, Timeline};
+
+use verdict::{judge, median};
 
 const TRIES: usize = 7;
 const EDIT_MS: f64 = 250.0;
@@ -36,17 +41,6 @@ fn milliseconds<T>(work: impl FnOnce() -> T) -> f64 {
     start.elapsed().as_secs_f64() * 1000.0
 }
 
-fn median(mut times: Vec<f64>) -> f64 {
-    times.sort_by(f64::total_cmp);
-    times[times.len() / 2]
-}
-
-fn judge(what: &str, value: f64, budget: f64, unit: &str) -> bool {
-    let verdict = if value <= budget { "within" } else { "OVER" };
-    println!("{what}: {value:.2} {unit}, {verdict} the budget of {budget} {unit}");
-    value <= budget
-}
-
 /// From the edit until the editor shows the new run at the playhead, with its checks running as usual.
 fn edit(title: &str) -> bool {
     let wait = |editor: &mut Editor, done: fn(&Editor) -> bool| {
@@ -67,7 +61,12 @@ fn edit(title: &str) -> bool {
             wait(&mut editor, Editor::is_caught_up);
         })
     };
-    judge(&format!("{title}: back at 10 s after an edit"), median((0..TRIES).map(time).collect()), EDIT_MS, "ms")
+    judge(
+        &format!("{title}: back at 10 s after an edit"),
+        median((0..TRIES).map(time).collect()),
+        EDIT_MS,
+        "ms",
+    )
 }
 
 fn hour() -> bool {
@@ -75,7 +74,8 @@ fn hour() -> bool {
     let (end, models) = (3600 * project.settings.tick_rate, Models::of(&project));
     let scene = Scene::new(Arc::new(project), models);
     let mut timeline = Timeline::of(&scene);
-    let all: Vec<_> = measured_objects(&scene.def).into_iter().flat_map(|id| Series::all_of(&scene.def, id)).collect();
+    let all: Vec<_> =
+        measured_objects(&scene.def).into_iter().flat_map(|id| Series::all_of(&scene.def, id)).collect();
     let (mut highest, mut hashes) = (vec![f32::MIN; all.len()], Vec::new());
 
     let before = HELD.load(Relaxed);
@@ -95,14 +95,22 @@ fn hour() -> bool {
     let three = || milliseconds(|| all.iter().take(3).map(curve).collect::<Vec<_>>());
     println!("three plots of it, the first time: {:.2} ms", three());
     let is_fluid = judge("each frame after", median((0..TRIES).map(|_| three()).collect()), PLOTS_MS, "ms");
-    let is_lost = |(series, high): &(&Series, &f32)| curve(series).iter().map(|it| it.value).fold(f32::MIN, f32::max) < **high;
+    let is_lost = |(series, high): &(&Series, &f32)| {
+        curve(series).iter().map(|it| it.value).fold(f32::MIN, f32::max) < **high
+    };
     let lost = all.iter().zip(&highest).filter(is_lost).count();
     println!("{lost} of {} signals lost their highest spike", all.len());
 
-    let mut seek = |&(tick, hash): &(Tick, u64)| (milliseconds(|| timeline.seek(tick)), timeline.frame().state_hash() == hash);
+    let mut seek = |&(tick, hash): &(Tick, u64)| {
+        (milliseconds(|| timeline.seek(tick)), timeline.frame().state_hash() == hash)
+    };
     let seeks: Vec<_> = hashes.iter().rev().map(&mut seek).collect();
-    let (slowest, wrong) = (seeks.iter().map(|it| it.0).fold(0.0, f64::max), seeks.iter().filter(|it| !it.1).count());
-    println!("{} seeks across it: the slowest took {slowest:.1} ms, and {wrong} gave another state", seeks.len());
+    let (slowest, wrong) =
+        (seeks.iter().map(|it| it.0).fold(0.0, f64::max), seeks.iter().filter(|it| !it.1).count());
+    println!(
+        "{} seeks across it: the slowest took {slowest:.1} ms, and {wrong} gave another state",
+        seeks.len()
+    );
     fits && is_fluid && lost == 0 && wrong == 0
 }
 

@@ -20,3 +20,7 @@ pub use ray::{Ray, RayHit};
 pub use solid::Solid;
 pub use tree::tree_of;
 pub use trs::Trs;
+
+/// For lookups in every frame or edit, where the standard hash would be much of the cost.
+pub type QuickMap<K, V> = std::collections::HashMap<K, V, foldhash::fast::RandomState>;
+pub type QuickSet<K> = std::collections::HashSet<K, foldhash::fast::RandomState>;

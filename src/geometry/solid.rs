@@ -67,6 +67,25 @@ impl Solid {
         xxh3_64(bytemuck::cast_slice(&[kind, contents, xxh3_64(bytemuck::bytes_of(&numbers))]))
     }
 
+    /// The same form at a standard size, and the scale that gives this one. Solids of all sizes can
+    /// then share one mesh.
+    pub fn as_scaled_unit(&self) -> (Self, Vec3) {
+        match *self {
+            Self::Box { half } => (Self::Box { half: Vec3::ONE }, half),
+            Self::Ellipsoid { radii } => (Self::Ellipsoid { radii: Vec3::ONE }, radii),
+            Self::Capsule { radius, half_segment } if radius > 0.0 => {
+                (Self::Capsule { radius: 1.0, half_segment: half_segment / radius }, Vec3::splat(radius))
+            }
+            Self::Cylinder { radius, half_height } => {
+                (Self::Cylinder { radius: 1.0, half_height: 1.0 }, vec3(radius, half_height, radius))
+            }
+            Self::Cone { radius, half_height } => {
+                (Self::Cone { radius: 1.0, half_height: 1.0 }, vec3(radius, half_height, radius))
+            }
+            _ => (self.clone(), Vec3::ONE),
+        }
+    }
+
     pub fn bounds(&self) -> Bounds {
         let around = |half| Bounds::around(Vec3::ZERO, half);
         match self {

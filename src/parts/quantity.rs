@@ -97,7 +97,8 @@ pub fn short(value: f32) -> String {
 
 /// Such as `0.00702 m` or `45°`.
 pub fn with_unit(value: f32, unit: &str) -> String {
-    let number = if (1e-5..0.1).contains(&value.abs()) { to_digits(value, 3).to_string() } else { short(value) };
+    let number =
+        if (1e-5..0.1).contains(&value.abs()) { to_digits(value, 3).to_string() } else { short(value) };
     format!("{number}{}{unit}", if unit.is_empty() || unit == "°" { "" } else { " " })
 }
 

@@ -19,6 +19,7 @@ pub struct DrawList {
     pub cut: Option<(Vec3, f32)>,
     /// The colour of the line round what is outlined.
     pub outline: Vec4,
+    pub scenery: Arc<super::Scenery>,
     pub meshes: Vec<MeshItem>,
     pub wires: Vec<WireItem>,
 }
@@ -35,6 +36,11 @@ pub struct Sight {
 impl Sight {
     pub fn forward(&self) -> Vec3 {
         self.rotation * Vec3::NEG_Z
+    }
+
+    /// From positions relative to the eye.
+    pub fn clip_from_world(&self) -> Mat4 {
+        self.clip_from_view * Mat4::from_quat(self.rotation.inverse())
     }
 
     pub fn focus(&self) -> Vec3 {
@@ -73,12 +79,14 @@ pub enum Finish {
 #[derive(Debug)]
 pub struct Wire {
     key: u64,
+    pub(super) bounds: Bounds,
     pub segments: Vec<[Vec3; 2]>,
 }
 
 impl Wire {
     pub fn new(segments: Vec<[Vec3; 2]>) -> Self {
-        Self { key: xxhash_rust::xxh3::xxh3_64(bytemuck::cast_slice(&segments)), segments }
+        let bounds = Bounds::of(segments.as_flattened().iter().copied());
+        Self { key: xxhash_rust::xxh3::xxh3_64(bytemuck::cast_slice(&segments)), bounds, segments }
     }
 
     pub fn key(&self) -> u64 {

@@ -3,7 +3,9 @@
 mod batches;
 mod list;
 mod passes;
+mod plan;
 mod resources;
+mod scenery;
 mod shadow;
 
 use std::sync::Arc;
@@ -16,7 +18,9 @@ use three_d::core::{
 
 pub use list::{DrawList, Finish, MeshItem, Sight, Wire, WireItem};
 use passes::Passes;
+pub use plan::Plan;
 use resources::Resources;
+pub use scenery::Scenery;
 
 const SAMPLES: i32 = 4;
 

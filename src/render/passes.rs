@@ -69,11 +69,8 @@ impl<'a> Passes<'a> {
             resources,
             list,
             shadow_map,
-            shadow: list
-                .shadows
-                .and_then(|it| it.non_empty())
-                .map(|casters| ShadowFrame::new(sight, casters)),
-            clip_from_world: sight.clip_from_view * Mat4::from_quat(sight.rotation.inverse()),
+            shadow: ShadowFrame::of(list),
+            clip_from_world: sight.clip_from_world(),
             viewport: Viewport::new_at_origo(width, height),
             pixels_per_point,
         }
@@ -84,12 +81,7 @@ impl<'a> Passes<'a> {
     }
 
     pub fn shadows(&mut self, batches: &Batches) -> Drawn {
-        // A surface with its light painted in has its own shadows painted in too.
-        let casts =
-            |batch: &&Batch<MeshItem>| !matches!(&batch.first.finish, Finish::Surface(it) if it.unlit);
-        let casters =
-            batches.opaque.iter().filter(casts).take(if self.shadow.is_some() { usize::MAX } else { 0 });
-        casters.into_iter().try_for_each(|batch| self.mesh(batch, Pass::Shadow))
+        batches.casters.iter().try_for_each(|batch| self.mesh(batch, Pass::Shadow))
     }
 
     pub fn scene(&mut self, batches: &Batches) -> Drawn {
@@ -262,7 +254,8 @@ impl<'a> Passes<'a> {
     }
 
     pub fn composite(&mut self, picture: &Texture2D, mask: &Texture2D, viewport: Viewport) -> Drawn {
-        let outlined = self.list.meshes.iter().any(|item| item.outlined);
+        let still = self.list.scenery.meshes.iter().map(|(item, _)| item);
+        let outlined = self.list.meshes.iter().chain(still).any(|item| item.outlined);
         let program = &*self
             .resources
             .program(Shader::Composite, outlined.then_some("OUTLINE").into_iter().collect())?;

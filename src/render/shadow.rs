@@ -20,8 +20,13 @@ pub struct ShadowFrame {
 }
 
 impl ShadowFrame {
+    /// `None` if the list has no shadows.
+    pub fn of(list: &super::DrawList) -> Option<Self> {
+        Some(Self::new(&list.sight, list.shadows?.non_empty()?))
+    }
+
     /// Covers the casters, or the part of them near the focus if they are too large for that.
-    pub fn new(sight: &Sight, casters: Bounds) -> Self {
+    fn new(sight: &Sight, casters: Bounds) -> Self {
         let whole = (casters.size().length() * 0.5).max(0.01);
         // Sizes go in steps and the map moves by whole texels, so that shadow edges do not crawl.
         let near = 1.5_f32.powf((sight.focus_distance * 1.6).log(1.5).ceil());

@@ -66,6 +66,11 @@ impl App {
         &self.editor
     }
 
+    /// What the viewport drew in the last frame.
+    pub fn picture(&self) -> Option<&crate::render::DrawList> {
+        self.dock.panels.viewport.picture.as_deref()
+    }
+
     pub fn editor_mut(&mut self) -> &mut Editor {
         &mut self.editor
     }

@@ -29,7 +29,7 @@ use super::keys::Claim;
 use crate::editor::{Intent, Lens};
 use crate::geometry::Ray;
 use crate::render::{Area, DrawList, Renderer};
-use picture::Shapes;
+
 use timeline::Timeline;
 use tools::Tools;
 
@@ -41,7 +41,9 @@ type Gpu = Arc<Mutex<Result<Renderer, String>>>;
 pub struct Viewport {
     pub welcome: bool,
     gpu: Gpu,
-    shapes: Shapes,
+    memory: picture::Memory,
+    /// What was last drawn.
+    pub picture: Option<Arc<DrawList>>,
     tools: Tools,
     timeline: Timeline,
     rect: Rect,
@@ -76,7 +78,8 @@ impl Viewport {
             gpu: Arc::new(Mutex::new(
                 renderer.and_then(|gl| Renderer::new(gl).map_err(|error| error.to_string())),
             )),
-            shapes: Shapes::default(),
+            memory: Default::default(),
+            picture: None,
             tools: Tools::default(),
             timeline: Timeline::default(),
             rect: Rect::ZERO,
@@ -123,10 +126,11 @@ impl Viewport {
         let list = picture::build(
             cx,
             &screen.lens,
-            &mut self.shapes,
+            &mut self.memory,
             self.tools.preview.as_ref(),
             self.tools.stroke(),
         );
+        let list = self.picture.insert(Arc::new(list)).clone();
         self.paint(ui, cx, list);
         let markers = marks::show(ui, cx, &screen);
         self.tools.show(ui, cx, &screen, &response, &markers);
@@ -135,14 +139,14 @@ impl Viewport {
         cards::show(ui, cx, rect, &mut self.welcome);
     }
 
-    fn paint(&self, ui: &Ui, cx: &Cx, list: DrawList) {
+    fn paint(&self, ui: &Ui, cx: &Cx, list: Arc<DrawList>) {
         if let Err(why) = &*self.gpu.lock().unwrap_or_else(PoisonError::into_inner) {
             let (text, font) = (format!("The level cannot be drawn: {why}"), FontId::proportional(14.0));
             ui.painter().rect_filled(self.rect, 0, cx.colours.well);
             ui.painter().text(self.rect.center(), Align2::CENTER_CENTER, text, font, cx.colours.weak);
             return;
         }
-        let (gpu, list) = (self.gpu.clone(), Arc::new(list));
+        let gpu = self.gpu.clone();
         let callback = CallbackFn::new(move |info, painter| {
             let mut gpu = gpu.lock().unwrap_or_else(PoisonError::into_inner);
             let Ok(renderer) = &mut *gpu else { return };

@@ -1,5 +1,6 @@
 //! Turns the editor's state into a draw list.
 
+mod backdrop;
 mod baseline;
 mod characters;
 mod joints;
@@ -15,7 +16,6 @@ use glam::Vec3;
 
 pub use characters::MOVE_MAGNIFICATION;
 pub use motion::shown_contacts;
-pub use pen::Shapes;
 
 use crate::editor::{Edit, Lens, Overlay};
 use crate::render::{DrawList, Sight};
@@ -23,11 +23,18 @@ use crate::ui::Cx;
 use crate::ui::theme::linear;
 use pen::Pen;
 
+/// What is kept from one picture to the next.
+#[derive(Default)]
+pub struct Memory {
+    shapes: pen::Shapes,
+    backdrop: backdrop::Backdrop,
+}
+
 /// `preview` is what a click would add.
 pub fn build(
     cx: &Cx,
     lens: &Lens,
-    shapes: &mut Shapes,
+    Memory { shapes, backdrop }: &mut Memory,
     preview: Option<&Edit>,
     stroke: Option<&crate::editor::softs::Stroke>,
 ) -> DrawList {
@@ -47,11 +54,14 @@ pub fn build(
         shadows: casters.filter(|_| view.shows(Overlay::Shadows)),
         cut: view.section.map(|section| section.hidden_side(camera.forward())),
         outline: linear(colours.selected, 1.0),
+        scenery: backdrop.scenery.clone(),
         meshes: Vec::new(),
         wires: Vec::new(),
     };
-    let mut pen = Pen::new(list, shapes, *lens);
-    objects::draw(&mut pen, cx);
+    backdrop.update(cx, lens, &list);
+    let mut pen = Pen::new(DrawList { scenery: backdrop.scenery.clone(), ..list }, shapes, *lens);
+    let (painter, nodes) = (objects::Painter::new(cx), &cx.editor.scene().nodes);
+    backdrop.live.iter().for_each(|&(at, selected)| painter.node(&mut pen, &nodes[at], selected));
     if let Some(edit) = preview {
         objects::preview(&mut pen, cx, edit);
     }

@@ -8,25 +8,34 @@ use super::pen::{Ink, Pen};
 use crate::editor::{Colouring, Edit, Overlay};
 use crate::geometry::Solid;
 use crate::parts::Shape;
-use crate::physics::{ColliderDef, Status};
+use crate::physics::{BodyIndex, ColliderDef, Status};
 use crate::project::Look;
 use crate::render::Finish;
 use crate::sim::{Models, Scene, SceneNode};
 use crate::ui::Cx;
 use crate::ui::theme::{linear, srgb};
 
-pub fn draw(pen: &mut Pen, cx: &Cx) {
-    let (staging, view) = (cx.editor.staging(), cx.editor.view());
-    let scene = staging.scene;
-    let mut selected = vec![false; scene.nodes.len()];
-    for index in scene.topmost(cx.editor.selection()).into_iter().filter_map(|id| scene.index_of(id)) {
-        selected[index..scene.nodes[index].end].fill(cx.editor.driven().is_none());
+pub struct Painter<'a> {
+    cx: &'a Cx<'a>,
+    /// The least Y of a walkable normal.
+    least_y: f32,
+    /// The ghost of an inspected move stands in for its character.
+    replaced: Option<BodyIndex>,
+}
+
+impl<'a> Painter<'a> {
+    pub fn new(cx: &'a Cx) -> Self {
+        let replaced = cx.editor.inspected_move().and(cx.editor.selected_character()).map(|(_, body)| body);
+        Self { cx, least_y: super::slope_limit(cx).to_radians().cos(), replaced }
     }
-    let least_y = super::slope_limit(cx).to_radians().cos();
-    // The ghost of an inspected move stands in for its character.
-    let replaced = cx.editor.inspected_move().and(cx.editor.selected_character()).map(|(_, body)| body);
-    let is_drawn = |node: &SceneNode| node.visible && (replaced.is_none() || node.body != replaced);
-    for (node, selected) in scene.nodes.iter().zip(selected).filter(|(node, _)| is_drawn(node)) {
+
+    pub fn node(&self, pen: &mut Pen, node: &SceneNode, selected: bool) {
+        let Self { cx, least_y, replaced } = *self;
+        if !node.visible || (replaced.is_some() && node.body == replaced) {
+            return;
+        }
+        let (staging, view) = (cx.editor.staging(), cx.editor.view());
+        let (scene, selected) = (staging.scene, selected && cx.editor.driven().is_none());
         // What replaces the look of the node's surfaces, if anything does.
         let recoloured = |collider: Option<&ColliderDef>, double_sided| {
             let colour = match view.colouring {

@@ -95,7 +95,10 @@ impl<'a> Pen<'a> {
     pub fn solid(&mut self, solid: &Solid, pose: &Pose, finish: Finish, outlined: bool) {
         let (mesh, stretch) = match solid {
             Solid::Triangles { mesh, stretch } => (mesh.clone(), *stretch),
-            _ => (self.shapes.meshes.get(solid.key(), || solid.surface().into()), Mat3::IDENTITY),
+            _ => {
+                let (unit, scale) = solid.as_scaled_unit();
+                (self.shapes.meshes.get(unit.key(), || unit.surface().into()), Mat3::from_diagonal(scale))
+            }
         };
         self.mesh(mesh, affine(pose) * Affine3A::from_mat3(stretch), finish, outlined);
     }
@@ -105,7 +108,10 @@ impl<'a> Pen<'a> {
             Solid::Triangles { mesh, stretch } => {
                 (self.shapes.wires.get(mesh.key(), || Wire::new(mesh.creases().to_vec())), *stretch)
             }
-            _ => (self.shapes.wires.get(solid.key(), || Wire::new(solid.outline())), Mat3::IDENTITY),
+            _ => {
+                let (unit, scale) = solid.as_scaled_unit();
+                (self.shapes.wires.get(unit.key(), || Wire::new(unit.outline())), Mat3::from_diagonal(scale))
+            }
         };
         self.wire(wire, affine(pose) * Affine3A::from_mat3(stretch), ink);
     }
