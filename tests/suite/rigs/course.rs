@@ -10,7 +10,7 @@ use super::obstacles::GRAZE;
 use crate::determinism::scene_of;
 use crate::support::*;
 
-const LAP: Tick = 900;
+const LAP: Tick = 560;
 
 /// How one arm fares.
 #[derive(Debug)]

@@ -10,7 +10,7 @@ const SPOILERS: &[(&str, &str, &str, f32, &str)] = &[
     ("Playground", "Boulder", "body.linear_damping", 2.0, "boulder"),
     ("Character", "Hero", "character.step", 0.02, "deck"),
     ("Contraption", "Domino 8", "transform.position.y", 50.0, "bell"),
-    ("Limbs", "Steer limb", "limb.avoidance.tip_speed", 0.05, "steering"),
+    ("Limbs", "Steer limb", "limb.avoidance.look_ahead", 0.04, "steering"),
 ];
 
 #[test]

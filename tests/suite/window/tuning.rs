@@ -63,7 +63,7 @@ fn a_sweep_finds_the_best_look_ahead_which_is_applied_compared_and_kept_as_a_che
     window.right_click(field);
     window.click("Sweep look ahead…");
     for (field, text) in
-        [("Look ahead from", "0.04"), ("Look ahead to", "0.3"), ("Look ahead steps", "3"), ("To", "5")]
+        [("Look ahead from", "0.04"), ("Look ahead to", "0.3"), ("Look ahead steps", "3"), ("To", "3.8")]
     {
         window.set(field, text);
     }
