@@ -98,7 +98,12 @@ fn parsed<T: std::str::FromStr>(word: &str, kind: &str) -> Result<T, String> {
 
 fn object(scene: &Scene, name: &str) -> Result<ObjectId, String> {
     let is_meant = |id: ObjectId| scene.name(id) == name || name == format!("#{}", id.0);
-    match scene.nodes.iter().map(|node| node.object.id).filter(|&id| is_meant(id)).collect::<Vec<_>>()[..] {
+    let mut meant: Vec<_> = scene.nodes.iter().filter(|node| is_meant(node.object.id)).collect();
+    // A model's top node is often named like the object that shows it.
+    if meant.iter().any(|node| node.origin.is_none()) {
+        meant.retain(|node| node.origin.is_none());
+    }
+    match meant.iter().map(|node| node.object.id).collect::<Vec<_>>()[..] {
         [] => Err(format!("there is no object {name:?}")),
         [only] => Ok(only),
         ref many => {

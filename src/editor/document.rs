@@ -160,7 +160,8 @@ impl Document {
     }
 
     fn show(&mut self, project: Arc<Project>, selection: Vec<ObjectId>) {
-        self.rebuild(project, self.scene.models.clone());
+        self.unsaved = project != self.baseline;
+        self.scene = Arc::new(self.scene.revised(project));
         self.select(selection);
     }
 

@@ -75,6 +75,24 @@ impl PartKind {
 }
 
 impl Part {
+    /// Whether it refers to no object, and means the same whatever the other objects are.
+    pub fn stands_alone(&self) -> bool {
+        matches!(self, Self::Body(_) | Self::Collider(_) | Self::Character(_))
+    }
+
+    /// The objects that its fields name.
+    pub fn references(&self) -> Vec<super::ObjectId> {
+        let mut found = Vec::new();
+        if !self.stands_alone() {
+            self.clone().fields(&mut |_, slot| {
+                if let super::field::Slot::Object(id) = slot {
+                    found.extend(*id);
+                }
+            });
+        }
+        found
+    }
+
     /// Checks what no single number shows. A fault is a field's path and what is wrong with it.
     pub fn check_whole(&self) -> Result<(), (String, String)> {
         let no_axis = |path: &str| Err((path.to_owned(), "is zero, but must point somewhere".to_owned()));

@@ -29,6 +29,9 @@ pub struct Object {
     pub parts: Vec<Part>,
 }
 
+/// A valid one has no NaN. With this, shared objects compare by their address first.
+impl Eq for Object {}
+
 /// What an object is drawn as.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -27,6 +27,9 @@ pub struct Override {
     pub parts: Option<Vec<Part>>,
 }
 
+/// As for an object.
+impl Eq for Override {}
+
 /// Where a node was moved to.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Parent {

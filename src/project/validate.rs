@@ -1,7 +1,8 @@
-use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
+use std::sync::Arc;
 
-use super::{Look, Parent, Project};
+use super::{Look, Object, Parent, Project};
+use crate::geometry::{QuickMap, QuickSet};
 use crate::parts::field::{Section, Slot};
 use crate::parts::quantity::UNIT_SCALE;
 use crate::parts::{Layer, LayerName, MaterialName, ObjectId, Part};
@@ -32,13 +33,25 @@ fn blame(kind: &str, name: &str, object: Option<ObjectId>) -> impl FnOnce(Fault)
     }
 }
 
-fn first_use<T: Eq + Hash>(seen: &mut HashSet<T>, field: &str, key: T) -> Result<(), Fault> {
+fn first_use<T: Eq + Hash>(seen: &mut QuickSet<T>, field: &str, key: T) -> Result<(), Fault> {
     if seen.insert(key) { Ok(()) } else { fault(field, "is used twice; each must be different") }
 }
 
 impl Project {
     /// Checks every value and every reference. Nothing that fails is ever simulated or saved.
     pub fn validate(&self) -> Result<(), Invalid> {
+        self.validate_but(&QuickSet::default())
+    }
+
+    /// The same, but takes the values of the objects that it shares with a valid project as read.
+    pub fn validate_after(&self, valid: &Self) -> Result<(), Invalid> {
+        let has_libraries = valid.layers.iter().all(|it| self.layer(&it.name).is_some())
+            && valid.materials.iter().all(|it| self.material(&it.name).is_some());
+        let shared = valid.objects.iter().filter(|_| has_libraries).map(Arc::as_ptr);
+        self.validate_but(&shared.collect())
+    }
+
+    fn validate_but(&self, known: &QuickSet<*const Object>) -> Result<(), Invalid> {
         let parents = (self.objects.iter().map(|object| (object.id, object.parent))).chain(
             self.overrides
                 .iter()
@@ -47,7 +60,7 @@ impl Project {
         let checker = Checker { project: self, parents: parents.collect() };
         checker.section(&self.settings).map_err(blame("the project", "", None))?;
         checker.libraries()?;
-        checker.tree()?;
+        checker.tree(known)?;
         for take in &self.takes {
             let subject = format!("at tick {}", take.start);
             let checked = checker.exists("object", take.object).and_then(|()| checker.section(take));
@@ -61,7 +74,7 @@ impl Project {
 
 struct Checker<'a> {
     project: &'a Project,
-    parents: HashMap<ObjectId, Option<ObjectId>>,
+    parents: QuickMap<ObjectId, Option<ObjectId>>,
 }
 
 impl Checker<'_> {
@@ -79,7 +92,7 @@ impl Checker<'_> {
         if project.material(&MaterialName::default()).is_none() {
             return fault("materials", "must include one named \"Default\"").map_err(whole());
         }
-        let mut names = HashSet::new();
+        let mut names = QuickSet::default();
         let mut named = |kind: &'static str, name: &str| match name.trim() {
             "" => fault("name", "is empty"),
             _ => first_use(&mut names, "name", (kind, name.to_owned())),
@@ -92,7 +105,7 @@ impl Checker<'_> {
             let checked = named("material", &material.name.0).and_then(|()| self.section(material));
             checked.map_err(blame("material", &material.name.0, None))?;
         }
-        let mut ids = HashSet::new();
+        let mut ids = QuickSet::default();
         for source in &project.sources {
             let scale = UNIT_SCALE.check(source.scale).or_else(|why| fault("scale", why));
             scale.and(first_use(&mut ids, "id", source.id)).map_err(blame(
@@ -104,16 +117,19 @@ impl Checker<'_> {
         Ok(())
     }
 
-    fn tree(&self) -> Result<(), Invalid> {
-        let mut ids = HashSet::new();
-        let mut rooted = HashSet::new();
-        let mut models = HashSet::new();
+    fn tree(&self, known: &QuickSet<*const Object>) -> Result<(), Invalid> {
+        let mut ids = QuickSet::default();
+        let mut rooted = QuickSet::default();
+        let mut models = QuickSet::default();
         for object in &self.project.objects {
             let mut check = || {
                 first_use(&mut ids, "id", object.id)?;
                 self.ancestry(object.id, &mut rooted)?;
-                self.section(&object.transform)?;
                 object.look.as_ref().map_or(Ok(()), |look| self.look(look))?;
+                if known.contains(&Arc::as_ptr(object)) && object.parts.iter().all(Part::stands_alone) {
+                    return Ok(());
+                }
+                self.section(&object.transform)?;
                 self.parts(object.id, &object.parts)
             };
             check().map_err(blame("object", &object.name, Some(object.id)))?;
@@ -121,7 +137,7 @@ impl Checker<'_> {
                 models.insert(object.id);
             }
         }
-        let mut nodes = HashSet::new();
+        let mut nodes = QuickSet::default();
         for change in &self.project.overrides {
             let mut check = || {
                 first_use(&mut ids, "id", change.id)?;
@@ -143,7 +159,7 @@ impl Checker<'_> {
     }
 
     /// Follows parents up to the root, or to an object already known to reach it.
-    fn ancestry(&self, id: ObjectId, rooted: &mut HashSet<ObjectId>) -> Result<(), Fault> {
+    fn ancestry(&self, id: ObjectId, rooted: &mut QuickSet<ObjectId>) -> Result<(), Fault> {
         let mut chain = vec![id];
         while let Some(parent) =
             self.parents[&chain[chain.len() - 1]].filter(|parent| !rooted.contains(parent))

@@ -1,11 +1,9 @@
 //! Turns a scene's parts into a world definition.
 
-use std::collections::HashMap;
-
 use glam::{Quat, Vec3};
 
 use super::{Models, SceneNode, limbs, rigs, softs, walkers};
-use crate::geometry::{Bounds, Pose, Solid, affine, split_affine};
+use crate::geometry::{Bounds, Pose, QuickMap, Solid, affine, split_affine};
 use crate::parts::{Body, Character, Collider, Joint, Kinematics, ObjectId, Part, Shape};
 use crate::physics::{
     BodyDef, BodyIndex, CharacterDef, ColliderDef, ColliderIndex, JointDef, LayerMask, Motion, Mount,
@@ -22,7 +20,7 @@ pub fn world(
     project: &Project,
     models: &Models,
     nodes: &mut [SceneNode],
-    index: &HashMap<ObjectId, usize>,
+    index: &QuickMap<ObjectId, usize>,
 ) -> WorldDef {
     let layers = &project.layers;
     let mut def = WorldDef {
@@ -66,6 +64,30 @@ pub fn world(
         }
     }
     def
+}
+
+/// Defines a node's body and colliders anew, in the places that they have. Its parts must all stand
+/// alone. `None` if they no longer fit there.
+pub(super) fn again(def: &mut WorldDef, project: &Project, node: &SceneNode) -> Option<()> {
+    let mut own = WorldDef::default();
+    match node.object.character() {
+        Some(character) => _ = add_character(&mut own, project, node, character),
+        None => _ = add_body(&mut own, node, None, false),
+    }
+    add_parts(&mut own, project, node);
+    if own.colliders.len() != node.colliders.len() || !is_in_reach(node) {
+        return None;
+    }
+    for (old, new) in def.colliders[node.colliders.clone()].iter_mut().zip(own.colliders) {
+        *old = ColliderDef { mount: Mount { body: node.body, ..new.mount }, ..new };
+    }
+    if let Some(mut body) = own.bodies.pop() {
+        if let Motion::Character(character) = &mut body.motion {
+            character.collider = ColliderIndex(node.colliders.start);
+        }
+        def.bodies[node.body?.0] = body;
+    }
+    Some(())
 }
 
 pub(super) fn is_in_reach(node: &SceneNode) -> bool {

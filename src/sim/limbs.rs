@@ -1,11 +1,9 @@
 //! Turns limb parts into chains for the solver.
 
-use std::collections::HashMap;
-
 use glam::{Affine3A, Mat3, Vec3};
 
 use super::{Scene, SceneNode, moves_itself};
-use crate::geometry::{Pose, split_affine};
+use crate::geometry::{Pose, QuickMap, split_affine};
 use crate::parts::{AngleLimits, Bone, BoneJoint, Limb, LimbTarget, ObjectId, Part};
 use crate::physics::limb::{Chain, ChainError, LinkDef};
 use crate::physics::{LimbDef, Mount, RigidLink, Spot};
@@ -55,7 +53,7 @@ impl Scene {
     }
 }
 
-pub(super) fn find(nodes: &[SceneNode], index: &HashMap<ObjectId, usize>) -> Vec<Found> {
+pub(super) fn find(nodes: &[SceneNode], index: &QuickMap<ObjectId, usize>) -> Vec<Found> {
     let found = |(node, owner): (usize, &SceneNode)| {
         let settings = owner.object.limb()?.clone();
         let rest = rest_chain(nodes, |id| index.get(&id).copied(), &settings).ok()?;
@@ -134,7 +132,12 @@ impl Found {
     }
 
     /// Once each node has its bone and its body.
-    pub fn define(self, project: &Project, nodes: &[SceneNode], index: &HashMap<ObjectId, usize>) -> LimbDef {
+    pub fn define(
+        self,
+        project: &Project,
+        nodes: &[SceneNode],
+        index: &QuickMap<ObjectId, usize>,
+    ) -> LimbDef {
         let Self { node, settings, rest, followers } = self;
         let bones = |of: &[usize]| of.iter().filter_map(|&at| nodes[at].bone).collect();
         let chosen = if let LimbTarget::Object(target) = &settings.target { target.object } else { None };

@@ -5,6 +5,7 @@ mod library;
 mod limbs;
 mod models;
 mod recording;
+mod revise;
 mod rigs;
 mod scene;
 pub mod series;

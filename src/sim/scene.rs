@@ -1,6 +1,5 @@
 //! A project with its models filled in: one tree, in which a glTF node is an object like any other.
 
-use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -8,8 +7,9 @@ use glam::Affine3A;
 
 use super::{BoundJoint, Models, OpenError, define, rigs, skins, tree};
 use crate::geometry::{Bounds, Trs, affine};
+use crate::geometry::{QuickMap, QuickSet};
 use crate::model::{Figure, Model};
-use crate::parts::ObjectId;
+use crate::parts::{ObjectId, Part};
 use crate::physics::{BodyIndex, BoneRef, WorldDef};
 use crate::project::{NodePath, Object, Override, Project, SourceId};
 
@@ -23,9 +23,18 @@ pub struct Scene {
     pub orphans: Vec<Arc<Override>>,
     /// The box of everything, at the start.
     pub bounds: Bounds,
-    index: HashMap<ObjectId, usize>,
+    pub(super) layout: Arc<Layout>,
 }
 
+/// What a change of numbers leaves as it is.
+pub(super) struct Layout {
+    index: QuickMap<ObjectId, usize>,
+    /// The objects that parts name.
+    pub referred_to: QuickSet<ObjectId>,
+    triangles: usize,
+}
+
+#[derive(Clone)]
 pub struct SceneNode {
     /// With its override applied, if it comes from a model.
     pub object: Arc<Object>,
@@ -37,7 +46,10 @@ pub struct SceneNode {
     pub end: usize,
     /// The space of its transform. For a model's root nodes this includes the unit scale.
     pub world_from_parent: Affine3A,
+    pub(super) parent_from_object: Affine3A,
     pub world_from_object: Affine3A,
+    /// The box of its own look and colliders, at the start.
+    pub bounds: Bounds,
     /// Its transform, exactly and in the parts that clips replace.
     pub rest: Trs,
     /// The scale between its parent and `world_from_parent`: 1, or a model's unit scale.
@@ -68,6 +80,15 @@ pub struct Origin {
     pub base: Arc<Object>,
 }
 
+impl SceneNode {
+    pub(super) fn measure(&self, def: &WorldDef) -> Bounds {
+        let drawn =
+            self.figure.iter().map(|figure| figure.whole.bounds().transformed(&self.world_from_object));
+        let colliders = def.colliders[self.colliders.clone()].iter();
+        drawn.chain(colliders.map(|it| it.solid.bounds().transformed(&affine(&it.mount.pose)))).collect()
+    }
+}
+
 impl Scene {
     /// `project` must be valid.
     pub fn new(project: Arc<Project>, models: Models) -> Self {
@@ -75,12 +96,30 @@ impl Scene {
         let index = nodes.iter().enumerate().map(|(index, node)| (node.object.id, index)).collect();
         skins::bind(&project, &models, &mut nodes);
         let def = Arc::new(define::world(&project, &models, &mut nodes, &index));
-        let scene = Self { project, models, nodes, def, orphans, bounds: Bounds::EMPTY, index };
-        Self { bounds: scene.nodes.iter().map(|node| scene.bounds_of(node)).collect(), ..scene }
+        nodes.iter_mut().for_each(|node| node.bounds = node.measure(&def));
+        let figures = nodes.iter().filter_map(|node| node.figure.as_ref());
+        let layout = Arc::new(Layout {
+            index,
+            referred_to: nodes
+                .iter()
+                .flat_map(|node| &node.object.parts)
+                .flat_map(Part::references)
+                .collect(),
+            triangles: figures.map(|figure| figure.whole.triangles.len()).sum(),
+        });
+        Self {
+            bounds: nodes.iter().map(|node| node.bounds).collect(),
+            project,
+            models,
+            nodes,
+            def,
+            orphans,
+            layout,
+        }
     }
 
     pub fn index_of(&self, id: ObjectId) -> Option<usize> {
-        self.index.get(&id).copied()
+        self.layout.index.get(&id).copied()
     }
 
     pub fn node(&self, id: ObjectId) -> Option<&SceneNode> {
@@ -120,14 +159,7 @@ impl Scene {
 
     /// The box of a node's own look and colliders at the start.
     pub fn bounds_of(&self, node: &SceneNode) -> Bounds {
-        let drawn =
-            node.figure.iter().map(|figure| figure.whole.bounds().transformed(&node.world_from_object));
-        let colliders = self.def.colliders[node.colliders.clone()].iter();
-        drawn
-            .chain(
-                colliders.map(|collider| collider.solid.bounds().transformed(&affine(&collider.mount.pose))),
-            )
-            .collect()
+        node.bounds
     }
 
     /// The box of a node and all that is under it, at the start.
@@ -136,11 +168,7 @@ impl Scene {
     }
 
     pub fn triangles(&self) -> usize {
-        self.nodes
-            .iter()
-            .filter_map(|node| node.figure.as_ref())
-            .map(|figure| figure.whole.triangles.len())
-            .sum()
+        self.layout.triangles
     }
 
     /// Fails if a source could not be read: a run without it would be a different run.

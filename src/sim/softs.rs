@@ -1,9 +1,7 @@
 //! Defines the soft bodies of a scene.
 
-use std::collections::HashMap;
-
 use super::{Scene, SceneNode};
-use crate::geometry::{affine, split_affine};
+use crate::geometry::{QuickMap, affine, split_affine};
 use crate::parts::{Blockout, ObjectId, Piece, SoftBody};
 use crate::physics::soft::{Fabric, Holder, Recipe, SoftDef, Source};
 use crate::physics::{BodyState, Frame, WorldDef};
@@ -14,7 +12,7 @@ pub fn define(
     project: &Project,
     def: &WorldDef,
     nodes: &[SceneNode],
-    index: &HashMap<ObjectId, usize>,
+    index: &QuickMap<ObjectId, usize>,
 ) -> Vec<SoftDef> {
     let holder = |node: &SceneNode| match (node.bone, node.body) {
         // A dynamic body that is a rig's top is held as a body, so that it feels the pull.

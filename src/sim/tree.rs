@@ -1,13 +1,12 @@
 //! Builds a scene's tree from a project's objects, its models' nodes and the overrides on them.
 
-use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use glam::{Affine3A, Vec3};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::{Models, Origin, SceneNode};
-use crate::geometry::Trs;
+use crate::geometry::{QuickMap, QuickSet, Trs};
 use crate::model::{Appearance, Figure, Model};
 use crate::parts::{Collider, ObjectId, Part, Transform};
 use crate::project::{Look, Object, Override, Project, Source};
@@ -26,9 +25,9 @@ struct Loose {
 }
 
 pub fn resolve(project: &Project, models: &Models) -> (Vec<SceneNode>, Vec<Arc<Override>>) {
-    let mut taken: HashSet<_> =
+    let mut taken: QuickSet<_> =
         project.objects.iter().map(|o| o.id).chain(project.overrides.iter().map(|o| o.id)).collect();
-    let mut overrides: HashMap<ObjectId, Vec<&Arc<Override>>> = HashMap::new();
+    let mut overrides: QuickMap<ObjectId, Vec<&Arc<Override>>> = QuickMap::default();
     project.overrides.iter().for_each(|change| overrides.entry(change.of).or_default().push(change));
 
     // A model's nodes come first, so that they are listed before what was added beside them.
@@ -81,7 +80,7 @@ fn match_overrides<'a>(
     if changes.is_empty() {
         return matched;
     }
-    let by_path: HashMap<_, _> =
+    let by_path: QuickMap<_, _> =
         model.nodes.iter().enumerate().map(|(index, node)| (&node.path, index)).collect();
     let (exact, moved): (Vec<_>, Vec<_>) =
         changes.iter().partition(|change| by_path.contains_key(&change.node));
@@ -101,7 +100,7 @@ fn instantiate(
     source: &Source,
     model: &Model,
     changes: &[Option<&Override>],
-    taken: &mut HashSet<ObjectId>,
+    taken: &mut QuickSet<ObjectId>,
     loose: &mut Vec<Loose>,
 ) {
     let first = loose.len();
@@ -134,7 +133,7 @@ fn instantiate(
 }
 
 /// An id that stays the same for as long as the node's path does.
-fn derived_id(instance: ObjectId, path: &str, taken: &mut HashSet<ObjectId>) -> ObjectId {
+fn derived_id(instance: ObjectId, path: &str, taken: &mut QuickSet<ObjectId>) -> ObjectId {
     let mut hash = xxh3_64_with_seed(path.as_bytes(), instance.0.into()) as u32;
     while !taken.insert(ObjectId(hash | ObjectId::FIRST_DERIVED)) {
         hash = hash.wrapping_add(1);
@@ -144,7 +143,7 @@ fn derived_id(instance: ObjectId, path: &str, taken: &mut HashSet<ObjectId>) -> 
 
 /// Orders the objects depth first, and works out where each one is.
 fn arrange(loose: &[Loose], project: &Project) -> Vec<SceneNode> {
-    let index: HashMap<_, _> =
+    let index: QuickMap<_, _> =
         loose.iter().enumerate().map(|(index, loose)| (loose.object.id, index)).collect();
     // What hangs from a node that is missing goes to that node's instance, and so is not lost.
     let instance_of = |id| project.overrides.iter().find(|change| change.id == id).map(|change| change.of);
@@ -193,7 +192,9 @@ fn place(loose: &Loose, parent: Option<usize>, nodes: &[SceneNode]) -> SceneNode
         depth: above.map_or(0, |above| above.depth + 1),
         end: nodes.len() + 1,
         world_from_parent,
+        parent_from_object: loose.parent_from_object,
         world_from_object: world_from_parent * loose.parent_from_object,
+        bounds: crate::geometry::Bounds::EMPTY,
         rest: loose.rest,
         unit: loose.unit,
         visible: !loose.object.hidden && above.is_none_or(|above| above.visible),

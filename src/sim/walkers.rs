@@ -1,9 +1,7 @@
 //! Gathers each walker's legs.
 
-use std::collections::HashMap;
-
 use super::{Scene, SceneNode};
-use crate::geometry::split_affine;
+use crate::geometry::{QuickMap, split_affine};
 use crate::parts::ObjectId;
 use crate::physics::walker::{LegDef, WalkerDef};
 use crate::physics::{Mount, Spot, WorldDef};
@@ -32,7 +30,7 @@ pub(super) fn carried(nodes: &[SceneNode]) -> impl Iterator<Item = usize> {
 pub(super) fn define(
     def: &WorldDef,
     nodes: &[SceneNode],
-    index: &HashMap<ObjectId, usize>,
+    index: &QuickMap<ObjectId, usize>,
 ) -> Vec<WalkerDef> {
     let walker = |(at, node): (usize, &SceneNode)| {
         let (settings, body) = (node.object.walker()?.clone(), node.body?);

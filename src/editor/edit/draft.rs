@@ -5,8 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use super::Outcome;
-use crate::parts::ObjectId;
-use crate::parts::field::{Section, Slot};
+use crate::parts::{ObjectId, Part};
 use crate::project::{Object, Override, Project, Source, SourceId};
 use crate::sim::{Scene, SceneNode};
 
@@ -72,14 +71,7 @@ impl<'a> Draft<'a> {
     /// Gives an override to each node that something refers to, and drops those that serve nothing.
     fn anchor_references(&mut self) {
         let project = &mut self.project;
-        let mut in_fields = Vec::new();
-        for part in project.parts() {
-            part.clone().fields(&mut |_, slot| {
-                if let Slot::Object(id) = slot {
-                    in_fields.extend(*id);
-                }
-            });
-        }
+        let in_fields = project.parts().flat_map(Part::references);
         let referenced: HashSet<ObjectId> = (project.objects.iter().filter_map(|object| object.parent))
             .chain(project.overrides.iter().filter_map(|change| change.parent?.id()))
             .chain(in_fields)

@@ -203,7 +203,7 @@ impl Edit {
             walkers::mirror_changes(&mut draft);
         }
         let outcome = draft.finish();
-        outcome.project.validate()?;
+        outcome.project.validate_after(&scene.project)?;
         Ok(outcome)
     }
 
@@ -254,7 +254,7 @@ impl Edit {
 fn apply_all(edits: &[Edit], scene: &Scene) -> Result<Outcome, EditError> {
     let Some((first, rest)) = edits.split_first() else { return Ok(Draft::new(scene).finish()) };
     rest.iter().try_fold(first.apply(scene)?, |so_far, edit| {
-        let next = edit.apply(&Scene::new(Arc::new(so_far.project), scene.models.clone()))?;
+        let next = edit.apply(&scene.revised(Arc::new(so_far.project)))?;
         Ok(Outcome { created: next.created.or(so_far.created), ..next })
     })
 }

@@ -129,3 +129,54 @@ fn undoing_a_delete_brings_back_the_selection() {
     editor.apply(Action::Undo);
     assert_eq!(editor.selection(), selection);
 }
+
+/// Changes numbers, as a drag does.
+fn some_drag(scene: &Scene, (kind, a, _, amount): (u8, usize, usize, f32)) -> Edit {
+    let object = scene.nodes[a % scene.nodes.len()].object.id;
+    match kind % 5 {
+        0 | 1 => some_edit(scene, (0, a, 0, amount)),
+        2 => set_part(object, PartKind::Collider, "collider.offset", Value::Component(0, amount)),
+        3 => set_part(object, PartKind::Body, "body.gravity_factor", Value::Number(amount)),
+        _ => set_part(object, PartKind::Character, "character.step", Value::Number(amount.abs())),
+    }
+}
+
+#[test]
+fn a_patched_scene_is_the_scene_that_is_built_anew() {
+    let mut patches = 0;
+    for example in EXAMPLES {
+        let mut document = Document::new(example.project(), Models::of(&example.project()), None, "Test");
+        for step in 0..120_usize {
+            let numbers = ((step * 7 % 22) as u8, step * 7919, step * 104_729, (step % 9) as f32 * 0.4 - 1.5);
+            let before = document.scene().clone();
+            match step % 6 {
+                _ if before.nodes.is_empty() => break,
+                4 => document.undo(),
+                5 => _ = document.edit(&some_edit(&before, numbers)),
+                _ => _ = document.edit(&some_drag(&before, numbers)),
+            }
+            let scene = document.scene();
+            patches +=
+                usize::from(before.project != scene.project && before.patched(&scene.project).is_some());
+            let anew = Scene::new(scene.project.clone(), scene.models.clone());
+            let facts = |scene: &Scene| {
+                let nodes = scene.nodes.iter();
+                nodes
+                    .map(|it| {
+                        (it.object.clone(), it.world_from_object, it.bounds, it.body, it.colliders.clone())
+                    })
+                    .collect::<Vec<_>>()
+            };
+            assert!(
+                scene.def == anew.def && facts(scene) == facts(&anew),
+                "{} at step {step}",
+                example.title
+            );
+            assert_eq!(
+                (scene.bounds, scene.triangles(), scene.project.validate()),
+                (anew.bounds, anew.triangles(), Ok(()))
+            );
+        }
+    }
+    assert!(patches > 100, "{patches}");
+}
