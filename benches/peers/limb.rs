@@ -38,7 +38,8 @@ pub struct Outcome {
 struct Attempt {
     /// The seconds after which the tip was at the target and stayed there.
     arrival: Option<f32>,
-    penetrated: bool,
+    /// The first tick at which a link was too far inside something, and how far in metres.
+    penetrated: Option<(usize, f32)>,
     /// Each tick until then, in µs. Those at rest afterwards would flatter the median.
     ticks: Vec<f64>,
 }
@@ -84,7 +85,14 @@ fn row(name: &str, avoidance: Avoidance, problems: &[Problem]) -> (f64, usize) {
             / among().count().max(1) as f64
     };
     let (reached, penetrations) =
-        (share(&|_| true), attempts.iter().filter(|(_, attempt)| attempt.penetrated).count());
+        (share(&|_| true), attempts.iter().filter(|(_, attempt)| attempt.penetrated.is_some()).count());
+    for (number, (_, attempt)) in
+        attempts.iter().enumerate().filter(|_| matches!(limb.avoidance, Avoidance::Plan(_)))
+    {
+        attempt.penetrated.inspect(|(tick, depth)| {
+            eprintln!("{name}: problem {number} is {depth} m inside at tick {tick}")
+        });
+    }
     print!("{name:<20} {:>7.1}% {penetrations:>7}", reached * 100.0);
     for (scenery, _) in SCENERIES {
         print!(" {:>11.1}%", share(&|problem| problem.scenery == scenery) * 100.0);
@@ -110,14 +118,16 @@ fn attempt(problem: &Problem, limb: &Limb) -> Attempt {
     let (chain, obstacles, dt) = (arm.chain(), Obstacles::of(world), 1.0 / TICK_RATE as f32);
     let input = LimbInput { animated: start, ..LimbInput::new(*base, *target, dt) };
     let (mut state, mut pose) = (LimbState::default(), start.clone());
-    let (mut ticks, mut away, mut penetrated) = (Vec::new(), 0, false);
+    let (mut ticks, mut away, mut penetrated) = (Vec::new(), 0, None);
     for tick in 1..=SECONDS * TICK_RATE {
         let (mut cost, mut report) = (Cost::default(), None);
         cost.add(|| report = Some(limb::step(&chain, limb, &mut state, &input, &obstacles)));
         ticks.push(cost.time.as_secs_f64() * 1e6);
         let next: Vec<_> = report.iter().flat_map(|report| report.rotations()).collect();
-        penetrated = penetrated
-            || (next != pose && arm.gap_between(world, base, &pose, &next, 0.0) < -judge::MAX_DEPTH);
+        if penetrated.is_none() && next != pose {
+            let depth = -arm.gap_between(world, base, &pose, &next, 0.0);
+            penetrated = (depth > judge::MAX_DEPTH).then_some((tick, depth));
+        }
         pose = next;
         if arm.points(base, &pose)[pose.len()].distance(*target) > REACHED {
             away = tick;
