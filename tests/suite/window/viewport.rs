@@ -125,6 +125,8 @@ fn a_character_is_placed_routed_driven_and_looked_into() {
     ));
     assert!(!window.editor().transport().playing && window.editor().selection() == [hero.id]);
 
+    // Where play stopped depends on the machine's pace, and a tick in the air has one stage only.
+    window.editor_mut().apply(rigyard::editor::Intent::Seek(17));
     window.key(Key::M);
     window.key(Key::ArrowDown);
     let (trace, stage) = window.editor().inspected_move().unwrap();
