@@ -7,6 +7,7 @@ mod limbs;
 mod models;
 mod notes;
 mod recording;
+mod revise;
 mod rigs;
 mod scene;
 pub mod series;

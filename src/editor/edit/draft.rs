@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::Outcome;
 use crate::parts::field::{Section, Slot};
-use crate::parts::{LayerName, MaterialName, ObjectId};
+use crate::parts::{LayerName, MaterialName, ObjectId, Part};
 use crate::project::{Object, Override, Project, Source, SourceId};
 use crate::sim::{Scene, SceneNode};
 
@@ -43,7 +43,7 @@ impl<'a> Draft<'a> {
     /// Gives the project the parts that glTF nodes came with, where a field of them is `wanted`, so
     /// that [`Project::rewrite`] reaches them.
     pub fn claim(&mut self, wanted: impl Fn(&Slot) -> bool) -> &mut Project {
-        for node in &self.scene.nodes {
+        for node in self.scene.nodes.iter().filter(|node| !node.object.parts.is_empty()) {
             let Some(change) = override_of(node, &node.object).filter(|it| it.parts.is_none()) else {
                 continue;
             };
@@ -104,14 +104,7 @@ impl<'a> Draft<'a> {
     /// Gives an override to each node that something refers to, and drops those that serve nothing.
     fn anchor_references(&mut self) {
         let project = &mut self.project;
-        let mut in_fields = Vec::new();
-        for part in project.parts() {
-            part.clone().fields(&mut |_, slot| {
-                if let Slot::Object(id) = slot {
-                    in_fields.extend(*id);
-                }
-            });
-        }
+        let in_fields = project.parts().flat_map(Part::references);
         let referenced: HashSet<ObjectId> = (project.objects.iter().filter_map(|object| object.parent))
             .chain(project.overrides.iter().filter_map(|change| change.parent?.id()))
             .chain(in_fields)

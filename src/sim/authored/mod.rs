@@ -111,7 +111,7 @@ impl Authored {
             if !(is_restored || has_extensions || has_names) && node.can_collide() && !node.hidden {
                 node.parts.push(Part::Collider(Collider::default()));
             }
-            references(&mut node.parts, |_| node.has_references = true);
+            node.has_references = node.parts.iter().any(|part| !part.references().is_empty());
         }
         // What a hidden node holds is left out too.
         for at in 0..nodes.len() {
