@@ -8,6 +8,7 @@ use std::sync::Arc;
 use fastrand::Rng;
 use rigyard::analysis::problems;
 use rigyard::analysis::summary::Summary;
+use rigyard::exchange::gltf::{Profile, export};
 use rigyard::model::ModelError;
 use rigyard::project::{ProjectFile, from_ron, to_ron};
 use rigyard::sim::{self, Models, OpenError, Scene, Timeline};
@@ -77,7 +78,14 @@ impl<S: Seed> Fuzzer<S> {
                 std::fs::copy(&file, folder.join(to).join(file.file_name().unwrap())).unwrap();
             }
         }
-        let files = S::FOLDERS.iter().flat_map(|folder| files_in(folder)).chain(more.to_vec());
+        // These hold physics of every kind.
+        let (project, models, _) = sim::open(&folder.join("projects/format-1.ron")).unwrap();
+        let sample = Scene::new(Arc::new(project), models);
+        let exports = [("khr.glb", Profile::Khr), ("godot.glb", Profile::Godot)].map(|(name, profile)| {
+            export(&sample, profile, &folder.join(name)).unwrap();
+            folder.join(name)
+        });
+        let files = S::FOLDERS.iter().flat_map(|folder| files_in(folder)).chain(exports).chain(more.to_vec());
         let contents = files.map(|file| std::fs::read(file).unwrap());
         Self {
             case: folder.join("projects/case").with_extension(S::EXTENSION),
@@ -94,7 +102,7 @@ impl<S: Seed> Fuzzer<S> {
         let rng = &mut self.rng;
         let pool = if self.found.is_empty() || rng.bool() { &self.seeds } else { &self.found };
         // Small files give many more tries in the time.
-        let tries = if rng.u8(..10) == 0 { 1 } else { 4 };
+        let tries = *pick(rng, &[1, 2, 3]);
         let (mut seed, _) =
             (0..tries).map(|_| pick(rng, pool)).min_by_key(|(_, size)| *size).unwrap().clone();
         for _ in 0..*pick(rng, &[1, 1, 1, 2, 2, 3, 6]) {

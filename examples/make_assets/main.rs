@@ -2,6 +2,7 @@
 
 mod arm;
 mod glb;
+mod quarry;
 mod scarab;
 mod textures;
 mod yard;
@@ -20,6 +21,7 @@ fn main() -> std::io::Result<()> {
         ("crate.glb", wooden_crate()),
         ("arm.glb", arm::build()),
         ("scarab.glb", scarab::build()),
+        ("quarry.glb", quarry::build()),
     ] {
         std::fs::write(folder.join(name), model.into_bytes())?;
     }

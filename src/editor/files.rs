@@ -29,6 +29,7 @@ pub enum PathPurpose {
     SaveAs { then: Option<Departure> },
     AddModel,
     Relink(SourceId),
+    Export(super::Export),
 }
 
 /// A question that the editor waits on.
@@ -47,6 +48,12 @@ pub enum Prompt {
     /// Bring back work that an editor never saved?
     Recover(Vec<Lost>),
     Path(PathPurpose),
+    /// Export over a file that is there?
+    Replace {
+        export: super::Export,
+        path: PathBuf,
+    },
+    Exported(crate::exchange::Report),
     Failure {
         title: &'static str,
         text: String,
@@ -201,6 +208,12 @@ impl Editor {
             (Prompt::Overwrite { then, .. }, Answer::No) => {
                 self.prompt = Some(Prompt::Path(PathPurpose::SaveAs { then }));
             }
+            (Prompt::Replace { export, path }, Answer::Yes) => {
+                self.export_to(export, path.clone(), Some(&path))
+            }
+            (Prompt::Replace { export, .. }, Answer::No) => {
+                self.prompt = Some(Prompt::Path(PathPurpose::Export(export)))
+            }
             (Prompt::Dropped(paths), Answer::Yes) => self.add_models(paths),
             (Prompt::Dropped(mut paths), Answer::No) => self.leave(Departure::Open(paths.swap_remove(0))),
             (Prompt::Recover(_), Answer::Recover(lost)) => self.leave(Departure::Recover(lost)),
@@ -218,6 +231,7 @@ impl Editor {
         match purpose {
             PathPurpose::Open => self.leave(Departure::Open(path)),
             PathPurpose::AddModel => self.add_models(vec![path]),
+            PathPurpose::Export(export) => self.export_to(export, path, confirmed),
             PathPurpose::Relink(source) => self.relink(source, &path),
             PathPurpose::SaveAs { then } => {
                 // Adding the extension also keeps a source glTF file from being written over.

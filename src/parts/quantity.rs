@@ -50,6 +50,7 @@ pub const PACE: Quantity = quantity("m/s", 0.01, 400.0, 0.05);
 pub const SPIN: Quantity = signed("°/s", 1e5, 1.0);
 pub const ACCELERATION: Quantity = signed("m/s²", 1e4, 0.05);
 pub const MASS: Quantity = quantity("kg", 1e-6, 1e9, 0.1);
+pub const INERTIA: Quantity = quantity("kg·m²", 1e-12, 1e15, 0.01);
 pub const DENSITY: Quantity = quantity("kg/m³", 1e-3, 1e6, 5.0);
 pub const DAMPING: Quantity = quantity("/s", 0.0, 1e4, 0.01);
 pub const FORCE: Quantity = quantity("N", 0.0, 1e12, 5.0);
@@ -95,9 +96,11 @@ pub fn short(value: f32) -> String {
     if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.').to_owned() } else { text }
 }
 
-/// Such as `0.3 m` or `45°`.
+/// Such as `0.00702 m` or `45°`.
 pub fn with_unit(value: f32, unit: &str) -> String {
-    format!("{}{}{unit}", short(value), if unit.is_empty() || unit == "°" { "" } else { " " })
+    let number =
+        if (1e-5..0.1).contains(&value.abs()) { to_digits(value, 3).to_string() } else { short(value) };
+    format!("{number}{}{unit}", if unit.is_empty() || unit == "°" { "" } else { " " })
 }
 
 /// The nearest number that has only this many digits, as a person would type it.

@@ -1,11 +1,9 @@
 //! Turns a scene's parts into a world definition.
 
-use std::collections::HashMap;
-
 use glam::{Quat, Vec3};
 
 use super::{Models, SceneNode, limbs, rigs, softs, walkers};
-use crate::geometry::{Bounds, Pose, Solid, affine, split_affine};
+use crate::geometry::{Bounds, Pose, QuickMap, Solid, affine, split_affine};
 use crate::parts::{Body, Character, Collider, Joint, Kinematics, ObjectId, Part, Shape};
 use crate::physics::{
     BodyDef, BodyIndex, CharacterDef, ColliderDef, ColliderIndex, JointDef, LayerMask, Motion, Mount,
@@ -22,7 +20,7 @@ pub fn world(
     project: &Project,
     models: &Models,
     nodes: &mut [SceneNode],
-    index: &HashMap<ObjectId, usize>,
+    index: &QuickMap<ObjectId, usize>,
 ) -> WorldDef {
     let layers = &project.layers;
     let mut def = WorldDef {
@@ -61,11 +59,40 @@ pub fn world(
             let other = joint.to.map(|id| index.get(&id).map(|&at| &nodes[at]));
             // A joint to a node that has gone from its file holds nothing.
             if !matches!(other, Some(None)) {
-                def.joints.push(joint_def(node, other.flatten(), joint, nth));
+                let fixture =
+                    [Some(node), other.flatten()].into_iter().flatten().find_map(|end| fixture(nodes, end));
+                def.joints.push(JointDef {
+                    fixture: fixture.unwrap_or_default(),
+                    ..joint_def(node, other.flatten(), joint, nth)
+                });
             }
         }
     }
     def
+}
+
+/// Defines a node's body and colliders anew, in the places that they have. Its parts must all stand
+/// alone. `None` if they no longer fit there.
+pub(super) fn again(def: &mut WorldDef, project: &Project, node: &SceneNode) -> Option<()> {
+    let mut own = WorldDef::default();
+    match node.object.character() {
+        Some(character) => _ = add_character(&mut own, project, node, character),
+        None => _ = add_body(&mut own, node, None, false),
+    }
+    add_parts(&mut own, project, node);
+    if own.colliders.len() != node.colliders.len() || !is_in_reach(node) {
+        return None;
+    }
+    for (old, new) in def.colliders[node.colliders.clone()].iter_mut().zip(own.colliders) {
+        *old = ColliderDef { mount: Mount { body: node.body, ..new.mount }, ..new };
+    }
+    if let Some(mut body) = own.bodies.pop() {
+        if let Motion::Character(character) = &mut body.motion {
+            character.collider = ColliderIndex(node.colliders.start);
+        }
+        def.bodies[node.body?.0] = body;
+    }
+    Some(())
 }
 
 pub(super) fn is_in_reach(node: &SceneNode) -> bool {
@@ -175,12 +202,18 @@ fn solids(node: &SceneNode, collider: &Collider, stretch: glam::Mat3) -> Vec<Sol
     let round = (stretch.x_axis.length() - stretch.z_axis.length()).abs() <= 1e-4 * stretch.x_axis.length();
     match convex.filter(|shape| round || !matches!(shape, Shape::Cylinder(_))) {
         Some(shape) => shape.solids(stretch),
-        None => node
-            .figure
-            .iter()
-            .map(|figure| Solid::Triangles { mesh: figure.whole.clone(), stretch })
-            .collect(),
+        None => {
+            let mesh = node.triangles.as_ref().or(node.figure.as_ref().map(|figure| &figure.whole));
+            mesh.map(|mesh| Solid::Triangles { mesh: mesh.clone(), stretch }).into_iter().collect()
+        }
     }
+}
+
+/// The colliders at and under the static body that a node is part of.
+fn fixture(nodes: &[SceneNode], node: &SceneNode) -> Option<std::ops::Range<usize>> {
+    let mut lineage = std::iter::successors(Some(node), |node| node.parent.map(|parent| &nodes[parent]));
+    let top = lineage.find(|it| it.object.body().is_some()).filter(|_| node.body.is_none())?;
+    Some(top.colliders.start..nodes[top.end - 1].colliders.end)
 }
 
 fn joint_def(node: &SceneNode, other: Option<&SceneNode>, joint: &Joint, nth: usize) -> JointDef {
@@ -200,6 +233,7 @@ fn joint_def(node: &SceneNode, other: Option<&SceneNode>, joint: &Joint, nth: us
         kind: joint.kind.clone(),
         near: Mount { body: node.body, pose: Pose::from_parts(near, rotation) },
         far: Mount { body: other.and_then(|other| other.body), pose: Pose::from_parts(far, rotation) },
+        fixture: 0..0,
         collide: joint.collide,
     }
 }

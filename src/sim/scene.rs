@@ -1,15 +1,14 @@
 //! A project with its models filled in: one tree, in which a glTF node is an object like any other.
 
-use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
 use glam::Affine3A;
 
 use super::{BoundJoint, Models, OpenError, define, rigs, skins, tree};
-use crate::geometry::{Bounds, Trs, affine};
+use crate::geometry::{Bounds, Mesh, QuickMap, QuickSet, Trs, affine};
 use crate::model::{Figure, Model};
-use crate::parts::ObjectId;
+use crate::parts::{ObjectId, Part};
 use crate::physics::{BodyIndex, BoneRef, WorldDef};
 use crate::project::{NodePath, Object, Override, Project, SourceId};
 
@@ -23,21 +22,35 @@ pub struct Scene {
     pub orphans: Vec<Arc<Override>>,
     /// The box of everything, at the start.
     pub bounds: Bounds,
-    index: HashMap<ObjectId, usize>,
+    pub(super) layout: Arc<Layout>,
 }
 
+/// What a change of numbers leaves as it is.
+pub(super) struct Layout {
+    index: QuickMap<ObjectId, usize>,
+    /// The objects that parts name.
+    pub referred_to: QuickSet<ObjectId>,
+    triangles: usize,
+}
+
+#[derive(Clone)]
 pub struct SceneNode {
     /// With its override applied, if it comes from a model.
     pub object: Arc<Object>,
     pub origin: Option<Origin>,
     pub figure: Option<Arc<Figure>>,
+    /// What its file gives a mesh collider in place of the figure's triangles.
+    pub triangles: Option<Arc<Mesh>>,
     pub parent: Option<usize>,
     pub depth: usize,
     /// The index after the last node under it.
     pub end: usize,
     /// The space of its transform. For a model's root nodes this includes the unit scale.
     pub world_from_parent: Affine3A,
+    pub(super) parent_from_object: Affine3A,
     pub world_from_object: Affine3A,
+    /// The box of its own look and colliders, at the start.
+    pub bounds: Bounds,
     /// Its transform, exactly and in the parts that clips replace.
     pub rest: Trs,
     /// The scale between its parent and `world_from_parent`: 1, or a model's unit scale.
@@ -68,19 +81,53 @@ pub struct Origin {
     pub base: Arc<Object>,
 }
 
+impl SceneNode {
+    /// The instance whose clips its animator plays. An export keeps each animator on a node.
+    pub fn player(&self) -> ObjectId {
+        let came_with_one = |origin: &&Origin| origin.base.parts.iter().any(|part| part.animator().is_some());
+        self.origin.as_ref().filter(came_with_one).map_or(self.object.id, |origin| origin.instance)
+    }
+
+    pub(super) fn measure(&self, def: &WorldDef) -> Bounds {
+        let drawn =
+            self.figure.iter().map(|figure| figure.whole.bounds().transformed(&self.world_from_object));
+        let colliders = def.colliders[self.colliders.clone()].iter();
+        drawn.chain(colliders.map(|it| it.solid.bounds().transformed(&affine(&it.mount.pose)))).collect()
+    }
+}
+
 impl Scene {
     /// `project` must be valid.
     pub fn new(project: Arc<Project>, models: Models) -> Self {
         let (mut nodes, orphans) = tree::resolve(&project, &models);
+        let project = super::authored::adopt(project, &models, &nodes);
         let index = nodes.iter().enumerate().map(|(index, node)| (node.object.id, index)).collect();
         skins::bind(&project, &models, &mut nodes);
         let def = Arc::new(define::world(&project, &models, &mut nodes, &index));
-        let scene = Self { project, models, nodes, def, orphans, bounds: Bounds::EMPTY, index };
-        Self { bounds: scene.nodes.iter().map(|node| scene.bounds_of(node)).collect(), ..scene }
+        nodes.iter_mut().for_each(|node| node.bounds = node.measure(&def));
+        let figures = nodes.iter().filter_map(|node| node.figure.as_ref());
+        let layout = Arc::new(Layout {
+            index,
+            referred_to: nodes
+                .iter()
+                .flat_map(|node| &node.object.parts)
+                .flat_map(Part::references)
+                .collect(),
+            triangles: figures.map(|figure| figure.whole.triangles.len()).sum(),
+        });
+        Self {
+            bounds: nodes.iter().map(|node| node.bounds).collect(),
+            project,
+            models,
+            nodes,
+            def,
+            orphans,
+            layout,
+        }
     }
 
     pub fn index_of(&self, id: ObjectId) -> Option<usize> {
-        self.index.get(&id).copied()
+        self.layout.index.get(&id).copied()
     }
 
     pub fn node(&self, id: ObjectId) -> Option<&SceneNode> {
@@ -115,19 +162,12 @@ impl Scene {
 
     /// The model that an object is an instance of, whose clips its animator can play.
     pub fn model_of(&self, id: ObjectId) -> Option<&Arc<Model>> {
-        rigs::model_of(&self.node(id)?.object, &self.project, &self.models)
+        rigs::model_of(&self.node(self.node(id)?.player())?.object, &self.project, &self.models)
     }
 
     /// The box of a node's own look and colliders at the start.
     pub fn bounds_of(&self, node: &SceneNode) -> Bounds {
-        let drawn =
-            node.figure.iter().map(|figure| figure.whole.bounds().transformed(&node.world_from_object));
-        let colliders = self.def.colliders[node.colliders.clone()].iter();
-        drawn
-            .chain(
-                colliders.map(|collider| collider.solid.bounds().transformed(&affine(&collider.mount.pose))),
-            )
-            .collect()
+        node.bounds
     }
 
     /// The box of a node and all that is under it, at the start.
@@ -136,11 +176,7 @@ impl Scene {
     }
 
     pub fn triangles(&self) -> usize {
-        self.nodes
-            .iter()
-            .filter_map(|node| node.figure.as_ref())
-            .map(|figure| figure.whole.triangles.len())
-            .sum()
+        self.layout.triangles
     }
 
     /// Fails if a source could not be read: a run without it would be a different run.

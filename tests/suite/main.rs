@@ -10,6 +10,7 @@ mod determinism;
 mod editor;
 mod events;
 mod examples;
+mod exchange;
 mod explaining;
 mod fitting;
 mod formats;

@@ -41,7 +41,7 @@ pub fn at_start(scene: &Scene, world: &CollisionWorld) -> Vec<Problem> {
             if counted
                 || body.zip(other).is_some_and(|(body, other)| def.are_kin(body, other))
                 || !def.layers_meet(first.layer, second.layer)
-                || def.joint_parting(body, other).is_some()
+                || def.joint_parting([a, b]).is_some()
             {
                 continue;
             }

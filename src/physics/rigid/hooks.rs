@@ -98,7 +98,8 @@ impl Surfaces {
             && material.bounce == 0.0
             && matches!(material.friction_combine, Combine::Any | Combine::Average);
         let def = &self.stage.def;
-        if def.is_dynamic(def.colliders[collider.0].mount.body.and_then(|body| def.carrier(body))) {
+        let rides = def.is_dynamic(def.colliders[collider.0].mount.body.and_then(|body| def.carrier(body)));
+        if rides || def.joints.iter().any(|joint| !joint.collide && joint.fixture.contains(&collider.0)) {
             ActiveHooks::MODIFY_SOLVER_CONTACTS | ActiveHooks::FILTER_CONTACT_PAIRS
         } else if plain && belt.is_none() && ball.is_none() && !rolls && !carries {
             ActiveHooks::empty()
@@ -142,9 +143,14 @@ impl PhysicsHooks for Surfaces {
     /// A bone that pushed the body it rides on would chase it for ever.
     fn filter_contact_pair(&self, context: &PairFilterContext) -> Option<SolverFlags> {
         let def = &self.stage.def;
-        let [a, b] = [context.collider1, context.collider2]
-            .map(|collider| def.colliders[index_of(&context.colliders[collider]).0].mount.body);
-        a.zip(b).is_none_or(|(a, b)| !def.are_kin(a, b)).then(SolverFlags::default)
+        let pair =
+            [context.collider1, context.collider2].map(|collider| index_of(&context.colliders[collider]));
+        let is_parted = match pair.map(|collider| def.colliders[collider.0].mount.body) {
+            [Some(a), Some(b)] => def.are_kin(a, b),
+            // To Rapier, a static body is only part of the world.
+            _ => def.joint_parting(pair).is_some(),
+        };
+        (!is_parted).then(SolverFlags::default)
     }
 
     fn modify_solver_contacts(&self, context: &mut ContactModificationContext) {
