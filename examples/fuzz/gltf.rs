@@ -111,9 +111,7 @@ impl Seed for Gltf {
     fn mutate(&mut self, rng: &mut Rng, donor: &Self) {
         if rng.u8(..4) == 0 {
             // Our own extras would be read in place of the physics extensions.
-            let nodes = self.json.get_mut("nodes").and_then(Value::as_array_mut).into_iter().flatten();
-            nodes.filter_map(Value::as_object_mut).for_each(|node| drop(node.remove("extras")));
-            self.json.as_object_mut().map(|all| all.remove("extras"));
+            self.json.pointer_mut("/scenes/0/extras").map(Value::take);
         }
         match rng.u8(..10) {
             0..3 => spoil(rng, &mut self.binary),
