@@ -36,6 +36,11 @@ pub static EXAMPLES: &[Example] = &[
         summary: "A six-legged scarab crosses stairs, a moving platform, a ramp, rubble and a narrow door",
         text: include_str!("../../projects/walker.ron"),
     },
+    Example {
+        title: "Imported physics",
+        summary: "A wrecking ball whose bodies, colliders and rope all come from its glTF file",
+        text: include_str!("../../projects/imported.ron"),
+    },
 ];
 
 pub fn asset(name: &str) -> Option<&'static [u8]> {
@@ -43,6 +48,7 @@ pub fn asset(name: &str) -> Option<&'static [u8]> {
         "yard.glb" => Some(include_bytes!("../../assets/yard.glb")),
         "crate.glb" => Some(include_bytes!("../../assets/crate.glb")),
         "arm.glb" => Some(include_bytes!("../../assets/arm.glb")),
+        "quarry.glb" => Some(include_bytes!("../../assets/quarry.glb")),
         "scarab.glb" => Some(include_bytes!("../../assets/scarab.glb")),
         _ => None,
     }

@@ -13,6 +13,7 @@ use crate::exchange::run::play;
 use crate::geometry::{Channel, Interpolation, Trs, affine};
 use crate::parts::Tick;
 use crate::physics::{Frame, Status};
+use crate::sim::authored::without_hint;
 use crate::sim::{Scene, SceneNode};
 
 /// What the keys and shapes of one bake may take, in bytes. No engine would load much more.
@@ -143,6 +144,13 @@ pub fn write(
     }
     animation.finish(&mut exporter.out, "Run");
     exporter.notes.say("a baked file has no physics, and no clip but the run");
+    for name in
+        scene.def.bodies.iter().map(|body| scene.name(body.object)).filter(|it| without_hint(it).is_some())
+    {
+        exporter
+            .notes
+            .add("Godot adds physics for a name like this, unless its name suffixes are switched off", name);
+    }
     Ok(summary)
 }
 

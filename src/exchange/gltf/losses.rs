@@ -22,7 +22,7 @@ pub fn list(scene: &Scene, profile: Profile, notes: &mut Notes) {
     for node in &scene.nodes {
         let mut add = |text: &str| notes.add(text, &node.object.name);
         node.object.parts.iter().for_each(|part| of_part(scene, node, part, is_godot, &mut add));
-        if !node.visible && (node.figure.is_some() || node.object.look.is_some()) && node.object.hidden {
+        if node.object.hidden && node.origin.as_ref().is_none_or(|origin| !origin.base.hidden) {
             add("what is hidden is not drawn, and still collides");
         }
         for collider in &def.colliders[node.colliders.clone()] {

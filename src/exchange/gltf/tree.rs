@@ -70,7 +70,7 @@ pub fn lay_out(exporter: &mut Exporter) {
             }));
         }
         let mut name = node.object.name.clone();
-        if let Some(plain) = without_hint(&name).filter(|_| exporter.profile != Some(Profile::Khr)) {
+        if let Some(plain) = without_hint(&name).filter(|_| exporter.profile == Some(Profile::Godot)) {
             exporter
                 .notes
                 .add("the dash is taken out of a name that Godot would add a second collider for", &name);

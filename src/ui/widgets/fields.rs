@@ -27,6 +27,7 @@ const RARELY_USED: &[&str] = &[
     "limb.tip_offset",
     "limb.layer",
     "body.centre_of_mass",
+    "body.inertia",
     "body.linear_damping",
     "body.angular_damping",
     "body.gravity_factor",

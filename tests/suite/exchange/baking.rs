@@ -116,8 +116,7 @@ fn bodies_under_scaled_and_moving_parents_play_as_they_ran_over_a_later_range() 
     assert_close(first.w_axis.truncate(), last.w_axis.truncate(), 0.001);
 }
 
-#[test]
-fn a_sheet_that_tears_plays_as_it_ran() {
+pub fn tearing() -> Sketch {
     let mut sketch = Sketch::default();
     sketch.add("Spike", Vec3::ZERO, [collider(Shape::sphere(0.25))]);
     let sheet = sketch.blockout(
@@ -134,7 +133,43 @@ fn a_sheet_that_tears_plays_as_it_ran() {
     };
     (sketch.object(sheet).parts, sketch.object(sheet).transform.rotation.x) =
         (vec![Part::SoftBody(weak)], 90.0);
-    let (compared, baked) = assert_plays_as_it_ran(sketch.scene(), 0..=30, &Vec::from_iter(0..=30));
+    sketch
+}
+
+#[test]
+#[ignore = "needs RIGYARD_CORPUS"]
+fn rigs_of_the_corpus_play_as_they_ran() {
+    for (name, scale) in
+        [("Fox", 0.01), ("RiggedFigure", 1.0), ("kaykit_knight", 1.0), ("gdquest_beetle_bot", 1.0)]
+    {
+        let scene =
+            super::round_trips::troupe(&crate::corpus::corpus().join(format!("rigs/{name}.glb")), scale);
+        assert!(assert_plays_as_it_ran(scene, 0..=30, &[0, 17]).0 > 40, "{name}");
+    }
+}
+
+#[test]
+fn a_textured_soft_crate_plays_as_it_ran_and_keeps_its_texture() {
+    let project =
+        rigyard::project::Project::of_model(rigyard::project::SourcePath::Embedded("crate.glb".to_owned()));
+    let mut sketch = Sketch { project };
+    sketch.object(ObjectId(1)).transform =
+        Transform { scale: vec3(-1.0, 2.0, 1.0), ..Transform::at(Vec3::Y * 0.7) };
+    sketch.floor();
+    let scene = sketch.scene();
+    let soft = Part::SoftBody(SoftBody { cage: Some(Cage { spacing: 0.3 }), ..SoftBody::default() });
+    let edit = rigyard::editor::Edit::AddPart { objects: vec![id_of(&scene, "Crate")], part: soft };
+    let scene = Scene::new(edit.apply(&scene).unwrap().project.into(), scene.models);
+    let (compared, baked) = assert_plays_as_it_ran(scene, 0..=20, &[0, 7, 13, 20]);
+    let again = baked.scene();
+    let figure = again.node(id_of(&again, "Crate")).unwrap().figure.as_ref().unwrap();
+    assert!(compared == 4 && (2..=20).contains(&figure.morph_weights().len()));
+    assert!(figure.surfaces.iter().all(|it| it.appearance.texture.is_some() && !it.mesh.uvs.is_empty()));
+}
+
+#[test]
+fn a_sheet_that_tears_plays_as_it_ran() {
+    let (compared, baked) = assert_plays_as_it_ran(tearing().scene(), 0..=30, &Vec::from_iter(0..=30));
     assert_eq!(compared, 31);
     assert_mentions(&baked.notes(), &["tears", "\"Sheet\""]);
 }

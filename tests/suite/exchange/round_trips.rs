@@ -1,10 +1,12 @@
 //! Export, import and run again.
 
+use std::sync::Arc;
+
 use glam::vec3;
 use rigyard::editor::{Edit, Target};
 use rigyard::parts::field::Value as Field;
-use rigyard::project::Look;
 use rigyard::project::examples::EXAMPLES;
+use rigyard::project::{Look, Project, SourcePath};
 
 use super::*;
 use crate::determinism::scene_of;
@@ -41,25 +43,56 @@ fn assert_same_places(label: &str, actual: &[(String, Vec3)], expected: &[(Strin
 
 #[test]
 fn every_example_comes_back_from_its_export_and_runs_the_same() {
-    for (example, profile) in EXAMPLES.iter().zip(PROFILES.into_iter().cycle()) {
-        let scene = scene_of(example);
+    let every_field = ("Every field", open(&repository("tests/formats/format-1.ron")));
+    let scenes = EXAMPLES.iter().map(|example| (example.title, scene_of(example))).chain([every_field]);
+    for ((title, scene), profile) in scenes.zip(PROFILES.into_iter().cycle()) {
         let again = Exported::of(&scene, profile).scene();
         let kinds = |scene: &Scene| {
             scene.nodes.iter().flat_map(|it| it.object.parts.iter().map(Part::kind)).collect::<Vec<_>>()
         };
-        assert_eq!(
-            (kinds(&again), again.triangles()),
-            (kinds(&scene), scene.triangles()),
-            "{}",
-            example.title
-        );
+        assert_eq!((kinds(&again), again.triangles()), (kinds(&scene), scene.triangles()), "{title}");
         assert_eq!(
             (&again.project.takes, &again.def.materials),
             (&scene.project.takes, &scene.def.materials)
         );
         assert_eq!(warnings(&again), "");
-        assert_same_places(example.title, &places(again), &places(scene));
+        assert_eq!(again.project.checks, scene.project.checks);
+        assert!(
+            scene.project.watched_objects().into_iter().all(|id| again.name(id) == scene.name(id)),
+            "{title}"
+        );
+        assert_same_places(title, &places(again), &places(scene));
     }
+}
+
+/// Two instances of one skinned, animated model at a unit scale, one of them with a joint deleted.
+pub fn troupe(model: &Path, scale: f32) -> Scene {
+    let mut project = Project::of_model(SourcePath::file(model));
+    project.sources[0].scale = scale;
+    let first = Arc::make_mut(&mut project.objects[0]);
+    first.parts.push(Part::Animator(Animator::default()));
+    let mut second = Object { id: ObjectId(2), transform: Transform::at(Vec3::X * 3.0), ..first.clone() };
+    second.parts = vec![Part::Animator(Animator { speed: 0.37, ..Animator::default() })];
+    project.objects.push(second.into());
+    let scene = Sketch { project }.scene();
+    let joint = scene.nodes.iter().rfind(|node| node.is_joint).unwrap().object.id;
+    Scene::new(Edit::Delete(vec![joint]).apply(&scene).unwrap().project.into(), scene.models)
+}
+
+#[test]
+fn each_instance_keeps_its_own_clip_and_its_skin() {
+    let skins = |scene: Scene| {
+        let mut run = Run::of(scene);
+        run.timeline.seek(50);
+        let surfaces =
+            run.scene.nodes.iter().filter_map(|it| run.scene.posed_surfaces(it, Some(run.timeline.frame())));
+        surfaces.flatten().flat_map(|surface| surface.mesh.positions.clone()).collect::<Vec<_>>()
+    };
+    let scene = troupe(&repository("assets/arm.glb"), 0.5);
+    let again = Exported::of(&scene, Profile::Khr).scene();
+    let [actual, expected] = [again, scene].map(skins);
+    assert!(actual.len() == expected.len() && expected.len() > 100);
+    actual.into_iter().zip(expected).for_each(|(actual, expected)| assert_close(actual, expected, 1e-4));
 }
 
 /// Each kind of shape, body and joint, far enough apart that nothing is chaotic.

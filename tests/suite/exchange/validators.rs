@@ -24,6 +24,8 @@ fn scenes() -> impl Iterator<Item = (&'static str, Scene)> {
     let others = [
         ("mechanisms", super::round_trips::mechanisms().scene()),
         ("format", open(&repository("tests/formats/format-1.ron"))),
+        ("troupe", super::round_trips::troupe(&repository("assets/arm.glb"), 0.5)),
+        ("torn", super::baking::tearing().scene()),
         ("empty", Sketch::default().scene()),
     ];
     EXAMPLES.iter().map(|example| (example.title, scene_of(example))).chain(others)

@@ -124,7 +124,11 @@ fn draw_collider(pen: &mut Pen, cx: &Cx, node: &SceneNode, collider: &ColliderDe
             if status == Some(Status::Disabled) { Finish::Glass(linear(colour, 0.15)) } else { finish };
         pen.solid(&collider.solid, &pose, finish, showing.selected);
     }
-    let is_mesh = node.object.colliders().nth(collider.nth).is_some_and(|it| it.shape == Shape::Mesh);
+    // Triangles that are not drawn are shown as any other shape is.
+    let is_drawn = node.figure.as_ref().is_some_and(|figure| !figure.surfaces.is_empty());
+    let is_mesh = is_drawn
+        && node.triangles.is_none()
+        && node.object.colliders().nth(collider.nth).is_some_and(|it| it.shape == Shape::Mesh);
     let wanted = match is_mesh && node.body.is_none() && !collider.trigger {
         true => view.shows(Overlay::MeshColliders),
         false => view.shows(Overlay::Colliders) || showing.selected,
@@ -133,7 +137,7 @@ fn draw_collider(pen: &mut Pen, cx: &Cx, node: &SceneNode, collider: &ColliderDe
         return;
     }
     let solid = with_margin(&collider.solid, collider.margin);
-    let is_seen = is_painted || node.figure.is_some();
+    let is_seen = is_painted || is_drawn;
     if showing.filled && !is_painted && (collider.trigger || !is_mesh) {
         let fill = if collider.trigger {
             0.04
