@@ -120,6 +120,9 @@ fn colliders(reader: &mut Reader, at: usize, dialect: Dialect, libraries: &Libra
         };
         found.push((collider, holder, trigger));
     }
+    if !found.is_empty() && extensions["EXT_mesh_gpu_instancing"].is_object() {
+        reader.note(at, "a collider on an instanced mesh is there once, and not at each instance");
+    }
     for (collider, holder, trigger) in found {
         match collider {
             Ok(collider) => {

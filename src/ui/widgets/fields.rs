@@ -28,6 +28,8 @@ const RARELY_USED: &[&str] = &[
     "limb.layer",
     "body.centre_of_mass",
     "body.inertia",
+    "body.inertia.moments",
+    "body.inertia.rotation",
     "body.linear_damping",
     "body.angular_damping",
     "body.gravity_factor",

@@ -67,10 +67,11 @@ fn assert_plays_as_it_ran(
                     .zip(place)
                     .filter(|_| node.end == scene.index_of(id).unwrap() + 1)
                 {
-                    Some((figure, place)) => corners_of([&**figure.whole].into_iter())
-                        .iter()
-                        .map(|&it| place.transform_point3(it))
-                        .collect(),
+                    Some((figure, place)) => {
+                        let mut placed = MeshData::default();
+                        placed.append_bare(&figure.whole, &glam::Affine3A::from_mat4(place));
+                        corners_of([&placed].into_iter())
+                    }
                     None => continue,
                 },
             };

@@ -527,10 +527,11 @@ fn omis_examples_in_the_corpus_behave_as_they_are_named() {
             "{name}"
         );
         run.timeline.seek(120);
-        assert!(
-            run.timeline.frame().bodies.iter().all(|body| body.pose.translation.length() < 3.0),
-            "{name}"
-        );
+        for joint in &run.scene.def.joints {
+            let place =
+                |mount| run.timeline.world().stage().pose(mount, &run.timeline.frame().bodies).translation;
+            assert!(place(&joint.near).distance(place(&joint.far)) < 0.02, "{name}");
+        }
     }
     let both = run("omi-godot/collider_trigger_same_node.gltf");
     assert_eq!(both.scene.def.colliders.iter().map(|it| it.trigger).collect::<Vec<_>>(), [false, true]);

@@ -99,6 +99,7 @@ impl Reader {
                     .zip(self.numbers(&target["POSITION"]))
                     .for_each(|(number, shift)| *number += shift * weight);
             }
+            let first = corners.len();
             let places =
                 self.skinning(json, primitive, time).unwrap_or_else(|| vec![world; numbers.len() / 3]);
             let corner = |vertex: f32| {
@@ -111,6 +112,9 @@ impl Reader {
                     .into_iter()
                     .map(corner),
             );
+            if world.determinant() < 0.0 && json["skin"].is_null() {
+                corners[first..].chunks_mut(3).for_each(|triangle| triangle.swap(1, 2));
+            }
         }
         corners
     }
