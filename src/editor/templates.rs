@@ -132,6 +132,7 @@ impl Template {
                     points: points.into(),
                     radius: build.radius,
                     ankle,
+                    toe: build.foot.map_or(0.0, |size| size.z * 0.7),
                     followers: Vec::new(),
                     wanted: true,
                 });

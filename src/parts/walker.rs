@@ -51,6 +51,9 @@ settings! {
         /// The height of the limb's tip when the foot is down, if that is more than its radius. Too low
         /// and the foot sinks in; too high and it hovers.
         ankle: f32 = 0.0 => MARGIN,
+        /// How far the foot reaches ahead of the limb's tip. Too low and toes go into stairs; too high
+        /// and no tread has room for them.
+        toe: f32 = 0.0 => MARGIN,
     }
 }
 

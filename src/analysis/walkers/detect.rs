@@ -136,6 +136,7 @@ impl Rig<'_> {
             points,
             radius: 0.0,
             ankle: ankle.map(|_| height(last)),
+            toe: ankle.map_or(0.0, |_| skin.iter().map(|point| point.z - joint.z).fold(0.0, f32::max)),
             followers: Vec::new(),
             wanted: true,
         };

@@ -33,6 +33,8 @@ pub struct LegPlan {
     pub radius: f32,
     /// If the last bone is a foot that lies flat, the height of its joint over its sole.
     pub ankle: Option<f32>,
+    /// How far such a foot reaches ahead of its joint.
+    pub toe: f32,
     /// Claws that are not under the chain.
     pub followers: Vec<ObjectId>,
     pub wanted: bool,

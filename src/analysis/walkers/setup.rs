@@ -20,6 +20,9 @@ const SPRAWLED_STANCE: [f32; 2] = [0.6, 0.42];
 const UPRIGHT_STEP: [f32; 2] = [0.72, 0.16];
 const SPRAWLED_STEP: [f32; 2] = [0.48, 0.15];
 const SHORTEST_STEP: f32 = 0.25;
+/// It turns by this many degrees in a step, which legs can take without crossing, and this many a second.
+const TURN_A_STEP: f32 = 36.0;
+const FASTEST_TURN: f32 = 150.0;
 /// A knee stops this many degrees short of straight, and folds to this many from it.
 const KNEE_RANGE: [f32; 2] = [3.0, 160.0];
 /// A joint bent by less than this many degrees has no side of its own.
@@ -73,7 +76,7 @@ pub fn setup(scene: &Scene, proposal: &Proposal) -> Result<Setup, String> {
             .extend(plan.followers.iter().map(|&claw| (claw, Bone { follows: Some(id), ..Bone::default() })));
         let spot =
             top.world_from_object.inverse().transform_point3(space.transform_point(spot(plan, proposal)));
-        let leg = Leg { ankle: plan.ankle.map_or(0.0, tidy), ..Leg::default() };
+        let leg = Leg { ankle: plan.ankle.map_or(0.0, tidy), toe: tidy(plan.toe), ..Leg::default() };
         legs.push(Object {
             parent: Some(proposal.object),
             transform: Transform::at(rounded(spot, 1e3)),
@@ -220,7 +223,7 @@ fn character(proposal: &Proposal, walker: &Walker, size: f32, legs: usize) -> Ch
         speed: tidy(walker.step_length / walker.step_time * 0.75),
         jump: tidy((size * 12.0).sqrt()),
         facing: Facing::Travel,
-        turn_speed: if legs == 2 { 240.0 } else { 140.0 },
+        turn_speed: (TURN_A_STEP / walker.step_time).min(FASTEST_TURN).round(),
         ..Character::default()
     }
 }

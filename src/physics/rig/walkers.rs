@@ -63,7 +63,7 @@ impl Rigs {
         self.strides
             .iter_mut()
             .zip(&def.walkers)
-            .map(|(stride, walker)| stride.review(walker, limbs))
+            .map(|(stride, walker)| stride.review(walker, limbs, def.settings.dt()))
             .collect()
     }
 }

@@ -44,6 +44,10 @@ pub struct LegDef {
     pub reach: f32,
     /// Of its last link.
     pub radius: f32,
+    /// The radius, and the gap that the limb keeps.
+    pub(super) girth: f32,
+    /// How far the foot reaches ahead of the tip.
+    pub(super) toe: f32,
     /// The tip's height above the ground when it is planted.
     pub ankle: f32,
     pub(super) tip: Pose,
@@ -88,6 +92,8 @@ impl LegDef {
             phase: leg.phase.fract(),
             reach,
             radius,
+            girth: radius + clearance,
+            toe: leg.toe,
             ankle: leg.ankle.max(radius + clearance * SOLE_CLEARANCES),
             tip,
             bones,
@@ -141,6 +147,11 @@ impl WalkerDef {
     /// The fastest that its steps can carry it, in m/s.
     pub fn top_speed(&self) -> f32 {
         self.settings.step_length * self.air / (self.settings.step_time * (1.0 - self.air))
+    }
+
+    /// How long a cycle takes at top speed, in seconds.
+    pub(super) fn quickest_cycle(&self) -> f32 {
+        self.settings.step_time / self.air
     }
 
     /// A leg's side and its rank from the front, such as "L2".

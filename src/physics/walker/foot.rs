@@ -10,10 +10,12 @@ use crate::geometry::Pose;
 use crate::parts::Zone;
 use crate::physics::{ColliderIndex, CollisionWorld};
 
-/// A foot that turns with its target points its toes down by this many radians in a full step.
-const CURL: f32 = 0.6;
-/// A foot in the air keeps within this share of its leg's reach. Nearer to 1, the knee snaps straight.
-const AIRBORNE_REACH: f32 = 0.975;
+/// A foot that turns with its target points its toes down by this many radians in a full step, or by
+/// as much as its lift leaves room for.
+const CURL: f32 = 0.8;
+/// In the air, a leg eases from the first share of its reach toward the second. Nearer to 1, the knee
+/// snaps straight.
+const AIRBORNE_REACH: [f32; 2] = [0.9, 0.97];
 /// A hanging foot closes on its place at this rate, in 1/s.
 const HANG_RATE: f32 = 12.0;
 
@@ -54,24 +56,45 @@ pub struct Step {
     pub from: Hold,
     pub to: Hold,
     pub lift: f32,
-    /// How long it takes.
+    pub bow: Vec3,
+    /// How long it takes in the gait's time, and how many times that it needs in real time.
     pub seconds: f32,
+    pub effort: f32,
+    /// For how many seconds the limb has been unable to follow.
+    pub held: f32,
     /// Of its time. It goes on past 1 while the limb is late.
     pub share: f32,
     /// The ideal place that it was aimed for, from the landing.
     pub aimed: Vec3,
-    /// What a change of aim would have made the foot jump by, and the share at which it came.
-    pub swerve: (Vec3, f32),
+    pub swerve: Swerve,
+}
+
+/// What is added to an arc after a change of aim, so that the foot neither jumps nor jerks.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Swerve {
+    /// The share of the step at which it came.
+    since: f32,
+    offset: Vec3,
+    /// For each whole step.
+    speed: Vec3,
 }
 
 impl Step {
     pub fn arc(&self) -> StepArc {
-        StepArc { from: self.from.pose.translation, to: self.to.pose.translation, lift: self.lift }
+        StepArc { from: self.from.pose.translation, to: self.to.pose.translation, lift: self.lift, bow: self.bow }
     }
 
-    pub fn point(&self) -> Vec3 {
-        let (share, (swerve, since)) = (self.share.min(1.0), self.swerve);
-        self.arc().at(share) + swerve * (1.0 - ease((share - since) / (1.0 - since)))
+    fn point(&self, share: f32) -> Vec3 {
+        let Swerve { since, offset, speed } = self.swerve;
+        let (gone, part) = (share - since, ((share - since) / (1.0 - since)).min(1.0));
+        self.arc().at(share) + offset * (1.0 - ease(part)) + speed * gone * (1.0 - part).powi(2)
+    }
+
+    /// Goes on from where another step has got to, and as fast.
+    pub fn take_over(&mut self, before: &Self) {
+        const INSTANT: f32 = 0.01;
+        let [offset, later] = [self.share, self.share + INSTANT].map(|share| before.point(share) - self.point(share));
+        self.swerve = Swerve { since: self.share, offset, speed: (later - offset) / INSTANT };
     }
 
     /// From 0 on the ground to 1 in the middle of a step of at least `length`.
@@ -164,18 +187,21 @@ impl Foot {
     }
 
     /// Sets the goal for this tick. `hang` is where a foot with no foothold goes, in the body's axes.
-    pub fn aim(&mut self, carriage: &Pose, hang: Pose, reach: f32, step_length: f32, dt: f32) {
+    pub fn aim(&mut self, carriage: &Pose, hang: Pose, leg: &LegDef, step_length: f32, dt: f32) {
         let hip = carriage.transform_point(self.hip);
         self.goal = match &mut self.footing {
             Footing::Planted(hold) => hold.pose,
             Footing::Stepping(step) => {
                 let turn = step.from.pose.rotation.slerp(step.to.pose.rotation, ease(step.share));
-                let curl = CURL * step.rise(step_length) * (1.5 - step.share.min(1.0));
-                // It sets off as stretched as it stood.
-                let most = reach * (1.0 - (1.0 - AIRBORNE_REACH) * ease(step.share * 4.0));
-                let point = step.point();
+                let curl = CURL.min(step.lift * 0.7 / leg.toe.max(f32::EPSILON));
+                let curl = curl * step.rise(step_length) * (1.8 - 1.8 * step.share.min(1.0));
+                let (point, [easy, most]) = (step.point(step.share), AIRBORNE_REACH.map(|share| share * leg.reach));
+                let over = (point.distance(hip) - easy).max(0.0);
+                let excess = over - (most - easy) * (over / (most - easy)).tanh();
+                // It sets off as stretched as it stood, and lands as stretched as it must.
+                let aloft = ease(step.share * 4.0) * ease((1.0 - step.share) * 4.0);
                 Pose::from_parts(
-                    if point.distance(hip) > most { hip.move_towards(point, most) } else { point },
+                    point.move_towards(hip, excess * aloft),
                     Quat::from_axis_angle(carriage.rotation * Vec3::X, curl) * turn,
                 )
             }

@@ -3,76 +3,49 @@
 use std::f32::consts::TAU;
 
 use glam::{Quat, Vec3};
-use parry3d::shape::Ball;
 
 use super::foot::Hold;
-use super::{Candidate, LegDef, StepArc, Verdict, WalkerDef, level};
+use super::ground::Ground;
+use super::outlook::Sketch;
+use super::swing::Swing;
+use super::{Candidate, LegDef, StepArc, Stride, Verdict, WalkerDef, level};
 use crate::geometry::Pose;
-use crate::physics::query::Placed;
-use crate::physics::{CollisionWorld, Filter, Hit};
+use crate::physics::Hit;
 
 /// Round the ideal place: each ring's share of the search radius, and how many candidates it has.
 const RINGS: [(f32, u8); 3] = [(0.3, 6), (0.62, 8), (1.0, 10)];
-/// What counts against a candidate, in step lengths of distance from the ideal place.
-const EDGE_COST: f32 = 0.45;
-const CRAMPED_COST: f32 = 0.7;
+/// What counts against a candidate, in step lengths of distance from the ideal place: the steepest
+/// slope, an edge, a leg that will meet something while it stands or on its way, and as it lands.
 const STEEPEST_COST: f32 = 0.3;
+const EDGE_COST: f32 = 0.35;
+const CRAMPED_COST: f32 = 0.8;
+const JAMMED_COST: f32 = 1.5;
 /// Ground that leaves the foot's plane by this share of the edge margin is an edge.
 const EDGE_DEPTH: f32 = 0.5;
 /// A foot lands within this share of its leg's reach. Nearer to 1, the knee snaps straight.
 const LONGEST: f32 = 0.96;
-/// The body can be counted on to sink this share of a leg's reach for a low foothold.
-const STOOP: f32 = 0.12;
-/// Legs are swept at this share of their radius, so that a foot does not meet the ground it stands on.
-const SLIM: f32 = 0.9;
-/// Feet keep this many radii apart.
-const FOOT_SPACING: f32 = 3.5;
-
-/// The world as a walker's feet see it.
-pub struct Ground<'a> {
-    pub world: &'a CollisionWorld,
-    pub filter: Filter<'a>,
-}
-
-impl<'a> Ground<'a> {
-    pub fn of(def: &WalkerDef, world: &'a CollisionWorld) -> Self {
-        let layer = world.bodies()[def.body.0].layer.unwrap_or(def.layer);
-        let layers = world.stage().def.layers[usize::from(layer)].1;
-        Self { world, filter: Filter { layers, except: Some(def.body), ..Filter::SOLID } }
-    }
-    pub fn ray(&self, from: Vec3, direction: Vec3, length: f32) -> Option<Hit> {
-        self.world.cast(&Placed::point(from), direction, length, &self.filter)
-    }
-
-    pub fn sweep(&self, from: Vec3, to: Vec3, radius: f32) -> Option<Hit> {
-        let (direction, length) = (to - from).normalize_and_length();
-        let ball = Ball::new(radius);
-        self.world.cast(&Placed::new(&ball, Pose::from_translation(from)), direction, length, &self.filter)
-    }
-
-    fn is_character(&self, hit: &Hit) -> bool {
-        let def = &self.world.stage().def;
-        def.colliders[hit.collider.0].mount.body.is_some_and(|body| def.character(body).is_some())
-    }
-}
+/// The body can be counted on to sink this share of a leg's reach for a low foothold,
+const STOOP: f32 = 0.1;
+/// and the hip to follow this share of a foothold's height over the plane of the feet.
+const FOLLOWED: f32 = 0.4;
+/// Feet keep this many girths apart.
+const FOOT_SPACING: f32 = 2.3;
 
 /// What one foot is looking for.
 pub struct Search<'a> {
-    pub walker: &'a WalkerDef,
-    pub leg: &'a LegDef,
+    pub stride: &'a Stride,
+    pub def: &'a WalkerDef,
+    pub index: usize,
     /// On the plane of the feet.
     pub ideal: Vec3,
-    /// The hip when the foot lands, and when it will lift again.
-    pub hips: [Vec3; 2],
-    /// Of the body when the foot lands.
-    pub turn: Quat,
     /// Where the tip sets off from, unless it is put straight down, and the share of the step that is gone.
     pub from: Option<Vec3>,
     pub share: f32,
+    /// Seconds until it lands, and from then until it lifts again.
+    pub flight: f32,
+    pub stance: f32,
     /// Only places nearer to the ideal than this, in metres, are worth a step.
     pub within: f32,
-    /// The other feet.
-    pub taken: &'a [Vec3],
     /// A place that the limb has just failed to get to.
     pub shunned: Option<Vec3>,
 }
@@ -80,6 +53,7 @@ pub struct Search<'a> {
 pub struct Foothold {
     pub hit: Hit,
     pub arc: StepArc,
+    pub effort: f32,
 }
 
 impl Foothold {
@@ -90,51 +64,66 @@ impl Foothold {
     }
 }
 
-struct Rated {
-    foothold: Foothold,
+/// What counts against a candidate so far.
+struct Rating {
     cost: f32,
-    /// What counts against it most.
-    flaw: Verdict,
+    to_beat: f32,
+    /// The greatest part of it but distance.
+    flaw: (f32, Verdict),
 }
 
-impl Search<'_> {
+impl Rating {
+    /// Fails as soon as it cannot win, which spares the dearer tests.
+    fn charge(&mut self, cost: f32, flaw: Verdict) -> Result<(), Verdict> {
+        self.cost += cost;
+        self.flaw = if cost > self.flaw.0 { (cost, flaw) } else { self.flaw };
+        if self.cost < self.to_beat { Ok(()) } else { Err(self.flaw.1) }
+    }
+
+    fn charge_if(&mut self, is_so: bool, cost: f32, flaw: Verdict) -> Result<(), Verdict> {
+        self.charge(if is_so { cost } else { 0.0 }, flaw)
+    }
+}
+
+impl<'a> Search<'a> {
+    /// For a foot that is put straight down.
+    pub fn new(stride: &'a Stride, def: &'a WalkerDef, index: usize, ideal: Vec3) -> Self {
+        let (from, shunned, within) = (None, None, f32::MAX);
+        Self { stride, def, index, ideal, from, share: 0.0, flight: 0.0, stance: 0.0, within, shunned }
+    }
+
+    fn leg(&self) -> &'a LegDef {
+        &self.def.legs[self.index]
+    }
+
     /// Tries places from the ideal outward, until none that is left could beat the best.
     pub fn run(&self, ground: &Ground) -> (Option<Foothold>, Vec<Candidate>) {
-        let length = self.walker.settings.step_length;
-        let mut best: Option<(usize, Rated)> = None;
-        let mut candidates = Vec::new();
+        let swing = Swing::new(self.stride, self.def, self.index, self.share, self.flight);
+        let (mut best, mut to_beat, mut candidates) = (None, f32::MAX, Vec::new());
         for offset in self.offsets() {
-            let (mut point, distance) = (self.ideal + offset, offset.length());
-            let to_beat = best.as_ref().map_or(f32::MAX, |(_, best)| best.cost);
-            let verdict = if distance / length >= to_beat {
-                Verdict::Farther
-            } else if distance >= self.within {
-                Verdict::NoGain
-            } else {
-                match self.rate(ground, &mut point, distance / length) {
-                    Ok(rated) => {
-                        let flaw = rated.flaw;
-                        if rated.cost < to_beat {
-                            best = Some((candidates.len(), rated));
-                        }
-                        flaw
-                    }
-                    Err(refusal) => refusal,
-                }
+            let (mut point, cost) = (self.ideal + offset, offset.length() / self.def.settings.step_length);
+            let mut rating = Rating { cost, to_beat, flaw: (1e-3, Verdict::Farther) };
+            let rated = match offset.length() {
+                _ if cost >= to_beat => Err(Verdict::Farther),
+                distance if distance >= self.within => Err(Verdict::NoGain),
+                _ => self.rate(ground, &swing, &mut point, &mut rating),
             };
-            candidates.push(Candidate { point, verdict });
+            candidates.push(Candidate { point, verdict: rated.as_ref().err().copied().unwrap_or(rating.flaw.1) });
+            if let Ok(foothold) = rated {
+                (best, to_beat) = (Some((candidates.len() - 1, foothold)), rating.cost);
+            }
         }
-        let chosen = best.map(|(index, rated)| {
+        let chosen = best.map(|(index, foothold)| {
             candidates[index].verdict = Verdict::Chosen;
-            rated.foothold
+            foothold
         });
         (chosen, candidates)
     }
 
     /// Each ring starts on the side of the hip, so that of two equal places the one under the body wins.
     fn offsets(&self) -> impl Iterator<Item = Vec3> {
-        let radius = self.walker.settings.step_length * self.walker.settings.search;
-        let inward = level(self.hips[0] - self.ideal).normalize_or(Vec3::Z);
+        let radius = self.def.settings.step_length * self.def.settings.search;
+        let inward = level(self.stride.hip_in(self.index, self.flight) - self.ideal).normalize_or(Vec3::Z);
         let ring = move |(share, count): (f32, u8)| {
             (0..count).map(move |nth| {
                 let turns = f32::from(nth.div_ceil(2)) * if nth % 2 == 0 { 1.0 } else { -1.0 };
@@ -145,68 +134,95 @@ impl Search<'_> {
     }
 
     /// Moves `point` to the ground, if there is any. The cheap tests come first.
-    fn rate(&self, ground: &Ground, point: &mut Vec3, farness: f32) -> Result<Rated, Verdict> {
-        let (leg, settings, character) = (self.leg, &self.walker.settings, &self.walker.character);
-        let rise = (character.step + leg.radius).max(leg.reach * 0.5);
-        let hit = ground.ray(*point + Vec3::Y * rise, Vec3::NEG_Y, rise + leg.reach);
-        let hit = hit.ok_or(Verdict::NoGround)?;
-        if hit.distance == 0.0 || ground.is_character(&hit) {
-            return Err(Verdict::NoRoom);
-        }
+    fn rate(&self, ground: &Ground, swing: &Swing, point: &mut Vec3, rating: &mut Rating) -> Result<Foothold, Verdict> {
+        let (leg, settings, limit) = (self.leg(), &self.def.settings, self.def.character.slope_limit);
+        let hit = self.ground_under(ground, *point)?;
         *point = hit.point;
         let slope = hit.normal.y.clamp(-1.0, 1.0).acos().to_degrees();
-        if slope > character.slope_limit + 0.5 {
+        if slope > limit + 0.5 {
             return Err(Verdict::TooSteep);
         }
-        let (tip, [hip, last_hip]) = (hit.point + hit.normal * leg.ankle, self.hips);
-        let stooped = hip - Vec3::Y * (hip.y - tip.y).clamp(0.0, leg.reach * STOOP);
-        if stooped.distance(tip) > leg.reach * LONGEST || hip.distance(tip) < leg.fold {
+        let (tip, rise) = (hit.point + hit.normal * leg.ankle, (hit.point.y - self.ideal.y) * FOLLOWED);
+        let standing = |seconds: f32| {
+            let hip = self.stride.hip_in(self.index, seconds) + Vec3::Y * rise;
+            Sketch::of(leg, hip, tip, self.stride.turn_in(seconds) * self.stride.pose.rotation)
+        };
+        let landed = standing(self.flight);
+        let stooped = landed.hip - Vec3::Y * (landed.hip.y - tip.y).clamp(0.0, leg.reach * STOOP);
+        if stooped.distance(tip) > leg.reach * LONGEST || landed.hip.distance(tip) < leg.fold {
             return Err(Verdict::OutOfReach);
         }
-        let is_by = |other: &Vec3| other.distance(tip) < leg.radius * FOOT_SPACING;
-        if self.taken.iter().any(is_by) {
+        let is_by = |other: Vec3| other.distance(tip) < leg.girth * FOOT_SPACING;
+        if self.other_holds().any(|(_, other)| is_by(other)) {
             return Err(Verdict::Taken);
         }
-        let (knee, radius) = (leg.knee(hip, tip, self.turn), leg.radius * SLIM);
-        if self.shunned.iter().any(is_by)
-            || ground.sweep(tip, knee, leg.radius.midpoint(leg.ankle.min(leg.radius * 1.5))).is_some()
-            || ground.sweep(knee, hip, radius).is_some()
-        {
+        let ankle = ground.sweep(tip, tip.lerp(landed.knee, 0.3), leg.radius.midpoint(leg.girth));
+        if self.shunned.is_some_and(is_by) || ankle.is_some() {
             return Err(Verdict::NoRoom);
         }
+        rating.charge(STEEPEST_COST * (slope / limit.max(1.0)).powi(2), Verdict::Sloping)?;
+        rating.charge_if(self.is_by_edge(ground, &hit), EDGE_COST, Verdict::NearEdge)?;
+
+        let is_hit = |leg: &Sketch| {
+            let shin = leg.tip.move_towards(leg.knee, leg.girth);
+            ground.sweep(shin, leg.knee, leg.girth).or_else(|| ground.sweep(leg.knee, leg.hip.midpoint(leg.knee), leg.girth)).is_some()
+        };
+        let is_jammed = self.crosses(tip) || swing.others().iter().any(|other| landed.meets(other)) || is_hit(&landed);
+        rating.charge_if(is_jammed, JAMMED_COST, Verdict::Cramped)?;
+        let later = [0.5, 1.0].map(|share| standing(self.flight + self.stance * share));
+        let is_cramped = self.is_stubbed(ground, &hit) || (self.stance > 0.0 && later.iter().any(is_hit));
+        rating.charge_if(is_cramped, CRAMPED_COST, Verdict::Cramped)?;
+
         // A short step is a low one.
         let from = self.from.unwrap_or(tip);
-        let stature = (level(tip - from).length() / settings.step_length).clamp(0.35, 1.0);
-        let arc = StepArc { from, to: tip, lift: settings.step_height * stature };
-        let arc = arc
-            .cleared(ground, leg.ankle.min(leg.radius * 1.4), leg.reach, self.share)
-            .ok_or(Verdict::NoWay)?;
+        let lift = settings.step_height * (level(tip - from).length() / settings.step_length).clamp(0.4, 1.0);
+        let arc = StepArc { from, to: tip, lift, bow: Vec3::ZERO };
+        if self.from.is_none() {
+            return Ok(Foothold { hit, arc, effort: 1.0 });
+        }
+        let way = swing.way(ground, arc, rise).ok_or(Verdict::NoWay)?;
+        rating.charge_if(way.is_tight, CRAMPED_COST, Verdict::Cramped)?;
+        Ok(Foothold { hit, arc: way.arc, effort: swing.effort(&way.arc, rise) })
+    }
 
-        let is_cramped = [hip.midpoint(last_hip), last_hip].into_iter().any(|later| {
-            let start = tip.move_towards(leg.knee(later, tip, self.turn), leg.radius * 2.0);
-            later != hip && ground.sweep(start, leg.knee(later, tip, self.turn), leg.radius * 1.2).is_some()
-        });
-        let flaws = [
-            (Verdict::Farther, f32::EPSILON),
-            (Verdict::Sloping, STEEPEST_COST * (slope / character.slope_limit.max(1.0)).powi(2)),
-            (Verdict::NearEdge, if self.is_by_edge(ground, &hit) { EDGE_COST } else { 0.0 }),
-            (Verdict::Cramped, if is_cramped { CRAMPED_COST } else { 0.0 }),
-        ];
-        Ok(Rated {
-            foothold: Foothold { hit, arc },
-            cost: farness + flaws.iter().map(|flaw| flaw.1).sum::<f32>(),
-            flaw: flaws.iter().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(Verdict::Farther, |flaw| flaw.0),
+    /// It looks from as high as the body could step.
+    fn ground_under(&self, ground: &Ground, point: Vec3) -> Result<Hit, Verdict> {
+        let leg = self.leg();
+        let rise = (self.def.character.step + leg.radius).max(leg.reach * 0.5);
+        let hit = ground.ray(point + Vec3::Y * rise, Vec3::NEG_Y, rise + leg.reach).ok_or(Verdict::NoGround)?;
+        if hit.distance == 0.0 || ground.is_character(&hit) { Err(Verdict::NoRoom) } else { Ok(hit) }
+    }
+
+    /// Where the other feet are, or are going.
+    fn other_holds(&self) -> impl Iterator<Item = (usize, Vec3)> {
+        let others = self.stride.feet.iter().enumerate().filter(|&(other, _)| other != self.index);
+        others.filter_map(|(other, foot)| Some((other, foot.hold()?.pose.translation)))
+    }
+
+    /// Whether the foot would be on the wrong side of another.
+    fn crosses(&self, tip: Vec3) -> bool {
+        let (feet, facing) = (&self.stride.feet, self.stride.turn_in(self.flight) * self.stride.body.rotation);
+        self.other_holds().any(|(other, hold)| {
+            let line = facing * (feet[self.index].spot - feet[other].spot).normalize_or_zero();
+            (tip - hold).dot(line) < self.leg().girth
         })
     }
 
+    /// Whether its toes would be in something.
+    fn is_stubbed(&self, ground: &Ground, hit: &Hit) -> bool {
+        let (leg, facing) = (self.leg(), self.stride.turn_in(self.flight) * self.stride.body.rotation);
+        let ahead = Quat::from_rotation_arc(Vec3::Y, hit.normal) * facing * Vec3::Z;
+        leg.toe > 0.0 && ground.ray(hit.point + hit.normal * leg.toe * 0.2, ahead, leg.toe * 1.1).is_some()
+    }
+
     fn is_by_edge(&self, ground: &Ground, hit: &Hit) -> bool {
-        let margin = self.walker.settings.edge_margin;
-        let (tilt, depth) = (Quat::from_rotation_arc(Vec3::Y, hit.normal) * self.turn, margin * EDGE_DEPTH);
+        let margin = self.def.settings.edge_margin;
+        let tilt = Quat::from_rotation_arc(Vec3::Y, hit.normal) * self.stride.body.rotation;
+        let depth = margin * EDGE_DEPTH;
         let above = hit.point + hit.normal * depth;
         let is_uneven = |side: Vec3| {
-            let side = (tilt * side).reject_from_normalized(hit.normal).normalize_or_zero();
-            ground.ray(above, side, margin).is_some()
-                || ground.ray(above + side * margin, -hit.normal, depth * 2.0).is_none()
+            ground.ray(above, tilt * side, margin).is_some()
+                || ground.ray(above + tilt * side * margin, -hit.normal, depth * 2.0).is_none()
         };
         margin > 0.0 && [Vec3::Z, Vec3::NEG_Z, Vec3::X, Vec3::NEG_X].into_iter().any(is_uneven)
     }

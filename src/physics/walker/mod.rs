@@ -1,20 +1,26 @@
 //! Walkers: characters whose legs are limbs.
 //!
 //! In a tick, `rein` holds the character's input to what the legs allow, and the mover moves it. Then
-//! `passage` looks ahead, `rhythm` says which feet lift, `foothold` and `arc` say where they go, and
-//! `carriage` poses the body over them. Last the limbs are solved, and the feet learn how that went.
+//! `passage` looks ahead, `rhythm` says which feet lift, `foothold` and `swing` say where they go, and
+//! `carriage` poses the body over them. Last the limbs are solved, and `tempo` slows the whole gait if
+//! one of them has a hard step or has fallen behind.
 
 mod arc;
 mod carriage;
 mod def;
 mod foot;
 mod foothold;
+mod ground;
+mod outlook;
 mod passage;
 mod rein;
 mod report;
 mod rhythm;
+mod room;
 mod stepping;
 mod stride;
+mod swing;
+mod tempo;
 
 pub use arc::StepArc;
 pub use def::{LegDef, WalkerDef};

@@ -4,7 +4,7 @@ use glam::{Quat, Vec3};
 use parry3d::shape::Capsule;
 
 use super::carriage::hip_height;
-use super::foothold::Ground;
+use super::ground::Ground;
 use super::{Hindrance, LegDef, WalkerDef, level};
 use crate::geometry::Pose;
 use crate::physics::Hit;
@@ -89,15 +89,19 @@ impl Passage {
         });
     }
 
-    /// Moves a resting spot toward where the leg fits. A leg first shortens its spread. A knee that
+    pub fn is_narrow(&self) -> bool {
+        self.sides != Self::default().sides
+    }
+
+    /// Moves a resting spot toward `open`, or as near to that as the leg fits. A leg first shortens its spread. A knee that
     /// sticks out comes no nearer that way, so then the whole leg swings fore or aft about its hip.
-    pub fn draw_in(&self, def: &WalkerDef, leg: &LegDef, spot: &mut Vec3, dt: f32) {
+    pub fn draw_in(&self, def: &WalkerDef, leg: &LegDef, open: Vec3, spot: &mut Vec3, dt: f32) {
         let left = Vec3::Y.cross(self.heading);
         let (out, room) =
             if leg.spot.dot(left) > 0.0 { (left, self.sides[0]) } else { (-left, self.sides[1]) };
-        let (hip, spread) = (level(leg.hip), level(leg.spot - leg.hip));
+        let (hip, spread) = (level(leg.hip), level(open - leg.hip));
         let room = (room - leg.radius - leg.reach * ELBOW_ROOM - hip.dot(out)).max(0.0);
-        let mut goal = leg.spot;
+        let mut goal = open;
         if spread.dot(out) > room {
             let hip_up = leg.hip + Vec3::Y * def.settings.ride_height;
             let knee = leg.knee(hip_up, leg.spot + Vec3::Y * leg.ankle, Quat::IDENTITY);

@@ -50,7 +50,7 @@ pub enum Verdict {
     Sloping,
     /// It would serve, but is by an edge or the foot of a wall.
     NearEdge,
-    /// It would serve, but the shin would meet something before the foot lifted again.
+    /// It would serve, but the leg or the toes would meet something on the way or before it lifted again.
     Cramped,
     /// It is no better than where the foot is.
     NoGain,

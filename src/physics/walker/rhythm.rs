@@ -25,27 +25,30 @@ impl Beat {
     }
 }
 
-/// How far the ground passes under a planted foot at a speed, in metres. `room` is the share of a full
-/// step that the legs have room for.
-pub fn stride_at(def: &WalkerDef, speed: f32, room: f32) -> f32 {
-    def.settings.step_length * room * (speed / (def.top_speed() * room)).sqrt().clamp(SHORTEST_STRIDE, 1.0)
+/// How long a foot stays planted at a speed, in seconds. `room` is the share of a full step that the
+/// legs have room for.
+pub fn stance_at(def: &WalkerDef, speed: f32, room: f32) -> f32 {
+    let pace = (speed / (def.top_speed() * room)).min(1.0);
+    def.settings.step_length * pace.sqrt().max(SHORTEST_STRIDE) / (def.top_speed() * pace)
 }
 
 impl Rhythm {
-    /// `speed` is that of the fastest resting spot over the ground. In a hurry it runs as at top speed.
-    pub fn advance(&mut self, def: &WalkerDef, speed: f32, room: f32, hurry: bool, dt: f32) -> Beat {
-        let speed = if hurry { def.top_speed() * room } else { speed.min(def.top_speed() * room) };
-        let length = dt * speed / (stride_at(def, speed, room) + speed * def.settings.step_time);
-        let from = self.clock;
+    /// `cycle` is how long a whole one takes.
+    pub fn advance(&mut self, cycle: f32, dt: f32) -> Beat {
+        let (from, length) = (self.clock, dt / cycle);
         self.clock = (from + length).fract();
         // Measured as the next tick will, so that rounding neither skips a phase nor gives it twice.
         Beat { from, length: if length >= 1.0 { 1.0 } else { (self.clock - from).rem_euclid(1.0) } }
     }
 
+    /// The share of a cycle until a phase.
+    pub fn until(&self, phase: f32) -> f32 {
+        (phase - self.clock).rem_euclid(1.0)
+    }
+
     /// Winds on to the next leg's turn, so that a walk starts with a step and not with a lean.
     pub fn cue(&mut self, def: &WalkerDef) {
-        let wait = |phase: &f32| (phase - self.clock).rem_euclid(1.0);
         let phases = def.legs.iter().map(|leg| leg.phase);
-        self.clock = phases.min_by(|a, b| wait(a).total_cmp(&wait(b))).unwrap_or(0.0);
+        self.clock = phases.min_by(|&a, &b| self.until(a).total_cmp(&self.until(b))).unwrap_or(0.0);
     }
 }

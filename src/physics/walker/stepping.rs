@@ -1,12 +1,12 @@
 //! Which feet lift in a tick, and where they are sent.
 
-use glam::{Quat, Vec3};
 
 use super::foot::{Footing, Hold, Step};
-use super::foothold::{Ground, Search};
+use super::foothold::Search;
+use super::ground::Ground;
 use super::rein::LEASH;
-use super::rhythm::stride_at;
-use super::{Stride, Verdict, WalkerDef, level};
+use super::rhythm::stance_at;
+use super::{Stride, WalkerDef, level};
 
 /// In step lengths. A standing foot this far from its spot is put right;
 const UNTIDY: f32 = 0.22;
@@ -15,22 +15,19 @@ const OVERDUE: f32 = 0.68;
 /// a step has to gain this much;
 const LEAST_GAIN: f32 = 0.1;
 /// and a step whose ideal place moves this far is aimed again,
-const OFF_AIM: f32 = 0.15;
+const OFF_AIM: f32 = 0.12;
 /// until this share of its time is gone.
-const LAST_AIM: f32 = 0.6;
+const LAST_AIM: f32 = 0.5;
 /// A foot lifts out of turn when it is pulled beyond this share of its leg's reach,
 const TORN: f32 = 0.995;
 /// or pushed off its hold by this share.
 const DISLODGED: f32 = 6e-4;
-
+/// A step that its limb has held up for this many seconds is given up for another.
+const PATIENCE: f32 = 0.15;
 /// Seconds between the searches of a foot that finds nothing.
 const RETRY: f32 = 0.1;
 /// Resting spots that are slower than this share of the top speed are still.
 const STILL: f32 = 0.02;
-
-/// Steps shorten by this much for each reach that a leg is drawn in, down to this share.
-const CROWDING: f32 = 1.6;
-const LEAST_ROOM: f32 = 0.45;
 
 /// Why a foot looks for a foothold.
 #[derive(Clone, Copy, PartialEq)]
@@ -44,76 +41,43 @@ enum Need {
 }
 
 impl Stride {
-    /// How fast the fastest resting spot goes over the ground, in m/s.
-    pub(super) fn spot_speed(&self) -> f32 {
-        let speed =
-            |spot: Vec3| (self.velocity + (Vec3::Y * self.spin).cross(self.body.rotation * spot)).length();
-        self.feet.iter().map(|foot| speed(foot.spot)).fold(0.0, f32::max)
-    }
-
-    /// The share of a full step that the legs have room for. Drawn in, they stand in each other's way.
-    pub(super) fn stride_room(&self, def: &WalkerDef) -> f32 {
-        let drawn =
-            self.feet.iter().zip(&def.legs).map(|(foot, leg)| foot.spot.distance(leg.spot) / leg.reach);
-        (1.0 - drawn.fold(0.0, f32::max) * CROWDING).max(LEAST_ROOM)
-    }
-
-    /// Where something that the body carries will be, if it goes on as it does over the feet's plane.
-    fn foresee(&self, point: Vec3, seconds: f32) -> Vec3 {
-        let offset = point - self.body.translation;
-        let later = self.velocity * seconds + Quat::from_rotation_y(self.spin * seconds) * offset;
-        let plane = &self.carriage.plane;
-        self.body.translation + later + Vec3::Y * (plane.height_at(later) - plane.height_at(offset))
-    }
-
-    /// A resting spot, on the plane of the feet.
-    pub(super) fn spot(&self, index: usize) -> Vec3 {
-        let offset = self.body.rotation * self.feet[index].spot;
-        self.body.translation + offset.with_y(self.carriage.plane.height_at(offset))
-    }
-
     pub(super) fn step_feet(&mut self, def: &WalkerDef, ground: &Ground, dt: f32) {
-        let (length, speed) = (def.settings.step_length, self.spot_speed());
-        let room = self.stride_room(def);
+        let (settings, course) = (&def.settings, self.course(self.velocity, self.spin));
+        let (speed, room) = (self.spot_speed(course), self.stride_room(def, course));
         let is_still = speed < def.top_speed() * STILL;
         let stray = |index: usize| match &self.feet[index].footing {
-            Footing::Planted(hold) => level(hold.pose.translation - self.spot(index)).length() / length,
+            Footing::Planted(hold) => level(hold.pose.translation - self.spot(index)).length() / settings.step_length,
             _ => 0.0,
         };
-        let farthest = (0..self.feet.len()).map(stray).fold(0.0, f32::max);
-        let is_held = self.reins.check.is_some_and(|check| check.0 < 0.5);
-        let hurry = is_held || farthest > if is_still { UNTIDY } else { OVERDUE * room };
-        let is_late = |footing: &Footing| matches!(footing, Footing::Stepping(step) if step.share >= 1.0);
-        let is_alighting = |footing: &Footing| match footing {
-            Footing::Stepping(step) => step.seconds < def.settings.step_time,
+        let strays: Vec<_> = (0..self.feet.len()).map(stray).collect();
+        let is_held = self.reins.check.is_some_and(|check| check.0 < 0.9);
+        let hurry = is_held || strays.iter().any(|&stray| stray > if is_still { UNTIDY } else { OVERDUE * room });
+        let stance = if is_still { 0.0 } else { stance_at(def, speed, room) };
+        let cycle = if hurry || is_still { def.quickest_cycle() } else { stance + settings.step_time };
+
+        // No foot lifts until those that are late, or coming down from a jump, have landed.
+        let waits = self.feet.iter().any(|foot| match &foot.footing {
+            Footing::Stepping(step) => step.share >= 1.0 || step.seconds < settings.step_time,
             _ => false,
-        };
-        let waits = self
-            .feet
-            .iter()
-            .any(|foot| is_late(&foot.footing) || is_alighting(&foot.footing) || foot.candidates.is_empty());
-        let are_down = self.feet.iter().all(|foot| matches!(foot.footing, Footing::Planted(_)));
-        if is_still && are_down {
+        });
+        if is_still && self.feet.iter().all(|foot| matches!(foot.footing, Footing::Planted(_))) {
             self.rhythm.cue(def);
         }
-        let beat = self.rhythm.advance(
-            def,
-            if is_still { 0.0 } else { speed },
-            room,
-            hurry,
-            if waits { 0.0 } else { dt },
-        );
-        let stance = if is_still { 0.0 } else { stride_at(def, speed, room) / speed };
+        let gait_dt = dt * self.tempo;
+        let beat = self.rhythm.advance(cycle, if waits || (is_still && !hurry) { 0.0 } else { gait_dt });
 
-        for (index, leg) in def.legs.iter().enumerate() {
-            let (spot, foot) = (self.spot(index), &mut self.feet[index]);
+        for foot in &mut self.feet {
             foot.rest = (foot.rest - dt).max(0.0);
-            let need = match &mut foot.footing {
+            if let Footing::Stepping(step) = &mut foot.footing {
+                step.share += gait_dt / step.seconds;
+            }
+        }
+        for (index, (leg, stray)) in def.legs.iter().zip(strays).enumerate() {
+            let foot = &mut self.feet[index];
+            let need = match &foot.footing {
                 Footing::Planted(hold) => {
-                    let tip = hold.pose.translation;
-                    let stray = level(tip - spot).length() / length;
                     let is_forced = foot.lag.length() > leg.reach * DISLODGED
-                        || self.pose.transform_point(foot.hip).distance(tip) > leg.reach * TORN
+                        || self.pose.transform_point(foot.hip).distance(hold.pose.translation) > leg.reach * TORN
                         || stray > LEASH * 1.5;
                     if is_still && stray <= UNTIDY && !is_held {
                         foot.refusal = None;
@@ -121,48 +85,30 @@ impl Stride {
                     let has_turn = beat.has(leg.phase) && (!is_still || stray > UNTIDY * 0.6);
                     if is_forced { Some(Need::Forced) } else { has_turn.then_some(Need::Turn) }
                 }
+                Footing::Stepping(step) if step.held > PATIENCE => Some(Need::Forced),
                 Footing::Stepping(step) => {
-                    step.share += dt / step.seconds;
-                    match step.share {
-                        share if (share - 1.0) * step.seconds > def.settings.step_time => Some(Need::Forced),
-                        share => {
-                            (share < LAST_AIM && foot.rest == 0.0 && step.seconds >= def.settings.step_time)
-                                .then_some(Need::Aim)
-                        }
-                    }
+                    let is_whole = step.seconds >= settings.step_time;
+                    (is_whole && step.share < LAST_AIM && foot.rest == 0.0).then_some(Need::Aim)
                 }
                 Footing::Hanging(_) => (foot.rest == 0.0).then_some(Need::Forced),
             };
-            if let Some(need) = need {
-                self.send(def, ground, index, need, stance, dt);
-            }
+            // A foot that lifts out of turn stands only until its own comes round.
+            let stance = match need {
+                Some(Need::Forced) => {
+                    stance.min((self.rhythm.until(leg.phase) * cycle - settings.step_time).rem_euclid(cycle))
+                }
+                _ => stance,
+            };
+            need.into_iter().for_each(|need| self.send(def, ground, index, need, stance, gait_dt));
         }
-    }
-
-    /// Where the other feet are, or are going.
-    fn taken(&self, index: usize) -> Vec<Vec3> {
-        let others = self.feet.iter().enumerate().filter(|&(other, _)| other != index);
-        others.filter_map(|(_, foot)| Some(foot.hold()?.pose.translation)).collect()
     }
 
     /// Puts a foot straight down by its resting spot, if there is a foothold.
     pub(super) fn plant(&mut self, def: &WalkerDef, ground: &Ground, index: usize) {
-        let leg = &def.legs[index];
-        let search = Search {
-            walker: def,
-            leg,
-            ideal: self.spot(index),
-            hips: [self.pose.transform_point(leg.hip); 2],
-            turn: self.pose.rotation,
-            from: None,
-            share: 0.0,
-            within: f32::MAX,
-            taken: &self.taken(index),
-            shunned: None,
-        };
-        let ((found, candidates), foot) = (search.run(ground), &mut self.feet[index]);
+        let (found, candidates) = Search::new(self, def, index, self.spot(index)).run(ground);
+        let foot = &mut self.feet[index];
         if let Some(found) = found {
-            foot.footing = Footing::Planted(found.hold(ground, leg, self.body.rotation));
+            foot.footing = Footing::Planted(found.hold(ground, &def.legs[index], self.body.rotation));
         }
         foot.candidates = candidates.into();
     }
@@ -175,23 +121,21 @@ impl Stride {
             _ => None,
         };
         let share = under_way.map_or(0.0, |step| step.share);
-        let seconds = under_way.map_or(settings.step_time, |step| step.seconds);
         // A hanging foot goes straight down, and leaves the stride to its next turn.
         let is_hanging = matches!(foot.footing, Footing::Hanging(_));
-        let flight = if is_hanging { 0.0 } else { seconds * (1.0 - share) };
-        let middle = if is_hanging { 0.0 } else { flight + stance * 0.5 * settings.lead };
+        let flight = settings.step_time * if is_hanging { 0.5 } else { 1.0 - share };
+        let middle = flight + if is_hanging { 0.0 } else { stance * 0.5 * settings.lead };
         let ideal = self.foresee(self.spot(index), middle);
         let off_aim = |step: Step| level(step.to.pose.translation + step.aimed - ideal).length();
         if under_way.is_some_and(|step| off_aim(step) < settings.step_length * OFF_AIM) {
             return;
         }
+        let actual = |on| Hold::new(ground.world, on, foot.goal.append_translation(-foot.lag));
         let from = match (under_way, &foot.footing) {
             (Some(step), _) => step.from,
             (_, Footing::Planted(hold)) => *hold,
             (_, Footing::Hanging(tip)) => Hold::new(ground.world, self.floor(), self.pose * *tip),
-            (_, Footing::Stepping(step)) => {
-                Hold::new(ground.world, step.to.on, foot.goal.append_translation(-foot.lag))
-            }
+            (_, Footing::Stepping(step)) => actual(step.to.on),
         };
         let within = match need {
             Need::Turn => level(from.pose.translation - ideal).length() - settings.step_length * LEAST_GAIN,
@@ -200,27 +144,23 @@ impl Stride {
         if within <= 0.0 {
             return;
         }
-        let hip = self.pose.transform_point(foot.hip);
         let is_balked = need == Need::Forced && foot.lag.length() > leg.reach * DISLODGED;
         let search = Search {
-            walker: def,
-            leg,
-            ideal,
-            hips: [flight, flight + stance].map(|seconds| self.foresee(hip, seconds)),
-            turn: Quat::from_rotation_y(self.spin * flight) * self.pose.rotation,
             from: Some(from.pose.translation),
             share,
+            flight,
+            stance,
             within,
-            taken: &self.taken(index),
             shunned: foot.hold().filter(|_| is_balked).map(|hold| hold.pose.translation),
+            ..Search::new(self, def, index, ideal)
         };
         let (found, candidates) = search.run(ground);
-        let facing = Quat::from_rotation_y(self.spin * middle) * self.body.rotation;
+        let facing = self.turn_in(middle) * self.body.rotation;
         let foot = &mut self.feet[index];
         let Some(found) = found else {
             foot.rest = RETRY;
             if need != Need::Aim {
-                foot.refusal = Some(candidates[0].verdict).filter(|why| *why != Verdict::NoGain);
+                foot.refusal = Some(candidates[0].verdict).filter(|why| why.is_refusal());
                 foot.candidates = candidates.into();
             }
             if need == Need::Forced && foot.hold().is_some() {
@@ -229,20 +169,21 @@ impl Stride {
             return;
         };
         let way = found.arc.from.distance(found.arc.to) / settings.step_length;
-        let haste = if is_hanging { (way * 1.5).min(1.0) } else { 1.0 };
-        let seconds = (seconds * haste).max(dt);
+        let haste = if is_hanging { way.sqrt().clamp(0.5, 1.0) } else { 1.0 };
+        let seconds = settings.step_time * haste;
         let mut step = Step {
             seconds,
+            effort: found.effort,
             from,
             to: found.hold(ground, leg, facing),
             lift: found.arc.lift * haste,
+            bow: found.arc.bow,
             share: under_way.map_or(dt / seconds, |step| step.share),
+            held: 0.0,
             aimed: ideal - found.arc.to,
-            swerve: (Vec3::ZERO, 0.0),
+            swerve: Default::default(),
         };
-        if let Some(before) = under_way {
-            step.swerve = (before.point() - step.point(), share);
-        }
+        under_way.into_iter().for_each(|before| step.take_over(&before));
         (foot.footing, foot.refusal, foot.candidates) = (Footing::Stepping(step), None, candidates.into());
     }
 }

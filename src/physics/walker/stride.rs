@@ -5,7 +5,7 @@ use xxhash_rust::xxh3::Xxh3;
 
 use super::carriage::{Carriage, Travel, hip_height};
 use super::foot::{Foot, Footing, belt};
-use super::foothold::Ground;
+use super::ground::Ground;
 use super::passage::Passage;
 use super::rein::Reins;
 use super::rhythm::Rhythm;
@@ -39,7 +39,10 @@ pub struct Stride {
     /// The character's pose, and the carriage's.
     pub(super) body: Pose,
     pub(super) pose: Pose,
-    /// Over its floor and smoothed, in m/s and in radians a second about Y.
+    /// The gait's seconds in a real one, and the limb that is slowing it.
+    pub(super) tempo: f32,
+    pub(super) snag: Option<Hindrance>,
+    /// What it expects over its floor, in metres and in radians about Y for each of the gait's seconds.
     pub(super) velocity: Vec3,
     pub(super) spin: f32,
     /// As it really was in the last tick.
@@ -60,6 +63,8 @@ impl Stride {
             reins: Reins::default(),
             body,
             pose: body,
+            tempo: 1.0,
+            snag: None,
             velocity: Vec3::ZERO,
             spin: 0.0,
             last_velocity: Vec3::ZERO,
@@ -131,8 +136,9 @@ impl Stride {
     fn survey(&mut self, def: &WalkerDef, ground: &Ground, dt: f32) {
         let way = if self.reins.wanted == Vec3::ZERO { self.reins.allowed } else { self.reins.wanted };
         self.passage.survey(def, ground, &self.body, &self.pose, way);
+        let course = self.course(self.reins.wanted, self.reins.wanted_turn);
         for (foot, leg) in self.feet.iter_mut().zip(&def.legs) {
-            self.passage.draw_in(def, leg, &mut foot.spot, dt);
+            self.passage.draw_in(def, leg, leg.straddled(def, course), &mut foot.spot, dt);
         }
     }
 
@@ -143,7 +149,7 @@ impl Stride {
         for (foot, leg) in self.feet.iter_mut().zip(&def.legs) {
             let standing = foot.spot + Vec3::Y * (leg.ankle - def.settings.ride_height);
             let hang = Pose::from_parts(standing.lerp(leg.hip, TUCK), leg.tip.rotation);
-            foot.aim(&self.pose, hang, leg.reach, def.settings.step_length, dt);
+            foot.aim(&self.pose, hang, leg, def.settings.step_length, dt);
         }
     }
 
@@ -173,13 +179,19 @@ impl Stride {
         let landed = (grounded && self.airborne > HOP).then_some(self.last_velocity.y.max(-def.size() * 6.0));
         let share = 1.0 - (-SENSE_RATE * dt).exp();
         // Steps are aimed for the speed that it is about to have, unless something is holding it back.
-        let Reins { wanted, allowed, check, .. } = self.reins;
-        let is_free = check.is_none_or(|check| check.0 > STOPPED)
-            && velocity.distance(allowed) <= allowed.length() * 0.5;
+        let Reins { wanted, allowed, wanted_turn, turn, check, .. } = self.reins;
+        let (going, turning) = (velocity / self.tempo, front.x.atan2(front.z) / dt / self.tempo);
+        let granted = match check {
+            Some((share, Hindrance::Stretched { .. })) => share.max(0.5),
+            Some((share, _)) => share,
+            None => 1.0,
+        };
+        let is_free = going.distance(allowed) <= allowed.length() * 0.5 + def.top_speed() * STOPPED * 0.1;
         let gain = if is_free { def.settings.acceleration * def.settings.step_time } else { 0.0 };
-        self.velocity =
-            self.velocity.lerp(velocity.move_towards(wanted, gain).clamp_length_max(def.top_speed()), share);
-        self.spin += (front.x.atan2(front.z) / dt - self.spin) * share;
+        let expected = going.move_towards(wanted * granted, gain).clamp_length_max(def.top_speed());
+        self.velocity = self.velocity.lerp(expected, share);
+        let is_turning = (turning - turn).abs() <= turn.abs() * 0.5;
+        self.spin += (if is_turning { turning.midpoint(wanted_turn * granted) } else { turning } - self.spin) * share;
 
         let jumped = !grounded && moved.y / dt > def.character.jump.max(0.5) * 0.6;
         self.airborne = match (grounded, jumped) {
@@ -194,7 +206,7 @@ impl Stride {
     }
 
     /// Learns where the limbs really got to. `limbs` are all those of the world.
-    pub fn review(&mut self, def: &WalkerDef, limbs: &[LimbReport]) -> WalkerReport {
+    pub fn review(&mut self, def: &WalkerDef, limbs: &[LimbReport], dt: f32) -> WalkerReport {
         let mut feet = Vec::with_capacity(self.feet.len());
         for (index, leg) in def.legs.iter().enumerate() {
             let (spot, foot, limb) = (self.spot(index), &mut self.feet[index], &limbs[leg.limb]);
@@ -218,8 +230,10 @@ impl Stride {
                 candidates: foot.candidates.clone(),
             });
         }
+        let status = self.status(def);
+        self.set_tempo(def, dt);
         WalkerReport {
-            status: self.status(def),
+            status,
             carriage: self.pose,
             body_height: hip_height(def) + self.carriage.shift.at.y - self.carriage.plane.height,
             slip: feet.iter().map(|foot| foot.slip).fold(0.0, f32::max),
@@ -234,16 +248,20 @@ impl Stride {
     }
 
     fn status(&self, def: &WalkerDef) -> WalkerStatus {
-        let Reins { allowed, check, turn, .. } = self.reins;
+        let Reins { allowed, check, turn, crowding, .. } = self.reins;
+        let narrow = (self.passage.is_narrow() && allowed != Vec3::ZERO).then_some((1.0 - crowding, Hindrance::Narrow));
+        let checks = [check, self.snag.map(|why| (self.tempo, why)), narrow].into_iter().flatten();
+        let check = checks.min_by(|a, b| a.0.total_cmp(&b.0));
+        let is_still = self.spot_speed(self.course(self.velocity, self.spin)) < def.top_speed() * STOPPED;
         // The mover has met something that the feelers did not.
         let is_barred =
-            allowed != Vec3::ZERO && level(self.last_velocity).length() < allowed.length() * STOPPED;
+            allowed != Vec3::ZERO && level(self.last_velocity).length() < allowed.length() * self.tempo * STOPPED;
         match check {
             _ if self.airborne > HOP => WalkerStatus::Airborne,
             Some((share, why)) if share < STOPPED => WalkerStatus::Stopped(why),
             _ if is_barred => WalkerStatus::Stopped(Hindrance::Wall(None)),
             Some((share, why)) if share < SLOWED => WalkerStatus::Slowed(why),
-            _ if allowed == Vec3::ZERO && turn == 0.0 && self.spot_speed() < def.top_speed() * STOPPED => {
+            _ if allowed == Vec3::ZERO && turn == 0.0 && is_still => {
                 WalkerStatus::Standing
             }
             _ => WalkerStatus::Walking,
@@ -256,7 +274,7 @@ impl Stride {
         let feet = self.feet.iter().flat_map(|foot| [foot.spot, foot.goal.translation]);
         let mut hash = Xxh3::new();
         for vector in
-            own.into_iter().chain(feet).chain([Vec3::new(self.rhythm.clock, self.spin, self.airborne)])
+            own.into_iter().chain(feet).chain([Vec3::new(self.rhythm.clock, self.spin, self.tempo)])
         {
             vector.to_array().iter().for_each(|x| hash.update(&x.to_le_bytes()));
         }

@@ -1,0 +1,71 @@
+//! Where the body and the legs will be, if the walker goes on as it does.
+
+use glam::{Quat, Vec3};
+use parry3d::query::details::distance_segment_segment;
+use parry3d::shape::Segment;
+
+use super::foot::Footing;
+use super::{LegDef, Stride, WalkerDef};
+use crate::geometry::{Bounds, Pose};
+
+/// A leg, guessed as two bones.
+#[derive(Clone, Copy)]
+pub struct Sketch {
+    pub hip: Vec3,
+    pub knee: Vec3,
+    pub tip: Vec3,
+    pub girth: f32,
+}
+
+impl Sketch {
+    /// `turn` is the body's.
+    pub fn of(leg: &LegDef, hip: Vec3, tip: Vec3, turn: Quat) -> Self {
+        Self { hip, knee: leg.knee(hip, tip, turn), tip, girth: leg.girth }
+    }
+
+    /// Thighs are left out above their middles, where some rigs have them overlap.
+    pub fn meets(&self, other: &Self) -> bool {
+        let [own, others] = [self, other].map(|leg| [leg.hip.midpoint(leg.knee), leg.knee, leg.tip]);
+        let apart = self.girth + other.girth;
+        let bones = |[thigh, knee, tip]: [Vec3; 3]| [Segment::new(thigh, knee), Segment::new(knee, tip)];
+        let is_near = |a: &Segment, b: &Segment| distance_segment_segment(&Pose::IDENTITY, a, b) < apart;
+        Bounds::of(own).grown(apart).overlaps(Bounds::of(others))
+            && bones(own).iter().any(|a| bones(others).iter().any(|b| is_near(a, b)))
+    }
+}
+
+impl Stride {
+    /// How far it will have turned. It stops at the facing that it is turning to.
+    pub(super) fn turn_in(&self, seconds: f32) -> Quat {
+        let left = self.reins.turn_left.unwrap_or(f32::MAX);
+        Quat::from_rotation_y((self.spin * seconds).clamp(-left, left))
+    }
+
+    /// Where something that the body carries will be, going over the plane of the feet.
+    pub(super) fn foresee(&self, point: Vec3, seconds: f32) -> Vec3 {
+        let offset = point - self.body.translation;
+        let later = self.velocity * seconds + self.turn_in(seconds) * offset;
+        let plane = &self.carriage.plane;
+        self.body.translation + later + Vec3::Y * (plane.height_at(later) - plane.height_at(offset))
+    }
+
+    pub(super) fn hip_in(&self, index: usize, seconds: f32) -> Vec3 {
+        self.foresee(self.pose.transform_point(self.feet[index].hip), seconds)
+    }
+
+    pub(super) fn leg_in(&self, def: &WalkerDef, index: usize, seconds: f32) -> Sketch {
+        let foot = &self.feet[index];
+        let tip = match &foot.footing {
+            Footing::Planted(hold) => hold.pose.translation,
+            Footing::Stepping(step) => step.arc().at(step.share + seconds / step.seconds),
+            Footing::Hanging(tip) => self.foresee(self.pose.transform_point(tip.translation), seconds),
+        };
+        Sketch::of(&def.legs[index], self.hip_in(index, seconds), tip, self.turn_in(seconds) * self.pose.rotation)
+    }
+
+    /// A resting spot, on the plane of the feet.
+    pub(super) fn spot(&self, index: usize) -> Vec3 {
+        let offset = self.body.rotation * self.feet[index].spot;
+        self.body.translation + offset.with_y(self.carriage.plane.height_at(offset))
+    }
+}

@@ -1,0 +1,94 @@
+//! How long a stride the legs have room for, going a given way.
+
+use glam::Vec3;
+
+use super::{LegDef, Stride, WalkerDef, level};
+
+/// A planted foot stays within this share of its leg's reach, with the body stooped by this share.
+const STRETCH: f32 = 0.98;
+const STOOP: f32 = 0.1;
+/// A foot that rests out from its hip keeps this share of that distance, or the knee would whirl round.
+const INNERMOST: f32 = 0.4;
+/// Two feet keep this many times their girths apart.
+const APART: f32 = 1.25;
+/// To step sideways, a foot that rests under the body moves out by this share of its leg's reach at most.
+const STRADDLE: f32 = 0.14;
+/// There is always room for this share of a step.
+const LEAST_ROOM: f32 = 0.15;
+
+/// How the body moves over the ground, in its own axes.
+#[derive(Clone, Copy)]
+pub struct Course {
+    pub velocity: Vec3,
+    /// In radians a second about Y.
+    pub spin: f32,
+}
+
+impl Course {
+    pub fn at(self, spot: Vec3) -> Vec3 {
+        self.velocity + (Vec3::Y * self.spin).cross(spot)
+    }
+}
+
+impl LegDef {
+    /// How far across the ground the tip reaches, from a hip that is this high over it.
+    pub(super) fn reach_across(&self, height: f32) -> f32 {
+        ((self.reach * STRETCH).powi(2) - (height - self.reach * STOOP).max(0.0).powi(2)).max(0.0).sqrt()
+    }
+
+    /// Its resting spot, moved out far enough that the feet of the two sides do not cross.
+    pub(super) fn straddled(&self, def: &WalkerDef, course: Course) -> Vec3 {
+        let sideways = (course.at(self.spot).x.abs() / def.top_speed() * 3.0).min(1.0);
+        let (out, wanted) = (self.spot.x.abs(), self.girth * APART + def.settings.step_length * 0.5);
+        let more = (wanted - out).clamp(0.0, self.reach * STRADDLE) * sideways;
+        self.spot + Vec3::X * more.copysign(self.spot.x)
+    }
+}
+
+impl Stride {
+    /// For a velocity in the world.
+    pub(super) fn course(&self, velocity: Vec3, spin: f32) -> Course {
+        Course { velocity: self.body.inverse_transform_vector(velocity), spin }
+    }
+
+    /// How fast the fastest resting spot goes over the ground, in m/s.
+    pub(super) fn spot_speed(&self, course: Course) -> f32 {
+        self.feet.iter().map(|foot| course.at(foot.spot).length()).fold(0.0, f32::max)
+    }
+
+    /// The share of a full step in which no foot runs out of reach, or into the next.
+    pub(super) fn stride_room(&self, def: &WalkerDef, course: Course) -> f32 {
+        let scale = def.settings.step_length / self.spot_speed(course).max(f32::EPSILON);
+        let mut room = 1.0_f32;
+        for (index, (foot, leg)) in self.feet.iter().zip(&def.legs).enumerate() {
+            let full = course.at(foot.spot) * scale;
+            let Some(way) = full.try_normalize() else { continue };
+            let (span, rest) = (level(foot.spot - leg.hip), level(leg.spot - leg.hip).length());
+            let outer = leg.reach_across(leg.hip.y + def.settings.ride_height - leg.ankle);
+            let inner = if rest > leg.reach * INNERMOST { rest * INNERMOST } else { 0.0 };
+            let half = |way: Vec3| room_in_circle(span, way, outer).min(room_before_circle(span, way, inner));
+            room = room.min(2.0 * half(way).min(half(-way)) / full.length());
+
+            let later = self.feet.iter().zip(&def.legs).skip(index + 1);
+            for (other, other_leg) in later.filter(|(_, other)| other.phase != leg.phase) {
+                let (line, gap) = (other.spot - foot.spot).normalize_and_length();
+                room = room.min((gap - (leg.girth + other_leg.girth) * APART).max(0.0) / full.dot(line).abs());
+            }
+        }
+        room.max(LEAST_ROOM)
+    }
+}
+
+/// How far a point can go along a unit direction before it leaves a circle round the origin. From
+/// outside, it can go for as long as it gets nearer.
+pub fn room_in_circle(point: Vec3, way: Vec3, radius: f32) -> f32 {
+    let along = point.dot(way);
+    ((along * along + radius * radius - point.length_squared()).max(0.0).sqrt() - along).max(0.0)
+}
+
+/// The same, before it enters one.
+fn room_before_circle(point: Vec3, way: Vec3, radius: f32) -> f32 {
+    let along = point.dot(way);
+    let half_chord = along * along + radius * radius - point.length_squared();
+    if half_chord > 0.0 && along < 0.0 { (-along - half_chord.sqrt()).max(0.0) } else { f32::MAX }
+}

@@ -1,0 +1,116 @@
+//! Finds an arc that is clear for the whole leg, and how fast the leg can be swung along it.
+
+use glam::{Quat, Vec3};
+
+use super::ground::Ground;
+use super::outlook::Sketch;
+use super::{LegDef, StepArc, Stride, WalkerDef, ease, level};
+
+/// An arc is swept as this many straight pieces.
+const PIECES: usize = 8;
+/// The arcs that are tried in turn: how much higher, and how far out, as shares of the leg's reach.
+const VARIANTS: [(f32, f32); 7] =
+    [(0.0, 0.0), (0.07, 0.0), (0.0, 0.1), (0.15, 0.0), (0.07, 0.2), (0.25, 0.0), (0.15, -0.12)];
+/// Away from its ends, an arc keeps this many times the leg's girth from the ground, as far as its lift allows.
+const BERTH: f32 = 1.3;
+/// A knee may gather speed this many times as sharply as the tip does in a full step on the level.
+const KNEE_SHARPNESS: f32 = 1.6;
+/// No step takes more than this many times the step time.
+const SLOWEST: f32 = 2.5;
+
+/// The rest of the walker at one moment of a step.
+struct Moment {
+    share: f32,
+    hip: Vec3,
+    turn: Quat,
+    others: Vec<Sketch>,
+}
+
+/// What is left of one foot's step.
+pub struct Swing<'a> {
+    def: &'a WalkerDef,
+    leg: &'a LegDef,
+    moments: [Moment; PIECES + 1],
+}
+
+pub struct Way {
+    pub arc: StepArc,
+    /// Only the tip is sure to be clear, and the limb must get the rest by.
+    pub is_tight: bool,
+}
+
+impl<'a> Swing<'a> {
+    /// `share` of the step is gone, and the rest takes `seconds`.
+    pub fn new(stride: &Stride, def: &'a WalkerDef, index: usize, share: f32, seconds: f32) -> Self {
+        let moment = |piece: usize| {
+            let part = piece as f32 / PIECES as f32;
+            let others = (0..def.legs.len()).filter(|&other| other != index);
+            Moment {
+                share: share + (1.0 - share) * part,
+                hip: stride.hip_in(index, seconds * part),
+                turn: stride.turn_in(seconds * part) * stride.pose.rotation,
+                others: others.map(|other| stride.leg_in(def, other, seconds * part)).collect(),
+            }
+        };
+        Self { def, leg: &def.legs[index], moments: std::array::from_fn(moment) }
+    }
+
+    /// The other legs, as this one lands.
+    pub fn others(&self) -> &[Sketch] {
+        &self.moments[PIECES].others
+    }
+
+    /// `rise` is how much higher the hip will end for this foothold.
+    pub fn legs(&self, arc: &StepArc, rise: f32) -> [Sketch; PIECES + 1] {
+        self.moments.each_ref().map(|moment| {
+            let hip = moment.hip + Vec3::Y * rise * ease(moment.share);
+            Sketch::of(self.leg, hip, arc.at(moment.share), moment.turn)
+        })
+    }
+
+    /// The first variant of a plain arc that is clear for the leg, or else for its tip.
+    pub fn way(&self, ground: &Ground, plain: StepArc, rise: f32) -> Option<Way> {
+        let (leg, turn) = (self.leg, self.moments[0].turn);
+        let along = level(plain.to - plain.from).normalize_or_zero();
+        let out = level(turn * leg.spot.with_z(0.0)).reject_from_normalized(along).normalize_or_zero();
+        let mut tight = None;
+        for (higher, aside) in VARIANTS {
+            let arc = StepArc { lift: plain.lift + higher * leg.reach, bow: out * aside * leg.reach, ..plain };
+            let legs = self.legs(&arc, rise);
+            let berth = (leg.girth * BERTH).min(leg.ankle + arc.lift * 0.3);
+            let is_clear = |offset: Vec3| {
+                legs.windows(2).enumerate().all(|(piece, ends)| {
+                    let radius = if (2..PIECES - 2).contains(&piece) { berth } else { leg.radius.midpoint(leg.girth) };
+                    ground.sweep(ends[0].tip + offset, ends[1].tip + offset, radius).is_none()
+                })
+            };
+            if !is_clear(Vec3::ZERO) {
+                continue;
+            }
+            let is_free = |(sketch, moment): (&Sketch, &Moment)| {
+                !moment.others.iter().any(|other| sketch.meets(other))
+                    && ground.sweep(sketch.tip, sketch.knee, leg.radius).is_none()
+            };
+            let toe = level(turn * Vec3::Z) * leg.toe + Vec3::Y * leg.toe * 0.25;
+            if legs.iter().zip(&self.moments).take(PIECES).skip(1).all(is_free) && (leg.toe == 0.0 || is_clear(toe)) {
+                return Some(Way { arc, is_tight: false });
+            }
+            tight = tight.or(Some(Way { arc, is_tight: true }));
+        }
+        tight
+    }
+
+    /// How many times the step time a step must take, to be no sharper than a full one on the level.
+    pub fn effort(&self, arc: &StepArc, rise: f32) -> f32 {
+        let (settings, legs) = (&self.def.settings, self.legs(arc, rise));
+        let piece = (1.0 - self.moments[0].share) / PIECES as f32;
+        let sharpest = |joint: fn(&Sketch) -> Vec3| {
+            let bend = |three: &[Sketch]| (joint(&three[0]) + joint(&three[2]) - joint(&three[1]) * 2.0).length();
+            legs.windows(3).map(bend).fold(0.0, f32::max) / (piece * piece)
+        };
+        // The greatest second derivatives of the arc, across and up.
+        let level = (5.8 * settings.step_length / (1.0 - self.def.air)).hypot(20.0 * settings.step_height);
+        let sharpness = sharpest(|leg| leg.tip).max(sharpest(|leg| leg.knee) / KNEE_SHARPNESS) / level;
+        sharpness.sqrt().clamp(1.0, SLOWEST)
+    }
+}
