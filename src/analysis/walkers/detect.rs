@@ -17,7 +17,8 @@ const NEAR_GROUND: f32 = 0.2;
 const OFF_CENTRE: f32 = 0.04;
 /// A branch shorter than this share of the longest is a claw, and not a leg.
 const SHORTEST_LEG: f32 = 0.45;
-/// The first joint that is lower than this share of the hip's height is the ankle.
+/// The first joint that is lower than this share of the hip's height is the ankle. One from which toes
+/// point forward may be higher.
 const ANKLE_HEIGHT: f32 = 0.22;
 /// A leg is at least this thick, and at most this, as shares of its length.
 const THICKNESS: [f32; 2] = [0.02, 0.08];
@@ -112,8 +113,11 @@ impl Rig<'_> {
     fn leg(&self, root: usize) -> Option<LegPlan> {
         let mut path = self.path(root);
         let height = |at: usize| (self.joint)(at).y - self.bounds.min.y;
-        let ankle =
-            path.iter().position(|&at| height(at) < height(root) * ANKLE_HEIGHT).filter(|&nth| nth >= 2);
+        let is_ankle = |nth: &usize| {
+            let toes = path.get(nth + 1).map_or(Vec3::ZERO, |&next| (self.joint)(next) - (self.joint)(path[*nth]));
+            height(path[*nth]) < height(root) * ANKLE_HEIGHT * if toes.z > -toes.y * 0.7 { 1.6 } else { 1.0 }
+        };
+        let ankle = (0..path.len()).find(is_ankle).filter(|&nth| nth >= 2);
         path.truncate(ankle.map_or(path.len(), |nth| nth + 1));
         let last = *path.last().filter(|_| path.len() >= 2)?;
         let mut points: Vec<_> = path.iter().map(|&at| (self.joint)(at)).collect();

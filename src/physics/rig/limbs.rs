@@ -7,7 +7,7 @@ use xxhash_rust::xxh3::Xxh3;
 
 use super::Posing;
 use super::task::Task;
-use crate::geometry::Pose;
+use crate::physics::walker::LegOrder;
 use crate::parts::{Limb, ObjectId, Tick};
 use crate::physics::limb::{self, LimbReport, LimbState, LimbStatus};
 use crate::physics::{ColliderIndex, CollisionWorld, Stage, WorldDef};
@@ -34,7 +34,7 @@ struct Run {
     /// Where a take last put the target.
     grabbed: Option<Vec3>,
     /// Where a walker wants its foot.
-    sent: Option<Pose>,
+    sent: Option<LegOrder>,
 }
 
 /// One limb at one tick, to be tried on any target without touching the run.
@@ -62,8 +62,8 @@ impl Limbs {
         }
     }
 
-    pub fn send(&mut self, index: usize, goal: Pose) {
-        self.runs[index].sent = Some(goal);
+    pub fn send(&mut self, index: usize, order: LegOrder) {
+        self.runs[index].sent = Some(order);
     }
 
     /// Bends each limb as it was last solved.
@@ -79,8 +79,8 @@ impl Limbs {
             let (limb, run) = (&def.limbs[index], &mut self.runs[index]);
             let mut task = Task::new(def, limb, &self.ignored[index], posing, tick);
             task.target = run.grabbed.unwrap_or(task.target);
-            if let Some(goal) = run.sent {
-                (task.target, task.orientation) = (goal.translation, goal.rotation);
+            if let Some(LegOrder { tip, .. }) = run.sent {
+                (task.target, task.orientation) = (tip.translation, tip.rotation);
             }
             let (input, obstacles) = (task.input(), task.obstacles(world));
             let report = match (tick, run.sent) {
@@ -89,7 +89,8 @@ impl Limbs {
                     continue;
                 }
                 (0, Some(_)) => super::walkers::first_stance(limb, &mut run.state, &input, &obstacles),
-                _ => limb::step(&limb.chain, &limb.settings, &mut run.state, &input, &obstacles),
+                (_, Some(order)) => super::walkers::step_leg(limb, &order, &mut run.state, &input, &obstacles),
+                (_, None) => limb::step(&limb.chain, &limb.settings, &mut run.state, &input, &obstacles),
             };
             run.rotations = report.rotations().collect();
             posing.bend(limb, &run.rotations);

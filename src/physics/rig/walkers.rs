@@ -5,7 +5,7 @@ use crate::geometry::Pose;
 use crate::parts::{Avoidance, Limb, Tick};
 use crate::physics::character::Intent;
 use crate::physics::limb::{self, LimbInput, LimbReport, LimbState, Obstacles};
-use crate::physics::walker::WalkerReport;
+use crate::physics::walker::{LegOrder, WalkerReport};
 use crate::physics::{BodyIndex, CharacterState, CollisionWorld, Frame, Stage, WorldDef};
 
 /// A leg gets this many steps of this many seconds to find its first stance.
@@ -44,7 +44,8 @@ impl Rigs {
                 0 => stride.stand(walker, world, &characters[at].1),
                 _ => stride.advance(walker, world, &characters[at].1),
             }
-            walker.legs.iter().zip(stride.goals()).for_each(|(leg, goal)| self.limbs.send(leg.limb, goal));
+            let orders = stride.orders(world.stage().def.settings.dt());
+            walker.legs.iter().zip(orders).for_each(|(leg, order)| self.limbs.send(leg.limb, order));
         }
     }
 
@@ -66,6 +67,12 @@ impl Rigs {
             .map(|(stride, walker)| stride.review(walker, limbs, def.settings.dt()))
             .collect()
     }
+}
+
+/// One tick of a limb that a walker has sent somewhere.
+pub(super) fn step_leg(leg: &LimbDef, order: &LegOrder, state: &mut LimbState, input: &LimbInput, obstacles: &Obstacles) -> LimbReport {
+    let speed_limit = leg.settings.speed_limit.into_iter().chain(order.speed_limit).reduce(f32::min);
+    limb::step(&leg.chain, &Limb { speed_limit, ..leg.settings.clone() }, state, input, obstacles)
 }
 
 /// A leg as it stands at the start. It may have been modelled inside the ground, so it gets to its

@@ -12,6 +12,8 @@ const EASY_REACH: f32 = 0.95;
 const FULL_REACH: f32 = 0.992;
 /// It sinks no more than this share of a leg's reach for a foot. Beyond that the foot has to step.
 const DEEPEST_STOOP: f32 = 0.25;
+/// Nor does it give up more than this share of its hips' height over the character's floor.
+const DEEPEST_CROUCH: f32 = 0.55;
 /// Feet that span less than this share of a leg's reach say little about the slope.
 const LEAST_SPAN: f32 = 0.15;
 /// A start or a stop throws the body no farther off its character than this share of a leg's reach.
@@ -29,7 +31,7 @@ pub struct Spring {
 }
 
 impl Spring {
-    fn follow(&mut self, goal: Vec3, lag: f32, dt: f32) {
+    pub fn follow(&mut self, goal: Vec3, lag: f32, dt: f32) {
         let (rate, offset) = (2.0 / lag, self.at - goal);
         let (drift, decay) = ((self.speed + offset * rate) * dt, (-rate * dt).exp());
         (self.at, self.speed) = (goal + (offset + drift) * decay, (self.speed - drift * rate) * decay);
@@ -127,7 +129,11 @@ impl Carriage {
                 let later = ahead.with_y(self.plane.slope.dot(ahead.xz()));
                 Some(foot.support()?.lerp(step.to.pose.translation - later, ease(step.share * 2.5)))
             }
-            _ => foot.support(),
+            // A planted foot counts from where the hip will be when the spring has caught up.
+            _ => {
+                let ahead = travel.velocity * foot.due.min(settings.smoothing);
+                Some(foot.support()? - ahead.with_y(self.plane.slope.dot(ahead.xz())))
+            }
         };
         // Crouching for the whole of a slope is smoother than ducking at each step down it.
         let downhill = -self.plane.slope.normalize_or_zero() * travel.velocity.length() / def.top_speed();
@@ -147,7 +153,9 @@ impl Carriage {
         ));
         // Looking as far up the slope as the spring lags keeps it from sinking into a long climb.
         let climb = self.plane.slope.dot(travel.velocity.xz()) * settings.smoothing;
-        self.shift.follow(Vec3::Y * (standing.min(ceiling).max(lowest) + climb), settings.smoothing, dt);
+        let belly = settings.ride_height - (hip_height(def) + settings.ride_height) * DEEPEST_CROUCH;
+        let goal = (standing.min(ceiling).max(lowest) + climb).max(belly);
+        self.shift.follow(Vec3::Y * goal, settings.smoothing, dt);
 
         self.shift.at = level(self.shift.at).clamp_length_max(size * WIDEST_SWAY).with_y(self.shift.at.y);
         let planted = |foot: &Foot, _: &LegDef| match &foot.footing {
@@ -157,7 +165,9 @@ impl Carriage {
         let highest = self.ceiling(def, feet, body, FULL_REACH, planted).clamp(lowest, standing + size);
         let height = self.shift.at.y.clamp(lowest.min(was).min(highest), highest.max(lowest));
         if height != self.shift.at.y {
-            (self.shift.at.y, self.shift.speed.y) = (height, 0.0);
+            // It goes on as it was pulled, or it would spring back as the foot lifts.
+            self.shift.speed.y += (height - self.shift.at.y) / dt * 0.7;
+            self.shift.at.y = height;
         }
     }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use glam::{Quat, Vec3};
 
+use super::carriage::Spring;
 use super::{Candidate, FootPhase, LegDef, StepArc, Verdict, ease, level};
 use crate::geometry::Pose;
 use crate::parts::Zone;
@@ -16,8 +17,12 @@ const CURL: f32 = 0.8;
 /// In the air, a leg eases from the first share of its reach toward the second. Nearer to 1, the knee
 /// snaps straight.
 const AIRBORNE_REACH: [f32; 2] = [0.9, 0.97];
-/// A hanging foot closes on its place at this rate, in 1/s.
-const HANG_RATE: f32 = 12.0;
+/// A hanging foot follows its place by this many seconds, and leads its limb by this share of its reach at most.
+const HANG_LAG: f32 = 0.12;
+const HANG_LEAD: f32 = 0.04;
+/// In the air, no joint gathers speed faster than this, in degrees a second squared. Too low and steps
+/// drag; too high and a knee that brushes something flicks round it.
+const JOINT_PICK_UP: f32 = 24_000.0;
 
 /// A pose of the tip, kept in the axes of what it stands on so that it rides along.
 #[derive(Clone, Copy, Debug)]
@@ -57,6 +62,8 @@ pub struct Step {
     pub to: Hold,
     pub lift: f32,
     pub bow: Vec3,
+    /// How high off the ground it set out, if it began in the air.
+    pub perch: f32,
     /// How long it takes in the gait's time, and how many times that it needs in real time.
     pub seconds: f32,
     pub effort: f32,
@@ -108,8 +115,16 @@ impl Step {
 pub enum Footing {
     Planted(Hold),
     Stepping(Step),
-    /// With the tip in the body's axes.
-    Hanging(Pose),
+    /// With the tip in the body's axes, and its speed there.
+    Hanging(Pose, Vec3),
+}
+
+/// What a walker asks of one limb in a tick.
+#[derive(Clone, Copy, Debug)]
+pub struct LegOrder {
+    pub tip: Pose,
+    /// In degrees a second. The limb's own holds too.
+    pub speed_limit: Option<f32>,
 }
 
 #[derive(Clone, Debug)]
@@ -123,6 +138,10 @@ pub struct Foot {
     pub goal: Pose,
     /// From where the tip really got to, to that.
     pub lag: Vec3,
+    /// How fast the limb's fastest joint last turned, in degrees a second.
+    pub joint_speed: f32,
+    /// Seconds until its turn.
+    pub due: f32,
     /// Why its last search found nothing.
     pub refusal: Option<Verdict>,
     /// Seconds before it may search out of turn again.
@@ -133,11 +152,13 @@ pub struct Foot {
 impl Foot {
     pub fn new(leg: &LegDef, body: &Pose) -> Self {
         Self {
-            footing: Footing::Hanging(leg.tip),
+            footing: Footing::Hanging(leg.tip, Vec3::ZERO),
             spot: leg.spot,
             hip: leg.hip,
             goal: *body * leg.tip,
             lag: Vec3::ZERO,
+            joint_speed: 0.0,
+            due: 0.0,
             refusal: None,
             rest: 0.0,
             candidates: Arc::default(),
@@ -148,15 +169,20 @@ impl Foot {
         match self.footing {
             Footing::Planted(_) => FootPhase::Planted,
             Footing::Stepping(_) => FootPhase::Stepping,
-            Footing::Hanging(_) => FootPhase::Hanging,
+            Footing::Hanging(..) => FootPhase::Hanging,
         }
+    }
+
+    pub fn order(&self, dt: f32) -> LegOrder {
+        let is_planted = matches!(self.footing, Footing::Planted(_));
+        LegOrder { tip: self.goal, speed_limit: (!is_planted).then_some(self.joint_speed + JOINT_PICK_UP * dt) }
     }
 
     /// Where it stands, or is about to.
     pub fn hold(&self) -> Option<&Hold> {
         match &self.footing {
             Footing::Planted(hold) | Footing::Stepping(Step { to: hold, .. }) => Some(hold),
-            Footing::Hanging(_) => None,
+            Footing::Hanging(..) => None,
         }
     }
 
@@ -166,13 +192,14 @@ impl Foot {
             Footing::Stepping(step) => {
                 [&mut step.from, &mut step.to].into_iter().for_each(|it| it.ride(world, dt))
             }
-            Footing::Hanging(_) => {}
+            Footing::Hanging(..) => {}
         }
     }
 
     /// `carriage` is that of the tick in which the goal was set.
     pub fn let_go(&mut self, carriage: &Pose) {
-        self.footing = Footing::Hanging(carriage.inv_mul(&self.goal.append_translation(-self.lag)));
+        self.footing = Footing::Hanging(carriage.inv_mul(&self.goal.append_translation(-self.lag)), Vec3::ZERO);
+        self.lag = Vec3::ZERO;
     }
 
     /// The tip's height if it went straight from hold to hold, and where it is across the ground.
@@ -180,9 +207,10 @@ impl Foot {
         match &self.footing {
             Footing::Planted(hold) => Some(hold.pose.translation),
             Footing::Stepping(step) => {
-                Some(step.from.pose.translation.lerp(step.to.pose.translation, ease(step.share)))
+                let (from, to) = (step.from.pose.translation - Vec3::Y * step.perch, step.to.pose.translation);
+                Some(from.lerp(to, ease(step.share)))
             }
-            Footing::Hanging(_) => None,
+            Footing::Hanging(..) => None,
         }
     }
 
@@ -205,10 +233,13 @@ impl Foot {
                     Quat::from_axis_angle(carriage.rotation * Vec3::X, curl) * turn,
                 )
             }
-            Footing::Hanging(tip) => {
-                let share = 1.0 - (-HANG_RATE * dt).exp();
-                tip.translation = tip.translation.lerp(hang.translation, share);
-                tip.rotation = tip.rotation.slerp(hang.rotation, share);
+            Footing::Hanging(tip, speed) => {
+                // It does not run ahead of a limb that is caught, which would then fly after it.
+                let ahead = self.lag - self.lag.clamp_length_max(leg.reach * HANG_LEAD);
+                let mut spring = Spring { at: tip.translation - carriage.inverse_transform_vector(ahead), speed: *speed };
+                spring.follow(hang.translation, HANG_LAG, dt);
+                (tip.translation, *speed) = (spring.at, spring.speed);
+                tip.rotation = tip.rotation.slerp(hang.rotation, 1.0 - (-dt / HANG_LAG).exp());
                 *carriage * *tip
             }
         };

@@ -27,7 +27,11 @@ const LONGEST: f32 = 0.96;
 /// The body can be counted on to sink this share of a leg's reach for a low foothold,
 const STOOP: f32 = 0.1;
 /// and the hip to follow this share of a foothold's height over the plane of the feet.
-const FOLLOWED: f32 = 0.4;
+const FOLLOWED: f32 = 0.2;
+/// It looks for ground this share of a leg's reach above and below what the body could step to.
+const BEYOND_A_STEP: f32 = 0.15;
+/// A knee is guessed to within this share of its leg's reach.
+const DOUBT: f32 = 0.025;
 /// Feet keep this many girths apart.
 const FOOT_SPACING: f32 = 2.3;
 
@@ -41,6 +45,8 @@ pub struct Search<'a> {
     /// Where the tip sets off from, unless it is put straight down, and the share of the step that is gone.
     pub from: Option<Vec3>,
     pub share: f32,
+    /// How high off the ground it sets off.
+    pub perch: f32,
     /// Seconds until it lands, and from then until it lifts again.
     pub flight: f32,
     pub stance: f32,
@@ -89,7 +95,7 @@ impl<'a> Search<'a> {
     /// For a foot that is put straight down.
     pub fn new(stride: &'a Stride, def: &'a WalkerDef, index: usize, ideal: Vec3) -> Self {
         let (from, shunned, within) = (None, None, f32::MAX);
-        Self { stride, def, index, ideal, from, share: 0.0, flight: 0.0, stance: 0.0, within, shunned }
+        Self { stride, def, index, ideal, from, share: 0.0, perch: 0.0, flight: 0.0, stance: 0.0, within, shunned }
     }
 
     fn leg(&self) -> &'a LegDef {
@@ -164,8 +170,11 @@ impl<'a> Search<'a> {
         rating.charge_if(self.is_by_edge(ground, &hit), EDGE_COST, Verdict::NearEdge)?;
 
         let is_hit = |leg: &Sketch| {
-            let shin = leg.tip.move_towards(leg.knee, leg.girth);
-            ground.sweep(shin, leg.knee, leg.girth).or_else(|| ground.sweep(leg.knee, leg.hip.midpoint(leg.knee), leg.girth)).is_some()
+            // The guess is the rougher, the farther from the tip.
+            let (shin, wide) = (leg.tip.midpoint(leg.knee), leg.girth + self.leg().reach * DOUBT);
+            let bones = [(leg.tip.move_towards(leg.knee, leg.girth), shin, leg.girth), (shin, leg.knee, wide)];
+            let thigh = (leg.knee, leg.hip.midpoint(leg.knee), wide);
+            bones.into_iter().chain([thigh]).any(|(from, to, radius)| ground.sweep(from, to, radius).is_some())
         };
         let is_jammed = self.crosses(tip) || swing.others().iter().any(|other| landed.meets(other)) || is_hit(&landed);
         rating.charge_if(is_jammed, JAMMED_COST, Verdict::Cramped)?;
@@ -176,7 +185,7 @@ impl<'a> Search<'a> {
         // A short step is a low one.
         let from = self.from.unwrap_or(tip);
         let lift = settings.step_height * (level(tip - from).length() / settings.step_length).clamp(0.4, 1.0);
-        let arc = StepArc { from, to: tip, lift, bow: Vec3::ZERO };
+        let arc = StepArc { from, to: tip, lift: (lift - self.perch.max(0.0)).max(lift * 0.1), bow: Vec3::ZERO };
         if self.from.is_none() {
             return Ok(Foothold { hit, arc, effort: 1.0 });
         }
@@ -185,11 +194,12 @@ impl<'a> Search<'a> {
         Ok(Foothold { hit, arc: way.arc, effort: swing.effort(&way.arc, rise) })
     }
 
-    /// It looks from as high as the body could step.
+    /// Within a step of the plane of the feet, so that no leg feels for the floor below a ledge.
     fn ground_under(&self, ground: &Ground, point: Vec3) -> Result<Hit, Verdict> {
         let leg = self.leg();
-        let rise = (self.def.character.step + leg.radius).max(leg.reach * 0.5);
-        let hit = ground.ray(point + Vec3::Y * rise, Vec3::NEG_Y, rise + leg.reach).ok_or(Verdict::NoGround)?;
+        let character = &self.def.character;
+        let [rise, fall] = [character.step, character.step.max(character.snap)].map(|it| it + leg.reach * BEYOND_A_STEP);
+        let hit = ground.ray(point + Vec3::Y * rise, Vec3::NEG_Y, rise + fall).ok_or(Verdict::NoGround)?;
         if hit.distance == 0.0 || ground.is_character(&hit) { Err(Verdict::NoRoom) } else { Ok(hit) }
     }
 

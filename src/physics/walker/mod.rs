@@ -25,7 +25,7 @@ mod tempo;
 pub use arc::StepArc;
 pub use def::{LegDef, WalkerDef};
 pub use report::{Candidate, FootPhase, FootReport, Hindrance, Verdict, WalkerReport, WalkerStatus};
-pub(super) use stride::Stride;
+pub(super) use {foot::LegOrder, stride::Stride};
 
 /// The part of a vector that is across the ground.
 fn level(vector: glam::Vec3) -> glam::Vec3 {

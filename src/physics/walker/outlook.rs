@@ -58,7 +58,7 @@ impl Stride {
         let tip = match &foot.footing {
             Footing::Planted(hold) => hold.pose.translation,
             Footing::Stepping(step) => step.arc().at(step.share + seconds / step.seconds),
-            Footing::Hanging(tip) => self.foresee(self.pose.transform_point(tip.translation), seconds),
+            Footing::Hanging(tip, _) => self.foresee(self.pose.transform_point(tip.translation), seconds),
         };
         Sketch::of(&def.legs[index], self.hip_in(index, seconds), tip, self.turn_in(seconds) * self.pose.rotation)
     }

@@ -79,13 +79,11 @@ impl Passage {
                 && !world.is_dynamic(world.colliders[hit.collider.0].mount.body)
                 && ground.ray(above, ahead, hit.distance + radius * 2.0).is_some()
         };
-        self.end = going.and_then(|way| match wall.filter(stops) {
-            _ if is_drop(def, ground, body, way) => Some((0.0, Hindrance::Drop)),
-            Some(hit) => Some((
-                (hit.distance - nose - size * ELBOW_ROOM).max(0.0),
-                Hindrance::Wall(Some(hit.collider)),
-            )),
-            None => None,
+        self.end = going.and_then(|way| {
+            let room = |hit: &Hit| (hit.distance - nose - size * ELBOW_ROOM).max(0.0);
+            let wall = wall.filter(stops).map(|hit| (room(&hit), Hindrance::Wall(Some(hit.collider))));
+            let drop = way_to_drop(def, ground, body, way).map(|room| (room, Hindrance::Drop));
+            wall.into_iter().chain(drop).min_by(|a, b| a.0.total_cmp(&b.0))
         });
     }
 
@@ -115,13 +113,22 @@ impl Passage {
     }
 }
 
-/// Whether the body would fall if it went on. A crack that its shape bridges does not count.
-fn is_drop(def: &WalkerDef, ground: &Ground, body: &Pose, way: Vec3) -> bool {
+/// How far the body can go on before it would fall, if that is within a step. A crack that its shape
+/// bridges does not count.
+fn way_to_drop(def: &WalkerDef, ground: &Ground, body: &Pose, way: Vec3) -> Option<f32> {
     let (character, half) = (&def.character, def.character.shape.half_size());
     let radius = half.x.min(half.z) * 0.5;
-    let ahead = radius * 2.0 + def.settings.step_length * 0.25;
-    let depth =
-        character.step.max(character.snap) + ahead * character.slope_limit.to_radians().tan().min(1.5);
-    let over = body.translation + way * ahead + Vec3::Y * radius;
-    ground.sweep(over + Vec3::Y * character.step, over - Vec3::Y * depth, radius).is_none()
+    let is_drop = |beyond: f32| {
+        let ahead = radius * 2.0 + def.settings.step_length * 0.25 + beyond;
+        let depth = character.step.max(character.snap) + ahead * character.slope_limit.to_radians().tan().min(1.0);
+        let over = body.translation + way * ahead + Vec3::Y * radius;
+        ground.sweep(over + Vec3::Y * character.step, over - Vec3::Y * depth, radius).is_none()
+    };
+    let length = def.settings.step_length;
+    let (mut safe, mut past) = (0.0_f32, [0.0, length * 0.5].into_iter().find(|&beyond| is_drop(beyond))?);
+    while past - safe > length * 0.01 {
+        let middle = safe.midpoint(past);
+        (safe, past) = if is_drop(middle) { (safe, middle) } else { (middle, past) };
+    }
+    Some(safe)
 }

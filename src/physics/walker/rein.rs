@@ -123,8 +123,8 @@ impl Stride {
                 leash.min(room_in_circle(level(span), way, leg.reach_across(span.y)))
             }
             // It may back away from where a foot finds nothing, but not go on.
-            Footing::Hanging(_) if (self.body.rotation * foot.spot).normalize_or_zero().dot(way) > 0.3 => 0.0,
-            Footing::Hanging(_) | Footing::Stepping(_) => f32::MAX,
+            Footing::Hanging(..) if (self.body.rotation * foot.spot).normalize_or_zero().dot(way) > 0.3 => 0.0,
+            Footing::Hanging(..) | Footing::Stepping(_) => f32::MAX,
         };
         match foot.refusal {
             Some(why) => (room / APPROACH, Hindrance::NoFoothold { leg: index, why }),

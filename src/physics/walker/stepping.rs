@@ -66,7 +66,8 @@ impl Stride {
         let gait_dt = dt * self.tempo;
         let beat = self.rhythm.advance(cycle, if waits || (is_still && !hurry) { 0.0 } else { gait_dt });
 
-        for foot in &mut self.feet {
+        for (foot, leg) in self.feet.iter_mut().zip(&def.legs) {
+            foot.due = self.rhythm.until(leg.phase) * cycle / self.tempo;
             foot.rest = (foot.rest - dt).max(0.0);
             if let Footing::Stepping(step) = &mut foot.footing {
                 step.share += gait_dt / step.seconds;
@@ -90,7 +91,7 @@ impl Stride {
                     let is_whole = step.seconds >= settings.step_time;
                     (is_whole && step.share < LAST_AIM && foot.rest == 0.0).then_some(Need::Aim)
                 }
-                Footing::Hanging(_) => (foot.rest == 0.0).then_some(Need::Forced),
+                Footing::Hanging(..) => (foot.rest == 0.0).then_some(Need::Forced),
             };
             // A foot that lifts out of turn stands only until its own comes round.
             let stance = match need {
@@ -122,7 +123,7 @@ impl Stride {
         };
         let share = under_way.map_or(0.0, |step| step.share);
         // A hanging foot goes straight down, and leaves the stride to its next turn.
-        let is_hanging = matches!(foot.footing, Footing::Hanging(_));
+        let is_hanging = matches!(foot.footing, Footing::Hanging(..));
         let flight = settings.step_time * if is_hanging { 0.5 } else { 1.0 - share };
         let middle = flight + if is_hanging { 0.0 } else { stance * 0.5 * settings.lead };
         let ideal = self.foresee(self.spot(index), middle);
@@ -134,9 +135,11 @@ impl Stride {
         let from = match (under_way, &foot.footing) {
             (Some(step), _) => step.from,
             (_, Footing::Planted(hold)) => *hold,
-            (_, Footing::Hanging(tip)) => Hold::new(ground.world, self.floor(), self.pose * *tip),
+            (_, Footing::Hanging(tip, _)) => Hold::new(ground.world, self.floor(), self.pose * *tip),
             (_, Footing::Stepping(step)) => actual(step.to.on),
         };
+        let ground_height = foot.support().map_or(ideal.y + leg.ankle, |support| support.y);
+        let perch = under_way.map_or(from.pose.translation.y - ground_height, |step| step.perch);
         let within = match need {
             Need::Turn => level(from.pose.translation - ideal).length() - settings.step_length * LEAST_GAIN,
             Need::Forced | Need::Aim => f32::MAX,
@@ -147,6 +150,7 @@ impl Stride {
         let is_balked = need == Need::Forced && foot.lag.length() > leg.reach * DISLODGED;
         let search = Search {
             from: Some(from.pose.translation),
+            perch,
             share,
             flight,
             stance,
@@ -176,7 +180,8 @@ impl Stride {
             effort: found.effort,
             from,
             to: found.hold(ground, leg, facing),
-            lift: found.arc.lift * haste,
+            lift: found.arc.lift,
+            perch,
             bow: found.arc.bow,
             share: under_way.map_or(dt / seconds, |step| step.share),
             held: 0.0,

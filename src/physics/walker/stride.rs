@@ -4,7 +4,7 @@ use glam::Vec3;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::carriage::{Carriage, Travel, hip_height};
-use super::foot::{Foot, Footing, belt};
+use super::foot::{Foot, Footing, LegOrder, belt};
 use super::ground::Ground;
 use super::passage::Passage;
 use super::rein::Reins;
@@ -79,8 +79,8 @@ impl Stride {
     }
 
     /// For each leg.
-    pub fn goals(&self) -> impl Iterator<Item = Pose> {
-        self.feet.iter().map(|foot| foot.goal)
+    pub fn orders(&self, dt: f32) -> impl Iterator<Item = LegOrder> {
+        self.feet.iter().map(move |foot| foot.order(dt))
     }
 
     pub(super) fn floor(&self) -> Option<ColliderIndex> {
@@ -102,7 +102,7 @@ impl Stride {
             self.feet
                 .iter_mut()
                 .zip(&def.legs)
-                .for_each(|(foot, leg)| foot.footing = Footing::Hanging(leg.tip));
+                .for_each(|(foot, leg)| foot.footing = Footing::Hanging(leg.tip, Vec3::ZERO));
             (0..def.legs.len()).for_each(|index| self.plant(def, &ground, index));
             self.pose_body(def, &still, FOR_GOOD);
         }
@@ -212,6 +212,7 @@ impl Stride {
             let (spot, foot, limb) = (self.spot(index), &mut self.feet[index], &limbs[leg.limb]);
             foot.hip = self.pose.inverse_transform_point(limb.links[0].capsule.ends[0]);
             foot.lag = foot.goal.translation - limb.tip.translation;
+            foot.joint_speed = limb.links.iter().map(|link| link.speed).fold(0.0, f32::max);
             if let Footing::Stepping(step) = foot.footing
                 && step.share >= 1.0
                 && limb.tip.translation.distance(step.to.pose.translation) <= leg.reach * LANDED
