@@ -15,6 +15,8 @@ const ALTERNATING_AIR: f32 = 0.46;
 const SOLE_CLEARANCES: f32 = 1.2;
 /// A leg folds no shorter than this share of its reach, whatever its bones allow.
 const TIGHTEST_FOLD: f32 = 0.25;
+/// A foot that rests out from its hip keeps this share of that distance, or the knee would whirl round.
+const INNERMOST: f32 = 0.4;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct WalkerDef {
@@ -57,6 +59,8 @@ pub struct LegDef {
     pub(super) knee_side: Vec3,
     /// The least distance from hip to tip.
     pub(super) fold: f32,
+    /// The same across the ground, for a foot that rests out from its hip.
+    pub(super) innermost: f32,
 }
 
 impl LegDef {
@@ -99,6 +103,7 @@ impl LegDef {
             bones,
             knee_side: side.unwrap_or(bend(&knee)).normalize_or(Vec3::Z),
             fold: ((bones[0] - bones[1]).abs() * 1.2).max(reach * TIGHTEST_FOLD),
+            innermost: Some(level(spot - hip).length()).filter(|&out| out > reach * INNERMOST).unwrap_or(0.0) * INNERMOST,
         }
     }
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use glam::{Quat, Vec3};
 
 use super::carriage::Spring;
+use super::hips::Graze;
 use super::{Candidate, FootPhase, LegDef, StepArc, Verdict, ease, level};
 use crate::geometry::Pose;
 use crate::parts::Zone;
@@ -140,6 +141,7 @@ pub struct Foot {
     pub lag: Vec3,
     /// How fast the limb's fastest joint last turned, in degrees a second.
     pub joint_speed: f32,
+    pub graze: Option<Graze>,
     /// Seconds until its turn.
     pub due: f32,
     /// Why its last search found nothing.
@@ -158,6 +160,7 @@ impl Foot {
             goal: *body * leg.tip,
             lag: Vec3::ZERO,
             joint_speed: 0.0,
+            graze: None,
             due: 0.0,
             refusal: None,
             rest: 0.0,

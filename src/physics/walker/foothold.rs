@@ -30,8 +30,6 @@ const STOOP: f32 = 0.1;
 const FOLLOWED: f32 = 0.2;
 /// It looks for ground this share of a leg's reach above and below what the body could step to.
 const BEYOND_A_STEP: f32 = 0.15;
-/// A knee is guessed to within this share of its leg's reach.
-const DOUBT: f32 = 0.025;
 /// Feet keep this many girths apart.
 const FOOT_SPACING: f32 = 2.3;
 
@@ -104,7 +102,8 @@ impl<'a> Search<'a> {
 
     /// Tries places from the ideal outward, until none that is left could beat the best.
     pub fn run(&self, ground: &Ground) -> (Option<Foothold>, Vec<Candidate>) {
-        let swing = Swing::new(self.stride, self.def, self.index, self.share, self.flight);
+        let dt = ground.world.stage().def.settings.dt();
+        let swing = Swing::new(self.stride, self.def, self.index, self.share, self.flight, dt);
         let (mut best, mut to_beat, mut candidates) = (None, f32::MAX, Vec::new());
         for offset in self.offsets() {
             let (mut point, cost) = (self.ideal + offset, offset.length() / self.def.settings.step_length);
@@ -169,13 +168,7 @@ impl<'a> Search<'a> {
         rating.charge(STEEPEST_COST * (slope / limit.max(1.0)).powi(2), Verdict::Sloping)?;
         rating.charge_if(self.is_by_edge(ground, &hit), EDGE_COST, Verdict::NearEdge)?;
 
-        let is_hit = |leg: &Sketch| {
-            // The guess is the rougher, the farther from the tip.
-            let (shin, wide) = (leg.tip.midpoint(leg.knee), leg.girth + self.leg().reach * DOUBT);
-            let bones = [(leg.tip.move_towards(leg.knee, leg.girth), shin, leg.girth), (shin, leg.knee, wide)];
-            let thigh = (leg.knee, leg.hip.midpoint(leg.knee), wide);
-            bones.into_iter().chain([thigh]).any(|(from, to, radius)| ground.sweep(from, to, radius).is_some())
-        };
+        let is_hit = |sketch: &Sketch| sketch.is_pinched(leg) || sketch.is_hit(ground, leg);
         let is_jammed = self.crosses(tip) || swing.others().iter().any(|other| landed.meets(other)) || is_hit(&landed);
         rating.charge_if(is_jammed, JAMMED_COST, Verdict::Cramped)?;
         let later = [0.5, 1.0].map(|share| standing(self.flight + self.stance * share));

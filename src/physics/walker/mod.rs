@@ -11,6 +11,7 @@ mod def;
 mod foot;
 mod foothold;
 mod ground;
+mod hips;
 mod outlook;
 mod passage;
 mod rein;

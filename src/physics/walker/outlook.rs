@@ -5,8 +5,12 @@ use parry3d::query::details::distance_segment_segment;
 use parry3d::shape::Segment;
 
 use super::foot::Footing;
-use super::{LegDef, Stride, WalkerDef};
+use super::ground::Ground;
+use super::{LegDef, Stride, WalkerDef, level};
 use crate::geometry::{Bounds, Pose};
+
+/// A knee is guessed to within this share of its leg's reach.
+const DOUBT: f32 = 0.025;
 
 /// A leg, guessed as two bones.
 #[derive(Clone, Copy)]
@@ -21,6 +25,20 @@ impl Sketch {
     /// `turn` is the body's.
     pub fn of(leg: &LegDef, hip: Vec3, tip: Vec3, turn: Quat) -> Self {
         Self { hip, knee: leg.knee(hip, tip, turn), tip, girth: leg.girth }
+    }
+
+    /// Whether something is in its way, but for the tip and the top of the thigh.
+    pub fn is_hit(&self, ground: &Ground, leg: &LegDef) -> bool {
+        // The guess is the rougher, the farther from the tip.
+        let (shin, wide) = (self.tip.midpoint(self.knee), leg.girth + leg.reach * DOUBT);
+        let ankle = self.tip.move_towards(self.knee, leg.girth);
+        let bones = [(ankle, shin, leg.girth), (shin, self.knee, wide), (self.knee, self.hip.midpoint(self.knee), wide)];
+        bones.into_iter().any(|(from, to, radius)| ground.sweep(from, to, radius).is_some())
+    }
+
+    /// Whether the tip is so near the hip that the knee would whirl round, or could not fold.
+    pub fn is_pinched(&self, leg: &LegDef) -> bool {
+        self.tip.distance(self.hip) < leg.fold || level(self.tip - self.hip).length() < leg.innermost * 0.8
     }
 
     /// Thighs are left out above their middles, where some rigs have them overlap.

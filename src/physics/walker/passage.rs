@@ -19,6 +19,8 @@ const FEELER: f32 = 0.06;
 const ELBOW_ROOM: f32 = 0.1;
 /// A wall stops it when its normal is within this cosine of head on. Along any other it slides.
 const HEAD_ON: f32 = 0.8;
+/// It feels for a drop at this many places ahead.
+const SOUNDINGS: u8 = 3;
 /// Legs draw in at this many reaches a second, and spread again at this many.
 const DRAW_RATE: f32 = 2.5;
 const SPREAD_RATE: f32 = 1.0;
@@ -118,17 +120,22 @@ impl Passage {
 fn way_to_drop(def: &WalkerDef, ground: &Ground, body: &Pose, way: Vec3) -> Option<f32> {
     let (character, half) = (&def.character, def.character.shape.half_size());
     let radius = half.x.min(half.z) * 0.5;
-    let is_drop = |beyond: f32| {
-        let ahead = radius * 2.0 + def.settings.step_length * 0.25 + beyond;
-        let depth = character.step.max(character.snap) + ahead * character.slope_limit.to_radians().tan().min(1.0);
-        let over = body.translation + way * ahead + Vec3::Y * radius;
-        ground.sweep(over + Vec3::Y * character.step, over - Vec3::Y * depth, radius).is_none()
+    let brink = radius * 2.0 + def.settings.step_length * 0.25;
+    let stage = (brink + def.settings.step_length * 0.5) / f32::from(SOUNDINGS);
+    let depth = character.step.max(character.snap) + stage * character.slope_limit.to_radians().tan().min(1.5);
+    // Each sounding is from the ground that the last one found, so that stairs are no drop and a ledge is.
+    let sound = |ahead: f32, height: f32| {
+        let over = body.translation + way * ahead + Vec3::Y * (radius + height);
+        let hit = ground.sweep(over + Vec3::Y * character.step, over - Vec3::Y * depth, radius)?;
+        Some(height + character.step - hit.distance)
     };
-    let length = def.settings.step_length;
-    let (mut safe, mut past) = (0.0_f32, [0.0, length * 0.5].into_iter().find(|&beyond| is_drop(beyond))?);
-    while past - safe > length * 0.01 {
+    let mut height = 0.0;
+    let past = (1..=SOUNDINGS).map(|nth| stage * f32::from(nth)).find(|&ahead| {
+        sound(ahead, height).map(|found| height = if found < height + character.step { found } else { height }).is_none()
+    })?;
+    let halve = |(safe, past): (f32, f32), _| {
         let middle = safe.midpoint(past);
-        (safe, past) = if is_drop(middle) { (safe, middle) } else { (middle, past) };
-    }
-    Some(safe)
+        if sound(middle, height).is_some() { (middle, past) } else { (safe, middle) }
+    };
+    Some(((0..7).fold((past - stage, past), halve).0 - brink).max(0.0))
 }

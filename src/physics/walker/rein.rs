@@ -31,7 +31,8 @@ const FACED: f32 = 2e-3;
 /// What the input asked for in the last tick, and what came of it. Seconds are the gait's own.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Reins {
-    /// In m/s.
+    /// In m/s: the way that it is sent, that as it slides along walls, and what it was let do.
+    pub aim: Vec3,
     pub wanted: Vec3,
     pub allowed: Vec3,
     /// In radians a second.
@@ -41,7 +42,8 @@ pub struct Reins {
     pub turn_left: Option<f32>,
     /// The share of its speed that the length of its stride cost it.
     pub crowding: f32,
-    /// With the share of its speed that was left.
+    /// With the share of its speed that was left, by the walls at its hips and by all else.
+    pub slide: Option<(f32, Hindrance)>,
     pub check: Option<(f32, Hindrance)>,
 }
 
@@ -56,7 +58,7 @@ impl Stride {
         let wanted =
             (Vec3::new(direction.x, 0.0, direction.y) * character.speed).clamp_length_max(def.top_speed());
         if state.footing != Support::Grounded {
-            self.reins = Reins { wanted, allowed: level(state.velocity), ..Reins::default() };
+            self.reins = Reins { aim: wanted, wanted, allowed: level(state.velocity), ..Reins::default() };
             intent.direction = wanted.xz() / character.speed.max(f32::EPSILON);
             return;
         }
@@ -77,8 +79,13 @@ impl Stride {
         let wound = (self.reins.turn * turn.signum()).max(0.0) + most * dt / TURN_EASE;
         let turning = turn.clamp(-wound, wound);
 
+        let (going, hemmed) = self.fend_off(going, turning);
+        let (aim, slid) = (wanted, self.fend_off(wanted, turn).0);
+        let (wanted, left) = (slid, slid.dot(aim) / aim.length_squared());
+        let slide = (left < 1.0).then(|| (left.max(0.0), Hindrance::Wall(self.grazed())));
+
         // Each check is a speed, which is weighed against the one that it has and the one that it wants.
-        let (mut shares, mut check) = ([1.0_f32; 2], None::<(f32, Hindrance)>);
+        let (mut shares, mut check) = ([hemmed.map_or(1.0, |hemmed| hemmed.0); 2], hemmed);
         let mut limit = |most: f32, [has, wants]: [f32; 2], why, holds_turn: bool| {
             let most = if most < wants * CREEP { 0.0 } else { most };
             shares[..=usize::from(holds_turn)].iter_mut().for_each(|share| *share = share.min(most / has));
@@ -98,6 +105,8 @@ impl Stride {
             limit(room / APPROACH, [going.length(), wanted.length()], why, false);
         }
         self.reins = Reins {
+            aim,
+            slide,
             wanted,
             allowed: going * shares[0],
             wanted_turn: turn,

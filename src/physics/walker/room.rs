@@ -7,8 +7,6 @@ use super::{LegDef, Stride, WalkerDef, level};
 /// A planted foot stays within this share of its leg's reach, with the body stooped by this share.
 const STRETCH: f32 = 0.98;
 const STOOP: f32 = 0.1;
-/// A foot that rests out from its hip keeps this share of that distance, or the knee would whirl round.
-const INNERMOST: f32 = 0.4;
 /// Two feet keep this many times their girths apart.
 const APART: f32 = 1.25;
 /// To step sideways, a foot that rests under the body moves out by this share of its leg's reach at most.
@@ -63,10 +61,9 @@ impl Stride {
         for (index, (foot, leg)) in self.feet.iter().zip(&def.legs).enumerate() {
             let full = course.at(foot.spot) * scale;
             let Some(way) = full.try_normalize() else { continue };
-            let (span, rest) = (level(foot.spot - leg.hip), level(leg.spot - leg.hip).length());
+            let span = level(foot.spot - leg.hip);
             let outer = leg.reach_across(leg.hip.y + def.settings.ride_height - leg.ankle);
-            let inner = if rest > leg.reach * INNERMOST { rest * INNERMOST } else { 0.0 };
-            let half = |way: Vec3| room_in_circle(span, way, outer).min(room_before_circle(span, way, inner));
+            let half = |way: Vec3| room_in_circle(span, way, outer).min(room_before_circle(span, way, leg.innermost));
             room = room.min(2.0 * half(way).min(half(-way)) / full.length());
 
             let later = self.feet.iter().zip(&def.legs).skip(index + 1);

@@ -131,10 +131,11 @@ impl Stride {
             self.step_feet(def, &ground, dt);
         }
         self.pose_body(def, &travel, dt);
+        self.feel_hips(def, &ground);
     }
 
     fn survey(&mut self, def: &WalkerDef, ground: &Ground, dt: f32) {
-        let way = if self.reins.wanted == Vec3::ZERO { self.reins.allowed } else { self.reins.wanted };
+        let way = if self.reins.aim == Vec3::ZERO { self.reins.allowed } else { self.reins.aim };
         self.passage.survey(def, ground, &self.body, &self.pose, way);
         let course = self.course(self.reins.wanted, self.reins.wanted_turn);
         for (foot, leg) in self.feet.iter_mut().zip(&def.legs) {
@@ -251,7 +252,7 @@ impl Stride {
     fn status(&self, def: &WalkerDef) -> WalkerStatus {
         let Reins { allowed, check, turn, crowding, .. } = self.reins;
         let narrow = (self.passage.is_narrow() && allowed != Vec3::ZERO).then_some((1.0 - crowding, Hindrance::Narrow));
-        let checks = [check, self.snag.map(|why| (self.tempo, why)), narrow].into_iter().flatten();
+        let checks = [check, self.reins.slide, self.snag.map(|why| (self.tempo, why)), narrow].into_iter().flatten();
         let check = checks.min_by(|a, b| a.0.total_cmp(&b.0));
         let is_still = self.spot_speed(self.course(self.velocity, self.spin)) < def.top_speed() * STOPPED;
         // The mover has met something that the feelers did not.

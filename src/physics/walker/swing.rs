@@ -31,6 +31,8 @@ pub struct Swing<'a> {
     def: &'a WalkerDef,
     leg: &'a LegDef,
     moments: [Moment; PIECES + 1],
+    /// How far the body goes in a tick. A limb is carried that far before it is solved, and needs the room.
+    drift: Vec3,
 }
 
 pub struct Way {
@@ -41,7 +43,7 @@ pub struct Way {
 
 impl<'a> Swing<'a> {
     /// `share` of the step is gone, and the rest takes `seconds`.
-    pub fn new(stride: &Stride, def: &'a WalkerDef, index: usize, share: f32, seconds: f32) -> Self {
+    pub fn new(stride: &Stride, def: &'a WalkerDef, index: usize, share: f32, seconds: f32, dt: f32) -> Self {
         let moment = |piece: usize| {
             let part = piece as f32 / PIECES as f32;
             let others = (0..def.legs.len()).filter(|&other| other != index);
@@ -52,7 +54,8 @@ impl<'a> Swing<'a> {
                 others: others.map(|other| stride.leg_in(def, other, seconds * part)).collect(),
             }
         };
-        Self { def, leg: &def.legs[index], moments: std::array::from_fn(moment) }
+        let drift = stride.foresee(stride.body.translation, dt) - stride.body.translation;
+        Self { def, leg: &def.legs[index], moments: std::array::from_fn(moment), drift: drift.with_y(drift.y.max(0.0)) }
     }
 
     /// The other legs, as this one lands.
@@ -73,31 +76,32 @@ impl<'a> Swing<'a> {
         let (leg, turn) = (self.leg, self.moments[0].turn);
         let along = level(plain.to - plain.from).normalize_or_zero();
         let out = level(turn * leg.spot.with_z(0.0)).reject_from_normalized(along).normalize_or_zero();
-        let mut tight = None;
+        let mut tight = Vec::new();
         for (higher, aside) in VARIANTS {
             let arc = StepArc { lift: plain.lift + higher * leg.reach, bow: out * aside * leg.reach, ..plain };
             let legs = self.legs(&arc, rise);
             let berth = (leg.girth * BERTH).min(leg.ankle + arc.lift * 0.3);
-            let is_clear = |offset: Vec3| {
-                legs.windows(2).enumerate().all(|(piece, ends)| {
+            let is_clear = |offset: Vec3, but: usize| {
+                legs.windows(2).enumerate().take(PIECES - but).skip(but).all(|(piece, ends)| {
                     let radius = if (2..PIECES - 2).contains(&piece) { berth } else { leg.radius.midpoint(leg.girth) };
                     ground.sweep(ends[0].tip + offset, ends[1].tip + offset, radius).is_none()
                 })
             };
-            if !is_clear(Vec3::ZERO) {
+            if !is_clear(Vec3::ZERO, 0) {
                 continue;
             }
             let is_free = |(sketch, moment): (&Sketch, &Moment)| {
-                !moment.others.iter().any(|other| sketch.meets(other))
-                    && ground.sweep(sketch.tip, sketch.knee, leg.radius).is_none()
+                let carried = Sketch { knee: sketch.knee + self.drift * 0.5, tip: sketch.tip + self.drift * 0.5, ..*sketch };
+                !(sketch.is_pinched(leg) || moment.others.iter().any(|other| sketch.meets(other)) || carried.is_hit(ground, leg))
             };
             let toe = level(turn * Vec3::Z) * leg.toe + Vec3::Y * leg.toe * 0.25;
-            if legs.iter().zip(&self.moments).take(PIECES).skip(1).all(is_free) && (leg.toe == 0.0 || is_clear(toe)) {
+            if is_clear(self.drift, 1) && (leg.toe == 0.0 || is_clear(toe, 1)) && legs.iter().zip(&self.moments).take(PIECES - 1).skip(2).all(is_free) {
                 return Some(Way { arc, is_tight: false });
             }
-            tight = tight.or(Some(Way { arc, is_tight: true }));
+            tight.push(arc);
         }
-        tight
+        // The lowest may only just be clear.
+        tight.get(1).or(tight.first()).map(|&arc| Way { arc, is_tight: true })
     }
 
     /// How many times the step time a step must take, to be no sharper than a full one on the level.

@@ -5,11 +5,12 @@ use super::foot::Footing;
 use super::{Hindrance, Stride, WalkerDef};
 
 /// A tip that lags by the first share of its leg's reach slows the gait, and by the second halts it.
-const SNAG: [f32; 2] = [0.003, 0.05];
+const SNAG: [f32; 2] = [0.005, 0.08];
 /// It never quite halts, so that speeds in its time stay defined.
 const SLOWEST: f32 = 0.04;
-/// It slows for a hard step, and picks up again, by this much a second.
+/// It slows for a hard step, slows for a snag, and picks up again, by this much a second.
 const FALL: f32 = 6.0;
+const SNAGGED_FALL: f32 = 18.0;
 const RISE: f32 = 2.0;
 
 impl Stride {
@@ -23,7 +24,8 @@ impl Stride {
             easy = easy.min(step.effort.recip());
             free = if share < free.0 { (share, index) } else { free };
         }
-        self.tempo = easy.clamp(self.tempo - FALL * dt, self.tempo + RISE * dt).min(free.0).max(SLOWEST);
+        let wanted = easy.max(self.tempo - FALL * dt).min(free.0.max(self.tempo - SNAGGED_FALL * dt));
+        self.tempo = wanted.min(self.tempo + RISE * dt).max(SLOWEST);
         let snag = (free.0 < 1.0).then_some(Hindrance::NoClearPose { leg: free.1 });
         self.snag = snag.or(self.snag.filter(|_| self.tempo < easy));
     }
