@@ -114,7 +114,8 @@ impl Rig<'_> {
         let mut path = self.path(root);
         let height = |at: usize| (self.joint)(at).y - self.bounds.min.y;
         let is_ankle = |nth: &usize| {
-            let toes = path.get(nth + 1).map_or(Vec3::ZERO, |&next| (self.joint)(next) - (self.joint)(path[*nth]));
+            let toes =
+                path.get(nth + 1).map_or(Vec3::ZERO, |&next| (self.joint)(next) - (self.joint)(path[*nth]));
             height(path[*nth]) < height(root) * ANKLE_HEIGHT * if toes.z > -toes.y * 0.7 { 1.6 } else { 1.0 }
         };
         let ankle = (0..path.len()).find(is_ankle).filter(|&nth| nth >= 2);

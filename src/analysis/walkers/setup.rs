@@ -155,8 +155,9 @@ fn limb(scene: &Scene, space: &Pose, plan: &LegPlan, side: Vec3) -> Option<Limb>
         .then(|| Pole { at: rounded(base.inverse_transform_vector(space.rotation * side * reach), 1e3) });
     let planning = Planning {
         clearance: tidy(reach * 0.006),
-        budget: 2000,
-        patience: 0.5,
+
+        // The gait finds another step sooner than the limb would find another way, and with less flailing.
+        restarts: false,
         search: false,
         ..Planning::default()
     };
@@ -164,7 +165,7 @@ fn limb(scene: &Scene, space: &Pose, plan: &LegPlan, side: Vec3) -> Option<Limb>
         root: Some(root),
         tip: Some(tip),
         tip_offset: if plan.ankle.is_some() { Vec3::ZERO } else { rounded(tip_offset, 1e4) },
-        radius: tidy(plan.ankle.map_or(plan.radius, |ankle| plan.radius.min(ankle * 0.7).max(reach * 0.01))),
+        radius: tidy(plan.radius),
         pole,
         stiffness: if zigzags { 0.8 } else { Limb::default().stiffness },
         speed_limit: Some(1440.0),
@@ -199,7 +200,17 @@ fn joints(scene: &Scene, space: &Pose, plan: &LegPlan, side: Vec3) -> Option<Vec
             Bone { joint: BoneJoint::Hinge(BoneHinge { axis, limits: Some(limits) }), ..Bone::default() },
         ))
     };
-    plan.bones[1..].iter().zip(plan.points.windows(3)).map(hinge).collect()
+    let mut bones: Vec<_> =
+        plan.bones[1..].iter().zip(plan.points.windows(3)).map(hinge).collect::<Option<_>>()?;
+    // What ends at a low ankle has to be thin, or it would hold the foot off the ground.
+    let thin =
+        plan.ankle.map(|ankle| (ankle * 0.7).max(plan.reach() * 0.01)).filter(|&thin| thin < plan.radius);
+    if let (Some(thin), Some((_, shin)), Some(&foot)) = (thin.map(tidy), bones.last_mut(), plan.bones.last())
+    {
+        shin.radius = Some(thin);
+        bones.push((foot, Bone { radius: Some(thin), ..Bone::default() }));
+    }
+    Some(bones)
 }
 
 /// Its shape is as wide as the trunk alone, since the legs look after themselves.
@@ -215,7 +226,7 @@ fn character(proposal: &Proposal, walker: &Walker, size: f32, legs: usize) -> Ch
             CharacterShape::ellipsoid(vec3(fit(width * 1.1), fit(height * 0.5), fit(length.max(width * 1.1))))
         }
     };
-    let step = tidy((size * 0.55).min((hips.y + walker.ride_height) * 0.8));
+    let step = tidy((size * if legs == 2 { 0.55 } else { 0.72 }).min((hips.y + walker.ride_height) * 1.12));
     Character {
         shape,
         step,

@@ -7,9 +7,9 @@ use xxhash_rust::xxh3::Xxh3;
 
 use super::Posing;
 use super::task::Task;
-use crate::physics::walker::LegOrder;
 use crate::parts::{Limb, ObjectId, Tick};
 use crate::physics::limb::{self, LimbReport, LimbState, LimbStatus};
+use crate::physics::walker::LegOrder;
 use crate::physics::{ColliderIndex, CollisionWorld, Stage, WorldDef};
 
 /// A tip that starts within this many metres of its target has reached it.
@@ -89,7 +89,9 @@ impl Limbs {
                     continue;
                 }
                 (0, Some(_)) => super::walkers::first_stance(limb, &mut run.state, &input, &obstacles),
-                (_, Some(order)) => super::walkers::step_leg(limb, &order, &mut run.state, &input, &obstacles),
+                (_, Some(order)) => {
+                    super::walkers::step_leg(limb, &order, &mut run.state, &input, &obstacles)
+                }
                 (_, None) => limb::step(&limb.chain, &limb.settings, &mut run.state, &input, &obstacles),
             };
             run.rotations = report.rotations().collect();

@@ -70,7 +70,13 @@ impl Rigs {
 }
 
 /// One tick of a limb that a walker has sent somewhere.
-pub(super) fn step_leg(leg: &LimbDef, order: &LegOrder, state: &mut LimbState, input: &LimbInput, obstacles: &Obstacles) -> LimbReport {
+pub(super) fn step_leg(
+    leg: &LimbDef,
+    order: &LegOrder,
+    state: &mut LimbState,
+    input: &LimbInput,
+    obstacles: &Obstacles,
+) -> LimbReport {
     let speed_limit = leg.settings.speed_limit.into_iter().chain(order.speed_limit).reduce(f32::min);
     limb::step(&leg.chain, &Limb { speed_limit, ..leg.settings.clone() }, state, input, obstacles)
 }

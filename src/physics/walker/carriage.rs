@@ -92,6 +92,8 @@ pub struct Travel {
     /// Its vertical speed, if it has just come down.
     pub landed: Option<f32>,
     pub grounded: bool,
+    /// In the air for more than a hop.
+    pub aloft: bool,
 }
 
 impl Carriage {
@@ -105,7 +107,9 @@ impl Carriage {
     pub fn follow(&mut self, def: &WalkerDef, feet: &[Foot], body: &Pose, travel: &Travel, dt: f32) {
         let (settings, size) = (&def.settings, def.size());
         let was = self.shift.at.y;
-        self.plane = Plane::under(def, feet, body.translation).unwrap_or_default();
+        // In the air there is nothing to hold it anywhere but on its character.
+        self.plane = Plane::under(def, feet, body.translation).filter(|_| !travel.aloft).unwrap_or_default();
+        let feet = if travel.aloft { &[] } else { feet };
         if travel.grounded && travel.landed.is_none() {
             // The mover takes a stair in one jolt, which the body must not share.
             self.shift.at.y -= travel.moved.y;

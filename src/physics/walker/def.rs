@@ -46,8 +46,9 @@ pub struct LegDef {
     pub reach: f32,
     /// Of its last link.
     pub radius: f32,
-    /// The radius, and the gap that the limb keeps.
+    /// The radius, and the gap that the limb keeps: at the tip, and where the leg is thickest.
     pub(super) girth: f32,
+    pub(super) bulk: f32,
     /// How far the foot reaches ahead of the tip.
     pub(super) toe: f32,
     /// The tip's height above the ground when it is planted.
@@ -97,13 +98,15 @@ impl LegDef {
             reach,
             radius,
             girth: radius + clearance,
+            bulk: limb.links.iter().map(|link| link.radius).fold(0.0, f32::max) + clearance,
             toe: leg.toe,
             ankle: leg.ankle.max(radius + clearance * SOLE_CLEARANCES),
             tip,
             bones,
             knee_side: side.unwrap_or(bend(&knee)).normalize_or(Vec3::Z),
             fold: ((bones[0] - bones[1]).abs() * 1.2).max(reach * TIGHTEST_FOLD),
-            innermost: Some(level(spot - hip).length()).filter(|&out| out > reach * INNERMOST).unwrap_or(0.0) * INNERMOST,
+            innermost: Some(level(spot - hip).length()).filter(|&out| out > reach * INNERMOST).unwrap_or(0.0)
+                * INNERMOST,
         }
     }
 

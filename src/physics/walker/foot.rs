@@ -61,8 +61,8 @@ pub fn belt(world: &CollisionWorld, collider: ColliderIndex) -> Vec3 {
 pub struct Step {
     pub from: Hold,
     pub to: Hold,
-    pub lift: f32,
-    pub bow: Vec3,
+    /// As it was planned. Its ends have since ridden on with the holds.
+    pub plan: StepArc,
     /// How high off the ground it set out, if it began in the air.
     pub perch: f32,
     /// How long it takes in the gait's time, and how many times that it needs in real time.
@@ -74,35 +74,11 @@ pub struct Step {
     pub share: f32,
     /// The ideal place that it was aimed for, from the landing.
     pub aimed: Vec3,
-    pub swerve: Swerve,
-}
-
-/// What is added to an arc after a change of aim, so that the foot neither jumps nor jerks.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Swerve {
-    /// The share of the step at which it came.
-    since: f32,
-    offset: Vec3,
-    /// For each whole step.
-    speed: Vec3,
 }
 
 impl Step {
     pub fn arc(&self) -> StepArc {
-        StepArc { from: self.from.pose.translation, to: self.to.pose.translation, lift: self.lift, bow: self.bow }
-    }
-
-    fn point(&self, share: f32) -> Vec3 {
-        let Swerve { since, offset, speed } = self.swerve;
-        let (gone, part) = (share - since, ((share - since) / (1.0 - since)).min(1.0));
-        self.arc().at(share) + offset * (1.0 - ease(part)) + speed * gone * (1.0 - part).powi(2)
-    }
-
-    /// Goes on from where another step has got to, and as fast.
-    pub fn take_over(&mut self, before: &Self) {
-        const INSTANT: f32 = 0.01;
-        let [offset, later] = [self.share, self.share + INSTANT].map(|share| before.point(share) - self.point(share));
-        self.swerve = Swerve { since: self.share, offset, speed: (later - offset) / INSTANT };
+        self.plan.between(self.from.pose.translation, self.to.pose.translation)
     }
 
     /// From 0 on the ground to 1 in the middle of a step of at least `length`.
@@ -178,7 +154,10 @@ impl Foot {
 
     pub fn order(&self, dt: f32) -> LegOrder {
         let is_planted = matches!(self.footing, Footing::Planted(_));
-        LegOrder { tip: self.goal, speed_limit: (!is_planted).then_some(self.joint_speed + JOINT_PICK_UP * dt) }
+        LegOrder {
+            tip: self.goal,
+            speed_limit: (!is_planted).then_some(self.joint_speed + JOINT_PICK_UP * dt),
+        }
     }
 
     /// Where it stands, or is about to.
@@ -201,7 +180,8 @@ impl Foot {
 
     /// `carriage` is that of the tick in which the goal was set.
     pub fn let_go(&mut self, carriage: &Pose) {
-        self.footing = Footing::Hanging(carriage.inv_mul(&self.goal.append_translation(-self.lag)), Vec3::ZERO);
+        self.footing =
+            Footing::Hanging(carriage.inv_mul(&self.goal.append_translation(-self.lag)), Vec3::ZERO);
         self.lag = Vec3::ZERO;
     }
 
@@ -210,7 +190,8 @@ impl Foot {
         match &self.footing {
             Footing::Planted(hold) => Some(hold.pose.translation),
             Footing::Stepping(step) => {
-                let (from, to) = (step.from.pose.translation - Vec3::Y * step.perch, step.to.pose.translation);
+                let (from, to) =
+                    (step.from.pose.translation - Vec3::Y * step.perch, step.to.pose.translation);
                 Some(from.lerp(to, ease(step.share)))
             }
             Footing::Hanging(..) => None,
@@ -224,9 +205,10 @@ impl Foot {
             Footing::Planted(hold) => hold.pose,
             Footing::Stepping(step) => {
                 let turn = step.from.pose.rotation.slerp(step.to.pose.rotation, ease(step.share));
-                let curl = CURL.min(step.lift * 0.7 / leg.toe.max(f32::EPSILON));
+                let curl = CURL.min(step.plan.lift * 0.7 / leg.toe.max(f32::EPSILON));
                 let curl = curl * step.rise(step_length) * (1.8 - 1.8 * step.share.min(1.0));
-                let (point, [easy, most]) = (step.point(step.share), AIRBORNE_REACH.map(|share| share * leg.reach));
+                let (point, [easy, most]) =
+                    (step.arc().at(step.share), AIRBORNE_REACH.map(|share| share * leg.reach));
                 let over = (point.distance(hip) - easy).max(0.0);
                 let excess = over - (most - easy) * (over / (most - easy)).tanh();
                 // It sets off as stretched as it stood, and lands as stretched as it must.
@@ -239,7 +221,8 @@ impl Foot {
             Footing::Hanging(tip, speed) => {
                 // It does not run ahead of a limb that is caught, which would then fly after it.
                 let ahead = self.lag - self.lag.clamp_length_max(leg.reach * HANG_LEAD);
-                let mut spring = Spring { at: tip.translation - carriage.inverse_transform_vector(ahead), speed: *speed };
+                let mut spring =
+                    Spring { at: tip.translation - carriage.inverse_transform_vector(ahead), speed: *speed };
                 spring.follow(hang.translation, HANG_LAG, dt);
                 (tip.translation, *speed) = (spring.at, spring.speed);
                 tip.rotation = tip.rotation.slerp(hang.rotation, 1.0 - (-dt / HANG_LAG).exp());

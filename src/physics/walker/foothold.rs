@@ -40,9 +40,10 @@ pub struct Search<'a> {
     pub index: usize,
     /// On the plane of the feet.
     pub ideal: Vec3,
-    /// Where the tip sets off from, unless it is put straight down, and the share of the step that is gone.
+    /// Where the tip sets off from, unless it is put straight down.
     pub from: Option<Vec3>,
-    pub share: f32,
+    /// The arc that it is on already, and the share of that which is gone.
+    pub under_way: Option<(StepArc, f32)>,
     /// How high off the ground it sets off.
     pub perch: f32,
     /// Seconds until it lands, and from then until it lifts again.
@@ -93,7 +94,19 @@ impl<'a> Search<'a> {
     /// For a foot that is put straight down.
     pub fn new(stride: &'a Stride, def: &'a WalkerDef, index: usize, ideal: Vec3) -> Self {
         let (from, shunned, within) = (None, None, f32::MAX);
-        Self { stride, def, index, ideal, from, share: 0.0, perch: 0.0, flight: 0.0, stance: 0.0, within, shunned }
+        Self {
+            stride,
+            def,
+            index,
+            ideal,
+            from,
+            under_way: None,
+            perch: 0.0,
+            flight: 0.0,
+            stance: 0.0,
+            within,
+            shunned,
+        }
     }
 
     fn leg(&self) -> &'a LegDef {
@@ -103,7 +116,7 @@ impl<'a> Search<'a> {
     /// Tries places from the ideal outward, until none that is left could beat the best.
     pub fn run(&self, ground: &Ground) -> (Option<Foothold>, Vec<Candidate>) {
         let dt = ground.world.stage().def.settings.dt();
-        let swing = Swing::new(self.stride, self.def, self.index, self.share, self.flight, dt);
+        let swing = Swing::new(self.stride, self.def, self.index, self.under_way, self.flight, dt);
         let (mut best, mut to_beat, mut candidates) = (None, f32::MAX, Vec::new());
         for offset in self.offsets() {
             let (mut point, cost) = (self.ideal + offset, offset.length() / self.def.settings.step_length);
@@ -113,7 +126,8 @@ impl<'a> Search<'a> {
                 distance if distance >= self.within => Err(Verdict::NoGain),
                 _ => self.rate(ground, &swing, &mut point, &mut rating),
             };
-            candidates.push(Candidate { point, verdict: rated.as_ref().err().copied().unwrap_or(rating.flaw.1) });
+            candidates
+                .push(Candidate { point, verdict: rated.as_ref().err().copied().unwrap_or(rating.flaw.1) });
             if let Ok(foothold) = rated {
                 (best, to_beat) = (Some((candidates.len() - 1, foothold)), rating.cost);
             }
@@ -139,7 +153,13 @@ impl<'a> Search<'a> {
     }
 
     /// Moves `point` to the ground, if there is any. The cheap tests come first.
-    fn rate(&self, ground: &Ground, swing: &Swing, point: &mut Vec3, rating: &mut Rating) -> Result<Foothold, Verdict> {
+    fn rate(
+        &self,
+        ground: &Ground,
+        swing: &Swing,
+        point: &mut Vec3,
+        rating: &mut Rating,
+    ) -> Result<Foothold, Verdict> {
         let (leg, settings, limit) = (self.leg(), &self.def.settings, self.def.character.slope_limit);
         let hit = self.ground_under(ground, *point)?;
         *point = hit.point;
@@ -169,7 +189,8 @@ impl<'a> Search<'a> {
         rating.charge_if(self.is_by_edge(ground, &hit), EDGE_COST, Verdict::NearEdge)?;
 
         let is_hit = |sketch: &Sketch| sketch.is_pinched(leg) || sketch.is_hit(ground, leg);
-        let is_jammed = self.crosses(tip) || swing.others().iter().any(|other| landed.meets(other)) || is_hit(&landed);
+        let is_jammed =
+            self.crosses(tip) || swing.others().iter().any(|other| landed.meets(other)) || is_hit(&landed);
         rating.charge_if(is_jammed, JAMMED_COST, Verdict::Cramped)?;
         let later = [0.5, 1.0].map(|share| standing(self.flight + self.stance * share));
         let is_cramped = self.is_stubbed(ground, &hit) || (self.stance > 0.0 && later.iter().any(is_hit));
@@ -178,20 +199,21 @@ impl<'a> Search<'a> {
         // A short step is a low one.
         let from = self.from.unwrap_or(tip);
         let lift = settings.step_height * (level(tip - from).length() / settings.step_length).clamp(0.4, 1.0);
-        let arc = StepArc { from, to: tip, lift: (lift - self.perch.max(0.0)).max(lift * 0.1), bow: Vec3::ZERO };
+        let arc = StepArc::new(from, tip, (lift - self.perch.max(0.0)).max(lift * 0.1));
         if self.from.is_none() {
             return Ok(Foothold { hit, arc, effort: 1.0 });
         }
         let way = swing.way(ground, arc, rise).ok_or(Verdict::NoWay)?;
         rating.charge_if(way.is_tight, CRAMPED_COST, Verdict::Cramped)?;
-        Ok(Foothold { hit, arc: way.arc, effort: swing.effort(&way.arc, rise) })
+        Ok(Foothold { hit, arc: way.arc, effort: swing.effort(&way, rise) })
     }
 
     /// Within a step of the plane of the feet, so that no leg feels for the floor below a ledge.
     fn ground_under(&self, ground: &Ground, point: Vec3) -> Result<Hit, Verdict> {
         let leg = self.leg();
         let character = &self.def.character;
-        let [rise, fall] = [character.step, character.step.max(character.snap)].map(|it| it + leg.reach * BEYOND_A_STEP);
+        let [rise, fall] =
+            [character.step, character.step.max(character.snap)].map(|it| it + leg.reach * BEYOND_A_STEP);
         let hit = ground.ray(point + Vec3::Y * rise, Vec3::NEG_Y, rise + fall).ok_or(Verdict::NoGround)?;
         if hit.distance == 0.0 || ground.is_character(&hit) { Err(Verdict::NoRoom) } else { Ok(hit) }
     }
@@ -204,10 +226,11 @@ impl<'a> Search<'a> {
 
     /// Whether the foot would be on the wrong side of another.
     fn crosses(&self, tip: Vec3) -> bool {
-        let (feet, facing) = (&self.stride.feet, self.stride.turn_in(self.flight) * self.stride.body.rotation);
+        let (feet, facing) =
+            (&self.stride.feet, self.stride.turn_in(self.flight) * self.stride.body.rotation);
         self.other_holds().any(|(other, hold)| {
             let line = facing * (feet[self.index].spot - feet[other].spot).normalize_or_zero();
-            (tip - hold).dot(line) < self.leg().girth
+            (tip - hold).dot(line) < self.leg().bulk * 2.0
         })
     }
 
@@ -224,7 +247,7 @@ impl<'a> Search<'a> {
         let depth = margin * EDGE_DEPTH;
         let above = hit.point + hit.normal * depth;
         let is_uneven = |side: Vec3| {
-            ground.ray(above, tilt * side, margin).is_some()
+            ground.ray(above, tilt * side, margin + self.leg().girth).is_some()
                 || ground.ray(above + tilt * side * margin, -hit.normal, depth * 2.0).is_none()
         };
         margin > 0.0 && [Vec3::Z, Vec3::NEG_Z, Vec3::X, Vec3::NEG_X].into_iter().any(is_uneven)

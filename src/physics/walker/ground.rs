@@ -34,4 +34,3 @@ impl<'a> Ground<'a> {
         def.colliders[hit.collider.0].mount.body.is_some_and(|body| def.character(body).is_some())
     }
 }
-

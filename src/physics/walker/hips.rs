@@ -35,7 +35,7 @@ impl Stride {
     pub(super) fn feel_hips(&mut self, def: &WalkerDef, ground: &Ground) {
         let world = &ground.world.stage().def;
         for (foot, leg) in self.feet.iter_mut().zip(&def.legs) {
-            let (hip, keep) = (self.pose.transform_point(foot.hip), leg.girth + leg.reach * GAP);
+            let (hip, keep) = (self.pose.transform_point(foot.hip), leg.bulk + leg.reach * GAP);
             let range = keep + leg.reach * FEEL;
             foot.graze = ground.world.closest(&Placed::point(hip), range, &ground.filter).and_then(|hit| {
                 let normal = level(hit.normal).try_normalize().filter(|_| hit.normal.y.abs() < 0.5)?;

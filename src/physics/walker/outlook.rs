@@ -18,21 +18,25 @@ pub struct Sketch {
     pub hip: Vec3,
     pub knee: Vec3,
     pub tip: Vec3,
-    pub girth: f32,
+    pub bulk: f32,
 }
 
 impl Sketch {
     /// `turn` is the body's.
     pub fn of(leg: &LegDef, hip: Vec3, tip: Vec3, turn: Quat) -> Self {
-        Self { hip, knee: leg.knee(hip, tip, turn), tip, girth: leg.girth }
+        Self { hip, knee: leg.knee(hip, tip, turn), tip, bulk: leg.bulk }
     }
 
     /// Whether something is in its way, but for the tip and the top of the thigh.
     pub fn is_hit(&self, ground: &Ground, leg: &LegDef) -> bool {
         // The guess is the rougher, the farther from the tip.
-        let (shin, wide) = (self.tip.midpoint(self.knee), leg.girth + leg.reach * DOUBT);
+        let (shin, wide) = (self.tip.midpoint(self.knee), leg.bulk + leg.reach * DOUBT);
         let ankle = self.tip.move_towards(self.knee, leg.girth);
-        let bones = [(ankle, shin, leg.girth), (shin, self.knee, wide), (self.knee, self.hip.midpoint(self.knee), wide)];
+        let bones = [
+            (ankle, shin, leg.girth),
+            (shin, self.knee, wide),
+            (self.knee, self.hip.midpoint(self.knee), wide),
+        ];
         bones.into_iter().any(|(from, to, radius)| ground.sweep(from, to, radius).is_some())
     }
 
@@ -44,7 +48,7 @@ impl Sketch {
     /// Thighs are left out above their middles, where some rigs have them overlap.
     pub fn meets(&self, other: &Self) -> bool {
         let [own, others] = [self, other].map(|leg| [leg.hip.midpoint(leg.knee), leg.knee, leg.tip]);
-        let apart = self.girth + other.girth;
+        let apart = (self.bulk + other.bulk) * 1.1;
         let bones = |[thigh, knee, tip]: [Vec3; 3]| [Segment::new(thigh, knee), Segment::new(knee, tip)];
         let is_near = |a: &Segment, b: &Segment| distance_segment_segment(&Pose::IDENTITY, a, b) < apart;
         Bounds::of(own).grown(apart).overlaps(Bounds::of(others))
@@ -78,7 +82,12 @@ impl Stride {
             Footing::Stepping(step) => step.arc().at(step.share + seconds / step.seconds),
             Footing::Hanging(tip, _) => self.foresee(self.pose.transform_point(tip.translation), seconds),
         };
-        Sketch::of(&def.legs[index], self.hip_in(index, seconds), tip, self.turn_in(seconds) * self.pose.rotation)
+        Sketch::of(
+            &def.legs[index],
+            self.hip_in(index, seconds),
+            tip,
+            self.turn_in(seconds) * self.pose.rotation,
+        )
     }
 
     /// A resting spot, on the plane of the feet.

@@ -122,7 +122,8 @@ fn way_to_drop(def: &WalkerDef, ground: &Ground, body: &Pose, way: Vec3) -> Opti
     let radius = half.x.min(half.z) * 0.5;
     let brink = radius * 2.0 + def.settings.step_length * 0.25;
     let stage = (brink + def.settings.step_length * 0.5) / f32::from(SOUNDINGS);
-    let depth = character.step.max(character.snap) + stage * character.slope_limit.to_radians().tan().min(1.5);
+    let depth =
+        character.step.max(character.snap) + stage * character.slope_limit.to_radians().tan().min(1.5);
     // Each sounding is from the ground that the last one found, so that stairs are no drop and a ledge is.
     let sound = |ahead: f32, height: f32| {
         let over = body.translation + way * ahead + Vec3::Y * (radius + height);
@@ -131,7 +132,9 @@ fn way_to_drop(def: &WalkerDef, ground: &Ground, body: &Pose, way: Vec3) -> Opti
     };
     let mut height = 0.0;
     let past = (1..=SOUNDINGS).map(|nth| stage * f32::from(nth)).find(|&ahead| {
-        sound(ahead, height).map(|found| height = if found < height + character.step { found } else { height }).is_none()
+        sound(ahead, height)
+            .map(|found| height = if found < height + character.step { found } else { height })
+            .is_none()
     })?;
     let halve = |(safe, past): (f32, f32), _| {
         let middle = safe.midpoint(past);

@@ -49,7 +49,14 @@ pub struct Reins {
 
 impl Stride {
     /// `face` is the point to face, in the world.
-    pub fn rein(&mut self, def: &WalkerDef, state: &CharacterState, face: Option<Vec3>, intent: &mut Intent, dt: f32) {
+    pub fn rein(
+        &mut self,
+        def: &WalkerDef,
+        state: &CharacterState,
+        face: Option<Vec3>,
+        intent: &mut Intent,
+        dt: f32,
+    ) {
         let (body, character) = (state.pose(), &def.character);
         if let Some(way) = face.and_then(|face| level(face - body.translation).try_normalize()) {
             intent.facing = Some(way.x.atan2(way.z));
@@ -94,7 +101,8 @@ impl Stride {
             }
         };
         for (index, foot) in self.feet.iter().enumerate() {
-            let [has, wants] = [(going, turning), (wanted, turn)].map(|it| self.course(it.0, it.1).at(foot.spot));
+            let [has, wants] =
+                [(going, turning), (wanted, turn)].map(|it| self.course(it.0, it.1).at(foot.spot));
             if let Some(way) = has.try_normalize() {
                 let (most, why) = self.allowance(def, index, self.body.rotation * way);
                 limit(most, [has.length(), wants.length()], why, true);
@@ -127,12 +135,15 @@ impl Stride {
         let room = match &foot.footing {
             Footing::Planted(hold) => {
                 let tip = hold.pose.translation;
-                let (spot, span) = (self.body.transform_point(foot.spot), self.pose.transform_point(foot.hip) - tip);
+                let (spot, span) =
+                    (self.body.transform_point(foot.spot), self.pose.transform_point(foot.hip) - tip);
                 let leash = room_in_circle(level(spot - tip), way, def.settings.step_length * LEASH);
                 leash.min(room_in_circle(level(span), way, leg.reach_across(span.y)))
             }
             // It may back away from where a foot finds nothing, but not go on.
-            Footing::Hanging(..) if (self.body.rotation * foot.spot).normalize_or_zero().dot(way) > 0.3 => 0.0,
+            Footing::Hanging(..) if (self.body.rotation * foot.spot).normalize_or_zero().dot(way) > 0.3 => {
+                0.0
+            }
             Footing::Hanging(..) | Footing::Stepping(_) => f32::MAX,
         };
         match foot.refusal {

@@ -37,7 +37,7 @@ impl LegDef {
     /// Its resting spot, moved out far enough that the feet of the two sides do not cross.
     pub(super) fn straddled(&self, def: &WalkerDef, course: Course) -> Vec3 {
         let sideways = (course.at(self.spot).x.abs() / def.top_speed() * 3.0).min(1.0);
-        let (out, wanted) = (self.spot.x.abs(), self.girth * APART + def.settings.step_length * 0.5);
+        let (out, wanted) = (self.spot.x.abs(), self.bulk * APART + def.settings.step_length * 0.5);
         let more = (wanted - out).clamp(0.0, self.reach * STRADDLE) * sideways;
         self.spot + Vec3::X * more.copysign(self.spot.x)
     }
@@ -63,13 +63,15 @@ impl Stride {
             let Some(way) = full.try_normalize() else { continue };
             let span = level(foot.spot - leg.hip);
             let outer = leg.reach_across(leg.hip.y + def.settings.ride_height - leg.ankle);
-            let half = |way: Vec3| room_in_circle(span, way, outer).min(room_before_circle(span, way, leg.innermost));
+            let half = |way: Vec3| {
+                room_in_circle(span, way, outer).min(room_before_circle(span, way, leg.innermost))
+            };
             room = room.min(2.0 * half(way).min(half(-way)) / full.length());
 
             let later = self.feet.iter().zip(&def.legs).skip(index + 1);
             for (other, other_leg) in later.filter(|(_, other)| other.phase != leg.phase) {
                 let (line, gap) = (other.spot - foot.spot).normalize_and_length();
-                room = room.min((gap - (leg.girth + other_leg.girth) * APART).max(0.0) / full.dot(line).abs());
+                room = room.min((gap - (leg.bulk + other_leg.bulk) * APART).max(0.0) / full.dot(line).abs());
             }
         }
         room.max(LEAST_ROOM)

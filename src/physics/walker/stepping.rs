@@ -1,6 +1,5 @@
 //! Which feet lift in a tick, and where they are sent.
 
-
 use super::foot::{Footing, Hold, Step};
 use super::foothold::Search;
 use super::ground::Ground;
@@ -44,14 +43,17 @@ impl Stride {
     pub(super) fn step_feet(&mut self, def: &WalkerDef, ground: &Ground, dt: f32) {
         let (settings, course) = (&def.settings, self.course(self.velocity, self.spin));
         let (speed, room) = (self.spot_speed(course), self.stride_room(def, course));
-        let is_still = speed < def.top_speed() * STILL;
+        let (is_still, is_aloft) = (speed < def.top_speed() * STILL, self.is_aloft());
         let stray = |index: usize| match &self.feet[index].footing {
-            Footing::Planted(hold) => level(hold.pose.translation - self.spot(index)).length() / settings.step_length,
+            Footing::Planted(hold) => {
+                level(hold.pose.translation - self.spot(index)).length() / settings.step_length
+            }
             _ => 0.0,
         };
         let strays: Vec<_> = (0..self.feet.len()).map(stray).collect();
         let is_held = self.reins.check.is_some_and(|check| check.0 < 0.9);
-        let hurry = is_held || strays.iter().any(|&stray| stray > if is_still { UNTIDY } else { OVERDUE * room });
+        let hurry =
+            is_held || strays.iter().any(|&stray| stray > if is_still { UNTIDY } else { OVERDUE * room });
         let stance = if is_still { 0.0 } else { stance_at(def, speed, room) };
         let cycle = if hurry || is_still { def.quickest_cycle() } else { stance + settings.step_time };
 
@@ -78,7 +80,8 @@ impl Stride {
             let need = match &foot.footing {
                 Footing::Planted(hold) => {
                     let is_forced = foot.lag.length() > leg.reach * DISLODGED
-                        || self.pose.transform_point(foot.hip).distance(hold.pose.translation) > leg.reach * TORN
+                        || self.pose.transform_point(foot.hip).distance(hold.pose.translation)
+                            > leg.reach * TORN
                         || stray > LEASH * 1.5;
                     if is_still && stray <= UNTIDY && !is_held {
                         foot.refusal = None;
@@ -91,7 +94,7 @@ impl Stride {
                     let is_whole = step.seconds >= settings.step_time;
                     (is_whole && step.share < LAST_AIM && foot.rest == 0.0).then_some(Need::Aim)
                 }
-                Footing::Hanging(..) => (foot.rest == 0.0).then_some(Need::Forced),
+                Footing::Hanging(..) => (foot.rest == 0.0 || is_aloft).then_some(Need::Forced),
             };
             // A foot that lifts out of turn stands only until its own comes round.
             let stance = match need {
@@ -151,7 +154,7 @@ impl Stride {
         let search = Search {
             from: Some(from.pose.translation),
             perch,
-            share,
+            under_way: under_way.map(|step| (step.arc(), share)),
             flight,
             stance,
             within,
@@ -175,20 +178,17 @@ impl Stride {
         let way = found.arc.from.distance(found.arc.to) / settings.step_length;
         let haste = if is_hanging { way.sqrt().clamp(0.5, 1.0) } else { 1.0 };
         let seconds = settings.step_time * haste;
-        let mut step = Step {
+        let step = Step {
             seconds,
             effort: found.effort,
             from,
             to: found.hold(ground, leg, facing),
-            lift: found.arc.lift,
+            plan: found.arc,
             perch,
-            bow: found.arc.bow,
             share: under_way.map_or(dt / seconds, |step| step.share),
             held: 0.0,
             aimed: ideal - found.arc.to,
-            swerve: Default::default(),
         };
-        under_way.into_iter().for_each(|before| step.take_over(&before));
         (foot.footing, foot.refusal, foot.candidates) = (Footing::Stepping(step), None, candidates.into());
     }
 }

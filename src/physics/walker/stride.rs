@@ -4,7 +4,7 @@ use glam::Vec3;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::carriage::{Carriage, Travel, hip_height};
-use super::foot::{Foot, Footing, LegOrder, belt};
+use super::foot::{Foot, Footing, Hold, LegOrder, belt};
 use super::ground::Ground;
 use super::passage::Passage;
 use super::rein::Reins;
@@ -83,6 +83,10 @@ impl Stride {
         self.feet.iter().map(move |foot| foot.order(dt))
     }
 
+    pub(super) fn is_aloft(&self) -> bool {
+        self.airborne > HOP
+    }
+
     pub(super) fn floor(&self) -> Option<ColliderIndex> {
         self.floor.map(|(collider, _)| collider)
     }
@@ -95,6 +99,7 @@ impl Stride {
         self.floor =
             state.floor.filter(|_| grounded).map(|floor| (floor.collider, world.pose(floor.collider)));
         self.carriage.shift.at.y = def.settings.ride_height;
+        self.airborne = if grounded { 0.0 } else { HOP * 2.0 };
         // The first footholds tell how the body lies, and from there it may reach others.
         for _ in 0..3 {
             self.pose = self.carry(def, &self.body);
@@ -103,7 +108,7 @@ impl Stride {
                 .iter_mut()
                 .zip(&def.legs)
                 .for_each(|(foot, leg)| foot.footing = Footing::Hanging(leg.tip, Vec3::ZERO));
-            (0..def.legs.len()).for_each(|index| self.plant(def, &ground, index));
+            (0..def.legs.len()).filter(|_| grounded).for_each(|index| self.plant(def, &ground, index));
             self.pose_body(def, &still, FOR_GOOD);
         }
     }
@@ -118,16 +123,23 @@ impl Stride {
         let (travel, is_flung) = self.sense(def, world, state, body.pose, dt);
         self.pose = self.carry(def, &self.body);
 
-        let is_aloft = is_flung || self.airborne > HOP;
+        // On the way down, the feet reach for the ground as soon as it is near.
+        let is_rising = is_flung || (self.is_aloft() && travel.moved.y >= 0.0);
+        let fallen_past =
+            if self.is_aloft() { body.pose.translation.y + def.character.step } else { f32::MAX };
         for foot in &mut self.feet {
             foot.ride(world, dt);
-            let on = foot.hold().map(|hold| hold.on);
-            if on.is_some_and(|on| is_aloft || on.is_some_and(|on| !world.is_present(on))) {
+            let is_lost = |hold: &Hold| {
+                is_rising
+                    || hold.pose.translation.y > fallen_past
+                    || hold.on.is_some_and(|on| !world.is_present(on))
+            };
+            if foot.hold().is_some_and(is_lost) {
                 foot.let_go(&before);
             }
         }
         self.survey(def, &ground, dt);
-        if !is_aloft {
+        if !is_rising {
             self.step_feet(def, &ground, dt);
         }
         self.pose_body(def, &travel, dt);
@@ -177,7 +189,7 @@ impl Stride {
         let front = (body.rotation * carried.rotation.inverse()) * Vec3::Z;
         let (velocity, grounded) = (level(moved) / dt, state.footing == Support::Grounded);
         let change = velocity - level(self.last_velocity);
-        let landed = (grounded && self.airborne > HOP).then_some(self.last_velocity.y.max(-def.size() * 6.0));
+        let landed = (grounded && self.airborne > 0.0).then_some(self.last_velocity.y.max(-def.size() * 6.0));
         let share = 1.0 - (-SENSE_RATE * dt).exp();
         // Steps are aimed for the speed that it is about to have, unless something is holding it back.
         let Reins { wanted, allowed, wanted_turn, turn, check, .. } = self.reins;
@@ -192,7 +204,8 @@ impl Stride {
         let expected = going.move_towards(wanted * granted, gain).clamp_length_max(def.top_speed());
         self.velocity = self.velocity.lerp(expected, share);
         let is_turning = (turning - turn).abs() <= turn.abs() * 0.5;
-        self.spin += (if is_turning { turning.midpoint(wanted_turn * granted) } else { turning } - self.spin) * share;
+        self.spin +=
+            (if is_turning { turning.midpoint(wanted_turn * granted) } else { turning } - self.spin) * share;
 
         let jumped = !grounded && moved.y / dt > def.character.jump.max(0.5) * 0.6;
         self.airborne = match (grounded, jumped) {
@@ -203,7 +216,7 @@ impl Stride {
         self.floor =
             state.floor.filter(|_| grounded).map(|floor| (floor.collider, world.pose(floor.collider)));
         (self.body, self.last_velocity) = (body, moved / dt);
-        (Travel { moved, velocity, change, landed, grounded: self.airborne <= HOP }, teleported)
+        (Travel { moved, velocity, change, landed, grounded, aloft: self.is_aloft() }, teleported)
     }
 
     /// Learns where the limbs really got to. `limbs` are all those of the world.
@@ -251,21 +264,21 @@ impl Stride {
 
     fn status(&self, def: &WalkerDef) -> WalkerStatus {
         let Reins { allowed, check, turn, crowding, .. } = self.reins;
-        let narrow = (self.passage.is_narrow() && allowed != Vec3::ZERO).then_some((1.0 - crowding, Hindrance::Narrow));
-        let checks = [check, self.reins.slide, self.snag.map(|why| (self.tempo, why)), narrow].into_iter().flatten();
+        let narrow = (self.passage.is_narrow() && allowed != Vec3::ZERO)
+            .then_some((1.0 - crowding, Hindrance::Narrow));
+        let checks =
+            [check, self.reins.slide, self.snag.map(|why| (self.tempo, why)), narrow].into_iter().flatten();
         let check = checks.min_by(|a, b| a.0.total_cmp(&b.0));
         let is_still = self.spot_speed(self.course(self.velocity, self.spin)) < def.top_speed() * STOPPED;
         // The mover has met something that the feelers did not.
-        let is_barred =
-            allowed != Vec3::ZERO && level(self.last_velocity).length() < allowed.length() * self.tempo * STOPPED;
+        let is_barred = allowed != Vec3::ZERO
+            && level(self.last_velocity).length() < allowed.length() * self.tempo * STOPPED;
         match check {
-            _ if self.airborne > HOP => WalkerStatus::Airborne,
+            _ if self.is_aloft() => WalkerStatus::Airborne,
             Some((share, why)) if share < STOPPED => WalkerStatus::Stopped(why),
             _ if is_barred => WalkerStatus::Stopped(Hindrance::Wall(None)),
             Some((share, why)) if share < SLOWED => WalkerStatus::Slowed(why),
-            _ if allowed == Vec3::ZERO && turn == 0.0 && is_still => {
-                WalkerStatus::Standing
-            }
+            _ if allowed == Vec3::ZERO && turn == 0.0 && is_still => WalkerStatus::Standing,
             _ => WalkerStatus::Walking,
         }
     }
@@ -275,8 +288,7 @@ impl Stride {
         let own = [shift.at, shift.speed, lean.at, lean.speed, self.velocity, self.reins.allowed];
         let feet = self.feet.iter().flat_map(|foot| [foot.spot, foot.goal.translation]);
         let mut hash = Xxh3::new();
-        for vector in
-            own.into_iter().chain(feet).chain([Vec3::new(self.rhythm.clock, self.spin, self.tempo)])
+        for vector in own.into_iter().chain(feet).chain([Vec3::new(self.rhythm.clock, self.spin, self.tempo)])
         {
             vector.to_array().iter().for_each(|x| hash.update(&x.to_le_bytes()));
         }

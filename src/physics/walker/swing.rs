@@ -15,6 +15,8 @@ const VARIANTS: [(f32, f32); 7] =
 const BERTH: f32 = 1.3;
 /// A knee may gather speed this many times as sharply as the tip does in a full step on the level.
 const KNEE_SHARPNESS: f32 = 1.6;
+/// A step that the limb must squeeze through takes this many times as long.
+const CARE: f32 = 1.35;
 /// No step takes more than this many times the step time.
 const SLOWEST: f32 = 2.5;
 
@@ -30,6 +32,7 @@ struct Moment {
 pub struct Swing<'a> {
     def: &'a WalkerDef,
     leg: &'a LegDef,
+    under_way: Option<(StepArc, f32)>,
     moments: [Moment; PIECES + 1],
     /// How far the body goes in a tick. A limb is carried that far before it is solved, and needs the room.
     drift: Vec3,
@@ -42,8 +45,16 @@ pub struct Way {
 }
 
 impl<'a> Swing<'a> {
-    /// `share` of the step is gone, and the rest takes `seconds`.
-    pub fn new(stride: &Stride, def: &'a WalkerDef, index: usize, share: f32, seconds: f32, dt: f32) -> Self {
+    /// `under_way` is any arc that the foot is on, with the share that is gone. The rest takes `seconds`.
+    pub fn new(
+        stride: &Stride,
+        def: &'a WalkerDef,
+        index: usize,
+        under_way: Option<(StepArc, f32)>,
+        seconds: f32,
+        dt: f32,
+    ) -> Self {
+        let share = under_way.map_or(0.0, |(_, share)| share);
         let moment = |piece: usize| {
             let part = piece as f32 / PIECES as f32;
             let others = (0..def.legs.len()).filter(|&other| other != index);
@@ -55,7 +66,13 @@ impl<'a> Swing<'a> {
             }
         };
         let drift = stride.foresee(stride.body.translation, dt) - stride.body.translation;
-        Self { def, leg: &def.legs[index], moments: std::array::from_fn(moment), drift: drift.with_y(drift.y.max(0.0)) }
+        Self {
+            def,
+            leg: &def.legs[index],
+            under_way,
+            moments: std::array::from_fn(moment),
+            drift: drift.with_y(drift.y.max(0.0)),
+        }
     }
 
     /// The other legs, as this one lands.
@@ -78,24 +95,41 @@ impl<'a> Swing<'a> {
         let out = level(turn * leg.spot.with_z(0.0)).reject_from_normalized(along).normalize_or_zero();
         let mut tight = Vec::new();
         for (higher, aside) in VARIANTS {
-            let arc = StepArc { lift: plain.lift + higher * leg.reach, bow: out * aside * leg.reach, ..plain };
+            let arc = plain.varied(higher * leg.reach, out * aside * leg.reach);
+            let arc = self.under_way.map_or(arc, |(before, share)| arc.taking_over(&before, share));
             let legs = self.legs(&arc, rise);
             let berth = (leg.girth * BERTH).min(leg.ankle + arc.lift * 0.3);
-            let is_clear = |offset: Vec3, but: usize| {
-                legs.windows(2).enumerate().take(PIECES - but).skip(but).all(|(piece, ends)| {
-                    let radius = if (2..PIECES - 2).contains(&piece) { berth } else { leg.radius.midpoint(leg.girth) };
-                    ground.sweep(ends[0].tip + offset, ends[1].tip + offset, radius).is_none()
-                })
+            let is_piece_clear = |piece: usize, offset: Vec3, radius: f32| {
+                ground.sweep(legs[piece].tip + offset, legs[piece + 1].tip + offset, radius).is_none()
             };
-            if !is_clear(Vec3::ZERO, 0) {
+            let snug = leg.radius.midpoint(leg.girth);
+            let is_clear = |offset: Vec3| {
+                let is_high = |piece: usize| piece >= 2 && self.moments[piece].share < 0.7;
+                (1..PIECES - 1)
+                    .all(|piece| is_piece_clear(piece, offset, if is_high(piece) { berth } else { snug }))
+            };
+            // A foot that starts out against something must still be able to leave.
+            if !(0..PIECES).all(|piece| {
+                is_piece_clear(piece, Vec3::ZERO, if piece < 2 { leg.radius * 0.6 } else { snug })
+            }) {
                 continue;
             }
             let is_free = |(sketch, moment): (&Sketch, &Moment)| {
-                let carried = Sketch { knee: sketch.knee + self.drift * 0.5, tip: sketch.tip + self.drift * 0.5, ..*sketch };
-                !(sketch.is_pinched(leg) || moment.others.iter().any(|other| sketch.meets(other)) || carried.is_hit(ground, leg))
+                let carried = Sketch {
+                    knee: sketch.knee + self.drift * 0.5,
+                    tip: sketch.tip + self.drift * 0.5,
+                    ..*sketch
+                };
+                !(sketch.is_pinched(leg)
+                    || moment.others.iter().any(|other| sketch.meets(other))
+                    || carried.is_hit(ground, leg))
             };
             let toe = level(turn * Vec3::Z) * leg.toe + Vec3::Y * leg.toe * 0.25;
-            if is_clear(self.drift, 1) && (leg.toe == 0.0 || is_clear(toe, 1)) && legs.iter().zip(&self.moments).take(PIECES - 1).skip(2).all(is_free) {
+            if is_clear(Vec3::ZERO)
+                && is_clear(self.drift)
+                && (leg.toe == 0.0 || is_clear(toe))
+                && legs.iter().zip(&self.moments).take(PIECES - 1).skip(2).all(is_free)
+            {
                 return Some(Way { arc, is_tight: false });
             }
             tight.push(arc);
@@ -105,16 +139,17 @@ impl<'a> Swing<'a> {
     }
 
     /// How many times the step time a step must take, to be no sharper than a full one on the level.
-    pub fn effort(&self, arc: &StepArc, rise: f32) -> f32 {
-        let (settings, legs) = (&self.def.settings, self.legs(arc, rise));
+    pub fn effort(&self, way: &Way, rise: f32) -> f32 {
+        let (settings, legs) = (&self.def.settings, self.legs(&way.arc, rise));
         let piece = (1.0 - self.moments[0].share) / PIECES as f32;
         let sharpest = |joint: fn(&Sketch) -> Vec3| {
-            let bend = |three: &[Sketch]| (joint(&three[0]) + joint(&three[2]) - joint(&three[1]) * 2.0).length();
+            let bend =
+                |three: &[Sketch]| (joint(&three[0]) + joint(&three[2]) - joint(&three[1]) * 2.0).length();
             legs.windows(3).map(bend).fold(0.0, f32::max) / (piece * piece)
         };
         // The greatest second derivatives of the arc, across and up.
         let level = (5.8 * settings.step_length / (1.0 - self.def.air)).hypot(20.0 * settings.step_height);
         let sharpness = sharpest(|leg| leg.tip).max(sharpest(|leg| leg.knee) / KNEE_SHARPNESS) / level;
-        sharpness.sqrt().clamp(1.0, SLOWEST)
+        (sharpness.sqrt().max(1.0) * if way.is_tight { CARE } else { 1.0 }).min(SLOWEST)
     }
 }
