@@ -1,5 +1,7 @@
 //! Questions about a scene and its run.
 
+pub mod checks;
+pub mod compare;
 pub mod explain;
 pub mod fit;
 pub mod limbs;
@@ -7,6 +9,7 @@ pub mod problems;
 mod progress;
 pub mod reach;
 pub mod summary;
+pub mod sweep;
 pub mod walkers;
 
 pub use progress::Progress;

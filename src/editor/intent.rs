@@ -28,6 +28,8 @@ pub enum Intent {
     },
     InspectMove(Option<super::MoveView>),
     Select(Vec<ObjectId>),
+    /// Of the soft body in stick-mesh mode.
+    SelectPoints(std::collections::BTreeSet<u32>),
     Unpin(ObjectId),
     Place {
         prefab: Prefab,
@@ -43,6 +45,7 @@ pub enum Intent {
     Mend(Fix),
     Seek(Tick),
     PauseAt(Tick),
+    Tune(super::tuning::Tune),
     SetSpeed(f32),
     SetLoop(Option<(Tick, Tick)>),
     SetCamera(Camera),
@@ -58,6 +61,12 @@ pub enum Intent {
 impl From<Action> for Intent {
     fn from(action: Action) -> Self {
         Self::Do(action)
+    }
+}
+
+impl From<super::tuning::Tune> for Intent {
+    fn from(tune: super::tuning::Tune) -> Self {
+        Self::Tune(tune)
     }
 }
 
@@ -89,6 +98,7 @@ impl Editor {
             Intent::Steer { stick, jump } => self.steer(stick, jump),
             Intent::InspectMove(view) => self.move_view = view,
             Intent::Select(objects) => self.document.select(objects),
+            Intent::SelectPoints(points) => self.select_points(points),
             Intent::Unpin(object) => self.pinned.retain(|&other| other != object),
             Intent::Place { prefab, at, to } => self.place(prefab, at, to),
             Intent::MakeLimb(bones) => self.make_limb(bones),
@@ -97,10 +107,8 @@ impl Editor {
             Intent::Paste(text) => self.paste(&text),
             Intent::Mend(fix) => self.mend(fix),
             Intent::Seek(tick) => self.seek(tick),
-            Intent::PauseAt(tick) => {
-                self.playback.steer(|transport| transport.playing = false);
-                self.seek(tick);
-            }
+            Intent::PauseAt(tick) => self.pause_at(tick),
+            Intent::Tune(tune) => self.tune(tune),
             Intent::SetSpeed(speed) => self.set_speed(speed),
             Intent::SetLoop(range) => self.playback.steer(|transport| transport.looping = range),
             Intent::SetCamera(camera) => self.set_camera(camera),

@@ -16,8 +16,10 @@ mod pick;
 mod playback;
 pub mod poses;
 mod prefab;
+pub mod softs;
 mod staging;
 mod templates;
+pub mod tuning;
 mod view;
 pub mod walkers;
 
@@ -36,8 +38,8 @@ pub use fitting::Fitting;
 pub use intent::Intent;
 pub use jobs::{Job, JobKind, Jobs};
 pub use pick::{Picked, Spot, needs_marker};
-use playback::Playback;
 pub use playback::{Hand, Run, Transport};
+use playback::{Playback, Role};
 pub use prefab::{Form, Prefab};
 pub use staging::Staging;
 pub use templates::Template;
@@ -68,6 +70,8 @@ pub struct Editor {
     fitting: Fitting,
     explaining: explaining::Explaining,
     trials: limbs::Trials,
+    tuning: tuning::Tuning,
+    points: softs::PointSelection,
     pending_legs: Option<walkers::Pending>,
     camera: Camera,
     /// The camera that framing everything gave. While it is untouched, it follows the viewport's size.
@@ -92,7 +96,7 @@ impl Editor {
     pub fn new(waker: Waker, recent: Vec<PathBuf>) -> Self {
         let document = Document::new(Project::default(), Models::default(), None, "Untitled");
         Self {
-            playback: Playback::new(document.scene().clone(), waker.clone()),
+            playback: Playback::new(document.scene().clone(), Role::Main, waker.clone()),
             document,
             transport: Transport::default(),
             run: None,
@@ -100,6 +104,8 @@ impl Editor {
             fitting: Fitting::default(),
             explaining: Default::default(),
             trials: Default::default(),
+            tuning: Default::default(),
+            points: Default::default(),
             pending_legs: None,
             camera: Camera::default(),
             framed: None,
@@ -120,7 +126,8 @@ impl Editor {
 
     /// Replaces the open project, without asking.
     pub fn show(&mut self, document: Document) {
-        self.playback = Playback::new(document.scene().clone(), self.waker.clone());
+        self.playback = Playback::new(document.scene().clone(), Role::Main, self.waker.clone());
+        self.tuning = Default::default();
         self.document = document;
         self.jobs.cancel_all();
         self.fitting.forget_report();
@@ -140,6 +147,10 @@ impl Editor {
         {
             finish(self);
         }
+        if let Some(reason) = self.playback.take_break() {
+            self.release_hand();
+            self.tell(format!("Paused: {reason}"));
+        }
         if let Some(failure) = self.playback.take_failure() {
             self.complain(failure);
         }
@@ -149,7 +160,7 @@ impl Editor {
     /// Brings the run and the jobs into line with the document.
     fn sync(&mut self) {
         let scene = self.scene().clone();
-        self.playback.set_scene(&scene);
+        self.playback.set_scene(&scene, self.document.in_gesture());
         self.playback.trace(self.move_view.map(|view| view.character));
         (self.transport, self.run) = self.playback.read();
         self.follow();
@@ -160,7 +171,9 @@ impl Editor {
         }
         self.measure_fit();
         self.explain_selection();
+        self.sync_stick_mode();
         self.try_limbs();
+        self.sync_tuning();
         self.refresh_proposal();
     }
 
@@ -206,12 +219,13 @@ impl Editor {
             |run: &Arc<Run>| self.playback.read().1.is_some_and(|newest| Arc::ptr_eq(run, &newest));
         self.jobs.running().is_empty()
             && self.playback.is_idle()
+            && self.is_baseline_settled()
             && self.is_caught_up()
             && self.run().is_some_and(is_newest)
     }
 
     pub fn last_tick(&self) -> Tick {
-        self.run().map_or(0, |run| run.recording.last_tick()).max(self.transport.playhead)
+        self.run().map_or(0, |run| run.recording.last_tick().max(run.goal)).max(self.transport.playhead)
     }
 
     pub fn jobs(&self) -> &Jobs {
@@ -267,7 +281,8 @@ impl Editor {
     /// carry the rest.
     pub fn measurable(&self, objects: &[ObjectId]) -> Vec<ObjectId> {
         let scene = self.scene();
-        let subject = |node: &SceneNode| match node.object.parts.iter().any(|part| part.probe().is_some()) {
+        let is_own = |part: &crate::parts::Part| part.probe().is_some() || part.soft_body().is_some();
+        let subject = |node: &SceneNode| match node.object.parts.iter().any(is_own) {
             true => Some(node.object.id),
             false => limbs::limb_of(scene, node.object.id)
                 .or(node.body.map(|body| scene.def.bodies[body.0].object)),
@@ -302,6 +317,11 @@ impl Editor {
     fn seek(&mut self, tick: Tick) {
         self.release_hand();
         self.playback.steer(|transport| transport.playhead = tick);
+    }
+
+    fn pause_at(&mut self, tick: Tick) {
+        self.playback.steer(|transport| transport.playing = false);
+        self.seek(tick);
     }
 
     /// Ends a live input, and keeps it as a step of history.

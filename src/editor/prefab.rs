@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::{Quat, Vec3, vec3};
 
+use super::softs::SoftForm;
 use super::{Edit, Spot, Template};
 use crate::geometry::Bounds;
 use crate::parts::*;
@@ -44,6 +45,7 @@ impl Form {
 pub enum Prefab {
     Body(Form),
     Collider(Form),
+    Soft(SoftForm),
     Trigger,
     Block,
     Ramp,
@@ -74,6 +76,7 @@ impl Prefab {
         vec![
             ("Dynamic body", Form::ALL.map(Body).into()),
             ("Collider", Form::ALL.map(Collider).into_iter().chain([Trigger]).collect()),
+            ("Soft body", SoftForm::ALL.map(Soft).into()),
             ("Blockout", vec![Block, Ramp, Stairs, Pillar, QuarterDome]),
             ("Mechanism", vec![Lift, Turntable, Door, Pendulum]),
             ("Zone", vec![Fan, Magnet, Conveyor, BouncePad]),
@@ -93,6 +96,7 @@ impl Prefab {
                     "Unseen and solid. Put on a body, it rides along",
                 );
             }
+            Self::Soft(form) => form.text(),
             Self::Trigger => ("Trigger", "Reports what enters and leaves it"),
             Self::Block => ("Block", "A wall, floor or ledge"),
             Self::Ramp => ("Ramp", "A wedge"),
@@ -139,6 +143,7 @@ impl Prefab {
         let mut object = self.object();
         let lift = match self {
             Self::Body(_) => DROP_HEIGHT,
+            Self::Soft(form) => form.lift(),
             Self::Door => 0.03,
             Self::Pendulum | Self::Magnet => 0.6,
             Self::RayProbe | Self::SweepProbe => 2.0,
@@ -174,6 +179,7 @@ impl Prefab {
             Self::Body(form) => (painted(0x3d7fd9), vec![dynamic(), solid(form.shape())]),
             Self::Collider(form) => (None, vec![solid(form.shape())]),
             Self::Trigger => (None, vec![trigger(Shape::cuboid(Vec3::splat(1.5)))]),
+            Self::Soft(form) => return form.object(),
             Self::Block => plain(slab(2.0, 1.0, 2.0)),
             Self::Ramp => plain(Piece::Ramp(Block::default())),
             Self::Stairs => plain(Piece::Stairs(Stairs::default())),

@@ -4,6 +4,7 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::Prefab;
+use super::softs::{Brush, StickTool};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Tool {
@@ -19,6 +20,8 @@ pub enum Tool {
     /// Waits for a click at each joint.
     DrawLimb,
     Place(Prefab),
+    /// Edits the points and sticks of the selected soft body.
+    Sticks(StickTool),
 }
 
 impl Tool {
@@ -42,6 +45,7 @@ pub enum Overlay {
     Bones,
     Limbs,
     Reach,
+    Strain,
     Steps,
     Footholds,
     Markers,
@@ -53,7 +57,7 @@ pub enum Overlay {
 }
 
 impl Overlay {
-    pub const ALL: [Self; 19] = [
+    pub const ALL: [Self; 20] = [
         Self::Colliders,
         Self::MeshColliders,
         Self::Contacts,
@@ -65,6 +69,7 @@ impl Overlay {
         Self::Bones,
         Self::Limbs,
         Self::Reach,
+        Self::Strain,
         Self::Steps,
         Self::Footholds,
         Self::Markers,
@@ -106,6 +111,9 @@ impl Overlay {
                 "Footholds",
                 "Draws the places that each foot of the selected walker tried, and why they lost",
             ),
+            Self::Strain => {
+                ("Strain", "Draws the sticks of soft bodies: red when stretched, blue when squeezed")
+            }
             Self::Markers => ("Markers", "Puts an icon to click on triggers, probes and empty objects"),
             Self::FitError => ("Fit error", "Paints the selected mesh: blue for a gap, red for an overhang"),
             Self::Hierarchy => {
@@ -171,6 +179,8 @@ pub struct ViewOptions {
     pub section: Option<SectionPlane>,
     #[serde(skip)]
     pub tool: Tool,
+    #[serde(skip)]
+    pub brush: Brush,
 }
 
 impl Default for ViewOptions {
@@ -186,6 +196,7 @@ impl Default for ViewOptions {
             colouring: Colouring::Look,
             section: None,
             tool: Tool::default(),
+            brush: Brush::default(),
         }
     }
 }

@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{SourceId, is_default};
 use crate::parts::{
-    Blockout, Body, Bone, Character, Collider, Leg, Limb, ObjectId, Painted, Part, PartRef, Transform, Walker,
+    Blockout, Body, Bone, Character, Collider, Leg, Limb, ObjectId, Painted, Part, PartRef, SoftBody,
+    Transform, Walker,
 };
 
 /// The names from a glTF scene's root down to a node, joined by `/`.
@@ -82,6 +83,10 @@ impl Object {
 
     pub fn bone(&self) -> Option<&Bone> {
         self.parts.iter().find_map(Part::bone)
+    }
+
+    pub fn soft_body(&self) -> Option<&SoftBody> {
+        self.parts.iter().find_map(Part::soft_body)
     }
 
     pub fn colliders(&self) -> impl Iterator<Item = &Collider> {

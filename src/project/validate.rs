@@ -53,6 +53,8 @@ impl Project {
             let checked = checker.exists("object", take.object).and_then(|()| checker.section(take));
             checked.map_err(blame("take", &subject, Some(take.object)))?;
         }
+        self.checks.iter().try_for_each(|it| it.check().map_err(blame("check", &it.name, None)))?;
+        self.breaks.iter().try_for_each(|it| it.on.check().map_err(blame("a break", "", None)))?;
         Ok(())
     }
 }
@@ -185,6 +187,14 @@ impl Checker<'_> {
             }
             if part.character().is_some() && parts.iter().any(|other| other.body().is_some()) {
                 return fault("character", "moves by itself, so its object cannot also have a body");
+            }
+            if part.soft_body().is_some()
+                && parts.iter().any(|it| it.body().is_some() || it.character().is_some())
+            {
+                return fault(
+                    "soft_body",
+                    "moves by itself, so its object cannot also be a body or a character",
+                );
             }
             self.section(part)?;
             part.check_whole()?;

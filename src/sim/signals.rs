@@ -1,7 +1,8 @@
-//! The one list of what can be measured in a run. Plots and CSV both read it.
+//! The one list of what can be measured in a run. Plots, CSV, sweeps, breaks and checks all read it.
 
 use crate::parts::ObjectId;
 use crate::physics::limb::{LimbReport, LinkReport};
+use crate::physics::soft::SoftState;
 use crate::physics::walker::WalkerReport;
 use crate::physics::{BodyIndex, BodyState, CharacterState, Frame, Reading, WorldDef};
 
@@ -28,6 +29,8 @@ enum Sampler {
     Limb(fn(&LimbReport) -> f32),
     /// One joint of a limb, counted from 0 at its root.
     Link(usize, fn(&LinkReport) -> f32),
+    /// An open one has no volume, and only a watched point has a velocity.
+    Soft(fn(&SoftState) -> Option<f32>),
 }
 
 /// What a signal is measured on.
@@ -40,6 +43,8 @@ pub enum Subject {
     Walker(usize),
     /// By its place among the definition's limbs.
     Limb(usize),
+    /// By its place among the definition's soft bodies.
+    Soft(usize),
 }
 
 const fn body(
@@ -72,6 +77,19 @@ const fn character(
 const fn limb(key: &'static str, plot: &'static str, sample: fn(&LimbReport) -> f32) -> Signal {
     Signal { key, plot, component: None, unit: "m", sampler: Sampler::Limb(sample) }
 }
+
+const fn soft(
+    key: &'static str,
+    plot: &'static str,
+    component: Option<&'static str>,
+    unit: &'static str,
+    sample: fn(&SoftState) -> Option<f32>,
+) -> Signal {
+    Signal { key, plot, component, unit, sampler: Sampler::Soft(sample) }
+}
+
+/// The signals of a body that a soft one does not have.
+const RIGID_ONLY: [&str; 3] = ["angular_speed", "impulse", "depth"];
 
 const fn walker(key: &'static str, plot: &'static str, sample: fn(&WalkerReport) -> f32) -> Signal {
     Signal { key, plot, component: None, unit: "m", sampler: Sampler::Walker(sample) }
@@ -136,14 +154,26 @@ pub static SIGNALS: &[Signal] = &[
     Signal { unit: "mm", ..walker("foot_slip", "Foot slip", |walker| walker.slip * 1e3) },
     walker("body_height", "Body height", |walker| walker.body_height),
     walker("leg_clearance", "Least leg clearance", |walker| walker.least_clearance),
+    soft("mean_strain", "Strain", Some("mean"), "%", |soft| Some(soft.mean_strain * 100.0)),
+    soft("greatest_strain", "Strain", Some("greatest"), "%", |soft| Some(soft.greatest_strain * 100.0)),
+    soft("volume", "Volume", None, "m³", |soft| soft.volume),
+    soft("energy", "Energy", None, "J", |soft| Some(soft.energy)),
+    soft("tears", "Tears", None, "", |soft| Some(soft.tears as f32)),
+    soft("point_vx", "Point velocity", Some("x"), "m/s", |soft| Some(soft.watched?.x)),
+    soft("point_vy", "Point velocity", Some("y"), "m/s", |soft| Some(soft.watched?.y)),
+    soft("point_vz", "Point velocity", Some("z"), "m/s", |soft| Some(soft.watched?.z)),
 ];
 
 impl Signal {
     pub fn applies_to(&self, subject: Subject) -> bool {
+        if let (Sampler::Body(_), Subject::Soft(_)) = (&self.sampler, subject) {
+            return !RIGID_ONLY.contains(&self.key);
+        }
         matches!(
             (&self.sampler, subject),
             (Sampler::Body(_), Subject::Body(_))
                 | (Sampler::Probe(_), Subject::Probe(_))
+                | (Sampler::Soft(_), Subject::Soft(_))
                 | (Sampler::Character(_), Subject::Character(_))
                 | (Sampler::Walker(_), Subject::Walker(_))
                 | (Sampler::Limb(_) | Sampler::Link(..), Subject::Limb(_))
@@ -158,6 +188,10 @@ impl Signal {
                 frame.character(body).and_then(sample)
             }
             (Sampler::Walker(sample), Subject::Walker(walker)) => frame.walkers.get(walker).map(sample),
+            (Sampler::Body(sample), Subject::Soft(soft)) if self.applies_to(subject) => {
+                frame.soft_bodies.get(soft).map(|soft| sample(&soft.as_body()))
+            }
+            (Sampler::Soft(sample), Subject::Soft(soft)) => frame.soft_bodies.get(soft).and_then(sample),
             (Sampler::Limb(sample), Subject::Limb(limb)) => frame.limbs.get(limb).map(sample),
             (Sampler::Link(link, sample), Subject::Limb(limb)) => {
                 frame.limbs.get(limb)?.links.get(*link).map(sample)
@@ -178,5 +212,6 @@ impl Subject {
             .into_iter()
             .flatten()
             .chain(def.walkers.iter().position(|walker| walker.object == object).map(Self::Walker))
+            .chain(def.soft_of(object).map(Self::Soft))
     }
 }

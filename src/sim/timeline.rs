@@ -7,6 +7,7 @@ use glam::Vec3;
 
 use super::{Recording, Scene};
 use crate::parts::{ObjectId, Take, Tick};
+use crate::physics::soft::SoftShape;
 use crate::physics::{CollisionWorld, Contact, Frame, MoveTrace, Rigs, ShapeCache, Stage, World};
 
 /// A seek steps at most this many ticks from a checkpoint, until the budget thins them out.
@@ -20,6 +21,7 @@ pub struct Moment {
     pub contacts: Vec<Contact>,
     pub world: CollisionWorld,
     pub rigs: Rigs,
+    pub soft_shapes: Vec<SoftShape>,
 }
 
 impl Moment {
@@ -44,7 +46,7 @@ impl Timeline {
     pub fn new(stage: Arc<Stage>, takes: Vec<Take>) -> Self {
         let world = World::new(stage);
         let mut recording = Recording::default();
-        recording.offer(world.frame(), MEMORY_BUDGET);
+        recording.offer(world.frame(), &world.stage().def, MEMORY_BUDGET);
         let checkpoints = BTreeMap::from([(0, world.clone())]);
         Self { world, takes, checkpoints, spacing: CHECKPOINT_TICKS, recording, budget: MEMORY_BUDGET }
     }
@@ -78,6 +80,7 @@ impl Timeline {
             contacts: self.world.contacts(),
             world: self.world.collision_world(),
             rigs: self.world.rigs().clone(),
+            soft_shapes: self.world.soft_shapes(),
         }
     }
 
@@ -95,7 +98,7 @@ impl Timeline {
 
     pub fn step(&mut self) {
         self.world.step(&self.takes);
-        self.recording.offer(self.world.frame(), self.budget / 2);
+        self.recording.offer(self.world.frame(), &self.world.stage().def, self.budget / 2);
         let tick = self.tick();
         if tick.is_multiple_of(self.spacing) && !self.checkpoints.contains_key(&tick) {
             self.checkpoints.insert(tick, self.world.clone());

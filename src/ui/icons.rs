@@ -5,6 +5,7 @@ pub use egui_material_icons::MaterialIcon as Icon;
 pub use egui_material_icons::icons::*;
 
 use super::theme::Colours;
+use crate::editor::softs::StickTool;
 use crate::editor::{Action, Overlay, Tool};
 use crate::parts::{Part, PartKind};
 use crate::project::Look;
@@ -35,6 +36,7 @@ pub fn of_action(action: Action) -> Icon {
         Action::Step(_) => ICON_CHEVRON_RIGHT,
         Action::Loop => ICON_REPEAT,
         Action::Pin => ICON_PUSH_PIN,
+        Action::Tune(crate::editor::tuning::TuneAction::PinBaseline) => ICON_COMPARE,
         Action::Use(Tool::Select) => ICON_ARROW_SELECTOR_TOOL,
         Action::Use(Tool::Move) => ICON_OPEN_WITH,
         Action::Use(Tool::Rotate) => ICON_ROTATE_RIGHT,
@@ -44,6 +46,17 @@ pub fn of_action(action: Action) -> Icon {
         Action::Use(Tool::Waypoints) => ICON_ROUTE,
         Action::StepStage(..=0) => ICON_EXPAND_LESS,
         Action::StepStage(_) => ICON_EXPAND_MORE,
+        Action::Soft(_) => ICON_POLYLINE,
+        Action::Use(Tool::Sticks(tool)) => match tool {
+            StickTool::Select => ICON_HIGHLIGHT_ALT,
+            StickTool::Brush => ICON_BRUSH,
+            StickTool::Pin => ICON_PUSH_PIN,
+            StickTool::Stiffness => ICON_TEXTURE,
+            StickTool::Mass => ICON_WEIGHT,
+            StickTool::Move => ICON_OPEN_WITH,
+            StickTool::Add => ICON_ADD_LINK,
+            StickTool::Cut => ICON_CONTENT_CUT,
+        },
         Action::Snap => ICON_GRID_4X4,
         Action::LocalAxes => ICON_DEPLOYED_CODE,
         Action::Frame => ICON_CENTER_FOCUS_STRONG,
@@ -63,6 +76,7 @@ pub fn of_part(kind: PartKind) -> Icon {
         PartKind::Animator => ICON_MOVIE,
         PartKind::Limb => ICON_PRECISION_MANUFACTURING,
         PartKind::Bone => ICON_PET_SUPPLIES,
+        PartKind::SoftBody => ICON_WAVES,
         PartKind::Character => ICON_DIRECTIONS_WALK,
         PartKind::Walker => ICON_PEST_CONTROL,
         PartKind::Leg => ICON_FOOTPRINT,
@@ -72,6 +86,9 @@ pub fn of_part(kind: PartKind) -> Icon {
 /// The icon of an object, in the colour of what it does.
 pub fn of_node(scene: &Scene, node: &SceneNode, colours: &Colours) -> (Icon, Color32) {
     let has = |kind| node.object.parts.iter().map(Part::kind).any(|other| other == kind);
+    if has(PartKind::SoftBody) {
+        return (of_part(PartKind::SoftBody), colours.soft);
+    }
     let colour = match node.object.colliders().next() {
         Some(_) if node.object.colliders().all(|collider| collider.trigger) => colours.trigger,
         None if node.body.is_none() => colours.weak,

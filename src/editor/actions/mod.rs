@@ -41,6 +41,7 @@ pub enum Action {
     Add(Prefab),
     Animate,
     FitBones,
+    Soft(super::softs::SoftAction),
     MakeLimb,
     MakeWalker,
 
@@ -58,6 +59,7 @@ pub enum Action {
     Follow,
     /// By this many stages of the inspected move.
     StepStage(isize),
+    Tune(super::tuning::TuneAction),
 
     Use(Tool),
     Snap,
@@ -88,6 +90,7 @@ pub enum WindowAction {
     SwitchTheme,
     ResetLayout,
     ShowProblems,
+    ShowChecks,
     InspectMove,
 }
 

@@ -1,6 +1,8 @@
 //! What each action is called, its keys, and where it is in the menus.
 
 use super::{Action, Side, WindowAction};
+use crate::editor::softs::SoftAction;
+use crate::editor::tuning::TuneAction;
 use crate::editor::{Colouring, Overlay, Prefab, Tool};
 use crate::parts::FitKind;
 use crate::project::examples::EXAMPLES;
@@ -66,6 +68,8 @@ impl Action {
                     &[],
                 );
             }
+            Self::Soft(action) => return action.entry(),
+            Self::Use(Tool::Sticks(tool)) => (tool.text().0, tool.text().1, &[]),
             Self::New => ("New project", "Starts with an empty scene", &["Ctrl+N"]),
             Self::Open => ("Open…", "Opens a .ron project, or a .glb or .gltf level", &["Ctrl+O"]),
             Self::Save => ("Save", "Writes the project to its file", &["Ctrl+S"]),
@@ -99,6 +103,10 @@ impl Action {
             }
             Self::SelectNone => ("Select none", "Clears the selection", &["Escape"]),
             Self::DropToFloor => ("Drop to floor", "Lets the selection down onto what is below it", &["End"]),
+            Self::Tune(action) => action.text(),
+            Self::Window(WindowAction::ShowChecks) => {
+                ("Show checks", "Brings the Checks panel to the front", &[])
+            }
             Self::PlayPause => ("Play or pause", "Runs the simulation in place", &["Space"]),
             Self::Rewind => ("Rewind", "Goes to the start", &["Home"]),
             Self::ToEnd => ("Go to end", "Goes to the last recorded tick", &["Shift+End"]),
@@ -244,7 +252,10 @@ impl Menu {
         use Action::*;
         let edits = items([Cut, Copy, Paste, Duplicate, Delete]);
         let more = items([Rename, Hide, Group, Unparent, Revert, DropToFloor]);
-        Self::grouped("", [items([Frame, Pin]), edits, more, vec![Self::fits()]])
+        Self::grouped(
+            "",
+            [items([Frame, Pin]), edits, more, vec![Self::fits(), MenuItem::Menu(SoftAction::presets())]],
+        )
     }
 }
 
@@ -265,15 +276,25 @@ pub fn menus() -> Vec<Menu> {
         items([Cut, Copy, Paste, Duplicate, Delete]),
         items([SelectAll, SelectNone]),
         items([Rename, Hide, ShowAll, Group, Unparent, Revert, DropToFloor]),
+        vec![MenuItem::Menu(SoftAction::presets()), SoftAction::menu()],
         vec![Menu::fits(), Menu::of("Tools", tools.into_iter().chain([Snap, LocalAxes]))],
     ];
     let simulate = [
         items([PlayPause, Rewind, ToEnd]),
         items([Step(-1), Step(1), Step(-10), Step(10)]),
+        items([TuneAction::PreviousEvent, TuneAction::NextEvent].map(Tune)),
         items([Loop, Slower, Faster]),
         items([KeepPose, Pin]),
         items([Drive, Follow, Window(InspectMove), StepStage(-1), StepStage(1)]),
     ];
+    let tune = {
+        use TuneAction::*;
+        [
+            items([PinBaseline, GoToParting, RestoreBaseline, ClearBaseline].map(Tune)),
+            items([Tune(RunSweep)]),
+            items([Tune(AddCheck), Tune(AddBreak), Window(ShowChecks)]),
+        ]
+    };
     let view = [
         items([Frame, LookFrom(Side::Front), LookFrom(Side::Right), LookFrom(Side::Top), Orthographic]),
         vec![
@@ -291,6 +312,7 @@ pub fn menus() -> Vec<Menu> {
             [Menu::prefabs(Add), vec![rig, MenuItem::Menu(Menu::placing())], items([AddModel])],
         ),
         Menu::grouped("Simulate", simulate),
+        Menu::grouped("Tune", tune),
         Menu::grouped("View", view),
         Menu::grouped("Help", [items([Window(Palette), Window(KeyList), Window(Welcome)])]),
     ]

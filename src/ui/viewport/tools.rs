@@ -10,6 +10,7 @@ use super::limb_tools::LimbTools;
 use super::marks::{Marker, marked_point};
 use super::navigate::{self, Navigation};
 use crate::editor::actions::Menu;
+use crate::editor::softs::{Stroke, StrokeMode};
 use crate::editor::{Action, Edit, Hand, Intent, Prefab, Spot, Tool, poses};
 use crate::parts::{MaterialName, ObjectId};
 use crate::ui::keys::Claim;
@@ -31,6 +32,7 @@ enum Doing {
     },
     Placing(Prefab, Spot),
     AddingWaypoint,
+    Stroking(Box<Stroke>),
     MakingLimb,
 }
 
@@ -70,6 +72,11 @@ impl Default for Tools {
 }
 
 impl Tools {
+    /// The stroke that is under way in stick-mesh mode.
+    pub fn stroke(&self) -> Option<&Stroke> {
+        if let Doing::Stroking(stroke) = &self.press.as_ref()?.doing { Some(stroke) } else { None }
+    }
+
     pub fn show(
         &mut self,
         ui: &mut Ui,
@@ -123,6 +130,7 @@ impl Tools {
         let on_handle = hover.and_then(|at| handles::at(cx, screen, at)).is_some();
         self.gizmo.paint(ui, hover.filter(|_| !on_handle), held.is_some());
         handles::paint(ui, cx, screen, hover, held);
+        super::stick_tools::paint(ui, cx, screen, self.stroke(), hover);
         self.limbs.show(ui, cx, screen, markers, hover.filter(|_| !on_handle));
         if let (Tool::Place(prefab), Some(at), false) = (cx.editor.view().tool, hover, on_handle) {
             self.preview = Some(prefab.placed(cx.editor.scene(), cx.editor.spot(screen.ray(at)), None));
@@ -171,6 +179,11 @@ impl Tools {
         }
         let grab = || {
             let (hit, staging) = (editor.pick(ray)?, editor.staging());
+            if let Some(shape) = staging.soft(hit.object) {
+                let held = shape.nearest(|point| (shape.point(point), hit.point))?;
+                let (point, taken_at) = (shape.net.rest(held), shape.point(held));
+                return Some(Doing::Grabbing { object: hit.object, point, taken_at });
+            }
             let body = staging
                 .scene
                 .node(hit.object)?
@@ -186,6 +199,14 @@ impl Tools {
         Some(match editor.view().tool {
             Tool::Place(prefab) => Doing::Placing(prefab, editor.spot(ray)),
             Tool::Waypoints => Doing::AddingWaypoint,
+            Tool::Sticks(_) => {
+                let mode = match (modifiers.command, modifiers.shift) {
+                    (true, _) => StrokeMode::Erase,
+                    (false, true) => StrokeMode::Add,
+                    (false, false) => StrokeMode::Plain,
+                };
+                Doing::Stroking(Box::new(Stroke::begin(editor, screen.local(at), mode)?))
+            }
             Tool::PickLimb | Tool::DrawLimb => Doing::MakingLimb,
             _ if grabs => grab().unwrap_or(Doing::Selecting),
             _ => Doing::Selecting,
@@ -203,6 +224,7 @@ impl Tools {
             }
             Doing::Handle(held) if at != press.from || press.is_drag => held.drag(cx, screen, at, modifiers),
             Doing::Gizmo if at != press.from || press.is_drag => self.gizmo.drag(cx, at),
+            Doing::Stroking(stroke) => cx.intents.extend(stroke.go(cx.editor, screen.local(at))),
             _ if !press.is_drag => {}
             Doing::Selecting => {
                 let (area, accent) = (Rect::from_two_pos(press.from, at), cx.colours.accent);
@@ -218,7 +240,11 @@ impl Tools {
                     .node(object)
                     .filter(|_| staging.limb(object).is_none())
                     .and_then(|node| staging.state(node.body?));
-                if let Some(held) = state.and_then(|state| screen.project(state.pose * point)) {
+                let soft = staging
+                    .soft(object)
+                    .and_then(|shape| Some(shape.point(shape.nearest(|it| (shape.net.rest(it), point))?)));
+                let held = soft.or(state.map(|state| state.pose * point));
+                if let Some(held) = held.and_then(|held| screen.project(held)) {
                     ui.painter().line_segment([held, at], (2.0, cx.colours.selected));
                     ui.painter().circle_filled(held, 4.0, cx.colours.selected);
                 }
@@ -265,6 +291,7 @@ impl Tools {
             Doing::Placing(prefab, at) => {
                 cx.send(Intent::Place { prefab, at, to: is_drag.then(|| editor.spot(ray)) })
             }
+            Doing::Stroking(stroke) => cx.intents.extend(stroke.finish(editor)),
             Doing::MakingLimb => self.limbs.click(cx, screen, markers, last),
             Doing::AddingWaypoint => match editor
                 .sole_selection()
@@ -336,6 +363,7 @@ impl Tools {
             }
             (_, Tool::Place(_)) => "Click a surface to place it · Escape stops".to_owned(),
             (_, Tool::PickLimb | Tool::DrawLimb) => self.limbs.hint(tool).to_owned(),
+            (_, Tool::Sticks(tool)) => format!("{} · X reaches the far side · Escape stops", tool.text().1),
             (_, Tool::Waypoints) => "Click the floor to add a waypoint · Escape stops".to_owned(),
             _ if tool == Tool::Grab || cx.editor.transport().playing => {
                 format!("Drag a body to pull it · {LOOK}")

@@ -5,6 +5,7 @@ mod live;
 mod parts;
 mod project;
 mod rig;
+mod soft;
 mod walker;
 
 use egui::{Button, Id, ScrollArea, Ui};

@@ -13,7 +13,9 @@ use crate::ui::{Cx, icons, menus, theme};
 
 pub fn show(ui: &mut Ui, cx: &mut Cx, nodes: &[&SceneNode]) {
     let mut materials: Vec<&MaterialName> = Vec::new();
-    for (which, part) in nodes[0].object.indexed_parts() {
+    // The colliders of a soft body are set aside, until it is no longer soft.
+    let is_used = |part: &Part| part.collider().is_none() || nodes[0].object.soft_body().is_none();
+    for (which, part) in nodes[0].object.indexed_parts().filter(|(_, part)| is_used(part)) {
         let of = |node: &'_ &SceneNode| {
             node.object.part_index(which).map(|index| node.object.parts[index].clone())
         };
@@ -21,6 +23,7 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, nodes: &[&SceneNode]) {
             ui.push_id(which, |ui| section(ui, cx, nodes, which, &parts));
             let solid =
                 part.collider().filter(|collider| !collider.trigger).map(|collider| &collider.material);
+            let solid = solid.or(part.soft_body().map(|soft| &soft.material));
             materials.extend(
                 solid.or(part.character().map(|it| &it.material)).filter(|it| !materials.contains(it)),
             );
@@ -31,7 +34,7 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, nodes: &[&SceneNode]) {
 
 fn section(ui: &mut Ui, cx: &mut Cx, nodes: &[&SceneNode], which: PartRef, parts: &[Part]) {
     let scene = cx.editor.scene();
-    let mut title = capitalised(which.kind.name());
+    let mut title = widgets::humanised(which.kind.name());
     if which.nth > 0 {
         title += &format!(" {}", which.nth + 1);
     }
@@ -39,6 +42,7 @@ fn section(ui: &mut Ui, cx: &mut Cx, nodes: &[&SceneNode], which: PartRef, parts
         Part::Collider(collider) if collider.trigger => cx.colours.trigger,
         Part::Limb(_) | Part::Leg(_) | Part::Bone(_) | Part::Animator(_) => cx.colours.limb,
         Part::Joint(_) | Part::Probe(_) | Part::Zone(_) => cx.colours.guide,
+        Part::SoftBody(_) => cx.colours.soft,
         _ => cx.colours.of_body(&scene.def, nodes[0].body),
     };
     let section =
@@ -50,6 +54,9 @@ fn section(ui: &mut Ui, cx: &mut Cx, nodes: &[&SceneNode], which: PartRef, parts
     });
     if !open {
         return;
+    }
+    if let Part::SoftBody(_) = parts[0] {
+        super::soft::tools(ui, cx);
     }
     if let Part::Character(_) = parts[0] {
         character_tools(ui, cx, nodes, which);
@@ -144,6 +151,11 @@ pub fn add_menu(ui: &mut Ui, cx: &mut Cx, nodes: &[&SceneNode]) {
         for &kind in
             PartKind::ALL.iter().filter(|&&kind| kind != PartKind::Animator || nodes.iter().all(is_model))
         {
+            if kind == PartKind::SoftBody {
+                let presets = crate::editor::softs::SoftAction::presets();
+                ui.menu_button("Soft body", |ui| menus::items(ui, cx, &presets.items));
+                continue;
+            }
             let mut offer = |ui: &mut Ui, label: String, help: &str, part: Part| {
                 if ui.button(label).on_hover_text(help.trim()).clicked() {
                     cx.send(Edit::AddPart { objects: ids(nodes), part });
@@ -183,7 +195,12 @@ fn variants(kind: PartKind, nodes: &[&SceneNode]) -> Vec<(String, &'static str, 
         PartKind::Zone => ("zone", Zone::default().options()),
         PartKind::Probe => ("probe.query", Query::default().options()),
         PartKind::Bone => ("bone.joint", BoneJoint::default().options()),
-        PartKind::Character | PartKind::Animator | PartKind::Limb | PartKind::Walker | PartKind::Leg => {
+        PartKind::Character
+        | PartKind::SoftBody
+        | PartKind::Animator
+        | PartKind::Limb
+        | PartKind::Walker
+        | PartKind::Leg => {
             return Vec::new();
         }
         PartKind::Collider => {

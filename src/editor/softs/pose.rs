@@ -1,0 +1,70 @@
+//! Makes a soft body start as it lies now.
+
+use glam::{Affine3A, Vec3};
+
+use super::changed;
+use crate::editor::{Edit, Editor, Run, poses};
+use crate::geometry::Bounds;
+use crate::parts::{ObjectId, rounded};
+use crate::physics::soft::{Holder, SoftShape};
+use crate::sim::Scene;
+
+impl Editor {
+    /// The edits that keep the poses of the soft bodies at or under `objects`, whose rigid bodies are
+    /// kept too. Says which cannot be.
+    pub(in crate::editor) fn keep_soft_poses(&mut self, objects: &[ObjectId]) -> Vec<Edit> {
+        let (scene, mut edits) = (self.scene().clone(), Vec::new());
+        let run = self.run().filter(|run| run.scene.def == scene.def).cloned();
+        let is_kept = |id: ObjectId| scene.lineage(id).any(|node| objects.contains(&node.object.id));
+        for object in scene.def.soft_bodies.iter().map(|soft| soft.object).filter(|&id| is_kept(id)) {
+            let name = scene.name(object);
+            let Some(run) = &run else {
+                self.tell(format!("{name:?} is still being simulated; keep its pose again in a moment"));
+                continue;
+            };
+            match run.moment.soft_shapes.iter().find(|shape| shape.object == object) {
+                Some(shape)
+                    if shape.fabric.woven().is_ok_and(|it| it.start.len() < shape.positions.len()) =>
+                {
+                    self.tell(format!("{name:?} has torn, and a tear cannot be kept; go back to before it"));
+                }
+                shape => edits.extend(shape.and_then(|shape| kept(&scene, run, shape, is_kept))),
+            }
+        }
+        edits
+    }
+}
+
+fn kept(scene: &Scene, run: &Run, shape: &SoftShape, is_kept: impl Fn(ObjectId) -> bool) -> Option<Edit> {
+    let (def, frame) = (scene.soft(shape.object)?, &run.moment.frame);
+    let woven = def.fabric.woven().ok()?;
+    let stays = |holder: &Holder| matches!(holder, Holder::Body { body, .. } if is_kept(scene.def.bodies[body.0].object));
+    let undone = |holder: &Holder| holder.motion(&frame.bodies, &frame.rigs).inverse();
+    // A cape goes back with its wearer, and an object goes on with a parent that is kept.
+    let whole = match &def.holders[..] {
+        _ if stays(&def.parent) => Some(&def.parent),
+        [only] if !stays(only) => Some(only),
+        _ => None,
+    };
+    let back = whole.map_or(Affine3A::IDENTITY, undone);
+    let place = |(point, now): (&crate::physics::soft::Point, Vec3)| {
+        let holder = point.pin.map(|pin| &def.holders[pin as usize]);
+        let own = holder.filter(|&it| !stays(it) && Some(it) != whole).map_or(Affine3A::IDENTITY, undone);
+        (back * own).transform_point3(now) - def.pose.translation
+    };
+    let places: Vec<_> = woven.net.points.iter().zip(shape.points()).map(place).collect();
+    // What is loose takes its object along, so that the gizmo stays on it.
+    let at_rest = Bounds::of(woven.net.points.iter().map(|point| def.pose.rotation * point.rest));
+    let moved = rounded(Bounds::of(places.iter().copied()).centre() - at_rest.centre(), 1e3);
+    let moved = if def.holders.is_empty() { moved } else { Vec3::ZERO };
+    let mut marks = woven.marks.clone();
+    let shift = |(point, place): (u32, Vec3)| {
+        (point, def.pose.rotation.inverse() * (place - moved) - woven.net.rest(point))
+    };
+    marks.pose = (0..).zip(places).map(shift).collect();
+    let posed = changed(scene, def.object, "keep pose", |settings| {
+        (settings.edits, settings.velocity) = (woven.edits_for(&marks), Vec3::ZERO);
+    });
+    let carried = (moved != Vec3::ZERO).then_some(poses::shifted(scene.node(def.object)?, moved));
+    Some(Edit::Many("keep pose", vec![posed, Edit::SetTransforms(carried.into_iter().collect())]))
+}
