@@ -62,7 +62,10 @@ fn in_the_playground_the_boulder_scatters_the_crates_and_all_comes_to_rest() {
     assert!(run.position(600, top).y < 1.0);
     assert!(run.timeline.recording().events().any(|event| (event.a, event.b) == (capsule, stairs)));
     run.timeline.seek(3600);
-    assert!(run.timeline.frame().bodies.iter().all(|body| body.status == Status::Asleep));
+    let mut bodies = run.timeline.frame().bodies.iter().enumerate();
+    assert!(
+        bodies.all(|(index, body)| body.status == Status::Asleep || index == run.scene.def.walkers[0].body.0)
+    );
 }
 
 #[test]

@@ -23,6 +23,7 @@ mod rigs;
 mod saving;
 mod support;
 mod tuning;
+mod walkers;
 #[cfg(feature = "gui")]
 mod window;
 mod zones;

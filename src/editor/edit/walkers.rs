@@ -24,8 +24,8 @@ pub fn make(draft: &mut Draft, proposal: &Proposal) -> Result<(), EditError> {
     let old = scene.subtree(object).iter().map(|node| &node.object).filter(|it| it.leg().is_some());
     super::tree::delete(draft, &old.map(|it| it.id).collect::<Vec<_>>());
     let route = scene.node(object).and_then(|node| node.object.character()?.route.clone());
-    parts::add(draft, &[object], &Part::Character(Character { route, ..character }));
     parts::add(draft, &[object], &Part::Walker(walker));
+    parts::add(draft, &[object], &Part::Character(Character { route, ..character }));
     bones.into_iter().for_each(|(id, bone)| parts::add(draft, &[id], &Part::Bone(bone)));
     draft.project.objects.extend(legs.into_iter().map(Arc::new));
     draft.created = Some(vec![object]);

@@ -114,8 +114,8 @@ pub fn handles(staging: &Staging, node: &SceneNode) -> Vec<Handle> {
             Part::Joint(joint) => points::of_joint(scene, node, owner, joint),
             Part::Probe(probe) => points::of_probe(node, owner, probe),
             Part::Character(settings) => character::of_character(node, owner, settings),
-            Part::Walker(_) => walker::of_walker(scene, node),
-            Part::Leg(_) | Part::Zone(_) | Part::SoftBody(_) | Part::Animator(_) => Vec::new(),
+            Part::Walker(_) | Part::Leg(_) => walker::of_walker(scene, node),
+            Part::Zone(_) | Part::SoftBody(_) | Part::Animator(_) => Vec::new(),
         });
     }
     handles

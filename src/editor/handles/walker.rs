@@ -8,6 +8,12 @@ use crate::parts::{Transform, rounded};
 use crate::physics::walker::LegDef;
 use crate::sim::{Scene, SceneNode};
 
+impl Handle {
+    /// The label of a resting spot, which is drawn as an X.
+    pub const RESTING_SPOT: &str = "resting spot";
+}
+
+/// For a walker, or one of its legs.
 pub fn of_walker(scene: &Scene, node: &SceneNode) -> Vec<Handle> {
     let Some((_, walker)) = scene.walker_of(node.object.id) else { return Vec::new() };
     let body = scene.def.bodies[walker.body.0].pose;
@@ -18,7 +24,7 @@ pub fn of_walker(scene: &Scene, node: &SceneNode) -> Vec<Handle> {
         Some(Handle::new(
             body.transform_point(leg.spot),
             Track::Plane(Vec3::Y),
-            "resting spot",
+            Handle::RESTING_SPOT,
             move |drag| {
                 let spot = body.inverse_transform_point(drag.to).with_y(0.0).map(|x| drag.metres(x));
                 let position = rounded(parent_from_world.transform_point3(body.transform_point(spot)), 1e4);

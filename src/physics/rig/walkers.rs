@@ -22,7 +22,7 @@ impl Rigs {
         state: &CharacterState,
         intent: &mut Intent,
     ) {
-        let Ok(index) = stage.def.walkers.binary_search_by_key(&body, |walker| walker.body) else { return };
+        let Some(index) = stage.def.walker_on(body) else { return };
         let walker = &stage.def.walkers[index];
         let face = walker.face.map(|face| match face {
             Spot::Bone(bone) => before.bone(bone).translation.into(),

@@ -129,15 +129,9 @@ impl Carriage {
         // A landing counts from where the hip will be by then, and more as it nears.
         let landing = |foot: &Foot, _: &LegDef| match &foot.footing {
             Footing::Stepping(step) => {
-                let ahead = travel.velocity * step.seconds * (1.0 - step.share).max(0.0);
-                let later = ahead.with_y(self.plane.slope.dot(ahead.xz()));
-                Some(foot.support()?.lerp(step.to.pose.translation - later, ease(step.share * 2.5)))
+                Some(foot.support()?.lerp(step.to.pose.translation - foot.coming, ease(step.share * 2.5)))
             }
-            // A planted foot counts from where the hip will be when the spring has caught up.
-            _ => {
-                let ahead = travel.velocity * foot.due.min(settings.smoothing);
-                Some(foot.support()? - ahead.with_y(self.plane.slope.dot(ahead.xz())))
-            }
+            _ => Some(foot.support()? - foot.coming),
         };
         // Crouching for the whole of a slope is smoother than ducking at each step down it.
         let downhill = -self.plane.slope.normalize_or_zero() * travel.velocity.length() / def.top_speed();

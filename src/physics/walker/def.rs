@@ -49,6 +49,8 @@ pub struct LegDef {
     /// The radius, and the gap that the limb keeps: at the tip, and where the leg is thickest.
     pub(super) girth: f32,
     pub(super) bulk: f32,
+    /// With its limb's avoidance off, the gait minds nothing for it but the ground under its foot.
+    pub(super) avoids: bool,
     /// How far the foot reaches ahead of the tip.
     pub(super) toe: f32,
     /// The tip's height above the ground when it is planted.
@@ -99,6 +101,7 @@ impl LegDef {
             radius,
             girth: radius + clearance,
             bulk: limb.links.iter().map(|link| link.radius).fold(0.0, f32::max) + clearance,
+            avoids: limb.settings.avoidance != Avoidance::Off,
             toe: leg.toe,
             ankle: leg.ankle.max(radius + clearance * SOLE_CLEARANCES),
             tip,
@@ -125,6 +128,10 @@ impl LegDef {
 }
 
 impl WorldDef {
+    /// The place among the walkers of the one with this body.
+    pub fn walker_on(&self, body: BodyIndex) -> Option<usize> {
+        self.walkers.binary_search_by_key(&body, |walker| walker.body).ok()
+    }
     /// Whether an object is a working leg of some walker.
     pub fn is_leg(&self, object: ObjectId) -> bool {
         self.walkers.iter().flat_map(|walker| &walker.legs).any(|leg| leg.object == object)

@@ -118,8 +118,8 @@ pub struct Foot {
     /// How fast the limb's fastest joint last turned, in degrees a second.
     pub joint_speed: f32,
     pub graze: Option<Graze>,
-    /// Seconds until its turn.
-    pub due: f32,
+    /// How far the hip will have gone when the foot next needs the most of its leg.
+    pub coming: Vec3,
     /// Why its last search found nothing.
     pub refusal: Option<Verdict>,
     /// Seconds before it may search out of turn again.
@@ -137,7 +137,7 @@ impl Foot {
             lag: Vec3::ZERO,
             joint_speed: 0.0,
             graze: None,
-            due: 0.0,
+            coming: Vec3::ZERO,
             refusal: None,
             rest: 0.0,
             candidates: Arc::default(),

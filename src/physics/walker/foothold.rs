@@ -188,7 +188,7 @@ impl<'a> Search<'a> {
         rating.charge(STEEPEST_COST * (slope / limit.max(1.0)).powi(2), Verdict::Sloping)?;
         rating.charge_if(self.is_by_edge(ground, &hit), EDGE_COST, Verdict::NearEdge)?;
 
-        let is_hit = |sketch: &Sketch| sketch.is_pinched(leg) || sketch.is_hit(ground, leg);
+        let is_hit = |sketch: &Sketch| sketch.is_pinched(leg) || (leg.avoids && sketch.is_hit(ground, leg));
         let is_jammed =
             self.crosses(tip) || swing.others().iter().any(|other| landed.meets(other)) || is_hit(&landed);
         rating.charge_if(is_jammed, JAMMED_COST, Verdict::Cramped)?;

@@ -6,7 +6,7 @@ use parry3d::shape::Ball;
 use super::WalkerDef;
 use crate::geometry::Pose;
 use crate::physics::query::Placed;
-use crate::physics::{CollisionWorld, Filter, Hit};
+use crate::physics::{ColliderIndex, CollisionWorld, Filter, Hit};
 
 pub struct Ground<'a> {
     pub world: &'a CollisionWorld,
@@ -27,6 +27,13 @@ impl<'a> Ground<'a> {
         let (direction, length) = (to - from).normalize_and_length();
         let ball = Ball::new(radius);
         self.world.cast(&Placed::new(&ball, Pose::from_translation(from)), direction, length, &self.filter)
+    }
+
+    /// What the walker's own shape is about to meet, going some way.
+    pub fn ahead_of(&self, def: &WalkerDef, way: Vec3) -> Option<ColliderIndex> {
+        let shape = self.world.placed(self.world.stage().def.character(def.body)?.collider);
+        let hit = self.world.cast(&shape, way.try_normalize()?, def.size() * 0.25, &self.filter)?;
+        Some(hit.collider)
     }
 
     pub fn is_character(&self, hit: &Hit) -> bool {

@@ -34,7 +34,7 @@ impl Graze {
 impl Stride {
     pub(super) fn feel_hips(&mut self, def: &WalkerDef, ground: &Ground) {
         let world = &ground.world.stage().def;
-        for (foot, leg) in self.feet.iter_mut().zip(&def.legs) {
+        for (foot, leg) in self.feet.iter_mut().zip(&def.legs).filter(|(_, leg)| leg.avoids) {
             let (hip, keep) = (self.pose.transform_point(foot.hip), leg.bulk + leg.reach * GAP);
             let range = keep + leg.reach * FEEL;
             foot.graze = ground.world.closest(&Placed::point(hip), range, &ground.filter).and_then(|hit| {

@@ -48,7 +48,8 @@ impl Passage {
         self.heading = going.map_or(self.heading, |way| body.inverse_transform_vector(way));
         let (size, length, character) = (def.size(), def.settings.step_length, &def.character);
         let extent = |way: Vec3| def.legs.iter().map(|leg| leg.spot.dot(way)).fold(0.0, f32::max);
-        let (radius, nose) = (size * FEELER, extent(self.heading));
+        let snout = (character.shape.half_size() * self.heading).length();
+        let (radius, nose) = (size * FEELER, extent(self.heading).max(snout));
         let is_wall = |hit: &Hit| hit.normal.y < character.slope_limit.to_radians().cos();
 
         // Above anything that it could step onto.
@@ -102,7 +103,7 @@ impl Passage {
         let (hip, spread) = (level(leg.hip), level(open - leg.hip));
         let room = (room - leg.radius - leg.reach * ELBOW_ROOM - hip.dot(out)).max(0.0);
         let mut goal = open;
-        if spread.dot(out) > room {
+        if leg.avoids && spread.dot(out) > room {
             let hip_up = leg.hip + Vec3::Y * def.settings.ride_height;
             let knee = leg.knee(hip_up, leg.spot + Vec3::Y * leg.ankle, Quat::IDENTITY);
             let shortest = (level(knee - leg.hip).length() * 1.1).min(spread.length());

@@ -75,11 +75,9 @@ impl Stride {
         let turns_first = character.facing == Facing::Travel && face.is_none() && most > 0.0;
         let wanted = wanted * if turns_first { ease(off.cos()).max(PIVOT) } else { 1.0 };
 
-        // Turning uses up stride too, on the outside most.
         let asked = self.course(wanted, turn);
-        let freely = def.top_speed() / self.spot_speed(asked);
-        let pace = (freely * self.stride_room(def, asked)).min(1.0);
-        let (wanted, turn) = (wanted * pace, turn * pace);
+        let crowding = 1.0 - self.pace(def, asked) / (def.top_speed() / self.spot_speed(asked)).min(1.0);
+        let (wanted, turn) = self.share_stride(def, wanted, turn);
         let is_gathering = (wanted - self.reins.allowed).dot(self.reins.allowed) >= 0.0;
         let change = def.settings.acceleration * dt * if is_gathering { 1.0 } else { BRAKES };
         let going = self.reins.allowed.move_towards(wanted, change);
@@ -120,7 +118,7 @@ impl Stride {
             wanted_turn: turn,
             turn: turning * shares[1],
             turn_left: intent.facing.map(|_| off.abs()),
-            crowding: 1.0 - pace / freely.min(1.0),
+            crowding,
             check,
         };
         let Reins { allowed, turn, .. } = self.reins;

@@ -11,6 +11,8 @@ const STOOP: f32 = 0.1;
 const APART: f32 = 1.25;
 /// To step sideways, a foot that rests under the body moves out by this share of its leg's reach at most.
 const STRADDLE: f32 = 0.14;
+/// A turn may take this share of the stride from travel.
+const TURN_FIRST: f32 = 0.7;
 /// There is always room for this share of a step.
 const LEAST_ROOM: f32 = 0.15;
 
@@ -52,6 +54,33 @@ impl Stride {
     /// How fast the fastest resting spot goes over the ground, in m/s.
     pub(super) fn spot_speed(&self, course: Course) -> f32 {
         self.feet.iter().map(|foot| course.at(foot.spot).length()).fold(0.0, f32::max)
+    }
+
+    /// The share of a motion that its steps can keep up with.
+    pub(super) fn pace(&self, def: &WalkerDef, course: Course) -> f32 {
+        (def.top_speed() * self.stride_room(def, course) / self.spot_speed(course)).min(1.0)
+    }
+
+    /// Turning uses up stride too. It is served first, since a walker goes best the way that it faces.
+    pub(super) fn share_stride(&self, def: &WalkerDef, velocity: Vec3, spin: f32) -> (Vec3, f32) {
+        let even = self.pace(def, self.course(velocity, spin));
+        let turning = if even < 1.0 && spin != 0.0 {
+            self.pace(def, self.course(Vec3::ZERO, spin / TURN_FIRST))
+        } else {
+            even
+        };
+        if turning <= even {
+            return (velocity * even, spin * even);
+        }
+        let halve = |(fits, fails): (f32, f32), _| {
+            let share = fits.midpoint(fails);
+            if self.pace(def, self.course(velocity * share, spin * turning)) < 1.0 {
+                (fits, share)
+            } else {
+                (share, fails)
+            }
+        };
+        (velocity * (0..6).fold((0.0, even), halve).0, spin * turning)
     }
 
     /// The share of a full step in which no foot runs out of reach, or into the next.

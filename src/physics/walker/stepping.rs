@@ -68,8 +68,7 @@ impl Stride {
         let gait_dt = dt * self.tempo;
         let beat = self.rhythm.advance(cycle, if waits || (is_still && !hurry) { 0.0 } else { gait_dt });
 
-        for (foot, leg) in self.feet.iter_mut().zip(&def.legs) {
-            foot.due = self.rhythm.until(leg.phase) * cycle / self.tempo;
+        for foot in &mut self.feet {
             foot.rest = (foot.rest - dt).max(0.0);
             if let Footing::Stepping(step) = &mut foot.footing {
                 step.share += gait_dt / step.seconds;
@@ -104,6 +103,13 @@ impl Stride {
                 _ => stance,
             };
             need.into_iter().for_each(|need| self.send(def, ground, index, need, stance, gait_dt));
+
+            // A foot needs most as it lands. A planted one looks as far ahead as the body's spring lags.
+            let seconds = match &self.feet[index].footing {
+                Footing::Stepping(step) => step.seconds * (1.0 - step.share).max(0.0),
+                _ => (self.rhythm.until(leg.phase) * cycle).min(settings.smoothing),
+            };
+            self.feet[index].coming = self.hip_in(index, seconds) - self.hip_in(index, 0.0);
         }
     }
 

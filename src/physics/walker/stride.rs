@@ -49,6 +49,8 @@ pub struct Stride {
     last_velocity: Vec3,
     /// What the character stands on, and where that was.
     floor: Option<(ColliderIndex, Pose)>,
+    /// What the character is up against.
+    barrier: Option<ColliderIndex>,
     /// In seconds.
     airborne: f32,
 }
@@ -69,6 +71,7 @@ impl Stride {
             spin: 0.0,
             last_velocity: Vec3::ZERO,
             floor: None,
+            barrier: None,
             airborne: 0.0,
         }
     }
@@ -144,6 +147,7 @@ impl Stride {
         }
         self.pose_body(def, &travel, dt);
         self.feel_hips(def, &ground);
+        self.barrier = self.is_barred().then(|| ground.ahead_of(def, self.reins.allowed)).flatten();
     }
 
     fn survey(&mut self, def: &WalkerDef, ground: &Ground, dt: f32) {
@@ -262,6 +266,11 @@ impl Stride {
         }
     }
 
+    /// Whether the mover has met something that the feelers did not.
+    fn is_barred(&self) -> bool {
+        level(self.last_velocity).length() < self.reins.allowed.length() * self.tempo * STOPPED
+    }
+
     fn status(&self, def: &WalkerDef) -> WalkerStatus {
         let Reins { allowed, check, turn, crowding, .. } = self.reins;
         let narrow = (self.passage.is_narrow() && allowed != Vec3::ZERO)
@@ -270,13 +279,10 @@ impl Stride {
             [check, self.reins.slide, self.snag.map(|why| (self.tempo, why)), narrow].into_iter().flatten();
         let check = checks.min_by(|a, b| a.0.total_cmp(&b.0));
         let is_still = self.spot_speed(self.course(self.velocity, self.spin)) < def.top_speed() * STOPPED;
-        // The mover has met something that the feelers did not.
-        let is_barred = allowed != Vec3::ZERO
-            && level(self.last_velocity).length() < allowed.length() * self.tempo * STOPPED;
         match check {
             _ if self.is_aloft() => WalkerStatus::Airborne,
             Some((share, why)) if share < STOPPED => WalkerStatus::Stopped(why),
-            _ if is_barred => WalkerStatus::Stopped(Hindrance::Wall(None)),
+            _ if self.is_barred() => WalkerStatus::Stopped(Hindrance::Wall(self.barrier)),
             Some((share, why)) if share < SLOWED => WalkerStatus::Slowed(why),
             _ if allowed == Vec3::ZERO && turn == 0.0 && is_still => WalkerStatus::Standing,
             _ => WalkerStatus::Walking,

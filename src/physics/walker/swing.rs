@@ -97,6 +97,9 @@ impl<'a> Swing<'a> {
         for (higher, aside) in VARIANTS {
             let arc = plain.varied(higher * leg.reach, out * aside * leg.reach);
             let arc = self.under_way.map_or(arc, |(before, share)| arc.taking_over(&before, share));
+            if !leg.avoids {
+                return Some(Way { arc, is_tight: false });
+            }
             let legs = self.legs(&arc, rise);
             let berth = (leg.girth * BERTH).min(leg.ankle + arc.lift * 0.3);
             let is_piece_clear = |piece: usize, offset: Vec3, radius: f32| {

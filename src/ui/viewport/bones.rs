@@ -35,7 +35,9 @@ pub fn show(ui: &Ui, cx: &Cx, screen: &Screen) -> Vec<Marker> {
         // A limb's own links say more than its bones, and motion is easier to judge without them.
         let is_wanted = editor.view().shows(Overlay::Bones)
             && !editor.transport().playing
-            && editor.selected_limb().is_none();
+            && editor.selected_limb().is_none()
+            && editor.proposal().is_none()
+            && bones.first().is_none_or(|(node, _)| scene.walker_of(node.object.id).is_none());
         if picking || is_selected || (is_large && is_wanted) {
             markers.extend(skeleton(ui, cx, bones));
         }

@@ -25,7 +25,7 @@ pub fn show(ui: &Ui, cx: &mut Cx, ruler: &Ruler, strip: Rect) {
     let response = ui.interact(rect, Id::unique("footfalls"), Sense::CLICK | Sense::DRAG);
     response.widget_info(|| egui::WidgetInfo::labeled(egui::accesskit::Role::Canvas, true, "Footfalls"));
     let painter = ui.painter_at(rect);
-    painter.rect_filled(rect, 0, colours.chrome.gamma_multiply(0.9));
+    painter.rect_filled(rect, 0, colours.chrome);
 
     let (first, last) = ruler.ticks();
     let frames = run.recording.frames(first).take_while(|frame| frame.tick <= last);

@@ -84,6 +84,9 @@ pub fn paint(ui: &Ui, cx: &Cx, screen: &Screen, hover: Option<Pos2>, held: Optio
                 outline,
                 egui::StrokeKind::Outside,
             ),
+            _ if handle.label == Handle::RESTING_SPOT => {
+                super::walkers::resting_spot(painter, at, colours.selected)
+            }
             _ => painter.circle(at, 4.5, colours.selected, outline),
         };
     }

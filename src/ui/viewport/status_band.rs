@@ -22,12 +22,7 @@ impl Band {
         let limb = cx.editor.selected_limb().and_then(|id| def.limb_of(id)).map(Self::Limb);
         let character =
             cx.editor.selected_character().and_then(|(id, _)| run.moment.world.stage().body_of(id));
-        let of_character = |body| {
-            def.walkers
-                .iter()
-                .position(|walker| walker.body == body)
-                .map_or(Self::Footing(body), Self::Walker)
-        };
+        let of_character = |body| def.walker_on(body).map_or(Self::Footing(body), Self::Walker);
         limb.or(character.map(of_character)).or(match (&run.moment.frame.characters[..], def.limbs.len()) {
             ([(body, _)], _) => Some(of_character(*body)),
             ([], 1) => Some(Self::Limb(0)),

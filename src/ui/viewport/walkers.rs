@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use egui::{Button, Color32, Key, Ui, vec2};
+use egui::layers::ShapeIdx;
+use egui::{Button, Color32, Key, Painter, Pos2, Shape, Stroke, Ui, vec2};
 
 use super::Screen;
 use super::marks::Marker;
@@ -60,6 +61,14 @@ pub fn marks(ui: &Ui, cx: &Cx, screen: &Screen) -> Vec<Marker> {
     let feet = selected.into_iter().flat_map(|walker| walker.def.legs.iter().zip(&walker.report.feet));
     feet.filter_map(|(leg, foot)| Some(Marker::at(leg.object, screen.project(foot.spot)?, PICK_RADIUS)))
         .collect()
+}
+
+pub fn resting_spot(painter: &Painter, at: Pos2, colour: Color32) -> ShapeIdx {
+    let strokes = [Stroke::new(5.0, Color32::from_black_alpha(200)), Stroke::new(2.5, colour)];
+    let cross = |stroke| {
+        [vec2(6.0, 6.0), vec2(6.0, -6.0)].map(|arm| Shape::line_segment([at - arm, at + arm], stroke))
+    };
+    painter.add(strokes.into_iter().flat_map(cross).collect::<Vec<_>>())
 }
 
 fn proposed_chains(ui: &Ui, cx: &Cx, screen: &Screen, proposal: &Proposal) {

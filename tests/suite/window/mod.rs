@@ -6,6 +6,7 @@ mod real;
 mod rigs;
 mod tuning;
 mod viewport;
+mod walkers;
 
 use std::time::Instant;
 

@@ -2,6 +2,8 @@
 //!
 //! A twin without a display is given the same input. It says where things are, and what the run is.
 
+mod walkers;
+
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};

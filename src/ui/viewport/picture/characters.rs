@@ -59,7 +59,9 @@ pub fn draw(pen: &mut Pen, cx: &Cx) {
             .editor
             .run()
             .and_then(|run| run.moment.frame.character(run.moment.world.stage().body_of(body.object)?));
-        if let Some((state, floor)) = state.and_then(|state| Some((state, state.floor?))) {
+        if let Some((state, floor)) =
+            state.filter(|_| node.object.walker().is_none()).and_then(|state| Some((state, state.floor?)))
+        {
             let ink = Ink::new(cx.colours.of_footing(state.footing), 2.0).behind(0.5);
             pen.line(state.feet.as_vec3(), floor.point, ink);
             pen.ring(floor.point, floor.normal, half.x * 1.1, ink);

@@ -25,6 +25,12 @@ pub fn shown_contacts<'a>(cx: &Cx<'a>) -> impl Iterator<Item = &'a Contact> {
         run.moment.contacts.iter().filter(move |contact| {
             let mut bodies = contact.colliders.iter().filter_map(|it| def.colliders[it.0].mount.body);
             match watched.is_empty() {
+                // A walker seems to stand on its feet, and not on its shape.
+                _ if contact.normal.y.abs() > 0.5
+                    && bodies.clone().any(|body| def.walker_on(body).is_some()) =>
+                {
+                    false
+                }
                 true => bodies.any(|body| {
                     run.moment.frame.tick > 0 && run.moment.frame.bodies[body.0].velocity.length() > 0.05
                 }),

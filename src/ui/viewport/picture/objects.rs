@@ -118,13 +118,15 @@ fn draw_collider(pen: &mut Pen, cx: &Cx, node: &SceneNode, collider: &ColliderDe
     let is_mesh = node.object.colliders().nth(collider.nth).is_some_and(|it| it.shape == Shape::Mesh);
     let wanted = match is_mesh && node.body.is_none() && !collider.trigger {
         true => view.shows(Overlay::MeshColliders),
+        // A walker's shape would hide the very motion that is being judged.
+        false if node.object.walker().is_some() => showing.selected && !cx.editor.transport().playing,
         false => view.shows(Overlay::Colliders) || showing.selected,
     };
     if !wanted {
         return;
     }
     let solid = with_margin(&collider.solid, collider.margin);
-    let is_seen = is_painted || node.figure.is_some();
+    let is_seen = is_painted || node.figure.is_some() || node.object.walker().is_some();
     if showing.filled && !is_painted && (collider.trigger || !is_mesh) {
         let fill = if collider.trigger {
             0.04

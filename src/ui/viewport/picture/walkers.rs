@@ -30,23 +30,12 @@ pub fn draw(pen: &mut Pen, cx: &Cx) {
     if !cx.editor.view().shows(Overlay::Steps) {
         return;
     }
-    let start = cx.editor.scene().walker_of(walker.def.object).filter(|_| cx.editor.shows_start());
-    if let Some((_, def)) = start {
-        let body = cx.editor.scene().def.bodies[def.body.0].pose;
-        for leg in &def.legs {
-            cross(
-                pen,
-                body * leg.spot + lift,
-                body.rotation,
-                size * SPOT,
-                Ink::new(colours.selected, 2.5).behind(0.5),
-            );
-        }
-    }
+    // At the start, the handles are the resting spots.
+    let has_handles = cx.editor.shows_start() && cx.editor.transport().playhead == 0;
     for (leg, foot) in walker.def.legs.iter().zip(&walker.report.feet) {
         let colour = if foot.phase == FootPhase::Hanging { colours.problem } else { colours.limb };
         let ink = Ink::new(colour, 1.6).behind(0.4);
-        if start.is_none() || cx.editor.transport().playhead > 0 {
+        if !has_handles {
             let ink = Ink::new(colours.selected, 2.0).behind(0.5);
             cross(pen, foot.spot + lift, walker.report.carriage.rotation, size * SPOT, ink);
         }
