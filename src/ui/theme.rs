@@ -175,7 +175,7 @@ impl Colours {
             Verdict::Sloping => self.trigger,
             Verdict::NearEdge => self.selected,
             Verdict::Cramped => self.kinematic,
-            Verdict::OutOfReach => self.dynamic,
+            Verdict::Strained | Verdict::OutOfReach => self.dynamic,
             Verdict::Taken => self.character,
             Verdict::NoGround => self.guide,
             Verdict::TooSteep => self.warning,

@@ -13,6 +13,8 @@ const ALTERNATING_AIR: f32 = 0.46;
 /// A planted tip keeps this many times its limb's clearance from the ground, so that the solver does
 /// not take the floor for an obstacle to push off.
 const SOLE_CLEARANCES: f32 = 1.2;
+/// As a share of a leg's reach. With none, a foot would find the very ground that it stands on in its way.
+const LEAST_CLEARANCE: f32 = 0.003;
 /// A leg folds no shorter than this share of its reach, whatever its bones allow.
 const TIGHTEST_FOLD: f32 = 0.25;
 /// A foot that rests out from its hip keeps this share of that distance, or the knee would whirl round.
@@ -90,6 +92,7 @@ impl LegDef {
             Avoidance::Steer(steering) => steering.touch,
             Avoidance::Off => 0.0,
         };
+        let clearance = clearance.max(reach * LEAST_CLEARANCE);
         let radius = limb.links[limb.links.len() - 1].radius;
         Self {
             object: limb.object,

@@ -20,6 +20,9 @@ const STEEPEST_COST: f32 = 0.3;
 const EDGE_COST: f32 = 0.35;
 const CRAMPED_COST: f32 = 0.8;
 const JAMMED_COST: f32 = 1.5;
+/// The same for each reach that a leg stretches beyond this share of it, where the body must sink in time.
+const STRAIN_COST: f32 = 12.0;
+const EASY_SPAN: f32 = 0.87;
 /// Ground that leaves the foot's plane by this share of the edge margin is an edge.
 const EDGE_DEPTH: f32 = 0.5;
 /// A foot lands within this share of its leg's reach. Nearer to 1, the knee snaps straight.
@@ -80,7 +83,7 @@ struct Rating {
 impl Rating {
     /// Fails as soon as it cannot win, which spares the dearer tests.
     fn charge(&mut self, cost: f32, flaw: Verdict) -> Result<(), Verdict> {
-        self.cost += cost;
+        self.cost += cost.max(0.0);
         self.flaw = if cost > self.flaw.0 { (cost, flaw) } else { self.flaw };
         if self.cost < self.to_beat { Ok(()) } else { Err(self.flaw.1) }
     }
@@ -186,6 +189,10 @@ impl<'a> Search<'a> {
             return Err(Verdict::NoRoom);
         }
         rating.charge(STEEPEST_COST * (slope / limit.max(1.0)).powi(2), Verdict::Sloping)?;
+        rating.charge(
+            STRAIN_COST * (landed.hip.distance(tip) - self.easy_span()) / leg.reach,
+            Verdict::Strained,
+        )?;
         rating.charge_if(self.is_by_edge(ground, &hit), EDGE_COST, Verdict::NearEdge)?;
 
         let is_hit = |sketch: &Sketch| sketch.is_pinched(leg) || (leg.avoids && sketch.is_hit(ground, leg));
@@ -216,6 +223,14 @@ impl<'a> Search<'a> {
             [character.step, character.step.max(character.snap)].map(|it| it + leg.reach * BEYOND_A_STEP);
         let hit = ground.ray(point + Vec3::Y * rise, Vec3::NEG_Y, rise + fall).ok_or(Verdict::NoGround)?;
         if hit.distance == 0.0 || ground.is_character(&hit) { Err(Verdict::NoRoom) } else { Ok(hit) }
+    }
+
+    /// From hip to tip, as long as any landing on the level needs.
+    fn easy_span(&self) -> f32 {
+        let (leg, settings) = (self.leg(), &self.def.settings);
+        let rest = (leg.spot - leg.hip + Vec3::Y * (leg.ankle - settings.ride_height)).abs();
+        (rest + Vec3::Z * settings.step_length * 0.5 * settings.lead).length().max(leg.reach * EASY_SPAN)
+            * 1.02
     }
 
     /// Where the other feet are, or are going.

@@ -52,6 +52,8 @@ pub enum Verdict {
     NearEdge,
     /// It would serve, but the leg or the toes would meet something on the way or before it lifted again.
     Cramped,
+    /// It would serve, but the leg would be near full stretch.
+    Strained,
     /// It is no better than where the foot is.
     NoGain,
     NoGround,
@@ -73,6 +75,7 @@ impl Verdict {
             Self::Sloping => "sloping",
             Self::NearEdge => "near an edge",
             Self::Cramped => "cramped",
+            Self::Strained => "a long stretch",
             Self::NoGain => "no gain",
             Self::NoGround => "no ground",
             Self::TooSteep => "too steep",

@@ -53,7 +53,9 @@ fn with_avoidance_off_legs_go_into_the_course() {
             limb.avoidance = Avoidance::Off;
         }
     }
-    let depth = Sketch { project }.walk(TICKS).depth();
+    let walk = Sketch { project }.walk(TICKS);
+    let depth = walk.depth();
+    assert!(walk.end().z > 4.0, "it must get as far as the door: {}", walk.status(walk.last()));
     assert!(depth > MOST_DEPTH * 5.0, "{depth} m");
 }
 

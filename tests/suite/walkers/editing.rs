@@ -180,3 +180,12 @@ fn settings_at_the_ends_of_their_ranges_leave_every_bone_finite() {
         assert!((0..=60).all(|tick| (0..4).all(|leg| walk.tip(tick, leg).is_finite())));
     }
 }
+
+#[test]
+fn a_walker_of_format_1_still_walks_as_it_walked() {
+    let walk = Walk::of(open(&repository("tests/formats/walker-1.ron")), 240);
+    assert_close(walk.end(), Vec3::Z, 0.06);
+    assert_near(walk.tip(240, 0).y, 0.07, 1e-3);
+    assert_near(walk.report(240).body_height, 0.75, 1e-3);
+    assert_eq!(walk.def().legs.iter().map(|leg| leg.phase).collect::<Vec<_>>(), [0.1, 0.6]);
+}

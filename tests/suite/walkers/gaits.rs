@@ -36,8 +36,8 @@ fn assert_phases(walk: &Walk, expected: &[f32]) {
 fn every_template_stands_walks_at_its_speed_turns_about_and_stands_again() {
     for template in Template::ALL {
         let mut sketch = on_floor(template);
-        sketch.send(&[(Vec2::ZERO, 30), (Vec2::Y, 120), (Vec2::NEG_Y, 180)]);
-        let walk = sketch.walk(480);
+        sketch.send(&[(Vec2::ZERO, 30), (Vec2::Y, 120), (Vec2::NEG_Y, 240)]);
+        let walk = sketch.walk(510);
         assert_eq!(crate::problems::problems_of(&mut sketch.run(), 0), []);
         walk.assert_still(0..30);
         assert_near(
@@ -45,9 +45,9 @@ fn every_template_stands_walks_at_its_speed_turns_about_and_stands_again() {
             walk.def().character.speed,
             0.01,
         );
-        assert_close(walk.pose(330).rotation * Vec3::Z, Vec3::NEG_Z, 0.02);
+        assert_close(walk.pose(390).rotation * Vec3::Z, Vec3::NEG_Z, 0.02);
         walk.assert_sound();
-        walk.assert_still(450..480);
+        walk.assert_still(490..510);
     }
 }
 
