@@ -1,6 +1,6 @@
 //! How long a stride the legs have room for, going a given way.
 
-use glam::Vec3;
+use glam::{Vec3, Vec3Swizzles};
 
 use super::{LegDef, Stride, WalkerDef, level};
 
@@ -11,6 +11,8 @@ const STOOP: f32 = 0.1;
 const APART: f32 = 1.25;
 /// To step sideways, a foot that rests under the body moves out by this share of its leg's reach at most.
 const STRADDLE: f32 = 0.14;
+/// Steps shorten up and down a slope, to a half where its square is one over this.
+const STEEPNESS: f32 = 1.6;
 /// A turn may take this share of the stride from travel.
 const TURN_FIRST: f32 = 0.7;
 /// There is always room for this share of a step.
@@ -103,7 +105,9 @@ impl Stride {
                 room = room.min((gap - (leg.bulk + other_leg.bulk) * APART).max(0.0) / full.dot(line).abs());
             }
         }
-        room.max(LEAST_ROOM)
+        let way = (self.body.rotation * course.velocity).normalize_or_zero();
+        let slope = self.carriage.plane.slope.dot(way.xz());
+        room.min((1.0 + slope * slope * STEEPNESS).recip()).max(LEAST_ROOM)
     }
 }
 
