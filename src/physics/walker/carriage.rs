@@ -12,6 +12,8 @@ const EASY_REACH: f32 = 0.95;
 const FULL_REACH: f32 = 0.992;
 /// It sinks no more than this share of a leg's reach for a foot. Beyond that the foot has to step.
 const DEEPEST_STOOP: f32 = 0.25;
+/// Nor does it give up more than this share of its hips' height over the character's floor.
+const DEEPEST_CROUCH: f32 = 0.55;
 /// Feet that span less than this share of a leg's reach say little about the slope.
 const LEAST_SPAN: f32 = 0.15;
 /// A start or a stop throws the body no farther off its character than this share of a leg's reach.
@@ -29,7 +31,7 @@ pub struct Spring {
 }
 
 impl Spring {
-    fn follow(&mut self, goal: Vec3, lag: f32, dt: f32) {
+    pub fn follow(&mut self, goal: Vec3, lag: f32, dt: f32) {
         let (rate, offset) = (2.0 / lag, self.at - goal);
         let (drift, decay) = ((self.speed + offset * rate) * dt, (-rate * dt).exp());
         (self.at, self.speed) = (goal + (offset + drift) * decay, (self.speed - drift * rate) * decay);
@@ -90,6 +92,8 @@ pub struct Travel {
     /// Its vertical speed, if it has just come down.
     pub landed: Option<f32>,
     pub grounded: bool,
+    /// In the air for more than a hop.
+    pub aloft: bool,
 }
 
 impl Carriage {
@@ -103,7 +107,9 @@ impl Carriage {
     pub fn follow(&mut self, def: &WalkerDef, feet: &[Foot], body: &Pose, travel: &Travel, dt: f32) {
         let (settings, size) = (&def.settings, def.size());
         let was = self.shift.at.y;
-        self.plane = Plane::under(def, feet, body.translation).unwrap_or_default();
+        // In the air there is nothing to hold it anywhere but on its character.
+        self.plane = Plane::under(def, feet, body.translation).filter(|_| !travel.aloft).unwrap_or_default();
+        let feet = if travel.aloft { &[] } else { feet };
         if travel.grounded && travel.landed.is_none() {
             // The mover takes a stair in one jolt, which the body must not share.
             self.shift.at.y -= travel.moved.y;
@@ -123,11 +129,9 @@ impl Carriage {
         // A landing counts from where the hip will be by then, and more as it nears.
         let landing = |foot: &Foot, _: &LegDef| match &foot.footing {
             Footing::Stepping(step) => {
-                let ahead = travel.velocity * step.seconds * (1.0 - step.share).max(0.0);
-                let later = ahead.with_y(self.plane.slope.dot(ahead.xz()));
-                Some(foot.support()?.lerp(step.to.pose.translation - later, ease(step.share * 2.5)))
+                Some(foot.support()?.lerp(step.to.pose.translation - foot.coming, ease(step.share * 2.5)))
             }
-            _ => foot.support(),
+            _ => Some(foot.support()? - foot.coming),
         };
         // Crouching for the whole of a slope is smoother than ducking at each step down it.
         let downhill = -self.plane.slope.normalize_or_zero() * travel.velocity.length() / def.top_speed();
@@ -147,7 +151,9 @@ impl Carriage {
         ));
         // Looking as far up the slope as the spring lags keeps it from sinking into a long climb.
         let climb = self.plane.slope.dot(travel.velocity.xz()) * settings.smoothing;
-        self.shift.follow(Vec3::Y * (standing.min(ceiling).max(lowest) + climb), settings.smoothing, dt);
+        let belly = settings.ride_height - (hip_height(def) + settings.ride_height) * DEEPEST_CROUCH;
+        let goal = (standing.min(ceiling).max(lowest) + climb).max(belly);
+        self.shift.follow(Vec3::Y * goal, settings.smoothing, dt);
 
         self.shift.at = level(self.shift.at).clamp_length_max(size * WIDEST_SWAY).with_y(self.shift.at.y);
         let planted = |foot: &Foot, _: &LegDef| match &foot.footing {
@@ -157,7 +163,9 @@ impl Carriage {
         let highest = self.ceiling(def, feet, body, FULL_REACH, planted).clamp(lowest, standing + size);
         let height = self.shift.at.y.clamp(lowest.min(was).min(highest), highest.max(lowest));
         if height != self.shift.at.y {
-            (self.shift.at.y, self.shift.speed.y) = (height, 0.0);
+            // It goes on as it was pulled, or it would spring back as the foot lifts.
+            self.shift.speed.y += (height - self.shift.at.y) / dt * 0.7;
+            self.shift.at.y = height;
         }
     }
 

@@ -13,8 +13,12 @@ const ALTERNATING_AIR: f32 = 0.46;
 /// A planted tip keeps this many times its limb's clearance from the ground, so that the solver does
 /// not take the floor for an obstacle to push off.
 const SOLE_CLEARANCES: f32 = 1.2;
+/// As a share of a leg's reach. With none, a foot would find the very ground that it stands on in its way.
+const LEAST_CLEARANCE: f32 = 0.003;
 /// A leg folds no shorter than this share of its reach, whatever its bones allow.
 const TIGHTEST_FOLD: f32 = 0.25;
+/// A foot that rests out from its hip keeps this share of that distance, or the knee would whirl round.
+const INNERMOST: f32 = 0.4;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct WalkerDef {
@@ -44,6 +48,13 @@ pub struct LegDef {
     pub reach: f32,
     /// Of its last link.
     pub radius: f32,
+    /// The radius, and the gap that the limb keeps: at the tip, and where the leg is thickest.
+    pub(super) girth: f32,
+    pub(super) bulk: f32,
+    /// With its limb's avoidance off, the gait minds nothing for it but the ground under its foot.
+    pub(super) avoids: bool,
+    /// How far the foot reaches ahead of the tip.
+    pub(super) toe: f32,
     /// The tip's height above the ground when it is planted.
     pub ankle: f32,
     pub(super) tip: Pose,
@@ -53,6 +64,8 @@ pub struct LegDef {
     pub(super) knee_side: Vec3,
     /// The least distance from hip to tip.
     pub(super) fold: f32,
+    /// The same across the ground, for a foot that rests out from its hip.
+    pub(super) innermost: f32,
 }
 
 impl LegDef {
@@ -79,6 +92,7 @@ impl LegDef {
             Avoidance::Steer(steering) => steering.touch,
             Avoidance::Off => 0.0,
         };
+        let clearance = clearance.max(reach * LEAST_CLEARANCE);
         let radius = limb.links[limb.links.len() - 1].radius;
         Self {
             object: limb.object,
@@ -88,11 +102,17 @@ impl LegDef {
             phase: leg.phase.fract(),
             reach,
             radius,
+            girth: radius + clearance,
+            bulk: limb.links.iter().map(|link| link.radius).fold(0.0, f32::max) + clearance,
+            avoids: limb.settings.avoidance != Avoidance::Off,
+            toe: leg.toe,
             ankle: leg.ankle.max(radius + clearance * SOLE_CLEARANCES),
             tip,
             bones,
             knee_side: side.unwrap_or(bend(&knee)).normalize_or(Vec3::Z),
             fold: ((bones[0] - bones[1]).abs() * 1.2).max(reach * TIGHTEST_FOLD),
+            innermost: Some(level(spot - hip).length()).filter(|&out| out > reach * INNERMOST).unwrap_or(0.0)
+                * INNERMOST,
         }
     }
 
@@ -111,6 +131,10 @@ impl LegDef {
 }
 
 impl WorldDef {
+    /// The place among the walkers of the one with this body.
+    pub fn walker_on(&self, body: BodyIndex) -> Option<usize> {
+        self.walkers.binary_search_by_key(&body, |walker| walker.body).ok()
+    }
     /// Whether an object is a working leg of some walker.
     pub fn is_leg(&self, object: ObjectId) -> bool {
         self.walkers.iter().flat_map(|walker| &walker.legs).any(|leg| leg.object == object)
@@ -141,6 +165,11 @@ impl WalkerDef {
     /// The fastest that its steps can carry it, in m/s.
     pub fn top_speed(&self) -> f32 {
         self.settings.step_length * self.air / (self.settings.step_time * (1.0 - self.air))
+    }
+
+    /// How long a cycle takes at top speed, in seconds.
+    pub(super) fn quickest_cycle(&self) -> f32 {
+        self.settings.step_time / self.air
     }
 
     /// A leg's side and its rank from the front, such as "L2".

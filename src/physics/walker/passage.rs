@@ -4,7 +4,7 @@ use glam::{Quat, Vec3};
 use parry3d::shape::Capsule;
 
 use super::carriage::hip_height;
-use super::foothold::Ground;
+use super::ground::Ground;
 use super::{Hindrance, LegDef, WalkerDef, level};
 use crate::geometry::Pose;
 use crate::physics::Hit;
@@ -19,6 +19,8 @@ const FEELER: f32 = 0.06;
 const ELBOW_ROOM: f32 = 0.1;
 /// A wall stops it when its normal is within this cosine of head on. Along any other it slides.
 const HEAD_ON: f32 = 0.8;
+/// It feels for a drop at this many places ahead.
+const SOUNDINGS: u8 = 3;
 /// Legs draw in at this many reaches a second, and spread again at this many.
 const DRAW_RATE: f32 = 2.5;
 const SPREAD_RATE: f32 = 1.0;
@@ -46,7 +48,8 @@ impl Passage {
         self.heading = going.map_or(self.heading, |way| body.inverse_transform_vector(way));
         let (size, length, character) = (def.size(), def.settings.step_length, &def.character);
         let extent = |way: Vec3| def.legs.iter().map(|leg| leg.spot.dot(way)).fold(0.0, f32::max);
-        let (radius, nose) = (size * FEELER, extent(self.heading));
+        let snout = (character.shape.half_size() * self.heading).length();
+        let (radius, nose) = (size * FEELER, extent(self.heading).max(snout));
         let is_wall = |hit: &Hit| hit.normal.y < character.slope_limit.to_radians().cos();
 
         // Above anything that it could step onto.
@@ -79,26 +82,28 @@ impl Passage {
                 && !world.is_dynamic(world.colliders[hit.collider.0].mount.body)
                 && ground.ray(above, ahead, hit.distance + radius * 2.0).is_some()
         };
-        self.end = going.and_then(|way| match wall.filter(stops) {
-            _ if is_drop(def, ground, body, way) => Some((0.0, Hindrance::Drop)),
-            Some(hit) => Some((
-                (hit.distance - nose - size * ELBOW_ROOM).max(0.0),
-                Hindrance::Wall(Some(hit.collider)),
-            )),
-            None => None,
+        self.end = going.and_then(|way| {
+            let room = |hit: &Hit| (hit.distance - nose - size * ELBOW_ROOM).max(0.0);
+            let wall = wall.filter(stops).map(|hit| (room(&hit), Hindrance::Wall(Some(hit.collider))));
+            let drop = way_to_drop(def, ground, body, way).map(|room| (room, Hindrance::Drop));
+            wall.into_iter().chain(drop).min_by(|a, b| a.0.total_cmp(&b.0))
         });
     }
 
-    /// Moves a resting spot toward where the leg fits. A leg first shortens its spread. A knee that
+    pub fn is_narrow(&self) -> bool {
+        self.sides != Self::default().sides
+    }
+
+    /// Moves a resting spot toward `open`, or as near to that as the leg fits. A leg first shortens its spread. A knee that
     /// sticks out comes no nearer that way, so then the whole leg swings fore or aft about its hip.
-    pub fn draw_in(&self, def: &WalkerDef, leg: &LegDef, spot: &mut Vec3, dt: f32) {
+    pub fn draw_in(&self, def: &WalkerDef, leg: &LegDef, open: Vec3, spot: &mut Vec3, dt: f32) {
         let left = Vec3::Y.cross(self.heading);
         let (out, room) =
             if leg.spot.dot(left) > 0.0 { (left, self.sides[0]) } else { (-left, self.sides[1]) };
-        let (hip, spread) = (level(leg.hip), level(leg.spot - leg.hip));
+        let (hip, spread) = (level(leg.hip), level(open - leg.hip));
         let room = (room - leg.radius - leg.reach * ELBOW_ROOM - hip.dot(out)).max(0.0);
-        let mut goal = leg.spot;
-        if spread.dot(out) > room {
+        let mut goal = open;
+        if leg.avoids && spread.dot(out) > room {
             let hip_up = leg.hip + Vec3::Y * def.settings.ride_height;
             let knee = leg.knee(hip_up, leg.spot + Vec3::Y * leg.ankle, Quat::IDENTITY);
             let shortest = (level(knee - leg.hip).length() * 1.1).min(spread.length());
@@ -111,13 +116,30 @@ impl Passage {
     }
 }
 
-/// Whether the body would fall if it went on. A crack that its shape bridges does not count.
-fn is_drop(def: &WalkerDef, ground: &Ground, body: &Pose, way: Vec3) -> bool {
+/// How far the body can go on before it would fall, if that is within a step. A crack that its shape
+/// bridges does not count.
+fn way_to_drop(def: &WalkerDef, ground: &Ground, body: &Pose, way: Vec3) -> Option<f32> {
     let (character, half) = (&def.character, def.character.shape.half_size());
     let radius = half.x.min(half.z) * 0.5;
-    let ahead = radius * 2.0 + def.settings.step_length * 0.25;
+    let brink = radius * 2.0 + def.settings.step_length * 0.25;
+    let stage = (brink + def.settings.step_length * 0.5) / f32::from(SOUNDINGS);
     let depth =
-        character.step.max(character.snap) + ahead * character.slope_limit.to_radians().tan().min(1.5);
-    let over = body.translation + way * ahead + Vec3::Y * radius;
-    ground.sweep(over + Vec3::Y * character.step, over - Vec3::Y * depth, radius).is_none()
+        character.step.max(character.snap) + stage * character.slope_limit.to_radians().tan().min(1.5);
+    // Each sounding is from the ground that the last one found, so that stairs are no drop and a ledge is.
+    let sound = |ahead: f32, height: f32| {
+        let over = body.translation + way * ahead + Vec3::Y * (radius + height);
+        let hit = ground.sweep(over + Vec3::Y * character.step, over - Vec3::Y * depth, radius)?;
+        Some(height + character.step - hit.distance)
+    };
+    let mut height = 0.0;
+    let past = (1..=SOUNDINGS).map(|nth| stage * f32::from(nth)).find(|&ahead| {
+        sound(ahead, height)
+            .map(|found| height = if found < height + character.step { found } else { height })
+            .is_none()
+    })?;
+    let halve = |(safe, past): (f32, f32), _| {
+        let middle = safe.midpoint(past);
+        if sound(middle, height).is_some() { (middle, past) } else { (safe, middle) }
+    };
+    Some(((0..7).fold((past - stage, past), halve).0 - brink).max(0.0))
 }

@@ -8,6 +8,7 @@ mod real;
 mod rigs;
 mod tuning;
 mod viewport;
+mod walkers;
 
 use std::time::Instant;
 
