@@ -21,6 +21,7 @@ mod problems;
 mod queries;
 mod rigs;
 mod saving;
+mod soft;
 mod support;
 #[cfg(feature = "gui")]
 mod window;

@@ -7,6 +7,7 @@ mod handles;
 mod history;
 mod limbs;
 mod playback;
+pub mod softs;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};

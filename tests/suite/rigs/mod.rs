@@ -4,7 +4,7 @@ mod bodies;
 mod clips;
 mod corpus;
 mod course;
-mod fixtures;
+pub mod fixtures;
 mod limbs;
 mod obstacles;
 mod setup;

@@ -4,6 +4,7 @@ mod panels;
 #[cfg(target_os = "linux")]
 mod real;
 mod rigs;
+mod softs;
 mod viewport;
 
 use std::time::Instant;

@@ -12,10 +12,10 @@ use image::RgbImage;
 use rigyard::editor::Intent;
 use rigyard::editor::handles::handles;
 use rigyard::parts::Shape;
-use rigyard::project::ProjectFile;
+use rigyard::project::{ProjectFile, SourcePath};
 
 use super::*;
-use crate::support::repository;
+use crate::support::{Run, Sketch, open, repository};
 
 const CONTACT_COLOUR: [u8; 3] = [0xff, 0x2d, 0x6b];
 const CURVE_COLOUR: [u8; 3] = [0xff, 0xa6, 0x30];
@@ -266,6 +266,59 @@ fn a_screenshot_of_a_broken_file_is_an_error() {
         String::from_utf8_lossy(&output.stderr).contains("bad.ron:1:")
             && !desktop.home.path().join("shot.png").exists()
     );
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool, ImageMagick and RIGYARD_CORPUS"]
+fn the_corpus_fox_is_made_a_jelly_and_lands_whole_and_textured_on_the_stairs_of_the_inn() {
+    const LANDED: u32 = 90;
+    let (desktop, binary) = (Desktop::new(), env!("CARGO_BIN_EXE_rigyard"));
+    let model = |path: &str| Project::of_model(SourcePath::file(&crate::corpus::corpus().join(path)));
+    let (start, mut fox) = (vec3(33.06, 7.3, -2.67), model("rigs/Fox.glb"));
+    fox.sources[0].scale = 0.01;
+    std::sync::Arc::make_mut(&mut fox.objects[0]).transform.position = start;
+    let mut sketch = Sketch { project: model("levels/fantasy_game_inn.glb") };
+    sketch.edit(rigyard::editor::Edit::Insert { fragment: Box::new(fox), parent: None });
+    let file = ProjectFile::save(&sketch.project, &desktop.home.path().join("fox.ron")).unwrap().path;
+
+    let _editor = Running(desktop.program(binary).args(["fox.ron", "--select", "Fox"]).spawn().unwrap());
+    let window = desktop.window_titled("fox");
+    desktop.xdotool(&["windowmove", &window, "0", "0", "windowfocus", &window]);
+    let picture = Window::empty().rect("Viewport").shrink2(egui::vec2(110.0, 55.0));
+    let shows_fur = || {
+        // Its coat is a deeper orange than the outline of a selection, and a purer one than the inn's wood.
+        let is_fur = |pixel: &&image::Rgb<u8>| {
+            let [red, green, blue] = pixel.0.map(f32::from);
+            red > 150.0 && (0.5..0.66).contains(&(green / red)) && blue < red * 0.3
+        };
+        desktop.part(picture).pixels().filter(is_fur).count()
+    };
+    eventually("the inn", || {
+        desktop.part(picture).pixels().any(|it| it[0] > it[2].saturating_add(40)).then_some(())
+    });
+    desktop.act(&["key", "ctrl+k"]);
+    desktop.act(&["type", "make soft: jelly"]);
+    desktop.act(&["key", "Return"]);
+    desktop.window_titled("fox*");
+    desktop.xdotool(&["key", "ctrl+s", "7"]);
+    desktop.window_titled("fox");
+    desktop.act(&["key", "--repeat", &(LANDED / 10).to_string(), "shift+Right"]);
+    eventually("the fox from above, in its own colours", || {
+        desktop.xdotool(&["key", "f"]);
+        (shows_fur() > 4000).then_some(())
+    });
+    desktop.act(&["key", "h"]);
+    eventually("no fur without the fox", || (shows_fur() < 1000).then_some(()));
+
+    let mut run = Run::of(open(&file));
+    let id = run.scene.def.soft_bodies[0].object;
+    let (before, after) = (run.soft(0, id), run.soft(LANDED, id));
+    assert!(
+        after.centre.y < before.centre.y - 0.5 && after.centre.y > 4.0 && after.contacts > 0,
+        "{after:?}"
+    );
+    assert!(after.mean_strain < 0.1 && (after.volume.unwrap() / before.volume.unwrap() - 1.0).abs() < 0.05);
+    assert_eq!(run.shape(LANDED, id).meshes()[0].triangles.len(), 576);
 }
 
 #[test]

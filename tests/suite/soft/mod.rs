@@ -1,0 +1,8 @@
+//! Soft bodies.
+
+mod contacts;
+pub mod fixtures;
+mod meshes;
+mod pins;
+mod sticks;
+mod tearing;
