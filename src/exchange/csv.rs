@@ -3,18 +3,26 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
-use crate::physics::{BodyIndex, Frame};
+use crate::parts::ObjectId;
+use crate::physics::Frame;
 use crate::sim::Scene;
-use crate::sim::signals::{SIGNALS, Signal, Subject};
+use crate::sim::series::{Series, measured_objects};
+use crate::sim::signals::SIGNALS;
 
 pub struct RunWriter<'a, W: Write> {
     csv: csv::Writer<W>,
     scene: &'a Scene,
+    /// Each object with its series for each signal of the registry.
+    rows: Vec<(ObjectId, Vec<Option<Series>>)>,
 }
 
-fn columns() -> impl Iterator<Item = &'static Signal> {
-    let subjects = [Subject::Body(BodyIndex(0)), Subject::Character(BodyIndex(0)), Subject::Soft(0)];
-    SIGNALS.iter().filter(move |signal| subjects.iter().any(|&subject| signal.applies_to(subject)))
+/// Which objects get rows.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Rows {
+    /// Those with a position and a velocity.
+    Moving,
+    /// Limbs and probes too.
+    All,
 }
 
 /// Spreadsheets run a cell that starts like a formula. A leading apostrophe keeps it text.
@@ -24,23 +32,28 @@ fn as_text(name: &str) -> Cow<'_, str> {
 }
 
 impl<'a, W: Write> RunWriter<'a, W> {
-    pub fn new(out: W, scene: &'a Scene) -> io::Result<Self> {
+    pub fn new(out: W, scene: &'a Scene, rows: Rows) -> io::Result<Self> {
         let mut csv = csv::Writer::from_writer(out);
-        csv.write_record(["tick", "time", "object"].into_iter().chain(columns().map(|signal| signal.key)))?;
-        Ok(Self { csv, scene })
+        csv.write_record(
+            ["tick", "time", "object"].into_iter().chain(SIGNALS.iter().map(|signal| signal.key)),
+        )?;
+        let row = |object| {
+            let own = Series::all_of(&scene.def, object);
+            let cells: Vec<_> =
+                SIGNALS.iter().map(|it| own.iter().find(|own| own.signal.key == it.key).copied()).collect();
+            (rows == Rows::All || cells[0].is_some()).then_some((object, cells))
+        };
+        Ok(Self { csv, scene, rows: measured_objects(&scene.def).into_iter().filter_map(row).collect() })
     }
 
     pub fn write(&mut self, frame: &Frame) -> io::Result<()> {
         let def = &self.scene.def;
         let time = (f64::from(frame.tick) / f64::from(def.settings.tick_rate) * 1e6).round() / 1e6;
-        let rigid = def.bodies.iter().enumerate().map(|(at, it)| (it.object, Subject::Body(BodyIndex(at))));
-        let soft = def.soft_bodies.iter().enumerate().map(|(at, it)| (it.object, Subject::Soft(at)));
-        for (object, subject) in rigid.chain(soft) {
+        for (object, cells) in &self.rows {
             let head =
-                [frame.tick.to_string(), time.to_string(), as_text(self.scene.name(object)).into_owned()];
-            let sample = |signal: &Signal| signal.sample(frame, subject);
-            let values =
-                columns().map(|signal| sample(signal).map_or_else(String::new, |value| value.to_string()));
+                [frame.tick.to_string(), time.to_string(), as_text(self.scene.name(*object)).into_owned()];
+            let values = cells.iter().map(|cell| cell.and_then(|series| series.value(frame)));
+            let values = values.map(|value| value.map_or_else(String::new, |value| value.to_string()));
             self.csv.write_record(head.into_iter().chain(values))?;
         }
         Ok(())
@@ -49,4 +62,22 @@ impl<'a, W: Write> RunWriter<'a, W> {
     pub fn finish(mut self) -> io::Result<()> {
         self.csv.flush()
     }
+}
+
+/// A sweep's table. Each row has its values, and its measure, last tick and state hash if it ran.
+pub fn write_sweep<'a>(
+    out: impl Write,
+    headings: impl Iterator<Item = String>,
+    rows: impl Iterator<Item = (&'a [f32], Option<(Option<f32>, crate::parts::Tick, u64)>)>,
+) -> io::Result<()> {
+    let mut csv = csv::Writer::from_writer(out);
+    let headings = headings.map(|heading| as_text(&heading).into_owned());
+    csv.write_record(headings.chain(["measure", "ticks", "state_hash"].map(str::to_owned)))?;
+    for (values, outcome) in rows {
+        let rest = outcome.map_or_else(Default::default, |(measure, ticks, hash)| {
+            [measure.map(|it| it.to_string()).unwrap_or_default(), ticks.to_string(), format!("{hash:016x}")]
+        });
+        csv.write_record(values.iter().map(f32::to_string).chain(rest))?;
+    }
+    csv.flush()
 }

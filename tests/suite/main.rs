@@ -23,6 +23,7 @@ mod rigs;
 mod saving;
 mod soft;
 mod support;
+mod tuning;
 #[cfg(feature = "gui")]
 mod window;
 mod zones;

@@ -73,7 +73,7 @@ pub fn at_start(scene: &Scene, world: &CollisionWorld) -> Vec<Problem> {
 pub fn during_run(scene: &Scene, stage: &Stage, recording: &Recording) -> Vec<Problem> {
     let def = &stage.def;
     let mut problems = mass_ratios(scene, stage, recording);
-    super::softs::during_run(scene, recording, &mut problems);
+
     for (body, _) in recording
         .last_frame()
         .into_iter()
@@ -87,9 +87,8 @@ pub fn during_run(scene: &Scene, stage: &Stage, recording: &Recording) -> Vec<Pr
         );
         problems.push(Problem::warning([object], text));
     }
-    let states = recording.last_frame().map_or(&[][..], |frame| &frame.bodies);
-    for (body, state) in def.bodies.iter().zip(states) {
-        let (name, height) = (scene.name(body.object), state.pose.translation.y);
+    for (object, state) in recording.last_frame().into_iter().flat_map(|frame| scene.movers(frame)) {
+        let (name, height) = (scene.name(object), state.pose.translation.y);
         let text = match stage.level_bounds() {
             _ if state.status == Status::Frozen => {
                 format!(
@@ -106,7 +105,7 @@ pub fn during_run(scene: &Scene, stage: &Stage, recording: &Recording) -> Vec<Pr
             }
             _ => continue,
         };
-        problems.push(Problem::warning([body.object], text));
+        problems.push(Problem::warning([object], text));
     }
     problems
 }

@@ -59,6 +59,7 @@ pub enum Action {
     Follow,
     /// By this many stages of the inspected move.
     StepStage(isize),
+    Tune(super::tuning::TuneAction),
 
     Use(Tool),
     Snap,
@@ -89,6 +90,7 @@ pub enum WindowAction {
     SwitchTheme,
     ResetLayout,
     ShowProblems,
+    ShowChecks,
     InspectMove,
 }
 

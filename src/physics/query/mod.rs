@@ -54,7 +54,7 @@ impl CollisionWorld {
         Self { stage, bodies, carried_tree: OnceLock::new() }
     }
 
-    pub fn stage(&self) -> &Stage {
+    pub fn stage(&self) -> &Arc<Stage> {
         &self.stage
     }
 

@@ -2,7 +2,7 @@
 
 use glam::{Mat3A, Quat, Vec3, Vec3A};
 
-use super::net::{Net, volume_of};
+use super::net::{Net, StickKind, volume_of};
 use super::plan::Plan;
 use super::swarm::Swarm;
 use crate::parts::Volume;
@@ -69,9 +69,17 @@ impl Pressure {
     }
 }
 
-/// Draws a piece's points a `share` of the way to its rest shape, as that best fits them. `rotation`
-/// is the fit, which is carried from one substep to the next.
-pub fn recall(net: &Net, piece: &[u32], rotation: &mut Quat, swarm: &mut Swarm, share: f32) {
+/// The shares of the way that points are drawn in a substep: to the rest shape as it best fits them
+/// when only turned, and when squashed and sheared as well.
+#[derive(Clone, Copy)]
+pub struct Recall {
+    pub rigid: f32,
+    pub linear: f32,
+}
+
+/// `rotation` is the piece's fit, which is carried from one substep to the next.
+pub fn recall(net: &Net, piece: &[u32], rotation: &mut Quat, swarm: &mut Swarm, shares: Recall) {
+    let mut rest_spread = Mat3A::ZERO;
     let (first, home) = (swarm.at(piece[0]), Vec3A::from(net.rest(piece[0])));
     let (mut mass, mut centre, mut rest_centre, mut spread) = (0.0, Vec3A::ZERO, Vec3A::ZERO, Mat3A::ZERO);
     for &index in piece {
@@ -81,9 +89,11 @@ pub fn recall(net: &Net, piece: &[u32], rotation: &mut Quat, swarm: &mut Swarm, 
         centre += now;
         rest_centre += rest * point.mass;
         spread += outer(now, rest);
+        rest_spread += outer(rest * point.mass, rest);
     }
     (centre, rest_centre) = (centre / mass, rest_centre / mass);
     spread -= outer(centre * mass, rest_centre);
+    rest_spread -= outer(rest_centre * mass, rest_centre);
     // Newton's method. An unfinished fit would act as a torque from nowhere.
     for _ in 0..2 {
         let m = spread * Mat3A::from_quat(*rotation).transpose();
@@ -92,15 +102,23 @@ pub fn recall(net: &Net, piece: &[u32], rotation: &mut Quat, swarm: &mut Swarm, 
         *rotation = (Quat::from_vec4((turn * 0.5).extend(1.0)) * *rotation).normalize();
     }
     let turn = Mat3A::from_quat(*rotation);
+    // Along an axis that a flat piece has no extent in, the turn stands in.
+    let scale = 1.0 / (rest_spread.x_axis.x + rest_spread.y_axis.y + rest_spread.z_axis.z);
+    let linear = (spread * scale + turn * SLENDERNESS)
+        * (rest_spread * scale + Mat3A::IDENTITY * SLENDERNESS).inverse();
+    let linear = if linear.is_finite() { linear } else { turn };
+    let pull = turn * shares.rigid + linear * shares.linear;
     for &index in piece.iter().filter(|&&index| swarm.give[index as usize] > 0.0) {
-        let goal = centre + turn * (Vec3A::from(net.rest(index)) - home - rest_centre);
-        let miss = goal - (swarm.at(index) - first);
-        swarm.travel[index as usize] += miss * share;
+        let out = swarm.at(index) - first - centre;
+        let rest = Vec3A::from(net.rest(index)) - home - rest_centre;
+        swarm.travel[index as usize] += pull * rest - out * (shares.rigid + shares.linear);
     }
 }
 
-/// Takes away a `share` of all motion but that of each piece as a rigid whole. Momentum is kept.
-pub fn calm(plan: &Plan, positions: &[Vec3], velocities: &mut [Vec3], share: f32) {
+/// Of all motion but that of each piece as a rigid whole, takes away a share, and then a share of the
+/// difference along each edge. Momentum is kept.
+pub fn calm(plan: &Plan, positions: &[Vec3], velocities: &mut [Vec3], [damped, evened]: [f32; 2]) {
+    let mut wobbles = vec![Vec3::ZERO; if evened > 0.0 { velocities.len() } else { 0 }];
     for piece in &plan.pieces {
         let points = || {
             piece
@@ -120,7 +138,20 @@ pub fn calm(plan: &Plan, positions: &[Vec3], velocities: &mut [Vec3], share: f32
         let spin = turn_for(moment, spread);
         for &at in piece {
             let rigid = drift + spin.cross(Vec3A::from(positions[at as usize]) - centre);
-            velocities[at as usize] = velocities[at as usize].lerp(rigid.into(), share);
+            velocities[at as usize] = velocities[at as usize].lerp(rigid.into(), damped);
+            if let Some(wobble) = wobbles.get_mut(at as usize) {
+                *wobble = velocities[at as usize] - Vec3::from(rigid);
+            }
+        }
+    }
+    let sticks = if evened > 0.0 { &plan.net.sticks[..] } else { &[] };
+    for stick in sticks.iter().filter(|stick| stick.kind == StickKind::Edge) {
+        let [a, b] = stick.ends.map(|end| end as usize);
+        let push =
+            (wobbles[b] - wobbles[a]) * (evened / (plan.give[a] + plan.give[b]).max(f32::MIN_POSITIVE));
+        for (end, give) in [(a, plan.give[a]), (b, -plan.give[b])].into_iter().filter(|it| it.1 != 0.0) {
+            wobbles[end] += push * give;
+            velocities[end] += push * give;
         }
     }
 }

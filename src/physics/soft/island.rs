@@ -122,11 +122,11 @@ pub fn step(bodies: &mut [&mut Body], around: &Surroundings, shared: Shared) -> 
 
     for ((body, stepper), swarm) in bodies.iter_mut().zip(steppers).zip(&swarms) {
         stepper.finish(swarm, body);
-        let damping = def(body).settings().damping;
+        let rates = [def(body).settings().damping, def(body).settings().viscosity];
         if body.status == Status::Awake {
-            if damping > 0.0 {
-                let share = 1.0 - (-damping * world.settings.dt()).exp();
-                form::calm(&body.plan, &body.positions, &mut body.velocities, share);
+            if rates != [0.0; 2] {
+                let shares = rates.map(|rate| 1.0 - (-rate * world.settings.dt()).exp());
+                form::calm(&body.plan, &body.positions, &mut body.velocities, shares);
             }
             body.tear(world);
             body.recentre();
