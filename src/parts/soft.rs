@@ -169,7 +169,10 @@ impl Setting for SoftEdits {
         ];
         for (index, pins) in self.pins.iter_mut().enumerate() {
             let name = NAMES[index.min(NAMES.len() - 1)];
-            pins.to.visit(&field.child(name, "The body or bone that holds this group of pins."), visitor);
+            pins.to.visit(
+                &field.parent.unwrap_or(field).child(name, "The body or bone that holds this group of pins."),
+                visitor,
+            );
         }
     }
 }
@@ -233,10 +236,10 @@ impl SoftPreset {
                 stretch: spring(0.2),
                 shear: spring(0.2),
                 bend: spring(0.1),
-                bracing: spring(12.0),
-                shape_memory: spring(2.5),
-                evenness: spring(20.0),
-                viscosity: 8.0,
+                bracing: spring(8.0),
+                shape_memory: spring(3.0),
+                evenness: spring(50.0),
+                viscosity: 25.0,
                 volume: Some(Volume {
                     firmness: two_figures((spring(60.0) / size).min(1e11)),
                     inflation: 1.0,
@@ -270,8 +273,8 @@ impl SoftPreset {
                 substeps: 32,
                 ..kept
             },
-            Self::Jelly => solid(400.0, 2.0, 1.5),
-            Self::Rubber => SoftBody { substeps: 24, ..solid(600.0, 40.0, 3.0) },
+            Self::Jelly => solid(400.0, 2.0, 2.0),
+            Self::Rubber => SoftBody { substeps: 24, ..solid(600.0, 25.0, 3.0) },
             Self::Balloon => SoftBody {
                 // With the air inside, which has to be moved too.
                 mass: kilograms(extent.area * 0.03 + extent.volume * 1.2),

@@ -36,6 +36,11 @@ pub static EXAMPLES: &[Example] = &[
         summary: "A six-legged scarab crosses stairs, a moving platform, a ramp, rubble and a narrow door",
         text: include_str!("../../projects/walker.ron"),
     },
+    Example {
+        title: "Soft bodies",
+        summary: "A flag, a curtain, a rope bridge, a jelly and a sheet that tears",
+        text: include_str!("../../projects/soft_bodies.ron"),
+    },
 ];
 
 pub fn asset(name: &str) -> Option<&'static [u8]> {

@@ -32,6 +32,7 @@ pub fn define(
             pose: split_affine(&node.world_from_object).0,
             fabric: Fabric::of(node.recipe(settings.clone())),
             parent: holder(node),
+            start: Default::default(),
             holders: settings
                 .edits
                 .pins

@@ -51,6 +51,25 @@ fn the_rigs_of_format_1_still_move_as_they_moved() {
     assert_close(run.joint(150, "Claw"), vec3(1.0, 4.0, -13.5), 0.002);
 }
 
+#[test]
+fn the_soft_bodies_of_format_1_keep_their_edits_and_their_motion() {
+    let mut run = Run::of(open(&repository("tests/formats/format-1.ron")));
+    let [cloth, cord, bladder, pudding] =
+        ["Cloth", "Cord", "Bladder", "Pudding"].map(|it| id_of(&run.scene, it));
+    let shape = run.shape(0, cloth);
+    let marks = &shape.fabric.woven().unwrap().marks;
+    assert_eq!(marks.pins, [(6, None), (8, Some(ObjectId(10)))].into());
+    assert_eq!([marks.stiffness[&4], marks.mass[&0]], [10.0, 0.1].map(Level::of));
+    assert!(marks.added.iter().eq(&[[0, 8]]) && marks.cut.iter().eq(&[[2, 5]]));
+    assert_eq!((marks.lengths[&[3, 4]], marks.watched), (0.8, Some(2)));
+    assert_close(shape.point(1), vec3(0.0, 4.25, 20.0), 1e-4);
+    assert_close(shape.point(3), vec3(-0.5, 5.0, 20.5), 1e-4);
+    assert_eq!(run.shape(0, pudding).positions.len(), 8);
+    let slack = run.soft(0, bladder).volume.unwrap();
+    assert_near(run.soft(50, bladder).volume.unwrap() / slack, 1.5, 0.02);
+    assert_close(run.soft(50, cord).centre, vec3(3.0, 5.0, 21.0), 1e-3);
+}
+
 /// A file leaves out what is at its default, so a changed default would change every old project.
 #[test]
 fn the_defaults_of_format_1_have_not_moved() {

@@ -31,7 +31,7 @@ impl Staging<'_> {
         let is_stale =
             run.is_none_or(|(run, _)| run.moment.frame.tick == 0 && run.scene.soft(object) != Some(def));
         match is_stale && def.fabric.woven_at_once().is_some() {
-            true => SoftShape::at_start(def),
+            true => def.shape_at_start().cloned(),
             false => run.map(|(_, shape)| shape.clone()),
         }
     }

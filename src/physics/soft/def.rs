@@ -1,10 +1,11 @@
 //! A soft body at tick 0.
 
-use std::sync::Arc;
+use std::fmt;
+use std::sync::{Arc, OnceLock};
 
 use glam::Affine3A;
 
-use super::Fabric;
+use super::{Fabric, SoftShape};
 use crate::geometry::{Pose, affine};
 use crate::parts::{ObjectId, SoftBody};
 use crate::physics::{BodyIndex, BodyState, BoneRef, RigPose};
@@ -21,6 +22,23 @@ pub struct SoftDef {
     pub holders: Vec<Holder>,
     pub layer: u8,
     pub material: usize,
+    pub start: StartShape,
+}
+
+/// Follows from the rest of a definition, and is worked out when first asked for.
+#[derive(Clone, Default)]
+pub struct StartShape(OnceLock<Option<SoftShape>>);
+
+impl PartialEq for StartShape {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl fmt::Debug for StartShape {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("..")
+    }
 }
 
 /// What a pin is fixed to.
@@ -32,6 +50,10 @@ pub enum Holder {
 }
 
 impl SoftDef {
+    /// As the document has it. `None` if it cannot be simulated.
+    pub fn shape_at_start(&self) -> Option<&SoftShape> {
+        self.start.0.get_or_init(|| SoftShape::at_start(self)).as_ref()
+    }
     pub fn settings(&self) -> &SoftBody {
         &self.fabric.recipe.settings
     }

@@ -8,6 +8,7 @@ use crate::determinism::scene_of;
 /// For each example, the object, field and value that spoil it, and a word of the check that then fails.
 const SPOILERS: &[(&str, &str, &str, f32, &str)] = &[
     ("Playground", "Boulder", "body.linear_damping", 2.0, "boulder"),
+    ("Soft bodies", "Deck", "soft_body.stretch", 20.0, "bridge"),
     ("Character", "Hero", "character.step_height", 0.02, "deck"),
     ("Contraption", "Domino 8", "transform.position.y", 50.0, "bell"),
     ("Limbs", "Steer limb", "limb.avoidance.tip_speed", 0.05, "steering"),

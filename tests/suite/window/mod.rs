@@ -4,8 +4,8 @@ mod panels;
 #[cfg(target_os = "linux")]
 mod real;
 mod rigs;
-mod tuning;
 mod softs;
+mod tuning;
 mod viewport;
 
 use std::time::Instant;

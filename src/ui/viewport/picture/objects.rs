@@ -22,11 +22,15 @@ pub fn draw(pen: &mut Pen, cx: &Cx) {
     for index in scene.topmost(cx.editor.selection()).into_iter().filter_map(|id| scene.index_of(id)) {
         selected[index..scene.nodes[index].end].fill(cx.editor.driven().is_none());
     }
+    let edited = cx.editor.stick_mesh().map(|mesh| mesh.shape.object);
     let least_y = super::slope_limit(cx).to_radians().cos();
     // The ghost of an inspected move stands in for its character.
     let replaced = cx.editor.inspected_move().and(cx.editor.selected_character()).map(|(_, body)| body);
     let is_drawn = |node: &SceneNode| node.visible && (replaced.is_none() || node.body != replaced);
     for (node, selected) in scene.nodes.iter().zip(selected).filter(|(node, _)| is_drawn(node)) {
+        let is_edited = edited == Some(node.object.id);
+        let shows_sticks = is_edited || (view.shows(Overlay::Strain) && node.object.soft_body().is_some());
+        let selected = selected && !is_edited;
         // What replaces the look of the node's surfaces, if anything does.
         let recoloured = |collider: Option<&ColliderDef>, double_sided| {
             let colour = match view.colouring {
@@ -39,7 +43,10 @@ pub fn draw(pen: &mut Pen, cx: &Cx) {
                 })),
                 Colouring::Look | Colouring::Slope => None,
             };
-            if view.shows(Overlay::XRay) && node.body.is_none() && node.object.soft_body().is_none() {
+            if shows_sticks {
+                // Any colour of its own would drown those of its sticks.
+                Some(Finish::Paint { colour: linear(Color32::from_gray(72), 1.0), double_sided: true })
+            } else if view.shows(Overlay::XRay) && node.body.is_none() && node.object.soft_body().is_none() {
                 Some(Finish::Glass(linear(colour.unwrap_or(cx.colours.grid), 0.2)))
             } else if view.colouring == Colouring::Slope
                 && collider.is_some()

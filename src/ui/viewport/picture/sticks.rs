@@ -102,7 +102,7 @@ fn sticks(
         let (width, opacity) = match kind {
             StickKind::Added => (2.2, 1.0),
             StickKind::Edge => (1.3, 1.0),
-            StickKind::Shear | StickKind::Bend | StickKind::Brace => (1.0, 0.3),
+            StickKind::Shear | StickKind::Bend | StickKind::Brace => (1.0, 0.18),
         };
         // These run inside a rope or a solid, where they would not be seen.
         let is_inside = !shape.net.cords.is_empty() || matches!(kind, StickKind::Brace | StickKind::Added);
