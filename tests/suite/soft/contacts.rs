@@ -9,6 +9,11 @@ use super::fixtures::*;
 use crate::gltf_files::{GltfSketch, grid};
 use crate::support::*;
 
+fn verdict(sketch: &Sketch, a: ObjectId, b: ObjectId) -> String {
+    let run = sketch.run();
+    rigyard::analysis::explain::pair(&run.scene, &run.timeline.world().collision_world(), a, b).verdict
+}
+
 #[test]
 fn a_ball_at_thirty_metres_a_second_stays_above_a_floor_of_no_thickness_of_either_winding() {
     for (flipped, preset) in
@@ -103,8 +108,10 @@ fn cloth_falls_through_what_its_layer_ignores_and_through_triggers() {
     sketch.add("Trigger", Vec3::Y * 0.3, [trigger(Shape::cuboid(vec3(3.0, 0.2, 3.0)))]);
     let id = sketch.soft(Vec3::Y, FLAT, sheet(1.0, 4), in_vacuum());
     assert_near(sketch.run().soft(60, id).centre.y, 0.01, 1e-3);
+    assert_mentions(&verdict(&sketch, floor, id), &["can collide"]);
     let layer = sketch.ghost_layer();
     sketch.edit_collider(floor, |it| it.layer = layer.clone());
+    assert_mentions(&verdict(&sketch, floor, id), &["cannot collide", "layers"]);
     assert!(sketch.run().soft(60, id).centre.y < -3.0);
 }
 
@@ -192,6 +199,7 @@ fn two_soft_bodies_meet_only_if_both_are_set_to() {
         let jelly = sketch.preset(Vec3::Y, Vec3::ZERO, ball(0.25), SoftPreset::Jelly);
         [net, jelly].into_iter().zip(meet).for_each(|(id, on)| sketch.tune(id, |it| it.soft_collision = on));
         assert_eq!(sketch.run().soft(180, jelly).centre.y > -0.2, expected);
+        assert_eq!(verdict(&sketch, net, jelly).contains("soft collision"), !expected);
     }
 }
 

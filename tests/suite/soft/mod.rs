@@ -1,6 +1,7 @@
 //! Soft bodies.
 
 mod contacts;
+mod example;
 pub mod fixtures;
 mod meshes;
 mod pins;

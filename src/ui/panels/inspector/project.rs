@@ -31,4 +31,5 @@ pub fn source(ui: &mut Ui, cx: &mut Cx, id: SourceId) {
         }
     });
     fields::section(ui, cx, [source], &Target::Source(id));
+    super::lost_nodes::show(ui, cx, id);
 }

@@ -1,0 +1,49 @@
+//! Why a soft body does or does not collide with something.
+
+use super::explain::{Check, Explanation};
+use crate::parts::ObjectId;
+use crate::physics::{ColliderIndex, CollisionWorld};
+use crate::sim::Scene;
+
+/// `None` unless `soft` is a soft body.
+pub(super) fn pair(
+    scene: &Scene,
+    world: &CollisionWorld,
+    soft: ObjectId,
+    other: ObjectId,
+) -> Option<Explanation> {
+    let (own, def) = (scene.soft(soft)?, &scene.def);
+    let mut checks = Vec::new();
+    let mut check = |passed: bool, [yes, no]: [&str; 2]| {
+        checks.push(Check { passed, text: if passed { yes } else { no }.to_owned() });
+    };
+    let layers = ["Their layers meet.", "Their layers ignore each other."];
+    check(
+        own.fabric.woven().is_ok(),
+        ["The soft body is simulated.", "The soft body's mesh cannot be simulated."],
+    );
+    if let Some(theirs) = scene.soft(other) {
+        let both = own.settings().soft_collision && theirs.settings().soft_collision;
+        check(
+            both,
+            ["Both have soft collision on.", "Two soft bodies meet only if both have soft collision on."],
+        );
+        check(def.layers_meet(own.layer, theirs.layer), layers);
+    } else {
+        let colliders =
+            scene.subtree(other).iter().flat_map(|node| node.colliders.clone()).map(ColliderIndex);
+        let solid = colliders.filter(|&it| !def.colliders[it.0].trigger && world.is_present(it));
+        let links = def.limb_of(other).map(|limb| def.limbs[limb].layer);
+        let theirs: Vec<_> = solid.map(|it| world.layer(it)).chain(links).collect();
+        check(!theirs.is_empty(), ["The other is solid.", "The other has no solid collider in the world."]);
+        if !theirs.is_empty() {
+            check(theirs.into_iter().any(|layer| def.layers_meet(own.layer, layer)), layers);
+        }
+    }
+    let names = format!("{:?} and {:?}", scene.name(soft), scene.name(other));
+    let verdict = match checks.iter().find(|check| !check.passed) {
+        Some(failed) => format!("{names} cannot collide. {}", failed.text),
+        None => format!("{names} can collide."),
+    };
+    Some(Explanation { verdict, checks, closest: None })
+}
