@@ -105,7 +105,7 @@ fn a_ball_squashed_to_a_twentieth_gets_its_volume_back() {
         let mut sketch = Sketch::default();
         let id = sketch.preset(Vec3::ZERO, Vec3::ZERO, ball(0.5), preset);
         let whole = sketch.run().soft(0, id).volume.unwrap();
-        assert_near(whole, 0.5236, 0.04);
+        assert_near(whole, std::f32::consts::FRAC_PI_6, 0.04);
         sketch.change_marks(id, |marks, woven| {
             marks.pose.extend(woven.net.points.iter().map(|it| (it.source, Vec3::NEG_Y * it.rest.y * 0.95)));
         });

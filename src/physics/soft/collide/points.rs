@@ -71,7 +71,7 @@ impl Touch {
             if start <= radius * 0.01 {
                 return;
             }
-            from = from.lerp(to, ((start - radius * 0.5) / (start - end)).max(0.0).min(1.0));
+            from = from.lerp(to, ((start - radius * 0.5) / (start - end)).clamp(0.0, 1.0));
             self.measure(obstacle, from);
             if self.normal.dot(was) > 0.9999 || self.height_of(to) >= radius {
                 return;
