@@ -183,8 +183,9 @@ impl World {
     ) {
         let now = CollisionWorld::new(self.stage.clone(), bodies.clone());
         let (before, yielding) = (&self.frame, &self.rigid.yielding(&self.stage));
-        for reaction in
-            self.softs.step(&soft::Surroundings { before, now: &now, rigs, limbs, teleported, yielding })
+        let contacts = &self.rigid.contacts(&self.stage);
+        let around = soft::Surroundings { before, now: &now, rigs, limbs, teleported, yielding, contacts };
+        for reaction in self.softs.step(&around)
         {
             self.rigid.react(&reaction, &mut Arc::make_mut(bodies)[reaction.body.0]);
         }

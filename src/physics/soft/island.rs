@@ -6,7 +6,7 @@ use glam::{Vec3, Vec3A};
 use parry3d::shape::SharedShape;
 
 use super::body::Body;
-use super::collide::{Member, Obstacle, Pairs, Ridges, Solid};
+use super::collide::{Member, Obstacle, Pairs, Ridges, Solid, Stop};
 use super::mover::{Load, Mover, Reaction};
 use super::stepper::Stepper;
 use super::{Holder, Surroundings, air, form};
@@ -109,6 +109,7 @@ pub fn step(bodies: &mut [&mut Body], around: &Surroundings, shared: Shared) -> 
         members.map(|(a, plan)| Member { plan, meets: bodies.iter().map(|b| grip(a, b)).collect() });
     let mut pairs = Pairs::gather(&members.collect::<Vec<_>>(), &swarms, substeps);
 
+    let stops = Stop::gather(around, &island.moved_bodies);
     let mut movers = island.movers;
     for substep in 1..=substeps {
         movers.iter_mut().for_each(Mover::advance);
@@ -118,6 +119,8 @@ pub fn step(bodies: &mut [&mut Body], around: &Surroundings, shared: Shared) -> 
         }
         pairs.solve(&mut swarms, seconds);
         steppers.iter_mut().zip(&mut swarms).for_each(|(stepper, swarm)| stepper.collide(swarm, &mut movers));
+        // A second pass evens out the corners of a box, which the first one tips.
+        stops.iter().chain(stops.iter().rev()).for_each(|stop| stop.solve(&mut movers));
     }
 
     for ((body, stepper), swarm) in bodies.iter_mut().zip(steppers).zip(&swarms) {

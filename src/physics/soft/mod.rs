@@ -49,6 +49,8 @@ pub(super) struct Surroundings<'a> {
     pub teleported: &'a [BodyIndex],
     /// For each body that can be pushed.
     pub yielding: &'a [Option<Yielding>],
+    /// Of the rigid bodies.
+    pub contacts: &'a [super::Contact],
 }
 
 impl Surroundings<'_> {
@@ -134,7 +136,8 @@ impl Softs {
             let share = (weight * STEADY_WEIGHTS / load.force.length()).min(1.0);
             Load { force: load.force * share, torque: load.torque * share, ..load }
         };
-        let (reactions, loads): (Vec<_>, Vec<_>) = outcomes.into_iter().unzip();
+        let (mut reactions, loads): (Vec<_>, Vec<_>) = outcomes.into_iter().unzip();
+        reactions.iter_mut().for_each(|reaction| collide::stop_short(reaction, around));
         self.loads = loads.into_iter().filter(|load| load.force != glam::Vec3::ZERO).map(steady).collect();
         reactions
     }

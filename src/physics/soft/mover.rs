@@ -59,6 +59,8 @@ struct Free {
     expected: [Vec3A; 2],
     /// The sum of the pushes, and of their moments.
     pushed: [Vec3A; 2],
+    /// How far it has been shifted and turned off its path.
+    strayed: [Vec3A; 2],
 }
 
 impl Mover {
@@ -92,7 +94,7 @@ impl Mover {
             [yielding.linear * Vec3A::from(load.force), yielding.angular * Vec3A::from(load.torque)]
                 .map(|rate| rate * seconds * seconds)
         });
-        Self { free: Some(Free { body, yielding, expected, pushed: [Vec3A::ZERO; 2] }), moves: true, ..self }
+        Self { free: Some(Free { body, yielding, expected, pushed: [Vec3A::ZERO; 2], strayed: [Vec3A::ZERO; 2] }), moves: true, ..self }
     }
 
     pub fn is_free(&self) -> bool {
@@ -100,9 +102,11 @@ impl Mover {
     }
 
     pub fn advance(&mut self) {
-        if let Some(free) = &self.free {
+        if let Some(free) = &mut self.free {
             self.step -= free.expected[0];
             self.twist -= free.expected[1];
+            free.strayed[0] += self.step - self.path[0];
+            free.strayed[1] += self.twist - self.path[1];
         }
         if self.moves {
             self.offset += self.step;
@@ -138,6 +142,14 @@ impl Mover {
         if self.moves { self.step + self.twist.cross(self.lever(place)) } else { Vec3A::ZERO }
     }
 
+    /// Where the end of a lever from its centre is, and how far off its path that has gone: in all, and
+    /// in this substep.
+    pub fn stray_at(&self, lever: Vec3A) -> (Vec3A, [Vec3A; 2]) {
+        let all = self.free.as_ref().map_or([Vec3A::ZERO; 2], |free| free.strayed);
+        let now = [self.step - self.path[0], self.twist - self.path[1]];
+        (self.centre + self.offset + lever, [all, now].map(|[shift, turn]| shift + turn.cross(lever)))
+    }
+
     /// The most that anything within `reach` of a place goes in the whole tick, if it keeps to its path.
     pub fn sweep(&self, place: Vec3A, reach: f32) -> f32 {
         (self.path[0].length() + self.path[1].length() * (place.distance(self.centre) + reach))
@@ -156,10 +168,11 @@ impl Mover {
     #[inline]
     pub fn push(&mut self, place: Vec3A, push: Vec3A) {
         let lever = self.lever(place);
-        let Some(Free { yielding, pushed, .. }) = &mut self.free else { return };
+        let Some(Free { yielding, pushed, strayed, .. }) = &mut self.free else { return };
         let moment = lever.cross(push);
         *pushed = [pushed[0] + push, pushed[1] + moment];
         let (shift, turn) = (yielding.linear * push, yielding.angular * moment);
+        *strayed = [strayed[0] + shift, strayed[1] + turn];
         self.offset += shift;
         self.step += shift;
         self.twist += turn;

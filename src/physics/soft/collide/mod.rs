@@ -7,6 +7,7 @@ mod pairs;
 mod points;
 mod ridges;
 mod snags;
+mod stops;
 
 use glam::Vec3A;
 
@@ -15,6 +16,7 @@ pub use pairs::{Member, Pairs};
 pub use points::Touches;
 pub use ridges::Ridges;
 pub use snags::Snags;
+pub use stops::{Stop, stop_short};
 
 use super::mover::Mover;
 use super::swarm::{Blend, Swarm};
