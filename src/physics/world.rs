@@ -185,8 +185,7 @@ impl World {
         let (before, yielding) = (&self.frame, &self.rigid.yielding(&self.stage));
         let contacts = &self.rigid.contacts(&self.stage);
         let around = soft::Surroundings { before, now: &now, rigs, limbs, teleported, yielding, contacts };
-        for reaction in self.softs.step(&around)
-        {
+        for reaction in self.softs.step(&around) {
             self.rigid.react(&reaction, &mut Arc::make_mut(bodies)[reaction.body.0]);
         }
     }

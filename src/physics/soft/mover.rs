@@ -94,7 +94,17 @@ impl Mover {
             [yielding.linear * Vec3A::from(load.force), yielding.angular * Vec3A::from(load.torque)]
                 .map(|rate| rate * seconds * seconds)
         });
-        Self { free: Some(Free { body, yielding, expected, pushed: [Vec3A::ZERO; 2], strayed: [Vec3A::ZERO; 2] }), moves: true, ..self }
+        Self {
+            free: Some(Free {
+                body,
+                yielding,
+                expected,
+                pushed: [Vec3A::ZERO; 2],
+                strayed: [Vec3A::ZERO; 2],
+            }),
+            moves: true,
+            ..self
+        }
     }
 
     pub fn is_free(&self) -> bool {

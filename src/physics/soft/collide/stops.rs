@@ -32,7 +32,8 @@ impl Stop {
                 mover,
                 lever: (contact.point - centre).into(),
                 normal: contact.normal.into(),
-                grip: def.materials[own.material].paired(&def.materials[other.material], def.settings.combine_priority),
+                grip: def.materials[own.material]
+                    .paired(&def.materials[other.material], def.settings.combine_priority),
             })
         };
         if moved.is_empty() { Vec::new() } else { around.contacts.iter().filter_map(stop).collect() }
@@ -62,8 +63,14 @@ pub fn stop_short(reaction: &mut Reaction, around: &Surroundings) {
     let Some(&own) = own.filter(|_| length > core * 0.1) else { return };
     let layers = stage.def.layers[usize::from(world.layer(own))].1;
     let centre = Placed::point(state.pose * stage.centre_of_mass(body));
-    let hit = world.cast(&centre, direction, length + core, &Filter { layers, except: Some(body), ..Filter::SOLID });
-    let is_firm = |hit: &crate::physics::Hit| !stage.def.is_dynamic(stage.def.colliders[hit.collider.0].mount.body);
+    let hit = world.cast(
+        &centre,
+        direction,
+        length + core,
+        &Filter { layers, except: Some(body), ..Filter::SOLID },
+    );
+    let is_firm =
+        |hit: &crate::physics::Hit| !stage.def.is_dynamic(stage.def.colliders[hit.collider.0].mount.body);
     if let Some(hit) = hit.filter(|hit| hit.distance > 0.0 && is_firm(hit)) {
         let room = (-direction.dot(hit.normal) * hit.distance - core).max(0.0);
         reaction.shift += hit.normal * (-reaction.shift.dot(hit.normal) - room).max(0.0);
