@@ -47,6 +47,10 @@ const RULES: [Rule; 6] =
 /// Explains the colliders at or under `a` against those at or under `b`, at the world's tick. Where
 /// there are several, it speaks of the nearest pair among those that pass the most checks.
 pub fn pair(scene: &Scene, world: &CollisionWorld, a: ObjectId, b: ObjectId) -> Explanation {
+    let soft = |soft, other| super::explain_soft::pair(scene, world, soft, other);
+    if let Some(explanation) = soft(a, b).or_else(|| soft(b, a)) {
+        return explanation;
+    }
     let case = Case { scene, world };
     let (first, second) = (scene.name(a), scene.name(b));
     let sides = [case.colliders(a, b), case.colliders(b, a)];

@@ -3,6 +3,7 @@
 pub mod checks;
 pub mod compare;
 pub mod explain;
+mod explain_soft;
 pub mod fit;
 pub mod limbs;
 pub mod problems;

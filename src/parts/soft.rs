@@ -50,6 +50,9 @@ settings! {
         bracing: f32 = 0.0 => STIFFNESS,
         /// How hard the whole is drawn back to its shape. At 0 a dent can stay; too high and it is rigid.
         shape_memory: f32 = 0.0 => STIFFNESS,
+        /// How hard it is drawn to its shape as that is squashed and sheared, which irons out dents and
+        /// leaves the wobble. At 0 a solid's skin crumples; too high and it cannot bend.
+        evenness: f32 = 0.0 => STIFFNESS,
         /// Keeps the volume of a closed mesh, or blows it up.
         volume: Option<Volume> = None,
         /// Limits each point's distance from its nearest pin, which keeps hanging cloth from stretching.
@@ -59,6 +62,9 @@ settings! {
         /// Calms wobbles and ripples, without slowing its flight. At 0 it quivers for long; too high and
         /// it moves like dough.
         damping: f32 = 1.0 => DAMPING,
+        /// Evens out the motion of neighbouring points, which calms small ripples and spares broad ones.
+        /// At 0 its surface shivers after a blow; too high and it moves like wet leather.
+        viscosity: f32 = 0.0 => DAMPING,
         /// Slows all its motion. At 0 it swings for long; too high and it falls as if through syrup.
         drag: f32 = 0.0 => DAMPING,
         /// How much the air and wind push on its faces. At 0 it is in a vacuum; too high and it floats.
@@ -163,7 +169,10 @@ impl Setting for SoftEdits {
         ];
         for (index, pins) in self.pins.iter_mut().enumerate() {
             let name = NAMES[index.min(NAMES.len() - 1)];
-            pins.to.visit(&field.child(name, "The body or bone that holds this group of pins."), visitor);
+            pins.to.visit(
+                &field.parent.unwrap_or(field).child(name, "The body or bone that holds this group of pins."),
+                visitor,
+            );
         }
     }
 }
@@ -224,11 +233,13 @@ impl SoftPreset {
             let spring = |times: f32| two_figures((times * firm * mass * 9.81 / size).clamp(1e-3, 1e11));
             SoftBody {
                 mass,
-                stretch: spring(1.0),
-                shear: spring(1.0),
-                bend: spring(0.5),
-                bracing: spring(12.0),
-                shape_memory: spring(2.5),
+                stretch: spring(0.2),
+                shear: spring(0.2),
+                bend: spring(0.1),
+                bracing: spring(8.0),
+                shape_memory: spring(3.0),
+                evenness: spring(50.0),
+                viscosity: 25.0,
                 volume: Some(Volume {
                     firmness: two_figures((spring(60.0) / size).min(1e11)),
                     inflation: 1.0,
@@ -239,9 +250,14 @@ impl SoftPreset {
             }
         };
         match self {
-            Self::Silk => {
-                SoftBody { mass: kilograms(extent.area * 0.06), shear: 2.0, bend: 0.02, damping: 0.5, ..kept }
-            }
+            Self::Silk => SoftBody {
+                mass: kilograms(extent.area * 0.06),
+                shear: 2.0,
+                bend: 0.02,
+                damping: 0.5,
+                viscosity: 5.0,
+                ..kept
+            },
             Self::Canvas => SoftBody {
                 mass: kilograms(extent.area * 0.5),
                 shear: 500.0,
@@ -257,8 +273,8 @@ impl SoftPreset {
                 substeps: 32,
                 ..kept
             },
-            Self::Jelly => solid(400.0, 2.0, 1.5),
-            Self::Rubber => SoftBody { substeps: 24, ..solid(600.0, 40.0, 3.0) },
+            Self::Jelly => solid(400.0, 2.0, 2.0),
+            Self::Rubber => SoftBody { substeps: 24, ..solid(600.0, 25.0, 3.0) },
             Self::Balloon => SoftBody {
                 // With the air inside, which has to be moved too.
                 mass: kilograms(extent.area * 0.03 + extent.volume * 1.2),

@@ -37,6 +37,11 @@ pub static EXAMPLES: &[Example] = &[
         text: include_str!("../../projects/walker.ron"),
     },
     Example {
+        title: "Soft bodies",
+        summary: "A flag, a curtain, a rope bridge, a jelly and a sheet that tears",
+        text: include_str!("../../projects/soft_bodies.ron"),
+    },
+    Example {
         title: "Imported physics",
         summary: "A wrecking ball whose bodies, colliders and rope all come from its glTF file",
         text: include_str!("../../projects/imported.ron"),

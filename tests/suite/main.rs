@@ -26,6 +26,7 @@ mod problems;
 mod queries;
 mod rigs;
 mod saving;
+mod soft;
 mod support;
 mod tuning;
 mod walkers;

@@ -1,9 +1,8 @@
 //! What keeps a soft body from working as it was set up.
 
 use super::{Fix, Problem};
-use crate::physics::Status;
 use crate::physics::soft::Unfit;
-use crate::sim::{Recording, Scene};
+use crate::sim::Scene;
 
 pub fn find(scene: &Scene, problems: &mut Vec<Problem>) {
     for soft in &scene.def.soft_bodies {
@@ -32,16 +31,5 @@ pub fn find(scene: &Scene, problems: &mut Vec<Problem>) {
                 format!("{name:?} is pinned to a node that is no longer in its file, so the world holds it");
             problems.push(Problem::error([object], text));
         }
-    }
-}
-
-pub fn during_run(scene: &Scene, recording: &Recording, problems: &mut Vec<Problem>) {
-    let states = recording.last_frame().map_or(&[][..], |frame| &frame.soft_bodies);
-    for (soft, _) in scene.def.soft_bodies.iter().zip(states).filter(|(_, it)| it.status == Status::Frozen) {
-        let text = format!(
-            "{:?} was frozen when its numbers stopped being finite; look for an extreme size, mass or force",
-            scene.name(soft.object)
-        );
-        problems.push(Problem::warning([soft.object], text));
     }
 }

@@ -7,7 +7,7 @@ use glam::{Quat, Vec3, Vec3A};
 use super::air::{self, Draught};
 use super::body::{Body, pin_place};
 use super::collide::{Obstacle, Snags, Touches};
-use super::form::{self, Pressure};
+use super::form::{self, Pressure, Recall};
 use super::island::Island;
 use super::mover::Mover;
 use super::plan::Plan;
@@ -37,8 +37,7 @@ pub struct Stepper<'a> {
     /// A point, the mover that it is pinned to, and where on that it began the tick.
     hitches: Vec<(u32, usize, Vec3A)>,
     pressure: Option<Pressure>,
-    /// The share of the way to its rest shape that it is drawn in a substep.
-    recall: f32,
+    recall: Recall,
     fits: Vec<Quat>,
     /// A point, where it is pulled to, and the most that the hand moves it in a substep.
     grab: Option<(usize, Vec3A, f32)>,
@@ -77,7 +76,8 @@ impl<'a> Stepper<'a> {
         let hitches = plan.hitched.iter().filter_map(hitch).collect();
         let obstacles = island.obstacles(body);
         let (closed, squared) = (body.is_closed(woven), seconds * seconds);
-        let spring = settings.shape_memory / settings.mass * squared;
+        let [rigid, linear] =
+            [settings.shape_memory, settings.evenness].map(|it| it / settings.mass * squared);
         let grab = body.grab.map(|(point, target)| {
             let most = settings.mass * GRAB_ACCELERATION * plan.give[point as usize] * squared;
             (point as usize, (target - island.origin).into(), most)
@@ -92,7 +92,7 @@ impl<'a> Stepper<'a> {
             leads: plan.led.iter().map(lead).collect(),
             hitches,
             pressure: settings.volume.as_ref().filter(|_| closed).map(|it| Pressure::new(&plan.net, it)),
-            recall: spring / (1.0 + spring),
+            recall: Recall { rigid: rigid / (1.0 + rigid + linear), linear: linear / (1.0 + rigid + linear) },
             fits: body.fits.clone(),
             grab,
             touches: Touches::gather(&swarm, &obstacles, substeps),
@@ -126,7 +126,7 @@ impl<'a> Stepper<'a> {
             let change = wanted - (swarm.travel[point] - swarm.before[point]);
             swarm.travel[point] += change.clamp_length_max(most);
         }
-        if self.recall > 0.0 {
+        if self.recall.rigid + self.recall.linear > 0.0 {
             for (piece, fit) in self.plan.pieces.iter().zip(&mut self.fits) {
                 form::recall(net, piece, fit, swarm, self.recall);
             }

@@ -9,10 +9,36 @@ const MAX_SPLITS: usize = 48;
 /// A stick with no face, such as a brace, snaps at this many times the edges' strain.
 const SNAP_FACTOR: f32 = 2.0;
 
+/// Strain gathers at the tip of a rip, more than a coarse net shows. So a tip gives at this share of the limit.
+const TIP_SHARE: f32 = 0.5;
+/// While a rip is running, whole cloth waits for it to bring relief, up to this many times the limit.
+/// Without that a blow leaves lace, and not a rip.
+const PATIENCE: f32 = 3.0;
+
+/// For each point, whether a rip ends there: two of its neighbours were once one.
+fn tips(net: &Net) -> Vec<bool> {
+    let source = |point: u32| net.points[point as usize].source;
+    let mut tips = vec![false; net.points.len()];
+    if net.points.last().is_some_and(|last| last.source as usize != tips.len() - 1) {
+        let edges = net.sticks.iter().filter(|stick| stick.kind >= StickKind::Shear);
+        let mut ways: Vec<_> =
+            edges.flat_map(|&Stick { ends: [a, b], .. }| [(a, source(b)), (b, source(a))]).collect();
+        ways.sort_unstable();
+        ways.windows(2).filter(|pair| pair[0] == pair[1]).for_each(|pair| tips[pair[0].0 as usize] = true);
+    }
+    tips
+}
+
 /// The net after its overstretched sticks have given way, and the point that each new one was split
 /// from. `None` if all holds.
 pub fn tear(net: &Net, positions: &[Vec3], limit: f32) -> Option<(Net, Vec<u32>)> {
+    if net.sticks.iter().all(|stick| stick.strain(positions) <= limit * TIP_SHARE) {
+        return None;
+    }
+    let tips = tips(net);
+    let at_tip = |stick: &Stick| stick.ends.iter().any(|&end| tips[end as usize]);
     let over = |stick: &Stick| match stick.kind {
+        StickKind::Edge if at_tip(stick) => stick.strain(positions) > limit * TIP_SHARE,
         StickKind::Edge | StickKind::Added => stick.strain(positions) > limit,
         _ => stick.strain(positions) > limit * SNAP_FACTOR + 0.5,
     };
@@ -21,7 +47,8 @@ pub fn tear(net: &Net, positions: &[Vec3], limit: f32) -> Option<(Net, Vec<u32>)
         return None;
     }
     let strain = |index: &usize| net.sticks[*index].strain(positions);
-    failing.sort_by(|a, b| strain(b).total_cmp(&strain(a)));
+    let is_fresh = |index: &usize| !at_tip(&net.sticks[*index]);
+    failing.sort_by(|a, b| is_fresh(a).cmp(&is_fresh(b)).then(strain(b).total_cmp(&strain(a))));
     let count = net.points.len();
     let mut rip = Rip {
         net: net.clone(),
@@ -36,8 +63,13 @@ pub fn tear(net: &Net, positions: &[Vec3], limit: f32) -> Option<(Net, Vec<u32>)
         let Stick { ends: [a, b], kind, .. } = net.sticks[index];
         if kind != StickKind::Edge {
             rip.snapped[index] = true;
-        } else if rip.parents.len() < MAX_SPLITS && !rip.relieved[a as usize] && !rip.relieved[b as usize] {
-            // A rip starts at a border, and runs on from its own tip.
+        } else if rip.parents.len() >= MAX_SPLITS || rip.relieved[a as usize] || rip.relieved[b as usize] {
+            continue;
+        } else if !is_fresh(&index) {
+            let [tip, other] = if tips[a as usize] { [a, b] } else { [b, a] };
+            _ = rip.split(tip, other) || (strain(&index) > limit && rip.split(other, tip));
+        } else if rip.parents.is_empty() || strain(&index) > limit * PATIENCE {
+            // A rip starts at a border if it can.
             let [a, b] = if rip.is_on_border(b) && !rip.is_on_border(a) { [b, a] } else { [a, b] };
             _ = rip.split(a, b) || rip.split(b, a);
         }

@@ -9,6 +9,7 @@ mod limbs;
 mod playback;
 pub mod recovery;
 pub mod reloading;
+pub mod softs;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};

@@ -10,6 +10,7 @@ const SPOILERS: &[(&str, &str, &str, f32, &str)] = &[
     ("Playground", "Boulder", "body.linear_damping", 2.0, "boulder"),
     ("Imported physics", "Wrecking ball", "body.linear_damping", 20.0, "ball"),
     ("Character", "Hero", "character.step", 0.02, "deck"),
+    ("Soft bodies", "Deck", "soft_body.stretch", 20.0, "bridge"),
     ("Contraption", "Domino 8", "transform.position.y", 50.0, "bell"),
     ("Limbs", "Steer limb", "limb.avoidance.look_ahead", 0.04, "steering"),
 ];

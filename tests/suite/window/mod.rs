@@ -6,6 +6,7 @@ mod panels;
 #[cfg(target_os = "linux")]
 mod real;
 mod rigs;
+mod softs;
 mod tuning;
 mod viewport;
 mod walkers;

@@ -35,7 +35,9 @@ impl<'a> Painter<'a> {
             return;
         }
         let (staging, view) = (cx.editor.staging(), cx.editor.view());
-        let (scene, selected) = (staging.scene, selected && cx.editor.driven().is_none());
+        let is_edited = cx.editor.stick_mesh().is_some_and(|mesh| mesh.shape.object == node.object.id);
+        let shows_sticks = is_edited || (view.shows(Overlay::Strain) && node.object.soft_body().is_some());
+        let (scene, selected) = (staging.scene, selected && !is_edited && cx.editor.driven().is_none());
         // What replaces the look of the node's surfaces, if anything does.
         let recoloured = |collider: Option<&ColliderDef>, double_sided| {
             let colour = match view.colouring {
@@ -48,7 +50,10 @@ impl<'a> Painter<'a> {
                 })),
                 Colouring::Look | Colouring::Slope => None,
             };
-            if view.shows(Overlay::XRay) && node.body.is_none() && node.object.soft_body().is_none() {
+            if shows_sticks {
+                // Any colour of its own would drown those of its sticks.
+                Some(Finish::Paint { colour: linear(Color32::from_gray(72), 1.0), double_sided: true })
+            } else if view.shows(Overlay::XRay) && node.body.is_none() && node.object.soft_body().is_none() {
                 Some(Finish::Glass(linear(colour.unwrap_or(cx.colours.grid), 0.2)))
             } else if view.colouring == Colouring::Slope
                 && collider.is_some()
