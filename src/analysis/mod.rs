@@ -1,5 +1,6 @@
 //! Questions about a scene and its run.
 
+pub mod audit;
 pub mod explain;
 pub mod fit;
 pub mod limbs;

@@ -172,9 +172,13 @@ impl Mesh {
     /// The nearest triangle along a ray, hit from either side, among those that `accept` lets
     /// through. It is given the distance and whether the ray meets the triangle's front.
     pub fn cast_ray(&self, ray: Ray, accept: impl Fn(f32, bool) -> bool) -> Option<RayHit> {
+        self.cast_ray_within(ray, f32::MAX, accept)
+    }
+
+    pub fn cast_ray_within(&self, ray: Ray, length: f32, accept: impl Fn(f32, bool) -> bool) -> Option<RayHit> {
         let normal = |index: u32| self.triangle(index).scaled_normal();
         let cast = ray.into();
-        let (index, distance) = self.tree().cast_ray(&cast, f32::MAX, |index, nearest| {
+        let (index, distance) = self.tree().cast_ray(&cast, length, |index, nearest| {
             let distance = self.triangle(index).cast_local_ray(&cast, nearest, false)?;
             accept(distance, normal(index).dot(ray.direction) < 0.0).then_some(distance)
         })?;

@@ -27,6 +27,15 @@ pub struct Steer {
     pub jump: bool,
 }
 
+impl Steer {
+    /// As a [`Drive`] keeps it, and so as it is replayed.
+    pub fn as_recorded(self) -> Self {
+        let tidy = |x: f32, steps: f32| if x.is_finite() { (x * steps).round() / steps + 0.0 } else { 0.0 };
+        let direction = self.direction.clamp_length_max(1.0).map(|x| tidy(x, DIRECTION_STEPS));
+        Self { direction, facing: tidy(self.facing % 360.0, FACING_STEPS), ..self }
+    }
+}
+
 /// A [`Steer`] for each tick. Ticks in a row that are alike are stored once, and clones share them.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "Written", into = "Written")]
@@ -43,9 +52,7 @@ impl Drive {
 
     /// Adds the same steer for several ticks.
     pub fn hold(&mut self, steer: Steer, ticks: Tick) {
-        let tidy = |x: f32, steps: f32| if x.is_finite() { (x * steps).round() / steps + 0.0 } else { 0.0 };
-        let direction = steer.direction.clamp_length_max(1.0).map(|x| tidy(x, DIRECTION_STEPS));
-        self.append(Steer { direction, facing: tidy(steer.facing % 360.0, FACING_STEPS), ..steer }, ticks);
+        self.append(steer.as_recorded(), ticks);
     }
 
     /// How long it lasts.

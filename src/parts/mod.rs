@@ -5,6 +5,7 @@
 mod declare;
 
 mod animator;
+mod audit;
 mod blockout;
 mod body;
 mod character;
@@ -25,6 +26,7 @@ mod world;
 mod zone;
 
 pub use animator::*;
+pub use audit::*;
 pub use blockout::*;
 pub use body::*;
 pub use character::*;

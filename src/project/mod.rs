@@ -29,6 +29,8 @@ pub struct Project {
     pub version: u32,
     #[serde(default, skip_serializing_if = "is_default")]
     pub settings: WorldSettings,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub audit: crate::parts::AuditSettings,
     #[serde(default)]
     pub layers: Vec<Layer>,
     #[serde(default)]
@@ -54,6 +56,7 @@ impl Default for Project {
         Self {
             version: FORMAT_VERSION,
             settings: WorldSettings::default(),
+            audit: Default::default(),
             layers: vec![Layer::named(LayerName::default())],
             materials: vec![Material::named(MaterialName::default())],
             sources: Vec::new(),
@@ -113,6 +116,7 @@ impl Project {
     /// Lets `visitor` change every field that can refer to something. Objects that it leaves as they
     /// were stay shared.
     pub fn rewrite(&mut self, visitor: &mut Visitor) {
+        self.audit.fields(visitor);
         self.layers.iter_mut().for_each(|layer| layer.fields(visitor));
         self.materials.iter_mut().for_each(|material| material.fields(visitor));
         self.takes.iter_mut().for_each(|take| take.fields(visitor));

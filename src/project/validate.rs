@@ -46,6 +46,7 @@ impl Project {
         );
         let checker = Checker { project: self, parents: parents.collect() };
         checker.section(&self.settings).map_err(blame("the project", "", None))?;
+        checker.audit().map_err(blame("the project", "", None))?;
         checker.libraries()?;
         checker.tree()?;
         for take in &self.takes {
@@ -63,6 +64,13 @@ struct Checker<'a> {
 }
 
 impl Checker<'_> {
+    fn audit(&self) -> Result<(), Fault> {
+        self.section(&self.project.audit)?;
+        let mut numbers = self.project.audit.intended.iter().flat_map(|mark| mark.at.to_array());
+        let checked = numbers.try_for_each(|x| crate::parts::quantity::POSITION.check(x));
+        checked.or_else(|why| fault("audit.intended.at", why))
+    }
+
     fn libraries(&self) -> Result<(), Invalid> {
         let project = self.project;
         let whole = || blame("the project", "", None);

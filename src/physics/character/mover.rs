@@ -79,6 +79,11 @@ impl Mover {
         }
     }
 
+    /// The upward part of the normal of the steepest floor.
+    pub fn least_up(&self) -> f32 {
+        self.least_up
+    }
+
     /// Moves a character through one tick.
     pub fn advance(
         &self,

@@ -1,0 +1,129 @@
+//! Gaps in the floor that the character strides over and small things fall through.
+//!
+//! The mover cannot find these, so every edge of a floor within its reach is examined with rays.
+
+use glam::{Vec3, Vec3Swizzles};
+use rayon::prelude::*;
+
+use super::cluster::{Nearby, clusters, midmost, thinned};
+use super::finding::{Draft, Witness, extent};
+use super::leaks::Escape;
+use super::level::{Level, ray};
+use super::patch::Patch;
+use super::pilot::{Pilot, Run};
+use super::places::{PlaceId, Places, Reach};
+use super::replay::Marble;
+use crate::geometry::Bounds;
+use crate::parts::FindingKind;
+use crate::physics::Filter;
+use crate::physics::query::Placed;
+
+/// An edge is examined at this share of the smallest tile.
+const SPACING: f32 = 0.5;
+/// Rays start this many metres above the floor.
+const HOVER: f32 = 0.03;
+/// Gaps within this many of the smallest tiles of each other are one crack.
+const LINK: f32 = 3.5;
+
+struct Gap {
+    /// Half way across, level with the floor.
+    at: Vec3,
+    across: Vec3,
+    width: f32,
+    seen_from: PlaceId,
+    is_bottomless: bool,
+}
+
+pub fn find(level: &Level, places: &Places, reach: &Reach, escapes: &[Escape], least: f32) -> Vec<Draft> {
+    let finest = level.tiles.finest;
+    // The narrow end of a hole belongs to the hole.
+    let leaks = Nearby::new(escapes.iter().map(|escape| escape.at), finest * 2.0);
+    let on_edge = |edge: &super::tiles::Edge| {
+        let mut points = Vec::new();
+        let Some(away) = edge.off_floor else { return Vec::new() };
+        sample(reach, edge.ends, finest * SPACING, &mut points);
+        points.retain(|&point| leaks.to(point).next().is_none());
+        points.into_iter().filter_map(|point| gap(level, places, reach, point, away, least)).collect()
+    };
+    let gaps: Vec<_> = level.tiles.edges.par_iter().flat_map_iter(on_edge).collect();
+    let gaps = thinned(gaps, finest * SPACING * 0.5, |gap| gap.at);
+    clusters(&gaps, finest * LINK, |gap| gap.at).iter().map(|gaps| draft(level, places, gaps)).collect()
+}
+
+/// Points along the part of a line that is within reach.
+fn sample(reach: &Reach, [from, to]: [Vec3; 2], spacing: f32, points: &mut Vec<Vec3>) {
+    let middle = from.midpoint(to);
+    if !reach.touches(Bounds::of([from, to])) {
+        return;
+    }
+    if from.distance(to) <= spacing || middle == from || middle == to {
+        return points.push(middle);
+    }
+    sample(reach, [from, middle], spacing, points);
+    sample(reach, [middle, to], spacing, points);
+}
+
+fn gap(level: &Level, places: &Places, reach: &Reach, edge: Vec3, away: Vec3, least: f32) -> Option<Gap> {
+    let (over, widest) = (edge + Vec3::Y * HOVER, level.girth * 2.0);
+    let drop = |by: f32| ray(&level.solid, over + away * by, Vec3::NEG_Y, level.height + HOVER).map(|it| it.distance);
+    // Just inside the least width, so that a crack of exactly that width counts.
+    if drop(least * 0.1).is_some() || drop(least * 0.9).is_some() {
+        return None;
+    }
+    // The far side is a wall, or more floor.
+    let wall = ray(&level.solid, over, away, widest).map(|hit| hit.distance);
+    let mut offsets = (1..=16).map(|count| wall.unwrap_or(widest) * (count as f32 - 0.01) / 16.0);
+    let width = match offsets.find(|&by| drop(by).is_some()) {
+        None => wall?,
+        Some(by) => {
+            let halve = |(open, shut): (f32, f32), _| match drop(open.midpoint(shut)) {
+                Some(_) => (open, open.midpoint(shut)),
+                None => (open.midpoint(shut), shut),
+            };
+            let shut = (0..10).fold((0.0, by), halve).1;
+            drop(shut).filter(|&depth| depth <= HOVER + level.climb).map(|_| shut)?
+        }
+    };
+    let at = edge + away * width * 0.5;
+    // The floor under a hollow wall has edges too, but nothing gets to them.
+    let sees = |place: &PlaceId| {
+        let feet = places[*place].feet();
+        let eye = feet + Vec3::Y * level.girth;
+        (feet.y - at.y).abs() <= level.climb * 0.5
+            && ray(&level.solid, eye, at + Vec3::Y * HOVER - eye, 1.0).is_none()
+    };
+    let away_from = |place: &PlaceId| places[*place].feet().distance_squared(at);
+    let seen_from = (reach.places_at(at).into_iter().filter(sees))
+        .min_by(|a, b| away_from(a).total_cmp(&away_from(b)))
+        .filter(|_| width >= least * 0.9)?;
+    // A ball proves it, against the colliders themselves and their margins.
+    let ball = Placed { margin: least * 0.4, ..Placed::point(at + Vec3::Y * (HOVER + least * 0.4)) };
+    level.world.cast(&ball, Vec3::NEG_Y, level.height, &Filter::SOLID).is_none().then(|| {
+        let is_bottomless = ray(&level.solid, at, Vec3::NEG_Y, f32::MAX).is_none();
+        Gap { at, across: away, width, seen_from, is_bottomless }
+    })
+}
+
+fn draft(level: &Level, places: &Places, gaps: &[&Gap]) -> Draft {
+    let points: Vec<_> = gaps.iter().map(|gap| gap.at).collect();
+    let gap = midmost(gaps, |gap| gap.at);
+    let (pilot, mut run) = (&mut Pilot::new(level), Run::new(places[gap.seen_from].state));
+    let (direction, ticks) = pilot.course(&run, gap.at.xz());
+    pilot.hold(&mut run, direction, ticks);
+    pilot.hold(&mut run, glam::Vec2::ZERO, level.ticks(0.5));
+
+    let (length, spacing) = (extent(&points) + level.tiles.finest * SPACING, level.tiles.finest);
+    let fall = if gap.is_bottomless { "out of the level" } else { "to the floor below" };
+    let radius = (gap.width * 0.35).min(0.08);
+    let marble = Some(Marble { at: gap.at + Vec3::Y * (radius + HOVER), radius });
+    let width = gaps.iter().fold(0.0, |most, gap| gap.width.max(most));
+    Draft {
+        kind: FindingKind::Crack,
+        position: gap.at,
+        text: format!("Small things fall {fall} through a gap {:.0} cm wide, over {length:.1} m", gap.width * 100.0),
+        points,
+        stray: None,
+        patch: Patch::Strip { width, facing: gap.across, spacing },
+        witness: Witness { from: gap.seen_from, leg: run.leg, focus: run.state.feet.as_vec3(), marble },
+    }
+}

@@ -1,0 +1,169 @@
+//! Spreads over the level a wave at a time.
+//!
+//! The places of a wave are probed at once, against the graph as it was before the wave. What they
+//! find is then taken in, in order. So the graph does not depend on the number of threads.
+
+use glam::Vec3;
+use rayon::prelude::*;
+
+use super::leaks::Escape;
+use super::level::Level;
+use super::pilot::{End, Pilot, Run};
+use super::places::{Address, Exit, PlaceId, Places};
+use super::snags::Stop;
+use super::{Subject, probes};
+use crate::analysis::Progress;
+use crate::physics::CharacterState;
+
+/// Exploring stops at this many places, which take about 200 MB.
+const MOST_PLACES: usize = 400_000;
+/// Tiles wider than this many metres are worth a mention.
+const COARSE: f32 = 10.0;
+
+pub struct Explorer<'a> {
+    pub level: &'a Level<'a>,
+    pub progress: &'a Progress,
+    pub places: Places,
+    pub escapes: Vec<Escape>,
+    pub stops: Vec<Stop>,
+    /// Places from which the character got somewhere that there was no room to keep.
+    pub frontier: Vec<PlaceId>,
+    /// How many places have been probed.
+    probed: usize,
+}
+
+/// All that the runs from one place came to.
+pub struct Outing<'a> {
+    places: &'a Places,
+    pub from: PlaceId,
+    arrivals: Vec<Arrival>,
+    escapes: Vec<Escape>,
+    pub stops: Vec<Stop>,
+}
+
+struct Arrival {
+    /// Whether it set off from the last arrival, as against the outing's own place.
+    onward: bool,
+    crossed: Option<Vec3>,
+    at: Destination,
+}
+
+enum Destination {
+    Known(PlaceId),
+    New(Box<(Address, Run)>),
+}
+
+impl Outing<'_> {
+    pub fn set_off(&self) -> Run {
+        Run::new(self.places[self.from].state)
+    }
+
+    pub fn end(&mut self, level: &Level, run: &Run, end: End) {
+        match end {
+            End::Down => self.arrive(Address::of(level, run.feet()), run, false),
+            End::FellOut => self.escapes.push(Escape::of(level, self.from, run)),
+            End::GivenUp => {}
+        }
+    }
+
+    /// A stop on a longer run.
+    pub fn pass(&mut self, address: Address, run: &Run) {
+        self.arrive(address, run, true);
+    }
+
+    fn arrive(&mut self, address: Address, run: &Run, onward: bool) {
+        let new = || Destination::New(Box::new((address, run.clone())));
+        let at = self.places.find(&address).map_or_else(new, Destination::Known);
+        self.arrivals.push(Arrival { onward, crossed: run.crossed, at });
+    }
+}
+
+impl<'a> Explorer<'a> {
+    pub fn new(level: &'a Level<'a>, start: CharacterState, progress: &'a Progress) -> Self {
+        let (escapes, stops, frontier) = Default::default();
+        Self { level, progress, places: Places::new(level, start), escapes, stops, frontier, probed: 0 }
+    }
+
+    /// Probes every place that has not been yet, and those that this leads to.
+    pub fn spread(&mut self) {
+        while self.probed < self.places.len() && !self.progress.is_cancelled() {
+            let wave: Vec<_> = self.places.ids().skip(self.probed).map(|place| (place, ())).collect();
+            self.probed = self.places.len();
+            let progress = self.progress;
+            self.send(&wave, |pilot, outing, ()| {
+                probes::all_round(pilot, outing);
+                progress.advance();
+            });
+        }
+    }
+
+    /// Makes an outing from each place, and gives what each returns.
+    pub fn send<J: Sync, R: Send>(
+        &mut self,
+        jobs: &[(PlaceId, J)],
+        go: impl Fn(&mut Pilot, &mut Outing, &J) -> R + Sync,
+    ) -> Vec<R> {
+        let (level, places, progress) = (self.level, &self.places, self.progress);
+        let outing = |pilot: &mut Pilot, (from, job): &(PlaceId, J)| {
+            let (arrivals, escapes, stops) = Default::default();
+            let mut outing = Outing { places, from: *from, arrivals, escapes, stops };
+            let result = (!progress.is_cancelled()).then(|| go(pilot, &mut outing, job))?;
+            Some((*from, outing.arrivals, outing.escapes, outing.stops, result))
+        };
+        let outings: Vec<_> = jobs.par_iter().map_init(|| Pilot::new(level), outing).collect();
+        let take_in = |(from, arrivals, escapes, stops, result)| {
+            self.take_in(from, arrivals);
+            self.escapes.extend::<Vec<_>>(escapes);
+            self.stops.extend::<Vec<_>>(stops);
+            result
+        };
+        outings.into_iter().flatten().map(take_in).collect()
+    }
+
+    fn take_in(&mut self, from: PlaceId, arrivals: Vec<Arrival>) {
+        let mut last = from;
+        for Arrival { onward, crossed, at } in arrivals {
+            let before = if onward { last } else { from };
+            let to = match at {
+                Destination::Known(place) => Some(place),
+                Destination::New(new) => {
+                    let (address, run) = *new;
+                    let has_room = self.places.len() < MOST_PLACES;
+                    self.places.find(&address).or_else(|| has_room.then(|| self.places.add(address, from, run)))
+                }
+            };
+            match to {
+                Some(to) => self.places.link(before, Exit { to, crossed }),
+                None => self.frontier.push(before),
+            }
+            last = to.unwrap_or(before);
+        }
+    }
+
+    pub fn omissions(&self, subject: &Subject) -> Vec<String> {
+        let (tiles, mut said) = (&self.level.tiles, Vec::new());
+        let start = self.places[PlaceId::START].feet();
+        let unexplored = self.frontier.iter().map(|&place| self.places[place].feet().distance(start));
+        if let Some(nearest) = unexplored.reduce(f32::min) {
+            said.push(format!(
+                "Exploring stopped at {MOST_PLACES} places. Floor from {nearest:.0} m away was not covered; \
+                 audit again from a start there."
+            ));
+        }
+        let coarse = || self.places.ids().map(|id| self.places[id].tile()).filter(|it| tiles.side(it.rank) > COARSE);
+        if let Some(widest) = coarse().map(|tile| tile.rank).max() {
+            said.push(format!(
+                "{:.0} m² of smooth, open ground was only crossed, on lines up to {:.0} m apart.",
+                coarse().map(|tile| tiles.area(tile)).sum::<f32>(),
+                tiles.side(widest)
+            ));
+        }
+        if !subject.travels.is_empty() {
+            said.push("Lifts and doors stood where they start, so what only they lead to was not covered.".into());
+        }
+        if subject.loose_bodies > 0 {
+            said.push("Dynamic bodies were left out.".into());
+        }
+        said
+    }
+}

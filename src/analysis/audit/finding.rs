@@ -1,0 +1,113 @@
+//! One fault, with all that shows it and mends it.
+
+use std::f32::consts::TAU;
+
+use glam::{Quat, Vec3};
+
+use super::level::{Level, ray};
+use super::patch::Patch;
+use super::pilot::{Leg, Pilot};
+use super::places::{PlaceId, Places};
+use super::replay::{self, Marble, Replay};
+use crate::geometry::Bounds;
+use crate::parts::{Collider, FindingKind, Intended, ObjectId, PartRef, rounded};
+
+/// A mark accepts a finding that comes within this many metres of it.
+const MARK_RANGE: f32 = 1.0;
+/// The camera stands off by this many of the character's heights, where there is room.
+const VIEW_DISTANCE: f32 = 5.0;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Finding {
+    pub kind: FindingKind,
+    pub position: Vec3,
+    /// What is wrong, in a sentence.
+    pub text: String,
+    /// Everywhere that it was seen.
+    pub points: Vec<Vec3>,
+    /// The collider that should not be there, if that is the fault.
+    pub stray: Option<(ObjectId, PartRef)>,
+    pub replay: Replay,
+    /// One way there from the start.
+    pub route: Vec<Vec3>,
+    /// From where it can be seen.
+    pub eye: Vec3,
+    patch: Patch,
+}
+
+impl Finding {
+    pub fn is_marked_by(&self, mark: &Intended) -> bool {
+        let near = |point: &Vec3| point.distance(mark.at) <= MARK_RANGE;
+        mark.kind == self.kind && (near(&self.position) || self.points.iter().any(near))
+    }
+
+    pub fn is_intended(&self, marks: &[Intended]) -> bool {
+        marks.iter().any(|mark| self.is_marked_by(mark))
+    }
+
+    /// The collider that blocks it off or covers it, on an object at its position.
+    pub fn blocker(&self) -> Collider {
+        self.patch.collider(&self.points, self.position)
+    }
+
+    /// What [`Self::blocker`] is, such as "a lid".
+    pub fn blocker_name(&self) -> &'static str {
+        self.patch.name()
+    }
+}
+
+/// A finding before its take is made.
+pub struct Draft {
+    pub kind: FindingKind,
+    pub position: Vec3,
+    pub text: String,
+    pub points: Vec<Vec3>,
+    pub stray: Option<(ObjectId, PartRef)>,
+    pub patch: Patch,
+    pub witness: Witness,
+}
+
+/// A run that shows a fault.
+pub struct Witness {
+    pub from: PlaceId,
+    pub leg: Leg,
+    /// Where the character is when it happens.
+    pub focus: Vec3,
+    pub marble: Option<Marble>,
+}
+
+impl Draft {
+    pub fn finish(self, level: &Level, places: &Places) -> Finding {
+        let Self { kind, position, text, points, stray, patch, witness } = self;
+        let replay = replay::cut(&mut Pilot::new(level), places, &witness);
+        let mut route: Vec<_> = places.lineage(witness.from).map(|place| places[place].feet()).collect();
+        route.reverse();
+        let eye = eye(level, position, replay.from - position);
+        Finding { kind, position: rounded(position, 1e3), text, points, stray, replay, route, eye, patch }
+    }
+}
+
+/// The diagonal of the box round some points.
+pub fn extent(points: &[Vec3]) -> f32 {
+    Bounds::of(points.iter().copied()).size().length()
+}
+
+/// The farthest clear view, best from above and a little to the side of where the character comes from.
+fn eye(level: &Level, position: Vec3, behind: Vec3) -> Vec3 {
+    let (target, most) = (position + Vec3::Y * level.girth, level.height * VIEW_DISTANCE);
+    let first = behind.x.atan2(behind.z) + TAU / 6.0;
+    let turns = [0, -4, 1, -5, -1, -3, 2, -6, 3, 4, 5, -2].map(|turn| first + turn as f32 * TAU / 12.0);
+    let pitches = [0.65, 0.35, 1.0, 0.15, 1.4].into_iter();
+    let views = pitches.flat_map(|pitch| turns.map(|yaw| Quat::from_rotation_y(yaw) * Quat::from_rotation_x(-pitch)));
+    let mut best = (0.0, target + Vec3::Y * most);
+    for view in views {
+        let clear = |direction: Vec3| ray(&level.drawn, target, view * direction, most).map_or(most, |it| it.distance);
+        let cone = [Vec3::ZERO, Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y].map(|off| clear(Vec3::Z + off * 0.1));
+        let room = cone.into_iter().fold(most, f32::min);
+        // A later view is a worse one, unless it is much farther.
+        if room > best.0 * 1.2 {
+            best = (room, target + view * Vec3::Z * room * 0.92);
+        }
+    }
+    best.1
+}

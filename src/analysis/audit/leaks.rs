@@ -1,0 +1,116 @@
+//! Where the character gets out of the level.
+
+use glam::{Vec3, Vec3Swizzles};
+
+use super::cluster::{clusters, flood, thinned};
+use super::finding::{Draft, Witness, extent};
+use super::level::Level;
+use super::patch::Patch;
+use super::pilot::{Leg, Pilot, Run, each_tick};
+use super::places::{PlaceId, Places};
+use crate::geometry::Bounds;
+use crate::parts::FindingKind;
+
+/// Escapes within this many of the smallest tiles of each other are one leak.
+const LINK: f32 = 5.0;
+/// A leak is a hole if its escapes lead toward its middle by this much (a mean cosine), and it is no
+/// more than this many tiles across.
+const INWARD: f32 = 0.3;
+const WIDEST_HOLE: f32 = 25.0;
+/// A leak up to this many tiles across is placed at its middle, and a longer one where it was first met.
+const SMALL: f32 = 7.0;
+
+/// A run that ended below the level.
+pub struct Escape {
+    pub from: PlaceId,
+    leg: Leg,
+    /// The last floor that it stood on or passed over.
+    pub at: Vec3,
+    /// How high above that it was.
+    rise: f32,
+    /// The level direction that it went on in.
+    ahead: Vec3,
+    crossed: Option<Vec3>,
+}
+
+impl Escape {
+    pub fn of(level: &Level, from: PlaceId, run: &Run) -> Self {
+        let over_floor = |(tick, &feet): (usize, &Vec3)| {
+            let above = feet.y + level.girth >= level.bounds.min.y;
+            let floor = above.then(|| level.floor_under(feet + Vec3::Y * level.girth, f32::MAX))??;
+            Some((tick, feet.with_y(floor)))
+        };
+        let edge = run.flight[0];
+        let (tick, at) = run.flight.iter().enumerate().rev().find_map(over_floor).unwrap_or((0, edge));
+        let later = run.flight[(tick + 3).min(run.flight.len() - 1)];
+        let ahead = (later - at).with_y(0.0).normalize_or_zero();
+        Self { from, leg: run.leg.clone(), at, rise: run.flight[tick].y - at.y, ahead, crossed: run.crossed }
+    }
+}
+
+struct Sighting<'a> {
+    at: Vec3,
+    through_wall: bool,
+    /// `None` where the character only got through the same wall.
+    escape: Option<&'a Escape>,
+}
+
+pub fn find(level: &Level, places: &Places, escapes: &[Escape]) -> Vec<Draft> {
+    // What lies behind a wall that is only drawn is that wall's fault.
+    let mut inside = vec![false; places.len()];
+    let open = |place| places[PlaceId(place)].exits.iter().filter(|it| it.crossed.is_none()).map(|it| it.to.0);
+    flood(PlaceId::START.0, &mut inside, open);
+    let sighting = |escape| {
+        let Escape { from, at, crossed, .. } = *escape;
+        let behind = places.lineage(from).take_while(|place| !inside[place.0]).last();
+        let wall = behind.and_then(|place| places[place].crossed).or(crossed);
+        Sighting { at: wall.unwrap_or(at), through_wall: wall.is_some(), escape: Some(escape) }
+    };
+    let exits = places.ids().filter(|place| inside[place.0]).flat_map(|place| &places[place].exits);
+    let breaches = exits.filter(|exit| !inside[exit.to.0]).filter_map(|exit| exit.crossed);
+    let breaches = breaches.map(|at| Sighting { at, through_wall: true, escape: None });
+    let finest = level.tiles.finest;
+    let sightings = thinned(escapes.iter().map(sighting).chain(breaches), finest * 0.5, |it| it.at);
+    clusters(&sightings, finest * LINK, |it| it.at).iter().filter_map(|it| draft(level, places, it)).collect()
+}
+
+fn draft(level: &Level, places: &Places, sightings: &[&Sighting]) -> Option<Draft> {
+    let (first, escape) = sightings.iter().find_map(|it| Some((it, it.escape?)))?;
+    let points: Vec<_> = sightings.iter().map(|it| it.at).collect();
+    let (bounds, finest) = (Bounds::of(points.iter().copied()), level.tiles.finest);
+    let (middle, across) = (bounds.centre(), extent(&points));
+    let falls = || sightings.iter().filter(|it| !it.through_wall).filter_map(|it| it.escape);
+    let inward = falls().map(|it| it.ahead.xz().dot((middle - it.at).xz().normalize_or_zero())).sum::<f32>();
+    let spread = falls().map(|it| it.ahead).sum::<Vec3>().length();
+    let count = sightings.len() as f32;
+    let is_hole = inward > count * INWARD && spread < count * 0.7 && across <= finest * WIDEST_HOLE;
+
+    let width = across + 2.0 * level.girth;
+    let text = match (is_hole, first.through_wall) {
+        (true, _) => format!("Falls out through a hole in the floor, {:.1} m across", bounds.size().max_element()),
+        (_, true) => "Walks through something that is drawn but has no collider, and falls out".to_owned(),
+        _ if across <= finest * SMALL => format!("Gets out through an opening about {width:.1} m wide"),
+        _ => format!("Falls out over an open edge that spans {:.0} m", bounds.size().max_element()),
+    };
+    let highest = falls().fold(0.0, |most, it| it.rise.max(most));
+    let patch = match is_hole {
+        true => Patch::Lid { overlap: finest },
+        false => {
+            let height = highest.max(level.leap) + level.height;
+            Patch::Wall { height, facing: escape.ahead, spacing: finest }
+        }
+    };
+    let (pilot, mut run) = (&mut Pilot::new(level), Run::new(places[escape.from].state));
+    pilot.follow(&mut run, each_tick(&escape.leg));
+    pilot.fall_out(&mut run);
+    let rise = if first.through_wall { 0.0 } else { escape.rise };
+    Some(Draft {
+        kind: FindingKind::Leak,
+        position: if is_hole || across <= finest * SMALL { middle } else { first.at },
+        text,
+        points,
+        stray: None,
+        patch,
+        witness: Witness { from: escape.from, leg: run.leg, focus: first.at + Vec3::Y * rise, marble: None },
+    })
+}

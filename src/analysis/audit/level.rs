@@ -1,0 +1,198 @@
+//! The level as the audit asks about it: what collides, what is drawn, and the character's measure.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+
+use glam::{DVec2, Vec2, Vec3, Vec3Swizzles};
+use parry3d::shape::SharedShape;
+
+use super::subject::is_part_of_level;
+use super::tiles::Tiles;
+use super::{AuditError, Subject};
+use crate::geometry::{Bounds, Mesh, MeshData, Pose, Ray, RayHit, affine};
+use crate::parts::{Character, Shape, Tick};
+use crate::physics::character::Mover;
+use crate::physics::query::Placed;
+use crate::physics::{ColliderDef, ColliderIndex, CollisionWorld, ShapeCache, Stage};
+use crate::project::Look;
+use crate::sim::{Scene, SceneNode};
+
+/// A character this many metres below everything has fallen out.
+const ABYSS: f32 = 2.0;
+/// Surfaces within this many metres of each other are one.
+const SAME_SURFACE: f32 = 0.02;
+
+pub struct Level<'a> {
+    pub scene: &'a Scene,
+    pub subject: &'a Subject,
+    pub character: &'a Character,
+    pub world: CollisionWorld,
+    pub mover: Mover,
+    shape: SharedShape,
+    /// The surfaces of all the colliders, in the world.
+    pub solid: Mesh,
+    /// Those of the colliders that are not drawn as they collide.
+    pub unseen: MeshData,
+    /// All that is drawn and stays put.
+    pub drawn: Mesh,
+    /// The part of that which does not collide as it is drawn.
+    pub scenery: Mesh,
+    pub tiles: Tiles,
+    pub bounds: Bounds,
+    /// From the character's axis to what stops it, where it is thinnest.
+    pub girth: f32,
+    pub height: f32,
+    /// The highest edge that it gets over without a jump.
+    pub climb: f32,
+    /// How high it jumps.
+    pub leap: f32,
+    /// The upward part of the normal of the steepest floor.
+    pub least_up: f32,
+    pub moves: AtomicU64,
+}
+
+impl<'a> Level<'a> {
+    pub fn new(scene: &'a Scene, subject: &'a Subject) -> Result<Self, AuditError> {
+        let (def, character) = (&subject.def, &subject.character);
+        let stage = Arc::new(Stage::new(def.clone(), &mut ShapeCache::default()));
+        let bounds = stage.level_bounds().ok_or(AuditError::NoFloor)?;
+        let (mut solid, mut unseen) = (MeshData::default(), MeshData::default());
+        for collider in stage.colliders().map(|index| &def.colliders[index.0]) {
+            let (surface, placed) = (collider.solid.surface(), affine(&collider.mount.pose));
+            // Welded one by one, so that a seam between two colliders stays an edge.
+            solid.append_bare(&surface.welded(), &placed);
+            if !is_seen(scene, collider) {
+                unseen.append_bare(&surface, &placed);
+            }
+        }
+        let (drawn, scenery) = looks(scene, subject);
+
+        let half = character.shape.half_size();
+        let girth = half.x.min(half.z) + character.skin;
+        let mover = Mover::new(character, def);
+        let least_up = mover.least_up();
+        Ok(Self {
+            scene,
+            subject,
+            character,
+            world: CollisionWorld::new(stage, Arc::default()),
+            mover,
+            shape: character.shape.solid().shape().ok_or(AuditError::NoFloor)?,
+            tiles: Tiles::new(&solid, girth, least_up),
+            solid: solid.into(),
+            unseen,
+            drawn: drawn.into(),
+            scenery: scenery.into(),
+            bounds,
+            girth,
+            height: 2.0 * (half.y + character.skin),
+            climb: character.step.max(girth * (1.0 - least_up)),
+            leap: character.jump.powi(2) / (-2.0 * def.settings.gravity.y),
+            least_up,
+            moves: AtomicU64::new(0),
+        })
+    }
+
+    /// At least one.
+    pub fn ticks(&self, seconds: f32) -> Tick {
+        ((seconds * self.subject.def.settings.tick_rate as f32).ceil() as Tick).max(1)
+    }
+
+    /// How far the character goes in a tick, at full speed.
+    pub fn pace(&self) -> f32 {
+        self.character.speed * self.subject.def.settings.dt()
+    }
+
+    pub fn is_below(&self, feet: Vec3) -> bool {
+        feet.y < self.bounds.min.y - self.height - ABYSS
+    }
+
+    pub fn is_walkable(&self, normal: Vec3) -> bool {
+        normal.y >= self.least_up
+    }
+
+    /// The character's shape, with its feet at a point.
+    pub fn standing(&self, feet: Vec3) -> Placed<'_> {
+        Placed::new(&*self.shape, Pose::from_translation(feet + self.character.centre()))
+    }
+
+    pub fn collider(&self, collider: ColliderIndex) -> &ColliderDef {
+        &self.subject.def.colliders[collider.0]
+    }
+
+    pub fn name(&self, collider: ColliderIndex) -> &str {
+        self.scene.name(self.collider(collider).object)
+    }
+
+    /// The height and the outward normal of each surface over and under a point, from the lowest up.
+    pub fn column(&self, at: Vec2) -> Vec<(f32, Vec3)> {
+        let line = Bounds::of([self.bounds.min.y - 1.0, self.bounds.max.y + 1.0].map(|y| lifted(at, y)));
+        let crossing = |triangle: u32| {
+            let corners = self.solid.corners(triangle as usize);
+            let [a, b, c]: [DVec2; 3] = corners.map(|corner| corner.xz().as_dvec2() - at.as_dvec2());
+            let weights = glam::dvec3(b.perp_dot(c), c.perp_dot(a), a.perp_dot(b));
+            let weights = weights / weights.element_sum();
+            let height = weights.dot(Vec3::from(corners.map(|corner| corner.y)).as_dvec3()) as f32;
+            (weights.min_element() >= -1e-9 && height.is_finite()).then(|| (height, normal_of(corners)))
+        };
+        let mut found: Vec<_> = self.solid.tree().intersect_aabb(&line.into()).filter_map(crossing).collect();
+        found.sort_by(|a, b| a.0.total_cmp(&b.0));
+        found.dedup_by(|upper, lower| {
+            let same = upper.0 - lower.0 < SAME_SURFACE;
+            if same && upper.1.y > lower.1.y {
+                *lower = *upper;
+            }
+            same
+        });
+        found
+    }
+
+    /// The height of the first surface below a point, if it is a floor and within `depth`.
+    pub fn floor_under(&self, point: Vec3, depth: f32) -> Option<f32> {
+        let hit = ray(&self.solid, point, Vec3::NEG_Y, depth)?;
+        self.is_walkable(hit.normal).then_some(point.y - hit.distance)
+    }
+}
+
+pub fn lifted(at: Vec2, height: f32) -> Vec3 {
+    Vec3::new(at.x, height, at.y)
+}
+
+pub fn normal_of([a, b, c]: [Vec3; 3]) -> Vec3 {
+    (b - a).cross(c - a).normalize_or_zero()
+}
+
+/// The first triangle within `length` times the direction.
+pub fn ray(mesh: &Mesh, origin: Vec3, direction: Vec3, length: f32) -> Option<RayHit> {
+    mesh.cast_ray_within(Ray { origin, direction }, length, |_, _| true)
+}
+
+/// Whether a collider is drawn exactly as it collides. Hiding an object is only a way to look past it
+/// in the editor, so that does not count.
+pub fn is_seen(scene: &Scene, collider: &ColliderDef) -> bool {
+    scene.node(collider.object).is_some_and(|node| {
+        matches!(node.object.look, Some(Look::Painted(_)))
+            || node.object.colliders().nth(collider.nth).is_some_and(|it| it.shape == Shape::Mesh)
+    })
+}
+
+/// All that is drawn, and the part of it that has no collider of the same form.
+fn looks(scene: &Scene, subject: &Subject) -> (MeshData, MeshData) {
+    let (mut drawn, mut scenery) = (MeshData::default(), MeshData::default());
+    let seen = subject.def.colliders.iter().filter(|collider| is_seen(scene, collider));
+    let exact: std::collections::HashSet<_> = seen.map(|collider| collider.object).collect();
+    let stays = |node: &&SceneNode| node.body.is_none_or(|body| is_part_of_level(&scene.def.bodies[body.0]));
+    for node in scene.nodes.iter().filter(stays) {
+        if let Some(figure) = node.figure.as_ref().filter(|figure| !figure.skinned) {
+            drawn.append_bare(&figure.whole, &node.world_from_object);
+            if !exact.contains(&node.object.id) {
+                scenery.append_bare(&figure.whole, &node.world_from_object);
+            }
+        } else if matches!(node.object.look, Some(Look::Painted(_))) {
+            for collider in scene.def.colliders[node.colliders.clone()].iter().filter(|it| !it.trigger) {
+                drawn.append_bare(&collider.solid.surface(), &affine(&collider.mount.pose));
+            }
+        }
+    }
+    (drawn, scenery)
+}

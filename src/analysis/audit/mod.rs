@@ -1,0 +1,138 @@
+//! Finds a level's holes, traps, snags and cracks by walking it with the real mover.
+//!
+//! `explore` builds a directed graph of the places that the character gets to. Each place keeps the
+//! character's state and the inputs that led there, so whatever is seen on the way can be replayed.
+//! One file for each kind then turns those sightings into findings.
+
+mod cluster;
+mod cracks;
+mod explore;
+mod finding;
+mod leaks;
+mod level;
+mod maps;
+mod patch;
+mod pilot;
+mod places;
+mod probes;
+mod replay;
+mod snags;
+mod start;
+mod subject;
+mod survey;
+mod tiles;
+mod traps;
+mod walkers;
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use glam::Vec3;
+use rayon::prelude::*;
+
+pub use finding::Finding;
+pub use maps::Maps;
+pub use replay::{Marble, REPLAY_NAME, Replay};
+pub use start::{Start, StartReason};
+pub use subject::Subject;
+
+use super::Progress;
+use crate::parts::AuditSettings;
+use crate::sim::Scene;
+use explore::Explorer;
+use level::Level;
+use survey::Survey;
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum AuditError {
+    #[error("there is no floor that the character fits on; check the level's colliders and its unit scale")]
+    NoFloor,
+    #[error("the start at {at:.2} is inside {inside:?}; move it into the open, on or above a floor")]
+    StartInside { at: Vec3, inside: String },
+    #[error("the start at {at:.2} is over nothing that the character can stand on; move it above a floor")]
+    StartOverNothing { at: Vec3 },
+    #[error("{0:?} is not a character; choose another in audit.character")]
+    NotACharacter(String),
+    #[error("{0:?} is too slow to explore; give it a character.speed of 0.1 m/s or more")]
+    TooSlow(String),
+    #[error("an audit needs gravity that pulls down; change settings.gravity")]
+    NoGravity,
+    #[error("the audit was cancelled")]
+    Cancelled,
+}
+
+/// What a report holds beyond its findings.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Extras {
+    pub maps: bool,
+    pub paths: bool,
+}
+
+pub struct Report {
+    pub subject: Subject,
+    pub start: Start,
+    /// The worst first. Those marked as intended are here too.
+    pub findings: Vec<Finding>,
+    /// How many ticks the mover made.
+    pub moves: u64,
+    pub places: usize,
+    /// In m².
+    pub reached_area: f32,
+    /// Floor that the character fits on but never got to, in m².
+    pub cut_off_area: f32,
+    /// What was not covered, or only coarsely, in sentences.
+    pub omissions: Vec<String>,
+    pub maps: Option<Maps>,
+    /// The centre of each random walker, from tick 0 until its time is up or it has fallen out.
+    pub paths: Vec<Vec<Vec3>>,
+}
+
+/// The same scene and settings give the same report, on any number of threads.
+pub fn run(
+    scene: &Scene,
+    settings: &AuditSettings,
+    extras: Extras,
+    progress: &Progress,
+) -> Result<Report, AuditError> {
+    let subject = Subject::of(scene, settings)?;
+    let level = Level::new(scene, &subject)?;
+    let survey = Survey::of(&level, progress);
+    let start = start::choose(&level, &subject, &survey);
+    // A cancelled survey has found no floor.
+    let (start, state) = if progress.is_cancelled() { Err(AuditError::Cancelled) } else { start }?;
+
+    progress.expect(survey.spots.len() + settings.walkers as usize * walkers::EFFORT);
+    let mut explorer = Explorer::new(&level, state, progress);
+    explorer.spread();
+    let paths = walkers::release(&mut explorer, settings, extras.paths);
+    explorer.spread();
+    let traps = traps::confirm(&mut explorer);
+    if progress.is_cancelled() {
+        return Err(AuditError::Cancelled);
+    }
+
+    let places = &explorer.places;
+    let reach = places.reach(&level);
+    let leaks = leaks::find(&level, places, &explorer.escapes);
+    let cracks = cracks::find(&level, places, &reach, &explorer.escapes, settings.least_crack);
+    let snags = snags::find(&level, places, &explorer.stops, &cracks);
+    let traps = traps::find(&level, places, &traps);
+    let drafts: Vec<_> = [leaks, traps, snags, cracks].into_iter().flatten().collect();
+    let mut findings: Vec<_> = drafts.into_par_iter().map(|draft| draft.finish(&level, places)).collect();
+    findings.sort_by_key(|finding| (finding.kind, std::cmp::Reverse(finding.points.len())));
+
+    let (reached, cut_off) = survey.split(&level, places);
+    let area = |spots: &[&survey::Spot]| spots.iter().fold(0.0, |sum, it| sum + level.tiles.area(it.tile));
+    let omissions = explorer.omissions(&subject);
+    Ok(Report {
+        start,
+        findings,
+        moves: level.moves.load(Relaxed),
+        places: places.len(),
+        reached_area: area(&reached),
+        cut_off_area: area(&cut_off),
+        omissions,
+        maps: extras.maps.then(|| Maps::new(&level, &reach, &reached, &cut_off)),
+        paths,
+        subject,
+    })
+}

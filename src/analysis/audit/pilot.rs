@@ -1,0 +1,174 @@
+//! Drives the real mover, and keeps the inputs so that a take can do the same.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
+
+use super::level::{Level, ray};
+use crate::parts::{Facing, Steer, Tick};
+use crate::physics::character::{Bumps, Intent, Scratch, Surroundings};
+use crate::physics::{CharacterState, Footing};
+
+/// A flight that has not ended after this many seconds is given up.
+const LONGEST_FLIGHT: f32 = 30.0;
+/// A character that is off the floor and moves less than this in a tick, in metres, is wedged.
+const WEDGED: f64 = 1e-6;
+
+/// Inputs, each with the number of ticks that it is held.
+pub type Leg = Vec<(Steer, Tick)>;
+
+pub fn walk(direction: Vec2) -> Steer {
+    Steer { direction, ..Steer::default() }
+}
+
+#[derive(Clone)]
+pub struct Run {
+    pub state: CharacterState,
+    pub leg: Leg,
+    /// Its feet at each tick since it was last on a floor, that one included.
+    pub flight: Vec<Vec3>,
+    /// Its feet when it first passed through something that is drawn.
+    pub crossed: Option<Vec3>,
+    /// How many ticks in a row it has been still.
+    still: u32,
+}
+
+impl Run {
+    pub fn new(state: CharacterState) -> Self {
+        Self { state, leg: Leg::new(), flight: vec![state.feet.as_vec3()], crossed: None, still: 0 }
+    }
+
+    pub fn feet(&self) -> Vec3 {
+        self.state.feet.as_vec3()
+    }
+
+    pub fn is_grounded(&self) -> bool {
+        self.state.footing == Footing::Grounded
+    }
+
+    /// On a floor, or wedged where it will never get to one.
+    pub fn is_down(&self) -> bool {
+        self.is_grounded() || self.still > 2
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum End {
+    Down,
+    FellOut,
+    /// Still in the air, as on a bounce pad.
+    GivenUp,
+}
+
+/// One for each thread.
+pub struct Pilot<'a> {
+    pub level: &'a Level<'a>,
+    around: Surroundings<'a>,
+    scratch: Scratch,
+    moves: u64,
+}
+
+impl Drop for Pilot<'_> {
+    fn drop(&mut self) {
+        self.level.moves.fetch_add(self.moves, Relaxed);
+    }
+}
+
+impl<'a> Pilot<'a> {
+    pub fn new(level: &'a Level<'a>) -> Self {
+        Self { level, around: Surroundings::at_start(level.world.stage()), scratch: Scratch::default(), moves: 0 }
+    }
+
+    /// A character as a run starts it, and what it touches.
+    pub fn put(&mut self, feet: Vec3) -> (Run, Bumps) {
+        let mut state = CharacterState::at(feet.as_dvec3(), 0.0);
+        let bumps = self.level.mover.find_footing(&mut state, &self.around, &mut self.scratch);
+        (Run::new(state), bumps)
+    }
+
+    pub fn step(&mut self, run: &mut Run, steer: Steer) -> Bumps {
+        match run.leg.last_mut() {
+            Some((last, ticks)) if *last == steer => *ticks += 1,
+            _ => run.leg.push((steer, 1)),
+        }
+        let (level, before) = (self.level, run.state.feet);
+        let Steer { direction, jump, .. } = steer.as_recorded();
+        let turns = level.character.facing != Facing::Fixed && direction != Vec2::ZERO;
+        let facing = turns.then(|| direction.x.atan2(direction.y));
+        let intent = Intent { direction, facing, jump, acceleration: Vec3::ZERO };
+        let bumps = level.mover.advance(&mut run.state, &intent, &self.around, &mut self.scratch);
+        self.moves += 1;
+
+        let moved = run.state.feet - before;
+        run.still = if moved.length_squared() < WEDGED * WEDGED { run.still + 1 } else { 0 };
+        if run.is_grounded() {
+            run.flight.clear();
+        }
+        run.flight.push(run.feet());
+        if run.crossed.is_none() && run.still == 0 && !level.scenery.triangles.is_empty() {
+            let (before, moved) = (before.as_vec3(), moved.as_vec3());
+            let hit = ray(&level.scenery, before + level.character.centre(), moved, 1.0);
+            run.crossed = hit.map(|hit| before + moved * hit.distance);
+        }
+        bumps
+    }
+
+    pub fn hold(&mut self, run: &mut Run, direction: Vec2, ticks: Tick) {
+        (0..ticks).for_each(|_| _ = self.step(run, walk(direction)));
+    }
+
+    /// Holds a direction until the character is down, or is sure never to be.
+    pub fn land(&mut self, run: &mut Run, direction: Vec2) -> End {
+        let plan = self.level.bounds.grown(self.level.height + self.level.girth);
+        for _ in 0..self.level.ticks(LONGEST_FLIGHT) {
+            if run.is_down() {
+                return End::Down;
+            }
+            let feet = run.feet();
+            let out = (feet - feet.clamp(plan.min, plan.max)).xz();
+            let leaving = out.dot(run.state.velocity.xz()) > 0.0 && out.dot(direction) >= 0.0;
+            if leaving || self.level.is_below(feet) {
+                return End::FellOut;
+            }
+            self.step(run, walk(direction));
+        }
+        End::GivenUp
+    }
+
+    pub fn jump(&mut self, run: &mut Run, direction: Vec2) -> End {
+        self.step(run, Steer { jump: true, ..walk(direction) });
+        self.land(run, direction)
+    }
+
+    /// Goes on with a fall until it is below the whole level.
+    pub fn fall_out(&mut self, run: &mut Run) {
+        let steer = walk(run.leg.last().map_or(Vec2::ZERO, |(steer, _)| steer.direction));
+        for _ in 0..self.level.ticks(LONGEST_FLIGHT) {
+            if self.level.is_below(run.feet()) {
+                return;
+            }
+            self.step(run, steer);
+        }
+    }
+
+    /// The direction and the ticks that end a straight walk on a point.
+    pub fn course(&self, run: &Run, to: Vec2) -> (Vec2, Tick) {
+        let way = (to - run.feet().xz()) / self.level.pace();
+        let ticks = way.length().ceil().max(1.0);
+        (way / ticks, ticks as Tick)
+    }
+
+    /// Replays inputs, and gives the state before the first tick and after each.
+    pub fn follow(&mut self, run: &mut Run, steers: impl Iterator<Item = Steer>) -> Vec<CharacterState> {
+        let mut states = vec![run.state];
+        for steer in steers {
+            self.step(run, steer);
+            states.push(run.state);
+        }
+        states
+    }
+}
+
+pub fn each_tick(leg: &Leg) -> impl Iterator<Item = Steer> {
+    leg.iter().flat_map(|&(steer, ticks)| std::iter::repeat_n(steer, ticks as usize))
+}

@@ -1,0 +1,161 @@
+//! The directed graph of where the character has stood.
+
+use std::collections::HashMap;
+
+use glam::{Vec3, Vec3Swizzles, vec3};
+use parry3d::partitioning::Bvh;
+
+use super::level::{Level, lifted};
+use super::pilot::{Leg, Run};
+use super::tiles::Tile;
+use crate::geometry::{Bounds, tree_of};
+use crate::physics::CharacterState;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct PlaceId(pub usize);
+
+impl PlaceId {
+    pub const START: Self = Self(0);
+}
+
+/// What tells one place from another.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Address {
+    pub tile: Tile,
+    /// On open ground, which may slope, the number of floors below. Zero in the smallest tiles.
+    storey: usize,
+    height: f32,
+}
+
+impl Address {
+    pub fn of(level: &Level, feet: Vec3) -> Self {
+        let tile = level.tiles.at(feet.xz());
+        let below = || level.column(feet.xz()).iter().filter(|it| it.0 < feet.y + level.girth).count();
+        Self { tile, storey: if tile.rank == 0 { 0 } else { below() }, height: feet.y }
+    }
+}
+
+pub struct Place {
+    address: Address,
+    /// Exactly as the character first arrived.
+    pub state: CharacterState,
+    /// The inputs in `leg` lead here from there. The start is its own parent.
+    pub parent: PlaceId,
+    pub leg: Leg,
+    pub crossed: Option<Vec3>,
+    pub exits: Vec<Exit>,
+}
+
+impl Place {
+    pub fn feet(&self) -> Vec3 {
+        self.state.feet.as_vec3()
+    }
+
+    pub fn tile(&self) -> Tile {
+        self.address.tile
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Exit {
+    pub to: PlaceId,
+    /// Where it passes through something that is drawn.
+    pub crossed: Option<Vec3>,
+}
+
+pub struct Places {
+    all: Vec<Place>,
+    by_tile: HashMap<Tile, Vec<PlaceId>>,
+    /// In the smallest tiles, heights closer than this are one place. More would join the top of a
+    /// ledge to its foot.
+    tolerance: f32,
+}
+
+impl std::ops::Index<PlaceId> for Places {
+    type Output = Place;
+    fn index(&self, id: PlaceId) -> &Place {
+        &self.all[id.0]
+    }
+}
+
+impl Places {
+    pub fn new(level: &Level, start: CharacterState) -> Self {
+        let tolerance = level.climb.clamp(level.girth * 0.25, level.girth) * 0.7;
+        let mut places = Self { all: Vec::new(), by_tile: HashMap::new(), tolerance };
+        places.add(Address::of(level, start.feet.as_vec3()), PlaceId::START, Run::new(start));
+        places
+    }
+
+    pub fn len(&self) -> usize {
+        self.all.len()
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = PlaceId> + use<> {
+        (0..self.len()).map(PlaceId)
+    }
+
+    pub fn find(&self, address: &Address) -> Option<PlaceId> {
+        self.within(address, self.tolerance)
+    }
+
+    /// As [`Self::find`], for a point on a floor that the character may have stood a little off.
+    pub fn near(&self, level: &Level, point: Vec3) -> Option<PlaceId> {
+        self.within(&Address::of(level, point), level.tiles.finest)
+    }
+
+    fn within(&self, address: &Address, tolerance: f32) -> Option<PlaceId> {
+        let rise = |id: &PlaceId| (self[*id].address.height - address.height).abs();
+        let same = |id: &PlaceId| match address.tile.rank {
+            0 => rise(id) <= tolerance,
+            _ => self[*id].address.storey == address.storey,
+        };
+        let candidates = self.by_tile.get(&address.tile)?.iter().copied().filter(same);
+        candidates.min_by(|a, b| rise(a).total_cmp(&rise(b)))
+    }
+
+    pub fn add(&mut self, address: Address, parent: PlaceId, run: Run) -> PlaceId {
+        let id = PlaceId(self.len());
+        let Run { state, leg, crossed, .. } = run;
+        self.all.push(Place { address, state, parent, leg, crossed, exits: Vec::new() });
+        self.by_tile.entry(address.tile).or_default().push(id);
+        id
+    }
+
+    pub fn link(&mut self, from: PlaceId, exit: Exit) {
+        let exits = &mut self.all[from.0].exits;
+        match exits.iter_mut().find(|known| known.to == exit.to) {
+            Some(known) => known.crossed = exit.crossed.and(known.crossed),
+            None if exit.to != from => exits.push(exit),
+            None => {}
+        }
+    }
+
+    /// A place, then the one that it was first reached from, and so on back to the start.
+    pub fn lineage(&self, id: PlaceId) -> impl Iterator<Item = PlaceId> {
+        std::iter::successors(Some(id), |&id| (id != PlaceId::START).then(|| self[id].parent))
+    }
+
+    pub fn reach(&self, level: &Level) -> Reach {
+        let room = |place: &Place| {
+            let (tile, side) = (place.tile(), level.tiles.side(place.tile().rank));
+            let half = side * 0.5 + level.girth + level.tiles.finest * 0.5;
+            let slope = if tile.rank == 0 { level.girth } else { side };
+            let centre = lifted(level.tiles.centre(tile), place.feet().y);
+            Bounds { min: centre - vec3(half, slope, half), max: centre + vec3(half, slope + level.height, half) }
+        };
+        Reach(tree_of(self.all.iter().map(room).enumerate()))
+    }
+}
+
+/// The space that the character can touch, roughly.
+pub struct Reach(Bvh);
+
+impl Reach {
+    pub fn touches(&self, bounds: Bounds) -> bool {
+        self.0.intersect_aabb(&bounds.into()).next().is_some()
+    }
+
+    pub fn places_at(&self, point: Vec3) -> Vec<PlaceId> {
+        self.0.intersect_aabb(&Bounds::of([point]).into()).map(|id| PlaceId(id as usize)).collect()
+    }
+}

@@ -1,0 +1,110 @@
+//! What is tried from each place: a walk to each side, and jumps wherever that meets an edge or a wall.
+
+use glam::{I64Vec2, Vec2, Vec3Swizzles};
+
+use super::explore::Outing;
+use super::pilot::{Pilot, Run, walk};
+use super::snags;
+use super::tiles::SIDES;
+use crate::parts::Steer;
+use crate::physics::character::Bump;
+
+/// A walk that makes less than this share of its way is blocked.
+const BLOCKED: f32 = 0.6;
+/// Walls whose normals are this alike (a cosine: 25°) are tried once from each place.
+const SAME_WALL: f32 = 0.9;
+/// Shares of full speed. A creep drops into a hole that a run would clear, and a hop lands on a post or
+/// the top of a wall that a leap would overshoot.
+const CREEP: f32 = 0.15;
+const HOP: f32 = 0.45;
+
+pub fn all_round(pilot: &mut Pilot, outing: &mut Outing) {
+    let tile = pilot.level.tiles.at(outing.set_off().feet().xz());
+    let mut walls = Vec::new();
+    let mut go = |by: I64Vec2| {
+        let to = pilot.level.tiles.centre(tile.beside(by));
+        walk_to(pilot, outing, to, by.x * by.y == 0, &mut walls)
+    };
+    // In the open, the diagonals lead nowhere new.
+    if SIDES.map(&mut go).contains(&false) && tile.rank == 0 {
+        SIDES.into_iter().for_each(|side| _ = go(side + side.perp()));
+    }
+}
+
+/// True if it got there with nothing in the way.
+fn walk_to(pilot: &mut Pilot, outing: &mut Outing, to: Vec2, thorough: bool, walls: &mut Vec<Vec2>) -> bool {
+    let (level, mut run) = (pilot.level, outing.set_off());
+    let (from, (direction, ticks)) = (run.feet().xz(), pilot.course(&run, to));
+    let mut wall = None;
+    for tick in 0..ticks {
+        let before = run.state;
+        let bumps = pilot.step(&mut run, walk(direction));
+        if !run.is_grounded() {
+            let mut brink = Run::new(before);
+            brink.leg.extend((tick > 0).then_some((walk(direction), tick)));
+            brink.crossed = run.crossed;
+            let end = pilot.land(&mut run, direction);
+            outing.end(level, &run, end);
+            over_edge(pilot, outing, &brink, direction.normalize_or_zero(), thorough);
+            return false;
+        }
+        let opposing = |bump: &Bump| bump.normal.xz().dot(direction);
+        let steep = bumps.into_iter().filter(|bump| !level.is_walkable(bump.normal) && opposing(bump) < 0.0);
+        wall = steep.min_by(|a, b| opposing(a).total_cmp(&opposing(b)));
+        if run.state.feet == before.feet {
+            break;
+        }
+    }
+    outing.end(level, &run, super::pilot::End::Down);
+    let made = (run.feet().xz() - from).dot(to - from) / from.distance_squared(to);
+    if let Some(wall) = wall.filter(|_| made < BLOCKED) {
+        let toward = -wall.normal.xz().normalize_or_zero();
+        if walls.iter().all(|known| known.dot(toward) < SAME_WALL) {
+            walls.push(toward);
+            outing.stops.extend(snags::examine(pilot, outing.from, &run, &wall));
+            up_wall(pilot, outing, &run, toward);
+        }
+    }
+    run.feet().xz().distance(to) < level.girth * 0.1
+}
+
+/// From the last tick on the floor.
+fn over_edge(pilot: &mut Pilot, outing: &mut Outing, brink: &Run, ahead: Vec2, thorough: bool) {
+    let level = pilot.level;
+    for pace in [1.0, HOP].into_iter().take(if thorough { 2 } else { 1 }).filter(|_| level.leap > 0.0) {
+        let mut run = brink.clone();
+        let end = pilot.jump(&mut run, ahead * pace);
+        outing.end(level, &run, end);
+    }
+    let mut run = brink.clone();
+    for _ in 0..((level.girth / (level.pace() * CREEP)) as u32 + 2).max((2.0 / CREEP) as u32) {
+        if !thorough || !run.is_grounded() {
+            break;
+        }
+        pilot.step(&mut run, walk(ahead * CREEP));
+    }
+    if thorough {
+        let end = pilot.land(&mut run, Vec2::ZERO);
+        outing.end(level, &run, end);
+    }
+}
+
+fn up_wall(pilot: &mut Pilot, outing: &mut Outing, foot: &Run, toward: Vec2) {
+    let level = pilot.level;
+    for pace in [HOP, 1.0].into_iter().filter(|_| level.leap > 0.0) {
+        let mut run = foot.clone();
+        pilot.step(&mut run, Steer { jump: true, ..walk(toward * pace) });
+        for _ in 0..level.ticks(level.leap * 2.0 / level.character.jump) {
+            if run.is_down() || run.state.velocity.y <= 0.0 {
+                break;
+            }
+            pilot.step(&mut run, walk(toward * pace));
+        }
+        // Still flat against the wall at the top of the jump, it can only come down where it was.
+        if (run.feet() - foot.feet()).xz().length() < level.girth * 0.01 {
+            return;
+        }
+        let end = pilot.land(&mut run, toward * pace);
+        outing.end(level, &run, end);
+    }
+}

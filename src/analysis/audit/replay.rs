@@ -1,0 +1,138 @@
+//! Cuts a short take out of the long way to a fault, and proves that it ends the same.
+
+use glam::Vec3;
+
+use super::finding::Witness;
+use super::pilot::{Pilot, Run, each_tick};
+use super::places::{PlaceId, Places};
+use crate::geometry::{Bounds, affine};
+use crate::parts::*;
+use crate::physics::{CharacterState, Footing};
+use crate::project::{Look, Object};
+use crate::sim::Scene;
+
+/// The character that plays a finding's take. It is never the one that is audited.
+pub const REPLAY_NAME: &str = "Audit replay";
+const MARBLE_NAME: &str = "Audit marble";
+/// A take starts at least this many seconds before the fault, if the way there is that long.
+const LEAD_IN: f32 = 0.6;
+/// This many seconds of the way there are searched for a start, and then all of it.
+const LOOK_BACK: f32 = 6.0;
+/// A shortened take must end within this share of the girth of where the whole one does.
+const SAME_END: f32 = 0.25;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Replay {
+    /// Where the character starts, at rest.
+    pub from: Vec3,
+    pub drive: Drive,
+    /// When it is at the fault.
+    pub tick: Tick,
+    /// Its feet at each tick.
+    pub path: Vec<Vec3>,
+    pub marble: Option<Marble>,
+}
+
+/// A ball that is dropped into a crack.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Marble {
+    pub at: Vec3,
+    pub radius: f32,
+}
+
+pub fn cut(pilot: &mut Pilot, places: &Places, witness: &Witness) -> Replay {
+    let level = pilot.level;
+    let shortened = |pilot: &mut Pilot, look_back: usize| {
+        let (origin, steers) = way_there(places, witness, look_back);
+        let states = pilot.follow(&mut Run::new(places[origin].state), steers.iter().copied());
+        let latest = nearest(&states, witness.focus).saturating_sub(level.ticks(LEAD_IN) as usize);
+        let firm = (0..=latest).rev().filter(|&tick| states[tick].footing == Footing::Grounded);
+        let starts: Vec<_> = firm.step_by(level.ticks(LEAD_IN / 4.0) as usize).take(24).chain([0]).collect();
+        starts.into_iter().find_map(|tick| {
+            let from = states[tick].feet.as_vec3();
+            let mut run = pilot.put(from).0;
+            let again = pilot.follow(&mut run, steers[tick..].iter().copied());
+            let same = run.state.feet.distance(states.last()?.feet) as f32 <= level.girth * SAME_END;
+            // From the audit's own start it is the very same run.
+            (same || (tick, origin) == (0, PlaceId::START)).then(|| {
+                let mut drive = Drive::default();
+                run.leg.iter().for_each(|&(steer, ticks)| drive.hold(steer, ticks));
+                let path = again.iter().map(|state| state.feet.as_vec3()).collect();
+                let tick = nearest(&again, witness.focus).max(1) as Tick;
+                Replay { from, drive, tick, path, marble: witness.marble }
+            })
+        })
+    };
+    let short = shortened(pilot, level.ticks(LOOK_BACK) as usize);
+    short.or_else(|| shortened(pilot, usize::MAX)).expect("the whole way from the start always serves")
+}
+
+/// A place at least `ticks` before the witness sets off and before it comes by the fault, and the
+/// inputs from there on.
+fn way_there(places: &Places, witness: &Witness, ticks: usize) -> (PlaceId, Vec<Steer>) {
+    let lineage: Vec<_> = places.lineage(witness.from).collect();
+    let away = |at: &usize| places[lineage[*at]].feet().distance_squared(witness.focus);
+    let closest = (0..lineage.len()).min_by(|a, b| away(a).total_cmp(&away(b))).unwrap_or(0);
+    let mut gathered = 0;
+    let origin = (closest..lineage.len() - 1).find(|&at| {
+        let enough = gathered >= ticks;
+        gathered += each_tick(&places[lineage[at]].leg).count();
+        enough
+    });
+    let origin = origin.unwrap_or(lineage.len() - 1);
+    let legs = lineage[..origin].iter().rev().map(|&place| &places[place].leg);
+    (lineage[origin], legs.chain([&witness.leg]).flat_map(each_tick).collect())
+}
+
+/// The first tick at which it is as near to a point as it gets, to a centimetre.
+fn nearest(states: &[CharacterState], point: Vec3) -> usize {
+    let away = |state: &CharacterState| state.feet.as_vec3().distance(point);
+    let least = states.iter().map(away).fold(f32::MAX, f32::min);
+    states.iter().position(|state| away(state) <= least + 0.01).unwrap_or(0)
+}
+
+/// Whether an object is there only to play a take.
+pub fn is_prop(scene: &Scene, object: ObjectId) -> bool {
+    [REPLAY_NAME, MARBLE_NAME].contains(&scene.name(object))
+}
+
+impl Replay {
+    /// The objects that an earlier take has left in a scene.
+    pub fn props_in(scene: &Scene) -> Vec<ObjectId> {
+        scene.project.objects.iter().map(|object| object.id).filter(|&id| is_prop(scene, id)).collect()
+    }
+
+    /// What plays it in a scene: new objects, of which the last is the character, and takes. The audit
+    /// saw no loose bodies and no other characters, so those in the way are switched off.
+    pub fn staged(&self, scene: &Scene, character: &Character) -> (Vec<Object>, Vec<Take>) {
+        let id = scene.project.next_id();
+        let player = Object {
+            transform: Transform::at(self.from),
+            parts: vec![Part::Character(character.clone())],
+            ..Object::new(id, REPLAY_NAME)
+        };
+        let marble = self.marble.map(|Marble { at, radius }| {
+            let ball = Collider { layer: character.layer.clone(), ..Collider::of(Shape::sphere(radius)) };
+            Object {
+                transform: Transform::at(at),
+                look: Some(Look::Painted(Painted::default())),
+                parts: vec![Part::Body(Body::Dynamic(Dynamics::default())), Part::Collider(ball)],
+                ..Object::new(ObjectId(id.0 + 1), MARBLE_NAME)
+            }
+        });
+
+        let room = character.shape.half_size() * 1.5 + character.skin;
+        let def = &scene.def;
+        let in_the_way = def.colliders.iter().filter(|collider| !collider.trigger).filter_map(|collider| {
+            let body = &def.bodies[collider.mount.body?.0];
+            let bounds = collider.solid.bounds().transformed(&affine(&collider.mount.pose));
+            let meets = |&feet: &Vec3| Bounds::around(feet + character.centre(), room).overlaps(bounds);
+            (!super::subject::is_part_of_level(body) && self.path.iter().any(meets)).then_some(body.object)
+        });
+        let in_the_way: std::collections::BTreeSet<_> = in_the_way.collect();
+        let inputs = in_the_way.into_iter().map(|object| (object, Input::Disable));
+        let inputs = inputs.chain([(id, Input::Drive(self.drive.clone()))]);
+        let takes = inputs.map(|(object, input)| Take { object, start: 0, input }).collect();
+        (marble.into_iter().chain([player]).collect(), takes)
+    }
+}

@@ -1,0 +1,149 @@
+//! What stops the character where the floor looks open.
+
+use glam::{Vec3, Vec3Swizzles};
+
+use super::cluster::{Nearby, clusters, midmost};
+use super::finding::{Draft, Witness, extent};
+use super::level::{Level, is_seen, ray};
+use super::patch::Patch;
+use super::pilot::{Leg, Pilot, Run};
+use super::places::{PlaceId, Places};
+use crate::geometry::Bounds;
+use crate::parts::{FindingKind, PartKind, PartRef};
+use crate::physics::character::Bump;
+use crate::physics::{ColliderIndex, Filter};
+
+/// A ledge up to this many metres over the step height looks like a step, and a thin lip up to this
+/// many. Anything higher looks like an obstacle.
+const LEDGE_EXCESS: f32 = 0.06;
+const LIP_EXCESS: f32 = 0.15;
+/// Heights are measured to this many metres.
+const GRAIN: f32 = 0.01;
+/// What is drawn within this many metres behind a collider explains it.
+const EXPLAINED: f32 = 0.6;
+/// Behind an unseen collider, reachable floor is looked for this many metres on.
+const FAR_SIDE: f32 = 4.0;
+/// The character leans on it for this many seconds.
+const LEAN: f32 = 0.4;
+/// Stops within this many of the smallest tiles of each other are one snag.
+const LINK: f32 = 3.5;
+
+/// A walk that ended against something that it should not have.
+pub struct Stop {
+    from: PlaceId,
+    leg: Leg,
+    feet: Vec3,
+    /// On the floor, at the foot of it.
+    at: Vec3,
+    toward: Vec3,
+    collider: ColliderIndex,
+    cause: Cause,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Cause {
+    Lip { height: f32 },
+    Unseen,
+}
+
+/// Looks at what a walk has run into.
+pub fn examine(pilot: &mut Pilot, from: PlaceId, run: &Run, wall: &Bump) -> Option<Stop> {
+    let (level, feet) = (pilot.level, run.feet());
+    let toward = -wall.normal.with_y(0.0).try_normalize()?;
+    let cause = match !is_seen(level.scene, level.collider(wall.collider)) && looks_open(level, feet, wall) {
+        true => Cause::Unseen,
+        false => Cause::Lip { height: lip(level, feet, toward)? },
+    };
+    let mut run = run.clone();
+    pilot.hold(&mut run, toward.xz(), level.ticks(LEAN));
+    let at = wall.point.with_y(feet.y);
+    let stopped = run.feet().distance(feet) < level.girth * 0.25;
+    stopped.then_some(Stop { from, leg: run.leg, feet, at, toward, collider: wall.collider, cause })
+}
+
+fn has_drawn_floor(level: &Level, at: Vec3) -> bool {
+    ray(&level.drawn, at + Vec3::Y * level.girth, Vec3::NEG_Y, level.girth * 2.0).is_some()
+}
+
+/// Whether a floor is drawn here, and nothing on it ahead.
+fn looks_open(level: &Level, feet: Vec3, wall: &Bump) -> bool {
+    let toward = -wall.normal.with_y(0.0).normalize_or_zero();
+    let heights = [0.05, 0.15, 0.3, 0.45, 0.6, 0.8, 0.95].map(|share| share * level.height);
+    let is_clear = |height: f32| {
+        [0.0, -0.7, 0.7].into_iter().all(|side| {
+            let origin = feet + Vec3::Y * height + toward.cross(Vec3::Y) * side * level.girth;
+            ray(&level.drawn, origin, toward, level.girth + EXPLAINED).is_none()
+        })
+    };
+    has_drawn_floor(level, feet)
+        && heights.into_iter().all(is_clear)
+        && is_clear((wall.point.y - feet.y - GRAIN).max(GRAIN))
+}
+
+/// The height of what is ahead, if it is a low, level lip with floor and headroom beyond it.
+fn lip(level: &Level, feet: Vec3, toward: Vec3) -> Option<f32> {
+    let (most, girth) = (level.climb + LIP_EXCESS, level.girth);
+    let blocks = |from: Vec3, height: f32, length| ray(&level.solid, from + Vec3::Y * height, toward, length).is_some();
+    if blocks(feet, most + GRAIN, girth * 3.0) {
+        return None;
+    }
+    let top = |from: Vec3| {
+        let heights = (1..=(most / GRAIN) as u32 + 1).rev().map(|count| count as f32 * GRAIN);
+        heights.into_iter().find(|&height| blocks(from, height - GRAIN * 0.5, girth * 1.25)).unwrap_or(0.0)
+    };
+    let height = top(feet);
+    let beyond = level.floor_under(feet + toward * girth * 2.0 + Vec3::Y * most, most + level.climb)? - feet.y;
+    let is_thin = beyond < height * 0.5;
+    if height == 0.0 || beyond > height + GRAIN || (!is_thin && height > level.climb + LEDGE_EXCESS) {
+        return None;
+    }
+    // A stone is too short to be a lip, and the side of a ramp or a stair is lower farther along.
+    let beside = [1.5, -1.5, 3.0, -3.0, 4.5, -4.5].map(|by| top(feet + toward.cross(Vec3::Y) * by * girth));
+    let is_long = beside[..2].iter().any(|other| (other - height).abs() < GRAIN * 2.5);
+    let slopes = beside.iter().any(|&other| other > GRAIN * 2.5 && other < height - GRAIN * 2.5);
+    let over = level.standing(feet + Vec3::Y * (height + GRAIN));
+    (is_long && !slopes && level.world.cast(&over, toward, girth * 2.0, &Filter::SOLID).is_none()).then_some(height)
+}
+
+/// An unseen collider with nothing to get to behind it is a boundary, and meant.
+fn has_far_side(level: &Level, places: &Places, stop: &Stop) -> bool {
+    let step = level.tiles.finest * 0.5;
+    let ahead = (1..=(FAR_SIDE / step) as u32).map(|count| stop.at + stop.toward * step * count as f32);
+    let is_clear = |point: &Vec3| level.world.overlap(&level.standing(*point + Vec3::Y * level.climb), &Filter::SOLID).is_empty();
+    let mut on_floor = ahead.take_while(|&point| has_drawn_floor(level, point)).filter(is_clear);
+    on_floor.any(|point| places.near(level, point).is_some())
+}
+
+pub fn find(level: &Level, places: &Places, stops: &[Stop], cracks: &[Draft]) -> Vec<Draft> {
+    // The side of a wide crack is a lip to a character that has sunk into it.
+    let cracks = Nearby::new(cracks.iter().flat_map(|crack| &crack.points).copied(), level.girth * 2.0);
+    let stops: Vec<_> = (stops.iter().filter(|stop| cracks.to(stop.at).next().is_none()))
+        .filter(|stop| stop.cause != Cause::Unseen || has_far_side(level, places, stop))
+        .collect();
+    let draft = |stops: Vec<&&Stop>| {
+        let points: Vec<_> = stops.iter().map(|stop| stop.at).collect();
+        let (stop, collider) = (midmost(&stops, |stop| stop.at), |stop: &Stop| level.collider(stop.collider));
+        let (name, small) = (level.name(stop.collider), extent(&points) < level.tiles.finest * LINK);
+        let (text, height) = match stop.cause {
+            Cause::Unseen => {
+                let top = level.world.bounds(stop.collider).max.y;
+                (format!("Stops against {name:?}, which collides where nothing is drawn"), top - stop.at.y)
+            }
+            Cause::Lip { height } => {
+                let step = level.character.step;
+                (format!("Stops at a {height:.2} m lip of {name:?}, though it steps up {step:.2} m"), height)
+            }
+        };
+        let part = PartRef { kind: PartKind::Collider, nth: collider(stop).nth };
+        Draft {
+            kind: FindingKind::Snag,
+            position: if small { Bounds::of(points.iter().copied()).centre() } else { stop.at },
+            text,
+            stray: (stop.cause == Cause::Unseen).then(|| (collider(stop).object, part)),
+            patch: Patch::Ramp { height, facing: stop.toward, spacing: level.tiles.finest },
+            points,
+            witness: Witness { from: stop.from, leg: stop.leg.clone(), focus: stop.feet, marble: None },
+        }
+    };
+    clusters(&stops, level.tiles.finest * LINK, |stop| stop.at).into_iter().map(draft).collect()
+}

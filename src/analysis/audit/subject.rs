@@ -1,0 +1,103 @@
+//! Who explores, and what stands still for it.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use super::{AuditError, REPLAY_NAME};
+use crate::geometry::{Bounds, affine};
+use crate::parts::{AuditSettings, Character, Facing, Kinematics};
+use crate::physics::{BodyDef, ColliderDef, Motion, Mount, WorldDef, ZoneDef};
+use crate::sim::Scene;
+
+/// A slower character, in m/s, would take too many ticks to cross a room.
+const LEAST_SPEED: f32 = 0.1;
+
+/// An audit is out of date once its scene has another subject.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Subject {
+    pub character: Character,
+    /// `None` for the default character.
+    pub name: Option<String>,
+    pub(super) given_start: Option<Vec3>,
+    pub(super) stands_at: Option<Vec3>,
+    /// Only the colliders that stop the character, and none of them on a body.
+    pub(super) def: Arc<WorldDef>,
+    /// The box that each collider of a lift, a door or a turntable travels through.
+    pub(super) travels: Vec<Bounds>,
+    pub(super) loose_bodies: usize,
+    /// The settings, without the marks, which change no finding.
+    search: AuditSettings,
+}
+
+impl Subject {
+    pub fn of(scene: &Scene, settings: &AuditSettings) -> Result<Self, AuditError> {
+        let def = &scene.def;
+        let mut characters = def.bodies.iter().filter_map(|body| match &body.motion {
+            Motion::Character(character) => Some((body, &character.settings)),
+            _ => None,
+        });
+        let chosen = match settings.character {
+            None => characters.find(|(body, _)| scene.name(body.object) != REPLAY_NAME),
+            Some(id) => Some(
+                characters
+                    .find(|(body, _)| body.object == id)
+                    .ok_or_else(|| AuditError::NotACharacter(scene.name(id).to_owned()))?,
+            ),
+        };
+        let name = chosen.map(|(body, _)| scene.name(body.object).to_owned());
+        let mut character = chosen.map_or_else(Character::default, |(_, settings)| settings.clone());
+        character.route = None;
+        if character.facing == Facing::Steered {
+            character.facing = Facing::Travel;
+        }
+        if character.speed < LEAST_SPEED {
+            return Err(AuditError::TooSlow(name.unwrap_or_default()));
+        }
+        if def.settings.gravity.y >= 0.0 {
+            return Err(AuditError::NoGravity);
+        }
+
+        let layer = def.layers.iter().position(|(name, _)| *name == character.layer).unwrap_or(0) as u8;
+        let stops = |it: &&ColliderDef| !it.trigger && def.layers_meet(layer, it.layer);
+        let body = |collider: &ColliderDef| collider.mount.body.map(|body| &def.bodies[body.0]);
+        let solid = || def.colliders.iter().filter(stops).filter(|it| body(it).is_none_or(is_part_of_level));
+        let frozen = |mount: Mount| Mount { body: None, ..mount };
+        let loose = def.bodies.iter().filter(|body| matches!(body.motion, Motion::Dynamic(_)));
+        Ok(Self {
+            character,
+            name,
+            given_start: settings.start.map(|start| start.at),
+            stands_at: chosen.map(|(body, _)| body.pose.translation),
+            def: Arc::new(WorldDef {
+                settings: def.settings.clone(),
+                materials: def.materials.clone(),
+                layers: def.layers.clone(),
+                colliders: solid().map(|it| ColliderDef { mount: frozen(it.mount), ..it.clone() }).collect(),
+                zones: def.zones.iter().map(|it| ZoneDef { mount: frozen(it.mount), ..it.clone() }).collect(),
+                ..WorldDef::default()
+            }),
+            travels: solid().filter_map(|collider| travel(collider, body(collider)?)).collect(),
+            loose_bodies: loose.filter(|body| !super::replay::is_prop(scene, body.object)).count(),
+            search: AuditSettings { intended: Vec::new(), ..settings.clone() },
+        })
+    }
+}
+
+/// Lifts and doors are. What gets pushed about, walks or is animated is not.
+pub(super) fn is_part_of_level(body: &BodyDef) -> bool {
+    matches!(body.motion, Motion::Kinematic(_)) && body.bone.is_none()
+}
+
+fn travel(collider: &ColliderDef, body: &BodyDef) -> Option<Bounds> {
+    let Motion::Kinematic(Kinematics { route, turn }) = &body.motion else { return None };
+    let mut bounds = collider.solid.bounds().transformed(&affine(&collider.mount.pose));
+    if turn.is_some() {
+        let pivot = body.pose.translation;
+        let radius = bounds.corners().iter().fold(0.0, |most, corner| corner.distance(pivot).max(most));
+        bounds = Bounds::around(pivot, Vec3::splat(radius));
+    }
+    let stops = route.iter().flat_map(|route| &route.waypoints).map(|&stop| body.pose.rotation * stop);
+    let moved = stops.map(|by| Bounds { min: bounds.min + by, max: bounds.max + by });
+    (route.is_some() || turn.is_some()).then(|| moved.chain([bounds]).collect())
+}

@@ -1,0 +1,134 @@
+//! Every floor that the character would fit on, whether or not it can get there.
+
+use std::collections::HashMap;
+
+use glam::Vec3;
+use rayon::prelude::*;
+
+use super::cluster::groups;
+use super::level::{Level, lifted, ray};
+use super::pilot::Pilot;
+use super::places::Places;
+use super::tiles::{SIDES, Tile};
+use crate::analysis::Progress;
+
+/// With more tiles than this to look at, larger ones stand in for their parts.
+const MOST_TILES: usize = 600_000;
+/// What a square metre counts for in choosing a start, on a roof, and where the faces say that it is
+/// inside something hollow.
+const ROOF_WORTH: f32 = 0.02;
+const INSIDE_WORTH: f32 = 0.1;
+
+/// The floor at the centre of a tile.
+pub struct Spot {
+    pub tile: Tile,
+    pub floor: Vec3,
+    /// Upward.
+    pub normal: Vec3,
+    /// Where the character is clear of everything, at or just above the floor.
+    pub feet: Vec3,
+    /// The floor or the ceiling is seen from its back.
+    inside_out: bool,
+    /// It has the sky above and another floor below.
+    on_top: bool,
+}
+
+pub struct Survey {
+    pub spots: Vec<Spot>,
+}
+
+impl Survey {
+    pub fn of(level: &Level, progress: &Progress) -> Self {
+        let (mut leaves, mut rank) = (Vec::new(), level.tiles.roots.clone());
+        while !rank.is_empty() {
+            let (split, whole): (Vec<_>, Vec<_>) = rank.iter().partition(|&&it| level.tiles.is_split(it));
+            leaves.extend(whole);
+            rank = split.iter().flat_map(|tile| tile.children()).collect();
+            if leaves.len() + rank.len() > MOST_TILES {
+                leaves.extend(split);
+                break;
+            }
+        }
+        let look = |pilot: &mut Pilot, tile| if progress.is_cancelled() { Vec::new() } else { spots(pilot, tile) };
+        Self { spots: leaves.into_par_iter().map_init(|| Pilot::new(level), look).flatten_iter().collect() }
+    }
+
+    /// The spots of the largest connected floor, from its middle outward.
+    pub fn largest_floor(&self, level: &Level) -> Vec<&Spot> {
+        let links = self.links(level);
+        let worth: Vec<f32> = self.spots.par_iter().map(|spot| spot.worth(level)).collect();
+        let total = |group: &Vec<usize>| group.iter().map(|&spot| worth[spot]).sum::<f32>();
+        let floors = groups(self.spots.len(), |spot| links[spot].iter().copied());
+        let Some(mut best) = floors.into_iter().max_by(|a, b| total(a).total_cmp(&total(b))) else {
+            return Vec::new();
+        };
+        let middle = best.iter().map(|&it| self.spots[it].floor * worth[it]).sum::<Vec3>() / total(&best);
+        let away = |spot: &usize| self.spots[*spot].floor.distance_squared(middle);
+        best.sort_by(|a, b| away(a).total_cmp(&away(b)));
+        best.into_iter().map(|spot| &self.spots[spot]).collect()
+    }
+
+    /// For each spot, those beside it that are no more than a step or a slope away.
+    fn links(&self, level: &Level) -> Vec<Vec<usize>> {
+        let mut by_tile = HashMap::<Tile, Vec<usize>>::new();
+        self.spots.iter().enumerate().for_each(|(index, it)| by_tile.entry(it.tile).or_default().push(index));
+        let mut links = vec![Vec::new(); self.spots.len()];
+        for (index, spot) in self.spots.iter().enumerate() {
+            for side in SIDES {
+                let at = level.tiles.centre(spot.tile.beside(side));
+                let mut larger = spot.tile.rank..=level.tiles.roots[0].rank;
+                let beside = larger.find_map(|rank| by_tile.get(&level.tiles.of_rank(rank, at)));
+                for &other in beside.into_iter().flatten() {
+                    let (there, way) = (&self.spots[other], self.spots[other].floor - spot.floor);
+                    let off_plane = |normal: Vec3| (way.dot(normal) / normal.y).abs();
+                    if off_plane(spot.normal).min(off_plane(there.normal)) <= level.climb * 1.5 {
+                        links[index].push(other);
+                        links[other].push(index);
+                    }
+                }
+            }
+        }
+        links
+    }
+
+    /// The spots that the character got to, and those that it did not.
+    pub fn split(&self, level: &Level, places: &Places) -> (Vec<&Spot>, Vec<&Spot>) {
+        let (reached, mut cut_off): (Vec<_>, Vec<_>) =
+            self.spots.iter().partition(|spot| places.near(level, spot.floor).is_some());
+        cut_off.retain(|spot| !spot.inside_out);
+        (reached, cut_off)
+    }
+}
+
+impl Spot {
+    fn worth(&self, level: &Level) -> f32 {
+        let eye = self.feet + level.character.centre();
+        let walled = || {
+            SIDES.iter().all(|side| ray(&level.solid, eye, lifted(side.as_vec2(), 0.0), f32::MAX).is_some())
+        };
+        let roof = if self.on_top && !walled() { ROOF_WORTH } else { 1.0 };
+        level.tiles.area(self.tile) * roof * if self.inside_out { INSIDE_WORTH } else { 1.0 }
+    }
+}
+
+fn spots(pilot: &mut Pilot, tile: Tile) -> Vec<Spot> {
+    let (level, at) = (pilot.level, pilot.level.tiles.centre(tile));
+    let column = level.column(at);
+    let mut spots = Vec::new();
+    for (index, &(height, outward)) in column.iter().enumerate() {
+        let (normal, ceiling) = (outward * outward.y.signum(), column.get(index + 1));
+        if !level.is_walkable(normal) || ceiling.is_some_and(|it| it.0 - height < level.height * 0.95) {
+            continue;
+        }
+        let floor = lifted(at, height);
+        let resting = floor + Vec3::Y * level.girth * (normal.y.recip() - 1.0);
+        // On stairs it rests on the edge of the next step.
+        let mut tries = [resting, resting + Vec3::Y * level.climb].into_iter();
+        if let Some(feet) = tries.find(|&feet| pilot.put(feet).1.iter().all(|bump| bump.depth == 0.0)) {
+            let inside_out = outward.y < 0.0 || ceiling.is_some_and(|it| it.1.y > 0.0);
+            let on_top = ceiling.is_none() && !spots.is_empty();
+            spots.push(Spot { tile, floor, normal, feet, inside_out, on_top });
+        }
+    }
+    spots
+}

@@ -1,0 +1,85 @@
+//! Random walkers, which try what the grid does not: odd angles, run-ups, and turns in mid-air.
+
+use std::f32::consts::TAU;
+
+use fastrand::Rng;
+use glam::{Vec2, Vec3, Vec3Swizzles};
+
+use super::explore::{Explorer, Outing};
+use super::level::Level;
+use super::pilot::{End, Pilot, walk};
+use super::places::{Address, PlaceId};
+use crate::geometry::Bounds;
+use crate::parts::{AuditSettings, Steer, Tick};
+
+/// A walker takes about as long as probing this many places.
+pub const EFFORT: usize = 10;
+/// A walker keeps a heading for between these many seconds.
+const SPELL: (f32, f32) = (0.2, 1.4);
+/// It aims at edges within this many of its own heights.
+const SIGHT: f32 = 2.0;
+/// How often it aims at an edge, as against anywhere, and then at one of that edge's corners.
+const AIMS: f32 = 0.75;
+const AT_CORNERS: f32 = 0.5;
+/// In a spell with jumps, it makes this many a second while it is on the floor.
+const JUMP_RATE: f32 = 4.0;
+/// This many are out at a time, which bounds the memory for what they find.
+const BATCH: u32 = 256;
+
+/// Sends each from a random place. Gives their paths, if those are wanted.
+pub fn release(explorer: &mut Explorer, settings: &AuditSettings, keep_paths: bool) -> Vec<Vec<Vec3>> {
+    let (progress, count) = (explorer.progress, explorer.places.len() as u64);
+    let ticks = (settings.seconds * explorer.level.subject.def.settings.tick_rate as f32).round() as Tick;
+    let mut rng = Rng::with_seed(settings.seed.into());
+    let mut paths = Vec::new();
+    for first in (0..settings.walkers).step_by(BATCH as usize) {
+        let batch = first..settings.walkers.min(first + BATCH);
+        let jobs: Vec<_> = batch.map(|_| (PlaceId(rng.u64(..count) as usize), rng.u64(..))).collect();
+        let walked = explorer.send(&jobs, |pilot, outing, &seed| {
+            let path = roam(pilot, outing, seed, ticks);
+            (0..EFFORT).for_each(|_| progress.advance());
+            keep_paths.then_some(path)
+        });
+        paths.extend(walked.into_iter().flatten());
+    }
+    paths
+}
+
+/// Gives the character's centre at each tick.
+pub fn roam(pilot: &mut Pilot, outing: &mut Outing, seed: u64, ticks: Tick) -> Vec<Vec3> {
+    let (level, rng, mut run) = (pilot.level, &mut Rng::with_seed(seed), outing.set_off());
+    let mut path = vec![run.feet() + level.character.centre()];
+    let (mut direction, mut jumps, mut spell) = (Vec2::ZERO, false, 0);
+    let mut last = (level.tiles.at(run.feet().xz()), true);
+    for _ in 0..ticks {
+        if spell == 0 {
+            spell = level.ticks(SPELL.0 + rng.f32() * (SPELL.1 - SPELL.0));
+            (direction, jumps) = (heading(level, run.feet(), rng), rng.bool());
+        }
+        spell -= 1;
+        let jump = jumps && run.is_grounded() && rng.f32() < JUMP_RATE * level.subject.def.settings.dt();
+        pilot.step(&mut run, Steer { jump, ..walk(direction) });
+        path.push(run.feet() + level.character.centre());
+        if level.is_below(run.feet()) {
+            outing.end(level, &run, End::FellOut);
+            break;
+        }
+        let now = (level.tiles.at(run.feet().xz()), run.is_down());
+        if std::mem::replace(&mut last, now) != now && run.is_down() {
+            outing.pass(Address::of(level, run.feet()), &run);
+        }
+    }
+    path
+}
+
+fn heading(level: &Level, feet: Vec3, rng: &mut Rng) -> Vec2 {
+    let anywhere = Vec2::from_angle(rng.f32() * TAU);
+    if rng.f32() > AIMS {
+        return anywhere * (0.3 + rng.f32()).min(1.0);
+    }
+    let sight = Bounds::around(feet + level.character.centre(), Vec3::new(SIGHT, 0.6, SIGHT) * level.height);
+    let edges = level.tiles.edges_in(sight);
+    let Some(edge) = edges.get(rng.u64(..edges.len().max(1) as u64) as usize) else { return anywhere };
+    let along = if rng.f32() < AT_CORNERS { rng.f32().round() } else { rng.f32() };
+    (edge.ends[0].lerp(edge.ends[1], along) - feet).xz().normalize_or(anywhere)
+}

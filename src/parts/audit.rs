@@ -1,0 +1,74 @@
+//! What a level audit is asked to do, and the findings that a designer has accepted.
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use super::ObjectId;
+use super::field::{Field, Setting, Visitor, section};
+
+settings! {
+    #[derive(Copy)]
+    pub struct AuditStart {
+        /// A point on or above the floor, in the world.
+        at: Vec3 = Vec3::ZERO => POSITION,
+    }
+
+    /// How the level is explored.
+    pub struct AuditSettings {
+        /// Whose size, step and jump to explore with. With none, the first character, or else a default one.
+        character: Option<ObjectId> = None,
+        /// Starts at a point. Without it, it starts where the character is, or else on the largest floor.
+        start: Option<AuditStart> = None,
+        /// How many random walkers run and jump at walls, corners and seams. Each costs time.
+        walkers: u32 = 200 => WALKERS,
+        /// How long each of them runs.
+        seconds: f32 = 15.0 => WALK_TIME,
+        /// Another seed gives other walks. The same one always gives the same findings.
+        seed: u32 = 1 => SEED,
+        /// The narrowest gap that counts as a crack. Too low and every seam is one; too high and coins
+        /// fall through unreported.
+        least_crack: f32 = 0.01 => SKIN,
+        /// The findings that are there on purpose.
+        intended: Vec<Intended> = Vec::new(),
+    }
+}
+section!(AuditSettings, "audit");
+
+/// In order of severity.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum FindingKind {
+    /// The character gets out of the level.
+    Leak,
+    /// A place that can be entered but not left.
+    Trap,
+    /// A lip or a stray collider on what looks like open floor.
+    Snag,
+    /// A gap in the floor that only small things fall through.
+    Crack,
+}
+
+impl FindingKind {
+    pub const ALL: [Self; 4] = [Self::Leak, Self::Trap, Self::Snag, Self::Crack];
+
+    pub fn key(self) -> &'static str {
+        match self {
+            Self::Leak => "leak",
+            Self::Trap => "trap",
+            Self::Snag => "snag",
+            Self::Crack => "crack",
+        }
+    }
+}
+
+/// Accepts the finding of a kind that comes near a point.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Intended {
+    pub kind: FindingKind,
+    pub at: Vec3,
+}
+
+/// Marks are made from findings, so they have no fields to edit.
+impl Setting for Vec<Intended> {
+    fn visit(&mut self, _: &Field, _: &mut Visitor) {}
+}
