@@ -28,6 +28,8 @@ pub enum Intent {
     },
     InspectMove(Option<super::MoveView>),
     Select(Vec<ObjectId>),
+    /// Of the soft body in stick-mesh mode.
+    SelectPoints(std::collections::BTreeSet<u32>),
     Unpin(ObjectId),
     Place {
         prefab: Prefab,
@@ -38,6 +40,7 @@ pub enum Intent {
     MakeLimb([ObjectId; 2]),
     /// With new bones, whose joints are at these points.
     DrawLimb(Vec<glam::Vec3>),
+    AnswerLegs(super::walkers::LegAnswer),
     Paste(String),
     Mend(Fix),
     Seek(Tick),
@@ -88,10 +91,12 @@ impl Editor {
             Intent::Steer { stick, jump } => self.steer(stick, jump),
             Intent::InspectMove(view) => self.move_view = view,
             Intent::Select(objects) => self.document.select(objects),
+            Intent::SelectPoints(points) => self.select_points(points),
             Intent::Unpin(object) => self.pinned.retain(|&other| other != object),
             Intent::Place { prefab, at, to } => self.place(prefab, at, to),
             Intent::MakeLimb(bones) => self.make_limb(bones),
             Intent::DrawLimb(points) => self.add_limb(super::limbs::drawn_limb(self.scene(), &points)),
+            Intent::AnswerLegs(answer) => self.answer_legs(answer),
             Intent::Paste(text) => self.paste(&text),
             Intent::Mend(fix) => self.mend(fix),
             Intent::Seek(tick) => self.seek(tick),

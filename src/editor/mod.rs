@@ -16,8 +16,11 @@ mod pick;
 mod playback;
 pub mod poses;
 mod prefab;
+pub mod softs;
 mod staging;
+mod templates;
 mod view;
+pub mod walkers;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -38,6 +41,7 @@ use playback::Playback;
 pub use playback::{Hand, Run, Transport};
 pub use prefab::{Form, Prefab};
 pub use staging::Staging;
+pub use templates::Template;
 pub use view::{Colouring, Overlay, SectionPlane, Snap, Tool, ViewOptions};
 
 use crate::geometry::Bounds;
@@ -65,6 +69,8 @@ pub struct Editor {
     fitting: Fitting,
     explaining: explaining::Explaining,
     trials: limbs::Trials,
+    points: softs::PointSelection,
+    pending_legs: Option<walkers::Pending>,
     camera: Camera,
     /// The camera that framing everything gave. While it is untouched, it follows the viewport's size.
     framed: Option<Camera>,
@@ -96,6 +102,8 @@ impl Editor {
             fitting: Fitting::default(),
             explaining: Default::default(),
             trials: Default::default(),
+            points: Default::default(),
+            pending_legs: None,
             camera: Camera::default(),
             framed: None,
             follower: None,
@@ -155,7 +163,9 @@ impl Editor {
         }
         self.measure_fit();
         self.explain_selection();
+        self.sync_stick_mode();
         self.try_limbs();
+        self.refresh_proposal();
     }
 
     pub fn document(&self) -> &Document {
@@ -261,7 +271,8 @@ impl Editor {
     /// carry the rest.
     pub fn measurable(&self, objects: &[ObjectId]) -> Vec<ObjectId> {
         let scene = self.scene();
-        let subject = |node: &SceneNode| match node.object.parts.iter().any(|part| part.probe().is_some()) {
+        let is_own = |part: &crate::parts::Part| part.probe().is_some() || part.soft_body().is_some();
+        let subject = |node: &SceneNode| match node.object.parts.iter().any(is_own) {
             true => Some(node.object.id),
             false => limbs::limb_of(scene, node.object.id)
                 .or(node.body.map(|body| scene.def.bodies[body.0].object)),

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use glam::{Quat, Vec3, vec3};
 
-use super::{Edit, Spot};
+use super::softs::SoftForm;
+use super::{Edit, Spot, Template};
 use crate::geometry::Bounds;
 use crate::parts::*;
 use crate::project::{Look, Object, Project};
@@ -44,6 +45,7 @@ impl Form {
 pub enum Prefab {
     Body(Form),
     Collider(Form),
+    Soft(SoftForm),
     Trigger,
     Block,
     Ramp,
@@ -63,6 +65,7 @@ pub enum Prefab {
     OverlapProbe,
     DistanceProbe,
     Character,
+    Walker(Template),
     Empty,
 }
 
@@ -73,10 +76,12 @@ impl Prefab {
         vec![
             ("Dynamic body", Form::ALL.map(Body).into()),
             ("Collider", Form::ALL.map(Collider).into_iter().chain([Trigger]).collect()),
+            ("Soft body", SoftForm::ALL.map(Soft).into()),
             ("Blockout", vec![Block, Ramp, Stairs, Pillar, QuarterDome]),
             ("Mechanism", vec![Lift, Turntable, Door, Pendulum]),
             ("Zone", vec![Fan, Magnet, Conveyor, BouncePad]),
             ("Probe", vec![RayProbe, SweepProbe, OverlapProbe, DistanceProbe]),
+            ("Walker", Template::ALL.map(Walker).into()),
             ("", vec![Character, Empty]),
         ]
     }
@@ -91,6 +96,7 @@ impl Prefab {
                     "Unseen and solid. Put on a body, it rides along",
                 );
             }
+            Self::Soft(form) => form.text(),
             Self::Trigger => ("Trigger", "Reports what enters and leaves it"),
             Self::Block => ("Block", "A wall, floor or ledge"),
             Self::Ramp => ("Ramp", "A wedge"),
@@ -112,6 +118,7 @@ impl Prefab {
             Self::Character => {
                 ("Character", "Walks, climbs steps and jumps; select it and press Enter to drive")
             }
+            Self::Walker(template) => template.text(),
             Self::Empty => ("Empty object", "Holds other objects, or parts of your choice"),
         };
         (name.to_owned(), help)
@@ -129,9 +136,14 @@ impl Prefab {
 
     /// Puts it on a surface. With `to`, a capsule lies from the one spot to the other.
     pub fn placed(self, scene: &Scene, at: Spot, to: Option<Spot>) -> Edit {
+        if let Self::Walker(template) = self {
+            let out = if at.normal.y > 0.5 { Vec3::ZERO } else { at.normal };
+            return Edit::Insert { fragment: Box::new(template.fragment(at.point + out)), parent: None };
+        }
         let mut object = self.object();
         let lift = match self {
             Self::Body(_) => DROP_HEIGHT,
+            Self::Soft(form) => form.lift(),
             Self::Door => 0.03,
             Self::Pendulum | Self::Magnet => 0.6,
             Self::RayProbe | Self::SweepProbe => 2.0,
@@ -167,6 +179,7 @@ impl Prefab {
             Self::Body(form) => (painted(0x3d7fd9), vec![dynamic(), solid(form.shape())]),
             Self::Collider(form) => (None, vec![solid(form.shape())]),
             Self::Trigger => (None, vec![trigger(Shape::cuboid(Vec3::splat(1.5)))]),
+            Self::Soft(form) => return form.object(),
             Self::Block => plain(slab(2.0, 1.0, 2.0)),
             Self::Ramp => plain(Piece::Ramp(Block::default())),
             Self::Stairs => plain(Piece::Stairs(Stairs::default())),
@@ -207,7 +220,7 @@ impl Prefab {
             Self::OverlapProbe => probe(Query::Overlap(OverlapProbe::default())),
             Self::DistanceProbe => probe(Query::Distance(DistanceProbe::default())),
             Self::Character => (painted(0x7c6be8), vec![Part::Character(Character::default())]),
-            Self::Empty => (None, Vec::new()),
+            Self::Empty | Self::Walker(_) => (None, Vec::new()),
         };
         Object { look, parts, ..Object::new(ObjectId(1), self.text().0) }
     }

@@ -4,6 +4,7 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::Prefab;
+use super::softs::{Brush, StickTool};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Tool {
@@ -19,6 +20,8 @@ pub enum Tool {
     /// Waits for a click at each joint.
     DrawLimb,
     Place(Prefab),
+    /// Edits the points and sticks of the selected soft body.
+    Sticks(StickTool),
 }
 
 impl Tool {
@@ -42,6 +45,9 @@ pub enum Overlay {
     Bones,
     Limbs,
     Reach,
+    Strain,
+    Steps,
+    Footholds,
     Markers,
     FitError,
     Hierarchy,
@@ -51,7 +57,7 @@ pub enum Overlay {
 }
 
 impl Overlay {
-    pub const ALL: [Self; 17] = [
+    pub const ALL: [Self; 20] = [
         Self::Colliders,
         Self::MeshColliders,
         Self::Contacts,
@@ -63,6 +69,9 @@ impl Overlay {
         Self::Bones,
         Self::Limbs,
         Self::Reach,
+        Self::Strain,
+        Self::Steps,
+        Self::Footholds,
         Self::Markers,
         Self::FitError,
         Self::Hierarchy,
@@ -94,6 +103,16 @@ impl Overlay {
             }
             Self::Reach => {
                 ("Reach map", "Tries targets all round the selected limb, and colours them by how it ends")
+            }
+            Self::Steps => {
+                ("Steps", "Draws the selected walker's resting spots and arcs, and charts its footfalls")
+            }
+            Self::Footholds => (
+                "Footholds",
+                "Draws the places that each foot of the selected walker tried, and why they lost",
+            ),
+            Self::Strain => {
+                ("Strain", "Draws the sticks of soft bodies: red when stretched, blue when squeezed")
             }
             Self::Markers => ("Markers", "Puts an icon to click on triggers, probes and empty objects"),
             Self::FitError => ("Fit error", "Paints the selected mesh: blue for a gap, red for an overhang"),
@@ -160,19 +179,24 @@ pub struct ViewOptions {
     pub section: Option<SectionPlane>,
     #[serde(skip)]
     pub tool: Tool,
+    #[serde(skip)]
+    pub brush: Brush,
 }
 
 impl Default for ViewOptions {
     fn default() -> Self {
         use Overlay::*;
         Self {
-            overlays: vec![Colliders, Contacts, Trails, Joints, Probes, Bones, Limbs, Markers, Grid, Shadows],
+            overlays: vec![
+                Colliders, Contacts, Trails, Joints, Probes, Bones, Limbs, Steps, Markers, Grid, Shadows,
+            ],
             snap: Snap { always: false, metres: 0.25, degrees: 15.0, scale: 0.25 },
             local_axes: false,
             hierarchy_depth: 4,
             colouring: Colouring::Look,
             section: None,
             tool: Tool::default(),
+            brush: Brush::default(),
         }
     }
 }

@@ -10,8 +10,10 @@ pub mod query;
 mod rig;
 pub mod rigid;
 mod route;
+pub mod soft;
 mod stage;
 mod triggers;
+pub mod walker;
 mod world;
 mod zones;
 

@@ -7,6 +7,7 @@ use glam::Vec4;
 
 use crate::parts::Colour;
 use crate::physics::limb::LimbStatus;
+use crate::physics::walker::{Verdict, WalkerStatus};
 use crate::physics::{BodyIndex, EventKind, Footing, Motion, WorldDef};
 
 /// The height of a row in a list or the inspector.
@@ -42,6 +43,7 @@ pub struct Colours {
     pub trigger: Color32,
     pub character: Color32,
     pub limb: Color32,
+    pub soft: Color32,
     pub asleep: Color32,
     pub selected: Color32,
     pub problem: Color32,
@@ -77,6 +79,7 @@ static DARK: Colours = Colours {
     trigger: hex(0xf0e442),
     character: hex(0x9d8cff),
     limb: hex(0x7ee8e0),
+    soft: hex(0xb5e06a),
     asleep: hex(0x8d95a3),
     selected: hex(0xffa630),
     problem: hex(0xff6b4a),
@@ -107,6 +110,7 @@ static LIGHT: Colours = Colours {
     trigger: hex(0xa39700),
     character: hex(0x5b45d6),
     limb: hex(0x0a8c93),
+    soft: hex(0x5c8a0e),
     asleep: hex(0x737b88),
     selected: hex(0xf08300),
     problem: hex(0xc93a12),
@@ -144,6 +148,32 @@ impl Colours {
             LimbStatus::Stalled => self.warning,
             LimbStatus::Blocked => self.problem,
             LimbStatus::OutOfReach => self.asleep,
+        }
+    }
+
+    pub fn of_walker_status(&self, status: WalkerStatus) -> Color32 {
+        match status {
+            WalkerStatus::Standing => self.asleep,
+            WalkerStatus::Walking => self.fixed,
+            WalkerStatus::Slowed(_) => self.warning,
+            WalkerStatus::Stopped(_) => self.problem,
+            WalkerStatus::Airborne => self.dynamic,
+        }
+    }
+
+    pub fn of_verdict(&self, verdict: Verdict) -> Color32 {
+        match verdict {
+            Verdict::Chosen => self.fixed,
+            Verdict::Farther | Verdict::NoGain => self.asleep,
+            Verdict::Sloping => self.trigger,
+            Verdict::NearEdge => self.selected,
+            Verdict::Cramped => self.kinematic,
+            Verdict::OutOfReach => self.dynamic,
+            Verdict::Taken => self.character,
+            Verdict::NoGround => self.guide,
+            Verdict::TooSteep => self.warning,
+            Verdict::NoRoom => self.problem,
+            Verdict::NoWay => self.contact,
         }
     }
 

@@ -41,7 +41,9 @@ pub enum Action {
     Add(Prefab),
     Animate,
     FitBones,
+    Soft(super::softs::SoftAction),
     MakeLimb,
+    MakeWalker,
 
     PlayPause,
     Rewind,

@@ -5,6 +5,7 @@ mod character;
 mod limb;
 mod points;
 mod sizes;
+mod walker;
 
 use std::sync::Arc;
 
@@ -102,7 +103,8 @@ impl Owner {
 pub fn handles(staging: &Staging, node: &SceneNode) -> Vec<Handle> {
     let scene = staging.scene;
     let mut handles = sizes::of_blockout(node);
-    for (which, part) in node.object.indexed_parts() {
+    // The colliders of a soft body are set aside.
+    for (which, part) in node.object.indexed_parts().filter(|_| node.object.soft_body().is_none()) {
         let owner = Owner { object: node.object.id, which };
         handles.extend(match part {
             Part::Limb(settings) => limb::of_limb(staging, node, owner, settings),
@@ -112,7 +114,8 @@ pub fn handles(staging: &Staging, node: &SceneNode) -> Vec<Handle> {
             Part::Joint(joint) => points::of_joint(scene, node, owner, joint),
             Part::Probe(probe) => points::of_probe(node, owner, probe),
             Part::Character(settings) => character::of_character(node, owner, settings),
-            Part::Zone(_) | Part::Animator(_) => Vec::new(),
+            Part::Walker(_) => walker::of_walker(scene, node),
+            Part::Leg(_) | Part::Zone(_) | Part::SoftBody(_) | Part::Animator(_) => Vec::new(),
         });
     }
     handles

@@ -3,6 +3,7 @@
 mod axes;
 mod bones;
 mod cards;
+mod footfalls;
 mod gizmo;
 mod handles;
 mod limb_tools;
@@ -10,9 +11,12 @@ mod marks;
 mod navigate;
 mod picture;
 mod status_band;
+mod stick_card;
+mod stick_tools;
 mod timeline;
 mod toolbar;
 mod tools;
+mod walkers;
 
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -116,10 +120,17 @@ impl Viewport {
         let response = ui.interact(rect, Id::unique("viewport"), Sense::CLICK | Sense::DRAG);
         response.widget_info(|| egui::WidgetInfo::labeled(egui::accesskit::Role::Canvas, true, "Viewport"));
 
-        let list = picture::build(cx, &screen.lens, &mut self.shapes, self.tools.preview.as_ref());
+        let list = picture::build(
+            cx,
+            &screen.lens,
+            &mut self.shapes,
+            self.tools.preview.as_ref(),
+            self.tools.stroke(),
+        );
         self.paint(ui, cx, list);
         let markers = marks::show(ui, cx, &screen);
         self.tools.show(ui, cx, &screen, &response, &markers);
+        footfalls::show(ui, cx, &self.timeline.ruler(strip), strip);
         axes::show(ui, cx, rect);
         cards::show(ui, cx, rect, &mut self.welcome);
     }

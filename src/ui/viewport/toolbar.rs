@@ -15,6 +15,7 @@ pub fn show(ui: &mut Ui, cx: &mut Cx) {
         for tool in [Tool::Select, Tool::Move, Tool::Rotate, Tool::Scale, Tool::Grab] {
             menus::icon_button(ui, cx, Action::Use(tool));
         }
+        menus::icon_button(ui, cx, Action::Soft(crate::editor::softs::SoftAction::StickMode));
         let placing =
             if let Tool::Place(prefab) = cx.editor.view().tool { Some(prefab.text().0) } else { None };
         let icon = icons::text(icons::ICON_ADD_LOCATION_ALT);

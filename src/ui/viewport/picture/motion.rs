@@ -62,8 +62,11 @@ pub fn draw(pen: &mut Pen, cx: &Cx) {
     let reach = TRAIL_SECONDS * stage.def.settings.tick_rate;
     for (index, object) in cx.editor.watched().into_iter().take(MOST_TRAILS).enumerate() {
         let (limb, body) = (stage.def.limb_of(object), stage.body_of(object));
+        // The centre of what hangs from pins only scribbles.
+        let soft = stage.def.soft_of(object).filter(|&soft| stage.def.soft_bodies[soft].holders.is_empty());
         let place = |frame: &Frame| match limb {
             Some(limb) => Some(frame.limbs[limb].tip.translation),
+            None if soft.is_some() => soft.map(|soft| frame.soft_bodies[soft].centre),
             None => body.map(|body| frame.bodies[body.0].pose * stage.centre_of_mass(body)),
         };
         let between = |from: Tick, to: Tick| {

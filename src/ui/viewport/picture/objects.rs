@@ -39,7 +39,7 @@ pub fn draw(pen: &mut Pen, cx: &Cx) {
                 })),
                 Colouring::Look | Colouring::Slope => None,
             };
-            if view.shows(Overlay::XRay) && node.body.is_none() {
+            if view.shows(Overlay::XRay) && node.body.is_none() && node.object.soft_body().is_none() {
                 Some(Finish::Glass(linear(colour.unwrap_or(cx.colours.grid), 0.2)))
             } else if view.colouring == Colouring::Slope
                 && collider.is_some()
@@ -81,7 +81,11 @@ pub fn draw(pen: &mut Pen, cx: &Cx) {
             };
             draw_collider(pen, cx, node, collider, Showing { paint, selected, filled: report.is_none() });
         }
-        if selected && node.bone.is_none() && staging.travel(node.body).is_some() && cx.editor.shows_start() {
+        let has_left = || match node.object.soft_body() {
+            Some(_) => !staging.bounds(node).overlaps(scene.bounds_of(node)),
+            None => node.bone.is_none() && staging.travel(node.body).is_some(),
+        };
+        if selected && has_left() && cx.editor.shows_start() {
             start_ghost(pen, scene, node, cx.colours.selected);
         }
     }
@@ -155,6 +159,9 @@ fn with_margin(solid: &Solid, margin: f32) -> Solid {
 
 /// A node as it starts, which is what the gizmo and the handles change.
 fn start_ghost(pen: &mut Pen, scene: &Scene, node: &SceneNode, colour: Color32) {
+    if let Some(figure) = node.figure.as_ref().filter(|_| node.object.soft_body().is_some()) {
+        pen.mesh(figure.whole.clone(), node.world_from_object, Finish::Glass(linear(colour, 0.25)), false);
+    }
     for collider in &scene.def.colliders[node.colliders.clone()] {
         pen.solid(&collider.solid, &collider.mount.pose, Finish::Glass(linear(colour, 0.18)), false);
         pen.outline(&collider.solid, &collider.mount.pose, Ink::new(colour, 1.2).faded(0.9));

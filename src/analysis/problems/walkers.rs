@@ -1,0 +1,62 @@
+//! Walkers that cannot walk, or not as meant.
+
+use glam::Vec3;
+
+use super::Problem;
+use crate::physics::walker::WalkerDef;
+use crate::sim::Scene;
+
+/// A resting spot beyond this share of its leg's reach leaves nothing for a stride.
+const STRAINED: f32 = 0.985;
+
+pub fn find(scene: &Scene, problems: &mut Vec<Problem>) {
+    let walkers = &scene.def.walkers;
+    for object in scene.nodes.iter().map(|node| &node.object) {
+        let (id, name) = (object.id, &object.name);
+        if object.walker().is_some() && walkers.iter().all(|walker| walker.object != id) {
+            let why = match object.character() {
+                None => "it needs a character part to move it",
+                Some(_) => "it needs two or more objects under it, each with a leg part and a working limb",
+            };
+            problems.push(Problem::error([id], format!("The walker {name:?} does not walk: {why}")));
+        }
+        if object.leg().is_none() {
+            continue;
+        }
+        let is_under_walker = scene.lineage(id).skip(1).any(|node| node.object.walker().is_some());
+        let is_left_out =
+            scene.walker_of(id).is_some_and(|(_, it)| it.legs.iter().all(|leg| leg.object != id));
+        let why = match object.limb() {
+            None => "it needs a limb part",
+            Some(_) if !is_under_walker => "it is not under a walker",
+            Some(_) if is_left_out && scene.def.limb_of(id).is_some() => {
+                "its bones are not under that walker"
+            }
+            Some(_) => continue,
+        };
+        problems.push(Problem::error([id], format!("The leg {name:?} does not step: {why}")));
+    }
+    walkers.iter().for_each(|walker| proportions(scene, walker, problems));
+}
+
+fn proportions(scene: &Scene, walker: &WalkerDef, problems: &mut Vec<Problem>) {
+    for leg in &walker.legs {
+        let span = (leg.hip + Vec3::Y * walker.settings.ride_height).distance(leg.spot + Vec3::Y * leg.ankle);
+        if span > leg.reach * STRAINED {
+            let (name, reach) = (scene.name(leg.object), leg.reach);
+            let text = format!(
+                "The resting spot of {name:?} is {span:.2} m from its hip, and the leg is {reach:.2} m long; \
+                 move the spot in, or lower the walker's ride height"
+            );
+            problems.push(Problem::warning([leg.object, walker.object], text));
+        }
+    }
+    let (name, speed, top) = (scene.name(walker.object), walker.character.speed, walker.top_speed());
+    if speed > top * 1.05 {
+        let text = format!(
+            "{name:?} has a speed of {speed} m/s, but its gait carries it at {top:.2} m/s at most; lengthen \
+             its steps, shorten their time, or lower the speed"
+        );
+        problems.push(Problem::warning([walker.object], text));
+    }
+}
