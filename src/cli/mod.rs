@@ -1,7 +1,9 @@
 //! The command line.
 
+mod audit;
 mod info;
 mod new;
+mod progress;
 mod run;
 
 use std::io::{self, Write};
@@ -12,8 +14,9 @@ use std::sync::Arc;
 use clap::{Args, Parser, Subcommand};
 
 use crate::parts::Tick;
-use crate::project::ProjectError;
+use crate::project::{ProjectError, write_atomically};
 use crate::sim::{self, OpenError, Scene};
+use progress::with_progress_bar;
 
 /// The exit status for bad input or usage.
 pub const BAD_INPUT: u8 = 2;
@@ -53,6 +56,8 @@ pub struct EditorArguments {
 pub enum Command {
     /// Say what is in a project or level, and its problems
     Info(info::Info),
+    /// Explore a level for leaks, traps, snags and cracks; exit with 1 if it has any
+    Audit(audit::Audit),
     /// Make a project from a glTF file
     New(new::New),
     /// Simulate without a window
@@ -69,6 +74,9 @@ enum Failure {
     Output(#[from] io::Error),
     #[error("{0}")]
     Usage(String),
+    /// The command did its work and has said what it found.
+    #[error("a fault was found")]
+    Found,
 }
 
 impl Command {
@@ -76,12 +84,14 @@ impl Command {
         let mut out = io::BufWriter::new(io::stdout().lock());
         let result = match self {
             Self::Info(info) => info.execute(&mut out),
+            Self::Audit(audit) => audit.execute(&mut out),
             Self::New(new) => new.execute(&mut out),
             Self::Run(run) => run.execute(&mut out),
         };
         match result.and_then(|()| Ok(out.flush()?)) {
             // The reader, such as `head`, has seen all that it wants.
             Err(Failure::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
+            Err(Failure::Found) => ExitCode::FAILURE,
             Err(failure) => fail(&failure.to_string()),
             Ok(()) => ExitCode::SUCCESS,
         }
@@ -102,6 +112,22 @@ fn printable(text: &str) -> String {
 fn open(path: &Path) -> Result<Scene, Failure> {
     let (project, models, _) = sim::open(path)?;
     Ok(Scene::new(Arc::new(project), models))
+}
+
+fn write_csv_file(
+    path: &Path,
+    write: &mut dyn FnMut(&mut dyn Write) -> io::Result<()>,
+) -> Result<(), Failure> {
+    if sim::is_model_path(path) || path.extension().is_some_and(|it| it.eq_ignore_ascii_case("ron")) {
+        let name = path.display();
+        return Err(Failure::Usage(format!("{name} is named like a project or a model; give a .csv file")));
+    }
+    // A pipe or a device, such as /dev/stdout, cannot be replaced, only written to.
+    let written = match std::fs::metadata(path) {
+        Ok(target) if !target.is_file() => std::fs::File::create(path).and_then(|mut file| write(&mut file)),
+        _ => write_atomically(path, write),
+    };
+    Ok(written.map_err(|cause| ProjectError::Write { path: path.to_owned(), cause })?)
 }
 
 fn write_json(out: &mut impl Write, value: &impl serde::Serialize) -> Result<(), Failure> {

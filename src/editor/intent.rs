@@ -43,6 +43,8 @@ pub enum Intent {
     AnswerLegs(super::walkers::LegAnswer),
     Paste(String),
     Mend(Fix),
+    /// By its place in the last audit.
+    ShowFinding(usize),
     Seek(Tick),
     PauseAt(Tick),
     SetSpeed(f32),
@@ -99,6 +101,7 @@ impl Editor {
             Intent::AnswerLegs(answer) => self.answer_legs(answer),
             Intent::Paste(text) => self.paste(&text),
             Intent::Mend(fix) => self.mend(fix),
+            Intent::ShowFinding(index) => self.show_finding(index),
             Intent::Seek(tick) => self.seek(tick),
             Intent::PauseAt(tick) => {
                 self.playback.steer(|transport| transport.playing = false);

@@ -12,6 +12,7 @@ pub enum JobKind {
     Open,
     AddModels,
     ReadSources,
+    Audit,
     Fit,
     MeasureFit,
     Explain,

@@ -1,6 +1,7 @@
 //! The editor without its window: the open document, its run, and what can be done to them.
 
 pub mod actions;
+pub mod auditing;
 mod camera;
 mod document;
 mod driving;
@@ -67,6 +68,7 @@ pub struct Editor {
     run: Option<Arc<Run>>,
     jobs: Jobs,
     fitting: Fitting,
+    auditing: auditing::Auditing,
     explaining: explaining::Explaining,
     trials: limbs::Trials,
     points: softs::PointSelection,
@@ -100,6 +102,7 @@ impl Editor {
             run: None,
             jobs: Jobs::new(waker.clone()),
             fitting: Fitting::default(),
+            auditing: Default::default(),
             explaining: Default::default(),
             trials: Default::default(),
             points: Default::default(),
@@ -127,6 +130,7 @@ impl Editor {
         self.document = document;
         self.jobs.cancel_all();
         self.fitting.forget_report();
+        self.auditing = Default::default();
         self.pinned.clear();
         (self.view.section, self.follower, self.driving) = (None, None, false);
         self.camera = Camera::default();
@@ -162,6 +166,7 @@ impl Editor {
             self.read_sources(unread);
         }
         self.measure_fit();
+        self.compare_audit();
         self.explain_selection();
         self.sync_stick_mode();
         self.try_limbs();

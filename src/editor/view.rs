@@ -50,6 +50,10 @@ pub enum Overlay {
     Footholds,
     Markers,
     FitError,
+    Findings,
+    Reachable,
+    CutOff,
+    Disagreement,
     Hierarchy,
     XRay,
     Grid,
@@ -57,7 +61,7 @@ pub enum Overlay {
 }
 
 impl Overlay {
-    pub const ALL: [Self; 20] = [
+    pub const ALL: [Self; 24] = [
         Self::Colliders,
         Self::MeshColliders,
         Self::Contacts,
@@ -74,6 +78,10 @@ impl Overlay {
         Self::Footholds,
         Self::Markers,
         Self::FitError,
+        Self::Findings,
+        Self::Reachable,
+        Self::CutOff,
+        Self::Disagreement,
         Self::Hierarchy,
         Self::XRay,
         Self::Grid,
@@ -116,6 +124,13 @@ impl Overlay {
             }
             Self::Markers => ("Markers", "Puts an icon to click on triggers, probes and empty objects"),
             Self::FitError => ("Fit error", "Paints the selected mesh: blue for a gap, red for an overhang"),
+            Self::Findings => ("Audit pins", "Pins each finding of the last audit, and draws the way to the chosen one"),
+            Self::Reachable => ("Reachable floor", "Paints green where the last audit got to"),
+            Self::CutOff => ("Cut-off floor", "Paints yellow the floor that could be walked on, but not got to"),
+            Self::Disagreement => (
+                "Collision against looks",
+                "Within the last audit's reach: blue collides but is not drawn, red is drawn but does not collide",
+            ),
             Self::Hierarchy => {
                 ("Bounding hierarchy", "Draws the query tree, and lights what the selected probe visits")
             }
@@ -188,7 +203,7 @@ impl Default for ViewOptions {
         use Overlay::*;
         Self {
             overlays: vec![
-                Colliders, Contacts, Trails, Joints, Probes, Bones, Limbs, Steps, Markers, Grid, Shadows,
+                Colliders, Contacts, Trails, Joints, Probes, Bones, Limbs, Steps, Markers, Findings, Grid, Shadows,
             ],
             snap: Snap { always: false, metres: 0.25, degrees: 15.0, scale: 0.25 },
             local_axes: false,

@@ -115,12 +115,16 @@ impl App {
             if !matches!(intent, Intent::SetViewportSize(_) | Intent::SetCamera(_)) {
                 self.dock.panels.viewport.welcome = action == Some(Action::Window(WindowAction::Welcome));
             }
+            if matches!(intent, Intent::ShowFinding(_)) {
+                self.dock.reveal(super::dock::Tab::Audit);
+            }
             self.editor.apply(intent);
             match action.filter(|_| is_possible) {
                 Some(Action::Copy | Action::Cut) => {
                     ctx.copy_text(self.editor.clipboard().unwrap_or_default().to_owned())
                 }
                 Some(Action::Rename) => self.dock.rename(&self.editor),
+                Some(Action::Audit(_)) => self.dock.reveal(super::dock::Tab::Audit),
                 Some(Action::Window(WindowAction::Palette)) => self.palette.open(),
                 Some(Action::Window(WindowAction::KeyList)) => self.dialogs.key_list = true,
                 Some(Action::Window(WindowAction::ResetLayout)) => self.dock.reset(),

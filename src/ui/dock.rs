@@ -25,6 +25,7 @@ pub enum Tab {
     Inputs,
     Pairs,
     Problems,
+    Audit,
 }
 
 /// The panels that keep something from frame to frame.
@@ -50,7 +51,7 @@ fn default_layout() -> DockState<Tab> {
     let [middle, left] = tree.split_left(rest, 0.225, vec![Outliner]);
     tree.split_below(left, 0.6, vec![Materials, Layers]);
     let [viewport, _] =
-        tree.split_below(middle, 0.73, vec![Plots, Contacts, Events, Move, Inputs, Pairs, Problems]);
+        tree.split_below(middle, 0.73, vec![Plots, Contacts, Events, Move, Inputs, Pairs, Problems, Audit]);
     tree[viewport].set_tab_bar_hidden(true);
     layout
 }
@@ -128,6 +129,9 @@ impl TabViewer for Viewer<'_, '_> {
                 format!("{}{}", document.title(), if document.is_unsaved() { " •" } else { "" })
             }
             (Tab::Problems, count @ 1..) => format!("Problems ({count})"),
+            (Tab::Audit, _) if self.cx.editor.open_findings() > 0 => {
+                format!("Audit ({})", self.cx.editor.open_findings())
+            }
             (Tab::Pairs, _) => "Material pairs".to_owned(),
             (tab, _) => format!("{tab:?}"),
         }
@@ -155,6 +159,7 @@ impl TabViewer for Viewer<'_, '_> {
             Tab::Inputs => panels::inputs(ui, cx),
             Tab::Pairs => panels::material_pairs(ui, cx),
             Tab::Problems => panels::problems(ui, cx),
+            Tab::Audit => panels::audit(ui, cx),
         }
     }
 

@@ -65,6 +65,17 @@ pub fn of_action(action: Action) -> Icon {
     }
 }
 
+/// The icon of a kind of finding, in its colour.
+pub fn of_finding(kind: crate::parts::FindingKind, colours: &Colours) -> (Icon, Color32) {
+    use crate::parts::FindingKind::*;
+    match kind {
+        Leak => (ICON_LOGOUT, colours.problem),
+        Trap => (ICON_LOCK, colours.kinematic),
+        Snag => (ICON_FRONT_HAND, colours.warning),
+        Crack => (ICON_BOLT, colours.dynamic),
+    }
+}
+
 pub fn of_part(kind: PartKind) -> Icon {
     match kind {
         PartKind::Body => ICON_ANIMATION,

@@ -47,7 +47,13 @@ pub fn find(level: &Level, places: &Places, reach: &Reach, escapes: &[Escape], l
     };
     let gaps: Vec<_> = level.tiles.edges.par_iter().flat_map_iter(on_edge).collect();
     let gaps = thinned(gaps, finest * SPACING * 0.5, |gap| gap.at);
-    clusters(&gaps, finest * LINK, |gap| gap.at).iter().map(|gaps| draft(level, places, gaps)).collect()
+    // What drops through a notch in a balcony's edge could as well have dropped over it.
+    let matters = |gaps: &&Vec<&Gap>| {
+        let points: Vec<_> = gaps.iter().map(|gap| gap.at).collect();
+        gaps.iter().any(|gap| gap.is_bottomless) || extent(&points) > finest
+    };
+    let cracks = clusters(&gaps, finest * LINK, |gap| gap.at);
+    cracks.iter().filter(matters).map(|gaps| draft(level, places, gaps)).collect()
 }
 
 /// Points along the part of a line that is within reach.
@@ -98,10 +104,10 @@ fn gap(level: &Level, places: &Places, reach: &Reach, edge: Vec3, away: Vec3, le
         .filter(|_| width >= least * 0.9)?;
     // A ball proves it, against the colliders themselves and their margins.
     let ball = Placed { margin: least * 0.4, ..Placed::point(at + Vec3::Y * (HOVER + least * 0.4)) };
-    level.world.cast(&ball, Vec3::NEG_Y, level.height, &Filter::SOLID).is_none().then(|| {
-        let is_bottomless = ray(&level.solid, at, Vec3::NEG_Y, f32::MAX).is_none();
-        Gap { at, across: away, width, seen_from, is_bottomless }
-    })
+    let is_bottomless = ray(&level.solid, at, Vec3::NEG_Y, f32::MAX).is_none();
+    let falls = level.world.cast(&ball, Vec3::NEG_Y, level.height, &Filter::SOLID).is_none();
+    (falls && (is_bottomless || level.is_broad(edge, -away)))
+        .then_some(Gap { at, across: away, width, seen_from, is_bottomless })
 }
 
 fn draft(level: &Level, places: &Places, gaps: &[&Gap]) -> Draft {

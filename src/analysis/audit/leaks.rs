@@ -55,12 +55,12 @@ struct Sighting<'a> {
     escape: Option<&'a Escape>,
 }
 
-pub fn find(level: &Level, places: &Places, escapes: &[Escape]) -> Vec<Draft> {
+pub fn find<'a>(level: &Level, places: &Places, escapes: &'a [Escape]) -> Vec<Draft> {
     // What lies behind a wall that is only drawn is that wall's fault.
     let mut inside = vec![false; places.len()];
     let open = |place| places[PlaceId(place)].exits.iter().filter(|it| it.crossed.is_none()).map(|it| it.to.0);
     flood(PlaceId::START.0, &mut inside, open);
-    let sighting = |escape| {
+    let sighting = |escape: &'a Escape| {
         let Escape { from, at, crossed, .. } = *escape;
         let behind = places.lineage(from).take_while(|place| !inside[place.0]).last();
         let wall = behind.and_then(|place| places[place].crossed).or(crossed);

@@ -147,6 +147,16 @@ impl<'a> Level<'a> {
         found
     }
 
+    /// Whether a floor goes on from a point in a direction, as the top of a wardrobe or a beam does not.
+    pub fn is_broad(&self, at: Vec3, direction: Vec3) -> bool {
+        let is_floor = |girths: &f32| {
+            let over = at + (direction * *girths + Vec3::Y * 0.25) * self.girth;
+            self.floor_under(over, self.girth * 0.5).is_some()
+        };
+        // One may fall between two boards.
+        [0.5, 1.0, 1.6, 2.2, 2.8].iter().filter(|it| is_floor(it)).count() >= 4
+    }
+
     /// The height of the first surface below a point, if it is a floor and within `depth`.
     pub fn floor_under(&self, point: Vec3, depth: f32) -> Option<f32> {
         let hit = ray(&self.solid, point, Vec3::NEG_Y, depth)?;

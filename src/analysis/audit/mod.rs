@@ -86,6 +86,19 @@ pub struct Report {
     pub paths: Vec<Vec<Vec3>>,
 }
 
+impl Report {
+    /// Who explored, from where, and how much, in sentences.
+    pub fn summary(&self) -> String {
+        format!(
+            "Explored with {}. It reached {:.0} m² in {} moves; {:.0} m² of walkable floor is cut off.",
+            self.start.describe(&self.subject),
+            self.reached_area,
+            self.moves,
+            self.cut_off_area
+        )
+    }
+}
+
 /// The same scene and settings give the same report, on any number of threads.
 pub fn run(
     scene: &Scene,

@@ -22,7 +22,9 @@ pub fn all_round(pilot: &mut Pilot, outing: &mut Outing) {
     let tile = pilot.level.tiles.at(outing.set_off().feet().xz());
     let mut walls = Vec::new();
     let mut go = |by: I64Vec2| {
-        let to = pilot.level.tiles.centre(tile.beside(by));
+        // Just over the border, as the tile beside an open one may be cut into smaller ones.
+        let tiles = &pilot.level.tiles;
+        let to = tiles.centre(tile) + by.as_vec2() * tiles.side(tile.rank).midpoint(tiles.finest);
         walk_to(pilot, outing, to, by.x * by.y == 0, &mut walls)
     };
     // In the open, the diagonals lead nowhere new.

@@ -108,6 +108,7 @@ impl Replay {
         let id = scene.project.next_id();
         let player = Object {
             transform: Transform::at(self.from),
+            look: Some(Look::Painted(Painted { colour: Colour::hex(0x9d8cff) })),
             parts: vec![Part::Character(character.clone())],
             ..Object::new(id, REPLAY_NAME)
         };

@@ -84,7 +84,8 @@ fn looks_open(level: &Level, feet: Vec3, wall: &Bump) -> bool {
 fn lip(level: &Level, feet: Vec3, toward: Vec3) -> Option<f32> {
     let (most, girth) = (level.climb + LIP_EXCESS, level.girth);
     let blocks = |from: Vec3, height: f32, length| ray(&level.solid, from + Vec3::Y * height, toward, length).is_some();
-    if blocks(feet, most + GRAIN, girth * 3.0) {
+    let is_on_floor = || level.floor_under(feet + Vec3::Y * girth, girth + GRAIN * 2.0).is_some();
+    if blocks(feet, most + GRAIN, girth * 3.0) || !is_on_floor() || !level.is_broad(feet + toward * girth * 0.5, -toward) {
         return None;
     }
     let top = |from: Vec3| {
@@ -98,8 +99,11 @@ fn lip(level: &Level, feet: Vec3, toward: Vec3) -> Option<f32> {
         return None;
     }
     // A stone is too short to be a lip, and the side of a ramp or a stair is lower farther along.
-    let beside = [1.5, -1.5, 3.0, -3.0, 4.5, -4.5].map(|by| top(feet + toward.cross(Vec3::Y) * by * girth));
-    let is_long = beside[..2].iter().any(|other| (other - height).abs() < GRAIN * 2.5);
+    let beside = [1.5, -1.5, 3.0, -3.0, 4.5, -4.5].map(|by| {
+        let at = feet + toward.cross(Vec3::Y) * by * girth;
+        level.floor_under(at + Vec3::Y * most, most * 2.0).map_or(0.0, |floor| top(at.with_y(floor)))
+    });
+    let is_long = beside[..2].iter().any(|other| (other - height).abs() < GRAIN * 1.5);
     let slopes = beside.iter().any(|&other| other > GRAIN * 2.5 && other < height - GRAIN * 2.5);
     let over = level.standing(feet + Vec3::Y * (height + GRAIN));
     (is_long && !slopes && level.world.cast(&over, toward, girth * 2.0, &Filter::SOLID).is_none()).then_some(height)

@@ -41,7 +41,7 @@ impl Survey {
     pub fn of(level: &Level, progress: &Progress) -> Self {
         let (mut leaves, mut rank) = (Vec::new(), level.tiles.roots.clone());
         while !rank.is_empty() {
-            let (split, whole): (Vec<_>, Vec<_>) = rank.iter().partition(|&&it| level.tiles.is_split(it));
+            let (split, whole): (Vec<Tile>, Vec<Tile>) = rank.iter().partition(|&&it| level.tiles.is_split(it));
             leaves.extend(whole);
             rank = split.iter().flat_map(|tile| tile.children()).collect();
             if leaves.len() + rank.len() > MOST_TILES {

@@ -57,6 +57,7 @@ pub enum Action {
     Pin,
     Drive,
     Follow,
+    Audit(super::auditing::AuditAction),
     /// By this many stages of the inspected move.
     StepStage(isize),
 

@@ -121,6 +121,7 @@ impl Editor {
             Action::Follow if self.followed().is_some() => self.follower = None,
             Action::Follow => self.start_following(),
             Action::StepStage(by) => self.step_stage(by),
+            Action::Audit(action) => self.perform_audit(action),
 
             Action::Use(tool) => self.view.tool = tool,
             Action::Snap => self.view.snap.always ^= true,

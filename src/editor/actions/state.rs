@@ -15,6 +15,7 @@ impl Editor {
         match action {
             Undo => unless(self.document.undo_label().is_some(), "There is nothing to undo"),
             Redo => unless(self.document.redo_label().is_some(), "There is nothing to redo"),
+            Audit(action) => self.why_not_audit(action),
             Paste => unless(self.clipboard.is_some(), "Copy something first"),
             Cut | Copy | Duplicate | Delete | Hide | Group | SelectNone | DropToFloor => {
                 unless(!selection.is_empty(), "Select something first")
@@ -83,6 +84,9 @@ impl Editor {
             Action::Drive => self.driven().is_some(),
             Action::Follow => self.followed().is_some(),
             Action::Soft(SoftAction::StickMode) => matches!(self.view.tool, crate::editor::Tool::Sticks(_)),
+            Action::Audit(crate::editor::auditing::AuditAction::MarkIntended) => {
+                self.auditing.finding().is_some_and(|finding| self.is_intended(finding))
+            }
             Action::Snap => self.view.snap.always,
             Action::LocalAxes => self.view.local_axes,
             Action::Orthographic => self.camera.orthographic,

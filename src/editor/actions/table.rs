@@ -139,6 +139,7 @@ impl Action {
             Self::Drive => {
                 ("Drive", "Steers the character with W A S D and Space, and records that", &["Enter"])
             }
+            Self::Audit(action) => return action.entry(),
             Self::Follow => ("Follow", "Keeps the camera behind the character", &["Shift+F"]),
             Self::StepStage(..=0) => ("Previous stage", "Goes back within the character's move", &["Up"]),
             Self::StepStage(_) => ("Next stage", "Goes on within the character's move", &["Down"]),
@@ -280,6 +281,7 @@ pub fn menus() -> Vec<Menu> {
         items([Loop, Slower, Faster]),
         items([KeepPose, Pin]),
         items([Drive, Follow, Window(InspectMove), StepStage(-1), StepStage(1)]),
+        vec![crate::editor::auditing::AuditAction::menu()],
     ];
     let view = [
         items([Frame, LookFrom(Side::Front), LookFrom(Side::Right), LookFrom(Side::Top), Orthographic]),

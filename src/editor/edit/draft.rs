@@ -83,6 +83,7 @@ impl<'a> Draft<'a> {
         let referenced: HashSet<ObjectId> = (project.objects.iter().filter_map(|object| object.parent))
             .chain(project.overrides.iter().filter_map(|change| change.parent?.id()))
             .chain(in_fields)
+            .chain(project.audit.character)
             .chain(project.takes.iter().map(|take| take.object))
             .collect();
         // Without its override, a node with a counted id would go back to a derived one.

@@ -22,6 +22,7 @@ use crate::sim::Scene;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Target {
     Settings,
+    Audit,
     Material(MaterialName),
     Layer(LayerName),
     Take(usize),
@@ -32,6 +33,7 @@ pub enum Target {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Edit {
+    SetAudit(crate::parts::AuditSettings),
     SetField {
         target: Target,
         path: String,
@@ -139,6 +141,7 @@ impl Edit {
         let mut draft = Draft::new(scene);
         match self {
             Self::SetField { target, path, value } => set_field(&mut draft, target, path, value),
+            Self::SetAudit(settings) => draft.project.audit.clone_from(settings),
             Self::SetTransforms(moves) => {
                 moves.iter().for_each(|&(id, transform)| draft.change(id, |it| it.transform = transform));
             }
@@ -208,6 +211,7 @@ impl Edit {
             Self::RemovePart { which, .. } => {
                 return format!("remove {}", which.kind.name().replace('_', " "));
             }
+            Self::SetAudit(_) => "change the audit",
             Self::SetTransforms(_) => "move",
             Self::SetLook { .. } => "change look",
             Self::ReplaceColliders(_) => "fit colliders",
@@ -249,6 +253,7 @@ fn set_field(draft: &mut Draft, target: &Target, path: &str, value: &Value) {
     let project = &mut draft.project;
     match target {
         Target::Settings => project.settings.set(path, value),
+        Target::Audit => project.audit.set(path, value),
         Target::Material(name) => {
             project.materials.iter_mut().filter(|it| it.name == *name).for_each(|it| it.set(path, value));
         }

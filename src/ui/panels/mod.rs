@@ -1,5 +1,6 @@
 //! The panels round the viewport.
 
+mod audit;
 mod contacts;
 mod events;
 mod inputs;
@@ -11,6 +12,7 @@ mod outliner;
 mod plots;
 mod problems;
 
+pub use audit::audit;
 pub use contacts::contacts;
 pub use events::{Events, describe as describe_event};
 pub use inputs::inputs;

@@ -10,6 +10,7 @@ mod limb_tools;
 mod marks;
 mod navigate;
 mod picture;
+mod pins;
 mod status_band;
 mod stick_card;
 mod stick_tools;
@@ -131,6 +132,7 @@ impl Viewport {
         let markers = marks::show(ui, cx, &screen);
         self.tools.show(ui, cx, &screen, &response, &markers);
         footfalls::show(ui, cx, &self.timeline.ruler(strip), strip);
+        pins::show(ui, cx, &screen);
         axes::show(ui, cx, rect);
         cards::show(ui, cx, rect, &mut self.welcome);
     }

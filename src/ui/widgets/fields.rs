@@ -407,7 +407,11 @@ pub fn object(
 ) -> Option<Option<ObjectId>> {
     let scene = cx.editor.scene();
     let is_pin = field.contains("pinned_to");
-    let nothing = if field == "to" || is_pin { "The world" } else { "None" };
+    let nothing = match field {
+        "character" => "Automatic",
+        _ if field == "to" || is_pin => "The world",
+        _ => "None",
+    };
     let is_body = |node: &crate::sim::SceneNode| {
         node.body.is_some_and(|body| scene.def.bodies[body.0].object == node.object.id)
     };
@@ -415,6 +419,7 @@ pub fn object(
     let suits = |node: &&crate::sim::SceneNode| match field {
         "to" => is_body(node),
         _ if is_pin => is_body(node) || crate::editor::limbs::is_bone(node),
+        "character" => node.object.character().is_some(),
         "root" | "tip" => crate::editor::limbs::is_bone(node),
         "follows" => node.object.parts.iter().any(|part| part.limb().is_some()),
         _ => node.origin.is_none() || node.bone.is_some(),
@@ -424,7 +429,7 @@ pub fn object(
         .iter()
         .filter(suits)
         .map(|node| node.object.id)
-        .filter(|id| !cx.editor.selection().contains(id));
+        .filter(|id| field == "character" || !cx.editor.selection().contains(id));
     let options = std::iter::once(None).chain(suited.map(Some)).map(|id| (label(id), "", id)).collect();
     let target = ui.interact(ui.max_rect(), ui.next_auto_id().with("drop"), Sense::hover());
     let dropped = target.dnd_release_payload::<Vec<ObjectId>>().map(|objects| objects.first().copied());

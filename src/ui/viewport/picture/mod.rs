@@ -1,5 +1,6 @@
 //! Turns the editor's state into a draw list.
 
+mod audit;
 mod characters;
 mod joints;
 mod limbs;
@@ -57,6 +58,7 @@ pub fn build(
     if view.shows(Overlay::Joints) {
         joints::draw(&mut pen, cx);
     }
+    audit::draw(&mut pen, cx);
     characters::draw(&mut pen, cx);
     limbs::draw(&mut pen, cx);
     walkers::draw(&mut pen, cx);

@@ -1,0 +1,271 @@
+//! The level audit in the editor: running it, showing a finding, and mending it.
+
+use std::sync::{Arc, Weak};
+use std::time::Instant;
+
+use glam::Vec3;
+
+use super::actions::{Entry, Menu, MenuItem};
+use super::edit::free_name;
+use super::{Action, Camera, Edit, Editor, JobKind, Overlay};
+use crate::analysis::audit::{self, AuditError, Extras, Finding, Replay, Report, Subject};
+use crate::parts::{AuditSettings, AuditStart, Input, Intended, Part, Take, Transform, rounded};
+use crate::project::Object;
+use crate::sim::Scene;
+
+/// The step of history that loads a finding's take. The next take replaces it, and leaves no trace.
+const LOAD_TAKE: &str = "load a finding's take";
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum AuditAction {
+    Run,
+    StartInView,
+    Next,
+    Previous,
+    Block,
+    RemoveStray,
+    MarkIntended,
+    UnloadTake,
+}
+
+#[derive(Default)]
+pub struct Auditing {
+    pub outcome: Option<Result<Arc<Report>, AuditError>>,
+    /// How long it took.
+    pub seconds: f32,
+    /// The level, the character or the settings have changed since.
+    pub is_stale: bool,
+    /// Among the report's findings.
+    pub chosen: Option<usize>,
+    /// The scene that `is_stale` was worked out for.
+    compared: Weak<Scene>,
+    /// The inputs that clear the way for the loaded take.
+    clearing: Vec<Take>,
+}
+
+impl Auditing {
+    pub fn report(&self) -> Option<&Arc<Report>> {
+        self.outcome.as_ref()?.as_ref().ok()
+    }
+
+    pub fn findings(&self) -> &[Finding] {
+        self.report().map_or(&[], |report| &report.findings)
+    }
+
+    pub fn finding(&self) -> Option<&Finding> {
+        self.findings().get(self.chosen?)
+    }
+}
+
+impl AuditAction {
+    pub fn entry(self) -> Entry {
+        let (label, short, help, keys): (_, _, _, &[_]) = match self {
+            Self::Run => (
+                "Audit the level",
+                "Audit the level",
+                "Walks and jumps everywhere, to find leaks, traps, snags and cracks",
+                &["Ctrl+Shift+A"],
+            ),
+            Self::StartInView => (
+                "Start audits in the middle of the view",
+                "Start in view",
+                "Sets the audit's start to the surface in the middle of the viewport",
+                &[],
+            ),
+            Self::Next => ("Next finding", "Next finding", "Frames it, and loads its take", &["N"]),
+            Self::Previous => {
+                ("Previous finding", "Previous finding", "Frames it, and loads its take", &["Shift+N"])
+            }
+            Self::Block => (
+                "Block the finding",
+                "Block",
+                "Adds an unseen wall, lid or ramp over it, and audits again",
+                &[],
+            ),
+            Self::RemoveStray => (
+                "Remove the stray collider",
+                "Remove collider",
+                "Takes away the collider that is in the way, and audits again",
+                &[],
+            ),
+            Self::MarkIntended => (
+                "Mark the finding as intended",
+                "Intended",
+                "Saves it as being there on purpose, so that no audit fails for it",
+                &[],
+            ),
+            Self::UnloadTake => (
+                "Unload the finding's take",
+                "Unload take",
+                "Takes the character that replays a finding out of the project",
+                &[],
+            ),
+        };
+        Entry { label: label.to_owned(), short: short.to_owned(), help, keys }
+    }
+
+    pub fn menu() -> MenuItem {
+        use AuditAction::*;
+        let all = [Run, StartInView, Next, Previous, Block, RemoveStray, MarkIntended, UnloadTake];
+        MenuItem::Menu(Menu { title: "Audit", items: all.map(|it| MenuItem::Action(Action::Audit(it))).into() })
+    }
+}
+
+impl Editor {
+    pub fn auditing(&self) -> &Auditing {
+        &self.auditing
+    }
+
+    pub fn is_intended(&self, finding: &Finding) -> bool {
+        finding.is_intended(&self.scene().project.audit.intended)
+    }
+
+    /// How many of the last audit's findings are not intended.
+    pub fn open_findings(&self) -> usize {
+        self.auditing.findings().iter().filter(|finding| !self.is_intended(finding)).count()
+    }
+
+    pub(super) fn why_not_audit(&self, action: AuditAction) -> Option<&'static str> {
+        let unless = |possible: bool, reason| (!possible).then_some(reason);
+        let (scene, finding) = (self.scene(), self.auditing.finding());
+        match action {
+            AuditAction::Run if scene.require_sources().is_err() => Some("A glTF file is missing; see Problems"),
+            AuditAction::Run if self.jobs.is_running(JobKind::ReadSources) => Some("The level is still being read"),
+            AuditAction::Run | AuditAction::StartInView => {
+                unless(!scene.def.colliders.is_empty(), "Open or build a level first")
+            }
+            AuditAction::Next | AuditAction::Previous => {
+                unless(!self.auditing.findings().is_empty(), "There are no findings; audit the level first")
+            }
+            AuditAction::Block | AuditAction::MarkIntended => {
+                unless(finding.is_some(), "Click a finding in the Audit panel first")
+            }
+            AuditAction::RemoveStray if self.auditing.is_stale => Some("The level has changed; audit it again"),
+            AuditAction::RemoveStray => {
+                unless(finding.is_some_and(|it| it.stray.is_some()), "Click a snag on an unseen collider first")
+            }
+            AuditAction::UnloadTake => unless(!Replay::props_in(scene).is_empty(), "No finding's take is loaded"),
+        }
+    }
+
+    pub(super) fn perform_audit(&mut self, action: AuditAction) {
+        let (count, chosen) = (self.auditing.findings().len(), self.auditing.chosen);
+        match (action, self.auditing.finding().cloned()) {
+            (AuditAction::Run, _) => self.start_audit(),
+            (AuditAction::StartInView, _) => {
+                let start = Some(AuditStart { at: rounded(self.spot_in_view().point, 1e3) });
+                self.set_audit("set the audit's start", |settings| settings.start = start);
+            }
+            (AuditAction::Next, _) => self.show_finding(chosen.map_or(0, |at| (at + 1) % count)),
+            (AuditAction::Previous, _) => self.show_finding((chosen.unwrap_or(0) + count - 1) % count),
+            (AuditAction::UnloadTake, _) => self.unload_take(),
+            (AuditAction::MarkIntended, Some(finding)) => {
+                self.unload_take();
+                if self.is_intended(&finding) {
+                    self.set_audit("unmark", |it| it.intended.retain(|mark| !finding.is_marked_by(mark)));
+                } else {
+                    let mark = Intended { kind: finding.kind, at: finding.position };
+                    self.set_audit("mark as intended", |settings| settings.intended.push(mark));
+                }
+            }
+            (AuditAction::Block, Some(finding)) => self.block(&finding),
+            (AuditAction::RemoveStray, Some(Finding { stray: Some((object, which)), .. })) => {
+                self.unload_take();
+                self.mend_finding(&Edit::RemovePart { objects: vec![object], which });
+            }
+            _ => {}
+        }
+    }
+
+    fn set_audit(&mut self, label: &'static str, change: impl FnOnce(&mut AuditSettings)) {
+        let mut settings = self.scene().project.audit.clone();
+        change(&mut settings);
+        self.edit(&Edit::Many(label, vec![Edit::SetAudit(settings)]));
+    }
+
+    fn start_audit(&mut self) {
+        let scene = self.scene().clone();
+        self.jobs.start(JobKind::Audit, "Auditing".to_owned(), move |progress| {
+            let (began, extras) = (Instant::now(), Extras { maps: true, paths: false });
+            let outcome = Some(audit::run(&scene, &scene.project.audit, extras, progress).map(Arc::new));
+            let seconds = began.elapsed().as_secs_f32();
+            move |editor: &mut Editor| {
+                let clearing = std::mem::take(&mut editor.auditing.clearing);
+                editor.auditing = Auditing { outcome, seconds, clearing, ..Auditing::default() };
+            }
+        });
+    }
+
+    pub(super) fn compare_audit(&mut self) {
+        let scene = self.scene().clone();
+        let Some(report) = self.auditing.report() else { return };
+        if !std::ptr::eq(self.auditing.compared.as_ptr(), &*scene) {
+            let is_stale = Subject::of(&scene, &scene.project.audit).as_ref() != Ok(&report.subject);
+            (self.auditing.is_stale, self.auditing.compared) = (is_stale, Arc::downgrade(&scene));
+        }
+    }
+
+    /// Frames a finding, and pauses its take where it happens.
+    pub(super) fn show_finding(&mut self, index: usize) {
+        let Some(report) = self.auditing.report().cloned() else { return };
+        let Some(finding) = report.findings.get(index) else { return };
+        self.unload_take();
+        self.auditing.chosen = Some(index);
+        let (objects, takes) = finding.replay.staged(self.scene(), &report.subject.character);
+        let all = [&self.scene().project.takes[..], &takes].concat();
+        if self.edit(&Edit::Many(LOAD_TAKE, vec![Edit::Add(objects), Edit::SetTakes(all)])) {
+            self.auditing.clearing = takes.into_iter().filter(|take| take.input == Input::Disable).collect();
+            self.playback.steer(|it| (it.playing, it.looping, it.playhead) = (false, None, finding.replay.tick));
+        }
+
+        let pivot = finding.position + Vec3::Y * report.subject.character.centre().y * 0.4;
+        let (back, distance) = (finding.eye - pivot).normalize_and_length();
+        let (yaw, pitch) = (back.x.atan2(back.z), -back.y.clamp(-1.0, 1.0).asin());
+        self.camera = Camera { pivot, distance: distance.max(0.1), yaw, pitch, orthographic: false };
+        self.follower = None;
+        if !self.view.shows(Overlay::Findings) {
+            self.view.overlays.push(Overlay::Findings);
+        }
+    }
+
+    fn unload_take(&mut self) {
+        self.release_hand();
+        self.document.commit();
+        let (props, clearing) = (Replay::props_in(self.scene()), std::mem::take(&mut self.auditing.clearing));
+        if self.document.undo_label() == Some(LOAD_TAKE) {
+            self.document.undo();
+        } else if !props.is_empty() {
+            let takes = self.scene().project.takes.iter().filter(|take| !clearing.contains(take));
+            self.edit(&Edit::Many("unload take", vec![Edit::SetTakes(takes.cloned().collect()), Edit::Delete(props)]));
+        }
+    }
+
+    fn block(&mut self, finding: &Finding) {
+        self.unload_take();
+        let (scene, mut collider) = (self.scene(), finding.blocker());
+        // It must be on a layer that the character meets, which the default one need not be.
+        let own = self.auditing.report().and_then(|it| scene.project.layer(&it.subject.character.layer));
+        if let Some(met) = scene.project.layers.iter().find(|layer| own.is_some_and(|own| own.meets(layer))) {
+            collider.layer = met.name.clone();
+        }
+        let taken = |name: &str| scene.nodes.iter().any(|node| node.object.name == name);
+        let name = free_name(&format!("Blocker for {}", finding.kind.key()), taken);
+        let blocker = Object {
+            transform: Transform::at(finding.position),
+            parts: vec![Part::Collider(collider)],
+            ..Object::new(scene.project.next_id(), name)
+        };
+        if self.mend_finding(&Edit::Many("block a finding", vec![Edit::Add(vec![blocker])])) {
+            self.tell(format!("Added {}", finding.blocker_name()));
+        }
+    }
+
+    fn mend_finding(&mut self, edit: &Edit) -> bool {
+        let made = self.edit(edit);
+        if made {
+            self.auditing.chosen = None;
+            self.start_audit();
+        }
+        made
+    }
+}

@@ -1,0 +1,154 @@
+//! The level audit: its findings by severity, each with its take and its fixes.
+
+use egui::{Align, Button, Id, Label, Layout, ProgressBar, RichText, ScrollArea, Sense, Ui, UiBuilder, vec2};
+
+use crate::analysis::audit::{Finding, Report};
+use crate::editor::actions::WindowAction;
+use crate::editor::auditing::AuditAction;
+use crate::editor::{Action, Intent, JobKind, Overlay, Target};
+use crate::ui::theme::ROW;
+use crate::ui::widgets::{self, capitalised, fields, paint_text};
+use crate::ui::{Cx, icons, menus};
+
+const SETTINGS_WIDTH: f32 = 330.0;
+const KIND_WIDTH: f32 = 72.0;
+const OVERLAYS: [(Overlay, &str); 3] =
+    [(Overlay::Reachable, "Reachable"), (Overlay::CutOff, "Cut off"), (Overlay::Disagreement, "Collision vs looks")];
+
+pub fn audit(ui: &mut Ui, cx: &mut Cx) {
+    let id = Id::unique("audit settings");
+    let mut shows_settings = ui.data(|data| data.get_temp(id)).unwrap_or(false);
+    ui.horizontal(|ui| toolbar(ui, cx, &mut shows_settings));
+    ui.data_mut(|data| data.insert_temp(id, shows_settings));
+
+    let mut list = ui.available_rect_before_wrap();
+    if shows_settings {
+        let side;
+        (list, side) = list.split_left_right_at_x(list.right() - SETTINGS_WIDTH.min(list.width() * 0.6));
+        ui.painter().vline(side.left() + 4.0, side.y_range(), (1.0, cx.colours.line));
+        let side = side.with_min_x(side.left() + 8.0);
+        settings(&mut ui.new_child(UiBuilder::new().id_salt("settings").max_rect(side)), cx);
+    }
+    let ui = &mut ui.new_child(UiBuilder::new().max_rect(list));
+    match &cx.editor.auditing().outcome {
+        None => widgets::empty(
+            ui,
+            icons::ICON_TRAVEL_EXPLORE,
+            "An audit walks and jumps everywhere that the character can, and lists the leaks, traps, snags and cracks.",
+        ),
+        Some(Err(error)) => widgets::empty(ui, icons::ICON_ERROR, &capitalised(&error.to_string())),
+        Some(Ok(report)) => findings(ui, cx, report),
+    }
+}
+
+fn toolbar(ui: &mut Ui, cx: &mut Cx, shows_settings: &mut bool) {
+    let auditing = cx.editor.auditing();
+    if let Some(job) = cx.editor.jobs().running().iter().find(|job| job.kind == JobKind::Audit) {
+        if ui.button("Cancel audit").clicked() {
+            cx.send(Intent::CancelJob(JobKind::Audit));
+        }
+        let done = job.progress.fraction().unwrap_or(0.0);
+        ui.add(ProgressBar::new(done).desired_width(110.0).desired_height(6.0).fill(cx.colours.accent));
+    } else {
+        let label = if auditing.outcome.is_some() { "Audit again" } else { "Audit the level" };
+        let is_due = auditing.is_stale || auditing.report().is_none();
+        menus::add(ui, cx, Action::Audit(AuditAction::Run), Button::new(label).selected(is_due));
+        if auditing.is_stale {
+            let why = "The level, the character or the settings have changed since this audit.";
+            ui.colored_label(cx.colours.warning, "Out of date").on_hover_text(why);
+        }
+    }
+    *shows_settings ^= widgets::chip(ui, *shows_settings, "Settings").clicked();
+    ui.separator();
+    ui.add_enabled_ui(auditing.report().is_some(), |ui| {
+        for (overlay, label) in OVERLAYS {
+            let chip = widgets::chip(ui, cx.editor.view().shows(overlay), label);
+            if chip.on_hover_text(overlay.text().1).on_disabled_hover_text("Audit the level first").clicked() {
+                cx.send(Action::Show(overlay));
+            }
+        }
+    });
+    let unload = Action::Audit(AuditAction::UnloadTake);
+    if cx.editor.why_disabled(unload).is_none() {
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            menus::text_button(ui, cx, unload);
+            menus::text_button(ui, cx, Action::Window(WindowAction::InspectMove));
+        });
+    }
+}
+
+fn settings(ui: &mut Ui, cx: &mut Cx) {
+    ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        let settings = &cx.editor.scene().project.audit;
+        let is_start = |path: &str| path == "audit.character" || path.starts_with("audit.start");
+        fields::some_of(ui, cx, [settings], &Target::Audit, |row| is_start(&row.path));
+        fields::labelled(ui, "", "", 0.0, |ui| menus::text_button(ui, cx, Action::Audit(AuditAction::StartInView)));
+        fields::some_of(ui, cx, [settings], &Target::Audit, |row| !is_start(&row.path));
+    });
+}
+
+fn findings(ui: &mut Ui, cx: &mut Cx, report: &Report) {
+    let auditing = cx.editor.auditing();
+    let mut order: Vec<_> = (0..report.findings.len()).collect();
+    order.sort_by_key(|&index| cx.editor.is_intended(&report.findings[index]));
+    let id = ui.scope_id().with("chosen finding");
+    let is_new = ui.data(|data| data.get_temp(id)) != Some(auditing.chosen);
+    ui.data_mut(|data| data.insert_temp(id, auditing.chosen));
+
+    ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        ui.spacing_mut().item_spacing.y = 1.0;
+        if cx.editor.open_findings() == 0 {
+            ui.horizontal(|ui| {
+                ui.label(icons::text(icons::ICON_TASK_ALT).color(cx.colours.fixed));
+                ui.label(if order.is_empty() { "No findings." } else { "All the findings are intended." });
+            });
+        }
+        for index in order {
+            let is_chosen = auditing.chosen == Some(index);
+            let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), ROW), Sense::hover());
+            if is_chosen && is_new {
+                ui.scroll_to_rect_animation(rect, None, egui::style::ScrollAnimation::none());
+            }
+            if ui.is_rect_visible(rect) {
+                row(ui, cx, rect, index, &report.findings[index], is_chosen);
+            }
+        }
+        ui.add_space(4.0);
+        let summary = format!("{} It took {:.1} s.", report.summary(), auditing.seconds);
+        for line in std::iter::once(&summary).chain(&report.omissions) {
+            ui.add(Label::new(RichText::new(line).weak().size(12.5)).wrap());
+        }
+    });
+}
+
+fn row(ui: &mut Ui, cx: &mut Cx, rect: egui::Rect, index: usize, finding: &Finding, is_chosen: bool) {
+    let (kind, is_intended) = (capitalised(finding.kind.key()), cx.editor.is_intended(finding));
+    let response = ui.interact(rect, Id::unique(("finding", index)), Sense::click());
+    let name = format!("{kind}: {}", finding.text);
+    response.widget_info(|| egui::WidgetInfo::labeled(egui::accesskit::Role::Button, true, &name));
+    if is_chosen || response.hovered() {
+        ui.painter().rect_filled(rect, 3, if is_chosen { cx.colours.accent_fill } else { cx.colours.raised });
+    }
+    if response.on_hover_text(&finding.text).clicked() {
+        cx.send(Intent::ShowFinding(index));
+    }
+
+    let layout = Layout::right_to_left(Align::Center);
+    let right = &mut ui.new_child(UiBuilder::new().id_salt(index).max_rect(rect.shrink2(vec2(3.0, 0.0))).layout(layout));
+    if is_chosen {
+        let stray = finding.stray.map(|_| AuditAction::RemoveStray);
+        for action in [AuditAction::MarkIntended, AuditAction::Block].into_iter().chain(stray) {
+            menus::text_button(right, cx, Action::Audit(action));
+        }
+    } else {
+        let [x, y, z] = crate::parts::rounded(finding.position, 10.0).to_array();
+        let text = if is_intended { "intended".to_owned() } else { format!("{x:.1}, {y:.1}, {z:.1}") };
+        right.add(Label::new(RichText::new(text).weak().size(12.5)).selectable(false));
+    }
+    let (icon, tint) = icons::of_finding(finding.kind, cx.colours);
+    let (tint, ink) = if is_intended { (cx.colours.weak, cx.colours.weak) } else { (tint, cx.colours.text) };
+    let words = rect.with_min_x(rect.left() + 26.0).with_max_x(right.min_rect().left() - 8.0);
+    icons::paint(ui.painter(), rect.left_center() + vec2(12.0, 0.0), icon, tint);
+    paint_text(ui.painter(), words, Align::Min, &kind, tint);
+    paint_text(ui.painter(), words.with_min_x(rect.left() + KIND_WIDTH), Align::Min, &finding.text, ink);
+}

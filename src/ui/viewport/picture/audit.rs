@@ -1,0 +1,46 @@
+//! What the last audit covered, how far each finding reaches, and the way to the chosen one.
+
+use glam::{Affine3A, Vec3};
+
+use super::pen::{Ink, Pen};
+use crate::editor::Overlay;
+use crate::render::Finish;
+use crate::ui::theme::linear;
+use crate::ui::{Cx, icons};
+
+/// Lines float this many metres over the floor.
+const LIFT: Vec3 = Vec3::new(0.0, 0.03, 0.0);
+/// No more than this many of a finding's points are ticked, and of all the findings' together.
+const MOST_TICKS: usize = 1200;
+
+pub fn draw(pen: &mut Pen, cx: &Cx) {
+    let (view, auditing, colours) = (cx.editor.view(), cx.editor.auditing(), cx.colours);
+    let Some(report) = auditing.report() else { return };
+    if let Some(maps) = &report.maps {
+        let layers = [
+            (Overlay::Reachable, &maps.reachable, colours.fixed),
+            (Overlay::CutOff, &maps.cut_off, colours.warning),
+            (Overlay::Disagreement, &maps.undrawn, colours.dynamic),
+            (Overlay::Disagreement, &maps.intangible, colours.problem),
+        ];
+        for (_, mesh, colour) in layers.into_iter().filter(|it| view.shows(it.0) && !it.1.triangles.is_empty()) {
+            pen.mesh(mesh.clone(), Affine3A::IDENTITY, Finish::Glass(linear(colour, 0.55)), false);
+        }
+    }
+    if !view.shows(Overlay::Findings) {
+        return;
+    }
+    let open = report.findings.iter().filter(|finding| !cx.editor.is_intended(finding));
+    let (share, focus) = (MOST_TICKS / open.clone().count().max(1) + 1, pen.lens.camera.pivot);
+    for finding in open {
+        let ink = Ink::new(icons::of_finding(finding.kind, colours).1, 2.5).behind(0.25);
+        let mut points = finding.points.clone();
+        if points.len() > share {
+            points.select_nth_unstable_by(share, |a, b| a.distance_squared(focus).total_cmp(&b.distance_squared(focus)));
+        }
+        points.into_iter().take(share).for_each(|point| pen.line(point, point + Vec3::Y * 0.15, ink));
+    }
+    if let Some(finding) = auditing.finding() {
+        pen.path(finding.route.iter().map(|&at| at + LIFT), Ink::new(colours.fixed, 1.8).faded(0.9));
+    }
+}

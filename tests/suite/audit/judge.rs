@@ -1,0 +1,79 @@
+//! Plays findings in the whole simulation, which knows nothing of the audit.
+
+use std::sync::Arc;
+
+use glam::Vec3Swizzles;
+use rigyard::analysis::Progress;
+use rigyard::analysis::audit::{self, AuditError, Extras, Finding, Report};
+use rigyard::parts::*;
+use rigyard::physics::Footing;
+use rigyard::sim::Scene;
+
+use crate::support::*;
+
+pub fn try_audit(scene: &Scene) -> Result<Report, AuditError> {
+    audit::run(scene, &scene.project.audit, Extras { maps: true, paths: true }, &Progress::default())
+}
+
+pub fn audit(scene: &Scene) -> Report {
+    try_audit(scene).unwrap()
+}
+
+pub fn listed(report: &Report) -> Vec<String> {
+    report.findings.iter().map(|it| format!("{} {:.2} {}", it.kind.key(), it.position, it.text)).collect()
+}
+
+#[track_caller]
+pub fn assert_sound(scene: &Scene) {
+    assert_eq!(listed(&audit(scene)), [""; 0]);
+}
+
+/// The audit's only finding.
+#[track_caller]
+pub fn only(report: &Report, kind: FindingKind) -> &Finding {
+    let kinds: Vec<_> = report.findings.iter().map(|finding| finding.kind).collect();
+    assert_eq!(kinds, [kind], "{:#?}", listed(report));
+    &report.findings[0]
+}
+
+pub fn blocked(scene: &Scene, findings: &[Finding]) -> Scene {
+    let mut sketch = Sketch { project: (*scene.project).clone() };
+    for finding in findings {
+        sketch.add("Blocker", finding.position, [Part::Collider(finding.blocker())]);
+    }
+    sketch.project.validate().unwrap();
+    Scene::new(Arc::new(sketch.project), scene.models.clone())
+}
+
+pub fn assert_reproduces(scene: &Scene, report: &Report, finding: &Finding) {
+    let (objects, takes) = finding.replay.staged(scene, &report.subject.character);
+    let (first, player) = (objects[0].id, objects[objects.len() - 1].id);
+    let mut project = (*scene.project).clone();
+    project.objects.extend(objects.into_iter().map(Arc::new));
+    project.takes.extend(takes);
+    project.validate().unwrap();
+    let mut run = Run::of(Scene::new(Arc::new(project), scene.models.clone()));
+
+    let (end, what) = (finding.replay.drive.ticks(), format!("{} at {}", finding.text, finding.position));
+    let path: Vec<_> = (0..=end).map(|tick| run.position(tick, player)).collect();
+    let (last, body) = (path[end as usize], run.timeline.world().stage().body_of(player).unwrap());
+    let state = run.timeline.frame().characters.iter().find(|it| it.0 == body).unwrap().1;
+    let there = path[finding.replay.tick as usize];
+    assert!(finding.points.iter().any(|point| point.xz().distance(there.xz()) < 1.0), "{what}: {there}");
+    match finding.kind {
+        FindingKind::Leak => assert!(last.y < scene.bounds.min.y - 1.0, "{what}: ends at {last}"),
+        FindingKind::Trap => {
+            let is_in = |feet: &glam::Vec3| finding.points.iter().any(|point| point.distance(*feet) < 0.7);
+            assert!(!is_in(&path[0]) && is_in(&last), "{what}: from {} to {last}", path[0]);
+        }
+        FindingKind::Snag => {
+            assert_eq!(state.footing, Footing::Grounded, "{what}");
+            assert!(state.wanted_speed > 4.0 && state.actual_speed < 0.5, "{what}: {state:?}");
+        }
+        FindingKind::Crack => {
+            assert_eq!(state.footing, Footing::Grounded, "{what}");
+            let marble = run.position(90, first);
+            assert!(marble.y < finding.position.y - 1.0, "{what}: the marble is at {marble}");
+        }
+    }
+}

@@ -1,0 +1,5 @@
+//! The level audit.
+
+mod buildings;
+mod generated;
+mod judge;
