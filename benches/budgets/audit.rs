@@ -1,0 +1,75 @@
+//! The level audit: a real level within its budget, the cost of more floor, and a vast ground plane.
+
+use std::sync::Arc;
+
+use glam::{Vec3, vec3};
+use rigyard::analysis::Progress;
+use rigyard::analysis::audit::{self, Extras, Report};
+use rigyard::parts::*;
+use rigyard::project::{Look, Object, Project};
+use rigyard::sim::{Models, Scene};
+
+use super::{judge, level, milliseconds, open};
+
+const LEVEL_SECONDS: f64 = 20.0;
+const GROUND_SECONDS: f64 = 60.0;
+const TEN_TIMES_THE_FLOOR: f64 = 13.0;
+/// The side of a room, in metres.
+const ROOM: f32 = 8.0;
+
+/// Seconds on the clock and of all threads, on two of them, with the overlays that the editor asks for.
+fn timed(scene: &Scene) -> (Report, f64, f64) {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build().expect("two threads start");
+    let (extras, mut report) = (Extras { maps: true, paths: false }, None);
+    let clock = milliseconds(|| {
+        report = pool.install(|| audit::run(scene, &scene.project.audit, extras, &Progress::default())).ok();
+    });
+    let work: f64 = pool.broadcast(|_| crate::meters::thread_time().as_secs_f64()).iter().sum();
+    (report.expect("the level can be audited"), clock / 1000.0, work)
+}
+
+pub fn budgets() -> bool {
+    let real = |name: &str, budget: f64| {
+        let (report, clock, work) = timed(&open(&level(name)));
+        let (area, moves, places) = (report.reached_area, report.moves, report.places);
+        let what = format!("audit of {name}, {area:.0} m², {places} places, {moves} moves, {work:.1} s of processor");
+        judge(&what, clock, budget, " s")
+    };
+    let [small, large] = [4, 40].map(|count| timed(&rooms(count)));
+    let what = format!(
+        "audit of {:.0} m² against {:.0} m², {:.2} s of processor against {:.2} s",
+        large.0.reached_area, small.0.reached_area, large.2, small.2
+    );
+    [
+        judge(&what, large.2 / small.2, TEN_TIMES_THE_FLOOR, "×"),
+        real("levels/sauerbraten_zdm2.glb", LEVEL_SECONDS),
+        real("levels/godot_truck_town/town_model.gltf", GROUND_SECONDS),
+    ] == [true; 3]
+}
+
+/// A row of furnished rooms, with walkers in proportion.
+fn rooms(count: u32) -> Scene {
+    let mut project = Project::default();
+    project.audit.walkers = count * 5;
+    let mut add = |centre: Vec3, piece: Piece| {
+        project.objects.push(Arc::new(Object {
+            transform: Transform::at(centre),
+            look: Some(Look::Blockout(Blockout { piece, ..Blockout::default() })),
+            parts: vec![Part::Collider(Collider::default())],
+            ..Object::new(ObjectId(project.objects.len() as u32 + 1), "")
+        }));
+    };
+    let block = |x, y, z| Piece::Box(Block { size: vec3(x, y, z) });
+    for room in 0..count {
+        let at = |x, y, z| vec3(room as f32 * ROOM + x, y, z);
+        add(at(0.0, -0.1, 0.0), block(ROOM, 0.2, ROOM));
+        add(at(0.0, 0.72, 0.0), Piece::Stairs(Stairs::default()));
+        add(at(2.0, 0.4, -2.0), block(1.5, 0.8, 1.0));
+        for side in [-0.5, 0.5] {
+            add(at(0.0, 2.0, side * ROOM), block(ROOM, 4.0, 0.2));
+            let is_end = room == if side < 0.0 { 0 } else { count - 1 };
+            add(at(side * ROOM, 2.0, 0.0), block(0.2, 4.0, if is_end { ROOM } else { ROOM - 3.0 }));
+        }
+    }
+    Scene::new(Arc::new(project), Models::default())
+}
