@@ -1,6 +1,8 @@
 //! Questions about a scene and its run.
 
 pub mod audit;
+pub mod checks;
+pub mod compare;
 pub mod explain;
 pub mod fit;
 pub mod limbs;
@@ -8,6 +10,7 @@ pub mod problems;
 mod progress;
 pub mod reach;
 pub mod summary;
+pub mod sweep;
 pub mod walkers;
 
 pub use progress::Progress;

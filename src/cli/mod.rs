@@ -1,10 +1,12 @@
 //! The command line.
 
 mod audit;
+mod check;
 mod info;
 mod new;
 mod progress;
 mod run;
+mod sweep;
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -62,6 +64,10 @@ pub enum Command {
     New(new::New),
     /// Simulate without a window
     Run(run::Run),
+    /// Run the checks that are saved in each project; exit with 1 if any fails
+    Check(check::Check),
+    /// Run variants of one or two values, and write a measure of each as CSV
+    Sweep(sweep::Sweep),
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -87,6 +93,8 @@ impl Command {
             Self::Audit(audit) => audit.execute(&mut out),
             Self::New(new) => new.execute(&mut out),
             Self::Run(run) => run.execute(&mut out),
+            Self::Check(check) => check.execute(&mut out),
+            Self::Sweep(sweep) => sweep.execute(&mut out),
         };
         match result.and_then(|()| Ok(out.flush()?)) {
             // The reader, such as `head`, has seen all that it wants.
@@ -120,7 +128,9 @@ fn write_csv_file(
 ) -> Result<(), Failure> {
     if sim::is_model_path(path) || path.extension().is_some_and(|it| it.eq_ignore_ascii_case("ron")) {
         let name = path.display();
-        return Err(Failure::Usage(format!("{name} is named like a project or a model; give a .csv file")));
+        return Err(Failure::Usage(format!(
+            "{name} is named like a project or a model; give --csv a .csv file"
+        )));
     }
     // A pipe or a device, such as /dev/stdout, cannot be replaced, only written to.
     let written = match std::fs::metadata(path) {

@@ -47,6 +47,7 @@ pub enum Intent {
     ShowFinding(usize),
     Seek(Tick),
     PauseAt(Tick),
+    Tune(super::tuning::Tune),
     SetSpeed(f32),
     SetLoop(Option<(Tick, Tick)>),
     SetCamera(Camera),
@@ -56,12 +57,20 @@ pub enum Intent {
     Open(PathBuf),
     Dropped(Vec<PathBuf>),
     Answer(Answer),
+    /// Carries on with the open project, although its file has changed.
+    IgnoreChangedFile,
     CancelJob(JobKind),
 }
 
 impl From<Action> for Intent {
     fn from(action: Action) -> Self {
         Self::Do(action)
+    }
+}
+
+impl From<super::tuning::Tune> for Intent {
+    fn from(tune: super::tuning::Tune) -> Self {
+        Self::Tune(tune)
     }
 }
 
@@ -103,10 +112,8 @@ impl Editor {
             Intent::Mend(fix) => self.mend(fix),
             Intent::ShowFinding(index) => self.show_finding(index),
             Intent::Seek(tick) => self.seek(tick),
-            Intent::PauseAt(tick) => {
-                self.playback.steer(|transport| transport.playing = false);
-                self.seek(tick);
-            }
+            Intent::PauseAt(tick) => self.pause_at(tick),
+            Intent::Tune(tune) => self.tune(tune),
             Intent::SetSpeed(speed) => self.set_speed(speed),
             Intent::SetLoop(range) => self.playback.steer(|transport| transport.looping = range),
             Intent::SetCamera(camera) => self.set_camera(camera),
@@ -121,6 +128,7 @@ impl Editor {
             Intent::Open(path) => self.leave(Departure::Open(path)),
             Intent::Dropped(paths) => self.receive_dropped(paths),
             Intent::Answer(answer) => self.answer(answer),
+            Intent::IgnoreChangedFile => self.ignore_changed_file(),
             Intent::CancelJob(kind) => self.jobs.cancel(kind),
         }
         self.sync();

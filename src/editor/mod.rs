@@ -17,11 +17,16 @@ mod pick;
 mod playback;
 pub mod poses;
 mod prefab;
+mod recovery;
+mod relinking;
+mod reloading;
 pub mod softs;
 mod staging;
 mod templates;
+pub mod tuning;
 mod view;
 pub mod walkers;
+mod watcher;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -38,8 +43,8 @@ pub use fitting::Fitting;
 pub use intent::Intent;
 pub use jobs::{Job, JobKind, Jobs};
 pub use pick::{Picked, Spot, needs_marker};
-use playback::Playback;
 pub use playback::{Hand, Run, Transport};
+use playback::{Playback, Role};
 pub use prefab::{Form, Prefab};
 pub use staging::Staging;
 pub use templates::Template;
@@ -71,6 +76,7 @@ pub struct Editor {
     auditing: auditing::Auditing,
     explaining: explaining::Explaining,
     trials: limbs::Trials,
+    tuning: tuning::Tuning,
     points: softs::PointSelection,
     pending_legs: Option<walkers::Pending>,
     camera: Camera,
@@ -85,6 +91,8 @@ pub struct Editor {
     pinned: Vec<ObjectId>,
     clipboard: Option<String>,
     recent: Vec<PathBuf>,
+    reloading: reloading::Reloading,
+    recovery: Option<recovery::Recovery>,
     prompt: Option<Prompt>,
     notices: Vec<Notice>,
     quitting: bool,
@@ -96,7 +104,7 @@ impl Editor {
     pub fn new(waker: Waker, recent: Vec<PathBuf>) -> Self {
         let document = Document::new(Project::default(), Models::default(), None, "Untitled");
         Self {
-            playback: Playback::new(document.scene().clone(), waker.clone()),
+            playback: Playback::new(document.scene().clone(), Role::Main, waker.clone()),
             document,
             transport: Transport::default(),
             run: None,
@@ -105,6 +113,7 @@ impl Editor {
             auditing: Default::default(),
             explaining: Default::default(),
             trials: Default::default(),
+            tuning: Default::default(),
             points: Default::default(),
             pending_legs: None,
             camera: Camera::default(),
@@ -117,6 +126,8 @@ impl Editor {
             pinned: Vec::new(),
             clipboard: None,
             recent,
+            reloading: reloading::Reloading::new(waker.clone()),
+            recovery: None,
             prompt: None,
             notices: Vec::new(),
             quitting: false,
@@ -126,7 +137,8 @@ impl Editor {
 
     /// Replaces the open project, without asking.
     pub fn show(&mut self, document: Document) {
-        self.playback = Playback::new(document.scene().clone(), self.waker.clone());
+        self.playback = Playback::new(document.scene().clone(), Role::Main, self.waker.clone());
+        self.tuning = Default::default();
         self.document = document;
         self.jobs.cancel_all();
         self.fitting.forget_report();
@@ -147,6 +159,10 @@ impl Editor {
         {
             finish(self);
         }
+        if let Some(reason) = self.playback.take_break() {
+            self.release_hand();
+            self.tell(format!("Paused: {reason}"));
+        }
         if let Some(failure) = self.playback.take_failure() {
             self.complain(failure);
         }
@@ -155,21 +171,20 @@ impl Editor {
 
     /// Brings the run and the jobs into line with the document.
     fn sync(&mut self) {
+        // First, so that the copy is safe from whatever the rest makes of an edit.
+        self.autosave();
         let scene = self.scene().clone();
-        self.playback.set_scene(&scene);
+        self.playback.set_scene(&scene, self.document.in_gesture());
         self.playback.trace(self.move_view.map(|view| view.character));
         (self.transport, self.run) = self.playback.read();
         self.follow();
-        let paths = scene.project.sources.iter().map(|source| &source.path);
-        let unread: Vec<_> = paths.filter(|path| scene.models.get(path).is_none()).cloned().collect();
-        if !unread.is_empty() && !self.jobs.is_running(JobKind::ReadSources) {
-            self.read_sources(unread);
-        }
+        self.watch_files();
         self.measure_fit();
         self.compare_audit();
         self.explain_selection();
         self.sync_stick_mode();
         self.try_limbs();
+        self.sync_tuning();
         self.refresh_proposal();
     }
 
@@ -215,12 +230,13 @@ impl Editor {
             |run: &Arc<Run>| self.playback.read().1.is_some_and(|newest| Arc::ptr_eq(run, &newest));
         self.jobs.running().is_empty()
             && self.playback.is_idle()
+            && self.is_baseline_settled()
             && self.is_caught_up()
             && self.run().is_some_and(is_newest)
     }
 
     pub fn last_tick(&self) -> Tick {
-        self.run().map_or(0, |run| run.recording.last_tick()).max(self.transport.playhead)
+        self.run().map_or(0, |run| run.recording.last_tick().max(run.goal)).max(self.transport.playhead)
     }
 
     pub fn jobs(&self) -> &Jobs {
@@ -312,6 +328,11 @@ impl Editor {
     fn seek(&mut self, tick: Tick) {
         self.release_hand();
         self.playback.steer(|transport| transport.playhead = tick);
+    }
+
+    fn pause_at(&mut self, tick: Tick) {
+        self.playback.steer(|transport| transport.playing = false);
+        self.seek(tick);
     }
 
     /// Ends a live input, and keeps it as a step of history.

@@ -54,6 +54,8 @@ impl Project {
             let checked = checker.exists("object", take.object).and_then(|()| checker.section(take));
             checked.map_err(blame("take", &subject, Some(take.object)))?;
         }
+        self.checks.iter().try_for_each(|it| it.check().map_err(blame("check", &it.name, None)))?;
+        self.breaks.iter().try_for_each(|it| it.on.check().map_err(blame("a break", "", None)))?;
         Ok(())
     }
 }
@@ -154,6 +156,10 @@ impl Checker<'_> {
         while let Some(parent) =
             self.parents[&chain[chain.len() - 1]].filter(|parent| !rooted.contains(parent))
         {
+            // An ancestor with a missing parent is blamed for that in its own turn.
+            if chain.len() > 1 && !self.parents.contains_key(&parent) {
+                break;
+            }
             self.exists("parent", parent)?;
             if chain.len() > self.parents.len() {
                 return fault("parent", "leads round in a circle");

@@ -18,7 +18,7 @@ use rigyard::project::{
 
 use crate::support::*;
 
-fn opened(text: impl AsRef<[u8]>) -> Result<Project, String> {
+pub fn opened(text: impl AsRef<[u8]>) -> Result<Project, String> {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("a.ron");
     std::fs::write(&path, text).unwrap();
@@ -140,7 +140,8 @@ fn a_file_from_another_editor_opens() {
     let expected = opened(text).unwrap();
     let utf16 =
         |bytes: fn(u16) -> [u8; 2]| format!("\u{feff}{text}").encode_utf16().flat_map(bytes).collect();
-    let variants: [Vec<u8>; 4] = [
+    let variants: [Vec<u8>; 5] = [
+        text.replace('\n', "\r").into(),
         format!("\u{feff}{text}").into(),
         text.replace('\n', "\r\n").into(),
         utf16(u16::to_le_bytes),

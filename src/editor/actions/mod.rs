@@ -19,6 +19,8 @@ pub enum Action {
     SaveAs,
     AddModel,
     ReloadSources,
+    ReloadProject,
+    Recover,
     Quit,
 
     Undo,
@@ -60,6 +62,7 @@ pub enum Action {
     Audit(super::auditing::AuditAction),
     /// By this many stages of the inspected move.
     StepStage(isize),
+    Tune(super::tuning::TuneAction),
 
     Use(Tool),
     Snap,
@@ -90,6 +93,7 @@ pub enum WindowAction {
     SwitchTheme,
     ResetLayout,
     ShowProblems,
+    ShowChecks,
     InspectMove,
 }
 

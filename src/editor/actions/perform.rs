@@ -35,6 +35,12 @@ impl Editor {
             Action::ReloadSources => {
                 self.read_sources(scene.project.sources.iter().map(|it| it.path.clone()).collect())
             }
+            Action::ReloadProject => self.reload_project(),
+            Action::Recover => {
+                if !self.offer_lost_work() {
+                    self.tell("No unsaved work has been lost".to_owned());
+                }
+            }
             Action::Quit => self.leave(Departure::Quit),
 
             Action::Undo => {
@@ -122,6 +128,7 @@ impl Editor {
             Action::Follow => self.start_following(),
             Action::StepStage(by) => self.step_stage(by),
             Action::Audit(action) => self.perform_audit(action),
+            Action::Tune(action) => self.perform_tuning(action),
 
             Action::Use(tool) => self.view.tool = tool,
             Action::Snap => self.view.snap.always ^= true,

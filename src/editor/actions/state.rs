@@ -59,6 +59,7 @@ impl Editor {
                 under.any(|node| node.is_joint || !node.skin.is_empty()),
                 "Select a skinned model or its bones first",
             ),
+            Tune(action) => self.why_not_tune(action),
             MakeWalker => unless(
                 self.selected_rig().and_then(|id| scene.model_of(id)).is_some_and(|model| model.joints > 0),
                 "Select a skinned model first, or add a walker from a template",
@@ -72,6 +73,7 @@ impl Editor {
             ),
             KeepPose => unless(self.transport.playhead > 0, "Play or step first: this is the starting pose"),
             Rewind | Step(..0) => unless(self.transport.playhead > 0, "This is the first tick"),
+            ReloadProject => unless(self.document.file().is_some(), "The project has no file yet"),
             ReloadSources => unless(!scene.project.sources.is_empty(), "The project has no glTF files"),
             _ => None,
         }

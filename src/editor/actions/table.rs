@@ -2,6 +2,7 @@
 
 use super::{Action, Side, WindowAction};
 use crate::editor::softs::SoftAction;
+use crate::editor::tuning::TuneAction;
 use crate::editor::{Colouring, Overlay, Prefab, Tool};
 use crate::parts::FitKind;
 use crate::project::examples::EXAMPLES;
@@ -75,6 +76,12 @@ impl Action {
             Self::SaveAs => ("Save as…", "Writes the project to a new file", &["Ctrl+Shift+S"]),
             Self::AddModel => ("Add glTF model…", "Adds a file to this level as a prop", &["Ctrl+I"]),
             Self::ReloadSources => ("Reload glTF files", "Reads the project's models again", &["Ctrl+R"]),
+            Self::ReloadProject => {
+                ("Reload project", "Goes back to what its file holds; this can be undone", &[])
+            }
+            Self::Recover => {
+                ("Recover unsaved work…", "Offers the edits of editors that crashed or were killed", &[])
+            }
             Self::Quit => ("Quit", "Closes the editor", &["Ctrl+Q"]),
             Self::Undo => ("Undo", "Takes back the last edit", &["Ctrl+Z"]),
             Self::Redo => ("Redo", "Makes the edit again", &["Ctrl+Shift+Z", "Ctrl+Y"]),
@@ -102,6 +109,10 @@ impl Action {
             }
             Self::SelectNone => ("Select none", "Clears the selection", &["Escape"]),
             Self::DropToFloor => ("Drop to floor", "Lets the selection down onto what is below it", &["End"]),
+            Self::Tune(action) => action.text(),
+            Self::Window(WindowAction::ShowChecks) => {
+                ("Show checks", "Brings the Checks panel to the front", &[])
+            }
             Self::PlayPause => ("Play or pause", "Runs the simulation in place", &["Space"]),
             Self::Rewind => ("Rewind", "Goes to the start", &["Home"]),
             Self::ToEnd => ("Go to end", "Goes to the last recorded tick", &["Shift+End"]),
@@ -278,11 +289,20 @@ pub fn menus() -> Vec<Menu> {
     let simulate = [
         items([PlayPause, Rewind, ToEnd]),
         items([Step(-1), Step(1), Step(-10), Step(10)]),
+        items([TuneAction::PreviousEvent, TuneAction::NextEvent].map(Tune)),
         items([Loop, Slower, Faster]),
         items([KeepPose, Pin]),
         items([Drive, Follow, Window(InspectMove), StepStage(-1), StepStage(1)]),
         vec![crate::editor::auditing::AuditAction::menu()],
     ];
+    let tune = {
+        use TuneAction::*;
+        [
+            items([PinBaseline, GoToParting, RestoreBaseline, ClearBaseline].map(Tune)),
+            items([Tune(RunSweep)]),
+            items([Tune(AddCheck), Tune(AddBreak), Window(ShowChecks)]),
+        ]
+    };
     let view = [
         items([Frame, LookFrom(Side::Front), LookFrom(Side::Right), LookFrom(Side::Top), Orthographic]),
         vec![
@@ -293,13 +313,17 @@ pub fn menus() -> Vec<Menu> {
         items([Window(ShowProblems), Window(SwitchTheme), Window(ResetLayout)]),
     ];
     vec![
-        Menu::grouped("File", [open, items([Save, SaveAs]), items([ReloadSources]), items([Quit])]),
+        Menu::grouped(
+            "File",
+            [open, items([Save, SaveAs]), items([ReloadSources, ReloadProject, Recover]), items([Quit])],
+        ),
         Menu::grouped("Edit", edit),
         Menu::grouped(
             "Add",
             [Menu::prefabs(Add), vec![rig, MenuItem::Menu(Menu::placing())], items([AddModel])],
         ),
         Menu::grouped("Simulate", simulate),
+        Menu::grouped("Tune", tune),
         Menu::grouped("View", view),
         Menu::grouped("Help", [items([Window(Palette), Window(KeyList), Window(Welcome)])]),
     ]

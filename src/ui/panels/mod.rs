@@ -1,6 +1,8 @@
 //! The panels round the viewport.
 
 mod audit;
+mod baseline;
+mod checks;
 mod contacts;
 mod events;
 mod inputs;
@@ -11,8 +13,11 @@ mod move_stages;
 mod outliner;
 mod plots;
 mod problems;
+mod sweep;
 
 pub use audit::audit;
+pub use baseline::baseline;
+pub use checks::Checks;
 pub use contacts::contacts;
 pub use events::{Events, describe as describe_event};
 pub use inputs::inputs;
@@ -23,3 +28,4 @@ pub use move_stages::move_stages;
 pub use outliner::Outliner;
 pub use plots::Plots;
 pub use problems::problems;
+pub use sweep::SweepPanel;

@@ -1,9 +1,11 @@
 //! The window: its panels through their labels, and the real thing through a display.
 
+mod files;
 mod panels;
 #[cfg(target_os = "linux")]
 mod real;
 mod rigs;
+mod tuning;
 mod viewport;
 
 use std::time::Instant;

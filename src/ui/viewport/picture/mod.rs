@@ -1,6 +1,7 @@
 //! Turns the editor's state into a draw list.
 
 mod audit;
+mod baseline;
 mod characters;
 mod joints;
 mod limbs;
@@ -61,6 +62,7 @@ pub fn build(
     audit::draw(&mut pen, cx);
     characters::draw(&mut pen, cx);
     limbs::draw(&mut pen, cx);
+    baseline::draw(&mut pen, cx);
     walkers::draw(&mut pen, cx);
     sticks::draw(&mut pen, cx, stroke);
     motion::draw(&mut pen, cx);
