@@ -3,6 +3,11 @@
 //! Every figure is the best of several tries, so other work on the machine adds little to it. The exit
 //! status is 1 if a budget is missed.
 
+#[path = "budgets/audit.rs"]
+mod audit;
+#[path = "peers/clock.rs"]
+mod clock;
+
 use std::hint::black_box;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -27,7 +32,13 @@ const BODIES: usize = 2000;
 
 fn main() -> ExitCode {
     let wanted = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
-    let benches = [("ready", ready as fn() -> bool), ("seek", seek), ("tick", tick), ("fit", fitting)];
+    let benches = [
+        ("ready", ready as fn() -> bool),
+        ("seek", seek),
+        ("tick", tick),
+        ("fit", fitting),
+        ("audit", audit::budgets),
+    ];
     let missed = benches.iter().filter(|(name, bench)| name.contains(&wanted) && !bench()).count();
     ExitCode::from(u8::from(missed > 0))
 }

@@ -5,6 +5,8 @@
 //! `RIGYARD_CORPUS`. It fails if our mover goes inside or through the level, falls short of the peer's
 //! distance, or allocates, and if a planning limb goes inside anything or misses too many targets.
 
+#[path = "peers/clock.rs"]
+mod clock;
 #[path = "peers/limb.rs"]
 mod limb;
 #[path = "peers/meters.rs"]

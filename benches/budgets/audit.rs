@@ -24,7 +24,7 @@ fn timed(scene: &Scene) -> (Report, f64, f64) {
     let clock = milliseconds(|| {
         report = pool.install(|| audit::run(scene, &scene.project.audit, extras, &Progress::default())).ok();
     });
-    let work: f64 = pool.broadcast(|_| crate::meters::thread_time().as_secs_f64()).iter().sum();
+    let work: f64 = pool.broadcast(|_| crate::clock::clock().as_secs_f64()).iter().sum();
     (report.expect("the level can be audited"), clock / 1000.0, work)
 }
 
@@ -32,7 +32,9 @@ pub fn budgets() -> bool {
     let real = |name: &str, budget: f64| {
         let (report, clock, work) = timed(&open(&level(name)));
         let (area, moves, places) = (report.reached_area, report.moves, report.places);
-        let what = format!("audit of {name}, {area:.0} m², {places} places, {moves} moves, {work:.1} s of processor");
+        let what = format!(
+            "audit of {name}, {area:.0} m², {places} places, {moves} moves, {work:.1} s of processor"
+        );
         judge(&what, clock, budget, " s")
     };
     let [small, large] = [4, 40].map(|count| timed(&rooms(count)));

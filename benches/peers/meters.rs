@@ -4,6 +4,8 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::time::Duration;
 
+use crate::clock::clock;
+
 #[derive(Clone, Copy, Default)]
 pub struct Cost {
     pub time: Duration,
@@ -17,22 +19,6 @@ impl Cost {
         self.time += clock() - start;
         self.allocations += ALLOCATIONS.get() - allocations;
     }
-}
-
-/// This thread's processor time, which other work on the machine does not add to.
-#[cfg(unix)]
-fn clock() -> Duration {
-    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-    // SAFETY: the call only writes to `time`.
-    let status = unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &mut time) };
-    assert_eq!(status, 0, "this system has no clock for a thread's processor time");
-    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
-}
-
-#[cfg(not(unix))]
-fn clock() -> Duration {
-    static START: std::sync::LazyLock<std::time::Instant> = std::sync::LazyLock::new(std::time::Instant::now);
-    START.elapsed()
 }
 
 thread_local! {

@@ -47,7 +47,10 @@ fn point(text: &str) -> Result<Vec3, String> {
     let Ok(&[x, y, z]) = numbers.as_deref() else {
         return Err("give three numbers with commas between them, such as 2,0.5,-3".to_owned());
     };
-    [x, y, z].into_iter().try_for_each(|it| POSITION.check(it)).map_err(|why| format!("a coordinate {why}"))?;
+    [x, y, z]
+        .into_iter()
+        .try_for_each(|it| POSITION.check(it))
+        .map_err(|why| format!("a coordinate {why}"))?;
     Ok(Vec3::new(x, y, z))
 }
 

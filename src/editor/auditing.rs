@@ -7,9 +7,10 @@ use glam::Vec3;
 
 use super::actions::{Entry, Menu, MenuItem};
 use super::edit::free_name;
+use super::tuning::Tune;
 use super::{Action, Camera, Edit, Editor, JobKind, Overlay};
 use crate::analysis::audit::{self, AuditError, Extras, Finding, Replay, Report, Subject};
-use crate::parts::{AuditSettings, AuditStart, Input, Intended, Part, Take, Transform, rounded};
+use crate::parts::*;
 use crate::project::Object;
 use crate::sim::Scene;
 
@@ -26,6 +27,7 @@ pub enum AuditAction {
     RemoveStray,
     MarkIntended,
     UnloadTake,
+    AddCheck,
 }
 
 #[derive(Default)]
@@ -37,6 +39,8 @@ pub struct Auditing {
     pub is_stale: bool,
     /// Among the report's findings.
     pub chosen: Option<usize>,
+    /// Where it started, if a check chose that.
+    from: Option<Vec3>,
     /// The scene that `is_stale` was worked out for.
     compared: Weak<Scene>,
     /// The inputs that clear the way for the loaded take.
@@ -94,6 +98,12 @@ impl AuditAction {
                 "Saves it as being there on purpose, so that no audit fails for it",
                 &[],
             ),
+            Self::AddCheck => (
+                "Check that the audit finds nothing",
+                "Save as a check",
+                "Adds a check that fails for any finding that is not marked as intended",
+                &[],
+            ),
             Self::UnloadTake => (
                 "Unload the finding's take",
                 "Unload take",
@@ -106,8 +116,11 @@ impl AuditAction {
 
     pub fn menu() -> MenuItem {
         use AuditAction::*;
-        let all = [Run, StartInView, Next, Previous, Block, RemoveStray, MarkIntended, UnloadTake];
-        MenuItem::Menu(Menu { title: "Audit", items: all.map(|it| MenuItem::Action(Action::Audit(it))).into() })
+        let all = [Run, StartInView, Next, Previous, Block, RemoveStray, MarkIntended, UnloadTake, AddCheck];
+        MenuItem::Menu(Menu {
+            title: "Audit",
+            items: all.map(|it| MenuItem::Action(Action::Audit(it))).into(),
+        })
     }
 }
 
@@ -129,9 +142,13 @@ impl Editor {
         let unless = |possible: bool, reason| (!possible).then_some(reason);
         let (scene, finding) = (self.scene(), self.auditing.finding());
         match action {
-            AuditAction::Run if scene.require_sources().is_err() => Some("A glTF file is missing; see Problems"),
-            AuditAction::Run if self.jobs.is_running(JobKind::ReadSources) => Some("The level is still being read"),
-            AuditAction::Run | AuditAction::StartInView => {
+            AuditAction::Run if scene.require_sources().is_err() => {
+                Some("A glTF file is missing; see Problems")
+            }
+            AuditAction::Run if self.jobs.is_running(JobKind::ReadSources) => {
+                Some("The level is still being read")
+            }
+            AuditAction::Run | AuditAction::StartInView | AuditAction::AddCheck => {
                 unless(!scene.def.colliders.is_empty(), "Open or build a level first")
             }
             AuditAction::Next | AuditAction::Previous => {
@@ -140,18 +157,27 @@ impl Editor {
             AuditAction::Block | AuditAction::MarkIntended => {
                 unless(finding.is_some(), "Click a finding in the Audit panel first")
             }
-            AuditAction::RemoveStray if self.auditing.is_stale => Some("The level has changed; audit it again"),
-            AuditAction::RemoveStray => {
-                unless(finding.is_some_and(|it| it.stray.is_some()), "Click a snag on an unseen collider first")
+            AuditAction::RemoveStray if self.auditing.is_stale => {
+                Some("The level has changed; audit it again")
             }
-            AuditAction::UnloadTake => unless(!Replay::props_in(scene).is_empty(), "No finding's take is loaded"),
+            AuditAction::RemoveStray => unless(
+                finding.is_some_and(|it| it.stray.is_some()),
+                "Click a snag on an unseen collider first",
+            ),
+            AuditAction::UnloadTake => {
+                unless(!Replay::props_in(scene).is_empty(), "No finding's take is loaded")
+            }
         }
     }
 
     pub(super) fn perform_audit(&mut self, action: AuditAction) {
         let (count, chosen) = (self.auditing.findings().len(), self.auditing.chosen);
         match (action, self.auditing.finding().cloned()) {
-            (AuditAction::Run, _) => self.start_audit(),
+            (AuditAction::Run, _) => self.start_audit(None),
+            (AuditAction::AddCheck, _) => {
+                let measure = Measure::Findings(Findings::default());
+                self.tune(Tune::AddCheck(measure, Span::default(), Bound::AtMost(0.0)));
+            }
             (AuditAction::StartInView, _) => {
                 let start = Some(AuditStart { at: rounded(self.spot_in_view().point, 1e3) });
                 self.set_audit("set the audit's start", |settings| settings.start = start);
@@ -183,15 +209,17 @@ impl Editor {
         self.edit(&Edit::Many(label, vec![Edit::SetAudit(settings)]));
     }
 
-    fn start_audit(&mut self) {
+    /// `from` stands in for the project's start, as that of a check does.
+    pub(super) fn start_audit(&mut self, from: Option<Vec3>) {
         let scene = self.scene().clone();
         self.jobs.start(JobKind::Audit, "Auditing".to_owned(), move |progress| {
             let (began, extras) = (Instant::now(), Extras { maps: true, paths: false });
-            let outcome = Some(audit::run(&scene, &scene.project.audit, extras, progress).map(Arc::new));
+            let outcome =
+                Some(audit::run(&scene, &settings_from(&scene, from), extras, progress).map(Arc::new));
             let seconds = began.elapsed().as_secs_f32();
             move |editor: &mut Editor| {
                 let clearing = std::mem::take(&mut editor.auditing.clearing);
-                editor.auditing = Auditing { outcome, seconds, clearing, ..Auditing::default() };
+                editor.auditing = Auditing { outcome, seconds, from, clearing, ..Auditing::default() };
             }
         });
     }
@@ -200,7 +228,8 @@ impl Editor {
         let scene = self.scene().clone();
         let Some(report) = self.auditing.report() else { return };
         if !std::ptr::eq(self.auditing.compared.as_ptr(), &*scene) {
-            let is_stale = Subject::of(&scene, &scene.project.audit).as_ref() != Ok(&report.subject);
+            let is_stale = Subject::of(&scene, &settings_from(&scene, self.auditing.from)).as_ref()
+                != Ok(&report.subject);
             (self.auditing.is_stale, self.auditing.compared) = (is_stale, Arc::downgrade(&scene));
         }
     }
@@ -215,7 +244,8 @@ impl Editor {
         let all = [&self.scene().project.takes[..], &takes].concat();
         if self.edit(&Edit::Many(LOAD_TAKE, vec![Edit::Add(objects), Edit::SetTakes(all)])) {
             self.auditing.clearing = takes.into_iter().filter(|take| take.input == Input::Disable).collect();
-            self.playback.steer(|it| (it.playing, it.looping, it.playhead) = (false, None, finding.replay.tick));
+            self.playback
+                .steer(|it| (it.playing, it.looping, it.playhead) = (false, None, finding.replay.tick));
         }
 
         let pivot = finding.position + Vec3::Y * report.subject.character.centre().y * 0.4;
@@ -236,7 +266,10 @@ impl Editor {
             self.document.undo();
         } else if !props.is_empty() {
             let takes = self.scene().project.takes.iter().filter(|take| !clearing.contains(take));
-            self.edit(&Edit::Many("unload take", vec![Edit::SetTakes(takes.cloned().collect()), Edit::Delete(props)]));
+            self.edit(&Edit::Many(
+                "unload take",
+                vec![Edit::SetTakes(takes.cloned().collect()), Edit::Delete(props)],
+            ));
         }
     }
 
@@ -264,8 +297,13 @@ impl Editor {
         let made = self.edit(edit);
         if made {
             self.auditing.chosen = None;
-            self.start_audit();
+            self.start_audit(self.auditing.from);
         }
         made
     }
+}
+
+fn settings_from(scene: &Scene, from: Option<Vec3>) -> AuditSettings {
+    let usual = scene.project.audit.clone();
+    AuditSettings { start: from.map(|at| AuditStart { at }).or(usual.start), ..usual }
 }

@@ -124,9 +124,13 @@ impl Overlay {
             }
             Self::Markers => ("Markers", "Puts an icon to click on triggers, probes and empty objects"),
             Self::FitError => ("Fit error", "Paints the selected mesh: blue for a gap, red for an overhang"),
-            Self::Findings => ("Audit pins", "Pins each finding of the last audit, and draws the way to the chosen one"),
+            Self::Findings => {
+                ("Audit pins", "Pins each finding of the last audit, and draws the way to the chosen one")
+            }
             Self::Reachable => ("Reachable floor", "Paints green where the last audit got to"),
-            Self::CutOff => ("Cut-off floor", "Paints yellow the floor that could be walked on, but not got to"),
+            Self::CutOff => {
+                ("Cut-off floor", "Paints yellow the floor that could be walked on, but not got to")
+            }
             Self::Disagreement => (
                 "Collision against looks",
                 "Within the last audit's reach: blue collides but is not drawn, red is drawn but does not collide",
@@ -203,7 +207,8 @@ impl Default for ViewOptions {
         use Overlay::*;
         Self {
             overlays: vec![
-                Colliders, Contacts, Trails, Joints, Probes, Bones, Limbs, Steps, Markers, Findings, Grid, Shadows,
+                Colliders, Contacts, Trails, Joints, Probes, Bones, Limbs, Steps, Markers, Findings, Grid,
+                Shadows,
             ],
             snap: Snap { always: false, metres: 0.25, degrees: 15.0, scale: 0.25 },
             local_axes: false,

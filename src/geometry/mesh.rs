@@ -175,7 +175,12 @@ impl Mesh {
         self.cast_ray_within(ray, f32::MAX, accept)
     }
 
-    pub fn cast_ray_within(&self, ray: Ray, length: f32, accept: impl Fn(f32, bool) -> bool) -> Option<RayHit> {
+    pub fn cast_ray_within(
+        &self,
+        ray: Ray,
+        length: f32,
+        accept: impl Fn(f32, bool) -> bool,
+    ) -> Option<RayHit> {
         let normal = |index: u32| self.triangle(index).scaled_normal();
         let cast = ray.into();
         let (index, distance) = self.tree().cast_ray(&cast, length, |index, nearest| {

@@ -60,6 +60,18 @@ impl FindingKind {
     }
 }
 
+/// Which findings a check counts. Those marked as intended never count.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Findings {
+    /// `None` for every kind.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kind: Option<FindingKind>,
+    /// In place of the audit's usual start.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub start: Option<Vec3>,
+}
+
 /// Accepts the finding of a kind that comes near a point.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

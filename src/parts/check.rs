@@ -57,10 +57,12 @@ pub enum Measure {
     TimeSpent(Condition),
     /// How often it becomes true.
     Count(Condition),
+    /// How many faults an audit of the level finds. It needs no run, and so no stretch.
+    Findings(super::Findings),
 }
 
 /// A stretch of a run, in seconds. It takes in the ticks after `from`, up to and with `to`.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Span {
     #[serde(default, skip_serializing_if = "is_zero")]
@@ -84,6 +86,7 @@ pub enum Bound {
 pub struct Check {
     pub name: String,
     pub measure: Measure,
+    #[serde(default, skip_serializing_if = "Span::is_none")]
     pub during: Span,
     pub must_be: Bound,
 }
@@ -155,6 +158,7 @@ impl Measure {
         match self {
             Self::Lowest(it) | Self::Highest(it) | Self::Mean(it) | Self::Final(it) => vec![&mut it.object],
             Self::TimeUntil(it) | Self::TimeSpent(it) | Self::Count(it) => it.objects_mut(),
+            Self::Findings(_) => Vec::new(),
         }
     }
 
@@ -164,6 +168,9 @@ impl Measure {
 }
 
 impl Span {
+    fn is_none(&self) -> bool {
+        *self == Self::default()
+    }
     pub fn first(seconds: f32) -> Self {
         Self { from: 0.0, to: seconds }
     }
@@ -198,7 +205,14 @@ impl Check {
             return Err(("name".to_owned(), "is empty".to_owned()));
         }
         self.measure.condition().map_or(Ok(()), Condition::check)?;
-        self.during.check()?;
+        match self.measure {
+            Measure::Findings(findings) => {
+                let mut numbers = findings.start.iter().flat_map(glam::Vec3::to_array);
+                let checked = numbers.try_for_each(|x| super::quantity::POSITION.check(x));
+                checked.map_err(|why| ("measure.start".to_owned(), why))?;
+            }
+            _ => self.during.check()?,
+        }
         finite("must_be", self.must_be.value())
     }
 }

@@ -27,6 +27,11 @@ pub static EXAMPLES: &[Example] = &[
         text: include_str!("../../projects/colliders.ron"),
     },
     Example {
+        title: "Audit",
+        summary: "A court with a leak, a trap, a snag and a crack for the Audit panel to find, and a sound one",
+        text: include_str!("../../projects/audit.ron"),
+    },
+    Example {
         title: "Limbs",
         summary: "Three robot arms on one obstacle course: no avoidance, steering and planning",
         text: include_str!("../../projects/limb.ron"),

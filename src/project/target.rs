@@ -9,6 +9,7 @@ use crate::parts::{LayerName, MaterialName, ObjectId, PartRef};
 #[derive(Clone, Debug, PartialEq)]
 pub enum Target {
     Settings,
+    Audit,
     Material(MaterialName),
     Layer(LayerName),
     Source(SourceId),
@@ -30,6 +31,7 @@ impl Target {
     pub fn in_project<'a>(&self, project: &'a mut Project) -> Option<&'a mut dyn Section> {
         Some(match self {
             Self::Settings => &mut project.settings,
+            Self::Audit => &mut project.audit,
             Self::Material(name) => project.materials.iter_mut().find(|it| it.name == *name)?,
             Self::Layer(name) => project.layers.iter_mut().find(|it| it.name == *name)?,
             Self::Source(id) => project.sources.iter_mut().find(|it| it.id == *id)?,

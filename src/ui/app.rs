@@ -124,7 +124,6 @@ impl App {
                     ctx.copy_text(self.editor.clipboard().unwrap_or_default().to_owned())
                 }
                 Some(Action::Rename) => self.dock.rename(&self.editor),
-                Some(Action::Audit(_)) => self.dock.reveal(super::dock::Tab::Audit),
                 Some(Action::Window(WindowAction::Palette)) => self.palette.open(),
                 Some(Action::Window(WindowAction::KeyList)) => self.dialogs.key_list = true,
                 Some(Action::Window(WindowAction::ResetLayout)) => self.dock.reset(),

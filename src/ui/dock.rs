@@ -42,6 +42,7 @@ impl Tab {
             Intent::Do(Action::Tune(TuneAction::AddCheck | TuneAction::AddBreak)) => Self::Checks,
             Intent::Do(Action::Tune(TuneAction::PinBaseline)) => Self::Baseline,
             Intent::Do(Action::Tune(TuneAction::RunSweep)) => Self::Sweep,
+            Intent::Do(Action::Audit(_)) | Intent::ShowFinding(_) => Self::Audit,
             Intent::Tune(Tune::Sweep(_) | Tune::SweepAlso(_)) => Self::Sweep,
             _ => return None,
         })
@@ -75,7 +76,7 @@ fn default_layout() -> DockState<Tab> {
     let [viewport, _] = tree.split_below(
         middle,
         0.73,
-        vec![Plots, Contacts, Events, Move, Inputs, Pairs, Sweep, Checks, Problems],
+        vec![Plots, Contacts, Events, Move, Inputs, Pairs, Sweep, Checks, Problems, Audit],
     );
     tree[viewport].set_tab_bar_hidden(true);
     layout

@@ -57,6 +57,7 @@ fn the_defaults_of_format_1_have_not_moved() {
     let text = std::fs::read_to_string(repository("tests/formats/defaults-1.ron")).unwrap();
     let spelt_out = from_ron(&text).unwrap();
     assert_eq!(spelt_out.settings, WorldSettings::default());
+    assert_eq!(spelt_out.audit, AuditSettings::default());
     assert_eq!(spelt_out.materials, [Material::named(MaterialName::default())]);
     let written = to_ron(&spelt_out);
     let parts: Vec<_> = written

@@ -53,7 +53,8 @@ impl Nearby {
 
     pub fn to(&self, point: Vec3) -> impl Iterator<Item = usize> {
         let middle = cell(point, self.range);
-        let cells = (0..27).filter_map(move |at| self.cells.get(&(middle + I64Vec3::new(at % 3, at / 3 % 3, at / 9) - 1)));
+        let cells = (0..27)
+            .filter_map(move |at| self.cells.get(&(middle + I64Vec3::new(at % 3, at / 3 % 3, at / 9) - 1)));
         cells.flatten().filter(move |(_, other)| other.distance(point) <= self.range).map(|&(index, _)| index)
     }
 }

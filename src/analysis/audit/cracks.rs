@@ -71,7 +71,9 @@ fn sample(reach: &Reach, [from, to]: [Vec3; 2], spacing: f32, points: &mut Vec<V
 
 fn gap(level: &Level, places: &Places, reach: &Reach, edge: Vec3, away: Vec3, least: f32) -> Option<Gap> {
     let (over, widest) = (edge + Vec3::Y * HOVER, level.girth * 2.0);
-    let drop = |by: f32| ray(&level.solid, over + away * by, Vec3::NEG_Y, level.height + HOVER).map(|it| it.distance);
+    let drop = |by: f32| {
+        ray(&level.solid, over + away * by, Vec3::NEG_Y, level.height + HOVER).map(|it| it.distance)
+    };
     // Just inside the least width, so that a crack of exactly that width counts.
     if drop(least * 0.1).is_some() || drop(least * 0.9).is_some() {
         return None;
@@ -106,8 +108,13 @@ fn gap(level: &Level, places: &Places, reach: &Reach, edge: Vec3, away: Vec3, le
     let ball = Placed { margin: least * 0.4, ..Placed::point(at + Vec3::Y * (HOVER + least * 0.4)) };
     let is_bottomless = ray(&level.solid, at, Vec3::NEG_Y, f32::MAX).is_none();
     let falls = level.world.cast(&ball, Vec3::NEG_Y, level.height, &Filter::SOLID).is_none();
-    (falls && (is_bottomless || level.is_broad(edge, -away)))
-        .then_some(Gap { at, across: away, width, seen_from, is_bottomless })
+    (falls && (is_bottomless || level.is_broad(edge, -away))).then_some(Gap {
+        at,
+        across: away,
+        width,
+        seen_from,
+        is_bottomless,
+    })
 }
 
 fn draft(level: &Level, places: &Places, gaps: &[&Gap]) -> Draft {
@@ -126,7 +133,10 @@ fn draft(level: &Level, places: &Places, gaps: &[&Gap]) -> Draft {
     Draft {
         kind: FindingKind::Crack,
         position: gap.at,
-        text: format!("Small things fall {fall} through a gap {:.0} cm wide, over {length:.1} m", gap.width * 100.0),
+        text: format!(
+            "Small things fall {fall} through a gap {:.0} cm wide, over {length:.1} m",
+            gap.width * 100.0
+        ),
         points,
         stray: None,
         patch: Patch::Strip { width, facing: gap.across, spacing },

@@ -129,7 +129,9 @@ impl<'a> Explorer<'a> {
                 Destination::New(new) => {
                     let (address, run) = *new;
                     let has_room = self.places.len() < MOST_PLACES;
-                    self.places.find(&address).or_else(|| has_room.then(|| self.places.add(address, from, run)))
+                    self.places
+                        .find(&address)
+                        .or_else(|| has_room.then(|| self.places.add(address, from, run)))
                 }
             };
             match to {
@@ -150,7 +152,8 @@ impl<'a> Explorer<'a> {
                  audit again from a start there."
             ));
         }
-        let coarse = || self.places.ids().map(|id| self.places[id].tile()).filter(|it| tiles.side(it.rank) > COARSE);
+        let coarse =
+            || self.places.ids().map(|id| self.places[id].tile()).filter(|it| tiles.side(it.rank) > COARSE);
         if let Some(widest) = coarse().map(|tile| tile.rank).max() {
             said.push(format!(
                 "{:.0} m² of smooth, open ground was only crossed, on lines up to {:.0} m apart.",
@@ -159,7 +162,9 @@ impl<'a> Explorer<'a> {
             ));
         }
         if !subject.travels.is_empty() {
-            said.push("Lifts and doors stood where they start, so what only they lead to was not covered.".into());
+            said.push(
+                "Lifts and doors stood where they start, so what only they lead to was not covered.".into(),
+            );
         }
         if subject.loose_bodies > 0 {
             said.push("Dynamic bodies were left out.".into());

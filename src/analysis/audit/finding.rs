@@ -98,11 +98,15 @@ fn eye(level: &Level, position: Vec3, behind: Vec3) -> Vec3 {
     let first = behind.x.atan2(behind.z) + TAU / 6.0;
     let turns = [0, -4, 1, -5, -1, -3, 2, -6, 3, 4, 5, -2].map(|turn| first + turn as f32 * TAU / 12.0);
     let pitches = [0.65, 0.35, 1.0, 0.15, 1.4].into_iter();
-    let views = pitches.flat_map(|pitch| turns.map(|yaw| Quat::from_rotation_y(yaw) * Quat::from_rotation_x(-pitch)));
+    let views =
+        pitches.flat_map(|pitch| turns.map(|yaw| Quat::from_rotation_y(yaw) * Quat::from_rotation_x(-pitch)));
     let mut best = (0.0, target + Vec3::Y * most);
     for view in views {
-        let clear = |direction: Vec3| ray(&level.drawn, target, view * direction, most).map_or(most, |it| it.distance);
-        let cone = [Vec3::ZERO, Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y].map(|off| clear(Vec3::Z + off * 0.1));
+        let clear = |direction: Vec3| {
+            ray(&level.drawn, target, view * direction, most).map_or(most, |it| it.distance)
+        };
+        let cone =
+            [Vec3::ZERO, Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y].map(|off| clear(Vec3::Z + off * 0.1));
         let room = cone.into_iter().fold(most, f32::min);
         // A later view is a worse one, unless it is much farther.
         if room > best.0 * 1.2 {

@@ -40,8 +40,8 @@ impl Escape {
             let floor = above.then(|| level.floor_under(feet + Vec3::Y * level.girth, f32::MAX))??;
             Some((tick, feet.with_y(floor)))
         };
-        let edge = run.flight[0];
-        let (tick, at) = run.flight.iter().enumerate().rev().find_map(over_floor).unwrap_or((0, edge));
+        let (tick, at) =
+            run.flight.iter().enumerate().rev().find_map(over_floor).unwrap_or((0, run.foothold));
         let later = run.flight[(tick + 3).min(run.flight.len() - 1)];
         let ahead = (later - at).with_y(0.0).normalize_or_zero();
         Self { from, leg: run.leg.clone(), at, rise: run.flight[tick].y - at.y, ahead, crossed: run.crossed }
@@ -58,7 +58,8 @@ struct Sighting<'a> {
 pub fn find<'a>(level: &Level, places: &Places, escapes: &'a [Escape]) -> Vec<Draft> {
     // What lies behind a wall that is only drawn is that wall's fault.
     let mut inside = vec![false; places.len()];
-    let open = |place| places[PlaceId(place)].exits.iter().filter(|it| it.crossed.is_none()).map(|it| it.to.0);
+    let open =
+        |place| places[PlaceId(place)].exits.iter().filter(|it| it.crossed.is_none()).map(|it| it.to.0);
     flood(PlaceId::START.0, &mut inside, open);
     let sighting = |escape: &'a Escape| {
         let Escape { from, at, crossed, .. } = *escape;
@@ -85,9 +86,11 @@ fn draft(level: &Level, places: &Places, sightings: &[&Sighting]) -> Option<Draf
     let count = sightings.len() as f32;
     let is_hole = inward > count * INWARD && spread < count * 0.7 && across <= finest * WIDEST_HOLE;
 
-    let width = across + 2.0 * level.girth;
+    let width = (across + level.girth).max(2.0 * level.girth);
     let text = match (is_hole, first.through_wall) {
-        (true, _) => format!("Falls out through a hole in the floor, {:.1} m across", bounds.size().max_element()),
+        (true, _) => {
+            format!("Falls out through a hole in the floor, {:.1} m across", bounds.size().max_element())
+        }
         (_, true) => "Walks through something that is drawn but has no collider, and falls out".to_owned(),
         _ if across <= finest * SMALL => format!("Gets out through an opening about {width:.1} m wide"),
         _ => format!("Falls out over an open edge that spans {:.0} m", bounds.size().max_element()),

@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicU64;
 use glam::{DVec2, Vec2, Vec3, Vec3Swizzles};
 use parry3d::shape::SharedShape;
 
-use super::subject::is_part_of_level;
+use super::subject::fixtures;
 use super::tiles::Tiles;
 use super::{AuditError, Subject};
 use crate::geometry::{Bounds, Mesh, MeshData, Pose, Ray, RayHit, affine};
@@ -15,7 +15,7 @@ use crate::physics::character::Mover;
 use crate::physics::query::Placed;
 use crate::physics::{ColliderDef, ColliderIndex, CollisionWorld, ShapeCache, Stage};
 use crate::project::Look;
-use crate::sim::{Scene, SceneNode};
+use crate::sim::Scene;
 
 /// A character this many metres below everything has fallen out.
 const ABYSS: f32 = 2.0;
@@ -191,8 +191,7 @@ fn looks(scene: &Scene, subject: &Subject) -> (MeshData, MeshData) {
     let (mut drawn, mut scenery) = (MeshData::default(), MeshData::default());
     let seen = subject.def.colliders.iter().filter(|collider| is_seen(scene, collider));
     let exact: std::collections::HashSet<_> = seen.map(|collider| collider.object).collect();
-    let stays = |node: &&SceneNode| node.body.is_none_or(|body| is_part_of_level(&scene.def.bodies[body.0]));
-    for node in scene.nodes.iter().filter(stays) {
+    for node in fixtures(scene) {
         if let Some(figure) = node.figure.as_ref().filter(|figure| !figure.skinned) {
             drawn.append_bare(&figure.whole, &node.world_from_object);
             if !exact.contains(&node.object.id) {

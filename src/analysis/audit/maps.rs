@@ -36,11 +36,13 @@ impl Maps {
     pub(super) fn new(level: &Level, reach: &Reach, reached: &[&Spot], cut_off: &[&Spot]) -> Self {
         let is_undrawn = |point: Vec3| {
             let around = Bounds::around(point, Vec3::splat(TOLERANCE)).into();
-            let gap = |triangle: u32| distance_to_triangle(point, 0.0, level.drawn.corners(triangle as usize));
+            let gap =
+                |triangle: u32| distance_to_triangle(point, 0.0, level.drawn.corners(triangle as usize));
             let drawn = &level.drawn;
             drawn.triangles.is_empty() || drawn.tree().intersect_aabb(&around).all(|it| gap(it) > TOLERANCE)
         };
-        let is_intangible = |point| level.world.closest(&Placed::point(point), TOLERANCE, &Filter::SOLID).is_none();
+        let is_intangible =
+            |point| level.world.closest(&Placed::point(point), TOLERANCE, &Filter::SOLID).is_none();
         Self {
             reachable: tiles(level, reached),
             cut_off: tiles(level, cut_off),
@@ -63,7 +65,12 @@ fn tiles(level: &Level, spots: &[&Spot]) -> Arc<Mesh> {
 }
 
 /// The pieces of a surface that are within reach and whose middles are wanted, seen from both sides.
-fn pieces(level: &Level, reach: &Reach, surface: &MeshData, wanted: impl Fn(Vec3) -> bool + Sync) -> Arc<Mesh> {
+fn pieces(
+    level: &Level,
+    reach: &Reach,
+    surface: &MeshData,
+    wanted: impl Fn(Vec3) -> bool + Sync,
+) -> Arc<Mesh> {
     let triangles = || (0..surface.triangles.len()).map(|index| surface.corners(index));
     // Open ground is as vast as it is plain, so its triangles do not coarsen the rest.
     let share = MOST_PIECES / 16.0;

@@ -9,7 +9,7 @@ use super::level::lifted;
 use crate::geometry::Solid;
 use crate::parts::{Cloud, Collider, Hull, Hulls, Shape, rounded};
 
-/// Of lids and walls, in metres.
+/// How far a patch goes into the floor, in metres.
 const THICKNESS: f32 = 0.3;
 /// A ramp is this many times as long as it is high.
 const RAMP_RUN: f32 = 2.5;
@@ -24,14 +24,31 @@ const WIDEST_BREAK: f32 = 5.0;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Patch {
     /// Flush over a hole.
-    Lid { overlap: f32 },
+    Lid {
+        overlap: f32,
+    },
     /// Fills a pit to its rim.
-    Fill { top: f32, overlap: f32 },
-    Wall { height: f32, facing: Vec3, spacing: f32 },
+    Fill {
+        top: f32,
+        overlap: f32,
+    },
+    Wall {
+        height: f32,
+        facing: Vec3,
+        spacing: f32,
+    },
     /// Up to a lip from both sides.
-    Ramp { height: f32, facing: Vec3, spacing: f32 },
+    Ramp {
+        height: f32,
+        facing: Vec3,
+        spacing: f32,
+    },
     /// Flush along a crack.
-    Strip { width: f32, facing: Vec3, spacing: f32 },
+    Strip {
+        width: f32,
+        facing: Vec3,
+        spacing: f32,
+    },
 }
 
 impl Patch {
@@ -47,34 +64,42 @@ impl Patch {
     pub fn collider(self, points: &[Vec3], origin: Vec3) -> Collider {
         let slab = |overlap: f32, heights: &dyn Fn(f32) -> [f32; 2]| {
             let offsets = (0..8).map(|turn| Vec2::from_angle(turn as f32 * PI / 4.0) * overlap);
-            let rim = points.iter().flat_map(|point| offsets.clone().map(move |by| (point.xz() + by, point.y)));
+            let rim =
+                points.iter().flat_map(|point| offsets.clone().map(move |by| (point.xz() + by, point.y)));
             vec![rim.flat_map(|(at, y)| heights(y).map(|y| lifted(at, y))).collect()]
         };
-        // A cross-section, as distances to the side and up, drawn out along each run.
-        let drawn_out = |facing: Vec3, spacing: f32, section: [[f32; 2]; 4]| -> Vec<Vec<Vec3>> {
+        // Each layer is a rectangle round the run: how far it reaches to the sides, and its height.
+        let drawn_out = |facing: Vec3, spacing: f32, layers: [(f32, f32); 2]| -> Vec<Vec<Vec3>> {
             let piece = |[from, to]: [Vec3; 2]| {
                 let along = (to - from).with_y(0.0).normalize_or_zero();
                 let along = if from.xz().distance(to.xz()) > spacing { along } else { facing.cross(Vec3::Y) };
                 let along = along.normalize_or(Vec3::X);
-                let ends = [from - along * spacing, from + along * spacing, to - along * spacing, to + along * spacing];
-                let corner = move |end: Vec3| section.map(|[side, up]| end + along.cross(Vec3::Y) * side + Vec3::Y * up);
-                ends.into_iter().flat_map(corner).collect()
+                let corners = |end: Vec3, (reach, up): (f32, f32)| {
+                    let (ahead, side) = (along * (reach + spacing * 0.5), along.cross(Vec3::Y) * reach);
+                    [ahead + side, ahead - side, side - ahead, -ahead - side]
+                        .map(|by| end + by + Vec3::Y * up)
+                };
+                layers
+                    .into_iter()
+                    .flat_map(|layer| [corners(from, layer), corners(to, layer)])
+                    .flatten()
+                    .collect()
             };
             runs(points, spacing).into_iter().map(piece).collect()
         };
-        let upright = |half: f32, low: f32, high: f32| [[-half, low], [half, low], [-half, high], [half, high]];
+        let upright = |reach: f32, height: f32| [(reach, -THICKNESS), (reach, height)];
         let pieces: Vec<Vec<Vec3>> = match self {
             Self::Lid { overlap } => slab(overlap, &|y| [y - THICKNESS, y]),
             Self::Fill { top, overlap } => slab(overlap, &|y| [y, top]),
             Self::Wall { height, facing, spacing } => {
-                drawn_out(facing, spacing, upright(THICKNESS * 0.5, -THICKNESS, height))
+                drawn_out(facing, spacing, upright(spacing * OFF_LINE, height))
             }
             Self::Strip { width, facing, spacing } => {
-                drawn_out(facing, spacing, upright(width * 0.5 + spacing * OFF_LINE, -THICKNESS, 0.0))
+                drawn_out(facing, spacing, upright(width * 0.5 + spacing * OFF_LINE, 0.0))
             }
             Self::Ramp { height, facing, spacing } => {
                 let (top, foot) = (spacing * OFF_LINE, spacing * OFF_LINE + height * RAMP_RUN);
-                drawn_out(facing, spacing, [[-foot, 0.0], [foot, 0.0], [-top, height], [top, height]])
+                drawn_out(facing, spacing, [(foot, 0.0), (top, height)])
             }
         };
         let wrap = |points: Vec<Vec3>| -> Cloud {
@@ -124,7 +149,8 @@ fn grow(points: &[Vec3], seed: Vec3, along: Vec2, spacing: f32) -> ([Vec3; 2], V
         let count = own.len() as f32;
         let middle = own.iter().map(|&(distance, _)| distance).sum::<f32>() / count;
         through = seed + own.iter().map(|&(_, index)| points[index] - seed).sum::<Vec3>() / count;
-        let slope: Vec3 = own.iter().map(|&(distance, index)| (points[index] - through) * (distance - middle)).sum();
+        let slope: Vec3 =
+            own.iter().map(|&(distance, index)| (points[index] - through) * (distance - middle)).sum();
         along = Some(slope / slope.xz().length()).filter(|it| it.is_finite()).unwrap_or(along);
         let ends = [own[0].0, own[own.len() - 1].0].map(|distance| through + along * (distance - middle));
         best = (ends, own.iter().map(|&(_, index)| index).collect());

@@ -27,6 +27,8 @@ pub struct Run {
     pub leg: Leg,
     /// Its feet at each tick since it was last on a floor, that one included.
     pub flight: Vec<Vec3>,
+    /// The point of the floor that it last stood on. On an edge, its feet are beyond that.
+    pub foothold: Vec3,
     /// Its feet when it first passed through something that is drawn.
     pub crossed: Option<Vec3>,
     /// How many ticks in a row it has been still.
@@ -35,7 +37,8 @@ pub struct Run {
 
 impl Run {
     pub fn new(state: CharacterState) -> Self {
-        Self { state, leg: Leg::new(), flight: vec![state.feet.as_vec3()], crossed: None, still: 0 }
+        let (flight, foothold) = (vec![state.feet.as_vec3()], foothold(&state));
+        Self { state, leg: Leg::new(), flight, foothold, crossed: None, still: 0 }
     }
 
     pub fn feet(&self) -> Vec3 {
@@ -76,7 +79,12 @@ impl Drop for Pilot<'_> {
 
 impl<'a> Pilot<'a> {
     pub fn new(level: &'a Level<'a>) -> Self {
-        Self { level, around: Surroundings::at_start(level.world.stage()), scratch: Scratch::default(), moves: 0 }
+        Self {
+            level,
+            around: Surroundings::at_start(level.world.stage()),
+            scratch: Scratch::default(),
+            moves: 0,
+        }
     }
 
     /// A character as a run starts it, and what it touches.
@@ -103,6 +111,7 @@ impl<'a> Pilot<'a> {
         run.still = if moved.length_squared() < WEDGED * WEDGED { run.still + 1 } else { 0 };
         if run.is_grounded() {
             run.flight.clear();
+            run.foothold = foothold(&run.state);
         }
         run.flight.push(run.feet());
         if run.crossed.is_none() && run.still == 0 && !level.scenery.triangles.is_empty() {
@@ -167,6 +176,10 @@ impl<'a> Pilot<'a> {
         }
         states
     }
+}
+
+pub fn foothold(state: &CharacterState) -> Vec3 {
+    state.floor.map_or(state.feet.as_vec3(), |floor| floor.point)
 }
 
 pub fn each_tick(leg: &Leg) -> impl Iterator<Item = Steer> {

@@ -141,7 +141,10 @@ impl Places {
             let half = side * 0.5 + level.girth + level.tiles.finest * 0.5;
             let slope = if tile.rank == 0 { level.girth } else { side };
             let centre = lifted(level.tiles.centre(tile), place.feet().y);
-            Bounds { min: centre - vec3(half, slope, half), max: centre + vec3(half, slope + level.height, half) }
+            Bounds {
+                min: centre - vec3(half, slope, half),
+                max: centre + vec3(half, slope + level.height, half),
+            }
         };
         Reach(tree_of(self.all.iter().map(room).enumerate()))
     }

@@ -17,6 +17,8 @@ const SAME_WALL: f32 = 0.9;
 /// the top of a wall that a leap would overshoot.
 const CREEP: f32 = 0.15;
 const HOP: f32 = 0.45;
+/// A floor is a ramp if the sine of its slope is over this.
+const RAMP: f32 = 0.1;
 
 pub fn all_round(pilot: &mut Pilot, outing: &mut Outing) {
     let tile = pilot.level.tiles.at(outing.set_off().feet().xz());
@@ -30,6 +32,31 @@ pub fn all_round(pilot: &mut Pilot, outing: &mut Outing) {
     // In the open, the diagonals lead nowhere new.
     if SIDES.map(&mut go).contains(&false) && tile.rank == 0 {
         SIDES.into_iter().for_each(|side| _ = go(side + side.perp()));
+    }
+    off_crest(pilot, outing);
+}
+
+/// A jump takes the speed at which a slope is lifting the character, so the highest of all is the one
+/// from a run up a ramp, at its very top.
+fn off_crest(pilot: &mut Pilot, outing: &mut Outing) {
+    let (level, mut run) = (pilot.level, outing.set_off());
+    let steepness = |run: &Run| run.state.floor.map_or(Vec2::ZERO, |floor| -floor.normal.xz());
+    let (uphill, slope) = steepness(&run).normalize_and_length();
+    if slope < RAMP || level.leap == 0.0 {
+        return;
+    }
+    for tick in 0..(level.tiles.finest * 2.0 / level.pace()) as u32 + 2 {
+        let mut before = run.clone();
+        pilot.step(&mut run, walk(uphill));
+        let is_even = steepness(&run).abs_diff_eq(uphill * slope, 1e-3);
+        if !is_even || !run.is_grounded() || run.state.actual_speed < level.character.speed * BLOCKED {
+            let lessens = steepness(&run).dot(uphill) < slope - RAMP * 0.25 || is_even || !run.is_grounded();
+            if tick > 0 && lessens {
+                let end = pilot.jump(&mut before, uphill);
+                outing.end(level, &before, end);
+            }
+            return;
+        }
     }
 }
 
@@ -78,14 +105,14 @@ fn over_edge(pilot: &mut Pilot, outing: &mut Outing, brink: &Run, ahead: Vec2, t
         let end = pilot.jump(&mut run, ahead * pace);
         outing.end(level, &run, end);
     }
-    let mut run = brink.clone();
-    for _ in 0..((level.girth / (level.pace() * CREEP)) as u32 + 2).max((2.0 / CREEP) as u32) {
-        if !thorough || !run.is_grounded() {
-            break;
-        }
-        pilot.step(&mut run, walk(ahead * CREEP));
-    }
     if thorough {
+        let mut run = brink.clone();
+        for _ in 0..((level.girth / level.pace() + 2.0) / CREEP) as u32 {
+            if !run.is_grounded() {
+                break;
+            }
+            pilot.step(&mut run, walk(ahead * CREEP));
+        }
         let end = pilot.land(&mut run, Vec2::ZERO);
         outing.end(level, &run, end);
     }

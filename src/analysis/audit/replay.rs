@@ -18,6 +18,8 @@ const MARBLE_NAME: &str = "Audit marble";
 const LEAD_IN: f32 = 0.6;
 /// This many seconds of the way there are searched for a start, and then all of it.
 const LOOK_BACK: f32 = 6.0;
+/// A start is rounded to this many parts of a metre, which still leaves it touching its floor.
+pub const START_STEPS: f64 = 1e4;
 /// A shortened take must end within this share of the girth of where the whole one does.
 const SAME_END: f32 = 0.25;
 
@@ -49,7 +51,7 @@ pub fn cut(pilot: &mut Pilot, places: &Places, witness: &Witness) -> Replay {
         let firm = (0..=latest).rev().filter(|&tick| states[tick].footing == Footing::Grounded);
         let starts: Vec<_> = firm.step_by(level.ticks(LEAD_IN / 4.0) as usize).take(24).chain([0]).collect();
         starts.into_iter().find_map(|tick| {
-            let from = states[tick].feet.as_vec3();
+            let from = rounded(states[tick].feet.as_vec3(), START_STEPS);
             let mut run = pilot.put(from).0;
             let again = pilot.follow(&mut run, steers[tick..].iter().copied());
             let same = run.state.feet.distance(states.last()?.feet) as f32 <= level.girth * SAME_END;

@@ -83,9 +83,14 @@ fn looks_open(level: &Level, feet: Vec3, wall: &Bump) -> bool {
 /// The height of what is ahead, if it is a low, level lip with floor and headroom beyond it.
 fn lip(level: &Level, feet: Vec3, toward: Vec3) -> Option<f32> {
     let (most, girth) = (level.climb + LIP_EXCESS, level.girth);
-    let blocks = |from: Vec3, height: f32, length| ray(&level.solid, from + Vec3::Y * height, toward, length).is_some();
+    let blocks = |from: Vec3, height: f32, length| {
+        ray(&level.solid, from + Vec3::Y * height, toward, length).is_some()
+    };
     let is_on_floor = || level.floor_under(feet + Vec3::Y * girth, girth + GRAIN * 2.0).is_some();
-    if blocks(feet, most + GRAIN, girth * 3.0) || !is_on_floor() || !level.is_broad(feet + toward * girth * 0.5, -toward) {
+    if blocks(feet, most + GRAIN, girth * 3.0)
+        || !is_on_floor()
+        || !level.is_broad(feet + toward * girth * 0.5, -toward)
+    {
         return None;
     }
     let top = |from: Vec3| {
@@ -93,7 +98,8 @@ fn lip(level: &Level, feet: Vec3, toward: Vec3) -> Option<f32> {
         heights.into_iter().find(|&height| blocks(from, height - GRAIN * 0.5, girth * 1.25)).unwrap_or(0.0)
     };
     let height = top(feet);
-    let beyond = level.floor_under(feet + toward * girth * 2.0 + Vec3::Y * most, most + level.climb)? - feet.y;
+    let beyond =
+        level.floor_under(feet + toward * girth * 2.0 + Vec3::Y * most, most + level.climb)? - feet.y;
     let is_thin = beyond < height * 0.5;
     if height == 0.0 || beyond > height + GRAIN || (!is_thin && height > level.climb + LEDGE_EXCESS) {
         return None;
@@ -106,14 +112,17 @@ fn lip(level: &Level, feet: Vec3, toward: Vec3) -> Option<f32> {
     let is_long = beside[..2].iter().any(|other| (other - height).abs() < GRAIN * 1.5);
     let slopes = beside.iter().any(|&other| other > GRAIN * 2.5 && other < height - GRAIN * 2.5);
     let over = level.standing(feet + Vec3::Y * (height + GRAIN));
-    (is_long && !slopes && level.world.cast(&over, toward, girth * 2.0, &Filter::SOLID).is_none()).then_some(height)
+    (is_long && !slopes && level.world.cast(&over, toward, girth * 2.0, &Filter::SOLID).is_none())
+        .then_some(height)
 }
 
 /// An unseen collider with nothing to get to behind it is a boundary, and meant.
 fn has_far_side(level: &Level, places: &Places, stop: &Stop) -> bool {
     let step = level.tiles.finest * 0.5;
     let ahead = (1..=(FAR_SIDE / step) as u32).map(|count| stop.at + stop.toward * step * count as f32);
-    let is_clear = |point: &Vec3| level.world.overlap(&level.standing(*point + Vec3::Y * level.climb), &Filter::SOLID).is_empty();
+    let is_clear = |point: &Vec3| {
+        level.world.overlap(&level.standing(*point + Vec3::Y * level.climb), &Filter::SOLID).is_empty()
+    };
     let mut on_floor = ahead.take_while(|&point| has_drawn_floor(level, point)).filter(is_clear);
     on_floor.any(|point| places.near(level, point).is_some())
 }

@@ -40,7 +40,11 @@ impl Start {
     }
 }
 
-pub fn choose(level: &Level, subject: &Subject, survey: &Survey) -> Result<(Start, CharacterState), AuditError> {
+pub fn choose(
+    level: &Level,
+    subject: &Subject,
+    survey: &Survey,
+) -> Result<(Start, CharacterState), AuditError> {
     let pilot = &mut Pilot::new(level);
     let (feet, reason) = match (subject.given_start, subject.stands_at) {
         (Some(at), _) => (let_down(pilot, at)?, StartReason::Given),
@@ -52,6 +56,7 @@ pub fn choose(level: &Level, subject: &Subject, survey: &Survey) -> Result<(Star
         }
     };
     // From a rounded position and at rest, as a take would start it.
+    let feet = crate::parts::rounded(feet, super::replay::START_STEPS);
     Ok((Start { feet, reason }, pilot.put(feet).0.state))
 }
 

@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use glam::Vec3;
+use xxhash_rust::xxh3::Xxh3;
 
 use super::{AuditError, REPLAY_NAME};
 use crate::geometry::{Bounds, affine};
 use crate::parts::{AuditSettings, Character, Facing, Kinematics};
 use crate::physics::{BodyDef, ColliderDef, Motion, Mount, WorldDef, ZoneDef};
-use crate::sim::Scene;
+use crate::sim::{Scene, SceneNode};
 
 /// A slower character, in m/s, would take too many ticks to cross a room.
 const LEAST_SPEED: f32 = 0.1;
@@ -26,6 +27,8 @@ pub struct Subject {
     /// The box that each collider of a lift, a door or a turntable travels through.
     pub(super) travels: Vec<Bounds>,
     pub(super) loose_bodies: usize,
+    /// A hash of what is drawn, and where.
+    looks: u64,
     /// The settings, without the marks, which change no finding.
     search: AuditSettings,
 }
@@ -79,6 +82,7 @@ impl Subject {
             }),
             travels: solid().filter_map(|collider| travel(collider, body(collider)?)).collect(),
             loose_bodies: loose.filter(|body| !super::replay::is_prop(scene, body.object)).count(),
+            looks: looks(scene),
             search: AuditSettings { intended: Vec::new(), ..settings.clone() },
         })
     }
@@ -87,6 +91,20 @@ impl Subject {
 /// Lifts and doors are. What gets pushed about, walks or is animated is not.
 pub(super) fn is_part_of_level(body: &BodyDef) -> bool {
     matches!(body.motion, Motion::Kinematic(_)) && body.bone.is_none()
+}
+
+/// The objects that an audit sees.
+pub(super) fn fixtures(scene: &Scene) -> impl Iterator<Item = &SceneNode> {
+    scene.nodes.iter().filter(|node| node.body.is_none_or(|body| is_part_of_level(&scene.def.bodies[body.0])))
+}
+
+fn looks(scene: &Scene) -> u64 {
+    let mut hash = Xxh3::new();
+    for node in fixtures(scene).filter(|node| node.object.look.is_some()) {
+        hash.update(&node.figure.as_ref().map_or(0, |figure| figure.whole.key()).to_le_bytes());
+        hash.update(bytemuck::cast_slice(&node.world_from_object.to_cols_array()));
+    }
+    hash.digest()
 }
 
 fn travel(collider: &ColliderDef, body: &BodyDef) -> Option<Bounds> {

@@ -14,8 +14,8 @@ use crate::analysis::Progress;
 
 /// With more tiles than this to look at, larger ones stand in for their parts.
 const MOST_TILES: usize = 600_000;
-/// What a square metre counts for in choosing a start, on a roof, and where the faces say that it is
-/// inside something hollow.
+/// What a square metre counts for in choosing a start: in the open above an enclosed floor, and where
+/// the faces say that it is inside something hollow.
 const ROOF_WORTH: f32 = 0.02;
 const INSIDE_WORTH: f32 = 0.1;
 
@@ -29,8 +29,7 @@ pub struct Spot {
     pub feet: Vec3,
     /// The floor or the ceiling is seen from its back.
     inside_out: bool,
-    /// It has the sky above and another floor below.
-    on_top: bool,
+    under_sky: bool,
 }
 
 pub struct Survey {
@@ -41,7 +40,8 @@ impl Survey {
     pub fn of(level: &Level, progress: &Progress) -> Self {
         let (mut leaves, mut rank) = (Vec::new(), level.tiles.roots.clone());
         while !rank.is_empty() {
-            let (split, whole): (Vec<Tile>, Vec<Tile>) = rank.iter().partition(|&&it| level.tiles.is_split(it));
+            let (split, whole): (Vec<Tile>, Vec<Tile>) =
+                rank.iter().partition(|&&it| level.tiles.is_split(it));
             leaves.extend(whole);
             rank = split.iter().flat_map(|tile| tile.children()).collect();
             if leaves.len() + rank.len() > MOST_TILES {
@@ -49,14 +49,22 @@ impl Survey {
                 break;
             }
         }
-        let look = |pilot: &mut Pilot, tile| if progress.is_cancelled() { Vec::new() } else { spots(pilot, tile) };
+        let look =
+            |pilot: &mut Pilot, tile| if progress.is_cancelled() { Vec::new() } else { spots(pilot, tile) };
         Self { spots: leaves.into_par_iter().map_init(|| Pilot::new(level), look).flatten_iter().collect() }
     }
 
     /// The spots of the largest connected floor, from its middle outward.
     pub fn largest_floor(&self, level: &Level) -> Vec<&Spot> {
         let links = self.links(level);
-        let worth: Vec<f32> = self.spots.par_iter().map(|spot| spot.worth(level)).collect();
+        let enclosed: Vec<_> = self.spots.par_iter().map(|spot| spot.is_enclosed(level)).collect();
+        let indoors = self.spots.iter().zip(&enclosed).filter(|(_, is)| **is).map(|(spot, _)| spot.floor.y);
+        let eaves = indoors.fold(f32::INFINITY, f32::min) + level.height;
+        let worth = |(spot, is_enclosed): (&Spot, &bool)| {
+            let roof = if !is_enclosed && spot.floor.y > eaves { ROOF_WORTH } else { 1.0 };
+            level.tiles.area(spot.tile) * roof * if spot.inside_out { INSIDE_WORTH } else { 1.0 }
+        };
+        let worth: Vec<f32> = self.spots.iter().zip(&enclosed).map(worth).collect();
         let total = |group: &Vec<usize>| group.iter().map(|&spot| worth[spot]).sum::<f32>();
         let floors = groups(self.spots.len(), |spot| links[spot].iter().copied());
         let Some(mut best) = floors.into_iter().max_by(|a, b| total(a).total_cmp(&total(b))) else {
@@ -101,13 +109,12 @@ impl Survey {
 }
 
 impl Spot {
-    fn worth(&self, level: &Level) -> f32 {
+    /// Under a ceiling, or with walls on all sides.
+    fn is_enclosed(&self, level: &Level) -> bool {
         let eye = self.feet + level.character.centre();
-        let walled = || {
-            SIDES.iter().all(|side| ray(&level.solid, eye, lifted(side.as_vec2(), 0.0), f32::MAX).is_some())
-        };
-        let roof = if self.on_top && !walled() { ROOF_WORTH } else { 1.0 };
-        level.tiles.area(self.tile) * roof * if self.inside_out { INSIDE_WORTH } else { 1.0 }
+        let is_walled =
+            |side: &glam::I64Vec2| ray(&level.solid, eye, lifted(side.as_vec2(), 0.0), f32::MAX).is_some();
+        !self.under_sky || SIDES.iter().all(is_walled)
     }
 }
 
@@ -126,8 +133,7 @@ fn spots(pilot: &mut Pilot, tile: Tile) -> Vec<Spot> {
         let mut tries = [resting, resting + Vec3::Y * level.climb].into_iter();
         if let Some(feet) = tries.find(|&feet| pilot.put(feet).1.iter().all(|bump| bump.depth == 0.0)) {
             let inside_out = outward.y < 0.0 || ceiling.is_some_and(|it| it.1.y > 0.0);
-            let on_top = ceiling.is_none() && !spots.is_empty();
-            spots.push(Spot { tile, floor, normal, feet, inside_out, on_top });
+            spots.push(Spot { tile, floor, normal, feet, inside_out, under_sky: ceiling.is_none() });
         }
     }
     spots

@@ -10,7 +10,7 @@ use super::explore::{Explorer, Outing};
 use super::finding::{Draft, Witness};
 use super::level::Level;
 use super::patch::Patch;
-use super::pilot::{Pilot, Run};
+use super::pilot::{Pilot, Run, foothold};
 use super::places::{Address, PlaceId, Places};
 use super::walkers;
 use crate::geometry::Bounds;
@@ -134,11 +134,12 @@ fn draft(level: &Level, places: &Places, members: &[PlaceId]) -> Option<Draft> {
 
     let points = thinned(members.iter().map(|&place| feet(place)), level.tiles.finest * 0.5, |&point| point);
     let floor = Bounds::of(points.iter().copied());
-    let enters = |place: &PlaceId| !is_member(*place) && places[*place].exits.iter().any(|it| is_member(it.to));
-    let heights = places.ids().filter(enters).map(|place| feet(place).y);
-    let rim = heights.filter(|&height| height > floor.max.y).reduce(f32::min);
+    let enters =
+        |place: &PlaceId| !is_member(*place) && places[*place].exits.iter().any(|it| is_member(it.to));
+    let heights = places.ids().filter(enters).map(|place| foothold(&places[place].state).y);
+    let rim = heights.filter(|&height| height > floor.max.y + level.climb).reduce(f32::min);
     let area: f32 = members.iter().map(|&place| level.tiles.area(places[place].tile())).sum();
-    let text = match rim.map(|rim| rim - floor.max.y).filter(|&depth| depth > level.climb) {
+    let text = match rim.map(|rim| rim - floor.min.y) {
         Some(depth) => format!("Drops {depth:.1} m into {area:.1} m² that it cannot get out of"),
         None => format!("Gets into {area:.1} m² that it cannot get out of"),
     };
@@ -148,7 +149,10 @@ fn draft(level: &Level, places: &Places, members: &[PlaceId]) -> Option<Draft> {
         text,
         points,
         stray: None,
-        patch: Patch::Fill { top: rim.unwrap_or(floor.max.y + level.height), overlap: level.girth * 1.5 },
+        patch: Patch::Fill {
+            top: rim.unwrap_or(floor.max.y + level.height),
+            overlap: level.girth * 1.5 + level.tiles.finest,
+        },
         witness: Witness { from: entry, leg: run.leg, focus: feet(entry), marble: None },
     })
 }

@@ -1,11 +1,13 @@
 //! Measures of a run, and the verdicts of a project's checks.
 
+mod audits;
 mod gauge;
 mod watch;
 pub mod words;
 
 use std::sync::Arc;
 
+pub use audits::Audits;
 pub use gauge::{Gauge, Reading};
 pub use watch::{Unmeasurable, Watch, series_of};
 
@@ -47,6 +49,16 @@ pub fn play(
 
 /// Judges all of a scene's checks on one run. `stage` is the scene's own. `None` if it was cancelled.
 pub fn judge(scene: &Scene, stage: &Arc<Stage>, progress: &Progress) -> Option<Vec<Verdict>> {
+    judge_with(scene, stage, &Audits::default(), progress)
+}
+
+/// As [`judge`], without repeating an audit that `audits` has kept.
+pub fn judge_with(
+    scene: &Scene,
+    stage: &Arc<Stage>,
+    audits: &Audits,
+    progress: &Progress,
+) -> Option<Vec<Verdict>> {
     let checks = &scene.project.checks;
     let gauge = |check: &Check| Ok(Gauge::new(scene, &check.measure, check.during)?.bounded(check.must_be));
     let mut gauges: Vec<Result<_, Unmeasurable>> = checks.iter().map(gauge).collect();
@@ -56,11 +68,12 @@ pub fn judge(scene: &Scene, stage: &Arc<Stage>, progress: &Progress) -> Option<V
         gauges.iter_mut().flatten().for_each(|gauge| gauge.see(frame));
         !gauges.iter().flatten().all(Gauge::is_decided)
     })?;
-    let verdicts = checks.iter().zip(gauges).map(|(check, gauge)| match gauge {
-        Ok(gauge) => verdict(check, gauge.reading()),
-        Err(why) => Verdict { passed: false, value: None, tick: None, says: why.to_string() },
+    let verdicts = checks.iter().zip(gauges).map(|(check, gauge)| match (&check.measure, gauge) {
+        (&Measure::Findings(wanted), _) => audits.verdict(scene, wanted, check.must_be, progress),
+        (_, Ok(gauge)) => verdict(check, gauge.reading()),
+        (_, Err(why)) => Verdict { passed: false, value: None, tick: None, says: why.to_string() },
     });
-    Some(verdicts.collect())
+    Some(verdicts.collect()).filter(|_| !progress.is_cancelled())
 }
 
 fn verdict(check: &Check, reading: Reading) -> Verdict {

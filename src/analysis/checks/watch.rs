@@ -21,6 +21,8 @@ pub enum Unmeasurable {
     NoTrigger(String, String),
     #[error("its stretch of time is shorter than a tick")]
     NoTicks,
+    #[error("an audit is no measure of a run")]
+    NotOfARun,
 }
 
 fn listed(keys: &[&str]) -> String {

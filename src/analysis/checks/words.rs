@@ -59,7 +59,14 @@ pub fn measure(scene: &Scene, measure: &Measure) -> String {
         Measure::TimeUntil(it) => format!("Time until {}", condition(scene, it)),
         Measure::TimeSpent(it) => format!("Time that {}", condition(scene, it)),
         Measure::Count(it) => format!("How often {}", condition(scene, it)),
+        Measure::Findings(it) => format!("The number of {}", findings(it)),
     }
+}
+
+/// Such as "leaks from [0.0, 0.0, 2.0]".
+fn findings(findings: &crate::parts::Findings) -> String {
+    let from = findings.start.map_or(String::new(), |start| format!(" from {start:.1}"));
+    format!("{}s{from}", findings.kind.map_or("finding", |kind| kind.key()))
 }
 
 pub fn bound(measure: &Measure, bound: Bound) -> String {
@@ -76,6 +83,7 @@ pub fn check(scene: &Scene, what: &Measure, must_be: Bound) -> String {
     match (what, must_be) {
         (Measure::Lowest(trace), Bound::AtLeast(_)) => stays(trace, "above"),
         (Measure::Highest(trace), Bound::AtMost(_)) => stays(trace, "below"),
+        (Measure::Findings(it), Bound::AtMost(0.0)) => format!("The audit has no {}", findings(it)),
         (Measure::TimeUntil(it), Bound::AtMost(_)) => format!("{} within {limit}", condition(scene, it)),
         (Measure::TimeSpent(it) | Measure::Count(it), Bound::AtMost(0.0)) => {
             let said = happening(scene, &it.when);

@@ -18,6 +18,7 @@ pub(super) struct Checking {
     of: Option<Arc<Scene>>,
     is_due: bool,
     verdicts: Vec<(Check, Verdict)>,
+    audits: Arc<checks::Audits>,
 }
 
 /// Whether they differ in name at most.
@@ -47,7 +48,12 @@ impl Editor {
         let (checks, before) = (&scene.project.checks, self.tuning.checking.of.replace(scene.clone()));
         let is_known = before.is_some_and(|before| {
             let was_asked = |check| before.project.checks.iter().any(|it| ask_alike(it, check));
-            Arc::ptr_eq(&before, &scene) || (checks.iter().all(was_asked) && run_alike(&before, &scene))
+            // An audit also depends on what is drawn, and keeps its own results.
+            let is_of_run = |check: &Check| !matches!(check.measure, Measure::Findings(_));
+            Arc::ptr_eq(&before, &scene)
+                || (checks.iter().all(was_asked)
+                    && checks.iter().all(is_of_run)
+                    && run_alike(&before, &scene))
         });
         if !is_known || checks.is_empty() {
             self.jobs.cancel(JobKind::Check);
@@ -57,8 +63,10 @@ impl Editor {
         let is_ready = self.tuning.checking.is_due && !self.document.in_gesture();
         let Some(run) = self.current_run().filter(|_| is_ready).cloned() else { return };
         self.tuning.checking.is_due = false;
+        let audits = self.tuning.checking.audits.clone();
         self.jobs.start(JobKind::Check, "Running the checks".to_owned(), move |progress| {
-            let verdicts = checks::judge(&run.scene, run.moment.world.stage(), progress).unwrap_or_default();
+            let verdicts = checks::judge_with(&run.scene, run.moment.world.stage(), &audits, progress)
+                .unwrap_or_default();
             let verdicts = run.scene.project.checks.iter().cloned().zip(verdicts).collect();
             |editor: &mut Editor| editor.take_verdicts(verdicts)
         });
@@ -78,6 +86,9 @@ impl Editor {
         let Some(check) = scene.project.checks.get(index) else { return };
         if let Some(tick) = self.verdict(check).and_then(|verdict| verdict.tick) {
             self.pause_at(tick);
+        }
+        if let Measure::Findings(wanted) = check.measure {
+            self.start_audit(wanted.start);
         }
         self.document.select(check.measure.objects().into_iter().take(1).collect());
     }

@@ -6,14 +6,20 @@ use crate::analysis::audit::{Finding, Report};
 use crate::editor::actions::WindowAction;
 use crate::editor::auditing::AuditAction;
 use crate::editor::{Action, Intent, JobKind, Overlay, Target};
+use crate::parts::field::{Section, rows};
+use crate::parts::{AuditSettings, AuditStart, FindingKind, Findings, Measure};
 use crate::ui::theme::ROW;
+use crate::ui::widgets::number::Change;
 use crate::ui::widgets::{self, capitalised, fields, paint_text};
 use crate::ui::{Cx, icons, menus};
 
 const SETTINGS_WIDTH: f32 = 330.0;
 const KIND_WIDTH: f32 = 72.0;
-const OVERLAYS: [(Overlay, &str); 3] =
-    [(Overlay::Reachable, "Reachable"), (Overlay::CutOff, "Cut off"), (Overlay::Disagreement, "Collision vs looks")];
+const OVERLAYS: [(Overlay, &str); 3] = [
+    (Overlay::Reachable, "Reachable"),
+    (Overlay::CutOff, "Cut off"),
+    (Overlay::Disagreement, "Collision vs looks"),
+];
 
 pub fn audit(ui: &mut Ui, cx: &mut Cx) {
     let id = Id::unique("audit settings");
@@ -31,6 +37,11 @@ pub fn audit(ui: &mut Ui, cx: &mut Cx) {
     }
     let ui = &mut ui.new_child(UiBuilder::new().max_rect(list));
     match &cx.editor.auditing().outcome {
+        None if cx.editor.jobs().is_running(JobKind::Audit) => widgets::empty(
+            ui,
+            icons::ICON_TRAVEL_EXPLORE,
+            "Exploring the level. You can go on working meanwhile.",
+        ),
         None => widgets::empty(
             ui,
             icons::ICON_TRAVEL_EXPLORE,
@@ -63,7 +74,8 @@ fn toolbar(ui: &mut Ui, cx: &mut Cx, shows_settings: &mut bool) {
     ui.add_enabled_ui(auditing.report().is_some(), |ui| {
         for (overlay, label) in OVERLAYS {
             let chip = widgets::chip(ui, cx.editor.view().shows(overlay), label);
-            if chip.on_hover_text(overlay.text().1).on_disabled_hover_text("Audit the level first").clicked() {
+            if chip.on_hover_text(overlay.text().1).on_disabled_hover_text("Audit the level first").clicked()
+            {
                 cx.send(Action::Show(overlay));
             }
         }
@@ -82,9 +94,38 @@ fn settings(ui: &mut Ui, cx: &mut Cx) {
         let settings = &cx.editor.scene().project.audit;
         let is_start = |path: &str| path == "audit.character" || path.starts_with("audit.start");
         fields::some_of(ui, cx, [settings], &Target::Audit, |row| is_start(&row.path));
-        fields::labelled(ui, "", "", 0.0, |ui| menus::text_button(ui, cx, Action::Audit(AuditAction::StartInView)));
+        fields::labelled(ui, "", "", 0.0, |ui| {
+            menus::text_button(ui, cx, Action::Audit(AuditAction::StartInView))
+        });
         fields::some_of(ui, cx, [settings], &Target::Audit, |row| !is_start(&row.path));
+        fields::labelled(ui, "", "", 0.0, |ui| {
+            menus::text_button(ui, cx, Action::Audit(AuditAction::AddCheck))
+        });
     });
+}
+
+/// The fields of a check that counts findings.
+pub fn check_fields(ui: &mut Ui, cx: &mut Cx, old: Findings) -> Option<Change<Measure>> {
+    let label =
+        |kind: Option<FindingKind>| kind.map_or("All findings".to_owned(), |it| capitalised(it.key()) + "s");
+    let kinds =
+        [None].into_iter().chain(FindingKind::ALL.map(Some)).map(|kind| (label(kind), "", kind)).collect();
+    let help = "What the audit counts. Findings that are marked as intended never count.";
+    let kind = fields::labelled(ui, "Count", help, 0.0, |ui| {
+        fields::choose(ui, "Count", label(old.kind), &old.kind, kinds)
+    });
+
+    let settings = AuditSettings { start: old.start.map(|at| AuditStart { at }), ..AuditSettings::default() };
+    let mut start = None;
+    for row in rows(&settings).iter().filter(|row| row.path.starts_with("audit.start")) {
+        let changed = |value| {
+            let mut new = settings.clone();
+            new.set(&row.path, &value);
+            Findings { start: new.start.map(|it| it.at), ..old }
+        };
+        start = fields::field(ui, cx, row, &[]).map(|change| change.map(changed)).or(start);
+    }
+    kind.0.map(|kind| Change::Set(Findings { kind, ..old })).or(start).map(|it| it.map(Measure::Findings))
 }
 
 fn findings(ui: &mut Ui, cx: &mut Cx, report: &Report) {
@@ -134,7 +175,8 @@ fn row(ui: &mut Ui, cx: &mut Cx, rect: egui::Rect, index: usize, finding: &Findi
     }
 
     let layout = Layout::right_to_left(Align::Center);
-    let right = &mut ui.new_child(UiBuilder::new().id_salt(index).max_rect(rect.shrink2(vec2(3.0, 0.0))).layout(layout));
+    let right = &mut ui
+        .new_child(UiBuilder::new().id_salt(index).max_rect(rect.shrink2(vec2(3.0, 0.0))).layout(layout));
     if is_chosen {
         let stray = finding.stray.map(|_| AuditAction::RemoveStray);
         for action in [AuditAction::MarkIntended, AuditAction::Block].into_iter().chain(stray) {

@@ -164,8 +164,10 @@ fn check_form(ui: &mut Ui, cx: &mut Cx, checks: &[Check], at: usize) {
     let name_field =
         |ui: &mut Ui| widgets::name_field(ui, Id::unique(("check", at)), &old.name, "Check name");
     let name = fields::labelled(ui, "Name", "", 0.0, name_field).0;
-    let measure = measures::measure(ui, scene, &old.measure);
-    let during = measures::span(ui, old.during);
+    let (measure, during) = match old.measure {
+        crate::parts::Measure::Findings(findings) => (super::audit::check_fields(ui, cx, findings), None),
+        _ => (measures::measure(ui, scene, &old.measure), measures::span(ui, old.during)),
+    };
     let must_be = fields::labelled(ui, "Must be", "", 0.0, |ui| bound(ui, old)).0;
     // A name that nobody chose goes on saying what the check does.
     let renamed = |new: Check| match old.name == words::check(scene, &old.measure, old.must_be) {

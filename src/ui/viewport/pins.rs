@@ -23,7 +23,11 @@ pub fn show(ui: &Ui, cx: &mut Cx, screen: &Screen) {
         ui.painter().circle_filled(at, 2.5, fill);
         ui.painter().circle(head, RADIUS, fill, (2.0, ring));
         icons::paint(ui.painter(), head, icon, colours.panel);
-        ui.interact(Rect::from_center_size(head, egui::Vec2::splat(RADIUS * 2.0)), Id::unique(("pin", at.x.to_bits(), at.y.to_bits())), Sense::CLICK)
+        ui.interact(
+            Rect::from_center_size(head, egui::Vec2::splat(RADIUS * 2.0)),
+            Id::unique(("pin", at.x.to_bits(), at.y.to_bits())),
+            Sense::CLICK,
+        )
     };
     let shadow = Color32::from_black_alpha(140);
     if let Some(at) = seen(report.start.feet) {
@@ -37,9 +41,15 @@ pub fn show(ui: &Ui, cx: &mut Cx, screen: &Screen) {
         let is_chosen = editor.auditing().chosen == Some(index);
         let response = pin(at, icon, fill, if is_chosen { Color32::WHITE } else { shadow });
         let kind = capitalised(finding.kind.key());
-        response.widget_info(|| egui::WidgetInfo::labeled(egui::accesskit::Role::Button, true, format!("{kind} pin")));
+        response.widget_info(|| {
+            egui::WidgetInfo::labeled(egui::accesskit::Role::Button, true, format!("{kind} pin"))
+        });
         if response.hovered() {
-            widgets::tag(ui.painter(), at + vec2(RADIUS + 10.0, 8.0 - STEM), &format!("{kind}: {}", finding.text));
+            widgets::tag(
+                ui.painter(),
+                at + vec2(RADIUS + 10.0, 8.0 - STEM),
+                &format!("{kind}: {}", finding.text),
+            );
         }
         if response.clicked() {
             cx.send(Intent::ShowFinding(index));

@@ -55,7 +55,15 @@ pub struct Plan {
 
 impl Plan {
     pub fn room(fault: Option<Fault>) -> Self {
-        Self { size: Vec2::splat(8.0), ramps: Vec::new(), turn: 0.0, fault, spot: Vec2::ZERO, angle: 20.0, variant: 0.5 }
+        Self {
+            size: Vec2::splat(8.0),
+            ramps: Vec::new(),
+            turn: 0.0,
+            fault,
+            spot: Vec2::ZERO,
+            angle: 20.0,
+            variant: 0.5,
+        }
     }
 
     fn in_world(&self, point: Vec3) -> Vec3 {
@@ -78,7 +86,8 @@ impl Plan {
     }
 
     pub fn fault_position(&self) -> Vec3 {
-        self.in_world(self.fault_spot()) - Vec3::Y * if self.fault == Some(Fault::Pit) { PIT_DEPTH } else { 0.0 }
+        self.in_world(self.fault_spot())
+            - Vec3::Y * if self.fault == Some(Fault::Pit) { PIT_DEPTH } else { 0.0 }
     }
 
     pub fn build(&self) -> Sketch {
@@ -98,12 +107,21 @@ impl Plan {
         for (below, &is_ramp) in self.ramps.iter().enumerate() {
             let (low, side) = (below as f32 * STOREY, if below % 2 == 0 { -1.0 } else { 1.0 });
             let (high, size) = (low + STOREY, vec3(FLIGHT.x, STOREY, FLIGHT.y));
-            let piece = if is_ramp { Piece::Ramp(Block { size }) } else { Piece::Stairs(Stairs { size, steps: 16 }) };
+            let piece =
+                if is_ramp { Piece::Ramp(Block { size }) } else { Piece::Stairs(Stairs { size, steps: 16 }) };
             let (inner, landing) = (side * (x - FLIGHT.x), FLIGHT.z - z);
-            site.piece("Flight", vec3(side * (x - FLIGHT.x * 0.5), low + STOREY * 0.5, landing + FLIGHT.y * 0.5), piece);
+            site.piece(
+                "Flight",
+                vec3(side * (x - FLIGHT.x * 0.5), low + STOREY * 0.5, landing + FLIGHT.y * 0.5),
+                piece,
+            );
             site.block("Landing", [side * x, low, -z], [inner, high, landing]);
             site.block("Slab", [inner, high - SLAB, -z], [-side * x, high, z]);
-            site.piece("Pillar", vec3(0.0, low + 1.4, 1.0 - z), Piece::Cylinder(Round { radius: 0.25, height: 2.8 }));
+            site.piece(
+                "Pillar",
+                vec3(0.0, low + 1.4, 1.0 - z),
+                Piece::Cylinder(Round { radius: 0.25, height: 2.8 }),
+            );
         }
 
         let opening = match self.fault {
@@ -125,7 +143,9 @@ impl Plan {
         }
         match self.fault {
             Some(Fault::Pit) => _ = site.block("Pit", [-1.0, -3.0, -1.0], [1.0, -PIT_DEPTH, 1.0]),
-            Some(Fault::Lip) => _ = site.block("Lip", [-0.9, 0.0, -0.04], [0.9, 0.33 + self.variant * 0.1, 0.04]),
+            Some(Fault::Lip) => {
+                _ = site.block("Lip", [-0.9, 0.0, -0.04], [0.9, 0.33 + self.variant * 0.1, 0.04])
+            }
             Some(Fault::Stray) => {
                 let size = vec3(0.1 + self.variant * 0.6, 1.5, 0.3);
                 let id = site.block("Stray", [-size.x * 0.5, 0.0, -0.15], [size.x * 0.5, size.y, 0.15]);

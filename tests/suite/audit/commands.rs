@@ -60,7 +60,9 @@ fn the_paths_are_unbroken_and_stay_clear_inside_a_sealed_room() {
         assert!(at.x.abs().max(at.z.abs()) < 3.7 && (0.9..2.1).contains(&at.y), "{at}");
         assert!(tick == 0 || at.distance(rows[index - 1].2) < 0.15);
     }
-    assert!(rows.iter().any(|row| row.2.y > 1.8) && rows.iter().any(|row| row.2.x.abs().max(row.2.z.abs()) > 3.6));
+    assert!(
+        rows.iter().any(|row| row.2.y > 1.8) && rows.iter().any(|row| row.2.x.abs().max(row.2.z.abs()) > 3.6)
+    );
 }
 
 #[test]
@@ -93,9 +95,11 @@ fn a_finding_fails_the_command_and_a_check_until_it_is_marked_as_intended() {
     ];
     let outcomes = |sketch: &Sketch| {
         let folder = saved(sketch);
-        let checked: Value = serde_json::from_str(&rigyard(folder.path(), &["check", "level.ron", "--json"]).out).unwrap();
+        let checked: Value =
+            serde_json::from_str(&rigyard(folder.path(), &["check", "level.ron", "--json"]).out).unwrap();
         assert_mentions(checked["checks"][2]["reason"].as_str().unwrap(), &["over nothing"]);
-        let values = [0, 1].map(|at| (checked["checks"][at]["passed"] == true, checked["checks"][at]["value"].as_f64()));
+        let values = [0, 1]
+            .map(|at| (checked["checks"][at]["passed"] == true, checked["checks"][at]["value"].as_f64()));
         (rigyard(folder.path(), &["audit", "level.ron"]).status, values)
     };
     assert_eq!(outcomes(&sketch), (1, [(false, Some(1.0)), (true, Some(0.0))]));

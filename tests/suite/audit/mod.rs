@@ -1,5 +1,7 @@
 //! The level audit.
 
-mod buildings;
+pub mod buildings;
+mod commands;
 mod generated;
 mod judge;
+mod scenes;

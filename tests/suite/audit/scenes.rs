@@ -58,6 +58,21 @@ fn a_wall_holds_the_character_in_only_if_it_cannot_jump_it() {
 }
 
 #[test]
+fn a_run_up_a_ramp_clears_a_wall_that_no_standing_jump_does() {
+    // The ramp lifts it at 2.5 m/s, so it rises (4.5 + 2.5)² / 2g = 2.5 m from the top, and not 1 m.
+    let mut sketch = room(None);
+    sketch.project.objects.retain(|object| object.name != "Roof");
+    sketch.project.audit.walkers = 0;
+    let ramp =
+        sketch.blockout("Ramp", vec3(0.0, 0.5, -1.0), Piece::Ramp(Block { size: vec3(1.5, 1.0, 2.0) }));
+    let scene = sketch.scene();
+    let report = audit(&scene);
+    assert_reproduces(&scene, &report, only(&report, FindingKind::Leak));
+    sketch.object(ramp).look = Some(Look::Blockout(Blockout::default()));
+    assert_sound(&sketch.scene());
+}
+
+#[test]
 fn a_wall_that_is_only_drawn_is_where_the_leak_is_though_the_ground_goes_on() {
     let mut sketch = room(Some(Fault::Breach));
     block(&mut sketch, "Yard", vec3(0.0, -0.1, 6.3), vec3(3.0, 0.2, 4.0));
@@ -124,7 +139,11 @@ fn a_low_sill_is_a_snag_only_to_a_character_that_cannot_step() {
     let mut sketch = room(None);
     block(&mut sketch, "Sill", Vec3::Y * 0.09, vec3(3.0, 0.18, 0.1));
     assert_sound(&sketch.scene());
-    sketch.add("Hero", vec3(2.0, 0.0, 2.0), [Part::Character(Character { step: 0.0, ..Character::default() })]);
+    sketch.add(
+        "Hero",
+        vec3(2.0, 0.0, 2.0),
+        [Part::Character(Character { step: 0.0, ..Character::default() })],
+    );
     assert_mentions(&only(&audit(&sketch.scene()), FindingKind::Snag).text, &["0.18 m", "Sill"]);
 }
 
@@ -253,7 +272,8 @@ fn a_cancelled_audit_gives_no_report() {
 #[test]
 #[ignore = "needs RIGYARD_CORPUS"]
 fn on_the_corpus_the_lists_are_short_and_every_take_reproduces_its_finding() {
-    let levels = ["avian_character_controller_demo", "recast_nav_test", "fantasy_game_inn", "godot_occlusion_room"];
+    let levels =
+        ["avian_character_controller_demo", "recast_nav_test", "fantasy_game_inn", "godot_occlusion_room"];
     for name in levels.into_iter().chain(["sauerbraten_zdm2", "ld57_submarine"]) {
         let scene = open(&crate::corpus::corpus().join(format!("levels/{name}.glb")));
         let report = audit(&scene);

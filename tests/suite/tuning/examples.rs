@@ -10,6 +10,7 @@ const SPOILERS: &[(&str, &str, &str, f32, &str)] = &[
     ("Playground", "Boulder", "body.linear_damping", 2.0, "boulder"),
     ("Character", "Hero", "character.step_height", 0.02, "deck"),
     ("Contraption", "Domino 8", "transform.position.y", 50.0, "bell"),
+    ("Audit", "Tester", "character.jump", 8.0, "sound"),
     ("Limbs", "Steer limb", "limb.avoidance.tip_speed", 0.05, "steering"),
 ];
 
@@ -38,6 +39,10 @@ fn one_spoilt_value_fails_a_check_in_every_example() {
         knob.unwrap().turn(&scene, &mut project, *value).unwrap();
         project.checks.retain(|check| check.name.contains(word));
         let verdict = &verdicts(&Scene::new(Arc::new(project), scene.models.clone()))[0];
-        assert!(!verdict.passed && verdict.tick.is_some(), "{}: {verdict:?}", example.title);
+        assert!(
+            !verdict.passed && (verdict.tick.is_some() || verdict.value.is_some()),
+            "{}: {verdict:?}",
+            example.title
+        );
     }
 }

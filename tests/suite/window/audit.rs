@@ -64,7 +64,8 @@ fn a_mark_is_saved_outlasts_a_new_audit_and_can_be_taken_back() {
     let mut window = audited(Fault::Pit);
     window.click_finding();
     window.click("Intended");
-    let project = rigyard::project::from_ron(&rigyard::project::to_ron(&project_of(window.editor()))).unwrap();
+    let project =
+        rigyard::project::from_ron(&rigyard::project::to_ron(&project_of(window.editor()))).unwrap();
     assert_eq!(project.audit.intended[0].kind, FindingKind::Trap);
     assert!(project.takes.is_empty());
     window.click("Audit again");
@@ -97,7 +98,9 @@ fn a_bad_start_is_explained_and_an_audit_can_be_cancelled() {
     window.editor_mut().apply(Action::Audit(AuditAction::Run));
     window.0.run_steps(2);
     window.click("Cancel audit");
-    assert!(!window.editor().jobs().is_running(JobKind::Audit) && window.editor().auditing().outcome.is_none());
+    assert!(
+        !window.editor().jobs().is_running(JobKind::Audit) && window.editor().auditing().outcome.is_none()
+    );
 
     let start = Some(AuditStart { at: Vec3::splat(40.0) });
     window.editor_mut().apply(Edit::SetAudit(AuditSettings { start, ..AuditSettings::default() }));

@@ -1,5 +1,6 @@
 //! The window: its panels through their labels, and the real thing through a display.
 
+mod audit;
 mod files;
 mod panels;
 #[cfg(target_os = "linux")]

@@ -23,7 +23,9 @@ pub fn draw(pen: &mut Pen, cx: &Cx) {
             (Overlay::Disagreement, &maps.undrawn, colours.dynamic),
             (Overlay::Disagreement, &maps.intangible, colours.problem),
         ];
-        for (_, mesh, colour) in layers.into_iter().filter(|it| view.shows(it.0) && !it.1.triangles.is_empty()) {
+        for (_, mesh, colour) in
+            layers.into_iter().filter(|it| view.shows(it.0) && !it.1.triangles.is_empty())
+        {
             pen.mesh(mesh.clone(), Affine3A::IDENTITY, Finish::Glass(linear(colour, 0.55)), false);
         }
     }
@@ -36,7 +38,9 @@ pub fn draw(pen: &mut Pen, cx: &Cx) {
         let ink = Ink::new(icons::of_finding(finding.kind, colours).1, 2.5).behind(0.25);
         let mut points = finding.points.clone();
         if points.len() > share {
-            points.select_nth_unstable_by(share, |a, b| a.distance_squared(focus).total_cmp(&b.distance_squared(focus)));
+            points.select_nth_unstable_by(share, |a, b| {
+                a.distance_squared(focus).total_cmp(&b.distance_squared(focus))
+            });
         }
         points.into_iter().take(share).for_each(|point| pen.line(point, point + Vec3::Y * 0.15, ink));
     }
