@@ -152,7 +152,7 @@ impl Editor {
                 unless(!scene.def.colliders.is_empty(), "Open or build a level first")
             }
             AuditAction::Next | AuditAction::Previous => {
-                unless(!self.auditing.findings().is_empty(), "There are no findings; audit the level first")
+                unless(!self.auditing.findings().is_empty(), "The Audit panel lists no findings")
             }
             AuditAction::Block | AuditAction::MarkIntended => {
                 unless(finding.is_some(), "Click a finding in the Audit panel first")

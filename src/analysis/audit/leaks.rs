@@ -1,10 +1,12 @@
 //! Where the character gets out of the level.
 
-use glam::{Vec3, Vec3Swizzles};
+use std::f32::consts::TAU;
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::cluster::{clusters, flood, thinned};
 use super::finding::{Draft, Witness, extent};
-use super::level::Level;
+use super::level::{Level, lifted, ray};
 use super::patch::Patch;
 use super::pilot::{Leg, Pilot, Run, each_tick};
 use super::places::{PlaceId, Places};
@@ -12,7 +14,7 @@ use crate::geometry::Bounds;
 use crate::parts::FindingKind;
 
 /// Escapes within this many of the smallest tiles of each other are one leak.
-const LINK: f32 = 5.0;
+const LINK: f32 = 3.5;
 /// A leak is a hole if its escapes lead toward its middle by this much (a mean cosine), and it is no
 /// more than this many tiles across.
 const INWARD: f32 = 0.3;
@@ -75,6 +77,16 @@ pub fn find<'a>(level: &Level, places: &Places, escapes: &'a [Escape]) -> Vec<Dr
     clusters(&sightings, finest * LINK, |it| it.at).iter().filter_map(|it| draft(level, places, it)).collect()
 }
 
+/// Whether there are walls on two opposite sides of a leak.
+fn is_flanked(level: &Level, middle: Vec3, points: &[Vec3]) -> bool {
+    let (eye, reach) = (middle + level.character.centre(), extent(points) * 0.5 + level.girth * 3.0);
+    let is_shut = |way: Vec2| ray(&level.solid, eye, lifted(way, 0.0), reach).is_some();
+    // From the threshold, each jamb is a little behind.
+    let ways = (0..24).map(|turn| Vec2::from_angle(turn as f32 * TAU / 24.0));
+    let shut: Vec<_> = ways.filter(|&way| is_shut(way)).collect();
+    shut.iter().any(|one| shut.iter().any(|other| one.dot(*other) < -0.5))
+}
+
 fn draft(level: &Level, places: &Places, sightings: &[&Sighting]) -> Option<Draft> {
     let (first, escape) = sightings.iter().find_map(|it| Some((it, it.escape?)))?;
     let points: Vec<_> = sightings.iter().map(|it| it.at).collect();
@@ -92,8 +104,10 @@ fn draft(level: &Level, places: &Places, sightings: &[&Sighting]) -> Option<Draf
             format!("Falls out through a hole in the floor, {:.1} m across", bounds.size().max_element())
         }
         (_, true) => "Walks through something that is drawn but has no collider, and falls out".to_owned(),
-        _ if across <= finest * SMALL => format!("Gets out through an opening about {width:.1} m wide"),
-        _ => format!("Falls out over an open edge that spans {:.0} m", bounds.size().max_element()),
+        _ if across <= finest * SMALL && is_flanked(level, middle, &points) => {
+            format!("Gets out through an opening about {width:.1} m wide")
+        }
+        _ => format!("Falls out over an open edge that spans {:.0} m", bounds.size().max_element().max(1.0)),
     };
     let highest = falls().fold(0.0, |most, it| it.rise.max(most));
     let patch = match is_hole {

@@ -123,7 +123,7 @@ pub fn check_fields(ui: &mut Ui, cx: &mut Cx, old: Findings) -> Option<Change<Me
             new.set(&row.path, &value);
             Findings { start: new.start.map(|it| it.at), ..old }
         };
-        start = fields::field(ui, cx, row, &[]).map(|change| change.map(changed)).or(start);
+        start = fields::field(ui, cx, row, &[], &mut Vec::new()).map(|change| change.map(changed)).or(start);
     }
     kind.0.map(|kind| Change::Set(Findings { kind, ..old })).or(start).map(|it| it.map(Measure::Findings))
 }

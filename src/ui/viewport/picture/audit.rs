@@ -10,8 +10,7 @@ use crate::ui::{Cx, icons};
 
 /// Lines float this many metres over the floor.
 const LIFT: Vec3 = Vec3::new(0.0, 0.03, 0.0);
-/// No more than this many of a finding's points are ticked, and of all the findings' together.
-const MOST_TICKS: usize = 1200;
+const TICK: Vec3 = Vec3::new(0.0, 0.15, 0.0);
 
 pub fn draw(pen: &mut Pen, cx: &Cx) {
     let (view, auditing, colours) = (cx.editor.view(), cx.editor.auditing(), cx.colours);
@@ -32,17 +31,12 @@ pub fn draw(pen: &mut Pen, cx: &Cx) {
     if !view.shows(Overlay::Findings) {
         return;
     }
-    let open = report.findings.iter().filter(|finding| !cx.editor.is_intended(finding));
-    let (share, focus) = (MOST_TICKS / open.clone().count().max(1) + 1, pen.lens.camera.pivot);
-    for finding in open {
-        let ink = Ink::new(icons::of_finding(finding.kind, colours).1, 2.5).behind(0.25);
-        let mut points = finding.points.clone();
-        if points.len() > share {
-            points.select_nth_unstable_by(share, |a, b| {
-                a.distance_squared(focus).total_cmp(&b.distance_squared(focus))
-            });
-        }
-        points.into_iter().take(share).for_each(|point| pen.line(point, point + Vec3::Y * 0.15, ink));
+    for finding in report.findings.iter().filter(|finding| !cx.editor.is_intended(finding)) {
+        pen.ticks(
+            &finding.points,
+            TICK,
+            Ink::new(icons::of_finding(finding.kind, colours).1, 2.5).behind(0.25),
+        );
     }
     if let Some(finding) = auditing.finding() {
         pen.path(finding.route.iter().map(|&at| at + LIFT), Ink::new(colours.fixed, 1.8).faded(0.9));

@@ -136,6 +136,14 @@ impl<'a> Pen<'a> {
         self.wire(self.unit.clone(), Affine3A::from_cols((to - from).into(), zero, zero, from.into()), ink);
     }
 
+    /// The same short line at each of many points, which seldom change.
+    pub fn ticks(&mut self, points: &[Vec3], along: Vec3, ink: Ink) {
+        let key = xxhash_rust::xxh3::xxh3_64(bytemuck::cast_slice(points));
+        let wire =
+            self.shapes.wires.get(key, || Wire::new(points.iter().map(|&at| [at, at + along]).collect()));
+        self.wire(wire, Affine3A::IDENTITY, ink);
+    }
+
     pub fn path(&mut self, points: impl IntoIterator<Item = Vec3>, ink: Ink) {
         points.into_iter().reduce(|from, to| {
             self.line(from, to, ink);
