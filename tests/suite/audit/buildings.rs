@@ -25,8 +25,6 @@ pub enum Fault {
 }
 
 impl Fault {
-    pub const ALL: [Self; 6] = [Self::Hole, Self::Breach, Self::Pit, Self::Lip, Self::Stray, Self::Slit];
-
     pub fn kind(self) -> FindingKind {
         match self {
             Self::Hole | Self::Breach => FindingKind::Leak,
