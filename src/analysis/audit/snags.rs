@@ -1,10 +1,12 @@
 //! What stops the character where the floor looks open.
 
-use glam::{Vec3, Vec3Swizzles};
+use std::f32::consts::TAU;
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::cluster::{Nearby, clusters, midmost};
 use super::finding::{Draft, Witness, extent};
-use super::level::{Level, is_seen, ray};
+use super::level::{Level, is_seen, lifted, ray};
 use super::patch::Patch;
 use super::pilot::{Leg, Pilot, Run};
 use super::places::{PlaceId, Places};
@@ -19,7 +21,7 @@ const LEDGE_EXCESS: f32 = 0.06;
 const LIP_EXCESS: f32 = 0.15;
 /// Heights are measured to this many metres.
 const GRAIN: f32 = 0.01;
-/// What is drawn within this many metres behind a collider explains it.
+/// What is drawn within this many metres of a collider explains it.
 const EXPLAINED: f32 = 0.6;
 /// Behind an unseen collider, reachable floor is looked for this many metres on.
 const FAR_SIDE: f32 = 4.0;
@@ -75,7 +77,11 @@ fn looks_open(level: &Level, feet: Vec3, wall: &Bump) -> bool {
             ray(&level.drawn, origin, toward, level.girth + EXPLAINED).is_none()
         })
     };
+    // A collider that stands a little proud of a wall is that wall's, even when met from the side.
+    let knee = wall.point.with_y(feet.y + level.girth);
+    let mut around = (0..8).map(|turn| lifted(Vec2::from_angle(turn as f32 * TAU / 8.0), 0.0));
     has_drawn_floor(level, feet)
+        && around.all(|way| ray(&level.drawn, knee, way, EXPLAINED).is_none())
         && heights.into_iter().all(is_clear)
         && is_clear((wall.point.y - feet.y - GRAIN).max(GRAIN))
 }

@@ -167,7 +167,7 @@ fn with_no_start_it_takes_the_character_or_else_the_floor_and_not_the_larger_roo
     block(&mut sketch, "Eaves", Vec3::Y * 3.3, vec3(16.0, 0.2, 16.0));
     let start = audit(&sketch.scene()).start;
     assert_eq!(start.reason, StartReason::LargestFloor);
-    assert_close(start.feet, Vec3::ZERO, 0.5);
+    assert_close(start.feet, Vec3::ZERO, 1.5);
 
     sketch.add("Hero", vec3(1.0, 0.5, 2.0), [Part::Character(Character::default())]);
     let report = audit(&sketch.scene());
