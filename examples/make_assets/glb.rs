@@ -45,6 +45,7 @@ pub struct Glb {
     roots: Vec<usize>,
     skins: Vec<Value>,
     animations: Vec<Value>,
+    extensions: serde_json::Map<String, Value>,
 }
 
 fn push(list: &mut Vec<Value>, value: Value) -> usize {
@@ -161,6 +162,14 @@ impl Glb {
         index
     }
 
+    /// Adds an extension to a node, or else to the root, which must get each that a node has.
+    pub fn extend(&mut self, node: Option<usize>, name: &str, value: Value) {
+        match node {
+            Some(node) => self.nodes[node]["extensions"][name] = value,
+            None => _ = self.extensions.insert(name.to_owned(), value),
+        }
+    }
+
     pub fn into_bytes(self) -> Vec<u8> {
         let mut document = json!({
             "asset": { "version": "2.0", "generator": "Rigyard make_assets", "copyright": "MIT OR Apache-2.0" },
@@ -177,6 +186,10 @@ impl Glb {
             "bufferViews": self.views,
             "buffers": [{ "byteLength": self.binary.len() }],
         });
+        if !self.extensions.is_empty() {
+            document["extensionsUsed"] = self.extensions.keys().cloned().collect();
+            document["extensions"] = self.extensions.into();
+        }
         // glTF forbids empty lists.
         if let Some(fields) = document.as_object_mut() {
             fields.retain(|_, value| value.as_array().is_none_or(|list| !list.is_empty()));

@@ -12,6 +12,7 @@ use crate::analysis::Progress;
 pub enum JobKind {
     Open,
     AddModels,
+    Export,
     ReadSources,
     Audit,
     Fit,

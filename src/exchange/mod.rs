@@ -1,3 +1,12 @@
 //! Runs and projects in other tools' formats.
 
 pub mod csv;
+pub mod gltf;
+mod output;
+mod pack;
+
+pub mod plots;
+mod run;
+
+pub use output::{ExportError, Report, write_file};
+pub use pack::pack;

@@ -108,6 +108,8 @@ pub struct JointDef {
     pub near: Mount,
     /// Its frame on the other body. Only springs and ropes have it elsewhere at the start.
     pub far: Mount,
+    /// The colliders at and under a static body that it holds on to.
+    pub fixture: std::ops::Range<usize>,
     pub collide: bool,
 }
 
@@ -183,12 +185,18 @@ impl WorldDef {
         mount.body.map_or(mount.pose, |body| self.bodies[body.0].pose.inv_mul(&mount.pose))
     }
 
-    /// The joint that keeps two bodies from colliding, if there is one. `None` stands for the world,
-    /// which a joint never switches off.
-    pub fn joint_parting(&self, a: Option<BodyIndex>, b: Option<BodyIndex>) -> Option<&JointDef> {
-        let parts = |joint: &&JointDef| {
-            !joint.collide && [(a, b), (b, a)].contains(&(joint.near.body, joint.far.body))
-        };
-        self.joints.iter().find(parts).filter(|_| a.is_some() && b.is_some())
+    /// The joint that keeps two colliders apart, if there is one. Of all that never moves, a joint
+    /// switches off only the static body that it holds on to.
+    pub fn joint_parting(&self, pair: [ColliderIndex; 2]) -> Option<&JointDef> {
+        let [a, b] = pair.map(|collider| self.colliders[collider.0].mount.body);
+        self.joints.iter().find(|joint| {
+            let is_held = |it: &ColliderIndex| {
+                self.colliders[it.0].mount.body.is_some() || joint.fixture.contains(&it.0)
+            };
+            !joint.collide
+                && a != b
+                && [(a, b), (b, a)].contains(&(joint.near.body, joint.far.body))
+                && pair.iter().all(is_held)
+        })
     }
 }

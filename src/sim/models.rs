@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::authored::Authored;
 use crate::model::{Model, ModelError, Stamp, limits};
 use crate::parts::ObjectId;
 use crate::project::{Look, Project, ProjectError, ProjectFile, SourcePath, examples};
@@ -17,6 +18,8 @@ pub struct Models(HashMap<SourcePath, Reading>);
 #[derive(Clone, Debug)]
 struct Reading {
     model: Result<Arc<Model>, ModelError>,
+    /// The physics that the model comes with.
+    authored: Option<Arc<Authored>>,
     /// Why the model is an earlier version than its files hold.
     stale: Option<ModelError>,
     /// The files, as they were at the last try.
@@ -45,6 +48,11 @@ impl Models {
         self.get(path)?.as_ref().ok()
     }
 
+    /// The physics that a model comes with.
+    pub fn authored(&self, path: &SourcePath) -> Option<&Authored> {
+        self.0.get(path)?.authored.as_deref()
+    }
+
     /// Why the last try to read a source failed. An earlier version of it may still be in use.
     pub fn fault(&self, path: &SourcePath) -> Option<&ModelError> {
         let reading = self.0.get(path)?;
@@ -62,6 +70,7 @@ impl Models {
         for (path, mut reading) in newer.0 {
             if let (Err(cause), Some(earlier)) = (&reading.model, self.model(&path)) {
                 (reading.stale, reading.model) = (Some(cause.clone()), Ok(earlier.clone()));
+                reading.authored = self.0[&path].authored.clone();
             }
             self.0.insert(path, reading);
         }
@@ -104,7 +113,8 @@ fn read(path: &SourcePath) -> Reading {
             None => Err(ModelError::Unreadable("there is no built-in asset of that name".to_owned())),
         },
     };
-    Reading { model: model.map(Arc::new), stale: None, stamps: stamps.into() }
+    let authored = model.as_ref().ok().map(|model| Authored::of(model).into());
+    Reading { model: model.map(Arc::new), authored, stale: None, stamps: stamps.into() }
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -136,7 +146,10 @@ pub fn open(path: &Path) -> Result<(Project, Models, Option<ProjectFile>), OpenE
         let models = Models::of(&project);
         return match models.get(&path) {
             Some(Err(cause)) => Err(OpenError::Model { cause: cause.clone(), path }),
-            _ => Ok((project, models, None)),
+            _ => {
+                let read = models.model(&path).zip(models.authored(&path));
+                Ok((read.map_or(project, |(model, it)| it.project_of(model, path)), models, None))
+            }
         };
     }
     if !has_extension(path, "ron") {

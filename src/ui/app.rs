@@ -66,6 +66,11 @@ impl App {
         &self.editor
     }
 
+    /// What the viewport drew in the last frame.
+    pub fn picture(&self) -> Option<&crate::render::DrawList> {
+        self.dock.panels.viewport.picture.as_deref()
+    }
+
     pub fn editor_mut(&mut self) -> &mut Editor {
         &mut self.editor
     }
@@ -122,6 +127,10 @@ impl App {
             match action.filter(|_| is_possible) {
                 Some(Action::Copy | Action::Cut) => {
                     ctx.copy_text(self.editor.clipboard().unwrap_or_default().to_owned())
+                }
+                Some(Action::Export(_)) => {
+                    let (objects, plots) = self.dock.panels.plots.in_view(&self.editor);
+                    self.editor.choose_plots(objects, plots);
                 }
                 Some(Action::Rename) => self.dock.rename(&self.editor),
                 Some(Action::Window(WindowAction::Palette)) => self.palette.open(),

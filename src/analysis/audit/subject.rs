@@ -95,7 +95,9 @@ pub(super) fn is_part_of_level(body: &BodyDef) -> bool {
 
 /// The objects that an audit sees.
 pub(super) fn fixtures(scene: &Scene) -> impl Iterator<Item = &SceneNode> {
-    scene.nodes.iter().filter(|node| node.body.is_none_or(|body| is_part_of_level(&scene.def.bodies[body.0])))
+    let stays = |node: &&SceneNode| node.body.is_none_or(|body| is_part_of_level(&scene.def.bodies[body.0]));
+    let is_rigid = |node: &&SceneNode| node.object.parts.iter().all(|part| part.soft_body().is_none());
+    scene.nodes.iter().filter(stays).filter(is_rigid)
 }
 
 fn looks(scene: &Scene) -> u64 {

@@ -173,14 +173,16 @@ impl Edit {
                 sources::follow_nodes(&mut draft.project, *source, renames)
             }
             Self::AddMaterial(material) => draft.project.materials.push(material.clone()),
-            Self::RenameMaterial { from, to } => libraries::rename_material(&mut draft.project, from, to)?,
-            Self::RemoveMaterial(name) => libraries::remove_material(&mut draft.project, name)?,
+            Self::RenameMaterial { from, to } => {
+                libraries::rename_material(draft.claim_material(from), from, to)?
+            }
+            Self::RemoveMaterial(name) => libraries::remove_material(draft.claim_material(name), name)?,
             Self::AssignMaterial { objects, material } => {
                 parts::assign(&mut draft, objects, "material", &Value::Material(material.clone()))?;
             }
             Self::AddLayer(name) => libraries::add_layer(&mut draft.project, name),
-            Self::RenameLayer { from, to } => libraries::rename_layer(&mut draft.project, from, to)?,
-            Self::RemoveLayer(name) => libraries::remove_layer(&mut draft.project, name)?,
+            Self::RenameLayer { from, to } => libraries::rename_layer(draft.claim_layer(from), from, to)?,
+            Self::RemoveLayer(name) => libraries::remove_layer(draft.claim_layer(name), name)?,
             Self::AssignLayer { objects, layer } => {
                 parts::assign(&mut draft, objects, "layer", &Value::Layer(layer.clone()))?;
             }
@@ -205,7 +207,7 @@ impl Edit {
             walkers::mirror_changes(&mut draft);
         }
         let outcome = draft.finish();
-        outcome.project.validate()?;
+        outcome.project.validate_after(&scene.project)?;
         Ok(outcome)
     }
 
@@ -257,7 +259,7 @@ impl Edit {
 fn apply_all(edits: &[Edit], scene: &Scene) -> Result<Outcome, EditError> {
     let Some((first, rest)) = edits.split_first() else { return Ok(Draft::new(scene).finish()) };
     rest.iter().try_fold(first.apply(scene)?, |so_far, edit| {
-        let next = edit.apply(&Scene::new(Arc::new(so_far.project), scene.models.clone()))?;
+        let next = edit.apply(&scene.revised(Arc::new(so_far.project)))?;
         Ok(Outcome { created: next.created.or(so_far.created), ..next })
     })
 }

@@ -62,7 +62,8 @@ fn generic(def: &JointDef) -> GenericJoint {
             let mut joint = GenericJoint::new(JointAxesMask::LOCKED_SPHERICAL_AXES);
             if let Some(swing) = swing {
                 joint.coupled_axes = JointAxesMask::ANG_Y | JointAxesMask::ANG_Z;
-                joint.set_limits(JointAxis::AngY, [0.0, swing.to_radians()]);
+                // With a lower limit of zero, one that starts in line is held there about some axis.
+                joint.set_limits(JointAxis::AngY, [-1.0, swing.to_radians()]);
             }
             if let Some(twist) = twist {
                 joint.set_limits(JointAxis::AngX, radians(twist));
