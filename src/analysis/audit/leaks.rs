@@ -15,6 +15,8 @@ use crate::parts::FindingKind;
 
 /// Escapes within this many of the smallest tiles of each other are one leak.
 const LINK: f32 = 3.5;
+/// Height counts for less in that, so that an edge is still one where it climbs over a crate or a wall.
+const FLATTENED: Vec3 = Vec3::new(1.0, 0.35, 1.0);
 /// A leak is a hole if its escapes lead toward its middle by this much (a mean cosine), and it is no
 /// more than this many tiles across.
 const INWARD: f32 = 0.3;
@@ -74,7 +76,10 @@ pub fn find<'a>(level: &Level, places: &Places, escapes: &'a [Escape]) -> Vec<Dr
     let breaches = breaches.map(|at| Sighting { at, through_wall: true, escape: None });
     let finest = level.tiles.finest;
     let sightings = thinned(escapes.iter().map(sighting).chain(breaches), finest * 0.5, |it| it.at);
-    clusters(&sightings, finest * LINK, |it| it.at).iter().filter_map(|it| draft(level, places, it)).collect()
+    clusters(&sightings, finest * LINK, |it| it.at * FLATTENED)
+        .iter()
+        .filter_map(|it| draft(level, places, it))
+        .collect()
 }
 
 /// Whether there are walls on two opposite sides of a leak.
