@@ -3,6 +3,10 @@
 //! Every figure is the best of several tries, so other work on the machine adds little to it. The exit
 //! status is 1 if a budget is missed.
 
+#[path = "budgets/audit.rs"]
+mod audit;
+#[path = "peers/clock.rs"]
+mod clock;
 #[path = "budgets/walkers.rs"]
 mod walkers;
 
@@ -36,6 +40,7 @@ fn main() -> ExitCode {
         ("tick", tick),
         ("fit", fitting),
         ("walkers", walkers::budget),
+        ("audit", audit::budgets),
     ];
     let missed = benches.iter().filter(|(name, bench)| name.contains(&wanted) && !bench()).count();
     ExitCode::from(u8::from(missed > 0))

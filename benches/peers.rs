@@ -6,6 +6,8 @@
 //! distance, or allocates; if our cloth stretches more than the peer's or is not five times as fast; and if
 //! a planning limb goes inside anything or misses too many targets.
 
+#[path = "peers/clock.rs"]
+mod clock;
 #[path = "peers/cloth.rs"]
 mod cloth;
 #[path = "peers/limb.rs"]

@@ -1,5 +1,6 @@
 //! Questions about a scene and its run.
 
+pub mod audit;
 pub mod checks;
 pub mod compare;
 pub mod explain;

@@ -1,5 +1,6 @@
 //! The command line.
 
+mod audit;
 mod check;
 mod export;
 mod info;
@@ -58,6 +59,8 @@ pub struct EditorArguments {
 pub enum Command {
     /// Say what is in a project or level, and its problems
     Info(info::Info),
+    /// Explore a level for leaks, traps, snags and cracks; exit with 1 if it has any
+    Audit(audit::Audit),
     /// Make a project from a glTF file
     New(new::New),
     /// Simulate without a window
@@ -90,6 +93,7 @@ impl Command {
         let mut out = io::BufWriter::new(io::stdout().lock());
         let result = match self {
             Self::Info(info) => info.execute(&mut out),
+            Self::Audit(audit) => audit.execute(&mut out),
             Self::New(new) => new.execute(&mut out),
             Self::Run(run) => run.execute(&mut out),
             Self::Check(check) => check.execute(&mut out),

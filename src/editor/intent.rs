@@ -43,6 +43,8 @@ pub enum Intent {
     AnswerLegs(super::walkers::LegAnswer),
     Paste(String),
     Mend(Fix),
+    /// By its place in the last audit.
+    ShowFinding(usize),
     Seek(Tick),
     PauseAt(Tick),
     Tune(super::tuning::Tune),
@@ -108,6 +110,7 @@ impl Editor {
             Intent::AnswerLegs(answer) => self.answer_legs(answer),
             Intent::Paste(text) => self.paste(&text),
             Intent::Mend(fix) => self.mend(fix),
+            Intent::ShowFinding(index) => self.show_finding(index),
             Intent::Seek(tick) => self.seek(tick),
             Intent::PauseAt(tick) => self.pause_at(tick),
             Intent::Tune(tune) => self.tune(tune),

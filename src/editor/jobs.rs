@@ -14,6 +14,7 @@ pub enum JobKind {
     AddModels,
     Export,
     ReadSources,
+    Audit,
     Fit,
     MeasureFit,
     Explain,

@@ -1,6 +1,7 @@
 //! The editor without its window: the open document, its run, and what can be done to them.
 
 pub mod actions;
+pub mod auditing;
 mod camera;
 mod document;
 mod driving;
@@ -74,6 +75,7 @@ pub struct Editor {
     run: Option<Arc<Run>>,
     jobs: Jobs,
     fitting: Fitting,
+    auditing: auditing::Auditing,
     explaining: explaining::Explaining,
     trials: limbs::Trials,
     tuning: tuning::Tuning,
@@ -112,6 +114,7 @@ impl Editor {
             run: None,
             jobs: Jobs::new(waker.clone()),
             fitting: Fitting::default(),
+            auditing: Default::default(),
             explaining: Default::default(),
             trials: Default::default(),
             tuning: Default::default(),
@@ -144,6 +147,7 @@ impl Editor {
         self.document = document;
         self.jobs.cancel_all();
         self.fitting.forget_report();
+        self.auditing = Default::default();
         self.pinned.clear();
         (self.view.section, self.follower, self.driving) = (None, None, false);
         self.camera = Camera::default();
@@ -181,6 +185,7 @@ impl Editor {
         self.follow();
         self.watch_files();
         self.measure_fit();
+        self.compare_audit();
         self.explain_selection();
         self.sync_stick_mode();
         self.try_limbs();

@@ -30,6 +30,7 @@ pub enum Tab {
     Inputs,
     Pairs,
     Problems,
+    Audit,
 }
 
 impl Tab {
@@ -41,6 +42,7 @@ impl Tab {
             Intent::Do(Action::Tune(TuneAction::AddCheck | TuneAction::AddBreak)) => Self::Checks,
             Intent::Do(Action::Tune(TuneAction::PinBaseline)) => Self::Baseline,
             Intent::Do(Action::Tune(TuneAction::RunSweep)) => Self::Sweep,
+            Intent::Do(Action::Audit(_)) | Intent::ShowFinding(_) => Self::Audit,
             Intent::Tune(Tune::Sweep(_) | Tune::SweepAlso(_)) => Self::Sweep,
             _ => return None,
         })
@@ -74,7 +76,7 @@ fn default_layout() -> DockState<Tab> {
     let [viewport, _] = tree.split_below(
         middle,
         0.73,
-        vec![Plots, Contacts, Events, Move, Inputs, Pairs, Sweep, Checks, Problems],
+        vec![Plots, Contacts, Events, Move, Inputs, Pairs, Sweep, Checks, Problems, Audit],
     );
     tree[viewport].set_tab_bar_hidden(true);
     layout
@@ -155,6 +157,9 @@ impl TabViewer for Viewer<'_, '_> {
                 format!("{}{}", document.title(), if document.is_unsaved() { " •" } else { "" })
             }
             (Tab::Problems, count @ 1..) => format!("Problems ({count})"),
+            (Tab::Audit, _) if self.cx.editor.open_findings() > 0 => {
+                format!("Audit ({})", self.cx.editor.open_findings())
+            }
             (Tab::Checks, _) => match self.cx.editor.failed_checks().count() {
                 0 => "Checks".to_owned(),
                 failed => format!("Checks ({failed})"),
@@ -189,6 +194,7 @@ impl TabViewer for Viewer<'_, '_> {
             Tab::Inputs => panels::inputs(ui, cx),
             Tab::Pairs => panels::material_pairs(ui, cx),
             Tab::Problems => panels::problems(ui, cx),
+            Tab::Audit => panels::audit(ui, cx),
         }
     }
 

@@ -60,6 +60,7 @@ pub enum Action {
     Pin,
     Drive,
     Follow,
+    Audit(super::auditing::AuditAction),
     /// By this many stages of the inspected move.
     StepStage(isize),
     Tune(super::tuning::TuneAction),

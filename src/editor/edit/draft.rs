@@ -108,6 +108,7 @@ impl<'a> Draft<'a> {
         let referenced: HashSet<ObjectId> = (project.objects.iter().filter_map(|object| object.parent))
             .chain(project.overrides.iter().filter_map(|change| change.parent?.id()))
             .chain(in_fields)
+            .chain(project.audit.character)
             .chain(project.takes.iter().map(|take| take.object))
             .chain(project.watched_objects())
             .collect();

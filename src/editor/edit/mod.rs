@@ -24,6 +24,7 @@ use crate::sim::Scene;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Edit {
+    SetAudit(crate::parts::AuditSettings),
     SetField {
         target: Target,
         path: String,
@@ -140,6 +141,7 @@ impl Edit {
         let mut draft = Draft::new(scene);
         match self {
             Self::SetField { target, path, value } => set_field(&mut draft, target, path, value),
+            Self::SetAudit(settings) => draft.project.audit.clone_from(settings),
             Self::SetTransforms(moves) => {
                 moves.iter().for_each(|&(id, transform)| draft.change(id, |it| it.transform = transform));
             }
@@ -220,6 +222,7 @@ impl Edit {
             Self::RemovePart { which, .. } => {
                 return format!("remove {}", which.kind.name().replace('_', " "));
             }
+            Self::SetAudit(_) => "change the audit",
             Self::SetTransforms(_) => "move",
             Self::SetLook { .. } => "change look",
             Self::ReplaceColliders(_) => "fit colliders",

@@ -1,5 +1,6 @@
 //! The panels round the viewport.
 
+mod audit;
 mod baseline;
 mod checks;
 mod contacts;
@@ -14,6 +15,7 @@ mod plots;
 mod problems;
 mod sweep;
 
+pub use audit::audit;
 pub use baseline::baseline;
 pub use checks::Checks;
 pub use contacts::contacts;
