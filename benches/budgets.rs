@@ -5,8 +5,11 @@
 
 #[path = "budgets/audit.rs"]
 mod audit;
-#[path = "peers/clock.rs"]
+#[path = "common/clock.rs"]
 mod clock;
+#[expect(dead_code, reason = "these figures are the best of several, not medians")]
+#[path = "common/verdict.rs"]
+mod verdict;
 #[path = "budgets/walkers.rs"]
 mod walkers;
 
@@ -25,6 +28,8 @@ use rigyard::physics::rigid::Rigid;
 use rigyard::project::examples::EXAMPLES;
 use rigyard::project::{Object, Project};
 use rigyard::sim::{Models, Scene, Timeline};
+
+use verdict::judge;
 
 const TRIES: usize = 5;
 const READY_MS: f64 = 1000.0;
@@ -58,12 +63,6 @@ fn best(mut measure: impl FnMut() -> f64) -> f64 {
     (0..TRIES).map(|_| measure()).fold(f64::MAX, f64::min)
 }
 
-fn judge(what: &str, value: f64, budget: f64, unit: &str) -> bool {
-    let verdict = if value <= budget { "within" } else { "OVER" };
-    println!("{what}: {value:.2}{unit}, {verdict} the budget of {budget}{unit}");
-    value <= budget
-}
-
 fn level(name: &str) -> PathBuf {
     std::env::var_os("RIGYARD_CORPUS").map(|corpus| Path::new(&corpus).join(name)).unwrap_or_else(|| {
         println!("RIGYARD_CORPUS is not set, so the much smaller assets/yard.glb stands in for {name}");
@@ -87,7 +86,7 @@ fn ready() -> bool {
         (scene, timeline)
     };
     let what = format!("ready to play, {} triangles", load().0.triangles());
-    judge(&what, best(|| milliseconds(load)), READY_MS, " ms")
+    judge(&what, best(|| milliseconds(load)), READY_MS, "ms")
 }
 
 /// Every tick of a recorded minute, each sought from the minute's end.
@@ -109,7 +108,7 @@ fn seek() -> bool {
                 slowest = slowest.max(best(|| to(tick)));
             }
         }
-        judge(&format!("slowest seek in a minute of the {}", example.title), slowest, SEEK_MS, " ms")
+        judge(&format!("slowest seek in a minute of the {}", example.title), slowest, SEEK_MS, "ms")
     };
     EXAMPLES.iter().filter(|example| !within(example)).count() == 0
 }

@@ -6,13 +6,13 @@
 //! distance, or allocates; if our cloth stretches more than the peer's or is not five times as fast; and if
 //! a planning limb goes inside anything or misses too many targets.
 
-#[path = "peers/clock.rs"]
+#[path = "common/clock.rs"]
 mod clock;
 #[path = "peers/cloth.rs"]
 mod cloth;
 #[path = "peers/limb.rs"]
 mod limb;
-#[path = "peers/meters.rs"]
+#[path = "common/meters.rs"]
 mod meters;
 #[path = "peers/mover.rs"]
 mod mover;

@@ -4,9 +4,11 @@
 //! A frame is all that the window's thread does but for its calls to OpenGL: panels, tools, the draw
 //! list, its culling and batching, and egui's tessellation. It is timed by that thread's processor time.
 
+#[path = "common/clock.rs"]
+mod clock;
 #[path = "scale/level.rs"]
 mod level;
-#[path = "peers/meters.rs"]
+#[path = "common/meters.rs"]
 mod meters;
 #[path = "common/verdict.rs"]
 mod verdict;

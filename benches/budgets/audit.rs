@@ -35,7 +35,7 @@ pub fn budgets() -> bool {
         let what = format!(
             "audit of {name}, {area:.0} m², {places} places, {moves} moves, {work:.1} s of processor"
         );
-        judge(&what, clock, budget, " s")
+        judge(&what, clock, budget, "s")
     };
     let [small, large] = [4, 40].map(|count| timed(&rooms(count)));
     let what = format!(

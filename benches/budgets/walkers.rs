@@ -105,6 +105,6 @@ pub fn budget() -> bool {
         &format!("a tick of {WALKERS} walkers, {:.1} times real time", 1000.0 / 60.0 / mean),
         mean,
         TICK_MS,
-        " ms",
+        "ms",
     )
 }

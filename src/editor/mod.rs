@@ -376,7 +376,7 @@ impl Editor {
     fn frame_all(&mut self) {
         let scene = self.scene();
         let visible = scene.nodes.iter().filter(|node| node.visible);
-        self.frame_boxes(&visible.map(|node| scene.bounds_of(node)).collect::<Vec<_>>());
+        self.frame_boxes(&visible.map(|node| node.bounds).collect::<Vec<_>>());
         self.framed = Some(self.camera);
     }
 

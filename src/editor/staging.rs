@@ -69,7 +69,7 @@ impl<'a> Staging<'a> {
         if let Some(shape) = node.object.soft_body().and_then(|_| self.soft(node.object.id)) {
             return shape.meshes().iter().map(|mesh| mesh.bounds()).collect();
         }
-        let start = self.scene.bounds_of(node);
+        let start = node.bounds;
         if !node.skin.is_empty() && self.frame.is_some() {
             // Skin goes with its joints, and reaches as far beyond them as it does at rest.
             let joints = || node.skin.iter().map(|joint| &self.scene.nodes[joint.node]);

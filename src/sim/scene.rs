@@ -165,14 +165,9 @@ impl Scene {
         rigs::model_of(&self.node(self.node(id)?.player())?.object, &self.project, &self.models)
     }
 
-    /// The box of a node's own look and colliders at the start.
-    pub fn bounds_of(&self, node: &SceneNode) -> Bounds {
-        node.bounds
-    }
-
     /// The box of a node and all that is under it, at the start.
     pub fn subtree_bounds(&self, id: ObjectId) -> Bounds {
-        self.subtree(id).iter().map(|node| self.bounds_of(node)).collect()
+        self.subtree(id).iter().map(|node| node.bounds).collect()
     }
 
     pub fn triangles(&self) -> usize {

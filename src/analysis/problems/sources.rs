@@ -82,7 +82,7 @@ pub fn find(scene: &Scene, problems: &mut Vec<Problem>) {
             problems.push(Problem::error([node.object.id], text));
         }
     }
-    let all: Bounds = scene.nodes.iter().map(|node| scene.bounds_of(node)).collect();
+    let all = scene.bounds;
     let distance = all.non_empty().map_or(0.0, |all| all.distance(Bounds::of([Vec3::ZERO])));
     if distance > FAR_FROM_ORIGIN {
         let text = format!("The level is {:.0} km from the origin, where contacts jitter", distance / 1000.0);

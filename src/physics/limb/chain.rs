@@ -123,10 +123,6 @@ impl Chain {
         Ok(chain)
     }
 
-    pub fn link_count(&self) -> usize {
-        self.links.len()
-    }
-
     /// The sum of its links' lengths, in metres.
     pub fn reach(&self) -> f32 {
         self.reach
@@ -135,10 +131,6 @@ impl Chain {
     /// The first joint, in the base's axes.
     pub fn root(&self) -> Vec3 {
         self.root
-    }
-
-    pub fn rest_rotations(&self) -> Vec<Quat> {
-        self.links.iter().map(|link| link.rest).collect()
     }
 
     /// The last link that has a length.

@@ -12,6 +12,7 @@ const SPOILERS: &[(&str, &str, &str, f32, &str)] = &[
     ("Character", "Hero", "character.step", 0.02, "deck"),
     ("Soft bodies", "Deck", "soft_body.stretch", 20.0, "bridge"),
     ("Contraption", "Domino 8", "transform.position.y", 50.0, "bell"),
+    ("Walker", "Scarab", "character.step", 0.02, "door"),
     ("Audit", "Tester", "character.jump", 8.0, "sound"),
     ("Limbs", "Steer limb", "limb.avoidance.look_ahead", 0.04, "steering"),
 ];

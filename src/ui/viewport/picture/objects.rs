@@ -96,7 +96,7 @@ impl<'a> Painter<'a> {
             draw_collider(pen, cx, node, collider, Showing { paint, selected, filled: report.is_none() });
         }
         let has_left = || match node.object.soft_body() {
-            Some(_) => !staging.bounds(node).overlaps(scene.bounds_of(node)),
+            Some(_) => !staging.bounds(node).overlaps(node.bounds),
             None => node.bone.is_none() && staging.travel(node.body).is_some(),
         };
         if selected && has_left() && cx.editor.shows_start() {
