@@ -262,8 +262,11 @@ impl Editor {
                     }
                     let mut fragment = Project::of_model(path.clone());
                     let bounds = models.model(path).map_or(crate::geometry::Bounds::EMPTY, |it| it.bounds());
+                    // A rig stands on its origin, and should stay in place when its unit is corrected.
+                    let is_rig = models.model(path).is_some_and(|it| it.joints > 0);
+                    let stands = is_rig && bounds.min.y.abs() < bounds.size().y * 0.01;
                     Arc::make_mut(&mut fragment.objects[0]).transform.position =
-                        resting_at(bounds, spot, 0.0);
+                        if stands { spot.point } else { resting_at(bounds, spot, 0.0) };
                     edits.push(Edit::Insert { fragment: Box::new(fragment), parent: None });
                 }
                 editor.document.add_models(models);

@@ -80,8 +80,8 @@ pub fn read_figure(
         if data.triangles.is_empty() {
             loose_points.extend(indices.iter().map(|&i| data.positions[i as usize]));
         } else {
-            super::normals::mend(&mut data.normals, &data.positions, &data.triangles);
             if let Some(mut shape) = shape {
+                super::normals::mend(&mut data.normals, &data.positions, &data.triangles);
                 super::normals::mend(&mut shape.normals, &shape.positions, &data.triangles);
                 shapes.push(shape);
             }

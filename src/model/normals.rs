@@ -6,9 +6,11 @@ use glam::Vec3;
 /// Normals that agree with their faces less than this, as a mean cosine, are not theirs. A smoothly
 /// shaded cube comes to 0.58, and normals that are turned a quarter round to about 0.5 at most.
 const LEAST_AGREEMENT: f32 = 0.55;
+/// A few cards, as of hair or grass, are given other normals on purpose.
+const LEAST_TRIANGLES: usize = 64;
 
 pub(super) fn mend(normals: &mut [Vec3], positions: &[Vec3], triangles: &[[u32; 3]]) {
-    if normals.is_empty() {
+    if normals.is_empty() || triangles.len() < LEAST_TRIANGLES {
         return;
     }
     let mut smooth = vec![Vec3::ZERO; normals.len()];

@@ -153,7 +153,14 @@ pub static SIGNALS: &[Signal] = &[
     joint_speed("joint_8_speed", 7),
     Signal { unit: "mm", ..walker("foot_slip", "Foot slip", |walker| walker.slip * 1e3) },
     walker("body_height", "Body height", |walker| walker.body_height),
-    walker("leg_clearance", "Least leg clearance", |walker| walker.least_clearance),
+    Signal {
+        component: Some("all"),
+        ..walker("leg_clearance", "Least leg clearance", |walker| walker.least_clearance)
+    },
+    Signal {
+        component: Some("walls"),
+        ..walker("wall_clearance", "Least leg clearance", |walker| walker.wall_clearance)
+    },
     soft("mean_strain", "Strain", Some("mean"), "%", |soft| Some(soft.mean_strain * 100.0)),
     soft("greatest_strain", "Strain", Some("greatest"), "%", |soft| Some(soft.greatest_strain * 100.0)),
     soft("volume", "Volume", None, "m³", |soft| soft.volume),

@@ -86,7 +86,7 @@ impl App {
         let viewport = &self.dock.panels.viewport;
         let is_modal = cx.editor.prompt().is_some() || self.palette.is_open() || self.dialogs.key_list;
         if !is_modal {
-            self.keys.read(ctx, cx, viewport.keyboard());
+            self.palette.typed_ahead.extend(self.keys.read(ctx, cx, viewport.keyboard()));
         }
         read_window_events(ctx, cx);
 

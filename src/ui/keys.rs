@@ -3,6 +3,7 @@
 use egui::{Context, Event, Key, KeyboardShortcut, Modifiers, Popup};
 
 use super::Cx;
+use crate::editor::actions::WindowAction;
 use crate::editor::{Action, Intent};
 
 /// How much of the keyboard the viewport needs for itself.
@@ -44,16 +45,17 @@ impl Default for Keys {
 }
 
 impl Keys {
-    pub fn read(&self, ctx: &Context, cx: &mut Cx, claim: Claim) {
+    /// Gives what was typed after the palette's key. In a slow frame that may be a whole command.
+    pub fn read(&self, ctx: &Context, cx: &mut Cx, claim: Claim) -> Vec<Event> {
         if cx.editor.document().in_gesture() {
             if ctx.input(|input| input.key_pressed(Key::Escape)) {
                 cx.send(Intent::Cancel);
                 ctx.stop_dragging();
             }
-            return;
+            return Vec::new();
         }
         if self.was_taken || claim == Claim::All {
-            return;
+            return Vec::new();
         }
         // One who has tabbed to a button means to press it.
         let has_focus = ctx.memory(|memory| memory.focused().is_some());
@@ -63,7 +65,13 @@ impl Keys {
             Key::Space => has_focus,
             _ => false,
         };
+        let opens_palette = |event: &Event| {
+            matches!(*event, Event::Key { key, pressed: true, modifiers, .. }
+        if self.action(key, modifiers) == Some(Action::Window(WindowAction::Palette)))
+        };
         ctx.input_mut(|input| {
+            let opened = input.events.iter().position(opens_palette);
+            let ahead = opened.map_or_else(Vec::new, |at| take_typing(&mut input.events, at + 1));
             input.events.retain(|event| {
                 let intent = match event {
                     Event::Copy => Some(Action::Copy.into()),
@@ -77,7 +85,8 @@ impl Keys {
                 };
                 intent.map(|intent| cx.send(intent)).is_none()
             });
-        });
+            ahead
+        })
     }
 
     fn action(&self, key: Key, modifiers: Modifiers) -> Option<Action> {
@@ -89,6 +98,11 @@ impl Keys {
     pub fn end_frame(&mut self, ctx: &Context) {
         self.was_taken = ctx.text_edit_focused() || Popup::is_any_open(ctx);
     }
+}
+
+/// Takes the keyboard's events out, from an index on.
+pub fn take_typing(events: &mut Vec<Event>, from: usize) -> Vec<Event> {
+    events.extract_if(from.., |event| matches!(event, Event::Key { .. } | Event::Text(_))).collect()
 }
 
 /// Whether holding its key down does it again.

@@ -1,6 +1,6 @@
 //! Finds an action by typing part of its name.
 
-use egui::{Align2, Button, Context, Id, Key, Modal, Modifiers, TextEdit, vec2};
+use egui::{Align2, Button, Context, Event, Id, Key, Modal, Modifiers, TextEdit, vec2};
 
 use super::{Cx, keys, menus};
 use crate::editor::Action;
@@ -12,11 +12,13 @@ pub struct Palette {
     /// `None` while it is closed.
     query: Option<String>,
     chosen: usize,
+    /// Keys that came before the field was there to take them.
+    pub typed_ahead: Vec<Event>,
 }
 
 impl Palette {
     pub fn open(&mut self) {
-        *self = Self { query: Some(String::new()), chosen: 0 };
+        (self.query, self.chosen) = (Some(String::new()), 0);
     }
 
     pub fn is_open(&self) -> bool {
@@ -29,6 +31,16 @@ impl Palette {
         let area = Modal::default_area(id).anchor(Align2::CENTER_TOP, vec2(0.0, 90.0));
         let modal = Modal::new(id).area(area).show(ctx, |ui| {
             ui.set_width(460.0);
+            let is_listening = !ui.is_sizing_pass() && ui.memory(|memory| memory.has_focus(id.with("query")));
+            if !is_listening {
+                ctx.request_repaint();
+            }
+            ctx.input_mut(|input| {
+                self.typed_ahead.extend(keys::take_typing(&mut input.events, 0));
+                if is_listening {
+                    input.events.append(&mut self.typed_ahead);
+                }
+            });
             let pressed = |key| ctx.input_mut(|input| input.consume_key(Modifiers::NONE, key));
             let (up, down, enter) = (pressed(Key::ArrowUp), pressed(Key::ArrowDown), pressed(Key::Enter));
             let field = TextEdit::singleline(query).id(id.with("query")).hint_text("Type an action");
@@ -60,6 +72,7 @@ impl Palette {
         });
         if modal.inner || modal.should_close() {
             self.query = None;
+            ctx.memory_mut(|memory| memory.surrender_focus(id.with("query")));
         }
     }
 }

@@ -62,7 +62,8 @@ fn the_soft_bodies_of_format_1_keep_their_edits_and_their_motion() {
     assert_eq!([marks.stiffness[&4], marks.mass[&0]], [10.0, 0.1].map(Level::of));
     assert!(marks.added.iter().eq(&[[0, 8]]) && marks.cut.iter().eq(&[[2, 5]]));
     assert_eq!((marks.lengths[&[3, 4]], marks.watched), (0.8, Some(2)));
-    assert_close(shape.point(1), vec3(0.0, 4.25, 20.0), 1e-4);
+    // The kept pose knows only point 3, and the others go with it.
+    assert_close(shape.point(1), vec3(0.0, 4.25, 20.5), 1e-4);
     assert_close(shape.point(3), vec3(-0.5, 5.0, 20.5), 1e-4);
     assert_eq!(run.shape(0, pudding).positions.len(), 8);
     let slack = run.soft(0, bladder).volume.unwrap();

@@ -114,13 +114,12 @@ fn draft(level: &Level, places: &Places, sightings: &[&Sighting]) -> Option<Draf
         }
         _ => format!("Falls out over an open edge that spans {:.0} m", bounds.size().max_element().max(1.0)),
     };
-    let highest = falls().fold(0.0, |most, it| it.rise.max(most));
+    let passed =
+        sightings.iter().filter(|it| !it.through_wall).filter_map(|it| Some(it.at.y + it.escape?.rise));
+    let highest = passed.fold(bounds.max.y + level.leap, f32::max);
     let patch = match is_hole {
         true => Patch::Lid { overlap: finest },
-        false => {
-            let height = highest.max(level.leap) + level.height;
-            Patch::Wall { height, facing: escape.ahead, spacing: finest }
-        }
+        false => Patch::Wall { top: highest + level.height, facing: escape.ahead, spacing: finest },
     };
     let (pilot, mut run) = (&mut Pilot::new(level), Run::new(places[escape.from].state));
     pilot.follow(&mut run, each_tick(&escape.leg));

@@ -24,31 +24,15 @@ const WIDEST_BREAK: f32 = 5.0;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Patch {
     /// Flush over a hole.
-    Lid {
-        overlap: f32,
-    },
+    Lid { overlap: f32 },
     /// Fills a pit to its rim.
-    Fill {
-        top: f32,
-        overlap: f32,
-    },
-    Wall {
-        height: f32,
-        facing: Vec3,
-        spacing: f32,
-    },
+    Fill { top: f32, overlap: f32 },
+    /// Its top is level, or its low parts could be reached from beside its high ones.
+    Wall { top: f32, facing: Vec3, spacing: f32 },
     /// Up to a lip from both sides.
-    Ramp {
-        height: f32,
-        facing: Vec3,
-        spacing: f32,
-    },
+    Ramp { height: f32, facing: Vec3, spacing: f32 },
     /// Flush along a crack.
-    Strip {
-        width: f32,
-        facing: Vec3,
-        spacing: f32,
-    },
+    Strip { width: f32, facing: Vec3, spacing: f32 },
 }
 
 impl Patch {
@@ -68,38 +52,41 @@ impl Patch {
                 points.iter().flat_map(|point| offsets.clone().map(move |by| (point.xz() + by, point.y)));
             vec![rim.flat_map(|(at, y)| heights(y).map(|y| lifted(at, y))).collect()]
         };
-        // Each layer is a rectangle round the run: how far it reaches to the sides, and its height.
-        let drawn_out = |facing: Vec3, spacing: f32, layers: [(f32, f32); 2]| -> Vec<Vec<Vec3>> {
-            let piece = |[from, to]: [Vec3; 2]| {
-                let along = (to - from).with_y(0.0).normalize_or_zero();
-                let along = if from.xz().distance(to.xz()) > spacing { along } else { facing.cross(Vec3::Y) };
-                let along = along.normalize_or(Vec3::X);
-                let corners = |end: Vec3, (reach, up): (f32, f32)| {
-                    let (ahead, side) = (along * (reach + spacing * 0.5), along.cross(Vec3::Y) * reach);
-                    [ahead + side, ahead - side, side - ahead, -ahead - side]
-                        .map(|by| end + by + Vec3::Y * up)
+        // Each layer is a rectangle round the run: how far it reaches to the sides, and its height over
+        // the floor, whose own height is given.
+        let drawn_out =
+            |facing: Vec3, spacing: f32, layers: &dyn Fn(f32) -> [(f32, f32); 2]| -> Vec<Vec<Vec3>> {
+                let piece = |[from, to]: [Vec3; 2]| {
+                    let along = (to - from).with_y(0.0).normalize_or_zero();
+                    let along =
+                        if from.xz().distance(to.xz()) > spacing { along } else { facing.cross(Vec3::Y) };
+                    let along = along.normalize_or(Vec3::X);
+                    let corners = |end: Vec3, (reach, up): (f32, f32)| {
+                        let (ahead, side) = (along * (reach + spacing * 0.5), along.cross(Vec3::Y) * reach);
+                        [ahead + side, ahead - side, side - ahead, -ahead - side]
+                            .map(|by| end + by + Vec3::Y * up)
+                    };
+                    [from, to]
+                        .into_iter()
+                        .flat_map(|end| layers(end.y).map(|layer| corners(end, layer)))
+                        .flatten()
+                        .collect()
                 };
-                layers
-                    .into_iter()
-                    .flat_map(|layer| [corners(from, layer), corners(to, layer)])
-                    .flatten()
-                    .collect()
+                runs(points, spacing).into_iter().map(piece).collect()
             };
-            runs(points, spacing).into_iter().map(piece).collect()
-        };
         let upright = |reach: f32, height: f32| [(reach, -THICKNESS), (reach, height)];
         let pieces: Vec<Vec<Vec3>> = match self {
             Self::Lid { overlap } => slab(overlap, &|y| [y - THICKNESS, y]),
             Self::Fill { top, overlap } => slab(overlap, &|y| [y, top]),
-            Self::Wall { height, facing, spacing } => {
-                drawn_out(facing, spacing, upright(spacing * OFF_LINE, height))
+            Self::Wall { top, facing, spacing } => {
+                drawn_out(facing, spacing, &|y| upright(spacing * OFF_LINE, top - y))
             }
             Self::Strip { width, facing, spacing } => {
-                drawn_out(facing, spacing, upright(width * 0.5 + spacing * OFF_LINE, 0.0))
+                drawn_out(facing, spacing, &|_| upright(width * 0.5 + spacing * OFF_LINE, 0.0))
             }
             Self::Ramp { height, facing, spacing } => {
                 let (top, foot) = (spacing * OFF_LINE, spacing * OFF_LINE + height * RAMP_RUN);
-                drawn_out(facing, spacing, [(foot, 0.0), (top, height)])
+                drawn_out(facing, spacing, &|_| [(foot, 0.0), (top, height)])
             }
         };
         let wrap = |points: Vec<Vec3>| -> Cloud {

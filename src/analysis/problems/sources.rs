@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::{Fix, Problem};
 use crate::geometry::Bounds;
-use crate::model::Model;
+use crate::model::{Model, Node};
 use crate::project::Look;
 use crate::sim::Scene;
 
@@ -93,10 +93,13 @@ pub fn find(scene: &Scene, problems: &mut Vec<Problem>) {
 /// The unit scale that a model's size points to, if metres are implausible.
 fn likely_unit(model: &Model) -> Option<(f32, &'static str)> {
     let size = model.bounds().non_empty()?.size();
-    let creature = model.joints > 0;
+    let skin = |node: &Node| {
+        let figure = node.figure.as_ref().filter(|figure| figure.skinned)?;
+        Some(figure.whole.bounds().transformed(&node.model_from_node).size().max_element())
+    };
+    let creature = model.nodes.iter().filter_map(skin).fold(0.0, f32::max);
     // Real levels are often hundreds of metres wide, but seldom that tall.
-    let too_large = if creature { size.max_element() / 20.0 } else { size.y / 180.0 };
-    match too_large {
+    match f32::max(creature / 20.0, size.y / 180.0) {
         50.0.. => Some((0.001, "the millimetre")),
         1.0.. => Some((0.01, "the centimetre")),
         _ if size.max_element() < 0.03 => Some((100.0, "100 m")),

@@ -6,11 +6,14 @@ use super::collide::Contact;
 use super::input::LimbInput;
 use super::joint::rotation_vector;
 use super::posture::PerLink;
-use super::report::{LimbReport, LinkCapsule, LinkReport};
+use super::report::{Blame, LimbReport, LinkCapsule, LinkReport};
 use super::solve::Solver;
 use super::steer::Steerer;
 use super::track::Verdict;
 use crate::geometry::Pose;
+
+/// A surface is a wall if its normal rises less than this: it is steeper than 60°.
+const WALL: f32 = 0.5;
 
 pub(super) struct Outcome<'a> {
     pub world_from_limb: Pose,
@@ -53,6 +56,9 @@ pub(super) fn describe(solver: &Solver, input: &LimbInput, outcome: Outcome) -> 
     };
     let links: Vec<_> = (0..chain.links.len()).map(link).collect();
     let tip = points[links.len()];
+    let is_wall = |contact: &&Contact| {
+        matches!(contact.blame, Blame::Collider(_)) && (world_from_limb.rotation * contact.normal).y < WALL
+    };
     LimbReport {
         status: verdict.status,
         blame: verdict.blame,
@@ -60,6 +66,7 @@ pub(super) fn describe(solver: &Solver, input: &LimbInput, outcome: Outcome) -> 
         target: input.target,
         tip_error: tip.distance(world_from_limb.inverse_transform_point(input.target).into()),
         least_clearance: links.iter().map(|link| link.clearance).fold(sight, f32::min),
+        wall_clearance: contacts.iter().filter(is_wall).map(|contact| contact.gap).fold(sight, f32::min),
         sight,
         look_ahead: steerer.look_ahead,
         temporary_target: steerer.temporary_target,

@@ -34,6 +34,26 @@ impl LimbInput<'_> {
 pub struct OtherLink {
     pub limb: ObjectId,
     pub capsule: LinkCapsule,
+    /// Where its ends were at the start of this tick and half way through it, if it has had its turn.
+    pub earlier: Option<[[Vec3; 2]; 2]>,
+}
+
+impl OtherLink {
+    /// The links between a limb's joints, which went from `before` to `now` in this tick.
+    pub fn along(
+        limb: ObjectId,
+        radii: impl Iterator<Item = f32>,
+        [before, now]: [&[Vec3]; 2],
+    ) -> impl Iterator<Item = Self> {
+        let mut halfway = before[0].midpoint(now[0]);
+        radii.zip(before.windows(2).zip(now.windows(2))).map(move |(radius, (from, to))| {
+            let (from, to, first) = ([from[0], from[1]], [to[0], to[1]], halfway);
+            // A link swings on an arc, and keeps its length.
+            halfway += (from[1] - from[0] + to[1] - to[0]).normalize_or_zero() * to[0].distance(to[1]);
+            let earlier = (from != to).then_some([from, [first, halfway]]);
+            Self { limb, capsule: LinkCapsule { ends: to, radius }, earlier }
+        })
+    }
 }
 
 /// What a limb avoids, besides itself.

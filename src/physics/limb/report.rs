@@ -105,6 +105,8 @@ pub struct LimbReport {
     pub tip_error: f32,
     /// The least of the links' clearances.
     pub least_clearance: f32,
+    /// The same, to walls and ceilings alone.
+    pub wall_clearance: f32,
     /// How far clearances are measured, in metres.
     pub sight: f32,
     pub look_ahead: Option<LookAhead>,

@@ -146,7 +146,7 @@ impl Steerer {
         self.held = usize::MAX;
         for part in 0..parts {
             let next = spot.stance.tip().move_towards(point, way / parts as f32);
-            let task = task.part(part, parts);
+            let task = task.part(solver.chain, part, parts);
             solver.held = 0;
             // A link that the step takes away from what it touches is let go, or it would hold for ever.
             loop {

@@ -3,6 +3,7 @@
 use glam::Vec3A;
 
 use super::aim::{Aim, Hindrance};
+use super::chain::Chain;
 use super::collide::Floor;
 use super::posture::Stance;
 use super::report::{Blame, LimbStatus};
@@ -27,9 +28,16 @@ pub(super) struct Task {
 }
 
 impl Task {
-    /// The task for one of several equal parts of the tick. The first does all the leaning.
-    pub fn part(&self, part: usize, parts: usize) -> Self {
-        Self { turn: self.turn / parts as f32, was_on_aim: self.was_on_aim && part == 0, ..self.clone() }
+    /// The task for one of several equal parts of the tick, with that part of the clip's motion.
+    pub fn part(&self, chain: &Chain, part: usize, parts: usize) -> Self {
+        let (mut task, [before, now]) = (self.clone(), &self.preferences.clip);
+        if parts > 1 && before != now {
+            let step = chain.between(before, now);
+            task.preferences.clip =
+                [part, part + 1].map(|end| chain.advance(before, &step, end as f32 / parts as f32));
+        }
+        task.preferences.dt /= parts as f32;
+        Self { turn: self.turn / parts as f32, ..task }
     }
 }
 

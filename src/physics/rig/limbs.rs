@@ -75,9 +75,10 @@ impl Limbs {
     pub fn step(&mut self, world: &CollisionWorld, tick: Tick, posing: &mut Posing) -> Vec<LimbReport> {
         let def = &world.stage().def;
         let mut reports = Vec::with_capacity(self.runs.len());
+        let held: Vec<_> = def.limbs.iter().map(|limb| limb.joints(posing)).collect();
         for &index in self.order.iter() {
             let (limb, run) = (&def.limbs[index], &mut self.runs[index]);
-            let mut task = Task::new(def, limb, &self.ignored[index], posing, tick);
+            let mut task = Task::new(def, limb, &self.ignored[index], posing, &held, tick);
             task.target = run.grabbed.unwrap_or(task.target);
             if let Some(LegOrder { tip, .. }) = run.sent {
                 (task.target, task.orientation) = (tip.translation, tip.rotation);
@@ -110,7 +111,7 @@ impl Limbs {
         posing: &Posing,
     ) -> Trial<'a> {
         let def = &world.stage().def;
-        let task = Task::new(def, &def.limbs[index], &self.ignored[index], posing, tick);
+        let task = Task::new(def, &def.limbs[index], &self.ignored[index], posing, &[], tick);
         Trial { task, state: &self.runs[index].state, world }
     }
 

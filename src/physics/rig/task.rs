@@ -1,11 +1,12 @@
 //! What one limb is asked to do at one tick, and what stands in its way.
 
+use arrayvec::ArrayVec;
 use glam::{Quat, Vec3};
 
 use super::{BoneRef, LimbDef, Posing, RigsDef, Spot};
 use crate::geometry::{Bounds, Pose};
 use crate::parts::{LimbTarget, Tick};
-use crate::physics::limb::{LimbInput, LinkCapsule, Obstacles, OtherLink, path_point};
+use crate::physics::limb::{LimbInput, MAX_LINKS, Obstacles, OtherLink, path_point};
 use crate::physics::query::Placed;
 use crate::physics::{ColliderIndex, CollisionWorld, Filter, LayerMask, Stage, WorldDef};
 
@@ -27,12 +28,17 @@ pub struct Task<'a> {
     others: Vec<OtherLink>,
 }
 
+/// A limb's joints and then its tip, in the world.
+pub type Joints = ArrayVec<Vec3, { MAX_LINKS + 1 }>;
+
 impl<'a> Task<'a> {
+    /// `held` has the joints of each limb before any took its turn, or is empty if none has.
     pub fn new(
         def: &WorldDef,
         limb: &'a LimbDef,
         ignored: &'a [ColliderIndex],
         posing: &Posing,
+        held: &[Joints],
         tick: Tick,
     ) -> Self {
         let (base, links) = posing.clip_links(limb);
@@ -55,7 +61,7 @@ impl<'a> Task<'a> {
             dt: def.settings.dt(),
             layers: def.layers[usize::from(limb.layer)].1,
             ignored,
-            others: other_links(def, limb, posing),
+            others: other_links(def, limb, posing, held),
         }
     }
 
@@ -81,20 +87,20 @@ impl<'a> Task<'a> {
 }
 
 /// The links of the limbs nearby, but for those that move with this one or that it is rooted in.
-fn other_links(def: &WorldDef, limb: &LimbDef, posing: &Posing) -> Vec<OtherLink> {
+fn other_links(def: &WorldDef, limb: &LimbDef, posing: &Posing, held: &[Joints]) -> Vec<OtherLink> {
     let joint = |bone: BoneRef| Vec3::from(posing.world_from_bones[bone.0].translation);
     let root = joint(limb.root());
     let mut links = Vec::new();
-    for other in def.limbs.iter().filter(|other| def.layers_meet(limb.layer, other.layer)) {
+    for (index, other) in def.limbs.iter().enumerate().filter(|(_, it)| def.layers_meet(limb.layer, it.layer))
+    {
         if root.distance(joint(other.root())) > (limb.extent() + other.extent()) * NEIGHBOURHOOD {
             continue;
         }
-        let tip = posing.rigid(other.tip()).transform_point(other.tip_offset);
-        for (index, &bone) in other.bones.iter().enumerate().filter(|(_, it)| !limb.moves(&def.rigs, **it)) {
-            let ends = [joint(bone), other.bones.get(index + 1).map_or(tip, |&next| joint(next))];
-            let radius = other.links[index].radius;
-            if distance_to_segment(root, ends) > radius + limb.links[0].radius {
-                links.push(OtherLink { limb: other.object, capsule: LinkCapsule { ends, radius } });
+        let (now, radii) = (other.joints(posing), other.links.iter().map(|link| link.radius));
+        let all = OtherLink::along(other.object, radii, [held.get(index).unwrap_or(&now), &now]);
+        for (link, _) in all.zip(&other.bones).filter(|(_, bone)| !limb.moves(&def.rigs, **bone)) {
+            if distance_to_segment(root, link.capsule.ends) > link.capsule.radius + limb.links[0].radius {
+                links.push(link);
             }
         }
     }
@@ -107,6 +113,15 @@ fn distance_to_segment(point: Vec3, [from, to]: [Vec3; 2]) -> f32 {
 }
 
 impl LimbDef {
+    pub(super) fn joints(&self, posing: &Posing) -> Joints {
+        let tip = posing.rigid(self.tip()).transform_point(self.tip_offset);
+        self.bones
+            .iter()
+            .map(|bone| posing.world_from_bones[bone.0].translation.into())
+            .chain([tip])
+            .collect()
+    }
+
     /// Whether a bone goes along when the limb bends.
     pub fn moves(&self, rigs: &RigsDef, bone: BoneRef) -> bool {
         let is_over = |top: &BoneRef| (top.0..rigs.bones[top.0].end).contains(&bone.0);

@@ -7,6 +7,10 @@ use crate::geometry::Pose;
 use crate::physics::soft::{Load, Reaction, Yielding};
 use crate::physics::{BodyState, Motion, Stage};
 
+/// Soft bodies spin a body up to this many rad/s. Toward a half turn a tick, their substeps would
+/// mistake which way it went, and spin it up without end.
+const FASTEST_SPIN: f32 = 50.0;
+
 impl Rigid {
     /// For each body, how it gives way. `None` unless it is dynamic and in the world.
     pub(in crate::physics) fn yielding(&self, stage: &Stage) -> Vec<Option<Yielding>> {
@@ -50,7 +54,8 @@ impl Rigid {
         let translation = pose.translation + (reaction.shift + (reaction.turn * lever - lever));
         state.pose = Pose::from_parts(translation, (reaction.turn * pose.rotation).normalize());
         state.velocity = body.linvel() + reaction.velocity;
-        state.spin = body.angvel() + reaction.spin;
+        state.spin =
+            (body.angvel() + reaction.spin).clamp_length_max(body.angvel().length().max(FASTEST_SPIN));
         body.set_position(state.pose, true);
         body.set_linvel(state.velocity, true);
         body.set_angvel(state.spin, true);

@@ -39,6 +39,9 @@ use island::{Reach, Shared};
 /// A load is taken to be steady up to this many times the weight of all that is involved. More is a
 /// blow, which the next tick should not expect again.
 const STEADY_WEIGHTS: f32 = 2.0;
+/// Soft bodies count in that up to this many times a body's own mass. A greater force would fling it
+/// within the rigid solver's tick.
+const STEADY_BURDEN: f32 = 10.0;
 
 /// The rest of the world, which has already made this tick's move.
 pub(super) struct Surroundings<'a> {
@@ -132,7 +135,8 @@ impl Softs {
 
         let soft_mass: f32 = stage.def.soft_bodies.iter().map(|soft| soft.settings().mass).sum();
         let steady = |load: Load| {
-            let weight = (stage.mass(load.body) + soft_mass) * stage.def.settings.gravity.length();
+            let own = stage.mass(load.body);
+            let weight = (own + soft_mass.min(own * STEADY_BURDEN)) * stage.def.settings.gravity.length();
             let share = (weight * STEADY_WEIGHTS / load.force.length()).min(1.0);
             Load { force: load.force * share, torque: load.torque * share, ..load }
         };

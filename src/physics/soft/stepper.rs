@@ -20,6 +20,8 @@ use crate::physics::Status;
 const GRAB_RATE: f32 = 25.0;
 /// The hand pulls hard enough to speed the whole body up by this many m/s².
 const GRAB_ACCELERATION: f32 = 150.0;
+/// The hand is off by this many metres, since a flat sheet that is pushed within its own plane never buckles.
+const GRAB_TREMOR: Vec3A = Vec3A::new(3e-4, 2e-4, 4e-4);
 /// No point is carried into the next tick faster than this, in m/s.
 const MAX_SPEED: f32 = 400.0;
 
@@ -80,7 +82,7 @@ impl<'a> Stepper<'a> {
             [settings.shape_memory, settings.evenness].map(|it| it / settings.mass * squared);
         let grab = body.grab.map(|(point, target)| {
             let most = settings.mass * GRAB_ACCELERATION * plan.give[point as usize] * squared;
-            (point as usize, (target - island.origin).into(), most)
+            (point as usize, Vec3A::from(target - island.origin) + GRAB_TREMOR, most)
         });
         let stepper = Self {
             plan,

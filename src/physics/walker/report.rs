@@ -134,6 +134,8 @@ pub struct WalkerReport {
     pub slip: f32,
     /// The least of its legs', in metres.
     pub least_clearance: f32,
+    /// The same, to walls and ceilings alone. A planted foot is always near the ground.
+    pub wall_clearance: f32,
     pub feet: Vec<FootReport>,
     /// Of what the gait keeps for later ticks.
     pub(in crate::physics) state_hash: u64,

@@ -251,16 +251,16 @@ impl Stride {
         }
         let status = self.status(def);
         self.set_tempo(def, dt);
+        let least = |gap: fn(&LimbReport) -> f32| {
+            def.legs.iter().map(|leg| gap(&limbs[leg.limb])).fold(f32::MAX, f32::min)
+        };
         WalkerReport {
             status,
             carriage: self.pose,
             body_height: hip_height(def) + self.carriage.shift.at.y - self.carriage.plane.height,
             slip: feet.iter().map(|foot| foot.slip).fold(0.0, f32::max),
-            least_clearance: def
-                .legs
-                .iter()
-                .map(|leg| limbs[leg.limb].least_clearance)
-                .fold(f32::MAX, f32::min),
+            least_clearance: least(|limb| limb.least_clearance),
+            wall_clearance: least(|limb| limb.wall_clearance),
             feet,
             state_hash: self.state_hash(),
         }

@@ -340,7 +340,7 @@ impl Tools {
             "Middle drag or Alt+drag orbits, with Shift pans · Wheel zooms · Hold right to fly";
         let tool = cx.editor.view().tool;
         let is_armed = tool.is_armed();
-        self.claim = match is_armed {
+        self.claim = match is_armed || cx.editor.proposal().is_some() {
             _ if self.press.is_some() || cx.editor.driven().is_some() => Claim::All,
             true => Claim::Escape,
             false => Claim::None,

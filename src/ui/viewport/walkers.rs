@@ -133,7 +133,10 @@ fn proposal_card(ui: &mut Ui, cx: &mut Cx, proposal: &Proposal) {
             proposal.wanted().count() >= LEAST_LEGS,
             Button::new("Walk on these").selected(true),
         );
-        if make.on_disabled_hover_text("A walker needs two legs or more").clicked() {
+        let entered = make.enabled()
+            && ui.input(|input| input.key_pressed(Key::Enter))
+            && ui.memory(|it| it.focused().is_none());
+        if make.on_disabled_hover_text("A walker needs two legs or more").clicked() || entered {
             cx.send(Intent::AnswerLegs(LegAnswer::Accept));
         }
         if ui.button("Cancel").clicked() || ui.input(|input| input.key_pressed(Key::Escape)) {

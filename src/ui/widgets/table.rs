@@ -29,7 +29,7 @@ pub struct Line<const N: usize> {
     pub highlighted: bool,
 }
 
-/// Gives the row that was clicked. It scrolls to `current` whenever that changes.
+/// Gives the row that was clicked. It scrolls to `current`, or else the top, whenever that changes.
 pub fn table<const N: usize>(
     ui: &mut Ui,
     columns: &[Column; N],
@@ -73,7 +73,8 @@ pub fn rows<const N: usize>(
     let before = ui.data(|data| data.get_temp(id));
     ui.data_mut(|data| data.insert_temp(id, current));
     ScrollArea::vertical().auto_shrink(false).show_rows(ui, ROW, count, |ui, range| {
-        if let Some(row) = current.filter(|_| before != Some(current)) {
+        if before != Some(current) {
+            let row = current.unwrap_or(0);
             let top = ui.cursor().top() + (row as f32 - range.start as f32) * ROW;
             let place = Rect::from_x_y_ranges(header.x_range(), top..=top + ROW);
             ui.scroll_to_rect_animation(place, None, egui::style::ScrollAnimation::none());

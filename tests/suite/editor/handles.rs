@@ -58,11 +58,14 @@ fn every_handle_of_every_prefab_goes_where_it_is_dragged() {
             let to = match handle.track {
                 Track::Line(along) => handle.at + along * 0.1,
                 Track::Free => handle.at + vec3(0.1, 0.2, -0.1),
-                // A limit turns about its joint's anchor.
-                Track::Plane(axis) => {
-                    let anchor = editor.scene().def.joints[0].near.pose.translation;
-                    anchor + glam::Quat::from_axis_angle(axis, 0.3) * (handle.at - anchor)
-                }
+                // A limit turns about its joint's anchor, and a foot's resting spot slides over the ground.
+                Track::Plane(axis) => match editor.scene().def.joints.first() {
+                    Some(joint) => {
+                        let anchor = joint.near.pose.translation;
+                        anchor + glam::Quat::from_axis_angle(axis, 0.3) * (handle.at - anchor)
+                    }
+                    None => handle.at + axis.any_orthonormal_vector() * 0.1,
+                },
             };
             drag(&mut editor, handle, to, false);
             let now = handles_of(&editor, id)[index].at;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::{Mat3, Quat, Vec3};
 use parry3d::query::details::closest_points_segment_segment;
-use parry3d::query::{self, ClosestPoints, PointQuery, Ray, RayCast};
+use parry3d::query::{ClosestPoints, PointQuery, Ray, RayCast};
 use parry3d::shape::{Segment, Shape, Triangle};
 use rigyard::geometry::{Bounds, MeshData, Pose, Solid};
 use rigyard::parts::{Material, ObjectId};
@@ -122,10 +122,24 @@ pub fn distance_to_world(world: &CollisionWorld, axis: &Segment, range: f32) -> 
     least
 }
 
+/// The distance is convex along the axis, so its least is where the way out stops pointing backward.
+/// parry's GJK can stop millimetres short, so only its closed forms are used.
 fn to_convex(axis: &Segment, shape: &dyn Shape) -> f32 {
-    query::distance(&Pose::IDENTITY, shape, &Pose::IDENTITY, axis)
-        .expect("parry measures convex shapes")
-        .distance
+    if let Some(hull) = shape.as_convex_polyhedron() {
+        let (points, faces) = hull.to_trimesh();
+        let to_face =
+            |face: &[u32; 3]| to_triangle(axis, &Triangle::from(face.map(|it| points[it as usize])));
+        let is_inside = hull.contains_local_point(axis.a);
+        return if is_inside { 0.0 } else { faces.iter().map(to_face).fold(f32::MAX, f32::min) };
+    }
+    let (mut low, mut high, mut least) = (axis.a, axis.b, f32::MAX);
+    for _ in 0..16 {
+        let middle = low.midpoint(high);
+        let away = middle - shape.project_local_point(middle, true).point;
+        least = least.min(away.length());
+        *(if away.dot(axis.b - axis.a) < 0.0 { &mut low } else { &mut high }) = middle;
+    }
+    least
 }
 
 /// From parry's closed forms, since its GJK is rough on the long thin triangles of real levels.

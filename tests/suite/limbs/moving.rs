@@ -110,12 +110,9 @@ fn it_follows_a_target_that_goes_round_behind_a_plate() {
     assert!(on_target.count() > 400);
 }
 
-fn links_of(trial: &Trial, limb: u32) -> Vec<OtherLink> {
-    let link = |ends: &[Vec3]| OtherLink {
-        limb: ObjectId(limb),
-        capsule: LinkCapsule { ends: [ends[0], ends[1]], radius: RADIUS },
-    };
-    trial.points().windows(2).map(link).collect()
+fn links_of(trial: &Trial, before: &[Quat], limb: u32) -> Vec<OtherLink> {
+    let (before, now) = (trial.arm.points(&trial.base, before), trial.points());
+    OtherLink::along(ObjectId(limb), std::iter::repeat(RADIUS), [&before, &now]).collect()
 }
 
 #[test]
@@ -130,7 +127,7 @@ fn two_limbs_cross_over_without_touching() {
         for _ in 0..180 {
             let before = trials.each_ref().map(|trial| trial.pose.clone());
             for own in 0..2 {
-                trials[own].others = links_of(&trials[1 - own], 1 - own as u32);
+                trials[own].others = links_of(&trials[1 - own], &before[1 - own], 1 - own as u32);
                 trials[own].step(targets[own]);
             }
             for share in [0.25, 0.5, 0.75, 1.0] {
@@ -157,7 +154,7 @@ fn two_limbs_cross_over_without_touching() {
 fn a_limb_that_lies_on_the_target_takes_the_blame() {
     let mut trial = Trial::new(free_arm(3), Avoidance::default()).from(bent(&[80.0, -80.0, -80.0]));
     let capsule = LinkCapsule { ends: [vec3(1.0, 0.0, -1.0), vec3(1.0, 0.0, 1.0)], radius: 0.05 };
-    trial.others = vec![OtherLink { limb: ObjectId(7), capsule }];
+    trial.others = vec![OtherLink { limb: ObjectId(7), capsule, earlier: None }];
     let report = trial.settle(Vec3::X * 0.95);
     assert_eq!((report.status, report.blame), (LimbStatus::Blocked, Some(Blame::Limb(ObjectId(7)))));
 }

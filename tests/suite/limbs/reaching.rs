@@ -271,13 +271,14 @@ fn a_hand_of_no_length_takes_the_target_s_orientation() {
 
 #[test]
 fn a_limb_whose_target_is_the_clip_s_own_tip_plays_the_clip() {
-    for mut trial in Trial::in_each_mode(&free_arm(3)) {
+    // Steering takes the tip there along a straight line, where the clip takes an arc.
+    for (mut trial, degrees) in Trial::in_each_mode(&free_arm(3)).into_iter().zip([0.01, 0.5, 0.01]) {
         for tick in 0..120 {
             let phase = (tick as f32 * 0.1).sin();
             trial.clip = bent(&[30.0 * phase, -60.0 + 20.0 * phase, 70.0]);
             trial.clip[2] *= Quat::from_rotation_x(phase * 0.5);
             trial.step(trial.arm.points(&trial.base, &trial.clip)[3]);
-            assert_near(widest_turn(&trial.pose, &trial.clip), 0.0, 0.5);
+            assert_near(widest_turn(&trial.pose, &trial.clip), 0.0, degrees);
         }
     }
 }

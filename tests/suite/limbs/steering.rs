@@ -82,15 +82,17 @@ fn under_peg(along: f32, last_link: f32) -> Trial {
 #[test]
 fn a_link_that_touches_holds_with_all_before_it_while_those_beyond_go_on() {
     let (mut trial, target) = (under_peg(0.75, 0.8), vec3(1.6, 0.7, 0.0));
-    let report = trial.step(target);
-    assert_eq!(report.links.iter().map(|link| link.held).collect::<Vec<_>>(), [true, true, false, false]);
-    assert_eq!(trial.pose[..2], trial.clip[..2]);
-    assert!(trial.tip().y > 0.01);
+    let mut went_on = 0.0;
     for _ in 0..60 {
-        let before = trial.pose.clone();
-        let held = trial.step_clear(target).links.iter().filter(|link| link.held).count();
-        assert_eq!(trial.pose[..held], before[..held]);
+        let (before, tip) = (trial.pose.clone(), trial.tip());
+        let held: Vec<_> = trial.step_clear(target).links.iter().map(|link| link.held).collect();
+        if held.contains(&true) {
+            assert_eq!(held, [true, true, false, false]);
+            assert_eq!(trial.pose[..2], before[..2]);
+            went_on += trial.tip().distance(tip);
+        }
     }
+    assert!(went_on > 0.1, "the tip went {went_on} m while links were held");
     assert_close(trial.tip(), target, 0.001);
 }
 

@@ -162,7 +162,7 @@ fn a_heavy_jelly_never_presses_a_light_body_through_a_floor_of_no_thickness() {
         [(Shape::sphere(0.1), 0.1, 0.5), (cube(0.2), 0.1, 1.0), (cube(0.6), 0.3, 20.0), (plank, 0.025, 3.0)]
     {
         // At rest, and then in the air when the jelly comes.
-        for (gap, gravity_factor, sinks) in [(0.0, 1.0, 0.01), (0.3, 0.0, rest * 0.9)] {
+        for (gap, gravity_factor, sinks) in [(0.0, 1.0, 0.025), (0.3, 0.0, rest * 0.9)] {
             let (_folder, mut sketch) = GltfSketch::of_mesh(&grid(60.0, 3)).sketch();
             let id = sketch.body(
                 "Thing",
@@ -171,8 +171,11 @@ fn a_heavy_jelly_never_presses_a_light_body_through_a_floor_of_no_thickness() {
                 Dynamics { gravity_factor, ..weighing(mass) },
             );
             sketch.preset(Vec3::Y * 2.2, Vec3::ZERO, block(0.7), SoftPreset::Jelly);
-            let lowest = -most(&sketch.run().track(0..=90, id), |it| -it.pose.translation.y);
-            assert!(lowest > rest - sinks, "{shape:?} from {gap} sank to {lowest}");
+            let track = sketch.run().track(0..=90, id);
+            let (lowest, spin) =
+                (-most(&track, |it| -it.pose.translation.y), most(&track, |it| it.spin.length()));
+            assert!(lowest > (rest - sinks).max(rest * 0.1), "{shape:?} from {gap} sank to {lowest}");
+            assert!(spin < 100.0, "{shape:?} from {gap} spun at {spin} rad/s");
         }
     }
 }

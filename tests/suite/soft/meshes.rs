@@ -126,7 +126,8 @@ fn the_drawn_mesh_keeps_its_texture_and_gets_fresh_normals() {
             let uvs = own.mesh.triangles[index].map(|corner| own.mesh.uvs[corner as usize]);
             assert_eq!(corners.map(|corner| drawn.uvs[corner as usize]), uvs);
             let facing = drawn.triangle(index as u32).scaled_normal().normalize();
-            assert_close(drawn.normals[corners[0] as usize], facing, 0.1);
+            // A side has twisted a little, and a corner's normal is that of both its triangles.
+            assert_close(drawn.normals[corners[0] as usize], facing, 0.2);
         }
         assert!(drawn.normals[0].abs().max_element() < 0.99, "it has not turned");
     }

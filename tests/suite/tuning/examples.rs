@@ -11,8 +11,8 @@ const SPOILERS: &[(&str, &str, &str, f32, &str)] = &[
     ("Imported physics", "Wrecking ball", "body.linear_damping", 20.0, "ball"),
     ("Character", "Hero", "character.step", 0.02, "deck"),
     ("Soft bodies", "Deck", "soft_body.stretch", 20.0, "bridge"),
-    ("Contraption", "Domino 8", "transform.position.y", 50.0, "bell"),
-    ("Walker", "Scarab", "character.step", 0.02, "door"),
+    ("Contraption", "Marble", "body.linear_damping", 20.0, "marble"),
+    ("Walker", "Scarab", "character.speed", 0.3, "gap"),
     ("Audit", "Tester", "character.jump", 8.0, "sound"),
     ("Limbs", "Steer limb", "limb.avoidance.look_ahead", 0.04, "steering"),
 ];

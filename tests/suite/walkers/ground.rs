@@ -130,6 +130,11 @@ fn hips_that_lie_outside_its_shape_are_kept_off_a_wall_that_it_slides_along() {
     sketch.send(&[(Vec2::new(0.6, 0.8), 300)]);
     let walk = sketch.walk(300);
     assert!(walk.end().x > 0.45 && walk.end().z > 2.0, "{}", walk.end());
+    // In the open, only the floor is near. Later the wall is.
+    let (open, least) =
+        (walk.report(5), (0..300).map(|it| walk.report(it).wall_clearance).fold(1.0, f32::min));
+    assert!(open.least_clearance < 0.02 && open.wall_clearance > 0.03, "{open:?}");
+    assert!((0.0..open.wall_clearance - 0.005).contains(&least), "{least}");
     walk.assert_sound();
 }
 

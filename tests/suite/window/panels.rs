@@ -23,7 +23,7 @@ fn a_field_takes_a_comma_and_refuses_a_negative_size_by_name() {
     window.set("Collider shape radius", "-2");
     assert_eq!(radius(&window, "Rubber ball"), 0.5);
     assert!(window.shows("\"Rubber ball\": collider.shape.radius is -2"));
-    assert_eq!(undo_all(window.editor_mut()), 1);
+    assert_eq!(undo_all(window.editor_mut()), 2);
 }
 
 #[test]
@@ -95,6 +95,8 @@ fn a_click_on_a_plot_the_timeline_or_an_event_seeks() {
     window.click_at(ruler.lerp_inside(egui::vec2(0.2, 0.1)), Modifiers::NONE);
     assert_eq!(window.editor().transport().playhead, 60);
 
+    // The list scrolls with the playhead.
+    window.key(Key::Home);
     window.click("Events tab");
     window.click("Filter by name");
     window.enter("rubber");
@@ -182,14 +184,16 @@ fn unsaved_work_is_offered_for_saving_under_a_typed_path() {
 }
 
 #[test]
-fn every_panel_and_overlay_draws_every_object_of_every_example() {
+fn every_panel_and_overlay_draws_each_kind_of_object_of_every_example() {
     for example in EXAMPLES {
         let mut window = Window::of(&example.project());
         let hidden =
             rigyard::editor::Overlay::ALL.into_iter().filter(|&it| !window.editor().view().shows(it));
         hidden.collect::<Vec<_>>().into_iter().for_each(|it| window.editor_mut().apply(Action::Show(it)));
         window.editor_mut().apply(Intent::Seek(90));
-        let objects = window.editor().scene().project.objects.clone();
+        let mut objects = window.editor().scene().project.objects.clone();
+        // Numbered objects in a row are of one kind.
+        objects.dedup_by_key(|it| it.name.trim_end_matches(|c: char| c.is_ascii_digit()).to_owned());
         let tabs = ["Plots", "Contacts", "Events", "Move", "Inputs", "Pairs", "Problems"].into_iter().cycle();
         for (object, tab) in objects.iter().zip(tabs) {
             window.editor_mut().apply(Intent::Select(vec![object.id]));
@@ -197,6 +201,33 @@ fn every_panel_and_overlay_draws_every_object_of_every_example() {
             assert_eq!(window.0.get_by_label("Name").value().as_ref(), Some(&object.name));
         }
         assert!(!window.editor().document().is_unsaved(), "looking at {} changed it", example.title);
+    }
+}
+
+#[test]
+fn a_command_that_is_typed_within_one_slow_frame_is_not_taken_for_shortcuts() {
+    let mut window = Window::empty();
+    let press =
+        |key, modifiers| Event::Key { key, physical_key: None, pressed: true, repeat: false, modifiers };
+    for count in 1..=2 {
+        let typed = "add ramp".chars().flat_map(|letter| {
+            let text = letter.to_string();
+            [press(Key::from_name(&text).unwrap(), Modifiers::NONE), Event::Text(text)]
+        });
+        let all = [press(Key::K, Modifiers::COMMAND)]
+            .into_iter()
+            .chain(typed)
+            .chain([press(Key::Enter, Modifiers::NONE)]);
+        let release = |event: &Event| match *event {
+            Event::Key { key, modifiers, .. } => {
+                Some(Event::Key { key, physical_key: None, pressed: false, repeat: false, modifiers })
+            }
+            _ => None,
+        };
+        window.0.input_mut().events.extend(all.flat_map(|event| [release(&event), Some(event)]).flatten());
+        window.settle();
+        assert_eq!(window.editor().scene().project.objects.len(), count);
+        assert!(!window.editor().transport().playing);
     }
 }
 

@@ -37,8 +37,8 @@ fn a_limb_is_drawn_with_no_skeleton_and_a_bone_is_picked_and_hinged() {
     window.click("Select Bone 2");
     window.click("Hinge");
     assert!(matches!(&window.object("Bone 2").parts[0], Part::Bone(Bone { joint: BoneJoint::Hinge(_), .. })));
-    window.click_bone("Bone 3");
-    assert_eq!(window.editor().selection(), [window.object("Bone 3").id]);
+    window.click_bone("Bone 1");
+    assert_eq!(window.editor().selection(), [window.object("Bone 1").id]);
     assert_eq!(undo_all(window.editor_mut()), 2);
 }
 

@@ -108,6 +108,17 @@ fn two_values_give_a_heat_map_whose_cells_apply() {
 }
 
 #[test]
+fn a_plot_goes_to_its_highest() {
+    let mut window = Window::of(&Fall::new().sketch.project);
+    window.select("Ball");
+    window.right_click("Plot of Speed (m/s)");
+    window.click("Go to its highest");
+    let run = window.editor().run().unwrap();
+    let fastest = run.recording.frames(0).map(|frame| frame.bodies[0].velocity.length()).fold(0.0, f32::max);
+    assert!(fastest > 5.0 && run.moment.frame.bodies[0].velocity.length() == fastest);
+}
+
+#[test]
 fn two_clicks_make_a_check_of_a_plot_an_event_or_a_status() {
     let fall = Fall::new();
     let mut window = Window::of(&fall.sketch.project);

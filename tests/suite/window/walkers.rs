@@ -17,7 +17,7 @@ fn a_rig_becomes_a_walker_whose_spots_are_dragged_and_whose_footfalls_are_charte
     window.key(Key::F);
     window.click("Make a walker");
     assert!(window.shows("Found 6 legs"));
-    window.click("Walk on these");
+    window.key(Key::Enter);
     assert!(
         ["Standing", "Footfalls", "Plot of Foot slip (mm)", "Plot of Body height (m)"]
             .iter()

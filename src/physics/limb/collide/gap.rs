@@ -185,5 +185,10 @@ pub fn to_convex(axis @ [a, b]: Axis, shape: &dyn Shape) -> Gap {
     };
     let (normal, point) = found.or_else(inside).unwrap_or(((a + b).normalize_or(Vec3A::Y).into(), b.into()));
     let along = ((Vec3A::from(point) - a).dot(b - a) / a.distance_squared(b).max(TINY)).clamp(0.0, 1.0);
-    Gap { along, ..Gap::from_plane(axis, normal.into(), normal.dot(support(normal))) }
+    let from_plane =
+        |normal: Vec3| Gap { along, ..Gap::from_plane(axis, normal.into(), normal.dot(support(normal))) };
+    // Between the ends the true normal is square to the axis, and a slight lean costs its whole length.
+    let squared = normal.reject_from((b - a).into()).try_normalize().map(from_plane);
+    let gap = from_plane(normal);
+    squared.filter(|squared| squared.distance > gap.distance).unwrap_or(gap)
 }

@@ -5,6 +5,7 @@
 //! planes, and a sweep proves that a link stays in front of them.
 
 mod contacts;
+mod crossing;
 mod gap;
 mod margins;
 mod space;

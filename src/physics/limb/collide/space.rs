@@ -8,6 +8,7 @@ use parry3d::partitioning::BvhNode;
 use parry3d::shape::{Shape, TriMesh};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use super::crossing::Crossing;
 use super::gap::{self, Axis, Gap};
 use super::margins::Margins;
 use crate::geometry::{Bounds, Pose, Solid};
@@ -143,6 +144,7 @@ pub struct Space<'a> {
     pub sight: f32,
     pub work: Work,
     obstacles: Vec<Obstacle<'a>>,
+    pub(super) crossings: Vec<Crossing>,
 }
 
 impl<'a> Space<'a> {
@@ -188,8 +190,9 @@ impl<'a> Space<'a> {
                 [Pose::IDENTITY; 2],
             ));
         }
-        let mut space =
-            Self { chain, margins: Margins::new(chain, clearance), sight, work: Work::default(), obstacles };
+        let crossings = around.limbs.iter().filter_map(|other| Crossing::of(other, &frames[1])).collect();
+        let margins = Margins::new(chain, clearance);
+        let mut space = Self { chain, margins, sight, work: Work::default(), obstacles, crossings };
         space.work.add(Chore::Distance, space.obstacles.len());
         space.make_room_for_root();
         space

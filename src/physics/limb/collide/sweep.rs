@@ -59,6 +59,7 @@ impl Space<'_> {
             self.chain.place(turns, |_| {})
         };
         self.sweep([from, to], spins.iter().map(|spin| spin.length()), pose, Floor::Moving)
+            && self.crosses_clear([from, to], pose)
     }
 
     fn sweep(

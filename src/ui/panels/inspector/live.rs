@@ -51,23 +51,19 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, node: &SceneNode) {
         let signals: Vec<_> = SIGNALS.iter().filter(|signal| signal.applies_to(subject)).collect();
         for (index, first) in signals.iter().enumerate() {
             if signals[..index].iter().all(|earlier| earlier.plot != first.plot) {
-                let is_there =
-                    |signal: &&&Signal| signal.component.is_none() || signal.sample(frame, subject).is_some();
-                let values = signals.iter().filter(|signal| signal.plot == first.plot).filter(is_there).map(
-                    |signal| {
-                        let value = signal
-                            .sample(frame, subject)
-                            .map_or("none".to_owned(), |it| number::short((it * 1e3).round() / 1e3));
-                        let name = signal.component.filter(|name| name.parse::<u8>().is_err());
-                        format!("{} {value}", name.unwrap_or_default()).trim().to_owned()
-                    },
-                );
-                fields::readout(
-                    ui,
-                    first.plot,
-                    "",
-                    format!("{} {}", values.collect::<Vec<_>>().join(",  "), first.unit),
-                );
+                let reading = |signal: &&Signal| {
+                    let value = number::short((signal.sample(frame, subject)? * 1e3).round() / 1e3);
+                    let name = signal.component.filter(|name| name.parse::<u8>().is_err());
+                    Some(format!("{} {value}", name.unwrap_or_default()).trim().to_owned())
+                };
+                let values: Vec<_> =
+                    signals.iter().filter(|signal| signal.plot == first.plot).filter_map(reading).collect();
+                let text = if values.is_empty() {
+                    "None".to_owned()
+                } else {
+                    format!("{} {}", values.join(",  "), first.unit)
+                };
+                fields::readout(ui, first.plot, "", text);
             }
         }
     }

@@ -249,7 +249,18 @@ impl Plots {
             self.clicked = curves::nearest(&curves, [at.x, at.y]).map(|curve| (curve.trace.clone(), value));
         }
         response.context_menu(|ui| {
-            self.clicked.iter().for_each(|(trace, value)| offers::of_plot(ui, cx, trace.clone(), *value))
+            let Some((trace, value)) = &self.clicked else { return };
+            let curve = curves.iter().find(|curve| curve.trace == *trace);
+            for (label, sign) in [("Go to its lowest", 1.0), ("Go to its highest", -1.0)] {
+                let points = curve.into_iter().flat_map(|curve| curve.pieces.iter().flatten());
+                if let Some([seconds, _]) = points.min_by(|a, b| (a[1] * sign).total_cmp(&(b[1] * sign)))
+                    && ui.button(label).clicked()
+                {
+                    cx.send(Intent::PauseAt((seconds / dt).round() as Tick));
+                }
+            }
+            ui.separator();
+            offers::of_plot(ui, cx, trace.clone(), *value);
         });
     }
 }
