@@ -181,7 +181,12 @@ impl Editor {
         let scene = self.scene().clone();
         self.playback.set_scene(&scene, self.document.in_gesture());
         self.playback.trace(self.move_view.map(|view| view.character));
-        (self.transport, self.run) = self.playback.read();
+        let (transport, run) = self.playback.read();
+        self.transport = transport;
+        // Freeing the run of a large level would take a good part of a frame.
+        if let Some(old) = std::mem::replace(&mut self.run, run).and_then(Arc::into_inner) {
+            crate::sim::discard(old);
+        }
         self.follow();
         self.watch_files();
         self.measure_fit();

@@ -116,12 +116,12 @@ impl Editor {
 
 /// Whether an object has nothing that a ray could pick, and so gets an icon in the viewport.
 pub fn needs_marker(staging: &Staging, node: &SceneNode) -> bool {
-    let is_group = staging.scene.subtree(node.object.id).len() > 1 || node.origin.is_some();
+    let is_group = || node.origin.is_some() || staging.scene.subtree(node.object.id).len() > 1;
     node.figure.is_none()
+        && staging.colliders(node).iter().all(|collider| collider.trigger)
         && !super::limbs::is_bone(node)
         && !staging.scene.def.is_leg(node.object.id)
-        && staging.colliders(node).iter().all(|collider| collider.trigger)
-        && !(is_group
+        && !(is_group()
             && node.object.parts.iter().all(|part| part.body().is_some() || part.animator().is_some()))
 }
 

@@ -41,7 +41,7 @@ impl MeshItem {
     }
 
     /// All about its shading but the tint.
-    pub(super) fn look_key(&self) -> impl Hash + Eq + use<> {
+    pub(super) fn look_key(&self) -> impl Hash + Eq + Copy + use<> {
         let variety = match &self.finish {
             // Each blockout piece has a plain appearance of its own.
             Finish::Surface(it)
@@ -58,19 +58,35 @@ impl MeshItem {
         (std::mem::discriminant(&self.finish), variety, self.outlined)
     }
 
-    fn batch_key(&self) -> impl Hash + Eq + use<> {
+    pub(super) fn batch_key(&self) -> impl Hash + Eq + Copy + use<> {
         (self.mesh.key(), self.look_key(), self.is_mirrored())
     }
 }
 
+impl WireItem {
+    pub(super) fn bounds(&self) -> Bounds {
+        self.wire.bounds.transformed(&self.world_from_wire)
+    }
+
+    pub(super) fn batch_key(&self) -> impl Hash + Eq + Copy + use<> {
+        (self.wire.key(), self.width.to_bits(), self.hidden.to_bits())
+    }
+}
+
 /// Groups in the order of their first members, so that the picture does not depend on a hash.
-pub(super) fn grouped<'a, T, K: Hash + Eq>(
+pub(super) fn grouped<'a, T, K: Hash + Eq + Copy>(
     items: impl Iterator<Item = &'a T>,
     key: impl Fn(&T) -> K,
 ) -> Vec<Vec<&'a T>> {
     let (mut groups, mut places) = (Vec::<Vec<_>>::new(), QuickMap::default());
+    let mut last = None;
     for item in items {
-        let place = *places.entry(key(item)).or_insert(groups.len());
+        let key = key(item);
+        let place = match last {
+            Some((known, place)) if known == key => place,
+            _ => *places.entry(key).or_insert(groups.len()),
+        };
+        last = Some((key, place));
         groups.resize_with(groups.len().max(place + 1), Vec::new);
         groups[place].push(item);
     }
@@ -121,15 +137,14 @@ impl<'a> Plan<'a> {
 
         let merged = |items: Vec<&'a MeshItem>| grouped(items.into_iter(), MeshItem::batch_key);
         let in_order = blended.chunk_by(|a, b| a.batch_key() == b.batch_key()).map(<[_]>::to_vec);
-        let is_seen = |it: &&WireItem| {
-            !it.wire.segments.is_empty() && view.may_show(&it.wire.bounds.transformed(&it.world_from_wire))
-        };
-        let wires = list.scenery.wires.iter().chain(&list.wires).filter(is_seen);
+        let still = list.scenery.wires.iter().map(|(item, bounds)| (item, *bounds));
+        let wires = still.chain(list.wires.iter().map(|item| (item, item.bounds())));
+        let wires = wires.filter(|(item, bounds)| !item.wire.segments.is_empty() && view.may_show(bounds));
         Self {
             casters: merged(casters),
             opaque: merged(opaque),
             translucent: in_order.chain(merged(glass)).collect(),
-            wires: grouped(wires, |it| (it.wire.key(), it.width.to_bits(), it.hidden.to_bits())),
+            wires: grouped(wires.map(|(item, _)| item), WireItem::batch_key),
         }
     }
 

@@ -19,13 +19,13 @@ const MOST_TRIANGLES: usize = 2000;
 const INSTANCED: usize = 16;
 /// Merging is by cells of about this share of the level, so that an edit merges one again, and what
 /// is out of view can still be left out.
-const CELL_SHARE: f32 = 1.0 / 12.0;
+const CELL_SHARE: f32 = 1.0 / 6.0;
 
 #[derive(Debug, Default)]
 pub struct Scenery {
     /// Each with its box in the world.
     pub(super) meshes: Vec<(MeshItem, Bounds)>,
-    pub(super) wires: Vec<WireItem>,
+    pub(super) wires: Vec<(WireItem, Bounds)>,
     /// By a hash of their members.
     merged: HashMap<u64, Arc<Mesh>>,
 }
@@ -53,7 +53,11 @@ impl Scenery {
                 && !item.is_blended()
         });
 
-        let meshes = alone.into_iter().map(|(bounds, item)| (item.clone(), *bounds)).collect();
+        // Those of one draw are put side by side, which spares each frame from looking them up.
+        let alone = grouped(alone.into_iter(), |(_, item)| item.batch_key()).into_iter().flatten();
+        let meshes = alone.map(|(bounds, item)| (item.clone(), *bounds)).collect();
+        let wires = grouped(wires.iter(), WireItem::batch_key).into_iter().flatten();
+        let wires = wires.map(|item| (item.clone(), item.bounds())).collect();
         let mut scenery = Self { meshes, wires, merged: HashMap::new() };
         let cell = |bounds: &Bounds| (bounds.centre() / side).floor().as_ivec3();
         let key = |(bounds, item): &(Bounds, MeshItem)| {

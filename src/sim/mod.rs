@@ -2,9 +2,11 @@
 
 pub mod authored;
 mod define;
+mod discard;
 mod library;
 mod limbs;
 mod models;
+mod nodes;
 mod notes;
 mod recording;
 mod revise;
@@ -19,6 +21,7 @@ mod timeline;
 mod tree;
 mod walkers;
 
+pub use discard::discard;
 pub use library::{Error, EventRecord, ObjectState, QueryFilter, QueryHit, QueryShape, Simulation};
 pub use limbs::{LimbFault, RestChain, mirror};
 pub use models::{Models, OpenError, is_model_path, open};

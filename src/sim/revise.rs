@@ -34,23 +34,27 @@ impl Scene {
             return None;
         }
 
-        let (mut nodes, mut def) = (self.nodes.clone(), (*self.def).clone());
+        let mut def = (*self.def).clone();
         (def.settings, def.materials) = (project.settings.clone(), project.materials.clone());
-        for Change { at, object, moved } in changes {
-            let node = &mut nodes[at];
-            node.object = object;
-            if let Some(moved) = moved {
-                (node.parent_from_object, node.rest) = (moved.affine(), moved.trs());
+        let nodes = self.nodes.patched(touched.clone(), |nodes| {
+            for Change { at, object, moved } in changes {
+                let node = &mut nodes[at];
+                node.object = object;
+                if let Some(moved) = moved {
+                    (node.parent_from_object, node.rest) = (moved.affine(), moved.trs());
+                }
             }
-        }
-        for at in touched {
-            let above = nodes[at].parent.map_or(Affine3A::IDENTITY, |parent| nodes[parent].world_from_object);
-            let node = &mut nodes[at];
-            node.world_from_parent = above * Affine3A::from_scale(Vec3::splat(node.unit));
-            node.world_from_object = node.world_from_parent * node.parent_from_object;
-            define::again(&mut def, project, node)?;
-            node.bounds = node.measure(&def);
-        }
+            for at in touched {
+                let above =
+                    nodes[at].parent.map_or(Affine3A::IDENTITY, |parent| nodes[parent].world_from_object);
+                let node = &mut nodes[at];
+                node.world_from_parent = above * Affine3A::from_scale(Vec3::splat(node.unit));
+                node.world_from_object = node.world_from_parent * node.parent_from_object;
+                define::again(&mut def, project, node)?;
+                node.bounds = node.measure(&def);
+            }
+            Some(())
+        })?;
         Some(Self {
             project: project.clone(),
             models: self.models.clone(),

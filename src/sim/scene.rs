@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use glam::Affine3A;
 
+use super::nodes::Nodes;
 use super::{BoundJoint, Models, OpenError, define, rigs, skins, tree};
 use crate::geometry::{Bounds, Mesh, QuickMap, QuickSet, Trs, affine};
 use crate::model::{Figure, Model};
@@ -16,7 +17,7 @@ pub struct Scene {
     pub project: Arc<Project>,
     pub models: Models,
     /// Depth first, so each node is followed by all that is under it.
-    pub nodes: Vec<SceneNode>,
+    pub nodes: Nodes,
     pub def: Arc<WorldDef>,
     /// Overrides whose node is no longer in its file.
     pub orphans: Vec<Arc<Override>>,
@@ -31,6 +32,7 @@ pub(super) struct Layout {
     /// The objects that parts name.
     pub referred_to: QuickSet<ObjectId>,
     triangles: usize,
+    notable: Vec<usize>,
 }
 
 #[derive(Clone)]
@@ -88,6 +90,11 @@ impl SceneNode {
         self.origin.as_ref().filter(came_with_one).map_or(self.object.id, |origin| origin.instance)
     }
 
+    fn is_bare_mesh(&self) -> bool {
+        let only_collides = self.object.parts.iter().all(|part| matches!(part, Part::Collider(_)));
+        self.figure.is_some() && !self.is_joint && self.bone.is_none() && only_collides
+    }
+
     pub(super) fn measure(&self, def: &WorldDef) -> Bounds {
         let drawn =
             self.figure.iter().map(|figure| figure.whole.bounds().transformed(&self.world_from_object));
@@ -114,16 +121,22 @@ impl Scene {
                 .flat_map(Part::references)
                 .collect(),
             triangles: figures.map(|figure| figure.whole.triangles.len()).sum(),
+            notable: (0..nodes.len()).filter(|&at| !nodes[at].is_bare_mesh()).collect(),
         });
         Self {
             bounds: nodes.iter().map(|node| node.bounds).collect(),
             project,
             models,
-            nodes,
+            nodes: Nodes::new(nodes),
             def,
             orphans,
             layout,
         }
+    }
+
+    /// All but the meshes that do nothing except collide, which are most of a large level.
+    pub fn notable(&self) -> impl Iterator<Item = &SceneNode> {
+        self.layout.notable.iter().map(|&at| &self.nodes[at])
     }
 
     pub fn index_of(&self, id: ObjectId) -> Option<usize> {

@@ -13,7 +13,7 @@ use crate::physics::{CollisionWorld, Contact, Frame, MoveTrace, Rigs, ShapeCache
 /// A seek steps at most this many ticks from a checkpoint, until the budget thins them out.
 const CHECKPOINT_TICKS: Tick = 30;
 /// For checkpoints and recorded frames, half each, in bytes.
-const MEMORY_BUDGET: usize = 448 << 20;
+const MEMORY_BUDGET: usize = 384 << 20;
 
 /// One tick, in full.
 pub struct Moment {

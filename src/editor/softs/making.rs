@@ -65,7 +65,7 @@ impl SoftForm {
 
 fn alone(object: Object) -> SceneNode {
     let project = Project { objects: vec![Arc::new(object)], ..Project::default() };
-    Scene::new(Arc::new(project), Models::default()).nodes.remove(0)
+    Scene::new(Arc::new(project), Models::default()).nodes[0].clone()
 }
 
 fn preset_for(node: &SceneNode, preset: SoftPreset, old: &SoftBody) -> SoftBody {

@@ -56,8 +56,7 @@ pub fn show(ui: &Ui, cx: &Cx, screen: &Screen) -> Vec<Marker> {
     let mut markers = super::bones::show(ui, cx, screen);
     limb_tags(ui, cx, screen);
     markers.extend(super::walkers::marks(ui, cx, screen));
-    for node in
-        staging.scene.nodes.iter().filter(|node| wanted && node.visible && needs_marker(&staging, node))
+    for node in staging.scene.notable().filter(|node| wanted && node.visible && needs_marker(&staging, node))
     {
         let Some(at) = screen.project(marked_point(&staging, node)).filter(|&at| screen.rect.contains(at))
         else {

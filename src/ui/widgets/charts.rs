@@ -9,11 +9,17 @@ pub fn plain<'a>(name: &str, colours: &Colours) -> Plot<'a> {
     Plot::new(name)
         .allow_scroll(false)
         .allow_boxed_zoom(false)
-        .custom_y_axes(vec![AxisHints::new_y().min_thickness(26.0).label_spacing(12.0..=13.0)])
+        .custom_y_axes(vec![AxisHints::new_y().min_thickness(26.0).label_spacing(12.0..=13.0).formatter(mark_text)])
         .y_grid_spacer(round_marks)
         .x_grid_spacer(round_marks)
         .grid_spacing(14.0..=120.0)
         .grid_color(colours.hover)
+}
+
+/// With as many decimals as tell one mark from the next.
+fn mark_text(mark: GridMark, _: &std::ops::RangeInclusive<f64>) -> String {
+    let decimals = (-mark.step_size.log10() - 1e-6).ceil().max(0.0) as usize;
+    format!("{:.decimals$}", mark.value + 0.0)
 }
 
 /// About four marks at round values, as a plot is seldom high enough for more.

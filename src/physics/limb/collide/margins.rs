@@ -80,7 +80,13 @@ impl Margins {
     }
 
     fn unexcused(&self, link: usize, blame: Blame, floor: Floor) -> f32 {
-        self.wanted(link, blame) - self.clearances[link] * (1.0 - floor.share())
+        // A link that has any room at all stays outside, however little it has.
+        let wanted = self.wanted(link, blame);
+        if wanted > 0.0 {
+            wanted * floor.share()
+        } else {
+            wanted - self.clearances[link] * (1.0 - floor.share())
+        }
     }
 
     #[inline]
@@ -120,7 +126,8 @@ impl Space<'_> {
                 room.push((piece.blame(), f32::NEG_INFINITY));
             } else if distance < radius + clearance * 2.0 {
                 // Asking for all of it would leave the link no way to lean, and it would chatter.
-                room.push((piece.blame(), distance * 0.9 - radius));
+                let half = (distance > radius).then_some((distance - radius) * 0.5);
+                room.push((piece.blame(), (distance * 0.9 - radius).max(half.unwrap_or(f32::MIN))));
             }
         });
         self.margins.root_room = room;

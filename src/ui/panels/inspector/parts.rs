@@ -121,9 +121,9 @@ fn material(ui: &mut Ui, cx: &mut Cx, nodes: &[&SceneNode], name: &MaterialName)
     {
         return;
     }
-    let uses =
-        |node: &&SceneNode| scene.def.colliders[node.colliders.clone()].iter().any(|it| it.material == index);
-    let others = scene.nodes.iter().filter(uses).count().saturating_sub(nodes.len());
+    let objects = scene.def.colliders.chunk_by(|a, b| a.object == b.object);
+    let others =
+        objects.filter(|own| own.iter().any(|it| it.material == index)).count().saturating_sub(nodes.len());
     if others > 0 {
         let others = counted(others, "other object", "other objects");
         let help = &format!("A change here also reaches {others}. A copy would be the selection's alone.");

@@ -74,14 +74,14 @@ impl Backdrop {
 
     /// Whether two scenes differ only in the nodes that are live.
     fn has_same_scenery(&self, old: &Arc<Scene>, new: &Arc<Scene>) -> bool {
-        let mut live = self.live.iter().map(|(at, _)| *at).peekable();
-        let is_same = |(at, (was, is)): (usize, (&SceneNode, &SceneNode))| {
+        let is_same = |at: usize| {
+            let (was, is) = (&old.nodes[at], &new.nodes[at]);
             let is_kept =
                 Arc::ptr_eq(&was.object, &is.object) && was.world_from_object == is.world_from_object;
             let is_alike =
                 (was.body, was.bone, was.visible, was.end) == (is.body, is.bone, is.visible, is.end);
             is_alike
-                && (live.next_if_eq(&at).is_some()
+                && (self.live.binary_search_by_key(&at, |live| live.0).is_ok()
                     || (is_kept
                         && was.figure.as_ref().map(Arc::as_ptr) == is.figure.as_ref().map(Arc::as_ptr)))
         };
@@ -89,6 +89,6 @@ impl Backdrop {
             || (old.nodes.len() == new.nodes.len()
                 && (&old.project.materials, &old.project.layers)
                     == (&new.project.materials, &new.project.layers)
-                && old.nodes.iter().zip(&new.nodes).enumerate().all(is_same))
+                && old.nodes.unshared(&new.nodes).into_iter().all(is_same))
     }
 }
