@@ -125,7 +125,10 @@ impl Solver<'_> {
     }
 
     pub fn can_move(&self, from: &Spot, to: &Spot) -> bool {
+        // A push and a move are drawn as one, which could cut the corner between them.
+        let mut starts = std::iter::once(&from.stance).chain(&self.pushed_from);
         self.care == Care::Blind
-            || (!self.is_under(to, Floor::Moving) && self.space.is_move_clear(&from.stance, &to.stance))
+            || (!self.is_under(to, Floor::Moving)
+                && starts.all(|start| self.space.is_move_clear(start, &to.stance)))
     }
 }

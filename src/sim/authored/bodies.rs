@@ -138,10 +138,9 @@ fn dynamic(reader: &mut Reader, at: usize, motion: &Value, dialect: Dialect) -> 
     let diagonal = vector(&motion["inertiaDiagonal"]).map(|it| (it, rotation(&motion["inertiaOrientation"])));
     match diagonal.or(principal) {
         None => {}
+        Some((Vec3::ZERO, _)) if dialect == Dialect::Omi => {}
         Some((moments, _)) if dialect == Dialect::Omi && moments.min_element() <= 0.0 => {
-            if moments != Vec3::ZERO {
-                reader.note(at, "an inertia that is only partly given is worked out from the shapes");
-            }
+            reader.note(at, "an inertia that is only partly given is worked out from the shapes");
         }
         Some((Vec3::ZERO, _)) => dynamics.lock_rotation = [true; 3],
         Some((moments, axes)) => set_inertia(&mut dynamics, moments, axes, turn),

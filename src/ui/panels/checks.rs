@@ -187,7 +187,7 @@ fn check_form(ui: &mut Ui, cx: &mut Cx, checks: &[Check], at: usize) {
 
 fn bound(ui: &mut Ui, check: &Check) -> Option<Change<Bound>> {
     let value = check.must_be.value();
-    let sides: [(&str, fn(f32) -> Bound); 2] = [("At most", Bound::AtMost), ("At least", Bound::AtLeast)];
+    let sides = [("At most", Bound::AtMost as fn(f32) -> Bound), ("At least", Bound::AtLeast)];
     let (label, side) = sides[usize::from(matches!(check.must_be, Bound::AtLeast(_)))];
     let options = sides.map(|(label, side)| (label.to_owned(), "", side(value))).into();
     let other = measures::part_of_row(ui, 0.5, |ui| {

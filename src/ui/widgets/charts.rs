@@ -9,7 +9,9 @@ pub fn plain<'a>(name: &str, colours: &Colours) -> Plot<'a> {
     Plot::new(name)
         .allow_scroll(false)
         .allow_boxed_zoom(false)
-        .custom_y_axes(vec![AxisHints::new_y().min_thickness(26.0).label_spacing(12.0..=13.0).formatter(mark_text)])
+        .custom_y_axes(vec![
+            AxisHints::new_y().min_thickness(26.0).label_spacing(12.0..=13.0).formatter(mark_text),
+        ])
         .y_grid_spacer(round_marks)
         .x_grid_spacer(round_marks)
         .grid_spacing(14.0..=120.0)

@@ -26,7 +26,9 @@ impl Solver<'_> {
             }
             self.space.wind_to(1.0);
         }
-        self.push_out(self.spot(stance), floor)
+        let spot = self.spot(stance);
+        self.pushed_from = (drift == 0.0 && self.is_under(&spot, floor)).then(|| spot.stance.clone());
+        self.push_out(spot, floor)
     }
 
     /// If any link is under the floor, moves all toward their clearance with the least turning.

@@ -59,6 +59,8 @@ pub(super) struct Solver<'a> {
     pub care: Care,
     /// How many joints from the root hold still.
     pub held: usize,
+    /// Where the tick began, if the limb has since been pushed off something that stands still.
+    pub pushed_from: Option<Stance>,
     program: Program,
     /// For each joint, takes a torque in the limb's space to the force on each of its coordinates.
     levers: PerLink<Mat3A>,
@@ -66,7 +68,15 @@ pub(super) struct Solver<'a> {
 
 impl<'a> Solver<'a> {
     pub fn new(space: Space<'a>, care: Care) -> Self {
-        Self { chain: space.chain, space, care, held: 0, program: Program::default(), levers: PerLink::new() }
+        Self {
+            chain: space.chain,
+            space,
+            care,
+            held: 0,
+            pushed_from: None,
+            program: Program::default(),
+            levers: PerLink::new(),
+        }
     }
 
     pub fn stance(&self, posture: Posture) -> Stance {

@@ -171,8 +171,8 @@ impl Plots {
         let title =
             if unit.is_empty() { signal.plot.to_owned() } else { format!("{} ({unit})", signal.plot) };
         // Before the heading, which may be wider than its room.
-let width = ui.available_width();
-ui.spacing_mut().interact_size.y = 16.0;
+        let width = ui.available_width();
+        ui.spacing_mut().interact_size.y = 16.0;
         ui.horizontal(|ui| {
             ui.set_clip_rect(ui.clip_rect().intersect(ui.max_rect().expand2(egui::vec2(0.0, 4.0))));
             ui.label(RichText::new(&title).size(12.5));
@@ -191,7 +191,8 @@ ui.spacing_mut().interact_size.y = 16.0;
             curves.iter().find_map(|curve| curve.pieces.first()?.first()).map_or(0.0, |point| point[1]);
         let floor = if matches!(signal.key, "x" | "y") { first } else { 0.0 };
         let shown = charts::plain(signal.plot, colours)
-            .width(width).height(height - 19.0)
+            .width(width)
+            .height(height - 19.0)
             .link_axis(Id::unique("time"), [true, false])
             .link_cursor(Id::unique("time"), [true, false])
             .include_x(0.0)
