@@ -17,7 +17,7 @@ pub use clip::{Channel, Clip, Interpolation, Track, TrackError};
 pub use mesh::{Mesh, MeshData};
 pub use placement::{Pose, affine, split_affine};
 pub use ray::{Ray, RayHit};
-pub use solid::Solid;
+pub use solid::{MAX_REACH, Solid};
 pub use tree::tree_of;
 pub use trs::Trs;
 

@@ -9,6 +9,10 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::fit::ConvexHull;
 use super::{Bounds, Mesh, MeshData, primitives};
 
+/// Nested scales or a damaged vertex can go past what a solver can hold. Anything placed or stretched
+/// beyond this many metres is left out of the world.
+pub const MAX_REACH: f32 = 1e9;
+
 /// A shape at its size in the world, in metres, centred on its own origin and along Y.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Solid {
@@ -100,10 +104,11 @@ impl Solid {
     }
 
     /// The shape that queries and contacts use. `None` when nothing is left of it, as with a hull of
-    /// points on one line.
+    /// points on one line, or when it is too large for the solver.
     pub fn shape(&self) -> Option<SharedShape> {
-        let size = self.bounds().non_empty()?.size();
-        if !size.is_finite() || size.max_element() <= 0.0 {
+        let bounds = self.bounds().non_empty()?;
+        let is_in_reach = bounds.min.abs().max(bounds.max.abs()).cmplt(Vec3::splat(MAX_REACH)).all();
+        if !is_in_reach || bounds.size().max_element() <= 0.0 {
             return None;
         }
         Some(match *self {

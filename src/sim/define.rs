@@ -3,17 +3,13 @@
 use glam::{Quat, Vec3};
 
 use super::{Models, SceneNode, limbs, rigs, softs, walkers};
-use crate::geometry::{Bounds, Pose, QuickMap, Solid, affine, split_affine};
+use crate::geometry::{Bounds, MAX_REACH, Pose, QuickMap, Solid, affine, split_affine};
 use crate::parts::{Body, Character, Collider, Joint, Kinematics, ObjectId, Part, Shape};
 use crate::physics::{
     BodyDef, BodyIndex, CharacterDef, ColliderDef, ColliderIndex, JointDef, LayerMask, Motion, Mount,
     ProbeDef, WorldDef, ZoneDef,
 };
 use crate::project::{Look, Project};
-
-/// Nested scales can multiply past what a solver can hold. Anything placed or stretched beyond this
-/// many metres is left out of the world.
-const MAX_REACH: f32 = 1e9;
 
 /// Also fills in each node's `body`, `colliders` and `bone`.
 pub fn world(

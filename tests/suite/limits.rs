@@ -1,9 +1,10 @@
 //! Files that ask for too much. Each is small, and must be refused by what it claims.
 
-use glam::Vec3;
+use glam::{Mat3, Vec3};
 use rigyard::analysis::problems;
-use rigyard::geometry::primitives;
+use rigyard::geometry::{Solid, primitives};
 use rigyard::model::{Model, limits};
+use rigyard::parts::Dynamics;
 use rigyard::project::{MAX_PROJECT_BYTES, ProjectFile, from_ron};
 use serde_json::{Value, json};
 
@@ -37,6 +38,19 @@ fn instances_that_multiply_past_the_limits_are_refused() {
     let mut file = GltfSketch::of_mesh(&grid(1.0, 1));
     let node = instanced(&mut file, 60_000);
     assert_refused(&with_roots(file, node, 17), limits::NODES);
+}
+
+#[test]
+fn shapes_whose_numbers_would_overflow_a_solver_are_left_out() {
+    let corners = [Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z];
+    let hull =
+        |scale: f32| Solid::Hull { points: corners.map(|it| it * scale).into(), stretch: Mat3::IDENTITY };
+    assert_eq!([1e-38, 1.0, 1e21].map(|scale| hull(scale).shape().is_some()), [false, true, false]);
+    let mut floor = grid(10.0, 1);
+    floor.positions[0].x = 1e22;
+    let (_folder, mut sketch) = GltfSketch::of_mesh(&floor).sketch();
+    let id = sketch.add("Crate", Vec3::ZERO, [dynamic(Dynamics::default()), collider(cube(1.0))]);
+    assert!(sketch.run().at(30, id).pose.translation.y < -1.0);
 }
 
 #[test]

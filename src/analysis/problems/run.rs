@@ -26,7 +26,10 @@ pub fn at_start(scene: &Scene, world: &CollisionWorld) -> Vec<Problem> {
     for object in shapeless.map(|index| def.colliders[index].object).collect::<BTreeSet<_>>() {
         problems.push(Problem::error(
             [object],
-            format!("A collider of {:?} has no extent, so it touches nothing", scene.name(object)),
+            format!(
+                "A collider of {:?} has no extent, or one of a million kilometres, so it touches nothing",
+                scene.name(object)
+            ),
         ));
     }
 

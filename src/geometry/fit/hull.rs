@@ -101,6 +101,9 @@ impl ConvexHull {
     pub fn exact(points: &[Vec3], budget: usize) -> Option<Self> {
         let bounds = Bounds::of(points.iter().copied());
         let scale = GRID / bounds.size().max_element();
+        if !(scale.is_normal() && points.iter().all(|point| point.is_finite())) {
+            return None;
+        }
         let grid: Vec<Point> =
             points.iter().map(|&p| ((p - bounds.min) * scale).to_array().map(|x| x.round() as i64)).collect();
         let [a, b, c, d] = tetrahedron(&grid)?;

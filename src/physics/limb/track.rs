@@ -15,6 +15,8 @@ const MAX_STEPS: usize = 12;
 const MAX_HALVINGS: usize = 3;
 /// A limb that is on target and would turn less than this, in radians a second, stays exactly still.
 const STILL: f32 = 2e-3;
+/// The shares of the speed limit that a lean which broke it is cut to, in turn.
+const LESSER_LEANS: [f32; 3] = [0.85, 0.5, 0.1];
 
 /// What is asked of a limb in one tick, in its own space.
 #[derive(Clone)]
@@ -83,7 +85,21 @@ impl Solver<'_> {
         if task.was_on_aim {
             hindered = self.lean(&mut to, point, preferences, turn);
         }
-        let ending = self.descend(&mut to, &mut descent, MAX_STEPS, turn);
+        let mut ending = self.descend(&mut to, &mut descent, MAX_STEPS, turn);
+        // Over the speed limit, it is the leaning that gives way. Otherwise the tip would come off its
+        // target every other tick.
+        for share in LESSER_LEANS.into_iter().filter(|_| task.was_on_aim) {
+            let step = chain.between(&spot.stance.posture, &to.stance.posture);
+            let excess = chain.widest(&step) / turn;
+            if excess <= 1.0 {
+                break;
+            }
+            to = self
+                .slide(spot, &step.iter().map(|it| it * (share / excess)).collect())
+                .unwrap_or_else(|| spot.clone());
+            descent = Descent::toward(point);
+            ending = self.descend(&mut to, &mut descent, MAX_STEPS, turn);
+        }
         let is_there = |stance: &Stance| stance.tip().distance(point) <= task.aim.tolerance;
         let turned = chain.widest(&chain.between(&spot.stance.posture, &to.stance.posture));
         let is_still = turned < STILL * preferences.dt

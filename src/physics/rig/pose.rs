@@ -6,13 +6,9 @@ use std::sync::Arc;
 use glam::Affine3A;
 
 use super::{BoneDef, BoneRef, RigsDef};
-use crate::geometry::{Pose, Trs, affine, split_affine};
+use crate::geometry::{MAX_REACH, Pose, Trs, affine, split_affine};
 use crate::parts::ObjectId;
 use crate::physics::BodyIndex;
-
-/// A bone that a clip sends or stretches beyond this many metres would overflow the solvers, and
-/// stays on its parent.
-const MAX_REACH: f32 = 1e9;
 
 /// Each bone relative to its parent.
 #[derive(Clone, Debug)]
@@ -120,6 +116,7 @@ impl<'a> Posing<'a> {
             let space = self.world_from_local(BoneRef(at));
             let bent = self.bent.as_ref().and_then(|bent| bent.locals[at]);
             let placed = space * bent.unwrap_or_else(|| self.local.bones[at].affine());
+            // A bone that a clip sends too far stays on its parent.
             let in_reach = placed.to_cols_array().iter().all(|x| x.abs() < MAX_REACH);
             self.world_from_bones[at] = if in_reach { placed } else { space };
         }

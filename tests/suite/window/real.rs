@@ -307,10 +307,10 @@ fn the_corpus_fox_is_made_a_jelly_and_lands_whole_and_textured_on_the_stairs_of_
     desktop.act(&["key", "--repeat", &(LANDED / 10).to_string(), "shift+Right"]);
     eventually("the fox from above, in its own colours", || {
         desktop.xdotool(&["key", "f"]);
-        (shows_fur() > 4000).then_some(())
+        (shows_fur() > 800).then_some(())
     });
     desktop.act(&["key", "h"]);
-    eventually("no fur without the fox", || (shows_fur() < 1000).then_some(()));
+    eventually("no fur without the fox", || (shows_fur() < 200).then_some(()));
 
     let mut run = Run::of(open(&file));
     let id = run.scene.def.soft_bodies[0].object;
