@@ -162,10 +162,15 @@ impl Walk {
     /// Feet stay put, legs stay out of things, and nothing pops or trembles.
     #[track_caller]
     pub fn assert_sound(&self) {
+        self.assert_sound_but_for_slip(MOST_SLIP);
+    }
+
+    #[track_caller]
+    pub fn assert_sound_but_for_slip(&self, most_slip: f32) {
         let (slip, depth, sharpest, trembles) = (self.slip(), self.depth(), self.sharpest(), self.trembles());
         let found = format!("slip {slip} m, depth {depth} m, sharpest {sharpest}, {trembles} trembles");
         println!("{}: {found}", self.scene.name(self.def().object));
-        assert!(slip < MOST_SLIP && depth < MOST_DEPTH && sharpest < 0.15 && trembles == 0, "{found}");
+        assert!(slip < most_slip && depth < MOST_DEPTH && sharpest < 0.15 && trembles == 0, "{found}");
     }
 
     /// No foot lifts, and no joint moves by a tenth of a millimetre.

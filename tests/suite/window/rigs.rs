@@ -85,5 +85,10 @@ fn the_corpus_fox_reaches_round_a_pillar_as_it_walks() {
     window.click("Play a clip");
     window.click("Animator clip");
     window.click_at(window.0.get_by_label_contains("Walk (").rect().center(), Modifiers::NONE);
-    reach_round_a_pillar(&mut window, ["b_LeftUpperArm_09", "b_LeftHand_011"], vec3(0.18, 0.12, 0.1), 0.015);
+    reach_round_a_pillar(
+        &mut window,
+        ["b_LeftUpperArm_09", "b_LeftHand_011"],
+        vec3(0.18, 0.12, -0.08),
+        0.015,
+    );
 }

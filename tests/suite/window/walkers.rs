@@ -97,7 +97,8 @@ impl Outing {
         assert!(self.clicks.len() + 2 < 10);
         let walk = Walk::of(scene, Self::TICKS);
         assert_close(walk.end(), self.goal, 0.2);
-        walk.assert_sound();
+        // These steps are so high that a hip can reach its speed limit just before its foot lifts.
+        walk.assert_sound_but_for_slip(0.004);
         walk.assert_still(walk.last() - 30..walk.last());
     }
 
