@@ -213,12 +213,16 @@ fn the_library_answers_queries_at_its_tick() {
     sketch.floor();
     let ball = sketch.body("Ball", vec3(-2.0, 2.0, 0.0), Shape::sphere(0.5), drifting(Vec3::X * 2.0));
     sketch.edit_collider(ball, |collider| collider.layer = layer.clone());
+    sketch.add("Gate", Vec3::Y * 0.75, [trigger(cube(0.5))]);
     let folder = tempfile::tempdir().unwrap();
     let mut run =
         Simulation::open(ProjectFile::save(&sketch.project, &folder.path().join("a.ron")).unwrap().path)
             .unwrap();
     let (above, below, all) = ([0.0, 5.0, 0.0], [0.0, -5.0, 0.0], QueryFilter::default());
     assert_eq!(run.cast_ray(above, below, &all).unwrap().object, "Floor");
+    let gate = run.cast_ray(above, below, &all.clone().with_triggers()).unwrap();
+    assert_eq!(gate.object, "Gate");
+    assert_near(gate.distance, 4.0, 0.001);
 
     run.seek(60);
     assert_near(run.cast_ray(above, below, &all).unwrap().distance, 2.5, 0.001);

@@ -69,7 +69,12 @@ impl SweepPanel {
         };
         let side = egui::Panel::left("sweep form").frame(egui::Frame::NONE).resizable(false);
         side.exact_size(FORM_WIDTH.min(ui.available_width() * 0.45)).show(ui, |ui| {
-            ScrollArea::vertical().auto_shrink(false).show(ui, |ui| form(ui, cx, sweep));
+            // The form scrolls in a low panel, and the button stays in sight under it.
+            let button = ui.spacing().interact_size.y + 2.0 * ui.spacing().item_spacing.y;
+            let room = (ui.available_height() - button).max(0.0);
+            let scroll = ScrollArea::vertical().auto_shrink([false, true]).min_scrolled_height(0.0);
+            scroll.max_height(room).show(ui, |ui| form(ui, cx, sweep));
+            run_button(ui, cx, sweep);
         });
         let Some(results) = cx.editor.sweep_results() else {
             return widgets::empty(
@@ -174,6 +179,9 @@ fn form(ui: &mut Ui, cx: &mut Cx, sweep: &Sweep) {
     if new != *sweep {
         cx.send(Tune::SetSweep(new));
     }
+}
+
+fn run_button(ui: &mut Ui, cx: &mut Cx, sweep: &Sweep) {
     let is_running = cx.editor.jobs().is_running(JobKind::Sweep);
     let state = if cx.editor.is_sweep_outdated() && !is_running { "Out of date" } else { "" };
     fields::labelled(ui, state, "", 0.0, |ui| {
