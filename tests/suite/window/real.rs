@@ -192,7 +192,10 @@ fn do_the_job(level: &Path, stairs: Vec3) {
     twin.drag(from, to);
 
     desktop.point_at(Pos2::new(400.0, 12.0));
+    // The camera framed the capsule before its fall, so it lands near the viewport's lower edge.
+    let picture = picture.with_max_y(twin.rect("Viewport").bottom());
     let start = desktop.part(picture);
+    assert_eq!(count(&start, CONTACT_COLOUR), 0, "a contact before the fall");
     desktop.xdotool(&["key", "space"]);
     eventually("the capsule fall", || (desktop.part(picture) != start).then_some(()));
     desktop.act(&["key", "space", "Home"]);
