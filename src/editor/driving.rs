@@ -85,8 +85,11 @@ impl Editor {
         self.follower = Some(Follower { object, reach, tick: Tick::MAX });
     }
 
+    /// The view keeps its heading, so that forward leads to what the person was looking at.
     pub(super) fn start_driving(&mut self) {
+        let yaw = self.camera.yaw;
         self.start_following();
+        self.camera.yaw = yaw;
         self.driving = true;
         self.steer(Vec2::ZERO, false);
     }

@@ -1,5 +1,7 @@
 //! Driving a character, its camera, and the move inspector.
 
+use std::f32::consts::{FRAC_PI_2, PI};
+
 use glam::{Vec2, vec3};
 use rigyard::editor::{Camera, MoveView};
 
@@ -7,7 +9,7 @@ use super::playback::{play_to, straight};
 use super::*;
 use crate::support::*;
 
-/// A character that faces +Z, with a wall 1.5 m behind it.
+/// A character that faces +Z, as the camera does, with a wall 1.5 m behind it.
 fn hero() -> (Editor, ObjectId) {
     let mut sketch = Sketch::default();
     sketch.floor();
@@ -15,6 +17,7 @@ fn hero() -> (Editor, ObjectId) {
     let hero = sketch.add("Hero", Vec3::ZERO, [Part::Character(Character::default())]);
     let mut editor = editor_of(&sketch.project);
     select(&mut editor, &["Hero"]);
+    editor.apply(Intent::SetCamera(Camera { yaw: PI, ..editor.camera() }));
     (editor, hero)
 }
 
@@ -34,6 +37,16 @@ fn input_is_relative_to_the_camera_and_facing_is_not_travel() {
     let moved = editor.staging().world_from_object(editor.scene().node(hero).unwrap());
     assert!(moved.translation.x < -1.0 && moved.translation.z.abs() < 1e-3, "{moved}");
     assert!(moved.transform_vector3(Vec3::Z).abs_diff_eq(Vec3::Z, 1e-3));
+}
+
+#[test]
+fn forward_is_where_the_camera_looked_before_the_drive() {
+    let (mut editor, hero) = hero();
+    editor.apply(Intent::SetCamera(Camera { yaw: FRAC_PI_2, ..editor.camera() }));
+    drive(&mut editor, Vec2::Y, 40);
+    hash_at(&mut editor, 40);
+    let place = place_of(&editor, hero);
+    assert!(place.x < -1.0 && place.z.abs() < 0.01, "{place}");
 }
 
 #[test]

@@ -110,9 +110,11 @@ fn a_character_is_placed_routed_driven_and_looked_into() {
     window.settle();
     assert_near(place_of(window.editor(), hero.id).z, 1.5, 0.12);
 
+    let from = place_of(window.editor(), hero.id);
+    let ahead = window.editor().camera().forward().with_y(0.0).normalize();
     window.key(Key::Enter);
     window.0.key_down(Key::W);
-    window.wait(|editor| place_of(editor, hero.id).z > 3.0);
+    window.wait(|editor| (place_of(editor, hero.id) - from).dot(ahead) > 1.5);
     window.0.key_up(Key::W);
     window.key(Key::Space);
     window.wait(|editor| {
