@@ -66,7 +66,7 @@ fn restoring_is_one_step_that_gives_back_the_run_and_keeps_new_checks() {
     editor.apply(Edit::Delete(vec![fall.goal]));
     editor.apply(Edit::AddPart { objects: vec![fall.ball], part: Part::Probe(Probe::default()) });
     editor.apply(Tune::AddCheck(Measure::Final(fall.trace("y")), Span::first(1.0), Bound::AtLeast(0.0)));
-    assert_eq!(said(&editor)[1..], ["Ball probe: absent > added", "Goal object: present > deleted"]);
+    assert_eq!(said(&editor)[1..], ["Ball probe: absent > present", "Goal object: present > absent"]);
     let changed = project_of(&editor);
     editor.apply(Action::Tune(TuneAction::RestoreBaseline));
     assert_eq!((said(&editor).len(), editor.scene().project.checks.len()), (0, 1));
