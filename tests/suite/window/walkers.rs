@@ -44,14 +44,14 @@ fn a_template_is_added_and_driven_where_the_camera_looks() {
     let mut window = Window::of(&sketch.project);
     window.command("add hexapod");
     let start = window.object("Hexapod").transform.position;
+    let ahead = window.editor().camera().forward().with_y(0.0).normalize();
     window.key(Key::Enter);
     window.0.key_down(Key::D);
     window.wait(|editor| editor.transport().playhead > 150);
     window.0.key_up(Key::D);
     window.key(Key::Escape);
     let moved = crate::editor::place_of(window.editor(), window.object("Hexapod").id) - start;
-    // The camera looks along +Z, so its right is -X.
-    assert!(moved.x < -0.2 && moved.z.abs() < 1e-3, "{moved}");
+    assert!(moved.dot(ahead.cross(Vec3::Y)) > 0.2 && moved.dot(ahead).abs() < 1e-3, "{moved}");
 }
 
 /// A rig of the corpus, where it starts on the test level, and where it is sent.
