@@ -1,5 +1,8 @@
 //! Rigid bodies against the formulas of mechanics.
 
+mod materials;
+mod switching;
+
 use glam::{Quat, Vec3, vec3};
 use rigyard::parts::*;
 use rigyard::physics::{BodyIndex, EventKind, Status};
@@ -27,37 +30,6 @@ fn a_falling_body_follows_the_parabola_at_any_tick_rate() {
     }
 }
 
-#[test]
-fn a_ball_rebounds_to_the_square_of_its_bounce() {
-    for (height, bounce) in
-        [(2.0, 0.8), (1.93, 0.8), (2.06, 0.8), (1.0, 0.8), (5.0, 0.8), (2.0, 0.5), (2.0, 1.0)]
-    {
-        let mut sketch = Sketch::default();
-        sketch.material().bounce = bounce;
-        sketch.floor();
-        let ball = sketch.body("Ball", Vec3::Y * (height + 0.25), Shape::sphere(0.25), weighing(1.0));
-        let track = sketch.run().track(0..=150, ball);
-        let rising = track.iter().position(|state| state.velocity.y > 0.0).unwrap();
-        let expected = height * bounce * bounce;
-        assert_near(
-            most(&track[rising..], |state| state.pose.translation.y) - 0.25,
-            expected,
-            expected * 0.05,
-        );
-    }
-}
-
-#[test]
-fn a_resting_box_does_not_bounce_however_bouncy() {
-    let mut sketch = Sketch::default();
-    sketch.material().bounce = 1.0;
-    sketch.floor();
-    let block = sketch.body("Box", Vec3::Y * 0.5, cube(1.0), Dynamics { can_sleep: false, ..weighing(5.0) });
-    let track = sketch.run().track(0..=300, block);
-    assert!(most(&track, |state| (state.pose.translation.y - 0.5).abs()) < 0.001);
-    assert!(most(&track[10..], |state| state.velocity.length()) < 0.001);
-}
-
 /// A flat box at rest on a slope that falls toward -X.
 fn on_slope(degrees: f32) -> (Sketch, [ObjectId; 2]) {
     let mut sketch = Sketch::default();
@@ -77,78 +49,6 @@ fn sliding(degrees: f32, friction: f32) -> f32 {
 
 fn gripping(static_friction: f32, dynamic_friction: f32) -> Material {
     Material { static_friction, dynamic_friction, ..Material::named(MaterialName::default()) }
-}
-
-#[test]
-fn a_box_slides_down_a_slope_as_its_friction_says() {
-    assert_near(sliding(20.0, 0.2), 1.51, 0.005);
-    for (degrees, friction) in [(20.0, 0.2), (10.0, 0.0), (40.0, 0.6)] {
-        let (mut sketch, [_, block]) = on_slope(degrees);
-        *sketch.material() = gripping(friction, friction);
-        assert_near(sketch.run().acceleration(30, 90, block).length(), sliding(degrees, friction), 0.01);
-    }
-}
-
-#[test]
-fn static_friction_holds_and_dynamic_friction_takes_over() {
-    assert_near(sliding(28.0, 0.2), 2.87, 0.005);
-    for tick_rate in [30, 60, 240] {
-        let run = |degrees| {
-            let (mut sketch, [_, block]) = on_slope(degrees);
-            *sketch.material() = gripping(0.5, 0.2);
-            sketch.project.settings.tick_rate = tick_rate;
-            (sketch.run(), block)
-        };
-        let (mut held, block) = run(25.0);
-        assert_close(held.position(3 * tick_rate, block), held.position(0, block), 0.002);
-        let (mut slid, block) = run(28.0);
-        assert_near(slid.acceleration(tick_rate, 2 * tick_rate, block).length(), sliding(28.0, 0.2), 0.02);
-    }
-}
-
-#[test]
-fn frictions_combine_by_the_mode_that_the_priority_picks() {
-    use Combine::*;
-    // Frictions of 0.1 and 0.6: what Unity's rule and glTF's come to.
-    let table = [
-        (Any, Any, 0.35, 0.35),
-        (Any, Multiply, 0.06, 0.06),
-        (Maximum, Any, 0.6, 0.6),
-        (Minimum, Average, 0.1, 0.35),
-        (Average, Maximum, 0.6, 0.35),
-        (Average, Multiply, 0.06, 0.35),
-        (Minimum, Maximum, 0.6, 0.1),
-        (Multiply, Minimum, 0.06, 0.1),
-        (Multiply, Maximum, 0.6, 0.6),
-    ];
-    for (low, high, unity, gltf) in table {
-        for (priority, friction) in [(CombinePriority::Unity, unity), (CombinePriority::Gltf, gltf)] {
-            let (mut sketch, [slope, block]) = on_slope(40.0);
-            sketch.project.settings.combine_priority = priority;
-            sketch.make_of(slope, Material { friction_combine: low, ..gripping(0.1, 0.1) });
-            sketch.make_of(block, Material { friction_combine: high, ..gripping(0.6, 0.6) });
-            assert_near(sketch.run().acceleration(10, 40, block).length(), sliding(40.0, friction), 0.02);
-        }
-    }
-}
-
-#[test]
-fn bounces_combine_by_the_mode_that_the_priority_picks() {
-    use Combine::*;
-    // Bounces of 0.4 and 0.8.
-    for (low, high, unity, gltf) in
-        [(Any, Any, 0.6, 0.6), (Minimum, Maximum, 0.8, 0.4), (Average, Multiply, 0.32, 0.6)]
-    {
-        for (priority, bounce) in [(CombinePriority::Unity, unity), (CombinePriority::Gltf, gltf)] {
-            let mut sketch = Sketch::default();
-            sketch.project.settings.combine_priority = priority;
-            let floor = sketch.floor();
-            let ball = sketch.body("Ball", Vec3::Y, Shape::sphere(0.25), drifting(Vec3::NEG_Y * 4.0));
-            sketch.make_of(floor, Material { bounce: 0.4, bounce_combine: low, ..Material::default() });
-            sketch.make_of(ball, Material { bounce: 0.8, bounce_combine: high, ..Material::default() });
-            assert_near(sketch.run().at(30, ball).velocity.y, 4.0 * bounce, 0.04);
-        }
-    }
 }
 
 #[test]
@@ -409,70 +309,6 @@ fn contacts_of_a_resting_box_carry_its_weight() {
 }
 
 #[test]
-fn layers_that_ignore_each_other_pass_through_whichever_lists_the_other() {
-    for lister in [0, 1] {
-        let mut sketch = Sketch::default();
-        sketch.project.layers.push(Layer::named("Ghosts".into()));
-        sketch.project.layers[lister].ignores = vec![sketch.project.layers[1 - lister].name.clone()];
-        sketch.floor();
-        let solid = sketch.body("Solid", vec3(5.0, 0.5, 0.0), cube(1.0), weighing(1.0));
-        let ghost = sketch.body("Ghost", Vec3::Y * 0.5, cube(1.0), weighing(1.0));
-        let ledge = sketch.add("Ghost ledge", Vec3::NEG_Y * 3.0, [collider(cube(1.0))]);
-        for id in [ghost, ledge] {
-            sketch.edit_collider(id, |collider| collider.layer = "Ghosts".into());
-        }
-        let mut run = sketch.run();
-        assert_near(run.position(120, solid).y, 0.5, 0.002);
-        assert_near(run.position(120, ghost).y, -2.0, 0.01);
-    }
-}
-
-#[test]
-fn the_last_of_32_layers_works_like_the_first() {
-    let mut sketch = Sketch::default();
-    sketch.project.layers.extend((1..31).map(|i| Layer::named(format!("Layer {i}").as_str().into())));
-    let last = sketch.ghost_layer();
-    sketch.floor();
-    let ghost = sketch.body("Ghost", Vec3::Y, cube(1.0), weighing(1.0));
-    sketch.edit_collider(ghost, |collider| collider.layer = last.clone());
-    assert!(sketch.run().position(60, ghost).y < -3.0);
-}
-
-#[test]
-fn a_sleeping_box_falls_when_its_support_is_taken_away() {
-    let gone = Input::Teleport(Teleport { to: vec3(20.0, 0.5, 0.0) });
-    let supports = [dynamic(weighing(1.0)), Part::Body(Body::Kinematic(Kinematics::default()))];
-    for support in supports {
-        for input in
-            [Input::Disable, gone.clone(), Input::ChangeLayer(ChangeLayer { layer: "Ghosts".into() })]
-        {
-            let mut sketch = Sketch::default();
-            sketch.ghost_layer();
-            sketch.floor();
-            let under = sketch.add("Under", Vec3::Y * 0.5, [support.clone(), collider(cube(1.0))]);
-            let over = sketch.body("Over", Vec3::Y * 1.5, cube(1.0), weighing(1.0));
-            sketch.input(300, under, input.clone());
-            let mut run = sketch.run();
-            assert_eq!(run.at(300, over).status, Status::Asleep);
-            assert!((run.position(400, over).y - 0.5).abs() < 0.01, "{input:?} on {support:?}");
-        }
-    }
-}
-
-#[test]
-fn a_disabled_body_waits_where_it_was_and_goes_on_when_enabled() {
-    let mut sketch = Sketch::default();
-    sketch.floor();
-    let ball = sketch.body("Ball", Vec3::Y * 3.0, Shape::sphere(0.5), weighing(1.0));
-    sketch.input(20, ball, Input::Disable);
-    sketch.input(80, ball, Input::Enable);
-    let mut run = sketch.run();
-    assert_eq!(run.position(20, ball), run.position(80, ball));
-    assert_eq!(run.at(80, ball).status, Status::Disabled);
-    assert_near(run.position(200, ball).y, 0.5, 0.005);
-}
-
-#[test]
 fn a_grab_carries_a_body_to_the_pointer_but_not_through_a_wall() {
     let mut sketch = Sketch::default();
     sketch.add("Wall", Vec3::X * 3.0, [collider(Shape::cuboid(vec3(0.2, 20.0, 20.0)))]);
@@ -491,45 +327,4 @@ fn a_static_child_stays_when_its_parent_falls() {
     let child = sketch.add("Child", Vec3::NEG_Y * 3.0, [Part::Body(Body::Static), collider(cube(1.0))]);
     sketch.object(child).parent = Some(parent);
     assert_near(sketch.run().position(120, parent).y, 1.0, 0.005);
-}
-
-#[test]
-fn nothing_that_acts_on_a_body_disturbs_it_while_it_is_disabled() {
-    type Meddler = fn(&mut Sketch, ObjectId);
-    fn motor() -> JointKind {
-        JointKind::Hinge(Hinge { motor: Some(TurnMotor::default()), ..Hinge::default() })
-    }
-    let meddlers: [Meddler; 7] = [
-        |sketch, _| {
-            _ = sketch.add("Wind", Vec3::ZERO, [trigger(cube(50.0)), Part::Zone(Zone::Wind(Wind::default()))])
-        },
-        |sketch, id| sketch.join(id, None, Vec3::ZERO, motor()),
-        |sketch, id| {
-            let other = sketch.body("Other", Vec3::X * 3.0, cube(1.0), weighing(1.0));
-            sketch.join(other, Some(id), Vec3::ZERO, motor());
-        },
-        |sketch, id| {
-            sketch.object(id).parts[0] =
-                dynamic(Dynamics { lock_position: [true, false, false], ..weighing(1.0) })
-        },
-        |sketch, id| sketch.input(10, id, Input::Teleport(Teleport { to: Vec3::Y })),
-        |sketch, id| sketch.input(10, id, Input::ChangeLayer(ChangeLayer::default())),
-        |sketch, id| {
-            sketch.input(0, id, Input::Grab(Grab { point: Vec3::ZERO, targets: [Vec3::ONE; 40].into() }))
-        },
-    ];
-    for meddler in meddlers {
-        for start in [0, 5] {
-            let mut sketch = Sketch::default();
-            let block = sketch.body("Box", Vec3::ZERO, cube(1.0), weighing(1.0));
-            sketch.body("Bystander", Vec3::Z * 5.0, cube(1.0), weighing(1.0));
-            sketch.input(start, block, Input::Disable);
-            sketch.input(30, block, Input::Enable);
-            meddler(&mut sketch, block);
-            let mut run = sketch.run();
-            let (early, late) = (run.at(11, block), run.at(30, block));
-            assert_eq!((early.status, early), (Status::Disabled, late));
-            assert_ne!(run.at(40, block).pose, late.pose);
-        }
-    }
 }
