@@ -71,25 +71,27 @@ impl Editor {
     }
 
     pub(super) fn start_following(&mut self) {
+        let Some((_, body)) = self.selected_character() else { return };
+        let front = self.staging().state(body).map_or(Vec3::Z, |state| state.pose.rotation * Vec3::Z);
+        self.camera.yaw = (-front.x).atan2(-front.z);
+        self.mount_camera();
+    }
+
+    fn mount_camera(&mut self) {
         let Some((object, body)) = self.selected_character().filter(|(id, _)| self.followed() != Some(*id))
         else {
             return;
         };
-        let staging = self.staging();
-        let front = staging.state(body).map_or(Vec3::Z, |state| state.pose.rotation * Vec3::Z);
         let height =
             self.scene().def.character(body).map_or(1.0, |it| it.settings.shape.half_size().max_element());
         let reach = height * 5.5;
-        let yaw = (-front.x).atan2(-front.z);
-        self.camera = Camera { yaw, pitch: -0.3, distance: reach, orthographic: false, ..self.camera };
+        self.camera = Camera { pitch: -0.3, distance: reach, orthographic: false, ..self.camera };
         self.follower = Some(Follower { object, reach, tick: Tick::MAX });
     }
 
     /// The view keeps its heading, so that forward leads to what the person was looking at.
     pub(super) fn start_driving(&mut self) {
-        let yaw = self.camera.yaw;
-        self.start_following();
-        self.camera.yaw = yaw;
+        self.mount_camera();
         self.driving = true;
         self.steer(Vec2::ZERO, false);
     }
