@@ -106,6 +106,11 @@ pub fn with_unit(value: f32, unit: &str) -> String {
     format!("{number}{}{unit}", if unit.is_empty() || unit == "°" { "" } else { " " })
 }
 
+/// Such as `Speed (m/s)`, or the title alone where there is no unit.
+pub fn titled(title: &str, unit: &str) -> String {
+    if unit.is_empty() { title.to_owned() } else { format!("{title} ({unit})") }
+}
+
 /// The nearest number that has only this many digits, as a person would type it.
 pub fn to_digits(value: f32, digits: usize) -> f32 {
     format!("{value:.*e}", digits.saturating_sub(1)).parse().unwrap_or(value)

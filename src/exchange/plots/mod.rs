@@ -10,6 +10,7 @@ use super::csv::as_text;
 use super::output::{counted, extension_of};
 use super::run::play;
 use super::{ExportError, Report, write_file};
+use crate::parts::quantity::titled;
 use crate::parts::{ObjectId, Tick};
 use crate::sim::series::{Sample, Series};
 use crate::sim::signals::SIGNALS;
@@ -98,7 +99,7 @@ pub fn write_plots(
 fn table(out: &mut dyn Write, scene: &Scene, curves: &[Curve]) -> io::Result<()> {
     let mut csv = csv::Writer::from_writer(out);
     let heading = |Curve { object, series, .. }: &Curve| {
-        as_text(&with_unit(&format!("{object} {}", series.signal.name()), series.signal.unit)).into_owned()
+        as_text(&titled(&format!("{object} {}", series.signal.name()), series.signal.unit)).into_owned()
     };
     csv.write_record(["tick", "time"].map(str::to_owned).into_iter().chain(curves.iter().map(heading)))?;
     for (row, &Sample { tick, .. }) in curves[0].samples.iter().enumerate() {
@@ -109,10 +110,6 @@ fn table(out: &mut dyn Write, scene: &Scene, curves: &[Curve]) -> io::Result<()>
         csv.write_record([tick.to_string(), seconds(scene, tick).to_string()].into_iter().chain(values))?;
     }
     csv.flush()
-}
-
-fn with_unit(title: &str, unit: &str) -> String {
-    if unit.is_empty() { title.to_owned() } else { format!("{title} ({unit})") }
 }
 
 /// Writes a row for each enter and exit.

@@ -6,8 +6,9 @@ use std::io::Cursor;
 use plotters::coord::Shift;
 use plotters::prelude::*;
 
-use super::{Curve, seconds, with_unit};
+use super::{Curve, seconds};
 use crate::parts::Tick;
+use crate::parts::quantity::titled;
 use crate::sim::Scene;
 use crate::sim::series::{Envelope, Sample};
 
@@ -109,7 +110,7 @@ fn draw_chart<B: DrawingBackend<ErrorType: 'static>>(
     let (low, high) = (values().reduce(f64::min).unwrap_or(0.0), values().reduce(f64::max).unwrap_or(0.0));
     let room = (high - low).max(LEAST_RANGE).max(high.abs() * 1e-5) * 0.08;
     let mut chart = ChartBuilder::on(area)
-        .caption(with_unit(signal.plot, signal.unit), lettering(20 * scale))
+        .caption(titled(signal.plot, signal.unit), lettering(20 * scale))
         .margin(12 * scale)
         .x_label_area_size(28 * scale)
         .y_label_area_size(60 * scale)

@@ -7,7 +7,7 @@ use egui_plot::{HoverPosition, Line, LineStyle, Points, VLine};
 
 use crate::editor::tuning::TuneAction;
 use crate::editor::{Action, Editor, Intent, Run};
-use crate::parts::quantity::to_digits;
+use crate::parts::quantity::{titled, to_digits};
 use crate::parts::{Measure, ObjectId, Tick, Trace};
 use crate::sim::signals::{SIGNALS, Signal, Subject};
 use crate::ui::widgets::{self, charts, number};
@@ -168,8 +168,7 @@ impl Plots {
     ) {
         let (colours, unit) = (cx.colours, signal.unit);
         let dt = f64::from(run.scene.def.settings.dt());
-        let title =
-            if unit.is_empty() { signal.plot.to_owned() } else { format!("{} ({unit})", signal.plot) };
+        let title = titled(signal.plot, unit);
         // Before the heading, which may be wider than its room.
         let width = ui.available_width();
         ui.spacing_mut().interact_size.y = 16.0;

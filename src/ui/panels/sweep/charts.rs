@@ -6,7 +6,7 @@ use egui_plot::{Line, LineStyle, MarkerShape, Plot, PlotPoint, Points, VLine};
 use super::Shown;
 use crate::analysis::checks::words;
 use crate::analysis::sweep::Outcome;
-use crate::parts::quantity::with_unit;
+use crate::parts::quantity::{titled, with_unit};
 use crate::ui::Cx;
 use crate::ui::widgets::{self, charts};
 
@@ -14,7 +14,7 @@ use crate::ui::widgets::{self, charts};
 const MOST_CURVES: usize = 48;
 
 pub fn title(ui: &mut Ui, text: &str, unit: &str) {
-    let text = if unit.is_empty() { text.to_owned() } else { format!("{text} ({unit})") };
+    let text = titled(text, unit);
     ui.horizontal(|ui| {
         ui.add_space(6.0);
         ui.add(egui::Label::new(RichText::new(widgets::capitalised(&text)).size(12.5)).truncate());
