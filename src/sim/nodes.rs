@@ -16,6 +16,15 @@ struct List {
     patched: Vec<usize>,
 }
 
+impl List {
+    fn patched_and(&self, more: impl Iterator<Item = usize>) -> Vec<usize> {
+        let mut places: Vec<_> = self.patched.iter().copied().chain(more).collect();
+        places.sort_unstable();
+        places.dedup();
+        places
+    }
+}
+
 impl Drop for List {
     fn drop(&mut self) {
         if self.nodes.len() > LONG {
@@ -46,9 +55,7 @@ impl Nodes {
         for &at in list.patched.iter().chain(&self.list.patched) {
             list.nodes[at].clone_from(&self[at]);
         }
-        list.patched = self.list.patched.iter().copied().chain(places).collect();
-        list.patched.sort_unstable();
-        list.patched.dedup();
+        list.patched = self.list.patched_and(places);
         let mut copy = Self { list, spare: self.spare.clone() };
         patch(&mut copy.list.nodes).map(|()| copy)
     }
@@ -58,9 +65,7 @@ impl Nodes {
         if !Arc::ptr_eq(&self.spare, &other.spare) {
             return (0..self.len()).collect();
         }
-        let mut places = [&self.list.patched[..], &other.list.patched].concat();
-        places.sort_unstable();
-        places
+        self.list.patched_and(other.list.patched.iter().copied())
     }
 }
 
