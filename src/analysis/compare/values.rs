@@ -7,6 +7,9 @@ use crate::parts::quantity::{short, with_unit};
 use crate::project::{Object, Target};
 use crate::sim::Scene;
 
+const ADDED: [&str; 2] = ["absent", "present"];
+const REMOVED: [&str; 2] = ["present", "absent"];
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Difference {
     /// Such as `Ball` or `Material Ice`.
@@ -40,11 +43,11 @@ pub fn differences(old: &Scene, new: &Scene) -> Vec<Difference> {
         match old.node(node.object.id) {
             Some(was) if Arc::ptr_eq(&was.object, &node.object) || was.object == node.object => {}
             Some(was) => list.objects(&was.object, &node.object),
-            None => list.lone(node.object.as_ref(), old, ["absent", "present"]),
+            None => list.lone(node.object.as_ref(), old, ADDED),
         }
     }
     for node in old.nodes.iter().filter(|node| new.node(node.object.id).is_none()) {
-        list.lone(node.object.as_ref(), new, ["present", "absent"]);
+        list.lone(node.object.as_ref(), new, REMOVED);
     }
     list.found
 }
@@ -92,7 +95,7 @@ impl List<'_> {
             (Some(old), Some(new)) => (old, new),
             (None, None) => return,
             (old, new) => {
-                let [was, is] = if old.is_some() { ["present", "absent"] } else { ["absent", "present"] };
+                let [was, is] = if old.is_some() { REMOVED } else { ADDED };
                 let path = old.or(new).into_iter().flatten().next().map(|row| row.path).unwrap_or_default();
                 self.note(target, path.split('.').next().unwrap_or_default(), was.to_owned(), is.to_owned());
                 return;

@@ -126,8 +126,8 @@ impl Space<'_> {
                 room.push((piece.blame(), f32::NEG_INFINITY));
             } else if distance < radius + clearance * 2.0 {
                 // Asking for all of it would leave the link no way to lean, and it would chatter.
-                let half = (distance > radius).then_some((distance - radius) * 0.5);
-                room.push((piece.blame(), (distance * 0.9 - radius).max(half.unwrap_or(f32::MIN))));
+                let half = if distance > radius { (distance - radius) * 0.5 } else { f32::MIN };
+                room.push((piece.blame(), (distance * 0.9 - radius).max(half)));
             }
         });
         self.margins.root_room = room;
