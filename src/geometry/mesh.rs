@@ -111,6 +111,9 @@ impl PartialEq for Mesh {
     }
 }
 
+/// With this, shared meshes compare by their address first.
+impl Eq for Mesh {}
+
 impl From<MeshData> for Mesh {
     fn from(data: MeshData) -> Self {
         let mut hash = Xxh3::new();

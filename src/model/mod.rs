@@ -84,6 +84,7 @@ pub struct Model {
     pub nodes: Vec<Node>,
     /// Distinct joint nodes over all skins.
     pub joints: usize,
+    triangles: usize,
     /// How many the file has, damaged ones included.
     pub animations: usize,
     pub clips: Vec<Arc<Clip>>,
@@ -179,7 +180,18 @@ impl Model {
         let clips = clips::read_all(&file, &nodes, &placed, &mut warnings);
         let joints = file.root.skins.iter().flat_map(|skin| &skin.joints).map(|joint| joint.value());
         let joints = joints.collect::<std::collections::HashSet<_>>().len();
-        Ok(Self { nodes, joints, animations: file.root.animations.len(), clips, warnings, placed, file })
+        let triangles =
+            nodes.iter().filter_map(|node| node.figure.as_ref()).map(|it| it.whole.triangles.len()).sum();
+        Ok(Self {
+            nodes,
+            joints,
+            triangles,
+            animations: file.root.animations.len(),
+            clips,
+            warnings,
+            placed,
+            file,
+        })
     }
 
     /// The triangles of one of the file's meshes, whether or not a node shows it.
@@ -195,7 +207,7 @@ impl Model {
 
     /// With each instance counted.
     pub fn triangles(&self) -> usize {
-        self.nodes.iter().filter_map(|node| node.figure.as_ref()).map(|it| it.whole.triangles.len()).sum()
+        self.triangles
     }
 
     /// Roughly where its meshes are, in the file's own units.

@@ -47,8 +47,8 @@ impl Project {
     pub fn validate_after(&self, valid: &Self) -> Result<(), Invalid> {
         let has_libraries = valid.layers.iter().all(|it| self.layer(&it.name).is_some())
             && valid.materials.iter().all(|it| self.material(&it.name).is_some());
-        let shared = valid.objects.iter().filter(|_| has_libraries).map(Arc::as_ptr);
-        self.validate_but(&shared.collect())
+        let shared = if has_libraries { &valid.objects[..] } else { &[] };
+        self.validate_but(&shared.iter().map(Arc::as_ptr).collect())
     }
 
     fn validate_but(&self, known: &QuickSet<*const Object>) -> Result<(), Invalid> {
@@ -126,7 +126,7 @@ impl Checker<'_> {
     }
 
     fn tree(&self, known: &QuickSet<*const Object>) -> Result<(), Invalid> {
-        let mut ids = QuickSet::default();
+        let mut ids = QuickSet::with_capacity_and_hasher(self.parents.len(), Default::default());
         let mut rooted = QuickSet::default();
         let mut models = QuickSet::default();
         for object in &self.project.objects {
@@ -169,6 +169,9 @@ impl Checker<'_> {
 
     /// Follows parents up to the root, or to an object already known to reach it.
     fn ancestry(&self, id: ObjectId, rooted: &mut QuickSet<ObjectId>) -> Result<(), Fault> {
+        if self.parents[&id].is_none() {
+            return Ok(());
+        }
         let mut chain = vec![id];
         while let Some(parent) =
             self.parents[&chain[chain.len() - 1]].filter(|parent| !rooted.contains(parent))

@@ -4,6 +4,7 @@
 use glam::{Affine3A, Mat4, Vec3, Vec4};
 use three_d::core::{Context, InstanceBuffer, Program};
 
+use super::plan::Groups;
 use super::{DrawList, MeshItem, Plan, WireItem};
 
 /// Items that differ only in place and colour.
@@ -47,14 +48,14 @@ impl<'a, T> Batch<'a, T> {
 impl<'a> Batches<'a> {
     pub fn new(context: &Context, list: &'a DrawList) -> Self {
         let (eye, plan) = (list.sight.eye, Plan::new(list));
-        let meshes = |groups: &[Vec<&'a MeshItem>]| {
+        let meshes = |groups: &Groups<'a, MeshItem>| {
             groups
                 .iter()
                 .map(|items| Batch::new(context, eye, items, |it| (it.world_from_mesh, it.tint())))
                 .collect()
         };
         let wire =
-            |items: &Vec<&'a WireItem>| Batch::new(context, eye, items, |it| (it.world_from_wire, it.colour));
+            |items: &[&'a WireItem]| Batch::new(context, eye, items, |it| (it.world_from_wire, it.colour));
         Self {
             casters: meshes(&plan.casters),
             opaque: meshes(&plan.opaque),

@@ -20,7 +20,7 @@ pub use list::{DrawList, Finish, MeshItem, Sight, Wire, WireItem};
 use passes::Passes;
 pub use plan::Plan;
 use resources::Resources;
-pub use scenery::Scenery;
+pub use scenery::{District, Scenery};
 
 const SAMPLES: i32 = 4;
 

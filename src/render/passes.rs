@@ -254,7 +254,7 @@ impl<'a> Passes<'a> {
     }
 
     pub fn composite(&mut self, picture: &Texture2D, mask: &Texture2D, viewport: Viewport) -> Drawn {
-        let still = self.list.scenery.meshes.iter().map(|(item, _)| item);
+        let still = self.list.scenery.meshes.iter().flatten().map(|(item, _)| item);
         let outlined = self.list.meshes.iter().chain(still).any(|item| item.outlined);
         let program = &*self
             .resources

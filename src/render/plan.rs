@@ -10,13 +10,36 @@ use super::{DrawList, Finish, MeshItem, WireItem};
 use crate::geometry::{Bounds, QuickMap};
 use crate::model::Alpha;
 
-/// The members of each group differ only in place and colour.
 pub struct Plan<'a> {
-    pub casters: Vec<Vec<&'a MeshItem>>,
-    pub opaque: Vec<Vec<&'a MeshItem>>,
+    pub casters: Groups<'a, MeshItem>,
+    pub opaque: Groups<'a, MeshItem>,
     /// In the order of drawing.
-    pub translucent: Vec<Vec<&'a MeshItem>>,
-    pub wires: Vec<Vec<&'a WireItem>>,
+    pub translucent: Groups<'a, MeshItem>,
+    pub wires: Groups<'a, WireItem>,
+}
+
+/// The members of each group differ only in place and colour.
+pub struct Groups<'a, T> {
+    items: Vec<&'a T>,
+    /// Where each group ends.
+    ends: Vec<usize>,
+}
+
+impl<'a, T> Groups<'a, T> {
+    fn new() -> Self {
+        Self { items: Vec::new(), ends: Vec::new() }
+    }
+
+    fn push(&mut self, group: impl Iterator<Item = &'a T>) {
+        let start = self.items.len();
+        self.items.extend(group);
+        self.ends.extend((self.items.len() > start).then_some(self.items.len()));
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &[&'a T]> {
+        let start = |group: usize| group.checked_sub(1).map_or(0, |before| self.ends[before]);
+        (0..self.ends.len()).map(move |group| &self.items[start(group)..self.ends[group]])
+    }
 }
 
 impl MeshItem {
@@ -106,6 +129,10 @@ impl Frustum {
         Self { planes: [w + x, w - x, w + y, w - y], eye }
     }
 
+    fn shown<'a, T>(&self, items: &'a [(T, Bounds)]) -> impl Iterator<Item = &'a T> {
+        items.iter().filter(|(_, bounds)| self.may_show(bounds)).map(|(item, _)| item)
+    }
+
     fn may_show(&self, bounds: &Bounds) -> bool {
         let (centre, half) = (bounds.centre() - self.eye, bounds.size() * 0.5);
         self.planes
@@ -120,36 +147,47 @@ impl<'a> Plan<'a> {
         let view = Frustum::new(list.sight.clip_from_world(), eye);
         let light = ShadowFrame::of(list).map(|frame| Frustum::new(frame.clip_from_world, eye));
         let (mut casters, mut opaque, mut blended, mut glass) =
-            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        let still = list.scenery.meshes.iter().map(|(item, bounds)| (item, *bounds));
-        for (item, bounds) in still.chain(list.meshes.iter().map(|item| (item, item.bounds()))) {
-            let (kind, casts) = match &item.finish {
-                _ if item.mesh.triangles.is_empty() => continue,
-                _ if item.is_blended() => (&mut blended, false),
-                Finish::Glass(_) => (&mut glass, false),
-                // A surface with its light painted in has its own shadows painted in too.
-                finish => (&mut opaque, !matches!(finish, Finish::Surface(it) if it.unlit)),
+            (Groups::new(), Groups::new(), Vec::new(), Groups::new());
+        let mut add =
+            |first: &MeshItem, within: &dyn Fn(&Frustum, &mut Groups<'a, MeshItem>)| match &first.finish {
+                _ if first.mesh.triangles.is_empty() => {}
+                _ if first.is_blended() => {
+                    let mut seen = Groups::new();
+                    within(&view, &mut seen);
+                    blended.extend(seen.items);
+                }
+                Finish::Glass(_) => within(&view, &mut glass),
+                finish => {
+                    within(&view, &mut opaque);
+                    // A surface with its light painted in has its own shadows painted in too.
+                    let is_lit = !matches!(finish, Finish::Surface(it) if it.unlit);
+                    light.iter().filter(|_| is_lit).for_each(|light| within(light, &mut casters));
+                }
             };
-            kind.extend(view.may_show(&bounds).then_some(item));
-            casters.extend((casts && light.as_ref().is_some_and(|it| it.may_show(&bounds))).then_some(item));
+        for group in &list.scenery.meshes {
+            add(&group[0].0, &|frustum, into| into.push(frustum.shown(group)));
         }
-        blended.sort_by_cached_key(|item| std::cmp::Reverse(item.bounds().centre().distance(eye).to_bits()));
+        for group in grouped(list.meshes.iter(), MeshItem::batch_key) {
+            add(group[0], &|frustum, into| {
+                into.push(group.iter().copied().filter(|it| frustum.may_show(&it.bounds())))
+            });
+        }
 
-        let merged = |items: Vec<&'a MeshItem>| grouped(items.into_iter(), MeshItem::batch_key);
-        let in_order = blended.chunk_by(|a, b| a.batch_key() == b.batch_key()).map(<[_]>::to_vec);
-        let still = list.scenery.wires.iter().map(|(item, bounds)| (item, *bounds));
-        let wires = still.chain(list.wires.iter().map(|item| (item, item.bounds())));
-        let wires = wires.filter(|(item, bounds)| !item.wire.segments.is_empty() && view.may_show(bounds));
-        Self {
-            casters: merged(casters),
-            opaque: merged(opaque),
-            translucent: in_order.chain(merged(glass)).collect(),
-            wires: grouped(wires.map(|(item, _)| item), WireItem::batch_key),
-        }
+        blended.sort_by_cached_key(|item| std::cmp::Reverse(item.bounds().centre().distance(eye).to_bits()));
+        let mut translucent = Groups::new();
+        let in_order = blended.chunk_by(|a, b| a.batch_key() == b.batch_key());
+        in_order.chain(glass.iter()).for_each(|group| translucent.push(group.iter().copied()));
+
+        let (mut wires, is_drawn) = (Groups::new(), |item: &WireItem| !item.wire.segments.is_empty());
+        let still = list.scenery.wires.iter().filter(|group| is_drawn(&group[0].0));
+        still.for_each(|group| wires.push(view.shown(group)));
+        let live = list.wires.iter().filter(|item| is_drawn(item) && view.may_show(&item.bounds()));
+        grouped(live, WireItem::batch_key).into_iter().for_each(|group| wires.push(group.into_iter()));
+        Self { casters, opaque, translucent, wires }
     }
 
     /// How many draws it takes.
     pub fn draws(&self) -> usize {
-        self.casters.len() + self.opaque.len() + self.translucent.len() + self.wires.len()
+        self.casters.ends.len() + self.opaque.ends.len() + self.translucent.ends.len() + self.wires.ends.len()
     }
 }

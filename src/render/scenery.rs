@@ -5,29 +5,24 @@ use std::collections::HashMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 
-use glam::{Affine3A, IVec3, Vec3};
+use glam::{Affine3A, Vec3};
 
 use super::plan::grouped;
 use super::{MeshItem, WireItem};
 use crate::geometry::{Bounds, Mesh, MeshData, QuickMap};
 
-/// Fewer items than this are drawn one by one.
-const LEAST_ITEMS: usize = 400;
 /// A larger mesh is worth a draw of its own, and would be slow to merge again.
 const MOST_TRIANGLES: usize = 2000;
-/// A mesh that is there this often is instanced.
-const INSTANCED: usize = 16;
-/// Merging is by cells of about this share of the level, so that an edit merges one again, and what
-/// is out of view can still be left out.
-const CELL_SHARE: f32 = 1.0 / 6.0;
+/// A mesh that is in a district this often is instanced.
+const INSTANCED: usize = 4;
+
+/// Items with their boxes in the world, in groups that each take one draw.
+type Draws<T> = Vec<Vec<(T, Bounds)>>;
 
 #[derive(Debug, Default)]
 pub struct Scenery {
-    /// Each with its box in the world.
-    pub(super) meshes: Vec<(MeshItem, Bounds)>,
-    pub(super) wires: Vec<(WireItem, Bounds)>,
-    /// By a hash of their members.
-    merged: HashMap<u64, Arc<Mesh>>,
+    pub(super) meshes: Draws<MeshItem>,
+    pub(super) wires: Draws<WireItem>,
 }
 
 /// It is made anew whenever it changes.
@@ -38,60 +33,79 @@ impl PartialEq for Scenery {
 }
 
 impl Scenery {
-    /// Takes from `before` the merged meshes whose members are the same.
-    pub fn new(items: Vec<MeshItem>, wires: Vec<WireItem>, before: &Self) -> Self {
-        let items: Vec<_> = items.into_iter().map(|item| (item.bounds(), item)).collect();
-        let mut uses = QuickMap::<u64, usize>::default();
-        items.iter().for_each(|(_, item)| *uses.entry(item.mesh.key()).or_default() += 1);
-        let extent = items.iter().map(|(bounds, _)| *bounds).collect::<Bounds>().size().max_element();
-        let side = (extent * CELL_SHARE).log2().round().exp2();
-        let may_merge = items.len() >= LEAST_ITEMS && side.is_normal();
-        let (small, alone): (Vec<_>, Vec<_>) = items.iter().partition(|(_, item)| {
-            may_merge
-                && item.mesh.triangles.len() <= MOST_TRIANGLES
-                && uses[&item.mesh.key()] < INSTANCED
-                && !item.is_blended()
-        });
-
-        // Those of one draw are put side by side, which spares each frame from looking them up.
-        let alone = grouped(alone.into_iter(), |(_, item)| item.batch_key()).into_iter().flatten();
-        let meshes = alone.map(|(bounds, item)| (item.clone(), *bounds)).collect();
-        let wires = grouped(wires.iter(), WireItem::batch_key).into_iter().flatten();
-        let wires = wires.map(|item| (item.clone(), item.bounds())).collect();
-        let mut scenery = Self { meshes, wires, merged: HashMap::new() };
-        let cell = |bounds: &Bounds| (bounds.centre() / side).floor().as_ivec3();
-        let key = |(bounds, item): &(Bounds, MeshItem)| {
-            (cell(bounds), item.look_key(), item.tint().to_array().map(f32::to_bits), attributes(&item.mesh))
-        };
-        for group in grouped(small.into_iter(), key) {
-            scenery.merge(&group, cell(&group[0].0), side, before);
+    pub fn of<'a>(districts: impl Iterator<Item = &'a District> + Clone) -> Self {
+        fn owned<T: Clone>(groups: Vec<Vec<&T>>) -> Vec<Vec<T>> {
+            groups.into_iter().map(|group| group.into_iter().cloned().collect()).collect()
         }
-        scenery
+        Self {
+            meshes: owned(grouped(districts.clone().flat_map(|it| &it.meshes), |(item, _)| item.batch_key())),
+            wires: owned(grouped(districts.flat_map(|it| &it.wires), |(item, _)| item.batch_key())),
+        }
+    }
+}
+
+/// A part of the scenery that is merged by itself, so that an edit merges little again, and what is out
+/// of view can still be left out.
+#[derive(Debug, Default)]
+pub struct District {
+    meshes: Vec<(MeshItem, Bounds)>,
+    wires: Vec<(WireItem, Bounds)>,
+    /// By a hash of their members.
+    merged: HashMap<u64, Arc<Mesh>>,
+}
+
+impl District {
+    /// With nothing merged.
+    pub fn plain(meshes: Vec<MeshItem>, wires: Vec<WireItem>) -> Self {
+        fn boxed<T>(items: Vec<T>, bounds: fn(&T) -> Bounds) -> Vec<(T, Bounds)> {
+            items.into_iter().map(|item| (bounds(&item), item)).map(|(bounds, item)| (item, bounds)).collect()
+        }
+        Self {
+            meshes: boxed(meshes, MeshItem::bounds),
+            wires: boxed(wires, WireItem::bounds),
+            ..Self::default()
+        }
     }
 
-    fn merge(&mut self, group: &[&(Bounds, MeshItem)], cell: IVec3, side: f32, before: &Self) {
-        if let [(bounds, item)] = group {
+    /// `origin` is near it, so that a far level keeps its precision. Takes from `before` the merged
+    /// meshes whose members are the same.
+    pub fn merged(mut self, origin: Vec3, before: &Self) -> Self {
+        let mut uses = QuickMap::<u64, usize>::default();
+        self.meshes.iter().for_each(|(item, _)| *uses.entry(item.mesh.key()).or_default() += 1);
+        let is_small = |(item, _): &mut (MeshItem, Bounds)| {
+            item.mesh.triangles.len() <= MOST_TRIANGLES
+                && uses[&item.mesh.key()] < INSTANCED
+                && !item.is_blended()
+        };
+        let small: Vec<_> = self.meshes.extract_if(.., is_small).collect();
+        let key = |(item, _): &(MeshItem, Bounds)| {
+            (item.look_key(), item.tint().to_array().map(f32::to_bits), attributes(&item.mesh))
+        };
+        grouped(small.iter(), key).into_iter().for_each(|group| self.merge(&group, origin, before));
+        self
+    }
+
+    fn merge(&mut self, group: &[&(MeshItem, Bounds)], origin: Vec3, before: &Self) {
+        if let [(item, bounds)] = group {
             return self.meshes.push((item.clone(), *bounds));
         }
-        // Near the cell, so that a far level keeps its precision.
-        let origin = cell.as_vec3() * side;
         let member =
             |item: &MeshItem| (item.mesh.key(), item.world_from_mesh.to_cols_array().map(f32::to_bits));
-        let members: Vec<_> = group.iter().map(|(_, item)| member(item)).collect();
+        let members: Vec<_> = group.iter().map(|(item, _)| member(item)).collect();
         let key = BuildHasherDefault::<DefaultHasher>::default()
             .hash_one((origin.to_array().map(f32::to_bits), members));
         let mesh = before.merged.get(&key).cloned().unwrap_or_else(|| {
             let mut mesh = MeshData::default();
-            let cell_from_world = Affine3A::from_translation(-origin);
-            group.iter().for_each(|(_, item)| {
-                append(&mut mesh, &item.mesh, &(cell_from_world * item.world_from_mesh))
+            let local_from_world = Affine3A::from_translation(-origin);
+            group.iter().for_each(|(item, _)| {
+                append(&mut mesh, &item.mesh, &(local_from_world * item.world_from_mesh))
             });
             Arc::new(mesh.into())
         });
         self.merged.insert(key, mesh.clone());
         let item =
-            MeshItem { mesh, world_from_mesh: Affine3A::from_translation(origin), ..group[0].1.clone() };
-        self.meshes.push((item, group.iter().map(|(bounds, _)| *bounds).collect()));
+            MeshItem { mesh, world_from_mesh: Affine3A::from_translation(origin), ..group[0].0.clone() };
+        self.meshes.push((item, group.iter().map(|(_, bounds)| *bounds).collect()));
     }
 }
 
@@ -129,11 +143,15 @@ mod tests {
                     Quat::from_rotation_z(n as f32),
                     at,
                 ),
-                finish: Finish::Paint { colour: Vec4::ONE, double_sided: false },
+                finish: Finish::Paint { colour: Vec4::splat((n % 3) as f32), double_sided: false },
                 outlined: false,
             }
         };
         (0..900).map(item).collect()
+    }
+
+    fn merged(items: Vec<MeshItem>, before: &District) -> District {
+        District::plain(items, Vec::new()).merged(Vec3::splat(70.0).with_y(0.0), before)
     }
 
     #[test]
@@ -143,10 +161,10 @@ mod tests {
             .iter()
             .map(|it| it.mesh.bounds().size().y * it.world_from_mesh.matrix3.determinant().abs())
             .sum();
-        let scenery = Scenery::new(items, Vec::new(), &Scenery::default());
-        assert!(scenery.meshes.len() < 200);
+        let district = merged(items, &District::default());
+        assert_eq!(district.meshes.len(), 3);
         let mut volume = 0.0;
-        for (item, _) in scenery.meshes.iter() {
+        for (item, _) in &district.meshes {
             for (index, triangle) in item.mesh.triangles.iter().enumerate() {
                 let [a, b, c] = item.mesh.corners(index);
                 volume += a.dot(b.cross(c)) / 6.0 * item.world_from_mesh.matrix3.determinant().abs();
@@ -159,10 +177,10 @@ mod tests {
     }
 
     #[test]
-    fn moving_one_box_merges_one_cell_again() {
-        let (mut items, before) = (boxes(), Scenery::new(boxes(), Vec::new(), &Scenery::default()));
+    fn moving_one_box_merges_only_its_colour_again() {
+        let (mut items, before) = (boxes(), merged(boxes(), &District::default()));
         items[465].world_from_mesh.translation.x += 0.01;
-        let after = Scenery::new(items, Vec::new(), &before);
+        let after = merged(items, &before);
         let is_new = |mesh: &&Arc<Mesh>| !before.merged.values().any(|old| Arc::ptr_eq(old, mesh));
         assert_eq!(after.merged.values().filter(is_new).count(), 1);
     }

@@ -2,6 +2,7 @@
 
 use glam::{Quat, Vec3};
 
+use super::precedent::Unmoved;
 use super::{Models, SceneNode, limbs, rigs, softs, walkers};
 use crate::geometry::{Bounds, MAX_REACH, Pose, QuickMap, Solid, affine, split_affine};
 use crate::parts::{Body, Character, Collider, Joint, Kinematics, ObjectId, Part, Shape};
@@ -9,7 +10,7 @@ use crate::physics::{
     BodyDef, BodyIndex, CharacterDef, ColliderDef, ColliderIndex, JointDef, LayerMask, Motion, Mount,
     ProbeDef, WorldDef, ZoneDef,
 };
-use crate::project::{Look, Project};
+use crate::project::{Look, Object, Project};
 
 /// Also fills in each node's `body`, `colliders` and `bone`.
 pub fn world(
@@ -17,6 +18,7 @@ pub fn world(
     models: &Models,
     nodes: &mut [SceneNode],
     index: &QuickMap<ObjectId, usize>,
+    unmoved: &[Option<Unmoved>],
 ) -> WorldDef {
     let layers = &project.layers;
     let mut def = WorldDef {
@@ -26,6 +28,7 @@ pub fn world(
             .iter()
             .map(|a| (a.name.clone(), LayerMask::of(layers.iter().map(|b| a.meets(b)))))
             .collect(),
+        colliders: Vec::with_capacity(nodes.len()),
         ..WorldDef::default()
     };
     let limbs = limbs::find(nodes, index);
@@ -35,12 +38,20 @@ pub fn world(
         let node = &nodes[at];
         let inherited = node.parent.and_then(|parent| nodes[parent].body);
         let first = def.colliders.len();
-        if is_in_reach(node) && (plan.is_embodied(at) || !node.object.parts.is_empty()) {
-            nodes[at].body = match node.object.character() {
+        if is_in_reach(node)
+            && (unmoved[at].is_some() || plan.is_embodied(at) || !node.object.parts.is_empty())
+        {
+            nodes[at].body = match node.active().and_then(Object::character) {
                 Some(character) => Some(add_character(&mut def, project, node, character)),
                 None => add_body(&mut def, node, inherited, plan.is_embodied(at)),
             };
-            add_parts(&mut def, project, &nodes[at]);
+            let body = nodes[at].body;
+            let remounted =
+                |it: &ColliderDef| ColliderDef { mount: Mount { body, ..it.mount }, ..it.clone() };
+            match unmoved[at] {
+                Some(was) => def.colliders.extend(was.colliders.iter().map(remounted)),
+                None => add_parts(&mut def, project, &nodes[at]),
+            }
         } else {
             nodes[at].body = inherited;
         }
@@ -50,7 +61,7 @@ pub fn world(
     def.limbs = limbs.into_iter().map(|limb| limb.define(project, nodes, index)).collect();
     def.walkers = walkers::define(&def, nodes, index);
     def.soft_bodies = softs::define(project, &def, nodes, index);
-    for node in nodes.iter() {
+    for node in nodes.iter().filter(|node| node.active().is_some()) {
         for (nth, joint) in node.object.parts.iter().filter_map(Part::joint).enumerate() {
             let other = joint.to.map(|id| index.get(&id).map(|&at| &nodes[at]));
             // A joint to a node that has gone from its file holds nothing.
@@ -105,7 +116,7 @@ fn add_body(
     inherited: Option<BodyIndex>,
     embodied: bool,
 ) -> Option<BodyIndex> {
-    let motion = match node.object.body() {
+    let motion = match node.active().and_then(Object::body) {
         None if embodied => Motion::Kinematic(Kinematics::default()),
         None => return inherited,
         Some(Body::Static) => return None,

@@ -55,10 +55,13 @@ impl Scene {
 
 pub(super) fn find(nodes: &[SceneNode], index: &QuickMap<ObjectId, usize>) -> Vec<Found> {
     let found = |(node, owner): (usize, &SceneNode)| {
-        let settings = owner.object.limb()?.clone();
+        let settings = owner.active()?.limb()?.clone();
         let rest = rest_chain(nodes, |id| index.get(&id).copied(), &settings).ok()?;
         let follows = |&at: &usize| {
-            nodes[at].object.bone().is_some_and(|bone| bone.follows == Some(owner.object.id))
+            nodes[at]
+                .active()
+                .and_then(|it| it.bone())
+                .is_some_and(|bone| bone.follows == Some(owner.object.id))
                 && rest.can_lead(nodes, at)
         };
         Some(Found { node, followers: (0..nodes.len()).filter(follows).collect(), settings, rest })

@@ -8,6 +8,7 @@ mod limbs;
 mod models;
 mod nodes;
 mod notes;
+mod precedent;
 mod recording;
 mod revise;
 mod rigs;

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Vec3};
 
+use super::precedent::Precedent;
 use super::{Scene, SceneNode, define};
-use crate::geometry::QuickMap;
+use crate::geometry::{Bounds, QuickMap};
 use crate::parts::{ObjectId, Part, Transform};
 use crate::project::{Object, Override, Project};
 
@@ -20,7 +21,10 @@ struct Change {
 impl Scene {
     /// The same as [`Scene::new`] with this scene's models, and often much quicker.
     pub fn revised(&self, project: Arc<Project>) -> Self {
-        self.patched(&project).unwrap_or_else(|| Self::new(project, self.models.clone()))
+        self.patched(&project).unwrap_or_else(|| {
+            let precedent = Precedent::of(self, &project);
+            Self::after(&precedent, project, self.models.clone())
+        })
     }
 
     /// `None` if the change is more than a patch can make.
@@ -34,33 +38,33 @@ impl Scene {
             return None;
         }
 
-        let mut def = (*self.def).clone();
-        (def.settings, def.materials) = (project.settings.clone(), project.materials.clone());
-        let nodes = self.nodes.patched(touched.clone(), |nodes| {
-            for Change { at, object, moved } in changes {
-                let node = &mut nodes[at];
+        let mut changes: QuickMap<_, _> = changes.into_iter().map(|change| (change.at, change)).collect();
+        let nodes = self.nodes.patched(project, touched.clone(), |before, node, def| {
+            if let Some(Change { object, moved, .. }) = changes.remove(&before.len()) {
                 node.object = object;
                 if let Some(moved) = moved {
                     (node.parent_from_object, node.rest) = (moved.affine(), moved.trs());
                 }
             }
-            for at in touched {
-                let above =
-                    nodes[at].parent.map_or(Affine3A::IDENTITY, |parent| nodes[parent].world_from_object);
-                let node = &mut nodes[at];
-                node.world_from_parent = above * Affine3A::from_scale(Vec3::splat(node.unit));
-                node.world_from_object = node.world_from_parent * node.parent_from_object;
-                define::again(&mut def, project, node)?;
-                node.bounds = node.measure(&def);
-            }
+            let above = node.parent.map_or(Affine3A::IDENTITY, |parent| before[parent].world_from_object);
+            node.world_from_parent = above * Affine3A::from_scale(Vec3::splat(node.unit));
+            node.world_from_object = node.world_from_parent * node.parent_from_object;
+            define::again(def, project, node)?;
+            node.bounds = node.measure(def);
             Some(())
         })?;
+        let was: Bounds = touched.clone().map(|at| self.nodes[at].bounds).collect();
+        // The level's box can shrink only if what was touched reached one of its sides.
+        let bounds = match was.min.cmpgt(self.bounds.min).all() && was.max.cmplt(self.bounds.max).all() {
+            true => touched.map(|at| nodes[at].bounds).chain([self.bounds]).collect(),
+            false => nodes.iter().map(|node| node.bounds).collect(),
+        };
         Some(Self {
             project: project.clone(),
             models: self.models.clone(),
-            bounds: nodes.iter().map(|node| node.bounds).collect(),
+            bounds,
+            def: nodes.def().clone(),
             nodes,
-            def: Arc::new(def),
             orphans: self.orphans.clone(),
             layout: self.layout.clone(),
         })
@@ -72,7 +76,7 @@ impl Scene {
             && node.skin.is_empty()
             && define::is_in_reach(node)
             && node.object.parts.iter().all(Part::stands_alone)
-            && !self.layout.referred_to.contains(&node.object.id)
+            && !self.is_referred_to(node.object.id)
     }
 
     fn changes(&self, new: &Project) -> Option<Vec<Change>> {

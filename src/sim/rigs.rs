@@ -75,7 +75,7 @@ impl<'a> Plan<'a> {
         jointed: impl Iterator<Item = usize>,
     ) -> Self {
         let player = |(instance, node): (usize, &SceneNode)| {
-            let settings = node.object.parts.iter().find_map(Part::animator)?.clone();
+            let settings = node.active()?.parts.iter().find_map(Part::animator)?.clone();
             let top = nodes.iter().find(|other| other.object.id == node.player())?;
             let model = model_of(&top.object, project, models)?;
             let standing = settings.pace.as_ref().and_then(|pace| pace.standing.as_ref());
@@ -99,12 +99,11 @@ impl<'a> Plan<'a> {
         jointed.for_each(|at| roles[at] = Role::Driven);
         for (at, node) in nodes.iter().enumerate() {
             let above = node.parent.map_or(Role::Plain, |parent| roles[parent]);
-            let deforms = node.figure.as_ref().is_some_and(|figure| figure.deformer.is_some());
-            let free = moves_itself(&node.object);
+            let free = node.active().is_some_and(moves_itself);
             roles[at] = match (roles[at], above) {
                 (Role::Driven, _) if !free => Role::Driven,
                 (_, Role::Driven | Role::Carried) if !free => Role::Carried,
-                (Role::Plain, Role::Plain) if !node.is_joint && !deforms => Role::Plain,
+                (Role::Plain, Role::Plain) if !node.is_joint && !node.gist.deforms => Role::Plain,
                 _ => Role::Still,
             };
         }
@@ -188,7 +187,7 @@ fn body_from_world(def: &WorldDef, body: Option<BodyIndex>) -> Affine3A {
 
 /// A driven bone needs a body if anything that the solvers place is fixed to it.
 fn embodied(nodes: &[SceneNode], roles: &[Role]) -> Vec<bool> {
-    let parts = nodes.iter().flat_map(|node| &node.object.parts);
+    let parts = nodes.iter().filter_map(SceneNode::active).flat_map(|object| &object.parts);
     let joined: HashSet<_> = parts.filter_map(|part| part.joint()?.to).collect();
     let mut laden = vec![false; nodes.len()];
     let mut embodied = vec![false; nodes.len()];

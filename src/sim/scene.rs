@@ -6,6 +6,7 @@ use std::sync::Arc;
 use glam::Affine3A;
 
 use super::nodes::Nodes;
+use super::precedent::Precedent;
 use super::{BoundJoint, Models, OpenError, define, rigs, skins, tree};
 use crate::geometry::{Bounds, Mesh, QuickMap, QuickSet, Trs, affine};
 use crate::model::{Figure, Model};
@@ -16,9 +17,10 @@ use crate::project::{NodePath, Object, Override, Project, SourceId};
 pub struct Scene {
     pub project: Arc<Project>,
     pub models: Models,
+    /// It is dropped before the nodes, which then have it to themselves.
+    pub def: Arc<WorldDef>,
     /// Depth first, so each node is followed by all that is under it.
     pub nodes: Nodes,
-    pub def: Arc<WorldDef>,
     /// Overrides whose node is no longer in its file.
     pub orphans: Vec<Arc<Override>>,
     /// The box of everything, at the start.
@@ -27,12 +29,27 @@ pub struct Scene {
 }
 
 /// What a change of numbers leaves as it is.
+#[derive(Default)]
 pub(super) struct Layout {
     index: QuickMap<ObjectId, usize>,
     /// The objects that parts name.
-    pub referred_to: QuickSet<ObjectId>,
+    referred_to: QuickSet<ObjectId>,
     triangles: usize,
+    surfaces: usize,
     notable: Vec<usize>,
+}
+
+impl Layout {
+    fn note(&mut self, at: usize, node: &SceneNode) {
+        self.triangles += node.gist.triangles;
+        self.surfaces += node.gist.surfaces;
+        if !node.is_bare_mesh() {
+            self.notable.push(at);
+            self.referred_to.extend(
+                node.active().into_iter().flat_map(|object| &object.parts).flat_map(Part::references),
+            );
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -69,6 +86,31 @@ pub struct SceneNode {
     pub is_joint: bool,
     /// The joints of its figure. Empty if that has no skin.
     pub skin: Vec<BoundJoint>,
+    pub(super) gist: Gist,
+}
+
+/// What is asked of every node while a scene is built. Following each node's pointers for it would be
+/// most of the work.
+#[derive(Clone, Copy)]
+pub(super) struct Gist {
+    pub id: ObjectId,
+    /// It has no parts but colliders.
+    pub only_collides: bool,
+    pub deforms: bool,
+    triangles: usize,
+    surfaces: usize,
+}
+
+impl Gist {
+    pub fn of(object: &Object, figure: Option<&Figure>) -> Self {
+        Self {
+            id: object.id,
+            only_collides: object.parts.iter().all(|part| matches!(part, Part::Collider(_))),
+            deforms: figure.is_some_and(|figure| figure.deformer.is_some()),
+            triangles: figure.map_or(0, |figure| figure.whole.triangles.len()),
+            surfaces: figure.map_or(0, |figure| figure.surfaces.len()),
+        }
+    }
 }
 
 /// The glTF node that a scene node comes from.
@@ -90,9 +132,13 @@ impl SceneNode {
         self.origin.as_ref().filter(came_with_one).map_or(self.object.id, |origin| origin.instance)
     }
 
+    /// Its object, if that has any part but colliders.
+    pub fn active(&self) -> Option<&Object> {
+        (!self.gist.only_collides).then(|| &*self.object)
+    }
+
     fn is_bare_mesh(&self) -> bool {
-        let only_collides = self.object.parts.iter().all(|part| matches!(part, Part::Collider(_)));
-        self.figure.is_some() && !self.is_joint && self.bone.is_none() && only_collides
+        self.figure.is_some() && !self.is_joint && self.bone.is_none() && self.gist.only_collides
     }
 
     pub(super) fn measure(&self, def: &WorldDef) -> Bounds {
@@ -106,32 +152,29 @@ impl SceneNode {
 impl Scene {
     /// `project` must be valid.
     pub fn new(project: Arc<Project>, models: Models) -> Self {
-        let (mut nodes, orphans) = tree::resolve(&project, &models);
+        Self::after(&Precedent::default(), project, models)
+    }
+
+    pub(super) fn after(precedent: &Precedent, project: Arc<Project>, models: Models) -> Self {
+        let tree::Tree { mut nodes, earlier, orphans } = tree::resolve(&project, &models, precedent);
         let project = super::authored::adopt(project, &models, &nodes);
-        let index = nodes.iter().enumerate().map(|(index, node)| (node.object.id, index)).collect();
+        let index = nodes.iter().enumerate().map(|(index, node)| (node.gist.id, index)).collect();
         skins::bind(&project, &models, &mut nodes);
-        let def = Arc::new(define::world(&project, &models, &mut nodes, &index));
-        nodes.iter_mut().for_each(|node| node.bounds = node.measure(&def));
-        let figures = nodes.iter().filter_map(|node| node.figure.as_ref());
-        let layout = Arc::new(Layout {
-            index,
-            referred_to: nodes
-                .iter()
-                .flat_map(|node| &node.object.parts)
-                .flat_map(Part::references)
-                .collect(),
-            triangles: figures.map(|figure| figure.whole.triangles.len()).sum(),
-            notable: (0..nodes.len()).filter(|&at| !nodes[at].is_bare_mesh()).collect(),
-        });
-        Self {
-            bounds: nodes.iter().map(|node| node.bounds).collect(),
-            project,
-            models,
-            nodes: Nodes::new(nodes),
-            def,
-            orphans,
-            layout,
+        let unmoved = precedent.unmoved(&project, &nodes, earlier);
+        let def = define::world(&project, &models, &mut nodes, &index, &unmoved);
+        let (mut layout, mut bounds) = (Layout { index, ..Layout::default() }, Bounds::EMPTY);
+        for (at, (node, unmoved)) in nodes.iter_mut().zip(unmoved).enumerate() {
+            node.bounds = unmoved.map_or_else(|| node.measure(&def), |was| was.node.bounds);
+            bounds = bounds.union(node.bounds);
+            layout.note(at, node);
         }
+        let nodes = Nodes::new(nodes, def);
+        Self { project, models, def: nodes.def().clone(), nodes, orphans, bounds, layout: Arc::new(layout) }
+    }
+
+    /// Whether any part names this object.
+    pub fn is_referred_to(&self, id: ObjectId) -> bool {
+        self.layout.referred_to.contains(&id)
     }
 
     /// All but the meshes that do nothing except collide, which are most of a large level.
@@ -185,6 +228,11 @@ impl Scene {
 
     pub fn triangles(&self) -> usize {
         self.layout.triangles
+    }
+
+    /// How many meshes its figures are drawn with.
+    pub fn surfaces(&self) -> usize {
+        self.layout.surfaces
     }
 
     /// Fails if a source could not be read: a run without it would be a different run.

@@ -18,6 +18,9 @@ pub struct BoundJoint {
 
 /// Fills in each node's `skin`.
 pub fn bind(project: &Project, models: &Models, nodes: &mut [SceneNode]) {
+    if !nodes.iter().any(|node| node.gist.deforms) {
+        return;
+    }
     let instances = nodes.iter().filter_map(|node| {
         let model = rigs::model_of(&node.object, project, models).filter(|model| model.joints > 0)?;
         Some((node.object.id, (model, rigs::instance_nodes(nodes, node.object.id, model))))

@@ -23,7 +23,7 @@ pub fn define(
         _ => Holder::World,
     };
     let soft = |node: &SceneNode| {
-        let settings = node.object.soft_body().filter(|_| super::define::is_in_reach(node))?;
+        let settings = node.active()?.soft_body().filter(|_| super::define::is_in_reach(node))?;
         let held_by = |to: Option<ObjectId>| Some(holder(&nodes[*index.get(&to?)?]));
         Some(SoftDef {
             object: node.object.id,

@@ -10,7 +10,7 @@ use crate::physics::{Mount, Spot, WorldDef};
 pub const LEAST_LEGS: usize = 2;
 
 fn is_walker(node: &SceneNode) -> bool {
-    node.object.walker().is_some() && node.object.character().is_some()
+    node.active().is_some_and(|it| it.walker().is_some() && it.character().is_some())
 }
 
 /// The nearest walker above a node.
@@ -21,8 +21,8 @@ fn walker_over(nodes: &[SceneNode], at: usize) -> Option<usize> {
 /// The nodes that rise and tilt with a walker's body: all its children but bare resting spots.
 pub(super) fn carried(nodes: &[SceneNode]) -> impl Iterator<Item = usize> {
     (0..nodes.len()).filter(|&at| {
-        let is_spot = nodes[at].object.leg().is_some() && nodes[at].end == at + 1;
-        !is_spot && nodes[at].parent.is_some_and(|parent| is_walker(&nodes[parent]))
+        let is_spot = || nodes[at].object.leg().is_some() && nodes[at].end == at + 1;
+        nodes[at].parent.is_some_and(|parent| is_walker(&nodes[parent])) && !is_spot()
     })
 }
 
@@ -33,7 +33,7 @@ pub(super) fn define(
     index: &QuickMap<ObjectId, usize>,
 ) -> Vec<WalkerDef> {
     let walker = |(at, node): (usize, &SceneNode)| {
-        let (settings, body) = (node.object.walker()?.clone(), node.body?);
+        let (settings, body) = (node.active()?.walker()?.clone(), node.body?);
         let character = def.character(body).filter(|_| def.bodies[body.0].object == node.object.id)?;
         let pose = def.bodies[body.0].pose;
         let legs = def.limbs.iter().enumerate().filter_map(|(number, limb)| {

@@ -8,6 +8,7 @@ use glam::Affine3A;
 use super::draft::Draft;
 use super::free_name;
 use super::tree::space_of;
+use crate::geometry::QuickSet;
 use crate::parts::field::Slot;
 use crate::parts::{ObjectId, Transform};
 use crate::project::{Look, Object, Override, Parent, Project};
@@ -112,7 +113,8 @@ fn merge(draft: &mut Draft, fragment: &Project, outside: Outside, hang: impl Fn(
     });
     merge_libraries(project, &fragment);
 
-    let mut names: HashSet<_> = draft.scene.nodes.iter().map(|node| node.object.name.clone()).collect();
+    let known: QuickSet<&str> = draft.scene.nodes.iter().map(|node| &*node.object.name).collect();
+    let mut names = QuickSet::default();
     let mut roots = Vec::new();
     for original in &fragment.objects {
         let (id, parent) = (ids[&original.id], original.parent.and_then(renumbered));
@@ -123,7 +125,7 @@ fn merge(draft: &mut Draft, fragment: &Project, outside: Outside, hang: impl Fn(
             *source = project.add_source(theirs.path.clone(), theirs.scale);
         }
         if parent.is_none() {
-            object.name = free_name(&object.name, |name| names.contains(name));
+            object.name = free_name(&object.name, |name| known.contains(name) || names.contains(name));
             names.insert(object.name.clone());
             hang(original.id, &mut object);
             roots.push(id);

@@ -1,10 +1,11 @@
 //! A project while an edit changes it. Edits treat glTF nodes as objects, and the draft turns what
 //! they did into overrides.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::Outcome;
+use crate::geometry::QuickSet;
 use crate::parts::field::{Section, Slot};
 use crate::parts::{LayerName, MaterialName, ObjectId, Part};
 use crate::project::{Object, Override, Project, Source, SourceId};
@@ -105,7 +106,7 @@ impl<'a> Draft<'a> {
     fn anchor_references(&mut self) {
         let project = &mut self.project;
         let in_fields = project.parts().flat_map(Part::references);
-        let referenced: HashSet<ObjectId> = (project.objects.iter().filter_map(|object| object.parent))
+        let referenced: QuickSet<ObjectId> = (project.objects.iter().filter_map(|object| object.parent))
             .chain(project.overrides.iter().filter_map(|change| change.parent?.id()))
             .chain(in_fields)
             .chain(project.audit.character)
@@ -118,7 +119,7 @@ impl<'a> Draft<'a> {
                 || referenced.contains(&change.id)
                 || change.id.0 < ObjectId::FIRST_DERIVED
         });
-        let anchored: HashSet<_> = project.overrides.iter().map(|change| change.id).collect();
+        let anchored: QuickSet<_> = project.overrides.iter().map(|change| change.id).collect();
         let mut loose: Vec<_> =
             referenced.difference(&anchored).filter_map(|&id| self.scene.index_of(id)).collect();
         loose.sort_unstable();

@@ -7,7 +7,7 @@ use glam::Affine3A;
 
 use super::draft::{Draft, untouched};
 use super::{EditError, free_name};
-use crate::geometry::Bounds;
+use crate::geometry::{Bounds, QuickSet};
 use crate::parts::field::Slot;
 use crate::parts::{ObjectId, Transform, rounded};
 use crate::project::{Look, Object, Override, Parent};
@@ -24,7 +24,9 @@ pub fn rename(draft: &mut Draft, object: ObjectId, name: &str) -> Result<(), Edi
 pub fn delete(draft: &mut Draft, objects: &[ObjectId]) {
     let scene = draft.scene;
     let gone = taken_along(scene, objects);
-    draft.claim(|slot| matches!(slot, Slot::Object(Some(id)) if gone.contains(id)));
+    if gone.iter().any(|&id| scene.is_referred_to(id)) {
+        draft.claim(|slot| matches!(slot, Slot::Object(Some(id)) if gone.contains(id)));
+    }
     let project = &mut draft.project;
     let dropped = |change: &Override| gone.contains(&change.of) || gone.contains(&change.id);
     let mut missing = gone.clone();
@@ -34,10 +36,13 @@ pub fn delete(draft: &mut Draft, objects: &[ObjectId]) {
     // A node goes with its parent in the file, so only the top of each branch needs a mark.
     let needs_mark = |node: &&SceneNode| {
         let stays = |id| !gone.contains(&id);
-        let origin = node.origin.as_ref().filter(|_| gone.contains(&node.object.id));
-        origin.is_some_and(|origin| stays(origin.instance) && origin.base.parent.is_none_or(stays))
+        node.origin
+            .as_ref()
+            .is_some_and(|origin| stays(origin.instance) && origin.base.parent.is_none_or(stays))
     };
-    let marks = scene.nodes.iter().filter(needs_mark).filter_map(untouched);
+    let mut places: Vec<_> = gone.iter().filter_map(|&id| scene.index_of(id)).collect();
+    places.sort_unstable();
+    let marks = places.into_iter().map(|at| &scene.nodes[at]).filter(needs_mark).filter_map(untouched);
     project.overrides.extend(marks.map(|change| Arc::new(Override { deleted: true, ..change })));
 
     for change in &mut project.overrides {
@@ -56,14 +61,14 @@ pub fn delete(draft: &mut Draft, objects: &[ObjectId]) {
 }
 
 /// The objects, all that is under them, and the nodes of their models wherever those were moved to.
-fn taken_along(scene: &Scene, objects: &[ObjectId]) -> HashSet<ObjectId> {
-    let mut gone = HashSet::new();
+fn taken_along(scene: &Scene, objects: &[ObjectId]) -> QuickSet<ObjectId> {
+    let mut gone = QuickSet::default();
     let mut pending = objects.to_vec();
     while !pending.is_empty() {
         gone.extend(pending.iter().flat_map(|&id| scene.subtree(id)).map(|node| node.object.id));
         let stranded = |node: &&SceneNode| {
-            !gone.contains(&node.object.id)
-                && node.origin.as_ref().is_some_and(|it| gone.contains(&it.instance))
+            node.origin.as_ref().is_some_and(|it| gone.contains(&it.instance))
+                && !gone.contains(&node.object.id)
         };
         pending = scene.nodes.iter().filter(stranded).map(|node| node.object.id).collect();
     }

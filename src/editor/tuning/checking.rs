@@ -51,6 +51,7 @@ impl Editor {
             // An audit also depends on what is drawn, and keeps its own results.
             let is_of_run = |check: &Check| !matches!(check.measure, Measure::Findings(_));
             Arc::ptr_eq(&before, &scene)
+                || checks.is_empty()
                 || (checks.iter().all(was_asked)
                     && checks.iter().all(is_of_run)
                     && run_alike(&before, &scene))

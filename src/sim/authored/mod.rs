@@ -175,6 +175,11 @@ impl AuthoredNode {
         parts
     }
 
+    /// Whether its parts depend on the ids of other nodes.
+    pub fn has_references(&self) -> bool {
+        self.has_references
+    }
+
     fn can_collide(&self) -> bool {
         self.figure.as_ref().is_some_and(|figure| !figure.skinned && !figure.whole.triangles.is_empty())
     }

@@ -1,6 +1,7 @@
 //! The tree of objects.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use egui::accesskit::Role;
 use egui::{
@@ -31,6 +32,15 @@ pub struct Outliner {
     revealed: Option<ObjectId>,
     /// The part of the list that is in view.
     view: (f32, f32),
+    /// Kept until the tree, the search or a fold changes.
+    listing: Option<Listing>,
+}
+
+struct Listing {
+    scene: Arc<Scene>,
+    search: String,
+    /// Places in the scene.
+    rows: Arc<[usize]>,
 }
 
 impl Outliner {
@@ -46,26 +56,37 @@ impl Outliner {
     }
 
     fn toggle(&mut self, id: ObjectId) {
+        self.listing = None;
         if !self.toggled.remove(&id) {
             self.toggled.insert(id);
         }
     }
 
-    /// The nodes that have a row: those that match the search, or else those not folded away.
-    fn rows<'a>(&self, scene: &'a Scene) -> Vec<&'a SceneNode> {
+    fn rows(&mut self, scene: &Arc<Scene>) -> Arc<[usize]> {
         let search = self.search.trim().to_lowercase();
+        let still_holds = |old: &Listing| {
+            // A patch leaves the tree as it is, but may change a name.
+            let is_alike = search.is_empty() && old.scene.nodes.is_kin_of(&scene.nodes);
+            old.search == search && (is_alike || Arc::ptr_eq(&old.scene, scene))
+        };
+        let rows =
+            self.listing.take().filter(still_holds).map_or_else(|| self.list(scene, &search), |it| it.rows);
+        self.listing.insert(Listing { scene: scene.clone(), search, rows }).rows.clone()
+    }
+
+    /// The nodes that have a row: those that match the search, or else those not folded away.
+    fn list(&self, scene: &Scene, search: &str) -> Arc<[usize]> {
+        let nodes = &scene.nodes;
         if !search.is_empty() {
-            return scene
-                .nodes
-                .iter()
-                .filter(|node| node.object.name.to_lowercase().contains(&search))
+            return (0..nodes.len())
+                .filter(|&at| nodes[at].object.name.to_lowercase().contains(search))
                 .collect();
         }
         let next = |&at: &usize| {
-            let node = scene.nodes.get(at)?;
+            let node = nodes.get(at)?;
             Some(if node.end > at + 1 && self.is_open(scene, node) { at + 1 } else { node.end })
         };
-        std::iter::successors(Some(0), next).map_while(|at| scene.nodes.get(at)).collect()
+        std::iter::successors(Some(0), next).take_while(|&at| at < nodes.len()).collect()
     }
 
     pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
@@ -78,7 +99,7 @@ impl Outliner {
                 self.toggle(above.object.id);
             }
         }
-        let rows = self.rows(scene);
+        let rows = self.rows(cx.editor.scene());
         if rows.is_empty() {
             let text = if scene.nodes.is_empty() {
                 "Open a glTF level, or use the Add menu"
@@ -92,8 +113,7 @@ impl Outliner {
             ui.interact(ui.available_rect_before_wrap(), Id::unique("outliner background"), Sense::click());
         background.widget_info(|| WidgetInfo::labeled(Role::Button, true, "Top level"));
         let mut area = ScrollArea::vertical().auto_shrink(false);
-        if let Some(top) =
-            newly.and_then(|id| rows.iter().position(|node| node.object.id == id)).map(|row| row as f32 * ROW)
+        if let Some(top) = newly.and_then(|id| row_of(scene, &rows, id)).map(|row| row as f32 * ROW)
             && !(self.view.0..self.view.0 + self.view.1 - ROW).contains(&top)
         {
             area = area.vertical_scroll_offset((top - self.view.1 * 0.5).max(0.0));
@@ -102,7 +122,7 @@ impl Outliner {
         let selected: HashSet<_> = cx.editor.selection().iter().copied().collect();
         // One spare row is left at the end, to drop things on.
         let shown = area.show_rows(ui, ROW, rows.len() + 1, |ui, range| {
-            for node in rows.iter().take(range.end).skip(range.start) {
+            for node in rows.iter().take(range.end).skip(range.start).map(|&at| &scene.nodes[at]) {
                 self.row(ui, cx, node, &rows, selected.contains(&node.object.id));
             }
         });
@@ -114,7 +134,7 @@ impl Outliner {
         }
     }
 
-    fn row(&mut self, ui: &mut Ui, cx: &mut Cx, node: &SceneNode, rows: &[&SceneNode], selected: bool) {
+    fn row(&mut self, ui: &mut Ui, cx: &mut Cx, node: &SceneNode, rows: &[usize], selected: bool) {
         let (scene, colours, id) = (&**cx.editor.scene(), cx.colours, node.object.id);
         let (_, rect) = ui.allocate_space(vec2(ui.available_width(), ROW));
         let response = ui.interact(rect, Id::unique(("outliner", id)), Sense::CLICK | Sense::DRAG);
@@ -188,19 +208,20 @@ impl Outliner {
         cx: &mut Cx,
         response: &Response,
         id: ObjectId,
-        rows: &[&SceneNode],
+        rows: &[usize],
         selected: bool,
     ) {
         let modifiers = ui.input(|input| input.modifiers);
-        let place = |id| rows.iter().position(|node| node.object.id == id);
+        let scene = cx.editor.scene();
+        let place = |id| row_of(scene, rows, id);
         if response.double_clicked() && !modifiers.any() {
             cx.send(Intent::Select(vec![id]));
             cx.send(Action::Frame);
         } else if response.clicked() {
             match self.anchor.and_then(place).zip(place(id)).filter(|_| modifiers.shift) {
-                Some((a, b)) => {
-                    cx.send(Intent::Select(rows[a.min(b)..=a.max(b)].iter().map(|it| it.object.id).collect()))
-                }
+                Some((a, b)) => cx.send(Intent::Select(
+                    rows[a.min(b)..=a.max(b)].iter().map(|&at| scene.nodes[at].object.id).collect(),
+                )),
                 None => {
                     cx.click(id, modifiers.command || modifiers.shift);
                     self.anchor = Some(id);
@@ -211,6 +232,10 @@ impl Outliner {
         }
         response.context_menu(|ui| menus::items(ui, cx, &Menu::context().items));
     }
+}
+
+fn row_of(scene: &Scene, rows: &[usize], id: ObjectId) -> Option<usize> {
+    rows.binary_search(&scene.index_of(id)?).ok()
 }
 
 fn drag_and_drop(ui: &Ui, cx: &mut Cx, response: &Response, id: ObjectId, selected: bool) {

@@ -9,7 +9,7 @@ use rigyard::sim::Scene;
 use super::*;
 
 /// Makes an edit of any kind out of a few random numbers, for whatever the scene holds by now.
-fn some_edit(scene: &Scene, (kind, a, b, amount): (u8, usize, usize, f32)) -> Edit {
+pub fn some_edit(scene: &Scene, (kind, a, b, amount): (u8, usize, usize, f32)) -> Edit {
     let project = &scene.project;
     let pick = |index: usize| {
         scene.nodes.get(index % scene.nodes.len().max(1)).map_or(ObjectId(1), |it| it.object.id)
@@ -146,13 +146,13 @@ fn a_patched_scene_is_the_scene_that_is_built_anew() {
     let mut patches = 0;
     for example in EXAMPLES {
         let mut document = Document::new(example.project(), Models::of(&example.project()), None, "Test");
-        for step in 0..120_usize {
+        for step in 0..180_usize {
             let numbers = ((step * 7 % 22) as u8, step * 7919, step * 104_729, (step % 9) as f32 * 0.4 - 1.5);
             let before = document.scene().clone();
             match step % 6 {
                 _ if before.nodes.is_empty() => break,
                 4 => document.undo(),
-                5 => _ = document.edit(&some_edit(&before, numbers)),
+                3 | 5 => _ = document.edit(&some_edit(&before, numbers)),
                 _ => _ = document.edit(&some_drag(&before, numbers)),
             }
             let scene = document.scene();
@@ -163,7 +163,10 @@ fn a_patched_scene_is_the_scene_that_is_built_anew() {
                 let nodes = scene.nodes.iter();
                 nodes
                     .map(|it| {
-                        (it.object.clone(), it.world_from_object, it.bounds, it.body, it.colliders.clone())
+                        let look = (it.figure.as_ref().map(|figure| figure.whole.key()), it.visible);
+                        let base = it.origin.as_ref().map(|origin| origin.base.clone());
+                        let tree = (it.parent, it.end, it.body, it.bone, it.colliders.clone(), it.skin.len());
+                        (it.object.clone(), base, look, tree, it.world_from_object, it.bounds)
                     })
                     .collect::<Vec<_>>()
             };

@@ -4,7 +4,7 @@ mod driving;
 mod edits;
 mod files;
 mod handles;
-mod history;
+pub mod history;
 mod limbs;
 mod playback;
 pub mod recovery;

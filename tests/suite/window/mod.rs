@@ -7,6 +7,7 @@ mod panels;
 #[cfg(target_os = "linux")]
 mod real;
 mod rigs;
+mod scenery;
 mod softs;
 mod tuning;
 mod viewport;

@@ -19,7 +19,7 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, source: SourceId) {
     let Some(model) = scene.model(source) else { return };
     let shows_it = |id| scene.node(id).is_some_and(|node| node.object.look == Some(Look::Model { source }));
     let changed = scene.orphans.iter().filter(|orphan| shows_it(orphan.of)).map(|orphan| &orphan.node);
-    let shown = scene.nodes.iter().filter_map(|node| match &node.object.look {
+    let shown = scene.notable().filter_map(|node| match &node.object.look {
         Some(Look::Node { source: of, node: path }) if *of == source && node.figure.is_none() => Some(path),
         _ => None,
     });

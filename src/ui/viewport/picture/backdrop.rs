@@ -1,94 +1,168 @@
 //! Keeps the drawing of all that stands still, so that a frame goes over only what moves.
 
+use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::Arc;
+
+use glam::{Affine3A, IVec3};
 
 use super::objects::Painter;
 use super::pen::{Pen, Shapes};
 use crate::editor::{Colouring, Lens, Overlay};
-use crate::parts::ObjectId;
-use crate::render::{DrawList, Scenery};
+use crate::geometry::QuickMap;
+use crate::model::Figure;
+use crate::parts::{Colour, LayerName, MaterialName};
+use crate::project::Object;
+use crate::render::{District, DrawList, Scenery};
 use crate::sim::{Scene, SceneNode};
 use crate::ui::Cx;
 
 /// A selection of more nodes than this is scenery too, until it is dragged.
 const MOST_LIVE_SELECTED: usize = 256;
+/// Fewer meshes than this are not merged.
+const LEAST_MERGED: usize = 400;
+/// A district is a cube of about this share of the level's length.
+const DISTRICT_SHARE: f32 = 1.0 / 6.0;
 
-/// All that the scenery depends on, apart from the scene.
+/// What the whole scenery depends on.
 #[derive(PartialEq)]
 struct Conditions {
-    selection: Vec<ObjectId>,
-    is_selection_live: bool,
     overlays: Vec<Overlay>,
     colouring: Colouring,
-    slope_limit: f32,
+    slope_limit: Option<f32>,
     /// Stands for the theme.
     sky: egui::Color32,
+    materials: Vec<(MaterialName, Colour)>,
+    layers: Vec<(LayerName, Colour)>,
+    district_side: Option<f32>,
+}
+
+#[derive(PartialEq)]
+struct Selection {
+    /// Of places in the scene.
+    branches: Vec<Range<usize>>,
+    is_live: bool,
+}
+
+/// All that a node's part of the scenery depends on, apart from the conditions. The addresses stand for
+/// what they point to, since the scene that they are from is kept until the next has been compared.
+#[derive(PartialEq)]
+struct Likeness {
+    object: *const Object,
+    figure: Option<*const Figure>,
+    world_from_object: Affine3A,
+    visible: bool,
+    selected: bool,
+}
+
+impl Likeness {
+    fn of(node: &SceneNode, selected: bool) -> Self {
+        Self {
+            object: Arc::as_ptr(&node.object),
+            figure: node.figure.as_ref().map(Arc::as_ptr),
+            world_from_object: node.world_from_object,
+            visible: node.visible,
+            selected,
+        }
+    }
 }
 
 #[derive(Default)]
 pub struct Backdrop {
-    drawn: Option<(Arc<Scene>, Conditions)>,
+    drawn: Option<(Arc<Scene>, Conditions, Selection)>,
     shapes: Shapes,
+    /// By their cells, each with the nodes that it was drawn from.
+    districts: BTreeMap<[i32; 3], (Vec<Likeness>, District)>,
     pub scenery: Arc<Scenery>,
     /// The nodes that are not in the scenery, in order, and whether each is selected.
     pub live: Vec<(usize, bool)>,
 }
 
 fn moves(node: &SceneNode) -> bool {
-    node.body.is_some() || node.bone.is_some() || !node.skin.is_empty() || node.object.soft_body().is_some()
+    node.body.is_some()
+        || node.bone.is_some()
+        || !node.skin.is_empty()
+        || node.active().is_some_and(|it| it.soft_body().is_some())
+}
+
+/// In metres. `None` if the level is small enough to be drawn piece by piece.
+fn district_side(scene: &Scene) -> Option<f32> {
+    let side = (scene.bounds.size().max_element() * DISTRICT_SHARE).log2().round().exp2();
+    (scene.surfaces().max(scene.nodes.len()) >= LEAST_MERGED && side.is_normal()).then_some(side)
 }
 
 impl Backdrop {
     /// `blank` is the picture with nothing in it yet.
     pub fn update(&mut self, cx: &Cx, lens: &Lens, blank: &DrawList) {
-        let (scene, view, selection) = (cx.editor.scene(), cx.editor.view(), cx.editor.selection());
-        let tops = scene.topmost(selection).into_iter().filter_map(|id| scene.index_of(id));
+        let (scene, view) = (cx.editor.scene(), cx.editor.view());
+        let tops = scene.topmost(cx.editor.selection()).into_iter().filter_map(|id| scene.index_of(id));
         let branches: Vec<_> = tops.map(|at| at..scene.nodes[at].end).collect();
         let is_few = branches.iter().map(ExactSizeIterator::len).sum::<usize>() <= MOST_LIVE_SELECTED;
+        let is_live = is_few || cx.editor.document().in_gesture() || view.shows(Overlay::FitError);
+        let selection = Selection { branches, is_live };
         let conditions = Conditions {
-            selection: selection.to_vec(),
-            is_selection_live: is_few || cx.editor.document().in_gesture() || view.shows(Overlay::FitError),
             overlays: view.overlays.clone(),
             colouring: view.colouring,
-            slope_limit: super::slope_limit(cx),
+            slope_limit: (view.colouring == Colouring::Slope).then(|| super::slope_limit(cx)),
             sky: cx.colours.sky[0],
+            materials: scene.project.materials.iter().map(|it| (it.name.clone(), it.colour)).collect(),
+            layers: scene.project.layers.iter().map(|it| (it.name.clone(), it.colour)).collect(),
+            district_side: district_side(scene),
         };
         let before = self.drawn.take();
-        if !before.is_some_and(|(old, was)| was == conditions && self.has_same_scenery(&old, scene)) {
-            let mut selected = vec![false; scene.nodes.len()];
-            branches.into_iter().for_each(|branch| selected[branch].fill(true));
-            let (mut pen, painter) = (Pen::new(blank.clone(), &mut self.shapes, *lens), Painter::new(cx));
-            self.live.clear();
-            for (at, (node, selected)) in scene.nodes.iter().zip(selected).enumerate() {
-                if moves(node) || (selected && conditions.is_selection_live) {
-                    self.live.push((at, selected));
-                } else {
-                    painter.node(&mut pen, node, selected);
-                }
-            }
-            let list = pen.finish();
-            self.scenery = Arc::new(Scenery::new(list.meshes, list.wires, &self.scenery));
+        let alike = before.as_ref().filter(|(_, was, _)| *was == conditions);
+        if alike.is_none() {
+            // Their merged meshes may still serve.
+            self.districts.values_mut().for_each(|(members, _)| members.clear());
         }
-        self.drawn = Some((scene.clone(), conditions));
+        if !alike.is_some_and(|(old, _, was)| *was == selection && self.has_same_scenery(old, scene)) {
+            self.redraw(cx, lens, blank, &selection, conditions.district_side);
+        }
+        self.drawn = Some((scene.clone(), conditions, selection));
     }
 
-    /// Whether two scenes differ only in the nodes that are live.
+    /// Sorts the nodes into districts, and draws those that have changed.
+    fn redraw(&mut self, cx: &Cx, lens: &Lens, blank: &DrawList, selection: &Selection, side: Option<f32>) {
+        let nodes = &cx.editor.scene().nodes;
+        let mut selected = vec![false; nodes.len()];
+        selection.branches.iter().for_each(|branch| selected[branch.clone()].fill(true));
+        let mut cells = QuickMap::<IVec3, Vec<usize>>::default();
+        self.live.clear();
+        for (at, node) in nodes.iter().enumerate() {
+            if moves(node) || (selected[at] && selection.is_live) {
+                self.live.push((at, selected[at]));
+            } else {
+                let cell = side.map_or(IVec3::ZERO, |side| (node.bounds.centre() / side).floor().as_ivec3());
+                cells.entry(cell).or_default().push(at);
+            }
+        }
+        let mut old = std::mem::take(&mut self.districts);
+        let (mut pen, painter) = (Pen::new(blank.clone(), &mut self.shapes, *lens), Painter::new(cx));
+        for (cell, places) in cells {
+            let (mut members, mut district) = old.remove(&cell.to_array()).unwrap_or_default();
+            let now = places.iter().map(|&at| Likeness::of(&nodes[at], selected[at]));
+            if members.len() != places.len() || !now.clone().zip(&members).all(|(is, was)| is == *was) {
+                places.iter().for_each(|&at| painter.node(&mut pen, &nodes[at], selected[at]));
+                let (meshes, wires) = pen.take();
+                let plain = District::plain(meshes, wires);
+                district = match side {
+                    Some(side) => plain.merged(cell.as_vec3() * side, &district),
+                    None => plain,
+                };
+                members = now.collect();
+            }
+            self.districts.insert(cell.to_array(), (members, district));
+        }
+        pen.finish();
+        self.scenery = Arc::new(Scenery::of(self.districts.values().map(|(_, district)| district)));
+    }
+
+    /// Whether a patch has changed only the nodes that are live.
     fn has_same_scenery(&self, old: &Arc<Scene>, new: &Arc<Scene>) -> bool {
         let is_same = |at: usize| {
-            let (was, is) = (&old.nodes[at], &new.nodes[at]);
-            let is_kept =
-                Arc::ptr_eq(&was.object, &is.object) && was.world_from_object == is.world_from_object;
-            let is_alike =
-                (was.body, was.bone, was.visible, was.end) == (is.body, is.bone, is.visible, is.end);
-            is_alike
-                && (self.live.binary_search_by_key(&at, |live| live.0).is_ok()
-                    || (is_kept
-                        && was.figure.as_ref().map(Arc::as_ptr) == is.figure.as_ref().map(Arc::as_ptr)))
+            self.live.binary_search_by_key(&at, |live| live.0).is_ok()
+                || Likeness::of(&old.nodes[at], false) == Likeness::of(&new.nodes[at], false)
         };
-        Arc::ptr_eq(old, new)
-            || (old.nodes.len() == new.nodes.len()
-                && (&old.project.materials, &old.project.layers)
-                    == (&new.project.materials, &new.project.layers)
-                && old.nodes.unshared(&new.nodes).into_iter().all(is_same))
+        Arc::ptr_eq(old, new) || old.nodes.unshared(&new.nodes).is_some_and(|it| it.into_iter().all(is_same))
     }
 }

@@ -88,6 +88,11 @@ impl<'a> Pen<'a> {
         self.list
     }
 
+    /// What it has drawn so far.
+    pub fn take(&mut self) -> (Vec<MeshItem>, Vec<WireItem>) {
+        (std::mem::take(&mut self.list.meshes), std::mem::take(&mut self.list.wires))
+    }
+
     pub fn mesh(&mut self, mesh: Arc<Mesh>, world_from_mesh: Affine3A, finish: Finish, outlined: bool) {
         self.list.meshes.push(MeshItem { mesh, world_from_mesh, finish, outlined });
     }
