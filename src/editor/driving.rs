@@ -13,6 +13,8 @@ use crate::physics::{BodyIndex, CollisionWorld, Filter, MoveStage, MoveTrace};
 const CAMERA_RADIUS: f32 = 0.2;
 /// How fast the camera backs out again, and follows a step, in 1/s.
 const EASE_RATE: f32 = 9.0;
+/// On a boom of less than this many of its half heights, a character hides what is ahead of it.
+const TOO_CLOSE: f32 = 2.2;
 
 /// A camera on a boom behind a character.
 #[derive(Clone, Copy, Debug)]
@@ -51,6 +53,14 @@ impl Editor {
     /// Whether the selection's starting pose, with its gizmo and handles, is wanted in the picture.
     pub fn shows_start(&self) -> bool {
         self.followed().is_none() && self.inspected_move().is_none()
+    }
+
+    /// The followed character, while a wall has pushed the camera so close that it would fill the view.
+    pub fn character_in_the_way(&self) -> Option<BodyIndex> {
+        let scene = self.scene();
+        let body = scene.node(self.followed()?)?.body?;
+        let size = scene.def.character(body)?.settings.shape.half_size().max_element();
+        (self.camera.distance < size * TOO_CLOSE).then_some(body)
     }
 
     pub fn move_view(&self) -> Option<MoveView> {

@@ -81,6 +81,17 @@ fn the_follow_camera_stays_on_this_side_of_a_wall() {
 }
 
 #[test]
+fn a_character_is_in_the_way_only_of_a_camera_that_is_pressed_against_it() {
+    let (mut editor, _) = hero();
+    editor.apply(Action::Follow);
+    let is_in_the_way = [0.0, std::f32::consts::PI].map(|yaw| {
+        editor.apply(Intent::SetCamera(Camera { yaw, pitch: 0.0, ..editor.camera() }));
+        editor.character_in_the_way().is_some()
+    });
+    assert_eq!(is_in_the_way, [false, true], "the wall is 1.5 m off toward -Z");
+}
+
+#[test]
 fn a_move_is_traced_only_while_it_is_inspected() {
     let (mut editor, hero) = hero();
     drive(&mut editor, Vec2::NEG_Y, 50);

@@ -21,16 +21,19 @@ pub struct Painter<'a> {
     least_y: f32,
     /// The ghost of an inspected move stands in for its character.
     replaced: Option<BodyIndex>,
+    /// It is made see-through, with all that it carries.
+    in_the_way: Option<BodyIndex>,
 }
 
 impl<'a> Painter<'a> {
     pub fn new(cx: &'a Cx) -> Self {
         let replaced = cx.editor.inspected_move().and(cx.editor.selected_character()).map(|(_, body)| body);
-        Self { cx, least_y: super::slope_limit(cx).to_radians().cos(), replaced }
+        let least_y = super::slope_limit(cx).to_radians().cos();
+        Self { cx, least_y, replaced, in_the_way: cx.editor.character_in_the_way() }
     }
 
     pub fn node(&self, pen: &mut Pen, node: &SceneNode, selected: bool) {
-        let Self { cx, least_y, replaced } = *self;
+        let Self { cx, least_y, replaced, in_the_way } = *self;
         if !node.visible || (replaced.is_some() && node.body == replaced) {
             return;
         }
@@ -53,6 +56,8 @@ impl<'a> Painter<'a> {
             if shows_sticks {
                 // Any colour of its own would drown those of its sticks.
                 Some(Finish::Paint { colour: linear(Color32::from_gray(72), 1.0), double_sided: true })
+            } else if in_the_way.zip(node.body).is_some_and(|(one, other)| scene.def.are_kin(one, other)) {
+                Some(Finish::Glass(linear(cx.colours.grid, 0.1)))
             } else if view.shows(Overlay::XRay) && node.body.is_none() && node.object.soft_body().is_none() {
                 Some(Finish::Glass(linear(colour.unwrap_or(cx.colours.grid), 0.2)))
             } else if view.colouring == Colouring::Slope
