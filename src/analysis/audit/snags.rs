@@ -21,6 +21,8 @@ const LEDGE_EXCESS: f32 = 0.06;
 const LIP_EXCESS: f32 = 0.15;
 /// Heights are measured to this many metres.
 const GRAIN: f32 = 0.01;
+/// The height of a lip that is reported is then halved in on this often, to within a millimetre.
+const REFINEMENTS: u32 = 5;
 /// What is drawn within this many metres of a collider explains it.
 const EXPLAINED: f32 = 0.6;
 /// Behind an unseen collider, reachable floor is looked for this many metres on.
@@ -118,8 +120,12 @@ fn lip(level: &Level, feet: Vec3, toward: Vec3) -> Option<f32> {
     let is_long = beside[..2].iter().any(|other| (other - height).abs() < GRAIN * 1.5);
     let slopes = beside.iter().any(|&other| other > GRAIN * 2.5 && other < height - GRAIN * 2.5);
     let over = level.standing(feet + Vec3::Y * (height + GRAIN));
+    let halved = |[low, high]: [f32; 2], _| match (low + high) * 0.5 {
+        middle if blocks(feet, middle, girth * 1.25) => [middle, high],
+        middle => [low, middle],
+    };
     (is_long && !slopes && level.world.cast(&over, toward, girth * 2.0, &Filter::SOLID).is_none())
-        .then_some(height)
+        .then(|| (0..REFINEMENTS).fold([height - GRAIN * 0.5, height + GRAIN * 0.5], halved)[1])
 }
 
 /// An unseen collider with nothing to get to behind it is a boundary, and meant.
@@ -150,7 +156,9 @@ pub fn find(level: &Level, places: &Places, stops: &[Stop], cracks: &[Draft]) ->
             }
             Cause::Lip { height } => {
                 let step = level.character.step;
-                (format!("Stops at a {height:.2} m lip of {name:?}, though it steps up {step:.2} m"), height)
+                let digits = if (height - step).abs() < GRAIN { 3 } else { 2 };
+                let lip = format!("a {height:.digits$} m lip of {name:?}");
+                (format!("Stops at {lip}, though it steps up {step:.digits$} m"), height)
             }
         };
         let part = PartRef { kind: PartKind::Collider, nth: collider(stop).nth };
