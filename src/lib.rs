@@ -38,3 +38,4 @@ pub mod sim;
 #[cfg(feature = "gui")]
 #[doc(hidden)]
 pub mod ui;
+mod wording;

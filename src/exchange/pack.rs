@@ -4,11 +4,11 @@ use std::collections::{HashMap, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::output::counted;
 use super::{ExportError, Report};
 use crate::model::{find_file, read_file, relinked};
 use crate::project::{ProjectError, ProjectFile, SourcePath};
 use crate::sim::{Notes, OpenError, Scene};
+use crate::wording::counted;
 
 /// Names in the folder of assets. Two that differ only in letter case are one file on some systems.
 #[derive(Default)]

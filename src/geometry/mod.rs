@@ -15,7 +15,7 @@ mod trs;
 pub use bounds::Bounds;
 pub use clip::{Channel, Clip, Interpolation, Track, TrackError};
 pub use mesh::{Mesh, MeshData};
-pub use placement::{Pose, affine, split_affine};
+pub use placement::{Pose, affine, split_affine, wrapped_angle};
 pub use ray::{Ray, RayHit};
 pub use solid::{MAX_REACH, Solid};
 pub use tree::tree_of;

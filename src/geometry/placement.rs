@@ -31,3 +31,9 @@ pub fn split_affine(transform: &Affine3A) -> (Pose, Mat3) {
     let pose = Pose::from_parts(transform.translation.into(), Quat::from_mat3(&turn).normalize());
     (pose, Mat3::from_cols(tidy(stretch.x_axis), tidy(stretch.y_axis), tidy(stretch.z_axis)))
 }
+
+/// The same turn, between -π and π.
+pub fn wrapped_angle(radians: f32) -> f32 {
+    use std::f32::consts::{PI, TAU};
+    if radians.abs() <= PI { radians } else { (radians + PI).rem_euclid(TAU) - PI }
+}

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use super::Tick;
 use super::field::{Field, Setting, Visitor};
 use super::quantity::ANGLE;
+use super::{Tick, is_default};
 
 /// Recorded directions are rounded to this many parts of full speed, and facings to this many parts
 /// of a degree, so that the file stays short.
@@ -106,10 +106,6 @@ struct Span {
     facing: f32,
     #[serde(default, skip_serializing_if = "is_default")]
     jump: bool,
-}
-
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
 }
 
 impl From<Drive> for Written {

@@ -51,3 +51,8 @@ pub use transform::*;
 pub use walker::*;
 pub use world::*;
 pub use zone::*;
+
+/// For fields that are left out of the file while they say nothing.
+pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

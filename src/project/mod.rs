@@ -26,7 +26,7 @@ pub use validate::Invalid;
 
 use crate::parts::field::{Section, Visitor};
 use crate::parts::{
-    Break, Check, Layer, LayerName, Material, MaterialName, ObjectId, Part, Take, WorldSettings,
+    Break, Check, Layer, LayerName, Material, MaterialName, ObjectId, Part, Take, WorldSettings, is_default,
 };
 
 /// Everything that is saved. Cloning is cheap: the large parts are shared.
@@ -56,10 +56,6 @@ pub struct Project {
     pub checks: Vec<Check>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub breaks: Vec<Break>,
-}
-
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
 }
 
 impl Default for Project {

@@ -33,6 +33,12 @@ pub struct Simulation {
     colliders: OnceLock<CollisionWorld>,
 }
 
+impl std::fmt::Debug for Simulation {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("Simulation").field("tick", &self.tick()).finish_non_exhaustive()
+    }
+}
+
 /// An object that can move, at the current tick. Units are metres and seconds, in world axes.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -103,7 +109,7 @@ impl QueryFilter {
 
 /// A convex shape, placed in the world, to query with. One whose sizes or place are not finite, or
 /// whose sizes are not above zero, finds nothing.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct QueryShape {
     shape: Option<SharedShape>,
     pose: Pose,

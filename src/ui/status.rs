@@ -5,10 +5,11 @@ use egui::{
 };
 
 use super::theme::Colours;
-use super::widgets::{self, counted};
+use super::widgets::{self};
 use super::{Cx, icons, menus};
 use crate::editor::actions::WindowAction;
 use crate::editor::{Action, Intent, Notice};
+use crate::wording::counted;
 
 pub fn bar(ui: &mut Ui, cx: &mut Cx, hint: &str) {
     ui.spacing_mut().interact_size.y = 18.0;

@@ -8,13 +8,14 @@ use crate::support::repository;
 /// Each module, and those that it may use along with all that they may use.
 const LAYERS: &[(&str, &[&str])] = &[
     ("geometry", &[]),
+    ("wording", &[]),
     ("parts", &["geometry"]),
     ("model", &["geometry"]),
     ("project", &["parts"]),
     ("physics", &["parts"]),
     ("sim", &["project", "model", "physics"]),
     ("analysis", &["sim"]),
-    ("exchange", &["sim"]),
+    ("exchange", &["sim", "wording"]),
     ("editor", &["analysis", "exchange"]),
     ("render", &["model"]),
     ("ui", &["editor", "render"]),

@@ -8,13 +8,13 @@ use super::Exporter;
 use super::clips::Animation;
 use super::morphs::SoftBake;
 use crate::exchange::ExportError;
-use crate::exchange::output::counted;
 use crate::exchange::run::play;
 use crate::geometry::{Channel, Interpolation, Trs, affine};
 use crate::parts::Tick;
 use crate::physics::{Frame, Status};
 use crate::sim::authored::without_hint;
 use crate::sim::{Scene, SceneNode};
+use crate::wording::counted;
 
 /// What the keys and shapes of one bake may take, in bytes. No engine would load much more.
 const MOST_BYTES: usize = 1 << 30;

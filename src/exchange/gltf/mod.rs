@@ -17,13 +17,14 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::output::{counted, extension_of, spare_sources};
+use super::output::{extension_of, spare_sources};
 use super::{ExportError, Report, write_file};
 use crate::model::{Model, escaped, glb};
 use crate::parts::Tick;
 use crate::project::{Project, SourceId};
 use crate::sim::authored::{Dialect, extras};
 use crate::sim::{Notes, Scene};
+use crate::wording::counted;
 use writer::Writer;
 
 /// Who is to read the physics.

@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 
 use super::csv::as_text;
-use super::output::{counted, extension_of};
+use super::output::extension_of;
 use super::run::play;
 use super::{ExportError, Report, write_file};
 use crate::parts::quantity::titled;
@@ -15,6 +15,7 @@ use crate::parts::{ObjectId, Tick};
 use crate::sim::series::{Sample, Series};
 use crate::sim::signals::SIGNALS;
 use crate::sim::{Notes, Scene};
+use crate::wording::counted;
 
 /// Which curves are wanted.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -7,6 +7,7 @@ use glam::{Mat3A, Quat, Vec2, Vec3, Vec3A, Vec3Swizzles, Vec4};
 
 use super::random::Random;
 use super::report::Limit;
+use crate::geometry::wrapped_angle;
 use crate::parts::{AngleLimits, BoneBall, BoneHinge, BoneJoint};
 
 /// Twist has no meaning for a bone that points straight back, so a limited ball stops this many
@@ -35,28 +36,24 @@ impl Span {
     }
 
     fn keep(self, angle: f32) -> f32 {
-        self.0.map_or_else(|| wrapped(angle), |[min, max]| angle.clamp(min, max))
+        self.0.map_or_else(|| wrapped_angle(angle), |[min, max]| angle.clamp(min, max))
     }
 
     /// The allowed angle that is nearest round the circle.
     fn nearest(self, angle: f32) -> f32 {
         let [min, max] = self.ends();
         let middle = (min + max) * 0.5;
-        self.keep(middle + wrapped(angle - middle))
+        self.keep(middle + wrapped_angle(angle - middle))
     }
 
     fn between(self, from: f32, to: f32) -> f32 {
-        if self.0.is_some() { to - from } else { wrapped(to - from) }
+        if self.0.is_some() { to - from } else { wrapped_angle(to - from) }
     }
 
     fn sample(self, random: &mut Random) -> f32 {
         let [min, max] = self.ends();
         min + (max - min) * random.unit()
     }
-}
-
-fn wrapped(angle: f32) -> f32 {
-    if angle.abs() <= PI { angle } else { (angle + PI).rem_euclid(TAU) - PI }
 }
 
 /// A bound on a joint's next step: `inward · step` must be at least `-room`.
@@ -265,7 +262,7 @@ pub(super) fn rotation_vector(rotation: Quat) -> Vec3 {
 }
 
 fn twist_of(turn: Quat, axis: Vec3) -> f32 {
-    wrapped(2.0 * turn.xyz().dot(axis).atan2(turn.w))
+    wrapped_angle(2.0 * turn.xyz().dot(axis).atan2(turn.w))
 }
 
 fn swing_and_twist(turn: Quat, along: Vec3) -> (Vec3, f32) {

@@ -3,10 +3,9 @@
 //! Each is a velocity motor that is steered every tick. Rapier's own position motor is a spring, with no
 //! top speed.
 
-use std::f32::consts::{PI, TAU};
-
 use rapier3d::prelude::{ImpulseJointHandle, JointAxis, MotorModel, PhysicsWorld};
 
+use crate::geometry::wrapped_angle;
 use crate::parts::{Hinge, JointKind, Slider, WorldSettings};
 
 /// How hard a motor chases its speed, in 1/s. High, so that its torque is what limits it.
@@ -35,10 +34,6 @@ pub(super) struct Motor {
     trim: f32,
 }
 
-fn wrapped(angle: f32) -> f32 {
-    (angle + PI).rem_euclid(TAU) - PI
-}
-
 impl Motor {
     /// Switches on the joint's motor, if its kind has one.
     pub fn attach(rapier: &mut PhysicsWorld, joint: ImpulseJointHandle, kind: &JointKind) -> Option<Self> {
@@ -62,9 +57,9 @@ impl Motor {
         let far = rapier.bodies[joint.body1()].position() * joint.data.local_frame1;
         let offset = far.inv_mul(&(rapier.bodies[joint.body2()].position() * joint.data.local_frame2));
         let (turns, dt) = (self.axis == JointAxis::AngX, settings.dt());
-        let shortest = |change: f32| if turns { wrapped(change) } else { change };
+        let shortest = |change: f32| if turns { wrapped_angle(change) } else { change };
         let now = if turns {
-            wrapped(2.0 * offset.rotation.x.atan2(offset.rotation.w))
+            wrapped_angle(2.0 * offset.rotation.x.atan2(offset.rotation.w))
         } else {
             offset.translation.x
         };

@@ -1,12 +1,11 @@
 //! Holds a character's input to what its legs can follow.
 
-use std::f32::consts::{PI, TAU};
-
 use glam::{Vec3, Vec3Swizzles};
 
 use super::foot::Footing;
 use super::room::room_in_circle;
 use super::{Hindrance, Stride, WalkerDef, ease, level};
+use crate::geometry::wrapped_angle;
 use crate::parts::Facing;
 use crate::physics::character::Intent;
 use crate::physics::{CharacterState, Footing as Support};
@@ -69,7 +68,7 @@ impl Stride {
             intent.direction = wanted.xz() / character.speed.max(f32::EPSILON);
             return;
         }
-        let off = intent.facing.map_or(0.0, |facing| (facing - state.facing + PI).rem_euclid(TAU) - PI);
+        let off = intent.facing.map_or(0.0, |facing| wrapped_angle(facing - state.facing));
         let most = character.turn_speed.to_radians();
         let turn = if off.abs() < FACED { 0.0 } else { (off / TURN_EASE.max(dt)).clamp(-most, most) };
         let turns_first = character.facing == Facing::Travel && face.is_none() && most > 0.0;

@@ -107,6 +107,7 @@ fn name_of(json: &Value) -> Option<String> {
     json["name"].as_str().map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned)
 }
 
+/// Unlike the editor's, it never counts on from a number in the name. Saved projects refer to what it gives.
 fn free_name(wanted: &str, taken: impl Fn(&str) -> bool) -> String {
     let mut names =
         std::iter::once(wanted.to_owned()).chain((2..).map(|number| format!("{wanted} {number}")));

@@ -7,7 +7,8 @@ use egui::{Button, Context, Id, Label, RichText, ScrollArea, vec2};
 use crate::editor::Answer;
 use crate::project::autosave::Lost;
 use crate::ui::theme::ROW;
-use crate::ui::widgets::{self, counted};
+use crate::ui::widgets::{self};
+use crate::wording::counted;
 
 pub fn show(ctx: &Context, all: &[Lost]) -> Option<Answer> {
     let id = Id::unique(("lost work", all.len()));

@@ -7,6 +7,7 @@ use crate::editor::{Colouring, Edit, Target, edit};
 use crate::parts::{Layer, LayerName};
 use crate::ui::widgets::{self, fields};
 use crate::ui::{Cx, icons};
+use crate::wording::counted;
 
 #[derive(Default)]
 pub struct Layers {
@@ -48,7 +49,7 @@ impl Layers {
                         format!("{} layer", layer.name),
                     )
                 });
-                if row.on_hover_text(widgets::counted(count, "collider", "colliders")).clicked() {
+                if row.on_hover_text(counted(count, "collider", "colliders")).clicked() {
                     self.open = (!open).then_some(index);
                 }
                 if open {

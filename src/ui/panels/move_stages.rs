@@ -4,8 +4,9 @@ use egui::Ui;
 
 use crate::editor::{Action, MoveView};
 use crate::ui::widgets::table::{Column, Line, table};
-use crate::ui::widgets::{self, counted};
+use crate::ui::widgets::{self};
 use crate::ui::{Cx, icons, menus};
+use crate::wording::counted;
 
 const COLUMNS: [Column; 4] = [
     Column::text("Stage", 0.8),

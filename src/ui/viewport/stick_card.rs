@@ -8,8 +8,9 @@ use crate::editor::{Action, Intent, Overlay, Tool};
 use crate::parts::Level;
 use crate::parts::quantity::Quantity;
 use crate::ui::widgets::number::{self, Change, Number};
-use crate::ui::widgets::{self, counted, fields};
+use crate::ui::widgets::{self, fields};
 use crate::ui::{Cx, icons, menus};
+use crate::wording::counted;
 
 const WIDTH: f32 = 246.0;
 const RADIUS: Quantity = Quantity { unit: "px", min: 4.0, max: 300.0, step: 0.5 };

@@ -12,8 +12,9 @@ use crate::editor::walkers::LegAnswer;
 use crate::editor::{Intent, Overlay};
 use crate::physics::walker::{Candidate, WalkerStatus};
 use crate::sim::LEAST_LEGS;
-use crate::ui::widgets::{self, counted, number};
+use crate::ui::widgets::{self, number};
 use crate::ui::{Cx, icons};
+use crate::wording::counted;
 
 /// With more walkers than this, only the selected one says why it has stopped.
 const MOST_TAGS: usize = 3;

@@ -5,13 +5,14 @@ use egui::{Align, Button, ComboBox, Layout, Rect, Sense, Ui, UiBuilder, vec2};
 use glam::Vec3;
 
 use super::number::{Change, Number};
-use super::{counted, humanised, paint_text, small_icon};
+use super::{humanised, paint_text, small_icon};
 use crate::analysis::sweep::{Element, Knob};
 use crate::editor::{Edit, Intent, Target};
 use crate::parts::field::{Row, Section, Value, rows};
 use crate::parts::{Colour, LayerName, ObjectId};
 use crate::ui::theme::{self, ROW};
 use crate::ui::{Cx, icons, offers};
+use crate::wording::counted;
 
 /// The number fields that a row has drawn, for their right-click menus.
 type Numbers = Vec<(egui::Response, Element)>;

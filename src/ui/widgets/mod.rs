@@ -14,13 +14,6 @@ use egui::{
 use super::icons::{self, Icon};
 use super::theme::{Colours, ROW};
 
-/// Such as "1 body" or "12,400 triangles".
-pub fn counted(count: usize, one: &str, many: &str) -> String {
-    let digits = count.to_string();
-    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
-    format!("{} {}", groups.join(","), if count == 1 { one } else { many })
-}
-
 /// The least 1, 2 or 5 times a power of ten that is at least this large.
 pub fn round_step(least: f64) -> f64 {
     let decade = 10_f64.powf(least.log10().floor());

@@ -9,14 +9,13 @@ mod push_out;
 mod steps;
 mod walk;
 
-use std::f32::consts::{PI, TAU};
-
 use glam::{DVec3, Vec3};
 
 use super::collide::{Hit, Sight, Space, Spot};
 use super::trace::length;
 use super::{Bumps, CharacterState, Floor, Intent, MoveStageKind, MoveTrace, Mover, level};
 use crate::geometry::Bounds;
+use crate::geometry::wrapped_angle;
 use footing::Support;
 
 /// A slide bends this many times at most. What is then left of the move is dropped.
@@ -119,10 +118,9 @@ impl<'a> Move<'a> {
 
     /// Its facing after this tick: spun by its floor, and then turned toward `target`.
     fn turned(&self, spun: f32, target: Option<f32>) -> f32 {
-        let wrapped = |angle: f32| if angle.abs() <= PI { angle } else { (angle + PI).rem_euclid(TAU) - PI };
         let (facing, most) =
             (self.state.facing + spun, self.mover.settings.turn_speed.to_radians() * self.dt);
-        wrapped(facing + target.map_or(0.0, |target| wrapped(target - facing).clamp(-most, most)))
+        wrapped_angle(facing + target.map_or(0.0, |target| wrapped_angle(target - facing).clamp(-most, most)))
     }
 
     /// The box of places that the move is likely to stay in, so that it seldom gathers twice.

@@ -17,7 +17,8 @@ use crate::project::Look;
 use crate::sim::SceneNode;
 use crate::ui::Cx;
 use crate::ui::icons::{self, Icon};
-use crate::ui::widgets::{self, Section, counted, fields, number};
+use crate::ui::widgets::{self, Section, fields, number};
+use crate::wording::counted;
 
 pub fn inspector(ui: &mut Ui, cx: &mut Cx) {
     let (scene, selection) = (cx.editor.scene(), cx.editor.selection());

@@ -8,8 +8,9 @@ use crate::editor::{Action, Edit, Form, Target, Tool, edit};
 use crate::parts::field::{Choice, Value};
 use crate::parts::*;
 use crate::sim::SceneNode;
-use crate::ui::widgets::{self, Section, capitalised, counted, fields};
+use crate::ui::widgets::{self, Section, capitalised, fields};
 use crate::ui::{Cx, icons, menus, theme};
+use crate::wording::counted;
 
 pub fn show(ui: &mut Ui, cx: &mut Cx, nodes: &[&SceneNode]) {
     let mut materials: Vec<&MaterialName> = Vec::new();

@@ -8,8 +8,9 @@ use crate::editor::{Action, Edit, Intent, Overlay, Tool};
 use crate::parts::field::Choice;
 use crate::parts::{Bone, BoneHinge, BoneJoint, Part};
 use crate::sim::SceneNode;
-use crate::ui::widgets::{self, counted, fields};
+use crate::ui::widgets::{self, fields};
 use crate::ui::{Cx, icons, menus};
+use crate::wording::counted;
 
 pub fn show(ui: &mut Ui, cx: &mut Cx, node: &SceneNode) {
     let (scene, staging, id) = (cx.editor.scene(), cx.editor.staging(), node.object.id);

@@ -5,8 +5,9 @@ use egui::{Label, RichText, Ui};
 use crate::editor::softs::SoftAction;
 use crate::editor::{Action, Overlay};
 use crate::physics::soft::Unfit;
-use crate::ui::widgets::{self, counted};
+use crate::ui::widgets::{self};
 use crate::ui::{Cx, menus};
+use crate::wording::counted;
 
 /// Past this many points a tick is too slow for real time, and a cage is offered.
 const MANY_POINTS: usize = 8000;

@@ -13,6 +13,7 @@ use crate::parts::quantity::{SWEEP_STEPS, with_unit};
 use crate::parts::{Bound, Measure};
 use crate::ui::widgets::{self, fields, measures, number};
 use crate::ui::{Cx, icons, menus};
+use crate::wording::counted;
 
 const FORM_WIDTH: f32 = 330.0;
 
@@ -189,7 +190,7 @@ fn run_button(ui: &mut Ui, cx: &mut Cx, sweep: &Sweep) {
         let label = if is_running {
             "Stop".to_owned()
         } else {
-            format!("Run {}", widgets::counted(count, "variant", "variants"))
+            format!("Run {}", counted(count, "variant", "variants"))
         };
         let button = Button::new(label).selected(true).min_size(egui::vec2(ui.available_width(), 0.0));
         if !is_running {
