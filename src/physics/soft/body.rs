@@ -169,7 +169,7 @@ impl Body {
         let seconds = world.settings.dt() / settings.substeps as f32;
         let moving =
             net.points.iter().zip(&self.velocities).map(|(point, it)| point.mass * it.length_squared());
-        let stored = self.plan.batches.iter().map(|batch| batch.energy(&self.positions, seconds));
+        let stored = self.plan.sticks.energy(&self.positions, seconds);
         let fallen = gravity.dot(self.origin - self.home + centre) * settings.mass;
         let hash = xxh3_64_with_seed(
             bytemuck::cast_slice(&self.positions),
@@ -182,7 +182,7 @@ impl Body {
             mean_strain: sum / edges.max(1) as f32,
             greatest_strain,
             volume: self.is_closed(woven).then(volume),
-            energy: moving.sum::<f32>() * 0.5 + stored.sum::<f32>() - fallen,
+            energy: moving.sum::<f32>() * 0.5 + stored - fallen,
             contacts: self.contacts,
             tears: (self.positions.len() - woven.start.len()) as u32,
             watched: woven.marks.watched.map(|point| self.velocities[point as usize]),

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum StickKind {
     Brace,
     Bend,

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::fabric::half_edges;
 use super::net::{Around, Net, StickKind, groups, ordered, sides};
-use super::sticks::{Batch, batches};
+use super::sticks::Sticks;
 use super::{Holder, SoftDef};
 use crate::physics::WorldDef;
 
@@ -14,7 +14,7 @@ pub struct Plan {
     pub net: Arc<Net>,
     /// For each point, one over its mass. Zero if a pin leads it.
     pub give: Vec<f32>,
-    pub batches: Vec<Batch>,
+    pub sticks: Sticks,
     /// The points that go wherever their pins do.
     pub led: Vec<u32>,
     /// The points that are pinned to dynamic bodies, and pull on those.
@@ -67,7 +67,7 @@ impl Plan {
         let edges = || net.sticks.iter().filter(|stick| stick.kind == StickKind::Edge);
         let slack = soft.settings().tethers.as_ref().map(|tethers| tethers.slack);
         Self {
-            batches: batches(&net.sticks, &give),
+            sticks: Sticks::new(&net.sticks, &give),
             tethers: slack.map_or(Vec::new(), |slack| tethers(&net, &led, slack)),
             patches: patches(&net),
             spacing: edges().map(|stick| stick.length).sum::<f32>() / edges().count().max(1) as f32,
@@ -80,7 +80,7 @@ impl Plan {
     }
 
     pub fn footprint(&self) -> usize {
-        let lists = size_of_val(&*self.batches) + size_of_val(&*self.tethers) + size_of_val(&*self.patches);
+        let lists = self.sticks.footprint() + size_of_val(&*self.tethers) + size_of_val(&*self.patches);
         self.net.footprint() + lists
     }
 }

@@ -11,7 +11,7 @@ use super::form::{self, Pressure, Recall};
 use super::island::Island;
 use super::mover::Mover;
 use super::plan::Plan;
-use super::sticks::{self, Taut};
+use super::sticks::Taut;
 use super::swarm::Swarm;
 use super::{Holder, Woven};
 use crate::physics::Status;
@@ -33,7 +33,7 @@ pub struct Stepper<'a> {
     fall: Vec3A,
     glide: f32,
     draughts: Vec<Draught>,
-    sticks: Vec<Taut>,
+    sticks: Taut,
     /// For each led point, its travel in the whole tick.
     leads: Vec<Vec3A>,
     /// A point, the mover that it is pinned to, and where on that it began the tick.
@@ -90,7 +90,7 @@ impl<'a> Stepper<'a> {
             fall: (world.settings.gravity * settings.gravity_factor * squared).into(),
             glide: 1.0 / (1.0 + settings.drag * seconds),
             draughts: air::draughts(body, around, woven.radius, closed, seconds),
-            sticks: plan.batches.iter().map(|batch| batch.taut(&body.positions, seconds)).collect(),
+            sticks: plan.sticks.taut(&body.positions, seconds),
             leads: plan.led.iter().map(lead).collect(),
             hitches,
             pressure: settings.volume.as_ref().filter(|_| closed).map(|it| Pressure::new(&plan.net, it)),
@@ -143,7 +143,7 @@ impl<'a> Stepper<'a> {
                 swarm.travel[tether.point as usize] += out * (tether.length / squared.sqrt() - 1.0);
             }
         }
-        sticks::solve(&self.sticks, &mut swarm.travel);
+        self.sticks.solve(&mut swarm.travel);
         for &(point, mover, place) in &self.hitches {
             let (mover, give) = (&mut movers[mover], swarm.give[point as usize]);
             let at = mover.carry(place);

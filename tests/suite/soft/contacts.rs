@@ -131,14 +131,34 @@ fn a_conveyor_and_a_lift_carry_cloth() {
     assert!(run.position(90, lift).y > 2.0);
 }
 
+/// A taut sheet of 2 kg with so many points to a side, and a crate of 20 kg over it.
+fn hammock(points: u32, height: f32) -> (Sketch, ObjectId) {
+    let mut sketch = Sketch::default();
+    let id = sketch.soft(Vec3::ZERO, FLAT, sheet(2.0, points), SoftBody { mass: 2.0, ..SoftBody::default() });
+    sketch.pin(id, border(2.0));
+    let load = sketch.body("Crate", Vec3::Y * height, cube(0.5), weighing(20.0));
+    (sketch, load)
+}
+
 #[test]
 fn a_hammock_holds_a_crate_ten_times_its_mass_and_both_come_to_rest() {
-    let mut sketch = Sketch::default();
-    let id = sketch.soft(Vec3::ZERO, FLAT, sheet(2.0, 11), SoftBody { mass: 2.0, ..SoftBody::default() });
-    sketch.pin(id, border(2.0));
-    let load = sketch.body("Crate", Vec3::Y * 0.8, cube(0.5), weighing(20.0));
-    let rest = sketch.run().at(400, load);
-    assert!((0.0..0.26).contains(&rest.pose.translation.y) && rest.velocity.length() < 0.03, "{rest:?}");
+    for points in [9, 11, 12, 15] {
+        let (sketch, load) = hammock(points, 0.3);
+        let mut run = sketch.run();
+        let [before, rest] = [340, 400].map(|tick| run.position(tick, load));
+        assert!((0.0..0.26).contains(&rest.y) && rest.distance(before) < 0.03, "{before}, then {rest}");
+    }
+}
+
+/// Where its later bounces take it is chaotic, and may be over the edge.
+#[test]
+fn a_crate_dropped_on_a_hammock_bounces_lower_than_it_fell_from() {
+    for points in [9, 11, 12, 15] {
+        let (sketch, load) = hammock(points, 0.8);
+        let mut run = sketch.run();
+        let highest = (25..70).map(|tick| run.position(tick, load).y).fold(f32::MIN, f32::max);
+        assert!((0.3..0.8).contains(&highest), "{highest} m with {points} points");
+    }
 }
 
 #[test]
