@@ -116,17 +116,30 @@ fn first_lanes(count: usize, gaps: f32x4) -> f32x4 {
 /// Each of a box's six sides can add one corner to a triangle. The rest is for rounding.
 type Polygon = ArrayVec<DVec3, 12>;
 
-/// The part of a triangle that is inside a box.
-#[cold]
+/// The part of a triangle that is inside a box. A large floor needs it in every move.
+#[inline(never)]
 fn clip(triangle: [DVec3; 3], region: Bounds) -> Polygon {
-    let sides = (0..3).flat_map(|axis| [(axis, 1.0, region.min[axis]), (axis, -1.0, region.max[axis])]);
-    sides.fold(Polygon::from_iter(triangle), |polygon, (axis, inward, side)| {
-        let depth = |corner: DVec3| (corner[axis] - f64::from(side)) * inward;
-        let kept = polygon.iter().zip(polygon.iter().cycle().skip(1)).flat_map(|(&from, &to)| {
-            let (here, there) = (depth(from), depth(to));
-            let crossing = ((here >= 0.0) != (there >= 0.0)).then(|| from.lerp(to, here / (here - there)));
-            [(here >= 0.0).then_some(from), crossing]
-        });
-        kept.flatten().take(polygon.capacity()).collect()
-    })
+    let (mut one, mut other) = (Polygon::from_iter(triangle), Polygon::new());
+    let (mut polygon, mut kept) = (&mut one, &mut other);
+    for axis in 0..3 {
+        for (inward, side) in [(1.0, region.min[axis]), (-1.0, region.max[axis])] {
+            let depth = |corner: DVec3| (corner[axis] - f64::from(side)) * inward;
+            if polygon.iter().all(|&corner| depth(corner) >= 0.0) {
+                continue;
+            }
+            kept.clear();
+            for (at, &from) in polygon.iter().enumerate() {
+                let to = *polygon.get(at + 1).unwrap_or(&polygon[0]);
+                let (here, there) = (depth(from), depth(to));
+                if here >= 0.0 {
+                    _ = kept.try_push(from);
+                }
+                if (here >= 0.0) != (there >= 0.0) {
+                    _ = kept.try_push(from.lerp(to, here / (here - there)));
+                }
+            }
+            std::mem::swap(&mut polygon, &mut kept);
+        }
+    }
+    polygon.clone()
 }
