@@ -16,6 +16,8 @@ use crate::meters::Cost;
 const SIDE: f32 = 2.0;
 const POINTS: usize = 64;
 const TICKS: usize = 180;
+/// The two hanging cloths take this many turns, so that a busy moment does not decide their ratio.
+const TURNS: usize = 5;
 const RAPIER_HERTZ: f32 = 300.0;
 const LEAST_SPEEDUP: f64 = 5.0;
 /// Above the yard's stairs, so that it lies over several steps and hangs over their side.
@@ -77,8 +79,14 @@ pub fn compare() -> Result<Outcome, Box<dyn Error>> {
     );
     // Rapier's cloth meets no air, and its diagonals are as stiff as its edges.
     let usual = SoftBody { air: 0.0, shear: SoftBody::default().stretch, ..SoftBody::default() };
-    let ours = run_ours(&scene(Hanging, POINTS, usual.clone())?).printed("hanging: ours", POINTS);
-    let theirs = run_rapier(Hanging)?.printed("hanging: Rapier", POINTS);
+    let hanging = scene(Hanging, POINTS, usual.clone())?;
+    let (mut ours, mut theirs) = (Vec::new(), Vec::new());
+    for _ in 0..TURNS {
+        ours.push(run_ours(&hanging));
+        theirs.push(run_rapier(Hanging)?);
+    }
+    let ours = median(ours).printed("hanging: ours", POINTS);
+    let theirs = median(theirs).printed("hanging: Rapier", POINTS);
     let untethered = SoftBody { tethers: None, ..usual.clone() };
     run_ours(&scene(Hanging, POINTS, untethered)?).printed("hanging: ours, without tethers", POINTS);
     run_ours(&scene(Draped, POINTS, usual.clone())?).printed("draped: ours", POINTS);
@@ -100,6 +108,11 @@ pub fn compare() -> Result<Outcome, Box<dyn Error>> {
         faults.push(format!("our cloth is less than {LEAST_SPEEDUP} times as fast as Rapier's"));
     }
     Ok(Outcome { speedup, faults })
+}
+
+fn median(mut runs: Vec<Verdict>) -> Verdict {
+    runs.sort_by_key(|run| run.cost.time);
+    runs.swap_remove(runs.len() / 2)
 }
 
 fn scene(setting: Setting, points: usize, settings: SoftBody) -> Result<Scene, Box<dyn Error>> {

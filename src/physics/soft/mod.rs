@@ -18,6 +18,7 @@ mod stepper;
 mod sticks;
 mod swarm;
 mod tear;
+mod tethers;
 
 use std::sync::{Arc, OnceLock};
 

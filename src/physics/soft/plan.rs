@@ -1,12 +1,11 @@
 //! What is worked out from a net once, and again only when it tears.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 use std::sync::Arc;
 
 use super::fabric::half_edges;
-use super::net::{Around, Net, StickKind, groups, ordered, sides};
+use super::net::{Net, StickKind, groups, ordered, sides};
 use super::sticks::Sticks;
+use super::tethers::Tethers;
 use super::{Holder, SoftDef};
 use crate::physics::WorldDef;
 
@@ -19,19 +18,13 @@ pub struct Plan {
     pub led: Vec<u32>,
     /// The points that are pinned to dynamic bodies, and pull on those.
     pub hitched: Vec<u32>,
-    pub tethers: Vec<Tether>,
+    pub tethers: Tethers,
     /// The points of each connected piece.
     pub pieces: Vec<Vec<u32>>,
     /// The triangles, and then the cords.
     pub patches: Vec<Patch>,
     /// The mean length of an edge, in metres.
     pub spacing: f32,
-}
-
-pub struct Tether {
-    pub point: u32,
-    pub pin: u32,
-    pub length: f32,
 }
 
 /// A triangle, or a cord with its last corner repeated.
@@ -67,8 +60,8 @@ impl Plan {
         let edges = || net.sticks.iter().filter(|stick| stick.kind == StickKind::Edge);
         let slack = soft.settings().tethers.as_ref().map(|tethers| tethers.slack);
         Self {
-            sticks: Sticks::new(&net.sticks, &give),
-            tethers: slack.map_or(Vec::new(), |slack| tethers(&net, &led, slack)),
+            sticks: Sticks::new(&net.sticks, &give, world.settings.dt() / soft.settings().substeps as f32),
+            tethers: slack.map_or_else(Tethers::default, |slack| Tethers::new(&net, &led, slack)),
             patches: patches(&net),
             spacing: edges().map(|stick| stick.length).sum::<f32>() / edges().count().max(1) as f32,
             give,
@@ -80,7 +73,7 @@ impl Plan {
     }
 
     pub fn footprint(&self) -> usize {
-        let lists = self.sticks.footprint() + size_of_val(&*self.tethers) + size_of_val(&*self.patches);
+        let lists = self.sticks.footprint() + self.tethers.footprint() + size_of_val(&*self.patches);
         self.net.footprint() + lists
     }
 }
@@ -94,34 +87,4 @@ fn patches(net: &Net) -> Vec<Patch> {
     }
     patches.extend(net.cords.iter().map(|&[a, b]| Patch { corners: [a, b, b], owns: [true, false, false] }));
     patches
-}
-
-/// Ties each point to the pin that is nearest along the sticks. That way is never shorter than the
-/// cloth, so a tether cannot pucker it.
-fn tethers(net: &Net, pins: &[u32], slack: f32) -> Vec<Tether> {
-    if pins.is_empty() {
-        return Vec::new();
-    }
-    let sticks = Around::members(net.points.len(), net.sticks.iter().map(|stick| stick.ends));
-    let mut nearest = vec![(f32::INFINITY, 0); net.points.len()];
-    pins.iter().for_each(|&pin| nearest[pin as usize] = (0.0, pin));
-    // Lengths are not negative, so their bits sort as they do.
-    let mut queue: BinaryHeap<_> = pins.iter().map(|&pin| Reverse((0, pin))).collect();
-    while let Some(Reverse((bits, point))) = queue.pop() {
-        let (so_far, pin) = nearest[point as usize];
-        if bits != so_far.to_bits() {
-            continue;
-        }
-        let along = sticks.of(point).iter().map(|&stick| &net.sticks[stick as usize]);
-        for stick in along.filter(|stick| stick.kind >= StickKind::Shear) {
-            let (next, length) = (stick.ends[0] ^ stick.ends[1] ^ point, so_far + stick.length);
-            if length < nearest[next as usize].0 {
-                nearest[next as usize] = (length, pin);
-                queue.push(Reverse((length.to_bits(), next)));
-            }
-        }
-    }
-    let tied =
-        nearest.into_iter().zip(0..).filter(|&((length, pin), point)| length.is_finite() && pin != point);
-    tied.map(|((length, pin), point)| Tether { point, pin, length: length * (1.0 + slack) }).collect()
 }

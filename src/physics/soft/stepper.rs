@@ -33,7 +33,7 @@ pub struct Stepper<'a> {
     fall: Vec3A,
     glide: f32,
     draughts: Vec<Draught>,
-    sticks: Taut,
+    sticks: Taut<'a>,
     /// For each led point, its travel in the whole tick.
     leads: Vec<Vec3A>,
     /// A point, the mover that it is pinned to, and where on that it began the tick.
@@ -136,13 +136,7 @@ impl<'a> Stepper<'a> {
         if let Some(pressure) = &mut self.pressure {
             pressure.solve(net, swarm, self.seconds);
         }
-        for tether in &self.plan.tethers {
-            let out = swarm.at(tether.point) - swarm.at(tether.pin);
-            let squared = out.length_squared();
-            if squared > tether.length * tether.length {
-                swarm.travel[tether.point as usize] += out * (tether.length / squared.sqrt() - 1.0);
-            }
-        }
+        self.plan.tethers.solve(swarm);
         self.sticks.solve(&mut swarm.travel);
         for &(point, mover, place) in &self.hitches {
             let (mover, give) = (&mut movers[mover], swarm.give[point as usize]);

@@ -4,6 +4,8 @@
 //! place in each band. The weave repeats from band to band, so four sticks join one slot to another, and
 //! are solved with no shuffling between lanes.
 
+use std::borrow::Cow;
+
 use glam::{Vec3, Vec3A};
 use wide::f32x4;
 
@@ -19,13 +21,29 @@ pub struct Bands {
     /// How many points a band has, and so how many slots there are.
     slots: usize,
     batches: Vec<([u32; 2], Springs)>,
+    /// The usual length of a substep, and the batches made ready for it.
+    usual: (f32, Vec<([u32; 2], Pulls)>),
 }
 
-pub struct Taut {
-    /// Each with its span when the tick began.
-    batches: Vec<([u32; 2], Abreast, Pulls)>,
-    /// For each slot.
-    travel: Vec<Abreast>,
+pub struct Taut<'a> {
+    batches: Cow<'a, [([u32; 2], Pulls)]>,
+    slots: Vec<Slot>,
+}
+
+#[derive(Clone, Copy)]
+struct Slot {
+    /// When the tick began.
+    start: Abreast,
+    travel: Abreast,
+}
+
+#[inline(always)]
+fn minus(a: Abreast, b: Abreast) -> Abreast {
+    [a[0] - b[0], a[1] - b[1], a[2] - b[2]]
+}
+
+fn pulls(batches: &[([u32; 2], Springs)], seconds: f32) -> Vec<([u32; 2], Pulls)> {
+    batches.iter().map(|(ends, springs)| (*ends, springs.pulls(seconds))).collect()
 }
 
 /// How many points a row has, going by the commonest step in number that an edge takes to another row.
@@ -38,7 +56,7 @@ fn row_length(sticks: &[&Stick], points: usize) -> usize {
 
 impl Bands {
     /// With the sticks that they do not take. `None` if the weave is not regular enough.
-    pub fn of<'a>(sticks: &[&'a Stick], give: &[f32]) -> Option<(Self, Vec<&'a Stick>)> {
+    pub fn of<'a>(sticks: &[&'a Stick], give: &[f32], seconds: f32) -> Option<(Self, Vec<&'a Stick>)> {
         let slots = give.len().div_ceil(LANES).next_multiple_of(row_length(sticks, give.len()));
         let (mut groups, mut places, mut left) = (Vec::new(), QuickMap::default(), Vec::new());
         for &stick in sticks {
@@ -60,57 +78,56 @@ impl Bands {
             return None;
         }
         let in_order = coloured(&groups, slots, |(link, _)| *link).into_iter().flatten();
-        let batches = in_order.map(|((ends, _), lanes)| (ends, Springs::of(lanes, give))).collect();
-        Some((Self { slots, batches }, left))
+        let batches: Vec<_> = in_order.map(|((ends, _), lanes)| (ends, Springs::of(lanes, give))).collect();
+        Some((Self { slots, usual: (seconds, pulls(&batches, seconds)), batches }, left))
     }
 
-    /// From the second ends of each batch to its first.
-    fn spans(&self, positions: &[Vec3]) -> impl Iterator<Item = ([u32; 2], Abreast, &Springs)> {
+    fn places(&self, positions: &[Vec3]) -> impl Iterator<Item = Abreast> {
         let at = |point: usize| positions.get(point).map_or(Vec3A::ZERO, |&it| it.into());
-        let slot = |slot| abreast(std::array::from_fn(|lane| at(lane * self.slots + slot)));
-        let slots: Vec<_> = (0..self.slots).map(slot).collect();
-        self.batches.iter().map(move |([a, b], springs)| {
-            let (near, far) = (slots[*a as usize], slots[*b as usize]);
-            ([*a, *b], [near[0] - far[0], near[1] - far[1], near[2] - far[2]], springs)
-        })
+        (0..self.slots).map(move |slot| abreast(std::array::from_fn(|lane| at(lane * self.slots + slot))))
     }
 
-    pub fn taut(&self, positions: &[Vec3], seconds: f32) -> Taut {
-        let batches =
-            self.spans(positions).map(|(ends, span, springs)| (ends, span, springs.pulls(seconds))).collect();
-        Taut { batches, travel: vec![[f32x4::ZERO; 3]; self.slots] }
+    pub fn taut(&self, positions: &[Vec3], seconds: f32) -> Taut<'_> {
+        let (usual, ready) = &self.usual;
+        Taut {
+            batches: if seconds == *usual { ready.into() } else { pulls(&self.batches, seconds).into() },
+            slots: self.places(positions).map(|start| Slot { start, travel: [f32x4::ZERO; 3] }).collect(),
+        }
     }
 
     pub fn energy(&self, positions: &[Vec3], seconds: f32) -> f32 {
-        self.spans(positions).map(|(_, span, springs)| springs.energy(lengths(span), seconds)).sum()
+        let places: Vec<_> = self.places(positions).collect();
+        let span = |[a, b]: [u32; 2]| minus(places[a as usize], places[b as usize]);
+        self.batches.iter().map(|(ends, springs)| springs.energy(lengths(span(*ends)), seconds)).sum()
     }
 
     pub fn footprint(&self) -> usize {
-        size_of_val(&*self.batches)
+        size_of_val(&*self.batches) + size_of_val(&*self.usual.1)
     }
 }
 
-impl Taut {
+impl Taut<'_> {
     pub fn solve(&mut self, travel: &mut [Vec3A]) {
         // The last band may be short, and is made up with the spare point.
-        let (slots, spare) = (self.travel.len(), travel.len() - 1);
-        let point = |slot: usize, lane: usize| (lane * slots + slot).min(spare);
-        for (slot, lanes) in self.travel.iter_mut().enumerate() {
-            let of = |lane| travel[point(slot, lane)];
-            *lanes = abreast([of(0), of(1), of(2), of(3)]);
+        let (count, spare, slots) = (self.slots.len(), travel.len() - 1, &mut self.slots[..]);
+        let point = |slot: usize, lane: usize| (lane * count + slot).min(spare);
+        for (at, slot) in slots.iter_mut().enumerate() {
+            let of = |lane| travel[point(at, lane)];
+            slot.travel = abreast([of(0), of(1), of(2), of(3)]);
         }
-        for ([a, b], span, pulls) in &self.batches {
-            let (near, far) = (self.travel[*a as usize], self.travel[*b as usize]);
-            let now = [near[0] - far[0] + span[0], near[1] - far[1] + span[1], near[2] - far[2] + span[2]];
-            let [pull, push] = pulls.at(lengths(now));
-            self.travel[*a as usize] =
-                [near[0] - now[0] * pull, near[1] - now[1] * pull, near[2] - now[2] * pull];
-            self.travel[*b as usize] =
-                [far[0] + now[0] * push, far[1] + now[1] * push, far[2] + now[2] * push];
+        for ([a, b], pulls) in self.batches.iter() {
+            let (near, far) = (slots[*a as usize], slots[*b as usize]);
+            // Each difference is taken by itself, so that a small travel is not lost in a large position.
+            let (span, moved) = (minus(near.start, far.start), minus(near.travel, far.travel));
+            let [x, y, z] = [moved[0] + span[0], moved[1] + span[1], moved[2] + span[2]];
+            let [pull, push] = pulls.at(lengths([x, y, z]));
+            let (near, far) = (near.travel, far.travel);
+            slots[*a as usize].travel = [near[0] - x * pull, near[1] - y * pull, near[2] - z * pull];
+            slots[*b as usize].travel = [far[0] + x * push, far[1] + y * push, far[2] + z * push];
         }
-        for (slot, &[x, y, z]) in self.travel.iter().enumerate() {
+        for (at, &Slot { travel: [x, y, z], .. }) in slots.iter().enumerate() {
             for (lane, vector) in f32x4::transpose([x, y, z, f32x4::ZERO]).into_iter().enumerate() {
-                travel[point(slot, lane)] = bytemuck::cast(vector);
+                travel[point(at, lane)] = bytemuck::cast(vector);
             }
         }
     }
@@ -160,7 +177,7 @@ mod tests {
                 expected[b] -= along * force * give[b] * SECONDS * SECONDS;
                 energy += force * (length - stick.length) / 2.0;
             }
-            let packed = Sticks::new(&sticks, &give);
+            let packed = Sticks::new(&sticks, &give, SECONDS * (1 + rows % 2) as f32);
             assert!(packed.bands.is_some(), "{columns} by {rows}");
             let mut travel = vec![Vec3A::ZERO; give.len() + 1];
             packed.taut(&positions, SECONDS).solve(&mut travel);
@@ -178,6 +195,6 @@ mod tests {
         let mut numbers: Vec<u32> = (0..400).collect();
         random.shuffle(&mut numbers);
         sticks.iter_mut().for_each(|stick| stick.ends = stick.ends.map(|end| numbers[end as usize]));
-        assert!(Sticks::new(&sticks, &give).bands.is_none());
+        assert!(Sticks::new(&sticks, &give, SECONDS).bands.is_none());
     }
 }

@@ -1,8 +1,7 @@
 //! Sticks, solved four at a time. Nothing here is fused or approximate, so every processor gives the
 //! same bits.
 //!
-//! Those of a regular weave are solved in `bands`, which is about three times as fast as fetching the
-//! ends of `loose` ones.
+//! Those of a regular weave are solved in `bands`, which is quicker than fetching the ends of `loose` ones.
 
 mod bands;
 mod loose;
@@ -13,7 +12,7 @@ use wide::f32x4;
 use super::net::{NO_LENGTH, Stick, StickKind};
 use bands::Bands;
 
-const LANES: usize = 4;
+pub(super) const LANES: usize = 4;
 
 /// Edges come last, and so have the last word in a substep.
 const ORDER: [StickKind; 5] =
@@ -27,23 +26,24 @@ pub struct Sticks {
 }
 
 /// The sticks made ready for one tick.
-pub struct Taut {
-    bands: Option<bands::Taut>,
+pub struct Taut<'a> {
+    bands: Option<bands::Taut<'a>>,
     loose: [Vec<loose::Taut>; 2],
 }
 
 impl Sticks {
-    /// `give` is one over each point's mass.
-    pub fn new(sticks: &[Stick], give: &[f32]) -> Self {
+    /// `give` is one over each point's mass, and `seconds` the usual length of a substep.
+    pub fn new(sticks: &[Stick], give: &[f32], seconds: f32) -> Self {
         let moves = |stick: &&Stick| stick.ends.iter().any(|&end| give[end as usize] > 0.0);
         let moving: Vec<_> = sticks.iter().filter(moves).collect();
-        let (bands, left) = Bands::of(&moving, give).map_or((None, moving), |(it, left)| (Some(it), left));
+        let (bands, left) =
+            Bands::of(&moving, give, seconds).map_or((None, moving), |(it, left)| (Some(it), left));
         let (edges, others): (Vec<_>, Vec<_>) = left.into_iter().partition(|it| it.kind == StickKind::Edge);
         Self { bands, loose: [others, edges].map(|sticks| loose::batches(&sticks, give)) }
     }
 
     /// For substeps of `seconds`.
-    pub fn taut(&self, positions: &[Vec3], seconds: f32) -> Taut {
+    pub fn taut(&self, positions: &[Vec3], seconds: f32) -> Taut<'_> {
         let taut =
             |batches: &Vec<loose::Batch>| batches.iter().map(|it| it.taut(positions, seconds)).collect();
         Taut {
@@ -64,7 +64,7 @@ impl Sticks {
     }
 }
 
-impl Taut {
+impl Taut<'_> {
     /// One pass over all the sticks. `travel` is how far each point has gone in this tick, and ends with
     /// a spare point.
     pub fn solve(&mut self, travel: &mut [Vec3A]) {
@@ -137,7 +137,7 @@ impl Pulls {
 type Abreast = [f32x4; 3];
 
 #[inline(always)]
-fn abreast([a, b, c, d]: [Vec3A; LANES]) -> Abreast {
+pub(super) fn abreast([a, b, c, d]: [Vec3A; LANES]) -> Abreast {
     let lanes = |vector: Vec3A| bytemuck::cast::<Vec3A, f32x4>(vector);
     let [x, y, z, _] = f32x4::transpose([lanes(a), lanes(b), lanes(c), lanes(d)]);
     [x, y, z]
