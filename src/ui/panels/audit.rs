@@ -108,8 +108,7 @@ fn settings(ui: &mut Ui, cx: &mut Cx) {
 pub fn check_fields(ui: &mut Ui, cx: &mut Cx, old: Findings) -> Option<Change<Measure>> {
     let label =
         |kind: Option<FindingKind>| kind.map_or("All findings".to_owned(), |it| capitalised(it.key()) + "s");
-    let kinds =
-        [None].into_iter().chain(FindingKind::ALL.map(Some)).map(|kind| (label(kind), "", kind)).collect();
+    let kinds = [None].into_iter().chain(FindingKind::ALL.map(Some)).map(|kind| (label(kind), "", kind));
     let help = "What the audit counts. Findings that are marked as intended never count.";
     let kind = fields::labelled(ui, "Count", help, 0.0, |ui| {
         fields::choose(ui, "Count", label(old.kind), &old.kind, kinds)

@@ -189,7 +189,7 @@ fn bound(ui: &mut Ui, check: &Check) -> Option<Change<Bound>> {
     let value = check.must_be.value();
     let sides = [("At most", Bound::AtMost as fn(f32) -> Bound), ("At least", Bound::AtLeast)];
     let (label, side) = sides[usize::from(matches!(check.must_be, Bound::AtLeast(_)))];
-    let options = sides.map(|(label, side)| (label.to_owned(), "", side(value))).into();
+    let options = sides.map(|(label, side)| (label.to_owned(), "", side(value)));
     let other = measures::part_of_row(ui, 0.5, |ui| {
         fields::choose(ui, "Side", label.to_owned(), &check.must_be, options)
     });

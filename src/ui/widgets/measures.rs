@@ -159,7 +159,7 @@ fn detail(ui: &mut Ui, scene: &Scene, Condition { object, when }: &Condition) ->
     };
     let name = |id: Option<ObjectId>| id.map_or("Anything", |id| scene.name(id)).to_owned();
     let others = candidates.into_iter().filter(|id| id != object).map(Some);
-    let options = std::iter::once(None).chain(others).map(|id| (name(id), "", id)).collect();
+    let options = std::iter::once(None).chain(others).map(|id| (name(id), "", id));
     *other = labelled(ui, "What", "", 0.0, |ui| choose(ui, "Other object", name(*other), other, options)).0?;
     Some(Change::Set(new))
 }
@@ -177,13 +177,13 @@ fn owners(scene: &Scene, trigger: bool) -> Vec<ObjectId> {
 }
 
 fn subject(ui: &mut Ui, scene: &Scene, current: ObjectId, all: Vec<ObjectId>) -> Option<ObjectId> {
-    let options = all.into_iter().map(|id| (scene.name(id).to_owned(), "", id)).collect();
+    let options = all.into_iter().map(|id| (scene.name(id).to_owned(), "", id));
     choose(ui, "Measured object", scene.name(current).to_owned(), &current, options)
 }
 
 fn signal(ui: &mut Ui, scene: &Scene, object: ObjectId, current: &str) -> Option<String> {
     let option = |series: Series| (capitalised(&series.signal.name()), "", series.signal.key.to_owned());
-    let options = Series::all_of(&scene.def, object).into_iter().map(option).collect();
+    let options = Series::all_of(&scene.def, object).into_iter().map(option);
     choose(ui, "Signal", capitalised(&words::signal_name(current)), &current.to_owned(), options)
 }
 

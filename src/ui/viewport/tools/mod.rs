@@ -1,18 +1,22 @@
 //! What the pointer does in the viewport. A press decides it, and it holds until the release.
 
-use egui::{CursorIcon, Event, Key, Modifiers, PointerButton, Pos2, Rect, Response, StrokeKind, Ui};
-use glam::Vec3;
+mod advice;
+mod grip;
+
+use egui::{Event, Key, Modifiers, PointerButton, Pos2, Rect, Response, StrokeKind, Ui};
+
+use grip::Grip;
 
 use super::Screen;
 use super::gizmo::Gizmo;
 use super::handles::{self, Held};
 use super::limb_tools::LimbTools;
-use super::marks::{Marker, marked_point};
+use super::marks::Marker;
 use super::navigate::{self, Navigation};
 use crate::editor::actions::Menu;
 use crate::editor::softs::{Stroke, StrokeMode};
-use crate::editor::{Action, Edit, Hand, Intent, Prefab, Spot, Tool, poses};
-use crate::parts::{MaterialName, ObjectId};
+use crate::editor::{Action, Edit, Intent, Prefab, Spot, Tool, poses};
+use crate::parts::MaterialName;
 use crate::ui::keys::Claim;
 use crate::ui::{Cx, menus};
 
@@ -24,12 +28,7 @@ enum Doing {
     Selecting,
     Handle(Held),
     Gizmo,
-    /// A point of a body, in its own axes, and where that was in the world when it was taken.
-    Grabbing {
-        object: ObjectId,
-        point: Vec3,
-        taken_at: Vec3,
-    },
+    Grabbing(Grip),
     Placing(Prefab, Spot),
     AddingWaypoint,
     Stroking(Box<Stroke>),
@@ -169,33 +168,14 @@ impl Tools {
         }
         let grabs = editor.view().tool == Tool::Grab
             || (editor.transport().playing && !editor.view().tool.is_armed());
-        let limb = Marker::pick(markers, at).filter(|&id| grabs && editor.scene().def.limb_of(id).is_some());
-        if let Some(node) = limb.and_then(|id| editor.scene().node(id)) {
-            let taken_at = marked_point(&editor.staging(), node);
-            return Some(Doing::Grabbing { object: node.object.id, point: Vec3::ZERO, taken_at });
+        if let Some(grip) =
+            Marker::pick(markers, at).filter(|_| grabs).and_then(|id| Grip::on_limb(editor, id))
+        {
+            return Some(Doing::Grabbing(grip));
         }
         if self.gizmo.begin(cx, at) {
             return Some(Doing::Gizmo);
         }
-        let grab = || {
-            let (hit, staging) = (editor.pick(ray)?, editor.staging());
-            if let Some(shape) = staging.soft(hit.object) {
-                let held = shape.nearest(|point| (shape.point(point), hit.point))?;
-                let (point, taken_at) = (shape.net.rest(held), shape.point(held));
-                return Some(Doing::Grabbing { object: hit.object, point, taken_at });
-            }
-            let body = staging
-                .scene
-                .node(hit.object)?
-                .body
-                .filter(|&body| staging.scene.def.is_dynamic(Some(body)))?;
-            let point = staging.state(body)?.pose.inverse_transform_point(hit.point);
-            Some(Doing::Grabbing {
-                object: staging.scene.def.bodies[body.0].object,
-                point,
-                taken_at: hit.point,
-            })
-        };
         Some(match editor.view().tool {
             Tool::Place(prefab) => Doing::Placing(prefab, editor.spot(ray)),
             Tool::Waypoints => Doing::AddingWaypoint,
@@ -208,7 +188,7 @@ impl Tools {
                 Doing::Stroking(Box::new(Stroke::begin(editor, screen.local(at), mode)?))
             }
             Tool::PickLimb | Tool::DrawLimb => Doing::MakingLimb,
-            _ if grabs => grab().unwrap_or(Doing::Selecting),
+            _ if grabs => Grip::along(editor, ray).map_or(Doing::Selecting, Doing::Grabbing),
             _ => Doing::Selecting,
         })
     }
@@ -230,25 +210,7 @@ impl Tools {
                 let (area, accent) = (Rect::from_two_pos(press.from, at), cx.colours.accent);
                 ui.painter().rect(area, 0, accent.gamma_multiply(0.12), (1.0, accent), StrokeKind::Inside);
             }
-            &mut Doing::Grabbing { object, point, taken_at } => {
-                let target =
-                    screen.ray(at).meet_plane(taken_at, screen.lens.camera.forward()).unwrap_or(taken_at);
-                cx.send(Intent::Hold(Hand::Grab { object, point, target }));
-                let staging = cx.editor.staging();
-                let state = staging
-                    .scene
-                    .node(object)
-                    .filter(|_| staging.limb(object).is_none())
-                    .and_then(|node| staging.state(node.body?));
-                let soft = staging
-                    .soft(object)
-                    .and_then(|shape| Some(shape.point(shape.nearest(|it| (shape.net.rest(it), point))?)));
-                let held = soft.or(state.map(|state| state.pose * point));
-                if let Some(held) = held.and_then(|held| screen.project(held)) {
-                    ui.painter().line_segment([held, at], (2.0, cx.colours.selected));
-                    ui.painter().circle_filled(held, 4.0, cx.colours.selected);
-                }
-            }
+            Doing::Grabbing(grip) => grip.pull(ui, cx, screen, at),
             Doing::Placing(prefab, from) => {
                 self.preview =
                     Some(prefab.placed(cx.editor.scene(), *from, Some(cx.editor.spot(screen.ray(at)))));
@@ -278,7 +240,7 @@ impl Tools {
                 let within = editor.pick_within(&screen.lens, [screen.local(from), screen.local(last)]);
                 cx.send(Intent::Select([if adding { editor.selection() } else { &[] }, &within].concat()));
             }
-            Doing::Selecting | Doing::Grabbing { .. } | Doing::Gizmo
+            Doing::Selecting | Doing::Grabbing(_) | Doing::Gizmo
                 if !is_drag && !editor.document().in_gesture() =>
             {
                 self.gizmo.end();
@@ -332,51 +294,6 @@ impl Tools {
             ui.separator();
             menus::items(ui, cx, &Menu::context().items);
         });
-    }
-
-    /// Sets the cursor, the status bar's hint, and the claim on the keyboard.
-    fn advise(&mut self, ui: &Ui, cx: &Cx, hovering: bool) {
-        const LOOK: &str =
-            "Middle drag or Alt+drag orbits, with Shift pans · Wheel zooms · Hold right to fly";
-        let tool = cx.editor.view().tool;
-        let is_armed = tool.is_armed();
-        self.claim = match is_armed || cx.editor.proposal().is_some() {
-            _ if self.press.is_some() || cx.editor.driven().is_some() => Claim::All,
-            true => Claim::Escape,
-            false => Claim::None,
-        };
-        let hint = match (self.press.as_ref().map(|press| &press.doing), tool) {
-            _ if cx.editor.driven().is_some() => {
-                "W A S D walk · Space jumps · Drag or the arrow keys turn · Escape lets go and keeps the take"
-                    .to_owned()
-            }
-            (Some(Doing::Navigating(Navigation::Fly)), _) => {
-                "W A S D fly · Q and E sink and rise · Shift is faster".to_owned()
-            }
-            (Some(Doing::Handle(_)), _) => "Alt moves both sides · Ctrl snaps · Escape cancels".to_owned(),
-            (Some(Doing::Gizmo), _) => "Ctrl snaps · Escape cancels".to_owned(),
-            (Some(Doing::Grabbing { .. }), _) => {
-                "Let go to keep this as a recorded input · Escape drops it".to_owned()
-            }
-            (_, Tool::Place(prefab)) if prefab.can_be_laid() => {
-                "Click a surface to place it, or drag between two points to lay it · Escape stops".to_owned()
-            }
-            (_, Tool::Place(_)) => "Click a surface to place it · Escape stops".to_owned(),
-            (_, Tool::PickLimb | Tool::DrawLimb) => self.limbs.hint(tool).to_owned(),
-            (_, Tool::Sticks(tool)) => format!("{} · X reaches the far side · Escape stops", tool.text().1),
-            (_, Tool::Waypoints) => "Click the floor to add a waypoint · Escape stops".to_owned(),
-            _ if tool == Tool::Grab || cx.editor.transport().playing => {
-                format!("Drag a body to pull it · {LOOK}")
-            }
-            _ => format!("Click selects, right click adds · {LOOK}"),
-        };
-        if hint != self.hint {
-            self.hint = hint;
-            ui.ctx().request_repaint();
-        }
-        if hovering && (is_armed || tool == Tool::Grab) {
-            ui.ctx().set_cursor_icon(if is_armed { CursorIcon::Crosshair } else { CursorIcon::Grab });
-        }
     }
 }
 
