@@ -83,6 +83,7 @@ impl<'a> FindingReport<'a> {
 
 impl Audit {
     pub(super) fn execute(self, out: &mut impl Write) -> Result<(), Failure> {
+        self.paths.iter().try_for_each(|path| super::check_csv_path(path, "--paths"))?;
         let scene = open(&self.file)?;
         scene.require_sources()?;
         let settings = self.settings(&scene)?;

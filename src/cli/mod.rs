@@ -26,7 +26,7 @@ pub const BAD_INPUT: u8 = 2;
 
 /// What to say where there can be no window.
 pub const WINDOWLESS_COMMANDS: &str =
-    "`rigyard info`, `rigyard new`, `rigyard run` and `rigyard export` need none; see `rigyard --help`";
+    "`rigyard info`, `rigyard run` and the other commands need none; see `rigyard --help`";
 
 /// An editor for the physics of game levels and rigs.
 ///
@@ -126,16 +126,22 @@ fn open(path: &Path) -> Result<Scene, Failure> {
     Ok(Scene::new(Arc::new(project), models))
 }
 
+/// Refuses a path for a table that could be a project's or a model's.
+fn check_csv_path(path: &Path, flag: &str) -> Result<(), Failure> {
+    if sim::is_model_path(path) || path.extension().is_some_and(|it| it.eq_ignore_ascii_case("ron")) {
+        let name = path.display();
+        return Err(Failure::Usage(format!(
+            "{name} is named like a project or a model; give {flag} a .csv file"
+        )));
+    }
+    Ok(())
+}
+
 fn write_csv_file(
     path: &Path,
     write: &mut dyn FnMut(&mut dyn Write) -> io::Result<()>,
 ) -> Result<(), Failure> {
-    if sim::is_model_path(path) || path.extension().is_some_and(|it| it.eq_ignore_ascii_case("ron")) {
-        let name = path.display();
-        return Err(Failure::Usage(format!(
-            "{name} is named like a project or a model; give --csv a .csv file"
-        )));
-    }
+    check_csv_path(path, "--csv")?;
     // A pipe or a device, such as /dev/stdout, cannot be replaced, only written to.
     let written = match std::fs::metadata(path) {
         Ok(target) if !target.is_file() => std::fs::File::create(path).and_then(|mut file| write(&mut file)),

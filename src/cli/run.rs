@@ -11,9 +11,6 @@ use crate::exchange::csv::{Rows, RunWriter};
 use crate::parts::Tick;
 use crate::sim::{Scene, Timeline};
 
-/// A straight run never seeks, so it keeps little more than its events. In bytes.
-const MEMORY_BUDGET: usize = 1 << 20;
-
 #[derive(Args)]
 pub struct Run {
     /// A .ron project, or a .gltf or .glb level
@@ -59,7 +56,7 @@ impl Run {
     pub(super) fn execute(self, out: &mut impl Write) -> Result<(), Failure> {
         let scene = open(&self.file)?;
         scene.require_sources()?;
-        let mut timeline = Timeline::of(&scene).with_budget(MEMORY_BUDGET);
+        let mut timeline = Timeline::straight(&scene);
         if let Some(path) = &self.csv {
             let rows = if self.all { Rows::All } else { Rows::Moving };
             super::write_csv_file(path, &mut |file| {

@@ -10,6 +10,7 @@ use super::edit::free_name;
 use super::tuning::Tune;
 use super::{Action, Camera, Edit, Editor, JobKind, Overlay};
 use crate::analysis::audit::{self, AuditError, Extras, Finding, Replay, Report, Subject};
+use crate::editor::actions::unless;
 use crate::parts::*;
 use crate::project::Object;
 use crate::sim::Scene;
@@ -139,7 +140,6 @@ impl Editor {
     }
 
     pub(super) fn why_not_audit(&self, action: AuditAction) -> Option<&'static str> {
-        let unless = |possible: bool, reason| (!possible).then_some(reason);
         let (scene, finding) = (self.scene(), self.auditing.finding());
         match action {
             AuditAction::Run if scene.require_sources().is_err() => {
@@ -215,7 +215,7 @@ impl Editor {
         self.jobs.start(JobKind::Audit, "Auditing".to_owned(), move |progress| {
             let (began, extras) = (Instant::now(), Extras { maps: true, paths: false });
             let outcome =
-                Some(audit::run(&scene, &settings_from(&scene, from), extras, progress).map(Arc::new));
+                Some(audit::run(&scene, &scene.project.audit.starting(from), extras, progress).map(Arc::new));
             let seconds = began.elapsed().as_secs_f32();
             move |editor: &mut Editor| {
                 let clearing = std::mem::take(&mut editor.auditing.clearing);
@@ -228,7 +228,7 @@ impl Editor {
         let scene = self.scene().clone();
         let Some(report) = self.auditing.report() else { return };
         if !std::ptr::eq(self.auditing.compared.as_ptr(), &*scene) {
-            let is_stale = Subject::of(&scene, &settings_from(&scene, self.auditing.from)).as_ref()
+            let is_stale = Subject::of(&scene, &scene.project.audit.starting(self.auditing.from)).as_ref()
                 != Ok(&report.subject);
             (self.auditing.is_stale, self.auditing.compared) = (is_stale, Arc::downgrade(&scene));
         }
@@ -301,9 +301,4 @@ impl Editor {
         }
         made
     }
-}
-
-fn settings_from(scene: &Scene, from: Option<Vec3>) -> AuditSettings {
-    let usual = scene.project.audit.clone();
-    AuditSettings { start: from.map(|at| AuditStart { at }).or(usual.start), ..usual }
 }

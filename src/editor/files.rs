@@ -1,86 +1,14 @@
-//! Opening, saving and leaving a project, and the questions that come with them.
+//! Opening, saving and leaving a project.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::prefab::resting_at;
-use super::{Document, Edit, Editor, JobKind};
-
-use crate::project::autosave::Lost;
-use crate::project::examples::Example;
-use crate::project::{Project, SourceId, SourcePath, has_comments};
+use super::{Departure, Document, Edit, Editor, JobKind, Loss, PathPurpose, Prompt};
+use crate::project::{Project, SourcePath, has_comments};
 use crate::sim::{self, Models};
 
 const RECENT_FILES: usize = 10;
-
-/// A way of leaving the open project.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Departure {
-    New,
-    Open(PathBuf),
-    Example(&'static Example),
-    Recover(Lost),
-    Quit,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum PathPurpose {
-    Open,
-    SaveAs { then: Option<Departure> },
-    AddModel,
-    Relink(SourceId),
-    Export(super::Export),
-}
-
-/// A question that the editor waits on.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Prompt {
-    /// Save before leaving?
-    Unsaved(Departure),
-    /// Write the file although something in it would be lost?
-    Overwrite {
-        path: PathBuf,
-        loss: Loss,
-        then: Option<Departure>,
-    },
-    /// Open dropped models as a level, or add them to this one?
-    Dropped(Vec<PathBuf>),
-    /// Bring back work that an editor never saved?
-    Recover(Vec<Lost>),
-    Path(PathPurpose),
-    /// Export over a file that is there?
-    Replace {
-        export: super::Export,
-        path: PathBuf,
-    },
-    Exported(crate::exchange::Report),
-    Failure {
-        title: &'static str,
-        text: String,
-    },
-}
-
-/// What writing a file would destroy.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Loss {
-    AnotherFile,
-    ChangesOnDisk,
-    Comments,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Answer {
-    /// Save, overwrite, or add to this level.
-    Yes,
-    /// Leave without saving, or open as a level.
-    No,
-    Cancel,
-    /// From the system's dialog, which has asked about overwriting already.
-    Chosen(PathBuf),
-    Typed(PathBuf),
-    Recover(Lost),
-    Discard(Lost),
-}
 
 impl Editor {
     pub(super) fn leave(&mut self, departure: Departure) {
@@ -93,7 +21,7 @@ impl Editor {
         }
     }
 
-    fn depart(&mut self, departure: Departure) {
+    pub(super) fn depart(&mut self, departure: Departure) {
         match departure {
             Departure::Quit => self.quitting = true,
             Departure::Recover(lost) => self.recover(lost),
@@ -174,7 +102,7 @@ impl Editor {
         self.prompt = Some(Prompt::Overwrite { path, loss, then });
     }
 
-    fn write(&mut self, path: &Path, then: Option<Departure>) {
+    pub(super) fn write(&mut self, path: &Path, then: Option<Departure>) {
         match self.document.save(path) {
             Ok(()) => {
                 self.remember_file();
@@ -199,56 +127,8 @@ impl Editor {
         }
     }
 
-    pub(super) fn answer(&mut self, answer: Answer) {
-        let Some(prompt) = self.prompt.take() else { return };
-        match (prompt, answer) {
-            (Prompt::Unsaved(then), Answer::Yes) => self.save(Some(then)),
-            (Prompt::Unsaved(then), Answer::No) => self.depart(then),
-            (Prompt::Overwrite { path, then, .. }, Answer::Yes) => self.write(&path, then),
-            (Prompt::Overwrite { then, .. }, Answer::No) => {
-                self.prompt = Some(Prompt::Path(PathPurpose::SaveAs { then }));
-            }
-            (Prompt::Replace { export, path }, Answer::Yes) => {
-                self.export_to(export, path.clone(), Some(&path))
-            }
-            (Prompt::Replace { export, .. }, Answer::No) => {
-                self.prompt = Some(Prompt::Path(PathPurpose::Export(export)))
-            }
-            (Prompt::Dropped(paths), Answer::Yes) => self.add_models(paths),
-            (Prompt::Dropped(mut paths), Answer::No) => self.leave(Departure::Open(paths.swap_remove(0))),
-            (Prompt::Recover(_), Answer::Recover(lost)) => self.leave(Departure::Recover(lost)),
-            (Prompt::Recover(_), Answer::Discard(lost)) => self.discard_lost_work(&lost),
-            (Prompt::Path(purpose), Answer::Chosen(path)) => {
-                self.use_path(purpose, path.clone(), Some(&path))
-            }
-            (Prompt::Path(purpose), Answer::Typed(path)) => self.use_path(purpose, path, None),
-            _ => {}
-        }
-    }
-
-    /// `confirmed` is a file that the person has agreed to replace.
-    fn use_path(&mut self, purpose: PathPurpose, mut path: PathBuf, confirmed: Option<&Path>) {
-        match purpose {
-            PathPurpose::Open => self.leave(Departure::Open(path)),
-            PathPurpose::AddModel => self.add_models(vec![path]),
-            PathPurpose::Export(export) => self.export_to(export, path, confirmed),
-            PathPurpose::Relink(source) => self.relink(source, &path),
-            PathPurpose::SaveAs { then } => {
-                // Adding the extension also keeps a source glTF file from being written over.
-                if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron")) {
-                    path.as_mut_os_string().push(".ron");
-                }
-                if path.exists() && confirmed != Some(&path) {
-                    self.prompt = Some(Prompt::Overwrite { path, loss: Loss::AnotherFile, then });
-                } else {
-                    self.write(&path, then);
-                }
-            }
-        }
-    }
-
     /// Adds glTF files as props, on the surface in the middle of the view.
-    fn add_models(&mut self, paths: Vec<PathBuf>) {
+    pub(super) fn add_models(&mut self, paths: Vec<PathBuf>) {
         let paths: Vec<_> = paths.iter().map(|path| SourcePath::file(path)).collect();
         let spot = self.spot_in_view();
         self.jobs.start(JobKind::AddModels, "Reading the model".to_owned(), move |_| {

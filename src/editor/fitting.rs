@@ -1,15 +1,11 @@
-//! Fitting colliders, measuring the fit, and mending problems.
+//! Fitting colliders, and measuring the fit.
 
 use std::sync::Arc;
 
-use super::files::PathPurpose;
-use super::{Edit, Editor, JobKind, Prompt, Target, poses};
+use super::{Edit, Editor, JobKind};
 use crate::analysis::fit::{self, FitCache, FitReport};
-use crate::analysis::problems::Fix;
-use crate::parts::field::{Section, Value};
-use crate::parts::{
-    Body, Cage, Collider, Dynamics, FitKind, FitSettings, ObjectId, Part, PartKind, PartRef, Shape,
-};
+use crate::parts::field::Section;
+use crate::parts::{Collider, FitKind, FitSettings, ObjectId, Shape};
 use crate::sim::SceneNode;
 
 #[derive(Default)]
@@ -50,7 +46,15 @@ impl Editor {
         });
     }
 
-    pub(super) fn replace_colliders(&mut self, fitted: Vec<(ObjectId, Vec<Collider>)>) {
+    pub(super) fn fit_bones(&mut self) {
+        let (scene, objects) = (self.scene().clone(), self.selection().to_vec());
+        self.jobs.start(JobKind::Fit, "Fitting capsules".to_owned(), move |_| {
+            let fitted = fit::bone_capsules(&scene, &objects);
+            |editor: &mut Editor| editor.replace_colliders(fitted)
+        });
+    }
+
+    fn replace_colliders(&mut self, fitted: Vec<(ObjectId, Vec<Collider>)>) {
         let summary = summary(&fitted);
         if self.edit(&Edit::ReplaceColliders(fitted)) {
             self.tell(summary);
@@ -83,7 +87,9 @@ impl Editor {
         if subject == self.fitting.subject {
             return;
         }
-        match subject.as_ref().map(|subject| subject.object) {
+        let object = subject.as_ref().map(|subject| subject.object);
+        self.fitting.report.take_if(|(of, _)| Some(*of) != object);
+        match object {
             Some(object) => {
                 self.jobs.start(JobKind::MeasureFit, "Measuring the fit".to_owned(), move |progress| {
                     let report =
@@ -91,54 +97,9 @@ impl Editor {
                     |editor: &mut Editor| editor.fitting.report = report
                 })
             }
-            None => {
-                self.jobs.cancel(JobKind::MeasureFit);
-                self.fitting.report = None;
-            }
+            None => self.jobs.cancel(JobKind::MeasureFit),
         }
         self.fitting.subject = subject;
-    }
-
-    pub(super) fn mend(&mut self, fix: Fix) {
-        let scene = self.scene().clone();
-        let set = |object, kind, path: &str, value| Edit::SetField {
-            target: Target::Part(vec![object], PartRef { kind, nth: 0 }),
-            path: path.to_owned(),
-            value,
-        };
-        let edit = match fix {
-            Fix::Relink { source } => return self.prompt = Some(Prompt::Path(PathPurpose::Relink(source))),
-            Fix::Refit { object } => return self.fit(vec![object], FitKind::Best),
-            Fix::Rescale { source, scale } => Edit::ScaleSource { source, scale },
-            Fix::Recentre { by } => {
-                let roots = scene.nodes.iter().filter(|node| node.parent.is_none());
-                Edit::SetTransforms(roots.map(|node| poses::shifted(node, by)).collect())
-            }
-            Fix::Cage { object, spacing } => {
-                super::softs::changed(&scene, object, "use a cage", |it| it.cage = Some(Cage { spacing }))
-            }
-            Fix::NoVolume { object } => {
-                set(object, PartKind::SoftBody, "soft_body.volume", Value::Flag(false))
-            }
-            Fix::DropLostEdits { object } => super::softs::without_lost_edits(&scene, object),
-            Fix::DropOverride { id } => Edit::Revert(vec![id]),
-            Fix::Separate { object, by } => Edit::SetTransforms(
-                scene.node(object).map(|node| poses::shifted(node, by)).into_iter().collect(),
-            ),
-            Fix::SetMass { object, mass } => {
-                set(object, PartKind::Body, "body.mass", Value::MaybeNumber(Some(mass)))
-            }
-            Fix::SetTrigger { object, trigger } => {
-                set(object, PartKind::Collider, "collider.trigger", Value::Flag(trigger))
-            }
-            Fix::MakeDynamic { object } => {
-                Edit::AddPart { objects: vec![object], part: Part::Body(Body::Dynamic(Dynamics::default())) }
-            }
-        };
-        if self.edit(&edit) && matches!(edit, Edit::ScaleSource { .. }) | matches!(fix, Fix::Recentre { .. })
-        {
-            self.frame_all();
-        }
     }
 }
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use glam::Vec2;
 
-use super::files::Departure;
+use super::prompts::Departure;
 use super::{Action, Answer, Camera, Edit, Editor, Hand, JobKind, Prefab, Spot, ViewOptions};
 use crate::analysis::problems::Fix;
 use crate::parts::{FitSettings, ObjectId, Tick};

@@ -11,6 +11,7 @@ use crate::analysis::Progress;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum JobKind {
     Open,
+    /// These run side by side, as each is for other files.
     AddModels,
     Export,
     ReadSources,
@@ -88,7 +89,9 @@ impl Jobs {
     ) where
         F: FnOnce(&mut Editor) + Send + 'static,
     {
-        self.cancel(kind);
+        if kind != JobKind::AddModels {
+            self.cancel(kind);
+        }
         let (sender, result) = channel::<Finish>();
         let progress = Arc::<Progress>::default();
         let (shared, waker) = (progress.clone(), self.waker.clone());

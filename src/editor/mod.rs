@@ -15,10 +15,12 @@ pub mod handles;
 mod intent;
 mod jobs;
 pub mod limbs;
+mod mending;
 mod pick;
 mod playback;
 pub mod poses;
 mod prefab;
+mod prompts;
 mod recovery;
 mod relinking;
 mod reloading;
@@ -41,7 +43,6 @@ pub use document::Document;
 pub use driving::MoveView;
 pub use edit::{Edit, Target};
 pub use exports::Export;
-pub use files::{Answer, Departure, Loss, PathPurpose, Prompt};
 pub use fitting::Fitting;
 pub use intent::Intent;
 pub use jobs::{Job, JobKind, Jobs};
@@ -49,6 +50,7 @@ pub use pick::{Picked, Spot, needs_marker};
 pub use playback::{Hand, Run, Transport};
 use playback::{Playback, Role};
 pub use prefab::{Form, Prefab};
+pub use prompts::{Answer, Departure, Loss, PathPurpose, Prompt};
 pub use staging::Staging;
 pub use templates::Template;
 pub use view::{Colouring, Overlay, SectionPlane, Snap, Tool, ViewOptions};
@@ -323,11 +325,16 @@ impl Editor {
         self.measurable(&[&self.pinned, self.selection()].concat())
     }
 
+    /// The objects whose events are of interest: the selected and the watched.
+    pub fn attended(&self) -> std::collections::HashSet<ObjectId> {
+        self.selection().iter().copied().chain(self.watched()).collect()
+    }
+
     fn tell(&mut self, text: String) {
         self.notices.push(Notice { text, is_error: false });
     }
 
-    fn complain(&mut self, text: String) {
+    pub fn complain(&mut self, text: String) {
         self.notices.push(Notice { text, is_error: true });
     }
 

@@ -63,18 +63,10 @@ pub fn add_waypoint(node: &SceneNode, point: Vec3) -> Option<Edit> {
             }
             _ => return None,
         };
-        waypoints.push(rounded(route_space(node).inverse_transform_point(point), 1e2));
+        waypoints.push(rounded(node.stance().inverse_transform_point(point), 1e2));
         Some(Edit::Many("add waypoint", vec![Edit::SetPart { object: node.object.id, which, part }]))
     };
     node.object.indexed_parts().find_map(extend)
-}
-
-/// The axes that an object's waypoints are given in: its own, unscaled, and upright for a character.
-pub fn route_space(node: &SceneNode) -> Pose {
-    let pose = crate::geometry::split_affine(&node.world_from_object).0;
-    let front = pose.rotation * Vec3::Z;
-    let upright = node.object.character().map(|_| glam::Quat::from_rotation_y(front.x.atan2(front.z)));
-    Pose::from_parts(pose.translation, upright.unwrap_or(pose.rotation))
 }
 
 /// Makes the bodies at or under `objects` start where they are now.

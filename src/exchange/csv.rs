@@ -47,8 +47,7 @@ impl<'a, W: Write> RunWriter<'a, W> {
     }
 
     pub fn write(&mut self, frame: &Frame) -> io::Result<()> {
-        let def = &self.scene.def;
-        let time = (f64::from(frame.tick) / f64::from(def.settings.tick_rate) * 1e6).round() / 1e6;
+        let time = seconds(self.scene, frame.tick);
         for (object, cells) in &self.rows {
             let head =
                 [frame.tick.to_string(), time.to_string(), as_text(self.scene.name(*object)).into_owned()];
@@ -80,4 +79,9 @@ pub fn write_sweep<'a>(
         csv.write_record(values.iter().map(f32::to_string).chain(rest))?;
     }
     csv.flush()
+}
+
+/// To the microsecond, as every table has it.
+pub(super) fn seconds(scene: &Scene, tick: crate::parts::Tick) -> f64 {
+    (f64::from(tick) / f64::from(scene.def.settings.tick_rate) * 1e6).round() / 1e6
 }

@@ -6,9 +6,6 @@ use super::ExportError;
 use crate::parts::Tick;
 use crate::sim::{Scene, Timeline};
 
-/// A straight run never seeks back, so it keeps next to nothing. In bytes.
-const MEMORY_BUDGET: usize = 1 << 20;
-
 /// Shows each of some ticks to `look`. `goes_on` is asked after every tick from the start.
 pub fn play(
     scene: &Scene,
@@ -17,7 +14,7 @@ pub fn play(
     mut look: impl FnMut(&Timeline) -> Result<(), ExportError>,
 ) -> Result<(), ExportError> {
     scene.require_sources()?;
-    let mut timeline = Timeline::of(scene).with_budget(MEMORY_BUDGET);
+    let mut timeline = Timeline::straight(scene);
     for tick in 0..=*ticks.end() {
         timeline.seek(tick);
         if !goes_on() {

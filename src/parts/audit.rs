@@ -84,3 +84,10 @@ pub struct Intended {
 impl Setting for Vec<Intended> {
     fn visit(&mut self, _: &Field, _: &mut Visitor) {}
 }
+
+impl AuditSettings {
+    /// The same from another start, if one is given.
+    pub fn starting(&self, at: Option<Vec3>) -> Self {
+        Self { start: at.map(|at| AuditStart { at }).or(self.start), ..self.clone() }
+    }
+}

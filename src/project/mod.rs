@@ -142,6 +142,21 @@ impl Project {
         self.layers.iter().find(|layer| layer.name == *name)
     }
 
+    /// Its place, by which a world refers to it. The first stands in for one that is missing.
+    pub fn material_index(&self, name: &MaterialName) -> usize {
+        self.materials.iter().position(|material| material.name == *name).unwrap_or(0)
+    }
+
+    /// The same for a layer.
+    pub fn layer_index(&self, name: &LayerName) -> u8 {
+        self.layers.iter().position(|layer| layer.name == *name).unwrap_or(0) as u8
+    }
+
+    /// Whether both have the same materials in the same places, whatever their values.
+    pub fn has_materials_of(&self, other: &Self) -> bool {
+        self.materials.iter().map(|it| &it.name).eq(other.materials.iter().map(|it| &it.name))
+    }
+
     /// Every part of every object and override.
     pub fn parts(&self) -> impl Iterator<Item = &Part> {
         let overridden = self.overrides.iter().flat_map(|change| change.parts.iter().flatten());

@@ -134,9 +134,7 @@ fn add_character(
     node: &SceneNode,
     character: &Character,
 ) -> BodyIndex {
-    let placed = mount_of(node).pose;
-    let front = placed.rotation * Vec3::Z;
-    let pose = Pose::from_parts(placed.translation, Quat::from_rotation_y(front.x.atan2(front.z)));
+    let pose = node.stance();
     let (body, collider) = (BodyIndex(def.bodies.len()), ColliderIndex(def.colliders.len()));
     let motion = Motion::Character(CharacterDef { settings: character.clone(), collider });
     def.bodies.push(BodyDef { object: node.object.id, pose, motion, bone: None });
@@ -147,8 +145,8 @@ fn add_character(
         solid: character.shape.solid(),
         margin: 0.0,
         trigger: false,
-        material: project.materials.iter().position(|m| m.name == character.material).unwrap_or(0),
-        layer: project.layers.iter().position(|layer| layer.name == character.layer).unwrap_or(0) as u8,
+        material: project.material_index(&character.material),
+        layer: project.layer_index(&character.layer),
         zone: None,
     });
     body
@@ -168,8 +166,8 @@ fn add_parts(def: &mut WorldDef, project: &Project, node: &SceneNode) {
             solid,
             margin: collider.margin,
             trigger: collider.trigger,
-            material: project.materials.iter().position(|m| m.name == collider.material).unwrap_or(0),
-            layer: project.layers.iter().position(|layer| layer.name == collider.layer).unwrap_or(0) as u8,
+            material: project.material_index(&collider.material),
+            layer: project.layer_index(&collider.layer),
             zone: zone.map(|_| def.zones.len()),
         }));
     }

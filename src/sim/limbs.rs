@@ -152,7 +152,7 @@ impl Found {
             bones: bones(&rest.nodes),
             followers: bones(&followers),
             aim: aim.bone.map_or(Spot::Mount(mount), Spot::Bone),
-            layer: project.layers.iter().position(|layer| layer.name == settings.layer).unwrap_or(0) as u8,
+            layer: project.layer_index(&settings.layer),
             hosts: hosts(nodes, rest.nodes[0]),
             root_at_rest: nodes[rest.nodes[0]].world_from_object.translation.into(),
             chain: rest.chain,

@@ -75,6 +75,5 @@ pub(super) struct Unmoved<'a> {
 
 /// Whether each material and each layer is still in its place, which is how a definition refers to it.
 fn has_same_names(old: &Project, new: &Project) -> bool {
-    old.materials.iter().map(|it| &it.name).eq(new.materials.iter().map(|it| &it.name))
-        && old.layers.iter().map(|it| &it.name).eq(new.layers.iter().map(|it| &it.name))
+    old.has_materials_of(new) && old.layers.iter().map(|it| &it.name).eq(new.layers.iter().map(|it| &it.name))
 }

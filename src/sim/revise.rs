@@ -81,9 +81,7 @@ impl Scene {
 
     fn changes(&self, new: &Project) -> Option<Vec<Change>> {
         let old = &self.project;
-        let has_same_materials =
-            old.materials.iter().map(|it| &it.name).eq(new.materials.iter().map(|it| &it.name));
-        if !has_same_materials
+        if !old.has_materials_of(new)
             || (&old.layers, &old.sources, old.objects.len())
                 != (&new.layers, &new.sources, new.objects.len())
         {
@@ -109,7 +107,10 @@ impl Scene {
         }
         changes
             .iter()
-            .all(|change| is_shaped_alike(&self.nodes[change.at].object, &change.object))
+            .all(|change| {
+                is_shaped_alike(&self.nodes[change.at].object, &change.object)
+                    && has_libraries(new, &change.object)
+            })
             .then_some(changes)
     }
 
@@ -125,6 +126,13 @@ impl Scene {
         let object = is.map_or_else(|| origin.base.clone(), |it| Arc::new(it.applied_to(&origin.base)));
         (was.into_iter().chain(is).all(is_its_own) && !needs_file).then_some(Change { at, object, moved })
     }
+}
+
+/// A node that goes back to its file may use a material or a layer that has to be taken from there again.
+fn has_libraries(project: &Project, object: &Object) -> bool {
+    let colliders = object.colliders().map(|it| (&it.material, &it.layer));
+    let mut used = colliders.chain(object.character().map(|it| (&it.material, &it.layer)));
+    used.all(|(material, layer)| project.material(material).is_some() && project.layer(layer).is_some())
 }
 
 /// Whether two versions of an object differ only in their names and numbers.

@@ -3,14 +3,14 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use glam::Affine3A;
+use glam::{Affine3A, Quat, Vec3};
 
 use super::nodes::Nodes;
 use super::precedent::Precedent;
 use super::{BoundJoint, Models, OpenError, define, rigs, skins, tree};
-use crate::geometry::{Bounds, Mesh, QuickMap, QuickSet, Trs, affine};
+use crate::geometry::{Bounds, Mesh, Pose, QuickMap, QuickSet, Trs, affine, split_affine};
 use crate::model::{Figure, Model};
-use crate::parts::{ObjectId, Part};
+use crate::parts::{ObjectId, Part, Transform};
 use crate::physics::{BodyIndex, BoneRef, WorldDef};
 use crate::project::{NodePath, Object, Override, Project, SourceId};
 
@@ -132,6 +132,22 @@ impl SceneNode {
         self.origin.as_ref().filter(came_with_one).map_or(self.object.id, |origin| origin.instance)
     }
 
+    /// Its place and its turn, without its scale. A character stands upright however it is tilted.
+    pub fn stance(&self) -> Pose {
+        let pose = split_affine(&self.world_from_object).0;
+        let front = pose.rotation * Vec3::Z;
+        let upright = self.object.character().map(|_| Quat::from_rotation_y(front.x.atan2(front.z)));
+        Pose::from_parts(pose.translation, upright.unwrap_or(pose.rotation))
+    }
+
+    /// The transform that leaves it where it is in another parent's space.
+    pub fn transform_in(&self, world_from_parent: Affine3A) -> Transform {
+        match world_from_parent == self.world_from_parent {
+            true => self.object.transform,
+            false => Transform::from_affine(&(world_from_parent.inverse() * self.world_from_object)),
+        }
+    }
+
     /// Its object, if that has any part but colliders.
     pub fn active(&self) -> Option<&Object> {
         (!self.gist.only_collides).then(|| &*self.object)
@@ -170,6 +186,11 @@ impl Scene {
         }
         let nodes = Nodes::new(nodes, def);
         Self { project, models, def: nodes.def().clone(), nodes, orphans, bounds, layout: Arc::new(layout) }
+    }
+
+    /// Whether the two give the same run.
+    pub fn runs_like(&self, other: &Self) -> bool {
+        self.def == other.def && self.project.takes == other.project.takes
     }
 
     /// Whether any part names this object.

@@ -37,8 +37,8 @@ pub fn define(
                 .iter()
                 .map(|pins| held_by(pins.to).unwrap_or(Holder::World))
                 .collect(),
-            layer: project.layers.iter().position(|layer| layer.name == settings.layer).unwrap_or(0) as u8,
-            material: project.materials.iter().position(|it| it.name == settings.material).unwrap_or(0),
+            layer: project.layer_index(&settings.layer),
+            material: project.material_index(&settings.material),
         })
     };
     nodes.iter().filter_map(soft).collect()

@@ -14,6 +14,7 @@ use crate::physics::{CollisionWorld, Contact, Frame, MoveTrace, Rigs, ShapeCache
 const CHECKPOINT_TICKS: Tick = 30;
 /// For checkpoints and recorded frames, half each, in bytes.
 const MEMORY_BUDGET: usize = 384 << 20;
+const STRAIGHT_BUDGET: usize = 1 << 20;
 
 /// One tick, in full.
 pub struct Moment {
@@ -84,6 +85,11 @@ impl Timeline {
         }
     }
 
+    /// For a run that never seeks back. It keeps little more than its events.
+    pub fn straight(scene: &Scene) -> Self {
+        Self::of(scene).with_budget(STRAIGHT_BUDGET)
+    }
+
     pub fn recording(&self) -> &Recording {
         &self.recording
     }
@@ -134,14 +140,6 @@ impl Timeline {
             world.step(&self.takes);
         }
         world.step_tracing(&self.takes, Some(body))
-    }
-
-    /// The current frame, with a limb settled on a target at once. The run is not changed.
-    pub fn preview_limb(&self, object: ObjectId, target: Vec3) -> Option<Arc<Frame>> {
-        self.world
-            .rigs()
-            .preview(&self.world.collision_world(), self.frame(), &[(object, target)])
-            .map(Arc::new)
     }
 
     /// Replaces the inputs, and forgets the run from the first tick at which they differ. If the

@@ -99,6 +99,8 @@ impl Script {
             if self.launch.screenshot.is_some() {
                 _ = self.failures.send(text);
                 editor.apply(Action::Quit);
+            } else if editor.prompt().is_none() {
+                editor.complain(text);
             }
         }
     }

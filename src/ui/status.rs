@@ -69,16 +69,16 @@ fn jobs(ui: &mut Ui, cx: &mut Cx) {
     }
 }
 
-/// The newest message, until its time is up.
+/// The newest message, or error among those of one frame, until its time is up.
 #[derive(Default)]
 pub struct Toasts {
     showing: Option<(Notice, f64)>,
 }
 
 impl Toasts {
-    pub fn show(&mut self, ctx: &Context, mut new: Vec<Notice>, over: Rect) {
+    pub fn show(&mut self, ctx: &Context, new: Vec<Notice>, over: Rect) {
         let (now, colours) = (ctx.input(|input| input.time), Colours::of(ctx));
-        if let Some(notice) = new.pop() {
+        if let Some(notice) = new.into_iter().max_by_key(|notice| notice.is_error) {
             let seconds = if notice.is_error { 8.0 } else { 3.0 };
             self.showing = Some((notice, now + seconds));
         }

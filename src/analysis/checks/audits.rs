@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use super::Verdict;
 use crate::analysis::Progress;
 use crate::analysis::audit::{self, AuditError, Extras, Finding, Report, Subject};
-use crate::parts::{AuditSettings, AuditStart, Bound, Findings};
+use crate::parts::{AuditSettings, Bound, Findings};
 use crate::sim::Scene;
 
 /// This many reports are kept.
@@ -41,17 +41,13 @@ impl Audits {
         must_be: Bound,
         progress: &Progress,
     ) -> Verdict {
-        let usual = &scene.project.audit;
-        let settings = AuditSettings {
-            start: wanted.start.map(|at| AuditStart { at }).or(usual.start),
-            ..usual.clone()
-        };
+        let settings = scene.project.audit.starting(wanted.start);
         let report = match self.of(scene, &settings, progress) {
             Ok(report) => report,
             Err(error) => return Verdict { passed: false, value: None, tick: None, says: error.to_string() },
         };
         let counts = |it: &&Finding| {
-            wanted.kind.is_none_or(|kind| kind == it.kind) && !it.is_intended(&usual.intended)
+            wanted.kind.is_none_or(|kind| kind == it.kind) && !it.is_intended(&settings.intended)
         };
         let found: Vec<_> = report.findings.iter().filter(counts).collect();
         let says = match found[..] {

@@ -23,7 +23,7 @@ pub struct Parting {
 /// both. `None` if they never part, or it was cancelled.
 pub fn parting(runs: [(&Scene, &Arc<Stage>); 2], last: Tick, progress: &Progress) -> Option<Parting> {
     let [(old, old_stage), (new, new_stage)] = runs;
-    if old.def == new.def && old.project.takes == new.project.takes {
+    if old.runs_like(new) {
         return None;
     }
     let mut pairs = Vec::new();

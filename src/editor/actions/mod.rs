@@ -115,3 +115,8 @@ impl Action {
         all
     }
 }
+
+/// Why an action cannot be used, if it cannot.
+pub(super) fn unless(possible: bool, reason: &'static str) -> Option<&'static str> {
+    (!possible).then_some(reason)
+}

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::{Action, Side};
-use crate::editor::files::{Departure, PathPurpose};
+use crate::editor::prompts::{Departure, PathPurpose};
 use crate::editor::{Edit, Editor, Prompt, SectionPlane, Tool, edit, poses};
 use crate::parts::{ObjectId, Tick};
 use crate::project::{from_ron, to_ron};

@@ -1,6 +1,7 @@
 //! Whether an action can be used now, and whether it is switched on.
 
 use super::Action;
+use super::unless;
 use crate::editor::Editor;
 use crate::editor::softs::SoftAction;
 use crate::parts::ObjectId;
@@ -9,7 +10,6 @@ impl Editor {
     pub fn why_disabled(&self, action: Action) -> Option<&'static str> {
         use Action::*;
         let (scene, selection) = (self.scene(), self.selection());
-        let unless = |possible: bool, reason| (!possible).then_some(reason);
         let mut selected = selection.iter().filter_map(|&id| scene.node(id));
         let mut under = selection.iter().flat_map(|&id| scene.subtree(id));
         match action {

@@ -29,10 +29,7 @@ pub fn copy(scene: &Scene, objects: &[ObjectId]) -> Project {
         }
         let mut object = (*node.object).clone();
         object.parent = node.parent.filter(|_| !is_root).map(|parent| scene.nodes[parent].object.id);
-        let space = space_of(scene, object.parent);
-        if space != node.world_from_parent {
-            object.transform = Transform::from_affine(&(space.inverse() * node.world_from_object));
-        }
+        object.transform = node.transform_in(space_of(scene, object.parent));
         fragment.objects.push(Arc::new(object));
     }
     for change in scene.project.overrides.iter().filter(|change| inside.contains(&change.of)) {
@@ -91,11 +88,7 @@ pub fn duplicate(draft: &mut Draft, objects: &[ObjectId]) {
     merge(draft, &copy(scene, objects), Outside::Keep, |original, root| {
         let Some(node) = scene.node(original) else { return };
         root.parent = node.parent.map(|parent| scene.nodes[parent].object.id);
-        let space = space_of(scene, root.parent);
-        root.transform = match space == node.world_from_parent {
-            true => node.object.transform,
-            false => Transform::from_affine(&(space.inverse() * node.world_from_object)),
-        };
+        root.transform = node.transform_in(space_of(scene, root.parent));
     });
 }
 

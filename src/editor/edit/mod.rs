@@ -217,8 +217,8 @@ impl Edit {
             Self::SetField { path, .. } => {
                 return format!("set {}", path.rsplit('.').next().unwrap_or(path).replace('_', " "));
             }
-            Self::SetPart { part, .. } => return format!("change {}", part.kind().name()),
-            Self::AddPart { part, .. } => return format!("add {}", part.kind().name()),
+            Self::SetPart { part, .. } => return format!("change {}", part.kind().name().replace('_', " ")),
+            Self::AddPart { part, .. } => return format!("add {}", part.kind().name().replace('_', " ")),
             Self::RemovePart { which, .. } => {
                 return format!("remove {}", which.kind.name().replace('_', " "));
             }

@@ -105,7 +105,7 @@ fn hang(draft: &mut Draft, node: &SceneNode, parent: Option<ObjectId>, world_fro
     draft.change(node.object.id, |object| {
         object.parent = parent;
         if space != node.world_from_parent {
-            object.transform = Transform::from_affine(&(space.inverse() * node.world_from_object));
+            object.transform = node.transform_in(space);
         }
     });
 }

@@ -65,7 +65,7 @@ pub(super) fn waypoints(
 }
 
 pub(super) fn unscaled(node: &SceneNode) -> Affine3A {
-    affine(&crate::editor::poses::route_space(node))
+    affine(&node.stance())
 }
 
 pub fn of_body(node: &SceneNode, owner: Owner, body: &Body) -> Vec<Handle> {

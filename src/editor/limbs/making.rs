@@ -4,10 +4,9 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use crate::analysis::fit::bone_capsules;
 use crate::analysis::limbs::new_limb;
 use crate::editor::edit::free_name;
-use crate::editor::{Edit, Editor, JobKind, Tool};
+use crate::editor::{Edit, Editor, Tool};
 use crate::geometry::split_affine;
 use crate::parts::*;
 use crate::project::Object;
@@ -99,13 +98,5 @@ impl Editor {
         {
             self.edit(&Edit::AddPart { objects: vec![model], part: Part::Animator(Animator::default()) });
         }
-    }
-
-    pub(in crate::editor) fn fit_bones(&mut self) {
-        let (scene, objects) = (self.scene().clone(), self.selection().to_vec());
-        self.jobs.start(JobKind::Fit, "Fitting capsules".to_owned(), move |_| {
-            let fitted = bone_capsules(&scene, &objects);
-            |editor: &mut Editor| editor.replace_colliders(fitted)
-        });
     }
 }

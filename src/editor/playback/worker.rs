@@ -250,7 +250,7 @@ impl Worker {
 
     fn load(&mut self, scene: Arc<Scene>, takes: Vec<Take>) {
         let same_physics = self.loaded.take().filter(|loaded| loaded.scene.def == scene.def);
-        let (timeline, names_changed) = match same_physics {
+        let (timeline, looks_at_start) = match same_physics {
             Some(Loaded { mut timeline, .. }) => {
                 timeline.set_takes(takes);
                 (timeline, !self.start_problems.is_empty())
@@ -272,7 +272,7 @@ impl Worker {
             scene,
             timeline,
         };
-        if names_changed && self.role == Role::Main {
+        if looks_at_start && self.role == Role::Main {
             loaded.timeline.seek(0);
             self.start_problems =
                 problems::at_start(&loaded.scene, &loaded.timeline.world().collision_world());

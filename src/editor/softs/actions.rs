@@ -2,6 +2,7 @@
 
 use super::making::{candidates, make_soft};
 use super::{Mark, StickTool, changed};
+use crate::editor::actions::unless;
 use crate::editor::actions::{Entry, Menu, MenuItem};
 use crate::editor::{Action, Editor, Tool};
 use crate::parts::{Cage, SoftPreset, Table};
@@ -94,7 +95,6 @@ impl Editor {
     }
 
     pub(in crate::editor) fn why_not_soft(&self, action: SoftAction) -> Option<&'static str> {
-        let unless = |possible: bool, reason| (!possible).then_some(reason);
         if let SoftAction::Make(_) = action {
             return match candidates(self.scene(), self.selection()).take(MOST_MADE + 1).count() {
                 0 => Some("Select an object with a mesh first"),

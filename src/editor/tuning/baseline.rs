@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use super::run_alike;
 use crate::analysis::compare::{self, Difference, Parting};
 use crate::editor::playback::{Playback, Role};
 use crate::editor::{Edit, Editor, JobKind, Run, Staging};
@@ -98,7 +97,7 @@ impl Editor {
         baseline.run = baseline.playback.read().1;
 
         if !Arc::ptr_eq(&baseline.against, &scene) {
-            if !run_alike(&baseline.against, &scene) {
+            if !baseline.against.runs_like(&scene) {
                 baseline.parted = Parted::Looking;
                 self.jobs.cancel(JobKind::Compare);
             }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Tune, run_alike, usual_measure};
+use super::{Tune, usual_measure};
 use crate::analysis::checks::{self, Verdict};
 use crate::editor::{Editor, JobKind};
 use crate::parts::quantity::to_digits;
@@ -52,9 +52,7 @@ impl Editor {
             let is_of_run = |check: &Check| !matches!(check.measure, Measure::Findings(_));
             Arc::ptr_eq(&before, &scene)
                 || checks.is_empty()
-                || (checks.iter().all(was_asked)
-                    && checks.iter().all(is_of_run)
-                    && run_alike(&before, &scene))
+                || (checks.iter().all(was_asked) && checks.iter().all(is_of_run) && before.runs_like(&scene))
         });
         if !is_known || checks.is_empty() {
             self.jobs.cancel(JobKind::Check);

@@ -14,7 +14,6 @@ use super::{Edit, Editor};
 use crate::analysis::checks::words;
 use crate::analysis::sweep::{Knob, Sweep};
 use crate::parts::{Bound, Break, Check, Condition, Measure, Span};
-use crate::sim::Scene;
 
 #[derive(Default)]
 pub(super) struct Tuning {
@@ -82,11 +81,6 @@ impl TuneAction {
             Self::AddBreak => ("Add a break", "Pauses play when something happens to the selection", &[]),
         }
     }
-}
-
-/// Whether two scenes run alike.
-fn run_alike(a: &Scene, b: &Scene) -> bool {
-    a.def == b.def && a.project.takes == b.project.takes
 }
 
 impl Editor {

@@ -14,7 +14,7 @@ impl Editor {
     /// Among those of what is selected or pinned. With nothing selected, among all events.
     pub(super) fn step_to_event(&mut self, way: Way) {
         let Some(run) = self.run().cloned() else { return };
-        let watched = [self.selection(), &self.watched()].concat();
+        let watched = self.attended();
         let events = (run.recording.events())
             .filter(|it| watched.is_empty() || watched.contains(&it.a) || watched.contains(&it.b))
             .map(|event| event.tick);

@@ -7,6 +7,7 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 
 use super::csv::as_text;
+use super::csv::seconds;
 use super::output::extension_of;
 use super::run::play;
 use super::{ExportError, Report, write_file};
@@ -39,10 +40,6 @@ pub fn plot_named(name: &str) -> Option<&'static str> {
         .find(|it| is_it(it.plot))
         .or_else(|| SIGNALS.iter().find(|it| is_it(it.key)))
         .map(|it| it.plot)
-}
-
-fn seconds(scene: &Scene, tick: Tick) -> f64 {
-    (f64::from(tick) / f64::from(scene.def.settings.tick_rate) * 1e6).round() / 1e6
 }
 
 fn report(path: &Path, summary: String) -> Report {

@@ -52,7 +52,7 @@ impl Events {
             .iter()
             .filter(|node| !search.is_empty() && node.object.name.to_lowercase().contains(&search));
         let named: HashSet<_> = named.map(|node| node.object.id).collect();
-        let selected: HashSet<_> = cx.editor.selection().iter().copied().chain(cx.editor.watched()).collect();
+        let selected = cx.editor.attended();
         let wanted = |event: &&Event| {
             let among = |set: &HashSet<_>| set.contains(&event.a) || set.contains(&event.b);
             !self.hidden.contains(&event.kind)

@@ -2,7 +2,7 @@
 
 use egui::{Button, Grid, Id, ScrollArea, Ui};
 
-use super::materials::{colour_by, swatch_row};
+use super::swatches::{colour_by, swatch_row};
 use crate::editor::{Colouring, Edit, Target, edit};
 use crate::parts::{Layer, LayerName};
 use crate::ui::widgets::{self, fields};

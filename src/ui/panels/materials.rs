@@ -1,62 +1,17 @@
-//! The project's materials, and what each pair of them comes to.
+//! The project's materials.
 
-use egui::{Align, Button, Color32, Grid, Id, Response, RichText, ScrollArea, Sense, Ui, vec2};
+use egui::{Button, Id, ScrollArea, Ui};
 
-use crate::editor::{Action, Colouring, Edit, Target, edit};
-use crate::parts::field::Choice;
+use super::swatches::{colour_by, swatch_row};
+use crate::editor::{Colouring, Edit, Target, edit};
 use crate::parts::{Colour, Material, MaterialName};
-use crate::ui::theme::{self, ROW};
 use crate::ui::widgets::{self, fields, number};
-use crate::ui::{Cx, icons, menus};
+use crate::ui::{Cx, icons};
 
 #[derive(Default)]
 pub struct Materials {
     /// By its place in the list, which a new name does not change.
     open: Option<usize>,
-}
-
-/// A row of a list of named, coloured things.
-pub(super) fn swatch_row(
-    ui: &mut Ui,
-    cx: &Cx,
-    name: &str,
-    colour: Colour,
-    aside: &str,
-    open: bool,
-) -> Response {
-    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW), Sense::click_and_drag());
-    let fill = if open {
-        cx.colours.accent_fill
-    } else if response.hovered() {
-        cx.colours.raised
-    } else {
-        Color32::TRANSPARENT
-    };
-    ui.painter().rect_filled(rect, 3, fill);
-    ui.painter().circle_filled(rect.left_center() + vec2(11.0, 0.0), 5.5, theme::srgb(colour));
-    let split = rect.right() - 70.0;
-    widgets::paint_text(
-        ui.painter(),
-        rect.with_min_x(rect.left() + 24.0).with_max_x(split),
-        Align::Min,
-        name,
-        cx.colours.text,
-    );
-    widgets::paint_text(
-        ui.painter(),
-        rect.with_min_x(split - 10.0).shrink2(vec2(5.0, 0.0)),
-        Align::Max,
-        aside,
-        cx.colours.weak,
-    );
-    response
-}
-
-/// The switch that colours the level by one thing.
-pub(super) fn colour_by(ui: &mut Ui, cx: &mut Cx, colouring: Colouring) {
-    let on = cx.editor.view().colouring == colouring;
-    let action = Action::Colour(if on { Colouring::Look } else { colouring });
-    menus::add(ui, cx, action, Button::selectable(on, "Colour the level"));
 }
 
 impl Materials {
@@ -149,44 +104,4 @@ fn details(ui: &mut Ui, cx: &mut Cx, material: &Material) {
         }
     });
     ui.add_space(4.0);
-}
-
-pub fn material_pairs(ui: &mut Ui, cx: &mut Cx) {
-    let project = &cx.editor.scene().project;
-    let priority = project.settings.combine_priority;
-    widgets::note(
-        ui,
-        format!(
-            "Static / dynamic friction, then bounce, under the {} priority of the World settings.",
-            priority.chosen_name()
-        ),
-    );
-    let title = |ui: &mut Ui, material: &Material| {
-        ui.horizontal(|ui| {
-            ui.label(icons::text(icons::ICON_CIRCLE).size(11.0).color(theme::srgb(material.colour)));
-            ui.strong(&*material.name.0);
-        });
-    };
-    ScrollArea::both().auto_shrink(false).show(ui, |ui| {
-        Grid::new("pairs").striped(true).spacing([22.0, 0.0]).show(ui, |ui| {
-            ui.label("");
-            project.materials.iter().for_each(|material| title(ui, material));
-            ui.end_row();
-            for a in &project.materials {
-                title(ui, a);
-                for b in &project.materials {
-                    let pair = a.paired(b, priority);
-                    let [rest, slide, bounce] = [pair.static_friction, pair.dynamic_friction, pair.bounce].map(number::short);
-                    let friction = priority.winner(a.friction_combine, b.friction_combine).chosen_name();
-                    let bouncing = priority.winner(a.bounce_combine, b.bounce_combine).chosen_name();
-                    let slope = pair.static_friction.atan().to_degrees();
-                    ui.label(RichText::new(format!("{rest} / {slide} · {bounce}"))).on_hover_text(format!(
-                        "{} on {}\nFriction: {friction}. It holds on slopes up to {slope:.0}°.\nBounce: {bouncing}.",
-                        a.name, b.name
-                    ));
-                }
-                ui.end_row();
-            }
-        });
-    });
 }

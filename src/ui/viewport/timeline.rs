@@ -1,7 +1,5 @@
 //! The ruler of time: the playhead, the loop, marks for events, and bands for inputs and status.
 
-use std::collections::HashSet;
-
 use egui::{
     Align2, Color32, FontId, Id, Painter, PointerButton, Rangef, Rect, Response, Sense, Shape, Stroke, Ui,
     pos2,
@@ -175,7 +173,7 @@ fn graduate(painter: &Painter, cx: &Cx, ruler: &Ruler, rate: f32) {
 
 /// Marks the events of what is selected or pinned, or of everything. Gives the one at `pointer`.
 fn events(painter: &Painter, cx: &Cx, ruler: &Ruler, run: &Run, pointer: Option<f32>) -> Option<Event> {
-    let watched: HashSet<_> = cx.editor.selection().iter().copied().chain(cx.editor.watched()).collect();
+    let watched = cx.editor.attended();
     let wanted =
         |event: &&Event| watched.is_empty() || watched.contains(&event.a) || watched.contains(&event.b);
     let (mut nearest, mut drawn) = (None::<(f32, Event)>, [f32::MIN; 2]);

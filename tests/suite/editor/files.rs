@@ -121,3 +121,15 @@ fn a_dropped_model_opens_over_an_example_but_asks_over_ones_own_work() {
     assert_eq!(editor.sole_selection().unwrap().object.name, "crate");
     assert!(editor.scene().triangles() > triangles);
 }
+
+#[test]
+fn a_model_that_is_added_while_another_is_read_does_not_replace_it() {
+    let (mut editor, _, _folder) = saved_playground();
+    let before = editor.scene().project.objects.len();
+    for name in ["assets/crate.glb", "assets/arm.glb"] {
+        editor.apply(Intent::Dropped(vec![repository(name)]));
+        editor.apply(Intent::Answer(Answer::Yes));
+    }
+    settle(&mut editor);
+    assert_eq!(editor.scene().project.objects.len(), before + 2);
+}

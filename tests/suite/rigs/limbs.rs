@@ -204,13 +204,13 @@ fn a_preview_settles_the_skin_at_once_and_leaves_the_run_alone() {
     let (hand, target) = (run.scene.def.limbs[0].tip(), vec3(-0.6, 1.0, 0.2));
     for tick in [0, 20] {
         run.timeline.seek(tick);
-        let preview = run.timeline.preview_limb(limb, target).unwrap();
+        let preview = run.timeline.moment().preview_limbs(&[(limb, target)]).unwrap();
         assert_close(preview.bone(hand).translation.into(), target, ARRIVED);
         assert_eq!((preview.tick, preview.limbs[0].target), (tick, target));
         assert_eq!(run.timeline.moment().preview_limbs(&[(limb, target)]), Some(preview));
     }
-    assert!(run.timeline.preview_limb(INSTANCE, target).is_none());
-    assert!(run.timeline.preview_limb(limb, Vec3::NAN).is_none());
+    assert!(run.timeline.moment().preview_limbs(&[(INSTANCE, target)]).is_none());
+    assert!(run.timeline.moment().preview_limbs(&[(limb, Vec3::NAN)]).is_none());
     assert_eq!(run.limb(40, limb), untouched.limb(40, limb));
 }
 

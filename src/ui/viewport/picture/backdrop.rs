@@ -9,7 +9,7 @@ use glam::{Affine3A, IVec3};
 use super::objects::Painter;
 use super::pen::{Pen, Shapes};
 use crate::editor::{Colouring, Lens, Overlay};
-use crate::geometry::QuickMap;
+use crate::geometry::{Mesh, QuickMap};
 use crate::model::Figure;
 use crate::parts::{Colour, LayerName, MaterialName};
 use crate::project::Object;
@@ -50,6 +50,7 @@ struct Selection {
 struct Likeness {
     object: *const Object,
     figure: Option<*const Figure>,
+    triangles: Option<*const Mesh>,
     world_from_object: Affine3A,
     visible: bool,
     selected: bool,
@@ -60,6 +61,7 @@ impl Likeness {
         Self {
             object: Arc::as_ptr(&node.object),
             figure: node.figure.as_ref().map(Arc::as_ptr),
+            triangles: node.triangles.as_ref().map(Arc::as_ptr),
             world_from_object: node.world_from_object,
             visible: node.visible,
             selected,
@@ -96,7 +98,9 @@ impl Backdrop {
     pub fn update(&mut self, cx: &Cx, lens: &Lens, blank: &DrawList) {
         let (scene, view) = (cx.editor.scene(), cx.editor.view());
         let tops = scene.topmost(cx.editor.selection()).into_iter().filter_map(|id| scene.index_of(id));
-        let branches: Vec<_> = tops.map(|at| at..scene.nodes[at].end).collect();
+        // Nothing is outlined while a character is driven.
+        let branches: Vec<_> =
+            tops.filter(|_| cx.editor.driven().is_none()).map(|at| at..scene.nodes[at].end).collect();
         let is_few = branches.iter().map(ExactSizeIterator::len).sum::<usize>() <= MOST_LIVE_SELECTED;
         let is_live = is_few || cx.editor.document().in_gesture() || view.shows(Overlay::FitError);
         let selection = Selection { branches, is_live };
@@ -107,7 +111,11 @@ impl Backdrop {
             sky: cx.colours.sky[0],
             materials: scene.project.materials.iter().map(|it| (it.name.clone(), it.colour)).collect(),
             layers: scene.project.layers.iter().map(|it| (it.name.clone(), it.colour)).collect(),
-            district_side: district_side(scene),
+            district_side: match &self.drawn {
+                // A drag that changes the level's size must not merge it all again.
+                Some((_, was, _)) if cx.editor.document().in_gesture() => was.district_side,
+                _ => district_side(scene),
+            },
         };
         let before = self.drawn.take();
         let alike = before.as_ref().filter(|(_, was, _)| *was == conditions);

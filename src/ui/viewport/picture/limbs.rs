@@ -46,8 +46,7 @@ pub fn draw(pen: &mut Pen, cx: &Cx) {
             attempt(pen, cx, limb);
         }
         if let (LimbTarget::Path(path), true) = (&limb.def.settings.target, shown) {
-            let (space, ink) =
-                (crate::editor::poses::route_space(node), Ink::new(cx.colours.limb, 1.2).faded(0.5));
+            let (space, ink) = (node.stance(), Ink::new(cx.colours.limb, 1.2).faded(0.5));
             let stops = || {
                 std::iter::once(Vec3::ZERO).chain(path.waypoints.iter().copied()).map(|point| space * point)
             };

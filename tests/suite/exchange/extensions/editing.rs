@@ -56,3 +56,15 @@ fn deleting_what_an_imported_joint_holds_leaves_the_joint_editable() {
     assert_eq!(editor.take_notices(), []);
     assert!(editor.scene().def.joints[0].collide);
 }
+
+#[test]
+fn a_node_that_is_reverted_brings_back_the_material_that_was_removed() {
+    let (_folder, path) = slide_file().file();
+    let mut editor = editor_of(&Project::of_model(SourcePath::file(&path)));
+    let owner = editor.scene().def.colliders[0].object;
+    editor.apply(Edit::RemoveMaterial("Ice".into()));
+    assert!(editor.scene().project.material(&"Ice".into()).is_none());
+    editor.apply(Edit::Revert(vec![owner]));
+    let def = &editor.scene().def;
+    assert_eq!(def.materials[def.colliders[0].material].name, "Ice".into());
+}

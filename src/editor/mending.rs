@@ -1,0 +1,50 @@
+//! Carries out the fixes that problems offer.
+
+use super::{Edit, Editor, PathPurpose, Prompt, Target, poses};
+use crate::analysis::problems::Fix;
+use crate::parts::field::Value;
+use crate::parts::{Body, Cage, Dynamics, FitKind, Part, PartKind, PartRef};
+
+impl Editor {
+    pub(super) fn mend(&mut self, fix: Fix) {
+        let scene = self.scene().clone();
+        let set = |object, kind, path: &str, value| Edit::SetField {
+            target: Target::Part(vec![object], PartRef { kind, nth: 0 }),
+            path: path.to_owned(),
+            value,
+        };
+        let edit = match fix {
+            Fix::Relink { source } => return self.prompt = Some(Prompt::Path(PathPurpose::Relink(source))),
+            Fix::Refit { object } => return self.fit(vec![object], FitKind::Best),
+            Fix::Rescale { source, scale } => Edit::ScaleSource { source, scale },
+            Fix::Recentre { by } => {
+                let roots = scene.nodes.iter().filter(|node| node.parent.is_none());
+                Edit::SetTransforms(roots.map(|node| poses::shifted(node, by)).collect())
+            }
+            Fix::Cage { object, spacing } => {
+                super::softs::changed(&scene, object, "use a cage", |it| it.cage = Some(Cage { spacing }))
+            }
+            Fix::NoVolume { object } => {
+                set(object, PartKind::SoftBody, "soft_body.volume", Value::Flag(false))
+            }
+            Fix::DropLostEdits { object } => super::softs::without_lost_edits(&scene, object),
+            Fix::DropOverride { id } => Edit::Revert(vec![id]),
+            Fix::Separate { object, by } => Edit::SetTransforms(
+                scene.node(object).map(|node| poses::shifted(node, by)).into_iter().collect(),
+            ),
+            Fix::SetMass { object, mass } => {
+                set(object, PartKind::Body, "body.mass", Value::MaybeNumber(Some(mass)))
+            }
+            Fix::SetTrigger { object, trigger } => {
+                set(object, PartKind::Collider, "collider.trigger", Value::Flag(trigger))
+            }
+            Fix::MakeDynamic { object } => {
+                Edit::AddPart { objects: vec![object], part: Part::Body(Body::Dynamic(Dynamics::default())) }
+            }
+        };
+        if self.edit(&edit) && matches!(edit, Edit::ScaleSource { .. }) | matches!(fix, Fix::Recentre { .. })
+        {
+            self.frame_all();
+        }
+    }
+}
