@@ -113,6 +113,8 @@ fn summary(fitted: &[(ObjectId, Vec<Collider>)]) -> String {
     let counts: Vec<_> = counts.iter().map(|(shape, count)| format!("{count} × {shape}")).collect();
     if counts.is_empty() {
         "There was nothing to fit".to_owned()
+    } else if fitted.iter().flat_map(|(_, colliders)| colliders).all(|it| it.shape == Shape::Mesh) {
+        format!("Fitted {}: the collider is the drawn triangles", counts.join(", "))
     } else {
         format!("Fitted {}", counts.join(", "))
     }

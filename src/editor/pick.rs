@@ -72,7 +72,18 @@ impl Editor {
     }
 
     pub fn spot(&self, ray: Ray) -> Spot {
-        if let Some(Picked { object, point, normal }) = self.pick(ray) {
+        self.spot_among(ray, |_| true)
+    }
+
+    /// Where a route may lead: past curtains, doors and all else that would be pushed aside.
+    pub fn firm_spot(&self, ray: Ray) -> Spot {
+        self.spot_among(ray, |node| {
+            node.object.soft_body().is_none() && !self.scene().def.is_dynamic(node.body)
+        })
+    }
+
+    fn spot_among(&self, ray: Ray, wanted: impl Fn(&SceneNode) -> bool) -> Spot {
+        if let Some(Picked { object, point, normal }) = self.pick_among(ray, wanted) {
             return Spot { point, normal, on: Some(object) };
         }
         let camera = self.camera();

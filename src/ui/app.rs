@@ -132,6 +132,8 @@ impl App {
                     let (objects, plots) = self.dock.panels.plots.in_view(&self.editor);
                     self.editor.choose_plots(objects, plots);
                 }
+                // What it said may no longer be so.
+                Some(Action::Undo | Action::Redo) => self.toasts = Toasts::default(),
                 Some(Action::Rename) => self.dock.rename(&self.editor),
                 Some(Action::Window(WindowAction::Palette)) => self.palette.open(),
                 Some(Action::Window(WindowAction::KeyList)) => self.dialogs.key_list = true,

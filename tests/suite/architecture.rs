@@ -14,7 +14,7 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("project", &["parts"]),
     ("physics", &["parts"]),
     ("sim", &["project", "model", "physics"]),
-    ("analysis", &["sim"]),
+    ("analysis", &["sim", "wording"]),
     ("exchange", &["sim", "wording"]),
     ("editor", &["analysis", "exchange"]),
     ("render", &["model"]),

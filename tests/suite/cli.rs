@@ -158,7 +158,7 @@ fn bad_input_and_usage_exit_with_2_and_say_why() {
     let folder = level();
     std::fs::write(folder.path().join("broken.ron"), "(\n    version: 1,\n    objcts: [],\n)").unwrap();
     std::fs::write(folder.path().join("notes.txt"), "").unwrap();
-    let cases: [(&[&str], &[&str]); 10] = [
+    let cases: [(&[&str], &[&str]); 11] = [
         (&["info", "absent.glb"], &["absent.glb"]),
         (&["run", "absent.ron"], &["absent.ron"]),
         (&["info", "broken.ron"], &["broken.ron:3:5", "objcts"]),
@@ -167,6 +167,7 @@ fn bad_input_and_usage_exit_with_2_and_say_why() {
         (&["run", "level.glb", "--csv", "absent/out.csv"], &["out.csv"]),
         (&["run", "level.glb", "--csv", "level.glb"], &["--csv"]),
         (&["run", "level.glb", "--csv", "WORK.RON"], &["--csv"]),
+        (&["audit", "level.glb", "--paths", "work.ron"], &["--paths"]),
         (&["new", "broken.ron", "-o", "a.ron"], &["broken.ron", ".glb"]),
         (&["new", "level.glb", "-o", "level.glb"], &[".ron"]),
     ];

@@ -5,7 +5,7 @@ use rigyard::analysis::problems;
 use rigyard::geometry::{Solid, primitives};
 use rigyard::model::{Model, limits};
 use rigyard::parts::Dynamics;
-use rigyard::project::{MAX_PROJECT_BYTES, ProjectFile, from_ron};
+use rigyard::project::from_ron;
 use serde_json::{Value, json};
 
 use crate::gltf::textured;
@@ -93,6 +93,7 @@ fn json_of_too_many_values_is_refused_before_it_is_parsed() {
 #[cfg(unix)]
 #[test]
 fn a_file_that_is_too_long_is_refused_unread() {
+    use rigyard::project::{MAX_PROJECT_BYTES, ProjectFile};
     let folder = tempfile::tempdir().unwrap();
     // These take no room on disk.
     let hollow = |name: &str, length: u64| {

@@ -90,10 +90,10 @@ impl Report {
     /// Who explored, from where, and how much, in sentences.
     pub fn summary(&self) -> String {
         format!(
-            "Explored with {}. It reached {:.0} m² in {} moves; {:.0} m² of walkable floor is cut off.",
+            "Explored with {}. It reached {:.0} m² in {}; {:.0} m² of walkable floor is cut off.",
             self.start.describe(&self.subject),
             self.reached_area,
-            self.moves,
+            crate::wording::counted(self.moves as usize, "move", "moves"),
             self.cut_off_area
         )
     }

@@ -4,4 +4,4 @@ mod parting;
 mod values;
 
 pub use parting::{Parting, parting};
-pub use values::{Difference, differences};
+pub use values::{ADDED, Difference, REMOVED, differences};

@@ -7,8 +7,9 @@ use crate::parts::quantity::{short, with_unit};
 use crate::project::{Object, Target};
 use crate::sim::Scene;
 
-const ADDED: [&str; 2] = ["absent", "present"];
-const REMOVED: [&str; 2] = ["present", "absent"];
+/// The old and the new value of what only one side has.
+pub const ADDED: [&str; 2] = ["absent", "present"];
+pub const REMOVED: [&str; 2] = ["present", "absent"];
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Difference {

@@ -70,6 +70,7 @@ pub fn at_start(scene: &Scene, world: &CollisionWorld) -> Vec<Problem> {
         Problem::warning([a, b], text)
             .fixed_by(Fix::Separate { object: a, by: rounded(touch.normal * (depth + 0.001), 1e4) })
     }));
+    problems.extend(def.soft_bodies.iter().filter_map(|soft| super::softs::caught(scene, world, soft)));
     problems
 }
 

@@ -1,8 +1,15 @@
 //! What keeps a soft body from working as it was set up.
 
 use super::{Fix, Problem};
-use crate::physics::soft::Unfit;
+use crate::physics::query::Placed;
+use crate::physics::soft::{SoftDef, StickKind, Unfit};
+use crate::physics::{CollisionWorld, Filter, Hit};
 use crate::sim::Scene;
+
+/// Of a large body, only about this many edges are tried against the level.
+const MOST_EDGES: usize = 4000;
+/// An edge must reach this many metres past a surface to count.
+const GRAZE: f32 = 0.005;
 
 pub fn find(scene: &Scene, problems: &mut Vec<Problem>) {
     for soft in &scene.def.soft_bodies {
@@ -32,4 +39,28 @@ pub fn find(scene: &Scene, problems: &mut Vec<Problem>) {
             problems.push(Problem::error([object], text));
         }
     }
+}
+
+/// Warns of a body whose free part starts in the level. `world` is at tick 0.
+pub fn caught(scene: &Scene, world: &CollisionWorld, soft: &SoftDef) -> Option<Problem> {
+    let (shape, def) = (soft.shape_at_start()?, &world.stage().def);
+    let filter = Filter { layers: def.layers[usize::from(soft.layer)].1, ..Filter::SOLID };
+    let is_free = |point: &u32| shape.net.points[*point as usize].pin.is_none();
+    let edges =
+        shape.net.sticks.iter().filter(|it| it.kind == StickKind::Edge && it.ends.iter().all(is_free));
+    let object = edges.step_by(shape.net.sticks.len() / 3 / MOST_EDGES + 1).find_map(|edge| {
+        let [from, to] = edge.ends.map(|end| shape.point(end));
+        let (along, length) = (to - from).normalize_and_length();
+        // An edge that only touches a surface, at its end or along it, is not caught.
+        let is_across =
+            |hit: &Hit| (GRAZE..length - GRAZE).contains(&hit.distance) && hit.normal.dot(along).abs() > 0.1;
+        let hit = world.cast(&Placed::point(from), along, length, &filter);
+        let back = || world.cast(&Placed::point(to), -along, length, &filter);
+        let collider = &def.colliders[hit.filter(is_across).or_else(|| back().filter(is_across))?.collider.0];
+        collider.mount.body.is_none().then_some(collider.object)
+    })?;
+    let (name, other) = (scene.name(soft.object), scene.name(object));
+    let text =
+        format!("{name:?} starts partly in {other:?}, and will catch on it; move it or make it smaller");
+    Some(Problem::warning([soft.object, object], text))
 }

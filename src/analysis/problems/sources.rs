@@ -50,7 +50,8 @@ pub fn find(scene: &Scene, problems: &mut Vec<Problem>) {
                 }
                 if let Some((scale, unit)) = likely_unit(model).filter(|_| source.scale == 1.0) {
                     let size = model.bounds().size().max_element();
-                    let text = format!("{file} is {size:.3} m across, so its unit is probably {unit}");
+                    let size = crate::parts::quantity::to_digits(size, 3);
+                    let text = format!("{file} is {size} m across, so its unit is probably {unit}");
                     problems.push(
                         Problem::warning(user, text).fixed_by(Fix::Rescale { source: source.id, scale }),
                     );

@@ -69,6 +69,20 @@ impl PathDialog {
         Self { purpose, folder, typed, scope, native: Some(native), is_new: true }
     }
 
+    /// A file to read that is not in the dialog's folder may be meant from the working directory.
+    fn typed_path(&self) -> PathBuf {
+        let typed = expanded(self.typed.trim());
+        let (near, reads) = (
+            self.folder.join(&typed),
+            !matches!(self.purpose, PathPurpose::SaveAs { .. } | PathPurpose::Export(_)),
+        );
+        if reads && !near.exists() && typed.is_file() {
+            std::path::absolute(typed).unwrap_or(near)
+        } else {
+            near
+        }
+    }
+
     pub fn show(&mut self, ctx: &Context) -> Option<Answer> {
         match self.native.as_ref().and_then(|native| native.try_recv().ok()) {
             Some((Some(path), _)) => return Some(Answer::Chosen(path)),
@@ -99,7 +113,7 @@ impl PathDialog {
         })?;
         match answer {
             Answer::Yes if self.typed.trim().is_empty() => None,
-            Answer::Yes => Some(Answer::Typed(self.folder.join(expanded(self.typed.trim())))),
+            Answer::Yes => Some(Answer::Typed(self.typed_path())),
             other => Some(other),
         }
     }

@@ -2,7 +2,7 @@
 
 use egui::{Align, Button, Layout, RichText, ScrollArea, Ui};
 
-use crate::analysis::compare::Difference;
+use crate::analysis::compare::{ADDED, Difference, REMOVED};
 use crate::editor::tuning::{Baseline, Parted, TuneAction};
 use crate::editor::{Action, Edit, Intent};
 use crate::parts::quantity::short;
@@ -67,8 +67,12 @@ fn row(ui: &mut Ui, cx: &mut Cx, Difference { owner, object, what, old, new, und
         ui.with_layout(Layout::top_down(Align::Min), |ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
             let heading = egui::Label::new(RichText::new(owner).weak().size(12.0)).truncate();
-            let values =
-                egui::Label::new(format!("{}: {old} to {new}", widgets::capitalised(what))).truncate();
+            let change = match [&**old, &**new] {
+                ADDED => " added".to_owned(),
+                REMOVED => " removed".to_owned(),
+                _ => format!(": {old} to {new}"),
+            };
+            let values = egui::Label::new(widgets::capitalised(what) + &change).truncate();
             let clicked = [heading, values].map(|label| ui.add(label.sense(egui::Sense::click())).clicked());
             if let Some(object) = object.filter(|_| clicked.contains(&true)) {
                 cx.send(Intent::Select(vec![object]));

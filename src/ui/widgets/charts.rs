@@ -18,6 +18,11 @@ pub fn plain<'a>(name: &str, colours: &Colours) -> Plot<'a> {
         .grid_color(colours.hover)
 }
 
+/// A horizontal axis whose few marks all keep their labels, however narrow the plot.
+pub fn across<'a>(text: impl Fn(f32) -> String + 'a) -> Vec<AxisHints<'a>> {
+    vec![AxisHints::new_x().label_spacing(26.0..=27.0).formatter(move |mark, _| text(mark.value as f32))]
+}
+
 /// With as many decimals as tell one mark from the next.
 fn mark_text(mark: GridMark, _: &std::ops::RangeInclusive<f64>) -> String {
     let decimals = (-mark.step_size.log10() - 1e-6).ceil().max(0.0) as usize;

@@ -129,3 +129,15 @@ fn a_character_with_no_room_is_a_problem() {
     let problem = &editor.run().unwrap().problems[0];
     assert!(problem.objects == [hero] && problem.text.contains("stuck"), "{problem:?}");
 }
+
+#[test]
+fn a_route_leads_past_a_curtain_to_the_floor() {
+    let mut sketch = Sketch::default();
+    sketch.floor();
+    sketch.soft(Vec3::Y, Vec3::ZERO, Piece::Sheet(SheetNet::default()), SoftBody::default());
+    let editor = editor_of(&sketch.project);
+    let ray =
+        rigyard::geometry::Ray { origin: vec3(0.1, 2.0, 1.0), direction: vec3(0.0, -1.0, -1.0).normalize() };
+    assert_close(editor.spot(ray).point, vec3(0.1, 1.0, 0.0), 0.05);
+    assert_close(editor.firm_spot(ray).point, vec3(0.1, 0.0, -1.0), 1e-3);
+}

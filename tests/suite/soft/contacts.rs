@@ -289,3 +289,18 @@ proptest! {
         prop_assert_eq!(run.soft(60, id).status, rigyard::physics::Status::Awake);
     }
 }
+
+#[test]
+fn a_sheet_that_starts_through_a_wall_is_a_problem_and_one_that_only_touches_it_is_not() {
+    for (near_side, is_caught) in [(0.6, true), (1.0, false), (1.2, false)] {
+        let mut sketch = Sketch::default();
+        sketch.add("Wall", Vec3::X * (near_side + 1.0), [collider(Shape::cuboid(vec3(2.0, 4.0, 1.0)))]);
+        sketch.soft(Vec3::ZERO, Vec3::ZERO, sheet(2.0, 9), SoftBody::default());
+        let problems = crate::problems::problems_of(&mut sketch.run(), 0);
+        assert_eq!(
+            problems.iter().any(|it| it.text.contains("partly in \"Wall\"")),
+            is_caught,
+            "{near_side}"
+        );
+    }
+}

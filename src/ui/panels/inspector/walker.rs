@@ -16,8 +16,9 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, node: &SceneNode) {
     }
     let status = walker.report.status;
     let words = RichText::new(describe(&run.scene, walker.def, status));
-    // One line, so that the fields below keep still during play.
-    fields::labelled(ui, "Status", "", 0.0, |ui| {
+    // One whole line, so that the reason fits and the fields below keep still during play.
+    ui.horizontal(|ui| {
+        ui.add_space(4.0);
         ui.add(Label::new(words.color(cx.colours.of_walker_status(status))).truncate())
     });
     let help = "The fastest that its gait carries it. Longer or quicker steps raise it.";

@@ -189,6 +189,7 @@ impl Plots {
         let first =
             curves.iter().find_map(|curve| curve.pieces.first()?.first()).map_or(0.0, |point| point[1]);
         let floor = if matches!(signal.key, "x" | "y") { first } else { 0.0 };
+        let has_menu = egui::Popup::is_any_open(ui.ctx());
         let shown = charts::plain(signal.plot, colours)
             .width(width)
             .height(height - 19.0)
@@ -202,14 +203,14 @@ impl Plots {
             .allow_drag([true, false])
             .pan_pointer_button(egui::PointerButton::Middle)
             .allow_zoom([true, false])
-            .x_axis_formatter(|mark, _| format!("{} s", number::short(mark.value as f32)))
+            .custom_x_axes(charts::across(|seconds| format!("{} s", number::short(seconds))))
             .label_formatter(|hover| match hover {
-                HoverPosition::NearDataPoint { plot_name, position, .. } => Some(format!(
+                HoverPosition::NearDataPoint { plot_name, position, .. } if !has_menu => Some(format!(
                     "{plot_name}\n{} {unit} at tick {}",
                     number::short(position.y as f32),
                     (position.x / dt).round()
                 )),
-                HoverPosition::Elsewhere { .. } => None,
+                _ => None,
             })
             .show(ui, |plot| {
                 plot.vline(

@@ -29,7 +29,7 @@ fn still<'a>(ui: &Ui, cx: &Cx, name: &str, unit: &'static str) -> Plot<'a> {
         .allow_zoom(false)
         .show_x(false)
         .show_y(false)
-        .x_axis_formatter(move |mark, _| with_unit(mark.value as f32, unit))
+        .custom_x_axes(charts::across(move |value| with_unit(value, unit)))
 }
 
 fn colour(cx: &Cx, shown: &Shown, variant: usize) -> egui::Color32 {

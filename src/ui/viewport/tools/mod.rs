@@ -257,7 +257,7 @@ impl Tools {
             Doing::MakingLimb => self.limbs.click(cx, screen, markers, last),
             Doing::AddingWaypoint => match editor
                 .sole_selection()
-                .and_then(|node| poses::add_waypoint(node, editor.spot(ray).point))
+                .and_then(|node| poses::add_waypoint(node, editor.firm_spot(ray).point))
             {
                 Some(edit) => cx.send(edit),
                 None => cx.send(Action::Use(Tool::Waypoints)),
