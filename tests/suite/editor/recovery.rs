@@ -103,7 +103,8 @@ fn two_editors_keep_their_own_copies_and_only_that_of_a_dead_one_is_offered() {
 
     second.apply(Intent::Answer(Answer::Discard(offer.clone())));
     assert_mentions(&second.take_notices()[0].text, &["another editor"]);
-    assert_eq!(["First", "Second"].map(|name| copies_with(root.path(), name).len()), [1, 1]);
+    // The third's writer may have made a copy of its own just before it took over the first's.
+    wait(&mut third, |_| ["First", "Second"].map(|name| copies_with(root.path(), name).len()) == [1, 1]);
 }
 
 #[test]
