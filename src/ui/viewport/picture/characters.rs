@@ -32,7 +32,8 @@ pub fn draw(pen: &mut Pen, cx: &Cx) {
             character.settings.shape.half_size(),
             staging.pose(&scene.def.colliders[character.collider.0].mount),
         );
-        if matches!(node.object.look, Some(Look::Painted(_))) {
+        if matches!(node.object.look, Some(Look::Painted(_))) && cx.editor.character_in_the_way() != node.body
+        {
             // A visor, to show its front.
             let eyes = Vec3::new(0.0, (half.y - half.z) * 0.85, half.z * 0.62);
             let (visor, dark) = (
