@@ -32,6 +32,8 @@ pub struct Outliner {
     revealed: Option<ObjectId>,
     /// The part of the list that is in view.
     view: (f32, f32),
+    /// egui stops a scroll at the end of the last frame's list, so one that unfolds rows is asked for twice.
+    scroll_again: Option<f32>,
     /// Kept until the tree, the search or a fold changes.
     listing: Option<Listing>,
 }
@@ -113,10 +115,14 @@ impl Outliner {
             ui.interact(ui.available_rect_before_wrap(), Id::unique("outliner background"), Sense::click());
         background.widget_info(|| WidgetInfo::labeled(Role::Button, true, "Top level"));
         let mut area = ScrollArea::vertical().auto_shrink(false);
+        if let Some(offset) = self.scroll_again.take() {
+            area = area.vertical_scroll_offset(offset);
+        }
         if let Some(top) = newly.and_then(|id| row_of(scene, &rows, id)).map(|row| row as f32 * ROW)
             && !(self.view.0..self.view.0 + self.view.1 - ROW).contains(&top)
         {
-            area = area.vertical_scroll_offset((top - self.view.1 * 0.5).max(0.0));
+            area = area.vertical_scroll_offset(*self.scroll_again.insert((top - self.view.1 * 0.5).max(0.0)));
+            ui.ctx().request_repaint();
         }
         ui.spacing_mut().item_spacing.y = 0.0;
         let selected: HashSet<_> = cx.editor.selection().iter().copied().collect();

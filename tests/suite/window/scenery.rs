@@ -1,4 +1,4 @@
-//! What the viewport keeps from frame to frame.
+//! What the viewport and the outliner keep from frame to frame in a large level.
 
 use std::sync::Arc;
 
@@ -61,4 +61,18 @@ fn after_any_edits_the_level_is_drawn_as_a_new_window_draws_it() {
         anew.settle();
         assert!(drawn(&window) == drawn(&anew), "after step {step}");
     }
+}
+
+#[test]
+fn the_outliner_scrolls_to_what_is_picked_deep_in_a_folded_list() {
+    let mut project = blocks();
+    project.objects[1..].iter_mut().for_each(|block| Arc::make_mut(block).parent = Some(ObjectId(1)));
+    let mut window = Window::of(&project);
+    let row = |window: &Window| {
+        window.0.query_by_role_and_label(egui::accesskit::Role::TreeItem, "Block 400").is_some()
+    };
+    assert!(!row(&window));
+    window.editor_mut().apply(Intent::Select(vec![ObjectId(401)]));
+    window.settle();
+    assert!(row(&window));
 }
