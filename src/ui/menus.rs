@@ -88,7 +88,8 @@ pub fn bar(ui: &mut Ui, cx: &mut Cx) {
     egui::MenuBar::new().ui(ui, |ui| {
         ui.spacing_mut().button_padding.x = 8.0;
         ui.spacing_mut().item_spacing.x = 2.0;
-        for menu in menus() {
+        static MENUS: std::sync::LazyLock<Vec<Menu>> = std::sync::LazyLock::new(menus);
+        for menu in MENUS.iter() {
             ui.menu_button(menu.title, |ui| items(ui, cx, &menu.items));
         }
         ui.add_space((middle - 150.0 - ui.cursor().left()).max(16.0));

@@ -123,13 +123,15 @@ fn material(ui: &mut Ui, cx: &mut Cx, nodes: &[&SceneNode], name: &MaterialName)
         return;
     }
     let objects = scene.def.colliders.chunk_by(|a, b| a.object == b.object);
-    let others =
-        objects.filter(|own| own.iter().any(|it| it.material == index)).count().saturating_sub(nodes.len());
-    if others > 0 {
-        let others = counted(others, "other object", "other objects");
-        let help = &format!("A change here also reaches {others}. A copy would be the selection's alone.");
-        fields::labelled(ui, "Shared", help, 0.0, |ui| {
-            if ui.add(wide(ui, "Use a copy")).on_hover_text(help).clicked() {
+    let others = objects.filter(|own| own.iter().any(|it| it.material == index)).skip(nodes.len());
+    if others.clone().next().is_some() {
+        // Counted only when asked, as a large level has thousands.
+        let help = |ui: &mut Ui| {
+            let others = counted(others.count(), "other object", "other objects");
+            ui.label(format!("A change here also reaches {others}. A copy would be the selection's alone."));
+        };
+        fields::labelled(ui, "Shared", "Other objects have this material too.", 0.0, |ui| {
+            if ui.add(wide(ui, "Use a copy")).on_hover_ui(help).clicked() {
                 let taken = |name: &str| scene.project.material(&name.into()).is_some();
                 let name = MaterialName::from(&*edit::free_name(&nodes[0].object.name, taken));
                 let copy = Material {
