@@ -4,7 +4,7 @@ use egui::{Button, Response, RichText, Ui, vec2};
 
 use super::theme::ROW;
 use super::{Cx, icons, keys};
-use crate::editor::actions::{MenuItem, menus};
+use crate::editor::actions::{Menu, MenuItem, menus};
 use crate::editor::{Action, Intent};
 
 const SPEEDS: [f32; 7] = [0.0625, 0.125, 0.25, 0.5, 1.0, 2.0, 4.0];
