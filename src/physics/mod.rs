@@ -4,6 +4,7 @@ pub mod character;
 mod def;
 mod events;
 mod frame;
+mod lanes;
 pub mod limb;
 mod probes;
 pub mod query;

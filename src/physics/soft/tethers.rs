@@ -7,8 +7,8 @@ use std::collections::BinaryHeap;
 use wide::f32x4;
 
 use super::net::{Around, Net, StickKind};
-use super::sticks::{LANES, abreast};
 use super::swarm::Swarm;
+use crate::physics::lanes::{LANES, Vec3x4};
 
 #[derive(Default)]
 pub struct Tethers(Vec<Bundle>);
@@ -44,8 +44,8 @@ impl Tethers {
             let anchor = swarm.at(*pin);
             let out = |lane: usize| swarm.at(points[lane]) - anchor;
             let out = [out(0), out(1), out(2), out(3)];
-            let ([x, y, z], lengths) = (abreast(out), f32x4::from_array(*lengths));
-            let squared = x * x + y * y + z * z;
+            let (abreast, lengths) = (Vec3x4::of(out), f32x4::from_array(*lengths));
+            let squared = abreast.dot(abreast);
             let is_taut = squared.simd_gt(lengths * lengths);
             if is_taut.any() {
                 let pulls = is_taut.select(lengths / squared.sqrt() - f32x4::ONE, f32x4::ZERO).to_array();

@@ -6,8 +6,8 @@ use wide::f32x4;
 
 use super::form::{Form, Gaps};
 use super::gjk::{self, Vertex};
-use super::lanes::Vec3x4;
 use crate::geometry::Solid;
+use crate::physics::lanes::Vec3x4;
 use crate::physics::{ColliderIndex, Stage};
 
 /// A level way out wins over an upright one that is this much shorter, so that two characters that

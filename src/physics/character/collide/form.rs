@@ -6,9 +6,9 @@
 use glam::{Mat3, Vec3};
 use wide::f32x4;
 
-use super::lanes::Vec3x4;
 use crate::geometry::Solid;
 use crate::parts::Character;
+use crate::physics::lanes::Vec3x4;
 
 #[derive(Clone, Copy)]
 pub struct Form {

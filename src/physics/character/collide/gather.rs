@@ -4,11 +4,11 @@ use glam::{DAffine3, DVec3, Vec3};
 use wide::f32x4;
 
 use super::form::Form;
-use super::lanes::{LANES, Vec3x4};
 use super::pack::Packer;
 use super::triangles::Triangles;
 use crate::geometry::Bounds;
 use crate::physics::character::Surroundings;
+use crate::physics::lanes::{LANES, Vec3x4};
 use crate::physics::{BodyIndex, ColliderIndex, LayerMask, Motion};
 
 /// Room for this many groups of four triangles is set aside at first. A move among more grows it, once.

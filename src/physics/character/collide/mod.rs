@@ -10,7 +10,6 @@ mod convex;
 mod form;
 mod gather;
 pub(in crate::physics) mod gjk;
-mod lanes;
 mod pack;
 mod space;
 mod triangles;

@@ -7,11 +7,11 @@ use super::contact::{Contact, Spot};
 use super::convex::Convex;
 use super::form::Gaps;
 use super::gather::{Planes, Scratch, Shapes, Sight, Source, Viewer};
-use super::lanes::{Vec3x4, lanes_of};
 use super::{ARRIVED, SLACK, TOUCH};
 use crate::geometry::Bounds;
 use crate::physics::ColliderIndex;
 use crate::physics::character::Surroundings;
+use crate::physics::lanes::{Vec3x4, lanes_of};
 
 /// An approach under this angle (its sine) may be only a seam going by, so it is let into the slack.
 const GRAZE: f32 = 0.03;

@@ -7,10 +7,10 @@
 use std::borrow::Cow;
 
 use glam::{Vec3, Vec3A};
-use wide::f32x4;
 
-use super::{Abreast, LANES, Pulls, Springs, Stick, StickKind, abreast, coloured, lengths};
+use super::{Pulls, Springs, Stick, StickKind, coloured};
 use crate::geometry::QuickMap;
+use crate::physics::lanes::{LANES, Vec3x4};
 
 /// Moving the points into slots and back pays only if the bands take this share of the sticks.
 const LEAST_SHARE: f32 = 0.5;
@@ -33,13 +33,8 @@ pub struct Taut<'a> {
 #[derive(Clone, Copy)]
 struct Slot {
     /// When the tick began.
-    start: Abreast,
-    travel: Abreast,
-}
-
-#[inline(always)]
-fn minus(a: Abreast, b: Abreast) -> Abreast {
-    [a[0] - b[0], a[1] - b[1], a[2] - b[2]]
+    start: Vec3x4,
+    travel: Vec3x4,
 }
 
 fn pulls(batches: &[([u32; 2], Springs)], seconds: f32) -> Vec<([u32; 2], Pulls)> {
@@ -82,23 +77,23 @@ impl Bands {
         Some((Self { slots, usual: (seconds, pulls(&batches, seconds)), batches }, left))
     }
 
-    fn places(&self, positions: &[Vec3]) -> impl Iterator<Item = Abreast> {
+    fn places(&self, positions: &[Vec3]) -> impl Iterator<Item = Vec3x4> {
         let at = |point: usize| positions.get(point).map_or(Vec3A::ZERO, |&it| it.into());
-        (0..self.slots).map(move |slot| abreast(std::array::from_fn(|lane| at(lane * self.slots + slot))))
+        (0..self.slots).map(move |slot| Vec3x4::of(std::array::from_fn(|lane| at(lane * self.slots + slot))))
     }
 
     pub fn taut(&self, positions: &[Vec3], seconds: f32) -> Taut<'_> {
         let (usual, ready) = &self.usual;
         Taut {
             batches: if seconds == *usual { ready.into() } else { pulls(&self.batches, seconds).into() },
-            slots: self.places(positions).map(|start| Slot { start, travel: [f32x4::ZERO; 3] }).collect(),
+            slots: self.places(positions).map(|start| Slot { start, travel: Vec3x4::default() }).collect(),
         }
     }
 
     pub fn energy(&self, positions: &[Vec3], seconds: f32) -> f32 {
         let places: Vec<_> = self.places(positions).collect();
-        let span = |[a, b]: [u32; 2]| minus(places[a as usize], places[b as usize]);
-        self.batches.iter().map(|(ends, springs)| springs.energy(lengths(span(*ends)), seconds)).sum()
+        let span = |[a, b]: [u32; 2]| places[a as usize] - places[b as usize];
+        self.batches.iter().map(|(ends, springs)| springs.energy(span(*ends).length(), seconds)).sum()
     }
 
     pub fn footprint(&self) -> usize {
@@ -113,21 +108,19 @@ impl Taut<'_> {
         let point = |slot: usize, lane: usize| (lane * count + slot).min(spare);
         for (at, slot) in slots.iter_mut().enumerate() {
             let of = |lane| travel[point(at, lane)];
-            slot.travel = abreast([of(0), of(1), of(2), of(3)]);
+            slot.travel = Vec3x4::of([of(0), of(1), of(2), of(3)]);
         }
         for ([a, b], pulls) in self.batches.iter() {
             let (near, far) = (slots[*a as usize], slots[*b as usize]);
             // Each difference is taken by itself, so that a small travel is not lost in a large position.
-            let (span, moved) = (minus(near.start, far.start), minus(near.travel, far.travel));
-            let [x, y, z] = [moved[0] + span[0], moved[1] + span[1], moved[2] + span[2]];
-            let [pull, push] = pulls.at(lengths([x, y, z]));
-            let (near, far) = (near.travel, far.travel);
-            slots[*a as usize].travel = [near[0] - x * pull, near[1] - y * pull, near[2] - z * pull];
-            slots[*b as usize].travel = [far[0] + x * push, far[1] + y * push, far[2] + z * push];
+            let now = (near.travel - far.travel) + (near.start - far.start);
+            let [pull, push] = pulls.at(now.length());
+            slots[*a as usize].travel = near.travel - now * pull;
+            slots[*b as usize].travel = far.travel + now * push;
         }
-        for (at, &Slot { travel: [x, y, z], .. }) in slots.iter().enumerate() {
-            for (lane, vector) in f32x4::transpose([x, y, z, f32x4::ZERO]).into_iter().enumerate() {
-                travel[point(at, lane)] = bytemuck::cast(vector);
+        for (at, slot) in slots.iter().enumerate() {
+            for (lane, vector) in slot.travel.vectors().into_iter().enumerate() {
+                travel[point(at, lane)] = vector;
             }
         }
     }

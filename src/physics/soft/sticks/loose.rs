@@ -2,7 +2,8 @@
 
 use glam::{Vec3, Vec3A};
 
-use super::{LANES, Pulls, Springs, Stick, abreast, coloured, lengths};
+use super::{Pulls, Springs, Stick, coloured};
+use crate::physics::lanes::{LANES, Vec3x4};
 
 /// Sticks that share no point. Idle lanes join the spare point, which is after the last, to itself.
 pub struct Batch {
@@ -48,7 +49,7 @@ impl Batch {
 
     #[inline]
     pub fn energy(&self, positions: &[Vec3], seconds: f32) -> f32 {
-        self.springs.energy(lengths(abreast(self.spans(positions))), seconds)
+        self.springs.energy(Vec3x4::of(self.spans(positions)).length(), seconds)
     }
 }
 
@@ -64,7 +65,7 @@ pub fn solve(batches: &[Taut], travel: &mut [Vec3A]) {
             near[2] - far[2] + spans[2],
             near[3] - far[3] + spans[3],
         ];
-        let [pull, push] = pulls.at(lengths(abreast(now)));
+        let [pull, push] = pulls.at(Vec3x4::of(now).length());
         let (pull, push) = (pull.to_array(), push.to_array());
         let mut apply = |lane: usize| {
             travel[a[lane]] = near[lane] - now[lane] * pull[lane];

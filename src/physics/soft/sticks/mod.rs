@@ -10,9 +10,8 @@ use glam::{Vec3, Vec3A};
 use wide::f32x4;
 
 use super::net::{NO_LENGTH, Stick, StickKind};
+use crate::physics::lanes::LANES;
 use bands::Bands;
-
-pub(super) const LANES: usize = 4;
 
 /// Edges come last, and so have the last word in a substep.
 const ORDER: [StickKind; 5] =
@@ -131,21 +130,6 @@ impl Pulls {
         let error = (actual - self.length) / actual.fast_max(f32x4::splat(NO_LENGTH));
         [error * self.shares[0], error * self.shares[1]]
     }
-}
-
-/// Four vectors, as their X, their Y and their Z.
-type Abreast = [f32x4; 3];
-
-#[inline(always)]
-pub(super) fn abreast([a, b, c, d]: [Vec3A; LANES]) -> Abreast {
-    let lanes = |vector: Vec3A| bytemuck::cast::<Vec3A, f32x4>(vector);
-    let [x, y, z, _] = f32x4::transpose([lanes(a), lanes(b), lanes(c), lanes(d)]);
-    [x, y, z]
-}
-
-#[inline(always)]
-fn lengths([x, y, z]: Abreast) -> f32x4 {
-    (x * x + y * y + z * z).sqrt()
 }
 
 /// Sorts links between `count` places by kind, and then into colours, so that no two of a colour meet.

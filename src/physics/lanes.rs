@@ -22,9 +22,13 @@ impl Vec3x4 {
 
     #[inline]
     pub fn of(vectors: [Vec3A; LANES]) -> Self {
-        let [x, y, z, _] =
-            f32x4::transpose(vectors.map(|vector| f32x4::from_array(vector.extend(0.0).to_array())));
+        let [x, y, z, _] = f32x4::transpose(bytemuck::cast(vectors));
         Self { x, y, z }
+    }
+
+    #[inline]
+    pub fn vectors(self) -> [Vec3A; LANES] {
+        bytemuck::cast(f32x4::transpose([self.x, self.y, self.z, f32x4::ZERO]))
     }
 
     #[inline]
@@ -41,6 +45,11 @@ impl Vec3x4 {
     #[inline]
     pub fn dot(self, other: Self) -> f32x4 {
         self.x * other.x + self.y * other.y + self.z * other.z
+    }
+
+    #[inline]
+    pub fn length(self) -> f32x4 {
+        self.dot(self).sqrt()
     }
 
     #[inline]
