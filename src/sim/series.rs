@@ -40,8 +40,13 @@ impl Series {
 }
 
 impl Signal {
-    /// Such as "velocity y" or "mean strain".
+    /// As a sentence has it. The parts of a plot of a least value go by their keys, as "wall clearance".
     pub fn name(&self) -> String {
+        if self.plot.starts_with("Least") { self.key.replace('_', " ") } else { self.heading() }
+    }
+
+    /// Such as "velocity y" or "mean strain". Exported tables keep these.
+    pub fn heading(&self) -> String {
         let plot = self.plot.to_lowercase();
         match self.component {
             None => plot,

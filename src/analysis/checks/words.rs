@@ -10,8 +10,7 @@ fn signal(key: &str) -> Option<&'static Signal> {
 }
 
 pub fn signal_name(key: &str) -> String {
-    // The parts of a plot of a least value are said best by their keys, as "wall clearance" is.
-    signal(key).filter(|it| !it.plot.starts_with("Least")).map_or_else(|| key.replace('_', " "), Signal::name)
+    signal(key).map_or_else(|| key.to_owned(), Signal::name)
 }
 
 pub fn signal_unit(key: &str) -> &'static str {

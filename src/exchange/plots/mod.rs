@@ -6,8 +6,7 @@ use std::io::{self, Write};
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-use super::csv::as_text;
-use super::csv::seconds;
+use super::csv::{as_text, seconds};
 use super::output::extension_of;
 use super::run::play;
 use super::{ExportError, Report, write_file};
@@ -97,7 +96,7 @@ pub fn write_plots(
 fn table(out: &mut dyn Write, scene: &Scene, curves: &[Curve]) -> io::Result<()> {
     let mut csv = csv::Writer::from_writer(out);
     let heading = |Curve { object, series, .. }: &Curve| {
-        as_text(&titled(&format!("{object} {}", series.signal.name()), series.signal.unit)).into_owned()
+        as_text(&titled(&format!("{object} {}", series.signal.heading()), series.signal.unit)).into_owned()
     };
     csv.write_record(["tick", "time"].map(str::to_owned).into_iter().chain(curves.iter().map(heading)))?;
     for (row, &Sample { tick, .. }) in curves[0].samples.iter().enumerate() {

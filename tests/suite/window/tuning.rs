@@ -62,6 +62,8 @@ fn a_sweep_finds_the_best_look_ahead_which_is_applied_compared_and_kept_as_a_che
     window.chord(Modifiers::COMMAND, Key::B);
     window.right_click(field);
     window.click("Sweep look ahead…");
+    window.right_click_at(window.rect(field).left_center() - egui::vec2(40.0, 0.0));
+    window.click("Sweep look ahead…");
     for (field, text) in
         [("Look ahead from", "0.04"), ("Look ahead to", "0.3"), ("Look ahead steps", "3"), ("To", "3.8")]
     {

@@ -121,18 +121,14 @@ pub fn some_of<'a, S: Section + Clone + 'a>(
         let mut numbers = Numbers::new();
         let top = ui.cursor().left_top();
         let change = field(ui, cx, row, &theirs, &mut numbers);
-        if let [(only, Element::Whole)] = &numbers[..] {
-            // A lone number's label opens its menu too.
-            let label = Rect::from_min_max(top, only.rect.left_bottom());
-            let is_asked =
-                ui.rect_contains_pointer(label) && ui.input(|input| input.pointer.secondary_clicked());
-            let menu = egui::Popup::menu(only).id(only.id.with("label")).at_pointer_fixed();
-            menu.open_memory(is_asked.then_some(true.into())).show(|ui| {
-                offers::of_number(ui, cx, Knob::new(target.clone(), row, Element::Whole));
-            });
-        }
         for (response, element) in numbers {
-            response.context_menu(|ui| offers::of_number(ui, cx, Knob::new(target.clone(), row, element)));
+            // A lone number's label opens its menu too.
+            let is_asked_on_label = element == Element::Whole
+                && ui.input(|input| input.pointer.secondary_clicked())
+                && ui.rect_contains_pointer(Rect::from_min_max(top, response.rect.left_bottom()));
+            let menu = egui::Popup::context_menu(&response);
+            let menu = if is_asked_on_label { menu.open_memory(Some(true.into())) } else { menu };
+            menu.show(|ui| offers::of_number(ui, cx, Knob::new(target.clone(), row, element)));
         }
         match change {
             Some(Change::Dragged(value)) => cx.send(Intent::Preview(edit(value))),
