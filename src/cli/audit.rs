@@ -157,8 +157,7 @@ fn write_text(out: &mut impl Write, summary: &str, report: &Report) -> io::Resul
         0 => String::new(),
         count => format!(", and {count} marked as intended"),
     };
-    let count = report.findings.len();
-    writeln!(out, "{count} finding{}{intended}", if count == 1 { "" } else { "s" })
+    writeln!(out, "{}{intended}", crate::wording::counted(report.findings.len(), "finding", "findings"))
 }
 
 fn write_paths(file: &mut dyn Write, paths: &[Vec<Vec3>]) -> io::Result<()> {

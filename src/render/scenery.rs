@@ -58,7 +58,8 @@ impl District {
     /// With nothing merged.
     pub fn plain(meshes: Vec<MeshItem>, wires: Vec<WireItem>) -> Self {
         fn boxed<T>(items: Vec<T>, bounds: fn(&T) -> Bounds) -> Vec<(T, Bounds)> {
-            items.into_iter().map(|item| (bounds(&item), item)).map(|(bounds, item)| (item, bounds)).collect()
+            let boxes: Vec<_> = items.iter().map(bounds).collect();
+            items.into_iter().zip(boxes).collect()
         }
         Self {
             meshes: boxed(meshes, MeshItem::bounds),

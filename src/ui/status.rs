@@ -5,7 +5,7 @@ use egui::{
 };
 
 use super::theme::Colours;
-use super::widgets::{self};
+use super::widgets;
 use super::{Cx, icons, menus};
 use crate::editor::actions::WindowAction;
 use crate::editor::{Action, Intent, Notice};

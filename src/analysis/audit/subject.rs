@@ -61,7 +61,7 @@ impl Subject {
             return Err(AuditError::NoGravity);
         }
 
-        let layer = def.layers.iter().position(|(name, _)| *name == character.layer).unwrap_or(0) as u8;
+        let layer = scene.project.layer_index(&character.layer);
         let stops = |it: &&ColliderDef| !it.trigger && def.layers_meet(layer, it.layer);
         let body = |collider: &ColliderDef| collider.mount.body.map(|body| &def.bodies[body.0]);
         let solid = || def.colliders.iter().filter(stops).filter(|it| body(it).is_none_or(is_part_of_level));

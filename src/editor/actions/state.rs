@@ -1,7 +1,6 @@
 //! Whether an action can be used now, and whether it is switched on.
 
-use super::Action;
-use super::unless;
+use super::{Action, unless};
 use crate::editor::Editor;
 use crate::editor::softs::SoftAction;
 use crate::parts::ObjectId;

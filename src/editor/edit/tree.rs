@@ -104,9 +104,7 @@ fn hang(draft: &mut Draft, node: &SceneNode, parent: Option<ObjectId>, world_fro
     let space = world_from_parent * Affine3A::from_scale(glam::Vec3::splat(unit));
     draft.change(node.object.id, |object| {
         object.parent = parent;
-        if space != node.world_from_parent {
-            object.transform = node.transform_in(space);
-        }
+        object.transform = node.transform_in(space);
     });
 }
 

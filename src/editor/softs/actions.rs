@@ -2,8 +2,7 @@
 
 use super::making::{candidates, make_soft};
 use super::{Mark, StickTool, changed};
-use crate::editor::actions::unless;
-use crate::editor::actions::{Entry, Menu, MenuItem};
+use crate::editor::actions::{Entry, Menu, MenuItem, unless};
 use crate::editor::{Action, Editor, Tool};
 use crate::parts::{Cage, SoftPreset, Table};
 

@@ -7,7 +7,7 @@ use egui::{Button, Context, Id, Label, RichText, ScrollArea, vec2};
 use crate::editor::Answer;
 use crate::project::autosave::Lost;
 use crate::ui::theme::ROW;
-use crate::ui::widgets::{self};
+use crate::ui::widgets;
 use crate::wording::counted;
 
 pub fn show(ctx: &Context, all: &[Lost]) -> Option<Answer> {

@@ -3,8 +3,8 @@
 use egui::Ui;
 
 use crate::editor::{Action, MoveView};
+use crate::ui::widgets;
 use crate::ui::widgets::table::{Column, Line, table};
-use crate::ui::widgets::{self};
 use crate::ui::{Cx, icons, menus};
 use crate::wording::counted;
 

@@ -14,8 +14,7 @@ use glam::{DVec3, Vec3};
 use super::collide::{Hit, Sight, Space, Spot};
 use super::trace::length;
 use super::{Bumps, CharacterState, Floor, Intent, MoveStageKind, MoveTrace, Mover, level};
-use crate::geometry::Bounds;
-use crate::geometry::wrapped_angle;
+use crate::geometry::{Bounds, wrapped_angle};
 use footing::Support;
 
 /// A slide bends this many times at most. What is then left of the move is dropped.

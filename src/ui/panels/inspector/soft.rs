@@ -5,7 +5,7 @@ use egui::{Label, RichText, Ui};
 use crate::editor::softs::SoftAction;
 use crate::editor::{Action, Overlay};
 use crate::physics::soft::Unfit;
-use crate::ui::widgets::{self};
+use crate::ui::widgets;
 use crate::ui::{Cx, menus};
 use crate::wording::counted;
 
