@@ -5,7 +5,7 @@ use clap::Args;
 use glam::Vec3;
 use serde::Serialize;
 
-use super::{Failure, open, printable, with_progress_bar, write_csv_file, write_json};
+use super::{CsvFile, Failure, open, printable, with_progress_bar, write_json};
 use crate::analysis::audit::{self, Extras, Finding, StartReason};
 use crate::parts::quantity::{POSITION, WALK_TIME, WALKERS};
 use crate::parts::{AuditSettings, AuditStart};
@@ -83,15 +83,15 @@ impl<'a> FindingReport<'a> {
 
 impl Audit {
     pub(super) fn execute(self, out: &mut impl Write) -> Result<(), Failure> {
-        self.paths.iter().try_for_each(|path| super::check_csv_path(path, "--paths"))?;
+        let paths = self.paths.as_deref().map(|path| CsvFile::new(path, "--paths")).transpose()?;
         let scene = open(&self.file)?;
         scene.require_sources()?;
         let settings = self.settings(&scene)?;
-        let extras = Extras { paths: self.paths.is_some(), maps: false };
+        let extras = Extras { paths: paths.is_some(), maps: false };
         let audit = with_progress_bar("auditing", |progress| audit::run(&scene, &settings, extras, progress));
         let audit = audit.map_err(|error| Failure::Usage(format!("{}: {error}", self.file.display())))?;
-        if let Some(path) = &self.paths {
-            write_csv_file(path, &mut |file| write_paths(file, &audit.paths))?;
+        if let Some(table) = paths {
+            table.write(&mut |file| write_paths(file, &audit.paths))?;
         }
 
         let (intended, findings): (Vec<_>, Vec<_>) =

@@ -126,28 +126,32 @@ fn open(path: &Path) -> Result<Scene, Failure> {
     Ok(Scene::new(Arc::new(project), models))
 }
 
-/// Refuses a path for a table that could be a project's or a model's.
-fn check_csv_path(path: &Path, flag: &str) -> Result<(), Failure> {
-    if sim::is_model_path(path) || path.extension().is_some_and(|it| it.eq_ignore_ascii_case("ron")) {
-        let name = path.display();
-        return Err(Failure::Usage(format!(
-            "{name} is named like a project or a model; give {flag} a .csv file"
-        )));
-    }
-    Ok(())
-}
+/// Where a table may be written.
+struct CsvFile<'a>(&'a Path);
 
-fn write_csv_file(
-    path: &Path,
-    write: &mut dyn FnMut(&mut dyn Write) -> io::Result<()>,
-) -> Result<(), Failure> {
-    check_csv_path(path, "--csv")?;
-    // A pipe or a device, such as /dev/stdout, cannot be replaced, only written to.
-    let written = match std::fs::metadata(path) {
-        Ok(target) if !target.is_file() => std::fs::File::create(path).and_then(|mut file| write(&mut file)),
-        _ => write_atomically(path, write),
-    };
-    Ok(written.map_err(|cause| ProjectError::Write { path: path.to_owned(), cause })?)
+impl<'a> CsvFile<'a> {
+    /// Refuses a path that could be a project's or a model's.
+    fn new(path: &'a Path, flag: &str) -> Result<Self, Failure> {
+        if sim::is_model_path(path) || path.extension().is_some_and(|it| it.eq_ignore_ascii_case("ron")) {
+            let name = path.display();
+            return Err(Failure::Usage(format!(
+                "{name} is named like a project or a model; give {flag} a .csv file"
+            )));
+        }
+        Ok(Self(path))
+    }
+
+    fn write(self, write: &mut dyn FnMut(&mut dyn Write) -> io::Result<()>) -> Result<(), Failure> {
+        let path = self.0;
+        // A pipe or a device, such as /dev/stdout, cannot be replaced, only written to.
+        let written = match std::fs::metadata(path) {
+            Ok(target) if !target.is_file() => {
+                std::fs::File::create(path).and_then(|mut file| write(&mut file))
+            }
+            _ => write_atomically(path, write),
+        };
+        Ok(written.map_err(|cause| ProjectError::Write { path: path.to_owned(), cause })?)
+    }
 }
 
 fn write_json(out: &mut impl Write, value: &impl serde::Serialize) -> Result<(), Failure> {

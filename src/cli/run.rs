@@ -5,7 +5,7 @@ use clap::Args;
 use glam::Vec3;
 use serde::Serialize;
 
-use super::{Failure, open, printable, write_json};
+use super::{CsvFile, Failure, open, printable, write_json};
 use crate::analysis::problems;
 use crate::exchange::csv::{Rows, RunWriter};
 use crate::parts::Tick;
@@ -59,7 +59,7 @@ impl Run {
         let mut timeline = Timeline::straight(&scene);
         if let Some(path) = &self.csv {
             let rows = if self.all { Rows::All } else { Rows::Moving };
-            super::write_csv_file(path, &mut |file| {
+            CsvFile::new(path, "--csv")?.write(&mut |file| {
                 write_csv(RunWriter::new(file, &scene, rows)?, &mut timeline, self.ticks)
             })?;
         }

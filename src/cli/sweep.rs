@@ -3,7 +3,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::{Failure, open, printable, with_progress_bar, write_csv_file};
+use super::{CsvFile, Failure, open, printable, with_progress_bar};
 use crate::analysis::sweep::{self, Axis, Knob, owner_name};
 use crate::exchange::csv::write_sweep;
 use crate::parts::{Condition, Happening, Measure, ObjectId, Span, Trace};
@@ -62,7 +62,7 @@ impl Sweep {
             write_sweep(out, sweep.axes.iter().map(heading), rows)
         };
         match &self.csv {
-            Some(path) => write_csv_file(path, &mut run)?,
+            Some(path) => CsvFile::new(path, "--csv")?.write(&mut run)?,
             None => run(out)?,
         }
         for variant in &variants {
