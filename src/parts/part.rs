@@ -68,6 +68,11 @@ parts! {
 }
 
 impl PartKind {
+    /// As a sentence has it: "soft body".
+    pub fn noun(self) -> String {
+        self.name().replace('_', " ")
+    }
+
     /// Whether an object may have more than one.
     pub fn repeats(self) -> bool {
         matches!(self, Self::Collider | Self::Joint)

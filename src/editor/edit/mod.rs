@@ -217,11 +217,9 @@ impl Edit {
             Self::SetField { path, .. } => {
                 return format!("set {}", path.rsplit('.').next().unwrap_or(path).replace('_', " "));
             }
-            Self::SetPart { part, .. } => return format!("change {}", part.kind().name().replace('_', " ")),
-            Self::AddPart { part, .. } => return format!("add {}", part.kind().name().replace('_', " ")),
-            Self::RemovePart { which, .. } => {
-                return format!("remove {}", which.kind.name().replace('_', " "));
-            }
+            Self::SetPart { part, .. } => return format!("change {}", part.kind().noun()),
+            Self::AddPart { part, .. } => return format!("add {}", part.kind().noun()),
+            Self::RemovePart { which, .. } => return format!("remove {}", which.kind.noun()),
             Self::SetAudit(_) => "change the audit",
             Self::SetTransforms(_) => "move",
             Self::SetLook { .. } => "change look",

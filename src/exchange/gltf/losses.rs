@@ -105,10 +105,7 @@ fn of_part(scene: &Scene, node: &SceneNode, part: &Part, is_godot: bool, add: &m
                 add("a character becomes a kinematic body of its shape, with its settings only in extras")
             }
             PartKind::Animator => add("a clip is there, but what plays it is only in extras"),
-            kind => add(&format!(
-                "the {} part is only in extras, which engines ignore",
-                kind.name().replace('_', " ")
-            )),
+            kind => add(&format!("the {} part is only in extras, which engines ignore", kind.noun())),
         },
     }
     if part.body().is_some()
