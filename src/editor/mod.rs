@@ -57,6 +57,7 @@ pub use view::{Colouring, Overlay, SectionPlane, Snap, Tool, ViewOptions};
 
 use crate::geometry::Bounds;
 use crate::parts::{ObjectId, Tick};
+use crate::physics::Event;
 use crate::project::Project;
 use crate::sim::{Models, Scene, SceneNode};
 
@@ -328,6 +329,12 @@ impl Editor {
     /// The objects whose events are of interest: the selected and the watched.
     pub fn attended(&self) -> std::collections::HashSet<ObjectId> {
         self.selection().iter().copied().chain(self.watched()).collect()
+    }
+
+    /// The events of the attended objects, or all of them if there are no such objects.
+    pub fn attended_events<'a>(&self, run: &'a Run) -> impl Iterator<Item = &'a Event> + use<'a> {
+        let attended = self.attended();
+        run.recording.events().filter(move |event| attended.is_empty() || event.involves(&attended))
     }
 
     fn tell(&mut self, text: String) {

@@ -2,6 +2,7 @@
 //! has exactly one exit, whatever parted the pair.
 
 use std::cmp::Ordering;
+use std::collections::HashSet;
 
 use crate::parts::{ObjectId, Tick};
 
@@ -43,6 +44,12 @@ pub struct Event {
     /// The trigger, or a dynamic body or else a character of the collision.
     pub a: ObjectId,
     pub b: ObjectId,
+}
+
+impl Event {
+    pub fn involves(&self, objects: &HashSet<ObjectId>) -> bool {
+        objects.contains(&self.a) || objects.contains(&self.b)
+    }
 }
 
 /// A sorted set of pairs of objects.

@@ -14,10 +14,7 @@ impl Editor {
     /// Among those of what is selected or pinned. With nothing selected, among all events.
     pub(super) fn step_to_event(&mut self, way: Way) {
         let Some(run) = self.run().cloned() else { return };
-        let watched = self.attended();
-        let events = (run.recording.events())
-            .filter(|it| watched.is_empty() || watched.contains(&it.a) || watched.contains(&it.b))
-            .map(|event| event.tick);
+        let events = self.attended_events(&run).map(|event| event.tick);
         let subjects: Vec<_> =
             self.watched().iter().flat_map(|&id| Subject::all_of(&run.scene.def, id)).collect();
         let changes = (run.recording.frames(0).zip(run.recording.frames(0).skip(1)))

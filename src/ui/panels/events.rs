@@ -54,10 +54,9 @@ impl Events {
         let named: HashSet<_> = named.map(|node| node.object.id).collect();
         let selected = cx.editor.attended();
         let wanted = |event: &&Event| {
-            let among = |set: &HashSet<_>| set.contains(&event.a) || set.contains(&event.b);
             !self.hidden.contains(&event.kind)
-                && (search.is_empty() || among(&named))
-                && (!self.selection_only || among(&selected))
+                && (search.is_empty() || event.involves(&named))
+                && (!self.selection_only || event.involves(&selected))
         };
         let events: Vec<_> = run.recording.events().filter(wanted).collect();
         if events.is_empty() {

@@ -173,11 +173,8 @@ fn graduate(painter: &Painter, cx: &Cx, ruler: &Ruler, rate: f32) {
 
 /// Marks the events of what is selected or pinned, or of everything. Gives the one at `pointer`.
 fn events(painter: &Painter, cx: &Cx, ruler: &Ruler, run: &Run, pointer: Option<f32>) -> Option<Event> {
-    let watched = cx.editor.attended();
-    let wanted =
-        |event: &&Event| watched.is_empty() || watched.contains(&event.a) || watched.contains(&event.b);
     let (mut nearest, mut drawn) = (None::<(f32, Event)>, [f32::MIN; 2]);
-    for event in run.recording.events().filter(wanted) {
+    for event in cx.editor.attended_events(run) {
         let (x, lane) = (ruler.x(event.tick), usize::from(event.kind.is_trigger()));
         if x >= drawn[lane] + 2.0 {
             drawn[lane] = x;
