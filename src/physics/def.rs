@@ -137,6 +137,11 @@ impl WorldDef {
         collider.mount.body.map_or(collider.object, |body| self.bodies[body.0].object)
     }
 
+    /// The place among the layers of the one with this name.
+    pub fn layer_named(&self, name: &LayerName) -> Option<u8> {
+        self.layers.iter().position(|(it, _)| it == name).map(|place| place as u8)
+    }
+
     /// Whether anything changes from tick to tick.
     pub fn moves(&self) -> bool {
         !(self.bodies.is_empty()

@@ -74,7 +74,7 @@ impl Mover {
                 .iter()
                 .position(|material| material.name == settings.material)
                 .unwrap_or(0),
-            layer: def.layers.iter().position(|(name, _)| *name == settings.layer).unwrap_or(0) as u8,
+            layer: def.layer_named(&settings.layer).unwrap_or(0),
             least_up: (settings.slope_limit + SLOPE_ALLOWANCE).to_radians().cos(),
         }
     }

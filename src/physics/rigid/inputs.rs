@@ -33,12 +33,11 @@ impl Rigid {
                 body.wake_up(true);
             }
             Input::ChangeLayer(ChangeLayer { layer }) => {
-                let Some(layer) = stage.def.layers.iter().position(|(name, _)| name == layer) else { return };
-                marks.layer = Some(layer as u8);
+                let Some(layer) = stage.def.layer_named(layer) else { return };
+                marks.layer = Some(layer);
                 body.wake_up(true);
                 for &collider in body.colliders() {
-                    self.rapier.colliders[collider]
-                        .set_collision_groups(build::groups(&stage.def, layer as u8));
+                    self.rapier.colliders[collider].set_collision_groups(build::groups(&stage.def, layer));
                 }
             }
         }

@@ -113,8 +113,7 @@ impl Body {
             Input::Disable => self.status = Status::Disabled,
             Input::Enable => self.status = Status::Awake,
             Input::ChangeLayer(change) => {
-                let layer = world.layers.iter().position(|(name, _)| *name == change.layer);
-                self.layer = layer.map_or(self.layer, |layer| layer as u8);
+                self.layer = world.layer_named(&change.layer).unwrap_or(self.layer);
             }
             Input::Drive(_) => {}
         }
