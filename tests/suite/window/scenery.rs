@@ -39,7 +39,7 @@ fn drawn(window: &Window) -> Vec<String> {
 fn after_any_edits_the_level_is_drawn_as_a_new_window_draws_it() {
     let mut window = Window::of(&blocks());
     assert!((20..200).contains(&drawn(&window).len()), "the blocks are merged");
-    for (step, kind) in [0, 2, 3, 7, 4, 0, 16, 17].into_iter().enumerate() {
+    for (step, kind) in [0, 2, 3, 7, 4, 0, 13, 5, 16, 17, 2, 9].into_iter().enumerate() {
         let scene = window.editor().scene().clone();
         let editor = window.editor_mut();
         editor.apply(some_edit(&scene, (kind, step * 7919 + 5, step * 104_729 + 1, 1.5)));
