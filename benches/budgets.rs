@@ -22,10 +22,10 @@ use std::time::Instant;
 use glam::{Vec3, vec3};
 use rigyard::analysis::Progress;
 use rigyard::analysis::fit::{self, FitCache};
+use rigyard::examples::EXAMPLES;
 use rigyard::parts::*;
 use rigyard::physics::Status;
 use rigyard::physics::rigid::Rigid;
-use rigyard::project::examples::EXAMPLES;
 use rigyard::project::{Object, Project};
 use rigyard::sim::{Models, Scene, Timeline};
 
@@ -91,7 +91,7 @@ fn ready() -> bool {
 
 /// Every tick of a recorded minute, each sought from the minute's end.
 fn seek() -> bool {
-    let within = |example: &rigyard::project::examples::Example| {
+    let within = |example: &rigyard::examples::Example| {
         let project = example.project();
         let (end, models) = (60 * project.settings.tick_rate, Models::of(&project));
         let mut timeline = Timeline::of(&Scene::new(Arc::new(project), models));

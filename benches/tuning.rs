@@ -11,10 +11,10 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use rigyard::editor::{Document, Edit, Editor, Intent, Target};
+use rigyard::examples::EXAMPLES;
 use rigyard::parts::Tick;
 use rigyard::parts::field::Value;
 use rigyard::project::Project;
-use rigyard::project::examples::EXAMPLES;
 use rigyard::sim::series::{Series, measured_objects};
 use rigyard::sim::{Models, Scene, Timeline};
 

@@ -9,8 +9,12 @@
 #![warn(missing_docs)]
 #![forbid(unsafe_op_in_unsafe_fn)]
 
-pub use physics::EventKind;
-pub use sim::{Error, EventRecord, ObjectState, QueryFilter, QueryHit, QueryShape, Simulation};
+pub use rigyard_runtime::*;
+#[doc(hidden)]
+pub use {
+    rigyard_core as physics,
+    rigyard_core::{geometry, parts},
+};
 
 #[doc(hidden)]
 pub mod analysis;
@@ -19,22 +23,12 @@ pub mod cli;
 #[doc(hidden)]
 pub mod editor;
 #[doc(hidden)]
+pub mod examples;
+#[doc(hidden)]
 pub mod exchange;
-#[doc(hidden)]
-pub mod geometry;
-#[doc(hidden)]
-pub mod model;
-#[doc(hidden)]
-pub mod parts;
-#[doc(hidden)]
-pub mod physics;
-#[doc(hidden)]
-pub mod project;
 #[cfg(feature = "gui")]
 #[doc(hidden)]
 pub mod render;
-#[doc(hidden)]
-pub mod sim;
 #[cfg(feature = "gui")]
 #[doc(hidden)]
 pub mod ui;

@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec3, vec3};
 use rigyard::editor::{Edit, edit};
+use rigyard::examples::EXAMPLES;
 use rigyard::parts::*;
-use rigyard::physics::query::Placed;
-use rigyard::physics::walker::FootPhase;
+use rigyard::physics::collision::Placed;
+use rigyard::physics::gait::FootPhase;
 use rigyard::physics::{CollisionWorld, Filter};
-use rigyard::project::examples::EXAMPLES;
 use rigyard::sim::{Models, Scene, Timeline};
 
 use super::{TRIES, judge, level, milliseconds, open};

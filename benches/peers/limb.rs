@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use rigyard::parts::{Avoidance, Limb, Planning, Steering};
-use rigyard::physics::limb::{self, LimbInput, LimbState, Obstacles};
+use rigyard::physics::ik::{self, LimbInput, LimbState, Obstacles};
 use rigyard::physics::{CollisionWorld, ShapeCache, Stage, World};
 use rigyard::sim::{self, Scene};
 
@@ -121,7 +121,7 @@ fn attempt(problem: &Problem, limb: &Limb) -> Attempt {
     let (mut ticks, mut away, mut penetrated) = (Vec::new(), 0, None);
     for tick in 1..=SECONDS * TICK_RATE {
         let (mut cost, mut report) = (Cost::default(), None);
-        cost.add(|| report = Some(limb::step(&chain, limb, &mut state, &input, &obstacles)));
+        cost.add(|| report = Some(ik::step(&chain, limb, &mut state, &input, &obstacles)));
         ticks.push(cost.time.as_secs_f64() * 1e6);
         let next: Vec<_> = report.iter().flat_map(|report| report.rotations()).collect();
         if penetrated.is_none() && next != pose {

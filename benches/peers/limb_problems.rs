@@ -10,8 +10,8 @@ use glam::{Quat, Vec2, Vec3, vec3};
 use parry3d::shape::Segment;
 use rigyard::geometry::{Pose, Solid};
 use rigyard::parts::{AngleLimits, BoneBall, BoneHinge, BoneJoint};
-use rigyard::physics::limb::LinkDef;
-use rigyard::physics::query::Placed;
+use rigyard::physics::collision::Placed;
+use rigyard::physics::ik::LinkDef;
 use rigyard::physics::{CollisionWorld, Filter};
 
 use super::judge::{self, Arm, Dice};

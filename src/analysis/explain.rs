@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use crate::geometry::Bounds;
 use crate::parts::ObjectId;
-use crate::physics::query::{Placed, Touch};
+use crate::physics::collision::{Placed, Touch};
 use crate::physics::{BodyIndex, ColliderDef, ColliderIndex, CollisionWorld, Status};
 use crate::sim::Scene;
 

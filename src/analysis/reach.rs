@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::Progress;
 use crate::parts::ObjectId;
-use crate::physics::limb::LimbStatus;
+use crate::physics::ik::LimbStatus;
 use crate::sim::{Moment, Scene};
 
 /// The grid has this many steps from the root to full stretch. The work grows with its cube.

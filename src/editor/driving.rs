@@ -6,7 +6,7 @@ use parry3d::shape::Ball;
 use super::{Camera, Editor, Hand};
 use crate::geometry::Pose;
 use crate::parts::{ObjectId, Steer, Tick};
-use crate::physics::query::Placed;
+use crate::physics::collision::Placed;
 use crate::physics::{BodyIndex, CollisionWorld, Filter, MoveStage, MoveTrace};
 
 /// The camera keeps this many metres from any surface, or less behind a thinner character.

@@ -5,7 +5,7 @@ use glam::{Affine3A, Vec3};
 use super::{Edit, Staging};
 use crate::geometry::{Bounds, Pose, Solid, affine};
 use crate::parts::{ObjectId, Transform, rounded};
-use crate::physics::query::Placed;
+use crate::physics::collision::Placed;
 use crate::physics::{ColliderIndex, Stage};
 use crate::sim::{Scene, SceneNode};
 

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::Editor;
+use crate::examples::Example;
 use crate::project::SourceId;
 use crate::project::autosave::Lost;
-use crate::project::examples::Example;
 
 /// A way of leaving the open project.
 #[derive(Clone, Debug, PartialEq)]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Edit, Editor, Staging};
 use crate::analysis::walkers::{Proposal, propose};
 use crate::parts::ObjectId;
-use crate::physics::walker::{WalkerDef, WalkerReport};
+use crate::physics::gait::{WalkerDef, WalkerReport};
 use crate::sim::Scene;
 
 /// Legs that wait for a person's word, and the scene that they were found in.

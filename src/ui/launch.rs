@@ -6,8 +6,8 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 
 use super::App;
 use crate::editor::{Action, Editor, Intent, JobKind, Prompt};
+use crate::examples::EXAMPLES;
 use crate::parts::Tick;
-use crate::project::examples::EXAMPLES;
 
 const APP_ID: &str = "rigyard";
 

@@ -62,6 +62,7 @@ pub fn of_event(ui: &mut Ui, cx: &mut Cx, Event { tick, kind, a, b }: Event) {
         EventKind::CollisionExit => (a, Happening::PartsFrom(Some(b))),
         EventKind::TriggerEnter => (b, Happening::Enters(Some(a))),
         EventKind::TriggerExit => (b, Happening::Exits(Some(a))),
+        _ => return,
     };
     let condition = Condition { object, when };
     let deadline =

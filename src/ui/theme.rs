@@ -6,8 +6,8 @@ use egui::{
 use glam::Vec4;
 
 use crate::parts::Colour;
-use crate::physics::limb::LimbStatus;
-use crate::physics::walker::{Verdict, WalkerStatus};
+use crate::physics::gait::{Verdict, WalkerStatus};
+use crate::physics::ik::LimbStatus;
 use crate::physics::{BodyIndex, EventKind, Footing, Motion, WorldDef};
 
 /// The height of a row in a list or the inspector.

@@ -9,7 +9,7 @@ use rigyard::analysis::fit::{self, FitCache};
 use rigyard::analysis::summary::Summary;
 use rigyard::parts::*;
 use rigyard::physics::Filter;
-use rigyard::physics::query::Placed;
+use rigyard::physics::collision::Placed;
 use rigyard::project::{Object, Override};
 use rigyard::sim::Scene;
 

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use rigyard::Simulation;
+use rigyard::examples::{EXAMPLES, Example};
 use rigyard::parts::*;
 use rigyard::project::ProjectFile;
-use rigyard::project::examples::{EXAMPLES, Example};
 use rigyard::sim::{Models, Scene, Timeline};
 
 use crate::cli::rigyard;

@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{Vec3, vec3};
 use rigyard::EventKind::{CollisionEnter, TriggerEnter};
+use rigyard::examples::EXAMPLES;
 use rigyard::parts::field::{Value, rows};
 use rigyard::parts::*;
 use rigyard::physics::Status;
-use rigyard::project::examples::EXAMPLES;
 use rigyard::project::{Project, from_ron, to_ron};
 use rigyard::sim::{Models, Scene};
 

@@ -8,7 +8,7 @@ use rigyard::geometry::primitives;
 use rigyard::model::Model;
 use rigyard::parts::*;
 use rigyard::physics::Filter;
-use rigyard::physics::query::Placed;
+use rigyard::physics::collision::Placed;
 use serde_json::{Value, json};
 
 use crate::gltf_files::GltfSketch;

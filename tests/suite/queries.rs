@@ -5,7 +5,7 @@ use parry3d::shape::Ball;
 use proptest::prelude::*;
 use rigyard::geometry::Pose;
 use rigyard::parts::*;
-use rigyard::physics::query::Placed;
+use rigyard::physics::collision::Placed;
 use rigyard::physics::{ColliderIndex, CollisionWorld, Filter, Reading};
 use rigyard::project::ProjectFile;
 use rigyard::{QueryFilter, QueryShape, Simulation};

@@ -7,10 +7,10 @@ use std::sync::Arc;
 use glam::Vec3;
 use proptest::prelude::*;
 use proptest::test_runner::TestRng;
+use rigyard::examples::EXAMPLES;
 use rigyard::parts::field::{Section, Slot, Value, rows};
 use rigyard::parts::quantity::Quantity;
 use rigyard::parts::*;
-use rigyard::project::examples::EXAMPLES;
 use rigyard::project::{
     Look, Object, Override, Parent, Project, ProjectFile, SourcePath, from_ron, has_comments, to_ron,
     write_atomically,

@@ -16,7 +16,7 @@ use super::replay::Marble;
 use crate::geometry::Bounds;
 use crate::parts::FindingKind;
 use crate::physics::Filter;
-use crate::physics::query::Placed;
+use crate::physics::collision::Placed;
 
 /// An edge is examined at this share of the smallest tile.
 const SPACING: f32 = 0.5;

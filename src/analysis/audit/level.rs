@@ -12,7 +12,7 @@ use super::{AuditError, Subject};
 use crate::geometry::{Bounds, Mesh, MeshData, Pose, Ray, RayHit, affine};
 use crate::parts::{Character, Shape, Tick};
 use crate::physics::character::Mover;
-use crate::physics::query::Placed;
+use crate::physics::collision::Placed;
 use crate::physics::{ColliderDef, ColliderIndex, CollisionWorld, ShapeCache, Stage};
 use crate::project::Look;
 use crate::sim::Scene;

@@ -11,7 +11,7 @@ use super::survey::Spot;
 use crate::geometry::{Bounds, Mesh, MeshData};
 use crate::physics::Filter;
 use crate::physics::character::distance_to_triangle;
-use crate::physics::query::Placed;
+use crate::physics::collision::Placed;
 
 /// Paint floats this many metres off its surface.
 const LIFT: f32 = 0.015;

@@ -6,7 +6,7 @@ use super::level::{Level, ray};
 use super::pilot::{End, Pilot};
 use super::survey::Survey;
 use super::{AuditError, Subject};
-use crate::physics::query::Placed;
+use crate::physics::collision::Placed;
 use crate::physics::{CharacterState, Filter};
 
 /// This many spots of the largest floor are tried.

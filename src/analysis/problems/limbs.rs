@@ -3,7 +3,7 @@
 use super::Problem;
 use crate::parts::{Limb, LimbTarget, ObjectId};
 use crate::physics::Spot;
-use crate::physics::limb::ChainError;
+use crate::physics::ik::ChainError;
 use crate::sim::{LimbFault, Scene, SceneNode};
 
 pub fn find(scene: &Scene, problems: &mut Vec<Problem>) {

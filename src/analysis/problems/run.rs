@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Fix, Problem};
 use crate::parts::rounded;
-use crate::physics::query::Touch;
+use crate::physics::collision::Touch;
 use crate::physics::{BodyIndex, ColliderIndex, CollisionWorld, Footing, Stage, Status};
 use crate::sim::{Recording, Scene};
 

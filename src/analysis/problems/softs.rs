@@ -1,7 +1,7 @@
 //! What keeps a soft body from working as it was set up.
 
 use super::{Fix, Problem};
-use crate::physics::query::Placed;
+use crate::physics::collision::Placed;
 use crate::physics::soft::{SoftDef, StickKind, Unfit};
 use crate::physics::{CollisionWorld, Filter, Hit};
 use crate::sim::Scene;

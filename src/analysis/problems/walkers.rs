@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::Problem;
-use crate::physics::walker::WalkerDef;
+use crate::physics::gait::WalkerDef;
 use crate::sim::Scene;
 
 /// A resting spot beyond this share of its leg's reach leaves nothing for a stride.

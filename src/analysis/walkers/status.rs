@@ -1,6 +1,6 @@
 //! What a walker is doing, in words.
 
-use crate::physics::walker::{Hindrance, WalkerDef, WalkerStatus};
+use crate::physics::gait::{Hindrance, WalkerDef, WalkerStatus};
 use crate::sim::Scene;
 
 pub fn describe(scene: &Scene, walker: &WalkerDef, status: WalkerStatus) -> String {

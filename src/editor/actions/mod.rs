@@ -7,8 +7,8 @@ mod table;
 pub use table::{Entry, Menu, MenuItem, menus};
 
 use super::{Colouring, Overlay, Prefab, Tool};
+use crate::examples::Example;
 use crate::parts::FitKind;
-use crate::project::examples::Example;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Action {

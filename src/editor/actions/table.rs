@@ -4,8 +4,8 @@ use super::{Action, Side, WindowAction};
 use crate::editor::softs::SoftAction;
 use crate::editor::tuning::TuneAction;
 use crate::editor::{Colouring, Overlay, Prefab, Tool};
+use crate::examples::EXAMPLES;
 use crate::parts::FitKind;
-use crate::project::examples::EXAMPLES;
 
 pub struct Entry {
     /// Complete by itself, as the palette shows it.

@@ -9,7 +9,7 @@ use super::{EditError, parts};
 use crate::analysis::walkers::{Proposal, Setup, setup};
 use crate::geometry::{affine, split_affine};
 use crate::parts::*;
-use crate::physics::walker::{LegDef, WalkerDef};
+use crate::physics::gait::{LegDef, WalkerDef};
 use crate::project::Object;
 use crate::sim::{Scene, SceneNode, mirror};
 

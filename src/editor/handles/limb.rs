@@ -9,7 +9,7 @@ use crate::editor::Staging;
 use crate::geometry::affine;
 use crate::parts::field::Value;
 use crate::parts::{Bone, BoneBall, BoneHinge, BoneJoint, Limb, LimbTarget, Part};
-use crate::physics::limb::Limit;
+use crate::physics::ik::Limit;
 use crate::sim::SceneNode;
 
 pub fn of_limb(staging: &Staging, node: &SceneNode, owner: Owner, limb: &Limb) -> Vec<Handle> {

@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::{Handle, Track};
 use crate::editor::Edit;
 use crate::parts::{Transform, rounded};
-use crate::physics::walker::LegDef;
+use crate::physics::gait::LegDef;
 use crate::sim::{Scene, SceneNode};
 
 impl Handle {

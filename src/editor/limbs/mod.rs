@@ -12,7 +12,7 @@ use super::{Editor, Staging};
 use crate::geometry::Pose;
 use crate::parts::ObjectId;
 use crate::physics::LimbDef;
-use crate::physics::limb::{Blame, JointFrame, LimbReport, LimbStatus};
+use crate::physics::ik::{Blame, JointFrame, LimbReport, LimbStatus};
 use crate::sim::{Scene, SceneNode};
 
 /// A limb, and how it stands at the playhead.

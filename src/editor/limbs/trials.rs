@@ -9,7 +9,7 @@ use crate::analysis::reach;
 use crate::editor::{Editor, JobKind, Overlay, Run, Staging};
 use crate::parts::{LimbTarget, ObjectId, TargetObject};
 use crate::physics::Frame;
-use crate::physics::limb::LimbStatus;
+use crate::physics::ik::LimbStatus;
 use crate::sim::Moment;
 
 type Targets = Vec<(ObjectId, Vec3)>;

@@ -101,17 +101,15 @@ impl Editor {
         });
         let highest = values.iter().flatten().map(|sample| sample.value).fold(0.0, f32::max);
         let measure = measure.trace().cloned().map_or(measure, Measure::Highest);
-        self.tune(Tune::AddCheck(measure, self.span_so_far(), Bound::AtMost(highest).with_leeway()));
+        self.tune(Tune::AddCheck(measure, self.span_so_far(), with_leeway(Bound::AtMost(highest))));
     }
 }
 
-impl Bound {
-    /// A little looser, at a number that a person would type.
-    pub fn with_leeway(self) -> Self {
-        let room = self.value().abs() * LEEWAY;
-        match self {
-            Self::AtMost(most) => Self::AtMost(to_digits(most + room, 2)),
-            Self::AtLeast(least) => Self::AtLeast(to_digits(least - room, 2)),
-        }
+/// A little looser, at a number that a person would type.
+pub fn with_leeway(bound: Bound) -> Bound {
+    let room = bound.value().abs() * LEEWAY;
+    match bound {
+        Bound::AtMost(most) => Bound::AtMost(to_digits(most + room, 2)),
+        Bound::AtLeast(least) => Bound::AtLeast(to_digits(least - room, 2)),
     }
 }

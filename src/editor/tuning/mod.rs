@@ -7,6 +7,7 @@ mod suggest;
 mod sweeping;
 
 pub use baseline::{Baseline, Parted};
+pub use checking::with_leeway;
 pub use suggest::{usual_happening, usual_measure, usual_signal};
 pub use sweeping::SweepResults;
 

@@ -3,7 +3,7 @@
 use egui::{Align, Align2, Area, Button, Color32, Id, Layout, Rect, RichText, Slider, Ui, vec2};
 
 use crate::editor::{Action, Colouring, Intent, JobKind, Overlay, SectionPlane};
-use crate::project::examples::EXAMPLES;
+use crate::examples::EXAMPLES;
 use crate::ui::{Cx, icons, menus, widgets};
 
 pub fn show(ui: &Ui, cx: &mut Cx, picture: Rect, welcome: &mut bool) {
@@ -103,7 +103,7 @@ fn views(ui: &mut Ui, cx: &mut Cx) {
         card(ui, &mut |ui| key(ui, colours.limb, "Preview: where the limb settles"));
     }
     if !editor.reach_map().is_empty() {
-        use crate::physics::limb::LimbStatus::*;
+        use crate::physics::ik::LimbStatus::*;
         card(ui, &mut |ui| {
             for status in [Reached, Moving, Stalled, Blocked, OutOfReach] {
                 let count = editor.reach_map().iter().filter(|(_, it)| *it == status).count();

@@ -6,7 +6,7 @@ use egui::{Align2, FontId, Id, Rangef, Rect, Sense, Ui, pos2};
 use super::timeline::Ruler;
 use crate::editor::{Intent, Overlay};
 use crate::parts::Tick;
-use crate::physics::walker::FootPhase;
+use crate::physics::gait::FootPhase;
 use crate::ui::Cx;
 
 /// In points.

@@ -7,7 +7,7 @@ use super::Screen;
 use crate::editor::limbs::PosedLimb;
 use crate::editor::{Overlay, Staging, needs_marker};
 use crate::parts::ObjectId;
-use crate::physics::limb::LimbStatus;
+use crate::physics::ik::LimbStatus;
 use crate::sim::SceneNode;
 use crate::ui::{Cx, icons};
 

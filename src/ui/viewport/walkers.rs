@@ -10,7 +10,7 @@ use super::marks::Marker;
 use crate::analysis::walkers::{Proposal, describe};
 use crate::editor::walkers::LegAnswer;
 use crate::editor::{Intent, Overlay};
-use crate::physics::walker::{Candidate, WalkerStatus};
+use crate::physics::gait::{Candidate, WalkerStatus};
 use crate::sim::LEAST_LEGS;
 use crate::ui::widgets::{self, number};
 use crate::ui::{Cx, icons};

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3, Vec3Swizzles, vec2};
+use rigyard::examples::EXAMPLES;
 use rigyard::parts::*;
 use rigyard::physics::Footing;
-use rigyard::project::examples::EXAMPLES;
 use rigyard::project::{from_ron, to_ron};
 use rigyard::sim::{Models, Scene, Timeline};
 

@@ -7,7 +7,7 @@ use glam::{Vec2, Vec3, vec3};
 use parry3d::shape::Ball;
 use rigyard::geometry::Pose;
 use rigyard::parts::*;
-use rigyard::physics::query::Placed;
+use rigyard::physics::collision::Placed;
 use rigyard::physics::{Filter, Footing};
 use rigyard::sim;
 

@@ -4,7 +4,7 @@ use glam::{Quat, vec3};
 use rigyard::editor::handles::{Drag, Track, handles};
 use rigyard::editor::limbs::limited_joint;
 use rigyard::editor::{Hand, Overlay};
-use rigyard::physics::limb::LimbStatus;
+use rigyard::physics::ik::LimbStatus;
 
 use super::playback::{play_to, straight};
 use super::*;

@@ -16,10 +16,10 @@ use std::time::{Duration, Instant};
 
 use glam::Vec3;
 use rigyard::editor::{Action, Document, Edit, Editor, Intent, Target};
+use rigyard::examples::EXAMPLES;
 use rigyard::parts::field::Value;
 use rigyard::parts::*;
 use rigyard::project::Project;
-use rigyard::project::examples::EXAMPLES;
 use rigyard::sim::Models;
 
 /// Long enough for any machine. It only stops a hang from lasting for ever.

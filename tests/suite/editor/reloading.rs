@@ -165,7 +165,7 @@ fn exported_again(bytes: &[u8]) -> Vec<u8> {
     rigyard::model::glb(&json, binary).unwrap()
 }
 
-fn saved_example(example: &rigyard::project::examples::Example) -> (ProjectFile, Vec<PathBuf>, TempDir) {
+fn saved_example(example: &rigyard::examples::Example) -> (ProjectFile, Vec<PathBuf>, TempDir) {
     let folder = tempfile::tempdir().unwrap();
     let file = ProjectFile::save(&example.project(), &folder.path().join("a.ron")).unwrap();
     let sources = file.project.sources.iter().map(|source| source.path.to_string().into()).collect();

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use glam::{Mat4, vec3};
-use rigyard::project::examples::EXAMPLES;
+use rigyard::examples::EXAMPLES;
 
 use super::reader::Reader;
 use super::*;

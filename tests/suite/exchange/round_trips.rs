@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use glam::vec3;
 use rigyard::editor::{Edit, Target};
+use rigyard::examples::EXAMPLES;
 use rigyard::parts::field::Value as Field;
-use rigyard::project::examples::EXAMPLES;
 use rigyard::project::{Look, Project, SourcePath};
 
 use super::*;

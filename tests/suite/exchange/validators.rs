@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use rigyard::analysis::summary::Summary;
-use rigyard::project::examples::EXAMPLES;
+use rigyard::examples::EXAMPLES;
 
 use super::*;
 use crate::corpus::corpus;

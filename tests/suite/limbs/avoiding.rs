@@ -4,7 +4,7 @@ use glam::{Mat3, Quat, Vec3, vec3};
 use rigyard::geometry::{Pose, Solid};
 use rigyard::parts::*;
 use rigyard::physics::ColliderIndex;
-use rigyard::physics::limb::{Blame, LimbState, LimbStatus};
+use rigyard::physics::ik::{Blame, LimbState, LimbStatus};
 
 use super::judge::{self, Dice};
 use super::trial::*;

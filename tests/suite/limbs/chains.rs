@@ -3,7 +3,7 @@
 use glam::{Quat, Vec3, vec3};
 use rigyard::geometry::Pose;
 use rigyard::parts::*;
-use rigyard::physics::limb::{Chain, ChainError, Limit, MAX_LINKS};
+use rigyard::physics::ik::{Chain, ChainError, Limit, MAX_LINKS};
 
 use super::judge::Arm;
 use super::trial::*;

@@ -9,7 +9,7 @@ use parry3d::query::{ClosestPoints, PointQuery, Ray, RayCast};
 use parry3d::shape::{Segment, Shape, Triangle};
 use rigyard::geometry::{Bounds, MeshData, Pose, Solid};
 use rigyard::parts::{Material, ObjectId};
-use rigyard::physics::limb::{Chain, LinkDef};
+use rigyard::physics::ik::{Chain, LinkDef};
 use rigyard::physics::{ColliderDef, CollisionWorld, Mount, ShapeCache, Stage, WorldDef};
 use xxhash_rust::xxh3::xxh3_64;
 

@@ -4,7 +4,7 @@ use glam::{Quat, Vec3, vec3};
 use parry3d::shape::Segment;
 use rigyard::geometry::Pose;
 use rigyard::parts::*;
-use rigyard::physics::limb::{Blame, LimbStatus, LinkCapsule, OtherLink};
+use rigyard::physics::ik::{Blame, LimbStatus, LinkCapsule, OtherLink};
 
 use super::judge::{self, MAX_DEPTH};
 use super::trial::*;

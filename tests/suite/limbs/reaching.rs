@@ -3,7 +3,7 @@
 use glam::{Quat, Vec3, vec3};
 use rigyard::geometry::Pose;
 use rigyard::parts::*;
-use rigyard::physics::limb::{Blame, LimbState, LimbStatus, Limit};
+use rigyard::physics::ik::{Blame, LimbState, LimbStatus, Limit};
 
 use super::judge::Dice;
 use super::trial::*;

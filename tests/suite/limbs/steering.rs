@@ -2,7 +2,7 @@
 
 use glam::{Vec3, vec3};
 use rigyard::parts::*;
-use rigyard::physics::limb::{LimbReport, LimbStatus};
+use rigyard::physics::ik::{LimbReport, LimbStatus};
 
 use super::trial::*;
 use crate::support::{assert_close, assert_near};

@@ -3,7 +3,7 @@
 use glam::{Quat, Vec3, vec3};
 use rigyard::geometry::{Pose, Solid};
 use rigyard::parts::*;
-use rigyard::physics::limb::{self, Chain, LimbInput, LimbReport, LimbState, LinkDef, Obstacles, OtherLink};
+use rigyard::physics::ik::{self, Chain, LimbInput, LimbReport, LimbState, LinkDef, Obstacles, OtherLink};
 use rigyard::physics::{ColliderIndex, CollisionWorld};
 
 use super::judge::{self, Arm, MAX_DEPTH};
@@ -131,8 +131,8 @@ impl Trial {
         let obstacles =
             Obstacles { ignored: &self.ignored, limbs: &self.others, ..Obstacles::of(&self.world) };
         let report = match settling {
-            Some(ticks) => limb::settle(&self.chain, &self.limb, &mut self.state, &input, &obstacles, ticks),
-            None => limb::step(&self.chain, &self.limb, &mut self.state, &input, &obstacles),
+            Some(ticks) => ik::settle(&self.chain, &self.limb, &mut self.state, &input, &obstacles, ticks),
+            None => ik::step(&self.chain, &self.limb, &mut self.state, &input, &obstacles),
         };
         self.pose = report.rotations().collect();
         assert!(self.pose.iter().all(|rotation| rotation.is_normalized()), "{:?}", self.pose);

@@ -89,7 +89,7 @@ fn fitted_capsules_lie_along_the_skin_of_every_rig() {
         let near = Bounds::of(skin.iter().copied()).size().max_element() * 0.05;
         let filter = rigyard::physics::Filter::SOLID;
         let point = |at: &&Vec3| {
-            world.closest(&rigyard::physics::query::Placed::point(**at), near, &filter).is_some()
+            world.closest(&rigyard::physics::collision::Placed::point(**at), near, &filter).is_some()
         };
         let covered = skin.iter().filter(point).count() as f32 / skin.len() as f32;
         assert!(covered > 0.7, "{file}: {covered} of the skin is near a collider");

@@ -1,8 +1,8 @@
 //! The example project: three arms on one obstacle course.
 
+use rigyard::examples::EXAMPLES;
 use rigyard::parts::*;
-use rigyard::physics::limb::LimbStatus;
-use rigyard::project::examples::EXAMPLES;
+use rigyard::physics::ik::LimbStatus;
 
 use super::fixtures::*;
 use super::limbs::ARRIVED;

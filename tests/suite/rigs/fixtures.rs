@@ -8,7 +8,7 @@ use rigyard::analysis::problems;
 use rigyard::editor::Edit;
 use rigyard::geometry::MeshData;
 use rigyard::parts::*;
-use rigyard::physics::limb::LimbReport;
+use rigyard::physics::ik::LimbReport;
 use rigyard::project::{Look, Project, SourcePath};
 use serde_json::{Value, json};
 
@@ -235,7 +235,7 @@ impl Run {
             for placed in colliders.clone().map(|index| world.placed(rigyard::physics::ColliderIndex(index)))
             {
                 for link in &links {
-                    let link = rigyard::physics::query::Placed::new(link, Default::default());
+                    let link = rigyard::physics::collision::Placed::new(link, Default::default());
                     least = link.nearest(&placed, 10.0).map_or(least, |touch| least.min(touch.distance));
                 }
             }

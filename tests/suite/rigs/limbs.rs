@@ -4,7 +4,7 @@ use glam::{Quat, Vec3, vec3};
 use rigyard::analysis::{Progress, reach};
 use rigyard::editor::Edit;
 use rigyard::parts::*;
-use rigyard::physics::limb::LimbStatus;
+use rigyard::physics::ik::LimbStatus;
 use rigyard::sim::signals::{SIGNALS, Subject};
 
 use super::fixtures::*;

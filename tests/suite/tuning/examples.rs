@@ -1,6 +1,6 @@
 //! The checks that the example projects carry.
 
-use rigyard::project::examples::EXAMPLES;
+use rigyard::examples::EXAMPLES;
 
 use super::*;
 use crate::determinism::scene_of;

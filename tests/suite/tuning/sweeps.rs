@@ -1,8 +1,8 @@
 use rigyard::analysis::sweep::{Axis, Sweep, Variant};
 use rigyard::editor::tuning::{Tune, TuneAction};
 use rigyard::editor::{Action, Edit};
+use rigyard::examples::EXAMPLES;
 use rigyard::parts::field::Value;
-use rigyard::project::examples::EXAMPLES;
 
 use super::*;
 use crate::editor::*;

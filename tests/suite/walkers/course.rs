@@ -2,9 +2,9 @@
 
 use std::sync::{Arc, LazyLock};
 
-use rigyard::physics::walker::{Hindrance, WalkerStatus};
+use rigyard::examples::EXAMPLES;
+use rigyard::physics::gait::{Hindrance, WalkerStatus};
 use rigyard::project::Project;
-use rigyard::project::examples::EXAMPLES;
 
 use super::judge::MOST_DEPTH;
 use super::*;

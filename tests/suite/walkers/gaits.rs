@@ -1,6 +1,6 @@
 //! Rhythm, the settings of a step, and travel against facing, on level ground.
 
-use rigyard::physics::walker::WalkerStatus;
+use rigyard::physics::gait::WalkerStatus;
 
 use super::*;
 

@@ -1,7 +1,7 @@
 //! Where feet go, what they ride, and what stops a walker.
 
 use proptest::prelude::*;
-use rigyard::physics::walker::{FootPhase, Verdict};
+use rigyard::physics::gait::{FootPhase, Verdict};
 
 use super::*;
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::Vec3;
 use rigyard::geometry::{Bounds, Pose};
 use rigyard::parts::Tick;
-use rigyard::physics::walker::{FootPhase, LegDef, WalkerDef, WalkerReport};
+use rigyard::physics::gait::{FootPhase, LegDef, WalkerDef, WalkerReport};
 use rigyard::physics::{CollisionWorld, Frame};
 use rigyard::sim::{Scene, Timeline};
 

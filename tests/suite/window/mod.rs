@@ -20,7 +20,7 @@ use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 use glam::Vec3;
 use rigyard::editor::{Document, Editor};
-use rigyard::project::examples::EXAMPLES;
+use rigyard::examples::EXAMPLES;
 use rigyard::project::{Object, Project};
 use rigyard::sim::Models;
 use rigyard::ui::App;

@@ -7,7 +7,7 @@ use egui::{Button, ScrollArea, Ui};
 
 use crate::analysis::checks::words;
 use crate::analysis::sweep::{Axis, Sweep, owner_name};
-use crate::editor::tuning::{SweepResults, Tune, TuneAction};
+use crate::editor::tuning::{SweepResults, Tune, TuneAction, with_leeway};
 use crate::editor::{Action, Intent, JobKind};
 use crate::parts::quantity::{SWEEP_STEPS, with_unit};
 use crate::parts::{Bound, Measure};
@@ -141,7 +141,7 @@ impl SweepPanel {
                 {
                     let bound =
                         if better == Better::Lower { Bound::AtMost(value) } else { Bound::AtLeast(value) };
-                    cx.send(Tune::AddCheck(measure.clone(), *during, bound.with_leeway()));
+                    cx.send(Tune::AddCheck(measure.clone(), *during, with_leeway(bound)));
                 }
                 let Some(best) = shown.best else { return };
                 if ui.add_enabled(shown.applied != Some(best), Button::new("Apply best")).clicked() {

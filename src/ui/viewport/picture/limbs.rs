@@ -9,7 +9,7 @@ use crate::editor::Overlay;
 use crate::editor::limbs::PosedLimb;
 use crate::geometry::{Pose, Solid};
 use crate::parts::{Avoidance, LimbTarget};
-use crate::physics::limb::{Blame, LimbStatus, Limit, LinkReport};
+use crate::physics::ik::{Blame, LimbStatus, Limit, LinkReport};
 use crate::render::Finish;
 use crate::ui::Cx;
 use crate::ui::theme::linear;

@@ -4,7 +4,7 @@ use glam::{Quat, Vec3, vec3};
 
 use super::pen::{Ink, Pen};
 use crate::editor::Overlay;
-use crate::physics::walker::{FootPhase, Verdict};
+use crate::physics::gait::{FootPhase, Verdict};
 use crate::ui::Cx;
 use crate::ui::viewport::walkers::shown_candidates;
 

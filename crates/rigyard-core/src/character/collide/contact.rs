@@ -1,0 +1,90 @@
+//! What a character touches at one place.
+
+use arrayvec::ArrayVec;
+use glam::Vec3;
+
+use super::SLACK;
+use crate::ColliderIndex;
+use crate::character::planes::{Plane, nearest_allowed};
+
+/// Three planes can hold a move, but more may touch, and any of them may be the three.
+pub const MAX_CONTACTS: usize = 8;
+/// A plane within this angle of the floor, in radians, is parallel to it but for rounding.
+const PARALLEL_TO_FLOOR: f32 = 5e-6;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Contact {
+    pub collider: ColliderIndex,
+    /// Which of a mesh's triangles it is on.
+    pub triangle: u32,
+    /// From the feet at the start of the move.
+    pub point: Vec3,
+    /// From the point toward the character's axis.
+    pub normal: Vec3,
+    /// The gap beyond the skin, in metres. Negative within the skin.
+    pub clearance: f32,
+}
+
+impl Contact {
+    /// Whether `other` is only more of this one's surface, such as the edge of the next triangle of a
+    /// flat floor. Its normal leans, and would make a bump where there is none.
+    fn hides(&self, other: &Self) -> bool {
+        self.clearance <= other.clearance && self.normal.dot(other.point - self.point) <= SLACK
+    }
+}
+
+/// A place for the feet, from where they were at the start of the move, and what touches there.
+#[derive(Clone, Default)]
+pub struct Spot {
+    pub at: Vec3,
+    pub contacts: ArrayVec<Contact, MAX_CONTACTS>,
+}
+
+impl Spot {
+    /// Adds a contact unless a nearer one stands for it.
+    pub(super) fn offer(&mut self, contact: Contact) {
+        if self.contacts.iter().any(|known| known.hides(&contact)) {
+            return;
+        }
+        self.contacts.retain(|known| !contact.hides(known));
+        if !self.contacts.is_full() {
+            self.contacts.push(contact);
+        } else if let Some(farthest) =
+            self.contacts.iter_mut().max_by(|a, b| a.clearance.total_cmp(&b.clearance))
+            && contact.clearance < farthest.clearance
+        {
+            *farthest = contact;
+        }
+    }
+
+    /// Adds a contact that stopped a sweep, and so has to be slid along whatever else touches.
+    pub(super) fn insist(&mut self, contact: Contact) {
+        if self.contacts.iter().all(|known| known.normal != contact.normal) {
+            if self.contacts.is_full() {
+                self.contacts.remove(0);
+            }
+            self.contacts.push(contact);
+        }
+    }
+
+    /// The move nearest to `wanted` that goes into nothing that it touches.
+    pub fn slide(&self, wanted: Vec3) -> Vec3 {
+        let planes: ArrayVec<_, MAX_CONTACTS> =
+            self.contacts.iter().map(|c| Plane::new(c.normal, 0.0)).collect();
+        nearest_allowed(wanted, &planes).unwrap_or_default()
+    }
+
+    /// The move nearest to `wanted`, as seen from above, that keeps to the plane with the normal
+    /// `floor` and goes into nothing that it touches. So no wall can lift it, and no ceiling sink it.
+    pub fn slide_over(&self, floor: Vec3, wanted: Vec3) -> Vec3 {
+        let rise = floor.with_y(0.0) / -floor.y;
+        let across = |contact: &Contact| {
+            let (normal, length) =
+                (contact.normal.with_y(0.0) + rise * contact.normal.y).normalize_and_length();
+            (length > PARALLEL_TO_FLOOR).then(|| Plane::new(normal, 0.0))
+        };
+        let planes: ArrayVec<_, MAX_CONTACTS> = self.contacts.iter().filter_map(across).collect();
+        let level = nearest_allowed(wanted.with_y(0.0), &planes).unwrap_or_default();
+        level.with_y(level.dot(rise))
+    }
+}

@@ -1,0 +1,121 @@
+//! The distance from a character's core to a collider that is not a mesh.
+
+use glam::{DAffine3, DMat3, DVec3, Vec3};
+use parry3d::shape::ConvexPolyhedron;
+use wide::f32x4;
+
+use super::form::{Form, Gaps};
+use super::gjk::{self, Vertex};
+use crate::geometry::Solid;
+use crate::lanes::Vec3x4;
+use crate::{ColliderIndex, Stage};
+
+/// A level way out wins over an upright one that is this much shorter, so that two characters that
+/// start in one place end side by side.
+const LEVEL_PREFERENCE: f64 = 0.01;
+
+pub struct Convex<'a> {
+    solid: &'a Solid,
+    hull: Option<&'a ConvexPolyhedron>,
+    core_from_local: DAffine3,
+    /// Takes a direction in the core's space to the one with the same support in the collider's.
+    local_from_direction: DMat3,
+    /// A capsule's radius. Where space is not squeezed it is left out of the support function and
+    /// taken off the distance, which is exact and needs far fewer rounds.
+    set_aside: f64,
+}
+
+impl<'a> Convex<'a> {
+    pub fn new(stage: &'a Stage, collider: ColliderIndex, placed: &DAffine3, form: &Form) -> Self {
+        let solid = &stage.def.colliders[collider.0].solid;
+        let (core_from_local, set_aside) = match (&form.squeeze, solid) {
+            (Some(squeeze), _) => (DAffine3::from_mat3(squeeze.core_from_world.as_dmat3()) * *placed, 0.0),
+            (None, &Solid::Capsule { radius, .. }) => (*placed, radius.into()),
+            (None, _) => (*placed, 0.0),
+        };
+        let hull =
+            stage.shape(collider).as_convex_polyhedron().filter(|_| matches!(solid, Solid::Hull { .. }));
+        Self {
+            solid,
+            hull,
+            core_from_local,
+            local_from_direction: core_from_local.matrix3.transpose(),
+            set_aside,
+        }
+    }
+
+    /// The same answer in every lane. `centre` is in the core's space.
+    pub fn measure(&self, centre: Vec3, form: &Form) -> Gaps {
+        let (centre, half_segment) = (centre.as_dvec3(), f64::from(form.half_segment));
+        let support = |direction: DVec3| {
+            let on_obstacle =
+                self.core_from_local.transform_point3(self.support(self.local_from_direction * direction));
+            Vertex {
+                difference: on_obstacle - centre + DVec3::Y * half_segment.copysign(direction.y),
+                on_obstacle,
+            }
+        };
+        let (distance, normal, point) = match gjk::nearest(centre - self.core_from_local.translation, support)
+        {
+            Some(nearest) => {
+                let (normal, distance) = (-nearest.difference).normalize_and_length();
+                (distance, normal, nearest.on_obstacle)
+            }
+            None => {
+                let (depth, normal) = self.way_out(centre, |normal| support(normal).difference.dot(normal));
+                (-depth, normal, centre - DVec3::Y * half_segment.copysign(normal.y) + normal * depth)
+            }
+        };
+        form.gaps(
+            f32x4::splat((distance - self.set_aside) as f32),
+            Vec3x4::splat(normal.as_vec3()),
+            Vec3x4::splat((point + normal * self.set_aside).as_vec3()),
+        )
+    }
+
+    /// The shape's farthest point in a direction, in its own axes.
+    fn support(&self, direction: DVec3) -> DVec3 {
+        let upright = |half: f32| DVec3::Y * f64::from(half).copysign(direction.y);
+        let rim = |radius: f32| direction.with_y(0.0).normalize_or(DVec3::X) * f64::from(radius);
+        let farther = |a: DVec3, b: DVec3| if a.dot(direction) >= b.dot(direction) { a } else { b };
+        match *self.solid {
+            Solid::Box { half } => half.as_dvec3().copysign(direction),
+            Solid::Capsule { radius, half_segment } => {
+                upright(half_segment)
+                    + direction.normalize_or(DVec3::Y) * (f64::from(radius) - self.set_aside)
+            }
+            Solid::Cylinder { radius, half_height } => upright(half_height) + rim(radius),
+            Solid::Cone { radius, half_height } => {
+                let tip = DVec3::Y * f64::from(half_height);
+                farther(tip, rim(radius) - tip)
+            }
+            Solid::Ellipsoid { radii } => {
+                radii.as_dvec3() * (radii.as_dvec3() * direction).normalize_or(DVec3::Y)
+            }
+            Solid::Hull { .. } | Solid::Triangles { .. } => {
+                let points = self.hull.iter().flat_map(|hull| hull.points());
+                points.map(|point| point.as_dvec3()).reduce(farther).unwrap_or_default()
+            }
+        }
+    }
+
+    /// For a core that is inside the shape: the shallowest way out through one of its faces or sides.
+    fn way_out(&self, centre: DVec3, depth: impl Fn(DVec3) -> f64) -> (f64, DVec3) {
+        let local = self.core_from_local.inverse().transform_point3(centre);
+        let outward = local.with_y(0.0).normalize_or(DVec3::X);
+        let side = match *self.solid {
+            Solid::Cone { radius, half_height } => {
+                outward * f64::from(2.0 * half_height) + DVec3::Y * f64::from(radius)
+            }
+            _ => outward,
+        };
+        let faces = self.hull.iter().flat_map(|hull| hull.faces()).map(|face| face.normal.as_dvec3());
+        let axes = DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
+        let cost = |(depth, normal): (f64, DVec3)| depth + normal.y.abs() * LEVEL_PREFERENCE;
+        let direction_from_local = self.local_from_direction.inverse();
+        (axes.chain([side, local]).chain(faces))
+            .filter_map(|normal| (direction_from_local * normal).try_normalize())
+            .map(|normal| (depth(normal), normal))
+            .fold((f64::MAX, DVec3::Y), |best, way| if cost(way) < cost(best) { way } else { best })
+    }
+}

@@ -1,0 +1,213 @@
+//! All the characters of a world, moved one after another.
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use glam::{Vec2, Vec3};
+
+use super::{Bumps, CharacterState, Footing, Intent, MoveTrace, Mover, Push, Scratch, Surroundings, pushes};
+use crate::events::Pairs;
+use crate::parts::{Facing, Input, Steer, Take};
+use crate::rigid::Rigid;
+use crate::{BodyIndex, BodyState, ColliderIndex, Contact, Frame, Stage, WorldDef};
+
+thread_local! {
+    /// It holds nothing between moves, so it has no place in a checkpoint.
+    static SCRATCH: RefCell<Scratch> = RefCell::default();
+}
+
+#[derive(Clone)]
+pub(crate) struct Crowd {
+    /// In the order of their bodies.
+    members: Vec<Member>,
+}
+
+#[derive(Clone)]
+struct Member {
+    body: BodyIndex,
+    collider: ColliderIndex,
+    mover: Arc<Mover>,
+    state: CharacterState,
+    bumps: Bumps,
+}
+
+/// What acts on the characters in one tick.
+pub(crate) struct Influences<'a> {
+    /// The frame that the tick starts from.
+    pub before: &'a Frame,
+    pub takes: &'a [Take],
+    pub forces: &'a [(BodyIndex, Vec3)],
+    pub teleported: &'a [BodyIndex],
+}
+
+impl Crowd {
+    pub fn new(stage: &Stage, rigid: &Rigid) -> Self {
+        let member = |body: BodyIndex| {
+            let (character, pose) = (stage.def.character(body)?, stage.def.bodies[body.0].pose);
+            let front = pose.rotation * Vec3::Z;
+            let mut mover = Mover::new(&character.settings, &stage.def);
+            mover.body = Some(body);
+            Some(Member {
+                body,
+                collider: character.collider,
+                mover: Arc::new(mover),
+                state: CharacterState::at(pose.translation.as_dvec3(), front.x.atan2(front.z)),
+                bumps: Bumps::new(),
+            })
+        };
+        let mut crowd =
+            Self { members: (0..stage.def.bodies.len()).map(BodyIndex).filter_map(member).collect() };
+        if let Some(around) = crowd.surroundings(stage, rigid, &[]) {
+            SCRATCH.with_borrow_mut(|scratch| {
+                for Member { mover, state, bumps, .. } in &mut crowd.members {
+                    *bumps = mover.find_footing(state, &around, scratch);
+                    mover.plumb(state, &around, scratch);
+                }
+            });
+        }
+        crowd
+    }
+
+    pub fn teleport(&mut self, body: BodyIndex, to: Vec3) {
+        if let Some(Member { state, .. }) = self.members.iter_mut().find(|member| member.body == body) {
+            (state.feet, state.footing, state.floor) = (to.as_dvec3(), Footing::Airborne, None);
+        }
+    }
+
+    /// Moves every character, and gives the forces that they put on dynamic bodies. `rein` has the
+    /// last word on each one's input.
+    pub fn step(
+        &mut self,
+        stage: &Stage,
+        rigid: &mut Rigid,
+        influences: &Influences,
+        mut rein: impl FnMut(BodyIndex, &CharacterState, &mut Intent),
+        traced: Option<BodyIndex>,
+    ) -> (Vec<Push>, Option<MoveTrace>) {
+        let (mut pushes, mut trace) = (Vec::new(), None);
+        let Some(mut around) = self.surroundings(stage, rigid, influences.teleported) else {
+            return (pushes, trace);
+        };
+        let struck = self.members.iter().any(|member| influences.before.bodies[member.body.0].impulse > 0.0);
+        let contacts = if struck { rigid.contacts(stage) } else { Vec::new() };
+        for member in &mut self.members {
+            member.bumps.clear();
+            if !around.bodies[member.body.0].in_world {
+                // Its floor goes on without it.
+                member.state.floor_pose = None;
+                continue;
+            }
+            let mut intent = member.intent(stage, influences, &contacts);
+            rein(member.body, &member.state, &mut intent);
+            let Member { body, mover, state, bumps, .. } = member;
+            // A floor that vanishes or jumps away leaves its riders behind.
+            let gone =
+                |floor: BodyIndex| !around.bodies[floor.0].in_world || influences.teleported.contains(&floor);
+            if state.ground().and_then(|floor| around.body_of(floor.collider)).is_some_and(gone) {
+                state.floor_pose = None;
+            }
+            SCRATCH.with_borrow_mut(|scratch| {
+                if traced == Some(*body) {
+                    let (met, story) = mover.advance_tracing(state, &intent, &around, scratch);
+                    (*bumps, trace) = (met, Some(story));
+                } else {
+                    *bumps = mover.advance(state, &intent, &around, scratch);
+                }
+                mover.plumb(state, &around, scratch);
+            });
+            pushes::by_character(mover, state, intent.velocity(mover), bumps, &around, &mut pushes);
+            around.place(*body, state.feet, state.facing);
+            rigid.send_character(*body, state.pose());
+        }
+        (pushes, trace)
+    }
+
+    /// The characters' states, after adding what only they know to their bodies'.
+    pub fn read(&self, bodies: &mut [BodyState]) -> Vec<(BodyIndex, CharacterState)> {
+        for Member { body, state, bumps, .. } in &self.members {
+            let body = &mut bodies[body.0];
+            body.velocity = if body.in_world() { state.velocity } else { Vec3::ZERO };
+            body.contacts += bumps.len() as u32;
+            body.depth = bumps.iter().fold(body.depth, |depth, bump| depth.max(bump.depth));
+        }
+        self.members.iter().map(|member| (member.body, member.state)).collect()
+    }
+
+    pub fn contacts(&self) -> impl Iterator<Item = Contact> {
+        self.members.iter().flat_map(|member| {
+            member.bumps.iter().map(|bump| Contact {
+                colliders: [member.collider, bump.collider],
+                point: bump.point,
+                normal: bump.normal,
+                depth: bump.depth,
+                impulse: 0.0,
+            })
+        })
+    }
+
+    /// The pairs of objects that touch. Each has one order, whichever of the two reports it.
+    pub fn pairs(&self, def: &WorldDef) -> impl Iterator<Item = u64> {
+        self.contacts().map(|contact| {
+            let mut sides = contact.colliders.map(|collider| &def.colliders[collider.0]);
+            sides.sort_by_key(|side| {
+                let body = side.mount.body;
+                (!def.is_dynamic(body), body.and_then(|body| def.character(body)).is_none(), body)
+            });
+            Pairs::key(def.owner(sides[0]), def.owner(sides[1]))
+        })
+    }
+
+    /// Roughly what a clone takes, in bytes.
+    pub fn footprint(&self) -> usize {
+        size_of_val(&*self.members)
+    }
+
+    /// `None` if there is nobody to move, so that a world without characters pays nothing.
+    fn surroundings<'a>(
+        &self,
+        stage: &'a Stage,
+        rigid: &Rigid,
+        teleported: &[BodyIndex],
+    ) -> Option<Surroundings<'a>> {
+        self.members.first()?;
+        let mut views: Vec<_> = rigid.views().collect();
+        teleported.iter().for_each(|body| views[body.0].before = views[body.0].pose);
+        let mut around = Surroundings::new(stage, views);
+        self.members
+            .iter()
+            .for_each(|member| around.place(member.body, member.state.feet, member.state.facing));
+        Some(around)
+    }
+}
+
+impl Member {
+    fn intent(&mut self, stage: &Stage, influences: &Influences, contacts: &[Contact]) -> Intent {
+        let (def, settings) = (&stage.def.bodies[self.body.0], &self.mover.settings);
+        let driven =
+            influences.takes.iter().rev().filter(|take| take.object == def.object).find_map(|take| {
+                let Input::Drive(drive) = &take.input else { return None };
+                drive.at(influences.before.tick.checked_sub(take.start)?)
+            });
+        let world = &stage.def.settings;
+        let direction = match (driven, &settings.route) {
+            (Some(Steer { direction, .. }), _) => direction,
+            (None, Some(route)) => {
+                self.state.patrol.steer(route, &def.pose, self.state.feet, settings.speed, world)
+            }
+            (None, None) => Vec2::ZERO,
+        };
+        let facing = match (settings.facing, driven) {
+            (Facing::Fixed, _) => None,
+            (Facing::Steered, Some(steer)) => Some(steer.facing.to_radians()),
+            _ => (direction != Vec2::ZERO).then(|| direction.x.atan2(direction.y)),
+        };
+        let force: Vec3 =
+            influences.forces.iter().filter(|(on, _)| *on == self.body).map(|(_, force)| force).sum();
+        Intent {
+            direction,
+            facing,
+            jump: driven.is_some_and(|steer| steer.jump),
+            acceleration: force / settings.mass + pushes::knock(stage, self.body, contacts) / world.dt(),
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! What a move leaves behind: what it met, and the state that the next one starts from.
+
+use glam::Vec3;
+
+use super::footing::Support;
+use super::{Move, WALL};
+use crate::character::collide::Contact;
+use crate::character::{Bump, Bumps, CharacterState, Floor, Footing, MoveStageKind};
+
+/// Bumps on one collider whose normals are this alike (a cosine: 8°) are reported once.
+const SAME_BUMP: f32 = 0.99;
+/// A bounce pad launches what touches it on the side that it launches toward (a cosine).
+const PAD_SIDE: f32 = 0.3;
+
+impl Move<'_> {
+    pub(super) fn remember_contacts(&mut self) {
+        self.spot.contacts.clone().iter().for_each(|contact| self.remember(contact));
+    }
+
+    pub(super) fn remember(&mut self, contact: &Contact) {
+        let bump = Bump {
+            collider: contact.collider,
+            point: self.in_world(contact.point).as_vec3(),
+            normal: contact.normal,
+            depth: (-contact.clearance - self.space.skin).max(0.0),
+        };
+        let same =
+            |known: &&mut Bump| known.collider == bump.collider && known.normal.dot(bump.normal) > SAME_BUMP;
+        match self.bumps.iter_mut().find(same) {
+            Some(known) => *known = bump,
+            None => _ = self.bumps.try_push(bump),
+        }
+    }
+
+    pub(super) fn launch_from_pads(&mut self) {
+        let launch = self.bumps.iter().find_map(|bump| {
+            let launch = self.space.around.launch(bump.collider)?;
+            (bump.normal.dot(launch.normalize_or_zero()) > PAD_SIDE).then_some(launch)
+        });
+        if let Some(launch) = launch {
+            self.state.velocity = self.state.velocity.reject_from(launch) + launch;
+            self.support = None;
+            let summary = || format!("A bounce pad launched it at {:.2} m/s.", launch.length());
+            self.note(MoveStageKind::Bounce, None, Vec3::ZERO, summary);
+        }
+    }
+
+    pub(super) fn finish(mut self) -> Bumps {
+        let slope = self.most_upright(&self.spot).filter(|contact| contact.normal.y > WALL);
+        let (footing, under) = match (self.support, slope) {
+            (Some(support), _) => (Footing::Grounded, Some(support.contact)),
+            (None, Some(slope)) if !self.is_walkable(slope.normal) => (Footing::Steep, Some(slope)),
+            (None, floor) => (Footing::Airborne, floor),
+        };
+        let around = self.space.around;
+        let floor_body = self.support.and_then(|support| around.body_of(support.contact.collider));
+        self.state.floor_pose = floor_body.map(|body| around.bodies[body.0].pose);
+        if let Some(Support { contact, .. }) = self.support {
+            self.state.steered = Vec3::ZERO;
+            self.state.floor_velocity = self.surface_velocity(&contact) + self.ride;
+        } else {
+            (self.state.skid, self.state.climb) = (Vec3::ZERO, 0.0);
+        }
+        self.state.floor = under.map(|contact| Floor {
+            collider: contact.collider,
+            point: self.in_world(contact.point).as_vec3(),
+            normal: contact.normal,
+            gap: contact.clearance.max(0.0),
+        });
+        (self.state.feet, self.state.footing) = (self.in_world(self.spot.at), footing);
+        self.state.base = self.base - self.spot.at.y;
+        self.end_notes();
+        self.bumps
+    }
+
+    pub(super) fn finish_stuck(mut self) -> Bumps {
+        self.remember_contacts();
+        let feet = self.in_world(self.spot.at);
+        let CharacterState { facing, wanted_speed, patrol, .. } = *self.state;
+        *self.state = CharacterState {
+            footing: Footing::Stuck,
+            wanted_speed,
+            patrol,
+            ..CharacterState::at(feet, facing)
+        };
+        self.end_notes();
+        self.bumps
+    }
+}

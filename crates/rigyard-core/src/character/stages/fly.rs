@@ -1,0 +1,160 @@
+//! Moves a character through the air and down steep slopes, with bounce and friction.
+
+use arrayvec::ArrayVec;
+use glam::Vec3;
+
+use super::{MAX_SLIDES, MAX_SPEED, Move, level};
+use crate::character::MoveStageKind;
+use crate::character::collide::{Contact, MAX_CONTACTS};
+use crate::character::planes::{Plane, nearest_allowed};
+use crate::parts::Pairing;
+
+/// A bounce slower than this, in m/s, does not happen, so that a landing ends.
+const LEAST_BOUNCE: f32 = 1.0;
+/// It has not landed on a floor that it is leaving faster than this, in m/s.
+const LEAVING: f32 = 0.01;
+/// On a slope over the limit, friction holds back no more than this share of the pull down it. So it
+/// always slides, whatever the material.
+const MAX_HOLD: f32 = 0.75;
+
+/// The speed at which it comes back from an impact.
+pub(super) fn rebound(approach: f32, pairing: &Pairing) -> f32 {
+    Some(approach * pairing.bounce).filter(|&speed| speed >= LEAST_BOUNCE).unwrap_or(0.0)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Meeting {
+    Impact,
+    /// Leaning on something under a steady pull, which never bounces.
+    Resting,
+}
+
+impl Move<'_> {
+    /// Flies for `time` seconds. If it lands, gives the time that is then left.
+    pub(super) fn fly(&mut self, wanted: Vec3, pull: Vec3, mut time: f32) -> Option<f32> {
+        let steering = self.steering(wanted, time);
+        self.state.steered += steering;
+        let mut velocity = self.state.velocity + steering;
+        if time > 0.0 {
+            self.note(MoveStageKind::Want, None, velocity * time, || {
+                format!(
+                    "In the air, it goes at {:.2} m/s across and {:.2} m/s up.",
+                    level(velocity).length(),
+                    velocity.y
+                )
+            });
+        }
+        for _ in 0..MAX_SLIDES {
+            if pull.y <= 0.0 && self.land(velocity) {
+                return Some(time);
+            }
+            let unhindered = (velocity + pull * (time * 0.5)) * time;
+            velocity = self.without_pressing(velocity);
+            velocity = self.meet(velocity, Meeting::Impact);
+            if time <= 0.0 {
+                break;
+            }
+            // Moving by the mean of the two velocities follows a parabola exactly, at any tick rate.
+            let end = self.meet(velocity + pull * time, Meeting::Resting).clamp_length_max(MAX_SPEED);
+            let mut motion = velocity.midpoint(end) * time;
+            // A wall that pushed it earlier in the tick has made that much of the move already.
+            let (ahead, shoved) = std::mem::take(&mut self.shoved).normalize_and_length();
+            motion -= ahead * motion.dot(ahead).clamp(0.0, shoved);
+            let slide = self.spot.slide(motion);
+            self.note_slide(unhindered, slide);
+            let fraction = self.advance(slide).map_or(1.0, |hit| hit.fraction);
+            (velocity, time) = (velocity.lerp(end, fraction), time * (1.0 - fraction));
+        }
+        self.state.velocity = velocity;
+        None
+    }
+
+    /// The change of velocity that input makes. It never brakes a character that is already faster than
+    /// it wants, and never presses it against anything: that would let it cling to walls and climb cliffs.
+    fn steering(&self, wanted: Vec3, time: f32) -> Vec3 {
+        let Some(ahead) = wanted.try_normalize() else { return Vec3::ZERO };
+        let lacking = wanted - level(self.state.velocity + self.ride - self.state.floor_velocity);
+        let change = lacking - ahead * lacking.dot(ahead).min(0.0);
+        self.spot.slide_over(Vec3::Y, change.clamp_length_max(self.mover.settings.air_control * time))
+    }
+
+    /// Takes back the steering that has run it into something, before friction can act on it.
+    fn without_pressing(&mut self, mut velocity: Vec3) -> Vec3 {
+        for contact in &self.spot.contacts {
+            let (away, steepness) = level(contact.normal).normalize_and_length();
+            let pressing = (-velocity.dot(contact.normal) / steepness).min(-self.state.steered.dot(away));
+            if steepness > 0.0 && pressing > 0.0 {
+                velocity += away * pressing;
+                self.state.steered += away * pressing;
+            }
+        }
+        velocity
+    }
+
+    /// Takes its footing if it is on a floor that it is neither leaving nor about to bounce off.
+    fn land(&mut self, velocity: Vec3) -> bool {
+        let Some(support) = self.support_at(&self.spot) else { return false };
+        let surface = self.surface_velocity(&support.contact);
+        let relative = velocity - surface;
+        let approach = -relative.dot(support.normal);
+        if approach < -LEAVING || rebound(approach, &self.pairing(&support.contact)) > 0.0 {
+            return false;
+        }
+        self.stand_on(Some(support));
+        // A dynamic floor has yet to make this tick's move, and will carry it through all of that.
+        self.conveyed = if self.is_loose(&support.contact) { Vec3::ZERO } else { level(surface) };
+        // Its legs take up as much speed as they could have made. It skids with the rest.
+        self.state.skid = level(relative) - level(relative).clamp_length_max(self.mover.settings.speed);
+        let what = self.describe(Contact { normal: support.normal, ..support.contact });
+        let summary = || format!("Landed at {:.2} m/s on {what}.", approach.max(0.0));
+        self.note(MoveStageKind::Land, Some(support.contact), Vec3::ZERO, summary);
+        true
+    }
+
+    /// Its velocity after all that it touches has pushed back, and rubbed.
+    fn meet(&mut self, velocity: Vec3, meeting: Meeting) -> Vec3 {
+        let mut planes = ArrayVec::<Plane, MAX_CONTACTS>::new();
+        let mut hardest: Option<(Contact, Vec3, f32)> = None;
+        for contact in &self.spot.contacts {
+            // A dynamic body's blows reach it as knocks, which know the masses.
+            let surface = if self.is_loose(contact) { -self.ride } else { self.surface_velocity(contact) };
+            let approach = (surface - velocity).dot(contact.normal);
+            let back =
+                if meeting == Meeting::Impact { rebound(approach, &self.pairing(contact)) } else { 0.0 };
+            planes.push(Plane::new(contact.normal, surface.dot(contact.normal) + back));
+            if approach > hardest.map_or(0.0, |(.., approach)| approach) {
+                hardest = Some((*contact, surface, approach));
+            }
+        }
+        let Some((contact, surface, approach)) = hardest else { return velocity };
+        // In a tight corner a bounce off each side at once could be faster than the impact.
+        let fastest = (velocity - surface).length() * 1.001;
+        let held = nearest_allowed(velocity, &planes).filter(|held| held.distance(surface) <= fastest);
+        let held = held.unwrap_or_else(|| self.spot.slide(velocity));
+
+        let pairing = self.pairing(&contact);
+        let (normal, push) = (held - velocity).normalize_and_length();
+        let slips_at = if normal.y > 0.0 { MAX_HOLD * level(normal).length() / normal.y } else { f32::MAX };
+        let friction = if self.is_walkable(normal) {
+            pairing.dynamic_friction
+        } else {
+            pairing.dynamic_friction.min(slips_at)
+        };
+        let rubbed = held - (held - surface).reject_from_normalized(normal).clamp_length_max(friction * push);
+        let back = rebound(approach, &pairing);
+        if meeting == Meeting::Impact && back > 0.0 {
+            let what = self.describe(contact);
+            let summary = || format!("Bounced off {what}: in at {approach:.2} m/s and out at {back:.2} m/s.");
+            self.note(MoveStageKind::Bounce, Some(contact), Vec3::ZERO, summary);
+        }
+        rubbed
+    }
+
+    fn is_loose(&self, contact: &Contact) -> bool {
+        self.space.around.def().is_dynamic(self.space.around.body_of(contact.collider))
+    }
+
+    fn pairing(&self, contact: &Contact) -> Pairing {
+        self.mover.pairing(self.space.around.def(), contact.collider)
+    }
+}

@@ -1,0 +1,64 @@
+//! What counts as a floor.
+
+use glam::Vec3;
+
+use super::{Move, level};
+use crate::character::collide::{Contact, Spot};
+
+/// What a character stands on.
+#[derive(Clone, Copy)]
+pub struct Support {
+    pub contact: Contact,
+    /// Of the plane that it walks along. In a groove or on the edge of a step, not the contact's own.
+    pub normal: Vec3,
+}
+
+impl Move<'_> {
+    pub(super) fn is_walkable(&self, normal: Vec3) -> bool {
+        normal.y >= self.mover.least_up
+    }
+
+    pub(super) fn most_upright(&self, spot: &Spot) -> Option<Contact> {
+        spot.contacts.iter().copied().max_by(|a, b| a.normal.y.total_cmp(&b.normal.y))
+    }
+
+    /// A floor, or steep surfaces that between them hold it up as well as a floor would. Without the
+    /// second, a character that fell into a groove could never walk or jump out.
+    pub(super) fn support_at(&self, spot: &Spot) -> Option<Support> {
+        let contact = self.most_upright(spot)?;
+        let normal = match spot.contacts.len() {
+            _ if self.is_walkable(contact.normal) => contact.normal,
+            1 => return None,
+            _ => (spot.slide(Vec3::NEG_Y) + Vec3::Y)
+                .try_normalize()
+                .filter(|_| contact.normal.y > super::WALL)?,
+        };
+        self.is_walkable(normal).then_some(Support { contact, normal })
+    }
+
+    /// Takes a firm footing, or none.
+    pub(super) fn stand_on(&mut self, support: Option<Support>) {
+        self.support = support;
+        self.base = support.map_or(self.base, |support| support.contact.point.y);
+    }
+
+    /// Bends a level move along the floor and the walls. In a valley it takes whichever floor lets it
+    /// go most nearly where it wants.
+    pub(super) fn slide_on_floor(&self, spot: &Spot, wanted: Vec3) -> Vec3 {
+        let floors = spot.contacts.iter().filter(|contact| self.is_walkable(contact.normal));
+        let miss = |slide: &Vec3| level(*slide).distance_squared(wanted);
+        let best = floors
+            .map(|floor| spot.slide_over(floor.normal, wanted))
+            .min_by(|a, b| miss(a).total_cmp(&miss(b)));
+        best.unwrap_or_else(|| {
+            spot.slide_over(self.support_at(spot).map_or(Vec3::Y, |support| support.normal), wanted)
+        })
+    }
+
+    /// How fast a touched surface moves, belt and all, relative to what has carried the character.
+    pub(super) fn surface_velocity(&self, contact: &Contact) -> Vec3 {
+        let around = self.space.around;
+        let belt = around.belt(contact.collider).reject_from_normalized(contact.normal);
+        around.velocity_at(contact.collider, self.in_world(contact.point)) + belt - self.ride
+    }
+}

@@ -1,0 +1,130 @@
+//! Writes the trace. Without one, a note costs a branch.
+
+use std::fmt;
+
+use glam::Vec3;
+
+use super::{Move, WALL};
+use crate::ColliderIndex;
+use crate::character::collide::Contact;
+use crate::character::state::slope_of;
+use crate::character::trace::length;
+use crate::character::{MoveHit, MoveStage, MoveStageKind, MoveTrace};
+
+/// A plane holds a slide if the slide leaves it at under this angle, in radians.
+const HOLDS: f32 = 1e-3;
+
+/// A contact in words.
+#[derive(Clone, Copy)]
+pub struct Surface {
+    normal: Vec3,
+    walkable: bool,
+}
+
+impl fmt::Display for Surface {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let slope = slope_of(self.normal);
+        match self.normal.y {
+            _ if self.walkable => write!(f, "a floor that slopes {slope:.0}°"),
+            WALL.. => write!(f, "a slope or edge of {slope:.0}°, which is too steep to stand on"),
+            up if up > -WALL => write!(f, "a wall"),
+            _ => write!(f, "a ceiling or overhang"),
+        }
+    }
+}
+
+impl<'a> Move<'a> {
+    pub(super) fn start_notes(&mut self, trace: Option<&'a mut MoveTrace>) {
+        self.space.considered = trace.is_some().then(Vec::new);
+        self.trace = trace;
+    }
+
+    pub(super) fn describe(&self, contact: Contact) -> Surface {
+        Surface { normal: contact.normal, walkable: self.is_walkable(contact.normal) }
+    }
+
+    /// Records a stage that has brought the character to where it now is.
+    #[inline]
+    pub(super) fn note(
+        &mut self,
+        kind: MoveStageKind,
+        hit: Option<Contact>,
+        remaining: Vec3,
+        summary: impl FnOnce() -> String,
+    ) {
+        if self.trace.is_some() {
+            self.write(kind, hit, hit.as_slice(), remaining, summary());
+        }
+    }
+
+    /// Records that `wanted` was bent into `slide`, if it was.
+    #[inline]
+    pub(super) fn note_slide(&mut self, wanted: Vec3, slide: Vec3) {
+        if self.trace.is_none() || wanted.distance(slide) <= wanted.length() * HOLDS {
+            return;
+        }
+        let holds = |contact: &Contact| contact.normal.dot(slide) <= slide.length() * HOLDS;
+        let planes: Vec<_> = self.spot.contacts.iter().copied().filter(holds).collect();
+        let hardest =
+            planes.iter().copied().min_by(|a, b| a.normal.dot(wanted).total_cmp(&b.normal.dot(wanted)));
+        let what =
+            hardest.map_or_else(|| "the floor".to_owned(), |contact| self.describe(contact).to_string());
+        let (asked, left) = (length(wanted.length()), length(slide.length()));
+        let summary = match planes.len() {
+            count if slide.length() <= wanted.length() * HOLDS => {
+                format!(
+                    "None of the move of {asked} is left: of {count} contacts, it is most against {what}."
+                )
+            }
+            ..=1 => format!("The move of {asked} becomes {left} along {what}."),
+            count => format!("The move of {asked} becomes {left} along {count} planes, most of all {what}."),
+        };
+        self.write(MoveStageKind::Slide, hardest, &planes, slide, summary);
+    }
+
+    #[cold]
+    fn write(
+        &mut self,
+        kind: MoveStageKind,
+        hit: Option<Contact>,
+        planes: &[Contact],
+        remaining: Vec3,
+        summary: String,
+    ) {
+        let world = |point| self.in_world(point).as_vec3();
+        let hit = hit.map(|Contact { collider, triangle, point, normal, .. }| MoveHit {
+            collider,
+            triangle: self.corners(collider, triangle),
+            point: world(point),
+            normal,
+        });
+        let planes = planes.iter().map(|contact| (world(contact.point), contact.normal)).collect();
+        let (start, to) = (world(Vec3::ZERO), world(self.spot.at));
+        if let Some(trace) = &mut self.trace {
+            let from = trace.stages.last().map_or(start, |stage| stage.to);
+            trace.stages.push(MoveStage { kind, summary, from, to, hit, planes, remaining });
+        }
+    }
+
+    pub(super) fn end_notes(&mut self) {
+        let Some(mut considered) = self.space.considered.take() else { return };
+        considered.sort_unstable();
+        considered.dedup();
+        for (collider, triangle) in considered {
+            match (self.corners(collider, triangle), &mut self.trace) {
+                (Some(corners), Some(trace)) => trace.triangles.push(corners),
+                (None, Some(trace)) => trace.colliders.push(collider),
+                (_, None) => {}
+            }
+        }
+    }
+
+    fn corners(&self, collider: ColliderIndex, triangle: u32) -> Option<[Vec3; 3]> {
+        let triangle = self.space.around.stage.shape(collider).as_trimesh()?.triangle(triangle);
+        let placed = self.space.around.world_from_collider(collider);
+        Some(
+            [triangle.a, triangle.b, triangle.c]
+                .map(|corner| placed.transform_point3(corner.as_dvec3()).as_vec3()),
+        )
+    }
+}

@@ -1,0 +1,155 @@
+//! Moves a character along the floor. Input sets its level velocity, and the floor sets its height.
+
+use glam::Vec3;
+
+use super::{MAX_SLIDES, MAX_SPEED, Move, STILL, level};
+use crate::character::collide::{ARRIVED, TOUCH};
+use crate::character::trace::length;
+use crate::character::{Floor, MoveStageKind};
+
+/// It finds the floor again each time that it has gone this share of its radius. Higher, and a fast
+/// character can miss the treads of a stair.
+const STRIDE: f32 = 0.5;
+const MAX_STRIDES: f32 = 32.0;
+/// It follows a drop of this many metres even with no snap, as a floor is never quite flat.
+const LEAST_SNAP: f32 = 0.002;
+/// One stride tries this many steps at most.
+const STEP_TRIES: u32 = 2;
+
+impl Move<'_> {
+    /// Friction on what wind and knocks have given it. It holds entirely until the pull is over the
+    /// static friction, and then only slows the skid.
+    pub(super) fn grip(&mut self, floor: Floor, pull: Vec3) {
+        let pushed = self.state.skid + level(pull) * self.dt;
+        if pushed == Vec3::ZERO {
+            return;
+        }
+        let pairing = self.mover.pairing(self.space.around.def(), floor.collider);
+        let hold = self.mover.settings.grip * -pull.y * self.dt;
+        let holds = self.state.skid == Vec3::ZERO && pushed.length() <= hold * pairing.static_friction;
+        let speed = if holds { 0.0 } else { pushed.length() - hold * pairing.dynamic_friction };
+        self.state.skid = pushed.normalize_or_zero() * speed.clamp(0.0, MAX_SPEED);
+    }
+
+    /// A skid bounces off walls and rubs along them, as a body would. Its own walking does neither.
+    pub(super) fn skid_off_walls(&mut self) {
+        for bump in self.bumps.iter().filter(|bump| bump.normal.y < self.mover.least_up) {
+            let normal = level(bump.normal).normalize_or_zero();
+            let approach = -self.state.skid.dot(normal);
+            if approach > 0.0 {
+                let pairing = self.mover.pairing(self.space.around.def(), bump.collider);
+                let push = approach + super::fly::rebound(approach, &pairing);
+                let along = self.state.skid.reject_from_normalized(normal);
+                self.state.skid += normal * push - along.clamp_length_max(push * pairing.dynamic_friction);
+            }
+        }
+    }
+
+    /// Walks for `time` seconds. If it leaves the floor, gives the time that is then left.
+    pub(super) fn walk(&mut self, wanted: Vec3, time: f32) -> Option<f32> {
+        let (skid, belt) = (self.state.skid, self.conveyed);
+        let whole = (wanted + skid + belt) * time;
+        self.note(MoveStageKind::Want, None, whole, || {
+            let part = |name, velocity: Vec3| {
+                let speed = velocity.length();
+                if speed > 0.0 { format!(", and {name} adds {speed:.2} m/s") } else { String::new() }
+            };
+            let (speed, skid, belt) = (wanted.length(), part("a skid", skid), part("the moving floor", belt));
+            format!("On the floor, it wants to go at {speed:.2} m/s{skid}{belt}.")
+        });
+        let strides =
+            (whole.length() / (self.space.viewer.form.girth * STRIDE)).ceil().clamp(1.0, MAX_STRIDES);
+        let stride = whole / strides;
+        for done in 1..=strides as u32 {
+            let start = self.spot.clone();
+            let stepped = self.stride(stride, STEP_TRIES);
+            let mut settled = self.settle(start.at, stride.length());
+            if stepped && !settled {
+                self.spot = start.clone();
+                let summary = || "Took the step back: it led to no footing.".to_owned();
+                self.note(MoveStageKind::StepUp, None, stride, summary);
+                self.stride(stride, 0);
+                settled = self.settle(start.at, stride.length());
+            }
+            if !settled {
+                self.leave_floor(start.at, stride, time / strides);
+                return Some(time * (1.0 - done as f32 / strides));
+            }
+            if self.spot.at == start.at {
+                break;
+            }
+        }
+        None
+    }
+
+    /// Slides through a level move. True if it stepped up on the way.
+    fn stride(&mut self, mut wanted: Vec3, mut step_tries: u32) -> bool {
+        let mut stepped = false;
+        for _ in 0..MAX_SLIDES {
+            let mut slide = self.slide_on_floor(&self.spot, wanted);
+            if level(slide) != wanted && self.step_up(wanted, &mut step_tries) {
+                (stepped, slide) = (true, self.slide_on_floor(&self.spot, wanted));
+            }
+            self.note_slide(wanted, slide);
+            if slide.length() < STILL {
+                break;
+            }
+            let Some(hit) = self.advance(slide) else { break };
+            wanted *= 1.0 - hit.fraction;
+        }
+        stepped
+    }
+
+    /// Finds the floor again after a stride from `start` that was to be `stride` long. False if there
+    /// is none.
+    fn settle(&mut self, start: Vec3, stride: f32) -> bool {
+        let resting = self.support_at(&self.spot).filter(|support| support.contact.clearance <= ARRIVED);
+        if resting.is_some() {
+            self.stand_on(resting);
+            return true;
+        }
+        let snap = self.mover.settings.snap.max(LEAST_SNAP);
+        let mut below = self.spot.clone();
+        if self
+            .space
+            .advance(&mut below, Vec3::NEG_Y * (snap + (self.spot.at.y - start.y).max(0.0)))
+            .is_none()
+        {
+            return false;
+        }
+        // A stride that rose can overhang a leaning wall, and has to come back down it. But a slip that
+        // would take it farther than it was walking is a fall.
+        let found =
+            self.foothold(&below).map(|(support, base)| (below.clone(), support, base)).or_else(|| {
+                let slipped = self.slip_down(&below, start.y - snap, Self::foothold);
+                slipped.filter(|(spot, ..)| level(spot.at - start).length() <= stride + TOUCH)
+            });
+        let Some((spot, support, base)) = found else { return false };
+        let before = std::mem::replace(&mut self.spot, spot).at;
+        (self.support, self.base) = (Some(support), base);
+        if self.spot.at != before {
+            let (drop, firm) = (before.y - self.spot.at.y, self.is_walkable(support.contact.normal));
+            let onto = if firm { "the floor" } else { "the edge of a step or a groove" };
+            let how = if self.spot.at == below.at { "" } else { ", slipping down something steep" };
+            let summary = || format!("Came down {} onto {onto}{how}.", length(drop));
+            self.note(MoveStageKind::Snap, Some(support.contact), Vec3::ZERO, summary);
+        }
+        true
+    }
+
+    /// Goes on through the air as fast as the stride from `start` went.
+    fn leave_floor(&mut self, start: Vec3, wanted: Vec3, time: f32) {
+        // The stride ran down the tangent of a floor that has ended. Only gravity takes it down now.
+        if self.spot.at.y < start.y {
+            let back = Vec3::Y * (start.y - self.spot.at.y);
+            self.space.advance(&mut self.spot, back);
+        }
+        let made = level(self.spot.at - start).clamp_length_max(wanted.length());
+        self.state.velocity = if time > 0.0 { made / time } else { Vec3::ZERO };
+        self.support = None;
+        let snap = self.mover.settings.snap;
+        let summary =
+            || format!("Left the floor: it has nothing to stand on within its snap of {}.", length(snap));
+        self.note(MoveStageKind::Fall, None, Vec3::ZERO, summary);
+    }
+}

@@ -1,0 +1,186 @@
+//! What never changes about a walker. Places are in its body's axes, in the rest pose.
+
+use glam::{Quat, Vec3};
+
+use super::level;
+use crate::geometry::Pose;
+use crate::parts::{Avoidance, Character, Gait, Leg, ObjectId, Walker};
+use crate::{BodyIndex, LimbDef, Spot, WorldDef};
+
+/// In an alternating gait each foot is up for this share of the cycle. Under a half, one group is down
+/// before the other lifts.
+const ALTERNATING_AIR: f32 = 0.46;
+/// A planted tip keeps this many times its limb's clearance from the ground, so that the solver does
+/// not take the floor for an obstacle to push off.
+const SOLE_CLEARANCES: f32 = 1.2;
+/// As a share of a leg's reach. With none, a foot would find the very ground that it stands on in its way.
+const LEAST_CLEARANCE: f32 = 0.003;
+/// A leg folds no shorter than this share of its reach, whatever its bones allow.
+const TIGHTEST_FOLD: f32 = 0.25;
+/// A foot that rests out from its hip keeps this share of that distance, or the knee would whirl round.
+const INNERMOST: f32 = 0.4;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct WalkerDef {
+    pub object: ObjectId,
+    pub body: BodyIndex,
+    pub settings: Walker,
+    pub character: Character,
+    pub layer: u8,
+    /// The left side from front to back, and then the right.
+    pub legs: Vec<LegDef>,
+    /// What it keeps its front toward.
+    pub face: Option<Spot>,
+    /// The share of a cycle that a foot is in the air at full speed.
+    pub air: f32,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct LegDef {
+    pub object: ObjectId,
+    /// Its place among the world's limbs.
+    pub limb: usize,
+    /// On the ground.
+    pub spot: Vec3,
+    pub hip: Vec3,
+    /// When in the cycle it lifts.
+    pub phase: f32,
+    pub reach: f32,
+    /// Of its last link.
+    pub radius: f32,
+    /// The radius, and the gap that the limb keeps: at the tip, and where the leg is thickest.
+    pub(super) girth: f32,
+    pub(super) bulk: f32,
+    /// With its limb's avoidance off, the gait minds nothing for it but the ground under its foot.
+    pub(super) avoids: bool,
+    /// How far the foot reaches ahead of the tip.
+    pub(super) toe: f32,
+    /// The tip's height above the ground when it is planted.
+    pub ankle: f32,
+    pub(super) tip: Pose,
+    /// The leg as two bones, for guessing where its knee will be.
+    pub(super) bones: [f32; 2],
+    /// The side that the knee bends to.
+    pub(super) knee_side: Vec3,
+    /// The least distance from hip to tip.
+    pub(super) fold: f32,
+    /// The same across the ground, for a foot that rests out from its hip.
+    pub(super) innermost: f32,
+}
+
+impl LegDef {
+    /// `base` is the parent of the limb's root.
+    pub fn new(index: usize, limb: &LimbDef, leg: &Leg, base: Pose, spot: Vec3) -> Self {
+        let mut pose = base;
+        let mut joints = Vec::new();
+        for link in &limb.links {
+            pose *= Pose::from_parts(link.offset, link.rest);
+            joints.push(pose.translation);
+        }
+        let tip = Pose::from_parts(pose.transform_point(limb.tip_offset), pose.rotation);
+        let (hip, reach) = (joints[0], limb.chain.reach());
+        let line = (tip.translation - hip).normalize_or(Vec3::NEG_Y);
+        let bend = |joint: &Vec3| (*joint - hip).reject_from_normalized(line);
+        let knee = joints[1..].iter().max_by(|a, b| bend(a).length().total_cmp(&bend(b).length()));
+        let knee = knee.copied().unwrap_or(hip.midpoint(tip.translation));
+        let pole = limb.settings.pole.as_ref().map(|pole| base.rotation * pole.at);
+        // With more than two links the pole turns their middle, which may not be on the knee's side.
+        let side = pole.filter(|_| joints.len() == 2 || bend(&knee).length() < reach * 0.02);
+        let bones = [hip.distance(knee), knee.distance(tip.translation)];
+        let clearance = match &limb.settings.avoidance {
+            Avoidance::Plan(planning) => planning.clearance,
+            Avoidance::Steer(steering) => steering.touch,
+            Avoidance::Off => 0.0,
+        };
+        let clearance = clearance.max(reach * LEAST_CLEARANCE);
+        let radius = limb.links[limb.links.len() - 1].radius;
+        Self {
+            object: limb.object,
+            limb: index,
+            spot: level(spot),
+            hip,
+            phase: leg.phase.fract(),
+            reach,
+            radius,
+            girth: radius + clearance,
+            bulk: limb.links.iter().map(|link| link.radius).fold(0.0, f32::max) + clearance,
+            avoids: limb.settings.avoidance != Avoidance::Off,
+            toe: leg.toe,
+            ankle: leg.ankle.max(radius + clearance * SOLE_CLEARANCES),
+            tip,
+            bones,
+            knee_side: side.unwrap_or(bend(&knee)).normalize_or(Vec3::Z),
+            fold: ((bones[0] - bones[1]).abs() * 1.2).max(reach * TIGHTEST_FOLD),
+            innermost: Some(level(spot - hip).length()).filter(|&out| out > reach * INNERMOST).unwrap_or(0.0)
+                * INNERMOST,
+        }
+    }
+
+    pub fn is_left(&self) -> bool {
+        self.spot.x > 0.0
+    }
+
+    /// Roughly where the knee is, with the body turned by `turn`.
+    pub(super) fn knee(&self, hip: Vec3, tip: Vec3, turn: Quat) -> Vec3 {
+        let ([upper, lower], (line, span)) = (self.bones, (tip - hip).normalize_and_length());
+        let along = ((span * span + upper * upper - lower * lower) / (2.0 * span.max(f32::EPSILON)))
+            .clamp(-upper, upper);
+        let side = (turn * self.knee_side).reject_from_normalized(line).normalize_or_zero();
+        hip + line * along + side * (upper * upper - along * along).max(0.0).sqrt()
+    }
+}
+
+impl WorldDef {
+    /// The place among the walkers of the one with this body.
+    pub fn walker_on(&self, body: BodyIndex) -> Option<usize> {
+        self.walkers.binary_search_by_key(&body, |walker| walker.body).ok()
+    }
+    /// Whether an object is a working leg of some walker.
+    pub fn is_leg(&self, object: ObjectId) -> bool {
+        self.walkers.iter().flat_map(|walker| &walker.legs).any(|leg| leg.object == object)
+    }
+}
+
+impl WalkerDef {
+    /// Orders the legs, and gives each its phase in the gait.
+    pub fn in_step(mut self) -> Self {
+        self.legs.sort_by(|a, b| b.is_left().cmp(&a.is_left()).then(b.hip.z.total_cmp(&a.hip.z)));
+        let (count, left) = (self.legs.len(), self.legs.iter().filter(|leg| leg.is_left()).count());
+        for (index, leg) in self.legs.iter_mut().enumerate() {
+            let (side, first, end) = if index < left { (0, 0, left) } else { (1, left, count) };
+            leg.phase = match self.settings.gait {
+                Gait::Alternating => ((index - first + side) % 2) as f32 * 0.5,
+                Gait::Wave => (first + end - 1 - index) as f32 / count as f32,
+                Gait::Custom(_) => leg.phase,
+            };
+        }
+        self.air = match &self.settings.gait {
+            Gait::Alternating => ALTERNATING_AIR,
+            Gait::Wave => ALTERNATING_AIR * 2.0 / count as f32,
+            Gait::Custom(phases) => phases.air,
+        };
+        self
+    }
+
+    /// The fastest that its steps can carry it, in m/s.
+    pub fn top_speed(&self) -> f32 {
+        self.settings.step_length * self.air / (self.settings.step_time * (1.0 - self.air))
+    }
+
+    /// How long a cycle takes at top speed, in seconds.
+    pub(super) fn quickest_cycle(&self) -> f32 {
+        self.settings.step_time / self.air
+    }
+
+    /// A leg's side and its rank from the front, such as "L2".
+    pub fn mark(&self, leg: usize) -> String {
+        let is_left = self.legs[leg].is_left();
+        let rank = self.legs[..=leg].iter().filter(|other| other.is_left() == is_left).count();
+        format!("{}{rank}", if is_left { 'L' } else { 'R' })
+    }
+
+    /// The mean reach of its legs, which tolerances scale with.
+    pub fn size(&self) -> f32 {
+        self.legs.iter().map(|leg| leg.reach).sum::<f32>() / self.legs.len() as f32
+    }
+}

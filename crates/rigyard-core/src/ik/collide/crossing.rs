@@ -1,0 +1,69 @@
+//! Links of other limbs that move in the same tick.
+//!
+//! Limbs take turns, so each sweep is against links that stand still. They are drawn moving together,
+//! though, and a limb could cut through the wake of one that went before it. That one's sweep was clear
+//! of where this one stood, so standing still is always safe.
+
+use glam::{Vec3, Vec3A};
+
+use super::gap::{Axis, between_segments};
+use super::margins::Floor;
+use super::space::Space;
+use crate::geometry::Pose;
+use crate::ik::input::OtherLink;
+use crate::ik::posture::{Points, Stance};
+use crate::ik::report::Blame;
+use crate::ik::work::Chore;
+
+const MAX_SAMPLES: usize = 32;
+
+pub(super) struct Crossing {
+    blame: Blame,
+    radius: f32,
+    /// At the start, the middle and the end of the tick, in the limb's space.
+    axes: [Axis; 3],
+}
+
+impl Crossing {
+    pub fn of(link: &OtherLink, world_from_limb: &Pose) -> Option<Self> {
+        let [start, middle] = link.earlier?;
+        let in_limb = |ends: [Vec3; 2]| ends.map(|end| world_from_limb.inverse_transform_point(end).into());
+        let axes = [start, middle, link.capsule.ends].map(in_limb);
+        Some(Self { blame: Blame::Limb(link.limb), radius: link.capsule.radius, axes })
+    }
+
+    /// On the parabola through the three.
+    fn at(&self, time: f32) -> Axis {
+        let weights =
+            [(1.0 - time) * (1.0 - 2.0 * time), 4.0 * time * (1.0 - time), time * (2.0 * time - 1.0)];
+        [0, 1].map(|end| self.axes.iter().zip(weights).map(|(axis, weight)| axis[end] * weight).sum())
+    }
+}
+
+fn travel(from: &[Vec3A], to: &[Vec3A]) -> f32 {
+    from.iter().zip(to).map(|(from, to)| from.distance(*to)).fold(0.0, f32::max)
+}
+
+impl Space<'_> {
+    /// Whether a move, made while the others make theirs, keeps each link clear of them.
+    pub(super) fn crosses_clear(&self, [from, to]: [&Stance; 2], pose: impl Fn(f32) -> Points) -> bool {
+        let is_clear = |crossing: &Crossing, link: usize| {
+            let [start, end] = [from, to].map(|stance| [stance.points[link], stance.points[link + 1]]);
+            let radii = crossing.radius + self.chain.links[link].radius;
+            let closing = travel(&start, &end) + travel(&crossing.axes[0], &crossing.axes[2]);
+            let floor = self.margins.floor(link, crossing.blame, Floor::Moving);
+            self.work.add(Chore::Fetch, 1);
+            if between_segments(end, crossing.axes[2]).distance - radii - closing > floor {
+                return true;
+            }
+            let samples = ((closing * 4.0 / radii).ceil() as usize).min(MAX_SAMPLES);
+            self.work.add(Chore::Joint, samples * self.chain.links.len());
+            (1..samples).map(|sample| sample as f32 / samples as f32).all(|time| {
+                let (points, other) = (pose(time), crossing.at(time));
+                let gap = |axis| between_segments(axis, other).distance - radii;
+                gap([points[link], points[link + 1]]) >= floor.min(gap(start))
+            })
+        };
+        self.crossings.iter().all(|crossing| (0..self.chain.links.len()).all(|link| is_clear(crossing, link)))
+    }
+}

@@ -1,0 +1,194 @@
+//! The distance from a link's axis to one convex piece.
+
+use glam::{Vec3, Vec3A};
+use parry3d::query;
+use parry3d::shape::{Segment, Shape};
+
+use crate::character::gjk::{self, Vertex};
+use crate::geometry::Pose;
+
+/// Keeps what has collapsed to a point from dividing by zero.
+const TINY: f32 = 1e-30;
+/// A distance under this share of the coordinates that it came from is rounding, and has no direction.
+const ROUNDING: f32 = 4e-6;
+/// The nearest point to a cylinder is found when the axis is this near to tangent (a sine).
+const TANGENT: f32 = 1e-4;
+const MAX_ROUNDS: usize = 24;
+
+pub type Axis = [Vec3A; 2];
+
+#[derive(Clone, Copy, Debug)]
+pub struct Gap {
+    /// Negative if the axis is in the piece or through it.
+    pub distance: f32,
+    /// How far along the axis its nearest point is, from 0 to 1.
+    pub along: f32,
+    /// Out of the piece.
+    pub normal: Vec3A,
+}
+
+impl Gap {
+    /// From a plane: the points whose product with `normal` is `level`.
+    fn from_plane([a, b]: Axis, normal: Vec3A, level: f32) -> Self {
+        let (first, second) = (normal.dot(a), normal.dot(b));
+        Self { distance: first.min(second) - level, along: f32::from(second <= first), normal }
+    }
+}
+
+/// How far along each segment their nearest points are, and the way from the second's to the first's.
+#[inline]
+fn nearest_points([a, b]: Axis, [c, d]: Axis) -> (f32, f32, Vec3A) {
+    let (first, second, apart) = (b - a, d - c, a - c);
+    let share = |along: f32, of: f32| (along / of.max(TINY)).clamp(0.0, 1.0);
+    let across = first.cross(second);
+    let rough = share(second.cross(apart).dot(across), across.length_squared());
+    let other = share((apart + first * rough).dot(second), second.length_squared());
+    let along = share((second * other - apart).dot(first), first.length_squared());
+    (along, other, apart + first * along - second * other)
+}
+
+#[inline]
+pub fn between_segments(axis: Axis, other: Axis) -> Gap {
+    let (along, _, apart) = nearest_points(axis, other);
+    let distance = apart.length();
+    let normal = if distance > rounding(axis) {
+        apart / distance
+    } else {
+        let direction = (axis[1] - axis[0]).normalize_or(Vec3A::X);
+        direction.cross(other[1] - other[0]).normalize_or(direction.any_orthonormal_vector())
+    };
+    Gap { distance, along, normal }
+}
+
+fn rounding([a, b]: Axis) -> f32 {
+    a.abs().max(b.abs()).max_element() * ROUNDING + TINY
+}
+
+/// `face` is its unit normal, or zero if it has no area. A mesh has no inside, so an axis that goes
+/// through is sent back to the side of the origin, where the limb's root is.
+pub fn to_triangle(axis: Axis, [a, b, c]: [Vec3A; 3], face: Vec3A) -> Gap {
+    let edges = [[a, b], [b, c], [c, a]];
+    let level = face.dot(a);
+    let [first, second] = axis.map(|end| face.dot(end) - level);
+    let crosses = first * second < 0.0;
+    // Only the point that is nearest to the plane can be nearest to the face.
+    let along = if crosses { first / (first - second) } else { f32::from(second.abs() <= first.abs()) };
+    let point = axis[0].lerp(axis[1], along);
+    let side = 1.0_f32.copysign(if crosses { -level } else { first + second });
+    if edges.iter().all(|&[from, to]| (to - from).cross(point - from).dot(face) > 0.0) {
+        return Gap::from_plane(axis, face * side, level * side);
+    }
+    let mut best = (0.0, Vec3A::ZERO, f32::MAX);
+    for edge in edges {
+        let (along, _, apart) = nearest_points(axis, edge);
+        if apart.length_squared() < best.2 {
+            best = (along, apart, apart.length_squared());
+        }
+    }
+    let distance = best.2.sqrt();
+    if distance > rounding(axis) {
+        Gap { distance, along: best.0, normal: best.1 / distance }
+    } else {
+        let normal = if face == Vec3A::ZERO { Vec3A::Y } else { face * side };
+        Gap::from_plane(axis, normal, normal.dot(axis[0].lerp(axis[1], best.0)))
+    }
+}
+
+/// The squared distance along the axis is convex, and its slope is straight between the places where
+/// the axis crosses the planes of the faces.
+pub fn to_box(axis @ [a, b]: Axis, half: Vec3A) -> Gap {
+    let direction = b - a;
+    let outside = |along: f32| {
+        let point = a + direction * along;
+        point - point.clamp(-half, half)
+    };
+    let at = |along: f32| (along, outside(along).dot(direction));
+    let (mut low, mut high) = (at(0.0), at(1.0));
+    let along = if high.1 <= 0.0 {
+        1.0
+    } else if low.1 >= 0.0 {
+        0.0
+    } else {
+        for crossing in
+            [(half - a) / direction, (-half - a) / direction].map(|all| all.to_array()).as_flattened()
+        {
+            if *crossing > low.0 && *crossing < high.0 {
+                let here = at(*crossing);
+                *(if here.1 < 0.0 { &mut low } else { &mut high }) = here;
+            }
+        }
+        low.0 + (high.0 - low.0) * low.1 / (low.1 - high.1)
+    };
+    let (normal, distance) = outside(along).normalize_and_length();
+    if distance > rounding(axis) {
+        return Gap { distance, along, normal };
+    }
+    let across = Vec3A::AXES.map(|side| side.cross(direction).normalize_or(side));
+    let ways_out = Vec3A::AXES.into_iter().chain(across).flat_map(|normal| [normal, -normal]);
+    let gaps = ways_out.map(|normal| {
+        let gap = Gap::from_plane(axis, normal, half.dot(normal.abs()));
+        // Sideways, both ends are equally deep, and it is the part inside that has to move.
+        if normal.dot(direction).abs() <= rounding(axis) { Gap { along, ..gap } } else { gap }
+    });
+    gaps.reduce(|best, gap| if gap.distance > best.distance { gap } else { best }).unwrap_or(Gap {
+        distance,
+        along,
+        normal,
+    })
+}
+
+/// `None` if the axis reaches into it.
+pub fn to_cylinder(axis @ [a, b]: Axis, radius: f32, half_height: f32) -> Option<Gap> {
+    let direction = b - a;
+    let outside = |along: f32| {
+        let point = a + direction * along;
+        point - point.with_y(0.0).clamp_length_max(radius).with_y(point.y.clamp(-half_height, half_height))
+    };
+    let at = |along: f32| (along, outside(along).dot(direction));
+    let (mut low, mut high) = (at(0.0), at(1.0));
+    let mut along = f32::from(high.1 <= 0.0);
+    if low.1 < 0.0 && high.1 > 0.0 {
+        // Beside the wall the answer is where the axis passes the middle, so that is tried first.
+        let level = direction.with_y(0.0);
+        along = (-a.dot(level) / level.length_squared().max(TINY)).clamp(0.0, 1.0);
+        for round in 0..MAX_ROUNDS {
+            let away = outside(along);
+            let slope = away.dot(direction);
+            if slope * slope <= TANGENT * TANGENT * away.length_squared() * direction.length_squared() {
+                break;
+            }
+            *(if slope < 0.0 { &mut low } else { &mut high }) = (along, slope);
+            let share = if round % 3 == 2 { 0.5 } else { low.1 / (low.1 - high.1) };
+            along = low.0 + (high.0 - low.0) * share;
+        }
+    }
+    let (normal, distance) = outside(along).normalize_and_length();
+    (distance > rounding(axis)).then_some(Gap { distance, along, normal })
+}
+
+/// Only the normal is taken from GJK, or from EPA if the axis is inside. The distance is to the plane
+/// that supports the shape there, so it is never too great, however roughly they ended.
+pub fn to_convex(axis @ [a, b]: Axis, shape: &dyn Shape) -> Gap {
+    let support =
+        |toward: Vec3| shape.as_support_map().map_or(Vec3::ZERO, |map| map.local_support_point(toward));
+    let outside = gjk::nearest((a + b).normalize_or(Vec3A::Y).as_dvec3(), |toward| {
+        let on_obstacle = support(toward.normalize().as_vec3()).as_dvec3();
+        let rear = if toward.dot((b - a).as_dvec3()) < 0.0 { b } else { a };
+        Vertex { difference: on_obstacle - rear.as_dvec3(), on_obstacle }
+    });
+    let found = outside
+        .map(|at| ((-at.difference.normalize()).as_vec3(), (at.on_obstacle - at.difference).as_vec3()));
+    let inside = || {
+        let segment = Segment::new(a.into(), b.into());
+        let contact = query::contact(&Pose::IDENTITY, shape, &Pose::IDENTITY, &segment, f32::MAX).ok()??;
+        Some((contact.normal1.try_normalize()?, contact.point2))
+    };
+    let (normal, point) = found.or_else(inside).unwrap_or(((a + b).normalize_or(Vec3A::Y).into(), b.into()));
+    let along = ((Vec3A::from(point) - a).dot(b - a) / a.distance_squared(b).max(TINY)).clamp(0.0, 1.0);
+    let from_plane =
+        |normal: Vec3| Gap { along, ..Gap::from_plane(axis, normal.into(), normal.dot(support(normal))) };
+    // Between the ends the true normal is square to the axis, and a slight lean costs its whole length.
+    let squared = normal.reject_from((b - a).into()).try_normalize().map(from_plane);
+    let gap = from_plane(normal);
+    squared.filter(|squared| squared.distance > gap.distance).unwrap_or(gap)
+}

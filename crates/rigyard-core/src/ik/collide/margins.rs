@@ -1,0 +1,135 @@
+//! The gap that each link should keep from each obstacle, and how far short of it a move may fall.
+
+use glam::Vec3A;
+
+use super::contacts::Contact;
+use super::space::Space;
+use crate::ik::chain::Chain;
+use crate::ik::posture::PerLink;
+use crate::ik::report::Blame;
+
+/// The least clearance, as a share of the reach. With none, no sweep could prove a link clear.
+const LEAST_CLEARANCE: f32 = 4e-4;
+/// A sweep proves that a link stays within this share of its clearance below a floor. Too low and
+/// grazing moves take many steps to prove. It must be less than each floor leaves.
+const SLACK: f32 = 0.25;
+/// A link that is already too near may come this share of the reach nearer, for rounding's sake.
+const ROUNDING: f32 = 2e-6;
+
+/// How much of its clearance a link must have. The floors are staggered so that whatever passes one
+/// check, slack included, passes the next.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Floor {
+    /// Where the solver leaves a link that presses on something.
+    Resting,
+    /// Anywhere along a planned way.
+    Planned,
+    /// Anywhere along a move that is really made.
+    Moving,
+}
+
+impl Floor {
+    fn share(self) -> f32 {
+        match self {
+            Self::Resting => 0.8,
+            Self::Planned => 0.6,
+            Self::Moving => 0.3,
+        }
+    }
+}
+
+pub struct Margins {
+    clearances: PerLink<f32>,
+    least: f32,
+    rounding: f32,
+    /// The most that the first link can keep from what its joint is in or next to.
+    root_room: Vec<(Blame, f32)>,
+    /// Gaps that were under a floor at the start of the move. They may stay so, but not shrink.
+    excused: Vec<(usize, Blame, f32)>,
+}
+
+impl Margins {
+    pub(super) fn new(chain: &Chain, clearance: f32) -> Self {
+        let least = chain.reach * LEAST_CLEARANCE;
+        let clearances = chain.links.iter().map(|_| clearance.max(least)).collect();
+        Self {
+            clearances,
+            least,
+            rounding: chain.reach * ROUNDING,
+            root_room: Vec::new(),
+            excused: Vec::new(),
+        }
+    }
+
+    pub fn clearance(&self, link: usize) -> f32 {
+        self.clearances[link]
+    }
+
+    /// Lets the links from `first` on come as near as `gap`, for a target that lies by a surface.
+    pub fn narrow(&mut self, first: usize, gap: f32) {
+        self.clearances[first..]
+            .iter_mut()
+            .for_each(|clearance| *clearance = clearance.min(gap).max(self.least));
+    }
+
+    /// Minus infinity if the link need not keep clear of it at all.
+    #[inline]
+    pub fn wanted(&self, link: usize, blame: Blame) -> f32 {
+        let room = self.root_room.iter().filter(|room| link == 0 && room.0 == blame);
+        room.fold(self.clearances[link], |wanted, room| wanted.min(room.1))
+    }
+
+    fn unexcused(&self, link: usize, blame: Blame, floor: Floor) -> f32 {
+        // A link that has any room at all stays outside, however little it has.
+        let wanted = self.wanted(link, blame);
+        if wanted > 0.0 {
+            wanted * floor.share()
+        } else {
+            wanted - self.clearances[link] * (1.0 - floor.share())
+        }
+    }
+
+    #[inline]
+    pub fn floor(&self, link: usize, blame: Blame, floor: Floor) -> f32 {
+        let excused = self.excused.iter().filter(|excused| excused.0 == link && excused.1 == blame);
+        excused.fold(self.unexcused(link, blame, floor), |floor, excused| floor.min(excused.2))
+    }
+
+    /// How far under a floor a sweep may let a link go between the places that it measures.
+    #[inline]
+    pub fn slack(&self, link: usize, floor: f32) -> f32 {
+        let slack = self.clearances[link] * SLACK;
+        if floor > slack { slack } else { self.least * SLACK }
+    }
+
+    pub fn is_under(&self, contact: &Contact, floor: Floor) -> bool {
+        contact.gap < self.floor(contact.link, contact.blame, floor)
+    }
+
+    pub fn excuse(&mut self, contacts: &[Contact]) {
+        for &Contact { link, blame, gap, .. } in contacts {
+            if gap < self.unexcused(link, blame, Floor::Planned) {
+                self.excused.push((link, blame, gap - self.rounding));
+            }
+        }
+    }
+}
+
+impl Space<'_> {
+    /// No turn of the first link moves its joint, so a shoulder that sits in a torso cannot leave it.
+    pub(super) fn make_room_for_root(&mut self) {
+        let (radius, clearance) = (self.chain.links[0].radius, self.margins.clearances[0]);
+        let mut room = Vec::new();
+        self.each_near(&[Vec3A::ZERO], radius + clearance * 2.0, |piece| {
+            let distance = piece.gap([Vec3A::ZERO; 2]).distance;
+            if distance <= 0.0 {
+                room.push((piece.blame(), f32::NEG_INFINITY));
+            } else if distance < radius + clearance * 2.0 {
+                // Asking for all of it would leave the link no way to lean, and it would chatter.
+                let half = if distance > radius { (distance - radius) * 0.5 } else { f32::MIN };
+                room.push((piece.blame(), (distance * 0.9 - radius).max(half)));
+            }
+        });
+        self.margins.root_room = room;
+    }
+}

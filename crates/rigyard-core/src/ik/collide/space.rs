@@ -1,0 +1,342 @@
+//! The obstacles within a limb's reach for one tick, in the limb's space.
+
+use std::ops::ControlFlow;
+
+use glam::{Mat3A, Quat, Vec3, Vec3A};
+use parry3d::bounding_volume::Aabb;
+use parry3d::partitioning::BvhNode;
+use parry3d::shape::{Shape, TriMesh};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::crossing::Crossing;
+use super::gap::{self, Axis, Gap};
+use super::margins::Margins;
+use crate::geometry::{Bounds, Pose, Solid};
+use crate::ik::chain::Chain;
+use crate::ik::input::Obstacles;
+use crate::ik::report::Blame;
+use crate::ik::work::{Chore, Work};
+use crate::{ColliderIndex, CollisionWorld};
+
+/// Obstacles count from this share of the reach beyond the clearance. Too low and a step meets what
+/// it has not seen; too high and each step measures much of the level.
+const SIGHT: f32 = 0.06;
+/// A ray has arrived within this share of the reach.
+const ARRIVED: f32 = 1e-5;
+/// A ray gets to a face in one advance and to a curve in a few.
+const MAX_ADVANCES: usize = 24;
+
+#[derive(Clone, Copy)]
+enum Form<'a> {
+    Box(Vec3A),
+    /// A capsule's axis. Its radius is in the margin.
+    Segment(Axis),
+    Cylinder {
+        radius: f32,
+        half_height: f32,
+        shape: &'a dyn Shape,
+    },
+    Convex(&'a dyn Shape),
+    Mesh(&'a TriMesh),
+}
+
+struct Obstacle<'a> {
+    blame: Blame,
+    form: Form<'a>,
+    margin: f32,
+    /// In its own axes, without the margin.
+    bounds: [Vec3A; 2],
+    /// At the start of the tick and at its end.
+    poses: [Pose; 2],
+    limb_from_local: Mat3A,
+    local_from_limb: Mat3A,
+    /// The limb's root in its own axes.
+    root: Vec3A,
+}
+
+impl<'a> Obstacle<'a> {
+    fn new(blame: Blame, form: Form<'a>, margin: f32, bounds: Bounds, poses: [Pose; 2]) -> Self {
+        let mut obstacle = Self {
+            blame,
+            form,
+            margin,
+            bounds: [bounds.min.into(), bounds.max.into()],
+            poses,
+            limb_from_local: Mat3A::IDENTITY,
+            local_from_limb: Mat3A::IDENTITY,
+            root: Vec3A::ZERO,
+        };
+        obstacle.place(&poses[1]);
+        obstacle
+    }
+
+    fn of(world: &'a CollisionWorld, collider: ColliderIndex, poses: [Pose; 2]) -> Self {
+        let (def, shape) = (&world.stage().def.colliders[collider.0], &**world.stage().shape(collider));
+        let (form, radius) = match def.solid {
+            Solid::Box { half } => (Form::Box(half.into()), 0.0),
+            Solid::Capsule { radius, half_segment } => {
+                (Form::Segment([Vec3A::NEG_Y, Vec3A::Y].map(|up| up * half_segment)), radius)
+            }
+            Solid::Cylinder { radius, half_height } => (Form::Cylinder { radius, half_height, shape }, 0.0),
+            _ => (shape.as_trimesh().map_or(Form::Convex(shape), Form::Mesh), 0.0),
+        };
+        let bounds = Bounds::from(shape.compute_local_aabb()).grown(-radius);
+        Self::new(Blame::Collider(collider), form, def.margin + radius, bounds, poses)
+    }
+
+    fn place(&mut self, pose: &Pose) {
+        self.limb_from_local = Mat3A::from_quat(pose.rotation);
+        self.local_from_limb = self.limb_from_local.transpose();
+        self.root = self.local_from_limb * -Vec3A::from(pose.translation);
+    }
+
+    #[inline]
+    fn local(&self, point: Vec3A) -> Vec3A {
+        self.local_from_limb * point + self.root
+    }
+}
+
+/// One convex part of an obstacle.
+pub struct Piece<'a> {
+    obstacle: &'a Obstacle<'a>,
+    /// The corners and the normal, if it is a triangle of a mesh.
+    triangle: ([Vec3A; 3], Vec3A),
+    work: &'a Work,
+}
+
+impl Piece<'_> {
+    pub fn blame(&self) -> Blame {
+        self.obstacle.blame
+    }
+
+    /// Whether a gap to it is that of an axis which goes through a mesh.
+    pub fn is_pierced(&self, gap: &Gap) -> bool {
+        matches!(self.obstacle.form, Form::Mesh(_)) && gap.distance < -self.obstacle.margin
+    }
+
+    /// From its surface, margin included.
+    pub fn gap(&self, axis: Axis) -> Gap {
+        let obstacle = self.obstacle;
+        let local = || axis.map(|end| obstacle.local(end));
+        let turned = |gap: Gap| Gap { normal: obstacle.limb_from_local * gap.normal, ..gap };
+        let by_gjk = |shape| {
+            self.work.add(Chore::Iteration, 1);
+            gap::to_convex(local(), shape)
+        };
+        self.work.add(Chore::Distance, 1);
+        let gap = match obstacle.form {
+            Form::Mesh(_) => gap::to_triangle(axis, self.triangle.0, self.triangle.1),
+            Form::Box(half) => turned(gap::to_box(local(), half)),
+            Form::Segment(other) => turned(gap::between_segments(local(), other)),
+            Form::Cylinder { radius, half_height, shape } => {
+                turned(gap::to_cylinder(local(), radius, half_height).unwrap_or_else(|| by_gjk(shape)))
+            }
+            Form::Convex(shape) => turned(by_gjk(shape)),
+        };
+        Gap { distance: gap.distance - obstacle.margin, ..gap }
+    }
+}
+
+pub struct Space<'a> {
+    pub chain: &'a Chain,
+    pub margins: Margins,
+    /// How far gaps are measured, in metres.
+    pub sight: f32,
+    pub work: Work,
+    obstacles: Vec<Obstacle<'a>>,
+    pub(super) crossings: Vec<Crossing>,
+}
+
+impl<'a> Space<'a> {
+    /// `frames` is the limb's space in the world, a tick ago and now. `beyond` is how far past its
+    /// reach it has to see.
+    pub fn gather(
+        chain: &'a Chain,
+        around: &Obstacles<'a>,
+        frames: [Pose; 2],
+        dt: f32,
+        clearance: f32,
+        beyond: f32,
+    ) -> Self {
+        let (world, filter, sight) = (around.world, &around.filter, clearance + chain.reach * SIGHT);
+        let thickest = chain.links.iter().map(|link| link.radius).fold(0.0, f32::max);
+        let region =
+            Bounds::around(frames[1].translation, Vec3::splat(chain.reach + thickest + sight + beyond));
+        let mut obstacles = Vec::new();
+        for collider in world.near(region) {
+            let def = &world.stage().def.colliders[collider.0];
+            let excepted = filter.except.is_some() && def.mount.body == filter.except;
+            let unseen = (def.trigger && !filter.triggers) || !filter.layers.has(world.layer(collider));
+            if !(excepted || unseen || around.ignored.contains(&collider)) {
+                let poses = [
+                    frames[0].inv_mul(&pose_before(world, collider, dt)),
+                    frames[1].inv_mul(&world.pose(collider)),
+                ];
+                obstacles.push(Obstacle::of(world, collider, poses));
+            }
+        }
+        for other in around
+            .limbs
+            .iter()
+            .filter(|other| Bounds::of(other.capsule.ends).grown(other.capsule.radius).overlaps(region))
+        {
+            let ends = other.capsule.ends.map(|end| frames[1].inverse_transform_point(end));
+            let (blame, form) = (Blame::Limb(other.limb), Form::Segment(ends.map(Vec3A::from)));
+            obstacles.push(Obstacle::new(
+                blame,
+                form,
+                other.capsule.radius,
+                Bounds::of(ends),
+                [Pose::IDENTITY; 2],
+            ));
+        }
+        let crossings = around.limbs.iter().filter_map(|other| Crossing::of(other, &frames[1])).collect();
+        let margins = Margins::new(chain, clearance);
+        let mut space = Self { chain, margins, sight, work: Work::default(), obstacles, crossings };
+        space.work.add(Chore::Distance, space.obstacles.len());
+        space.make_room_for_root();
+        space
+    }
+
+    /// Changes whenever anything within reach has moved against the base.
+    pub fn fingerprint(&self) -> u64 {
+        self.obstacles.iter().fold(0, |seed, obstacle| {
+            let [low, high] = obstacle.bounds;
+            let numbers =
+                [low, high, obstacle.root, obstacle.local_from_limb.x_axis, obstacle.local_from_limb.y_axis];
+            xxh3_64_with_seed(bytemuck::cast_slice(&numbers.map(Vec3::from)), seed)
+        })
+    }
+
+    /// The farthest that any of these points moved against an obstacle during the tick.
+    pub fn drift(&self, points: &[Vec3A]) -> f32 {
+        let moving = self.obstacles.iter().filter(|obstacle| obstacle.poses[0] != obstacle.poses[1]);
+        let drifts = moving.flat_map(|obstacle| {
+            let change = obstacle.poses[0] * obstacle.poses[1].inverse();
+            points.iter().map(move |&point| change.transform_point(point.into()).distance(point.into()))
+        });
+        drifts.fold(0.0, f32::max)
+    }
+
+    /// Puts the obstacles where they were at a share of the tick.
+    pub fn wind_to(&mut self, share: f32) {
+        for obstacle in &mut self.obstacles {
+            let [before, now] = obstacle.poses;
+            // The root's path in the obstacle's axes is short, even if that one's origin is far away.
+            let (from, to) = (before.inverse(), now.inverse());
+            let between = Pose::from_parts(
+                from.translation.lerp(to.translation, share),
+                from.rotation.slerp(to.rotation, share),
+            );
+            obstacle.place(&if share < 1.0 { between.inverse() } else { now });
+        }
+    }
+
+    /// Visits each piece that may be within `range` of the hull of some points.
+    #[inline]
+    pub fn near<B>(
+        &self,
+        points: &[Vec3A],
+        range: f32,
+        mut visit: impl FnMut(&Piece) -> ControlFlow<B>,
+    ) -> ControlFlow<B> {
+        let work = &self.work;
+        work.add(Chore::Glance, self.obstacles.len() * points.len());
+        for obstacle in &self.obstacles {
+            let range = range + obstacle.margin;
+            let (low, high) = points.iter().fold((Vec3A::MAX, Vec3A::MIN), |(low, high), &point| {
+                let point = obstacle.local(point);
+                (low.min(point), high.max(point))
+            });
+            let (low, high) = (low - range, high + range);
+            if (low.cmpgt(obstacle.bounds[1]) | high.cmplt(obstacle.bounds[0])).any() {
+                continue;
+            }
+            let Form::Mesh(mesh) = obstacle.form else {
+                visit(&Piece { obstacle, triangle: Default::default(), work })?;
+                continue;
+            };
+            let overlaps = |node: &BvhNode| {
+                work.add(Chore::Glance, 1);
+                let Aabb { mins, maxs } = node.aabb();
+                (low.cmple(maxs.into()) & high.cmpge(mins.into())).all()
+            };
+            for index in mesh.bvh().leaves(overlaps) {
+                work.add(Chore::Fetch, 1);
+                let corner = |index: u32| Vec3A::from(mesh.vertices()[index as usize]) - obstacle.root;
+                let [a, b, c] =
+                    mesh.indices()[index as usize].map(|index| obstacle.limb_from_local * corner(index));
+                let face = (b - a).cross(c - a).normalize_or_zero();
+                let (below, above) = points.iter().fold((f32::MAX, f32::MIN), |(below, above), &point| {
+                    let height = face.dot(point - a);
+                    (below.min(height), above.max(height))
+                });
+                if below <= range && above >= -range {
+                    visit(&Piece { obstacle, triangle: ([a, b, c], face), work })?;
+                }
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// Visits each piece that may be within `range` of the hull of some points, with no early end.
+    pub fn each_near(&self, points: &[Vec3A], range: f32, mut visit: impl FnMut(&Piece)) {
+        let _: ControlFlow<()> = self.near(points, range, |piece| {
+            visit(piece);
+            ControlFlow::Continue(())
+        });
+    }
+
+    /// The nearest obstacle to a point, if one is within `range`.
+    pub fn nearest(&self, point: Vec3A, range: f32) -> Option<(Gap, Blame)> {
+        let mut best: Option<(Gap, Blame)> = None;
+        self.each_near(&[point], range, |piece| {
+            let gap = piece.gap([point; 2]);
+            if gap.distance < best.map_or(range, |best| best.0.distance) {
+                best = Some((gap, piece.blame()));
+            }
+        });
+        best
+    }
+
+    /// The first obstacle along a ray, with how far it is as the gap's distance.
+    pub fn cast(&self, from: Vec3A, direction: Vec3A, length: f32) -> Option<(Gap, Blame)> {
+        let mut best: Option<(Gap, Blame)> = None;
+        self.each_near(&[from, from + direction * length], 0.0, |piece| {
+            let (mut gap, mut travelled) = (piece.gap([from; 2]), 0.0);
+            // Each advance is to a plane that the piece is behind, so none overshoots.
+            for _ in 0..MAX_ADVANCES {
+                let closing = -gap.normal.dot(direction);
+                travelled += gap.distance.max(0.0) / closing;
+                if !(closing > 0.0 && travelled <= best.map_or(length, |best| best.0.distance)) {
+                    return;
+                }
+                let next = piece.gap([from + direction * travelled; 2]);
+                if next.distance <= self.chain.reach * ARRIVED {
+                    break;
+                }
+                gap = next;
+            }
+            // The normal that led there may be an edge's, so it is taken again from just short of the hit.
+            let short = (travelled - self.chain.reach * ARRIVED * 100.0).max(0.0);
+            best = Some((
+                Gap { distance: travelled, ..piece.gap([from + direction * short; 2]) },
+                piece.blame(),
+            ));
+        });
+        best
+    }
+}
+
+/// Where a collider was a tick ago, going by its body's velocity.
+fn pose_before(world: &CollisionWorld, collider: ColliderIndex, dt: f32) -> Pose {
+    let now = world.pose(collider);
+    let Some(index) = world.stage().def.colliders[collider.0].mount.body else { return now };
+    let body = &world.bodies()[index.0];
+    if body.velocity == Vec3::ZERO && body.spin == Vec3::ZERO {
+        return now;
+    }
+    let centre = body.pose.transform_point(world.stage().centre_of_mass(index));
+    let back = Quat::from_scaled_axis(body.spin * -dt);
+    Pose::from_parts(centre - body.velocity * dt + back * (now.translation - centre), back * now.rotation)
+}

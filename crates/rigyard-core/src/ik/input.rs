@@ -1,0 +1,80 @@
+//! What a limb is told each tick. Places are in the world.
+
+use glam::{Quat, Vec3};
+
+use super::report::LinkCapsule;
+use crate::geometry::Pose;
+use crate::parts::{ObjectId, Route, TargetPath};
+use crate::{ColliderIndex, CollisionWorld, Filter, route};
+
+#[derive(Clone, Copy, Debug)]
+pub struct LimbInput<'a> {
+    /// The parent of the root bone.
+    pub base: Pose,
+    pub target: Vec3,
+    /// The rotation wanted of the last link. It counts only if the limb orients its tip.
+    pub orientation: Option<Quat>,
+    /// The point that the elbow turns toward. See [`super::Chain::pole_point`].
+    pub pole: Option<Vec3>,
+    /// Each link's rotation against its parent in the clip. Links that it leaves out are at rest.
+    pub animated: &'a [Quat],
+    /// In seconds.
+    pub dt: f32,
+}
+
+impl LimbInput<'_> {
+    /// With no orientation, pole or clip.
+    pub fn new(base: Pose, target: Vec3, dt: f32) -> Self {
+        Self { base, target, orientation: None, pole: None, animated: &[], dt }
+    }
+}
+
+/// A link of some other limb.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct OtherLink {
+    pub limb: ObjectId,
+    pub capsule: LinkCapsule,
+    /// Where its ends were at the start of this tick and half way through it, if it has had its turn.
+    pub earlier: Option<[[Vec3; 2]; 2]>,
+}
+
+impl OtherLink {
+    /// The links between a limb's joints, which went from `before` to `now` in this tick.
+    pub fn along(
+        limb: ObjectId,
+        radii: impl Iterator<Item = f32>,
+        [before, now]: [&[Vec3]; 2],
+    ) -> impl Iterator<Item = Self> {
+        let mut halfway = before[0].midpoint(now[0]);
+        radii.zip(before.windows(2).zip(now.windows(2))).map(move |(radius, (from, to))| {
+            let (from, to, first) = ([from[0], from[1]], [to[0], to[1]], halfway);
+            // A link swings on an arc, and keeps its length.
+            halfway += (from[1] - from[0] + to[1] - to[0]).normalize_or_zero() * to[0].distance(to[1]);
+            let earlier = (from != to).then_some([from, [first, halfway]]);
+            Self { limb, capsule: LinkCapsule { ends: to, radius }, earlier }
+        })
+    }
+}
+
+/// What a limb avoids, besides itself.
+#[derive(Clone, Copy)]
+pub struct Obstacles<'a> {
+    pub world: &'a CollisionWorld,
+    pub filter: Filter<'a>,
+    /// Such as the colliders on its own bones.
+    pub ignored: &'a [ColliderIndex],
+    pub limbs: &'a [OtherLink],
+}
+
+impl<'a> Obstacles<'a> {
+    /// Every solid collider, and no other limbs.
+    pub fn of(world: &'a CollisionWorld) -> Self {
+        Self { world, filter: Filter::SOLID, ignored: &[], limbs: &[] }
+    }
+}
+
+/// Where a target that sets off from `origin` is along its path.
+pub fn path_point(origin: &Pose, path: &TargetPath, seconds: f64) -> Vec3 {
+    let TargetPath { waypoints, speed, wait, repeat } = path.clone();
+    origin.transform_point(route::offset_at(&Route { waypoints, speed, wait, repeat, ease: false }, seconds))
+}

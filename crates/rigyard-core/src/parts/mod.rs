@@ -1,0 +1,58 @@
+//! Plain settings. Each is declared once, with its default, unit, range and help, and that
+//! declaration serves the file, validation, the inspector and the solvers.
+
+#[macro_use]
+mod declare;
+
+mod animator;
+mod audit;
+mod blockout;
+mod body;
+mod character;
+mod check;
+mod collider;
+mod drive;
+pub mod field;
+mod fit;
+mod ids;
+mod joint;
+mod limb;
+mod material;
+mod part;
+mod probe;
+pub mod quantity;
+mod soft;
+mod table;
+mod take;
+mod transform;
+mod walker;
+mod world;
+mod zone;
+
+pub use animator::*;
+pub use audit::*;
+pub use blockout::*;
+pub use body::*;
+pub use character::*;
+pub use check::*;
+pub use collider::*;
+pub use drive::*;
+pub use fit::*;
+pub use ids::*;
+pub use joint::*;
+pub use limb::*;
+pub use material::*;
+pub use part::*;
+pub use probe::*;
+pub use soft::*;
+pub use table::*;
+pub use take::*;
+pub use transform::*;
+pub use walker::*;
+pub use world::*;
+pub use zone::*;
+
+/// For fields that are left out of the file while they say nothing.
+pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

@@ -1,0 +1,196 @@
+//! What Rapier's contacts lack: static friction, glTF's combine priority, a threshold for bounces,
+//! conveyors, and true motion on what turns.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+use rapier3d::prelude::{
+    ActiveHooks, ColliderHandle, ContactModificationContext, PairFilterContext, PhysicsHooks, RigidBody,
+    RigidBodyHandle, SolverFlags,
+};
+
+use super::{index_of, rolling};
+use crate::geometry::{Pose, Solid};
+use crate::parts::{Combine, Conveyor, JointKind, Pairing, Zone};
+use crate::{ColliderDef, ColliderIndex, Stage};
+
+/// Surfaces that slip slower than this, in m/s, grip with static friction. Too low and the solver's
+/// noise breaks their grip; too high and a slide ends with a jerk.
+const GRIP_SPEED: f32 = 0.01;
+/// Slower impacts, in m/s, do not bounce, so that things come to rest.
+const BOUNCE_SPEED: f32 = 0.5;
+/// Rapier takes a bounce of exactly 1 to mean that resting contacts bounce too.
+const MAX_BOUNCE: f32 = 0.9999;
+
+pub(super) struct Surfaces {
+    stage: Arc<Stage>,
+    /// For each pair of materials, row by row.
+    pairings: Vec<Pairing>,
+    /// For each collider.
+    surfaces: Vec<Surface>,
+}
+
+#[derive(Clone, Copy)]
+struct Surface {
+    material: usize,
+    /// A conveyor's velocity, in the axes of its body.
+    belt: Option<Vec3>,
+    /// The radius, margin included, of a ball on a dynamic body.
+    ball: Option<f32>,
+    /// It is a capsule or a cylinder on a dynamic body.
+    rolls: bool,
+    /// It is on a kinematic or hinged body, which may carry things round.
+    carries: bool,
+}
+
+impl Surfaces {
+    pub fn new(stage: Arc<Stage>) -> Self {
+        let def = &stage.def;
+        let (materials, priority) = (&def.materials, def.settings.combine_priority);
+        let pairings =
+            materials.iter().flat_map(|a| materials.iter().map(move |b| a.paired(b, priority))).collect();
+        let mut hinged = vec![false; def.bodies.len()];
+        let hinges = def.joints.iter().filter(|joint| matches!(joint.kind, JointKind::Hinge(_)));
+        hinges
+            .flat_map(|joint| [joint.near.body, joint.far.body])
+            .flatten()
+            .for_each(|body| hinged[body.0] = true);
+
+        let surface = |collider: &ColliderDef| {
+            let body = collider.mount.body;
+            let belt = collider.zone.map(|zone| &def.zones[zone]).and_then(|zone| match zone.zone {
+                Zone::Conveyor(Conveyor { velocity }) => Some(def.local(&zone.mount).rotation * velocity),
+                _ => None,
+            });
+            Surface {
+                material: collider.material,
+                belt,
+                ball: match collider.solid {
+                    Solid::Capsule { radius, half_segment: 0.0 } if def.is_dynamic(body) => {
+                        Some(radius + collider.margin)
+                    }
+                    _ => None,
+                },
+                rolls: def.is_dynamic(body)
+                    && matches!(
+                        collider.solid,
+                        Solid::Capsule { half_segment: f32::MIN_POSITIVE.., .. } | Solid::Cylinder { .. }
+                    ),
+                carries: body.is_some_and(|index| hinged[index.0] || !def.is_dynamic(body)),
+            }
+        };
+        Self { surfaces: def.colliders.iter().map(surface).collect(), pairings, stage }
+    }
+
+    pub fn ball_radius(&self, collider: ColliderIndex) -> Option<f32> {
+        self.surfaces[collider.0].ball
+    }
+
+    pub fn has_balls(&self) -> bool {
+        self.surfaces.iter().any(|surface| surface.ball.is_some())
+    }
+
+    /// Hooks cost time, so a collider that Rapier already serves goes without.
+    pub fn hooks_for(&self, collider: ColliderIndex) -> ActiveHooks {
+        let Surface { material, belt, ball, rolls, carries } = self.surfaces[collider.0];
+        let material = &self.stage.def.materials[material];
+        let plain = material.static_friction == material.dynamic_friction
+            && material.bounce == 0.0
+            && matches!(material.friction_combine, Combine::Any | Combine::Average);
+        let def = &self.stage.def;
+        let rides = def.is_dynamic(def.colliders[collider.0].mount.body.and_then(|body| def.carrier(body)));
+        if rides || def.joints.iter().any(|joint| !joint.collide && joint.fixture.contains(&collider.0)) {
+            ActiveHooks::MODIFY_SOLVER_CONTACTS | ActiveHooks::FILTER_CONTACT_PAIRS
+        } else if plain && belt.is_none() && ball.is_none() && !rolls && !carries {
+            ActiveHooks::empty()
+        } else {
+            ActiveHooks::MODIFY_SOLVER_CONTACTS
+        }
+    }
+}
+
+/// One collider of a contact.
+struct Side<'a> {
+    surface: &'a Surface,
+    pose: &'a Pose,
+    body: Option<&'a RigidBody>,
+}
+
+impl Side<'_> {
+    fn velocity(&self, point: Vec3) -> Vec3 {
+        self.body.map_or(Vec3::ZERO, |body| body.velocity_at_point(point))
+    }
+
+    fn belt(&self) -> Vec3 {
+        self.surface.belt.map_or(Vec3::ZERO, |belt| self.body.map_or(belt, |body| *body.rotation() * belt))
+    }
+
+    /// The centripetal acceleration of a point of a carrier. The solver moves a load along the tangent
+    /// for a whole tick, which would walk it off a turntable.
+    fn swerve(&self, point: Vec3) -> Vec3 {
+        let Some(body) = self.body.filter(|_| self.surface.carries) else { return Vec3::ZERO };
+        body.angvel().cross(body.angvel().cross(point - body.center_of_mass()))
+    }
+
+    /// Holding a ball to a dynamic body would push that body too, and nothing would put it back.
+    fn climb(&self, ground: &Self, normal: Vec3, dt: f32) -> Option<f32> {
+        let radius = self.surface.ball.filter(|_| !ground.body.is_some_and(RigidBody::is_dynamic))?;
+        rolling::climb(radius, self.body?.angvel(), normal, dt)
+    }
+}
+
+impl PhysicsHooks for Surfaces {
+    /// A bone that pushed the body it rides on would chase it for ever.
+    fn filter_contact_pair(&self, context: &PairFilterContext) -> Option<SolverFlags> {
+        let def = &self.stage.def;
+        let pair =
+            [context.collider1, context.collider2].map(|collider| index_of(&context.colliders[collider]));
+        let is_parted = match pair.map(|collider| def.colliders[collider.0].mount.body) {
+            [Some(a), Some(b)] => def.are_kin(a, b),
+            // To Rapier, a static body is only part of the world.
+            _ => def.joint_parting(pair).is_some(),
+        };
+        (!is_parted).then(SolverFlags::default)
+    }
+
+    fn modify_solver_contacts(&self, context: &mut ContactModificationContext) {
+        let def = &self.stage.def;
+        let (bodies, colliders) = (context.bodies, context.colliders);
+        let side = |collider: ColliderHandle, body: Option<RigidBodyHandle>| {
+            let collider = &colliders[collider];
+            let surface = &self.surfaces[index_of(collider).0];
+            Side { surface, pose: collider.position(), body: body.map(|body| &bodies[body]) }
+        };
+        let (a, b) =
+            (side(context.collider1, context.rigid_body1), side(context.collider2, context.rigid_body2));
+        let Some(manifold) = context.rigid_mut() else { return };
+        let normal = *manifold.normal;
+        let along = |vector: Vec3| vector.reject_from_normalized(normal);
+        let belt = along(a.belt() - b.belt());
+
+        if let Some(roller) = [&a, &b].into_iter().find(|side| side.surface.rolls) {
+            rolling::centre_under(roller.pose, normal, manifold.solver_contacts);
+        }
+
+        let (mut slip, mut approach) = (f32::MAX, 0.0_f32);
+        for contact in manifold.solver_contacts.iter_mut() {
+            let point = contact.anchor1;
+            let relative = b.velocity(point) - a.velocity(point);
+            let chord = along(a.swerve(point) - b.swerve(point)) * def.settings.dt() * 0.5;
+            contact.tangent_velocity = belt + chord;
+            approach = approach.max(-relative.dot(normal));
+            // A box that tips over an edge still grips there, so the stillest point decides. A load
+            // that grips comes in along the last tick's chord.
+            slip = slip.min((along(relative) - belt + chord).length_squared());
+        }
+        let pairing = self.pairings[a.surface.material * def.materials.len() + b.surface.material];
+        *manifold.friction =
+            if slip < GRIP_SPEED * GRIP_SPEED { pairing.static_friction } else { pairing.dynamic_friction };
+        *manifold.restitution = if approach > BOUNCE_SPEED { pairing.bounce.min(MAX_BOUNCE) } else { 0.0 };
+
+        let climb = a.climb(&b, normal, def.settings.dt()).or_else(|| b.climb(&a, normal, def.settings.dt()));
+        *manifold.user_data = climb.filter(|_| approach <= BOUNCE_SPEED).map_or(0, |climb| {
+            rolling::hold_closed(manifold.solver_contacts, normal, climb, def.settings.dt())
+        });
+    }
+}

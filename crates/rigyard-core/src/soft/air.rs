@@ -1,0 +1,156 @@
+//! Still air, wind and magnets.
+
+use glam::{Vec3, Vec3A};
+
+use super::Surroundings;
+use super::body::Body;
+use crate::ColliderIndex;
+use crate::geometry::Bounds;
+use crate::parts::Zone;
+use crate::zones::{AIR_DENSITY, fade, inlet};
+
+/// Of a flat plate, square to the flow.
+const FACE_DRAG: f32 = 1.2;
+/// Along a face. It is far above that of a smooth plate, since it stands for ripples too small to
+/// simulate. Without it a flag droops in any wind.
+const SKIN_DRAG: f32 = 0.08;
+/// The length of the largest eddies, in metres.
+const EDDY_SIZE: f32 = 2.5;
+
+/// The air at one point, for one tick.
+#[derive(Clone, Copy)]
+pub struct Draught {
+    /// How far the air goes in a substep.
+    wind: Vec3A,
+    normal: Vec3A,
+    /// The shares of its motion through the air that a point loses in a substep: across its face, and
+    /// in any direction. They are below 1, so no cloth is too light to be stable.
+    across: f32,
+    along: f32,
+}
+
+impl Draught {
+    #[inline]
+    pub fn blow(&self, step: Vec3A) -> Vec3A {
+        let relative = self.wind - step;
+        step + relative * self.along + self.normal * (self.normal.dot(relative) * self.across)
+    }
+}
+
+/// The zones that reach a body, each with a test for what is inside it.
+fn zones<'a>(
+    body: &'a Body,
+    around: &'a Surroundings,
+) -> impl Iterator<Item = (&'a crate::ZoneDef, impl Fn(Vec3) -> bool + 'a)> {
+    let (world, def) = (around.now, &around.now.stage().def);
+    let bounds = body.bounds();
+    def.zones.iter().enumerate().filter(|(_, zone)| zone.zone.fills_triggers()).filter_map(
+        move |(index, zone)| {
+            let reaches = |&&trigger: &&ColliderIndex| {
+                def.colliders[trigger.0].zone == Some(index)
+                    && world.is_present(trigger)
+                    && def.layers_meet(body.layer, world.layer(trigger))
+                    && world.bounds(trigger).overlaps(bounds)
+            };
+            let triggers = world.stage().triggers.iter().filter(reaches);
+            let triggers: Vec<_> =
+                triggers.map(|&trigger| (world.placed(trigger), world.bounds(trigger))).collect();
+            (!triggers.is_empty()).then_some((zone, move |place: Vec3| {
+                triggers.iter().any(|(placed, bounds)| {
+                    // A mesh is hollow, so its box stands for it.
+                    bounds.overlaps(Bounds::of([place]))
+                        && (placed.shape.as_trimesh().is_some()
+                            || placed.shape.distance_to_point(&placed.pose, place, true) <= placed.margin)
+                })
+            }))
+        },
+    )
+}
+
+/// Lets magnets pull on a body for one tick.
+pub fn attract(body: &mut Body, around: &Surroundings) {
+    let (stage, mut velocities) = (around.now.stage(), std::mem::take(&mut body.velocities));
+    let dt = stage.def.settings.dt();
+    for (zone, holds) in zones(body, around) {
+        let Zone::Magnet(magnet) = &zone.zone else { continue };
+        let centre = stage.pose(&zone.mount, around.now.bodies()).translation;
+        for (&position, velocity) in body.positions.iter().zip(&mut velocities) {
+            if holds(body.origin + position) {
+                let (toward, distance) = (centre - body.origin - position).normalize_and_length();
+                let pull = if distance > 0.0 { toward * magnet.strength } else { Vec3::ZERO };
+                *velocity +=
+                    pull * fade(distance, magnet.reach) * dt - *velocity * (magnet.damping * dt).min(1.0);
+            }
+        }
+    }
+    body.velocities = velocities;
+}
+
+/// A smooth stand-in for turbulence, of about unit size. It is carried along by the wind.
+fn eddy(place: Vec3, downwind: Vec3, carried: f64) -> Vec3 {
+    // Wrapped to a whole number of waves, to keep its precision in a long run.
+    let carried = (carried % (f64::from(EDDY_SIZE) * 1000.0)) as f32;
+    let at = (place - downwind * carried) / EDDY_SIZE;
+    let wave = |direction: Vec3| {
+        let phase = at.dot(direction).rem_euclid(1.0) * 2.0 - 1.0;
+        4.0 * phase * (1.0 - phase.abs())
+    };
+    let pair = |a: [f32; 3], b: [f32; 3]| wave(a.into()) * 0.6 + wave(b.into()) * 0.4;
+    Vec3::new(
+        pair([0.31, 0.23, 0.83], [1.13, -0.71, 1.57]),
+        pair([0.59, 0.37, -0.47], [-1.37, 1.09, 0.97]) * 0.6,
+        pair([0.89, 0.41, 0.29], [1.71, -0.83, -1.19]),
+    )
+}
+
+/// Empty for a body that air does not act on. `seconds` is a substep's length.
+pub fn draughts(body: &Body, around: &Surroundings, radius: f32, closed: bool, seconds: f32) -> Vec<Draught> {
+    let (stage, net) = (around.now.stage(), &body.plan.net);
+    let settings = stage.def.soft_bodies[body.index].settings();
+    if settings.air == 0.0 {
+        return Vec::new();
+    }
+    let time = f64::from(around.before.tick) / f64::from(stage.def.settings.tick_rate);
+    let mut winds = vec![Vec3::ZERO; net.points.len()];
+    for (zone, holds) in zones(body, around) {
+        let Zone::Wind(wind) = &zone.zone else { continue };
+        let pose = stage.pose(&zone.mount, around.now.bodies());
+        let (speed, inlet) = (wind.velocity.length(), inlet(zone, wind));
+        let downwind = pose.rotation * wind.velocity.normalize_or_zero();
+        for (&position, sum) in body.positions.iter().zip(&mut winds) {
+            if holds(body.origin + position) {
+                let place = body.origin - pose.translation + position;
+                let gust = eddy(place, downwind, time * f64::from(speed) * 0.5) * settings.gusts;
+                *sum += (downwind + gust) * speed * fade(place.dot(downwind) - inlet, wind.reach);
+            }
+        }
+    }
+
+    // Each point's share of the faces, as a vector, and of the cords, which face every way.
+    let mut areas = vec![(Vec3A::ZERO, 0.0); net.points.len()];
+    let at = |point: u32| Vec3A::from(body.positions[point as usize]);
+    // Only the outside of a closed body meets the air.
+    let share = if closed { 1.0 / 12.0 } else { 1.0 / 6.0 };
+    for &[a, b, c] in &net.triangles {
+        let area = (at(b) - at(a)).cross(at(c) - at(a)) * share;
+        [a, b, c].into_iter().for_each(|corner| areas[corner as usize].0 += area);
+    }
+    for &[a, b] in &net.cords {
+        [a, b].into_iter().for_each(|end| areas[end as usize].1 += at(a).distance(at(b)) * radius);
+    }
+    let draught = |(point, (face, cord)): (usize, (Vec3A, f32))| {
+        let flow = winds[point].distance(body.velocities[point]);
+        let rate = 0.5 * AIR_DENSITY * settings.air * flow * body.plan.give[point] * seconds;
+        let area = face.length();
+        let (across, along) = (rate * FACE_DRAG * area, rate * (SKIN_DRAG * area + FACE_DRAG * cord));
+        let whole = 1.0 + across + along;
+        let normal = face.normalize_or_zero();
+        Draught {
+            wind: (winds[point] * seconds).into(),
+            normal,
+            across: across / whole,
+            along: along / whole,
+        }
+    };
+    areas.into_iter().enumerate().map(draught).collect()
+}

@@ -1,0 +1,211 @@
+//! One soft body between ticks.
+
+use std::sync::Arc;
+
+use glam::{Affine3A, Quat, Vec3};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use super::net::{StickKind, volume_of};
+use super::plan::Plan;
+use super::{SoftDef, SoftShape, SoftState, Woven, tear};
+use crate::geometry::{Bounds, affine, split_affine};
+use crate::parts::{Grab, Input};
+use crate::{BodyState, RigPose, Status, WorldDef};
+
+/// The origin follows a body that gets this many metres from it, so that f32 stays fine enough.
+const RECENTRE_DISTANCE: f32 = 4.0;
+
+#[derive(Clone)]
+pub struct Body {
+    /// Its place among the definition's soft bodies.
+    pub index: usize,
+    pub plan: Arc<Plan>,
+    pub origin: Vec3,
+    /// From the origin, in the world's axes.
+    pub positions: Arc<Vec<Vec3>>,
+    pub velocities: Vec<Vec3>,
+    /// For each piece, the rotation that best fits its rest shape to it.
+    pub fits: Vec<Quat>,
+    /// The point that the hand pulls in this tick, and where to.
+    pub grab: Option<(u32, Vec3)>,
+    pub layer: u8,
+    pub status: Status,
+    pub contacts: u32,
+    /// Its centre of mass at tick 0, from which height is counted.
+    home: Vec3,
+}
+
+impl Body {
+    pub fn new(index: usize, woven: &Woven, world: &WorldDef, bodies: &[BodyState], rigs: &RigPose) -> Self {
+        let def = &world.soft_bodies[index];
+        let plan = Arc::new(Plan::new(woven.net.clone(), def, world));
+        // A clip may start away from the rest pose, and a cape has to start with it.
+        let carrier = def.holders.first().filter(|_| def.holders.len() == 1).unwrap_or(&def.parent);
+        let motion = carrier.motion(bodies, rigs);
+        let pose = if motion == Affine3A::IDENTITY {
+            def.pose
+        } else {
+            split_affine(&(motion * affine(&def.pose))).0
+        };
+        let mut positions: Vec<_> = woven.start.iter().map(|&point| pose.rotation * point).collect();
+        for (point, position) in
+            positions.iter_mut().enumerate().filter(|(it, _)| plan.net.points[*it].pin.is_some())
+        {
+            *position = pin_place(def, woven, point as u32, pose.translation, bodies, rigs);
+        }
+        let mut body = Self {
+            index,
+            origin: pose.translation,
+            velocities: plan
+                .give
+                .iter()
+                .map(|&give| def.settings().velocity * f32::from(give > 0.0))
+                .collect(),
+            positions: Arc::new(positions),
+            fits: vec![pose.rotation; plan.pieces.len()],
+            plan,
+            grab: None,
+            layer: def.layer,
+            status: Status::Awake,
+            contacts: 0,
+            home: Vec3::ZERO,
+        };
+        body.recentre();
+        body.home = body.origin + body.mean(&body.positions);
+        body
+    }
+
+    /// In the world.
+    pub fn bounds(&self) -> Bounds {
+        let Bounds { min, max } = Bounds::of(self.positions.iter().copied());
+        Bounds { min: min + self.origin, max: max + self.origin }
+    }
+
+    /// By mass.
+    fn mean(&self, values: &[Vec3]) -> Vec3 {
+        let weighed = self
+            .plan
+            .net
+            .points
+            .iter()
+            .zip(values)
+            .map(|(point, value)| (*value * point.mass).extend(point.mass));
+        let sum: glam::DVec4 = weighed.map(|it| it.as_dvec4()).sum();
+        (sum.truncate() / sum.w).as_vec3()
+    }
+
+    pub fn recentre(&mut self) {
+        let centre = Bounds::of(self.positions.iter().copied()).centre();
+        if centre.abs().max_element() > RECENTRE_DISTANCE {
+            let shift = centre.round();
+            self.origin += shift;
+            Arc::make_mut(&mut self.positions).iter_mut().for_each(|position| *position -= shift);
+        }
+    }
+
+    pub fn apply(&mut self, world: &WorldDef, input: &Input, age: usize) {
+        match input {
+            _ if self.status == Status::Frozen => {}
+            Input::Grab(Grab { point, targets }) => {
+                self.grab = self.held(*point, targets[age]).zip(Some(targets[age]))
+            }
+            Input::Teleport(teleport) => self.origin = teleport.to - self.mean(&self.positions),
+            Input::Disable => self.status = Status::Disabled,
+            Input::Enable => self.status = Status::Awake,
+            Input::ChangeLayer(change) => {
+                self.layer = world.layer_named(&change.layer).unwrap_or(self.layer);
+            }
+            Input::Drive(_) => {}
+        }
+    }
+
+    /// The free point that rests nearest to a place in its own axes. Of those that a tear has parted
+    /// there, it is the one nearest to the hand.
+    fn held(&self, rest: Vec3, hand: Vec3) -> Option<u32> {
+        let miss = |&point: &u32| {
+            let from_hand = self.positions[point as usize].distance_squared(hand - self.origin);
+            [self.plan.net.rest(point).distance_squared(rest), from_hand].map(f32::to_bits)
+        };
+        (0..self.positions.len() as u32)
+            .filter(|&point| self.plan.give[point as usize] > 0.0)
+            .min_by_key(miss)
+    }
+
+    pub fn tear(&mut self, world: &WorldDef) {
+        let def = &world.soft_bodies[self.index];
+        let Some(tearing) = &def.settings().tearing else { return };
+        let Some((net, parents)) = tear::tear(&self.plan.net, &self.positions, tearing.strain) else {
+            return;
+        };
+        let mut fits = vec![Quat::IDENTITY; self.positions.len()];
+        for (piece, &fit) in self.plan.pieces.iter().zip(&self.fits) {
+            piece.iter().for_each(|&point| fits[point as usize] = fit);
+        }
+        let positions = Arc::make_mut(&mut self.positions);
+        for parent in parents.into_iter().map(|parent| parent as usize) {
+            positions.push(positions[parent]);
+            self.velocities.push(self.velocities[parent]);
+            fits.push(fits[parent]);
+        }
+        self.plan = Arc::new(Plan::new(Arc::new(net), def, world));
+        self.fits = self.plan.pieces.iter().map(|piece| fits[piece[0] as usize]).collect();
+    }
+
+    /// Whether it still holds in what is inside it.
+    pub fn is_closed(&self, woven: &Woven) -> bool {
+        woven.leak.is_none() && self.positions.len() == woven.start.len()
+    }
+
+    pub fn state(&self, woven: &Woven, world: &WorldDef) -> SoftState {
+        let (net, settings) = (&self.plan.net, world.soft_bodies[self.index].settings());
+        let (mut sum, mut edges, mut greatest_strain) = (0.0, 0_u32, 0.0_f32);
+        for stick in net.sticks.iter().filter(|stick| stick.kind == StickKind::Edge) {
+            let strain = stick.strain(&self.positions).abs();
+            (sum, edges, greatest_strain) = (sum + strain, edges + 1, greatest_strain.max(strain));
+        }
+        let centre = self.mean(&self.positions);
+        let gravity = world.settings.gravity * settings.gravity_factor;
+        let seconds = world.settings.dt() / settings.substeps as f32;
+        let moving =
+            net.points.iter().zip(&self.velocities).map(|(point, it)| point.mass * it.length_squared());
+        let stored = self.plan.sticks.energy(&self.positions, seconds);
+        let fallen = gravity.dot(self.origin - self.home + centre) * settings.mass;
+        let hash = xxh3_64_with_seed(
+            bytemuck::cast_slice(&self.positions),
+            xxh3_64(bytemuck::bytes_of(&self.origin)),
+        );
+        let volume = || volume_of(&net.triangles, |point| self.positions[point as usize]).abs();
+        SoftState {
+            centre: self.origin + centre,
+            velocity: self.mean(&self.velocities),
+            mean_strain: sum / edges.max(1) as f32,
+            greatest_strain,
+            volume: self.is_closed(woven).then(volume),
+            energy: moving.sum::<f32>() * 0.5 + stored - fallen,
+            contacts: self.contacts,
+            tears: (self.positions.len() - woven.start.len()) as u32,
+            watched: woven.marks.watched.map(|point| self.velocities[point as usize]),
+            status: self.status,
+            hash: xxh3_64_with_seed(bytemuck::cast_slice(&self.velocities), hash),
+        }
+    }
+
+    pub fn shape(&self, def: &SoftDef) -> SoftShape {
+        SoftShape::new(def, self.plan.net.clone(), self.origin, self.positions.clone())
+    }
+}
+
+/// Where a pinned point is due, from `origin`.
+pub fn pin_place(
+    def: &SoftDef,
+    woven: &Woven,
+    point: u32,
+    origin: Vec3,
+    bodies: &[BodyState],
+    rigs: &RigPose,
+) -> Vec3 {
+    let start = def.pose.rotation * woven.start[point as usize];
+    let holder = woven.net.points[point as usize].pin.map(|pin| def.holders[pin as usize]);
+    let motion = holder.map_or(Affine3A::IDENTITY, |holder| holder.motion(bodies, rigs));
+    motion.transform_point3(def.pose.translation) - origin + motion.transform_vector3(start)
+}

@@ -1,0 +1,97 @@
+//! The solid things near a body, where they began the tick.
+
+use std::sync::Arc;
+
+use glam::{Vec3, Vec3A};
+use parry3d::bounding_volume::Aabb;
+use parry3d::shape::SharedShape;
+
+use super::nearest::on_triangle;
+use super::{Ridges, Span};
+use crate::geometry::{Bounds, Pose, affine};
+use crate::parts::Pairing;
+use crate::soft::mover::Mover;
+
+/// A dynamic body may be pushed this far off its path in a tick, in metres, and still be met.
+const STRAY: f32 = 0.02;
+
+pub struct Solid {
+    pub shape: SharedShape,
+    /// From the island's origin.
+    pub pose: Pose,
+    pub margin: f32,
+}
+
+pub struct Obstacle {
+    pub solid: Solid,
+    pub ridges: Arc<Ridges>,
+    /// Its place among the island's movers.
+    pub mover: usize,
+    pub grip: Pairing,
+    /// How far a conveyor's surface goes in a substep.
+    pub belt: Vec3A,
+    /// How far outside its shape it may act in this tick.
+    pub(super) sweep: f32,
+    pub(super) span: Span,
+}
+
+/// A convex part of an obstacle: a triangle of a mesh, or else the whole.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Piece {
+    pub obstacle: u32,
+    pub triangle: u32,
+}
+
+impl Obstacle {
+    pub fn new(solid: Solid, ridges: Arc<Ridges>, (index, mover): (usize, &Mover), grip: Pairing) -> Self {
+        let bounds = Bounds::from(solid.shape.compute_aabb(&solid.pose));
+        let stray = if mover.is_free() { STRAY } else { 0.0 };
+        let sweep = mover.sweep(bounds.centre().into(), bounds.size().length() * 0.5) + stray + solid.margin;
+        let span = Span { min: bounds.min.into(), max: bounds.max.into() }.grown(sweep);
+        Self { solid, ridges, mover: index, grip, belt: Vec3A::ZERO, sweep, span }
+    }
+
+    /// A box of the island, in the shape's own axes, and grown by the sweep.
+    pub(super) fn local(&self, span: Span) -> Aabb {
+        Bounds::from(span.grown(self.sweep)).transformed(&affine(&self.solid.pose.inverse())).into()
+    }
+
+    /// Adds the pieces that may come into a box, each with the box that it sweeps.
+    pub(super) fn pieces(&self, obstacle: u32, within: Span, found: &mut Vec<(Piece, Span)>) {
+        if !self.span.overlaps(within) {
+            return;
+        }
+        let Some(mesh) = self.solid.shape.as_trimesh() else {
+            return found.push((Piece { obstacle, triangle: 0 }, self.span));
+        };
+        found.extend(mesh.bvh().intersect_aabb(&self.local(within)).map(|triangle| {
+            let corners = mesh.triangle(triangle).vertices().map(|corner| (self.solid.pose * corner).into());
+            (Piece { obstacle, triangle }, Span::of(corners).grown(self.sweep))
+        }));
+    }
+
+    /// The way out of a piece at a place, and the distance to its margin. `side` decides for a place
+    /// that is exactly on it.
+    #[inline]
+    pub(super) fn measure(&self, triangle: u32, place: Vec3A, side: Vec3A) -> (Vec3A, f32) {
+        let Solid { shape, pose, margin } = &self.solid;
+        let local = pose.rotation.conjugate() * (place - Vec3A::from(pose.translation));
+        let (apart, face, inside) = match shape.as_trimesh() {
+            Some(mesh) => {
+                let near = on_triangle(local, mesh.triangle(triangle).vertices().map(Vec3A::from));
+                (local - near.point, near.face, false)
+            }
+            None => {
+                let near = shape.project_local_point(Vec3::from(local), false);
+                (local - Vec3A::from(near.point), None, near.is_inside)
+            }
+        };
+        let (apart, distance) = (pose.rotation * apart, apart.length());
+        let normal = match face.map(|face| pose.rotation * face) {
+            Some(face) => face * (if distance > 1e-6 { apart } else { side }).dot(face).signum(),
+            None if distance > 1e-6 => apart / if inside { -distance } else { distance },
+            None => side,
+        };
+        (normal, if inside { -distance } else { distance } - margin)
+    }
+}

@@ -1,0 +1,206 @@
+//! Soft bodies that can reach each other, or the same dynamic body, and so share their substeps.
+
+use std::sync::{Arc, OnceLock};
+
+use glam::{Vec3, Vec3A};
+use parry3d::shape::SharedShape;
+
+use super::body::Body;
+use super::collide::{Member, Obstacle, Pairs, Ridges, Solid, Stop};
+use super::mover::{Load, Mover, Reaction};
+use super::stepper::Stepper;
+use super::{Holder, Surroundings, air, form};
+use crate::geometry::{Bounds, Pose};
+use crate::parts::Zone;
+use crate::{BodyIndex, ColliderIndex, Status, WorldDef};
+
+/// A body looks this many metres beyond where its speed would take it for what moves,
+const NEAR: f32 = 0.15;
+/// and this many more for the level. A point would have to be jerked to 60 m/s in a tick to get past.
+const FAR: f32 = 1.0;
+
+/// What a body may meet in this tick.
+pub struct Reach {
+    pub bounds: Bounds,
+    /// Those on bodies come first, so that the level has the last word on what is squeezed against it.
+    colliders: Vec<ColliderIndex>,
+    /// That it may touch, or is pinned to.
+    pub dynamic: Vec<BodyIndex>,
+}
+
+impl Reach {
+    /// `carried` has the box that each solid collider on a body passes through.
+    pub fn of(body: &Body, around: &Surroundings, carried: &[(ColliderIndex, Bounds)]) -> Self {
+        let (world, stage) = (around.now, around.now.stage());
+        let def = &stage.def.soft_bodies[body.index];
+        let speed = body.velocities.iter().map(|it| it.length_squared()).fold(0.0, f32::max).sqrt();
+        let radius = def.fabric.woven().map_or(0.0, |woven| woven.radius);
+        let bounds = body.bounds().grown(speed * stage.def.settings.dt() * 1.5 + radius + NEAR);
+        let far = bounds.grown(FAR).into();
+        let fixed = stage.fixed_tree.intersect_aabb(&far).map(|leaf| ColliderIndex(leaf as usize));
+        let moving =
+            carried.iter().filter(|(_, swept)| swept.overlaps(bounds)).map(|&(collider, _)| collider);
+        let meets = |&collider: &ColliderIndex| {
+            !stage.def.colliders[collider.0].trigger
+                && stage.def.layers_meet(body.layer, world.layer(collider))
+        };
+        let colliders: Vec<_> = moving.chain(fixed).filter(meets).collect();
+        let holders = def
+            .holders
+            .iter()
+            .filter_map(|it| if let Holder::Body { body, .. } = *it { Some(body) } else { None });
+        let touched = colliders.iter().filter_map(|collider| stage.def.colliders[collider.0].mount.body);
+        let dynamic = touched.chain(holders).filter(|&body| stage.def.is_dynamic(Some(body))).collect();
+        Self { bounds, colliders, dynamic }
+    }
+}
+
+pub fn collide(world: &WorldDef, a: &Body, b: &Body) -> bool {
+    let [one, other] = [a, b].map(|body| world.soft_bodies[body.index].settings());
+    if a.index == b.index {
+        return one.self_collision;
+    }
+    one.soft_collision && other.soft_collision && world.layers_meet(a.layer, b.layer)
+}
+
+pub struct Island<'a> {
+    pub around: &'a Surroundings<'a>,
+    pub origin: Vec3,
+    pub substeps: u32,
+    /// A substep's length.
+    pub seconds: f32,
+    /// The first stands for all that is still.
+    pub movers: Vec<Mover>,
+    moved_bodies: Vec<(BodyIndex, usize)>,
+    shared: Shared<'a>,
+}
+
+/// What all islands read.
+#[derive(Clone, Copy)]
+pub struct Shared<'a> {
+    /// For each soft body of the definition.
+    pub reaches: &'a [Option<Reach>],
+    pub loads: &'a [Load],
+    /// For each collider.
+    pub ridges: &'a [OnceLock<Arc<Ridges>>],
+}
+
+/// Steps an island's bodies through one tick. Gives what they did to dynamic bodies.
+pub fn step(bodies: &mut [&mut Body], around: &Surroundings, shared: Shared) -> Vec<(Reaction, Load)> {
+    let world = &around.now.stage().def;
+    let def = |body: &Body| &world.soft_bodies[body.index];
+    let substeps = bodies.iter().map(|body| def(body).settings().substeps).max().unwrap_or(1);
+    let (origin, seconds) = (bodies[0].origin, world.settings.dt() / substeps as f32);
+    let movers = vec![Mover::still()];
+    let mut island = Island { around, origin, substeps, seconds, movers, moved_bodies: Vec::new(), shared };
+    bodies.iter_mut().for_each(|body| air::attract(body, around));
+
+    let plans: Vec<_> = bodies.iter().map(|body| body.plan.clone()).collect();
+    let start = |(body, plan): (&&mut Body, _)| {
+        Some(Stepper::new(body, Arc::as_ref(plan), def(body).fabric.woven().ok()?, &mut island))
+    };
+    let (mut steppers, mut swarms): (Vec<_>, Vec<_>) = bodies.iter().zip(&plans).filter_map(start).unzip();
+    let grip = |a: &Body, b: &Body| {
+        let [one, other] = [a, b].map(|body| &world.materials[def(body).material]);
+        collide(world, a, b).then(|| one.paired(other, world.settings.combine_priority))
+    };
+    let members = bodies.iter().zip(&plans);
+    let members =
+        members.map(|(a, plan)| Member { plan, meets: bodies.iter().map(|b| grip(a, b)).collect() });
+    let mut pairs = Pairs::gather(&members.collect::<Vec<_>>(), &swarms, substeps);
+
+    let stops = Stop::gather(around, &island.moved_bodies);
+    let mut movers = island.movers;
+    for substep in 1..=substeps {
+        movers.iter_mut().for_each(Mover::advance);
+        for (stepper, swarm) in steppers.iter_mut().zip(&mut swarms) {
+            stepper.coast(swarm, substep as f32 / substeps as f32);
+            stepper.hold(swarm, &mut movers);
+        }
+        pairs.solve(&mut swarms, seconds);
+        steppers.iter_mut().zip(&mut swarms).for_each(|(stepper, swarm)| stepper.collide(swarm, &mut movers));
+        // A second pass evens out the corners of a box, which the first one tips.
+        stops.iter().chain(stops.iter().rev()).for_each(|stop| stop.solve(&mut movers));
+    }
+
+    for ((body, stepper), swarm) in bodies.iter_mut().zip(steppers).zip(&swarms) {
+        stepper.finish(swarm, body);
+        let rates = [def(body).settings().damping, def(body).settings().viscosity];
+        if body.status == Status::Awake {
+            if rates != [0.0; 2] {
+                let shares = rates.map(|rate| 1.0 - (-rate * world.settings.dt()).exp());
+                form::calm(&body.plan, &body.positions, &mut body.velocities, shares);
+            }
+            body.tear(world);
+            body.recentre();
+        }
+    }
+    movers.iter().filter_map(|mover| mover.outcome(seconds)).collect()
+}
+
+impl Island<'_> {
+    pub fn mover_of(&mut self, body: BodyIndex) -> usize {
+        if let Some(&(_, mover)) = self.moved_bodies.iter().find(|(known, _)| *known == body) {
+            return mover;
+        }
+        let around = self.around;
+        let (from, to) = (&around.start_of(body)[body.0].pose, &around.now.bodies()[body.0].pose);
+        let mover =
+            Mover::between(from, to, around.now.stage().centre_of_mass(body), self.origin, self.substeps);
+        let load = self.shared.loads.iter().find(|load| load.body == body);
+        self.movers.push(match around.yielding[body.0] {
+            Some(yielding) => mover.freed(body, yielding, load, self.seconds),
+            None => mover,
+        });
+        self.moved_bodies.push((body, self.movers.len() - 1));
+        self.movers.len() - 1
+    }
+
+    /// The limbs' links and the colliders that a body may meet.
+    pub fn obstacles(&mut self, body: &Body) -> Vec<Obstacle> {
+        let (around, stage) = (self.around, self.around.now.stage());
+        let world = &stage.def;
+        let Some(reach) = &self.shared.reaches[body.index] else { return Vec::new() };
+        let own = &world.materials[world.soft_bodies[body.index].material];
+        let grip = |material: usize| own.paired(&world.materials[material], world.settings.combine_priority);
+        let mut obstacles = Vec::new();
+
+        let limbs = world.limbs.iter().zip(around.before.limbs.iter().zip(around.limbs));
+        for (_, (before, now)) in limbs.filter(|(limb, _)| world.layers_meet(body.layer, limb.layer)) {
+            for (from, to) in before.links.iter().zip(&now.links) {
+                let (ends, radius) = (from.capsule.ends.map(|end| end - self.origin), from.capsule.radius);
+                let swept = Bounds::of(from.capsule.ends.into_iter().chain(to.capsule.ends)).grown(radius);
+                if swept.overlaps(reach.bounds) {
+                    let mover = Mover::between(&from.pose, &to.pose, Vec3::ZERO, self.origin, self.substeps);
+                    let shape = SharedShape::capsule(ends[0], ends[1], radius);
+                    let solid = Solid { shape, pose: Pose::IDENTITY, margin: 0.0 };
+                    let ridges = Arc::new(Ridges::core(ends, radius));
+                    obstacles.push(Obstacle::new(solid, ridges, (self.movers.len(), &mover), grip(0)));
+                    self.movers.push(mover);
+                }
+            }
+        }
+        for &index in &reach.colliders {
+            let (collider, shape) = (&world.colliders[index.0], stage.shape(index));
+            let (carrier, local) = (collider.mount.body, stage.locals[index.0]);
+            let mover = carrier.map_or(0, |body| self.mover_of(body));
+            let pose = match carrier {
+                Some(body) => around.start_of(body)[body.0].pose.append_translation(-self.origin) * local,
+                None => local.append_translation(-self.origin),
+            };
+            let ridges =
+                self.shared.ridges[index.0].get_or_init(|| Arc::new(Ridges::of(&collider.solid, shape)));
+            let solid = Solid { shape: shape.clone(), pose, margin: collider.margin };
+            let mut obstacle =
+                Obstacle::new(solid, ridges.clone(), (mover, &self.movers[mover]), grip(collider.material));
+            if let Some(zone) = collider.zone.map(|zone| &world.zones[zone])
+                && let Zone::Conveyor(belt) = &zone.zone
+            {
+                let turn = stage.pose(&zone.mount, around.now.bodies()).rotation;
+                obstacle.belt = Vec3A::from(turn * belt.velocity * self.seconds);
+            }
+            obstacles.push(obstacle);
+        }
+        obstacles
+    }
+}

@@ -1,0 +1,200 @@
+//! Soft bodies: Verlet points and compliant sticks, in small substeps.
+//!
+//! `fabric` weaves a net from a mesh. Each tick, bodies that can affect each other form an `island`,
+//! and islands run on separate threads. A `stepper` takes one body through the substeps.
+
+mod air;
+mod body;
+mod collide;
+mod def;
+mod fabric;
+mod form;
+mod island;
+mod mover;
+mod net;
+mod plan;
+mod report;
+mod stepper;
+mod sticks;
+mod swarm;
+mod tear;
+mod tethers;
+
+use std::sync::{Arc, OnceLock};
+
+pub use def::{Holder, SoftDef};
+pub use fabric::{Fabric, Leak, MAX_POINTS, Marks, Recipe, Source, Unfit, Woven};
+pub(super) use mover::{Load, Reaction, Yielding};
+pub use net::{Net, Point, Stick, StickKind, ordered, volume_of};
+pub use report::{SoftShape, SoftState};
+
+use super::ik::LimbReport;
+use super::{BodyIndex, BodyState, ColliderIndex, CollisionWorld, Frame, RigPose, Status, WorldDef};
+use crate::parts::{Input, ObjectId};
+use body::Body;
+use collide::Ridges;
+use island::{Reach, Shared};
+
+/// A load is taken to be steady up to this many times the weight of all that is involved. More is a
+/// blow, which the next tick should not expect again.
+const STEADY_WEIGHTS: f32 = 2.0;
+/// Soft bodies count in that up to this many times a body's own mass. A greater force would fling it
+/// within the rigid solver's tick.
+const STEADY_BURDEN: f32 = 10.0;
+
+/// The rest of the world, which has already made this tick's move.
+pub(super) struct Surroundings<'a> {
+    pub before: &'a Frame,
+    pub now: &'a CollisionWorld,
+    pub rigs: &'a RigPose,
+    pub limbs: &'a [LimbReport],
+    pub teleported: &'a [BodyIndex],
+    /// For each body that can be pushed.
+    pub yielding: &'a [Option<Yielding>],
+    /// Of the rigid bodies.
+    pub contacts: &'a [super::Contact],
+}
+
+impl Surroundings<'_> {
+    /// The states that say where a body began the tick. One that was teleported crossed no space.
+    fn start_of(&self, body: BodyIndex) -> &[BodyState] {
+        if self.teleported.contains(&body) { self.now.bodies() } else { &self.before.bodies }
+    }
+}
+
+/// The state of all the soft bodies of a world.
+#[derive(Clone, Default)]
+pub(super) struct Softs {
+    /// In the order of the definition. `None` for one that cannot be simulated.
+    bodies: Vec<Option<Body>>,
+    loads: Vec<Load>,
+    /// For each collider, found when a body first comes near it.
+    ridges: Arc<[OnceLock<Arc<Ridges>>]>,
+}
+
+impl Softs {
+    pub fn new(def: &WorldDef, bodies: &[BodyState], rigs: &RigPose) -> Self {
+        if def.soft_bodies.is_empty() {
+            return Self::default();
+        }
+        let body = |(index, soft): (usize, &SoftDef)| {
+            Some(Body::new(index, soft.fabric.woven().ok()?, def, bodies, rigs))
+        };
+        Self {
+            bodies: def.soft_bodies.iter().enumerate().map(body).collect(),
+            loads: Vec::new(),
+            ridges: def.colliders.iter().map(|_| OnceLock::new()).collect(),
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.bodies.is_empty()
+    }
+
+    /// The forces that the rigid solver is to apply in its next step.
+    pub fn loads(&self) -> &[Load] {
+        &self.loads
+    }
+
+    /// Objects that are not soft are passed over.
+    pub fn apply(&mut self, def: &WorldDef, object: ObjectId, input: &Input, age: usize) {
+        if let Some(body) = def.soft_of(object).and_then(|index| self.bodies[index].as_mut()) {
+            body.apply(def, input, age);
+        }
+    }
+
+    /// Gives what is to be done to the dynamic bodies that were pushed.
+    pub fn step(&mut self, around: &Surroundings) -> Vec<Reaction> {
+        let stage = around.now.stage();
+        self.bodies.iter_mut().flatten().for_each(|body| follow_teleports(body, around));
+        let swept = |&collider: &ColliderIndex| {
+            let body =
+                stage.def.colliders[collider.0].mount.body.filter(|_| around.now.is_present(collider))?;
+            let before =
+                stage.bounds_at(collider, &(around.start_of(body)[body.0].pose * stage.locals[collider.0]));
+            Some((collider, before.union(around.now.bounds(collider))))
+        };
+        let carried: Vec<_> = stage.carried.iter().filter_map(swept).collect();
+        let awake = self.bodies.iter().map(|body| body.as_ref().filter(|body| body.status == Status::Awake));
+        let reaches: Vec<_> = awake.map(|body| Some(Reach::of(body?, around, &carried))).collect();
+
+        let island_of = self.islands(&stage.def, &reaches);
+        let mut islands: Vec<Vec<&mut Body>> = self.bodies.iter().map(|_| Vec::new()).collect();
+        for body in self.bodies.iter_mut().flatten().filter(|body| body.status == Status::Awake) {
+            islands[island_of[body.index] as usize].push(body);
+        }
+        islands.retain(|island| !island.is_empty());
+        let shared = Shared { reaches: &reaches, loads: &self.loads, ridges: &self.ridges };
+        let outcomes = crate::parallel::map(islands, |mut bodies| island::step(&mut bodies, around, shared));
+        self.bodies.iter_mut().flatten().for_each(|body| body.grab = None);
+
+        let soft_mass: f32 = stage.def.soft_bodies.iter().map(|soft| soft.settings().mass).sum();
+        let steady = |load: Load| {
+            let own = stage.mass(load.body);
+            let weight = (own + soft_mass.min(own * STEADY_BURDEN)) * stage.def.settings.gravity.length();
+            let share = (weight * STEADY_WEIGHTS / load.force.length()).min(1.0);
+            Load { force: load.force * share, torque: load.torque * share, ..load }
+        };
+        let (mut reactions, loads): (Vec<_>, Vec<_>) = outcomes.into_iter().flatten().unzip();
+        reactions.iter_mut().for_each(|reaction| collide::stop_short(reaction, around));
+        self.loads = loads.into_iter().filter(|load| load.force != glam::Vec3::ZERO).map(steady).collect();
+        reactions
+    }
+
+    /// For each body, the number of its island.
+    fn islands(&self, def: &WorldDef, reaches: &[Option<Reach>]) -> Vec<u32> {
+        let awake: Vec<_> = self
+            .bodies
+            .iter()
+            .zip(reaches)
+            .filter_map(|(body, reach)| body.as_ref().zip(reach.as_ref()))
+            .collect();
+        let mut links = Vec::new();
+        for (at, &(a, near_a)) in awake.iter().enumerate() {
+            for &(b, near_b) in &awake[..at] {
+                let touch = island::collide(def, a, b) && near_a.bounds.overlaps(near_b.bounds);
+                if touch || near_a.dynamic.iter().any(|body| near_b.dynamic.contains(body)) {
+                    links.push([a.index as u32, b.index as u32]);
+                }
+            }
+        }
+        net::groups(self.bodies.len(), links)
+    }
+
+    pub fn states(&self, def: &WorldDef) -> Vec<SoftState> {
+        let state =
+            |(body, soft): (&Option<Body>, &SoftDef)| match body.as_ref().zip(soft.fabric.woven().ok()) {
+                Some((body, woven)) => body.state(woven, def),
+                None => SoftState::inert(soft),
+            };
+        self.bodies.iter().zip(&def.soft_bodies).map(state).collect()
+    }
+
+    pub fn shapes(&self, def: &WorldDef) -> Vec<SoftShape> {
+        self.bodies.iter().flatten().map(|body| body.shape(&def.soft_bodies[body.index])).collect()
+    }
+
+    /// Roughly what a clone takes, in bytes. One that has torn has a plan of its own.
+    pub fn footprint(&self, def: &WorldDef) -> usize {
+        let size = |body: &Body| {
+            let tears = def.soft_bodies[body.index].settings().tearing.is_some();
+            size_of_val(&*body.velocities) * 2 + if tears { body.plan.footprint() } else { 0 }
+        };
+        self.bodies.iter().flatten().map(size).sum()
+    }
+}
+
+/// A cape goes with its wearer through a teleport, and is not dragged across the level.
+fn follow_teleports(body: &mut Body, around: &Surroundings) {
+    let def = &around.now.stage().def;
+    let carrier = |holder: &Holder| match *holder {
+        Holder::World => None,
+        Holder::Body { body, .. } => Some(body),
+        Holder::Bone { bone, .. } => def.rigs.bones[bone.0].carrier,
+    };
+    let mut carriers = def.soft_bodies[body.index].holders.iter().filter_map(carrier);
+    if let Some(moved) = carriers.find(|carrier| around.teleported.contains(carrier)) {
+        body.origin +=
+            around.now.bodies()[moved.0].pose.translation - around.before.bodies[moved.0].pose.translation;
+    }
+}

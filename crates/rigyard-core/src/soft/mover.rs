@@ -1,0 +1,207 @@
+//! Rigid things as the substeps see them.
+//!
+//! The rigid solver has already made this tick's move. A mover makes it again, a substep at a time, and
+//! a dynamic one is pushed off that path by the soft bodies. The difference is handed back.
+//!
+//! The steady part of the push is also given to the rigid solver as a force for the next tick, and
+//! taken off the path here. So a crate at rest on a bridge is at rest to both solvers.
+
+use glam::{Mat3A, Quat, Vec3, Vec3A};
+
+use crate::BodyIndex;
+use crate::geometry::Pose;
+
+/// How a dynamic body yields, in the world's axes.
+#[derive(Clone, Copy)]
+pub struct Yielding {
+    /// One over its mass, along each axis.
+    pub linear: Vec3A,
+    /// The inverse of its inertia.
+    pub angular: Mat3A,
+}
+
+/// What soft bodies are expected to do to a dynamic body in the next tick.
+#[derive(Clone, Copy, Debug)]
+pub struct Load {
+    pub body: BodyIndex,
+    pub force: Vec3,
+    pub torque: Vec3,
+}
+
+/// How far off its path a dynamic body was pushed, at and about its centre of mass.
+pub struct Reaction {
+    pub body: BodyIndex,
+    pub shift: Vec3,
+    pub turn: Quat,
+    pub velocity: Vec3,
+    pub spin: Vec3,
+}
+
+pub struct Mover {
+    /// Where it began the tick, from the island's origin.
+    centre: Vec3A,
+    offset: Vec3A,
+    rotation: Quat,
+    /// In this substep.
+    step: Vec3A,
+    twist: Vec3A,
+    /// The step and twist of its path.
+    path: [Vec3A; 2],
+    substeps: f32,
+    free: Option<Free>,
+    moves: bool,
+}
+
+struct Free {
+    body: BodyIndex,
+    yielding: Yielding,
+    /// What the expected load added to the step and twist in each substep.
+    expected: [Vec3A; 2],
+    /// The sum of the pushes, and of their moments.
+    pushed: [Vec3A; 2],
+    /// How far it has been shifted and turned off its path.
+    strayed: [Vec3A; 2],
+}
+
+impl Mover {
+    pub fn still() -> Self {
+        Self::between(&Pose::IDENTITY, &Pose::IDENTITY, Vec3::ZERO, Vec3::ZERO, 1)
+    }
+
+    /// `pivot` is in its own axes.
+    pub fn between(from: &Pose, to: &Pose, pivot: Vec3, origin: Vec3, substeps: u32) -> Self {
+        let turn = to.rotation * from.rotation.inverse();
+        let turn = if turn.w < 0.0 { -turn } else { turn };
+        let shift = to.translation - from.translation + (to.rotation * pivot - from.rotation * pivot);
+        let (axis, sine) = turn.xyz().normalize_and_length();
+        let path = [shift, axis * 2.0 * sine.atan2(turn.w)].map(|whole| Vec3A::from(whole) / substeps as f32);
+        Self {
+            centre: (from.translation - origin + from.rotation * pivot).into(),
+            offset: Vec3A::ZERO,
+            rotation: Quat::IDENTITY,
+            step: path[0],
+            twist: path[1],
+            path,
+            substeps: substeps as f32,
+            free: None,
+            moves: from != to,
+        }
+    }
+
+    /// Lets it be pushed. `seconds` is a substep's length.
+    pub fn freed(self, body: BodyIndex, yielding: Yielding, load: Option<&Load>, seconds: f32) -> Self {
+        let expected = load.map_or([Vec3A::ZERO; 2], |load| {
+            [yielding.linear * Vec3A::from(load.force), yielding.angular * Vec3A::from(load.torque)]
+                .map(|rate| rate * seconds * seconds)
+        });
+        Self {
+            free: Some(Free {
+                body,
+                yielding,
+                expected,
+                pushed: [Vec3A::ZERO; 2],
+                strayed: [Vec3A::ZERO; 2],
+            }),
+            moves: true,
+            ..self
+        }
+    }
+
+    pub fn is_free(&self) -> bool {
+        self.free.is_some()
+    }
+
+    pub fn advance(&mut self) {
+        if let Some(free) = &mut self.free {
+            self.step -= free.expected[0];
+            self.twist -= free.expected[1];
+            free.strayed[0] += self.step - self.path[0];
+            free.strayed[1] += self.twist - self.path[1];
+        }
+        if self.moves {
+            self.offset += self.step;
+            self.rotation = (Quat::from_scaled_axis(self.twist.into()) * self.rotation).normalize();
+        }
+    }
+
+    /// Where what began the tick at a place is now.
+    #[inline]
+    pub fn carry(&self, place: Vec3A) -> Vec3A {
+        if self.moves { self.centre + self.offset + self.rotation * (place - self.centre) } else { place }
+    }
+
+    /// Where what is now at a place began the tick.
+    #[inline]
+    pub fn carry_back(&self, place: Vec3A) -> Vec3A {
+        if self.moves { self.centre + self.rotation.conjugate() * self.lever(place) } else { place }
+    }
+
+    #[inline]
+    pub fn turned(&self, direction: Vec3A) -> Vec3A {
+        if self.moves { self.rotation * direction } else { direction }
+    }
+
+    #[inline]
+    fn lever(&self, place: Vec3A) -> Vec3A {
+        place - self.centre - self.offset
+    }
+
+    /// How far what is at a place has gone in this substep.
+    #[inline]
+    pub fn step_at(&self, place: Vec3A) -> Vec3A {
+        if self.moves { self.step + self.twist.cross(self.lever(place)) } else { Vec3A::ZERO }
+    }
+
+    /// Where the end of a lever from its centre is, and how far off its path that has gone: in all, and
+    /// in this substep.
+    pub fn stray_at(&self, lever: Vec3A) -> (Vec3A, [Vec3A; 2]) {
+        let all = self.free.as_ref().map_or([Vec3A::ZERO; 2], |free| free.strayed);
+        let now = [self.step - self.path[0], self.twist - self.path[1]];
+        (self.centre + self.offset + lever, [all, now].map(|[shift, turn]| shift + turn.cross(lever)))
+    }
+
+    /// The most that anything within `reach` of a place goes in the whole tick, if it keeps to its path.
+    pub fn sweep(&self, place: Vec3A, reach: f32) -> f32 {
+        (self.path[0].length() + self.path[1].length() * (place.distance(self.centre) + reach))
+            * self.substeps
+    }
+
+    /// One over the mass that a push in a unit direction meets.
+    #[inline]
+    pub fn give(&self, place: Vec3A, direction: Vec3A) -> f32 {
+        self.free.as_ref().map_or(0.0, |Free { yielding, .. }| {
+            let moment = self.lever(place).cross(direction);
+            direction.dot(yielding.linear * direction) + moment.dot(yielding.angular * moment)
+        })
+    }
+
+    #[inline]
+    pub fn push(&mut self, place: Vec3A, push: Vec3A) {
+        let lever = self.lever(place);
+        let Some(Free { yielding, pushed, strayed, .. }) = &mut self.free else { return };
+        let moment = lever.cross(push);
+        *pushed = [pushed[0] + push, pushed[1] + moment];
+        let (shift, turn) = (yielding.linear * push, yielding.angular * moment);
+        *strayed = [strayed[0] + shift, strayed[1] + turn];
+        self.offset += shift;
+        self.step += shift;
+        self.twist += turn;
+        self.rotation = (Quat::from_vec4((turn * 0.5).extend(1.0)) * self.rotation).normalize();
+    }
+
+    /// What was done to a dynamic body, and the mean load of it. `None` if nothing was.
+    pub fn outcome(&self, seconds: f32) -> Option<(Reaction, Load)> {
+        let Free { body, expected, pushed, .. } = *self.free.as_ref()?;
+        let reaction = Reaction {
+            body,
+            shift: (self.offset - self.path[0] * self.substeps).into(),
+            turn: self.rotation * Quat::from_scaled_axis((self.path[1] * -self.substeps).into()),
+            velocity: ((self.step - self.path[0]) / seconds).into(),
+            spin: ((self.twist - self.path[1]) / seconds).into(),
+        };
+        let [force, torque] = pushed.map(|sum| Vec3::from(sum) / (seconds * seconds * self.substeps));
+        let sound = (reaction.shift + reaction.velocity + reaction.spin + force + torque).is_finite();
+        (sound && [expected, pushed] != [[Vec3A::ZERO; 2]; 2])
+            .then_some((reaction, Load { body, force, torque }))
+    }
+}

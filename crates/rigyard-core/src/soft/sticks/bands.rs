@@ -1,0 +1,193 @@
+//! The sticks of a weave that is numbered in rows, as a sheet is.
+//!
+//! The points are cut into four bands of whole rows, one to a lane. A slot holds the points at the same
+//! place in each band. The weave repeats from band to band, so four sticks join one slot to another, and
+//! are solved with no shuffling between lanes.
+
+use std::borrow::Cow;
+
+use glam::{Vec3, Vec3A};
+
+use super::{Pulls, Springs, Stick, StickKind, coloured};
+use crate::geometry::QuickMap;
+use crate::lanes::{LANES, Vec3x4};
+
+/// Moving the points into slots and back pays only if the bands take this share of the sticks.
+const LEAST_SHARE: f32 = 0.5;
+/// Fewer sticks than this between two slots are quicker loose.
+const LEAST_LANES: usize = 2;
+
+pub struct Bands {
+    /// How many points a band has, and so how many slots there are.
+    slots: usize,
+    batches: Vec<([u32; 2], Springs)>,
+    /// The usual length of a substep, and the batches made ready for it.
+    usual: (f32, Vec<([u32; 2], Pulls)>),
+}
+
+pub struct Taut<'a> {
+    batches: Cow<'a, [([u32; 2], Pulls)]>,
+    slots: Vec<Slot>,
+}
+
+#[derive(Clone, Copy)]
+struct Slot {
+    /// When the tick began.
+    start: Vec3x4,
+    travel: Vec3x4,
+}
+
+fn pulls(batches: &[([u32; 2], Springs)], seconds: f32) -> Vec<([u32; 2], Pulls)> {
+    batches.iter().map(|(ends, springs)| (*ends, springs.pulls(seconds))).collect()
+}
+
+/// How many points a row has, going by the commonest step in number that an edge takes to another row.
+fn row_length(sticks: &[&Stick], points: usize) -> usize {
+    let mut counts = vec![0_u32; points];
+    let edges = sticks.iter().filter(|stick| stick.kind == StickKind::Edge);
+    edges.for_each(|stick| counts[stick.ends[0].abs_diff(stick.ends[1]) as usize] += 1);
+    (2..points).rev().max_by_key(|&step| counts[step]).unwrap_or(1)
+}
+
+impl Bands {
+    /// With the sticks that they do not take. `None` if the weave is not regular enough.
+    pub fn of<'a>(sticks: &[&'a Stick], give: &[f32], seconds: f32) -> Option<(Self, Vec<&'a Stick>)> {
+        let slots = give.len().div_ceil(LANES).next_multiple_of(row_length(sticks, give.len()));
+        let (mut groups, mut places, mut left) = (Vec::new(), QuickMap::default(), Vec::new());
+        for &stick in sticks {
+            let [lane, other] = stick.ends.map(|end| end as usize / slots);
+            if lane != other {
+                left.push(stick);
+                continue;
+            }
+            let link = (stick.ends.map(|end| end % slots as u32), stick.kind);
+            let place = *places.entry(link).or_insert_with(|| {
+                groups.push((link, [None; LANES]));
+                groups.len() - 1
+            });
+            left.extend(groups[place].1[lane].replace(stick));
+        }
+        let sparse = groups.extract_if(.., |(_, lanes)| lanes.iter().flatten().count() < LEAST_LANES);
+        left.extend(sparse.flat_map(|(_, lanes)| lanes).flatten());
+        if groups.is_empty() || left.len() as f32 > sticks.len() as f32 * (1.0 - LEAST_SHARE) {
+            return None;
+        }
+        let in_order = coloured(&groups, slots, |(link, _)| *link).into_iter().flatten();
+        let batches: Vec<_> = in_order.map(|((ends, _), lanes)| (ends, Springs::of(lanes, give))).collect();
+        Some((Self { slots, usual: (seconds, pulls(&batches, seconds)), batches }, left))
+    }
+
+    fn places(&self, positions: &[Vec3]) -> impl Iterator<Item = Vec3x4> {
+        let at = |point: usize| positions.get(point).map_or(Vec3A::ZERO, |&it| it.into());
+        (0..self.slots).map(move |slot| Vec3x4::of(std::array::from_fn(|lane| at(lane * self.slots + slot))))
+    }
+
+    pub fn taut(&self, positions: &[Vec3], seconds: f32) -> Taut<'_> {
+        let (usual, ready) = &self.usual;
+        Taut {
+            batches: if seconds == *usual { ready.into() } else { pulls(&self.batches, seconds).into() },
+            slots: self.places(positions).map(|start| Slot { start, travel: Vec3x4::default() }).collect(),
+        }
+    }
+
+    pub fn energy(&self, positions: &[Vec3], seconds: f32) -> f32 {
+        let places: Vec<_> = self.places(positions).collect();
+        let span = |[a, b]: [u32; 2]| places[a as usize] - places[b as usize];
+        self.batches.iter().map(|(ends, springs)| springs.energy(span(*ends).length(), seconds)).sum()
+    }
+
+    pub fn footprint(&self) -> usize {
+        size_of_val(&*self.batches) + size_of_val(&*self.usual.1)
+    }
+}
+
+impl Taut<'_> {
+    pub fn solve(&mut self, travel: &mut [Vec3A]) {
+        // The last band may be short, and is made up with the spare point.
+        let (count, spare, slots) = (self.slots.len(), travel.len() - 1, &mut self.slots[..]);
+        let point = |slot: usize, lane: usize| (lane * count + slot).min(spare);
+        for (at, slot) in slots.iter_mut().enumerate() {
+            let of = |lane| travel[point(at, lane)];
+            slot.travel = Vec3x4::of([of(0), of(1), of(2), of(3)]);
+        }
+        for ([a, b], pulls) in self.batches.iter() {
+            let (near, far) = (slots[*a as usize], slots[*b as usize]);
+            // Each difference is taken by itself, so that a small travel is not lost in a large position.
+            let now = (near.travel - far.travel) + (near.start - far.start);
+            let [pull, push] = pulls.at(now.length());
+            slots[*a as usize].travel = near.travel - now * pull;
+            slots[*b as usize].travel = far.travel + now * push;
+        }
+        for (at, slot) in slots.iter().enumerate() {
+            for (lane, vector) in slot.travel.vectors().into_iter().enumerate() {
+                travel[point(at, lane)] = vector;
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::vec3;
+
+    use super::super::Sticks;
+    use super::*;
+
+    const SECONDS: f32 = 1e-3;
+
+    /// A crumpled grid with some points pinned and some sticks missing.
+    fn grid(columns: u32, rows: u32, random: &mut fastrand::Rng) -> (Vec<Stick>, Vec<f32>, Vec<Vec3>) {
+        let mut sticks = Vec::new();
+        for at in 0..columns * rows {
+            let steps = [(1, 0, StickKind::Edge), (0, 1, StickKind::Edge), (1, 1, StickKind::Shear)];
+            for (right, down, kind) in steps {
+                if at % columns + right < columns && at / columns + down < rows && random.f32() < 0.95 {
+                    let (ends, compliance) = ([at, at + right + down * columns], random.f32() * 1e-5);
+                    sticks.push(Stick { ends, kind, length: 0.1 + random.f32() * 0.05, compliance });
+                }
+            }
+        }
+        let give =
+            (0..columns * rows).map(|at| if at % 17 == 0 { 0.0 } else { 1.0 + random.f32() }).collect();
+        let place = |at| vec3((at % columns) as f32, (at / columns) as f32, random.f32()) * 0.12;
+        (sticks, give, (0..columns * rows).map(place).collect())
+    }
+
+    /// With a stick far softer than its points are light, the order of solving no longer matters, and one
+    /// pass moves each point by the sum of Hooke's forces on it.
+    #[test]
+    fn every_stick_of_any_grid_pulls_once_by_hookes_law() {
+        let random = &mut fastrand::Rng::with_seed(7);
+        for (columns, rows) in [(16, 16), (9, 23), (31, 13), (5, 50)] {
+            let (mut sticks, give, positions) = grid(columns, rows, random);
+            sticks.iter_mut().for_each(|stick| stick.compliance += 0.01);
+            let (mut expected, mut energy) = (vec![Vec3::ZERO; give.len()], 0.0);
+            for stick in sticks.iter().filter(|it| it.ends.iter().any(|&end| give[end as usize] > 0.0)) {
+                let [a, b] = stick.ends.map(|end| end as usize);
+                let (along, length) = (positions[b] - positions[a]).normalize_and_length();
+                let force = (length - stick.length) / stick.compliance;
+                expected[a] += along * force * give[a] * SECONDS * SECONDS;
+                expected[b] -= along * force * give[b] * SECONDS * SECONDS;
+                energy += force * (length - stick.length) / 2.0;
+            }
+            let packed = Sticks::new(&sticks, &give, SECONDS * (1 + rows % 2) as f32);
+            assert!(packed.bands.is_some(), "{columns} by {rows}");
+            let mut travel = vec![Vec3A::ZERO; give.len() + 1];
+            packed.taut(&positions, SECONDS).solve(&mut travel);
+            for (moved, expected) in travel.iter().zip(expected.iter().chain([&Vec3::ZERO])) {
+                assert!(Vec3::from(*moved).distance(*expected) < 5e-8, "{moved} against {expected}");
+            }
+            assert!((packed.energy(&positions, SECONDS) / energy - 1.0).abs() < 2e-3);
+        }
+    }
+
+    #[test]
+    fn a_weave_in_no_order_stays_loose() {
+        let random = &mut fastrand::Rng::with_seed(7);
+        let (mut sticks, give, _) = grid(20, 20, random);
+        let mut numbers: Vec<u32> = (0..400).collect();
+        random.shuffle(&mut numbers);
+        sticks.iter_mut().for_each(|stick| stick.ends = stick.ends.map(|end| numbers[end as usize]));
+        assert!(Sticks::new(&sticks, &give, SECONDS).bands.is_none());
+    }
+}

@@ -1,0 +1,17 @@
+//! Runs Rigyard projects in a game, with the solvers that they were tuned on.
+//!
+//! What is documented here keeps working in later releases. The hidden modules are public only for
+//! Rigyard's editor, and change without notice.
+
+#![warn(missing_docs)]
+#![forbid(unsafe_code)]
+
+pub use rigyard_core::EventKind;
+pub use sim::{Error, EventRecord, ObjectState, QueryFilter, QueryHit, QueryShape, Simulation};
+
+#[doc(hidden)]
+pub mod model;
+#[doc(hidden)]
+pub mod project;
+#[doc(hidden)]
+pub mod sim;

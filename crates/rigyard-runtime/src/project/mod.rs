@@ -1,0 +1,188 @@
+//! The document: objects, their validation, and the RON file.
+
+pub mod autosave;
+mod disk;
+mod format;
+mod locate;
+mod object;
+mod overrides;
+mod source;
+mod target;
+mod tokens;
+mod validate;
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+pub use disk::{MAX_PROJECT_BYTES, ProjectError, ProjectFile, write_atomically};
+pub use format::{FORMAT_VERSION, SyntaxError, from_ron, has_comments, to_ron};
+pub use object::{Look, NodePath, Object};
+pub use overrides::{Override, Parent};
+pub use source::{Source, SourceId, SourcePath, built_in_asset};
+pub use target::Target;
+pub use validate::Invalid;
+
+use rigyard_core::parts::field::{Section, Visitor};
+use rigyard_core::parts::{
+    Break, Check, Layer, LayerName, Material, MaterialName, ObjectId, Part, Take, WorldSettings, is_default,
+};
+
+/// Everything that is saved. Cloning is cheap: the large parts are shared.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Project {
+    pub version: u32,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub settings: WorldSettings,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub audit: rigyard_core::parts::AuditSettings,
+    #[serde(default)]
+    pub layers: Vec<Layer>,
+    #[serde(default)]
+    pub materials: Vec<Material>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub sources: Vec<Source>,
+    /// Siblings keep the order that they have here.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub objects: Vec<Arc<Object>>,
+    /// Changes to the nodes of glTF sources. Any node that something refers to has one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub overrides: Vec<Arc<Override>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub takes: Vec<Take>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub checks: Vec<Check>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub breaks: Vec<Break>,
+}
+
+impl Default for Project {
+    fn default() -> Self {
+        Self {
+            version: FORMAT_VERSION,
+            settings: WorldSettings::default(),
+            audit: Default::default(),
+            layers: vec![Layer::named(LayerName::default())],
+            materials: vec![Material::named(MaterialName::default())],
+            sources: Vec::new(),
+            objects: Vec::new(),
+            overrides: Vec::new(),
+            takes: Vec::new(),
+            checks: Vec::new(),
+            breaks: Vec::new(),
+        }
+    }
+}
+
+impl Project {
+    /// The project that a glTF file stands for: one object that shows the whole of it.
+    pub fn of_model(path: SourcePath) -> Self {
+        let mut project = Self::default();
+        let name = path.stem();
+        let look = Look::Model { source: project.add_source(path, 1.0) };
+        project.objects.push(Arc::new(Object { look: Some(look), ..Object::new(project.next_id(), name) }));
+        project
+    }
+
+    /// The lowest counted id above all those in use. A check keeps the id of a deleted object in use,
+    /// so that it never comes to measure another.
+    pub fn next_id(&self) -> ObjectId {
+        let ids =
+            self.objects.iter().map(|object| object.id).chain(self.overrides.iter().map(|change| change.id));
+        let ids = ids.chain(self.watched_objects());
+        ObjectId(ids.map(|id| id.0).filter(|&id| id < ObjectId::FIRST_DERIVED).max().unwrap_or(0) + 1)
+    }
+
+    /// Those that checks and breaks name. They may be gone.
+    pub fn watched_objects(&self) -> Vec<ObjectId> {
+        let mut ids: Vec<_> = self.checks.iter().flat_map(|check| check.measure.objects()).collect();
+        for Break { mut on, .. } in self.breaks.iter().cloned() {
+            ids.extend(on.objects_mut().into_iter().map(|id| *id));
+        }
+        ids
+    }
+
+    pub fn source(&self, id: SourceId) -> Option<&Source> {
+        self.sources.iter().find(|source| source.id == id)
+    }
+
+    /// The paths of a source's nodes that it changes, refers to or shows, in order.
+    pub fn nodes_used(&self, of: SourceId) -> Vec<&NodePath> {
+        let (mut instances, mut paths) =
+            (std::collections::HashSet::new(), std::collections::BTreeSet::new());
+        for object in &self.objects {
+            match &object.look {
+                Some(Look::Model { source }) if *source == of => _ = instances.insert(object.id),
+                Some(Look::Node { source, node }) if *source == of => _ = paths.insert(node),
+                _ => {}
+            }
+        }
+        paths.extend(self.overrides.iter().filter(|it| instances.contains(&it.of)).map(|it| &it.node));
+        paths.into_iter().collect()
+    }
+
+    /// The source with this path, added with `scale` if the project does not have it yet.
+    pub fn add_source(&mut self, path: SourcePath, scale: f32) -> SourceId {
+        if let Some(known) = self.sources.iter().find(|source| source.path == path) {
+            return known.id;
+        }
+        let free = (1..).map(SourceId).find(|&id| self.source(id).is_none());
+        let id = free.expect("there are fewer sources than ids");
+        self.sources.push(Source { id, path, scale });
+        id
+    }
+
+    pub fn material(&self, name: &MaterialName) -> Option<&Material> {
+        self.materials.iter().find(|material| material.name == *name)
+    }
+
+    pub fn layer(&self, name: &LayerName) -> Option<&Layer> {
+        self.layers.iter().find(|layer| layer.name == *name)
+    }
+
+    /// Its place, by which a world refers to it. The first stands in for one that is missing.
+    pub fn material_index(&self, name: &MaterialName) -> usize {
+        self.materials.iter().position(|material| material.name == *name).unwrap_or(0)
+    }
+
+    /// The same for a layer.
+    pub fn layer_index(&self, name: &LayerName) -> u8 {
+        self.layers.iter().position(|layer| layer.name == *name).unwrap_or(0) as u8
+    }
+
+    /// Whether both have the same materials in the same places, whatever their values.
+    pub fn has_materials_of(&self, other: &Self) -> bool {
+        self.materials.iter().map(|it| &it.name).eq(other.materials.iter().map(|it| &it.name))
+    }
+
+    /// Every part of every object and override.
+    pub fn parts(&self) -> impl Iterator<Item = &Part> {
+        let overridden = self.overrides.iter().flat_map(|change| change.parts.iter().flatten());
+        self.objects.iter().flat_map(|object| &object.parts).chain(overridden)
+    }
+
+    /// Lets `visitor` change every field that can refer to something. Objects that it leaves as they
+    /// were stay shared.
+    pub fn rewrite(&mut self, visitor: &mut Visitor) {
+        self.audit.fields(visitor);
+        self.layers.iter_mut().for_each(|layer| layer.fields(visitor));
+        self.materials.iter_mut().for_each(|material| material.fields(visitor));
+        self.takes.iter_mut().for_each(|take| take.fields(visitor));
+        let mut rewritten = |parts: &[Part]| {
+            let mut new = parts.to_vec();
+            new.iter_mut().for_each(|part| part.fields(visitor));
+            (new != parts).then_some(new)
+        };
+        for object in &mut self.objects {
+            if let Some(parts) = rewritten(&object.parts) {
+                Arc::make_mut(object).parts = parts;
+            }
+        }
+        for change in &mut self.overrides {
+            if let Some(parts) = change.parts.as_deref().and_then(&mut rewritten) {
+                Arc::make_mut(change).parts = Some(parts);
+            }
+        }
+    }
+}

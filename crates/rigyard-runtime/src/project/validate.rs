@@ -1,0 +1,257 @@
+use std::hash::Hash;
+use std::sync::Arc;
+
+use super::{Look, Object, Parent, Project};
+use rigyard_core::geometry::{QuickMap, QuickSet};
+use rigyard_core::parts::field::{Section, Slot};
+use rigyard_core::parts::quantity::UNIT_SCALE;
+use rigyard_core::parts::{Layer, LayerName, MaterialName, ObjectId, Part};
+
+/// Why a project cannot be used.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{subject}: {field} {fault}")]
+pub struct Invalid {
+    /// Such as `object "Ball"`.
+    pub subject: String,
+    /// Such as `collider.shape.radius`.
+    pub field: String,
+    pub fault: String,
+    pub object: Option<ObjectId>,
+}
+
+/// A field's path and what is wrong with it.
+type Fault = (String, String);
+
+fn fault<T>(field: &str, fault: impl Into<String>) -> Result<T, Fault> {
+    Err((field.to_owned(), fault.into()))
+}
+
+fn blame(kind: &str, name: &str, object: Option<ObjectId>) -> impl FnOnce(Fault) -> Invalid {
+    move |(field, fault)| {
+        let subject = if name.is_empty() { kind.to_owned() } else { format!("{kind} {name:?}") };
+        Invalid { subject, field, fault, object }
+    }
+}
+
+fn first_use<T: Eq + Hash>(seen: &mut QuickSet<T>, field: &str, key: T) -> Result<(), Fault> {
+    if seen.insert(key) { Ok(()) } else { fault(field, "is used twice; each must be different") }
+}
+
+impl Project {
+    /// Checks every value and every reference. Nothing that fails is ever simulated or saved.
+    pub fn validate(&self) -> Result<(), Invalid> {
+        self.validate_but(&QuickSet::default())
+    }
+
+    /// The same, but takes the values of the objects that it shares with a valid project as read.
+    pub fn validate_after(&self, valid: &Self) -> Result<(), Invalid> {
+        let has_libraries = valid.layers.iter().all(|it| self.layer(&it.name).is_some())
+            && valid.materials.iter().all(|it| self.material(&it.name).is_some());
+        let shared = if has_libraries { &valid.objects[..] } else { &[] };
+        self.validate_but(&shared.iter().map(Arc::as_ptr).collect())
+    }
+
+    fn validate_but(&self, known: &QuickSet<*const Object>) -> Result<(), Invalid> {
+        let parents = (self.objects.iter().map(|object| (object.id, object.parent))).chain(
+            self.overrides
+                .iter()
+                .map(|change| (change.id, change.parent.map_or(Some(change.of), Parent::id))),
+        );
+        let checker = Checker { project: self, parents: parents.collect() };
+        checker.section(&self.settings).map_err(blame("the project", "", None))?;
+        checker.audit().map_err(blame("the project", "", None))?;
+        checker.libraries()?;
+        checker.tree(known)?;
+        for take in &self.takes {
+            let subject = format!("at tick {}", take.start);
+            let checked = checker.exists("object", take.object).and_then(|()| checker.section(take));
+            checked.map_err(blame("take", &subject, Some(take.object)))?;
+        }
+        self.checks.iter().try_for_each(|it| it.check().map_err(blame("check", &it.name, None)))?;
+        self.breaks.iter().try_for_each(|it| it.on.check().map_err(blame("a break", "", None)))?;
+        Ok(())
+    }
+}
+
+struct Checker<'a> {
+    project: &'a Project,
+    parents: QuickMap<ObjectId, Option<ObjectId>>,
+}
+
+impl Checker<'_> {
+    fn audit(&self) -> Result<(), Fault> {
+        self.section(&self.project.audit)?;
+        let mut numbers = self.project.audit.intended.iter().flat_map(|mark| mark.at.to_array());
+        let checked = numbers.try_for_each(|x| rigyard_core::parts::quantity::POSITION.check(x));
+        checked.or_else(|why| fault("audit.intended.at", why))
+    }
+
+    fn libraries(&self) -> Result<(), Invalid> {
+        let project = self.project;
+        let whole = || blame("the project", "", None);
+        if project.layers.len() > Layer::MAX {
+            let count = project.layers.len();
+            return fault("layers", format!("number {count}, but at most {} fit", Layer::MAX))
+                .map_err(whole());
+        }
+        if project.layer(&LayerName::default()).is_none() {
+            return fault("layers", "must include one named \"Default\"").map_err(whole());
+        }
+        if project.material(&MaterialName::default()).is_none() {
+            return fault("materials", "must include one named \"Default\"").map_err(whole());
+        }
+        let mut names = QuickSet::default();
+        let mut named = |kind: &'static str, name: &str| match name.trim() {
+            "" => fault("name", "is empty"),
+            _ => first_use(&mut names, "name", (kind, name.to_owned())),
+        };
+        for layer in &project.layers {
+            let checked = named("layer", &layer.name.0).and_then(|()| self.section(layer));
+            checked.map_err(blame("layer", &layer.name.0, None))?;
+        }
+        for material in &project.materials {
+            let checked = named("material", &material.name.0).and_then(|()| self.section(material));
+            checked.map_err(blame("material", &material.name.0, None))?;
+        }
+        let mut ids = QuickSet::default();
+        for source in &project.sources {
+            let scale = UNIT_SCALE.check(source.scale).or_else(|why| fault("scale", why));
+            scale.and(first_use(&mut ids, "id", source.id)).map_err(blame(
+                "source",
+                &source.path.file_name(),
+                None,
+            ))?;
+        }
+        Ok(())
+    }
+
+    fn tree(&self, known: &QuickSet<*const Object>) -> Result<(), Invalid> {
+        let mut ids = QuickSet::with_capacity_and_hasher(self.parents.len(), Default::default());
+        let mut rooted = QuickSet::default();
+        let mut models = QuickSet::default();
+        for object in &self.project.objects {
+            let mut check = || {
+                first_use(&mut ids, "id", object.id)?;
+                self.ancestry(object.id, &mut rooted)?;
+                object.look.as_ref().map_or(Ok(()), |look| self.look(look))?;
+                if known.contains(&Arc::as_ptr(object)) && object.parts.iter().all(Part::stands_alone) {
+                    return Ok(());
+                }
+                self.section(&object.transform)?;
+                self.parts(object.id, &object.parts)
+            };
+            check().map_err(blame("object", &object.name, Some(object.id)))?;
+            if matches!(object.look, Some(Look::Model { .. })) {
+                models.insert(object.id);
+            }
+        }
+        let mut nodes = QuickSet::default();
+        for change in &self.project.overrides {
+            let mut check = || {
+                first_use(&mut ids, "id", change.id)?;
+                first_use(&mut nodes, "node", (change.of, change.node.clone()))?;
+                if !models.contains(&change.of) {
+                    return fault(
+                        "of",
+                        format!("is {}, which is not an object that shows a model", change.of.0),
+                    );
+                }
+                self.ancestry(change.id, &mut rooted)?;
+                change.transform.as_ref().map_or(Ok(()), |transform| self.section(transform))?;
+                change.look.as_ref().map_or(Ok(()), |look| self.look(look))?;
+                self.parts(change.id, change.parts.as_deref().unwrap_or_default())
+            };
+            let node_name = change.node.rsplit('/').next().unwrap_or_default();
+            check().map_err(blame("object", change.name.as_deref().unwrap_or(node_name), Some(change.id)))?;
+        }
+        Ok(())
+    }
+
+    /// Follows parents up to the root, or to an object already known to reach it.
+    fn ancestry(&self, id: ObjectId, rooted: &mut QuickSet<ObjectId>) -> Result<(), Fault> {
+        if self.parents[&id].is_none() {
+            return Ok(());
+        }
+        let mut chain = vec![id];
+        while let Some(parent) =
+            self.parents[&chain[chain.len() - 1]].filter(|parent| !rooted.contains(parent))
+        {
+            // An ancestor with a missing parent is blamed for that in its own turn.
+            if chain.len() > 1 && !self.parents.contains_key(&parent) {
+                break;
+            }
+            self.exists("parent", parent)?;
+            if chain.len() > self.parents.len() {
+                return fault("parent", "leads round in a circle");
+            }
+            chain.push(parent);
+        }
+        rooted.extend(chain);
+        Ok(())
+    }
+
+    fn exists(&self, field: &str, id: ObjectId) -> Result<(), Fault> {
+        if self.parents.contains_key(&id) {
+            Ok(())
+        } else {
+            fault(field, format!("is {}, but no object has that id", id.0))
+        }
+    }
+
+    fn look(&self, look: &Look) -> Result<(), Fault> {
+        match (look, look.source()) {
+            (Look::Blockout(blockout), _) => self.section(blockout),
+            (_, Some(id)) if self.project.source(id).is_none() => {
+                fault("look.source", format!("is {}, but no source has that id", id.0))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn parts(&self, owner: ObjectId, parts: &[Part]) -> Result<(), Fault> {
+        for (index, part) in parts.iter().enumerate() {
+            let kind = part.kind();
+            if !kind.repeats() && parts[..index].iter().any(|other| other.kind() == kind) {
+                return fault(kind.name(), "is there twice; an object can have only one");
+            }
+            if part.joint().is_some_and(|joint| joint.to == Some(owner)) {
+                return fault("joint.to", "is the object itself; choose another, or the world");
+            }
+            if part.character().is_some() && parts.iter().any(|other| other.body().is_some()) {
+                return fault("character", "moves by itself, so its object cannot also have a body");
+            }
+            if part.soft_body().is_some()
+                && parts.iter().any(|it| it.body().is_some() || it.character().is_some())
+            {
+                return fault(
+                    "soft_body",
+                    "moves by itself, so its object cannot also be a body or a character",
+                );
+            }
+            self.section(part)?;
+            part.check_whole()?;
+        }
+        Ok(())
+    }
+
+    fn section<S: Section + Clone>(&self, section: &S) -> Result<(), Fault> {
+        let unknown =
+            |name: &str, kind: &str| Err(format!("is {name:?}, but the project has no such {kind}"));
+        let layer =
+            |name: &LayerName| self.project.layer(name).map_or_else(|| unknown(&name.0, "layer"), |_| Ok(()));
+        let mut first = Ok(());
+        section.clone().fields(&mut |field, slot| {
+            let checked = match &slot {
+                Slot::Material(name) if self.project.material(name).is_none() => unknown(&name.0, "material"),
+                Slot::Layer(name) => layer(name),
+                Slot::Layers(names) => names.iter().try_for_each(layer),
+                Slot::Object(Some(id)) => self.exists("", *id).map_err(|(_, why)| why),
+                _ => slot.check(field.quantity),
+            };
+            if let (Ok(()), Err(why)) = (&first, checked) {
+                first = Err((field.path(), why));
+            }
+        });
+        first
+    }
+}

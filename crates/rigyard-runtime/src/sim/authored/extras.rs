@@ -1,0 +1,193 @@
+//! What an export keeps in `extras`, and the objects that it stands for.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use glam::Affine3A;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{Reader, references};
+use crate::project::{FORMAT_VERSION, Look, Object, Project};
+use rigyard_core::geometry::Trs;
+use rigyard_core::parts::field::Slot;
+use rigyard_core::parts::{ObjectId, Part, Transform};
+
+/// The key in the `extras` of the scene, which holds a project with no objects, and of each node.
+pub const KEY: &str = "rigyard";
+
+/// A transform is as it was exported if it differs by less than this share of its size.
+const UNMOVED: f32 = 1e-4;
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct NodeExtras {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub helper: Option<Helper>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub id: Option<ObjectId>,
+    /// If the node could not have it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+    /// The numbers that a person gave, which a quaternion would round.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub transform: Option<Transform>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub hidden: bool,
+    /// Its mesh is only to collide with.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub undrawn: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub look: Option<Look>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub parts: Vec<Part>,
+    /// The mesh that its mesh colliders take in place of the one that is drawn.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub triangles: Option<usize>,
+    /// The `mesh`, `skin` and `weights` of a node that engines must not draw. The model reads these.
+    #[serde(skip_serializing_if = "Value::is_null")]
+    pub shelved: Value,
+}
+
+/// Why an export added a node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Helper {
+    /// It holds the scale, the mesh and the children of the body above it.
+    Space,
+    /// It holds the mesh of the body above it.
+    Mesh,
+    /// A shape, a joint's frame, or part of a transform.
+    Other,
+}
+
+/// Says whether the file is an export whose extras could be used.
+pub(super) fn restore(reader: &mut Reader) -> bool {
+    let file = &reader.model.file;
+    let saved = &file.json["scenes"][file.root.scene.map_or(0, |scene| scene.value())]["extras"][KEY];
+    if saved.is_null() {
+        return false;
+    }
+    match parse(reader, saved) {
+        Ok((project, extras)) => {
+            reader.project = project;
+            apply(reader, extras);
+            true
+        }
+        Err(why) => {
+            reader.notes.say(format!("Rigyard's own extras are passed over, as {why}"));
+            false
+        }
+    }
+}
+
+/// Checks all of it before any is used. Each object comes back with an id of its own.
+fn parse(reader: &Reader, saved: &Value) -> Result<(Project, Vec<Option<NodeExtras>>), String> {
+    if saved["version"].as_u64().is_some_and(|version| version > FORMAT_VERSION.into()) {
+        return Err("a newer Rigyard wrote them".to_owned());
+    }
+    let unreadable = |error: serde_json::Error| format!("they are damaged ({error})");
+    let of_node = |at| Option::<NodeExtras>::deserialize(&reader.json(at)["extras"][KEY]).map_err(unreadable);
+    let mut extras = (0..reader.nodes.len()).map(of_node).collect::<Result<Vec<_>, _>>()?;
+    let mut project = Project::deserialize(saved).map_err(unreadable)?;
+    (project.sources, project.objects, project.overrides) = Default::default();
+
+    // Another tool may have copied a node, id and all, or deleted one that others refer to.
+    let mut places = HashMap::new();
+    for (at, node) in extras.iter().enumerate() {
+        if let Some(id) = node.as_ref().filter(|node| node.helper.is_none()).and_then(|node| node.id) {
+            places.entry(id).or_insert(at);
+        }
+    }
+    let mut free = (1..).map(ObjectId).filter(|id| !places.contains_key(id));
+    let mut owners = Vec::new();
+    for (at, node) in extras.iter_mut().enumerate() {
+        let Some(node) = node.as_mut().filter(|node| node.helper.is_none()) else { continue };
+        node.id = node.id.filter(|id| places[id] == at).or_else(|| free.next());
+        node.look.take_if(|look| look.source().is_some());
+        project.objects.push(Arc::new(Object {
+            transform: node.transform.unwrap_or_default(),
+            look: node.look.clone(),
+            parts: std::mem::take(&mut node.parts),
+            ..Object::new(node.id.ok_or("they have too many ids")?, &reader.nodes[at].name)
+        }));
+        owners.push(node);
+    }
+    project.takes.retain(|take| places.contains_key(&take.object));
+    project.rewrite(&mut |_, slot| {
+        if let Slot::Object(target) = slot {
+            target.take_if(|id| !places.contains_key(id));
+        }
+    });
+    project.validate().map_err(|invalid| format!("they are damaged ({invalid})"))?;
+    for (node, object) in owners.into_iter().zip(std::mem::take(&mut project.objects)) {
+        node.parts = Arc::unwrap_or_clone(object).parts;
+        references(&mut node.parts, |target| *target = target.map(|id| ObjectId(places[&id] as u32)));
+    }
+    Ok((project, extras))
+}
+
+fn apply(reader: &mut Reader, extras: Vec<Option<NodeExtras>>) {
+    let model = reader.model;
+    // For each object, the node whose space its own is.
+    let mut spaces: Vec<_> = (0..extras.len()).collect();
+    for (at, saved) in extras.iter().enumerate() {
+        let above = model.nodes[at].parent;
+        let parent =
+            above.and_then(|it| if reader.nodes[it].is_helper { reader.nodes[it].parent } else { above });
+        let helper = saved.as_ref().and_then(|saved| saved.helper);
+        (reader.nodes[at].parent, reader.nodes[at].is_helper) = (parent, helper.is_some());
+        reader.restored[at] = saved.is_some();
+        let Some(owner) = parent.filter(|_| matches!(helper, Some(Helper::Space | Helper::Mesh))) else {
+            continue;
+        };
+        if helper == Some(Helper::Space) {
+            spaces[owner] = at;
+        }
+        if let Some(figure) = model.nodes[at].figure.clone() {
+            (reader.nodes[owner].figure, reader.nodes[owner].shown) = (Some(figure), at);
+        }
+    }
+    for (at, saved) in extras.into_iter().enumerate() {
+        let saved = saved.unwrap_or_default();
+        let triangles = saved.triangles.and_then(|mesh| reader.mesh(&mesh.into()).ok());
+        let node = &mut reader.nodes[at];
+        let space_above = node.parent.map(|parent| spaces[parent]);
+        if !node.is_helper && (spaces[at] != at || space_above != model.nodes[at].parent) {
+            let above = space_above.map_or(Affine3A::IDENTITY, |space| model.nodes[space].model_from_node);
+            let local = above.inverse() * model.nodes[spaces[at]].model_from_node;
+            if local.is_finite() {
+                (node.parent_from_node, node.rest) = (local, Trs::from_affine(&local));
+                node.transform = Transform::from_affine(&local);
+            }
+        }
+        // Another tool may have moved the node since.
+        if let Some(exact) = saved.transform.filter(|it| is_near(&it.affine(), &node.parent_from_node)) {
+            (node.transform, node.parent_from_node, node.rest) = (exact, exact.affine(), exact.trs());
+        }
+        if let Some(name) = saved.name {
+            node.name = name;
+        }
+        node.figure = node.figure.take().filter(|_| saved.look.is_none());
+        if saved.undrawn {
+            node.undraw();
+        }
+        (node.saved_id, node.hidden, node.look) = (saved.id, saved.hidden, saved.look);
+        (node.parts, node.triangles) = (saved.parts, triangles);
+        if node.is_helper {
+            (node.saved_id, node.parts) = Default::default();
+        }
+    }
+}
+
+fn is_near(a: &Affine3A, b: &Affine3A) -> bool {
+    let near = |a: glam::Vec3A, b, least: f32| a.distance(b) <= UNMOVED * a.length().max(least);
+    (0..3).all(|axis| near(a.matrix3.col(axis), b.matrix3.col(axis), 0.0))
+        && near(a.translation, b.translation, 1.0)
+}
+
+impl super::AuthoredNode {
+    pub(super) fn undraw(&mut self) {
+        self.figure = self.figure.as_ref().map(|figure| Arc::new(figure.undrawn()));
+    }
+}

@@ -1,0 +1,175 @@
+//! Turns limb parts into chains for the solver.
+
+use glam::{Affine3A, Mat3, Vec3};
+
+use super::{Scene, SceneNode, moves_itself};
+use crate::project::Project;
+use rigyard_core::geometry::{Pose, QuickMap, split_affine};
+use rigyard_core::ik::{Chain, ChainError, LinkDef};
+use rigyard_core::parts::{AngleLimits, Bone, BoneJoint, Limb, LimbTarget, ObjectId, Part};
+use rigyard_core::{LimbDef, Mount, RigidLink, Spot};
+
+/// Why a limb is not simulated. Its settings are kept.
+#[derive(Clone, Debug, PartialEq)]
+pub enum LimbFault {
+    /// Its root or its tip is not chosen.
+    Unset,
+    /// This bone is no longer in its file.
+    Gone(ObjectId),
+    TipNotUnderRoot {
+        root: ObjectId,
+        tip: ObjectId,
+    },
+    /// This bone has a body that decides where it is.
+    MovesItself(ObjectId),
+    /// With the bone at fault, if it is one bone.
+    Chain(ChainError, Option<ObjectId>),
+}
+
+/// A limb's bones at rest, as the solver sees them.
+pub struct RestChain {
+    /// Scene nodes, from the root to the tip.
+    pub nodes: Vec<usize>,
+    /// The parent of the root, without its scale.
+    pub base: Pose,
+    pub links: Vec<LinkDef>,
+    /// In the rigid axes of the last link.
+    pub tip_offset: Vec3,
+    pub chain: Chain,
+}
+
+/// A limb that works, before its nodes have bones.
+pub(super) struct Found {
+    node: usize,
+    settings: Limb,
+    rest: RestChain,
+    followers: Vec<usize>,
+}
+
+impl Scene {
+    /// The chain that a limb's settings make of this scene's nodes.
+    pub fn rest_chain(&self, limb: &Limb) -> Result<RestChain, LimbFault> {
+        rest_chain(&self.nodes, |id| self.index_of(id), limb)
+    }
+}
+
+pub(super) fn find(nodes: &[SceneNode], index: &QuickMap<ObjectId, usize>) -> Vec<Found> {
+    let found = |(node, owner): (usize, &SceneNode)| {
+        let settings = owner.active()?.limb()?.clone();
+        let rest = rest_chain(nodes, |id| index.get(&id).copied(), &settings).ok()?;
+        let follows = |&at: &usize| {
+            nodes[at]
+                .active()
+                .and_then(|it| it.bone())
+                .is_some_and(|bone| bone.follows == Some(owner.object.id))
+                && rest.can_lead(nodes, at)
+        };
+        Some(Found { node, followers: (0..nodes.len()).filter(follows).collect(), settings, rest })
+    };
+    nodes.iter().enumerate().filter_map(found).collect()
+}
+
+fn rest_chain(
+    nodes: &[SceneNode],
+    index_of: impl Fn(ObjectId) -> Option<usize>,
+    limb: &Limb,
+) -> Result<RestChain, LimbFault> {
+    let (root, tip) = limb.root.zip(limb.tip).ok_or(LimbFault::Unset)?;
+    let [first, last] = [root, tip].map(|id| index_of(id).ok_or(LimbFault::Gone(id)));
+    let (first, last) = (first?, last?);
+    if !(first..nodes[first].end).contains(&last) {
+        return Err(LimbFault::TipNotUnderRoot { root, tip });
+    }
+    let upward = std::iter::successors(Some(last), |&at| nodes[at].parent.filter(|_| at != first));
+    let mut chain_nodes: Vec<usize> = upward.collect();
+    chain_nodes.reverse();
+    let bones = || chain_nodes.iter().map(|&at| &nodes[at]);
+    if let Some(node) = bones().find(|node| moves_itself(&node.object)) {
+        return Err(LimbFault::MovesItself(node.object.id));
+    }
+
+    let (base, rigid) = RigidLink::chain(bones().enumerate().map(|(link, node)| {
+        let unit = Affine3A::from_scale(Vec3::splat(node.unit));
+        (if link == 0 { node.world_from_parent } else { unit }, node.rest)
+    }));
+    let links: Vec<_> = bones().zip(&rigid).map(|(node, link)| link_def(node, link, limb)).collect();
+    let tip_offset = mirror(&rigid[rigid.len() - 1].stretch) * limb.tip_offset;
+    let chain = Chain::new(&links, tip_offset).map_err(|error| {
+        LimbFault::Chain(error, error.link().map(|link| nodes[chain_nodes[link]].object.id))
+    })?;
+    Ok(RestChain { nodes: chain_nodes, base, links, tip_offset, chain })
+}
+
+/// From a bone's own axes to its rigid ones, and back: they differ in X if it is mirrored.
+pub fn mirror(stretch: &Mat3) -> Vec3 {
+    Vec3::new(stretch.x_axis.x.signum(), 1.0, 1.0)
+}
+
+fn link_def(node: &SceneNode, link: &RigidLink, limb: &Limb) -> LinkDef {
+    let Bone { mut joint, radius, stiffness, .. } = node.object.bone().cloned().unwrap_or_default();
+    // A mirrored bone turns the other way, so that the same limits give the mirrored range.
+    let mirror = mirror(&link.stretch);
+    match &mut joint {
+        BoneJoint::Hinge(hinge) => hinge.axis *= mirror * mirror.x,
+        BoneJoint::Ball(ball) if mirror.x < 0.0 => {
+            ball.twist = ball.twist.take().map(|it| AngleLimits { min: -it.max, max: -it.min });
+        }
+        BoneJoint::Ball(_) => {}
+    }
+    let (offset, rest) = (link.pose.translation, link.pose.rotation);
+    LinkDef { offset, rest, joint, radius: radius.unwrap_or(limb.radius), stiffness }
+}
+
+impl RestChain {
+    /// Whether a node can follow the tip: not if it is in the chain or above it, or moves by itself.
+    pub fn can_lead(&self, nodes: &[SceneNode], follower: usize) -> bool {
+        let tip = self.nodes[self.nodes.len() - 1];
+        !(follower..nodes[follower].end).contains(&tip) && !moves_itself(&nodes[follower].object)
+    }
+}
+
+impl Found {
+    /// The nodes that it moves.
+    pub fn driven(&self) -> impl Iterator<Item = usize> {
+        self.rest.nodes.iter().chain(&self.followers).copied()
+    }
+
+    /// Once each node has its bone and its body.
+    pub fn define(
+        self,
+        project: &Project,
+        nodes: &[SceneNode],
+        index: &QuickMap<ObjectId, usize>,
+    ) -> LimbDef {
+        let Self { node, settings, rest, followers } = self;
+        let bones = |of: &[usize]| of.iter().filter_map(|&at| nodes[at].bone).collect();
+        let chosen = if let LimbTarget::Object(target) = &settings.target { target.object } else { None };
+        let aim = &nodes[chosen.and_then(|id| index.get(&id).copied()).unwrap_or(node)];
+        let mount = Mount { body: aim.body, pose: split_affine(&aim.world_from_object).0 };
+        LimbDef {
+            object: nodes[node].object.id,
+            bone_objects: rest.nodes.iter().map(|&at| nodes[at].object.id).collect(),
+            bones: bones(&rest.nodes),
+            followers: bones(&followers),
+            aim: aim.bone.map_or(Spot::Mount(mount), Spot::Bone),
+            layer: project.layer_index(&settings.layer),
+            hosts: hosts(nodes, rest.nodes[0]),
+            root_at_rest: nodes[rest.nodes[0]].world_from_object.translation.into(),
+            chain: rest.chain,
+            links: rest.links,
+            tip_offset: rest.tip_offset,
+            settings,
+        }
+    }
+}
+
+/// The objects with colliders that are above a limb's root, or in the same rig.
+fn hosts(nodes: &[SceneNode], root: usize) -> Vec<ObjectId> {
+    let lineage = || std::iter::successors(Some(root), |&at| nodes[at].parent);
+    let top = lineage().take_while(|&at| nodes[at].bone.is_some()).last().unwrap_or(root);
+    let related = lineage().filter(|&at| at < top).chain(top..nodes[top].end).map(|at| &nodes[at].object);
+    related
+        .filter(|it| it.parts.iter().any(|part| matches!(part, Part::Collider(_))))
+        .map(|it| it.id)
+        .collect()
+}

@@ -1,0 +1,166 @@
+//! The glTF files behind a project.
+
+use std::collections::{HashMap, HashSet};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rigyard_core::parallel;
+
+use super::authored::Authored;
+use crate::model::{Model, ModelError, Stamp, limits};
+use crate::project::{Look, Project, ProjectError, ProjectFile, SourcePath, built_in_asset};
+use rigyard_core::parts::ObjectId;
+
+/// Each source that has been read, or why it could not be.
+#[derive(Clone, Debug, Default)]
+pub struct Models(HashMap<SourcePath, Reading>);
+
+#[derive(Clone, Debug)]
+struct Reading {
+    model: Result<Arc<Model>, ModelError>,
+    /// The physics that the model comes with.
+    authored: Option<Arc<Authored>>,
+    /// Why the model is an earlier version than its files hold.
+    stale: Option<ModelError>,
+    /// The files, as they were at the last try.
+    stamps: Arc<[Stamp]>,
+}
+
+impl Models {
+    /// Reads, in parallel, the sources that it does not have yet.
+    pub fn read<'a>(&mut self, paths: impl IntoIterator<Item = &'a SourcePath>) {
+        let unread: HashSet<_> = paths.into_iter().filter(|path| !self.0.contains_key(path)).collect();
+        let read = parallel::map(unread, |path| (path.clone(), read(path)));
+        self.0.extend(read);
+    }
+
+    pub fn of(project: &Project) -> Self {
+        let mut models = Self::default();
+        models.read(project.sources.iter().map(|source| &source.path));
+        models
+    }
+
+    pub fn get(&self, path: &SourcePath) -> Option<&Result<Arc<Model>, ModelError>> {
+        Some(&self.0.get(path)?.model)
+    }
+
+    pub fn model(&self, path: &SourcePath) -> Option<&Arc<Model>> {
+        self.get(path)?.as_ref().ok()
+    }
+
+    /// The physics that a model comes with.
+    pub fn authored(&self, path: &SourcePath) -> Option<&Authored> {
+        self.0.get(path)?.authored.as_deref()
+    }
+
+    /// Why the last try to read a source failed. An earlier version of it may still be in use.
+    pub fn fault(&self, path: &SourcePath) -> Option<&ModelError> {
+        let reading = self.0.get(path)?;
+        reading.model.as_ref().err().or(reading.stale.as_ref())
+    }
+
+    /// A source's files, as they were at the last try to read it.
+    pub fn stamps(&self, path: &SourcePath) -> Option<&Arc<[Stamp]>> {
+        Some(&self.0.get(path)?.stamps)
+    }
+
+    /// Takes in newer readings. One that failed leaves the model as it was, since its file may be
+    /// only half written.
+    pub fn merge(&mut self, newer: Self) {
+        for (path, mut reading) in newer.0 {
+            if let (Err(cause), Some(earlier)) = (&reading.model, self.model(&path)) {
+                (reading.stale, reading.model) = (Some(cause.clone()), Ok(earlier.clone()));
+                reading.authored = self.0[&path].authored.clone();
+            }
+            self.0.insert(path, reading);
+        }
+    }
+
+    /// Makes a model answer to the path of a copy that has just been written.
+    pub fn alias(&mut self, known: &SourcePath, alias: SourcePath) {
+        if let (Some(reading), SourcePath::File(copy)) = (self.0.get(known), &alias) {
+            let reading = Reading { stamps: [Stamp::of(copy)].into(), ..reading.clone() };
+            self.0.insert(alias, reading);
+        }
+    }
+
+    /// The object that takes a project's models past a limit, and which limit. It and those after
+    /// it are shown without their models.
+    pub fn excess(&self, project: &Project) -> Option<(ObjectId, ModelError)> {
+        let (mut nodes, mut triangles) = (0, 0);
+        project.objects.iter().find_map(|object| {
+            let Some(Look::Model { source }) = object.look else { return None };
+            let model = self.model(&project.source(source)?.path)?;
+            nodes += model.nodes.len() as u64;
+            triangles += model.triangles() as u64;
+            Some((object.id, limits::NODES.check(nodes).and(limits::TRIANGLES.check(triangles)).err()?))
+        })
+    }
+
+    /// Builds what picking needs now, so that the first click does not have to.
+    pub fn prepare_for_picking(&self) {
+        let nodes = self.0.values().flat_map(|it| &it.model).flat_map(|model| &model.nodes);
+        parallel::map(nodes.filter_map(|node| node.figure.as_ref()), |figure| _ = figure.whole.tree());
+    }
+}
+
+fn read(path: &SourcePath) -> Reading {
+    let mut stamps = Vec::new();
+    let mut read = || match path {
+        SourcePath::File(path) => Model::open_noting(path, &mut stamps),
+        SourcePath::Embedded(name) => match built_in_asset(name) {
+            Some(bytes) => Model::read(bytes, None),
+            None => Err(ModelError::Unreadable("there is no built-in asset of that name".to_owned())),
+        },
+    };
+    // As a failure it is not tried again until the file changes, and the other sources still open.
+    let both = catch_unwind(AssertUnwindSafe(|| {
+        read().map(|model| (Arc::new(Authored::of(&model)), Arc::new(model)))
+    }));
+    let both = both.unwrap_or(Err(ModelError::Internal));
+    let authored = both.as_ref().ok().map(|(authored, _)| authored.clone());
+    Reading { model: both.map(|(_, model)| model), authored, stale: None, stamps: stamps.into() }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum OpenError {
+    #[error(transparent)]
+    Project(#[from] ProjectError),
+    #[error("cannot open {path}: {cause}")]
+    Model { path: SourcePath, cause: ModelError },
+    #[error("cannot open {}: Rigyard opens .ron projects and .gltf or .glb models", .0.display())]
+    Unknown(PathBuf),
+    #[error("cannot run the project: {0}")]
+    TooLarge(ModelError),
+}
+
+fn has_extension(path: &Path, wanted: &str) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
+}
+
+pub fn is_model_path(path: &Path) -> bool {
+    has_extension(path, "glb") || has_extension(path, "gltf")
+}
+
+/// Opens a project, or the project that a glTF file stands for, which has no file of its own.
+/// A project opens even if its sources do not: their errors are in the models.
+pub fn open(path: &Path) -> Result<(Project, Models, Option<ProjectFile>), OpenError> {
+    if is_model_path(path) {
+        let path = SourcePath::file(path);
+        let project = Project::of_model(path.clone());
+        let models = Models::of(&project);
+        return match models.get(&path) {
+            Some(Err(cause)) => Err(OpenError::Model { cause: cause.clone(), path }),
+            _ => {
+                let read = models.model(&path).zip(models.authored(&path));
+                Ok((read.map_or(project, |(model, it)| it.project_of(model, path)), models, None))
+            }
+        };
+    }
+    if !has_extension(path, "ron") {
+        return Err(OpenError::Unknown(path.to_owned()));
+    }
+    let file = ProjectFile::open(path)?;
+    Ok((file.project.clone(), Models::of(&file.project), Some(file)))
+}

@@ -1,0 +1,267 @@
+//! A project with its models filled in: one tree, in which a glTF node is an object like any other.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use glam::{Affine3A, Quat, Vec3};
+
+use super::nodes::Nodes;
+use super::precedent::Precedent;
+use super::{BoundJoint, Models, OpenError, define, rigs, skins, tree};
+use crate::model::{Figure, Model};
+use crate::project::{NodePath, Object, Override, Project, SourceId};
+use rigyard_core::geometry::{Bounds, Mesh, Pose, QuickMap, QuickSet, Trs, affine, split_affine};
+use rigyard_core::parts::{ObjectId, Part, Transform};
+use rigyard_core::{BodyIndex, BoneRef, WorldDef};
+
+pub struct Scene {
+    pub project: Arc<Project>,
+    pub models: Models,
+    /// It is dropped before the nodes, which then have it to themselves.
+    pub def: Arc<WorldDef>,
+    /// Depth first, so each node is followed by all that is under it.
+    pub nodes: Nodes,
+    /// Overrides whose node is no longer in its file.
+    pub orphans: Vec<Arc<Override>>,
+    /// The box of everything, at the start.
+    pub bounds: Bounds,
+    pub(super) layout: Arc<Layout>,
+}
+
+/// What a change of numbers leaves as it is.
+#[derive(Default)]
+pub(super) struct Layout {
+    index: QuickMap<ObjectId, usize>,
+    /// The objects that parts name.
+    referred_to: QuickSet<ObjectId>,
+    triangles: usize,
+    surfaces: usize,
+    notable: Vec<usize>,
+}
+
+impl Layout {
+    fn note(&mut self, at: usize, node: &SceneNode) {
+        self.triangles += node.gist.triangles;
+        self.surfaces += node.gist.surfaces;
+        if !node.is_bare_mesh() {
+            self.notable.push(at);
+            self.referred_to.extend(
+                node.active().into_iter().flat_map(|object| &object.parts).flat_map(Part::references),
+            );
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct SceneNode {
+    /// With its override applied, if it comes from a model.
+    pub object: Arc<Object>,
+    pub origin: Option<Origin>,
+    pub figure: Option<Arc<Figure>>,
+    /// What its file gives a mesh collider in place of the figure's triangles.
+    pub triangles: Option<Arc<Mesh>>,
+    pub parent: Option<usize>,
+    pub depth: usize,
+    /// The index after the last node under it.
+    pub end: usize,
+    /// The space of its transform. For a model's root nodes this includes the unit scale.
+    pub world_from_parent: Affine3A,
+    pub(super) parent_from_object: Affine3A,
+    pub world_from_object: Affine3A,
+    /// The box of its own look and colliders, at the start.
+    pub bounds: Bounds,
+    /// Its transform, exactly and in the parts that clips replace.
+    pub rest: Trs,
+    /// The scale between its parent and `world_from_parent`: 1, or a model's unit scale.
+    pub unit: f32,
+    /// False if it or any ancestor is hidden.
+    pub visible: bool,
+    /// The body that carries it.
+    pub body: Option<BodyIndex>,
+    /// Its own colliders in the definition.
+    pub colliders: Range<usize>,
+    /// If it is in a rig. A frame then says where it is, and its body does not.
+    pub bone: Option<BoneRef>,
+    /// It is a joint of some skin.
+    pub is_joint: bool,
+    /// The joints of its figure. Empty if that has no skin.
+    pub skin: Vec<BoundJoint>,
+    pub(super) gist: Gist,
+}
+
+/// What is asked of every node while a scene is built. Following each node's pointers for it would be
+/// most of the work.
+#[derive(Clone, Copy)]
+pub(super) struct Gist {
+    pub id: ObjectId,
+    /// It has no parts but colliders.
+    pub only_collides: bool,
+    pub deforms: bool,
+    triangles: usize,
+    surfaces: usize,
+}
+
+impl Gist {
+    pub fn of(object: &Object, figure: Option<&Figure>) -> Self {
+        Self {
+            id: object.id,
+            only_collides: object.parts.iter().all(|part| matches!(part, Part::Collider(_))),
+            deforms: figure.is_some_and(|figure| figure.deformer.is_some()),
+            triangles: figure.map_or(0, |figure| figure.whole.triangles.len()),
+            surfaces: figure.map_or(0, |figure| figure.surfaces.len()),
+        }
+    }
+}
+
+/// The glTF node that a scene node comes from.
+#[derive(Clone)]
+pub struct Origin {
+    /// The object whose look is the model.
+    pub instance: ObjectId,
+    pub path: NodePath,
+    /// Its place among the model's nodes.
+    pub index: usize,
+    /// The node as the file has it.
+    pub base: Arc<Object>,
+}
+
+impl SceneNode {
+    /// The instance whose clips its animator plays. An export keeps each animator on a node.
+    pub fn player(&self) -> ObjectId {
+        let came_with_one = |origin: &&Origin| origin.base.parts.iter().any(|part| part.animator().is_some());
+        self.origin.as_ref().filter(came_with_one).map_or(self.object.id, |origin| origin.instance)
+    }
+
+    /// Its place and its turn, without its scale. A character stands upright however it is tilted.
+    pub fn stance(&self) -> Pose {
+        let pose = split_affine(&self.world_from_object).0;
+        let front = pose.rotation * Vec3::Z;
+        let upright = self.object.character().map(|_| Quat::from_rotation_y(front.x.atan2(front.z)));
+        Pose::from_parts(pose.translation, upright.unwrap_or(pose.rotation))
+    }
+
+    /// The transform that leaves it where it is in another parent's space.
+    pub fn transform_in(&self, world_from_parent: Affine3A) -> Transform {
+        match world_from_parent == self.world_from_parent {
+            true => self.object.transform,
+            false => Transform::from_affine(&(world_from_parent.inverse() * self.world_from_object)),
+        }
+    }
+
+    /// Its object, if that has any part but colliders.
+    pub fn active(&self) -> Option<&Object> {
+        (!self.gist.only_collides).then(|| &*self.object)
+    }
+
+    fn is_bare_mesh(&self) -> bool {
+        self.figure.is_some() && !self.is_joint && self.bone.is_none() && self.gist.only_collides
+    }
+
+    pub(super) fn measure(&self, def: &WorldDef) -> Bounds {
+        let drawn =
+            self.figure.iter().map(|figure| figure.whole.bounds().transformed(&self.world_from_object));
+        let colliders = def.colliders[self.colliders.clone()].iter();
+        drawn.chain(colliders.map(|it| it.solid.bounds().transformed(&affine(&it.mount.pose)))).collect()
+    }
+}
+
+impl Scene {
+    /// `project` must be valid.
+    pub fn new(project: Arc<Project>, models: Models) -> Self {
+        Self::after(&Precedent::default(), project, models)
+    }
+
+    pub(super) fn after(precedent: &Precedent, project: Arc<Project>, models: Models) -> Self {
+        let tree::Tree { mut nodes, earlier, orphans } = tree::resolve(&project, &models, precedent);
+        let project = super::authored::adopt(project, &models, &nodes);
+        let index = nodes.iter().enumerate().map(|(index, node)| (node.gist.id, index)).collect();
+        skins::bind(&project, &models, &mut nodes);
+        let unmoved = precedent.unmoved(&project, &nodes, earlier);
+        let def = define::world(&project, &models, &mut nodes, &index, &unmoved);
+        let (mut layout, mut bounds) = (Layout { index, ..Layout::default() }, Bounds::EMPTY);
+        for (at, (node, unmoved)) in nodes.iter_mut().zip(unmoved).enumerate() {
+            node.bounds = unmoved.map_or_else(|| node.measure(&def), |was| was.node.bounds);
+            bounds = bounds.union(node.bounds);
+            layout.note(at, node);
+        }
+        let nodes = Nodes::new(nodes, def);
+        Self { project, models, def: nodes.def().clone(), nodes, orphans, bounds, layout: Arc::new(layout) }
+    }
+
+    /// Whether the two give the same run.
+    pub fn runs_like(&self, other: &Self) -> bool {
+        self.def == other.def && self.project.takes == other.project.takes
+    }
+
+    /// Whether any part names this object.
+    pub fn is_referred_to(&self, id: ObjectId) -> bool {
+        self.layout.referred_to.contains(&id)
+    }
+
+    /// All but the meshes that do nothing except collide, which are most of a large level.
+    pub fn notable(&self) -> impl Iterator<Item = &SceneNode> {
+        self.layout.notable.iter().map(|&at| &self.nodes[at])
+    }
+
+    pub fn index_of(&self, id: ObjectId) -> Option<usize> {
+        self.layout.index.get(&id).copied()
+    }
+
+    pub fn node(&self, id: ObjectId) -> Option<&SceneNode> {
+        self.index_of(id).map(|index| &self.nodes[index])
+    }
+
+    pub fn name(&self, id: ObjectId) -> &str {
+        self.node(id).map_or("(gone)", |node| &node.object.name)
+    }
+
+    /// A node and all that is under it.
+    pub fn subtree(&self, id: ObjectId) -> &[SceneNode] {
+        self.index_of(id).map_or(&[], |index| &self.nodes[index..self.nodes[index].end])
+    }
+
+    /// A node, then its parent, and so on up.
+    pub fn lineage(&self, id: ObjectId) -> impl Iterator<Item = &SceneNode> {
+        std::iter::successors(self.node(id), |node| node.parent.map(|parent| &self.nodes[parent]))
+    }
+
+    /// Those of `ids` that are not under another of them, in the tree's order.
+    pub fn topmost(&self, ids: &[ObjectId]) -> Vec<ObjectId> {
+        let mut indices: Vec<_> = ids.iter().filter_map(|&id| self.index_of(id)).collect();
+        indices.sort_unstable();
+        indices.dedup_by(|later, kept| *later < self.nodes[*kept].end);
+        indices.into_iter().map(|index| self.nodes[index].object.id).collect()
+    }
+
+    pub fn model(&self, source: SourceId) -> Option<&Arc<Model>> {
+        self.models.model(&self.project.source(source)?.path)
+    }
+
+    /// The model that an object is an instance of, whose clips its animator can play.
+    pub fn model_of(&self, id: ObjectId) -> Option<&Arc<Model>> {
+        rigs::model_of(&self.node(self.node(id)?.player())?.object, &self.project, &self.models)
+    }
+
+    /// The box of a node and all that is under it, at the start.
+    pub fn subtree_bounds(&self, id: ObjectId) -> Bounds {
+        self.subtree(id).iter().map(|node| node.bounds).collect()
+    }
+
+    pub fn triangles(&self) -> usize {
+        self.layout.triangles
+    }
+
+    /// How many meshes its figures are drawn with.
+    pub fn surfaces(&self) -> usize {
+        self.layout.surfaces
+    }
+
+    /// Fails if a source could not be read: a run without it would be a different run.
+    pub fn require_sources(&self) -> Result<(), OpenError> {
+        self.models.excess(&self.project).map_or(Ok(()), |(_, cause)| Err(OpenError::TooLarge(cause)))?;
+        self.project.sources.iter().try_for_each(|source| match self.models.get(&source.path) {
+            Some(Err(cause)) => Err(OpenError::Model { path: source.path.clone(), cause: cause.clone() }),
+            _ => Ok(()),
+        })
+    }
+}

@@ -1,0 +1,85 @@
+//! Ties skinned figures to the scene nodes that are their joints, and deforms them.
+
+use std::collections::HashMap;
+
+use glam::Affine3A;
+
+use super::{Models, Scene, SceneNode, rigs};
+use crate::model::{Model, Posture, SkinJoint, Surface};
+use crate::project::Project;
+use rigyard_core::Frame;
+
+/// The scene node that moves one joint of a skin.
+#[derive(Clone, Copy, Debug)]
+pub struct BoundJoint {
+    pub node: usize,
+    pub node_from_bind: Affine3A,
+}
+
+/// Fills in each node's `skin`.
+pub fn bind(project: &Project, models: &Models, nodes: &mut [SceneNode]) {
+    if !nodes.iter().any(|node| node.gist.deforms) {
+        return;
+    }
+    let instances = nodes.iter().filter_map(|node| {
+        let model = rigs::model_of(&node.object, project, models).filter(|model| model.joints > 0)?;
+        Some((node.object.id, (model, rigs::instance_nodes(nodes, node.object.id, model))))
+    });
+    let instances: HashMap<_, _> = instances.collect();
+    for (at, node) in nodes.iter_mut().enumerate() {
+        let Some((origin, figure)) = node.origin.as_ref().zip(node.figure.as_ref()) else { continue };
+        let Some((deformer, (model, placed))) = figure.deformer.as_ref().zip(instances.get(&origin.instance))
+        else {
+            continue;
+        };
+        node.skin =
+            deformer.joints.iter().map(|it| bind_joint(it, model, placed, at, origin.index)).collect();
+    }
+}
+
+/// The vertices of a joint that was deleted go with the nearest one above it, or else with their own node.
+fn bind_joint(
+    joint: &SkinJoint,
+    model: &Model,
+    placed: &[Option<usize>],
+    own: usize,
+    of: usize,
+) -> BoundJoint {
+    let Some(mut index) = joint.node else {
+        return BoundJoint { node: own, node_from_bind: Affine3A::IDENTITY };
+    };
+    let mut node_from_bind = joint.joint_from_bind;
+    loop {
+        if let Some(node) = placed[index].filter(|_| model.nodes[index].is_joint) {
+            return BoundJoint { node, node_from_bind };
+        }
+        node_from_bind = model.nodes[index].parent_from_node * node_from_bind;
+        let Some(parent) = model.nodes[index].parent else { break };
+        index = parent;
+    }
+    let own_from_model = Some(model.nodes[of].model_from_node.inverse()).filter(Affine3A::is_finite);
+    BoundJoint { node: own, node_from_bind: own_from_model.unwrap_or_default() * node_from_bind }
+}
+
+impl Scene {
+    /// Where a bone is in a frame, which may be of the scene before an edit. `None` for any other node.
+    pub fn world_from_bone(&self, node: &SceneNode, frame: &Frame) -> Option<Affine3A> {
+        Some(frame.rigs.find(node.object.id, node.bone?)?.0)
+    }
+
+    /// The surfaces of a skinned or morphed figure, deformed and in world space. `None` for any other.
+    /// Without a frame they are in the start pose, which no clip has touched.
+    pub fn posed_surfaces(&self, node: &SceneNode, frame: Option<&Frame>) -> Option<Vec<Surface>> {
+        let figure = node.figure.as_ref()?;
+        // A skinned mesh that is shown apart from its model has no joints, and so is rigid.
+        let deformer = figure.deformer.as_ref().filter(|it| it.joints.len() == node.skin.len())?;
+        let place = |node: &SceneNode| {
+            frame.and_then(|frame| self.world_from_bone(node, frame)).unwrap_or(node.world_from_object)
+        };
+        let from_bind: Vec<_> =
+            node.skin.iter().map(|joint| place(&self.nodes[joint.node]) * joint.node_from_bind).collect();
+        let weights = frame.and_then(|frame| frame.rigs.find(node.object.id, node.bone?));
+        let weights = weights.map_or(&deformer.weights[..], |(_, weights)| weights);
+        figure.posed(&Posture { from_bind: &from_bind, from_node: place(node), weights })
+    }
+}

@@ -1,0 +1,174 @@
+//! A run that can be stepped and sought, on the calling thread.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use super::{Recording, Scene};
+use rigyard_core::parts::{ObjectId, Take, Tick};
+use rigyard_core::soft::SoftShape;
+use rigyard_core::{CollisionWorld, Contact, Frame, MoveTrace, Rigs, ShapeCache, Stage, World};
+
+/// A seek steps at most this many ticks from a checkpoint, until the budget thins them out.
+const CHECKPOINT_TICKS: Tick = 30;
+/// For checkpoints and recorded frames, half each, in bytes.
+const MEMORY_BUDGET: usize = 384 << 20;
+const STRAIGHT_BUDGET: usize = 1 << 20;
+
+/// One tick, in full.
+pub struct Moment {
+    pub frame: Arc<Frame>,
+    pub contacts: Vec<Contact>,
+    pub world: CollisionWorld,
+    pub rigs: Rigs,
+    pub soft_shapes: Vec<SoftShape>,
+}
+
+impl Moment {
+    /// Its frame, with each of some limbs settled on a target at once. `None` if an object has no
+    /// working limb, or a target is not finite.
+    pub fn preview_limbs(&self, targets: &[(ObjectId, Vec3)]) -> Option<Arc<Frame>> {
+        self.rigs.preview(&self.world, &self.frame, targets).map(Arc::new)
+    }
+}
+
+pub struct Timeline {
+    world: World,
+    takes: Vec<Take>,
+    /// Always holds tick 0.
+    checkpoints: BTreeMap<Tick, World>,
+    spacing: Tick,
+    recording: Recording,
+    budget: usize,
+}
+
+impl Timeline {
+    pub fn new(stage: Arc<Stage>, takes: Vec<Take>) -> Self {
+        let world = World::new(stage);
+        let mut recording = Recording::default();
+        recording.offer(world.frame(), &world.stage().def, MEMORY_BUDGET);
+        let checkpoints = BTreeMap::from([(0, world.clone())]);
+        Self { world, takes, checkpoints, spacing: CHECKPOINT_TICKS, recording, budget: MEMORY_BUDGET }
+    }
+
+    pub fn of(scene: &Scene) -> Self {
+        Self::new(
+            Arc::new(Stage::new(scene.def.clone(), &mut ShapeCache::default())),
+            scene.project.takes.clone(),
+        )
+    }
+
+    pub fn with_budget(self, bytes: usize) -> Self {
+        Self { budget: bytes, ..self }
+    }
+
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    pub fn tick(&self) -> Tick {
+        self.world.tick()
+    }
+
+    pub fn frame(&self) -> &Arc<Frame> {
+        self.world.frame()
+    }
+
+    pub fn moment(&self) -> Moment {
+        Moment {
+            frame: self.frame().clone(),
+            contacts: self.world.contacts(),
+            world: self.world.collision_world(),
+            rigs: self.world.rigs().clone(),
+            soft_shapes: self.world.soft_shapes(),
+        }
+    }
+
+    /// For a run that never seeks back. It keeps little more than its events.
+    pub fn straight(scene: &Scene) -> Self {
+        Self::of(scene).with_budget(STRAIGHT_BUDGET)
+    }
+
+    pub fn recording(&self) -> &Recording {
+        &self.recording
+    }
+
+    pub fn checkpoint_count(&self) -> usize {
+        self.checkpoints.len()
+    }
+
+    pub fn takes(&self) -> &[Take] {
+        &self.takes
+    }
+
+    pub fn step(&mut self) {
+        self.world.step(&self.takes);
+        self.recording.offer(self.world.frame(), &self.world.stage().def, self.budget / 2);
+        let tick = self.tick();
+        if tick.is_multiple_of(self.spacing) && !self.checkpoints.contains_key(&tick) {
+            self.checkpoints.insert(tick, self.world.clone());
+            if self.checkpoints.len() * self.world.footprint() > self.budget / 2 {
+                self.spacing = self.spacing.saturating_mul(2);
+                self.checkpoints.retain(|tick, _| tick.is_multiple_of(self.spacing));
+            }
+        }
+    }
+
+    pub fn seek(&mut self, tick: Tick) {
+        while !self.seek_a_little(tick) {}
+    }
+
+    /// Takes one step of a seek, so that a caller can give up on a long one. True once it is there.
+    pub fn seek_a_little(&mut self, tick: Tick) -> bool {
+        let now = self.tick();
+        match self.checkpoints.range(..=tick).next_back() {
+            Some((&at, checkpoint)) if now > tick || at > now + 1 => self.world = checkpoint.clone(),
+            _ if now < tick => self.step(),
+            _ => {}
+        }
+        self.tick() == tick
+    }
+
+    /// How a character came to where it is at the current tick. The move is made again in a copy of
+    /// the world, so a run pays nothing for it. `None` at tick 0, and for what is not a character.
+    pub fn trace_move(&self, object: ObjectId) -> Option<MoveTrace> {
+        let stage = self.world.stage();
+        let body = stage.body_of(object).filter(|&body| stage.def.character(body).is_some())?;
+        let mut world = self.checkpoints.range(..self.tick()).next_back()?.1.clone();
+        while world.tick() + 1 < self.tick() {
+            world.step(&self.takes);
+        }
+        world.step_tracing(&self.takes, Some(body))
+    }
+
+    /// Replaces the inputs, and forgets the run from the first tick at which they differ. If the
+    /// timeline was past that tick, it goes back to before it.
+    pub fn set_takes(&mut self, takes: Vec<Take>) {
+        let differing = |of: &[Take], against: &[Take]| {
+            of.iter().filter(|take| !against.contains(take)).map(|take| take.start).min()
+        };
+        let first =
+            [differing(&self.takes, &takes), differing(&takes, &self.takes)].into_iter().flatten().min();
+        // Takes that act in the same tick do so in order.
+        let first = first.or((takes != self.takes).then_some(0));
+        self.takes = takes;
+        if let Some(tick) = first {
+            self.forget_after(tick);
+        }
+    }
+
+    /// Lets `change` add to the inputs from the current tick on, as a hand that is still moving does.
+    pub fn extend_takes(&mut self, change: impl FnOnce(&mut Vec<Take>)) {
+        change(&mut self.takes);
+        self.forget_after(self.tick());
+    }
+
+    fn forget_after(&mut self, tick: Tick) {
+        self.checkpoints.retain(|&at, _| at <= tick);
+        self.recording.truncate(tick);
+        if self.tick() > tick {
+            self.seek_a_little(tick);
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! Gathers each walker's legs.
+
+use super::{Scene, SceneNode};
+use rigyard_core::gait::{LegDef, WalkerDef};
+use rigyard_core::geometry::{QuickMap, split_affine};
+use rigyard_core::parts::ObjectId;
+use rigyard_core::{Mount, Spot, WorldDef};
+
+/// With fewer working legs, a walker is a plain character.
+pub const LEAST_LEGS: usize = 2;
+
+fn is_walker(node: &SceneNode) -> bool {
+    node.active().is_some_and(|it| it.walker().is_some() && it.character().is_some())
+}
+
+/// The nearest walker above a node.
+fn walker_over(nodes: &[SceneNode], at: usize) -> Option<usize> {
+    std::iter::successors(nodes[at].parent, |&at| nodes[at].parent).find(|&at| is_walker(&nodes[at]))
+}
+
+/// The nodes that rise and tilt with a walker's body: all its children but bare resting spots.
+pub(super) fn carried(nodes: &[SceneNode]) -> impl Iterator<Item = usize> {
+    (0..nodes.len()).filter(|&at| {
+        let is_spot = || nodes[at].object.leg().is_some() && nodes[at].end == at + 1;
+        nodes[at].parent.is_some_and(|parent| is_walker(&nodes[parent])) && !is_spot()
+    })
+}
+
+/// Once the limbs are defined.
+pub(super) fn define(
+    def: &WorldDef,
+    nodes: &[SceneNode],
+    index: &QuickMap<ObjectId, usize>,
+) -> Vec<WalkerDef> {
+    let walker = |(at, node): (usize, &SceneNode)| {
+        let (settings, body) = (node.active()?.walker()?.clone(), node.body?);
+        let character = def.character(body).filter(|_| def.bodies[body.0].object == node.object.id)?;
+        let pose = def.bodies[body.0].pose;
+        let legs = def.limbs.iter().enumerate().filter_map(|(number, limb)| {
+            let owner = *index.get(&limb.object).filter(|&&owner| walker_over(nodes, owner) == Some(at))?;
+            let root = &nodes[*index.get(&limb.bone_objects[0])?];
+            let base = pose.inv_mul(&split_affine(&root.world_from_parent).0);
+            let spot = pose.inverse_transform_point(nodes[owner].world_from_object.translation.into());
+            let leg =
+                nodes[owner].object.leg().filter(|_| def.rigs.bones[limb.root().0].carrier == Some(body))?;
+            Some(LegDef::new(number, limb, leg, base, spot))
+        });
+        let legs = Some(legs.collect::<Vec<_>>()).filter(|legs| legs.len() >= LEAST_LEGS)?;
+        let face = settings.face.and_then(|id| index.get(&id)).map(|&at| &nodes[at]).map(|node| {
+            let mount = Mount { body: node.body, pose: split_affine(&node.world_from_object).0 };
+            node.bone.map_or(Spot::Mount(mount), Spot::Bone)
+        });
+        let (object, layer) = (node.object.id, def.colliders[character.collider.0].layer);
+        let character = character.settings.clone();
+        Some(WalkerDef { object, body, settings, character, layer, legs, face, air: 0.0 }.in_step())
+    };
+    nodes.iter().enumerate().filter_map(walker).collect()
+}
+
+impl Scene {
+    /// The working walker that an object is, or is part of, with its place among the definition's.
+    pub fn walker_of(&self, id: ObjectId) -> Option<(usize, &WalkerDef)> {
+        let object = self.lineage(id).find(|node| is_walker(node))?.object.id;
+        self.def.walkers.iter().enumerate().find(|(_, walker)| walker.object == object)
+    }
+}
