@@ -173,7 +173,7 @@ fn tick() -> bool {
         let (mut ours, mut theirs) = ([f64::MAX; STRETCHES], [f64::MAX; STRETCHES]);
         for _ in 0..TRIES {
             let mut timeline = Timeline::of(&scene);
-            let mut bare = Rigid::new(timeline.world().stage());
+            let mut bare = Rigid::new(timeline.world().cooked());
             for (ours, theirs) in ours.iter_mut().zip(&mut theirs) {
                 *ours = ours.min(milliseconds(|| (0..STRETCH).for_each(|_| timeline.step())));
                 *theirs = theirs.min(milliseconds(|| (0..STRETCH).for_each(|_| bare.step_bare())));

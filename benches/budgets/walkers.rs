@@ -26,7 +26,7 @@ fn spread(nth: usize) -> Vec3 {
 
 /// Level floors with room for a scarab, apart from each other.
 fn starts(world: &CollisionWorld) -> Vec<Vec3> {
-    let bounds = world.stage().level_bounds().expect("the level has colliders");
+    let bounds = world.cooked().level_bounds().expect("the level has colliders");
     let floor_under = |at| {
         world.cast(&Placed::point(at), Vec3::NEG_Y, 2.0, &Filter::SOLID).filter(|hit| hit.normal.y > 0.99)
     };

@@ -138,10 +138,10 @@ fn scene(setting: Setting, points: usize, settings: SoftBody) -> Result<Scene, B
     if setting == Setting::Draped {
         return Ok(loose);
     }
-    let woven = loose.def.soft_bodies[0].fabric.woven()?;
-    let mut marks = woven.marks.clone();
+    let cooked_mesh = loose.def.soft_bodies[0].soft_mesh.cooked()?;
+    let mut marks = cooked_mesh.marks.clone();
     marks.pins.extend([(0, None), (points as u32 - 1, None)]);
-    Ok(with(SoftBody { edits: woven.edits_for(&marks), ..settings }))
+    Ok(with(SoftBody { edits: cooked_mesh.edits_for(&marks), ..settings }))
 }
 
 /// The whole of a world's tick is timed, with the figures that it works out for the plots.
@@ -157,10 +157,10 @@ fn run_ours(scene: &Scene) -> Verdict {
 fn run_rapier(setting: Setting) -> Result<Verdict, Box<dyn Error>> {
     let (mut world, mut verdict) = (PhysicsWorld::default(), Verdict::default());
     let timeline = Timeline::of(&scene(setting, 2, SoftBody::default())?);
-    let stage = timeline.world().stage();
-    for collider in stage.colliders() {
-        let pose = stage.def.colliders[collider.0].mount.pose;
-        world.insert_collider(ColliderBuilder::new(stage.shape(collider).clone()).position(pose), None);
+    let cooked = timeline.world().cooked();
+    for collider in cooked.colliders() {
+        let pose = cooked.def.colliders[collider.0].mount.pose;
+        world.insert_collider(ColliderBuilder::new(cooked.shape(collider).clone()).position(pose), None);
     }
     let (corner, step) = (OVER_THE_STAIRS - vec3(SIDE, 0.0, SIDE) * 0.5, SIDE / (POINTS - 1) as f32);
     let edge_softness = SpringCoefficients::new(RAPIER_HERTZ, 1.0);

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rigyard::parts::{Avoidance, Limb, Planning, Steering};
 use rigyard::physics::ik::{self, LimbInput, LimbState, Obstacles};
-use rigyard::physics::{CollisionWorld, ShapeCache, Stage, World};
+use rigyard::physics::{CollisionWorld, CookedDef, ShapeCache, World};
 use rigyard::sim::{self, Scene};
 
 use crate::meters::Cost;
@@ -48,8 +48,8 @@ pub fn compare(count: usize) -> Result<Outcome, Box<dyn Error>> {
     let mut levels: Vec<Arc<CollisionWorld>> = Vec::new();
     for path in crate::mover::level_paths() {
         let (project, models, _) = sim::open(&path)?;
-        let stage = Stage::new(Scene::new(Arc::new(project), models).def, &mut ShapeCache::default());
-        levels.push(Arc::new(World::new(Arc::new(stage)).collision_world()));
+        let cooked = CookedDef::new(Scene::new(Arc::new(project), models).def, &mut ShapeCache::default());
+        levels.push(Arc::new(World::new(Arc::new(cooked)).collision_world()));
     }
     let problems: Vec<_> =
         (0..count).into_par_iter().map(|number| problems::problem(number, &levels)).collect();

@@ -164,7 +164,7 @@ fn built(scenery: Scenery, reach: f32, dice: &mut Dice) -> Site {
 
 /// A base in the open near some surface of a level, and a nook that is out of its sight.
 fn spot_in(level: &Arc<CollisionWorld>, reach: f32, dice: &mut Dice) -> Option<Site> {
-    let bounds = level.stage().level_bounds()?;
+    let bounds = level.cooked().level_bounds()?;
     let anywhere = bounds.min + bounds.size() * Vec3::from([(); 3].map(|()| dice.between(0.0, 1.0)));
     let hit =
         level.cast(&Placed::point(anywhere), dice.direction(), bounds.size().length(), &Filter::SOLID)?;

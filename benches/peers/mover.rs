@@ -13,8 +13,8 @@ use rapier3d::control::{CharacterAutostep, CharacterLength, KinematicCharacterCo
 use rapier3d::prelude::{ColliderBuilder, PhysicsWorld, QueryFilter};
 use rigyard::geometry::{Bounds, Pose};
 use rigyard::parts::Character;
-use rigyard::physics::character::{Intent, Mover, Scratch, Surroundings};
-use rigyard::physics::{CharacterState, ShapeCache, Stage};
+use rigyard::physics::character::{MoveInput, Mover, Scratch, Surroundings};
+use rigyard::physics::{CharacterState, CookedDef, ShapeCache};
 use rigyard::sim::{self, Scene};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -111,7 +111,7 @@ fn heading(walker: usize, second: usize) -> Vec2 {
 }
 
 struct Level {
-    stage: Stage,
+    cooked: CookedDef,
     bounds: Bounds,
     /// The stage's own shapes, for Rapier's controller and for the judge.
     rapier: PhysicsWorld,
@@ -140,17 +140,17 @@ struct Verdict {
 impl Level {
     fn open(path: &Path) -> Result<Self, Box<dyn Error>> {
         let (project, models, _) = sim::open(path)?;
-        let stage = Stage::new(Scene::new(Arc::new(project), models).def, &mut ShapeCache::default());
+        let cooked = CookedDef::new(Scene::new(Arc::new(project), models).def, &mut ShapeCache::default());
         let mut rapier = PhysicsWorld::default();
-        for collider in stage.colliders() {
-            let pose = stage.def.colliders[collider.0].mount.pose;
-            rapier.insert_collider(ColliderBuilder::new(stage.shape(collider).clone()).position(pose), None);
+        for collider in cooked.colliders() {
+            let pose = cooked.def.colliders[collider.0].mount.pose;
+            rapier.insert_collider(ColliderBuilder::new(cooked.shape(collider).clone()).position(pose), None);
         }
         rapier.step();
         let character = Character::default();
         let half = character.shape.half_size();
-        let bounds = stage.level_bounds().ok_or("the level has nothing to stand on")?;
-        Ok(Self { stage, bounds, rapier, character, capsule: Capsule::new_y(half.y - half.x, half.x) })
+        let bounds = cooked.level_bounds().ok_or("the level has nothing to stand on")?;
+        Ok(Self { cooked, bounds, rapier, character, capsule: Capsule::new_y(half.y - half.x, half.x) })
     }
 
     /// Capsule centres a little above a walkable face, with nothing near them.
@@ -176,7 +176,7 @@ impl Level {
         let starts = Some(self.starts(walkers))
             .filter(|starts| starts.len() == walkers)
             .ok_or("too few clear spots")?;
-        let (world, character) = (&self.stage.def.settings, &self.character);
+        let (world, character) = (&self.cooked.def.settings, &self.character);
         let ticks = SECONDS * world.tick_rate as usize;
         let mut walks = [(); 2].map(|()| {
             let mut paths: Vec<_> = starts.iter().map(|&start| vec![start]).collect();
@@ -184,14 +184,14 @@ impl Level {
             Walks { paths, cost: Cost::default() }
         });
 
-        let (mover, around) = (Mover::new(character, &self.stage.def), Surroundings::at_start(&self.stage));
+        let (mover, around) = (Mover::new(character, &self.cooked.def), Surroundings::at_start(&self.cooked));
         let (mut scratch, lift) = (Scratch::default(), character.centre().as_dvec3());
         let mut states: Vec<_> =
             starts.iter().map(|start| CharacterState::at(start.as_dvec3() - lift, 0.0)).collect();
         let mut ours = |walker: usize, _, direction| {
             mover.advance(
                 &mut states[walker],
-                &Intent { direction, ..Intent::default() },
+                &MoveInput { direction, ..MoveInput::default() },
                 &around,
                 &mut scratch,
             );
@@ -236,7 +236,7 @@ impl Level {
     ) {
         let bottom = self.bounds.min.y - self.character.centre().y;
         walks.cost.add(|| {
-            for _ in 0..self.stage.def.settings.tick_rate {
+            for _ in 0..self.cooked.def.settings.tick_rate {
                 for (walker, path) in walks.paths.iter_mut().enumerate() {
                     let centre = path[path.len() - 1];
                     if centre.y > bottom {

@@ -149,7 +149,7 @@ impl<S: Seed> Fuzzer<S> {
             let mut timeline = Timeline::of(&scene);
             found.extend(problems::at_start(&scene, &timeline.world().collision_world()));
             timeline.seek(2);
-            found.extend(problems::during_run(&scene, timeline.world().stage(), timeline.recording()));
+            found.extend(problems::during_run(&scene, timeline.world().cooked(), timeline.recording()));
         }
         found.into_iter().map(|problem| problem.text).collect()
     }

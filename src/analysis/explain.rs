@@ -128,7 +128,7 @@ struct Case<'a> {
 
 impl Case<'_> {
     fn def(&self, collider: ColliderIndex) -> &ColliderDef {
-        &self.world.stage().def.colliders[collider.0]
+        &self.world.cooked().def.colliders[collider.0]
     }
 
     /// The colliders at or under `id`. Those under `other` are left to it, if it is under `id`.
@@ -140,7 +140,7 @@ impl Case<'_> {
             let object = self.def(collider).object;
             under(object, id) && !(holds_other && under(object, other))
         };
-        self.world.stage().colliders().filter(owned).collect()
+        self.world.cooked().colliders().filter(owned).collect()
     }
 
     /// The pairs that get farthest through the rules.
@@ -179,22 +179,22 @@ impl Case<'_> {
     }
 
     fn is_character(&self, body: Option<BodyIndex>) -> bool {
-        body.is_some_and(|body| self.world.stage().def.character(body).is_some())
+        body.is_some_and(|body| self.world.cooked().def.character(body).is_some())
     }
 
     /// A character touches things with its skin, and keeps its shape that far from them.
     fn skins(&self, pair: Pair) -> f32 {
-        let def = &self.world.stage().def;
+        let def = &self.world.cooked().def;
         pair.iter()
             .filter_map(|&collider| Some(def.character(self.def(collider).mount.body?)?.settings.skin))
             .sum()
     }
 
     fn passes(&self, rule: Rule, pair: Pair) -> bool {
-        let def = &self.world.stage().def;
+        let def = &self.world.cooked().def;
         let [a, b] = pair.map(|collider| self.def(collider).mount.body);
         match rule {
-            Rule::DifferentBodies => a.zip(b).is_none_or(|(a, b)| !def.are_kin(a, b)),
+            Rule::DifferentBodies => a.zip(b).is_none_or(|(a, b)| !def.same_actor(a, b)),
             Rule::Enabled => pair.iter().all(|&collider| self.world.is_present(collider)),
             Rule::Layers => def.layers_meet(self.world.layer(pair[0]), self.world.layer(pair[1])),
             Rule::OneIsDynamic => {
@@ -207,7 +207,7 @@ impl Case<'_> {
 
     fn check(&self, rule: Rule, pair: Pair) -> Check {
         let passed = self.passes(rule, pair);
-        let def = &self.world.stage().def;
+        let def = &self.world.cooked().def;
         let colliders = pair.map(|collider| self.def(collider));
         let [first, second] = colliders.map(|collider| self.scene.name(collider.object));
         let [a, b] = colliders.map(|collider| collider.mount.body);
@@ -265,7 +265,7 @@ impl Case<'_> {
     }
 
     fn absence(&self, collider: &ColliderDef) -> String {
-        let name = self.scene.name(self.world.stage().def.owner(collider));
+        let name = self.scene.name(self.world.cooked().def.owner(collider));
         match collider.mount.body.map(|body| self.world.bodies()[body.0].status) {
             Some(Status::Frozen) => {
                 format!(

@@ -19,7 +19,7 @@ pub(super) fn pair(
     };
     let layers = ["Their layers meet.", "Their layers ignore each other."];
     check(
-        own.fabric.woven().is_ok(),
+        own.soft_mesh.cooked().is_ok(),
         ["The soft body is simulated.", "The soft body's mesh cannot be simulated."],
     );
     if let Some(theirs) = scene.soft(other) {

@@ -20,7 +20,7 @@ impl Summary {
         let boxes = scene
             .nodes
             .iter()
-            .filter_map(|node| Some(node.figure.as_ref()?.exact_bounds(&node.world_from_object)));
+            .filter_map(|node| Some(node.render_mesh.as_ref()?.exact_bounds(&node.world_from_object)));
         let models = scene.nodes.iter().filter_map(|node| match node.object.look {
             Some(Look::Model { source }) => scene.model(source),
             _ => None,

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::{Failure, open, printable, write_json};
 use crate::analysis::checks::{self, words};
 use crate::parts::Tick;
-use crate::physics::{ShapeCache, Stage};
+use crate::physics::{CookedDef, ShapeCache};
 
 #[derive(Args)]
 pub struct Check {
@@ -47,9 +47,9 @@ impl Check {
             if scene.project.checks.is_empty() {
                 eprintln!("warning: {} has no checks", printable(&project));
             }
-            let stage = Arc::new(Stage::new(scene.def.clone(), &mut ShapeCache::default()));
+            let cooked = Arc::new(CookedDef::new(scene.def.clone(), &mut ShapeCache::default()));
             let verdicts =
-                super::with_progress_bar(&project, |progress| checks::judge(&scene, &stage, progress));
+                super::with_progress_bar(&project, |progress| checks::judge(&scene, &cooked, progress));
             for (check, verdict) in scene.project.checks.iter().zip(verdicts.into_iter().flatten()) {
                 let checks::Verdict { passed, value, tick, says } = verdict;
                 let reason = (!passed).then(|| match value {

@@ -67,7 +67,7 @@ impl Run {
 
         let found = [
             problems::in_scene(&scene),
-            problems::during_run(&scene, timeline.world().stage(), timeline.recording()),
+            problems::during_run(&scene, timeline.world().cooked(), timeline.recording()),
         ];
         found.iter().flatten().for_each(|problem| eprintln!("warning: {}", printable(&problem.text)));
         let report = Report::of(&scene, &timeline);

@@ -7,7 +7,7 @@ use super::{CsvFile, Failure, open, printable, with_progress_bar};
 use crate::analysis::sweep::{self, Axis, Knob, owner_name};
 use crate::exchange::csv::write_sweep;
 use crate::parts::{Condition, Happening, Measure, ObjectId, Span, Trace};
-use crate::physics::{ShapeCache, Stage};
+use crate::physics::{CookedDef, ShapeCache};
 use crate::project::Target;
 use crate::sim::Scene;
 
@@ -51,7 +51,7 @@ impl Sweep {
         let sweep = self.plan(&scene).map_err(Failure::Usage)?;
         let variants = sweep.variants(&scene).map_err(|error| Failure::Usage(error.to_string()))?;
         let mut run = |out: &mut dyn Write| {
-            let shapes = ShapeCache::of(&Stage::new(scene.def.clone(), &mut ShapeCache::default()));
+            let shapes = ShapeCache::of(&CookedDef::new(scene.def.clone(), &mut ShapeCache::default()));
             with_progress_bar("Sweeping", |progress| sweep.run(&scene, &shapes, &variants, progress));
             let heading = |axis: &Axis| {
                 format!("{} {}", owner_name(&scene, &axis.knob.target).unwrap_or_default(), axis.knob.key())

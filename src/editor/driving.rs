@@ -131,7 +131,7 @@ impl Editor {
     pub(super) fn follow(&mut self) {
         let (Some(follower), Some(run)) = (self.follower, self.current_run().cloned()) else { return };
         let (world, def) = (&run.moment.world, &run.scene.def);
-        let body = world.stage().body_of(follower.object);
+        let body = world.cooked().body_of(follower.object);
         let Some((body, character)) = body.and_then(|body| Some((body, def.character(body)?))) else {
             self.release_hand();
             return self.follower = None;

@@ -79,7 +79,7 @@ impl Editor {
             let colliders: Vec<_> = node.object.colliders().filter(|it| !it.trigger).cloned().collect();
             let solids =
                 scene.def.colliders[node.colliders.clone()].iter().map(|it| it.solid.key()).collect();
-            let mesh = node.figure.as_ref()?.whole.key();
+            let mesh = node.render_mesh.as_ref()?.whole.key();
             let fitted = colliders.iter().any(|collider| collider.shape != Shape::Mesh);
             fitted.then_some(Subject { object: node.object.id, mesh, colliders, solids })
         };

@@ -39,7 +39,10 @@ impl Editor {
         let mut nearest: Option<(RayHit, &SceneNode)> = None;
         // In X-ray a body wins over the level in front of it.
         let rank = |hit: &RayHit, node: &SceneNode| {
-            (self.view().shows(Overlay::XRay) && node.body.is_none() && node.figure.is_some(), hit.distance)
+            (
+                self.view().shows(Overlay::XRay) && node.body.is_none() && node.render_mesh.is_some(),
+                hit.distance,
+            )
         };
         for node in staging.scene.nodes.iter().filter(|node| node.visible && wanted(node)) {
             let in_line = |bounds: Bounds| {
@@ -54,7 +57,7 @@ impl Editor {
             let shapes = staging
                 .colliders(node)
                 .iter()
-                .filter(|collider| drawn && node.figure.is_none() && !collider.trigger);
+                .filter(|collider| drawn && node.render_mesh.is_none() && !collider.trigger);
             let shapes = shapes.filter_map(|collider| hit_collider(&staging, collider, ray));
             for hit in
                 shapes.filter(|hit| !is_cut(hit.distance)).chain(hit_figure(&staging, node, ray, is_cut))
@@ -128,7 +131,7 @@ impl Editor {
 /// Whether an object has nothing that a ray could pick, and so gets an icon in the viewport.
 pub fn needs_marker(staging: &Staging, node: &SceneNode) -> bool {
     let is_group = || node.origin.is_some() || staging.scene.subtree(node.object.id).len() > 1;
-    node.figure.is_none()
+    node.render_mesh.is_none()
         && staging.colliders(node).iter().all(|collider| collider.trigger)
         && !super::limbs::is_bone(node)
         && !staging.scene.def.is_leg(node.object.id)
@@ -137,15 +140,16 @@ pub fn needs_marker(staging: &Staging, node: &SceneNode) -> bool {
 }
 
 fn hit_figure(staging: &Staging, node: &SceneNode, ray: Ray, is_cut: impl Fn(f32) -> bool) -> Option<RayHit> {
-    let figure = node.figure.as_ref()?;
+    let render_mesh = node.render_mesh.as_ref()?;
     if let Some(surfaces) = staging.posed_surfaces(node) {
         let hits = surfaces.iter().flat_map(|surface| surface.mesh.all_hits(ray));
         return hits.filter(|hit| !is_cut(hit.distance)).min_by(|a, b| a.distance.total_cmp(&b.distance));
     }
     let object_from_world = staging.world_from_object(node).inverse();
-    let two_sided = figure.surfaces.iter().any(|surface| surface.appearance.double_sided);
+    let two_sided = render_mesh.surfaces.iter().any(|surface| surface.appearance.double_sided);
     let local = Some(ray.transformed(&object_from_world)).filter(|ray| ray.direction.is_finite())?;
-    let hit = figure.whole.cast_ray(local, |distance, front| (front || two_sided) && !is_cut(distance))?;
+    let hit =
+        render_mesh.whole.cast_ray(local, |distance, front| (front || two_sided) && !is_cut(distance))?;
     Some(RayHit { normal: (object_from_world.matrix3.transpose() * hit.normal).normalize_or(Vec3::Y), ..hit })
 }
 

@@ -6,7 +6,7 @@ use super::{Edit, Staging};
 use crate::geometry::{Bounds, Pose, Solid, affine};
 use crate::parts::{ObjectId, Transform, rounded};
 use crate::physics::collision::Placed;
-use crate::physics::{ColliderIndex, Stage};
+use crate::physics::{ColliderIndex, CookedDef};
 use crate::sim::{Scene, SceneNode};
 
 /// How far below an object a floor is looked for, in metres.
@@ -86,15 +86,15 @@ pub fn keep_pose(staging: &Staging, objects: &[ObjectId]) -> Edit {
     Edit::Many("keep pose", vec![Edit::SetTransforms(bodies.iter().filter_map(kept).collect())])
 }
 
-/// Lets each object down onto what is below it, or up out of the floor. `stage` is the scene's own.
-pub fn drop_to_floor(scene: &Scene, stage: &Stage, objects: &[ObjectId]) -> Option<Edit> {
+/// Lets each object down onto what is below it, or up out of the floor. `cooked` is the scene's own.
+pub fn drop_to_floor(scene: &Scene, cooked: &CookedDef, objects: &[ObjectId]) -> Option<Edit> {
     let roots = scene.topmost(objects);
     let moving: Vec<_> =
         roots.iter().flat_map(|&id| scene.subtree(id)).map(|node| node.colliders.clone()).collect();
     let is_floor = |index: &ColliderIndex| {
         !scene.def.colliders[index.0].trigger && !moving.iter().any(|range| range.contains(&index.0))
     };
-    let floors: Vec<_> = stage.colliders().filter(is_floor).collect();
+    let floors: Vec<_> = cooked.colliders().filter(is_floor).collect();
     let dropped = |&id: &ObjectId| {
         let node = scene.node(id)?;
         let origin = Bounds::around(node.world_from_object.translation.into(), Vec3::splat(1e-3));
@@ -106,7 +106,7 @@ pub fn drop_to_floor(scene: &Scene, stage: &Stage, objects: &[ObjectId]) -> Opti
             let Some(shape) = solid.shape() else { continue };
             let foot = Placed { shape: &*shape, pose: pose.append_translation(Vec3::Y * raise), margin };
             for &index in &floors {
-                let (def, shape) = (&scene.def.colliders[index.0], &**stage.shape(index));
+                let (def, shape) = (&scene.def.colliders[index.0], &**cooked.shape(index));
                 if column.overlaps(shape.compute_aabb(&def.mount.pose).into()) {
                     let floor = Placed { shape, pose: def.mount.pose, margin: def.margin };
                     let hit = foot.cast(&floor, Vec3::NEG_Y, DROP_RANGE).filter(|hit| hit.distance > 0.0);

@@ -26,7 +26,7 @@ impl<'a> Staging<'a> {
     }
 
     pub fn state(&self, body: BodyIndex) -> Option<&'a BodyState> {
-        let body = self.run?.moment.world.stage().body_of(self.scene.def.bodies[body.0].object)?;
+        let body = self.run?.moment.world.cooked().body_of(self.scene.def.bodies[body.0].object)?;
         self.frame?.bodies.get(body.0)
     }
 

@@ -30,10 +30,10 @@ fn means(name: &str, tick: Tick) -> Means {
     assert_eq!(scene.model_of(ObjectId(1)).unwrap().warnings, [""; 0], "{name}");
     timeline.seek(tick);
     let mut sums = Means::default();
-    for node in scene.nodes.iter().filter(|node| node.figure.is_some()) {
+    for node in scene.nodes.iter().filter(|node| node.render_mesh.is_some()) {
         let posed = scene.posed_surfaces(node, Some(timeline.frame())).map(|it| (it, Default::default()));
         let (surfaces, to_world) =
-            posed.unwrap_or((node.figure.as_ref().unwrap().surfaces.clone(), node.world_from_object));
+            posed.unwrap_or((node.render_mesh.as_ref().unwrap().surfaces.clone(), node.world_from_object));
         for Surface { mesh, .. } in surfaces {
             for triangle in &mesh.triangles {
                 let [a, b, c] = triangle.map(|at| to_world.transform_point3(mesh.positions[at as usize]));
@@ -118,6 +118,6 @@ fn an_older_material_keeps_its_diffuse_colour() {
     file.json["materials"] = json!([{"extensions": {"KHR_materials_pbrSpecularGlossiness": older}}]);
     file.json["meshes"][0]["primitives"][0]["material"] = json!(0);
     let model: Model = file.model().unwrap();
-    let look = &model.nodes[0].figure.as_ref().unwrap().surfaces[0].appearance;
+    let look = &model.nodes[0].render_mesh.as_ref().unwrap().surfaces[0].appearance;
     assert_eq!((look.colour, look.roughness), (Vec4::new(1.0, 0.5, 0.0, 1.0), 0.75));
 }

@@ -88,7 +88,7 @@ fn best_fit_makes_the_rooms_balls_spheres_and_leaves_it_hollow() {
 #[ignore = "needs RIGYARD_CORPUS"]
 fn best_fit_keeps_every_tile_of_a_kit_within_the_tolerance() {
     let scene = fitted("conformance/godot-suffixes/tilemap_basic.glb", FitKind::Best);
-    for node in scene.nodes.iter().filter(|node| node.figure.is_some()) {
+    for node in scene.nodes.iter().filter(|node| node.render_mesh.is_some()) {
         let Some(report) = fit::report(&scene, node.object.id, &Progress::default()) else { continue };
         let stray = report.gap.max(report.overhang);
         assert!(stray <= FitSettings::default().tolerance + 0.001, "{} strays by {stray}", node.object.name);
@@ -102,7 +102,7 @@ fn best_fit_keeps_every_tile_of_a_kit_within_the_tolerance() {
 #[ignore = "needs RIGYARD_CORPUS"]
 fn every_tile_of_a_kit_decomposes_into_hulls_that_cover_it() {
     let scene = fitted("conformance/godot-suffixes/tilemap_basic.glb", FitKind::Decomposition);
-    for node in scene.nodes.iter().filter(|node| node.figure.is_some()) {
+    for node in scene.nodes.iter().filter(|node| node.render_mesh.is_some()) {
         let report = fit::report(&scene, node.object.id, &Progress::default()).unwrap();
         assert!(
             node.colliders.len() <= 12 && report.overhang < 0.05 && report.gap < 0.15,

@@ -116,7 +116,7 @@ fn changing_the_inputs_gives_the_run_that_had_them_all_along() {
     for takes in [vec![], vec![grab(100)], vec![grab(100), grab(45)], vec![grab(60)]] {
         edited.set_takes(takes.clone());
         edited.seek(200);
-        let mut fresh = Timeline::new(edited.world().stage().clone(), takes);
+        let mut fresh = Timeline::new(edited.world().cooked().clone(), takes);
         fresh.seek(200);
         assert_eq!(edited.frame(), fresh.frame());
         assert!(edited.recording().frames(0).eq(fresh.recording().frames(0)));

@@ -93,7 +93,7 @@ impl Prop {
     fn left_out(&self) -> f32 {
         let vertices = |scene: &Scene| {
             let node = scene.node(self.id).unwrap();
-            let positions = node.figure.as_ref().unwrap().whole.positions.iter();
+            let positions = node.render_mesh.as_ref().unwrap().whole.positions.iter();
             positions.map(|&point| node.world_from_object.transform_point3(point)).collect()
         };
         self.distances(vertices).into_iter().fold(0.0, f32::max)

@@ -57,7 +57,7 @@ fn the_soft_bodies_of_format_1_keep_their_edits_and_their_motion() {
     let [cloth, cord, bladder, pudding] =
         ["Cloth", "Cord", "Bladder", "Pudding"].map(|it| id_of(&run.scene, it));
     let shape = run.shape(0, cloth);
-    let marks = &shape.fabric.woven().unwrap().marks;
+    let marks = &shape.soft_mesh.cooked().unwrap().marks;
     assert_eq!(marks.pins, [(6, None), (8, Some(ObjectId(10)))].into());
     assert_eq!([marks.stiffness[&4], marks.mass[&0]], [10.0, 0.1].map(Level::of));
     assert!(marks.added.iter().eq(&[[0, 8]]) && marks.cut.iter().eq(&[[2, 5]]));

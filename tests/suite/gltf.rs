@@ -36,7 +36,7 @@ pub fn textured(uri: &str) -> GltfSketch {
 }
 
 fn has_texture(model: &Model) -> bool {
-    model.nodes[0].figure.as_ref().unwrap().surfaces[0].appearance.texture.is_some()
+    model.nodes[0].render_mesh.as_ref().unwrap().surfaces[0].appearance.texture.is_some()
 }
 
 #[track_caller]
@@ -272,7 +272,7 @@ proptest! {
             *at.get_mut(&mut bytes) = byte;
         }
         if let Ok(model) = Model::read(&bytes, None) {
-            prop_assert!(model.nodes.iter().filter_map(|node| node.figure.as_ref()).all(|figure| figure.whole.positions.iter().all(|p| p.is_finite())));
+            prop_assert!(model.nodes.iter().filter_map(|node| node.render_mesh.as_ref()).all(|render_mesh| render_mesh.whole.positions.iter().all(|p| p.is_finite())));
         }
     }
 }

@@ -18,7 +18,7 @@ pub fn problems_of(run: &mut Run, ticks: Tick) -> Vec<Problem> {
     let mut found = problems::in_scene(&run.scene);
     found.extend(problems::at_start(&run.scene, &run.timeline.world().collision_world()));
     run.timeline.seek(ticks);
-    found.extend(problems::during_run(&run.scene, run.timeline.world().stage(), run.timeline.recording()));
+    found.extend(problems::during_run(&run.scene, run.timeline.world().cooked(), run.timeline.recording()));
     found
 }
 

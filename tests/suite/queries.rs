@@ -196,7 +196,7 @@ fn a_probe_lights_only_the_nodes_on_its_way() {
     let over = vec3(1.1, 2.0, 3.3);
     sketch.add("Probe", over, [Part::Probe(Probe::default())]);
     let world = world_of(&sketch);
-    let trace = world.stage().def.probes[0].trace(&world);
+    let trace = world.cooked().def.probes[0].trace(&world);
     let nodes = world.hierarchy(64, Some(&trace));
     assert_eq!(nodes.iter().filter(|node| node.is_leaf).count(), 32 * 32 * 2);
     for node in nodes.iter().filter(|node| node.visited) {

@@ -184,7 +184,7 @@ impl Run {
     /// A body's state at a tick.
     pub fn at(&mut self, tick: Tick, id: ObjectId) -> BodyState {
         self.timeline.seek(tick);
-        self.timeline.frame().bodies[self.timeline.world().stage().body_of(id).unwrap().0]
+        self.timeline.frame().bodies[self.timeline.world().cooked().body_of(id).unwrap().0]
     }
 
     /// The kinds of all events up to a tick.

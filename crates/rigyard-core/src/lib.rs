@@ -7,6 +7,7 @@
 
 pub mod character;
 pub mod collision;
+mod cooked;
 mod def;
 mod events;
 mod frame;
@@ -21,19 +22,18 @@ mod rig;
 pub mod rigid;
 mod route;
 pub mod soft;
-mod stage;
 mod triggers;
 mod world;
 mod zones;
 
 pub use character::{CharacterState, Floor, Footing, MoveHit, MoveStage, MoveStageKind, MoveTrace};
 pub use collision::{CollisionWorld, Filter, Hit};
+pub use cooked::{CookedDef, ShapeCache, mass_of};
 pub use def::*;
 pub use events::{Event, EventKind};
 pub use frame::{BodyState, Contact, Frame, Status};
 pub use probes::Reading;
 pub use rig::{
-    AnimatorDef, BoneDef, BoneRef, BoundClip, LimbDef, RigPose, RigidLink, Rigs, RigsDef, Spot, Trial,
+    Anchor, AnimatorDef, BoneDef, BoneRef, BoundClip, LimbDef, RigPose, RigidLink, Rigs, RigsDef, Trial,
 };
-pub use stage::{ShapeCache, Stage, mass_of};
 pub use world::World;

@@ -13,7 +13,7 @@ pub struct Reading {
 }
 
 pub(super) fn read(world: &CollisionWorld, probe: &ProbeDef, trace: Option<&Trace>) -> Reading {
-    let pose = world.stage().pose(&probe.mount, world.bodies());
+    let pose = world.cooked().pose(&probe.mount, world.bodies());
     let filter = Filter { layers: probe.layers, triggers: probe.triggers, except: probe.mount.body, trace };
     let shape = probe.query.shape().and_then(|shape| shape.solid().shape());
     let placed = shape.as_ref().map_or(Placed::point(pose.translation), |shape| Placed::new(&**shape, pose));

@@ -13,14 +13,14 @@ pub(super) fn occupants(
     teleported: &[BodyIndex],
     were: &Pairs,
 ) -> Pairs {
-    let stage = now.stage();
-    if stage.triggers.is_empty() {
+    let cooked = now.cooked();
+    if cooked.triggers.is_empty() {
         return Pairs::default();
     }
-    let def = &stage.def;
+    let def = &cooked.def;
     let travel = |collider: ColliderIndex| match def.colliders[collider.0].mount.body {
         Some(body) if !teleported.contains(&body) => {
-            now.pose(collider).translation - (before[body.0].pose * stage.locals[collider.0]).translation
+            now.pose(collider).translation - (before[body.0].pose * cooked.locals[collider.0]).translation
         }
         _ => glam::Vec3::ZERO,
     };
@@ -31,7 +31,7 @@ pub(super) fn occupants(
     let mut keys = Vec::new();
     let mut test = |trigger: ColliderIndex, other: ColliderIndex| {
         let (a, b) = (&def.colliders[trigger.0], &def.colliders[other.0]);
-        let kin = a.mount.body.zip(b.mount.body).is_some_and(|(a, b)| def.are_kin(a, b));
+        let kin = a.mount.body.zip(b.mount.body).is_some_and(|(a, b)| def.same_actor(a, b));
         if b.trigger || kin || !def.layers_meet(now.layer(trigger), now.layer(other)) {
             return;
         }
@@ -44,14 +44,14 @@ pub(super) fn occupants(
         }
     };
 
-    let present = stage.triggers.iter().copied().filter(|&trigger| now.is_present(trigger));
+    let present = cooked.triggers.iter().copied().filter(|&trigger| now.is_present(trigger));
     let tree = tree_of(present.clone().map(|trigger| (trigger.0, swept(trigger))));
-    for &other in stage.carried.iter().filter(|&&other| now.is_present(other)) {
+    for &other in cooked.carried.iter().filter(|&&other| now.is_present(other)) {
         tree.intersect_aabb(&swept(other).into())
             .for_each(|trigger| test(ColliderIndex(trigger as usize), other));
     }
     for trigger in present.filter(|trigger| def.colliders[trigger.0].mount.body.is_some()) {
-        stage
+        cooked
             .fixed_tree
             .intersect_aabb(&swept(trigger).into())
             .for_each(|other| test(trigger, ColliderIndex(other as usize)));

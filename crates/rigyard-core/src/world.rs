@@ -8,15 +8,15 @@ use super::ik::LimbReport;
 use super::rigid::Rigid;
 use super::soft::{self, SoftShape, Softs};
 use super::{
-    BodyIndex, BodyState, CollisionWorld, Contact, EventKind, Frame, RigPose, Rigs, Stage, probes, triggers,
-    zones,
+    BodyIndex, BodyState, CollisionWorld, Contact, CookedDef, EventKind, Frame, RigPose, Rigs, probes,
+    triggers, zones,
 };
 use crate::parts::{Input, Take, Tick};
 
 /// A clone is a checkpoint: it shares the stage, and steps to the same bits.
 #[derive(Clone)]
 pub struct World {
-    stage: Arc<Stage>,
+    cooked: Arc<CookedDef>,
     rigid: Rigid,
     crowd: Crowd,
     rigs: Rigs,
@@ -28,12 +28,12 @@ pub struct World {
 }
 
 impl World {
-    pub fn new(stage: Arc<Stage>) -> Self {
-        let rigs = Rigs::new(&stage);
-        let mut poses: Vec<_> = stage.def.bodies.iter().map(|body| body.pose).collect();
-        rigs.body_poses(&stage.def, poses.clone()).into_iter().for_each(|(body, pose)| poses[body.0] = pose);
-        let rigid = Rigid::posed(&stage, &poses);
-        let crowd = Crowd::new(&stage, &rigid);
+    pub fn new(cooked: Arc<CookedDef>) -> Self {
+        let rigs = Rigs::new(&cooked);
+        let mut poses: Vec<_> = cooked.def.bodies.iter().map(|body| body.pose).collect();
+        rigs.body_poses(&cooked.def, poses.clone()).into_iter().for_each(|(body, pose)| poses[body.0] = pose);
+        let rigid = Rigid::posed(&cooked, &poses);
+        let crowd = Crowd::new(&cooked, &rigid);
         let frame = Frame {
             tick: 0,
             bodies: Arc::default(),
@@ -46,7 +46,7 @@ impl World {
             soft_bodies: Vec::new(),
         };
         let mut world = Self {
-            stage,
+            cooked,
             rigid,
             crowd,
             rigs,
@@ -59,8 +59,8 @@ impl World {
         world
     }
 
-    pub fn stage(&self) -> &Arc<Stage> {
-        &self.stage
+    pub fn cooked(&self) -> &Arc<CookedDef> {
+        &self.cooked
     }
 
     pub fn frame(&self) -> &Arc<Frame> {
@@ -73,7 +73,7 @@ impl World {
 
     /// The points of each soft body that can be simulated.
     pub fn soft_shapes(&self) -> Vec<SoftShape> {
-        self.softs.shapes(&self.stage.def)
+        self.softs.shapes(&self.cooked.def)
     }
 
     pub fn tick(&self) -> Tick {
@@ -81,12 +81,12 @@ impl World {
     }
 
     pub fn collision_world(&self) -> CollisionWorld {
-        CollisionWorld::new(self.stage.clone(), self.frame.bodies.clone())
+        CollisionWorld::new(self.cooked.clone(), self.frame.bodies.clone())
     }
 
     /// The points at which the last step found colliders touching.
     pub fn contacts(&self) -> Vec<Contact> {
-        let mut contacts = self.rigid.contacts(&self.stage);
+        let mut contacts = self.rigid.contacts(&self.cooked);
         contacts.extend(self.crowd.contacts());
         contacts
     }
@@ -96,7 +96,7 @@ impl World {
         self.rigid.footprint()
             + self.crowd.footprint()
             + self.rigs.footprint()
-            + self.softs.footprint(&self.stage.def)
+            + self.softs.footprint(&self.cooked.def)
     }
 
     pub fn step(&mut self, takes: &[Take]) {
@@ -111,25 +111,27 @@ impl World {
         for take in takes.iter().filter(|take| take.acts_at(tick)) {
             let age = (tick - take.start) as usize;
             if let Input::Grab(grab) = &take.input {
-                self.rigs.grab(&self.stage.def, take.object, grab.targets[age]);
+                self.rigs.grab(&self.cooked.def, take.object, grab.targets[age]);
             }
-            self.softs.apply(&self.stage.def, take.object, &take.input, age);
-            let Some(body) = self.stage.body_of(take.object) else { continue };
+            self.softs.apply(&self.cooked.def, take.object, &take.input, age);
+            let Some(body) = self.cooked.body_of(take.object) else { continue };
             self.apply(body, &take.input, age, &mut teleported);
         }
-        self.rigs.play(&self.stage.def, &self.frame);
-        self.rigid.drive_kinematics(&self.stage, tick + 1);
+        self.rigs.play(&self.cooked.def, &self.frame);
+        self.rigid.drive_kinematics(&self.cooked, tick + 1);
         self.drive_bones(&teleported);
-        let forces = zones::forces(&self.stage, &self.frame.bodies, &self.inside);
+        let forces = zones::forces(&self.cooked, &self.frame.bodies, &self.inside);
         let influences = Influences { before: &self.frame, takes, forces: &forces, teleported: &teleported };
-        let rein =
-            |body, state: &_, intent: &mut _| self.rigs.rein(&self.stage, &self.frame, body, state, intent);
-        let (pushes, trace) = self.crowd.step(&self.stage, &mut self.rigid, &influences, rein, traced);
+        let limit_input = |body, state: &_, intent: &mut _| {
+            self.rigs.limit_input(&self.cooked, &self.frame, body, state, intent)
+        };
+        let (pushes, trace) =
+            self.crowd.step(&self.cooked, &mut self.rigid, &influences, limit_input, traced);
         if !self.frame.characters.is_empty() {
             self.drive_bones(&teleported);
         }
         self.rigid.load(self.softs.loads());
-        self.rigid.step(&self.stage, &forces, &pushes);
+        self.rigid.step(&self.cooked, &forces, &pushes);
         self.rigid.unload(self.softs.loads());
         self.observe(tick + 1, &teleported);
         trace
@@ -137,7 +139,7 @@ impl World {
 
     /// An input to a body reaches the bones that ride on it too.
     fn apply(&mut self, body: BodyIndex, input: &Input, age: usize, teleported: &mut Vec<BodyIndex>) {
-        let def = &self.stage.def;
+        let def = &self.cooked.def;
         let riders = (0..def.bodies.len()).map(BodyIndex).filter(|&other| def.carrier(other) == Some(body));
         match input {
             // Only its bone places such a body.
@@ -148,14 +150,14 @@ impl World {
             }
             Input::Grab(_) | Input::Drive(_) => {}
             Input::Disable | Input::Enable | Input::ChangeLayer(_) => {
-                riders.clone().for_each(|rider| self.rigid.apply(&self.stage, rider, input, age));
+                riders.clone().for_each(|rider| self.rigid.apply(&self.cooked, rider, input, age));
                 // Bones have moved on while their bodies were out of the world.
                 if *input == Input::Enable {
                     teleported.extend(riders.chain(def.bodies[body.0].bone.map(|_| body)));
                 }
             }
         }
-        self.rigid.apply(&self.stage, body, input, age);
+        self.rigid.apply(&self.cooked, body, input, age);
     }
 
     /// Sends the bodies that bones carry after their carriers, as far as those have been moved yet.
@@ -163,7 +165,7 @@ impl World {
         if !self.rigs.carries_bodies() {
             return;
         }
-        let def = &self.stage.def;
+        let def = &self.cooked.def;
         for (body, pose) in self.rigs.body_poses(def, self.rigid.expected_poses(def.settings.dt())) {
             if teleported.contains(&body) {
                 self.rigid.place_bone(body, pose);
@@ -181,10 +183,10 @@ impl World {
         limbs: &[LimbReport],
         teleported: &[BodyIndex],
     ) {
-        let now = CollisionWorld::new(self.stage.clone(), bodies.clone());
-        let (before, yielding) = (&self.frame, &self.rigid.yielding(&self.stage));
-        let contacts = &self.rigid.contacts(&self.stage);
-        let around = soft::Surroundings { before, now: &now, rigs, limbs, teleported, yielding, contacts };
+        let now = CollisionWorld::new(self.cooked.clone(), bodies.clone());
+        let (before, inverse_masses) = (&self.frame, &self.rigid.inverse_masses(&self.cooked));
+        let contacts = &self.rigid.contacts(&self.cooked);
+        let around = soft::SoftInput { before, now: &now, rigs, limbs, teleported, inverse_masses, contacts };
         for reaction in self.softs.step(&around) {
             self.rigid.react(&reaction, &mut Arc::make_mut(bodies)[reaction.body.0]);
         }
@@ -192,18 +194,18 @@ impl World {
 
     /// Reads the solvers' state into a new frame: bodies, bones and limbs, soft bodies, events, probes.
     fn observe(&mut self, tick: Tick, teleported: &[BodyIndex]) {
-        let (mut bodies, touching) = self.rigid.read(&self.stage);
-        let touching = touching.with(self.crowd.pairs(&self.stage.def));
+        let (mut bodies, touching) = self.rigid.read(&self.cooked);
+        let touching = touching.with(self.crowd.pairs(&self.cooked.def));
         let characters = self.crowd.read(Arc::make_mut(&mut bodies));
-        let (rigs, limbs) = self.rigs.finish(&self.stage, tick, &mut bodies, &characters);
-        let walkers = self.rigs.review_walkers(&self.stage.def, &limbs);
+        let (rigs, limbs) = self.rigs.finish(&self.cooked, tick, &mut bodies, &characters);
+        let walkers = self.rigs.review_walkers(&self.cooked.def, &limbs);
         if tick == 0 {
-            self.softs = Softs::new(&self.stage.def, &bodies, &rigs);
+            self.softs = Softs::new(&self.cooked.def, &bodies, &rigs);
         } else if !self.softs.is_empty() {
             self.step_softs(&mut bodies, &rigs, &limbs, teleported);
         }
-        let soft_bodies = self.softs.states(&self.stage.def);
-        let now = CollisionWorld::new(self.stage.clone(), bodies.clone());
+        let soft_bodies = self.softs.states(&self.cooked.def);
+        let now = CollisionWorld::new(self.cooked.clone(), bodies.clone());
         let before = if tick == 0 { &bodies } else { &self.frame.bodies };
         let inside = triggers::occupants(&now, before, teleported, &self.inside);
         let mut events = Vec::new();
@@ -214,7 +216,7 @@ impl World {
             &mut events,
         );
         self.inside.advance(inside, tick, [EventKind::TriggerEnter, EventKind::TriggerExit], &mut events);
-        let probes = self.stage.def.probes.iter().map(|probe| probes::read(&now, probe, None)).collect();
+        let probes = self.cooked.def.probes.iter().map(|probe| probes::read(&now, probe, None)).collect();
         self.frame =
             Arc::new(Frame { tick, bodies, characters, walkers, probes, events, rigs, limbs, soft_bodies });
     }

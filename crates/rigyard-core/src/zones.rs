@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::events::Pairs;
-use super::{BodyIndex, BodyState, Stage, ZoneDef};
+use super::{BodyIndex, BodyState, CookedDef, ZoneDef};
 use crate::geometry::Bounds;
 use crate::parts::{Magnet, Wind, Zone};
 
@@ -12,13 +12,13 @@ pub(super) const AIR_DENSITY: f32 = 1.2;
 /// Against the area of a body's box: between a ball's and a flat plate's.
 const DRAG_COEFFICIENT: f32 = 0.8;
 
-pub(super) fn forces(stage: &Stage, bodies: &[BodyState], inside: &Pairs) -> Vec<(BodyIndex, Vec3)> {
+pub(super) fn forces(cooked: &CookedDef, bodies: &[BodyState], inside: &Pairs) -> Vec<(BodyIndex, Vec3)> {
     let force = |(trigger, occupant)| {
-        let zone = stage.def.zones.iter().find(|zone| zone.object == trigger)?;
-        let body = stage.body_of(occupant).filter(|&body| stage.mass(body) > 0.0)?;
+        let zone = cooked.def.zones.iter().find(|zone| zone.object == trigger)?;
+        let body = cooked.body_of(occupant).filter(|&body| cooked.mass(body) > 0.0)?;
         let force = match &zone.zone {
-            Zone::Wind(wind) => blow(stage, bodies, body, zone, wind),
-            Zone::Magnet(magnet) => pull(stage, bodies, body, zone, magnet),
+            Zone::Wind(wind) => blow(cooked, bodies, body, zone, wind),
+            Zone::Magnet(magnet) => pull(cooked, bodies, body, zone, magnet),
             Zone::Conveyor(_) | Zone::BouncePad(_) => return None,
         };
         Some((body, force))
@@ -36,24 +36,24 @@ pub(super) fn inlet(zone: &ZoneDef, wind: &Wind) -> f32 {
     Bounds::of(zone.extent).corners().iter().map(|corner| corner.dot(downwind)).fold(f32::MAX, f32::min)
 }
 
-fn blow(stage: &Stage, bodies: &[BodyState], body: BodyIndex, zone: &ZoneDef, wind: &Wind) -> Vec3 {
-    let (state, pose) = (&bodies[body.0], stage.pose(&zone.mount, bodies));
+fn blow(cooked: &CookedDef, bodies: &[BodyState], body: BodyIndex, zone: &ZoneDef, wind: &Wind) -> Vec3 {
+    let (state, pose) = (&bodies[body.0], cooked.pose(&zone.mount, bodies));
     let downwind = wind.velocity.normalize_or_zero();
     let travelled = pose.inverse_transform_point(state.pose.translation).dot(downwind) - inlet(zone, wind);
     let relative = pose.rotation * wind.velocity * fade(travelled, wind.reach) - state.velocity;
 
-    let size = stage.bodies[body.0].bounds.size();
+    let size = cooked.bodies[body.0].bounds.size();
     let faces = Vec3::new(size.y * size.z, size.x * size.z, size.x * size.y);
     let area = state.pose.inverse_transform_vector(relative.normalize_or_zero()).abs().dot(faces);
     let drag = 0.5 * AIR_DENSITY * DRAG_COEFFICIENT * area * relative.length();
     // A feather is brought up to the air's speed within a tick, never past it.
-    relative * drag.min(stage.mass(body) / stage.def.settings.dt())
+    relative * drag.min(cooked.mass(body) / cooked.def.settings.dt())
 }
 
-fn pull(stage: &Stage, bodies: &[BodyState], body: BodyIndex, zone: &ZoneDef, magnet: &Magnet) -> Vec3 {
+fn pull(cooked: &CookedDef, bodies: &[BodyState], body: BodyIndex, zone: &ZoneDef, magnet: &Magnet) -> Vec3 {
     let state = &bodies[body.0];
-    let toward =
-        stage.pose(&zone.mount, bodies).translation - state.pose.transform_point(stage.centre_of_mass(body));
+    let toward = cooked.pose(&zone.mount, bodies).translation
+        - state.pose.transform_point(cooked.centre_of_mass(body));
     let pull = toward.normalize_or_zero() * magnet.strength * fade(toward.length(), magnet.reach);
-    (pull - state.velocity * magnet.damping.min(1.0 / stage.def.settings.dt())) * stage.mass(body)
+    (pull - state.velocity * magnet.damping.min(1.0 / cooked.def.settings.dt())) * cooked.mass(body)
 }

@@ -13,7 +13,7 @@ use crate::geometry::{Bounds, Mesh, MeshData, Pose, Ray, RayHit, affine};
 use crate::parts::{Character, Shape, Tick};
 use crate::physics::character::Mover;
 use crate::physics::collision::Placed;
-use crate::physics::{ColliderDef, ColliderIndex, CollisionWorld, ShapeCache, Stage};
+use crate::physics::{ColliderDef, ColliderIndex, CollisionWorld, CookedDef, ShapeCache};
 use crate::project::Look;
 use crate::sim::Scene;
 
@@ -54,10 +54,10 @@ pub struct Level<'a> {
 impl<'a> Level<'a> {
     pub fn new(scene: &'a Scene, subject: &'a Subject) -> Result<Self, AuditError> {
         let (def, character) = (&subject.def, &subject.character);
-        let stage = Arc::new(Stage::new(def.clone(), &mut ShapeCache::default()));
-        let bounds = stage.level_bounds().ok_or(AuditError::NoFloor)?;
+        let cooked = Arc::new(CookedDef::new(def.clone(), &mut ShapeCache::default()));
+        let bounds = cooked.level_bounds().ok_or(AuditError::NoFloor)?;
         let (mut solid, mut unseen) = (MeshData::default(), MeshData::default());
-        for collider in stage.colliders().map(|index| &def.colliders[index.0]) {
+        for collider in cooked.colliders().map(|index| &def.colliders[index.0]) {
             let (surface, placed) = (collider.solid.surface(), affine(&collider.mount.pose));
             // Welded one by one, so that a seam between two colliders stays an edge.
             solid.append_bare(&surface.welded(), &placed);
@@ -75,7 +75,7 @@ impl<'a> Level<'a> {
             scene,
             subject,
             character,
-            world: CollisionWorld::new(stage, Arc::default()),
+            world: CollisionWorld::new(cooked, Arc::default()),
             mover,
             shape: character.shape.solid().shape().ok_or(AuditError::NoFloor)?,
             tiles: Tiles::new(&solid, girth, least_up),
@@ -192,10 +192,10 @@ fn looks(scene: &Scene, subject: &Subject) -> (MeshData, MeshData) {
     let seen = subject.def.colliders.iter().filter(|collider| is_seen(scene, collider));
     let exact: std::collections::HashSet<_> = seen.map(|collider| collider.object).collect();
     for node in fixtures(scene) {
-        if let Some(figure) = node.figure.as_ref().filter(|figure| !figure.skinned) {
-            drawn.append_bare(&figure.whole, &node.world_from_object);
+        if let Some(render_mesh) = node.render_mesh.as_ref().filter(|render_mesh| !render_mesh.skinned) {
+            drawn.append_bare(&render_mesh.whole, &node.world_from_object);
             if !exact.contains(&node.object.id) {
-                scenery.append_bare(&figure.whole, &node.world_from_object);
+                scenery.append_bare(&render_mesh.whole, &node.world_from_object);
             }
         } else if matches!(node.object.look, Some(Look::Painted(_))) {
             for collider in scene.def.colliders[node.colliders.clone()].iter().filter(|it| !it.trigger) {

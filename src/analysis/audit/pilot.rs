@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::level::{Level, ray};
 use crate::parts::{Facing, Steer, Tick};
-use crate::physics::character::{Bumps, Intent, Scratch, Surroundings};
+use crate::physics::character::{CharacterContacts, MoveInput, Scratch, Surroundings};
 use crate::physics::{CharacterState, Footing};
 
 /// A flight that has not ended after this many seconds is given up.
@@ -81,20 +81,20 @@ impl<'a> Pilot<'a> {
     pub fn new(level: &'a Level<'a>) -> Self {
         Self {
             level,
-            around: Surroundings::at_start(level.world.stage()),
+            around: Surroundings::at_start(level.world.cooked()),
             scratch: Scratch::default(),
             moves: 0,
         }
     }
 
     /// A character as a run starts it, and what it touches.
-    pub fn put(&mut self, feet: Vec3) -> (Run, Bumps) {
+    pub fn put(&mut self, feet: Vec3) -> (Run, CharacterContacts) {
         let mut state = CharacterState::at(feet.as_dvec3(), 0.0);
         let bumps = self.level.mover.find_footing(&mut state, &self.around, &mut self.scratch);
         (Run::new(state), bumps)
     }
 
-    pub fn step(&mut self, run: &mut Run, steer: Steer) -> Bumps {
+    pub fn step(&mut self, run: &mut Run, steer: Steer) -> CharacterContacts {
         match run.leg.last_mut() {
             Some((last, ticks)) if *last == steer => *ticks += 1,
             _ => run.leg.push((steer, 1)),
@@ -103,7 +103,7 @@ impl<'a> Pilot<'a> {
         let Steer { direction, jump, .. } = steer.as_recorded();
         let turns = level.character.facing != Facing::Fixed && direction != Vec2::ZERO;
         let facing = turns.then(|| direction.x.atan2(direction.y));
-        let intent = Intent { direction, facing, jump, acceleration: Vec3::ZERO };
+        let intent = MoveInput { direction, facing, jump, acceleration: Vec3::ZERO };
         let bumps = level.mover.advance(&mut run.state, &intent, &self.around, &mut self.scratch);
         self.moves += 1;
 

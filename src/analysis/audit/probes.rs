@@ -7,7 +7,7 @@ use super::pilot::{Pilot, Run, walk};
 use super::snags;
 use super::tiles::SIDES;
 use crate::parts::Steer;
-use crate::physics::character::Bump;
+use crate::physics::character::CharacterContact;
 
 /// A walk that makes less than this share of its way is blocked.
 const BLOCKED: f32 = 0.6;
@@ -77,7 +77,7 @@ fn walk_to(pilot: &mut Pilot, outing: &mut Outing, to: Vec2, thorough: bool, wal
             over_edge(pilot, outing, &brink, direction.normalize_or_zero(), thorough);
             return false;
         }
-        let opposing = |bump: &Bump| bump.normal.xz().dot(direction);
+        let opposing = |bump: &CharacterContact| bump.normal.xz().dot(direction);
         let steep = bumps.into_iter().filter(|bump| !level.is_walkable(bump.normal) && opposing(bump) < 0.0);
         wall = steep.min_by(|a, b| opposing(a).total_cmp(&opposing(b)));
         if run.state.feet == before.feet {

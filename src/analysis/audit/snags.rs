@@ -12,7 +12,7 @@ use super::pilot::{Leg, Pilot, Run};
 use super::places::{PlaceId, Places};
 use crate::geometry::Bounds;
 use crate::parts::{FindingKind, PartKind, PartRef};
-use crate::physics::character::Bump;
+use crate::physics::character::CharacterContact;
 use crate::physics::{ColliderIndex, Filter};
 
 /// A ledge up to this many metres over the step height looks like a step, and a thin lip up to this
@@ -51,7 +51,7 @@ enum Cause {
 }
 
 /// Looks at what a walk has run into.
-pub fn examine(pilot: &mut Pilot, from: PlaceId, run: &Run, wall: &Bump) -> Option<Stop> {
+pub fn examine(pilot: &mut Pilot, from: PlaceId, run: &Run, wall: &CharacterContact) -> Option<Stop> {
     let (level, feet) = (pilot.level, run.feet());
     let toward = -wall.normal.with_y(0.0).try_normalize()?;
     let cause = match !is_seen(level.scene, level.collider(wall.collider)) && looks_open(level, feet, wall) {
@@ -70,7 +70,7 @@ fn has_drawn_floor(level: &Level, at: Vec3) -> bool {
 }
 
 /// Whether a floor is drawn here, and nothing on it ahead.
-fn looks_open(level: &Level, feet: Vec3, wall: &Bump) -> bool {
+fn looks_open(level: &Level, feet: Vec3, wall: &CharacterContact) -> bool {
     let toward = -wall.normal.with_y(0.0).normalize_or_zero();
     let heights = [0.05, 0.15, 0.3, 0.45, 0.6, 0.8, 0.95].map(|share| share * level.height);
     let is_clear = |height: f32| {

@@ -103,7 +103,9 @@ pub(super) fn fixtures(scene: &Scene) -> impl Iterator<Item = &SceneNode> {
 fn looks(scene: &Scene) -> u64 {
     let mut hash = Xxh3::new();
     for node in fixtures(scene).filter(|node| node.object.look.is_some()) {
-        hash.update(&node.figure.as_ref().map_or(0, |figure| figure.whole.key()).to_le_bytes());
+        hash.update(
+            &node.render_mesh.as_ref().map_or(0, |render_mesh| render_mesh.whole.key()).to_le_bytes(),
+        );
         hash.update(bytemuck::cast_slice(&node.world_from_object.to_cols_array()));
     }
     hash.digest()

@@ -13,7 +13,7 @@ pub use watch::{Unmeasurable, Watch, series_of};
 
 use super::Progress;
 use crate::parts::{Bound, Check, Measure, Take, Tick};
-use crate::physics::{Frame, Stage, World};
+use crate::physics::{CookedDef, Frame, World};
 use crate::sim::Scene;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -30,13 +30,13 @@ pub struct Verdict {
 /// Steps a new run from tick 0 to `last`, and shows each frame to `see` until that says to stop.
 /// Gives the last frame, or `None` if it was cancelled.
 pub fn play(
-    stage: Arc<Stage>,
+    cooked: Arc<CookedDef>,
     takes: &[Take],
     last: Tick,
     progress: &Progress,
     mut see: impl FnMut(&Arc<Frame>) -> bool,
 ) -> Option<Arc<Frame>> {
-    let mut world = World::new(stage);
+    let mut world = World::new(cooked);
     while see(world.frame()) && world.tick() < last {
         if progress.is_cancelled() {
             return None;
@@ -47,15 +47,15 @@ pub fn play(
     Some(world.frame().clone())
 }
 
-/// Judges all of a scene's checks on one run. `stage` is the scene's own. `None` if it was cancelled.
-pub fn judge(scene: &Scene, stage: &Arc<Stage>, progress: &Progress) -> Option<Vec<Verdict>> {
-    judge_with(scene, stage, &Audits::default(), progress)
+/// Judges all of a scene's checks on one run. `cooked` is the scene's own. `None` if it was cancelled.
+pub fn judge(scene: &Scene, cooked: &Arc<CookedDef>, progress: &Progress) -> Option<Vec<Verdict>> {
+    judge_with(scene, cooked, &Audits::default(), progress)
 }
 
 /// As [`judge`], without repeating an audit that `audits` has kept.
 pub fn judge_with(
     scene: &Scene,
-    stage: &Arc<Stage>,
+    cooked: &Arc<CookedDef>,
     audits: &Audits,
     progress: &Progress,
 ) -> Option<Vec<Verdict>> {
@@ -64,7 +64,7 @@ pub fn judge_with(
     let mut gauges: Vec<Result<_, Unmeasurable>> = checks.iter().map(gauge).collect();
     let last = gauges.iter().flatten().map(Gauge::last_tick).max().unwrap_or(0);
     progress.expect(last as usize);
-    play(stage.clone(), &scene.project.takes, last, progress, |frame| {
+    play(cooked.clone(), &scene.project.takes, last, progress, |frame| {
         gauges.iter_mut().flatten().for_each(|gauge| gauge.see(frame));
         !gauges.iter().flatten().all(Gauge::is_decided)
     })?;

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use crate::analysis::Progress;
 use crate::analysis::checks::play;
 use crate::parts::{ObjectId, Tick};
-use crate::physics::{Frame, Stage, World};
+use crate::physics::{CookedDef, Frame, World};
 use crate::sim::Scene;
 use crate::sim::series::{Series, measured_objects};
 use crate::sim::signals::Signal;
@@ -21,8 +21,8 @@ pub struct Parting {
 
 /// Steps two runs together up to tick `last`, and compares every signal of the objects that are in
 /// both. `None` if they never part, or it was cancelled.
-pub fn parting(runs: [(&Scene, &Arc<Stage>); 2], last: Tick, progress: &Progress) -> Option<Parting> {
-    let [(old, old_stage), (new, new_stage)] = runs;
+pub fn parting(runs: [(&Scene, &Arc<CookedDef>); 2], last: Tick, progress: &Progress) -> Option<Parting> {
+    let [(old, old_cooked), (new, new_cooked)] = runs;
     if old.runs_like(new) {
         return None;
     }
@@ -43,8 +43,8 @@ pub fn parting(runs: [(&Scene, &Arc<Stage>); 2], last: Tick, progress: &Progress
             pairs.iter().find(|(_, old, new)| differ(old.value(before), new.value(now)))?;
         Some(Parting { tick: now.tick, object: *object, signal: series.signal })
     };
-    let (mut other, mut found) = (World::new(old_stage.clone()), None);
-    play(new_stage.clone(), &new.project.takes, last, progress, |frame| {
+    let (mut other, mut found) = (World::new(old_cooked.clone()), None);
+    play(new_cooked.clone(), &new.project.takes, last, progress, |frame| {
         // The tick rate may be what differs.
         while other.tick() < old.def.settings.tick_at(new.def.settings.seconds(frame.tick)) {
             other.step(&old.project.takes);

@@ -42,7 +42,8 @@ pub fn girth(points: &[Vec3], through: Vec3, axis: Vec3) -> Option<f32> {
 
 /// Visits each point once for each joint that owns it.
 fn sample(scene: &Scene, node: &SceneNode, mut visit: impl FnMut(u32, Vec3)) {
-    let Some((figure, deformer)) = node.figure.as_ref().and_then(|it| Some((it, it.deformer.as_ref()?)))
+    let Some((render_mesh, deformer)) =
+        node.render_mesh.as_ref().and_then(|it| Some((it, it.deformer.as_ref()?)))
     else {
         return;
     };
@@ -51,7 +52,7 @@ fn sample(scene: &Scene, node: &SceneNode, mut visit: impl FnMut(u32, Vec3)) {
     let posture =
         Posture { from_bind: &from_bind, from_node: node.world_from_object, weights: &deformer.weights };
     let mut triangles = Vec::new();
-    for (surface, shape) in figure.surfaces.iter().zip(&deformer.surfaces) {
+    for (surface, shape) in render_mesh.surfaces.iter().zip(&deformer.surfaces) {
         let positions = shape.posed(&posture).0;
         for &vertices in &surface.mesh.triangles {
             let [a, b, c] = vertices.map(|vertex| positions[vertex as usize]);

@@ -78,17 +78,19 @@ pub fn colliders(
     let mut jobs: HashMap<Key, (&Mesh, Mat3)> = HashMap::new();
     let mut nodes: Vec<(&SceneNode, Key)> = Vec::new();
     for node in scene.topmost(ids).into_iter().flat_map(|id| scene.subtree(id)) {
-        let Some(figure) = node.figure.as_ref().filter(|figure| !figure.skinned) else { continue };
+        let Some(render_mesh) = node.render_mesh.as_ref().filter(|render_mesh| !render_mesh.skinned) else {
+            continue;
+        };
         let stretch = split_affine(&node.world_from_object).1;
         let moves = kind == FitKind::Best && scene.def.is_dynamic(node.body);
         let key = Key {
-            mesh: figure.whole.key(),
+            mesh: render_mesh.whole.key(),
             stretch: stretch.to_cols_array().map(f32::to_bits),
             kind,
             settings: [settings.tolerance.to_bits(), settings.vertices, settings.pieces],
             last_resort: if moves { LastResort::Hulls } else { LastResort::Triangles },
         };
-        jobs.insert(key, (&figure.whole, stretch));
+        jobs.insert(key, (&render_mesh.whole, stretch));
         nodes.push((node, key));
     }
 

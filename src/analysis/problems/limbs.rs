@@ -2,7 +2,7 @@
 
 use super::Problem;
 use crate::parts::{Limb, LimbTarget, ObjectId};
-use crate::physics::Spot;
+use crate::physics::Anchor;
 use crate::physics::ik::ChainError;
 use crate::sim::{LimbFault, Scene, SceneNode};
 
@@ -80,7 +80,7 @@ fn target(scene: &Scene, node: &SceneNode, limb: &Limb, problems: &mut Vec<Probl
         problems.push(Problem::warning([id], text));
     }
     let Some(limb) = scene.def.limb_of(id).map(|index| &scene.def.limbs[index]) else { return };
-    if matches!(limb.aim, Spot::Bone(bone) if limb.moves(&scene.def.rigs, bone)) {
+    if matches!(limb.aim, Anchor::Bone(bone) if limb.moves(&scene.def.rigs, bone)) {
         let text =
             format!("The target of {name:?} is carried by the limb itself, which will chase it for ever");
         problems.push(Problem::warning([id], text));

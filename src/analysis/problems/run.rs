@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{Fix, Problem};
 use crate::parts::rounded;
 use crate::physics::collision::Touch;
-use crate::physics::{BodyIndex, ColliderIndex, CollisionWorld, Footing, Stage, Status};
+use crate::physics::{BodyIndex, ColliderIndex, CollisionWorld, CookedDef, Footing, Status};
 use crate::sim::{Recording, Scene};
 
 /// Shallower overlaps, in metres, are pushed apart without a visible jump.
@@ -20,9 +20,9 @@ const SKY_MARGIN: f32 = 500.0;
 
 /// `world` is at tick 0.
 pub fn at_start(scene: &Scene, world: &CollisionWorld) -> Vec<Problem> {
-    let (stage, def) = (world.stage(), &world.stage().def);
+    let (cooked, def) = (world.cooked(), &world.cooked().def);
     let mut problems = Vec::new();
-    let shapeless = (0..def.colliders.len()).filter(|&index| !stage.has_shape(ColliderIndex(index)));
+    let shapeless = (0..def.colliders.len()).filter(|&index| !cooked.has_shape(ColliderIndex(index)));
     for object in shapeless.map(|index| def.colliders[index].object).collect::<BTreeSet<_>>() {
         problems.push(Problem::error(
             [object],
@@ -35,14 +35,14 @@ pub fn at_start(scene: &Scene, world: &CollisionWorld) -> Vec<Problem> {
 
     let mut deepest = BTreeMap::<_, Touch>::new();
     let solid = |collider: &ColliderIndex| !def.colliders[collider.0].trigger;
-    for a in stage.colliders().filter(solid).filter(|a| def.is_dynamic(def.colliders[a.0].mount.body)) {
+    for a in cooked.colliders().filter(solid).filter(|a| def.is_dynamic(def.colliders[a.0].mount.body)) {
         for b in world.near(world.bounds(a)).into_iter().filter(solid) {
             let (first, second) = (&def.colliders[a.0], &def.colliders[b.0]);
             let (body, other) = (first.mount.body, second.mount.body);
             // Of two dynamic bodies, the later is the one to move.
             let counted = def.is_dynamic(other) && other >= body;
             if counted
-                || body.zip(other).is_some_and(|(body, other)| def.are_kin(body, other))
+                || body.zip(other).is_some_and(|(body, other)| def.same_actor(body, other))
                 || !def.layers_meet(first.layer, second.layer)
                 || def.joint_parting([a, b]).is_some()
             {
@@ -74,9 +74,9 @@ pub fn at_start(scene: &Scene, world: &CollisionWorld) -> Vec<Problem> {
     problems
 }
 
-pub fn during_run(scene: &Scene, stage: &Stage, recording: &Recording) -> Vec<Problem> {
-    let def = &stage.def;
-    let mut problems = mass_ratios(scene, stage, recording);
+pub fn during_run(scene: &Scene, cooked: &CookedDef, recording: &Recording) -> Vec<Problem> {
+    let def = &cooked.def;
+    let mut problems = mass_ratios(scene, cooked, recording);
 
     for (body, _) in recording
         .last_frame()
@@ -93,7 +93,7 @@ pub fn during_run(scene: &Scene, stage: &Stage, recording: &Recording) -> Vec<Pr
     }
     for (object, state) in recording.last_frame().into_iter().flat_map(|frame| scene.movers(frame)) {
         let (name, height) = (scene.name(object), state.pose.translation.y);
-        let text = match stage.level_bounds() {
+        let text = match cooked.level_bounds() {
             _ if state.status == Status::Frozen => {
                 format!(
                     "{name:?} was frozen when its numbers stopped being finite; look for an extreme size, mass or force"
@@ -115,31 +115,31 @@ pub fn during_run(scene: &Scene, stage: &Stage, recording: &Recording) -> Vec<Pr
 }
 
 /// Bodies of very different mass that are joined, or have touched.
-fn mass_ratios(scene: &Scene, stage: &Stage, recording: &Recording) -> Vec<Problem> {
-    let def = &stage.def;
-    let masses = (0..def.bodies.len()).map(|body| stage.mass(BodyIndex(body))).filter(|&mass| mass > 0.0);
+fn mass_ratios(scene: &Scene, cooked: &CookedDef, recording: &Recording) -> Vec<Problem> {
+    let def = &cooked.def;
+    let masses = (0..def.bodies.len()).map(|body| cooked.mass(BodyIndex(body))).filter(|&mass| mass > 0.0);
     if masses.clone().fold(0.0, f32::max) <= masses.fold(f32::MAX, f32::min) * MASS_RATIO {
         return Vec::new();
     }
     let joined = def.joints.iter().filter_map(|joint| joint.near.body.zip(joint.far.body));
     let collisions = recording.events().filter(|event| !event.kind.is_trigger());
-    let touched = collisions.filter_map(|event| stage.body_of(event.a).zip(stage.body_of(event.b)));
+    let touched = collisions.filter_map(|event| cooked.body_of(event.a).zip(cooked.body_of(event.b)));
     let mut heaviest = BTreeMap::new();
     for (light, heavy) in joined.chain(touched).flat_map(|(a, b)| [(a, b), (b, a)]) {
-        if stage.mass(light) > 0.0 && stage.mass(heavy) > stage.mass(light) * MASS_RATIO {
+        if cooked.mass(light) > 0.0 && cooked.mass(heavy) > cooked.mass(light) * MASS_RATIO {
             let known = heaviest.entry(light).or_insert(heavy);
-            *known = if stage.mass(heavy) > stage.mass(*known) { heavy } else { *known };
+            *known = if cooked.mass(heavy) > cooked.mass(*known) { heavy } else { *known };
         }
     }
     let problem = |(light, heavy): (BodyIndex, BodyIndex)| {
         let (object, other) = (def.bodies[light.0].object, def.bodies[heavy.0].object);
-        let ratio = stage.mass(heavy) / stage.mass(light);
+        let ratio = cooked.mass(heavy) / cooked.mass(light);
         let text = format!(
             "{:?} meets {:?}, which is {ratio:.0} times its mass and can crush it",
             scene.name(object),
             scene.name(other)
         );
-        let mass = format!("{:.1e}", stage.mass(heavy) / SOUND_MASS_RATIO).parse().unwrap_or(1.0);
+        let mass = format!("{:.1e}", cooked.mass(heavy) / SOUND_MASS_RATIO).parse().unwrap_or(1.0);
         Problem::warning([object, other], text).fixed_by(Fix::SetMass { object, mass })
     };
     heaviest.into_iter().map(problem).collect()

@@ -39,7 +39,7 @@ pub fn find(scene: &Scene, problems: &mut Vec<Problem>) {
                 "{:?} is dynamic but has no solid collider, so it falls through everything",
                 scene.name(body.object)
             );
-            let has_mesh = scene.subtree(body.object).iter().any(|node| node.figure.is_some());
+            let has_mesh = scene.subtree(body.object).iter().any(|node| node.render_mesh.is_some());
             problems.push(Problem {
                 fix: has_mesh.then_some(Fix::Refit { object: body.object }),
                 ..Problem::warning([body.object], text)
@@ -67,7 +67,7 @@ fn colliders(scene: &Scene, node: &SceneNode, problems: &mut Vec<Problem>) {
         );
         problems.push(Problem::warning([id], text).fixed_by(Fix::Refit { object: id }));
     }
-    let Some(figure) = &node.figure else {
+    let Some(render_mesh) = &node.render_mesh else {
         let has_no_look =
             node.object.look.as_ref().is_none_or(|look| !matches!(look, crate::project::Look::Node { .. }));
         if has_no_look && node.object.colliders().any(|collider| collider.shape == Shape::Mesh) {
@@ -78,7 +78,7 @@ fn colliders(scene: &Scene, node: &SceneNode, problems: &mut Vec<Problem>) {
         }
         return;
     };
-    let mesh = figure.whole.bounds().transformed(&node.world_from_object);
+    let mesh = render_mesh.whole.bounds().transformed(&node.world_from_object);
     let shapes: Bounds =
         solids().map(|collider| collider.solid.bounds().transformed(&affine(&collider.mount.pose))).collect();
     let gap = mesh.non_empty().zip(shapes.non_empty()).map_or(0.0, |(mesh, shapes)| mesh.distance(shapes));

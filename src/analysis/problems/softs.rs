@@ -14,20 +14,20 @@ const GRAZE: f32 = 0.005;
 pub fn find(scene: &Scene, problems: &mut Vec<Problem>) {
     for soft in &scene.def.soft_bodies {
         let (object, name) = (soft.object, scene.name(soft.object));
-        let woven = match soft.fabric.woven() {
-            Ok(woven) => woven,
+        let cooked_mesh = match soft.soft_mesh.cooked() {
+            Ok(cooked_mesh) => cooked_mesh,
             Err(unfit) => {
-                let cage = || Fix::Cage { object, spacing: soft.fabric.recipe.suggested_spacing() };
+                let cage = || Fix::Cage { object, spacing: soft.soft_mesh.recipe.suggested_spacing() };
                 let problem = Problem::error([object], format!("{name:?} cannot be soft: {unfit}"));
                 problems.push(Problem { fix: (unfit != Unfit::Empty).then(cage), ..problem });
                 continue;
             }
         };
-        if let Some(leak) = woven.leak.filter(|_| soft.settings().volume.is_some()) {
+        if let Some(leak) = cooked_mesh.leak.filter(|_| soft.settings().volume.is_some()) {
             let text = format!("The volume of {name:?} is switched off: {leak}");
             problems.push(Problem::warning([object], text).fixed_by(Fix::NoVolume { object }));
         }
-        if let lost @ 1.. = woven.lost_edits() {
+        if let lost @ 1.. = cooked_mesh.lost_edits() {
             let text = format!(
                 "Some edits of {name:?} match no point of its mesh ({lost}); they are kept in case it returns"
             );
@@ -43,7 +43,7 @@ pub fn find(scene: &Scene, problems: &mut Vec<Problem>) {
 
 /// Warns of a body whose free part starts in the level. `world` is at tick 0.
 pub fn caught(scene: &Scene, world: &CollisionWorld, soft: &SoftDef) -> Option<Problem> {
-    let (shape, def) = (soft.shape_at_start()?, &world.stage().def);
+    let (shape, def) = (soft.shape_at_start()?, &world.cooked().def);
     let filter = Filter { layers: def.layers[usize::from(soft.layer)].1, ..Filter::SOLID };
     let is_free = |point: &u32| shape.net.points[*point as usize].pin.is_none();
     let edges =

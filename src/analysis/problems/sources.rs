@@ -74,7 +74,7 @@ pub fn find(scene: &Scene, problems: &mut Vec<Problem>) {
         );
         problems.push(Problem::warning([orphan.of], text).fixed_by(Fix::DropOverride { id: orphan.id }));
     }
-    for node in scene.nodes.iter().filter(|node| node.figure.is_none() && node.triangles.is_none()) {
+    for node in scene.nodes.iter().filter(|node| node.render_mesh.is_none() && node.triangles.is_none()) {
         if let Some(Look::Node { source, node: path }) = &node.object.look
             && scene.model(*source).is_some()
         {
@@ -95,8 +95,8 @@ pub fn find(scene: &Scene, problems: &mut Vec<Problem>) {
 fn likely_unit(model: &Model) -> Option<(f32, &'static str)> {
     let size = model.bounds().non_empty()?.size();
     let skin = |node: &Node| {
-        let figure = node.figure.as_ref().filter(|figure| figure.skinned)?;
-        Some(figure.whole.bounds().transformed(&node.model_from_node).size().max_element())
+        let render_mesh = node.render_mesh.as_ref().filter(|render_mesh| render_mesh.skinned)?;
+        Some(render_mesh.whole.bounds().transformed(&node.model_from_node).size().max_element())
     };
     let creature = model.nodes.iter().filter_map(skin).fold(0.0, f32::max);
     // Real levels are often hundreds of metres wide, but seldom that tall.

@@ -11,7 +11,7 @@ use super::Progress;
 use super::checks::{Gauge, Unmeasurable, play};
 use crate::parts::quantity::to_digits;
 use crate::parts::{Happening, Measure, Span, Tick};
-use crate::physics::{ShapeCache, Stage};
+use crate::physics::{CookedDef, ShapeCache};
 use crate::project::Project;
 use crate::sim::Scene;
 use crate::sim::series::{Envelope, Sample, Series};
@@ -162,10 +162,10 @@ impl Sweep {
         progress: &Progress,
     ) -> Result<Option<Outcome>, SweepError> {
         let scene = Scene::new(Arc::new(self.project_at(scene, values)?), scene.models.clone());
-        let stage = Arc::new(Stage::new(scene.def.clone(), &mut shapes.clone()));
+        let cooked = Arc::new(CookedDef::new(scene.def.clone(), &mut shapes.clone()));
         let (mut gauge, series) = (Gauge::new(&scene, &self.measure, self.during)?, self.series(&scene));
         let mut curve = Envelope::new(gauge.last_tick() / CURVE_STRETCHES + 1);
-        let last = play(stage, &scene.project.takes, gauge.last_tick(), progress, |frame| {
+        let last = play(cooked, &scene.project.takes, gauge.last_tick(), progress, |frame| {
             gauge.see(frame);
             series.inspect(|series| curve.add(series.sample(frame)));
             true

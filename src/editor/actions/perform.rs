@@ -67,7 +67,7 @@ impl Editor {
             Action::Revert => _ = self.edit(&Edit::Revert(self.changed_nodes())),
             Action::SelectAll => {
                 self.document.select(all(&|node| {
-                    node.visible && (node.figure.is_some() || !node.object.parts.is_empty())
+                    node.visible && (node.render_mesh.is_some() || !node.object.parts.is_empty())
                 }));
             }
             Action::SelectNone => self.document.select(Vec::new()),
@@ -181,7 +181,7 @@ impl Editor {
         let Some(run) = self.run().filter(|run| run.scene.def == self.scene().def) else {
             return self.tell("The level is still being prepared; try again in a moment".to_owned());
         };
-        match poses::drop_to_floor(self.scene(), run.moment.world.stage(), self.selection()) {
+        match poses::drop_to_floor(self.scene(), run.moment.world.cooked(), self.selection()) {
             Some(edit) => _ = self.edit(&edit),
             None => self.tell("There is nothing below to land on".to_owned()),
         }

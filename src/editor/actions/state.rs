@@ -28,7 +28,7 @@ impl Editor {
             }
             ShowAll => unless(scene.nodes.iter().any(|node| !node.visible), "Nothing is hidden"),
             Fit(_) => unless(
-                under.any(|node| node.figure.as_ref().is_some_and(|figure| !figure.skinned)),
+                under.any(|node| node.render_mesh.as_ref().is_some_and(|render_mesh| !render_mesh.skinned)),
                 "Select an object with a mesh first",
             ),
             Pin => unless(!self.measurable(selection).is_empty(), "Select a body, a limb or a probe first"),

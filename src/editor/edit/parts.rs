@@ -42,7 +42,7 @@ pub fn set_field(draft: &mut Draft, object: ObjectId, which: PartRef, path: &str
 
 fn wrap_figure(collider: &mut Collider, node: &SceneNode) {
     let unit = Bounds::around(Vec3::ZERO, Vec3::splat(0.5));
-    fill(collider, node.figure.as_ref().map_or(unit, |figure| figure.whole.bounds()), node);
+    fill(collider, node.render_mesh.as_ref().map_or(unit, |render_mesh| render_mesh.whole.bounds()), node);
 }
 
 /// Sizes and moves a collider to fill a box that is given in its own axes.
@@ -59,7 +59,7 @@ pub fn add(draft: &mut Draft, objects: &[ObjectId], part: &Part) {
     for node in objects.iter().filter_map(|&id| scene.node(id)) {
         let mut part = part.clone();
         if let Part::Collider(collider) = &mut part
-            && node.figure.is_some()
+            && node.render_mesh.is_some()
             && collider.shape != Shape::Mesh
         {
             wrap_figure(collider, node);
@@ -97,14 +97,14 @@ pub fn replace_colliders(draft: &mut Draft, fitted: &[(ObjectId, Vec<Collider>)]
 pub fn assign(draft: &mut Draft, objects: &[ObjectId], field: &str, value: &Value) -> Result<(), EditError> {
     let scene = draft.scene;
     let nodes = scene.topmost(objects).into_iter().flat_map(|id| scene.subtree(id));
-    let holders: Vec<_> = nodes
+    let attachments: Vec<_> = nodes
         .filter(|node| !node.colliders.is_empty() || node.object.soft_body().is_some())
         .map(|node| node.object.id)
         .collect();
-    if let ([], Some(&first)) = (&holders[..], objects.first()) {
+    if let ([], Some(&first)) = (&attachments[..], objects.first()) {
         return Err(EditError::Refused(format!("{:?} has no collider; add one first", scene.name(first))));
     }
-    draft.change_all(&holders, |object| {
+    draft.change_all(&attachments, |object| {
         object.parts.iter_mut().for_each(|part| part.set(&format!("{}.{field}", part.kind().name()), value));
     });
     Ok(())

@@ -82,7 +82,7 @@ pub fn of_collider(scene: &Scene, node: &SceneNode, owner: Owner, collider: &Col
         _ => return Vec::new(),
     };
     // An object that is only this shape keeps its origin at the shape's centre.
-    let is_alone = node.figure.is_none()
+    let is_alone = node.render_mesh.is_none()
         && scene.subtree(owner.object).len() == 1
         && node.object.parts.iter().filter(|part| part.body().is_none() && part.zone().is_none()).count()
             == 1;

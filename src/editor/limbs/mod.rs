@@ -12,7 +12,7 @@ use super::{Editor, Staging};
 use crate::geometry::Pose;
 use crate::parts::ObjectId;
 use crate::physics::LimbDef;
-use crate::physics::ik::{Blame, JointFrame, LimbReport, LimbStatus};
+use crate::physics::ik::{Blocker, JointFrame, LimbReport, LimbStatus};
 use crate::sim::{Scene, SceneNode};
 
 /// A limb, and how it stands at the playhead.
@@ -43,14 +43,14 @@ impl PosedLimb<'_> {
     pub fn status(&self, scene: &Scene) -> String {
         let status = status_name(self.report.status);
         let bone = |link: usize| self.def.bone_objects.get(link).map_or("", |&id| scene.name(id));
-        match self.report.blame {
+        match self.report.blocker {
             None => status.to_owned(),
-            Some(Blame::Collider(it)) => {
+            Some(Blocker::Collider(it)) => {
                 format!("{status} by {:?}", scene.name(scene.def.colliders[it.0].object))
             }
-            Some(Blame::Limb(other)) => format!("{status} by {:?}", scene.name(other)),
-            Some(Blame::OwnLink(link)) => format!("{status} by its own bone {:?}", bone(link)),
-            Some(Blame::Limit { link, limit }) => {
+            Some(Blocker::Limb(other)) => format!("{status} by {:?}", scene.name(other)),
+            Some(Blocker::OwnLink(link)) => format!("{status} by its own bone {:?}", bone(link)),
+            Some(Blocker::Limit { link, limit }) => {
                 format!("{status} by the {limit} limit of {:?}", bone(link))
             }
         }
@@ -86,7 +86,8 @@ impl<'a> Staging<'a> {
 
 /// Whether an object is drawn and picked as a bone.
 pub fn is_bone(node: &SceneNode) -> bool {
-    node.is_joint || (node.figure.is_none() && node.object.parts.iter().any(|part| part.bone().is_some()))
+    node.is_joint
+        || (node.render_mesh.is_none() && node.object.parts.iter().any(|part| part.bone().is_some()))
 }
 
 impl Editor {

@@ -9,7 +9,7 @@ use crate::analysis::checks::{Watch, words};
 use crate::analysis::problems::{self, Problem};
 use crate::editor::Waker;
 use crate::parts::{ObjectId, Take, Tick};
-use crate::physics::{Frame, ShapeCache, Stage};
+use crate::physics::{CookedDef, Frame, ShapeCache};
 use crate::sim::{Scene, Timeline};
 
 /// While paused, the run is recorded this many seconds from its start, so that plots, trails and
@@ -233,7 +233,7 @@ impl Worker {
         } else if report_due || is_first || !shared.lock().transport.playing {
             self.reported = Instant::now();
             let mut all = loaded.setup_problems.clone();
-            all.extend(problems::during_run(&loaded.scene, loaded.timeline.world().stage(), recording));
+            all.extend(problems::during_run(&loaded.scene, loaded.timeline.world().cooked(), recording));
             all.sort_by_key(|problem| problem.severity);
             loaded.problems = all.into();
         }
@@ -255,7 +255,9 @@ impl Worker {
                 timeline.set_takes(takes);
                 (timeline, !self.start_problems.is_empty())
             }
-            None => (Timeline::new(Arc::new(Stage::new(scene.def.clone(), &mut self.shapes)), takes), true),
+            None => {
+                (Timeline::new(Arc::new(CookedDef::new(scene.def.clone(), &mut self.shapes)), takes), true)
+            }
         };
         let breaks = scene.project.breaks.iter().filter(|it| !it.disabled);
         let watch = |it: &crate::parts::Break| {

@@ -108,7 +108,7 @@ impl Editor {
         match action {
             SoftAction::Make(_) => None,
             SoftAction::StickMode => unless(
-                !matches!(def.fabric.woven_at_once(), Some(Err(_))),
+                !matches!(def.soft_mesh.woven_at_once(), Some(Err(_))),
                 "Its mesh cannot be simulated; see the Problems panel",
             ),
             SoftAction::UseCage => unless(def.settings().cage.is_none(), "It has a cage already"),
@@ -137,7 +137,7 @@ impl Editor {
                 return self.view.tool = if is_on { Tool::Move } else { Tool::Sticks(StickTool::Select) };
             }
             SoftAction::UseCage => def.map(|def| {
-                let spacing = def.fabric.recipe.suggested_spacing();
+                let spacing = def.soft_mesh.recipe.suggested_spacing();
                 changed(&scene, def.object, "use a cage", |it| it.cage = Some(Cage { spacing }))
             }),
             SoftAction::ForgetPose => def

@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use crate::editor::Edit;
 use crate::parts::*;
-use crate::physics::soft::Fabric;
+use crate::physics::soft::SoftMesh;
 use crate::project::{Look, Object, Project};
 use crate::sim::{Models, Scene, SceneNode};
 
@@ -53,11 +53,11 @@ impl SoftForm {
         let object = Object { look, ..Object::new(ObjectId(1), self.text().0) };
         let node = alone(object.clone());
         let mut settings = preset_for(&node, preset, &SoftBody::default());
-        if let Ok(woven) = Fabric::of(node.recipe(settings.clone())).woven() {
-            let mut marks = woven.marks.clone();
-            let points = woven.net.points.iter().filter(|point| is_pinned(point.rest));
+        if let Ok(cooked_mesh) = SoftMesh::of(node.recipe(settings.clone())).cooked() {
+            let mut marks = cooked_mesh.marks.clone();
+            let points = cooked_mesh.net.points.iter().filter(|point| is_pinned(point.rest));
             marks.pins.extend(points.map(|point| (point.source, None)));
-            settings.edits = woven.edits_for(&marks);
+            settings.edits = cooked_mesh.edits_for(&marks);
         }
         Object { parts: vec![Part::SoftBody(settings)], ..object }
     }
@@ -86,7 +86,8 @@ fn stand_in(node: &SceneNode) -> Option<Look> {
 /// The selected objects that have a mesh. One that has none stands for the meshes under it.
 pub fn candidates<'a>(scene: &'a Scene, objects: &[ObjectId]) -> impl Iterator<Item = &'a SceneNode> {
     let has_mesh = |node: &&SceneNode| {
-        node.figure.as_ref().is_some_and(|figure| !figure.surfaces.is_empty()) || stand_in(node).is_some()
+        node.render_mesh.as_ref().is_some_and(|render_mesh| !render_mesh.surfaces.is_empty())
+            || stand_in(node).is_some()
     };
     scene.topmost(objects).into_iter().flat_map(move |id| {
         let nodes = scene.subtree(id);

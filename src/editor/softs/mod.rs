@@ -30,7 +30,7 @@ impl Staging<'_> {
         // At the start there is no need to wait for the run, so a drag is followed at once.
         let is_stale =
             run.is_none_or(|(run, _)| run.moment.frame.tick == 0 && run.scene.soft(object) != Some(def));
-        match is_stale && def.fabric.woven_at_once().is_some() {
+        match is_stale && def.soft_mesh.woven_at_once().is_some() {
             true => def.shape_at_start().cloned(),
             false => run.map(|(_, shape)| shape.clone()),
         }
@@ -39,12 +39,12 @@ impl Staging<'_> {
     /// A soft body's surfaces, in the world. Cloth shows its back, and a torn body its inside.
     pub(super) fn soft_surfaces(&self, node: &SceneNode) -> Option<Vec<Surface>> {
         node.object.soft_body()?;
-        let (shape, figure) = (self.soft(node.object.id)?, node.figure.as_ref()?);
+        let (shape, render_mesh) = (self.soft(node.object.id)?, node.render_mesh.as_ref()?);
         let surface = |(mesh, own): (&Arc<_>, &Surface)| Surface {
             mesh: Arc::clone(mesh),
             appearance: Arc::new(Appearance { double_sided: true, ..(*own.appearance).clone() }),
         };
-        Some(shape.meshes().iter().zip(&figure.surfaces).map(surface).collect())
+        Some(shape.meshes().iter().zip(&render_mesh.surfaces).map(surface).collect())
     }
 }
 
@@ -69,8 +69,8 @@ pub fn changed(
 
 pub(super) fn without_lost_edits(scene: &Scene, object: ObjectId) -> Edit {
     changed(scene, object, "discard edits", |settings| {
-        if let Some(Ok(woven)) = scene.soft(object).map(|def| def.fabric.woven()) {
-            settings.edits = woven.matching_edits();
+        if let Some(Ok(cooked_mesh)) = scene.soft(object).map(|def| def.soft_mesh.cooked()) {
+            settings.edits = cooked_mesh.matching_edits();
         }
     })
 }

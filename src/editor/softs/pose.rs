@@ -6,7 +6,7 @@ use super::changed;
 use crate::editor::{Edit, Editor, Run, poses};
 use crate::geometry::Bounds;
 use crate::parts::{ObjectId, rounded};
-use crate::physics::soft::{Holder, SoftShape};
+use crate::physics::soft::{Attachment, SoftShape};
 use crate::sim::Scene;
 
 impl Editor {
@@ -24,7 +24,7 @@ impl Editor {
             };
             match run.moment.soft_shapes.iter().find(|shape| shape.object == object) {
                 Some(shape)
-                    if shape.fabric.woven().is_ok_and(|it| it.start.len() < shape.positions.len()) =>
+                    if shape.soft_mesh.cooked().is_ok_and(|it| it.start.len() < shape.positions.len()) =>
                 {
                     self.tell(format!("{name:?} has torn, and a tear cannot be kept; go back to before it"));
                 }
@@ -37,33 +37,33 @@ impl Editor {
 
 fn kept(scene: &Scene, run: &Run, shape: &SoftShape, is_kept: impl Fn(ObjectId) -> bool) -> Option<Edit> {
     let (def, frame) = (scene.soft(shape.object)?, &run.moment.frame);
-    let woven = def.fabric.woven().ok()?;
-    let stays = |holder: &Holder| matches!(holder, Holder::Body { body, .. } if is_kept(scene.def.bodies[body.0].object));
-    let undone = |holder: &Holder| holder.motion(&frame.bodies, &frame.rigs).inverse();
+    let cooked_mesh = def.soft_mesh.cooked().ok()?;
+    let stays = |holder: &Attachment| matches!(holder, Attachment::Body { body, .. } if is_kept(scene.def.bodies[body.0].object));
+    let undone = |holder: &Attachment| holder.motion(&frame.bodies, &frame.rigs).inverse();
     // A cape goes back with its wearer, and an object goes on with a parent that is kept.
-    let whole = match &def.holders[..] {
+    let whole = match &def.attachments[..] {
         _ if stays(&def.parent) => Some(&def.parent),
         [only] if !stays(only) => Some(only),
         _ => None,
     };
     let back = whole.map_or(Affine3A::IDENTITY, undone);
     let place = |(point, now): (&crate::physics::soft::Point, Vec3)| {
-        let holder = point.pin.map(|pin| &def.holders[pin as usize]);
+        let holder = point.pin.map(|pin| &def.attachments[pin as usize]);
         let own = holder.filter(|&it| !stays(it) && Some(it) != whole).map_or(Affine3A::IDENTITY, undone);
         (back * own).transform_point3(now) - def.pose.translation
     };
-    let places: Vec<_> = woven.net.points.iter().zip(shape.points()).map(place).collect();
+    let places: Vec<_> = cooked_mesh.net.points.iter().zip(shape.points()).map(place).collect();
     // What is loose takes its object along, so that the gizmo stays on it.
-    let at_rest = Bounds::of(woven.net.points.iter().map(|point| def.pose.rotation * point.rest));
+    let at_rest = Bounds::of(cooked_mesh.net.points.iter().map(|point| def.pose.rotation * point.rest));
     let moved = rounded(Bounds::of(places.iter().copied()).centre() - at_rest.centre(), 1e3);
-    let moved = if def.holders.is_empty() { moved } else { Vec3::ZERO };
-    let mut marks = woven.marks.clone();
+    let moved = if def.attachments.is_empty() { moved } else { Vec3::ZERO };
+    let mut marks = cooked_mesh.marks.clone();
     let shift = |(point, place): (u32, Vec3)| {
-        (point, def.pose.rotation.inverse() * (place - moved) - woven.net.rest(point))
+        (point, def.pose.rotation.inverse() * (place - moved) - cooked_mesh.net.rest(point))
     };
     marks.pose = (0..).zip(places).map(shift).collect();
     let posed = changed(scene, def.object, "keep pose", |settings| {
-        (settings.edits, settings.velocity) = (woven.edits_for(&marks), Vec3::ZERO);
+        (settings.edits, settings.velocity) = (cooked_mesh.edits_for(&marks), Vec3::ZERO);
     });
     let carried = (moved != Vec3::ZERO).then_some(poses::shifted(scene.node(def.object)?, moved));
     Some(Edit::Many("keep pose", vec![posed, Edit::SetTransforms(carried.into_iter().collect())]))

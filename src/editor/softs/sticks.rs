@@ -7,7 +7,7 @@ use glam::{Vec2, Vec3};
 use super::changed;
 use crate::editor::{Edit, Editor, Lens, Overlay, Tool};
 use crate::parts::{Level, ObjectId};
-use crate::physics::soft::{Marks, SoftShape, StickKind, Woven, ordered, volume_of};
+use crate::physics::soft::{CookedMesh, Marks, SoftShape, StickKind, ordered, volume_of};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum StickTool {
@@ -101,9 +101,9 @@ impl Mark {
         }
     }
 
-    pub fn apply(self, marks: &mut Marks, woven: &Woven, points: &BTreeSet<u32>) {
+    pub fn apply(self, marks: &mut Marks, cooked_mesh: &CookedMesh, points: &BTreeSet<u32>) {
         let within = |ends: &[u32; 2]| ends.iter().all(|end| points.contains(end));
-        let sticks = woven.net.sticks.iter().map(|stick| stick.ends).filter(within);
+        let sticks = cooked_mesh.net.sticks.iter().map(|stick| stick.ends).filter(within);
         let each = points.iter().copied();
         match self {
             Self::Pin(to) => marks.pins.extend(each.map(|point| (point, to))),
@@ -117,10 +117,10 @@ impl Mark {
                 // Where one was cut, this mends it.
                 marks.added.extend(ends.filter(|ends| ends[0] != ends[1] && !marks.cut.remove(ends)));
             }
-            Self::Cut => sticks.for_each(|ends| cut(marks, woven, ends)),
+            Self::Cut => sticks.for_each(|ends| cut(marks, cooked_mesh, ends)),
             Self::Watch => marks.watched = points.first().copied().filter(|&it| Some(it) != marks.watched),
             Self::Restore => {
-                Self::Unpin.apply(marks, woven, points);
+                Self::Unpin.apply(marks, cooked_mesh, points);
                 marks.stiffness.retain(|point, _| !points.contains(point));
                 marks.mass.retain(|point, _| !points.contains(point));
                 marks.moved.retain(|point, _| !points.contains(point));
@@ -133,9 +133,9 @@ impl Mark {
 }
 
 /// A stick that was added by hand is forgotten. Any other is recorded as cut.
-pub(super) fn cut(marks: &mut Marks, woven: &Woven, ends: [u32; 2]) {
+pub(super) fn cut(marks: &mut Marks, cooked_mesh: &CookedMesh, ends: [u32; 2]) {
     marks.lengths.remove(&ends);
-    match woven.marks.added.contains(&ends) {
+    match cooked_mesh.marks.added.contains(&ends) {
         true => marks.added.remove(&ends),
         false => marks.cut.insert(ends),
     };
@@ -170,9 +170,9 @@ pub struct Seen {
 impl StickMesh<'_> {
     /// For each point of the shape that is in front of the camera.
     pub fn seen(&self, lens: &Lens) -> Vec<Option<Seen>> {
-        let SoftShape { net, positions, fabric, .. } = &self.shape;
+        let SoftShape { net, positions, soft_mesh, .. } = &self.shape;
         let mut normals = vec![Vec3::ZERO; positions.len()];
-        if !self.through && fabric.woven().is_ok_and(|woven| woven.leak.is_none()) {
+        if !self.through && soft_mesh.cooked().is_ok_and(|cooked_mesh| cooked_mesh.leak.is_none()) {
             let outward = volume_of(&net.triangles, |point| net.rest(point)).signum();
             for corners in &net.triangles {
                 let [a, b, c] = corners.map(|corner| positions[corner as usize]);
@@ -190,7 +190,7 @@ impl StickMesh<'_> {
 
     /// The ends of the sticks that join two selected points, of those that are drawn.
     pub fn selected_sticks(&self) -> impl Iterator<Item = [u32; 2]> {
-        let sticks = self.shape.fabric.woven().map_or(&[][..], |woven| &woven.net.sticks);
+        let sticks = self.shape.soft_mesh.cooked().map_or(&[][..], |cooked_mesh| &cooked_mesh.net.sticks);
         let drawn = sticks.iter().filter(|stick| stick.kind >= StickKind::Shear).map(|stick| stick.ends);
         drawn.filter(|ends| ends.iter().all(|end| self.selected.contains(end)))
     }
@@ -220,11 +220,11 @@ impl Editor {
     /// The edit that does something to the selected points.
     pub fn marked(&self, mark: Mark) -> Option<Edit> {
         let def = self.scene().soft(self.selected_soft()?)?;
-        let woven = def.fabric.woven().ok()?;
-        let mut marks = woven.marks.clone();
-        let points = self.points.points.range(..woven.start.len() as u32).copied().collect();
-        mark.apply(&mut marks, woven, &points);
-        Some(changed(self.scene(), def.object, mark.label(), |it| it.edits = woven.edits_for(&marks)))
+        let cooked_mesh = def.soft_mesh.cooked().ok()?;
+        let mut marks = cooked_mesh.marks.clone();
+        let points = self.points.points.range(..cooked_mesh.start.len() as u32).copied().collect();
+        mark.apply(&mut marks, cooked_mesh, &points);
+        Some(changed(self.scene(), def.object, mark.label(), |it| it.edits = cooked_mesh.edits_for(&marks)))
     }
 
     pub(in crate::editor) fn select_points(&mut self, mut points: BTreeSet<u32>) {
@@ -238,11 +238,13 @@ impl Editor {
         let scene = self.scene().clone();
         self.view.brush.holder = self.view.brush.holder.filter(|&holder| scene.node(holder).is_some());
         let def = self.selected_soft().and_then(|object| scene.soft(object));
-        match def.map(|def| (def.object, def.fabric.woven_at_once())) {
+        match def.map(|def| (def.object, def.soft_mesh.woven_at_once())) {
             None | Some((_, Some(Err(_)))) => self.view.tool = Tool::Move,
-            Some((object, Some(Ok(woven)))) if self.points.of != Some((object, woven.start.len())) => {
+            Some((object, Some(Ok(cooked_mesh))))
+                if self.points.of != Some((object, cooked_mesh.start.len())) =>
+            {
                 self.points =
-                    PointSelection { of: Some((object, woven.start.len())), points: BTreeSet::new() };
+                    PointSelection { of: Some((object, cooked_mesh.start.len())), points: BTreeSet::new() };
             }
             Some(_) => {}
         }

@@ -8,7 +8,7 @@ use super::sticks::{Seen, cut};
 use super::{Mark, StickMesh, StickTool, changed};
 use crate::editor::{Edit, Editor, Intent};
 use crate::parts::Level;
-use crate::physics::soft::{Marks, SoftShape, StickKind, Woven, ordered};
+use crate::physics::soft::{CookedMesh, Marks, SoftShape, StickKind, ordered};
 
 /// A click takes what is within this many points of the picture.
 const PICK_RADIUS: f32 = 10.0;
@@ -66,9 +66,9 @@ impl Stroke {
         let mesh = editor.stick_mesh()?;
         let mut shape = mesh.shape.clone();
         // The run may still be of the scene before the last stroke, whose marks must not be lost.
-        shape.fabric = editor.scene().soft(shape.object)?.fabric.clone();
-        let woven = shape.fabric.woven().ok()?;
-        if shape.net.points.iter().any(|point| point.source as usize >= woven.start.len()) {
+        shape.soft_mesh = editor.scene().soft(shape.object)?.soft_mesh.clone();
+        let cooked_mesh = shape.soft_mesh.cooked().ok()?;
+        if shape.net.points.iter().any(|point| point.source as usize >= cooked_mesh.start.len()) {
             return None;
         }
         let taken = StickMesh::point_at(&mesh.seen(&editor.lens()), at);
@@ -83,7 +83,7 @@ impl Stroke {
             (StickTool::Move, _) => StickTool::Select,
             (tool, _) => tool,
         };
-        let (marks, path, covered) = (woven.marks.clone(), vec![at], BTreeMap::new());
+        let (marks, path, covered) = (cooked_mesh.marks.clone(), vec![at], BTreeMap::new());
         let mut stroke = Self { tool, mode, shape, path, is_drag: false, marks, selected, taken, covered };
         stroke.sweep(editor, [at, at]);
         Some(stroke)
@@ -106,10 +106,12 @@ impl Stroke {
     }
 
     pub fn finish(mut self, editor: &Editor) -> Vec<Intent> {
-        let (Some(mesh), fabric) = (editor.stick_mesh(), self.shape.fabric.clone()) else {
+        let (Some(mesh), soft_mesh) = (editor.stick_mesh(), self.shape.soft_mesh.clone()) else {
             return vec![Intent::Cancel];
         };
-        let (seen, Ok(woven)) = (mesh.seen(&editor.lens()), fabric.woven()) else { return Vec::new() };
+        let (seen, Ok(cooked_mesh)) = (mesh.seen(&editor.lens()), soft_mesh.cooked()) else {
+            return Vec::new();
+        };
         let (from, to) = (self.path[0], self.path[self.path.len() - 1]);
         let taken = self.taken.map(|point| self.shape.net.points[point as usize].source);
         match self.tool {
@@ -126,19 +128,19 @@ impl Stroke {
             StickTool::Add => {
                 let other =
                     StickMesh::point_at(&seen, to).and_then(|point| Some(seen[point as usize]?.source));
-                Mark::Join.apply(&mut self.marks, woven, &taken.into_iter().chain(other).collect());
+                Mark::Join.apply(&mut self.marks, cooked_mesh, &taken.into_iter().chain(other).collect());
             }
             StickTool::Cut if !self.is_drag => {
-                let sticks = self.sticks_in_reach(woven, &mesh, &seen, StickKind::Shear);
+                let sticks = self.sticks_in_reach(cooked_mesh, &mesh, &seen, StickKind::Shear);
                 let away = sticks.into_iter().map(|(ends, line)| (distance_to(to, line), ends));
                 let nearest = away.min_by(|a, b| a.0.total_cmp(&b.0)).filter(|it| it.0 <= PICK_RADIUS);
-                nearest.into_iter().for_each(|(_, ends)| self.sever(woven, ends));
+                nearest.into_iter().for_each(|(_, ends)| self.sever(cooked_mesh, ends));
             }
             _ => {}
         }
         let edit = match self.tool {
             StickTool::Move => Some(Intent::Commit),
-            _ => self.edit(editor).filter(|_| self.marks != woven.marks).map(Intent::Edit),
+            _ => self.edit(editor).filter(|_| self.marks != cooked_mesh.marks).map(Intent::Edit),
         };
         edit.into_iter().chain([Intent::SelectPoints(self.selected)]).collect()
     }
@@ -155,34 +157,34 @@ impl Stroke {
             StickTool::Add => Mark::Join,
             StickTool::Cut => Mark::Cut,
         };
-        let edits = self.shape.fabric.woven().ok()?.edits_for(&self.marks);
+        let edits = self.shape.soft_mesh.cooked().ok()?.edits_for(&self.marks);
         Some(changed(editor.scene(), self.shape.object, mark.label(), |settings| settings.edits = edits))
     }
 
     fn sweep(&mut self, editor: &Editor, way: [Vec2; 2]) -> Option<()> {
-        let (mesh, fabric, lens) = (editor.stick_mesh()?, self.shape.fabric.clone(), editor.lens());
-        let woven = fabric.woven().ok()?;
+        let (mesh, soft_mesh, lens) = (editor.stick_mesh()?, self.shape.soft_mesh.clone(), editor.lens());
+        let cooked_mesh = soft_mesh.cooked().ok()?;
         match self.tool {
             StickTool::Move => {
                 let (held, forward) = (self.shape.point(self.taken?), lens.camera.forward());
                 let [from, to] = [self.path[0], way[1]].map(|at| lens.ray(at).meet_plane(held, forward));
                 let by = editor.scene().soft(self.shape.object)?.pose.rotation.inverse() * (to? - from?);
-                self.marks = woven.marks.clone();
-                Mark::Shift(by).apply(&mut self.marks, woven, &self.selected);
+                self.marks = cooked_mesh.marks.clone();
+                Mark::Shift(by).apply(&mut self.marks, cooked_mesh, &self.selected);
             }
             StickTool::Cut if self.is_drag => {
                 // Those that are not drawn would hold the cut shut.
-                let sticks = self.sticks_in_reach(woven, &mesh, &mesh.seen(&lens), StickKind::Brace);
+                let sticks = self.sticks_in_reach(cooked_mesh, &mesh, &mesh.seen(&lens), StickKind::Brace);
                 let crossed = sticks.into_iter().filter(|&(_, line)| crosses(line, way));
-                crossed.for_each(|(ends, _)| self.sever(woven, ends));
+                crossed.for_each(|(ends, _)| self.sever(cooked_mesh, ends));
             }
             tool if tool.is_brush() => {
                 let radius = editor.view().brush.radius;
                 for seen in mesh.seen(&lens).into_iter().flatten().filter(|it| it.in_reach) {
                     let out = distance_to(seen.at, way) / radius;
-                    if out <= 1.0 && (seen.source as usize) < woven.start.len() {
+                    if out <= 1.0 && (seen.source as usize) < cooked_mesh.start.len() {
                         // Full in its inner half, and fading to its rim.
-                        self.paint(editor, woven, seen.source, (2.0 - 2.0 * out).min(1.0));
+                        self.paint(editor, cooked_mesh, seen.source, (2.0 - 2.0 * out).min(1.0));
                     }
                 }
             }
@@ -191,12 +193,16 @@ impl Stroke {
         Some(())
     }
 
-    fn paint(&mut self, editor: &Editor, woven: &Woven, point: u32, weight: f32) {
+    fn paint(&mut self, editor: &Editor, cooked_mesh: &CookedMesh, point: u32, weight: f32) {
         let (brush, erasing) = (editor.view().brush, self.mode == StrokeMode::Erase);
         let (before, now, factor) = match self.tool {
-            StickTool::Stiffness => (&woven.marks.stiffness, &mut self.marks.stiffness, brush.stiffness),
-            StickTool::Mass => (&woven.marks.mass, &mut self.marks.mass, brush.mass),
-            StickTool::Pin if erasing => return Mark::Unpin.apply(&mut self.marks, woven, &[point].into()),
+            StickTool::Stiffness => {
+                (&cooked_mesh.marks.stiffness, &mut self.marks.stiffness, brush.stiffness)
+            }
+            StickTool::Mass => (&cooked_mesh.marks.mass, &mut self.marks.mass, brush.mass),
+            StickTool::Pin if erasing => {
+                return Mark::Unpin.apply(&mut self.marks, cooked_mesh, &[point].into());
+            }
             StickTool::Pin => return self.marks.pins.extend([(point, brush.holder)]),
             _ => return self.choose(point),
         };
@@ -217,17 +223,17 @@ impl Stroke {
         };
     }
 
-    fn sever(&mut self, woven: &Woven, ends: [u32; 2]) {
+    fn sever(&mut self, cooked_mesh: &CookedMesh, ends: [u32; 2]) {
         match self.mode {
             StrokeMode::Erase => _ = self.marks.cut.remove(&ends),
-            StrokeMode::Plain | StrokeMode::Add => cut(&mut self.marks, woven, ends),
+            StrokeMode::Plain | StrokeMode::Add => cut(&mut self.marks, cooked_mesh, ends),
         }
     }
 
     /// The sticks of at least a kind, or when mending the cut ones, with their lines in the picture.
     fn sticks_in_reach(
         &self,
-        woven: &Woven,
+        cooked_mesh: &CookedMesh,
         mesh: &StickMesh,
         seen: &[Option<Seen>],
         least: StickKind,
@@ -238,7 +244,7 @@ impl Stroke {
         };
         let whole = mesh.shape.net.sticks.iter().filter(|stick| stick.kind >= least).map(|stick| stick.ends);
         match self.mode {
-            StrokeMode::Erase => woven.marks.cut.iter().copied().filter_map(in_picture).collect(),
+            StrokeMode::Erase => cooked_mesh.marks.cut.iter().copied().filter_map(in_picture).collect(),
             StrokeMode::Plain | StrokeMode::Add => whole.filter_map(in_picture).collect(),
         }
     }

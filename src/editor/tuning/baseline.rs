@@ -114,7 +114,7 @@ impl Editor {
             && !self.jobs.is_running(JobKind::Compare)
         {
             self.jobs.start(JobKind::Compare, "Comparing with the baseline".to_owned(), move |progress| {
-                let runs = [&old, &new].map(|run| (&*run.scene, run.moment.world.stage()));
+                let runs = [&old, &new].map(|run| (&*run.scene, run.moment.world.cooked()));
                 let parted = compare::parting(runs, last, progress).map_or(Parted::NotBy(last), Parted::At);
                 move |editor: &mut Editor| editor.tuning.baseline.iter_mut().for_each(|it| it.parted = parted)
             });

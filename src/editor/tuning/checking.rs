@@ -64,7 +64,7 @@ impl Editor {
         self.tuning.checking.is_due = false;
         let audits = self.tuning.checking.audits.clone();
         self.jobs.start(JobKind::Check, "Running the checks".to_owned(), move |progress| {
-            let verdicts = checks::judge_with(&run.scene, run.moment.world.stage(), &audits, progress)
+            let verdicts = checks::judge_with(&run.scene, run.moment.world.cooked(), &audits, progress)
                 .unwrap_or_default();
             let verdicts = run.scene.project.checks.iter().cloned().zip(verdicts).collect();
             |editor: &mut Editor| editor.take_verdicts(verdicts)

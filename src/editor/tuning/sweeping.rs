@@ -73,7 +73,7 @@ impl Editor {
             Ok(variants) => variants,
             Err(why) => return self.complain(format!("Cannot sweep: {why}")),
         };
-        let shapes = self.run().map(|run| ShapeCache::of(run.moment.world.stage())).unwrap_or_default();
+        let shapes = self.run().map(|run| ShapeCache::of(run.moment.world.cooked())).unwrap_or_default();
         let results = Arc::new(SweepResults { sweep, scene, variants });
         (self.tuning.sweeping.results, self.tuning.sweeping.outdated) = (Some(results.clone()), None);
         self.jobs.start(

@@ -191,7 +191,7 @@ impl Mover {
         }
         // With no player it stands as the run starts, and a channel that holds still needs no track.
         exporter.out.set_transform(own, first);
-        let count = node.figure.as_ref().map_or(0, |figure| figure.morph_weights().len());
+        let count = node.render_mesh.as_ref().map_or(0, |render_mesh| render_mesh.morph_weights().len());
         let has_morphs = count > 0
             && exporter.out.node(own).get("mesh").is_some()
             && !super::morphs::is_baked(exporter.scene, node);

@@ -86,7 +86,7 @@ pub fn copy(exporter: &mut Exporter) -> ClipNames {
                 let Some(&at) = nodes.get(&(instance.id, track.node)) else { continue };
                 let node = exporter.placed[at].node;
                 let has_morphs =
-                    !scene.nodes[at].figure.as_ref().is_none_or(|it| it.morph_weights().is_empty());
+                    !scene.nodes[at].render_mesh.as_ref().is_none_or(|it| it.morph_weights().is_empty());
                 if track.channel().moves_node()
                     || (has_morphs && exporter.out.node(node).get("mesh").is_some())
                 {

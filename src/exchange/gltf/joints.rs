@@ -53,7 +53,7 @@ pub fn write(physics: &mut Physics) {
             });
         let limits: Vec<_> = locks.collect();
         if !limits.is_empty() {
-            let pose = Pose::from_translation(body.pose * physics.stage.centre_of_mass(BodyIndex(index)));
+            let pose = Pose::from_translation(body.pose * physics.cooked.centre_of_mass(BodyIndex(index)));
             let ends = [None, Some(BodyIndex(index))].map(|body| Mount { body, pose });
             connect(
                 physics,

@@ -79,24 +79,24 @@ fn shown(exporter: &Exporter, at: usize) -> Option<(SourceId, usize, usize)> {
 /// A node's `mesh`, `skin` and `weights`.
 pub fn of_node(exporter: &mut Exporter, at: usize) -> Option<Map<String, Value>> {
     let node = &exporter.scene.nodes[at];
-    let figure = node.figure.as_ref()?;
+    let render_mesh = node.render_mesh.as_ref()?;
     let mut fields = Map::new();
     if let Some(Look::Blockout(blockout)) = &node.object.look {
-        fields.insert("mesh".to_owned(), painted(exporter, &figure.whole, blockout.colour)?.into());
+        fields.insert("mesh".to_owned(), painted(exporter, &render_mesh.whole, blockout.colour)?.into());
         return Some(fields);
     }
     let (source, in_file, mesh) = shown(exporter, at)?;
     let is_skinned = !node.skin.is_empty();
-    let copy = if figure.skinned && !is_skinned {
+    let copy = if render_mesh.skinned && !is_skinned {
         // Apart from its model it has no joints, and stays as they posed it.
-        let surfaces: Vec<_> = figure.surfaces.iter().map(|surface| (**surface.mesh).clone()).collect();
+        let surfaces: Vec<_> = render_mesh.surfaces.iter().map(|surface| (**surface.mesh).clone()).collect();
         let primitives: Vec<_> = redrawn(exporter, at, &surfaces).into_iter().flatten().collect();
         (!primitives.is_empty()).then(|| exporter.out.share(&["meshes"], json!({"primitives": primitives})))
     } else {
         let list = if is_skinned { "skinned meshes" } else { "meshes" };
         let weights = &exporter.model(source).file.json["nodes"][in_file]["weights"];
-        if weights.is_array() && !figure.morph_weights().is_empty() {
-            fields.insert("weights".to_owned(), json!(figure.morph_weights()));
+        if weights.is_array() && !render_mesh.morph_weights().is_empty() {
+            fields.insert("weights".to_owned(), json!(render_mesh.morph_weights()));
         }
         exporter.once((source, list, mesh), |exporter| {
             copy_mesh(exporter, source, mesh, is_skinned).unwrap_or_else(|error| {

@@ -46,10 +46,11 @@ pub struct SoftBake {
 
 /// Whether a bake draws this node by morph targets.
 pub fn is_baked(scene: &Scene, node: &SceneNode) -> bool {
-    let is_drawn = node.visible && node.figure.as_ref().is_some_and(|figure| !figure.surfaces.is_empty());
+    let is_drawn =
+        node.visible && node.render_mesh.as_ref().is_some_and(|render_mesh| !render_mesh.surfaces.is_empty());
     is_drawn
         && node.object.soft_body().is_some()
-        && scene.soft(node.object.id).is_some_and(|it| it.fabric.woven().is_ok())
+        && scene.soft(node.object.id).is_some_and(|it| it.soft_mesh.cooked().is_ok())
 }
 
 impl SoftBake {

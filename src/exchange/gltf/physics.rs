@@ -11,13 +11,13 @@ use super::writer::is_same;
 use super::{Exporter, Profile, joints, meshes};
 use crate::geometry::{MeshData, Solid, affine, split_affine};
 use crate::parts::{Combine, Dynamics, Kinematics, ObjectId, Repeat, Route, Turn, WorldSettings};
-use crate::physics::{BodyIndex, ColliderDef, ColliderIndex, Motion, ShapeCache, Stage};
+use crate::physics::{BodyIndex, ColliderDef, ColliderIndex, CookedDef, Motion, ShapeCache};
 use crate::sim::SceneNode;
 
 pub(super) struct Physics<'e, 'a> {
     pub exporter: &'e mut Exporter<'a>,
     pub profile: Profile,
-    pub stage: Stage,
+    pub cooked: CookedDef,
     /// The node of each body.
     pub bodies: Vec<usize>,
     /// For each object with static solid colliders, the node that a joint to them hangs from.
@@ -28,20 +28,20 @@ pub(super) struct Physics<'e, 'a> {
 
 pub fn write(exporter: &mut Exporter, profile: Profile) {
     let scene = exporter.scene;
-    let stage = Stage::new(scene.def.clone(), &mut ShapeCache::default());
+    let cooked = CookedDef::new(scene.def.clone(), &mut ShapeCache::default());
     // Even with nothing in it, it tells a reader that the meshes are not meant to collide.
     exporter.out.json["extensions"][profile.dialect().bodies()] = json!({});
     let mut physics = Physics {
         exporter,
         profile,
-        stage,
+        cooked,
         bodies: Vec::new(),
         fixtures: HashMap::new(),
         meshes: HashMap::new(),
     };
     (0..scene.def.bodies.len()).for_each(|body| physics.body(BodyIndex(body)));
     for (at, node) in scene.nodes.iter().enumerate() {
-        let shaped = node.colliders.clone().filter(|&index| physics.stage.has_shape(ColliderIndex(index)));
+        let shaped = node.colliders.clone().filter(|&index| physics.cooked.has_shape(ColliderIndex(index)));
         let (triggers, solids): (Vec<_>, Vec<_>) =
             shaped.map(|index| &scene.def.colliders[index]).partition(|it| it.trigger);
         physics.colliders(at, &solids);
@@ -120,10 +120,10 @@ impl Physics<'_, '_> {
     }
 
     fn weigh(&self, index: BodyIndex, node: usize, dynamics: &Dynamics, motion: &mut Value) {
-        let (def, stage) = (&self.stage.def, &self.stage);
-        motion["mass"] = stage.mass(index).into();
+        let (def, cooked) = (&self.cooked.def, &self.cooked);
+        motion["mass"] = cooked.mass(index).into();
         let centre =
-            split_affine(&self.exporter.out.world(Some(node))).1.inverse() * stage.centre_of_mass(index);
+            split_affine(&self.exporter.out.world(Some(node))).1.inverse() * cooked.centre_of_mass(index);
         motion["centerOfMass"] = json!(if centre.is_finite() { centre } else { Vec3::ZERO });
         let factor = dynamics.gravity_factor * gravity_share(&def.settings);
         if factor != 1.0 {
@@ -138,7 +138,7 @@ impl Physics<'_, '_> {
         let mut solids = under.filter(|it| it.mount.body == Some(index) && !it.trigger).peekable();
         let is_usual = solids.peek().is_some()
             && solids.all(|it| it.margin == 0.0 && !matches!(it.solid, Solid::Triangles { .. }));
-        let (moments, axes) = stage.inertia(index);
+        let (moments, axes) = cooked.inertia(index);
         if (dynamics.inertia.is_some() || !is_usual) && moments.min_element() > 0.0 && moments.is_finite() {
             (motion["inertiaDiagonal"], motion["inertiaOrientation"]) = (json!(moments), json!(axes));
         }
@@ -194,7 +194,7 @@ impl Physics<'_, '_> {
     }
 
     fn collider(&mut self, node: &SceneNode, collider: &ColliderDef) -> Option<Value> {
-        let (def, dialect) = (self.stage.def.clone(), self.profile.dialect());
+        let (def, dialect) = (self.cooked.def.clone(), self.profile.dialect());
         let shapes = ["extensions", dialect.shapes(), "shapes"];
         let listed = |kind: &str, fields: Value| json!({"type": kind, kind: fields});
         let is_hull = !matches!(collider.solid, Solid::Triangles { .. });
@@ -290,11 +290,11 @@ impl Physics<'_, '_> {
 
     fn mesh(&mut self, node: &SceneNode, solid: &Solid) -> Option<usize> {
         // An unscaled level collides with the meshes that it is drawn with.
-        if let (Solid::Triangles { mesh, stretch }, Some(figure)) = (solid, &node.figure)
+        if let (Solid::Triangles { mesh, stretch }, Some(render_mesh)) = (solid, &node.render_mesh)
             && *stretch == Mat3::IDENTITY
-            && *mesh == figure.whole
-            && figure.deformer.is_none()
-            && figure.loose_points.is_empty()
+            && *mesh == render_mesh.whole
+            && render_mesh.deformer.is_none()
+            && render_mesh.loose_points.is_empty()
             && let Some(at) = self.exporter.scene.index_of(node.object.id)
             && let Some(drawn) = self
                 .exporter

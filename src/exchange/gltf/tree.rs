@@ -80,7 +80,7 @@ pub fn lay_out(exporter: &mut Exporter) {
         let (world, from) = (node.world_from_object, source_of(scene, node));
         let [outer, inner] = [node.world_from_parent, world].map(|it| stretch_of(&it));
         let is_sheared = !is_same(&(node.world_from_parent * node.rest.affine()), &world);
-        let deforms = node.figure.as_ref().is_some_and(|figure| figure.deformer.is_some());
+        let deforms = node.render_mesh.as_ref().is_some_and(|render_mesh| render_mesh.deformer.is_some());
         let is_rigged = node.is_joint
             || deforms
             || (node.origin.is_some() && from.is_some_and(|it| tracked.contains(&it)));
@@ -121,7 +121,10 @@ fn dress(exporter: &mut Exporter, at: usize) {
     let (scene, placed) = (exporter.scene, exporter.placed[at]);
     let node = &scene.nodes[at];
     let is_drawn = node.visible
-        && node.figure.as_ref().is_none_or(|it| !it.surfaces.is_empty() || it.whole.triangles.is_empty());
+        && node
+            .render_mesh
+            .as_ref()
+            .is_none_or(|it| !it.surfaces.is_empty() || it.whole.triangles.is_empty());
     let is_morphed = exporter.profile.is_none() && super::morphs::is_baked(scene, node);
     if is_morphed
         || (!is_drawn && (exporter.profile.is_none() || !matches!(node.object.look, Some(Look::Node { .. }))))
@@ -140,7 +143,7 @@ fn dress(exporter: &mut Exporter, at: usize) {
     };
     let rigid = affine(&split_affine(&node.world_from_object).0);
     let is_bare =
-        || scene.nodes[at..node.end].iter().all(|it| it.figure.is_none() && it.object.look.is_none());
+        || scene.nodes[at..node.end].iter().all(|it| it.render_mesh.is_none() && it.object.look.is_none());
     let colour = match &node.object.look {
         Some(Look::Painted(painted)) => Some(painted.colour),
         // Or there would be nothing to watch.
@@ -159,7 +162,7 @@ fn dress(exporter: &mut Exporter, at: usize) {
         return;
     }
     let Some(fields) = meshes::of_node(exporter, at) else { return };
-    let deforms = node.figure.as_ref().is_some_and(|figure| figure.deformer.is_some());
+    let deforms = node.render_mesh.as_ref().is_some_and(|render_mesh| render_mesh.deformer.is_some());
     let holder = match is_taken && is_drawn && placed.space == placed.node && !deforms {
         true => exporter.out.add_helper(Some(placed.node), &name, Affine3A::IDENTITY, Helper::Mesh),
         false => placed.space,
@@ -228,7 +231,7 @@ pub fn describe(exporter: &mut Exporter, clip_names: &ClipNames) {
             transform: is_exact.then_some(object.transform),
             hidden: object.hidden,
             undrawn: node
-                .figure
+                .render_mesh
                 .as_ref()
                 .is_some_and(|it| it.surfaces.is_empty() && !it.whole.triangles.is_empty()),
             look: object.look.clone().filter(|look| look.source().is_none()),

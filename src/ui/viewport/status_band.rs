@@ -21,7 +21,7 @@ impl Band {
         let def = &run.scene.def;
         let limb = cx.editor.selected_limb().and_then(|id| def.limb_of(id)).map(Self::Limb);
         let character =
-            cx.editor.selected_character().and_then(|(id, _)| run.moment.world.stage().body_of(id));
+            cx.editor.selected_character().and_then(|(id, _)| run.moment.world.cooked().body_of(id));
         let of_character = |body| def.walker_on(body).map_or(Self::Footing(body), Self::Walker);
         limb.or(character.map(of_character)).or(match (&run.moment.frame.characters[..], def.limbs.len()) {
             ([(body, _)], _) => Some(of_character(*body)),

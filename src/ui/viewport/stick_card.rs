@@ -78,8 +78,8 @@ fn settings(ui: &mut Ui, cx: &Cx, mesh: &StickMesh, brush: &mut Brush) {
 }
 
 fn selection(ui: &mut Ui, cx: &mut Cx, mesh: &StickMesh) {
-    let Ok(woven) = mesh.shape.fabric.woven() else { return };
-    let marks = &woven.marks;
+    let Ok(cooked_mesh) = mesh.shape.soft_mesh.cooked() else { return };
+    let marks = &cooked_mesh.marks;
     let lengths: Vec<_> =
         mesh.selected_sticks().map(|ends| marks.lengths.get(&ends).copied().unwrap_or(1.0)).collect();
     let counts = [counted(mesh.selected.len(), "point", "points"), counted(lengths.len(), "stick", "sticks")];

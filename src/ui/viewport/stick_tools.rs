@@ -12,8 +12,12 @@ const MOST_PLAIN_POINTS: usize = 20_000;
 
 pub fn paint(ui: &Ui, cx: &Cx, screen: &Screen, stroke: Option<&Stroke>, hover: Option<Pos2>) {
     let Some(mesh) = cx.editor.stick_mesh() else { return };
-    let (Ok(woven), colours, painter) = (mesh.shape.fabric.woven(), cx.colours, ui.painter()) else { return };
-    let (marks, selected) = stroke.map_or((&woven.marks, mesh.selected), |it| (&it.marks, &it.selected));
+    let (Ok(cooked_mesh), colours, painter) = (mesh.shape.soft_mesh.cooked(), cx.colours, ui.painter())
+    else {
+        return;
+    };
+    let (marks, selected) =
+        stroke.map_or((&cooked_mesh.marks, mesh.selected), |it| (&it.marks, &it.selected));
     let on_screen = |at: glam::Vec2| screen.rect.min + vec2(at.x, at.y);
     let seen = mesh.seen(&screen.lens);
     let in_view = || seen.iter().flatten().filter(|it| it.in_reach && screen.rect.contains(on_screen(it.at)));

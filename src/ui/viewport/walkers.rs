@@ -39,7 +39,7 @@ pub fn marks(ui: &Ui, cx: &Cx, screen: &Screen) -> Vec<Marker> {
     for walker in staging.walkers() {
         let is_told =
             run.scene.def.walkers.len() <= MOST_TAGS || selected.is_some_and(|it| it.index == walker.index);
-        let top = walker.report.carriage.translation + walker.def.character.centre() * 2.0;
+        let top = walker.report.body_pose.translation + walker.def.character.centre() * 2.0;
         if let (WalkerStatus::Stopped(_), true, Some(at)) =
             (walker.report.status, is_told, screen.project(top))
         {

@@ -56,7 +56,7 @@ pub fn assert_reproduces(scene: &Scene, report: &Report, finding: &Finding) {
 
     let (end, what) = (finding.replay.drive.ticks(), format!("{} at {}", finding.text, finding.position));
     let path: Vec<_> = (0..=end).map(|tick| run.position(tick, player)).collect();
-    let (last, body) = (path[end as usize], run.timeline.world().stage().body_of(player).unwrap());
+    let (last, body) = (path[end as usize], run.timeline.world().cooked().body_of(player).unwrap());
     let state = run.timeline.frame().characters.iter().find(|it| it.0 == body).unwrap().1;
     let there = path[finding.replay.tick as usize];
     assert!(finding.points.iter().any(|point| point.xz().distance(there.xz()) < 1.0), "{what}: {there}");

@@ -169,9 +169,9 @@ fn mass_comes_from_density_over_all_solid_colliders() {
     let head = sketch.add("Head", Vec3::X * 3.0, [collider(Shape::sphere(0.5)), trigger(cube(9.0))]);
     sketch.object(head).parent = Some(parent);
     let run = sketch.run();
-    let (stage, ball) = (run.timeline.world().stage(), 100.0 * std::f32::consts::PI / 6.0);
-    assert_near(stage.mass(BodyIndex(0)), 100.0 + ball, 0.01);
-    assert_close(stage.centre_of_mass(BodyIndex(0)), Vec3::X * 3.0 * ball / (100.0 + ball), 1e-4);
+    let (cooked, ball) = (run.timeline.world().cooked(), 100.0 * std::f32::consts::PI / 6.0);
+    assert_near(cooked.mass(BodyIndex(0)), 100.0 + ball, 0.01);
+    assert_close(cooked.centre_of_mass(BodyIndex(0)), Vec3::X * 3.0 * ball / (100.0 + ball), 1e-4);
 }
 
 #[test]

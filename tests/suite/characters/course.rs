@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::{DQuat, DVec3, Mat3, Vec3, Vec3Swizzles, vec3};
 use rigyard::geometry::{MeshData, Solid};
 use rigyard::parts::*;
-use rigyard::physics::{Footing, ShapeCache, Stage};
+use rigyard::physics::{CookedDef, Footing, ShapeCache};
 use rigyard::sim::Timeline;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -90,8 +90,8 @@ pub fn vary_where<T: Copy + std::fmt::Debug>(
     values: &[T],
     scene: impl Fn(Course, T),
 ) {
-    struct Blame(String);
-    impl Drop for Blame {
+    struct Blocker(String);
+    impl Drop for Blocker {
         fn drop(&mut self) {
             if std::thread::panicking() {
                 eprintln!("failed with {}", self.0);
@@ -100,7 +100,7 @@ pub fn vary_where<T: Copy + std::fmt::Debug>(
     }
     for variation in variations().into_iter().filter(keep) {
         for &value in values {
-            let _blame = Blame(format!("{value:?} in {variation:?}"));
+            let _blame = Blocker(format!("{value:?} in {variation:?}"));
             scene(Course::new(variation), value);
         }
     }
@@ -291,7 +291,7 @@ impl Course {
             collider.solid = Solid::Triangles { mesh: Arc::new(mesh.into()), stretch: Mat3::IDENTITY };
         }
         Timeline::new(
-            Arc::new(Stage::new(Arc::new(def), &mut ShapeCache::default())),
+            Arc::new(CookedDef::new(Arc::new(def), &mut ShapeCache::default())),
             self.sketch.project.takes.clone(),
         )
     }
@@ -326,7 +326,7 @@ pub struct Played {
 impl Played {
     /// Where a character or a body was at each tick, in the course's own axes.
     pub fn track(&self, id: ObjectId) -> Track {
-        let body = self.timeline.world().stage().body_of(id).unwrap();
+        let body = self.timeline.world().cooked().body_of(id).unwrap();
         let local = |vector: DVec3| (self.variation.rotation().inverse() * vector).as_vec3();
         let samples = self.timeline.recording().frames(0).map(|frame| {
             let (state, character) = (frame.bodies[body.0], frame.character(body));

@@ -78,7 +78,7 @@ fn the_example_goes_up_the_stairs_down_the_ramp_and_round_the_dome() {
     let scene = Scene::new(Arc::new(project.clone()), Models::of(&project));
     assert_eq!(scene.name(hero), "Hero");
     let mut timeline = Timeline::of(&scene);
-    let body = timeline.world().stage().body_of(hero).unwrap();
+    let body = timeline.world().cooked().body_of(hero).unwrap();
     let (mut floors, mut dome_ticks) = (Vec::new(), 0);
     while timeline.tick() < end {
         timeline.step();

@@ -12,7 +12,7 @@ use rigyard::physics::World;
 const MAX_DEPTH: f32 = 0.001;
 
 pub fn check(world: &World) {
-    let (frame, def, colliders) = (world.frame(), &world.stage().def, world.collision_world());
+    let (frame, def, colliders) = (world.frame(), &world.cooked().def, world.collision_world());
     for &(body, state) in frame.characters.iter().filter(|(body, _)| frame.bodies[body.0].in_world()) {
         assert!(state.feet.is_finite() && state.velocity.is_finite() && state.actual_speed.is_finite());
         let character = def.character(body).unwrap();
@@ -33,7 +33,7 @@ pub fn check(world: &World) {
             let offset = (pose.translation.as_dvec3() - centre).as_vec3();
             let relative =
                 Pose::from_rotation(state.pose().rotation).inv_mul(&Pose::from_parts(offset, pose.rotation));
-            let inside = shrunk.overlaps(&**world.stage().shape(other), &relative);
+            let inside = shrunk.overlaps(&**world.cooked().shape(other), &relative);
             assert!(!inside, "at tick {}, the character at {} is inside {other:?}", frame.tick, state.feet);
         }
     }

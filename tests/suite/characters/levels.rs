@@ -21,7 +21,7 @@ const TICKS: Tick = 480;
 fn let_loose(level: &Path) {
     let mut sketch = Sketch { project: sim::open(level).unwrap().0 };
     let empty = sketch.run().timeline.world().collision_world();
-    let bounds = empty.stage().level_bounds().unwrap();
+    let bounds = empty.cooked().level_bounds().unwrap();
     let mut kinds = Character::presets().map(|(_, settings)| settings).to_vec();
     kinds.extend([
         Character { speed: 40.0, ..Character::default() },

@@ -128,7 +128,7 @@ fn its_signals_give_slope_floor_gap_and_both_speeds() {
     course.drive(hero, Vec3::ZERO, 1.0);
     course.drive(hero, heading(60.0), 0.5);
     let mut timeline = course.timeline();
-    let subjects: Vec<_> = Subject::all_of(&timeline.world().stage().def, hero).collect();
+    let subjects: Vec<_> = Subject::all_of(&timeline.world().cooked().def, hero).collect();
     let mut read = |tick, key: &str| {
         timeline.seek(tick);
         let signal = SIGNALS.iter().find(|signal| signal.key == key).unwrap();

@@ -21,7 +21,7 @@ fn turned_yard() -> (Editor, ObjectId) {
     let transform =
         Transform { position: vec3(1.0, 2.0, 3.0), rotation: vec3(0.0, 30.0, 10.0), scale: Vec3::splat(3.0) };
     editor.apply(Edit::SetTransforms(vec![(yard, transform)]));
-    let node = editor.scene().subtree(yard).iter().find(|node| node.figure.is_some()).unwrap().object.id;
+    let node = editor.scene().subtree(yard).iter().find(|node| node.render_mesh.is_some()).unwrap().object.id;
     (editor, node)
 }
 
@@ -88,7 +88,7 @@ fn a_copy_carries_its_model_material_and_inner_joints_to_another_project() {
     let pasted = into.scene().node(named(&into, "Crate 1")).unwrap();
     let joined: Vec<_> = pasted.object.parts.iter().filter_map(Part::joint).map(|joint| joint.to).collect();
     assert_eq!(joined, [Some(named(&into, "Crate 2")), None]);
-    assert!(pasted.figure.is_some());
+    assert!(pasted.render_mesh.is_some());
     assert_eq!(into.scene().project.material(&"Wood".into()), from.scene().project.material(&"Wood".into()));
     assert!(into.scene().project.material(&"Ice".into()).is_none());
 }

@@ -163,7 +163,8 @@ fn a_patched_scene_is_the_scene_that_is_built_anew() {
                 let nodes = scene.nodes.iter();
                 nodes
                     .map(|it| {
-                        let look = (it.figure.as_ref().map(|figure| figure.whole.key()), it.visible);
+                        let look =
+                            (it.render_mesh.as_ref().map(|render_mesh| render_mesh.whole.key()), it.visible);
                         let base = it.origin.as_ref().map(|origin| origin.base.clone());
                         let tree = (it.parent, it.end, it.body, it.bone, it.colliders.clone(), it.skin.len());
                         (it.object.clone(), base, look, tree, it.world_from_object, it.bounds)

@@ -12,7 +12,7 @@ use crate::soft::fixtures::*;
 use crate::support::*;
 
 pub fn marks_of(editor: &Editor) -> Marks {
-    editor.scene().def.soft_bodies[0].fabric.woven().unwrap().marks.clone()
+    editor.scene().def.soft_bodies[0].soft_mesh.cooked().unwrap().marks.clone()
 }
 
 pub fn shape_of(editor: &Editor) -> SoftShape {

@@ -62,14 +62,14 @@ fn assert_plays_as_it_ran(
                 (Some(soft), _) => corners_of(soft.meshes().iter().map(|mesh| &***mesh)),
                 (_, Some(skin)) => corners_of(skin.iter().map(|surface| &**surface.mesh)),
                 _ => match node
-                    .figure
+                    .render_mesh
                     .as_ref()
                     .zip(place)
                     .filter(|_| node.end == scene.index_of(id).unwrap() + 1)
                 {
-                    Some((figure, place)) => {
+                    Some((render_mesh, place)) => {
                         let mut placed = MeshData::default();
-                        placed.append_bare(&figure.whole, &glam::Affine3A::from_mat4(place));
+                        placed.append_bare(&render_mesh.whole, &glam::Affine3A::from_mat4(place));
                         corners_of([&placed].into_iter())
                     }
                     None => continue,
@@ -163,9 +163,9 @@ fn a_textured_soft_crate_plays_as_it_ran_and_keeps_its_texture() {
     let scene = Scene::new(edit.apply(&scene).unwrap().project.into(), scene.models);
     let (compared, baked) = assert_plays_as_it_ran(scene, 0..=20, &[0, 7, 13, 20]);
     let again = baked.scene();
-    let figure = again.node(id_of(&again, "Crate")).unwrap().figure.as_ref().unwrap();
-    assert!(compared == 4 && (2..=20).contains(&figure.morph_weights().len()));
-    assert!(figure.surfaces.iter().all(|it| it.appearance.texture.is_some() && !it.mesh.uvs.is_empty()));
+    let render_mesh = again.node(id_of(&again, "Crate")).unwrap().render_mesh.as_ref().unwrap();
+    assert!(compared == 4 && (2..=20).contains(&render_mesh.morph_weights().len()));
+    assert!(render_mesh.surfaces.iter().all(|it| it.appearance.texture.is_some() && !it.mesh.uvs.is_empty()));
 }
 
 #[test]

@@ -12,7 +12,7 @@ fn of_names(names: &[&str]) -> Scene {
 
 fn is_drawn(scene: &Scene, name: &str) -> bool {
     let node = scene.node(id_of(scene, name)).unwrap();
-    node.visible && !node.figure.as_ref().unwrap().surfaces.is_empty()
+    node.visible && !node.render_mesh.as_ref().unwrap().surfaces.is_empty()
 }
 
 #[test]

@@ -90,8 +90,11 @@ fn every_file_of_the_corpus_exports_whole_and_valid() {
             assert!(after.min.abs_diff_eq(before.min, slack) && after.max.abs_diff_eq(before.max, slack));
         }
         let looks = |scene: &Scene| -> Vec<_> {
-            let surfaces =
-                scene.nodes.iter().flat_map(|node| &node.figure).flat_map(|figure| &figure.surfaces);
+            let surfaces = scene
+                .nodes
+                .iter()
+                .flat_map(|node| &node.render_mesh)
+                .flat_map(|render_mesh| &render_mesh.surfaces);
             surfaces.map(|it| (it.appearance.clone(), it.mesh.uvs.clone())).collect()
         };
         assert!(looks(&again) == looks(&scene));

@@ -4,14 +4,14 @@ use glam::{Mat3, Quat, Vec3, vec3};
 use rigyard::geometry::{Pose, Solid};
 use rigyard::parts::*;
 use rigyard::physics::ColliderIndex;
-use rigyard::physics::ik::{Blame, LimbState, LimbStatus};
+use rigyard::physics::ik::{Blocker, LimbState, LimbStatus};
 
 use super::judge::{self, Dice};
 use super::trial::*;
 use crate::support::{assert_close, assert_near};
 
 const BEHIND: Vec3 = vec3(1.1, 0.0, 0.0);
-const FIRST: Option<Blame> = Some(Blame::Collider(ColliderIndex(0)));
+const FIRST: Option<Blocker> = Some(Blocker::Collider(ColliderIndex(0)));
 
 fn before_plate(plate: (Solid, Pose), avoidance: Avoidance) -> Trial {
     let trial = Trial::new(free_arm(4), avoidance).from(arch()).among([plate]);
@@ -33,7 +33,7 @@ fn planning_reaches_round_a_plate_with_every_link_clear() {
         let mut trial = before_plate(plate, Avoidance::default());
         let report = (0..120).map(|_| trial.step_clear(BEHIND)).last().unwrap();
         assert_close(trial.tip(), BEHIND, 0.001);
-        assert_eq!((report.status, report.blame), (LimbStatus::Reached, None));
+        assert_eq!((report.status, report.blocker), (LimbStatus::Reached, None));
     }
 }
 
@@ -46,7 +46,7 @@ fn steering_at_a_plate_head_on_reports_a_stall() {
                 Avoidance::Steer(Steering { detour: detour.clone(), ..Steering::default() }),
             );
             let report = (0..120).map(|_| trial.step(BEHIND)).last().unwrap();
-            assert_eq!((report.status, report.blame), (LimbStatus::Stalled, FIRST));
+            assert_eq!((report.status, report.blocker), (LimbStatus::Stalled, FIRST));
             assert!(trial.tip().x < 0.8);
         }
     }
@@ -69,7 +69,7 @@ fn an_endless_wall_blocks_it_and_it_holds_still() {
         let held = trial.pose.clone();
         for _ in 0..270 {
             let report = trial.step(BEHIND);
-            assert_eq!((report.status, report.blame), (LimbStatus::Blocked, FIRST));
+            assert_eq!((report.status, report.blocker), (LimbStatus::Blocked, FIRST));
             assert_eq!(trial.pose, held);
         }
         assert!(trial.step(BEHIND).work < 100, "it has stopped looking");
@@ -191,7 +191,7 @@ fn the_tip_gives_up_its_clearance_for_a_target_by_a_surface() {
     assert_close(trial.tip(), near, 0.001);
     for x in [0.8, 0.89] {
         let report = trial.settle(vec3(x, 0.1, 0.0));
-        assert_eq!((report.status, report.blame), (LimbStatus::Blocked, FIRST));
+        assert_eq!((report.status, report.blocker), (LimbStatus::Blocked, FIRST));
         assert_close(trial.tip(), near.with_y(0.1), 0.01);
         assert!(trial.gap() > 0.0);
     }

@@ -10,7 +10,7 @@ use parry3d::shape::{Segment, Shape, Triangle};
 use rigyard::geometry::{Bounds, MeshData, Pose, Solid};
 use rigyard::parts::{Material, ObjectId};
 use rigyard::physics::ik::{Chain, LinkDef};
-use rigyard::physics::{ColliderDef, CollisionWorld, Mount, ShapeCache, Stage, WorldDef};
+use rigyard::physics::{ColliderDef, CollisionWorld, CookedDef, Mount, ShapeCache, WorldDef};
 use xxhash_rust::xxh3::xxh3_64;
 
 /// The most that a link may be inside anything, in metres.
@@ -166,7 +166,7 @@ pub fn world_of(solids: impl IntoIterator<Item = (Solid, Pose)>) -> CollisionWor
     };
     let colliders = solids.into_iter().enumerate().map(collider).collect();
     let def = WorldDef { colliders, materials: vec![Material::default()], ..WorldDef::default() };
-    CollisionWorld::new(Arc::new(Stage::new(Arc::new(def), &mut ShapeCache::default())), Arc::default())
+    CollisionWorld::new(Arc::new(CookedDef::new(Arc::new(def), &mut ShapeCache::default())), Arc::default())
 }
 
 /// A rectangle of no thickness that faces X.

@@ -4,7 +4,7 @@ use glam::{Quat, Vec3, vec3};
 use parry3d::shape::Segment;
 use rigyard::geometry::Pose;
 use rigyard::parts::*;
-use rigyard::physics::ik::{Blame, LimbStatus, LinkCapsule, OtherLink};
+use rigyard::physics::ik::{Blocker, LimbStatus, LinkCapsule, OtherLink};
 
 use super::judge::{self, MAX_DEPTH};
 use super::trial::*;
@@ -156,5 +156,5 @@ fn a_limb_that_lies_on_the_target_takes_the_blame() {
     let capsule = LinkCapsule { ends: [vec3(1.0, 0.0, -1.0), vec3(1.0, 0.0, 1.0)], radius: 0.05 };
     trial.others = vec![OtherLink { limb: ObjectId(7), capsule, earlier: None }];
     let report = trial.settle(Vec3::X * 0.95);
-    assert_eq!((report.status, report.blame), (LimbStatus::Blocked, Some(Blame::Limb(ObjectId(7)))));
+    assert_eq!((report.status, report.blocker), (LimbStatus::Blocked, Some(Blocker::Limb(ObjectId(7)))));
 }

@@ -3,7 +3,7 @@
 use glam::{Quat, Vec3, vec3};
 use rigyard::geometry::Pose;
 use rigyard::parts::*;
-use rigyard::physics::ik::{Blame, LimbState, LimbStatus, Limit};
+use rigyard::physics::ik::{Blocker, LimbState, LimbStatus, Limit};
 
 use super::judge::Dice;
 use super::trial::*;
@@ -156,8 +156,8 @@ fn a_hinge_that_rests_at_a_half_turn_reaches_to_both_sides() {
         let report = trial.settle(target(70.0));
         assert_close(trial.tip(), target(45.0), 0.001);
         assert_eq!(
-            (report.status, report.blame),
-            (LimbStatus::Blocked, Some(Blame::Limit { link: 0, limit: Limit::Hinge }))
+            (report.status, report.blocker),
+            (LimbStatus::Blocked, Some(Blocker::Limit { link: 0, limit: Limit::Hinge }))
         );
     }
 }
@@ -210,7 +210,7 @@ fn a_target_out_of_reach_is_pointed_at_without_trembling() {
     for mut trial in Trial::in_each_mode(&free_arm(3)).map(|trial| trial.from(bent(&[30.0, -50.0, -40.0]))) {
         let target = vec3(1.0, 2.0, 2.0);
         let report = trial.settle(target);
-        assert_eq!((report.status, report.blame), (LimbStatus::OutOfReach, None));
+        assert_eq!((report.status, report.blocker), (LimbStatus::OutOfReach, None));
         assert_near(report.tip_error, 1.5, 0.001);
         for _ in 0..60 {
             let before = trial.pose.clone();

@@ -256,8 +256,8 @@ fn with_self_collision_a_fold_lies_on_the_layer_below_it() {
         let id = sketch.soft(Vec3::ZERO, FLAT, sheet(2.0, 15), limp);
         // One half is a held table. The other starts folded back above it, as a wedge.
         sketch.pin(id, |at| at.y < 0.01);
-        sketch.change_marks(id, |marks, woven| {
-            let folded = woven.net.points.iter().filter(|it| it.rest.y > 0.01);
+        sketch.change_marks(id, |marks, cooked_mesh| {
+            let folded = cooked_mesh.net.points.iter().filter(|it| it.rest.y > 0.01);
             marks.pose.extend(folded.map(|it| (it.source, vec3(0.0, -1.8, 0.6) * it.rest.y)));
         });
         let shape = sketch.run().shape(90, id);

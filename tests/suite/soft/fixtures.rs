@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use glam::{Vec3, vec3};
 use rigyard::editor::softs::{Mark, changed};
 use rigyard::parts::*;
-use rigyard::physics::soft::{Marks, SoftShape, SoftState, Woven};
+use rigyard::physics::soft::{CookedMesh, Marks, SoftShape, SoftState};
 use rigyard::project::Look;
 
 use crate::support::*;
@@ -69,26 +69,26 @@ impl Sketch {
         self.edit(changed(&self.scene(), id, "", change));
     }
 
-    pub fn woven<T>(&self, id: ObjectId, read: impl FnOnce(&Woven) -> T) -> T {
-        read(self.scene().soft(id).unwrap().fabric.woven().unwrap())
+    pub fn cooked_mesh<T>(&self, id: ObjectId, read: impl FnOnce(&CookedMesh) -> T) -> T {
+        read(self.scene().soft(id).unwrap().soft_mesh.cooked().unwrap())
     }
 
-    pub fn change_marks(&mut self, id: ObjectId, change: impl FnOnce(&mut Marks, &Woven)) {
-        let edits = self.woven(id, |woven| {
-            let mut marks = woven.marks.clone();
-            change(&mut marks, woven);
-            woven.edits_for(&marks)
+    pub fn change_marks(&mut self, id: ObjectId, change: impl FnOnce(&mut Marks, &CookedMesh)) {
+        let edits = self.cooked_mesh(id, |cooked_mesh| {
+            let mut marks = cooked_mesh.marks.clone();
+            change(&mut marks, cooked_mesh);
+            cooked_mesh.edits_for(&marks)
         });
         self.tune(id, |settings| settings.edits = edits);
     }
 
     /// Marks the points that rest at chosen places in the body's own axes.
     pub fn mark(&mut self, id: ObjectId, mark: Mark, chosen: impl Fn(Vec3) -> bool) {
-        self.change_marks(id, |marks, woven| {
+        self.change_marks(id, |marks, cooked_mesh| {
             let points: BTreeSet<_> =
-                woven.net.points.iter().filter(|it| chosen(it.rest)).map(|it| it.source).collect();
+                cooked_mesh.net.points.iter().filter(|it| chosen(it.rest)).map(|it| it.source).collect();
             assert!(!points.is_empty());
-            mark.apply(marks, woven, &points);
+            mark.apply(marks, cooked_mesh, &points);
         });
     }
 

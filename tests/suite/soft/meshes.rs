@@ -29,7 +29,10 @@ fn a_cube_that_is_split_at_its_seams_is_eight_points_and_no_gap_opens() {
     let cube = primitives::cuboid(Vec3::ONE);
     assert_eq!(cube.positions.len(), 24);
     let (_folder, sketch, id) = softened(&GltfSketch::of_mesh(&cube), SoftPreset::Jelly);
-    assert_eq!(sketch.woven(id, |woven| (woven.net.points.len(), woven.leak)), (8, None));
+    assert_eq!(
+        sketch.cooked_mesh(id, |cooked_mesh| (cooked_mesh.net.points.len(), cooked_mesh.leak)),
+        (8, None)
+    );
     let mut run = sketch.run();
     for tick in [0, 30, 120] {
         let drawn = run.shape(tick, id).meshes()[0].clone();
@@ -43,12 +46,12 @@ fn a_grid_has_every_kind_of_stick_and_its_mass_goes_by_area() {
     let mut sketch = Sketch::default();
     let id =
         sketch.soft(Vec3::ZERO, Vec3::ZERO, sheet(1.0, 5), SoftBody { mass: 16.0, ..SoftBody::default() });
-    sketch.woven(id, |woven| {
-        let count = |kind| woven.net.sticks.iter().filter(|stick| stick.kind == kind).count();
+    sketch.cooked_mesh(id, |cooked_mesh| {
+        let count = |kind| cooked_mesh.net.sticks.iter().filter(|stick| stick.kind == kind).count();
         assert_eq!([StickKind::Edge, StickKind::Shear, StickKind::Bend].map(count), [40, 32, 30]);
-        for (index, point) in woven.net.points.iter().enumerate() {
+        for (index, point) in cooked_mesh.net.points.iter().enumerate() {
             // Each face is half a kilogram, shared among three corners.
-            let faces = woven.net.triangles.iter().filter(|it| it.contains(&(index as u32))).count();
+            let faces = cooked_mesh.net.triangles.iter().filter(|it| it.contains(&(index as u32))).count();
             assert_near(point.mass, faces as f32 / 6.0, 1e-4);
         }
     });
@@ -70,7 +73,7 @@ fn a_mesh_with_no_inside_works_with_its_volume_off_and_says_why() {
         (with_another(Vec3::X * 2.0), Leak::Pieces(2), "in 2 pieces"),
     ] {
         let (_folder, sketch, id) = softened(&GltfSketch::of_mesh(&mesh), SoftPreset::Jelly);
-        assert_eq!(sketch.woven(id, |woven| woven.leak), Some(leak));
+        assert_eq!(sketch.cooked_mesh(id, |cooked_mesh| cooked_mesh.leak), Some(leak));
         sketch.assert_problem(&["volume", "Thing", words]);
         let end = sketch.run().soft(180, id);
         assert!(end.status == Status::Awake && end.volume.is_none() && end.mean_strain < 0.1, "{end:?}");
@@ -116,12 +119,12 @@ fn the_drawn_mesh_keeps_its_texture_and_gets_fresh_normals() {
             "crate.glb".into(),
         )),
     };
-    let id = sketch.scene().nodes.iter().find(|node| node.figure.is_some()).unwrap().object.id;
+    let id = sketch.scene().nodes.iter().find(|node| node.render_mesh.is_some()).unwrap().object.id;
     sketch.soften(id, SoftPreset::Rubber);
     sketch.pin(id, |at| at.min_element() > 0.29);
     let mut run = sketch.run();
-    let (shape, figure) = (run.shape(50, id), run.scene.node(id).unwrap().figure.clone().unwrap());
-    for (drawn, own) in shape.meshes().iter().zip(&figure.surfaces) {
+    let (shape, render_mesh) = (run.shape(50, id), run.scene.node(id).unwrap().render_mesh.clone().unwrap());
+    for (drawn, own) in shape.meshes().iter().zip(&render_mesh.surfaces) {
         for (index, corners) in drawn.triangles.iter().enumerate() {
             let uvs = own.mesh.triangles[index].map(|corner| own.mesh.uvs[corner as usize]);
             assert_eq!(corners.map(|corner| drawn.uvs[corner as usize]), uvs);
@@ -146,11 +149,12 @@ fn edits_survive_a_new_export_where_the_points_match_and_are_kept_where_they_do_
         std::fs::write(folder.path().join("level.glb"), GltfSketch::of_mesh(&mesh).glb()).unwrap();
     };
     export(grid(2.0, 8));
-    sketch.woven(id, |woven| {
+    sketch.cooked_mesh(id, |cooked_mesh| {
         assert!(
-            woven.marks.pins.len() == 5 && woven.marks.pins.keys().all(|&it| woven.net.rest(it).z < -0.99)
+            cooked_mesh.marks.pins.len() == 5
+                && cooked_mesh.marks.pins.keys().all(|&it| cooked_mesh.net.rest(it).z < -0.99)
         );
-        assert_close(woven.net.rest(*woven.marks.mass.keys().next().unwrap()), Vec3::ZERO, 1e-5);
+        assert_close(cooked_mesh.net.rest(*cooked_mesh.marks.mass.keys().next().unwrap()), Vec3::ZERO, 1e-5);
     });
     sketch.assert_no_problem();
 
@@ -158,7 +162,10 @@ fn edits_survive_a_new_export_where_the_points_match_and_are_kept_where_they_do_
     sketch.assert_problem(&["Thing", "match no point", "(4)"]);
     sketch.pin(id, |at| at.x.min(at.z) > 0.99);
     export(grid(2.0, 4));
-    assert_eq!(sketch.woven(id, |woven| (woven.marks.pins.len(), woven.lost_edits())), (6, 0));
+    assert_eq!(
+        sketch.cooked_mesh(id, |cooked_mesh| (cooked_mesh.marks.pins.len(), cooked_mesh.lost_edits())),
+        (6, 0)
+    );
 }
 
 #[test]
@@ -168,7 +175,7 @@ fn a_generated_sheet_keeps_its_corner_pins_when_it_is_resized_and_divided_anew()
     sketch.pin(id, top_corners(1.0));
     sketch.object(id).look =
         Some(rigyard::project::Look::Blockout(Blockout { piece: sheet(3.0, 11), ..Blockout::default() }));
-    sketch.woven(id, |woven| assert!(woven.marks.pins.keys().eq(&[110, 120])));
+    sketch.cooked_mesh(id, |cooked_mesh| assert!(cooked_mesh.marks.pins.keys().eq(&[110, 120])));
 }
 
 #[test]

@@ -106,8 +106,10 @@ fn a_ball_squashed_to_a_twentieth_gets_its_volume_back() {
         let id = sketch.preset(Vec3::ZERO, Vec3::ZERO, ball(0.5), preset);
         let whole = sketch.run().soft(0, id).volume.unwrap();
         assert_near(whole, std::f32::consts::FRAC_PI_6, 0.04);
-        sketch.change_marks(id, |marks, woven| {
-            marks.pose.extend(woven.net.points.iter().map(|it| (it.source, Vec3::NEG_Y * it.rest.y * 0.95)));
+        sketch.change_marks(id, |marks, cooked_mesh| {
+            marks
+                .pose
+                .extend(cooked_mesh.net.points.iter().map(|it| (it.source, Vec3::NEG_Y * it.rest.y * 0.95)));
         });
         let mut run = sketch.run();
         assert_near(run.soft(0, id).volume.unwrap(), whole * 0.05, whole * 0.002);
@@ -119,12 +121,14 @@ fn a_ball_squashed_to_a_twentieth_gets_its_volume_back() {
 fn a_stick_of_no_length_stays_finite_and_the_volume_holds() {
     let mut sketch = Sketch::default();
     let id = sketch.preset(Vec3::ZERO, Vec3::ZERO, ball(0.5), SoftPreset::Rubber);
-    sketch.change_marks(id, |marks, woven| {
-        let [a, b] = woven.net.sticks[0].ends;
-        marks.moved.insert(a, woven.net.rest(b) - woven.net.rest(a));
+    sketch.change_marks(id, |marks, cooked_mesh| {
+        let [a, b] = cooked_mesh.net.sticks[0].ends;
+        marks.moved.insert(a, cooked_mesh.net.rest(b) - cooked_mesh.net.rest(a));
         marks.lengths.insert([a, b], 0.0);
     });
-    assert!(sketch.woven(id, |woven| woven.net.sticks.iter().any(|stick| stick.length == 0.0)));
+    assert!(
+        sketch.cooked_mesh(id, |cooked_mesh| cooked_mesh.net.sticks.iter().any(|stick| stick.length == 0.0))
+    );
     let mut run = sketch.run();
     let (start, end) = (run.soft(0, id), run.soft(120, id));
     assert!(end.status == Status::Awake && (end.energy + end.greatest_strain).is_finite());

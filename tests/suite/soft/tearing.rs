@@ -83,9 +83,9 @@ fn what_is_cut_off_falls_and_one_added_stick_holds_it() {
     let mut sketch = Sketch::default();
     let id = sketch.preset(Vec3::ZERO, Vec3::ZERO, sheet(1.0, 6), SoftPreset::Canvas);
     sketch.pin(id, |at| at.y > 0.499);
-    sketch.change_marks(id, |marks, woven| {
-        let crosses = |[a, b]: &[u32; 2]| woven.net.rest(*a).y * woven.net.rest(*b).y < 0.0;
-        marks.cut.extend(woven.net.sticks.iter().map(|stick| stick.ends).filter(crosses));
+    sketch.change_marks(id, |marks, cooked_mesh| {
+        let crosses = |[a, b]: &[u32; 2]| cooked_mesh.net.rest(*a).y * cooked_mesh.net.rest(*b).y < 0.0;
+        marks.cut.extend(cooked_mesh.net.sticks.iter().map(|stick| stick.ends).filter(crosses));
     });
     let cut = sketch.run().shape(90, id);
     assert!(cut.bounds().min.y < -3.0 && cut.meshes()[0].triangles.len() == 40);

@@ -15,7 +15,7 @@ use rigyard::analysis::Progress;
 use rigyard::analysis::checks::{Verdict, judge};
 use rigyard::analysis::sweep::Knob;
 use rigyard::parts::*;
-use rigyard::physics::{ShapeCache, Stage};
+use rigyard::physics::{CookedDef, ShapeCache};
 use rigyard::project::Target;
 use rigyard::sim::Scene;
 
@@ -64,8 +64,8 @@ fn fall_time(metres: f32) -> f32 {
 }
 
 pub fn verdicts(scene: &Scene) -> Vec<Verdict> {
-    let stage = Arc::new(Stage::new(scene.def.clone(), &mut ShapeCache::default()));
-    judge(scene, &stage, &Progress::default()).unwrap()
+    let cooked = Arc::new(CookedDef::new(scene.def.clone(), &mut ShapeCache::default()));
+    judge(scene, &cooked, &Progress::default()).unwrap()
 }
 
 #[track_caller]

@@ -80,9 +80,9 @@ fn it_waits_at_the_platforms_edge_and_its_feet_ride_along() {
 #[test]
 fn its_body_takes_the_ramps_slope_and_the_stairs_without_a_jolt() {
     let ramp = ticks_on("Ramp");
-    let up = WALK.report(ramp[ramp.len() * 3 / 4]).carriage.rotation * Vec3::Y;
+    let up = WALK.report(ramp[ramp.len() * 3 / 4]).body_pose.rotation * Vec3::Y;
     assert_near(up.z / up.y, 0.9 / 2.6 * WALK.def().settings.tilt, 0.04);
-    let heights: Vec<_> = WALK.reports().map(|report| report.carriage.translation.y).collect();
+    let heights: Vec<_> = WALK.reports().map(|report| report.body_pose.translation.y).collect();
     let jolt = heights.windows(3).map(|it| (it[0] + it[2] - it[1] * 2.0).abs()).fold(0.0, f32::max);
     assert!(jolt < 0.008, "{jolt} m in a tick, on stairs of 0.15 m");
 }

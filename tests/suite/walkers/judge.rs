@@ -89,7 +89,7 @@ impl Walk {
                     continue;
                 };
                 let tip = world.pose(on).inverse_transform_point(self.tip(tick, index));
-                let height = world.stage().shape(on).distance_to_local_point(tip, true);
+                let height = world.cooked().shape(on).distance_to_local_point(tip, true);
                 assert!(
                     height < leg.ankle + MOST_SLIP * 2.0,
                     "at tick {tick} a foot is planted {height} m up"
@@ -116,7 +116,7 @@ impl Walk {
                 let [mut at, end] =
                     [ends[0], ends[1]].map(|end| world.pose(other).inverse_transform_point(end));
                 loop {
-                    let gap = world.stage().shape(other).distance_to_local_point(at, true) - link.radius;
+                    let gap = world.cooked().shape(other).distance_to_local_point(at, true) - link.radius;
                     deepest = deepest.max(-gap);
                     if at == end {
                         break;

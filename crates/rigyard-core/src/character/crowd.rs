@@ -5,11 +5,14 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
 
-use super::{Bumps, CharacterState, Footing, Intent, MoveTrace, Mover, Push, Scratch, Surroundings, pushes};
+use super::{
+    CharacterContacts, CharacterState, Footing, MoveInput, MoveTrace, Mover, Push, Scratch, Surroundings,
+    pushes,
+};
 use crate::events::Pairs;
 use crate::parts::{Facing, Input, Steer, Take};
 use crate::rigid::Rigid;
-use crate::{BodyIndex, BodyState, ColliderIndex, Contact, Frame, Stage, WorldDef};
+use crate::{BodyIndex, BodyState, ColliderIndex, Contact, CookedDef, Frame, WorldDef};
 
 thread_local! {
     /// It holds nothing between moves, so it has no place in a checkpoint.
@@ -28,7 +31,7 @@ struct Member {
     collider: ColliderIndex,
     mover: Arc<Mover>,
     state: CharacterState,
-    bumps: Bumps,
+    bumps: CharacterContacts,
 }
 
 /// What acts on the characters in one tick.
@@ -41,27 +44,27 @@ pub(crate) struct Influences<'a> {
 }
 
 impl Crowd {
-    pub fn new(stage: &Stage, rigid: &Rigid) -> Self {
+    pub fn new(cooked: &CookedDef, rigid: &Rigid) -> Self {
         let member = |body: BodyIndex| {
-            let (character, pose) = (stage.def.character(body)?, stage.def.bodies[body.0].pose);
+            let (character, pose) = (cooked.def.character(body)?, cooked.def.bodies[body.0].pose);
             let front = pose.rotation * Vec3::Z;
-            let mut mover = Mover::new(&character.settings, &stage.def);
+            let mut mover = Mover::new(&character.settings, &cooked.def);
             mover.body = Some(body);
             Some(Member {
                 body,
                 collider: character.collider,
                 mover: Arc::new(mover),
                 state: CharacterState::at(pose.translation.as_dvec3(), front.x.atan2(front.z)),
-                bumps: Bumps::new(),
+                bumps: CharacterContacts::new(),
             })
         };
         let mut crowd =
-            Self { members: (0..stage.def.bodies.len()).map(BodyIndex).filter_map(member).collect() };
-        if let Some(around) = crowd.surroundings(stage, rigid, &[]) {
+            Self { members: (0..cooked.def.bodies.len()).map(BodyIndex).filter_map(member).collect() };
+        if let Some(around) = crowd.surroundings(cooked, rigid, &[]) {
             SCRATCH.with_borrow_mut(|scratch| {
                 for Member { mover, state, bumps, .. } in &mut crowd.members {
                     *bumps = mover.find_footing(state, &around, scratch);
-                    mover.plumb(state, &around, scratch);
+                    mover.probe_ground(state, &around, scratch);
                 }
             });
         }
@@ -74,22 +77,22 @@ impl Crowd {
         }
     }
 
-    /// Moves every character, and gives the forces that they put on dynamic bodies. `rein` has the
+    /// Moves every character, and gives the forces that they put on dynamic bodies. `limit_input` has the
     /// last word on each one's input.
     pub fn step(
         &mut self,
-        stage: &Stage,
+        cooked: &CookedDef,
         rigid: &mut Rigid,
         influences: &Influences,
-        mut rein: impl FnMut(BodyIndex, &CharacterState, &mut Intent),
+        mut limit_input: impl FnMut(BodyIndex, &CharacterState, &mut MoveInput),
         traced: Option<BodyIndex>,
     ) -> (Vec<Push>, Option<MoveTrace>) {
         let (mut pushes, mut trace) = (Vec::new(), None);
-        let Some(mut around) = self.surroundings(stage, rigid, influences.teleported) else {
+        let Some(mut around) = self.surroundings(cooked, rigid, influences.teleported) else {
             return (pushes, trace);
         };
         let struck = self.members.iter().any(|member| influences.before.bodies[member.body.0].impulse > 0.0);
-        let contacts = if struck { rigid.contacts(stage) } else { Vec::new() };
+        let contacts = if struck { rigid.contacts(cooked) } else { Vec::new() };
         for member in &mut self.members {
             member.bumps.clear();
             if !around.bodies[member.body.0].in_world {
@@ -97,8 +100,8 @@ impl Crowd {
                 member.state.floor_pose = None;
                 continue;
             }
-            let mut intent = member.intent(stage, influences, &contacts);
-            rein(member.body, &member.state, &mut intent);
+            let mut intent = member.intent(cooked, influences, &contacts);
+            limit_input(member.body, &member.state, &mut intent);
             let Member { body, mover, state, bumps, .. } = member;
             // A floor that vanishes or jumps away leaves its riders behind.
             let gone =
@@ -113,7 +116,7 @@ impl Crowd {
                 } else {
                     *bumps = mover.advance(state, &intent, &around, scratch);
                 }
-                mover.plumb(state, &around, scratch);
+                mover.probe_ground(state, &around, scratch);
             });
             pushes::by_character(mover, state, intent.velocity(mover), bumps, &around, &mut pushes);
             around.place(*body, state.feet, state.facing);
@@ -165,14 +168,14 @@ impl Crowd {
     /// `None` if there is nobody to move, so that a world without characters pays nothing.
     fn surroundings<'a>(
         &self,
-        stage: &'a Stage,
+        cooked: &'a CookedDef,
         rigid: &Rigid,
         teleported: &[BodyIndex],
     ) -> Option<Surroundings<'a>> {
         self.members.first()?;
         let mut views: Vec<_> = rigid.views().collect();
         teleported.iter().for_each(|body| views[body.0].before = views[body.0].pose);
-        let mut around = Surroundings::new(stage, views);
+        let mut around = Surroundings::new(cooked, views);
         self.members
             .iter()
             .for_each(|member| around.place(member.body, member.state.feet, member.state.facing));
@@ -181,14 +184,14 @@ impl Crowd {
 }
 
 impl Member {
-    fn intent(&mut self, stage: &Stage, influences: &Influences, contacts: &[Contact]) -> Intent {
-        let (def, settings) = (&stage.def.bodies[self.body.0], &self.mover.settings);
+    fn intent(&mut self, cooked: &CookedDef, influences: &Influences, contacts: &[Contact]) -> MoveInput {
+        let (def, settings) = (&cooked.def.bodies[self.body.0], &self.mover.settings);
         let driven =
             influences.takes.iter().rev().filter(|take| take.object == def.object).find_map(|take| {
                 let Input::Drive(drive) = &take.input else { return None };
                 drive.at(influences.before.tick.checked_sub(take.start)?)
             });
-        let world = &stage.def.settings;
+        let world = &cooked.def.settings;
         let direction = match (driven, &settings.route) {
             (Some(Steer { direction, .. }), _) => direction,
             (None, Some(route)) => {
@@ -203,11 +206,11 @@ impl Member {
         };
         let force: Vec3 =
             influences.forces.iter().filter(|(on, _)| *on == self.body).map(|(_, force)| force).sum();
-        Intent {
+        MoveInput {
             direction,
             facing,
             jump: driven.is_some_and(|steer| steer.jump),
-            acceleration: force / settings.mass + pushes::knock(stage, self.body, contacts) / world.dt(),
+            acceleration: force / settings.mass + pushes::knock(cooked, self.body, contacts) / world.dt(),
         }
     }
 }

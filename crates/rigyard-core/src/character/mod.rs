@@ -17,7 +17,7 @@ mod trace;
 pub(super) use collide::gjk;
 pub use collide::{Scratch, distance_to_triangle};
 pub(super) use crowd::{Crowd, Influences};
-pub use mover::{Bump, Bumps, Intent, Mover};
+pub use mover::{CharacterContact, CharacterContacts, MoveInput, Mover};
 pub(super) use pushes::Push;
 pub use state::{CharacterState, Floor, Footing};
 pub(super) use surroundings::BodyView;

@@ -14,8 +14,8 @@ use crate::{BodyIndex, ColliderIndex, LayerMask, WorldDef};
 /// limit can be walked whatever the rounding.
 const SLOPE_ALLOWANCE: f32 = 0.2;
 /// The floor is looked for this many metres down at a time, this many times.
-const PLUMB_LENGTH: f32 = 2.0;
-const PLUMBS: u32 = 10;
+const PROBE_LENGTH: f32 = 2.0;
+const PROBES: u32 = 10;
 
 /// Makes the moves of one character. It holds no state, so one can serve many [`CharacterState`]s.
 #[derive(Clone)]
@@ -31,7 +31,7 @@ pub struct Mover {
 
 /// What acts on a character for one tick.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Intent {
+pub struct MoveInput {
     /// Along the world's X and Z. A length of 1 is full speed.
     pub direction: Vec2,
     /// The way to turn toward, in radians about Y.
@@ -41,7 +41,7 @@ pub struct Intent {
     pub acceleration: Vec3,
 }
 
-impl Intent {
+impl MoveInput {
     /// The velocity over the ground that it asks for.
     pub(super) fn velocity(&self, mover: &Mover) -> Vec3 {
         let direction = self.direction.clamp_length_max(1.0);
@@ -51,7 +51,7 @@ impl Intent {
 
 /// Something that a move ran into, or ended against.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Bump {
+pub struct CharacterContact {
     pub collider: ColliderIndex,
     pub point: Vec3,
     /// The way that the character is held.
@@ -61,7 +61,7 @@ pub struct Bump {
 }
 
 /// More than this many in one move go unreported.
-pub type Bumps = ArrayVec<Bump, 12>;
+pub type CharacterContacts = ArrayVec<CharacterContact, 12>;
 
 impl Mover {
     /// A mover for characters that are no part of the world, and that nothing in it can see.
@@ -88,10 +88,10 @@ impl Mover {
     pub fn advance(
         &self,
         state: &mut CharacterState,
-        intent: &Intent,
+        intent: &MoveInput,
         around: &Surroundings,
         scratch: &mut Scratch,
-    ) -> Bumps {
+    ) -> CharacterContacts {
         Move::new(self, state, self.space(state.feet, state.facing, around, scratch)).make(intent, None)
     }
 
@@ -99,10 +99,10 @@ impl Mover {
     pub fn advance_tracing(
         &self,
         state: &mut CharacterState,
-        intent: &Intent,
+        intent: &MoveInput,
         around: &Surroundings,
         scratch: &mut Scratch,
-    ) -> (Bumps, MoveTrace) {
+    ) -> (CharacterContacts, MoveTrace) {
         let mut trace = MoveTrace {
             solid: self.settings.shape.solid(),
             centre: self.settings.centre(),
@@ -123,26 +123,26 @@ impl Mover {
         state: &mut CharacterState,
         around: &Surroundings,
         scratch: &mut Scratch,
-    ) -> Bumps {
+    ) -> CharacterContacts {
         Move::new(self, state, self.space(state.feet, state.facing, around, scratch)).stand_still()
     }
 
     /// Fills in the floor under a character that is in the air. No move depends on it.
-    pub fn plumb(&self, state: &mut CharacterState, around: &Surroundings, scratch: &mut Scratch) {
+    pub fn probe_ground(&self, state: &mut CharacterState, around: &Surroundings, scratch: &mut Scratch) {
         if !matches!(state.footing, Footing::Airborne | Footing::Stuck) {
             return;
         }
-        state.floor = (0..PLUMBS).find_map(|count| {
-            let dropped = count as f32 * PLUMB_LENGTH;
+        state.floor = (0..PROBES).find_map(|count| {
+            let dropped = count as f32 * PROBE_LENGTH;
             let from = state.feet - DVec3::Y * f64::from(dropped);
             let (mut space, drop) =
-                (self.space(from, state.facing, around, scratch), Vec3::NEG_Y * PLUMB_LENGTH);
+                (self.space(from, state.facing, around, scratch), Vec3::NEG_Y * PROBE_LENGTH);
             space.look(Sight::All, Bounds::of([Vec3::ZERO, drop]));
             space.sweep(Vec3::ZERO, drop).map(|hit| Floor {
                 collider: hit.contact.collider,
                 point: (from + hit.contact.point.as_dvec3()).as_vec3(),
                 normal: hit.contact.normal,
-                gap: dropped + hit.fraction * PLUMB_LENGTH,
+                gap: dropped + hit.fraction * PROBE_LENGTH,
             })
         });
     }

@@ -2,8 +2,8 @@
 
 use glam::Vec3;
 
-use super::{Bump, CharacterState, Mover, Surroundings, level};
-use crate::{BodyIndex, Contact, Stage};
+use super::{CharacterContact, CharacterState, Mover, Surroundings, level};
+use crate::{BodyIndex, Contact, CookedDef};
 
 /// A character weighs on a body no more than this many times the body's own weight. More would
 /// squeeze a light one through the floor.
@@ -23,12 +23,12 @@ pub(super) fn by_character(
     mover: &Mover,
     state: &CharacterState,
     wanted: Vec3,
-    bumps: &[Bump],
+    bumps: &[CharacterContact],
     around: &Surroundings,
     pushes: &mut Vec<Push>,
 ) {
-    let (stage, settings) = (around.stage, &mover.settings);
-    let dynamic = |collider| around.body_of(collider).filter(|&body| stage.def.is_dynamic(Some(body)));
+    let (cooked, settings) = (around.cooked, &mover.settings);
+    let dynamic = |collider| around.body_of(collider).filter(|&body| cooked.def.is_dynamic(Some(body)));
     let ground = state.ground().and_then(|floor| Some((dynamic(floor.collider)?, floor.point)));
     let pushed = bumps.iter().filter_map(|bump| {
         let body = dynamic(bump.collider).filter(|&body| ground.is_none_or(|(ground, _)| ground != body))?;
@@ -39,22 +39,22 @@ pub(super) fn by_character(
     let share = settings.push_strength / pushed.clone().count() as f32;
     pushes.extend(pushed.map(|(body, point, direction)| {
         // Level with its centre of mass, so that a crate slides and does not trip over its edge.
-        let centre = around.bodies[body.0].pose.transform_point(stage.centre_of_mass(body));
+        let centre = around.bodies[body.0].pose.transform_point(cooked.centre_of_mass(body));
         let up_to_speed = Some((wanted + state.floor_velocity).dot(direction));
         Push { body, point: point.with_y(centre.y), force: direction * share, up_to_speed }
     }));
     pushes.extend(ground.map(|(body, point)| {
-        let load = settings.mass.min(stage.mass(body) * MAX_LOAD);
-        Push { body, point, force: stage.def.settings.gravity * load, up_to_speed: None }
+        let load = settings.mass.min(cooked.mass(body) * MAX_LOAD);
+        Push { body, point, force: cooked.def.settings.gravity * load, up_to_speed: None }
     }));
 }
 
 /// The change in a character's velocity from the bodies that struck it, in m/s. Rapier took it for
 /// immovable, so each impulse is shared out over both masses.
-pub(super) fn knock(stage: &Stage, character: BodyIndex, contacts: &[Contact]) -> Vec3 {
+pub(super) fn knock(cooked: &CookedDef, character: BodyIndex, contacts: &[Contact]) -> Vec3 {
     let change = |contact: &Contact| {
-        let [striker, struck] = contact.colliders.map(|collider| stage.def.colliders[collider.0].mount.body);
-        let masses = stage.mass(striker?) + stage.mass(character);
+        let [striker, struck] = contact.colliders.map(|collider| cooked.def.colliders[collider.0].mount.body);
+        let masses = cooked.mass(striker?) + cooked.mass(character);
         (struck == Some(character)).then(|| contact.normal * (-contact.impulse / masses))
     };
     contacts.iter().filter_map(change).filter(|change| change.is_finite()).sum()

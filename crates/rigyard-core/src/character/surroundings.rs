@@ -4,7 +4,7 @@ use glam::{DAffine3, DQuat, DVec3, Vec3};
 
 use crate::geometry::{Bounds, Pose};
 use crate::parts::Zone;
-use crate::{BodyIndex, ColliderIndex, Motion, Stage, WorldDef};
+use crate::{BodyIndex, ColliderIndex, CookedDef, Motion, WorldDef};
 
 /// A body during one tick's moves.
 #[derive(Clone, Copy)]
@@ -20,7 +20,7 @@ pub(crate) struct BodyView {
 }
 
 pub struct Surroundings<'a> {
-    pub(super) stage: &'a Stage,
+    pub(super) cooked: &'a CookedDef,
     pub(super) bodies: Vec<BodyView>,
     /// Each body's pose in f64, which for a character is more exact than its view.
     exact: Vec<DAffine3>,
@@ -43,7 +43,7 @@ pub(super) fn travel(point: DVec3, from: &Pose, to: &Pose) -> Vec3 {
 
 impl<'a> Surroundings<'a> {
     /// With every body still, where it starts.
-    pub fn at_start(stage: &'a Stage) -> Self {
+    pub fn at_start(cooked: &'a CookedDef) -> Self {
         let view = |pose| BodyView {
             pose,
             before: pose,
@@ -52,24 +52,24 @@ impl<'a> Surroundings<'a> {
             in_world: true,
             layer: None,
         };
-        Self::new(stage, stage.def.bodies.iter().map(|body| view(body.pose)).collect())
+        Self::new(cooked, cooked.def.bodies.iter().map(|body| view(body.pose)).collect())
     }
 
-    pub(super) fn new(stage: &'a Stage, bodies: Vec<BodyView>) -> Self {
+    pub(super) fn new(cooked: &'a CookedDef, bodies: Vec<BodyView>) -> Self {
         let swept = |&collider: &ColliderIndex| {
-            let def = &stage.def.colliders[collider.0];
+            let def = &cooked.def.colliders[collider.0];
             let body = def.mount.body.filter(|body| !def.trigger && bodies[body.0].in_world)?;
             let BodyView { pose, before, .. } = bodies[body.0];
-            let at = |pose: Pose| stage.bounds_at(collider, &(pose * stage.locals[collider.0]));
+            let at = |pose: Pose| cooked.bounds_at(collider, &(pose * cooked.locals[collider.0]));
             Some((body, collider, if pose == before { at(pose) } else { at(pose).union(at(before)) }))
         };
-        let mut carried: Vec<_> = stage.carried.iter().filter_map(swept).collect();
+        let mut carried: Vec<_> = cooked.carried.iter().filter_map(swept).collect();
         carried.sort_by_key(|&(body, ..)| body);
-        Self { stage, exact: bodies.iter().map(|body| exact(&body.pose)).collect(), bodies, carried }
+        Self { cooked, exact: bodies.iter().map(|body| exact(&body.pose)).collect(), bodies, carried }
     }
 
     pub(super) fn def(&self) -> &'a WorldDef {
-        &self.stage.def
+        &self.cooked.def
     }
 
     /// Shows a character to the others where it now stands.
@@ -81,7 +81,7 @@ impl<'a> Surroundings<'a> {
         let first = self.carried.partition_point(|&(other, ..)| other < body);
         for (_, collider, bounds) in self.carried[first..].iter_mut().take_while(|(other, ..)| *other == body)
         {
-            *bounds = self.stage.bounds_at(*collider, &(pose * self.stage.locals[collider.0])).grown(skin);
+            *bounds = self.cooked.bounds_at(*collider, &(pose * self.cooked.locals[collider.0])).grown(skin);
         }
     }
 
@@ -99,7 +99,7 @@ impl<'a> Surroundings<'a> {
     }
 
     pub(super) fn world_from_collider(&self, collider: ColliderIndex) -> DAffine3 {
-        let local = exact(&self.stage.locals[collider.0]);
+        let local = exact(&self.cooked.locals[collider.0]);
         self.body_of(collider).map_or(local, |body| self.exact[body.0] * local)
     }
 

@@ -52,7 +52,7 @@ impl CollisionWorld {
         for tree in self.trees() {
             walk(tree, depth, &mut |bounds, at, leaf| {
                 let collider = leaf.map(|leaf| ColliderIndex(leaf as usize));
-                let mesh = collider.and_then(|collider| self.stage.shape(collider).as_trimesh());
+                let mesh = collider.and_then(|collider| self.cooked.shape(collider).as_trimesh());
                 add(None, bounds, at, leaf.is_some() && mesh.is_none());
                 if let Some(mesh) = mesh.filter(|_| at < depth) {
                     walk(mesh.bvh(), depth - at, &mut |bounds, below, leaf| {

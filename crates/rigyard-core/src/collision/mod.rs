@@ -12,12 +12,12 @@ use parry3d::partitioning::{Bvh, BvhNode};
 pub use hierarchy::{Trace, TreeNode};
 pub use placed::{Placed, Touch};
 
-use super::{BodyIndex, BodyState, ColliderIndex, LayerMask, Stage};
+use super::{BodyIndex, BodyState, ColliderIndex, CookedDef, LayerMask};
 use crate::geometry::{Bounds, Pose, tree_of};
 
 /// Every collider, where it is at one tick.
 pub struct CollisionWorld {
-    stage: Arc<Stage>,
+    cooked: Arc<CookedDef>,
     bodies: Arc<[BodyState]>,
     /// Over the colliders that ride on bodies. Built by the first query, so a tick with none is free.
     carried_tree: OnceLock<Bvh>,
@@ -50,12 +50,12 @@ pub struct Hit {
 }
 
 impl CollisionWorld {
-    pub fn new(stage: Arc<Stage>, bodies: Arc<[BodyState]>) -> Self {
-        Self { stage, bodies, carried_tree: OnceLock::new() }
+    pub fn new(cooked: Arc<CookedDef>, bodies: Arc<[BodyState]>) -> Self {
+        Self { cooked, bodies, carried_tree: OnceLock::new() }
     }
 
-    pub fn stage(&self) -> &Arc<Stage> {
-        &self.stage
+    pub fn cooked(&self) -> &Arc<CookedDef> {
+        &self.cooked
     }
 
     pub fn bodies(&self) -> &[BodyState] {
@@ -63,16 +63,16 @@ impl CollisionWorld {
     }
 
     fn body(&self, collider: ColliderIndex) -> Option<&BodyState> {
-        self.stage.def.colliders[collider.0].mount.body.map(|body| &self.bodies[body.0])
+        self.cooked.def.colliders[collider.0].mount.body.map(|body| &self.bodies[body.0])
     }
 
     pub fn pose(&self, collider: ColliderIndex) -> Pose {
-        let local = self.stage.locals[collider.0];
+        let local = self.cooked.locals[collider.0];
         self.body(collider).map_or(local, |body| body.pose * local)
     }
 
     pub fn layer(&self, collider: ColliderIndex) -> u8 {
-        self.body(collider).and_then(|body| body.layer).unwrap_or(self.stage.def.colliders[collider.0].layer)
+        self.body(collider).and_then(|body| body.layer).unwrap_or(self.cooked.def.colliders[collider.0].layer)
     }
 
     /// False while its body is disabled or frozen.
@@ -81,12 +81,12 @@ impl CollisionWorld {
     }
 
     pub fn bounds(&self, collider: ColliderIndex) -> Bounds {
-        self.stage.bounds_at(collider, &self.pose(collider))
+        self.cooked.bounds_at(collider, &self.pose(collider))
     }
 
     pub fn placed(&self, collider: ColliderIndex) -> Placed<'_> {
-        let margin = self.stage.def.colliders[collider.0].margin;
-        Placed { shape: &**self.stage.shape(collider), pose: self.pose(collider), margin }
+        let margin = self.cooked.def.colliders[collider.0].margin;
+        Placed { shape: &**self.cooked.shape(collider), pose: self.pose(collider), margin }
     }
 
     /// The first collider that a shape meets along a unit direction. A point makes it a ray.
@@ -136,10 +136,10 @@ impl CollisionWorld {
 
     fn trees(&self) -> [&Bvh; 2] {
         let carried = self.carried_tree.get_or_init(|| {
-            let present = self.stage.carried.iter().filter(|&&collider| self.is_present(collider));
+            let present = self.cooked.carried.iter().filter(|&&collider| self.is_present(collider));
             tree_of(present.map(|&collider| (collider.0, self.bounds(collider))))
         });
-        [&self.stage.fixed_tree, carried]
+        [&self.cooked.fixed_tree, carried]
     }
 
     /// Finds the convex piece (a collider, or one triangle of a mesh) with the least distance by
@@ -160,9 +160,9 @@ impl CollisionWorld {
         };
         let leaf = |leaf: u32, nearest: f32| {
             let collider = ColliderIndex(leaf as usize);
-            let def = &self.stage.def.colliders[collider.0];
+            let def = &self.cooked.def.colliders[collider.0];
             let excepted =
-                filter.except.zip(def.mount.body).is_some_and(|(a, b)| self.stage.def.are_kin(a, b));
+                filter.except.zip(def.mount.body).is_some_and(|(a, b)| self.cooked.def.same_actor(a, b));
             if excepted || (def.trigger && !filter.triggers) || !filter.layers.has(self.layer(collider)) {
                 return None;
             }

@@ -179,7 +179,7 @@ impl WorldDef {
 
     /// Whether two bodies are one, or parts of one thing: a carrier, and the bones that ride on it.
     /// Such bodies never meet each other.
-    pub fn are_kin(&self, a: BodyIndex, b: BodyIndex) -> bool {
+    pub fn same_actor(&self, a: BodyIndex, b: BodyIndex) -> bool {
         let top = |body: BodyIndex| Some(self.rigs.bones[self.bodies[body.0].bone?.0].top);
         self.carrier(a).unwrap_or(a) == self.carrier(b).unwrap_or(b)
             || top(a).is_some_and(|it| top(b) == Some(it))

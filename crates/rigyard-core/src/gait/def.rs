@@ -5,7 +5,7 @@ use glam::{Quat, Vec3};
 use super::level;
 use crate::geometry::Pose;
 use crate::parts::{Avoidance, Character, Gait, Leg, ObjectId, Walker};
-use crate::{BodyIndex, LimbDef, Spot, WorldDef};
+use crate::{Anchor, BodyIndex, LimbDef, WorldDef};
 
 /// In an alternating gait each foot is up for this share of the cycle. Under a half, one group is down
 /// before the other lifts.
@@ -30,7 +30,7 @@ pub struct WalkerDef {
     /// The left side from front to back, and then the right.
     pub legs: Vec<LegDef>,
     /// What it keeps its front toward.
-    pub face: Option<Spot>,
+    pub face: Option<Anchor>,
     /// The share of a cycle that a foot is in the air at full speed.
     pub air: f32,
 }

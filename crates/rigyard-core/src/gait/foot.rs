@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::{Quat, Vec3};
 
-use super::carriage::Spring;
+use super::body_pose::Spring;
 use super::hips::Graze;
 use super::{Candidate, FootPhase, LegDef, StepArc, Verdict, ease, level};
 use crate::geometry::Pose;
@@ -42,7 +42,7 @@ impl Hold {
     fn ride(&mut self, world: &CollisionWorld, dt: f32) {
         let Some(on) = self.on else { return };
         let (ground, belt) = (world.pose(on), belt(world, on));
-        if belt != Vec3::ZERO || world.stage().def.colliders[on.0].mount.body.is_some() {
+        if belt != Vec3::ZERO || world.cooked().def.colliders[on.0].mount.body.is_some() {
             self.local.translation += ground.inverse_transform_vector(belt * dt);
             self.pose = ground * self.local;
         }
@@ -51,10 +51,10 @@ impl Hold {
 
 /// How fast a conveyor's surface moves over its collider.
 pub fn belt(world: &CollisionWorld, collider: ColliderIndex) -> Vec3 {
-    let (stage, def) = (world.stage(), &world.stage().def);
+    let (cooked, def) = (world.cooked(), &world.cooked().def);
     let Some(zone) = def.colliders[collider.0].zone.map(|zone| &def.zones[zone]) else { return Vec3::ZERO };
     let Zone::Conveyor(belt) = &zone.zone else { return Vec3::ZERO };
-    stage.pose(&zone.mount, world.bodies()).rotation * belt.velocity
+    cooked.pose(&zone.mount, world.bodies()).rotation * belt.velocity
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -178,10 +178,10 @@ impl Foot {
         }
     }
 
-    /// `carriage` is that of the tick in which the goal was set.
-    pub fn let_go(&mut self, carriage: &Pose) {
+    /// `body_pose` is that of the tick in which the goal was set.
+    pub fn let_go(&mut self, body_pose: &Pose) {
         self.footing =
-            Footing::Hanging(carriage.inv_mul(&self.goal.append_translation(-self.lag)), Vec3::ZERO);
+            Footing::Hanging(body_pose.inv_mul(&self.goal.append_translation(-self.lag)), Vec3::ZERO);
         self.lag = Vec3::ZERO;
     }
 
@@ -199,8 +199,8 @@ impl Foot {
     }
 
     /// Sets the goal for this tick. `hang` is where a foot with no foothold goes, in the body's axes.
-    pub fn aim(&mut self, carriage: &Pose, hang: Pose, leg: &LegDef, step_length: f32, dt: f32) {
-        let hip = carriage.transform_point(self.hip);
+    pub fn aim(&mut self, body_pose: &Pose, hang: Pose, leg: &LegDef, step_length: f32, dt: f32) {
+        let hip = body_pose.transform_point(self.hip);
         self.goal = match &mut self.footing {
             Footing::Planted(hold) => hold.pose,
             Footing::Stepping(step) => {
@@ -215,18 +215,18 @@ impl Foot {
                 let aloft = ease(step.share * 4.0) * ease((1.0 - step.share) * 4.0);
                 Pose::from_parts(
                     point.move_towards(hip, excess * aloft),
-                    Quat::from_axis_angle(carriage.rotation * Vec3::X, curl) * turn,
+                    Quat::from_axis_angle(body_pose.rotation * Vec3::X, curl) * turn,
                 )
             }
             Footing::Hanging(tip, speed) => {
                 // It does not run ahead of a limb that is caught, which would then fly after it.
                 let ahead = self.lag - self.lag.clamp_length_max(leg.reach * HANG_LEAD);
                 let mut spring =
-                    Spring { at: tip.translation - carriage.inverse_transform_vector(ahead), speed: *speed };
+                    Spring { at: tip.translation - body_pose.inverse_transform_vector(ahead), speed: *speed };
                 spring.follow(hang.translation, HANG_LAG, dt);
                 (tip.translation, *speed) = (spring.at, spring.speed);
                 tip.rotation = tip.rotation.slerp(hang.rotation, 1.0 - (-dt / HANG_LAG).exp());
-                *carriage * *tip
+                *body_pose * *tip
             }
         };
     }

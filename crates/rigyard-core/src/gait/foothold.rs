@@ -8,7 +8,7 @@ use super::foot::Hold;
 use super::ground::Ground;
 use super::outlook::Sketch;
 use super::swing::Swing;
-use super::{Candidate, LegDef, StepArc, Stride, Verdict, WalkerDef, level};
+use super::{Candidate, GaitState, LegDef, StepArc, Verdict, WalkerDef, level};
 use crate::Hit;
 use crate::geometry::Pose;
 
@@ -38,7 +38,7 @@ const FOOT_SPACING: f32 = 2.3;
 
 /// What one foot is looking for.
 pub struct Search<'a> {
-    pub stride: &'a Stride,
+    pub stride: &'a GaitState,
     pub def: &'a WalkerDef,
     pub index: usize,
     /// On the plane of the feet.
@@ -95,7 +95,7 @@ impl Rating {
 
 impl<'a> Search<'a> {
     /// For a foot that is put straight down.
-    pub fn new(stride: &'a Stride, def: &'a WalkerDef, index: usize, ideal: Vec3) -> Self {
+    pub fn new(stride: &'a GaitState, def: &'a WalkerDef, index: usize, ideal: Vec3) -> Self {
         let (from, shunned, within) = (None, None, f32::MAX);
         Self {
             stride,
@@ -118,7 +118,7 @@ impl<'a> Search<'a> {
 
     /// Tries places from the ideal outward, until none that is left could beat the best.
     pub fn run(&self, ground: &Ground) -> (Option<Foothold>, Vec<Candidate>) {
-        let dt = ground.world.stage().def.settings.dt();
+        let dt = ground.world.cooked().def.settings.dt();
         let swing = Swing::new(self.stride, self.def, self.index, self.under_way, self.flight, dt);
         let (mut best, mut to_beat, mut candidates) = (None, f32::MAX, Vec::new());
         for offset in self.offsets() {

@@ -16,7 +16,7 @@ pub struct Ground<'a> {
 impl<'a> Ground<'a> {
     pub fn of(def: &WalkerDef, world: &'a CollisionWorld) -> Self {
         let layer = world.bodies()[def.body.0].layer.unwrap_or(def.layer);
-        let layers = world.stage().def.layers[usize::from(layer)].1;
+        let layers = world.cooked().def.layers[usize::from(layer)].1;
         Self { world, filter: Filter { layers, except: Some(def.body), ..Filter::SOLID } }
     }
     pub fn ray(&self, from: Vec3, direction: Vec3, length: f32) -> Option<Hit> {
@@ -31,13 +31,13 @@ impl<'a> Ground<'a> {
 
     /// What the walker's own shape is about to meet, going some way.
     pub fn ahead_of(&self, def: &WalkerDef, way: Vec3) -> Option<ColliderIndex> {
-        let shape = self.world.placed(self.world.stage().def.character(def.body)?.collider);
+        let shape = self.world.placed(self.world.cooked().def.character(def.body)?.collider);
         let hit = self.world.cast(&shape, way.try_normalize()?, def.size() * 0.25, &self.filter)?;
         Some(hit.collider)
     }
 
     pub fn is_character(&self, hit: &Hit) -> bool {
-        let def = &self.world.stage().def;
+        let def = &self.world.cooked().def;
         def.colliders[hit.collider.0].mount.body.is_some_and(|body| def.character(body).is_some())
     }
 }

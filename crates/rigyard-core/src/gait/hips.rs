@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::ground::Ground;
-use super::{Hindrance, Stride, WalkerDef, level};
+use super::{GaitState, Hindrance, WalkerDef, level};
 use crate::ColliderIndex;
 use crate::collision::Placed;
 
@@ -31,9 +31,9 @@ impl Graze {
     }
 }
 
-impl Stride {
+impl GaitState {
     pub(super) fn feel_hips(&mut self, def: &WalkerDef, ground: &Ground) {
-        let world = &ground.world.stage().def;
+        let world = &ground.world.cooked().def;
         for (foot, leg) in self.feet.iter_mut().zip(&def.legs).filter(|(_, leg)| leg.avoids) {
             let (hip, keep) = (self.pose.transform_point(foot.hip), leg.bulk + leg.reach * GAP);
             let range = keep + leg.reach * FEEL;

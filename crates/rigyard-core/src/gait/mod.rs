@@ -1,32 +1,32 @@
 //! Walkers: characters whose legs are limbs.
 //!
-//! In a tick, `rein` holds the character's input to what the legs allow, and the mover moves it. Then
+//! In a tick, `limit_input` holds the character's input to what the legs allow, and the mover moves it. Then
 //! `passage` looks ahead, `rhythm` says which feet lift, `foothold` and `swing` say where they go, and
-//! `carriage` poses the body over them. Last the limbs are solved, and `tempo` slows the whole gait if
+//! `body_pose` poses the body over them. Last the limbs are solved, and `tempo` slows the whole gait if
 //! one of them has a hard step or has fallen behind.
 
 mod arc;
-mod carriage;
+mod body_pose;
 mod def;
 mod foot;
 mod foothold;
 mod ground;
 mod hips;
+mod limit_input;
 mod outlook;
 mod passage;
-mod rein;
 mod report;
 mod rhythm;
 mod room;
+mod state;
 mod stepping;
-mod stride;
 mod swing;
 mod tempo;
 
 pub use arc::StepArc;
 pub use def::{LegDef, WalkerDef};
 pub use report::{Candidate, FootPhase, FootReport, Hindrance, Verdict, WalkerReport, WalkerStatus};
-pub(super) use {foot::LegOrder, stride::Stride};
+pub(super) use {foot::LegOrder, state::GaitState};
 
 /// The part of a vector that is across the ground.
 fn level(vector: glam::Vec3) -> glam::Vec3 {

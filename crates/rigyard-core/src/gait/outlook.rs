@@ -6,7 +6,7 @@ use parry3d::shape::Segment;
 
 use super::foot::Footing;
 use super::ground::Ground;
-use super::{LegDef, Stride, WalkerDef, level};
+use super::{GaitState, LegDef, WalkerDef, level};
 use crate::geometry::{Bounds, Pose};
 
 /// A knee is guessed to within this share of its leg's reach.
@@ -56,10 +56,10 @@ impl Sketch {
     }
 }
 
-impl Stride {
+impl GaitState {
     /// How far it will have turned. It stops at the facing that it is turning to.
     pub(super) fn turn_in(&self, seconds: f32) -> Quat {
-        let left = self.reins.turn_left.unwrap_or(f32::MAX);
+        let left = self.input_limits.turn_left.unwrap_or(f32::MAX);
         Quat::from_rotation_y((self.spin * seconds).clamp(-left, left))
     }
 
@@ -67,7 +67,7 @@ impl Stride {
     pub(super) fn foresee(&self, point: Vec3, seconds: f32) -> Vec3 {
         let offset = point - self.body.translation;
         let later = self.velocity * seconds + self.turn_in(seconds) * offset;
-        let plane = &self.carriage.plane;
+        let plane = &self.body_pose.plane;
         self.body.translation + later + Vec3::Y * (plane.height_at(later) - plane.height_at(offset))
     }
 
@@ -93,6 +93,6 @@ impl Stride {
     /// A resting spot, on the plane of the feet.
     pub(super) fn spot(&self, index: usize) -> Vec3 {
         let offset = self.body.rotation * self.feet[index].spot;
-        self.body.translation + offset.with_y(self.carriage.plane.height_at(offset))
+        self.body.translation + offset.with_y(self.body_pose.plane.height_at(offset))
     }
 }

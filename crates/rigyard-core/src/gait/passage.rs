@@ -3,7 +3,7 @@
 use glam::{Quat, Vec3};
 use parry3d::shape::Capsule;
 
-use super::carriage::hip_height;
+use super::body_pose::hip_height;
 use super::ground::Ground;
 use super::{Hindrance, LegDef, WalkerDef, level};
 use crate::Hit;
@@ -43,7 +43,7 @@ impl Default for Passage {
 
 impl Passage {
     /// `wanted` is the velocity that its input asks for.
-    pub fn survey(&mut self, def: &WalkerDef, ground: &Ground, body: &Pose, carriage: &Pose, wanted: Vec3) {
+    pub fn survey(&mut self, def: &WalkerDef, ground: &Ground, body: &Pose, body_pose: &Pose, wanted: Vec3) {
         let going = wanted.try_normalize();
         self.heading = going.map_or(self.heading, |way| body.inverse_transform_vector(way));
         let (size, length, character) = (def.size(), def.settings.step_length, &def.character);
@@ -54,7 +54,8 @@ impl Passage {
 
         // Above anything that it could step onto.
         let height = hip_height(def).max(character.step + radius * 2.0 - def.settings.ride_height);
-        let (centre, ahead) = (carriage.transform_point(Vec3::Y * height), carriage.rotation * self.heading);
+        let (centre, ahead) =
+            (body_pose.transform_point(Vec3::Y * height), body_pose.rotation * self.heading);
         let free = |way: Vec3, far: f32| {
             let hit = ground.sweep(centre, centre + way * far, radius);
             (hit.map_or(far, |hit| (hit.distance - radius).max(0.0)), hit)
@@ -67,13 +68,13 @@ impl Passage {
         let left = Vec3::Y.cross(self.heading);
         self.sides = [left, -left].map(|side| {
             let far = extent(side) + size * ELBOW_ROOM * 2.0;
-            let hit = ground.world.cast(&spine, carriage.rotation * side, far, &ground.filter);
+            let hit = ground.world.cast(&spine, body_pose.rotation * side, far, &ground.filter);
             // What is met head on is in the way, and not beside it.
             let is_beside = |hit: &Hit| is_wall(hit) && hit.distance > 0.0 && hit.normal.dot(ahead) > -0.97;
             hit.filter(is_beside).map_or(f32::MAX, |hit| hit.distance + radius)
         });
 
-        let world = &ground.world.stage().def;
+        let world = &ground.world.cooked().def;
         let stops = |hit: &Hit| {
             // A tall thing, and not the next stair but one.
             let above = centre + Vec3::Y * (hit.distance * 0.9);
@@ -122,9 +123,9 @@ fn way_to_drop(def: &WalkerDef, ground: &Ground, body: &Pose, way: Vec3) -> Opti
     let (character, half) = (&def.character, def.character.shape.half_size());
     let radius = half.x.min(half.z) * 0.5;
     let brink = radius * 2.0 + def.settings.step_length * 0.25;
-    let stage = (brink + def.settings.step_length * 0.5) / f32::from(SOUNDINGS);
+    let cooked = (brink + def.settings.step_length * 0.5) / f32::from(SOUNDINGS);
     let depth =
-        character.step.max(character.snap) + stage * character.slope_limit.to_radians().tan().min(1.5);
+        character.step.max(character.snap) + cooked * character.slope_limit.to_radians().tan().min(1.5);
     // Each sounding is from the ground that the last one found, so that stairs are no drop and a ledge is.
     let sound = |ahead: f32, height: f32| {
         let over = body.translation + way * ahead + Vec3::Y * (radius + height);
@@ -132,7 +133,7 @@ fn way_to_drop(def: &WalkerDef, ground: &Ground, body: &Pose, way: Vec3) -> Opti
         Some(height + character.step - hit.distance)
     };
     let mut height = 0.0;
-    let past = (1..=SOUNDINGS).map(|nth| stage * f32::from(nth)).find(|&ahead| {
+    let past = (1..=SOUNDINGS).map(|nth| cooked * f32::from(nth)).find(|&ahead| {
         sound(ahead, height)
             .map(|found| height = if found < height + character.step { found } else { height })
             .is_none()
@@ -141,5 +142,5 @@ fn way_to_drop(def: &WalkerDef, ground: &Ground, body: &Pose, way: Vec3) -> Opti
         let middle = safe.midpoint(past);
         if sound(middle, height).is_some() { (middle, past) } else { (safe, middle) }
     };
-    Some(((0..7).fold((past - stage, past), halve).0 - brink).max(0.0))
+    Some(((0..7).fold((past - cooked, past), halve).0 - brink).max(0.0))
 }

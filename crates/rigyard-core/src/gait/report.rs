@@ -127,7 +127,7 @@ pub struct FootReport {
 pub struct WalkerReport {
     pub status: WalkerStatus,
     /// The character's pose, as the feet have raised and tilted it.
-    pub carriage: Pose,
+    pub body_pose: Pose,
     /// Of the middle of its hips above the plane of its feet, in metres.
     pub body_height: f32,
     /// The greatest of its feet's, in metres.

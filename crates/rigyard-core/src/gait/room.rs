@@ -2,7 +2,7 @@
 
 use glam::{Vec3, Vec3Swizzles};
 
-use super::{LegDef, Stride, WalkerDef, level};
+use super::{GaitState, LegDef, WalkerDef, level};
 
 /// A planted foot stays within this share of its leg's reach, with the body stooped by this share.
 const STRETCH: f32 = 0.98;
@@ -47,7 +47,7 @@ impl LegDef {
     }
 }
 
-impl Stride {
+impl GaitState {
     /// For a velocity in the world.
     pub(super) fn course(&self, velocity: Vec3, spin: f32) -> Course {
         Course { velocity: self.body.inverse_transform_vector(velocity), spin }
@@ -106,7 +106,7 @@ impl Stride {
             }
         }
         let way = (self.body.rotation * course.velocity).normalize_or_zero();
-        let slope = self.carriage.plane.slope.dot(way.xz());
+        let slope = self.body_pose.plane.slope.dot(way.xz());
         room.min((1.0 + slope * slope * STEEPNESS).recip()).max(LEAST_ROOM)
     }
 }

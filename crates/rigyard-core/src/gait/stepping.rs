@@ -3,9 +3,9 @@
 use super::foot::{Footing, Hold, Step};
 use super::foothold::Search;
 use super::ground::Ground;
-use super::rein::LEASH;
+use super::limit_input::LEASH;
 use super::rhythm::stance_at;
-use super::{Stride, WalkerDef, level};
+use super::{GaitState, WalkerDef, level};
 
 /// In step lengths. A standing foot this far from its spot is put right;
 const UNTIDY: f32 = 0.22;
@@ -39,7 +39,7 @@ enum Need {
     Aim,
 }
 
-impl Stride {
+impl GaitState {
     pub(super) fn step_feet(&mut self, def: &WalkerDef, ground: &Ground, dt: f32) {
         let (settings, course) = (&def.settings, self.course(self.velocity, self.spin));
         let (speed, room) = (self.spot_speed(course), self.stride_room(def, course));
@@ -51,7 +51,7 @@ impl Stride {
             _ => 0.0,
         };
         let strays: Vec<_> = (0..self.feet.len()).map(stray).collect();
-        let is_held = self.reins.check.is_some_and(|check| check.0 < 0.9);
+        let is_held = self.input_limits.check.is_some_and(|check| check.0 < 0.9);
         let hurry =
             is_held || strays.iter().any(|&stray| stray > if is_still { UNTIDY } else { OVERDUE * room });
         let stance = if is_still { 0.0 } else { stance_at(def, speed, room) };

@@ -4,7 +4,7 @@ use glam::{Quat, Vec3};
 
 use super::ground::Ground;
 use super::outlook::Sketch;
-use super::{LegDef, StepArc, Stride, WalkerDef, ease, level};
+use super::{GaitState, LegDef, StepArc, WalkerDef, ease, level};
 
 /// An arc is swept as this many straight pieces.
 const PIECES: usize = 8;
@@ -47,7 +47,7 @@ pub struct Way {
 impl<'a> Swing<'a> {
     /// `under_way` is any arc that the foot is on, with the share that is gone. The rest takes `seconds`.
     pub fn new(
-        stride: &Stride,
+        stride: &GaitState,
         def: &'a WalkerDef,
         index: usize,
         under_way: Option<(StepArc, f32)>,

@@ -2,7 +2,7 @@
 //! true, and a limb that is held up has nothing to catch up with.
 
 use super::foot::Footing;
-use super::{Hindrance, Stride, WalkerDef};
+use super::{GaitState, Hindrance, WalkerDef};
 
 /// A tip that lags by the first share of its leg's reach slows the gait, and by the second halts it.
 const SNAG: [f32; 2] = [0.005, 0.08];
@@ -13,7 +13,7 @@ const FALL: f32 = 6.0;
 const SNAGGED_FALL: f32 = 18.0;
 const RISE: f32 = 2.0;
 
-impl Stride {
+impl GaitState {
     /// Once the feet know how far their limbs lag.
     pub(super) fn set_tempo(&mut self, def: &WalkerDef, dt: f32) {
         let (mut easy, mut free) = (1.0_f32, (1.0, 0));

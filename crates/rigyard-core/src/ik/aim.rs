@@ -4,7 +4,7 @@ use glam::Vec3A;
 
 use super::chain::Chain;
 use super::collide::Space;
-use super::report::Blame;
+use super::report::Blocker;
 
 /// The tip is at a point within this share of the reach: half a millimetre for a limb of two metres.
 const REACHED: f32 = 2.4e-4;
@@ -20,9 +20,9 @@ const MAX_WALLS: usize = 4;
 pub(super) enum Hindrance {
     Range,
     /// The tip does not fit between the target and this.
-    Surface(Blame),
+    Surface(Blocker),
     /// The target is so deep in this that there is no telling which side to go to.
-    Buried(Blame),
+    Buried(Blocker),
 }
 
 #[derive(Clone, Copy)]
@@ -59,13 +59,14 @@ impl Aim {
         let radius = space.chain.links[last..].iter().map(|link| link.radius).fold(0.0, f32::max);
         let start = self.point;
         for _ in 0..MAX_WALLS {
-            let Some((gap, blame)) = space.nearest(self.point, radius + space.margins.clearance(last)) else {
+            let Some((gap, blocker)) = space.nearest(self.point, radius + space.margins.clearance(last))
+            else {
                 break;
             };
             if gap.distance < -radius {
                 return Self {
                     point: start,
-                    hindrance: self.hindrance.or(Some(Hindrance::Buried(blame))),
+                    hindrance: self.hindrance.or(Some(Hindrance::Buried(blocker))),
                     ..self
                 };
             }
@@ -76,7 +77,7 @@ impl Aim {
             }
             self.point += gap.normal * lacking;
             if self.point.distance(start) > self.tolerance {
-                self.hindrance = self.hindrance.or(Some(Hindrance::Surface(blame)));
+                self.hindrance = self.hindrance.or(Some(Hindrance::Surface(blocker)));
             }
         }
         self

@@ -6,7 +6,7 @@ use super::collide::Contact;
 use super::input::LimbInput;
 use super::joint::rotation_vector;
 use super::posture::PerLink;
-use super::report::{Blame, LimbReport, LinkCapsule, LinkReport};
+use super::report::{Blocker, LimbReport, LinkCapsule, LinkReport};
 use super::solve::Solver;
 use super::steer::Steerer;
 use super::track::Verdict;
@@ -57,11 +57,12 @@ pub(super) fn describe(solver: &Solver, input: &LimbInput, outcome: Outcome) -> 
     let links: Vec<_> = (0..chain.links.len()).map(link).collect();
     let tip = points[links.len()];
     let is_wall = |contact: &&Contact| {
-        matches!(contact.blame, Blame::Collider(_)) && (world_from_limb.rotation * contact.normal).y < WALL
+        matches!(contact.blocker, Blocker::Collider(_))
+            && (world_from_limb.rotation * contact.normal).y < WALL
     };
     LimbReport {
         status: verdict.status,
-        blame: verdict.blame,
+        blocker: verdict.blocker,
         tip: Pose::from_parts(in_world(tip), rotations[links.len() - 1]),
         target: input.target,
         tip_error: tip.distance(world_from_limb.inverse_transform_point(input.target).into()),

@@ -25,6 +25,6 @@ mod work;
 pub use chain::{Chain, ChainError, LinkDef, MAX_LINKS};
 pub use input::{LimbInput, Obstacles, OtherLink, path_point};
 pub use outline::{JointFrame, LimitOutline};
-pub use report::{Blame, LimbReport, LimbStatus, Limit, LinkCapsule, LinkReport, LookAhead, LookHit};
+pub use report::{Blocker, LimbReport, LimbStatus, Limit, LinkCapsule, LinkReport, LookAhead, LookHit};
 pub use state::LimbState;
 pub use tick::{settle, step};

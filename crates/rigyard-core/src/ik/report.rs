@@ -39,7 +39,7 @@ impl fmt::Display for Limit {
 
 /// What holds a limb back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Blame {
+pub enum Blocker {
     Collider(ColliderIndex),
     /// Another limb, by the object that has its part.
     Limb(ObjectId),
@@ -96,7 +96,7 @@ pub struct LookHit {
 pub struct LimbReport {
     pub status: LimbStatus,
     /// Given when it is stalled or blocked, if any one thing is at fault.
-    pub blame: Option<Blame>,
+    pub blocker: Option<Blocker>,
     pub links: Vec<LinkReport>,
     /// The end of the chain, with the last link's rotation.
     pub tip: Pose,

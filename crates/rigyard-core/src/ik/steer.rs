@@ -3,7 +3,7 @@
 use glam::Vec3A;
 
 use super::collide::Contact;
-use super::report::{Blame, LimbStatus, LookAhead, LookHit};
+use super::report::{Blocker, LimbStatus, LookAhead, LookHit};
 use super::solve::{Solver, Spot};
 use super::track::{Task, Tracked, Verdict};
 use crate::geometry::Pose;
@@ -36,7 +36,7 @@ struct Attempt {
     best: f32,
     /// Seconds since then.
     idle: f32,
-    obstacle: Option<Blame>,
+    obstacle: Option<Blocker>,
 }
 
 impl Steerer {
@@ -83,7 +83,7 @@ impl Steerer {
                 Verdict::at_rest(aim, tip, limit)
             }
             _ if attempt.idle >= settings.stall_time && attempt.obstacle.is_some() => {
-                Verdict { status: LimbStatus::Stalled, blame: attempt.obstacle }
+                Verdict { status: LimbStatus::Stalled, blocker: attempt.obstacle }
             }
             _ => Verdict::MOVING,
         }
@@ -102,7 +102,7 @@ impl Steerer {
         target: Vec3A,
         settings: &Steering,
         world_from_limb: &Pose,
-    ) -> Option<Blame> {
+    ) -> Option<Blocker> {
         let (direction, distance) = (target - tip).normalize_and_length();
         let length = distance.min(settings.look_ahead);
         let in_world = |point: Vec3A| world_from_limb.transform_point(point.into());
@@ -127,7 +127,7 @@ impl Steerer {
             self.temporary_target = Some(in_world(hit + aside));
         }
         self.look_ahead = Some(look_ahead);
-        found.map(|(_, blame)| blame)
+        found.map(|(_, blocker)| blocker)
     }
 
     /// Moves the tip along the line to a point, and tells what made links hold.
@@ -138,7 +138,7 @@ impl Steerer {
         task: &Task,
         settings: &Steering,
         point: Vec3A,
-    ) -> (Tracked, Option<Blame>) {
+    ) -> (Tracked, Option<Blocker>) {
         let way = (settings.tip_speed * task.preferences.dt).min(spot.stance.tip().distance(point));
         let parts = ((way / solver.space.margins.clearance(0)).ceil() as usize).clamp(1, MAX_SUBSTEPS);
         let (mut tracked, mut touched) = (Tracked::Closing, None);
@@ -159,7 +159,7 @@ impl Steerer {
                     (place(&tried, contact) - place(spot, contact)).dot(contact.normal) < 0.0
                 };
                 match touching.iter().rev().filter(|contact| contact.link >= solver.held).find(presses) {
-                    Some(contact) => (solver.held, touched) = (contact.link + 1, Some(contact.blame)),
+                    Some(contact) => (solver.held, touched) = (contact.link + 1, Some(contact.blocker)),
                     None => break *spot = tried,
                 }
             }
@@ -178,7 +178,7 @@ fn touches(solver: &Solver, spot: &Spot, settings: &Steering) -> Vec<Contact> {
     points.truncate(last + 2);
     points[last + 1] = points[last].lerp(points[last + 1], settings.last_link);
     let mut contacts = solver.space.contacts(&points);
-    contacts.retain(|contact| contact.gap < solver.space.margins.wanted(contact.link, contact.blame));
+    contacts.retain(|contact| contact.gap < solver.space.margins.wanted(contact.link, contact.blocker));
     contacts
         .iter_mut()
         .filter(|contact| contact.link == last)

@@ -88,7 +88,7 @@ pub fn step(
     let turn = limb.speed_limit.map_or(widest, |speed| (speed.to_radians() * dt).min(widest));
     let task = aim.map(|aim| Task { aim, preferences, turn, was_on_aim: last.on_aim });
     let verdict = match (&task, &limb.avoidance) {
-        (None, _) => Verdict { status: LimbStatus::OutOfReach, blame: None },
+        (None, _) => Verdict { status: LimbStatus::OutOfReach, blocker: None },
         (Some(task), Avoidance::Steer(steering)) => {
             *planner = Planner::default();
             steerer.step(&mut solver, &mut spot, task, steering, &world_from_limb)

@@ -6,7 +6,7 @@ use super::aim::{Aim, Hindrance};
 use super::chain::Chain;
 use super::collide::Floor;
 use super::posture::Stance;
-use super::report::{Blame, LimbStatus};
+use super::report::{Blocker, LimbStatus};
 use super::solve::{Care, Descent, Ending, ORIENTED, Preferences, Solver, Spot};
 
 /// The steps in one tick. A moving target takes two or three; a jump without a speed limit, more.
@@ -47,25 +47,25 @@ impl Task {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Verdict {
     pub status: LimbStatus,
-    pub blame: Option<Blame>,
+    pub blocker: Option<Blocker>,
 }
 
 impl Verdict {
-    pub const MOVING: Self = Self { status: LimbStatus::Moving, blame: None };
+    pub const MOVING: Self = Self { status: LimbStatus::Moving, blocker: None };
 
     /// For a limb that has done all that it can.
-    pub fn at_rest(aim: &Aim, tip: Vec3A, blame: Option<Blame>) -> Self {
-        let blame = match aim.hindrance {
+    pub fn at_rest(aim: &Aim, tip: Vec3A, blocker: Option<Blocker>) -> Self {
+        let blocker = match aim.hindrance {
             Some(Hindrance::Range) => None,
-            Some(Hindrance::Surface(blame) | Hindrance::Buried(blame)) => Some(blame),
-            None if aim.is_met(tip) => return Self { status: LimbStatus::Reached, blame: None },
-            None => blame,
+            Some(Hindrance::Surface(blocker) | Hindrance::Buried(blocker)) => Some(blocker),
+            None if aim.is_met(tip) => return Self { status: LimbStatus::Reached, blocker: None },
+            None => blocker,
         };
-        Self::short(blame)
+        Self::short(blocker)
     }
 
-    fn short(blame: Option<Blame>) -> Self {
-        Self { status: if blame.is_some() { LimbStatus::Blocked } else { LimbStatus::OutOfReach }, blame }
+    fn short(blocker: Option<Blocker>) -> Self {
+        Self { status: if blocker.is_some() { LimbStatus::Blocked } else { LimbStatus::OutOfReach }, blocker }
     }
 }
 
@@ -73,7 +73,7 @@ pub(super) enum Tracked {
     /// The tip is at the point.
     There(Verdict),
     Closing,
-    Stuck(Option<Blame>),
+    Stuck(Option<Blocker>),
 }
 
 impl Solver<'_> {
@@ -110,7 +110,7 @@ impl Solver<'_> {
             return if moved && ending != Ending::Stuck {
                 Tracked::Closing
             } else {
-                Tracked::Stuck(descent.blame)
+                Tracked::Stuck(descent.blocker)
             };
         }
         let verdict = Verdict::at_rest(&task.aim, spot.stance.tip(), None);

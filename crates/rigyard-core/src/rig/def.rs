@@ -73,7 +73,7 @@ pub struct LimbDef {
     /// The bones that its tip carries.
     pub followers: Vec<BoneRef>,
     /// Its target, or where its target's path starts.
-    pub aim: Spot,
+    pub aim: Anchor,
     pub layer: u8,
     /// The objects of its own body. It passes through those of their colliders that touch its root.
     pub hosts: Vec<ObjectId>,
@@ -83,7 +83,7 @@ pub struct LimbDef {
 
 /// A place that may move.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Spot {
+pub enum Anchor {
     Bone(BoneRef),
     Mount(Mount),
 }

@@ -10,7 +10,7 @@ use super::task::Task;
 use crate::gait::LegOrder;
 use crate::ik::{self, LimbReport, LimbState, LimbStatus};
 use crate::parts::{Limb, ObjectId, Tick};
-use crate::{ColliderIndex, CollisionWorld, Stage, WorldDef};
+use crate::{ColliderIndex, CollisionWorld, CookedDef, WorldDef};
 
 /// A tip that starts within this many metres of its target has reached it.
 const AT_TARGET: f32 = 1e-3;
@@ -45,13 +45,13 @@ pub struct Trial<'a> {
 }
 
 impl Limbs {
-    pub fn new(stage: &Stage) -> Self {
-        let limbs = &stage.def.limbs;
+    pub fn new(cooked: &CookedDef) -> Self {
+        let limbs = &cooked.def.limbs;
         let mut order: Vec<_> = (0..limbs.len()).collect();
         order.sort_by_key(|&index| limbs[index].root());
         Self {
             order: order.into(),
-            ignored: limbs.iter().map(|limb| limb.ignored(stage)).collect(),
+            ignored: limbs.iter().map(|limb| limb.ignored(cooked)).collect(),
             runs: vec![Run::default(); limbs.len()],
         }
     }
@@ -73,7 +73,7 @@ impl Limbs {
 
     /// Each limb sees those before it where they have just gone, so two cannot step into one gap.
     pub fn step(&mut self, world: &CollisionWorld, tick: Tick, posing: &mut Posing) -> Vec<LimbReport> {
-        let def = &world.stage().def;
+        let def = &world.cooked().def;
         let mut reports = Vec::with_capacity(self.runs.len());
         let held: Vec<_> = def.limbs.iter().map(|limb| limb.joints(posing)).collect();
         for &index in self.order.iter() {
@@ -110,7 +110,7 @@ impl Limbs {
         tick: Tick,
         posing: &Posing,
     ) -> Trial<'a> {
-        let def = &world.stage().def;
+        let def = &world.cooked().def;
         let task = Task::new(def, &def.limbs[index], &self.ignored[index], posing, &[], tick);
         Trial { task, state: &self.runs[index].state, world }
     }
@@ -141,7 +141,7 @@ fn untouched(task: &Task, world: &CollisionWorld) -> LimbReport {
     report.links.iter_mut().for_each(|link| (link.speed, link.held) = (0.0, false));
     let tip_error = report.tip.translation.distance(task.target);
     let status = if tip_error <= AT_TARGET { LimbStatus::Reached } else { LimbStatus::Moving };
-    LimbReport { status, tip_error, blame: None, path: Vec::new(), temporary_target: None, ..report }
+    LimbReport { status, tip_error, blocker: None, path: Vec::new(), temporary_target: None, ..report }
 }
 
 impl Trial<'_> {
@@ -157,7 +157,7 @@ impl Trial<'_> {
 
     /// Where the limb comes to rest if it sets off for `target` from where it is, with all else still.
     pub fn settle(&self, target: Vec3) -> LimbReport {
-        let (limb, ticks) = (self.task.limb, self.world.stage().def.settings.tick_rate * SETTLING_SECONDS);
+        let (limb, ticks) = (self.task.limb, self.world.cooked().def.settings.tick_rate * SETTLING_SECONDS);
         let input = ik::LimbInput { target, ..self.task.input() };
         let obstacles = self.task.obstacles(self.world);
         ik::settle(&limb.chain, &limb.settings, &mut self.state.clone(), &input, &obstacles, ticks)

@@ -13,14 +13,14 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Vec3};
 
-pub use def::{AnimatorDef, BoneDef, BoneRef, BoundClip, LimbDef, RigsDef, Spot};
+pub use def::{Anchor, AnimatorDef, BoneDef, BoneRef, BoundClip, LimbDef, RigsDef};
 pub use limbs::Trial;
 pub use links::RigidLink;
 pub use pose::RigPose;
 
-use super::gait::Stride;
+use super::gait::GaitState;
 use super::ik::LimbReport;
-use super::{BodyIndex, BodyState, CharacterState, CollisionWorld, Frame, Stage, WorldDef};
+use super::{BodyIndex, BodyState, CharacterState, CollisionWorld, CookedDef, Frame, WorldDef};
 use crate::geometry::Pose;
 use crate::parts::{ObjectId, Tick};
 use limbs::Limbs;
@@ -38,7 +38,7 @@ pub struct Rigs {
     animated: LocalPose,
     limbs: Limbs,
     /// For each walker.
-    strides: Vec<Stride>,
+    strides: Vec<GaitState>,
 }
 
 fn poses(bodies: &[BodyState]) -> Vec<Pose> {
@@ -55,8 +55,8 @@ impl WorldDef {
 }
 
 impl Rigs {
-    pub(super) fn new(stage: &Stage) -> Self {
-        let def = &stage.def;
+    pub(super) fn new(cooked: &CookedDef) -> Self {
+        let def = &cooked.def;
         let bodies = def.bodies.iter().enumerate();
         let playheads: Vec<_> = def.rigs.animators.iter().map(Playhead::new).collect();
         Self {
@@ -64,8 +64,8 @@ impl Rigs {
             bodies: bodies.filter_map(|(index, body)| Some((BodyIndex(index), body.bone?))).collect(),
             animated: playhead::sample(def, &playheads, 0),
             playheads,
-            limbs: Limbs::new(stage),
-            strides: def.walkers.iter().map(|it| Stride::new(it, def.bodies[it.body.0].pose)).collect(),
+            limbs: Limbs::new(cooked),
+            strides: def.walkers.iter().map(|it| GaitState::new(it, def.bodies[it.body.0].pose)).collect(),
         }
     }
 
@@ -107,23 +107,24 @@ impl Rigs {
     /// could only guess where the bodies that bones carry would end, so those are put right.
     pub(super) fn finish(
         &mut self,
-        stage: &Arc<Stage>,
+        cooked: &Arc<CookedDef>,
         tick: Tick,
         bodies: &mut Arc<[BodyState]>,
         characters: &[(BodyIndex, CharacterState)],
     ) -> (RigPose, Vec<LimbReport>) {
-        let def = &stage.def;
+        let def = &cooked.def;
         if def.rigs.bones.is_empty() {
             return Default::default();
         }
         if !def.walkers.is_empty() {
-            self.walk(&CollisionWorld::new(stage.clone(), bodies.clone()), tick, characters);
+            self.walk(&CollisionWorld::new(cooked.clone(), bodies.clone()), tick, characters);
         }
         let mut posing = self.posing(def, poses(bodies));
         self.place_bodies(&posing, bodies);
         let mut reports = Vec::new();
         if !def.limbs.is_empty() {
-            reports = self.limbs.step(&CollisionWorld::new(stage.clone(), bodies.clone()), tick, &mut posing);
+            reports =
+                self.limbs.step(&CollisionWorld::new(cooked.clone(), bodies.clone()), tick, &mut posing);
             self.place_bodies(&posing, bodies);
         }
         (self.read(def, posing), reports)
@@ -148,7 +149,7 @@ impl Rigs {
 
     /// A limb at the tick that these rigs and `world` are of. `None` if the object has no working limb.
     pub fn trial<'a>(&'a self, world: &'a CollisionWorld, tick: Tick, limb: ObjectId) -> Option<Trial<'a>> {
-        let def = &world.stage().def;
+        let def = &world.cooked().def;
         let index = def.limb_of(limb)?;
         Some(self.limbs.trial(world, index, tick, &self.posing(def, poses(world.bodies()))))
     }
@@ -161,7 +162,7 @@ impl Rigs {
         frame: &Frame,
         targets: &[(ObjectId, Vec3)],
     ) -> Option<Frame> {
-        let (def, mut rigs, mut frame) = (&world.stage().def, self.clone(), frame.clone());
+        let (def, mut rigs, mut frame) = (&world.cooked().def, self.clone(), frame.clone());
         for &(object, target) in targets {
             let index = def.limb_of(object).filter(|_| target.is_finite())?;
             frame.limbs[index] = rigs.trial(world, frame.tick, object)?.settle(target);
@@ -178,6 +179,6 @@ impl Rigs {
         size_of_val(&*self.animated.bones)
             + size_of_val(&*self.playheads)
             + self.limbs.footprint()
-            + self.strides.iter().map(Stride::footprint).sum::<usize>()
+            + self.strides.iter().map(GaitState::footprint).sum::<usize>()
     }
 }

@@ -3,12 +3,12 @@
 use arrayvec::ArrayVec;
 use glam::{Quat, Vec3};
 
-use super::{BoneRef, LimbDef, Posing, RigsDef, Spot};
+use super::{Anchor, BoneRef, LimbDef, Posing, RigsDef};
 use crate::collision::Placed;
 use crate::geometry::{Bounds, Pose};
 use crate::ik::{LimbInput, MAX_LINKS, Obstacles, OtherLink, path_point};
 use crate::parts::{LimbTarget, Tick};
-use crate::{ColliderIndex, CollisionWorld, Filter, LayerMask, Stage, WorldDef};
+use crate::{ColliderIndex, CollisionWorld, CookedDef, Filter, LayerMask, WorldDef};
 
 /// A limb's root is inside something when it is deeper than this many metres. Lower, and a limb that
 /// stands on a floor could pass through it.
@@ -43,8 +43,8 @@ impl<'a> Task<'a> {
     ) -> Self {
         let (base, links) = posing.clip_links(limb);
         let aim = match limb.aim {
-            Spot::Bone(bone) => posing.rigid(bone),
-            Spot::Mount(mount) => posing.body_pose(mount.body) * def.local(&mount),
+            Anchor::Bone(bone) => posing.rigid(bone),
+            Anchor::Mount(mount) => posing.body_pose(mount.body) * def.local(&mount),
         };
         let target = match &limb.settings.target {
             LimbTarget::Path(path) => {
@@ -129,8 +129,8 @@ impl LimbDef {
     }
 
     /// The colliders that it does not avoid, in order: those that it carries, and those it is rooted in.
-    pub(super) fn ignored(&self, stage: &Stage) -> Vec<ColliderIndex> {
-        let def = &stage.def;
+    pub(super) fn ignored(&self, cooked: &CookedDef) -> Vec<ColliderIndex> {
+        let def = &cooked.def;
         let rig = &def.rigs.bones[self.root().0];
         let (root, radius) = (self.root_at_rest, self.links[0].radius);
         let shell = rig.carrier.and_then(|body| def.character(body)).map(|character| character.collider);
@@ -141,16 +141,16 @@ impl LimbDef {
                 return true;
             }
             let pose = collider.mount.pose;
-            if !stage.bounds_at(index, &pose).overlaps(Bounds::of([root]).grown(radius)) {
+            if !cooked.bounds_at(index, &pose).overlaps(Bounds::of([root]).grown(radius)) {
                 return false;
             }
-            let placed = Placed { shape: &**stage.shape(index), pose, margin: collider.margin };
+            let placed = Placed { shape: &**cooked.shape(index), pose, margin: collider.margin };
             let Some(touch) = Placed::point(root).nearest(&placed, radius) else { return false };
             // Touching its own body is enough. Anything else has to hold it, and to stay where it is.
             self.hosts.contains(&collider.object)
                 || (touch.distance < -ROOTED_DEPTH && collider.mount.body == rig.carrier)
         };
-        stage.colliders().filter(ignores).collect()
+        cooked.colliders().filter(ignores).collect()
     }
 
     /// No part of it is ever farther from its root than this, in metres.

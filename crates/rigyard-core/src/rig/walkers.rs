@@ -1,12 +1,12 @@
 //! Ties the gaits to the rigs that they carry and the limbs that they send.
 
-use super::{LimbDef, Rigs, Spot};
-use crate::character::Intent;
+use super::{Anchor, LimbDef, Rigs};
+use crate::character::MoveInput;
 use crate::gait::{LegOrder, WalkerReport};
 use crate::geometry::Pose;
 use crate::ik::{self, LimbInput, LimbReport, LimbState, Obstacles};
 use crate::parts::{Avoidance, Limb, Tick};
-use crate::{BodyIndex, CharacterState, CollisionWorld, Frame, Stage, WorldDef};
+use crate::{BodyIndex, CharacterState, CollisionWorld, CookedDef, Frame, WorldDef};
 
 /// A leg gets this many steps of this many seconds to find its first stance.
 const SETTLING_STEPS: u32 = 40;
@@ -14,21 +14,21 @@ const SETTLING_STEP: f32 = 0.05;
 
 impl Rigs {
     /// Holds a character's input to what its legs allow, if it is a walker.
-    pub(crate) fn rein(
+    pub(crate) fn limit_input(
         &mut self,
-        stage: &Stage,
+        cooked: &CookedDef,
         before: &Frame,
         body: BodyIndex,
         state: &CharacterState,
-        intent: &mut Intent,
+        intent: &mut MoveInput,
     ) {
-        let Some(index) = stage.def.walker_on(body) else { return };
-        let walker = &stage.def.walkers[index];
+        let Some(index) = cooked.def.walker_on(body) else { return };
+        let walker = &cooked.def.walkers[index];
         let face = walker.face.map(|face| match face {
-            Spot::Bone(bone) => before.bone(bone).translation.into(),
-            Spot::Mount(mount) => stage.pose(&mount, &before.bodies).translation,
+            Anchor::Bone(bone) => before.bone(bone).translation.into(),
+            Anchor::Mount(mount) => cooked.pose(&mount, &before.bodies).translation,
         });
-        self.strides[index].rein(walker, state, face, intent, stage.def.settings.dt());
+        self.strides[index].limit_input(walker, state, face, intent, cooked.def.settings.dt());
     }
 
     /// Places every walker's body and feet, once the characters have moved.
@@ -38,13 +38,13 @@ impl Rigs {
         tick: Tick,
         characters: &[(BodyIndex, CharacterState)],
     ) {
-        for (stride, walker) in self.strides.iter_mut().zip(&world.stage().def.walkers) {
+        for (stride, walker) in self.strides.iter_mut().zip(&world.cooked().def.walkers) {
             let Ok(at) = characters.binary_search_by_key(&walker.body, |(body, _)| *body) else { continue };
             match tick {
                 0 => stride.stand(walker, world, &characters[at].1),
                 _ => stride.advance(walker, world, &characters[at].1),
             }
-            let orders = stride.orders(world.stage().def.settings.dt());
+            let orders = stride.orders(world.cooked().def.settings.dt());
             walker.legs.iter().zip(orders).for_each(|(leg, order)| self.limbs.send(leg.limb, order));
         }
     }

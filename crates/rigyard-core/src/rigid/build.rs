@@ -11,20 +11,20 @@ use super::rails::Rail;
 use super::{Marks, Rigid, Surfaces, joints};
 use crate::geometry::Pose;
 use crate::parts::Dynamics;
-use crate::{Motion, Stage, WorldDef};
+use crate::{CookedDef, Motion, WorldDef};
 
 /// Bodies slower than this, in m/s, may fall asleep. Rapier's 0.05 stops a slow slide or swing that
 /// a designer can still see.
 const SLEEP_SPEED: f32 = 0.02;
 
 impl Rigid {
-    pub fn new(stage: &Arc<Stage>) -> Self {
-        Self::posed(stage, &stage.def.bodies.iter().map(|body| body.pose).collect::<Vec<_>>())
+    pub fn new(cooked: &Arc<CookedDef>) -> Self {
+        Self::posed(cooked, &cooked.def.bodies.iter().map(|body| body.pose).collect::<Vec<_>>())
     }
 
     /// With each body starting at the given pose, since a clip may start away from the rest pose.
-    pub(crate) fn posed(stage: &Arc<Stage>, poses: &[Pose]) -> Self {
-        let def = &stage.def;
+    pub(crate) fn posed(cooked: &Arc<CookedDef>, poses: &[Pose]) -> Self {
+        let def = &cooked.def;
         let mut rapier = PhysicsWorld { gravity: def.settings.gravity, ..PhysicsWorld::default() };
         rapier.integration_parameters.num_solver_iterations = def.settings.substeps as usize;
         // Without it chains and hinges under load visibly stretch.
@@ -36,7 +36,7 @@ impl Rigid {
         for (index, body) in def.bodies.iter().enumerate() {
             let builder = match &body.motion {
                 Motion::Dynamic(dynamics) => {
-                    dynamic(dynamics).additional_mass_properties(stage.bodies[index].mass)
+                    dynamic(dynamics).additional_mass_properties(cooked.bodies[index].mass)
                 }
                 Motion::Kinematic(_) | Motion::Character(_) => RigidBodyBuilder::kinematic_position_based(),
             };
@@ -46,11 +46,11 @@ impl Rigid {
             handles.push(rapier.insert_body(built));
         }
 
-        let surfaces = Surfaces::new(stage.clone());
-        for index in stage.colliders().filter(|index| !def.colliders[index.0].trigger) {
+        let surfaces = Surfaces::new(cooked.clone());
+        for index in cooked.colliders().filter(|index| !def.colliders[index.0].trigger) {
             let collider = &def.colliders[index.0];
-            let builder = ColliderBuilder::new(stage.shape(index).clone())
-                .position(stage.locals[index.0])
+            let builder = ColliderBuilder::new(cooked.shape(index).clone())
+                .position(cooked.locals[index.0])
                 .contact_skin(collider.margin)
                 .density(0.0)
                 .friction(def.materials[collider.material].dynamic_friction)
@@ -60,7 +60,7 @@ impl Rigid {
             rapier.insert_collider(builder, collider.mount.body.map(|body| handles[body.0]));
         }
         let motors = joints::insert_all(&mut rapier, def, &handles);
-        let rails = Rail::insert_all(&mut rapier, stage, &handles);
+        let rails = Rail::insert_all(&mut rapier, cooked, &handles);
 
         // A step of no time finds the contacts of tick 0 and moves nothing.
         rapier.integration_parameters.dt = 0.0;

@@ -6,25 +6,25 @@ use super::{Rigid, index_of};
 use crate::events::Pairs;
 use crate::geometry::Pose;
 use crate::parts::{BouncePad, Zone};
-use crate::{BodyState, ColliderIndex, Contact, Stage};
+use crate::{BodyState, ColliderIndex, Contact, CookedDef};
 
 /// Rapier keeps contacts well before they touch. One counts once it pushes, or is within this many metres.
 const TOUCH_GAP: f32 = 0.001;
 
 impl Rigid {
     /// The two colliders of a pair, with one on a dynamic body first, and whether that swapped them.
-    fn sides(&self, stage: &Stage, pair: &ContactPair) -> ([ColliderIndex; 2], bool) {
+    fn sides(&self, cooked: &CookedDef, pair: &ContactPair) -> ([ColliderIndex; 2], bool) {
         let index = |handle| index_of(&self.rapier.colliders[handle]);
         let (a, b) = (index(pair.collider1), index(pair.collider2));
         let rank = |collider: ColliderIndex| {
-            let body = stage.def.colliders[collider.0].mount.body;
-            (!stage.def.is_dynamic(body), body)
+            let body = cooked.def.colliders[collider.0].mount.body;
+            (!cooked.def.is_dynamic(body), body)
         };
         if rank(b) < rank(a) { ([b, a], true) } else { ([a, b], false) }
     }
 
     /// Calls `visit` with each pair of colliders that touch, and their contacts.
-    fn for_each_pair(&self, stage: &Stage, mut visit: impl FnMut([ColliderIndex; 2], &[Contact])) {
+    fn for_each_pair(&self, cooked: &CookedDef, mut visit: impl FnMut([ColliderIndex; 2], &[Contact])) {
         // Anchors are relative to centres of mass. Rapier's bodies are large, so these are gathered first.
         let mut centres = vec![Pose::IDENTITY; self.rapier.bodies.len()];
         for (handle, body) in self.rapier.bodies.iter() {
@@ -55,7 +55,7 @@ impl Rigid {
                     if impulse <= 0.0 && gap > TOUCH_GAP {
                         continue;
                     }
-                    let (colliders, swapped) = *sides.get_or_insert_with(|| self.sides(stage, pair));
+                    let (colliders, swapped) = *sides.get_or_insert_with(|| self.sides(cooked, pair));
                     let (point, normal) =
                         if swapped { (on_first, data.normal) } else { (on_second, -data.normal) };
                     contacts.push(Contact { colliders, point, normal, depth: (-gap).max(0.0), impulse });
@@ -67,22 +67,22 @@ impl Rigid {
         }
     }
 
-    fn for_each_contact(&self, stage: &Stage, mut visit: impl FnMut(Contact)) {
-        self.for_each_pair(stage, |_, contacts| contacts.iter().copied().for_each(&mut visit));
+    fn for_each_contact(&self, cooked: &CookedDef, mut visit: impl FnMut(Contact)) {
+        self.for_each_pair(cooked, |_, contacts| contacts.iter().copied().for_each(&mut visit));
     }
 
-    pub(crate) fn contacts(&self, stage: &Stage) -> Vec<Contact> {
+    pub(crate) fn contacts(&self, cooked: &CookedDef) -> Vec<Contact> {
         let mut contacts = Vec::new();
-        self.for_each_contact(stage, |contact| contacts.push(contact));
+        self.for_each_contact(cooked, |contact| contacts.push(contact));
         contacts.sort_by_key(|contact| contact.colliders);
         contacts
     }
 
     /// Adds each contact to the bodies that it is on, and gives the pairs of objects that touch.
-    pub(super) fn tally_contacts(&self, stage: &Stage, bodies: &mut [BodyState]) -> Pairs {
+    pub(super) fn tally_contacts(&self, cooked: &CookedDef, bodies: &mut [BodyState]) -> Pairs {
         let mut keys = Vec::new();
-        self.for_each_pair(stage, |[a, b], contacts| {
-            let (a, b) = (&stage.def.colliders[a.0], &stage.def.colliders[b.0]);
+        self.for_each_pair(cooked, |[a, b], contacts| {
+            let (a, b) = (&cooked.def.colliders[a.0], &cooked.def.colliders[b.0]);
             let impulse: f32 = contacts.iter().map(|contact| contact.impulse).sum();
             let depth = contacts.iter().map(|contact| contact.depth).fold(0.0, f32::max);
             for body in a.mount.body.into_iter().chain(b.mount.body) {
@@ -91,19 +91,19 @@ impl Rigid {
                 state.impulse += impulse;
                 state.depth = state.depth.max(depth);
             }
-            keys.push(Pairs::key(stage.def.owner(a), stage.def.owner(b)));
+            keys.push(Pairs::key(cooked.def.owner(a), cooked.def.owner(b)));
         });
         Pairs::new(keys)
     }
 
     /// Sends off what touched a bounce pad, on the side that the pad launches toward.
-    pub(super) fn launch_from_pads(&mut self, stage: &Stage) {
-        let def = &stage.def;
+    pub(super) fn launch_from_pads(&mut self, cooked: &CookedDef) {
+        let def = &cooked.def;
         if !def.zones.iter().any(|zone| matches!(zone.zone, Zone::BouncePad(_))) {
             return;
         }
         let mut launches = Vec::new();
-        self.for_each_contact(stage, |Contact { colliders: [a, b], normal, .. }| {
+        self.for_each_contact(cooked, |Contact { colliders: [a, b], normal, .. }| {
             for (rider, pad, push) in [(a, b, normal), (b, a, -normal)] {
                 let Some(zone) = def.colliders[pad.0].zone.map(|zone| &def.zones[zone]) else { continue };
                 let (Zone::BouncePad(BouncePad { launch }), Some(rider)) =

@@ -12,7 +12,7 @@ use rapier3d::prelude::{
 use super::{index_of, rolling};
 use crate::geometry::{Pose, Solid};
 use crate::parts::{Combine, Conveyor, JointKind, Pairing, Zone};
-use crate::{ColliderDef, ColliderIndex, Stage};
+use crate::{ColliderDef, ColliderIndex, CookedDef};
 
 /// Surfaces that slip slower than this, in m/s, grip with static friction. Too low and the solver's
 /// noise breaks their grip; too high and a slide ends with a jerk.
@@ -23,7 +23,7 @@ const BOUNCE_SPEED: f32 = 0.5;
 const MAX_BOUNCE: f32 = 0.9999;
 
 pub(super) struct Surfaces {
-    stage: Arc<Stage>,
+    cooked: Arc<CookedDef>,
     /// For each pair of materials, row by row.
     pairings: Vec<Pairing>,
     /// For each collider.
@@ -44,8 +44,8 @@ struct Surface {
 }
 
 impl Surfaces {
-    pub fn new(stage: Arc<Stage>) -> Self {
-        let def = &stage.def;
+    pub fn new(cooked: Arc<CookedDef>) -> Self {
+        let def = &cooked.def;
         let (materials, priority) = (&def.materials, def.settings.combine_priority);
         let pairings =
             materials.iter().flat_map(|a| materials.iter().map(move |b| a.paired(b, priority))).collect();
@@ -79,7 +79,7 @@ impl Surfaces {
                 carries: body.is_some_and(|index| hinged[index.0] || !def.is_dynamic(body)),
             }
         };
-        Self { surfaces: def.colliders.iter().map(surface).collect(), pairings, stage }
+        Self { surfaces: def.colliders.iter().map(surface).collect(), pairings, cooked }
     }
 
     pub fn ball_radius(&self, collider: ColliderIndex) -> Option<f32> {
@@ -93,11 +93,11 @@ impl Surfaces {
     /// Hooks cost time, so a collider that Rapier already serves goes without.
     pub fn hooks_for(&self, collider: ColliderIndex) -> ActiveHooks {
         let Surface { material, belt, ball, rolls, carries } = self.surfaces[collider.0];
-        let material = &self.stage.def.materials[material];
+        let material = &self.cooked.def.materials[material];
         let plain = material.static_friction == material.dynamic_friction
             && material.bounce == 0.0
             && matches!(material.friction_combine, Combine::Any | Combine::Average);
-        let def = &self.stage.def;
+        let def = &self.cooked.def;
         let rides = def.is_dynamic(def.colliders[collider.0].mount.body.and_then(|body| def.carrier(body)));
         if rides || def.joints.iter().any(|joint| !joint.collide && joint.fixture.contains(&collider.0)) {
             ActiveHooks::MODIFY_SOLVER_CONTACTS | ActiveHooks::FILTER_CONTACT_PAIRS
@@ -142,11 +142,11 @@ impl Side<'_> {
 impl PhysicsHooks for Surfaces {
     /// A bone that pushed the body it rides on would chase it for ever.
     fn filter_contact_pair(&self, context: &PairFilterContext) -> Option<SolverFlags> {
-        let def = &self.stage.def;
+        let def = &self.cooked.def;
         let pair =
             [context.collider1, context.collider2].map(|collider| index_of(&context.colliders[collider]));
         let is_parted = match pair.map(|collider| def.colliders[collider.0].mount.body) {
-            [Some(a), Some(b)] => def.are_kin(a, b),
+            [Some(a), Some(b)] => def.same_actor(a, b),
             // To Rapier, a static body is only part of the world.
             _ => def.joint_parting(pair).is_some(),
         };
@@ -154,7 +154,7 @@ impl PhysicsHooks for Surfaces {
     }
 
     fn modify_solver_contacts(&self, context: &mut ContactModificationContext) {
-        let def = &self.stage.def;
+        let def = &self.cooked.def;
         let (bodies, colliders) = (context.bodies, context.colliders);
         let side = |collider: ColliderHandle, body: Option<RigidBodyHandle>| {
             let collider = &colliders[collider];

@@ -5,7 +5,7 @@ use rapier3d::prelude::RigidBody;
 
 use super::{Rigid, build};
 use crate::parts::{ChangeLayer, Grab, Input, Teleport};
-use crate::{BodyIndex, Stage};
+use crate::{BodyIndex, CookedDef};
 
 /// A held point closes its gap to the pointer at this rate, in 1/s. Higher is snappier but jerkier.
 const GRAB_RATE: f32 = 12.0;
@@ -16,12 +16,14 @@ const GRAB_SPIN_DAMPING: f32 = 6.0;
 
 impl Rigid {
     /// Applies an input for the tick that is `age` ticks after its start.
-    pub(crate) fn apply(&mut self, stage: &Stage, index: BodyIndex, input: &Input, age: usize) {
+    pub(crate) fn apply(&mut self, cooked: &CookedDef, index: BodyIndex, input: &Input, age: usize) {
         let marks = &mut self.marks[index.0];
         let body = &mut self.rapier.bodies[self.handles[index.0]];
         match input {
             _ if marks.frozen => {}
-            Input::Grab(Grab { point, targets }) => pull(body, *point, targets[age], stage.def.settings.dt()),
+            Input::Grab(Grab { point, targets }) => {
+                pull(body, *point, targets[age], cooked.def.settings.dt())
+            }
             Input::Teleport(Teleport { to }) => {
                 marks.shift += *to - body.translation();
                 body.set_translation(*to, true);
@@ -33,11 +35,11 @@ impl Rigid {
                 body.wake_up(true);
             }
             Input::ChangeLayer(ChangeLayer { layer }) => {
-                let Some(layer) = stage.def.layer_named(layer) else { return };
+                let Some(layer) = cooked.def.layer_named(layer) else { return };
                 marks.layer = Some(layer);
                 body.wake_up(true);
                 for &collider in body.colliders() {
-                    self.rapier.colliders[collider].set_collision_groups(build::groups(&stage.def, layer));
+                    self.rapier.colliders[collider].set_collision_groups(build::groups(&cooked.def, layer));
                 }
             }
         }

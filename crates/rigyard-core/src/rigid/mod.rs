@@ -19,7 +19,7 @@ use rapier3d::prelude::{Collider, PhysicsWorld, RigidBodyHandle};
 
 use super::character::Push;
 use super::events::Pairs;
-use super::{BodyIndex, BodyState, ColliderIndex, Motion, Stage, Status, route};
+use super::{BodyIndex, BodyState, ColliderIndex, CookedDef, Motion, Status, route};
 use crate::parts::Tick;
 use hooks::Surfaces;
 
@@ -79,9 +79,9 @@ impl Rigid {
     }
 
     /// Sends each kinematic body to where it is due at `tick`.
-    pub(super) fn drive_kinematics(&mut self, stage: &Stage, tick: Tick) {
-        let seconds = f64::from(tick) / f64::from(stage.def.settings.tick_rate);
-        for (index, body) in stage.def.bodies.iter().enumerate().filter(|(_, body)| body.bone.is_none()) {
+    pub(super) fn drive_kinematics(&mut self, cooked: &CookedDef, tick: Tick) {
+        let seconds = f64::from(tick) / f64::from(cooked.def.settings.tick_rate);
+        for (index, body) in cooked.def.bodies.iter().enumerate().filter(|(_, body)| body.bone.is_none()) {
             let Motion::Kinematic(kinematics) = &body.motion else { continue };
             let due =
                 route::pose_at(&body.pose, kinematics, seconds).append_translation(self.marks[index].shift);
@@ -89,13 +89,13 @@ impl Rigid {
         }
     }
 
-    pub(super) fn step(&mut self, stage: &Stage, forces: &[(BodyIndex, Vec3)], pushes: &[Push]) {
+    pub(super) fn step(&mut self, cooked: &CookedDef, forces: &[(BodyIndex, Vec3)], pushes: &[Push]) {
         for &(body, force) in forces {
             self.rapier.bodies[self.handles[body.0]].add_force(force, true);
         }
         self.rails.iter_mut().for_each(|rail| rail.lay(&mut self.rapier));
-        self.motors.iter_mut().for_each(|motor| motor.steer(&mut self.rapier, &stage.def.settings));
-        pushes.iter().for_each(|push| self.push(push, stage.def.settings.dt()));
+        self.motors.iter_mut().for_each(|motor| motor.steer(&mut self.rapier, &cooked.def.settings));
+        pushes.iter().for_each(|push| self.push(push, cooked.def.settings.dt()));
         self.step_bare();
         for body in forces.iter().map(|(body, _)| *body).chain(pushes.iter().map(|push| push.body)) {
             let body = &mut self.rapier.bodies[self.handles[body.0]];
@@ -105,13 +105,13 @@ impl Rigid {
         for &handle in self.rapier.quarantine().bodies() {
             self.marks[self.rapier.bodies[handle].user_data as usize].frozen = true;
         }
-        self.settle_balls(stage);
-        self.launch_from_pads(stage);
+        self.settle_balls(cooked);
+        self.launch_from_pads(cooked);
         self.rails.iter().for_each(|rail| rail.tighten(&mut self.rapier));
     }
 
     /// The state of each body, and the pairs of objects that touch.
-    pub(super) fn read(&self, stage: &Stage) -> (Arc<[BodyState]>, Pairs) {
+    pub(super) fn read(&self, cooked: &CookedDef) -> (Arc<[BodyState]>, Pairs) {
         let state = |(&handle, marks): (&RigidBodyHandle, &Marks)| {
             let body = &self.rapier.bodies[handle];
             let status = match (marks.frozen, body.is_enabled(), body.is_sleeping()) {
@@ -133,7 +133,7 @@ impl Rigid {
             }
         };
         let mut bodies: Arc<[BodyState]> = self.handles.iter().zip(&self.marks).map(state).collect();
-        let touching = self.tally_contacts(stage, Arc::make_mut(&mut bodies));
+        let touching = self.tally_contacts(cooked, Arc::make_mut(&mut bodies));
         (bodies, touching)
     }
 

@@ -9,7 +9,7 @@ use rapier3d::prelude::{
     GenericJoint, ImpulseJointHandle, JointAxesMask, PhysicsWorld, RigidBodyBuilder, RigidBodyHandle,
 };
 
-use crate::{Motion, Stage};
+use crate::{CookedDef, Motion};
 
 #[derive(Clone)]
 pub(super) struct Rail {
@@ -23,10 +23,14 @@ pub(super) struct Rail {
 }
 
 impl Rail {
-    pub fn insert_all(rapier: &mut PhysicsWorld, stage: &Stage, handles: &[RigidBodyHandle]) -> Vec<Self> {
+    pub fn insert_all(
+        rapier: &mut PhysicsWorld,
+        cooked: &CookedDef,
+        handles: &[RigidBodyHandle],
+    ) -> Vec<Self> {
         let mut ground = None;
         let mut rails = Vec::new();
-        for ((def, build), &body) in stage.def.bodies.iter().zip(&stage.bodies).zip(handles) {
+        for ((def, build), &body) in cooked.def.bodies.iter().zip(&cooked.bodies).zip(handles) {
             let Motion::Dynamic(dynamics) = &def.motion else { continue };
             if !dynamics.lock_position.contains(&true) {
                 continue;

@@ -12,7 +12,7 @@ use glam::Vec3;
 use rapier3d::prelude::{ContactManifoldData, ContactPair, SolverContact, SpringCoefficients};
 
 use super::{Rigid, index_of};
-use crate::Stage;
+use crate::CookedDef;
 use crate::geometry::Pose;
 
 /// A smaller climb in a tick, in metres, is left alone.
@@ -88,11 +88,11 @@ impl Rigid {
     }
 
     /// Closes the gap that the solver opened under each rolling body, unless it is really leaving.
-    pub(super) fn settle_balls(&mut self, stage: &Stage) {
+    pub(super) fn settle_balls(&mut self, cooked: &CookedDef) {
         if !self.surfaces.has_balls() {
             return;
         }
-        let dt = stage.def.settings.dt();
+        let dt = cooked.def.settings.dt();
         let mut drops = Vec::new();
         for pair in self.rapier.narrow_phase.contact_pairs() {
             for data in pair

@@ -4,8 +4,8 @@ use glam::{BVec3A, Mat3A, Vec3, Vec3A};
 
 use super::Rigid;
 use crate::geometry::Pose;
-use crate::soft::{Load, Reaction, Yielding};
-use crate::{BodyState, Motion, Stage};
+use crate::soft::{InverseMass, Load, Reaction};
+use crate::{BodyState, CookedDef, Motion};
 
 /// Soft bodies spin a body up to this many rad/s. Toward a half turn a tick, their substeps would
 /// mistake which way it went, and spin it up without end.
@@ -13,8 +13,8 @@ const FASTEST_SPIN: f32 = 50.0;
 
 impl Rigid {
     /// For each body, how it gives way. `None` unless it is dynamic and in the world.
-    pub(crate) fn yielding(&self, stage: &Stage) -> Vec<Option<Yielding>> {
-        let yielding = |(index, def): (usize, &crate::BodyDef)| {
+    pub(crate) fn inverse_masses(&self, cooked: &CookedDef) -> Vec<Option<InverseMass>> {
+        let inverse_masses = |(index, def): (usize, &crate::BodyDef)| {
             let (body, Motion::Dynamic(dynamics)) = (&self.rapier.bodies[self.handles[index]], &def.motion)
             else {
                 return None;
@@ -24,9 +24,9 @@ impl Rigid {
             let locked = BVec3A::from_array(dynamics.lock_position);
             let linear = Vec3A::select(locked, Vec3A::ZERO, mass.effective_inv_mass.into());
             let angular = Mat3A::from_cols(x, y, z);
-            (body.is_enabled() && !self.marks[index].frozen).then_some(Yielding { linear, angular })
+            (body.is_enabled() && !self.marks[index].frozen).then_some(InverseMass { linear, angular })
         };
-        stage.def.bodies.iter().enumerate().map(yielding).collect()
+        cooked.def.bodies.iter().enumerate().map(inverse_masses).collect()
     }
 
     /// Applies the loads until they are taken off again.

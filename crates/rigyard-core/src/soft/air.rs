@@ -2,8 +2,8 @@
 
 use glam::{Vec3, Vec3A};
 
-use super::Surroundings;
-use super::body::Body;
+use super::SoftInput;
+use super::instance::SoftInstance;
 use crate::ColliderIndex;
 use crate::geometry::Bounds;
 use crate::parts::Zone;
@@ -39,10 +39,10 @@ impl Draught {
 
 /// The zones that reach a body, each with a test for what is inside it.
 fn zones<'a>(
-    body: &'a Body,
-    around: &'a Surroundings,
+    body: &'a SoftInstance,
+    around: &'a SoftInput,
 ) -> impl Iterator<Item = (&'a crate::ZoneDef, impl Fn(Vec3) -> bool + 'a)> {
-    let (world, def) = (around.now, &around.now.stage().def);
+    let (world, def) = (around.now, &around.now.cooked().def);
     let bounds = body.bounds();
     def.zones.iter().enumerate().filter(|(_, zone)| zone.zone.fills_triggers()).filter_map(
         move |(index, zone)| {
@@ -52,7 +52,7 @@ fn zones<'a>(
                     && def.layers_meet(body.layer, world.layer(trigger))
                     && world.bounds(trigger).overlaps(bounds)
             };
-            let triggers = world.stage().triggers.iter().filter(reaches);
+            let triggers = world.cooked().triggers.iter().filter(reaches);
             let triggers: Vec<_> =
                 triggers.map(|&trigger| (world.placed(trigger), world.bounds(trigger))).collect();
             (!triggers.is_empty()).then_some((zone, move |place: Vec3| {
@@ -68,12 +68,12 @@ fn zones<'a>(
 }
 
 /// Lets magnets pull on a body for one tick.
-pub fn attract(body: &mut Body, around: &Surroundings) {
-    let (stage, mut velocities) = (around.now.stage(), std::mem::take(&mut body.velocities));
-    let dt = stage.def.settings.dt();
+pub fn attract(body: &mut SoftInstance, around: &SoftInput) {
+    let (cooked, mut velocities) = (around.now.cooked(), std::mem::take(&mut body.velocities));
+    let dt = cooked.def.settings.dt();
     for (zone, holds) in zones(body, around) {
         let Zone::Magnet(magnet) = &zone.zone else { continue };
-        let centre = stage.pose(&zone.mount, around.now.bodies()).translation;
+        let centre = cooked.pose(&zone.mount, around.now.bodies()).translation;
         for (&position, velocity) in body.positions.iter().zip(&mut velocities) {
             if holds(body.origin + position) {
                 let (toward, distance) = (centre - body.origin - position).normalize_and_length();
@@ -104,17 +104,23 @@ fn eddy(place: Vec3, downwind: Vec3, carried: f64) -> Vec3 {
 }
 
 /// Empty for a body that air does not act on. `seconds` is a substep's length.
-pub fn draughts(body: &Body, around: &Surroundings, radius: f32, closed: bool, seconds: f32) -> Vec<Draught> {
-    let (stage, net) = (around.now.stage(), &body.plan.net);
-    let settings = stage.def.soft_bodies[body.index].settings();
+pub fn draughts(
+    body: &SoftInstance,
+    around: &SoftInput,
+    radius: f32,
+    closed: bool,
+    seconds: f32,
+) -> Vec<Draught> {
+    let (cooked, net) = (around.now.cooked(), &body.plan.net);
+    let settings = cooked.def.soft_bodies[body.index].settings();
     if settings.air == 0.0 {
         return Vec::new();
     }
-    let time = f64::from(around.before.tick) / f64::from(stage.def.settings.tick_rate);
+    let time = f64::from(around.before.tick) / f64::from(cooked.def.settings.tick_rate);
     let mut winds = vec![Vec3::ZERO; net.points.len()];
     for (zone, holds) in zones(body, around) {
         let Zone::Wind(wind) = &zone.zone else { continue };
-        let pose = stage.pose(&zone.mount, around.now.bodies());
+        let pose = cooked.pose(&zone.mount, around.now.bodies());
         let (speed, inlet) = (wind.velocity.length(), inlet(zone, wind));
         let downwind = pose.rotation * wind.velocity.normalize_or_zero();
         for (&position, sum) in body.positions.iter().zip(&mut winds) {

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use glam::Affine3A;
 
-use super::{Fabric, SoftShape};
+use super::{SoftMesh, SoftShape};
 use crate::geometry::{Pose, affine};
 use crate::parts::{ObjectId, SoftBody};
 use crate::{BodyIndex, BodyState, BoneRef, RigPose};
@@ -15,11 +15,11 @@ pub struct SoftDef {
     pub object: ObjectId,
     /// From the fabric's axes to the world.
     pub pose: Pose,
-    pub fabric: Arc<Fabric>,
+    pub soft_mesh: Arc<SoftMesh>,
     /// What carries its object, and so decides where it starts.
-    pub parent: Holder,
+    pub parent: Attachment,
     /// For each group of pins.
-    pub holders: Vec<Holder>,
+    pub attachments: Vec<Attachment>,
     pub layer: u8,
     pub material: usize,
     pub start: StartShape,
@@ -43,7 +43,7 @@ impl fmt::Debug for StartShape {
 
 /// What a pin is fixed to.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Holder {
+pub enum Attachment {
     World,
     Body { body: BodyIndex, from_world: Affine3A },
     Bone { bone: BoneRef, from_world: Affine3A },
@@ -55,11 +55,11 @@ impl SoftDef {
         self.start.0.get_or_init(|| SoftShape::at_start(self)).as_ref()
     }
     pub fn settings(&self) -> &SoftBody {
-        &self.fabric.recipe.settings
+        &self.soft_mesh.recipe.settings
     }
 }
 
-impl Holder {
+impl Attachment {
     /// How it has moved from where the document has it.
     pub fn motion(&self, bodies: &[BodyState], rigs: &RigPose) -> Affine3A {
         let motion = match *self {

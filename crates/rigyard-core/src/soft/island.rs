@@ -5,11 +5,11 @@ use std::sync::{Arc, OnceLock};
 use glam::{Vec3, Vec3A};
 use parry3d::shape::SharedShape;
 
-use super::body::Body;
-use super::collide::{Member, Obstacle, Pairs, Ridges, Solid, Stop};
-use super::mover::{Load, Mover, Reaction};
+use super::collide::{Member, Obstacle, Pairs, SharpEdges, Solid, Stop};
+use super::instance::SoftInstance;
+use super::rigid_proxy::{Load, Reaction, RigidProxy};
 use super::stepper::Stepper;
-use super::{Holder, Surroundings, air, form};
+use super::{Attachment, SoftInput, air, form};
 use crate::geometry::{Bounds, Pose};
 use crate::parts::Zone;
 use crate::{BodyIndex, ColliderIndex, Status, WorldDef};
@@ -30,32 +30,32 @@ pub struct Reach {
 
 impl Reach {
     /// `carried` has the box that each solid collider on a body passes through.
-    pub fn of(body: &Body, around: &Surroundings, carried: &[(ColliderIndex, Bounds)]) -> Self {
-        let (world, stage) = (around.now, around.now.stage());
-        let def = &stage.def.soft_bodies[body.index];
+    pub fn of(body: &SoftInstance, around: &SoftInput, carried: &[(ColliderIndex, Bounds)]) -> Self {
+        let (world, cooked) = (around.now, around.now.cooked());
+        let def = &cooked.def.soft_bodies[body.index];
         let speed = body.velocities.iter().map(|it| it.length_squared()).fold(0.0, f32::max).sqrt();
-        let radius = def.fabric.woven().map_or(0.0, |woven| woven.radius);
-        let bounds = body.bounds().grown(speed * stage.def.settings.dt() * 1.5 + radius + NEAR);
+        let radius = def.soft_mesh.cooked().map_or(0.0, |cooked_mesh| cooked_mesh.radius);
+        let bounds = body.bounds().grown(speed * cooked.def.settings.dt() * 1.5 + radius + NEAR);
         let far = bounds.grown(FAR).into();
-        let fixed = stage.fixed_tree.intersect_aabb(&far).map(|leaf| ColliderIndex(leaf as usize));
+        let fixed = cooked.fixed_tree.intersect_aabb(&far).map(|leaf| ColliderIndex(leaf as usize));
         let moving =
             carried.iter().filter(|(_, swept)| swept.overlaps(bounds)).map(|&(collider, _)| collider);
         let meets = |&collider: &ColliderIndex| {
-            !stage.def.colliders[collider.0].trigger
-                && stage.def.layers_meet(body.layer, world.layer(collider))
+            !cooked.def.colliders[collider.0].trigger
+                && cooked.def.layers_meet(body.layer, world.layer(collider))
         };
         let colliders: Vec<_> = moving.chain(fixed).filter(meets).collect();
-        let holders = def
-            .holders
+        let attachments = def
+            .attachments
             .iter()
-            .filter_map(|it| if let Holder::Body { body, .. } = *it { Some(body) } else { None });
-        let touched = colliders.iter().filter_map(|collider| stage.def.colliders[collider.0].mount.body);
-        let dynamic = touched.chain(holders).filter(|&body| stage.def.is_dynamic(Some(body))).collect();
+            .filter_map(|it| if let Attachment::Body { body, .. } = *it { Some(body) } else { None });
+        let touched = colliders.iter().filter_map(|collider| cooked.def.colliders[collider.0].mount.body);
+        let dynamic = touched.chain(attachments).filter(|&body| cooked.def.is_dynamic(Some(body))).collect();
         Self { bounds, colliders, dynamic }
     }
 }
 
-pub fn collide(world: &WorldDef, a: &Body, b: &Body) -> bool {
+pub fn collide(world: &WorldDef, a: &SoftInstance, b: &SoftInstance) -> bool {
     let [one, other] = [a, b].map(|body| world.soft_bodies[body.index].settings());
     if a.index == b.index {
         return one.self_collision;
@@ -64,13 +64,13 @@ pub fn collide(world: &WorldDef, a: &Body, b: &Body) -> bool {
 }
 
 pub struct Island<'a> {
-    pub around: &'a Surroundings<'a>,
+    pub around: &'a SoftInput<'a>,
     pub origin: Vec3,
     pub substeps: u32,
     /// A substep's length.
     pub seconds: f32,
     /// The first stands for all that is still.
-    pub movers: Vec<Mover>,
+    pub proxies: Vec<RigidProxy>,
     moved_bodies: Vec<(BodyIndex, usize)>,
     shared: Shared<'a>,
 }
@@ -82,25 +82,25 @@ pub struct Shared<'a> {
     pub reaches: &'a [Option<Reach>],
     pub loads: &'a [Load],
     /// For each collider.
-    pub ridges: &'a [OnceLock<Arc<Ridges>>],
+    pub sharp_edges: &'a [OnceLock<Arc<SharpEdges>>],
 }
 
 /// Steps an island's bodies through one tick. Gives what they did to dynamic bodies.
-pub fn step(bodies: &mut [&mut Body], around: &Surroundings, shared: Shared) -> Vec<(Reaction, Load)> {
-    let world = &around.now.stage().def;
-    let def = |body: &Body| &world.soft_bodies[body.index];
+pub fn step(bodies: &mut [&mut SoftInstance], around: &SoftInput, shared: Shared) -> Vec<(Reaction, Load)> {
+    let world = &around.now.cooked().def;
+    let def = |body: &SoftInstance| &world.soft_bodies[body.index];
     let substeps = bodies.iter().map(|body| def(body).settings().substeps).max().unwrap_or(1);
     let (origin, seconds) = (bodies[0].origin, world.settings.dt() / substeps as f32);
-    let movers = vec![Mover::still()];
-    let mut island = Island { around, origin, substeps, seconds, movers, moved_bodies: Vec::new(), shared };
+    let proxies = vec![RigidProxy::still()];
+    let mut island = Island { around, origin, substeps, seconds, proxies, moved_bodies: Vec::new(), shared };
     bodies.iter_mut().for_each(|body| air::attract(body, around));
 
     let plans: Vec<_> = bodies.iter().map(|body| body.plan.clone()).collect();
-    let start = |(body, plan): (&&mut Body, _)| {
-        Some(Stepper::new(body, Arc::as_ref(plan), def(body).fabric.woven().ok()?, &mut island))
+    let start = |(body, plan): (&&mut SoftInstance, _)| {
+        Some(Stepper::new(body, Arc::as_ref(plan), def(body).soft_mesh.cooked().ok()?, &mut island))
     };
     let (mut steppers, mut swarms): (Vec<_>, Vec<_>) = bodies.iter().zip(&plans).filter_map(start).unzip();
-    let grip = |a: &Body, b: &Body| {
+    let grip = |a: &SoftInstance, b: &SoftInstance| {
         let [one, other] = [a, b].map(|body| &world.materials[def(body).material]);
         collide(world, a, b).then(|| one.paired(other, world.settings.combine_priority))
     };
@@ -110,17 +110,20 @@ pub fn step(bodies: &mut [&mut Body], around: &Surroundings, shared: Shared) -> 
     let mut pairs = Pairs::gather(&members.collect::<Vec<_>>(), &swarms, substeps);
 
     let stops = Stop::gather(around, &island.moved_bodies);
-    let mut movers = island.movers;
+    let mut proxies = island.proxies;
     for substep in 1..=substeps {
-        movers.iter_mut().for_each(Mover::advance);
+        proxies.iter_mut().for_each(RigidProxy::advance);
         for (stepper, swarm) in steppers.iter_mut().zip(&mut swarms) {
             stepper.coast(swarm, substep as f32 / substeps as f32);
-            stepper.hold(swarm, &mut movers);
+            stepper.hold(swarm, &mut proxies);
         }
         pairs.solve(&mut swarms, seconds);
-        steppers.iter_mut().zip(&mut swarms).for_each(|(stepper, swarm)| stepper.collide(swarm, &mut movers));
+        steppers
+            .iter_mut()
+            .zip(&mut swarms)
+            .for_each(|(stepper, swarm)| stepper.collide(swarm, &mut proxies));
         // A second pass evens out the corners of a box, which the first one tips.
-        stops.iter().chain(stops.iter().rev()).for_each(|stop| stop.solve(&mut movers));
+        stops.iter().chain(stops.iter().rev()).for_each(|stop| stop.solve(&mut proxies));
     }
 
     for ((body, stepper), swarm) in bodies.iter_mut().zip(steppers).zip(&swarms) {
@@ -135,31 +138,36 @@ pub fn step(bodies: &mut [&mut Body], around: &Surroundings, shared: Shared) -> 
             body.recentre();
         }
     }
-    movers.iter().filter_map(|mover| mover.outcome(seconds)).collect()
+    proxies.iter().filter_map(|proxy| proxy.outcome(seconds)).collect()
 }
 
 impl Island<'_> {
-    pub fn mover_of(&mut self, body: BodyIndex) -> usize {
-        if let Some(&(_, mover)) = self.moved_bodies.iter().find(|(known, _)| *known == body) {
-            return mover;
+    pub fn proxy_of(&mut self, body: BodyIndex) -> usize {
+        if let Some(&(_, proxy)) = self.moved_bodies.iter().find(|(known, _)| *known == body) {
+            return proxy;
         }
         let around = self.around;
         let (from, to) = (&around.start_of(body)[body.0].pose, &around.now.bodies()[body.0].pose);
-        let mover =
-            Mover::between(from, to, around.now.stage().centre_of_mass(body), self.origin, self.substeps);
+        let proxy = RigidProxy::between(
+            from,
+            to,
+            around.now.cooked().centre_of_mass(body),
+            self.origin,
+            self.substeps,
+        );
         let load = self.shared.loads.iter().find(|load| load.body == body);
-        self.movers.push(match around.yielding[body.0] {
-            Some(yielding) => mover.freed(body, yielding, load, self.seconds),
-            None => mover,
+        self.proxies.push(match around.inverse_masses[body.0] {
+            Some(inverse_masses) => proxy.freed(body, inverse_masses, load, self.seconds),
+            None => proxy,
         });
-        self.moved_bodies.push((body, self.movers.len() - 1));
-        self.movers.len() - 1
+        self.moved_bodies.push((body, self.proxies.len() - 1));
+        self.proxies.len() - 1
     }
 
     /// The limbs' links and the colliders that a body may meet.
-    pub fn obstacles(&mut self, body: &Body) -> Vec<Obstacle> {
-        let (around, stage) = (self.around, self.around.now.stage());
-        let world = &stage.def;
+    pub fn obstacles(&mut self, body: &SoftInstance) -> Vec<Obstacle> {
+        let (around, cooked) = (self.around, self.around.now.cooked());
+        let world = &cooked.def;
         let Some(reach) = &self.shared.reaches[body.index] else { return Vec::new() };
         let own = &world.materials[world.soft_bodies[body.index].material];
         let grip = |material: usize| own.paired(&world.materials[material], world.settings.combine_priority);
@@ -171,32 +179,37 @@ impl Island<'_> {
                 let (ends, radius) = (from.capsule.ends.map(|end| end - self.origin), from.capsule.radius);
                 let swept = Bounds::of(from.capsule.ends.into_iter().chain(to.capsule.ends)).grown(radius);
                 if swept.overlaps(reach.bounds) {
-                    let mover = Mover::between(&from.pose, &to.pose, Vec3::ZERO, self.origin, self.substeps);
+                    let proxy =
+                        RigidProxy::between(&from.pose, &to.pose, Vec3::ZERO, self.origin, self.substeps);
                     let shape = SharedShape::capsule(ends[0], ends[1], radius);
                     let solid = Solid { shape, pose: Pose::IDENTITY, margin: 0.0 };
-                    let ridges = Arc::new(Ridges::core(ends, radius));
-                    obstacles.push(Obstacle::new(solid, ridges, (self.movers.len(), &mover), grip(0)));
-                    self.movers.push(mover);
+                    let sharp_edges = Arc::new(SharpEdges::core(ends, radius));
+                    obstacles.push(Obstacle::new(solid, sharp_edges, (self.proxies.len(), &proxy), grip(0)));
+                    self.proxies.push(proxy);
                 }
             }
         }
         for &index in &reach.colliders {
-            let (collider, shape) = (&world.colliders[index.0], stage.shape(index));
-            let (carrier, local) = (collider.mount.body, stage.locals[index.0]);
-            let mover = carrier.map_or(0, |body| self.mover_of(body));
+            let (collider, shape) = (&world.colliders[index.0], cooked.shape(index));
+            let (carrier, local) = (collider.mount.body, cooked.locals[index.0]);
+            let proxy = carrier.map_or(0, |body| self.proxy_of(body));
             let pose = match carrier {
                 Some(body) => around.start_of(body)[body.0].pose.append_translation(-self.origin) * local,
                 None => local.append_translation(-self.origin),
             };
-            let ridges =
-                self.shared.ridges[index.0].get_or_init(|| Arc::new(Ridges::of(&collider.solid, shape)));
+            let sharp_edges = self.shared.sharp_edges[index.0]
+                .get_or_init(|| Arc::new(SharpEdges::of(&collider.solid, shape)));
             let solid = Solid { shape: shape.clone(), pose, margin: collider.margin };
-            let mut obstacle =
-                Obstacle::new(solid, ridges.clone(), (mover, &self.movers[mover]), grip(collider.material));
+            let mut obstacle = Obstacle::new(
+                solid,
+                sharp_edges.clone(),
+                (proxy, &self.proxies[proxy]),
+                grip(collider.material),
+            );
             if let Some(zone) = collider.zone.map(|zone| &world.zones[zone])
                 && let Zone::Conveyor(belt) = &zone.zone
             {
-                let turn = stage.pose(&zone.mount, around.now.bodies()).rotation;
+                let turn = cooked.pose(&zone.mount, around.now.bodies()).rotation;
                 obstacle.belt = Vec3A::from(turn * belt.velocity * self.seconds);
             }
             obstacles.push(obstacle);

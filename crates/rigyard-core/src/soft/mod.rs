@@ -1,19 +1,19 @@
 //! Soft bodies: Verlet points and compliant sticks, in small substeps.
 //!
-//! `fabric` weaves a net from a mesh. Each tick, bodies that can affect each other form an `island`,
+//! `soft_mesh` weaves a net from a mesh. Each tick, bodies that can affect each other form an `island`,
 //! and islands run on separate threads. A `stepper` takes one body through the substeps.
 
 mod air;
-mod body;
 mod collide;
 mod def;
-mod fabric;
 mod form;
+mod instance;
 mod island;
-mod mover;
 mod net;
 mod plan;
 mod report;
+mod rigid_proxy;
+mod soft_mesh;
 mod stepper;
 mod sticks;
 mod swarm;
@@ -22,17 +22,17 @@ mod tethers;
 
 use std::sync::{Arc, OnceLock};
 
-pub use def::{Holder, SoftDef};
-pub use fabric::{Fabric, Leak, MAX_POINTS, Marks, Recipe, Source, Unfit, Woven};
-pub(super) use mover::{Load, Reaction, Yielding};
+pub use def::{Attachment, SoftDef};
 pub use net::{Net, Point, Stick, StickKind, ordered, volume_of};
 pub use report::{SoftShape, SoftState};
+pub(super) use rigid_proxy::{InverseMass, Load, Reaction};
+pub use soft_mesh::{CookedMesh, Leak, MAX_POINTS, Marks, Recipe, SoftMesh, Source, Unfit};
 
 use super::ik::LimbReport;
 use super::{BodyIndex, BodyState, ColliderIndex, CollisionWorld, Frame, RigPose, Status, WorldDef};
 use crate::parts::{Input, ObjectId};
-use body::Body;
-use collide::Ridges;
+use collide::SharpEdges;
+use instance::SoftInstance;
 use island::{Reach, Shared};
 
 /// A load is taken to be steady up to this many times the weight of all that is involved. More is a
@@ -43,19 +43,19 @@ const STEADY_WEIGHTS: f32 = 2.0;
 const STEADY_BURDEN: f32 = 10.0;
 
 /// The rest of the world, which has already made this tick's move.
-pub(super) struct Surroundings<'a> {
+pub(super) struct SoftInput<'a> {
     pub before: &'a Frame,
     pub now: &'a CollisionWorld,
     pub rigs: &'a RigPose,
     pub limbs: &'a [LimbReport],
     pub teleported: &'a [BodyIndex],
     /// For each body that can be pushed.
-    pub yielding: &'a [Option<Yielding>],
+    pub inverse_masses: &'a [Option<InverseMass>],
     /// Of the rigid bodies.
     pub contacts: &'a [super::Contact],
 }
 
-impl Surroundings<'_> {
+impl SoftInput<'_> {
     /// The states that say where a body began the tick. One that was teleported crossed no space.
     fn start_of(&self, body: BodyIndex) -> &[BodyState] {
         if self.teleported.contains(&body) { self.now.bodies() } else { &self.before.bodies }
@@ -66,10 +66,10 @@ impl Surroundings<'_> {
 #[derive(Clone, Default)]
 pub(super) struct Softs {
     /// In the order of the definition. `None` for one that cannot be simulated.
-    bodies: Vec<Option<Body>>,
+    bodies: Vec<Option<SoftInstance>>,
     loads: Vec<Load>,
     /// For each collider, found when a body first comes near it.
-    ridges: Arc<[OnceLock<Arc<Ridges>>]>,
+    sharp_edges: Arc<[OnceLock<Arc<SharpEdges>>]>,
 }
 
 impl Softs {
@@ -78,12 +78,12 @@ impl Softs {
             return Self::default();
         }
         let body = |(index, soft): (usize, &SoftDef)| {
-            Some(Body::new(index, soft.fabric.woven().ok()?, def, bodies, rigs))
+            Some(SoftInstance::new(index, soft.soft_mesh.cooked().ok()?, def, bodies, rigs))
         };
         Self {
             bodies: def.soft_bodies.iter().enumerate().map(body).collect(),
             loads: Vec::new(),
-            ridges: def.colliders.iter().map(|_| OnceLock::new()).collect(),
+            sharp_edges: def.colliders.iter().map(|_| OnceLock::new()).collect(),
         }
     }
 
@@ -104,34 +104,34 @@ impl Softs {
     }
 
     /// Gives what is to be done to the dynamic bodies that were pushed.
-    pub fn step(&mut self, around: &Surroundings) -> Vec<Reaction> {
-        let stage = around.now.stage();
+    pub fn step(&mut self, around: &SoftInput) -> Vec<Reaction> {
+        let cooked = around.now.cooked();
         self.bodies.iter_mut().flatten().for_each(|body| follow_teleports(body, around));
         let swept = |&collider: &ColliderIndex| {
             let body =
-                stage.def.colliders[collider.0].mount.body.filter(|_| around.now.is_present(collider))?;
+                cooked.def.colliders[collider.0].mount.body.filter(|_| around.now.is_present(collider))?;
             let before =
-                stage.bounds_at(collider, &(around.start_of(body)[body.0].pose * stage.locals[collider.0]));
+                cooked.bounds_at(collider, &(around.start_of(body)[body.0].pose * cooked.locals[collider.0]));
             Some((collider, before.union(around.now.bounds(collider))))
         };
-        let carried: Vec<_> = stage.carried.iter().filter_map(swept).collect();
+        let carried: Vec<_> = cooked.carried.iter().filter_map(swept).collect();
         let awake = self.bodies.iter().map(|body| body.as_ref().filter(|body| body.status == Status::Awake));
         let reaches: Vec<_> = awake.map(|body| Some(Reach::of(body?, around, &carried))).collect();
 
-        let island_of = self.islands(&stage.def, &reaches);
-        let mut islands: Vec<Vec<&mut Body>> = self.bodies.iter().map(|_| Vec::new()).collect();
+        let island_of = self.islands(&cooked.def, &reaches);
+        let mut islands: Vec<Vec<&mut SoftInstance>> = self.bodies.iter().map(|_| Vec::new()).collect();
         for body in self.bodies.iter_mut().flatten().filter(|body| body.status == Status::Awake) {
             islands[island_of[body.index] as usize].push(body);
         }
         islands.retain(|island| !island.is_empty());
-        let shared = Shared { reaches: &reaches, loads: &self.loads, ridges: &self.ridges };
+        let shared = Shared { reaches: &reaches, loads: &self.loads, sharp_edges: &self.sharp_edges };
         let outcomes = crate::parallel::map(islands, |mut bodies| island::step(&mut bodies, around, shared));
         self.bodies.iter_mut().flatten().for_each(|body| body.grab = None);
 
-        let soft_mass: f32 = stage.def.soft_bodies.iter().map(|soft| soft.settings().mass).sum();
+        let soft_mass: f32 = cooked.def.soft_bodies.iter().map(|soft| soft.settings().mass).sum();
         let steady = |load: Load| {
-            let own = stage.mass(load.body);
-            let weight = (own + soft_mass.min(own * STEADY_BURDEN)) * stage.def.settings.gravity.length();
+            let own = cooked.mass(load.body);
+            let weight = (own + soft_mass.min(own * STEADY_BURDEN)) * cooked.def.settings.gravity.length();
             let share = (weight * STEADY_WEIGHTS / load.force.length()).min(1.0);
             Load { force: load.force * share, torque: load.torque * share, ..load }
         };
@@ -162,11 +162,13 @@ impl Softs {
     }
 
     pub fn states(&self, def: &WorldDef) -> Vec<SoftState> {
-        let state =
-            |(body, soft): (&Option<Body>, &SoftDef)| match body.as_ref().zip(soft.fabric.woven().ok()) {
-                Some((body, woven)) => body.state(woven, def),
-                None => SoftState::inert(soft),
-            };
+        let state = |(body, soft): (&Option<SoftInstance>, &SoftDef)| match body
+            .as_ref()
+            .zip(soft.soft_mesh.cooked().ok())
+        {
+            Some((body, cooked_mesh)) => body.state(cooked_mesh, def),
+            None => SoftState::inert(soft),
+        };
         self.bodies.iter().zip(&def.soft_bodies).map(state).collect()
     }
 
@@ -176,7 +178,7 @@ impl Softs {
 
     /// Roughly what a clone takes, in bytes. One that has torn has a plan of its own.
     pub fn footprint(&self, def: &WorldDef) -> usize {
-        let size = |body: &Body| {
+        let size = |body: &SoftInstance| {
             let tears = def.soft_bodies[body.index].settings().tearing.is_some();
             size_of_val(&*body.velocities) * 2 + if tears { body.plan.footprint() } else { 0 }
         };
@@ -185,14 +187,14 @@ impl Softs {
 }
 
 /// A cape goes with its wearer through a teleport, and is not dragged across the level.
-fn follow_teleports(body: &mut Body, around: &Surroundings) {
-    let def = &around.now.stage().def;
-    let carrier = |holder: &Holder| match *holder {
-        Holder::World => None,
-        Holder::Body { body, .. } => Some(body),
-        Holder::Bone { bone, .. } => def.rigs.bones[bone.0].carrier,
+fn follow_teleports(body: &mut SoftInstance, around: &SoftInput) {
+    let def = &around.now.cooked().def;
+    let carrier = |attachment: &Attachment| match *attachment {
+        Attachment::World => None,
+        Attachment::Body { body, .. } => Some(body),
+        Attachment::Bone { bone, .. } => def.rigs.bones[bone.0].carrier,
     };
-    let mut carriers = def.soft_bodies[body.index].holders.iter().filter_map(carrier);
+    let mut carriers = def.soft_bodies[body.index].attachments.iter().filter_map(carrier);
     if let Some(moved) = carriers.find(|carrier| around.teleported.contains(carrier)) {
         body.origin +=
             around.now.bodies()[moved.0].pose.translation - around.before.bodies[moved.0].pose.translation;

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::fabric::half_edges;
 use super::net::{Net, StickKind, groups, ordered, sides};
+use super::soft_mesh::half_edges;
 use super::sticks::Sticks;
 use super::tethers::Tethers;
-use super::{Holder, SoftDef};
+use super::{Attachment, SoftDef};
 use crate::WorldDef;
 
 pub struct Plan {
@@ -46,8 +46,8 @@ impl Plan {
         let count = net.points.len();
         let pinned = (0..count as u32).filter(|&point| net.points[point as usize].pin.is_some());
         let (hitched, led): (Vec<_>, Vec<_>) = pinned.partition(|&point| {
-            let holder = net.points[point as usize].pin.map(|pin| soft.holders[pin as usize]);
-            matches!(holder, Some(Holder::Body { body, .. }) if world.is_dynamic(Some(body)))
+            let attachment = net.points[point as usize].pin.map(|pin| soft.attachments[pin as usize]);
+            matches!(attachment, Some(Attachment::Body { body, .. }) if world.is_dynamic(Some(body)))
         });
         let mut give: Vec<_> = net.points.iter().map(|point| 1.0 / point.mass).collect();
         led.iter().for_each(|&point| give[point as usize] = 0.0);

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use glam::Vec3;
 
-use super::{Fabric, Net, SoftDef};
+use super::{Net, SoftDef, SoftMesh};
 use crate::geometry::{Bounds, Mesh, MeshData, Pose};
 use crate::parts::ObjectId;
 use crate::{BodyState, Status};
@@ -37,7 +37,7 @@ pub struct SoftState {
 #[derive(Clone)]
 pub struct SoftShape {
     pub object: ObjectId,
-    pub fabric: Arc<Fabric>,
+    pub soft_mesh: Arc<SoftMesh>,
     /// With its tears.
     pub net: Arc<Net>,
     pub origin: Vec3,
@@ -82,7 +82,7 @@ impl SoftShape {
     pub fn new(def: &SoftDef, net: Arc<Net>, origin: Vec3, positions: Arc<Vec<Vec3>>) -> Self {
         Self {
             object: def.object,
-            fabric: def.fabric.clone(),
+            soft_mesh: def.soft_mesh.clone(),
             net,
             origin,
             positions,
@@ -91,9 +91,9 @@ impl SoftShape {
     }
     /// As the document has it. `None` if it cannot be simulated.
     pub fn at_start(def: &SoftDef) -> Option<Self> {
-        let woven = def.fabric.woven().ok()?;
-        let positions = woven.start.iter().map(|&point| def.pose.rotation * point).collect();
-        Some(Self::new(def, woven.net.clone(), def.pose.translation, Arc::new(positions)))
+        let cooked_mesh = def.soft_mesh.cooked().ok()?;
+        let positions = cooked_mesh.start.iter().map(|&point| def.pose.rotation * point).collect();
+        Some(Self::new(def, cooked_mesh.net.clone(), def.pose.translation, Arc::new(positions)))
     }
 
     /// In the world.
@@ -121,7 +121,7 @@ impl SoftShape {
 
     /// The surfaces of its look as they are now, from the origin.
     pub fn drawn(&self) -> Vec<MeshData> {
-        self.fabric.drawn(&self.net, &self.positions)
+        self.soft_mesh.drawn(&self.net, &self.positions)
     }
 
     /// The same in the world. They are made once.

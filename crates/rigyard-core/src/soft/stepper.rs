@@ -5,15 +5,15 @@ use std::sync::Arc;
 use glam::{Quat, Vec3, Vec3A};
 
 use super::air::{self, Draught};
-use super::body::{Body, pin_place};
 use super::collide::{Obstacle, Snags, Touches};
 use super::form::{self, Pressure, Recall};
+use super::instance::{SoftInstance, pin_place};
 use super::island::Island;
-use super::mover::Mover;
 use super::plan::Plan;
+use super::rigid_proxy::RigidProxy;
 use super::sticks::Taut;
 use super::swarm::Swarm;
-use super::{Holder, Woven};
+use super::{Attachment, CookedMesh};
 use crate::Status;
 
 /// A held point closes its gap to the pointer at this rate, in 1/s.
@@ -49,9 +49,14 @@ pub struct Stepper<'a> {
 }
 
 impl<'a> Stepper<'a> {
-    pub fn new(body: &Body, plan: &'a Plan, woven: &Woven, island: &mut Island) -> (Self, Swarm<'a>) {
+    pub fn new(
+        body: &SoftInstance,
+        plan: &'a Plan,
+        cooked_mesh: &CookedMesh,
+        island: &mut Island,
+    ) -> (Self, Swarm<'a>) {
         let (around, seconds, substeps) = (island.around, island.seconds, island.substeps);
-        let world = &around.now.stage().def;
+        let world = &around.now.cooked().def;
         let def = &world.soft_bodies[body.index];
         let (settings, count, offset) = (def.settings(), body.positions.len(), body.origin - island.origin);
         let step: Vec<Vec3A> = body.velocities.iter().map(|&velocity| (velocity * seconds).into()).collect();
@@ -62,22 +67,24 @@ impl<'a> Stepper<'a> {
             step,
             give: &plan.give,
             touched: vec![false; count],
-            radius: woven.radius,
+            radius: cooked_mesh.radius,
         };
         let lead = |&point: &u32| {
-            let due = pin_place(def, woven, point, body.origin, around.now.bodies(), around.rigs);
+            let due = pin_place(def, cooked_mesh, point, body.origin, around.now.bodies(), around.rigs);
             Vec3A::from(due - body.positions[point as usize])
         };
         let hitch = |&point: &u32| {
-            let Holder::Body { body, .. } = def.holders[plan.net.points[point as usize].pin? as usize] else {
+            let Attachment::Body { body, .. } =
+                def.attachments[plan.net.points[point as usize].pin? as usize]
+            else {
                 return None;
             };
-            let place = pin_place(def, woven, point, island.origin, around.start_of(body), around.rigs);
-            Some((point, island.mover_of(body), place.into()))
+            let place = pin_place(def, cooked_mesh, point, island.origin, around.start_of(body), around.rigs);
+            Some((point, island.proxy_of(body), place.into()))
         };
         let hitches = plan.hitched.iter().filter_map(hitch).collect();
         let obstacles = island.obstacles(body);
-        let (closed, squared) = (body.is_closed(woven), seconds * seconds);
+        let (closed, squared) = (body.is_closed(cooked_mesh), seconds * seconds);
         let [rigid, linear] =
             [settings.shape_memory, settings.evenness].map(|it| it / settings.mass * squared);
         let grab = body.grab.map(|(point, target)| {
@@ -89,7 +96,7 @@ impl<'a> Stepper<'a> {
             seconds,
             fall: (world.settings.gravity * settings.gravity_factor * squared).into(),
             glide: 1.0 / (1.0 + settings.drag * seconds),
-            draughts: air::draughts(body, around, woven.radius, closed, seconds),
+            draughts: air::draughts(body, around, cooked_mesh.radius, closed, seconds),
             sticks: plan.sticks.taut(&body.positions, seconds),
             leads: plan.led.iter().map(lead).collect(),
             hitches,
@@ -98,7 +105,7 @@ impl<'a> Stepper<'a> {
             fits: body.fits.clone(),
             grab,
             touches: Touches::gather(&swarm, &obstacles, substeps),
-            snags: Snags::gather(plan, &swarm, &obstacles, &island.movers, substeps),
+            snags: Snags::gather(plan, &swarm, &obstacles, &island.proxies, substeps),
             obstacles,
         };
         (stepper, swarm)
@@ -121,7 +128,7 @@ impl<'a> Stepper<'a> {
     }
 
     /// All that holds the body together.
-    pub fn hold(&mut self, swarm: &mut Swarm, movers: &mut [Mover]) {
+    pub fn hold(&mut self, swarm: &mut Swarm, proxies: &mut [RigidProxy]) {
         let net = &self.plan.net;
         if let Some((point, target, most)) = self.grab {
             let wanted = (target - swarm.at(point as u32)) * (GRAB_RATE * self.seconds).min(1.0);
@@ -138,24 +145,24 @@ impl<'a> Stepper<'a> {
         }
         self.plan.tethers.solve(swarm);
         self.sticks.solve(&mut swarm.travel);
-        for &(point, mover, place) in &self.hitches {
-            let (mover, give) = (&mut movers[mover], swarm.give[point as usize]);
-            let at = mover.carry(place);
+        for &(point, proxy, place) in &self.hitches {
+            let (proxy, give) = (&mut proxies[proxy], swarm.give[point as usize]);
+            let at = proxy.carry(place);
             let miss = at - swarm.at(point);
-            let push = miss / (give + mover.give(at, miss.normalize_or_zero()));
+            let push = miss / (give + proxy.give(at, miss.normalize_or_zero()));
             swarm.travel[point as usize] += push * give;
-            mover.push(at, -push);
+            proxy.push(at, -push);
         }
     }
 
     /// Points come last, so that nothing leaves one behind a surface.
-    pub fn collide(&mut self, swarm: &mut Swarm, movers: &mut [Mover]) {
-        self.snags.solve(swarm, &self.obstacles, movers, self.seconds);
-        self.touches.solve(swarm, &self.obstacles, movers, self.seconds);
+    pub fn collide(&mut self, swarm: &mut Swarm, proxies: &mut [RigidProxy]) {
+        self.snags.solve(swarm, &self.obstacles, proxies, self.seconds);
+        self.touches.solve(swarm, &self.obstacles, proxies, self.seconds);
     }
 
     /// A body whose numbers are no longer finite is left as it began the tick.
-    pub fn finish(self, swarm: &Swarm, body: &mut Body) {
+    pub fn finish(self, swarm: &Swarm, body: &mut SoftInstance) {
         if !swarm.travel.iter().sum::<Vec3A>().is_finite() {
             body.status = Status::Frozen;
             body.velocities.fill(Vec3::ZERO);

@@ -57,7 +57,11 @@ impl Reader<'_> {
             Property::Rotation => Channel::Rotation,
             Property::Scale => Channel::Scale,
             Property::MorphTargetWeights => {
-                match self.nodes[node].figure.as_ref().map_or(0, |figure| figure.morph_weights().len()) {
+                match self.nodes[node]
+                    .render_mesh
+                    .as_ref()
+                    .map_or(0, |render_mesh| render_mesh.morph_weights().len())
+                {
                     0 => return Ok(None),
                     count => Channel::Weights(count),
                 }

@@ -4,16 +4,16 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Mat3A, Vec3, Vec3A};
 
-use super::{Figure, Surface};
+use super::{RenderMesh, Surface};
 
-/// How a figure changes its shape.
+/// How a render mesh changes its shape.
 #[derive(Debug)]
 pub struct Deformer {
-    /// Empty for a figure that only morphs.
+    /// Empty for a render mesh that only morphs.
     pub joints: Vec<SkinJoint>,
     /// The weight of each morph target when no clip sets it.
     pub weights: Vec<f32>,
-    /// One for each of the figure's surfaces.
+    /// One for each of the render mesh's surfaces.
     pub surfaces: Vec<BindShape>,
 }
 
@@ -53,7 +53,7 @@ pub struct Influence {
     pub weight: f32,
 }
 
-/// Where a figure's joints and node are, and how far it is morphed.
+/// Where a render mesh's joints and node are, and how far it is morphed.
 pub struct Posture<'a> {
     /// For each joint, from the bind pose to the space that is wanted.
     pub from_bind: &'a [Affine3A],
@@ -111,7 +111,7 @@ impl Posture<'_> {
         blend
     }
 
-    /// Whether most of the figure is turned inside out.
+    /// Whether most of the render mesh is turned inside out.
     fn mirrors(&self) -> bool {
         let all =
             if self.from_bind.is_empty() { std::slice::from_ref(&self.from_node) } else { self.from_bind };
@@ -126,7 +126,7 @@ fn carry_normal(by: &Mat3A, normal: Vec3A) -> Vec3A {
     (cofactors * normal * cofactors.x_axis.dot(by.x_axis).signum()).normalize_or(Vec3A::Y)
 }
 
-impl Figure {
+impl RenderMesh {
     /// The weight of each morph target when no clip sets it.
     pub fn morph_weights(&self) -> &[f32] {
         self.deformer.as_ref().map_or(&[], |deformer| &deformer.weights)

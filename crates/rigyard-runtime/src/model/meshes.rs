@@ -1,4 +1,4 @@
-//! glTF meshes as figures.
+//! glTF meshes as render meshes.
 
 use std::sync::Arc;
 
@@ -9,8 +9,8 @@ use gltf::json::validation::Checked::Valid;
 
 use super::container::GltfFile;
 use super::{
-    Appearance, BindShape, Deformer, Figure, Influence, Posture, Result, Shift, SkinJoint, Surface, Texture,
-    damaged, item,
+    Appearance, BindShape, Deformer, Influence, Posture, RenderMesh, Result, Shift, SkinJoint, Surface,
+    Texture, damaged, item,
 };
 use rigyard_core::geometry::MeshData;
 
@@ -28,12 +28,12 @@ pub struct Posing<'a> {
     pub node_from_bind: Vec<Affine3A>,
 }
 
-pub fn read_figure(
+pub fn read_render_mesh(
     file: &GltfFile,
     index: usize,
     posing: &Posing,
     appearances: &[Arc<Appearance>],
-) -> Result<Figure> {
+) -> Result<RenderMesh> {
     let mesh = item(&file.root.meshes, index, "mesh")?;
     let targets = mesh.primitives.iter().map(|it| it.targets.as_ref().map_or(0, Vec::len)).max();
     let mut weights = posing.weights.or(mesh.weights.as_deref()).unwrap_or_default().to_vec();
@@ -96,7 +96,7 @@ pub fn read_figure(
         Arc::new(whole.into())
     };
     let deformer = deforms.then(|| Deformer { joints: posing.joints.clone(), weights, surfaces: shapes });
-    Ok(Figure { surfaces, whole, loose_points, skinned, deformer })
+    Ok(RenderMesh { surfaces, whole, loose_points, skinned, deformer })
 }
 
 fn accessor(primitive: &Primitive, semantic: Semantic) -> Option<usize> {

@@ -109,20 +109,20 @@ pub struct Node {
     pub model_from_node: Affine3A,
     /// It is a joint of some skin.
     pub is_joint: bool,
-    pub figure: Option<Arc<Figure>>,
+    pub render_mesh: Option<Arc<RenderMesh>>,
 }
 
 /// What one node is drawn with.
 #[derive(Debug)]
-pub struct Figure {
+pub struct RenderMesh {
     pub surfaces: Vec<Surface>,
     /// All the surfaces as one, for picking and collision.
     pub whole: Arc<Mesh>,
     /// The vertices of points and lines, which are measured but not drawn.
     pub loose_points: Vec<glam::Vec3>,
-    /// A skinned figure is in its rest pose, and does not collide by default.
+    /// A skinned render mesh is in its rest pose, and does not collide by default.
     pub skinned: bool,
-    /// For a figure with a skin or morph targets.
+    /// For a render mesh with a skin or morph targets.
     pub deformer: Option<Deformer>,
 }
 
@@ -132,7 +132,7 @@ pub struct Surface {
     pub appearance: Arc<Appearance>,
 }
 
-impl Figure {
+impl RenderMesh {
     pub fn plain(mesh: Mesh, appearance: Appearance) -> Self {
         let whole = Arc::new(mesh);
         let surfaces = vec![Surface { mesh: whole.clone(), appearance: Arc::new(appearance) }];
@@ -180,8 +180,11 @@ impl Model {
         let clips = clips::read_all(&file, &nodes, &placed, &mut warnings);
         let joints = file.root.skins.iter().flat_map(|skin| &skin.joints).map(|joint| joint.value());
         let joints = joints.collect::<std::collections::HashSet<_>>().len();
-        let triangles =
-            nodes.iter().filter_map(|node| node.figure.as_ref()).map(|it| it.whole.triangles.len()).sum();
+        let triangles = nodes
+            .iter()
+            .filter_map(|node| node.render_mesh.as_ref())
+            .map(|it| it.whole.triangles.len())
+            .sum();
         Ok(Self {
             nodes,
             joints,
@@ -197,7 +200,7 @@ impl Model {
     /// The triangles of one of the file's meshes, whether or not a node shows it.
     pub fn mesh(&self, index: usize) -> Result<Arc<Mesh>> {
         let plain = vec![Arc::default(); self.file.root.materials.len()];
-        Ok(meshes::read_figure(&self.file, index, &meshes::Posing::default(), &plain)?.whole)
+        Ok(meshes::read_render_mesh(&self.file, index, &meshes::Posing::default(), &plain)?.whole)
     }
 
     /// The clip of this name. The empty name stands for the first.
@@ -213,7 +216,7 @@ impl Model {
     /// Roughly where its meshes are, in the file's own units.
     pub fn bounds(&self) -> Bounds {
         let boxes =
-            |node: &Node| Some(node.figure.as_ref()?.whole.bounds().transformed(&node.model_from_node));
+            |node: &Node| Some(node.render_mesh.as_ref()?.whole.bounds().transformed(&node.model_from_node));
         self.nodes.iter().filter_map(boxes).collect()
     }
 

@@ -8,7 +8,7 @@ use gltf::json;
 use rigyard_core::parallel;
 
 use super::container::GltfFile;
-use super::meshes::{Posing, read_figure};
+use super::meshes::{Posing, read_render_mesh};
 use super::{Appearance, Node, Result, SkinJoint, damaged, item, limits};
 use rigyard_core::geometry::Trs;
 
@@ -70,15 +70,15 @@ pub fn read_scene(
     let posed = |node: &json::Node| node.skin.is_some() || node.weights.is_some();
     let plain: BTreeSet<usize> =
         drawn.iter().filter(|(_, node)| !posed(node)).map(|(_, node)| mesh_of(node)).collect();
-    let read = |mesh| Ok((mesh, Arc::new(read_figure(file, mesh, &Posing::default(), appearances)?)));
+    let read = |mesh| Ok((mesh, Arc::new(read_render_mesh(file, mesh, &Posing::default(), appearances)?)));
     let shared: Vec<Result<_>> = parallel::map(plain, read);
     let shared: HashMap<_, _> = shared.into_iter().collect::<Result<_>>()?;
     for (at, node) in drawn {
-        nodes[at].figure = Some(if posed(node) {
+        nodes[at].render_mesh = Some(if posed(node) {
             let joints = node.skin.map_or(Ok(Vec::new()), |skin| read_skin(file, skin.value(), &placed))?;
             let node_from_bind = rest_pose(&joints, &nodes[at], &nodes);
             let posing = Posing { weights: node.weights.as_deref(), joints, node_from_bind };
-            Arc::new(read_figure(file, mesh_of(node), &posing, appearances)?)
+            Arc::new(read_render_mesh(file, mesh_of(node), &posing, appearances)?)
         } else {
             shared[&mesh_of(node)].clone()
         });
@@ -205,7 +205,7 @@ impl Tree {
             rest,
             model_from_node,
             is_joint: false,
-            figure: None,
+            render_mesh: None,
         });
         Ok(self.nodes.len() - 1)
     }

@@ -26,7 +26,7 @@ impl Model {
     }
 
     fn successor<'a>(&self, old: &Node, fresh: &[&'a Node]) -> Option<&'a Node> {
-        let mesh = |node: &Node| node.figure.as_ref().map(|figure| figure.whole.key());
+        let mesh = |node: &Node| node.render_mesh.as_ref().map(|render_mesh| render_mesh.whole.key());
         let depth = |node: &Node| node.path.matches('/').count();
         let alike = |node: &Node| match mesh(old) {
             Some(_) => mesh(node) == mesh(old),

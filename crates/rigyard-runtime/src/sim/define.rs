@@ -208,7 +208,8 @@ fn solids(node: &SceneNode, collider: &Collider, stretch: glam::Mat3) -> Vec<Sol
     match convex.filter(|shape| round || !matches!(shape, Shape::Cylinder(_))) {
         Some(shape) => shape.solids(stretch),
         None => {
-            let mesh = node.triangles.as_ref().or(node.figure.as_ref().map(|figure| &figure.whole));
+            let mesh =
+                node.triangles.as_ref().or(node.render_mesh.as_ref().map(|render_mesh| &render_mesh.whole));
             mesh.map(|mesh| Solid::Triangles { mesh: mesh.clone(), stretch }).into_iter().collect()
         }
     }

@@ -7,7 +7,7 @@ use crate::project::Project;
 use rigyard_core::geometry::{Pose, QuickMap, split_affine};
 use rigyard_core::ik::{Chain, ChainError, LinkDef};
 use rigyard_core::parts::{AngleLimits, Bone, BoneJoint, Limb, LimbTarget, ObjectId, Part};
-use rigyard_core::{LimbDef, Mount, RigidLink, Spot};
+use rigyard_core::{Anchor, LimbDef, Mount, RigidLink};
 
 /// Why a limb is not simulated. Its settings are kept.
 #[derive(Clone, Debug, PartialEq)]
@@ -151,7 +151,7 @@ impl Found {
             bone_objects: rest.nodes.iter().map(|&at| nodes[at].object.id).collect(),
             bones: bones(&rest.nodes),
             followers: bones(&followers),
-            aim: aim.bone.map_or(Spot::Mount(mount), Spot::Bone),
+            aim: aim.bone.map_or(Anchor::Mount(mount), Anchor::Bone),
             layer: project.layer_index(&settings.layer),
             hosts: hosts(nodes, rest.nodes[0]),
             root_at_rest: nodes[rest.nodes[0]].world_from_object.translation.into(),

@@ -101,7 +101,9 @@ impl Models {
     /// Builds what picking needs now, so that the first click does not have to.
     pub fn prepare_for_picking(&self) {
         let nodes = self.0.values().flat_map(|it| &it.model).flat_map(|model| &model.nodes);
-        parallel::map(nodes.filter_map(|node| node.figure.as_ref()), |figure| _ = figure.whole.tree());
+        parallel::map(nodes.filter_map(|node| node.render_mesh.as_ref()), |render_mesh| {
+            _ = render_mesh.whole.tree()
+        });
     }
 }
 

@@ -165,7 +165,7 @@ impl<'a> Plan<'a> {
             }
         };
         let first = def.rigs.weights.len();
-        def.rigs.weights.extend(node.figure.iter().flat_map(|figure| figure.morph_weights()));
+        def.rigs.weights.extend(node.render_mesh.iter().flat_map(|render_mesh| render_mesh.morph_weights()));
         def.rigs.bones.push(BoneDef {
             object: node.object.id,
             parent,

@@ -8,7 +8,7 @@ use glam::{Affine3A, Quat, Vec3};
 use super::nodes::Nodes;
 use super::precedent::Precedent;
 use super::{BoundJoint, Models, OpenError, define, rigs, skins, tree};
-use crate::model::{Figure, Model};
+use crate::model::{Model, RenderMesh};
 use crate::project::{NodePath, Object, Override, Project, SourceId};
 use rigyard_core::geometry::{Bounds, Mesh, Pose, QuickMap, QuickSet, Trs, affine, split_affine};
 use rigyard_core::parts::{ObjectId, Part, Transform};
@@ -57,8 +57,8 @@ pub struct SceneNode {
     /// With its override applied, if it comes from a model.
     pub object: Arc<Object>,
     pub origin: Option<Origin>,
-    pub figure: Option<Arc<Figure>>,
-    /// What its file gives a mesh collider in place of the figure's triangles.
+    pub render_mesh: Option<Arc<RenderMesh>>,
+    /// What its file gives a mesh collider in place of the render mesh's triangles.
     pub triangles: Option<Arc<Mesh>>,
     pub parent: Option<usize>,
     pub depth: usize,
@@ -84,7 +84,7 @@ pub struct SceneNode {
     pub bone: Option<BoneRef>,
     /// It is a joint of some skin.
     pub is_joint: bool,
-    /// The joints of its figure. Empty if that has no skin.
+    /// The joints of its render mesh. Empty if that has no skin.
     pub skin: Vec<BoundJoint>,
     pub(super) gist: Gist,
 }
@@ -102,13 +102,13 @@ pub(super) struct Gist {
 }
 
 impl Gist {
-    pub fn of(object: &Object, figure: Option<&Figure>) -> Self {
+    pub fn of(object: &Object, render_mesh: Option<&RenderMesh>) -> Self {
         Self {
             id: object.id,
             only_collides: object.parts.iter().all(|part| matches!(part, Part::Collider(_))),
-            deforms: figure.is_some_and(|figure| figure.deformer.is_some()),
-            triangles: figure.map_or(0, |figure| figure.whole.triangles.len()),
-            surfaces: figure.map_or(0, |figure| figure.surfaces.len()),
+            deforms: render_mesh.is_some_and(|render_mesh| render_mesh.deformer.is_some()),
+            triangles: render_mesh.map_or(0, |render_mesh| render_mesh.whole.triangles.len()),
+            surfaces: render_mesh.map_or(0, |render_mesh| render_mesh.surfaces.len()),
         }
     }
 }
@@ -154,12 +154,14 @@ impl SceneNode {
     }
 
     fn is_bare_mesh(&self) -> bool {
-        self.figure.is_some() && !self.is_joint && self.bone.is_none() && self.gist.only_collides
+        self.render_mesh.is_some() && !self.is_joint && self.bone.is_none() && self.gist.only_collides
     }
 
     pub(super) fn measure(&self, def: &WorldDef) -> Bounds {
-        let drawn =
-            self.figure.iter().map(|figure| figure.whole.bounds().transformed(&self.world_from_object));
+        let drawn = self
+            .render_mesh
+            .iter()
+            .map(|render_mesh| render_mesh.whole.bounds().transformed(&self.world_from_object));
         let colliders = def.colliders[self.colliders.clone()].iter();
         drawn.chain(colliders.map(|it| it.solid.bounds().transformed(&affine(&it.mount.pose)))).collect()
     }
@@ -251,7 +253,7 @@ impl Scene {
         self.layout.triangles
     }
 
-    /// How many meshes its figures are drawn with.
+    /// How many meshes its render meshes are drawn with.
     pub fn surfaces(&self) -> usize {
         self.layout.surfaces
     }

@@ -1,4 +1,4 @@
-//! Ties skinned figures to the scene nodes that are their joints, and deforms them.
+//! Ties skinned render meshes to the scene nodes that are their joints, and deforms them.
 
 use std::collections::HashMap;
 
@@ -27,8 +27,11 @@ pub fn bind(project: &Project, models: &Models, nodes: &mut [SceneNode]) {
     });
     let instances: HashMap<_, _> = instances.collect();
     for (at, node) in nodes.iter_mut().enumerate() {
-        let Some((origin, figure)) = node.origin.as_ref().zip(node.figure.as_ref()) else { continue };
-        let Some((deformer, (model, placed))) = figure.deformer.as_ref().zip(instances.get(&origin.instance))
+        let Some((origin, render_mesh)) = node.origin.as_ref().zip(node.render_mesh.as_ref()) else {
+            continue;
+        };
+        let Some((deformer, (model, placed))) =
+            render_mesh.deformer.as_ref().zip(instances.get(&origin.instance))
         else {
             continue;
         };
@@ -67,12 +70,12 @@ impl Scene {
         Some(frame.rigs.find(node.object.id, node.bone?)?.0)
     }
 
-    /// The surfaces of a skinned or morphed figure, deformed and in world space. `None` for any other.
+    /// The surfaces of a skinned or morphed render mesh, deformed and in world space. `None` for any other.
     /// Without a frame they are in the start pose, which no clip has touched.
     pub fn posed_surfaces(&self, node: &SceneNode, frame: Option<&Frame>) -> Option<Vec<Surface>> {
-        let figure = node.figure.as_ref()?;
+        let render_mesh = node.render_mesh.as_ref()?;
         // A skinned mesh that is shown apart from its model has no joints, and so is rigid.
-        let deformer = figure.deformer.as_ref().filter(|it| it.joints.len() == node.skin.len())?;
+        let deformer = render_mesh.deformer.as_ref().filter(|it| it.joints.len() == node.skin.len())?;
         let place = |node: &SceneNode| {
             frame.and_then(|frame| self.world_from_bone(node, frame)).unwrap_or(node.world_from_object)
         };
@@ -80,6 +83,6 @@ impl Scene {
             node.skin.iter().map(|joint| place(&self.nodes[joint.node]) * joint.node_from_bind).collect();
         let weights = frame.and_then(|frame| frame.rigs.find(node.object.id, node.bone?));
         let weights = weights.map_or(&deformer.weights[..], |(_, weights)| weights);
-        figure.posed(&Posture { from_bind: &from_bind, from_node: place(node), weights })
+        render_mesh.posed(&Posture { from_bind: &from_bind, from_node: place(node), weights })
     }
 }

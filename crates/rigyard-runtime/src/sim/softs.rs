@@ -4,7 +4,7 @@ use super::{Scene, SceneNode};
 use crate::project::{Look, Project};
 use rigyard_core::geometry::{QuickMap, affine, split_affine};
 use rigyard_core::parts::{Blockout, ObjectId, Piece, SoftBody};
-use rigyard_core::soft::{Fabric, Holder, Recipe, SoftDef, Source};
+use rigyard_core::soft::{Attachment, Recipe, SoftDef, SoftMesh, Source};
 use rigyard_core::{BodyState, Frame, WorldDef};
 
 /// Needs each node's `body` and `bone`.
@@ -14,28 +14,28 @@ pub fn define(
     nodes: &[SceneNode],
     index: &QuickMap<ObjectId, usize>,
 ) -> Vec<SoftDef> {
-    let holder = |node: &SceneNode| match (node.bone, node.body) {
+    let attachment = |node: &SceneNode| match (node.bone, node.body) {
         // A dynamic body that is a rig's top is held as a body, so that it feels the pull.
         (Some(bone), _) if !(node.object.body().is_some() && def.is_dynamic(node.body)) => {
-            Holder::Bone { bone, from_world: node.world_from_object.inverse() }
+            Attachment::Bone { bone, from_world: node.world_from_object.inverse() }
         }
-        (_, Some(body)) => Holder::Body { body, from_world: affine(&def.bodies[body.0].pose.inverse()) },
-        _ => Holder::World,
+        (_, Some(body)) => Attachment::Body { body, from_world: affine(&def.bodies[body.0].pose.inverse()) },
+        _ => Attachment::World,
     };
     let soft = |node: &SceneNode| {
         let settings = node.active()?.soft_body().filter(|_| super::define::is_in_reach(node))?;
-        let held_by = |to: Option<ObjectId>| Some(holder(&nodes[*index.get(&to?)?]));
+        let held_by = |to: Option<ObjectId>| Some(attachment(&nodes[*index.get(&to?)?]));
         Some(SoftDef {
             object: node.object.id,
             pose: split_affine(&node.world_from_object).0,
-            fabric: Fabric::of(node.recipe(settings.clone())),
-            parent: holder(node),
+            soft_mesh: SoftMesh::of(node.recipe(settings.clone())),
+            parent: attachment(node),
             start: Default::default(),
-            holders: settings
+            attachments: settings
                 .edits
                 .pins
                 .iter()
-                .map(|pins| held_by(pins.to).unwrap_or(Holder::World))
+                .map(|pins| held_by(pins.to).unwrap_or(Attachment::World))
                 .collect(),
             layer: project.layer_index(&settings.layer),
             material: project.material_index(&settings.material),
@@ -52,7 +52,7 @@ impl SceneNode {
             Some(Look::Blockout(Blockout { piece, .. })) => Some(piece),
             _ => None,
         };
-        let surfaces = self.figure.iter().flat_map(|figure| &figure.surfaces);
+        let surfaces = self.render_mesh.iter().flat_map(|render_mesh| &render_mesh.surfaces);
         let source = match piece {
             Some(Piece::Rope(rope)) => {
                 let radius = rope.radius * stretch.y_axis.length().max(stretch.z_axis.length());

@@ -8,7 +8,7 @@ use glam::Vec3;
 use super::{Recording, Scene};
 use rigyard_core::parts::{ObjectId, Take, Tick};
 use rigyard_core::soft::SoftShape;
-use rigyard_core::{CollisionWorld, Contact, Frame, MoveTrace, Rigs, ShapeCache, Stage, World};
+use rigyard_core::{CollisionWorld, Contact, CookedDef, Frame, MoveTrace, Rigs, ShapeCache, World};
 
 /// A seek steps at most this many ticks from a checkpoint, until the budget thins them out.
 const CHECKPOINT_TICKS: Tick = 30;
@@ -44,17 +44,17 @@ pub struct Timeline {
 }
 
 impl Timeline {
-    pub fn new(stage: Arc<Stage>, takes: Vec<Take>) -> Self {
-        let world = World::new(stage);
+    pub fn new(cooked: Arc<CookedDef>, takes: Vec<Take>) -> Self {
+        let world = World::new(cooked);
         let mut recording = Recording::default();
-        recording.offer(world.frame(), &world.stage().def, MEMORY_BUDGET);
+        recording.offer(world.frame(), &world.cooked().def, MEMORY_BUDGET);
         let checkpoints = BTreeMap::from([(0, world.clone())]);
         Self { world, takes, checkpoints, spacing: CHECKPOINT_TICKS, recording, budget: MEMORY_BUDGET }
     }
 
     pub fn of(scene: &Scene) -> Self {
         Self::new(
-            Arc::new(Stage::new(scene.def.clone(), &mut ShapeCache::default())),
+            Arc::new(CookedDef::new(scene.def.clone(), &mut ShapeCache::default())),
             scene.project.takes.clone(),
         )
     }
@@ -104,7 +104,7 @@ impl Timeline {
 
     pub fn step(&mut self) {
         self.world.step(&self.takes);
-        self.recording.offer(self.world.frame(), &self.world.stage().def, self.budget / 2);
+        self.recording.offer(self.world.frame(), &self.world.cooked().def, self.budget / 2);
         let tick = self.tick();
         if tick.is_multiple_of(self.spacing) && !self.checkpoints.contains_key(&tick) {
             self.checkpoints.insert(tick, self.world.clone());
@@ -133,8 +133,8 @@ impl Timeline {
     /// How a character came to where it is at the current tick. The move is made again in a copy of
     /// the world, so a run pays nothing for it. `None` at tick 0, and for what is not a character.
     pub fn trace_move(&self, object: ObjectId) -> Option<MoveTrace> {
-        let stage = self.world.stage();
-        let body = stage.body_of(object).filter(|&body| stage.def.character(body).is_some())?;
+        let cooked = self.world.cooked();
+        let body = cooked.body_of(object).filter(|&body| cooked.def.character(body).is_some())?;
         let mut world = self.checkpoints.range(..self.tick()).next_back()?.1.clone();
         while world.tick() + 1 < self.tick() {
             world.step(&self.takes);

@@ -9,7 +9,7 @@ use super::authored::{Authored, AuthoredNode};
 use super::precedent::Precedent;
 use super::scene::Gist;
 use super::{Models, Origin, SceneNode};
-use crate::model::{Appearance, Figure, Model};
+use crate::model::{Appearance, Model, RenderMesh};
 use crate::project::{Look, Object, Override, Project, Source};
 use rigyard_core::geometry::{Mesh, QuickMap, QuickSet, Trs};
 use rigyard_core::parts::{Blockout, ObjectId};
@@ -23,7 +23,7 @@ struct Loose<'a> {
     hidden: bool,
     object: Arc<Object>,
     origin: Option<Origin>,
-    figure: Option<Arc<Figure>>,
+    render_mesh: Option<Arc<RenderMesh>>,
     triangles: Option<Arc<Mesh>>,
     parent_from_object: Affine3A,
     rest: Trs,
@@ -78,13 +78,14 @@ fn own<'a>(
     models: &Models,
 ) -> Loose<'a> {
     let look = object.look.as_ref();
-    let figure = was.map_or_else(|| figure_of(look?, project, models), |was| was.figure.clone());
+    let render_mesh =
+        was.map_or_else(|| render_mesh_of(look?, project, models), |was| was.render_mesh.clone());
     Loose {
         was,
-        gist: was.map_or_else(|| Gist::of(object, figure.as_deref()), |was| was.gist),
+        gist: was.map_or_else(|| Gist::of(object, render_mesh.as_deref()), |was| was.gist),
         parent: object.parent,
         hidden: object.hidden,
-        figure,
+        render_mesh,
         triangles: look.and_then(|look| shown(look, project, models)?.triangles.clone()),
         parent_from_object: was.map_or_else(|| object.transform.affine(), |was| was.parent_from_object),
         rest: was.map_or_else(|| object.transform.trs(), |was| was.rest),
@@ -103,14 +104,14 @@ fn shown<'a>(look: &Look, project: &Project, models: &'a Models) -> Option<&'a A
     Some(&models.authored(path)?.nodes[models.model(path)?.find(node)?])
 }
 
-fn blockout_figure(blockout: &Blockout) -> Arc<Figure> {
-    Arc::new(Figure::plain(blockout.piece.mesh().into(), Appearance::paint(blockout.colour.0)))
+fn blockout_render_mesh(blockout: &Blockout) -> Arc<RenderMesh> {
+    Arc::new(RenderMesh::plain(blockout.piece.mesh().into(), Appearance::paint(blockout.colour.0)))
 }
 
-fn figure_of(look: &Look, project: &Project, models: &Models) -> Option<Arc<Figure>> {
+fn render_mesh_of(look: &Look, project: &Project, models: &Models) -> Option<Arc<RenderMesh>> {
     match look {
-        Look::Node { .. } => shown(look, project, models)?.figure.clone(),
-        Look::Blockout(blockout) => Some(blockout_figure(blockout)),
+        Look::Node { .. } => shown(look, project, models)?.render_mesh.clone(),
+        Look::Blockout(blockout) => Some(blockout_render_mesh(blockout)),
         Look::Model { .. } | Look::Painted(_) => None,
     }
 }
@@ -172,14 +173,14 @@ impl Instance<'_> {
             let known = was.and_then(|was| was.origin.as_ref()).filter(is_same);
             let origin = known.cloned().unwrap_or_else(|| self.origin(index, parent, &ids));
             let was = was.filter(|_| known.is_some() && precedent.had(ids[index], change));
-            let (object, figure) = match was {
-                Some(was) => (was.object.clone(), was.figure.clone()),
+            let (object, render_mesh) = match was {
+                Some(was) => (was.object.clone(), was.render_mesh.clone()),
                 None => overridden(&origin.base, node, change),
             };
             let moved = change.and_then(|change| change.transform);
             loose.push(Loose {
                 was,
-                gist: was.map_or_else(|| Gist::of(&object, figure.as_deref()), |was| was.gist),
+                gist: was.map_or_else(|| Gist::of(&object, render_mesh.as_deref()), |was| was.gist),
                 parent: object.parent,
                 hidden: object.hidden,
                 parent_from_object: moved.map_or(node.parent_from_node, |moved| moved.affine()),
@@ -189,7 +190,7 @@ impl Instance<'_> {
                 origin: Some(origin),
                 triangles: node.triangles.clone(),
                 deleted: change.is_some_and(|change| change.deleted),
-                figure,
+                render_mesh,
                 object,
             });
         }
@@ -197,7 +198,7 @@ impl Instance<'_> {
 
     fn origin(&self, index: usize, parent: Option<ObjectId>, ids: &[ObjectId]) -> Origin {
         let (node, path) = (&self.authored.nodes[index], &self.model.nodes[index].path);
-        let has_mesh = node.figure.is_some() || node.triangles.is_some();
+        let has_mesh = node.render_mesh.is_some() || node.triangles.is_some();
         let own_mesh = || has_mesh.then(|| Look::Node { source: self.source.id, node: path.clone() });
         let base = Arc::new(Object {
             id: ids[index],
@@ -216,14 +217,14 @@ fn overridden(
     base: &Arc<Object>,
     node: &AuthoredNode,
     change: Option<&Override>,
-) -> (Arc<Object>, Option<Arc<Figure>>) {
+) -> (Arc<Object>, Option<Arc<RenderMesh>>) {
     let object = change.map_or_else(|| base.clone(), |change| Arc::new(change.applied_to(base)));
-    let figure = match &object.look {
-        Some(Look::Blockout(blockout)) => Some(blockout_figure(blockout)),
+    let render_mesh = match &object.look {
+        Some(Look::Blockout(blockout)) => Some(blockout_render_mesh(blockout)),
         Some(Look::Painted(_)) => None,
-        _ => node.figure.clone(),
+        _ => node.render_mesh.clone(),
     };
-    (object, figure)
+    (object, render_mesh)
 }
 
 /// An id that stays the same for as long as the node's path does.
@@ -282,7 +283,7 @@ fn place(loose: Loose, parent: Option<usize>, nodes: &[SceneNode]) -> SceneNode 
         visible: !loose.hidden && above.is_none_or(|above| above.visible),
         object: loose.object,
         origin: loose.origin,
-        figure: loose.figure,
+        render_mesh: loose.render_mesh,
         triangles: loose.triangles,
         parent,
         depth: above.map_or(0, |above| above.depth + 1),

@@ -4,7 +4,7 @@ use super::{Scene, SceneNode};
 use rigyard_core::gait::{LegDef, WalkerDef};
 use rigyard_core::geometry::{QuickMap, split_affine};
 use rigyard_core::parts::ObjectId;
-use rigyard_core::{Mount, Spot, WorldDef};
+use rigyard_core::{Anchor, Mount, WorldDef};
 
 /// With fewer working legs, a walker is a plain character.
 pub const LEAST_LEGS: usize = 2;
@@ -48,7 +48,7 @@ pub(super) fn define(
         let legs = Some(legs.collect::<Vec<_>>()).filter(|legs| legs.len() >= LEAST_LEGS)?;
         let face = settings.face.and_then(|id| index.get(&id)).map(|&at| &nodes[at]).map(|node| {
             let mount = Mount { body: node.body, pose: split_affine(&node.world_from_object).0 };
-            node.bone.map_or(Spot::Mount(mount), Spot::Bone)
+            node.bone.map_or(Anchor::Mount(mount), Anchor::Bone)
         });
         let (object, layer) = (node.object.id, def.colliders[character.collider.0].layer);
         let character = character.settings.clone();

@@ -16,20 +16,20 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, node: &SceneNode) {
     if !heading(ui, cx, "At this tick", icons::ICON_SPEED) {
         return;
     }
-    let (frame, stage) = (&run.moment.frame, run.moment.world.stage());
-    for subject in Subject::all_of(&stage.def, object) {
+    let (frame, cooked) = (&run.moment.frame, run.moment.world.cooked());
+    for subject in Subject::all_of(&cooked.def, object) {
         match subject {
             Subject::Body(body) => {
                 let status = frame
                     .character(body)
                     .map_or(format!("{:?}", frame.bodies[body.0].status), |it| format!("{:?}", it.footing));
                 fields::readout(ui, "Status", "", status);
-                if stage.def.is_dynamic(Some(body)) {
+                if cooked.def.is_dynamic(Some(body)) {
                     fields::readout(
                         ui,
                         "Mass",
                         "As set, or from its density and its shapes.",
-                        format!("{} kg", number::short(stage.mass(body))),
+                        format!("{} kg", number::short(cooked.mass(body))),
                     );
                 }
             }
@@ -37,7 +37,7 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, node: &SceneNode) {
                 let found = frame.probes[probe]
                     .found
                     .iter()
-                    .map(|it| run.scene.name(stage.def.colliders[it.0].object));
+                    .map(|it| run.scene.name(cooked.def.colliders[it.0].object));
                 let found: Vec<_> = found.collect();
                 fields::readout(
                     ui,

@@ -126,8 +126,11 @@ fn look(ui: &mut Ui, cx: &mut Cx, nodes: &[&SceneNode]) {
         }
         Some(Look::Model { source }) if nodes.len() == 1 => project::source(ui, cx, *source),
         Some(_) => {
-            let triangles =
-                nodes.iter().filter_map(|node| node.figure.as_ref()).map(|it| it.whole.triangles.len()).sum();
+            let triangles = nodes
+                .iter()
+                .filter_map(|node| node.render_mesh.as_ref())
+                .map(|it| it.whole.triangles.len())
+                .sum();
             fields::readout(
                 ui,
                 "Mesh",

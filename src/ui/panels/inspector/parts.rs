@@ -207,7 +207,7 @@ fn variants(kind: PartKind, nodes: &[&SceneNode]) -> Vec<(String, &'static str, 
             return Vec::new();
         }
         PartKind::Collider => {
-            let mesh = nodes.iter().all(|node| node.figure.is_some()).then_some(Shape::Mesh);
+            let mesh = nodes.iter().all(|node| node.render_mesh.is_some()).then_some(Shape::Mesh);
             let shapes = Form::ALL.map(Form::shape).into_iter().chain(mesh);
             let solid = |shape: Shape| {
                 let option = &shape.options()[shape.chosen()];

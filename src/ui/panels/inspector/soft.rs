@@ -14,13 +14,13 @@ const MANY_POINTS: usize = 8000;
 
 pub fn tools(ui: &mut Ui, cx: &mut Cx) {
     let def = cx.editor.selected_soft().and_then(|object| cx.editor.scene().soft(object));
-    let woven = def.and_then(|def| def.fabric.woven_at_once());
+    let cooked_mesh = def.and_then(|def| def.soft_mesh.woven_at_once());
     ui.horizontal_wrapped(|ui| {
         menus::text_button(ui, cx, Action::Soft(SoftAction::StickMode));
         ui.menu_button("Presets", |ui| menus::items(ui, cx, &SoftAction::presets().items));
         menus::text_button(ui, cx, Action::Show(Overlay::Strain));
-        let is_dense = match woven {
-            Some(Ok(woven)) => woven.start.len() > MANY_POINTS,
+        let is_dense = match cooked_mesh {
+            Some(Ok(cooked_mesh)) => cooked_mesh.start.len() > MANY_POINTS,
             other => matches!(other, Some(Err(Unfit::TooDense(_)))),
         };
         for action in [SoftAction::ForgetPose].into_iter().chain(is_dense.then_some(SoftAction::UseCage)) {
@@ -32,15 +32,15 @@ pub fn tools(ui: &mut Ui, cx: &mut Cx) {
     let warn = |ui: &mut Ui, text: String| {
         _ = ui.add(Label::new(RichText::new(text).size(12.5).color(cx.colours.warning)).wrap())
     };
-    match def.zip(woven) {
-        Some((def, Ok(woven))) => {
+    match def.zip(cooked_mesh) {
+        Some((def, Ok(cooked_mesh))) => {
             let counts = [
-                counted(woven.start.len(), "point", "points"),
-                counted(woven.net.sticks.len(), "stick", "sticks"),
-                counted(woven.marks.pins.len(), "pin", "pins"),
+                counted(cooked_mesh.start.len(), "point", "points"),
+                counted(cooked_mesh.net.sticks.len(), "stick", "sticks"),
+                counted(cooked_mesh.marks.pins.len(), "pin", "pins"),
             ];
             widgets::note(ui, counts.join(", "));
-            if let Some(leak) = woven.leak.filter(|_| def.settings().volume.is_some()) {
+            if let Some(leak) = cooked_mesh.leak.filter(|_| def.settings().volume.is_some()) {
                 warn(ui, format!("Volume is off: {leak}"));
             }
         }

@@ -10,7 +10,7 @@ use super::objects::Painter;
 use super::pen::{Pen, Shapes};
 use crate::editor::{Colouring, Lens, Overlay};
 use crate::geometry::{Mesh, QuickMap};
-use crate::model::Figure;
+use crate::model::RenderMesh;
 use crate::parts::{Colour, LayerName, MaterialName};
 use crate::project::Object;
 use crate::render::{District, DrawList, Scenery};
@@ -49,7 +49,7 @@ struct Selection {
 #[derive(PartialEq)]
 struct Likeness {
     object: *const Object,
-    figure: Option<*const Figure>,
+    render_mesh: Option<*const RenderMesh>,
     triangles: Option<*const Mesh>,
     world_from_object: Affine3A,
     visible: bool,
@@ -60,7 +60,7 @@ impl Likeness {
     fn of(node: &SceneNode, selected: bool) -> Self {
         Self {
             object: Arc::as_ptr(&node.object),
-            figure: node.figure.as_ref().map(Arc::as_ptr),
+            render_mesh: node.render_mesh.as_ref().map(Arc::as_ptr),
             triangles: node.triangles.as_ref().map(Arc::as_ptr),
             world_from_object: node.world_from_object,
             visible: node.visible,

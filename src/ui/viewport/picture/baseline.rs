@@ -21,11 +21,11 @@ pub fn draw(pen: &mut Pen, cx: &Cx) {
     for node in old.scene.nodes.iter().filter(|node| node.visible && differs(&old, &new, node)) {
         let posed = old.posed_surfaces(node);
         let place = if posed.is_some() { Affine3A::IDENTITY } else { old.world_from_object(node) };
-        let own = node.figure.as_ref().map_or(&[][..], |figure| &figure.surfaces);
+        let own = node.render_mesh.as_ref().map_or(&[][..], |render_mesh| &render_mesh.surfaces);
         for surface in posed.as_deref().unwrap_or(own) {
             pen.mesh(surface.mesh.clone(), place, glass.clone(), false);
         }
-        for collider in old.colliders(node).iter().filter(|_| node.figure.is_none() && !node.is_joint) {
+        for collider in old.colliders(node).iter().filter(|_| node.render_mesh.is_none() && !node.is_joint) {
             let pose = old.pose(&collider.mount);
             if !collider.trigger {
                 pen.solid(&collider.solid, &pose, glass.clone(), false);

@@ -59,7 +59,7 @@ pub fn draw(pen: &mut Pen, cx: &Cx) {
         let state = cx
             .editor
             .run()
-            .and_then(|run| run.moment.frame.character(run.moment.world.stage().body_of(body.object)?));
+            .and_then(|run| run.moment.frame.character(run.moment.world.cooked().body_of(body.object)?));
         if let Some((state, floor)) =
             state.filter(|_| node.object.walker().is_none()).and_then(|state| Some((state, state.floor?)))
         {

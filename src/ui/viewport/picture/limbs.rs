@@ -9,7 +9,7 @@ use crate::editor::Overlay;
 use crate::editor::limbs::PosedLimb;
 use crate::geometry::{Pose, Solid};
 use crate::parts::{Avoidance, LimbTarget};
-use crate::physics::ik::{Blame, LimbStatus, Limit, LinkReport};
+use crate::physics::ik::{Blocker, LimbStatus, Limit, LinkReport};
 use crate::render::Finish;
 use crate::ui::Cx;
 use crate::ui::theme::linear;
@@ -25,7 +25,7 @@ pub fn draw(pen: &mut Pen, cx: &Cx) {
         let Some(node) = staging.scene.node(limb.def.object).filter(|node| node.visible) else { continue };
         let selected = cx.editor.selected_limb() == Some(limb.def.object);
         let mut bones = limb.def.bone_objects.iter().filter_map(|&id| staging.scene.node(id));
-        let is_bare = bones.all(|bone| !bone.is_joint && bone.figure.is_none());
+        let is_bare = bones.all(|bone| !bone.is_joint && bone.render_mesh.is_none());
         let shown = selected || cx.editor.view().shows(Overlay::Limbs);
         for link in limb.report.links.iter().filter(|_| shown || is_bare) {
             draw_link(
@@ -132,7 +132,7 @@ fn attempt(pen: &mut Pen, cx: &Cx, limb: PosedLimb) {
         pen.dot(detour, ink);
         pen.line(tip, detour, ink.faded(0.6));
     }
-    let blamed = if let Some(Blame::Collider(it)) = report.blame { Some(it) } else { None };
+    let blamed = if let Some(Blocker::Collider(it)) = report.blocker { Some(it) } else { None };
     if let (Some(collider), Some(run)) = (blamed, cx.editor.staging().run) {
         let solid = &run.scene.def.colliders[collider.0].solid;
         if !matches!(solid, Solid::Triangles { .. }) {
@@ -150,7 +150,7 @@ fn limits(pen: &mut Pen, cx: &Cx, limb: PosedLimb) {
         let (frame, chosen) = (limb.joint(link), cx.editor.selection().contains(bone));
         let centre = frame.world_from_rest.translation;
         for outline in limb.def.chain.limit_outlines(link, &frame, limb.limit_size()) {
-            let blamed = limb.report.blame == Some(Blame::Limit { link, limit: outline.limit });
+            let blamed = limb.report.blocker == Some(Blocker::Limit { link, limit: outline.limit });
             let colour = if blamed { cx.colours.problem } else { cx.colours.guide };
             let ink = Ink::new(colour, 1.4).faded(if chosen || blamed { 1.0 } else { 0.4 }).behind(0.7);
             pen.path(outline.points.iter().copied(), ink);

@@ -42,7 +42,7 @@ pub fn shown_contacts<'a>(cx: &Cx<'a>) -> impl Iterator<Item = &'a Contact> {
 
 pub fn draw(pen: &mut Pen, cx: &Cx) {
     let (Some(run), view) = (cx.editor.run(), cx.editor.view()) else { return };
-    let (frame, stage) = (&run.moment.frame, run.moment.world.stage());
+    let (frame, cooked) = (&run.moment.frame, run.moment.world.cooked());
     if view.shows(Overlay::Normals) {
         for contact in shown_contacts(cx) {
             let tip = contact.point + contact.normal * pen.points(34.0, contact.point);
@@ -56,7 +56,7 @@ pub fn draw(pen: &mut Pen, cx: &Cx) {
             .enumerate()
             .filter(|(_, it)| it.status == Status::Awake && it.velocity.length() > 0.02)
         {
-            let from = state.pose * stage.centre_of_mass(BodyIndex(index));
+            let from = state.pose * cooked.centre_of_mass(BodyIndex(index));
             pen.arrow(
                 from,
                 from + state.velocity * ARROW_SECONDS,
@@ -71,7 +71,7 @@ pub fn draw(pen: &mut Pen, cx: &Cx) {
     }
     let baseline =
         cx.editor.baseline().filter(|it| !it.differences.is_empty()).and_then(|it| it.run.as_deref());
-    let now = stage.def.settings.seconds(frame.tick);
+    let now = cooked.def.settings.seconds(frame.tick);
     for (index, object) in cx.editor.watched().into_iter().take(MOST_TRAILS).enumerate() {
         let colour = cx.colours.nth_series(index);
         if let Some(old) = baseline {
@@ -89,15 +89,15 @@ pub fn draw(pen: &mut Pen, cx: &Cx) {
 
 /// Where an object is between two times, in seconds.
 fn trail(run: &Run, object: ObjectId, from: f32, to: f32) -> impl Iterator<Item = Vec3> {
-    let stage = run.moment.world.stage();
-    let (limb, body) = (stage.def.limb_of(object), stage.body_of(object));
+    let cooked = run.moment.world.cooked();
+    let (limb, body) = (cooked.def.limb_of(object), cooked.body_of(object));
     // The centre of what hangs from pins only scribbles.
-    let soft = stage.def.soft_of(object).filter(|&soft| stage.def.soft_bodies[soft].holders.is_empty());
+    let soft = cooked.def.soft_of(object).filter(|&soft| cooked.def.soft_bodies[soft].attachments.is_empty());
     let place = move |frame: &Frame| match limb {
         Some(limb) => Some(frame.limbs[limb].tip.translation),
         None if soft.is_some() => soft.map(|soft| frame.soft_bodies[soft].centre),
-        None => body.map(|body| frame.bodies[body.0].pose * stage.centre_of_mass(body)),
+        None => body.map(|body| frame.bodies[body.0].pose * cooked.centre_of_mass(body)),
     };
-    let [from, to] = [from, to].map(|seconds| stage.def.settings.tick_at(seconds));
+    let [from, to] = [from, to].map(|seconds| cooked.def.settings.tick_at(seconds));
     run.recording.frames(from).take_while(move |frame| frame.tick <= to).filter_map(place)
 }

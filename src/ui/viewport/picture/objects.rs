@@ -56,7 +56,7 @@ impl<'a> Painter<'a> {
             if shows_sticks {
                 // Any colour of its own would drown those of its sticks.
                 Some(Finish::Paint { colour: linear(Color32::from_gray(72), 1.0), double_sided: true })
-            } else if in_the_way.zip(node.body).is_some_and(|(one, other)| scene.def.are_kin(one, other)) {
+            } else if in_the_way.zip(node.body).is_some_and(|(one, other)| scene.def.same_actor(one, other)) {
                 Some(Finish::Glass(linear(cx.colours.grid, 0.1)))
             } else if view.shows(Overlay::XRay) && node.body.is_none() && node.object.soft_body().is_none() {
                 Some(Finish::Glass(linear(colour.unwrap_or(cx.colours.grid), 0.2)))
@@ -80,7 +80,7 @@ impl<'a> Painter<'a> {
             let posed = staging.posed_surfaces(node);
             let world_from_object =
                 if posed.is_some() { glam::Affine3A::IDENTITY } else { world_from_object };
-            let own = node.figure.as_ref().map_or(&[][..], |figure| &figure.surfaces);
+            let own = node.render_mesh.as_ref().map_or(&[][..], |render_mesh| &render_mesh.surfaces);
             for surface in posed.as_deref().unwrap_or(own) {
                 let collider = staging.colliders(node).iter().find(|collider| !collider.trigger);
                 let finish = recoloured(collider, surface.appearance.double_sided);
@@ -135,7 +135,7 @@ fn draw_collider(pen: &mut Pen, cx: &Cx, node: &SceneNode, collider: &ColliderDe
         pen.solid(&collider.solid, &pose, finish, showing.selected);
     }
     // Triangles that are not drawn are shown as any other shape is.
-    let is_drawn = node.figure.as_ref().is_some_and(|figure| !figure.surfaces.is_empty());
+    let is_drawn = node.render_mesh.as_ref().is_some_and(|render_mesh| !render_mesh.surfaces.is_empty());
     let is_mesh = is_drawn
         && node.triangles.is_none()
         && node.object.colliders().nth(collider.nth).is_some_and(|it| it.shape == Shape::Mesh);
@@ -184,8 +184,13 @@ fn with_margin(solid: &Solid, margin: f32) -> Solid {
 
 /// A node as it starts, which is what the gizmo and the handles change.
 fn start_ghost(pen: &mut Pen, scene: &Scene, node: &SceneNode, colour: Color32) {
-    if let Some(figure) = node.figure.as_ref().filter(|_| node.object.soft_body().is_some()) {
-        pen.mesh(figure.whole.clone(), node.world_from_object, Finish::Glass(linear(colour, 0.25)), false);
+    if let Some(render_mesh) = node.render_mesh.as_ref().filter(|_| node.object.soft_body().is_some()) {
+        pen.mesh(
+            render_mesh.whole.clone(),
+            node.world_from_object,
+            Finish::Glass(linear(colour, 0.25)),
+            false,
+        );
     }
     for collider in &scene.def.colliders[node.colliders.clone()] {
         pen.solid(&collider.solid, &collider.mount.pose, Finish::Glass(linear(colour, 0.18)), false);

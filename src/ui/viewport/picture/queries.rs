@@ -31,7 +31,7 @@ pub fn draw(pen: &mut Pen, cx: &Cx) {
 
 fn draw_probe(pen: &mut Pen, cx: &Cx, run: &Run, probe: &ProbeDef, reading: &Reading) {
     let (world, colours) = (&run.moment.world, cx.colours);
-    let pose = world.stage().pose(&probe.mount, world.bodies());
+    let pose = world.cooked().pose(&probe.mount, world.bodies());
     let (ink, found) = (Ink::new(colours.guide, 1.5), Ink::new(colours.contact, 2.0).behind(0.6));
     let (from, solid) = (pose.translation, probe.query.shape().map(|shape| shape.solid()));
     let is_overlapping = reading.hit.is_none() && !reading.found.is_empty();

@@ -47,7 +47,7 @@ pub fn painted(marks: &Marks, tool: StickTool, point: u32) -> f32 {
 pub fn draw(pen: &mut Pen, cx: &Cx, stroke: Option<&Stroke>) {
     let (staging, view, edited) = (cx.editor.staging(), cx.editor.view(), cx.editor.stick_mesh());
     let strain = |shape: &SoftShape, stick: &Stick| {
-        shade(cx, stick.strain(&shape.positions) / full_strain(&shape.fabric.recipe.settings))
+        shade(cx, stick.strain(&shape.positions) / full_strain(&shape.soft_mesh.recipe.settings))
     };
     for object in staging.scene.def.soft_bodies.iter().map(|soft| soft.object) {
         let is_edited = edited.as_ref().is_some_and(|mesh| mesh.shape.object == object);
@@ -58,8 +58,9 @@ pub fn draw(pen: &mut Pen, cx: &Cx, stroke: Option<&Stroke>) {
         }
     }
     let Some(mesh) = edited else { return };
-    let (shape, Ok(woven)) = (&mesh.shape, mesh.shape.fabric.woven()) else { return };
-    let (marks, selected) = stroke.map_or((&woven.marks, mesh.selected), |it| (&it.marks, &it.selected));
+    let (shape, Ok(cooked_mesh)) = (&mesh.shape, mesh.shape.soft_mesh.cooked()) else { return };
+    let (marks, selected) =
+        stroke.map_or((&cooked_mesh.marks, mesh.selected), |it| (&it.marks, &it.selected));
     let least = if view.brush.inner_sticks { StickKind::Brace } else { StickKind::Shear };
     sticks(pen, cx, shape, least, |stick| {
         let ends = ordered(stick.ends.map(|end| shape.net.points[end as usize].source));

@@ -37,7 +37,7 @@ pub fn draw(pen: &mut Pen, cx: &Cx) {
         let ink = Ink::new(colour, 1.6).behind(0.4);
         if !has_handles {
             let ink = Ink::new(colours.selected, 2.0).behind(0.5);
-            cross(pen, foot.spot + lift, walker.report.carriage.rotation, size * SPOT, ink);
+            cross(pen, foot.spot + lift, walker.report.body_pose.rotation, size * SPOT, ink);
         }
         if let Some((_, hold)) = foot.ground {
             pen.ring(hold + lift, Vec3::Y, leg.radius * 1.6, ink);

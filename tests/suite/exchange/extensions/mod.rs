@@ -133,10 +133,10 @@ fn a_collider_belongs_to_the_nearest_motion_and_velocities_are_in_node_space() {
     ]);
     let mut run = Run::of(imported(&khr_file(nodes, json!([]), json!({}))));
     let [outer, inner, lift] = ["Outer", "Inner", "Lift"].map(|name| id_of(&run.scene, name));
-    let stage = run.timeline.world().stage().clone();
-    assert_eq!(run.scene.def.colliders[0].mount.body, stage.body_of(outer));
-    assert_near(stage.mass(BodyIndex(0)), 4.0, 1e-5);
-    assert_close(stage.centre_of_mass(BodyIndex(0)), vec3(0.25, 0.0, 0.0), 1e-5);
+    let cooked = run.timeline.world().cooked().clone();
+    assert_eq!(run.scene.def.colliders[0].mount.body, cooked.body_of(outer));
+    assert_near(cooked.mass(BodyIndex(0)), 4.0, 1e-5);
+    assert_close(cooked.centre_of_mass(BodyIndex(0)), vec3(0.25, 0.0, 0.0), 1e-5);
     assert_close(run.position(60, outer), vec3(2.0, 0.0, 0.0), 1e-3);
     assert_close(run.at(30, inner).velocity, Vec3::NEG_Y * GRAVITY * 0.5, 1e-3);
     assert_close(run.position(30, lift), vec3(9.0, 0.5, 0.0), 1e-4);
@@ -152,7 +152,7 @@ fn inertia_is_kept_and_zero_is_infinite() {
         body("Pinned", json!({"mass": 0, "inertiaDiagonal": [0, 0, 0]})),
     ]);
     let run = Run::of(imported(&khr_file(nodes, json!([]), json!({}))));
-    let (moments, axes) = run.timeline.world().stage().inertia(BodyIndex(0));
+    let (moments, axes) = run.timeline.world().cooked().inertia(BodyIndex(0));
     assert_close(moments, vec3(1.0, 2.0, 3.0), 1e-5);
     assert_close(axes * Vec3::Z, Vec3::X, 1e-5);
     assert_eq!(dynamics_of(&run.scene, "Upright").lock_rotation, [true, false, true]);

@@ -94,7 +94,7 @@ fn omis_examples_in_the_corpus_behave_as_they_are_named() {
         run.timeline.seek(120);
         for joint in &run.scene.def.joints {
             let place =
-                |mount| run.timeline.world().stage().pose(mount, &run.timeline.frame().bodies).translation;
+                |mount| run.timeline.world().cooked().pose(mount, &run.timeline.frame().bodies).translation;
             assert!(place(&joint.near).distance(place(&joint.far)) < 0.02, "{name}");
         }
     }

@@ -8,7 +8,7 @@ use super::form::{Form, Gaps};
 use super::gjk::{self, Vertex};
 use crate::geometry::Solid;
 use crate::lanes::Vec3x4;
-use crate::{ColliderIndex, Stage};
+use crate::{ColliderIndex, CookedDef};
 
 /// A level way out wins over an upright one that is this much shorter, so that two characters that
 /// start in one place end side by side.
@@ -26,15 +26,15 @@ pub struct Convex<'a> {
 }
 
 impl<'a> Convex<'a> {
-    pub fn new(stage: &'a Stage, collider: ColliderIndex, placed: &DAffine3, form: &Form) -> Self {
-        let solid = &stage.def.colliders[collider.0].solid;
+    pub fn new(cooked: &'a CookedDef, collider: ColliderIndex, placed: &DAffine3, form: &Form) -> Self {
+        let solid = &cooked.def.colliders[collider.0].solid;
         let (core_from_local, set_aside) = match (&form.squeeze, solid) {
             (Some(squeeze), _) => (DAffine3::from_mat3(squeeze.core_from_world.as_dmat3()) * *placed, 0.0),
             (None, &Solid::Capsule { radius, .. }) => (*placed, radius.into()),
             (None, _) => (*placed, 0.0),
         };
         let hull =
-            stage.shape(collider).as_convex_polyhedron().filter(|_| matches!(solid, Solid::Hull { .. }));
+            cooked.shape(collider).as_convex_polyhedron().filter(|_| matches!(solid, Solid::Hull { .. }));
         Self {
             solid,
             hull,

@@ -129,7 +129,7 @@ impl Scratch {
             };
             let mut placed = around.world_from_collider(collider);
             placed.translation -= viewer.origin + viewer.lift().as_dvec3();
-            match around.stage.shape(collider).as_trimesh() {
+            match around.cooked.shape(collider).as_trimesh() {
                 Some(mesh) => packer.add_mesh(collider, mesh, &placed, margin, region.grown(margin)),
                 None => packer.add_convex(collider, placed, margin),
             }
@@ -137,7 +137,7 @@ impl Scratch {
         let in_world = viewer.in_world(region);
         if !matches!(sight, Sight::Only(_)) {
             around
-                .stage
+                .cooked
                 .fixed_tree
                 .intersect_aabb(&in_world.into())
                 .for_each(|leaf| add(ColliderIndex(leaf as usize)));
@@ -148,7 +148,7 @@ impl Scratch {
                 Sight::Only(only) => body == only,
                 Sight::Except(except) => body != except,
             };
-            if seen && viewer.body.is_none_or(|own| !around.def().are_kin(own, body)) {
+            if seen && viewer.body.is_none_or(|own| !around.def().same_actor(own, body)) {
                 add(collider);
             }
         }

@@ -166,8 +166,10 @@ impl<'a> Space<'a> {
                 let nearest = triangles.nearest(centre, form.half_segment);
                 form.gaps(nearest.distance, nearest.normal, nearest.point)
             }
-            Shapes::Convex(placed) => Convex::new(self.around.stage, group.sources[0].collider, placed, form)
-                .measure(centre.lane(0), form),
+            Shapes::Convex(placed) => {
+                Convex::new(self.around.cooked, group.sources[0].collider, placed, form)
+                    .measure(centre.lane(0), form)
+            }
         };
         gaps.gap -= group.margin;
         self.scratch.bounds[index].measured =

@@ -42,7 +42,7 @@ impl Move<'_> {
             let (view, motion) = (&around.bodies[body.0], &around.def().bodies[body.0].motion);
             let moves = matches!(motion, Motion::Kinematic(_))
                 && view.pose != view.before
-                && self.space.viewer.body.is_none_or(|own| !around.def().are_kin(own, body));
+                && self.space.viewer.body.is_none_or(|own| !around.def().same_actor(own, body));
             if moves && riding.is_none_or(|(floor, _)| floor != body) && shovers.last() != Some(&body) {
                 _ = shovers.try_push(body);
             }

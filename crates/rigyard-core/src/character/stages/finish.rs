@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::footing::Support;
 use super::{Move, WALL};
 use crate::character::collide::Contact;
-use crate::character::{Bump, Bumps, CharacterState, Floor, Footing, MoveStageKind};
+use crate::character::{CharacterContact, CharacterContacts, CharacterState, Floor, Footing, MoveStageKind};
 
 /// Bumps on one collider whose normals are this alike (a cosine: 8°) are reported once.
 const SAME_BUMP: f32 = 0.99;
@@ -18,14 +18,15 @@ impl Move<'_> {
     }
 
     pub(super) fn remember(&mut self, contact: &Contact) {
-        let bump = Bump {
+        let bump = CharacterContact {
             collider: contact.collider,
             point: self.in_world(contact.point).as_vec3(),
             normal: contact.normal,
             depth: (-contact.clearance - self.space.skin).max(0.0),
         };
-        let same =
-            |known: &&mut Bump| known.collider == bump.collider && known.normal.dot(bump.normal) > SAME_BUMP;
+        let same = |known: &&mut CharacterContact| {
+            known.collider == bump.collider && known.normal.dot(bump.normal) > SAME_BUMP
+        };
         match self.bumps.iter_mut().find(same) {
             Some(known) => *known = bump,
             None => _ = self.bumps.try_push(bump),
@@ -45,7 +46,7 @@ impl Move<'_> {
         }
     }
 
-    pub(super) fn finish(mut self) -> Bumps {
+    pub(super) fn finish(mut self) -> CharacterContacts {
         let slope = self.most_upright(&self.spot).filter(|contact| contact.normal.y > WALL);
         let (footing, under) = match (self.support, slope) {
             (Some(support), _) => (Footing::Grounded, Some(support.contact)),
@@ -73,7 +74,7 @@ impl Move<'_> {
         self.bumps
     }
 
-    pub(super) fn finish_stuck(mut self) -> Bumps {
+    pub(super) fn finish_stuck(mut self) -> CharacterContacts {
         self.remember_contacts();
         let feet = self.in_world(self.spot.at);
         let CharacterState { facing, wanted_speed, patrol, .. } = *self.state;

@@ -13,7 +13,7 @@ use glam::{DVec3, Vec3};
 
 use super::collide::{Hit, Sight, Space, Spot};
 use super::trace::length;
-use super::{Bumps, CharacterState, Floor, Intent, MoveStageKind, MoveTrace, Mover, level};
+use super::{CharacterContacts, CharacterState, Floor, MoveInput, MoveStageKind, MoveTrace, Mover, level};
 use crate::geometry::{Bounds, wrapped_angle};
 use footing::Support;
 
@@ -47,7 +47,7 @@ pub(super) struct Move<'a> {
     /// How far moving walls have already pushed it this tick.
     shoved: Vec3,
     dt: f32,
-    bumps: Bumps,
+    bumps: CharacterContacts,
     trace: Option<&'a mut MoveTrace>,
 }
 
@@ -64,12 +64,12 @@ impl<'a> Move<'a> {
             ride: Vec3::ZERO,
             conveyed: Vec3::ZERO,
             shoved: Vec3::ZERO,
-            bumps: Bumps::new(),
+            bumps: CharacterContacts::new(),
             trace: None,
         }
     }
 
-    pub fn make(mut self, intent: &Intent, trace: Option<&'a mut MoveTrace>) -> Bumps {
+    pub fn make(mut self, intent: &MoveInput, trace: Option<&'a mut MoveTrace>) -> CharacterContacts {
         self.start_notes(trace);
         let wanted = intent.velocity(self.mover);
         let pull = self.space.around.def().settings.gravity + intent.acceleration;
@@ -107,7 +107,7 @@ impl<'a> Move<'a> {
     }
 
     /// Takes its footing from what it touches where it is.
-    pub fn stand_still(mut self) -> Bumps {
+    pub fn stand_still(mut self) -> CharacterContacts {
         self.space.look(Sight::All, Bounds::of([Vec3::ZERO]));
         self.spot = self.space.spot(Vec3::ZERO);
         self.stand_on(self.support_at(&self.spot));

@@ -120,7 +120,7 @@ impl<'a> Move<'a> {
     }
 
     fn corners(&self, collider: ColliderIndex, triangle: u32) -> Option<[Vec3; 3]> {
-        let triangle = self.space.around.stage.shape(collider).as_trimesh()?.triangle(triangle);
+        let triangle = self.space.around.cooked.shape(collider).as_trimesh()?.triangle(triangle);
         let placed = self.space.around.world_from_collider(collider);
         Some(
             [triangle.a, triangle.b, triangle.c]

@@ -124,7 +124,7 @@ impl Move<'_> {
         self.space.each_contact(at, |contact| {
             let allowed = match around.body_of(contact.collider) {
                 Some(body) if around.def().is_dynamic(Some(body)) && Some(body) != floor => {
-                    if around.stage.mass(body) > mass { skin + CRUSH_DEPTH } else { f32::MAX }
+                    if around.cooked.mass(body) > mass { skin + CRUSH_DEPTH } else { f32::MAX }
                 }
                 _ => 0.0,
             };

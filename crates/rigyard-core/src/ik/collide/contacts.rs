@@ -7,7 +7,7 @@ use glam::Vec3A;
 use super::gap::{Gap, between_segments};
 use super::margins::Floor;
 use super::space::Space;
-use crate::ik::report::Blame;
+use crate::ik::report::Blocker;
 use crate::ik::work::Chore;
 
 /// A link keeps this many contacts, the nearest. A corner of a room needs three at each end.
@@ -25,14 +25,14 @@ pub struct Contact {
     pub normal: Vec3A,
     /// Between the surfaces, in metres.
     pub gap: f32,
-    pub blame: Blame,
+    pub blocker: Blocker,
     /// The link's axis goes through a mesh.
     pub pierced: bool,
 }
 
 impl Contact {
     fn repeats(&self, other: &Self) -> bool {
-        self.blame == other.blame
+        self.blocker == other.blocker
             && (self.along - other.along).abs() < SAME_PLACE
             && self.normal.dot(other.normal) > SAME_NORMAL
     }
@@ -44,20 +44,20 @@ impl Space<'_> {
         let mut contacts: Vec<Contact> = Vec::new();
         for (link, axis) in points.windows(2).map(|ends| [ends[0], ends[1]]).enumerate() {
             let (first, radius) = (contacts.len(), self.chain.links[link].radius);
-            let contact = |Gap { distance, along, normal }, blame, pierced| Contact {
+            let contact = |Gap { distance, along, normal }, blocker, pierced| Contact {
                 link,
                 along,
                 normal,
                 gap: distance - radius,
-                blame,
+                blocker,
                 pierced,
             };
             self.each_near(&axis, radius + self.sight, |piece| {
-                let blame = piece.blame();
+                let blocker = piece.blocker();
                 // Beyond a link that goes through a mesh, the rest are on its wrong side, and must
                 // be free to come back through.
-                let behind = contacts[..first].iter().any(|known| known.pierced && known.blame == blame);
-                if behind || self.margins.wanted(link, blame) == f32::NEG_INFINITY {
+                let behind = contacts[..first].iter().any(|known| known.pierced && known.blocker == blocker);
+                if behind || self.margins.wanted(link, blocker) == f32::NEG_INFINITY {
                     return;
                 }
                 let gap = piece.gap(axis);
@@ -65,7 +65,7 @@ impl Space<'_> {
                 if gap.distance - radius >= self.sight {
                     return;
                 }
-                offer(&mut contacts, first, contact(gap, blame, pierced));
+                offer(&mut contacts, first, contact(gap, blocker, pierced));
                 // A link that lies along a face would rock on one contact. Its near end has the
                 // contact of the link before.
                 let rise = (axis[1] - axis[0]).dot(gap.normal) * (1.0 - gap.along);
@@ -75,13 +75,13 @@ impl Space<'_> {
                 {
                     let end = Gap { along: 1.0, ..piece.gap([axis[1]; 2]) };
                     if end.distance - radius < self.sight {
-                        offer(&mut contacts, first, contact(end, blame, false));
+                        offer(&mut contacts, first, contact(end, blocker, false));
                     }
                 }
             });
             for earlier in self.earlier_links(link) {
                 if let Some(gap) = self.own_gap(points, link, earlier, radius + self.sight) {
-                    offer(&mut contacts, first, contact(gap, Blame::OwnLink(earlier), false));
+                    offer(&mut contacts, first, contact(gap, Blocker::OwnLink(earlier), false));
                 }
             }
         }
@@ -93,9 +93,9 @@ impl Space<'_> {
         points.windows(2).map(|ends| [ends[0], ends[1]]).enumerate().rev().all(|(link, axis)| {
             let radius = self.chain.links[link].radius;
             let range = radius + self.margins.clearance(link);
-            let under = |gap: Gap, blame| gap.distance - radius < self.margins.floor(link, blame, floor);
+            let under = |gap: Gap, blocker| gap.distance - radius < self.margins.floor(link, blocker, floor);
             let met = self.near(&axis, range, |piece| {
-                if under(piece.gap(axis), piece.blame()) {
+                if under(piece.gap(axis), piece.blocker()) {
                     ControlFlow::Break(())
                 } else {
                     ControlFlow::Continue(())
@@ -104,7 +104,7 @@ impl Space<'_> {
             met.is_continue()
                 && !self.earlier_links(link).any(|earlier| {
                     self.own_gap(points, link, earlier, range)
-                        .is_some_and(|gap| under(gap, Blame::OwnLink(earlier)))
+                        .is_some_and(|gap| under(gap, Blocker::OwnLink(earlier)))
                 })
         })
     }

@@ -12,13 +12,13 @@ use super::space::Space;
 use crate::geometry::Pose;
 use crate::ik::input::OtherLink;
 use crate::ik::posture::{Points, Stance};
-use crate::ik::report::Blame;
+use crate::ik::report::Blocker;
 use crate::ik::work::Chore;
 
 const MAX_SAMPLES: usize = 32;
 
 pub(super) struct Crossing {
-    blame: Blame,
+    blocker: Blocker,
     radius: f32,
     /// At the start, the middle and the end of the tick, in the limb's space.
     axes: [Axis; 3],
@@ -29,7 +29,7 @@ impl Crossing {
         let [start, middle] = link.earlier?;
         let in_limb = |ends: [Vec3; 2]| ends.map(|end| world_from_limb.inverse_transform_point(end).into());
         let axes = [start, middle, link.capsule.ends].map(in_limb);
-        Some(Self { blame: Blame::Limb(link.limb), radius: link.capsule.radius, axes })
+        Some(Self { blocker: Blocker::Limb(link.limb), radius: link.capsule.radius, axes })
     }
 
     /// On the parabola through the three.
@@ -51,7 +51,7 @@ impl Space<'_> {
             let [start, end] = [from, to].map(|stance| [stance.points[link], stance.points[link + 1]]);
             let radii = crossing.radius + self.chain.links[link].radius;
             let closing = travel(&start, &end) + travel(&crossing.axes[0], &crossing.axes[2]);
-            let floor = self.margins.floor(link, crossing.blame, Floor::Moving);
+            let floor = self.margins.floor(link, crossing.blocker, Floor::Moving);
             self.work.add(Chore::Fetch, 1);
             if between_segments(end, crossing.axes[2]).distance - radii - closing > floor {
                 return true;

@@ -6,7 +6,7 @@ use super::contacts::Contact;
 use super::space::Space;
 use crate::ik::chain::Chain;
 use crate::ik::posture::PerLink;
-use crate::ik::report::Blame;
+use crate::ik::report::Blocker;
 
 /// The least clearance, as a share of the reach. With none, no sweep could prove a link clear.
 const LEAST_CLEARANCE: f32 = 4e-4;
@@ -43,9 +43,9 @@ pub struct Margins {
     least: f32,
     rounding: f32,
     /// The most that the first link can keep from what its joint is in or next to.
-    root_room: Vec<(Blame, f32)>,
+    root_room: Vec<(Blocker, f32)>,
     /// Gaps that were under a floor at the start of the move. They may stay so, but not shrink.
-    excused: Vec<(usize, Blame, f32)>,
+    excused: Vec<(usize, Blocker, f32)>,
 }
 
 impl Margins {
@@ -74,14 +74,14 @@ impl Margins {
 
     /// Minus infinity if the link need not keep clear of it at all.
     #[inline]
-    pub fn wanted(&self, link: usize, blame: Blame) -> f32 {
-        let room = self.root_room.iter().filter(|room| link == 0 && room.0 == blame);
+    pub fn wanted(&self, link: usize, blocker: Blocker) -> f32 {
+        let room = self.root_room.iter().filter(|room| link == 0 && room.0 == blocker);
         room.fold(self.clearances[link], |wanted, room| wanted.min(room.1))
     }
 
-    fn unexcused(&self, link: usize, blame: Blame, floor: Floor) -> f32 {
+    fn unexcused(&self, link: usize, blocker: Blocker, floor: Floor) -> f32 {
         // A link that has any room at all stays outside, however little it has.
-        let wanted = self.wanted(link, blame);
+        let wanted = self.wanted(link, blocker);
         if wanted > 0.0 {
             wanted * floor.share()
         } else {
@@ -90,9 +90,9 @@ impl Margins {
     }
 
     #[inline]
-    pub fn floor(&self, link: usize, blame: Blame, floor: Floor) -> f32 {
-        let excused = self.excused.iter().filter(|excused| excused.0 == link && excused.1 == blame);
-        excused.fold(self.unexcused(link, blame, floor), |floor, excused| floor.min(excused.2))
+    pub fn floor(&self, link: usize, blocker: Blocker, floor: Floor) -> f32 {
+        let excused = self.excused.iter().filter(|excused| excused.0 == link && excused.1 == blocker);
+        excused.fold(self.unexcused(link, blocker, floor), |floor, excused| floor.min(excused.2))
     }
 
     /// How far under a floor a sweep may let a link go between the places that it measures.
@@ -103,13 +103,13 @@ impl Margins {
     }
 
     pub fn is_under(&self, contact: &Contact, floor: Floor) -> bool {
-        contact.gap < self.floor(contact.link, contact.blame, floor)
+        contact.gap < self.floor(contact.link, contact.blocker, floor)
     }
 
     pub fn excuse(&mut self, contacts: &[Contact]) {
-        for &Contact { link, blame, gap, .. } in contacts {
-            if gap < self.unexcused(link, blame, Floor::Planned) {
-                self.excused.push((link, blame, gap - self.rounding));
+        for &Contact { link, blocker, gap, .. } in contacts {
+            if gap < self.unexcused(link, blocker, Floor::Planned) {
+                self.excused.push((link, blocker, gap - self.rounding));
             }
         }
     }
@@ -123,11 +123,11 @@ impl Space<'_> {
         self.each_near(&[Vec3A::ZERO], radius + clearance * 2.0, |piece| {
             let distance = piece.gap([Vec3A::ZERO; 2]).distance;
             if distance <= 0.0 {
-                room.push((piece.blame(), f32::NEG_INFINITY));
+                room.push((piece.blocker(), f32::NEG_INFINITY));
             } else if distance < radius + clearance * 2.0 {
                 // Asking for all of it would leave the link no way to lean, and it would chatter.
                 let half = if distance > radius { (distance - radius) * 0.5 } else { f32::MIN };
-                room.push((piece.blame(), (distance * 0.9 - radius).max(half)));
+                room.push((piece.blocker(), (distance * 0.9 - radius).max(half)));
             }
         });
         self.margins.root_room = room;

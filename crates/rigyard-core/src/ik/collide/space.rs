@@ -14,7 +14,7 @@ use super::margins::Margins;
 use crate::geometry::{Bounds, Pose, Solid};
 use crate::ik::chain::Chain;
 use crate::ik::input::Obstacles;
-use crate::ik::report::Blame;
+use crate::ik::report::Blocker;
 use crate::ik::work::{Chore, Work};
 use crate::{ColliderIndex, CollisionWorld};
 
@@ -41,7 +41,7 @@ enum Form<'a> {
 }
 
 struct Obstacle<'a> {
-    blame: Blame,
+    blocker: Blocker,
     form: Form<'a>,
     margin: f32,
     /// In its own axes, without the margin.
@@ -55,9 +55,9 @@ struct Obstacle<'a> {
 }
 
 impl<'a> Obstacle<'a> {
-    fn new(blame: Blame, form: Form<'a>, margin: f32, bounds: Bounds, poses: [Pose; 2]) -> Self {
+    fn new(blocker: Blocker, form: Form<'a>, margin: f32, bounds: Bounds, poses: [Pose; 2]) -> Self {
         let mut obstacle = Self {
-            blame,
+            blocker,
             form,
             margin,
             bounds: [bounds.min.into(), bounds.max.into()],
@@ -71,7 +71,7 @@ impl<'a> Obstacle<'a> {
     }
 
     fn of(world: &'a CollisionWorld, collider: ColliderIndex, poses: [Pose; 2]) -> Self {
-        let (def, shape) = (&world.stage().def.colliders[collider.0], &**world.stage().shape(collider));
+        let (def, shape) = (&world.cooked().def.colliders[collider.0], &**world.cooked().shape(collider));
         let (form, radius) = match def.solid {
             Solid::Box { half } => (Form::Box(half.into()), 0.0),
             Solid::Capsule { radius, half_segment } => {
@@ -81,7 +81,7 @@ impl<'a> Obstacle<'a> {
             _ => (shape.as_trimesh().map_or(Form::Convex(shape), Form::Mesh), 0.0),
         };
         let bounds = Bounds::from(shape.compute_local_aabb()).grown(-radius);
-        Self::new(Blame::Collider(collider), form, def.margin + radius, bounds, poses)
+        Self::new(Blocker::Collider(collider), form, def.margin + radius, bounds, poses)
     }
 
     fn place(&mut self, pose: &Pose) {
@@ -105,8 +105,8 @@ pub struct Piece<'a> {
 }
 
 impl Piece<'_> {
-    pub fn blame(&self) -> Blame {
-        self.obstacle.blame
+    pub fn blocker(&self) -> Blocker {
+        self.obstacle.blocker
     }
 
     /// Whether a gap to it is that of an axis which goes through a mesh.
@@ -164,7 +164,7 @@ impl<'a> Space<'a> {
             Bounds::around(frames[1].translation, Vec3::splat(chain.reach + thickest + sight + beyond));
         let mut obstacles = Vec::new();
         for collider in world.near(region) {
-            let def = &world.stage().def.colliders[collider.0];
+            let def = &world.cooked().def.colliders[collider.0];
             let excepted = filter.except.is_some() && def.mount.body == filter.except;
             let unseen = (def.trigger && !filter.triggers) || !filter.layers.has(world.layer(collider));
             if !(excepted || unseen || around.ignored.contains(&collider)) {
@@ -181,9 +181,9 @@ impl<'a> Space<'a> {
             .filter(|other| Bounds::of(other.capsule.ends).grown(other.capsule.radius).overlaps(region))
         {
             let ends = other.capsule.ends.map(|end| frames[1].inverse_transform_point(end));
-            let (blame, form) = (Blame::Limb(other.limb), Form::Segment(ends.map(Vec3A::from)));
+            let (blocker, form) = (Blocker::Limb(other.limb), Form::Segment(ends.map(Vec3A::from)));
             obstacles.push(Obstacle::new(
-                blame,
+                blocker,
                 form,
                 other.capsule.radius,
                 Bounds::of(ends),
@@ -288,20 +288,20 @@ impl<'a> Space<'a> {
     }
 
     /// The nearest obstacle to a point, if one is within `range`.
-    pub fn nearest(&self, point: Vec3A, range: f32) -> Option<(Gap, Blame)> {
-        let mut best: Option<(Gap, Blame)> = None;
+    pub fn nearest(&self, point: Vec3A, range: f32) -> Option<(Gap, Blocker)> {
+        let mut best: Option<(Gap, Blocker)> = None;
         self.each_near(&[point], range, |piece| {
             let gap = piece.gap([point; 2]);
             if gap.distance < best.map_or(range, |best| best.0.distance) {
-                best = Some((gap, piece.blame()));
+                best = Some((gap, piece.blocker()));
             }
         });
         best
     }
 
     /// The first obstacle along a ray, with how far it is as the gap's distance.
-    pub fn cast(&self, from: Vec3A, direction: Vec3A, length: f32) -> Option<(Gap, Blame)> {
-        let mut best: Option<(Gap, Blame)> = None;
+    pub fn cast(&self, from: Vec3A, direction: Vec3A, length: f32) -> Option<(Gap, Blocker)> {
+        let mut best: Option<(Gap, Blocker)> = None;
         self.each_near(&[from, from + direction * length], 0.0, |piece| {
             let (mut gap, mut travelled) = (piece.gap([from; 2]), 0.0);
             // Each advance is to a plane that the piece is behind, so none overshoots.
@@ -321,7 +321,7 @@ impl<'a> Space<'a> {
             let short = (travelled - self.chain.reach * ARRIVED * 100.0).max(0.0);
             best = Some((
                 Gap { distance: travelled, ..piece.gap([from + direction * short; 2]) },
-                piece.blame(),
+                piece.blocker(),
             ));
         });
         best
@@ -331,12 +331,12 @@ impl<'a> Space<'a> {
 /// Where a collider was a tick ago, going by its body's velocity.
 fn pose_before(world: &CollisionWorld, collider: ColliderIndex, dt: f32) -> Pose {
     let now = world.pose(collider);
-    let Some(index) = world.stage().def.colliders[collider.0].mount.body else { return now };
+    let Some(index) = world.cooked().def.colliders[collider.0].mount.body else { return now };
     let body = &world.bodies()[index.0];
     if body.velocity == Vec3::ZERO && body.spin == Vec3::ZERO {
         return now;
     }
-    let centre = body.pose.transform_point(world.stage().centre_of_mass(index));
+    let centre = body.pose.transform_point(world.cooked().centre_of_mass(index));
     let back = Quat::from_scaled_axis(body.spin * -dt);
     Pose::from_parts(centre - body.velocity * dt + back * (now.translation - centre), back * now.rotation)
 }

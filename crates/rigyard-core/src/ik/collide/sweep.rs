@@ -17,7 +17,7 @@ use super::space::Space;
 use crate::ik::chain::MAX_LINKS;
 use crate::ik::joint::rotation_vector;
 use crate::ik::posture::{PerLink, Points, Stance};
-use crate::ik::report::Blame;
+use crate::ik::report::Blocker;
 use crate::ik::work::Chore;
 
 /// A move that needs more poses than this to prove is refused, which bounds the cost of one sweep.
@@ -127,8 +127,8 @@ impl Space<'_> {
         let provable = travelled + sag < self.chain.reach * PROVABLE_TRAVEL;
         let mut doubt = [!provable; 2];
         // `lead` is how far in front of the piece the link is along the normal, give or take a constant.
-        let mut judge = |gap: Gap, blame: Blame, sag: f32, lead: &dyn Fn(usize) -> f32| {
-            let least = self.margins.floor(link, blame, floor);
+        let mut judge = |gap: Gap, blocker: Blocker, sag: f32, lead: &dyn Fn(usize) -> f32| {
+            let least = self.margins.floor(link, blocker, floor);
             let spare = gap.distance - radius - least;
             if spare < 0.0 {
                 return ControlFlow::Break(());
@@ -144,7 +144,7 @@ impl Space<'_> {
             if provable { (axes.as_flattened(), range + sag) } else { (&axes[1][..], range) };
         self.near(hull, around, |piece| {
             let gap = piece.gap(axes[1]);
-            judge(gap, piece.blame(), sag, &|pose| rear(gap.normal, pose))
+            judge(gap, piece.blocker(), sag, &|pose| rear(gap.normal, pose))
         })
         .continue_value()?;
         for earlier in self.earlier_links(link) {
@@ -155,7 +155,7 @@ impl Space<'_> {
                 gap.normal.dot(poses[pose][earlier]).max(gap.normal.dot(poses[pose][earlier + 1]))
             };
             let lead = |pose| rear(gap.normal, pose) - front(pose) + front(1);
-            judge(gap, Blame::OwnLink(earlier), sag, &lead).continue_value()?;
+            judge(gap, Blocker::OwnLink(earlier), sag, &lead).continue_value()?;
         }
         Some(doubt)
     }

@@ -11,7 +11,7 @@ use super::aim::Hindrance;
 use super::collide::Floor;
 use super::posture::Stance;
 use super::random::Random;
-use super::report::{Blame, LimbStatus};
+use super::report::{Blocker, LimbStatus};
 use super::solve::{Solver, Spot};
 use super::track::{Task, Tracked, Verdict};
 use crate::parts::Planning;
@@ -49,7 +49,7 @@ pub(super) struct Planner {
     /// The aim and the obstacles a tick ago.
     situation: (Vec3A, u64),
     /// What local steps were last stuck on.
-    blame: Option<Blame>,
+    blocker: Option<Blocker>,
     /// It has given up on this aim before, so it stays blocked while it tries again.
     failed: bool,
     random: Random,
@@ -62,7 +62,7 @@ impl Default for Planner {
             age: 0.0,
             aim: Vec3A::ZERO,
             situation: (Vec3A::ZERO, 0),
-            blame: None,
+            blocker: None,
             failed: false,
             random: Random::default(),
         }
@@ -111,9 +111,9 @@ impl Planner {
             Course::GiveUp { .. } => false,
         };
         if is_hopeful {
-            Verdict { status: LimbStatus::Stalled, blame: self.blame }
+            Verdict { status: LimbStatus::Stalled, blocker: self.blocker }
         } else {
-            Verdict::at_rest(&task.aim, spot.stance.tip(), self.blame)
+            Verdict::at_rest(&task.aim, spot.stance.tip(), self.blocker)
         }
     }
 
@@ -126,8 +126,8 @@ impl Planner {
         settings: &Planning,
     ) -> Option<Verdict> {
         let tracked = solver.track(spot, task, task.aim.point);
-        if let Tracked::Stuck(blame) = tracked {
-            self.blame = blame;
+        if let Tracked::Stuck(blocker) = tracked {
+            self.blocker = blocker;
         }
         match (tracked, &mut self.course) {
             (Tracked::There(verdict), _) => {

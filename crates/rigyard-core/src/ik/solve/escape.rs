@@ -57,7 +57,7 @@ impl Solver<'_> {
         let margins = &self.space.margins;
         spot.contacts
             .iter()
-            .map(|contact| margins.wanted(contact.link, contact.blame) - contact.gap)
+            .map(|contact| margins.wanted(contact.link, contact.blocker) - contact.gap)
             .fold(0.0, f32::max)
     }
 }

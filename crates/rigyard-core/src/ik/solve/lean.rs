@@ -7,7 +7,7 @@ use super::reach::LEAST_DAMPING;
 use super::{Solver, Spot};
 use crate::ik::joint::rotation_vector;
 use crate::ik::posture::{Posture, Stance, Step};
-use crate::ik::report::Blame;
+use crate::ik::report::Blocker;
 
 /// The tip is oriented within this many radians.
 pub const ORIENTED: f32 = 2e-3;
@@ -53,7 +53,7 @@ impl Solver<'_> {
         goal: Vec3A,
         preferences: &Preferences,
         turn: f32,
-    ) -> Option<Blame> {
+    ) -> Option<Blocker> {
         let (chain, [before, now]) = (self.chain, &preferences.clip);
         // Played first, the clip comes through exactly where the target agrees with it.
         if before != now
@@ -82,11 +82,11 @@ impl Solver<'_> {
             (preferences.stiffness * RETURN_RATE * preferences.dt).min(0.5).min(most / chain.widest(&back));
         let preferred: Step = back.iter().map(|back| back * share).collect();
         let step = self.solve(Some(&preferred));
-        let blame = self.blame();
+        let blocker = self.blocker();
         if let Some(leant) = self.land(spot, self.stride(stance, &step, turn)) {
             *spot = leant;
         }
-        blame
+        blocker
     }
 
     /// Asks the middle of the chain to go round the line from the root to the tip, toward the pole.

@@ -17,7 +17,7 @@ pub(super) use reach::{Descent, Ending};
 use super::chain::Chain;
 use super::collide::{Contact, Floor, Space};
 use super::posture::{PerLink, Posture, Stance, Step};
-use super::report::Blame;
+use super::report::Blocker;
 use super::work::Chore;
 
 /// No step asks a contact to open faster than this many radians would at best. One that the joints
@@ -91,8 +91,8 @@ impl<'a> Solver<'a> {
     }
 
     /// What held the last step back.
-    pub fn blame(&self) -> Option<Blame> {
-        self.program.blame()
+    pub fn blocker(&self) -> Option<Blocker> {
+        self.program.blocker()
     }
 
     pub fn is_under(&self, spot: &Spot, floor: Floor) -> bool {
@@ -120,14 +120,14 @@ impl<'a> Solver<'a> {
                     gradient,
                     -stop.room,
                     0.0,
-                    Blame::Limit { link: index, limit: stop.limit },
+                    Blocker::Limit { link: index, limit: stop.limit },
                 );
             });
         }
         for contact in &spot.contacts {
             let point = stance.points[contact.link].lerp(stance.points[contact.link + 1], contact.along);
             // Joints that carry both of two links cannot part them.
-            let first = if let Blame::OwnLink(earlier) = contact.blame { earlier + 1 } else { 0 };
+            let first = if let Blocker::OwnLink(earlier) = contact.blocker { earlier + 1 } else { 0 };
             let force = contact.normal / chain.reach;
             let gradient = |joint: usize| {
                 let moves = (first..=contact.link).contains(&joint);
@@ -137,8 +137,8 @@ impl<'a> Solver<'a> {
                     Vec3A::ZERO
                 }
             };
-            let wider = opening(contact, self.space.margins.wanted(contact.link, contact.blame));
-            self.program.bound(gradient, wider / chain.reach, MAX_PRYING, contact.blame);
+            let wider = opening(contact, self.space.margins.wanted(contact.link, contact.blocker));
+            self.program.bound(gradient, wider / chain.reach, MAX_PRYING, contact.blocker);
         }
     }
 
@@ -184,7 +184,7 @@ impl<'a> Solver<'a> {
             let before = from
                 .contacts
                 .iter()
-                .filter(|known| known.link == contact.link && known.blame == contact.blame);
+                .filter(|known| known.link == contact.link && known.blocker == contact.blocker);
             before.fold(wanted, |kept, known| kept.min(known.gap))
         };
         let mut spot = self.spot(stance);

@@ -8,7 +8,7 @@ use arrayvec::ArrayVec;
 use glam::Vec3A;
 
 use crate::ik::posture::Step;
-use crate::ik::report::Blame;
+use crate::ik::report::Blocker;
 
 /// Rows beyond this many are left unmet, and the collision check catches what follows from that.
 const MAX_ACTIVE: usize = 32;
@@ -22,7 +22,7 @@ struct Row {
     value: f32,
     softness: f32,
     /// A bound only pushes, and has something to blame. The other rows are equalities.
-    bound: Option<Blame>,
+    bound: Option<Blocker>,
 }
 
 #[derive(Default)]
@@ -52,8 +52,8 @@ impl Program {
     }
 
     /// Demands that `gradient · step` be at least `value`, or what a step of length `most` can make it.
-    pub fn bound(&mut self, gradient: impl Fn(usize) -> Vec3A, value: f32, most: f32, blame: Blame) {
-        self.add(gradient, Row { value, softness: BOUND_SOFTNESS, bound: Some(blame) });
+    pub fn bound(&mut self, gradient: impl Fn(usize) -> Vec3A, value: f32, most: f32, blocker: Blocker) {
+        self.add(gradient, Row { value, softness: BOUND_SOFTNESS, bound: Some(blocker) });
         if value > 0.0 {
             let row = self.rows.len() - 1;
             self.rows[row].value = value.min(dot(self.gradient(row), self.gradient(row)).sqrt() * most);
@@ -93,14 +93,16 @@ impl Program {
 
     /// The bound that pushed hardest in the last solution. Obstacles come before limits, since a limb
     /// that is pressed against something often has a joint at its limit too.
-    pub fn blame(&self) -> Option<Blame> {
+    pub fn blocker(&self) -> Option<Blocker> {
         let bounds = self.active.iter().filter_map(|&(row, push)| Some((self.rows[row].bound?, push)));
-        let rank = |blame: &Blame| match blame {
-            Blame::Limit { .. } => 0,
-            Blame::OwnLink(_) => 1,
-            Blame::Collider(_) | Blame::Limb(_) => 2,
+        let rank = |blocker: &Blocker| match blocker {
+            Blocker::Limit { .. } => 0,
+            Blocker::OwnLink(_) => 1,
+            Blocker::Collider(_) | Blocker::Limb(_) => 2,
         };
-        bounds.max_by(|a, b| rank(&a.0).cmp(&rank(&b.0)).then(a.1.total_cmp(&b.1))).map(|(blame, _)| blame)
+        bounds
+            .max_by(|a, b| rank(&a.0).cmp(&rank(&b.0)).then(a.1.total_cmp(&b.1)))
+            .map(|(blocker, _)| blocker)
     }
 
     fn most_broken(&mut self, step: &Step) -> Option<usize> {

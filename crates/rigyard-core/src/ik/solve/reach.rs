@@ -5,7 +5,7 @@ use glam::Vec3A;
 use super::{Solver, Spot};
 use crate::ik::joint::Freedom;
 use crate::ik::posture::Step;
-use crate::ik::report::Blame;
+use crate::ik::report::Blocker;
 
 /// Iteration ends within this share of the reach. Much lower, and f32 cannot tell.
 const CONVERGED: f32 = 4e-6;
@@ -35,12 +35,12 @@ pub struct Descent {
     /// Multiplies the damping. It grows where the straight-line model overshoots.
     caution: f32,
     /// What held the last step back.
-    pub blame: Option<Blame>,
+    pub blocker: Option<Blocker>,
 }
 
 impl Descent {
     pub fn toward(goal: Vec3A) -> Self {
-        Self { goal, caution: 1.0, blame: None }
+        Self { goal, caution: 1.0, blocker: None }
     }
 }
 
@@ -84,7 +84,7 @@ impl Solver<'_> {
                 (motion.length_squared() * 0.5 + LEAST_DAMPING) * descent.caution,
             );
             let step = self.solve(None);
-            descent.blame = self.blame();
+            descent.blocker = self.blocker();
             let stance = self.stride(&from.stance, &step, turn / descent.caution.sqrt().min(4.0));
             let is_nearer = |tip: Vec3A| tip.distance_squared(descent.goal) < error.length_squared();
             let landed = if is_nearer(stance.tip()) { self.land(from, stance) } else { None };

@@ -5,7 +5,7 @@ mod nearest;
 mod obstacles;
 mod pairs;
 mod points;
-mod ridges;
+mod sharp_edges;
 mod snags;
 mod stops;
 
@@ -14,11 +14,11 @@ use glam::Vec3A;
 pub use obstacles::{Obstacle, Solid};
 pub use pairs::{Member, Pairs};
 pub use points::Touches;
-pub use ridges::Ridges;
+pub use sharp_edges::SharpEdges;
 pub use snags::Snags;
 pub use stops::{Stop, stop_short};
 
-use super::mover::Mover;
+use super::rigid_proxy::RigidProxy;
 use super::swarm::{Blend, Swarm};
 use crate::parts::Pairing;
 
@@ -66,18 +66,18 @@ impl Overlap {
         place: &Blend<N>,
         swarm: &mut Swarm,
         obstacle: &Obstacle,
-        mover: &mut Mover,
+        proxy: &mut RigidProxy,
     ) {
         let own = swarm.give_at(place);
         if own == 0.0 {
             return;
         }
-        let give = |direction| own + mover.give(self.at, direction);
+        let give = |direction| own + proxy.give(self.at, direction);
         let pressed = self.depth / give(self.normal);
-        let slip = swarm.moved(place) - mover.step_at(self.at) - obstacle.belt;
+        let slip = swarm.moved(place) - proxy.step_at(self.at) - obstacle.belt;
         let push = self.normal * pressed + friction(slip, self.normal, pressed, &obstacle.grip, give);
         swarm.push(place, push);
-        mover.push(self.at, -push);
+        proxy.push(self.at, -push);
     }
 }
 

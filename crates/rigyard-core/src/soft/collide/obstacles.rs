@@ -7,10 +7,10 @@ use parry3d::bounding_volume::Aabb;
 use parry3d::shape::SharedShape;
 
 use super::nearest::on_triangle;
-use super::{Ridges, Span};
+use super::{SharpEdges, Span};
 use crate::geometry::{Bounds, Pose, affine};
 use crate::parts::Pairing;
-use crate::soft::mover::Mover;
+use crate::soft::rigid_proxy::RigidProxy;
 
 /// A dynamic body may be pushed this far off its path in a tick, in metres, and still be met.
 const STRAY: f32 = 0.02;
@@ -24,9 +24,9 @@ pub struct Solid {
 
 pub struct Obstacle {
     pub solid: Solid,
-    pub ridges: Arc<Ridges>,
+    pub sharp_edges: Arc<SharpEdges>,
     /// Its place among the island's movers.
-    pub mover: usize,
+    pub proxy: usize,
     pub grip: Pairing,
     /// How far a conveyor's surface goes in a substep.
     pub belt: Vec3A,
@@ -43,12 +43,17 @@ pub struct Piece {
 }
 
 impl Obstacle {
-    pub fn new(solid: Solid, ridges: Arc<Ridges>, (index, mover): (usize, &Mover), grip: Pairing) -> Self {
+    pub fn new(
+        solid: Solid,
+        sharp_edges: Arc<SharpEdges>,
+        (index, proxy): (usize, &RigidProxy),
+        grip: Pairing,
+    ) -> Self {
         let bounds = Bounds::from(solid.shape.compute_aabb(&solid.pose));
-        let stray = if mover.is_free() { STRAY } else { 0.0 };
-        let sweep = mover.sweep(bounds.centre().into(), bounds.size().length() * 0.5) + stray + solid.margin;
+        let stray = if proxy.is_free() { STRAY } else { 0.0 };
+        let sweep = proxy.sweep(bounds.centre().into(), bounds.size().length() * 0.5) + stray + solid.margin;
         let span = Span { min: bounds.min.into(), max: bounds.max.into() }.grown(sweep);
-        Self { solid, ridges, mover: index, grip, belt: Vec3A::ZERO, sweep, span }
+        Self { solid, sharp_edges, proxy: index, grip, belt: Vec3A::ZERO, sweep, span }
     }
 
     /// A box of the island, in the shape's own axes, and grown by the sweep.

@@ -10,7 +10,7 @@ use glam::Vec3A;
 
 use super::obstacles::Piece;
 use super::{BLOCK, ESCAPE_SPEED, Obstacle, Overlap, Span, allowance};
-use crate::soft::mover::Mover;
+use crate::soft::rigid_proxy::RigidProxy;
 use crate::soft::swarm::Swarm;
 
 /// A ball is this much wider than the point's expected way, in metres. Too small and it is often
@@ -139,16 +139,22 @@ impl Touches {
         self.balls[point].touches = first..self.touches.len() as u32;
     }
 
-    pub fn solve(&mut self, swarm: &mut Swarm, obstacles: &[Obstacle], movers: &mut [Mover], seconds: f32) {
+    pub fn solve(
+        &mut self,
+        swarm: &mut Swarm,
+        obstacles: &[Obstacle],
+        proxies: &mut [RigidProxy],
+        seconds: f32,
+    ) {
         for point in 0..self.balls.len() {
-            self.keep_in_ball(point, swarm, obstacles, movers);
+            self.keep_in_ball(point, swarm, obstacles, proxies);
             if self.balls[point].touches.is_empty() {
                 continue;
             }
-            self.part(point, swarm, obstacles, movers, seconds);
+            self.part(point, swarm, obstacles, proxies, seconds);
             // One obstacle can push a point out of its ball, toward another that it has no plane for.
-            if self.keep_in_ball(point, swarm, obstacles, movers) {
-                self.part(point, swarm, obstacles, movers, seconds);
+            if self.keep_in_ball(point, swarm, obstacles, proxies) {
+                self.part(point, swarm, obstacles, proxies, seconds);
             }
         }
     }
@@ -160,7 +166,7 @@ impl Touches {
         point: usize,
         swarm: &Swarm,
         obstacles: &[Obstacle],
-        movers: &[Mover],
+        proxies: &[RigidProxy],
     ) -> bool {
         let ball = &mut self.balls[point];
         let strayed = swarm.travel[point].distance_squared(ball.centre) > ball.radius * ball.radius;
@@ -170,8 +176,8 @@ impl Touches {
             self.search(self.span(point, swarm), obstacles);
             let before = swarm.start[point] + swarm.before[point];
             self.fill(point, swarm, obstacles, |obstacle| {
-                let mover = &movers[obstacle.mover];
-                mover.carry_back(before + mover.step_at(before))
+                let proxy = &proxies[obstacle.proxy];
+                proxy.carry_back(before + proxy.step_at(before))
             });
         }
         strayed
@@ -183,29 +189,29 @@ impl Touches {
         point: usize,
         swarm: &mut Swarm,
         obstacles: &[Obstacle],
-        movers: &mut [Mover],
+        proxies: &mut [RigidProxy],
         seconds: f32,
     ) {
         let Range { start, end } = self.balls[point].touches;
         for touch in &mut self.touches[start as usize..end as usize] {
             let obstacle = &obstacles[touch.piece.obstacle as usize];
-            let (mover, at) = (&mut movers[obstacle.mover], swarm.at(point as u32));
+            let (proxy, at) = (&mut proxies[obstacle.proxy], swarm.at(point as u32));
             touch.allowance = (touch.allowance - ESCAPE_SPEED * seconds).max(0.0);
-            let (place, radius) = (mover.carry_back(at), swarm.radius - touch.allowance);
+            let (place, radius) = (proxy.carry_back(at), swarm.radius - touch.allowance);
             if touch.height_of(place) >= radius {
                 continue;
             }
             if place.distance_squared(touch.measured_at) > (swarm.radius * FRESH_SHARE).powi(2) {
-                let from = mover.carry_back(swarm.start[point] + swarm.before[point] + mover.step_at(at));
+                let from = proxy.carry_back(swarm.start[point] + swarm.before[point] + proxy.step_at(at));
                 touch.advance(obstacle, from, place, swarm.radius);
             }
-            let (depth, normal) = (radius - touch.height_of(place), mover.turned(touch.normal));
+            let (depth, normal) = (radius - touch.height_of(place), proxy.turned(touch.normal));
             if depth <= 0.0 {
                 continue;
             }
-            Overlap { at, normal, depth }.part(&[(point as u32, 1.0)], swarm, obstacle, mover);
-            if obstacle.grip.bounce > 0.0 && !mover.is_free() {
-                let surface = mover.step_at(at);
+            Overlap { at, normal, depth }.part(&[(point as u32, 1.0)], swarm, obstacle, proxy);
+            if obstacle.grip.bounce > 0.0 && !proxy.is_free() {
+                let surface = proxy.step_at(at);
                 let landing = (surface - swarm.step[point]).dot(normal);
                 let leaving = (swarm.travel[point] - swarm.before[point] - surface).dot(normal);
                 if landing > BOUNCE_SPEED * seconds {

@@ -5,9 +5,9 @@ use glam::Vec3A;
 
 use super::nearest::{between_segments, on_triangle, sided};
 use super::{BLOCK, ESCAPE_SPEED, Obstacle, Overlap, Span, allowance};
-use crate::soft::mover::Mover;
 use crate::soft::net::sides;
 use crate::soft::plan::{Patch, Plan};
+use crate::soft::rigid_proxy::RigidProxy;
 use crate::soft::swarm::{Blend, Swarm};
 
 /// Ridges are kept at this share of the points' gap, so that cloth which lies flat rests on its points.
@@ -42,11 +42,11 @@ pub struct Snags(Vec<Snag>);
 impl Snag {
     /// The body's nearest place, the ridge's, and the distance between them.
     #[inline]
-    fn measure(&mut self, swarm: &Swarm, mover: &Mover) -> (Blend<3>, Vec3A, f32) {
+    fn measure(&mut self, swarm: &Swarm, proxy: &RigidProxy) -> (Blend<3>, Vec3A, f32) {
         let [i, j, k] = self.corners;
-        let (a, b, tip) = (swarm.at(i), swarm.at(j), mover.carry(self.ends[0]));
+        let (a, b, tip) = (swarm.at(i), swarm.at(j), proxy.carry(self.ends[0]));
         let (weights, own, at, square) = if j == k {
-            let end = mover.carry(self.ends[1]);
+            let end = proxy.carry(self.ends[1]);
             let (s, t) = between_segments([a, b], [tip, end]);
             let (square, sizes) =
                 ((b - a).cross(end - tip), a.distance_squared(b) * tip.distance_squared(end));
@@ -62,8 +62,8 @@ impl Snag {
     }
 
     #[inline]
-    fn faces_out(&self, mover: &Mover, lean: f32) -> bool {
-        self.inward.iter().all(|&inward| mover.turned(inward).dot(self.normal) <= lean)
+    fn faces_out(&self, proxy: &RigidProxy, lean: f32) -> bool {
+        self.inward.iter().all(|&inward| proxy.turned(inward).dot(self.normal) <= lean)
     }
 }
 
@@ -72,7 +72,7 @@ impl Snags {
         plan: &Plan,
         swarm: &Swarm,
         obstacles: &[Obstacle],
-        movers: &[Mover],
+        proxies: &[RigidProxy],
         substeps: u32,
     ) -> Self {
         let mut snags = Self::default();
@@ -87,7 +87,7 @@ impl Snags {
         let whole = (0..swarm.start.len() as u32).fold(Span::EMPTY, |all, point| all.union(around(point)));
         let pokes = |obstacle: &Obstacle| {
             obstacle.span.overlaps(whole)
-                && obstacle.ridges.tree.intersect_aabb(&obstacle.local(whole)).next().is_some()
+                && obstacle.sharp_edges.tree.intersect_aabb(&obstacle.local(whole)).next().is_some()
         };
         let near: Vec<_> = obstacles.iter().zip(0..).filter(|(obstacle, _)| pokes(obstacle)).collect();
         if near.is_empty() {
@@ -103,15 +103,17 @@ impl Snags {
             );
             let span = spans.iter().fold(Span::EMPTY, |all, &span| all.union(span));
             for &(obstacle, index) in near.iter().filter(|(obstacle, _)| obstacle.span.overlaps(span)) {
-                let (pose, ridges) = (&obstacle.solid.pose, &obstacle.ridges);
-                for ridge in
-                    ridges.tree.intersect_aabb(&obstacle.local(span)).map(|at| &ridges.all[at as usize])
+                let (pose, sharp_edges) = (&obstacle.solid.pose, &obstacle.sharp_edges);
+                for ridge in sharp_edges
+                    .tree
+                    .intersect_aabb(&obstacle.local(span))
+                    .map(|at| &sharp_edges.all[at as usize])
                 {
                     let ends = ridge.ends.map(|end| Vec3A::from(*pose * end));
                     let [left, right] = ridge.wings.map(|wing| Vec3A::from(pose.rotation * wing));
                     let (along, thick) =
-                        ((ends[1] - ends[0]).normalize_or_zero(), ridges.radius + obstacle.sweep);
-                    let gap = ridges.radius + obstacle.solid.margin + swarm.radius * GAP_SHARE;
+                        ((ends[1] - ends[0]).normalize_or_zero(), sharp_edges.radius + obstacle.sweep);
+                    let gap = sharp_edges.radius + obstacle.solid.margin + swarm.radius * GAP_SHARE;
                     let mut consider = |corners: [u32; 3], ends, behind| {
                         let (inward, normal) = ([left, right, behind], Vec3A::ZERO);
                         let mut snag = Snag {
@@ -124,11 +126,11 @@ impl Snags {
                             allowance: 0.0,
                             obstacle: index,
                         };
-                        let mover = &movers[obstacle.mover];
-                        let clear = snag.measure(swarm, mover).2 - gap;
+                        let proxy = &proxies[obstacle.proxy];
+                        let clear = snag.measure(swarm, proxy).2 - gap;
                         let reach =
                             corners.iter().map(|&corner| reaches[corner as usize]).fold(0.0, f32::max);
-                        if clear < reach + obstacle.sweep && snag.faces_out(mover, LOOSE_LEAN) {
+                        if clear < reach + obstacle.sweep && snag.faces_out(proxy, LOOSE_LEAN) {
                             snags.0.push(Snag { clear, allowance: allowance(-clear, swarm.radius), ..snag });
                         }
                     };
@@ -150,13 +152,19 @@ impl Snags {
         snags
     }
 
-    pub fn solve(&mut self, swarm: &mut Swarm, obstacles: &[Obstacle], movers: &mut [Mover], seconds: f32) {
+    pub fn solve(
+        &mut self,
+        swarm: &mut Swarm,
+        obstacles: &[Obstacle],
+        proxies: &mut [RigidProxy],
+        seconds: f32,
+    ) {
         for snag in &mut self.0 {
             let obstacle = &obstacles[snag.obstacle as usize];
-            let mover = &mut movers[obstacle.mover];
+            let proxy = &mut proxies[obstacle.proxy];
             let moved = |corner: u32| {
                 let corner = corner as usize;
-                let surface = mover.step_at(swarm.start[corner]);
+                let surface = proxy.step_at(swarm.start[corner]);
                 // What later contacts did in the last substep shows in the step that it led to.
                 let step = (swarm.travel[corner] - swarm.before[corner] - surface).length_squared();
                 step.max((swarm.step[corner] - surface).length_squared())
@@ -167,11 +175,11 @@ impl Snags {
             if snag.clear > 0.0 {
                 continue;
             }
-            let (place, at, distance) = snag.measure(swarm, mover);
+            let (place, at, distance) = snag.measure(swarm, proxy);
             snag.clear = distance - snag.gap;
             let depth = -snag.clear - snag.allowance;
-            if depth > 0.0 && snag.faces_out(mover, LEAN) {
-                Overlap { at, normal: snag.normal, depth }.part(&place, swarm, obstacle, mover);
+            if depth > 0.0 && snag.faces_out(proxy, LEAN) {
+                Overlap { at, normal: snag.normal, depth }.part(&place, swarm, obstacle, proxy);
             }
         }
     }

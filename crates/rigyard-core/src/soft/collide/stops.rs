@@ -5,8 +5,8 @@ use glam::Vec3A;
 use super::friction;
 use crate::collision::Placed;
 use crate::parts::Pairing;
-use crate::soft::Surroundings;
-use crate::soft::mover::{Mover, Reaction};
+use crate::soft::SoftInput;
+use crate::soft::rigid_proxy::{Reaction, RigidProxy};
 use crate::{BodyIndex, Filter};
 
 /// A body's centre is kept this share of its least size from any surface that it is pushed toward.
@@ -14,7 +14,7 @@ const CORE_SHARE: f32 = 0.3;
 
 /// Where a dynamic body rests on something that does not give way.
 pub struct Stop {
-    mover: usize,
+    proxy: usize,
     /// From its centre of mass.
     lever: Vec3A,
     normal: Vec3A,
@@ -22,14 +22,14 @@ pub struct Stop {
 }
 
 impl Stop {
-    pub fn gather(around: &Surroundings, moved: &[(BodyIndex, usize)]) -> Vec<Self> {
-        let (stage, def) = (around.now.stage(), &around.now.stage().def);
+    pub fn gather(around: &SoftInput, moved: &[(BodyIndex, usize)]) -> Vec<Self> {
+        let (cooked, def) = (around.now.cooked(), &around.now.cooked().def);
         let stop = |contact: &crate::Contact| {
             let [own, other] = contact.colliders.map(|it| &def.colliders[it.0]);
-            let &(body, mover) = moved.iter().find(|(body, _)| Some(*body) == own.mount.body)?;
-            let centre = around.now.bodies()[body.0].pose * stage.centre_of_mass(body);
-            (around.yielding[body.0].is_some() && !def.is_dynamic(other.mount.body)).then(|| Self {
-                mover,
+            let &(body, proxy) = moved.iter().find(|(body, _)| Some(*body) == own.mount.body)?;
+            let centre = around.now.bodies()[body.0].pose * cooked.centre_of_mass(body);
+            (around.inverse_masses[body.0].is_some() && !def.is_dynamic(other.mount.body)).then(|| Self {
+                proxy,
                 lever: (contact.point - centre).into(),
                 normal: contact.normal.into(),
                 grip: def.materials[own.material]
@@ -40,36 +40,36 @@ impl Stop {
     }
 
     /// The rigid solver kept the body's path clear, so only what strays from that is stopped.
-    pub fn solve(&self, movers: &mut [Mover]) {
-        let mover = &mut movers[self.mover];
-        let (at, [strayed, slip]) = mover.stray_at(self.lever);
+    pub fn solve(&self, proxies: &mut [RigidProxy]) {
+        let proxy = &mut proxies[self.proxy];
+        let (at, [strayed, slip]) = proxy.stray_at(self.lever);
         let depth = -strayed.dot(self.normal);
-        let give = |direction| mover.give(at, direction);
+        let give = |direction| proxy.give(at, direction);
         if depth > 0.0 && give(self.normal) > 0.0 {
             let pressed = depth / give(self.normal);
             let push = self.normal * pressed + friction(slip, self.normal, pressed, &self.grip, give);
-            mover.push(at, push);
+            proxy.push(at, push);
         }
     }
 }
 
 /// Shortens a push that would take a body through something which it did not yet touch.
-pub fn stop_short(reaction: &mut Reaction, around: &Surroundings) {
+pub fn stop_short(reaction: &mut Reaction, around: &SoftInput) {
     let (world, body) = (around.now, reaction.body);
-    let (stage, state) = (world.stage(), &world.bodies()[body.0]);
+    let (cooked, state) = (world.cooked(), &world.bodies()[body.0]);
     let (direction, length) = reaction.shift.normalize_and_length();
-    let core = stage.bodies[body.0].bounds.size().min_element() * CORE_SHARE;
-    let own = stage.carried.iter().find(|it| stage.def.colliders[it.0].mount.body == Some(body));
+    let core = cooked.bodies[body.0].bounds.size().min_element() * CORE_SHARE;
+    let own = cooked.carried.iter().find(|it| cooked.def.colliders[it.0].mount.body == Some(body));
     let Some(&own) = own.filter(|_| length > core * 0.1) else { return };
-    let layers = stage.def.layers[usize::from(world.layer(own))].1;
-    let centre = Placed::point(state.pose * stage.centre_of_mass(body));
+    let layers = cooked.def.layers[usize::from(world.layer(own))].1;
+    let centre = Placed::point(state.pose * cooked.centre_of_mass(body));
     let hit = world.cast(
         &centre,
         direction,
         length + core,
         &Filter { layers, except: Some(body), ..Filter::SOLID },
     );
-    let is_firm = |hit: &crate::Hit| !stage.def.is_dynamic(stage.def.colliders[hit.collider.0].mount.body);
+    let is_firm = |hit: &crate::Hit| !cooked.def.is_dynamic(cooked.def.colliders[hit.collider.0].mount.body);
     if let Some(hit) = hit.filter(|hit| hit.distance > 0.0 && is_firm(hit)) {
         let room = (-direction.dot(hit.normal) * hit.distance - core).max(0.0);
         reaction.shift += hit.normal * (-reaction.shift.dot(hit.normal) - room).max(0.0);

@@ -87,7 +87,7 @@ fn shapes_mass(reader: &Reader, at: usize, body: usize) -> MassProperties {
     let mut sum = MassProperties::default();
     for collider in node.parts.iter().filter_map(Part::collider).filter(|collider| !collider.trigger) {
         let (pose, stretch) = split_affine(&(reader.model_from(at) * collider.object_from_shape()));
-        let mesh = node.triangles.clone().or_else(|| Some(node.figure.as_ref()?.whole.clone()));
+        let mesh = node.triangles.clone().or_else(|| Some(node.render_mesh.as_ref()?.whole.clone()));
         let mesh =
             mesh.filter(|_| collider.shape == Shape::Mesh).map(|mesh| Solid::Triangles { mesh, stretch });
         for shape in collider.shape.solids(stretch).iter().chain(&mesh).filter_map(Solid::shape) {

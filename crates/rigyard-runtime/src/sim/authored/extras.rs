@@ -144,8 +144,8 @@ fn apply(reader: &mut Reader, extras: Vec<Option<NodeExtras>>) {
         if helper == Some(Helper::Space) {
             spaces[owner] = at;
         }
-        if let Some(figure) = model.nodes[at].figure.clone() {
-            (reader.nodes[owner].figure, reader.nodes[owner].shown) = (Some(figure), at);
+        if let Some(render_mesh) = model.nodes[at].render_mesh.clone() {
+            (reader.nodes[owner].render_mesh, reader.nodes[owner].shown) = (Some(render_mesh), at);
         }
     }
     for (at, saved) in extras.into_iter().enumerate() {
@@ -168,7 +168,7 @@ fn apply(reader: &mut Reader, extras: Vec<Option<NodeExtras>>) {
         if let Some(name) = saved.name {
             node.name = name;
         }
-        node.figure = node.figure.take().filter(|_| saved.look.is_none());
+        node.render_mesh = node.render_mesh.take().filter(|_| saved.look.is_none());
         if saved.undrawn {
             node.undraw();
         }
@@ -188,6 +188,6 @@ fn is_near(a: &Affine3A, b: &Affine3A) -> bool {
 
 impl super::AuthoredNode {
     pub(super) fn undraw(&mut self) {
-        self.figure = self.figure.as_ref().map(|figure| Arc::new(figure.undrawn()));
+        self.render_mesh = self.render_mesh.as_ref().map(|render_mesh| Arc::new(render_mesh.undrawn()));
     }
 }

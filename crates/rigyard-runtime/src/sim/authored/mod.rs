@@ -22,7 +22,7 @@ pub(super) use libraries::adopt;
 pub use names::without_hint;
 
 use super::Notes;
-use crate::model::{Figure, Model};
+use crate::model::{Model, RenderMesh};
 use crate::project::{Look, Object, Override, Project, SourcePath};
 use rigyard_core::geometry::{Mesh, Trs};
 use rigyard_core::parts::field::{Section, Slot};
@@ -48,12 +48,12 @@ pub struct AuthoredNode {
     pub parent_from_node: Affine3A,
     pub rest: Trs,
     pub hidden: bool,
-    /// A blockout or paint, in place of a figure.
+    /// A blockout or paint, in place of a render mesh.
     pub look: Option<Look>,
-    pub figure: Option<Arc<Figure>>,
-    /// The model's node that the figure is from: this one, or a helper under it.
+    pub render_mesh: Option<Arc<RenderMesh>>,
+    /// The model's node that the render mesh is from: this one, or a helper under it.
     pub shown: usize,
-    /// What a mesh collider takes in place of the figure's triangles.
+    /// What a mesh collider takes in place of the render mesh's triangles.
     pub triangles: Option<Arc<Mesh>>,
     /// An id in these is the place of a node in the model.
     parts: Vec<Part>,
@@ -84,7 +84,7 @@ impl Authored {
             rest: node.rest,
             hidden: false,
             look: None,
-            figure: node.figure.clone(),
+            render_mesh: node.render_mesh.clone(),
             shown,
             triangles: None,
             parts: Vec::new(),
@@ -181,7 +181,9 @@ impl AuthoredNode {
     }
 
     fn can_collide(&self) -> bool {
-        self.figure.as_ref().is_some_and(|figure| !figure.skinned && !figure.whole.triangles.is_empty())
+        self.render_mesh
+            .as_ref()
+            .is_some_and(|render_mesh| !render_mesh.skinned && !render_mesh.whole.triangles.is_empty())
     }
 }
 

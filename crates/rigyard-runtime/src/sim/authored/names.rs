@@ -84,7 +84,7 @@ pub(super) fn read(reader: &mut Reader) -> bool {
             // Many a name ends in "_wheel" by chance, so these count only beside others.
             Hint::Unknown { .. } => continue,
             _ if !node.can_collide() => {
-                if in_file["mesh"].is_null() || node.figure.is_some() {
+                if in_file["mesh"].is_null() || node.render_mesh.is_some() {
                     reader.note(at, format!("-{word} is passed over on a node with no rigid mesh"));
                 }
                 continue;
@@ -120,7 +120,7 @@ pub(super) fn read(reader: &mut Reader) -> bool {
 }
 
 fn points_of(reader: &Reader, at: usize) -> Vec<Vec3> {
-    reader.nodes[at].figure.as_ref().map_or_else(Vec::new, |figure| used_points(&figure.whole))
+    reader.nodes[at].render_mesh.as_ref().map_or_else(Vec::new, |render_mesh| used_points(&render_mesh.whole))
 }
 
 /// A name, then the same with less and less of its numbering: `_01`, and Blender's `.001`.
@@ -134,7 +134,7 @@ fn stems(name: &str) -> impl Iterator<Item = &str> {
 fn unreal(reader: &mut Reader, is_spoken_for: &[bool]) -> bool {
     let model = reader.model;
     let mut meshes: HashMap<&str, Vec<usize>> = HashMap::new();
-    for (at, node) in model.nodes.iter().enumerate().filter(|(_, node)| node.figure.is_some()) {
+    for (at, node) in model.nodes.iter().enumerate().filter(|(_, node)| node.render_mesh.is_some()) {
         meshes.entry(&node.name).or_default().push(at);
     }
     let mut found = false;

@@ -170,7 +170,7 @@ fn triangles(reader: &mut Reader, at: usize, mesh: Arc<Mesh>) -> Result<Shape, S
         return Err("its mesh has no triangles".to_owned());
     }
     let node = &mut reader.nodes[at];
-    let taken = node.triangles.as_ref().or(node.figure.as_ref().map(|figure| &figure.whole));
+    let taken = node.triangles.as_ref().or(node.render_mesh.as_ref().map(|render_mesh| &render_mesh.whole));
     if !taken.is_some_and(|it| it.positions == mesh.positions && it.triangles == mesh.triangles) {
         if node.parts.iter().filter_map(|part| part.collider()).any(|it| it.shape == Shape::Mesh) {
             return Err("its node has other triangles already".to_owned());

@@ -121,17 +121,20 @@ impl Keys {
             let parts = (factor * LENGTH_PARTS).round();
             (parts != LENGTH_PARTS).then(|| [stick(ends), vec![parts as i32]].concat())
         };
-        let holders: BTreeSet<_> =
+        let attachments: BTreeSet<_> =
             marks.pins.values().copied().chain(lost.pins.iter().map(|it| it.to)).collect();
         let group = |to| {
-            let held =
-                marks.pins.iter().filter(|(_, holder)| **holder == to).map(|(&point, _)| self.key(point));
+            let held = marks
+                .pins
+                .iter()
+                .filter(|(_, attachment)| **attachment == to)
+                .map(|(&point, _)| self.key(point));
             let lost = lost.pins.iter().filter(|it| it.to == to).flat_map(|it| it.points.rows()).copied();
             Pins { to, points: held.chain(lost).collect() }
         };
         let edits = SoftEdits {
             grid: 0.0,
-            pins: holders.into_iter().map(group).filter(|group| !group.points.is_empty()).collect(),
+            pins: attachments.into_iter().map(group).filter(|group| !group.points.is_empty()).collect(),
             stiffness: table(marks.stiffness.iter().filter_map(level), &lost.stiffness),
             mass: table(marks.mass.iter().filter_map(level), &lost.mass),
             moved: table(marks.moved.iter().map(shift).filter(|row| row[3..] != [0; 3]), &lost.moved),

@@ -4,8 +4,8 @@ use glam::{Vec3, Vec3Swizzles};
 
 use super::foot::Footing;
 use super::room::room_in_circle;
-use super::{Hindrance, Stride, WalkerDef, ease, level};
-use crate::character::Intent;
+use super::{GaitState, Hindrance, WalkerDef, ease, level};
+use crate::character::MoveInput;
 use crate::geometry::wrapped_angle;
 use crate::parts::Facing;
 use crate::{CharacterState, Footing as Support};
@@ -29,7 +29,7 @@ const FACED: f32 = 2e-3;
 
 /// What the input asked for in the last tick, and what came of it. Seconds are the gait's own.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Reins {
+pub struct InputLimits {
     /// In m/s: the way that it is sent, that as it slides along walls, and what it was let do.
     pub aim: Vec3,
     pub wanted: Vec3,
@@ -46,14 +46,14 @@ pub struct Reins {
     pub check: Option<(f32, Hindrance)>,
 }
 
-impl Stride {
+impl GaitState {
     /// `face` is the point to face, in the world.
-    pub fn rein(
+    pub fn limit_input(
         &mut self,
         def: &WalkerDef,
         state: &CharacterState,
         face: Option<Vec3>,
-        intent: &mut Intent,
+        intent: &mut MoveInput,
         dt: f32,
     ) {
         let (body, character) = (state.pose(), &def.character);
@@ -64,7 +64,8 @@ impl Stride {
         let wanted =
             (Vec3::new(direction.x, 0.0, direction.y) * character.speed).clamp_length_max(def.top_speed());
         if state.footing != Support::Grounded {
-            self.reins = Reins { aim: wanted, wanted, allowed: level(state.velocity), ..Reins::default() };
+            self.input_limits =
+                InputLimits { aim: wanted, wanted, allowed: level(state.velocity), ..InputLimits::default() };
             intent.direction = wanted.xz() / character.speed.max(f32::EPSILON);
             return;
         }
@@ -77,10 +78,10 @@ impl Stride {
         let asked = self.course(wanted, turn);
         let crowding = 1.0 - self.pace(def, asked) / (def.top_speed() / self.spot_speed(asked)).min(1.0);
         let (wanted, turn) = self.share_stride(def, wanted, turn);
-        let is_gathering = (wanted - self.reins.allowed).dot(self.reins.allowed) >= 0.0;
+        let is_gathering = (wanted - self.input_limits.allowed).dot(self.input_limits.allowed) >= 0.0;
         let change = def.settings.acceleration * dt * if is_gathering { 1.0 } else { BRAKES };
-        let going = self.reins.allowed.move_towards(wanted, change);
-        let wound = (self.reins.turn * turn.signum()).max(0.0) + most * dt / TURN_EASE;
+        let going = self.input_limits.allowed.move_towards(wanted, change);
+        let wound = (self.input_limits.turn * turn.signum()).max(0.0) + most * dt / TURN_EASE;
         let turning = turn.clamp(-wound, wound);
 
         let (going, hemmed) = self.fend_off(going, turning);
@@ -109,7 +110,7 @@ impl Stride {
         if let Some((room, why)) = self.passage.end.filter(|_| is_ahead) {
             limit(room / APPROACH, [going.length(), wanted.length()], why, false);
         }
-        self.reins = Reins {
+        self.input_limits = InputLimits {
             aim,
             slide,
             wanted,
@@ -120,7 +121,7 @@ impl Stride {
             crowding,
             check,
         };
-        let Reins { allowed, turn, .. } = self.reins;
+        let InputLimits { allowed, turn, .. } = self.input_limits;
         intent.direction = allowed.xz() * self.tempo / character.speed.max(f32::EPSILON);
         intent.facing = (turn != 0.0).then_some(state.facing + turn * self.tempo * dt);
     }

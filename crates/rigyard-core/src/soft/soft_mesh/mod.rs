@@ -57,9 +57,9 @@ pub struct Recipe {
 }
 
 /// A recipe, and the net that is woven from it when first asked for.
-pub struct Fabric {
+pub struct SoftMesh {
     pub recipe: Recipe,
-    woven: OnceLock<Result<Woven, Unfit>>,
+    cooked_mesh: OnceLock<Result<CookedMesh, Unfit>>,
 }
 
 /// Why a mesh cannot be simulated.
@@ -73,7 +73,7 @@ pub enum Unfit {
     CageTooCoarse,
 }
 
-pub struct Woven {
+pub struct CookedMesh {
     pub net: Arc<Net>,
     /// Where each point starts, in the body's own axes.
     pub start: Vec<Vec3>,
@@ -87,51 +87,53 @@ pub struct Woven {
     skin: Skin,
 }
 
-impl PartialEq for Fabric {
+impl PartialEq for SoftMesh {
     fn eq(&self, other: &Self) -> bool {
         self.recipe == other.recipe
     }
 }
 
-impl fmt::Debug for Fabric {
+impl fmt::Debug for SoftMesh {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         self.recipe.settings.fmt(f)
     }
 }
 
-impl Fabric {
+impl SoftMesh {
     /// Shares the fabric of an equal recipe that is still in use, so that an edit to one object does
     /// not weave every other again.
     pub fn of(recipe: Recipe) -> Arc<Self> {
-        static IN_USE: Mutex<Vec<Weak<Fabric>>> = Mutex::new(Vec::new());
+        static IN_USE: Mutex<Vec<Weak<SoftMesh>>> = Mutex::new(Vec::new());
         let mut in_use = IN_USE.lock().unwrap_or_else(PoisonError::into_inner);
-        in_use.retain(|fabric| fabric.strong_count() > 0);
-        let known = in_use.iter().filter_map(Weak::upgrade).find(|fabric| fabric.recipe == recipe);
+        in_use.retain(|soft_mesh| soft_mesh.strong_count() > 0);
+        let known = in_use.iter().filter_map(Weak::upgrade).find(|soft_mesh| soft_mesh.recipe == recipe);
         known.unwrap_or_else(|| {
-            let fabric = Arc::new(Self { recipe, woven: OnceLock::new() });
-            in_use.push(Arc::downgrade(&fabric));
-            fabric
+            let soft_mesh = Arc::new(Self { recipe, cooked_mesh: OnceLock::new() });
+            in_use.push(Arc::downgrade(&soft_mesh));
+            soft_mesh
         })
     }
 
-    pub fn woven(&self) -> Result<&Woven, Unfit> {
-        self.woven.get_or_init(|| Woven::new(&self.recipe)).as_ref().map_err(|unfit| *unfit)
+    pub fn cooked(&self) -> Result<&CookedMesh, Unfit> {
+        self.cooked_mesh.get_or_init(|| CookedMesh::new(&self.recipe)).as_ref().map_err(|unfit| *unfit)
     }
 
     /// The same, unless that means a wait which a window would show.
-    pub fn woven_at_once(&self) -> Option<Result<&Woven, Unfit>> {
+    pub fn woven_at_once(&self) -> Option<Result<&CookedMesh, Unfit>> {
         let is_small = match &self.recipe.source {
             Source::Surfaces(all) => {
                 all.iter().map(|it| it.triangles.len()).sum::<usize>() <= QUICK_TRIANGLES
             }
             Source::Rope { .. } => true,
         };
-        (is_small || self.woven.get().is_some()).then(|| self.woven())
+        (is_small || self.cooked_mesh.get().is_some()).then(|| self.cooked())
     }
 
     /// The drawn surfaces, in the order of the source's, on a net with its points at `positions`.
     pub fn drawn(&self, net: &Net, positions: &[Vec3]) -> Vec<MeshData> {
-        self.woven().map_or(Vec::new(), |woven| woven.skin.drawn(&self.recipe, woven, net, positions))
+        self.cooked().map_or(Vec::new(), |cooked_mesh| {
+            cooked_mesh.skin.drawn(&self.recipe, cooked_mesh, net, positions)
+        })
     }
 }
 
@@ -165,7 +167,7 @@ fn area_of([a, b, c]: [Vec3; 3]) -> f32 {
     (b - a).cross(c - a).length() * 0.5
 }
 
-impl Woven {
+impl CookedMesh {
     fn new(recipe: &Recipe) -> Result<Self, Unfit> {
         let settings = &recipe.settings;
         let (mut hull, mut skin) = shape(recipe)?;

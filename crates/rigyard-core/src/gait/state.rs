@@ -3,11 +3,11 @@
 use glam::Vec3;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::carriage::{Carriage, Travel, hip_height};
+use super::body_pose::{BodyPose, Travel, hip_height};
 use super::foot::{Foot, Footing, Hold, LegOrder, belt};
 use super::ground::Ground;
+use super::limit_input::InputLimits;
 use super::passage::Passage;
-use super::rein::Reins;
 use super::rhythm::Rhythm;
 use super::{FootReport, Hindrance, WalkerDef, WalkerReport, WalkerStatus, level};
 use crate::geometry::Pose;
@@ -30,12 +30,12 @@ const FOR_GOOD: f32 = 1e3;
 
 /// A clone is a checkpoint, and steps to the same bits.
 #[derive(Clone, Debug)]
-pub struct Stride {
+pub struct GaitState {
     pub(super) feet: Vec<Foot>,
     pub(super) rhythm: Rhythm,
-    pub(super) carriage: Carriage,
+    pub(super) body_pose: BodyPose,
     pub(super) passage: Passage,
-    pub(super) reins: Reins,
+    pub(super) input_limits: InputLimits,
     /// The character's pose, and the carriage's.
     pub(super) body: Pose,
     pub(super) pose: Pose,
@@ -55,14 +55,14 @@ pub struct Stride {
     airborne: f32,
 }
 
-impl Stride {
+impl GaitState {
     pub fn new(def: &WalkerDef, body: Pose) -> Self {
         Self {
             feet: def.legs.iter().map(|leg| Foot::new(leg, &body)).collect(),
             rhythm: Rhythm::default(),
-            carriage: Carriage::default(),
+            body_pose: BodyPose::default(),
             passage: Passage::default(),
-            reins: Reins::default(),
+            input_limits: InputLimits::default(),
             body,
             pose: body,
             tempo: 1.0,
@@ -78,7 +78,7 @@ impl Stride {
 
     /// Where the rig is carried, given where the character is.
     pub fn carry(&self, def: &WalkerDef, body: &Pose) -> Pose {
-        self.carriage.pose(def, body)
+        self.body_pose.pose(def, body)
     }
 
     /// For each leg.
@@ -101,7 +101,7 @@ impl Stride {
         self.body = world.bodies()[def.body.0].pose;
         self.floor =
             state.floor.filter(|_| grounded).map(|floor| (floor.collider, world.pose(floor.collider)));
-        self.carriage.shift.at.y = def.settings.ride_height;
+        self.body_pose.shift.at.y = def.settings.ride_height;
         self.airborne = if grounded { 0.0 } else { HOP * 2.0 };
         // The first footholds tell how the body lies, and from there it may reach others.
         for _ in 0..3 {
@@ -118,7 +118,7 @@ impl Stride {
 
     /// Places the feet and the body, once the character has moved.
     pub fn advance(&mut self, def: &WalkerDef, world: &CollisionWorld, state: &CharacterState) {
-        let (body, dt) = (world.bodies()[def.body.0], world.stage().def.settings.dt());
+        let (body, dt) = (world.bodies()[def.body.0], world.cooked().def.settings.dt());
         if !body.in_world() {
             return;
         }
@@ -147,13 +147,17 @@ impl Stride {
         }
         self.pose_body(def, &travel, dt);
         self.feel_hips(def, &ground);
-        self.barrier = self.is_barred().then(|| ground.ahead_of(def, self.reins.allowed)).flatten();
+        self.barrier = self.is_barred().then(|| ground.ahead_of(def, self.input_limits.allowed)).flatten();
     }
 
     fn survey(&mut self, def: &WalkerDef, ground: &Ground, dt: f32) {
-        let way = if self.reins.aim == Vec3::ZERO { self.reins.allowed } else { self.reins.aim };
+        let way = if self.input_limits.aim == Vec3::ZERO {
+            self.input_limits.allowed
+        } else {
+            self.input_limits.aim
+        };
         self.passage.survey(def, ground, &self.body, &self.pose, way);
-        let course = self.course(self.reins.wanted, self.reins.wanted_turn);
+        let course = self.course(self.input_limits.wanted, self.input_limits.wanted_turn);
         for (foot, leg) in self.feet.iter_mut().zip(&def.legs) {
             self.passage.draw_in(def, leg, leg.straddled(def, course), &mut foot.spot, dt);
         }
@@ -161,7 +165,7 @@ impl Stride {
 
     /// Carries the body over the feet, and then sets each limb's goal.
     fn pose_body(&mut self, def: &WalkerDef, travel: &Travel, dt: f32) {
-        self.carriage.follow(def, &self.feet, &self.body, travel, dt);
+        self.body_pose.follow(def, &self.feet, &self.body, travel, dt);
         self.pose = self.carry(def, &self.body);
         for (foot, leg) in self.feet.iter_mut().zip(&def.legs) {
             let standing = foot.spot + Vec3::Y * (leg.ankle - def.settings.ride_height);
@@ -196,7 +200,7 @@ impl Stride {
         let landed = (grounded && self.airborne > 0.0).then_some(self.last_velocity.y.max(-def.size() * 6.0));
         let share = 1.0 - (-SENSE_RATE * dt).exp();
         // Steps are aimed for the speed that it is about to have, unless something is holding it back.
-        let Reins { wanted, allowed, wanted_turn, turn, check, .. } = self.reins;
+        let InputLimits { wanted, allowed, wanted_turn, turn, check, .. } = self.input_limits;
         let (going, turning) = (velocity / self.tempo, front.x.atan2(front.z) / dt / self.tempo);
         let granted = match check {
             Some((share, Hindrance::Stretched { .. })) => share.max(0.5),
@@ -256,8 +260,8 @@ impl Stride {
         };
         WalkerReport {
             status,
-            carriage: self.pose,
-            body_height: hip_height(def) + self.carriage.shift.at.y - self.carriage.plane.height,
+            body_pose: self.pose,
+            body_height: hip_height(def) + self.body_pose.shift.at.y - self.body_pose.plane.height,
             slip: feet.iter().map(|foot| foot.slip).fold(0.0, f32::max),
             least_clearance: least(|limb| limb.least_clearance),
             wall_clearance: least(|limb| limb.wall_clearance),
@@ -268,15 +272,16 @@ impl Stride {
 
     /// Whether the mover has met something that the feelers did not.
     fn is_barred(&self) -> bool {
-        level(self.last_velocity).length() < self.reins.allowed.length() * self.tempo * STOPPED
+        level(self.last_velocity).length() < self.input_limits.allowed.length() * self.tempo * STOPPED
     }
 
     fn status(&self, def: &WalkerDef) -> WalkerStatus {
-        let Reins { allowed, check, turn, crowding, .. } = self.reins;
+        let InputLimits { allowed, check, turn, crowding, .. } = self.input_limits;
         let narrow = (self.passage.is_narrow() && allowed != Vec3::ZERO)
             .then_some((1.0 - crowding, Hindrance::Narrow));
-        let checks =
-            [check, self.reins.slide, self.snag.map(|why| (self.tempo, why)), narrow].into_iter().flatten();
+        let checks = [check, self.input_limits.slide, self.snag.map(|why| (self.tempo, why)), narrow]
+            .into_iter()
+            .flatten();
         let check = checks.min_by(|a, b| a.0.total_cmp(&b.0));
         let is_still = self.spot_speed(self.course(self.velocity, self.spin)) < def.top_speed() * STOPPED;
         match check {
@@ -290,8 +295,8 @@ impl Stride {
     }
 
     fn state_hash(&self) -> u64 {
-        let Carriage { shift, lean, .. } = self.carriage;
-        let own = [shift.at, shift.speed, lean.at, lean.speed, self.velocity, self.reins.allowed];
+        let BodyPose { shift, lean, .. } = self.body_pose;
+        let own = [shift.at, shift.speed, lean.at, lean.speed, self.velocity, self.input_limits.allowed];
         let feet = self.feet.iter().flat_map(|foot| [foot.spot, foot.goal.translation]);
         let mut hash = Xxh3::new();
         for vector in own.into_iter().chain(feet).chain([Vec3::new(self.rhythm.clock, self.spin, self.tempo)])

@@ -22,13 +22,13 @@ const SHEET_THICKNESS: f32 = 0.02;
 pub struct ShapeCache(HashMap<u64, Option<SharedShape>>);
 
 impl ShapeCache {
-    pub fn of(stage: &Stage) -> Self {
-        let keys = stage.def.colliders.iter().map(|collider| collider.solid.key());
-        Self(keys.zip(stage.shapes.iter().cloned()).collect())
+    pub fn of(cooked: &CookedDef) -> Self {
+        let keys = cooked.def.colliders.iter().map(|collider| collider.solid.key());
+        Self(keys.zip(cooked.shapes.iter().cloned()).collect())
     }
 }
 
-pub struct Stage {
+pub struct CookedDef {
     pub def: Arc<WorldDef>,
     /// For each collider. `None` when its solid has no extent.
     shapes: Vec<Option<SharedShape>>,
@@ -49,7 +49,7 @@ pub(super) struct Build {
     pub bounds: Bounds,
 }
 
-impl Stage {
+impl CookedDef {
     pub fn new(def: Arc<WorldDef>, cache: &mut ShapeCache) -> Self {
         let keys: Vec<u64> = def.colliders.iter().map(|collider| collider.solid.key()).collect();
         let solids: HashMap<_, _> =
@@ -60,7 +60,7 @@ impl Stage {
         };
         cache.0 = crate::parallel::map(solids, shape).into_iter().collect();
 
-        let mut stage = Self {
+        let mut cooked = Self {
             shapes: keys.iter().map(|key| cache.0[key].clone()).collect(),
             locals: def.colliders.iter().map(|collider| def.local(&collider.mount)).collect(),
             fixed_tree: Bvh::new(),
@@ -76,13 +76,13 @@ impl Stage {
             def: def.clone(),
         };
         let (carried, fixed): (Vec<_>, Vec<_>) =
-            stage.colliders().partition(|i| def.colliders[i.0].mount.body.is_some());
-        let leaves = fixed.iter().map(|&index| (index.0, stage.bounds_at(index, &stage.locals[index.0])));
-        stage.fixed_tree = tree_of(leaves);
-        stage.carried = carried;
-        stage.triggers = stage.colliders().filter(|index| def.colliders[index.0].trigger).collect();
-        stage.bodies = stage.builds();
-        stage
+            cooked.colliders().partition(|i| def.colliders[i.0].mount.body.is_some());
+        let leaves = fixed.iter().map(|&index| (index.0, cooked.bounds_at(index, &cooked.locals[index.0])));
+        cooked.fixed_tree = tree_of(leaves);
+        cooked.carried = carried;
+        cooked.triggers = cooked.colliders().filter(|index| def.colliders[index.0].trigger).collect();
+        cooked.bodies = cooked.builds();
+        cooked
     }
 
     /// The colliders that have a shape.

@@ -13,7 +13,7 @@ use crate::geometry::Pose;
 
 /// How a dynamic body yields, in the world's axes.
 #[derive(Clone, Copy)]
-pub struct Yielding {
+pub struct InverseMass {
     /// One over its mass, along each axis.
     pub linear: Vec3A,
     /// The inverse of its inertia.
@@ -37,7 +37,7 @@ pub struct Reaction {
     pub spin: Vec3,
 }
 
-pub struct Mover {
+pub struct RigidProxy {
     /// Where it began the tick, from the island's origin.
     centre: Vec3A,
     offset: Vec3A,
@@ -54,7 +54,7 @@ pub struct Mover {
 
 struct Free {
     body: BodyIndex,
-    yielding: Yielding,
+    inverse_mass: InverseMass,
     /// What the expected load added to the step and twist in each substep.
     expected: [Vec3A; 2],
     /// The sum of the pushes, and of their moments.
@@ -63,7 +63,7 @@ struct Free {
     strayed: [Vec3A; 2],
 }
 
-impl Mover {
+impl RigidProxy {
     pub fn still() -> Self {
         Self::between(&Pose::IDENTITY, &Pose::IDENTITY, Vec3::ZERO, Vec3::ZERO, 1)
     }
@@ -89,15 +89,21 @@ impl Mover {
     }
 
     /// Lets it be pushed. `seconds` is a substep's length.
-    pub fn freed(self, body: BodyIndex, yielding: Yielding, load: Option<&Load>, seconds: f32) -> Self {
+    pub fn freed(
+        self,
+        body: BodyIndex,
+        inverse_mass: InverseMass,
+        load: Option<&Load>,
+        seconds: f32,
+    ) -> Self {
         let expected = load.map_or([Vec3A::ZERO; 2], |load| {
-            [yielding.linear * Vec3A::from(load.force), yielding.angular * Vec3A::from(load.torque)]
+            [inverse_mass.linear * Vec3A::from(load.force), inverse_mass.angular * Vec3A::from(load.torque)]
                 .map(|rate| rate * seconds * seconds)
         });
         Self {
             free: Some(Free {
                 body,
-                yielding,
+                inverse_mass,
                 expected,
                 pushed: [Vec3A::ZERO; 2],
                 strayed: [Vec3A::ZERO; 2],
@@ -169,19 +175,19 @@ impl Mover {
     /// One over the mass that a push in a unit direction meets.
     #[inline]
     pub fn give(&self, place: Vec3A, direction: Vec3A) -> f32 {
-        self.free.as_ref().map_or(0.0, |Free { yielding, .. }| {
+        self.free.as_ref().map_or(0.0, |Free { inverse_mass, .. }| {
             let moment = self.lever(place).cross(direction);
-            direction.dot(yielding.linear * direction) + moment.dot(yielding.angular * moment)
+            direction.dot(inverse_mass.linear * direction) + moment.dot(inverse_mass.angular * moment)
         })
     }
 
     #[inline]
     pub fn push(&mut self, place: Vec3A, push: Vec3A) {
         let lever = self.lever(place);
-        let Some(Free { yielding, pushed, strayed, .. }) = &mut self.free else { return };
+        let Some(Free { inverse_mass, pushed, strayed, .. }) = &mut self.free else { return };
         let moment = lever.cross(push);
         *pushed = [pushed[0] + push, pushed[1] + moment];
-        let (shift, turn) = (yielding.linear * push, yielding.angular * moment);
+        let (shift, turn) = (inverse_mass.linear * push, inverse_mass.angular * moment);
         *strayed = [strayed[0] + shift, strayed[1] + turn];
         self.offset += shift;
         self.step += shift;

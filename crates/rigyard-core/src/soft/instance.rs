@@ -7,7 +7,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::net::{StickKind, volume_of};
 use super::plan::Plan;
-use super::{SoftDef, SoftShape, SoftState, Woven, tear};
+use super::{CookedMesh, SoftDef, SoftShape, SoftState, tear};
 use crate::geometry::{Bounds, affine, split_affine};
 use crate::parts::{Grab, Input};
 use crate::{BodyState, RigPose, Status, WorldDef};
@@ -16,7 +16,7 @@ use crate::{BodyState, RigPose, Status, WorldDef};
 const RECENTRE_DISTANCE: f32 = 4.0;
 
 #[derive(Clone)]
-pub struct Body {
+pub struct SoftInstance {
     /// Its place among the definition's soft bodies.
     pub index: usize,
     pub plan: Arc<Plan>,
@@ -35,23 +35,29 @@ pub struct Body {
     home: Vec3,
 }
 
-impl Body {
-    pub fn new(index: usize, woven: &Woven, world: &WorldDef, bodies: &[BodyState], rigs: &RigPose) -> Self {
+impl SoftInstance {
+    pub fn new(
+        index: usize,
+        cooked_mesh: &CookedMesh,
+        world: &WorldDef,
+        bodies: &[BodyState],
+        rigs: &RigPose,
+    ) -> Self {
         let def = &world.soft_bodies[index];
-        let plan = Arc::new(Plan::new(woven.net.clone(), def, world));
+        let plan = Arc::new(Plan::new(cooked_mesh.net.clone(), def, world));
         // A clip may start away from the rest pose, and a cape has to start with it.
-        let carrier = def.holders.first().filter(|_| def.holders.len() == 1).unwrap_or(&def.parent);
+        let carrier = def.attachments.first().filter(|_| def.attachments.len() == 1).unwrap_or(&def.parent);
         let motion = carrier.motion(bodies, rigs);
         let pose = if motion == Affine3A::IDENTITY {
             def.pose
         } else {
             split_affine(&(motion * affine(&def.pose))).0
         };
-        let mut positions: Vec<_> = woven.start.iter().map(|&point| pose.rotation * point).collect();
+        let mut positions: Vec<_> = cooked_mesh.start.iter().map(|&point| pose.rotation * point).collect();
         for (point, position) in
             positions.iter_mut().enumerate().filter(|(it, _)| plan.net.points[*it].pin.is_some())
         {
-            *position = pin_place(def, woven, point as u32, pose.translation, bodies, rigs);
+            *position = pin_place(def, cooked_mesh, point as u32, pose.translation, bodies, rigs);
         }
         let mut body = Self {
             index,
@@ -152,11 +158,11 @@ impl Body {
     }
 
     /// Whether it still holds in what is inside it.
-    pub fn is_closed(&self, woven: &Woven) -> bool {
-        woven.leak.is_none() && self.positions.len() == woven.start.len()
+    pub fn is_closed(&self, cooked_mesh: &CookedMesh) -> bool {
+        cooked_mesh.leak.is_none() && self.positions.len() == cooked_mesh.start.len()
     }
 
-    pub fn state(&self, woven: &Woven, world: &WorldDef) -> SoftState {
+    pub fn state(&self, cooked_mesh: &CookedMesh, world: &WorldDef) -> SoftState {
         let (net, settings) = (&self.plan.net, world.soft_bodies[self.index].settings());
         let (mut sum, mut edges, mut greatest_strain) = (0.0, 0_u32, 0.0_f32);
         for stick in net.sticks.iter().filter(|stick| stick.kind == StickKind::Edge) {
@@ -180,11 +186,11 @@ impl Body {
             velocity: self.mean(&self.velocities),
             mean_strain: sum / edges.max(1) as f32,
             greatest_strain,
-            volume: self.is_closed(woven).then(volume),
+            volume: self.is_closed(cooked_mesh).then(volume),
             energy: moving.sum::<f32>() * 0.5 + stored - fallen,
             contacts: self.contacts,
-            tears: (self.positions.len() - woven.start.len()) as u32,
-            watched: woven.marks.watched.map(|point| self.velocities[point as usize]),
+            tears: (self.positions.len() - cooked_mesh.start.len()) as u32,
+            watched: cooked_mesh.marks.watched.map(|point| self.velocities[point as usize]),
             status: self.status,
             hash: xxh3_64_with_seed(bytemuck::cast_slice(&self.velocities), hash),
         }
@@ -198,14 +204,14 @@ impl Body {
 /// Where a pinned point is due, from `origin`.
 pub fn pin_place(
     def: &SoftDef,
-    woven: &Woven,
+    cooked_mesh: &CookedMesh,
     point: u32,
     origin: Vec3,
     bodies: &[BodyState],
     rigs: &RigPose,
 ) -> Vec3 {
-    let start = def.pose.rotation * woven.start[point as usize];
-    let holder = woven.net.points[point as usize].pin.map(|pin| def.holders[pin as usize]);
-    let motion = holder.map_or(Affine3A::IDENTITY, |holder| holder.motion(bodies, rigs));
+    let start = def.pose.rotation * cooked_mesh.start[point as usize];
+    let attachment = cooked_mesh.net.points[point as usize].pin.map(|pin| def.attachments[pin as usize]);
+    let motion = attachment.map_or(Affine3A::IDENTITY, |attachment| attachment.motion(bodies, rigs));
     motion.transform_point3(def.pose.translation) - origin + motion.transform_vector3(start)
 }

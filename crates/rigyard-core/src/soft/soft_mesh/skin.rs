@@ -4,7 +4,7 @@ use glam::{Mat3, Vec3};
 
 use super::cage::Ride;
 use super::hull::Face;
-use super::{Recipe, Source, Woven};
+use super::{CookedMesh, Recipe, Source};
 use crate::geometry::{Mesh, MeshData, nets};
 use crate::soft::net::{Around, Net, sides};
 
@@ -36,7 +36,13 @@ impl Skin {
         }
     }
 
-    pub fn drawn(&self, recipe: &Recipe, woven: &Woven, net: &Net, positions: &[Vec3]) -> Vec<MeshData> {
+    pub fn drawn(
+        &self,
+        recipe: &Recipe,
+        cooked_mesh: &CookedMesh,
+        net: &Net,
+        positions: &[Vec3],
+    ) -> Vec<MeshData> {
         let surfaces = if let Source::Surfaces(surfaces) = &recipe.source { &surfaces[..] } else { &[] };
         match self {
             Self::Tube(radius) => vec![tubes(net, positions, *radius)],
@@ -49,7 +55,8 @@ impl Skin {
             }
             Self::Riding { rides, knots, point_of } => {
                 let frames = frames(net, knots, positions);
-                let parted = net.points.len() > woven.net.points.len() || !woven.marks.cut.is_empty();
+                let parted =
+                    net.points.len() > cooked_mesh.net.points.len() || !cooked_mesh.marks.cut.is_empty();
                 let most = recipe.settings.tearing.as_ref().map_or(2.0, |it| 1.5 + it.strain * 2.0);
                 let mirrored = recipe.stretch.determinant() < 0.0;
                 let mut places = vec![Vec3::ZERO; rides.len()];

@@ -5,7 +5,7 @@ use parry3d::partitioning::Bvh;
 use parry3d::shape::SharedShape;
 
 use crate::geometry::{Bounds, Solid, tree_of};
-use crate::soft::fabric::half_edges;
+use crate::soft::soft_mesh::half_edges;
 
 /// Faces that meet at a smaller angle than this (its cosine: 10°) are too flat to poke.
 const FLAT_COSINE: f32 = 0.985;
@@ -18,13 +18,13 @@ pub struct Ridge {
 }
 
 /// In the shape's own axes.
-pub struct Ridges {
+pub struct SharpEdges {
     pub(super) all: Vec<Ridge>,
     pub(super) tree: Bvh,
     pub(super) radius: f32,
 }
 
-impl Ridges {
+impl SharpEdges {
     pub fn core(ends: [Vec3; 2], radius: f32) -> Self {
         Self::new(vec![Ridge { ends, wings: [Vec3::ZERO; 2] }], radius)
     }
@@ -44,7 +44,7 @@ impl Ridges {
 
     fn creases(points: &[Vec3], triangles: &[[u32; 3]]) -> Self {
         let halves = half_edges(triangles);
-        let ridges = halves.chunk_by(|a, b| a.ends == b.ends).filter_map(|edge| {
+        let sharp_edges = halves.chunk_by(|a, b| a.ends == b.ends).filter_map(|edge| {
             let ends = edge[0].ends.map(|end| points[end as usize]);
             let along = (ends[1] - ends[0]).try_normalize()?;
             let wings = [edge[0].wing, edge[edge.len() - 1].wing].map(|wing| {
@@ -52,7 +52,7 @@ impl Ridges {
             });
             (wings[0].dot(wings[1]) > -FLAT_COSINE).then_some(Ridge { ends, wings })
         });
-        Self::new(ridges.collect(), 0.0)
+        Self::new(sharp_edges.collect(), 0.0)
     }
 
     fn new(all: Vec<Ridge>, radius: f32) -> Self {

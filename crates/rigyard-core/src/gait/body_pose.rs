@@ -74,7 +74,7 @@ impl Plane {
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Carriage {
+pub struct BodyPose {
     pub plane: Plane,
     /// From the character's origin, in the world's axes.
     pub shift: Spring,
@@ -96,7 +96,7 @@ pub struct Travel {
     pub aloft: bool,
 }
 
-impl Carriage {
+impl BodyPose {
     /// It tilts about the middle of the hips, so that a slope does not throw them off the feet.
     pub fn pose(&self, def: &WalkerDef, body: &Pose) -> Pose {
         let tilt = Quat::from_rotation_arc(Vec3::Y, (Vec3::Y - self.lean.at).normalize());
