@@ -60,6 +60,8 @@ pub enum Intent {
     /// Carries on with the open project, although its file has changed.
     IgnoreChangedFile,
     CancelJob(JobKind),
+    /// Shows an error that a panel met.
+    Complain(String),
 }
 
 impl From<Action> for Intent {
@@ -130,6 +132,7 @@ impl Editor {
             Intent::Answer(answer) => self.answer(answer),
             Intent::IgnoreChangedFile => self.ignore_changed_file(),
             Intent::CancelJob(kind) => self.jobs.cancel(kind),
+            Intent::Complain(text) => self.complain(text),
         }
         self.sync();
     }

@@ -277,7 +277,7 @@ proptest! {
                     _ => continue,
                 };
                 let (mut sketch, mut spoilt) = (library(Path::new("level.glb")), part.clone());
-                spoilt.set(&row.path, &value);
+                spoilt.set(&row.path, &value).unwrap();
                 sketch.add("Victim", Vec3::ZERO, [spoilt]);
                 let invalid = from_ron(&to_ron(&sketch.project)).unwrap().validate().unwrap_err();
                 assert_mentions(&invalid.to_string(), &["\"Victim\"", &row.path]);

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::parts::field::{Row, Value, values};
+use crate::parts::field::{Field, FieldError, Row, Slot, Value, set_in_any, values};
 use crate::parts::quantity::Quantity;
 use crate::project::{Invalid, Object, Override, Project, Target};
 use crate::sim::Scene;
@@ -31,6 +31,8 @@ pub struct Knob {
 pub enum KnobError {
     #[error("the project no longer has {0}")]
     Gone(String),
+    #[error(transparent)]
+    Field(#[from] FieldError),
     #[error(transparent)]
     Invalid(#[from] Invalid),
 }
@@ -132,13 +134,12 @@ impl Knob {
 
     /// Sets it in `project`, which is the scene's own with at most other knobs turned.
     pub fn turn(&self, scene: &Scene, project: &mut Project, number: f32) -> Result<(), KnobError> {
-        let mut found = false;
-        let mut visitor = |field: &crate::parts::field::Field, slot: crate::parts::field::Slot| {
+        let mut outcomes = Vec::new();
+        let mut visitor = |field: &Field, slot: Slot| {
             if let Some(value) =
                 (field.path() == self.path).then(|| self.turned(slot.get(), number)).flatten()
             {
-                slot.set(&value);
-                found = true;
+                outcomes.push(slot.set(field, &value));
             }
         };
         self.target.in_project(project).into_iter().for_each(|section| section.fields(&mut visitor));
@@ -147,7 +148,10 @@ impl Knob {
                 self.target.in_object(object).into_iter().for_each(|section| section.fields(&mut visitor));
             });
         }
-        if found { Ok(()) } else { Err(KnobError::Gone(self.key())) }
+        if outcomes.is_empty() {
+            return Err(KnobError::Gone(self.key()));
+        }
+        Ok(set_in_any(&self.path, outcomes)?)
     }
 }
 

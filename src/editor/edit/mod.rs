@@ -13,8 +13,9 @@ use std::sync::Arc;
 pub use clipboard::copy;
 use draft::Draft;
 
+use crate::analysis::sweep::owner_name;
 use crate::analysis::walkers::Proposal;
-use crate::parts::field::Value;
+use crate::parts::field::{FieldError, Value, set_in_any};
 use crate::parts::{
     Break, Check, Collider, LayerName, Material, MaterialName, ObjectId, Part, PartRef, Take, Transform,
 };
@@ -25,6 +26,7 @@ use crate::sim::Scene;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Edit {
     SetAudit(crate::parts::AuditSettings),
+    /// Sets the field on those of the target's objects that have it, and is refused if none has.
     SetField {
         target: Target,
         path: String,
@@ -126,6 +128,8 @@ pub enum Edit {
 pub enum EditError {
     #[error(transparent)]
     Invalid(#[from] Invalid),
+    #[error("{owner:?}: {error}")]
+    Field { owner: String, error: FieldError },
     #[error("{0}")]
     Refused(String),
 }
@@ -140,7 +144,7 @@ impl Edit {
     pub fn apply(&self, scene: &Scene) -> Result<Outcome, EditError> {
         let mut draft = Draft::new(scene);
         match self {
-            Self::SetField { target, path, value } => set_field(&mut draft, target, path, value),
+            Self::SetField { target, path, value } => set_field(&mut draft, target, path, value)?,
             Self::SetAudit(settings) => draft.project.audit.clone_from(settings),
             Self::SetTransforms(moves) => {
                 moves.iter().for_each(|&(id, transform)| draft.change(id, |it| it.transform = transform));
@@ -262,14 +266,20 @@ fn apply_all(edits: &[Edit], scene: &Scene) -> Result<Outcome, EditError> {
     })
 }
 
-fn set_field(draft: &mut Draft, target: &Target, path: &str, value: &Value) {
+fn set_field(draft: &mut Draft, target: &Target, path: &str, value: &Value) -> Result<(), EditError> {
+    let mut outcomes = Vec::new();
     if let Target::Part(objects, which) = target {
-        return objects.iter().for_each(|&object| parts::set_field(draft, object, *which, path, value));
+        outcomes.extend(objects.iter().filter_map(|&id| parts::set_field(draft, id, *which, path, value)));
+    } else {
+        outcomes.extend(target.in_project(&mut draft.project).map(|section| section.set(path, value)));
+        draft.change_all(target.objects(), |object| {
+            outcomes.extend(target.in_object(object).map(|section| section.set(path, value)));
+        });
     }
-    target.in_project(&mut draft.project).into_iter().for_each(|section| section.set(path, value));
-    draft.change_all(target.objects(), |object| {
-        target.in_object(object).into_iter().for_each(|section| section.set(path, value));
-    });
+    set_in_any(path, outcomes).map_err(|error| match owner_name(draft.scene, target) {
+        Some(owner) => EditError::Field { owner, error },
+        None => EditError::Refused(format!("The owner of {path} is no longer in the project")),
+    })
 }
 
 /// `wanted`, or else the same with the lowest free number after it.

@@ -5,7 +5,7 @@ use glam::{Mat3, Vec3};
 use super::EditError;
 use super::draft::Draft;
 use crate::geometry::Bounds;
-use crate::parts::field::{Section, Value};
+use crate::parts::field::{FieldError, Section, Value, set_in_any};
 use crate::parts::{Collider, ObjectId, Part, PartRef, Shape, rounded};
 use crate::sim::SceneNode;
 
@@ -20,11 +20,19 @@ pub fn change(draft: &mut Draft, object: ObjectId, which: PartRef, change: impl 
     });
 }
 
-pub fn set_field(draft: &mut Draft, object: ObjectId, which: PartRef, path: &str, value: &Value) {
-    let Some(node) = draft.scene.node(object) else { return };
+/// `None` if there is no such object or part.
+pub fn set_field(
+    draft: &mut Draft,
+    object: ObjectId,
+    which: PartRef,
+    path: &str,
+    value: &Value,
+) -> Option<Result<(), FieldError>> {
+    let node = draft.scene.node(object)?;
+    let mut outcome = None;
     change(draft, object, which, |part| {
         let before = part.clone();
-        part.set(path, value);
+        outcome = Some(part.set(path, value));
         // Another kind of shape takes up the room of the old one.
         if let (Part::Collider(old), Part::Collider(new)) = (before, part)
             && std::mem::discriminant(&old.shape) != std::mem::discriminant(&new.shape)
@@ -38,6 +46,7 @@ pub fn set_field(draft: &mut Draft, object: ObjectId, which: PartRef, path: &str
             }
         }
     });
+    outcome
 }
 
 fn wrap_figure(collider: &mut Collider, node: &SceneNode) {
@@ -97,15 +106,19 @@ pub fn replace_colliders(draft: &mut Draft, fitted: &[(ObjectId, Vec<Collider>)]
 pub fn assign(draft: &mut Draft, objects: &[ObjectId], field: &str, value: &Value) -> Result<(), EditError> {
     let scene = draft.scene;
     let nodes = scene.topmost(objects).into_iter().flat_map(|id| scene.subtree(id));
-    let attachments: Vec<_> = nodes
+    let colliding: Vec<_> = nodes
         .filter(|node| !node.colliders.is_empty() || node.object.soft_body().is_some())
         .map(|node| node.object.id)
         .collect();
-    if let ([], Some(&first)) = (&attachments[..], objects.first()) {
+    let Some(&first) = objects.first() else { return Ok(()) };
+    if colliding.is_empty() {
         return Err(EditError::Refused(format!("{:?} has no collider; add one first", scene.name(first))));
     }
-    draft.change_all(&attachments, |object| {
-        object.parts.iter_mut().for_each(|part| part.set(&format!("{}.{field}", part.kind().name()), value));
+    let mut outcomes = Vec::new();
+    draft.change_all(&colliding, |object| {
+        let parts = object.parts.iter_mut();
+        outcomes.extend(parts.map(|part| part.set(&format!("{}.{field}", part.kind().name()), value)));
     });
-    Ok(())
+    set_in_any(field, outcomes)
+        .map_err(|error| EditError::Field { owner: scene.name(first).to_owned(), error })
 }

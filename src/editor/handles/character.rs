@@ -2,24 +2,23 @@
 
 use glam::Vec3;
 
-use super::points::{unscaled, waypoints, with_field};
+use super::points::{unscaled, waypoints};
 use super::{Handle, Owner, Track};
 use crate::parts::field::Value;
 use crate::parts::quantity::{STATURE, STEP_HEIGHT};
-use crate::parts::{Character, CharacterShape, Part};
+use crate::parts::{Character, CharacterShape};
 use crate::sim::SceneNode;
 
 pub fn of_character(node: &SceneNode, owner: Owner, character: &Character) -> Vec<Handle> {
-    let (space, half, part) =
-        (unscaled(node), character.shape.half_size(), Part::Character(character.clone()));
+    let (space, half) = (unscaled(node), character.shape.half_size());
     // Sets a field to the distance that the handle is dragged along `out` from `base`.
     let slider = |base: Vec3, out: Vec3, length: f32, label, set: fn(f32) -> (&'static str, Value)| {
-        let (base, out, part) = (space.transform_point3(base), space.transform_vector3(out), part.clone());
+        let (base, out) = (space.transform_point3(base), space.transform_vector3(out));
         let range = if label == "step" { STEP_HEIGHT } else { STATURE };
         Handle::new(base + out * length, Track::Line(out), label, move |drag| {
             let length = drag.metres((drag.to - base).dot(out)).clamp(range.min, range.max);
             let (path, value) = set(length);
-            (with_field(owner, &part, path, &value), format!("{length} m"))
+            (owner.set_field(path, value), format!("{length} m"))
         })
     };
     let (centre, sole) = (character.centre(), Vec3::Y * character.skin);
@@ -51,7 +50,6 @@ pub fn of_character(node: &SceneNode, owner: Owner, character: &Character) -> Ve
             &route.waypoints,
             Track::Plane(Vec3::Y),
             owner,
-            &part,
             "character.route.waypoints",
         ));
     }

@@ -3,27 +3,26 @@
 
 use glam::Vec3;
 
-use super::points::{point, waypoints, with_field};
+use super::points::{point, waypoints};
 use super::{Handle, Owner, Track};
 use crate::editor::Staging;
 use crate::geometry::affine;
 use crate::parts::field::Value;
-use crate::parts::{Bone, BoneBall, BoneHinge, BoneJoint, Limb, LimbTarget, Part};
+use crate::parts::{Bone, BoneBall, BoneHinge, BoneJoint, Limb, LimbTarget};
 use crate::physics::ik::Limit;
 use crate::sim::SceneNode;
 
 pub fn of_limb(staging: &Staging, node: &SceneNode, owner: Owner, limb: &Limb) -> Vec<Handle> {
-    let part = Part::Limb(limb.clone());
     let mut handles = match &limb.target {
         LimbTarget::Path(path) => {
-            waypoints(node, &path.waypoints, Track::Free, owner, &part, "limb.target.waypoints")
+            waypoints(node, &path.waypoints, Track::Free, owner, "limb.target.waypoints")
         }
         _ => Vec::new(),
     };
     if let (Some(pole), Some(posed)) = (&limb.pole, staging.limb(owner.object)) {
         let space = affine(&posed.base().prepend_translation(posed.def.chain.root()));
         handles.push(point(space, pole.at, Track::Free, "pole", move |to| {
-            with_field(owner, &part, "limb.pole.at", &Value::Vector(to))
+            owner.set_field("limb.pole.at", Value::Vector(to))
         }));
     }
     handles
@@ -31,17 +30,16 @@ pub fn of_limb(staging: &Staging, node: &SceneNode, owner: Owner, limb: &Limb) -
 
 pub fn of_bone(staging: &Staging, owner: Owner, bone: &Bone) -> Vec<Handle> {
     let Some((limb, link)) = staging.limb_through(owner.object) else { return Vec::new() };
-    let (frame, part) = (limb.joint(link), Part::Bone(bone.clone()));
+    let frame = limb.joint(link);
     let centre = frame.world_from_rest.translation;
     // A handle that adds the angle that it is turned through to `value`, as far as `range` allows.
     let dial =
         |at: Vec3, axis: Vec3, label, value: f32, range: (f32, f32), set: fn(f32) -> Value, path: String| {
-            let part = part.clone();
             Handle::new(at, Track::Plane(axis), label, move |drag| {
                 let [from, to] = [at, drag.to].map(|point| (point - centre).reject_from_normalized(axis));
                 let turned = from.cross(to).dot(axis).atan2(from.dot(to)).to_degrees();
                 let value = drag.degrees(value + turned).clamp(range.0, range.1);
-                (with_field(owner, &part, &path, &set(value)), format!("{value}°"))
+                (owner.set_field(&path, set(value)), format!("{value}°"))
             })
         };
     let mut handles = Vec::new();

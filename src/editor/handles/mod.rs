@@ -13,8 +13,9 @@ use glam::Vec3;
 
 pub use points::limit_zero;
 
-use super::{Edit, Staging};
+use super::{Edit, Staging, Target};
 use crate::geometry::Ray;
+use crate::parts::field::Value;
 use crate::parts::{ObjectId, Part, PartRef};
 use crate::sim::SceneNode;
 
@@ -97,6 +98,10 @@ struct Owner {
 impl Owner {
     fn set(self, part: Part) -> Edit {
         Edit::SetPart { object: self.object, which: self.which, part }
+    }
+
+    fn set_field(self, path: &str, value: Value) -> Edit {
+        Edit::SetField { target: Target::Part(vec![self.object], self.which), path: path.to_owned(), value }
     }
 }
 

@@ -4,7 +4,7 @@ use glam::{Affine3A, Quat, Vec3};
 
 use super::{Drag, Handle, Owner, Track};
 use crate::geometry::affine;
-use crate::parts::field::{Section, Value};
+use crate::parts::field::Value;
 use crate::parts::*;
 use crate::sim::{Scene, SceneNode};
 
@@ -27,21 +27,14 @@ pub(super) fn point(
     })
 }
 
-pub(super) fn with_field(owner: Owner, part: &Part, path: &str, value: &Value) -> crate::editor::Edit {
-    let mut part = part.clone();
-    part.set(path, value);
-    owner.set(part)
-}
-
 fn vector_field(
     space: Affine3A,
     local: Vec3,
     owner: Owner,
-    part: Part,
     path: &'static str,
     label: &'static str,
 ) -> Handle {
-    point(space, local, Track::Free, label, move |to| with_field(owner, &part, path, &Value::Vector(to)))
+    point(space, local, Track::Free, label, move |to| owner.set_field(path, Value::Vector(to)))
 }
 
 /// A handle on each point of a list.
@@ -50,15 +43,14 @@ pub(super) fn waypoints(
     points: &[Vec3],
     track: Track,
     owner: Owner,
-    part: &Part,
     path: &'static str,
 ) -> Vec<Handle> {
     let handle = |(index, &local): (usize, &Vec3)| {
-        let (points, part) = (points.to_vec(), part.clone());
+        let points = points.to_vec();
         point(unscaled(node), local, track, "waypoint", move |to| {
             let mut points = points.clone();
             points[index] = to;
-            with_field(owner, &part, path, &Value::Points(points))
+            owner.set_field(path, Value::Points(points))
         })
     };
     points.iter().enumerate().map(handle).collect()
@@ -70,29 +62,20 @@ pub(super) fn unscaled(node: &SceneNode) -> Affine3A {
 
 pub fn of_body(node: &SceneNode, owner: Owner, body: &Body) -> Vec<Handle> {
     let Body::Kinematic(Kinematics { route: Some(route), .. }) = body else { return Vec::new() };
-    waypoints(node, &route.waypoints, Track::Free, owner, &Part::Body(body.clone()), "body.route.waypoints")
+    waypoints(node, &route.waypoints, Track::Free, owner, "body.route.waypoints")
 }
 
 pub fn of_probe(node: &SceneNode, owner: Owner, probe: &Probe) -> Vec<Handle> {
-    let end = |reach| {
-        vector_field(unscaled(node), reach, owner, Part::Probe(probe.clone()), "probe.query.reach", "reach")
-    };
+    let end = |reach| vector_field(unscaled(node), reach, owner, "probe.query.reach", "reach");
     probe.query.reach().map(end).into_iter().collect()
 }
 
 pub fn of_joint(scene: &Scene, node: &SceneNode, owner: Owner, joint: &Joint) -> Vec<Handle> {
-    let part = Part::Joint(joint.clone());
-    let mut handles = vec![vector_field(
-        node.world_from_object,
-        joint.anchor,
-        owner,
-        part.clone(),
-        "joint.anchor",
-        "anchor",
-    )];
+    let mut handles =
+        vec![vector_field(node.world_from_object, joint.anchor, owner, "joint.anchor", "anchor")];
     if let Some(far) = joint.kind.far_anchor() {
         let space = joint.to.and_then(|id| scene.node(id)).unwrap_or(node).world_from_object;
-        handles.push(vector_field(space, far, owner, part.clone(), "joint.kind.far_anchor", "far anchor"));
+        handles.push(vector_field(space, far, owner, "joint.kind.far_anchor", "far anchor"));
     }
     let def = scene.def.joints.iter().find(|def| def.object == owner.object && def.nth == owner.which.nth);
     let Some(def) = def else { return handles };
@@ -102,10 +85,10 @@ pub fn of_joint(scene: &Scene, node: &SceneNode, owner: Owner, joint: &Joint) ->
         for (end, label, value, allowed) in
             [("min", "lower limit", min, (f32::MIN, max)), ("max", "upper limit", max, (min, f32::MAX))]
         {
-            let (part, path) = (part.clone(), format!("joint.kind.{field}.{end}"));
+            let path = format!("joint.kind.{field}.{end}");
             let set = move |value: f32, unit: &str| {
                 let value = value.clamp(allowed.0, allowed.1);
-                (with_field(owner, &part, &path, &Value::Number(value)), format!("{value}{unit}"))
+                (owner.set_field(&path, Value::Number(value)), format!("{value}{unit}"))
             };
             handles.push(if matches!(joint.kind, JointKind::Slider(_)) {
                 Handle::new(centre + axis * value, Track::Line(axis), label, move |drag| {
@@ -126,10 +109,7 @@ pub fn of_joint(scene: &Scene, node: &SceneNode, owner: Owner, joint: &Joint) ->
         let at = centre + (axis * cos + zero * sin) * Handle::LIMIT_RADIUS;
         handles.push(Handle::new(at, Track::Plane(axis.cross(zero)), "swing", move |drag| {
             let swing = drag.degrees((drag.to - centre).angle_between(axis).to_degrees()).min(180.0);
-            (
-                with_field(owner, &part, "joint.kind.swing", &Value::MaybeNumber(Some(swing))),
-                format!("{swing}°"),
-            )
+            (owner.set_field("joint.kind.swing", Value::MaybeNumber(Some(swing))), format!("{swing}°"))
         }));
     }
     handles

@@ -117,12 +117,15 @@ pub fn check_fields(ui: &mut Ui, cx: &mut Cx, old: Findings) -> Option<Change<Me
     let settings = AuditSettings { start: old.start.map(|at| AuditStart { at }), ..AuditSettings::default() };
     let mut start = None;
     for row in rows(&settings).iter().filter(|row| row.path.starts_with("audit.start")) {
+        let change = fields::field(ui, cx, row, &[], &mut Vec::new());
         let changed = |value| {
             let mut new = settings.clone();
-            new.set(&row.path, &value);
+            if let Err(error) = new.set(&row.path, &value) {
+                cx.send(Intent::Complain(error.to_string()));
+            }
             Findings { start: new.start.map(|it| it.at), ..old }
         };
-        start = fields::field(ui, cx, row, &[], &mut Vec::new()).map(|change| change.map(changed)).or(start);
+        start = change.map(|change| change.map(changed)).or(start);
     }
     kind.0.map(|kind| Change::Set(Findings { kind, ..old })).or(start).map(|it| it.map(Measure::Findings))
 }

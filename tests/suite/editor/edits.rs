@@ -124,6 +124,62 @@ fn a_bad_number_is_refused_with_its_object_and_field() {
 }
 
 #[test]
+fn a_wrong_path_or_type_is_refused_with_its_object_and_field() {
+    use rigyard::parts::field::Choice;
+    let mut editor = playground();
+    let ball = named(&editor, "Rubber ball");
+    let collider = |path, value| set_part(ball, PartKind::Collider, path, value);
+    let one = || Value::Number(1.0);
+    let bounce = |name: &str, value| Edit::SetField {
+        target: Target::Material(name.into()),
+        path: "material.bounce".into(),
+        value,
+    };
+    for (edit, words) in [
+        (collider("collider.radius", one()), "\"Rubber ball\": there is no field collider.radius"),
+        (collider("collider.trigger", one()), "collider.trigger takes a switch, but was given a number"),
+        (collider("collider.offset", Value::Component(3, 1.0)), "was given an axis that is not x, y or z"),
+        (collider("collider.shape", Value::Choice(0, Body::default().options())), "collider.shape is one of"),
+        (collider("collider.shape", Value::Choice(99, Shape::Mesh.options())), "collider.shape is one of"),
+        (set_part(ball, PartKind::Character, "character.step", one()), "there is no field character.step"),
+        (set_part(ObjectId(9999), PartKind::Collider, "collider.margin", one()), "no longer in the project"),
+        (bounce("Ice", Value::Flag(true)), "\"Material Ice\": material.bounce takes a number"),
+        (bounce("Cheese", one()), "\"Material Cheese\": there is no field material.bounce"),
+    ] {
+        editor.apply(edit);
+        let notice = editor.take_notices().remove(0);
+        assert!(notice.is_error && notice.text.contains(words), "{notice:?}");
+    }
+    assert!(!editor.document().is_unsaved());
+}
+
+#[test]
+fn an_edit_to_a_selection_reaches_those_that_have_the_field_and_needs_one() {
+    let mut sketch = Sketch::default();
+    let cube = Shape::cuboid(Vec3::ONE);
+    let ids = [cube.clone(), Shape::sphere(0.5), cube.clone()]
+        .map(|shape| sketch.body("Thing", Vec3::ZERO, shape, Dynamics::default()));
+    let mut editor = editor_of(&sketch.project);
+    let set_radius = |objects: &[ObjectId], value| Edit::SetField {
+        target: Target::Part(objects.to_vec(), PartRef { kind: PartKind::Collider, nth: 0 }),
+        path: "collider.shape.radius".into(),
+        value,
+    };
+    editor.apply(set_radius(&ids, Value::Number(0.25)));
+    assert_eq!(editor.take_notices(), []);
+    let shapes =
+        ids.map(|id| editor.scene().node(id).unwrap().object.colliders().next().unwrap().shape.clone());
+    assert_eq!(shapes, [cube.clone(), Shape::sphere(0.25), cube]);
+
+    editor.apply(set_radius(&[ids[0], ids[2]], Value::Number(0.1)));
+    assert_eq!(editor.take_notices()[0].text, "\"2 objects\": there is no field collider.shape.radius");
+    // The sphere's complaint says more than those of the boxes on either side of it.
+    editor.apply(set_radius(&ids, Value::Flag(true)));
+    assert!(editor.take_notices()[0].text.ends_with("takes a number, but was given a switch"));
+    assert_eq!(undo_all(&mut editor), 1);
+}
+
+#[test]
 fn end_drops_a_tilted_box_onto_its_corner() {
     let mut sketch = Sketch::default();
     sketch.floor();

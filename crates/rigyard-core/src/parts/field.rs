@@ -71,8 +71,36 @@ impl<T: Group> Setting for Option<T> {
     }
 }
 
+/// Why a field was not set.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum FieldError {
+    #[error("there is no field {path}")]
+    Missing { path: String },
+    #[error("{path} takes {expected}, but was given {given}")]
+    WrongType { path: String, expected: &'static str, given: &'static str },
+    #[error("{path} is one of {}, but was given another choice", .options.join(", "))]
+    WrongChoice { path: String, options: Vec<&'static str> },
+}
+
+/// The outcome of setting one field in several places, from the outcome in each.
+///
+/// The places may differ, as the shapes of a selection do, so one success is enough. Without one,
+/// a field that refused the value says more than a field that is missing.
+pub fn set_in_any(
+    path: &str,
+    outcomes: impl IntoIterator<Item = Result<(), FieldError>>,
+) -> Result<(), FieldError> {
+    let mut best = Err(FieldError::Missing { path: path.to_owned() });
+    for outcome in outcomes {
+        if outcome.is_ok() || matches!(best, Err(FieldError::Missing { .. })) {
+            best = outcome;
+        }
+    }
+    best
+}
+
 macro_rules! slots {
-    ($($variant:ident($type:ty),)*) => {
+    ($($variant:ident($type:ty) $noun:literal,)*) => {
         /// A field's value, in place.
         pub enum Slot<'a> {
             Choice(&'a mut dyn Choice),
@@ -94,6 +122,18 @@ macro_rules! slots {
             }
         } )*
 
+        impl Value {
+            /// Its type, as a sentence has it.
+            fn type_name(&self) -> &'static str {
+                match self {
+                    Self::Choice(..) => "a choice",
+                    Self::Component(0..3, _) => "one axis of a vector",
+                    Self::Component(..) => "an axis that is not x, y or z",
+                    $( Self::$variant(_) => $noun, )*
+                }
+            }
+        }
+
         impl Slot<'_> {
             pub fn get(&self) -> Value {
                 match self {
@@ -102,37 +142,45 @@ macro_rules! slots {
                 }
             }
 
-            /// A value of another type is ignored.
-            pub fn set(self, value: &Value) {
+            /// Sets the slot of `field`. A value of another type is an error, and changes nothing.
+            pub fn set(self, field: &Field, value: &Value) -> Result<(), FieldError> {
                 match (self, value) {
-                    (Self::Choice(choice), Value::Choice(index, options)) if choice.options() == *options => {
+                    (Self::Choice(choice), Value::Choice(index, options)) => {
+                        if choice.options() != *options || *index >= options.len() {
+                            let options = choice.options().iter().map(|option| option.name).collect();
+                            return Err(FieldError::WrongChoice { path: field.path(), options });
+                        }
                         choice.choose(*index);
                     }
-                    (Self::Vector(vector), Value::Component(axis, value)) => vector[*axis] = *value,
+                    (Self::Vector(vector), Value::Component(axis @ 0..3, value)) => vector[*axis] = *value,
                     $( (Self::$variant(slot), Value::$variant(value)) => *slot = Clone::clone(value), )*
-                    _ => {}
+                    (slot, _) => {
+                        let (expected, given) = (slot.get().type_name(), value.type_name());
+                        return Err(FieldError::WrongType { path: field.path(), expected, given });
+                    }
                 }
+                Ok(())
             }
         }
     };
 }
 
 slots! {
-    Number(f32),
-    MaybeNumber(Option<f32>),
-    Count(u32),
-    Flag(bool),
-    Vector(Vec3),
-    Axes(Axes),
-    Colour(Colour),
-    Points(Vec<Vec3>),
-    Cloud(Cloud),
-    Clouds(Vec<Cloud>),
-    Clip(ClipName),
-    Material(MaterialName),
-    Layer(LayerName),
-    Layers(Vec<LayerName>),
-    Object(Option<ObjectId>),
+    Number(f32) "a number",
+    MaybeNumber(Option<f32>) "an optional number",
+    Count(u32) "a whole number",
+    Flag(bool) "a switch",
+    Vector(Vec3) "a vector",
+    Axes(Axes) "a switch for each axis",
+    Colour(Colour) "a colour",
+    Points(Vec<Vec3>) "a list of points",
+    Cloud(Cloud) "a point cloud",
+    Clouds(Vec<Cloud>) "a list of point clouds",
+    Clip(ClipName) "a clip",
+    Material(MaterialName) "a material",
+    Layer(LayerName) "a layer",
+    Layers(Vec<LayerName>) "a list of layers",
+    Object(Option<ObjectId>) "an object",
 }
 
 impl Slot<'_> {
@@ -160,12 +208,15 @@ pub trait Section {
     /// The same kind of section with nothing changed.
     fn blank(&self) -> Box<dyn Section>;
 
-    fn set(&mut self, path: &str, value: &Value) {
+    /// Sets the field at `path`, such as `collider.shape.radius`. An error changes nothing.
+    fn set(&mut self, path: &str, value: &Value) -> Result<(), FieldError> {
+        let mut outcomes = Vec::new();
         self.fields(&mut |field, slot| {
             if field.path() == path {
-                slot.set(value);
+                outcomes.push(slot.set(field, value));
             }
         });
+        set_in_any(path, outcomes)
     }
 }
 
@@ -224,9 +275,10 @@ pub fn rows<S: Section + Clone>(section: &S) -> Vec<Row> {
         let path = field.path();
         let Some(row) = rows.iter_mut().find(|row| row.path == path) else { return };
         // Following the section's choices and switches leads to the defaults of the fields it has.
-        match slot {
-            Slot::Choice(_) | Slot::Flag(_) => slot.set(&row.value),
-            _ => row.default = slot.get(),
+        match (slot, &row.value) {
+            (Slot::Choice(choice), Value::Choice(index, _)) => choice.choose(*index),
+            (Slot::Flag(flag), Value::Flag(on)) => *flag = *on,
+            (slot, _) => row.default = slot.get(),
         }
     });
     rows

@@ -30,8 +30,10 @@ pub fn show(ui: &mut Ui, cx: &mut Cx) {
     let mut settings = cx.editor.fitting().settings.clone();
     for row in rows(&settings) {
         let Some(change) = fields::field(ui, cx, &row, &[], &mut Vec::new()) else { continue };
-        settings.set(&row.path, &change.value());
-        cx.send(Intent::SetFitSettings(settings.clone()));
+        cx.send(match settings.set(&row.path, &change.value()) {
+            Ok(()) => Intent::SetFitSettings(settings.clone()),
+            Err(error) => Intent::Complain(error.to_string()),
+        });
     }
     let Some(report) = cx.editor.sole_selection().and_then(|node| cx.editor.fitting().report(node.object.id))
     else {

@@ -5,7 +5,7 @@ use egui::Ui;
 use super::{ids, wide};
 use crate::editor::actions::WindowAction;
 use crate::editor::{Action, Edit, Form, Target, Tool, edit};
-use crate::parts::field::{Choice, Value};
+use crate::parts::field::Choice;
 use crate::parts::*;
 use crate::sim::SceneNode;
 use crate::ui::widgets::{self, Section, capitalised, fields};
@@ -191,21 +191,18 @@ fn plain_help(kind: PartKind) -> &'static str {
 
 /// The ways in which a kind of part can start: a label, a tooltip and the part.
 fn variants(kind: PartKind, nodes: &[&SceneNode]) -> Vec<(String, &'static str, Part)> {
-    use crate::parts::field::Section;
-    let (path, options) = match kind {
-        PartKind::Body => ("body", Body::default().options()),
-        PartKind::Joint => ("joint.kind", JointKind::default().options()),
-        PartKind::Zone => ("zone", Zone::default().options()),
-        PartKind::Probe => ("probe.query", Query::default().options()),
-        PartKind::Bone => ("bone.joint", BoneJoint::default().options()),
+    match kind {
+        PartKind::Body => each_choice(Part::Body),
+        PartKind::Joint => each_choice(|kind| Part::Joint(Joint { kind, ..Joint::default() })),
+        PartKind::Zone => each_choice(Part::Zone),
+        PartKind::Probe => each_choice(|query| Part::Probe(Probe { query, ..Probe::default() })),
+        PartKind::Bone => each_choice(|joint| Part::Bone(Bone { joint, ..Bone::default() })),
         PartKind::Character
         | PartKind::SoftBody
         | PartKind::Animator
         | PartKind::Limb
         | PartKind::Walker
-        | PartKind::Leg => {
-            return Vec::new();
-        }
+        | PartKind::Leg => Vec::new(),
         PartKind::Collider => {
             let mesh = nodes.iter().all(|node| node.render_mesh.is_some()).then_some(Shape::Mesh);
             let shapes = Form::ALL.map(Form::shape).into_iter().chain(mesh);
@@ -214,16 +211,20 @@ fn variants(kind: PartKind, nodes: &[&SceneNode]) -> Vec<(String, &'static str, 
                 (option.name.to_owned(), option.help, Part::Collider(Collider::of(shape)))
             };
             let trigger = Part::Collider(Collider { trigger: true, ..Collider::of(Form::Box.shape()) });
-            return shapes
+            shapes
                 .map(solid)
                 .chain([("Trigger".to_owned(), "Reports what enters and leaves it", trigger)])
-                .collect();
+                .collect()
         }
-    };
+    }
+}
+
+/// The part that `make` gives for each option of a choice.
+fn each_choice<C: Choice + Default>(make: impl Fn(C) -> Part) -> Vec<(String, &'static str, Part)> {
     let variant = |(index, option): (usize, &field::ChoiceOption)| {
-        let mut part = kind.blank();
-        part.set(path, &Value::Choice(index, options));
-        (widgets::humanised(option.name), option.help, part)
+        let mut choice = C::default();
+        choice.choose(index);
+        (widgets::humanised(option.name), option.help, make(choice))
     };
-    options.iter().enumerate().map(variant).collect()
+    C::default().options().iter().enumerate().map(variant).collect()
 }
