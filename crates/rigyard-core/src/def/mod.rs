@@ -1,8 +1,11 @@
 //! A world at tick 0, as plain data in world space. Equal definitions give equal runs.
 
-use glam::Vec3;
+pub(crate) mod chain;
+mod walker;
 
-use super::gait::WalkerDef;
+use glam::Vec3;
+pub use walker::{LegDef, WalkerDef};
+
 use super::soft::SoftDef;
 use super::{BoneRef, LimbDef, RigsDef};
 use crate::geometry::{Pose, Solid};

@@ -7,7 +7,6 @@
 
 mod arc;
 mod body_pose;
-mod def;
 mod foot;
 mod foothold;
 mod ground;
@@ -24,9 +23,10 @@ mod swing;
 mod tempo;
 
 pub use arc::StepArc;
-pub use def::{LegDef, WalkerDef};
 pub use report::{Candidate, FootPhase, FootReport, Hindrance, Verdict, WalkerReport, WalkerStatus};
 pub(super) use {foot::LegOrder, state::GaitState};
+
+pub use crate::def::{LegDef, WalkerDef};
 
 /// The part of a vector that is across the ground.
 fn level(vector: glam::Vec3) -> glam::Vec3 {

@@ -2,9 +2,9 @@
 
 use glam::Vec3A;
 
-use super::chain::Chain;
 use super::collide::Space;
 use super::report::Blocker;
+use crate::def::chain::Chain;
 
 /// The tip is at a point within this share of the reach: half a millimetre for a limb of two metres.
 const REACHED: f32 = 2.4e-4;

@@ -4,12 +4,11 @@ use glam::{Quat, Vec3A};
 
 use super::collide::Contact;
 use super::input::LimbInput;
-use super::joint::rotation_vector;
-use super::posture::PerLink;
 use super::report::{Blocker, LimbReport, LinkCapsule, LinkReport};
 use super::solve::Solver;
 use super::steer::Steerer;
 use super::track::Verdict;
+use crate::def::chain::{PerLink, rotation_vector};
 use crate::geometry::Pose;
 
 /// A surface is a wall if its normal rises less than this: it is steeper than 60°.

@@ -5,15 +5,11 @@
 //! sweeps the links, and `steer` and `plan` are the two ways round what is in the way.
 
 mod aim;
-mod chain;
 mod collide;
 mod describe;
 mod input;
-mod joint;
 mod outline;
 mod plan;
-mod posture;
-mod random;
 mod report;
 mod solve;
 mod state;
@@ -22,9 +18,11 @@ mod tick;
 mod track;
 mod work;
 
-pub use chain::{Chain, ChainError, LinkDef, MAX_LINKS};
+pub(crate) use collide::between_segments;
 pub use input::{LimbInput, Obstacles, OtherLink, path_point};
 pub use outline::{JointFrame, LimitOutline};
-pub use report::{Blocker, LimbReport, LimbStatus, Limit, LinkCapsule, LinkReport, LookAhead, LookHit};
+pub use report::{Blocker, LimbReport, LimbStatus, LinkCapsule, LinkReport, LookAhead, LookHit};
 pub use state::LimbState;
 pub use tick::{settle, step};
+
+pub use crate::def::chain::{Chain, ChainError, Limit, LinkDef, MAX_LINKS};

@@ -4,9 +4,7 @@ use std::f32::consts::TAU;
 
 use glam::{Quat, Vec2, Vec3, Vec4};
 
-use super::chain::{Chain, Link};
-use super::joint::{Coordinates, Freedom, Span};
-use super::report::Limit;
+use crate::def::chain::{Chain, Coordinates, Freedom, Limit, Link, Span};
 use crate::geometry::Pose;
 use crate::parts::Pole;
 

@@ -1,10 +1,9 @@
 //! What a tick tells about a limb. Places are in the world.
 
-use std::fmt;
-
 use glam::{Quat, Vec3};
 
 use crate::ColliderIndex;
+use crate::def::chain::Limit;
 use crate::geometry::Pose;
 use crate::parts::ObjectId;
 
@@ -18,23 +17,6 @@ pub enum LimbStatus {
     Blocked,
     /// The target is farther than it stretches, or nearer than it folds.
     OutOfReach,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Limit {
-    Hinge,
-    Swing,
-    Twist,
-}
-
-impl fmt::Display for Limit {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(match self {
-            Self::Hinge => "hinge",
-            Self::Swing => "swing",
-            Self::Twist => "twist",
-        })
-    }
 }
 
 /// What holds a limb back.

@@ -3,8 +3,8 @@
 use glam::Quat;
 
 use super::plan::Planner;
-use super::posture::{PerLink, Posture};
 use super::steer::Steerer;
+use crate::def::chain::{PerLink, Posture};
 use crate::geometry::Pose;
 
 /// The default starts from the clip's pose. A clone is a checkpoint, and steps to the same bits.

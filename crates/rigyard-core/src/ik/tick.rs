@@ -5,17 +5,16 @@ use std::f32::consts::{FRAC_PI_2, TAU};
 use glam::{Quat, Vec3, Vec3A};
 
 use super::aim::Aim;
-use super::chain::Chain;
 use super::collide::Space;
 use super::describe::{Outcome, describe};
 use super::input::{LimbInput, Obstacles};
 use super::plan::Planner;
-use super::posture::PerLink;
 use super::report::{LimbReport, LimbStatus};
 use super::solve::{Care, Preferences, Solver};
 use super::state::{LastTick, LimbState};
 use super::steer::Steerer;
 use super::track::{Task, Verdict};
+use crate::def::chain::{Chain, PerLink};
 use crate::geometry::Pose;
 use crate::parts::{Avoidance, Limb, Planning};
 

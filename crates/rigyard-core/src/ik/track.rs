@@ -3,11 +3,10 @@
 use glam::Vec3A;
 
 use super::aim::{Aim, Hindrance};
-use super::chain::Chain;
 use super::collide::Floor;
-use super::posture::Stance;
 use super::report::{Blocker, LimbStatus};
 use super::solve::{Care, Descent, Ending, ORIENTED, Preferences, Solver, Spot};
+use crate::def::chain::{Chain, Stance};
 
 /// The steps in one tick. A moving target takes two or three; a jump without a speed limit, more.
 const MAX_STEPS: usize = 12;

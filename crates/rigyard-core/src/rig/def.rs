@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Vec3};
 
+use crate::def::chain::{Chain, LinkDef};
 use crate::geometry::{Clip, Trs};
-use crate::ik::{Chain, LinkDef};
 use crate::parts::{Animator, Limb, ObjectId};
 use crate::{BodyIndex, Mount};
 

@@ -9,9 +9,9 @@ use glam::{Vec3, Vec3A};
 use super::gap::{Axis, between_segments};
 use super::margins::Floor;
 use super::space::Space;
+use crate::def::chain::{Points, Stance};
 use crate::geometry::Pose;
 use crate::ik::input::OtherLink;
-use crate::ik::posture::{Points, Stance};
 use crate::ik::report::Blocker;
 use crate::ik::work::Chore;
 

@@ -4,8 +4,7 @@ use glam::Vec3A;
 
 use super::contacts::Contact;
 use super::space::Space;
-use crate::ik::chain::Chain;
-use crate::ik::posture::PerLink;
+use crate::def::chain::{Chain, PerLink};
 use crate::ik::report::Blocker;
 
 /// The least clearance, as a share of the reach. With none, no sweep could prove a link clear.

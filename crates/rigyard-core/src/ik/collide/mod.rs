@@ -12,6 +12,6 @@ mod space;
 mod sweep;
 
 pub(super) use contacts::Contact;
-pub(super) use gap::between_segments;
+pub(crate) use gap::between_segments;
 pub(super) use margins::Floor;
 pub(super) use space::Space;

@@ -14,9 +14,7 @@ use glam::{Quat, Vec3A};
 use super::gap::Gap;
 use super::margins::Floor;
 use super::space::Space;
-use crate::ik::chain::MAX_LINKS;
-use crate::ik::joint::rotation_vector;
-use crate::ik::posture::{PerLink, Points, Stance};
+use crate::def::chain::{MAX_LINKS, PerLink, Points, Stance, rotation_vector};
 use crate::ik::report::Blocker;
 use crate::ik::work::Chore;
 

@@ -1,9 +1,8 @@
 //! Clear poses that reach the target, from seeded restarts.
 
+use crate::def::chain::{Posture, Random, Stance};
 use crate::ik::aim::Aim;
 use crate::ik::collide::Floor;
-use crate::ik::posture::{Posture, Stance};
-use crate::ik::random::Random;
 use crate::ik::solve::{Care, Descent, Solver};
 
 /// The most steps toward the target, first through everything and then among the obstacles.

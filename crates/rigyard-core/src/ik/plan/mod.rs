@@ -9,11 +9,10 @@ use glam::Vec3A;
 
 use super::aim::Hindrance;
 use super::collide::Floor;
-use super::posture::Stance;
-use super::random::Random;
 use super::report::{Blocker, LimbStatus};
 use super::solve::{Solver, Spot};
 use super::track::{Task, Tracked, Verdict};
+use crate::def::chain::{Random, Stance};
 use crate::parts::Planning;
 use path::Path;
 use search::Search;

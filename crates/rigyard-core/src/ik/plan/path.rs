@@ -4,10 +4,8 @@ use std::collections::VecDeque;
 
 use glam::Vec3A;
 
-use crate::ik::chain::Chain;
+use crate::def::chain::{Chain, Posture, Random, Stance};
 use crate::ik::collide::Floor;
-use crate::ik::posture::{Posture, Stance};
-use crate::ik::random::Random;
 use crate::ik::solve::{Solver, Spot};
 
 /// The short cuts that are tried. Too few and the limb wanders; too many and it is slow to set off.

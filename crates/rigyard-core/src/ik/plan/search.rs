@@ -9,11 +9,9 @@ use glam::Vec3A;
 
 use super::goals;
 use super::tree::{Node, Tree};
+use crate::def::chain::{Chain, Posture, Random, Stance};
 use crate::ik::aim::Aim;
-use crate::ik::chain::Chain;
 use crate::ik::collide::Floor;
-use crate::ik::posture::{Posture, Stance};
-use crate::ik::random::Random;
 use crate::ik::solve::{Care, Descent, Solver};
 use crate::ik::work::Chore;
 use crate::parts::Planning;

@@ -2,8 +2,7 @@
 
 use glam::Vec3A;
 
-use crate::ik::joint::Coordinates;
-use crate::ik::posture::{Posture, Stance};
+use crate::def::chain::{Coordinates, Posture, Stance};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Node(usize);

@@ -1,8 +1,8 @@
 //! Getting out of the way of what has come to the limb, or what it started in.
 
 use super::{Solver, Spot};
+use crate::def::chain::Stance;
 use crate::ik::collide::Floor;
-use crate::ik::posture::Stance;
 
 /// Obstacles that moved are met in up to this many parts of the tick.
 const MAX_SUBSTEPS: usize = 8;

@@ -5,8 +5,7 @@ use glam::{Quat, Vec3A};
 
 use super::reach::LEAST_DAMPING;
 use super::{Solver, Spot};
-use crate::ik::joint::rotation_vector;
-use crate::ik::posture::{Posture, Stance, Step};
+use crate::def::chain::{Posture, Stance, Step, rotation_vector};
 use crate::ik::report::Blocker;
 
 /// The tip is oriented within this many radians.

@@ -14,11 +14,10 @@ pub(super) use lean::{ORIENTED, Preferences};
 use program::Program;
 pub(super) use reach::{Descent, Ending};
 
-use super::chain::Chain;
 use super::collide::{Contact, Floor, Space};
-use super::posture::{PerLink, Posture, Stance, Step};
 use super::report::Blocker;
 use super::work::Chore;
+use crate::def::chain::{Chain, PerLink, Posture, Stance, Step};
 
 /// No step asks a contact to open faster than this many radians would at best. One that the joints
 /// have almost no hold on would otherwise fling them.

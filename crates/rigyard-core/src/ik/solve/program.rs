@@ -7,7 +7,7 @@
 use arrayvec::ArrayVec;
 use glam::Vec3A;
 
-use crate::ik::posture::Step;
+use crate::def::chain::Step;
 use crate::ik::report::Blocker;
 
 /// Rows beyond this many are left unmet, and the collision check catches what follows from that.

@@ -3,8 +3,7 @@
 use glam::Vec3A;
 
 use super::{Solver, Spot};
-use crate::ik::joint::Freedom;
-use crate::ik::posture::Step;
+use crate::def::chain::{Freedom, Step};
 use crate::ik::report::Blocker;
 
 /// Iteration ends within this share of the reach. Much lower, and f32 cannot tell.

@@ -2,9 +2,8 @@
 
 use glam::{Quat, Vec3};
 
-use super::collide::between_segments;
-use super::joint::Freedom;
-use super::report::Limit;
+use super::joint::{Freedom, Limit};
+use crate::ik::between_segments;
 use crate::parts::{BoneBall, BoneHinge, BoneJoint};
 
 pub const MAX_LINKS: usize = 16;
@@ -57,7 +56,7 @@ impl ChainError {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Link {
+pub(crate) struct Link {
     pub rest: Quat,
     /// From its joint to the next, in its own axes.
     pub span: Vec3,
@@ -75,9 +74,9 @@ pub(super) struct Link {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Chain {
     /// The first joint, in the base's axes.
-    pub(super) root: Vec3,
-    pub(super) links: Vec<Link>,
-    pub(super) reach: f32,
+    pub(crate) root: Vec3,
+    pub(crate) links: Vec<Link>,
+    pub(crate) reach: f32,
 }
 
 impl Chain {
@@ -134,7 +133,7 @@ impl Chain {
     }
 
     /// The last link that has a length.
-    pub(super) fn last_long(&self) -> usize {
+    pub(crate) fn last_long(&self) -> usize {
         self.links.iter().rposition(|link| link.length > 0.0).unwrap_or(0)
     }
 }

@@ -2,11 +2,11 @@
 //! allowed poses is allowed all along.
 
 use std::f32::consts::{PI, TAU};
+use std::fmt;
 
 use glam::{Mat3A, Quat, Vec2, Vec3, Vec3A, Vec3Swizzles, Vec4};
 
 use super::random::Random;
-use super::report::Limit;
 use crate::geometry::wrapped_angle;
 use crate::parts::{AngleLimits, BoneBall, BoneHinge, BoneJoint};
 
@@ -16,14 +16,31 @@ const WIDEST_SWING: f32 = 170.0 * PI / 180.0;
 /// Below this many radians a swing's Jacobian is taken from its series.
 const SMALL_SWING: f32 = 1e-2;
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Limit {
+    Hinge,
+    Swing,
+    Twist,
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::Hinge => "hinge",
+            Self::Swing => "swing",
+            Self::Twist => "twist",
+        })
+    }
+}
+
 /// Where a joint stands. A hinge keeps its angle in `z`, a limited ball its swing in `xy` and its
 /// twist in `z`, and a free ball a quaternion. All are from the rest pose, in radians.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Coordinates(pub Vec4);
+pub(crate) struct Coordinates(pub Vec4);
 
 /// The angles that a hinge or a twist may take. `None` turns for ever.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Span(pub Option<[f32; 2]>);
+pub(crate) struct Span(pub Option<[f32; 2]>);
 
 impl Span {
     fn of(limits: &Option<AngleLimits>) -> Self {
@@ -57,7 +74,7 @@ impl Span {
 }
 
 /// A bound on a joint's next step: `inward · step` must be at least `-room`.
-pub(super) struct Stop {
+pub(crate) struct Stop {
     pub limit: Limit,
     pub inward: Vec3A,
     pub room: f32,
@@ -65,7 +82,7 @@ pub(super) struct Stop {
 
 /// Axes are in the bone's own space.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Freedom {
+pub(crate) enum Freedom {
     Hinge {
         axis: Vec3,
         span: Span,
@@ -253,7 +270,7 @@ impl Freedom {
 }
 
 /// The axis times the angle, the short way round. Unlike an arc cosine, it is exact for small turns.
-pub(super) fn rotation_vector(rotation: Quat) -> Vec3 {
+pub(crate) fn rotation_vector(rotation: Quat) -> Vec3 {
     let sine = rotation.xyz().length();
     if sine == 0.0 {
         return Vec3::ZERO;

@@ -7,7 +7,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 /// Hashes a counter, so that its whole state is the count of numbers drawn.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Random(pub u32);
+pub(crate) struct Random(pub u32);
 
 impl Random {
     /// From 0 up to, but not including, 1.

@@ -6,20 +6,20 @@
 use arrayvec::ArrayVec;
 use glam::{Quat, Vec3A};
 
-use super::chain::{Chain, Link, MAX_LINKS};
 use super::joint::{Coordinates, Freedom};
+use super::links::{Chain, Link, MAX_LINKS};
 use super::random::Random;
 
-pub(super) type PerLink<T> = ArrayVec<T, MAX_LINKS>;
-pub(super) type Posture = PerLink<Coordinates>;
+pub(crate) type PerLink<T> = ArrayVec<T, MAX_LINKS>;
+pub(crate) type Posture = PerLink<Coordinates>;
 /// A change to each joint's coordinates.
-pub(super) type Step = PerLink<Vec3A>;
+pub(crate) type Step = PerLink<Vec3A>;
 /// Each joint's place, and then the tip's.
-pub(super) type Points = ArrayVec<Vec3A, { MAX_LINKS + 1 }>;
+pub(crate) type Points = ArrayVec<Vec3A, { MAX_LINKS + 1 }>;
 
 /// A posture with its forward kinematics.
 #[derive(Clone, Debug)]
-pub(super) struct Stance {
+pub(crate) struct Stance {
     pub posture: Posture,
     /// Each joint's rotation from its rest pose.
     pub turns: PerLink<Quat>,
@@ -48,22 +48,22 @@ impl Chain {
         self.links.iter().map(|link| &link.freedom)
     }
 
-    pub(super) fn rest_posture(&self) -> Posture {
+    pub(crate) fn rest_posture(&self) -> Posture {
         self.freedoms().map(Freedom::rest).collect()
     }
 
     /// The allowed posture that is nearest to some turns from the rest pose.
-    pub(super) fn nearest_posture(&self, turns: &[Quat]) -> Posture {
+    pub(crate) fn nearest_posture(&self, turns: &[Quat]) -> Posture {
         self.freedoms().zip(turns).map(|(freedom, &turn)| freedom.nearest(turn)).collect()
     }
 
-    pub(super) fn turns(&self, posture: &[Coordinates]) -> impl Iterator<Item = Quat> {
+    pub(crate) fn turns(&self, posture: &[Coordinates]) -> impl Iterator<Item = Quat> {
         self.freedoms().zip(posture).map(|(freedom, &at)| freedom.turn(at))
     }
 
     /// Forward kinematics. `visit` sees each link's rotation in the limb's space.
     #[inline]
-    pub(super) fn place(&self, turns: impl Iterator<Item = Quat>, mut visit: impl FnMut(Quat)) -> Points {
+    pub(crate) fn place(&self, turns: impl Iterator<Item = Quat>, mut visit: impl FnMut(Quat)) -> Points {
         let (mut rotation, mut point) = (Quat::IDENTITY, Vec3A::ZERO);
         let mut points = Points::new();
         points.push(point);
@@ -76,34 +76,34 @@ impl Chain {
         points
     }
 
-    pub(super) fn stance(&self, posture: Posture) -> Stance {
+    pub(crate) fn stance(&self, posture: Posture) -> Stance {
         let (turns, mut rotations): (PerLink<_>, _) = (self.turns(&posture).collect(), PerLink::new());
         let points = self.place(turns.iter().copied(), |rotation| rotations.push(rotation));
         Stance { posture, turns, rotations, points }
     }
 
-    pub(super) fn advance(&self, from: &[Coordinates], step: &[Vec3A], share: f32) -> Posture {
+    pub(crate) fn advance(&self, from: &[Coordinates], step: &[Vec3A], share: f32) -> Posture {
         let joints = self.freedoms().zip(from).zip(step);
         joints.map(|((freedom, &at), &step)| freedom.advance(at, step * share)).collect()
     }
 
-    pub(super) fn between(&self, from: &[Coordinates], to: &[Coordinates]) -> Step {
+    pub(crate) fn between(&self, from: &[Coordinates], to: &[Coordinates]) -> Step {
         self.freedoms().zip(from).zip(to).map(|((freedom, &from), &to)| freedom.between(from, to)).collect()
     }
 
     /// The most that a step can turn each joint, in radians.
-    pub(super) fn angles_of(&self, step: &[Vec3A]) -> impl Iterator<Item = f32> {
+    pub(crate) fn angles_of(&self, step: &[Vec3A]) -> impl Iterator<Item = f32> {
         self.freedoms().zip(step).map(|(freedom, &step)| freedom.angle_of(step))
     }
 
     /// The most that a step can turn any joint, which is what it takes under the speed limit.
-    pub(super) fn widest(&self, step: &[Vec3A]) -> f32 {
+    pub(crate) fn widest(&self, step: &[Vec3A]) -> f32 {
         self.angles_of(step).fold(0.0, f32::max)
     }
 
     /// Roughly how far a step moves the links, in metres, if each joint's share is at right angles to
     /// the others' and the chain is half folded.
-    pub(super) fn travel(&self, step: &[Vec3A]) -> f32 {
+    pub(crate) fn travel(&self, step: &[Vec3A]) -> f32 {
         let mut beyond = self.reach;
         let mut squared = 0.0;
         for (link, step) in self.links.iter().zip(step) {
@@ -114,7 +114,7 @@ impl Chain {
     }
 
     /// Any allowed posture. Joints that never turn stay as they are in `like`.
-    pub(super) fn sample(&self, like: &[Coordinates], random: &mut Random) -> Posture {
+    pub(crate) fn sample(&self, like: &[Coordinates], random: &mut Random) -> Posture {
         let joint = |index: usize| {
             let link = &self.links[index];
             // A link is round, so its twist matters only if it aims a hinge.

@@ -2,7 +2,6 @@
 
 use glam::{Quat, Vec3};
 
-use super::level;
 use crate::geometry::Pose;
 use crate::parts::{Avoidance, Character, Gait, Leg, ObjectId, Walker};
 use crate::{Anchor, BodyIndex, LimbDef, WorldDef};
@@ -49,23 +48,23 @@ pub struct LegDef {
     /// Of its last link.
     pub radius: f32,
     /// The radius, and the gap that the limb keeps: at the tip, and where the leg is thickest.
-    pub(super) girth: f32,
-    pub(super) bulk: f32,
+    pub(crate) girth: f32,
+    pub(crate) bulk: f32,
     /// With its limb's avoidance off, the gait minds nothing for it but the ground under its foot.
-    pub(super) avoids: bool,
+    pub(crate) avoids: bool,
     /// How far the foot reaches ahead of the tip.
-    pub(super) toe: f32,
+    pub(crate) toe: f32,
     /// The tip's height above the ground when it is planted.
     pub ankle: f32,
-    pub(super) tip: Pose,
+    pub(crate) tip: Pose,
     /// The leg as two bones, for guessing where its knee will be.
-    pub(super) bones: [f32; 2],
+    pub(crate) bones: [f32; 2],
     /// The side that the knee bends to.
-    pub(super) knee_side: Vec3,
+    pub(crate) knee_side: Vec3,
     /// The least distance from hip to tip.
-    pub(super) fold: f32,
+    pub(crate) fold: f32,
     /// The same across the ground, for a foot that rests out from its hip.
-    pub(super) innermost: f32,
+    pub(crate) innermost: f32,
 }
 
 impl LegDef {
@@ -97,7 +96,7 @@ impl LegDef {
         Self {
             object: limb.object,
             limb: index,
-            spot: level(spot),
+            spot: spot.with_y(0.0),
             hip,
             phase: leg.phase.fract(),
             reach,
@@ -111,7 +110,9 @@ impl LegDef {
             bones,
             knee_side: side.unwrap_or(bend(&knee)).normalize_or(Vec3::Z),
             fold: ((bones[0] - bones[1]).abs() * 1.2).max(reach * TIGHTEST_FOLD),
-            innermost: Some(level(spot - hip).length()).filter(|&out| out > reach * INNERMOST).unwrap_or(0.0)
+            innermost: Some((spot - hip).with_y(0.0).length())
+                .filter(|&out| out > reach * INNERMOST)
+                .unwrap_or(0.0)
                 * INNERMOST,
         }
     }
@@ -121,7 +122,7 @@ impl LegDef {
     }
 
     /// Roughly where the knee is, with the body turned by `turn`.
-    pub(super) fn knee(&self, hip: Vec3, tip: Vec3, turn: Quat) -> Vec3 {
+    pub(crate) fn knee(&self, hip: Vec3, tip: Vec3, turn: Quat) -> Vec3 {
         let ([upper, lower], (line, span)) = (self.bones, (tip - hip).normalize_and_length());
         let along = ((span * span + upper * upper - lower * lower) / (2.0 * span.max(f32::EPSILON)))
             .clamp(-upper, upper);
@@ -168,7 +169,7 @@ impl WalkerDef {
     }
 
     /// How long a cycle takes at top speed, in seconds.
-    pub(super) fn quickest_cycle(&self) -> f32 {
+    pub(crate) fn quickest_cycle(&self) -> f32 {
         self.settings.step_time / self.air
     }
 
