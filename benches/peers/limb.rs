@@ -120,10 +120,10 @@ fn attempt(problem: &Problem, limb: &Limb) -> Attempt {
     let (mut state, mut pose) = (LimbState::default(), start.clone());
     let (mut ticks, mut away, mut penetrated) = (Vec::new(), 0, None);
     for tick in 1..=SECONDS * TICK_RATE {
-        let (mut cost, mut report) = (Cost::default(), None);
-        cost.add(|| report = Some(ik::step(&chain, limb, &mut state, &input, &obstacles)));
+        let (mut cost, mut report) = (Cost::default(), ik::LimbReport::default());
+        cost.add(|| ik::step(&chain, limb, &mut state, &input, &obstacles, &mut report));
         ticks.push(cost.time.as_secs_f64() * 1e6);
-        let next: Vec<_> = report.iter().flat_map(|report| report.rotations()).collect();
+        let next: Vec<_> = report.rotations().collect();
         if penetrated.is_none() && next != pose {
             let depth = -arm.gap_between(world, base, &pose, &next, 0.0);
             penetrated = (depth > judge::MAX_DEPTH).then_some((tick, depth));

@@ -132,7 +132,11 @@ impl Trial {
             Obstacles { ignored: &self.ignored, limbs: &self.others, ..Obstacles::of(&self.world) };
         let report = match settling {
             Some(ticks) => ik::settle(&self.chain, &self.limb, &mut self.state, &input, &obstacles, ticks),
-            None => ik::step(&self.chain, &self.limb, &mut self.state, &input, &obstacles),
+            None => {
+                let mut report = LimbReport::default();
+                ik::step(&self.chain, &self.limb, &mut self.state, &input, &obstacles, &mut report);
+                report
+            }
         };
         self.pose = report.rotations().collect();
         assert!(self.pose.iter().all(|rotation| rotation.is_normalized()), "{:?}", self.pose);

@@ -185,6 +185,18 @@ impl Foot {
         self.lag = Vec3::ZERO;
     }
 
+    /// Lets go of a despawned collider that the foot stands on or is stepping to.
+    pub fn forget(&mut self, is_gone: impl Fn(ColliderIndex) -> bool, body_pose: &Pose) {
+        self.graze.take_if(|graze| is_gone(graze.collider));
+        if self.hold().and_then(|hold| hold.on).is_some_and(&is_gone) {
+            self.let_go(body_pose);
+        } else if let Footing::Stepping(Step { from, .. }) = &mut self.footing
+            && from.on.is_some_and(&is_gone)
+        {
+            (from.on, from.local) = (None, from.pose);
+        }
+    }
+
     /// The tip's height if it went straight from hold to hold, and where it is across the ground.
     pub fn support(&self) -> Option<Vec3> {
         match &self.footing {

@@ -21,7 +21,7 @@ pub struct Graze {
     normal: Vec3,
     /// In metres.
     room: f32,
-    collider: ColliderIndex,
+    pub collider: ColliderIndex,
 }
 
 impl Graze {

@@ -24,7 +24,7 @@ mod tempo;
 
 pub use arc::StepArc;
 pub use report::{Candidate, FootPhase, FootReport, Hindrance, Verdict, WalkerReport, WalkerStatus};
-pub(super) use {foot::LegOrder, state::GaitState};
+pub use {foot::LegOrder, state::GaitState};
 
 pub use crate::def::{LegDef, WalkerDef};
 

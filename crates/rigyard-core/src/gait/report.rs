@@ -8,8 +8,9 @@ use super::StepArc;
 use crate::ColliderIndex;
 use crate::geometry::Pose;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum WalkerStatus {
+    #[default]
     Standing,
     Walking,
     Slowed(Hindrance),
@@ -123,7 +124,7 @@ pub struct FootReport {
     pub candidates: Arc<[Candidate]>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct WalkerReport {
     pub status: WalkerStatus,
     /// The character's pose, as the feet have raised and tilted it.

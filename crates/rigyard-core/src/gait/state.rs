@@ -1,5 +1,7 @@
 //! All that a walker keeps from one tick to the next, and the order of its tick.
 
+use std::ops::Range;
+
 use glam::Vec3;
 use xxhash_rust::xxh3::Xxh3;
 
@@ -84,6 +86,17 @@ impl GaitState {
     /// For each leg.
     pub fn orders(&self, dt: f32) -> impl Iterator<Item = LegOrder> {
         self.feet.iter().map(move |foot| foot.order(dt))
+    }
+
+    /// Drops every reference to some despawned colliders, whose indices may be used again.
+    pub fn forget(&mut self, colliders: &Range<usize>) {
+        let is_gone = |collider: ColliderIndex| colliders.contains(&collider.0);
+        self.feet.iter_mut().for_each(|foot| foot.forget(is_gone, &self.pose));
+        self.floor.take_if(|(floor, _)| is_gone(*floor));
+        self.barrier.take_if(|barrier| is_gone(*barrier));
+        for limit in [&mut self.passage.end, &mut self.input_limits.slide, &mut self.input_limits.check] {
+            limit.take_if(|(_, why)| matches!(*why, Hindrance::Wall(Some(wall)) if is_gone(wall)));
+        }
     }
 
     pub(super) fn is_aloft(&self) -> bool {
@@ -227,11 +240,19 @@ impl GaitState {
         (Travel { moved, velocity, change, landed, grounded, aloft: self.is_aloft() }, teleported)
     }
 
-    /// Learns where the limbs really got to. `limbs` are all those of the world.
-    pub fn review(&mut self, def: &WalkerDef, limbs: &[LimbReport], dt: f32) -> WalkerReport {
-        let mut feet = Vec::with_capacity(self.feet.len());
+    /// Learns where the limbs really got to. `limb_report` takes a [`crate::LegDef::limb`]. Every field
+    /// of `report` is overwritten, and its buffer is reused.
+    pub fn review<'a>(
+        &mut self,
+        def: &WalkerDef,
+        limb_report: impl Fn(usize) -> &'a LimbReport,
+        dt: f32,
+        report: &mut WalkerReport,
+    ) {
+        let mut feet = std::mem::take(&mut report.feet);
+        feet.clear();
         for (index, leg) in def.legs.iter().enumerate() {
-            let (spot, foot, limb) = (self.spot(index), &mut self.feet[index], &limbs[leg.limb]);
+            let (spot, foot, limb) = (self.spot(index), &mut self.feet[index], limb_report(leg.limb));
             foot.hip = self.pose.inverse_transform_point(limb.links[0].capsule.ends[0]);
             foot.lag = foot.goal.translation - limb.tip.translation;
             foot.joint_speed = limb.links.iter().map(|link| link.speed).fold(0.0, f32::max);
@@ -256,9 +277,9 @@ impl GaitState {
         let status = self.status(def);
         self.set_tempo(def, dt);
         let least = |gap: fn(&LimbReport) -> f32| {
-            def.legs.iter().map(|leg| gap(&limbs[leg.limb])).fold(f32::MAX, f32::min)
+            def.legs.iter().map(|leg| gap(limb_report(leg.limb))).fold(f32::MAX, f32::min)
         };
-        WalkerReport {
+        *report = WalkerReport {
             status,
             body_pose: self.pose,
             body_height: hip_height(def) + self.body_pose.shift.at.y - self.body_pose.plane.height,
@@ -267,7 +288,7 @@ impl GaitState {
             wall_clearance: least(|limb| limb.wall_clearance),
             feet,
             state_hash: self.state_hash(),
-        }
+        };
     }
 
     /// Whether the mover has met something that the feelers did not.

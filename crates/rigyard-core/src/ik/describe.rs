@@ -22,11 +22,11 @@ pub(super) struct Outcome<'a> {
     pub contacts: Option<Vec<Contact>>,
     pub verdict: Verdict,
     pub steerer: &'a Steerer,
-    pub path: Vec<Vec3A>,
 }
 
-pub(super) fn describe(solver: &Solver, input: &LimbInput, outcome: Outcome) -> LimbReport {
-    let Outcome { world_from_limb, shown: [before, now], contacts, verdict, steerer, path } = outcome;
+/// Overwrites all of the report but its path.
+pub(super) fn describe(solver: &Solver, input: &LimbInput, outcome: Outcome, report: &mut LimbReport) {
+    let Outcome { world_from_limb, shown: [before, now], contacts, verdict, steerer } = outcome;
     let (chain, sight) = (solver.chain, solver.space.sight);
     let in_world = |point: Vec3A| world_from_limb.transform_point(point.into());
     let mut rotations = PerLink::new();
@@ -53,13 +53,15 @@ pub(super) fn describe(solver: &Solver, input: &LimbInput, outcome: Outcome) -> 
             held: index < steerer.held,
         }
     };
-    let links: Vec<_> = (0..chain.links.len()).map(link).collect();
+    let mut links = std::mem::take(&mut report.links);
+    links.clear();
+    links.extend((0..chain.links.len()).map(link));
     let tip = points[links.len()];
     let is_wall = |contact: &&Contact| {
         matches!(contact.blocker, Blocker::Collider(_))
             && (world_from_limb.rotation * contact.normal).y < WALL
     };
-    LimbReport {
+    *report = LimbReport {
         status: verdict.status,
         blocker: verdict.blocker,
         tip: Pose::from_parts(in_world(tip), rotations[links.len() - 1]),
@@ -70,8 +72,8 @@ pub(super) fn describe(solver: &Solver, input: &LimbInput, outcome: Outcome) -> 
         sight,
         look_ahead: steerer.look_ahead,
         temporary_target: steerer.temporary_target,
-        path: path.into_iter().map(in_world).collect(),
+        path: std::mem::take(&mut report.path),
         work: solver.space.work.units(),
         links,
-    }
+    };
 }

@@ -1,5 +1,7 @@
 //! What a tick tells about a limb. Places are in the world.
 
+use std::ops::Range;
+
 use glam::{Quat, Vec3};
 
 use crate::ColliderIndex;
@@ -7,9 +9,10 @@ use crate::def::chain::Limit;
 use crate::geometry::Pose;
 use crate::parts::ObjectId;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum LimbStatus {
     Reached,
+    #[default]
     Moving,
     /// It gets no nearer: steering goes round in a loop, or planning is still looking for a way.
     Stalled,
@@ -31,6 +34,12 @@ pub enum Blocker {
         link: usize,
         limit: Limit,
     },
+}
+
+impl Blocker {
+    pub(super) fn is_among(self, colliders: &Range<usize>) -> bool {
+        matches!(self, Self::Collider(collider) if colliders.contains(&collider.0))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -74,7 +83,7 @@ pub struct LookHit {
     pub normal: Vec3,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct LimbReport {
     pub status: LimbStatus,
     /// Given when it is stalled or blocked, if any one thing is at fault.

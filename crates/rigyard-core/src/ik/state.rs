@@ -1,5 +1,7 @@
 //! All that a limb keeps from one tick to the next.
 
+use std::ops::Range;
+
 use glam::Quat;
 
 use super::plan::Planner;
@@ -26,6 +28,12 @@ pub(super) struct LastTick {
 }
 
 impl LimbState {
+    /// Drops every reference to some despawned colliders, whose indices may be used again.
+    pub fn forget(&mut self, colliders: &Range<usize>) {
+        self.planner.forget(colliders);
+        self.steerer.forget(colliders);
+    }
+
     pub fn hash_into(&self, words: &mut impl FnMut(&[u32])) {
         if let Some(last) = &self.last {
             last.posture.iter().chain(&last.clip).for_each(|at| words(&at.0.to_array().map(f32::to_bits)));

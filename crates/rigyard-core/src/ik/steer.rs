@@ -1,5 +1,7 @@
 //! Steering: the tip turns aside from what it sees ahead, and links that touch something hold still.
 
+use std::ops::Range;
+
 use glam::Vec3A;
 
 use super::collide::Contact;
@@ -86,6 +88,13 @@ impl Steerer {
                 Verdict { status: LimbStatus::Stalled, blocker: attempt.obstacle }
             }
             _ => Verdict::MOVING,
+        }
+    }
+
+    /// A detour round a collider that is gone ends at once.
+    pub fn forget(&mut self, colliders: &Range<usize>) {
+        if self.attempt.and_then(|attempt| attempt.obstacle).is_some_and(|it| it.is_among(colliders)) {
+            *self = Self::default();
         }
     }
 

@@ -29,14 +29,15 @@ const SETTLED: f32 = 0.5;
 
 /// Moves a limb on by one tick. Of its settings, those that name objects are for the caller to
 /// resolve into the chain and the input. If the input is not finite, the limb holds its pose and is
-/// out of reach.
+/// out of reach. Every field of `report` is overwritten, and its buffers are reused.
 pub fn step(
     chain: &Chain,
     limb: &Limb,
     state: &mut LimbState,
     input: &LimbInput,
     obstacles: &Obstacles,
-) -> LimbReport {
+    report: &mut LimbReport,
+) {
     let clip = clip_turns(chain, input.animated);
     let clip_posture = chain.nearest_posture(&clip);
     let frame = Pose::from_parts(input.base.transform_point(chain.root), input.base.rotation);
@@ -104,13 +105,14 @@ pub fn step(
     let blend =
         |(clip, solved): (&Quat, &Quat)| if is_whole { *solved } else { clip.slerp(*solved, limb.weight) };
     let shown: PerLink<_> = clip.iter().zip(&spot.stance.turns).map(blend).collect();
-    let path = planner.tip_path(&solver, &spot.stance);
+    report.path.clear();
+    planner
+        .tip_path(chain, &spot.stance, |tip| report.path.push(world_from_limb.transform_point(tip.into())));
     let contacts = (is_whole && care == Care::Clear).then_some(spot.contacts);
-    let outcome = Outcome { world_from_limb, shown: [&last.shown, &shown], contacts, verdict, steerer, path };
-    let report = describe(&solver, input, outcome);
+    let outcome = Outcome { world_from_limb, shown: [&last.shown, &shown], contacts, verdict, steerer };
+    describe(&solver, input, outcome, report);
     last.on_aim = aim.is_some_and(|aim| aim.is_met(spot.stance.tip()));
     (last.world_from_limb, last.posture, last.shown) = (world_from_limb, spot.stance.posture, shown);
-    report
 }
 
 /// Steps with nothing else moving until the limb is at rest, or for `max_ticks` at most. It serves a
@@ -123,7 +125,8 @@ pub fn settle(
     obstacles: &Obstacles,
     max_ticks: u32,
 ) -> LimbReport {
-    let mut report = step(chain, limb, state, input, obstacles);
+    let mut report = LimbReport::default();
+    step(chain, limb, state, input, obstacles, &mut report);
     for tick in 1..max_ticks {
         let is_still = report.links.iter().all(|link| link.speed < SETTLED);
         let is_over = match report.status {
@@ -135,7 +138,7 @@ pub fn settle(
         if is_over {
             break;
         }
-        report = step(chain, limb, state, input, obstacles);
+        step(chain, limb, state, input, obstacles, &mut report);
     }
     report
 }

@@ -93,7 +93,11 @@ impl Limbs {
                 (_, Some(order)) => {
                     super::walkers::step_leg(limb, &order, &mut run.state, &input, &obstacles)
                 }
-                (_, None) => ik::step(&limb.chain, &limb.settings, &mut run.state, &input, &obstacles),
+                (_, None) => {
+                    let mut report = LimbReport::default();
+                    ik::step(&limb.chain, &limb.settings, &mut run.state, &input, &obstacles, &mut report);
+                    report
+                }
             };
             run.rotations = report.rotations().collect();
             posing.bend(limb, &run.rotations);
@@ -136,8 +140,8 @@ impl Limbs {
 /// A limb as it stands before its first step. With no weight, the solver measures the clip's own pose.
 fn untouched(task: &Task, world: &CollisionWorld) -> LimbReport {
     let idle = Limb { weight: 0.0, ..task.limb.settings.clone() };
-    let mut report =
-        ik::step(&task.limb.chain, &idle, &mut LimbState::default(), &task.input(), &task.obstacles(world));
+    let (mut state, mut report) = (LimbState::default(), LimbReport::default());
+    ik::step(&task.limb.chain, &idle, &mut state, &task.input(), &task.obstacles(world), &mut report);
     report.links.iter_mut().for_each(|link| (link.speed, link.held) = (0.0, false));
     let tip_error = report.tip.translation.distance(task.target);
     let status = if tip_error <= AT_TARGET { LimbStatus::Reached } else { LimbStatus::Moving };

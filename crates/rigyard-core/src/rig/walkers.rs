@@ -60,7 +60,11 @@ impl Rigs {
         self.strides
             .iter_mut()
             .zip(&def.walkers)
-            .map(|(stride, walker)| stride.review(walker, limbs, def.settings.dt()))
+            .map(|(stride, walker)| {
+                let mut report = WalkerReport::default();
+                stride.review(walker, |limb| &limbs[limb], def.settings.dt(), &mut report);
+                report
+            })
             .collect()
     }
 }
@@ -74,7 +78,9 @@ pub(super) fn step_leg(
     obstacles: &Obstacles,
 ) -> LimbReport {
     let speed_limit = leg.settings.speed_limit.into_iter().chain(order.speed_limit).reduce(f32::min);
-    ik::step(&leg.chain, &Limb { speed_limit, ..leg.settings.clone() }, state, input, obstacles)
+    let mut report = LimbReport::default();
+    ik::step(&leg.chain, &Limb { speed_limit, ..leg.settings.clone() }, state, input, obstacles, &mut report);
+    report
 }
 
 /// A leg as it stands at the start. It may have been modelled inside the ground, so it gets to its

@@ -5,6 +5,8 @@ mod path;
 mod search;
 mod tree;
 
+use std::ops::Range;
+
 use glam::Vec3A;
 
 use super::aim::Hindrance;
@@ -12,7 +14,7 @@ use super::collide::Floor;
 use super::report::{Blocker, LimbStatus};
 use super::solve::{Solver, Spot};
 use super::track::{Task, Tracked, Verdict};
-use crate::def::chain::{Random, Stance};
+use crate::def::chain::{Chain, Random, Stance};
 use crate::parts::Planning;
 use path::Path;
 use search::Search;
@@ -208,9 +210,18 @@ impl Planner {
         )
     }
 
-    /// Where the tip will go from here.
-    pub fn tip_path(&self, solver: &Solver, from: &Stance) -> Vec<Vec3A> {
-        if let Course::Follow(path) = &self.course { path.tips(solver.chain, from) } else { Vec::new() }
+    /// Visits the points that the tip will go through from here.
+    pub fn tip_path(&self, chain: &Chain, from: &Stance, visit: impl FnMut(Vec3A)) {
+        if let Course::Follow(path) = &self.course {
+            path.tips(chain, from, visit);
+        }
+    }
+
+    pub fn forget(&mut self, colliders: &Range<usize>) {
+        if self.blocker.take_if(|blocker| blocker.is_among(colliders)).is_some() {
+            // The next tick counts as a change, even if a collider of the same shape has taken its place.
+            self.situation = Self::default().situation;
+        }
     }
 
     pub fn footprint(&self) -> usize {

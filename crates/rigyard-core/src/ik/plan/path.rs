@@ -94,19 +94,17 @@ impl Path {
         solver.make_move(spot, solver.spot(solver.stance(next)), turn)
     }
 
-    pub fn tips(&self, chain: &Chain, from: &Stance) -> Vec<Vec3A> {
+    pub fn tips(&self, chain: &Chain, from: &Stance, mut visit: impl FnMut(Vec3A)) {
         let starts = std::iter::once(&from.posture).chain(&self.stops);
-        let edges: Vec<_> =
-            starts.zip(&self.stops).map(|(from, to)| (from, chain.between(from, to))).collect();
+        let edges = starts.zip(&self.stops).map(|(from, to)| (from, chain.between(from, to)));
         let spacing =
-            DRAWN_EVERY.max(edges.iter().map(|(_, step)| chain.widest(step)).sum::<f32>() / MAX_DRAWN);
-        let mut tips = vec![from.tip()];
+            DRAWN_EVERY.max(edges.clone().map(|(_, step)| chain.widest(&step)).sum::<f32>() / MAX_DRAWN);
+        visit(from.tip());
         for (from, step) in edges {
             let parts = (chain.widest(&step) / spacing).ceil().max(1.0) as usize;
-            let tip =
-                |part: usize| chain.stance(chain.advance(from, &step, part as f32 / parts as f32)).tip();
-            tips.extend((1..=parts).map(tip));
+            for part in 1..=parts {
+                visit(chain.stance(chain.advance(from, &step, part as f32 / parts as f32)).tip());
+            }
         }
-        tips
     }
 }
