@@ -14,7 +14,6 @@ mod frame;
 pub mod gait;
 pub mod geometry;
 pub mod ik;
-mod lanes;
 pub mod parallel;
 pub mod parts;
 mod probes;

@@ -14,7 +14,6 @@ mod state;
 mod surroundings;
 mod trace;
 
-pub(super) use collide::gjk;
 pub use collide::{Scratch, distance_to_triangle};
 pub(super) use crowd::{Crowd, Influences};
 pub use mover::{CharacterContact, CharacterContacts, MoveInput, Mover};

@@ -1,6 +1,8 @@
 //! The collision world that every solver and probe queries.
 
+pub(crate) mod gjk;
 mod hierarchy;
+pub(crate) mod lanes;
 mod placed;
 
 use std::cell::RefCell;

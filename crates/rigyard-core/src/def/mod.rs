@@ -1,12 +1,14 @@
 //! A world at tick 0, as plain data in world space. Equal definitions give equal runs.
 
 pub(crate) mod chain;
+mod soft;
+pub(crate) mod soft_mesh;
 mod walker;
 
 use glam::Vec3;
+pub use soft::{Attachment, SoftDef, SoftShape};
 pub use walker::{LegDef, WalkerDef};
 
-use super::soft::SoftDef;
 use super::{BoneRef, LimbDef, RigsDef};
 use crate::geometry::{Pose, Solid};
 use crate::parts::{

@@ -2,6 +2,7 @@
 
 mod bounds;
 mod clip;
+pub mod distance;
 pub mod fit;
 mod mesh;
 pub mod nets;

@@ -2,9 +2,9 @@
 
 use glam::{Mat3A, Quat, Vec3, Vec3A};
 
-use super::net::{Net, StickKind, volume_of};
 use super::plan::Plan;
 use super::swarm::Swarm;
+use crate::def::soft_mesh::net::{Net, StickKind, volume_of};
 use crate::parts::Volume;
 
 /// Pressure moves no point faster than this, in m/s. A body that starts crushed would else explode.

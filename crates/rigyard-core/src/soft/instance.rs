@@ -5,9 +5,9 @@ use std::sync::Arc;
 use glam::{Affine3A, Quat, Vec3};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::net::{StickKind, volume_of};
 use super::plan::Plan;
 use super::{CookedMesh, SoftDef, SoftShape, SoftState, tear};
+use crate::def::soft_mesh::net::{StickKind, volume_of};
 use crate::geometry::{Bounds, affine, split_affine};
 use crate::parts::{Grab, Input};
 use crate::{BodyState, RigPose, Status, WorldDef};

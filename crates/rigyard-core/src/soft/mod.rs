@@ -1,19 +1,17 @@
 //! Soft bodies: Verlet points and compliant sticks, in small substeps.
 //!
-//! `soft_mesh` weaves a net from a mesh. Each tick, bodies that can affect each other form an `island`,
+//! `def::soft_mesh` cooks the mesh. Each tick, bodies that can affect each other form an `island`,
 //! and islands run on separate threads. A `stepper` takes one body through the substeps.
 
 mod air;
+mod attachment;
 mod collide;
-mod def;
 mod form;
 mod instance;
 mod island;
-mod net;
 mod plan;
 mod report;
 mod rigid_proxy;
-mod soft_mesh;
 mod stepper;
 mod sticks;
 mod swarm;
@@ -22,14 +20,15 @@ mod tethers;
 
 use std::sync::{Arc, OnceLock};
 
-pub use def::{Attachment, SoftDef};
-pub use net::{Net, Point, Stick, StickKind, ordered, volume_of};
-pub use report::{SoftShape, SoftState};
+pub use crate::def::soft_mesh::net::{Net, Point, Stick, StickKind, ordered, volume_of};
+pub use crate::def::soft_mesh::{CookedMesh, Leak, MAX_POINTS, Marks, Recipe, SoftMesh, Source, Unfit};
+pub use crate::def::{Attachment, SoftDef, SoftShape};
+pub use report::SoftState;
 pub(super) use rigid_proxy::{InverseMass, Load, Reaction};
-pub use soft_mesh::{CookedMesh, Leak, MAX_POINTS, Marks, Recipe, SoftMesh, Source, Unfit};
 
 use super::ik::LimbReport;
 use super::{BodyIndex, BodyState, ColliderIndex, CollisionWorld, Frame, RigPose, Status, WorldDef};
+use crate::def::soft_mesh::net;
 use crate::parts::{Input, ObjectId};
 use collide::SharpEdges;
 use instance::SoftInstance;

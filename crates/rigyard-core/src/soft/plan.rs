@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::net::{Net, StickKind, groups, ordered, sides};
-use super::soft_mesh::half_edges;
 use super::sticks::Sticks;
 use super::tethers::Tethers;
 use super::{Attachment, SoftDef};
 use crate::WorldDef;
+use crate::def::soft_mesh::half_edges;
+use crate::def::soft_mesh::net::{Net, StickKind, groups, ordered, sides};
 
 pub struct Plan {
     pub net: Arc<Net>,

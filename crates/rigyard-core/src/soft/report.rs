@@ -1,12 +1,9 @@
 //! What a tick tells about a soft body.
 
-use std::sync::{Arc, OnceLock};
-
 use glam::Vec3;
 
-use super::{Net, SoftDef, SoftMesh};
-use crate::geometry::{Bounds, Mesh, MeshData, Pose};
-use crate::parts::ObjectId;
+use crate::def::SoftDef;
+use crate::geometry::Pose;
 use crate::{BodyState, Status};
 
 /// The few numbers that are recorded for every tick, however large the body.
@@ -31,19 +28,6 @@ pub struct SoftState {
     pub status: Status,
     /// Of every point's position and velocity.
     pub hash: u64,
-}
-
-/// Every point of a soft body at one tick. It is not recorded.
-#[derive(Clone)]
-pub struct SoftShape {
-    pub object: ObjectId,
-    pub soft_mesh: Arc<SoftMesh>,
-    /// With its tears.
-    pub net: Arc<Net>,
-    pub origin: Vec3,
-    /// From the origin, in the world's axes.
-    pub positions: Arc<Vec<Vec3>>,
-    meshes: Arc<OnceLock<Vec<Arc<Mesh>>>>,
 }
 
 impl SoftState {
@@ -75,61 +59,5 @@ impl SoftState {
             status: Status::Disabled,
             hash: 0,
         }
-    }
-}
-
-impl SoftShape {
-    pub fn new(def: &SoftDef, net: Arc<Net>, origin: Vec3, positions: Arc<Vec<Vec3>>) -> Self {
-        Self {
-            object: def.object,
-            soft_mesh: def.soft_mesh.clone(),
-            net,
-            origin,
-            positions,
-            meshes: Arc::default(),
-        }
-    }
-    /// As the document has it. `None` if it cannot be simulated.
-    pub fn at_start(def: &SoftDef) -> Option<Self> {
-        let cooked_mesh = def.soft_mesh.cooked().ok()?;
-        let positions = cooked_mesh.start.iter().map(|&point| def.pose.rotation * point).collect();
-        Some(Self::new(def, cooked_mesh.net.clone(), def.pose.translation, Arc::new(positions)))
-    }
-
-    /// In the world.
-    pub fn point(&self, point: u32) -> Vec3 {
-        self.origin + self.positions[point as usize]
-    }
-
-    /// In the world.
-    pub fn points(&self) -> impl Iterator<Item = Vec3> {
-        self.positions.iter().map(|&position| self.origin + position)
-    }
-
-    /// The point for which two places are nearest to each other.
-    pub fn nearest(&self, places: impl Fn(u32) -> (Vec3, Vec3)) -> Option<u32> {
-        let miss = |&point: &u32| {
-            let (a, b) = places(point);
-            a.distance_squared(b).to_bits()
-        };
-        (0..self.positions.len() as u32).min_by_key(miss)
-    }
-
-    pub fn bounds(&self) -> Bounds {
-        Bounds::of(self.points())
-    }
-
-    /// The surfaces of its look as they are now, from the origin.
-    pub fn drawn(&self) -> Vec<MeshData> {
-        self.soft_mesh.drawn(&self.net, &self.positions)
-    }
-
-    /// The same in the world. They are made once.
-    pub fn meshes(&self) -> &[Arc<Mesh>] {
-        let placed = |mut mesh: MeshData| {
-            mesh.positions.iter_mut().for_each(|position| *position += self.origin);
-            Arc::new(mesh.into())
-        };
-        self.meshes.get_or_init(|| self.drawn().into_iter().map(placed).collect())
     }
 }

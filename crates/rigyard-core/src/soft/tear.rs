@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::net::{Around, Net, Point, Stick, StickKind};
+use crate::def::soft_mesh::net::{Around, Net, Point, Stick, StickKind};
 
 /// The most points that split in a tick. The rest wait, and most are relieved by then.
 const MAX_SPLITS: usize = 48;

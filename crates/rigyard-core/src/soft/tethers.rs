@@ -6,9 +6,9 @@ use std::collections::BinaryHeap;
 
 use wide::f32x4;
 
-use super::net::{Around, Net, StickKind};
 use super::swarm::Swarm;
-use crate::lanes::{LANES, Vec3x4};
+use crate::collision::lanes::{LANES, Vec3x4};
+use crate::def::soft_mesh::net::{Around, Net, StickKind};
 
 #[derive(Default)]
 pub struct Tethers(Vec<Bundle>);

@@ -5,9 +5,9 @@ use parry3d::shape::ConvexPolyhedron;
 use wide::f32x4;
 
 use super::form::{Form, Gaps};
-use super::gjk::{self, Vertex};
+use crate::collision::gjk::{self, Vertex};
+use crate::collision::lanes::Vec3x4;
 use crate::geometry::Solid;
-use crate::lanes::Vec3x4;
 use crate::{ColliderIndex, CookedDef};
 
 /// A level way out wins over an upright one that is this much shorter, so that two characters that

@@ -7,8 +7,8 @@ use super::form::Form;
 use super::pack::Packer;
 use super::triangles::Triangles;
 use crate::character::Surroundings;
+use crate::collision::lanes::{LANES, Vec3x4};
 use crate::geometry::Bounds;
-use crate::lanes::{LANES, Vec3x4};
 use crate::{BodyIndex, ColliderIndex, LayerMask, Motion};
 
 /// Room for this many groups of four triangles is set aside at first. A move among more grows it, once.

@@ -9,7 +9,6 @@ mod contact;
 mod convex;
 mod form;
 mod gather;
-pub(crate) mod gjk;
 mod pack;
 mod space;
 mod triangles;

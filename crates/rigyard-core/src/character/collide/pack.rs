@@ -10,8 +10,8 @@ use super::form::{Form, Gaps};
 use super::gather::{Bound, Group, Planes, Scratch, Shapes, Source, rounded_out};
 use super::triangles::Triangles;
 use crate::ColliderIndex;
+use crate::collision::lanes::{LANES, Vec3x4};
 use crate::geometry::Bounds;
-use crate::lanes::{LANES, Vec3x4};
 
 /// A triangle with a corner this many metres beyond the gathered box is cut down to the box in f64.
 /// Higher, and the rounding of its corners would come near to the mover's tolerances.

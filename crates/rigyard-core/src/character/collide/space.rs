@@ -10,8 +10,8 @@ use super::gather::{Planes, Scratch, Shapes, Sight, Source, Viewer};
 use super::{ARRIVED, SLACK, TOUCH};
 use crate::ColliderIndex;
 use crate::character::Surroundings;
+use crate::collision::lanes::{Vec3x4, lanes_of};
 use crate::geometry::Bounds;
-use crate::lanes::{Vec3x4, lanes_of};
 
 /// An approach under this angle (its sine) may be only a seam going by, so it is let into the slack.
 const GRAZE: f32 = 0.03;

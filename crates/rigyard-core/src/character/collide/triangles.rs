@@ -3,7 +3,7 @@
 use glam::{Vec3, Vec3A};
 use wide::f32x4;
 
-use crate::lanes::{LANES, Vec3x4};
+use crate::collision::lanes::{LANES, Vec3x4};
 
 /// Squared lengths are kept above this, so that what has collapsed to a point divides safely.
 const TINY: f32x4 = f32x4::splat(1e-30);

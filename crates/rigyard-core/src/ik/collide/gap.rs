@@ -4,8 +4,9 @@ use glam::{Vec3, Vec3A};
 use parry3d::query;
 use parry3d::shape::{Segment, Shape};
 
-use crate::character::gjk::{self, Vertex};
+use crate::collision::gjk::{self, Vertex};
 use crate::geometry::Pose;
+use crate::geometry::distance::{SegmentPoints, closest_between_segments, closest_on_segment};
 
 /// Keeps what has collapsed to a point from dividing by zero.
 const TINY: f32 = 1e-30;
@@ -35,21 +36,9 @@ impl Gap {
     }
 }
 
-/// How far along each segment their nearest points are, and the way from the second's to the first's.
-#[inline]
-fn nearest_points([a, b]: Axis, [c, d]: Axis) -> (f32, f32, Vec3A) {
-    let (first, second, apart) = (b - a, d - c, a - c);
-    let share = |along: f32, of: f32| (along / of.max(TINY)).clamp(0.0, 1.0);
-    let across = first.cross(second);
-    let rough = share(second.cross(apart).dot(across), across.length_squared());
-    let other = share((apart + first * rough).dot(second), second.length_squared());
-    let along = share((second * other - apart).dot(first), first.length_squared());
-    (along, other, apart + first * along - second * other)
-}
-
 #[inline]
 pub fn between_segments(axis: Axis, other: Axis) -> Gap {
-    let (along, _, apart) = nearest_points(axis, other);
+    let SegmentPoints { along: [along, _], apart } = closest_between_segments(axis, other);
     let distance = apart.length();
     let normal = if distance > rounding(axis) {
         apart / distance
@@ -80,7 +69,7 @@ pub fn to_triangle(axis: Axis, [a, b, c]: [Vec3A; 3], face: Vec3A) -> Gap {
     }
     let mut best = (0.0, Vec3A::ZERO, f32::MAX);
     for edge in edges {
-        let (along, _, apart) = nearest_points(axis, edge);
+        let SegmentPoints { along: [along, _], apart } = closest_between_segments(axis, edge);
         if apart.length_squared() < best.2 {
             best = (along, apart, apart.length_squared());
         }
@@ -184,7 +173,7 @@ pub fn to_convex(axis @ [a, b]: Axis, shape: &dyn Shape) -> Gap {
         Some((contact.normal1.try_normalize()?, contact.point2))
     };
     let (normal, point) = found.or_else(inside).unwrap_or(((a + b).normalize_or(Vec3A::Y).into(), b.into()));
-    let along = ((Vec3A::from(point) - a).dot(b - a) / a.distance_squared(b).max(TINY)).clamp(0.0, 1.0);
+    let along = closest_on_segment(point.into(), [a, b]);
     let from_plane =
         |normal: Vec3| Gap { along, ..Gap::from_plane(axis, normal.into(), normal.dot(support(normal))) };
     // Between the ends the true normal is square to the axis, and a slight lean costs its whole length.

@@ -1,7 +1,6 @@
 //! Contacts: points against solids, edges and faces against what would slip between the points, and
 //! soft bodies against each other.
 
-mod nearest;
 mod obstacles;
 mod pairs;
 mod points;
@@ -48,6 +47,17 @@ fn friction(slip: Vec3A, normal: Vec3A, pressed: f32, grip: &Pairing, give: impl
         } else {
             needed.min(pressed * grip.dynamic_friction)
         }
+}
+
+/// The direction and signed distance of `apart`. Where the two things face each other along `square`,
+/// it keeps to the side that `was` is on, and so turns negative once they have crossed.
+#[inline]
+fn sided(apart: Vec3A, square: Option<Vec3A>, was: Vec3A) -> (Vec3A, f32) {
+    let normal = match square {
+        Some(square) => square * (if was == Vec3A::ZERO { apart } else { was }).dot(square).signum(),
+        None => apart.try_normalize().unwrap_or(was),
+    };
+    (normal, apart.dot(normal))
 }
 
 /// Where a body is too near to an obstacle.

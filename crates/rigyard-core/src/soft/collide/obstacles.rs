@@ -6,8 +6,8 @@ use glam::{Vec3, Vec3A};
 use parry3d::bounding_volume::Aabb;
 use parry3d::shape::SharedShape;
 
-use super::nearest::on_triangle;
 use super::{SharpEdges, Span};
+use crate::geometry::distance::closest_on_triangle;
 use crate::geometry::{Bounds, Pose, affine};
 use crate::parts::Pairing;
 use crate::soft::rigid_proxy::RigidProxy;
@@ -83,7 +83,7 @@ impl Obstacle {
         let local = pose.rotation.conjugate() * (place - Vec3A::from(pose.translation));
         let (apart, face, inside) = match shape.as_trimesh() {
             Some(mesh) => {
-                let near = on_triangle(local, mesh.triangle(triangle).vertices().map(Vec3A::from));
+                let near = closest_on_triangle(local, mesh.triangle(triangle).vertices().map(Vec3A::from));
                 (local - near.point, near.face, false)
             }
             None => {

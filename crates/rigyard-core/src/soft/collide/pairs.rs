@@ -2,8 +2,8 @@
 
 use glam::Vec3A;
 
-use super::nearest::{on_triangle, sided};
-use super::{ESCAPE_SPEED, Span, allowance, friction};
+use super::{ESCAPE_SPEED, Span, allowance, friction, sided};
+use crate::geometry::distance::closest_on_triangle;
 use crate::geometry::{Bounds, tree_of};
 use crate::parts::Pairing;
 use crate::soft::plan::Plan;
@@ -77,7 +77,8 @@ impl Pairs {
                             continue;
                         }
                         let at = points.start[point as usize];
-                        let near = on_triangle(at, corners.map(|corner| faces.start[corner as usize]));
+                        let near =
+                            closest_on_triangle(at, corners.map(|corner| faces.start[corner as usize]));
                         let (normal, distance) = sided(at - near.point, near.face, Vec3A::ZERO);
                         let closing = corners.map(|it| way(points, point).distance_squared(way(faces, it)));
                         if distance > gap + room + closing.into_iter().fold(0.0, f32::max).sqrt() {
@@ -86,7 +87,7 @@ impl Pairs {
                         // Neighbours that are nearer than the gap at rest must not push the cloth apart.
                         let at_rest = || {
                             let rest = |point: u32| Vec3A::from(net.rest(point));
-                            on_triangle(rest(point), corners.map(rest)).point.distance(rest(point))
+                            closest_on_triangle(rest(point), corners.map(rest)).point.distance(rest(point))
                         };
                         let gap = if guest == host { gap.min(at_rest() * 0.5) } else { gap };
                         let (bodies, clear, allowance) =
@@ -113,7 +114,7 @@ impl Pairs {
                 continue;
             }
             let at = points.at(pair.point);
-            let near = on_triangle(at, [faces.at(i), faces.at(j), faces.at(k)]);
+            let near = closest_on_triangle(at, [faces.at(i), faces.at(j), faces.at(k)]);
             let distance;
             (pair.normal, distance) = sided(at - near.point, near.face, pair.normal);
             pair.clear = distance - pair.gap;

@@ -4,8 +4,8 @@ use glam::Vec3;
 use parry3d::partitioning::Bvh;
 use parry3d::shape::SharedShape;
 
+use crate::def::soft_mesh::half_edges;
 use crate::geometry::{Bounds, Solid, tree_of};
-use crate::soft::soft_mesh::half_edges;
 
 /// Faces that meet at a smaller angle than this (its cosine: 10°) are too flat to poke.
 const FLAT_COSINE: f32 = 0.985;

@@ -3,9 +3,9 @@
 
 use glam::Vec3A;
 
-use super::nearest::{between_segments, on_triangle, sided};
-use super::{BLOCK, ESCAPE_SPEED, Obstacle, Overlap, Span, allowance};
-use crate::soft::net::sides;
+use super::{BLOCK, ESCAPE_SPEED, Obstacle, Overlap, Span, allowance, sided};
+use crate::def::soft_mesh::net::sides;
+use crate::geometry::distance::{closest_between_segments, closest_on_triangle};
 use crate::soft::plan::{Patch, Plan};
 use crate::soft::rigid_proxy::RigidProxy;
 use crate::soft::swarm::{Blend, Swarm};
@@ -47,13 +47,13 @@ impl Snag {
         let (a, b, tip) = (swarm.at(i), swarm.at(j), proxy.carry(self.ends[0]));
         let (weights, own, at, square) = if j == k {
             let end = proxy.carry(self.ends[1]);
-            let (s, t) = between_segments([a, b], [tip, end]);
+            let [s, t] = closest_between_segments([a, b], [tip, end]).along;
             let (square, sizes) =
                 ((b - a).cross(end - tip), a.distance_squared(b) * tip.distance_squared(end));
             let crossing = s > 0.0 && s < 1.0 && t > 0.0 && t < 1.0 && square.length_squared() > sizes * 0.01;
             ([1.0 - s, s, 0.0], a.lerp(b, s), tip.lerp(end, t), crossing.then(|| square.normalize()))
         } else {
-            let near = on_triangle(tip, [a, b, swarm.at(k)]);
+            let near = closest_on_triangle(tip, [a, b, swarm.at(k)]);
             (near.weights, near.point, tip, near.face)
         };
         let distance;

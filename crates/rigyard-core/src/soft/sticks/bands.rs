@@ -9,8 +9,8 @@ use std::borrow::Cow;
 use glam::{Vec3, Vec3A};
 
 use super::{Pulls, Springs, Stick, StickKind, coloured};
+use crate::collision::lanes::{LANES, Vec3x4};
 use crate::geometry::QuickMap;
-use crate::lanes::{LANES, Vec3x4};
 
 /// Moving the points into slots and back pays only if the bands take this share of the sticks.
 const LEAST_SHARE: f32 = 0.5;

@@ -3,7 +3,7 @@
 use glam::{Vec3, Vec3A};
 
 use super::{Pulls, Springs, Stick, coloured};
-use crate::lanes::{LANES, Vec3x4};
+use crate::collision::lanes::{LANES, Vec3x4};
 
 /// Sticks that share no point. Idle lanes join the spare point, which is after the last, to itself.
 pub struct Batch {

@@ -9,8 +9,8 @@ mod loose;
 use glam::{Vec3, Vec3A};
 use wide::f32x4;
 
-use super::net::{NO_LENGTH, Stick, StickKind};
-use crate::lanes::LANES;
+use crate::collision::lanes::LANES;
+use crate::def::soft_mesh::net::{NO_LENGTH, Stick, StickKind};
 use bands::Bands;
 
 /// Edges come last, and so have the last word in a substep.

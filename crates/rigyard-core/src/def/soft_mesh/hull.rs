@@ -5,8 +5,8 @@ use std::sync::Arc;
 use glam::{Mat3, Vec3};
 
 use super::locator::Locator;
+use super::net::{groups, ordered, sides, volume_of};
 use crate::geometry::{Bounds, Mesh};
-use crate::soft::net::{groups, ordered, sides, volume_of};
 
 /// Vertices nearer than this share of the mesh's size are one point. Exporters leave seams about a
 /// millionth apart; much more would collapse fine detail.

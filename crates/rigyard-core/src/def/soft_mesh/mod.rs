@@ -4,6 +4,7 @@ mod cage;
 mod hull;
 mod locator;
 mod marks;
+pub mod net;
 mod skin;
 mod weave;
 
@@ -13,15 +14,14 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
 
 use glam::{Mat3, Vec3};
 
-pub use hull::Leak;
-pub(super) use hull::half_edges;
+pub use hull::{Leak, half_edges};
 pub use marks::Marks;
 
-use super::net::{Around, Net, Point, Stick, StickKind, ordered, sides, volume_of};
 use crate::geometry::{Bounds, Mesh, MeshData, nets};
 use crate::parts::{Extent, Level, SoftBody, SoftEdits};
 use hull::Hull;
 use marks::Keys;
+use net::{Around, Net, Point, Stick, StickKind, ordered, sides, volume_of};
 use skin::Skin;
 
 /// More points than this are not simulated: a tick would take most of a second.

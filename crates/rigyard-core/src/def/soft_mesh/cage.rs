@@ -5,8 +5,8 @@ use std::collections::{HashMap, HashSet};
 use glam::{Mat3, Vec3};
 
 use super::hull::Hull;
+use super::net::{Around, sides};
 use crate::geometry::Bounds;
-use crate::soft::net::{Around, sides};
 
 /// How many of the cage's points move each point of the mesh.
 const CARRIERS: usize = 4;

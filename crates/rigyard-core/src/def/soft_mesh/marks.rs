@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use glam::{IVec3, Mat3, Vec3};
 
 use super::locator::Locator;
+use super::net::ordered;
 use crate::geometry::Bounds;
 use crate::parts::{Level, ObjectId, Pins, SoftEdits, Table};
-use crate::soft::net::ordered;
 
 /// A key's step is the power of ten that is about this share of the mesh's size.
 const GRID_SHARE: f32 = 1e-4;

@@ -4,9 +4,9 @@ use glam::{Mat3, Vec3};
 
 use super::cage::Ride;
 use super::hull::Face;
+use super::net::{Around, Net, sides};
 use super::{CookedMesh, Recipe, Source};
 use crate::geometry::{Mesh, MeshData, nets};
-use crate::soft::net::{Around, Net, sides};
 
 /// Vertices of one point are shaded as one if their normals agreed to this cosine. So a texture's
 /// seam stays unseen, and a hard edge stays hard.

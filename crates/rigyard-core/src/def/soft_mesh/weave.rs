@@ -3,9 +3,9 @@
 use glam::Vec3;
 
 use super::hull::{HalfEdge, Hull, half_edges};
+use super::net::{StickKind, ordered, volume_of};
 use crate::geometry::{Mesh, MeshData, Ray};
 use crate::parts::SoftBody;
-use crate::soft::net::{StickKind, ordered, volume_of};
 
 /// Two triangles are a quad only if their normals agree to this cosine.
 const QUAD_FLATNESS: f32 = 0.8;

@@ -1,0 +1,130 @@
+//! A soft body at tick 0.
+
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+use glam::{Affine3A, Vec3};
+
+use super::soft_mesh::SoftMesh;
+use super::soft_mesh::net::Net;
+use crate::geometry::{Bounds, Mesh, MeshData, Pose};
+use crate::parts::{ObjectId, SoftBody};
+use crate::{BodyIndex, BoneRef};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct SoftDef {
+    pub object: ObjectId,
+    /// From the fabric's axes to the world.
+    pub pose: Pose,
+    pub soft_mesh: Arc<SoftMesh>,
+    /// What carries its object, and so decides where it starts.
+    pub parent: Attachment,
+    /// For each group of pins.
+    pub attachments: Vec<Attachment>,
+    pub layer: u8,
+    pub material: usize,
+    pub start: StartShape,
+}
+
+/// Follows from the rest of a definition, and is worked out when first asked for.
+#[derive(Clone, Default)]
+pub struct StartShape(OnceLock<Option<SoftShape>>);
+
+impl PartialEq for StartShape {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl fmt::Debug for StartShape {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("..")
+    }
+}
+
+/// What a pin is fixed to.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Attachment {
+    World,
+    Body { body: BodyIndex, from_world: Affine3A },
+    Bone { bone: BoneRef, from_world: Affine3A },
+}
+
+impl SoftDef {
+    /// As the document has it. `None` if it cannot be simulated.
+    pub fn shape_at_start(&self) -> Option<&SoftShape> {
+        self.start.0.get_or_init(|| SoftShape::at_start(self)).as_ref()
+    }
+    pub fn settings(&self) -> &SoftBody {
+        &self.soft_mesh.recipe.settings
+    }
+}
+
+/// Every point of a soft body at one tick. It is not recorded.
+#[derive(Clone)]
+pub struct SoftShape {
+    pub object: ObjectId,
+    pub soft_mesh: Arc<SoftMesh>,
+    /// With its tears.
+    pub net: Arc<Net>,
+    pub origin: Vec3,
+    /// From the origin, in the world's axes.
+    pub positions: Arc<Vec<Vec3>>,
+    meshes: Arc<OnceLock<Vec<Arc<Mesh>>>>,
+}
+
+impl SoftShape {
+    pub fn new(def: &SoftDef, net: Arc<Net>, origin: Vec3, positions: Arc<Vec<Vec3>>) -> Self {
+        Self {
+            object: def.object,
+            soft_mesh: def.soft_mesh.clone(),
+            net,
+            origin,
+            positions,
+            meshes: Arc::default(),
+        }
+    }
+    /// As the document has it. `None` if it cannot be simulated.
+    pub fn at_start(def: &SoftDef) -> Option<Self> {
+        let cooked_mesh = def.soft_mesh.cooked().ok()?;
+        let positions = cooked_mesh.start.iter().map(|&point| def.pose.rotation * point).collect();
+        Some(Self::new(def, cooked_mesh.net.clone(), def.pose.translation, Arc::new(positions)))
+    }
+
+    /// In the world.
+    pub fn point(&self, point: u32) -> Vec3 {
+        self.origin + self.positions[point as usize]
+    }
+
+    /// In the world.
+    pub fn points(&self) -> impl Iterator<Item = Vec3> {
+        self.positions.iter().map(|&position| self.origin + position)
+    }
+
+    /// The point for which two places are nearest to each other.
+    pub fn nearest(&self, places: impl Fn(u32) -> (Vec3, Vec3)) -> Option<u32> {
+        let miss = |&point: &u32| {
+            let (a, b) = places(point);
+            a.distance_squared(b).to_bits()
+        };
+        (0..self.positions.len() as u32).min_by_key(miss)
+    }
+
+    pub fn bounds(&self) -> Bounds {
+        Bounds::of(self.points())
+    }
+
+    /// The surfaces of its look as they are now, from the origin.
+    pub fn drawn(&self) -> Vec<MeshData> {
+        self.soft_mesh.drawn(&self.net, &self.positions)
+    }
+
+    /// The same in the world. They are made once.
+    pub fn meshes(&self) -> &[Arc<Mesh>] {
+        let placed = |mut mesh: MeshData| {
+            mesh.positions.iter_mut().for_each(|position| *position += self.origin);
+            Arc::new(mesh.into())
+        };
+        self.meshes.get_or_init(|| self.drawn().into_iter().map(placed).collect())
+    }
+}

@@ -1,0 +1,104 @@
+//! Closest points on segments and triangles, in closed form.
+
+use glam::Vec3A;
+
+/// The least squared length that is divided by, so that a degenerate segment or triangle gives no NaN.
+const TINY: f32 = 1e-30;
+
+/// The parameter, from 0 to 1, of the segment's point that is closest to `point`.
+#[inline]
+pub fn closest_on_segment(point: Vec3A, [a, b]: [Vec3A; 2]) -> f32 {
+    parameter((point - a).dot(b - a), (b - a).length_squared())
+}
+
+/// The closest points of two segments.
+pub struct SegmentPoints {
+    /// The parameter of the point on each segment, from 0 to 1.
+    pub along: [f32; 2],
+    /// From the second segment's point to the first's.
+    pub apart: Vec3A,
+}
+
+#[inline]
+pub fn closest_between_segments([a, b]: [Vec3A; 2], [c, d]: [Vec3A; 2]) -> SegmentPoints {
+    let (first, second, apart) = (b - a, d - c, a - c);
+    let normal = first.cross(second);
+    // The lines' answer is poor when they are nearly parallel. Projecting there and back mends it.
+    let rough = parameter(second.cross(apart).dot(normal), normal.length_squared());
+    let t = parameter((apart + first * rough).dot(second), second.length_squared());
+    let s = parameter((second * t - apart).dot(first), first.length_squared());
+    SegmentPoints { along: [s, t], apart: apart + first * s - second * t }
+}
+
+/// The closest point of a triangle.
+pub struct TrianglePoint {
+    /// Barycentric coordinates.
+    pub weights: [f32; 3],
+    pub point: Vec3A,
+    /// The triangle's unit normal, if the point is on the face and not on an edge.
+    pub face: Option<Vec3A>,
+}
+
+#[inline]
+pub fn closest_on_triangle(point: Vec3A, [a, b, c]: [Vec3A; 3]) -> TrianglePoint {
+    let (ab, ac, out) = (b - a, c - a, point - a);
+    let normal = ab.cross(ac);
+    let size = normal.length_squared();
+    if size > TINY {
+        let (v, w) = (out.cross(ac).dot(normal) / size, ab.cross(out).dot(normal) / size);
+        if v >= 0.0 && w >= 0.0 && v + w <= 1.0 {
+            let normal = normal / size.sqrt();
+            let point = point - normal * out.dot(normal);
+            return TrianglePoint { weights: [1.0 - v - w, v, w], point, face: Some(normal) };
+        }
+    }
+    let on = |edge| closest_on_segment(point, edge);
+    let (s, t, u) = (on([a, b]), on([b, c]), on([a, c]));
+    let mut best = ([1.0 - s, s, 0.0], a + ab * s);
+    for other in [([0.0, 1.0 - t, t], b + (c - b) * t), ([1.0 - u, 0.0, u], a + ac * u)] {
+        if other.1.distance_squared(point) < best.1.distance_squared(point) {
+            best = other;
+        }
+    }
+    TrianglePoint { weights: best.0, point: best.1, face: None }
+}
+
+#[inline]
+fn parameter(projection: f32, length_squared: f32) -> f32 {
+    (projection / length_squared.max(TINY)).clamp(0.0, 1.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    /// Points of a coarse grid, so that many segments are parallel or have no length.
+    fn point() -> impl Strategy<Value = Vec3A> {
+        prop::array::uniform3(-2_i8..=2).prop_map(|cell| Vec3A::from(cell.map(f32::from)) * 0.3)
+    }
+
+    fn samples() -> impl Iterator<Item = (f32, f32)> {
+        (0..=20_u8).flat_map(|s| (0..=20_u8).map(move |t| (f32::from(s) / 20.0, f32::from(t) / 20.0)))
+    }
+
+    proptest! {
+        #[test]
+        fn no_points_of_two_segments_are_closer([a, b, c, d] in prop::array::uniform4(point())) {
+            let SegmentPoints { along: [s, t], apart } = closest_between_segments([a, b], [c, d]);
+            prop_assert!(apart.abs_diff_eq(a.lerp(b, s) - c.lerp(d, t), 1e-5));
+            prop_assert!(samples().all(|(s, t)| a.lerp(b, s).distance(c.lerp(d, t)) > apart.length() - 1e-5));
+        }
+
+        #[test]
+        fn no_point_of_a_triangle_is_closer([a, b, c, from] in prop::array::uniform4(point())) {
+            // Rounding gives collinear corners a face, whose weights mean nothing.
+            prop_assume!(!(f32::MIN_POSITIVE..1e-6).contains(&(b - a).cross(c - a).length_squared()));
+            let TrianglePoint { weights: [u, v, w], point, .. } = closest_on_triangle(from, [a, b, c]);
+            prop_assert!(point.abs_diff_eq(a * u + b * v + c * w, 1e-5));
+            let least = point.distance(from) - 1e-5;
+            prop_assert!(samples().all(|(s, t)| a.lerp(b, s).lerp(c, t).distance(from) > least));
+        }
+    }
+}

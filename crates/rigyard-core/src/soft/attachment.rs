@@ -1,0 +1,20 @@
+//! How the things that pins are fixed to have moved.
+
+use glam::Affine3A;
+
+use crate::def::Attachment;
+use crate::geometry::affine;
+use crate::{BodyState, RigPose};
+
+impl Attachment {
+    /// How it has moved from where the document has it.
+    pub fn motion(&self, bodies: &[BodyState], rigs: &RigPose) -> Affine3A {
+        let motion = match *self {
+            Self::World => Affine3A::IDENTITY,
+            Self::Body { body, from_world } => affine(&bodies[body.0].pose) * from_world,
+            Self::Bone { bone, from_world } => rigs.bones()[bone.0] * from_world,
+        };
+        // A bone that is scaled to nothing has no inverse.
+        if motion.is_finite() { motion } else { Affine3A::IDENTITY }
+    }
+}
