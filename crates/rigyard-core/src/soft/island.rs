@@ -9,7 +9,7 @@ use super::collide::{Member, Obstacle, Pairs, SharpEdges, Solid, Stop};
 use super::instance::SoftInstance;
 use super::rigid_proxy::{Load, Reaction, RigidProxy};
 use super::stepper::Stepper;
-use super::{Attachment, SoftInput, air, form};
+use super::{Attachment, SoftInput, air, damping};
 use crate::geometry::{Bounds, Pose};
 use crate::parts::Zone;
 use crate::{BodyIndex, ColliderIndex, Status, WorldDef};
@@ -132,7 +132,7 @@ pub fn step(bodies: &mut [&mut SoftInstance], around: &SoftInput, shared: Shared
         if body.status == Status::Awake {
             if rates != [0.0; 2] {
                 let shares = rates.map(|rate| 1.0 - (-rate * world.settings.dt()).exp());
-                form::calm(&body.plan, &body.positions, &mut body.velocities, shares);
+                damping::calm(&body.plan, &body.positions, &mut body.velocities, shares);
             }
             body.tear(world);
             body.recentre();

@@ -6,17 +6,20 @@
 mod air;
 mod attachment;
 mod collide;
-mod form;
+mod damping;
+mod inertia;
 mod instance;
 mod island;
 mod plan;
 mod report;
 mod rigid_proxy;
+mod shape_matching;
 mod stepper;
 mod sticks;
 mod swarm;
 mod tear;
 mod tethers;
+mod volume;
 
 use std::sync::{Arc, OnceLock};
 

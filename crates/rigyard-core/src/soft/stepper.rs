@@ -6,13 +6,14 @@ use glam::{Quat, Vec3, Vec3A};
 
 use super::air::{self, Draught};
 use super::collide::{Obstacle, Snags, Touches};
-use super::form::{self, Pressure, Recall};
 use super::instance::{SoftInstance, pin_place};
 use super::island::Island;
 use super::plan::Plan;
 use super::rigid_proxy::RigidProxy;
+use super::shape_matching::{self, Recall};
 use super::sticks::Taut;
 use super::swarm::Swarm;
+use super::volume::Pressure;
 use super::{Attachment, CookedMesh};
 use crate::Status;
 
@@ -137,7 +138,7 @@ impl<'a> Stepper<'a> {
         }
         if self.recall.rigid + self.recall.linear > 0.0 {
             for (piece, fit) in self.plan.pieces.iter().zip(&mut self.fits) {
-                form::recall(net, piece, fit, swarm, self.recall);
+                shape_matching::recall(net, piece, fit, swarm, self.recall);
             }
         }
         if let Some(pressure) = &mut self.pressure {

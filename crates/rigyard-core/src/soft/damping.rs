@@ -1,0 +1,48 @@
+//! Damps deformation and leaves rigid motion alone, as in position-based dynamics.
+
+use glam::{Mat3A, Vec3, Vec3A};
+
+use super::inertia::{outer, turn_for};
+use super::plan::Plan;
+use crate::def::soft_mesh::net::StickKind;
+
+/// Of all motion but that of each piece as a rigid whole, takes away a share, and then a share of the
+/// difference along each edge. Momentum is kept.
+pub fn calm(plan: &Plan, positions: &[Vec3], velocities: &mut [Vec3], [damped, evened]: [f32; 2]) {
+    let mut wobbles = vec![Vec3::ZERO; if evened > 0.0 { velocities.len() } else { 0 }];
+    for piece in &plan.pieces {
+        let points = || {
+            piece
+                .iter()
+                .map(|&at| at as usize)
+                .map(|at| (plan.net.points[at].mass, Vec3A::from(positions[at]), Vec3A::from(velocities[at])))
+        };
+        let (mass, centre, drift) = points()
+            .fold((0.0, Vec3A::ZERO, Vec3A::ZERO), |sum, (mass, at, velocity)| {
+                (sum.0 + mass, sum.1 + at * mass, sum.2 + velocity * mass)
+            });
+        let (centre, drift) = (centre / mass, drift / mass);
+        let (moment, spread) = points().fold((Vec3A::ZERO, Mat3A::ZERO), |sum, (mass, at, velocity)| {
+            let lever = at - centre;
+            (sum.0 + lever.cross(velocity - drift) * mass, sum.1 + outer(lever * mass, lever))
+        });
+        let spin = turn_for(moment, spread);
+        for &at in piece {
+            let rigid = drift + spin.cross(Vec3A::from(positions[at as usize]) - centre);
+            velocities[at as usize] = velocities[at as usize].lerp(rigid.into(), damped);
+            if let Some(wobble) = wobbles.get_mut(at as usize) {
+                *wobble = velocities[at as usize] - Vec3::from(rigid);
+            }
+        }
+    }
+    let sticks = if evened > 0.0 { &plan.net.sticks[..] } else { &[] };
+    for stick in sticks.iter().filter(|stick| stick.kind == StickKind::Edge) {
+        let [a, b] = stick.ends.map(|end| end as usize);
+        let push =
+            (wobbles[b] - wobbles[a]) * (evened / (plan.give[a] + plan.give[b]).max(f32::MIN_POSITIVE));
+        for (end, give) in [(a, plan.give[a]), (b, -plan.give[b])].into_iter().filter(|it| it.1 != 0.0) {
+            wobbles[end] += push * give;
+            velocities[end] += push * give;
+        }
+    }
+}

@@ -1,0 +1,18 @@
+//! The inertia of a set of points.
+
+use glam::{Mat3A, Vec3, Vec3A};
+
+/// Keeps the inertia of a straight rope, or of a single point, invertible. A share of its trace.
+pub const SLENDERNESS: f32 = 1e-4;
+
+pub fn outer(a: Vec3A, b: Vec3A) -> Mat3A {
+    Mat3A::from_cols(a * b.x, a * b.y, a * b.z)
+}
+
+/// The turn that a moment gives to a body with this spread of mass about its centre.
+pub fn turn_for(moment: Vec3A, spread: Mat3A) -> Vec3A {
+    let trace = spread.x_axis.x + spread.y_axis.y + spread.z_axis.z;
+    let inertia = Mat3A::from_diagonal(Vec3::splat(1.0 + SLENDERNESS)) - spread * (1.0 / trace);
+    let turn = if trace > 0.0 && inertia.determinant() > 0.0 { inertia.inverse() * moment } else { moment };
+    Some(turn / trace.abs()).filter(|turn| turn.is_finite()).unwrap_or_default()
+}

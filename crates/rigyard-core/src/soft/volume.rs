@@ -1,0 +1,53 @@
+//! Pressure: one XPBD constraint on the volume of a closed body.
+
+use glam::Vec3A;
+
+use super::swarm::Swarm;
+use crate::def::soft_mesh::net::{Net, volume_of};
+use crate::parts::Volume;
+
+/// Pressure moves no point faster than this, in m/s. A body that starts crushed would else explode.
+const MAX_SWELL_SPEED: f32 = 2.0;
+
+pub struct Pressure {
+    /// Signed as the mesh is wound.
+    target: f32,
+    /// In m³/Pa.
+    compliance: f32,
+    gradients: Vec<Vec3A>,
+}
+
+impl Pressure {
+    pub fn new(net: &Net, settings: &Volume) -> Self {
+        let target = volume_of(&net.triangles, |point| net.rest(point)) * settings.inflation;
+        let gradients = vec![Vec3A::ZERO; net.points.len()];
+        Self { target, compliance: target.abs() / settings.firmness, gradients }
+    }
+
+    pub fn solve(&mut self, net: &Net, swarm: &mut Swarm, seconds: f32) {
+        let apex = swarm.at(0);
+        self.gradients.fill(Vec3A::ZERO);
+        let mut sixfold = 0.0;
+        for &[i, j, k] in &net.triangles {
+            let (a, b, c) = (swarm.at(i), swarm.at(j), swarm.at(k));
+            let normal = (b - a).cross(c - a);
+            sixfold += f64::from(normal.dot(a - apex));
+            for corner in [i, j, k] {
+                self.gradients[corner as usize] += normal * (1.0 / 6.0);
+            }
+        }
+        let (mut softness, mut keenest) = (self.compliance / (seconds * seconds), 0.0_f32);
+        for (gradient, give) in self.gradients.iter().zip(swarm.give) {
+            let squared = gradient.length_squared();
+            softness += give * squared;
+            keenest = keenest.max(give * give * squared);
+        }
+        if keenest > 0.0 {
+            let most = MAX_SWELL_SPEED * seconds / keenest.sqrt();
+            let push = ((self.target - (sixfold / 6.0) as f32) / softness).max(-most).min(most);
+            for ((travel, gradient), give) in swarm.travel.iter_mut().zip(&self.gradients).zip(swarm.give) {
+                *travel += *gradient * (push * give);
+            }
+        }
+    }
+}
