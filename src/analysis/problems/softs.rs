@@ -2,7 +2,7 @@
 
 use super::{Fix, Problem};
 use crate::physics::collision::Placed;
-use crate::physics::soft::{SoftDef, StickKind, Unfit};
+use crate::physics::soft::{CookError, SoftDef, StickKind};
 use crate::physics::{CollisionWorld, Filter, Hit};
 use crate::sim::Scene;
 
@@ -16,10 +16,10 @@ pub fn find(scene: &Scene, problems: &mut Vec<Problem>) {
         let (object, name) = (soft.object, scene.name(soft.object));
         let cooked_mesh = match soft.soft_mesh.cooked() {
             Ok(cooked_mesh) => cooked_mesh,
-            Err(unfit) => {
+            Err(error) => {
                 let cage = || Fix::Cage { object, spacing: soft.soft_mesh.recipe.suggested_spacing() };
-                let problem = Problem::error([object], format!("{name:?} cannot be soft: {unfit}"));
-                problems.push(Problem { fix: (unfit != Unfit::Empty).then(cage), ..problem });
+                let problem = Problem::error([object], format!("{name:?} cannot be soft: {error}"));
+                problems.push(Problem { fix: (error != CookError::Empty).then(cage), ..problem });
                 continue;
             }
         };

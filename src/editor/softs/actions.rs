@@ -108,7 +108,7 @@ impl Editor {
         match action {
             SoftAction::Make(_) => None,
             SoftAction::StickMode => unless(
-                !matches!(def.soft_mesh.woven_at_once(), Some(Err(_))),
+                !matches!(def.soft_mesh.cooked_if_quick(), Some(Err(_))),
                 "Its mesh cannot be simulated; see the Problems panel",
             ),
             SoftAction::UseCage => unless(def.settings().cage.is_none(), "It has a cage already"),

@@ -30,7 +30,7 @@ impl Staging<'_> {
         // At the start there is no need to wait for the run, so a drag is followed at once.
         let is_stale =
             run.is_none_or(|(run, _)| run.moment.frame.tick == 0 && run.scene.soft(object) != Some(def));
-        match is_stale && def.soft_mesh.woven_at_once().is_some() {
+        match is_stale && def.soft_mesh.cooked_if_quick().is_some() {
             true => def.shape_at_start().cloned(),
             false => run.map(|(_, shape)| shape.clone()),
         }

@@ -7,7 +7,7 @@ use glam::{Vec2, Vec3};
 use super::changed;
 use crate::editor::{Edit, Editor, Lens, Overlay, Tool};
 use crate::parts::{Level, ObjectId};
-use crate::physics::soft::{CookedMesh, Marks, SoftShape, StickKind, ordered, volume_of};
+use crate::physics::soft::{CookedMesh, SoftMarks, SoftShape, StickKind, ordered, volume_of};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum StickTool {
@@ -101,7 +101,7 @@ impl Mark {
         }
     }
 
-    pub fn apply(self, marks: &mut Marks, cooked_mesh: &CookedMesh, points: &BTreeSet<u32>) {
+    pub fn apply(self, marks: &mut SoftMarks, cooked_mesh: &CookedMesh, points: &BTreeSet<u32>) {
         let within = |ends: &[u32; 2]| ends.iter().all(|end| points.contains(end));
         let sticks = cooked_mesh.net.sticks.iter().map(|stick| stick.ends).filter(within);
         let each = points.iter().copied();
@@ -133,7 +133,7 @@ impl Mark {
 }
 
 /// A stick that was added by hand is forgotten. Any other is recorded as cut.
-pub(super) fn cut(marks: &mut Marks, cooked_mesh: &CookedMesh, ends: [u32; 2]) {
+pub(super) fn cut(marks: &mut SoftMarks, cooked_mesh: &CookedMesh, ends: [u32; 2]) {
     marks.lengths.remove(&ends);
     match cooked_mesh.marks.added.contains(&ends) {
         true => marks.added.remove(&ends),
@@ -238,7 +238,7 @@ impl Editor {
         let scene = self.scene().clone();
         self.view.brush.holder = self.view.brush.holder.filter(|&holder| scene.node(holder).is_some());
         let def = self.selected_soft().and_then(|object| scene.soft(object));
-        match def.map(|def| (def.object, def.soft_mesh.woven_at_once())) {
+        match def.map(|def| (def.object, def.soft_mesh.cooked_if_quick())) {
             None | Some((_, Some(Err(_)))) => self.view.tool = Tool::Move,
             Some((object, Some(Ok(cooked_mesh))))
                 if self.points.of != Some((object, cooked_mesh.start.len())) =>

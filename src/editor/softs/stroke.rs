@@ -8,7 +8,7 @@ use super::sticks::{Seen, cut};
 use super::{Mark, StickMesh, StickTool, changed};
 use crate::editor::{Edit, Editor, Intent};
 use crate::parts::Level;
-use crate::physics::soft::{CookedMesh, Marks, SoftShape, StickKind, ordered};
+use crate::physics::soft::{CookedMesh, SoftMarks, SoftShape, StickKind, ordered};
 
 /// A click takes what is within this many points of the picture.
 const PICK_RADIUS: f32 = 10.0;
@@ -31,7 +31,7 @@ pub struct Stroke {
     /// Where the pointer has been in the picture.
     pub path: Vec<Vec2>,
     is_drag: bool,
-    pub marks: Marks,
+    pub marks: SoftMarks,
     pub selected: BTreeSet<u32>,
     /// The point of the shape that was under the press.
     pub taken: Option<u32>,

@@ -4,14 +4,14 @@ use glam::{Vec2, Vec3, vec3};
 use rigyard::editor::actions::Side;
 use rigyard::editor::softs::{SoftAction, SoftForm, StickTool, Stroke, StrokeMode};
 use rigyard::editor::{Overlay, Prefab, Tool};
-use rigyard::physics::soft::{Marks, SoftShape};
+use rigyard::physics::soft::{SoftMarks, SoftShape};
 use rigyard::project::{from_ron, to_ron};
 
 use super::*;
 use crate::soft::fixtures::*;
 use crate::support::*;
 
-pub fn marks_of(editor: &Editor) -> Marks {
+pub fn marks_of(editor: &Editor) -> SoftMarks {
     editor.scene().def.soft_bodies[0].soft_mesh.cooked().unwrap().marks.clone()
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use glam::{Vec3, vec3};
 use rigyard::editor::softs::{Mark, changed};
 use rigyard::parts::*;
-use rigyard::physics::soft::{CookedMesh, Marks, SoftShape, SoftState};
+use rigyard::physics::soft::{CookedMesh, SoftMarks, SoftShape, SoftState};
 use rigyard::project::Look;
 
 use crate::support::*;
@@ -73,7 +73,7 @@ impl Sketch {
         read(self.scene().soft(id).unwrap().soft_mesh.cooked().unwrap())
     }
 
-    pub fn change_marks(&mut self, id: ObjectId, change: impl FnOnce(&mut Marks, &CookedMesh)) {
+    pub fn change_marks(&mut self, id: ObjectId, change: impl FnOnce(&mut SoftMarks, &CookedMesh)) {
         let edits = self.cooked_mesh(id, |cooked_mesh| {
             let mut marks = cooked_mesh.marks.clone();
             change(&mut marks, cooked_mesh);

@@ -22,16 +22,16 @@ thread_local! {
 #[derive(Clone)]
 pub(crate) struct Crowd {
     /// In the order of their bodies.
-    members: Vec<Member>,
+    members: Vec<CrowdMember>,
 }
 
 #[derive(Clone)]
-struct Member {
+struct CrowdMember {
     body: BodyIndex,
     collider: ColliderIndex,
     mover: Arc<Mover>,
     state: CharacterState,
-    bumps: CharacterContacts,
+    contacts: CharacterContacts,
 }
 
 /// What acts on the characters in one tick.
@@ -50,21 +50,21 @@ impl Crowd {
             let front = pose.rotation * Vec3::Z;
             let mut mover = Mover::new(&character.settings, &cooked.def);
             mover.body = Some(body);
-            Some(Member {
+            Some(CrowdMember {
                 body,
                 collider: character.collider,
                 mover: Arc::new(mover),
                 state: CharacterState::at(pose.translation.as_dvec3(), front.x.atan2(front.z)),
-                bumps: CharacterContacts::new(),
+                contacts: CharacterContacts::new(),
             })
         };
         let mut crowd =
             Self { members: (0..cooked.def.bodies.len()).map(BodyIndex).filter_map(member).collect() };
-        if let Some(around) = crowd.surroundings(cooked, rigid, &[]) {
+        if let Some(surroundings) = crowd.surroundings(cooked, rigid, &[]) {
             SCRATCH.with_borrow_mut(|scratch| {
-                for Member { mover, state, bumps, .. } in &mut crowd.members {
-                    *bumps = mover.find_footing(state, &around, scratch);
-                    mover.probe_ground(state, &around, scratch);
+                for CrowdMember { mover, state, contacts, .. } in &mut crowd.members {
+                    *contacts = mover.find_footing(state, &surroundings, scratch);
+                    mover.probe_ground(state, &surroundings, scratch);
                 }
             });
         }
@@ -72,7 +72,7 @@ impl Crowd {
     }
 
     pub fn teleport(&mut self, body: BodyIndex, to: Vec3) {
-        if let Some(Member { state, .. }) = self.members.iter_mut().find(|member| member.body == body) {
+        if let Some(CrowdMember { state, .. }) = self.members.iter_mut().find(|member| member.body == body) {
             (state.feet, state.footing, state.floor) = (to.as_dvec3(), Footing::Airborne, None);
         }
     }
@@ -88,38 +88,39 @@ impl Crowd {
         traced: Option<BodyIndex>,
     ) -> (Vec<Push>, Option<MoveTrace>) {
         let (mut pushes, mut trace) = (Vec::new(), None);
-        let Some(mut around) = self.surroundings(cooked, rigid, influences.teleported) else {
+        let Some(mut surroundings) = self.surroundings(cooked, rigid, influences.teleported) else {
             return (pushes, trace);
         };
         let struck = self.members.iter().any(|member| influences.before.bodies[member.body.0].impulse > 0.0);
-        let contacts = if struck { rigid.contacts(cooked) } else { Vec::new() };
+        let rigid_contacts = if struck { rigid.contacts(cooked) } else { Vec::new() };
         for member in &mut self.members {
-            member.bumps.clear();
-            if !around.bodies[member.body.0].in_world {
+            member.contacts.clear();
+            if !surroundings.bodies[member.body.0].in_world {
                 // Its floor goes on without it.
                 member.state.floor_pose = None;
                 continue;
             }
-            let mut intent = member.intent(cooked, influences, &contacts);
-            limit_input(member.body, &member.state, &mut intent);
-            let Member { body, mover, state, bumps, .. } = member;
+            let mut input = member.move_input(cooked, influences, &rigid_contacts);
+            limit_input(member.body, &member.state, &mut input);
+            let CrowdMember { body, mover, state, contacts, .. } = member;
             // A floor that vanishes or jumps away leaves its riders behind.
-            let gone =
-                |floor: BodyIndex| !around.bodies[floor.0].in_world || influences.teleported.contains(&floor);
-            if state.ground().and_then(|floor| around.body_of(floor.collider)).is_some_and(gone) {
+            let gone = |floor: BodyIndex| {
+                !surroundings.bodies[floor.0].in_world || influences.teleported.contains(&floor)
+            };
+            if state.ground().and_then(|floor| surroundings.body_of(floor.collider)).is_some_and(gone) {
                 state.floor_pose = None;
             }
             SCRATCH.with_borrow_mut(|scratch| {
                 if traced == Some(*body) {
-                    let (met, story) = mover.advance_tracing(state, &intent, &around, scratch);
-                    (*bumps, trace) = (met, Some(story));
+                    let (met, traced_move) = mover.advance_tracing(state, &input, &surroundings, scratch);
+                    (*contacts, trace) = (met, Some(traced_move));
                 } else {
-                    *bumps = mover.advance(state, &intent, &around, scratch);
+                    *contacts = mover.advance(state, &input, &surroundings, scratch);
                 }
-                mover.probe_ground(state, &around, scratch);
+                mover.probe_ground(state, &surroundings, scratch);
             });
-            pushes::by_character(mover, state, intent.velocity(mover), bumps, &around, &mut pushes);
-            around.place(*body, state.feet, state.facing);
+            pushes::by_character(mover, state, input.velocity(mover), contacts, &surroundings, &mut pushes);
+            surroundings.place(*body, state.feet, state.facing);
             rigid.send_character(*body, state.pose());
         }
         (pushes, trace)
@@ -127,22 +128,22 @@ impl Crowd {
 
     /// The characters' states, after adding what only they know to their bodies'.
     pub fn read(&self, bodies: &mut [BodyState]) -> Vec<(BodyIndex, CharacterState)> {
-        for Member { body, state, bumps, .. } in &self.members {
+        for CrowdMember { body, state, contacts, .. } in &self.members {
             let body = &mut bodies[body.0];
             body.velocity = if body.in_world() { state.velocity } else { Vec3::ZERO };
-            body.contacts += bumps.len() as u32;
-            body.depth = bumps.iter().fold(body.depth, |depth, bump| depth.max(bump.depth));
+            body.contacts += contacts.len() as u32;
+            body.depth = contacts.iter().fold(body.depth, |depth, contact| depth.max(contact.depth));
         }
         self.members.iter().map(|member| (member.body, member.state)).collect()
     }
 
     pub fn contacts(&self) -> impl Iterator<Item = Contact> {
         self.members.iter().flat_map(|member| {
-            member.bumps.iter().map(|bump| Contact {
-                colliders: [member.collider, bump.collider],
-                point: bump.point,
-                normal: bump.normal,
-                depth: bump.depth,
+            member.contacts.iter().map(|contact| Contact {
+                colliders: [member.collider, contact.collider],
+                point: contact.point,
+                normal: contact.normal,
+                depth: contact.depth,
                 impulse: 0.0,
             })
         })
@@ -175,16 +176,21 @@ impl Crowd {
         self.members.first()?;
         let mut views: Vec<_> = rigid.views().collect();
         teleported.iter().for_each(|body| views[body.0].before = views[body.0].pose);
-        let mut around = Surroundings::new(cooked, views);
+        let mut surroundings = Surroundings::new(cooked, views);
         self.members
             .iter()
-            .for_each(|member| around.place(member.body, member.state.feet, member.state.facing));
-        Some(around)
+            .for_each(|member| surroundings.place(member.body, member.state.feet, member.state.facing));
+        Some(surroundings)
     }
 }
 
-impl Member {
-    fn intent(&mut self, cooked: &CookedDef, influences: &Influences, contacts: &[Contact]) -> MoveInput {
+impl CrowdMember {
+    fn move_input(
+        &mut self,
+        cooked: &CookedDef,
+        influences: &Influences,
+        rigid_contacts: &[Contact],
+    ) -> MoveInput {
         let (def, settings) = (&cooked.def.bodies[self.body.0], &self.mover.settings);
         let driven =
             influences.takes.iter().rev().filter(|take| take.object == def.object).find_map(|take| {
@@ -210,7 +216,8 @@ impl Member {
             direction,
             facing,
             jump: driven.is_some_and(|steer| steer.jump),
-            acceleration: force / settings.mass + pushes::knock(cooked, self.body, contacts) / world.dt(),
+            acceleration: force / settings.mass
+                + pushes::knock(cooked, self.body, rigid_contacts) / world.dt(),
         }
     }
 }

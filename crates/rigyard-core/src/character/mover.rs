@@ -3,7 +3,7 @@
 use arrayvec::ArrayVec;
 use glam::{DVec3, Quat, Vec2, Vec3};
 
-use super::collide::{Form, Scratch, Sight, Space, Viewer};
+use super::collide::{BodyFilter, Caster, CoreShape, MoveQueries, Scratch};
 use super::stages::Move;
 use super::{CharacterState, Floor, Footing, MoveTrace, Surroundings};
 use crate::geometry::Bounds;
@@ -88,19 +88,20 @@ impl Mover {
     pub fn advance(
         &self,
         state: &mut CharacterState,
-        intent: &MoveInput,
-        around: &Surroundings,
+        input: &MoveInput,
+        surroundings: &Surroundings,
         scratch: &mut Scratch,
     ) -> CharacterContacts {
-        Move::new(self, state, self.space(state.feet, state.facing, around, scratch)).make(intent, None)
+        Move::new(self, state, self.queries(state.feet, state.facing, surroundings, scratch))
+            .make(input, None)
     }
 
     /// The same move as [`Self::advance`], with its story.
     pub fn advance_tracing(
         &self,
         state: &mut CharacterState,
-        intent: &MoveInput,
-        around: &Surroundings,
+        input: &MoveInput,
+        surroundings: &Surroundings,
         scratch: &mut Scratch,
     ) -> (CharacterContacts, MoveTrace) {
         let mut trace = MoveTrace {
@@ -111,34 +112,39 @@ impl Mover {
             colliders: Vec::new(),
             stages: Vec::new(),
         };
-        let space = self.space(state.feet, state.facing, around, scratch);
-        let bumps = Move::new(self, state, space).make(intent, Some(&mut trace));
+        let queries = self.queries(state.feet, state.facing, surroundings, scratch);
+        let contacts = Move::new(self, state, queries).make(input, Some(&mut trace));
         trace.rotation = state.pose().rotation;
-        (bumps, trace)
+        (contacts, trace)
     }
 
     /// Finds the footing of a character that has been put somewhere, without moving it.
     pub fn find_footing(
         &self,
         state: &mut CharacterState,
-        around: &Surroundings,
+        surroundings: &Surroundings,
         scratch: &mut Scratch,
     ) -> CharacterContacts {
-        Move::new(self, state, self.space(state.feet, state.facing, around, scratch)).stand_still()
+        Move::new(self, state, self.queries(state.feet, state.facing, surroundings, scratch)).stand_still()
     }
 
     /// Fills in the floor under a character that is in the air. No move depends on it.
-    pub fn probe_ground(&self, state: &mut CharacterState, around: &Surroundings, scratch: &mut Scratch) {
+    pub fn probe_ground(
+        &self,
+        state: &mut CharacterState,
+        surroundings: &Surroundings,
+        scratch: &mut Scratch,
+    ) {
         if !matches!(state.footing, Footing::Airborne | Footing::Stuck) {
             return;
         }
         state.floor = (0..PROBES).find_map(|count| {
             let dropped = count as f32 * PROBE_LENGTH;
             let from = state.feet - DVec3::Y * f64::from(dropped);
-            let (mut space, drop) =
-                (self.space(from, state.facing, around, scratch), Vec3::NEG_Y * PROBE_LENGTH);
-            space.look(Sight::All, Bounds::of([Vec3::ZERO, drop]));
-            space.sweep(Vec3::ZERO, drop).map(|hit| Floor {
+            let (mut queries, drop) =
+                (self.queries(from, state.facing, surroundings, scratch), Vec3::NEG_Y * PROBE_LENGTH);
+            queries.gather(BodyFilter::All, Bounds::of([Vec3::ZERO, drop]));
+            queries.sweep(Vec3::ZERO, drop).map(|hit| Floor {
                 collider: hit.contact.collider,
                 point: (from + hit.contact.point.as_dvec3()).as_vec3(),
                 normal: hit.contact.normal,
@@ -152,25 +158,25 @@ impl Mover {
         def.materials[self.material].paired(other, def.settings.combine_priority)
     }
 
-    fn meets(&self, around: &Surroundings) -> LayerMask {
-        let layer = self.body.and_then(|body| around.bodies[body.0].layer).unwrap_or(self.layer);
-        around.def().layers[usize::from(layer)].1
+    fn meets(&self, surroundings: &Surroundings) -> LayerMask {
+        let layer = self.body.and_then(|body| surroundings.bodies[body.0].layer).unwrap_or(self.layer);
+        surroundings.def().layers[usize::from(layer)].1
     }
 
-    fn space<'a>(
+    fn queries<'a>(
         &self,
         feet: DVec3,
         facing: f32,
-        around: &'a Surroundings,
+        surroundings: &'a Surroundings,
         scratch: &'a mut Scratch,
-    ) -> Space<'a> {
-        let viewer = Viewer {
-            form: Form::new(&self.settings, facing),
+    ) -> MoveQueries<'a> {
+        let caster = Caster {
+            shape: CoreShape::new(&self.settings, facing),
             body: self.body,
-            meets: self.meets(around),
+            meets: self.meets(surroundings),
             skin: self.settings.skin,
             origin: feet,
         };
-        Space::new(around, viewer, scratch)
+        MoveQueries::new(surroundings, caster, scratch)
     }
 }

@@ -9,14 +9,14 @@ use crate::parts::{Patrol, Repeat, Tick, WorldSettings};
 const ARRIVAL: f32 = 0.05;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Progress {
+pub(super) struct PatrolProgress {
     /// How many stops it has left behind.
     pub reached: u32,
     /// How long it has stood at the next one.
     pub waited: Tick,
 }
 
-impl Progress {
+impl PatrolProgress {
     /// The direction for this tick. `start` is the character's pose at tick 0, and `speed` its full speed.
     pub fn steer(
         &mut self,

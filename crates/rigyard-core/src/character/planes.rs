@@ -11,12 +11,12 @@ const PARALLEL: f64 = 1e-6;
 
 /// Allows the points `x` with `normal · x >= least`.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Plane {
+pub(super) struct HalfSpace {
     normal: DVec3,
     least: f64,
 }
 
-impl Plane {
+impl HalfSpace {
     pub fn new(unit_normal: Vec3, least: f32) -> Self {
         Self { normal: unit_normal.as_dvec3(), least: least.into() }
     }
@@ -28,7 +28,7 @@ impl Plane {
 
 /// The allowed point that is nearest to `wanted`, if any is allowed. It lies on at most three of the
 /// planes, and it is the one allowed point that each of those pushes toward and none pulls.
-pub(super) fn nearest_allowed(wanted: Vec3, planes: &[Plane]) -> Option<Vec3> {
+pub(super) fn nearest_feasible(wanted: Vec3, planes: &[HalfSpace]) -> Option<Vec3> {
     let from = wanted.as_dvec3();
     let size = planes.iter().fold(from.abs().max_element(), |size, plane| size.max(plane.least.abs()));
     let allowed = |point: DVec3| planes.iter().all(|plane| plane.shortfall(point) <= size * ROUNDING);
@@ -45,25 +45,25 @@ pub(super) fn nearest_allowed(wanted: Vec3, planes: &[Plane]) -> Option<Vec3> {
         .map(|point| point.as_vec3())
 }
 
-fn onto_face(from: DVec3, plane: &Plane) -> Option<DVec3> {
+fn onto_face(from: DVec3, plane: &HalfSpace) -> Option<DVec3> {
     let push = plane.shortfall(from) / plane.normal.length_squared();
     (push >= 0.0).then(|| from + plane.normal * push)
 }
 
-fn onto_crease(from: DVec3, a: &Plane, b: &Plane) -> Option<DVec3> {
+fn onto_crease(from: DVec3, a: &HalfSpace, b: &HalfSpace) -> Option<DVec3> {
     let along = a.normal.cross(b.normal).try_normalize()?;
-    let free = Plane { normal: along, least: along.dot(from) };
-    let (point, pushes) = meeting(from, [a, b, &free])?;
+    let free = HalfSpace { normal: along, least: along.dot(from) };
+    let (point, pushes) = intersection(from, [a, b, &free])?;
     (pushes.x >= 0.0 && pushes.y >= 0.0).then_some(point)
 }
 
-fn onto_corner(from: DVec3, planes: [&Plane; 3]) -> Option<DVec3> {
-    let (point, pushes) = meeting(from, planes)?;
+fn onto_corner(from: DVec3, planes: [&HalfSpace; 3]) -> Option<DVec3> {
+    let (point, pushes) = intersection(from, planes)?;
     (pushes.min_element() >= 0.0).then_some(point)
 }
 
 /// Where three planes meet, and how far along each normal that is from `from`.
-fn meeting(from: DVec3, [a, b, c]: [&Plane; 3]) -> Option<(DVec3, DVec3)> {
+fn intersection(from: DVec3, [a, b, c]: [&HalfSpace; 3]) -> Option<(DVec3, DVec3)> {
     let normals = DMat3::from_cols(a.normal, b.normal, c.normal);
     let inverse = (normals.determinant().abs() > PARALLEL).then(|| normals.inverse())?;
     let point = inverse.transpose() * DVec3::new(a.least, b.least, c.least);
@@ -80,14 +80,14 @@ mod tests {
     #[test]
     fn a_wedge_of_a_tenth_of_a_degree_leaves_only_the_move_along_its_crease() {
         let (sin, cos) = 0.05_f32.to_radians().sin_cos();
-        let wedge = [Plane::new(vec3(-sin, 0.0, cos), 0.0), Plane::new(vec3(-sin, 0.0, -cos), 0.0)];
-        assert!(nearest_allowed(vec3(1.0, 2.0, 0.3), &wedge).unwrap().abs_diff_eq(Vec3::Y * 2.0, 1e-6));
+        let wedge = [HalfSpace::new(vec3(-sin, 0.0, cos), 0.0), HalfSpace::new(vec3(-sin, 0.0, -cos), 0.0)];
+        assert!(nearest_feasible(vec3(1.0, 2.0, 0.3), &wedge).unwrap().abs_diff_eq(Vec3::Y * 2.0, 1e-6));
     }
 
     #[test]
     fn planes_that_leave_no_room_allow_nothing() {
         assert_eq!(
-            nearest_allowed(Vec3::ZERO, &[Plane::new(Vec3::X, 0.1), Plane::new(Vec3::NEG_X, 0.1)]),
+            nearest_feasible(Vec3::ZERO, &[HalfSpace::new(Vec3::X, 0.1), HalfSpace::new(Vec3::NEG_X, 0.1)]),
             None
         );
     }
@@ -103,10 +103,10 @@ mod tests {
             let (wanted, inside) = (Vec3::from(wanted), Vec3::from(inside));
             let plane = |&(normal, room): &([f32; 3], f32)| {
                 let normal = Vec3::from(normal).normalize_or(Vec3::Y);
-                Plane::new(normal, normal.dot(inside) - room)
+                HalfSpace::new(normal, normal.dot(inside) - room)
             };
             let planes: Vec<_> = planes.iter().map(plane).collect();
-            let nearest = nearest_allowed(wanted, &planes).unwrap();
+            let nearest = nearest_feasible(wanted, &planes).unwrap();
             prop_assert!(planes.iter().all(|plane| plane.shortfall(nearest.as_dvec3()) < 1e-5));
             prop_assert!((wanted - nearest).dot(inside - nearest) < 1e-4);
         }

@@ -23,23 +23,27 @@ pub(super) fn by_character(
     mover: &Mover,
     state: &CharacterState,
     wanted: Vec3,
-    bumps: &[CharacterContact],
-    around: &Surroundings,
+    contacts: &[CharacterContact],
+    surroundings: &Surroundings,
     pushes: &mut Vec<Push>,
 ) {
-    let (cooked, settings) = (around.cooked, &mover.settings);
-    let dynamic = |collider| around.body_of(collider).filter(|&body| cooked.def.is_dynamic(Some(body)));
+    let (cooked, settings) = (surroundings.cooked, &mover.settings);
+    let dynamic = |collider| surroundings.body_of(collider).filter(|&body| cooked.def.is_dynamic(Some(body)));
     let ground = state.ground().and_then(|floor| Some((dynamic(floor.collider)?, floor.point)));
-    let pushed = bumps.iter().filter_map(|bump| {
-        let body = dynamic(bump.collider).filter(|&body| ground.is_none_or(|(ground, _)| ground != body))?;
-        let direction = -level(bump.normal).try_normalize()?;
-        (bump.normal.y < mover.least_up && wanted.dot(direction) > 0.0)
-            .then_some((body, bump.point, direction))
+    let pushed = contacts.iter().filter_map(|contact| {
+        let body =
+            dynamic(contact.collider).filter(|&body| ground.is_none_or(|(ground, _)| ground != body))?;
+        let direction = -level(contact.normal).try_normalize()?;
+        (contact.normal.y < mover.least_up && wanted.dot(direction) > 0.0).then_some((
+            body,
+            contact.point,
+            direction,
+        ))
     });
     let share = settings.push_strength / pushed.clone().count() as f32;
     pushes.extend(pushed.map(|(body, point, direction)| {
         // Level with its centre of mass, so that a crate slides and does not trip over its edge.
-        let centre = around.bodies[body.0].pose.transform_point(cooked.centre_of_mass(body));
+        let centre = surroundings.bodies[body.0].pose.transform_point(cooked.centre_of_mass(body));
         let up_to_speed = Some((wanted + state.floor_velocity).dot(direction));
         Push { body, point: point.with_y(centre.y), force: direction * share, up_to_speed }
     }));

@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Quat, Vec3};
 
-use super::patrol::Progress;
+use super::patrol::PatrolProgress;
 use crate::ColliderIndex;
 use crate::geometry::Pose;
 
@@ -65,7 +65,7 @@ pub struct CharacterState {
     pub(super) base: f32,
     /// Where the body that it stands on was during its last move.
     pub(super) floor_pose: Option<Pose>,
-    pub(super) patrol: Progress,
+    pub(super) patrol: PatrolProgress,
 }
 
 impl CharacterState {
@@ -85,7 +85,7 @@ impl CharacterState {
             climb: 0.0,
             base: 0.0,
             floor_pose: None,
-            patrol: Progress::default(),
+            patrol: PatrolProgress::default(),
         }
     }
 

@@ -19,7 +19,7 @@ const EDDY_SIZE: f32 = 2.5;
 
 /// The air at one point, for one tick.
 #[derive(Clone, Copy)]
-pub struct Draught {
+pub struct AeroDrag {
     /// How far the air goes in a substep.
     wind: Vec3A,
     normal: Vec3A,
@@ -29,9 +29,9 @@ pub struct Draught {
     along: f32,
 }
 
-impl Draught {
+impl AeroDrag {
     #[inline]
-    pub fn blow(&self, step: Vec3A) -> Vec3A {
+    pub fn apply(&self, step: Vec3A) -> Vec3A {
         let relative = self.wind - step;
         step + relative * self.along + self.normal * (self.normal.dot(relative) * self.across)
     }
@@ -40,9 +40,9 @@ impl Draught {
 /// The zones that reach a body, each with a test for what is inside it.
 fn zones<'a>(
     body: &'a SoftInstance,
-    around: &'a SoftInput,
+    input: &'a SoftInput,
 ) -> impl Iterator<Item = (&'a crate::ZoneDef, impl Fn(Vec3) -> bool + 'a)> {
-    let (world, def) = (around.now, &around.now.cooked().def);
+    let (world, def) = (input.now, &input.now.cooked().def);
     let bounds = body.bounds();
     def.zones.iter().enumerate().filter(|(_, zone)| zone.zone.fills_triggers()).filter_map(
         move |(index, zone)| {
@@ -68,12 +68,12 @@ fn zones<'a>(
 }
 
 /// Lets magnets pull on a body for one tick.
-pub fn attract(body: &mut SoftInstance, around: &SoftInput) {
-    let (cooked, mut velocities) = (around.now.cooked(), std::mem::take(&mut body.velocities));
+pub fn attract(body: &mut SoftInstance, input: &SoftInput) {
+    let (cooked, mut velocities) = (input.now.cooked(), std::mem::take(&mut body.velocities));
     let dt = cooked.def.settings.dt();
-    for (zone, holds) in zones(body, around) {
+    for (zone, holds) in zones(body, input) {
         let Zone::Magnet(magnet) = &zone.zone else { continue };
-        let centre = cooked.pose(&zone.mount, around.now.bodies()).translation;
+        let centre = cooked.pose(&zone.mount, input.now.bodies()).translation;
         for (&position, velocity) in body.positions.iter().zip(&mut velocities) {
             if holds(body.origin + position) {
                 let (toward, distance) = (centre - body.origin - position).normalize_and_length();
@@ -104,23 +104,23 @@ fn eddy(place: Vec3, downwind: Vec3, carried: f64) -> Vec3 {
 }
 
 /// Empty for a body that air does not act on. `seconds` is a substep's length.
-pub fn draughts(
+pub fn aero_drags(
     body: &SoftInstance,
-    around: &SoftInput,
+    input: &SoftInput,
     radius: f32,
     closed: bool,
     seconds: f32,
-) -> Vec<Draught> {
-    let (cooked, net) = (around.now.cooked(), &body.plan.net);
+) -> Vec<AeroDrag> {
+    let (cooked, net) = (input.now.cooked(), &body.constraints.net);
     let settings = cooked.def.soft_bodies[body.index].settings();
     if settings.air == 0.0 {
         return Vec::new();
     }
-    let time = f64::from(around.before.tick) / f64::from(cooked.def.settings.tick_rate);
+    let time = f64::from(input.before.tick) / f64::from(cooked.def.settings.tick_rate);
     let mut winds = vec![Vec3::ZERO; net.points.len()];
-    for (zone, holds) in zones(body, around) {
+    for (zone, holds) in zones(body, input) {
         let Zone::Wind(wind) = &zone.zone else { continue };
-        let pose = cooked.pose(&zone.mount, around.now.bodies());
+        let pose = cooked.pose(&zone.mount, input.now.bodies());
         let (speed, inlet) = (wind.velocity.length(), inlet(zone, wind));
         let downwind = pose.rotation * wind.velocity.normalize_or_zero();
         for (&position, sum) in body.positions.iter().zip(&mut winds) {
@@ -144,19 +144,19 @@ pub fn draughts(
     for &[a, b] in &net.cords {
         [a, b].into_iter().for_each(|end| areas[end as usize].1 += at(a).distance(at(b)) * radius);
     }
-    let draught = |(point, (face, cord)): (usize, (Vec3A, f32))| {
+    let drag = |(point, (face, cord)): (usize, (Vec3A, f32))| {
         let flow = winds[point].distance(body.velocities[point]);
-        let rate = 0.5 * AIR_DENSITY * settings.air * flow * body.plan.give[point] * seconds;
+        let rate = 0.5 * AIR_DENSITY * settings.air * flow * body.constraints.inv_mass[point] * seconds;
         let area = face.length();
         let (across, along) = (rate * FACE_DRAG * area, rate * (SKIN_DRAG * area + FACE_DRAG * cord));
         let whole = 1.0 + across + along;
         let normal = face.normalize_or_zero();
-        Draught {
+        AeroDrag {
             wind: (winds[point] * seconds).into(),
             normal,
             across: across / whole,
             along: along / whole,
         }
     };
-    areas.into_iter().enumerate().map(draught).collect()
+    areas.into_iter().enumerate().map(drag).collect()
 }

@@ -2,20 +2,24 @@
 
 use glam::{Mat3A, Vec3, Vec3A};
 
-use super::inertia::{outer, turn_for};
-use super::plan::Plan;
+use super::constraints::Constraints;
+use super::inertia::{inv_inertia_times, outer};
 use crate::def::soft_mesh::net::StickKind;
 
 /// Of all motion but that of each piece as a rigid whole, takes away a share, and then a share of the
 /// difference along each edge. Momentum is kept.
-pub fn calm(plan: &Plan, positions: &[Vec3], velocities: &mut [Vec3], [damped, evened]: [f32; 2]) {
+pub fn damp(
+    constraints: &Constraints,
+    positions: &[Vec3],
+    velocities: &mut [Vec3],
+    [damped, evened]: [f32; 2],
+) {
     let mut wobbles = vec![Vec3::ZERO; if evened > 0.0 { velocities.len() } else { 0 }];
-    for piece in &plan.pieces {
+    for piece in &constraints.pieces {
         let points = || {
-            piece
-                .iter()
-                .map(|&at| at as usize)
-                .map(|at| (plan.net.points[at].mass, Vec3A::from(positions[at]), Vec3A::from(velocities[at])))
+            piece.iter().map(|&at| at as usize).map(|at| {
+                (constraints.net.points[at].mass, Vec3A::from(positions[at]), Vec3A::from(velocities[at]))
+            })
         };
         let (mass, centre, drift) = points()
             .fold((0.0, Vec3A::ZERO, Vec3A::ZERO), |sum, (mass, at, velocity)| {
@@ -26,7 +30,7 @@ pub fn calm(plan: &Plan, positions: &[Vec3], velocities: &mut [Vec3], [damped, e
             let lever = at - centre;
             (sum.0 + lever.cross(velocity - drift) * mass, sum.1 + outer(lever * mass, lever))
         });
-        let spin = turn_for(moment, spread);
+        let spin = inv_inertia_times(moment, spread);
         for &at in piece {
             let rigid = drift + spin.cross(Vec3A::from(positions[at as usize]) - centre);
             velocities[at as usize] = velocities[at as usize].lerp(rigid.into(), damped);
@@ -35,14 +39,16 @@ pub fn calm(plan: &Plan, positions: &[Vec3], velocities: &mut [Vec3], [damped, e
             }
         }
     }
-    let sticks = if evened > 0.0 { &plan.net.sticks[..] } else { &[] };
+    let sticks = if evened > 0.0 { &constraints.net.sticks[..] } else { &[] };
     for stick in sticks.iter().filter(|stick| stick.kind == StickKind::Edge) {
         let [a, b] = stick.ends.map(|end| end as usize);
-        let push =
-            (wobbles[b] - wobbles[a]) * (evened / (plan.give[a] + plan.give[b]).max(f32::MIN_POSITIVE));
-        for (end, give) in [(a, plan.give[a]), (b, -plan.give[b])].into_iter().filter(|it| it.1 != 0.0) {
-            wobbles[end] += push * give;
-            velocities[end] += push * give;
+        let push = (wobbles[b] - wobbles[a])
+            * (evened / (constraints.inv_mass[a] + constraints.inv_mass[b]).max(f32::MIN_POSITIVE));
+        for (end, inv_mass) in
+            [(a, constraints.inv_mass[a]), (b, -constraints.inv_mass[b])].into_iter().filter(|it| it.1 != 0.0)
+        {
+            wobbles[end] += push * inv_mass;
+            velocities[end] += push * inv_mass;
         }
     }
 }

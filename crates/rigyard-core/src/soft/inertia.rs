@@ -10,7 +10,7 @@ pub fn outer(a: Vec3A, b: Vec3A) -> Mat3A {
 }
 
 /// The turn that a moment gives to a body with this spread of mass about its centre.
-pub fn turn_for(moment: Vec3A, spread: Mat3A) -> Vec3A {
+pub fn inv_inertia_times(moment: Vec3A, spread: Mat3A) -> Vec3A {
     let trace = spread.x_axis.x + spread.y_axis.y + spread.z_axis.z;
     let inertia = Mat3A::from_diagonal(Vec3::splat(1.0 + SLENDERNESS)) - spread * (1.0 / trace);
     let turn = if trace > 0.0 && inertia.determinant() > 0.0 { inertia.inverse() * moment } else { moment };

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{Affine3A, Quat, Vec3};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::plan::Plan;
+use super::constraints::Constraints;
 use super::{CookedMesh, SoftDef, SoftShape, SoftState, tear};
 use crate::def::soft_mesh::net::{StickKind, volume_of};
 use crate::geometry::{Bounds, affine, split_affine};
@@ -19,7 +19,7 @@ const RECENTRE_DISTANCE: f32 = 4.0;
 pub struct SoftInstance {
     /// Its place among the definition's soft bodies.
     pub index: usize,
-    pub plan: Arc<Plan>,
+    pub constraints: Arc<Constraints>,
     pub origin: Vec3,
     /// From the origin, in the world's axes.
     pub positions: Arc<Vec<Vec3>>,
@@ -44,7 +44,7 @@ impl SoftInstance {
         rigs: &RigPose,
     ) -> Self {
         let def = &world.soft_bodies[index];
-        let plan = Arc::new(Plan::new(cooked_mesh.net.clone(), def, world));
+        let constraints = Arc::new(Constraints::new(cooked_mesh.net.clone(), def, world));
         // A clip may start away from the rest pose, and a cape has to start with it.
         let carrier = def.attachments.first().filter(|_| def.attachments.len() == 1).unwrap_or(&def.parent);
         let motion = carrier.motion(bodies, rigs);
@@ -55,21 +55,21 @@ impl SoftInstance {
         };
         let mut positions: Vec<_> = cooked_mesh.start.iter().map(|&point| pose.rotation * point).collect();
         for (point, position) in
-            positions.iter_mut().enumerate().filter(|(it, _)| plan.net.points[*it].pin.is_some())
+            positions.iter_mut().enumerate().filter(|(it, _)| constraints.net.points[*it].pin.is_some())
         {
             *position = pin_place(def, cooked_mesh, point as u32, pose.translation, bodies, rigs);
         }
         let mut body = Self {
             index,
             origin: pose.translation,
-            velocities: plan
-                .give
+            velocities: constraints
+                .inv_mass
                 .iter()
-                .map(|&give| def.settings().velocity * f32::from(give > 0.0))
+                .map(|&inv_mass| def.settings().velocity * f32::from(inv_mass > 0.0))
                 .collect(),
             positions: Arc::new(positions),
-            fits: vec![pose.rotation; plan.pieces.len()],
-            plan,
+            fits: vec![pose.rotation; constraints.pieces.len()],
+            constraints,
             grab: None,
             layer: def.layer,
             status: Status::Awake,
@@ -90,7 +90,7 @@ impl SoftInstance {
     /// By mass.
     fn mean(&self, values: &[Vec3]) -> Vec3 {
         let weighed = self
-            .plan
+            .constraints
             .net
             .points
             .iter()
@@ -130,21 +130,21 @@ impl SoftInstance {
     fn held(&self, rest: Vec3, hand: Vec3) -> Option<u32> {
         let miss = |&point: &u32| {
             let from_hand = self.positions[point as usize].distance_squared(hand - self.origin);
-            [self.plan.net.rest(point).distance_squared(rest), from_hand].map(f32::to_bits)
+            [self.constraints.net.rest(point).distance_squared(rest), from_hand].map(f32::to_bits)
         };
         (0..self.positions.len() as u32)
-            .filter(|&point| self.plan.give[point as usize] > 0.0)
+            .filter(|&point| self.constraints.inv_mass[point as usize] > 0.0)
             .min_by_key(miss)
     }
 
     pub fn tear(&mut self, world: &WorldDef) {
         let def = &world.soft_bodies[self.index];
         let Some(tearing) = &def.settings().tearing else { return };
-        let Some((net, parents)) = tear::tear(&self.plan.net, &self.positions, tearing.strain) else {
+        let Some((net, parents)) = tear::tear(&self.constraints.net, &self.positions, tearing.strain) else {
             return;
         };
         let mut fits = vec![Quat::IDENTITY; self.positions.len()];
-        for (piece, &fit) in self.plan.pieces.iter().zip(&self.fits) {
+        for (piece, &fit) in self.constraints.pieces.iter().zip(&self.fits) {
             piece.iter().for_each(|&point| fits[point as usize] = fit);
         }
         let positions = Arc::make_mut(&mut self.positions);
@@ -153,8 +153,8 @@ impl SoftInstance {
             self.velocities.push(self.velocities[parent]);
             fits.push(fits[parent]);
         }
-        self.plan = Arc::new(Plan::new(Arc::new(net), def, world));
-        self.fits = self.plan.pieces.iter().map(|piece| fits[piece[0] as usize]).collect();
+        self.constraints = Arc::new(Constraints::new(Arc::new(net), def, world));
+        self.fits = self.constraints.pieces.iter().map(|piece| fits[piece[0] as usize]).collect();
     }
 
     /// Whether it still holds in what is inside it.
@@ -163,7 +163,7 @@ impl SoftInstance {
     }
 
     pub fn state(&self, cooked_mesh: &CookedMesh, world: &WorldDef) -> SoftState {
-        let (net, settings) = (&self.plan.net, world.soft_bodies[self.index].settings());
+        let (net, settings) = (&self.constraints.net, world.soft_bodies[self.index].settings());
         let (mut sum, mut edges, mut greatest_strain) = (0.0, 0_u32, 0.0_f32);
         for stick in net.sticks.iter().filter(|stick| stick.kind == StickKind::Edge) {
             let strain = stick.strain(&self.positions).abs();
@@ -174,7 +174,7 @@ impl SoftInstance {
         let seconds = world.settings.dt() / settings.substeps as f32;
         let moving =
             net.points.iter().zip(&self.velocities).map(|(point, it)| point.mass * it.length_squared());
-        let stored = self.plan.sticks.energy(&self.positions, seconds);
+        let stored = self.constraints.sticks.energy(&self.positions, seconds);
         let fallen = gravity.dot(self.origin - self.home + centre) * settings.mass;
         let hash = xxh3_64_with_seed(
             bytemuck::cast_slice(&self.positions),
@@ -197,7 +197,7 @@ impl SoftInstance {
     }
 
     pub fn shape(&self, def: &SoftDef) -> SoftShape {
-        SoftShape::new(def, self.plan.net.clone(), self.origin, self.positions.clone())
+        SoftShape::new(def, self.constraints.net.clone(), self.origin, self.positions.clone())
     }
 }
 

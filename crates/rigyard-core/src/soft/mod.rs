@@ -6,17 +6,17 @@
 mod air;
 mod attachment;
 mod collide;
+mod constraints;
 mod damping;
 mod inertia;
 mod instance;
 mod island;
-mod plan;
+mod particles;
 mod report;
 mod rigid_proxy;
 mod shape_matching;
 mod stepper;
 mod sticks;
-mod swarm;
 mod tear;
 mod tethers;
 mod volume;
@@ -24,7 +24,9 @@ mod volume;
 use std::sync::{Arc, OnceLock};
 
 pub use crate::def::soft_mesh::net::{Net, Point, Stick, StickKind, ordered, volume_of};
-pub use crate::def::soft_mesh::{CookedMesh, Leak, MAX_POINTS, Marks, Recipe, SoftMesh, Source, Unfit};
+pub use crate::def::soft_mesh::{
+    CookError, CookedMesh, Leak, MAX_POINTS, Recipe, SoftMarks, SoftMesh, SoftSource,
+};
 pub use crate::def::{Attachment, SoftDef, SoftShape};
 pub use report::SoftState;
 pub(super) use rigid_proxy::{InverseMass, Load, Reaction};
@@ -35,7 +37,7 @@ use crate::def::soft_mesh::net;
 use crate::parts::{Input, ObjectId};
 use collide::SharpEdges;
 use instance::SoftInstance;
-use island::{Reach, Shared};
+use island::{Candidates, IslandInput};
 
 /// A load is taken to be steady up to this many times the weight of all that is involved. More is a
 /// blow, which the next tick should not expect again.
@@ -106,28 +108,29 @@ impl Softs {
     }
 
     /// Gives what is to be done to the dynamic bodies that were pushed.
-    pub fn step(&mut self, around: &SoftInput) -> Vec<Reaction> {
-        let cooked = around.now.cooked();
-        self.bodies.iter_mut().flatten().for_each(|body| follow_teleports(body, around));
+    pub fn step(&mut self, input: &SoftInput) -> Vec<Reaction> {
+        let cooked = input.now.cooked();
+        self.bodies.iter_mut().flatten().for_each(|body| follow_teleports(body, input));
         let swept = |&collider: &ColliderIndex| {
             let body =
-                cooked.def.colliders[collider.0].mount.body.filter(|_| around.now.is_present(collider))?;
+                cooked.def.colliders[collider.0].mount.body.filter(|_| input.now.is_present(collider))?;
             let before =
-                cooked.bounds_at(collider, &(around.start_of(body)[body.0].pose * cooked.locals[collider.0]));
-            Some((collider, before.union(around.now.bounds(collider))))
+                cooked.bounds_at(collider, &(input.start_of(body)[body.0].pose * cooked.locals[collider.0]));
+            Some((collider, before.union(input.now.bounds(collider))))
         };
         let carried: Vec<_> = cooked.carried.iter().filter_map(swept).collect();
         let awake = self.bodies.iter().map(|body| body.as_ref().filter(|body| body.status == Status::Awake));
-        let reaches: Vec<_> = awake.map(|body| Some(Reach::of(body?, around, &carried))).collect();
+        let candidates: Vec<_> = awake.map(|body| Some(Candidates::of(body?, input, &carried))).collect();
 
-        let island_of = self.islands(&cooked.def, &reaches);
+        let island_of = self.islands(&cooked.def, &candidates);
         let mut islands: Vec<Vec<&mut SoftInstance>> = self.bodies.iter().map(|_| Vec::new()).collect();
         for body in self.bodies.iter_mut().flatten().filter(|body| body.status == Status::Awake) {
             islands[island_of[body.index] as usize].push(body);
         }
         islands.retain(|island| !island.is_empty());
-        let shared = Shared { reaches: &reaches, loads: &self.loads, sharp_edges: &self.sharp_edges };
-        let outcomes = crate::parallel::map(islands, |mut bodies| island::step(&mut bodies, around, shared));
+        let shared =
+            IslandInput { candidates: &candidates, loads: &self.loads, sharp_edges: &self.sharp_edges };
+        let outcomes = crate::parallel::map(islands, |mut bodies| island::step(&mut bodies, input, shared));
         self.bodies.iter_mut().flatten().for_each(|body| body.grab = None);
 
         let soft_mass: f32 = cooked.def.soft_bodies.iter().map(|soft| soft.settings().mass).sum();
@@ -138,18 +141,18 @@ impl Softs {
             Load { force: load.force * share, torque: load.torque * share, ..load }
         };
         let (mut reactions, loads): (Vec<_>, Vec<_>) = outcomes.into_iter().flatten().unzip();
-        reactions.iter_mut().for_each(|reaction| collide::stop_short(reaction, around));
+        reactions.iter_mut().for_each(|reaction| collide::clamp_to_level(reaction, input));
         self.loads = loads.into_iter().filter(|load| load.force != glam::Vec3::ZERO).map(steady).collect();
         reactions
     }
 
     /// For each body, the number of its island.
-    fn islands(&self, def: &WorldDef, reaches: &[Option<Reach>]) -> Vec<u32> {
+    fn islands(&self, def: &WorldDef, candidates: &[Option<Candidates>]) -> Vec<u32> {
         let awake: Vec<_> = self
             .bodies
             .iter()
-            .zip(reaches)
-            .filter_map(|(body, reach)| body.as_ref().zip(reach.as_ref()))
+            .zip(candidates)
+            .filter_map(|(body, near)| body.as_ref().zip(near.as_ref()))
             .collect();
         let mut links = Vec::new();
         for (at, &(a, near_a)) in awake.iter().enumerate() {
@@ -182,23 +185,23 @@ impl Softs {
     pub fn footprint(&self, def: &WorldDef) -> usize {
         let size = |body: &SoftInstance| {
             let tears = def.soft_bodies[body.index].settings().tearing.is_some();
-            size_of_val(&*body.velocities) * 2 + if tears { body.plan.footprint() } else { 0 }
+            size_of_val(&*body.velocities) * 2 + if tears { body.constraints.footprint() } else { 0 }
         };
         self.bodies.iter().flatten().map(size).sum()
     }
 }
 
 /// A cape goes with its wearer through a teleport, and is not dragged across the level.
-fn follow_teleports(body: &mut SoftInstance, around: &SoftInput) {
-    let def = &around.now.cooked().def;
+fn follow_teleports(body: &mut SoftInstance, input: &SoftInput) {
+    let def = &input.now.cooked().def;
     let carrier = |attachment: &Attachment| match *attachment {
         Attachment::World => None,
         Attachment::Body { body, .. } => Some(body),
         Attachment::Bone { bone, .. } => def.rigs.bones[bone.0].carrier,
     };
     let mut carriers = def.soft_bodies[body.index].attachments.iter().filter_map(carrier);
-    if let Some(moved) = carriers.find(|carrier| around.teleported.contains(carrier)) {
+    if let Some(moved) = carriers.find(|carrier| input.teleported.contains(carrier)) {
         body.origin +=
-            around.now.bodies()[moved.0].pose.translation - around.before.bodies[moved.0].pose.translation;
+            input.now.bodies()[moved.0].pose.translation - input.before.bodies[moved.0].pose.translation;
     }
 }

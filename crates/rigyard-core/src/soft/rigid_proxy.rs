@@ -48,11 +48,11 @@ pub struct RigidProxy {
     /// The step and twist of its path.
     path: [Vec3A; 2],
     substeps: f32,
-    free: Option<Free>,
+    dynamic: Option<DynamicProxy>,
     moves: bool,
 }
 
-struct Free {
+struct DynamicProxy {
     body: BodyIndex,
     inverse_mass: InverseMass,
     /// What the expected load added to the step and twist in each substep.
@@ -83,13 +83,13 @@ impl RigidProxy {
             twist: path[1],
             path,
             substeps: substeps as f32,
-            free: None,
+            dynamic: None,
             moves: from != to,
         }
     }
 
     /// Lets it be pushed. `seconds` is a substep's length.
-    pub fn freed(
+    pub fn made_dynamic(
         self,
         body: BodyIndex,
         inverse_mass: InverseMass,
@@ -101,7 +101,7 @@ impl RigidProxy {
                 .map(|rate| rate * seconds * seconds)
         });
         Self {
-            free: Some(Free {
+            dynamic: Some(DynamicProxy {
                 body,
                 inverse_mass,
                 expected,
@@ -113,16 +113,16 @@ impl RigidProxy {
         }
     }
 
-    pub fn is_free(&self) -> bool {
-        self.free.is_some()
+    pub fn is_dynamic(&self) -> bool {
+        self.dynamic.is_some()
     }
 
     pub fn advance(&mut self) {
-        if let Some(free) = &mut self.free {
-            self.step -= free.expected[0];
-            self.twist -= free.expected[1];
-            free.strayed[0] += self.step - self.path[0];
-            free.strayed[1] += self.twist - self.path[1];
+        if let Some(dynamic) = &mut self.dynamic {
+            self.step -= dynamic.expected[0];
+            self.twist -= dynamic.expected[1];
+            dynamic.strayed[0] += self.step - self.path[0];
+            dynamic.strayed[1] += self.twist - self.path[1];
         }
         if self.moves {
             self.offset += self.step;
@@ -161,7 +161,7 @@ impl RigidProxy {
     /// Where the end of a lever from its centre is, and how far off its path that has gone: in all, and
     /// in this substep.
     pub fn stray_at(&self, lever: Vec3A) -> (Vec3A, [Vec3A; 2]) {
-        let all = self.free.as_ref().map_or([Vec3A::ZERO; 2], |free| free.strayed);
+        let all = self.dynamic.as_ref().map_or([Vec3A::ZERO; 2], |dynamic| dynamic.strayed);
         let now = [self.step - self.path[0], self.twist - self.path[1]];
         (self.centre + self.offset + lever, [all, now].map(|[shift, turn]| shift + turn.cross(lever)))
     }
@@ -174,8 +174,8 @@ impl RigidProxy {
 
     /// One over the mass that a push in a unit direction meets.
     #[inline]
-    pub fn give(&self, place: Vec3A, direction: Vec3A) -> f32 {
-        self.free.as_ref().map_or(0.0, |Free { inverse_mass, .. }| {
+    pub fn inv_mass_along(&self, place: Vec3A, direction: Vec3A) -> f32 {
+        self.dynamic.as_ref().map_or(0.0, |DynamicProxy { inverse_mass, .. }| {
             let moment = self.lever(place).cross(direction);
             direction.dot(inverse_mass.linear * direction) + moment.dot(inverse_mass.angular * moment)
         })
@@ -184,7 +184,7 @@ impl RigidProxy {
     #[inline]
     pub fn push(&mut self, place: Vec3A, push: Vec3A) {
         let lever = self.lever(place);
-        let Some(Free { inverse_mass, pushed, strayed, .. }) = &mut self.free else { return };
+        let Some(DynamicProxy { inverse_mass, pushed, strayed, .. }) = &mut self.dynamic else { return };
         let moment = lever.cross(push);
         *pushed = [pushed[0] + push, pushed[1] + moment];
         let (shift, turn) = (inverse_mass.linear * push, inverse_mass.angular * moment);
@@ -197,7 +197,7 @@ impl RigidProxy {
 
     /// What was done to a dynamic body, and the mean load of it. `None` if nothing was.
     pub fn outcome(&self, seconds: f32) -> Option<(Reaction, Load)> {
-        let Free { body, expected, pushed, .. } = *self.free.as_ref()?;
+        let DynamicProxy { body, expected, pushed, .. } = *self.dynamic.as_ref()?;
         let reaction = Reaction {
             body,
             shift: (self.offset - self.path[0] * self.substeps).into(),

@@ -2,8 +2,8 @@
 
 use glam::{Mat3A, Quat, Vec3A};
 
-use super::inertia::{SLENDERNESS, outer, turn_for};
-use super::swarm::Swarm;
+use super::inertia::{SLENDERNESS, inv_inertia_times, outer};
+use super::particles::Particles;
 use crate::def::soft_mesh::net::Net;
 
 /// The most that the fitted rotation changes in a substep, in radians.
@@ -12,19 +12,25 @@ const MAX_TURN: f32 = 0.5;
 /// The shares of the way that points are drawn in a substep: to the rest shape as it best fits them
 /// when only turned, and when squashed and sheared as well.
 #[derive(Clone, Copy)]
-pub struct Recall {
+pub struct ShapeMatching {
     pub rigid: f32,
     pub linear: f32,
 }
 
 /// `rotation` is the piece's fit, which is carried from one substep to the next.
-pub fn recall(net: &Net, piece: &[u32], rotation: &mut Quat, swarm: &mut Swarm, shares: Recall) {
+pub fn solve(
+    net: &Net,
+    piece: &[u32],
+    rotation: &mut Quat,
+    particles: &mut Particles,
+    shares: ShapeMatching,
+) {
     let mut rest_spread = Mat3A::ZERO;
-    let (first, home) = (swarm.at(piece[0]), Vec3A::from(net.rest(piece[0])));
+    let (first, home) = (particles.at(piece[0]), Vec3A::from(net.rest(piece[0])));
     let (mut mass, mut centre, mut rest_centre, mut spread) = (0.0, Vec3A::ZERO, Vec3A::ZERO, Mat3A::ZERO);
     for &index in piece {
         let point = &net.points[index as usize];
-        let (now, rest) = ((swarm.at(index) - first) * point.mass, Vec3A::from(point.rest) - home);
+        let (now, rest) = ((particles.at(index) - first) * point.mass, Vec3A::from(point.rest) - home);
         mass += point.mass;
         centre += now;
         rest_centre += rest * point.mass;
@@ -38,7 +44,7 @@ pub fn recall(net: &Net, piece: &[u32], rotation: &mut Quat, swarm: &mut Swarm, 
     for _ in 0..2 {
         let m = spread * Mat3A::from_quat(*rotation).transpose();
         let moment = Vec3A::new(m.y_axis.z - m.z_axis.y, m.z_axis.x - m.x_axis.z, m.x_axis.y - m.y_axis.x);
-        let turn = turn_for(moment, (m + m.transpose()) * 0.5).clamp_length_max(MAX_TURN);
+        let turn = inv_inertia_times(moment, (m + m.transpose()) * 0.5).clamp_length_max(MAX_TURN);
         *rotation = (Quat::from_vec4((turn * 0.5).extend(1.0)) * *rotation).normalize();
     }
     let turn = Mat3A::from_quat(*rotation);
@@ -48,9 +54,9 @@ pub fn recall(net: &Net, piece: &[u32], rotation: &mut Quat, swarm: &mut Swarm, 
         * (rest_spread * scale + Mat3A::IDENTITY * SLENDERNESS).inverse();
     let linear = if linear.is_finite() { linear } else { turn };
     let pull = turn * shares.rigid + linear * shares.linear;
-    for &index in piece.iter().filter(|&&index| swarm.give[index as usize] > 0.0) {
-        let out = swarm.at(index) - first - centre;
+    for &index in piece.iter().filter(|&&index| particles.inv_mass[index as usize] > 0.0) {
+        let out = particles.at(index) - first - centre;
         let rest = Vec3A::from(net.rest(index)) - home - rest_centre;
-        swarm.travel[index as usize] += pull * rest - out * (shares.rigid + shares.linear);
+        particles.travel[index as usize] += pull * rest - out * (shares.rigid + shares.linear);
     }
 }

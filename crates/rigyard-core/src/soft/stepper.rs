@@ -4,16 +4,16 @@ use std::sync::Arc;
 
 use glam::{Quat, Vec3, Vec3A};
 
-use super::air::{self, Draught};
-use super::collide::{Obstacle, Snags, Touches};
+use super::air::{self, AeroDrag};
+use super::collide::{EdgeContacts, PointContacts, SoftObstacle};
+use super::constraints::Constraints;
 use super::instance::{SoftInstance, pin_place};
 use super::island::Island;
-use super::plan::Plan;
+use super::particles::Particles;
 use super::rigid_proxy::RigidProxy;
-use super::shape_matching::{self, Recall};
-use super::sticks::Taut;
-use super::swarm::Swarm;
-use super::volume::Pressure;
+use super::shape_matching::{self, ShapeMatching};
+use super::sticks::PreparedSticks;
+use super::volume::VolumeConstraint;
 use super::{Attachment, CookedMesh};
 use crate::Status;
 
@@ -27,144 +27,157 @@ const GRAB_TREMOR: Vec3A = Vec3A::new(3e-4, 2e-4, 4e-4);
 const MAX_SPEED: f32 = 400.0;
 
 pub struct Stepper<'a> {
-    plan: &'a Plan,
+    constraints: &'a Constraints,
     /// A substep's length.
     seconds: f32,
     /// What gravity adds to a step, and the share of a step that drag leaves.
-    fall: Vec3A,
-    glide: f32,
-    draughts: Vec<Draught>,
-    sticks: Taut<'a>,
+    gravity_step: Vec3A,
+    drag_factor: f32,
+    aero_drags: Vec<AeroDrag>,
+    sticks: PreparedSticks<'a>,
     /// For each led point, its travel in the whole tick.
-    leads: Vec<Vec3A>,
+    pin_travels: Vec<Vec3A>,
     /// A point, the mover that it is pinned to, and where on that it began the tick.
-    hitches: Vec<(u32, usize, Vec3A)>,
-    pressure: Option<Pressure>,
-    recall: Recall,
+    body_pins: Vec<(u32, usize, Vec3A)>,
+    volume: Option<VolumeConstraint>,
+    shape_matching: ShapeMatching,
     fits: Vec<Quat>,
     /// A point, where it is pulled to, and the most that the hand moves it in a substep.
     grab: Option<(usize, Vec3A, f32)>,
-    obstacles: Vec<Obstacle>,
-    touches: Touches,
-    snags: Snags,
+    obstacles: Vec<SoftObstacle>,
+    point_contacts: PointContacts,
+    edge_contacts: EdgeContacts,
 }
 
 impl<'a> Stepper<'a> {
     pub fn new(
         body: &SoftInstance,
-        plan: &'a Plan,
+        constraints: &'a Constraints,
         cooked_mesh: &CookedMesh,
         island: &mut Island,
-    ) -> (Self, Swarm<'a>) {
-        let (around, seconds, substeps) = (island.around, island.seconds, island.substeps);
-        let world = &around.now.cooked().def;
+    ) -> (Self, Particles<'a>) {
+        let (input, seconds, substeps) = (island.input, island.seconds, island.substeps);
+        let world = &input.now.cooked().def;
         let def = &world.soft_bodies[body.index];
         let (settings, count, offset) = (def.settings(), body.positions.len(), body.origin - island.origin);
         let step: Vec<Vec3A> = body.velocities.iter().map(|&velocity| (velocity * seconds).into()).collect();
-        let swarm = Swarm {
+        let particles = Particles {
             start: body.positions.iter().map(|&position| (position + offset).into()).collect(),
             travel: vec![Vec3A::ZERO; count + 1],
             before: step.iter().map(|&step| -step).collect(),
             step,
-            give: &plan.give,
+            inv_mass: &constraints.inv_mass,
             touched: vec![false; count],
             radius: cooked_mesh.radius,
         };
-        let lead = |&point: &u32| {
-            let due = pin_place(def, cooked_mesh, point, body.origin, around.now.bodies(), around.rigs);
+        let pin_travel = |&point: &u32| {
+            let due = pin_place(def, cooked_mesh, point, body.origin, input.now.bodies(), input.rigs);
             Vec3A::from(due - body.positions[point as usize])
         };
-        let hitch = |&point: &u32| {
+        let body_pin = |&point: &u32| {
             let Attachment::Body { body, .. } =
-                def.attachments[plan.net.points[point as usize].pin? as usize]
+                def.attachments[constraints.net.points[point as usize].pin? as usize]
             else {
                 return None;
             };
-            let place = pin_place(def, cooked_mesh, point, island.origin, around.start_of(body), around.rigs);
+            let place = pin_place(def, cooked_mesh, point, island.origin, input.start_of(body), input.rigs);
             Some((point, island.proxy_of(body), place.into()))
         };
-        let hitches = plan.hitched.iter().filter_map(hitch).collect();
+        let body_pins = constraints.pinned_to_dynamic.iter().filter_map(body_pin).collect();
         let obstacles = island.obstacles(body);
         let (closed, squared) = (body.is_closed(cooked_mesh), seconds * seconds);
         let [rigid, linear] =
             [settings.shape_memory, settings.evenness].map(|it| it / settings.mass * squared);
         let grab = body.grab.map(|(point, target)| {
-            let most = settings.mass * GRAB_ACCELERATION * plan.give[point as usize] * squared;
+            let most = settings.mass * GRAB_ACCELERATION * constraints.inv_mass[point as usize] * squared;
             (point as usize, Vec3A::from(target - island.origin) + GRAB_TREMOR, most)
         });
         let stepper = Self {
-            plan,
+            constraints,
             seconds,
-            fall: (world.settings.gravity * settings.gravity_factor * squared).into(),
-            glide: 1.0 / (1.0 + settings.drag * seconds),
-            draughts: air::draughts(body, around, cooked_mesh.radius, closed, seconds),
-            sticks: plan.sticks.taut(&body.positions, seconds),
-            leads: plan.led.iter().map(lead).collect(),
-            hitches,
-            pressure: settings.volume.as_ref().filter(|_| closed).map(|it| Pressure::new(&plan.net, it)),
-            recall: Recall { rigid: rigid / (1.0 + rigid + linear), linear: linear / (1.0 + rigid + linear) },
+            gravity_step: (world.settings.gravity * settings.gravity_factor * squared).into(),
+            drag_factor: 1.0 / (1.0 + settings.drag * seconds),
+            aero_drags: air::aero_drags(body, input, cooked_mesh.radius, closed, seconds),
+            sticks: constraints.sticks.prepare(&body.positions, seconds),
+            pin_travels: constraints.kinematic.iter().map(pin_travel).collect(),
+            body_pins,
+            volume: settings
+                .volume
+                .as_ref()
+                .filter(|_| closed)
+                .map(|it| VolumeConstraint::new(&constraints.net, it)),
+            shape_matching: ShapeMatching {
+                rigid: rigid / (1.0 + rigid + linear),
+                linear: linear / (1.0 + rigid + linear),
+            },
             fits: body.fits.clone(),
             grab,
-            touches: Touches::gather(&swarm, &obstacles, substeps),
-            snags: Snags::gather(plan, &swarm, &obstacles, &island.proxies, substeps),
+            point_contacts: PointContacts::gather(&particles, &obstacles, substeps),
+            edge_contacts: EdgeContacts::gather(
+                constraints,
+                &particles,
+                &obstacles,
+                &island.proxies,
+                substeps,
+            ),
             obstacles,
         };
-        (stepper, swarm)
+        (stepper, particles)
     }
 
     /// Verlet's step. `done` is the share of the tick that this substep completes.
-    pub fn coast(&self, swarm: &mut Swarm, done: f32) {
-        let points = swarm.travel.iter_mut().zip(&mut swarm.before).zip(&mut swarm.step);
+    pub fn integrate(&self, particles: &mut Particles, done: f32) {
+        let points = particles.travel.iter_mut().zip(&mut particles.before).zip(&mut particles.step);
         for (index, ((travel, before), step)) in points.enumerate() {
-            *step = (*travel - *before) * self.glide + self.fall;
-            if let Some(draught) = self.draughts.get(index) {
-                *step = draught.blow(*step);
+            *step = (*travel - *before) * self.drag_factor + self.gravity_step;
+            if let Some(drag) = self.aero_drags.get(index) {
+                *step = drag.apply(*step);
             }
             *before = *travel;
             *travel += *step;
         }
-        for (&point, &lead) in self.plan.led.iter().zip(&self.leads) {
-            swarm.travel[point as usize] = lead * done;
+        for (&point, &pin_travel) in self.constraints.kinematic.iter().zip(&self.pin_travels) {
+            particles.travel[point as usize] = pin_travel * done;
         }
     }
 
     /// All that holds the body together.
-    pub fn hold(&mut self, swarm: &mut Swarm, proxies: &mut [RigidProxy]) {
-        let net = &self.plan.net;
+    pub fn solve_constraints(&mut self, particles: &mut Particles, proxies: &mut [RigidProxy]) {
+        let net = &self.constraints.net;
         if let Some((point, target, most)) = self.grab {
-            let wanted = (target - swarm.at(point as u32)) * (GRAB_RATE * self.seconds).min(1.0);
-            let change = wanted - (swarm.travel[point] - swarm.before[point]);
-            swarm.travel[point] += change.clamp_length_max(most);
+            let wanted = (target - particles.at(point as u32)) * (GRAB_RATE * self.seconds).min(1.0);
+            let change = wanted - (particles.travel[point] - particles.before[point]);
+            particles.travel[point] += change.clamp_length_max(most);
         }
-        if self.recall.rigid + self.recall.linear > 0.0 {
-            for (piece, fit) in self.plan.pieces.iter().zip(&mut self.fits) {
-                shape_matching::recall(net, piece, fit, swarm, self.recall);
+        if self.shape_matching.rigid + self.shape_matching.linear > 0.0 {
+            for (piece, fit) in self.constraints.pieces.iter().zip(&mut self.fits) {
+                shape_matching::solve(net, piece, fit, particles, self.shape_matching);
             }
         }
-        if let Some(pressure) = &mut self.pressure {
-            pressure.solve(net, swarm, self.seconds);
+        if let Some(volume) = &mut self.volume {
+            volume.solve(net, particles, self.seconds);
         }
-        self.plan.tethers.solve(swarm);
-        self.sticks.solve(&mut swarm.travel);
-        for &(point, proxy, place) in &self.hitches {
-            let (proxy, give) = (&mut proxies[proxy], swarm.give[point as usize]);
+        self.constraints.tethers.solve(particles);
+        self.sticks.solve(&mut particles.travel);
+        for &(point, proxy, place) in &self.body_pins {
+            let (proxy, inv_mass) = (&mut proxies[proxy], particles.inv_mass[point as usize]);
             let at = proxy.carry(place);
-            let miss = at - swarm.at(point);
-            let push = miss / (give + proxy.give(at, miss.normalize_or_zero()));
-            swarm.travel[point as usize] += push * give;
+            let miss = at - particles.at(point);
+            let push = miss / (inv_mass + proxy.inv_mass_along(at, miss.normalize_or_zero()));
+            particles.travel[point as usize] += push * inv_mass;
             proxy.push(at, -push);
         }
     }
 
     /// Points come last, so that nothing leaves one behind a surface.
-    pub fn collide(&mut self, swarm: &mut Swarm, proxies: &mut [RigidProxy]) {
-        self.snags.solve(swarm, &self.obstacles, proxies, self.seconds);
-        self.touches.solve(swarm, &self.obstacles, proxies, self.seconds);
+    pub fn collide(&mut self, particles: &mut Particles, proxies: &mut [RigidProxy]) {
+        self.edge_contacts.solve(particles, &self.obstacles, proxies, self.seconds);
+        self.point_contacts.solve(particles, &self.obstacles, proxies, self.seconds);
     }
 
     /// A body whose numbers are no longer finite is left as it began the tick.
-    pub fn finish(self, swarm: &Swarm, body: &mut SoftInstance) {
-        if !swarm.travel.iter().sum::<Vec3A>().is_finite() {
+    pub fn finish(self, particles: &Particles, body: &mut SoftInstance) {
+        if !particles.travel.iter().sum::<Vec3A>().is_finite() {
             body.status = Status::Frozen;
             body.velocities.fill(Vec3::ZERO);
             return;
@@ -172,14 +185,15 @@ impl<'a> Stepper<'a> {
         let moved = body
             .positions
             .iter()
-            .zip(&swarm.travel)
+            .zip(&particles.travel)
             .map(|(&position, &travel)| position + Vec3::from(travel));
         body.positions = Arc::new(moved.collect());
-        for ((velocity, &travel), &before) in body.velocities.iter_mut().zip(&swarm.travel).zip(&swarm.before)
+        for ((velocity, &travel), &before) in
+            body.velocities.iter_mut().zip(&particles.travel).zip(&particles.before)
         {
             *velocity = ((travel - before) / self.seconds).clamp_length_max(MAX_SPEED).into();
         }
-        body.contacts = swarm.touched.iter().filter(|&&touched| touched).count() as u32;
+        body.contacts = particles.touched.iter().filter(|&&touched| touched).count() as u32;
         body.fits = self.fits;
     }
 }

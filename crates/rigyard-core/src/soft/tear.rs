@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::def::soft_mesh::net::{Around, Net, Point, Stick, StickKind};
+use crate::def::soft_mesh::net::{Adjacency, Net, Point, Stick, StickKind};
 
 /// The most points that split in a tick. The rest wait, and most are relieved by then.
 const MAX_SPLITS: usize = 48;
@@ -52,9 +52,9 @@ pub fn tear(net: &Net, positions: &[Vec3], limit: f32) -> Option<(Net, Vec<u32>)
     let count = net.points.len();
     let mut rip = Rip {
         net: net.clone(),
-        triangles: Around::members(count, net.triangles.iter().copied()),
-        cords: Around::members(count, net.cords.iter().copied()),
-        sticks: Around::members(count, net.sticks.iter().map(|stick| stick.ends)),
+        triangles: Adjacency::members(count, net.triangles.iter().copied()),
+        cords: Adjacency::members(count, net.cords.iter().copied()),
+        sticks: Adjacency::members(count, net.sticks.iter().map(|stick| stick.ends)),
         snapped: vec![false; net.sticks.len()],
         relieved: vec![false; count],
         parents: Vec::new(),
@@ -82,9 +82,9 @@ pub fn tear(net: &Net, positions: &[Vec3], limit: f32) -> Option<(Net, Vec<u32>)
 
 struct Rip {
     net: Net,
-    triangles: Around,
-    cords: Around,
-    sticks: Around,
+    triangles: Adjacency,
+    cords: Adjacency,
+    sticks: Adjacency,
     snapped: Vec<bool>,
     /// Next to a split of this tick. The lists above are out of date there.
     relieved: Vec<bool>,

@@ -2,14 +2,14 @@
 
 use glam::Vec3A;
 
-use super::swarm::Swarm;
+use super::particles::Particles;
 use crate::def::soft_mesh::net::{Net, volume_of};
 use crate::parts::Volume;
 
 /// Pressure moves no point faster than this, in m/s. A body that starts crushed would else explode.
 const MAX_SWELL_SPEED: f32 = 2.0;
 
-pub struct Pressure {
+pub struct VolumeConstraint {
     /// Signed as the mesh is wound.
     target: f32,
     /// In m³/Pa.
@@ -17,36 +17,38 @@ pub struct Pressure {
     gradients: Vec<Vec3A>,
 }
 
-impl Pressure {
+impl VolumeConstraint {
     pub fn new(net: &Net, settings: &Volume) -> Self {
         let target = volume_of(&net.triangles, |point| net.rest(point)) * settings.inflation;
         let gradients = vec![Vec3A::ZERO; net.points.len()];
         Self { target, compliance: target.abs() / settings.firmness, gradients }
     }
 
-    pub fn solve(&mut self, net: &Net, swarm: &mut Swarm, seconds: f32) {
-        let apex = swarm.at(0);
+    pub fn solve(&mut self, net: &Net, particles: &mut Particles, seconds: f32) {
+        let apex = particles.at(0);
         self.gradients.fill(Vec3A::ZERO);
         let mut sixfold = 0.0;
         for &[i, j, k] in &net.triangles {
-            let (a, b, c) = (swarm.at(i), swarm.at(j), swarm.at(k));
+            let (a, b, c) = (particles.at(i), particles.at(j), particles.at(k));
             let normal = (b - a).cross(c - a);
             sixfold += f64::from(normal.dot(a - apex));
             for corner in [i, j, k] {
                 self.gradients[corner as usize] += normal * (1.0 / 6.0);
             }
         }
-        let (mut softness, mut keenest) = (self.compliance / (seconds * seconds), 0.0_f32);
-        for (gradient, give) in self.gradients.iter().zip(swarm.give) {
+        let (mut denominator, mut max_move_squared) = (self.compliance / (seconds * seconds), 0.0_f32);
+        for (gradient, inv_mass) in self.gradients.iter().zip(particles.inv_mass) {
             let squared = gradient.length_squared();
-            softness += give * squared;
-            keenest = keenest.max(give * give * squared);
+            denominator += inv_mass * squared;
+            max_move_squared = max_move_squared.max(inv_mass * inv_mass * squared);
         }
-        if keenest > 0.0 {
-            let most = MAX_SWELL_SPEED * seconds / keenest.sqrt();
-            let push = ((self.target - (sixfold / 6.0) as f32) / softness).max(-most).min(most);
-            for ((travel, gradient), give) in swarm.travel.iter_mut().zip(&self.gradients).zip(swarm.give) {
-                *travel += *gradient * (push * give);
+        if max_move_squared > 0.0 {
+            let most = MAX_SWELL_SPEED * seconds / max_move_squared.sqrt();
+            let push = ((self.target - (sixfold / 6.0) as f32) / denominator).max(-most).min(most);
+            for ((travel, gradient), inv_mass) in
+                particles.travel.iter_mut().zip(&self.gradients).zip(particles.inv_mass)
+            {
+                *travel += *gradient * (push * inv_mass);
             }
         }
     }

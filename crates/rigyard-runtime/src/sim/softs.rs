@@ -4,7 +4,7 @@ use super::{Scene, SceneNode};
 use crate::project::{Look, Project};
 use rigyard_core::geometry::{QuickMap, affine, split_affine};
 use rigyard_core::parts::{Blockout, ObjectId, Piece, SoftBody};
-use rigyard_core::soft::{Attachment, Recipe, SoftDef, SoftMesh, Source};
+use rigyard_core::soft::{Attachment, Recipe, SoftDef, SoftMesh, SoftSource};
 use rigyard_core::{BodyState, Frame, WorldDef};
 
 /// Needs each node's `body` and `bone`.
@@ -56,9 +56,9 @@ impl SceneNode {
         let source = match piece {
             Some(Piece::Rope(rope)) => {
                 let radius = rope.radius * stretch.y_axis.length().max(stretch.z_axis.length());
-                Source::Rope { length: rope.length, radius, segments: rope.segments }
+                SoftSource::Rope { length: rope.length, radius, segments: rope.segments }
             }
-            _ => Source::Surfaces(surfaces.map(|surface| surface.mesh.clone()).collect()),
+            _ => SoftSource::Surfaces(surfaces.map(|surface| surface.mesh.clone()).collect()),
         };
         Recipe { source, stretch, generated: piece.and_then(Piece::net_size), settings }
     }

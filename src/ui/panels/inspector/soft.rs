@@ -4,7 +4,7 @@ use egui::{Label, RichText, Ui};
 
 use crate::editor::softs::SoftAction;
 use crate::editor::{Action, Overlay};
-use crate::physics::soft::Unfit;
+use crate::physics::soft::CookError;
 use crate::ui::widgets;
 use crate::ui::{Cx, menus};
 use crate::wording::counted;
@@ -14,14 +14,14 @@ const MANY_POINTS: usize = 8000;
 
 pub fn tools(ui: &mut Ui, cx: &mut Cx) {
     let def = cx.editor.selected_soft().and_then(|object| cx.editor.scene().soft(object));
-    let cooked_mesh = def.and_then(|def| def.soft_mesh.woven_at_once());
+    let cooked_mesh = def.and_then(|def| def.soft_mesh.cooked_if_quick());
     ui.horizontal_wrapped(|ui| {
         menus::text_button(ui, cx, Action::Soft(SoftAction::StickMode));
         ui.menu_button("Presets", |ui| menus::items(ui, cx, &SoftAction::presets().items));
         menus::text_button(ui, cx, Action::Show(Overlay::Strain));
         let is_dense = match cooked_mesh {
             Some(Ok(cooked_mesh)) => cooked_mesh.start.len() > MANY_POINTS,
-            other => matches!(other, Some(Err(Unfit::TooDense(_)))),
+            other => matches!(other, Some(Err(CookError::TooDense(_)))),
         };
         for action in [SoftAction::ForgetPose].into_iter().chain(is_dense.then_some(SoftAction::UseCage)) {
             if cx.editor.why_disabled(Action::Soft(action)).is_none() {
@@ -44,7 +44,7 @@ pub fn tools(ui: &mut Ui, cx: &mut Cx) {
                 warn(ui, format!("Volume is off: {leak}"));
             }
         }
-        Some((_, Err(unfit))) => warn(ui, format!("Not simulated: {unfit}")),
+        Some((_, Err(error))) => warn(ui, format!("Not simulated: {error}")),
         None => {}
     }
 }

@@ -9,7 +9,7 @@ use super::pen::{Ink, Pen};
 use crate::editor::Overlay;
 use crate::editor::softs::{StickTool, Stroke};
 use crate::parts::{Level, SoftBody};
-use crate::physics::soft::{Marks, SoftShape, Stick, StickKind, ordered};
+use crate::physics::soft::{SoftMarks, SoftShape, Stick, StickKind, ordered};
 use crate::ui::Cx;
 
 /// Colours are rounded to this many steps each way, so that sticks are drawn in few batches.
@@ -35,7 +35,7 @@ pub fn shade(cx: &Cx, share: f32) -> Color32 {
 }
 
 /// What a tool has painted on a point, as a share for [`shade`].
-pub fn painted(marks: &Marks, tool: StickTool, point: u32) -> f32 {
+pub fn painted(marks: &SoftMarks, tool: StickTool, point: u32) -> f32 {
     let level = match tool {
         StickTool::Stiffness => marks.stiffness.get(&point),
         StickTool::Mass => marks.mass.get(&point),

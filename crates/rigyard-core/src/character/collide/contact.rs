@@ -5,7 +5,7 @@ use glam::Vec3;
 
 use super::SLACK;
 use crate::ColliderIndex;
-use crate::character::planes::{Plane, nearest_allowed};
+use crate::character::planes::{HalfSpace, nearest_feasible};
 
 /// Three planes can hold a move, but more may touch, and any of them may be the three.
 pub const MAX_CONTACTS: usize = 8;
@@ -13,7 +13,7 @@ pub const MAX_CONTACTS: usize = 8;
 const PARALLEL_TO_FLOOR: f32 = 5e-6;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Contact {
+pub struct MoveContact {
     pub collider: ColliderIndex,
     /// Which of a mesh's triangles it is on.
     pub triangle: u32,
@@ -25,7 +25,7 @@ pub struct Contact {
     pub clearance: f32,
 }
 
-impl Contact {
+impl MoveContact {
     /// Whether `other` is only more of this one's surface, such as the edge of the next triangle of a
     /// flat floor. Its normal leans, and would make a bump where there is none.
     fn hides(&self, other: &Self) -> bool {
@@ -35,14 +35,14 @@ impl Contact {
 
 /// A place for the feet, from where they were at the start of the move, and what touches there.
 #[derive(Clone, Default)]
-pub struct Spot {
+pub struct Placement {
     pub at: Vec3,
-    pub contacts: ArrayVec<Contact, MAX_CONTACTS>,
+    pub contacts: ArrayVec<MoveContact, MAX_CONTACTS>,
 }
 
-impl Spot {
+impl Placement {
     /// Adds a contact unless a nearer one stands for it.
-    pub(super) fn offer(&mut self, contact: Contact) {
+    pub(super) fn add_contact(&mut self, contact: MoveContact) {
         if self.contacts.iter().any(|known| known.hides(&contact)) {
             return;
         }
@@ -58,7 +58,7 @@ impl Spot {
     }
 
     /// Adds a contact that stopped a sweep, and so has to be slid along whatever else touches.
-    pub(super) fn insist(&mut self, contact: Contact) {
+    pub(super) fn add_blocking_contact(&mut self, contact: MoveContact) {
         if self.contacts.iter().all(|known| known.normal != contact.normal) {
             if self.contacts.is_full() {
                 self.contacts.remove(0);
@@ -70,21 +70,21 @@ impl Spot {
     /// The move nearest to `wanted` that goes into nothing that it touches.
     pub fn slide(&self, wanted: Vec3) -> Vec3 {
         let planes: ArrayVec<_, MAX_CONTACTS> =
-            self.contacts.iter().map(|c| Plane::new(c.normal, 0.0)).collect();
-        nearest_allowed(wanted, &planes).unwrap_or_default()
+            self.contacts.iter().map(|c| HalfSpace::new(c.normal, 0.0)).collect();
+        nearest_feasible(wanted, &planes).unwrap_or_default()
     }
 
     /// The move nearest to `wanted`, as seen from above, that keeps to the plane with the normal
     /// `floor` and goes into nothing that it touches. So no wall can lift it, and no ceiling sink it.
     pub fn slide_over(&self, floor: Vec3, wanted: Vec3) -> Vec3 {
         let rise = floor.with_y(0.0) / -floor.y;
-        let across = |contact: &Contact| {
+        let across = |contact: &MoveContact| {
             let (normal, length) =
                 (contact.normal.with_y(0.0) + rise * contact.normal.y).normalize_and_length();
-            (length > PARALLEL_TO_FLOOR).then(|| Plane::new(normal, 0.0))
+            (length > PARALLEL_TO_FLOOR).then(|| HalfSpace::new(normal, 0.0))
         };
         let planes: ArrayVec<_, MAX_CONTACTS> = self.contacts.iter().filter_map(across).collect();
-        let level = nearest_allowed(wanted.with_y(0.0), &planes).unwrap_or_default();
+        let level = nearest_feasible(wanted.with_y(0.0), &planes).unwrap_or_default();
         level.with_y(level.dot(rise))
     }
 }

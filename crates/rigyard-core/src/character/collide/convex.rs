@@ -4,7 +4,7 @@ use glam::{DAffine3, DMat3, DVec3, Vec3};
 use parry3d::shape::ConvexPolyhedron;
 use wide::f32x4;
 
-use super::form::{Form, Gaps};
+use super::core_shape::{CoreShape, Gaps};
 use crate::collision::gjk::{self, Vertex};
 use crate::collision::lanes::Vec3x4;
 use crate::geometry::Solid;
@@ -26,10 +26,12 @@ pub struct Convex<'a> {
 }
 
 impl<'a> Convex<'a> {
-    pub fn new(cooked: &'a CookedDef, collider: ColliderIndex, placed: &DAffine3, form: &Form) -> Self {
+    pub fn new(cooked: &'a CookedDef, collider: ColliderIndex, placed: &DAffine3, shape: &CoreShape) -> Self {
         let solid = &cooked.def.colliders[collider.0].solid;
-        let (core_from_local, set_aside) = match (&form.squeeze, solid) {
-            (Some(squeeze), _) => (DAffine3::from_mat3(squeeze.core_from_world.as_dmat3()) * *placed, 0.0),
+        let (core_from_local, set_aside) = match (&shape.ellipsoid, solid) {
+            (Some(ellipsoid), _) => {
+                (DAffine3::from_mat3(ellipsoid.core_from_world.as_dmat3()) * *placed, 0.0)
+            }
             (None, &Solid::Capsule { radius, .. }) => (*placed, radius.into()),
             (None, _) => (*placed, 0.0),
         };
@@ -45,8 +47,8 @@ impl<'a> Convex<'a> {
     }
 
     /// The same answer in every lane. `centre` is in the core's space.
-    pub fn measure(&self, centre: Vec3, form: &Form) -> Gaps {
-        let (centre, half_segment) = (centre.as_dvec3(), f64::from(form.half_segment));
+    pub fn measure(&self, centre: Vec3, shape: &CoreShape) -> Gaps {
+        let (centre, half_segment) = (centre.as_dvec3(), f64::from(shape.half_segment));
         let support = |direction: DVec3| {
             let on_obstacle =
                 self.core_from_local.transform_point3(self.support(self.local_from_direction * direction));
@@ -66,7 +68,7 @@ impl<'a> Convex<'a> {
                 (-depth, normal, centre - DVec3::Y * half_segment.copysign(normal.y) + normal * depth)
             }
         };
-        form.gaps(
+        shape.gaps(
             f32x4::splat((distance - self.set_aside) as f32),
             Vec3x4::splat(normal.as_vec3()),
             Vec3x4::splat((point + normal * self.set_aside).as_vec3()),

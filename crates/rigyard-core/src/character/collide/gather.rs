@@ -3,7 +3,7 @@
 use glam::{DAffine3, DVec3, Vec3};
 use wide::f32x4;
 
-use super::form::Form;
+use super::core_shape::CoreShape;
 use super::pack::Packer;
 use super::triangles::Triangles;
 use crate::character::Surroundings;
@@ -16,25 +16,25 @@ const FIRST_CAPACITY: usize = 4096;
 
 /// Working memory for moves. One serves any number of characters, and keeps nothing between moves.
 pub struct Scratch {
-    pub(super) bounds: Vec<Bound>,
+    pub(super) planes: Vec<GroupPlanes>,
     /// One for each bound.
-    pub(super) groups: Vec<Group>,
+    pub(super) groups: Vec<ObstacleGroup>,
 }
 
 impl Default for Scratch {
     fn default() -> Self {
-        Self { bounds: Vec::with_capacity(FIRST_CAPACITY), groups: Vec::with_capacity(FIRST_CAPACITY) }
+        Self { planes: Vec::with_capacity(FIRST_CAPACITY), groups: Vec::with_capacity(FIRST_CAPACITY) }
     }
 }
 
 /// Planes that four obstacles are behind: with the feet at `p`, a gap is at least `normal · p + offset`.
 #[derive(Clone, Copy)]
-pub(super) struct Planes {
+pub(super) struct SeparatingPlanes {
     pub normal: Vec3x4,
     pub offset: f32x4,
 }
 
-impl Planes {
+impl SeparatingPlanes {
     /// Planes that rule nothing out.
     pub fn unknown() -> Self {
         Self { normal: Vec3x4::default(), offset: f32x4::splat(f32::MIN) }
@@ -48,35 +48,35 @@ impl Planes {
 
 /// What is known of a group without measuring it.
 #[derive(Clone, Copy)]
-pub(super) struct Bound {
+pub(super) struct GroupPlanes {
     /// The triangles' own planes, which rule out the whole of a flat floor that is walked along.
-    pub face: Planes,
+    pub face: SeparatingPlanes,
     /// From the last time that the group was measured.
-    pub measured: Planes,
+    pub measured: SeparatingPlanes,
 }
 
 /// Up to four triangles, or one collider of another shape.
-pub(super) struct Group {
-    pub shapes: Shapes,
-    pub sources: [Source; LANES],
+pub(super) struct ObstacleGroup {
+    pub shapes: GroupShapes,
+    pub features: [FeatureId; LANES],
     pub margin: f32x4,
 }
 
-pub(super) enum Shapes {
+pub(super) enum GroupShapes {
     Triangles(Triangles),
     /// Placed relative to the character's centre.
     Convex(DAffine3),
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Source {
+pub(super) struct FeatureId {
     pub collider: ColliderIndex,
     pub triangle: u32,
 }
 
 /// Which bodies a stage of the move looks at.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Sight {
+pub enum BodyFilter {
     All,
     Only(BodyIndex),
     Except(BodyIndex),
@@ -84,8 +84,8 @@ pub enum Sight {
 
 /// The character that obstacles are gathered for.
 #[derive(Clone, Copy)]
-pub struct Viewer {
-    pub form: Form,
+pub struct Caster {
+    pub shape: CoreShape,
     pub body: Option<BodyIndex>,
     pub meets: LayerMask,
     pub skin: f32,
@@ -93,10 +93,10 @@ pub struct Viewer {
     pub origin: DVec3,
 }
 
-impl Viewer {
+impl Caster {
     /// From the feet to the centre.
     pub fn lift(&self) -> Vec3 {
-        Vec3::Y * (self.form.half.y + self.skin)
+        Vec3::Y * (self.shape.half.y + self.skin)
     }
 
     /// A box about the centre, in the world and wide enough to survive the rounding there.
@@ -113,42 +113,48 @@ pub(super) fn rounded_out(centre: DVec3, half: Vec3) -> Bounds {
 
 impl Scratch {
     /// Replaces the obstacles with those that reach into `region`, a box about the viewer's centre.
-    pub(super) fn gather(&mut self, around: &Surroundings, viewer: &Viewer, sight: Sight, region: Bounds) {
-        self.bounds.clear();
+    pub(super) fn gather(
+        &mut self,
+        surroundings: &Surroundings,
+        caster: &Caster,
+        filter: BodyFilter,
+        region: Bounds,
+    ) {
+        self.planes.clear();
         self.groups.clear();
-        let mut packer = Packer::new(self, &viewer.form);
+        let mut packer = Packer::new(self, &caster.shape);
         let mut add = |collider: ColliderIndex| {
-            let def = &around.def().colliders[collider.0];
-            if def.trigger || !viewer.meets.has(around.layer(collider)) {
+            let def = &surroundings.def().colliders[collider.0];
+            if def.trigger || !caster.meets.has(surroundings.layer(collider)) {
                 return;
             }
             // Two characters keep the thicker of their skins between them, or one could shove the other.
-            let margin = match around.motion_of(collider) {
-                Some(Motion::Character(other)) => def.margin + (other.settings.skin - viewer.skin).max(0.0),
+            let margin = match surroundings.motion_of(collider) {
+                Some(Motion::Character(other)) => def.margin + (other.settings.skin - caster.skin).max(0.0),
                 _ => def.margin,
             };
-            let mut placed = around.world_from_collider(collider);
-            placed.translation -= viewer.origin + viewer.lift().as_dvec3();
-            match around.cooked.shape(collider).as_trimesh() {
+            let mut placed = surroundings.world_from_collider(collider);
+            placed.translation -= caster.origin + caster.lift().as_dvec3();
+            match surroundings.cooked.shape(collider).as_trimesh() {
                 Some(mesh) => packer.add_mesh(collider, mesh, &placed, margin, region.grown(margin)),
                 None => packer.add_convex(collider, placed, margin),
             }
         };
-        let in_world = viewer.in_world(region);
-        if !matches!(sight, Sight::Only(_)) {
-            around
+        let in_world = caster.in_world(region);
+        if !matches!(filter, BodyFilter::Only(_)) {
+            surroundings
                 .cooked
                 .fixed_tree
                 .intersect_aabb(&in_world.into())
                 .for_each(|leaf| add(ColliderIndex(leaf as usize)));
         }
-        for (body, collider) in around.carried_near(in_world) {
-            let seen = match sight {
-                Sight::All => true,
-                Sight::Only(only) => body == only,
-                Sight::Except(except) => body != except,
+        for (body, collider) in surroundings.carried_near(in_world) {
+            let seen = match filter {
+                BodyFilter::All => true,
+                BodyFilter::Only(only) => body == only,
+                BodyFilter::Except(except) => body != except,
             };
-            if seen && viewer.body.is_none_or(|own| !around.def().same_actor(own, body)) {
+            if seen && caster.body.is_none_or(|own| !surroundings.def().same_actor(own, body)) {
                 add(collider);
             }
         }

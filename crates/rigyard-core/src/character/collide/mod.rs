@@ -7,17 +7,17 @@
 
 mod contact;
 mod convex;
-mod form;
+mod core_shape;
 mod gather;
 mod pack;
-mod space;
+mod queries;
 mod triangles;
 
-pub(super) use contact::{Contact, MAX_CONTACTS, Spot};
-pub(super) use form::Form;
+pub(super) use contact::{MAX_CONTACTS, MoveContact, Placement};
+pub(super) use core_shape::CoreShape;
 pub use gather::Scratch;
-pub(super) use gather::{Sight, Viewer};
-pub(super) use space::{Hit, Space};
+pub(super) use gather::{BodyFilter, Caster};
+pub(super) use queries::{MoveQueries, SweepHit};
 pub use triangles::distance_to_triangle;
 
 /// A sweep has arrived when it is this near to the skin, in metres. It must be above the rounding

@@ -6,8 +6,10 @@ use parry3d::bounding_volume::Aabb;
 use parry3d::shape::TriMesh;
 use wide::f32x4;
 
-use super::form::{Form, Gaps};
-use super::gather::{Bound, Group, Planes, Scratch, Shapes, Source, rounded_out};
+use super::core_shape::{CoreShape, Gaps};
+use super::gather::{
+    FeatureId, GroupPlanes, GroupShapes, ObstacleGroup, Scratch, SeparatingPlanes, rounded_out,
+};
 use super::triangles::Triangles;
 use crate::ColliderIndex;
 use crate::collision::lanes::{LANES, Vec3x4};
@@ -19,22 +21,25 @@ const FAR_CORNER: f32 = 16.0;
 
 pub struct Packer<'a> {
     scratch: &'a mut Scratch,
-    form: &'a Form,
-    waiting: ArrayVec<([Vec3A; 3], Source, f32), LANES>,
+    shape: &'a CoreShape,
+    waiting: ArrayVec<([Vec3A; 3], FeatureId, f32), LANES>,
 }
 
 impl<'a> Packer<'a> {
-    pub fn new(scratch: &'a mut Scratch, form: &'a Form) -> Self {
-        Self { scratch, form, waiting: ArrayVec::new() }
+    pub fn new(scratch: &'a mut Scratch, shape: &'a CoreShape) -> Self {
+        Self { scratch, shape, waiting: ArrayVec::new() }
     }
 
     pub fn add_convex(&mut self, collider: ColliderIndex, placed: DAffine3, margin: f32) {
-        let face = Planes { offset: first_lanes(1, f32x4::splat(f32::MIN)), ..Planes::unknown() };
-        self.scratch.bounds.push(Bound { face, measured: Planes::unknown() });
-        let sources = [Source { collider, triangle: 0 }; LANES];
-        self.scratch.groups.push(Group {
-            shapes: Shapes::Convex(placed),
-            sources,
+        let face = SeparatingPlanes {
+            offset: first_lanes(1, f32x4::splat(f32::MIN)),
+            ..SeparatingPlanes::unknown()
+        };
+        self.scratch.planes.push(GroupPlanes { face, measured: SeparatingPlanes::unknown() });
+        let features = [FeatureId { collider, triangle: 0 }; LANES];
+        self.scratch.groups.push(ObstacleGroup {
+            shapes: GroupShapes::Convex(placed),
+            features,
             margin: f32x4::splat(margin),
         });
     }
@@ -64,26 +69,26 @@ impl<'a> Packer<'a> {
             let local = indices[triangle as usize].map(|index| vertices[index as usize]);
             let [a, b, c] = local.map(|corner| turn * (Vec3A::from(corner) - coarse - fine));
             let (min, max) = (a.min(b).min(c), a.max(b).max(c));
-            let source = Source { collider, triangle };
+            let feature = FeatureId { collider, triangle };
             if (low - min).max(max - high).max_element() > FAR_CORNER {
                 let part =
                     clip(local.map(|corner| placed.transform_point3(corner.as_dvec3())), region.grown(1.0));
                 for pair in part.get(1..).unwrap_or_default().windows(2) {
                     self.add_triangle(
                         [part[0], pair[0], pair[1]].map(|corner| corner.as_vec3a()),
-                        source,
+                        feature,
                         margin,
                     );
                 }
             } else if (min.cmple(high) & max.cmpge(low)).all() {
-                self.add_triangle([a, b, c], source, margin);
+                self.add_triangle([a, b, c], feature, margin);
             }
         }
     }
 
     #[inline]
-    fn add_triangle(&mut self, corners: [Vec3A; 3], source: Source, margin: f32) {
-        self.waiting.push((corners, source, margin));
+    fn add_triangle(&mut self, corners: [Vec3A; 3], feature: FeatureId, margin: f32) {
+        self.waiting.push((corners, feature, margin));
         if self.waiting.is_full() {
             self.flush();
         }
@@ -93,15 +98,19 @@ impl<'a> Packer<'a> {
     pub fn flush(&mut self) {
         let Some(last) = self.waiting.len().checked_sub(1) else { return };
         let lanes: [_; LANES] = std::array::from_fn(|lane| &self.waiting[lane.min(last)]);
-        let corner = |corner: usize| self.form.to_core(Vec3x4::of(lanes.map(|lane| lane.0[corner])));
+        let corner = |corner: usize| self.shape.to_core(Vec3x4::of(lanes.map(|lane| lane.0[corner])));
         let triangles = Triangles::new([corner(0), corner(1), corner(2)]);
         let margin = f32x4::from_array(lanes.map(|lane| lane.2));
-        let (distance, normal) = triangles.planes(self.form.half_segment);
-        let Gaps { gap, normal, .. } = self.form.gaps(distance, normal, Vec3x4::default());
-        let face = Planes { normal, offset: first_lanes(last + 1, gap - margin) };
-        self.scratch.bounds.push(Bound { face, measured: Planes::unknown() });
-        let sources = lanes.map(|lane| lane.1);
-        self.scratch.groups.push(Group { shapes: Shapes::Triangles(triangles), sources, margin });
+        let (distance, normal) = triangles.planes(self.shape.half_segment);
+        let Gaps { gap, normal, .. } = self.shape.gaps(distance, normal, Vec3x4::default());
+        let face = SeparatingPlanes { normal, offset: first_lanes(last + 1, gap - margin) };
+        self.scratch.planes.push(GroupPlanes { face, measured: SeparatingPlanes::unknown() });
+        let features = lanes.map(|lane| lane.1);
+        self.scratch.groups.push(ObstacleGroup {
+            shapes: GroupShapes::Triangles(triangles),
+            features,
+            margin,
+        });
         self.waiting.clear();
     }
 }

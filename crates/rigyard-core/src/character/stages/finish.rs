@@ -4,39 +4,39 @@ use glam::Vec3;
 
 use super::footing::Support;
 use super::{Move, WALL};
-use crate::character::collide::Contact;
+use crate::character::collide::MoveContact;
 use crate::character::{CharacterContact, CharacterContacts, CharacterState, Floor, Footing, MoveStageKind};
 
 /// Bumps on one collider whose normals are this alike (a cosine: 8°) are reported once.
-const SAME_BUMP: f32 = 0.99;
+const SAME_NORMAL: f32 = 0.99;
 /// A bounce pad launches what touches it on the side that it launches toward (a cosine).
 const PAD_SIDE: f32 = 0.3;
 
 impl Move<'_> {
     pub(super) fn remember_contacts(&mut self) {
-        self.spot.contacts.clone().iter().for_each(|contact| self.remember(contact));
+        self.placement.contacts.clone().iter().for_each(|contact| self.remember(contact));
     }
 
-    pub(super) fn remember(&mut self, contact: &Contact) {
-        let bump = CharacterContact {
+    pub(super) fn remember(&mut self, contact: &MoveContact) {
+        let reported = CharacterContact {
             collider: contact.collider,
             point: self.in_world(contact.point).as_vec3(),
             normal: contact.normal,
-            depth: (-contact.clearance - self.space.skin).max(0.0),
+            depth: (-contact.clearance - self.queries.skin).max(0.0),
         };
         let same = |known: &&mut CharacterContact| {
-            known.collider == bump.collider && known.normal.dot(bump.normal) > SAME_BUMP
+            known.collider == reported.collider && known.normal.dot(reported.normal) > SAME_NORMAL
         };
-        match self.bumps.iter_mut().find(same) {
-            Some(known) => *known = bump,
-            None => _ = self.bumps.try_push(bump),
+        match self.contacts.iter_mut().find(same) {
+            Some(known) => *known = reported,
+            None => _ = self.contacts.try_push(reported),
         }
     }
 
     pub(super) fn launch_from_pads(&mut self) {
-        let launch = self.bumps.iter().find_map(|bump| {
-            let launch = self.space.around.launch(bump.collider)?;
-            (bump.normal.dot(launch.normalize_or_zero()) > PAD_SIDE).then_some(launch)
+        let launch = self.contacts.iter().find_map(|reported| {
+            let launch = self.queries.surroundings.launch(reported.collider)?;
+            (reported.normal.dot(launch.normalize_or_zero()) > PAD_SIDE).then_some(launch)
         });
         if let Some(launch) = launch {
             self.state.velocity = self.state.velocity.reject_from(launch) + launch;
@@ -47,15 +47,15 @@ impl Move<'_> {
     }
 
     pub(super) fn finish(mut self) -> CharacterContacts {
-        let slope = self.most_upright(&self.spot).filter(|contact| contact.normal.y > WALL);
+        let slope = self.most_upright(&self.placement).filter(|contact| contact.normal.y > WALL);
         let (footing, under) = match (self.support, slope) {
             (Some(support), _) => (Footing::Grounded, Some(support.contact)),
             (None, Some(slope)) if !self.is_walkable(slope.normal) => (Footing::Steep, Some(slope)),
             (None, floor) => (Footing::Airborne, floor),
         };
-        let around = self.space.around;
-        let floor_body = self.support.and_then(|support| around.body_of(support.contact.collider));
-        self.state.floor_pose = floor_body.map(|body| around.bodies[body.0].pose);
+        let surroundings = self.queries.surroundings;
+        let floor_body = self.support.and_then(|support| surroundings.body_of(support.contact.collider));
+        self.state.floor_pose = floor_body.map(|body| surroundings.bodies[body.0].pose);
         if let Some(Support { contact, .. }) = self.support {
             self.state.steered = Vec3::ZERO;
             self.state.floor_velocity = self.surface_velocity(&contact) + self.ride;
@@ -68,15 +68,15 @@ impl Move<'_> {
             normal: contact.normal,
             gap: contact.clearance.max(0.0),
         });
-        (self.state.feet, self.state.footing) = (self.in_world(self.spot.at), footing);
-        self.state.base = self.base - self.spot.at.y;
+        (self.state.feet, self.state.footing) = (self.in_world(self.placement.at), footing);
+        self.state.base = self.base - self.placement.at.y;
         self.end_notes();
-        self.bumps
+        self.contacts
     }
 
     pub(super) fn finish_stuck(mut self) -> CharacterContacts {
         self.remember_contacts();
-        let feet = self.in_world(self.spot.at);
+        let feet = self.in_world(self.placement.at);
         let CharacterState { facing, wanted_speed, patrol, .. } = *self.state;
         *self.state = CharacterState {
             footing: Footing::Stuck,
@@ -85,6 +85,6 @@ impl Move<'_> {
             ..CharacterState::at(feet, facing)
         };
         self.end_notes();
-        self.bumps
+        self.contacts
     }
 }

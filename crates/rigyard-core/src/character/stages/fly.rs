@@ -5,8 +5,8 @@ use glam::Vec3;
 
 use super::{MAX_SLIDES, MAX_SPEED, Move, level};
 use crate::character::MoveStageKind;
-use crate::character::collide::{Contact, MAX_CONTACTS};
-use crate::character::planes::{Plane, nearest_allowed};
+use crate::character::collide::{MAX_CONTACTS, MoveContact};
+use crate::character::planes::{HalfSpace, nearest_feasible};
 use crate::parts::Pairing;
 
 /// A bounce slower than this, in m/s, does not happen, so that a landing ends.
@@ -23,7 +23,7 @@ pub(super) fn rebound(approach: f32, pairing: &Pairing) -> f32 {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Meeting {
+enum ContactPhase {
     Impact,
     /// Leaning on something under a steady pull, which never bounces.
     Resting,
@@ -50,17 +50,19 @@ impl Move<'_> {
             }
             let unhindered = (velocity + pull * (time * 0.5)) * time;
             velocity = self.without_pressing(velocity);
-            velocity = self.meet(velocity, Meeting::Impact);
+            velocity = self.apply_contacts(velocity, ContactPhase::Impact);
             if time <= 0.0 {
                 break;
             }
             // Moving by the mean of the two velocities follows a parabola exactly, at any tick rate.
-            let end = self.meet(velocity + pull * time, Meeting::Resting).clamp_length_max(MAX_SPEED);
+            let end = self
+                .apply_contacts(velocity + pull * time, ContactPhase::Resting)
+                .clamp_length_max(MAX_SPEED);
             let mut motion = velocity.midpoint(end) * time;
             // A wall that pushed it earlier in the tick has made that much of the move already.
             let (ahead, shoved) = std::mem::take(&mut self.shoved).normalize_and_length();
             motion -= ahead * motion.dot(ahead).clamp(0.0, shoved);
-            let slide = self.spot.slide(motion);
+            let slide = self.placement.slide(motion);
             self.note_slide(unhindered, slide);
             let fraction = self.advance(slide).map_or(1.0, |hit| hit.fraction);
             (velocity, time) = (velocity.lerp(end, fraction), time * (1.0 - fraction));
@@ -75,12 +77,12 @@ impl Move<'_> {
         let Some(ahead) = wanted.try_normalize() else { return Vec3::ZERO };
         let lacking = wanted - level(self.state.velocity + self.ride - self.state.floor_velocity);
         let change = lacking - ahead * lacking.dot(ahead).min(0.0);
-        self.spot.slide_over(Vec3::Y, change.clamp_length_max(self.mover.settings.air_control * time))
+        self.placement.slide_over(Vec3::Y, change.clamp_length_max(self.mover.settings.air_control * time))
     }
 
     /// Takes back the steering that has run it into something, before friction can act on it.
     fn without_pressing(&mut self, mut velocity: Vec3) -> Vec3 {
-        for contact in &self.spot.contacts {
+        for contact in &self.placement.contacts {
             let (away, steepness) = level(contact.normal).normalize_and_length();
             let pressing = (-velocity.dot(contact.normal) / steepness).min(-self.state.steered.dot(away));
             if steepness > 0.0 && pressing > 0.0 {
@@ -93,7 +95,7 @@ impl Move<'_> {
 
     /// Takes its footing if it is on a floor that it is neither leaving nor about to bounce off.
     fn land(&mut self, velocity: Vec3) -> bool {
-        let Some(support) = self.support_at(&self.spot) else { return false };
+        let Some(support) = self.support_at(&self.placement) else { return false };
         let surface = self.surface_velocity(&support.contact);
         let relative = velocity - surface;
         let approach = -relative.dot(support.normal);
@@ -102,26 +104,26 @@ impl Move<'_> {
         }
         self.stand_on(Some(support));
         // A dynamic floor has yet to make this tick's move, and will carry it through all of that.
-        self.conveyed = if self.is_loose(&support.contact) { Vec3::ZERO } else { level(surface) };
+        self.conveyed = if self.is_dynamic(&support.contact) { Vec3::ZERO } else { level(surface) };
         // Its legs take up as much speed as they could have made. It skids with the rest.
         self.state.skid = level(relative) - level(relative).clamp_length_max(self.mover.settings.speed);
-        let what = self.describe(Contact { normal: support.normal, ..support.contact });
+        let what = self.describe(MoveContact { normal: support.normal, ..support.contact });
         let summary = || format!("Landed at {:.2} m/s on {what}.", approach.max(0.0));
         self.note(MoveStageKind::Land, Some(support.contact), Vec3::ZERO, summary);
         true
     }
 
     /// Its velocity after all that it touches has pushed back, and rubbed.
-    fn meet(&mut self, velocity: Vec3, meeting: Meeting) -> Vec3 {
-        let mut planes = ArrayVec::<Plane, MAX_CONTACTS>::new();
-        let mut hardest: Option<(Contact, Vec3, f32)> = None;
-        for contact in &self.spot.contacts {
+    fn apply_contacts(&mut self, velocity: Vec3, phase: ContactPhase) -> Vec3 {
+        let mut planes = ArrayVec::<HalfSpace, MAX_CONTACTS>::new();
+        let mut hardest: Option<(MoveContact, Vec3, f32)> = None;
+        for contact in &self.placement.contacts {
             // A dynamic body's blows reach it as knocks, which know the masses.
-            let surface = if self.is_loose(contact) { -self.ride } else { self.surface_velocity(contact) };
+            let surface = if self.is_dynamic(contact) { -self.ride } else { self.surface_velocity(contact) };
             let approach = (surface - velocity).dot(contact.normal);
             let back =
-                if meeting == Meeting::Impact { rebound(approach, &self.pairing(contact)) } else { 0.0 };
-            planes.push(Plane::new(contact.normal, surface.dot(contact.normal) + back));
+                if phase == ContactPhase::Impact { rebound(approach, &self.pairing(contact)) } else { 0.0 };
+            planes.push(HalfSpace::new(contact.normal, surface.dot(contact.normal) + back));
             if approach > hardest.map_or(0.0, |(.., approach)| approach) {
                 hardest = Some((*contact, surface, approach));
             }
@@ -129,8 +131,8 @@ impl Move<'_> {
         let Some((contact, surface, approach)) = hardest else { return velocity };
         // In a tight corner a bounce off each side at once could be faster than the impact.
         let fastest = (velocity - surface).length() * 1.001;
-        let held = nearest_allowed(velocity, &planes).filter(|held| held.distance(surface) <= fastest);
-        let held = held.unwrap_or_else(|| self.spot.slide(velocity));
+        let held = nearest_feasible(velocity, &planes).filter(|held| held.distance(surface) <= fastest);
+        let held = held.unwrap_or_else(|| self.placement.slide(velocity));
 
         let pairing = self.pairing(&contact);
         let (normal, push) = (held - velocity).normalize_and_length();
@@ -142,7 +144,7 @@ impl Move<'_> {
         };
         let rubbed = held - (held - surface).reject_from_normalized(normal).clamp_length_max(friction * push);
         let back = rebound(approach, &pairing);
-        if meeting == Meeting::Impact && back > 0.0 {
+        if phase == ContactPhase::Impact && back > 0.0 {
             let what = self.describe(contact);
             let summary = || format!("Bounced off {what}: in at {approach:.2} m/s and out at {back:.2} m/s.");
             self.note(MoveStageKind::Bounce, Some(contact), Vec3::ZERO, summary);
@@ -150,11 +152,11 @@ impl Move<'_> {
         rubbed
     }
 
-    fn is_loose(&self, contact: &Contact) -> bool {
-        self.space.around.def().is_dynamic(self.space.around.body_of(contact.collider))
+    fn is_dynamic(&self, contact: &MoveContact) -> bool {
+        self.queries.surroundings.def().is_dynamic(self.queries.surroundings.body_of(contact.collider))
     }
 
-    fn pairing(&self, contact: &Contact) -> Pairing {
-        self.mover.pairing(self.space.around.def(), contact.collider)
+    fn pairing(&self, contact: &MoveContact) -> Pairing {
+        self.mover.pairing(self.queries.surroundings.def(), contact.collider)
     }
 }

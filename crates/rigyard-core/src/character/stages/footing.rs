@@ -3,12 +3,12 @@
 use glam::Vec3;
 
 use super::{Move, level};
-use crate::character::collide::{Contact, Spot};
+use crate::character::collide::{MoveContact, Placement};
 
 /// What a character stands on.
 #[derive(Clone, Copy)]
 pub struct Support {
-    pub contact: Contact,
+    pub contact: MoveContact,
     /// Of the plane that it walks along. In a groove or on the edge of a step, not the contact's own.
     pub normal: Vec3,
 }
@@ -18,18 +18,18 @@ impl Move<'_> {
         normal.y >= self.mover.least_up
     }
 
-    pub(super) fn most_upright(&self, spot: &Spot) -> Option<Contact> {
-        spot.contacts.iter().copied().max_by(|a, b| a.normal.y.total_cmp(&b.normal.y))
+    pub(super) fn most_upright(&self, placement: &Placement) -> Option<MoveContact> {
+        placement.contacts.iter().copied().max_by(|a, b| a.normal.y.total_cmp(&b.normal.y))
     }
 
     /// A floor, or steep surfaces that between them hold it up as well as a floor would. Without the
     /// second, a character that fell into a groove could never walk or jump out.
-    pub(super) fn support_at(&self, spot: &Spot) -> Option<Support> {
-        let contact = self.most_upright(spot)?;
-        let normal = match spot.contacts.len() {
+    pub(super) fn support_at(&self, placement: &Placement) -> Option<Support> {
+        let contact = self.most_upright(placement)?;
+        let normal = match placement.contacts.len() {
             _ if self.is_walkable(contact.normal) => contact.normal,
             1 => return None,
-            _ => (spot.slide(Vec3::NEG_Y) + Vec3::Y)
+            _ => (placement.slide(Vec3::NEG_Y) + Vec3::Y)
                 .try_normalize()
                 .filter(|_| contact.normal.y > super::WALL)?,
         };
@@ -44,21 +44,21 @@ impl Move<'_> {
 
     /// Bends a level move along the floor and the walls. In a valley it takes whichever floor lets it
     /// go most nearly where it wants.
-    pub(super) fn slide_on_floor(&self, spot: &Spot, wanted: Vec3) -> Vec3 {
-        let floors = spot.contacts.iter().filter(|contact| self.is_walkable(contact.normal));
+    pub(super) fn slide_on_floor(&self, placement: &Placement, wanted: Vec3) -> Vec3 {
+        let floors = placement.contacts.iter().filter(|contact| self.is_walkable(contact.normal));
         let miss = |slide: &Vec3| level(*slide).distance_squared(wanted);
         let best = floors
-            .map(|floor| spot.slide_over(floor.normal, wanted))
+            .map(|floor| placement.slide_over(floor.normal, wanted))
             .min_by(|a, b| miss(a).total_cmp(&miss(b)));
         best.unwrap_or_else(|| {
-            spot.slide_over(self.support_at(spot).map_or(Vec3::Y, |support| support.normal), wanted)
+            placement.slide_over(self.support_at(placement).map_or(Vec3::Y, |support| support.normal), wanted)
         })
     }
 
     /// How fast a touched surface moves, belt and all, relative to what has carried the character.
-    pub(super) fn surface_velocity(&self, contact: &Contact) -> Vec3 {
-        let around = self.space.around;
-        let belt = around.belt(contact.collider).reject_from_normalized(contact.normal);
-        around.velocity_at(contact.collider, self.in_world(contact.point)) + belt - self.ride
+    pub(super) fn surface_velocity(&self, contact: &MoveContact) -> Vec3 {
+        let surroundings = self.queries.surroundings;
+        let belt = surroundings.belt(contact.collider).reject_from_normalized(contact.normal);
+        surroundings.velocity_at(contact.collider, self.in_world(contact.point)) + belt - self.ride
     }
 }

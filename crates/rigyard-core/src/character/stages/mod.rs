@@ -11,7 +11,7 @@ mod walk;
 
 use glam::{DVec3, Vec3};
 
-use super::collide::{Hit, Sight, Space, Spot};
+use super::collide::{BodyFilter, MoveQueries, Placement, SweepHit};
 use super::trace::length;
 use super::{CharacterContacts, CharacterState, Floor, MoveInput, MoveStageKind, MoveTrace, Mover, level};
 use crate::geometry::{Bounds, wrapped_angle};
@@ -22,7 +22,7 @@ const MAX_SLIDES: usize = 8;
 /// A shorter move, in metres, is no move.
 const STILL: f32 = 1e-7;
 /// A tick can walk off an edge and land again, or land and walk off, but not go on doing so.
-const MAX_SPELLS: usize = 3;
+const MAX_PHASES: usize = 3;
 /// Gathered beyond the move, in metres, for what one tick of gravity and steering adds to it.
 const SPARE_ROOM: f32 = 0.01;
 /// In m/s. Rigid bodies have the same limit.
@@ -33,8 +33,8 @@ const WALL: f32 = 0.02;
 pub(super) struct Move<'a> {
     mover: &'a Mover,
     state: &'a mut CharacterState,
-    space: Space<'a>,
-    spot: Spot,
+    queries: MoveQueries<'a>,
+    placement: Placement,
     /// What it stands on. `None` in the air.
     support: Option<Support>,
     /// The height of its last firm footing, which steps are measured from.
@@ -47,52 +47,53 @@ pub(super) struct Move<'a> {
     /// How far moving walls have already pushed it this tick.
     shoved: Vec3,
     dt: f32,
-    bumps: CharacterContacts,
+    contacts: CharacterContacts,
     trace: Option<&'a mut MoveTrace>,
 }
 
 impl<'a> Move<'a> {
-    pub fn new(mover: &'a Mover, state: &'a mut CharacterState, space: Space<'a>) -> Self {
+    pub fn new(mover: &'a Mover, state: &'a mut CharacterState, queries: MoveQueries<'a>) -> Self {
         Self {
             mover,
             base: state.base,
             state,
-            dt: space.around.def().settings.dt(),
-            space,
-            spot: Spot::default(),
+            dt: queries.surroundings.def().settings.dt(),
+            queries,
+            placement: Placement::default(),
             support: None,
             ride: Vec3::ZERO,
             conveyed: Vec3::ZERO,
             shoved: Vec3::ZERO,
-            bumps: CharacterContacts::new(),
+            contacts: CharacterContacts::new(),
             trace: None,
         }
     }
 
-    pub fn make(mut self, intent: &MoveInput, trace: Option<&'a mut MoveTrace>) -> CharacterContacts {
+    pub fn make(mut self, input: &MoveInput, trace: Option<&'a mut MoveTrace>) -> CharacterContacts {
         self.start_notes(trace);
-        let wanted = intent.velocity(self.mover);
-        let pull = self.space.around.def().settings.gravity + intent.acceleration;
+        let wanted = input.velocity(self.mover);
+        let pull = self.queries.surroundings.def().settings.gravity + input.acceleration;
         let ground = self.state.ground();
         self.state.wanted_speed = wanted.length();
-        self.conveyed = ground.map_or(Vec3::ZERO, |floor| level(self.space.around.belt(floor.collider)));
+        self.conveyed =
+            ground.map_or(Vec3::ZERO, |floor| level(self.queries.surroundings.belt(floor.collider)));
 
         let spun = self.carry(ground);
-        let facing = self.turned(spun, intent.facing);
-        if !self.get_clear(facing, self.expected_places(wanted, ground.is_some())) {
+        let facing = self.turned(spun, input.facing);
+        if !self.depenetrate(facing, self.expected_places(wanted, ground.is_some())) {
             return self.finish_stuck();
         }
-        self.base += self.spot.at.y;
+        self.base += self.placement.at.y;
 
-        let start = self.spot.at;
-        let mut walking = ground.is_some_and(|floor| self.keeps_to(floor, intent.jump, wanted, pull));
+        let start = self.placement.at;
+        let mut walking = ground.is_some_and(|floor| self.stays_on_floor(floor, input.jump, wanted, pull));
         let mut time = self.dt;
-        for _ in 0..MAX_SPELLS {
+        for _ in 0..MAX_PHASES {
             let changed = if walking { self.walk(wanted, time) } else { self.fly(wanted, pull, time) };
             let Some(left) = changed else { break };
             (walking, time) = (!walking, left);
         }
-        let own = (self.spot.at - start) / self.dt;
+        let own = (self.placement.at - start) / self.dt;
         self.state.actual_speed = level(own - self.conveyed).length();
         if let Some(support) = self.support {
             let even = ground.is_some_and(|floor| floor.normal.abs_diff_eq(support.normal, 1e-3));
@@ -108,9 +109,9 @@ impl<'a> Move<'a> {
 
     /// Takes its footing from what it touches where it is.
     pub fn stand_still(mut self) -> CharacterContacts {
-        self.space.look(Sight::All, Bounds::of([Vec3::ZERO]));
-        self.spot = self.space.spot(Vec3::ZERO);
-        self.stand_on(self.support_at(&self.spot));
+        self.queries.gather(BodyFilter::All, Bounds::of([Vec3::ZERO]));
+        self.placement = self.queries.placement(Vec3::ZERO);
+        self.stand_on(self.support_at(&self.placement));
         self.remember_contacts();
         self.finish()
     }
@@ -128,19 +129,19 @@ impl<'a> Move<'a> {
         let ahead = velocity * self.dt;
         // A slide keeps within the ball that has the move as its diameter.
         let slides =
-            Bounds::around(self.spot.at + ahead * 0.5, Vec3::splat(ahead.length() * 0.5 + SPARE_ROOM));
+            Bounds::around(self.placement.at + ahead * 0.5, Vec3::splat(ahead.length() * 0.5 + SPARE_ROOM));
         let snap = if grounded { self.mover.settings.snap } else { 0.0 };
         Bounds { min: slides.min - Vec3::Y * snap, ..slides }
     }
 
     /// Decides whether a character on the floor stays on it. If not, sets the velocity that it leaves at.
-    fn keeps_to(&mut self, floor: Floor, jump: bool, wanted: Vec3, pull: Vec3) -> bool {
+    fn stays_on_floor(&mut self, floor: Floor, jump: bool, wanted: Vec3, pull: Vec3) -> bool {
         let speed = if jump { self.mover.settings.jump } else { 0.0 };
         if speed == 0.0 && pull.y <= 0.0 {
             self.grip(floor, pull);
             return true;
         }
-        let across = self.slide_on_floor(&self.spot, wanted + self.state.skid + self.conveyed);
+        let across = self.slide_on_floor(&self.placement, wanted + self.state.skid + self.conveyed);
         self.state.velocity = across.with_y(speed + self.state.climb);
         let remaining = self.state.velocity * self.dt;
         if speed > 0.0 {
@@ -154,8 +155,8 @@ impl<'a> Move<'a> {
     }
 
     /// Sweeps the character itself, as against a trial.
-    fn advance(&mut self, motion: Vec3) -> Option<Hit> {
-        let hit = self.space.advance(&mut self.spot, motion);
+    fn advance(&mut self, motion: Vec3) -> Option<SweepHit> {
+        let hit = self.queries.advance(&mut self.placement, motion);
         let made = motion * hit.map_or(1.0, |hit| hit.fraction);
         let what = hit.map(|hit| self.describe(hit.contact));
         self.note(MoveStageKind::Sweep, hit.map(|hit| hit.contact), motion - made, || match what {
@@ -168,6 +169,6 @@ impl<'a> Move<'a> {
     }
 
     fn in_world(&self, point: Vec3) -> DVec3 {
-        self.space.viewer.origin + point.as_dvec3()
+        self.queries.caster.origin + point.as_dvec3()
     }
 }

@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use super::{Move, WALL};
 use crate::ColliderIndex;
-use crate::character::collide::Contact;
+use crate::character::collide::MoveContact;
 use crate::character::state::slope_of;
 use crate::character::trace::length;
 use crate::character::{MoveHit, MoveStage, MoveStageKind, MoveTrace};
@@ -16,12 +16,12 @@ const HOLDS: f32 = 1e-3;
 
 /// A contact in words.
 #[derive(Clone, Copy)]
-pub struct Surface {
+pub struct SurfaceKind {
     normal: Vec3,
     walkable: bool,
 }
 
-impl fmt::Display for Surface {
+impl fmt::Display for SurfaceKind {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let slope = slope_of(self.normal);
         match self.normal.y {
@@ -35,12 +35,12 @@ impl fmt::Display for Surface {
 
 impl<'a> Move<'a> {
     pub(super) fn start_notes(&mut self, trace: Option<&'a mut MoveTrace>) {
-        self.space.considered = trace.is_some().then(Vec::new);
+        self.queries.considered = trace.is_some().then(Vec::new);
         self.trace = trace;
     }
 
-    pub(super) fn describe(&self, contact: Contact) -> Surface {
-        Surface { normal: contact.normal, walkable: self.is_walkable(contact.normal) }
+    pub(super) fn describe(&self, contact: MoveContact) -> SurfaceKind {
+        SurfaceKind { normal: contact.normal, walkable: self.is_walkable(contact.normal) }
     }
 
     /// Records a stage that has brought the character to where it now is.
@@ -48,7 +48,7 @@ impl<'a> Move<'a> {
     pub(super) fn note(
         &mut self,
         kind: MoveStageKind,
-        hit: Option<Contact>,
+        hit: Option<MoveContact>,
         remaining: Vec3,
         summary: impl FnOnce() -> String,
     ) {
@@ -63,8 +63,8 @@ impl<'a> Move<'a> {
         if self.trace.is_none() || wanted.distance(slide) <= wanted.length() * HOLDS {
             return;
         }
-        let holds = |contact: &Contact| contact.normal.dot(slide) <= slide.length() * HOLDS;
-        let planes: Vec<_> = self.spot.contacts.iter().copied().filter(holds).collect();
+        let holds = |contact: &MoveContact| contact.normal.dot(slide) <= slide.length() * HOLDS;
+        let planes: Vec<_> = self.placement.contacts.iter().copied().filter(holds).collect();
         let hardest =
             planes.iter().copied().min_by(|a, b| a.normal.dot(wanted).total_cmp(&b.normal.dot(wanted)));
         let what =
@@ -86,20 +86,20 @@ impl<'a> Move<'a> {
     fn write(
         &mut self,
         kind: MoveStageKind,
-        hit: Option<Contact>,
-        planes: &[Contact],
+        hit: Option<MoveContact>,
+        planes: &[MoveContact],
         remaining: Vec3,
         summary: String,
     ) {
         let world = |point| self.in_world(point).as_vec3();
-        let hit = hit.map(|Contact { collider, triangle, point, normal, .. }| MoveHit {
+        let hit = hit.map(|MoveContact { collider, triangle, point, normal, .. }| MoveHit {
             collider,
             triangle: self.corners(collider, triangle),
             point: world(point),
             normal,
         });
         let planes = planes.iter().map(|contact| (world(contact.point), contact.normal)).collect();
-        let (start, to) = (world(Vec3::ZERO), world(self.spot.at));
+        let (start, to) = (world(Vec3::ZERO), world(self.placement.at));
         if let Some(trace) = &mut self.trace {
             let from = trace.stages.last().map_or(start, |stage| stage.to);
             trace.stages.push(MoveStage { kind, summary, from, to, hit, planes, remaining });
@@ -107,7 +107,7 @@ impl<'a> Move<'a> {
     }
 
     pub(super) fn end_notes(&mut self) {
-        let Some(mut considered) = self.space.considered.take() else { return };
+        let Some(mut considered) = self.queries.considered.take() else { return };
         considered.sort_unstable();
         considered.dedup();
         for (collider, triangle) in considered {
@@ -120,8 +120,8 @@ impl<'a> Move<'a> {
     }
 
     fn corners(&self, collider: ColliderIndex, triangle: u32) -> Option<[Vec3; 3]> {
-        let triangle = self.space.around.cooked.shape(collider).as_trimesh()?.triangle(triangle);
-        let placed = self.space.around.world_from_collider(collider);
+        let triangle = self.queries.surroundings.cooked.shape(collider).as_trimesh()?.triangle(triangle);
+        let placed = self.queries.surroundings.world_from_collider(collider);
         Some(
             [triangle.a, triangle.b, triangle.c]
                 .map(|corner| placed.transform_point3(corner.as_dvec3()).as_vec3()),

@@ -5,8 +5,8 @@ use glam::Vec3;
 
 use super::Move;
 use crate::character::MoveStageKind;
-use crate::character::collide::{Contact, Form, SLACK, Sight};
-use crate::character::planes::{Plane, nearest_allowed};
+use crate::character::collide::{BodyFilter, CoreShape, MoveContact, SLACK};
+use crate::character::planes::{HalfSpace, nearest_feasible};
 use crate::character::trace::length;
 use crate::geometry::Bounds;
 use crate::parts::CharacterShape;
@@ -41,24 +41,24 @@ const ATTEMPTS: [(f32, OffFloors); 5] = [
 
 impl Move<'_> {
     /// Turns to `facing` if there is room, and leaves any overlap. False if it is stuck.
-    pub(super) fn get_clear(&mut self, facing: f32, places: Bounds) -> bool {
+    pub(super) fn depenetrate(&mut self, facing: f32, places: Bounds) -> bool {
         let settings = &self.mover.settings;
         let oblong =
             matches!(&settings.shape, CharacterShape::Ellipsoid(shape) if shape.radii.x != shape.radii.z);
         if oblong && facing != self.state.facing {
-            let form = std::mem::replace(&mut self.space.viewer.form, Form::new(settings, facing));
+            let shape = std::mem::replace(&mut self.queries.caster.shape, CoreShape::new(settings, facing));
             if self.push_out(places, &ATTEMPTS[..2]) {
                 self.state.facing = facing;
                 return true;
             }
-            self.space.viewer.form = form;
+            self.queries.caster.shape = shape;
         } else {
             self.state.facing = facing;
         }
         let free = self.push_out(places, &ATTEMPTS);
         if !free {
-            let deepest = self.deepest(self.spot.at);
-            let depth = deepest.map_or(0.0, |contact| -contact.clearance - self.space.skin);
+            let deepest = self.deepest(self.placement.at);
+            let depth = deepest.map_or(0.0, |contact| -contact.clearance - self.queries.skin);
             let summary = || format!("Stuck {} inside something, with no room near to go to.", length(depth));
             self.note(MoveStageKind::Stuck, deepest, Vec3::ZERO, summary);
         }
@@ -66,17 +66,17 @@ impl Move<'_> {
     }
 
     fn push_out(&mut self, places: Bounds, attempts: &[(f32, OffFloors)]) -> bool {
-        let (start, skin) = (self.spot.at, self.mover.settings.skin);
-        self.space.look(Sight::All, places);
-        self.spot = self.space.spot(start);
-        if self.spot.contacts.iter().all(|contact| contact.clearance >= -OVERLAP) {
+        let (start, skin) = (self.placement.at, self.mover.settings.skin);
+        self.queries.gather(BodyFilter::All, places);
+        self.placement = self.queries.placement(start);
+        if self.placement.contacts.iter().all(|contact| contact.clearance >= -OVERLAP) {
             return true;
         }
         let Some(deepest) = self.deepest(start) else { return true };
         for &(share, off_floors) in attempts {
-            self.space.skin = skin * share;
+            self.queries.skin = skin * share;
             if let Some(free) = self.escape(start, off_floors) {
-                self.spot = self.space.spot(free);
+                self.placement = self.queries.placement(free);
                 self.note(MoveStageKind::PushOut, Some(deepest), Vec3::ZERO, || {
                     let (pushed, depth) = (length(free.distance(start)), length(-deepest.clearance));
                     let tight = format!(", and has room for only {} of skin", length(skin * share));
@@ -86,45 +86,50 @@ impl Move<'_> {
                 return true;
             }
         }
-        self.space.skin = skin;
+        self.queries.skin = skin;
         false
     }
 
     /// The nearest free place within its own length. Only the deepest contact is trusted, and the rest are tested again from
     /// where that leads: seen from inside a wall, its inner edges would push sideways.
     fn escape(&mut self, start: Vec3, off_floors: OffFloors) -> Option<Vec3> {
-        let form = self.space.viewer.form;
-        let farthest = 2.0 * (form.half.max_element() + self.space.viewer.skin);
-        let mut planes = ArrayVec::<Plane, MAX_PLANES>::new();
+        let shape = self.queries.caster.shape;
+        let farthest = 2.0 * (shape.half.max_element() + self.queries.caster.skin);
+        let mut planes = ArrayVec::<HalfSpace, MAX_PLANES>::new();
         let (mut at, mut target) = (start, start);
         for _ in 0..MAX_ESCAPE_STRIDES {
-            if let Some((Contact { normal, .. }, depth)) = self.most_in_the_way(at, target) {
+            if let Some((MoveContact { normal, .. }, depth)) = self.most_in_the_way(at, target) {
                 let lifts = off_floors == OffFloors::StraightUp && self.is_walkable(normal);
                 let (normal, depth) = if lifts { (Vec3::Y, depth / normal.y) } else { (normal, depth) };
-                planes.try_push(Plane::new(normal, normal.dot(target - start) + depth)).ok()?;
-                let way = nearest_allowed(Vec3::ZERO, &planes)?;
+                planes.try_push(HalfSpace::new(normal, normal.dot(target - start) + depth)).ok()?;
+                let way = nearest_feasible(Vec3::ZERO, &planes)?;
                 target = start + Some(way).filter(|way| way.length() <= farthest)?;
             } else if at == target {
                 return Some(at);
             }
-            at = at.move_towards(target, form.girth * ESCAPE_STRIDE);
+            at = at.move_towards(target, shape.min_radius * ESCAPE_STRIDE);
         }
         None
     }
 
-    fn deepest(&mut self, at: Vec3) -> Option<Contact> {
+    fn deepest(&mut self, at: Vec3) -> Option<MoveContact> {
         self.most_in_the_way(at, at).map(|(contact, _)| contact)
     }
 
     /// Of the overlaps at `at`, the one whose plane `target` is farthest behind, and how far.
-    fn most_in_the_way(&mut self, at: Vec3, target: Vec3) -> Option<(Contact, f32)> {
-        let (around, skin, mass) = (self.space.around, self.space.skin, self.mover.settings.mass);
-        let floor = self.state.ground().and_then(|floor| around.body_of(floor.collider));
-        let mut worst: Option<(Contact, f32)> = None;
-        self.space.each_contact(at, |contact| {
-            let allowed = match around.body_of(contact.collider) {
-                Some(body) if around.def().is_dynamic(Some(body)) && Some(body) != floor => {
-                    if around.cooked.mass(body) > mass { skin + CRUSH_DEPTH } else { f32::MAX }
+    fn most_in_the_way(&mut self, at: Vec3, target: Vec3) -> Option<(MoveContact, f32)> {
+        let (surroundings, skin, mass) =
+            (self.queries.surroundings, self.queries.skin, self.mover.settings.mass);
+        let floor = self.state.ground().and_then(|floor| surroundings.body_of(floor.collider));
+        let mut worst: Option<(MoveContact, f32)> = None;
+        self.queries.each_contact(at, |contact| {
+            let allowed = match surroundings.body_of(contact.collider) {
+                Some(body) if surroundings.def().is_dynamic(Some(body)) && Some(body) != floor => {
+                    if surroundings.cooked.mass(body) > mass {
+                        skin + CRUSH_DEPTH
+                    } else {
+                        f32::MAX
+                    }
                 }
                 _ => 0.0,
             };

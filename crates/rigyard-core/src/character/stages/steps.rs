@@ -10,7 +10,7 @@ use super::footing::Support;
 use super::{MAX_SLIDES, Move, STILL, WALL, level};
 use crate::Motion;
 use crate::character::MoveStageKind;
-use crate::character::collide::{Contact, Spot};
+use crate::character::collide::{MoveContact, Placement};
 use crate::character::trace::length;
 
 /// Heights within this many metres are the same, so that a ledge of exactly the step height is climbed.
@@ -27,7 +27,7 @@ const SLIP: f32 = 0.5;
 impl Move<'_> {
     /// Rises to the tread of a step that is in the way of `wanted`, if there is one.
     pub(super) fn step_up(&mut self, wanted: Vec3, tries: &mut u32) -> bool {
-        let (here, step) = (self.spot.clone(), self.mover.settings.step);
+        let (here, step) = (self.placement.clone(), self.mover.settings.step);
         for &riser in here.contacts.iter().filter(|contact| contact.normal.dot(wanted) < 0.0) {
             if *tries == 0 || step == 0.0 || !self.may_be_riser(&riser) {
                 continue;
@@ -49,8 +49,8 @@ impl Move<'_> {
                 continue;
             };
             let rise = (tread + SAME_HEIGHT - here.at.y).max(0.0);
-            self.space.advance(&mut self.spot, Vec3::Y * rise);
-            let (risen, height) = (self.spot.at.y - here.at.y, tread - self.base);
+            self.queries.advance(&mut self.placement, Vec3::Y * rise);
+            let (risen, height) = (self.placement.at.y - here.at.y, tread - self.base);
             let summary =
                 || format!("Rose {} to clear a step of {}.", length(risen), length(height.max(0.0)));
             self.note(MoveStageKind::StepUp, Some(riser), wanted, summary);
@@ -61,16 +61,18 @@ impl Move<'_> {
 
     /// What it could stand on at a spot, be it a floor or the edge of a step, and the height that the
     /// next step would be measured from.
-    pub(super) fn foothold(&mut self, spot: &Spot) -> Option<(Support, f32)> {
-        if let Some(support) = self.support_at(spot) {
+    pub(super) fn foothold(&mut self, placement: &Placement) -> Option<(Support, f32)> {
+        if let Some(support) = self.support_at(placement) {
             return Some((support, support.contact.point.y));
         }
-        spot.contacts.iter().find_map(|&edge| {
+        placement.contacts.iter().find_map(|&edge| {
             let tread =
-                (edge.normal.y > 0.0 && self.may_be_riser(&edge)).then(|| self.tread(spot, edge))??;
+                (edge.normal.y > 0.0 && self.may_be_riser(&edge)).then(|| self.tread(placement, edge))??;
             let (going_up, lowest) = (tread > self.base + SAME_HEIGHT, tread - self.mover.settings.snap);
-            let floor = |this: &mut Self, spot: &Spot| this.support_at(spot).map(|support| (support, 0.0));
-            (going_up || self.slip_down(spot, lowest, floor).is_some())
+            let floor = |this: &mut Self, placement: &Placement| {
+                this.support_at(placement).map(|support| (support, 0.0))
+            };
+            (going_up || self.slip_down(placement, lowest, floor).is_some())
                 .then(|| (Support { contact: edge, normal: Vec3::Y }, self.base.min(tread)))
         })
     }
@@ -78,65 +80,71 @@ impl Move<'_> {
     /// Slides down what is steep until `hold` finds a support, which must be no lower than `lowest`.
     pub(super) fn slip_down(
         &mut self,
-        from: &Spot,
+        from: &Placement,
         lowest: f32,
-        hold: impl Fn(&mut Self, &Spot) -> Option<(Support, f32)>,
-    ) -> Option<(Spot, Support, f32)> {
-        let form = self.space.viewer.form;
+        hold: impl Fn(&mut Self, &Placement) -> Option<(Support, f32)>,
+    ) -> Option<(Placement, Support, f32)> {
+        let shape = self.queries.caster.shape;
         // On an edge the feet hang lower than the point that they stand on.
         let deepest = lowest - self.firm_stance(Vec3::X).y;
-        let mut spot = from.clone();
+        let mut placement = from.clone();
         for _ in 0..2 * MAX_SLIDES {
-            let (slide, depth) = (spot.slide(Vec3::NEG_Y), spot.at.y - deepest);
+            let (slide, depth) = (placement.slide(Vec3::NEG_Y), placement.at.y - deepest);
             if depth <= SAME_HEIGHT || -slide.y < STILL {
                 return None;
             }
             let slide = slide * (depth / -slide.y);
-            let free = spot.contacts.is_empty();
-            self.space
-                .advance(&mut spot, if free { slide } else { slide.clamp_length_max(form.girth * SLIP) });
-            if let Some((support, base)) = hold(self, &spot) {
-                return (support.contact.point.y >= lowest - SAME_HEIGHT).then_some((spot, support, base));
+            let free = placement.contacts.is_empty();
+            self.queries.advance(
+                &mut placement,
+                if free { slide } else { slide.clamp_length_max(shape.min_radius * SLIP) },
+            );
+            if let Some((support, base)) = hold(self, &placement) {
+                return (support.contact.point.y >= lowest - SAME_HEIGHT)
+                    .then_some((placement, support, base));
             }
         }
         None
     }
 
-    fn may_be_riser(&self, contact: &Contact) -> bool {
+    fn may_be_riser(&self, contact: &MoveContact) -> bool {
         let on_character =
-            matches!(self.space.around.motion_of(contact.collider), Some(Motion::Character(_)));
+            matches!(self.queries.surroundings.motion_of(contact.collider), Some(Motion::Character(_)));
         contact.normal.y > -WALL && !self.is_walkable(contact.normal) && !on_character
     }
 
     /// The height at which it could stand on top of a riser, if that is within a step of its base. The
     /// trial rises no higher than it must, so a low lintel over the step does not spoil it.
-    fn tread(&mut self, from: &Spot, mut riser: Contact) -> Option<f32> {
+    fn tread(&mut self, from: &Placement, mut riser: MoveContact) -> Option<f32> {
         let highest = self.base + self.mover.settings.step + SAME_HEIGHT;
         let toward = -level(riser.normal).try_normalize()?;
-        let (stance, girth) = (self.firm_stance(toward).dot(toward), self.space.viewer.form.girth);
-        let mut spot = from.clone();
+        let (stance, min_radius) =
+            (self.firm_stance(toward).dot(toward), self.queries.caster.shape.min_radius);
+        let mut placement = from.clone();
         for _ in 0..MAX_RISES {
             if riser.point.y > highest {
                 return None;
             }
-            let start = spot.at;
-            self.space.advance(&mut spot, Vec3::Y * (riser.point.y + SAME_HEIGHT - start.y).max(0.0));
-            let reach = ((riser.point - spot.at).dot(toward) - stance).max(girth * LEAST_REACH);
-            self.slide_trial(&mut spot, toward * reach);
+            let start = placement.at;
+            self.queries.advance(&mut placement, Vec3::Y * (riser.point.y + SAME_HEIGHT - start.y).max(0.0));
+            let reach = ((riser.point - placement.at).dot(toward) - stance).max(min_radius * LEAST_REACH);
+            self.slide_trial(&mut placement, toward * reach);
 
-            let (mut landed, drop) = (spot.clone(), spot.at.y - start.y + girth);
-            self.space.advance(&mut landed, Vec3::NEG_Y * drop);
+            let (mut landed, drop) = (placement.clone(), placement.at.y - start.y + min_radius);
+            self.queries.advance(&mut landed, Vec3::NEG_Y * drop);
             let tread = self.most_upright(&landed).filter(|contact| self.is_walkable(contact.normal));
             if let Some(tread) = tread.filter(|tread| tread.point.y >= riser.point.y - SAME_HEIGHT) {
                 return Some(tread.point.y).filter(|&height| height <= highest);
             }
             // What stopped it going forward, or else what it came down on, is more of the riser.
-            let more = |contact: &&Contact| self.may_be_riser(contact) && contact.normal.dot(toward) < -WALL;
-            let candidates = spot.contacts.iter().filter(more).chain(landed.contacts.iter().filter(more));
+            let more =
+                |contact: &&MoveContact| self.may_be_riser(contact) && contact.normal.dot(toward) < -WALL;
+            let candidates =
+                placement.contacts.iter().filter(more).chain(landed.contacts.iter().filter(more));
             riser = *candidates
                 .filter(|next| next.point.y <= highest)
                 .max_by(|a, b| a.point.y.total_cmp(&b.point.y))?;
-            if spot.at.abs_diff_eq(start, SAME_HEIGHT) {
+            if placement.at.abs_diff_eq(start, SAME_HEIGHT) {
                 return None;
             }
         }
@@ -146,14 +154,14 @@ impl Move<'_> {
     /// From the feet to an edge that it stands firmly on, when that edge lies in a level direction.
     fn firm_stance(&self, toward: Vec3) -> Vec3 {
         let (sin, cos) = (self.mover.settings.slope_limit * FIRM).to_radians().sin_cos();
-        let (viewer, direction) = (&self.space.viewer, toward * sin - Vec3::Y * cos);
-        viewer.lift() + viewer.form.surface_point(direction) + direction * self.space.skin
+        let (caster, direction) = (&self.queries.caster, toward * sin - Vec3::Y * cos);
+        caster.lift() + caster.shape.surface_point(direction) + direction * self.queries.skin
     }
 
-    fn slide_trial(&mut self, spot: &mut Spot, mut wanted: Vec3) {
+    fn slide_trial(&mut self, placement: &mut Placement, mut wanted: Vec3) {
         for _ in 0..MAX_SLIDES {
-            let slide = self.slide_on_floor(spot, wanted);
-            let Some(hit) = self.space.advance(spot, slide) else { break };
+            let slide = self.slide_on_floor(placement, wanted);
+            let Some(hit) = self.queries.advance(placement, slide) else { break };
             wanted *= 1.0 - hit.fraction;
         }
     }

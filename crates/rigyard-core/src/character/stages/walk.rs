@@ -24,7 +24,7 @@ impl Move<'_> {
         if pushed == Vec3::ZERO {
             return;
         }
-        let pairing = self.mover.pairing(self.space.around.def(), floor.collider);
+        let pairing = self.mover.pairing(self.queries.surroundings.def(), floor.collider);
         let hold = self.mover.settings.grip * -pull.y * self.dt;
         let holds = self.state.skid == Vec3::ZERO && pushed.length() <= hold * pairing.static_friction;
         let speed = if holds { 0.0 } else { pushed.length() - hold * pairing.dynamic_friction };
@@ -33,11 +33,11 @@ impl Move<'_> {
 
     /// A skid bounces off walls and rubs along them, as a body would. Its own walking does neither.
     pub(super) fn skid_off_walls(&mut self) {
-        for bump in self.bumps.iter().filter(|bump| bump.normal.y < self.mover.least_up) {
-            let normal = level(bump.normal).normalize_or_zero();
+        for contact in self.contacts.iter().filter(|contact| contact.normal.y < self.mover.least_up) {
+            let normal = level(contact.normal).normalize_or_zero();
             let approach = -self.state.skid.dot(normal);
             if approach > 0.0 {
-                let pairing = self.mover.pairing(self.space.around.def(), bump.collider);
+                let pairing = self.mover.pairing(self.queries.surroundings.def(), contact.collider);
                 let push = approach + super::fly::rebound(approach, &pairing);
                 let along = self.state.skid.reject_from_normalized(normal);
                 self.state.skid += normal * push - along.clamp_length_max(push * pairing.dynamic_friction);
@@ -58,14 +58,14 @@ impl Move<'_> {
             format!("On the floor, it wants to go at {speed:.2} m/s{skid}{belt}.")
         });
         let strides =
-            (whole.length() / (self.space.viewer.form.girth * STRIDE)).ceil().clamp(1.0, MAX_STRIDES);
+            (whole.length() / (self.queries.caster.shape.min_radius * STRIDE)).ceil().clamp(1.0, MAX_STRIDES);
         let stride = whole / strides;
         for done in 1..=strides as u32 {
-            let start = self.spot.clone();
+            let start = self.placement.clone();
             let stepped = self.stride(stride, STEP_TRIES);
             let mut settled = self.settle(start.at, stride.length());
             if stepped && !settled {
-                self.spot = start.clone();
+                self.placement = start.clone();
                 let summary = || "Took the step back: it led to no footing.".to_owned();
                 self.note(MoveStageKind::StepUp, None, stride, summary);
                 self.stride(stride, 0);
@@ -75,7 +75,7 @@ impl Move<'_> {
                 self.leave_floor(start.at, stride, time / strides);
                 return Some(time * (1.0 - done as f32 / strides));
             }
-            if self.spot.at == start.at {
+            if self.placement.at == start.at {
                 break;
             }
         }
@@ -86,9 +86,9 @@ impl Move<'_> {
     fn stride(&mut self, mut wanted: Vec3, mut step_tries: u32) -> bool {
         let mut stepped = false;
         for _ in 0..MAX_SLIDES {
-            let mut slide = self.slide_on_floor(&self.spot, wanted);
+            let mut slide = self.slide_on_floor(&self.placement, wanted);
             if level(slide) != wanted && self.step_up(wanted, &mut step_tries) {
-                (stepped, slide) = (true, self.slide_on_floor(&self.spot, wanted));
+                (stepped, slide) = (true, self.slide_on_floor(&self.placement, wanted));
             }
             self.note_slide(wanted, slide);
             if slide.length() < STILL {
@@ -103,16 +103,16 @@ impl Move<'_> {
     /// Finds the floor again after a stride from `start` that was to be `stride` long. False if there
     /// is none.
     fn settle(&mut self, start: Vec3, stride: f32) -> bool {
-        let resting = self.support_at(&self.spot).filter(|support| support.contact.clearance <= ARRIVED);
+        let resting = self.support_at(&self.placement).filter(|support| support.contact.clearance <= ARRIVED);
         if resting.is_some() {
             self.stand_on(resting);
             return true;
         }
         let snap = self.mover.settings.snap.max(LEAST_SNAP);
-        let mut below = self.spot.clone();
+        let mut below = self.placement.clone();
         if self
-            .space
-            .advance(&mut below, Vec3::NEG_Y * (snap + (self.spot.at.y - start.y).max(0.0)))
+            .queries
+            .advance(&mut below, Vec3::NEG_Y * (snap + (self.placement.at.y - start.y).max(0.0)))
             .is_none()
         {
             return false;
@@ -122,15 +122,15 @@ impl Move<'_> {
         let found =
             self.foothold(&below).map(|(support, base)| (below.clone(), support, base)).or_else(|| {
                 let slipped = self.slip_down(&below, start.y - snap, Self::foothold);
-                slipped.filter(|(spot, ..)| level(spot.at - start).length() <= stride + TOUCH)
+                slipped.filter(|(placement, ..)| level(placement.at - start).length() <= stride + TOUCH)
             });
-        let Some((spot, support, base)) = found else { return false };
-        let before = std::mem::replace(&mut self.spot, spot).at;
+        let Some((placement, support, base)) = found else { return false };
+        let before = std::mem::replace(&mut self.placement, placement).at;
         (self.support, self.base) = (Some(support), base);
-        if self.spot.at != before {
-            let (drop, firm) = (before.y - self.spot.at.y, self.is_walkable(support.contact.normal));
+        if self.placement.at != before {
+            let (drop, firm) = (before.y - self.placement.at.y, self.is_walkable(support.contact.normal));
             let onto = if firm { "the floor" } else { "the edge of a step or a groove" };
-            let how = if self.spot.at == below.at { "" } else { ", slipping down something steep" };
+            let how = if self.placement.at == below.at { "" } else { ", slipping down something steep" };
             let summary = || format!("Came down {} onto {onto}{how}.", length(drop));
             self.note(MoveStageKind::Snap, Some(support.contact), Vec3::ZERO, summary);
         }
@@ -140,11 +140,11 @@ impl Move<'_> {
     /// Goes on through the air as fast as the stride from `start` went.
     fn leave_floor(&mut self, start: Vec3, wanted: Vec3, time: f32) {
         // The stride ran down the tangent of a floor that has ended. Only gravity takes it down now.
-        if self.spot.at.y < start.y {
-            let back = Vec3::Y * (start.y - self.spot.at.y);
-            self.space.advance(&mut self.spot, back);
+        if self.placement.at.y < start.y {
+            let back = Vec3::Y * (start.y - self.placement.at.y);
+            self.queries.advance(&mut self.placement, back);
         }
-        let made = level(self.spot.at - start).clamp_length_max(wanted.length());
+        let made = level(self.placement.at - start).clamp_length_max(wanted.length());
         self.state.velocity = if time > 0.0 { made / time } else { Vec3::ZERO };
         self.support = None;
         let snap = self.mover.settings.snap;

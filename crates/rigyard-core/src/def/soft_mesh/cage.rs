@@ -4,19 +4,19 @@ use std::collections::{HashMap, HashSet};
 
 use glam::{Mat3, Vec3};
 
-use super::hull::Hull;
-use super::net::{Around, sides};
+use super::net::{Adjacency, sides};
+use super::topology::Topology;
 use crate::geometry::Bounds;
 
 /// How many of the cage's points move each point of the mesh.
 const CARRIERS: usize = 4;
 
 /// The cage's points that carry one point of the mesh, with weights that sum to 1.
-pub type Ride = [(u32, f32); CARRIERS];
+pub type CageWeights = [(u32, f32); CARRIERS];
 
 /// Merges the points in each cell of a grid, so it takes any mesh, however broken. `None` if no
 /// triangle is left.
-pub fn coarsen(fine: &Hull, stretch: Mat3, spacing: f32) -> Option<(Hull, Vec<Ride>)> {
+pub fn coarsen(fine: &Topology, stretch: Mat3, spacing: f32) -> Option<(Topology, Vec<CageWeights>)> {
     let places: Vec<_> = fine.points.iter().map(|&point| stretch * point).collect();
     let bounds = Bounds::of(places.iter().copied());
     // Cells are centred on the sides of the box, so that borders stay where they are.
@@ -47,7 +47,7 @@ pub fn coarsen(fine: &Hull, stretch: Mat3, spacing: f32) -> Option<(Hull, Vec<Ri
         }
     }
 
-    let (mut cage, mut seen, mut point_of) = (Hull::default(), HashSet::new(), vec![None; sums.len()]);
+    let (mut cage, mut seen, mut point_of) = (Topology::default(), HashSet::new(), vec![None; sums.len()]);
     for triangle in &fine.triangles {
         let corners = triangle.map(|point| cell_of[point as usize]);
         let mut sorted = corners;
@@ -62,31 +62,34 @@ pub fn coarsen(fine: &Hull, stretch: Mat3, spacing: f32) -> Option<(Hull, Vec<Ri
             cage.triangles.push(corners);
         }
     }
-    let knots: Vec<_> = cage.points.iter().map(|&point| stretch * point).collect();
+    let bind_positions: Vec<_> = cage.points.iter().map(|&point| stretch * point).collect();
     let nearest = |to: Vec3| {
-        let miss = |knot: &u32| knots[*knot as usize].distance_squared(to);
-        (0..knots.len() as u32).min_by(|a, b| miss(a).total_cmp(&miss(b)))
+        let miss = |knot: &u32| bind_positions[*knot as usize].distance_squared(to);
+        (0..bind_positions.len() as u32).min_by(|a, b| miss(a).total_cmp(&miss(b)))
     };
     // What is too small to have a triangle of its own rides on whatever is nearest.
     let homes = point_of.iter().zip(&chosen).map(|(own, &(_, point))| own.or_else(|| nearest(places[point])));
     let homes: Vec<u32> = homes.collect::<Option<_>>()?;
-    let around = Around::neighbours(knots.len(), cage.triangles.iter().flat_map(|&corners| sides(corners)));
-    let rides = places.iter().zip(&cell_of).map(|(&place, &cell)| {
+    let adjacency = Adjacency::neighbours(
+        bind_positions.len(),
+        cage.triangles.iter().flat_map(|&corners| sides(corners)),
+    );
+    let cage_weights = places.iter().zip(&cell_of).map(|(&place, &cell)| {
         let home = homes[cell as usize];
-        ride(place, around.of(home).iter().copied().chain([home]), &knots)
+        weights_at(place, adjacency.of(home).iter().copied().chain([home]), &bind_positions)
     });
-    let rides = rides.collect();
-    Some((cage, rides))
+    let cage_weights = cage_weights.collect();
+    Some((cage, cage_weights))
 }
 
 /// Weights fall to nothing at the first point that is left out, so no crease shows where one takes
 /// over from another.
-fn ride(place: Vec3, near: impl Iterator<Item = u32>, knots: &[Vec3]) -> Ride {
-    let mut near: Vec<_> = near.map(|knot| (knots[knot as usize].distance(place), knot)).collect();
+fn weights_at(place: Vec3, near: impl Iterator<Item = u32>, bind_positions: &[Vec3]) -> CageWeights {
+    let mut near: Vec<_> = near.map(|knot| (bind_positions[knot as usize].distance(place), knot)).collect();
     near.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
     near.dedup();
     let reach = near.get(CARRIERS).map_or(near[near.len() - 1].0 * 1.5, |left_out| left_out.0).max(1e-9);
-    let weights: Ride = std::array::from_fn(|at| {
+    let weights: CageWeights = std::array::from_fn(|at| {
         near.get(at).map_or((near[0].1, 0.0), |&(distance, knot)| (knot, (1.001 - distance / reach).powi(2)))
     });
     let total: f32 = weights.iter().map(|(_, weight)| weight).sum();

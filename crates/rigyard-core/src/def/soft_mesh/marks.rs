@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{IVec3, Mat3, Vec3};
 
-use super::locator::Locator;
 use super::net::ordered;
+use super::spatial_hash::SpatialHash;
 use crate::geometry::Bounds;
 use crate::parts::{Level, ObjectId, Pins, SoftEdits, Table};
 
@@ -18,7 +18,7 @@ const LENGTH_PARTS: f32 = 1000.0;
 
 /// Sticks are named by their ends, the lower first. Shifts are in metres, in the body's own axes.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Marks {
+pub struct SoftMarks {
     /// `None` stands for the world.
     pub pins: BTreeMap<u32, Option<ObjectId>>,
     pub stiffness: BTreeMap<u32, Level>,
@@ -33,25 +33,25 @@ pub struct Marks {
 }
 
 /// Where each point is in the space of the keys.
-pub struct Keys {
-    locator: Locator,
+pub struct MarkKeys {
+    spatial_hash: SpatialHash,
     grid: f32,
     body_from_key: Mat3,
 }
 
-impl Keys {
+impl MarkKeys {
     /// With `spacing`, the points are generated, and a key goes to the nearest within about that far.
     pub fn new(places: Vec<Vec3>, body_from_key: Mat3, grid: f32, spacing: Option<f32>) -> Self {
         let size = Bounds::of(places.iter().copied()).size().max_element().max(1e-12);
         let fresh = || format!("1e{}", (size * GRID_SHARE).log10().round()).parse().unwrap_or(GRID_SHARE);
         let grid = if grid > 0.0 { grid } else { fresh() };
-        let mut locator = Locator::new(spacing.unwrap_or(0.0).max(grid * MATCH_STEPS));
-        places.into_iter().for_each(|place| _ = locator.add(place));
-        Self { locator, grid, body_from_key }
+        let mut spatial_hash = SpatialHash::new(spacing.unwrap_or(0.0).max(grid * MATCH_STEPS));
+        places.into_iter().for_each(|place| _ = spatial_hash.add(place));
+        Self { spatial_hash, grid, body_from_key }
     }
 
     fn point(&self, key: &[i32]) -> Option<u32> {
-        self.locator.find(IVec3::from_slice(key).as_vec3() * self.grid)
+        self.spatial_hash.find(IVec3::from_slice(key).as_vec3() * self.grid)
     }
 
     fn stick(&self, key: &[i32]) -> Option<[u32; 2]> {
@@ -63,11 +63,11 @@ impl Keys {
     }
 
     fn key(&self, point: u32) -> [i32; 3] {
-        self.steps(self.locator.points[point as usize])
+        self.steps(self.spatial_hash.points[point as usize])
     }
 
     /// The marks, and the edits that found no point.
-    pub fn read(&self, edits: &SoftEdits) -> (Marks, SoftEdits) {
+    pub fn read(&self, edits: &SoftEdits) -> (SoftMarks, SoftEdits) {
         fn split<const N: usize, T, C: FromIterator<T>>(
             table: &Table<N>,
             lost: &mut Table<N>,
@@ -92,7 +92,7 @@ impl Keys {
             pins.extend(held);
         }
         let watched: Vec<_> = split(&edits.watched, &mut lost.watched, |row| self.point(row));
-        let marks = Marks {
+        let marks = SoftMarks {
             pins,
             stiffness: split(&edits.stiffness, &mut lost.stiffness, level),
             mass: split(&edits.mass, &mut lost.mass, level),
@@ -107,7 +107,7 @@ impl Keys {
     }
 
     /// The edits that hold these marks. Those in `lost` are kept, since their points may come back.
-    pub fn write(&self, marks: &Marks, lost: &SoftEdits) -> SoftEdits {
+    pub fn write(&self, marks: &SoftMarks, lost: &SoftEdits) -> SoftEdits {
         fn table<const N: usize>(rows: impl Iterator<Item = Vec<i32>>, lost: &Table<N>) -> Table<N> {
             rows.filter_map(|row| row.try_into().ok()).chain(lost.rows().iter().copied()).collect()
         }

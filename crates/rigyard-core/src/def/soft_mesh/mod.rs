@@ -1,12 +1,12 @@
 //! From a mesh and its settings to a net.
 
+mod binding;
 mod cage;
-mod hull;
-mod locator;
+mod links;
 mod marks;
 pub mod net;
-mod skin;
-mod weave;
+mod spatial_hash;
+mod topology;
 
 use std::collections::VecDeque;
 use std::fmt;
@@ -14,15 +14,15 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
 
 use glam::{Mat3, Vec3};
 
-pub use hull::{Leak, half_edges};
-pub use marks::Marks;
+pub use marks::SoftMarks;
+pub use topology::{Leak, half_edges};
 
 use crate::geometry::{Bounds, Mesh, MeshData, nets};
 use crate::parts::{Extent, Level, SoftBody, SoftEdits};
-use hull::Hull;
-use marks::Keys;
-use net::{Around, Net, Point, Stick, StickKind, ordered, sides, volume_of};
-use skin::Skin;
+use binding::RenderBinding;
+use marks::MarkKeys;
+use net::{Adjacency, Net, Point, Stick, StickKind, ordered, sides, volume_of};
+use topology::Topology;
 
 /// More points than this are not simulated: a tick would take most of a second.
 pub const MAX_POINTS: usize = 250_000;
@@ -35,7 +35,7 @@ const QUICK_TRIANGLES: usize = 10_000;
 const CAGE_POINTS: f32 = 1500.0;
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Source {
+pub enum SoftSource {
     Surfaces(Vec<Arc<Mesh>>),
     /// Along X.
     Rope {
@@ -48,7 +48,7 @@ pub enum Source {
 /// All that a net is made from.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Recipe {
-    pub source: Source,
+    pub source: SoftSource,
     /// From the mesh's units to the body's own axes, in metres.
     pub stretch: Mat3,
     /// The size of a generated mesh. Its edits are keyed by shares of this, so they outlast a resize.
@@ -59,12 +59,12 @@ pub struct Recipe {
 /// A recipe, and the net that is woven from it when first asked for.
 pub struct SoftMesh {
     pub recipe: Recipe,
-    cooked_mesh: OnceLock<Result<CookedMesh, Unfit>>,
+    cooked_mesh: OnceLock<Result<CookedMesh, CookError>>,
 }
 
 /// Why a mesh cannot be simulated.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
-pub enum Unfit {
+pub enum CookError {
     #[error("it has no triangles")]
     Empty,
     #[error("it has {0} points, and at most {MAX_POINTS} are simulated")]
@@ -77,14 +77,14 @@ pub struct CookedMesh {
     pub net: Arc<Net>,
     /// Where each point starts, in the body's own axes.
     pub start: Vec<Vec3>,
-    pub marks: Marks,
+    pub marks: SoftMarks,
     /// The edits that match no point of this mesh.
     pub lost: SoftEdits,
     pub leak: Option<Leak>,
     /// How far from its points and faces its surface is, in metres.
     pub radius: f32,
-    keys: Keys,
-    skin: Skin,
+    keys: MarkKeys,
+    binding: RenderBinding,
 }
 
 impl PartialEq for SoftMesh {
@@ -114,17 +114,17 @@ impl SoftMesh {
         })
     }
 
-    pub fn cooked(&self) -> Result<&CookedMesh, Unfit> {
-        self.cooked_mesh.get_or_init(|| CookedMesh::new(&self.recipe)).as_ref().map_err(|unfit| *unfit)
+    pub fn cooked(&self) -> Result<&CookedMesh, CookError> {
+        self.cooked_mesh.get_or_init(|| CookedMesh::new(&self.recipe)).as_ref().map_err(|error| *error)
     }
 
     /// The same, unless that means a wait which a window would show.
-    pub fn woven_at_once(&self) -> Option<Result<&CookedMesh, Unfit>> {
+    pub fn cooked_if_quick(&self) -> Option<Result<&CookedMesh, CookError>> {
         let is_small = match &self.recipe.source {
-            Source::Surfaces(all) => {
+            SoftSource::Surfaces(all) => {
                 all.iter().map(|it| it.triangles.len()).sum::<usize>() <= QUICK_TRIANGLES
             }
-            Source::Rope { .. } => true,
+            SoftSource::Rope { .. } => true,
         };
         (is_small || self.cooked_mesh.get().is_some()).then(|| self.cooked())
     }
@@ -132,7 +132,7 @@ impl SoftMesh {
     /// The drawn surfaces, in the order of the source's, on a net with its points at `positions`.
     pub fn drawn(&self, net: &Net, positions: &[Vec3]) -> Vec<MeshData> {
         self.cooked().map_or(Vec::new(), |cooked_mesh| {
-            cooked_mesh.skin.drawn(&self.recipe, cooked_mesh, net, positions)
+            cooked_mesh.binding.drawn(&self.recipe, cooked_mesh, net, positions)
         })
     }
 }
@@ -141,12 +141,12 @@ impl Recipe {
     pub fn extent(&self) -> Extent {
         let mut all = MeshData::default();
         match &self.source {
-            Source::Surfaces(surfaces) => {
+            SoftSource::Surfaces(surfaces) => {
                 surfaces
                     .iter()
                     .for_each(|mesh| all.append_bare(mesh, &glam::Affine3A::from_mat3(self.stretch)));
             }
-            &Source::Rope { length, radius, .. } => {
+            &SoftSource::Rope { length, radius, .. } => {
                 nets::tube(&mut all, &nets::line(length * self.stretch.x_axis.length(), 1), radius);
             }
         }
@@ -168,25 +168,25 @@ fn area_of([a, b, c]: [Vec3; 3]) -> f32 {
 }
 
 impl CookedMesh {
-    fn new(recipe: &Recipe) -> Result<Self, Unfit> {
+    fn new(recipe: &Recipe) -> Result<Self, CookError> {
         let settings = &recipe.settings;
-        let (mut hull, mut skin) = shape(recipe)?;
-        let keys = keys(recipe, &hull);
+        let (mut topology, mut binding) = shape(recipe)?;
+        let keys = keys(recipe, &topology);
         let (marks, lost) = keys.read(&settings.edits);
-        let unmoved: Vec<_> = hull.points.iter().map(|&point| recipe.stretch * point).collect();
+        let unmoved: Vec<_> = topology.points.iter().map(|&point| recipe.stretch * point).collect();
         // Sticks are chosen before points are moved, so that a move does not change which there are.
-        let mut links = weave::links(&hull, &unmoved, settings);
+        let mut links = links::links(&topology, &unmoved, settings);
         links.retain(|(ends, _)| !marks.cut.contains(ends) && !marks.added.contains(ends));
         links.extend(marks.added.iter().map(|&ends| (ends, StickKind::Added)));
         let mut rest = unmoved;
         marks.moved.iter().for_each(|(&point, &by)| rest[point as usize] += by);
-        let masses = masses(&hull, &rest, &marks, settings.mass);
+        let masses = masses(&topology, &rest, &marks, settings.mass);
 
         let whole =
             |corners: [u32; 3]| !sides(corners).iter().any(|&side| marks.cut.contains(&ordered(side)));
-        skin.keep_faces(hull.triangles.iter().map(|&corners| whole(corners)));
-        hull.triangles.retain(|&corners| whole(corners));
-        hull.cords.retain(|ends| !marks.cut.contains(ends));
+        binding.keep_faces(topology.triangles.iter().map(|&corners| whole(corners)));
+        topology.triangles.retain(|&corners| whole(corners));
+        topology.cords.retain(|ends| !marks.cut.contains(ends));
 
         let group = |to| settings.edits.pins.iter().position(|group| group.to == to).map(|at| at as u32);
         let point = |(source, (&rest, mass)): (u32, (&Vec3, f32))| Point {
@@ -198,24 +198,24 @@ impl CookedMesh {
         let net = Net {
             points: (0..).zip(rest.iter().zip(masses)).map(point).collect(),
             sticks: sticks(&links, &rest, &marks, settings),
-            triangles: hull.triangles,
-            cords: hull.cords,
+            triangles: topology.triangles,
+            cords: topology.cords,
         };
-        let radius = if let Source::Rope { radius, .. } = recipe.source { radius } else { 0.0 };
+        let radius = if let SoftSource::Rope { radius, .. } = recipe.source { radius } else { 0.0 };
         Ok(Self {
             start: start(&net, &marks),
-            leak: hull::leak_of(&net.triangles, &rest),
+            leak: topology::leak_of(&net.triangles, &rest),
             radius: radius.max(settings.thickness),
             net: Arc::new(net),
             marks,
             lost,
             keys,
-            skin,
+            binding,
         })
     }
 
     /// The edits that give this mesh other marks.
-    pub fn edits_for(&self, marks: &Marks) -> SoftEdits {
+    pub fn edits_for(&self, marks: &SoftMarks) -> SoftEdits {
         self.keys.write(marks, &self.lost)
     }
 
@@ -233,49 +233,54 @@ impl CookedMesh {
     }
 }
 
-fn shape(recipe: &Recipe) -> Result<(Hull, Skin), Unfit> {
+fn shape(recipe: &Recipe) -> Result<(Topology, RenderBinding), CookError> {
     let surfaces = match &recipe.source {
-        Source::Surfaces(surfaces) => surfaces,
-        &Source::Rope { length, radius, segments } => {
+        SoftSource::Surfaces(surfaces) => surfaces,
+        &SoftSource::Rope { length, radius, segments } => {
             let cords = (0..segments).map(|at| [at, at + 1]).collect();
             return Ok((
-                Hull { points: nets::line(length, segments), cords, ..Hull::default() },
-                Skin::Tube(radius),
+                Topology { points: nets::line(length, segments), cords, ..Topology::default() },
+                RenderBinding::Tube(radius),
             ));
         }
     };
-    let welded = hull::weld(surfaces, recipe.stretch);
-    if welded.hull.triangles.is_empty() {
-        return Err(Unfit::Empty);
+    let welded = topology::weld(surfaces, recipe.stretch);
+    if welded.topology.triangles.is_empty() {
+        return Err(CookError::Empty);
     }
-    let (hull, skin) = match &recipe.settings.cage {
-        None => (welded.hull, Skin::Own(welded.faces)),
+    let (topology, binding) = match &recipe.settings.cage {
+        None => (welded.topology, RenderBinding::Own(welded.faces)),
         Some(cage) => {
-            let (hull, rides) =
-                cage::coarsen(&welded.hull, recipe.stretch, cage.spacing).ok_or(Unfit::CageTooCoarse)?;
-            let knots = hull.points.iter().map(|&point| recipe.stretch * point).collect();
-            (hull, Skin::Riding { rides, knots, point_of: welded.point_of })
+            let (topology, cage_weights) = cage::coarsen(&welded.topology, recipe.stretch, cage.spacing)
+                .ok_or(CookError::CageTooCoarse)?;
+            let bind_positions = topology.points.iter().map(|&point| recipe.stretch * point).collect();
+            (topology, RenderBinding::Caged { cage_weights, bind_positions, point_of: welded.point_of })
         }
     };
-    if hull.points.len() > MAX_POINTS { Err(Unfit::TooDense(hull.points.len())) } else { Ok((hull, skin)) }
+    if topology.points.len() > MAX_POINTS {
+        Err(CookError::TooDense(topology.points.len()))
+    } else {
+        Ok((topology, binding))
+    }
 }
 
-fn keys(recipe: &Recipe, hull: &Hull) -> Keys {
+fn keys(recipe: &Recipe, topology: &Topology) -> MarkKeys {
     let size = recipe.generated.unwrap_or(Vec3::ONE);
-    let places: Vec<_> = hull.points.iter().map(|&point| point / size).collect();
-    let edges = hull.triangles.iter().flat_map(|&corners| sides(corners)).chain(hull.cords.iter().copied());
+    let places: Vec<_> = topology.points.iter().map(|&point| point / size).collect();
+    let edges =
+        topology.triangles.iter().flat_map(|&corners| sides(corners)).chain(topology.cords.iter().copied());
     let longest = || edges.map(|[a, b]| places[a as usize].distance(places[b as usize])).fold(0.0, f32::max);
     let spacing = (recipe.generated.is_some() || recipe.settings.cage.is_some()).then(|| longest() * 0.6);
-    Keys::new(places, recipe.stretch * Mat3::from_diagonal(size), recipe.settings.edits.grid, spacing)
+    MarkKeys::new(places, recipe.stretch * Mat3::from_diagonal(size), recipe.settings.edits.grid, spacing)
 }
 
-fn masses(hull: &Hull, rest: &[Vec3], marks: &Marks, total: f32) -> Vec<f32> {
+fn masses(topology: &Topology, rest: &[Vec3], marks: &SoftMarks, total: f32) -> Vec<f32> {
     let mut shares = vec![0.0; rest.len()];
-    for corners in &hull.triangles {
+    for corners in &topology.triangles {
         let area = area_of(corners.map(|corner| rest[corner as usize]));
         corners.iter().for_each(|&corner| shares[corner as usize] += area);
     }
-    hull.cords.iter().flatten().for_each(|&end| shares[end as usize] += 1.0);
+    topology.cords.iter().flatten().for_each(|&end| shares[end as usize] += 1.0);
     let sum = |shares: &[f32]| shares.iter().map(|&share| f64::from(share)).sum::<f64>() as f32;
     let least = (sum(&shares) / shares.len() as f32 * LEAST_MASS_SHARE).max(1e-20);
     shares.iter_mut().for_each(|share| *share = share.max(least));
@@ -284,11 +289,11 @@ fn masses(hull: &Hull, rest: &[Vec3], marks: &Marks, total: f32) -> Vec<f32> {
     shares.into_iter().map(|share| share / all * total).collect()
 }
 
-fn sticks(links: &[weave::Link], rest: &[Vec3], marks: &Marks, settings: &SoftBody) -> Vec<Stick> {
+fn sticks(links: &[links::StickLink], rest: &[Vec3], marks: &SoftMarks, settings: &SoftBody) -> Vec<Stick> {
     let braces = links.iter().filter(|(_, kind)| *kind == StickKind::Brace).count() as f32;
-    let stick = |&(ends, kind): &weave::Link| {
+    let stick = |&(ends, kind): &links::StickLink| {
         let [a, b] = ends.map(|end| marks.stiffness.get(&end).map_or(0, |level| level.0));
-        let stiffness = weave::stiffness(kind, settings) * Level((a + b) / 2).factor();
+        let stiffness = links::stiffness(kind, settings) * Level((a + b) / 2).factor();
         let length = rest[ends[0] as usize].distance(rest[ends[1] as usize]);
         Stick {
             ends,
@@ -301,15 +306,15 @@ fn sticks(links: &[weave::Link], rest: &[Vec3], marks: &Marks, settings: &SoftBo
 }
 
 /// A point that a kept pose does not know goes with the nearest one that it does.
-fn start(net: &Net, marks: &Marks) -> Vec<Vec3> {
+fn start(net: &Net, marks: &SoftMarks) -> Vec<Vec3> {
     let mut shifts = vec![None; net.points.len()];
     marks.pose.iter().for_each(|(&point, &by)| shifts[point as usize] = Some(by));
     if (1..net.points.len()).contains(&marks.pose.len()) {
         let edges = net.sticks.iter().filter(|stick| stick.kind == StickKind::Edge).map(|stick| stick.ends);
-        let around = Around::neighbours(net.points.len(), edges);
+        let adjacency = Adjacency::neighbours(net.points.len(), edges);
         let mut queue: VecDeque<_> = marks.pose.keys().copied().collect();
         while let Some(point) = queue.pop_front() {
-            for &next in around.of(point) {
+            for &next in adjacency.of(point) {
                 if shifts[next as usize].is_none() {
                     shifts[next as usize] = shifts[point as usize];
                     queue.push_back(next);

@@ -94,12 +94,12 @@ pub fn groups(count: usize, links: impl IntoIterator<Item = [u32; 2]>) -> Vec<u3
 }
 
 /// For each point, a list of things at it.
-pub struct Around {
+pub struct Adjacency {
     starts: Vec<u32>,
     items: Vec<u32>,
 }
 
-impl Around {
+impl Adjacency {
     /// From pairs of a point and an item.
     pub fn new(points: usize, pairs: impl Iterator<Item = (u32, u32)> + Clone) -> Self {
         let mut starts = vec![0; points + 2];

@@ -1,24 +1,24 @@
 //! Contacts: points against solids, edges and faces against what would slip between the points, and
 //! soft bodies against each other.
 
+mod edges;
 mod obstacles;
 mod pairs;
 mod points;
 mod sharp_edges;
-mod snags;
 mod stops;
 
 use glam::Vec3A;
 
-pub use obstacles::{Obstacle, Solid};
-pub use pairs::{Member, Pairs};
-pub use points::Touches;
+pub use edges::EdgeContacts;
+pub use obstacles::{ObstacleShape, SoftObstacle};
+pub use pairs::{FaceContacts, IslandBody};
+pub use points::PointContacts;
 pub use sharp_edges::SharpEdges;
-pub use snags::Snags;
-pub use stops::{Stop, stop_short};
+pub use stops::{RestingContact, clamp_to_level};
 
+use super::particles::{Barycentric, Particles};
 use super::rigid_proxy::RigidProxy;
-use super::swarm::{Blend, Swarm};
 use crate::parts::Pairing;
 
 /// Neighbours in a list are mostly neighbours in space, so this many share one search.
@@ -31,21 +31,27 @@ fn allowance(depth: f32, radius: f32) -> f32 {
     (depth - radius * 0.25).max(0.0)
 }
 
-/// The push that undoes a slip, or as much of it as friction gives. `give` is for a unit direction.
+/// The push that undoes a slip, or as much of it as friction gives. `inv_mass` is for a unit direction.
 #[inline]
-fn friction(slip: Vec3A, normal: Vec3A, pressed: f32, grip: &Pairing, give: impl Fn(Vec3A) -> f32) -> Vec3A {
+fn friction(
+    slip: Vec3A,
+    normal: Vec3A,
+    pressed: f32,
+    pairing: &Pairing,
+    inv_mass: impl Fn(Vec3A) -> f32,
+) -> Vec3A {
     let slip = slip - normal * slip.dot(normal);
     let length = slip.length();
     if length < 1e-12 {
         return Vec3A::ZERO;
     }
     let against = slip / -length;
-    let needed = length / give(against);
+    let needed = length / inv_mass(against);
     against
-        * if needed <= pressed * grip.static_friction {
+        * if needed <= pressed * pairing.static_friction {
             needed
         } else {
-            needed.min(pressed * grip.dynamic_friction)
+            needed.min(pressed * pairing.dynamic_friction)
         }
 }
 
@@ -71,34 +77,34 @@ struct Overlap {
 impl Overlap {
     /// Parts the two, with friction.
     #[inline]
-    fn part<const N: usize>(
+    fn resolve<const N: usize>(
         &self,
-        place: &Blend<N>,
-        swarm: &mut Swarm,
-        obstacle: &Obstacle,
+        place: &Barycentric<N>,
+        particles: &mut Particles,
+        obstacle: &SoftObstacle,
         proxy: &mut RigidProxy,
     ) {
-        let own = swarm.give_at(place);
+        let own = particles.inv_mass_at(place);
         if own == 0.0 {
             return;
         }
-        let give = |direction| own + proxy.give(self.at, direction);
-        let pressed = self.depth / give(self.normal);
-        let slip = swarm.moved(place) - proxy.step_at(self.at) - obstacle.belt;
-        let push = self.normal * pressed + friction(slip, self.normal, pressed, &obstacle.grip, give);
-        swarm.push(place, push);
+        let inv_mass = |direction| own + proxy.inv_mass_along(self.at, direction);
+        let pressed = self.depth / inv_mass(self.normal);
+        let slip = particles.moved(place) - proxy.step_at(self.at) - obstacle.belt;
+        let push = self.normal * pressed + friction(slip, self.normal, pressed, &obstacle.pairing, inv_mass);
+        particles.push(place, push);
         proxy.push(self.at, -push);
     }
 }
 
 /// A box that is quick to test.
 #[derive(Clone, Copy)]
-pub struct Span {
+pub struct Aabb3A {
     min: Vec3A,
     max: Vec3A,
 }
 
-impl Span {
+impl Aabb3A {
     const EMPTY: Self = Self { min: Vec3A::INFINITY, max: Vec3A::NEG_INFINITY };
 
     #[inline]
@@ -127,8 +133,8 @@ impl Span {
     }
 }
 
-impl From<Span> for crate::geometry::Bounds {
-    fn from(span: Span) -> Self {
-        Self { min: span.min.into(), max: span.max.into() }
+impl From<Aabb3A> for crate::geometry::Bounds {
+    fn from(aabb: Aabb3A) -> Self {
+        Self { min: aabb.min.into(), max: aabb.max.into() }
     }
 }

@@ -6,7 +6,7 @@ use glam::{Vec3, Vec3A};
 use parry3d::bounding_volume::Aabb;
 use parry3d::shape::SharedShape;
 
-use super::{SharpEdges, Span};
+use super::{Aabb3A, SharpEdges};
 use crate::geometry::distance::closest_on_triangle;
 use crate::geometry::{Bounds, Pose, affine};
 use crate::parts::Pairing;
@@ -15,63 +15,63 @@ use crate::soft::rigid_proxy::RigidProxy;
 /// A dynamic body may be pushed this far off its path in a tick, in metres, and still be met.
 const STRAY: f32 = 0.02;
 
-pub struct Solid {
+pub struct ObstacleShape {
     pub shape: SharedShape,
     /// From the island's origin.
     pub pose: Pose,
     pub margin: f32,
 }
 
-pub struct Obstacle {
-    pub solid: Solid,
+pub struct SoftObstacle {
+    pub solid: ObstacleShape,
     pub sharp_edges: Arc<SharpEdges>,
     /// Its place among the island's movers.
     pub proxy: usize,
-    pub grip: Pairing,
+    pub pairing: Pairing,
     /// How far a conveyor's surface goes in a substep.
     pub belt: Vec3A,
     /// How far outside its shape it may act in this tick.
     pub(super) sweep: f32,
-    pub(super) span: Span,
+    pub(super) aabb: Aabb3A,
 }
 
 /// A convex part of an obstacle: a triangle of a mesh, or else the whole.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Piece {
+pub struct ConvexPart {
     pub obstacle: u32,
     pub triangle: u32,
 }
 
-impl Obstacle {
+impl SoftObstacle {
     pub fn new(
-        solid: Solid,
+        solid: ObstacleShape,
         sharp_edges: Arc<SharpEdges>,
         (index, proxy): (usize, &RigidProxy),
-        grip: Pairing,
+        pairing: Pairing,
     ) -> Self {
         let bounds = Bounds::from(solid.shape.compute_aabb(&solid.pose));
-        let stray = if proxy.is_free() { STRAY } else { 0.0 };
+        let stray = if proxy.is_dynamic() { STRAY } else { 0.0 };
         let sweep = proxy.sweep(bounds.centre().into(), bounds.size().length() * 0.5) + stray + solid.margin;
-        let span = Span { min: bounds.min.into(), max: bounds.max.into() }.grown(sweep);
-        Self { solid, sharp_edges, proxy: index, grip, belt: Vec3A::ZERO, sweep, span }
+        let aabb = Aabb3A { min: bounds.min.into(), max: bounds.max.into() }.grown(sweep);
+        Self { solid, sharp_edges, proxy: index, pairing, belt: Vec3A::ZERO, sweep, aabb }
     }
 
     /// A box of the island, in the shape's own axes, and grown by the sweep.
-    pub(super) fn local(&self, span: Span) -> Aabb {
-        Bounds::from(span.grown(self.sweep)).transformed(&affine(&self.solid.pose.inverse())).into()
+    pub(super) fn local(&self, aabb: Aabb3A) -> Aabb {
+        Bounds::from(aabb.grown(self.sweep)).transformed(&affine(&self.solid.pose.inverse())).into()
     }
 
     /// Adds the pieces that may come into a box, each with the box that it sweeps.
-    pub(super) fn pieces(&self, obstacle: u32, within: Span, found: &mut Vec<(Piece, Span)>) {
-        if !self.span.overlaps(within) {
+    pub(super) fn parts_within(&self, obstacle: u32, within: Aabb3A, found: &mut Vec<(ConvexPart, Aabb3A)>) {
+        if !self.aabb.overlaps(within) {
             return;
         }
         let Some(mesh) = self.solid.shape.as_trimesh() else {
-            return found.push((Piece { obstacle, triangle: 0 }, self.span));
+            return found.push((ConvexPart { obstacle, triangle: 0 }, self.aabb));
         };
         found.extend(mesh.bvh().intersect_aabb(&self.local(within)).map(|triangle| {
             let corners = mesh.triangle(triangle).vertices().map(|corner| (self.solid.pose * corner).into());
-            (Piece { obstacle, triangle }, Span::of(corners).grown(self.sweep))
+            (ConvexPart { obstacle, triangle }, Aabb3A::of(corners).grown(self.sweep))
         }));
     }
 
@@ -79,7 +79,7 @@ impl Obstacle {
     /// that is exactly on it.
     #[inline]
     pub(super) fn measure(&self, triangle: u32, place: Vec3A, side: Vec3A) -> (Vec3A, f32) {
-        let Solid { shape, pose, margin } = &self.solid;
+        let ObstacleShape { shape, pose, margin } = &self.solid;
         let local = pose.rotation.conjugate() * (place - Vec3A::from(pose.translation));
         let (apart, face, inside) = match shape.as_trimesh() {
             Some(mesh) => {

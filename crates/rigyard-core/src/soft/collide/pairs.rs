@@ -2,12 +2,12 @@
 
 use glam::Vec3A;
 
-use super::{ESCAPE_SPEED, Span, allowance, friction, sided};
+use super::{Aabb3A, ESCAPE_SPEED, allowance, friction, sided};
 use crate::geometry::distance::closest_on_triangle;
 use crate::geometry::{Bounds, tree_of};
 use crate::parts::Pairing;
-use crate::soft::plan::Plan;
-use crate::soft::swarm::Swarm;
+use crate::soft::constraints::Constraints;
+use crate::soft::particles::Particles;
 
 /// A point watches this many of the nearest faces of a body. More is surer in a heap, and slower.
 const MAX_FACES: usize = 8;
@@ -16,13 +16,13 @@ const ROOM_SHARE: f32 = 0.3;
 /// This many neighbouring faces share a leaf of the hierarchy.
 const LEAF: usize = 4;
 
-pub struct Member<'a> {
-    pub plan: &'a Plan,
+pub struct IslandBody<'a> {
+    pub constraints: &'a Constraints,
     /// For each body of the island, itself too: how the two grip, if they collide.
     pub meets: Vec<Option<Pairing>>,
 }
 
-struct Pair {
+struct FaceContact {
     /// Of the point, and of the face.
     bodies: [usize; 2],
     point: u32,
@@ -33,45 +33,51 @@ struct Pair {
     clear: f32,
     gap: f32,
     allowance: f32,
-    grip: Pairing,
+    pairing: Pairing,
 }
 
 #[derive(Default)]
-pub struct Pairs(Vec<Pair>);
+pub struct FaceContacts(Vec<FaceContact>);
 
-impl Pairs {
-    pub fn gather(members: &[Member], swarms: &[Swarm], substeps: u32) -> Self {
+impl FaceContacts {
+    pub fn gather(members: &[IslandBody], all_particles: &[Particles], substeps: u32) -> Self {
         let mut pairs = Vec::new();
-        for (host, (member, faces)) in members.iter().zip(swarms).enumerate() {
+        for (host, (member, faces)) in members.iter().zip(all_particles).enumerate() {
             if member.meets.iter().all(Option::is_none) {
                 continue;
             }
             // Seen from the host's mean motion, a body that falls as one sweeps nothing.
             let drift = faces.step.iter().sum::<Vec3A>() / faces.step.len() as f32;
-            let way = |swarm: &Swarm, point: u32| (swarm.step[point as usize] - drift) * substeps as f32;
-            let swept = |swarm: &Swarm, point: u32| {
-                let start = swarm.start[point as usize];
-                Span::of([start, start + way(swarm, point)])
+            let way = |particles: &Particles, point: u32| {
+                (particles.step[point as usize] - drift) * substeps as f32
             };
-            let (patches, net, room) =
-                (&member.plan.patches, &member.plan.net, member.plan.spacing * ROOM_SHARE);
-            let span = |[a, b, c]: [u32; 3]| swept(faces, a).union(swept(faces, b)).union(swept(faces, c));
-            let spans: Vec<_> = patches.iter().map(|patch| span(patch.corners)).collect();
+            let swept = |particles: &Particles, point: u32| {
+                let start = particles.start[point as usize];
+                Aabb3A::of([start, start + way(particles, point)])
+            };
+            let (elements, net, room) = (
+                &member.constraints.elements,
+                &member.constraints.net,
+                member.constraints.spacing * ROOM_SHARE,
+            );
+            let aabb = |[a, b, c]: [u32; 3]| swept(faces, a).union(swept(faces, b)).union(swept(faces, c));
+            let aabbs: Vec<_> = elements.iter().map(|element| aabb(element.corners)).collect();
             let leaves =
-                spans.chunks(LEAF).map(|leaf| leaf.iter().fold(Span::EMPTY, |all, &it| all.union(it)));
+                aabbs.chunks(LEAF).map(|leaf| leaf.iter().fold(Aabb3A::EMPTY, |all, &it| all.union(it)));
             let tree = tree_of(leaves.map(Bounds::from).enumerate());
-            for (guest, points) in swarms.iter().enumerate() {
-                let Some(grip) = member.meets[guest] else { continue };
+            for (guest, points) in all_particles.iter().enumerate() {
+                let Some(pairing) = member.meets[guest] else { continue };
                 let mut found = Vec::new();
                 for point in 0..points.start.len() as u32 {
                     let gap = points.radius + faces.radius;
                     let within = swept(points, point).grown(gap + room);
-                    let aabb = Bounds::from(within).into();
+                    let query = Bounds::from(within).into();
                     let near = tree
-                        .intersect_aabb(&aabb)
+                        .intersect_aabb(&query)
                         .flat_map(|leaf| leaf as usize * LEAF..(leaf as usize + 1) * LEAF);
-                    for patch in near.filter(|&at| spans.get(at).is_some_and(|span| span.overlaps(within))) {
-                        let corners = patches[patch].corners;
+                    for element in near.filter(|&at| aabbs.get(at).is_some_and(|aabb| aabb.overlaps(within)))
+                    {
+                        let corners = elements[element].corners;
                         let source = |point: u32| net.points[point as usize].source;
                         if guest == host && corners.iter().any(|&corner| source(corner) == source(point)) {
                             continue;
@@ -92,7 +98,16 @@ impl Pairs {
                         let gap = if guest == host { gap.min(at_rest() * 0.5) } else { gap };
                         let (bodies, clear, allowance) =
                             ([guest, host], distance - gap, allowance(gap - distance, gap));
-                        found.push(Pair { bodies, point, corners, normal, clear, gap, allowance, grip });
+                        found.push(FaceContact {
+                            bodies,
+                            point,
+                            corners,
+                            normal,
+                            clear,
+                            gap,
+                            allowance,
+                            pairing,
+                        });
                     }
                     found.sort_by(|a, b| a.clear.total_cmp(&b.clear));
                     pairs.extend(found.drain(..).take(MAX_FACES));
@@ -102,9 +117,9 @@ impl Pairs {
         Self(pairs)
     }
 
-    pub fn solve(&mut self, swarms: &mut [Swarm], seconds: f32) {
+    pub fn solve(&mut self, all_particles: &mut [Particles], seconds: f32) {
         for pair in &mut self.0 {
-            let (points, faces) = (&swarms[pair.bodies[0]], &swarms[pair.bodies[1]]);
+            let (points, faces) = (&all_particles[pair.bodies[0]], &all_particles[pair.bodies[1]]);
             let (point, [i, j, k]) = ([(pair.point, 1.0)], pair.corners);
             let own = points.moved(&point);
             let apart = |corner: u32| own.distance_squared(faces.moved(&[(corner, 1.0)]));
@@ -119,13 +134,14 @@ impl Pairs {
             (pair.normal, distance) = sided(at - near.point, near.face, pair.normal);
             pair.clear = distance - pair.gap;
             let place = [(i, near.weights[0]), (j, near.weights[1]), (k, near.weights[2])];
-            let (depth, give) =
-                (-pair.clear - pair.allowance, points.give_at(&point) + faces.give_at(&place));
-            if depth > 0.0 && give > 0.0 {
-                let (pressed, slip) = (depth / give, own - faces.moved(&place));
-                let push = pair.normal * pressed + friction(slip, pair.normal, pressed, &pair.grip, |_| give);
-                swarms[pair.bodies[0]].push(&point, push);
-                swarms[pair.bodies[1]].push(&place, -push);
+            let (depth, inv_mass) =
+                (-pair.clear - pair.allowance, points.inv_mass_at(&point) + faces.inv_mass_at(&place));
+            if depth > 0.0 && inv_mass > 0.0 {
+                let (pressed, slip) = (depth / inv_mass, own - faces.moved(&place));
+                let push =
+                    pair.normal * pressed + friction(slip, pair.normal, pressed, &pair.pairing, |_| inv_mass);
+                all_particles[pair.bodies[0]].push(&point, push);
+                all_particles[pair.bodies[1]].push(&place, -push);
             }
         }
     }

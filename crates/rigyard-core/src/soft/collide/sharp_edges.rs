@@ -11,7 +11,7 @@ use crate::geometry::{Bounds, Solid, tree_of};
 const FLAT_COSINE: f32 = 0.985;
 
 #[derive(Clone, Copy)]
-pub struct Ridge {
+pub struct SharpEdge {
     pub ends: [Vec3; 2],
     /// Unit directions from it into its two faces. Zero for a round core, which is open all round.
     pub wings: [Vec3; 2],
@@ -19,14 +19,14 @@ pub struct Ridge {
 
 /// In the shape's own axes.
 pub struct SharpEdges {
-    pub(super) all: Vec<Ridge>,
+    pub(super) all: Vec<SharpEdge>,
     pub(super) tree: Bvh,
     pub(super) radius: f32,
 }
 
 impl SharpEdges {
     pub fn core(ends: [Vec3; 2], radius: f32) -> Self {
-        Self::new(vec![Ridge { ends, wings: [Vec3::ZERO; 2] }], radius)
+        Self::new(vec![SharpEdge { ends, wings: [Vec3::ZERO; 2] }], radius)
     }
 
     pub fn of(solid: &Solid, shape: &SharedShape) -> Self {
@@ -50,12 +50,12 @@ impl SharpEdges {
             let wings = [edge[0].wing, edge[edge.len() - 1].wing].map(|wing| {
                 (points[wing as usize] - ends[0]).reject_from_normalized(along).normalize_or_zero()
             });
-            (wings[0].dot(wings[1]) > -FLAT_COSINE).then_some(Ridge { ends, wings })
+            (wings[0].dot(wings[1]) > -FLAT_COSINE).then_some(SharpEdge { ends, wings })
         });
         Self::new(sharp_edges.collect(), 0.0)
     }
 
-    fn new(all: Vec<Ridge>, radius: f32) -> Self {
+    fn new(all: Vec<SharpEdge>, radius: f32) -> Self {
         let tree = tree_of(all.iter().map(|ridge| Bounds::of(ridge.ends).grown(radius)).enumerate());
         Self { all, tree, radius }
     }

@@ -13,30 +13,30 @@ use crate::{BodyIndex, Filter};
 const CORE_SHARE: f32 = 0.3;
 
 /// Where a dynamic body rests on something that does not give way.
-pub struct Stop {
+pub struct RestingContact {
     proxy: usize,
     /// From its centre of mass.
     lever: Vec3A,
     normal: Vec3A,
-    grip: Pairing,
+    pairing: Pairing,
 }
 
-impl Stop {
-    pub fn gather(around: &SoftInput, moved: &[(BodyIndex, usize)]) -> Vec<Self> {
-        let (cooked, def) = (around.now.cooked(), &around.now.cooked().def);
-        let stop = |contact: &crate::Contact| {
+impl RestingContact {
+    pub fn gather(input: &SoftInput, moved: &[(BodyIndex, usize)]) -> Vec<Self> {
+        let (cooked, def) = (input.now.cooked(), &input.now.cooked().def);
+        let resting = |contact: &crate::Contact| {
             let [own, other] = contact.colliders.map(|it| &def.colliders[it.0]);
             let &(body, proxy) = moved.iter().find(|(body, _)| Some(*body) == own.mount.body)?;
-            let centre = around.now.bodies()[body.0].pose * cooked.centre_of_mass(body);
-            (around.inverse_masses[body.0].is_some() && !def.is_dynamic(other.mount.body)).then(|| Self {
+            let centre = input.now.bodies()[body.0].pose * cooked.centre_of_mass(body);
+            (input.inverse_masses[body.0].is_some() && !def.is_dynamic(other.mount.body)).then(|| Self {
                 proxy,
                 lever: (contact.point - centre).into(),
                 normal: contact.normal.into(),
-                grip: def.materials[own.material]
+                pairing: def.materials[own.material]
                     .paired(&def.materials[other.material], def.settings.combine_priority),
             })
         };
-        if moved.is_empty() { Vec::new() } else { around.contacts.iter().filter_map(stop).collect() }
+        if moved.is_empty() { Vec::new() } else { input.contacts.iter().filter_map(resting).collect() }
     }
 
     /// The rigid solver kept the body's path clear, so only what strays from that is stopped.
@@ -44,18 +44,18 @@ impl Stop {
         let proxy = &mut proxies[self.proxy];
         let (at, [strayed, slip]) = proxy.stray_at(self.lever);
         let depth = -strayed.dot(self.normal);
-        let give = |direction| proxy.give(at, direction);
-        if depth > 0.0 && give(self.normal) > 0.0 {
-            let pressed = depth / give(self.normal);
-            let push = self.normal * pressed + friction(slip, self.normal, pressed, &self.grip, give);
+        let inv_mass = |direction| proxy.inv_mass_along(at, direction);
+        if depth > 0.0 && inv_mass(self.normal) > 0.0 {
+            let pressed = depth / inv_mass(self.normal);
+            let push = self.normal * pressed + friction(slip, self.normal, pressed, &self.pairing, inv_mass);
             proxy.push(at, push);
         }
     }
 }
 
 /// Shortens a push that would take a body through something which it did not yet touch.
-pub fn stop_short(reaction: &mut Reaction, around: &SoftInput) {
-    let (world, body) = (around.now, reaction.body);
+pub fn clamp_to_level(reaction: &mut Reaction, input: &SoftInput) {
+    let (world, body) = (input.now, reaction.body);
     let (cooked, state) = (world.cooked(), &world.bodies()[body.0]);
     let (direction, length) = reaction.shift.normalize_and_length();
     let core = cooked.bodies[body.0].bounds.size().min_element() * CORE_SHARE;

@@ -8,7 +8,7 @@ use std::borrow::Cow;
 
 use glam::{Vec3, Vec3A};
 
-use super::{Pulls, Springs, Stick, StickKind, coloured};
+use super::{Stick, StickGains, StickKind, StickLanes, graph_colours};
 use crate::collision::lanes::{LANES, Vec3x4};
 use crate::geometry::QuickMap;
 
@@ -20,25 +20,25 @@ const LEAST_LANES: usize = 2;
 pub struct Bands {
     /// How many points a band has, and so how many slots there are.
     slots: usize,
-    batches: Vec<([u32; 2], Springs)>,
+    batches: Vec<([u32; 2], StickLanes)>,
     /// The usual length of a substep, and the batches made ready for it.
-    usual: (f32, Vec<([u32; 2], Pulls)>),
+    usual: (f32, Vec<([u32; 2], StickGains)>),
 }
 
-pub struct Taut<'a> {
-    batches: Cow<'a, [([u32; 2], Pulls)]>,
-    slots: Vec<Slot>,
+pub struct PreparedBands<'a> {
+    batches: Cow<'a, [([u32; 2], StickGains)]>,
+    slots: Vec<BandSlot>,
 }
 
 #[derive(Clone, Copy)]
-struct Slot {
+struct BandSlot {
     /// When the tick began.
     start: Vec3x4,
     travel: Vec3x4,
 }
 
-fn pulls(batches: &[([u32; 2], Springs)], seconds: f32) -> Vec<([u32; 2], Pulls)> {
-    batches.iter().map(|(ends, springs)| (*ends, springs.pulls(seconds))).collect()
+fn gains(batches: &[([u32; 2], StickLanes)], seconds: f32) -> Vec<([u32; 2], StickGains)> {
+    batches.iter().map(|(ends, springs)| (*ends, springs.gains(seconds))).collect()
 }
 
 /// How many points a row has, going by the commonest step in number that an edge takes to another row.
@@ -51,8 +51,8 @@ fn row_length(sticks: &[&Stick], points: usize) -> usize {
 
 impl Bands {
     /// With the sticks that they do not take. `None` if the weave is not regular enough.
-    pub fn of<'a>(sticks: &[&'a Stick], give: &[f32], seconds: f32) -> Option<(Self, Vec<&'a Stick>)> {
-        let slots = give.len().div_ceil(LANES).next_multiple_of(row_length(sticks, give.len()));
+    pub fn of<'a>(sticks: &[&'a Stick], inv_mass: &[f32], seconds: f32) -> Option<(Self, Vec<&'a Stick>)> {
+        let slots = inv_mass.len().div_ceil(LANES).next_multiple_of(row_length(sticks, inv_mass.len()));
         let (mut groups, mut places, mut left) = (Vec::new(), QuickMap::default(), Vec::new());
         for &stick in sticks {
             let [lane, other] = stick.ends.map(|end| end as usize / slots);
@@ -72,9 +72,10 @@ impl Bands {
         if groups.is_empty() || left.len() as f32 > sticks.len() as f32 * (1.0 - LEAST_SHARE) {
             return None;
         }
-        let in_order = coloured(&groups, slots, |(link, _)| *link).into_iter().flatten();
-        let batches: Vec<_> = in_order.map(|((ends, _), lanes)| (ends, Springs::of(lanes, give))).collect();
-        Some((Self { slots, usual: (seconds, pulls(&batches, seconds)), batches }, left))
+        let in_order = graph_colours(&groups, slots, |(link, _)| *link).into_iter().flatten();
+        let batches: Vec<_> =
+            in_order.map(|((ends, _), lanes)| (ends, StickLanes::of(lanes, inv_mass))).collect();
+        Some((Self { slots, usual: (seconds, gains(&batches, seconds)), batches }, left))
     }
 
     fn places(&self, positions: &[Vec3]) -> impl Iterator<Item = Vec3x4> {
@@ -82,11 +83,14 @@ impl Bands {
         (0..self.slots).map(move |slot| Vec3x4::of(std::array::from_fn(|lane| at(lane * self.slots + slot))))
     }
 
-    pub fn taut(&self, positions: &[Vec3], seconds: f32) -> Taut<'_> {
+    pub fn prepare(&self, positions: &[Vec3], seconds: f32) -> PreparedBands<'_> {
         let (usual, ready) = &self.usual;
-        Taut {
-            batches: if seconds == *usual { ready.into() } else { pulls(&self.batches, seconds).into() },
-            slots: self.places(positions).map(|start| Slot { start, travel: Vec3x4::default() }).collect(),
+        PreparedBands {
+            batches: if seconds == *usual { ready.into() } else { gains(&self.batches, seconds).into() },
+            slots: self
+                .places(positions)
+                .map(|start| BandSlot { start, travel: Vec3x4::default() })
+                .collect(),
         }
     }
 
@@ -101,7 +105,7 @@ impl Bands {
     }
 }
 
-impl Taut<'_> {
+impl PreparedBands<'_> {
     pub fn solve(&mut self, travel: &mut [Vec3A]) {
         // The last band may be short, and is made up with the spare point.
         let (count, spare, slots) = (self.slots.len(), travel.len() - 1, &mut self.slots[..]);
@@ -110,11 +114,11 @@ impl Taut<'_> {
             let of = |lane| travel[point(at, lane)];
             slot.travel = Vec3x4::of([of(0), of(1), of(2), of(3)]);
         }
-        for ([a, b], pulls) in self.batches.iter() {
+        for ([a, b], gains) in self.batches.iter() {
             let (near, far) = (slots[*a as usize], slots[*b as usize]);
             // Each difference is taken by itself, so that a small travel is not lost in a large position.
             let now = (near.travel - far.travel) + (near.start - far.start);
-            let [pull, push] = pulls.at(now.length());
+            let [pull, push] = gains.at(now.length());
             slots[*a as usize].travel = near.travel - now * pull;
             slots[*b as usize].travel = far.travel + now * push;
         }
@@ -147,10 +151,10 @@ mod tests {
                 }
             }
         }
-        let give =
+        let inv_mass =
             (0..columns * rows).map(|at| if at % 17 == 0 { 0.0 } else { 1.0 + random.f32() }).collect();
         let place = |at| vec3((at % columns) as f32, (at / columns) as f32, random.f32()) * 0.12;
-        (sticks, give, (0..columns * rows).map(place).collect())
+        (sticks, inv_mass, (0..columns * rows).map(place).collect())
     }
 
     /// With a stick far softer than its points are light, the order of solving no longer matters, and one
@@ -159,21 +163,21 @@ mod tests {
     fn every_stick_of_any_grid_pulls_once_by_hookes_law() {
         let random = &mut fastrand::Rng::with_seed(7);
         for (columns, rows) in [(16, 16), (9, 23), (31, 13), (5, 50)] {
-            let (mut sticks, give, positions) = grid(columns, rows, random);
+            let (mut sticks, inv_mass, positions) = grid(columns, rows, random);
             sticks.iter_mut().for_each(|stick| stick.compliance += 0.01);
-            let (mut expected, mut energy) = (vec![Vec3::ZERO; give.len()], 0.0);
-            for stick in sticks.iter().filter(|it| it.ends.iter().any(|&end| give[end as usize] > 0.0)) {
+            let (mut expected, mut energy) = (vec![Vec3::ZERO; inv_mass.len()], 0.0);
+            for stick in sticks.iter().filter(|it| it.ends.iter().any(|&end| inv_mass[end as usize] > 0.0)) {
                 let [a, b] = stick.ends.map(|end| end as usize);
                 let (along, length) = (positions[b] - positions[a]).normalize_and_length();
                 let force = (length - stick.length) / stick.compliance;
-                expected[a] += along * force * give[a] * SECONDS * SECONDS;
-                expected[b] -= along * force * give[b] * SECONDS * SECONDS;
+                expected[a] += along * force * inv_mass[a] * SECONDS * SECONDS;
+                expected[b] -= along * force * inv_mass[b] * SECONDS * SECONDS;
                 energy += force * (length - stick.length) / 2.0;
             }
-            let packed = Sticks::new(&sticks, &give, SECONDS * (1 + rows % 2) as f32);
+            let packed = Sticks::new(&sticks, &inv_mass, SECONDS * (1 + rows % 2) as f32);
             assert!(packed.bands.is_some(), "{columns} by {rows}");
-            let mut travel = vec![Vec3A::ZERO; give.len() + 1];
-            packed.taut(&positions, SECONDS).solve(&mut travel);
+            let mut travel = vec![Vec3A::ZERO; inv_mass.len() + 1];
+            packed.prepare(&positions, SECONDS).solve(&mut travel);
             for (moved, expected) in travel.iter().zip(expected.iter().chain([&Vec3::ZERO])) {
                 assert!(Vec3::from(*moved).distance(*expected) < 5e-8, "{moved} against {expected}");
             }
@@ -184,10 +188,10 @@ mod tests {
     #[test]
     fn a_weave_in_no_order_stays_loose() {
         let random = &mut fastrand::Rng::with_seed(7);
-        let (mut sticks, give, _) = grid(20, 20, random);
+        let (mut sticks, inv_mass, _) = grid(20, 20, random);
         let mut numbers: Vec<u32> = (0..400).collect();
         random.shuffle(&mut numbers);
         sticks.iter_mut().for_each(|stick| stick.ends = stick.ends.map(|end| numbers[end as usize]));
-        assert!(Sticks::new(&sticks, &give, SECONDS).bands.is_none());
+        assert!(Sticks::new(&sticks, &inv_mass, SECONDS).bands.is_none());
     }
 }

@@ -2,36 +2,36 @@
 
 use glam::{Vec3, Vec3A};
 
-use super::{Pulls, Springs, Stick, coloured};
+use super::{Stick, StickGains, StickLanes, graph_colours};
 use crate::collision::lanes::{LANES, Vec3x4};
 
 /// Sticks that share no point. Idle lanes join the spare point, which is after the last, to itself.
-pub struct Batch {
+pub struct StickBatch {
     ends: [[u32; LANES]; 2],
-    springs: Springs,
+    springs: StickLanes,
 }
 
-pub struct Taut {
+pub struct PreparedBatch {
     ends: [[u32; LANES]; 2],
     /// From the second end to the first, when the tick began.
     spans: [Vec3A; LANES],
-    pulls: Pulls,
+    gains: StickGains,
 }
 
-pub fn batches(sticks: &[&Stick], give: &[f32]) -> Vec<Batch> {
-    let spare = give.len() as u32;
+pub fn batches(sticks: &[&Stick], inv_mass: &[f32]) -> Vec<StickBatch> {
+    let spare = inv_mass.len() as u32;
     let pack = |sticks: &[&Stick]| {
         let lanes = std::array::from_fn(|lane| sticks.get(lane).copied());
-        Batch {
+        StickBatch {
             ends: [0, 1].map(|end| lanes.map(|it: Option<&Stick>| it.map_or(spare, |it| it.ends[end]))),
-            springs: Springs::of(lanes, give),
+            springs: StickLanes::of(lanes, inv_mass),
         }
     };
-    let colours = coloured(sticks, give.len(), |stick| (stick.ends, stick.kind));
+    let colours = graph_colours(sticks, inv_mass.len(), |stick| (stick.ends, stick.kind));
     colours.iter().flat_map(|colour| colour.chunks(LANES)).map(pack).collect()
 }
 
-impl Batch {
+impl StickBatch {
     #[inline(always)]
     fn spans(&self, positions: &[Vec3]) -> [Vec3A; LANES] {
         let end = |end: usize, lane: usize| positions.get(self.ends[end][lane] as usize);
@@ -43,8 +43,8 @@ impl Batch {
     }
 
     #[inline]
-    pub fn taut(&self, positions: &[Vec3], seconds: f32) -> Taut {
-        Taut { ends: self.ends, spans: self.spans(positions), pulls: self.springs.pulls(seconds) }
+    pub fn prepare(&self, positions: &[Vec3], seconds: f32) -> PreparedBatch {
+        PreparedBatch { ends: self.ends, spans: self.spans(positions), gains: self.springs.gains(seconds) }
     }
 
     #[inline]
@@ -53,8 +53,8 @@ impl Batch {
     }
 }
 
-pub fn solve(batches: &[Taut], travel: &mut [Vec3A]) {
-    for Taut { ends: [first, second], spans, pulls } in batches {
+pub fn solve(batches: &[PreparedBatch], travel: &mut [Vec3A]) {
+    for PreparedBatch { ends: [first, second], spans, gains } in batches {
         let a = [first[0] as usize, first[1] as usize, first[2] as usize, first[3] as usize];
         let b = [second[0] as usize, second[1] as usize, second[2] as usize, second[3] as usize];
         let near = [travel[a[0]], travel[a[1]], travel[a[2]], travel[a[3]]];
@@ -65,7 +65,7 @@ pub fn solve(batches: &[Taut], travel: &mut [Vec3A]) {
             near[2] - far[2] + spans[2],
             near[3] - far[3] + spans[3],
         ];
-        let [pull, push] = pulls.at(Vec3x4::of(now).length());
+        let [pull, push] = gains.at(Vec3x4::of(now).length());
         let (pull, push) = (pull.to_array(), push.to_array());
         let mut apply = |lane: usize| {
             travel[a[lane]] = near[lane] - now[lane] * pull[lane];

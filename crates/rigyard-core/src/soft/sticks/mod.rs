@@ -21,33 +21,34 @@ const ORDER: [StickKind; 5] =
 pub struct Sticks {
     bands: Option<Bands>,
     /// Those that are solved before the bands, and the edges, which are solved after.
-    loose: [Vec<loose::Batch>; 2],
+    loose: [Vec<loose::StickBatch>; 2],
 }
 
 /// The sticks made ready for one tick.
-pub struct Taut<'a> {
-    bands: Option<bands::Taut<'a>>,
-    loose: [Vec<loose::Taut>; 2],
+pub struct PreparedSticks<'a> {
+    bands: Option<bands::PreparedBands<'a>>,
+    loose: [Vec<loose::PreparedBatch>; 2],
 }
 
 impl Sticks {
-    /// `give` is one over each point's mass, and `seconds` the usual length of a substep.
-    pub fn new(sticks: &[Stick], give: &[f32], seconds: f32) -> Self {
-        let moves = |stick: &&Stick| stick.ends.iter().any(|&end| give[end as usize] > 0.0);
+    /// `inv_mass` is one over each point's mass, and `seconds` the usual length of a substep.
+    pub fn new(sticks: &[Stick], inv_mass: &[f32], seconds: f32) -> Self {
+        let moves = |stick: &&Stick| stick.ends.iter().any(|&end| inv_mass[end as usize] > 0.0);
         let moving: Vec<_> = sticks.iter().filter(moves).collect();
         let (bands, left) =
-            Bands::of(&moving, give, seconds).map_or((None, moving), |(it, left)| (Some(it), left));
+            Bands::of(&moving, inv_mass, seconds).map_or((None, moving), |(it, left)| (Some(it), left));
         let (edges, others): (Vec<_>, Vec<_>) = left.into_iter().partition(|it| it.kind == StickKind::Edge);
-        Self { bands, loose: [others, edges].map(|sticks| loose::batches(&sticks, give)) }
+        Self { bands, loose: [others, edges].map(|sticks| loose::batches(&sticks, inv_mass)) }
     }
 
     /// For substeps of `seconds`.
-    pub fn taut(&self, positions: &[Vec3], seconds: f32) -> Taut<'_> {
-        let taut =
-            |batches: &Vec<loose::Batch>| batches.iter().map(|it| it.taut(positions, seconds)).collect();
-        Taut {
-            bands: self.bands.as_ref().map(|bands| bands.taut(positions, seconds)),
-            loose: self.loose.each_ref().map(taut),
+    pub fn prepare(&self, positions: &[Vec3], seconds: f32) -> PreparedSticks<'_> {
+        let prepare = |batches: &Vec<loose::StickBatch>| {
+            batches.iter().map(|it| it.prepare(positions, seconds)).collect()
+        };
+        PreparedSticks {
+            bands: self.bands.as_ref().map(|bands| bands.prepare(positions, seconds)),
+            loose: self.loose.each_ref().map(prepare),
         }
     }
 
@@ -63,7 +64,7 @@ impl Sticks {
     }
 }
 
-impl Taut<'_> {
+impl PreparedSticks<'_> {
     /// One pass over all the sticks. `travel` is how far each point has gone in this tick, and ends with
     /// a spare point.
     pub fn solve(&mut self, travel: &mut [Vec3A]) {
@@ -77,53 +78,53 @@ impl Taut<'_> {
 
 /// The numbers of up to four sticks. An idle lane is so soft that it moves nothing and stores nothing.
 #[derive(Clone, Copy)]
-struct Springs {
+struct StickLanes {
     length: f32x4,
     compliance: f32x4,
-    give: [f32x4; 2],
+    inv_mass: [f32x4; 2],
 }
 
 /// The same for one substep's length.
 #[derive(Clone, Copy)]
-struct Pulls {
+struct StickGains {
     length: f32x4,
     /// The share of a stick's error that each end moves by.
     shares: [f32x4; 2],
 }
 
-impl Springs {
-    fn of(sticks: [Option<&Stick>; LANES], give: &[f32]) -> Self {
+impl StickLanes {
+    fn of(sticks: [Option<&Stick>; LANES], inv_mass: &[f32]) -> Self {
         let lanes =
             |of: &dyn Fn(&Stick) -> f32, idle: f32| f32x4::from_array(sticks.map(|it| it.map_or(idle, of)));
         Self {
             length: lanes(&|stick| stick.length, 0.0),
             compliance: lanes(&|stick| stick.compliance, f32::INFINITY),
-            give: [0, 1].map(|end| lanes(&|stick| give[stick.ends[end] as usize], 0.0)),
+            inv_mass: [0, 1].map(|end| lanes(&|stick| inv_mass[stick.ends[end] as usize], 0.0)),
         }
     }
 
     /// XPBD's divisor, for a substep of `seconds`.
     #[inline(always)]
-    fn softness(&self, seconds: f32) -> f32x4 {
-        self.give[0] + self.give[1] + self.compliance * f32x4::splat(1.0 / (seconds * seconds))
+    fn denominator(&self, seconds: f32) -> f32x4 {
+        self.inv_mass[0] + self.inv_mass[1] + self.compliance * f32x4::splat(1.0 / (seconds * seconds))
     }
 
     #[inline(always)]
-    fn pulls(&self, seconds: f32) -> Pulls {
-        let scale = f32x4::ONE / self.softness(seconds);
-        Pulls { length: self.length, shares: [self.give[0] * scale, self.give[1] * scale] }
+    fn gains(&self, seconds: f32) -> StickGains {
+        let scale = f32x4::ONE / self.denominator(seconds);
+        StickGains { length: self.length, shares: [self.inv_mass[0] * scale, self.inv_mass[1] * scale] }
     }
 
     /// When they are `actual` long.
     #[inline(always)]
     fn energy(&self, actual: f32x4, seconds: f32) -> f32 {
         let error = actual - self.length;
-        let [a, b, c, d] = (error * error / self.softness(seconds)).to_array();
+        let [a, b, c, d] = (error * error / self.denominator(seconds)).to_array();
         (a + b + c + d) * 0.5 / (seconds * seconds)
     }
 }
 
-impl Pulls {
+impl StickGains {
     /// The share of its span by which each end moves toward the other.
     #[inline(always)]
     fn at(&self, actual: f32x4) -> [f32x4; 2] {
@@ -133,7 +134,11 @@ impl Pulls {
 }
 
 /// Sorts links between `count` places by kind, and then into colours, so that no two of a colour meet.
-fn coloured<T: Copy>(links: &[T], count: usize, link: impl Fn(&T) -> ([u32; 2], StickKind)) -> Vec<Vec<T>> {
+fn graph_colours<T: Copy>(
+    links: &[T],
+    count: usize,
+    link: impl Fn(&T) -> ([u32; 2], StickKind),
+) -> Vec<Vec<T>> {
     let mut all = Vec::new();
     for kind in ORDER {
         let mut left: Vec<_> = links.iter().filter(|it| link(it).1 == kind).collect();

@@ -2,10 +2,10 @@
 
 use glam::{Mat3, Vec3};
 
-use super::cage::Ride;
-use super::hull::Face;
-use super::net::{Around, Net, sides};
-use super::{CookedMesh, Recipe, Source};
+use super::cage::CageWeights;
+use super::net::{Adjacency, Net, sides};
+use super::topology::RenderFace;
+use super::{CookedMesh, Recipe, SoftSource};
 use crate::geometry::{Mesh, MeshData, nets};
 
 /// Vertices of one point are shaded as one if their normals agreed to this cosine. So a texture's
@@ -15,21 +15,21 @@ const SMOOTH_COSINE: f32 = 0.98;
 /// decides only the direction that they leave open.
 const TURN_WEIGHT: f32 = 0.02;
 
-pub enum Skin {
+pub enum RenderBinding {
     /// The mesh is the net. There is a face for each of the net's triangles.
-    Own(Vec<Face>),
-    Riding {
+    Own(Vec<RenderFace>),
+    Caged {
         /// For each welded point of the mesh.
-        rides: Vec<Ride>,
+        cage_weights: Vec<CageWeights>,
         /// Where the cage's points were when the mesh was tied to them.
-        knots: Vec<Vec3>,
+        bind_positions: Vec<Vec3>,
         point_of: Vec<Vec<Option<u32>>>,
     },
     /// Of this radius.
     Tube(f32),
 }
 
-impl Skin {
+impl RenderBinding {
     pub fn keep_faces(&mut self, mut kept: impl Iterator<Item = bool>) {
         if let Self::Own(faces) = self {
             faces.retain(|_| kept.next().unwrap_or(true));
@@ -43,33 +43,33 @@ impl Skin {
         net: &Net,
         positions: &[Vec3],
     ) -> Vec<MeshData> {
-        let surfaces = if let Source::Surfaces(surfaces) = &recipe.source { &surfaces[..] } else { &[] };
+        let surfaces = if let SoftSource::Surfaces(surfaces) = &recipe.source { &surfaces[..] } else { &[] };
         match self {
             Self::Tube(radius) => vec![tubes(net, positions, *radius)],
             Self::Own(faces) => {
                 let surface = |(mesh, index): (&std::sync::Arc<Mesh>, u32)| {
                     let own = faces.iter().zip(&net.triangles).filter(|(face, _)| face.surface == index);
-                    dress(mesh, own.map(|(face, &corners)| (face.vertices, corners)), positions)
+                    render_mesh(mesh, own.map(|(face, &corners)| (face.vertices, corners)), positions)
                 };
                 surfaces.iter().zip(0..).map(surface).collect()
             }
-            Self::Riding { rides, knots, point_of } => {
-                let frames = frames(net, knots, positions);
+            Self::Caged { cage_weights, bind_positions, point_of } => {
+                let frames = frames(net, bind_positions, positions);
                 let parted =
                     net.points.len() > cooked_mesh.net.points.len() || !cooked_mesh.marks.cut.is_empty();
                 let most = recipe.settings.tearing.as_ref().map_or(2.0, |it| 1.5 + it.strain * 2.0);
                 let mirrored = recipe.stretch.determinant() < 0.0;
-                let mut places = vec![Vec3::ZERO; rides.len()];
+                let mut places = vec![Vec3::ZERO; cage_weights.len()];
                 let surface = |(mesh, point_of): (&std::sync::Arc<Mesh>, &Vec<Option<u32>>)| {
                     let rest = |vertex: u32| recipe.stretch * mesh.positions[vertex as usize];
                     let point = |vertex: u32| point_of[vertex as usize].unwrap_or_default();
                     for vertex in (0..point_of.len() as u32).filter(|&at| point_of[at as usize].is_some()) {
                         let carried = |&(knot, weight): &(u32, f32)| {
                             let knot = knot as usize;
-                            (positions[knot] + frames[knot] * (rest(vertex) - knots[knot])) * weight
+                            (positions[knot] + frames[knot] * (rest(vertex) - bind_positions[knot])) * weight
                         };
                         places[point(vertex) as usize] =
-                            rides[point(vertex) as usize].iter().map(carried).sum();
+                            cage_weights[point(vertex) as usize].iter().map(carried).sum();
                     }
                     // Faces that span a rip in the cage are pulled long, and are left out.
                     let holds = |[a, b]: [u32; 2]| {
@@ -79,7 +79,7 @@ impl Skin {
                     let whole =
                         mesh.triangles.iter().filter(|it| !parted || sides(**it).into_iter().all(holds));
                     let wound = whole.map(|&[a, b, c]| if mirrored { [a, c, b] } else { [a, b, c] });
-                    dress(mesh, wound.map(|vertices| (vertices, vertices.map(point))), &places)
+                    render_mesh(mesh, wound.map(|vertices| (vertices, vertices.map(point))), &places)
                 };
                 surfaces.iter().zip(point_of).map(surface).collect()
             }
@@ -98,7 +98,11 @@ fn tubes(net: &Net, positions: &[Vec3], radius: f32) -> MeshData {
 
 /// A mesh's faces, each given as its vertices and their points. A vertex whose faces have gone to
 /// different points is copied.
-fn dress(mesh: &Mesh, faces: impl Iterator<Item = ([u32; 3], [u32; 3])>, positions: &[Vec3]) -> MeshData {
+fn render_mesh(
+    mesh: &Mesh,
+    faces: impl Iterator<Item = ([u32; 3], [u32; 3])>,
+    positions: &[Vec3],
+) -> MeshData {
     let mut triangles = Vec::with_capacity(mesh.triangles.len());
     // Each vertex of the result: the mesh's vertex, its point, and the copy of that vertex before it.
     let mut made: Vec<(u32, u32, Option<u32>)> = Vec::with_capacity(mesh.positions.len());
@@ -133,7 +137,7 @@ fn dress(mesh: &Mesh, faces: impl Iterator<Item = ([u32; 3], [u32; 3])>, positio
         let normal = (b - a).cross(c - a);
         corners.iter().for_each(|&corner| sums[corner as usize] += normal);
     }
-    let fellows = Around::members(positions.len(), made.iter().map(|&(_, point, _)| [point]));
+    let fellows = Adjacency::members(positions.len(), made.iter().map(|&(_, point, _)| [point]));
     let normal = |&(vertex, point, _): &(u32, u32, Option<u32>)| {
         let smooth = |fellow: &&u32| {
             let other = made[**fellow as usize].0;
@@ -147,7 +151,7 @@ fn dress(mesh: &Mesh, faces: impl Iterator<Item = ([u32; 3], [u32; 3])>, positio
 }
 
 /// For each point of a cage, the linear map that best takes its surroundings to where they are now.
-fn frames(net: &Net, knots: &[Vec3], positions: &[Vec3]) -> Vec<Mat3> {
+fn frames(net: &Net, bind_positions: &[Vec3], positions: &[Vec3]) -> Vec<Mat3> {
     let outer = |a: Vec3, b: Vec3| Mat3::from_cols(a * b.x, a * b.y, a * b.z);
     let axes = |[a, b, c]: [Vec3; 3]| {
         let (along, normal) = ((b - a).normalize_or_zero(), (b - a).cross(c - a).normalize_or_zero());
@@ -155,7 +159,7 @@ fn frames(net: &Net, knots: &[Vec3], positions: &[Vec3]) -> Vec<Mat3> {
     };
     let mut sums = vec![(Mat3::ZERO, Mat3::ZERO); positions.len()];
     for corners in &net.triangles {
-        let was = corners.map(|corner| knots[net.points[corner as usize].source as usize]);
+        let was = corners.map(|corner| bind_positions[net.points[corner as usize].source as usize]);
         let now = corners.map(|corner| positions[corner as usize]);
         let (before, weight) = (axes(was), super::area_of(was) * TURN_WEIGHT);
         let mut sum = (axes(now) * before.transpose() * weight, before * before.transpose() * weight);

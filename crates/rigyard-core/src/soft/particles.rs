@@ -4,7 +4,7 @@ use glam::Vec3A;
 
 /// Verlet's current and previous positions, both measured from where the point began the tick. Those
 /// distances are small, so f32 keeps the tiny changes of a short substep that a whole position would lose.
-pub struct Swarm<'a> {
+pub struct Particles<'a> {
     /// From the island's origin.
     pub start: Vec<Vec3A>,
     /// It ends with the spare point.
@@ -14,7 +14,7 @@ pub struct Swarm<'a> {
     /// How far it would have gone in this substep if nothing had held it.
     pub step: Vec<Vec3A>,
     /// One over the mass.
-    pub give: &'a [f32],
+    pub inv_mass: &'a [f32],
     /// Whether it has touched anything.
     pub touched: Vec<bool>,
     /// The gap that it keeps, in metres.
@@ -22,9 +22,9 @@ pub struct Swarm<'a> {
 }
 
 /// A place between some points, by weights that sum to 1.
-pub type Blend<const N: usize> = [(u32, f32); N];
+pub type Barycentric<const N: usize> = [(u32, f32); N];
 
-impl Swarm<'_> {
+impl Particles<'_> {
     #[inline]
     pub fn at(&self, point: u32) -> Vec3A {
         self.start[point as usize] + self.travel[point as usize]
@@ -32,7 +32,7 @@ impl Swarm<'_> {
 
     /// How far a place has gone in this substep.
     #[inline]
-    pub fn moved<const N: usize>(&self, place: &Blend<N>) -> Vec3A {
+    pub fn moved<const N: usize>(&self, place: &Barycentric<N>) -> Vec3A {
         let moved = |&(point, weight): &(u32, f32)| {
             (self.travel[point as usize] - self.before[point as usize]) * weight
         };
@@ -42,19 +42,19 @@ impl Swarm<'_> {
     /// One over the mass that a push at a place meets. Next to a pin the true value would fling the
     /// free corners, so it is kept above a share of theirs.
     #[inline]
-    pub fn give_at<const N: usize>(&self, place: &Blend<N>) -> f32 {
+    pub fn inv_mass_at<const N: usize>(&self, place: &Barycentric<N>) -> f32 {
         let (sum, most) = place.iter().fold((0.0, 0.0_f32), |(sum, most), &(point, weight)| {
-            let give = self.give[point as usize];
-            (sum + give * weight * weight, most.max(give * weight))
+            let inv_mass = self.inv_mass[point as usize];
+            (sum + inv_mass * weight * weight, most.max(inv_mass * weight))
         });
         f32::max(sum, most * 0.5)
     }
 
     /// `push` is an impulse times the substep's length.
     #[inline]
-    pub fn push<const N: usize>(&mut self, place: &Blend<N>, push: Vec3A) {
+    pub fn push<const N: usize>(&mut self, place: &Barycentric<N>, push: Vec3A) {
         for &(point, weight) in place {
-            self.travel[point as usize] += push * (self.give[point as usize] * weight);
+            self.travel[point as usize] += push * (self.inv_mass[point as usize] * weight);
             self.touched[point as usize] |= weight > 0.0;
         }
     }

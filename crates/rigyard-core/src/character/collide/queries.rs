@@ -3,10 +3,10 @@
 use glam::Vec3;
 use wide::f32x4;
 
-use super::contact::{Contact, Spot};
+use super::contact::{MoveContact, Placement};
 use super::convex::Convex;
-use super::form::Gaps;
-use super::gather::{Planes, Scratch, Shapes, Sight, Source, Viewer};
+use super::core_shape::Gaps;
+use super::gather::{BodyFilter, Caster, FeatureId, GroupShapes, Scratch, SeparatingPlanes};
 use super::{ARRIVED, SLACK, TOUCH};
 use crate::ColliderIndex;
 use crate::character::Surroundings;
@@ -20,13 +20,13 @@ const PARALLEL: f32 = 1e-5;
 /// A face is reached in one advance and an edge in a few. A sweep that needs more stops where it is.
 const MAX_ADVANCES: usize = 24;
 
-pub struct Space<'a> {
-    pub around: &'a Surroundings<'a>,
-    pub viewer: Viewer,
+pub struct MoveQueries<'a> {
+    pub surroundings: &'a Surroundings<'a>,
+    pub caster: Caster,
     /// The gap to keep. It is the viewer's skin, unless there is no room for that.
     pub skin: f32,
     scratch: &'a mut Scratch,
-    sight: Sight,
+    filter: BodyFilter,
     /// The places that the gathered obstacles serve for.
     covered: Bounds,
     /// Every triangle and collider that was gathered, if anyone is asking.
@@ -34,31 +34,31 @@ pub struct Space<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub struct Hit {
+pub struct SweepHit {
     /// How much of the move was made.
     pub fraction: f32,
-    pub contact: Contact,
+    pub contact: MoveContact,
 }
 
-impl<'a> Space<'a> {
-    pub fn new(around: &'a Surroundings<'a>, viewer: Viewer, scratch: &'a mut Scratch) -> Self {
-        let (sight, covered) = (Sight::All, Bounds::EMPTY);
-        Self { around, viewer, skin: viewer.skin, scratch, sight, covered, considered: None }
+impl<'a> MoveQueries<'a> {
+    pub fn new(surroundings: &'a Surroundings<'a>, caster: Caster, scratch: &'a mut Scratch) -> Self {
+        let (filter, covered) = (BodyFilter::All, Bounds::EMPTY);
+        Self { surroundings, caster, skin: caster.skin, scratch, filter, covered, considered: None }
     }
 
     /// Gathers afresh, for the places in `region`. A query that leaves it gathers again.
-    pub fn look(&mut self, sight: Sight, region: Bounds) {
-        (self.sight, self.covered) = (sight, region);
-        self.scratch.gather(self.around, &self.viewer, sight, self.reach(region));
+    pub fn gather(&mut self, filter: BodyFilter, region: Bounds) {
+        (self.filter, self.covered) = (filter, region);
+        self.scratch.gather(self.surroundings, &self.caster, filter, self.reach(region));
         if let Some(considered) = &mut self.considered {
-            let sources = self.scratch.groups.iter().flat_map(|group| group.sources);
-            considered.extend(sources.map(|source| (source.collider, source.triangle)));
+            let features = self.scratch.groups.iter().flat_map(|group| group.features);
+            considered.extend(features.map(|feature| (feature.collider, feature.triangle)));
         }
     }
 
     /// All that it can touch from the places in `region`, as a box about its centre.
     pub fn reach(&self, region: Bounds) -> Bounds {
-        let half = self.viewer.form.half + (self.viewer.skin + 2.0 * TOUCH);
+        let half = self.caster.shape.half + (self.caster.skin + 2.0 * TOUCH);
         Bounds { min: region.min - half, max: region.max + half }
     }
 
@@ -66,23 +66,23 @@ impl<'a> Space<'a> {
     fn cover(&mut self, from: Vec3, to: Vec3) {
         let path = Bounds { min: from.min(to), max: from.max(to) };
         if self.covered.union(path) != self.covered {
-            self.look(self.sight, self.covered.union(path.grown(self.viewer.form.girth * 0.25)));
+            self.gather(self.filter, self.covered.union(path.grown(self.caster.shape.min_radius * 0.25)));
         }
     }
 
-    pub fn spot(&mut self, at: Vec3) -> Spot {
-        let mut spot = Spot { at, ..Spot::default() };
-        self.each_contact(at, |contact| spot.offer(contact));
-        spot
+    pub fn placement(&mut self, at: Vec3) -> Placement {
+        let mut placement = Placement { at, ..Placement::default() };
+        self.each_contact(at, |contact| placement.add_contact(contact));
+        placement
     }
 
     /// Visits everything that touches or overlaps the skin.
-    pub fn each_contact(&mut self, at: Vec3, mut visit: impl FnMut(Contact)) {
+    pub fn each_contact(&mut self, at: Vec3, mut visit: impl FnMut(MoveContact)) {
         self.cover(at, at);
         let (at, within) = (Vec3x4::splat(at), f32x4::splat(self.skin + TOUCH));
-        for index in 0..self.scratch.bounds.len() {
-            let bound = &self.scratch.bounds[index];
-            let near = bound.face.least_gap(at).fast_max(bound.measured.least_gap(at)).simd_le(within);
+        for index in 0..self.scratch.planes.len() {
+            let known = &self.scratch.planes[index];
+            let near = known.face.least_gap(at).fast_max(known.measured.least_gap(at)).simd_le(within);
             if near.any() {
                 let gaps = self.measure(index, at);
                 lanes_of(near & gaps.gap.simd_le(within))
@@ -92,26 +92,28 @@ impl<'a> Space<'a> {
     }
 
     /// Moves a spot as far along `motion` as it can go.
-    pub fn advance(&mut self, spot: &mut Spot, motion: Vec3) -> Option<Hit> {
-        let hit = self.sweep(spot.at, motion);
-        let to = spot.at + motion * hit.map_or(1.0, |hit| hit.fraction);
-        if to != spot.at {
-            *spot = self.spot(to);
+    pub fn advance(&mut self, placement: &mut Placement, motion: Vec3) -> Option<SweepHit> {
+        let hit = self.sweep(placement.at, motion);
+        let to = placement.at + motion * hit.map_or(1.0, |hit| hit.fraction);
+        if to != placement.at {
+            *placement = self.placement(to);
         }
-        hit.inspect(|hit| spot.insist(hit.contact))
+        hit.inspect(|hit| placement.add_blocking_contact(hit.contact))
     }
 
     /// The first obstacle whose skin the move would enter, or go deeper into.
-    pub fn sweep(&mut self, from: Vec3, motion: Vec3) -> Option<Hit> {
+    pub fn sweep(&mut self, from: Vec3, motion: Vec3) -> Option<SweepHit> {
         self.cover(from, from + motion);
-        let path = Path { from: Vec3x4::splat(from), motion: Vec3x4::splat(motion), length: motion.length() };
+        let path =
+            SweepPath { from: Vec3x4::splat(from), motion: Vec3x4::splat(motion), length: motion.length() };
         let deepest = f32x4::splat(self.skin - SLACK);
         let (mut first, mut end) = (None, 1.0);
-        for index in 0..self.scratch.bounds.len() {
-            let bound = &self.scratch.bounds[index];
+        for index in 0..self.scratch.planes.len() {
+            let known = &self.scratch.planes[index];
             let to = path.at(f32x4::splat(end));
-            let least = |planes: &Planes| planes.least_gap(path.from).fast_min(planes.least_gap(to));
-            let threats = least(&bound.face).fast_max(least(&bound.measured)).simd_lt(deepest);
+            let least =
+                |planes: &SeparatingPlanes| planes.least_gap(path.from).fast_min(planes.least_gap(to));
+            let threats = least(&known.face).fast_max(least(&known.measured)).simd_lt(deepest);
             if threats.any()
                 && let Some(hit) = self.sweep_group(index, threats, &path, end)
             {
@@ -125,7 +127,13 @@ impl<'a> Space<'a> {
     }
 
     /// Newton's method on each lane's gap. A gap is convex along a line, so no advance overshoots.
-    fn sweep_group(&mut self, index: usize, mut threats: f32x4, path: &Path, mut end: f32) -> Option<Hit> {
+    fn sweep_group(
+        &mut self,
+        index: usize,
+        mut threats: f32x4,
+        path: &SweepPath,
+        mut end: f32,
+    ) -> Option<SweepHit> {
         let splat = f32x4::splat;
         let (mut first, mut fraction) = (None, f32x4::ZERO);
         for advances in 0..=MAX_ADVANCES {
@@ -145,7 +153,7 @@ impl<'a> Space<'a> {
             for lane in lanes_of(arrived) {
                 if fraction.as_array()[lane] < end {
                     end = fraction.as_array()[lane];
-                    first = Some(Hit { fraction: end, contact: self.contact(index, lane, &gaps) });
+                    first = Some(SweepHit { fraction: end, contact: self.contact(index, lane, &gaps) });
                 }
             }
             threats &= !arrived;
@@ -159,41 +167,41 @@ impl<'a> Space<'a> {
 
     /// Measures a group, and keeps the planes that this gives.
     fn measure(&mut self, index: usize, at: Vec3x4) -> Gaps {
-        let (group, form) = (&self.scratch.groups[index], &self.viewer.form);
-        let centre = form.to_core(at);
+        let (group, shape) = (&self.scratch.groups[index], &self.caster.shape);
+        let centre = shape.to_core(at);
         let mut gaps = match &group.shapes {
-            Shapes::Triangles(triangles) => {
-                let nearest = triangles.nearest(centre, form.half_segment);
-                form.gaps(nearest.distance, nearest.normal, nearest.point)
+            GroupShapes::Triangles(triangles) => {
+                let nearest = triangles.nearest(centre, shape.half_segment);
+                shape.gaps(nearest.distance, nearest.normal, nearest.point)
             }
-            Shapes::Convex(placed) => {
-                Convex::new(self.around.cooked, group.sources[0].collider, placed, form)
-                    .measure(centre.lane(0), form)
+            GroupShapes::Convex(placed) => {
+                Convex::new(self.surroundings.cooked, group.features[0].collider, placed, shape)
+                    .measure(centre.lane(0), shape)
             }
         };
         gaps.gap -= group.margin;
-        self.scratch.bounds[index].measured =
-            Planes { normal: gaps.normal, offset: gaps.gap - gaps.normal.dot(at) };
+        self.scratch.planes[index].measured =
+            SeparatingPlanes { normal: gaps.normal, offset: gaps.gap - gaps.normal.dot(at) };
         gaps
     }
 
-    fn contact(&self, index: usize, lane: usize, gaps: &Gaps) -> Contact {
+    fn contact(&self, index: usize, lane: usize, gaps: &Gaps) -> MoveContact {
         let group = &self.scratch.groups[index];
-        let Source { collider, triangle } = group.sources[lane];
+        let FeatureId { collider, triangle } = group.features[lane];
         let normal = gaps.normal.lane(lane);
-        let bare = self.viewer.form.to_world(gaps.point.lane(lane)) + self.viewer.lift();
+        let bare = self.caster.shape.to_world(gaps.point.lane(lane)) + self.caster.lift();
         let point = bare + normal * group.margin.as_array()[lane];
-        Contact { collider, triangle, point, normal, clearance: gaps.gap.as_array()[lane] - self.skin }
+        MoveContact { collider, triangle, point, normal, clearance: gaps.gap.as_array()[lane] - self.skin }
     }
 }
 
-struct Path {
+struct SweepPath {
     from: Vec3x4,
     motion: Vec3x4,
     length: f32,
 }
 
-impl Path {
+impl SweepPath {
     #[inline]
     fn at(&self, fraction: f32x4) -> Vec3x4 {
         self.from + self.motion * fraction

@@ -3,54 +3,54 @@
 use std::sync::Arc;
 
 use super::sticks::Sticks;
-use super::tethers::Tethers;
+use super::tethers::LongRangeAttachments;
 use super::{Attachment, SoftDef};
 use crate::WorldDef;
 use crate::def::soft_mesh::half_edges;
 use crate::def::soft_mesh::net::{Net, StickKind, groups, ordered, sides};
 
-pub struct Plan {
+pub struct Constraints {
     pub net: Arc<Net>,
     /// For each point, one over its mass. Zero if a pin leads it.
-    pub give: Vec<f32>,
+    pub inv_mass: Vec<f32>,
     pub sticks: Sticks,
     /// The points that go wherever their pins do.
-    pub led: Vec<u32>,
+    pub kinematic: Vec<u32>,
     /// The points that are pinned to dynamic bodies, and pull on those.
-    pub hitched: Vec<u32>,
-    pub tethers: Tethers,
+    pub pinned_to_dynamic: Vec<u32>,
+    pub tethers: LongRangeAttachments,
     /// The points of each connected piece.
     pub pieces: Vec<Vec<u32>>,
     /// The triangles, and then the cords.
-    pub patches: Vec<Patch>,
+    pub elements: Vec<Element>,
     /// The mean length of an edge, in metres.
     pub spacing: f32,
 }
 
 /// A triangle, or a cord with its last corner repeated.
 #[derive(Clone, Copy)]
-pub struct Patch {
+pub struct Element {
     pub corners: [u32; 3],
     /// Which of its sides it stands for. Each edge has one such patch.
     pub owns: [bool; 3],
 }
 
-impl Patch {
+impl Element {
     pub fn is_cord(&self) -> bool {
         self.corners[1] == self.corners[2]
     }
 }
 
-impl Plan {
+impl Constraints {
     pub fn new(net: Arc<Net>, soft: &SoftDef, world: &WorldDef) -> Self {
         let count = net.points.len();
         let pinned = (0..count as u32).filter(|&point| net.points[point as usize].pin.is_some());
-        let (hitched, led): (Vec<_>, Vec<_>) = pinned.partition(|&point| {
+        let (pinned_to_dynamic, kinematic): (Vec<_>, Vec<_>) = pinned.partition(|&point| {
             let attachment = net.points[point as usize].pin.map(|pin| soft.attachments[pin as usize]);
             matches!(attachment, Some(Attachment::Body { body, .. }) if world.is_dynamic(Some(body)))
         });
-        let mut give: Vec<_> = net.points.iter().map(|point| 1.0 / point.mass).collect();
-        led.iter().for_each(|&point| give[point as usize] = 0.0);
+        let mut inv_mass: Vec<_> = net.points.iter().map(|point| 1.0 / point.mass).collect();
+        kinematic.iter().for_each(|&point| inv_mass[point as usize] = 0.0);
 
         let mut pieces: Vec<Vec<u32>> = Vec::new();
         for (piece, point) in groups(count, net.sticks.iter().map(|stick| stick.ends)).into_iter().zip(0..) {
@@ -60,31 +60,38 @@ impl Plan {
         let edges = || net.sticks.iter().filter(|stick| stick.kind == StickKind::Edge);
         let slack = soft.settings().tethers.as_ref().map(|tethers| tethers.slack);
         Self {
-            sticks: Sticks::new(&net.sticks, &give, world.settings.dt() / soft.settings().substeps as f32),
-            tethers: slack.map_or_else(Tethers::default, |slack| Tethers::new(&net, &led, slack)),
-            patches: patches(&net),
+            sticks: Sticks::new(
+                &net.sticks,
+                &inv_mass,
+                world.settings.dt() / soft.settings().substeps as f32,
+            ),
+            tethers: slack.map_or_else(LongRangeAttachments::default, |slack| {
+                LongRangeAttachments::new(&net, &kinematic, slack)
+            }),
+            elements: elements(&net),
             spacing: edges().map(|stick| stick.length).sum::<f32>() / edges().count().max(1) as f32,
-            give,
-            led,
-            hitched,
+            inv_mass,
+            kinematic,
+            pinned_to_dynamic,
             pieces,
             net,
         }
     }
 
     pub fn footprint(&self) -> usize {
-        let lists = self.sticks.footprint() + self.tethers.footprint() + size_of_val(&*self.patches);
+        let lists = self.sticks.footprint() + self.tethers.footprint() + size_of_val(&*self.elements);
         self.net.footprint() + lists
     }
 }
 
-fn patches(net: &Net) -> Vec<Patch> {
-    let mut patches: Vec<_> =
-        net.triangles.iter().map(|&corners| Patch { corners, owns: [false; 3] }).collect();
+fn elements(net: &Net) -> Vec<Element> {
+    let mut elements: Vec<_> =
+        net.triangles.iter().map(|&corners| Element { corners, owns: [false; 3] }).collect();
     for edge in half_edges(&net.triangles).chunk_by(|a, b| a.ends == b.ends) {
-        let Patch { corners, owns } = &mut patches[edge[0].triangle as usize];
+        let Element { corners, owns } = &mut elements[edge[0].triangle as usize];
         (0..3).for_each(|side| owns[side] |= ordered(sides(*corners)[side]) == edge[0].ends);
     }
-    patches.extend(net.cords.iter().map(|&[a, b]| Patch { corners: [a, b, b], owns: [true, false, false] }));
-    patches
+    elements
+        .extend(net.cords.iter().map(|&[a, b]| Element { corners: [a, b, b], owns: [true, false, false] }));
+    elements
 }

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use glam::{Mat3, Vec3};
 
-use super::locator::Locator;
 use super::net::{groups, ordered, sides, volume_of};
+use super::spatial_hash::SpatialHash;
 use crate::geometry::{Bounds, Mesh};
 
 /// Vertices nearer than this share of the mesh's size are one point. Exporters leave seams about a
@@ -13,7 +13,7 @@ use crate::geometry::{Bounds, Mesh};
 const WELD_SHARE: f32 = 1e-5;
 
 #[derive(Default)]
-pub struct Hull {
+pub struct Topology {
     /// In the mesh's own units.
     pub points: Vec<Vec3>,
     pub triangles: Vec<[u32; 3]>,
@@ -22,7 +22,7 @@ pub struct Hull {
 
 /// A triangle of the drawn mesh.
 #[derive(Clone, Copy, Debug)]
-pub struct Face {
+pub struct RenderFace {
     pub surface: u32,
     pub vertices: [u32; 3],
 }
@@ -93,38 +93,38 @@ pub fn leak_of(triangles: &[[u32; 3]], points: &[Vec3]) -> Option<Leak> {
 
 /// A mesh with its seams closed.
 pub struct Welded {
-    pub hull: Hull,
+    pub topology: Topology,
     /// For each of the hull's triangles.
-    pub faces: Vec<Face>,
+    pub faces: Vec<RenderFace>,
     /// For each surface, the point of each vertex that a triangle uses.
     pub point_of: Vec<Vec<Option<u32>>>,
 }
 
 pub fn weld(surfaces: &[Arc<Mesh>], stretch: Mat3) -> Welded {
     let bounds: Bounds = surfaces.iter().map(|mesh| mesh.bounds()).collect();
-    let mut locator = Locator::new(bounds.size().max_element() * WELD_SHARE);
+    let mut spatial_hash = SpatialHash::new(bounds.size().max_element() * WELD_SHARE);
     let mirrored = stretch.determinant() < 0.0;
-    let (mut hull, mut faces, mut point_of) = (Hull::default(), Vec::new(), Vec::new());
+    let (mut topology, mut faces, mut point_of) = (Topology::default(), Vec::new(), Vec::new());
     for (mesh, surface) in surfaces.iter().zip(0..) {
         let mut points = vec![None; mesh.positions.len()];
         let mut used = vec![false; mesh.positions.len()];
         mesh.triangles.iter().flatten().for_each(|&vertex| used[vertex as usize] = true);
         for (vertex, &position) in mesh.positions.iter().enumerate().filter(|(vertex, _)| used[*vertex]) {
             let place = position - bounds.min;
-            points[vertex] = locator.find(place).or_else(|| {
-                hull.points.push(position);
-                Some(locator.add(place))
+            points[vertex] = spatial_hash.find(place).or_else(|| {
+                topology.points.push(position);
+                Some(spatial_hash.add(place))
             });
         }
         for &[a, b, c] in &mesh.triangles {
             let vertices = if mirrored { [a, c, b] } else { [a, b, c] };
             let corners = vertices.map(|vertex| points[vertex as usize].unwrap_or_default());
             if sides(corners).iter().all(|[a, b]| a != b) {
-                hull.triangles.push(corners);
-                faces.push(Face { surface, vertices });
+                topology.triangles.push(corners);
+                faces.push(RenderFace { surface, vertices });
             }
         }
         point_of.push(points);
     }
-    Welded { hull, faces, point_of }
+    Welded { topology, faces, point_of }
 }

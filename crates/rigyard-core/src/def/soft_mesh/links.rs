@@ -2,8 +2,8 @@
 
 use glam::Vec3;
 
-use super::hull::{HalfEdge, Hull, half_edges};
 use super::net::{StickKind, ordered, volume_of};
+use super::topology::{HalfEdge, Topology, half_edges};
 use crate::geometry::{Mesh, MeshData, Ray};
 use crate::parts::SoftBody;
 
@@ -12,15 +12,15 @@ const QUAD_FLATNESS: f32 = 0.8;
 /// Slanted braces lean this far from straight in, as a tangent. Straight ones alone let a solid shear.
 const BRACE_LEAN: f32 = 0.8;
 
-pub type Link = ([u32; 2], StickKind);
+pub type StickLink = ([u32; 2], StickKind);
 
 /// Each pair of points once, sorted, as the strongest kind that joins them.
-pub fn links(hull: &Hull, rest: &[Vec3], settings: &SoftBody) -> Vec<Link> {
-    let mut links = surface_links(&hull.triangles, rest);
-    links.extend(hull.cords.iter().map(|&ends| (ends, StickKind::Edge)));
-    links.extend(hull.cords.windows(2).map(|pair| ([pair[0][0], pair[1][1]], StickKind::Bend)));
+pub fn links(topology: &Topology, rest: &[Vec3], settings: &SoftBody) -> Vec<StickLink> {
+    let mut links = surface_links(&topology.triangles, rest);
+    links.extend(topology.cords.iter().map(|&ends| (ends, StickKind::Edge)));
+    links.extend(topology.cords.windows(2).map(|pair| ([pair[0][0], pair[1][1]], StickKind::Bend)));
     if settings.bracing > 0.0 {
-        links.extend(braces(&hull.triangles, rest).into_iter().map(|ends| (ends, StickKind::Brace)));
+        links.extend(braces(&topology.triangles, rest).into_iter().map(|ends| (ends, StickKind::Brace)));
     }
     links.retain(|&([a, b], kind)| a != b && stiffness(kind, settings) > 0.0);
     links.iter_mut().for_each(|(ends, _)| *ends = ordered(*ends));
@@ -40,7 +40,7 @@ pub fn stiffness(kind: StickKind, settings: &SoftBody) -> f32 {
     }
 }
 
-fn surface_links(triangles: &[[u32; 3]], rest: &[Vec3]) -> Vec<Link> {
+fn surface_links(triangles: &[[u32; 3]], rest: &[Vec3]) -> Vec<StickLink> {
     let halves = half_edges(triangles);
     let edges = || halves.chunk_by(|a, b| a.ends == b.ends);
     // For each triangle that is half of a quad, that quad's diagonal and the far corner.

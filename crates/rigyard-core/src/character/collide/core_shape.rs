@@ -11,18 +11,18 @@ use crate::geometry::Solid;
 use crate::parts::Character;
 
 #[derive(Clone, Copy)]
-pub struct Form {
+pub struct CoreShape {
     pub(super) half_segment: f32,
     radius: f32,
-    pub(super) squeeze: Option<Squeeze>,
+    pub(super) ellipsoid: Option<EllipsoidSpace>,
     /// Half the size of its box, without the skin.
     pub half: Vec3,
     /// Its least radius.
-    pub girth: f32,
+    pub min_radius: f32,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Squeeze {
+pub(super) struct EllipsoidSpace {
     pub core_from_world: Mat3,
     pub world_from_core: Mat3,
     /// Takes the unit sphere to the ellipsoid. Like the other two it is symmetric.
@@ -39,12 +39,12 @@ pub(super) struct Gaps {
     pub point: Vec3x4,
 }
 
-impl Form {
+impl CoreShape {
     pub fn new(character: &Character, facing: f32) -> Self {
         let radii = match character.shape.solid() {
             Solid::Capsule { radius, half_segment } => {
                 let half = Vec3::new(radius, radius + half_segment, radius);
-                return Self { half_segment, radius, squeeze: None, half, girth: radius };
+                return Self { half_segment, radius, ellipsoid: None, half, min_radius: radius };
             }
             solid => solid.bounds().max,
         };
@@ -56,44 +56,44 @@ impl Form {
         Self {
             half_segment: 0.0,
             radius: 0.0,
-            squeeze: Some(Squeeze {
+            ellipsoid: Some(EllipsoidSpace {
                 core_from_world: along_axes(outer.recip()),
                 world_from_core: along_axes(outer),
                 axes,
             }),
             half: Vec3::new(axes.x_axis.length(), axes.y_axis.length(), axes.z_axis.length()),
-            girth: radii.min_element(),
+            min_radius: radii.min_element(),
         }
     }
 
     /// The point of its surface that faces a unit direction, from its centre.
     pub fn surface_point(&self, direction: Vec3) -> Vec3 {
-        match &self.squeeze {
-            Some(Squeeze { axes, .. }) => *axes * (*axes * direction).normalize_or_zero(),
+        match &self.ellipsoid {
+            Some(EllipsoidSpace { axes, .. }) => *axes * (*axes * direction).normalize_or_zero(),
             None => direction * self.radius + Vec3::Y * self.half_segment.copysign(direction.y),
         }
     }
 
     #[inline]
     pub(super) fn to_core(self, points: Vec3x4) -> Vec3x4 {
-        self.squeeze.as_ref().map_or(points, |squeeze| points.transformed(&squeeze.core_from_world))
+        self.ellipsoid.as_ref().map_or(points, |ellipsoid| points.transformed(&ellipsoid.core_from_world))
     }
 
     #[inline]
     pub(super) fn to_world(self, point: Vec3) -> Vec3 {
-        self.squeeze.as_ref().map_or(point, |squeeze| squeeze.world_from_core * point)
+        self.ellipsoid.as_ref().map_or(point, |ellipsoid| ellipsoid.world_from_core * point)
     }
 
     /// Turns distances and normals from the core, in its space, into gaps and normals in the world.
     #[inline]
     pub(super) fn gaps(&self, distance: f32x4, normal: Vec3x4, point: Vec3x4) -> Gaps {
-        let Some(squeeze) = &self.squeeze else {
+        let Some(ellipsoid) = &self.ellipsoid else {
             return Gaps { gap: distance - f32x4::splat(self.radius), normal, point };
         };
-        let long = normal.transformed(&squeeze.core_from_world);
+        let long = normal.transformed(&ellipsoid.core_from_world);
         let shrink = f32x4::ONE / long.dot(long).sqrt();
         let normal = long * shrink;
-        let reach = normal.transformed(&squeeze.axes);
+        let reach = normal.transformed(&ellipsoid.axes);
         Gaps { gap: distance * shrink - reach.dot(reach).sqrt(), normal, point }
     }
 }

@@ -7,7 +7,7 @@ use glam::{IVec3, Vec3};
 /// A cell is this many times the reach, so that most searches look in few.
 const CELL_REACHES: f32 = 4.0;
 
-pub struct Locator {
+pub struct SpatialHash {
     reach: f32,
     /// The newest point of each cell.
     newest: HashMap<IVec3, u32>,
@@ -16,7 +16,7 @@ pub struct Locator {
     pub points: Vec<Vec3>,
 }
 
-impl Locator {
+impl SpatialHash {
     pub fn new(reach: f32) -> Self {
         Self { reach: reach.max(1e-20), newest: HashMap::new(), older: Vec::new(), points: Vec::new() }
     }
