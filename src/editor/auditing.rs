@@ -127,7 +127,7 @@ impl AuditAction {
 
 impl Editor {
     pub fn auditing(&self) -> &Auditing {
-        &self.auditing
+        &self.open.auditing
     }
 
     pub fn is_intended(&self, finding: &Finding) -> bool {
@@ -136,28 +136,28 @@ impl Editor {
 
     /// How many of the last audit's findings are not intended.
     pub fn open_findings(&self) -> usize {
-        self.auditing.findings().iter().filter(|finding| !self.is_intended(finding)).count()
+        self.open.auditing.findings().iter().filter(|finding| !self.is_intended(finding)).count()
     }
 
     pub(super) fn why_not_audit(&self, action: AuditAction) -> Option<&'static str> {
-        let (scene, finding) = (self.scene(), self.auditing.finding());
+        let (scene, finding) = (self.scene(), self.open.auditing.finding());
         match action {
             AuditAction::Run if scene.require_sources().is_err() => {
                 Some("A glTF file is missing; see Problems")
             }
-            AuditAction::Run if self.jobs.is_running(JobKind::ReadSources) => {
+            AuditAction::Run if self.open.jobs.is_running(JobKind::ReadSources) => {
                 Some("The level is still being read")
             }
             AuditAction::Run | AuditAction::StartInView | AuditAction::AddCheck => {
                 unless(!scene.def.colliders.is_empty(), "Open or build a level first")
             }
             AuditAction::Next | AuditAction::Previous => {
-                unless(!self.auditing.findings().is_empty(), "The Audit panel lists no findings")
+                unless(!self.open.auditing.findings().is_empty(), "The Audit panel lists no findings")
             }
             AuditAction::Block | AuditAction::MarkIntended => {
                 unless(finding.is_some(), "Click a finding in the Audit panel first")
             }
-            AuditAction::RemoveStray if self.auditing.is_stale => {
+            AuditAction::RemoveStray if self.open.auditing.is_stale => {
                 Some("The level has changed; audit it again")
             }
             AuditAction::RemoveStray => unless(
@@ -171,8 +171,8 @@ impl Editor {
     }
 
     pub(super) fn perform_audit(&mut self, action: AuditAction) {
-        let (count, chosen) = (self.auditing.findings().len(), self.auditing.chosen);
-        match (action, self.auditing.finding().cloned()) {
+        let (count, chosen) = (self.open.auditing.findings().len(), self.open.auditing.chosen);
+        match (action, self.open.auditing.finding().cloned()) {
             (AuditAction::Run, _) => self.start_audit(None),
             (AuditAction::AddCheck, _) => {
                 let measure = Measure::Findings(Findings::default());
@@ -212,47 +212,50 @@ impl Editor {
     /// `from` stands in for the project's start, as that of a check does.
     pub(super) fn start_audit(&mut self, from: Option<Vec3>) {
         let scene = self.scene().clone();
-        self.jobs.start(JobKind::Audit, "Auditing".to_owned(), move |progress| {
+        self.open.jobs.start(JobKind::Audit, "Auditing".to_owned(), move |progress| {
             let (began, extras) = (Instant::now(), Extras { maps: true, paths: false });
             let outcome =
                 Some(audit::run(&scene, &scene.project.audit.starting(from), extras, progress).map(Arc::new));
             let seconds = began.elapsed().as_secs_f32();
             move |editor: &mut Editor| {
-                let clearing = std::mem::take(&mut editor.auditing.clearing);
-                editor.auditing = Auditing { outcome, seconds, from, clearing, ..Auditing::default() };
+                let clearing = std::mem::take(&mut editor.open.auditing.clearing);
+                editor.open.auditing = Auditing { outcome, seconds, from, clearing, ..Auditing::default() };
             }
         });
     }
 
     pub(super) fn compare_audit(&mut self) {
         let scene = self.scene().clone();
-        let Some(report) = self.auditing.report() else { return };
-        if !std::ptr::eq(self.auditing.compared.as_ptr(), &*scene) {
-            let is_stale = Subject::of(&scene, &scene.project.audit.starting(self.auditing.from)).as_ref()
+        let Some(report) = self.open.auditing.report() else { return };
+        if !std::ptr::eq(self.open.auditing.compared.as_ptr(), &*scene) {
+            let is_stale = Subject::of(&scene, &scene.project.audit.starting(self.open.auditing.from))
+                .as_ref()
                 != Ok(&report.subject);
-            (self.auditing.is_stale, self.auditing.compared) = (is_stale, Arc::downgrade(&scene));
+            (self.open.auditing.is_stale, self.open.auditing.compared) = (is_stale, Arc::downgrade(&scene));
         }
     }
 
     /// Frames a finding, and pauses its take where it happens.
     pub(super) fn show_finding(&mut self, index: usize) {
-        let Some(report) = self.auditing.report().cloned() else { return };
+        let Some(report) = self.open.auditing.report().cloned() else { return };
         let Some(finding) = report.findings.get(index) else { return };
         self.unload_take();
-        self.auditing.chosen = Some(index);
+        self.open.auditing.chosen = Some(index);
         let (objects, takes) = finding.replay.staged(self.scene(), &report.subject.character);
         let all = [&self.scene().project.takes[..], &takes].concat();
         if self.edit(&Edit::Many(LOAD_TAKE, vec![Edit::Add(objects), Edit::SetTakes(all)])) {
-            self.auditing.clearing = takes.into_iter().filter(|take| take.input == Input::Disable).collect();
-            self.playback
+            self.open.auditing.clearing =
+                takes.into_iter().filter(|take| take.input == Input::Disable).collect();
+            self.open
+                .playback
                 .steer(|it| (it.playing, it.looping, it.playhead) = (false, None, finding.replay.tick));
         }
 
         let pivot = finding.position + Vec3::Y * report.subject.character.centre().y * 0.4;
         let (back, distance) = (finding.eye - pivot).normalize_and_length();
         let (yaw, pitch) = (back.x.atan2(back.z), -back.y.clamp(-1.0, 1.0).asin());
-        self.camera = Camera { pivot, distance: distance.max(0.1), yaw, pitch, orthographic: false };
-        self.follower = None;
+        self.open.camera = Camera { pivot, distance: distance.max(0.1), yaw, pitch, orthographic: false };
+        self.open.follower = None;
         if !self.view.shows(Overlay::Findings) {
             self.view.overlays.push(Overlay::Findings);
         }
@@ -260,10 +263,11 @@ impl Editor {
 
     fn unload_take(&mut self) {
         self.release_hand();
-        self.document.commit();
-        let (props, clearing) = (Replay::props_in(self.scene()), std::mem::take(&mut self.auditing.clearing));
-        if self.document.undo_label() == Some(LOAD_TAKE) {
-            self.document.undo();
+        self.open.document.commit();
+        let (props, clearing) =
+            (Replay::props_in(self.scene()), std::mem::take(&mut self.open.auditing.clearing));
+        if self.open.document.undo_label() == Some(LOAD_TAKE) {
+            self.open.document.undo();
         } else if !props.is_empty() {
             let takes = self.scene().project.takes.iter().filter(|take| !clearing.contains(take));
             self.edit(&Edit::Many(
@@ -277,7 +281,7 @@ impl Editor {
         self.unload_take();
         let (scene, mut collider) = (self.scene(), finding.blocker());
         // It must be on a layer that the character meets, which the default one need not be.
-        let own = self.auditing.report().and_then(|it| scene.project.layer(&it.subject.character.layer));
+        let own = self.open.auditing.report().and_then(|it| scene.project.layer(&it.subject.character.layer));
         if let Some(met) = scene.project.layers.iter().find(|layer| own.is_some_and(|own| own.meets(layer))) {
             collider.layer = met.name.clone();
         }
@@ -296,8 +300,8 @@ impl Editor {
     fn mend_finding(&mut self, edit: &Edit) -> bool {
         let made = self.edit(edit);
         if made {
-            self.auditing.chosen = None;
-            self.start_audit(self.auditing.from);
+            self.open.auditing.chosen = None;
+            self.start_audit(self.open.auditing.from);
         }
         made
     }

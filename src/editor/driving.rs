@@ -43,11 +43,11 @@ impl Editor {
     }
 
     pub fn driven(&self) -> Option<ObjectId> {
-        self.followed().filter(|_| self.driving)
+        self.followed().filter(|_| self.open.driving)
     }
 
     pub fn followed(&self) -> Option<ObjectId> {
-        self.follower.map(|follower| follower.object)
+        self.open.follower.map(|follower| follower.object)
     }
 
     /// Whether the selection's starting pose, with its gizmo and handles, is wanted in the picture.
@@ -60,22 +60,22 @@ impl Editor {
         let scene = self.scene();
         let body = scene.node(self.followed()?)?.body?;
         let size = scene.def.character(body)?.settings.shape.half_size().max_element();
-        (self.camera.distance < size * TOO_CLOSE).then_some(body)
+        (self.open.camera.distance < size * TOO_CLOSE).then_some(body)
     }
 
     pub fn move_view(&self) -> Option<MoveView> {
-        self.move_view
+        self.open.move_view
     }
 
     /// The move that is being looked into, and the stage of it.
     pub fn inspected_move(&self) -> Option<(&MoveTrace, &MoveStage)> {
         let trace = self.run()?.trace.as_ref()?;
-        Some((trace, trace.stages.get(self.move_view?.stage).or(trace.stages.last())?))
+        Some((trace, trace.stages.get(self.open.move_view?.stage).or(trace.stages.last())?))
     }
 
     pub(super) fn step_stage(&mut self, by: isize) {
         let last = self.inspected_move().map_or(0, |(trace, _)| trace.stages.len() - 1);
-        if let Some(view) = &mut self.move_view {
+        if let Some(view) = &mut self.open.move_view {
             view.stage = view.stage.min(last).saturating_add_signed(by).min(last);
         }
     }
@@ -83,7 +83,7 @@ impl Editor {
     pub(super) fn start_following(&mut self) {
         let Some((_, body)) = self.selected_character() else { return };
         let front = self.staging().state(body).map_or(Vec3::Z, |state| state.pose.rotation * Vec3::Z);
-        self.camera.yaw = (-front.x).atan2(-front.z);
+        self.open.camera.yaw = (-front.x).atan2(-front.z);
         self.mount_camera();
     }
 
@@ -95,14 +95,14 @@ impl Editor {
         let height =
             self.scene().def.character(body).map_or(1.0, |it| it.settings.shape.half_size().max_element());
         let reach = height * 5.5;
-        self.camera = Camera { pitch: -0.3, distance: reach, orthographic: false, ..self.camera };
-        self.follower = Some(Follower { object, reach, tick: Tick::MAX });
+        self.open.camera = Camera { pitch: -0.3, distance: reach, orthographic: false, ..self.open.camera };
+        self.open.follower = Some(Follower { object, reach, tick: Tick::MAX });
     }
 
     /// The view keeps its heading, so that forward leads to what the person was looking at.
     pub(super) fn start_driving(&mut self) {
         self.mount_camera();
-        self.driving = true;
+        self.open.driving = true;
         self.steer(Vec2::ZERO, false);
     }
 
@@ -110,49 +110,50 @@ impl Editor {
     /// camera looks, whichever way it goes.
     pub(super) fn steer(&mut self, stick: Vec2, jump: bool) {
         let Some(object) = self.driven() else { return };
-        let ahead = Camera { pitch: 0.0, ..self.camera }.forward().xz();
+        let ahead = Camera { pitch: 0.0, ..self.open.camera }.forward().xz();
         let direction = (ahead.perp() * stick.x + ahead * stick.y).clamp_length_max(1.0);
         let steer = Steer { direction, facing: ahead.x.atan2(ahead.y).to_degrees(), jump };
-        self.playback.hold(Hand::Drive { object, steer });
+        self.open.playback.hold(Hand::Drive { object, steer });
     }
 
     /// While it follows, a person turns the boom and sets its length.
     pub(super) fn set_camera(&mut self, camera: Camera) {
-        match &mut self.follower {
+        match &mut self.open.follower {
             Some(follower) => {
-                follower.reach = (follower.reach * camera.distance / self.camera.distance).clamp(0.5, 100.0);
-                self.camera = Camera { yaw: camera.yaw, pitch: camera.pitch, ..self.camera };
+                follower.reach =
+                    (follower.reach * camera.distance / self.open.camera.distance).clamp(0.5, 100.0);
+                self.open.camera = Camera { yaw: camera.yaw, pitch: camera.pitch, ..self.open.camera };
             }
-            None => self.camera = camera,
+            None => self.open.camera = camera,
         }
     }
 
     /// Keeps the camera behind the character, on this side of every wall.
     pub(super) fn follow(&mut self) {
-        let (Some(follower), Some(run)) = (self.follower, self.current_run().cloned()) else { return };
+        let (Some(follower), Some(run)) = (self.open.follower, self.current_run().cloned()) else { return };
         let (world, def) = (&run.moment.world, &run.scene.def);
         let body = world.cooked().body_of(follower.object);
         let Some((body, character)) = body.and_then(|body| Some((body, def.character(body)?))) else {
             self.release_hand();
-            return self.follower = None;
+            return self.open.follower = None;
         };
         let tick = run.moment.frame.tick;
         let seconds = tick.abs_diff(follower.tick) as f32 * def.settings.dt();
-        let ease = if self.transport.playing { 1.0 - (-EASE_RATE * seconds).exp() } else { 1.0 };
+        let ease = if self.open.transport.playing { 1.0 - (-EASE_RATE * seconds).exp() } else { 1.0 };
 
         // The boom starts inside the character, where nothing else can be.
         let half = character.settings.shape.half_size();
         let radius = CAMERA_RADIUS.min(half.min_element() * 0.5);
         let (centre, room) = (world.pose(character.collider).translation, half.y - radius * 2.0);
-        let height = self.camera.pivot.y + (centre.y + room * 0.8 - self.camera.pivot.y) * ease;
-        self.camera.pivot = centre.with_y(height.clamp(centre.y, centre.y + room.max(0.0)));
+        let height = self.open.camera.pivot.y + (centre.y + room * 0.8 - self.open.camera.pivot.y) * ease;
+        self.open.camera.pivot = centre.with_y(height.clamp(centre.y, centre.y + room.max(0.0)));
 
         let layers = def.layers[usize::from(world.layer(character.collider))].1;
         let filter = Filter { layers, except: Some(body), ..Filter::SOLID };
-        let clear = clear_length(world, &self.camera, radius, follower.reach, &filter);
-        self.camera.distance =
-            clear.min(self.camera.distance + (clear - self.camera.distance) * ease).max(0.01);
-        self.follower = Some(Follower { tick, ..follower });
+        let clear = clear_length(world, &self.open.camera, radius, follower.reach, &filter);
+        self.open.camera.distance =
+            clear.min(self.open.camera.distance + (clear - self.open.camera.distance) * ease).max(0.01);
+        self.open.follower = Some(Follower { tick, ..follower });
     }
 }
 

@@ -16,21 +16,26 @@ pub(super) struct Explaining {
 impl Editor {
     /// For the two selected objects. While the run plays it is a few ticks old.
     pub fn explanation(&self) -> Option<&Explanation> {
-        self.explaining.answer.as_ref().filter(|(pair, _)| pair == self.selection()).map(|(_, answer)| answer)
+        self.open
+            .explaining
+            .answer
+            .as_ref()
+            .filter(|(pair, _)| pair == self.selection())
+            .map(|(_, answer)| answer)
     }
 
     /// The distance between two large meshes takes too long for the window's thread.
     pub(super) fn explain_selection(&mut self) {
         let (&[a, b], Some(run)) = (self.selection(), self.current_run().cloned()) else { return };
-        let asked = self.explaining.asked.as_ref();
+        let asked = self.open.explaining.asked.as_ref();
         let known = asked.is_some_and(|(pair, moment)| *pair == [a, b] && Arc::ptr_eq(moment, &run.moment));
-        if known || self.jobs.is_running(JobKind::Explain) {
+        if known || self.open.jobs.is_running(JobKind::Explain) {
             return;
         }
-        self.explaining.asked = Some(([a, b], run.moment.clone()));
-        self.jobs.start(JobKind::Explain, "Comparing the two objects".to_owned(), move |_| {
+        self.open.explaining.asked = Some(([a, b], run.moment.clone()));
+        self.open.jobs.start(JobKind::Explain, "Comparing the two objects".to_owned(), move |_| {
             let answer = explain::pair(&run.scene, &run.moment.world, a, b);
-            move |editor: &mut Editor| editor.explaining.answer = Some(([a, b], answer))
+            move |editor: &mut Editor| editor.open.explaining.answer = Some(([a, b], answer))
         });
     }
 }

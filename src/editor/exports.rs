@@ -86,8 +86,8 @@ impl Export {
 impl Editor {
     /// The ticks that an export of the run covers. Plots and events have all that their panels show.
     fn exported_ticks(&self, export: Export) -> RangeInclusive<Tick> {
-        let last = if export == Export::Bake { self.transport.playhead } else { self.last_tick() };
-        self.transport.looping.map_or(0..=last, |(from, to)| from..=to)
+        let last = if export == Export::Bake { self.open.transport.playhead } else { self.last_tick() };
+        self.open.transport.looping.map_or(0..=last, |(from, to)| from..=to)
     }
 
     /// What an export will hold, in a sentence.
@@ -97,7 +97,7 @@ impl Editor {
         match export {
             Export::Pack => format!("{}.", export.text().1),
             Export::Physics(_) => format!("{}, as .{endings}.", export.text().1),
-            _ if self.transport.looping.is_some() => {
+            _ if self.open.transport.looping.is_some() => {
                 format!("The loop range, ticks {from} to {to}, as .{endings}.")
             }
             _ => format!(
@@ -108,12 +108,12 @@ impl Editor {
 
     /// Says which plots the window shows, so that an export has the same.
     pub fn choose_plots(&mut self, objects: Vec<crate::parts::ObjectId>, plots: Vec<&'static str>) {
-        self.plotted = Some(Plotted { objects, plots });
+        self.open.plotted = Some(Plotted { objects, plots });
     }
 
     pub(super) fn why_no_export(&self, export: Export) -> Option<&'static str> {
         let is_of_run = !matches!(export, Export::Physics(_) | Export::Pack);
-        if self.jobs.is_running(JobKind::Export) {
+        if self.open.jobs.is_running(JobKind::Export) {
             Some("Wait for the last export, or cancel it")
         } else if self.scene().project.sources.iter().any(|source| self.scene().model(source.id).is_none()) {
             Some("A glTF file is missing or still being read; see the problems")
@@ -133,15 +133,18 @@ impl Editor {
             path.as_mut_os_string().push(format!(".{usual}"));
         }
         if export != Export::Pack && path.exists() && confirmed != Some(&path) {
-            return self.prompt = Some(Prompt::Replace { export, path });
+            return self.open.prompt = Some(Prompt::Replace { export, path });
         }
         self.release_hand();
         let (scene, title, ticks) =
-            (self.scene().clone(), self.document.title(), self.exported_ticks(export));
-        let plotted =
-            self.plotted.take().unwrap_or_else(|| Plotted { objects: self.watched(), plots: Vec::new() });
+            (self.scene().clone(), self.open.document.title(), self.exported_ticks(export));
+        let plotted = self
+            .open
+            .plotted
+            .take()
+            .unwrap_or_else(|| Plotted { objects: self.watched(), plots: Vec::new() });
         let label = format!("Exporting {}", SourcePath::file(&path).file_name());
-        self.jobs.start(JobKind::Export, label, move |progress| {
+        self.open.jobs.start(JobKind::Export, label, move |progress| {
             let counting = || progress.counting(*ticks.end() as usize);
             let written = match export {
                 Export::Physics(profile) => gltf::export(&scene, profile, &path),
@@ -154,17 +157,20 @@ impl Editor {
             };
             move |editor: &mut Editor| match written {
                 // A question that is open must not be swept away.
-                Ok(report) if editor.prompt.is_some() || report.notes.iter().next().is_none() => {
+                Ok(report) if editor.open.prompt.is_some() || report.notes.iter().next().is_none() => {
                     editor.tell(format!(
                         "Exported {}: {}",
                         SourcePath::file(&path).file_name(),
                         report.summary
                     ));
                 }
-                Ok(report) => editor.prompt = Some(Prompt::Exported(report)),
-                Err(error) if editor.prompt.is_some() => editor.complain(format!("Cannot export: {error}")),
+                Ok(report) => editor.open.prompt = Some(Prompt::Exported(report)),
+                Err(error) if editor.open.prompt.is_some() => {
+                    editor.complain(format!("Cannot export: {error}"))
+                }
                 Err(error) => {
-                    editor.prompt = Some(Prompt::Failure { title: "Cannot export", text: error.to_string() })
+                    editor.open.prompt =
+                        Some(Prompt::Failure { title: "Cannot export", text: error.to_string() })
                 }
             }
         });

@@ -13,9 +13,9 @@ const RECENT_FILES: usize = 10;
 impl Editor {
     pub(super) fn leave(&mut self, departure: Departure) {
         self.release_hand();
-        self.document.commit();
-        if self.document.is_unsaved() {
-            self.prompt = Some(Prompt::Unsaved(departure));
+        self.open.document.commit();
+        if self.open.document.is_unsaved() {
+            self.open.prompt = Some(Prompt::Unsaved(departure));
         } else {
             self.depart(departure);
         }
@@ -53,7 +53,7 @@ impl Editor {
         read: impl FnOnce() -> Result<(Document, F), String> + Send + 'static,
     ) {
         let leaving = self.scene().project.clone();
-        self.jobs.start(JobKind::Open, format!("Opening {name}"), move |_| {
+        self.open.jobs.start(JobKind::Open, format!("Opening {name}"), move |_| {
             let read = read().inspect(|(document, _)| document.scene().models.prepare_for_picking());
             move |editor: &mut Editor| match read {
                 Ok(_) if editor.scene().project != leaving => {
@@ -64,7 +64,9 @@ impl Editor {
                     editor.show(document);
                     then(editor);
                 }
-                Err(text) => editor.prompt = Some(Prompt::Failure { title: "Cannot open the file", text }),
+                Err(text) => {
+                    editor.open.prompt = Some(Prompt::Failure { title: "Cannot open the file", text })
+                }
             }
         });
     }
@@ -72,7 +74,7 @@ impl Editor {
     /// Puts the open file, or else its one level, at the top of the recent files.
     pub(super) fn remember_file(&mut self) {
         self.check_file();
-        let path = match (self.document.file(), &self.scene().project.sources[..]) {
+        let path = match (self.open.document.file(), &self.scene().project.sources[..]) {
             (Some(file), _) => file.path.clone(),
             (None, [crate::project::Source { path: SourcePath::File(path), .. }]) => path.clone(),
             _ => return,
@@ -84,13 +86,13 @@ impl Editor {
 
     pub(super) fn save(&mut self, then: Option<Departure>) {
         self.release_hand();
-        let Some(file) = self.document.file() else {
-            return self.prompt = Some(Prompt::Path(PathPurpose::SaveAs { then }));
+        let Some(file) = self.open.document.file() else {
+            return self.open.prompt = Some(Prompt::Path(PathPurpose::SaveAs { then }));
         };
         let path = file.path.clone();
         let loss = if file.changed_on_disk() {
             Loss::ChangesOnDisk
-        } else if !self.document.is_unsaved() && path.exists() {
+        } else if !self.open.document.is_unsaved() && path.exists() {
             // Writing would only restyle a file that a person laid out.
             self.tell("Nothing has changed since it was saved".to_owned());
             return then.into_iter().for_each(|then| self.depart(then));
@@ -99,11 +101,11 @@ impl Editor {
         } else {
             return self.write(&path, then);
         };
-        self.prompt = Some(Prompt::Overwrite { path, loss, then });
+        self.open.prompt = Some(Prompt::Overwrite { path, loss, then });
     }
 
     pub(super) fn write(&mut self, path: &Path, then: Option<Departure>) {
-        match self.document.save(path) {
+        match self.open.document.save(path) {
             Ok(()) => {
                 self.remember_file();
                 self.tell(format!("Saved {}", SourcePath::file(path).file_name()));
@@ -113,15 +115,15 @@ impl Editor {
                 let text = format!(
                     "{error}\n\nThe project is still open and unsaved. Try Save as, in another folder."
                 );
-                self.prompt = Some(Prompt::Failure { title: "Cannot save", text });
+                self.open.prompt = Some(Prompt::Failure { title: "Cannot save", text });
             }
         }
     }
 
     pub(super) fn receive_dropped(&mut self, paths: Vec<PathBuf>) {
-        let is_own_work = self.document.file().is_some() || self.document.undo_label().is_some();
+        let is_own_work = self.open.document.file().is_some() || self.open.document.undo_label().is_some();
         if paths.iter().all(|path| sim::is_model_path(path)) && (is_own_work || paths.len() > 1) {
-            self.prompt = Some(Prompt::Dropped(paths));
+            self.open.prompt = Some(Prompt::Dropped(paths));
         } else if let Some(path) = paths.into_iter().next() {
             self.leave(Departure::Open(path));
         }
@@ -131,14 +133,15 @@ impl Editor {
     pub(super) fn add_models(&mut self, paths: Vec<PathBuf>) {
         let paths: Vec<_> = paths.iter().map(|path| SourcePath::file(path)).collect();
         let spot = self.spot_in_view();
-        self.jobs.start(JobKind::AddModels, "Reading the model".to_owned(), move |_| {
+        self.open.jobs.start(JobKind::AddModels, "Reading the model".to_owned(), move |_| {
             let models = read(&paths);
             move |editor: &mut Editor| {
                 let mut edits = Vec::new();
                 for path in &paths {
                     if let Some(Err(cause)) = models.get(path) {
                         let text = format!("cannot open {path}: {cause}");
-                        return editor.prompt = Some(Prompt::Failure { title: "Cannot add the model", text });
+                        return editor.open.prompt =
+                            Some(Prompt::Failure { title: "Cannot add the model", text });
                     }
                     let mut fragment = Project::of_model(path.clone());
                     let bounds = models.model(path).map_or(crate::geometry::Bounds::EMPTY, |it| it.bounds());
@@ -149,7 +152,7 @@ impl Editor {
                         if stands { spot.point } else { resting_at(bounds, spot, 0.0) };
                     edits.push(Edit::Insert { fragment: Box::new(fragment), parent: None });
                 }
-                editor.document.add_models(models);
+                editor.open.document.add_models(models);
                 editor.edit(&Edit::Many("add model", edits));
             }
         });

@@ -10,7 +10,6 @@ use crate::sim::SceneNode;
 
 #[derive(Default)]
 pub struct Fitting {
-    pub settings: FitSettings,
     cache: FitCache,
     /// What was last sent to be measured.
     subject: Option<Subject>,
@@ -27,9 +26,6 @@ struct Subject {
 }
 
 impl Fitting {
-    pub(super) fn forget_report(&mut self) {
-        (self.subject, self.report) = (None, None);
-    }
     /// How well the colliders of the one selected object fit its mesh.
     pub fn report(&self, object: ObjectId) -> Option<&FitReport> {
         self.report.as_ref().filter(|(of, _)| *of == object).map(|(_, report)| &**report)
@@ -37,10 +33,15 @@ impl Fitting {
 }
 
 impl Editor {
+    /// What the next fit will use.
+    pub fn fit_settings(&self) -> &FitSettings {
+        &self.fit_settings
+    }
+
     pub(super) fn fit(&mut self, objects: Vec<ObjectId>, kind: FitKind) {
-        let (scene, settings) = (self.scene().clone(), self.fitting.settings.clone());
-        let cache = self.fitting.cache.clone();
-        self.jobs.start(JobKind::Fit, "Fitting colliders".to_owned(), move |progress| {
+        let (scene, settings) = (self.scene().clone(), self.fit_settings.clone());
+        let cache = self.open.fitting.cache.clone();
+        self.open.jobs.start(JobKind::Fit, "Fitting colliders".to_owned(), move |progress| {
             let fitted = fit::colliders(&scene, &objects, kind, &settings, &cache, progress);
             |editor: &mut Editor| editor.replace_colliders(fitted)
         });
@@ -48,7 +49,7 @@ impl Editor {
 
     pub(super) fn fit_bones(&mut self) {
         let (scene, objects) = (self.scene().clone(), self.selection().to_vec());
-        self.jobs.start(JobKind::Fit, "Fitting capsules".to_owned(), move |_| {
+        self.open.jobs.start(JobKind::Fit, "Fitting capsules".to_owned(), move |_| {
             let fitted = fit::bone_capsules(&scene, &objects);
             |editor: &mut Editor| editor.replace_colliders(fitted)
         });
@@ -68,7 +69,7 @@ impl Editor {
         });
         match faults.pop() {
             Some(fault) => self.complain(fault),
-            None => self.fitting.settings = settings,
+            None => self.fit_settings = settings,
         }
     }
 
@@ -84,22 +85,22 @@ impl Editor {
             fitted.then_some(Subject { object: node.object.id, mesh, colliders, solids })
         };
         let subject = self.sole_selection().and_then(subject_of);
-        if subject == self.fitting.subject {
+        if subject == self.open.fitting.subject {
             return;
         }
         let object = subject.as_ref().map(|subject| subject.object);
-        self.fitting.report.take_if(|(of, _)| Some(*of) != object);
+        self.open.fitting.report.take_if(|(of, _)| Some(*of) != object);
         match object {
             Some(object) => {
-                self.jobs.start(JobKind::MeasureFit, "Measuring the fit".to_owned(), move |progress| {
+                self.open.jobs.start(JobKind::MeasureFit, "Measuring the fit".to_owned(), move |progress| {
                     let report =
                         fit::report(&scene, object, progress).map(|report| (object, Arc::new(report)));
-                    |editor: &mut Editor| editor.fitting.report = report
+                    |editor: &mut Editor| editor.open.fitting.report = report
                 })
             }
-            None => self.jobs.cancel(JobKind::MeasureFit),
+            None => self.open.jobs.cancel(JobKind::MeasureFit),
         }
-        self.fitting.subject = subject;
+        self.open.fitting.subject = subject;
     }
 }
 

@@ -18,7 +18,7 @@ impl Editor {
         let scene = self.scene();
         let visible = scene.nodes.iter().filter(|node| node.visible);
         self.frame_boxes(&visible.map(|node| node.bounds).collect::<Vec<_>>());
-        self.framed = Some(self.camera);
+        self.open.framed = Some(self.open.camera);
     }
 
     /// Frames everything from the corner that sees the most floor, as many levels are open on one side.
@@ -26,7 +26,7 @@ impl Editor {
         const RAYS_ACROSS: u32 = 14;
         let mut best = (0.0, Camera::default().yaw);
         for (quarter, preference) in [(0.0, 1.25), (-1.0, 1.0), (1.0, 1.0), (2.0, 1.0)] {
-            self.camera.yaw = Camera::default().yaw + quarter * std::f32::consts::FRAC_PI_2;
+            self.open.camera.yaw = Camera::default().yaw + quarter * std::f32::consts::FRAC_PI_2;
             self.frame_all();
             let lens = self.lens();
             let points =
@@ -36,15 +36,15 @@ impl Editor {
                 .filter_map(|ray| self.pick_among(ray, |node| node.bone.is_none() && node.skin.is_empty()));
             let score = hits.filter(|hit| hit.normal.y > 0.7).count() as f32 * preference;
             if score > best.0 {
-                best = (score, self.camera.yaw);
+                best = (score, self.open.camera.yaw);
             }
         }
-        self.camera.yaw = best.1;
+        self.open.camera.yaw = best.1;
         self.frame_all();
     }
 
     pub(super) fn frame_boxes(&mut self, boxes: &[Bounds]) {
-        self.follower = self.follower.filter(|_| self.driving);
-        self.camera = self.camera.framing(boxes, self.viewport_size.x / self.viewport_size.y);
+        self.open.follower = self.open.follower.filter(|_| self.open.driving);
+        self.open.camera = self.open.camera.framing(boxes, self.viewport_size.x / self.viewport_size.y);
     }
 }

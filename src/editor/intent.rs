@@ -88,24 +88,24 @@ impl Editor {
             Intent::Do(action) => self.perform(action),
             Intent::Edit(edit) => _ = self.edit(&edit),
             Intent::Preview(edit) => {
-                if let Err(error) = self.document.preview(&edit) {
+                if let Err(error) = self.open.document.preview(&edit) {
                     self.complain(error.to_string());
                 }
             }
             Intent::Commit => {
-                self.document.commit();
+                self.open.document.commit();
                 self.release_hand();
             }
             Intent::Cancel => {
-                self.document.cancel();
-                self.playback.discard_live_input();
+                self.open.document.cancel();
+                self.open.playback.discard_live_input();
             }
-            Intent::Hold(hand) => self.playback.hold(hand),
+            Intent::Hold(hand) => self.open.playback.hold(hand),
             Intent::Steer { stick, jump } => self.steer(stick, jump),
-            Intent::InspectMove(view) => self.move_view = view,
-            Intent::Select(objects) => self.document.select(objects),
+            Intent::InspectMove(view) => self.open.move_view = view,
+            Intent::Select(objects) => self.open.document.select(objects),
             Intent::SelectPoints(points) => self.select_points(points),
-            Intent::Unpin(object) => self.pinned.retain(|&other| other != object),
+            Intent::Unpin(object) => self.open.pinned.retain(|&other| other != object),
             Intent::Place { prefab, at, to } => self.place(prefab, at, to),
             Intent::MakeLimb(bones) => self.make_limb(bones),
             Intent::DrawLimb(points) => self.add_limb(super::limbs::drawn_limb(self.scene(), &points)),
@@ -117,11 +117,11 @@ impl Editor {
             Intent::PauseAt(tick) => self.pause_at(tick),
             Intent::Tune(tune) => self.tune(tune),
             Intent::SetSpeed(speed) => self.set_speed(speed),
-            Intent::SetLoop(range) => self.playback.steer(|transport| transport.looping = range),
+            Intent::SetLoop(range) => self.open.playback.steer(|transport| transport.looping = range),
             Intent::SetCamera(camera) => self.set_camera(camera),
             Intent::SetViewportSize(size) => {
                 self.viewport_size = size.max(Vec2::ONE);
-                if self.framed == Some(self.camera) {
+                if self.open.framed == Some(self.open.camera) {
                     self.frame_all();
                 }
             }
@@ -131,7 +131,7 @@ impl Editor {
             Intent::Dropped(paths) => self.receive_dropped(paths),
             Intent::Answer(answer) => self.answer(answer),
             Intent::IgnoreChangedFile => self.ignore_changed_file(),
-            Intent::CancelJob(kind) => self.jobs.cancel(kind),
+            Intent::CancelJob(kind) => self.open.jobs.cancel(kind),
             Intent::Complain(text) => self.complain(text),
         }
         self.sync();

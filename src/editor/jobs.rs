@@ -64,7 +64,7 @@ impl Editor {
     ) where
         F: FnOnce(&mut Editor) + Send + 'static,
     {
-        self.jobs.start(kind, label, work);
+        self.open.jobs.start(kind, label, work);
     }
 }
 
@@ -105,10 +105,6 @@ impl Jobs {
 
     pub(super) fn cancel(&mut self, kind: JobKind) {
         self.running.retain(|job| job.kind != kind);
-    }
-
-    pub(super) fn cancel_all(&mut self) {
-        self.running.clear();
     }
 
     /// Takes out one job of a wanted kind that has ended.

@@ -14,7 +14,9 @@ impl Editor {
             value,
         };
         let edit = match fix {
-            Fix::Relink { source } => return self.prompt = Some(Prompt::Path(PathPurpose::Relink(source))),
+            Fix::Relink { source } => {
+                return self.open.prompt = Some(Prompt::Path(PathPurpose::Relink(source)));
+            }
             Fix::Refit { object } => return self.fit(vec![object], FitKind::Best),
             Fix::Rescale { source, scale } => Edit::ScaleSource { source, scale },
             Fix::Recentre { by } => {

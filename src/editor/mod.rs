@@ -16,6 +16,7 @@ mod intent;
 mod jobs;
 pub mod limbs;
 mod mending;
+mod open_project;
 mod pick;
 mod playback;
 pub mod poses;
@@ -46,9 +47,9 @@ pub use exports::Export;
 pub use fitting::Fitting;
 pub use intent::Intent;
 pub use jobs::{Job, JobKind, Jobs};
+use open_project::OpenProject;
 pub use pick::{Picked, Spot, needs_marker};
 pub use playback::{Hand, Run, Transport};
-use playback::{Playback, Role};
 pub use prefab::{Form, Prefab};
 pub use prompts::{Answer, Departure, Loss, PathPurpose, Prompt};
 pub use staging::Staging;
@@ -56,7 +57,7 @@ pub use templates::Template;
 pub use view::{Colouring, Overlay, SectionPlane, Snap, Tool, ViewOptions};
 
 use crate::geometry::Bounds;
-use crate::parts::{ObjectId, Tick};
+use crate::parts::{FitSettings, ObjectId, Tick};
 use crate::physics::Event;
 use crate::project::Project;
 use crate::sim::{Models, Scene, SceneNode};
@@ -71,37 +72,15 @@ pub struct Notice {
     pub is_error: bool,
 }
 
+/// Its own fields are those that outlive a project.
 pub struct Editor {
-    document: Document,
-    playback: Playback,
-    /// As read from the playback at the last sync, so that a frame sees one state throughout.
-    transport: Transport,
-    run: Option<Arc<Run>>,
-    jobs: Jobs,
-    fitting: Fitting,
-    auditing: auditing::Auditing,
-    explaining: explaining::Explaining,
-    trials: limbs::Trials,
-    tuning: tuning::Tuning,
-    points: softs::PointSelection,
-    pending_legs: Option<walkers::Pending>,
-    camera: Camera,
-    /// The camera that framing everything gave. While it is untouched, it follows the viewport's size.
-    framed: Option<Camera>,
-    follower: Option<driving::Follower>,
-    /// Whether the followed character takes its input from the keys.
-    driving: bool,
-    move_view: Option<MoveView>,
+    open: OpenProject,
     viewport_size: Vec2,
     view: ViewOptions,
-    pinned: Vec<ObjectId>,
-    /// What the window plots, for the export that is being asked for.
-    plotted: Option<crate::exchange::plots::Plotted>,
+    fit_settings: FitSettings,
     clipboard: Option<String>,
     recent: Vec<PathBuf>,
-    reloading: reloading::Reloading,
     recovery: Option<recovery::Recovery>,
-    prompt: Option<Prompt>,
     notices: Vec<Notice>,
     quitting: bool,
     waker: Waker,
@@ -112,32 +91,13 @@ impl Editor {
     pub fn new(waker: Waker, recent: Vec<PathBuf>) -> Self {
         let document = Document::new(Project::default(), Models::default(), None, "Untitled");
         Self {
-            playback: Playback::new(document.scene().clone(), Role::Main, waker.clone()),
-            document,
-            transport: Transport::default(),
-            run: None,
-            jobs: Jobs::new(waker.clone()),
-            fitting: Fitting::default(),
-            auditing: Default::default(),
-            explaining: Default::default(),
-            trials: Default::default(),
-            tuning: Default::default(),
-            points: Default::default(),
-            pending_legs: None,
-            camera: Camera::default(),
-            framed: None,
-            follower: None,
-            driving: false,
-            move_view: None,
+            open: OpenProject::new(document, &waker),
             viewport_size: Vec2::new(800.0, 500.0),
             view: ViewOptions::default(),
-            pinned: Vec::new(),
-            plotted: None,
+            fit_settings: FitSettings::default(),
             clipboard: None,
             recent,
-            reloading: reloading::Reloading::new(waker.clone()),
             recovery: None,
-            prompt: None,
             notices: Vec::new(),
             quitting: false,
             waker,
@@ -146,15 +106,9 @@ impl Editor {
 
     /// Replaces the open project, without asking.
     pub fn show(&mut self, document: Document) {
-        self.playback = Playback::new(document.scene().clone(), Role::Main, self.waker.clone());
-        self.tuning = Default::default();
-        self.document = document;
-        self.jobs.cancel_all();
-        self.fitting.forget_report();
-        self.auditing = Default::default();
-        self.pinned.clear();
-        (self.view.section, self.follower, self.driving) = (None, None, false);
-        self.camera = Camera::default();
+        // Freeing a large level and its run would take a good part of a frame.
+        crate::sim::discard(std::mem::replace(&mut self.open, OpenProject::new(document, &self.waker)));
+        self.view = self.view.preferences();
         self.sync();
         self.face_the_floor();
         self.remember_file();
@@ -164,15 +118,15 @@ impl Editor {
     pub fn poll(&mut self) {
         // A job's edit would split a drag into two steps of history.
         while let Some(finish) =
-            self.jobs.finished(|kind| !(kind.is_asked_for() && self.document.in_gesture()))
+            self.open.jobs.finished(|kind| !(kind.is_asked_for() && self.open.document.in_gesture()))
         {
             finish(self);
         }
-        if let Some(reason) = self.playback.take_break() {
+        if let Some(reason) = self.open.playback.take_break() {
             self.release_hand();
             self.tell(format!("Paused: {reason}"));
         }
-        if let Some(failure) = self.playback.take_failure() {
+        if let Some(failure) = self.open.playback.take_failure() {
             self.complain(failure);
         }
         self.sync();
@@ -183,12 +137,12 @@ impl Editor {
         // First, so that the copy is safe from whatever the rest makes of an edit.
         self.autosave();
         let scene = self.scene().clone();
-        self.playback.set_scene(&scene, self.document.in_gesture());
-        self.playback.trace(self.move_view.map(|view| view.character));
-        let (transport, run) = self.playback.read();
-        self.transport = transport;
+        self.open.playback.set_scene(&scene, self.open.document.in_gesture());
+        self.open.playback.trace(self.open.move_view.map(|view| view.character));
+        let (transport, run) = self.open.playback.read();
+        self.open.transport = transport;
         // Freeing the run of a large level would take a good part of a frame.
-        if let Some(old) = std::mem::replace(&mut self.run, run).and_then(Arc::into_inner) {
+        if let Some(old) = std::mem::replace(&mut self.open.run, run).and_then(Arc::into_inner) {
             crate::sim::discard(old);
         }
         self.follow();
@@ -203,15 +157,15 @@ impl Editor {
     }
 
     pub fn document(&self) -> &Document {
-        &self.document
+        &self.open.document
     }
 
     pub fn scene(&self) -> &Arc<Scene> {
-        self.document.scene()
+        self.open.document.scene()
     }
 
     pub fn selection(&self) -> &[ObjectId] {
-        self.document.selection()
+        self.open.document.selection()
     }
 
     /// The selected object, if there is just one.
@@ -220,12 +174,12 @@ impl Editor {
     }
 
     pub fn transport(&self) -> Transport {
-        self.transport
+        self.open.transport
     }
 
     /// The newest run, which may lag behind the scene and the playhead.
     pub fn run(&self) -> Option<&Arc<Run>> {
-        self.run.as_ref()
+        self.open.run.as_ref()
     }
 
     /// The run, if it is of the scene as it is now.
@@ -235,38 +189,38 @@ impl Editor {
 
     /// Whether what is shown is the scene as it is now, at the playhead.
     pub fn is_caught_up(&self) -> bool {
-        self.current_run().is_some_and(|run| run.moment.frame.tick == self.transport.playhead)
+        self.current_run().is_some_and(|run| run.moment.frame.tick == self.open.transport.playhead)
     }
 
     /// Whether nothing is left to do in the background.
     pub fn is_settled(&self) -> bool {
         let is_newest =
-            |run: &Arc<Run>| self.playback.read().1.is_some_and(|newest| Arc::ptr_eq(run, &newest));
-        self.jobs.running().is_empty()
-            && self.playback.is_idle()
+            |run: &Arc<Run>| self.open.playback.read().1.is_some_and(|newest| Arc::ptr_eq(run, &newest));
+        self.open.jobs.running().is_empty()
+            && self.open.playback.is_idle()
             && self.is_baseline_settled()
             && self.is_caught_up()
             && self.run().is_some_and(is_newest)
     }
 
     pub fn last_tick(&self) -> Tick {
-        self.run().map_or(0, |run| run.recording.last_tick().max(run.goal)).max(self.transport.playhead)
+        self.run().map_or(0, |run| run.recording.last_tick().max(run.goal)).max(self.open.transport.playhead)
     }
 
     pub fn jobs(&self) -> &Jobs {
-        &self.jobs
+        &self.open.jobs
     }
 
     pub fn fitting(&self) -> &Fitting {
-        &self.fitting
+        &self.open.fitting
     }
 
     pub fn camera(&self) -> Camera {
-        self.camera
+        self.open.camera
     }
 
     pub fn lens(&self) -> Lens {
-        Lens::new(self.camera, self.viewport_size, self.level_bounds())
+        Lens::new(self.open.camera, self.viewport_size, self.level_bounds())
     }
 
     pub fn view(&self) -> &ViewOptions {
@@ -274,7 +228,7 @@ impl Editor {
     }
 
     pub fn pinned(&self) -> &[ObjectId] {
-        &self.pinned
+        &self.open.pinned
     }
 
     pub fn clipboard(&self) -> Option<&str> {
@@ -286,7 +240,7 @@ impl Editor {
     }
 
     pub fn prompt(&self) -> Option<&Prompt> {
-        self.prompt.as_ref()
+        self.open.prompt.as_ref()
     }
 
     pub fn is_quitting(&self) -> bool {
@@ -323,7 +277,7 @@ impl Editor {
 
     /// The pinned objects, then what can be plotted of the selection.
     pub fn watched(&self) -> Vec<ObjectId> {
-        self.measurable(&[&self.pinned, self.selection()].concat())
+        self.measurable(&[&self.open.pinned, self.selection()].concat())
     }
 
     /// The objects whose events are of interest: the selected and the watched.
@@ -347,26 +301,26 @@ impl Editor {
 
     /// Reports a refusal, and says whether the edit was made.
     fn edit(&mut self, edit: &Edit) -> bool {
-        self.document.edit(edit).map_err(|error| self.complain(error.to_string())).is_ok()
+        self.open.document.edit(edit).map_err(|error| self.complain(error.to_string())).is_ok()
     }
 
     fn seek(&mut self, tick: Tick) {
         self.release_hand();
-        self.playback.steer(|transport| transport.playhead = tick);
+        self.open.playback.steer(|transport| transport.playhead = tick);
     }
 
     fn pause_at(&mut self, tick: Tick) {
-        self.playback.steer(|transport| transport.playing = false);
+        self.open.playback.steer(|transport| transport.playing = false);
         self.seek(tick);
     }
 
     /// Ends a live input, and keeps it as a step of history.
     fn release_hand(&mut self) {
-        if std::mem::take(&mut self.driving) {
-            self.follower = None;
-            self.playback.steer(|transport| transport.playing = false);
+        if std::mem::take(&mut self.open.driving) {
+            self.open.follower = None;
+            self.open.playback.steer(|transport| transport.playing = false);
         }
-        if let Some(take) = self.playback.release() {
+        if let Some(take) = self.open.playback.release() {
             let takes = playback::with_take(&self.scene().project.takes, &take);
             self.edit(&Edit::Many("recorded input", vec![Edit::SetTakes(takes)]));
         }

@@ -78,19 +78,19 @@ pub enum Answer {
 
 impl Editor {
     pub(super) fn answer(&mut self, answer: Answer) {
-        let Some(prompt) = self.prompt.take() else { return };
+        let Some(prompt) = self.open.prompt.take() else { return };
         match (prompt, answer) {
             (Prompt::Unsaved(then), Answer::Yes) => self.save(Some(then)),
             (Prompt::Unsaved(then), Answer::No) => self.depart(then),
             (Prompt::Overwrite { path, then, .. }, Answer::Yes) => self.write(&path, then),
             (Prompt::Overwrite { then, .. }, Answer::No) => {
-                self.prompt = Some(Prompt::Path(PathPurpose::SaveAs { then }));
+                self.open.prompt = Some(Prompt::Path(PathPurpose::SaveAs { then }));
             }
             (Prompt::Replace { export, path }, Answer::Yes) => {
                 self.export_to(export, path.clone(), Some(&path))
             }
             (Prompt::Replace { export, .. }, Answer::No) => {
-                self.prompt = Some(Prompt::Path(PathPurpose::Export(export)))
+                self.open.prompt = Some(Prompt::Path(PathPurpose::Export(export)))
             }
             (Prompt::Dropped(paths), Answer::Yes) => self.add_models(paths),
             (Prompt::Dropped(mut paths), Answer::No) => self.leave(Departure::Open(paths.swap_remove(0))),
@@ -117,7 +117,7 @@ impl Editor {
                     path.as_mut_os_string().push(".ron");
                 }
                 if path.exists() && confirmed != Some(&path) {
-                    self.prompt = Some(Prompt::Overwrite { path, loss: Loss::AnotherFile, then });
+                    self.open.prompt = Some(Prompt::Overwrite { path, loss: Loss::AnotherFile, then });
                 } else {
                     self.write(&path, then);
                 }

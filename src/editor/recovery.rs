@@ -51,7 +51,7 @@ impl Editor {
     }
 
     pub(super) fn autosave(&mut self) {
-        let (Some(recovery), document) = (&mut self.recovery, &self.document) else { return };
+        let (Some(recovery), document) = (&mut self.recovery, &self.open.document) else { return };
         let unsaved = (document.is_unsaved() && !self.quitting).then(|| &document.scene().project);
         if !document.in_gesture() && unsaved.map(Arc::as_ptr) != recovery.kept.as_ref().map(Arc::as_ptr) {
             recovery.kept = unsaved.cloned();
@@ -60,7 +60,7 @@ impl Editor {
                 None => Order::StartOver(None),
             });
         }
-        let is_quiet = self.prompt.is_none() && !self.jobs.is_running(JobKind::Open);
+        let is_quiet = self.open.prompt.is_none() && !self.open.jobs.is_running(JobKind::Open);
         let offer_now = is_quiet && std::mem::take(&mut recovery.offer_due);
         if let Ok(failure) = recovery.failures.try_recv() {
             self.complain(failure);
@@ -73,7 +73,7 @@ impl Editor {
     /// Says whether there is any.
     pub(super) fn offer_lost_work(&mut self) -> bool {
         let lost = self.recovery.as_ref().map(|it| Lost::all(&it.root)).filter(|lost| !lost.is_empty());
-        lost.map(|lost| self.prompt = Some(Prompt::Recover(lost))).is_some()
+        lost.map(|lost| self.open.prompt = Some(Prompt::Recover(lost))).is_some()
     }
 
     pub(super) fn discard_lost_work(&mut self, lost: &Lost) {
@@ -90,7 +90,7 @@ impl Editor {
             // The copy becomes this editor's own, so at no moment is the work without one.
             let adopt = move |editor: &mut Editor| {
                 if let Some(recovery) = &mut editor.recovery {
-                    recovery.kept = Some(editor.document.scene().project.clone());
+                    recovery.kept = Some(editor.open.document.scene().project.clone());
                     _ = recovery.orders.send(Order::StartOver(Some(locker)));
                 }
                 editor.tell("Recovered your unsaved work; save it to keep it".to_owned());

@@ -18,7 +18,7 @@ impl Editor {
         let missing = &self.scene().project.source(source)?.path;
         self.scene().models.fault(missing)?;
         let name = missing.file_name().to_lowercase();
-        let mut folders = VecDeque::from([self.document.file()?.path.parent()?.to_owned()]);
+        let mut folders = VecDeque::from([self.open.document.file()?.path.parent()?.to_owned()]);
         let mut left = MOST_NAMES;
         while let Some(folder) = folders.pop_front().filter(|_| left > 0) {
             for entry in std::fs::read_dir(folder).into_iter().flatten().flatten().take(left) {
@@ -53,14 +53,15 @@ impl Editor {
             move |editor: &mut Editor| {
                 if let Some(cause) = models.fault(&chosen) {
                     let text = format!("cannot open {chosen}: {cause}");
-                    return editor.prompt = Some(Prompt::Failure { title: "Cannot use this file", text });
+                    return editor.open.prompt =
+                        Some(Prompt::Failure { title: "Cannot use this file", text });
                 }
                 let (before, mut edits) = (editor.scene().clone(), Vec::new());
                 for (source, path) in &moves {
                     edits.push(Edit::RelinkSource { source: *source, path: path.clone() });
                     edits.extend(follow_renames(&before, *source, &models, path));
                 }
-                editor.document.add_models(models);
+                editor.open.document.add_models(models);
                 if editor.edit(&Edit::Many("relink", edits)) {
                     editor.report_models(format!("Linked {}", listed(&paths(&moves))), &before);
                 }

@@ -25,33 +25,34 @@ impl Reloading {
 impl Editor {
     /// Whether something else has written the project's file, and the person has yet to say what to do.
     pub fn file_changed(&self) -> bool {
-        self.reloading.file_changed
+        self.open.reloading.file_changed
     }
 
     pub(super) fn ignore_changed_file(&mut self) {
-        self.reloading.file_changed = false;
+        self.open.reloading.file_changed = false;
     }
 
     /// Looks at the project's file as it is now.
     pub(super) fn check_file(&mut self) {
-        let file = self.document.file();
-        self.reloading.file = file.map(|file| [Stamp::of(&file.path)].into());
-        self.reloading.file_changed = file.is_some_and(ProjectFile::changed_on_disk);
+        let file = self.open.document.file();
+        self.open.reloading.file = file.map(|file| [Stamp::of(&file.path)].into());
+        self.open.reloading.file_changed = file.is_some_and(ProjectFile::changed_on_disk);
     }
 
     /// Reads the sources that are new to the project, or have changed on disk.
     pub(super) fn watch_files(&mut self) {
-        if self.jobs.is_running(JobKind::ReadSources) {
+        if self.open.jobs.is_running(JobKind::ReadSources) {
             return;
         }
-        let changed = self.reloading.watcher.changed();
-        if self.reloading.file.as_ref().is_some_and(|file| changed.contains(file)) {
+        let changed = self.open.reloading.watcher.changed();
+        if self.open.reloading.file.as_ref().is_some_and(|file| changed.contains(file)) {
             self.check_file();
         }
         let scene = self.scene().clone();
         let paths = scene.project.sources.iter().map(|source| &source.path);
-        let groups = paths.clone().filter_map(|path| scene.models.stamps(path)).chain(&self.reloading.file);
-        self.reloading.watcher.watch(groups.cloned().collect());
+        let groups =
+            paths.clone().filter_map(|path| scene.models.stamps(path)).chain(&self.open.reloading.file);
+        self.open.reloading.watcher.watch(groups.cloned().collect());
         let due = paths.filter(|path| scene.models.stamps(path).is_none_or(|known| changed.contains(known)));
         let due: Vec<_> = due.cloned().collect();
         if !due.is_empty() {
@@ -75,7 +76,7 @@ impl Editor {
         let reloaded: Vec<_> = reloaded.collect();
         let follow = reloaded.iter().filter_map(|it| follow_renames(&before, it.id, &models, &it.path));
         let follow: Vec<_> = follow.collect();
-        self.document.add_models(models);
+        self.open.document.add_models(models);
         let followed = !follow.is_empty() && self.edit(&Edit::Many("follow renamed nodes", follow));
         if !reloaded.is_empty() {
             let paths: Vec<_> = reloaded.iter().map(|source| source.path.clone()).collect();
@@ -86,7 +87,7 @@ impl Editor {
 
     /// Says what was read, and whether that has left changes without their nodes.
     pub(super) fn report_models(&mut self, done: String, before: &Scene) {
-        if self.framed == Some(self.camera) && before.triangles() < self.scene().triangles() / 2 {
+        if self.open.framed == Some(self.open.camera) && before.triangles() < self.scene().triangles() / 2 {
             // What was framed was not the level yet.
             self.frame_all();
         }
@@ -101,19 +102,19 @@ impl Editor {
 
     /// Takes what the project's file holds now, as a step of history.
     pub(super) fn reload_project(&mut self) {
-        let Some(path) = self.document.file().map(|file| file.path.clone()) else { return };
+        let Some(path) = self.open.document.file().map(|file| file.path.clone()) else { return };
         let name = SourcePath::file(&path).file_name();
         self.start_job(JobKind::Open, format!("Opening {name}"), move |_| {
             let file = ProjectFile::open(&path);
             move |editor: &mut Editor| match file {
                 Ok(file) => {
                     editor.release_hand();
-                    editor.document.take_file(file);
+                    editor.open.document.take_file(file);
                     editor.check_file();
                     editor.tell(format!("Reloaded {name}; Undo brings back what you had"));
                 }
                 Err(error) => {
-                    editor.prompt =
+                    editor.open.prompt =
                         Some(Prompt::Failure { title: "Cannot reload the project", text: error.to_string() });
                 }
             }

@@ -222,6 +222,17 @@ impl Default for ViewOptions {
 }
 
 impl ViewOptions {
+    /// The options that carry over to another project. A section plane, an armed tool and the object
+    /// that the brush pins to all refer to the open one.
+    pub(super) fn preferences(&self) -> Self {
+        Self {
+            section: None,
+            tool: if self.tool.is_armed() { Tool::default() } else { self.tool },
+            brush: Brush { holder: None, ..self.brush },
+            ..self.clone()
+        }
+    }
+
     pub fn shows(&self, overlay: Overlay) -> bool {
         self.overlays.contains(&overlay)
     }

@@ -51,18 +51,18 @@ impl Editor {
     }
 
     pub fn proposal(&self) -> Option<&Proposal> {
-        self.pending_legs.as_ref().map(|pending| &pending.proposal)
+        self.open.pending_legs.as_ref().map(|pending| &pending.proposal)
     }
 
     pub(super) fn propose_legs(&mut self, model: ObjectId) {
         match propose(self.scene(), model) {
-            Ok(proposal) => self.pending_legs = Some(Pending { scene: self.scene().clone(), proposal }),
+            Ok(proposal) => self.open.pending_legs = Some(Pending { scene: self.scene().clone(), proposal }),
             Err(why) => self.complain(why),
         }
     }
 
     pub(super) fn answer_legs(&mut self, answer: LegAnswer) {
-        let Some(mut pending) = self.pending_legs.take() else { return };
+        let Some(mut pending) = self.open.pending_legs.take() else { return };
         let is_over = match answer {
             LegAnswer::Want { leg, wanted } => {
                 pending.proposal.legs.get_mut(leg).into_iter().for_each(|leg| leg.wanted = wanted);
@@ -71,21 +71,21 @@ impl Editor {
             LegAnswer::Accept => self.edit(&Edit::MakeWalker(Box::new(pending.proposal.clone()))),
             LegAnswer::Dismiss => true,
         };
-        self.pending_legs = (!is_over).then_some(pending);
+        self.open.pending_legs = (!is_over).then_some(pending);
     }
 
     /// A proposal is in metres, so it is made again when the rig may have been scaled. It lapses when
     /// the selection leaves the rig.
     pub(super) fn refresh_proposal(&mut self) {
-        let Some(Pending { scene, proposal }) = self.pending_legs.take() else { return };
+        let Some(Pending { scene, proposal }) = self.open.pending_legs.take() else { return };
         if self.selected_rig() != Some(proposal.object) {
             return;
         }
-        if Arc::ptr_eq(&scene, self.scene()) || self.document.in_gesture() {
-            return self.pending_legs = Some(Pending { scene, proposal });
+        if Arc::ptr_eq(&scene, self.scene()) || self.open.document.in_gesture() {
+            return self.open.pending_legs = Some(Pending { scene, proposal });
         }
         self.propose_legs(proposal.object);
-        for leg in self.pending_legs.iter_mut().flat_map(|pending| &mut pending.proposal.legs) {
+        for leg in self.open.pending_legs.iter_mut().flat_map(|pending| &mut pending.proposal.legs) {
             leg.wanted = proposal.legs.iter().all(|old| old.wanted || old.bones != leg.bones);
         }
     }

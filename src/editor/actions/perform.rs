@@ -27,12 +27,12 @@ impl Editor {
         };
         match action {
             Action::New => self.leave(Departure::New),
-            Action::Open => self.prompt = Some(Prompt::Path(PathPurpose::Open)),
+            Action::Open => self.open.prompt = Some(Prompt::Path(PathPurpose::Open)),
             Action::OpenExample(example) => self.leave(Departure::Example(example)),
             Action::Save => self.save(None),
-            Action::SaveAs => self.prompt = Some(Prompt::Path(PathPurpose::SaveAs { then: None })),
-            Action::AddModel => self.prompt = Some(Prompt::Path(PathPurpose::AddModel)),
-            Action::Export(export) => self.prompt = Some(Prompt::Path(PathPurpose::Export(export))),
+            Action::SaveAs => self.open.prompt = Some(Prompt::Path(PathPurpose::SaveAs { then: None })),
+            Action::AddModel => self.open.prompt = Some(Prompt::Path(PathPurpose::AddModel)),
+            Action::Export(export) => self.open.prompt = Some(Prompt::Path(PathPurpose::Export(export))),
             Action::ReloadSources => {
                 self.read_sources(scene.project.sources.iter().map(|it| it.path.clone()).collect())
             }
@@ -46,9 +46,9 @@ impl Editor {
 
             Action::Undo => {
                 self.release_hand();
-                self.document.undo();
+                self.open.document.undo();
             }
-            Action::Redo => self.document.redo(),
+            Action::Redo => self.open.document.redo(),
             Action::Cut => [Action::Copy, Action::Delete].into_iter().for_each(|action| self.perform(action)),
             Action::Copy => self.clipboard = Some(to_ron(&edit::copy(&scene, &selection))),
             Action::Paste => self.paste(&self.clipboard.clone().unwrap_or_default()),
@@ -66,11 +66,11 @@ impl Editor {
             Action::Unparent => _ = self.edit(&Edit::Reparent { objects: selection, parent: None }),
             Action::Revert => _ = self.edit(&Edit::Revert(self.changed_nodes())),
             Action::SelectAll => {
-                self.document.select(all(&|node| {
+                self.open.document.select(all(&|node| {
                     node.visible && (node.render_mesh.is_some() || !node.object.parts.is_empty())
                 }));
             }
-            Action::SelectNone => self.document.select(Vec::new()),
+            Action::SelectNone => self.open.document.select(Vec::new()),
             Action::DropToFloor => self.drop_to_floor(),
             Action::Fit(kind) => self.fit(selection, kind),
             Action::Animate => self.animate(),
@@ -81,12 +81,12 @@ impl Editor {
             Action::Add(prefab) => self.place(prefab, self.spot_in_view(), None),
 
             Action::PlayPause if self.driven().is_some() => self.release_hand(),
-            Action::PlayPause => self.playback.steer(|transport| transport.playing ^= true),
+            Action::PlayPause => self.open.playback.steer(|transport| transport.playing ^= true),
             Action::Rewind => self.seek(0),
             Action::ToEnd => self.seek(self.last_tick()),
             Action::Step(ticks) => {
                 self.release_hand();
-                self.playback.steer(|transport| {
+                self.open.playback.steer(|transport| {
                     transport.playing = false;
                     transport.playhead = transport.playhead.saturating_add_signed(ticks);
                 });
@@ -95,16 +95,16 @@ impl Editor {
                 let second: Tick = scene.def.settings.tick_rate;
                 let whole = (
                     0,
-                    if self.transport.playhead >= second {
-                        self.transport.playhead
+                    if self.open.transport.playhead >= second {
+                        self.open.transport.playhead
                     } else {
                         self.last_tick().max(second)
                     },
                 );
-                self.playback.steer(|transport| transport.looping = transport.looping.xor(Some(whole)));
+                self.open.playback.steer(|transport| transport.looping = transport.looping.xor(Some(whole)));
             }
-            Action::Slower => self.set_speed(self.transport.speed * 0.5),
-            Action::Faster => self.set_speed(self.transport.speed * 2.0),
+            Action::Slower => self.set_speed(self.open.transport.speed * 0.5),
+            Action::Faster => self.set_speed(self.open.transport.speed * 2.0),
             Action::KeepPose => {
                 let objects = if selection.is_empty() {
                     all(&|node| node.parent.is_none())
@@ -114,18 +114,20 @@ impl Editor {
                 let mut edits = self.keep_soft_poses(&objects);
                 edits.insert(0, poses::keep_pose(&self.staging(), &objects));
                 if self.edit(&Edit::Many("keep pose", edits)) && self.scene().project != scene.project {
-                    self.playback.steer(|transport| (transport.playhead, transport.playing) = (0, false));
+                    self.open
+                        .playback
+                        .steer(|transport| (transport.playhead, transport.playing) = (0, false));
                 }
             }
             Action::Pin => {
                 let (subjects, pinned) = (self.measurable(&selection), self.is_on(action) == Some(true));
-                self.pinned.retain(|id| !subjects.contains(id));
-                self.pinned.extend(subjects.into_iter().filter(|_| !pinned));
+                self.open.pinned.retain(|id| !subjects.contains(id));
+                self.open.pinned.extend(subjects.into_iter().filter(|_| !pinned));
             }
 
             Action::Drive | Action::Follow if self.driven().is_some() => self.release_hand(),
             Action::Drive => self.start_driving(),
-            Action::Follow if self.followed().is_some() => self.follower = None,
+            Action::Follow if self.followed().is_some() => self.open.follower = None,
             Action::Follow => self.start_following(),
             Action::StepStage(by) => self.step_stage(by),
             Action::Audit(action) => self.perform_audit(action),
@@ -137,13 +139,13 @@ impl Editor {
             Action::Frame if selection.is_empty() => self.frame_all(),
             Action::Frame => self.frame(&selection),
             Action::LookFrom(side) => {
-                self.camera = self.camera.looking_from(match side {
+                self.open.camera = self.open.camera.looking_from(match side {
                     Side::Front => Vec3::Z,
                     Side::Right => Vec3::X,
                     Side::Top => Vec3::Y,
                 });
             }
-            Action::Orthographic => self.camera.orthographic ^= true,
+            Action::Orthographic => self.open.camera.orthographic ^= true,
             Action::Show(overlay) if self.view.shows(overlay) => {
                 self.view.overlays.retain(|&it| it != overlay)
             }
@@ -162,7 +164,7 @@ impl Editor {
     }
 
     pub(in crate::editor) fn set_speed(&mut self, speed: f32) {
-        self.playback.steer(|transport| transport.speed = speed.clamp(SPEED_RANGE.0, SPEED_RANGE.1));
+        self.open.playback.steer(|transport| transport.speed = speed.clamp(SPEED_RANGE.0, SPEED_RANGE.1));
     }
 
     pub(in crate::editor) fn paste(&mut self, text: &str) {

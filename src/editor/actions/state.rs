@@ -12,8 +12,8 @@ impl Editor {
         let mut selected = selection.iter().filter_map(|&id| scene.node(id));
         let mut under = selection.iter().flat_map(|&id| scene.subtree(id));
         match action {
-            Undo => unless(self.document.undo_label().is_some(), "There is nothing to undo"),
-            Redo => unless(self.document.redo_label().is_some(), "There is nothing to redo"),
+            Undo => unless(self.open.document.undo_label().is_some(), "There is nothing to undo"),
+            Redo => unless(self.open.document.redo_label().is_some(), "There is nothing to redo"),
             Audit(action) => self.why_not_audit(action),
             Paste => unless(self.clipboard.is_some(), "Copy something first"),
             Cut | Copy | Duplicate | Delete | Hide | Group | SelectNone | DropToFloor => {
@@ -70,10 +70,12 @@ impl Editor {
                 scene.nodes.iter().any(crate::editor::limbs::is_bone),
                 "Add a skinned model first, or draw a limb",
             ),
-            KeepPose => unless(self.transport.playhead > 0, "Play or step first: this is the starting pose"),
-            Rewind | Step(..0) => unless(self.transport.playhead > 0, "This is the first tick"),
+            KeepPose => {
+                unless(self.open.transport.playhead > 0, "Play or step first: this is the starting pose")
+            }
+            Rewind | Step(..0) => unless(self.open.transport.playhead > 0, "This is the first tick"),
             Export(export) => self.why_no_export(export),
-            ReloadProject => unless(self.document.file().is_some(), "The project has no file yet"),
+            ReloadProject => unless(self.open.document.file().is_some(), "The project has no file yet"),
             ReloadSources => unless(!scene.project.sources.is_empty(), "The project has no glTF files"),
             _ => None,
         }
@@ -87,18 +89,18 @@ impl Editor {
             Action::Follow => self.followed().is_some(),
             Action::Soft(SoftAction::StickMode) => matches!(self.view.tool, crate::editor::Tool::Sticks(_)),
             Action::Audit(crate::editor::auditing::AuditAction::MarkIntended) => {
-                self.auditing.finding().is_some_and(|finding| self.is_intended(finding))
+                self.open.auditing.finding().is_some_and(|finding| self.is_intended(finding))
             }
             Action::Snap => self.view.snap.always,
             Action::LocalAxes => self.view.local_axes,
-            Action::Orthographic => self.camera.orthographic,
+            Action::Orthographic => self.open.camera.orthographic,
             Action::Show(overlay) => self.view.shows(overlay),
             Action::Colour(colouring) => self.view.colouring == colouring,
             Action::Section => self.view.section.is_some(),
-            Action::Loop => self.transport.looping.is_some(),
+            Action::Loop => self.open.transport.looping.is_some(),
             Action::Pin => {
                 let subjects = self.measurable(self.selection());
-                !subjects.is_empty() && subjects.iter().all(|id| self.pinned.contains(id))
+                !subjects.is_empty() && subjects.iter().all(|id| self.open.pinned.contains(id))
             }
             _ => return None,
         })

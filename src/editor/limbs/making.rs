@@ -90,7 +90,7 @@ impl Editor {
     /// Selects the rig's model, and gives it an animator if it has none.
     pub(in crate::editor) fn animate(&mut self) {
         let Some(model) = self.selected_rig() else { return };
-        self.document.select(vec![model]);
+        self.open.document.select(vec![model]);
         if self
             .scene()
             .node(model)

@@ -25,30 +25,31 @@ pub struct Trials {
 
 impl Editor {
     pub fn staging(&self) -> Staging<'_> {
-        let shown = self.trials.preview.as_ref().map(|(run, frame)| (&**run, &**frame));
-        let shown = shown.or(self.run.as_deref().map(|run| (run, &*run.moment.frame)));
+        let shown = self.open.trials.preview.as_ref().map(|(run, frame)| (&**run, &**frame));
+        let shown = shown.or(self.open.run.as_deref().map(|run| (run, &*run.moment.frame)));
         Staging { scene: self.scene(), run: shown.map(|it| it.0), frame: shown.map(|it| it.1) }
     }
 
     /// Whether a limb is shown as it will settle, and not as it is at the playhead.
     pub fn is_previewing(&self) -> bool {
-        self.trials.preview.is_some()
+        self.open.trials.preview.is_some()
     }
 
     /// For the selected limb, while that overlay is on.
     pub fn reach_map(&self) -> &[(Vec3, LimbStatus)] {
-        &self.trials.reach
+        &self.open.trials.reach
     }
 
     /// The limbs that the selection steers, and where their targets are in the newest scene. A limb
     /// has had no time to move at the start, and the run lags behind a drag.
     fn targets_to_preview(&self) -> Targets {
-        let wanted = !self.transport.playing && (self.transport.playhead == 0 || self.document.in_gesture());
+        let wanted = !self.open.transport.playing
+            && (self.open.transport.playhead == 0 || self.open.document.in_gesture());
         let (scene, staging) = (self.scene(), self.staging());
         let target = |limb: &crate::physics::LimbDef| {
             let aim = match limb.settings.target {
                 LimbTarget::Object(TargetObject { object: Some(other) }) => other,
-                LimbTarget::Path(_) if self.transport.playhead > 0 => return None,
+                LimbTarget::Path(_) if self.open.transport.playhead > 0 => return None,
                 _ => limb.object,
             };
             // A leg goes where its walker sends it, and stands there from the start.
@@ -66,39 +67,40 @@ impl Editor {
 
     fn preview_limbs(&mut self) {
         let targets = self.targets_to_preview();
-        let Some(run) = self.run.clone().filter(|_| !targets.is_empty()) else {
-            self.jobs.cancel(JobKind::Preview);
-            return (self.trials.previewed, self.trials.preview) = (None, None);
+        let Some(run) = self.open.run.clone().filter(|_| !targets.is_empty()) else {
+            self.open.jobs.cancel(JobKind::Preview);
+            return (self.open.trials.previewed, self.open.trials.preview) = (None, None);
         };
-        let asked = self.trials.previewed.as_ref();
+        let asked = self.open.trials.previewed.as_ref();
         let known =
             asked.is_some_and(|(moment, asked)| Arc::ptr_eq(moment, &run.moment) && *asked == targets);
-        if !known && !self.jobs.is_running(JobKind::Preview) {
-            self.trials.previewed = Some((run.moment.clone(), targets.clone()));
-            self.jobs.start(JobKind::Preview, "Posing the limb".to_owned(), move |_| {
+        if !known && !self.open.jobs.is_running(JobKind::Preview) {
+            self.open.trials.previewed = Some((run.moment.clone(), targets.clone()));
+            self.open.jobs.start(JobKind::Preview, "Posing the limb".to_owned(), move |_| {
                 let frame = run.moment.preview_limbs(&targets);
-                |editor: &mut Editor| editor.trials.preview = frame.map(|frame| (run, frame))
+                |editor: &mut Editor| editor.open.trials.preview = frame.map(|frame| (run, frame))
             });
         }
     }
 
     fn map_reach(&mut self) {
         let Some(limb) = self.selected_limb().filter(|_| self.view.shows(Overlay::Reach)) else {
-            self.jobs.cancel(JobKind::Reach);
-            return (self.trials.mapped, self.trials.reach) = (None, Vec::new());
+            self.open.jobs.cancel(JobKind::Reach);
+            return (self.open.trials.mapped, self.open.trials.reach) = (None, Vec::new());
         };
-        let at_rest = self.is_caught_up() && !self.transport.playing && !self.document.in_gesture();
-        let Some(run) = self.run.clone().filter(|_| at_rest) else { return };
+        let at_rest = self.is_caught_up() && !self.open.transport.playing && !self.open.document.in_gesture();
+        let Some(run) = self.open.run.clone().filter(|_| at_rest) else { return };
         if !self
+            .open
             .trials
             .mapped
             .as_ref()
             .is_some_and(|(moment, of)| Arc::ptr_eq(moment, &run.moment) && *of == limb)
         {
-            self.trials.mapped = Some((run.moment.clone(), limb));
-            self.jobs.start(JobKind::Reach, "Mapping the reach".to_owned(), move |progress| {
+            self.open.trials.mapped = Some((run.moment.clone(), limb));
+            self.open.jobs.start(JobKind::Reach, "Mapping the reach".to_owned(), move |progress| {
                 let map = reach::map(&run.scene, &run.moment, limb, progress);
-                |editor: &mut Editor| editor.trials.reach = map
+                |editor: &mut Editor| editor.open.trials.reach = map
             });
         }
     }

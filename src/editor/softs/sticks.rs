@@ -212,7 +212,7 @@ impl Editor {
         Some(StickMesh {
             tool,
             shape,
-            selected: &self.points.points,
+            selected: &self.open.points.points,
             through: self.view.shows(Overlay::XRay),
         })
     }
@@ -222,14 +222,14 @@ impl Editor {
         let def = self.scene().soft(self.selected_soft()?)?;
         let cooked_mesh = def.soft_mesh.cooked().ok()?;
         let mut marks = cooked_mesh.marks.clone();
-        let points = self.points.points.range(..cooked_mesh.start.len() as u32).copied().collect();
+        let points = self.open.points.points.range(..cooked_mesh.start.len() as u32).copied().collect();
         mark.apply(&mut marks, cooked_mesh, &points);
         Some(changed(self.scene(), def.object, mark.label(), |it| it.edits = cooked_mesh.edits_for(&marks)))
     }
 
     pub(in crate::editor) fn select_points(&mut self, mut points: BTreeSet<u32>) {
-        points.split_off(&(self.points.of.map_or(0, |(_, count)| count) as u32));
-        self.points.points = points;
+        points.split_off(&(self.open.points.of.map_or(0, |(_, count)| count) as u32));
+        self.open.points.points = points;
     }
 
     /// Leaves the mode when its body is no longer selected, and drops what no longer exists.
@@ -241,9 +241,9 @@ impl Editor {
         match def.map(|def| (def.object, def.soft_mesh.cooked_if_quick())) {
             None | Some((_, Some(Err(_)))) => self.view.tool = Tool::Move,
             Some((object, Some(Ok(cooked_mesh))))
-                if self.points.of != Some((object, cooked_mesh.start.len())) =>
+                if self.open.points.of != Some((object, cooked_mesh.start.len())) =>
             {
-                self.points =
+                self.open.points =
                     PointSelection { of: Some((object, cooked_mesh.start.len())), points: BTreeSet::new() };
             }
             Some(_) => {}

@@ -45,7 +45,7 @@ impl Baseline {
 
 impl Editor {
     pub fn baseline(&self) -> Option<&Baseline> {
-        self.tuning.baseline.as_ref()
+        self.open.tuning.baseline.as_ref()
     }
 
     pub(in crate::editor) fn is_baseline_settled(&self) -> bool {
@@ -55,7 +55,7 @@ impl Editor {
     pub(super) fn pin_baseline(&mut self) {
         self.clear_baseline();
         let scene = self.scene().clone();
-        self.tuning.baseline = Some(Baseline {
+        self.open.tuning.baseline = Some(Baseline {
             playback: Playback::new(scene.clone(), Role::Baseline, self.waker.clone()),
             against: scene.clone(),
             scene,
@@ -67,8 +67,8 @@ impl Editor {
     }
 
     pub(super) fn clear_baseline(&mut self) {
-        self.jobs.cancel(JobKind::Compare);
-        self.tuning.baseline = None;
+        self.open.jobs.cancel(JobKind::Compare);
+        self.open.tuning.baseline = None;
     }
 
     pub(super) fn restore_baseline(&mut self) {
@@ -80,17 +80,17 @@ impl Editor {
     pub(super) fn go_to_parting(&mut self) {
         if let Some(Parted::At(parting)) = self.baseline().map(|it| it.parted) {
             self.pause_at(parting.tick);
-            self.document.select(vec![parting.object]);
+            self.open.document.select(vec![parting.object]);
         }
     }
 
     pub(super) fn follow_baseline(&mut self) {
-        if self.tuning.baseline.is_none() {
+        if self.open.tuning.baseline.is_none() {
             return;
         }
         let (scene, last, run) = (self.scene().clone(), self.last_tick(), self.current_run().cloned());
         let shown = self.run().map_or(0, |run| run.moment.frame.tick);
-        let Some(baseline) = &mut self.tuning.baseline else { return };
+        let Some(baseline) = &mut self.open.tuning.baseline else { return };
         let own = |tick| baseline.scene.def.settings.tick_at(scene.def.settings.seconds(tick));
         baseline.tick = own(shown);
         baseline.playback.follow(baseline.tick, own(last));
@@ -99,25 +99,32 @@ impl Editor {
         if !Arc::ptr_eq(&baseline.against, &scene) {
             if !baseline.against.runs_like(&scene) {
                 baseline.parted = Parted::Looking;
-                self.jobs.cancel(JobKind::Compare);
+                self.open.jobs.cancel(JobKind::Compare);
             }
             baseline.differences = compare::differences(&baseline.scene, &scene);
             baseline.against = scene;
         }
         let is_due = match baseline.parted {
-            Parted::Looking => !self.document.in_gesture(),
-            Parted::NotBy(tick) => tick < last && !self.transport.playing,
+            Parted::Looking => !self.open.document.in_gesture(),
+            Parted::NotBy(tick) => tick < last && !self.open.transport.playing,
             Parted::At(_) => false,
         };
         if let Some((old, new)) = baseline.run.clone().zip(run)
             && is_due
-            && !self.jobs.is_running(JobKind::Compare)
+            && !self.open.jobs.is_running(JobKind::Compare)
         {
-            self.jobs.start(JobKind::Compare, "Comparing with the baseline".to_owned(), move |progress| {
-                let runs = [&old, &new].map(|run| (&*run.scene, run.moment.world.cooked()));
-                let parted = compare::parting(runs, last, progress).map_or(Parted::NotBy(last), Parted::At);
-                move |editor: &mut Editor| editor.tuning.baseline.iter_mut().for_each(|it| it.parted = parted)
-            });
+            self.open.jobs.start(
+                JobKind::Compare,
+                "Comparing with the baseline".to_owned(),
+                move |progress| {
+                    let runs = [&old, &new].map(|run| (&*run.scene, run.moment.world.cooked()));
+                    let parted =
+                        compare::parting(runs, last, progress).map_or(Parted::NotBy(last), Parted::At);
+                    move |editor: &mut Editor| {
+                        editor.open.tuning.baseline.iter_mut().for_each(|it| it.parted = parted)
+                    }
+                },
+            );
         }
     }
 }

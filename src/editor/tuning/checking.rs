@@ -29,12 +29,18 @@ fn ask_alike(a: &Check, b: &Check) -> bool {
 impl Editor {
     /// The last that is known. See [`Self::is_checking`].
     pub fn verdict(&self, check: &Check) -> Option<&Verdict> {
-        self.tuning.checking.verdicts.iter().find(|(of, _)| ask_alike(of, check)).map(|(_, verdict)| verdict)
+        self.open
+            .tuning
+            .checking
+            .verdicts
+            .iter()
+            .find(|(of, _)| ask_alike(of, check))
+            .map(|(_, verdict)| verdict)
     }
 
     /// Whether the verdicts are from before an edit.
     pub fn is_checking(&self) -> bool {
-        self.tuning.checking.is_due || self.jobs.is_running(JobKind::Check)
+        self.open.tuning.checking.is_due || self.open.jobs.is_running(JobKind::Check)
     }
 
     /// Each with its place in the project.
@@ -45,7 +51,7 @@ impl Editor {
 
     pub(super) fn run_checks(&mut self) {
         let scene = self.scene().clone();
-        let (checks, before) = (&scene.project.checks, self.tuning.checking.of.replace(scene.clone()));
+        let (checks, before) = (&scene.project.checks, self.open.tuning.checking.of.replace(scene.clone()));
         let is_known = before.is_some_and(|before| {
             let was_asked = |check| before.project.checks.iter().any(|it| ask_alike(it, check));
             // An audit also depends on what is drawn, and keeps its own results.
@@ -55,15 +61,15 @@ impl Editor {
                 || (checks.iter().all(was_asked) && checks.iter().all(is_of_run) && before.runs_like(&scene))
         });
         if !is_known || checks.is_empty() {
-            self.jobs.cancel(JobKind::Check);
-            self.tuning.checking.is_due = !checks.is_empty();
+            self.open.jobs.cancel(JobKind::Check);
+            self.open.tuning.checking.is_due = !checks.is_empty();
         }
         // The run at the playhead comes first, as a person is waiting for it.
-        let is_ready = self.tuning.checking.is_due && !self.document.in_gesture();
+        let is_ready = self.open.tuning.checking.is_due && !self.open.document.in_gesture();
         let Some(run) = self.current_run().filter(|_| is_ready).cloned() else { return };
-        self.tuning.checking.is_due = false;
-        let audits = self.tuning.checking.audits.clone();
-        self.jobs.start(JobKind::Check, "Running the checks".to_owned(), move |progress| {
+        self.open.tuning.checking.is_due = false;
+        let audits = self.open.tuning.checking.audits.clone();
+        self.open.jobs.start(JobKind::Check, "Running the checks".to_owned(), move |progress| {
             let verdicts = checks::judge_with(&run.scene, run.moment.world.cooked(), &audits, progress)
                 .unwrap_or_default();
             let verdicts = run.scene.project.checks.iter().cloned().zip(verdicts).collect();
@@ -77,7 +83,7 @@ impl Editor {
         {
             self.complain(format!("The check \"{}\" now fails: {}", check.name, verdict.says));
         }
-        self.tuning.checking.verdicts = verdicts;
+        self.open.tuning.checking.verdicts = verdicts;
     }
 
     pub(super) fn show_check(&mut self, index: usize) {
@@ -89,7 +95,7 @@ impl Editor {
         if let Measure::Findings(wanted) = check.measure {
             self.start_audit(wanted.start);
         }
-        self.document.select(check.measure.objects().into_iter().take(1).collect());
+        self.open.document.select(check.measure.objects().into_iter().take(1).collect());
     }
 
     /// One that holds the object to what it has done so far.

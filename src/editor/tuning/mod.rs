@@ -126,7 +126,7 @@ impl Editor {
         match tune {
             Tune::Sweep(knob) => self.set_up_sweep(knob, 0),
             Tune::SweepAlso(knob) => self.set_up_sweep(knob, 1),
-            Tune::SetSweep(sweep) => self.tuning.sweeping.setup = Some(sweep),
+            Tune::SetSweep(sweep) => self.open.tuning.sweeping.setup = Some(sweep),
             Tune::ApplyVariant(index) => self.apply_variant(index),
             Tune::AddCheck(measure, during, must_be) => {
                 let name = words::check(&scene, &measure, must_be);

@@ -20,7 +20,7 @@ impl Editor {
         let changes = (run.recording.frames(0).zip(run.recording.frames(0).skip(1)))
             .filter(|(before, now)| subjects.iter().any(|it| it.status(before) != it.status(now)))
             .map(|(_, now)| now.tick);
-        let (ticks, now): (_, Tick) = (events.chain(changes), self.transport.playhead);
+        let (ticks, now): (_, Tick) = (events.chain(changes), self.open.transport.playhead);
         let found = match way {
             Way::Back => ticks.filter(|&tick| tick < now).max(),
             Way::On => ticks.filter(|&tick| tick > now).min(),

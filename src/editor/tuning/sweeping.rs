@@ -32,16 +32,16 @@ pub(super) struct Sweeping {
 
 impl Editor {
     pub fn sweep(&self) -> Option<&Sweep> {
-        self.tuning.sweeping.setup.as_ref()
+        self.open.tuning.sweeping.setup.as_ref()
     }
 
     pub fn sweep_results(&self) -> Option<&SweepResults> {
-        self.tuning.sweeping.results.as_deref()
+        self.open.tuning.sweeping.results.as_deref()
     }
 
     /// Whether running the sweep again would answer another question.
     pub fn is_sweep_outdated(&self) -> bool {
-        self.tuning.sweeping.outdated.as_ref().is_some_and(|(_, outdated)| *outdated)
+        self.open.tuning.sweeping.outdated.as_ref().is_some_and(|(_, outdated)| *outdated)
             || self.sweep_results().is_some_and(|results| Some(&results.sweep) != self.sweep())
     }
 
@@ -63,8 +63,8 @@ impl Editor {
         };
         sweep.axes.truncate(kept);
         sweep.axes.push(suggest::axis(&scene, knob));
-        self.jobs.cancel(JobKind::Sweep);
-        self.tuning.sweeping = Sweeping { setup: Some(sweep), ..Sweeping::default() };
+        self.open.jobs.cancel(JobKind::Sweep);
+        self.open.tuning.sweeping = Sweeping { setup: Some(sweep), ..Sweeping::default() };
     }
 
     pub(super) fn run_sweep(&mut self) {
@@ -75,8 +75,9 @@ impl Editor {
         };
         let shapes = self.run().map(|run| ShapeCache::of(run.moment.world.cooked())).unwrap_or_default();
         let results = Arc::new(SweepResults { sweep, scene, variants });
-        (self.tuning.sweeping.results, self.tuning.sweeping.outdated) = (Some(results.clone()), None);
-        self.jobs.start(
+        (self.open.tuning.sweeping.results, self.open.tuning.sweeping.outdated) =
+            (Some(results.clone()), None);
+        self.open.jobs.start(
             JobKind::Sweep,
             format!("Running {} variants", results.variants.len()),
             move |progress| {
@@ -87,7 +88,7 @@ impl Editor {
     }
 
     pub(super) fn apply_variant(&mut self, index: usize) {
-        let Some(results) = self.tuning.sweeping.results.clone() else { return };
+        let Some(results) = self.open.tuning.sweeping.results.clone() else { return };
         let Some(variant) = results.variants.get(index) else { return };
         match results.sweep.project_at(self.scene(), &variant.values) {
             Ok(project) => {
@@ -102,7 +103,7 @@ impl Editor {
     }
 
     pub(super) fn date_sweep(&mut self) {
-        let (scene, sweeping) = (self.document.scene(), &mut self.tuning.sweeping);
+        let (scene, sweeping) = (self.open.document.scene(), &mut self.open.tuning.sweeping);
         let is_known = sweeping.outdated.as_ref().is_some_and(|(of, _)| Arc::ptr_eq(of, scene));
         let Some(results) = sweeping.results.as_ref().filter(|_| !is_known) else { return };
         let is_swept = |(target, path, _): &(crate::project::Target, String, _)| {

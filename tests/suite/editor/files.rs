@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use rigyard::editor::{Answer, Loss, Prompt};
+use rigyard::editor::tuning::TuneAction;
+use rigyard::editor::{Answer, JobKind, Loss, MoveView, Overlay, Prompt, Tool};
 
 use super::*;
 use crate::support::repository;
@@ -132,4 +133,59 @@ fn a_model_that_is_added_while_another_is_read_does_not_replace_it() {
     }
     settle(&mut editor);
     assert_eq!(editor.scene().project.objects.len(), before + 2);
+}
+
+/// What the editor shows of the open project, apart from its document.
+fn project_state(editor: &Editor) -> impl PartialEq + std::fmt::Debug + use<> {
+    let (view, jobs) = (editor.view(), editor.jobs());
+    (
+        (editor.selection().to_vec(), editor.pinned().to_vec(), editor.document().undo_label().is_some()),
+        (editor.transport().playhead, editor.transport().looping, editor.last_tick(), hash(editor)),
+        (editor.camera(), editor.followed(), editor.move_view()),
+        (view.section, view.tool, view.brush.holder),
+        (editor.baseline().is_some(), jobs.is_running(JobKind::Sweep)),
+        editor.prompt().cloned(),
+    )
+}
+
+#[test]
+fn nothing_of_one_project_survives_opening_another_but_the_preferences_do() {
+    let mut sketch = crate::support::Sketch::default();
+    sketch.floor();
+    let hero = sketch.add("Hero", Vec3::ZERO, [Part::Character(Character::default())]);
+    // The next project has the same ids, so whatever is left over would find its object.
+    let next = || Document::new(sketch.project.clone(), Models::default(), None, "Next");
+    let mut editor = editor_of(&sketch.project);
+
+    change(&mut editor, "Ground");
+    select(&mut editor, &["Hero"]);
+    hash_at(&mut editor, 30);
+    for action in [Action::Pin, Action::Tune(TuneAction::PinBaseline), Action::Follow, Action::Section] {
+        editor.apply(action);
+    }
+    editor.apply(Action::Copy);
+    editor.apply(Intent::SetLoop(Some((5, 20))));
+    editor.apply(Intent::InspectMove(Some(MoveView { character: hero, stage: 1 })));
+    let mut view = editor.view().clone();
+    (view.tool, view.brush.holder, view.overlays) = (Tool::DrawLimb, Some(hero), vec![Overlay::XRay]);
+    editor.apply(Intent::SetView(view));
+    editor.apply(Intent::SetFitSettings(FitSettings { pieces: 3, ..FitSettings::default() }));
+    editor.apply(Action::SaveAs);
+    let (cancelled, was_cancelled) = std::sync::mpsc::channel();
+    editor.start_job(JobKind::Sweep, "Waiting".to_owned(), move |progress| {
+        while !progress.is_cancelled() {
+            std::thread::sleep(Duration::from_millis(1));
+        }
+        cancelled.send(()).unwrap();
+        |_: &mut Editor| panic!("a job of the last project reached this one")
+    });
+    assert!(editor.prompt().is_some() && editor.baseline().is_some() && editor.followed().is_some());
+    assert!(editor.pinned() == [hero] && editor.view().section.is_some());
+
+    editor.show(next());
+    was_cancelled.recv_timeout(PATIENCE).unwrap();
+    settle(&mut editor);
+    assert_eq!(project_state(&editor), project_state(&editor_of(&sketch.project)));
+    assert_eq!((&editor.view().overlays[..], editor.fit_settings().pieces), (&[Overlay::XRay][..], 3));
+    assert!(editor.clipboard().is_some());
 }

@@ -27,7 +27,7 @@ pub fn show(ui: &mut Ui, cx: &mut Cx) {
             }
         },
     );
-    let mut settings = cx.editor.fitting().settings.clone();
+    let mut settings = cx.editor.fit_settings().clone();
     for row in rows(&settings) {
         let Some(change) = fields::field(ui, cx, &row, &[], &mut Vec::new()) else { continue };
         cx.send(match settings.set(&row.path, &change.value()) {

@@ -1,0 +1,80 @@
+//! All that the editor holds about one project. Opening another replaces it whole.
+
+use std::sync::Arc;
+
+use super::auditing::Auditing;
+use super::camera::Camera;
+use super::document::Document;
+use super::driving::{Follower, MoveView};
+use super::explaining::Explaining;
+use super::fitting::Fitting;
+use super::jobs::Jobs;
+use super::limbs::Trials;
+use super::playback::{Playback, Role, Run, Transport};
+use super::prompts::Prompt;
+use super::reloading::Reloading;
+use super::softs::PointSelection;
+use super::tuning::Tuning;
+use super::{Waker, walkers};
+use crate::exchange::plots::Plotted;
+use crate::parts::ObjectId;
+
+/// Dropping it cancels its jobs, and ends the threads that simulate it and watch its files.
+pub(super) struct OpenProject {
+    pub jobs: Jobs,
+    pub playback: Playback,
+    pub document: Document,
+    /// As read from the playback at the last sync, so that a frame sees one state throughout.
+    pub transport: Transport,
+    pub run: Option<Arc<Run>>,
+    pub reloading: Reloading,
+    /// An answer acts on the project that the question was asked about.
+    pub prompt: Option<Prompt>,
+
+    pub fitting: Fitting,
+    pub auditing: Auditing,
+    pub explaining: Explaining,
+    pub trials: Trials,
+    pub tuning: Tuning,
+    pub points: PointSelection,
+    pub pending_legs: Option<walkers::Pending>,
+    pub move_view: Option<MoveView>,
+    pub pinned: Vec<ObjectId>,
+    /// What the window plots, for the export that is being asked for.
+    pub plotted: Option<Plotted>,
+
+    pub camera: Camera,
+    /// The camera that framing everything gave. While it is untouched, it follows the viewport's size.
+    pub framed: Option<Camera>,
+    pub follower: Option<Follower>,
+    /// Whether the followed character takes its input from the keys.
+    pub driving: bool,
+}
+
+impl OpenProject {
+    pub fn new(document: Document, waker: &Waker) -> Self {
+        Self {
+            jobs: Jobs::new(waker.clone()),
+            playback: Playback::new(document.scene().clone(), Role::Main, waker.clone()),
+            document,
+            transport: Transport::default(),
+            run: None,
+            reloading: Reloading::new(waker.clone()),
+            prompt: None,
+            fitting: Fitting::default(),
+            auditing: Auditing::default(),
+            explaining: Explaining::default(),
+            trials: Trials::default(),
+            tuning: Tuning::default(),
+            points: PointSelection::default(),
+            pending_legs: None,
+            move_view: None,
+            pinned: Vec::new(),
+            plotted: None,
+            camera: Camera::default(),
+            framed: None,
+            follower: None,
+            driving: false,
+        }
+    }
+}
