@@ -4,7 +4,6 @@ pub mod audit;
 pub mod checks;
 pub mod compare;
 pub mod explain;
-mod explain_soft;
 pub mod fit;
 pub mod limbs;
 pub mod problems;

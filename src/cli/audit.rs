@@ -5,7 +5,9 @@ use clap::Args;
 use glam::Vec3;
 use serde::Serialize;
 
-use super::{CsvFile, Failure, open, printable, with_progress_bar, write_json};
+use super::failure::Failure;
+use super::files::{CsvFile, open, printable, write_json};
+use super::progress::with_progress_bar;
 use crate::analysis::audit::{self, Extras, Finding, StartReason};
 use crate::parts::quantity::{POSITION, WALK_TIME, WALKERS};
 use crate::parts::{AuditSettings, AuditStart};

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use clap::Args;
 use serde::Serialize;
 
-use super::{Failure, open, printable, write_json};
+use super::failure::Failure;
+use super::files::{open, printable, write_json};
+use super::progress::with_progress_bar;
 use crate::analysis::checks::{self, words};
 use crate::parts::Tick;
 use crate::physics::{CookedDef, ShapeCache};
@@ -48,8 +50,7 @@ impl Check {
                 eprintln!("warning: {} has no checks", printable(&project));
             }
             let cooked = Arc::new(CookedDef::new(scene.def.clone(), &mut ShapeCache::default()));
-            let verdicts =
-                super::with_progress_bar(&project, |progress| checks::judge(&scene, &cooked, progress));
+            let verdicts = with_progress_bar(&project, |progress| checks::judge(&scene, &cooked, progress));
             for (check, verdict) in scene.project.checks.iter().zip(verdicts.into_iter().flatten()) {
                 let checks::Verdict { passed, value, tick, says } = verdict;
                 let reason = (!passed).then(|| match value {

@@ -4,7 +4,9 @@ use std::path::PathBuf;
 use clap::{ArgGroup, Args};
 use serde_json::json;
 
-use super::{Failure, open, printable, with_progress_bar, write_json};
+use super::failure::Failure;
+use super::files::{open, printable, write_json};
+use super::progress::with_progress_bar;
 use crate::exchange::gltf::{self, Profile};
 use crate::exchange::plots::{self, Plotted};
 use crate::exchange::{ExportError, Report, pack};

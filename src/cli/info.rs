@@ -5,7 +5,8 @@ use clap::Args;
 use glam::Vec3;
 use serde::Serialize;
 
-use super::{Failure, open, printable, write_json};
+use super::failure::Failure;
+use super::files::{open, printable, write_json};
 use crate::analysis::problems;
 use crate::analysis::summary::Summary;
 use crate::sim::Timeline;

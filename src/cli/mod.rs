@@ -3,6 +3,8 @@
 mod audit;
 mod check;
 mod export;
+mod failure;
+mod files;
 mod info;
 mod new;
 mod progress;
@@ -10,16 +12,14 @@ mod run;
 mod sweep;
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use clap::{Args, Parser, Subcommand};
 
 use crate::parts::Tick;
-use crate::project::{ProjectError, write_atomically};
-use crate::sim::{self, OpenError, Scene};
-use progress::with_progress_bar;
+use failure::Failure;
+use files::printable;
 
 /// The exit status for bad input or usage.
 pub const BAD_INPUT: u8 = 2;
@@ -73,21 +73,6 @@ pub enum Command {
     Export(export::Export),
 }
 
-#[derive(Debug, thiserror::Error)]
-enum Failure {
-    #[error(transparent)]
-    Open(#[from] OpenError),
-    #[error(transparent)]
-    Project(#[from] ProjectError),
-    #[error("cannot write the output: {0}")]
-    Output(#[from] io::Error),
-    #[error("{0}")]
-    Usage(String),
-    /// The command did its work and has said what it found.
-    #[error("a fault was found")]
-    Found,
-}
-
 impl Command {
     pub fn execute(self) -> ExitCode {
         let mut out = io::BufWriter::new(io::stdout().lock());
@@ -114,47 +99,4 @@ impl Command {
 pub fn fail(message: &str) -> ExitCode {
     eprintln!("error: {}", printable(message));
     ExitCode::from(BAD_INPUT)
-}
-
-/// Names come from files, and must not be able to send commands to a terminal.
-fn printable(text: &str) -> String {
-    text.chars().flat_map(|c| if c.is_control() { c.escape_default().collect() } else { vec![c] }).collect()
-}
-
-fn open(path: &Path) -> Result<Scene, Failure> {
-    let (project, models, _) = sim::open(path)?;
-    Ok(Scene::new(Arc::new(project), models))
-}
-
-/// Where a table may be written.
-struct CsvFile<'a>(&'a Path);
-
-impl<'a> CsvFile<'a> {
-    /// Refuses a path that could be a project's or a model's.
-    fn new(path: &'a Path, flag: &str) -> Result<Self, Failure> {
-        if sim::is_model_path(path) || path.extension().is_some_and(|it| it.eq_ignore_ascii_case("ron")) {
-            let name = path.display();
-            return Err(Failure::Usage(format!(
-                "{name} is named like a project or a model; give {flag} a .csv file"
-            )));
-        }
-        Ok(Self(path))
-    }
-
-    fn write(self, write: &mut dyn FnMut(&mut dyn Write) -> io::Result<()>) -> Result<(), Failure> {
-        let path = self.0;
-        // A pipe or a device, such as /dev/stdout, cannot be replaced, only written to.
-        let written = match std::fs::metadata(path) {
-            Ok(target) if !target.is_file() => {
-                std::fs::File::create(path).and_then(|mut file| write(&mut file))
-            }
-            _ => write_atomically(path, write),
-        };
-        Ok(written.map_err(|cause| ProjectError::Write { path: path.to_owned(), cause })?)
-    }
-}
-
-fn write_json(out: &mut impl Write, value: &impl serde::Serialize) -> Result<(), Failure> {
-    serde_json::to_writer(&mut *out, value).map_err(io::Error::from)?;
-    Ok(writeln!(out)?)
 }

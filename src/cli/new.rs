@@ -3,7 +3,8 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::{Failure, open, printable};
+use super::failure::Failure;
+use super::files::{open, printable};
 use crate::analysis::problems;
 use crate::project::ProjectFile;
 use crate::sim::is_model_path;

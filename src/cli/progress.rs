@@ -4,7 +4,7 @@ use std::io::IsTerminal;
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 
-use super::printable;
+use super::files::printable;
 use crate::analysis::Progress;
 
 const WIDTH: usize = 30;

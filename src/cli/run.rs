@@ -5,7 +5,8 @@ use clap::Args;
 use glam::Vec3;
 use serde::Serialize;
 
-use super::{CsvFile, Failure, open, printable, write_json};
+use super::failure::Failure;
+use super::files::{CsvFile, open, printable, write_json};
 use crate::analysis::problems;
 use crate::exchange::csv::{Rows, RunWriter};
 use crate::parts::Tick;

@@ -3,7 +3,9 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::{CsvFile, Failure, open, printable, with_progress_bar};
+use super::failure::Failure;
+use super::files::{CsvFile, open, printable};
+use super::progress::with_progress_bar;
 use crate::analysis::sweep::{self, Axis, Knob, owner_name};
 use crate::exchange::csv::write_sweep;
 use crate::parts::{Condition, Happening, Measure, ObjectId, Span, Trace};

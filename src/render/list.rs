@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use glam::{Affine3A, Mat4, Quat, Vec3, Vec4};
+use glam::{Mat4, Quat, Vec3, Vec4};
 
-use crate::geometry::{Bounds, Mesh};
-use crate::model::Appearance;
+use super::items::{MeshItem, WireItem};
+use crate::geometry::Bounds;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct DrawList {
@@ -50,63 +50,4 @@ impl Sight {
     pub fn is_orthographic(&self) -> bool {
         self.clip_from_view.w_axis.w != 0.0
     }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct MeshItem {
-    pub mesh: Arc<Mesh>,
-    pub world_from_mesh: Affine3A,
-    pub finish: Finish,
-    pub outlined: bool,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Finish {
-    /// As a glTF file has it.
-    Surface(Arc<Appearance>),
-    /// One lit colour.
-    Paint { colour: Vec4, double_sided: bool },
-    /// The mesh's own vertex colours, lit.
-    Vertices,
-    /// Faces whose normal has at least this Y take the first colour, steeper ones the second, and
-    /// walls and ceilings stay grey.
-    Slope { least_y: f32, colours: [Vec4; 2] },
-    /// See-through, and brighter toward its rim.
-    Glass(Vec4),
-}
-
-/// Line segments that are uploaded once and drawn many times.
-#[derive(Debug)]
-pub struct Wire {
-    key: u64,
-    pub(super) bounds: Bounds,
-    pub segments: Vec<[Vec3; 2]>,
-}
-
-impl Wire {
-    pub fn new(segments: Vec<[Vec3; 2]>) -> Self {
-        let bounds = Bounds::of(segments.as_flattened().iter().copied());
-        Self { key: xxhash_rust::xxh3::xxh3_64(bytemuck::cast_slice(&segments)), bounds, segments }
-    }
-
-    pub fn key(&self) -> u64 {
-        self.key
-    }
-}
-
-impl PartialEq for Wire {
-    fn eq(&self, other: &Self) -> bool {
-        self.key == other.key
-    }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct WireItem {
-    pub wire: Arc<Wire>,
-    pub world_from_wire: Affine3A,
-    pub colour: Vec4,
-    /// In points.
-    pub width: f32,
-    /// The share of its opacity that is left where something hides it.
-    pub hidden: f32,
 }

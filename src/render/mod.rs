@@ -1,6 +1,7 @@
 //! Draws a plain list of meshes and lines with three-d. It knows nothing of projects or of egui.
 
 mod batches;
+mod items;
 mod list;
 mod passes;
 mod plan;
@@ -16,7 +17,8 @@ use three_d::core::{
     TextureDataType, Viewport, Wrapping, f24,
 };
 
-pub use list::{DrawList, Finish, MeshItem, Sight, Wire, WireItem};
+pub use items::{Finish, MeshItem, Wire, WireItem};
+pub use list::{DrawList, Sight};
 use passes::Passes;
 pub use plan::Plan;
 use resources::Resources;

@@ -1,14 +1,11 @@
 //! Culls a draw list, and groups what is left into instanced draws. It needs no GPU.
 
-use std::hash::Hash;
-use std::sync::Arc;
-
 use glam::{Mat4, Vec3, Vec4};
 
+use super::items::grouped;
 use super::shadow::ShadowFrame;
 use super::{DrawList, Finish, MeshItem, WireItem};
-use crate::geometry::{Bounds, QuickMap};
-use crate::model::Alpha;
+use crate::geometry::Bounds;
 
 pub struct Plan<'a> {
     pub casters: Groups<'a, MeshItem>,
@@ -40,80 +37,6 @@ impl<'a, T> Groups<'a, T> {
         let start = |group: usize| group.checked_sub(1).map_or(0, |before| self.ends[before]);
         (0..self.ends.len()).map(move |group| &self.items[start(group)..self.ends[group]])
     }
-}
-
-impl MeshItem {
-    pub(super) fn is_mirrored(&self) -> bool {
-        self.world_from_mesh.matrix3.determinant() < 0.0
-    }
-
-    pub(super) fn is_blended(&self) -> bool {
-        matches!(&self.finish, Finish::Surface(appearance) if appearance.alpha == Alpha::Blend)
-    }
-
-    pub(super) fn bounds(&self) -> Bounds {
-        self.mesh.bounds().transformed(&self.world_from_mesh)
-    }
-
-    pub(super) fn tint(&self) -> Vec4 {
-        match &self.finish {
-            Finish::Surface(appearance) => appearance.colour,
-            Finish::Paint { colour, .. } | Finish::Glass(colour) => *colour,
-            Finish::Vertices | Finish::Slope { .. } => Vec4::ONE,
-        }
-    }
-
-    /// All about its shading but the tint.
-    pub(super) fn look_key(&self) -> impl Hash + Eq + Copy + use<> {
-        let variety = match &self.finish {
-            // Each blockout piece has a plain appearance of its own.
-            Finish::Surface(it)
-                if it.texture.is_none() && it.glow == Vec3::ZERO && it.alpha == Alpha::Opaque =>
-            {
-                let flags = 1 + usize::from(it.unlit) + 2 * usize::from(it.double_sided);
-                (flags, it.roughness.to_bits(), it.metallic.to_bits())
-            }
-            Finish::Surface(appearance) => (Arc::as_ptr(appearance) as usize, 0, 0),
-            Finish::Paint { double_sided, .. } => (usize::from(*double_sided), 0, 0),
-            Finish::Slope { least_y, .. } => (0, least_y.to_bits(), 0),
-            Finish::Vertices | Finish::Glass(_) => (0, 0, 0),
-        };
-        (std::mem::discriminant(&self.finish), variety, self.outlined)
-    }
-
-    pub(super) fn batch_key(&self) -> impl Hash + Eq + Copy + use<> {
-        (self.mesh.key(), self.look_key(), self.is_mirrored())
-    }
-}
-
-impl WireItem {
-    pub(super) fn bounds(&self) -> Bounds {
-        self.wire.bounds.transformed(&self.world_from_wire)
-    }
-
-    pub(super) fn batch_key(&self) -> impl Hash + Eq + Copy + use<> {
-        (self.wire.key(), self.width.to_bits(), self.hidden.to_bits())
-    }
-}
-
-/// Groups in the order of their first members, so that the picture does not depend on a hash.
-pub(super) fn grouped<'a, T, K: Hash + Eq + Copy>(
-    items: impl Iterator<Item = &'a T>,
-    key: impl Fn(&T) -> K,
-) -> Vec<Vec<&'a T>> {
-    let (mut groups, mut places) = (Vec::<Vec<_>>::new(), QuickMap::default());
-    let mut last = None;
-    for item in items {
-        let key = key(item);
-        let place = match last {
-            Some((known, place)) if known == key => place,
-            _ => *places.entry(key).or_insert(groups.len()),
-        };
-        last = Some((key, place));
-        groups.resize_with(groups.len().max(place + 1), Vec::new);
-        groups[place].push(item);
-    }
-    groups
 }
 
 /// The four sides of a view.

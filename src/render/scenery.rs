@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Vec3};
 
-use super::plan::grouped;
+use super::items::grouped;
 use super::{MeshItem, WireItem};
 use crate::geometry::{Bounds, Mesh, MeshData, QuickMap};
 

@@ -6,13 +6,14 @@ use glam::{Vec3, Vec3Swizzles};
 use rayon::prelude::*;
 
 use super::cluster::{Nearby, clusters, midmost, thinned};
-use super::finding::{Draft, Witness, extent};
+use super::finding::{Draft, extent};
 use super::leaks::Escape;
-use super::level::{Level, ray};
+use super::level::Level;
+use super::math::ray;
 use super::patch::Patch;
 use super::pilot::{Pilot, Run};
 use super::places::{PlaceId, Places, Reach};
-use super::replay::Marble;
+use super::replay::{Marble, Witness};
 use crate::geometry::Bounds;
 use crate::parts::FindingKind;
 use crate::physics::Filter;

@@ -3,15 +3,16 @@
 //! The places of a wave are probed at once, against the graph as it was before the wave. What they
 //! find is then taken in, in order. So the graph does not depend on the number of threads.
 
-use glam::Vec3;
 use rayon::prelude::*;
 
 use super::leaks::Escape;
 use super::level::Level;
-use super::pilot::{End, Pilot, Run};
-use super::places::{Address, Exit, PlaceId, Places};
+use super::outing::{Arrival, Destination, Outing};
+use super::pilot::Pilot;
+use super::places::{Exit, PlaceId, Places};
+use super::probes;
 use super::snags::Stop;
-use super::{Subject, probes};
+use super::subject::Subject;
 use crate::analysis::Progress;
 use crate::physics::CharacterState;
 
@@ -30,52 +31,6 @@ pub struct Explorer<'a> {
     pub frontier: Vec<PlaceId>,
     /// How many places have been probed.
     probed: usize,
-}
-
-/// All that the runs from one place came to.
-pub struct Outing<'a> {
-    places: &'a Places,
-    pub from: PlaceId,
-    arrivals: Vec<Arrival>,
-    escapes: Vec<Escape>,
-    pub stops: Vec<Stop>,
-}
-
-struct Arrival {
-    /// Whether it set off from the last arrival, as against the outing's own place.
-    onward: bool,
-    crossed: Option<Vec3>,
-    at: Destination,
-}
-
-enum Destination {
-    Known(PlaceId),
-    New(Box<(Address, Run)>),
-}
-
-impl Outing<'_> {
-    pub fn set_off(&self) -> Run {
-        Run::new(self.places[self.from].state)
-    }
-
-    pub fn end(&mut self, level: &Level, run: &Run, end: End) {
-        match end {
-            End::Down => self.arrive(Address::of(level, run.feet()), run, false),
-            End::FellOut => self.escapes.push(Escape::of(level, self.from, run)),
-            End::GivenUp => {}
-        }
-    }
-
-    /// A stop on a longer run.
-    pub fn pass(&mut self, address: Address, run: &Run) {
-        self.arrive(address, run, true);
-    }
-
-    fn arrive(&mut self, address: Address, run: &Run, onward: bool) {
-        let new = || Destination::New(Box::new((address, run.clone())));
-        let at = self.places.find(&address).map_or_else(new, Destination::Known);
-        self.arrivals.push(Arrival { onward, crossed: run.crossed, at });
-    }
 }
 
 impl<'a> Explorer<'a> {
@@ -105,8 +60,7 @@ impl<'a> Explorer<'a> {
     ) -> Vec<R> {
         let (level, places, progress) = (self.level, &self.places, self.progress);
         let outing = |pilot: &mut Pilot, (from, job): &(PlaceId, J)| {
-            let (arrivals, escapes, stops) = Default::default();
-            let mut outing = Outing { places, from: *from, arrivals, escapes, stops };
+            let mut outing = Outing::new(places, *from);
             let result = (!progress.is_cancelled()).then(|| go(pilot, &mut outing, job))?;
             Some((*from, outing.arrivals, outing.escapes, outing.stops, result))
         };

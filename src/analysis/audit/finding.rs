@@ -4,11 +4,12 @@ use std::f32::consts::TAU;
 
 use glam::{Quat, Vec3};
 
-use super::level::{Level, ray};
+use super::level::Level;
+use super::math::ray;
 use super::patch::Patch;
-use super::pilot::{Leg, Pilot};
-use super::places::{PlaceId, Places};
-use super::replay::{self, Marble, Replay};
+use super::pilot::Pilot;
+use super::places::Places;
+use super::replay::{self, Replay, Witness};
 use crate::geometry::Bounds;
 use crate::parts::{Collider, FindingKind, Intended, ObjectId, PartRef, rounded};
 
@@ -65,15 +66,6 @@ pub struct Draft {
     pub stray: Option<(ObjectId, PartRef)>,
     pub patch: Patch,
     pub witness: Witness,
-}
-
-/// A run that shows a fault.
-pub struct Witness {
-    pub from: PlaceId,
-    pub leg: Leg,
-    /// Where the character is when it happens.
-    pub focus: Vec3,
-    pub marble: Option<Marble>,
 }
 
 impl Draft {

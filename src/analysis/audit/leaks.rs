@@ -5,11 +5,13 @@ use std::f32::consts::TAU;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::cluster::{clusters, flood, thinned};
-use super::finding::{Draft, Witness, extent};
-use super::level::{Level, lifted, ray};
+use super::finding::{Draft, extent};
+use super::level::Level;
+use super::math::{lifted, ray};
 use super::patch::Patch;
 use super::pilot::{Leg, Pilot, Run, each_tick};
 use super::places::{PlaceId, Places};
+use super::replay::Witness;
 use crate::geometry::Bounds;
 use crate::parts::FindingKind;
 

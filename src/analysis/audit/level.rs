@@ -6,10 +6,11 @@ use std::sync::atomic::AtomicU64;
 use glam::{DVec2, Vec2, Vec3, Vec3Swizzles};
 use parry3d::shape::SharedShape;
 
-use super::subject::fixtures;
+use super::error::AuditError;
+use super::math::{lifted, normal_of, ray};
+use super::subject::{Subject, fixtures};
 use super::tiles::Tiles;
-use super::{AuditError, Subject};
-use crate::geometry::{Bounds, Mesh, MeshData, Pose, Ray, RayHit, affine};
+use crate::geometry::{Bounds, Mesh, MeshData, Pose, affine};
 use crate::parts::{Character, Shape, Tick};
 use crate::physics::character::Mover;
 use crate::physics::collision::Placed;
@@ -162,19 +163,6 @@ impl<'a> Level<'a> {
         let hit = ray(&self.solid, point, Vec3::NEG_Y, depth)?;
         self.is_walkable(hit.normal).then_some(point.y - hit.distance)
     }
-}
-
-pub fn lifted(at: Vec2, height: f32) -> Vec3 {
-    Vec3::new(at.x, height, at.y)
-}
-
-pub fn normal_of([a, b, c]: [Vec3; 3]) -> Vec3 {
-    (b - a).cross(c - a).normalize_or_zero()
-}
-
-/// The first triangle within `length` times the direction.
-pub fn ray(mesh: &Mesh, origin: Vec3, direction: Vec3, length: f32) -> Option<RayHit> {
-    mesh.cast_ray_within(Ray { origin, direction }, length, |_, _| true)
 }
 
 /// Whether a collider is drawn exactly as it collides. Hiding an object is only a way to look past it

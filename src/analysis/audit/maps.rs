@@ -5,7 +5,8 @@ use std::sync::Arc;
 use glam::{Vec2, Vec3};
 use rayon::prelude::*;
 
-use super::level::{Level, lifted, normal_of};
+use super::level::Level;
+use super::math::{lifted, normal_of};
 use super::places::Reach;
 use super::survey::Spot;
 use crate::geometry::{Bounds, Mesh, MeshData};

@@ -6,15 +6,19 @@
 
 mod cluster;
 mod cracks;
+mod error;
 mod explore;
 mod finding;
 mod leaks;
 mod level;
 mod maps;
+mod math;
+mod outing;
 mod patch;
 mod pilot;
 mod places;
 mod probes;
+mod props;
 mod replay;
 mod snags;
 mod start;
@@ -29,9 +33,11 @@ use std::sync::atomic::Ordering::Relaxed;
 use glam::Vec3;
 use rayon::prelude::*;
 
+pub use error::AuditError;
 pub use finding::Finding;
 pub use maps::Maps;
-pub use replay::{Marble, REPLAY_NAME, Replay};
+pub use props::REPLAY_NAME;
+pub use replay::{Marble, Replay};
 pub use start::{Start, StartReason};
 pub use subject::Subject;
 
@@ -41,24 +47,6 @@ use crate::sim::Scene;
 use explore::Explorer;
 use level::Level;
 use survey::Survey;
-
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub enum AuditError {
-    #[error("there is no floor that the character fits on; check the level's colliders and its unit scale")]
-    NoFloor,
-    #[error("the start at {at:.2} is inside {inside:?}; move it into the open, on or above a floor")]
-    StartInside { at: Vec3, inside: String },
-    #[error("the start at {at:.2} is over nothing that the character can stand on; move it above a floor")]
-    StartOverNothing { at: Vec3 },
-    #[error("{0:?} is not a character; choose another in audit.character")]
-    NotACharacter(String),
-    #[error("{0:?} is too slow to explore; give it a character.speed of 0.1 m/s or more")]
-    TooSlow(String),
-    #[error("an audit needs gravity that pulls down; change settings.gravity")]
-    NoGravity,
-    #[error("the audit was cancelled")]
-    Cancelled,
-}
 
 /// What a report holds beyond its findings.
 #[derive(Clone, Copy, Debug, Default)]

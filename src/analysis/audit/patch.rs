@@ -5,7 +5,7 @@ use std::f32::consts::PI;
 use glam::{Mat3, Vec2, Vec3, Vec3Swizzles};
 
 use super::cluster::thinned;
-use super::level::lifted;
+use super::math::lifted;
 use crate::geometry::Solid;
 use crate::parts::{Cloud, Collider, Hull, Hulls, Shape, rounded};
 

@@ -4,7 +4,8 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-use super::level::{Level, ray};
+use super::level::Level;
+use super::math::ray;
 use crate::parts::{Facing, Steer, Tick};
 use crate::physics::character::{CharacterContacts, MoveInput, Scratch, Surroundings};
 use crate::physics::{CharacterState, Footing};

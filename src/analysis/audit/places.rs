@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use glam::{Vec3, Vec3Swizzles, vec3};
 use parry3d::partitioning::Bvh;
 
-use super::level::{Level, lifted};
+use super::level::Level;
+use super::math::lifted;
 use super::pilot::{Leg, Run};
 use super::tiles::Tile;
 use crate::geometry::{Bounds, tree_of};

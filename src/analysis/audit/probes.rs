@@ -2,7 +2,7 @@
 
 use glam::{I64Vec2, Vec2, Vec3Swizzles};
 
-use super::explore::Outing;
+use super::outing::Outing;
 use super::pilot::{Pilot, Run, walk};
 use super::snags;
 use super::tiles::SIDES;

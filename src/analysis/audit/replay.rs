@@ -2,18 +2,15 @@
 
 use glam::Vec3;
 
-use super::finding::Witness;
-use super::pilot::{Pilot, Run, each_tick};
+use super::pilot::{Leg, Pilot, Run, each_tick};
 use super::places::{PlaceId, Places};
+use super::props::{MARBLE_NAME, REPLAY_NAME, is_prop};
 use crate::geometry::{Bounds, affine};
 use crate::parts::*;
 use crate::physics::{CharacterState, Footing};
 use crate::project::{Look, Object};
 use crate::sim::Scene;
 
-/// The character that plays a finding's take. It is never the one that is audited.
-pub const REPLAY_NAME: &str = "Audit replay";
-const MARBLE_NAME: &str = "Audit marble";
 /// A take starts at least this many seconds before the fault, if the way there is that long.
 const LEAD_IN: f32 = 0.6;
 /// This many seconds of the way there are searched for a start, and then all of it.
@@ -40,6 +37,15 @@ pub struct Replay {
 pub struct Marble {
     pub at: Vec3,
     pub radius: f32,
+}
+
+/// A run that shows a fault.
+pub struct Witness {
+    pub from: PlaceId,
+    pub leg: Leg,
+    /// Where the character is when it happens.
+    pub focus: Vec3,
+    pub marble: Option<Marble>,
 }
 
 pub fn cut(pilot: &mut Pilot, places: &Places, witness: &Witness) -> Replay {
@@ -91,11 +97,6 @@ fn nearest(states: &[CharacterState], point: Vec3) -> usize {
     let away = |state: &CharacterState| state.feet.as_vec3().distance(point);
     let least = states.iter().map(away).fold(f32::MAX, f32::min);
     states.iter().position(|state| away(state) <= least + 0.01).unwrap_or(0)
-}
-
-/// Whether an object is there only to play a take.
-pub fn is_prop(scene: &Scene, object: ObjectId) -> bool {
-    [REPLAY_NAME, MARBLE_NAME].contains(&scene.name(object))
 }
 
 impl Replay {

@@ -5,11 +5,13 @@ use std::f32::consts::TAU;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::cluster::{Nearby, clusters, midmost};
-use super::finding::{Draft, Witness, extent};
-use super::level::{Level, is_seen, lifted, ray};
+use super::finding::{Draft, extent};
+use super::level::{Level, is_seen};
+use super::math::{lifted, ray};
 use super::patch::Patch;
 use super::pilot::{Leg, Pilot, Run};
 use super::places::{PlaceId, Places};
+use super::replay::Witness;
 use crate::geometry::Bounds;
 use crate::parts::{FindingKind, PartKind, PartRef};
 use crate::physics::character::CharacterContact;

@@ -2,10 +2,12 @@
 
 use glam::{Vec2, Vec3};
 
-use super::level::{Level, ray};
+use super::error::AuditError;
+use super::level::Level;
+use super::math::ray;
 use super::pilot::{End, Pilot};
+use super::subject::Subject;
 use super::survey::Survey;
-use super::{AuditError, Subject};
 use crate::physics::collision::Placed;
 use crate::physics::{CharacterState, Filter};
 

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use glam::Vec3;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::{AuditError, REPLAY_NAME};
+use super::error::AuditError;
+use super::props::{REPLAY_NAME, is_prop};
 use crate::geometry::{Bounds, affine};
 use crate::parts::{AuditSettings, Character, Facing, Kinematics};
 use crate::physics::{BodyDef, ColliderDef, Motion, Mount, WorldDef, ZoneDef};
@@ -81,7 +82,7 @@ impl Subject {
                 ..WorldDef::default()
             }),
             travels: solid().filter_map(|collider| travel(collider, body(collider)?)).collect(),
-            loose_bodies: loose.filter(|body| !super::replay::is_prop(scene, body.object)).count(),
+            loose_bodies: loose.filter(|body| !is_prop(scene, body.object)).count(),
             looks: looks(scene),
             search: AuditSettings { intended: Vec::new(), ..settings.clone() },
         })

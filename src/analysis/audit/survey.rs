@@ -6,7 +6,8 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use super::cluster::groups;
-use super::level::{Level, lifted, ray};
+use super::level::Level;
+use super::math::{lifted, ray};
 use super::pilot::Pilot;
 use super::places::Places;
 use super::tiles::{SIDES, Tile};

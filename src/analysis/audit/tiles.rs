@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use glam::{I64Vec2, Vec2, Vec3, Vec3Swizzles};
 use parry3d::partitioning::Bvh;
 
-use super::level::normal_of;
+use super::math::normal_of;
 use crate::geometry::{Bounds, MeshData, tree_of};
 
 /// The side of the smallest tile, in girths. Under √2, no wall fits between two characters in one tile.

@@ -6,12 +6,14 @@ use std::f32::consts::TAU;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::cluster::{clusters, flood, midmost, thinned};
-use super::explore::{Explorer, Outing};
-use super::finding::{Draft, Witness};
+use super::explore::Explorer;
+use super::finding::Draft;
 use super::level::Level;
+use super::outing::Outing;
 use super::patch::Patch;
 use super::pilot::{Pilot, Run, foothold};
 use super::places::{Address, PlaceId, Places};
+use super::replay::Witness;
 use super::walkers;
 use crate::geometry::Bounds;
 use crate::parts::FindingKind;

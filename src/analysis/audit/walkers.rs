@@ -5,8 +5,9 @@ use std::f32::consts::TAU;
 use fastrand::Rng;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-use super::explore::{Explorer, Outing};
+use super::explore::Explorer;
 use super::level::Level;
+use super::outing::Outing;
 use super::pilot::{End, Pilot, walk};
 use super::places::{Address, PlaceId};
 use crate::geometry::Bounds;

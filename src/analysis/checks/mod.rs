@@ -2,6 +2,7 @@
 
 mod audits;
 mod gauge;
+mod verdict;
 mod watch;
 pub mod words;
 
@@ -9,23 +10,13 @@ use std::sync::Arc;
 
 pub use audits::Audits;
 pub use gauge::{Gauge, Reading};
+pub use verdict::Verdict;
 pub use watch::{Unmeasurable, Watch, series_of};
 
 use super::Progress;
 use crate::parts::{Bound, Check, Measure, Take, Tick};
 use crate::physics::{CookedDef, Frame, World};
 use crate::sim::Scene;
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Verdict {
-    pub passed: bool,
-    /// `None` if there was nothing to measure, or what was waited for never came.
-    pub value: Option<f32>,
-    /// The tick to look at: where it first failed, or else what decided the value.
-    pub tick: Option<Tick>,
-    /// The value with its unit, or why there is none.
-    pub says: String,
-}
 
 /// Steps a new run from tick 0 to `last`, and shows each frame to `see` until that says to stop.
 /// Gives the last frame, or `None` if it was cancelled.

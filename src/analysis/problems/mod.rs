@@ -2,118 +2,18 @@
 
 mod clips;
 mod limbs;
+mod problem;
 mod run;
 mod setup;
 mod softs;
 mod sources;
 mod walkers;
 
-use glam::Vec3;
-
 pub(super) use limbs::describe_fault;
+pub use problem::{Fix, Problem, Severity};
 pub use run::{at_start, during_run};
 
-use crate::parts::ObjectId;
-use crate::project::SourceId;
 use crate::sim::Scene;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Severity {
-    /// Something that was asked for is not simulated.
-    Error,
-    /// It runs, but probably not as meant.
-    Warning,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Problem {
-    pub severity: Severity,
-    /// The first is the cause.
-    pub objects: Vec<ObjectId>,
-    pub text: String,
-    pub fix: Option<Fix>,
-}
-
-/// An edit that puts a problem right.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Fix {
-    Rescale {
-        source: SourceId,
-        scale: f32,
-    },
-    Recentre {
-        by: Vec3,
-    },
-    Relink {
-        source: SourceId,
-    },
-    DropOverride {
-        id: ObjectId,
-    },
-    Separate {
-        object: ObjectId,
-        by: Vec3,
-    },
-    SetMass {
-        object: ObjectId,
-        mass: f32,
-    },
-    /// Replaces the object's colliders by convex ones that fit its mesh.
-    Refit {
-        object: ObjectId,
-    },
-    Cage {
-        object: ObjectId,
-        spacing: f32,
-    },
-    NoVolume {
-        object: ObjectId,
-    },
-    DropLostEdits {
-        object: ObjectId,
-    },
-    SetTrigger {
-        object: ObjectId,
-        trigger: bool,
-    },
-    MakeDynamic {
-        object: ObjectId,
-    },
-}
-
-impl Fix {
-    pub fn label(&self) -> String {
-        match self {
-            Self::Rescale { scale, .. } => format!("Scale by {scale}"),
-            Self::Recentre { .. } => "Move to the origin".to_owned(),
-            Self::Relink { .. } => "Find the file…".to_owned(),
-            Self::DropOverride { .. } => "Discard the changes".to_owned(),
-            Self::Separate { .. } => "Move it clear".to_owned(),
-            Self::SetMass { mass, .. } => format!("Make it {mass} kg"),
-            Self::Cage { spacing, .. } => format!("Use a cage of {spacing} m"),
-            Self::NoVolume { .. } => "Do without it".to_owned(),
-            Self::DropLostEdits { .. } => "Discard them".to_owned(),
-            Self::Refit { .. } => "Fit to the mesh".to_owned(),
-            Self::SetTrigger { trigger: true, .. } => "Make it a trigger".to_owned(),
-            Self::SetTrigger { trigger: false, .. } => "Make it solid".to_owned(),
-            Self::MakeDynamic { .. } => "Make it dynamic".to_owned(),
-        }
-    }
-}
-
-impl Problem {
-    fn warning(objects: impl IntoIterator<Item = ObjectId>, text: String) -> Self {
-        Self { severity: Severity::Warning, objects: objects.into_iter().collect(), text, fix: None }
-    }
-
-    fn error(objects: impl IntoIterator<Item = ObjectId>, text: String) -> Self {
-        Self { severity: Severity::Error, ..Self::warning(objects, text) }
-    }
-
-    fn fixed_by(self, fix: Fix) -> Self {
-        Self { fix: Some(fix), ..self }
-    }
-}
 
 /// The problems that show without building a world.
 pub fn in_scene(scene: &Scene) -> Vec<Problem> {

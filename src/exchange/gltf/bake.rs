@@ -6,62 +6,22 @@ use glam::{Affine3A, Quat, Vec3};
 
 use super::Exporter;
 use super::clips::Animation;
+use super::keys::Keys;
 use super::morphs::SoftBake;
+use super::nodes::world_at;
 use crate::exchange::ExportError;
 use crate::exchange::run::play;
-use crate::geometry::{Channel, Interpolation, Trs, affine};
+use crate::geometry::{Channel, Interpolation, Trs};
 use crate::parts::Tick;
 use crate::physics::{Frame, Status};
 use crate::sim::authored::without_hint;
-use crate::sim::{Scene, SceneNode};
 use crate::wording::counted;
 
 /// What the keys and shapes of one bake may take, in bytes. No engine would load much more.
 const MOST_BYTES: usize = 1 << 30;
 
-/// A value that changes by less than this share of its size is holding still, and is rounding noise.
-const STILL: f32 = 1e-6;
 /// A node whose axes a track misses by more than this share is reported as sheared.
 const SHEAR: f32 = 2e-3;
-
-/// One channel. A stretch in which it holds still has a key only at each end.
-#[derive(Default)]
-pub(super) struct Keys {
-    times: Vec<f32>,
-    values: Vec<f32>,
-    is_holding: bool,
-}
-
-impl Keys {
-    pub fn push(&mut self, time: f32, value: &[f32]) {
-        let last = self.values.len().saturating_sub(value.len());
-        let size = value.iter().fold(0.0_f32, |most, it| most.max(it.abs()));
-        let is_still = !self.times.is_empty()
-            && self.values[last..].iter().zip(value).all(|(a, b)| (a - b).abs() <= STILL * size);
-        match (is_still, self.is_holding) {
-            (true, true) => _ = self.times.pop(),
-            (true, false) => self.values.extend_from_within(last..),
-            (false, _) => self.values.extend(value),
-        }
-        self.times.push(time);
-        self.is_holding = is_still;
-    }
-
-    fn moves(&self) -> bool {
-        self.times.len() > 1 + usize::from(self.is_holding)
-    }
-
-    pub fn write(
-        &self,
-        exporter: &mut Exporter,
-        animation: &mut Animation,
-        node: usize,
-        channel: Channel,
-        how: Interpolation,
-    ) {
-        animation.add(&mut exporter.out, node, channel, (how, &self.times, &self.values));
-    }
-}
 
 /// The tracks of one object.
 struct Mover {
@@ -71,15 +31,6 @@ struct Mover {
     /// Translation, rotation, scale and morph weights.
     keys: [Keys; 4],
     is_sheared: bool,
-}
-
-pub(super) fn world_at(scene: &Scene, node: &SceneNode, frame: &Frame) -> Affine3A {
-    let carried = || {
-        node.body.map(|body| affine(&(frame.bodies[body.0].pose * scene.def.bodies[body.0].pose.inverse())))
-    };
-    scene
-        .world_from_bone(node, frame)
-        .unwrap_or_else(|| carried().unwrap_or_default() * node.world_from_object)
 }
 
 pub fn write(

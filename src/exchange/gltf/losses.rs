@@ -6,8 +6,8 @@ use glam::{Quat, Vec3};
 use serde_json::Value;
 
 use super::Profile;
+use super::nodes::is_body;
 use super::physics::{gravity_share, steady_velocity};
-use super::tree::is_body;
 use crate::geometry::Solid;
 use crate::model::Model;
 use crate::parts::{

@@ -7,7 +7,7 @@ use gltf::json::mesh::{Mode, Primitive, Semantic};
 use gltf::json::validation::Checked::Valid;
 use serde_json::{Map, Value, json};
 
-use super::tree::source_of;
+use super::nodes::source_of;
 use super::writer::{Usage, Writer};
 use super::{Exporter, materials};
 use crate::geometry::MeshData;

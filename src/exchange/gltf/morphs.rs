@@ -7,8 +7,9 @@
 use glam::{Affine3A, Vec3};
 use serde_json::{Value, json};
 
-use super::bake::{Keys, world_at};
 use super::clips::Animation;
+use super::keys::Keys;
+use super::nodes::world_at;
 use super::writer::Usage;
 use super::{Exporter, meshes};
 use crate::geometry::{Channel, Interpolation, MeshData, Trs};

@@ -6,9 +6,9 @@ use std::collections::HashMap;
 use glam::{Mat3, Vec3};
 use serde_json::{Value, json};
 
-use super::tree::is_body;
+use super::nodes::is_body;
 use super::writer::is_same;
-use super::{Exporter, Profile, joints, meshes};
+use super::{Exporter, Profile, meshes};
 use crate::geometry::{MeshData, Solid, affine, split_affine};
 use crate::parts::{Combine, Dynamics, Kinematics, ObjectId, Repeat, Route, Turn, WorldSettings};
 use crate::physics::{BodyIndex, ColliderDef, ColliderIndex, CookedDef, Motion, ShapeCache};
@@ -26,7 +26,8 @@ pub(super) struct Physics<'e, 'a> {
     meshes: HashMap<u64, Option<usize>>,
 }
 
-pub fn write(exporter: &mut Exporter, profile: Profile) {
+/// Gives the nodes of the bodies, for the joints to hang from.
+pub(super) fn write<'e, 'a>(exporter: &'e mut Exporter<'a>, profile: Profile) -> Physics<'e, 'a> {
     let scene = exporter.scene;
     let cooked = CookedDef::new(scene.def.clone(), &mut ShapeCache::default());
     // Even with nothing in it, it tells a reader that the meshes are not meant to collide.
@@ -47,7 +48,7 @@ pub fn write(exporter: &mut Exporter, profile: Profile) {
         physics.colliders(at, &solids);
         physics.colliders(at, &triggers);
     }
-    joints::write(&mut physics);
+    physics
 }
 
 /// The velocity of a route that is one straight, steady run.

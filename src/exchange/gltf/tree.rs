@@ -9,44 +9,16 @@ use glam::{Affine3A, Vec3};
 use serde_json::{Value, json};
 
 use super::clips::ClipNames;
+use super::exporter::Placed;
+use super::nodes::{is_body, source_of};
 use super::writer::{is_same, stretch_of};
 use super::{Exporter, Profile, meshes};
 use crate::geometry::{MeshData, Trs, affine, split_affine};
 use crate::parts::Transform;
 use crate::parts::field::{Section, Slot};
-use crate::project::{Look, SourceId};
+use crate::project::Look;
 use crate::sim::authored::extras::{self, Helper, NodeExtras};
 use crate::sim::authored::without_hint;
-use crate::sim::{Scene, SceneNode};
-
-/// The nodes that stand for one object.
-#[derive(Clone, Copy)]
-pub struct Placed {
-    pub node: usize,
-    /// The one in the object's own space, which its children hang from.
-    pub space: usize,
-    /// From the space that `node` is placed in to that of the object's parent.
-    pub parent_from_above: Affine3A,
-    pub object_from_node: Affine3A,
-}
-
-/// The source and the model's node that a scene node is, or shows.
-pub fn source_of(scene: &Scene, node: &SceneNode) -> Option<(SourceId, usize)> {
-    match (&node.origin, &node.object.look) {
-        (Some(origin), _) => {
-            Some((scene.node(origin.instance)?.object.look.as_ref()?.source()?, origin.index))
-        }
-        (None, Some(Look::Node { source, node })) => Some((*source, scene.model(*source)?.find(node)?)),
-        _ => None,
-    }
-}
-
-/// Whether a body's own node moves as the body does. A bone's body has a helper.
-pub fn is_body(scene: &Scene, node: &SceneNode) -> bool {
-    node.body
-        .map(|body| &scene.def.bodies[body.0])
-        .is_some_and(|it| it.object == node.object.id && it.bone.is_none())
-}
 
 pub fn lay_out(exporter: &mut Exporter) {
     let scene = exporter.scene;

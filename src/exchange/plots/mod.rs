@@ -1,5 +1,6 @@
 //! A run's plots as a table or a picture, and its events as a table.
 
+mod curve;
 mod picture;
 
 use std::io::{self, Write};
@@ -16,6 +17,7 @@ use crate::sim::series::{Sample, Series};
 use crate::sim::signals::SIGNALS;
 use crate::sim::{Notes, Scene};
 use crate::wording::counted;
+use curve::Curve;
 
 /// Which curves are wanted.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -23,12 +25,6 @@ pub struct Plotted {
     pub objects: Vec<ObjectId>,
     /// By [`Signal::plot`](crate::sim::signals::Signal::plot). None stands for all.
     pub plots: Vec<&'static str>,
-}
-
-struct Curve<'a> {
-    object: &'a str,
-    series: Series,
-    samples: Vec<Sample>,
 }
 
 /// The plot with this title or with a signal of this key, in any letter case.

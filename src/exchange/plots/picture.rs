@@ -6,7 +6,8 @@ use std::io::Cursor;
 use plotters::coord::Shift;
 use plotters::prelude::*;
 
-use super::{Curve, seconds};
+use super::curve::Curve;
+use crate::exchange::csv::seconds;
 use crate::parts::Tick;
 use crate::parts::quantity::titled;
 use crate::sim::Scene;

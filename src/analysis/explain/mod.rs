@@ -1,6 +1,9 @@
 //! Why two objects do or do not collide.
 
-use glam::Vec3;
+mod explanation;
+mod soft;
+
+pub use explanation::{Check, Explanation};
 
 use crate::geometry::Bounds;
 use crate::parts::ObjectId;
@@ -12,21 +15,6 @@ use crate::sim::Scene;
 const TOUCHING: f32 = 0.001;
 /// As far as a gap is looked for, in metres.
 const ANY_DISTANCE: f32 = 1e12;
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Explanation {
-    pub verdict: String,
-    /// In the order in which they are asked.
-    pub checks: Vec<Check>,
-    /// The nearest points, on the first object and on the second.
-    pub closest: Option<[Vec3; 2]>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Check {
-    pub passed: bool,
-    pub text: String,
-}
 
 type Pair = [ColliderIndex; 2];
 
@@ -47,7 +35,7 @@ const RULES: [Rule; 6] =
 /// Explains the colliders at or under `a` against those at or under `b`, at the world's tick. Where
 /// there are several, it speaks of the nearest pair among those that pass the most checks.
 pub fn pair(scene: &Scene, world: &CollisionWorld, a: ObjectId, b: ObjectId) -> Explanation {
-    let soft = |soft, other| super::explain_soft::pair(scene, world, soft, other);
+    let soft = |soft, other| soft::pair(scene, world, soft, other);
     if let Some(explanation) = soft(a, b).or_else(|| soft(b, a)) {
         return explanation;
     }

@@ -1,6 +1,6 @@
 //! Why a soft body does or does not collide with something.
 
-use super::explain::{Check, Explanation};
+use super::explanation::{Check, Explanation};
 use crate::parts::ObjectId;
 use crate::physics::{ColliderIndex, CollisionWorld};
 use crate::sim::Scene;

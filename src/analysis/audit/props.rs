@@ -1,0 +1,13 @@
+//! The objects that are put into a scene only to replay a finding.
+
+use crate::parts::ObjectId;
+use crate::sim::Scene;
+
+/// The character that plays a finding's take. It is never the one that is audited.
+pub const REPLAY_NAME: &str = "Audit replay";
+pub const MARBLE_NAME: &str = "Audit marble";
+
+/// Whether an object is there only to play a take.
+pub fn is_prop(scene: &Scene, object: ObjectId) -> bool {
+    [REPLAY_NAME, MARBLE_NAME].contains(&scene.name(object))
+}

@@ -1,0 +1,60 @@
+//! The state that all the stages of an export share.
+
+use std::collections::HashMap;
+
+use glam::Affine3A;
+
+use super::profile::Profile;
+use super::writer::Writer;
+use crate::model::Model;
+use crate::project::SourceId;
+use crate::sim::{Notes, Scene};
+
+/// A file in the making.
+pub struct Exporter<'a> {
+    pub scene: &'a Scene,
+    /// `None` for baked motion.
+    pub profile: Option<Profile>,
+    pub out: Writer,
+    pub notes: Notes,
+    /// For each of the scene's nodes.
+    pub placed: Vec<Placed>,
+    /// What has been written for an item of a source's list. `None` if it could not be.
+    copies: HashMap<(SourceId, &'static str, usize), Option<usize>>,
+}
+
+/// The nodes that stand for one object.
+#[derive(Clone, Copy)]
+pub struct Placed {
+    pub node: usize,
+    /// The one in the object's own space, which its children hang from.
+    pub space: usize,
+    /// From the space that `node` is placed in to that of the object's parent.
+    pub parent_from_above: Affine3A,
+    pub object_from_node: Affine3A,
+}
+
+impl<'a> Exporter<'a> {
+    pub fn new(scene: &'a Scene, profile: Option<Profile>) -> Self {
+        let (out, notes, placed, copies) = Default::default();
+        Self { scene, profile, out, notes, placed, copies }
+    }
+
+    pub fn model(&self, source: SourceId) -> &'a Model {
+        self.scene.model(source).expect("only a source that was read has nodes")
+    }
+
+    /// Writes an item of a source's list the first time that it is asked for.
+    pub fn once(
+        &mut self,
+        key: (SourceId, &'static str, usize),
+        copy: impl FnOnce(&mut Self) -> Option<usize>,
+    ) -> Option<usize> {
+        if let Some(&known) = self.copies.get(&key) {
+            return known;
+        }
+        let made = copy(self);
+        self.copies.insert(key, made);
+        made
+    }
+}

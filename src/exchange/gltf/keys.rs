@@ -1,0 +1,47 @@
+//! The keys of one baked channel.
+
+use super::clips::Animation;
+use super::exporter::Exporter;
+use crate::geometry::{Channel, Interpolation};
+
+/// A value that changes by less than this share of its size is holding still, and is rounding noise.
+const STILL: f32 = 1e-6;
+
+/// One channel. A stretch in which it holds still has a key only at each end.
+#[derive(Default)]
+pub struct Keys {
+    pub times: Vec<f32>,
+    pub values: Vec<f32>,
+    is_holding: bool,
+}
+
+impl Keys {
+    pub fn push(&mut self, time: f32, value: &[f32]) {
+        let last = self.values.len().saturating_sub(value.len());
+        let size = value.iter().fold(0.0_f32, |most, it| most.max(it.abs()));
+        let is_still = !self.times.is_empty()
+            && self.values[last..].iter().zip(value).all(|(a, b)| (a - b).abs() <= STILL * size);
+        match (is_still, self.is_holding) {
+            (true, true) => _ = self.times.pop(),
+            (true, false) => self.values.extend_from_within(last..),
+            (false, _) => self.values.extend(value),
+        }
+        self.times.push(time);
+        self.is_holding = is_still;
+    }
+
+    pub fn moves(&self) -> bool {
+        self.times.len() > 1 + usize::from(self.is_holding)
+    }
+
+    pub fn write(
+        &self,
+        exporter: &mut Exporter,
+        animation: &mut Animation,
+        node: usize,
+        channel: Channel,
+        how: Interpolation,
+    ) {
+        animation.add(&mut exporter.out, node, channel, (how, &self.times, &self.values));
+    }
+}
