@@ -17,6 +17,7 @@ mod jobs;
 pub mod limbs;
 mod mending;
 mod open_project;
+mod part_rules;
 mod pick;
 mod playback;
 pub mod poses;
@@ -48,6 +49,7 @@ pub use fitting::Fitting;
 pub use intent::Intent;
 pub use jobs::{Job, JobKind, Jobs};
 use open_project::OpenProject;
+use part_rules::PartRules;
 pub use pick::{Picked, Spot, needs_marker};
 pub use playback::{Hand, Run, Transport};
 pub use prefab::{Form, Prefab};
@@ -57,7 +59,7 @@ pub use templates::Template;
 pub use view::{Colouring, Overlay, SectionPlane, Snap, Tool, ViewOptions};
 
 use crate::geometry::Bounds;
-use crate::parts::{FitSettings, ObjectId, Tick};
+use crate::parts::{FitSettings, ObjectId, Part, Tick};
 use crate::physics::Event;
 use crate::project::Project;
 use crate::sim::{Models, Scene, SceneNode};
@@ -260,7 +262,7 @@ impl Editor {
     /// carry the rest.
     pub fn measurable(&self, objects: &[ObjectId]) -> Vec<ObjectId> {
         let scene = self.scene();
-        let is_own = |part: &crate::parts::Part| part.probe().is_some() || part.soft_body().is_some();
+        let is_own = |part: &Part| PartRules::of(part).has_own_signals;
         let subject = |node: &SceneNode| match node.object.parts.iter().any(is_own) {
             true => Some(node.object.id),
             false => limbs::limb_of(scene, node.object.id)

@@ -3,6 +3,7 @@
 use glam::{Vec2, Vec3};
 use parry3d::query::RayCast;
 
+use super::part_rules::PartRules;
 use super::{Editor, Lens, Overlay, Staging};
 use crate::geometry::{Bounds, Ray, RayHit, Solid};
 use crate::parts::ObjectId;
@@ -135,8 +136,7 @@ pub fn needs_marker(staging: &Staging, node: &SceneNode) -> bool {
         && staging.colliders(node).iter().all(|collider| collider.trigger)
         && !super::limbs::is_bone(node)
         && !staging.scene.def.is_leg(node.object.id)
-        && !(is_group()
-            && node.object.parts.iter().all(|part| part.body().is_some() || part.animator().is_some()))
+        && !(is_group() && node.object.parts.iter().all(|part| PartRules::of(part).acts_on_subtree))
 }
 
 fn hit_figure(staging: &Staging, node: &SceneNode, ray: Ray, is_cut: impl Fn(f32) -> bool) -> Option<RayHit> {

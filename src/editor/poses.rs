@@ -2,9 +2,10 @@
 
 use glam::{Affine3A, Vec3};
 
+use super::part_rules::waypoints_mut;
 use super::{Edit, Staging};
 use crate::geometry::{Bounds, Pose, Solid, affine};
-use crate::parts::{ObjectId, Transform, rounded};
+use crate::parts::{ObjectId, Part, Transform, rounded};
 use crate::physics::collision::Placed;
 use crate::physics::{ColliderIndex, CookedDef};
 use crate::sim::{Scene, SceneNode};
@@ -37,33 +38,9 @@ pub fn transformed(node: &SceneNode, by: &Affine3A) -> (ObjectId, Transform) {
 
 /// Adds a point of the world to the end of an object's route. `None` if it cannot have one.
 pub fn add_waypoint(node: &SceneNode, point: Vec3) -> Option<Edit> {
-    use crate::parts::{Body, LimbTarget, Part, Patrol, Route, TargetPath};
     let extend = |(which, part): (_, &Part)| {
         let mut part = part.clone();
-        let waypoints = match &mut part {
-            Part::Character(character) => {
-                &mut character
-                    .route
-                    .get_or_insert(Patrol { waypoints: Vec::new(), ..Patrol::default() })
-                    .waypoints
-            }
-            Part::Body(Body::Kinematic(kinematics)) => {
-                &mut kinematics
-                    .route
-                    .get_or_insert(Route { waypoints: Vec::new(), ..Route::default() })
-                    .waypoints
-            }
-            Part::Limb(limb) => {
-                if !matches!(limb.target, LimbTarget::Path(_)) {
-                    limb.target =
-                        LimbTarget::Path(TargetPath { waypoints: Vec::new(), ..TargetPath::default() });
-                }
-                let LimbTarget::Path(path) = &mut limb.target else { return None };
-                &mut path.waypoints
-            }
-            _ => return None,
-        };
-        waypoints.push(rounded(node.stance().inverse_transform_point(point), 1e2));
+        waypoints_mut(&mut part)?.push(rounded(node.stance().inverse_transform_point(point), 1e2));
         Some(Edit::Many("add waypoint", vec![Edit::SetPart { object: node.object.id, which, part }]))
     };
     node.object.indexed_parts().find_map(extend)

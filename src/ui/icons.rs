@@ -7,9 +7,6 @@ pub use egui_material_icons::icons::*;
 use super::theme::Colours;
 use crate::editor::softs::StickTool;
 use crate::editor::{Action, Overlay, Tool};
-use crate::parts::{Part, PartKind};
-use crate::project::Look;
-use crate::sim::{Scene, SceneNode};
 
 const SIZE: f32 = 16.0;
 
@@ -75,58 +72,4 @@ pub fn of_finding(kind: crate::parts::FindingKind, colours: &Colours) -> (Icon, 
         Snag => (ICON_FRONT_HAND, colours.warning),
         Crack => (ICON_BOLT, colours.dynamic),
     }
-}
-
-pub fn of_part(kind: PartKind) -> Icon {
-    match kind {
-        PartKind::Body => ICON_ANIMATION,
-        PartKind::Collider => ICON_CHECK_BOX_OUTLINE_BLANK,
-        PartKind::Joint => ICON_LINK,
-        PartKind::Zone => ICON_AIR,
-        PartKind::Probe => ICON_RADAR,
-        PartKind::Animator => ICON_MOVIE,
-        PartKind::Limb => ICON_PRECISION_MANUFACTURING,
-        PartKind::Bone => ICON_PET_SUPPLIES,
-        PartKind::SoftBody => ICON_WAVES,
-        PartKind::Character => ICON_DIRECTIONS_WALK,
-        PartKind::Walker => ICON_PEST_CONTROL,
-        PartKind::Leg => ICON_FOOTPRINT,
-    }
-}
-
-/// The icon of an object, in the colour of what it does.
-pub fn of_node(scene: &Scene, node: &SceneNode, colours: &Colours) -> (Icon, Color32) {
-    let has = |kind| node.object.parts.iter().map(Part::kind).any(|other| other == kind);
-    if has(PartKind::SoftBody) {
-        return (of_part(PartKind::SoftBody), colours.soft);
-    }
-    let colour = match node.object.colliders().next() {
-        Some(_) if node.object.colliders().all(|collider| collider.trigger) => colours.trigger,
-        None if node.body.is_none() => colours.weak,
-        _ => colours.of_body(&scene.def, node.body),
-    };
-    let telling = [
-        PartKind::Walker,
-        PartKind::Leg,
-        PartKind::Character,
-        PartKind::Limb,
-        PartKind::Probe,
-        PartKind::Zone,
-        PartKind::Joint,
-        PartKind::Body,
-    ];
-    let icon = match (telling.into_iter().find(|&kind| has(kind)), &node.object.look) {
-        (Some(PartKind::Probe), _) => return (of_part(PartKind::Probe), colours.guide),
-        (Some(kind @ (PartKind::Limb | PartKind::Leg)), _) => return (of_part(kind), colours.limb),
-        _ if crate::editor::limbs::is_bone(node) => of_part(PartKind::Bone),
-        (Some(kind), _) => of_part(kind),
-        _ if colour == colours.trigger => ICON_SENSORS,
-        (_, Some(Look::Model { .. })) => ICON_LANDSCAPE,
-        (_, Some(Look::Blockout(_))) => ICON_STAIRS,
-        (_, Some(_)) => ICON_DEPLOYED_CODE,
-        _ if has(PartKind::Collider) => of_part(PartKind::Collider),
-        _ if scene.subtree(node.object.id).len() > 1 => ICON_FOLDER,
-        _ => ICON_ADJUST,
-    };
-    (icon, colour)
 }

@@ -10,6 +10,7 @@ mod menus;
 mod offers;
 mod palette;
 mod panels;
+mod part_style;
 mod status;
 mod theme;
 mod viewport;

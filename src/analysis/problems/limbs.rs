@@ -6,14 +6,11 @@ use crate::physics::Anchor;
 use crate::physics::ik::ChainError;
 use crate::sim::{LimbFault, Scene, SceneNode};
 
-pub fn find(scene: &Scene, problems: &mut Vec<Problem>) {
-    for (at, node) in scene.nodes.iter().enumerate() {
+pub fn of_limbs(scene: &Scene, problems: &mut Vec<Problem>) {
+    for node in &scene.nodes {
         if let Some(limb) = node.object.limb() {
             chain(scene, node, limb, problems);
             target(scene, node, limb, problems);
-        }
-        if let Some(leader) = node.object.bone().and_then(|bone| bone.follows) {
-            follower(scene, at, leader, problems);
         }
     }
     let limbs = &scene.def.limbs;
@@ -26,6 +23,14 @@ pub fn find(scene: &Scene, problems: &mut Vec<Problem>) {
             let [a, b, bone] = [other.object, limb.object, shared].map(|id| scene.name(id));
             let text = format!("The limbs {a:?} and {b:?} both turn {bone:?}, so one undoes the other");
             problems.push(Problem::warning([limb.object, other.object], text));
+        }
+    }
+}
+
+pub fn of_bones(scene: &Scene, problems: &mut Vec<Problem>) {
+    for (at, node) in scene.nodes.iter().enumerate() {
+        if let Some(leader) = node.object.bone().and_then(|bone| bone.follows) {
+            follower(scene, at, leader, problems);
         }
     }
 }

@@ -13,16 +13,29 @@ pub(super) use limbs::describe_fault;
 pub use problem::{Fix, Problem, Severity};
 pub use run::{at_start, during_run};
 
+use crate::parts::PartKind;
 use crate::sim::Scene;
 
 /// The problems that show without building a world.
 pub fn in_scene(scene: &Scene) -> Vec<Problem> {
     let mut problems = Vec::new();
     sources::find(scene, &mut problems);
-    setup::find(scene, &mut problems);
-    clips::find(scene, &mut problems);
-    softs::find(scene, &mut problems);
-    limbs::find(scene, &mut problems);
-    walkers::find(scene, &mut problems);
+    for kind in PartKind::ALL {
+        let found = &mut problems;
+        match kind {
+            PartKind::Body => setup::of_bodies(scene, found),
+            PartKind::Collider => setup::of_colliders(scene, found),
+            PartKind::Joint => setup::of_joints(scene, found),
+            PartKind::Zone => setup::of_zones(scene, found),
+            PartKind::Walker => walkers::of_walkers(scene, found),
+            PartKind::Leg => walkers::of_legs(scene, found),
+            PartKind::Animator => clips::find(scene, found),
+            PartKind::Limb => limbs::of_limbs(scene, found),
+            PartKind::Bone => limbs::of_bones(scene, found),
+            PartKind::SoftBody => softs::find(scene, found),
+            // These work with any settings that are valid.
+            PartKind::Probe | PartKind::Character => {}
+        }
+    }
     problems
 }

@@ -8,24 +8,7 @@ use crate::sim::{Scene, SceneNode};
 /// A collider is astray when the gap to its mesh is over this share of the mesh's size.
 const ASTRAY_GAP: f32 = 0.1;
 
-pub fn find(scene: &Scene, problems: &mut Vec<Problem>) {
-    for node in scene.nodes.iter().filter(|node| !node.object.parts.is_empty()) {
-        colliders(scene, node, problems);
-        zone(node, problems);
-        let (id, name) = (node.object.id, &node.object.name);
-        if node
-            .object
-            .parts
-            .iter()
-            .filter_map(Part::joint)
-            .any(|joint| joint.to.is_some_and(|to| scene.node(to).is_none()))
-        {
-            problems.push(Problem::error(
-                [id],
-                format!("{name:?} has a joint to a node that is no longer in its file"),
-            ));
-        }
-    }
+pub fn of_bodies(scene: &Scene, problems: &mut Vec<Problem>) {
     let def = &scene.def;
     let mut solid = vec![false; def.bodies.len()];
     def.colliders
@@ -46,6 +29,25 @@ pub fn find(scene: &Scene, problems: &mut Vec<Problem>) {
             });
         }
     }
+}
+
+pub fn of_joints(scene: &Scene, problems: &mut Vec<Problem>) {
+    for node in &scene.nodes {
+        let (id, name) = (node.object.id, &node.object.name);
+        if node
+            .object
+            .parts
+            .iter()
+            .filter_map(Part::joint)
+            .any(|joint| joint.to.is_some_and(|to| scene.node(to).is_none()))
+        {
+            problems.push(Problem::error(
+                [id],
+                format!("{name:?} has a joint to a node that is no longer in its file"),
+            ));
+        }
+    }
+    let def = &scene.def;
     for joint in def.joints.iter().filter(|joint| !joint.acts(def)) {
         let text = format!(
             "The joint of {:?} holds nothing: it needs a dynamic body at one end only, or two different ones",
@@ -54,6 +56,11 @@ pub fn find(scene: &Scene, problems: &mut Vec<Problem>) {
         problems
             .push(Problem::warning([joint.object], text).fixed_by(Fix::MakeDynamic { object: joint.object }));
     }
+}
+
+pub fn of_colliders(scene: &Scene, problems: &mut Vec<Problem>) {
+    let with_parts = scene.nodes.iter().filter(|node| !node.object.parts.is_empty());
+    with_parts.for_each(|node| colliders(scene, node, problems));
 }
 
 fn colliders(scene: &Scene, node: &SceneNode, problems: &mut Vec<Problem>) {
@@ -86,6 +93,10 @@ fn colliders(scene: &Scene, node: &SceneNode, problems: &mut Vec<Problem>) {
         let text = format!("The collider of {name:?} is {gap:.2} m away from its mesh");
         problems.push(Problem::warning([id], text).fixed_by(Fix::Refit { object: id }));
     }
+}
+
+pub fn of_zones(scene: &Scene, problems: &mut Vec<Problem>) {
+    scene.nodes.iter().for_each(|node| zone(node, problems));
 }
 
 fn zone(node: &SceneNode, problems: &mut Vec<Problem>) {

@@ -9,7 +9,7 @@ use crate::sim::Scene;
 /// A resting spot beyond this share of its leg's reach leaves nothing for a stride.
 const STRAINED: f32 = 0.985;
 
-pub fn find(scene: &Scene, problems: &mut Vec<Problem>) {
+pub fn of_walkers(scene: &Scene, problems: &mut Vec<Problem>) {
     let walkers = &scene.def.walkers;
     for object in scene.nodes.iter().map(|node| &node.object) {
         let (id, name) = (object.id, &object.name);
@@ -20,9 +20,13 @@ pub fn find(scene: &Scene, problems: &mut Vec<Problem>) {
             };
             problems.push(Problem::error([id], format!("The walker {name:?} does not walk: {why}")));
         }
-        if object.leg().is_none() {
-            continue;
-        }
+    }
+    walkers.iter().for_each(|walker| proportions(scene, walker, problems));
+}
+
+pub fn of_legs(scene: &Scene, problems: &mut Vec<Problem>) {
+    for object in scene.nodes.iter().map(|node| &node.object).filter(|object| object.leg().is_some()) {
+        let (id, name) = (object.id, &object.name);
         let is_under_walker = scene.lineage(id).skip(1).any(|node| node.object.walker().is_some());
         let is_left_out =
             scene.walker_of(id).is_some_and(|(_, it)| it.legs.iter().all(|leg| leg.object != id));
@@ -36,7 +40,6 @@ pub fn find(scene: &Scene, problems: &mut Vec<Problem>) {
         };
         problems.push(Problem::error([id], format!("The leg {name:?} does not step: {why}")));
     }
-    walkers.iter().for_each(|walker| proportions(scene, walker, problems));
 }
 
 fn proportions(scene: &Scene, walker: &WalkerDef, problems: &mut Vec<Problem>) {

@@ -4,6 +4,7 @@ use glam::{Mat3, Vec3};
 
 use super::EditError;
 use super::draft::Draft;
+use crate::editor::part_rules::displaces;
 use crate::geometry::Bounds;
 use crate::parts::field::{FieldError, Section, Value, set_in_any};
 use crate::parts::{Collider, ObjectId, Part, PartRef, Shape, rounded};
@@ -75,14 +76,7 @@ pub fn add(draft: &mut Draft, objects: &[ObjectId], part: &Part) {
         }
         draft.change(node.object.id, |object| {
             let kind = part.kind();
-            // An object moves in one way only, and a character brings its own shape.
-            object.parts.retain(|other| match (&part, other) {
-                (Part::Character(_), Part::Collider(collider)) => collider.trigger,
-                (Part::SoftBody(_), Part::Body(_) | Part::Character(_)) => false,
-                (Part::Body(_) | Part::Character(_), Part::SoftBody(_)) => false,
-                (Part::Character(_), Part::Body(_)) | (Part::Body(_), Part::Character(_)) => false,
-                _ => true,
-            });
+            object.parts.retain(|other| !displaces(&part, other));
             match object.parts.iter_mut().find(|other| other.kind() == kind && !kind.repeats()) {
                 Some(old) => *old = part,
                 None => object.parts.push(part),

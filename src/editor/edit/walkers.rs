@@ -141,7 +141,15 @@ impl Pair<'_> {
                 }
                 Some(Part::Bone(bone))
             }
-            _ => None,
+            Part::Body(_)
+            | Part::Collider(_)
+            | Part::Joint(_)
+            | Part::Zone(_)
+            | Part::Probe(_)
+            | Part::Character(_)
+            | Part::Walker(_)
+            | Part::Animator(_)
+            | Part::SoftBody(_) => None,
         }
     }
 }

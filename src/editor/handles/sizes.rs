@@ -4,6 +4,7 @@ use glam::{Affine3A, Vec3};
 
 use super::{Drag, Handle, Owner, Track};
 use crate::editor::Edit;
+use crate::editor::part_rules::PartRules;
 use crate::geometry::split_affine;
 use crate::parts::*;
 use crate::project::Look;
@@ -84,8 +85,7 @@ pub fn of_collider(scene: &Scene, node: &SceneNode, owner: Owner, collider: &Col
     // An object that is only this shape keeps its origin at the shape's centre.
     let is_alone = node.render_mesh.is_none()
         && scene.subtree(owner.object).len() == 1
-        && node.object.parts.iter().filter(|part| part.body().is_none() && part.zone().is_none()).count()
-            == 1;
+        && node.object.parts.iter().filter(|part| !PartRules::of(part).follows_shape).count() == 1;
     let (collider, transform) = (collider.clone(), node.object.transform);
     faces(node.world_from_object * collider.object_from_shape(), size, roundness, move |size, shift| {
         let mut resized = collider.clone();

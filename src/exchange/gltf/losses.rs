@@ -11,7 +11,7 @@ use super::physics::{gravity_share, steady_velocity};
 use crate::geometry::Solid;
 use crate::model::Model;
 use crate::parts::{
-    Body, CombinePriority, Dynamics, Hinge, JointKind, Kinematics, Material, Pairing, Part, PartKind, Slider,
+    Body, CombinePriority, Dynamics, Hinge, JointKind, Kinematics, Material, Pairing, Part, Slider,
     WorldSettings,
 };
 use crate::physics::WorldDef;
@@ -100,13 +100,19 @@ fn of_part(scene: &Scene, node: &SceneNode, part: &Part, is_godot: bool, add: &m
             JointKind::Slider(Slider { motor: Some(motor), .. }) if motor.target.is_some() => add(TOP_SPEED),
             _ => {}
         },
-        _ => match part.kind() {
-            PartKind::Character => {
-                add("a character becomes a kinematic body of its shape, with its settings only in extras")
-            }
-            PartKind::Animator => add("a clip is there, but what plays it is only in extras"),
-            kind => add(&format!("the {} part is only in extras, which engines ignore", kind.noun())),
-        },
+        Part::Character(_) => {
+            add("a character becomes a kinematic body of its shape, with its settings only in extras")
+        }
+        Part::Animator(_) => add("a clip is there, but what plays it is only in extras"),
+        Part::Zone(_)
+        | Part::Probe(_)
+        | Part::Walker(_)
+        | Part::Leg(_)
+        | Part::Limb(_)
+        | Part::Bone(_)
+        | Part::SoftBody(_) => {
+            add(&format!("the {} part is only in extras, which engines ignore", part.kind().noun()))
+        }
     }
     if part.body().is_some()
         && is_body(scene, node)

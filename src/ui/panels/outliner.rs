@@ -13,6 +13,7 @@ use crate::editor::actions::Menu;
 use crate::editor::{Action, Edit, Editor, Intent};
 use crate::parts::{MaterialName, ObjectId};
 use crate::sim::{Scene, SceneNode};
+use crate::ui::part_style::icon_of_node;
 use crate::ui::theme::ROW;
 use crate::ui::{Cx, icons, menus, widgets};
 
@@ -166,7 +167,7 @@ impl Outliner {
                 self.toggle(id);
             }
         }
-        let (icon, tint) = icons::of_node(scene, node, colours);
+        let (icon, tint) = icon_of_node(scene, node, colours);
         let fade = if node.visible { 1.0 } else { 0.4 };
         icons::paint(ui.painter(), cell(left + 17.0).center(), icon, tint.gamma_multiply(fade));
 

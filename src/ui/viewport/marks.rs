@@ -9,6 +9,7 @@ use crate::editor::{Overlay, Staging, needs_marker};
 use crate::parts::ObjectId;
 use crate::physics::ik::LimbStatus;
 use crate::sim::SceneNode;
+use crate::ui::part_style::icon_of_node;
 use crate::ui::{Cx, icons};
 
 const MARKER_RADIUS: f32 = 11.0;
@@ -62,7 +63,7 @@ pub fn show(ui: &Ui, cx: &Cx, screen: &Screen) -> Vec<Marker> {
         else {
             continue;
         };
-        let (icon, tint) = icons::of_node(staging.scene, node, cx.colours);
+        let (icon, tint) = icon_of_node(staging.scene, node, cx.colours);
         let ring = if cx.editor.selection().contains(&node.object.id) {
             cx.colours.selected
         } else {

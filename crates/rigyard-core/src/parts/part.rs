@@ -75,14 +75,22 @@ impl PartKind {
 
     /// Whether an object may have more than one.
     pub fn repeats(self) -> bool {
-        matches!(self, Self::Collider | Self::Joint)
+        use PartKind::*;
+        match self {
+            Collider | Joint => true,
+            Body | Zone | Probe | Character | Walker | Leg | Animator | Limb | Bone | SoftBody => false,
+        }
     }
 }
 
 impl Part {
     /// Whether it refers to no object, and means the same whatever the other objects are.
     pub fn stands_alone(&self) -> bool {
-        matches!(self, Self::Body(_) | Self::Collider(_) | Self::Character(_))
+        use PartKind::*;
+        match self.kind() {
+            Body | Collider | Character => true,
+            Joint | Zone | Probe | Walker | Leg | Animator | Limb | Bone | SoftBody => false,
+        }
     }
 
     /// The objects that its fields name.
@@ -121,7 +129,17 @@ impl Part {
             {
                 no_axis("body.turn.axis")
             }
-            _ => Ok(()),
+            Self::Body(_)
+            | Self::Collider(_)
+            | Self::Zone(_)
+            | Self::Probe(_)
+            | Self::Character(_)
+            | Self::Walker(_)
+            | Self::Leg(_)
+            | Self::Animator(_)
+            | Self::Limb(_)
+            | Self::Bone(_)
+            | Self::SoftBody(_) => Ok(()),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The settings of the selection, or of the project when nothing is selected.
 
+mod add_part;
 mod fit;
 mod live;
 mod lost_nodes;
@@ -17,6 +18,7 @@ use crate::project::Look;
 use crate::sim::SceneNode;
 use crate::ui::Cx;
 use crate::ui::icons::{self, Icon};
+use crate::ui::part_style::icon_of_node;
 use crate::ui::widgets::{self, Section, fields, number};
 use crate::wording::counted;
 
@@ -64,13 +66,13 @@ fn ids(nodes: &[&SceneNode]) -> Vec<ObjectId> {
 fn header(ui: &mut Ui, cx: &mut Cx, nodes: &[&SceneNode]) {
     ui.horizontal(|ui| {
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-            parts::add_menu(ui, cx, nodes);
+            add_part::menu(ui, cx, nodes);
             ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
                 let [node] = nodes else {
                     ui.strong(counted(nodes.len(), "object", "objects"));
                     return;
                 };
-                let (icon, tint) = icons::of_node(cx.editor.scene(), node, cx.colours);
+                let (icon, tint) = icon_of_node(cx.editor.scene(), node, cx.colours);
                 ui.label(icons::text(icon).color(tint));
                 if let Some(name) =
                     widgets::name_field(ui, Id::unique(("name", node.object.id)), &node.object.name, "Name")

@@ -4,13 +4,52 @@ use egui::Ui;
 
 use super::{ids, wide};
 use crate::editor::actions::WindowAction;
-use crate::editor::{Action, Edit, Form, Target, Tool, edit};
-use crate::parts::field::Choice;
+use crate::editor::{Action, Edit, Target, Tool, edit};
 use crate::parts::*;
 use crate::sim::SceneNode;
-use crate::ui::widgets::{self, Section, capitalised, fields};
+use crate::ui::part_style::PartStyle;
+use crate::ui::widgets::{self, Section, fields};
 use crate::ui::{Cx, icons, menus, theme};
 use crate::wording::counted;
+
+type ShowTools = fn(&mut Ui, &mut Cx, &[&SceneNode], PartRef);
+
+/// What the inspector shows of a part, besides its fields.
+#[derive(Default)]
+struct PartExtras<'a> {
+    /// Above the fields.
+    tools: Option<ShowTools>,
+    /// Whether a button to draw waypoints follows the fields.
+    has_route: bool,
+    /// The material whose own fields are shown after all the parts.
+    material: Option<&'a MaterialName>,
+}
+
+impl<'a> PartExtras<'a> {
+    fn of(part: &'a Part) -> Self {
+        let none = Self::default();
+        match part {
+            Part::Body(body) => Self { has_route: matches!(body, Body::Kinematic(_)), ..none },
+            Part::Collider(it) => Self { material: (!it.trigger).then_some(&it.material), ..none },
+            Part::Character(it) => {
+                Self { tools: Some(character_tools), has_route: true, material: Some(&it.material) }
+            }
+            Part::SoftBody(it) => Self {
+                tools: Some(|ui, cx, _, _| super::soft::tools(ui, cx)),
+                material: Some(&it.material),
+                ..none
+            },
+            Part::Joint(_)
+            | Part::Zone(_)
+            | Part::Probe(_)
+            | Part::Walker(_)
+            | Part::Leg(_)
+            | Part::Animator(_)
+            | Part::Limb(_)
+            | Part::Bone(_) => none,
+        }
+    }
+}
 
 pub fn show(ui: &mut Ui, cx: &mut Cx, nodes: &[&SceneNode]) {
     let mut materials: Vec<&MaterialName> = Vec::new();
@@ -22,12 +61,7 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, nodes: &[&SceneNode]) {
         };
         if let Some(parts) = nodes.iter().map(of).collect::<Option<Vec<_>>>() {
             ui.push_id(which, |ui| section(ui, cx, nodes, which, &parts));
-            let solid =
-                part.collider().filter(|collider| !collider.trigger).map(|collider| &collider.material);
-            let solid = solid.or(part.soft_body().map(|soft| &soft.material));
-            materials.extend(
-                solid.or(part.character().map(|it| &it.material)).filter(|it| !materials.contains(it)),
-            );
+            materials.extend(PartExtras::of(part).material.filter(|it| !materials.contains(it)));
         }
     }
     materials.into_iter().for_each(|name| _ = ui.push_id(name, |ui| material(ui, cx, nodes, name)));
@@ -39,15 +73,11 @@ fn section(ui: &mut Ui, cx: &mut Cx, nodes: &[&SceneNode], which: PartRef, parts
     if which.nth > 0 {
         title += &format!(" {}", which.nth + 1);
     }
-    let tint = match &parts[0] {
-        Part::Collider(collider) if collider.trigger => cx.colours.trigger,
-        Part::Limb(_) | Part::Leg(_) | Part::Bone(_) | Part::Animator(_) => cx.colours.limb,
-        Part::Joint(_) | Part::Probe(_) | Part::Zone(_) => cx.colours.guide,
-        Part::SoftBody(_) => cx.colours.soft,
-        _ => cx.colours.of_body(&scene.def, nodes[0].body),
-    };
-    let section =
-        Section { title: &title, icon: icons::of_part(which.kind), tint, starts_open: which.nth < 3 };
+    let (style, trigger) =
+        (PartStyle::of(which.kind, cx.colours), parts[0].collider().filter(|it| it.trigger));
+    let tint = trigger.map(|_| cx.colours.trigger).or(style.tint);
+    let tint = tint.unwrap_or_else(|| cx.colours.of_body(&scene.def, nodes[0].body));
+    let section = Section { title: &title, icon: style.icon, tint, starts_open: which.nth < 3 };
     let open = section.heading(ui, |ui| {
         if widgets::small_icon(ui, icons::ICON_CLOSE, &format!("Remove {}", title.to_lowercase())).clicked() {
             cx.send(Edit::RemovePart { objects: ids(nodes), which });
@@ -56,14 +86,12 @@ fn section(ui: &mut Ui, cx: &mut Cx, nodes: &[&SceneNode], which: PartRef, parts
     if !open {
         return;
     }
-    if let Part::SoftBody(_) = parts[0] {
-        super::soft::tools(ui, cx);
-    }
-    if let Part::Character(_) = parts[0] {
-        character_tools(ui, cx, nodes, which);
+    let PartExtras { tools, has_route, .. } = PartExtras::of(&parts[0]);
+    if let Some(tools) = tools {
+        tools(ui, cx, nodes, which);
     }
     fields::section(ui, cx, parts, &Target::Part(ids(nodes), which));
-    if matches!(parts[0], Part::Character(_) | Part::Body(Body::Kinematic(_))) {
+    if has_route {
         let (action, on) = (Action::Use(Tool::Waypoints), cx.editor.view().tool == Tool::Waypoints);
         fields::labelled(ui, "", "", 0.0, |ui| {
             menus::add(ui, cx, action, wide(ui, action.entry().label).selected(on))
@@ -145,86 +173,4 @@ fn material(ui: &mut Ui, cx: &mut Cx, nodes: &[&SceneNode], name: &MaterialName)
         });
     }
     fields::section(ui, cx, [material], &Target::Material(name.clone()));
-}
-
-pub fn add_menu(ui: &mut Ui, cx: &mut Cx, nodes: &[&SceneNode]) {
-    let menu = ui.menu_button((icons::text(icons::ICON_ADD), "Add part"), |ui| {
-        let is_model =
-            |node: &&SceneNode| matches!(node.object.look, Some(crate::project::Look::Model { .. }));
-        for &kind in
-            PartKind::ALL.iter().filter(|&&kind| kind != PartKind::Animator || nodes.iter().all(is_model))
-        {
-            if kind == PartKind::SoftBody {
-                let presets = crate::editor::softs::SoftAction::presets();
-                ui.menu_button("Soft body", |ui| menus::items(ui, cx, &presets.items));
-                continue;
-            }
-            let mut offer = |ui: &mut Ui, label: String, help: &str, part: Part| {
-                if ui.button(label).on_hover_text(help.trim()).clicked() {
-                    cx.send(Edit::AddPart { objects: ids(nodes), part });
-                }
-            };
-            match &variants(kind, nodes)[..] {
-                [] => offer(ui, capitalised(kind.name()), plain_help(kind), kind.blank()),
-                variants => {
-                    ui.menu_button(capitalised(kind.name()), |ui| {
-                        variants
-                            .iter()
-                            .for_each(|(label, help, part)| offer(ui, label.clone(), help, part.clone()));
-                    });
-                }
-            }
-        }
-    });
-    menu.response.accessible_name("Add part");
-}
-
-fn plain_help(kind: PartKind) -> &'static str {
-    match kind {
-        PartKind::Animator => "Plays one of the model's clips",
-        PartKind::Limb => "Makes this the target of a chain of bones",
-        PartKind::Walker => "Makes this character walk on the legs that are under it",
-        PartKind::Leg => "Makes this limb a leg of the walker above it",
-        _ => "Walks, climbs steps and jumps",
-    }
-}
-
-/// The ways in which a kind of part can start: a label, a tooltip and the part.
-fn variants(kind: PartKind, nodes: &[&SceneNode]) -> Vec<(String, &'static str, Part)> {
-    match kind {
-        PartKind::Body => each_choice(Part::Body),
-        PartKind::Joint => each_choice(|kind| Part::Joint(Joint { kind, ..Joint::default() })),
-        PartKind::Zone => each_choice(Part::Zone),
-        PartKind::Probe => each_choice(|query| Part::Probe(Probe { query, ..Probe::default() })),
-        PartKind::Bone => each_choice(|joint| Part::Bone(Bone { joint, ..Bone::default() })),
-        PartKind::Character
-        | PartKind::SoftBody
-        | PartKind::Animator
-        | PartKind::Limb
-        | PartKind::Walker
-        | PartKind::Leg => Vec::new(),
-        PartKind::Collider => {
-            let mesh = nodes.iter().all(|node| node.render_mesh.is_some()).then_some(Shape::Mesh);
-            let shapes = Form::ALL.map(Form::shape).into_iter().chain(mesh);
-            let solid = |shape: Shape| {
-                let option = &shape.options()[shape.chosen()];
-                (option.name.to_owned(), option.help, Part::Collider(Collider::of(shape)))
-            };
-            let trigger = Part::Collider(Collider { trigger: true, ..Collider::of(Form::Box.shape()) });
-            shapes
-                .map(solid)
-                .chain([("Trigger".to_owned(), "Reports what enters and leaves it", trigger)])
-                .collect()
-        }
-    }
-}
-
-/// The part that `make` gives for each option of a choice.
-fn each_choice<C: Choice + Default>(make: impl Fn(C) -> Part) -> Vec<(String, &'static str, Part)> {
-    let variant = |(index, option): (usize, &field::ChoiceOption)| {
-        let mut choice = C::default();
-        choice.choose(index);
-        (widgets::humanised(option.name), option.help, make(choice))
-    };
-    C::default().options().iter().enumerate().map(variant).collect()
 }

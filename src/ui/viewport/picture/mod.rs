@@ -18,7 +18,9 @@ use glam::Vec3;
 pub use characters::MOVE_MAGNIFICATION;
 pub use motion::shown_contacts;
 
+use crate::editor::softs::Stroke;
 use crate::editor::{Edit, Lens, Overlay};
+use crate::parts::PartKind;
 use crate::render::{DrawList, Sight};
 use crate::ui::Cx;
 use crate::ui::theme::linear;
@@ -37,7 +39,7 @@ pub fn build(
     lens: &Lens,
     Memory { shapes, backdrop }: &mut Memory,
     preview: Option<&Edit>,
-    stroke: Option<&crate::editor::softs::Stroke>,
+    stroke: Option<&Stroke>,
 ) -> DrawList {
     let (view, camera, colours) = (cx.editor.view(), lens.camera, cx.colours);
     // With room for what is thrown above the level.
@@ -66,18 +68,29 @@ pub fn build(
     if let Some(edit) = preview {
         objects::preview(&mut pen, cx, edit);
     }
-    if view.shows(Overlay::Joints) {
-        joints::draw(&mut pen, cx);
-    }
     audit::draw(&mut pen, cx);
-    characters::draw(&mut pen, cx);
-    limbs::draw(&mut pen, cx);
     baseline::draw(&mut pen, cx);
-    walkers::draw(&mut pen, cx);
-    sticks::draw(&mut pen, cx, stroke);
-    motion::draw(&mut pen, cx);
-    queries::draw(&mut pen, cx);
+    // Backward, so that the contacts and trails of bodies come last, over the rest.
+    PartKind::ALL.iter().rev().for_each(|&kind| draw_overlay(&mut pen, cx, kind, stroke));
     pen.finish()
+}
+
+/// Draws what all the parts of a kind add to the picture.
+fn draw_overlay(pen: &mut Pen, cx: &Cx, kind: PartKind, stroke: Option<&Stroke>) {
+    match kind {
+        PartKind::Body => motion::draw(pen, cx),
+        PartKind::Joint if cx.editor.view().shows(Overlay::Joints) => joints::draw(pen, cx),
+        PartKind::Joint => {}
+        PartKind::Probe => queries::draw(pen, cx),
+        PartKind::Character => characters::draw(pen, cx),
+        PartKind::Walker => walkers::draw(pen, cx),
+        PartKind::Limb => limbs::draw(pen, cx),
+        PartKind::SoftBody => sticks::draw(pen, cx, stroke),
+        // Each is drawn with its object.
+        PartKind::Collider | PartKind::Animator => {}
+        // Zones are drawn with the joints, legs with their walker, and the limits of bones with their limb.
+        PartKind::Zone | PartKind::Leg | PartKind::Bone => {}
+    }
 }
 
 /// The slope limit of the selected character, or else the first, or else a new one, in degrees.
