@@ -147,7 +147,7 @@ impl Resources {
 
     pub fn texture(&mut self, texture: &Texture) -> Arc<Texture2D> {
         self.textures.get((texture.image.key, texture.wrap, texture.pixelated), self.picture, || {
-            let pixels = &texture.image.pixels;
+            let image = &texture.image;
             let [across, down] = texture.wrap.map(|wrap| match wrap {
                 Wrap::Repeat => Wrapping::Repeat,
                 Wrap::Mirror => Wrapping::MirroredRepeat,
@@ -155,18 +155,17 @@ impl Resources {
             });
             let enlarged = if texture.pixelated { Interpolation::Nearest } else { Interpolation::Linear };
             let mipmap = Some(Mipmap { max_ratio: self.anisotropy, ..Mipmap::default() });
-            let (width, height) = pixels.dimensions();
             let uploaded = Texture2D::new_empty::<[u8; 4]>(
                 &self.context,
-                width,
-                height,
+                image.width,
+                image.height,
                 Interpolation::Linear,
                 enlarged,
                 mipmap,
                 across,
                 down,
             );
-            uploaded.fill::<[u8; 4]>(bytemuck::cast_slice(pixels));
+            uploaded.fill::<[u8; 4]>(bytemuck::cast_slice(&image.pixels));
             uploaded
         })
     }

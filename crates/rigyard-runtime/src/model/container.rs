@@ -10,7 +10,7 @@ use gltf::json::{self, Value};
 use serde::Deserialize;
 
 use super::accessors::FREELY_UNBACKED;
-use super::compression::{DRACO, MESHOPT, meshopt_of};
+use super::compression::{DRACO, MESHOPT, meshopt_of, require_decoders};
 use super::{ModelError, Result, Stamp, damaged, item, limits, links, uri};
 
 /// Extensions that a file may require. Those for materials only refine a look that is drawn anyway.
@@ -72,6 +72,7 @@ impl GltfFile {
         if let Some(name) = root.extensions_required.iter().find(|name| !readable(name)) {
             return Err(ModelError::Extension(name.clone()));
         }
+        require_decoders(&json)?;
         stamps.extend(links::stamps(&json, folder));
         let decoded = AtomicU64::new(0);
         let mut buffers = Vec::new();

@@ -7,6 +7,7 @@ mod clips;
 mod compression;
 mod container;
 mod deform;
+mod images;
 pub mod limits;
 mod links;
 mod meshes;
@@ -20,9 +21,10 @@ use std::sync::Arc;
 
 use glam::Affine3A;
 
-pub use appearance::{Alpha, Appearance, Image, Texture, Wrap};
+pub use appearance::{Alpha, Appearance, Texture, Wrap};
 pub use container::{GltfFile, glb, split};
 pub use deform::{BindShape, Deformer, Influence, Posture, Shift, SkinJoint};
+pub use images::Image;
 pub use links::{Stamp, relinked};
 pub use uri::{escaped, find_file, locate, read_file};
 
@@ -41,6 +43,8 @@ pub enum ModelError {
     WrongKind(&'static str),
     #[error("it requires the extension {0}, which Rigyard cannot read; export it again without that")]
     Extension(String),
+    #[error("it uses {what}, which needs the feature `{feature}` of rigyard-runtime")]
+    NeedsFeature { what: &'static str, feature: &'static str },
     #[error("its buffer {uri:?} cannot be read: {cause}")]
     Buffer { uri: String, cause: String },
     #[error("it is damaged: {0}")]
@@ -62,6 +66,7 @@ fn damaged<T>(what: impl Into<String>) -> Result<T> {
 }
 
 /// For decoders that are not ours, in which a panic means a damaged file.
+#[cfg(any(feature = "draco", feature = "images", feature = "meshopt"))]
 fn guarded<T>(decode: impl FnOnce() -> Option<T>) -> Option<T> {
     std::panic::catch_unwind(std::panic::AssertUnwindSafe(decode)).ok().flatten()
 }

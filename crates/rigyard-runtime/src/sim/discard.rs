@@ -10,7 +10,9 @@ static BIN: LazyLock<Sender<Box<dyn Send>>> = LazyLock::new(|| {
     sender
 });
 
-/// Without the thread, it is freed here.
+/// Frees `value` on another thread, or here if there is none or the feature `parallel` is off.
 pub fn discard(value: impl Send + 'static) {
-    _ = BIN.send(Box::new(value));
+    if cfg!(feature = "parallel") {
+        _ = BIN.send(Box::new(value));
+    }
 }

@@ -113,6 +113,9 @@ fn read(path: &SourcePath) -> Reading {
         SourcePath::File(path) => Model::open_noting(path, &mut stamps),
         SourcePath::Embedded(name) => match built_in_asset(name) {
             Some(bytes) => Model::read(bytes, None),
+            None if !cfg!(feature = "built-in-assets") => {
+                Err(ModelError::NeedsFeature { what: "a model of the editor's", feature: "built-in-assets" })
+            }
             None => Err(ModelError::Unreadable("there is no built-in asset of that name".to_owned())),
         },
     };
