@@ -6,9 +6,12 @@
 #![warn(missing_docs)]
 #![forbid(unsafe_code)]
 
+pub use assets::{AssetFolder, AssetSource};
 pub use rigyard_core::EventKind;
 pub use sim::{Error, EventRecord, ObjectState, QueryFilter, QueryHit, QueryShape, Simulation};
 
+mod assets;
+mod files;
 #[doc(hidden)]
 pub mod model;
 #[doc(hidden)]

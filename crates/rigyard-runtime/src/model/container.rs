@@ -1,6 +1,7 @@
 //! From a file's bytes to its JSON and buffers.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicU64;
@@ -11,6 +12,7 @@ use serde::Deserialize;
 
 use super::accessors::FREELY_UNBACKED;
 use super::compression::{DRACO, MESHOPT, meshopt_of, require_decoders};
+use super::uri::Home;
 use super::{ModelError, Result, Stamp, damaged, item, limits, links, uri};
 
 /// Extensions that a file may require. Those for materials only refine a look that is drawn anyway.
@@ -45,6 +47,8 @@ pub struct GltfFile {
     /// The files on disk that it came from, as they were just before they were read.
     pub stamps: Vec<Stamp>,
     pub(super) folder: Option<PathBuf>,
+    /// Images that an asset source gave, by URI. Those on disk are read when they are needed.
+    fetched: HashMap<String, std::result::Result<Vec<u8>, String>>,
     pub(super) buffers: Vec<Vec<u8>>,
     /// The most elements that an accessor with no buffer view may have.
     pub(super) most_unbacked: usize,
@@ -61,7 +65,7 @@ impl fmt::Debug for GltfFile {
 impl GltfFile {
     /// The gltf crate's own validation rejects good files and panics on some bad ones, so it only
     /// parses, and each index is checked where it is used.
-    pub(super) fn parse(bytes: &[u8], folder: Option<&Path>, stamps: &mut Vec<Stamp>) -> Result<Self> {
+    pub(super) fn parse(bytes: &[u8], home: Home, stamps: &mut Vec<Stamp>) -> Result<Self> {
         let (text, binary) = split(bytes)?;
         if text.len() as u64 > limits::JSON_VALUES.most {
             limits::JSON_VALUES
@@ -73,6 +77,7 @@ impl GltfFile {
             return Err(ModelError::Extension(name.clone()));
         }
         require_decoders(&json)?;
+        let folder = if let Home::Disk(folder) = home { folder } else { None };
         stamps.extend(links::stamps(&json, folder));
         let decoded = AtomicU64::new(0);
         let mut buffers = Vec::new();
@@ -81,7 +86,7 @@ impl GltfFile {
                 _ if meshopt_of(&json["buffers"][index]).is_some_and(|it| it["fallback"] == true) => {
                     Vec::new()
                 }
-                Some(uri) => uri::read(&uri, folder)
+                Some(uri) => uri::read(&uri, home)
                     .map_err(|cause| ModelError::Buffer { uri: uri::label(&uri), cause })?,
                 None if index == 0 => binary.to_vec(),
                 None => Vec::new(),
@@ -90,8 +95,18 @@ impl GltfFile {
             buffers.push(bytes);
         }
         json.as_object_mut().map(|json| json.remove("buffers"));
+        let mut fetched = HashMap::new();
+        if cfg!(feature = "images") && matches!(home, Home::Assets(..)) {
+            for uri in
+                root.images.iter().filter_map(|image| image.uri.as_ref()).filter(|it| !uri::is_data(it))
+            {
+                let bytes = uri::read(uri, home);
+                limits::DECODED_BYTES.spend(&decoded, bytes.as_ref().map_or(0, Vec::len) as u64)?;
+                fetched.insert(uri.clone(), bytes);
+            }
+        }
         let (stamps, folder) = (stamps.clone(), folder.map(Path::to_owned));
-        let mut file = Self { root, json, stamps, folder, buffers, most_unbacked: 0, decoded };
+        let mut file = Self { root, json, stamps, folder, fetched, buffers, most_unbacked: 0, decoded };
         file.decompress()?;
         file.most_unbacked = file.buffers.iter().map(Vec::len).fold(FREELY_UNBACKED, usize::max);
         Ok(file)
@@ -102,7 +117,10 @@ impl GltfFile {
         let image = self.root.images.get(index).ok_or("the file has no such image")?;
         match (&image.uri, image.buffer_view) {
             (_, Some(view)) => Ok(self.view(view.value()).map_err(|error| error.to_string())?.0.into()),
-            (Some(uri), None) => Ok(uri::read(uri, self.folder.as_deref())?.into()),
+            (Some(uri), None) => match self.fetched.get(uri) {
+                Some(bytes) => Ok(bytes.as_deref()?.into()),
+                None => Ok(uri::read(uri, Home::Disk(self.folder.as_deref()))?.into()),
+            },
             (None, None) => Err("it has no data".to_owned()),
         }
     }

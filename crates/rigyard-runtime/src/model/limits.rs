@@ -10,7 +10,7 @@ pub struct Limit {
     pub what: &'static str,
 }
 
-pub const FILE_BYTES: Limit = Limit { most: 1 << 31, what: "bytes in one file" };
+pub const FILE_BYTES: Limit = Limit { most: crate::files::MAX_FILE_BYTES, what: "bytes in one file" };
 /// Parsed, a value can take a hundred times its text.
 pub const JSON_VALUES: Limit = Limit { most: 20_000_000, what: "values in its JSON" };
 /// A buffer or an accessor that is read many times counts each time.

@@ -18,8 +18,9 @@ pub struct Stamp {
 
 impl Stamp {
     pub fn of(path: &Path) -> Self {
-        let state =
-            std::fs::metadata(uri::find_file(path)).ok().map(|file| (file.len(), file.modified().ok()));
+        let state = std::fs::metadata(crate::files::find_file(path))
+            .ok()
+            .map(|file| (file.len(), file.modified().ok()));
         Self { path: path.to_owned(), state }
     }
 }

@@ -26,9 +26,13 @@ pub use container::{GltfFile, glb, split};
 pub use deform::{BindShape, Deformer, Influence, Posture, Shift, SkinJoint};
 pub use images::Image;
 pub use links::{Stamp, relinked};
-pub use uri::{escaped, find_file, locate, read_file};
+pub use uri::escaped;
 
+pub use crate::files::{find_file, read_file};
+
+use crate::assets::AssetSource;
 use rigyard_core::geometry::{Bounds, Clip, Mesh, Trs};
+use uri::Home;
 
 /// What is wrong with a glTF file. The caller adds which file it is.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -164,18 +168,28 @@ impl Model {
 
     /// Also notes each file that it reads or looks for, even if it then fails.
     pub fn open_noting(path: &Path, stamps: &mut Vec<Stamp>) -> Result<Self> {
-        let path = uri::find_file(path);
+        let path = find_file(path);
         stamps.push(Stamp::of(&path));
         if let Ok(false) = path.try_exists() {
             return Err(ModelError::Missing);
         }
-        let bytes = uri::read_file(&path).map_err(ModelError::Unreadable)?;
-        Self::of_file(GltfFile::parse(&bytes, path.parent(), stamps)?)
+        let bytes = read_file(&path).map_err(ModelError::Unreadable)?;
+        Self::of_file(GltfFile::parse(&bytes, Home::Disk(path.parent()), stamps)?)
     }
 
     /// Reads a `.glb` or `.gltf` file's bytes. Files that it refers to are looked for in `folder`.
     pub fn read(bytes: &[u8], folder: Option<&Path>) -> Result<Self> {
-        Self::of_file(GltfFile::parse(bytes, folder, &mut Vec::new())?)
+        Self::of_file(GltfFile::parse(bytes, Home::Disk(folder), &mut Vec::new())?)
+    }
+
+    /// Reads the model at `path` in a source, and the files that it refers to.
+    pub fn open_from(assets: &dyn AssetSource, path: &str) -> Result<Self> {
+        let bytes = assets.read(path).map_err(|error| match error.kind() {
+            std::io::ErrorKind::NotFound => ModelError::Missing,
+            _ => ModelError::Unreadable(error.to_string()),
+        })?;
+        limits::FILE_BYTES.check(bytes.len() as u64)?;
+        Self::of_file(GltfFile::parse(&bytes, Home::Assets(assets, path), &mut Vec::new())?)
     }
 
     fn of_file(file: GltfFile) -> Result<Self> {

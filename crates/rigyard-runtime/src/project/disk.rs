@@ -7,6 +7,7 @@ use super::format::error_at;
 use super::locate::locate;
 use super::source::{absolute, relative};
 use super::{Invalid, Project, SourcePath, SyntaxError, built_in_asset, from_ron, to_ron};
+use crate::assets::AssetSource;
 
 /// Thousands of times a real project.
 pub const MAX_PROJECT_BYTES: u64 = 1 << 28;
@@ -35,9 +36,7 @@ pub struct ProjectFile {
 impl ProjectFile {
     pub fn open(path: &Path) -> Result<Self, ProjectError> {
         let text = read_text(path).map_err(|cause| ProjectError::Read { path: path.into(), cause })?;
-        let mut project =
-            from_ron(&text).map_err(|cause| ProjectError::Syntax { path: path.into(), cause })?;
-        project.validate().map_err(|cause| placed(cause, &text, path))?;
+        let mut project = parse(&text, path)?;
         let path = absolute(path);
         let home = home_of(&path);
         for source in &mut project.sources {
@@ -85,6 +84,25 @@ impl ProjectFile {
     }
 }
 
+impl Project {
+    /// Reads the project at `path` in a source. The paths of its models are as they are written.
+    pub(crate) fn open_from(assets: &dyn AssetSource, path: &str) -> Result<Self, ProjectError> {
+        let bytes = assets.read(path).map_err(|error| match error.kind() {
+            io::ErrorKind::NotFound => io::Error::new(error.kind(), "there is no such file"),
+            _ => error,
+        });
+        let text = bytes.and_then(|bytes| check_length(bytes.len() as u64).and_then(|()| text_of(bytes)));
+        parse(&text.map_err(|cause| ProjectError::Read { path: path.into(), cause })?, Path::new(path))
+    }
+}
+
+/// `path` serves only to name the file in an error.
+fn parse(text: &str, path: &Path) -> Result<Project, ProjectError> {
+    let project = from_ron(text).map_err(|cause| ProjectError::Syntax { path: path.into(), cause })?;
+    project.validate().map_err(|cause| placed(cause, text, path))?;
+    Ok(project)
+}
+
 fn placed(mut cause: Invalid, text: &str, path: &Path) -> ProjectError {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
     let line_and_column = |at| {
@@ -118,12 +136,21 @@ fn read_text(path: &Path) -> io::Result<String> {
     if !metadata.is_file() {
         return Err(io::Error::other("it is not a regular file"));
     }
-    if metadata.len() > MAX_PROJECT_BYTES {
+    check_length(metadata.len())?;
+    text_of(std::fs::read(path)?)
+}
+
+fn check_length(bytes: u64) -> io::Result<()> {
+    if bytes > MAX_PROJECT_BYTES {
         return Err(io::Error::other(format!(
             "it has more than the {MAX_PROJECT_BYTES} bytes that a project may"
         )));
     }
-    let text = decode(std::fs::read(path)?)?;
+    Ok(())
+}
+
+fn text_of(bytes: Vec<u8>) -> io::Result<String> {
+    let text = decode(bytes)?;
     // With only carriage returns, the first comment would run to the end of the file.
     Ok(if text.contains('\n') { text } else { text.replace('\r', "\n") })
 }

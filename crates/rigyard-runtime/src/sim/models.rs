@@ -2,14 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rigyard_core::parallel;
 
 use super::authored::Authored;
+use crate::assets::AssetSource;
 use crate::model::{Model, ModelError, Stamp, limits};
-use crate::project::{Look, Project, ProjectError, ProjectFile, SourcePath, built_in_asset};
+use crate::project::{Look, Project, SourcePath, built_in_asset};
 use rigyard_core::parts::ObjectId;
 
 /// Each source that has been read, or why it could not be.
@@ -33,6 +33,14 @@ impl Models {
         let unread: HashSet<_> = paths.into_iter().filter(|path| !self.0.contains_key(path)).collect();
         let read = parallel::map(unread, |path| (path.clone(), read(path)));
         self.0.extend(read);
+    }
+
+    /// Reads the model at `path` in an asset source, and returns the path by which projects name it.
+    pub(super) fn read_from(&mut self, assets: &dyn AssetSource, path: &str) -> SourcePath {
+        let name =
+            assets.file_of(path).map_or_else(|| SourcePath::File(path.into()), |it| SourcePath::file(&it));
+        self.0.entry(name.clone()).or_insert_with(|| Reading::of(|_| Model::open_from(assets, path)));
+        name
     }
 
     pub fn of(project: &Project) -> Self {
@@ -108,9 +116,8 @@ impl Models {
 }
 
 fn read(path: &SourcePath) -> Reading {
-    let mut stamps = Vec::new();
-    let mut read = || match path {
-        SourcePath::File(path) => Model::open_noting(path, &mut stamps),
+    Reading::of(|stamps| match path {
+        SourcePath::File(path) => Model::open_noting(path, stamps),
         SourcePath::Embedded(name) => match built_in_asset(name) {
             Some(bytes) => Model::read(bytes, None),
             None if !cfg!(feature = "built-in-assets") => {
@@ -118,54 +125,18 @@ fn read(path: &SourcePath) -> Reading {
             }
             None => Err(ModelError::Unreadable("there is no built-in asset of that name".to_owned())),
         },
-    };
-    // As a failure it is not tried again until the file changes, and the other sources still open.
-    let both = catch_unwind(AssertUnwindSafe(|| {
-        read().map(|model| (Arc::new(Authored::of(&model)), Arc::new(model)))
-    }));
-    let both = both.unwrap_or(Err(ModelError::Internal));
-    let authored = both.as_ref().ok().map(|(authored, _)| authored.clone());
-    Reading { model: both.map(|(_, model)| model), authored, stale: None, stamps: stamps.into() }
+    })
 }
 
-#[derive(Debug, thiserror::Error)]
-pub enum OpenError {
-    #[error(transparent)]
-    Project(#[from] ProjectError),
-    #[error("cannot open {path}: {cause}")]
-    Model { path: SourcePath, cause: ModelError },
-    #[error("cannot open {}: Rigyard opens .ron projects and .gltf or .glb models", .0.display())]
-    Unknown(PathBuf),
-    #[error("cannot run the project: {0}")]
-    TooLarge(ModelError),
-}
-
-fn has_extension(path: &Path, wanted: &str) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
-}
-
-pub fn is_model_path(path: &Path) -> bool {
-    has_extension(path, "glb") || has_extension(path, "gltf")
-}
-
-/// Opens a project, or the project that a glTF file stands for, which has no file of its own.
-/// A project opens even if its sources do not: their errors are in the models.
-pub fn open(path: &Path) -> Result<(Project, Models, Option<ProjectFile>), OpenError> {
-    if is_model_path(path) {
-        let path = SourcePath::file(path);
-        let project = Project::of_model(path.clone());
-        let models = Models::of(&project);
-        return match models.get(&path) {
-            Some(Err(cause)) => Err(OpenError::Model { cause: cause.clone(), path }),
-            _ => {
-                let read = models.model(&path).zip(models.authored(&path));
-                Ok((read.map_or(project, |(model, it)| it.project_of(model, path)), models, None))
-            }
-        };
+impl Reading {
+    fn of(read: impl FnOnce(&mut Vec<Stamp>) -> Result<Model, ModelError>) -> Self {
+        let mut stamps = Vec::new();
+        // A panic becomes a failure, so the file is not tried again until it changes and the others still open.
+        let both = catch_unwind(AssertUnwindSafe(|| {
+            read(&mut stamps).map(|model| (Arc::new(Authored::of(&model)), Arc::new(model)))
+        }));
+        let both = both.unwrap_or(Err(ModelError::Internal));
+        let authored = both.as_ref().ok().map(|(authored, _)| authored.clone());
+        Self { model: both.map(|(_, model)| model), authored, stale: None, stamps: stamps.into() }
     }
-    if !has_extension(path, "ron") {
-        return Err(OpenError::Unknown(path.to_owned()));
-    }
-    let file = ProjectFile::open(path)?;
-    Ok((file.project.clone(), Models::of(&file.project), Some(file)))
 }
