@@ -11,7 +11,7 @@ use rigyard::parts::*;
 use rigyard::physics::Filter;
 use rigyard::physics::collision::Placed;
 use rigyard::project::{Object, Override};
-use rigyard::sim::Scene;
+use rigyard::sim::{Scene, SceneNode};
 
 use crate::support::*;
 
@@ -69,6 +69,12 @@ fn fitted(path: &str, kind: FitKind) -> Scene {
     Scene::new(project.into(), scene.models)
 }
 
+fn tiles(scene: &Scene) -> Vec<&SceneNode> {
+    let tiles: Vec<_> = scene.nodes.iter().filter(|node| node.render_mesh.is_some()).collect();
+    assert!(tiles.len() >= 3);
+    tiles
+}
+
 fn shape_of<'a>(scene: &'a Scene, name: &str) -> &'a Shape {
     &scene.node(id_of(scene, name)).unwrap().object.colliders().next().unwrap().shape
 }
@@ -88,11 +94,17 @@ fn best_fit_makes_the_rooms_balls_spheres_and_leaves_it_hollow() {
 #[ignore = "needs RIGYARD_CORPUS"]
 fn best_fit_keeps_every_tile_of_a_kit_within_the_tolerance() {
     let scene = fitted("conformance/godot-suffixes/tilemap_basic.glb", FitKind::Best);
-    for node in scene.nodes.iter().filter(|node| node.render_mesh.is_some()) {
-        let Some(report) = fit::report(&scene, node.object.id, &Progress::default()) else { continue };
+    let mut measured = 0;
+    for node in tiles(&scene) {
+        let Some(report) = fit::report(&scene, node.object.id, &Progress::default()) else {
+            assert_eq!(*shape_of(&scene, &node.object.name), Shape::Mesh, "only a mesh cannot stray");
+            continue;
+        };
+        measured += 1;
         let stray = report.gap.max(report.overhang);
         assert!(stray <= FitSettings::default().tolerance + 0.001, "{} strays by {stray}", node.object.name);
     }
+    assert!(measured >= 2);
     assert_eq!(*shape_of(&scene, "blockA01-col"), cube(1.0));
     assert!(matches!(shape_of(&scene, "rampA-col"), Shape::Hull(_)));
     assert_eq!(*shape_of(&scene, "stairA-col"), Shape::Mesh);
@@ -102,7 +114,7 @@ fn best_fit_keeps_every_tile_of_a_kit_within_the_tolerance() {
 #[ignore = "needs RIGYARD_CORPUS"]
 fn every_tile_of_a_kit_decomposes_into_hulls_that_cover_it() {
     let scene = fitted("conformance/godot-suffixes/tilemap_basic.glb", FitKind::Decomposition);
-    for node in scene.nodes.iter().filter(|node| node.render_mesh.is_some()) {
+    for node in tiles(&scene) {
         let report = fit::report(&scene, node.object.id, &Progress::default()).unwrap();
         assert!(
             node.colliders.len() <= 12 && report.overhang < 0.05 && report.gap < 0.15,

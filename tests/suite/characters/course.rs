@@ -98,7 +98,9 @@ pub fn vary_where<T: Copy + std::fmt::Debug>(
             }
         }
     }
-    for variation in variations().into_iter().filter(keep) {
+    let kept: Vec<_> = variations().into_iter().filter(keep).collect();
+    assert!(!kept.is_empty() && !values.is_empty(), "there is nothing to try");
+    for variation in kept {
         for &value in values {
             let _blame = Blocker(format!("{value:?} in {variation:?}"));
             scene(Course::new(variation), value);

@@ -1,7 +1,7 @@
-//! Characters of every kind let loose in whole levels: the yard, and real ones if `RIGYARD_CORPUS` is set.
+//! Characters of every kind let loose in whole levels: the yard, and the real ones of the corpus.
 
 use std::f32::consts::TAU;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use glam::{Vec2, Vec3, vec3};
 use parry3d::shape::Ball;
@@ -55,6 +55,7 @@ fn let_loose(level: &Path) {
     }
 
     let mut timeline = sketch.run().timeline;
+    assert_eq!(timeline.frame().characters.len(), WALKERS);
     let mut walked = 0.0;
     for tick in 1..=TICKS {
         timeline.step();
@@ -73,12 +74,13 @@ fn in_the_yard_none_is_ever_inside_or_stuck() {
     let_loose(Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/assets/yard.glb")));
 }
 
-#[test]
-fn in_real_levels_none_is_ever_inside_or_stuck() {
-    let Some(corpus) = std::env::var_os("RIGYARD_CORPUS").map(PathBuf::from) else {
-        return eprintln!("skipped: RIGYARD_CORPUS is not set");
-    };
-    for name in ["recast_nav_test", "fantasy_game_inn", "sauerbraten_zdm2", "ld57_submarine"] {
-        let_loose(&corpus.join(format!("levels/{name}.glb")));
+/// `.ci/run` picks the tests that need the corpus by this name.
+mod corpus {
+    #[test]
+    #[ignore = "needs RIGYARD_CORPUS"]
+    fn in_real_levels_none_is_ever_inside_or_stuck() {
+        for name in ["recast_nav_test", "fantasy_game_inn", "sauerbraten_zdm2", "ld57_submarine"] {
+            super::let_loose(&crate::corpus::corpus().join(format!("levels/{name}.glb")));
+        }
     }
 }

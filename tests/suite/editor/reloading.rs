@@ -195,7 +195,9 @@ fn all_that_the_examples_attach_stays_through_a_new_export_with_renamed_bones() 
 
 #[test]
 fn with_its_files_missing_every_example_opens_takes_an_edit_and_saves_whole() {
-    for example in EXAMPLES.iter().filter(|example| !example.project().sources.is_empty()) {
+    let with_models: Vec<_> = EXAMPLES.iter().filter(|it| !it.project().sources.is_empty()).collect();
+    assert!(!with_models.is_empty());
+    for example in with_models {
         let (file, _, folder) = saved_example(example);
         fs::remove_dir_all(folder.path().join("assets")).unwrap();
         let mut editor = showing(&ProjectFile::open(&file.path).unwrap());

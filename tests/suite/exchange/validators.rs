@@ -13,6 +13,7 @@ use crate::determinism::scene_of;
 fn errors(flags: &[&Path], files: &[Exported]) -> String {
     let packages = Path::new(env!("CARGO_TARGET_TMPDIR")).join("validators/node_modules");
     assert!(packages.exists(), "{} is missing; .ci/run installs it", packages.display());
+    assert!(!files.is_empty());
     let mut node = Command::new("node");
     node.env("NODE_PATH", packages).arg(repository("tests/validate.cjs")).args(flags);
     let outcome = crate::cli::Outcome::of(node.args(files.iter().map(|file| &file.path)));
@@ -85,6 +86,7 @@ fn every_file_of_the_corpus_exports_whole_and_valid() {
             [after.triangles, after.bodies, after.colliders],
             [before.triangles, before.bodies, before.colliders]
         );
+        assert_eq!(after.bounds.is_some(), before.bounds.is_some());
         if let Some((before, after)) = before.bounds.zip(after.bounds) {
             let slack = before.min.abs().max(before.max.abs()).max_element() * 1e-4;
             assert!(after.min.abs_diff_eq(before.min, slack) && after.max.abs_diff_eq(before.max, slack));

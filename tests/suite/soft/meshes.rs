@@ -124,7 +124,9 @@ fn the_drawn_mesh_keeps_its_texture_and_gets_fresh_normals() {
     sketch.pin(id, |at| at.min_element() > 0.29);
     let mut run = sketch.run();
     let (shape, render_mesh) = (run.shape(50, id), run.scene.node(id).unwrap().render_mesh.clone().unwrap());
+    assert_eq!(shape.meshes().len(), render_mesh.surfaces.len());
     for (drawn, own) in shape.meshes().iter().zip(&render_mesh.surfaces) {
+        assert_eq!(drawn.triangles.len(), own.mesh.triangles.len());
         for (index, corners) in drawn.triangles.iter().enumerate() {
             let uvs = own.mesh.triangles[index].map(|corner| own.mesh.uvs[corner as usize]);
             assert_eq!(corners.map(|corner| drawn.uvs[corner as usize]), uvs);

@@ -73,7 +73,9 @@ fn what_cannot_be_measured_fails_and_says_why() {
         (never(Condition { object: probe, when: Below("probe_distance".into(), 1.0) }), "no value"),
     ];
     cases.iter().for_each(|(measure, _)| fall.check(measure.clone(), [0.0, 1.0], Bound::AtMost(1e6)));
-    for (verdict, (_, why)) in verdicts(&fall.sketch.scene()).iter().zip(cases) {
+    let verdicts = verdicts(&fall.sketch.scene());
+    assert_eq!(verdicts.len(), cases.len());
+    for (verdict, (_, why)) in verdicts.iter().zip(cases) {
         assert!(!verdict.passed && verdict.value.is_none(), "{verdict:?}");
         assert_mentions(&verdict.says, &[why]);
     }

@@ -65,7 +65,9 @@ fn fall_time(metres: f32) -> f32 {
 
 pub fn verdicts(scene: &Scene) -> Vec<Verdict> {
     let cooked = Arc::new(CookedDef::new(scene.def.clone(), &mut ShapeCache::default()));
-    judge(scene, &cooked, &Progress::default()).unwrap()
+    let verdicts = judge(scene, &cooked, &Progress::default()).unwrap();
+    assert_eq!(verdicts.len(), scene.project.checks.len());
+    verdicts
 }
 
 #[track_caller]

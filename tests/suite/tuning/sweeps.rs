@@ -81,6 +81,7 @@ fn every_number_of_every_example_can_be_turned_and_read_back() {
                 knob.key()
             );
         }
+        assert!(seen.len() > 10, "{} has only {seen:?}", example.title);
     }
 }
 

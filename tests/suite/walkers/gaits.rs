@@ -29,6 +29,7 @@ fn phases(walk: &Walk) -> Vec<f32> {
 #[track_caller]
 fn assert_phases(walk: &Walk, expected: &[f32]) {
     let found = phases(walk);
+    assert_eq!(found.len(), expected.len());
     assert!(found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 0.04), "{found:?}");
 }
 

@@ -44,6 +44,7 @@ fn no_damage_to_physics_or_extras_gives_a_panic_or_a_project_that_cannot_be_save
             .into_iter()
             .for_each(|key| leaves(&whole[key], format!("/{key}"), &mut places));
         places.retain(|place| place.contains("extensions") || place.contains("extras"));
+        let opened = std::cell::Cell::new(0);
         proptest!(seeded(60), |(changes in prop::collection::vec((0..places.len(), 0..junk.len()), 1..6))| {
             let mut json = whole.clone();
             for (place, value) in changes {
@@ -51,11 +52,13 @@ fn no_damage_to_physics_or_extras_gives_a_panic_or_a_project_that_cannot_be_save
             }
             std::fs::write(&file.path, json.to_string()).unwrap();
             let Ok((project, models, _)) = rigyard::sim::open(&file.path) else { return Ok(()) };
+            opened.set(opened.get() + 1);
             let scene = Scene::new(project.into(), models);
             // With every node as an object, so that its parts are checked too.
             let objects = scene.nodes.iter().map(|node| node.object.clone()).collect();
             prop_assert_eq!(Project { objects, overrides: Vec::new(), ..(*scene.project).clone() }.validate(), Ok(()));
             Run::of(scene).timeline.seek(1);
         });
+        assert!(opened.get() > 30, "only {} damaged files opened, and so were checked", opened.get());
     }
 }
