@@ -3,8 +3,10 @@
 //! [`Mover`] makes one character's move for one tick, in the stages under `stages`. They ask the
 //! geometry under `collide` two things only: what touches here, and what is first in the way.
 
+mod advance;
 mod collide;
 mod crowd;
+mod horizontal;
 mod mover;
 mod patrol;
 mod planes;
@@ -16,14 +18,10 @@ mod trace;
 
 pub use collide::{Scratch, distance_to_triangle};
 pub(super) use crowd::{Crowd, Influences};
+use horizontal::level;
 pub use mover::{CharacterContact, CharacterContacts, MoveInput, Mover};
 pub(super) use pushes::Push;
 pub use state::{CharacterState, Floor, Footing};
 pub(super) use surroundings::BodyView;
 pub use surroundings::Surroundings;
 pub use trace::{MoveHit, MoveStage, MoveStageKind, MoveTrace};
-
-/// The part of a vector that is across the ground.
-fn level(vector: glam::Vec3) -> glam::Vec3 {
-    vector.with_y(0.0)
-}

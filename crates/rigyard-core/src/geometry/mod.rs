@@ -4,6 +4,7 @@ mod bounds;
 mod clip;
 pub mod distance;
 pub mod fit;
+mod maps;
 mod mesh;
 pub mod nets;
 mod placement;
@@ -15,13 +16,10 @@ mod trs;
 
 pub use bounds::Bounds;
 pub use clip::{Channel, Clip, Interpolation, Track, TrackError};
+pub use maps::{QuickMap, QuickSet};
 pub use mesh::{Mesh, MeshData};
 pub use placement::{Pose, affine, split_affine, wrapped_angle};
 pub use ray::{Ray, RayHit};
 pub use solid::{MAX_REACH, Solid};
 pub use tree::tree_of;
 pub use trs::Trs;
-
-/// For lookups in every frame or edit, where the standard hash would be much of the cost.
-pub type QuickMap<K, V> = std::collections::HashMap<K, V, foldhash::fast::RandomState>;
-pub type QuickSet<K> = std::collections::HashSet<K, foldhash::fast::RandomState>;

@@ -11,6 +11,7 @@ mod core_shape;
 mod gather;
 mod pack;
 mod queries;
+mod tolerances;
 mod triangles;
 
 pub(super) use contact::{MAX_CONTACTS, MoveContact, Placement};
@@ -18,13 +19,5 @@ pub(super) use core_shape::CoreShape;
 pub use gather::Scratch;
 pub(super) use gather::{BodyFilter, Caster};
 pub(super) use queries::{MoveQueries, SweepHit};
+pub(super) use tolerances::{ARRIVED, SLACK, TOUCH};
 pub use triangles::distance_to_triangle;
-
-/// A sweep has arrived when it is this near to the skin, in metres. It must be above the rounding
-/// of a gap, which is about 2 µm.
-pub(super) const ARRIVED: f32 = 1e-5;
-/// A sweep may graze this far into the skin, in metres. Too low and the seams of a flat floor catch
-/// it; too high and it visibly sinks.
-pub(super) const SLACK: f32 = 4e-5;
-/// What is within this many metres of the skin touches. Too high and it stops short in sharp wedges.
-pub(super) const TOUCH: f32 = 1e-4;

@@ -3,7 +3,7 @@
 use arrayvec::ArrayVec;
 use glam::Vec3;
 
-use super::{MAX_SLIDES, Move, STILL};
+use super::context::{MAX_SLIDES, Move, STILL};
 use crate::character::collide::{BodyFilter, MoveContact};
 use crate::character::surroundings::travel;
 use crate::character::trace::length;

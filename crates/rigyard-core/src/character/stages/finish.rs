@@ -2,8 +2,7 @@
 
 use glam::Vec3;
 
-use super::footing::Support;
-use super::{Move, WALL};
+use super::context::{Move, Support, WALL};
 use crate::character::collide::MoveContact;
 use crate::character::{CharacterContact, CharacterContacts, CharacterState, Floor, Footing, MoveStageKind};
 

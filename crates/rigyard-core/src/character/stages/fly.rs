@@ -3,10 +3,10 @@
 use arrayvec::ArrayVec;
 use glam::Vec3;
 
-use super::{MAX_SLIDES, MAX_SPEED, Move, level};
-use crate::character::MoveStageKind;
+use super::context::{MAX_SLIDES, MAX_SPEED, Move};
 use crate::character::collide::{MAX_CONTACTS, MoveContact};
 use crate::character::planes::{HalfSpace, nearest_feasible};
+use crate::character::{MoveStageKind, level};
 use crate::parts::Pairing;
 
 /// A bounce slower than this, in m/s, does not happen, so that a landing ends.

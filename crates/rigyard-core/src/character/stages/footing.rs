@@ -2,16 +2,9 @@
 
 use glam::Vec3;
 
-use super::{Move, level};
+use super::context::{Move, Support, WALL};
 use crate::character::collide::{MoveContact, Placement};
-
-/// What a character stands on.
-#[derive(Clone, Copy)]
-pub struct Support {
-    pub contact: MoveContact,
-    /// Of the plane that it walks along. In a groove or on the edge of a step, not the contact's own.
-    pub normal: Vec3,
-}
+use crate::character::level;
 
 impl Move<'_> {
     pub(super) fn is_walkable(&self, normal: Vec3) -> bool {
@@ -31,7 +24,7 @@ impl Move<'_> {
             1 => return None,
             _ => (placement.slide(Vec3::NEG_Y) + Vec3::Y)
                 .try_normalize()
-                .filter(|_| contact.normal.y > super::WALL)?,
+                .filter(|_| contact.normal.y > WALL)?,
         };
         self.is_walkable(normal).then_some(Support { contact, normal })
     }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use glam::Vec3;
 
-use super::{Move, WALL};
+use super::context::{Move, WALL};
 use crate::ColliderIndex;
 use crate::character::collide::MoveContact;
 use crate::character::state::slope_of;

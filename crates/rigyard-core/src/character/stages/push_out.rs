@@ -3,7 +3,7 @@
 use arrayvec::ArrayVec;
 use glam::Vec3;
 
-use super::Move;
+use super::context::Move;
 use crate::character::MoveStageKind;
 use crate::character::collide::{BodyFilter, CoreShape, MoveContact, SLACK};
 use crate::character::planes::{HalfSpace, nearest_feasible};

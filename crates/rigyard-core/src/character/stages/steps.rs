@@ -6,12 +6,11 @@
 
 use glam::Vec3;
 
-use super::footing::Support;
-use super::{MAX_SLIDES, Move, STILL, WALL, level};
+use super::context::{MAX_SLIDES, Move, STILL, Support, WALL};
 use crate::Motion;
-use crate::character::MoveStageKind;
 use crate::character::collide::{MoveContact, Placement};
 use crate::character::trace::length;
+use crate::character::{MoveStageKind, level};
 
 /// Heights within this many metres are the same, so that a ledge of exactly the step height is climbed.
 const SAME_HEIGHT: f32 = 0.001;

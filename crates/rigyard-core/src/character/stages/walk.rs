@@ -2,10 +2,10 @@
 
 use glam::Vec3;
 
-use super::{MAX_SLIDES, MAX_SPEED, Move, STILL, level};
+use super::context::{MAX_SLIDES, MAX_SPEED, Move, STILL};
 use crate::character::collide::{ARRIVED, TOUCH};
 use crate::character::trace::length;
-use crate::character::{Floor, MoveStageKind};
+use crate::character::{Floor, MoveStageKind, level};
 
 /// It finds the floor again each time that it has gone this share of its radius. Higher, and a fast
 /// character can miss the treads of a stair.

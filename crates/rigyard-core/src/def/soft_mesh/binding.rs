@@ -4,8 +4,8 @@ use glam::{Mat3, Vec3};
 
 use super::cage::CageWeights;
 use super::net::{Adjacency, Net, sides};
+use super::recipe::{Recipe, SoftSource, area_of};
 use super::topology::RenderFace;
-use super::{CookedMesh, Recipe, SoftSource};
 use crate::geometry::{Mesh, MeshData, nets};
 
 /// Vertices of one point are shaded as one if their normals agreed to this cosine. So a texture's
@@ -36,13 +36,8 @@ impl RenderBinding {
         }
     }
 
-    pub fn drawn(
-        &self,
-        recipe: &Recipe,
-        cooked_mesh: &CookedMesh,
-        net: &Net,
-        positions: &[Vec3],
-    ) -> Vec<MeshData> {
+    /// `parted` says whether the net has been cut or torn.
+    pub fn drawn(&self, recipe: &Recipe, net: &Net, positions: &[Vec3], parted: bool) -> Vec<MeshData> {
         let surfaces = if let SoftSource::Surfaces(surfaces) = &recipe.source { &surfaces[..] } else { &[] };
         match self {
             Self::Tube(radius) => vec![tubes(net, positions, *radius)],
@@ -55,8 +50,6 @@ impl RenderBinding {
             }
             Self::Caged { cage_weights, bind_positions, point_of } => {
                 let frames = frames(net, bind_positions, positions);
-                let parted =
-                    net.points.len() > cooked_mesh.net.points.len() || !cooked_mesh.marks.cut.is_empty();
                 let most = recipe.settings.tearing.as_ref().map_or(2.0, |it| 1.5 + it.strain * 2.0);
                 let mirrored = recipe.stretch.determinant() < 0.0;
                 let mut places = vec![Vec3::ZERO; cage_weights.len()];
@@ -161,7 +154,7 @@ fn frames(net: &Net, bind_positions: &[Vec3], positions: &[Vec3]) -> Vec<Mat3> {
     for corners in &net.triangles {
         let was = corners.map(|corner| bind_positions[net.points[corner as usize].source as usize]);
         let now = corners.map(|corner| positions[corner as usize]);
-        let (before, weight) = (axes(was), super::area_of(was) * TURN_WEIGHT);
+        let (before, weight) = (axes(was), area_of(was) * TURN_WEIGHT);
         let mut sum = (axes(now) * before.transpose() * weight, before * before.transpose() * weight);
         for [a, b] in sides([0, 1, 2]).map(|side| side.map(|corner| corner as usize)) {
             let side = was[b] - was[a];

@@ -5,7 +5,8 @@
 
 use glam::{Mat3, Quat, Vec2, Vec3};
 
-use super::{ConvexHull, SEARCH_CORNERS, WORTH_TURNING, cheapest, span};
+use super::ConvexHull;
+use super::search::{SEARCH_CORNERS, WORTH_TURNING, cheapest, span};
 use crate::geometry::Bounds;
 
 /// How many of the hull's largest faces, and of its longest edges, suggest an axis.

@@ -7,7 +7,8 @@ use glam::Vec3;
 use parry3d::transformation::vhacd::{VHACD, VHACDParameters};
 use parry3d::transformation::voxelization::{FillMode, VoxelSet};
 
-use super::{ConvexHull, OrientedBox, Skin, cheapest};
+use super::search::cheapest;
+use super::{ConvexHull, OrientedBox, Skin};
 use crate::geometry::Bounds;
 
 /// Voxels along the longest side. A cut can be off by one; the time grows with the cube.

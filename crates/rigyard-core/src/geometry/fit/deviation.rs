@@ -8,6 +8,7 @@ use parry3d::query::PointQuery;
 use parry3d::shape::SharedShape;
 
 use super::Skin;
+use super::search::cheapest;
 use crate::geometry::{Bounds, MeshData, Pose, Solid, affine};
 
 /// The search of the colliders' surfaces splits at most this many patches, the most suspect first.
@@ -110,9 +111,8 @@ struct Patch {
 impl Patch {
     fn halves(&self) -> [[Vec3; 3]; 2] {
         let [a, b, c] = self.corners;
-        let [a, b, c] =
-            super::cheapest([[a, b, c], [b, c, a], [c, a, b]], |[a, b, _]| -a.distance_squared(*b))
-                .unwrap_or(self.corners);
+        let [a, b, c] = cheapest([[a, b, c], [b, c, a], [c, a, b]], |[a, b, _]| -a.distance_squared(*b))
+            .unwrap_or(self.corners);
         [[a, a.midpoint(b), c], [a.midpoint(b), b, c]]
     }
 }
@@ -196,7 +196,7 @@ impl GapSearch<'_> {
         let samples = (0..DEPTH_SAMPLES).map(|i| piece.pose * (local.min + local.size() * spread(i)));
         let filled = samples
             .filter(|&point| piece.shape.contains_point(&piece.pose, point) && self.skin.is_air(point));
-        if let Some(clearest) = super::cheapest(filled, |&point| -self.skin.nearest(point).0) {
+        if let Some(clearest) = cheapest(filled, |&point| -self.skin.nearest(point).0) {
             self.climb(piece, clearest);
         }
     }

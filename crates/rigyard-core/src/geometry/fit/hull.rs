@@ -6,7 +6,7 @@
 
 use glam::Vec3;
 
-use super::{cheapest, least_thickness, span};
+use super::search::{cheapest, least_thickness, span};
 use crate::geometry::Bounds;
 
 /// Grid steps across the points. A triple product of such numbers fits an `i64`.

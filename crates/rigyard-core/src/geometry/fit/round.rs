@@ -2,7 +2,8 @@
 
 use glam::Vec3;
 
-use super::{Ball, ConvexHull, OrientedBox, SEARCH_CORNERS, WORTH_TURNING, cheapest, span};
+use super::search::{SEARCH_CORNERS, WORTH_TURNING, cheapest, span};
+use super::{Ball, ConvexHull, OrientedBox};
 
 /// The search for an axis tilts it by this many radians at first, and stops below the second.
 const FIRST_TILT: f32 = 0.2;

@@ -3,7 +3,9 @@
 
 use glam::Vec3A;
 
-use super::{Aabb3A, BLOCK, ESCAPE_SPEED, Overlap, SoftObstacle, allowance, sided};
+use super::aabb::{Aabb3A, BLOCK};
+use super::obstacles::SoftObstacle;
+use super::response::{ESCAPE_SPEED, Overlap, allowance, sided};
 use crate::def::soft_mesh::net::sides;
 use crate::geometry::distance::{closest_between_segments, closest_on_triangle};
 use crate::soft::constraints::{Constraints, Element};

@@ -2,7 +2,8 @@
 
 use glam::Vec3A;
 
-use super::{Aabb3A, ESCAPE_SPEED, allowance, friction, sided};
+use super::aabb::Aabb3A;
+use super::response::{ESCAPE_SPEED, allowance, friction, sided};
 use crate::geometry::distance::closest_on_triangle;
 use crate::geometry::{Bounds, tree_of};
 use crate::parts::Pairing;

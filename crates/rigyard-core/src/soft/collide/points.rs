@@ -8,8 +8,9 @@ use std::ops::Range;
 
 use glam::Vec3A;
 
-use super::obstacles::ConvexPart;
-use super::{Aabb3A, BLOCK, ESCAPE_SPEED, Overlap, SoftObstacle, allowance};
+use super::aabb::{Aabb3A, BLOCK};
+use super::obstacles::{ConvexPart, SoftObstacle};
+use super::response::{ESCAPE_SPEED, Overlap, allowance};
 use crate::soft::particles::Particles;
 use crate::soft::rigid_proxy::RigidProxy;
 

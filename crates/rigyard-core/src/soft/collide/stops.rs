@@ -2,7 +2,7 @@
 
 use glam::Vec3A;
 
-use super::friction;
+use super::response::friction;
 use crate::collision::Placed;
 use crate::parts::Pairing;
 use crate::soft::SoftInput;

@@ -2,8 +2,10 @@
 
 use glam::{Vec3, Vec3A};
 
-use super::{Stick, StickGains, StickLanes, graph_colours};
+use super::colouring::graph_colours;
+use super::xpbd::{StickGains, StickLanes};
 use crate::collision::lanes::{LANES, Vec3x4};
+use crate::def::soft_mesh::net::Stick;
 
 /// Sticks that share no point. Idle lanes join the spare point, which is after the last, to itself.
 pub struct StickBatch {

@@ -1,0 +1,67 @@
+//! What the stages of one move share.
+
+use glam::{DVec3, Vec3};
+
+use crate::character::collide::{MoveContact, MoveQueries, Placement};
+use crate::character::{CharacterContacts, CharacterState, MoveTrace, Mover};
+
+/// A slide bends this many times at most. What is then left of the move is dropped.
+pub const MAX_SLIDES: usize = 8;
+/// A shorter move, in metres, is no move.
+pub const STILL: f32 = 1e-7;
+/// In m/s. Rigid bodies have the same limit.
+pub const MAX_SPEED: f32 = 400.0;
+/// A contact whose normal points up by less than this is a wall, not a slope.
+pub const WALL: f32 = 0.02;
+
+/// What a character stands on.
+#[derive(Clone, Copy)]
+pub struct Support {
+    pub contact: MoveContact,
+    /// Of the plane that it walks along. In a groove or on the edge of a step, not the contact's own.
+    pub normal: Vec3,
+}
+
+pub struct Move<'a> {
+    pub(super) mover: &'a Mover,
+    pub(super) state: &'a mut CharacterState,
+    pub(super) queries: MoveQueries<'a>,
+    pub(super) placement: Placement,
+    /// What it stands on. `None` in the air.
+    pub(super) support: Option<Support>,
+    /// The height of its last firm footing, which steps are measured from.
+    pub(super) base: f32,
+    /// The velocity of the floor that has already carried it this tick. Until the move ends, all other
+    /// velocities are relative to this.
+    pub(super) ride: Vec3,
+    /// The level velocity of a floor that has not carried it: a belt, or one that it has just landed on.
+    pub(super) conveyed: Vec3,
+    /// How far moving walls have already pushed it this tick.
+    pub(super) shoved: Vec3,
+    pub(super) dt: f32,
+    pub(super) contacts: CharacterContacts,
+    pub(super) trace: Option<&'a mut MoveTrace>,
+}
+
+impl<'a> Move<'a> {
+    pub fn new(mover: &'a Mover, state: &'a mut CharacterState, queries: MoveQueries<'a>) -> Self {
+        Self {
+            mover,
+            base: state.base,
+            state,
+            dt: queries.surroundings.def().settings.dt(),
+            queries,
+            placement: Placement::default(),
+            support: None,
+            ride: Vec3::ZERO,
+            conveyed: Vec3::ZERO,
+            shoved: Vec3::ZERO,
+            contacts: CharacterContacts::new(),
+            trace: None,
+        }
+    }
+
+    pub(super) fn in_world(&self, point: Vec3) -> DVec3 {
+        self.queries.caster.origin + point.as_dvec3()
+    }
+}

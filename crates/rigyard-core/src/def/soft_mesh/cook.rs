@@ -1,0 +1,204 @@
+//! Cooks a recipe into points, sticks and masses.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use glam::{Mat3, Vec3};
+
+use super::binding::RenderBinding;
+use super::marks::{MarkKeys, SoftMarks};
+use super::net::{Adjacency, Net, Point, Stick, StickKind, ordered, sides};
+use super::recipe::{Recipe, SoftSource, area_of};
+use super::topology::{self, Leak, Topology};
+use super::{cage, links};
+use crate::geometry::nets;
+use crate::parts::{Level, SoftBody, SoftEdits};
+
+/// More points than this are not simulated: a tick would take most of a second.
+pub const MAX_POINTS: usize = 250_000;
+/// No point is lighter than this share of the mean. Slivers would otherwise give points that weigh
+/// nothing, and so pass on no force.
+const LEAST_MASS_SHARE: f32 = 0.2;
+
+/// Why a mesh cannot be simulated.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+pub enum CookError {
+    #[error("it has no triangles")]
+    Empty,
+    #[error("it has {0} points, and at most {MAX_POINTS} are simulated")]
+    TooDense(usize),
+    #[error("its cage is too coarse to have a single face")]
+    CageTooCoarse,
+}
+
+pub struct CookedMesh {
+    pub net: Arc<Net>,
+    /// Where each point starts, in the body's own axes.
+    pub start: Vec<Vec3>,
+    pub marks: SoftMarks,
+    /// The edits that match no point of this mesh.
+    pub lost: SoftEdits,
+    pub leak: Option<Leak>,
+    /// How far from its points and faces its surface is, in metres.
+    pub radius: f32,
+    keys: MarkKeys,
+    pub(super) binding: RenderBinding,
+}
+
+impl CookedMesh {
+    pub(super) fn new(recipe: &Recipe) -> Result<Self, CookError> {
+        let settings = &recipe.settings;
+        let (mut topology, mut binding) = shape(recipe)?;
+        let keys = keys(recipe, &topology);
+        let (marks, lost) = keys.read(&settings.edits);
+        let unmoved: Vec<_> = topology.points.iter().map(|&point| recipe.stretch * point).collect();
+        // Sticks are chosen before points are moved, so that a move does not change which there are.
+        let mut links = links::links(&topology, &unmoved, settings);
+        links.retain(|(ends, _)| !marks.cut.contains(ends) && !marks.added.contains(ends));
+        links.extend(marks.added.iter().map(|&ends| (ends, StickKind::Added)));
+        let mut rest = unmoved;
+        marks.moved.iter().for_each(|(&point, &by)| rest[point as usize] += by);
+        let masses = masses(&topology, &rest, &marks, settings.mass);
+
+        let whole =
+            |corners: [u32; 3]| !sides(corners).iter().any(|&side| marks.cut.contains(&ordered(side)));
+        binding.keep_faces(topology.triangles.iter().map(|&corners| whole(corners)));
+        topology.triangles.retain(|&corners| whole(corners));
+        topology.cords.retain(|ends| !marks.cut.contains(ends));
+
+        let group = |to| settings.edits.pins.iter().position(|group| group.to == to).map(|at| at as u32);
+        let point = |(source, (&rest, mass)): (u32, (&Vec3, f32))| Point {
+            rest,
+            mass,
+            pin: marks.pins.get(&source).and_then(|&to| group(to)),
+            source,
+        };
+        let net = Net {
+            points: (0..).zip(rest.iter().zip(masses)).map(point).collect(),
+            sticks: sticks(&links, &rest, &marks, settings),
+            triangles: topology.triangles,
+            cords: topology.cords,
+        };
+        let radius = if let SoftSource::Rope { radius, .. } = recipe.source { radius } else { 0.0 };
+        Ok(Self {
+            start: start(&net, &marks),
+            leak: topology::leak_of(&net.triangles, &rest),
+            radius: radius.max(settings.thickness),
+            net: Arc::new(net),
+            marks,
+            lost,
+            keys,
+            binding,
+        })
+    }
+
+    /// The edits that give this mesh other marks.
+    pub fn edits_for(&self, marks: &SoftMarks) -> SoftEdits {
+        self.keys.write(marks, &self.lost)
+    }
+
+    /// Its edits, without those that match no point.
+    pub fn matching_edits(&self) -> SoftEdits {
+        self.keys.write(&self.marks, &SoftEdits::default())
+    }
+
+    /// How many edits match no point.
+    pub fn lost_edits(&self) -> usize {
+        let SoftEdits { pins, stiffness, mass, moved, added, cut, lengths, .. } = &self.lost;
+        let painted = stiffness.rows().len() + mass.rows().len() + moved.rows().len();
+        let sticks = added.rows().len() + cut.rows().len() + lengths.rows().len();
+        pins.iter().map(|group| group.points.rows().len()).sum::<usize>() + painted + sticks
+    }
+}
+
+fn shape(recipe: &Recipe) -> Result<(Topology, RenderBinding), CookError> {
+    let surfaces = match &recipe.source {
+        SoftSource::Surfaces(surfaces) => surfaces,
+        &SoftSource::Rope { length, radius, segments } => {
+            let cords = (0..segments).map(|at| [at, at + 1]).collect();
+            return Ok((
+                Topology { points: nets::line(length, segments), cords, ..Topology::default() },
+                RenderBinding::Tube(radius),
+            ));
+        }
+    };
+    let welded = topology::weld(surfaces, recipe.stretch);
+    if welded.topology.triangles.is_empty() {
+        return Err(CookError::Empty);
+    }
+    let (topology, binding) = match &recipe.settings.cage {
+        None => (welded.topology, RenderBinding::Own(welded.faces)),
+        Some(cage) => {
+            let (topology, cage_weights) = cage::coarsen(&welded.topology, recipe.stretch, cage.spacing)
+                .ok_or(CookError::CageTooCoarse)?;
+            let bind_positions = topology.points.iter().map(|&point| recipe.stretch * point).collect();
+            (topology, RenderBinding::Caged { cage_weights, bind_positions, point_of: welded.point_of })
+        }
+    };
+    if topology.points.len() > MAX_POINTS {
+        Err(CookError::TooDense(topology.points.len()))
+    } else {
+        Ok((topology, binding))
+    }
+}
+
+fn keys(recipe: &Recipe, topology: &Topology) -> MarkKeys {
+    let size = recipe.generated.unwrap_or(Vec3::ONE);
+    let places: Vec<_> = topology.points.iter().map(|&point| point / size).collect();
+    let edges =
+        topology.triangles.iter().flat_map(|&corners| sides(corners)).chain(topology.cords.iter().copied());
+    let longest = || edges.map(|[a, b]| places[a as usize].distance(places[b as usize])).fold(0.0, f32::max);
+    let spacing = (recipe.generated.is_some() || recipe.settings.cage.is_some()).then(|| longest() * 0.6);
+    MarkKeys::new(places, recipe.stretch * Mat3::from_diagonal(size), recipe.settings.edits.grid, spacing)
+}
+
+fn masses(topology: &Topology, rest: &[Vec3], marks: &SoftMarks, total: f32) -> Vec<f32> {
+    let mut shares = vec![0.0; rest.len()];
+    for corners in &topology.triangles {
+        let area = area_of(corners.map(|corner| rest[corner as usize]));
+        corners.iter().for_each(|&corner| shares[corner as usize] += area);
+    }
+    topology.cords.iter().flatten().for_each(|&end| shares[end as usize] += 1.0);
+    let sum = |shares: &[f32]| shares.iter().map(|&share| f64::from(share)).sum::<f64>() as f32;
+    let least = (sum(&shares) / shares.len() as f32 * LEAST_MASS_SHARE).max(1e-20);
+    shares.iter_mut().for_each(|share| *share = share.max(least));
+    marks.mass.iter().for_each(|(&point, level)| shares[point as usize] *= level.factor());
+    let all = sum(&shares);
+    shares.into_iter().map(|share| share / all * total).collect()
+}
+
+fn sticks(links: &[links::StickLink], rest: &[Vec3], marks: &SoftMarks, settings: &SoftBody) -> Vec<Stick> {
+    let braces = links.iter().filter(|(_, kind)| *kind == StickKind::Brace).count() as f32;
+    let stick = |&(ends, kind): &links::StickLink| {
+        let [a, b] = ends.map(|end| marks.stiffness.get(&end).map_or(0, |level| level.0));
+        let stiffness = links::stiffness(kind, settings) * Level((a + b) / 2).factor();
+        let length = rest[ends[0] as usize].distance(rest[ends[1] as usize]);
+        Stick {
+            ends,
+            kind,
+            length: length * marks.lengths.get(&ends).unwrap_or(&1.0),
+            compliance: (if kind == StickKind::Brace { braces } else { 1.0 } / stiffness).min(1e12),
+        }
+    };
+    links.iter().map(stick).collect()
+}
+
+/// A point that a kept pose does not know goes with the nearest one that it does.
+fn start(net: &Net, marks: &SoftMarks) -> Vec<Vec3> {
+    let mut shifts = vec![None; net.points.len()];
+    marks.pose.iter().for_each(|(&point, &by)| shifts[point as usize] = Some(by));
+    if (1..net.points.len()).contains(&marks.pose.len()) {
+        let edges = net.sticks.iter().filter(|stick| stick.kind == StickKind::Edge).map(|stick| stick.ends);
+        let adjacency = Adjacency::neighbours(net.points.len(), edges);
+        let mut queue: VecDeque<_> = marks.pose.keys().copied().collect();
+        while let Some(point) = queue.pop_front() {
+            for &next in adjacency.of(point) {
+                if shifts[next as usize].is_none() {
+                    shifts[next as usize] = shifts[point as usize];
+                    queue.push_back(next);
+                }
+            }
+        }
+    }
+    net.points.iter().zip(shifts).map(|(point, shift)| point.rest + shift.unwrap_or_default()).collect()
+}

@@ -1,0 +1,48 @@
+//! The boxes of the searches for contacts.
+
+use glam::Vec3A;
+
+/// Neighbours in a list are mostly neighbours in space, so this many share one search.
+pub const BLOCK: usize = 16;
+
+/// A box that is quick to test.
+#[derive(Clone, Copy)]
+pub struct Aabb3A {
+    pub min: Vec3A,
+    pub max: Vec3A,
+}
+
+impl Aabb3A {
+    pub const EMPTY: Self = Self { min: Vec3A::INFINITY, max: Vec3A::NEG_INFINITY };
+
+    #[inline]
+    pub fn around(centre: Vec3A, reach: f32) -> Self {
+        Self { min: centre - reach, max: centre + reach }
+    }
+
+    #[inline]
+    pub fn of<const N: usize>(points: [Vec3A; N]) -> Self {
+        points.into_iter().fold(Self::EMPTY, |all, point| all.union(Self { min: point, max: point }))
+    }
+
+    #[inline]
+    pub fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    #[inline]
+    pub fn grown(self, by: f32) -> Self {
+        Self { min: self.min - by, max: self.max + by }
+    }
+
+    #[inline]
+    pub fn overlaps(self, other: Self) -> bool {
+        (self.min.cmple(other.max) & other.min.cmple(self.max)).all()
+    }
+}
+
+impl From<Aabb3A> for crate::geometry::Bounds {
+    fn from(aabb: Aabb3A) -> Self {
+        Self { min: aabb.min.into(), max: aabb.max.into() }
+    }
+}

@@ -1,0 +1,82 @@
+//! What all kinds of contact share: the push out of an overlap, and Coulomb friction.
+
+use glam::Vec3A;
+
+use super::obstacles::SoftObstacle;
+use crate::parts::Pairing;
+use crate::soft::particles::{Barycentric, Particles};
+use crate::soft::rigid_proxy::RigidProxy;
+
+/// What starts inside something comes out at this speed, in m/s. Faster would throw it.
+pub const ESCAPE_SPEED: f32 = 0.5;
+
+/// How deep an overlap at the start of a tick may stay for now. Shallow ones are mended at once.
+pub fn allowance(depth: f32, radius: f32) -> f32 {
+    (depth - radius * 0.25).max(0.0)
+}
+
+/// The push that undoes a slip, or as much of it as friction gives. `inv_mass` is for a unit direction.
+#[inline]
+pub fn friction(
+    slip: Vec3A,
+    normal: Vec3A,
+    pressed: f32,
+    pairing: &Pairing,
+    inv_mass: impl Fn(Vec3A) -> f32,
+) -> Vec3A {
+    let slip = slip - normal * slip.dot(normal);
+    let length = slip.length();
+    if length < 1e-12 {
+        return Vec3A::ZERO;
+    }
+    let against = slip / -length;
+    let needed = length / inv_mass(against);
+    against
+        * if needed <= pressed * pairing.static_friction {
+            needed
+        } else {
+            needed.min(pressed * pairing.dynamic_friction)
+        }
+}
+
+/// The direction and signed distance of `apart`. Where the two things face each other along `square`,
+/// it keeps to the side that `was` is on, and so turns negative once they have crossed.
+#[inline]
+pub fn sided(apart: Vec3A, square: Option<Vec3A>, was: Vec3A) -> (Vec3A, f32) {
+    let normal = match square {
+        Some(square) => square * (if was == Vec3A::ZERO { apart } else { was }).dot(square).signum(),
+        None => apart.try_normalize().unwrap_or(was),
+    };
+    (normal, apart.dot(normal))
+}
+
+/// Where a body is too near to an obstacle.
+pub struct Overlap {
+    pub at: Vec3A,
+    /// Out of the obstacle.
+    pub normal: Vec3A,
+    pub depth: f32,
+}
+
+impl Overlap {
+    /// Parts the two, with friction.
+    #[inline]
+    pub fn resolve<const N: usize>(
+        &self,
+        place: &Barycentric<N>,
+        particles: &mut Particles,
+        obstacle: &SoftObstacle,
+        proxy: &mut RigidProxy,
+    ) {
+        let own = particles.inv_mass_at(place);
+        if own == 0.0 {
+            return;
+        }
+        let inv_mass = |direction| own + proxy.inv_mass_along(self.at, direction);
+        let pressed = self.depth / inv_mass(self.normal);
+        let slip = particles.moved(place) - proxy.step_at(self.at) - obstacle.belt;
+        let push = self.normal * pressed + friction(slip, self.normal, pressed, &obstacle.pairing, inv_mass);
+        particles.push(place, push);
+        proxy.push(self.at, -push);
+    }
+}

@@ -1,0 +1,35 @@
+//! Greedy graph colouring, which finds sticks that can be solved at once.
+
+use crate::def::soft_mesh::net::StickKind;
+
+/// Edges come last, and so have the last word in a substep.
+const ORDER: [StickKind; 5] =
+    [StickKind::Brace, StickKind::Bend, StickKind::Shear, StickKind::Added, StickKind::Edge];
+
+/// Sorts links between `count` places by kind, and then into colours, so that no two of a colour meet.
+pub fn graph_colours<T: Copy>(
+    links: &[T],
+    count: usize,
+    link: impl Fn(&T) -> ([u32; 2], StickKind),
+) -> Vec<Vec<T>> {
+    let mut all = Vec::new();
+    for kind in ORDER {
+        let mut left: Vec<_> = links.iter().filter(|it| link(it).1 == kind).collect();
+        // A place can have more links than a mask has bits. The rest wait for another round.
+        while !left.is_empty() {
+            let mut taken = vec![0_u64; count];
+            let mut colours = vec![Vec::new(); u64::BITS as usize];
+            left.retain(|&it| {
+                let [a, b] = link(it).0.map(|end| end as usize);
+                let free = (taken[a] | taken[b]).trailing_ones();
+                let Some(colour) = colours.get_mut(free as usize) else { return true };
+                colour.push(*it);
+                taken[a] |= 1 << free;
+                taken[b] |= 1 << free;
+                false
+            });
+            all.extend(colours);
+        }
+    }
+    all
+}
