@@ -21,7 +21,7 @@ use std::time::{Duration, Instant};
 use glam::{Vec2, Vec3};
 use rigyard::editor::{Action, Edit, Editor, Intent, poses};
 use rigyard::parts::ObjectId;
-use rigyard::render::Plan;
+use rigyard::render::DrawPlan;
 use rigyard::ui::App;
 
 use verdict::{judge, median};
@@ -116,7 +116,7 @@ impl Window {
             .run_ui(egui::RawInput { screen_rect, events, ..Default::default() }, |ui| self.app.show(ui));
         output.textures_delta.clear();
         black_box(self.context.tessellate(output.shapes, 1.0));
-        self.draws = self.app.picture().map_or(0, |list| Plan::new(list).draws());
+        self.draws = self.app.picture().map_or(0, |list| DrawPlan::new(list).draws());
     }
 
     fn settle(&mut self) {

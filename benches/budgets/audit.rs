@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{Vec3, vec3};
 use rigyard::analysis::Progress;
-use rigyard::analysis::audit::{self, Extras, Report};
+use rigyard::analysis::audit::{self, AuditReport, ReportExtras};
 use rigyard::parts::*;
 use rigyard::project::{Look, Object, Project};
 use rigyard::sim::{Models, Scene};
@@ -18,9 +18,9 @@ const TEN_TIMES_THE_FLOOR: f64 = 13.0;
 const ROOM: f32 = 8.0;
 
 /// Seconds on the clock and of all threads, on two of them, with the overlays that the editor asks for.
-fn timed(scene: &Scene) -> (Report, f64, f64) {
+fn timed(scene: &Scene) -> (AuditReport, f64, f64) {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build().expect("two threads start");
-    let (extras, mut report) = (Extras { maps: true, paths: false }, None);
+    let (extras, mut report) = (ReportExtras { maps: true, paths: false }, None);
     let clock = milliseconds(|| {
         report = pool.install(|| audit::run(scene, &scene.project.audit, extras, &Progress::default())).ok();
     });

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::failure::Failure;
 use super::files::{CsvFile, open, printable, write_json};
 use super::progress::with_progress_bar;
-use crate::analysis::audit::{self, Extras, Finding, StartReason};
+use crate::analysis::audit::{self, Finding, ReportExtras, StartReason};
 use crate::parts::quantity::{POSITION, WALK_TIME, WALKERS};
 use crate::parts::{AuditSettings, AuditStart};
 use crate::sim::Scene;
@@ -18,7 +18,7 @@ const MOST_PATH_POINTS: f32 = 5e7;
 
 /// What is left out is taken from the project.
 #[derive(Args)]
-pub struct Audit {
+pub struct AuditArguments {
     /// A .ron project, or a .gltf or .glb level
     file: PathBuf,
     /// A point on or above the floor [default: where the character is, or else the largest floor]
@@ -57,7 +57,7 @@ fn point(text: &str) -> Result<Vec3, String> {
 }
 
 #[derive(Serialize)]
-struct Report<'a> {
+struct AuditJson<'a> {
     moves: u64,
     places: usize,
     start: Vec3,
@@ -83,13 +83,13 @@ impl<'a> FindingReport<'a> {
     }
 }
 
-impl Audit {
+impl AuditArguments {
     pub(super) fn execute(self, out: &mut impl Write) -> Result<(), Failure> {
         let paths = self.paths.as_deref().map(|path| CsvFile::new(path, "--paths")).transpose()?;
         let scene = open(&self.file)?;
         scene.require_sources()?;
         let settings = self.settings(&scene)?;
-        let extras = Extras { paths: paths.is_some(), maps: false };
+        let extras = ReportExtras { paths: paths.is_some(), maps: false };
         let audit = with_progress_bar("auditing", |progress| audit::run(&scene, &settings, extras, progress));
         let audit = audit.map_err(|error| Failure::Usage(format!("{}: {error}", self.file.display())))?;
         if let Some(table) = paths {
@@ -98,7 +98,7 @@ impl Audit {
 
         let (intended, findings): (Vec<_>, Vec<_>) =
             audit.findings.iter().partition(|finding| finding.is_intended(&settings.intended));
-        let report = Report {
+        let report = AuditJson {
             moves: audit.moves,
             places: audit.places,
             start: audit.start.feet,
@@ -148,7 +148,7 @@ impl Audit {
     }
 }
 
-fn write_text(out: &mut impl Write, summary: &str, report: &Report) -> io::Result<()> {
+fn write_text(out: &mut impl Write, summary: &str, report: &AuditJson) -> io::Result<()> {
     for line in std::iter::once(summary).chain(report.not_covered.iter().map(String::as_str)) {
         writeln!(out, "{}", printable(line))?;
     }

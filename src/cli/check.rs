@@ -13,7 +13,7 @@ use crate::parts::Tick;
 use crate::physics::{CookedDef, ShapeCache};
 
 #[derive(Args)]
-pub struct Check {
+pub struct CheckArguments {
     /// One or more .ron projects
     #[arg(required = true, value_name = "PROJECT")]
     projects: Vec<PathBuf>,
@@ -23,12 +23,12 @@ pub struct Check {
 }
 
 #[derive(Serialize)]
-struct Report {
-    checks: Vec<Line>,
+struct CheckJson {
+    checks: Vec<VerdictJson>,
 }
 
 #[derive(Serialize)]
-struct Line {
+struct VerdictJson {
     project: String,
     name: String,
     passed: bool,
@@ -40,7 +40,7 @@ struct Line {
     says: String,
 }
 
-impl Check {
+impl CheckArguments {
     pub(super) fn execute(self, out: &mut impl Write) -> Result<(), Failure> {
         let mut lines = Vec::new();
         for path in &self.projects {
@@ -52,14 +52,14 @@ impl Check {
             let cooked = Arc::new(CookedDef::new(scene.def.clone(), &mut ShapeCache::default()));
             let verdicts = with_progress_bar(&project, |progress| checks::judge(&scene, &cooked, progress));
             for (check, verdict) in scene.project.checks.iter().zip(verdicts.into_iter().flatten()) {
-                let checks::Verdict { passed, value, tick, says } = verdict;
+                let checks::CheckVerdict { passed, value, tick, says } = verdict;
                 let reason = (!passed).then(|| match value {
                     Some(_) => {
                         format!("it is {says}, but must be {}", words::bound(&check.measure, check.must_be))
                     }
                     None => says.clone(),
                 });
-                lines.push(Line {
+                lines.push(VerdictJson {
                     project: project.clone(),
                     name: check.name.clone(),
                     passed,
@@ -72,7 +72,7 @@ impl Check {
         }
         let failed = lines.iter().filter(|line| !line.passed).count();
         let written = if self.json {
-            write_json(out, &Report { checks: lines })
+            write_json(out, &CheckJson { checks: lines })
         } else {
             write_text(out, &lines, failed)
         };
@@ -81,8 +81,8 @@ impl Check {
     }
 }
 
-fn write_text(out: &mut impl Write, lines: &[Line], failed: usize) -> Result<(), Failure> {
-    for Line { project, name, tick, reason, says, .. } in lines {
+fn write_text(out: &mut impl Write, lines: &[VerdictJson], failed: usize) -> Result<(), Failure> {
+    for VerdictJson { project, name, tick, reason, says, .. } in lines {
         let text = match (reason, tick) {
             (None, _) => format!("pass  {project}: {name}: {says}"),
             (Some(reason), Some(tick)) => format!("FAIL  {project}: {name}: {reason}; see tick {tick}"),

@@ -9,7 +9,7 @@ use super::files::{open, printable, write_json};
 use super::progress::with_progress_bar;
 use crate::exchange::gltf::{self, Profile};
 use crate::exchange::plots::{self, Plotted};
-use crate::exchange::{ExportError, Report, pack};
+use crate::exchange::{ExportError, ExportReport, pack};
 use crate::parts::Tick;
 use crate::project::SourcePath;
 use crate::sim::Scene;
@@ -21,7 +21,7 @@ const USUAL_TICKS: Tick = 600;
 #[derive(Args)]
 #[command(group(ArgGroup::new("kind").args(["bake", "pack", "plot", "events"])))]
 #[command(group(ArgGroup::new("run").args(["plot", "events"])))]
-pub struct Export {
+pub struct ExportArguments {
     /// A .ron project, or a .gltf or .glb level
     file: PathBuf,
     /// A .glb or .gltf file; a folder with --pack; a .csv, .png or .svg file with --plot
@@ -53,10 +53,10 @@ pub struct Export {
     json: bool,
 }
 
-impl Export {
+impl ExportArguments {
     pub(super) fn execute(self, out: &mut impl Write) -> Result<(), Failure> {
         let scene = open(&self.file)?;
-        let Report { files, summary, notes } =
+        let ExportReport { files, summary, notes } =
             self.write(&scene).map_err(|error| Failure::Usage(error.to_string()))?;
         let files: Vec<_> = files.iter().map(|file| file.display().to_string()).collect();
         if self.json {
@@ -70,7 +70,7 @@ impl Export {
         Ok(files[1..].iter().try_for_each(|file| writeln!(out, "{}", printable(file)))?)
     }
 
-    fn write(&self, scene: &Scene) -> Result<Report, ExportError> {
+    fn write(&self, scene: &Scene) -> Result<ExportReport, ExportError> {
         let path = &self.output;
         if self.pack {
             return pack(scene, &SourcePath::file(&self.file).stem(), path);

@@ -12,7 +12,7 @@ use crate::analysis::summary::Summary;
 use crate::sim::Timeline;
 
 #[derive(Args)]
-pub struct Info {
+pub struct InfoArguments {
     /// A .ron project, or a .gltf or .glb level
     file: PathBuf,
     /// Print JSON
@@ -21,7 +21,7 @@ pub struct Info {
 }
 
 #[derive(Serialize)]
-struct Report {
+struct InfoJson {
     triangles: usize,
     bounds: Option<Corners>,
     joints: usize,
@@ -37,7 +37,7 @@ struct Corners {
     max: Vec3,
 }
 
-impl Info {
+impl InfoArguments {
     pub(super) fn execute(self, out: &mut impl Write) -> Result<(), Failure> {
         let scene = open(&self.file)?;
         let timeline = Timeline::of(&scene);
@@ -50,7 +50,7 @@ impl Info {
             let bounds = bounds.map(|bounds| Corners { min: bounds.min, max: bounds.max });
             return write_json(
                 out,
-                &Report { triangles, bounds, joints, animations, bodies, colliders, warnings },
+                &InfoJson { triangles, bounds, joints, animations, bodies, colliders, warnings },
             );
         }
         writeln!(out, "triangles   {triangles}")?;

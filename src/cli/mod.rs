@@ -58,19 +58,19 @@ pub struct EditorArguments {
 #[derive(Subcommand)]
 pub enum Command {
     /// Say what is in a project or level, and its problems
-    Info(info::Info),
+    Info(info::InfoArguments),
     /// Explore a level for leaks, traps, snags and cracks; exit with 1 if it has any
-    Audit(audit::Audit),
+    Audit(audit::AuditArguments),
     /// Make a project from a glTF file
-    New(new::New),
+    New(new::NewArguments),
     /// Simulate without a window
-    Run(run::Run),
+    Run(run::RunArguments),
     /// Run the checks that are saved in each project; exit with 1 if any fails
-    Check(check::Check),
+    Check(check::CheckArguments),
     /// Run variants of one or two values, and write a measure of each as CSV
-    Sweep(sweep::Sweep),
+    Sweep(sweep::SweepArguments),
     /// Write glTF with physics or baked motion, a packed project, plots or events
-    Export(export::Export),
+    Export(export::ExportArguments),
 }
 
 impl Command {

@@ -10,7 +10,7 @@ use crate::project::ProjectFile;
 use crate::sim::is_model_path;
 
 #[derive(Args)]
-pub struct New {
+pub struct NewArguments {
     /// A .gltf or .glb file
     model: PathBuf,
     /// The project to write
@@ -21,7 +21,7 @@ pub struct New {
     force: bool,
 }
 
-impl New {
+impl NewArguments {
     pub(super) fn execute(self, out: &mut impl Write) -> Result<(), Failure> {
         let output = self.output.display();
         if !is_model_path(&self.model) {

@@ -13,7 +13,7 @@ use crate::parts::Tick;
 use crate::sim::{Scene, Timeline};
 
 #[derive(Args)]
-pub struct Run {
+pub struct RunArguments {
     /// A .ron project, or a .gltf or .glb level
     file: PathBuf,
     /// How many ticks to simulate
@@ -31,7 +31,7 @@ pub struct Run {
 }
 
 #[derive(Serialize)]
-struct Report<'a> {
+struct RunJson<'a> {
     ticks: Tick,
     state_hash: String,
     objects: Vec<ObjectReport<'a>>,
@@ -53,7 +53,7 @@ struct EventReport<'a> {
     b: &'a str,
 }
 
-impl Run {
+impl RunArguments {
     pub(super) fn execute(self, out: &mut impl Write) -> Result<(), Failure> {
         let scene = open(&self.file)?;
         scene.require_sources()?;
@@ -71,7 +71,7 @@ impl Run {
             problems::during_run(&scene, timeline.world().cooked(), timeline.recording()),
         ];
         found.iter().flatten().for_each(|problem| eprintln!("warning: {}", printable(&problem.text)));
-        let report = Report::of(&scene, &timeline);
+        let report = RunJson::of(&scene, &timeline);
         if self.json {
             return write_json(out, &report);
         }
@@ -91,7 +91,7 @@ fn write_csv(mut csv: RunWriter<impl Write>, timeline: &mut Timeline, ticks: Tic
     csv.finish()
 }
 
-impl<'a> Report<'a> {
+impl<'a> RunJson<'a> {
     fn of(scene: &'a Scene, timeline: &Timeline) -> Self {
         let frame = timeline.frame();
         let objects = scene.movers(frame).map(|(object, state)| ObjectReport {

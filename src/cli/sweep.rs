@@ -6,7 +6,7 @@ use clap::Args;
 use super::failure::Failure;
 use super::files::{CsvFile, open, printable};
 use super::progress::with_progress_bar;
-use crate::analysis::sweep::{self, Axis, Knob, owner_name};
+use crate::analysis::sweep::{self, Knob, SweepAxis, owner_name};
 use crate::exchange::csv::write_sweep;
 use crate::parts::{Condition, Happening, Measure, ObjectId, Span, Trace};
 use crate::physics::{CookedDef, ShapeCache};
@@ -19,7 +19,7 @@ const SECONDS: f32 = 10.0;
 #[command(after_help = "Example:\n  rigyard sweep projects/limb.ron --vary \"Steer limb\" \
     limb.avoidance.look_ahead 0.05 0.6 12 --measure mean \"Steer limb\" tip_error\n\n\
     A wrong FIELD, SIGNAL or STATUS is answered with those that there are.")]
-pub struct Sweep {
+pub struct SweepArguments {
     /// A .ron project
     project: PathBuf,
     /// A number to vary; give it twice for a grid. OWNER is an object's name, #ID, World,
@@ -46,7 +46,7 @@ pub struct Sweep {
     csv: Option<PathBuf>,
 }
 
-impl Sweep {
+impl SweepArguments {
     pub(super) fn execute(self, out: &mut impl Write) -> Result<(), Failure> {
         let scene = open(&self.project)?;
         scene.require_sources()?;
@@ -55,7 +55,7 @@ impl Sweep {
         let mut run = |out: &mut dyn Write| {
             let shapes = ShapeCache::of(&CookedDef::new(scene.def.clone(), &mut ShapeCache::default()));
             with_progress_bar("Sweeping", |progress| sweep.run(&scene, &shapes, &variants, progress));
-            let heading = |axis: &Axis| {
+            let heading = |axis: &SweepAxis| {
                 format!("{} {}", owner_name(&scene, &axis.knob.target).unwrap_or_default(), axis.knob.key())
             };
             let rows = variants.iter().map(|it| {
@@ -115,7 +115,7 @@ fn object(scene: &Scene, name: &str) -> Result<ObjectId, String> {
     }
 }
 
-fn axis(scene: &Scene, [owner, field, from, to, steps]: &[String; 5]) -> Result<Axis, String> {
+fn axis(scene: &Scene, [owner, field, from, to, steps]: &[String; 5]) -> Result<SweepAxis, String> {
     let is_named = |target: &Target| owner_name(scene, target).as_ref() == Some(owner);
     let mut targets: Vec<_> = Target::all_in(&scene.project).filter(is_named).collect();
     match object(scene, owner) {
@@ -128,7 +128,7 @@ fn axis(scene: &Scene, [owner, field, from, to, steps]: &[String; 5]) -> Result<
         let keys: Vec<_> = knobs.iter().map(Knob::key).collect();
         format!("{owner:?} has no number {field:?}; it has {}", keys.join(", "))
     })?;
-    Ok(Axis {
+    Ok(SweepAxis {
         knob,
         from: parsed(from, "a number")?,
         to: parsed(to, "a number")?,

@@ -9,7 +9,7 @@ use super::actions::{Entry, Menu, MenuItem};
 use super::edit::free_name;
 use super::tuning::Tune;
 use super::{Action, Camera, Edit, Editor, JobKind, Overlay};
-use crate::analysis::audit::{self, AuditError, Extras, Finding, Replay, Report, Subject};
+use crate::analysis::audit::{self, AuditError, AuditReport, AuditSubject, Finding, Replay, ReportExtras};
 use crate::editor::actions::unless;
 use crate::parts::*;
 use crate::project::Object;
@@ -33,7 +33,7 @@ pub enum AuditAction {
 
 #[derive(Default)]
 pub struct Auditing {
-    pub outcome: Option<Result<Arc<Report>, AuditError>>,
+    pub outcome: Option<Result<Arc<AuditReport>, AuditError>>,
     /// How long it took.
     pub seconds: f32,
     /// The level, the character or the settings have changed since.
@@ -49,7 +49,7 @@ pub struct Auditing {
 }
 
 impl Auditing {
-    pub fn report(&self) -> Option<&Arc<Report>> {
+    pub fn report(&self) -> Option<&Arc<AuditReport>> {
         self.outcome.as_ref()?.as_ref().ok()
     }
 
@@ -213,7 +213,7 @@ impl Editor {
     pub(super) fn start_audit(&mut self, from: Option<Vec3>) {
         let scene = self.scene().clone();
         self.open.jobs.start(JobKind::Audit, "Auditing".to_owned(), move |progress| {
-            let (began, extras) = (Instant::now(), Extras { maps: true, paths: false });
+            let (began, extras) = (Instant::now(), ReportExtras { maps: true, paths: false });
             let outcome =
                 Some(audit::run(&scene, &scene.project.audit.starting(from), extras, progress).map(Arc::new));
             let seconds = began.elapsed().as_secs_f32();
@@ -228,7 +228,7 @@ impl Editor {
         let scene = self.scene().clone();
         let Some(report) = self.open.auditing.report() else { return };
         if !std::ptr::eq(self.open.auditing.compared.as_ptr(), &*scene) {
-            let is_stale = Subject::of(&scene, &scene.project.audit.starting(self.open.auditing.from))
+            let is_stale = AuditSubject::of(&scene, &scene.project.audit.starting(self.open.auditing.from))
                 .as_ref()
                 != Ok(&report.subject);
             (self.open.auditing.is_stale, self.open.auditing.compared) = (is_stale, Arc::downgrade(&scene));

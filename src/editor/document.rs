@@ -13,8 +13,8 @@ pub struct Document {
     scene: Arc<Scene>,
     /// In the order in which they were picked.
     selection: Vec<ObjectId>,
-    undo: Vec<Step>,
-    redo: Vec<Step>,
+    undo: Vec<HistoryEntry>,
+    redo: Vec<HistoryEntry>,
     gesture: Option<Gesture>,
     file: Option<ProjectFile>,
     /// What it is called until it has a file.
@@ -25,7 +25,7 @@ pub struct Document {
 }
 
 /// The state on the other side of an edit.
-struct Step {
+struct HistoryEntry {
     label: String,
     project: Arc<Project>,
     selection: Vec<ObjectId>,
@@ -59,8 +59,11 @@ impl Document {
     pub fn recovered(project: Project, models: Models, file: Option<ProjectFile>, title: &str) -> Self {
         let baseline = Arc::new(file.as_ref().map(|file| file.project.clone()).unwrap_or_default());
         let unsaved = project != *baseline;
-        let step =
-            Step { label: "recovered work".to_owned(), project: baseline.clone(), selection: Vec::new() };
+        let step = HistoryEntry {
+            label: "recovered work".to_owned(),
+            project: baseline.clone(),
+            selection: Vec::new(),
+        };
         let undo = if unsaved && file.is_some() { vec![step] } else { Vec::new() };
         Self { baseline, unsaved, undo, ..Self::new(project, models, file, title) }
     }
@@ -130,7 +133,7 @@ impl Document {
         if let Some(Gesture { label, scene, selection }) = self.gesture.take()
             && scene.project != self.scene.project
         {
-            self.undo.push(Step { label, project: scene.project.clone(), selection });
+            self.undo.push(HistoryEntry { label, project: scene.project.clone(), selection });
             self.redo.clear();
         }
     }
@@ -153,8 +156,9 @@ impl Document {
         self.undo.extend(left);
     }
 
-    fn swap(&mut self, Step { label, project, selection }: Step) -> Step {
-        let left = Step { label, project: self.scene.project.clone(), selection: self.selection.clone() };
+    fn swap(&mut self, HistoryEntry { label, project, selection }: HistoryEntry) -> HistoryEntry {
+        let left =
+            HistoryEntry { label, project: self.scene.project.clone(), selection: self.selection.clone() };
         self.show(project, selection);
         left
     }

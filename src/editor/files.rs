@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::prefab::resting_at;
+use super::add_item::resting_at;
 use super::{Departure, Document, Edit, Editor, JobKind, Loss, PathPurpose, Prompt};
 use crate::project::{Project, SourcePath, has_comments};
 use crate::sim::{self, Models};

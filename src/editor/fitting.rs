@@ -12,13 +12,13 @@ use crate::sim::SceneNode;
 pub struct Fitting {
     cache: FitCache,
     /// What was last sent to be measured.
-    subject: Option<Subject>,
+    measured: Option<MeasuredColliders>,
     report: Option<(ObjectId, Arc<FitReport>)>,
 }
 
 /// All that a report depends on.
 #[derive(PartialEq)]
-struct Subject {
+struct MeasuredColliders {
     object: ObjectId,
     mesh: u64,
     colliders: Vec<Collider>,
@@ -76,19 +76,19 @@ impl Editor {
     /// Keeps the report in step with the selection.
     pub(super) fn measure_fit(&mut self) {
         let scene = self.scene().clone();
-        let subject_of = |node: &SceneNode| {
+        let colliders_of = |node: &SceneNode| {
             let colliders: Vec<_> = node.object.colliders().filter(|it| !it.trigger).cloned().collect();
             let solids =
                 scene.def.colliders[node.colliders.clone()].iter().map(|it| it.solid.key()).collect();
             let mesh = node.render_mesh.as_ref()?.whole.key();
             let fitted = colliders.iter().any(|collider| collider.shape != Shape::Mesh);
-            fitted.then_some(Subject { object: node.object.id, mesh, colliders, solids })
+            fitted.then_some(MeasuredColliders { object: node.object.id, mesh, colliders, solids })
         };
-        let subject = self.sole_selection().and_then(subject_of);
-        if subject == self.open.fitting.subject {
+        let measured = self.sole_selection().and_then(colliders_of);
+        if measured == self.open.fitting.measured {
             return;
         }
-        let object = subject.as_ref().map(|subject| subject.object);
+        let object = measured.as_ref().map(|measured| measured.object);
         self.open.fitting.report.take_if(|(of, _)| Some(*of) != object);
         match object {
             Some(object) => {
@@ -100,7 +100,7 @@ impl Editor {
             }
             None => self.open.jobs.cancel(JobKind::MeasureFit),
         }
-        self.open.fitting.subject = subject;
+        self.open.fitting.measured = measured;
     }
 }
 

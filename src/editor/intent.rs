@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use glam::Vec2;
 
 use super::prompts::Departure;
-use super::{Action, Answer, Camera, Edit, Editor, Hand, JobKind, Prefab, Spot, ViewOptions};
+use super::{Action, AddItem, Answer, Camera, Edit, Editor, Hand, JobKind, SurfacePoint, ViewOptions};
 use crate::analysis::problems::Fix;
 use crate::parts::{FitSettings, ObjectId, Tick};
 
@@ -32,9 +32,9 @@ pub enum Intent {
     SelectPoints(std::collections::BTreeSet<u32>),
     Unpin(ObjectId),
     Place {
-        prefab: Prefab,
-        at: Spot,
-        to: Option<Spot>,
+        item: AddItem,
+        at: SurfacePoint,
+        to: Option<SurfacePoint>,
     },
     /// From one bone to another, in either order.
     MakeLimb([ObjectId; 2]),
@@ -106,7 +106,7 @@ impl Editor {
             Intent::Select(objects) => self.open.document.select(objects),
             Intent::SelectPoints(points) => self.select_points(points),
             Intent::Unpin(object) => self.open.pinned.retain(|&other| other != object),
-            Intent::Place { prefab, at, to } => self.place(prefab, at, to),
+            Intent::Place { item, at, to } => self.place(item, at, to),
             Intent::MakeLimb(bones) => self.make_limb(bones),
             Intent::DrawLimb(points) => self.add_limb(super::limbs::drawn_limb(self.scene(), &points)),
             Intent::AnswerLegs(answer) => self.answer_legs(answer),

@@ -34,13 +34,13 @@ impl JobKind {
 }
 
 /// What a finished job does to the editor, back on its thread.
-pub(super) type Finish = Box<dyn FnOnce(&mut Editor) + Send>;
+pub(super) type Completion = Box<dyn FnOnce(&mut Editor) + Send>;
 
 pub struct Job {
     pub kind: JobKind,
     pub label: String,
     pub progress: Arc<Progress>,
-    result: Receiver<Finish>,
+    result: Receiver<Completion>,
 }
 
 impl Drop for Job {
@@ -92,7 +92,7 @@ impl Jobs {
         if kind != JobKind::AddModels {
             self.cancel(kind);
         }
-        let (sender, result) = channel::<Finish>();
+        let (sender, result) = channel::<Completion>();
         let progress = Arc::<Progress>::default();
         let (shared, waker) = (progress.clone(), self.waker.clone());
         std::thread::spawn(move || {
@@ -108,13 +108,13 @@ impl Jobs {
     }
 
     /// Takes out one job of a wanted kind that has ended.
-    pub(super) fn finished(&mut self, wanted: impl Fn(JobKind) -> bool) -> Option<Finish> {
+    pub(super) fn finished(&mut self, wanted: impl Fn(JobKind) -> bool) -> Option<Completion> {
         let ended = |(index, job): (usize, &Job)| match job.result.try_recv() {
             Ok(finish) => Some((index, finish)),
             Err(TryRecvError::Empty) => None,
             Err(TryRecvError::Disconnected) => {
                 let text = format!("{} stopped on an internal error; the project is unchanged", job.label);
-                Some((index, Box::new(|editor: &mut Editor| editor.complain(text)) as Finish))
+                Some((index, Box::new(|editor: &mut Editor| editor.complain(text)) as Completion))
             }
         };
         let (index, finish) =

@@ -1,6 +1,7 @@
 //! The editor without its window: the open document, its run, and what can be done to them.
 
 pub mod actions;
+mod add_item;
 pub mod auditing;
 mod camera;
 mod document;
@@ -21,7 +22,6 @@ mod part_rules;
 mod pick;
 mod playback;
 pub mod poses;
-mod prefab;
 mod prompts;
 mod recovery;
 mod relinking;
@@ -40,6 +40,7 @@ use std::sync::Arc;
 use glam::Vec2;
 
 pub use actions::Action;
+pub use add_item::{AddItem, Form};
 pub use camera::{Camera, Lens};
 pub use document::Document;
 pub use driving::MoveView;
@@ -50,9 +51,8 @@ pub use intent::Intent;
 pub use jobs::{Job, JobKind, Jobs};
 use open_project::OpenProject;
 use part_rules::PartRules;
-pub use pick::{Picked, Spot, needs_marker};
+pub use pick::{Picked, SurfacePoint, needs_marker};
 pub use playback::{Hand, Run, Transport};
-pub use prefab::{Form, Prefab};
 pub use prompts::{Answer, Departure, Loss, PathPurpose, Prompt};
 pub use staging::Staging;
 pub use templates::Template;
@@ -328,17 +328,20 @@ impl Editor {
         }
     }
 
-    fn spot_in_view(&self) -> Spot {
+    fn spot_in_view(&self) -> SurfacePoint {
         self.spot(self.lens().ray(self.viewport_size * 0.5))
     }
 
-    fn place(&mut self, prefab: Prefab, at: Spot, to: Option<Spot>) {
+    fn place(&mut self, item: AddItem, at: SurfacePoint, to: Option<SurfacePoint>) {
         // What is put on a body is put on it as it starts.
         let staging = self.staging();
-        let body = at.on.and_then(|id| staging.scene.node(id)?.body).filter(|_| prefab.rides());
+        let body = at.on.and_then(|id| staging.scene.node(id)?.body).filter(|_| item.rides());
         let back = staging.travel(body).unwrap_or_default().inverse();
-        let at_start =
-            |spot: Spot| Spot { point: back * spot.point, normal: back.rotation * spot.normal, ..spot };
-        self.edit(&prefab.placed(self.scene(), at_start(at), to.map(at_start)));
+        let at_start = |spot: SurfacePoint| SurfacePoint {
+            point: back * spot.point,
+            normal: back.rotation * spot.normal,
+            ..spot
+        };
+        self.edit(&item.placed(self.scene(), at_start(at), to.map(at_start)));
     }
 }

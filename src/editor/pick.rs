@@ -21,7 +21,7 @@ pub struct Picked {
 
 /// A place on a surface, or on the ground plane where there is none.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Spot {
+pub struct SurfacePoint {
     pub point: Vec3,
     pub normal: Vec3,
     pub on: Option<ObjectId>,
@@ -61,7 +61,7 @@ impl Editor {
                 .filter(|collider| drawn && node.render_mesh.is_none() && !collider.trigger);
             let shapes = shapes.filter_map(|collider| hit_collider(&staging, collider, ray));
             for hit in
-                shapes.filter(|hit| !is_cut(hit.distance)).chain(hit_figure(&staging, node, ray, is_cut))
+                shapes.filter(|hit| !is_cut(hit.distance)).chain(hit_render_mesh(&staging, node, ray, is_cut))
             {
                 if nearest.is_none_or(|(best, other)| rank(&hit, node) < rank(&best, other)) {
                     nearest = Some((hit, node));
@@ -75,27 +75,27 @@ impl Editor {
         })
     }
 
-    pub fn spot(&self, ray: Ray) -> Spot {
+    pub fn spot(&self, ray: Ray) -> SurfacePoint {
         self.spot_among(ray, |_| true)
     }
 
     /// Where a route may lead: past curtains, doors and all else that would be pushed aside.
-    pub fn firm_spot(&self, ray: Ray) -> Spot {
+    pub fn firm_spot(&self, ray: Ray) -> SurfacePoint {
         self.spot_among(ray, |node| {
             node.object.soft_body().is_none() && !self.scene().def.is_dynamic(node.body)
         })
     }
 
-    fn spot_among(&self, ray: Ray, wanted: impl Fn(&SceneNode) -> bool) -> Spot {
+    fn spot_among(&self, ray: Ray, wanted: impl Fn(&SceneNode) -> bool) -> SurfacePoint {
         if let Some(Picked { object, point, normal }) = self.pick_among(ray, wanted) {
-            return Spot { point, normal, on: Some(object) };
+            return SurfacePoint { point, normal, on: Some(object) };
         }
         let camera = self.camera();
         let ground = ray
             .meet_plane(Vec3::ZERO, Vec3::Y)
             .filter(|at| at.distance(camera.pivot) < camera.distance * 4.0);
         let point = ground.or_else(|| ray.meet_plane(camera.pivot, camera.forward())).unwrap_or(camera.pivot);
-        Spot { point, normal: Vec3::Y, on: None }
+        SurfacePoint { point, normal: Vec3::Y, on: None }
     }
 
     /// What a click on an object selects: its body or its skinned model, and on a second click the object.
@@ -139,7 +139,12 @@ pub fn needs_marker(staging: &Staging, node: &SceneNode) -> bool {
         && !(is_group() && node.object.parts.iter().all(|part| PartRules::of(part).acts_on_subtree))
 }
 
-fn hit_figure(staging: &Staging, node: &SceneNode, ray: Ray, is_cut: impl Fn(f32) -> bool) -> Option<RayHit> {
+fn hit_render_mesh(
+    staging: &Staging,
+    node: &SceneNode,
+    ray: Ray,
+    is_cut: impl Fn(f32) -> bool,
+) -> Option<RayHit> {
     let render_mesh = node.render_mesh.as_ref()?;
     if let Some(surfaces) = staging.posed_surfaces(node) {
         let hits = surfaces.iter().flat_map(|surface| surface.mesh.all_hits(ray));

@@ -47,7 +47,7 @@ pub enum Prompt {
         export: super::Export,
         path: PathBuf,
     },
-    Exported(crate::exchange::Report),
+    Exported(crate::exchange::ExportReport),
     Failure {
         title: &'static str,
         text: String,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::files::read;
-use super::watcher::{Group, Watcher};
+use super::watcher::{FileGroup, Watcher};
 use super::{Edit, Editor, JobKind, Prompt, Waker};
 use crate::model::Stamp;
 use crate::project::{ProjectFile, SourceId, SourcePath};
@@ -12,7 +12,7 @@ use crate::sim::{Models, Scene};
 pub(super) struct Reloading {
     watcher: Watcher,
     /// The project's own file.
-    file: Option<Group>,
+    file: Option<FileGroup>,
     file_changed: bool,
 }
 

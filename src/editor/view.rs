@@ -3,7 +3,7 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::Prefab;
+use super::AddItem;
 use super::softs::{Brush, StickTool};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -19,7 +19,7 @@ pub enum Tool {
     PickLimb,
     /// Waits for a click at each joint.
     DrawLimb,
-    Place(Prefab),
+    Place(AddItem),
     /// Edits the points and sticks of the selected soft body.
     Sticks(StickTool),
 }

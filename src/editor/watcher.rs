@@ -16,12 +16,12 @@ const INTERVAL: Duration = Duration::from_millis(250);
 const REST_RATIO: u32 = 20;
 
 /// Files that belong together, as they were last seen.
-pub(super) type Group = Arc<[Stamp]>;
+pub(super) type FileGroup = Arc<[Stamp]>;
 
 pub(super) struct Watcher {
-    watched: Vec<Group>,
-    orders: Sender<Vec<Group>>,
-    news: Receiver<Vec<Group>>,
+    watched: Vec<FileGroup>,
+    orders: Sender<Vec<FileGroup>>,
+    news: Receiver<Vec<FileGroup>>,
 }
 
 impl Watcher {
@@ -31,7 +31,7 @@ impl Watcher {
         Self { watched: Vec::new(), orders, news }
     }
 
-    pub fn watch(&mut self, groups: Vec<Group>) {
+    pub fn watch(&mut self, groups: Vec<FileGroup>) {
         if !groups.iter().map(Arc::as_ptr).eq(self.watched.iter().map(Arc::as_ptr)) {
             _ = self.orders.send(groups.clone());
             self.watched = groups;
@@ -39,13 +39,13 @@ impl Watcher {
     }
 
     /// Each change is reported once, and waits here until it is asked for.
-    pub fn changed(&self) -> Vec<Group> {
+    pub fn changed(&self) -> Vec<FileGroup> {
         self.news.try_recv().unwrap_or_default()
     }
 }
 
-fn look(orders: &Receiver<Vec<Group>>, report: &SyncSender<Vec<Group>>, waker: &Waker) {
-    let (mut groups, mut before, mut told) = (Vec::<Group>::new(), Vec::new(), Vec::new());
+fn look(orders: &Receiver<Vec<FileGroup>>, report: &SyncSender<Vec<FileGroup>>, waker: &Waker) {
+    let (mut groups, mut before, mut told) = (Vec::<FileGroup>::new(), Vec::new(), Vec::new());
     loop {
         match orders.try_recv() {
             Ok(newer) => {
@@ -56,7 +56,7 @@ fn look(orders: &Receiver<Vec<Group>>, report: &SyncSender<Vec<Group>>, waker: &
             Err(TryRecvError::Empty) => {}
         }
         let started = Instant::now();
-        let now: Vec<Group> =
+        let now: Vec<FileGroup> =
             groups.iter().map(|it| it.iter().map(|old| Stamp::of(&old.path)).collect()).collect();
         let pairs = groups.iter().cloned().zip(now.clone());
         let rested: Vec<_> = pairs.filter(|(known, now)| known != now && before.contains(now)).collect();

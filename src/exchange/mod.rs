@@ -8,5 +8,5 @@ mod pack;
 pub mod plots;
 mod run;
 
-pub use output::{ExportError, Report, write_file};
+pub use output::{ExportError, ExportReport, write_file};
 pub use pack::pack;

@@ -18,7 +18,7 @@ pub enum ExportError {
 
 /// What an export wrote, and what its reader will ignore or change.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Report {
+pub struct ExportReport {
     pub files: Vec<PathBuf>,
     /// Such as "12 bodies and 40 colliders".
     pub summary: String,

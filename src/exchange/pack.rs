@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::{ExportError, Report};
+use super::{ExportError, ExportReport};
 use crate::model::{find_file, read_file, relinked};
 use crate::project::{ProjectError, ProjectFile, SourcePath};
 use crate::sim::{Notes, OpenError, Scene};
@@ -28,7 +28,7 @@ impl Names {
 }
 
 /// Writes `NAME.ron` and `assets/` into `folder`, which must be new or empty. It appears whole or not at all.
-pub fn pack(scene: &Scene, name: &str, folder: &Path) -> Result<Report, ExportError> {
+pub fn pack(scene: &Scene, name: &str, folder: &Path) -> Result<ExportReport, ExportError> {
     scene.require_sources()?;
     let failed = |cause: io::Error| ProjectError::Write { path: folder.to_owned(), cause };
     let target = folder.canonicalize().or_else(|_| std::path::absolute(folder)).map_err(failed)?;
@@ -89,5 +89,5 @@ pub fn pack(scene: &Scene, name: &str, folder: &Path) -> Result<Report, ExportEr
     } else {
         std::fs::rename(&packed, &target).map_err(failed)?;
     }
-    Ok(Report { files, summary, notes })
+    Ok(ExportReport { files, summary, notes })
 }

@@ -5,7 +5,7 @@ use glam::{Affine3A, Mat4, Vec3, Vec4};
 use three_d::core::{Context, InstanceBuffer, Program};
 
 use super::plan::Groups;
-use super::{DrawList, MeshItem, Plan, WireItem};
+use super::{DrawList, DrawPlan, MeshItem, WireItem};
 
 /// Items that differ only in place and colour.
 pub struct Batch<'a, T> {
@@ -47,7 +47,7 @@ impl<'a, T> Batch<'a, T> {
 
 impl<'a> Batches<'a> {
     pub fn new(context: &Context, list: &'a DrawList) -> Self {
-        let (eye, plan) = (list.sight.eye, Plan::new(list));
+        let (eye, plan) = (list.sight.eye, DrawPlan::new(list));
         let meshes = |groups: &Groups<'a, MeshItem>| {
             groups
                 .iter()

@@ -20,7 +20,7 @@ use three_d::core::{
 pub use items::{Finish, MeshItem, Wire, WireItem};
 pub use list::{DrawList, Sight};
 use passes::Passes;
-pub use plan::Plan;
+pub use plan::DrawPlan;
 use resources::Resources;
 pub use scenery::{District, Scenery};
 
@@ -44,12 +44,12 @@ pub struct Renderer {
     context: Context,
     resources: Resources,
     shadow_map: DepthTexture2D,
-    targets: Option<Targets>,
+    targets: Option<RenderTargets>,
     /// What the targets hold, so that a repaint of a panel does not draw the level again.
     drawn: Option<Arc<DrawList>>,
 }
 
-struct Targets {
+struct RenderTargets {
     samples: RenderTargetMultisample<[u8; 4], f24>,
     picture: Texture2D,
     /// Covers what is selected.
@@ -81,11 +81,12 @@ impl Renderer {
         if width == 0 || height == 0 {
             return Ok(());
         }
-        let fits = |targets: &Targets| (targets.picture.width(), targets.picture.height()) == (width, height);
+        let fits =
+            |targets: &RenderTargets| (targets.picture.width(), targets.picture.height()) == (width, height);
         let kept = self.targets.take().filter(fits);
         let stale = kept.is_none() || self.drawn.as_ref() != Some(list);
         let targets =
-            &*self.targets.insert(kept.unwrap_or_else(|| Targets::new(&self.context, width, height)));
+            &*self.targets.insert(kept.unwrap_or_else(|| RenderTargets::new(&self.context, width, height)));
         let mut passes =
             Passes::new(&mut self.resources, list, &self.shadow_map, [width, height], pixels_per_point);
         let offscreen = if stale { targets.fill(&mut passes, &self.shadow_map) } else { Ok(()) };
@@ -104,7 +105,7 @@ impl Renderer {
     }
 }
 
-impl Targets {
+impl RenderTargets {
     fn new(context: &Context, width: u32, height: u32) -> Self {
         fn texture<T: TextureDataType>(context: &Context, width: u32, height: u32) -> Texture2D {
             let (smooth, edge) = (Interpolation::Linear, Wrapping::ClampToEdge);

@@ -12,7 +12,7 @@ use super::shadow::{self, ShadowFrame};
 use super::{DrawList, Finish, MeshItem, WireItem};
 use crate::model::{Alpha, Appearance};
 
-type Drawn = Result<(), CoreError>;
+type PassResult = Result<(), CoreError>;
 
 const OVERLAID: RenderStates = RenderStates {
     write_mask: WriteMask::COLOR,
@@ -80,11 +80,11 @@ impl<'a> Passes<'a> {
         Batches::new(&self.resources.context, self.list)
     }
 
-    pub fn shadows(&mut self, batches: &Batches) -> Drawn {
+    pub fn shadows(&mut self, batches: &Batches) -> PassResult {
         batches.casters.iter().try_for_each(|batch| self.mesh(batch, Pass::Shadow))
     }
 
-    pub fn scene(&mut self, batches: &Batches) -> Drawn {
+    pub fn scene(&mut self, batches: &Batches) -> PassResult {
         batches.opaque.iter().try_for_each(|batch| self.mesh(batch, Pass::Opaque))?;
         self.sky()?;
         self.list.grid.map_or(Ok(()), |colour| self.grid(colour))?;
@@ -92,7 +92,7 @@ impl<'a> Passes<'a> {
         batches.wires.iter().try_for_each(|batch| self.wire(batch))
     }
 
-    pub fn mask(&mut self, batches: &Batches) -> Drawn {
+    pub fn mask(&mut self, batches: &Batches) -> PassResult {
         let all = batches.opaque.iter().chain(&batches.translucent);
         all.filter(|batch| batch.first.outlined).try_for_each(|batch| self.mesh(batch, Pass::Mask))
     }
@@ -116,7 +116,7 @@ impl<'a> Passes<'a> {
         program.draw_arrays(states, viewport, vertices);
     }
 
-    fn mesh(&mut self, batch: &Batch<MeshItem>, pass: Pass) -> Drawn {
+    fn mesh(&mut self, batch: &Batch<MeshItem>, pass: Pass) -> PassResult {
         let (item, plain) = (batch.first, Appearance::paint([255; 3]));
         let (appearance, double_sided) = match &item.finish {
             Finish::Surface(appearance) => (&**appearance, appearance.double_sided),
@@ -206,7 +206,7 @@ impl<'a> Passes<'a> {
         Ok(())
     }
 
-    fn wire(&mut self, batch: &Batch<WireItem>) -> Drawn {
+    fn wire(&mut self, batch: &Batch<WireItem>) -> PassResult {
         let item = batch.first;
         let program = &*self.resources.program(Shader::Wire, Vec::new())?;
         let gpu = self.resources.wire(&item.wire);
@@ -225,7 +225,7 @@ impl<'a> Passes<'a> {
         Ok(())
     }
 
-    fn sky(&mut self) -> Drawn {
+    fn sky(&mut self) -> PassResult {
         let program = &*self.resources.program(Shader::Sky, Vec::new())?;
         let sight = &self.list.sight;
         set(program, "forward", sight.forward().extend(0.0));
@@ -237,7 +237,7 @@ impl<'a> Passes<'a> {
         Ok(())
     }
 
-    fn grid(&mut self, colour: Vec4) -> Drawn {
+    fn grid(&mut self, colour: Vec4) -> PassResult {
         let program = &*self.resources.program(Shader::Grid, Vec::new())?;
         let sight = &self.list.sight;
         let reach = sight.focus_distance.max(sight.eye.y.abs());
@@ -253,7 +253,7 @@ impl<'a> Passes<'a> {
         Ok(())
     }
 
-    pub fn composite(&mut self, picture: &Texture2D, mask: &Texture2D, viewport: Viewport) -> Drawn {
+    pub fn composite(&mut self, picture: &Texture2D, mask: &Texture2D, viewport: Viewport) -> PassResult {
         let still = self.list.scenery.meshes.iter().flatten().map(|(item, _)| item);
         let outlined = self.list.meshes.iter().chain(still).any(|item| item.outlined);
         let program = &*self

@@ -7,7 +7,7 @@ use super::shadow::ShadowFrame;
 use super::{DrawList, Finish, MeshItem, WireItem};
 use crate::geometry::Bounds;
 
-pub struct Plan<'a> {
+pub struct DrawPlan<'a> {
     pub casters: Groups<'a, MeshItem>,
     pub opaque: Groups<'a, MeshItem>,
     /// In the order of drawing.
@@ -64,7 +64,7 @@ impl Frustum {
     }
 }
 
-impl<'a> Plan<'a> {
+impl<'a> DrawPlan<'a> {
     pub fn new(list: &'a DrawList) -> Self {
         let eye = list.sight.eye;
         let view = Frustum::new(list.sight.clip_from_world(), eye);

@@ -67,11 +67,11 @@ pub fn run(launch: Launch) -> Result<(), LaunchError> {
 /// The steps from an empty window to what the command line asked for.
 pub(super) struct Script {
     launch: Launch,
-    step: Step,
+    step: LaunchStage,
     failures: Sender<String>,
 }
 
-enum Step {
+enum LaunchStage {
     Open,
     Arrange,
     /// Counts frames, as a new layout takes a few to settle.
@@ -82,7 +82,7 @@ enum Step {
 
 impl Script {
     fn new(launch: Launch, failures: Sender<String>) -> Self {
-        Self { launch, step: Step::Open, failures }
+        Self { launch, step: LaunchStage::Open, failures }
     }
 
     pub fn wants_welcome(&self) -> bool {
@@ -90,12 +90,12 @@ impl Script {
     }
 
     pub fn advance(&mut self, ctx: &egui::Context, editor: &mut Editor) {
-        if matches!(self.step, Step::Done) {
+        if matches!(self.step, LaunchStage::Done) {
             return;
         }
         ctx.request_repaint_after(std::time::Duration::from_millis(20));
         if let Err(text) = self.next(ctx, editor) {
-            self.step = Step::Done;
+            self.step = LaunchStage::Done;
             if self.launch.screenshot.is_some() {
                 _ = self.failures.send(text);
                 editor.apply(Action::Quit);
@@ -110,36 +110,37 @@ impl Script {
             return Err(text.clone());
         }
         match &self.step {
-            Step::Open => {
+            LaunchStage::Open => {
                 editor.apply(
                     self.launch.file.clone().map_or(Action::OpenExample(&EXAMPLES[0]).into(), Intent::Open),
                 );
                 if let Some(data) = eframe::storage_dir(APP_ID).filter(|_| self.launch.screenshot.is_none()) {
                     editor.autosave_in(data.join("recovery"));
                 }
-                self.step = Step::Arrange;
+                self.step = LaunchStage::Arrange;
             }
-            Step::Arrange if !editor.jobs().is_running(JobKind::Open) => {
+            LaunchStage::Arrange if !editor.jobs().is_running(JobKind::Open) => {
                 editor.apply(Intent::Seek(self.launch.tick));
                 let named = |name: &String| {
                     let node = editor.scene().nodes.iter().find(|node| node.object.name == *name);
                     node.map(|node| node.object.id).ok_or_else(|| format!("no object is named {name:?}"))
                 };
                 editor.apply(Intent::Select(self.launch.select.iter().map(named).collect::<Result<_, _>>()?));
-                self.step = if self.launch.screenshot.is_some() { Step::Wait(0) } else { Step::Done };
+                self.step =
+                    if self.launch.screenshot.is_some() { LaunchStage::Wait(0) } else { LaunchStage::Done };
             }
-            Step::Wait(4) => {
+            LaunchStage::Wait(4) => {
                 let (sender, image) = channel();
                 ctx.request_screenshot(move |image| _ = sender.send(image));
-                self.step = Step::Capture(image);
+                self.step = LaunchStage::Capture(image);
             }
-            Step::Wait(frames) if editor.is_settled() => self.step = Step::Wait(frames + 1),
-            Step::Capture(image) => {
+            LaunchStage::Wait(frames) if editor.is_settled() => self.step = LaunchStage::Wait(frames + 1),
+            LaunchStage::Capture(image) => {
                 if let (Ok(image), Some(path)) = (image.try_recv(), &self.launch.screenshot) {
                     write_png(&image, path)
                         .map_err(|cause| format!("cannot write {}: {cause}", path.display()))?;
                     editor.apply(Action::Quit);
-                    self.step = Step::Done;
+                    self.step = LaunchStage::Done;
                 }
             }
             _ => {}

@@ -5,14 +5,14 @@
 use glam::{Vec3, Vec3Swizzles};
 use rayon::prelude::*;
 
+use super::blocker::Blocker;
 use super::cluster::{Nearby, clusters, midmost, thinned};
-use super::finding::{Draft, extent};
+use super::finding::{FindingDraft, extent};
 use super::leaks::Escape;
-use super::level::Level;
+use super::level::AuditLevel;
 use super::math::ray;
-use super::patch::Patch;
-use super::pilot::{Pilot, Run};
-use super::places::{PlaceId, Places, Reach};
+use super::pilot::{Attempt, Pilot};
+use super::places::{PlaceId, Places, ReachableSpace};
 use super::replay::{Marble, Witness};
 use crate::geometry::Bounds;
 use crate::parts::FindingKind;
@@ -26,7 +26,7 @@ const HOVER: f32 = 0.03;
 /// Gaps within this many of the smallest tiles of each other are one crack.
 const LINK: f32 = 3.5;
 
-struct Gap {
+struct FloorGap {
     /// Half way across, level with the floor.
     at: Vec3,
     across: Vec3,
@@ -35,7 +35,13 @@ struct Gap {
     is_bottomless: bool,
 }
 
-pub fn find(level: &Level, places: &Places, reach: &Reach, escapes: &[Escape], least: f32) -> Vec<Draft> {
+pub fn find(
+    level: &AuditLevel,
+    places: &Places,
+    reach: &ReachableSpace,
+    escapes: &[Escape],
+    least: f32,
+) -> Vec<FindingDraft> {
     let finest = level.tiles.finest;
     // The narrow end of a hole belongs to the hole.
     let leaks = Nearby::new(escapes.iter().map(|escape| escape.at), finest * 2.0);
@@ -49,7 +55,7 @@ pub fn find(level: &Level, places: &Places, reach: &Reach, escapes: &[Escape], l
     let gaps: Vec<_> = level.tiles.edges.par_iter().flat_map_iter(on_edge).collect();
     let gaps = thinned(gaps, finest * SPACING * 0.5, |gap| gap.at);
     // What drops through a notch in a balcony's edge could as well have dropped over it.
-    let matters = |gaps: &&Vec<&Gap>| {
+    let matters = |gaps: &&Vec<&FloorGap>| {
         let points: Vec<_> = gaps.iter().map(|gap| gap.at).collect();
         gaps.iter().any(|gap| gap.is_bottomless) || extent(&points) > finest
     };
@@ -58,7 +64,7 @@ pub fn find(level: &Level, places: &Places, reach: &Reach, escapes: &[Escape], l
 }
 
 /// Points along the part of a line that is within reach.
-fn sample(reach: &Reach, [from, to]: [Vec3; 2], spacing: f32, points: &mut Vec<Vec3>) {
+fn sample(reach: &ReachableSpace, [from, to]: [Vec3; 2], spacing: f32, points: &mut Vec<Vec3>) {
     let middle = from.midpoint(to);
     if !reach.touches(Bounds::of([from, to])) {
         return;
@@ -70,8 +76,15 @@ fn sample(reach: &Reach, [from, to]: [Vec3; 2], spacing: f32, points: &mut Vec<V
     sample(reach, [middle, to], spacing, points);
 }
 
-fn gap(level: &Level, places: &Places, reach: &Reach, edge: Vec3, away: Vec3, least: f32) -> Option<Gap> {
-    let (over, widest) = (edge + Vec3::Y * HOVER, level.girth * 2.0);
+fn gap(
+    level: &AuditLevel,
+    places: &Places,
+    reach: &ReachableSpace,
+    edge: Vec3,
+    away: Vec3,
+    least: f32,
+) -> Option<FloorGap> {
+    let (over, widest) = (edge + Vec3::Y * HOVER, level.radius * 2.0);
     let drop = |by: f32| {
         ray(&level.solid, over + away * by, Vec3::NEG_Y, level.height + HOVER).map(|it| it.distance)
     };
@@ -97,7 +110,7 @@ fn gap(level: &Level, places: &Places, reach: &Reach, edge: Vec3, away: Vec3, le
     // The floor under a hollow wall has edges too, but nothing gets to them.
     let sees = |place: &PlaceId| {
         let feet = places[*place].feet();
-        let eye = feet + Vec3::Y * level.girth;
+        let eye = feet + Vec3::Y * level.radius;
         (feet.y - at.y).abs() <= level.climb * 0.5
             && ray(&level.solid, eye, at + Vec3::Y * HOVER - eye, 1.0).is_none()
     };
@@ -109,7 +122,7 @@ fn gap(level: &Level, places: &Places, reach: &Reach, edge: Vec3, away: Vec3, le
     let ball = Placed { margin: least * 0.4, ..Placed::point(at + Vec3::Y * (HOVER + least * 0.4)) };
     let is_bottomless = ray(&level.solid, at, Vec3::NEG_Y, f32::MAX).is_none();
     let falls = level.world.cast(&ball, Vec3::NEG_Y, level.height, &Filter::SOLID).is_none();
-    (falls && (is_bottomless || level.is_broad(edge, -away))).then_some(Gap {
+    (falls && (is_bottomless || level.is_broad(edge, -away))).then_some(FloorGap {
         at,
         across: away,
         width,
@@ -118,20 +131,20 @@ fn gap(level: &Level, places: &Places, reach: &Reach, edge: Vec3, away: Vec3, le
     })
 }
 
-fn draft(level: &Level, places: &Places, gaps: &[&Gap]) -> Draft {
+fn draft(level: &AuditLevel, places: &Places, gaps: &[&FloorGap]) -> FindingDraft {
     let points: Vec<_> = gaps.iter().map(|gap| gap.at).collect();
     let gap = midmost(gaps, |gap| gap.at);
-    let (pilot, mut run) = (&mut Pilot::new(level), Run::new(places[gap.seen_from].state));
-    let (direction, ticks) = pilot.course(&run, gap.at.xz());
-    pilot.hold(&mut run, direction, ticks);
-    pilot.hold(&mut run, glam::Vec2::ZERO, level.ticks(0.5));
+    let (pilot, mut attempt) = (&mut Pilot::new(level), Attempt::new(places[gap.seen_from].state));
+    let (direction, ticks) = pilot.course(&attempt, gap.at.xz());
+    pilot.hold(&mut attempt, direction, ticks);
+    pilot.hold(&mut attempt, glam::Vec2::ZERO, level.ticks(0.5));
 
     let (length, spacing) = (extent(&points) + level.tiles.finest * SPACING, level.tiles.finest);
     let fall = if gap.is_bottomless { "out of the level" } else { "to the floor below" };
     let radius = (gap.width * 0.35).min(0.08);
     let marble = Some(Marble { at: gap.at + Vec3::Y * (radius + HOVER), radius });
     let width = gaps.iter().fold(0.0, |most, gap| gap.width.max(most));
-    Draft {
+    FindingDraft {
         kind: FindingKind::Crack,
         position: gap.at,
         text: format!(
@@ -140,7 +153,12 @@ fn draft(level: &Level, places: &Places, gaps: &[&Gap]) -> Draft {
         ),
         points,
         stray: None,
-        patch: Patch::Strip { width, facing: gap.across, spacing },
-        witness: Witness { from: gap.seen_from, leg: run.leg, focus: run.state.feet.as_vec3(), marble },
+        blocker: Blocker::Strip { width, facing: gap.across, spacing },
+        witness: Witness {
+            from: gap.seen_from,
+            inputs: attempt.inputs,
+            focus: attempt.state.feet.as_vec3(),
+            marble,
+        },
     }
 }

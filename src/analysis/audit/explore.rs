@@ -6,13 +6,13 @@
 use rayon::prelude::*;
 
 use super::leaks::Escape;
-use super::level::Level;
+use super::level::AuditLevel;
 use super::outing::{Arrival, Destination, Outing};
 use super::pilot::Pilot;
 use super::places::{Exit, PlaceId, Places};
 use super::probes;
-use super::snags::Stop;
-use super::subject::Subject;
+use super::snags::BlockedWalk;
+use super::subject::AuditSubject;
 use crate::analysis::Progress;
 use crate::physics::CharacterState;
 
@@ -22,11 +22,11 @@ const MOST_PLACES: usize = 400_000;
 const COARSE: f32 = 10.0;
 
 pub struct Explorer<'a> {
-    pub level: &'a Level<'a>,
+    pub level: &'a AuditLevel<'a>,
     pub progress: &'a Progress,
     pub places: Places,
     pub escapes: Vec<Escape>,
-    pub stops: Vec<Stop>,
+    pub stops: Vec<BlockedWalk>,
     /// Places from which the character got somewhere that there was no room to keep.
     pub frontier: Vec<PlaceId>,
     /// How many places have been probed.
@@ -34,7 +34,7 @@ pub struct Explorer<'a> {
 }
 
 impl<'a> Explorer<'a> {
-    pub fn new(level: &'a Level<'a>, start: CharacterState, progress: &'a Progress) -> Self {
+    pub fn new(level: &'a AuditLevel<'a>, start: CharacterState, progress: &'a Progress) -> Self {
         let (escapes, stops, frontier) = Default::default();
         Self { level, progress, places: Places::new(level, start), escapes, stops, frontier, probed: 0 }
     }
@@ -81,11 +81,11 @@ impl<'a> Explorer<'a> {
             let to = match at {
                 Destination::Known(place) => Some(place),
                 Destination::New(new) => {
-                    let (address, run) = *new;
+                    let (address, attempt) = *new;
                     let has_room = self.places.len() < MOST_PLACES;
                     self.places
                         .find(&address)
-                        .or_else(|| has_room.then(|| self.places.add(address, from, run)))
+                        .or_else(|| has_room.then(|| self.places.add(address, from, attempt)))
                 }
             };
             match to {
@@ -96,7 +96,7 @@ impl<'a> Explorer<'a> {
         }
     }
 
-    pub fn omissions(&self, subject: &Subject) -> Vec<String> {
+    pub fn omissions(&self, subject: &AuditSubject) -> Vec<String> {
         let (tiles, mut said) = (&self.level.tiles, Vec::new());
         let start = self.places[PlaceId::START].feet();
         let unexplored = self.frontier.iter().map(|&place| self.places[place].feet().distance(start));

@@ -4,9 +4,9 @@ use std::f32::consts::TAU;
 
 use glam::{Quat, Vec3};
 
-use super::level::Level;
+use super::blocker::Blocker;
+use super::level::AuditLevel;
 use super::math::ray;
-use super::patch::Patch;
 use super::pilot::Pilot;
 use super::places::Places;
 use super::replay::{self, Replay, Witness};
@@ -33,7 +33,7 @@ pub struct Finding {
     pub route: Vec<Vec3>,
     /// From where it can be seen.
     pub eye: Vec3,
-    patch: Patch,
+    blocker: Blocker,
 }
 
 impl Finding {
@@ -48,34 +48,34 @@ impl Finding {
 
     /// The collider that blocks it off or covers it, on an object at its position.
     pub fn blocker(&self) -> Collider {
-        self.patch.collider(&self.points, self.position)
+        self.blocker.collider(&self.points, self.position)
     }
 
     /// What [`Self::blocker`] is, such as "a lid".
     pub fn blocker_name(&self) -> &'static str {
-        self.patch.name()
+        self.blocker.name()
     }
 }
 
 /// A finding before its take is made.
-pub struct Draft {
+pub struct FindingDraft {
     pub kind: FindingKind,
     pub position: Vec3,
     pub text: String,
     pub points: Vec<Vec3>,
     pub stray: Option<(ObjectId, PartRef)>,
-    pub patch: Patch,
+    pub blocker: Blocker,
     pub witness: Witness,
 }
 
-impl Draft {
-    pub fn finish(self, level: &Level, places: &Places) -> Finding {
-        let Self { kind, position, text, points, stray, patch, witness } = self;
+impl FindingDraft {
+    pub fn finish(self, level: &AuditLevel, places: &Places) -> Finding {
+        let Self { kind, position, text, points, stray, blocker, witness } = self;
         let replay = replay::cut(&mut Pilot::new(level), places, &witness);
         let mut route: Vec<_> = places.lineage(witness.from).map(|place| places[place].feet()).collect();
         route.reverse();
         let eye = eye(level, position, replay.from - position);
-        Finding { kind, position: rounded(position, 1e3), text, points, stray, replay, route, eye, patch }
+        Finding { kind, position: rounded(position, 1e3), text, points, stray, replay, route, eye, blocker }
     }
 }
 
@@ -85,8 +85,8 @@ pub fn extent(points: &[Vec3]) -> f32 {
 }
 
 /// The farthest clear view, best from above and a little to the side of where the character comes from.
-fn eye(level: &Level, position: Vec3, behind: Vec3) -> Vec3 {
-    let (target, most) = (position + Vec3::Y * level.girth, level.height * VIEW_DISTANCE);
+fn eye(level: &AuditLevel, position: Vec3, behind: Vec3) -> Vec3 {
+    let (target, most) = (position + Vec3::Y * level.radius, level.height * VIEW_DISTANCE);
     let first = behind.x.atan2(behind.z) + TAU / 6.0;
     let turns = [0, -4, 1, -5, -1, -3, 2, -6, 3, 4, 5, -2].map(|turn| first + turn as f32 * TAU / 12.0);
     let pitches = [0.65, 0.35, 1.0, 0.15, 1.4].into_iter();

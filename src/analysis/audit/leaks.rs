@@ -4,12 +4,12 @@ use std::f32::consts::TAU;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
+use super::blocker::Blocker;
 use super::cluster::{clusters, flood, thinned};
-use super::finding::{Draft, extent};
-use super::level::Level;
+use super::finding::{FindingDraft, extent};
+use super::level::AuditLevel;
 use super::math::{lifted, ray};
-use super::patch::Patch;
-use super::pilot::{Leg, Pilot, Run, each_tick};
+use super::pilot::{Attempt, InputLog, Pilot, each_tick};
 use super::places::{PlaceId, Places};
 use super::replay::Witness;
 use crate::geometry::Bounds;
@@ -29,7 +29,7 @@ const SMALL: f32 = 7.0;
 /// A run that ended below the level.
 pub struct Escape {
     pub from: PlaceId,
-    leg: Leg,
+    inputs: InputLog,
     /// The last floor that it stood on or passed over.
     pub at: Vec3,
     /// How high above that it was.
@@ -40,17 +40,24 @@ pub struct Escape {
 }
 
 impl Escape {
-    pub fn of(level: &Level, from: PlaceId, run: &Run) -> Self {
+    pub fn of(level: &AuditLevel, from: PlaceId, attempt: &Attempt) -> Self {
         let over_floor = |(tick, &feet): (usize, &Vec3)| {
-            let above = feet.y + level.girth >= level.bounds.min.y;
-            let floor = above.then(|| level.floor_under(feet + Vec3::Y * level.girth, f32::MAX))??;
+            let above = feet.y + level.radius >= level.bounds.min.y;
+            let floor = above.then(|| level.floor_under(feet + Vec3::Y * level.radius, f32::MAX))??;
             Some((tick, feet.with_y(floor)))
         };
         let (tick, at) =
-            run.flight.iter().enumerate().rev().find_map(over_floor).unwrap_or((0, run.foothold));
-        let later = run.flight[(tick + 3).min(run.flight.len() - 1)];
+            attempt.flight.iter().enumerate().rev().find_map(over_floor).unwrap_or((0, attempt.foothold));
+        let later = attempt.flight[(tick + 3).min(attempt.flight.len() - 1)];
         let ahead = (later - at).with_y(0.0).normalize_or_zero();
-        Self { from, leg: run.leg.clone(), at, rise: run.flight[tick].y - at.y, ahead, crossed: run.crossed }
+        Self {
+            from,
+            inputs: attempt.inputs.clone(),
+            at,
+            rise: attempt.flight[tick].y - at.y,
+            ahead,
+            crossed: attempt.crossed,
+        }
     }
 }
 
@@ -61,7 +68,7 @@ struct Sighting<'a> {
     escape: Option<&'a Escape>,
 }
 
-pub fn find<'a>(level: &Level, places: &Places, escapes: &'a [Escape]) -> Vec<Draft> {
+pub fn find<'a>(level: &AuditLevel, places: &Places, escapes: &'a [Escape]) -> Vec<FindingDraft> {
     // What lies behind a wall that is only drawn is that wall's fault.
     let mut inside = vec![false; places.len()];
     let open =
@@ -85,8 +92,8 @@ pub fn find<'a>(level: &Level, places: &Places, escapes: &'a [Escape]) -> Vec<Dr
 }
 
 /// Whether there are walls on two opposite sides of a leak.
-fn is_flanked(level: &Level, middle: Vec3, points: &[Vec3]) -> bool {
-    let (eye, reach) = (middle + level.character.centre(), extent(points) * 0.5 + level.girth * 3.0);
+fn is_flanked(level: &AuditLevel, middle: Vec3, points: &[Vec3]) -> bool {
+    let (eye, reach) = (middle + level.character.centre(), extent(points) * 0.5 + level.radius * 3.0);
     let is_shut = |way: Vec2| ray(&level.solid, eye, lifted(way, 0.0), reach).is_some();
     // From the threshold, each jamb is a little behind.
     let ways = (0..24).map(|turn| Vec2::from_angle(turn as f32 * TAU / 24.0));
@@ -94,7 +101,7 @@ fn is_flanked(level: &Level, middle: Vec3, points: &[Vec3]) -> bool {
     shut.iter().any(|one| shut.iter().any(|other| one.dot(*other) < -0.5))
 }
 
-fn draft(level: &Level, places: &Places, sightings: &[&Sighting]) -> Option<Draft> {
+fn draft(level: &AuditLevel, places: &Places, sightings: &[&Sighting]) -> Option<FindingDraft> {
     let (first, escape) = sightings.iter().find_map(|it| Some((it, it.escape?)))?;
     let points: Vec<_> = sightings.iter().map(|it| it.at).collect();
     let (bounds, finest) = (Bounds::of(points.iter().copied()), level.tiles.finest);
@@ -105,7 +112,7 @@ fn draft(level: &Level, places: &Places, sightings: &[&Sighting]) -> Option<Draf
     let count = sightings.len() as f32;
     let is_hole = inward > count * INWARD && spread < count * 0.7 && across <= finest * WIDEST_HOLE;
 
-    let width = (across + level.girth).max(2.0 * level.girth);
+    let width = (across + level.radius).max(2.0 * level.radius);
     let text = match (is_hole, first.through_wall) {
         (true, _) => {
             format!("Falls out through a hole in the floor, {:.1} m across", bounds.size().max_element())
@@ -118,22 +125,27 @@ fn draft(level: &Level, places: &Places, sightings: &[&Sighting]) -> Option<Draf
     };
     let passed =
         sightings.iter().filter(|it| !it.through_wall).filter_map(|it| Some(it.at.y + it.escape?.rise));
-    let highest = passed.fold(bounds.max.y + level.leap, f32::max);
-    let patch = match is_hole {
-        true => Patch::Lid { overlap: finest },
-        false => Patch::Wall { top: highest + level.height, facing: escape.ahead, spacing: finest },
+    let highest = passed.fold(bounds.max.y + level.jump_height, f32::max);
+    let blocker = match is_hole {
+        true => Blocker::Lid { overlap: finest },
+        false => Blocker::Wall { top: highest + level.height, facing: escape.ahead, spacing: finest },
     };
-    let (pilot, mut run) = (&mut Pilot::new(level), Run::new(places[escape.from].state));
-    pilot.follow(&mut run, each_tick(&escape.leg));
-    pilot.fall_out(&mut run);
+    let (pilot, mut attempt) = (&mut Pilot::new(level), Attempt::new(places[escape.from].state));
+    pilot.follow(&mut attempt, each_tick(&escape.inputs));
+    pilot.fall_out(&mut attempt);
     let rise = if first.through_wall { 0.0 } else { escape.rise };
-    Some(Draft {
+    Some(FindingDraft {
         kind: FindingKind::Leak,
         position: if is_hole || across <= finest * SMALL { middle } else { first.at },
         text,
         points,
         stray: None,
-        patch,
-        witness: Witness { from: escape.from, leg: run.leg, focus: first.at + Vec3::Y * rise, marble: None },
+        blocker,
+        witness: Witness {
+            from: escape.from,
+            inputs: attempt.inputs,
+            focus: first.at + Vec3::Y * rise,
+            marble: None,
+        },
     })
 }

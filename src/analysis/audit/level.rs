@@ -8,7 +8,7 @@ use parry3d::shape::SharedShape;
 
 use super::error::AuditError;
 use super::math::{lifted, normal_of, ray};
-use super::subject::{Subject, fixtures};
+use super::subject::{AuditSubject, fixtures};
 use super::tiles::Tiles;
 use crate::geometry::{Bounds, Mesh, MeshData, Pose, affine};
 use crate::parts::{Character, Shape, Tick};
@@ -23,9 +23,9 @@ const ABYSS: f32 = 2.0;
 /// Surfaces within this many metres of each other are one.
 const SAME_SURFACE: f32 = 0.02;
 
-pub struct Level<'a> {
+pub struct AuditLevel<'a> {
     pub scene: &'a Scene,
-    pub subject: &'a Subject,
+    pub subject: &'a AuditSubject,
     pub character: &'a Character,
     pub world: CollisionWorld,
     pub mover: Mover,
@@ -41,19 +41,19 @@ pub struct Level<'a> {
     pub tiles: Tiles,
     pub bounds: Bounds,
     /// From the character's axis to what stops it, where it is thinnest.
-    pub girth: f32,
+    pub radius: f32,
     pub height: f32,
     /// The highest edge that it gets over without a jump.
     pub climb: f32,
     /// How high it jumps.
-    pub leap: f32,
+    pub jump_height: f32,
     /// The upward part of the normal of the steepest floor.
     pub least_up: f32,
     pub moves: AtomicU64,
 }
 
-impl<'a> Level<'a> {
-    pub fn new(scene: &'a Scene, subject: &'a Subject) -> Result<Self, AuditError> {
+impl<'a> AuditLevel<'a> {
+    pub fn new(scene: &'a Scene, subject: &'a AuditSubject) -> Result<Self, AuditError> {
         let (def, character) = (&subject.def, &subject.character);
         let cooked = Arc::new(CookedDef::new(def.clone(), &mut ShapeCache::default()));
         let bounds = cooked.level_bounds().ok_or(AuditError::NoFloor)?;
@@ -69,7 +69,7 @@ impl<'a> Level<'a> {
         let (drawn, scenery) = looks(scene, subject);
 
         let half = character.shape.half_size();
-        let girth = half.x.min(half.z) + character.skin;
+        let radius = half.x.min(half.z) + character.skin;
         let mover = Mover::new(character, def);
         let least_up = mover.least_up();
         Ok(Self {
@@ -79,16 +79,16 @@ impl<'a> Level<'a> {
             world: CollisionWorld::new(cooked, Arc::default()),
             mover,
             shape: character.shape.solid().shape().ok_or(AuditError::NoFloor)?,
-            tiles: Tiles::new(&solid, girth, least_up),
+            tiles: Tiles::new(&solid, radius, least_up),
             solid: solid.into(),
             unseen,
             drawn: drawn.into(),
             scenery: scenery.into(),
             bounds,
-            girth,
+            radius,
             height: 2.0 * (half.y + character.skin),
-            climb: character.step.max(girth * (1.0 - least_up)),
-            leap: character.jump.powi(2) / (-2.0 * def.settings.gravity.y),
+            climb: character.step.max(radius * (1.0 - least_up)),
+            jump_height: character.jump.powi(2) / (-2.0 * def.settings.gravity.y),
             least_up,
             moves: AtomicU64::new(0),
         })
@@ -150,9 +150,9 @@ impl<'a> Level<'a> {
 
     /// Whether a floor goes on from a point in a direction, as the top of a wardrobe or a beam does not.
     pub fn is_broad(&self, at: Vec3, direction: Vec3) -> bool {
-        let is_floor = |girths: &f32| {
-            let over = at + (direction * *girths + Vec3::Y * 0.25) * self.girth;
-            self.floor_under(over, self.girth * 0.5).is_some()
+        let is_floor = |radii: &f32| {
+            let over = at + (direction * *radii + Vec3::Y * 0.25) * self.radius;
+            self.floor_under(over, self.radius * 0.5).is_some()
         };
         // One may fall between two boards.
         [0.5, 1.0, 1.6, 2.2, 2.8].iter().filter(|it| is_floor(it)).count() >= 4
@@ -175,7 +175,7 @@ pub fn is_seen(scene: &Scene, collider: &ColliderDef) -> bool {
 }
 
 /// All that is drawn, and the part of it that has no collider of the same form.
-fn looks(scene: &Scene, subject: &Subject) -> (MeshData, MeshData) {
+fn looks(scene: &Scene, subject: &AuditSubject) -> (MeshData, MeshData) {
     let (mut drawn, mut scenery) = (MeshData::default(), MeshData::default());
     let seen = subject.def.colliders.iter().filter(|collider| is_seen(scene, collider));
     let exact: std::collections::HashSet<_> = seen.map(|collider| collider.object).collect();

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use glam::{Vec2, Vec3};
 use rayon::prelude::*;
 
-use super::level::Level;
+use super::level::AuditLevel;
 use super::math::{lifted, normal_of};
-use super::places::Reach;
-use super::survey::Spot;
+use super::places::ReachableSpace;
+use super::survey::FloorSample;
 use crate::geometry::{Bounds, Mesh, MeshData};
 use crate::physics::Filter;
 use crate::physics::character::distance_to_triangle;
@@ -34,7 +34,12 @@ pub struct Maps {
 }
 
 impl Maps {
-    pub(super) fn new(level: &Level, reach: &Reach, reached: &[&Spot], cut_off: &[&Spot]) -> Self {
+    pub(super) fn new(
+        level: &AuditLevel,
+        reach: &ReachableSpace,
+        reached: &[&FloorSample],
+        cut_off: &[&FloorSample],
+    ) -> Self {
         let is_undrawn = |point: Vec3| {
             let around = Bounds::around(point, Vec3::splat(TOLERANCE)).into();
             let gap =
@@ -53,13 +58,13 @@ impl Maps {
     }
 }
 
-fn tiles(level: &Level, spots: &[&Spot]) -> Arc<Mesh> {
+fn tiles(level: &AuditLevel, samples: &[&FloorSample]) -> Arc<Mesh> {
     let mut mesh = MeshData::default();
-    for spot in spots {
-        let half = (level.tiles.side(spot.tile.rank) - GROUT.min(level.tiles.finest * 0.1)) * 0.5;
+    for sample in samples {
+        let half = (level.tiles.side(sample.tile.rank) - GROUT.min(level.tiles.finest * 0.1)) * 0.5;
         mesh.face(&[[-half, -half], [-half, half], [half, half], [half, -half]].map(|corner| {
             let across = lifted(Vec2::from(corner), 0.0);
-            spot.floor + across.with_y(LIFT - across.dot(spot.normal) / spot.normal.y)
+            sample.floor + across.with_y(LIFT - across.dot(sample.normal) / sample.normal.y)
         }));
     }
     Arc::new(mesh.into())
@@ -67,8 +72,8 @@ fn tiles(level: &Level, spots: &[&Spot]) -> Arc<Mesh> {
 
 /// The pieces of a surface that are within reach and whose middles are wanted, seen from both sides.
 fn pieces(
-    level: &Level,
-    reach: &Reach,
+    level: &AuditLevel,
+    reach: &ReachableSpace,
     surface: &MeshData,
     wanted: impl Fn(Vec3) -> bool + Sync,
 ) -> Arc<Mesh> {

@@ -4,6 +4,7 @@
 //! character's state and the inputs that led there, so whatever is seen on the way can be replayed.
 //! One file for each kind then turns those sightings into findings.
 
+mod blocker;
 mod cluster;
 mod cracks;
 mod error;
@@ -14,7 +15,6 @@ mod level;
 mod maps;
 mod math;
 mod outing;
-mod patch;
 mod pilot;
 mod places;
 mod probes;
@@ -39,24 +39,24 @@ pub use maps::Maps;
 pub use props::REPLAY_NAME;
 pub use replay::{Marble, Replay};
 pub use start::{Start, StartReason};
-pub use subject::Subject;
+pub use subject::AuditSubject;
 
 use super::Progress;
 use crate::parts::AuditSettings;
 use crate::sim::Scene;
 use explore::Explorer;
-use level::Level;
+use level::AuditLevel;
 use survey::Survey;
 
 /// What a report holds beyond its findings.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Extras {
+pub struct ReportExtras {
     pub maps: bool,
     pub paths: bool,
 }
 
-pub struct Report {
-    pub subject: Subject,
+pub struct AuditReport {
+    pub subject: AuditSubject,
     pub start: Start,
     /// The worst first. Those marked as intended are here too.
     pub findings: Vec<Finding>,
@@ -74,7 +74,7 @@ pub struct Report {
     pub paths: Vec<Vec<Vec3>>,
 }
 
-impl Report {
+impl AuditReport {
     /// Who explored, from where, and how much, in sentences.
     pub fn summary(&self) -> String {
         format!(
@@ -91,17 +91,17 @@ impl Report {
 pub fn run(
     scene: &Scene,
     settings: &AuditSettings,
-    extras: Extras,
+    extras: ReportExtras,
     progress: &Progress,
-) -> Result<Report, AuditError> {
-    let subject = Subject::of(scene, settings)?;
-    let level = Level::new(scene, &subject)?;
+) -> Result<AuditReport, AuditError> {
+    let subject = AuditSubject::of(scene, settings)?;
+    let level = AuditLevel::new(scene, &subject)?;
     let survey = Survey::of(&level, progress);
     let start = start::choose(&level, &subject, &survey);
     // A cancelled survey has found no floor.
     let (start, state) = if progress.is_cancelled() { Err(AuditError::Cancelled) } else { start }?;
 
-    progress.expect(survey.spots.len() + settings.walkers as usize * walkers::EFFORT);
+    progress.expect(survey.samples.len() + settings.walkers as usize * walkers::EFFORT);
     let mut explorer = Explorer::new(&level, state, progress);
     explorer.spread();
     let paths = walkers::release(&mut explorer, settings, extras.paths);
@@ -122,9 +122,11 @@ pub fn run(
     findings.sort_by_key(|finding| (finding.kind, std::cmp::Reverse(finding.points.len())));
 
     let (reached, cut_off) = survey.split(&level, places);
-    let area = |spots: &[&survey::Spot]| spots.iter().fold(0.0, |sum, it| sum + level.tiles.area(it.tile));
+    let area = |samples: &[&survey::FloorSample]| {
+        samples.iter().fold(0.0, |sum, it| sum + level.tiles.area(it.tile))
+    };
     let omissions = explorer.omissions(&subject);
-    Ok(Report {
+    Ok(AuditReport {
         start,
         findings,
         moves: level.moves.load(Relaxed),

@@ -3,10 +3,10 @@
 use glam::Vec3;
 
 use super::leaks::Escape;
-use super::level::Level;
-use super::pilot::{End, Run};
+use super::level::AuditLevel;
+use super::pilot::{Attempt, End};
 use super::places::{Address, PlaceId, Places};
-use super::snags::Stop;
+use super::snags::BlockedWalk;
 
 /// All that the runs from one place came to.
 pub struct Outing<'a> {
@@ -14,7 +14,7 @@ pub struct Outing<'a> {
     pub from: PlaceId,
     pub arrivals: Vec<Arrival>,
     pub escapes: Vec<Escape>,
-    pub stops: Vec<Stop>,
+    pub stops: Vec<BlockedWalk>,
 }
 
 pub struct Arrival {
@@ -26,7 +26,7 @@ pub struct Arrival {
 
 pub enum Destination {
     Known(PlaceId),
-    New(Box<(Address, Run)>),
+    New(Box<(Address, Attempt)>),
 }
 
 impl<'a> Outing<'a> {
@@ -34,26 +34,26 @@ impl<'a> Outing<'a> {
         Self { places, from, arrivals: Vec::new(), escapes: Vec::new(), stops: Vec::new() }
     }
 
-    pub fn set_off(&self) -> Run {
-        Run::new(self.places[self.from].state)
+    pub fn set_off(&self) -> Attempt {
+        Attempt::new(self.places[self.from].state)
     }
 
-    pub fn end(&mut self, level: &Level, run: &Run, end: End) {
+    pub fn end(&mut self, level: &AuditLevel, attempt: &Attempt, end: End) {
         match end {
-            End::Down => self.arrive(Address::of(level, run.feet()), run, false),
-            End::FellOut => self.escapes.push(Escape::of(level, self.from, run)),
+            End::Down => self.arrive(Address::of(level, attempt.feet()), attempt, false),
+            End::FellOut => self.escapes.push(Escape::of(level, self.from, attempt)),
             End::GivenUp => {}
         }
     }
 
     /// A stop on a longer run.
-    pub fn pass(&mut self, address: Address, run: &Run) {
-        self.arrive(address, run, true);
+    pub fn pass(&mut self, address: Address, attempt: &Attempt) {
+        self.arrive(address, attempt, true);
     }
 
-    fn arrive(&mut self, address: Address, run: &Run, onward: bool) {
-        let new = || Destination::New(Box::new((address, run.clone())));
+    fn arrive(&mut self, address: Address, attempt: &Attempt, onward: bool) {
+        let new = || Destination::New(Box::new((address, attempt.clone())));
         let at = self.places.find(&address).map_or_else(new, Destination::Known);
-        self.arrivals.push(Arrival { onward, crossed: run.crossed, at });
+        self.arrivals.push(Arrival { onward, crossed: attempt.crossed, at });
     }
 }

@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-use super::level::Level;
+use super::level::AuditLevel;
 use super::math::ray;
 use crate::parts::{Facing, Steer, Tick};
 use crate::physics::character::{CharacterContacts, MoveInput, Scratch, Surroundings};
@@ -16,16 +16,16 @@ const LONGEST_FLIGHT: f32 = 30.0;
 const WEDGED: f64 = 1e-6;
 
 /// Inputs, each with the number of ticks that it is held.
-pub type Leg = Vec<(Steer, Tick)>;
+pub type InputLog = Vec<(Steer, Tick)>;
 
 pub fn walk(direction: Vec2) -> Steer {
     Steer { direction, ..Steer::default() }
 }
 
 #[derive(Clone)]
-pub struct Run {
+pub struct Attempt {
     pub state: CharacterState,
-    pub leg: Leg,
+    pub inputs: InputLog,
     /// Its feet at each tick since it was last on a floor, that one included.
     pub flight: Vec<Vec3>,
     /// The point of the floor that it last stood on. On an edge, its feet are beyond that.
@@ -36,10 +36,10 @@ pub struct Run {
     still: u32,
 }
 
-impl Run {
+impl Attempt {
     pub fn new(state: CharacterState) -> Self {
         let (flight, foothold) = (vec![state.feet.as_vec3()], foothold(&state));
-        Self { state, leg: Leg::new(), flight, foothold, crossed: None, still: 0 }
+        Self { state, inputs: InputLog::new(), flight, foothold, crossed: None, still: 0 }
     }
 
     pub fn feet(&self) -> Vec3 {
@@ -66,7 +66,7 @@ pub enum End {
 
 /// One for each thread.
 pub struct Pilot<'a> {
-    pub level: &'a Level<'a>,
+    pub level: &'a AuditLevel<'a>,
     around: Surroundings<'a>,
     scratch: Scratch,
     moves: u64,
@@ -79,7 +79,7 @@ impl Drop for Pilot<'_> {
 }
 
 impl<'a> Pilot<'a> {
-    pub fn new(level: &'a Level<'a>) -> Self {
+    pub fn new(level: &'a AuditLevel<'a>) -> Self {
         Self {
             level,
             around: Surroundings::at_start(level.world.cooked()),
@@ -89,91 +89,95 @@ impl<'a> Pilot<'a> {
     }
 
     /// A character as a run starts it, and what it touches.
-    pub fn put(&mut self, feet: Vec3) -> (Run, CharacterContacts) {
+    pub fn put(&mut self, feet: Vec3) -> (Attempt, CharacterContacts) {
         let mut state = CharacterState::at(feet.as_dvec3(), 0.0);
-        let bumps = self.level.mover.find_footing(&mut state, &self.around, &mut self.scratch);
-        (Run::new(state), bumps)
+        let contacts = self.level.mover.find_footing(&mut state, &self.around, &mut self.scratch);
+        (Attempt::new(state), contacts)
     }
 
-    pub fn step(&mut self, run: &mut Run, steer: Steer) -> CharacterContacts {
-        match run.leg.last_mut() {
+    pub fn step(&mut self, attempt: &mut Attempt, steer: Steer) -> CharacterContacts {
+        match attempt.inputs.last_mut() {
             Some((last, ticks)) if *last == steer => *ticks += 1,
-            _ => run.leg.push((steer, 1)),
+            _ => attempt.inputs.push((steer, 1)),
         }
-        let (level, before) = (self.level, run.state.feet);
+        let (level, before) = (self.level, attempt.state.feet);
         let Steer { direction, jump, .. } = steer.as_recorded();
         let turns = level.character.facing != Facing::Fixed && direction != Vec2::ZERO;
         let facing = turns.then(|| direction.x.atan2(direction.y));
         let intent = MoveInput { direction, facing, jump, acceleration: Vec3::ZERO };
-        let bumps = level.mover.advance(&mut run.state, &intent, &self.around, &mut self.scratch);
+        let contacts = level.mover.advance(&mut attempt.state, &intent, &self.around, &mut self.scratch);
         self.moves += 1;
 
-        let moved = run.state.feet - before;
-        run.still = if moved.length_squared() < WEDGED * WEDGED { run.still + 1 } else { 0 };
-        if run.is_grounded() {
-            run.flight.clear();
-            run.foothold = foothold(&run.state);
+        let moved = attempt.state.feet - before;
+        attempt.still = if moved.length_squared() < WEDGED * WEDGED { attempt.still + 1 } else { 0 };
+        if attempt.is_grounded() {
+            attempt.flight.clear();
+            attempt.foothold = foothold(&attempt.state);
         }
-        run.flight.push(run.feet());
-        if run.crossed.is_none() && run.still == 0 && !level.scenery.triangles.is_empty() {
+        attempt.flight.push(attempt.feet());
+        if attempt.crossed.is_none() && attempt.still == 0 && !level.scenery.triangles.is_empty() {
             let (before, moved) = (before.as_vec3(), moved.as_vec3());
             let hit = ray(&level.scenery, before + level.character.centre(), moved, 1.0);
-            run.crossed = hit.map(|hit| before + moved * hit.distance);
+            attempt.crossed = hit.map(|hit| before + moved * hit.distance);
         }
-        bumps
+        contacts
     }
 
-    pub fn hold(&mut self, run: &mut Run, direction: Vec2, ticks: Tick) {
-        (0..ticks).for_each(|_| _ = self.step(run, walk(direction)));
+    pub fn hold(&mut self, attempt: &mut Attempt, direction: Vec2, ticks: Tick) {
+        (0..ticks).for_each(|_| _ = self.step(attempt, walk(direction)));
     }
 
     /// Holds a direction until the character is down, or is sure never to be.
-    pub fn land(&mut self, run: &mut Run, direction: Vec2) -> End {
-        let plan = self.level.bounds.grown(self.level.height + self.level.girth);
+    pub fn land(&mut self, attempt: &mut Attempt, direction: Vec2) -> End {
+        let plan = self.level.bounds.grown(self.level.height + self.level.radius);
         for _ in 0..self.level.ticks(LONGEST_FLIGHT) {
-            if run.is_down() {
+            if attempt.is_down() {
                 return End::Down;
             }
-            let feet = run.feet();
+            let feet = attempt.feet();
             let out = (feet - feet.clamp(plan.min, plan.max)).xz();
-            let leaving = out.dot(run.state.velocity.xz()) > 0.0 && out.dot(direction) >= 0.0;
+            let leaving = out.dot(attempt.state.velocity.xz()) > 0.0 && out.dot(direction) >= 0.0;
             if leaving || self.level.is_below(feet) {
                 return End::FellOut;
             }
-            self.step(run, walk(direction));
+            self.step(attempt, walk(direction));
         }
         End::GivenUp
     }
 
-    pub fn jump(&mut self, run: &mut Run, direction: Vec2) -> End {
-        self.step(run, Steer { jump: true, ..walk(direction) });
-        self.land(run, direction)
+    pub fn jump(&mut self, attempt: &mut Attempt, direction: Vec2) -> End {
+        self.step(attempt, Steer { jump: true, ..walk(direction) });
+        self.land(attempt, direction)
     }
 
     /// Goes on with a fall until it is below the whole level.
-    pub fn fall_out(&mut self, run: &mut Run) {
-        let steer = walk(run.leg.last().map_or(Vec2::ZERO, |(steer, _)| steer.direction));
+    pub fn fall_out(&mut self, attempt: &mut Attempt) {
+        let steer = walk(attempt.inputs.last().map_or(Vec2::ZERO, |(steer, _)| steer.direction));
         for _ in 0..self.level.ticks(LONGEST_FLIGHT) {
-            if self.level.is_below(run.feet()) {
+            if self.level.is_below(attempt.feet()) {
                 return;
             }
-            self.step(run, steer);
+            self.step(attempt, steer);
         }
     }
 
     /// The direction and the ticks that end a straight walk on a point.
-    pub fn course(&self, run: &Run, to: Vec2) -> (Vec2, Tick) {
-        let way = (to - run.feet().xz()) / self.level.pace();
+    pub fn course(&self, attempt: &Attempt, to: Vec2) -> (Vec2, Tick) {
+        let way = (to - attempt.feet().xz()) / self.level.pace();
         let ticks = way.length().ceil().max(1.0);
         (way / ticks, ticks as Tick)
     }
 
     /// Replays inputs, and gives the state before the first tick and after each.
-    pub fn follow(&mut self, run: &mut Run, steers: impl Iterator<Item = Steer>) -> Vec<CharacterState> {
-        let mut states = vec![run.state];
+    pub fn follow(
+        &mut self,
+        attempt: &mut Attempt,
+        steers: impl Iterator<Item = Steer>,
+    ) -> Vec<CharacterState> {
+        let mut states = vec![attempt.state];
         for steer in steers {
-            self.step(run, steer);
-            states.push(run.state);
+            self.step(attempt, steer);
+            states.push(attempt.state);
         }
         states
     }
@@ -183,6 +187,6 @@ pub fn foothold(state: &CharacterState) -> Vec3 {
     state.floor.map_or(state.feet.as_vec3(), |floor| floor.point)
 }
 
-pub fn each_tick(leg: &Leg) -> impl Iterator<Item = Steer> {
-    leg.iter().flat_map(|&(steer, ticks)| std::iter::repeat_n(steer, ticks as usize))
+pub fn each_tick(inputs: &InputLog) -> impl Iterator<Item = Steer> {
+    inputs.iter().flat_map(|&(steer, ticks)| std::iter::repeat_n(steer, ticks as usize))
 }

@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use glam::{Vec3, Vec3Swizzles, vec3};
 use parry3d::partitioning::Bvh;
 
-use super::level::Level;
+use super::level::AuditLevel;
 use super::math::lifted;
-use super::pilot::{Leg, Run};
+use super::pilot::{Attempt, InputLog};
 use super::tiles::Tile;
 use crate::geometry::{Bounds, tree_of};
 use crate::physics::CharacterState;
@@ -29,9 +29,9 @@ pub struct Address {
 }
 
 impl Address {
-    pub fn of(level: &Level, feet: Vec3) -> Self {
+    pub fn of(level: &AuditLevel, feet: Vec3) -> Self {
         let tile = level.tiles.at(feet.xz());
-        let below = || level.column(feet.xz()).iter().filter(|it| it.0 < feet.y + level.girth).count();
+        let below = || level.column(feet.xz()).iter().filter(|it| it.0 < feet.y + level.radius).count();
         Self { tile, storey: if tile.rank == 0 { 0 } else { below() }, height: feet.y }
     }
 }
@@ -40,9 +40,9 @@ pub struct Place {
     address: Address,
     /// Exactly as the character first arrived.
     pub state: CharacterState,
-    /// The inputs in `leg` lead here from there. The start is its own parent.
+    /// The inputs in `inputs` lead here from there. The start is its own parent.
     pub parent: PlaceId,
-    pub leg: Leg,
+    pub inputs: InputLog,
     pub crossed: Option<Vec3>,
     pub exits: Vec<Exit>,
 }
@@ -80,10 +80,10 @@ impl std::ops::Index<PlaceId> for Places {
 }
 
 impl Places {
-    pub fn new(level: &Level, start: CharacterState) -> Self {
-        let tolerance = level.climb.clamp(level.girth * 0.25, level.girth) * 0.7;
+    pub fn new(level: &AuditLevel, start: CharacterState) -> Self {
+        let tolerance = level.climb.clamp(level.radius * 0.25, level.radius) * 0.7;
         let mut places = Self { all: Vec::new(), by_tile: HashMap::new(), tolerance };
-        places.add(Address::of(level, start.feet.as_vec3()), PlaceId::START, Run::new(start));
+        places.add(Address::of(level, start.feet.as_vec3()), PlaceId::START, Attempt::new(start));
         places
     }
 
@@ -100,7 +100,7 @@ impl Places {
     }
 
     /// As [`Self::find`], for a point on a floor that the character may have stood a little off.
-    pub fn near(&self, level: &Level, point: Vec3) -> Option<PlaceId> {
+    pub fn near(&self, level: &AuditLevel, point: Vec3) -> Option<PlaceId> {
         self.within(&Address::of(level, point), level.tiles.finest)
     }
 
@@ -114,10 +114,10 @@ impl Places {
         candidates.min_by(|a, b| rise(a).total_cmp(&rise(b)))
     }
 
-    pub fn add(&mut self, address: Address, parent: PlaceId, run: Run) -> PlaceId {
+    pub fn add(&mut self, address: Address, parent: PlaceId, attempt: Attempt) -> PlaceId {
         let id = PlaceId(self.len());
-        let Run { state, leg, crossed, .. } = run;
-        self.all.push(Place { address, state, parent, leg, crossed, exits: Vec::new() });
+        let Attempt { state, inputs, crossed, .. } = attempt;
+        self.all.push(Place { address, state, parent, inputs, crossed, exits: Vec::new() });
         self.by_tile.entry(address.tile).or_default().push(id);
         id
     }
@@ -136,25 +136,25 @@ impl Places {
         std::iter::successors(Some(id), |&id| (id != PlaceId::START).then(|| self[id].parent))
     }
 
-    pub fn reach(&self, level: &Level) -> Reach {
+    pub fn reach(&self, level: &AuditLevel) -> ReachableSpace {
         let room = |place: &Place| {
             let (tile, side) = (place.tile(), level.tiles.side(place.tile().rank));
-            let half = side * 0.5 + level.girth + level.tiles.finest * 0.5;
-            let slope = if tile.rank == 0 { level.girth } else { side };
+            let half = side * 0.5 + level.radius + level.tiles.finest * 0.5;
+            let slope = if tile.rank == 0 { level.radius } else { side };
             let centre = lifted(level.tiles.centre(tile), place.feet().y);
             Bounds {
                 min: centre - vec3(half, slope, half),
                 max: centre + vec3(half, slope + level.height, half),
             }
         };
-        Reach(tree_of(self.all.iter().map(room).enumerate()))
+        ReachableSpace(tree_of(self.all.iter().map(room).enumerate()))
     }
 }
 
 /// The space that the character can touch, roughly.
-pub struct Reach(Bvh);
+pub struct ReachableSpace(Bvh);
 
-impl Reach {
+impl ReachableSpace {
     pub fn touches(&self, bounds: Bounds) -> bool {
         self.0.intersect_aabb(&bounds.into()).next().is_some()
     }

@@ -3,7 +3,7 @@
 use glam::{I64Vec2, Vec2, Vec3Swizzles};
 
 use super::outing::Outing;
-use super::pilot::{Pilot, Run, walk};
+use super::pilot::{Attempt, Pilot, walk};
 use super::snags;
 use super::tiles::SIDES;
 use crate::parts::Steer;
@@ -39,18 +39,20 @@ pub fn all_round(pilot: &mut Pilot, outing: &mut Outing) {
 /// A jump takes the speed at which a slope is lifting the character, so the highest of all is the one
 /// from a run up a ramp, at its very top.
 fn off_crest(pilot: &mut Pilot, outing: &mut Outing) {
-    let (level, mut run) = (pilot.level, outing.set_off());
-    let steepness = |run: &Run| run.state.floor.map_or(Vec2::ZERO, |floor| -floor.normal.xz());
-    let (uphill, slope) = steepness(&run).normalize_and_length();
-    if slope < RAMP || level.leap == 0.0 {
+    let (level, mut attempt) = (pilot.level, outing.set_off());
+    let steepness = |attempt: &Attempt| attempt.state.floor.map_or(Vec2::ZERO, |floor| -floor.normal.xz());
+    let (uphill, slope) = steepness(&attempt).normalize_and_length();
+    if slope < RAMP || level.jump_height == 0.0 {
         return;
     }
     for tick in 0..(level.tiles.finest * 2.0 / level.pace()) as u32 + 2 {
-        let mut before = run.clone();
-        pilot.step(&mut run, walk(uphill));
-        let is_even = steepness(&run).abs_diff_eq(uphill * slope, 1e-3);
-        if !is_even || !run.is_grounded() || run.state.actual_speed < level.character.speed * BLOCKED {
-            let lessens = steepness(&run).dot(uphill) < slope - RAMP * 0.25 || is_even || !run.is_grounded();
+        let mut before = attempt.clone();
+        pilot.step(&mut attempt, walk(uphill));
+        let is_even = steepness(&attempt).abs_diff_eq(uphill * slope, 1e-3);
+        if !is_even || !attempt.is_grounded() || attempt.state.actual_speed < level.character.speed * BLOCKED
+        {
+            let lessens =
+                steepness(&attempt).dot(uphill) < slope - RAMP * 0.25 || is_even || !attempt.is_grounded();
             if tick > 0 && lessens {
                 let end = pilot.jump(&mut before, uphill);
                 outing.end(level, &before, end);
@@ -62,78 +64,81 @@ fn off_crest(pilot: &mut Pilot, outing: &mut Outing) {
 
 /// True if it got there with nothing in the way.
 fn walk_to(pilot: &mut Pilot, outing: &mut Outing, to: Vec2, thorough: bool, walls: &mut Vec<Vec2>) -> bool {
-    let (level, mut run) = (pilot.level, outing.set_off());
-    let (from, (direction, ticks)) = (run.feet().xz(), pilot.course(&run, to));
+    let (level, mut attempt) = (pilot.level, outing.set_off());
+    let (from, (direction, ticks)) = (attempt.feet().xz(), pilot.course(&attempt, to));
     let mut wall = None;
     for tick in 0..ticks {
-        let before = run.state;
-        let bumps = pilot.step(&mut run, walk(direction));
-        if !run.is_grounded() {
-            let mut brink = Run::new(before);
-            brink.leg.extend((tick > 0).then_some((walk(direction), tick)));
-            brink.crossed = run.crossed;
-            let end = pilot.land(&mut run, direction);
-            outing.end(level, &run, end);
+        let before = attempt.state;
+        let contacts = pilot.step(&mut attempt, walk(direction));
+        if !attempt.is_grounded() {
+            let mut brink = Attempt::new(before);
+            brink.inputs.extend((tick > 0).then_some((walk(direction), tick)));
+            brink.crossed = attempt.crossed;
+            let end = pilot.land(&mut attempt, direction);
+            outing.end(level, &attempt, end);
             over_edge(pilot, outing, &brink, direction.normalize_or_zero(), thorough);
             return false;
         }
-        let opposing = |bump: &CharacterContact| bump.normal.xz().dot(direction);
-        let steep = bumps.into_iter().filter(|bump| !level.is_walkable(bump.normal) && opposing(bump) < 0.0);
+        let opposing = |contact: &CharacterContact| contact.normal.xz().dot(direction);
+        let steep = contacts
+            .into_iter()
+            .filter(|contact| !level.is_walkable(contact.normal) && opposing(contact) < 0.0);
         wall = steep.min_by(|a, b| opposing(a).total_cmp(&opposing(b)));
-        if run.state.feet == before.feet {
+        if attempt.state.feet == before.feet {
             break;
         }
     }
-    outing.end(level, &run, super::pilot::End::Down);
-    let made = (run.feet().xz() - from).dot(to - from) / from.distance_squared(to);
+    outing.end(level, &attempt, super::pilot::End::Down);
+    let made = (attempt.feet().xz() - from).dot(to - from) / from.distance_squared(to);
     if let Some(wall) = wall.filter(|_| made < BLOCKED) {
         let toward = -wall.normal.xz().normalize_or_zero();
         if walls.iter().all(|known| known.dot(toward) < SAME_WALL) {
             walls.push(toward);
-            outing.stops.extend(snags::examine(pilot, outing.from, &run, &wall));
-            up_wall(pilot, outing, &run, toward);
+            outing.stops.extend(snags::examine(pilot, outing.from, &attempt, &wall));
+            up_wall(pilot, outing, &attempt, toward);
         }
     }
-    run.feet().xz().distance(to) < level.girth * 0.1
+    attempt.feet().xz().distance(to) < level.radius * 0.1
 }
 
 /// From the last tick on the floor.
-fn over_edge(pilot: &mut Pilot, outing: &mut Outing, brink: &Run, ahead: Vec2, thorough: bool) {
+fn over_edge(pilot: &mut Pilot, outing: &mut Outing, brink: &Attempt, ahead: Vec2, thorough: bool) {
     let level = pilot.level;
-    for pace in [1.0, HOP].into_iter().take(if thorough { 2 } else { 1 }).filter(|_| level.leap > 0.0) {
-        let mut run = brink.clone();
-        let end = pilot.jump(&mut run, ahead * pace);
-        outing.end(level, &run, end);
+    for pace in [1.0, HOP].into_iter().take(if thorough { 2 } else { 1 }).filter(|_| level.jump_height > 0.0)
+    {
+        let mut attempt = brink.clone();
+        let end = pilot.jump(&mut attempt, ahead * pace);
+        outing.end(level, &attempt, end);
     }
     if thorough {
-        let mut run = brink.clone();
-        for _ in 0..((level.girth / level.pace() + 2.0) / CREEP) as u32 {
-            if !run.is_grounded() {
+        let mut attempt = brink.clone();
+        for _ in 0..((level.radius / level.pace() + 2.0) / CREEP) as u32 {
+            if !attempt.is_grounded() {
                 break;
             }
-            pilot.step(&mut run, walk(ahead * CREEP));
+            pilot.step(&mut attempt, walk(ahead * CREEP));
         }
-        let end = pilot.land(&mut run, Vec2::ZERO);
-        outing.end(level, &run, end);
+        let end = pilot.land(&mut attempt, Vec2::ZERO);
+        outing.end(level, &attempt, end);
     }
 }
 
-fn up_wall(pilot: &mut Pilot, outing: &mut Outing, foot: &Run, toward: Vec2) {
+fn up_wall(pilot: &mut Pilot, outing: &mut Outing, foot: &Attempt, toward: Vec2) {
     let level = pilot.level;
-    for pace in [HOP, 1.0].into_iter().filter(|_| level.leap > 0.0) {
-        let mut run = foot.clone();
-        pilot.step(&mut run, Steer { jump: true, ..walk(toward * pace) });
-        for _ in 0..level.ticks(level.leap * 2.0 / level.character.jump) {
-            if run.is_down() || run.state.velocity.y <= 0.0 {
+    for pace in [HOP, 1.0].into_iter().filter(|_| level.jump_height > 0.0) {
+        let mut attempt = foot.clone();
+        pilot.step(&mut attempt, Steer { jump: true, ..walk(toward * pace) });
+        for _ in 0..level.ticks(level.jump_height * 2.0 / level.character.jump) {
+            if attempt.is_down() || attempt.state.velocity.y <= 0.0 {
                 break;
             }
-            pilot.step(&mut run, walk(toward * pace));
+            pilot.step(&mut attempt, walk(toward * pace));
         }
         // Still flat against the wall at the top of the jump, it can only come down where it was.
-        if (run.feet() - foot.feet()).xz().length() < level.girth * 0.01 {
+        if (attempt.feet() - foot.feet()).xz().length() < level.radius * 0.01 {
             return;
         }
-        let end = pilot.land(&mut run, toward * pace);
-        outing.end(level, &run, end);
+        let end = pilot.land(&mut attempt, toward * pace);
+        outing.end(level, &attempt, end);
     }
 }

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::pilot::{Leg, Pilot, Run, each_tick};
+use super::pilot::{Attempt, InputLog, Pilot, each_tick};
 use super::places::{PlaceId, Places};
 use super::props::{MARBLE_NAME, REPLAY_NAME, is_prop};
 use crate::geometry::{Bounds, affine};
@@ -42,7 +42,7 @@ pub struct Marble {
 /// A run that shows a fault.
 pub struct Witness {
     pub from: PlaceId,
-    pub leg: Leg,
+    pub inputs: InputLog,
     /// Where the character is when it happens.
     pub focus: Vec3,
     pub marble: Option<Marble>,
@@ -52,19 +52,19 @@ pub fn cut(pilot: &mut Pilot, places: &Places, witness: &Witness) -> Replay {
     let level = pilot.level;
     let shortened = |pilot: &mut Pilot, look_back: usize| {
         let (origin, steers) = way_there(places, witness, look_back);
-        let states = pilot.follow(&mut Run::new(places[origin].state), steers.iter().copied());
+        let states = pilot.follow(&mut Attempt::new(places[origin].state), steers.iter().copied());
         let latest = nearest(&states, witness.focus).saturating_sub(level.ticks(LEAD_IN) as usize);
         let firm = (0..=latest).rev().filter(|&tick| states[tick].footing == Footing::Grounded);
         let starts: Vec<_> = firm.step_by(level.ticks(LEAD_IN / 4.0) as usize).take(24).chain([0]).collect();
         starts.into_iter().find_map(|tick| {
             let from = rounded(states[tick].feet.as_vec3(), START_STEPS);
-            let mut run = pilot.put(from).0;
-            let again = pilot.follow(&mut run, steers[tick..].iter().copied());
-            let same = run.state.feet.distance(states.last()?.feet) as f32 <= level.girth * SAME_END;
+            let mut attempt = pilot.put(from).0;
+            let again = pilot.follow(&mut attempt, steers[tick..].iter().copied());
+            let same = attempt.state.feet.distance(states.last()?.feet) as f32 <= level.radius * SAME_END;
             // From the audit's own start it is the very same run.
             (same || (tick, origin) == (0, PlaceId::START)).then(|| {
                 let mut drive = Drive::default();
-                run.leg.iter().for_each(|&(steer, ticks)| drive.hold(steer, ticks));
+                attempt.inputs.iter().for_each(|&(steer, ticks)| drive.hold(steer, ticks));
                 let path = again.iter().map(|state| state.feet.as_vec3()).collect();
                 let tick = nearest(&again, witness.focus).max(1) as Tick;
                 Replay { from, drive, tick, path, marble: witness.marble }
@@ -84,12 +84,12 @@ fn way_there(places: &Places, witness: &Witness, ticks: usize) -> (PlaceId, Vec<
     let mut gathered = 0;
     let origin = (closest..lineage.len() - 1).find(|&at| {
         let enough = gathered >= ticks;
-        gathered += each_tick(&places[lineage[at]].leg).count();
+        gathered += each_tick(&places[lineage[at]].inputs).count();
         enough
     });
     let origin = origin.unwrap_or(lineage.len() - 1);
-    let legs = lineage[..origin].iter().rev().map(|&place| &places[place].leg);
-    (lineage[origin], legs.chain([&witness.leg]).flat_map(each_tick).collect())
+    let logs = lineage[..origin].iter().rev().map(|&place| &places[place].inputs);
+    (lineage[origin], logs.chain([&witness.inputs]).flat_map(each_tick).collect())
 }
 
 /// The first tick at which it is as near to a point as it gets, to a centimetre.

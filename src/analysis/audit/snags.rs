@@ -4,12 +4,12 @@ use std::f32::consts::TAU;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
+use super::blocker::Blocker;
 use super::cluster::{Nearby, clusters, midmost};
-use super::finding::{Draft, extent};
-use super::level::{Level, is_seen};
+use super::finding::{FindingDraft, extent};
+use super::level::{AuditLevel, is_seen};
 use super::math::{lifted, ray};
-use super::patch::Patch;
-use super::pilot::{Leg, Pilot, Run};
+use super::pilot::{Attempt, InputLog, Pilot};
 use super::places::{PlaceId, Places};
 use super::replay::Witness;
 use crate::geometry::Bounds;
@@ -35,9 +35,9 @@ const LEAN: f32 = 0.4;
 const LINK: f32 = 3.5;
 
 /// A walk that ended against something that it should not have.
-pub struct Stop {
+pub struct BlockedWalk {
     from: PlaceId,
-    leg: Leg,
+    inputs: InputLog,
     feet: Vec3,
     /// On the floor, at the foot of it.
     at: Vec3,
@@ -53,36 +53,49 @@ enum Cause {
 }
 
 /// Looks at what a walk has run into.
-pub fn examine(pilot: &mut Pilot, from: PlaceId, run: &Run, wall: &CharacterContact) -> Option<Stop> {
-    let (level, feet) = (pilot.level, run.feet());
+pub fn examine(
+    pilot: &mut Pilot,
+    from: PlaceId,
+    attempt: &Attempt,
+    wall: &CharacterContact,
+) -> Option<BlockedWalk> {
+    let (level, feet) = (pilot.level, attempt.feet());
     let toward = -wall.normal.with_y(0.0).try_normalize()?;
     let cause = match !is_seen(level.scene, level.collider(wall.collider)) && looks_open(level, feet, wall) {
         true => Cause::Unseen,
         false => Cause::Lip { height: lip(level, feet, toward)? },
     };
-    let mut run = run.clone();
-    pilot.hold(&mut run, toward.xz(), level.ticks(LEAN));
+    let mut attempt = attempt.clone();
+    pilot.hold(&mut attempt, toward.xz(), level.ticks(LEAN));
     let at = wall.point.with_y(feet.y);
-    let stopped = run.feet().distance(feet) < level.girth * 0.25;
-    stopped.then_some(Stop { from, leg: run.leg, feet, at, toward, collider: wall.collider, cause })
+    let stopped = attempt.feet().distance(feet) < level.radius * 0.25;
+    stopped.then_some(BlockedWalk {
+        from,
+        inputs: attempt.inputs,
+        feet,
+        at,
+        toward,
+        collider: wall.collider,
+        cause,
+    })
 }
 
-fn has_drawn_floor(level: &Level, at: Vec3) -> bool {
-    ray(&level.drawn, at + Vec3::Y * level.girth, Vec3::NEG_Y, level.girth * 2.0).is_some()
+fn has_drawn_floor(level: &AuditLevel, at: Vec3) -> bool {
+    ray(&level.drawn, at + Vec3::Y * level.radius, Vec3::NEG_Y, level.radius * 2.0).is_some()
 }
 
 /// Whether a floor is drawn here, and nothing on it ahead.
-fn looks_open(level: &Level, feet: Vec3, wall: &CharacterContact) -> bool {
+fn looks_open(level: &AuditLevel, feet: Vec3, wall: &CharacterContact) -> bool {
     let toward = -wall.normal.with_y(0.0).normalize_or_zero();
     let heights = [0.05, 0.15, 0.3, 0.45, 0.6, 0.8, 0.95].map(|share| share * level.height);
     let is_clear = |height: f32| {
         [0.0, -0.7, 0.7].into_iter().all(|side| {
-            let origin = feet + Vec3::Y * height + toward.cross(Vec3::Y) * side * level.girth;
-            ray(&level.drawn, origin, toward, level.girth + EXPLAINED).is_none()
+            let origin = feet + Vec3::Y * height + toward.cross(Vec3::Y) * side * level.radius;
+            ray(&level.drawn, origin, toward, level.radius + EXPLAINED).is_none()
         })
     };
     // A collider that stands a little proud of a wall is that wall's, even when met from the side.
-    let knee = wall.point.with_y(feet.y + level.girth);
+    let knee = wall.point.with_y(feet.y + level.radius);
     let mut around = (0..8).map(|turn| lifted(Vec2::from_angle(turn as f32 * TAU / 8.0), 0.0));
     has_drawn_floor(level, feet)
         && around.all(|way| ray(&level.drawn, knee, way, EXPLAINED).is_none())
@@ -91,47 +104,47 @@ fn looks_open(level: &Level, feet: Vec3, wall: &CharacterContact) -> bool {
 }
 
 /// The height of what is ahead, if it is a low, level lip with floor and headroom beyond it.
-fn lip(level: &Level, feet: Vec3, toward: Vec3) -> Option<f32> {
-    let (most, girth) = (level.climb + LIP_EXCESS, level.girth);
+fn lip(level: &AuditLevel, feet: Vec3, toward: Vec3) -> Option<f32> {
+    let (most, radius) = (level.climb + LIP_EXCESS, level.radius);
     let blocks = |from: Vec3, height: f32, length| {
         ray(&level.solid, from + Vec3::Y * height, toward, length).is_some()
     };
-    let is_on_floor = || level.floor_under(feet + Vec3::Y * girth, girth + GRAIN * 2.0).is_some();
-    if blocks(feet, most + GRAIN, girth * 3.0)
+    let is_on_floor = || level.floor_under(feet + Vec3::Y * radius, radius + GRAIN * 2.0).is_some();
+    if blocks(feet, most + GRAIN, radius * 3.0)
         || !is_on_floor()
-        || !level.is_broad(feet + toward * girth * 0.5, -toward)
+        || !level.is_broad(feet + toward * radius * 0.5, -toward)
     {
         return None;
     }
     let top = |from: Vec3| {
         let heights = (1..=(most / GRAIN) as u32 + 1).rev().map(|count| count as f32 * GRAIN);
-        heights.into_iter().find(|&height| blocks(from, height - GRAIN * 0.5, girth * 1.25)).unwrap_or(0.0)
+        heights.into_iter().find(|&height| blocks(from, height - GRAIN * 0.5, radius * 1.25)).unwrap_or(0.0)
     };
     let height = top(feet);
     let beyond =
-        level.floor_under(feet + toward * girth * 2.0 + Vec3::Y * most, most + level.climb)? - feet.y;
+        level.floor_under(feet + toward * radius * 2.0 + Vec3::Y * most, most + level.climb)? - feet.y;
     let is_thin = beyond < height * 0.5;
     if height == 0.0 || beyond > height + GRAIN || (!is_thin && height > level.climb + LEDGE_EXCESS) {
         return None;
     }
     // A stone is too short to be a lip, and the side of a ramp or a stair is lower farther along.
     let beside = [1.5, -1.5, 3.0, -3.0, 4.5, -4.5].map(|by| {
-        let at = feet + toward.cross(Vec3::Y) * by * girth;
+        let at = feet + toward.cross(Vec3::Y) * by * radius;
         level.floor_under(at + Vec3::Y * most, most * 2.0).map_or(0.0, |floor| top(at.with_y(floor)))
     });
     let is_long = beside[..2].iter().any(|other| (other - height).abs() < GRAIN * 1.5);
     let slopes = beside.iter().any(|&other| other > GRAIN * 2.5 && other < height - GRAIN * 2.5);
     let over = level.standing(feet + Vec3::Y * (height + GRAIN));
     let halved = |[low, high]: [f32; 2], _| match (low + high) * 0.5 {
-        middle if blocks(feet, middle, girth * 1.25) => [middle, high],
+        middle if blocks(feet, middle, radius * 1.25) => [middle, high],
         middle => [low, middle],
     };
-    (is_long && !slopes && level.world.cast(&over, toward, girth * 2.0, &Filter::SOLID).is_none())
+    (is_long && !slopes && level.world.cast(&over, toward, radius * 2.0, &Filter::SOLID).is_none())
         .then(|| (0..REFINEMENTS).fold([height - GRAIN * 0.5, height + GRAIN * 0.5], halved)[1])
 }
 
 /// An unseen collider with nothing to get to behind it is a boundary, and meant.
-fn has_far_side(level: &Level, places: &Places, stop: &Stop) -> bool {
+fn has_far_side(level: &AuditLevel, places: &Places, stop: &BlockedWalk) -> bool {
     let step = level.tiles.finest * 0.5;
     let ahead = (1..=(FAR_SIDE / step) as u32).map(|count| stop.at + stop.toward * step * count as f32);
     let is_clear = |point: &Vec3| {
@@ -141,15 +154,21 @@ fn has_far_side(level: &Level, places: &Places, stop: &Stop) -> bool {
     on_floor.any(|point| places.near(level, point).is_some())
 }
 
-pub fn find(level: &Level, places: &Places, stops: &[Stop], cracks: &[Draft]) -> Vec<Draft> {
+pub fn find(
+    level: &AuditLevel,
+    places: &Places,
+    stops: &[BlockedWalk],
+    cracks: &[FindingDraft],
+) -> Vec<FindingDraft> {
     // The side of a wide crack is a lip to a character that has sunk into it.
-    let cracks = Nearby::new(cracks.iter().flat_map(|crack| &crack.points).copied(), level.girth * 2.0);
+    let cracks = Nearby::new(cracks.iter().flat_map(|crack| &crack.points).copied(), level.radius * 2.0);
     let stops: Vec<_> = (stops.iter().filter(|stop| cracks.to(stop.at).next().is_none()))
         .filter(|stop| stop.cause != Cause::Unseen || has_far_side(level, places, stop))
         .collect();
-    let draft = |stops: Vec<&&Stop>| {
+    let draft = |stops: Vec<&&BlockedWalk>| {
         let points: Vec<_> = stops.iter().map(|stop| stop.at).collect();
-        let (stop, collider) = (midmost(&stops, |stop| stop.at), |stop: &Stop| level.collider(stop.collider));
+        let (stop, collider) =
+            (midmost(&stops, |stop| stop.at), |stop: &BlockedWalk| level.collider(stop.collider));
         let (name, small) = (level.name(stop.collider), extent(&points) < level.tiles.finest * LINK);
         let (text, height) = match stop.cause {
             Cause::Unseen => {
@@ -164,14 +183,14 @@ pub fn find(level: &Level, places: &Places, stops: &[Stop], cracks: &[Draft]) ->
             }
         };
         let part = PartRef { kind: PartKind::Collider, nth: collider(stop).nth };
-        Draft {
+        FindingDraft {
             kind: FindingKind::Snag,
             position: if small { Bounds::of(points.iter().copied()).centre() } else { stop.at },
             text,
             stray: (stop.cause == Cause::Unseen).then(|| (collider(stop).object, part)),
-            patch: Patch::Ramp { height, facing: stop.toward, spacing: level.tiles.finest },
+            blocker: Blocker::Ramp { height, facing: stop.toward, spacing: level.tiles.finest },
             points,
-            witness: Witness { from: stop.from, leg: stop.leg.clone(), focus: stop.feet, marble: None },
+            witness: Witness { from: stop.from, inputs: stop.inputs.clone(), focus: stop.feet, marble: None },
         }
     };
     clusters(&stops, level.tiles.finest * LINK, |stop| stop.at).into_iter().map(draft).collect()

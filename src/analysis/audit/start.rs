@@ -3,10 +3,10 @@
 use glam::{Vec2, Vec3};
 
 use super::error::AuditError;
-use super::level::Level;
+use super::level::AuditLevel;
 use super::math::ray;
 use super::pilot::{End, Pilot};
-use super::subject::Subject;
+use super::subject::AuditSubject;
 use super::survey::Survey;
 use crate::physics::collision::Placed;
 use crate::physics::{CharacterState, Filter};
@@ -31,7 +31,7 @@ pub enum StartReason {
 
 impl Start {
     /// Such as `"Hero" from where it stands, [0.0, 0.0, 2.0]`.
-    pub fn describe(&self, subject: &Subject) -> String {
+    pub fn describe(&self, subject: &AuditSubject) -> String {
         let who = subject.name.as_ref().map_or("the default character".to_owned(), |it| format!("{it:?}"));
         let place = match self.reason {
             StartReason::Given => "the given start",
@@ -43,8 +43,8 @@ impl Start {
 }
 
 pub fn choose(
-    level: &Level,
-    subject: &Subject,
+    level: &AuditLevel,
+    subject: &AuditSubject,
     survey: &Survey,
 ) -> Result<(Start, CharacterState), AuditError> {
     let pilot = &mut Pilot::new(level);
@@ -52,8 +52,8 @@ pub fn choose(
         (Some(at), _) => (let_down(pilot, at)?, StartReason::Given),
         (None, Some(at)) => (let_down(pilot, at)?, StartReason::Character),
         (None, None) => {
-            let mut spots = survey.largest_floor(level).into_iter().take(TRIES);
-            let feet = spots.find_map(|spot| fall(pilot, spot.feet));
+            let mut samples = survey.largest_floor(level).into_iter().take(TRIES);
+            let feet = samples.find_map(|sample| fall(pilot, sample.feet));
             (feet.ok_or(AuditError::NoFloor)?, StartReason::LargestFloor)
         }
     };
@@ -66,7 +66,7 @@ pub fn choose(
 fn let_down(pilot: &mut Pilot, at: Vec3) -> Result<Vec3, AuditError> {
     let level = pilot.level;
     let inside = |collider| AuditError::StartInside { at, inside: level.name(collider).to_owned() };
-    let point = at + Vec3::Y * level.girth * 0.25;
+    let point = at + Vec3::Y * level.radius * 0.25;
     if let Some(&collider) = level.world.overlap(&Placed::point(point), &Filter::SOLID).first() {
         return Err(inside(collider));
     }
@@ -74,19 +74,19 @@ fn let_down(pilot: &mut Pilot, at: Vec3) -> Result<Vec3, AuditError> {
     // With nothing under its axis it may still stand astride a crack.
     let floor = below.map_or(at, |hit| point - Vec3::Y * hit.distance);
     let mut deepest = None;
-    for feet in [floor, floor + Vec3::Y * level.climb, floor + Vec3::Y * level.girth] {
-        let bumps = pilot.put(feet).1;
-        deepest = bumps.into_iter().max_by(|a, b| a.depth.total_cmp(&b.depth));
+    for feet in [floor, floor + Vec3::Y * level.climb, floor + Vec3::Y * level.radius] {
+        let contacts = pilot.put(feet).1;
+        deepest = contacts.into_iter().max_by(|a, b| a.depth.total_cmp(&b.depth));
         // Standing close to a wall is no fault, but being astride one is.
-        if deepest.is_none_or(|bump| bump.depth < level.girth * 0.5 - level.character.skin) {
+        if deepest.is_none_or(|contact| contact.depth < level.radius * 0.5 - level.character.skin) {
             return fall(pilot, feet).ok_or(AuditError::StartOverNothing { at });
         }
     }
-    Err(deepest.map_or(AuditError::StartOverNothing { at }, |bump| inside(bump.collider)))
+    Err(deepest.map_or(AuditError::StartOverNothing { at }, |contact| inside(contact.collider)))
 }
 
 fn fall(pilot: &mut Pilot, from: Vec3) -> Option<Vec3> {
-    let mut run = pilot.put(from).0;
-    pilot.hold(&mut run, Vec2::ZERO, 1);
-    (pilot.land(&mut run, Vec2::ZERO) == End::Down && run.is_grounded()).then(|| run.feet())
+    let mut attempt = pilot.put(from).0;
+    pilot.hold(&mut attempt, Vec2::ZERO, 1);
+    (pilot.land(&mut attempt, Vec2::ZERO) == End::Down && attempt.is_grounded()).then(|| attempt.feet())
 }

@@ -17,7 +17,7 @@ const LEAST_SPEED: f32 = 0.1;
 
 /// An audit is out of date once its scene has another subject.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Subject {
+pub struct AuditSubject {
     pub character: Character,
     /// `None` for the default character.
     pub name: Option<String>,
@@ -34,7 +34,7 @@ pub struct Subject {
     search: AuditSettings,
 }
 
-impl Subject {
+impl AuditSubject {
     pub fn of(scene: &Scene, settings: &AuditSettings) -> Result<Self, AuditError> {
         let def = &scene.def;
         let mut characters = def.bodies.iter().filter_map(|body| match &body.motion {

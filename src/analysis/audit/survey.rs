@@ -6,7 +6,7 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use super::cluster::groups;
-use super::level::Level;
+use super::level::AuditLevel;
 use super::math::{lifted, ray};
 use super::pilot::Pilot;
 use super::places::Places;
@@ -21,7 +21,7 @@ const ROOF_WORTH: f32 = 0.02;
 const INSIDE_WORTH: f32 = 0.1;
 
 /// The floor at the centre of a tile.
-pub struct Spot {
+pub struct FloorSample {
     pub tile: Tile,
     pub floor: Vec3,
     /// Upward.
@@ -34,11 +34,11 @@ pub struct Spot {
 }
 
 pub struct Survey {
-    pub spots: Vec<Spot>,
+    pub samples: Vec<FloorSample>,
 }
 
 impl Survey {
-    pub fn of(level: &Level, progress: &Progress) -> Self {
+    pub fn of(level: &AuditLevel, progress: &Progress) -> Self {
         let (mut leaves, mut rank) = (Vec::new(), level.tiles.roots.clone());
         while !rank.is_empty() {
             let (split, whole): (Vec<Tile>, Vec<Tile>) =
@@ -51,46 +51,50 @@ impl Survey {
             }
         }
         let look =
-            |pilot: &mut Pilot, tile| if progress.is_cancelled() { Vec::new() } else { spots(pilot, tile) };
-        Self { spots: leaves.into_par_iter().map_init(|| Pilot::new(level), look).flatten_iter().collect() }
+            |pilot: &mut Pilot, tile| if progress.is_cancelled() { Vec::new() } else { samples(pilot, tile) };
+        Self { samples: leaves.into_par_iter().map_init(|| Pilot::new(level), look).flatten_iter().collect() }
     }
 
     /// The spots of the largest connected floor, from its middle outward.
-    pub fn largest_floor(&self, level: &Level) -> Vec<&Spot> {
+    pub fn largest_floor(&self, level: &AuditLevel) -> Vec<&FloorSample> {
         let links = self.links(level);
-        let enclosed: Vec<_> = self.spots.par_iter().map(|spot| spot.is_enclosed(level)).collect();
-        let indoors = self.spots.iter().zip(&enclosed).filter(|(_, is)| **is).map(|(spot, _)| spot.floor.y);
+        let enclosed: Vec<_> = self.samples.par_iter().map(|sample| sample.is_enclosed(level)).collect();
+        let indoors =
+            self.samples.iter().zip(&enclosed).filter(|(_, is)| **is).map(|(sample, _)| sample.floor.y);
         let eaves = indoors.fold(f32::INFINITY, f32::min) + level.height;
-        let worth = |(spot, is_enclosed): (&Spot, &bool)| {
-            let roof = if !is_enclosed && spot.floor.y > eaves { ROOF_WORTH } else { 1.0 };
-            level.tiles.area(spot.tile) * roof * if spot.inside_out { INSIDE_WORTH } else { 1.0 }
+        let worth = |(sample, is_enclosed): (&FloorSample, &bool)| {
+            let roof = if !is_enclosed && sample.floor.y > eaves { ROOF_WORTH } else { 1.0 };
+            level.tiles.area(sample.tile) * roof * if sample.inside_out { INSIDE_WORTH } else { 1.0 }
         };
-        let worth: Vec<f32> = self.spots.iter().zip(&enclosed).map(worth).collect();
-        let total = |group: &Vec<usize>| group.iter().map(|&spot| worth[spot]).sum::<f32>();
-        let floors = groups(self.spots.len(), |spot| links[spot].iter().copied());
+        let worth: Vec<f32> = self.samples.iter().zip(&enclosed).map(worth).collect();
+        let total = |group: &Vec<usize>| group.iter().map(|&sample| worth[sample]).sum::<f32>();
+        let floors = groups(self.samples.len(), |sample| links[sample].iter().copied());
         let Some(mut best) = floors.into_iter().max_by(|a, b| total(a).total_cmp(&total(b))) else {
             return Vec::new();
         };
-        let middle = best.iter().map(|&it| self.spots[it].floor * worth[it]).sum::<Vec3>() / total(&best);
-        let away = |spot: &usize| self.spots[*spot].floor.distance_squared(middle);
+        let middle = best.iter().map(|&it| self.samples[it].floor * worth[it]).sum::<Vec3>() / total(&best);
+        let away = |sample: &usize| self.samples[*sample].floor.distance_squared(middle);
         best.sort_by(|a, b| away(a).total_cmp(&away(b)));
-        best.into_iter().map(|spot| &self.spots[spot]).collect()
+        best.into_iter().map(|sample| &self.samples[sample]).collect()
     }
 
     /// For each spot, those beside it that are no more than a step or a slope away.
-    fn links(&self, level: &Level) -> Vec<Vec<usize>> {
+    fn links(&self, level: &AuditLevel) -> Vec<Vec<usize>> {
         let mut by_tile = HashMap::<Tile, Vec<usize>>::new();
-        self.spots.iter().enumerate().for_each(|(index, it)| by_tile.entry(it.tile).or_default().push(index));
-        let mut links = vec![Vec::new(); self.spots.len()];
-        for (index, spot) in self.spots.iter().enumerate() {
+        self.samples
+            .iter()
+            .enumerate()
+            .for_each(|(index, it)| by_tile.entry(it.tile).or_default().push(index));
+        let mut links = vec![Vec::new(); self.samples.len()];
+        for (index, sample) in self.samples.iter().enumerate() {
             for side in SIDES {
-                let at = level.tiles.centre(spot.tile.beside(side));
-                let mut larger = spot.tile.rank..=level.tiles.roots[0].rank;
+                let at = level.tiles.centre(sample.tile.beside(side));
+                let mut larger = sample.tile.rank..=level.tiles.roots[0].rank;
                 let beside = larger.find_map(|rank| by_tile.get(&level.tiles.of_rank(rank, at)));
                 for &other in beside.into_iter().flatten() {
-                    let (there, way) = (&self.spots[other], self.spots[other].floor - spot.floor);
+                    let (there, way) = (&self.samples[other], self.samples[other].floor - sample.floor);
                     let off_plane = |normal: Vec3| (way.dot(normal) / normal.y).abs();
-                    if off_plane(spot.normal).min(off_plane(there.normal)) <= level.climb * 1.5 {
+                    if off_plane(sample.normal).min(off_plane(there.normal)) <= level.climb * 1.5 {
                         links[index].push(other);
                         links[other].push(index);
                     }
@@ -101,17 +105,17 @@ impl Survey {
     }
 
     /// The spots that the character got to, and those that it did not.
-    pub fn split(&self, level: &Level, places: &Places) -> (Vec<&Spot>, Vec<&Spot>) {
+    pub fn split(&self, level: &AuditLevel, places: &Places) -> (Vec<&FloorSample>, Vec<&FloorSample>) {
         let (reached, mut cut_off): (Vec<_>, Vec<_>) =
-            self.spots.iter().partition(|spot| places.near(level, spot.floor).is_some());
-        cut_off.retain(|spot| !spot.inside_out);
+            self.samples.iter().partition(|sample| places.near(level, sample.floor).is_some());
+        cut_off.retain(|sample| !sample.inside_out);
         (reached, cut_off)
     }
 }
 
-impl Spot {
+impl FloorSample {
     /// Under a ceiling, or with walls on all sides.
-    fn is_enclosed(&self, level: &Level) -> bool {
+    fn is_enclosed(&self, level: &AuditLevel) -> bool {
         let eye = self.feet + level.character.centre();
         let is_walled =
             |side: &glam::I64Vec2| ray(&level.solid, eye, lifted(side.as_vec2(), 0.0), f32::MAX).is_some();
@@ -119,23 +123,23 @@ impl Spot {
     }
 }
 
-fn spots(pilot: &mut Pilot, tile: Tile) -> Vec<Spot> {
+fn samples(pilot: &mut Pilot, tile: Tile) -> Vec<FloorSample> {
     let (level, at) = (pilot.level, pilot.level.tiles.centre(tile));
     let column = level.column(at);
-    let mut spots = Vec::new();
+    let mut samples = Vec::new();
     for (index, &(height, outward)) in column.iter().enumerate() {
         let (normal, ceiling) = (outward * outward.y.signum(), column.get(index + 1));
         if !level.is_walkable(normal) || ceiling.is_some_and(|it| it.0 - height < level.height * 0.95) {
             continue;
         }
         let floor = lifted(at, height);
-        let resting = floor + Vec3::Y * level.girth * (normal.y.recip() - 1.0);
+        let resting = floor + Vec3::Y * level.radius * (normal.y.recip() - 1.0);
         // On stairs it rests on the edge of the next step.
         let mut tries = [resting, resting + Vec3::Y * level.climb].into_iter();
-        if let Some(feet) = tries.find(|&feet| pilot.put(feet).1.iter().all(|bump| bump.depth == 0.0)) {
+        if let Some(feet) = tries.find(|&feet| pilot.put(feet).1.iter().all(|contact| contact.depth == 0.0)) {
             let inside_out = outward.y < 0.0 || ceiling.is_some_and(|it| it.1.y > 0.0);
-            spots.push(Spot { tile, floor, normal, feet, inside_out, under_sky: ceiling.is_none() });
+            samples.push(FloorSample { tile, floor, normal, feet, inside_out, under_sky: ceiling.is_none() });
         }
     }
-    spots
+    samples
 }

@@ -56,11 +56,11 @@ pub struct Tiles {
 }
 
 impl Tiles {
-    pub fn new(solid: &MeshData, girth: f32, least_up: f32) -> Self {
+    pub fn new(solid: &MeshData, radius: f32, least_up: f32) -> Self {
         let edges = edges(solid, least_up);
         let edge_tree = tree_of(edges.iter().map(|edge| Bounds::of(edge.ends)).enumerate());
         let (roots, busy) = Default::default();
-        let mut tiles = Self { finest: girth * FINEST, edges, edge_tree, roots, busy, lowest: 1 };
+        let mut tiles = Self { finest: radius * FINEST, edges, edge_tree, roots, busy, lowest: 1 };
         let bounds = Bounds::of(solid.positions.iter().copied()).grown(tiles.finest * CLEARANCE);
         let extent = bounds.size().xz().max_element();
         let rank = (1..24).find(|&rank| tiles.side(rank) >= extent).unwrap_or(24);

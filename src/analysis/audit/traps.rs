@@ -5,13 +5,13 @@ use std::f32::consts::TAU;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
+use super::blocker::Blocker;
 use super::cluster::{clusters, flood, midmost, thinned};
 use super::explore::Explorer;
-use super::finding::Draft;
-use super::level::Level;
+use super::finding::FindingDraft;
+use super::level::AuditLevel;
 use super::outing::Outing;
-use super::patch::Patch;
-use super::pilot::{Pilot, Run, foothold};
+use super::pilot::{Attempt, Pilot, foothold};
 use super::places::{Address, PlaceId, Places};
 use super::replay::Witness;
 use super::walkers;
@@ -57,9 +57,9 @@ fn jump_every_way(pilot: &mut Pilot, outing: &mut Outing) {
     for turn in 0..DIRECTIONS {
         let direction = Vec2::from_angle(turn as f32 * TAU / DIRECTIONS as f32);
         for pace in [1.0, 0.3] {
-            let mut run = outing.set_off();
-            let end = pilot.jump(&mut run, direction * pace);
-            outing.end(pilot.level, &run, end);
+            let mut attempt = outing.set_off();
+            let end = pilot.jump(&mut attempt, direction * pace);
+            outing.end(pilot.level, &attempt, end);
         }
     }
 }
@@ -99,7 +99,7 @@ fn dead_ends(explorer: &Explorer) -> Vec<Vec<PlaceId>> {
     ends
 }
 
-pub fn find(level: &Level, places: &Places, ends: &[Vec<PlaceId>]) -> Vec<Draft> {
+pub fn find(level: &AuditLevel, places: &Places, ends: &[Vec<PlaceId>]) -> Vec<FindingDraft> {
     let feet = |place: PlaceId| places[place].feet();
     // A wide trap's coarse places are far apart, so each dead end is kept whole.
     let mut group_of: Vec<_> = (0..ends.len()).collect();
@@ -118,19 +118,19 @@ pub fn find(level: &Level, places: &Places, ends: &[Vec<PlaceId>]) -> Vec<Draft>
     (0..ends.len()).filter_map(trap).collect()
 }
 
-fn draft(level: &Level, places: &Places, members: &[PlaceId]) -> Option<Draft> {
+fn draft(level: &AuditLevel, places: &Places, members: &[PlaceId]) -> Option<FindingDraft> {
     let feet = |place: PlaceId| places[place].feet();
     let is_member = |place: PlaceId| members.binary_search(&place).is_ok();
     let entry = *members.first()?;
     let outside = places.lineage(entry).find(|&place| !is_member(place))?;
 
     // The take ends with two jumps back toward where it came from.
-    let (pilot, mut run) = (&mut Pilot::new(level), Run::new(places[entry].state));
+    let (pilot, mut attempt) = (&mut Pilot::new(level), Attempt::new(places[entry].state));
     for pace in [1.0, 0.4] {
-        let back = (feet(outside) - run.feet()).xz().normalize_or(Vec2::X);
-        pilot.jump(&mut run, back * pace);
+        let back = (feet(outside) - attempt.feet()).xz().normalize_or(Vec2::X);
+        pilot.jump(&mut attempt, back * pace);
     }
-    if places.find(&Address::of(level, run.feet())).is_some_and(|place| !is_member(place)) {
+    if places.find(&Address::of(level, attempt.feet())).is_some_and(|place| !is_member(place)) {
         return None;
     }
 
@@ -145,16 +145,16 @@ fn draft(level: &Level, places: &Places, members: &[PlaceId]) -> Option<Draft> {
         Some(depth) => format!("Drops {depth:.1} m into {area:.1} m² that it cannot get out of"),
         None => format!("Gets into {area:.1} m² that it cannot get out of"),
     };
-    Some(Draft {
+    Some(FindingDraft {
         kind: FindingKind::Trap,
         position: feet(midmost(members, feet)),
         text,
         points,
         stray: None,
-        patch: Patch::Fill {
+        blocker: Blocker::Fill {
             top: rim.unwrap_or(floor.max.y + level.height),
-            overlap: level.girth * 1.5 + level.tiles.finest,
+            overlap: level.radius * 1.5 + level.tiles.finest,
         },
-        witness: Witness { from: entry, leg: run.leg, focus: feet(entry), marble: None },
+        witness: Witness { from: entry, inputs: attempt.inputs, focus: feet(entry), marble: None },
     })
 }

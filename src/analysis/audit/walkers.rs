@@ -6,7 +6,7 @@ use fastrand::Rng;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::explore::Explorer;
-use super::level::Level;
+use super::level::AuditLevel;
 use super::outing::Outing;
 use super::pilot::{End, Pilot, walk};
 use super::places::{Address, PlaceId};
@@ -48,32 +48,32 @@ pub fn release(explorer: &mut Explorer, settings: &AuditSettings, keep_paths: bo
 
 /// Gives the character's centre at each tick.
 pub fn roam(pilot: &mut Pilot, outing: &mut Outing, seed: u64, ticks: Tick) -> Vec<Vec3> {
-    let (level, rng, mut run) = (pilot.level, &mut Rng::with_seed(seed), outing.set_off());
-    let mut path = vec![run.feet() + level.character.centre()];
+    let (level, rng, mut attempt) = (pilot.level, &mut Rng::with_seed(seed), outing.set_off());
+    let mut path = vec![attempt.feet() + level.character.centre()];
     let (mut direction, mut jumps, mut spell) = (Vec2::ZERO, false, 0);
-    let mut last = (level.tiles.at(run.feet().xz()), true);
+    let mut last = (level.tiles.at(attempt.feet().xz()), true);
     for _ in 0..ticks {
         if spell == 0 {
             spell = level.ticks(SPELL.0 + rng.f32() * (SPELL.1 - SPELL.0));
-            (direction, jumps) = (heading(level, run.feet(), rng), rng.bool());
+            (direction, jumps) = (heading(level, attempt.feet(), rng), rng.bool());
         }
         spell -= 1;
-        let jump = jumps && run.is_grounded() && rng.f32() < JUMP_RATE * level.subject.def.settings.dt();
-        pilot.step(&mut run, Steer { jump, ..walk(direction) });
-        path.push(run.feet() + level.character.centre());
-        if level.is_below(run.feet()) {
-            outing.end(level, &run, End::FellOut);
+        let jump = jumps && attempt.is_grounded() && rng.f32() < JUMP_RATE * level.subject.def.settings.dt();
+        pilot.step(&mut attempt, Steer { jump, ..walk(direction) });
+        path.push(attempt.feet() + level.character.centre());
+        if level.is_below(attempt.feet()) {
+            outing.end(level, &attempt, End::FellOut);
             break;
         }
-        let now = (level.tiles.at(run.feet().xz()), run.is_down());
-        if std::mem::replace(&mut last, now) != now && run.is_down() {
-            outing.pass(Address::of(level, run.feet()), &run);
+        let now = (level.tiles.at(attempt.feet().xz()), attempt.is_down());
+        if std::mem::replace(&mut last, now) != now && attempt.is_down() {
+            outing.pass(Address::of(level, attempt.feet()), &attempt);
         }
     }
     path
 }
 
-fn heading(level: &Level, feet: Vec3, rng: &mut Rng) -> Vec2 {
+fn heading(level: &AuditLevel, feet: Vec3, rng: &mut Rng) -> Vec2 {
     let anywhere = Vec2::from_angle(rng.f32() * TAU);
     if rng.f32() > AIMS {
         return anywhere * (0.3 + rng.f32()).min(1.0);

@@ -2,9 +2,9 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::Verdict;
+use super::CheckVerdict;
 use crate::analysis::Progress;
-use crate::analysis::audit::{self, AuditError, Extras, Finding, Report, Subject};
+use crate::analysis::audit::{self, AuditError, AuditReport, AuditSubject, Finding, ReportExtras};
 use crate::parts::{AuditSettings, Bound, Findings};
 use crate::sim::Scene;
 
@@ -13,7 +13,7 @@ const KEPT: usize = 16;
 
 /// The last audits. They take seconds, and most edits change nothing that they depend on.
 #[derive(Default)]
-pub struct Audits(Mutex<Vec<Arc<Report>>>);
+pub struct Audits(Mutex<Vec<Arc<AuditReport>>>);
 
 impl Audits {
     fn of(
@@ -21,13 +21,13 @@ impl Audits {
         scene: &Scene,
         settings: &AuditSettings,
         progress: &Progress,
-    ) -> Result<Arc<Report>, AuditError> {
+    ) -> Result<Arc<AuditReport>, AuditError> {
         let (subject, kept) =
-            (Subject::of(scene, settings)?, || self.0.lock().unwrap_or_else(PoisonError::into_inner));
+            (AuditSubject::of(scene, settings)?, || self.0.lock().unwrap_or_else(PoisonError::into_inner));
         if let Some(known) = kept().iter().find(|report| report.subject == subject) {
             return Ok(known.clone());
         }
-        let report = Arc::new(audit::run(scene, settings, Extras::default(), progress)?);
+        let report = Arc::new(audit::run(scene, settings, ReportExtras::default(), progress)?);
         let mut kept = kept();
         kept.truncate(KEPT - 1);
         kept.insert(0, report.clone());
@@ -40,11 +40,13 @@ impl Audits {
         wanted: Findings,
         must_be: Bound,
         progress: &Progress,
-    ) -> Verdict {
+    ) -> CheckVerdict {
         let settings = scene.project.audit.starting(wanted.start);
         let report = match self.of(scene, &settings, progress) {
             Ok(report) => report,
-            Err(error) => return Verdict { passed: false, value: None, tick: None, says: error.to_string() },
+            Err(error) => {
+                return CheckVerdict { passed: false, value: None, tick: None, says: error.to_string() };
+            }
         };
         let counts = |it: &&Finding| {
             wanted.kind.is_none_or(|kind| kind == it.kind) && !it.is_intended(&settings.intended)
@@ -56,6 +58,6 @@ impl Audits {
             [worst, ..] => format!("{} (first a {} at {:.1})", found.len(), worst.kind.key(), worst.position),
         };
         let value = found.len() as f32;
-        Verdict { passed: must_be.admits(value), value: Some(value), tick: None, says }
+        CheckVerdict { passed: must_be.admits(value), value: Some(value), tick: None, says }
     }
 }

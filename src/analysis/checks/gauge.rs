@@ -9,7 +9,7 @@ use crate::sim::Scene;
 use crate::sim::series::{Sample, Series};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Reading {
+pub struct Measurement {
     /// `None` if the signal never had a value, or what was waited for never came.
     pub value: Option<f32>,
     /// The tick that decided it, or the last.
@@ -124,7 +124,7 @@ impl Gauge {
         only_worsens && !bound.admits(value)
     }
 
-    pub fn reading(&self) -> Reading {
+    pub fn reading(&self) -> Measurement {
         let (value, tick) = match self.tally {
             Tally::Lowest(_, sample) | Tally::Highest(_, sample) | Tally::Final(_, sample) => {
                 (sample.map(|it| it.value), sample.map(|it| it.tick))
@@ -134,6 +134,6 @@ impl Gauge {
             Tally::Spent(_, ticks) => (ticks.map(|ticks| self.settings.seconds(ticks)), None),
             Tally::Count(_, count) => (count.map(|count| count as f32), None),
         };
-        Reading { value, tick: tick.unwrap_or(self.last_tick()), breach: self.breach }
+        Measurement { value, tick: tick.unwrap_or(self.last_tick()), breach: self.breach }
     }
 }

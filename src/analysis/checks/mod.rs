@@ -9,8 +9,8 @@ pub mod words;
 use std::sync::Arc;
 
 pub use audits::Audits;
-pub use gauge::{Gauge, Reading};
-pub use verdict::Verdict;
+pub use gauge::{Gauge, Measurement};
+pub use verdict::CheckVerdict;
 pub use watch::{Unmeasurable, Watch, series_of};
 
 use super::Progress;
@@ -39,7 +39,7 @@ pub fn play(
 }
 
 /// Judges all of a scene's checks on one run. `cooked` is the scene's own. `None` if it was cancelled.
-pub fn judge(scene: &Scene, cooked: &Arc<CookedDef>, progress: &Progress) -> Option<Vec<Verdict>> {
+pub fn judge(scene: &Scene, cooked: &Arc<CookedDef>, progress: &Progress) -> Option<Vec<CheckVerdict>> {
     judge_with(scene, cooked, &Audits::default(), progress)
 }
 
@@ -49,7 +49,7 @@ pub fn judge_with(
     cooked: &Arc<CookedDef>,
     audits: &Audits,
     progress: &Progress,
-) -> Option<Vec<Verdict>> {
+) -> Option<Vec<CheckVerdict>> {
     let checks = &scene.project.checks;
     let gauge = |check: &Check| Ok(Gauge::new(scene, &check.measure, check.during)?.bounded(check.must_be));
     let mut gauges: Vec<Result<_, Unmeasurable>> = checks.iter().map(gauge).collect();
@@ -62,12 +62,12 @@ pub fn judge_with(
     let verdicts = checks.iter().zip(gauges).map(|(check, gauge)| match (&check.measure, gauge) {
         (&Measure::Findings(wanted), _) => audits.verdict(scene, wanted, check.must_be, progress),
         (_, Ok(gauge)) => verdict(check, gauge.reading()),
-        (_, Err(why)) => Verdict { passed: false, value: None, tick: None, says: why.to_string() },
+        (_, Err(why)) => CheckVerdict { passed: false, value: None, tick: None, says: why.to_string() },
     });
     Some(verdicts.collect()).filter(|_| !progress.is_cancelled())
 }
 
-fn verdict(check: &Check, reading: Reading) -> Verdict {
+fn verdict(check: &Check, reading: Measurement) -> CheckVerdict {
     let passed = match (reading.value, &check.measure, check.must_be) {
         (Some(value), ..) => check.must_be.admits(value),
         // What never came took longer than the stretch, and no more is known.
@@ -76,5 +76,5 @@ fn verdict(check: &Check, reading: Reading) -> Verdict {
     };
     let tick = reading.breach.filter(|_| !passed).unwrap_or(reading.tick);
     let says = words::reading(&check.measure, check.during, reading.value);
-    Verdict { passed, value: reading.value, tick: Some(tick), says }
+    CheckVerdict { passed, value: reading.value, tick: Some(tick), says }
 }

@@ -3,7 +3,7 @@
 use crate::parts::Tick;
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Verdict {
+pub struct CheckVerdict {
     pub passed: bool,
     /// `None` if there was nothing to measure, or what was waited for never came.
     pub value: Option<f32>,

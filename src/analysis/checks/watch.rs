@@ -43,9 +43,9 @@ pub fn series_of(scene: &Scene, object: ObjectId, key: &str) -> Result<Series, U
 
 /// The events of one object, or between two.
 #[derive(Clone, Copy, Debug)]
-pub struct Pair(ObjectId, Option<ObjectId>);
+pub struct EventFilter(ObjectId, Option<ObjectId>);
 
-impl Pair {
+impl EventFilter {
     fn new(
         scene: &Scene,
         object: ObjectId,
@@ -76,7 +76,7 @@ impl Pair {
 #[derive(Clone, Debug)]
 pub enum Watch {
     /// An event, and the one that ends it if it lasts.
-    Event(Pair, EventKind, Option<EventKind>),
+    Event(EventFilter, EventKind, Option<EventKind>),
     Is(Subject, &'static str),
     Changes(Vec<Subject>),
     Above(Series, f32),
@@ -86,7 +86,8 @@ pub enum Watch {
 impl Watch {
     pub fn new(scene: &Scene, Condition { object, when }: &Condition) -> Result<Self, Unmeasurable> {
         use EventKind::*;
-        let event = |other, kind, end| Ok(Self::Event(Pair::new(scene, *object, other, kind)?, kind, end));
+        let event =
+            |other, kind, end| Ok(Self::Event(EventFilter::new(scene, *object, other, kind)?, kind, end));
         let subjects: Vec<_> = Subject::all_of(&scene.def, *object).collect();
         let statuses = || subjects.iter().flat_map(|&it| it.statuses().into_iter().map(move |key| (it, key)));
         let no_status = |key: &str| {

@@ -6,13 +6,13 @@ use glam::Vec3;
 pub struct Explanation {
     pub verdict: String,
     /// In the order in which they are asked.
-    pub checks: Vec<Check>,
+    pub checks: Vec<Requirement>,
     /// The nearest points, on the first object and on the second.
     pub closest: Option<[Vec3; 2]>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Check {
+pub struct Requirement {
     pub passed: bool,
     pub text: String,
 }

@@ -3,7 +3,7 @@
 mod explanation;
 mod soft;
 
-pub use explanation::{Check, Explanation};
+pub use explanation::{Explanation, Requirement};
 
 use crate::geometry::Bounds;
 use crate::parts::ObjectId;
@@ -16,7 +16,7 @@ const TOUCHING: f32 = 0.001;
 /// As far as a gap is looked for, in metres.
 const ANY_DISTANCE: f32 = 1e12;
 
-type Pair = [ColliderIndex; 2];
+type ColliderPair = [ColliderIndex; 2];
 
 /// What a pair of colliders must pass in order to collide.
 #[derive(Clone, Copy, PartialEq)]
@@ -44,7 +44,7 @@ pub fn pair(scene: &Scene, world: &CollisionWorld, a: ObjectId, b: ObjectId) -> 
     let sides = [case.colliders(a, b), case.colliders(b, a)];
     let bare: Vec<_> = sides.iter().zip([first, second]).filter(|side| side.0.is_empty()).collect();
     if let Some((_, name)) = bare.first() {
-        let check = |(_, name): &(_, &str)| Check {
+        let check = |(_, name): &(_, &str)| Requirement {
             passed: false,
             text: format!("{name:?} has no collider. Add one, or fit one to its mesh."),
         };
@@ -58,12 +58,13 @@ pub fn pair(scene: &Scene, world: &CollisionWorld, a: ObjectId, b: ObjectId) -> 
     let candidates = case.most_promising(&sides);
     let nearest = case.nearest(&candidates);
     let pair = nearest.map_or(candidates[0], |(pair, _)| pair);
-    let mut checks = vec![Check { passed: true, text: "Both have colliders.".to_owned() }];
+    let mut checks = vec![Requirement { passed: true, text: "Both have colliders.".to_owned() }];
     checks.extend(RULES.map(|rule| case.check(rule, pair)));
     let distance = nearest.map(|(_, touch)| touch.distance);
     let touching = TOUCHING + case.skins(pair);
     checks.extend(
-        distance.map(|distance| Check { passed: distance <= touching, text: spacing(distance, touching) }),
+        distance
+            .map(|distance| Requirement { passed: distance <= touching, text: spacing(distance, touching) }),
     );
 
     let verdict = match (RULES.into_iter().find(|&rule| !case.passes(rule, pair)), distance) {
@@ -132,7 +133,7 @@ impl Case<'_> {
     }
 
     /// The pairs that get farthest through the rules.
-    fn most_promising(&self, [first, second]: &[Vec<ColliderIndex>; 2]) -> Vec<Pair> {
+    fn most_promising(&self, [first, second]: &[Vec<ColliderIndex>; 2]) -> Vec<ColliderPair> {
         let (mut best, mut pairs) = (0, Vec::new());
         for pair in first.iter().flat_map(|&a| second.iter().map(move |&b| [a, b])) {
             let passed = RULES.into_iter().take_while(|&rule| self.passes(rule, pair)).count();
@@ -147,14 +148,14 @@ impl Case<'_> {
         pairs
     }
 
-    fn nearest(&self, pairs: &[Pair]) -> Option<(Pair, Touch)> {
-        let bound = |pair: &Pair| {
+    fn nearest(&self, pairs: &[ColliderPair]) -> Option<(ColliderPair, Touch)> {
+        let bound = |pair: &ColliderPair| {
             let [a, b]: [Bounds; 2] = pair.map(|collider| self.world.bounds(collider));
             (a.distance(b), *pair)
         };
         let mut bounded: Vec<_> = pairs.iter().map(bound).collect();
         bounded.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let mut nearest: Option<(Pair, Touch)> = None;
+        let mut nearest: Option<(ColliderPair, Touch)> = None;
         for (bound, pair) in bounded {
             let range = nearest.map_or(ANY_DISTANCE, |(_, touch)| touch.distance);
             if bound > range {
@@ -171,14 +172,14 @@ impl Case<'_> {
     }
 
     /// A character touches things with its skin, and keeps its shape that far from them.
-    fn skins(&self, pair: Pair) -> f32 {
+    fn skins(&self, pair: ColliderPair) -> f32 {
         let def = &self.world.cooked().def;
         pair.iter()
             .filter_map(|&collider| Some(def.character(self.def(collider).mount.body?)?.settings.skin))
             .sum()
     }
 
-    fn passes(&self, rule: Rule, pair: Pair) -> bool {
+    fn passes(&self, rule: Rule, pair: ColliderPair) -> bool {
         let def = &self.world.cooked().def;
         let [a, b] = pair.map(|collider| self.def(collider).mount.body);
         match rule {
@@ -193,7 +194,7 @@ impl Case<'_> {
         }
     }
 
-    fn check(&self, rule: Rule, pair: Pair) -> Check {
+    fn check(&self, rule: Rule, pair: ColliderPair) -> Requirement {
         let passed = self.passes(rule, pair);
         let def = &self.world.cooked().def;
         let colliders = pair.map(|collider| self.def(collider));
@@ -249,7 +250,7 @@ impl Case<'_> {
                 },
             ),
         };
-        Check { passed, text }
+        Requirement { passed, text }
     }
 
     fn absence(&self, collider: &ColliderDef) -> String {

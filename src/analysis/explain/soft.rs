@@ -1,6 +1,6 @@
 //! Why a soft body does or does not collide with something.
 
-use super::explanation::{Check, Explanation};
+use super::explanation::{Explanation, Requirement};
 use crate::parts::ObjectId;
 use crate::physics::{ColliderIndex, CollisionWorld};
 use crate::sim::Scene;
@@ -15,7 +15,7 @@ pub(super) fn pair(
     let (own, def) = (scene.soft(soft)?, &scene.def);
     let mut checks = Vec::new();
     let mut check = |passed: bool, [yes, no]: [&str; 2]| {
-        checks.push(Check { passed, text: if passed { yes } else { no }.to_owned() });
+        checks.push(Requirement { passed, text: if passed { yes } else { no }.to_owned() });
     };
     let layers = ["Their layers meet.", "Their layers ignore each other."];
     check(

@@ -19,7 +19,7 @@ use super::Progress;
 use crate::geometry::{Mesh, split_affine};
 use crate::parts::{Collider, FitKind, FitSettings, ObjectId};
 use crate::sim::{Scene, SceneNode};
-use subject::{LastResort, Subject};
+use subject::{FitSubject, LastResort};
 
 /// The cache starts afresh when it holds more fits than this.
 const CACHED_FITS: usize = 1 << 14;
@@ -98,7 +98,7 @@ pub fn colliders(
     let go_on = || !progress.is_cancelled();
     let fit = |(key, (mesh, stretch)): (Key, (&Mesh, Mat3))| {
         let fitted = cache.get_or_fit(key, || {
-            go_on().then(|| Subject::new(mesh, stretch, settings))??.fit(kind, key.last_resort, &go_on)
+            go_on().then(|| FitSubject::new(mesh, stretch, settings))??.fit(kind, key.last_resort, &go_on)
         });
         progress.advance();
         Some((key, fitted?))

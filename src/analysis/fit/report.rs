@@ -58,7 +58,7 @@ pub fn report(scene: &Scene, id: ObjectId, progress: &Progress) -> Option<FitRep
         .map(|[a, b, c]| (b - a).cross(c - a).length() * 0.5)
         .sum();
     let size = mesh.bounds().transformed(&metres_from_object).size().max_element();
-    let painter = Painter {
+    let painter = ErrorPainter {
         cover: &cover,
         metres_from_object,
         longest_edge: (area * 6.0 / ADDED_TRIANGLES).sqrt().max(size * SHORTEST_EDGE),
@@ -92,7 +92,7 @@ struct Painting {
     overhang: f32,
 }
 
-struct Painter<'a> {
+struct ErrorPainter<'a> {
     cover: &'a Cover,
     metres_from_object: Affine3A,
     /// In metres.
@@ -102,7 +102,7 @@ struct Painter<'a> {
     colours: [glam::Vec4; 3],
 }
 
-impl Painter<'_> {
+impl ErrorPainter<'_> {
     /// Whether an edge is halved depends on that edge alone, so neighbours agree and no crack opens.
     fn paint(&self, corners: [Vec3; 3], painting: &mut Painting) {
         let in_metres = |point| self.metres_from_object.transform_point3(point);

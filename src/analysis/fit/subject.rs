@@ -28,7 +28,7 @@ pub enum LastResort {
 }
 
 /// Fitting is done in metres: the mesh is stretched as in the world, and centred to keep precision.
-pub struct Subject<'a> {
+pub struct FitSubject<'a> {
     settings: &'a FitSettings,
     stretch: Mat3,
     /// The mesh's centre, in its own space.
@@ -51,7 +51,7 @@ pub fn cover<'a>(colliders: impl IntoIterator<Item = &'a Collider>, space_from_o
     }))
 }
 
-impl<'a> Subject<'a> {
+impl<'a> FitSubject<'a> {
     /// `None` for a mesh with no triangles, or one too large for any collider.
     pub fn new(mesh: &Mesh, stretch: Mat3, settings: &'a FitSettings) -> Option<Self> {
         let bounds = mesh.bounds().non_empty()?;

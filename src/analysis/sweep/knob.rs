@@ -9,7 +9,7 @@ use crate::sim::Scene;
 
 /// Which number of a field is meant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Element {
+pub enum FieldElement {
     Whole,
     Axis(usize),
     /// One axis of one point of a list.
@@ -21,7 +21,7 @@ pub struct Knob {
     pub target: Target,
     /// Such as `collider.shape.radius`.
     pub path: String,
-    pub element: Element,
+    pub element: FieldElement,
     pub quantity: Quantity,
     /// It takes whole numbers only.
     pub counts: bool,
@@ -61,7 +61,7 @@ fn rows_of(scene: &Scene, target: &Target) -> Option<Vec<Row>> {
 }
 
 impl Knob {
-    pub fn new(target: Target, row: &Row, element: Element) -> Self {
+    pub fn new(target: Target, row: &Row, element: FieldElement) -> Self {
         let counts = matches!(row.value, Value::Count(_));
         Self { target, path: row.path.clone(), element, quantity: row.quantity, counts }
     }
@@ -70,10 +70,10 @@ impl Knob {
     pub fn all_of(scene: &Scene, target: &Target) -> Vec<Self> {
         let knobs = |row: &Row| {
             let elements = match &row.value {
-                Value::Number(_) | Value::MaybeNumber(_) | Value::Count(_) => vec![Element::Whole],
-                Value::Vector(_) => (0..3).map(Element::Axis).collect(),
+                Value::Number(_) | Value::MaybeNumber(_) | Value::Count(_) => vec![FieldElement::Whole],
+                Value::Vector(_) => (0..3).map(FieldElement::Axis).collect(),
                 Value::Points(points) => {
-                    (0..points.len() * 3).map(|at| Element::Point(at / 3, at % 3)).collect()
+                    (0..points.len() * 3).map(|at| FieldElement::Point(at / 3, at % 3)).collect()
                 }
                 _ => Vec::new(),
             };
@@ -84,9 +84,9 @@ impl Knob {
 
     fn suffix(&self) -> String {
         match self.element {
-            Element::Whole => String::new(),
-            Element::Axis(axis) => format!(".{}", ["x", "y", "z"][axis]),
-            Element::Point(index, axis) => format!(".{}.{}", index + 1, ["x", "y", "z"][axis]),
+            FieldElement::Whole => String::new(),
+            FieldElement::Axis(axis) => format!(".{}", ["x", "y", "z"][axis]),
+            FieldElement::Point(index, axis) => format!(".{}.{}", index + 1, ["x", "y", "z"][axis]),
         }
     }
 
@@ -110,21 +110,21 @@ impl Knob {
     pub fn value(&self, scene: &Scene) -> Option<f32> {
         let row = rows_of(scene, &self.target)?.into_iter().find(|row| row.path == self.path)?;
         match (row.value, self.element) {
-            (Value::Number(value) | Value::MaybeNumber(Some(value)), Element::Whole) => Some(value),
-            (Value::Count(count), Element::Whole) => Some(count as f32),
-            (Value::Vector(vector), Element::Axis(axis)) => Some(vector[axis]),
-            (Value::Points(points), Element::Point(index, axis)) => Some(points.get(index)?[axis]),
+            (Value::Number(value) | Value::MaybeNumber(Some(value)), FieldElement::Whole) => Some(value),
+            (Value::Count(count), FieldElement::Whole) => Some(count as f32),
+            (Value::Vector(vector), FieldElement::Axis(axis)) => Some(vector[axis]),
+            (Value::Points(points), FieldElement::Point(index, axis)) => Some(points.get(index)?[axis]),
             _ => None,
         }
     }
 
     fn turned(&self, old: Value, number: f32) -> Option<Value> {
         Some(match (old, self.element) {
-            (Value::Number(_), Element::Whole) => Value::Number(number),
-            (Value::MaybeNumber(_), Element::Whole) => Value::MaybeNumber(Some(number)),
-            (Value::Count(_), Element::Whole) => Value::Count(number.round() as u32),
-            (Value::Vector(_), Element::Axis(axis)) => Value::Component(axis, number),
-            (Value::Points(mut points), Element::Point(index, axis)) => {
+            (Value::Number(_), FieldElement::Whole) => Value::Number(number),
+            (Value::MaybeNumber(_), FieldElement::Whole) => Value::MaybeNumber(Some(number)),
+            (Value::Count(_), FieldElement::Whole) => Value::Count(number.round() as u32),
+            (Value::Vector(_), FieldElement::Axis(axis)) => Value::Component(axis, number),
+            (Value::Points(mut points), FieldElement::Point(index, axis)) => {
                 points.get_mut(index)?[axis] = number;
                 Value::Points(points)
             }

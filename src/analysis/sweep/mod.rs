@@ -5,7 +5,7 @@ mod knob;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
-pub use knob::{Element, Knob, KnobError, owner_name};
+pub use knob::{FieldElement, Knob, KnobError, owner_name};
 
 use super::Progress;
 use super::checks::{Gauge, Unmeasurable, play};
@@ -24,14 +24,14 @@ const TELLING_SIGNALS: &[&str] = &["tip_error", "probe_distance", "speed"];
 
 /// Evenly spaced values of one number.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Axis {
+pub struct SweepAxis {
     pub knob: Knob,
     pub from: f32,
     pub to: f32,
     pub steps: u32,
 }
 
-impl Axis {
+impl SweepAxis {
     pub fn values(&self) -> Vec<f32> {
         let (from, to) = (f64::from(self.from), f64::from(self.to));
         let at = |step: u32| (from + (to - from) * f64::from(step) / f64::from(self.steps.max(2) - 1)) as f32;
@@ -46,7 +46,7 @@ impl Axis {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sweep {
     /// One or two.
-    pub axes: Vec<Axis>,
+    pub axes: Vec<SweepAxis>,
     pub measure: Measure,
     pub during: Span,
 }
@@ -67,10 +67,10 @@ pub struct Variant {
     /// One for each axis.
     pub values: Vec<f32>,
     /// Set when it has run. One whose values make the project invalid says why.
-    pub outcome: OnceLock<Result<Outcome, SweepError>>,
+    pub outcome: OnceLock<Result<VariantResult, SweepError>>,
 }
 
-pub struct Outcome {
+pub struct VariantResult {
     pub measure: Option<f32>,
     /// Of the last tick, as `rigyard run` gives it.
     pub state_hash: u64,
@@ -80,7 +80,7 @@ pub struct Outcome {
 }
 
 impl Variant {
-    pub fn done(&self) -> Option<&Outcome> {
+    pub fn done(&self) -> Option<&VariantResult> {
         self.outcome.get()?.as_ref().ok()
     }
 
@@ -100,12 +100,12 @@ impl Sweep {
         self.during.check().map_err(|(field, fault)| SweepError::Range { field, fault })?;
         Gauge::new(scene, &self.measure, self.during)?;
         let mut all = vec![Vec::new()];
-        for Axis { knob, from, to, .. } in &self.axes {
+        for SweepAxis { knob, from, to, .. } in &self.axes {
             let checked = knob.quantity.check(*from).and(knob.quantity.check(*to));
             checked.map_err(|fault| SweepError::Range { field: knob.key(), fault })?;
             knob.turn(scene, &mut (*scene.project).clone(), *from)?;
         }
-        for values in self.axes.iter().map(Axis::values) {
+        for values in self.axes.iter().map(SweepAxis::values) {
             all = all.iter().flat_map(|head| values.iter().map(|it| [&head[..], &[*it]].concat())).collect();
         }
         Ok(all.into_iter().map(|values| Variant { values, outcome: OnceLock::new() }).collect())
@@ -160,7 +160,7 @@ impl Sweep {
         shapes: &ShapeCache,
         values: &[f32],
         progress: &Progress,
-    ) -> Result<Option<Outcome>, SweepError> {
+    ) -> Result<Option<VariantResult>, SweepError> {
         let scene = Scene::new(Arc::new(self.project_at(scene, values)?), scene.models.clone());
         let cooked = Arc::new(CookedDef::new(scene.def.clone(), &mut shapes.clone()));
         let (mut gauge, series) = (Gauge::new(&scene, &self.measure, self.during)?, self.series(&scene));
@@ -170,7 +170,7 @@ impl Sweep {
             series.inspect(|series| curve.add(series.sample(frame)));
             true
         });
-        Ok(last.map(|frame| Outcome {
+        Ok(last.map(|frame| VariantResult {
             measure: gauge.reading().value,
             state_hash: frame.state_hash(),
             ticks: frame.tick,

@@ -6,7 +6,7 @@ mod table;
 
 pub use table::{Entry, Menu, MenuItem, menus};
 
-use super::{Colouring, Overlay, Prefab, Tool};
+use super::{AddItem, Colouring, Overlay, Tool};
 use crate::examples::Example;
 use crate::parts::FitKind;
 
@@ -41,7 +41,7 @@ pub enum Action {
     SelectNone,
     DropToFloor,
     Fit(FitKind),
-    Add(Prefab),
+    Add(AddItem),
     Animate,
     FitBones,
     Soft(super::softs::SoftAction),

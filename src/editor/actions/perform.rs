@@ -78,7 +78,7 @@ impl Editor {
             Action::Soft(action) => self.perform_soft(action),
             Action::MakeWalker => self.selected_rig().into_iter().for_each(|model| self.propose_legs(model)),
             Action::MakeLimb => self.make_limb([selection[0], selection[1]]),
-            Action::Add(prefab) => self.place(prefab, self.spot_in_view(), None),
+            Action::Add(item) => self.place(item, self.spot_in_view(), None),
 
             Action::PlayPause if self.driven().is_some() => self.release_hand(),
             Action::PlayPause => self.open.playback.steer(|transport| transport.playing ^= true),

@@ -3,7 +3,7 @@
 use super::{Action, Side, WindowAction};
 use crate::editor::softs::SoftAction;
 use crate::editor::tuning::TuneAction;
-use crate::editor::{Colouring, Overlay, Prefab, Tool};
+use crate::editor::{AddItem, Colouring, Overlay, Tool};
 use crate::examples::EXAMPLES;
 use crate::parts::FitKind;
 
@@ -29,19 +29,19 @@ impl Action {
             Self::OpenExample(example) => {
                 return headed("Open example: ", example.title, example.summary, &[]);
             }
-            Self::Add(prefab) => {
-                let (name, help) = prefab.text();
+            Self::Add(item) => {
+                let (name, help) = item.text();
                 return headed(
-                    if matches!(prefab, Prefab::Body(_)) { "Add dynamic " } else { "Add " },
+                    if matches!(item, AddItem::Body(_)) { "Add dynamic " } else { "Add " },
                     &name,
                     help,
                     &[],
                 );
             }
-            Self::Use(Tool::Place(prefab)) => {
-                let (name, help) = prefab.text();
+            Self::Use(Tool::Place(item)) => {
+                let (name, help) = item.text();
                 return headed(
-                    if matches!(prefab, Prefab::Body(_)) { "Place dynamic " } else { "Place " },
+                    if matches!(item, AddItem::Body(_)) { "Place dynamic " } else { "Place " },
                     &name,
                     help,
                     &[],
@@ -242,17 +242,17 @@ impl Menu {
         Self { title, items: items.skip(1).collect() }
     }
 
-    /// The prefabs under their headings, each as the action that `action` makes of it.
-    pub fn prefabs(action: impl Fn(Prefab) -> Action) -> Vec<MenuItem> {
-        let group = |(title, prefabs): (&'static str, Vec<Prefab>)| match title {
-            "" => items(prefabs.into_iter().map(&action)),
-            _ => vec![Self::of(title, prefabs.into_iter().map(&action))],
+    /// The items of the Add menu under their headings, each as the action that `action` makes of it.
+    pub fn add_items(action: impl Fn(AddItem) -> Action) -> Vec<MenuItem> {
+        let group = |(title, members): (&'static str, Vec<AddItem>)| match title {
+            "" => items(members.into_iter().map(&action)),
+            _ => vec![Self::of(title, members.into_iter().map(&action))],
         };
-        Prefab::groups().into_iter().flat_map(group).collect()
+        AddItem::groups().into_iter().flat_map(group).collect()
     }
 
     pub fn placing() -> Self {
-        Self { title: "Place by clicking", items: Self::prefabs(|prefab| Action::Use(Tool::Place(prefab))) }
+        Self { title: "Place by clicking", items: Self::add_items(|item| Action::Use(Tool::Place(item))) }
     }
 
     pub fn fits() -> MenuItem {
@@ -335,7 +335,7 @@ pub fn menus() -> Vec<Menu> {
         Menu::grouped("Edit", edit),
         Menu::grouped(
             "Add",
-            [Menu::prefabs(Add), vec![rig, MenuItem::Menu(Menu::placing())], items([AddModel])],
+            [Menu::add_items(Add), vec![rig, MenuItem::Menu(Menu::placing())], items([AddModel])],
         ),
         Menu::grouped("Simulate", simulate),
         Menu::grouped("Tune", tune),

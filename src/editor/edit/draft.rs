@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::Outcome;
+use super::Edited;
 use crate::geometry::QuickSet;
 use crate::parts::field::{Section, Slot};
 use crate::parts::{LayerName, MaterialName, ObjectId, Part};
@@ -77,10 +77,10 @@ impl<'a> Draft<'a> {
         self.project.sources.iter_mut().filter(|source| source.id == id).for_each(change);
     }
 
-    pub fn finish(mut self) -> Outcome {
+    pub fn finish(mut self) -> Edited {
         self.write_back();
         self.anchor_references();
-        Outcome { project: self.project, created: self.created }
+        Edited { project: self.project, created: self.created }
     }
 
     fn write_back(&mut self) {

@@ -134,14 +134,14 @@ pub enum EditError {
     Refused(String),
 }
 
-pub struct Outcome {
+pub struct Edited {
     pub project: Project,
     /// What the edit made, to be selected.
     pub created: Option<Vec<ObjectId>>,
 }
 
 impl Edit {
-    pub fn apply(&self, scene: &Scene) -> Result<Outcome, EditError> {
+    pub fn apply(&self, scene: &Scene) -> Result<Edited, EditError> {
         let mut draft = Draft::new(scene);
         match self {
             Self::SetField { target, path, value } => set_field(&mut draft, target, path, value)?,
@@ -258,11 +258,11 @@ impl Edit {
     }
 }
 
-fn apply_all(edits: &[Edit], scene: &Scene) -> Result<Outcome, EditError> {
+fn apply_all(edits: &[Edit], scene: &Scene) -> Result<Edited, EditError> {
     let Some((first, rest)) = edits.split_first() else { return Ok(Draft::new(scene).finish()) };
     rest.iter().try_fold(first.apply(scene)?, |so_far, edit| {
         let next = edit.apply(&scene.revised(Arc::new(so_far.project)))?;
-        Ok(Outcome { created: next.created.or(so_far.created), ..next })
+        Ok(Edited { created: next.created.or(so_far.created), ..next })
     })
 }
 

@@ -40,7 +40,7 @@ pub fn set_field(
         {
             match (&old.shape, &new.shape) {
                 (_, Shape::Mesh) => (new.offset, new.rotation) = Default::default(),
-                (Shape::Mesh, _) => wrap_figure(new, node),
+                (Shape::Mesh, _) => wrap_render_mesh(new, node),
                 (old, _) => {
                     fill(new, old.solids(Mat3::IDENTITY).iter().map(|it| it.bounds()).collect(), node)
                 }
@@ -50,7 +50,7 @@ pub fn set_field(
     outcome
 }
 
-fn wrap_figure(collider: &mut Collider, node: &SceneNode) {
+fn wrap_render_mesh(collider: &mut Collider, node: &SceneNode) {
     let unit = Bounds::around(Vec3::ZERO, Vec3::splat(0.5));
     fill(collider, node.render_mesh.as_ref().map_or(unit, |render_mesh| render_mesh.whole.bounds()), node);
 }
@@ -72,7 +72,7 @@ pub fn add(draft: &mut Draft, objects: &[ObjectId], part: &Part) {
             && node.render_mesh.is_some()
             && collider.shape != Shape::Mesh
         {
-            wrap_figure(collider, node);
+            wrap_render_mesh(collider, node);
         }
         draft.change(node.object.id, |object| {
             let kind = part.kind();

@@ -53,12 +53,12 @@ pub fn mirror_changes(draft: &mut Draft) {
             lopsided.filter_map(|(from, to)| Some((draft.edited(from)?.clone(), to))).collect();
         for (edited, to) in edits {
             let Some((from, to)) = scene.node(edited.id).zip(scene.node(to)) else { continue };
-            draft.change(to.object.id, |twin| Pair { scene, reflect, from, to }.repeat(&edited, twin));
+            draft.change(to.object.id, |twin| MirrorPair { scene, reflect, from, to }.repeat(&edited, twin));
         }
     }
 }
 
-struct Pair<'a> {
+struct MirrorPair<'a> {
     scene: &'a Scene,
     /// Across the walker's midline, in the world.
     reflect: Affine3A,
@@ -72,7 +72,7 @@ fn axes(node: &SceneNode) -> Mat3 {
     Mat3::from_quat(pose.rotation) * Mat3::from_diagonal(mirror(&stretch))
 }
 
-impl Pair<'_> {
+impl MirrorPair<'_> {
     fn repeat(&self, edited: &Object, twin: &mut Object) {
         let before = &self.from.object;
         if edited.transform != before.transform && edited.parent == before.parent {

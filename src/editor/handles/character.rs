@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::points::{unscaled, waypoints};
-use super::{Handle, Owner, Track};
+use super::{DragConstraint, Handle, Owner};
 use crate::parts::field::Value;
 use crate::parts::quantity::{STATURE, STEP_HEIGHT};
 use crate::parts::{Character, CharacterShape};
@@ -15,7 +15,7 @@ pub fn of_character(node: &SceneNode, owner: Owner, character: &Character) -> Ve
     let slider = |base: Vec3, out: Vec3, length: f32, label, set: fn(f32) -> (&'static str, Value)| {
         let (base, out) = (space.transform_point3(base), space.transform_vector3(out));
         let range = if label == "step" { STEP_HEIGHT } else { STATURE };
-        Handle::new(base + out * length, Track::Line(out), label, move |drag| {
+        Handle::new(base + out * length, DragConstraint::Line(out), label, move |drag| {
             let length = drag.metres((drag.to - base).dot(out)).clamp(range.min, range.max);
             let (path, value) = set(length);
             (owner.set_field(path, value), format!("{length} m"))
@@ -48,7 +48,7 @@ pub fn of_character(node: &SceneNode, owner: Owner, character: &Character) -> Ve
         handles.extend(waypoints(
             node,
             &route.waypoints,
-            Track::Plane(Vec3::Y),
+            DragConstraint::Plane(Vec3::Y),
             owner,
             "character.route.waypoints",
         ));

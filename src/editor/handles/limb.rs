@@ -4,7 +4,7 @@
 use glam::Vec3;
 
 use super::points::{point, waypoints};
-use super::{Handle, Owner, Track};
+use super::{DragConstraint, Handle, Owner};
 use crate::editor::Staging;
 use crate::geometry::affine;
 use crate::parts::field::Value;
@@ -15,13 +15,13 @@ use crate::sim::SceneNode;
 pub fn of_limb(staging: &Staging, node: &SceneNode, owner: Owner, limb: &Limb) -> Vec<Handle> {
     let mut handles = match &limb.target {
         LimbTarget::Path(path) => {
-            waypoints(node, &path.waypoints, Track::Free, owner, "limb.target.waypoints")
+            waypoints(node, &path.waypoints, DragConstraint::Free, owner, "limb.target.waypoints")
         }
         _ => Vec::new(),
     };
     if let (Some(pole), Some(posed)) = (&limb.pole, staging.limb(owner.object)) {
         let space = affine(&posed.base().prepend_translation(posed.def.chain.root()));
-        handles.push(point(space, pole.at, Track::Free, "pole", move |to| {
+        handles.push(point(space, pole.at, DragConstraint::Free, "pole", move |to| {
             owner.set_field("limb.pole.at", Value::Vector(to))
         }));
     }
@@ -35,7 +35,7 @@ pub fn of_bone(staging: &Staging, owner: Owner, bone: &Bone) -> Vec<Handle> {
     // A handle that adds the angle that it is turned through to `value`, as far as `range` allows.
     let dial =
         |at: Vec3, axis: Vec3, label, value: f32, range: (f32, f32), set: fn(f32) -> Value, path: String| {
-            Handle::new(at, Track::Plane(axis), label, move |drag| {
+            Handle::new(at, DragConstraint::Plane(axis), label, move |drag| {
                 let [from, to] = [at, drag.to].map(|point| (point - centre).reject_from_normalized(axis));
                 let turned = from.cross(to).dot(axis).atan2(from.dot(to)).to_degrees();
                 let value = drag.degrees(value + turned).clamp(range.0, range.1);

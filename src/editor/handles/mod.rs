@@ -20,7 +20,7 @@ use crate::parts::{ObjectId, Part, PartRef};
 use crate::sim::SceneNode;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Track {
+pub enum DragConstraint {
     /// Along a unit direction.
     Line(Vec3),
     /// In a plane with this normal.
@@ -57,7 +57,7 @@ fn stepped(value: f32, step: f32) -> f32 {
 #[derive(Clone)]
 pub struct Handle {
     pub at: Vec3,
-    pub track: Track,
+    pub track: DragConstraint,
     /// What it sets, such as "radius".
     pub label: &'static str,
     /// The edit that a drag makes, with the new value in words.
@@ -67,7 +67,7 @@ pub struct Handle {
 impl Handle {
     fn new(
         at: Vec3,
-        track: Track,
+        track: DragConstraint,
         label: &'static str,
         edit: impl Fn(Drag) -> (Edit, String) + Send + Sync + 'static,
     ) -> Self {
@@ -81,9 +81,11 @@ impl Handle {
     /// The point of its track under a ray, for a camera that looks along `forward`.
     pub fn under(&self, ray: Ray, forward: Vec3) -> Option<Vec3> {
         match self.track {
-            Track::Line(axis) => ray.closest_along(self.at, axis).map(|along| self.at + axis * along),
-            Track::Plane(normal) => ray.meet_plane(self.at, normal),
-            Track::Free => ray.meet_plane(self.at, forward),
+            DragConstraint::Line(axis) => {
+                ray.closest_along(self.at, axis).map(|along| self.at + axis * along)
+            }
+            DragConstraint::Plane(normal) => ray.meet_plane(self.at, normal),
+            DragConstraint::Free => ray.meet_plane(self.at, forward),
         }
     }
 }

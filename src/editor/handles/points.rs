@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Quat, Vec3};
 
-use super::{Drag, Handle, Owner, Track};
+use super::{Drag, DragConstraint, Handle, Owner};
 use crate::geometry::affine;
 use crate::parts::field::Value;
 use crate::parts::*;
@@ -17,7 +17,7 @@ impl Handle {
 pub(super) fn point(
     space: Affine3A,
     local: Vec3,
-    track: Track,
+    track: DragConstraint,
     label: &'static str,
     set: impl Fn(Vec3) -> crate::editor::Edit + Send + Sync + 'static,
 ) -> Handle {
@@ -34,14 +34,14 @@ fn vector_field(
     path: &'static str,
     label: &'static str,
 ) -> Handle {
-    point(space, local, Track::Free, label, move |to| owner.set_field(path, Value::Vector(to)))
+    point(space, local, DragConstraint::Free, label, move |to| owner.set_field(path, Value::Vector(to)))
 }
 
 /// A handle on each point of a list.
 pub(super) fn waypoints(
     node: &SceneNode,
     points: &[Vec3],
-    track: Track,
+    track: DragConstraint,
     owner: Owner,
     path: &'static str,
 ) -> Vec<Handle> {
@@ -62,7 +62,7 @@ pub(super) fn unscaled(node: &SceneNode) -> Affine3A {
 
 pub fn of_body(node: &SceneNode, owner: Owner, body: &Body) -> Vec<Handle> {
     let Body::Kinematic(Kinematics { route: Some(route), .. }) = body else { return Vec::new() };
-    waypoints(node, &route.waypoints, Track::Free, owner, "body.route.waypoints")
+    waypoints(node, &route.waypoints, DragConstraint::Free, owner, "body.route.waypoints")
 }
 
 pub fn of_probe(node: &SceneNode, owner: Owner, probe: &Probe) -> Vec<Handle> {
@@ -91,13 +91,13 @@ pub fn of_joint(scene: &Scene, node: &SceneNode, owner: Owner, joint: &Joint) ->
                 (owner.set_field(&path, Value::Number(value)), format!("{value}{unit}"))
             };
             handles.push(if matches!(joint.kind, JointKind::Slider(_)) {
-                Handle::new(centre + axis * value, Track::Line(axis), label, move |drag| {
+                Handle::new(centre + axis * value, DragConstraint::Line(axis), label, move |drag| {
                     set(drag.metres((drag.to - centre).dot(axis)), " m")
                 })
             } else {
                 let at =
                     centre + Quat::from_axis_angle(axis, value.to_radians()) * zero * Handle::LIMIT_RADIUS;
-                Handle::new(at, Track::Plane(axis), label, move |drag| {
+                Handle::new(at, DragConstraint::Plane(axis), label, move |drag| {
                     let out = drag.to - centre;
                     set(drag.degrees(out.dot(axis.cross(zero)).atan2(out.dot(zero)).to_degrees()), "°")
                 })
@@ -107,7 +107,7 @@ pub fn of_joint(scene: &Scene, node: &SceneNode, owner: Owner, joint: &Joint) ->
     if let JointKind::Ball(BallJoint { swing: Some(swing), .. }) = joint.kind {
         let (sin, cos) = swing.to_radians().sin_cos();
         let at = centre + (axis * cos + zero * sin) * Handle::LIMIT_RADIUS;
-        handles.push(Handle::new(at, Track::Plane(axis.cross(zero)), "swing", move |drag| {
+        handles.push(Handle::new(at, DragConstraint::Plane(axis.cross(zero)), "swing", move |drag| {
             let swing = drag.degrees((drag.to - centre).angle_between(axis).to_degrees()).min(180.0);
             (owner.set_field("joint.kind.swing", Value::MaybeNumber(Some(swing))), format!("{swing}°"))
         }));

@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Vec3};
 
-use super::{Drag, Handle, Owner, Track};
+use super::{Drag, DragConstraint, Handle, Owner};
 use crate::editor::Edit;
 use crate::editor::part_rules::PartRules;
 use crate::geometry::split_affine;
@@ -43,7 +43,7 @@ pub(super) fn faces(
         let (out, half) = (pose.rotation * Vec3::AXES[axis] * sign, size[axis] * scale[axis] * 0.5);
         let label = if round[axis] { "radius" } else { ["width", "height", "depth"][axis] };
         let resize = resize.clone();
-        Handle::new(pose.translation + out * half, Track::Line(out), label, move |drag: Drag| {
+        Handle::new(pose.translation + out * half, DragConstraint::Line(out), label, move |drag: Drag| {
             let reach = (drag.to - pose.translation).dot(out);
             let (shown, length, shift) = if round[axis] {
                 let radius = drag.metres(reach).max(LEAST_SIZE);

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::{Handle, Track};
+use super::{DragConstraint, Handle};
 use crate::editor::Edit;
 use crate::parts::{Transform, rounded};
 use crate::physics::gait::LegDef;
@@ -23,7 +23,7 @@ pub fn of_walker(scene: &Scene, node: &SceneNode) -> Vec<Handle> {
             (leg.object, node.object.transform, node.world_from_parent.inverse());
         Some(Handle::new(
             body.transform_point(leg.spot),
-            Track::Plane(Vec3::Y),
+            DragConstraint::Plane(Vec3::Y),
             Handle::RESTING_SPOT,
             move |drag| {
                 let spot = body.inverse_transform_point(drag.to).with_y(0.0).map(|x| drag.metres(x));

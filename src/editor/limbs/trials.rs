@@ -12,11 +12,11 @@ use crate::physics::Frame;
 use crate::physics::ik::LimbStatus;
 use crate::sim::Moment;
 
-type Targets = Vec<(ObjectId, Vec3)>;
+type LimbTargets = Vec<(ObjectId, Vec3)>;
 
 #[derive(Default)]
 pub struct Trials {
-    previewed: Option<(Arc<Moment>, Targets)>,
+    previewed: Option<(Arc<Moment>, LimbTargets)>,
     /// A frame, and the run that it was made from.
     preview: Option<(Arc<Run>, Arc<Frame>)>,
     mapped: Option<(Arc<Moment>, ObjectId)>,
@@ -42,7 +42,7 @@ impl Editor {
 
     /// The limbs that the selection steers, and where their targets are in the newest scene. A limb
     /// has had no time to move at the start, and the run lags behind a drag.
-    fn targets_to_preview(&self) -> Targets {
+    fn targets_to_preview(&self) -> LimbTargets {
         let wanted = !self.open.transport.playing
             && (self.open.transport.playhead == 0 || self.open.document.in_gesture());
         let (scene, staging) = (self.scene(), self.staging());

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Tune, usual_measure};
-use crate::analysis::checks::{self, Verdict};
+use crate::analysis::checks::{self, CheckVerdict};
 use crate::editor::{Editor, JobKind};
 use crate::parts::quantity::to_digits;
 use crate::parts::{Bound, Check, Measure, ObjectId};
@@ -17,7 +17,7 @@ pub(super) struct Checking {
     /// The scene that the verdicts are of, or are being found for.
     of: Option<Arc<Scene>>,
     is_due: bool,
-    verdicts: Vec<(Check, Verdict)>,
+    verdicts: Vec<(Check, CheckVerdict)>,
     audits: Arc<checks::Audits>,
 }
 
@@ -28,7 +28,7 @@ fn ask_alike(a: &Check, b: &Check) -> bool {
 
 impl Editor {
     /// The last that is known. See [`Self::is_checking`].
-    pub fn verdict(&self, check: &Check) -> Option<&Verdict> {
+    pub fn verdict(&self, check: &Check) -> Option<&CheckVerdict> {
         self.open
             .tuning
             .checking
@@ -44,7 +44,7 @@ impl Editor {
     }
 
     /// Each with its place in the project.
-    pub fn failed_checks(&self) -> impl Iterator<Item = (usize, &Verdict)> {
+    pub fn failed_checks(&self) -> impl Iterator<Item = (usize, &CheckVerdict)> {
         let verdicts = self.scene().project.checks.iter().enumerate();
         verdicts.filter_map(|(index, check)| Some((index, self.verdict(check).filter(|it| !it.passed)?)))
     }
@@ -77,7 +77,7 @@ impl Editor {
         });
     }
 
-    fn take_verdicts(&mut self, verdicts: Vec<(Check, Verdict)>) {
+    fn take_verdicts(&mut self, verdicts: Vec<(Check, CheckVerdict)>) {
         let has_passed = |check| self.verdict(check).is_some_and(|old| old.passed);
         if let Some((check, verdict)) = verdicts.iter().find(|(check, new)| !new.passed && has_passed(check))
         {

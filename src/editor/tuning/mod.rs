@@ -110,8 +110,8 @@ impl Editor {
             (TuneAction::GoToParting, _) => self.go_to_parting(),
             (TuneAction::RestoreBaseline, _) => self.restore_baseline(),
             (TuneAction::ClearBaseline, _) => self.clear_baseline(),
-            (TuneAction::PreviousEvent, _) => self.step_to_event(stepping::Way::Back),
-            (TuneAction::NextEvent, _) => self.step_to_event(stepping::Way::On),
+            (TuneAction::PreviousEvent, _) => self.step_to_event(stepping::TimeDirection::Back),
+            (TuneAction::NextEvent, _) => self.step_to_event(stepping::TimeDirection::On),
             (TuneAction::RunSweep, _) => self.run_sweep(),
             (TuneAction::AddCheck, Some(&object)) => self.add_usual_check(object),
             (TuneAction::AddBreak, Some(&object)) => {

@@ -5,14 +5,14 @@ use crate::parts::Tick;
 use crate::sim::signals::Subject;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Way {
+pub(super) enum TimeDirection {
     Back,
     On,
 }
 
 impl Editor {
     /// Among those of what is selected or pinned. With nothing selected, among all events.
-    pub(super) fn step_to_event(&mut self, way: Way) {
+    pub(super) fn step_to_event(&mut self, way: TimeDirection) {
         let Some(run) = self.run().cloned() else { return };
         let events = self.attended_events(&run).map(|event| event.tick);
         let subjects: Vec<_> =
@@ -22,13 +22,13 @@ impl Editor {
             .map(|(_, now)| now.tick);
         let (ticks, now): (_, Tick) = (events.chain(changes), self.open.transport.playhead);
         let found = match way {
-            Way::Back => ticks.filter(|&tick| tick < now).max(),
-            Way::On => ticks.filter(|&tick| tick > now).min(),
+            TimeDirection::Back => ticks.filter(|&tick| tick < now).max(),
+            TimeDirection::On => ticks.filter(|&tick| tick > now).min(),
         };
         match (found, way) {
             (Some(tick), _) => self.pause_at(tick),
-            (None, Way::Back) => self.tell("Nothing happens before this tick".to_owned()),
-            (None, Way::On) => {
+            (None, TimeDirection::Back) => self.tell("Nothing happens before this tick".to_owned()),
+            (None, TimeDirection::On) => {
                 self.tell("Nothing more happens in the run so far; play on, or add a break".to_owned());
             }
         }

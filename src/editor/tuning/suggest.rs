@@ -1,6 +1,6 @@
 //! What a new sweep, check or break starts with.
 
-use crate::analysis::sweep::{Axis, Knob};
+use crate::analysis::sweep::{Knob, SweepAxis};
 use crate::parts::quantity::to_digits;
 use crate::parts::{Happening, Measure, ObjectId, Trace};
 use crate::sim::Scene;
@@ -36,7 +36,7 @@ pub fn usual_happening(scene: &Scene, object: ObjectId) -> Happening {
 }
 
 /// A range round the number's present value.
-pub(super) fn axis(scene: &Scene, knob: Knob) -> Axis {
+pub(super) fn axis(scene: &Scene, knob: Knob) -> SweepAxis {
     let (quantity, value) = (knob.quantity, knob.value(scene).unwrap_or(0.0));
     let reach = quantity.step * DRAG_POINTS;
     let range = match value {
@@ -47,5 +47,5 @@ pub(super) fn axis(scene: &Scene, knob: Knob) -> Axis {
     };
     let tidy = |end: f32| if knob.counts { end.round() } else { to_digits(end, 4) };
     let [from, to] = range.map(|end| tidy(end).clamp(quantity.min, quantity.max));
-    Axis { knob, from, to, steps: STEPS }
+    SweepAxis { knob, from, to, steps: STEPS }
 }

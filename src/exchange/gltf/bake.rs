@@ -6,7 +6,7 @@ use glam::{Affine3A, Quat, Vec3};
 
 use super::Exporter;
 use super::clips::Animation;
-use super::keys::Keys;
+use super::keys::Keyframes;
 use super::morphs::SoftBake;
 use super::nodes::world_at;
 use crate::exchange::ExportError;
@@ -24,12 +24,12 @@ const MOST_BYTES: usize = 1 << 30;
 const SHEAR: f32 = 2e-3;
 
 /// The tracks of one object.
-struct Mover {
+struct NodeTracks {
     at: usize,
     first: Option<Trs>,
     last_rotation: Quat,
     /// Translation, rotation, scale and morph weights.
-    keys: [Keys; 4],
+    keys: [Keyframes; 4],
     is_sheared: bool,
 }
 
@@ -48,21 +48,21 @@ pub fn write(
             || node.body != parent.and_then(|it| it.body)
             || parent.is_some_and(|it| it.bone.is_some())
     };
-    let mover = |at| Mover {
+    let tracks = |at| NodeTracks {
         at,
         first: None,
         last_rotation: Quat::IDENTITY,
         keys: Default::default(),
         is_sheared: false,
     };
-    let mut movers: Vec<_> = (0..scene.nodes.len()).filter(may_move).map(mover).collect();
+    let mut moving: Vec<_> = (0..scene.nodes.len()).filter(may_move).map(tracks).collect();
     let mut softs = SoftBake::all(scene);
     let mut taken_out = std::collections::BTreeSet::new();
     let time_of =
         |tick: Tick| (f64::from(tick - ticks.start()) / f64::from(scene.def.settings.tick_rate)) as f32;
     play(scene, ticks.clone(), goes_on, |timeline| {
         let (frame, tick) = (timeline.frame(), timeline.tick());
-        movers.iter_mut().for_each(|mover| mover.record(exporter, frame, time_of(tick)));
+        moving.iter_mut().for_each(|tracks| tracks.record(exporter, frame, time_of(tick)));
         if !softs.is_empty() {
             let shapes = timeline.world().soft_shapes();
             softs.iter_mut().for_each(|soft| soft.record(scene, frame, &shapes, time_of(tick)));
@@ -70,7 +70,7 @@ pub fn write(
         taken_out
             .extend((0..frame.bodies.len()).filter(|&body| frame.bodies[body].status == Status::Disabled));
         let numbers: usize =
-            movers.iter().flat_map(|mover| &mover.keys).map(|it| it.values.len() + it.times.len()).sum();
+            moving.iter().flat_map(|tracks| &tracks.keys).map(|it| it.values.len() + it.times.len()).sum();
         if numbers * size_of::<f32>() + softs.iter().map(SoftBake::bytes).sum::<usize>() > MOST_BYTES {
             return Err(ExportError::Refused(format!(
                 "the bake passes 1 GB at tick {tick}; bake fewer ticks"
@@ -83,7 +83,7 @@ pub fn write(
         exporter.notes.add(text, scene.name(scene.def.bodies[body].object));
     }
     let mut animation = Animation::default();
-    movers.into_iter().for_each(|mover| mover.write(exporter, &mut animation));
+    moving.into_iter().for_each(|tracks| tracks.write(exporter, &mut animation));
     let targets: usize = softs.into_iter().map(|soft| soft.write(exporter, &mut animation)).sum();
     let mut summary =
         format!("{} over {:.2} s", counted(animation.tracks(), "track", "tracks"), time_of(*ticks.end()));
@@ -105,7 +105,7 @@ pub fn write(
     Ok(summary)
 }
 
-impl Mover {
+impl NodeTracks {
     fn record(&mut self, exporter: &Exporter, frame: &Frame, time: f32) {
         let (scene, placed) = (exporter.scene, exporter.placed[self.at]);
         let node = &scene.nodes[self.at];

@@ -18,14 +18,14 @@ pub struct Exporter<'a> {
     pub out: Writer,
     pub notes: Notes,
     /// For each of the scene's nodes.
-    pub placed: Vec<Placed>,
+    pub placed: Vec<PlacedNodes>,
     /// What has been written for an item of a source's list. `None` if it could not be.
     copies: HashMap<(SourceId, &'static str, usize), Option<usize>>,
 }
 
 /// The nodes that stand for one object.
 #[derive(Clone, Copy)]
-pub struct Placed {
+pub struct PlacedNodes {
     pub node: usize,
     /// The one in the object's own space, which its children hang from.
     pub space: usize,

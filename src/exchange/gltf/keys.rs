@@ -9,13 +9,13 @@ const STILL: f32 = 1e-6;
 
 /// One channel. A stretch in which it holds still has a key only at each end.
 #[derive(Default)]
-pub struct Keys {
+pub struct Keyframes {
     pub times: Vec<f32>,
     pub values: Vec<f32>,
     is_holding: bool,
 }
 
-impl Keys {
+impl Keyframes {
     pub fn push(&mut self, time: f32, value: &[f32]) {
         let last = self.values.len().saturating_sub(value.len());
         let size = value.iter().fold(0.0_f32, |most, it| most.max(it.abs()));

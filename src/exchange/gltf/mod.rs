@@ -22,7 +22,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::output::{extension_of, spare_sources};
-use super::{ExportError, Report, write_file};
+use super::{ExportError, ExportReport, write_file};
 use crate::model::{escaped, glb};
 use crate::parts::Tick;
 use crate::project::Project;
@@ -33,7 +33,7 @@ use exporter::Exporter;
 pub use profile::Profile;
 
 /// Writes the scene as it starts, with its physics. `path` ends in `.glb` or `.gltf`.
-pub fn export(scene: &Scene, profile: Profile, path: &Path) -> Result<Report, ExportError> {
+pub fn export(scene: &Scene, profile: Profile, path: &Path) -> Result<ExportReport, ExportError> {
     let mut exporter = begin(scene, Some(profile), path)?;
     let clip_names = clips::copy(&mut exporter);
     tree::describe(&mut exporter, &clip_names);
@@ -61,7 +61,7 @@ pub fn bake(
     ticks: RangeInclusive<Tick>,
     path: &Path,
     goes_on: &mut dyn FnMut() -> bool,
-) -> Result<Report, ExportError> {
+) -> Result<ExportReport, ExportError> {
     let mut exporter = begin(scene, None, path)?;
     let summary = bake::write(&mut exporter, ticks, goes_on)?;
     finish(exporter, path, summary)
@@ -81,7 +81,7 @@ fn begin<'a>(scene: &'a Scene, profile: Option<Profile>, path: &Path) -> Result<
     Ok(exporter)
 }
 
-fn finish(mut exporter: Exporter, path: &Path, summary: String) -> Result<Report, ExportError> {
+fn finish(mut exporter: Exporter, path: &Path, summary: String) -> Result<ExportReport, ExportError> {
     let scene = exporter.scene;
     let models = || scene.project.sources.iter().filter_map(|source| scene.model(source.id));
     // A licence may ask that its notice goes wherever the model does.
@@ -114,5 +114,5 @@ fn finish(mut exporter: Exporter, path: &Path, summary: String) -> Result<Report
         format!("{json:#}\n").into_bytes()
     };
     write_file(scene, path, |file| file.write_all(&bytes))?;
-    Ok(Report { files, summary, notes: exporter.notes })
+    Ok(ExportReport { files, summary, notes: exporter.notes })
 }

@@ -8,7 +8,7 @@ use glam::{Affine3A, Vec3};
 use serde_json::{Value, json};
 
 use super::clips::Animation;
-use super::keys::Keys;
+use super::keys::Keyframes;
 use super::nodes::world_at;
 use super::writer::Usage;
 use super::{Exporter, meshes};
@@ -25,7 +25,7 @@ const LONGEST_BLEND: usize = 60;
 const MANY_TARGETS: usize = 256;
 
 /// The positions and normals of all surfaces, end to end, at one time.
-struct Shape {
+struct MorphTarget {
     time: f32,
     positions: Vec<Vec3>,
     normals: Vec<Vec3>,
@@ -35,9 +35,9 @@ struct Shape {
 struct Epoch {
     surfaces: Vec<MeshData>,
     /// The first is the mesh itself.
-    keys: Vec<Shape>,
+    keys: Vec<MorphTarget>,
     /// Since the last key. Blending from that to the last of these passes through the rest.
-    since: Vec<Shape>,
+    since: Vec<MorphTarget>,
 }
 
 pub struct SoftBake {
@@ -89,7 +89,7 @@ impl SoftBake {
             }
         }
         let all = |of: fn(&MeshData) -> &Vec<Vec3>| surfaces.iter().flat_map(of).copied().collect();
-        let shape = Shape { time, positions: all(|it| &it.positions), normals: all(|it| &it.normals) };
+        let shape = MorphTarget { time, positions: all(|it| &it.positions), normals: all(|it| &it.normals) };
         let is_alike =
             |a: &MeshData, b: &MeshData| a.triangles == b.triangles && a.positions.len() == b.positions.len();
         match self
@@ -130,7 +130,7 @@ impl SoftBake {
                 );
                 // Half a tick early, so that no rounding of the time shows the wrong one.
                 let start = |epoch: &Epoch| epoch.keys[0].time - exporter.scene.def.settings.dt() * 0.5;
-                let mut shown = Keys::default();
+                let mut shown = Keyframes::default();
                 shown.push(0.0, &scale.to_array());
                 (nth > 0).then(|| shown.push(start(epoch), &[1.0; 3]));
                 self.epochs.get(nth + 1).inspect(|&next| shown.push(start(next), &[0.0; 3]));
@@ -139,7 +139,7 @@ impl SoftBake {
             exporter.out.node(node)["mesh"] = mesh.into();
             let count = epoch.keys.len() - 1;
             if count > 0 {
-                let mut weights = Keys::default();
+                let mut weights = Keyframes::default();
                 for (key, shape) in epoch.keys.iter().enumerate() {
                     weights.push(
                         shape.time,
@@ -157,9 +157,9 @@ impl SoftBake {
 }
 
 impl Epoch {
-    fn add(&mut self, shape: Shape, tolerance: f32) {
+    fn add(&mut self, shape: MorphTarget, tolerance: f32) {
         let from = &self.keys[self.keys.len() - 1];
-        let is_passed = |between: &Shape| {
+        let is_passed = |between: &MorphTarget| {
             let part = (between.time - from.time) / (shape.time - from.time);
             let ends = from.positions.iter().zip(&shape.positions);
             ends.zip(&between.positions)
@@ -184,7 +184,7 @@ impl Epoch {
             let [positions, normals] = firsts;
             firsts = [positions + surface.positions.len(), normals + surface.normals.len()];
             let Some(mut primitive) = primitive else { continue };
-            let mut target = |shape: &Shape| {
+            let mut target = |shape: &MorphTarget| {
                 let mut shifts = |now: &[Vec3], rest: &[Vec3], usage| {
                     exporter.out.vectors(
                         &now.iter().zip(rest).map(|(now, rest)| now - rest).collect::<Vec<_>>(),

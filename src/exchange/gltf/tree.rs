@@ -9,7 +9,7 @@ use glam::{Affine3A, Vec3};
 use serde_json::{Value, json};
 
 use super::clips::ClipNames;
-use super::exporter::Placed;
+use super::exporter::PlacedNodes;
 use super::nodes::{is_body, source_of};
 use super::writer::{is_same, stretch_of};
 use super::{Exporter, Profile, meshes};
@@ -80,7 +80,7 @@ pub fn lay_out(exporter: &mut Exporter) {
             let own = out.add_node(above, &name, node.rest);
             (own, own, Affine3A::IDENTITY)
         };
-        exporter.placed.push(Placed { node: own, space, parent_from_above, object_from_node });
+        exporter.placed.push(PlacedNodes { node: own, space, parent_from_above, object_from_node });
     }
     for at in 0..scene.nodes.len() {
         dress(exporter, at);

@@ -10,14 +10,14 @@ use std::path::Path;
 use super::csv::{as_text, seconds};
 use super::output::extension_of;
 use super::run::play;
-use super::{ExportError, Report, write_file};
+use super::{ExportError, ExportReport, write_file};
 use crate::parts::quantity::titled;
 use crate::parts::{ObjectId, Tick};
 use crate::sim::series::{Sample, Series};
 use crate::sim::signals::SIGNALS;
 use crate::sim::{Notes, Scene};
 use crate::wording::counted;
-use curve::Curve;
+use curve::ExportedCurve;
 
 /// Which curves are wanted.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -37,8 +37,8 @@ pub fn plot_named(name: &str) -> Option<&'static str> {
         .map(|it| it.plot)
 }
 
-fn report(path: &Path, summary: String) -> Report {
-    Report { files: vec![path.to_owned()], summary, notes: Notes::default() }
+fn report(path: &Path, summary: String) -> ExportReport {
+    ExportReport { files: vec![path.to_owned()], summary, notes: Notes::default() }
 }
 
 /// Writes curves at every tick, as a `.csv` table or a `.png` or `.svg` picture.
@@ -48,7 +48,7 @@ pub fn write_plots(
     ticks: RangeInclusive<Tick>,
     path: &Path,
     goes_on: &mut dyn FnMut() -> bool,
-) -> Result<Report, ExportError> {
+) -> Result<ExportReport, ExportError> {
     let extension = extension_of(path);
     if !["csv", "png", "svg"].contains(&extension.as_str()) {
         return Err(ExportError::Refused(format!("{} must end in .csv, .png or .svg", path.display())));
@@ -58,7 +58,11 @@ pub fn write_plots(
         let wanted = Series::all_of(&scene.def, id)
             .into_iter()
             .filter(|it| plotted.plots.is_empty() || plotted.plots.contains(&it.signal.plot));
-        curves.extend(wanted.map(|series| Curve { object: scene.name(id), series, samples: Vec::new() }));
+        curves.extend(wanted.map(|series| ExportedCurve {
+            object: scene.name(id),
+            series,
+            samples: Vec::new(),
+        }));
     }
     curves.sort_by_key(|curve| plotted.plots.iter().position(|&plot| plot == curve.series.signal.plot));
     play(scene, ticks, goes_on, |timeline| {
@@ -89,9 +93,9 @@ pub fn write_plots(
 }
 
 /// A row for each tick and a column for each curve, as a spreadsheet's charts want them.
-fn table(out: &mut dyn Write, scene: &Scene, curves: &[Curve]) -> io::Result<()> {
+fn table(out: &mut dyn Write, scene: &Scene, curves: &[ExportedCurve]) -> io::Result<()> {
     let mut csv = csv::Writer::from_writer(out);
-    let heading = |Curve { object, series, .. }: &Curve| {
+    let heading = |ExportedCurve { object, series, .. }: &ExportedCurve| {
         as_text(&titled(&format!("{object} {}", series.signal.heading()), series.signal.unit)).into_owned()
     };
     csv.write_record(["tick", "time"].map(str::to_owned).into_iter().chain(curves.iter().map(heading)))?;
@@ -111,7 +115,7 @@ pub fn write_events(
     ticks: RangeInclusive<Tick>,
     path: &Path,
     goes_on: &mut dyn FnMut() -> bool,
-) -> Result<Report, ExportError> {
+) -> Result<ExportReport, ExportError> {
     if extension_of(path) != "csv" {
         return Err(ExportError::Refused(format!("{} must end in .csv", path.display())));
     }

@@ -6,7 +6,7 @@ use std::io::Cursor;
 use plotters::coord::Shift;
 use plotters::prelude::*;
 
-use super::curve::Curve;
+use super::curve::ExportedCurve;
 use crate::exchange::csv::seconds;
 use crate::parts::Tick;
 use crate::parts::quantity::titled;
@@ -29,11 +29,11 @@ const GRID: RGBColor = RGBColor(0xe2, 0xe5, 0xea);
 /// Apart for colour-blind eyes too.
 const COLOURS: [u32; 8] = [0x0072b2, 0xd55e00, 0x009e73, 0xcc79a7, 0xe69f00, 0x56b4e9, 0x444b57, 0x8f8500];
 
-type Drawn<T> = Result<T, Box<dyn Error>>;
+type PlotResult<T> = Result<T, Box<dyn Error>>;
 
 /// The curves of each plot, in the order in which the plots first come.
-fn charts<'a>(curves: &'a [Curve<'a>]) -> Vec<Vec<&'a Curve<'a>>> {
-    let mut charts: Vec<Vec<&Curve>> = Vec::new();
+fn charts<'a>(curves: &'a [ExportedCurve<'a>]) -> Vec<Vec<&'a ExportedCurve<'a>>> {
+    let mut charts: Vec<Vec<&ExportedCurve>> = Vec::new();
     for curve in curves {
         match charts.iter_mut().find(|chart| chart[0].series.signal.plot == curve.series.signal.plot) {
             Some(chart) => chart.push(curve),
@@ -43,7 +43,7 @@ fn charts<'a>(curves: &'a [Curve<'a>]) -> Vec<Vec<&'a Curve<'a>>> {
     charts
 }
 
-pub fn png(scene: &Scene, curves: &[Curve]) -> Drawn<Vec<u8>> {
+pub fn png(scene: &Scene, curves: &[ExportedCurve]) -> PlotResult<Vec<u8>> {
     let charts = charts(curves);
     let (width, height) = (SIZE.0, SIZE.1 * charts.len() as u32);
     let mut large = image::RgbImage::new(width * OVERSAMPLING, height * OVERSAMPLING);
@@ -56,7 +56,7 @@ pub fn png(scene: &Scene, curves: &[Curve]) -> Drawn<Vec<u8>> {
     Ok(bytes.into_inner())
 }
 
-pub fn svg(scene: &Scene, curves: &[Curve]) -> Drawn<Vec<u8>> {
+pub fn svg(scene: &Scene, curves: &[ExportedCurve]) -> PlotResult<Vec<u8>> {
     let (charts, mut text) = (charts(curves), String::new());
     draw(
         SVGBackend::with_string(&mut text, (SIZE.0, SIZE.1 * charts.len() as u32)).into_drawing_area(),
@@ -70,9 +70,9 @@ pub fn svg(scene: &Scene, curves: &[Curve]) -> Drawn<Vec<u8>> {
 fn draw<B: DrawingBackend<ErrorType: 'static>>(
     whole: DrawingArea<B, Shift>,
     scene: &Scene,
-    charts: &[Vec<&Curve>],
+    charts: &[Vec<&ExportedCurve>],
     scale: u32,
-) -> Drawn<()> {
+) -> PlotResult<()> {
     plotters::style::register_font(FONT, FontStyle::Normal, fonts::UBUNTU_LIGHT)
         .map_err(|_| "its font is damaged")?;
     whole.fill(&WHITE)?;
@@ -96,9 +96,9 @@ fn pen(nth: usize, scale: u32) -> ShapeStyle {
 fn draw_chart<B: DrawingBackend<ErrorType: 'static>>(
     area: &DrawingArea<B, Shift>,
     scene: &Scene,
-    curves: &[&Curve],
+    curves: &[&ExportedCurve],
     scale: u32,
-) -> Drawn<()> {
+) -> PlotResult<()> {
     let (signal, samples) = (curves[0].series.signal, &curves[0].samples);
     let [from, to] = [0, samples.len() - 1].map(|at| seconds(scene, samples[at].tick));
     let values = || {
@@ -150,9 +150,9 @@ fn draw_chart<B: DrawingBackend<ErrorType: 'static>>(
 
 fn draw_legend<B: DrawingBackend<ErrorType: 'static>>(
     area: &DrawingArea<B, Shift>,
-    curves: &[&Curve],
+    curves: &[&ExportedCurve],
     scale: u32,
-) -> Drawn<()> {
+) -> PlotResult<()> {
     let lines = (SIZE.1 / LEGEND_LINE) as usize - 4;
     let at = |x: u32, line: usize, down: u32| {
         ((x * scale) as i32, ((44 + line as u32 * LEGEND_LINE + down) * scale) as i32)

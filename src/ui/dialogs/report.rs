@@ -3,12 +3,12 @@
 use egui::{Context, Label, ScrollArea};
 
 use crate::editor::Answer;
-use crate::exchange::Report;
+use crate::exchange::ExportReport;
 use crate::project::SourcePath;
 use crate::ui::theme::Colours;
 use crate::ui::{icons, widgets};
 
-pub fn show(ctx: &Context, colours: &Colours, report: &Report) -> Option<Answer> {
+pub fn show(ctx: &Context, colours: &Colours, report: &ExportReport) -> Option<Answer> {
     let title = format!("Exported {}", SourcePath::file(&report.files[0]).file_name());
     super::dialog(ctx, &title, &[("Close", Answer::Cancel)], |ui| {
         ui.label(widgets::capitalised(&report.summary));

@@ -2,7 +2,7 @@
 
 use egui::{Align, Button, Id, Label, Layout, ProgressBar, RichText, ScrollArea, Sense, Ui, UiBuilder, vec2};
 
-use crate::analysis::audit::{Finding, Report};
+use crate::analysis::audit::{AuditReport, Finding};
 use crate::editor::actions::WindowAction;
 use crate::editor::auditing::AuditAction;
 use crate::editor::{Action, Intent, JobKind, Overlay, Target};
@@ -130,7 +130,7 @@ pub fn check_fields(ui: &mut Ui, cx: &mut Cx, old: Findings) -> Option<Change<Me
     kind.0.map(|kind| Change::Set(Findings { kind, ..old })).or(start).map(|it| it.map(Measure::Findings))
 }
 
-fn findings(ui: &mut Ui, cx: &mut Cx, report: &Report) {
+fn findings(ui: &mut Ui, cx: &mut Cx, report: &AuditReport) {
     let auditing = cx.editor.auditing();
     let mut order: Vec<_> = (0..report.findings.len()).collect();
     order.sort_by_key(|&index| cx.editor.is_intended(&report.findings[index]));

@@ -4,7 +4,7 @@ use egui::{Modifiers, Pos2, Ui, vec2};
 use glam::Vec3;
 
 use super::Screen;
-use crate::editor::handles::{Drag, Handle, Track, handles};
+use crate::editor::handles::{Drag, DragConstraint, Handle, handles};
 use crate::editor::{Intent, Tool};
 use crate::ui::Cx;
 
@@ -34,7 +34,7 @@ fn in_view(cx: &Cx, screen: &Screen) -> Vec<(Handle, Pos2)> {
     let placed = |handle: Handle| {
         let at = screen.project(handle.at)?;
         let usable = match handle.track {
-            Track::Line(axis) => {
+            DragConstraint::Line(axis) => {
                 axis.dot(screen.ray(at).direction).abs() < 0.985
                     && middle.is_none_or(|it| it.distance(at) > LEAST_SPREAD)
             }
@@ -45,7 +45,7 @@ fn in_view(cx: &Cx, screen: &Screen) -> Vec<(Handle, Pos2)> {
     let all: Vec<_> = handles(&editor.staging(), node).into_iter().filter_map(placed).collect();
     let has_room = |(handle, at): &&(Handle, Pos2)| {
         let near = all.iter().filter(|(_, other)| other.distance(*at) < LEAST_SPREAD * 1.5);
-        !matches!(handle.track, Track::Line(_)) || near.count() <= 2
+        !matches!(handle.track, DragConstraint::Line(_)) || near.count() <= 2
     };
     all.iter().filter(has_room).cloned().collect()
 }
@@ -77,7 +77,7 @@ pub fn paint(ui: &Ui, cx: &Cx, screen: &Screen, hover: Option<Pos2>, held: Optio
     for (handle, at) in in_view(cx, screen) {
         let outline = egui::Stroke::new(1.0, egui::Color32::from_black_alpha(200));
         match handle.track {
-            Track::Line(_) => painter.rect(
+            DragConstraint::Line(_) => painter.rect(
                 egui::Rect::from_center_size(at, vec2(7.0, 7.0)),
                 1,
                 colours.selected,

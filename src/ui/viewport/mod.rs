@@ -32,7 +32,7 @@ use crate::editor::{Intent, Lens};
 use crate::geometry::Ray;
 use crate::render::{Area, DrawList, Renderer};
 
-use timeline::Timeline;
+use timeline::TimelineBar;
 use tools::Tools;
 
 const TOOLBAR_HEIGHT: f32 = 32.0;
@@ -47,7 +47,7 @@ pub struct Viewport {
     /// What was last drawn.
     pub picture: Option<Arc<DrawList>>,
     tools: Tools,
-    timeline: Timeline,
+    timeline: TimelineBar,
     rect: Rect,
 }
 
@@ -83,7 +83,7 @@ impl Viewport {
             memory: Default::default(),
             picture: None,
             tools: Tools::default(),
-            timeline: Timeline::default(),
+            timeline: TimelineBar::default(),
             rect: Rect::ZERO,
         }
     }

@@ -22,7 +22,7 @@ const STATUS: Rangef = Rangef { min: 38.0, max: 43.0 };
 const MARK_REACH: f32 = 3.0;
 
 #[derive(Default)]
-pub struct Timeline {
+pub struct TimelineBar {
     /// The ticks in view. It stays put during a drag, and once the wheel has set it.
     span: (f32, f32),
     zoomed: bool,
@@ -60,7 +60,7 @@ impl Ruler {
     }
 }
 
-impl Timeline {
+impl TimelineBar {
     pub fn ruler(&self, strip: Rect) -> Ruler {
         Ruler { rect: strip.shrink2(egui::vec2(12.0, 0.0)), span: self.span }
     }

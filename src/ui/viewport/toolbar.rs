@@ -16,8 +16,7 @@ pub fn show(ui: &mut Ui, cx: &mut Cx) {
             menus::icon_button(ui, cx, Action::Use(tool));
         }
         menus::icon_button(ui, cx, Action::Soft(crate::editor::softs::SoftAction::StickMode));
-        let placing =
-            if let Tool::Place(prefab) = cx.editor.view().tool { Some(prefab.text().0) } else { None };
+        let placing = if let Tool::Place(item) = cx.editor.view().tool { Some(item.text().0) } else { None };
         let icon = icons::text(icons::ICON_ADD_LOCATION_ALT);
         let button =
             Button::selectable(placing.is_some(), (icon, placing.unwrap_or_else(|| "Place".to_owned())));

@@ -114,14 +114,14 @@ pub fn focus_all(ctx: &egui::Context, id: Id) {
 }
 
 /// A heading that folds what is under it.
-pub struct Section<'a> {
+pub struct SectionHeading<'a> {
     pub title: &'a str,
     pub icon: Icon,
     pub tint: Color32,
     pub starts_open: bool,
 }
 
-impl Section<'_> {
+impl SectionHeading<'_> {
     /// Draws the heading, with `buttons` at its right, and says whether it is open.
     pub fn heading(&self, ui: &mut Ui, buttons: impl FnOnce(&mut Ui)) -> bool {
         let (id, colours) = (Id::unique(("section", self.title)), Colours::of(ui.ctx()));

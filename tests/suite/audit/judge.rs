@@ -4,22 +4,22 @@ use std::sync::Arc;
 
 use glam::Vec3Swizzles;
 use rigyard::analysis::Progress;
-use rigyard::analysis::audit::{self, AuditError, Extras, Finding, Report};
+use rigyard::analysis::audit::{self, AuditError, AuditReport, Finding, ReportExtras};
 use rigyard::parts::*;
 use rigyard::physics::Footing;
 use rigyard::sim::Scene;
 
 use crate::support::*;
 
-pub fn try_audit(scene: &Scene) -> Result<Report, AuditError> {
-    audit::run(scene, &scene.project.audit, Extras { maps: true, paths: true }, &Progress::default())
+pub fn try_audit(scene: &Scene) -> Result<AuditReport, AuditError> {
+    audit::run(scene, &scene.project.audit, ReportExtras { maps: true, paths: true }, &Progress::default())
 }
 
-pub fn audit(scene: &Scene) -> Report {
+pub fn audit(scene: &Scene) -> AuditReport {
     try_audit(scene).unwrap()
 }
 
-pub fn listed(report: &Report) -> Vec<String> {
+pub fn listed(report: &AuditReport) -> Vec<String> {
     report.findings.iter().map(|it| format!("{} {:.2} {}", it.kind.key(), it.position, it.text)).collect()
 }
 
@@ -30,7 +30,7 @@ pub fn assert_sound(scene: &Scene) {
 
 /// The audit's only finding.
 #[track_caller]
-pub fn only(report: &Report, kind: FindingKind) -> &Finding {
+pub fn only(report: &AuditReport, kind: FindingKind) -> &Finding {
     let kinds: Vec<_> = report.findings.iter().map(|finding| finding.kind).collect();
     assert_eq!(kinds, [kind], "{:#?}", listed(report));
     &report.findings[0]
@@ -45,7 +45,7 @@ pub fn blocked(scene: &Scene, findings: &[Finding]) -> Scene {
     Scene::new(Arc::new(sketch.project), scene.models.clone())
 }
 
-pub fn assert_reproduces(scene: &Scene, report: &Report, finding: &Finding) {
+pub fn assert_reproduces(scene: &Scene, report: &AuditReport, finding: &Finding) {
     let (objects, takes) = finding.replay.staged(scene, &report.subject.character);
     let (first, player) = (objects[0].id, objects[objects.len() - 1].id);
     let mut project = (*scene.project).clone();

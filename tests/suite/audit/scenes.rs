@@ -2,7 +2,7 @@
 
 use glam::{Vec3, vec3};
 use rigyard::analysis::Progress;
-use rigyard::analysis::audit::{self, AuditError, Extras, StartReason};
+use rigyard::analysis::audit::{self, AuditError, ReportExtras, StartReason};
 use rigyard::geometry::Bounds;
 use rigyard::parts::*;
 use rigyard::project::Look;
@@ -19,7 +19,7 @@ fn room(fault: Option<Fault>) -> Sketch {
     Plan { angle: 0.0, ..Plan::room(fault) }.build()
 }
 
-fn starting(mut sketch: Sketch, at: Vec3) -> Result<audit::Report, AuditError> {
+fn starting(mut sketch: Sketch, at: Vec3) -> Result<audit::AuditReport, AuditError> {
     sketch.project.audit.start = Some(AuditStart { at });
     try_audit(&sketch.scene())
 }
@@ -265,7 +265,7 @@ fn a_take_clears_whatever_loose_thing_is_in_its_way() {
 fn a_cancelled_audit_gives_no_report() {
     let (scene, progress) = (room(None).scene(), Progress::default());
     progress.cancel();
-    let outcome = audit::run(&scene, &scene.project.audit, Extras::default(), &progress);
+    let outcome = audit::run(&scene, &scene.project.audit, ReportExtras::default(), &progress);
     assert_eq!(outcome.err(), Some(AuditError::Cancelled));
 }
 

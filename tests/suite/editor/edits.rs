@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, vec3};
 use rigyard::analysis::problems::Fix;
-use rigyard::editor::{Form, Prefab, Spot};
+use rigyard::editor::{AddItem, Form, SurfacePoint};
 use rigyard::geometry::Ray;
 use rigyard::project::SourceId;
 
@@ -194,9 +194,9 @@ fn end_drops_a_tilted_box_onto_its_corner() {
 #[test]
 fn a_capsule_is_laid_between_two_points_of_a_surface() {
     let mut editor = editor_of(&Project::default());
-    let spot = |x| Spot { point: vec3(x, 0.0, 0.0), normal: Vec3::Y, on: None };
+    let spot = |x| SurfacePoint { point: vec3(x, 0.0, 0.0), normal: Vec3::Y, on: None };
     editor.apply(Intent::Place {
-        prefab: Prefab::Collider(Form::Capsule),
+        item: AddItem::Collider(Form::Capsule),
         at: spot(1.0),
         to: Some(spot(4.0)),
     });
@@ -212,7 +212,7 @@ fn a_collider_put_on_a_body_joins_it() {
     let mut editor = playground();
     let boulder = named(&editor, "Boulder");
     let at = editor.spot(Ray { origin: place_of(&editor, boulder) + Vec3::Y * 5.0, direction: Vec3::NEG_Y });
-    editor.apply(Intent::Place { prefab: Prefab::Collider(Form::Cone), at, to: None });
+    editor.apply(Intent::Place { item: AddItem::Collider(Form::Cone), at, to: None });
     assert_eq!(editor.sole_selection().unwrap().body, editor.scene().node(boulder).unwrap().body);
 }
 
@@ -221,14 +221,14 @@ fn everything_in_the_add_menu_starts_without_a_problem() {
     let mut sketch = Sketch::default();
     sketch.floor();
     let mut editor = editor_of(&sketch.project);
-    for (place, prefab) in Prefab::groups().into_iter().flat_map(|(_, prefabs)| prefabs).enumerate() {
-        let at = Spot {
+    for (place, item) in AddItem::groups().into_iter().flat_map(|(_, items)| items).enumerate() {
+        let at = SurfacePoint {
             point: vec3((place % 6) as f32, 0.0, (place / 6) as f32) * 10.0,
             normal: Vec3::Y,
             on: None,
         };
-        editor.apply(Intent::Place { prefab, at, to: None });
-        assert_eq!(editor.sole_selection().unwrap().object.name, prefab.text().0);
+        editor.apply(Intent::Place { item, at, to: None });
+        assert_eq!(editor.sole_selection().unwrap().object.name, item.text().0);
     }
     settle(&mut editor);
     assert_eq!(*editor.run().unwrap().problems, []);

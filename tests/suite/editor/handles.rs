@@ -2,7 +2,7 @@
 
 use glam::vec3;
 use rigyard::editor::handles::{Drag, Handle, handles};
-use rigyard::editor::{Prefab, Spot};
+use rigyard::editor::{AddItem, SurfacePoint};
 
 use super::*;
 use crate::support::*;
@@ -43,23 +43,23 @@ fn a_face_follows_the_pointer_and_its_opposite_stays_or_mirrors() {
 }
 
 #[test]
-fn every_handle_of_every_prefab_goes_where_it_is_dragged() {
-    use rigyard::editor::handles::Track;
+fn every_handle_of_every_added_item_goes_where_it_is_dragged() {
+    use rigyard::editor::handles::DragConstraint;
     let mut editor = editor_of(&Project::default());
     let mut dragged = 0;
-    for prefab in Prefab::groups().into_iter().flat_map(|(_, prefabs)| prefabs) {
+    for item in AddItem::groups().into_iter().flat_map(|(_, items)| items) {
         editor.apply(Intent::Place {
-            prefab,
-            at: Spot { point: Vec3::ZERO, normal: Vec3::Y, on: None },
+            item,
+            at: SurfacePoint { point: Vec3::ZERO, normal: Vec3::Y, on: None },
             to: None,
         });
         let id = editor.selection()[0];
         for (index, handle) in handles_of(&editor, id).iter().enumerate() {
             let to = match handle.track {
-                Track::Line(along) => handle.at + along * 0.1,
-                Track::Free => handle.at + vec3(0.1, 0.2, -0.1),
+                DragConstraint::Line(along) => handle.at + along * 0.1,
+                DragConstraint::Free => handle.at + vec3(0.1, 0.2, -0.1),
                 // A limit turns about its joint's anchor, and a foot's resting spot slides over the ground.
-                Track::Plane(axis) => match editor.scene().def.joints.first() {
+                DragConstraint::Plane(axis) => match editor.scene().def.joints.first() {
                     Some(joint) => {
                         let anchor = joint.near.pose.translation;
                         anchor + glam::Quat::from_axis_angle(axis, 0.3) * (handle.at - anchor)
@@ -69,7 +69,7 @@ fn every_handle_of_every_prefab_goes_where_it_is_dragged() {
             };
             drag(&mut editor, handle, to, false);
             let now = handles_of(&editor, id)[index].at;
-            assert!(now.abs_diff_eq(to, 3e-3), "the {} of {prefab:?} is at {now}, not {to}", handle.label);
+            assert!(now.abs_diff_eq(to, 3e-3), "the {} of {item:?} is at {now}, not {to}", handle.label);
             editor.apply(Action::Undo);
             dragged += 1;
         }

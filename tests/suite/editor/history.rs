@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 
-use rigyard::editor::{Prefab, Spot, edit};
+use rigyard::editor::{AddItem, SurfacePoint, edit};
 use rigyard::project::{from_ron, to_ron};
 use rigyard::sim::Scene;
 
@@ -18,14 +18,14 @@ pub fn some_edit(scene: &Scene, (kind, a, b, amount): (u8, usize, usize, f32)) -
     let objects = vec![object, pick(a / 7)];
     let material = project.materials[a % project.materials.len()].name.clone();
     let layer = |index: usize| project.layers[index % project.layers.len()].name.clone();
-    let prefabs: Vec<Prefab> = Prefab::groups().into_iter().flat_map(|(_, prefabs)| prefabs).collect();
+    let items: Vec<AddItem> = AddItem::groups().into_iter().flat_map(|(_, items)| items).collect();
     let moved =
         Transform { position: Vec3::splat(amount), rotation: Vec3::Y * amount * 20.0, scale: Vec3::ONE };
     match kind {
         0 => Edit::SetTransforms(vec![(object, moved)]),
-        1 => prefabs[a % prefabs.len()].placed(
+        1 => items[a % items.len()].placed(
             scene,
-            Spot { point: moved.position, normal: Vec3::Y, on: Some(other) },
+            SurfacePoint { point: moved.position, normal: Vec3::Y, on: Some(other) },
             None,
         ),
         2 => Edit::Delete(objects),

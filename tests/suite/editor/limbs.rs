@@ -1,7 +1,7 @@
 //! Making limbs, previewing them, and dragging their limits.
 
 use glam::{Quat, vec3};
-use rigyard::editor::handles::{Drag, Track, handles};
+use rigyard::editor::handles::{Drag, DragConstraint, handles};
 use rigyard::editor::limbs::limited_joint;
 use rigyard::editor::{Hand, Overlay};
 use rigyard::physics::ik::LimbStatus;
@@ -64,7 +64,7 @@ fn each_limit_handle_goes_where_it_is_dragged_and_the_solver_stops_there() {
         assert_eq!(all(&editor).len(), if name == "Bone 1" { 3 } else { 2 });
         for index in 0..all(&editor).len() {
             let handle = all(&editor).remove(index);
-            let (Track::Plane(axis), centre) = (handle.track, place_of(&editor, id)) else {
+            let (DragConstraint::Plane(axis), centre) = (handle.track, place_of(&editor, id)) else {
                 panic!("not a dial")
             };
             let to = centre + Quat::from_axis_angle(axis, -0.2) * (handle.at - centre);

@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3, vec3};
 use rigyard::editor::actions::Side;
 use rigyard::editor::softs::{SoftAction, SoftForm, StickTool, Stroke, StrokeMode};
-use rigyard::editor::{Overlay, Prefab, Tool};
+use rigyard::editor::{AddItem, Overlay, Tool};
 use rigyard::physics::soft::{SoftMarks, SoftShape};
 use rigyard::project::{from_ron, to_ron};
 
@@ -125,7 +125,7 @@ fn a_knife_stroke_parts_the_cloth_and_a_mending_stroke_makes_it_whole() {
 fn every_generator_makes_a_body_with_no_problem() {
     for form in SoftForm::ALL {
         let mut editor = editor_of(&Project::default());
-        editor.apply(Action::Add(Prefab::Soft(form)));
+        editor.apply(Action::Add(AddItem::Soft(form)));
         assert_eq!(rigyard::analysis::problems::in_scene(editor.scene()), []);
         let pins = [(SoftForm::Sheet, 2), (SoftForm::Rope, 1)].into_iter().find(|it| it.0 == form);
         assert_eq!(marks_of(&editor).pins.len(), pins.map_or(0, |it| it.1));
@@ -137,7 +137,7 @@ fn every_generator_makes_a_body_with_no_problem() {
 fn a_painted_ball_is_made_soft_in_one_step_and_is_no_longer_a_body() {
     let mut editor = editor_of(&Project::default());
     assert!(editor.why_disabled(Action::Soft(SoftAction::Make(SoftPreset::Jelly))).is_some());
-    editor.apply(Action::Add(Prefab::Body(rigyard::editor::Form::Sphere)));
+    editor.apply(Action::Add(AddItem::Body(rigyard::editor::Form::Sphere)));
     let rigid = project_of(&editor);
     editor.apply(Action::Soft(SoftAction::Make(SoftPreset::Jelly)));
     assert!(editor.scene().def.bodies.is_empty() && editor.scene().def.colliders.is_empty());

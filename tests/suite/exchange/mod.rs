@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 use glam::Vec3;
 use rigyard::analysis::problems;
-use rigyard::exchange::Report;
+use rigyard::exchange::ExportReport;
 use rigyard::exchange::gltf::{self, Profile};
 use rigyard::geometry::{MeshData, primitives};
 use rigyard::parts::*;
@@ -72,12 +72,12 @@ fn warnings(scene: &Scene) -> String {
 
 struct Exported {
     path: PathBuf,
-    report: Report,
+    report: ExportReport,
     _folder: TempDir,
 }
 
 impl Exported {
-    fn by(name: &str, write: impl FnOnce(&Path) -> Report) -> Self {
+    fn by(name: &str, write: impl FnOnce(&Path) -> ExportReport) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join(name);
         Self { report: write(&path), path, _folder: folder }

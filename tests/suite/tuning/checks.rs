@@ -1,7 +1,7 @@
 use Happening::*;
 use proptest::prelude::*;
 use rigyard::editor::tuning::Tune;
-use rigyard::editor::{Action, Edit, Prefab};
+use rigyard::editor::{Action, AddItem, Edit};
 use rigyard::parts::field::Value;
 use rigyard::project::{from_ron, to_ron};
 
@@ -95,7 +95,7 @@ fn a_check_of_a_deleted_object_fails_whatever_is_added_after_and_passes_again_on
     assert!(passes(&mut editor).passed);
     // The goal has the highest id, which the next object would otherwise get.
     editor.apply(Edit::Delete(vec![fall.goal]));
-    editor.apply(Action::Add(Prefab::groups().into_iter().flat_map(|group| group.1).next().unwrap()));
+    editor.apply(Action::Add(AddItem::groups().into_iter().flat_map(|group| group.1).next().unwrap()));
     assert!(editor.scene().node(fall.goal).is_none() && editor.scene().project.objects.len() == 3);
     let verdict = passes(&mut editor);
     assert!(!verdict.passed && verdict.says.contains("deleted"), "{verdict:?}");

@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use glam::{Vec3, vec3};
 use rigyard::analysis::Progress;
-use rigyard::analysis::checks::{Verdict, judge};
+use rigyard::analysis::checks::{CheckVerdict, judge};
 use rigyard::analysis::sweep::Knob;
 use rigyard::parts::*;
 use rigyard::physics::{CookedDef, ShapeCache};
@@ -63,7 +63,7 @@ fn fall_time(metres: f32) -> f32 {
     (2.0 * metres / GRAVITY).sqrt()
 }
 
-pub fn verdicts(scene: &Scene) -> Vec<Verdict> {
+pub fn verdicts(scene: &Scene) -> Vec<CheckVerdict> {
     let cooked = Arc::new(CookedDef::new(scene.def.clone(), &mut ShapeCache::default()));
     let verdicts = judge(scene, &cooked, &Progress::default()).unwrap();
     assert_eq!(verdicts.len(), scene.project.checks.len());

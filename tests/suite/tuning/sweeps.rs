@@ -1,4 +1,4 @@
-use rigyard::analysis::sweep::{Axis, Sweep, Variant};
+use rigyard::analysis::sweep::{Sweep, SweepAxis, Variant};
 use rigyard::editor::tuning::{Tune, TuneAction};
 use rigyard::editor::{Action, Edit};
 use rigyard::examples::EXAMPLES;
@@ -16,13 +16,13 @@ fn run(scene: &Scene, sweep: &Sweep) -> Vec<Variant> {
 fn height_and_gravity(fall: &Fall) -> Sweep {
     let scene = fall.sketch.scene();
     let axes = vec![
-        Axis {
+        SweepAxis {
             knob: knob(&scene, &Target::Transform(vec![fall.ball]), "transform.position.y"),
             from: 2.5,
             to: 8.5,
             steps: 3,
         },
-        Axis { knob: knob(&scene, &fall.body(), "body.gravity_factor"), from: 0.0, to: 2.0, steps: 3 },
+        SweepAxis { knob: knob(&scene, &fall.body(), "body.gravity_factor"), from: 0.0, to: 2.0, steps: 3 },
     ];
     Sweep { axes, measure: Measure::TimeUntil(fall.when(Happening::Touches(None))), during: Span::first(2.0) }
 }
@@ -54,7 +54,8 @@ fn a_variant_that_is_no_valid_project_says_why_and_the_rest_run() {
     fall.sketch.join(fall.ball, None, Vec3::X, JointKind::Hinge(Hinge { limits, ..Hinge::default() }));
     let scene = fall.sketch.scene();
     let joint = Target::Part(vec![fall.ball], PartRef { kind: PartKind::Joint, nth: 0 });
-    let axis = Axis { knob: knob(&scene, &joint, "joint.kind.limits.min"), from: 0.0, to: 20.0, steps: 2 };
+    let axis =
+        SweepAxis { knob: knob(&scene, &joint, "joint.kind.limits.min"), from: 0.0, to: 20.0, steps: 2 };
     let variants = run(&scene, &Sweep { axes: vec![axis], ..height_and_gravity(&fall) });
     assert!(variants[0].done().is_some());
     assert_mentions(
@@ -89,8 +90,12 @@ fn every_number_of_every_example_can_be_turned_and_read_back() {
 fn two_values_of_one_gltf_node_share_its_override() {
     let mut editor = playground();
     let (scene, ramp) = (editor.scene().clone(), named(&editor, "Ramp 20°"));
-    let axis =
-        |key| Axis { knob: knob(&scene, &Target::Transform(vec![ramp]), key), from: 0.25, to: 0.5, steps: 2 };
+    let axis = |key| SweepAxis {
+        knob: knob(&scene, &Target::Transform(vec![ramp]), key),
+        from: 0.25,
+        to: 0.5,
+        steps: 2,
+    };
     let sweep = Sweep {
         axes: vec![axis("transform.position.x"), axis("transform.position.y")],
         ..height_and_gravity(&Fall::new())

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rigyard::editor::{Action, Colouring, Intent};
 use rigyard::parts::{Block, Blockout, Collider, ObjectId, Part, Piece, Transform};
 use rigyard::project::Look;
-use rigyard::render::Plan;
+use rigyard::render::DrawPlan;
 
 use super::*;
 use crate::editor::history::some_edit;
@@ -26,7 +26,7 @@ fn blocks() -> Project {
 
 /// Each mesh that is drawn, with its place and its finish, in no order of drawing.
 fn drawn(window: &Window) -> Vec<String> {
-    let plan = Plan::new(window.0.state().as_ref().unwrap().picture().unwrap());
+    let plan = DrawPlan::new(window.0.state().as_ref().unwrap().picture().unwrap());
     let items = plan.opaque.iter().chain(plan.translucent.iter()).flatten();
     let mut all: Vec<_> = items
         .map(|it| format!("{} {} {:?} {}", it.mesh.key(), it.world_from_mesh, it.finish, it.outlined))

@@ -19,7 +19,7 @@ use crate::sim::SceneNode;
 use crate::ui::Cx;
 use crate::ui::icons::{self, Icon};
 use crate::ui::part_style::icon_of_node;
-use crate::ui::widgets::{self, Section, fields, number};
+use crate::ui::widgets::{self, SectionHeading, fields, number};
 use crate::wording::counted;
 
 pub fn inspector(ui: &mut Ui, cx: &mut Cx) {
@@ -56,7 +56,7 @@ pub fn inspector(ui: &mut Ui, cx: &mut Cx) {
 
 /// A plain section's heading. Says whether it is open.
 fn heading(ui: &mut Ui, cx: &Cx, title: &str, icon: Icon) -> bool {
-    Section { title, icon, tint: cx.colours.weak, starts_open: true }.heading(ui, |_| {})
+    SectionHeading { title, icon, tint: cx.colours.weak, starts_open: true }.heading(ui, |_| {})
 }
 
 fn ids(nodes: &[&SceneNode]) -> Vec<ObjectId> {

@@ -8,7 +8,7 @@ use crate::editor::{Action, Edit, Target, Tool, edit};
 use crate::parts::*;
 use crate::sim::SceneNode;
 use crate::ui::part_style::PartStyle;
-use crate::ui::widgets::{self, Section, fields};
+use crate::ui::widgets::{self, SectionHeading, fields};
 use crate::ui::{Cx, icons, menus, theme};
 use crate::wording::counted;
 
@@ -77,7 +77,7 @@ fn section(ui: &mut Ui, cx: &mut Cx, nodes: &[&SceneNode], which: PartRef, parts
         (PartStyle::of(which.kind, cx.colours), parts[0].collider().filter(|it| it.trigger));
     let tint = trigger.map(|_| cx.colours.trigger).or(style.tint);
     let tint = tint.unwrap_or_else(|| cx.colours.of_body(&scene.def, nodes[0].body));
-    let section = Section { title: &title, icon: style.icon, tint, starts_open: which.nth < 3 };
+    let section = SectionHeading { title: &title, icon: style.icon, tint, starts_open: which.nth < 3 };
     let open = section.heading(ui, |ui| {
         if widgets::small_icon(ui, icons::ICON_CLOSE, &format!("Remove {}", title.to_lowercase())).clicked() {
             cx.send(Edit::RemovePart { objects: ids(nodes), which });
@@ -140,7 +140,7 @@ fn material(ui: &mut Ui, cx: &mut Cx, nodes: &[&SceneNode], name: &MaterialName)
         return;
     };
     let title = format!("Material: {name}");
-    if !(Section {
+    if !(SectionHeading {
         title: &title,
         icon: icons::ICON_TEXTURE,
         tint: theme::srgb(material.colour),

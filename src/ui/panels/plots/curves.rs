@@ -15,7 +15,7 @@ use crate::ui::widgets::charts;
 /// A longer curve keeps only the highs and lows of this many stretches, so no spike is lost.
 const MOST_STRETCHES: Tick = 600;
 
-type Pieces = Vec<Vec<[f64; 2]>>;
+type Polylines = Vec<Vec<[f64; 2]>>;
 
 pub struct Curve {
     pub trace: Trace,
@@ -24,8 +24,8 @@ pub struct Curve {
     pub colour: Color32,
     pub style: LineStyle,
     /// Broken where the signal has no value.
-    pub pieces: Pieces,
-    pub baseline: Pieces,
+    pub pieces: Polylines,
+    pub baseline: Polylines,
     pub now: Option<f32>,
 }
 

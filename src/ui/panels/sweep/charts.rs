@@ -5,7 +5,7 @@ use egui_plot::{Line, LineStyle, MarkerShape, Plot, PlotPoint, Points, VLine};
 
 use super::Shown;
 use crate::analysis::checks::words;
-use crate::analysis::sweep::Outcome;
+use crate::analysis::sweep::VariantResult;
 use crate::parts::quantity::{titled, with_unit};
 use crate::ui::Cx;
 use crate::ui::widgets::{self, charts};
@@ -86,7 +86,8 @@ pub fn curves(ui: &mut Ui, cx: &Cx, shown: &Shown) -> Option<(usize, Response)> 
     let signal = shown.results.sweep.series(&shown.results.scene)?.signal;
     ui.spacing_mut().interact_size.y = 16.0;
     title(ui, &format!("{} of each variant", signal.name()), signal.unit);
-    let pieces = |outcome: &Outcome| charts::pieces(&outcome.curve, f64::from(outcome.tick_rate).recip());
+    let pieces =
+        |outcome: &VariantResult| charts::pieces(&outcome.curve, f64::from(outcome.tick_rate).recip());
     let some = (0..variants.len()).step_by(variants.len().div_ceil(MOST_CURVES));
     let drawn = still(ui, cx, "variants", "s").include_x(0.0).show(ui, |plot| {
         let faded = if shown.hovered.is_some() { 0.3 } else { 0.7 };

@@ -6,7 +6,7 @@ mod heat_map;
 use egui::{Button, ScrollArea, Ui};
 
 use crate::analysis::checks::words;
-use crate::analysis::sweep::{Axis, Sweep, owner_name};
+use crate::analysis::sweep::{Sweep, SweepAxis, owner_name};
 use crate::editor::tuning::{SweepResults, Tune, TuneAction, with_leeway};
 use crate::editor::{Action, Intent, JobKind};
 use crate::parts::quantity::{SWEEP_STEPS, with_unit};
@@ -202,7 +202,7 @@ fn run_button(ui: &mut Ui, cx: &mut Cx, sweep: &Sweep) {
 }
 
 /// Gives the room at the row's end.
-fn range(ui: &mut Ui, cx: &Cx, axis: &mut Axis) -> egui::Rect {
+fn range(ui: &mut Ui, cx: &Cx, axis: &mut SweepAxis) -> egui::Rect {
     let name = widgets::capitalised(&axis.knob.name());
     let owner = owner_name(cx.editor.scene(), &axis.knob.target)
         .unwrap_or_else(|| "an object that is gone".to_owned());

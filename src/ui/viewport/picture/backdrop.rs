@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use glam::{Affine3A, IVec3};
 
-use super::objects::Painter;
+use super::objects::ObjectPainter;
 use super::pen::{Pen, Shapes};
 use crate::editor::{Colouring, Lens, Overlay};
 use crate::geometry::{Mesh, QuickMap};
@@ -145,7 +145,7 @@ impl Backdrop {
             }
         }
         let mut old = std::mem::take(&mut self.districts);
-        let (mut pen, painter) = (Pen::new(blank.clone(), &mut self.shapes, *lens), Painter::new(cx));
+        let (mut pen, painter) = (Pen::new(blank.clone(), &mut self.shapes, *lens), ObjectPainter::new(cx));
         for (cell, places) in cells {
             let (mut members, mut district) = old.remove(&cell.to_array()).unwrap_or_default();
             let now = places.iter().map(|&at| Likeness::of(&nodes[at], selected[at]));

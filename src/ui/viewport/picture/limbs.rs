@@ -34,11 +34,11 @@ pub fn draw(pen: &mut Pen, cx: &Cx) {
                 limb,
                 link,
                 if is_bare {
-                    Showing::Solid
+                    LinkStyle::Solid
                 } else if selected {
-                    Showing::Bold
+                    LinkStyle::Bold
                 } else {
-                    Showing::Quiet
+                    LinkStyle::Quiet
                 },
             );
         }
@@ -61,7 +61,7 @@ pub fn draw(pen: &mut Pen, cx: &Cx) {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Showing {
+enum LinkStyle {
     /// The limb has no other look.
     Solid,
     Bold,
@@ -69,7 +69,7 @@ enum Showing {
     Quiet,
 }
 
-fn draw_link(pen: &mut Pen, cx: &Cx, limb: PosedLimb, link: &LinkReport, showing: Showing) {
+fn draw_link(pen: &mut Pen, cx: &Cx, limb: PosedLimb, link: &LinkReport, showing: LinkStyle) {
     let ([from, to], colours) = (link.capsule.ends, cx.colours);
     let clear = (link.clearance / (CLEAR * limb.def.chain.reach()).min(limb.report.sight)).clamp(0.0, 1.0);
     let colour = if link.clearance < -INSIDE {
@@ -86,13 +86,13 @@ fn draw_link(pen: &mut Pen, cx: &Cx, limb: PosedLimb, link: &LinkReport, showing
     let pose =
         Pose::from_parts(from.midpoint(to), Quat::from_rotation_arc(Vec3::Y, axis.normalize_or(Vec3::Y)));
     match showing {
-        Showing::Solid => pen.solid(
+        LinkStyle::Solid => pen.solid(
             &solid,
             &pose,
             Finish::Paint { colour: linear(colour, 1.0), double_sided: false },
             false,
         ),
-        Showing::Quiet if link.clearance >= -INSIDE && !link.held => {}
+        LinkStyle::Quiet if link.clearance >= -INSIDE && !link.held => {}
         _ => {
             pen.solid(&solid, &pose, Finish::Glass(linear(colour, 0.22)), false);
             pen.outline(&solid, &pose, Ink::new(colour, 1.2).behind(0.45));

@@ -63,7 +63,7 @@ pub fn build(
     };
     backdrop.update(cx, lens, &list);
     let mut pen = Pen::new(DrawList { scenery: backdrop.scenery.clone(), ..list }, shapes, *lens);
-    let (painter, nodes) = (objects::Painter::new(cx), &cx.editor.scene().nodes);
+    let (painter, nodes) = (objects::ObjectPainter::new(cx), &cx.editor.scene().nodes);
     backdrop.live.iter().for_each(|&(at, selected)| painter.node(&mut pen, &nodes[at], selected));
     if let Some(edit) = preview {
         objects::preview(&mut pen, cx, edit);

@@ -15,7 +15,7 @@ use crate::sim::{Models, Scene, SceneNode};
 use crate::ui::Cx;
 use crate::ui::theme::{linear, srgb};
 
-pub struct Painter<'a> {
+pub struct ObjectPainter<'a> {
     cx: &'a Cx<'a>,
     /// The least Y of a walkable normal.
     least_y: f32,
@@ -25,7 +25,7 @@ pub struct Painter<'a> {
     in_the_way: Option<BodyIndex>,
 }
 
-impl<'a> Painter<'a> {
+impl<'a> ObjectPainter<'a> {
     pub fn new(cx: &'a Cx) -> Self {
         let replaced = cx.editor.inspected_move().and(cx.editor.selected_character()).map(|(_, body)| body);
         let least_y = super::slope_limit(cx).to_radians().cos();
@@ -98,7 +98,13 @@ impl<'a> Painter<'a> {
                 }
                 _ => None,
             };
-            draw_collider(pen, cx, node, collider, Showing { paint, selected, filled: report.is_none() });
+            draw_collider(
+                pen,
+                cx,
+                node,
+                collider,
+                ColliderStyle { paint, selected, filled: report.is_none() },
+            );
         }
         let has_left = || match node.object.soft_body() {
             Some(_) => !staging.bounds(node).overlaps(node.bounds),
@@ -110,14 +116,14 @@ impl<'a> Painter<'a> {
     }
 }
 
-struct Showing {
+struct ColliderStyle {
     /// Set if the collider is the object's look.
     paint: Option<Finish>,
     selected: bool,
     filled: bool,
 }
 
-fn draw_collider(pen: &mut Pen, cx: &Cx, node: &SceneNode, collider: &ColliderDef, showing: Showing) {
+fn draw_collider(pen: &mut Pen, cx: &Cx, node: &SceneNode, collider: &ColliderDef, showing: ColliderStyle) {
     let (staging, view, colours) = (cx.editor.staging(), cx.editor.view(), cx.colours);
     let pose = staging.pose(&collider.mount);
     let status = node.body.and_then(|body| staging.state(body)).map(|state| state.status);

@@ -32,7 +32,7 @@ impl Tools {
             (Some(Doing::Grabbing(_)), _) => {
                 "Let go to keep this as a recorded input · Escape drops it".to_owned()
             }
-            (_, Tool::Place(prefab)) if prefab.can_be_laid() => {
+            (_, Tool::Place(item)) if item.can_be_laid() => {
                 "Click a surface to place it, or drag between two points to lay it · Escape stops".to_owned()
             }
             (_, Tool::Place(_)) => "Click a surface to place it · Escape stops".to_owned(),

@@ -15,7 +15,7 @@ use super::marks::Marker;
 use super::navigate::{self, Navigation};
 use crate::editor::actions::Menu;
 use crate::editor::softs::{Stroke, StrokeMode};
-use crate::editor::{Action, Edit, Intent, Prefab, Spot, Tool, poses};
+use crate::editor::{Action, AddItem, Edit, Intent, SurfacePoint, Tool, poses};
 use crate::parts::MaterialName;
 use crate::ui::keys::Claim;
 use crate::ui::{Cx, menus};
@@ -29,7 +29,7 @@ enum Doing {
     Handle(Held),
     Gizmo,
     Grabbing(Grip),
-    Placing(Prefab, Spot),
+    Placing(AddItem, SurfacePoint),
     AddingWaypoint,
     Stroking(Box<Stroke>),
     MakingLimb,
@@ -49,7 +49,7 @@ pub struct Tools {
     gizmo: Gizmo,
     limbs: LimbTools,
     /// Where the context menu was opened.
-    menu_spot: Option<Spot>,
+    menu_spot: Option<SurfacePoint>,
     /// What a click would add.
     pub preview: Option<Edit>,
     pub hint: String,
@@ -131,8 +131,8 @@ impl Tools {
         handles::paint(ui, cx, screen, hover, held);
         super::stick_tools::paint(ui, cx, screen, self.stroke(), hover);
         self.limbs.show(ui, cx, screen, markers, hover.filter(|_| !on_handle));
-        if let (Tool::Place(prefab), Some(at), false) = (cx.editor.view().tool, hover, on_handle) {
-            self.preview = Some(prefab.placed(cx.editor.scene(), cx.editor.spot(screen.ray(at)), None));
+        if let (Tool::Place(item), Some(at), false) = (cx.editor.view().tool, hover, on_handle) {
+            self.preview = Some(item.placed(cx.editor.scene(), cx.editor.spot(screen.ray(at)), None));
         }
         if self.preview != old_preview {
             ui.ctx().request_repaint();
@@ -177,7 +177,7 @@ impl Tools {
             return Some(Doing::Gizmo);
         }
         Some(match editor.view().tool {
-            Tool::Place(prefab) => Doing::Placing(prefab, editor.spot(ray)),
+            Tool::Place(item) => Doing::Placing(item, editor.spot(ray)),
             Tool::Waypoints => Doing::AddingWaypoint,
             Tool::Sticks(_) => {
                 let mode = match (modifiers.command, modifiers.shift) {
@@ -211,9 +211,9 @@ impl Tools {
                 ui.painter().rect(area, 0, accent.gamma_multiply(0.12), (1.0, accent), StrokeKind::Inside);
             }
             Doing::Grabbing(grip) => grip.pull(ui, cx, screen, at),
-            Doing::Placing(prefab, from) => {
+            Doing::Placing(item, from) => {
                 self.preview =
-                    Some(prefab.placed(cx.editor.scene(), *from, Some(cx.editor.spot(screen.ray(at)))));
+                    Some(item.placed(cx.editor.scene(), *from, Some(cx.editor.spot(screen.ray(at)))));
             }
             _ => {}
         }
@@ -250,8 +250,8 @@ impl Tools {
                     None => cx.send(Intent::Select(Vec::new())),
                 }
             }
-            Doing::Placing(prefab, at) => {
-                cx.send(Intent::Place { prefab, at, to: is_drag.then(|| editor.spot(ray)) })
+            Doing::Placing(item, at) => {
+                cx.send(Intent::Place { item, at, to: is_drag.then(|| editor.spot(ray)) })
             }
             Doing::Stroking(stroke) => cx.intents.extend(stroke.finish(editor)),
             Doing::MakingLimb => self.limbs.click(cx, screen, markers, last),
@@ -286,9 +286,9 @@ impl Tools {
             ui.menu_button("Add here", |ui| {
                 // The Add menu's own items, with the place changed.
                 let mut intents = Vec::new();
-                menus::items(ui, &mut Cx { intents: &mut intents, ..*cx }, &Menu::prefabs(Action::Add));
-                if let (Some(Intent::Do(Action::Add(prefab))), Some(at)) = (intents.pop(), self.menu_spot) {
-                    cx.send(Intent::Place { prefab, at, to: None });
+                menus::items(ui, &mut Cx { intents: &mut intents, ..*cx }, &Menu::add_items(Action::Add));
+                if let (Some(Intent::Do(Action::Add(item))), Some(at)) = (intents.pop(), self.menu_spot) {
+                    cx.send(Intent::Place { item, at, to: None });
                 }
             });
             ui.separator();

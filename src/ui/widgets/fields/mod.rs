@@ -11,14 +11,14 @@ use values::{editor, point_list};
 
 use super::number::Change;
 use super::{humanised, paint_text, small_icon};
-use crate::analysis::sweep::{Element, Knob};
+use crate::analysis::sweep::{FieldElement, Knob};
 use crate::editor::{Edit, Intent, Target};
 use crate::parts::field::{Row, Section, Value, rows};
 use crate::ui::theme::{self, ROW};
 use crate::ui::{Cx, icons, offers};
 
 /// The number fields that a row has drawn, for their right-click menus.
-type Numbers = Vec<(egui::Response, Element)>;
+type Numbers = Vec<(egui::Response, FieldElement)>;
 
 const RESET_WIDTH: f32 = 20.0;
 const GAP: f32 = 3.0;
@@ -123,7 +123,7 @@ pub fn some_of<'a, S: Section + Clone + 'a>(
         let change = field(ui, cx, row, &theirs, &mut numbers);
         for (response, element) in numbers {
             // A lone number's label opens its menu too.
-            let is_asked_on_label = element == Element::Whole
+            let is_asked_on_label = element == FieldElement::Whole
                 && ui.input(|input| input.pointer.secondary_clicked())
                 && ui.rect_contains_pointer(Rect::from_min_max(top, response.rect.left_bottom()));
             let menu = egui::Popup::context_menu(&response);

@@ -5,7 +5,7 @@ use glam::Vec3;
 
 use super::lists::{choose, layer_set, object};
 use super::{GAP, Numbers, labelled};
-use crate::analysis::sweep::Element;
+use crate::analysis::sweep::FieldElement;
 use crate::parts::Colour;
 use crate::parts::field::{Row, Value};
 use crate::ui::theme::ROW;
@@ -27,7 +27,7 @@ pub(super) fn editor(
     let mut number = |ui: &mut Ui, value| {
         let number = Number { value, quantity: row.quantity, name, mixed, shows_unit: true };
         let (response, change) = number.show(ui, ui.available_width());
-        numbers.push((response, Element::Whole));
+        numbers.push((response, FieldElement::Whole));
         change
     };
     let list = |ui: &mut Ui, current: String, options: Vec<(String, &str, Value)>| {
@@ -60,7 +60,7 @@ pub(super) fn editor(
             let differs = |axis: usize| {
                 others.iter().any(|it| matches!(it, Value::Vector(it) if it[axis] != vector[axis]))
             };
-            let drawn = |response, axis| numbers.push((response, Element::Axis(axis)));
+            let drawn = |response, axis| numbers.push((response, FieldElement::Axis(axis)));
             Some(
                 vector_fields(ui, cx, row, name, *vector, differs, drawn)?
                     .map(|(axis, new)| Value::Component(axis, new)),
@@ -181,7 +181,7 @@ pub(super) fn point_list(
     let mut change = None;
     for (index, &point) in points.iter().enumerate() {
         let (name, mut new) = (format!("Point {}", index + 1), points.to_vec());
-        let drawn = |response, axis| numbers.push((response, Element::Point(index, axis)));
+        let drawn = |response, axis| numbers.push((response, FieldElement::Point(index, axis)));
         let (moved, end) =
             labelled(ui, &name, "", indent, |ui| vector_fields(ui, cx, row, &name, point, |_| false, drawn));
         let remove = format!("Remove point {}", index + 1);

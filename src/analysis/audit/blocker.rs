@@ -22,7 +22,7 @@ const WIDEST_BREAK: f32 = 5.0;
 /// `facing` is across it where it is too short to show its own direction, and `spacing` is that of
 /// the finding's points.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Patch {
+pub enum Blocker {
     /// Flush over a hole.
     Lid { overlap: f32 },
     /// Fills a pit to its rim.
@@ -35,7 +35,7 @@ pub enum Patch {
     Strip { width: f32, facing: Vec3, spacing: f32 },
 }
 
-impl Patch {
+impl Blocker {
     pub fn name(self) -> &'static str {
         match self {
             Self::Lid { .. } | Self::Strip { .. } => "a lid, flush with the floor",
@@ -72,7 +72,7 @@ impl Patch {
                         .flatten()
                         .collect()
                 };
-                runs(points, spacing).into_iter().map(piece).collect()
+                straight_lines(points, spacing).into_iter().map(piece).collect()
             };
         let upright = |reach: f32, height: f32| [(reach, -THICKNESS), (reach, height)];
         let pieces: Vec<Vec<Vec3>> = match self {
@@ -102,19 +102,19 @@ impl Patch {
 }
 
 /// Straight lines that between them pass by all the points.
-fn runs(points: &[Vec3], spacing: f32) -> Vec<[Vec3; 2]> {
+fn straight_lines(points: &[Vec3], spacing: f32) -> Vec<[Vec3; 2]> {
     let mut left = thinned(points.iter().copied(), spacing * 0.5, |&point| point);
-    let mut runs = Vec::new();
+    let mut straight_lines = Vec::new();
     while let Some(&seed) = left.first() {
         let turns = (0..DIRECTIONS).map(|turn| Vec2::from_angle(turn as f32 * PI / DIRECTIONS as f32));
         let grown = turns.map(|along| grow(&left, seed, along, spacing));
         let (line, members) = grown.max_by_key(|(_, members)| members.len()).expect("there are directions");
-        runs.push(line);
+        straight_lines.push(line);
         let mut taken = vec![false; left.len()];
         members.into_iter().chain([0]).for_each(|index| taken[index] = true);
         left = left.into_iter().zip(taken).filter(|(_, taken)| !taken).map(|(point, _)| point).collect();
     }
-    runs
+    straight_lines
 }
 
 /// The line through `seed` that gathers the most points, by fitting it again to those that it has.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{Quat, Vec3, vec3};
 
 use super::softs::SoftForm;
-use super::{Edit, Spot, Template};
+use super::{Edit, SurfacePoint, Template};
 use crate::geometry::Bounds;
 use crate::parts::*;
 use crate::project::{Look, Object, Project};
@@ -42,7 +42,7 @@ impl Form {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Prefab {
+pub enum AddItem {
     Body(Form),
     Collider(Form),
     Soft(SoftForm),
@@ -69,10 +69,10 @@ pub enum Prefab {
     Empty,
 }
 
-impl Prefab {
+impl AddItem {
     /// All of them, under the headings of the Add menu.
     pub fn groups() -> Vec<(&'static str, Vec<Self>)> {
-        use Prefab::*;
+        use AddItem::*;
         vec![
             ("Dynamic body", Form::ALL.map(Body).into()),
             ("Collider", Form::ALL.map(Collider).into_iter().chain([Trigger]).collect()),
@@ -135,7 +135,7 @@ impl Prefab {
     }
 
     /// Puts it on a surface. With `to`, a capsule lies from the one spot to the other.
-    pub fn placed(self, scene: &Scene, at: Spot, to: Option<Spot>) -> Edit {
+    pub fn placed(self, scene: &Scene, at: SurfacePoint, to: Option<SurfacePoint>) -> Edit {
         if let Self::Walker(template) = self {
             let out = if at.normal.y > 0.5 { Vec3::ZERO } else { at.normal };
             return Edit::Insert { fragment: Box::new(template.fragment(at.point + out)), parent: None };
@@ -235,7 +235,7 @@ fn bounds_of(object: &Object) -> Bounds {
 }
 
 /// The position at which a box, given about that position, stands `lift` off a surface.
-pub(super) fn resting_at(bounds: Bounds, spot: Spot, lift: f32) -> Vec3 {
+pub(super) fn resting_at(bounds: Bounds, spot: SurfacePoint, lift: f32) -> Vec3 {
     let bounds = bounds.non_empty().unwrap_or(Bounds::of([Vec3::ZERO]));
     // On a floor, even a sloping one, things go straight up from the spot.
     let out = if spot.normal.y > 0.5 { Vec3::Y } else { spot.normal };
@@ -243,7 +243,7 @@ pub(super) fn resting_at(bounds: Bounds, spot: Spot, lift: f32) -> Vec3 {
     rounded(spot.point + out * (reach + lift) - bounds.centre(), 1e3)
 }
 
-fn lay_capsule(object: &mut Object, from: Spot, to: Spot) {
+fn lay_capsule(object: &mut Object, from: SurfacePoint, to: SurfacePoint) {
     let Some(Collider { shape: Shape::Capsule(round), .. }) = object.colliders_mut().next() else { return };
     let [a, b] = [from, to].map(|spot| spot.point + spot.normal * round.radius);
     let (axis, length) = (b - a).normalize_and_length();
