@@ -9,27 +9,27 @@ use super::math::lifted;
 use crate::geometry::Solid;
 use crate::parts::{Cloud, Collider, Hull, Hulls, Shape, rounded};
 
-/// How far a patch goes into the floor, in metres.
+/// How far a blocker goes into the floor, in metres.
 const THICKNESS: f32 = 0.3;
 /// A ramp is this many times as long as it is high.
 const RAMP_RUN: f32 = 2.5;
-/// A straight run is looked for in this many directions, and then refined.
+/// A straight line through a finding's points is looked for in this many directions, and then refined.
 const DIRECTIONS: u32 = 12;
-/// In spacings: how far a point may be to the side of a run, and from the next one along it.
+/// How far a point may be to the side of a line, and from the next point along it, in spacings.
 const OFF_LINE: f32 = 0.6;
 const WIDEST_BREAK: f32 = 5.0;
 
-/// `facing` is across it where it is too short to show its own direction, and `spacing` is that of
-/// the finding's points.
+/// The shape that mends a finding. `spacing` is the distance between the finding's points. `facing` points
+/// across a blocker that is too short for its points to show a direction.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Blocker {
     /// Flush over a hole.
     Lid { overlap: f32 },
     /// Fills a pit to its rim.
     Fill { top: f32, overlap: f32 },
-    /// Its top is level, or its low parts could be reached from beside its high ones.
+    /// The top is level, or the character could jump onto a low part of the wall from beside a high part.
     Wall { top: f32, facing: Vec3, spacing: f32 },
-    /// Up to a lip from both sides.
+    /// Slopes up to a lip from both sides.
     Ramp { height: f32, facing: Vec3, spacing: f32 },
     /// Flush along a crack.
     Strip { width: f32, facing: Vec3, spacing: f32 },
@@ -52,8 +52,8 @@ impl Blocker {
                 points.iter().flat_map(|point| offsets.clone().map(move |by| (point.xz() + by, point.y)));
             vec![rim.flat_map(|(at, y)| heights(y).map(|y| lifted(at, y))).collect()]
         };
-        // Each layer is a rectangle round the run: how far it reaches to the sides, and its height over
-        // the floor, whose own height is given.
+        // A hull round each straight line, from two rectangles. Given the floor's height, `layers` says how
+        // far each rectangle reaches to the sides, and how high it is over the floor.
         let drawn_out =
             |facing: Vec3, spacing: f32, layers: &dyn Fn(f32) -> [(f32, f32); 2]| -> Vec<Vec<Vec3>> {
                 let piece = |[from, to]: [Vec3; 2]| {
@@ -117,7 +117,7 @@ fn straight_lines(points: &[Vec3], spacing: f32) -> Vec<[Vec3; 2]> {
     straight_lines
 }
 
-/// The line through `seed` that gathers the most points, by fitting it again to those that it has.
+/// The line through `seed` that gathers the most points, found by refitting it to the points so far.
 fn grow(points: &[Vec3], seed: Vec3, along: Vec2, spacing: f32) -> ([Vec3; 2], Vec<usize>) {
     let (mut through, mut along) = (seed, lifted(along, 0.0));
     let mut best = ([seed; 2], Vec::new());

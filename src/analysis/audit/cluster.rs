@@ -6,7 +6,7 @@ use glam::{I64Vec3, Vec3};
 
 use crate::geometry::Bounds;
 
-/// Marks and lists all that `next` leads to from `seed`, apart from what is marked already.
+/// A breadth-first search from `seed`: marks and lists every node that `next` leads to and is not yet marked.
 pub fn flood<I: IntoIterator<Item = usize>>(
     seed: usize,
     marked: &mut [bool],
@@ -27,7 +27,7 @@ pub fn flood<I: IntoIterator<Item = usize>>(
     found
 }
 
-/// The connected groups among `count` nodes, each in order. `next` must lead both ways.
+/// The connected components of a graph of `count` nodes, each sorted. `next` must be symmetric.
 pub fn groups<I: IntoIterator<Item = usize>>(count: usize, next: impl Fn(usize) -> I) -> Vec<Vec<usize>> {
     let mut marked = vec![false; count];
     let found = (0..count).map(|seed| flood(seed, &mut marked, &next));
@@ -36,7 +36,7 @@ pub fn groups<I: IntoIterator<Item = usize>>(count: usize, next: impl Fn(usize) 
     groups
 }
 
-/// Finds the points that are within a fixed distance of another.
+/// A spatial hash, which finds the points that are within a fixed distance of a given one.
 pub struct Nearby {
     range: f32,
     cells: HashMap<I64Vec3, Vec<(usize, Vec3)>>,
@@ -63,13 +63,13 @@ fn cell(point: Vec3, side: f32) -> I64Vec3 {
     (point / side).floor().as_i64vec3()
 }
 
-/// The first item in each cube of this side.
+/// Keeps only the first item in each cell of a grid of cubes, `side` metres wide.
 pub fn thinned<T>(items: impl IntoIterator<Item = T>, side: f32, at: impl Fn(&T) -> Vec3) -> Vec<T> {
     let mut taken = std::collections::HashSet::new();
     items.into_iter().filter(|item| taken.insert(cell(at(item), side))).collect()
 }
 
-/// Groups in which each item is within `link` metres of another. The items keep their order.
+/// Single-linkage clusters: each item is within `link` metres of another. The items keep their order.
 pub fn clusters<T>(items: &[T], link: f32, at: impl Fn(&T) -> Vec3) -> Vec<Vec<&T>> {
     let nearby = Nearby::new(items.iter().map(&at), link);
     let groups = groups(items.len(), |index| nearby.to(at(&items[index])));

@@ -1,6 +1,6 @@
 //! Gaps in the floor that the character strides over and small things fall through.
 //!
-//! The mover cannot find these, so every edge of a floor within its reach is examined with rays.
+//! The mover cannot find such gaps, so every floor edge that the character gets near is examined with rays.
 
 use glam::{Vec3, Vec3Swizzles};
 use rayon::prelude::*;
@@ -19,7 +19,7 @@ use crate::parts::FindingKind;
 use crate::physics::Filter;
 use crate::physics::collision::Placed;
 
-/// An edge is examined at this share of the smallest tile.
+/// The distance between samples along an edge, as a share of the smallest tile.
 const SPACING: f32 = 0.5;
 /// Rays start this many metres above the floor.
 const HOVER: f32 = 0.03;
@@ -27,7 +27,7 @@ const HOVER: f32 = 0.03;
 const LINK: f32 = 3.5;
 
 struct FloorGap {
-    /// Half way across, level with the floor.
+    /// The middle of the gap, level with the floor.
     at: Vec3,
     across: Vec3,
     width: f32,
@@ -43,7 +43,7 @@ pub fn find(
     least: f32,
 ) -> Vec<FindingDraft> {
     let finest = level.tiles.finest;
-    // The narrow end of a hole belongs to the hole.
+    // The narrow end of a hole is reported with that leak, and not again as a crack.
     let leaks = Nearby::new(escapes.iter().map(|escape| escape.at), finest * 2.0);
     let on_edge = |edge: &super::tiles::Edge| {
         let mut points = Vec::new();
@@ -54,7 +54,7 @@ pub fn find(
     };
     let gaps: Vec<_> = level.tiles.edges.par_iter().flat_map_iter(on_edge).collect();
     let gaps = thinned(gaps, finest * SPACING * 0.5, |gap| gap.at);
-    // What drops through a notch in a balcony's edge could as well have dropped over it.
+    // A notch in a balcony's edge is harmless: what drops through it could as well drop over the edge.
     let matters = |gaps: &&Vec<&FloorGap>| {
         let points: Vec<_> = gaps.iter().map(|gap| gap.at).collect();
         gaps.iter().any(|gap| gap.is_bottomless) || extent(&points) > finest
@@ -88,7 +88,7 @@ fn gap(
     let drop = |by: f32| {
         ray(&level.solid, over + away * by, Vec3::NEG_Y, level.height + HOVER).map(|it| it.distance)
     };
-    // Just inside the least width, so that a crack of exactly that width counts.
+    // The far ray is just inside the least width, so that a crack of exactly that width counts.
     if drop(least * 0.1).is_some() || drop(least * 0.9).is_some() {
         return None;
     }
@@ -107,7 +107,7 @@ fn gap(
         }
     };
     let at = edge + away * width * 0.5;
-    // The floor under a hollow wall has edges too, but nothing gets to them.
+    // The floor under a hollow wall has edges too, so a gap counts only if a visited place can see it.
     let sees = |place: &PlaceId| {
         let feet = places[*place].feet();
         let eye = feet + Vec3::Y * level.radius;
@@ -118,7 +118,7 @@ fn gap(
     let seen_from = (reach.places_at(at).into_iter().filter(sees))
         .min_by(|a, b| away_from(a).total_cmp(&away_from(b)))
         .filter(|_| width >= least * 0.9)?;
-    // A ball proves it, against the colliders themselves and their margins.
+    // Rays see only triangles, so a cast ball confirms the gap against the colliders and their margins.
     let ball = Placed { margin: least * 0.4, ..Placed::point(at + Vec3::Y * (HOVER + least * 0.4)) };
     let is_bottomless = ray(&level.solid, at, Vec3::NEG_Y, f32::MAX).is_none();
     let falls = level.world.cast(&ball, Vec3::NEG_Y, level.height, &Filter::SOLID).is_none();

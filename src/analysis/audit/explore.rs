@@ -1,7 +1,7 @@
-//! Spreads over the level a wave at a time.
+//! Explores the level breadth first, a wave of places at a time.
 //!
-//! The places of a wave are probed at once, against the graph as it was before the wave. What they
-//! find is then taken in, in order. So the graph does not depend on the number of threads.
+//! The places of a wave are probed in parallel, against the graph as it was before the wave. The results are
+//! then merged in order, so the graph does not depend on the number of threads.
 
 use rayon::prelude::*;
 
@@ -18,7 +18,7 @@ use crate::physics::CharacterState;
 
 /// Exploring stops at this many places, which take about 200 MB.
 const MOST_PLACES: usize = 400_000;
-/// Tiles wider than this many metres are worth a mention.
+/// The report says that ground was only crossed where its tiles are wider than this many metres.
 const COARSE: f32 = 10.0;
 
 pub struct Explorer<'a> {
@@ -27,7 +27,7 @@ pub struct Explorer<'a> {
     pub places: Places,
     pub escapes: Vec<Escape>,
     pub stops: Vec<BlockedWalk>,
-    /// Places from which the character got somewhere that there was no room to keep.
+    /// Places that lead to floor which was left unexplored, because the graph was full.
     pub frontier: Vec<PlaceId>,
     /// How many places have been probed.
     probed: usize,
@@ -39,7 +39,7 @@ impl<'a> Explorer<'a> {
         Self { level, progress, places: Places::new(level, start), escapes, stops, frontier, probed: 0 }
     }
 
-    /// Probes every place that has not been yet, and those that this leads to.
+    /// Probes every place that is not yet probed, and then every place that those probes find.
     pub fn spread(&mut self) {
         while self.probed < self.places.len() && !self.progress.is_cancelled() {
             let wave: Vec<_> = self.places.ids().skip(self.probed).map(|place| (place, ())).collect();
@@ -52,7 +52,7 @@ impl<'a> Explorer<'a> {
         }
     }
 
-    /// Makes an outing from each place, and gives what each returns.
+    /// Runs `go` from each job's place in parallel, merges what was found, and gives what each call returned.
     pub fn send<J: Sync, R: Send>(
         &mut self,
         jobs: &[(PlaceId, J)],

@@ -1,4 +1,4 @@
-//! One fault, with all that shows it and mends it.
+//! One fault of the level, with the replay that shows it and the collider that mends it.
 
 use std::f32::consts::TAU;
 
@@ -13,7 +13,7 @@ use super::replay::{self, Replay, Witness};
 use crate::geometry::Bounds;
 use crate::parts::{Collider, FindingKind, Intended, ObjectId, PartRef, rounded};
 
-/// A mark accepts a finding that comes within this many metres of it.
+/// A mark of "intended" applies to a finding that comes within this many metres of the mark.
 const MARK_RANGE: f32 = 1.0;
 /// The camera stands off by this many of the character's heights, where there is room.
 const VIEW_DISTANCE: f32 = 5.0;
@@ -24,14 +24,14 @@ pub struct Finding {
     pub position: Vec3,
     /// What is wrong, in a sentence.
     pub text: String,
-    /// Everywhere that it was seen.
+    /// Every point at which the fault was seen.
     pub points: Vec<Vec3>,
     /// The collider that should not be there, if that is the fault.
     pub stray: Option<(ObjectId, PartRef)>,
     pub replay: Replay,
-    /// One way there from the start.
+    /// One route from the audit's start to the fault.
     pub route: Vec<Vec3>,
-    /// From where it can be seen.
+    /// A camera position with a clear view of the fault.
     pub eye: Vec3,
     blocker: Blocker,
 }
@@ -46,7 +46,7 @@ impl Finding {
         marks.iter().any(|mark| self.is_marked_by(mark))
     }
 
-    /// The collider that blocks it off or covers it, on an object at its position.
+    /// The collider that blocks off or covers the fault, for an object placed at `position`.
     pub fn blocker(&self) -> Collider {
         self.blocker.collider(&self.points, self.position)
     }
@@ -84,7 +84,8 @@ pub fn extent(points: &[Vec3]) -> f32 {
     Bounds::of(points.iter().copied()).size().length()
 }
 
-/// The farthest clear view, best from above and a little to the side of where the character comes from.
+/// The camera position with the most room. It prefers a view from above, and a little to the side of the
+/// character's approach.
 fn eye(level: &AuditLevel, position: Vec3, behind: Vec3) -> Vec3 {
     let (target, most) = (position + Vec3::Y * level.radius, level.height * VIEW_DISTANCE);
     let first = behind.x.atan2(behind.z) + TAU / 6.0;
@@ -100,7 +101,7 @@ fn eye(level: &AuditLevel, position: Vec3, behind: Vec3) -> Vec3 {
         let cone =
             [Vec3::ZERO, Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y].map(|off| clear(Vec3::Z + off * 0.1));
         let room = cone.into_iter().fold(most, f32::min);
-        // A later view is a worse one, unless it is much farther.
+        // The views are in order of preference, so a later one must have much more room to win.
         if room > best.0 * 1.2 {
             best = (room, target + view * Vec3::Z * room * 0.92);
         }

@@ -17,24 +17,24 @@ use crate::parts::FindingKind;
 
 /// Escapes within this many of the smallest tiles of each other are one leak.
 const LINK: f32 = 3.5;
-/// Height counts for less in that, so that an edge is still one where it climbs over a crate or a wall.
+/// Scales positions for clustering, so that an edge that climbs over a crate or a wall is still one leak.
 const FLATTENED: Vec3 = Vec3::new(1.0, 0.35, 1.0);
-/// A leak is a hole if its escapes lead toward its middle by this much (a mean cosine), and it is no
-/// more than this many tiles across.
+/// A leak is a hole if its escapes head toward its middle with a mean cosine over `INWARD`, and it is no more
+/// than `WIDEST_HOLE` tiles across.
 const INWARD: f32 = 0.3;
 const WIDEST_HOLE: f32 = 25.0;
 /// A leak up to this many tiles across is placed at its middle, and a longer one where it was first met.
 const SMALL: f32 = 7.0;
 
-/// A run that ended below the level.
+/// An attempt that ended below the level.
 pub struct Escape {
     pub from: PlaceId,
     inputs: InputLog,
-    /// The last floor that it stood on or passed over.
+    /// The last point of floor that the character stood on or passed over.
     pub at: Vec3,
-    /// How high above that it was.
+    /// The height of the character's feet over `at`.
     rise: f32,
-    /// The level direction that it went on in.
+    /// The horizontal direction in which the character left `at`.
     ahead: Vec3,
     crossed: Option<Vec3>,
 }
@@ -64,12 +64,12 @@ impl Escape {
 struct Sighting<'a> {
     at: Vec3,
     through_wall: bool,
-    /// `None` where the character only got through the same wall.
+    /// `None` where the character passed through a wall without falling out.
     escape: Option<&'a Escape>,
 }
 
 pub fn find<'a>(level: &AuditLevel, places: &Places, escapes: &'a [Escape]) -> Vec<FindingDraft> {
-    // What lies behind a wall that is only drawn is that wall's fault.
+    // A fall from behind a wall that has no collider is blamed on that wall.
     let mut inside = vec![false; places.len()];
     let open =
         |place| places[PlaceId(place)].exits.iter().filter(|it| it.crossed.is_none()).map(|it| it.to.0);
@@ -95,7 +95,7 @@ pub fn find<'a>(level: &AuditLevel, places: &Places, escapes: &'a [Escape]) -> V
 fn is_flanked(level: &AuditLevel, middle: Vec3, points: &[Vec3]) -> bool {
     let (eye, reach) = (middle + level.character.centre(), extent(points) * 0.5 + level.radius * 3.0);
     let is_shut = |way: Vec2| ray(&level.solid, eye, lifted(way, 0.0), reach).is_some();
-    // From the threshold, each jamb is a little behind.
+    // Seen from a threshold the two jambs are not quite opposite, so walls 120° apart count.
     let ways = (0..24).map(|turn| Vec2::from_angle(turn as f32 * TAU / 24.0));
     let shut: Vec<_> = ways.filter(|&way| is_shut(way)).collect();
     shut.iter().any(|one| shut.iter().any(|other| one.dot(*other) < -0.5))

@@ -1,4 +1,4 @@
-//! The level as the audit asks about it: what collides, what is drawn, and the character's measure.
+//! The level as the audit queries it: what collides, what is drawn, and the character's dimensions.
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
@@ -32,22 +32,22 @@ pub struct AuditLevel<'a> {
     shape: SharedShape,
     /// The surfaces of all the colliders, in the world.
     pub solid: Mesh,
-    /// Those of the colliders that are not drawn as they collide.
+    /// The surfaces of the colliders that are not drawn exactly as they collide.
     pub unseen: MeshData,
-    /// All that is drawn and stays put.
+    /// Every drawn surface of the level, without what moves freely.
     pub drawn: Mesh,
-    /// The part of that which does not collide as it is drawn.
+    /// The drawn surfaces that have no collider of the same form.
     pub scenery: Mesh,
     pub tiles: Tiles,
     pub bounds: Bounds,
-    /// From the character's axis to what stops it, where it is thinnest.
+    /// The character's least horizontal radius, with its skin.
     pub radius: f32,
     pub height: f32,
-    /// The highest edge that it gets over without a jump.
+    /// The highest edge that the character gets over without a jump.
     pub climb: f32,
-    /// How high it jumps.
+    /// The height of a standing jump, in metres.
     pub jump_height: f32,
-    /// The upward part of the normal of the steepest floor.
+    /// The Y of the normal of the steepest walkable floor.
     pub least_up: f32,
     pub moves: AtomicU64,
 }
@@ -94,7 +94,7 @@ impl<'a> AuditLevel<'a> {
         })
     }
 
-    /// At least one.
+    /// A duration in ticks, rounded up and never zero.
     pub fn ticks(&self, seconds: f32) -> Tick {
         ((seconds * self.subject.def.settings.tick_rate as f32).ceil() as Tick).max(1)
     }
@@ -148,13 +148,13 @@ impl<'a> AuditLevel<'a> {
         found
     }
 
-    /// Whether a floor goes on from a point in a direction, as the top of a wardrobe or a beam does not.
+    /// Whether the floor goes on for a few radii in a direction. The top of a wardrobe or a beam does not.
     pub fn is_broad(&self, at: Vec3, direction: Vec3) -> bool {
         let is_floor = |radii: &f32| {
             let over = at + (direction * *radii + Vec3::Y * 0.25) * self.radius;
             self.floor_under(over, self.radius * 0.5).is_some()
         };
-        // One may fall between two boards.
+        // One of the five rays may miss, as it can fall between two boards.
         [0.5, 1.0, 1.6, 2.2, 2.8].iter().filter(|it| is_floor(it)).count() >= 4
     }
 
@@ -165,8 +165,8 @@ impl<'a> AuditLevel<'a> {
     }
 }
 
-/// Whether a collider is drawn exactly as it collides. Hiding an object is only a way to look past it
-/// in the editor, so that does not count.
+/// Whether a collider is drawn exactly as it collides. A hidden object counts as drawn, as hiding is only a
+/// way to look past it in the editor.
 pub fn is_seen(scene: &Scene, collider: &ColliderDef) -> bool {
     scene.node(collider.object).is_some_and(|node| {
         matches!(node.object.look, Some(Look::Painted(_)))
@@ -174,7 +174,7 @@ pub fn is_seen(scene: &Scene, collider: &ColliderDef) -> bool {
     })
 }
 
-/// All that is drawn, and the part of it that has no collider of the same form.
+/// Every drawn surface, and the drawn surfaces that have no collider of the same form.
 fn looks(scene: &Scene, subject: &AuditSubject) -> (MeshData, MeshData) {
     let (mut drawn, mut scenery) = (MeshData::default(), MeshData::default());
     let seen = subject.def.colliders.iter().filter(|collider| is_seen(scene, collider));

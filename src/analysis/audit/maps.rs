@@ -16,7 +16,7 @@ use crate::physics::collision::Placed;
 
 /// Paint floats this many metres off its surface.
 const LIFT: f32 = 0.015;
-/// Tiles are painted this many metres short, so that they show how finely the floor was covered.
+/// Tiles are painted this many metres too narrow, so that the gaps show how finely the floor was covered.
 const GROUT: f32 = 0.04;
 /// Collision and drawing disagree where they are more than this many metres apart.
 const TOLERANCE: f32 = 0.1;
@@ -70,7 +70,7 @@ fn tiles(level: &AuditLevel, samples: &[&FloorSample]) -> Arc<Mesh> {
     Arc::new(mesh.into())
 }
 
-/// The pieces of a surface that are within reach and whose middles are wanted, seen from both sides.
+/// Cuts a surface into small triangles. Keeps, two-sided, those in reach whose centres pass `wanted`.
 fn pieces(
     level: &AuditLevel,
     reach: &ReachableSpace,
@@ -78,7 +78,7 @@ fn pieces(
     wanted: impl Fn(Vec3) -> bool + Sync,
 ) -> Arc<Mesh> {
     let triangles = || (0..surface.triangles.len()).map(|index| surface.corners(index));
-    // Open ground is as vast as it is plain, so its triangles do not coarsen the rest.
+    // Each triangle's share of the budget is capped, so that vast open ground does not coarsen the rest.
     let share = MOST_PIECES / 16.0;
     let area = |[a, b, c]: [Vec3; 3]| (b - a).cross(c - a).length() * 0.5;
     let finest = level.tiles.finest;

@@ -12,7 +12,7 @@ pub fn normal_of([a, b, c]: [Vec3; 3]) -> Vec3 {
     (b - a).cross(c - a).normalize_or_zero()
 }
 
-/// The first triangle within `length` times the direction.
+/// The first triangle that a ray hits. `length` is in multiples of `direction`.
 pub fn ray(mesh: &Mesh, origin: Vec3, direction: Vec3, length: f32) -> Option<RayHit> {
     mesh.cast_ray_within(Ray { origin, direction }, length, |_, _| true)
 }

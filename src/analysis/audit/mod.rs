@@ -2,7 +2,7 @@
 //!
 //! `explore` builds a directed graph of the places that the character gets to. Each place keeps the
 //! character's state and the inputs that led there, so whatever is seen on the way can be replayed.
-//! One file for each kind then turns those sightings into findings.
+//! `leaks`, `traps`, `snags` and `cracks` then turn what was seen into findings.
 
 mod blocker;
 mod cluster;
@@ -58,12 +58,12 @@ pub struct ReportExtras {
 pub struct AuditReport {
     pub subject: AuditSubject,
     pub start: Start,
-    /// The worst first. Those marked as intended are here too.
+    /// The worst first, including those that are marked as intended.
     pub findings: Vec<Finding>,
     /// How many ticks the mover made.
     pub moves: u64,
     pub places: usize,
-    /// In m².
+    /// The floor that the character got to, in m².
     pub reached_area: f32,
     /// Floor that the character fits on but never got to, in m².
     pub cut_off_area: f32,
@@ -98,7 +98,7 @@ pub fn run(
     let level = AuditLevel::new(scene, &subject)?;
     let survey = Survey::of(&level, progress);
     let start = start::choose(&level, &subject, &survey);
-    // A cancelled survey has found no floor.
+    // A cancelled survey finds no floor, which must not be reported as the level's fault.
     let (start, state) = if progress.is_cancelled() { Err(AuditError::Cancelled) } else { start }?;
 
     progress.expect(survey.samples.len() + settings.walkers as usize * walkers::EFFORT);

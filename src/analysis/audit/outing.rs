@@ -1,4 +1,4 @@
-//! What the runs from one place come to, gathered without changing the graph.
+//! The results of the attempts from one place, gathered without changing the graph.
 
 use glam::Vec3;
 
@@ -8,7 +8,7 @@ use super::pilot::{Attempt, End};
 use super::places::{Address, PlaceId, Places};
 use super::snags::BlockedWalk;
 
-/// All that the runs from one place came to.
+/// The places, escapes and blocked walks that the attempts from one place found.
 pub struct Outing<'a> {
     places: &'a Places,
     pub from: PlaceId,
@@ -18,7 +18,7 @@ pub struct Outing<'a> {
 }
 
 pub struct Arrival {
-    /// Whether it set off from the last arrival, as against the outing's own place.
+    /// Whether the character came from the previous arrival, and not straight from the outing's place.
     pub onward: bool,
     pub crossed: Option<Vec3>,
     pub at: Destination,
@@ -46,7 +46,7 @@ impl<'a> Outing<'a> {
         }
     }
 
-    /// A stop on a longer run.
+    /// Records a place that an attempt passes through and goes on from.
     pub fn pass(&mut self, address: Address, attempt: &Attempt) {
         self.arrive(address, attempt, true);
     }

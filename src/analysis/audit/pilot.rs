@@ -1,4 +1,4 @@
-//! Drives the real mover, and keeps the inputs so that a take can do the same.
+//! Drives the real mover, and logs the inputs so that a take can repeat them.
 
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -15,24 +15,25 @@ const LONGEST_FLIGHT: f32 = 30.0;
 /// A character that is off the floor and moves less than this in a tick, in metres, is wedged.
 const WEDGED: f64 = 1e-6;
 
-/// Inputs, each with the number of ticks that it is held.
+/// Run-length encoded inputs: each with the number of ticks that it is held.
 pub type InputLog = Vec<(Steer, Tick)>;
 
 pub fn walk(direction: Vec2) -> Steer {
     Steer { direction, ..Steer::default() }
 }
 
+/// One try at moving the character from a known state, with the inputs so far.
 #[derive(Clone)]
 pub struct Attempt {
     pub state: CharacterState,
     pub inputs: InputLog,
-    /// Its feet at each tick since it was last on a floor, that one included.
+    /// The character's feet at each tick, from the last tick on a floor.
     pub flight: Vec<Vec3>,
-    /// The point of the floor that it last stood on. On an edge, its feet are beyond that.
+    /// The point of floor that the character last stood on. On an edge, its feet are beyond this point.
     pub foothold: Vec3,
-    /// Its feet when it first passed through something that is drawn.
+    /// Where the feet were when the character first passed through a drawn surface.
     pub crossed: Option<Vec3>,
-    /// How many ticks in a row it has been still.
+    /// How many ticks in a row the character has not moved.
     still: u32,
 }
 
@@ -50,7 +51,7 @@ impl Attempt {
         self.state.footing == Footing::Grounded
     }
 
-    /// On a floor, or wedged where it will never get to one.
+    /// Whether the character is on a floor, or is wedged where it will never get to one.
     pub fn is_down(&self) -> bool {
         self.is_grounded() || self.still > 2
     }
@@ -64,7 +65,7 @@ pub enum End {
     GivenUp,
 }
 
-/// One for each thread.
+/// Steps attempts with the mover. Each thread has its own, for the scratch memory.
 pub struct Pilot<'a> {
     pub level: &'a AuditLevel<'a>,
     around: Surroundings<'a>,
@@ -88,7 +89,7 @@ impl<'a> Pilot<'a> {
         }
     }
 
-    /// A character as a run starts it, and what it touches.
+    /// Places the character at rest, as a simulation starts it, and gives its contacts there.
     pub fn put(&mut self, feet: Vec3) -> (Attempt, CharacterContacts) {
         let mut state = CharacterState::at(feet.as_dvec3(), 0.0);
         let contacts = self.level.mover.find_footing(&mut state, &self.around, &mut self.scratch);
@@ -127,7 +128,7 @@ impl<'a> Pilot<'a> {
         (0..ticks).for_each(|_| _ = self.step(attempt, walk(direction)));
     }
 
-    /// Holds a direction until the character is down, or is sure never to be.
+    /// Holds a direction until the character has landed, or is sure never to land.
     pub fn land(&mut self, attempt: &mut Attempt, direction: Vec2) -> End {
         let plan = self.level.bounds.grown(self.level.height + self.level.radius);
         for _ in 0..self.level.ticks(LONGEST_FLIGHT) {
@@ -150,7 +151,7 @@ impl<'a> Pilot<'a> {
         self.land(attempt, direction)
     }
 
-    /// Goes on with a fall until it is below the whole level.
+    /// Continues a fall until the character is below the whole level.
     pub fn fall_out(&mut self, attempt: &mut Attempt) {
         let steer = walk(attempt.inputs.last().map_or(Vec2::ZERO, |(steer, _)| steer.direction));
         for _ in 0..self.level.ticks(LONGEST_FLIGHT) {
@@ -161,7 +162,7 @@ impl<'a> Pilot<'a> {
         }
     }
 
-    /// The direction and the ticks that end a straight walk on a point.
+    /// The steering direction and the number of ticks of a straight walk that ends exactly at `to`.
     pub fn course(&self, attempt: &Attempt, to: Vec2) -> (Vec2, Tick) {
         let way = (to - attempt.feet().xz()) / self.level.pace();
         let ticks = way.length().ceil().max(1.0);

@@ -19,7 +19,7 @@ impl PlaceId {
     pub const START: Self = Self(0);
 }
 
-/// What tells one place from another.
+/// The key of a place: a tile, and which of the floors over that tile.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Address {
     pub tile: Tile,
@@ -38,9 +38,9 @@ impl Address {
 
 pub struct Place {
     address: Address,
-    /// Exactly as the character first arrived.
+    /// The character's exact state when it first arrived.
     pub state: CharacterState,
-    /// The inputs in `inputs` lead here from there. The start is its own parent.
+    /// The place from which `inputs` lead here. The start is its own parent.
     pub parent: PlaceId,
     pub inputs: InputLog,
     pub crossed: Option<Vec3>,
@@ -60,15 +60,15 @@ impl Place {
 #[derive(Clone, Copy)]
 pub struct Exit {
     pub to: PlaceId,
-    /// Where it passes through something that is drawn.
+    /// Where the way to `to` passes through a drawn surface.
     pub crossed: Option<Vec3>,
 }
 
 pub struct Places {
     all: Vec<Place>,
     by_tile: HashMap<Tile, Vec<PlaceId>>,
-    /// In the smallest tiles, heights closer than this are one place. More would join the top of a
-    /// ledge to its foot.
+    /// In the smallest tiles, heights within this many metres are one place. A larger tolerance would join
+    /// the top of a ledge to its foot.
     tolerance: f32,
 }
 

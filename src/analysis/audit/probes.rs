@@ -1,4 +1,4 @@
-//! What is tried from each place: a walk to each side, and jumps wherever that meets an edge or a wall.
+//! The attempts made from each place: a walk to each side, and jumps where a walk meets an edge or a wall.
 
 use glam::{I64Vec2, Vec2, Vec3Swizzles};
 
@@ -9,12 +9,12 @@ use super::tiles::SIDES;
 use crate::parts::Steer;
 use crate::physics::character::CharacterContact;
 
-/// A walk that makes less than this share of its way is blocked.
+/// A walk that covers less than this share of its distance is blocked.
 const BLOCKED: f32 = 0.6;
 /// Walls whose normals are this alike (a cosine: 25°) are tried once from each place.
 const SAME_WALL: f32 = 0.9;
-/// Shares of full speed. A creep drops into a hole that a run would clear, and a hop lands on a post or
-/// the top of a wall that a leap would overshoot.
+/// Shares of full speed. A creep drops into a hole that full speed would clear, and a hop lands on a post or
+/// the top of a wall that a full jump would overshoot.
 const CREEP: f32 = 0.15;
 const HOP: f32 = 0.45;
 /// A floor is a ramp if the sine of its slope is over this.
@@ -24,20 +24,20 @@ pub fn all_round(pilot: &mut Pilot, outing: &mut Outing) {
     let tile = pilot.level.tiles.at(outing.set_off().feet().xz());
     let mut walls = Vec::new();
     let mut go = |by: I64Vec2| {
-        // Just over the border, as the tile beside an open one may be cut into smaller ones.
+        // Aim just over the border, as the tile beside an open one may be cut into smaller tiles.
         let tiles = &pilot.level.tiles;
         let to = tiles.centre(tile) + by.as_vec2() * tiles.side(tile.rank).midpoint(tiles.finest);
         walk_to(pilot, outing, to, by.x * by.y == 0, &mut walls)
     };
-    // In the open, the diagonals lead nowhere new.
+    // Diagonals are tried only near obstacles, as in the open they lead nowhere new.
     if SIDES.map(&mut go).contains(&false) && tile.rank == 0 {
         SIDES.into_iter().for_each(|side| _ = go(side + side.perp()));
     }
     off_crest(pilot, outing);
 }
 
-/// A jump takes the speed at which a slope is lifting the character, so the highest of all is the one
-/// from a run up a ramp, at its very top.
+/// Runs up a ramp and jumps at its crest. A jump adds the speed at which the slope is lifting the character,
+/// so this is the highest jump of all.
 fn off_crest(pilot: &mut Pilot, outing: &mut Outing) {
     let (level, mut attempt) = (pilot.level, outing.set_off());
     let steepness = |attempt: &Attempt| attempt.state.floor.map_or(Vec2::ZERO, |floor| -floor.normal.xz());
@@ -62,7 +62,7 @@ fn off_crest(pilot: &mut Pilot, outing: &mut Outing) {
     }
 }
 
-/// True if it got there with nothing in the way.
+/// Walks toward a point, and tries any edge or wall on the way. True if the character got there.
 fn walk_to(pilot: &mut Pilot, outing: &mut Outing, to: Vec2, thorough: bool, walls: &mut Vec<Vec2>) -> bool {
     let (level, mut attempt) = (pilot.level, outing.set_off());
     let (from, (direction, ticks)) = (attempt.feet().xz(), pilot.course(&attempt, to));
@@ -101,7 +101,7 @@ fn walk_to(pilot: &mut Pilot, outing: &mut Outing, to: Vec2, thorough: bool, wal
     attempt.feet().xz().distance(to) < level.radius * 0.1
 }
 
-/// From the last tick on the floor.
+/// Jumps and creeps off an edge. `brink` is the attempt at its last tick on the floor.
 fn over_edge(pilot: &mut Pilot, outing: &mut Outing, brink: &Attempt, ahead: Vec2, thorough: bool) {
     let level = pilot.level;
     for pace in [1.0, HOP].into_iter().take(if thorough { 2 } else { 1 }).filter(|_| level.jump_height > 0.0)
@@ -134,7 +134,7 @@ fn up_wall(pilot: &mut Pilot, outing: &mut Outing, foot: &Attempt, toward: Vec2)
             }
             pilot.step(&mut attempt, walk(toward * pace));
         }
-        // Still flat against the wall at the top of the jump, it can only come down where it was.
+        // If the character is still flat against the wall at the apex, it can only land where it started.
         if (attempt.feet() - foot.feet()).xz().length() < level.radius * 0.01 {
             return;
         }

@@ -3,7 +3,7 @@
 use crate::parts::ObjectId;
 use crate::sim::Scene;
 
-/// The character that plays a finding's take. It is never the one that is audited.
+/// The name of the character that plays a finding's take. An audit never chooses that character.
 pub const REPLAY_NAME: &str = "Audit replay";
 pub const MARBLE_NAME: &str = "Audit marble";
 

@@ -1,4 +1,4 @@
-//! Cuts a short take out of the long way to a fault, and proves that it ends the same.
+//! Cuts a short take out of the long route to a fault, and checks that the take ends at the same point.
 
 use glam::Vec3;
 
@@ -11,13 +11,13 @@ use crate::physics::{CharacterState, Footing};
 use crate::project::{Look, Object};
 use crate::sim::Scene;
 
-/// A take starts at least this many seconds before the fault, if the way there is that long.
+/// A take starts at least this many seconds before the fault, if the route is that long.
 const LEAD_IN: f32 = 0.6;
-/// This many seconds of the way there are searched for a start, and then all of it.
+/// A start for the take is looked for in the route's last this many seconds, and then in the whole route.
 const LOOK_BACK: f32 = 6.0;
-/// A start is rounded to this many parts of a metre, which still leaves it touching its floor.
+/// A start is rounded to this many steps a metre, fine enough that the character still touches its floor.
 pub const START_STEPS: f64 = 1e4;
-/// A shortened take must end within this share of the girth of where the whole one does.
+/// A shortened take must end within this many character radii of the end of the whole route.
 const SAME_END: f32 = 0.25;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -25,9 +25,9 @@ pub struct Replay {
     /// Where the character starts, at rest.
     pub from: Vec3,
     pub drive: Drive,
-    /// When it is at the fault.
+    /// The tick at which the character is at the fault.
     pub tick: Tick,
-    /// Its feet at each tick.
+    /// The character's feet at each tick.
     pub path: Vec<Vec3>,
     pub marble: Option<Marble>,
 }
@@ -39,11 +39,11 @@ pub struct Marble {
     pub radius: f32,
 }
 
-/// A run that shows a fault.
+/// An attempt that shows a fault: the place that it starts from, and its inputs.
 pub struct Witness {
     pub from: PlaceId,
     pub inputs: InputLog,
-    /// Where the character is when it happens.
+    /// Where the character's feet are at the fault.
     pub focus: Vec3,
     pub marble: Option<Marble>,
 }
@@ -61,7 +61,7 @@ pub fn cut(pilot: &mut Pilot, places: &Places, witness: &Witness) -> Replay {
             let mut attempt = pilot.put(from).0;
             let again = pilot.follow(&mut attempt, steers[tick..].iter().copied());
             let same = attempt.state.feet.distance(states.last()?.feet) as f32 <= level.radius * SAME_END;
-            // From the audit's own start it is the very same run.
+            // A take from the audit's own start repeats the exploration exactly, so it always serves.
             (same || (tick, origin) == (0, PlaceId::START)).then(|| {
                 let mut drive = Drive::default();
                 attempt.inputs.iter().for_each(|&(steer, ticks)| drive.hold(steer, ticks));
@@ -75,8 +75,8 @@ pub fn cut(pilot: &mut Pilot, places: &Places, witness: &Witness) -> Replay {
     short.or_else(|| shortened(pilot, usize::MAX)).expect("the whole way from the start always serves")
 }
 
-/// A place at least `ticks` before the witness sets off and before it comes by the fault, and the
-/// inputs from there on.
+/// A place on the route that is at least `ticks` before both the witness's start and the route's closest
+/// approach to the fault, and all the inputs from that place on.
 fn way_there(places: &Places, witness: &Witness, ticks: usize) -> (PlaceId, Vec<Steer>) {
     let lineage: Vec<_> = places.lineage(witness.from).collect();
     let away = |at: &usize| places[lineage[*at]].feet().distance_squared(witness.focus);
@@ -92,7 +92,7 @@ fn way_there(places: &Places, witness: &Witness, ticks: usize) -> (PlaceId, Vec<
     (lineage[origin], logs.chain([&witness.inputs]).flat_map(each_tick).collect())
 }
 
-/// The first tick at which it is as near to a point as it gets, to a centimetre.
+/// The first tick at which the character is within a centimetre of its closest approach to a point.
 fn nearest(states: &[CharacterState], point: Vec3) -> usize {
     let away = |state: &CharacterState| state.feet.as_vec3().distance(point);
     let least = states.iter().map(away).fold(f32::MAX, f32::min);
@@ -105,8 +105,8 @@ impl Replay {
         scene.project.objects.iter().map(|object| object.id).filter(|&id| is_prop(scene, id)).collect()
     }
 
-    /// What plays it in a scene: new objects, of which the last is the character, and takes. The audit
-    /// saw no loose bodies and no other characters, so those in the way are switched off.
+    /// The objects and takes that play this replay in a scene. The last object is the character. The audit
+    /// left out dynamic bodies and other characters, so takes disable any that are in the way.
     pub fn staged(&self, scene: &Scene, character: &Character) -> (Vec<Object>, Vec<Take>) {
         let id = scene.project.next_id();
         let player = Object {

@@ -17,29 +17,29 @@ use crate::parts::{FindingKind, PartKind, PartRef};
 use crate::physics::character::CharacterContact;
 use crate::physics::{ColliderIndex, Filter};
 
-/// A ledge up to this many metres over the step height looks like a step, and a thin lip up to this
-/// many. Anything higher looks like an obstacle.
+/// How far over the step height a ledge, and a thin lip, still look like a step, in metres. Anything higher
+/// looks like an obstacle.
 const LEDGE_EXCESS: f32 = 0.06;
 const LIP_EXCESS: f32 = 0.15;
 /// Heights are measured to this many metres.
 const GRAIN: f32 = 0.01;
-/// The height of a lip that is reported is then halved in on this often, to within a millimetre.
+/// A reported lip's height is refined by this many bisections, to within a millimetre.
 const REFINEMENTS: u32 = 5;
-/// What is drawn within this many metres of a collider explains it.
+/// An unseen collider is no snag if something is drawn within this many metres of it.
 const EXPLAINED: f32 = 0.6;
 /// Behind an unseen collider, reachable floor is looked for this many metres on.
 const FAR_SIDE: f32 = 4.0;
-/// The character leans on it for this many seconds.
+/// The character pushes against an obstacle for this many seconds, to be sure that it is stopped.
 const LEAN: f32 = 0.4;
-/// Stops within this many of the smallest tiles of each other are one snag.
+/// Blocked walks within this many of the smallest tiles of each other are one snag.
 const LINK: f32 = 3.5;
 
-/// A walk that ended against something that it should not have.
+/// A walk that was stopped by something that looks passable.
 pub struct BlockedWalk {
     from: PlaceId,
     inputs: InputLog,
     feet: Vec3,
-    /// On the floor, at the foot of it.
+    /// The point of floor at the foot of the obstacle.
     at: Vec3,
     toward: Vec3,
     collider: ColliderIndex,
@@ -52,7 +52,7 @@ enum Cause {
     Unseen,
 }
 
-/// Looks at what a walk has run into.
+/// Examines the obstacle that a walk has met. `None` if it looks like an obstacle, or the character gets by.
 pub fn examine(
     pilot: &mut Pilot,
     from: PlaceId,
@@ -84,7 +84,7 @@ fn has_drawn_floor(level: &AuditLevel, at: Vec3) -> bool {
     ray(&level.drawn, at + Vec3::Y * level.radius, Vec3::NEG_Y, level.radius * 2.0).is_some()
 }
 
-/// Whether a floor is drawn here, and nothing on it ahead.
+/// Whether a floor is drawn under the character, and nothing is drawn in its way.
 fn looks_open(level: &AuditLevel, feet: Vec3, wall: &CharacterContact) -> bool {
     let toward = -wall.normal.with_y(0.0).normalize_or_zero();
     let heights = [0.05, 0.15, 0.3, 0.45, 0.6, 0.8, 0.95].map(|share| share * level.height);
@@ -94,7 +94,7 @@ fn looks_open(level: &AuditLevel, feet: Vec3, wall: &CharacterContact) -> bool {
             ray(&level.drawn, origin, toward, level.radius + EXPLAINED).is_none()
         })
     };
-    // A collider that stands a little proud of a wall is that wall's, even when met from the side.
+    // A collider that juts a little from a drawn wall belongs to that wall, even when met from the side.
     let knee = wall.point.with_y(feet.y + level.radius);
     let mut around = (0..8).map(|turn| lifted(Vec2::from_angle(turn as f32 * TAU / 8.0), 0.0));
     has_drawn_floor(level, feet)
@@ -143,7 +143,7 @@ fn lip(level: &AuditLevel, feet: Vec3, toward: Vec3) -> Option<f32> {
         .then(|| (0..REFINEMENTS).fold([height - GRAIN * 0.5, height + GRAIN * 0.5], halved)[1])
 }
 
-/// An unseen collider with nothing to get to behind it is a boundary, and meant.
+/// Whether the character gets behind an unseen collider. If not, the collider is a deliberate boundary.
 fn has_far_side(level: &AuditLevel, places: &Places, stop: &BlockedWalk) -> bool {
     let step = level.tiles.finest * 0.5;
     let ahead = (1..=(FAR_SIDE / step) as u32).map(|count| stop.at + stop.toward * step * count as f32);
@@ -160,7 +160,7 @@ pub fn find(
     stops: &[BlockedWalk],
     cracks: &[FindingDraft],
 ) -> Vec<FindingDraft> {
-    // The side of a wide crack is a lip to a character that has sunk into it.
+    // The side of a wide crack stops a character that has sunk into it, but is reported with the crack.
     let cracks = Nearby::new(cracks.iter().flat_map(|crack| &crack.points).copied(), level.radius * 2.0);
     let stops: Vec<_> = (stops.iter().filter(|stop| cracks.to(stop.at).next().is_none()))
         .filter(|stop| stop.cause != Cause::Unseen || has_far_side(level, places, stop))

@@ -11,7 +11,7 @@ use super::survey::Survey;
 use crate::physics::collision::Placed;
 use crate::physics::{CharacterState, Filter};
 
-/// This many spots of the largest floor are tried.
+/// This many samples of the largest floor are tried as the start.
 const TRIES: usize = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -71,13 +71,13 @@ fn let_down(pilot: &mut Pilot, at: Vec3) -> Result<Vec3, AuditError> {
         return Err(inside(collider));
     }
     let below = ray(&level.solid, point, Vec3::NEG_Y, f32::MAX);
-    // With nothing under its axis it may still stand astride a crack.
+    // With no floor under its axis, the character may still stand astride a crack.
     let floor = below.map_or(at, |hit| point - Vec3::Y * hit.distance);
     let mut deepest = None;
     for feet in [floor, floor + Vec3::Y * level.climb, floor + Vec3::Y * level.radius] {
         let contacts = pilot.put(feet).1;
         deepest = contacts.into_iter().max_by(|a, b| a.depth.total_cmp(&b.depth));
-        // Standing close to a wall is no fault, but being astride one is.
+        // A start that is close to a wall is accepted, but one that is half inside a wall is not.
         if deepest.is_none_or(|contact| contact.depth < level.radius * 0.5 - level.character.skin) {
             return fall(pilot, feet).ok_or(AuditError::StartOverNothing { at });
         }

@@ -1,4 +1,4 @@
-//! Who explores, and what stands still for it.
+//! The character that explores, and the level frozen at tick 0.
 
 use std::sync::Arc;
 
@@ -15,7 +15,7 @@ use crate::sim::{Scene, SceneNode};
 /// A slower character, in m/s, would take too many ticks to cross a room.
 const LEAST_SPEED: f32 = 0.1;
 
-/// An audit is out of date once its scene has another subject.
+/// Everything that an audit's result depends on. A report is stale once its scene gives another subject.
 #[derive(Clone, Debug, PartialEq)]
 pub struct AuditSubject {
     pub character: Character,
@@ -23,14 +23,14 @@ pub struct AuditSubject {
     pub name: Option<String>,
     pub(super) given_start: Option<Vec3>,
     pub(super) stands_at: Option<Vec3>,
-    /// Only the colliders that stop the character, and none of them on a body.
+    /// The colliders that stop the character, all made static where they start.
     pub(super) def: Arc<WorldDef>,
     /// The box that each collider of a lift, a door or a turntable travels through.
     pub(super) travels: Vec<Bounds>,
     pub(super) loose_bodies: usize,
     /// A hash of what is drawn, and where.
     looks: u64,
-    /// The settings, without the marks, which change no finding.
+    /// The audit's settings, without the marks of "intended", which change no finding.
     search: AuditSettings,
 }
 
@@ -89,7 +89,7 @@ impl AuditSubject {
     }
 }
 
-/// Lifts and doors are. What gets pushed about, walks or is animated is not.
+/// Whether a body counts as level: a lift or a door does, but no dynamic body, character or animated bone.
 pub(super) fn is_part_of_level(body: &BodyDef) -> bool {
     matches!(body.motion, Motion::Kinematic(_)) && body.bone.is_none()
 }

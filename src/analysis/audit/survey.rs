@@ -13,10 +13,10 @@ use super::places::Places;
 use super::tiles::{SIDES, Tile};
 use crate::analysis::Progress;
 
-/// With more tiles than this to look at, larger ones stand in for their parts.
+/// With more tiles than this to sample, larger tiles stand in for their children.
 const MOST_TILES: usize = 600_000;
-/// What a square metre counts for in choosing a start: in the open above an enclosed floor, and where
-/// the faces say that it is inside something hollow.
+/// Weights of floor area in choosing a start: for a roof, which is open floor above an enclosed one, and for
+/// floor whose back faces show that it is inside a hollow object.
 const ROOF_WORTH: f32 = 0.02;
 const INSIDE_WORTH: f32 = 0.1;
 
@@ -24,7 +24,7 @@ const INSIDE_WORTH: f32 = 0.1;
 pub struct FloorSample {
     pub tile: Tile,
     pub floor: Vec3,
-    /// Upward.
+    /// The floor's normal, turned to point up.
     pub normal: Vec3,
     /// Where the character is clear of everything, at or just above the floor.
     pub feet: Vec3,
@@ -55,7 +55,7 @@ impl Survey {
         Self { samples: leaves.into_par_iter().map_init(|| Pilot::new(level), look).flatten_iter().collect() }
     }
 
-    /// The spots of the largest connected floor, from its middle outward.
+    /// The samples of the largest connected floor, from its middle outward.
     pub fn largest_floor(&self, level: &AuditLevel) -> Vec<&FloorSample> {
         let links = self.links(level);
         let enclosed: Vec<_> = self.samples.par_iter().map(|sample| sample.is_enclosed(level)).collect();
@@ -78,7 +78,7 @@ impl Survey {
         best.into_iter().map(|sample| &self.samples[sample]).collect()
     }
 
-    /// For each spot, those beside it that are no more than a step or a slope away.
+    /// For each sample, the neighbouring samples that are no more than a step or a slope away.
     fn links(&self, level: &AuditLevel) -> Vec<Vec<usize>> {
         let mut by_tile = HashMap::<Tile, Vec<usize>>::new();
         self.samples
@@ -104,7 +104,7 @@ impl Survey {
         links
     }
 
-    /// The spots that the character got to, and those that it did not.
+    /// The samples that the character got to, and the samples that are cut off from it.
     pub fn split(&self, level: &AuditLevel, places: &Places) -> (Vec<&FloorSample>, Vec<&FloorSample>) {
         let (reached, mut cut_off): (Vec<_>, Vec<_>) =
             self.samples.iter().partition(|sample| places.near(level, sample.floor).is_some());
@@ -134,7 +134,7 @@ fn samples(pilot: &mut Pilot, tile: Tile) -> Vec<FloorSample> {
         }
         let floor = lifted(at, height);
         let resting = floor + Vec3::Y * level.radius * (normal.y.recip() - 1.0);
-        // On stairs it rests on the edge of the next step.
+        // On stairs the character rests on the edge of the next step, so a step higher is tried too.
         let mut tries = [resting, resting + Vec3::Y * level.climb].into_iter();
         if let Some(feet) = tries.find(|&feet| pilot.put(feet).1.iter().all(|contact| contact.depth == 0.0)) {
             let inside_out = outward.y < 0.0 || ceiling.is_some_and(|it| it.1.y > 0.0);

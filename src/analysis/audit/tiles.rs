@@ -8,13 +8,15 @@ use parry3d::partitioning::Bvh;
 use super::math::normal_of;
 use crate::geometry::{Bounds, MeshData, tree_of};
 
-/// The side of the smallest tile, in girths. Under √2, no wall fits between two characters in one tile.
+/// The side of the smallest tile, in character radii. Under √2, no wall fits between two characters in one
+/// tile.
 const FINEST: f32 = 1.4;
-/// A tile is this many of the next rank wide.
+/// A tile is as wide as this many tiles of the next lower rank.
 const SPLIT: i64 = 4;
 /// An open tile has no edge within this many of the smallest tiles.
 const CLEARANCE: f32 = 1.5;
-/// With more busy tiles than this in one rank, no smaller open tiles are looked for.
+/// A tile is busy if an edge is near it. With more busy tiles than this in one rank, the search for open
+/// tiles stops at that rank.
 const MOST_BUSY: usize = 40_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -41,7 +43,7 @@ pub const SIDES: [I64Vec2; 4] = [I64Vec2::X, I64Vec2::Y, I64Vec2::NEG_X, I64Vec2
 #[derive(Clone, Copy)]
 pub struct Edge {
     pub ends: [Vec3; 2],
-    /// Where a floor ends here, the level direction away from it.
+    /// If a floor ends at this edge, the horizontal direction away from the floor.
     pub off_floor: Option<Vec3>,
 }
 
@@ -84,7 +86,7 @@ impl Tiles {
         tiles
     }
 
-    /// A tile with those of the edges that come near it, if any do.
+    /// A tile with the edges that come near it. `None` if none of `edges` does.
     fn crossed(&self, tile: Tile, edges: &[u32]) -> Option<(Tile, Vec<u32>)> {
         let (centre, half) = (self.centre(tile), self.side(tile.rank) * 0.5 + self.finest * CLEARANCE);
         let crosses = |edge: &u32| {
@@ -114,7 +116,7 @@ impl Tiles {
         Tile { rank, index: (at.as_dvec2() / f64::from(self.side(rank))).floor().as_i64vec2() }
     }
 
-    /// Whether it is cut into smaller tiles.
+    /// Whether a tile is cut into smaller tiles.
     pub fn is_split(&self, tile: Tile) -> bool {
         tile.rank > 0 && (tile.rank < self.lowest || self.busy.contains(&tile))
     }

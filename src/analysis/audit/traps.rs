@@ -18,16 +18,16 @@ use super::walkers;
 use crate::geometry::Bounds;
 use crate::parts::FindingKind;
 
-/// A way out is tried in this many directions, from up to this many places of a dead end.
+/// A way out of a dead end is tried in `DIRECTIONS` directions, from up to `MOST_TRIED` of its places.
 const DIRECTIONS: u32 = 16;
 const MOST_TRIED: usize = 120;
-/// A random walker then tries for this many seconds from each, and longer in a small dead end.
+/// A random walker then roams for `ROAMING` seconds from each place, and `LEAST_ROAMING` in all at least.
 const ROAMING: f32 = 3.0;
 const LEAST_ROAMING: f32 = 60.0;
 /// Dead ends within this many of the smallest tiles of each other are one trap.
 const LINK: f32 = 3.0;
 
-/// Tries harder in each dead end, until only those are left where that has not helped.
+/// Tries harder to leave each dead end, and gives the dead ends that remain.
 pub fn confirm(explorer: &mut Explorer) -> Vec<Vec<PlaceId>> {
     let mut tried = HashSet::new();
     loop {
@@ -64,7 +64,7 @@ fn jump_every_way(pilot: &mut Pilot, outing: &mut Outing) {
     }
 }
 
-/// The groups of places that lead to each other and nowhere else, each in order.
+/// The graph's strongly connected components that have no way out, each sorted.
 fn dead_ends(explorer: &Explorer) -> Vec<Vec<PlaceId>> {
     let (level, places) = (explorer.level, &explorer.places);
     let mut entries = vec![Vec::new(); places.len()];
@@ -73,7 +73,8 @@ fn dead_ends(explorer: &Explorer) -> Vec<Vec<PlaceId>> {
     }
     let backward = |place: usize| entries[place].iter().copied();
 
-    // Falling out is a leak and no trap, and a lift or unexplored floor may be a way out.
+    // A place is free if it leads to the start, a lift, unexplored floor, or a fall, which is reported as a
+    // leak.
     let by_lift = |place: &PlaceId| {
         let body = Bounds::around(places[*place].feet(), Vec3::splat(level.height));
         level.subject.travels.iter().any(|travel| travel.overlaps(body))
@@ -85,8 +86,8 @@ fn dead_ends(explorer: &Explorer) -> Vec<Vec<PlaceId>> {
     let mut free = vec![false; places.len()];
     ways_out.for_each(|place| _ = flood(place.0, &mut free, backward));
 
-    // The last seed of a backward flood leads to no earlier one's places, so it is in a dead end. So is
-    // each earlier seed that leads to no later one.
+    // Backward floods are seeded in order, so no seed leads to an earlier seed. The last seed is therefore in
+    // a dead end, and so is each earlier seed that leads to no later one.
     let mut seen = free.clone();
     let seeds: Vec<_> = (0..places.len()).filter(|&it| !flood(it, &mut seen, backward).is_empty()).collect();
     let mut members = vec![false; places.len()];
@@ -101,7 +102,7 @@ fn dead_ends(explorer: &Explorer) -> Vec<Vec<PlaceId>> {
 
 pub fn find(level: &AuditLevel, places: &Places, ends: &[Vec<PlaceId>]) -> Vec<FindingDraft> {
     let feet = |place: PlaceId| places[place].feet();
-    // A wide trap's coarse places are far apart, so each dead end is kept whole.
+    // Dead ends are merged whole, as the places of one wide dead end may be too far apart to cluster.
     let mut group_of: Vec<_> = (0..ends.len()).collect();
     let tagged: Vec<_> =
         ends.iter().enumerate().flat_map(|(end, members)| members.iter().map(move |&it| (end, it))).collect();
@@ -124,7 +125,7 @@ fn draft(level: &AuditLevel, places: &Places, members: &[PlaceId]) -> Option<Fin
     let entry = *members.first()?;
     let outside = places.lineage(entry).find(|&place| !is_member(place))?;
 
-    // The take ends with two jumps back toward where it came from.
+    // The take ends with two jumps back toward the place that the character came from.
     let (pilot, mut attempt) = (&mut Pilot::new(level), Attempt::new(places[entry].state));
     for pace in [1.0, 0.4] {
         let back = (feet(outside) - attempt.feet()).xz().normalize_or(Vec2::X);

@@ -13,21 +13,21 @@ use super::places::{Address, PlaceId};
 use crate::geometry::Bounds;
 use crate::parts::{AuditSettings, Steer, Tick};
 
-/// A walker takes about as long as probing this many places.
+/// For the progress bar, a walker takes about as long as probing this many places.
 pub const EFFORT: usize = 10;
-/// A walker keeps a heading for between these many seconds.
+/// The least and the most seconds for which a walker keeps one heading.
 const SPELL: (f32, f32) = (0.2, 1.4);
-/// It aims at edges within this many of its own heights.
+/// A walker aims at edges within this many of its own heights.
 const SIGHT: f32 = 2.0;
-/// How often it aims at an edge, as against anywhere, and then at one of that edge's corners.
+/// The chance that a walker aims at an edge, and the chance that it then aims at an end of that edge.
 const AIMS: f32 = 0.75;
 const AT_CORNERS: f32 = 0.5;
-/// In a spell with jumps, it makes this many a second while it is on the floor.
+/// On a heading with jumps, a walker jumps this many times a second while it is on the floor.
 const JUMP_RATE: f32 = 4.0;
-/// This many are out at a time, which bounds the memory for what they find.
+/// Walkers are run this many at a time, which bounds the memory for their results.
 const BATCH: u32 = 256;
 
-/// Sends each from a random place. Gives their paths, if those are wanted.
+/// Sends each walker out from a random place. Gives their paths if `keep_paths` is set.
 pub fn release(explorer: &mut Explorer, settings: &AuditSettings, keep_paths: bool) -> Vec<Vec<Vec3>> {
     let (progress, count) = (explorer.progress, explorer.places.len() as u64);
     let ticks = (settings.seconds * explorer.level.subject.def.settings.tick_rate as f32).round() as Tick;
@@ -46,7 +46,7 @@ pub fn release(explorer: &mut Explorer, settings: &AuditSettings, keep_paths: bo
     paths
 }
 
-/// Gives the character's centre at each tick.
+/// Walks and jumps at random from the outing's place. Gives the character's centre at each tick.
 pub fn roam(pilot: &mut Pilot, outing: &mut Outing, seed: u64, ticks: Tick) -> Vec<Vec3> {
     let (level, rng, mut attempt) = (pilot.level, &mut Rng::with_seed(seed), outing.set_off());
     let mut path = vec![attempt.feet() + level.character.centre()];
