@@ -37,8 +37,13 @@ const CORE_OUT_OF_ORDER: &[&str] = &["def", "collision", "rigid", "character", "
 /// The other crates' folders, each with those that it may use along with all that they may use.
 const LAYERS: &[(&str, &[&str])] = &[
     ("rigyard_core::parts", &["rigyard_core::geometry"]),
-    ("rigyard_runtime::model", &["rigyard_core::geometry", "rigyard_core::parallel"]),
-    ("rigyard_runtime::project", &["rigyard_core::parts"]),
+    ("rigyard_runtime::files", &[]),
+    ("rigyard_runtime::assets", &["rigyard_runtime::files"]),
+    (
+        "rigyard_runtime::model",
+        &["rigyard_runtime::assets", "rigyard_core::geometry", "rigyard_core::parallel"],
+    ),
+    ("rigyard_runtime::project", &["rigyard_runtime::assets", "rigyard_core::parts"]),
     ("rigyard_runtime::sim", &["rigyard_runtime::project", "rigyard_runtime::model", "rigyard_core"]),
     ("rigyard::wording", &[]),
     ("rigyard::examples", &["rigyard_runtime::project"]),
@@ -56,8 +61,11 @@ const WITHOUT_CIRCLES: &[&str] = &[
     "rigyard::cli",
     "rigyard::exchange",
     "rigyard::render",
+    "rigyard_core::character::stages",
+    "rigyard_core::def::soft_mesh",
     "rigyard_core::geometry",
     "rigyard_core::parts",
+    "rigyard_core::soft::sticks",
 ];
 
 /// Other crates, by how their paths start, and the one folder that may name them.
