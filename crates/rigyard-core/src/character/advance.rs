@@ -1,4 +1,4 @@
-//! The ways into a move.
+//! The mover's entry points: a move, a traced move, and the two searches for a floor.
 
 use glam::{DVec3, Quat, Vec3};
 
@@ -8,7 +8,7 @@ use super::stages::Move;
 use super::{CharacterState, Floor, Footing, MoveTrace, Surroundings};
 use crate::geometry::Bounds;
 
-/// The floor is looked for this many metres down at a time, this many times.
+/// The ground probe sweeps down this many metres at a time, this many times.
 const PROBE_LENGTH: f32 = 2.0;
 const PROBES: u32 = 10;
 
@@ -25,7 +25,7 @@ impl Mover {
             .make(input, None)
     }
 
-    /// The same move as [`Self::advance`], with its story.
+    /// The same move as [`Self::advance`], with a trace of its stages.
     pub fn advance_tracing(
         &self,
         state: &mut CharacterState,

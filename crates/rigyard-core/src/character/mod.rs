@@ -1,4 +1,4 @@
-//! The character mover.
+//! The character mover: a kinematic character controller that moves by collide and slide.
 //!
 //! [`Mover`] makes one character's move for one tick, in the stages under `stages`. They ask the
 //! geometry under `collide` two things only: what touches here, and what is first in the way.

@@ -1,4 +1,4 @@
-//! One character's settings, ready to move it.
+//! A character's settings as the mover uses them, and the input and contacts of a move.
 
 use arrayvec::ArrayVec;
 use glam::{DVec3, Vec2, Vec3};
@@ -16,11 +16,11 @@ const SLOPE_ALLOWANCE: f32 = 0.2;
 #[derive(Clone)]
 pub struct Mover {
     pub(super) settings: Character,
-    /// Its own body, which it passes through.
+    /// The character's own body, which no move collides with.
     pub(super) body: Option<BodyIndex>,
     material: usize,
     layer: u8,
-    /// The upward part of the normal of the steepest floor.
+    /// The cosine of the slope limit: the least Y of a walkable normal.
     pub(super) least_up: f32,
 }
 
@@ -29,7 +29,7 @@ pub struct Mover {
 pub struct MoveInput {
     /// Along the world's X and Z. A length of 1 is full speed.
     pub direction: Vec2,
-    /// The way to turn toward, in radians about Y.
+    /// The heading to turn toward, in radians about Y.
     pub facing: Option<f32>,
     pub jump: bool,
     /// From wind, magnets and knocks, in m/s². Gravity is added to it.
@@ -37,7 +37,7 @@ pub struct MoveInput {
 }
 
 impl MoveInput {
-    /// The velocity over the ground that it asks for.
+    /// The velocity over the ground that this input asks for.
     pub(super) fn velocity(&self, mover: &Mover) -> Vec3 {
         let direction = self.direction.clamp_length_max(1.0);
         Vec3::new(direction.x, 0.0, direction.y) * mover.settings.speed
@@ -49,13 +49,13 @@ impl MoveInput {
 pub struct CharacterContact {
     pub collider: ColliderIndex,
     pub point: Vec3,
-    /// The way that the character is held.
+    /// Out of the collider, toward the character.
     pub normal: Vec3,
-    /// How far the character is inside it, in metres.
+    /// The penetration depth, in metres.
     pub depth: f32,
 }
 
-/// More than this many in one move go unreported.
+/// The contacts of one move. Any past the twelfth go unreported.
 pub type CharacterContacts = ArrayVec<CharacterContact, 12>;
 
 impl Mover {
@@ -74,7 +74,7 @@ impl Mover {
         }
     }
 
-    /// The upward part of the normal of the steepest floor.
+    /// The cosine of the slope limit: the least Y of a walkable normal.
     pub fn least_up(&self) -> f32 {
         self.least_up
     }

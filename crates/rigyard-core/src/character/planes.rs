@@ -1,5 +1,5 @@
-//! The nearest point that is in front of several planes. It is solved exactly, since projecting onto
-//! each plane in turn hardly converges in a sharp wedge.
+//! Projection onto an intersection of half-spaces, by trying each active set of one, two and three planes.
+//! It is exact, where projecting onto each plane in turn would hardly converge in a sharp wedge.
 
 use glam::{DMat3, DVec3, Vec3};
 
@@ -26,8 +26,8 @@ impl HalfSpace {
     }
 }
 
-/// The allowed point that is nearest to `wanted`, if any is allowed. It lies on at most three of the
-/// planes, and it is the one allowed point that each of those pushes toward and none pulls.
+/// The allowed point that is nearest to `wanted`, if any is allowed. It lies on at most three planes, and
+/// is the one allowed point whose Lagrange multipliers for those planes are not negative.
 pub(super) fn nearest_feasible(wanted: Vec3, planes: &[HalfSpace]) -> Option<Vec3> {
     let from = wanted.as_dvec3();
     let size = planes.iter().fold(from.abs().max_element(), |size, plane| size.max(plane.least.abs()));
@@ -62,7 +62,7 @@ fn onto_corner(from: DVec3, planes: [&HalfSpace; 3]) -> Option<DVec3> {
     (pushes.min_element() >= 0.0).then_some(point)
 }
 
-/// Where three planes meet, and how far along each normal that is from `from`.
+/// Where three planes meet, and the multipliers: the step from `from` to there, along each normal.
 fn intersection(from: DVec3, [a, b, c]: [&HalfSpace; 3]) -> Option<(DVec3, DVec3)> {
     let normals = DMat3::from_cols(a.normal, b.normal, c.normal);
     let inverse = (normals.determinant().abs() > PARALLEL).then(|| normals.inverse())?;

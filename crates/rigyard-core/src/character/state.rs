@@ -8,12 +8,12 @@ use crate::geometry::Pose;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Footing {
-    /// On a floor that it can walk on, or on the edge of a step.
+    /// On a walkable floor, or on the edge of a step.
     Grounded,
-    /// Sliding on a slope that is over its limit.
+    /// Sliding on a slope that is over the slope limit.
     Steep,
     Airborne,
-    /// Inside something, with no room to get out. It stays where it is until there is.
+    /// Inside something, with no room to get out. The character stays where it is until there is room.
     Stuck,
 }
 
@@ -42,28 +42,28 @@ pub(super) fn slope_of(normal: Vec3) -> f32 {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct CharacterState {
     pub feet: DVec3,
-    /// In radians about Y. At 0 it faces +Z.
+    /// In radians about Y. At 0 the character faces +Z.
     pub facing: f32,
     /// In the world, in m/s. Being pushed out of an overlap does not count.
     pub velocity: Vec3,
     pub footing: Footing,
-    /// `None` when nothing is near below it.
+    /// `None` when the ground probe finds nothing below.
     pub floor: Option<Floor>,
-    /// What its input asked for, in m/s.
+    /// The speed that the input asked for, in m/s.
     pub wanted_speed: f32,
-    /// How fast it went across the ground, in m/s, apart from being carried.
+    /// The speed made over the ground, in m/s, without that of a moving floor.
     pub actual_speed: f32,
-    /// The velocity from wind and knocks that its grip has not yet stopped.
+    /// The velocity from wind and knocks that friction with the floor has not yet stopped.
     pub skid: Vec3,
-    /// The velocity of the last floor that it stood on.
+    /// The velocity of the floor that was last stood on.
     pub(super) floor_velocity: Vec3,
-    /// The part of its velocity that input has given it since it left the floor.
+    /// The part of `velocity` that air control has added since leaving the floor.
     pub(super) steered: Vec3,
-    /// How fast an even slope is taking it up, in m/s.
+    /// The upward speed from walking up an even slope, in m/s. A jump adds to it.
     pub(super) climb: f32,
-    /// The height above its feet of its last firm footing, which steps are measured from.
+    /// The height of the last firm footing above the feet. Steps are measured from there.
     pub(super) base: f32,
-    /// Where the body that it stands on was during its last move.
+    /// The pose of the floor's body during the last move.
     pub(super) floor_pose: Option<Pose>,
     pub(super) patrol: PatrolProgress,
 }
@@ -93,7 +93,7 @@ impl CharacterState {
         Pose::from_parts(self.feet.as_vec3(), Quat::from_rotation_y(self.facing))
     }
 
-    /// The floor, if it is standing on it.
+    /// The floor, if the character is standing on it.
     pub(super) fn ground(&self) -> Option<Floor> {
         self.floor.filter(|_| self.footing == Footing::Grounded)
     }

@@ -1,4 +1,4 @@
-//! The story of one move, in world space.
+//! A record of one move's stages, in world space, for the editor to show.
 
 use glam::{Quat, Vec3};
 
@@ -14,7 +14,7 @@ pub struct MoveTrace {
     pub rotation: Quat,
     /// The triangles that were near enough to be considered.
     pub triangles: Vec<[Vec3; 3]>,
-    /// The colliders of other shapes that were.
+    /// The colliders other than meshes that were near enough to be considered.
     pub colliders: Vec<ColliderIndex>,
     /// Never empty. Each starts where the one before it ends.
     pub stages: Vec<MoveStage>,
@@ -27,7 +27,7 @@ pub struct MoveStage {
     pub summary: String,
     /// The feet before the stage.
     pub from: Vec3,
-    /// The feet after it.
+    /// The feet after the stage.
     pub to: Vec3,
     pub hit: Option<MoveHit>,
     /// The planes that held the move, each as a point on it and its normal.
@@ -39,7 +39,7 @@ pub struct MoveStage {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct MoveHit {
     pub collider: ColliderIndex,
-    /// If the collider is a mesh.
+    /// The triangle that was hit, if the collider is a mesh.
     pub triangle: Option<[Vec3; 3]>,
     pub point: Vec3,
     /// From the point toward the character's axis.
@@ -48,7 +48,7 @@ pub struct MoveHit {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum MoveStageKind {
-    /// Moved with its floor, or was shoved by a moving wall.
+    /// The character moved with its floor, or was pushed by a moving wall.
     Carry,
     PushOut,
     /// What input, wind and gravity ask for.
@@ -59,7 +59,7 @@ pub enum MoveStageKind {
     Sweep,
     StepUp,
     Snap,
-    /// It left the floor.
+    /// The character left the floor.
     Fall,
     Land,
     Bounce,
@@ -92,7 +92,7 @@ impl MoveTrace {
     }
 }
 
-/// A length in the unit that suits it.
+/// A length as text, in millimetres, centimetres or metres.
 pub(super) fn length(metres: f32) -> String {
     match metres.abs() {
         ..0.01 => format!("{:.2} mm", metres * 1000.0),

@@ -14,10 +14,10 @@ use crate::{BodyIndex, BoneRef};
 #[derive(Clone, Debug, PartialEq)]
 pub struct SoftDef {
     pub object: ObjectId,
-    /// From the fabric's axes to the world.
+    /// From the soft mesh's axes to the world.
     pub pose: Pose,
     pub soft_mesh: Arc<SoftMesh>,
-    /// What carries its object, and so decides where it starts.
+    /// The body or bone that carries the object, and so decides where the soft body starts.
     pub parent: Attachment,
     /// For each group of pins.
     pub attachments: Vec<Attachment>,
@@ -26,7 +26,7 @@ pub struct SoftDef {
     pub start: StartShape,
 }
 
-/// Follows from the rest of a definition, and is worked out when first asked for.
+/// A cache of the shape at tick 0. It follows from the rest of the definition, so comparisons ignore it.
 #[derive(Clone, Default)]
 pub struct StartShape(OnceLock<Option<SoftShape>>);
 
@@ -51,7 +51,7 @@ pub enum Attachment {
 }
 
 impl SoftDef {
-    /// As the document has it. `None` if it cannot be simulated.
+    /// The shape at tick 0. `None` if the body cannot be simulated.
     pub fn shape_at_start(&self) -> Option<&SoftShape> {
         self.start.0.get_or_init(|| SoftShape::at_start(self)).as_ref()
     }
@@ -65,7 +65,7 @@ impl SoftDef {
 pub struct SoftShape {
     pub object: ObjectId,
     pub soft_mesh: Arc<SoftMesh>,
-    /// With its tears.
+    /// The net as it is now, with any tears.
     pub net: Arc<Net>,
     pub origin: Vec3,
     /// From the origin, in the world's axes.
@@ -84,7 +84,7 @@ impl SoftShape {
             meshes: Arc::default(),
         }
     }
-    /// As the document has it. `None` if it cannot be simulated.
+    /// The shape at tick 0. `None` if the body cannot be simulated.
     pub fn at_start(def: &SoftDef) -> Option<Self> {
         let cooked_mesh = def.soft_mesh.cooked().ok()?;
         let positions = cooked_mesh.start.iter().map(|&point| def.pose.rotation * point).collect();
@@ -101,7 +101,7 @@ impl SoftShape {
         self.positions.iter().map(|&position| self.origin + position)
     }
 
-    /// The point for which two places are nearest to each other.
+    /// The point for which the two positions that `places` gives are nearest to each other.
     pub fn nearest(&self, places: impl Fn(u32) -> (Vec3, Vec3)) -> Option<u32> {
         let miss = |&point: &u32| {
             let (a, b) = places(point);
@@ -114,12 +114,12 @@ impl SoftShape {
         Bounds::of(self.points())
     }
 
-    /// The surfaces of its look as they are now, from the origin.
+    /// The drawn surfaces as they are now, relative to `origin`.
     pub fn drawn(&self) -> Vec<MeshData> {
         self.soft_mesh.drawn(&self.net, &self.positions)
     }
 
-    /// The same in the world. They are made once.
+    /// The drawn surfaces in the world. The first call builds them.
     pub fn meshes(&self) -> &[Arc<Mesh>] {
         let placed = |mut mesh: MeshData| {
             mesh.positions.iter_mut().for_each(|position| *position += self.origin);

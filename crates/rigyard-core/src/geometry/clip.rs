@@ -39,7 +39,7 @@ pub enum TrackError {
 /// The keys of one channel of one node.
 #[derive(Clone, Debug)]
 pub struct Track {
-    /// By its place in the model.
+    /// The node's index in the model.
     pub node: usize,
     channel: Channel,
     interpolation: Interpolation,
@@ -50,7 +50,7 @@ pub struct Track {
 
 #[derive(Debug)]
 pub struct Clip {
-    /// No two clips of a model have the same.
+    /// Unique among a model's clips.
     pub name: Arc<str>,
     /// The time of its last key, in seconds.
     pub duration: f32,
@@ -59,7 +59,7 @@ pub struct Clip {
     key: u64,
 }
 
-/// The two keys round a time.
+/// The keys before and after a time.
 #[derive(Clone, Copy)]
 struct Span {
     from: usize,
@@ -105,7 +105,7 @@ impl Track {
         }
     }
 
-    /// How it goes from key to key, the times of its keys, and their values end to end.
+    /// The interpolation, the times of the keys, and their values end to end.
     pub fn keys(&self) -> (Interpolation, &[f32], &[f32]) {
         (self.interpolation, &self.times, &self.values)
     }
@@ -114,8 +114,8 @@ impl Track {
         self.channel
     }
 
-    /// Sets its channel of a node to its value at `seconds`. Before its first key and after its last,
-    /// it holds still.
+    /// Sets the track's channel of a node to its value at `seconds`. Before the first key and after the
+    /// last, the value is that key's.
     pub fn apply(&self, seconds: f32, local: &mut Trs, weights: &mut [f32]) {
         let span = self.span(seconds);
         let vector = || Vec3::from_array(std::array::from_fn(|i| self.number(span, i)));

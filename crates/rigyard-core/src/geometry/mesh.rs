@@ -111,7 +111,7 @@ impl PartialEq for Mesh {
     }
 }
 
-/// With this, shared meshes compare by their address first.
+/// `Eq` lets `Arc<Mesh>` compare by address before it compares the contents.
 impl Eq for Mesh {}
 
 impl From<MeshData> for Mesh {
@@ -164,7 +164,7 @@ impl Mesh {
         Triangle::new(a, b, c)
     }
 
-    /// The hierarchy over the triangles. The first call builds it.
+    /// The bounding volume hierarchy over the triangles. The first call builds it.
     pub fn tree(&self) -> &Bvh {
         self.tree.get_or_init(|| {
             let leaves = (0..self.triangles.len()).map(|i| (i, Bounds::of(self.corners(i)).into()));
@@ -172,8 +172,8 @@ impl Mesh {
         })
     }
 
-    /// The nearest triangle along a ray, hit from either side, among those that `accept` lets
-    /// through. It is given the distance and whether the ray meets the triangle's front.
+    /// The nearest triangle along a ray, hit from either side, among those that `accept` lets through.
+    /// `accept` is given the distance, and whether the ray meets the triangle's front.
     pub fn cast_ray(&self, ray: Ray, accept: impl Fn(f32, bool) -> bool) -> Option<RayHit> {
         self.cast_ray_within(ray, f32::MAX, accept)
     }
@@ -202,7 +202,7 @@ impl Mesh {
         })
     }
 
-    /// Borders and sharp edges: the lines that show a mesh's form.
+    /// Borders and sharp edges: the lines of a mesh's outline.
     pub fn creases(&self) -> &[[Vec3; 2]] {
         self.creases.get_or_init(|| {
             let welded = self.welded();

@@ -1,4 +1,4 @@
-//! Transforms, meshes and solids. Uses nothing else of ours.
+//! Transforms, meshes and solids. This folder uses no other part of the core.
 
 mod bounds;
 mod clip;

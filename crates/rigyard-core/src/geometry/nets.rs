@@ -1,4 +1,4 @@
-//! Evenly divided meshes, made to be soft. All are centred on the origin.
+//! Evenly divided meshes for soft bodies. All are centred on the origin.
 
 use std::f32::consts::{FRAC_PI_4, TAU};
 
@@ -19,12 +19,12 @@ fn grid(mesh: &mut MeshData, cells: UVec2, vertex: impl Fn(UVec2) -> (Vec3, Vec3
     for (x, y) in (0..cells.y).flat_map(|y| (0..cells.x).map(move |x| (x, y))) {
         let a = first + y * (cells.x + 1) + x;
         let [b, c, d] = [a + 1, a + cells.x + 2, a + cells.x + 1];
-        // Alternate diagonals, so that it folds as readily one way as the other.
+        // Diagonals alternate, so that the mesh folds as readily one way as the other.
         mesh.triangles.extend(if (x + y) % 2 == 0 { [[a, b, c], [a, c, d]] } else { [[a, b, d], [b, c, d]] });
     }
 }
 
-/// Upright and facing +Z, in rows from the bottom.
+/// A rectangle that is upright and faces +Z, with its points in rows from the bottom.
 pub fn sheet(size: Vec2, points: UVec2) -> MeshData {
     let (mut mesh, cells) = (MeshData::default(), points.max(UVec2::splat(2)) - 1);
     grid(&mut mesh, cells, |at| (((at.as_vec2() / cells.as_vec2() - 0.5) * size).extend(0.0), Vec3::Z));
@@ -47,13 +47,13 @@ fn faces(cells: UVec3, place: impl Fn(Vec3, Vec3) -> (Vec3, Vec3)) -> MeshData {
     mesh
 }
 
-/// `segments` divide its longest side, and the others get cells of about that size.
+/// A box whose longest side has `segments` cells. The other sides get cells of about that size.
 pub fn block(size: Vec3, segments: u32) -> MeshData {
     let cells = (size / size.max_element() * segments as f32).round().as_uvec3().max(UVec3::ONE);
     faces(cells, |point, normal| (point * size * 0.5, normal))
 }
 
-/// A cube blown up to a sphere, which has no crowded poles.
+/// A cube sphere, which has no crowded poles.
 pub fn ball(radius: f32, segments: u32) -> MeshData {
     faces(UVec3::splat(segments), |point, _| {
         let out = point.map(|x| if x.abs() == 1.0 { x } else { (x * FRAC_PI_4).tan() }).normalize();
@@ -70,7 +70,8 @@ pub fn line(length: f32, segments: u32) -> Vec<Vec3> {
 pub fn tube(mesh: &mut MeshData, path: &[Vec3], radius: f32) {
     let last = path.len() - 1;
     let mut turn = Quat::IDENTITY;
-    // Each ring is turned as little as it can be from the one before, so the tube does not twist.
+    // Parallel transport: each ring is turned as little as possible from the last, so the tube does not
+    // twist.
     let turns: Vec<_> = (0..=last)
         .map(|at| {
             let before = turn * Vec3::X;

@@ -32,7 +32,7 @@ pub enum Solid {
         radius: f32,
         half_height: f32,
     },
-    /// Rigid bodies and queries meet the hull of its surface; characters meet its exact form.
+    /// Rigid bodies and queries meet the convex hull of its surface; characters meet the exact ellipsoid.
     Ellipsoid {
         radii: Vec3,
     },
@@ -71,8 +71,8 @@ impl Solid {
         xxh3_64(bytemuck::cast_slice(&[kind, contents, xxh3_64(bytemuck::bytes_of(&numbers))]))
     }
 
-    /// The same form at a standard size, and the scale that gives this one. Solids of all sizes can
-    /// then share one mesh.
+    /// The same shape at unit size, and the scale that restores this size. Solids of all sizes can then
+    /// share one mesh.
     pub fn as_scaled_unit(&self) -> (Self, Vec3) {
         match *self {
             Self::Box { half } => (Self::Box { half: Vec3::ONE }, half),
@@ -131,7 +131,7 @@ impl Solid {
         })
     }
 
-    /// The solid's skin as triangles.
+    /// The solid's surface as triangles.
     pub fn surface(&self) -> MeshData {
         match self {
             Self::Box { half } => primitives::cuboid(*half * 2.0),
@@ -146,7 +146,8 @@ impl Solid {
             }
             Self::Hull { points, stretch } => {
                 let points: Vec<_> = points.iter().map(|&p| *stretch * p).collect();
-                // parry's hull is inexact among nearly coplanar points, but it can be flat.
+                // parry's hull is inexact among nearly coplanar points, so it serves only for a flat hull,
+                // which ours refuses.
                 let exact = ConvexHull::exact(&points, usize::MAX).map(|hull| {
                     (hull.corners, hull.faces.iter().map(|face| face.map(|i| i as u32)).collect())
                 });

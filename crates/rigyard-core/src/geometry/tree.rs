@@ -2,7 +2,7 @@ use parry3d::partitioning::{Bvh, BvhBuildStrategy};
 
 use super::Bounds;
 
-/// A hierarchy over boxes, each under a number of the caller's choosing.
+/// A bounding volume hierarchy over boxes, each with an index of the caller's choosing.
 pub fn tree_of(leaves: impl IntoIterator<Item = (usize, Bounds)>) -> Bvh {
     let leaves: Vec<_> = leaves.into_iter().map(|(index, bounds)| (index, bounds.into())).collect();
     if leaves.len() > 2 {

@@ -11,7 +11,7 @@ pub struct Trs {
 }
 
 impl Trs {
-    /// The nearest one to `affine`. Shear is lost.
+    /// Decomposes `affine`. Any shear is lost.
     pub fn from_affine(affine: &Affine3A) -> Self {
         let (pose, stretch) = split_affine(affine);
         let scale = Vec3::new(stretch.x_axis.x, stretch.y_axis.y, stretch.z_axis.z);

@@ -1,4 +1,4 @@
-//! Still air, wind and magnets.
+//! Aerodynamic drag in still air and wind, integrated implicitly, and the pull of magnets.
 
 use glam::{Vec3, Vec3A};
 
@@ -9,22 +9,23 @@ use crate::geometry::Bounds;
 use crate::parts::Zone;
 use crate::zones::{AIR_DENSITY, fade, inlet};
 
-/// Of a flat plate, square to the flow.
+/// The drag coefficient of a flat plate that is square to the flow.
 const FACE_DRAG: f32 = 1.2;
-/// Along a face. It is far above that of a smooth plate, since it stands for ripples too small to
-/// simulate. Without it a flag droops in any wind.
+/// The drag coefficient along a face. It is far above that of a smooth plate, since it stands for ripples
+/// too small to simulate. Without it a flag droops in any wind.
 const SKIN_DRAG: f32 = 0.08;
 /// The length of the largest eddies, in metres.
 const EDDY_SIZE: f32 = 2.5;
 
-/// The air at one point, for one tick.
+/// The drag on one point, for one tick.
 #[derive(Clone, Copy)]
 pub struct AeroDrag {
     /// How far the air goes in a substep.
     wind: Vec3A,
     normal: Vec3A,
-    /// The shares of its motion through the air that a point loses in a substep: across its face, and
-    /// in any direction. They are below 1, so no cloth is too light to be stable.
+    /// The shares of its motion through the air that a point loses in a substep: `across` along its face's
+    /// normal, and `along` in any direction. They sum to less than 1, so no cloth is too light to be
+    /// stable.
     across: f32,
     along: f32,
 }
@@ -37,7 +38,7 @@ impl AeroDrag {
     }
 }
 
-/// The zones that reach a body, each with a test for what is inside it.
+/// The zones that reach a body, each with a test for whether a position is inside the zone.
 fn zones<'a>(
     body: &'a SoftInstance,
     input: &'a SoftInput,
@@ -86,7 +87,7 @@ pub fn attract(body: &mut SoftInstance, input: &SoftInput) {
     body.velocities = velocities;
 }
 
-/// A smooth stand-in for turbulence, of about unit size. It is carried along by the wind.
+/// A smooth noise of about unit size that stands in for turbulence, and drifts with the wind.
 fn eddy(place: Vec3, downwind: Vec3, carried: f64) -> Vec3 {
     // Wrapped to a whole number of waves, to keep its precision in a long run.
     let carried = (carried % (f64::from(EDDY_SIZE) * 1000.0)) as f32;
@@ -103,7 +104,7 @@ fn eddy(place: Vec3, downwind: Vec3, carried: f64) -> Vec3 {
     )
 }
 
-/// Empty for a body that air does not act on. `seconds` is a substep's length.
+/// The drag on each point. Empty for a body that air does not act on. `seconds` is a substep's length.
 pub fn aero_drags(
     body: &SoftInstance,
     input: &SoftInput,

@@ -1,4 +1,4 @@
-//! How the things that pins are fixed to have moved.
+//! The motion of the bodies and bones that pins are attached to.
 
 use glam::Affine3A;
 
@@ -7,7 +7,7 @@ use crate::geometry::affine;
 use crate::{BodyState, RigPose};
 
 impl Attachment {
-    /// How it has moved from where the document has it.
+    /// The attachment's motion from the pose that it has in the project.
     pub fn motion(&self, bodies: &[BodyState], rigs: &RigPose) -> Affine3A {
         let motion = match *self {
             Self::World => Affine3A::IDENTITY,

@@ -1,4 +1,4 @@
-//! What is worked out from a net once, and again only when it tears.
+//! A body's constraints, prepared from its net once, and again only when the net tears.
 
 use std::sync::Arc;
 
@@ -11,15 +11,15 @@ use crate::def::soft_mesh::net::{Net, StickKind, groups, ordered, sides};
 
 pub struct Constraints {
     pub net: Arc<Net>,
-    /// For each point, one over its mass. Zero if a pin leads it.
+    /// Each point's inverse mass. Zero for a kinematic point.
     pub inv_mass: Vec<f32>,
     pub sticks: Sticks,
     /// The points that go wherever their pins do.
     pub kinematic: Vec<u32>,
-    /// The points that are pinned to dynamic bodies, and pull on those.
+    /// The points that are pinned to dynamic bodies, and so pull on them.
     pub pinned_to_dynamic: Vec<u32>,
     pub tethers: LongRangeAttachments,
-    /// The points of each connected piece.
+    /// The points of each connected component.
     pub pieces: Vec<Vec<u32>>,
     /// The triangles, and then the cords.
     pub elements: Vec<Element>,
@@ -31,7 +31,7 @@ pub struct Constraints {
 #[derive(Clone, Copy)]
 pub struct Element {
     pub corners: [u32; 3],
-    /// Which of its sides it stands for. Each edge has one such patch.
+    /// Which of its sides this element tests for edge contacts. Each edge belongs to one element.
     pub owns: [bool; 3],
 }
 

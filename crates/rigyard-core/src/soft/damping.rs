@@ -6,8 +6,8 @@ use super::constraints::Constraints;
 use super::inertia::{inv_inertia_times, outer};
 use crate::def::soft_mesh::net::StickKind;
 
-/// Of all motion but that of each piece as a rigid whole, takes away a share, and then a share of the
-/// difference along each edge. Momentum is kept.
+/// Removes the share `damped` of each piece's non-rigid motion, and then the share `evened` of that
+/// motion's difference along each edge, which is viscosity. Momentum is kept.
 pub fn damp(
     constraints: &Constraints,
     positions: &[Vec3],

@@ -2,14 +2,16 @@
 
 use glam::{Mat3A, Vec3, Vec3A};
 
-/// Keeps the inertia of a straight rope, or of a single point, invertible. A share of its trace.
+/// The share of its trace that is added to an inertia's diagonal, so that a straight rope's can be
+/// inverted.
 pub const SLENDERNESS: f32 = 1e-4;
 
 pub fn outer(a: Vec3A, b: Vec3A) -> Mat3A {
     Mat3A::from_cols(a * b.x, a * b.y, a * b.z)
 }
 
-/// The turn that a moment gives to a body with this spread of mass about its centre.
+/// The inverse inertia tensor times `moment`. `spread` is the mass-weighted covariance about the centre of
+/// mass.
 pub fn inv_inertia_times(moment: Vec3A, spread: Mat3A) -> Vec3A {
     let trace = spread.x_axis.x + spread.y_axis.y + spread.z_axis.z;
     let inertia = Mat3A::from_diagonal(Vec3::splat(1.0 + SLENDERNESS)) - spread * (1.0 / trace);

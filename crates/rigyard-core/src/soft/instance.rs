@@ -17,21 +17,21 @@ const RECENTRE_DISTANCE: f32 = 4.0;
 
 #[derive(Clone)]
 pub struct SoftInstance {
-    /// Its place among the definition's soft bodies.
+    /// The body's index among the definition's soft bodies.
     pub index: usize,
     pub constraints: Arc<Constraints>,
     pub origin: Vec3,
     /// From the origin, in the world's axes.
     pub positions: Arc<Vec<Vec3>>,
     pub velocities: Vec<Vec3>,
-    /// For each piece, the rotation that best fits its rest shape to it.
+    /// For each piece, the rotation that shape matching last found, which starts its next search.
     pub fits: Vec<Quat>,
-    /// The point that the hand pulls in this tick, and where to.
+    /// The point that is grabbed in this tick, and its target.
     pub grab: Option<(u32, Vec3)>,
     pub layer: u8,
     pub status: Status,
     pub contacts: u32,
-    /// Its centre of mass at tick 0, from which height is counted.
+    /// The centre of mass at tick 0, from which potential energy is counted.
     home: Vec3,
 }
 
@@ -87,7 +87,7 @@ impl SoftInstance {
         Bounds { min: min + self.origin, max: max + self.origin }
     }
 
-    /// By mass.
+    /// The mean of a value for each point, weighted by mass.
     fn mean(&self, values: &[Vec3]) -> Vec3 {
         let weighed = self
             .constraints
@@ -125,8 +125,8 @@ impl SoftInstance {
         }
     }
 
-    /// The free point that rests nearest to a place in its own axes. Of those that a tear has parted
-    /// there, it is the one nearest to the hand.
+    /// The free point whose rest position is nearest to `rest`. Where a tear has split that point, the copy
+    /// that is nearest to `hand`.
     fn held(&self, rest: Vec3, hand: Vec3) -> Option<u32> {
         let miss = |&point: &u32| {
             let from_hand = self.positions[point as usize].distance_squared(hand - self.origin);
@@ -157,7 +157,7 @@ impl SoftInstance {
         self.fits = self.constraints.pieces.iter().map(|piece| fits[piece[0] as usize]).collect();
     }
 
-    /// Whether it still holds in what is inside it.
+    /// Whether the surface is closed and untorn, and so has a volume to keep.
     pub fn is_closed(&self, cooked_mesh: &CookedMesh) -> bool {
         cooked_mesh.leak.is_none() && self.positions.len() == cooked_mesh.start.len()
     }
@@ -201,7 +201,7 @@ impl SoftInstance {
     }
 }
 
-/// Where a pinned point is due, from `origin`.
+/// The target position of a pinned point, relative to `origin`.
 pub fn pin_place(
     def: &SoftDef,
     cooked_mesh: &CookedMesh,

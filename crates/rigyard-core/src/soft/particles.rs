@@ -5,23 +5,23 @@ use glam::Vec3A;
 /// Verlet's current and previous positions, both measured from where the point began the tick. Those
 /// distances are small, so f32 keeps the tiny changes of a short substep that a whole position would lose.
 pub struct Particles<'a> {
-    /// From the island's origin.
+    /// Where each point began the tick, from the island's origin.
     pub start: Vec<Vec3A>,
-    /// It ends with the spare point.
+    /// How far each point has gone in this tick. An extra entry at the end serves idle SIMD lanes.
     pub travel: Vec<Vec3A>,
     /// The travel one substep ago.
     pub before: Vec<Vec3A>,
-    /// How far it would have gone in this substep if nothing had held it.
+    /// How far each point would have gone in this substep with no constraints.
     pub step: Vec<Vec3A>,
-    /// One over the mass.
+    /// Zero for a kinematic point.
     pub inv_mass: &'a [f32],
-    /// Whether it has touched anything.
+    /// Whether each point has had a contact in this tick.
     pub touched: Vec<bool>,
-    /// The gap that it keeps, in metres.
+    /// The collision radius of every point, in metres.
     pub radius: f32,
 }
 
-/// A place between some points, by weights that sum to 1.
+/// A place on an edge or a face: its points, with weights that sum to 1.
 pub type Barycentric<const N: usize> = [(u32, f32); N];
 
 impl Particles<'_> {
@@ -39,8 +39,8 @@ impl Particles<'_> {
         place.iter().map(moved).sum()
     }
 
-    /// One over the mass that a push at a place meets. Next to a pin the true value would fling the
-    /// free corners, so it is kept above a share of theirs.
+    /// The effective inverse mass at a place. Next to a pin the true value is tiny and would fling the free
+    /// corners, so it is kept above a share of their inverse masses.
     #[inline]
     pub fn inv_mass_at<const N: usize>(&self, place: &Barycentric<N>) -> f32 {
         let (sum, most) = place.iter().fold((0.0, 0.0_f32), |(sum, most), &(point, weight)| {

@@ -9,29 +9,29 @@ use crate::{BodyState, Status};
 /// The few numbers that are recorded for every tick, however large the body.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SoftState {
-    /// Of its mass.
+    /// The centre of mass.
     pub centre: Vec3,
     pub velocity: Vec3,
-    /// Of its edges, stretched or squeezed, as a share of their rest lengths.
+    /// The mean stretch or compression of the edges, as a share of their rest lengths.
     pub mean_strain: f32,
     pub greatest_strain: f32,
-    /// In m³, while it is closed.
+    /// In m³. `None` unless the surface is closed.
     pub volume: Option<f32>,
-    /// Of its motion, its sticks and its height above where it started, in joules.
+    /// The kinetic, elastic and gravitational energy, in joules. Height counts from where the body started.
     pub energy: f32,
-    /// How many of its points were pushed by something.
+    /// How many points had a contact.
     pub contacts: u32,
     /// How many points have split.
     pub tears: u32,
     /// The velocity of the point that is watched.
     pub watched: Option<Vec3>,
     pub status: Status,
-    /// Of every point's position and velocity.
+    /// A hash of every point's position and velocity.
     pub hash: u64,
 }
 
 impl SoftState {
-    /// Its centre of mass, as a body that never turns.
+    /// The centre of mass, as a rigid body that never turns.
     pub fn as_body(&self) -> BodyState {
         BodyState {
             pose: Pose::from_translation(self.centre),

@@ -1,7 +1,7 @@
-//! Rigid things as the substeps see them.
+//! Two-way coupling with rigid bodies, through proxies that take part in the substeps.
 //!
-//! The rigid solver has already made this tick's move. A mover makes it again, a substep at a time, and
-//! a dynamic one is pushed off that path by the soft bodies. The difference is handed back.
+//! The rigid solver has already made this tick's move. A proxy repeats that move a substep at a time, and
+//! soft bodies push a dynamic proxy off its path. The deviation is handed back to the rigid body.
 //!
 //! The steady part of the push is also given to the rigid solver as a force for the next tick, and
 //! taken off the path here. So a crate at rest on a bridge is at rest to both solvers.
@@ -38,14 +38,14 @@ pub struct Reaction {
 }
 
 pub struct RigidProxy {
-    /// Where it began the tick, from the island's origin.
+    /// The centre of mass at the start of the tick, from the island's origin.
     centre: Vec3A,
     offset: Vec3A,
     rotation: Quat,
-    /// In this substep.
+    /// The translation, and then the rotation vector, of this substep.
     step: Vec3A,
     twist: Vec3A,
-    /// The step and twist of its path.
+    /// The step and twist of the rigid solver's path.
     path: [Vec3A; 2],
     substeps: f32,
     dynamic: Option<DynamicProxy>,
@@ -59,7 +59,7 @@ struct DynamicProxy {
     expected: [Vec3A; 2],
     /// The sum of the pushes, and of their moments.
     pushed: [Vec3A; 2],
-    /// How far it has been shifted and turned off its path.
+    /// The translation and rotation away from the path so far.
     strayed: [Vec3A; 2],
 }
 
@@ -68,7 +68,7 @@ impl RigidProxy {
         Self::between(&Pose::IDENTITY, &Pose::IDENTITY, Vec3::ZERO, Vec3::ZERO, 1)
     }
 
-    /// `pivot` is in its own axes.
+    /// A proxy that goes from one pose to another in a tick. `pivot` is in the body's own axes.
     pub fn between(from: &Pose, to: &Pose, pivot: Vec3, origin: Vec3, substeps: u32) -> Self {
         let turn = to.rotation * from.rotation.inverse();
         let turn = if turn.w < 0.0 { -turn } else { turn };
@@ -88,7 +88,7 @@ impl RigidProxy {
         }
     }
 
-    /// Lets it be pushed. `seconds` is a substep's length.
+    /// Lets soft bodies push the proxy. `seconds` is a substep's length.
     pub fn made_dynamic(
         self,
         body: BodyIndex,
@@ -130,13 +130,13 @@ impl RigidProxy {
         }
     }
 
-    /// Where what began the tick at a place is now.
+    /// Takes a point of the body from where it began the tick to where it is now.
     #[inline]
     pub fn carry(&self, place: Vec3A) -> Vec3A {
         if self.moves { self.centre + self.offset + self.rotation * (place - self.centre) } else { place }
     }
 
-    /// Where what is now at a place began the tick.
+    /// The inverse of [`Self::carry`].
     #[inline]
     pub fn carry_back(&self, place: Vec3A) -> Vec3A {
         if self.moves { self.centre + self.rotation.conjugate() * self.lever(place) } else { place }
@@ -152,27 +152,27 @@ impl RigidProxy {
         place - self.centre - self.offset
     }
 
-    /// How far what is at a place has gone in this substep.
+    /// The displacement, in this substep, of the body's point that is at `place`.
     #[inline]
     pub fn step_at(&self, place: Vec3A) -> Vec3A {
         if self.moves { self.step + self.twist.cross(self.lever(place)) } else { Vec3A::ZERO }
     }
 
-    /// Where the end of a lever from its centre is, and how far off its path that has gone: in all, and
-    /// in this substep.
+    /// The position of the point at `lever` from the centre, and its deviation from the path: in the whole
+    /// tick so far, and in this substep.
     pub fn stray_at(&self, lever: Vec3A) -> (Vec3A, [Vec3A; 2]) {
         let all = self.dynamic.as_ref().map_or([Vec3A::ZERO; 2], |dynamic| dynamic.strayed);
         let now = [self.step - self.path[0], self.twist - self.path[1]];
         (self.centre + self.offset + lever, [all, now].map(|[shift, turn]| shift + turn.cross(lever)))
     }
 
-    /// The most that anything within `reach` of a place goes in the whole tick, if it keeps to its path.
+    /// A bound on how far any point within `reach` of `place` goes along the path in the whole tick.
     pub fn sweep(&self, place: Vec3A, reach: f32) -> f32 {
         (self.path[0].length() + self.path[1].length() * (place.distance(self.centre) + reach))
             * self.substeps
     }
 
-    /// One over the mass that a push in a unit direction meets.
+    /// The effective inverse mass at `place` along a unit direction.
     #[inline]
     pub fn inv_mass_along(&self, place: Vec3A, direction: Vec3A) -> f32 {
         self.dynamic.as_ref().map_or(0.0, |DynamicProxy { inverse_mass, .. }| {
@@ -195,7 +195,7 @@ impl RigidProxy {
         self.rotation = (Quat::from_vec4((turn * 0.5).extend(1.0)) * self.rotation).normalize();
     }
 
-    /// What was done to a dynamic body, and the mean load of it. `None` if nothing was.
+    /// A dynamic body's deviation from its path, and the mean load on it. `None` if nothing pushed it.
     pub fn outcome(&self, seconds: f32) -> Option<(Reaction, Load)> {
         let DynamicProxy { body, expected, pushed, .. } = *self.dynamic.as_ref()?;
         let reaction = Reaction {

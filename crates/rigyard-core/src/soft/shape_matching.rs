@@ -9,8 +9,8 @@ use crate::def::soft_mesh::net::Net;
 /// The most that the fitted rotation changes in a substep, in radians.
 const MAX_TURN: f32 = 0.5;
 
-/// The shares of the way that points are drawn in a substep: to the rest shape as it best fits them
-/// when only turned, and when squashed and sheared as well.
+/// The shares of the way to their goal positions that points move in a substep: for the rigid fit, which
+/// only turns the rest shape, and for the linear fit, which also scales and shears it.
 #[derive(Clone, Copy)]
 pub struct ShapeMatching {
     pub rigid: f32,
@@ -40,7 +40,7 @@ pub fn solve(
     (centre, rest_centre) = (centre / mass, rest_centre / mass);
     spread -= outer(centre * mass, rest_centre);
     rest_spread -= outer(rest_centre * mass, rest_centre);
-    // Newton's method. An unfinished fit would act as a torque from nowhere.
+    // Newton's method extracts the rotation. An unconverged fit would act as a torque from nowhere.
     for _ in 0..2 {
         let m = spread * Mat3A::from_quat(*rotation).transpose();
         let moment = Vec3A::new(m.y_axis.z - m.z_axis.y, m.z_axis.x - m.x_axis.z, m.x_axis.y - m.y_axis.x);
@@ -48,7 +48,7 @@ pub fn solve(
         *rotation = (Quat::from_vec4((turn * 0.5).extend(1.0)) * *rotation).normalize();
     }
     let turn = Mat3A::from_quat(*rotation);
-    // Along an axis that a flat piece has no extent in, the turn stands in.
+    // Along an axis in which a flat piece has no extent, the linear fit falls back on the rotation.
     let scale = 1.0 / (rest_spread.x_axis.x + rest_spread.y_axis.y + rest_spread.z_axis.z);
     let linear = (spread * scale + turn * SLENDERNESS)
         * (rest_spread * scale + Mat3A::IDENTITY * SLENDERNESS).inverse();

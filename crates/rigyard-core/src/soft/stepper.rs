@@ -1,4 +1,4 @@
-//! One body's substeps.
+//! One body's substeps: small-step XPBD, with Verlet integration and one pass over the constraints in each.
 
 use std::sync::Arc;
 
@@ -17,11 +17,12 @@ use super::volume::VolumeConstraint;
 use super::{Attachment, CookedMesh};
 use crate::Status;
 
-/// A held point closes its gap to the pointer at this rate, in 1/s.
+/// A grabbed point closes the gap to its target at this rate, in 1/s.
 const GRAB_RATE: f32 = 25.0;
-/// The hand pulls hard enough to speed the whole body up by this many m/s².
+/// A grab's greatest force gives the whole body this acceleration, in m/s².
 const GRAB_ACCELERATION: f32 = 150.0;
-/// The hand is off by this many metres, since a flat sheet that is pushed within its own plane never buckles.
+/// A grab's target is offset by this many metres, since a flat sheet that is pushed within its own plane
+/// never buckles.
 const GRAB_TREMOR: Vec3A = Vec3A::new(3e-4, 2e-4, 4e-4);
 /// No point is carried into the next tick faster than this, in m/s.
 const MAX_SPEED: f32 = 400.0;
@@ -30,19 +31,19 @@ pub struct Stepper<'a> {
     constraints: &'a Constraints,
     /// A substep's length.
     seconds: f32,
-    /// What gravity adds to a step, and the share of a step that drag leaves.
+    /// What gravity adds to a step. `drag_factor` is the share of a step that linear drag leaves.
     gravity_step: Vec3A,
     drag_factor: f32,
     aero_drags: Vec<AeroDrag>,
     sticks: PreparedSticks<'a>,
-    /// For each led point, its travel in the whole tick.
+    /// Each kinematic point's travel in the whole tick.
     pin_travels: Vec<Vec3A>,
-    /// A point, the mover that it is pinned to, and where on that it began the tick.
+    /// Each point that is pinned to a dynamic body, that body's proxy, and where the pin began the tick.
     body_pins: Vec<(u32, usize, Vec3A)>,
     volume: Option<VolumeConstraint>,
     shape_matching: ShapeMatching,
     fits: Vec<Quat>,
-    /// A point, where it is pulled to, and the most that the hand moves it in a substep.
+    /// The grabbed point, its target, and the most that the grab moves it in a substep.
     grab: Option<(usize, Vec3A, f32)>,
     obstacles: Vec<SoftObstacle>,
     point_contacts: PointContacts,
@@ -141,7 +142,8 @@ impl<'a> Stepper<'a> {
         }
     }
 
-    /// All that holds the body together.
+    /// One pass over the grab, shape matching, volume, long-range attachments, sticks and pins, in that
+    /// order.
     pub fn solve_constraints(&mut self, particles: &mut Particles, proxies: &mut [RigidProxy]) {
         let net = &self.constraints.net;
         if let Some((point, target, most)) = self.grab {
@@ -169,13 +171,14 @@ impl<'a> Stepper<'a> {
         }
     }
 
-    /// Points come last, so that nothing leaves one behind a surface.
+    /// Point contacts come last, so that no other correction leaves a point behind a surface.
     pub fn collide(&mut self, particles: &mut Particles, proxies: &mut [RigidProxy]) {
         self.edge_contacts.solve(particles, &self.obstacles, proxies, self.seconds);
         self.point_contacts.solve(particles, &self.obstacles, proxies, self.seconds);
     }
 
-    /// A body whose numbers are no longer finite is left as it began the tick.
+    /// Writes the tick's result to the body. One whose numbers are no longer finite is frozen as it began
+    /// the tick.
     pub fn finish(self, particles: &Particles, body: &mut SoftInstance) {
         if !particles.travel.iter().sum::<Vec3A>().is_finite() {
             body.status = Status::Frozen;

@@ -1,21 +1,23 @@
-//! Tearing. A point is split in two and its faces are shared out, so no cloth is lost.
+//! Tearing by vertex splitting. A point is split in two and its faces are shared out, so no cloth is lost.
 
 use glam::Vec3;
 
 use crate::def::soft_mesh::net::{Adjacency, Net, Point, Stick, StickKind};
 
-/// The most points that split in a tick. The rest wait, and most are relieved by then.
+/// The most points that split in a tick. The rest wait, and most are no longer overstretched by the next.
 const MAX_SPLITS: usize = 48;
 /// A stick with no face, such as a brace, snaps at this many times the edges' strain.
 const SNAP_FACTOR: f32 = 2.0;
 
-/// Strain gathers at the tip of a rip, more than a coarse net shows. So a tip gives at this share of the limit.
+/// Strain concentrates at the tip of a rip, more than a coarse net shows. So a tip tears at this share of
+/// the limit.
 const TIP_SHARE: f32 = 0.5;
-/// While a rip is running, whole cloth waits for it to bring relief, up to this many times the limit.
-/// Without that a blow leaves lace, and not a rip.
+/// While a rip is running, no new one starts until the strain is this many times the limit. Without that, a
+/// blow leaves many small holes and not one rip.
 const PATIENCE: f32 = 3.0;
 
-/// For each point, whether a rip ends there: two of its neighbours were once one.
+/// For each point, whether a rip ends there, which is so when two of its neighbours were split from one
+/// point.
 fn tips(net: &Net) -> Vec<bool> {
     let source = |point: u32| net.points[point as usize].source;
     let mut tips = vec![false; net.points.len()];
@@ -29,8 +31,8 @@ fn tips(net: &Net) -> Vec<bool> {
     tips
 }
 
-/// The net after its overstretched sticks have given way, and the point that each new one was split
-/// from. `None` if all holds.
+/// The net after its overstretched sticks have torn, and the point that each new point was split from.
+/// `None` if nothing tears.
 pub fn tear(net: &Net, positions: &[Vec3], limit: f32) -> Option<(Net, Vec<u32>)> {
     if net.sticks.iter().all(|stick| stick.strain(positions) <= limit * TIP_SHARE) {
         return None;
@@ -86,8 +88,9 @@ struct Rip {
     cords: Adjacency,
     sticks: Adjacency,
     snapped: Vec<bool>,
-    /// Next to a split of this tick. The lists above are out of date there.
+    /// Whether each point is next to a split of this tick. The adjacency lists are out of date there.
     relieved: Vec<bool>,
+    /// The point that each new point was split from.
     parents: Vec<u32>,
 }
 
@@ -99,7 +102,8 @@ impl Rip {
         ring.chunk_by(|a, b| a == b).any(|same| same.len() == 1)
     }
 
-    /// Gives the faces on the side of `toward` a point of their own. False if all are on one side.
+    /// Splits `point`, giving the copy to the faces on the side of `toward`. Returns false if all faces are
+    /// on one side.
     fn split(&mut self, point: u32, toward: u32) -> bool {
         let net = &mut self.net;
         let (here, fresh) = (net.rest(point), net.points.len() as u32);

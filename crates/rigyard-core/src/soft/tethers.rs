@@ -1,5 +1,5 @@
-//! Ties each point to the pin that is nearest along the sticks. That way is never shorter than the
-//! cloth, so a tether cannot pucker it.
+//! Long-range attachments: each point is tethered to its nearest pin, by geodesic distance along the
+//! sticks. That distance is never shorter than the cloth, so a tether cannot pucker it.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -21,7 +21,7 @@ struct TetherBatch {
 }
 
 impl LongRangeAttachments {
-    /// `slack` is a share of their length.
+    /// `slack` is the share by which a tether is longer than the geodesic distance.
     pub fn new(net: &Net, pins: &[u32], slack: f32) -> Self {
         let tied = nearest_pins(net, pins).into_iter().zip(0..);
         let mut tied: Vec<_> = tied.filter(|&((way, pin), point)| way.is_finite() && pin != point).collect();
@@ -60,7 +60,8 @@ impl LongRangeAttachments {
     }
 }
 
-/// For each point, the length of its way to the nearest pin, and that pin. Infinite if there is no way.
+/// Dijkstra's algorithm: for each point, the distance to the nearest pin, and that pin. The distance is
+/// infinite where no sticks lead to a pin.
 fn nearest_pins(net: &Net, pins: &[u32]) -> Vec<(f32, u32)> {
     if pins.is_empty() {
         return Vec::new();

@@ -6,11 +6,12 @@ use super::particles::Particles;
 use crate::def::soft_mesh::net::{Net, volume_of};
 use crate::parts::Volume;
 
-/// Pressure moves no point faster than this, in m/s. A body that starts crushed would else explode.
+/// Pressure moves no point faster than this, in m/s. Without the limit, a body that starts crushed
+/// explodes.
 const MAX_SWELL_SPEED: f32 = 2.0;
 
 pub struct VolumeConstraint {
-    /// Signed as the mesh is wound.
+    /// The volume to keep, in m³. Negative if the triangles face inward.
     target: f32,
     /// In m³/Pa.
     compliance: f32,

@@ -1,4 +1,4 @@
-//! What a character touches at one place.
+//! The contacts of a character at one position, and how they clip a move.
 
 use arrayvec::ArrayVec;
 use glam::Vec3;
@@ -7,7 +7,7 @@ use super::SLACK;
 use crate::ColliderIndex;
 use crate::character::planes::{HalfSpace, nearest_feasible};
 
-/// Three planes can hold a move, but more may touch, and any of them may be the three.
+/// Three planes can stop a move, but more may touch, and any of them may be among the three.
 pub const MAX_CONTACTS: usize = 8;
 /// A plane within this angle of the floor, in radians, is parallel to it but for rounding.
 const PARALLEL_TO_FLOOR: f32 = 5e-6;
@@ -15,7 +15,7 @@ const PARALLEL_TO_FLOOR: f32 = 5e-6;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct MoveContact {
     pub collider: ColliderIndex,
-    /// Which of a mesh's triangles it is on.
+    /// The index of the triangle, if the collider is a mesh.
     pub triangle: u32,
     /// From the feet at the start of the move.
     pub point: Vec3,
@@ -26,14 +26,14 @@ pub struct MoveContact {
 }
 
 impl MoveContact {
-    /// Whether `other` is only more of this one's surface, such as the edge of the next triangle of a
-    /// flat floor. Its normal leans, and would make a bump where there is none.
+    /// Whether `other` is an internal edge of this contact's surface, such as that of the next triangle of
+    /// a flat floor. The normal of such an edge leans, and would make a bump where there is none.
     fn hides(&self, other: &Self) -> bool {
         self.clearance <= other.clearance && self.normal.dot(other.point - self.point) <= SLACK
     }
 }
 
-/// A place for the feet, from where they were at the start of the move, and what touches there.
+/// A position of the feet, relative to the start of the move, and the contacts there.
 #[derive(Clone, Default)]
 pub struct Placement {
     pub at: Vec3,
@@ -41,7 +41,7 @@ pub struct Placement {
 }
 
 impl Placement {
-    /// Adds a contact unless a nearer one stands for it.
+    /// Adds a contact, unless a nearer one hides it.
     pub(super) fn add_contact(&mut self, contact: MoveContact) {
         if self.contacts.iter().any(|known| known.hides(&contact)) {
             return;
@@ -67,15 +67,15 @@ impl Placement {
         }
     }
 
-    /// The move nearest to `wanted` that goes into nothing that it touches.
+    /// The move nearest to `wanted` that enters no contact's plane.
     pub fn slide(&self, wanted: Vec3) -> Vec3 {
         let planes: ArrayVec<_, MAX_CONTACTS> =
             self.contacts.iter().map(|c| HalfSpace::new(c.normal, 0.0)).collect();
         nearest_feasible(wanted, &planes).unwrap_or_default()
     }
 
-    /// The move nearest to `wanted`, as seen from above, that keeps to the plane with the normal
-    /// `floor` and goes into nothing that it touches. So no wall can lift it, and no ceiling sink it.
+    /// The move nearest to `wanted`, as seen from above, that keeps to the plane with the normal `floor`
+    /// and enters no contact's plane. So no wall can lift the character, and no ceiling sink it.
     pub fn slide_over(&self, floor: Vec3, wanted: Vec3) -> Vec3 {
         let rise = floor.with_y(0.0) / -floor.y;
         let across = |contact: &MoveContact| {

@@ -1,4 +1,5 @@
-//! The distance from a character's core to a collider that is not a mesh.
+//! The distance from a character's core to a convex collider, by GJK. A core that is inside the collider
+//! gets the least penetration along a set of candidate axes.
 
 use glam::{DAffine3, DMat3, DVec3, Vec3};
 use parry3d::shape::ConvexPolyhedron;
@@ -10,7 +11,7 @@ use crate::collision::lanes::Vec3x4;
 use crate::geometry::Solid;
 use crate::{ColliderIndex, CookedDef};
 
-/// A level way out wins over an upright one that is this much shorter, so that two characters that
+/// A horizontal way out wins over a vertical one that is this much shorter, so that two characters that
 /// start in one place end side by side.
 const LEVEL_PREFERENCE: f64 = 0.01;
 
@@ -20,8 +21,8 @@ pub struct Convex<'a> {
     core_from_local: DAffine3,
     /// Takes a direction in the core's space to the one with the same support in the collider's.
     local_from_direction: DMat3,
-    /// A capsule's radius. Where space is not squeezed it is left out of the support function and
-    /// taken off the distance, which is exact and needs far fewer rounds.
+    /// A capsule's radius, or zero in an ellipsoid's space. It is left out of the support function and
+    /// taken off the distance, which is exact and saves most of GJK's iterations.
     set_aside: f64,
 }
 
@@ -75,7 +76,7 @@ impl<'a> Convex<'a> {
         )
     }
 
-    /// The shape's farthest point in a direction, in its own axes.
+    /// The collider's support point for a direction, both in the collider's own axes.
     fn support(&self, direction: DVec3) -> DVec3 {
         let upright = |half: f32| DVec3::Y * f64::from(half).copysign(direction.y);
         let rim = |radius: f32| direction.with_y(0.0).normalize_or(DVec3::X) * f64::from(radius);
@@ -101,7 +102,8 @@ impl<'a> Convex<'a> {
         }
     }
 
-    /// For a core that is inside the shape: the shallowest way out through one of its faces or sides.
+    /// The penetration depth and normal for a core that is inside the collider: the least over its faces
+    /// and sides.
     fn way_out(&self, centre: DVec3, depth: impl Fn(DVec3) -> f64) -> (f64, DVec3) {
         let local = self.core_from_local.inverse().transform_point3(centre);
         let outward = local.with_y(0.0).normalize_or(DVec3::X);

@@ -1,7 +1,8 @@
 //! A character's shape, as a core that distances are measured from.
 //!
-//! The core of a capsule is its upright axis. The core of an ellipsoid is its centre, in a space that
-//! is squeezed to make it round. Normals and gaps are mapped back, so the skin is even all over.
+//! The core of a capsule is its upright axis. The core of an ellipsoid is its centre, in ellipsoid space,
+//! which is scaled to make the shape a sphere. Normals and gaps are mapped back, so the skin is even all
+//! over.
 
 use glam::{Mat3, Vec3};
 use wide::f32x4;
@@ -15,9 +16,9 @@ pub struct CoreShape {
     pub(super) half_segment: f32,
     radius: f32,
     pub(super) ellipsoid: Option<EllipsoidSpace>,
-    /// Half the size of its box, without the skin.
+    /// The half extents of the shape's box, without the skin.
     pub half: Vec3,
-    /// Its least radius.
+    /// The shape's smallest radius.
     pub min_radius: f32,
 }
 
@@ -25,14 +26,14 @@ pub struct CoreShape {
 pub(super) struct EllipsoidSpace {
     pub core_from_world: Mat3,
     pub world_from_core: Mat3,
-    /// Takes the unit sphere to the ellipsoid. Like the other two it is symmetric.
+    /// Takes the unit sphere to the ellipsoid. All three matrices are symmetric.
     axes: Mat3,
 }
 
-/// How a character stands to four obstacles.
+/// The separation of a character from four obstacles.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Gaps {
-    /// From its surface, with no skin. Negative for an overlap.
+    /// From the character's surface, with no skin. Negative for an overlap.
     pub gap: f32x4,
     pub normal: Vec3x4,
     /// On the obstacle, in the core's space.
@@ -50,7 +51,7 @@ impl CoreShape {
         };
         let turn = if radii.x == radii.z { Mat3::IDENTITY } else { Mat3::from_rotation_y(facing) };
         let along_axes = |scale: Vec3| turn * Mat3::from_diagonal(scale) * turn.transpose();
-        // Contacts happen at the skin, so that is the surface to make round.
+        // Contacts happen at the skin, so the skin is the surface to make a sphere.
         let outer = radii + character.skin;
         let axes = along_axes(radii);
         Self {
@@ -66,7 +67,7 @@ impl CoreShape {
         }
     }
 
-    /// The point of its surface that faces a unit direction, from its centre.
+    /// The support point for a unit direction, relative to the shape's centre.
     pub fn surface_point(&self, direction: Vec3) -> Vec3 {
         match &self.ellipsoid {
             Some(EllipsoidSpace { axes, .. }) => *axes * (*axes * direction).normalize_or_zero(),

@@ -1,9 +1,9 @@
-//! What touches a character, and what is first in its way.
+//! The mover's collision queries: contacts at a position, and sweeps by conservative advancement.
 //!
-//! Every obstacle is convex: a triangle, or a whole collider of another shape. Measuring one gives a
-//! gap and a normal, and so a plane that the obstacle is wholly behind, wherever the character goes.
-//! Those planes are kept for the move. Most obstacles are ruled out by them without being measured
-//! again, and a sweep advances to each plane in turn until it is at the obstacle itself.
+//! Every obstacle is convex: a triangle, or a whole collider of another shape. Measuring one gives a gap
+//! and a normal, and so a separating plane that holds wherever the character goes. The planes are cached
+//! for the move. They rule out most obstacles without another measurement, and a sweep advances to each new
+//! plane in turn until it reaches the obstacle itself.
 
 mod contact;
 mod convex;

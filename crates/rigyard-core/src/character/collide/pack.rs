@@ -1,4 +1,4 @@
-//! Puts the triangles of meshes into groups of four, each with its own plane.
+//! Packs the triangles of meshes into SIMD groups of four, each with its plane.
 
 use arrayvec::ArrayVec;
 use glam::{DAffine3, DVec3, Mat3A, Vec3A};
@@ -59,7 +59,8 @@ impl<'a> Packer<'a> {
             local_from_world.as_mat3().abs() * region.size() * 0.5,
         )
         .into();
-        // Taken off in two parts, the centre leaves nearby corners exact however far out the mesh lies.
+        // The centre is subtracted in two parts, which keeps nearby corners exact however far out the mesh
+        // lies.
         let coarse = centre.as_vec3a();
         let fine = (centre - coarse.as_dvec3()).as_vec3a();
         let turn = Mat3A::from(placed.matrix3.as_mat3());
@@ -125,7 +126,7 @@ fn first_lanes(count: usize, gaps: f32x4) -> f32x4 {
 /// Each of a box's six sides can add one corner to a triangle. The rest is for rounding.
 type Polygon = ArrayVec<DVec3, 12>;
 
-/// The part of a triangle that is inside a box. A large floor needs it in every move.
+/// Clips a triangle to a box, by Sutherland and Hodgman's method. A large floor needs this in every move.
 #[inline(never)]
 fn clip(triangle: [DVec3; 3], region: Bounds) -> Polygon {
     let (mut one, mut other) = (Polygon::from_iter(triangle), Polygon::new());

@@ -1,4 +1,4 @@
-//! The queries of one move. Places are those of the feet, from where they were at its start.
+//! The contact and sweep queries of one move. A position is that of the feet, relative to the move's start.
 
 use glam::Vec3;
 use wide::f32x4;
@@ -13,9 +13,10 @@ use crate::character::Surroundings;
 use crate::collision::lanes::{Vec3x4, lanes_of};
 use crate::geometry::Bounds;
 
-/// An approach under this angle (its sine) may be only a seam going by, so it is let into the slack.
+/// An approach under this angle (its sine) may be only a seam going by, so it may enter the skin by
+/// `SLACK`.
 const GRAZE: f32 = 0.03;
-/// A sweep that closes on something by less than this share of its length runs parallel to it.
+/// A sweep that closes on an obstacle by less than this share of its length is parallel to the obstacle.
 const PARALLEL: f32 = 1e-5;
 /// A face is reached in one advance and an edge in a few. A sweep that needs more stops where it is.
 const MAX_ADVANCES: usize = 24;
@@ -23,19 +24,19 @@ const MAX_ADVANCES: usize = 24;
 pub struct MoveQueries<'a> {
     pub surroundings: &'a Surroundings<'a>,
     pub caster: Caster,
-    /// The gap to keep. It is the viewer's skin, unless there is no room for that.
+    /// The gap to keep: the caster's skin, or less where there is no room for that.
     pub skin: f32,
     scratch: &'a mut Scratch,
     filter: BodyFilter,
-    /// The places that the gathered obstacles serve for.
+    /// The box of positions for which the gathered obstacles are complete.
     covered: Bounds,
-    /// Every triangle and collider that was gathered, if anyone is asking.
+    /// Every triangle and collider that was gathered. `None` unless the move is traced.
     pub considered: Option<Vec<(ColliderIndex, u32)>>,
 }
 
 #[derive(Clone, Copy)]
 pub struct SweepHit {
-    /// How much of the move was made.
+    /// The share of the motion that was made, from 0 to 1.
     pub fraction: f32,
     pub contact: MoveContact,
 }
@@ -46,7 +47,7 @@ impl<'a> MoveQueries<'a> {
         Self { surroundings, caster, skin: caster.skin, scratch, filter, covered, considered: None }
     }
 
-    /// Gathers afresh, for the places in `region`. A query that leaves it gathers again.
+    /// Gathers the obstacles for the positions in `region`. A query that leaves the region gathers again.
     pub fn gather(&mut self, filter: BodyFilter, region: Bounds) {
         (self.filter, self.covered) = (filter, region);
         self.scratch.gather(self.surroundings, &self.caster, filter, self.reach(region));
@@ -56,7 +57,7 @@ impl<'a> MoveQueries<'a> {
         }
     }
 
-    /// All that it can touch from the places in `region`, as a box about its centre.
+    /// The box that the character can touch from the positions in `region`, relative to its centre.
     pub fn reach(&self, region: Bounds) -> Bounds {
         let half = self.caster.shape.half + (self.caster.skin + 2.0 * TOUCH);
         Bounds { min: region.min - half, max: region.max + half }
@@ -91,7 +92,7 @@ impl<'a> MoveQueries<'a> {
         }
     }
 
-    /// Moves a spot as far along `motion` as it can go.
+    /// Moves a placement as far along `motion` as it can go, and finds its new contacts.
     pub fn advance(&mut self, placement: &mut Placement, motion: Vec3) -> Option<SweepHit> {
         let hit = self.sweep(placement.at, motion);
         let to = placement.at + motion * hit.map_or(1.0, |hit| hit.fraction);
@@ -126,7 +127,8 @@ impl<'a> MoveQueries<'a> {
         first
     }
 
-    /// Newton's method on each lane's gap. A gap is convex along a line, so no advance overshoots.
+    /// Conservative advancement, which is Newton's method on each lane's gap. A gap is convex along a line,
+    /// so no advance overshoots.
     fn sweep_group(
         &mut self,
         index: usize,
@@ -165,7 +167,7 @@ impl<'a> MoveQueries<'a> {
         first
     }
 
-    /// Measures a group, and keeps the planes that this gives.
+    /// Measures a group, and caches the separating planes that result.
     fn measure(&mut self, index: usize, at: Vec3x4) -> Gaps {
         let (group, shape) = (&self.scratch.groups[index], &self.caster.shape);
         let centre = shape.to_core(at);

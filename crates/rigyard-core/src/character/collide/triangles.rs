@@ -5,9 +5,9 @@ use wide::f32x4;
 
 use crate::collision::lanes::{LANES, Vec3x4};
 
-/// Squared lengths are kept above this, so that what has collapsed to a point divides safely.
+/// The least squared length that is divided by, so that a degenerate edge or face gives no NaN.
 const TINY: f32x4 = f32x4::splat(1e-30);
-/// A core nearer to an edge than this (squared, in m²) has no direction from it but the face's.
+/// A core nearer to an edge than this (squared, in m²) takes the face's normal, as the edge gives none.
 const ON_EDGE: f32x4 = f32x4::splat(1e-12);
 
 #[derive(Clone, Copy)]

@@ -11,11 +11,11 @@ use crate::character::{Floor, MoveStageKind};
 use crate::geometry::Bounds;
 use crate::{BodyIndex, Motion};
 
-/// If more bodies than this run into a character in one tick, the rest are left to the push-out.
+/// The most moving bodies that push a character in a tick. Any others are left to depenetration.
 const MAX_SHOVERS: usize = 8;
 
 impl Move<'_> {
-    /// Returns how far the floor has turned it about Y, in radians.
+    /// Returns how far the floor has turned the character about Y, in radians.
     pub(super) fn carry(&mut self, ground: Option<Floor>) -> f32 {
         let surroundings = self.queries.surroundings;
         let floor = ground.and_then(|floor| surroundings.body_of(floor.collider));
@@ -58,7 +58,7 @@ impl Move<'_> {
         spun
     }
 
-    /// Sweeps the character as the body sees it go by, so that a fast, thin wall cannot skip over it.
+    /// Sweeps the character in the moving body's frame, so that a fast, thin wall cannot tunnel through it.
     fn shove(&mut self, body: BodyIndex) {
         let view = self.queries.surroundings.bodies[body.0];
         let start = travel(self.in_world(self.queries.caster.lift()), &view.before, &view.pose);
@@ -76,7 +76,8 @@ impl Move<'_> {
         self.note(MoveStageKind::Carry, Some(contact), Vec3::ZERO, summary);
     }
 
-    /// Slides freely among what `filter` shows. Gives the place reached, and the first thing in the way.
+    /// Slides among the bodies that pass `filter`. Returns the position reached, and the first blocking
+    /// contact.
     fn collide_and_slide(
         &mut self,
         filter: BodyFilter,

@@ -5,11 +5,11 @@ use glam::{DVec3, Vec3};
 use crate::character::collide::{MoveContact, MoveQueries, Placement};
 use crate::character::{CharacterContacts, CharacterState, MoveTrace, Mover};
 
-/// A slide bends this many times at most. What is then left of the move is dropped.
+/// The most iterations of collide and slide. Any motion that is then left is dropped.
 pub const MAX_SLIDES: usize = 8;
-/// A shorter move, in metres, is no move.
+/// A move shorter than this many metres counts as none.
 pub const STILL: f32 = 1e-7;
-/// In m/s. Rigid bodies have the same limit.
+/// The greatest speed, in m/s. Rigid bodies have the same limit.
 pub const MAX_SPEED: f32 = 400.0;
 /// A contact whose normal points up by less than this is a wall, not a slope.
 pub const WALL: f32 = 0.02;
@@ -18,25 +18,27 @@ pub const WALL: f32 = 0.02;
 #[derive(Clone, Copy)]
 pub struct Support {
     pub contact: MoveContact,
-    /// Of the plane that it walks along. In a groove or on the edge of a step, not the contact's own.
+    /// The normal of the plane to walk along. In a groove or on the edge of a step it is not the contact's.
     pub normal: Vec3,
 }
 
+/// One character's move for one tick, while it is being made.
 pub struct Move<'a> {
     pub(super) mover: &'a Mover,
     pub(super) state: &'a mut CharacterState,
     pub(super) queries: MoveQueries<'a>,
     pub(super) placement: Placement,
-    /// What it stands on. `None` in the air.
+    /// `None` in the air.
     pub(super) support: Option<Support>,
-    /// The height of its last firm footing, which steps are measured from.
+    /// The height of the last firm footing, which steps are measured from.
     pub(super) base: f32,
-    /// The velocity of the floor that has already carried it this tick. Until the move ends, all other
-    /// velocities are relative to this.
+    /// The velocity of the floor that has already carried the character in this tick. Until the move ends,
+    /// all other velocities are relative to this one.
     pub(super) ride: Vec3,
-    /// The level velocity of a floor that has not carried it: a belt, or one that it has just landed on.
+    /// The horizontal velocity of a floor that has not carried the character: a belt, or one just landed
+    /// on.
     pub(super) conveyed: Vec3,
-    /// How far moving walls have already pushed it this tick.
+    /// How far moving walls have already pushed the character in this tick.
     pub(super) shoved: Vec3,
     pub(super) dt: f32,
     pub(super) contacts: CharacterContacts,

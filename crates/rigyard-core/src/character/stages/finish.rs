@@ -1,4 +1,4 @@
-//! What a move leaves behind: what it met, and the state that the next one starts from.
+//! The end of a move: the contacts to report, and the state that the next move starts from.
 
 use glam::Vec3;
 
@@ -6,9 +6,9 @@ use super::context::{Move, Support, WALL};
 use crate::character::collide::MoveContact;
 use crate::character::{CharacterContact, CharacterContacts, CharacterState, Floor, Footing, MoveStageKind};
 
-/// Bumps on one collider whose normals are this alike (a cosine: 8°) are reported once.
+/// Contacts on one collider whose normals are this alike (a cosine: 8°) are reported once.
 const SAME_NORMAL: f32 = 0.99;
-/// A bounce pad launches what touches it on the side that it launches toward (a cosine).
+/// A bounce pad acts only on contacts whose normal agrees with its launch to this cosine.
 const PAD_SIDE: f32 = 0.3;
 
 impl Move<'_> {

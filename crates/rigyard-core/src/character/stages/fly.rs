@@ -1,4 +1,4 @@
-//! Moves a character through the air and down steep slopes, with bounce and friction.
+//! Ballistic motion through the air and down steep slopes, with restitution and Coulomb friction.
 
 use arrayvec::ArrayVec;
 use glam::Vec3;
@@ -11,13 +11,13 @@ use crate::parts::Pairing;
 
 /// A bounce slower than this, in m/s, does not happen, so that a landing ends.
 const LEAST_BOUNCE: f32 = 1.0;
-/// It has not landed on a floor that it is leaving faster than this, in m/s.
+/// A character that moves away from a floor faster than this, in m/s, has not landed on it.
 const LEAVING: f32 = 0.01;
-/// On a slope over the limit, friction holds back no more than this share of the pull down it. So it
-/// always slides, whatever the material.
+/// On a slope over the limit, friction holds back at most this share of the pull down the slope. So a
+/// character always slides there, whatever the material.
 const MAX_HOLD: f32 = 0.75;
 
-/// The speed at which it comes back from an impact.
+/// The speed of separation after an impact at the speed `approach`.
 pub(super) fn rebound(approach: f32, pairing: &Pairing) -> f32 {
     Some(approach * pairing.bounce).filter(|&speed| speed >= LEAST_BOUNCE).unwrap_or(0.0)
 }
@@ -30,7 +30,7 @@ enum ContactPhase {
 }
 
 impl Move<'_> {
-    /// Flies for `time` seconds. If it lands, gives the time that is then left.
+    /// Flies for `time` seconds. On landing, returns the time that is left.
     pub(super) fn fly(&mut self, wanted: Vec3, pull: Vec3, mut time: f32) -> Option<f32> {
         let steering = self.steering(wanted, time);
         self.state.steered += steering;
@@ -59,7 +59,7 @@ impl Move<'_> {
                 .apply_contacts(velocity + pull * time, ContactPhase::Resting)
                 .clamp_length_max(MAX_SPEED);
             let mut motion = velocity.midpoint(end) * time;
-            // A wall that pushed it earlier in the tick has made that much of the move already.
+            // A wall that pushed the character earlier in the tick has made that much of the move already.
             let (ahead, shoved) = std::mem::take(&mut self.shoved).normalize_and_length();
             motion -= ahead * motion.dot(ahead).clamp(0.0, shoved);
             let slide = self.placement.slide(motion);
@@ -71,8 +71,9 @@ impl Move<'_> {
         None
     }
 
-    /// The change of velocity that input makes. It never brakes a character that is already faster than
-    /// it wants, and never presses it against anything: that would let it cling to walls and climb cliffs.
+    /// Air control: the change of velocity that input makes. It never brakes a character that is already
+    /// faster than wanted. Nor does it press against a surface, which would let a character cling to walls
+    /// and climb cliffs.
     fn steering(&self, wanted: Vec3, time: f32) -> Vec3 {
         let Some(ahead) = wanted.try_normalize() else { return Vec3::ZERO };
         let lacking = wanted - level(self.state.velocity + self.ride - self.state.floor_velocity);
@@ -80,7 +81,7 @@ impl Move<'_> {
         self.placement.slide_over(Vec3::Y, change.clamp_length_max(self.mover.settings.air_control * time))
     }
 
-    /// Takes back the steering that has run it into something, before friction can act on it.
+    /// Removes the air control that presses against a contact, before friction can act on that pressure.
     fn without_pressing(&mut self, mut velocity: Vec3) -> Vec3 {
         for contact in &self.placement.contacts {
             let (away, steepness) = level(contact.normal).normalize_and_length();
@@ -93,7 +94,7 @@ impl Move<'_> {
         velocity
     }
 
-    /// Takes its footing if it is on a floor that it is neither leaving nor about to bounce off.
+    /// Lands on a floor that the character touches, unless it is leaving that floor or will bounce off it.
     fn land(&mut self, velocity: Vec3) -> bool {
         let Some(support) = self.support_at(&self.placement) else { return false };
         let surface = self.surface_velocity(&support.contact);
@@ -103,9 +104,9 @@ impl Move<'_> {
             return false;
         }
         self.stand_on(Some(support));
-        // A dynamic floor has yet to make this tick's move, and will carry it through all of that.
+        // A dynamic floor has yet to make this tick's move, and will carry the character through all of it.
         self.conveyed = if self.is_dynamic(&support.contact) { Vec3::ZERO } else { level(surface) };
-        // Its legs take up as much speed as they could have made. It skids with the rest.
+        // The legs absorb up to the walking speed. The rest becomes a skid.
         self.state.skid = level(relative) - level(relative).clamp_length_max(self.mover.settings.speed);
         let what = self.describe(MoveContact { normal: support.normal, ..support.contact });
         let summary = || format!("Landed at {:.2} m/s on {what}.", approach.max(0.0));
@@ -113,12 +114,12 @@ impl Move<'_> {
         true
     }
 
-    /// Its velocity after all that it touches has pushed back, and rubbed.
+    /// The velocity after the normal and friction impulses of all contacts.
     fn apply_contacts(&mut self, velocity: Vec3, phase: ContactPhase) -> Vec3 {
         let mut planes = ArrayVec::<HalfSpace, MAX_CONTACTS>::new();
         let mut hardest: Option<(MoveContact, Vec3, f32)> = None;
         for contact in &self.placement.contacts {
-            // A dynamic body's blows reach it as knocks, which know the masses.
+            // A dynamic body's impacts arrive as knocks, which take the masses into account.
             let surface = if self.is_dynamic(contact) { -self.ride } else { self.surface_velocity(contact) };
             let approach = (surface - velocity).dot(contact.normal);
             let back =

@@ -15,8 +15,8 @@ impl Move<'_> {
         placement.contacts.iter().copied().max_by(|a, b| a.normal.y.total_cmp(&b.normal.y))
     }
 
-    /// A floor, or steep surfaces that between them hold it up as well as a floor would. Without the
-    /// second, a character that fell into a groove could never walk or jump out.
+    /// A walkable floor, or steep surfaces that together hold the character up as a floor would. Without
+    /// the second case, a character that fell into a groove could never walk or jump out.
     pub(super) fn support_at(&self, placement: &Placement) -> Option<Support> {
         let contact = self.most_upright(placement)?;
         let normal = match placement.contacts.len() {
@@ -29,14 +29,14 @@ impl Move<'_> {
         self.is_walkable(normal).then_some(Support { contact, normal })
     }
 
-    /// Takes a firm footing, or none.
+    /// Sets the support, and measures later steps from its height.
     pub(super) fn stand_on(&mut self, support: Option<Support>) {
         self.support = support;
         self.base = support.map_or(self.base, |support| support.contact.point.y);
     }
 
-    /// Bends a level move along the floor and the walls. In a valley it takes whichever floor lets it
-    /// go most nearly where it wants.
+    /// Clips a horizontal move to the floor and the walls. In a valley, uses the floor that leaves the move
+    /// nearest to `wanted`.
     pub(super) fn slide_on_floor(&self, placement: &Placement, wanted: Vec3) -> Vec3 {
         let floors = placement.contacts.iter().filter(|contact| self.is_walkable(contact.normal));
         let miss = |slide: &Vec3| level(*slide).distance_squared(wanted);
@@ -48,7 +48,8 @@ impl Move<'_> {
         })
     }
 
-    /// How fast a touched surface moves, belt and all, relative to what has carried the character.
+    /// The velocity of a touched surface, with its conveyor's, relative to the floor that has carried the
+    /// character.
     pub(super) fn surface_velocity(&self, contact: &MoveContact) -> Vec3 {
         let surroundings = self.queries.surroundings;
         let belt = surroundings.belt(contact.collider).reject_from_normalized(contact.normal);

@@ -1,4 +1,5 @@
-//! One move, stage by stage: carry, push out, and then walk or fly until the tick's time is spent.
+//! One move of collide and slide: carry, depenetrate, and then walk or fly until the tick's time is spent.
+//! `sequence` has the order.
 
 mod carry;
 mod context;

@@ -1,4 +1,5 @@
-//! Writes the trace. Without one, a note costs a branch.
+//! Writes the trace of a move. In a move that is not traced, each note costs one branch and allocates
+//! nothing.
 
 use std::fmt;
 
@@ -11,10 +12,10 @@ use crate::character::state::slope_of;
 use crate::character::trace::length;
 use crate::character::{MoveHit, MoveStage, MoveStageKind, MoveTrace};
 
-/// A plane holds a slide if the slide leaves it at under this angle, in radians.
+/// A plane counts as active if the slide leaves it at under this angle, in radians.
 const HOLDS: f32 = 1e-3;
 
-/// A contact in words.
+/// Prints a contact as a floor, a slope, a wall or a ceiling.
 #[derive(Clone, Copy)]
 pub struct SurfaceKind {
     normal: Vec3,
@@ -57,7 +58,7 @@ impl<'a> Move<'a> {
         }
     }
 
-    /// Records that `wanted` was bent into `slide`, if it was.
+    /// Records that `wanted` was clipped to `slide`, if the two differ.
     #[inline]
     pub(super) fn note_slide(&mut self, wanted: Vec3, slide: Vec3) {
         if self.trace.is_none() || wanted.distance(slide) <= wanted.length() * HOLDS {

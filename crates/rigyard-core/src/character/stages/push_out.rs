@@ -1,4 +1,4 @@
-//! Frees a character from what it overlaps.
+//! Depenetration: finds the nearest free position by adding the deepest contact's plane, one at a time.
 
 use arrayvec::ArrayVec;
 use glam::Vec3;
@@ -13,12 +13,12 @@ use crate::parts::CharacterShape;
 
 /// Deeper into the skin than this, in metres, is an overlap. A sweep never leaves one.
 const OVERLAP: f32 = 2.0 * SLACK;
-/// Rapier pushes dynamic bodies out of a character. The character gives way only to one heavier than
-/// itself that is this many metres inside it.
+/// Rapier pushes dynamic bodies out of a character. The character itself is pushed only by a heavier body
+/// that is this many metres inside it.
 const CRUSH_DEPTH: f32 = 0.02;
 /// An escape that needs more planes than this has failed.
 const MAX_PLANES: usize = 10;
-/// An escape looks again each time that it has gone this share of the radius, so that the axis cannot
+/// An escape finds its contacts again after each step of this share of the radius, so that the axis cannot
 /// cross a thin wall unseen.
 const ESCAPE_STRIDE: f32 = 0.45;
 const MAX_ESCAPE_STRIDES: usize = 48;
@@ -30,7 +30,7 @@ enum OffFloors {
     AlongNormal,
 }
 
-/// Each a share of the skin to keep. Where there is no room for all of it, less will do.
+/// The attempts to depenetrate, in order, each with the share of the skin that it keeps.
 const ATTEMPTS: [(f32, OffFloors); 5] = [
     (1.0, OffFloors::StraightUp),
     (1.0, OffFloors::AlongNormal),
@@ -40,7 +40,7 @@ const ATTEMPTS: [(f32, OffFloors); 5] = [
 ];
 
 impl Move<'_> {
-    /// Turns to `facing` if there is room, and leaves any overlap. False if it is stuck.
+    /// Turns to `facing` if there is room, and leaves any overlap. Returns false if the character is stuck.
     pub(super) fn depenetrate(&mut self, facing: f32, places: Bounds) -> bool {
         let settings = &self.mover.settings;
         let oblong =
@@ -90,8 +90,9 @@ impl Move<'_> {
         false
     }
 
-    /// The nearest free place within its own length. Only the deepest contact is trusted, and the rest are tested again from
-    /// where that leads: seen from inside a wall, its inner edges would push sideways.
+    /// The nearest free position within the character's own length. Only the deepest contact is trusted,
+    /// and the rest are tested again from where it leads: seen from inside a wall, the wall's internal
+    /// edges would push sideways.
     fn escape(&mut self, start: Vec3, off_floors: OffFloors) -> Option<Vec3> {
         let shape = self.queries.caster.shape;
         let farthest = 2.0 * (shape.half.max_element() + self.queries.caster.skin);

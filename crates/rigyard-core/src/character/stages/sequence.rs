@@ -7,7 +7,7 @@ use crate::character::collide::BodyFilter;
 use crate::character::{CharacterContacts, Floor, MoveInput, MoveStageKind, MoveTrace, level};
 use crate::geometry::{Bounds, wrapped_angle};
 
-/// A tick can walk off an edge and land again, or land and walk off, but not go on doing so.
+/// The most changes between walking and flying in a tick: enough to leave an edge and land, or the reverse.
 const MAX_PHASES: usize = 3;
 /// Gathered beyond the move, in metres, for what one tick of gravity and steering adds to it.
 const SPARE_ROOM: f32 = 0.01;
@@ -51,7 +51,7 @@ impl<'a> Move<'a> {
         self.finish()
     }
 
-    /// Takes its footing from what it touches where it is.
+    /// Finds the footing from the contacts at the present position, without moving.
     pub fn stand_still(mut self) -> CharacterContacts {
         self.queries.gather(BodyFilter::All, Bounds::of([Vec3::ZERO]));
         self.placement = self.queries.placement(Vec3::ZERO);
@@ -60,14 +60,15 @@ impl<'a> Move<'a> {
         self.finish()
     }
 
-    /// Its facing after this tick: spun by its floor, and then turned toward `target`.
+    /// The facing after this tick: spun by the floor, and then turned toward `target`.
     fn turned(&self, spun: f32, target: Option<f32>) -> f32 {
         let (facing, most) =
             (self.state.facing + spun, self.mover.settings.turn_speed.to_radians() * self.dt);
         wrapped_angle(facing + target.map_or(0.0, |target| wrapped_angle(target - facing).clamp(-most, most)))
     }
 
-    /// The box of places that the move is likely to stay in, so that it seldom gathers twice.
+    /// The box of positions that the move is likely to stay in, so that obstacles are seldom gathered
+    /// twice.
     fn expected_places(&self, wanted: Vec3, grounded: bool) -> Bounds {
         let velocity = if grounded { wanted + self.state.skid + self.conveyed } else { self.state.velocity };
         let ahead = velocity * self.dt;

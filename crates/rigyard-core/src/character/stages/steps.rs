@@ -1,8 +1,8 @@
-//! Steps and ledges.
+//! Stair stepping, by trial sweeps up, forward and down.
 //!
-//! A round foot meets the edge of a step at a steep angle, and a slow one stays on that edge for many
-//! ticks. So the angle cannot tell a step from a cliff. Trial moves can: a step has a tread on one side,
-//! no higher than the character can step, and a floor on the other.
+//! A round foot meets the edge of a step at a steep angle, and a slow character stays on that edge for many
+//! ticks. So the angle cannot tell a step from a cliff. Trial moves can: a step has a tread on one side, no
+//! higher than the character can step, and a floor on the other.
 
 use glam::Vec3;
 
@@ -20,7 +20,7 @@ const FIRM: f32 = 0.8;
 const MAX_RISES: usize = 4;
 /// A trial goes forward by at least this share of the radius.
 const LEAST_REACH: f32 = 0.05;
-/// A trial slides down an edge this share of the radius at a time, so that it follows the curve.
+/// A trial slides down an edge by this share of the radius at a time, so as to follow the foot's curve.
 const SLIP: f32 = 0.5;
 
 impl Move<'_> {
@@ -58,8 +58,8 @@ impl Move<'_> {
         false
     }
 
-    /// What it could stand on at a spot, be it a floor or the edge of a step, and the height that the
-    /// next step would be measured from.
+    /// The support at a placement, be it a floor or the edge of a step, and the height that the next step
+    /// would be measured from.
     pub(super) fn foothold(&mut self, placement: &Placement) -> Option<(Support, f32)> {
         if let Some(support) = self.support_at(placement) {
             return Some((support, support.contact.point.y));
@@ -76,7 +76,7 @@ impl Move<'_> {
         })
     }
 
-    /// Slides down what is steep until `hold` finds a support, which must be no lower than `lowest`.
+    /// Slides down steep surfaces until `hold` finds a support, which must be no lower than `lowest`.
     pub(super) fn slip_down(
         &mut self,
         from: &Placement,
@@ -112,8 +112,8 @@ impl Move<'_> {
         contact.normal.y > -WALL && !self.is_walkable(contact.normal) && !on_character
     }
 
-    /// The height at which it could stand on top of a riser, if that is within a step of its base. The
-    /// trial rises no higher than it must, so a low lintel over the step does not spoil it.
+    /// The height of the tread above a riser, if there is one within a step of the base. The trial rises no
+    /// higher than it must, so a low lintel over the step does not block it.
     fn tread(&mut self, from: &Placement, mut riser: MoveContact) -> Option<f32> {
         let highest = self.base + self.mover.settings.step + SAME_HEIGHT;
         let toward = -level(riser.normal).try_normalize()?;
@@ -135,7 +135,8 @@ impl Move<'_> {
             if let Some(tread) = tread.filter(|tread| tread.point.y >= riser.point.y - SAME_HEIGHT) {
                 return Some(tread.point.y).filter(|&height| height <= highest);
             }
-            // What stopped it going forward, or else what it came down on, is more of the riser.
+            // What blocked the trial going forward, or else what the trial came down on, is more of the
+            // riser.
             let more =
                 |contact: &&MoveContact| self.may_be_riser(contact) && contact.normal.dot(toward) < -WALL;
             let candidates =
@@ -150,7 +151,8 @@ impl Move<'_> {
         None
     }
 
-    /// From the feet to an edge that it stands firmly on, when that edge lies in a level direction.
+    /// The offset from the feet to an edge that is stood on firmly, when the edge lies in the direction
+    /// `toward`.
     fn firm_stance(&self, toward: Vec3) -> Vec3 {
         let (sin, cos) = (self.mover.settings.slope_limit * FIRM).to_radians().sin_cos();
         let (caster, direction) = (&self.queries.caster, toward * sin - Vec3::Y * cos);

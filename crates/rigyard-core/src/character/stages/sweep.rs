@@ -8,7 +8,7 @@ use crate::character::collide::SweepHit;
 use crate::character::trace::length;
 
 impl Move<'_> {
-    /// Sweeps the character itself, as against a trial.
+    /// Sweeps the character and records what it hits. Trial moves call `MoveQueries::advance` instead.
     pub(super) fn advance(&mut self, motion: Vec3) -> Option<SweepHit> {
         let hit = self.queries.advance(&mut self.placement, motion);
         let made = motion * hit.map_or(1.0, |hit| hit.fraction);

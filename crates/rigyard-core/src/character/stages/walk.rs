@@ -1,4 +1,4 @@
-//! Moves a character along the floor. Input sets its level velocity, and the floor sets its height.
+//! Walking, with ground snapping. Input sets the horizontal velocity, and the floor sets the height.
 
 use glam::Vec3;
 
@@ -7,18 +7,18 @@ use crate::character::collide::{ARRIVED, TOUCH};
 use crate::character::trace::length;
 use crate::character::{Floor, MoveStageKind, level};
 
-/// It finds the floor again each time that it has gone this share of its radius. Higher, and a fast
-/// character can miss the treads of a stair.
+/// The floor is found again after each stride of this share of the radius. Higher, and a fast character can
+/// miss the treads of a stair.
 const STRIDE: f32 = 0.5;
 const MAX_STRIDES: f32 = 32.0;
-/// It follows a drop of this many metres even with no snap, as a floor is never quite flat.
+/// A drop of this many metres is followed even with no snap, as a floor is never quite flat.
 const LEAST_SNAP: f32 = 0.002;
 /// One stride tries this many steps at most.
 const STEP_TRIES: u32 = 2;
 
 impl Move<'_> {
-    /// Friction on what wind and knocks have given it. It holds entirely until the pull is over the
-    /// static friction, and then only slows the skid.
+    /// Coulomb friction on the skid from wind and knocks. Static friction holds until the pull exceeds it,
+    /// and dynamic friction then only slows the skid.
     pub(super) fn grip(&mut self, floor: Floor, pull: Vec3) {
         let pushed = self.state.skid + level(pull) * self.dt;
         if pushed == Vec3::ZERO {
@@ -31,7 +31,7 @@ impl Move<'_> {
         self.state.skid = pushed.normalize_or_zero() * speed.clamp(0.0, MAX_SPEED);
     }
 
-    /// A skid bounces off walls and rubs along them, as a body would. Its own walking does neither.
+    /// A skid bounces off walls and rubs along them, as a body would. Walking does neither.
     pub(super) fn skid_off_walls(&mut self) {
         for contact in self.contacts.iter().filter(|contact| contact.normal.y < self.mover.least_up) {
             let normal = level(contact.normal).normalize_or_zero();
@@ -45,7 +45,7 @@ impl Move<'_> {
         }
     }
 
-    /// Walks for `time` seconds. If it leaves the floor, gives the time that is then left.
+    /// Walks for `time` seconds. On leaving the floor, returns the time that is left.
     pub(super) fn walk(&mut self, wanted: Vec3, time: f32) -> Option<f32> {
         let (skid, belt) = (self.state.skid, self.conveyed);
         let whole = (wanted + skid + belt) * time;
@@ -82,7 +82,7 @@ impl Move<'_> {
         None
     }
 
-    /// Slides through a level move. True if it stepped up on the way.
+    /// Collides and slides through a horizontal move. Returns whether it stepped up on the way.
     fn stride(&mut self, mut wanted: Vec3, mut step_tries: u32) -> bool {
         let mut stepped = false;
         for _ in 0..MAX_SLIDES {
@@ -100,8 +100,8 @@ impl Move<'_> {
         stepped
     }
 
-    /// Finds the floor again after a stride from `start` that was to be `stride` long. False if there
-    /// is none.
+    /// Snaps to the floor after a stride from `start` that was to be `stride` long. Returns false if there
+    /// is no floor.
     fn settle(&mut self, start: Vec3, stride: f32) -> bool {
         let resting = self.support_at(&self.placement).filter(|support| support.contact.clearance <= ARRIVED);
         if resting.is_some() {
@@ -117,8 +117,8 @@ impl Move<'_> {
         {
             return false;
         }
-        // A stride that rose can overhang a leaning wall, and has to come back down it. But a slip that
-        // would take it farther than it was walking is a fall.
+        // A stride that rose can end over a leaning wall, and has to come back down that wall. But a slip
+        // that goes farther than the stride is a fall.
         let found =
             self.foothold(&below).map(|(support, base)| (below.clone(), support, base)).or_else(|| {
                 let slipped = self.slip_down(&below, start.y - snap, Self::foothold);
@@ -137,9 +137,10 @@ impl Move<'_> {
         true
     }
 
-    /// Goes on through the air as fast as the stride from `start` went.
+    /// Starts a fall, at the velocity of the stride from `start`.
     fn leave_floor(&mut self, start: Vec3, wanted: Vec3, time: f32) {
-        // The stride ran down the tangent of a floor that has ended. Only gravity takes it down now.
+        // The stride ran down the tangent of a floor that has ended. From here only gravity lowers the
+        // character.
         if self.placement.at.y < start.y {
             let back = Vec3::Y * (start.y - self.placement.at.y);
             self.queries.advance(&mut self.placement, back);

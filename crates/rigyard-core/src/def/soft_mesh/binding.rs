@@ -1,4 +1,4 @@
-//! The drawn mesh, on a net that has moved and perhaps torn.
+//! Binds the drawn mesh to a net, and deforms it as the net moves and tears.
 
 use glam::{Mat3, Vec3};
 
@@ -11,8 +11,8 @@ use crate::geometry::{Mesh, MeshData, nets};
 /// Vertices of one point are shaded as one if their normals agreed to this cosine. So a texture's
 /// seam stays unseen, and a hard edge stays hard.
 const SMOOTH_COSINE: f32 = 0.98;
-/// How much a face's own turn counts in a cage point's frame, against its neighbours' places. It
-/// decides only the direction that they leave open.
+/// The weight of a face's normal in a cage point's frame, against the neighbours' positions. It decides
+/// only the direction that the neighbours leave open.
 const TURN_WEIGHT: f32 = 0.02;
 
 pub enum RenderBinding {
@@ -25,7 +25,7 @@ pub enum RenderBinding {
         bind_positions: Vec<Vec3>,
         point_of: Vec<Vec<Option<u32>>>,
     },
-    /// Of this radius.
+    /// A tube of this radius round a rope.
     Tube(f32),
 }
 
@@ -143,7 +143,8 @@ fn render_mesh(
     data
 }
 
-/// For each point of a cage, the linear map that best takes its surroundings to where they are now.
+/// For each point of a cage, the deformation gradient: the least-squares map of its neighbours from their
+/// bind positions to their present ones.
 fn frames(net: &Net, bind_positions: &[Vec3], positions: &[Vec3]) -> Vec<Mat3> {
     let outer = |a: Vec3, b: Vec3| Mat3::from_cols(a * b.x, a * b.y, a * b.z);
     let axes = |[a, b, c]: [Vec3; 3]| {

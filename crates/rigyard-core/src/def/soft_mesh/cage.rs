@@ -1,4 +1,4 @@
-//! A coarse stand-in for a dense mesh, and how the mesh rides on it.
+//! A coarse cage for a dense mesh, by vertex clustering, and the weights that skin the mesh to it.
 
 use std::collections::{HashMap, HashSet};
 
@@ -14,8 +14,8 @@ const CARRIERS: usize = 4;
 /// The cage's points that carry one point of the mesh, with weights that sum to 1.
 pub type CageWeights = [(u32, f32); CARRIERS];
 
-/// Merges the points in each cell of a grid, so it takes any mesh, however broken. `None` if no
-/// triangle is left.
+/// Merges the points in each cell of a grid, which works on any mesh, however broken. `None` if no triangle
+/// is left.
 pub fn coarsen(fine: &Topology, stretch: Mat3, spacing: f32) -> Option<(Topology, Vec<CageWeights>)> {
     let places: Vec<_> = fine.points.iter().map(|&point| stretch * point).collect();
     let bounds = Bounds::of(places.iter().copied());
@@ -67,7 +67,7 @@ pub fn coarsen(fine: &Topology, stretch: Mat3, spacing: f32) -> Option<(Topology
         let miss = |knot: &u32| bind_positions[*knot as usize].distance_squared(to);
         (0..bind_positions.len() as u32).min_by(|a, b| miss(a).total_cmp(&miss(b)))
     };
-    // What is too small to have a triangle of its own rides on whatever is nearest.
+    // A cell with no triangle of its own is bound to the nearest point of the cage.
     let homes = point_of.iter().zip(&chosen).map(|(own, &(_, point))| own.or_else(|| nearest(places[point])));
     let homes: Vec<u32> = homes.collect::<Option<_>>()?;
     let adjacency = Adjacency::neighbours(
@@ -82,7 +82,7 @@ pub fn coarsen(fine: &Topology, stretch: Mat3, spacing: f32) -> Option<(Topology
     Some((cage, cage_weights))
 }
 
-/// Weights fall to nothing at the first point that is left out, so no crease shows where one takes
+/// Weights fall to zero at the nearest point that is left out, so no crease shows where one point takes
 /// over from another.
 fn weights_at(place: Vec3, near: impl Iterator<Item = u32>, bind_positions: &[Vec3]) -> CageWeights {
     let mut near: Vec<_> = near.map(|knot| (bind_positions[knot as usize].distance(place), knot)).collect();

@@ -39,7 +39,7 @@ pub struct CookedMesh {
     /// The edits that match no point of this mesh.
     pub lost: SoftEdits,
     pub leak: Option<Leak>,
-    /// How far from its points and faces its surface is, in metres.
+    /// The collision radius of the points and faces, in metres.
     pub radius: f32,
     keys: MarkKeys,
     pub(super) binding: RenderBinding,
@@ -183,7 +183,7 @@ fn sticks(links: &[links::StickLink], rest: &[Vec3], marks: &SoftMarks, settings
     links.iter().map(stick).collect()
 }
 
-/// A point that a kept pose does not know goes with the nearest one that it does.
+/// Where each point starts. A point that the saved pose lacks is shifted with the nearest one that it has.
 fn start(net: &Net, marks: &SoftMarks) -> Vec<Vec3> {
     let mut shifts = vec![None; net.points.len()];
     marks.pose.iter().for_each(|(&point, &by)| shifts[point as usize] = Some(by));

@@ -30,7 +30,7 @@ pub fn links(topology: &Topology, rest: &[Vec3], settings: &SoftBody) -> Vec<Sti
     links
 }
 
-/// In N/m. The braces share theirs.
+/// The stiffness of a kind of stick, in N/m. That of braces is the total for all of them.
 pub fn stiffness(kind: StickKind, settings: &SoftBody) -> f32 {
     match kind {
         StickKind::Edge | StickKind::Added => settings.stretch,
@@ -68,7 +68,8 @@ fn surface_links(triangles: &[[u32; 3]], rest: &[Vec3]) -> Vec<StickLink> {
         links.push((ends, StickKind::Edge));
         for pair in edge.windows(2) {
             match onward(&pair[0]).zip(onward(&pair[1])) {
-                // Along the weave, so that bending does not stiffen it against shear.
+                // Bend sticks follow the rows and columns of quads, so that they do not stiffen the cloth
+                // against shear.
                 Some((near, far)) => links.extend([0, 1].map(|end| ([near[end], far[end]], StickKind::Bend))),
                 None => links.push(([pair[0].wing, pair[1].wing], StickKind::Bend)),
             }
@@ -85,7 +86,7 @@ fn is_diagonal(one: &HalfEdge, other: &HalfEdge, rest: &[Vec3]) -> bool {
     a.distance_squared(b) > longest_side * 1.002 && normals[0].dot(normals[1]) > QUAD_FLATNESS
 }
 
-/// From each point, straight and slanting through the inside to the far wall.
+/// Braces from each point through the inside to the far wall, straight and slanting.
 fn braces(triangles: &[[u32; 3]], rest: &[Vec3]) -> Vec<[u32; 2]> {
     if triangles.is_empty() {
         return Vec::new();

@@ -1,4 +1,4 @@
-//! A body's edits by point, and their passage to and from the file's keys.
+//! A body's edits by point index, converted to and from the file, which keys them by position.
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -1,4 +1,4 @@
-//! From a mesh and its settings to a net.
+//! Cooks a mesh and its settings into a net of points and sticks.
 
 mod binding;
 mod cage;

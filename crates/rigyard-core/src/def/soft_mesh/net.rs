@@ -38,7 +38,7 @@ pub struct Net {
     pub points: Vec<Point>,
     pub sticks: Vec<Stick>,
     pub triangles: Vec<[u32; 3]>,
-    /// The lengths of a rope, which have no faces.
+    /// The segments of a rope, which have no faces.
     pub cords: Vec<[u32; 2]>,
 }
 
@@ -46,7 +46,7 @@ pub struct Net {
 pub const NO_LENGTH: f32 = 1e-7;
 
 impl Stick {
-    /// How much longer than at rest it is, as a share. Negative when it is squeezed.
+    /// The stick's extension as a share of its rest length. Negative under compression.
     pub fn strain(&self, positions: &[Vec3]) -> f32 {
         let [a, b] = self.ends.map(|end| positions[end as usize]);
         if self.length > NO_LENGTH { a.distance(b) / self.length - 1.0 } else { 0.0 }
@@ -61,7 +61,7 @@ pub fn sides([a, b, c]: [u32; 3]) -> [[u32; 2]; 3] {
     [[a, b], [b, c], [c, a]]
 }
 
-/// Negative if the triangles face inward.
+/// The enclosed volume, which is negative if the triangles face inward.
 pub fn volume_of(triangles: &[[u32; 3]], position: impl Fn(u32) -> Vec3) -> f32 {
     let Some(apex) = triangles.first().map(|triangle| position(triangle[0])) else { return 0.0 };
     let sixfold = |triangle: &[u32; 3]| {
@@ -71,7 +71,8 @@ pub fn volume_of(triangles: &[[u32; 3]], position: impl Fn(u32) -> Vec3) -> f32 
     (triangles.iter().map(sixfold).sum::<f64>() / 6.0) as f32
 }
 
-/// For each of `count` things, which group the links join it into, numbered in order of first appearance.
+/// Connected components, by union-find: the component of each of `count` items, numbered in order of first
+/// appearance.
 pub fn groups(count: usize, links: impl IntoIterator<Item = [u32; 2]>) -> Vec<u32> {
     let mut leader: Vec<u32> = (0..count as u32).collect();
     for link in links {
@@ -93,7 +94,7 @@ pub fn groups(count: usize, links: impl IntoIterator<Item = [u32; 2]>) -> Vec<u3
     leader
 }
 
-/// For each point, a list of things at it.
+/// For each point, a list of indices, stored as compressed sparse rows.
 pub struct Adjacency {
     starts: Vec<u32>,
     items: Vec<u32>,
@@ -113,12 +114,12 @@ impl Adjacency {
         Self { starts, items }
     }
 
-    /// The place in `lists` of each list that has the point.
+    /// For each point, the indices of the lists that have it.
     pub fn members<const N: usize>(points: usize, lists: impl Iterator<Item = [u32; N]> + Clone) -> Self {
         Self::new(points, lists.zip(0..).flat_map(|(list, index)| list.map(|point| (point, index))))
     }
 
-    /// The points that each is linked to.
+    /// For each point, the points that it is linked to.
     pub fn neighbours(points: usize, links: impl Iterator<Item = [u32; 2]> + Clone) -> Self {
         Self::new(points, links.flat_map(|[a, b]| [(a, b), (b, a)]))
     }

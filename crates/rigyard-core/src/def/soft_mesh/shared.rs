@@ -10,10 +10,10 @@ use super::net::Net;
 use super::recipe::{Recipe, SoftSource};
 use crate::geometry::MeshData;
 
-/// A mesh of this many triangles is woven within a frame or two.
+/// A mesh of this many triangles is cooked within a frame or two.
 const QUICK_TRIANGLES: usize = 10_000;
 
-/// A recipe, and the net that is woven from it when first asked for.
+/// A recipe, and the net that is cooked from it when first asked for.
 pub struct SoftMesh {
     pub recipe: Recipe,
     cooked_mesh: OnceLock<Result<CookedMesh, CookError>>,
@@ -32,8 +32,8 @@ impl fmt::Debug for SoftMesh {
 }
 
 impl SoftMesh {
-    /// Shares the fabric of an equal recipe that is still in use, so that an edit to one object does
-    /// not weave every other again.
+    /// Shares the mesh of an equal recipe that is still in use, so that an edit to one object does not cook
+    /// every other again.
     pub fn of(recipe: Recipe) -> Arc<Self> {
         static IN_USE: Mutex<Vec<Weak<SoftMesh>>> = Mutex::new(Vec::new());
         let mut in_use = IN_USE.lock().unwrap_or_else(PoisonError::into_inner);
@@ -50,7 +50,7 @@ impl SoftMesh {
         self.cooked_mesh.get_or_init(|| CookedMesh::new(&self.recipe)).as_ref().map_err(|error| *error)
     }
 
-    /// The same, unless that means a wait which a window would show.
+    /// As [`Self::cooked`], but `None` if cooking would take long enough to stall a window.
     pub fn cooked_if_quick(&self) -> Option<Result<&CookedMesh, CookError>> {
         let is_small = match &self.recipe.source {
             SoftSource::Surfaces(all) => {

@@ -1,4 +1,4 @@
-//! Finds the point that is near a place.
+//! A spatial hash, which finds the point that is near a position.
 
 use std::collections::HashMap;
 

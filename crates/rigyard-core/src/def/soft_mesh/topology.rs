@@ -1,4 +1,4 @@
-//! The welded surface that a net is woven on.
+//! The welded surface that a net is built on.
 
 use std::sync::Arc;
 
@@ -55,7 +55,7 @@ pub struct HalfEdge {
     pub forward: bool,
 }
 
-/// Sorted, so that those of one edge are together.
+/// Every half-edge, sorted so that those of one edge are together.
 pub fn half_edges(triangles: &[[u32; 3]]) -> Vec<HalfEdge> {
     let of = |(&corners, triangle): (&[u32; 3], u32)| {
         (0..3).map(move |side| {
@@ -94,7 +94,7 @@ pub fn leak_of(triangles: &[[u32; 3]], points: &[Vec3]) -> Option<Leak> {
 /// A mesh with its seams closed.
 pub struct Welded {
     pub topology: Topology,
-    /// For each of the hull's triangles.
+    /// The drawn face for each of the topology's triangles.
     pub faces: Vec<RenderFace>,
     /// For each surface, the point of each vertex that a triangle uses.
     pub point_of: Vec<Vec<Option<u32>>>,

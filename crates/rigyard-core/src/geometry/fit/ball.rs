@@ -1,10 +1,10 @@
-//! The smallest sphere round some points.
+//! The minimum bounding sphere of some points, by pivoting on a support set.
 
 use glam::{DVec3, Vec3};
 
-/// It is done when no point is outside by more than this share of the squared radius.
+/// The search ends when no point is outside by more than this share of the squared radius.
 const SETTLED: f64 = 1e-9;
-/// Each pass makes the ball larger, and ten are usual. This stops one that rounding keeps going.
+/// Each pass makes the ball larger, and ten are usual. This limit ends a search that rounding keeps going.
 const MAX_PASSES: usize = 100;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -14,7 +14,7 @@ pub struct Ball {
 }
 
 impl Ball {
-    /// Keeps the few points that hold the ball, and swaps in the farthest point until none is outside.
+    /// Keeps the ball's support set, and swaps in the farthest point until none is outside.
     pub fn around(points: impl IntoIterator<Item = Vec3>) -> Self {
         let points: Vec<DVec3> = points.into_iter().map(|point| point.as_dvec3()).collect();
         let mut centre = points.first().copied().unwrap_or_default();

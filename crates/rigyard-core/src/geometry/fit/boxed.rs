@@ -1,4 +1,4 @@
-//! A tight box round some points.
+//! A tight oriented bounding box of some points.
 //!
 //! The smallest box nearly always has a face flush with a face of the hull, or with two of its edges.
 //! Each such direction is tried as one axis, with the smallest rectangle across it for the other two.
@@ -68,7 +68,7 @@ fn directions(hull: &ConvexHull) -> Vec<Vec3> {
     normals.into_iter().chain(across.filter_map(Vec3::try_normalize)).collect()
 }
 
-/// The `count` lines along which the vectors have the most length in all.
+/// The `count` directions in which the vectors have the greatest total length.
 fn heaviest(vectors: impl Iterator<Item = Vec3>, count: usize) -> Vec<Vec3> {
     let mut vectors: Vec<_> = vectors.map(Vec3::normalize_and_length).filter(|v| v.1 > 0.0).collect();
     vectors.sort_by(|a, b| b.1.total_cmp(&a.1));
@@ -84,7 +84,7 @@ fn heaviest(vectors: impl Iterator<Item = Vec3>, count: usize) -> Vec<Vec3> {
     lines.into_iter().take(count).map(|line| line.0).collect()
 }
 
-/// Axes with Z along `axis`, and the others along the smallest rectangle round the points' shadow.
+/// Axes with Z along `axis`, and the others along the smallest rectangle round the points' projection.
 fn axes_about(axis: Vec3, points: &[Vec3]) -> Mat3 {
     let axis = axis.normalize();
     let (u, v) = axis.any_orthonormal_pair();

@@ -19,7 +19,7 @@ const CONCAVITY: f32 = 0.002;
 const FREE_MERGE: f32 = 0.02;
 /// The corners that a part keeps while it is merged, if the budget is not higher.
 const WORKING_CORNERS: usize = 48;
-/// How many filled voxels are checked for being a room.
+/// How many filled voxels are sampled to tell a hollow room from a solid.
 const ROOM_SAMPLES: usize = 64;
 
 /// At most `pieces` hulls of at most `corners` corners. `None` if `go_on` said to stop.
@@ -40,7 +40,7 @@ pub fn decompose(
 
 /// The points that each part's hull is to wrap.
 fn cut(skin: &Skin, pieces: usize) -> Vec<Vec<Vec3>> {
-    // V-HACD cuts only along its axes, so give it those of the mesh.
+    // V-HACD cuts only along its axes, so the mesh is turned to align its oriented box with them.
     let turn = OrientedBox::around(skin.positions()).rotation;
     let points: Vec<_> = skin.positions().iter().map(|&point| turn.inverse() * point).collect();
     let voxelise = |fill| VoxelSet::voxelize(&points, skin.triangles(), RESOLUTION, fill, true);
@@ -79,7 +79,7 @@ fn core(part: &VoxelSet) -> impl Iterator<Item = Vec3> {
 
 struct Merger {
     pair: [usize; 2],
-    /// The volume that it adds.
+    /// The volume that the merge adds.
     cost: f32,
     free: bool,
 }

@@ -1,4 +1,4 @@
-//! How far some convex colliders stray from a mesh.
+//! How far some convex colliders stray from a mesh: a one-sided Hausdorff distance, by branch and bound.
 
 use std::cmp::Ordering;
 use std::collections::BinaryHeap;
@@ -19,12 +19,12 @@ const CLIMB_STEPS: usize = 40;
 /// A step of the climb must gain this share of its length, or rounding would lead it along a ridge.
 const WORTH_A_STEP: f32 = 0.01;
 
-/// How much is wanted of a measure.
+/// How exactly a distance is wanted.
 #[derive(Clone, Copy, Debug)]
 pub enum Precision {
-    /// Its value, to this many metres.
+    /// The value, to within this many metres.
     Within(f32),
-    /// Only which side of this many metres it is on.
+    /// Only whether the value is above or below this many metres.
     Against(f32),
 }
 
@@ -159,7 +159,7 @@ impl GapSearch<'_> {
         matches!(self.precision, Precision::Against(limit) if self.widest > limit)
     }
 
-    /// The gap at a point, or more, and the nearest triangle. The gap is negative in matter.
+    /// An upper bound on the gap at a point, and the nearest triangle. The gap is negative inside the mesh.
     fn measure(&mut self, point: Vec3, margin: f32) -> (f32, parry3d::shape::Triangle) {
         let (distance, nearest) = self.skin.nearest(point);
         // Rays cost more than distances, so they are cast only where the side matters.
@@ -173,7 +173,7 @@ impl GapSearch<'_> {
         (gap, nearest)
     }
 
-    /// `None` once the answer is known.
+    /// Bounds the gap on one triangle. `None` once the answer is known.
     fn patch(&mut self, corners: [Vec3; 3], margin: f32) -> Option<Patch> {
         if self.is_decided() {
             return None;
@@ -181,14 +181,15 @@ impl GapSearch<'_> {
         let centre = corners.iter().sum::<Vec3>() / 3.0;
         let (gap, nearest) = self.measure(centre, margin);
         let most = |distance: &dyn Fn(Vec3) -> f32| corners.into_iter().map(distance).fold(0.0, f32::max);
-        // The gap grows no faster than one moves. And the distance to one triangle is convex, so it
-        // is greatest at a corner.
+        // The gap changes by no more than the distance moved. And the distance to one triangle is convex,
+        // so it is greatest at a corner.
         let by_slope = gap + most(&|corner| corner.distance(centre));
         let by_triangle = margin + most(&|corner| nearest.distance_to_local_point(corner, true));
         Some(Patch { corners, margin, bound: by_slope.min(by_triangle) })
     }
 
-    /// A box round a room lies flat on its walls, and the gap is all on the inside.
+    /// Samples a collider's inside. A box round a room lies flat on the walls, so its whole gap is inside
+    /// it.
     fn sound_depths(&mut self, piece: &Piece) {
         let local = Bounds::from(piece.shape.compute_local_aabb());
         // Roberts' sequence, which spreads any number of points evenly and starts at the centre.
@@ -201,7 +202,8 @@ impl GapSearch<'_> {
         }
     }
 
-    /// Moves away from the mesh through the air that a piece fills, to the top of the nearest peak.
+    /// Hill climbing: moves away from the mesh through the air that a collider fills, to a local maximum of
+    /// the gap.
     fn climb(&mut self, piece: &Piece, start: Vec3) {
         let within = |point: Vec3| piece.shape.project_point(&piece.pose, point, true).point;
         let mut point = within(start);

@@ -40,9 +40,10 @@ struct Face {
     origin: Point,
     /// The length of `normal`.
     scale: f64,
-    /// The points that are farther above it than above the other faces that were made with it.
+    /// The face's outside set: the points that are farther above it than above the other faces made with
+    /// it.
     outside: Vec<usize>,
-    /// The highest of those, and its distance in grid steps.
+    /// The farthest point of `outside`, and its distance in grid steps.
     peak: Option<(usize, f64)>,
 }
 

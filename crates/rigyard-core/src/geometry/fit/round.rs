@@ -1,4 +1,4 @@
-//! Tight capsules and cylinders round some points.
+//! Tight bounding capsules and cylinders of some points, by a local search for the axis.
 
 use glam::Vec3;
 
@@ -49,7 +49,7 @@ fn search(points: &[Vec3], wrap: Wrap) -> Rod {
         Vec3::AXES.map(|axis| rotation * axis).into_iter().chain((farthest(tip) - tip).try_normalize());
     let guess = cheapest(guesses, volume).unwrap_or(Vec3::Y);
 
-    // In order of tidiness, so that a later one has to earn its place.
+    // The mesh's own axes come first, and a later one is chosen only if it is clearly tighter.
     for axis in [Vec3::X, Vec3::Z, guess, descend(guess, volume)] {
         let rod = wrap(if axis.y < 0.0 { -axis } else { axis }, points);
         if rod.1 < best.1 * WORTH_TURNING {

@@ -1,4 +1,4 @@
-//! An art mesh as the border between matter and air.
+//! Inside and outside tests for an art mesh, which may have holes, by a vote of rays.
 
 use glam::{Vec3, vec3};
 use parry3d::query::{PointQueryWithLocation, Ray, RayCast};
@@ -16,8 +16,8 @@ const VOTERS: [Vec3; 6] = [
     vec3(0.917, 0.196, 0.347),
     vec3(-0.761, -0.038, 0.648),
 ];
-/// Of twelve rays. More than half, so that the back of a lone wall is air; fewer than all, so that a
-/// crate with no bottom is matter.
+/// How many of the twelve rays must say inside. More than half, so that the back of a lone wall is outside;
+/// fewer than all, so that a crate with no bottom has an inside.
 const MAJORITY: usize = 8;
 
 pub struct Skin(TriMesh);
@@ -43,8 +43,7 @@ impl Skin {
         (projection.point.distance(point), self.0.triangle(triangle))
     }
 
-    /// Whether a point is in the open, or in a room, as against in the stuff that the mesh stands for.
-    /// Art meshes have holes, so rays vote.
+    /// Whether a point is in the open or in a room, and not within the solid that the mesh stands for.
     pub fn is_air(&self, point: Vec3) -> bool {
         let rays = VOTERS.into_iter().flat_map(|direction| [direction, -direction]);
         let (mut matter, mut air) = (0, 0);

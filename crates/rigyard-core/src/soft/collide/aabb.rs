@@ -2,10 +2,11 @@
 
 use glam::Vec3A;
 
-/// Neighbours in a list are mostly neighbours in space, so this many share one search.
+/// Neighbours in a list are mostly neighbours in space, so this many points or faces share one query of a
+/// tree.
 pub const BLOCK: usize = 16;
 
-/// A box that is quick to test.
+/// An axis-aligned box in SIMD vectors.
 #[derive(Clone, Copy)]
 pub struct Aabb3A {
     pub min: Vec3A,

@@ -1,5 +1,5 @@
-//! A body's edges against ridges, and its faces against the ridges' ends. These keep a pole or a
-//! table's corner from slipping between the points.
+//! Edge-edge and vertex-face contacts: a body's edges against an obstacle's sharp edges, and its faces
+//! against their ends. These keep a pole or a table's corner from slipping between the points.
 
 use glam::Vec3A;
 
@@ -12,26 +12,27 @@ use crate::soft::constraints::{Constraints, Element};
 use crate::soft::particles::{Barycentric, Particles};
 use crate::soft::rigid_proxy::RigidProxy;
 
-/// Ridges are kept at this share of the points' gap, so that cloth which lies flat rests on its points.
+/// Sharp edges are kept at this share of the points' radius, so that cloth which lies flat rests on its
+/// points.
 const GAP_SHARE: f32 = 0.8;
-/// Ridges are looked for this many edges' lengths beyond where a face is expected to go.
+/// Sharp edges are looked for this many mean edge lengths beyond where a face is expected to go.
 const ROOM_SHARE: f32 = 0.25;
-/// A ridge pushes only in directions that lean less than this sine toward one of its faces. So what is
-/// already through is let go, and is not held inside.
+/// A sharp edge pushes only along normals that lean less than this sine toward one of its faces. So cloth
+/// that is already through is let go, and is not held inside.
 const LEAN: f32 = 0.15;
-/// As `LEAN`, for what may come to be pushed later in the tick.
+/// The wider `LEAN` for gathering, since a normal may turn during the tick.
 const LOOSE_LEAN: f32 = 0.75;
 
 struct EdgeContact {
-    /// An edge has its last corner repeated.
+    /// The body's face, or its edge with the last corner repeated.
     corners: [u32; 3],
-    /// Where the ridge began the tick. Against a face, both are the same end.
+    /// The sharp edge's ends at the start of the tick. Against a face, both are the same end.
     ends: [Vec3A; 2],
-    /// The directions from it into the solid.
+    /// The directions from the sharp edge into the solid.
     inward: [Vec3A; 3],
     /// Toward the body, when last measured.
     normal: Vec3A,
-    /// How far the two can still move before it needs measuring again.
+    /// A lower bound on the clearance. The contact is not measured again until motion has used it up.
     clear: f32,
     gap: f32,
     allowance: f32,
@@ -42,7 +43,7 @@ struct EdgeContact {
 pub struct EdgeContacts(Vec<EdgeContact>);
 
 impl EdgeContact {
-    /// The body's nearest place, the ridge's, and the distance between them.
+    /// The nearest place on the body, the nearest point of the sharp edge, and the distance between them.
     #[inline]
     fn measure(&mut self, particles: &Particles, proxy: &RigidProxy) -> (Barycentric<3>, Vec3A, f32) {
         let [i, j, k] = self.corners;

@@ -1,5 +1,5 @@
-//! Contacts: points against solids, edges and faces against what would slip between the points, and
-//! soft bodies against each other.
+//! Contacts, as position constraints with friction: points against solids, edges and faces against the
+//! sharp edges that would slip between points, and soft bodies against each other.
 
 mod aabb;
 mod edges;

@@ -1,4 +1,4 @@
-//! Points against the faces and cords of their own body, and of other soft bodies.
+//! Self-collision and collision between soft bodies: points against faces and cords.
 
 use glam::Vec3A;
 
@@ -10,7 +10,7 @@ use crate::parts::Pairing;
 use crate::soft::constraints::Constraints;
 use crate::soft::particles::Particles;
 
-/// A point watches this many of the nearest faces of a body. More is surer in a heap, and slower.
+/// A point is tested against this many of a body's nearest faces. More is surer in a heap, and slower.
 const MAX_FACES: usize = 8;
 /// Faces are looked for this many edges' lengths beyond where they are expected to come.
 const ROOM_SHARE: f32 = 0.3;
@@ -19,18 +19,19 @@ const LEAF: usize = 4;
 
 pub struct IslandBody<'a> {
     pub constraints: &'a Constraints,
-    /// For each body of the island, itself too: how the two grip, if they collide.
+    /// For each body of the island, this one included: the pair's friction, or `None` if the two do not
+    /// collide.
     pub meets: Vec<Option<Pairing>>,
 }
 
 struct FaceContact {
-    /// Of the point, and of the face.
+    /// The body that has the point, and the body that has the face.
     bodies: [usize; 2],
     point: u32,
     corners: [u32; 3],
     /// Toward the point, when last measured.
     normal: Vec3A,
-    /// How far the two can still move before it needs measuring again.
+    /// A lower bound on the clearance. The contact is not measured again until motion has used it up.
     clear: f32,
     gap: f32,
     allowance: f32,
@@ -47,7 +48,8 @@ impl FaceContacts {
             if member.meets.iter().all(Option::is_none) {
                 continue;
             }
-            // Seen from the host's mean motion, a body that falls as one sweeps nothing.
+            // Motion is taken relative to the faces' mean, so that a body that falls as a whole sweeps
+            // nothing.
             let drift = faces.step.iter().sum::<Vec3A>() / faces.step.len() as f32;
             let way = |particles: &Particles, point: u32| {
                 (particles.step[point as usize] - drift) * substeps as f32

@@ -1,8 +1,8 @@
-//! Points against solids.
+//! Points against solids, by speculative contact planes.
 //!
-//! Each point has a ball that it is expected to stay in, and a plane for each convex piece that could
-//! reach into that ball. The piece is wholly behind its plane, so a point in front has not passed
-//! through it, however thin it is. A point that leaves its ball gets a new one.
+//! Each point has a ball that it is expected to stay in, and a separating plane for each convex part that
+//! could reach into that ball. The part is wholly behind its plane, so a point in front has not tunnelled,
+//! however thin the part is. A point that leaves its ball gets a new one.
 
 use std::ops::Range;
 
@@ -14,19 +14,20 @@ use super::response::{ESCAPE_SPEED, Overlap, allowance};
 use crate::soft::particles::Particles;
 use crate::soft::rigid_proxy::RigidProxy;
 
-/// A ball is this much wider than the point's expected way, in metres. Too small and it is often
-/// renewed; too large and it holds many planes.
+/// A ball is this much wider than the point's expected path, in metres. Too small and balls are often
+/// renewed; too large and each holds many planes.
 const ROOM: f32 = 0.008;
-/// A plane serves while the point is within this share of its radius from where it was measured.
+/// A plane is reused while the point is within this share of its radius from where the plane was measured.
 const FRESH_SHARE: f32 = 0.3;
 /// How many planes a point advances through in a substep. Past that the last one holds it.
 const MAX_ADVANCES: usize = 4;
-/// Only what lands faster than this bounces, in m/s.
+/// A point bounces only if it lands faster than this, in m/s.
 const BOUNCE_SPEED: f32 = 1.0;
 
 #[derive(Clone, Copy)]
 struct ContactPlane {
-    /// The plane and this are where the obstacle began the tick.
+    /// The position that the plane was measured from. Both are relative to the obstacle as it began the
+    /// tick.
     measured_at: Vec3A,
     normal: Vec3A,
     /// The plane's distance from `measured_at`.
@@ -37,7 +38,7 @@ struct ContactPlane {
 
 #[derive(Clone)]
 struct SafeBall {
-    /// As a travel.
+    /// Relative to where the point began the tick.
     centre: Vec3A,
     radius: f32,
     planes: Range<u32>,
@@ -62,7 +63,7 @@ impl ContactPlane {
         self.measured_at = place;
     }
 
-    /// Follows a point's way from plane to plane, never measuring from behind one.
+    /// Conservative advancement along a point's path, which never measures from behind a plane.
     fn advance(&mut self, obstacle: &SoftObstacle, mut from: Vec3A, to: Vec3A, radius: f32) {
         for _ in 0..MAX_ADVANCES {
             let (start, end, was) = (self.height_of(from), self.height_of(to), self.normal);
@@ -166,7 +167,7 @@ impl PointContacts {
         }
     }
 
-    /// True if the point needed a new ball.
+    /// Renews the ball of a point that has left it, and returns whether it did.
     #[inline]
     fn keep_in_ball(
         &mut self,

@@ -7,15 +7,17 @@ use crate::parts::Pairing;
 use crate::soft::particles::{Barycentric, Particles};
 use crate::soft::rigid_proxy::RigidProxy;
 
-/// What starts inside something comes out at this speed, in m/s. Faster would throw it.
+/// The speed of depenetration, in m/s, for a point that starts inside a solid. Faster would throw the body.
 pub const ESCAPE_SPEED: f32 = 0.5;
 
-/// How deep an overlap at the start of a tick may stay for now. Shallow ones are mended at once.
+/// The part of an overlap at the start of a tick that is tolerated, and resolved at `ESCAPE_SPEED`. A
+/// shallow overlap is resolved at once.
 pub fn allowance(depth: f32, radius: f32) -> f32 {
     (depth - radius * 0.25).max(0.0)
 }
 
-/// The push that undoes a slip, or as much of it as friction gives. `inv_mass` is for a unit direction.
+/// The push that undoes the tangential part of `slip`, within the friction cone of the normal push
+/// `pressed`. `inv_mass` gives the effective inverse mass along a unit direction.
 #[inline]
 pub fn friction(
     slip: Vec3A,
@@ -39,8 +41,8 @@ pub fn friction(
         }
 }
 
-/// The direction and signed distance of `apart`. Where the two things face each other along `square`,
-/// it keeps to the side that `was` is on, and so turns negative once they have crossed.
+/// The normal and signed distance of `apart`. Where the features face each other along `square`, the normal
+/// keeps to the side of the last one, `was`, so the distance turns negative once they have crossed.
 #[inline]
 pub fn sided(apart: Vec3A, square: Option<Vec3A>, was: Vec3A) -> (Vec3A, f32) {
     let normal = match square {
@@ -50,7 +52,7 @@ pub fn sided(apart: Vec3A, square: Option<Vec3A>, was: Vec3A) -> (Vec3A, f32) {
     (normal, apart.dot(normal))
 }
 
-/// Where a body is too near to an obstacle.
+/// A soft body's penetration of an obstacle.
 pub struct Overlap {
     pub at: Vec3A,
     /// Out of the obstacle.
@@ -59,7 +61,7 @@ pub struct Overlap {
 }
 
 impl Overlap {
-    /// Parts the two, with friction.
+    /// Pushes the soft body and the obstacle apart, with friction.
     #[inline]
     pub fn resolve<const N: usize>(
         &self,

@@ -13,11 +13,11 @@ const FLAT_COSINE: f32 = 0.985;
 #[derive(Clone, Copy)]
 pub struct SharpEdge {
     pub ends: [Vec3; 2],
-    /// Unit directions from it into its two faces. Zero for a round core, which is open all round.
+    /// Unit directions from the edge into its two faces. Zero for a round core, which has no faces.
     pub wings: [Vec3; 2],
 }
 
-/// In the shape's own axes.
+/// All of a shape's sharp edges, in the shape's own axes.
 pub struct SharpEdges {
     pub(super) all: Vec<SharpEdge>,
     pub(super) tree: Bvh,

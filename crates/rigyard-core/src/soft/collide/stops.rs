@@ -1,4 +1,4 @@
-//! What keeps soft bodies from pressing a dynamic body into the level.
+//! Contacts between dynamic bodies and the level, so that soft bodies cannot press one into the other.
 
 use glam::Vec3A;
 
@@ -12,10 +12,10 @@ use crate::{BodyIndex, Filter};
 /// A body's centre is kept this share of its least size from any surface that it is pushed toward.
 const CORE_SHARE: f32 = 0.3;
 
-/// Where a dynamic body rests on something that does not give way.
+/// A dynamic body's contact with a static or kinematic one.
 pub struct RestingContact {
     proxy: usize,
-    /// From its centre of mass.
+    /// From the dynamic body's centre of mass to the contact.
     lever: Vec3A,
     normal: Vec3A,
     pairing: Pairing,
@@ -39,7 +39,7 @@ impl RestingContact {
         if moved.is_empty() { Vec::new() } else { input.contacts.iter().filter_map(resting).collect() }
     }
 
-    /// The rigid solver kept the body's path clear, so only what strays from that is stopped.
+    /// The rigid solver kept the body's path clear, so only the deviation from that path is constrained.
     pub fn solve(&self, proxies: &mut [RigidProxy]) {
         let proxy = &mut proxies[self.proxy];
         let (at, [strayed, slip]) = proxy.stray_at(self.lever);
@@ -53,7 +53,7 @@ impl RestingContact {
     }
 }
 
-/// Shortens a push that would take a body through something which it did not yet touch.
+/// Shortens a reaction that would take a body through a surface with which it has no contact yet.
 pub fn clamp_to_level(reaction: &mut Reaction, input: &SoftInput) {
     let (world, body) = (input.now, reaction.body);
     let (cooked, state) = (world.cooked(), &world.bodies()[body.0]);

@@ -1,8 +1,8 @@
-//! The sticks of a weave that is numbered in rows, as a sheet is.
+//! The sticks of a grid whose points are numbered in rows, as a sheet's are.
 //!
-//! The points are cut into four bands of whole rows, one to a lane. A slot holds the points at the same
-//! place in each band. The weave repeats from band to band, so four sticks join one slot to another, and
-//! are solved with no shuffling between lanes.
+//! The points are cut into four bands of whole rows, one to a SIMD lane. A slot holds the points at the
+//! same index in each band. The grid repeats from band to band, so four sticks join one slot to another,
+//! and are solved with no shuffling between lanes.
 
 use std::borrow::Cow;
 
@@ -16,7 +16,7 @@ use crate::geometry::QuickMap;
 
 /// Moving the points into slots and back pays only if the bands take this share of the sticks.
 const LEAST_SHARE: f32 = 0.5;
-/// Fewer sticks than this between two slots are quicker loose.
+/// Fewer sticks than this between two slots are quicker to solve as loose ones.
 const LEAST_LANES: usize = 2;
 
 pub struct Bands {
@@ -34,7 +34,7 @@ pub struct PreparedBands<'a> {
 
 #[derive(Clone, Copy)]
 struct BandSlot {
-    /// When the tick began.
+    /// The positions when the tick began.
     start: Vec3x4,
     travel: Vec3x4,
 }
@@ -43,7 +43,7 @@ fn gains(batches: &[([u32; 2], StickLanes)], seconds: f32) -> Vec<([u32; 2], Sti
     batches.iter().map(|(ends, springs)| (*ends, springs.gains(seconds))).collect()
 }
 
-/// How many points a row has, going by the commonest step in number that an edge takes to another row.
+/// How many points a row has: the commonest difference between the indices of an edge's ends, above 1.
 fn row_length(sticks: &[&Stick], points: usize) -> usize {
     let mut counts = vec![0_u32; points];
     let edges = sticks.iter().filter(|stick| stick.kind == StickKind::Edge);
@@ -52,7 +52,7 @@ fn row_length(sticks: &[&Stick], points: usize) -> usize {
 }
 
 impl Bands {
-    /// With the sticks that they do not take. `None` if the weave is not regular enough.
+    /// The bands, and the sticks that do not fit them. `None` if the grid is not regular enough.
     pub fn of<'a>(sticks: &[&'a Stick], inv_mass: &[f32], seconds: f32) -> Option<(Self, Vec<&'a Stick>)> {
         let slots = inv_mass.len().div_ceil(LANES).next_multiple_of(row_length(sticks, inv_mass.len()));
         let (mut groups, mut places, mut left) = (Vec::new(), QuickMap::default(), Vec::new());

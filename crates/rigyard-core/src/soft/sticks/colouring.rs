@@ -2,11 +2,11 @@
 
 use crate::def::soft_mesh::net::StickKind;
 
-/// Edges come last, and so have the last word in a substep.
+/// Edges are solved last, so that stretch has the least error at the end of a substep.
 const ORDER: [StickKind; 5] =
     [StickKind::Brace, StickKind::Bend, StickKind::Shear, StickKind::Added, StickKind::Edge];
 
-/// Sorts links between `count` places by kind, and then into colours, so that no two of a colour meet.
+/// Sorts links among `count` vertices by kind, and then into colours, in which no two links share a vertex.
 pub fn graph_colours<T: Copy>(
     links: &[T],
     count: usize,
@@ -15,7 +15,7 @@ pub fn graph_colours<T: Copy>(
     let mut all = Vec::new();
     for kind in ORDER {
         let mut left: Vec<_> = links.iter().filter(|it| link(it).1 == kind).collect();
-        // A place can have more links than a mask has bits. The rest wait for another round.
+        // A vertex can have more links than a mask has bits. The rest wait for another round.
         while !left.is_empty() {
             let mut taken = vec![0_u64; count];
             let mut colours = vec![Vec::new(); u64::BITS as usize];

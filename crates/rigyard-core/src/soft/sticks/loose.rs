@@ -1,4 +1,4 @@
-//! Sticks between any points. Each batch fetches its eight ends and puts them back.
+//! Sticks between any points. Each batch gathers its eight ends, solves, and scatters them back.
 
 use glam::{Vec3, Vec3A};
 

@@ -1,7 +1,8 @@
-//! Sticks, solved four at a time. Nothing here is fused or approximate, so every processor gives the
-//! same bits.
+//! Sticks: XPBD distance constraints, solved four at a time. No operation is fused or approximate, so every
+//! processor gives the same bits.
 //!
-//! Those of a regular weave are solved in `bands`, which is quicker than fetching the ends of `loose` ones.
+//! The sticks of a regular grid are solved in `bands`, which is quicker than gathering the ends of `loose`
+//! ones.
 
 mod bands;
 mod colouring;

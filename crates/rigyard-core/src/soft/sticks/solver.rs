@@ -9,7 +9,8 @@ use crate::def::soft_mesh::net::{Stick, StickKind};
 /// All of a net's sticks that can move a point.
 pub struct Sticks {
     bands: Option<Bands>,
-    /// Those that are solved before the bands, and the edges, which are solved after.
+    /// The sticks outside the bands: first all but edges, which are solved before the bands, and then the
+    /// edges.
     loose: [Vec<loose::StickBatch>; 2],
 }
 
@@ -20,7 +21,7 @@ pub struct PreparedSticks<'a> {
 }
 
 impl Sticks {
-    /// `inv_mass` is one over each point's mass, and `seconds` the usual length of a substep.
+    /// `seconds` is the usual length of a substep.
     pub fn new(sticks: &[Stick], inv_mass: &[f32], seconds: f32) -> Self {
         let moves = |stick: &&Stick| stick.ends.iter().any(|&end| inv_mass[end as usize] > 0.0);
         let moving: Vec<_> = sticks.iter().filter(moves).collect();
@@ -30,7 +31,7 @@ impl Sticks {
         Self { bands, loose: [others, edges].map(|sticks| loose::batches(&sticks, inv_mass)) }
     }
 
-    /// For substeps of `seconds`.
+    /// Prepares for one tick with substeps of `seconds`.
     pub fn prepare(&self, positions: &[Vec3], seconds: f32) -> PreparedSticks<'_> {
         let prepare = |batches: &Vec<loose::StickBatch>| {
             batches.iter().map(|it| it.prepare(positions, seconds)).collect()
@@ -41,7 +42,7 @@ impl Sticks {
         }
     }
 
-    /// In joules, by the stiffness that the sticks really have at this substep.
+    /// The elastic energy in joules, by the effective stiffness at a substep of `seconds`.
     pub fn energy(&self, positions: &[Vec3], seconds: f32) -> f32 {
         let loose: f32 = self.loose.iter().flatten().map(|batch| batch.energy(positions, seconds)).sum();
         loose + self.bands.as_ref().map_or(0.0, |bands| bands.energy(positions, seconds))

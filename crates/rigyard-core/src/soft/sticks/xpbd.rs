@@ -6,7 +6,8 @@ use wide::f32x4;
 use crate::collision::lanes::LANES;
 use crate::def::soft_mesh::net::{NO_LENGTH, Stick};
 
-/// The numbers of up to four sticks. An idle lane is so soft that it moves nothing and stores nothing.
+/// The constants of up to four sticks. An idle lane has infinite compliance, so it moves and stores
+/// nothing.
 #[derive(Clone, Copy)]
 pub struct StickLanes {
     length: f32x4,
@@ -14,7 +15,7 @@ pub struct StickLanes {
     inv_mass: [f32x4; 2],
 }
 
-/// The same for one substep's length.
+/// [`StickLanes`] worked out for one length of substep.
 #[derive(Clone, Copy)]
 pub struct StickGains {
     length: f32x4,
@@ -45,7 +46,7 @@ impl StickLanes {
         StickGains { length: self.length, shares: [self.inv_mass[0] * scale, self.inv_mass[1] * scale] }
     }
 
-    /// When they are `actual` long.
+    /// The elastic energy, in joules, of sticks whose lengths are `actual`.
     #[inline(always)]
     pub fn energy(&self, actual: f32x4, seconds: f32) -> f32 {
         let error = actual - self.length;
