@@ -6,7 +6,7 @@ use glam::{Affine3A, Mat3, Quat, Vec3, vec3};
 use proptest::prelude::*;
 use rigyard::analysis::Progress;
 use rigyard::analysis::fit::{self, FitCache, FitReport};
-use rigyard::geometry::fit::{Ball, ConvexHull, OrientedBox, Skin};
+use rigyard::geometry::fit::{ArtMesh, Ball, ConvexHull, OrientedBox};
 use rigyard::geometry::{MeshData, Solid, primitives};
 use rigyard::parts::*;
 use rigyard::physics::ColliderIndex;
@@ -293,7 +293,7 @@ fn a_crate_with_parts_inside_is_still_a_box() {
 fn a_crate_with_no_bottom_is_matter_inside_and_the_back_of_a_lone_wall_is_air() {
     let mut open = primitives::cuboid(Vec3::ONE);
     open.triangles.drain(4..6);
-    let (open, wall) = (Skin::new(&open).unwrap(), Skin::new(&grid(50.0, 1)).unwrap());
+    let (open, wall) = (ArtMesh::new(&open).unwrap(), ArtMesh::new(&grid(50.0, 1)).unwrap());
     assert!(!open.is_air(Vec3::ZERO) && open.is_air(Vec3::NEG_Y));
     assert!(wall.is_air(Vec3::Y * 0.1) && wall.is_air(Vec3::NEG_Y * 0.1));
 }

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::subject::cover;
 use crate::analysis::Progress;
-use crate::geometry::fit::{Cover, Precision, Skin};
+use crate::geometry::fit::{ArtMesh, Cover, Precision};
 use crate::geometry::{Mesh, MeshData, split_affine};
 use crate::model::Appearance;
 use crate::parts::{ObjectId, Shape};
@@ -51,7 +51,7 @@ pub fn report(scene: &Scene, id: ObjectId, progress: &Progress) -> Option<FitRep
     let cover = Some(cover(solid(), metres_from_object)).filter(|cover| !cover.is_empty())?;
     let mut stretched = MeshData::default();
     stretched.append_bare(mesh, &metres_from_object);
-    let skin = Skin::new(&stretched)?;
+    let art_mesh = ArtMesh::new(&stretched)?;
 
     let area: f32 = (0..stretched.triangles.len())
         .map(|index| stretched.corners(index))
@@ -81,7 +81,7 @@ pub fn report(scene: &Scene, id: ObjectId, progress: &Progress) -> Option<FitRep
         painted.colours.extend(&patch.mesh.colours);
     }
     let overhang = patches.iter().map(|patch| patch.overhang).fold(0.0, f32::max);
-    let gap = cover.gap(&skin, Precision::Within(GAP_PRECISION));
+    let gap = cover.gap(&art_mesh, Precision::Within(GAP_PRECISION));
     progress.advance();
     Some(FitReport { gap, overhang, painted: Arc::new(painted.into()) })
 }

@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use glam::{Affine3A, Mat3, Quat, Vec3};
 
 use crate::geometry::fit::{
-    Ball, ConvexHull, Cover, OrientedBox, Precision, Rod, Skin, decompose, least_thickness,
+    ArtMesh, Ball, ConvexHull, Cover, OrientedBox, Precision, Rod, decompose, least_thickness,
 };
 use crate::geometry::{Mesh, MeshData, split_affine};
 use crate::parts::quantity::{POSITION, SIZE};
@@ -36,7 +36,7 @@ pub struct FitSubject<'a> {
     stretched: MeshData,
     /// The distinct vertices that its triangles use, stretched.
     points: Vec<Vec3>,
-    skin: OnceCell<Option<Skin>>,
+    art_mesh: OnceCell<Option<ArtMesh>>,
     /// Its longest side, in metres.
     size: f32,
     /// How many rounding steps there are in one of the mesh's own units.
@@ -77,7 +77,7 @@ impl<'a> FitSubject<'a> {
             (size * RELATIVE_ROUNDING).clamp(ROUNDING * 0.01, ROUNDING) / scales(stretch).max_element();
         // The slack keeps a step that is a power of ten from tipping to the next.
         let steps = 10_f64.powf((-f64::from(step).log10() - 1e-3).ceil());
-        Some(Self { settings, stretch, centre, stretched, points, skin: OnceCell::new(), size, steps })
+        Some(Self { settings, stretch, centre, stretched, points, art_mesh: OnceCell::new(), size, steps })
     }
 
     /// `None` if `go_on` said to stop.
@@ -94,7 +94,7 @@ impl<'a> FitSubject<'a> {
     }
 
     fn best(&self, last_resort: LastResort, go_on: &dyn Fn() -> bool) -> Option<Collider> {
-        let Some(skin) = self.skin() else { return Some(self.cuboid()) };
+        let Some(art_mesh) = self.art_mesh() else { return Some(self.cuboid()) };
         let tolerance = self.settings.tolerance;
         let sides = crate::geometry::Bounds::of(self.points.iter().copied()).size();
         let breadth = sides.element_sum() - sides.max_element() - sides.min_element();
@@ -103,14 +103,15 @@ impl<'a> FitSubject<'a> {
         let mut cheapest = None;
         for kind in [FitKind::Sphere, FitKind::Capsule, FitKind::Box, FitKind::Cylinder] {
             let collider = go_on().then(|| self.fit(kind, last_resort, go_on))??;
-            if self.is_within(&collider, skin, exact) {
+            if self.is_within(&collider, art_mesh, exact) {
                 return Some(collider);
             }
-            if cheapest.is_none() && self.is_within(&collider, skin, tolerance) {
+            if cheapest.is_none() && self.is_within(&collider, art_mesh, tolerance) {
                 cheapest = Some(collider);
             }
         }
-        let single = cheapest.or_else(|| self.hull().filter(|hull| self.is_within(hull, skin, tolerance)));
+        let single =
+            cheapest.or_else(|| self.hull().filter(|hull| self.is_within(hull, art_mesh, tolerance)));
         single.or_else(|| match last_resort {
             LastResort::Triangles => Some(Collider::of(Shape::Mesh)),
             LastResort::Hulls => self.hulls(go_on),
@@ -122,18 +123,18 @@ impl<'a> FitSubject<'a> {
         cover([collider], Affine3A::from_mat3(self.stretch) * Affine3A::from_translation(-self.centre))
     }
 
-    fn is_within(&self, collider: &Collider, skin: &Skin, limit: f32) -> bool {
+    fn is_within(&self, collider: &Collider, art_mesh: &ArtMesh, limit: f32) -> bool {
         let cover = self.cover(collider);
         // Only a hull can leave some of the mesh out.
         let encloses = || {
             !matches!(collider.shape, Shape::Hull(_))
                 || self.points.iter().all(|&p| cover.distance(p) <= limit)
         };
-        !cover.is_empty() && cover.gap(skin, Precision::Against(limit)) <= limit && encloses()
+        !cover.is_empty() && cover.gap(art_mesh, Precision::Against(limit)) <= limit && encloses()
     }
 
-    fn skin(&self) -> Option<&Skin> {
-        self.skin.get_or_init(|| Skin::new(&self.stretched)).as_ref()
+    fn art_mesh(&self) -> Option<&ArtMesh> {
+        self.art_mesh.get_or_init(|| ArtMesh::new(&self.stretched)).as_ref()
     }
 
     /// A box takes every stretch of its object, shear included, so it is fitted to the mesh as modelled.
@@ -171,13 +172,14 @@ impl<'a> FitSubject<'a> {
     }
 
     fn hulls(&self, go_on: &dyn Fn() -> bool) -> Option<Collider> {
-        let Some(skin) = self.skin() else { return self.hull() };
+        let Some(art_mesh) = self.art_mesh() else { return self.hull() };
         let whole = self.hull()?;
         let convex = self.settings.tolerance.min(self.size * EXACT);
-        if self.cover(&whole).gap(skin, Precision::Against(convex)) <= convex {
+        if self.cover(&whole).gap(art_mesh, Precision::Against(convex)) <= convex {
             return Some(whole);
         }
-        let hulls = decompose(skin, self.settings.pieces as usize, self.settings.vertices as usize, go_on)?;
+        let hulls =
+            decompose(art_mesh, self.settings.pieces as usize, self.settings.vertices as usize, go_on)?;
         if hulls.len() < 2 {
             return Some(whole);
         }

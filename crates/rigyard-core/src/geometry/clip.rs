@@ -61,11 +61,11 @@ pub struct Clip {
 
 /// The keys before and after a time.
 #[derive(Clone, Copy)]
-struct Span {
+struct KeyInterval {
     from: usize,
     to: usize,
     /// How far from one to the other, from 0 to 1.
-    part: f32,
+    fraction: f32,
     seconds: f32,
 }
 
@@ -117,29 +117,29 @@ impl Track {
     /// Sets the track's channel of a node to its value at `seconds`. Before the first key and after the
     /// last, the value is that key's.
     pub fn apply(&self, seconds: f32, local: &mut Trs, weights: &mut [f32]) {
-        let span = self.span(seconds);
-        let vector = || Vec3::from_array(std::array::from_fn(|i| self.number(span, i)));
+        let interval = self.interval(seconds);
+        let vector = || Vec3::from_array(std::array::from_fn(|i| self.number(interval, i)));
         match self.channel {
             Channel::Translation => local.translation = vector(),
             Channel::Scale => local.scale = vector(),
-            Channel::Rotation => local.rotation = self.rotation(span),
+            Channel::Rotation => local.rotation = self.rotation(interval),
             Channel::Weights(count) => {
                 for (i, weight) in weights.iter_mut().enumerate().take(count) {
-                    *weight = self.number(span, i);
+                    *weight = self.number(interval, i);
                 }
             }
         }
     }
 
-    fn span(&self, seconds: f32) -> Span {
+    fn interval(&self, seconds: f32) -> KeyInterval {
         let after = self.times.partition_point(|&time| time <= seconds);
         let (from, to) = (after.saturating_sub(1), after.min(self.times.len() - 1));
         let length = self.times[to] - self.times[from];
-        let part = if length > 0.0 { (seconds - self.times[from]) / length } else { 0.0 };
-        Span { from, to, part, seconds: length }
+        let fraction = if length > 0.0 { (seconds - self.times[from]) / length } else { 0.0 };
+        KeyInterval { from, to, fraction, seconds: length }
     }
 
-    fn number(&self, Span { from, to, part: t, seconds }: Span, component: usize) -> f32 {
+    fn number(&self, KeyInterval { from, to, fraction: t, seconds }: KeyInterval, component: usize) -> f32 {
         let at = |value: usize| self.values[value * self.channel.width() + component];
         match self.interpolation {
             Interpolation::Step => at(from),
@@ -147,19 +147,19 @@ impl Track {
             Interpolation::Cubic => {
                 let (start, leaving, arriving, end) =
                     (at(from * 3 + 1), at(from * 3 + 2), at(to * 3), at(to * 3 + 1));
-                let bow = (leaving * (1.0 - t) - arriving * t) * t * (1.0 - t);
-                start + (end - start) * t * t * (3.0 - 2.0 * t) + bow * seconds
+                let tangents = (leaving * (1.0 - t) - arriving * t) * t * (1.0 - t);
+                start + (end - start) * t * t * (3.0 - 2.0 * t) + tangents * seconds
             }
         }
     }
 
-    fn rotation(&self, span: Span) -> Quat {
+    fn rotation(&self, interval: KeyInterval) -> Quat {
         let unit = |value: Vec4| value.try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4);
         if self.interpolation != Interpolation::Linear {
-            return unit(Vec4::from_array(std::array::from_fn(|i| self.number(span, i))));
+            return unit(Vec4::from_array(std::array::from_fn(|i| self.number(interval, i))));
         }
         let key = |key: usize| unit(Vec4::from_slice(&self.values[key * 4..]));
-        key(span.from).slerp(key(span.to), span.part).normalize()
+        key(interval.from).slerp(key(interval.to), interval.fraction).normalize()
     }
 }
 

@@ -6,15 +6,15 @@ use super::constraints::Constraints;
 use super::inertia::{inv_inertia_times, outer};
 use crate::def::soft_mesh::net::StickKind;
 
-/// Removes the share `damped` of each piece's non-rigid motion, and then the share `evened` of that
+/// Removes the share `damped` of each piece's non-rigid motion, and then the share `viscous` of that
 /// motion's difference along each edge, which is viscosity. Momentum is kept.
 pub fn damp(
     constraints: &Constraints,
     positions: &[Vec3],
     velocities: &mut [Vec3],
-    [damped, evened]: [f32; 2],
+    [damped, viscous]: [f32; 2],
 ) {
-    let mut wobbles = vec![Vec3::ZERO; if evened > 0.0 { velocities.len() } else { 0 }];
+    let mut deformations = vec![Vec3::ZERO; if viscous > 0.0 { velocities.len() } else { 0 }];
     for piece in &constraints.pieces {
         let points = || {
             piece.iter().map(|&at| at as usize).map(|at| {
@@ -26,28 +26,28 @@ pub fn damp(
                 (sum.0 + mass, sum.1 + at * mass, sum.2 + velocity * mass)
             });
         let (centre, drift) = (centre / mass, drift / mass);
-        let (moment, spread) = points().fold((Vec3A::ZERO, Mat3A::ZERO), |sum, (mass, at, velocity)| {
+        let (moment, covariance) = points().fold((Vec3A::ZERO, Mat3A::ZERO), |sum, (mass, at, velocity)| {
             let lever = at - centre;
             (sum.0 + lever.cross(velocity - drift) * mass, sum.1 + outer(lever * mass, lever))
         });
-        let spin = inv_inertia_times(moment, spread);
+        let spin = inv_inertia_times(moment, covariance);
         for &at in piece {
             let rigid = drift + spin.cross(Vec3A::from(positions[at as usize]) - centre);
             velocities[at as usize] = velocities[at as usize].lerp(rigid.into(), damped);
-            if let Some(wobble) = wobbles.get_mut(at as usize) {
-                *wobble = velocities[at as usize] - Vec3::from(rigid);
+            if let Some(deformation) = deformations.get_mut(at as usize) {
+                *deformation = velocities[at as usize] - Vec3::from(rigid);
             }
         }
     }
-    let sticks = if evened > 0.0 { &constraints.net.sticks[..] } else { &[] };
+    let sticks = if viscous > 0.0 { &constraints.net.sticks[..] } else { &[] };
     for stick in sticks.iter().filter(|stick| stick.kind == StickKind::Edge) {
         let [a, b] = stick.ends.map(|end| end as usize);
-        let push = (wobbles[b] - wobbles[a])
-            * (evened / (constraints.inv_mass[a] + constraints.inv_mass[b]).max(f32::MIN_POSITIVE));
+        let push = (deformations[b] - deformations[a])
+            * (viscous / (constraints.inv_mass[a] + constraints.inv_mass[b]).max(f32::MIN_POSITIVE));
         for (end, inv_mass) in
             [(a, constraints.inv_mass[a]), (b, -constraints.inv_mass[b])].into_iter().filter(|it| it.1 != 0.0)
         {
-            wobbles[end] += push * inv_mass;
+            deformations[end] += push * inv_mass;
             velocities[end] += push * inv_mass;
         }
     }

@@ -4,17 +4,17 @@ use glam::{Mat3A, Vec3, Vec3A};
 
 /// The share of its trace that is added to an inertia's diagonal, so that a straight rope's can be
 /// inverted.
-pub const SLENDERNESS: f32 = 1e-4;
+pub const REGULARISATION: f32 = 1e-4;
 
 pub fn outer(a: Vec3A, b: Vec3A) -> Mat3A {
     Mat3A::from_cols(a * b.x, a * b.y, a * b.z)
 }
 
-/// The inverse inertia tensor times `moment`. `spread` is the mass-weighted covariance about the centre of
+/// The inverse inertia tensor times `moment`. `covariance` is the mass-weighted covariance about the centre of
 /// mass.
-pub fn inv_inertia_times(moment: Vec3A, spread: Mat3A) -> Vec3A {
-    let trace = spread.x_axis.x + spread.y_axis.y + spread.z_axis.z;
-    let inertia = Mat3A::from_diagonal(Vec3::splat(1.0 + SLENDERNESS)) - spread * (1.0 / trace);
+pub fn inv_inertia_times(moment: Vec3A, covariance: Mat3A) -> Vec3A {
+    let trace = covariance.x_axis.x + covariance.y_axis.y + covariance.z_axis.z;
+    let inertia = Mat3A::from_diagonal(Vec3::splat(1.0 + REGULARISATION)) - covariance * (1.0 / trace);
     let turn = if trace > 0.0 && inertia.determinant() > 0.0 { inertia.inverse() * moment } else { moment };
     Some(turn / trace.abs()).filter(|turn| turn.is_finite()).unwrap_or_default()
 }

@@ -32,7 +32,7 @@ pub struct SoftInstance {
     pub status: Status,
     pub contacts: u32,
     /// The centre of mass at tick 0, from which potential energy is counted.
-    home: Vec3,
+    start_centre: Vec3,
 }
 
 impl SoftInstance {
@@ -74,10 +74,10 @@ impl SoftInstance {
             layer: def.layer,
             status: Status::Awake,
             contacts: 0,
-            home: Vec3::ZERO,
+            start_centre: Vec3::ZERO,
         };
         body.recentre();
-        body.home = body.origin + body.mean(&body.positions);
+        body.start_centre = body.origin + body.mean(&body.positions);
         body
     }
 
@@ -113,7 +113,7 @@ impl SoftInstance {
         match input {
             _ if self.status == Status::Frozen => {}
             Input::Grab(Grab { point, targets }) => {
-                self.grab = self.held(*point, targets[age]).zip(Some(targets[age]))
+                self.grab = self.grabbed_point(*point, targets[age]).zip(Some(targets[age]))
             }
             Input::Teleport(teleport) => self.origin = teleport.to - self.mean(&self.positions),
             Input::Disable => self.status = Status::Disabled,
@@ -127,7 +127,7 @@ impl SoftInstance {
 
     /// The free point whose rest position is nearest to `rest`. Where a tear has split that point, the copy
     /// that is nearest to `hand`.
-    fn held(&self, rest: Vec3, hand: Vec3) -> Option<u32> {
+    fn grabbed_point(&self, rest: Vec3, hand: Vec3) -> Option<u32> {
         let miss = |&point: &u32| {
             let from_hand = self.positions[point as usize].distance_squared(hand - self.origin);
             [self.constraints.net.rest(point).distance_squared(rest), from_hand].map(f32::to_bits)
@@ -175,7 +175,7 @@ impl SoftInstance {
         let moving =
             net.points.iter().zip(&self.velocities).map(|(point, it)| point.mass * it.length_squared());
         let stored = self.constraints.sticks.energy(&self.positions, seconds);
-        let fallen = gravity.dot(self.origin - self.home + centre) * settings.mass;
+        let fallen = gravity.dot(self.origin - self.start_centre + centre) * settings.mass;
         let hash = xxh3_64_with_seed(
             bytemuck::cast_slice(&self.positions),
             xxh3_64(bytemuck::bytes_of(&self.origin)),

@@ -2,7 +2,7 @@
 
 use glam::{Mat3A, Quat, Vec3A};
 
-use super::inertia::{SLENDERNESS, inv_inertia_times, outer};
+use super::inertia::{REGULARISATION, inv_inertia_times, outer};
 use super::particles::Particles;
 use crate::def::soft_mesh::net::Net;
 
@@ -25,33 +25,34 @@ pub fn solve(
     particles: &mut Particles,
     shares: ShapeMatching,
 ) {
-    let mut rest_spread = Mat3A::ZERO;
+    let mut rest_covariance = Mat3A::ZERO;
     let (first, home) = (particles.at(piece[0]), Vec3A::from(net.rest(piece[0])));
-    let (mut mass, mut centre, mut rest_centre, mut spread) = (0.0, Vec3A::ZERO, Vec3A::ZERO, Mat3A::ZERO);
+    let (mut mass, mut centre, mut rest_centre, mut covariance) =
+        (0.0, Vec3A::ZERO, Vec3A::ZERO, Mat3A::ZERO);
     for &index in piece {
         let point = &net.points[index as usize];
         let (now, rest) = ((particles.at(index) - first) * point.mass, Vec3A::from(point.rest) - home);
         mass += point.mass;
         centre += now;
         rest_centre += rest * point.mass;
-        spread += outer(now, rest);
-        rest_spread += outer(rest * point.mass, rest);
+        covariance += outer(now, rest);
+        rest_covariance += outer(rest * point.mass, rest);
     }
     (centre, rest_centre) = (centre / mass, rest_centre / mass);
-    spread -= outer(centre * mass, rest_centre);
-    rest_spread -= outer(rest_centre * mass, rest_centre);
+    covariance -= outer(centre * mass, rest_centre);
+    rest_covariance -= outer(rest_centre * mass, rest_centre);
     // Newton's method extracts the rotation. An unconverged fit would act as a torque from nowhere.
     for _ in 0..2 {
-        let m = spread * Mat3A::from_quat(*rotation).transpose();
+        let m = covariance * Mat3A::from_quat(*rotation).transpose();
         let moment = Vec3A::new(m.y_axis.z - m.z_axis.y, m.z_axis.x - m.x_axis.z, m.x_axis.y - m.y_axis.x);
         let turn = inv_inertia_times(moment, (m + m.transpose()) * 0.5).clamp_length_max(MAX_TURN);
         *rotation = (Quat::from_vec4((turn * 0.5).extend(1.0)) * *rotation).normalize();
     }
     let turn = Mat3A::from_quat(*rotation);
     // Along an axis in which a flat piece has no extent, the linear fit falls back on the rotation.
-    let scale = 1.0 / (rest_spread.x_axis.x + rest_spread.y_axis.y + rest_spread.z_axis.z);
-    let linear = (spread * scale + turn * SLENDERNESS)
-        * (rest_spread * scale + Mat3A::IDENTITY * SLENDERNESS).inverse();
+    let scale = 1.0 / (rest_covariance.x_axis.x + rest_covariance.y_axis.y + rest_covariance.z_axis.z);
+    let linear = (covariance * scale + turn * REGULARISATION)
+        * (rest_covariance * scale + Mat3A::IDENTITY * REGULARISATION).inverse();
     let linear = if linear.is_finite() { linear } else { turn };
     let pull = turn * shares.rigid + linear * shares.linear;
     for &index in piece.iter().filter(|&&index| particles.inv_mass[index as usize] > 0.0) {

@@ -23,7 +23,7 @@ const GRAB_RATE: f32 = 25.0;
 const GRAB_ACCELERATION: f32 = 150.0;
 /// A grab's target is offset by this many metres, since a flat sheet that is pushed within its own plane
 /// never buckles.
-const GRAB_TREMOR: Vec3A = Vec3A::new(3e-4, 2e-4, 4e-4);
+const GRAB_OFFSET: Vec3A = Vec3A::new(3e-4, 2e-4, 4e-4);
 /// No point is carried into the next tick faster than this, in m/s.
 const MAX_SPEED: f32 = 400.0;
 
@@ -91,7 +91,7 @@ impl<'a> Stepper<'a> {
             [settings.shape_memory, settings.evenness].map(|it| it / settings.mass * squared);
         let grab = body.grab.map(|(point, target)| {
             let most = settings.mass * GRAB_ACCELERATION * constraints.inv_mass[point as usize] * squared;
-            (point as usize, Vec3A::from(target - island.origin) + GRAB_TREMOR, most)
+            (point as usize, Vec3A::from(target - island.origin) + GRAB_OFFSET, most)
         });
         let stepper = Self {
             constraints,

@@ -14,7 +14,7 @@ const SNAP_FACTOR: f32 = 2.0;
 const TIP_SHARE: f32 = 0.5;
 /// While a rip is running, no new one starts until the strain is this many times the limit. Without that, a
 /// blow leaves many small holes and not one rip.
-const PATIENCE: f32 = 3.0;
+const NEW_RIP_FACTOR: f32 = 3.0;
 
 /// For each point, whether a rip ends there, which is so when two of its neighbours were split from one
 /// point.
@@ -70,7 +70,7 @@ pub fn tear(net: &Net, positions: &[Vec3], limit: f32) -> Option<(Net, Vec<u32>)
         } else if !is_fresh(&index) {
             let [tip, other] = if tips[a as usize] { [a, b] } else { [b, a] };
             _ = rip.split(tip, other) || (strain(&index) > limit && rip.split(other, tip));
-        } else if rip.parents.is_empty() || strain(&index) > limit * PATIENCE {
+        } else if rip.parents.is_empty() || strain(&index) > limit * NEW_RIP_FACTOR {
             // A rip starts at a border if it can.
             let [a, b] = if rip.is_on_border(b) && !rip.is_on_border(a) { [b, a] } else { [a, b] };
             _ = rip.split(a, b) || rip.split(b, a);

@@ -23,13 +23,13 @@ pub struct Convex<'a> {
     local_from_direction: DMat3,
     /// A capsule's radius, or zero in an ellipsoid's space. It is left out of the support function and
     /// taken off the distance, which is exact and saves most of GJK's iterations.
-    set_aside: f64,
+    convex_radius: f64,
 }
 
 impl<'a> Convex<'a> {
     pub fn new(cooked: &'a CookedDef, collider: ColliderIndex, placed: &DAffine3, shape: &CoreShape) -> Self {
         let solid = &cooked.def.colliders[collider.0].solid;
-        let (core_from_local, set_aside) = match (&shape.ellipsoid, solid) {
+        let (core_from_local, convex_radius) = match (&shape.ellipsoid, solid) {
             (Some(ellipsoid), _) => {
                 (DAffine3::from_mat3(ellipsoid.core_from_world.as_dmat3()) * *placed, 0.0)
             }
@@ -43,7 +43,7 @@ impl<'a> Convex<'a> {
             hull,
             core_from_local,
             local_from_direction: core_from_local.matrix3.transpose(),
-            set_aside,
+            convex_radius,
         }
     }
 
@@ -65,14 +65,15 @@ impl<'a> Convex<'a> {
                 (distance, normal, nearest.on_obstacle)
             }
             None => {
-                let (depth, normal) = self.way_out(centre, |normal| support(normal).difference.dot(normal));
+                let (depth, normal) =
+                    self.penetration(centre, |normal| support(normal).difference.dot(normal));
                 (-depth, normal, centre - DVec3::Y * half_segment.copysign(normal.y) + normal * depth)
             }
         };
         shape.gaps(
-            f32x4::splat((distance - self.set_aside) as f32),
+            f32x4::splat((distance - self.convex_radius) as f32),
             Vec3x4::splat(normal.as_vec3()),
-            Vec3x4::splat((point + normal * self.set_aside).as_vec3()),
+            Vec3x4::splat((point + normal * self.convex_radius).as_vec3()),
         )
     }
 
@@ -85,7 +86,7 @@ impl<'a> Convex<'a> {
             Solid::Box { half } => half.as_dvec3().copysign(direction),
             Solid::Capsule { radius, half_segment } => {
                 upright(half_segment)
-                    + direction.normalize_or(DVec3::Y) * (f64::from(radius) - self.set_aside)
+                    + direction.normalize_or(DVec3::Y) * (f64::from(radius) - self.convex_radius)
             }
             Solid::Cylinder { radius, half_height } => upright(half_height) + rim(radius),
             Solid::Cone { radius, half_height } => {
@@ -104,7 +105,7 @@ impl<'a> Convex<'a> {
 
     /// The penetration depth and normal for a core that is inside the collider: the least over its faces
     /// and sides.
-    fn way_out(&self, centre: DVec3, depth: impl Fn(DVec3) -> f64) -> (f64, DVec3) {
+    fn penetration(&self, centre: DVec3, depth: impl Fn(DVec3) -> f64) -> (f64, DVec3) {
         let local = self.core_from_local.inverse().transform_point3(centre);
         let outward = local.with_y(0.0).normalize_or(DVec3::X);
         let side = match *self.solid {

@@ -12,7 +12,7 @@ use crate::geometry::Bounds;
 use crate::{BodyIndex, Motion};
 
 /// The most moving bodies that push a character in a tick. Any others are left to depenetration.
-const MAX_SHOVERS: usize = 8;
+const MAX_PUSHERS: usize = 8;
 
 impl Move<'_> {
     /// Returns how far the floor has turned the character about Y, in radians.
@@ -44,17 +44,17 @@ impl Move<'_> {
 
         let near =
             self.queries.caster.in_world(self.queries.reach(Bounds::of([Vec3::ZERO, self.placement.at])));
-        let mut shovers = ArrayVec::<BodyIndex, MAX_SHOVERS>::new();
+        let mut pushers = ArrayVec::<BodyIndex, MAX_PUSHERS>::new();
         for (body, _) in surroundings.carried_near(near) {
             let (view, motion) = (&surroundings.bodies[body.0], &surroundings.def().bodies[body.0].motion);
             let moves = matches!(motion, Motion::Kinematic(_))
                 && view.pose != view.before
                 && self.queries.caster.body.is_none_or(|own| !surroundings.def().same_actor(own, body));
-            if moves && riding.is_none_or(|(floor, _)| floor != body) && shovers.last() != Some(&body) {
-                _ = shovers.try_push(body);
+            if moves && riding.is_none_or(|(floor, _)| floor != body) && pushers.last() != Some(&body) {
+                _ = pushers.try_push(body);
             }
         }
-        shovers.into_iter().for_each(|body| self.shove(body));
+        pushers.into_iter().for_each(|body| self.shove(body));
         spun
     }
 

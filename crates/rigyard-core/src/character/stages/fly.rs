@@ -12,10 +12,10 @@ use crate::parts::Pairing;
 /// A bounce slower than this, in m/s, does not happen, so that a landing ends.
 const LEAST_BOUNCE: f32 = 1.0;
 /// A character that moves away from a floor faster than this, in m/s, has not landed on it.
-const LEAVING: f32 = 0.01;
+const SEPARATING_SPEED: f32 = 0.01;
 /// On a slope over the limit, friction holds back at most this share of the pull down the slope. So a
 /// character always slides there, whatever the material.
-const MAX_HOLD: f32 = 0.75;
+const MAX_STEEP_FRICTION: f32 = 0.75;
 
 /// The speed of separation after an impact at the speed `approach`.
 pub(super) fn rebound(approach: f32, pairing: &Pairing) -> f32 {
@@ -100,7 +100,7 @@ impl Move<'_> {
         let surface = self.surface_velocity(&support.contact);
         let relative = velocity - surface;
         let approach = -relative.dot(support.normal);
-        if approach < -LEAVING || rebound(approach, &self.pairing(&support.contact)) > 0.0 {
+        if approach < -SEPARATING_SPEED || rebound(approach, &self.pairing(&support.contact)) > 0.0 {
             return false;
         }
         self.stand_on(Some(support));
@@ -137,20 +137,22 @@ impl Move<'_> {
 
         let pairing = self.pairing(&contact);
         let (normal, push) = (held - velocity).normalize_and_length();
-        let slips_at = if normal.y > 0.0 { MAX_HOLD * level(normal).length() / normal.y } else { f32::MAX };
+        let slips_at =
+            if normal.y > 0.0 { MAX_STEEP_FRICTION * level(normal).length() / normal.y } else { f32::MAX };
         let friction = if self.is_walkable(normal) {
             pairing.dynamic_friction
         } else {
             pairing.dynamic_friction.min(slips_at)
         };
-        let rubbed = held - (held - surface).reject_from_normalized(normal).clamp_length_max(friction * push);
+        let with_friction =
+            held - (held - surface).reject_from_normalized(normal).clamp_length_max(friction * push);
         let back = rebound(approach, &pairing);
         if phase == ContactPhase::Impact && back > 0.0 {
             let what = self.describe(contact);
             let summary = || format!("Bounced off {what}: in at {approach:.2} m/s and out at {back:.2} m/s.");
             self.note(MoveStageKind::Bounce, Some(contact), Vec3::ZERO, summary);
         }
-        rubbed
+        with_friction
     }
 
     fn is_dynamic(&self, contact: &MoveContact) -> bool {

@@ -99,7 +99,7 @@ impl Move<'_> {
         let mut planes = ArrayVec::<HalfSpace, MAX_PLANES>::new();
         let (mut at, mut target) = (start, start);
         for _ in 0..MAX_ESCAPE_STRIDES {
-            if let Some((MoveContact { normal, .. }, depth)) = self.most_in_the_way(at, target) {
+            if let Some((MoveContact { normal, .. }, depth)) = self.deepest_toward(at, target) {
                 let lifts = off_floors == OffFloors::StraightUp && self.is_walkable(normal);
                 let (normal, depth) = if lifts { (Vec3::Y, depth / normal.y) } else { (normal, depth) };
                 planes.try_push(HalfSpace::new(normal, normal.dot(target - start) + depth)).ok()?;
@@ -114,11 +114,11 @@ impl Move<'_> {
     }
 
     fn deepest(&mut self, at: Vec3) -> Option<MoveContact> {
-        self.most_in_the_way(at, at).map(|(contact, _)| contact)
+        self.deepest_toward(at, at).map(|(contact, _)| contact)
     }
 
     /// Of the overlaps at `at`, the one whose plane `target` is farthest behind, and how far.
-    fn most_in_the_way(&mut self, at: Vec3, target: Vec3) -> Option<(MoveContact, f32)> {
+    fn deepest_toward(&mut self, at: Vec3, target: Vec3) -> Option<(MoveContact, f32)> {
         let (surroundings, skin, mass) =
             (self.queries.surroundings, self.queries.skin, self.mover.settings.mass);
         let floor = self.state.ground().and_then(|floor| surroundings.body_of(floor.collider));

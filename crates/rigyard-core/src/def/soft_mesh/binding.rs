@@ -57,9 +57,11 @@ impl RenderBinding {
                     let rest = |vertex: u32| recipe.stretch * mesh.positions[vertex as usize];
                     let point = |vertex: u32| point_of[vertex as usize].unwrap_or_default();
                     for vertex in (0..point_of.len() as u32).filter(|&at| point_of[at as usize].is_some()) {
-                        let carried = |&(knot, weight): &(u32, f32)| {
-                            let knot = knot as usize;
-                            (positions[knot] + frames[knot] * (rest(vertex) - bind_positions[knot])) * weight
+                        let carried = |&(cage_point, weight): &(u32, f32)| {
+                            let cage_point = cage_point as usize;
+                            (positions[cage_point]
+                                + frames[cage_point] * (rest(vertex) - bind_positions[cage_point]))
+                                * weight
                         };
                         places[point(vertex) as usize] =
                             cage_weights[point(vertex) as usize].iter().map(carried).sum();

@@ -6,7 +6,7 @@
 use glam::{Mat3, Quat, Vec2, Vec3};
 
 use super::ConvexHull;
-use super::search::{SEARCH_CORNERS, WORTH_TURNING, cheapest, span};
+use super::search::{SEARCH_CORNERS, WORTH_TURNING, cheapest, min_max};
 use crate::geometry::Bounds;
 
 /// How many of the hull's largest faces, and of its longest edges, suggest an axis.
@@ -90,7 +90,7 @@ fn axes_about(axis: Vec3, points: &[Vec3]) -> Mat3 {
     let (u, v) = axis.any_orthonormal_pair();
     let outline = outline(points.iter().map(|point| Vec2::new(point.dot(u), point.dot(v))).collect());
     let width = |along: Vec2| {
-        let (low, high) = span(outline.iter().map(|point| point.dot(along)));
+        let (low, high) = min_max(outline.iter().map(|point| point.dot(along)));
         high - low
     };
     let sides = outline.windows(2).filter_map(|side| (side[1] - side[0]).try_normalize());

@@ -8,7 +8,7 @@ use parry3d::transformation::vhacd::{VHACD, VHACDParameters};
 use parry3d::transformation::voxelization::{FillMode, VoxelSet};
 
 use super::search::cheapest;
-use super::{ConvexHull, OrientedBox, Skin};
+use super::{ArtMesh, ConvexHull, OrientedBox};
 use crate::geometry::Bounds;
 
 /// Voxels along the longest side. A cut can be off by one; the time grows with the cube.
@@ -24,31 +24,31 @@ const ROOM_SAMPLES: usize = 64;
 
 /// At most `pieces` hulls of at most `corners` corners. `None` if `go_on` said to stop.
 pub fn decompose(
-    skin: &Skin,
+    art_mesh: &ArtMesh,
     pieces: usize,
     corners: usize,
     go_on: &dyn Fn() -> bool,
 ) -> Option<Vec<ConvexHull>> {
     let working = corners.max(WORKING_CORNERS);
     // parry unwraps its own hulls, which fail on rare degenerate input. One piece is then the answer.
-    let cut = (pieces > 1).then(|| catch_unwind(AssertUnwindSafe(|| cut(skin, pieces))).ok()).flatten();
-    let clouds = cut.unwrap_or_else(|| vec![skin.positions().to_vec()]);
+    let cut = (pieces > 1).then(|| catch_unwind(AssertUnwindSafe(|| cut(art_mesh, pieces))).ok()).flatten();
+    let clouds = cut.unwrap_or_else(|| vec![art_mesh.positions().to_vec()]);
     let parts = clouds.iter().filter_map(|cloud| ConvexHull::of(cloud, working)).collect();
     let merged = merge(parts, pieces, working, go_on)?;
     Some(merged.iter().filter_map(|hull| ConvexHull::of(&hull.corners, corners)).collect())
 }
 
 /// The points that each part's hull is to wrap.
-fn cut(skin: &Skin, pieces: usize) -> Vec<Vec<Vec3>> {
+fn cut(art_mesh: &ArtMesh, pieces: usize) -> Vec<Vec<Vec3>> {
     // V-HACD cuts only along its axes, so the mesh is turned to align its oriented box with them.
-    let turn = OrientedBox::around(skin.positions()).rotation;
-    let points: Vec<_> = skin.positions().iter().map(|&point| turn.inverse() * point).collect();
-    let voxelise = |fill| VoxelSet::voxelize(&points, skin.triangles(), RESOLUTION, fill, true);
+    let turn = OrientedBox::around(art_mesh.positions()).rotation;
+    let points: Vec<_> = art_mesh.positions().iter().map(|&point| turn.inverse() * point).collect();
+    let voxelise = |fill| VoxelSet::voxelize(&points, art_mesh.triangles(), RESOLUTION, fill, true);
     let mut voxels = voxelise(FillMode::FloodFill { detect_cavities: false });
 
     let filled: Vec<_> = voxels.voxels().iter().filter(|voxel| !voxel.is_on_surface).collect();
     let mut samples = filled.iter().step_by(filled.len() / ROOM_SAMPLES + 1);
-    if samples.any(|voxel| skin.is_air(turn * voxels.get_voxel_point(voxel))) {
+    if samples.any(|voxel| art_mesh.is_air(turn * voxels.get_voxel_point(voxel))) {
         voxels = voxelise(FillMode::SurfaceOnly);
     }
     let parameters = VHACDParameters {
@@ -58,7 +58,7 @@ fn cut(skin: &Skin, pieces: usize) -> Vec<Vec<Vec3>> {
     };
     let parts = VHACD::from_voxels(&parameters, voxels);
     let cloud = |part: &VoxelSet| {
-        let mut cloud = part.compute_primitive_intersections(&points, skin.triangles());
+        let mut cloud = part.compute_primitive_intersections(&points, art_mesh.triangles());
         cloud.extend(core(part));
         cloud.sort_unstable_by_key(|point| point.to_array().map(f32::to_bits));
         cloud.dedup();

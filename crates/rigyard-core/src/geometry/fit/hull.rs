@@ -6,7 +6,7 @@
 
 use glam::Vec3;
 
-use super::search::{cheapest, least_thickness, span};
+use super::search::{cheapest, least_thickness, min_max};
 use crate::geometry::Bounds;
 
 /// Grid steps across the points. A triple product of such numbers fits an `i64`.
@@ -16,28 +16,28 @@ const ON_HULL: f64 = 4.0;
 /// The solver takes a hull that is thinner than this share of its length for a flat one, with no mass.
 const LEAST_ASPECT: f32 = 0.003;
 
-type Point = [i64; 3];
+type GridPoint = [i64; 3];
 
-fn minus(a: Point, b: Point) -> Point {
+fn minus(a: GridPoint, b: GridPoint) -> GridPoint {
     [a[0] - b[0], a[1] - b[1], a[2] - b[2]]
 }
 
-fn dot(a: Point, b: Point) -> i64 {
+fn dot(a: GridPoint, b: GridPoint) -> i64 {
     a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 }
 
-fn cross(a: Point, b: Point) -> Point {
+fn cross(a: GridPoint, b: GridPoint) -> GridPoint {
     [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
 }
 
-fn length(a: Point) -> f64 {
+fn length(a: GridPoint) -> f64 {
     a.iter().map(|&x| x as f64 * x as f64).sum::<f64>().sqrt()
 }
 
 struct Face {
     corners: [usize; 3],
-    normal: Point,
-    origin: Point,
+    normal: GridPoint,
+    origin: GridPoint,
     /// The length of `normal`.
     scale: f64,
     /// The face's outside set: the points that are farther above it than above the other faces made with
@@ -51,7 +51,7 @@ impl Face {
     /// New faces, with the points that are outside them shared out.
     fn batch(
         corners: impl Iterator<Item = [usize; 3]>,
-        grid: &[Point],
+        grid: &[GridPoint],
         points: impl Iterator<Item = usize>,
     ) -> Vec<Self> {
         let bare = |corners: [usize; 3]| {
@@ -78,7 +78,7 @@ impl Face {
         faces
     }
 
-    fn height(&self, point: Point) -> i64 {
+    fn height(&self, point: GridPoint) -> i64 {
         dot(self.normal, minus(point, self.origin))
     }
 }
@@ -105,7 +105,7 @@ impl ConvexHull {
         if !(scale.is_normal() && points.iter().all(|point| point.is_finite())) {
             return None;
         }
-        let grid: Vec<Point> =
+        let grid: Vec<GridPoint> =
             points.iter().map(|&p| ((p - bounds.min) * scale).to_array().map(|x| x.round() as i64)).collect();
         let [a, b, c, d] = tetrahedron(&grid)?;
         let mut faces =
@@ -144,10 +144,10 @@ impl ConvexHull {
 }
 
 /// Four corners far apart, with the last above the first three. `None` if all are in one plane.
-fn tetrahedron(grid: &[Point]) -> Option<[usize; 4]> {
+fn tetrahedron(grid: &[GridPoint]) -> Option<[usize; 4]> {
     let farthest =
-        |distance: &dyn Fn(Point) -> i128| (0..grid.len()).max_by_key(|&i| (distance(grid[i]), grid[i]));
-    let squared = |vector: Point| vector.iter().map(|&x| i128::from(x).pow(2)).sum::<i128>();
+        |distance: &dyn Fn(GridPoint) -> i128| (0..grid.len()).max_by_key(|&i| (distance(grid[i]), grid[i]));
+    let squared = |vector: GridPoint| vector.iter().map(|&x| i128::from(x).pow(2)).sum::<i128>();
     let a = farthest(&|p| squared(minus(p, grid[0])))?;
     let from_a = |p| minus(p, grid[a]);
     let b = farthest(&|p| squared(from_a(p)))?;
@@ -177,7 +177,7 @@ fn thickened(points: &[Vec3]) -> Option<Vec<Vec3>> {
     let thickness = least_thickness(size).max(size * LEAST_ASPECT);
     let mut spread = points.to_vec();
     for axis in [along.cross(across), across, along] {
-        let (low, high) = span(points.iter().map(|&p| (p - a).dot(axis)));
+        let (low, high) = min_max(points.iter().map(|&p| (p - a).dot(axis)));
         // The slack keeps a hull that was thickened before from being thickened again.
         if high - low < thickness * 0.9 {
             let layer =

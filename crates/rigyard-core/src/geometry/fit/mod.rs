@@ -1,5 +1,6 @@
 //! Simple shapes that wrap a mesh, and how far they stray from it.
 
+mod art_mesh;
 mod ball;
 mod boxed;
 mod decompose;
@@ -7,8 +8,8 @@ mod deviation;
 mod hull;
 mod round;
 mod search;
-mod skin;
 
+pub use art_mesh::ArtMesh;
 pub use ball::Ball;
 pub use boxed::OrientedBox;
 pub use decompose::decompose;
@@ -16,4 +17,3 @@ pub use deviation::{Cover, Precision};
 pub use hull::ConvexHull;
 pub use round::Rod;
 pub use search::least_thickness;
-pub use skin::Skin;

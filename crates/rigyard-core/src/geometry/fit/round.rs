@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::search::{SEARCH_CORNERS, WORTH_TURNING, cheapest, span};
+use super::search::{SEARCH_CORNERS, WORTH_TURNING, cheapest, min_max};
 use super::{Ball, ConvexHull, OrientedBox};
 
 /// The search for an axis tilts it by this many radians at first, and stops below the second.
@@ -25,7 +25,7 @@ pub struct Rod {
 }
 
 /// The tightest rod along an axis, with its volume over π.
-type Wrap = fn(Vec3, &[Vec3]) -> (Rod, f32);
+type RodAlong = fn(Vec3, &[Vec3]) -> (Rod, f32);
 
 impl Rod {
     pub fn capsule_around(points: &[Vec3]) -> Self {
@@ -37,7 +37,7 @@ impl Rod {
     }
 }
 
-fn search(points: &[Vec3], wrap: Wrap) -> Rod {
+fn search(points: &[Vec3], wrap: RodAlong) -> Rod {
     let mut best = wrap(Vec3::Y, points);
     let Some(ConvexHull { corners, .. }) = ConvexHull::of(points, SEARCH_CORNERS) else { return best.0 };
     let volume = |axis: &Vec3| wrap(*axis, &corners).1;
@@ -81,7 +81,7 @@ fn shadow(axis: Vec3, points: &[Vec3]) -> Ball {
 
 fn cylinder_along(axis: Vec3, points: &[Vec3]) -> (Rod, f32) {
     let Ball { centre, radius } = shadow(axis, points);
-    let (low, high) = span(points.iter().map(|point| point.dot(axis)));
+    let (low, high) = min_max(points.iter().map(|point| point.dot(axis)));
     let height = high - low;
     let volume = radius.max(height * LEAST_SIDE).powi(2) * height.max(radius * LEAST_SIDE);
     (Rod { centre: centre + axis * (low + high) * 0.5, axis, radius, height }, volume)

@@ -13,7 +13,7 @@ pub fn least_thickness(size: f32) -> f32 {
 }
 
 /// The least and greatest of some numbers.
-pub fn span(values: impl Iterator<Item = f32>) -> (f32, f32) {
+pub fn min_max(values: impl Iterator<Item = f32>) -> (f32, f32) {
     values.fold((f32::MAX, f32::MIN), |(low, high), value| (low.min(value), high.max(value)))
 }
 

@@ -5,7 +5,7 @@ use glam::Vec3A;
 
 use super::aabb::{Aabb3A, BLOCK};
 use super::obstacles::SoftObstacle;
-use super::response::{ESCAPE_SPEED, Overlap, allowance, sided};
+use super::response::{ESCAPE_SPEED, Overlap, allowance, signed_separation};
 use crate::def::soft_mesh::net::sides;
 use crate::geometry::distance::{closest_between_segments, closest_on_triangle};
 use crate::soft::constraints::{Constraints, Element};
@@ -33,7 +33,7 @@ struct EdgeContact {
     /// Toward the body, when last measured.
     normal: Vec3A,
     /// A lower bound on the clearance. The contact is not measured again until motion has used it up.
-    clear: f32,
+    clearance: f32,
     gap: f32,
     allowance: f32,
     obstacle: u32,
@@ -60,7 +60,7 @@ impl EdgeContact {
             (near.weights, near.point, tip, near.face)
         };
         let distance;
-        (self.normal, distance) = sided(own - at, square, self.normal);
+        (self.normal, distance) = signed_separation(own - at, square, self.normal);
         ([(i, weights[0]), (j, weights[1]), (k, weights[2])], at, distance)
     }
 
@@ -90,11 +90,12 @@ impl EdgeContacts {
         };
         let whole =
             (0..particles.start.len() as u32).fold(Aabb3A::EMPTY, |all, point| all.union(around(point)));
-        let pokes = |obstacle: &SoftObstacle| {
+        let has_edge_near = |obstacle: &SoftObstacle| {
             obstacle.aabb.overlaps(whole)
                 && obstacle.sharp_edges.tree.intersect_aabb(&obstacle.local(whole)).next().is_some()
         };
-        let near: Vec<_> = obstacles.iter().zip(0..).filter(|(obstacle, _)| pokes(obstacle)).collect();
+        let near: Vec<_> =
+            obstacles.iter().zip(0..).filter(|(obstacle, _)| has_edge_near(obstacle)).collect();
         if near.is_empty() {
             return contacts;
         }
@@ -126,19 +127,19 @@ impl EdgeContacts {
                             ends,
                             inward,
                             normal,
-                            clear: 0.0,
+                            clearance: 0.0,
                             gap,
                             allowance: 0.0,
                             obstacle: index,
                         };
                         let proxy = &proxies[obstacle.proxy];
-                        let clear = contact.measure(particles, proxy).2 - gap;
+                        let clearance = contact.measure(particles, proxy).2 - gap;
                         let reach =
                             corners.iter().map(|&corner| reaches[corner as usize]).fold(0.0, f32::max);
-                        if clear < reach + obstacle.sweep && contact.faces_out(proxy, LOOSE_LEAN) {
+                        if clearance < reach + obstacle.sweep && contact.faces_out(proxy, LOOSE_LEAN) {
                             contacts.0.push(EdgeContact {
-                                clear,
-                                allowance: allowance(-clear, particles.radius),
+                                clearance,
+                                allowance: allowance(-clearance, particles.radius),
                                 ..contact
                             });
                         }
@@ -178,18 +179,18 @@ impl EdgeContacts {
                 let step = (particles.travel[corner] - particles.before[corner] - surface).length_squared();
                 step.max((particles.step[corner] - surface).length_squared())
             };
-            contact.clear -= moved(contact.corners[0])
+            contact.clearance -= moved(contact.corners[0])
                 .max(moved(contact.corners[1]))
                 .max(moved(contact.corners[2]))
                 .sqrt()
                 * 1.5;
             contact.allowance = (contact.allowance - ESCAPE_SPEED * seconds).max(0.0);
-            if contact.clear > 0.0 {
+            if contact.clearance > 0.0 {
                 continue;
             }
             let (place, at, distance) = contact.measure(particles, proxy);
-            contact.clear = distance - contact.gap;
-            let depth = -contact.clear - contact.allowance;
+            contact.clearance = distance - contact.gap;
+            let depth = -contact.clearance - contact.allowance;
             if depth > 0.0 && contact.faces_out(proxy, LEAN) {
                 Overlap { at, normal: contact.normal, depth }.resolve(&place, particles, obstacle, proxy);
             }

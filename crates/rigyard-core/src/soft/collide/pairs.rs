@@ -3,7 +3,7 @@
 use glam::Vec3A;
 
 use super::aabb::Aabb3A;
-use super::response::{ESCAPE_SPEED, allowance, friction, sided};
+use super::response::{ESCAPE_SPEED, allowance, friction, signed_separation};
 use crate::geometry::distance::closest_on_triangle;
 use crate::geometry::{Bounds, tree_of};
 use crate::parts::Pairing;
@@ -32,7 +32,7 @@ struct FaceContact {
     /// Toward the point, when last measured.
     normal: Vec3A,
     /// A lower bound on the clearance. The contact is not measured again until motion has used it up.
-    clear: f32,
+    clearance: f32,
     gap: f32,
     allowance: f32,
     pairing: Pairing,
@@ -44,7 +44,7 @@ pub struct FaceContacts(Vec<FaceContact>);
 impl FaceContacts {
     pub fn gather(members: &[IslandBody], all_particles: &[Particles], substeps: u32) -> Self {
         let mut pairs = Vec::new();
-        for (host, (member, faces)) in members.iter().zip(all_particles).enumerate() {
+        for (face_body, (member, faces)) in members.iter().zip(all_particles).enumerate() {
             if member.meets.iter().all(Option::is_none) {
                 continue;
             }
@@ -68,8 +68,8 @@ impl FaceContacts {
             let leaves =
                 aabbs.chunks(LEAF).map(|leaf| leaf.iter().fold(Aabb3A::EMPTY, |all, &it| all.union(it)));
             let tree = tree_of(leaves.map(Bounds::from).enumerate());
-            for (guest, points) in all_particles.iter().enumerate() {
-                let Some(pairing) = member.meets[guest] else { continue };
+            for (point_body, points) in all_particles.iter().enumerate() {
+                let Some(pairing) = member.meets[point_body] else { continue };
                 let mut found = Vec::new();
                 for point in 0..points.start.len() as u32 {
                     let gap = points.radius + faces.radius;
@@ -82,13 +82,15 @@ impl FaceContacts {
                     {
                         let corners = elements[element].corners;
                         let source = |point: u32| net.points[point as usize].source;
-                        if guest == host && corners.iter().any(|&corner| source(corner) == source(point)) {
+                        if point_body == face_body
+                            && corners.iter().any(|&corner| source(corner) == source(point))
+                        {
                             continue;
                         }
                         let at = points.start[point as usize];
                         let near =
                             closest_on_triangle(at, corners.map(|corner| faces.start[corner as usize]));
-                        let (normal, distance) = sided(at - near.point, near.face, Vec3A::ZERO);
+                        let (normal, distance) = signed_separation(at - near.point, near.face, Vec3A::ZERO);
                         let closing = corners.map(|it| way(points, point).distance_squared(way(faces, it)));
                         if distance > gap + room + closing.into_iter().fold(0.0, f32::max).sqrt() {
                             continue;
@@ -98,21 +100,21 @@ impl FaceContacts {
                             let rest = |point: u32| Vec3A::from(net.rest(point));
                             closest_on_triangle(rest(point), corners.map(rest)).point.distance(rest(point))
                         };
-                        let gap = if guest == host { gap.min(at_rest() * 0.5) } else { gap };
-                        let (bodies, clear, allowance) =
-                            ([guest, host], distance - gap, allowance(gap - distance, gap));
+                        let gap = if point_body == face_body { gap.min(at_rest() * 0.5) } else { gap };
+                        let (bodies, clearance, allowance) =
+                            ([point_body, face_body], distance - gap, allowance(gap - distance, gap));
                         found.push(FaceContact {
                             bodies,
                             point,
                             corners,
                             normal,
-                            clear,
+                            clearance,
                             gap,
                             allowance,
                             pairing,
                         });
                     }
-                    found.sort_by(|a, b| a.clear.total_cmp(&b.clear));
+                    found.sort_by(|a, b| a.clearance.total_cmp(&b.clearance));
                     pairs.extend(found.drain(..).take(MAX_FACES));
                 }
             }
@@ -126,19 +128,19 @@ impl FaceContacts {
             let (point, [i, j, k]) = ([(pair.point, 1.0)], pair.corners);
             let own = points.moved(&point);
             let apart = |corner: u32| own.distance_squared(faces.moved(&[(corner, 1.0)]));
-            pair.clear -= apart(i).max(apart(j)).max(apart(k)).sqrt() * 2.0;
+            pair.clearance -= apart(i).max(apart(j)).max(apart(k)).sqrt() * 2.0;
             pair.allowance = (pair.allowance - ESCAPE_SPEED * seconds).max(0.0);
-            if pair.clear > 0.0 {
+            if pair.clearance > 0.0 {
                 continue;
             }
             let at = points.at(pair.point);
             let near = closest_on_triangle(at, [faces.at(i), faces.at(j), faces.at(k)]);
             let distance;
-            (pair.normal, distance) = sided(at - near.point, near.face, pair.normal);
-            pair.clear = distance - pair.gap;
+            (pair.normal, distance) = signed_separation(at - near.point, near.face, pair.normal);
+            pair.clearance = distance - pair.gap;
             let place = [(i, near.weights[0]), (j, near.weights[1]), (k, near.weights[2])];
             let (depth, inv_mass) =
-                (-pair.clear - pair.allowance, points.inv_mass_at(&point) + faces.inv_mass_at(&place));
+                (-pair.clearance - pair.allowance, points.inv_mass_at(&point) + faces.inv_mass_at(&place));
             if depth > 0.0 && inv_mass > 0.0 {
                 let (pressed, slip) = (depth / inv_mass, own - faces.moved(&place));
                 let push =

@@ -44,7 +44,7 @@ pub fn friction(
 /// The normal and signed distance of `apart`. Where the features face each other along `square`, the normal
 /// keeps to the side of the last one, `was`, so the distance turns negative once they have crossed.
 #[inline]
-pub fn sided(apart: Vec3A, square: Option<Vec3A>, was: Vec3A) -> (Vec3A, f32) {
+pub fn signed_separation(apart: Vec3A, square: Option<Vec3A>, was: Vec3A) -> (Vec3A, f32) {
     let normal = match square {
         Some(square) => square * (if was == Vec3A::ZERO { apart } else { was }).dot(square).signum(),
         None => apart.try_normalize().unwrap_or(was),

@@ -56,7 +56,7 @@ impl SharpEdges {
     }
 
     fn new(all: Vec<SharpEdge>, radius: f32) -> Self {
-        let tree = tree_of(all.iter().map(|ridge| Bounds::of(ridge.ends).grown(radius)).enumerate());
+        let tree = tree_of(all.iter().map(|edge| Bounds::of(edge.ends).grown(radius)).enumerate());
         Self { all, tree, radius }
     }
 }

@@ -8,7 +8,7 @@ use crate::geometry::MeshData;
 
 /// Six pairs of opposite directions, evenly spread, and none along an axis or a diagonal where it
 /// would run down the edges of a modelled grid.
-const VOTERS: [Vec3; 6] = [
+const VOTING_RAYS: [Vec3; 6] = [
     vec3(0.131, 0.603, 0.787),
     vec3(0.297, -0.431, 0.852),
     vec3(0.404, 0.912, -0.071),
@@ -20,9 +20,9 @@ const VOTERS: [Vec3; 6] = [
 /// fewer than all, so that a crate with no bottom has an inside.
 const MAJORITY: usize = 8;
 
-pub struct Skin(TriMesh);
+pub struct ArtMesh(TriMesh);
 
-impl Skin {
+impl ArtMesh {
     /// `None` if no triangle has an area.
     pub fn new(mesh: &MeshData) -> Option<Self> {
         let welded = mesh.welded();
@@ -45,11 +45,11 @@ impl Skin {
 
     /// Whether a point is in the open or in a room, and not within the solid that the mesh stands for.
     pub fn is_air(&self, point: Vec3) -> bool {
-        let rays = VOTERS.into_iter().flat_map(|direction| [direction, -direction]);
+        let rays = VOTING_RAYS.into_iter().flat_map(|direction| [direction, -direction]);
         let (mut matter, mut air) = (0, 0);
         for direction in rays {
-            *(if self.leaves_matter(&Ray::new(point, direction)) { &mut matter } else { &mut air }) += 1;
-            if matter == MAJORITY || air > VOTERS.len() * 2 - MAJORITY {
+            *(if self.exits_solid(&Ray::new(point, direction)) { &mut matter } else { &mut air }) += 1;
+            if matter == MAJORITY || air > VOTING_RAYS.len() * 2 - MAJORITY {
                 break;
             }
         }
@@ -57,7 +57,7 @@ impl Skin {
     }
 
     /// Counting every crossing, and not only the first, sees through parts that overlap.
-    fn leaves_matter(&self, ray: &Ray) -> bool {
+    fn exits_solid(&self, ray: &Ray) -> bool {
         let along = self.0.bvh().leaves(|node| node.cast_ray(ray, f32::MAX) < f32::MAX);
         let crossed =
             along.map(|index| self.0.triangle(index)).filter(|t| t.intersects_local_ray(ray, f32::MAX));
