@@ -1,13 +1,12 @@
 //! One foot: planted, stepping or hanging.
 
 use std::f32::consts::PI;
-use std::sync::Arc;
 
 use glam::{Quat, Vec3};
 
 use super::body_pose::Spring;
 use super::hips::Graze;
-use super::{Candidate, FootPhase, LegDef, StepArc, Verdict, ease, level};
+use super::{Candidates, FootPhase, LegDef, StepArc, Verdict, ease, level};
 use crate::geometry::Pose;
 use crate::parts::Zone;
 use crate::{ColliderIndex, CollisionWorld};
@@ -124,7 +123,7 @@ pub struct Foot {
     pub refusal: Option<Verdict>,
     /// Seconds before it may search out of turn again.
     pub rest: f32,
-    pub candidates: Arc<[Candidate]>,
+    pub candidates: Candidates,
 }
 
 impl Foot {
@@ -140,7 +139,7 @@ impl Foot {
             coming: Vec3::ZERO,
             refusal: None,
             rest: 0.0,
-            candidates: Arc::default(),
+            candidates: Candidates::new(),
         }
     }
 

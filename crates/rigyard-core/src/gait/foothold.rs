@@ -7,13 +7,15 @@ use glam::{Quat, Vec3};
 use super::foot::Hold;
 use super::ground::Ground;
 use super::outlook::Sketch;
+use super::report::MAX_CANDIDATES;
 use super::swing::Swing;
-use super::{Candidate, GaitState, LegDef, StepArc, Verdict, WalkerDef, level};
+use super::{Candidate, Candidates, GaitState, LegDef, StepArc, Verdict, WalkerDef, level};
 use crate::Hit;
 use crate::geometry::Pose;
 
 /// Round the ideal place: each ring's share of the search radius, and how many candidates it has.
 const RINGS: [(f32, u8); 3] = [(0.3, 6), (0.62, 8), (1.0, 10)];
+const _: () = assert!((1 + RINGS[0].1 + RINGS[1].1 + RINGS[2].1) as usize == MAX_CANDIDATES);
 /// What counts against a candidate, in step lengths of distance from the ideal place: the steepest
 /// slope, an edge, a leg that will meet something while it stands or on its way, and as it lands.
 const STEEPEST_COST: f32 = 0.3;
@@ -117,10 +119,10 @@ impl<'a> Search<'a> {
     }
 
     /// Tries places from the ideal outward, until none that is left could beat the best.
-    pub fn run(&self, ground: &Ground) -> (Option<Foothold>, Vec<Candidate>) {
+    pub fn run(&self, ground: &Ground) -> (Option<Foothold>, Candidates) {
         let dt = ground.world.cooked().def.settings.dt();
         let swing = Swing::new(self.stride, self.def, self.index, self.under_way, self.flight, dt);
-        let (mut best, mut to_beat, mut candidates) = (None, f32::MAX, Vec::new());
+        let (mut best, mut to_beat, mut candidates) = (None, f32::MAX, Candidates::new());
         for offset in self.offsets() {
             let (mut point, cost) = (self.ideal + offset, offset.length() / self.def.settings.step_length);
             let mut rating = Rating { cost, to_beat, flaw: (1e-3, Verdict::Farther) };

@@ -23,7 +23,9 @@ mod swing;
 mod tempo;
 
 pub use arc::StepArc;
-pub use report::{Candidate, FootPhase, FootReport, Hindrance, Verdict, WalkerReport, WalkerStatus};
+pub use report::{
+    Candidate, Candidates, FootPhase, FootReport, Hindrance, Verdict, WalkerReport, WalkerStatus,
+};
 pub use {foot::LegOrder, state::GaitState};
 
 pub use crate::def::{LegDef, WalkerDef};

@@ -1,7 +1,6 @@
 //! What a tick tells about a walker. Places are in the world.
 
-use std::sync::Arc;
-
+use arrayvec::ArrayVec;
 use glam::Vec3;
 
 use super::StepArc;
@@ -102,6 +101,10 @@ pub struct Candidate {
     pub verdict: Verdict,
 }
 
+/// The candidates of one foothold search: the ideal place, and those around it.
+pub type Candidates = ArrayVec<Candidate, MAX_CANDIDATES>;
+pub(super) const MAX_CANDIDATES: usize = 25;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum FootPhase {
     Planted,
@@ -120,8 +123,8 @@ pub struct FootReport {
     pub arc: Option<StepArc>,
     /// How far a planted tip is from where it was put down, in metres.
     pub slip: f32,
-    /// Those of its last search, the ideal place first. Frames share them.
-    pub candidates: Arc<[Candidate]>,
+    /// Those of its last search, the ideal place first.
+    pub candidates: Candidates,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -44,16 +44,9 @@ impl GaitState {
         let (settings, course) = (&def.settings, self.course(self.velocity, self.spin));
         let (speed, room) = (self.spot_speed(course), self.stride_room(def, course));
         let (is_still, is_aloft) = (speed < def.top_speed() * STILL, self.is_aloft());
-        let stray = |index: usize| match &self.feet[index].footing {
-            Footing::Planted(hold) => {
-                level(hold.pose.translation - self.spot(index)).length() / settings.step_length
-            }
-            _ => 0.0,
-        };
-        let strays: Vec<_> = (0..self.feet.len()).map(stray).collect();
         let is_held = self.input_limits.check.is_some_and(|check| check.0 < 0.9);
-        let hurry =
-            is_held || strays.iter().any(|&stray| stray > if is_still { UNTIDY } else { OVERDUE * room });
+        let overdue = if is_still { UNTIDY } else { OVERDUE * room };
+        let hurry = is_held || (0..self.feet.len()).any(|index| self.stray(def, index) > overdue);
         let stance = if is_still { 0.0 } else { stance_at(def, speed, room) };
         let cycle = if hurry || is_still { def.quickest_cycle() } else { stance + settings.step_time };
 
@@ -74,7 +67,8 @@ impl GaitState {
                 step.share += gait_dt / step.seconds;
             }
         }
-        for (index, (leg, stray)) in def.legs.iter().zip(strays).enumerate() {
+        for (index, leg) in def.legs.iter().enumerate() {
+            let stray = self.stray(def, index);
             let foot = &mut self.feet[index];
             let need = match &foot.footing {
                 Footing::Planted(hold) => {
@@ -113,6 +107,12 @@ impl GaitState {
         }
     }
 
+    /// How far a planted foot is from its resting spot, in step lengths. Zero for any other foot.
+    fn stray(&self, def: &WalkerDef, index: usize) -> f32 {
+        let Footing::Planted(hold) = &self.feet[index].footing else { return 0.0 };
+        level(hold.pose.translation - self.spot(index)).length() / def.settings.step_length
+    }
+
     /// Puts a foot straight down by its resting spot, if there is a foothold.
     pub(super) fn plant(&mut self, def: &WalkerDef, ground: &Ground, index: usize) {
         let (found, candidates) = Search::new(self, def, index, self.spot(index)).run(ground);
@@ -120,7 +120,7 @@ impl GaitState {
         if let Some(found) = found {
             foot.footing = Footing::Planted(found.hold(ground, &def.legs[index], self.body.rotation));
         }
-        foot.candidates = candidates.into();
+        foot.candidates = candidates;
     }
 
     /// `stance` is how long the foot will stay planted, in seconds.
@@ -174,7 +174,7 @@ impl GaitState {
             foot.rest = RETRY;
             if need != Need::Aim {
                 foot.refusal = Some(candidates[0].verdict).filter(|why| why.is_refusal());
-                foot.candidates = candidates.into();
+                foot.candidates = candidates;
             }
             if need == Need::Forced && foot.hold().is_some() {
                 foot.let_go(&self.pose);
@@ -195,6 +195,6 @@ impl GaitState {
             held: 0.0,
             aimed: ideal - found.arc.to,
         };
-        (foot.footing, foot.refusal, foot.candidates) = (Footing::Stepping(step), None, candidates.into());
+        (foot.footing, foot.refusal, foot.candidates) = (Footing::Stepping(step), None, candidates);
     }
 }

@@ -1,10 +1,12 @@
 //! Finds an arc that is clear for the whole leg, and how fast the leg can be swung along it.
 
+use arrayvec::ArrayVec;
 use glam::{Quat, Vec3};
 
 use super::ground::Ground;
 use super::outlook::Sketch;
 use super::{GaitState, LegDef, StepArc, WalkerDef, ease, level};
+use crate::ik::{Pool, Scratch};
 
 /// An arc is swept as this many straight pieces.
 const PIECES: usize = 8;
@@ -20,12 +22,16 @@ const CARE: f32 = 1.35;
 /// No step takes more than this many times the step time.
 const SLOWEST: f32 = 2.5;
 
+thread_local! {
+    static OTHER_LEGS: Pool<Sketch> = const { Pool::new(PIECES + 1, 16) };
+}
+
 /// The rest of the walker at one moment of a step.
 struct Moment {
     share: f32,
     hip: Vec3,
     turn: Quat,
-    others: Vec<Sketch>,
+    others: Scratch<Sketch>,
 }
 
 /// What is left of one foot's step.
@@ -57,12 +63,15 @@ impl<'a> Swing<'a> {
         let share = under_way.map_or(0.0, |(_, share)| share);
         let moment = |piece: usize| {
             let part = piece as f32 / PIECES as f32;
-            let others = (0..def.legs.len()).filter(|&other| other != index);
+            let (legs, mut others) = (0..def.legs.len(), Scratch::new(&OTHER_LEGS));
+            others.extend(
+                legs.filter(|&other| other != index).map(|other| stride.leg_in(def, other, seconds * part)),
+            );
             Moment {
                 share: share + (1.0 - share) * part,
                 hip: stride.hip_in(index, seconds * part),
                 turn: stride.turn_in(seconds * part) * stride.pose.rotation,
-                others: others.map(|other| stride.leg_in(def, other, seconds * part)).collect(),
+                others,
             }
         };
         let drift = stride.foresee(stride.body.translation, dt) - stride.body.translation;
@@ -93,7 +102,7 @@ impl<'a> Swing<'a> {
         let (leg, turn) = (self.leg, self.moments[0].turn);
         let along = level(plain.to - plain.from).normalize_or_zero();
         let out = level(turn * leg.spot.with_z(0.0)).reject_from_normalized(along).normalize_or_zero();
-        let mut tight = Vec::new();
+        let mut tight = ArrayVec::<_, { VARIANTS.len() }>::new();
         for (higher, aside) in VARIANTS {
             let arc = plain.varied(higher * leg.reach, out * aside * leg.reach);
             let arc = self.under_way.map_or(arc, |(before, share)| arc.taking_over(&before, share));

@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec3A};
 
-use super::collide::Contact;
+use super::collide::{Contact, Contacts};
 use super::input::LimbInput;
 use super::report::{Blocker, LimbReport, LinkCapsule, LinkReport};
 use super::solve::Solver;
@@ -19,7 +19,7 @@ pub(super) struct Outcome<'a> {
     /// Each joint's turn from rest as it is shown, a tick ago and now.
     pub shown: [&'a [Quat]; 2],
     /// Those of the shown pose, if they are known already.
-    pub contacts: Option<Vec<Contact>>,
+    pub contacts: Option<Contacts>,
     pub verdict: Verdict,
     pub steerer: &'a Steerer,
 }

@@ -11,6 +11,7 @@ mod input;
 mod outline;
 mod plan;
 mod report;
+mod scratch;
 mod solve;
 mod state;
 mod steer;
@@ -22,6 +23,7 @@ pub(crate) use collide::between_segments;
 pub use input::{LimbInput, Obstacles, OtherLink, path_point};
 pub use outline::{JointFrame, LimitOutline};
 pub use report::{Blocker, LimbReport, LimbStatus, LinkCapsule, LinkReport, LookAhead, LookHit};
+pub(crate) use scratch::{Pool, Scratch};
 pub use state::LimbState;
 pub use tick::{settle, step};
 

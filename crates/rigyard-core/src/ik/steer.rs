@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::Vec3A;
 
-use super::collide::Contact;
+use super::collide::{Contact, Contacts};
 use super::report::{Blocker, LimbStatus, LookAhead, LookHit};
 use super::solve::{Solver, Spot};
 use super::track::{Task, Tracked, Verdict};
@@ -182,7 +182,7 @@ impl Steerer {
 }
 
 /// What the links touch, with the last one cut short so that the tip is left to the look-ahead.
-fn touches(solver: &Solver, spot: &Spot, settings: &Steering) -> Vec<Contact> {
+fn touches(solver: &Solver, spot: &Spot, settings: &Steering) -> Contacts {
     let (last, mut points) = (solver.chain.last_long(), spot.stance.points.clone());
     points.truncate(last + 2);
     points[last + 1] = points[last].lerp(points[last + 1], settings.last_link);

@@ -7,14 +7,28 @@ use glam::Vec3A;
 use super::gap::{Gap, between_segments};
 use super::margins::Floor;
 use super::space::Space;
+use crate::def::chain::MAX_LINKS;
 use crate::ik::report::Blocker;
+use crate::ik::scratch::{Pool, Scratch};
 use crate::ik::work::Chore;
 
 /// A link keeps this many contacts, the nearest. A corner of a room needs three at each end.
-const MAX_PER_LINK: usize = 6;
+pub const MAX_PER_LINK: usize = 6;
 /// Two contacts with normals within this cosine, and this near along a link, say the same thing.
 const SAME_NORMAL: f32 = 0.98;
 const SAME_PLACE: f32 = 0.15;
+/// More lists of contacts than a tick ever holds at once.
+const CONTACT_LISTS: usize = 8;
+
+thread_local! {
+    static CONTACTS: Pool<Contact> = const { Pool::new(CONTACT_LISTS, MAX_LINKS * MAX_PER_LINK) };
+}
+
+pub type Contacts = Scratch<Contact>;
+
+pub fn no_contacts() -> Contacts {
+    Scratch::new(&CONTACTS)
+}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Contact {
@@ -40,8 +54,8 @@ impl Contact {
 
 impl Space<'_> {
     /// All that is within sight of the links between these points, link by link.
-    pub fn contacts(&self, points: &[Vec3A]) -> Vec<Contact> {
-        let mut contacts: Vec<Contact> = Vec::new();
+    pub fn contacts(&self, points: &[Vec3A]) -> Contacts {
+        let mut contacts = no_contacts();
         for (link, axis) in points.windows(2).map(|ends| [ends[0], ends[1]]).enumerate() {
             let (first, radius) = (contacts.len(), self.chain.links[link].radius);
             let contact = |Gap { distance, along, normal }, blocker, pierced| Contact {

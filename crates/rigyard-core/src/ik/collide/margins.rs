@@ -2,10 +2,11 @@
 
 use glam::Vec3A;
 
-use super::contacts::Contact;
+use super::contacts::{Contact, MAX_PER_LINK};
 use super::space::Space;
-use crate::def::chain::{Chain, PerLink};
+use crate::def::chain::{Chain, MAX_LINKS, PerLink};
 use crate::ik::report::Blocker;
+use crate::ik::scratch::{Pool, Scratch};
 
 /// The least clearance, as a share of the reach. With none, no sweep could prove a link clear.
 const LEAST_CLEARANCE: f32 = 4e-4;
@@ -37,14 +38,19 @@ impl Floor {
     }
 }
 
+thread_local! {
+    static ROOT_ROOM: Pool<(Blocker, f32)> = const { Pool::new(2, 64) };
+    static EXCUSED: Pool<(usize, Blocker, f32)> = const { Pool::new(1, MAX_LINKS * MAX_PER_LINK) };
+}
+
 pub struct Margins {
     clearances: PerLink<f32>,
     least: f32,
     rounding: f32,
     /// The most that the first link can keep from what its joint is in or next to.
-    root_room: Vec<(Blocker, f32)>,
+    root_room: Scratch<(Blocker, f32)>,
     /// Gaps that were under a floor at the start of the move. They may stay so, but not shrink.
-    excused: Vec<(usize, Blocker, f32)>,
+    excused: Scratch<(usize, Blocker, f32)>,
 }
 
 impl Margins {
@@ -55,8 +61,8 @@ impl Margins {
             clearances,
             least,
             rounding: chain.reach * ROUNDING,
-            root_room: Vec::new(),
-            excused: Vec::new(),
+            root_room: Scratch::new(&ROOT_ROOM),
+            excused: Scratch::new(&EXCUSED),
         }
     }
 
@@ -118,7 +124,7 @@ impl Space<'_> {
     /// No turn of the first link moves its joint, so a shoulder that sits in a torso cannot leave it.
     pub(super) fn make_room_for_root(&mut self) {
         let (radius, clearance) = (self.chain.links[0].radius, self.margins.clearances[0]);
-        let mut room = Vec::new();
+        let mut room = Scratch::new(&ROOT_ROOM);
         self.each_near(&[Vec3A::ZERO], radius + clearance * 2.0, |piece| {
             let distance = piece.gap([Vec3A::ZERO; 2]).distance;
             if distance <= 0.0 {

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use glam::{Mat3A, Quat, Vec3, Vec3A};
 use parry3d::bounding_volume::Aabb;
 use parry3d::partitioning::BvhNode;
-use parry3d::shape::{Shape, TriMesh};
+use parry3d::shape::{SharedShape, TriMesh};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::crossing::Crossing;
@@ -15,6 +15,7 @@ use crate::def::chain::Chain;
 use crate::geometry::{Bounds, Pose, Solid};
 use crate::ik::input::Obstacles;
 use crate::ik::report::Blocker;
+use crate::ik::scratch::{Pool, Scratch};
 use crate::ik::work::{Chore, Work};
 use crate::{ColliderIndex, CollisionWorld};
 
@@ -26,23 +27,27 @@ const ARRIVED: f32 = 1e-5;
 /// A ray gets to a face in one advance and to a curve in a few.
 const MAX_ADVANCES: usize = 24;
 
-#[derive(Clone, Copy)]
-enum Form<'a> {
+thread_local! {
+    static OBSTACLES: Pool<Obstacle> = const { Pool::new(1, 256) };
+    static CROSSINGS: Pool<Crossing> = const { Pool::new(1, 256) };
+}
+
+enum Form {
     Box(Vec3A),
     /// A capsule's axis. Its radius is in the margin.
     Segment(Axis),
     Cylinder {
         radius: f32,
         half_height: f32,
-        shape: &'a dyn Shape,
+        shape: SharedShape,
     },
-    Convex(&'a dyn Shape),
-    Mesh(&'a TriMesh),
+    Convex(SharedShape),
+    Mesh(SharedShape),
 }
 
-struct Obstacle<'a> {
+struct Obstacle {
     blocker: Blocker,
-    form: Form<'a>,
+    form: Form,
     margin: f32,
     /// In its own axes, without the margin.
     bounds: [Vec3A; 2],
@@ -54,8 +59,8 @@ struct Obstacle<'a> {
     root: Vec3A,
 }
 
-impl<'a> Obstacle<'a> {
-    fn new(blocker: Blocker, form: Form<'a>, margin: f32, bounds: Bounds, poses: [Pose; 2]) -> Self {
+impl Obstacle {
+    fn new(blocker: Blocker, form: Form, margin: f32, bounds: Bounds, poses: [Pose; 2]) -> Self {
         let mut obstacle = Self {
             blocker,
             form,
@@ -70,18 +75,25 @@ impl<'a> Obstacle<'a> {
         obstacle
     }
 
-    fn of(world: &'a CollisionWorld, collider: ColliderIndex, poses: [Pose; 2]) -> Self {
-        let (def, shape) = (&world.cooked().def.colliders[collider.0], &**world.cooked().shape(collider));
+    fn of(world: &CollisionWorld, collider: ColliderIndex, poses: [Pose; 2]) -> Self {
+        let (def, shape) = (&world.cooked().def.colliders[collider.0], world.cooked().shape(collider));
         let (form, radius) = match def.solid {
             Solid::Box { half } => (Form::Box(half.into()), 0.0),
             Solid::Capsule { radius, half_segment } => {
                 (Form::Segment([Vec3A::NEG_Y, Vec3A::Y].map(|up| up * half_segment)), radius)
             }
-            Solid::Cylinder { radius, half_height } => (Form::Cylinder { radius, half_height, shape }, 0.0),
-            _ => (shape.as_trimesh().map_or(Form::Convex(shape), Form::Mesh), 0.0),
+            Solid::Cylinder { radius, half_height } => {
+                (Form::Cylinder { radius, half_height, shape: shape.clone() }, 0.0)
+            }
+            _ if shape.as_trimesh().is_some() => (Form::Mesh(shape.clone()), 0.0),
+            _ => (Form::Convex(shape.clone()), 0.0),
         };
         let bounds = Bounds::from(shape.compute_local_aabb()).grown(-radius);
         Self::new(Blocker::Collider(collider), form, def.margin + radius, bounds, poses)
+    }
+
+    fn mesh(&self) -> Option<&TriMesh> {
+        if let Form::Mesh(shape) = &self.form { shape.as_trimesh() } else { None }
     }
 
     fn place(&mut self, pose: &Pose) {
@@ -98,7 +110,7 @@ impl<'a> Obstacle<'a> {
 
 /// One convex part of an obstacle.
 pub struct Piece<'a> {
-    obstacle: &'a Obstacle<'a>,
+    obstacle: &'a Obstacle,
     /// The corners and the normal, if it is a triangle of a mesh.
     triangle: ([Vec3A; 3], Vec3A),
     work: &'a Work,
@@ -119,19 +131,19 @@ impl Piece<'_> {
         let obstacle = self.obstacle;
         let local = || axis.map(|end| obstacle.local(end));
         let turned = |gap: Gap| Gap { normal: obstacle.limb_from_local * gap.normal, ..gap };
-        let by_gjk = |shape| {
+        let by_gjk = |shape: &SharedShape| {
             self.work.add(Chore::Iteration, 1);
-            gap::to_convex(local(), shape)
+            gap::to_convex(local(), &**shape)
         };
         self.work.add(Chore::Distance, 1);
         let gap = match obstacle.form {
             Form::Mesh(_) => gap::to_triangle(axis, self.triangle.0, self.triangle.1),
             Form::Box(half) => turned(gap::to_box(local(), half)),
             Form::Segment(other) => turned(gap::between_segments(local(), other)),
-            Form::Cylinder { radius, half_height, shape } => {
+            Form::Cylinder { radius, half_height, ref shape } => {
                 turned(gap::to_cylinder(local(), radius, half_height).unwrap_or_else(|| by_gjk(shape)))
             }
-            Form::Convex(shape) => turned(by_gjk(shape)),
+            Form::Convex(ref shape) => turned(by_gjk(shape)),
         };
         Gap { distance: gap.distance - obstacle.margin, ..gap }
     }
@@ -143,8 +155,8 @@ pub struct Space<'a> {
     /// How far gaps are measured, in metres.
     pub sight: f32,
     pub work: Work,
-    obstacles: Vec<Obstacle<'a>>,
-    pub(super) crossings: Vec<Crossing>,
+    obstacles: Scratch<Obstacle>,
+    pub(super) crossings: Scratch<Crossing>,
 }
 
 impl<'a> Space<'a> {
@@ -162,7 +174,7 @@ impl<'a> Space<'a> {
         let thickest = chain.links.iter().map(|link| link.radius).fold(0.0, f32::max);
         let region =
             Bounds::around(frames[1].translation, Vec3::splat(chain.reach + thickest + sight + beyond));
-        let mut obstacles = Vec::new();
+        let mut obstacles = Scratch::new(&OBSTACLES);
         for collider in world.near(region) {
             let def = &world.cooked().def.colliders[collider.0];
             let excepted = filter.except.is_some() && def.mount.body == filter.except;
@@ -190,7 +202,8 @@ impl<'a> Space<'a> {
                 [Pose::IDENTITY; 2],
             ));
         }
-        let crossings = around.limbs.iter().filter_map(|other| Crossing::of(other, &frames[1])).collect();
+        let mut crossings = Scratch::new(&CROSSINGS);
+        crossings.extend(around.limbs.iter().filter_map(|other| Crossing::of(other, &frames[1])));
         let margins = Margins::new(chain, clearance);
         let mut space = Self { chain, margins, sight, work: Work::default(), obstacles, crossings };
         space.work.add(Chore::Distance, space.obstacles.len());
@@ -220,7 +233,7 @@ impl<'a> Space<'a> {
 
     /// Puts the obstacles where they were at a share of the tick.
     pub fn wind_to(&mut self, share: f32) {
-        for obstacle in &mut self.obstacles {
+        for obstacle in self.obstacles.iter_mut() {
             let [before, now] = obstacle.poses;
             // The root's path in the obstacle's axes is short, even if that one's origin is far away.
             let (from, to) = (before.inverse(), now.inverse());
@@ -242,7 +255,7 @@ impl<'a> Space<'a> {
     ) -> ControlFlow<B> {
         let work = &self.work;
         work.add(Chore::Glance, self.obstacles.len() * points.len());
-        for obstacle in &self.obstacles {
+        for obstacle in self.obstacles.iter() {
             let range = range + obstacle.margin;
             let (low, high) = points.iter().fold((Vec3A::MAX, Vec3A::MIN), |(low, high), &point| {
                 let point = obstacle.local(point);
@@ -252,7 +265,7 @@ impl<'a> Space<'a> {
             if (low.cmpgt(obstacle.bounds[1]) | high.cmplt(obstacle.bounds[0])).any() {
                 continue;
             }
-            let Form::Mesh(mesh) = obstacle.form else {
+            let Some(mesh) = obstacle.mesh() else {
                 visit(&Piece { obstacle, triangle: Default::default(), work })?;
                 continue;
             };

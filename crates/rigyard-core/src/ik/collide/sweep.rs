@@ -5,7 +5,6 @@
 //! by that much. A span that cannot be proved is halved, for the links in doubt alone. The bound falls
 //! with the square of the span, so sliding along a wall costs little more than crossing open space.
 
-use std::collections::VecDeque;
 use std::ops::ControlFlow;
 
 use arrayvec::ArrayVec;
@@ -16,6 +15,7 @@ use super::margins::Floor;
 use super::space::Space;
 use crate::def::chain::{MAX_LINKS, PerLink, Points, Stance, rotation_vector};
 use crate::ik::report::Blocker;
+use crate::ik::scratch::{Pool, Scratch};
 use crate::ik::work::Chore;
 
 /// A move that needs more poses than this to prove is refused, which bounds the cost of one sweep.
@@ -23,6 +23,11 @@ const MAX_POSES: usize = 160;
 /// A link that moves more than this share of the reach in half a span is only sampled. Proving it
 /// would mean visiting much of the level, and would seldom succeed.
 const PROVABLE_TRAVEL: f32 = 0.25;
+
+thread_local! {
+    static STORED_POINTS: Pool<Vec3A> = const { Pool::new(1, MAX_POSES * (MAX_LINKS + 1)) };
+    static SPANS: Pool<Span> = const { Pool::new(1, MAX_POSES * 2) };
+}
 
 /// A part of the move, the places of its ends among the stored poses, and the links still in doubt.
 struct Span {
@@ -75,13 +80,15 @@ impl Space<'_> {
             turning += angle;
             accelerations.push(accelerations[index] + link.length * turning * turning);
         }
-        let mut stored: Vec<Vec3A> = Vec::with_capacity((count + 1) * 16);
+        let mut stored = Scratch::new(&STORED_POINTS);
         ends.iter().for_each(|end| stored.extend(&end.points));
         // Widest first, since that finds a collision soonest.
-        let mut spans = VecDeque::from([Span { times: [0.0, 1.0], poses: [0, 1], doubted: u32::MAX }]);
+        let mut spans = Scratch::new(&SPANS);
+        spans.push(Span { times: [0.0, 1.0], poses: [0, 1], doubted: u32::MAX });
         self.work.add(Chore::Joint, count);
         for middle in 2..MAX_POSES {
-            let Some(Span { times: [start, end], poses: [first, last], doubted }) = spans.pop_front() else {
+            let Some(&Span { times: [start, end], poses: [first, last], doubted }) = spans.get(middle - 2)
+            else {
                 return true;
             };
             let time = (start + end) * 0.5;

@@ -14,7 +14,7 @@ pub(super) use lean::{ORIENTED, Preferences};
 use program::Program;
 pub(super) use reach::{Descent, Ending};
 
-use super::collide::{Contact, Floor, Space};
+use super::collide::{Contact, Contacts, Floor, Space, no_contacts};
 use super::report::Blocker;
 use super::work::Chore;
 use crate::def::chain::{Chain, PerLink, Posture, Stance, Step};
@@ -49,7 +49,7 @@ impl Care {
 #[derive(Clone)]
 pub(super) struct Spot {
     pub stance: Stance,
-    pub contacts: Vec<Contact>,
+    pub contacts: Contacts,
 }
 
 pub(super) struct Solver<'a> {
@@ -73,7 +73,7 @@ impl<'a> Solver<'a> {
             care,
             held: 0,
             pushed_from: None,
-            program: Program::default(),
+            program: Program::new(),
             levers: PerLink::new(),
         }
     }
@@ -85,7 +85,7 @@ impl<'a> Solver<'a> {
 
     pub fn spot(&self, stance: Stance) -> Spot {
         let contacts =
-            if self.care == Care::Clear { self.space.contacts(&stance.points) } else { Vec::new() };
+            if self.care == Care::Clear { self.space.contacts(&stance.points) } else { no_contacts() };
         Spot { stance, contacts }
     }
 
@@ -123,7 +123,7 @@ impl<'a> Solver<'a> {
                 );
             });
         }
-        for contact in &spot.contacts {
+        for contact in spot.contacts.iter() {
             let point = stance.points[contact.link].lerp(stance.points[contact.link + 1], contact.along);
             // Joints that carry both of two links cannot part them.
             let first = if let Blocker::OwnLink(earlier) = contact.blocker { earlier + 1 } else { 0 };

@@ -7,9 +7,14 @@
 use arrayvec::ArrayVec;
 use glam::Vec3A;
 
-use crate::def::chain::Step;
+use crate::def::chain::{MAX_LINKS, Step};
+use crate::ik::collide::MAX_PER_LINK;
 use crate::ik::report::Blocker;
+use crate::ik::scratch::{Pool, Scratch};
 
+/// Six limits and all contacts for each link, then three rows for the tip's position, three for its
+/// orientation and one for the pole.
+const MAX_ROWS: usize = MAX_LINKS * (6 + MAX_PER_LINK) + 7;
 /// Rows beyond this many are left unmet, and the collision check catches what follows from that.
 const MAX_ACTIVE: usize = 32;
 /// A bound is met if it is broken by less than this, in radians or shares of the reach.
@@ -25,21 +30,36 @@ struct Row {
     bound: Option<Blocker>,
 }
 
-#[derive(Default)]
+thread_local! {
+    static ROWS: Pool<Row> = const { Pool::new(1, MAX_ROWS) };
+    static GRADIENTS: Pool<Vec3A> = const { Pool::new(1, MAX_ROWS * MAX_LINKS) };
+}
+
 pub(super) struct Program {
     joints: usize,
-    rows: Vec<Row>,
+    rows: Scratch<Row>,
     /// One for each joint of each row.
-    gradients: Vec<Vec3A>,
+    gradients: Scratch<Vec3A>,
     /// The rows in force, and how hard each pushes.
     active: ArrayVec<(usize, f64), MAX_ACTIVE>,
     /// The Cholesky factor of the active rows' Gram matrix, as a packed triangle with its diagonal inverted.
-    factor: Vec<f64>,
+    factor: ArrayVec<f64, { MAX_ACTIVE * (MAX_ACTIVE + 1) / 2 }>,
     /// Counts products of one joint's gradients.
     pub products: usize,
 }
 
 impl Program {
+    pub fn new() -> Self {
+        Self {
+            joints: 0,
+            rows: Scratch::new(&ROWS),
+            gradients: Scratch::new(&GRADIENTS),
+            active: ArrayVec::new(),
+            factor: ArrayVec::new(),
+            products: 0,
+        }
+    }
+
     pub fn clear(&mut self, joints: usize) {
         self.joints = joints;
         self.rows.clear();
@@ -56,7 +76,8 @@ impl Program {
         self.add(gradient, Row { value, softness: BOUND_SOFTNESS, bound: Some(blocker) });
         if value > 0.0 {
             let row = self.rows.len() - 1;
-            self.rows[row].value = value.min(dot(self.gradient(row), self.gradient(row)).sqrt() * most);
+            let length = dot(self.gradient(row), self.gradient(row)).sqrt();
+            self.rows[row].value = value.min(length * most);
         }
     }
 
