@@ -1,13 +1,12 @@
 //! Where the body and the legs will be, if the walker goes on as it does.
 
-use glam::{Quat, Vec3};
-use parry3d::query::details::distance_segment_segment;
-use parry3d::shape::Segment;
+use glam::{Quat, Vec3, Vec3A};
 
 use super::foot::Footing;
 use super::ground::Ground;
 use super::{GaitState, LegDef, WalkerDef, level};
-use crate::geometry::{Bounds, Pose};
+use crate::geometry::Bounds;
+use crate::geometry::distance::closest_between_segments;
 
 /// A knee is guessed to within this share of its leg's reach.
 const DOUBT: f32 = 0.025;
@@ -49,10 +48,11 @@ impl Sketch {
     pub fn meets(&self, other: &Self) -> bool {
         let [own, others] = [self, other].map(|leg| [leg.hip.midpoint(leg.knee), leg.knee, leg.tip]);
         let apart = (self.bulk + other.bulk) * 1.1;
-        let bones = |[thigh, knee, tip]: [Vec3; 3]| [Segment::new(thigh, knee), Segment::new(knee, tip)];
-        let is_near = |a: &Segment, b: &Segment| distance_segment_segment(&Pose::IDENTITY, a, b) < apart;
+        let bones =
+            |[thigh, knee, tip]: [Vec3; 3]| [[thigh, knee], [knee, tip]].map(|bone| bone.map(Vec3A::from));
+        let is_near = |a, b| closest_between_segments(a, b).apart.length() < apart;
         Bounds::of(own).grown(apart).overlaps(Bounds::of(others))
-            && bones(own).iter().any(|a| bones(others).iter().any(|b| is_near(a, b)))
+            && bones(own).into_iter().any(|a| bones(others).into_iter().any(|b| is_near(a, b)))
     }
 }
 

@@ -19,7 +19,6 @@ mod tick;
 mod track;
 mod work;
 
-pub(crate) use collide::between_segments;
 pub use input::{LimbInput, Obstacles, OtherLink, path_point};
 pub use outline::{JointFrame, LimitOutline};
 pub use report::{Blocker, LimbReport, LimbStatus, LinkCapsule, LinkReport, LookAhead, LookHit};

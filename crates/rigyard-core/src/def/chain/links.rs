@@ -3,7 +3,7 @@
 use glam::{Quat, Vec3};
 
 use super::joint::{Freedom, Limit};
-use crate::ik::between_segments;
+use crate::geometry::distance::closest_between_segments;
 use crate::parts::{BoneBall, BoneHinge, BoneJoint};
 
 pub const MAX_LINKS: usize = 16;
@@ -116,7 +116,9 @@ impl Chain {
         let points = chain.stance(chain.rest_posture()).points;
         let axis = |link: usize| [points[link], points[link + 1]];
         for (index, link) in chain.links.iter_mut().enumerate().skip(2) {
-            let gap = |earlier| between_segments(axis(index), axis(earlier)).distance - defs[earlier].radius;
+            let gap = |earlier| {
+                closest_between_segments(axis(index), axis(earlier)).apart.length() - defs[earlier].radius
+            };
             link.rest_gaps = (0..index - 1).map(|earlier| gap(earlier) - link.radius).collect();
         }
         Ok(chain)

@@ -12,6 +12,5 @@ mod space;
 mod sweep;
 
 pub(super) use contacts::{Contact, Contacts, MAX_PER_LINK, no_contacts};
-pub(crate) use gap::between_segments;
 pub(super) use margins::Floor;
 pub(super) use space::Space;
