@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::ease;
+use super::math::ease;
 
 /// The lower end's rise is longer by this share of the climb, since a stair's edge is nearer to that end.
 const CLIMB: f32 = 0.6;

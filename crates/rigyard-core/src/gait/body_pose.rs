@@ -3,7 +3,9 @@
 use glam::{Mat2, Quat, Vec2, Vec3, Vec3Swizzles};
 
 use super::foot::{Foot, Footing};
-use super::{LegDef, WalkerDef, ease, level};
+use super::math::{ease, level};
+use super::spring::Spring;
+use crate::def::{LegDef, WalkerDef};
 use crate::geometry::Pose;
 
 /// The body sinks so as to keep each foot within this share of its leg's reach.
@@ -20,26 +22,6 @@ const LEAST_SPAN: f32 = 0.15;
 const WIDEST_SWAY: f32 = 0.06;
 /// The share of its speed of fall that the body takes into a landing.
 const LANDING_GIVE: f32 = 0.4;
-/// A spring within this many metres or radians of its goal, and as slow in a second, is at rest.
-const AT_REST: f32 = 2e-5;
-
-/// Critically damped, and stepped exactly, so that no tick rate makes it ring.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Spring {
-    pub at: Vec3,
-    pub speed: Vec3,
-}
-
-impl Spring {
-    pub fn follow(&mut self, goal: Vec3, lag: f32, dt: f32) {
-        let (rate, offset) = (2.0 / lag, self.at - goal);
-        let (drift, decay) = ((self.speed + offset * rate) * dt, (-rate * dt).exp());
-        (self.at, self.speed) = (goal + (offset + drift) * decay, (self.speed - drift * rate) * decay);
-        if self.at.distance(goal) < AT_REST && self.speed.length() < AT_REST * rate {
-            *self = Self { at: goal, speed: Vec3::ZERO };
-        }
-    }
-}
 
 /// The plane that the feet stand on, about the character's origin and in the world's axes.
 #[derive(Clone, Copy, Debug, Default)]

@@ -4,12 +4,15 @@ use std::f32::consts::PI;
 
 use glam::{Quat, Vec3};
 
-use super::body_pose::Spring;
-use super::hips::Graze;
-use super::{Candidates, FootPhase, LegDef, StepArc, Verdict, ease, level};
+use super::arc::StepArc;
+use super::graze::Graze;
+use super::math::{ease, level};
+use super::report::{Candidates, FootPhase, Verdict};
+use super::spring::Spring;
+use crate::collision::CollisionWorld;
+use crate::def::{ColliderIndex, LegDef};
 use crate::geometry::Pose;
 use crate::parts::Zone;
-use crate::{ColliderIndex, CollisionWorld};
 
 /// A foot that turns with its target points its toes down by this many radians in a full step, or by
 /// as much as its lift leaves room for.

@@ -4,13 +4,16 @@ use std::f32::consts::TAU;
 
 use glam::{Quat, Vec3};
 
+use super::arc::StepArc;
 use super::foot::Hold;
 use super::ground::Ground;
+use super::math::level;
 use super::outlook::Sketch;
-use super::report::MAX_CANDIDATES;
+use super::report::{Candidate, Candidates, MAX_CANDIDATES, Verdict};
+use super::state::GaitState;
 use super::swing::Swing;
-use super::{Candidate, Candidates, GaitState, LegDef, StepArc, Verdict, WalkerDef, level};
-use crate::Hit;
+use crate::collision::Hit;
+use crate::def::{LegDef, WalkerDef};
 use crate::geometry::Pose;
 
 /// Round the ideal place: each ring's share of the search radius, and how many candidates it has.

@@ -3,10 +3,9 @@
 use glam::Vec3;
 use parry3d::shape::Ball;
 
-use super::WalkerDef;
-use crate::collision::Placed;
+use crate::collision::{CollisionWorld, Filter, Hit, Placed};
+use crate::def::{ColliderIndex, WalkerDef};
 use crate::geometry::Pose;
-use crate::{ColliderIndex, CollisionWorld, Filter, Hit};
 
 pub struct Ground<'a> {
     pub world: &'a CollisionWorld,

@@ -2,34 +2,17 @@
 
 use glam::Vec3;
 
+use super::graze::Graze;
 use super::ground::Ground;
-use super::{GaitState, Hindrance, WalkerDef, level};
-use crate::ColliderIndex;
+use super::math::level;
+use super::report::Hindrance;
+use super::state::GaitState;
 use crate::collision::Placed;
+use crate::def::{ColliderIndex, WalkerDef};
 
 /// As shares of a leg's reach: the gap that a hip keeps beyond the leg's girth, and how much farther it feels.
 const GAP: f32 = 0.04;
 const FEEL: f32 = 0.15;
-/// It keeps this many seconds from that gap.
-const APPROACH: f32 = 0.12;
-
-/// A wall by a hip.
-#[derive(Clone, Copy, Debug)]
-pub struct Graze {
-    /// From the character's origin, and out of the wall, both across the ground.
-    hip: Vec3,
-    normal: Vec3,
-    /// In metres.
-    room: f32,
-    pub collider: ColliderIndex,
-}
-
-impl Graze {
-    /// How fast the hip closes on the wall, and how fast it may.
-    fn closing(&self, velocity: Vec3, spin: f32) -> (f32, f32) {
-        (-(velocity + (Vec3::Y * spin).cross(self.hip)).dot(self.normal), self.room / APPROACH)
-    }
-}
 
 impl GaitState {
     pub(super) fn feel_hips(&mut self, def: &WalkerDef, ground: &Ground) {

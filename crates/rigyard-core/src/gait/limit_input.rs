@@ -3,12 +3,14 @@
 use glam::{Vec3, Vec3Swizzles};
 
 use super::foot::Footing;
+use super::math::{ease, level};
+use super::report::Hindrance;
 use super::room::room_in_circle;
-use super::{GaitState, Hindrance, WalkerDef, ease, level};
-use crate::character::MoveInput;
+use super::state::{GaitState, InputLimits};
+use crate::character::{CharacterState, Footing as Support, MoveInput};
+use crate::def::WalkerDef;
 use crate::geometry::wrapped_angle;
 use crate::parts::Facing;
-use crate::{CharacterState, Footing as Support};
 
 /// A planted foot gets no farther from its resting spot than this many step lengths.
 pub(super) const LEASH: f32 = 0.9;
@@ -26,25 +28,6 @@ const PIVOT: f32 = 0.08;
 const CREEP: f32 = 0.06;
 /// It faces a way when it is within this many radians of it.
 const FACED: f32 = 2e-3;
-
-/// What the input asked for in the last tick, and what came of it. Seconds are the gait's own.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct InputLimits {
-    /// In m/s: the way that it is sent, that as it slides along walls, and what it was let do.
-    pub aim: Vec3,
-    pub wanted: Vec3,
-    pub allowed: Vec3,
-    /// In radians a second.
-    pub wanted_turn: f32,
-    pub turn: f32,
-    /// To the facing that it is turning to, in radians.
-    pub turn_left: Option<f32>,
-    /// The share of its speed that the length of its stride cost it.
-    pub crowding: f32,
-    /// With the share of its speed that was left, by the walls at its hips and by all else.
-    pub slide: Option<(f32, Hindrance)>,
-    pub check: Option<(f32, Hindrance)>,
-}
 
 impl GaitState {
     /// `face` is the point to face, in the world.

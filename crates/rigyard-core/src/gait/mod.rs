@@ -9,34 +9,29 @@ mod arc;
 mod body_pose;
 mod foot;
 mod foothold;
+mod graze;
 mod ground;
 mod hips;
 mod limit_input;
+mod math;
 mod outlook;
 mod passage;
 mod report;
+mod review;
 mod rhythm;
 mod room;
+mod spring;
 mod state;
 mod stepping;
 mod swing;
 mod tempo;
+mod tick;
 
 pub use arc::StepArc;
+pub(crate) use foot::LegOrder;
 pub use report::{
     Candidate, Candidates, FootPhase, FootReport, Hindrance, Verdict, WalkerReport, WalkerStatus,
 };
-pub use {foot::LegOrder, state::GaitState};
+pub(crate) use state::GaitState;
 
 pub use crate::def::{LegDef, WalkerDef};
-
-/// The part of a vector that is across the ground.
-fn level(vector: glam::Vec3) -> glam::Vec3 {
-    vector.with_y(0.0)
-}
-
-/// From 0 to 1, with no speed at either end.
-fn ease(share: f32) -> f32 {
-    let share = share.clamp(0.0, 1.0);
-    share * share * (3.0 - 2.0 * share)
-}

@@ -4,7 +4,9 @@ use glam::{Quat, Vec3, Vec3A};
 
 use super::foot::Footing;
 use super::ground::Ground;
-use super::{GaitState, LegDef, WalkerDef, level};
+use super::math::level;
+use super::state::GaitState;
+use crate::def::{LegDef, WalkerDef};
 use crate::geometry::Bounds;
 use crate::geometry::distance::closest_between_segments;
 

@@ -5,9 +5,10 @@ use parry3d::shape::Capsule;
 
 use super::body_pose::hip_height;
 use super::ground::Ground;
-use super::{Hindrance, LegDef, WalkerDef, level};
-use crate::Hit;
-use crate::collision::Placed;
+use super::math::level;
+use super::report::Hindrance;
+use crate::collision::{Hit, Placed};
+use crate::def::{LegDef, WalkerDef};
 use crate::geometry::Pose;
 
 /// It looks for a narrow place this many step lengths beyond its front feet, since each foot needs a

@@ -3,8 +3,8 @@
 use arrayvec::ArrayVec;
 use glam::Vec3;
 
-use super::StepArc;
-use crate::ColliderIndex;
+use super::arc::StepArc;
+use crate::def::ColliderIndex;
 use crate::geometry::Pose;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

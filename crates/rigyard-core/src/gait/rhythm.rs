@@ -1,7 +1,7 @@
 //! The clock that gives each leg its turn. It runs with the ground covered, and not with time, so a
 //! slow walk keeps an even beat and a walker that stands does not mark time.
 
-use super::WalkerDef;
+use crate::def::WalkerDef;
 
 /// At a creep, steps are still this share of their full length. Too low and it patters.
 const SHORTEST_STRIDE: f32 = 0.4;

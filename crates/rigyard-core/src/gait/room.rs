@@ -2,7 +2,9 @@
 
 use glam::{Vec3, Vec3Swizzles};
 
-use super::{GaitState, LegDef, WalkerDef, level};
+use super::math::level;
+use super::state::GaitState;
+use crate::def::{LegDef, WalkerDef};
 
 /// A planted foot stays within this share of its leg's reach, with the body stooped by this share.
 const STRETCH: f32 = 0.98;

@@ -4,8 +4,10 @@ use super::foot::{Footing, Hold, Step};
 use super::foothold::Search;
 use super::ground::Ground;
 use super::limit_input::LEASH;
+use super::math::level;
 use super::rhythm::stance_at;
-use super::{GaitState, WalkerDef, level};
+use super::state::GaitState;
+use crate::def::WalkerDef;
 
 /// In step lengths. A standing foot this far from its spot is put right;
 const UNTIDY: f32 = 0.22;

@@ -3,9 +3,12 @@
 use arrayvec::ArrayVec;
 use glam::{Quat, Vec3};
 
+use super::arc::StepArc;
 use super::ground::Ground;
+use super::math::{ease, level};
 use super::outlook::Sketch;
-use super::{GaitState, LegDef, StepArc, WalkerDef, ease, level};
+use super::state::GaitState;
+use crate::def::{LegDef, WalkerDef};
 use crate::ik::{Pool, Scratch};
 
 /// An arc is swept as this many straight pieces.

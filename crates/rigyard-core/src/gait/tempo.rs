@@ -2,7 +2,9 @@
 //! true, and a limb that is held up has nothing to catch up with.
 
 use super::foot::Footing;
-use super::{GaitState, Hindrance, WalkerDef};
+use super::report::Hindrance;
+use super::state::GaitState;
+use crate::def::WalkerDef;
 
 /// A tip that lags by the first share of its leg's reach slows the gait, and by the second halts it.
 const SNAG: [f32; 2] = [0.005, 0.08];

@@ -3,9 +3,11 @@
 use glam::{Quat, Vec3};
 
 use super::report::LinkCapsule;
+use crate::collision::{CollisionWorld, Filter};
+use crate::def::ColliderIndex;
 use crate::geometry::Pose;
 use crate::parts::{ObjectId, Route, TargetPath};
-use crate::{ColliderIndex, CollisionWorld, Filter, route};
+use crate::route;
 
 #[derive(Clone, Copy, Debug)]
 pub struct LimbInput<'a> {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::{Quat, Vec3};
 
-use crate::ColliderIndex;
+use crate::def::ColliderIndex;
 use crate::def::chain::Limit;
 use crate::geometry::Pose;
 use crate::parts::ObjectId;

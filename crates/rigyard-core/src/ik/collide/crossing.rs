@@ -7,13 +7,12 @@
 use glam::{Vec3, Vec3A};
 
 use super::gap::{Axis, between_segments};
-use super::margins::Floor;
-use super::space::Space;
-use crate::def::chain::{Points, Stance};
+use super::margins::{Floor, Margins};
+use crate::def::chain::{Chain, Points, Stance};
 use crate::geometry::Pose;
 use crate::ik::input::OtherLink;
 use crate::ik::report::Blocker;
-use crate::ik::work::Chore;
+use crate::ik::work::{Chore, Work};
 
 const MAX_SAMPLES: usize = 32;
 
@@ -32,6 +31,34 @@ impl Crossing {
         Some(Self { blocker: Blocker::Limb(link.limb), radius: link.capsule.radius, axes })
     }
 
+    /// Whether a move, made while this link makes its own, keeps each link of a chain clear of it.
+    pub fn is_clear(
+        &self,
+        chain: &Chain,
+        margins: &Margins,
+        work: &Work,
+        ends: [&Stance; 2],
+        pose: impl Fn(f32) -> Points,
+    ) -> bool {
+        (0..chain.links.len()).all(|link| {
+            let [start, end] = ends.map(|stance| [stance.points[link], stance.points[link + 1]]);
+            let radii = self.radius + chain.links[link].radius;
+            let closing = travel(&start, &end) + travel(&self.axes[0], &self.axes[2]);
+            let floor = margins.floor(link, self.blocker, Floor::Moving);
+            work.add(Chore::Fetch, 1);
+            if between_segments(end, self.axes[2]).distance - radii - closing > floor {
+                return true;
+            }
+            let samples = ((closing * 4.0 / radii).ceil() as usize).min(MAX_SAMPLES);
+            work.add(Chore::Joint, samples * chain.links.len());
+            (1..samples).map(|sample| sample as f32 / samples as f32).all(|time| {
+                let (points, other) = (pose(time), self.at(time));
+                let gap = |axis| between_segments(axis, other).distance - radii;
+                gap([points[link], points[link + 1]]) >= floor.min(gap(start))
+            })
+        })
+    }
+
     /// On the parabola through the three.
     fn at(&self, time: f32) -> Axis {
         let weights =
@@ -42,28 +69,4 @@ impl Crossing {
 
 fn travel(from: &[Vec3A], to: &[Vec3A]) -> f32 {
     from.iter().zip(to).map(|(from, to)| from.distance(*to)).fold(0.0, f32::max)
-}
-
-impl Space<'_> {
-    /// Whether a move, made while the others make theirs, keeps each link clear of them.
-    pub(super) fn crosses_clear(&self, [from, to]: [&Stance; 2], pose: impl Fn(f32) -> Points) -> bool {
-        let is_clear = |crossing: &Crossing, link: usize| {
-            let [start, end] = [from, to].map(|stance| [stance.points[link], stance.points[link + 1]]);
-            let radii = crossing.radius + self.chain.links[link].radius;
-            let closing = travel(&start, &end) + travel(&crossing.axes[0], &crossing.axes[2]);
-            let floor = self.margins.floor(link, crossing.blocker, Floor::Moving);
-            self.work.add(Chore::Fetch, 1);
-            if between_segments(end, crossing.axes[2]).distance - radii - closing > floor {
-                return true;
-            }
-            let samples = ((closing * 4.0 / radii).ceil() as usize).min(MAX_SAMPLES);
-            self.work.add(Chore::Joint, samples * self.chain.links.len());
-            (1..samples).map(|sample| sample as f32 / samples as f32).all(|time| {
-                let (points, other) = (pose(time), crossing.at(time));
-                let gap = |axis| between_segments(axis, other).distance - radii;
-                gap([points[link], points[link + 1]]) >= floor.min(gap(start))
-            })
-        };
-        self.crossings.iter().all(|crossing| (0..self.chain.links.len()).all(|link| is_clear(crossing, link)))
-    }
 }

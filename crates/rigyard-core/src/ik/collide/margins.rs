@@ -1,9 +1,6 @@
 //! The gap that each link should keep from each obstacle, and how far short of it a move may fall.
 
-use glam::Vec3A;
-
-use super::contacts::{Contact, MAX_PER_LINK};
-use super::space::Space;
+use super::contact::{Contact, MAX_PER_LINK};
 use crate::def::chain::{Chain, MAX_LINKS, PerLink};
 use crate::ik::report::Blocker;
 use crate::ik::scratch::{Pool, Scratch};
@@ -40,7 +37,7 @@ impl Floor {
 
 thread_local! {
     static ROOT_ROOM: Pool<(Blocker, f32)> = const { Pool::new(2, 64) };
-    static EXCUSED: Pool<(usize, Blocker, f32)> = const { Pool::new(1, MAX_LINKS * MAX_PER_LINK) };
+    static EXCUSED: Pool<(usize, Blocker, f32)> = const { Pool::new(2, MAX_LINKS * MAX_PER_LINK) };
 }
 
 pub struct Margins {
@@ -75,6 +72,18 @@ impl Margins {
         self.clearances[first..]
             .iter_mut()
             .for_each(|clearance| *clearance = clearance.min(gap).max(self.least));
+    }
+
+    /// Limits the first link's clearance from an obstacle whose surface is `distance` from the root joint.
+    /// No turn of the link moves that joint, so a shoulder that sits in a torso cannot leave it.
+    pub fn make_room_for_root(&mut self, blocker: Blocker, distance: f32, radius: f32) {
+        if distance <= 0.0 {
+            self.root_room.push((blocker, f32::NEG_INFINITY));
+        } else if distance < radius + self.clearances[0] * 2.0 {
+            // Asking for all of it would leave the link no way to lean, and it would chatter.
+            let half = if distance > radius { (distance - radius) * 0.5 } else { f32::MIN };
+            self.root_room.push((blocker, (distance * 0.9 - radius).max(half)));
+        }
     }
 
     /// Minus infinity if the link need not keep clear of it at all.
@@ -117,24 +126,5 @@ impl Margins {
                 self.excused.push((link, blocker, gap - self.rounding));
             }
         }
-    }
-}
-
-impl Space<'_> {
-    /// No turn of the first link moves its joint, so a shoulder that sits in a torso cannot leave it.
-    pub(super) fn make_room_for_root(&mut self) {
-        let (radius, clearance) = (self.chain.links[0].radius, self.margins.clearances[0]);
-        let mut room = Scratch::new(&ROOT_ROOM);
-        self.each_near(&[Vec3A::ZERO], radius + clearance * 2.0, |piece| {
-            let distance = piece.gap([Vec3A::ZERO; 2]).distance;
-            if distance <= 0.0 {
-                room.push((piece.blocker(), f32::NEG_INFINITY));
-            } else if distance < radius + clearance * 2.0 {
-                // Asking for all of it would leave the link no way to lean, and it would chatter.
-                let half = if distance > radius { (distance - radius) * 0.5 } else { f32::MIN };
-                room.push((piece.blocker(), (distance * 0.9 - radius).max(half)));
-            }
-        });
-        self.margins.root_room = room;
     }
 }

@@ -4,13 +4,14 @@
 //! one gives a gap and a plane that the piece is wholly behind. A solver's step keeps to those
 //! planes, and a sweep proves that a link stays in front of them.
 
-mod contacts;
+mod contact;
 mod crossing;
 mod gap;
 mod margins;
+mod proximity;
 mod space;
 mod sweep;
 
-pub(super) use contacts::{Contact, Contacts, MAX_PER_LINK, no_contacts};
+pub(super) use contact::{Contact, Contacts, MAX_PER_LINK, no_contacts};
 pub(super) use margins::Floor;
 pub(super) use space::Space;

@@ -11,13 +11,14 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use super::crossing::Crossing;
 use super::gap::{self, Axis, Gap};
 use super::margins::Margins;
+use crate::collision::CollisionWorld;
+use crate::def::ColliderIndex;
 use crate::def::chain::Chain;
 use crate::geometry::{Bounds, Pose, Solid};
 use crate::ik::input::Obstacles;
 use crate::ik::report::Blocker;
 use crate::ik::scratch::{Pool, Scratch};
 use crate::ik::work::{Chore, Work};
-use crate::{ColliderIndex, CollisionWorld};
 
 /// Obstacles count from this share of the reach beyond the clearance. Too low and a step meets what
 /// it has not seen; too high and each step measures much of the level.
@@ -207,8 +208,17 @@ impl<'a> Space<'a> {
         let margins = Margins::new(chain, clearance);
         let mut space = Self { chain, margins, sight, work: Work::default(), obstacles, crossings };
         space.work.add(Chore::Distance, space.obstacles.len());
-        space.make_room_for_root();
+        space.margins = space.root_margins(clearance);
         space
+    }
+
+    /// Margins that allow for the obstacles in or next to the root joint.
+    fn root_margins(&self, clearance: f32) -> Margins {
+        let (mut margins, radius) = (Margins::new(self.chain, clearance), self.chain.links[0].radius);
+        self.each_near(&[Vec3A::ZERO], radius + margins.clearance(0) * 2.0, |piece| {
+            margins.make_room_for_root(piece.blocker(), piece.gap([Vec3A::ZERO; 2]).distance, radius);
+        });
+        margins
     }
 
     /// Changes whenever anything within reach has moved against the base.

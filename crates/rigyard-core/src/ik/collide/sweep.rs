@@ -62,7 +62,10 @@ impl Space<'_> {
             self.chain.place(turns, |_| {})
         };
         self.sweep([from, to], spins.iter().map(|spin| spin.length()), pose, Floor::Moving)
-            && self.crosses_clear([from, to], pose)
+            && self
+                .crossings
+                .iter()
+                .all(|other| other.is_clear(self.chain, &self.margins, &self.work, [from, to], pose))
     }
 
     fn sweep(

@@ -1,6 +1,6 @@
 //! Getting out of the way of what has come to the limb, or what it started in.
 
-use super::{Solver, Spot};
+use super::solver::{Solver, Spot};
 use crate::def::chain::Stance;
 use crate::ik::collide::Floor;
 

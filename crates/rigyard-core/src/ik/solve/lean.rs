@@ -4,7 +4,7 @@
 use glam::{Quat, Vec3A};
 
 use super::reach::LEAST_DAMPING;
-use super::{Solver, Spot};
+use super::solver::{Solver, Spot};
 use crate::def::chain::{Posture, Stance, Step, rotation_vector};
 use crate::ik::report::Blocker;
 

@@ -2,7 +2,7 @@
 
 use glam::Vec3A;
 
-use super::{Solver, Spot};
+use super::solver::{Solver, Spot};
 use crate::def::chain::{Freedom, Step};
 use crate::ik::report::Blocker;
 

@@ -1,0 +1,26 @@
+//! A wall next to a hip.
+
+use glam::Vec3;
+
+use crate::def::ColliderIndex;
+
+/// It keeps this many seconds from that gap.
+const APPROACH: f32 = 0.12;
+
+/// A wall by a hip.
+#[derive(Clone, Copy, Debug)]
+pub struct Graze {
+    /// From the character's origin, and out of the wall, both across the ground.
+    pub hip: Vec3,
+    pub normal: Vec3,
+    /// In metres.
+    pub room: f32,
+    pub collider: ColliderIndex,
+}
+
+impl Graze {
+    /// How fast the hip closes on the wall, and how fast it may.
+    pub fn closing(&self, velocity: Vec3, spin: f32) -> (f32, f32) {
+        (-(velocity + (Vec3::Y * spin).cross(self.hip)).dot(self.normal), self.room / APPROACH)
+    }
+}
