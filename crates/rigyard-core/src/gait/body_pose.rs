@@ -25,14 +25,14 @@ const LANDING_GIVE: f32 = 0.4;
 
 /// The plane that the feet stand on, about the character's origin and in the world's axes.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Plane {
+pub(super) struct Plane {
     pub height: f32,
     /// The rise for each metre along X and Z.
     pub slope: Vec2,
 }
 
 impl Plane {
-    pub fn height_at(&self, offset: Vec3) -> f32 {
+    pub(super) fn height_at(&self, offset: Vec3) -> f32 {
         self.height + self.slope.dot(offset.xz())
     }
 
@@ -56,7 +56,7 @@ impl Plane {
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub struct BodyPose {
+pub(super) struct BodyPose {
     pub plane: Plane,
     /// From the character's origin, in the world's axes.
     pub shift: Spring,
@@ -66,7 +66,7 @@ pub struct BodyPose {
 
 /// How the character moved in a tick, apart from being carried.
 #[derive(Clone, Copy, Default)]
-pub struct Travel {
+pub(super) struct Travel {
     pub moved: Vec3,
     /// Across the ground, in m/s.
     pub velocity: Vec3,
@@ -80,13 +80,13 @@ pub struct Travel {
 
 impl BodyPose {
     /// It tilts about the middle of the hips, so that a slope does not throw them off the feet.
-    pub fn pose(&self, def: &WalkerDef, body: &Pose) -> Pose {
+    pub(super) fn pose(&self, def: &WalkerDef, body: &Pose) -> Pose {
         let tilt = Quat::from_rotation_arc(Vec3::Y, (Vec3::Y - self.lean.at).normalize());
         let pivot = Vec3::Y * hip_height(def);
         Pose::from_parts(body.translation + self.shift.at + pivot - tilt * pivot, tilt * body.rotation)
     }
 
-    pub fn follow(&mut self, def: &WalkerDef, feet: &[Foot], body: &Pose, travel: &Travel, dt: f32) {
+    pub(super) fn follow(&mut self, def: &WalkerDef, feet: &[Foot], body: &Pose, travel: &Travel, dt: f32) {
         let (settings, size) = (&def.settings, def.size());
         let was = self.shift.at.y;
         // In the air there is nothing to hold it anywhere but on its character.
@@ -170,6 +170,6 @@ impl BodyPose {
 }
 
 /// In the rest pose.
-pub fn hip_height(def: &WalkerDef) -> f32 {
+pub(super) fn hip_height(def: &WalkerDef) -> f32 {
     def.legs.iter().map(|leg| leg.hip.y).sum::<f32>() / def.legs.len() as f32
 }

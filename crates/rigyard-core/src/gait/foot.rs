@@ -29,7 +29,7 @@ const JOINT_PICK_UP: f32 = 24_000.0;
 
 /// A pose of the tip, kept in the axes of what it stands on so that it rides along.
 #[derive(Clone, Copy, Debug)]
-pub struct Hold {
+pub(super) struct Hold {
     pub on: Option<ColliderIndex>,
     local: Pose,
     /// Where that is at this tick.
@@ -37,7 +37,7 @@ pub struct Hold {
 }
 
 impl Hold {
-    pub fn new(world: &CollisionWorld, on: Option<ColliderIndex>, pose: Pose) -> Self {
+    pub(super) fn new(world: &CollisionWorld, on: Option<ColliderIndex>, pose: Pose) -> Self {
         Self { on, local: on.map_or(pose, |on| world.pose(on).inv_mul(&pose)), pose }
     }
 
@@ -52,7 +52,7 @@ impl Hold {
 }
 
 /// How fast a conveyor's surface moves over its collider.
-pub fn belt(world: &CollisionWorld, collider: ColliderIndex) -> Vec3 {
+pub(super) fn belt(world: &CollisionWorld, collider: ColliderIndex) -> Vec3 {
     let (cooked, def) = (world.cooked(), &world.cooked().def);
     let Some(zone) = def.colliders[collider.0].zone.map(|zone| &def.zones[zone]) else { return Vec3::ZERO };
     let Zone::Conveyor(belt) = &zone.zone else { return Vec3::ZERO };
@@ -60,7 +60,7 @@ pub fn belt(world: &CollisionWorld, collider: ColliderIndex) -> Vec3 {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Step {
+pub(super) struct Step {
     pub from: Hold,
     pub to: Hold,
     /// As it was planned. Its ends have since ridden on with the holds.
@@ -79,19 +79,19 @@ pub struct Step {
 }
 
 impl Step {
-    pub fn arc(&self) -> StepArc {
+    pub(super) fn arc(&self) -> StepArc {
         self.plan.between(self.from.pose.translation, self.to.pose.translation)
     }
 
     /// From 0 on the ground to 1 in the middle of a step of at least `length`.
-    pub fn rise(&self, length: f32) -> f32 {
+    pub(super) fn rise(&self, length: f32) -> f32 {
         let way = level(self.to.pose.translation - self.from.pose.translation);
         (self.share.min(1.0) * PI).sin().powi(2) * (way.length() / length).min(1.0)
     }
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum Footing {
+pub(super) enum Footing {
     Planted(Hold),
     Stepping(Step),
     /// With the tip in the body's axes, and its speed there.
@@ -100,14 +100,14 @@ pub enum Footing {
 
 /// What a walker asks of one limb in a tick.
 #[derive(Clone, Copy, Debug)]
-pub struct LegOrder {
+pub(crate) struct LegOrder {
     pub tip: Pose,
     /// In degrees a second. The limb's own holds too.
     pub speed_limit: Option<f32>,
 }
 
 #[derive(Clone, Debug)]
-pub struct Foot {
+pub(super) struct Foot {
     pub footing: Footing,
     /// In the character's axes, drawn in if the way is narrow.
     pub spot: Vec3,
@@ -130,7 +130,7 @@ pub struct Foot {
 }
 
 impl Foot {
-    pub fn new(leg: &LegDef, body: &Pose) -> Self {
+    pub(super) fn new(leg: &LegDef, body: &Pose) -> Self {
         Self {
             footing: Footing::Hanging(leg.tip, Vec3::ZERO),
             spot: leg.spot,
@@ -146,7 +146,7 @@ impl Foot {
         }
     }
 
-    pub fn phase(&self) -> FootPhase {
+    pub(super) fn phase(&self) -> FootPhase {
         match self.footing {
             Footing::Planted(_) => FootPhase::Planted,
             Footing::Stepping(_) => FootPhase::Stepping,
@@ -154,7 +154,7 @@ impl Foot {
         }
     }
 
-    pub fn order(&self, dt: f32) -> LegOrder {
+    pub(super) fn order(&self, dt: f32) -> LegOrder {
         let is_planted = matches!(self.footing, Footing::Planted(_));
         LegOrder {
             tip: self.goal,
@@ -163,14 +163,14 @@ impl Foot {
     }
 
     /// Where it stands, or is about to.
-    pub fn hold(&self) -> Option<&Hold> {
+    pub(super) fn hold(&self) -> Option<&Hold> {
         match &self.footing {
             Footing::Planted(hold) | Footing::Stepping(Step { to: hold, .. }) => Some(hold),
             Footing::Hanging(..) => None,
         }
     }
 
-    pub fn ride(&mut self, world: &CollisionWorld, dt: f32) {
+    pub(super) fn ride(&mut self, world: &CollisionWorld, dt: f32) {
         match &mut self.footing {
             Footing::Planted(hold) => hold.ride(world, dt),
             Footing::Stepping(step) => {
@@ -181,14 +181,14 @@ impl Foot {
     }
 
     /// `body_pose` is that of the tick in which the goal was set.
-    pub fn let_go(&mut self, body_pose: &Pose) {
+    pub(super) fn let_go(&mut self, body_pose: &Pose) {
         self.footing =
             Footing::Hanging(body_pose.inv_mul(&self.goal.append_translation(-self.lag)), Vec3::ZERO);
         self.lag = Vec3::ZERO;
     }
 
     /// Lets go of a despawned collider that the foot stands on or is stepping to.
-    pub fn forget(&mut self, is_gone: impl Fn(ColliderIndex) -> bool, body_pose: &Pose) {
+    pub(super) fn forget(&mut self, is_gone: impl Fn(ColliderIndex) -> bool, body_pose: &Pose) {
         self.graze.take_if(|graze| is_gone(graze.collider));
         if self.hold().and_then(|hold| hold.on).is_some_and(&is_gone) {
             self.let_go(body_pose);
@@ -200,7 +200,7 @@ impl Foot {
     }
 
     /// The tip's height if it went straight from hold to hold, and where it is across the ground.
-    pub fn support(&self) -> Option<Vec3> {
+    pub(super) fn support(&self) -> Option<Vec3> {
         match &self.footing {
             Footing::Planted(hold) => Some(hold.pose.translation),
             Footing::Stepping(step) => {
@@ -213,7 +213,7 @@ impl Foot {
     }
 
     /// Sets the goal for this tick. `hang` is where a foot with no foothold goes, in the body's axes.
-    pub fn aim(&mut self, body_pose: &Pose, hang: Pose, leg: &LegDef, step_length: f32, dt: f32) {
+    pub(super) fn aim(&mut self, body_pose: &Pose, hang: Pose, leg: &LegDef, step_length: f32, dt: f32) {
         let hip = body_pose.transform_point(self.hip);
         self.goal = match &mut self.footing {
             Footing::Planted(hold) => hold.pose,

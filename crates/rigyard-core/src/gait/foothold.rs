@@ -42,7 +42,7 @@ const BEYOND_A_STEP: f32 = 0.15;
 const FOOT_SPACING: f32 = 2.3;
 
 /// What one foot is looking for.
-pub struct Search<'a> {
+pub(super) struct Search<'a> {
     pub stride: &'a GaitState,
     pub def: &'a WalkerDef,
     pub index: usize,
@@ -63,7 +63,7 @@ pub struct Search<'a> {
     pub shunned: Option<Vec3>,
 }
 
-pub struct Foothold {
+pub(super) struct Foothold {
     pub hit: Hit,
     pub arc: StepArc,
     pub effort: f32,
@@ -71,7 +71,7 @@ pub struct Foothold {
 
 impl Foothold {
     /// `facing` is the body's turn about Y.
-    pub fn hold(&self, ground: &Ground, leg: &LegDef, facing: Quat) -> Hold {
+    pub(super) fn hold(&self, ground: &Ground, leg: &LegDef, facing: Quat) -> Hold {
         let rotation = Quat::from_rotation_arc(Vec3::Y, self.hit.normal) * facing * leg.tip.rotation;
         Hold::new(ground.world, Some(self.hit.collider), Pose::from_parts(self.arc.to, rotation))
     }
@@ -100,7 +100,7 @@ impl Rating {
 
 impl<'a> Search<'a> {
     /// For a foot that is put straight down.
-    pub fn new(stride: &'a GaitState, def: &'a WalkerDef, index: usize, ideal: Vec3) -> Self {
+    pub(super) fn new(stride: &'a GaitState, def: &'a WalkerDef, index: usize, ideal: Vec3) -> Self {
         let (from, shunned, within) = (None, None, f32::MAX);
         Self {
             stride,
@@ -122,7 +122,7 @@ impl<'a> Search<'a> {
     }
 
     /// Tries places from the ideal outward, until none that is left could beat the best.
-    pub fn run(&self, ground: &Ground) -> (Option<Foothold>, Candidates) {
+    pub(super) fn run(&self, ground: &Ground) -> (Option<Foothold>, Candidates) {
         let dt = ground.world.cooked().def.settings.dt();
         let swing = Swing::new(self.stride, self.def, self.index, self.under_way, self.flight, dt);
         let (mut best, mut to_beat, mut candidates) = (None, f32::MAX, Candidates::new());

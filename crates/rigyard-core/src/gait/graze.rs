@@ -9,7 +9,7 @@ const APPROACH: f32 = 0.12;
 
 /// A wall by a hip.
 #[derive(Clone, Copy, Debug)]
-pub struct Graze {
+pub(super) struct Graze {
     /// From the character's origin, and out of the wall, both across the ground.
     pub hip: Vec3,
     pub normal: Vec3,
@@ -20,7 +20,7 @@ pub struct Graze {
 
 impl Graze {
     /// How fast the hip closes on the wall, and how fast it may.
-    pub fn closing(&self, velocity: Vec3, spin: f32) -> (f32, f32) {
+    pub(super) fn closing(&self, velocity: Vec3, spin: f32) -> (f32, f32) {
         (-(velocity + (Vec3::Y * spin).cross(self.hip)).dot(self.normal), self.room / APPROACH)
     }
 }

@@ -31,7 +31,7 @@ const FACED: f32 = 2e-3;
 
 impl GaitState {
     /// `face` is the point to face, in the world.
-    pub fn limit_input(
+    pub(crate) fn limit_input(
         &mut self,
         def: &WalkerDef,
         state: &CharacterState,

@@ -15,7 +15,7 @@ const DOUBT: f32 = 0.025;
 
 /// A leg, guessed as two bones.
 #[derive(Clone, Copy)]
-pub struct Sketch {
+pub(super) struct Sketch {
     pub hip: Vec3,
     pub knee: Vec3,
     pub tip: Vec3,
@@ -24,12 +24,12 @@ pub struct Sketch {
 
 impl Sketch {
     /// `turn` is the body's.
-    pub fn of(leg: &LegDef, hip: Vec3, tip: Vec3, turn: Quat) -> Self {
+    pub(super) fn of(leg: &LegDef, hip: Vec3, tip: Vec3, turn: Quat) -> Self {
         Self { hip, knee: leg.knee(hip, tip, turn), tip, bulk: leg.bulk }
     }
 
     /// Whether something is in its way, but for the tip and the top of the thigh.
-    pub fn is_hit(&self, ground: &Ground, leg: &LegDef) -> bool {
+    pub(super) fn is_hit(&self, ground: &Ground, leg: &LegDef) -> bool {
         // The guess is the rougher, the farther from the tip.
         let (shin, wide) = (self.tip.midpoint(self.knee), leg.bulk + leg.reach * DOUBT);
         let ankle = self.tip.move_towards(self.knee, leg.girth);
@@ -42,12 +42,12 @@ impl Sketch {
     }
 
     /// Whether the tip is so near the hip that the knee would whirl round, or could not fold.
-    pub fn is_pinched(&self, leg: &LegDef) -> bool {
+    pub(super) fn is_pinched(&self, leg: &LegDef) -> bool {
         self.tip.distance(self.hip) < leg.fold || level(self.tip - self.hip).length() < leg.innermost * 0.8
     }
 
     /// Thighs are left out above their middles, where some rigs have them overlap.
-    pub fn meets(&self, other: &Self) -> bool {
+    pub(super) fn meets(&self, other: &Self) -> bool {
         let [own, others] = [self, other].map(|leg| [leg.hip.midpoint(leg.knee), leg.knee, leg.tip]);
         let apart = (self.bulk + other.bulk) * 1.1;
         let bones =

@@ -27,7 +27,7 @@ const DRAW_RATE: f32 = 2.5;
 const SPREAD_RATE: f32 = 1.0;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Passage {
+pub(super) struct Passage {
     /// The way that it last meant to go, in the character's axes.
     pub heading: Vec3,
     /// How far it may still go that way, in metres, and what ends it.
@@ -44,7 +44,14 @@ impl Default for Passage {
 
 impl Passage {
     /// `wanted` is the velocity that its input asks for.
-    pub fn survey(&mut self, def: &WalkerDef, ground: &Ground, body: &Pose, body_pose: &Pose, wanted: Vec3) {
+    pub(super) fn survey(
+        &mut self,
+        def: &WalkerDef,
+        ground: &Ground,
+        body: &Pose,
+        body_pose: &Pose,
+        wanted: Vec3,
+    ) {
         let going = wanted.try_normalize();
         self.heading = going.map_or(self.heading, |way| body.inverse_transform_vector(way));
         let (size, length, character) = (def.size(), def.settings.step_length, &def.character);
@@ -92,13 +99,13 @@ impl Passage {
         });
     }
 
-    pub fn is_narrow(&self) -> bool {
+    pub(super) fn is_narrow(&self) -> bool {
         self.sides != Self::default().sides
     }
 
     /// Moves a resting spot toward `open`, or as near to that as the leg fits. A leg first shortens its spread. A knee that
     /// sticks out comes no nearer that way, so then the whole leg swings fore or aft about its hip.
-    pub fn draw_in(&self, def: &WalkerDef, leg: &LegDef, open: Vec3, spot: &mut Vec3, dt: f32) {
+    pub(super) fn draw_in(&self, def: &WalkerDef, leg: &LegDef, open: Vec3, spot: &mut Vec3, dt: f32) {
         let left = Vec3::Y.cross(self.heading);
         let (out, room) =
             if leg.spot.dot(left) > 0.0 { (left, self.sides[0]) } else { (-left, self.sides[1]) };

@@ -19,7 +19,7 @@ const SLOWED: f32 = 0.7;
 impl GaitState {
     /// Learns where the limbs really got to. `limb_report` takes a [`crate::LegDef::limb`]. Every field
     /// of `report` is overwritten, and its buffer is reused.
-    pub fn review<'a>(
+    pub(crate) fn review<'a>(
         &mut self,
         def: &WalkerDef,
         limb_report: impl Fn(usize) -> &'a LimbReport,

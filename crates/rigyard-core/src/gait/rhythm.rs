@@ -7,34 +7,34 @@ use crate::def::WalkerDef;
 const SHORTEST_STRIDE: f32 = 0.4;
 
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Rhythm {
+pub(super) struct Rhythm {
     /// From 0 to 1.
     pub clock: f32,
 }
 
 /// The part of the cycle that one tick covered.
 #[derive(Clone, Copy)]
-pub struct Beat {
+pub(super) struct Beat {
     from: f32,
     length: f32,
 }
 
 impl Beat {
-    pub fn has(self, phase: f32) -> bool {
+    pub(super) fn has(self, phase: f32) -> bool {
         (phase - self.from).rem_euclid(1.0) < self.length
     }
 }
 
 /// How long a foot stays planted at a speed, in seconds. `room` is the share of a full step that the
 /// legs have room for.
-pub fn stance_at(def: &WalkerDef, speed: f32, room: f32) -> f32 {
+pub(super) fn stance_at(def: &WalkerDef, speed: f32, room: f32) -> f32 {
     let pace = (speed / (def.top_speed() * room)).min(1.0);
     def.settings.step_length * pace.sqrt().max(SHORTEST_STRIDE) / (def.top_speed() * pace)
 }
 
 impl Rhythm {
     /// `cycle` is how long a whole one takes.
-    pub fn advance(&mut self, cycle: f32, dt: f32) -> Beat {
+    pub(super) fn advance(&mut self, cycle: f32, dt: f32) -> Beat {
         let (from, length) = (self.clock, dt / cycle);
         self.clock = (from + length).fract();
         // Measured as the next tick will, so that rounding neither skips a phase nor gives it twice.
@@ -42,12 +42,12 @@ impl Rhythm {
     }
 
     /// The share of a cycle until a phase.
-    pub fn until(&self, phase: f32) -> f32 {
+    pub(super) fn until(&self, phase: f32) -> f32 {
         (phase - self.clock).rem_euclid(1.0)
     }
 
     /// Winds on to the next leg's turn, so that a walk starts with a step and not with a lean.
-    pub fn cue(&mut self, def: &WalkerDef) {
+    pub(super) fn cue(&mut self, def: &WalkerDef) {
         let phases = def.legs.iter().map(|leg| leg.phase);
         self.clock = phases.min_by(|&a, &b| self.until(a).total_cmp(&self.until(b))).unwrap_or(0.0);
     }

@@ -22,14 +22,14 @@ const LEAST_ROOM: f32 = 0.15;
 
 /// How the body moves over the ground, in its own axes.
 #[derive(Clone, Copy)]
-pub struct Course {
+pub(super) struct Course {
     pub velocity: Vec3,
     /// In radians a second about Y.
     pub spin: f32,
 }
 
 impl Course {
-    pub fn at(self, spot: Vec3) -> Vec3 {
+    pub(super) fn at(self, spot: Vec3) -> Vec3 {
         self.velocity + (Vec3::Y * self.spin).cross(spot)
     }
 }
@@ -115,7 +115,7 @@ impl GaitState {
 
 /// How far a point can go along a unit direction before it leaves a circle round the origin. From
 /// outside, it can go for as long as it gets nearer.
-pub fn room_in_circle(point: Vec3, way: Vec3, radius: f32) -> f32 {
+pub(super) fn room_in_circle(point: Vec3, way: Vec3, radius: f32) -> f32 {
     let along = point.dot(way);
     ((along * along + radius * radius - point.length_squared()).max(0.0).sqrt() - along).max(0.0)
 }

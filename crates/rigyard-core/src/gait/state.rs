@@ -14,13 +14,13 @@ use crate::def::{ColliderIndex, WalkerDef};
 use crate::geometry::Pose;
 
 /// The feet keep their holds through this many seconds in the air, unless it jumped.
-pub const HOP: f32 = 0.12;
+pub(super) const HOP: f32 = 0.12;
 /// Under this share of the speed that it wants, a walker counts as stopped.
-pub const STOPPED: f32 = 0.05;
+pub(super) const STOPPED: f32 = 0.05;
 
 /// What the input asked for in the last tick, and what came of it. Seconds are the gait's own.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct InputLimits {
+pub(super) struct InputLimits {
     /// In m/s: the way that it is sent, that as it slides along walls, and what it was let do.
     pub aim: Vec3,
     pub wanted: Vec3,
@@ -39,7 +39,7 @@ pub struct InputLimits {
 
 /// A clone is a checkpoint, and steps to the same bits.
 #[derive(Clone, Debug)]
-pub struct GaitState {
+pub(crate) struct GaitState {
     pub(super) feet: Vec<Foot>,
     pub(super) rhythm: Rhythm,
     pub(super) body_pose: BodyPose,
@@ -65,7 +65,7 @@ pub struct GaitState {
 }
 
 impl GaitState {
-    pub fn new(def: &WalkerDef, body: Pose) -> Self {
+    pub(crate) fn new(def: &WalkerDef, body: Pose) -> Self {
         Self {
             feet: def.legs.iter().map(|leg| Foot::new(leg, &body)).collect(),
             rhythm: Rhythm::default(),
@@ -86,17 +86,18 @@ impl GaitState {
     }
 
     /// Where the rig is carried, given where the character is.
-    pub fn carry(&self, def: &WalkerDef, body: &Pose) -> Pose {
+    pub(crate) fn carry(&self, def: &WalkerDef, body: &Pose) -> Pose {
         self.body_pose.pose(def, body)
     }
 
     /// For each leg.
-    pub fn orders(&self, dt: f32) -> impl Iterator<Item = LegOrder> {
+    pub(crate) fn orders(&self, dt: f32) -> impl Iterator<Item = LegOrder> {
         self.feet.iter().map(move |foot| foot.order(dt))
     }
 
     /// Drops every reference to some despawned colliders, whose indices may be used again.
-    pub fn forget(&mut self, colliders: &Range<usize>) {
+    #[expect(dead_code, reason = "the world does not despawn yet")]
+    pub(crate) fn forget(&mut self, colliders: &Range<usize>) {
         let is_gone = |collider: ColliderIndex| colliders.contains(&collider.0);
         self.feet.iter_mut().for_each(|foot| foot.forget(is_gone, &self.pose));
         self.floor.take_if(|(floor, _)| is_gone(*floor));
@@ -120,7 +121,7 @@ impl GaitState {
     }
 
     /// Roughly what a clone takes, in bytes.
-    pub fn footprint(&self) -> usize {
+    pub(crate) fn footprint(&self) -> usize {
         size_of::<Self>() + size_of_val(&*self.feet)
     }
 }

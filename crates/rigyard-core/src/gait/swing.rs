@@ -38,7 +38,7 @@ struct Moment {
 }
 
 /// What is left of one foot's step.
-pub struct Swing<'a> {
+pub(super) struct Swing<'a> {
     def: &'a WalkerDef,
     leg: &'a LegDef,
     under_way: Option<(StepArc, f32)>,
@@ -47,7 +47,7 @@ pub struct Swing<'a> {
     drift: Vec3,
 }
 
-pub struct Way {
+pub(super) struct Way {
     pub arc: StepArc,
     /// Only the tip is sure to be clear, and the limb must get the rest by.
     pub is_tight: bool,
@@ -55,7 +55,7 @@ pub struct Way {
 
 impl<'a> Swing<'a> {
     /// `under_way` is any arc that the foot is on, with the share that is gone. The rest takes `seconds`.
-    pub fn new(
+    pub(super) fn new(
         stride: &GaitState,
         def: &'a WalkerDef,
         index: usize,
@@ -88,12 +88,12 @@ impl<'a> Swing<'a> {
     }
 
     /// The other legs, as this one lands.
-    pub fn others(&self) -> &[Sketch] {
+    pub(super) fn others(&self) -> &[Sketch] {
         &self.moments[PIECES].others
     }
 
     /// `rise` is how much higher the hip will end for this foothold.
-    pub fn legs(&self, arc: &StepArc, rise: f32) -> [Sketch; PIECES + 1] {
+    pub(super) fn legs(&self, arc: &StepArc, rise: f32) -> [Sketch; PIECES + 1] {
         self.moments.each_ref().map(|moment| {
             let hip = moment.hip + Vec3::Y * rise * ease(moment.share);
             Sketch::of(self.leg, hip, arc.at(moment.share), moment.turn)
@@ -101,7 +101,7 @@ impl<'a> Swing<'a> {
     }
 
     /// The first variant of a plain arc that is clear for the leg, or else for its tip.
-    pub fn way(&self, ground: &Ground, plain: StepArc, rise: f32) -> Option<Way> {
+    pub(super) fn way(&self, ground: &Ground, plain: StepArc, rise: f32) -> Option<Way> {
         let (leg, turn) = (self.leg, self.moments[0].turn);
         let along = level(plain.to - plain.from).normalize_or_zero();
         let out = level(turn * leg.spot.with_z(0.0)).reject_from_normalized(along).normalize_or_zero();
@@ -154,7 +154,7 @@ impl<'a> Swing<'a> {
     }
 
     /// How many times the step time a step must take, to be no sharper than a full one on the level.
-    pub fn effort(&self, way: &Way, rise: f32) -> f32 {
+    pub(super) fn effort(&self, way: &Way, rise: f32) -> f32 {
         let (settings, legs) = (&self.def.settings, self.legs(&way.arc, rise));
         let piece = (1.0 - self.moments[0].share) / PIECES as f32;
         let sharpest = |joint: fn(&Sketch) -> Vec3| {

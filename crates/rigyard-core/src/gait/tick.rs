@@ -22,7 +22,7 @@ const FOR_GOOD: f32 = 1e3;
 
 impl GaitState {
     /// Puts the feet down where the character starts, so that the first tick already shows its stance.
-    pub fn stand(&mut self, def: &WalkerDef, world: &CollisionWorld, state: &CharacterState) {
+    pub(crate) fn stand(&mut self, def: &WalkerDef, world: &CollisionWorld, state: &CharacterState) {
         let (ground, grounded) = (Ground::of(def, world), state.footing == Support::Grounded);
         let still = Travel { grounded, ..Travel::default() };
         self.body = world.bodies()[def.body.0].pose;
@@ -44,7 +44,7 @@ impl GaitState {
     }
 
     /// Places the feet and the body, once the character has moved.
-    pub fn advance(&mut self, def: &WalkerDef, world: &CollisionWorld, state: &CharacterState) {
+    pub(crate) fn advance(&mut self, def: &WalkerDef, world: &CollisionWorld, state: &CharacterState) {
         let (body, dt) = (world.bodies()[def.body.0], world.cooked().def.settings.dt());
         if !body.in_world() {
             return;

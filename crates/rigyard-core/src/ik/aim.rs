@@ -35,7 +35,7 @@ pub(super) struct Aim {
 
 impl Aim {
     /// Brings a target within what the chain's lengths allow, easing over the last `soft_reach` of them.
-    pub fn within_reach(chain: &Chain, target: Vec3A, soft_reach: f32) -> Self {
+    pub(super) fn within_reach(chain: &Chain, target: Vec3A, soft_reach: f32) -> Self {
         let (direction, distance) = target.normalize_and_length();
         let (full, soft) = (chain.reach * (1.0 - NEVER_STRAIGHT), chain.reach * soft_reach);
         let over = distance - (full - soft);
@@ -54,7 +54,7 @@ impl Aim {
 
     /// Lets the tip give up its clearance for a target that lies by a surface, and moves the point out
     /// to where the tip fits if that is not enough.
-    pub fn clear_of(mut self, space: &mut Space) -> Self {
+    pub(super) fn clear_of(mut self, space: &mut Space) -> Self {
         let last = space.chain.last_long();
         let radius = space.chain.links[last..].iter().map(|link| link.radius).fold(0.0, f32::max);
         let start = self.point;
@@ -83,12 +83,12 @@ impl Aim {
         self
     }
 
-    pub fn is_met(&self, tip: Vec3A) -> bool {
+    pub(super) fn is_met(&self, tip: Vec3A) -> bool {
         tip.distance(self.point) <= self.tolerance
     }
 
     /// Whether a tip is near enough that no other way is worth looking for.
-    pub fn is_served(&self, tip: Vec3A) -> bool {
+    pub(super) fn is_served(&self, tip: Vec3A) -> bool {
         let tolerance =
             if self.hindrance.is_some() { self.tolerance * NEAR_ENOUGH / REACHED } else { self.tolerance };
         tip.distance(self.point) <= tolerance

@@ -76,7 +76,7 @@ impl<'a> Obstacles<'a> {
 }
 
 /// Where a target that sets off from `origin` is along its path.
-pub fn path_point(origin: &Pose, path: &TargetPath, seconds: f64) -> Vec3 {
+pub(crate) fn path_point(origin: &Pose, path: &TargetPath, seconds: f64) -> Vec3 {
     let TargetPath { waypoints, speed, wait, repeat } = path.clone();
     origin.transform_point(route::offset_at(&Route { waypoints, speed, wait, repeat, ease: false }, seconds))
 }

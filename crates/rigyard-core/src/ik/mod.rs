@@ -19,7 +19,8 @@ mod tick;
 mod track;
 mod work;
 
-pub use input::{LimbInput, Obstacles, OtherLink, path_point};
+pub(crate) use input::path_point;
+pub use input::{LimbInput, Obstacles, OtherLink};
 pub use outline::{JointFrame, LimitOutline};
 pub use report::{Blocker, LimbReport, LimbStatus, LinkCapsule, LinkReport, LookAhead, LookHit};
 pub(crate) use scratch::{Pool, Scratch};

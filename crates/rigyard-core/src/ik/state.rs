@@ -29,7 +29,8 @@ pub(super) struct LastTick {
 
 impl LimbState {
     /// Drops every reference to some despawned colliders, whose indices may be used again.
-    pub fn forget(&mut self, colliders: &Range<usize>) {
+    #[expect(dead_code, reason = "the world does not despawn yet")]
+    pub(crate) fn forget(&mut self, colliders: &Range<usize>) {
         self.planner.forget(colliders);
         self.steerer.forget(colliders);
     }
@@ -44,7 +45,7 @@ impl LimbState {
     }
 
     /// Roughly what a clone takes, in bytes.
-    pub fn footprint(&self) -> usize {
+    pub(crate) fn footprint(&self) -> usize {
         size_of::<Self>() + size_of::<LastTick>() + self.planner.footprint()
     }
 }

@@ -42,7 +42,7 @@ struct Attempt {
 }
 
 impl Steerer {
-    pub fn step(
+    pub(super) fn step(
         &mut self,
         solver: &mut Solver,
         spot: &mut Spot,
@@ -92,13 +92,13 @@ impl Steerer {
     }
 
     /// A detour round a collider that is gone ends at once.
-    pub fn forget(&mut self, colliders: &Range<usize>) {
+    pub(super) fn forget(&mut self, colliders: &Range<usize>) {
         if self.attempt.and_then(|attempt| attempt.obstacle).is_some_and(|it| it.is_among(colliders)) {
             *self = Self::default();
         }
     }
 
-    pub fn hash_into(&self, words: &mut impl FnMut(&[u32])) {
+    pub(super) fn hash_into(&self, words: &mut impl FnMut(&[u32])) {
         words(&self.temporary_target.unwrap_or_default().to_array().map(f32::to_bits));
         words(&self.attempt.map_or([0.0; 2], |attempt| [attempt.best, attempt.idle]).map(f32::to_bits));
     }

@@ -30,7 +30,7 @@ pub(super) struct Task {
 
 impl Task {
     /// The task for one of several equal parts of the tick, with that part of the clip's motion.
-    pub fn part(&self, chain: &Chain, part: usize, parts: usize) -> Self {
+    pub(super) fn part(&self, chain: &Chain, part: usize, parts: usize) -> Self {
         let (mut task, [before, now]) = (self.clone(), &self.preferences.clip);
         if parts > 1 && before != now {
             let step = chain.between(before, now);
@@ -50,10 +50,10 @@ pub(super) struct Verdict {
 }
 
 impl Verdict {
-    pub const MOVING: Self = Self { status: LimbStatus::Moving, blocker: None };
+    pub(super) const MOVING: Self = Self { status: LimbStatus::Moving, blocker: None };
 
     /// For a limb that has done all that it can.
-    pub fn at_rest(aim: &Aim, tip: Vec3A, blocker: Option<Blocker>) -> Self {
+    pub(super) fn at_rest(aim: &Aim, tip: Vec3A, blocker: Option<Blocker>) -> Self {
         let blocker = match aim.hindrance {
             Some(Hindrance::Range) => None,
             Some(Hindrance::Surface(blocker) | Hindrance::Buried(blocker)) => Some(blocker),
@@ -77,7 +77,7 @@ pub(super) enum Tracked {
 
 impl Solver<'_> {
     /// Moves toward a point, which is the task's aim or somewhere on the way to it.
-    pub fn track(&mut self, spot: &mut Spot, task: &Task, point: Vec3A) -> Tracked {
+    pub(super) fn track(&mut self, spot: &mut Spot, task: &Task, point: Vec3A) -> Tracked {
         let (chain, preferences, turn) = (self.chain, &task.preferences, task.turn);
         let (mut to, mut descent, mut hindered) = (spot.clone(), Descent::toward(point), None);
         self.bend_if_straight(&mut to, point, preferences.pole);
@@ -124,7 +124,7 @@ impl Solver<'_> {
     }
 
     /// Goes as far toward a spot as the speed limit allows and a sweep proves clear. False if nowhere.
-    pub fn make_move(&mut self, spot: &mut Spot, to: Spot, turn: f32) -> bool {
+    pub(super) fn make_move(&mut self, spot: &mut Spot, to: Spot, turn: f32) -> bool {
         let step = self.chain.between(&spot.stance.posture, &to.stance.posture);
         let share = (turn / self.chain.widest(&step)).min(1.0);
         let mut whole = (share == 1.0).then_some(to);
@@ -139,7 +139,7 @@ impl Solver<'_> {
         false
     }
 
-    pub fn can_move(&self, from: &Spot, to: &Spot) -> bool {
+    pub(super) fn can_move(&self, from: &Spot, to: &Spot) -> bool {
         // A push and a move are drawn as one, which could cut the corner between them.
         let mut starts = std::iter::once(&from.stance).chain(&self.pushed_from);
         self.care == Care::Blind

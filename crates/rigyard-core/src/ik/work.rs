@@ -25,11 +25,11 @@ pub(super) struct Work(Cell<usize>);
 
 impl Work {
     #[inline]
-    pub fn add(&self, chore: Chore, count: usize) {
+    pub(super) fn add(&self, chore: Chore, count: usize) {
         self.0.set(self.0.get() + chore as usize * count);
     }
 
-    pub fn units(&self) -> u32 {
+    pub(super) fn units(&self) -> u32 {
         (self.0.get() / UNIT) as u32
     }
 }

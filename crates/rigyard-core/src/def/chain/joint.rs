@@ -48,7 +48,7 @@ impl Span {
         Self(limits.map(|limits| [limits.min, limits.max].map(f32::to_radians)))
     }
 
-    pub fn ends(self) -> [f32; 2] {
+    pub(crate) fn ends(self) -> [f32; 2] {
         self.0.unwrap_or([-PI, PI])
     }
 
@@ -99,7 +99,7 @@ pub(crate) enum Freedom {
 }
 
 impl Freedom {
-    pub fn new(joint: &BoneJoint, along: Vec3) -> Self {
+    pub(crate) fn new(joint: &BoneJoint, along: Vec3) -> Self {
         match joint {
             BoneJoint::Hinge(BoneHinge { axis, limits }) => {
                 Self::Hinge { axis: axis.normalize(), span: Span::of(limits) }
@@ -116,12 +116,12 @@ impl Freedom {
         }
     }
 
-    pub fn rest(&self) -> Coordinates {
+    pub(crate) fn rest(&self) -> Coordinates {
         Coordinates(if matches!(self, Self::Free { .. }) { Vec4::W } else { Vec4::ZERO })
     }
 
     /// Its rotation from the rest pose.
-    pub fn turn(&self, Coordinates(at): Coordinates) -> Quat {
+    pub(crate) fn turn(&self, Coordinates(at): Coordinates) -> Quat {
         match self {
             Self::Hinge { axis, .. } => Quat::from_axis_angle(*axis, at.z),
             Self::Cone { basis, .. } => {
@@ -133,7 +133,7 @@ impl Freedom {
     }
 
     /// The allowed coordinates that come nearest to a rotation from the rest pose.
-    pub fn nearest(&self, turn: Quat) -> Coordinates {
+    pub(crate) fn nearest(&self, turn: Quat) -> Coordinates {
         match self {
             Self::Hinge { axis, span } => Coordinates(Vec4::Z * span.nearest(twist_of(turn, *axis))),
             Self::Cone { basis, swing, twist } => {
@@ -146,7 +146,7 @@ impl Freedom {
     }
 
     /// The spin that a unit step in each coordinate gives, in the axes of the rest pose.
-    pub fn spins(&self, Coordinates(at): Coordinates, turn: Quat) -> Mat3A {
+    pub(crate) fn spins(&self, Coordinates(at): Coordinates, turn: Quat) -> Mat3A {
         match self {
             Self::Hinge { axis, .. } => Mat3A::from_cols(Vec3A::ZERO, Vec3A::ZERO, (*axis).into()),
             Self::Cone { basis, .. } => {
@@ -170,7 +170,7 @@ impl Freedom {
     }
 
     /// Takes a step, and stops at the limits.
-    pub fn advance(&self, Coordinates(at): Coordinates, step: Vec3A) -> Coordinates {
+    pub(crate) fn advance(&self, Coordinates(at): Coordinates, step: Vec3A) -> Coordinates {
         if step == Vec3A::ZERO {
             return Coordinates(at);
         }
@@ -187,7 +187,7 @@ impl Freedom {
     }
 
     /// The step from one pose to another.
-    pub fn between(&self, Coordinates(from): Coordinates, Coordinates(to): Coordinates) -> Vec3A {
+    pub(crate) fn between(&self, Coordinates(from): Coordinates, Coordinates(to): Coordinates) -> Vec3A {
         match self {
             Self::Hinge { span, .. } | Self::Cone { twist: span, .. } => {
                 Vec3A::new(to.x - from.x, to.y - from.y, span.between(from.z, to.z))
@@ -200,7 +200,7 @@ impl Freedom {
     }
 
     /// The most that a step can turn the bone, in radians.
-    pub fn angle_of(&self, step: Vec3A) -> f32 {
+    pub(crate) fn angle_of(&self, step: Vec3A) -> f32 {
         match self {
             Self::Cone { .. } => step.xy().length() + step.z.abs(),
             _ => step.length(),
@@ -208,7 +208,7 @@ impl Freedom {
     }
 
     /// Visits the limits that are less than `within` radians away.
-    pub fn stops(&self, Coordinates(at): Coordinates, within: f32, mut visit: impl FnMut(Stop)) {
+    pub(crate) fn stops(&self, Coordinates(at): Coordinates, within: f32, mut visit: impl FnMut(Stop)) {
         let mut offer = |limit, inward, room: f32| {
             if room < within {
                 visit(Stop { limit, inward, room: room.max(0.0) });
@@ -237,7 +237,7 @@ impl Freedom {
     }
 
     /// Any allowed pose. Without `twisted`, a ball only swings.
-    pub fn sample(&self, twisted: bool, random: &mut Random) -> Coordinates {
+    pub(crate) fn sample(&self, twisted: bool, random: &mut Random) -> Coordinates {
         match self {
             Self::Hinge { span, .. } => Coordinates(Vec4::Z * span.sample(random)),
             Self::Cone { swing, twist, .. } => {
@@ -258,7 +258,7 @@ impl Freedom {
     }
 
     /// A hinge's angle and 0, or a ball's swing and twist, in radians.
-    pub fn angles(&self, turn: Quat) -> [f32; 2] {
+    pub(crate) fn angles(&self, turn: Quat) -> [f32; 2] {
         let along = match self {
             Self::Hinge { axis, .. } => return [twist_of(turn, *axis), 0.0],
             Self::Cone { basis, .. } => basis.z_axis.into(),

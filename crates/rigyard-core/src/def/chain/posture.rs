@@ -29,16 +29,16 @@ pub(crate) struct Stance {
 }
 
 impl Stance {
-    pub fn tip(&self) -> Vec3A {
+    pub(crate) fn tip(&self) -> Vec3A {
         self.points[self.points.len() - 1]
     }
 
     /// The farthest that any joint or the tip is from its place in another stance.
-    pub fn farthest_from(&self, other: &Self) -> f32 {
+    pub(crate) fn farthest_from(&self, other: &Self) -> f32 {
         self.points.iter().zip(&other.points).map(|(a, b)| a.distance_squared(*b)).fold(0.0, f32::max).sqrt()
     }
 
-    pub fn tip_rotation(&self) -> Quat {
+    pub(crate) fn tip_rotation(&self) -> Quat {
         self.rotations[self.rotations.len() - 1]
     }
 }

@@ -11,16 +11,16 @@ pub(crate) struct Random(pub u32);
 
 impl Random {
     /// From 0 up to, but not including, 1.
-    pub fn unit(&mut self) -> f32 {
+    pub(crate) fn unit(&mut self) -> f32 {
         self.0 = self.0.wrapping_add(1);
         (xxh3_64(&self.0.to_le_bytes()) >> 40) as f32 / (1 << 24) as f32
     }
 
-    pub fn below(&mut self, count: usize) -> usize {
+    pub(crate) fn below(&mut self, count: usize) -> usize {
         ((self.unit() * count as f32) as usize).min(count.saturating_sub(1))
     }
 
-    pub fn direction(&mut self) -> Vec3 {
+    pub(crate) fn direction(&mut self) -> Vec3 {
         let height = self.unit() * 2.0 - 1.0;
         (Vec2::from_angle(self.unit() * TAU) * (1.0 - height * height).sqrt()).extend(height)
     }

@@ -7,10 +7,10 @@ use crate::ik::report::Blocker;
 use crate::ik::scratch::{Pool, Scratch};
 
 /// A link keeps this many contacts, the nearest. A corner of a room needs three at each end.
-pub const MAX_PER_LINK: usize = 6;
+pub(crate) const MAX_PER_LINK: usize = 6;
 /// Two contacts with normals within this cosine, and this near along a link, say the same thing.
 const SAME_NORMAL: f32 = 0.98;
-pub const SAME_PLACE: f32 = 0.15;
+pub(super) const SAME_PLACE: f32 = 0.15;
 /// More lists of contacts than a tick ever holds at once.
 const CONTACT_LISTS: usize = 8;
 
@@ -18,14 +18,14 @@ thread_local! {
     static CONTACTS: Pool<Contact> = const { Pool::new(CONTACT_LISTS, MAX_LINKS * MAX_PER_LINK) };
 }
 
-pub type Contacts = Scratch<Contact>;
+pub(crate) type Contacts = Scratch<Contact>;
 
-pub fn no_contacts() -> Contacts {
+pub(crate) fn no_contacts() -> Contacts {
     Scratch::new(&CONTACTS)
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Contact {
+pub(crate) struct Contact {
     pub link: usize,
     /// How far along the link, from 0 to 1.
     pub along: f32,
@@ -47,7 +47,7 @@ impl Contact {
 }
 
 /// Adds a contact to those of its link, which start at `first`, unless a nearer one stands for it.
-pub fn offer(contacts: &mut Vec<Contact>, first: usize, contact: Contact) {
+pub(super) fn offer(contacts: &mut Vec<Contact>, first: usize, contact: Contact) {
     let known = &mut contacts[first..];
     let farthest = || (0..known.len()).max_by(|&a, &b| known[a].gap.total_cmp(&known[b].gap));
     let rival = known.iter().position(|known| known.repeats(&contact));

@@ -24,7 +24,7 @@ pub(super) struct Crossing {
 }
 
 impl Crossing {
-    pub fn of(link: &OtherLink, world_from_limb: &Pose) -> Option<Self> {
+    pub(super) fn of(link: &OtherLink, world_from_limb: &Pose) -> Option<Self> {
         let [start, middle] = link.earlier?;
         let in_limb = |ends: [Vec3; 2]| ends.map(|end| world_from_limb.inverse_transform_point(end).into());
         let axes = [start, middle, link.capsule.ends].map(in_limb);
@@ -32,7 +32,7 @@ impl Crossing {
     }
 
     /// Whether a move, made while this link makes its own, keeps each link of a chain clear of it.
-    pub fn is_clear(
+    pub(super) fn is_clear(
         &self,
         chain: &Chain,
         margins: &Margins,

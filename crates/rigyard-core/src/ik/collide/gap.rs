@@ -16,10 +16,10 @@ const ROUNDING: f32 = 4e-6;
 const TANGENT: f32 = 1e-4;
 const MAX_ROUNDS: usize = 24;
 
-pub type Axis = [Vec3A; 2];
+pub(super) type Axis = [Vec3A; 2];
 
 #[derive(Clone, Copy, Debug)]
-pub struct Gap {
+pub(crate) struct Gap {
     /// Negative if the axis is in the piece or through it.
     pub distance: f32,
     /// How far along the axis its nearest point is, from 0 to 1.
@@ -37,7 +37,7 @@ impl Gap {
 }
 
 #[inline]
-pub fn between_segments(axis: Axis, other: Axis) -> Gap {
+pub(super) fn between_segments(axis: Axis, other: Axis) -> Gap {
     let SegmentPoints { along: [along, _], apart } = closest_between_segments(axis, other);
     let distance = apart.length();
     let normal = if distance > rounding(axis) {
@@ -55,7 +55,7 @@ fn rounding([a, b]: Axis) -> f32 {
 
 /// `face` is its unit normal, or zero if it has no area. A mesh has no inside, so an axis that goes
 /// through is sent back to the side of the origin, where the limb's root is.
-pub fn to_triangle(axis: Axis, [a, b, c]: [Vec3A; 3], face: Vec3A) -> Gap {
+pub(super) fn to_triangle(axis: Axis, [a, b, c]: [Vec3A; 3], face: Vec3A) -> Gap {
     let edges = [[a, b], [b, c], [c, a]];
     let level = face.dot(a);
     let [first, second] = axis.map(|end| face.dot(end) - level);
@@ -85,7 +85,7 @@ pub fn to_triangle(axis: Axis, [a, b, c]: [Vec3A; 3], face: Vec3A) -> Gap {
 
 /// The squared distance along the axis is convex, and its slope is straight between the places where
 /// the axis crosses the planes of the faces.
-pub fn to_box(axis @ [a, b]: Axis, half: Vec3A) -> Gap {
+pub(super) fn to_box(axis @ [a, b]: Axis, half: Vec3A) -> Gap {
     let direction = b - a;
     let outside = |along: f32| {
         let point = a + direction * along;
@@ -127,7 +127,7 @@ pub fn to_box(axis @ [a, b]: Axis, half: Vec3A) -> Gap {
 }
 
 /// `None` if the axis reaches into it.
-pub fn to_cylinder(axis @ [a, b]: Axis, radius: f32, half_height: f32) -> Option<Gap> {
+pub(super) fn to_cylinder(axis @ [a, b]: Axis, radius: f32, half_height: f32) -> Option<Gap> {
     let direction = b - a;
     let outside = |along: f32| {
         let point = a + direction * along;
@@ -157,7 +157,7 @@ pub fn to_cylinder(axis @ [a, b]: Axis, radius: f32, half_height: f32) -> Option
 
 /// Only the normal is taken from GJK, or from EPA if the axis is inside. The distance is to the plane
 /// that supports the shape there, so it is never too great, however roughly they ended.
-pub fn to_convex(axis @ [a, b]: Axis, shape: &dyn Shape) -> Gap {
+pub(super) fn to_convex(axis @ [a, b]: Axis, shape: &dyn Shape) -> Gap {
     let support =
         |toward: Vec3| shape.as_support_map().map_or(Vec3::ZERO, |map| map.local_support_point(toward));
     let outside = gjk::nearest((a + b).normalize_or(Vec3A::Y).as_dvec3(), |toward| {

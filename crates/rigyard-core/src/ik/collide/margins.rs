@@ -16,7 +16,7 @@ const ROUNDING: f32 = 2e-6;
 /// How much of its clearance a link must have. The floors are staggered so that whatever passes one
 /// check, slack included, passes the next.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Floor {
+pub(crate) enum Floor {
     /// Where the solver leaves a link that presses on something.
     Resting,
     /// Anywhere along a planned way.
@@ -40,7 +40,7 @@ thread_local! {
     static EXCUSED: Pool<(usize, Blocker, f32)> = const { Pool::new(2, MAX_LINKS * MAX_PER_LINK) };
 }
 
-pub struct Margins {
+pub(crate) struct Margins {
     clearances: PerLink<f32>,
     least: f32,
     rounding: f32,
@@ -63,12 +63,12 @@ impl Margins {
         }
     }
 
-    pub fn clearance(&self, link: usize) -> f32 {
+    pub(crate) fn clearance(&self, link: usize) -> f32 {
         self.clearances[link]
     }
 
     /// Lets the links from `first` on come as near as `gap`, for a target that lies by a surface.
-    pub fn narrow(&mut self, first: usize, gap: f32) {
+    pub(crate) fn narrow(&mut self, first: usize, gap: f32) {
         self.clearances[first..]
             .iter_mut()
             .for_each(|clearance| *clearance = clearance.min(gap).max(self.least));
@@ -76,7 +76,7 @@ impl Margins {
 
     /// Limits the first link's clearance from an obstacle whose surface is `distance` from the root joint.
     /// No turn of the link moves that joint, so a shoulder that sits in a torso cannot leave it.
-    pub fn make_room_for_root(&mut self, blocker: Blocker, distance: f32, radius: f32) {
+    pub(super) fn make_room_for_root(&mut self, blocker: Blocker, distance: f32, radius: f32) {
         if distance <= 0.0 {
             self.root_room.push((blocker, f32::NEG_INFINITY));
         } else if distance < radius + self.clearances[0] * 2.0 {
@@ -88,7 +88,7 @@ impl Margins {
 
     /// Minus infinity if the link need not keep clear of it at all.
     #[inline]
-    pub fn wanted(&self, link: usize, blocker: Blocker) -> f32 {
+    pub(crate) fn wanted(&self, link: usize, blocker: Blocker) -> f32 {
         let room = self.root_room.iter().filter(|room| link == 0 && room.0 == blocker);
         room.fold(self.clearances[link], |wanted, room| wanted.min(room.1))
     }
@@ -104,23 +104,23 @@ impl Margins {
     }
 
     #[inline]
-    pub fn floor(&self, link: usize, blocker: Blocker, floor: Floor) -> f32 {
+    pub(crate) fn floor(&self, link: usize, blocker: Blocker, floor: Floor) -> f32 {
         let excused = self.excused.iter().filter(|excused| excused.0 == link && excused.1 == blocker);
         excused.fold(self.unexcused(link, blocker, floor), |floor, excused| floor.min(excused.2))
     }
 
     /// How far under a floor a sweep may let a link go between the places that it measures.
     #[inline]
-    pub fn slack(&self, link: usize, floor: f32) -> f32 {
+    pub(super) fn slack(&self, link: usize, floor: f32) -> f32 {
         let slack = self.clearances[link] * SLACK;
         if floor > slack { slack } else { self.least * SLACK }
     }
 
-    pub fn is_under(&self, contact: &Contact, floor: Floor) -> bool {
+    pub(crate) fn is_under(&self, contact: &Contact, floor: Floor) -> bool {
         contact.gap < self.floor(contact.link, contact.blocker, floor)
     }
 
-    pub fn excuse(&mut self, contacts: &[Contact]) {
+    pub(crate) fn excuse(&mut self, contacts: &[Contact]) {
         for &Contact { link, blocker, gap, .. } in contacts {
             if gap < self.unexcused(link, blocker, Floor::Planned) {
                 self.excused.push((link, blocker, gap - self.rounding));

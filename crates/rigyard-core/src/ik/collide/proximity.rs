@@ -13,7 +13,7 @@ use crate::ik::work::Chore;
 
 impl Space<'_> {
     /// All that is within sight of the links between these points, link by link.
-    pub fn contacts(&self, points: &[Vec3A]) -> Contacts {
+    pub(crate) fn contacts(&self, points: &[Vec3A]) -> Contacts {
         let mut contacts = no_contacts();
         for (link, axis) in points.windows(2).map(|ends| [ends[0], ends[1]]).enumerate() {
             let (first, radius) = (contacts.len(), self.chain.links[link].radius);
@@ -62,7 +62,7 @@ impl Space<'_> {
     }
 
     /// Whether every link is above a floor. It is quicker than finding the contacts.
-    pub fn is_clear(&self, points: &[Vec3A], floor: Floor) -> bool {
+    pub(crate) fn is_clear(&self, points: &[Vec3A], floor: Floor) -> bool {
         points.windows(2).map(|ends| [ends[0], ends[1]]).enumerate().rev().all(|(link, axis)| {
             let radius = self.chain.links[link].radius;
             let range = radius + self.margins.clearance(link);

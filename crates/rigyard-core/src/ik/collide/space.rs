@@ -110,7 +110,7 @@ impl Obstacle {
 }
 
 /// One convex part of an obstacle.
-pub struct Piece<'a> {
+pub(super) struct Piece<'a> {
     obstacle: &'a Obstacle,
     /// The corners and the normal, if it is a triangle of a mesh.
     triangle: ([Vec3A; 3], Vec3A),
@@ -118,17 +118,17 @@ pub struct Piece<'a> {
 }
 
 impl Piece<'_> {
-    pub fn blocker(&self) -> Blocker {
+    pub(crate) fn blocker(&self) -> Blocker {
         self.obstacle.blocker
     }
 
     /// Whether a gap to it is that of an axis which goes through a mesh.
-    pub fn is_pierced(&self, gap: &Gap) -> bool {
+    pub(super) fn is_pierced(&self, gap: &Gap) -> bool {
         matches!(self.obstacle.form, Form::Mesh(_)) && gap.distance < -self.obstacle.margin
     }
 
     /// From its surface, margin included.
-    pub fn gap(&self, axis: Axis) -> Gap {
+    pub(crate) fn gap(&self, axis: Axis) -> Gap {
         let obstacle = self.obstacle;
         let local = || axis.map(|end| obstacle.local(end));
         let turned = |gap: Gap| Gap { normal: obstacle.limb_from_local * gap.normal, ..gap };
@@ -150,7 +150,7 @@ impl Piece<'_> {
     }
 }
 
-pub struct Space<'a> {
+pub(crate) struct Space<'a> {
     pub chain: &'a Chain,
     pub margins: Margins,
     /// How far gaps are measured, in metres.
@@ -163,7 +163,7 @@ pub struct Space<'a> {
 impl<'a> Space<'a> {
     /// `frames` is the limb's space in the world, a tick ago and now. `beyond` is how far past its
     /// reach it has to see.
-    pub fn gather(
+    pub(crate) fn gather(
         chain: &'a Chain,
         around: &Obstacles<'a>,
         frames: [Pose; 2],
@@ -222,7 +222,7 @@ impl<'a> Space<'a> {
     }
 
     /// Changes whenever anything within reach has moved against the base.
-    pub fn fingerprint(&self) -> u64 {
+    pub(crate) fn fingerprint(&self) -> u64 {
         self.obstacles.iter().fold(0, |seed, obstacle| {
             let [low, high] = obstacle.bounds;
             let numbers =
@@ -232,7 +232,7 @@ impl<'a> Space<'a> {
     }
 
     /// The farthest that any of these points moved against an obstacle during the tick.
-    pub fn drift(&self, points: &[Vec3A]) -> f32 {
+    pub(crate) fn drift(&self, points: &[Vec3A]) -> f32 {
         let moving = self.obstacles.iter().filter(|obstacle| obstacle.poses[0] != obstacle.poses[1]);
         let drifts = moving.flat_map(|obstacle| {
             let change = obstacle.poses[0] * obstacle.poses[1].inverse();
@@ -242,7 +242,7 @@ impl<'a> Space<'a> {
     }
 
     /// Puts the obstacles where they were at a share of the tick.
-    pub fn wind_to(&mut self, share: f32) {
+    pub(crate) fn wind_to(&mut self, share: f32) {
         for obstacle in self.obstacles.iter_mut() {
             let [before, now] = obstacle.poses;
             // The root's path in the obstacle's axes is short, even if that one's origin is far away.
@@ -257,7 +257,7 @@ impl<'a> Space<'a> {
 
     /// Visits each piece that may be within `range` of the hull of some points.
     #[inline]
-    pub fn near<B>(
+    pub(super) fn near<B>(
         &self,
         points: &[Vec3A],
         range: f32,
@@ -303,7 +303,7 @@ impl<'a> Space<'a> {
     }
 
     /// Visits each piece that may be within `range` of the hull of some points, with no early end.
-    pub fn each_near(&self, points: &[Vec3A], range: f32, mut visit: impl FnMut(&Piece)) {
+    pub(super) fn each_near(&self, points: &[Vec3A], range: f32, mut visit: impl FnMut(&Piece)) {
         let _: ControlFlow<()> = self.near(points, range, |piece| {
             visit(piece);
             ControlFlow::Continue(())
@@ -311,7 +311,7 @@ impl<'a> Space<'a> {
     }
 
     /// The nearest obstacle to a point, if one is within `range`.
-    pub fn nearest(&self, point: Vec3A, range: f32) -> Option<(Gap, Blocker)> {
+    pub(crate) fn nearest(&self, point: Vec3A, range: f32) -> Option<(Gap, Blocker)> {
         let mut best: Option<(Gap, Blocker)> = None;
         self.each_near(&[point], range, |piece| {
             let gap = piece.gap([point; 2]);
@@ -323,7 +323,7 @@ impl<'a> Space<'a> {
     }
 
     /// The first obstacle along a ray, with how far it is as the gap's distance.
-    pub fn cast(&self, from: Vec3A, direction: Vec3A, length: f32) -> Option<(Gap, Blocker)> {
+    pub(crate) fn cast(&self, from: Vec3A, direction: Vec3A, length: f32) -> Option<(Gap, Blocker)> {
         let mut best: Option<(Gap, Blocker)> = None;
         self.each_near(&[from, from + direction * length], 0.0, |piece| {
             let (mut gap, mut travelled) = (piece.gap([from; 2]), 0.0);

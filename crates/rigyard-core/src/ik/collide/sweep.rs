@@ -41,7 +41,7 @@ type Doubt = [bool; 2];
 
 impl Space<'_> {
     /// Along a straight line in the joints' coordinates, as a planned way runs.
-    pub fn is_way_clear(&self, from: &Stance, to: &Stance) -> bool {
+    pub(crate) fn is_way_clear(&self, from: &Stance, to: &Stance) -> bool {
         let chain = self.chain;
         let step = chain.between(&from.posture, &to.posture);
         let pose = |time: f32| chain.place(chain.turns(&chain.advance(&from.posture, &step, time)), |_| {});
@@ -49,7 +49,7 @@ impl Space<'_> {
     }
 
     /// With each bone turning evenly the short way, as a renderer draws it between two ticks.
-    pub fn is_move_clear(&self, from: &Stance, to: &Stance) -> bool {
+    pub(crate) fn is_move_clear(&self, from: &Stance, to: &Stance) -> bool {
         let spins: PerLink<_> = from
             .turns
             .iter()

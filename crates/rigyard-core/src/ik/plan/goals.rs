@@ -13,7 +13,7 @@ const CLEAR_STEPS: usize = 12;
 const WIDENING: u32 = 8;
 
 /// One restart. `tried` counts those before it.
-pub fn restart(
+pub(super) fn restart(
     solver: &mut Solver,
     near: &Posture,
     aim: &Aim,

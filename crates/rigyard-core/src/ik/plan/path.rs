@@ -15,7 +15,7 @@ const DRAWN_EVERY: f32 = 0.15;
 const MAX_DRAWN: f32 = 48.0;
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Path {
+pub(super) struct Path {
     /// Those still ahead. Until it is followed, the first is where the limb stands.
     stops: VecDeque<Posture>,
     cuts_tried: u32,
@@ -23,7 +23,7 @@ pub struct Path {
 
 impl Path {
     /// The limb may have been moved since the search set out, so the way starts from where it is now.
-    pub fn new(at: &Posture, way: Vec<Posture>) -> Self {
+    pub(super) fn new(at: &Posture, way: Vec<Posture>) -> Self {
         let mut stops = VecDeque::from(way);
         if stops.front() != Some(at) {
             stops.push_front(at.clone());
@@ -31,12 +31,12 @@ impl Path {
         Self { stops, cuts_tried: 0 }
     }
 
-    pub fn footprint(&self) -> usize {
+    pub(super) fn footprint(&self) -> usize {
         self.stops.len() * size_of::<Posture>()
     }
 
     /// Tries one short cut, between two points anywhere along the way. False once it has tried enough.
-    pub fn shorten(&mut self, solver: &Solver, random: &mut Random) -> bool {
+    pub(super) fn shorten(&mut self, solver: &Solver, random: &mut Random) -> bool {
         let (chain, edges) = (solver.chain, self.stops.len() - 1);
         if edges < 2 || self.cuts_tried >= SHORT_CUTS {
             return false;
@@ -68,7 +68,7 @@ impl Path {
     }
 
     /// Moves along by one tick. False if the way has ended, or is no longer clear.
-    pub fn follow(&mut self, solver: &mut Solver, spot: &mut Spot, turn: f32) -> bool {
+    pub(super) fn follow(&mut self, solver: &mut Solver, spot: &mut Spot, turn: f32) -> bool {
         let chain = solver.chain;
         if self.stops.front() == Some(&spot.stance.posture) {
             self.stops.pop_front();
@@ -94,7 +94,7 @@ impl Path {
         solver.make_move(spot, solver.spot(solver.stance(next)), turn)
     }
 
-    pub fn tips(&self, chain: &Chain, from: &Stance, mut visit: impl FnMut(Vec3A)) {
+    pub(super) fn tips(&self, chain: &Chain, from: &Stance, mut visit: impl FnMut(Vec3A)) {
         let starts = std::iter::once(&from.posture).chain(&self.stops);
         let edges = starts.zip(&self.stops).map(|(from, to)| (from, chain.between(from, to)));
         let spacing =

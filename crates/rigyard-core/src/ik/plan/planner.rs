@@ -36,7 +36,7 @@ enum Course {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Planner {
+pub(crate) struct Planner {
     course: Course,
     /// Seconds on this course.
     age: f32,
@@ -68,11 +68,11 @@ impl Default for Planner {
 impl Planner {
     /// Links are pushed out to their clearance when under this. A planned way runs nearer than a
     /// resting limb lies, and must not be pushed off its line for that.
-    pub fn floor(&self) -> Floor {
+    pub(crate) fn floor(&self) -> Floor {
         if matches!(self.course, Course::Track { .. }) { Floor::Resting } else { Floor::Moving }
     }
 
-    pub fn step(
+    pub(crate) fn step(
         &mut self,
         solver: &mut Solver,
         spot: &mut Spot,
@@ -198,7 +198,7 @@ impl Planner {
     }
 
     /// Whether it may yet move of its own accord, though it stands still now.
-    pub fn is_busy(&self) -> bool {
+    pub(crate) fn is_busy(&self) -> bool {
         matches!(
             self.course,
             Course::Search(_) | Course::Smooth(_) | Course::Follow(_) | Course::GiveUp { changed: true }
@@ -206,20 +206,20 @@ impl Planner {
     }
 
     /// Visits the points that the tip will go through from here.
-    pub fn tip_path(&self, chain: &Chain, from: &Stance, visit: impl FnMut(Vec3A)) {
+    pub(crate) fn tip_path(&self, chain: &Chain, from: &Stance, visit: impl FnMut(Vec3A)) {
         if let Course::Follow(path) = &self.course {
             path.tips(chain, from, visit);
         }
     }
 
-    pub fn forget(&mut self, colliders: &Range<usize>) {
+    pub(crate) fn forget(&mut self, colliders: &Range<usize>) {
         if self.blocker.take_if(|blocker| blocker.is_among(colliders)).is_some() {
             // The next tick counts as a change, even if a collider of the same shape has taken its place.
             self.situation = Self::default().situation;
         }
     }
 
-    pub fn footprint(&self) -> usize {
+    pub(crate) fn footprint(&self) -> usize {
         match &self.course {
             Course::Search(search) => search.footprint(),
             Course::Smooth(path) | Course::Follow(path) => path.footprint(),
@@ -227,7 +227,7 @@ impl Planner {
         }
     }
 
-    pub fn hash_into(&self, words: &mut impl FnMut(&[u32])) {
+    pub(crate) fn hash_into(&self, words: &mut impl FnMut(&[u32])) {
         let course = match &self.course {
             Course::Track { stuck_ticks } => [0, *stuck_ticks],
             Course::Search(_) => [1, self.footprint() as u32],

@@ -71,7 +71,7 @@ enum Growth {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Search {
+pub(super) struct Search {
     trees: [Tree; 2],
     /// The branches still to grow, last first.
     branches: Vec<Branch>,
@@ -81,17 +81,17 @@ pub struct Search {
 }
 
 impl Search {
-    pub fn from(chain: &Chain, start: &Stance) -> Self {
+    pub(super) fn from(chain: &Chain, start: &Stance) -> Self {
         let mut trees = [(); 2].map(|()| Tree::new(chain.links.len()));
         trees[Side::Start as usize].add(None, start);
         Self { trees, branches: Vec::new(), restarts: 0, goals: 0, rounds: 0 }
     }
 
-    pub fn is_promising(&self) -> bool {
+    pub(super) fn is_promising(&self) -> bool {
         self.goals > 0 || self.restarts < HOPELESS_RESTARTS
     }
 
-    pub fn footprint(&self) -> usize {
+    pub(super) fn footprint(&self) -> usize {
         self.trees.iter().map(Tree::footprint).sum()
     }
 
@@ -100,7 +100,7 @@ impl Search {
     }
 
     /// Does one piece of work. The way, once there is one, runs from the start to a goal.
-    pub fn work(
+    pub(super) fn work(
         &mut self,
         solver: &mut Solver,
         aim: &Aim,

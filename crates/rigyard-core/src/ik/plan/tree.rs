@@ -5,11 +5,11 @@ use glam::Vec3A;
 use crate::def::chain::{Coordinates, Posture, Stance};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Node(usize);
+pub(super) struct Node(usize);
 
 /// It may have several roots.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Tree {
+pub(super) struct Tree {
     links: usize,
     parents: Vec<Option<Node>>,
     /// For each node, each joint's coordinates.
@@ -19,29 +19,29 @@ pub struct Tree {
 }
 
 impl Tree {
-    pub const FIRST: Node = Node(0);
+    pub(super) const FIRST: Node = Node(0);
 
-    pub fn new(links: usize) -> Self {
+    pub(super) fn new(links: usize) -> Self {
         Self { links, parents: Vec::new(), postures: Vec::new(), points: Vec::new() }
     }
 
-    pub fn size(&self) -> usize {
+    pub(super) fn size(&self) -> usize {
         self.parents.len()
     }
 
-    pub fn add(&mut self, parent: Option<Node>, stance: &Stance) -> Node {
+    pub(super) fn add(&mut self, parent: Option<Node>, stance: &Stance) -> Node {
         self.parents.push(parent);
         self.postures.extend(&stance.posture);
         self.points.extend(&stance.points[1..]);
         Node(self.size() - 1)
     }
 
-    pub fn posture(&self, node: Node) -> Posture {
+    pub(super) fn posture(&self, node: Node) -> Posture {
         self.postures[node.0 * self.links..][..self.links].iter().copied().collect()
     }
 
     /// By where the links are, which is what obstacles care about, and not by the joints' angles.
-    pub fn nearest(&self, stance: &Stance) -> Option<Node> {
+    pub(super) fn nearest(&self, stance: &Stance) -> Option<Node> {
         let mut best = (None, f32::MAX);
         for (index, points) in self.points.chunks_exact(self.links).enumerate() {
             let apart = points.iter().zip(&stance.points[1..]).map(|(a, b)| (a - b) * (a - b));
@@ -54,13 +54,13 @@ impl Tree {
     }
 
     /// From a node to its root.
-    pub fn way_back(&self, node: Node) -> Vec<Posture> {
+    pub(super) fn way_back(&self, node: Node) -> Vec<Posture> {
         std::iter::successors(Some(node), |node| self.parents[node.0])
             .map(|node| self.posture(node))
             .collect()
     }
 
-    pub fn footprint(&self) -> usize {
+    pub(super) fn footprint(&self) -> usize {
         size_of_val(&self.parents[..]) + size_of_val(&self.postures[..]) + size_of_val(&self.points[..])
     }
 }

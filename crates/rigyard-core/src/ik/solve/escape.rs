@@ -13,7 +13,7 @@ const MAX_HALVINGS: usize = 3;
 impl Solver<'_> {
     /// Replays how the obstacles moved against the base, in parts too short for one to pass a link's
     /// axis, and pushes the links out of each. A limb that is pushed does not keep to its speed limit.
-    pub fn give_way(&mut self, mut stance: Stance, floor: Floor) -> Spot {
+    pub(crate) fn give_way(&mut self, mut stance: Stance, floor: Floor) -> Spot {
         let thinnest = self.chain.links.iter().map(|link| link.radius).fold(f32::MAX, f32::min);
         let drift = self.space.drift(&stance.points);
         let parts = (drift / ((thinnest + self.space.margins.clearance(0)) * 0.5)).ceil() as usize;
@@ -32,7 +32,7 @@ impl Solver<'_> {
     }
 
     /// If any link is under the floor, moves all toward their clearance with the least turning.
-    pub fn push_out(&mut self, mut spot: Spot, floor: Floor) -> Spot {
+    pub(crate) fn push_out(&mut self, mut spot: Spot, floor: Floor) -> Spot {
         for _ in 0..MAX_PUSHES {
             if !self.is_under(&spot, floor) {
                 break;

@@ -9,7 +9,7 @@ use crate::def::chain::{Posture, Stance, Step, rotation_vector};
 use crate::ik::report::Blocker;
 
 /// The tip is oriented within this many radians.
-pub const ORIENTED: f32 = 2e-3;
+pub(crate) const ORIENTED: f32 = 2e-3;
 /// At full stiffness, this share of the way back to the clip is gone each second, before the limit below.
 const RETURN_RATE: f32 = 20.0;
 /// The same for the pole.
@@ -26,7 +26,7 @@ const POLE_SOFTNESS: f32 = 1e-3;
 const ORIENTATION_SOFTNESS: f32 = 1e-5;
 
 #[derive(Clone)]
-pub struct Preferences {
+pub(crate) struct Preferences {
     pub orientation: Option<Quat>,
     pub pole: Option<Vec3A>,
     /// The clip's posture a tick ago, and now.
@@ -37,7 +37,7 @@ pub struct Preferences {
 
 impl Preferences {
     /// The turn that the tip still lacks, as an axis times an angle.
-    pub fn misturn(&self, stance: &Stance) -> Vec3A {
+    pub(crate) fn misturn(&self, stance: &Stance) -> Vec3A {
         let misturn = |wanted: Quat| rotation_vector(wanted * stance.tip_rotation().inverse()).into();
         self.orientation.map_or(Vec3A::ZERO, misturn)
     }
@@ -46,7 +46,7 @@ impl Preferences {
 impl Solver<'_> {
     /// Moves as the clip did, then takes a step that follows the goal and leans
     /// toward the preferences. It tells what held it back.
-    pub fn lean(
+    pub(crate) fn lean(
         &mut self,
         spot: &mut Spot,
         goal: Vec3A,

@@ -49,7 +49,7 @@ pub(super) struct Program {
 }
 
 impl Program {
-    pub fn new() -> Self {
+    pub(super) fn new() -> Self {
         Self {
             joints: 0,
             rows: Scratch::new(&ROWS),
@@ -60,19 +60,25 @@ impl Program {
         }
     }
 
-    pub fn clear(&mut self, joints: usize) {
+    pub(super) fn clear(&mut self, joints: usize) {
         self.joints = joints;
         self.rows.clear();
         self.gradients.clear();
     }
 
     /// Asks that `gradient · step` equal `value`.
-    pub fn wish(&mut self, gradient: impl Fn(usize) -> Vec3A, value: f32, softness: f32) {
+    pub(super) fn wish(&mut self, gradient: impl Fn(usize) -> Vec3A, value: f32, softness: f32) {
         self.add(gradient, Row { value, softness, bound: None });
     }
 
     /// Demands that `gradient · step` be at least `value`, or what a step of length `most` can make it.
-    pub fn bound(&mut self, gradient: impl Fn(usize) -> Vec3A, value: f32, most: f32, blocker: Blocker) {
+    pub(super) fn bound(
+        &mut self,
+        gradient: impl Fn(usize) -> Vec3A,
+        value: f32,
+        most: f32,
+        blocker: Blocker,
+    ) {
         self.add(gradient, Row { value, softness: BOUND_SOFTNESS, bound: Some(blocker) });
         if value > 0.0 {
             let row = self.rows.len() - 1;
@@ -92,7 +98,7 @@ impl Program {
     }
 
     /// The step nearest to `preferred`.
-    pub fn solve(&mut self, preferred: &Step) -> Step {
+    pub(super) fn solve(&mut self, preferred: &Step) -> Step {
         self.active.clear();
         self.factor.clear();
         for row in 0..self.rows.len() {
@@ -114,7 +120,7 @@ impl Program {
 
     /// The bound that pushed hardest in the last solution. Obstacles come before limits, since a limb
     /// that is pressed against something often has a joint at its limit too.
-    pub fn blocker(&self) -> Option<Blocker> {
+    pub(super) fn blocker(&self) -> Option<Blocker> {
         let bounds = self.active.iter().filter_map(|&(row, push)| Some((self.rows[row].bound?, push)));
         let rank = |blocker: &Blocker| match blocker {
             Blocker::Limit { .. } => 0,

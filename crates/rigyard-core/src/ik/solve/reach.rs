@@ -21,7 +21,7 @@ const STRAIGHT: f32 = 2e-5;
 const FIRST_BEND: f32 = 0.02;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Ending {
+pub(crate) enum Ending {
     Arrived,
     /// It was still getting nearer when its steps or its turning ran out.
     Unfinished,
@@ -29,7 +29,7 @@ pub enum Ending {
 }
 
 /// A run of steps toward one point.
-pub struct Descent {
+pub(crate) struct Descent {
     pub goal: Vec3A,
     /// Multiplies the damping. It grows where the straight-line model overshoots.
     caution: f32,
@@ -38,14 +38,20 @@ pub struct Descent {
 }
 
 impl Descent {
-    pub fn toward(goal: Vec3A) -> Self {
+    pub(crate) fn toward(goal: Vec3A) -> Self {
         Self { goal, caution: 1.0, blocker: None }
     }
 }
 
 impl Solver<'_> {
     /// Takes up to `steps`, which together turn no joint by more than `turn` radians.
-    pub fn descend(&mut self, spot: &mut Spot, descent: &mut Descent, steps: usize, turn: f32) -> Ending {
+    pub(crate) fn descend(
+        &mut self,
+        spot: &mut Spot,
+        descent: &mut Descent,
+        steps: usize,
+        turn: f32,
+    ) -> Ending {
         let (start, reach) = (spot.stance.posture.clone(), self.chain.reach);
         let mut left = turn;
         for _ in 0..steps {
@@ -71,7 +77,7 @@ impl Solver<'_> {
     }
 
     /// One step that ends nearer to the goal, if there is one.
-    pub fn step_toward(&mut self, from: &Spot, descent: &mut Descent, turn: f32) -> Option<Spot> {
+    pub(crate) fn step_toward(&mut self, from: &Spot, descent: &mut Descent, turn: f32) -> Option<Spot> {
         let error = descent.goal - from.stance.tip();
         let motion = (error / self.chain.reach).clamp_length_max(self.care.stride());
         for _ in 0..MAX_TRIES {
@@ -98,7 +104,7 @@ impl Solver<'_> {
 
     /// No small step shortens a straight chain. This gives it a side: that of the pole, as far as its
     /// hinges allow.
-    pub fn bend_if_straight(&mut self, spot: &mut Spot, goal: Vec3A, pole: Option<Vec3A>) {
+    pub(crate) fn bend_if_straight(&mut self, spot: &mut Spot, goal: Vec3A, pole: Option<Vec3A>) {
         let (chain, stance) = (self.chain, &spot.stance);
         let (direction, length) = stance.tip().normalize_and_length();
         let straight = chain.reach * (1.0 - STRAIGHT);

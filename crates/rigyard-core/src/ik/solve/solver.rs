@@ -16,7 +16,7 @@ const MAX_CORRECTIONS: usize = 2;
 
 /// Whether steps look at obstacles.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Care {
+pub(crate) enum Care {
     Blind,
     Clear,
 }
@@ -24,24 +24,24 @@ pub(super) enum Care {
 impl Care {
     /// The farthest that a step may move the tip, as a share of the reach. Among obstacles it must stay
     /// near what was in sight.
-    pub fn stride(self) -> f32 {
+    pub(crate) fn stride(self) -> f32 {
         if self == Self::Blind { 0.4 } else { 0.1 }
     }
 
     /// The most that a step may turn a joint, in radians, for its straight-line model to hold.
-    pub fn turn(self) -> f32 {
+    pub(crate) fn turn(self) -> f32 {
         if self == Self::Blind { 0.7 } else { 0.35 }
     }
 }
 
 /// A stance and what is near it.
 #[derive(Clone)]
-pub(super) struct Spot {
+pub(crate) struct Spot {
     pub stance: Stance,
     pub contacts: Contacts,
 }
 
-pub(super) struct Solver<'a> {
+pub(crate) struct Solver<'a> {
     pub chain: &'a Chain,
     pub space: Space<'a>,
     pub care: Care,
@@ -49,13 +49,13 @@ pub(super) struct Solver<'a> {
     pub held: usize,
     /// Where the tick began, if the limb has since been pushed off something that stands still.
     pub pushed_from: Option<Stance>,
-    pub program: Program,
+    pub(super) program: Program,
     /// For each joint, takes a torque in the limb's space to the force on each of its coordinates.
-    pub levers: PerLink<Mat3A>,
+    pub(super) levers: PerLink<Mat3A>,
 }
 
 impl<'a> Solver<'a> {
-    pub fn new(space: Space<'a>, care: Care) -> Self {
+    pub(crate) fn new(space: Space<'a>, care: Care) -> Self {
         Self {
             chain: space.chain,
             space,
@@ -67,23 +67,23 @@ impl<'a> Solver<'a> {
         }
     }
 
-    pub fn stance(&self, posture: Posture) -> Stance {
+    pub(crate) fn stance(&self, posture: Posture) -> Stance {
         self.space.work.add(Chore::Joint, 2 * posture.len());
         self.chain.stance(posture)
     }
 
-    pub fn spot(&self, stance: Stance) -> Spot {
+    pub(crate) fn spot(&self, stance: Stance) -> Spot {
         let contacts =
             if self.care == Care::Clear { self.space.contacts(&stance.points) } else { no_contacts() };
         Spot { stance, contacts }
     }
 
     /// What held the last step back.
-    pub fn blocker(&self) -> Option<Blocker> {
+    pub(crate) fn blocker(&self) -> Option<Blocker> {
         self.program.blocker()
     }
 
-    pub fn is_under(&self, spot: &Spot, floor: Floor) -> bool {
+    pub(crate) fn is_under(&self, spot: &Spot, floor: Floor) -> bool {
         spot.contacts.iter().any(|contact| self.space.margins.is_under(contact, floor))
     }
 
@@ -93,7 +93,7 @@ impl<'a> Solver<'a> {
 
     /// Starts a program with the bounds of a spot. `opening` gives how much wider a contact must get,
     /// in metres, from the contact and the gap wanted of it.
-    pub fn begin(&mut self, spot: &Spot, opening: impl Fn(&Contact, f32) -> f32) {
+    pub(super) fn begin(&mut self, spot: &Spot, opening: impl Fn(&Contact, f32) -> f32) {
         let (chain, stance) = (self.chain, &spot.stance);
         self.space.work.add(Chore::Joint, chain.links.len());
         self.program.clear(chain.links.len());
@@ -131,12 +131,12 @@ impl<'a> Solver<'a> {
     }
 
     /// Starts a program in which no contact closes past its clearance, or further if it is past already.
-    pub fn begin_sliding(&mut self, spot: &Spot) {
+    pub(super) fn begin_sliding(&mut self, spot: &Spot) {
         self.begin(spot, |contact, wanted| (wanted - contact.gap).min(0.0));
     }
 
     /// Asks the tip to move, by shares of the reach.
-    pub fn wish_tip(&mut self, stance: &Stance, motion: Vec3A, softness: f32) {
+    pub(super) fn wish_tip(&mut self, stance: &Stance, motion: Vec3A, softness: f32) {
         for axis in Vec3A::AXES {
             let force = axis / self.chain.reach;
             let gradient =
@@ -145,7 +145,7 @@ impl<'a> Solver<'a> {
         }
     }
 
-    pub fn solve(&mut self, preferred: Option<&Step>) -> Step {
+    pub(crate) fn solve(&mut self, preferred: Option<&Step>) -> Step {
         let count = self.chain.links.len();
         let scaled = |joint: usize| match (preferred, self.mobility(joint)) {
             (Some(step), mobility) if mobility > 0.0 => step[joint] / mobility,
@@ -158,7 +158,7 @@ impl<'a> Solver<'a> {
     }
 
     /// As much of a step as turns no joint over `turn` radians and moves no link much over a stride.
-    pub fn stride(&self, from: &Stance, step: &Step, turn: f32) -> Stance {
+    pub(crate) fn stride(&self, from: &Stance, step: &Step, turn: f32) -> Stance {
         let share = (turn.min(self.care.turn()) / self.chain.widest(step)).min(1.0);
         let to = self.stance(self.chain.advance(&from.posture, step, share));
         let excess = from.farthest_from(&to) / (self.chain.reach * self.care.stride());
@@ -167,7 +167,7 @@ impl<'a> Solver<'a> {
 
     /// Joints move links along arcs, so a step along a surface ends a little inside it. This pushes it
     /// back out, to where each link was or to its clearance. `None` if that fails.
-    pub fn land(&mut self, from: &Spot, stance: Stance) -> Option<Spot> {
+    pub(super) fn land(&mut self, from: &Spot, stance: Stance) -> Option<Spot> {
         let kept = |contact: &Contact, wanted: f32| {
             let before = from
                 .contacts
@@ -188,7 +188,7 @@ impl<'a> Solver<'a> {
     }
 
     /// A step toward a posture that slides along whatever is in the way.
-    pub fn slide(&mut self, from: &Spot, toward: &Step) -> Option<Spot> {
+    pub(crate) fn slide(&mut self, from: &Spot, toward: &Step) -> Option<Spot> {
         self.begin_sliding(from);
         let step = self.solve(Some(toward));
         self.land(from, self.stride(&from.stance, &step, f32::MAX))
