@@ -8,16 +8,16 @@ use crate::{Anchor, BodyIndex, LimbDef, WorldDef};
 
 /// In an alternating gait each foot is up for this share of the cycle. Under a half, one group is down
 /// before the other lifts.
-const ALTERNATING_AIR: f32 = 0.46;
+const ALTERNATING_SWING_FRACTION: f32 = 0.46;
 /// A planted tip keeps this many times its limb's clearance from the ground, so that the solver does
 /// not take the floor for an obstacle to push off.
 const SOLE_CLEARANCES: f32 = 1.2;
 /// As a share of a leg's reach. With none, a foot would find the very ground that it stands on in its way.
-const LEAST_CLEARANCE: f32 = 0.003;
+const MIN_CLEARANCE: f32 = 0.003;
 /// A leg folds no shorter than this share of its reach, whatever its bones allow.
-const TIGHTEST_FOLD: f32 = 0.25;
+const MIN_EXTENSION: f32 = 0.25;
 /// A foot that rests out from its hip keeps this share of that distance, or the knee would whirl round.
-const INNERMOST: f32 = 0.4;
+const MIN_SPREAD: f32 = 0.4;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct WalkerDef {
@@ -48,8 +48,8 @@ pub struct LegDef {
     /// Of its last link.
     pub radius: f32,
     /// The radius, and the gap that the limb keeps: at the tip, and where the leg is thickest.
-    pub(crate) girth: f32,
-    pub(crate) bulk: f32,
+    pub(crate) padded_radius: f32,
+    pub(crate) max_padded_radius: f32,
     /// With its limb's avoidance off, the gait minds nothing for it but the ground under its foot.
     pub(crate) avoids: bool,
     /// How far the foot reaches ahead of the tip.
@@ -62,9 +62,9 @@ pub struct LegDef {
     /// The side that the knee bends to.
     pub(crate) knee_side: Vec3,
     /// The least distance from hip to tip.
-    pub(crate) fold: f32,
+    pub(crate) min_extension: f32,
     /// The same across the ground, for a foot that rests out from its hip.
-    pub(crate) innermost: f32,
+    pub(crate) min_spread: f32,
 }
 
 impl LegDef {
@@ -91,7 +91,7 @@ impl LegDef {
             Avoidance::Steer(steering) => steering.touch,
             Avoidance::Off => 0.0,
         };
-        let clearance = clearance.max(reach * LEAST_CLEARANCE);
+        let clearance = clearance.max(reach * MIN_CLEARANCE);
         let radius = limb.links[limb.links.len() - 1].radius;
         Self {
             object: limb.object,
@@ -101,19 +101,19 @@ impl LegDef {
             phase: leg.phase.fract(),
             reach,
             radius,
-            girth: radius + clearance,
-            bulk: limb.links.iter().map(|link| link.radius).fold(0.0, f32::max) + clearance,
+            padded_radius: radius + clearance,
+            max_padded_radius: limb.links.iter().map(|link| link.radius).fold(0.0, f32::max) + clearance,
             avoids: limb.settings.avoidance != Avoidance::Off,
             toe: leg.toe,
             ankle: leg.ankle.max(radius + clearance * SOLE_CLEARANCES),
             tip,
             bones,
             knee_side: side.unwrap_or(bend(&knee)).normalize_or(Vec3::Z),
-            fold: ((bones[0] - bones[1]).abs() * 1.2).max(reach * TIGHTEST_FOLD),
-            innermost: Some((spot - hip).with_y(0.0).length())
-                .filter(|&out| out > reach * INNERMOST)
+            min_extension: ((bones[0] - bones[1]).abs() * 1.2).max(reach * MIN_EXTENSION),
+            min_spread: Some((spot - hip).with_y(0.0).length())
+                .filter(|&out| out > reach * MIN_SPREAD)
                 .unwrap_or(0.0)
-                * INNERMOST,
+                * MIN_SPREAD,
         }
     }
 
@@ -122,11 +122,11 @@ impl LegDef {
     }
 
     /// Roughly where the knee is, with the body turned by `turn`.
-    pub(crate) fn knee(&self, hip: Vec3, tip: Vec3, turn: Quat) -> Vec3 {
+    pub(crate) fn knee(&self, hip: Vec3, tip: Vec3, body_rotation: Quat) -> Vec3 {
         let ([upper, lower], (line, span)) = (self.bones, (tip - hip).normalize_and_length());
         let along = ((span * span + upper * upper - lower * lower) / (2.0 * span.max(f32::EPSILON)))
             .clamp(-upper, upper);
-        let side = (turn * self.knee_side).reject_from_normalized(line).normalize_or_zero();
+        let side = (body_rotation * self.knee_side).reject_from_normalized(line).normalize_or_zero();
         hip + line * along + side * (upper * upper - along * along).max(0.0).sqrt()
     }
 }
@@ -156,8 +156,8 @@ impl WalkerDef {
             };
         }
         self.air = match &self.settings.gait {
-            Gait::Alternating => ALTERNATING_AIR,
-            Gait::Wave => ALTERNATING_AIR * 2.0 / count as f32,
+            Gait::Alternating => ALTERNATING_SWING_FRACTION,
+            Gait::Wave => ALTERNATING_SWING_FRACTION * 2.0 / count as f32,
             Gait::Custom(phases) => phases.air,
         };
         self
@@ -169,7 +169,7 @@ impl WalkerDef {
     }
 
     /// How long a cycle takes at top speed, in seconds.
-    pub(crate) fn quickest_cycle(&self) -> f32 {
+    pub(crate) fn min_cycle_time(&self) -> f32 {
         self.settings.step_time / self.air
     }
 

@@ -5,11 +5,11 @@ use std::f32::consts::TAU;
 use glam::{Quat, Vec3};
 
 use super::arc::StepArc;
-use super::foot::Hold;
+use super::foot::FootLock;
 use super::ground::Ground;
-use super::math::level;
-use super::outlook::Sketch;
-use super::report::{Candidate, Candidates, MAX_CANDIDATES, Verdict};
+use super::math::horizontal;
+use super::prediction::PredictedLeg;
+use super::report::{Candidate, FootholdCandidates, MAX_CANDIDATES, Verdict};
 use super::state::GaitState;
 use super::swing::Swing;
 use crate::collision::Hit;
@@ -24,26 +24,26 @@ const _: () = assert!((1 + RINGS[0].1 + RINGS[1].1 + RINGS[2].1) as usize == MAX
 const STEEPEST_COST: f32 = 0.3;
 const EDGE_COST: f32 = 0.35;
 const CRAMPED_COST: f32 = 0.8;
-const JAMMED_COST: f32 = 1.5;
+const BLOCKED_LANDING_COST: f32 = 1.5;
 /// The same for each reach that a leg stretches beyond this share of it, where the body must sink in time.
 const STRAIN_COST: f32 = 12.0;
-const EASY_SPAN: f32 = 0.87;
+const COMFORTABLE_REACH: f32 = 0.87;
 /// Ground that leaves the foot's plane by this share of the edge margin is an edge.
 const EDGE_DEPTH: f32 = 0.5;
 /// A foot lands within this share of its leg's reach. Nearer to 1, the knee snaps straight.
-const LONGEST: f32 = 0.96;
+const MAX_LANDING_REACH: f32 = 0.96;
 /// The body can be counted on to sink this share of a leg's reach for a low foothold,
-const STOOP: f32 = 0.1;
+const BODY_DIP: f32 = 0.1;
 /// and the hip to follow this share of a foothold's height over the plane of the feet.
-const FOLLOWED: f32 = 0.2;
+const HIP_FOLLOW: f32 = 0.2;
 /// It looks for ground this share of a leg's reach above and below what the body could step to.
-const BEYOND_A_STEP: f32 = 0.15;
+const PROBE_MARGIN: f32 = 0.15;
 /// Feet keep this many girths apart.
 const FOOT_SPACING: f32 = 2.3;
 
 /// What one foot is looking for.
-pub(super) struct Search<'a> {
-    pub stride: &'a GaitState,
+pub(super) struct FootholdSearch<'a> {
+    pub gait: &'a GaitState,
     pub def: &'a WalkerDef,
     pub index: usize,
     /// On the plane of the feet.
@@ -51,69 +51,69 @@ pub(super) struct Search<'a> {
     /// Where the tip sets off from, unless it is put straight down.
     pub from: Option<Vec3>,
     /// The arc that it is on already, and the share of that which is gone.
-    pub under_way: Option<(StepArc, f32)>,
+    pub current: Option<(StepArc, f32)>,
     /// How high off the ground it sets off.
-    pub perch: f32,
+    pub start_height: f32,
     /// Seconds until it lands, and from then until it lifts again.
-    pub flight: f32,
-    pub stance: f32,
+    pub swing_time: f32,
+    pub stance_time: f32,
     /// Only places nearer to the ideal than this, in metres, are worth a step.
-    pub within: f32,
+    pub max_offset: f32,
     /// A place that the limb has just failed to get to.
-    pub shunned: Option<Vec3>,
+    pub excluded: Option<Vec3>,
 }
 
 pub(super) struct Foothold {
     pub hit: Hit,
     pub arc: StepArc,
-    pub effort: f32,
+    pub slowdown: f32,
 }
 
 impl Foothold {
     /// `facing` is the body's turn about Y.
-    pub(super) fn hold(&self, ground: &Ground, leg: &LegDef, facing: Quat) -> Hold {
+    pub(super) fn lock(&self, ground: &Ground, leg: &LegDef, facing: Quat) -> FootLock {
         let rotation = Quat::from_rotation_arc(Vec3::Y, self.hit.normal) * facing * leg.tip.rotation;
-        Hold::new(ground.world, Some(self.hit.collider), Pose::from_parts(self.arc.to, rotation))
+        FootLock::new(ground.world, Some(self.hit.collider), Pose::from_parts(self.arc.to, rotation))
     }
 }
 
 /// What counts against a candidate so far.
-struct Rating {
+struct Score {
     cost: f32,
-    to_beat: f32,
+    best_cost: f32,
     /// The greatest part of it but distance.
-    flaw: (f32, Verdict),
+    worst_flaw: (f32, Verdict),
 }
 
-impl Rating {
+impl Score {
     /// Fails as soon as it cannot win, which spares the dearer tests.
-    fn charge(&mut self, cost: f32, flaw: Verdict) -> Result<(), Verdict> {
+    fn add_cost(&mut self, cost: f32, flaw: Verdict) -> Result<(), Verdict> {
         self.cost += cost.max(0.0);
-        self.flaw = if cost > self.flaw.0 { (cost, flaw) } else { self.flaw };
-        if self.cost < self.to_beat { Ok(()) } else { Err(self.flaw.1) }
+        self.worst_flaw = if cost > self.worst_flaw.0 { (cost, flaw) } else { self.worst_flaw };
+        if self.cost < self.best_cost { Ok(()) } else { Err(self.worst_flaw.1) }
     }
 
-    fn charge_if(&mut self, is_so: bool, cost: f32, flaw: Verdict) -> Result<(), Verdict> {
-        self.charge(if is_so { cost } else { 0.0 }, flaw)
+    fn add_cost_if(&mut self, applies: bool, cost: f32, flaw: Verdict) -> Result<(), Verdict> {
+        self.add_cost(if applies { cost } else { 0.0 }, flaw)
     }
 }
 
-impl<'a> Search<'a> {
+impl<'a> FootholdSearch<'a> {
     /// For a foot that is put straight down.
-    pub(super) fn new(stride: &'a GaitState, def: &'a WalkerDef, index: usize, ideal: Vec3) -> Self {
-        let (from, shunned, within) = (None, None, f32::MAX);
+    pub(super) fn new(gait: &'a GaitState, def: &'a WalkerDef, index: usize, ideal: Vec3) -> Self {
+        let (from, excluded, max_offset) = (None, None, f32::MAX);
         Self {
-            stride,
+            gait,
             def,
             index,
             ideal,
             from,
-            under_way: None,
-            perch: 0.0,
-            flight: 0.0,
-            stance: 0.0,
-            within,
-            shunned,
+            current: None,
+            start_height: 0.0,
+            swing_time: 0.0,
+            stance_time: 0.0,
+            max_offset,
+            excluded,
         }
     }
 
@@ -122,22 +122,24 @@ impl<'a> Search<'a> {
     }
 
     /// Tries places from the ideal outward, until none that is left could beat the best.
-    pub(super) fn run(&self, ground: &Ground) -> (Option<Foothold>, Candidates) {
+    pub(super) fn run(&self, ground: &Ground) -> (Option<Foothold>, FootholdCandidates) {
         let dt = ground.world.cooked().def.settings.dt();
-        let swing = Swing::new(self.stride, self.def, self.index, self.under_way, self.flight, dt);
-        let (mut best, mut to_beat, mut candidates) = (None, f32::MAX, Candidates::new());
+        let swing = Swing::new(self.gait, self.def, self.index, self.current, self.swing_time, dt);
+        let (mut best, mut best_cost, mut candidates) = (None, f32::MAX, FootholdCandidates::new());
         for offset in self.offsets() {
             let (mut point, cost) = (self.ideal + offset, offset.length() / self.def.settings.step_length);
-            let mut rating = Rating { cost, to_beat, flaw: (1e-3, Verdict::Farther) };
-            let rated = match offset.length() {
-                _ if cost >= to_beat => Err(Verdict::Farther),
-                distance if distance >= self.within => Err(Verdict::NoGain),
-                _ => self.rate(ground, &swing, &mut point, &mut rating),
+            let mut score = Score { cost, best_cost, worst_flaw: (1e-3, Verdict::Farther) };
+            let result = match offset.length() {
+                _ if cost >= best_cost => Err(Verdict::Farther),
+                distance if distance >= self.max_offset => Err(Verdict::NoGain),
+                _ => self.evaluate(ground, &swing, &mut point, &mut score),
             };
-            candidates
-                .push(Candidate { point, verdict: rated.as_ref().err().copied().unwrap_or(rating.flaw.1) });
-            if let Ok(foothold) = rated {
-                (best, to_beat) = (Some((candidates.len() - 1, foothold)), rating.cost);
+            candidates.push(Candidate {
+                point,
+                verdict: result.as_ref().err().copied().unwrap_or(score.worst_flaw.1),
+            });
+            if let Ok(foothold) = result {
+                (best, best_cost) = (Some((candidates.len() - 1, foothold)), score.cost);
             }
         }
         let chosen = best.map(|(index, foothold)| {
@@ -150,23 +152,24 @@ impl<'a> Search<'a> {
     /// Each ring starts on the side of the hip, so that of two equal places the one under the body wins.
     fn offsets(&self) -> impl Iterator<Item = Vec3> {
         let radius = self.def.settings.step_length * self.def.settings.search;
-        let inward = level(self.stride.hip_in(self.index, self.flight) - self.ideal).normalize_or(Vec3::Z);
-        let ring = move |(share, count): (f32, u8)| {
+        let inward =
+            horizontal(self.gait.predict_hip(self.index, self.swing_time) - self.ideal).normalize_or(Vec3::Z);
+        let ring = move |(fraction, count): (f32, u8)| {
             (0..count).map(move |nth| {
                 let turns = f32::from(nth.div_ceil(2)) * if nth % 2 == 0 { 1.0 } else { -1.0 };
-                Quat::from_rotation_y(TAU * turns / f32::from(count)) * inward * radius * share
+                Quat::from_rotation_y(TAU * turns / f32::from(count)) * inward * radius * fraction
             })
         };
         std::iter::once(Vec3::ZERO).chain(RINGS.into_iter().filter(move |_| radius > 0.0).flat_map(ring))
     }
 
     /// Moves `point` to the ground, if there is any. The cheap tests come first.
-    fn rate(
+    fn evaluate(
         &self,
         ground: &Ground,
         swing: &Swing,
         point: &mut Vec3,
-        rating: &mut Rating,
+        score: &mut Score,
     ) -> Result<Foothold, Verdict> {
         let (leg, settings, limit) = (self.leg(), &self.def.settings, self.def.character.slope_limit);
         let hit = self.ground_under(ground, *point)?;
@@ -175,49 +178,61 @@ impl<'a> Search<'a> {
         if slope > limit + 0.5 {
             return Err(Verdict::TooSteep);
         }
-        let (tip, rise) = (hit.point + hit.normal * leg.ankle, (hit.point.y - self.ideal.y) * FOLLOWED);
+        let (tip, rise) = (hit.point + hit.normal * leg.ankle, (hit.point.y - self.ideal.y) * HIP_FOLLOW);
         let standing = |seconds: f32| {
-            let hip = self.stride.hip_in(self.index, seconds) + Vec3::Y * rise;
-            Sketch::of(leg, hip, tip, self.stride.turn_in(seconds) * self.stride.pose.rotation)
+            let hip = self.gait.predict_hip(self.index, seconds) + Vec3::Y * rise;
+            PredictedLeg::of(
+                leg,
+                hip,
+                tip,
+                self.gait.predict_turn(seconds) * self.gait.world_from_body.rotation,
+            )
         };
-        let landed = standing(self.flight);
-        let stooped = landed.hip - Vec3::Y * (landed.hip.y - tip.y).clamp(0.0, leg.reach * STOOP);
-        if stooped.distance(tip) > leg.reach * LONGEST || landed.hip.distance(tip) < leg.fold {
+        let landed = standing(self.swing_time);
+        let dipped = landed.hip - Vec3::Y * (landed.hip.y - tip.y).clamp(0.0, leg.reach * BODY_DIP);
+        if dipped.distance(tip) > leg.reach * MAX_LANDING_REACH
+            || landed.hip.distance(tip) < leg.min_extension
+        {
             return Err(Verdict::OutOfReach);
         }
-        let is_by = |other: Vec3| other.distance(tip) < leg.girth * FOOT_SPACING;
-        if self.other_holds().any(|(_, other)| is_by(other)) {
+        let is_near = |other: Vec3| other.distance(tip) < leg.padded_radius * FOOT_SPACING;
+        if self.other_locks().any(|(_, other)| is_near(other)) {
             return Err(Verdict::Taken);
         }
-        let ankle = ground.sweep(tip, tip.lerp(landed.knee, 0.3), leg.radius.midpoint(leg.girth));
-        if self.shunned.is_some_and(is_by) || ankle.is_some() {
+        let ankle = ground.sweep(tip, tip.lerp(landed.knee, 0.3), leg.radius.midpoint(leg.padded_radius));
+        if self.excluded.is_some_and(is_near) || ankle.is_some() {
             return Err(Verdict::NoRoom);
         }
-        rating.charge(STEEPEST_COST * (slope / limit.max(1.0)).powi(2), Verdict::Sloping)?;
-        rating.charge(
-            STRAIN_COST * (landed.hip.distance(tip) - self.easy_span()) / leg.reach,
+        score.add_cost(STEEPEST_COST * (slope / limit.max(1.0)).powi(2), Verdict::Sloping)?;
+        score.add_cost(
+            STRAIN_COST * (landed.hip.distance(tip) - self.comfortable_extension()) / leg.reach,
             Verdict::Strained,
         )?;
-        rating.charge_if(self.is_by_edge(ground, &hit), EDGE_COST, Verdict::NearEdge)?;
+        score.add_cost_if(self.is_near_edge(ground, &hit), EDGE_COST, Verdict::NearEdge)?;
 
-        let is_hit = |sketch: &Sketch| sketch.is_pinched(leg) || (leg.avoids && sketch.is_hit(ground, leg));
-        let is_jammed =
-            self.crosses(tip) || swing.others().iter().any(|other| landed.meets(other)) || is_hit(&landed);
-        rating.charge_if(is_jammed, JAMMED_COST, Verdict::Cramped)?;
-        let later = [0.5, 1.0].map(|share| standing(self.flight + self.stance * share));
-        let is_cramped = self.is_stubbed(ground, &hit) || (self.stance > 0.0 && later.iter().any(is_hit));
-        rating.charge_if(is_cramped, CRAMPED_COST, Verdict::Cramped)?;
+        let hits_obstacle = |predicted: &PredictedLeg| {
+            predicted.is_overfolded(leg) || (leg.avoids && predicted.hits_obstacle(ground, leg))
+        };
+        let is_landing_blocked = self.crosses_other_foot(tip)
+            || swing.others().iter().any(|other| landed.hits_leg(other))
+            || hits_obstacle(&landed);
+        score.add_cost_if(is_landing_blocked, BLOCKED_LANDING_COST, Verdict::Cramped)?;
+        let later = [0.5, 1.0].map(|fraction| standing(self.swing_time + self.stance_time * fraction));
+        let is_cramped =
+            self.is_toe_blocked(ground, &hit) || (self.stance_time > 0.0 && later.iter().any(hits_obstacle));
+        score.add_cost_if(is_cramped, CRAMPED_COST, Verdict::Cramped)?;
 
         // A short step is a low one.
         let from = self.from.unwrap_or(tip);
-        let lift = settings.step_height * (level(tip - from).length() / settings.step_length).clamp(0.4, 1.0);
-        let arc = StepArc::new(from, tip, (lift - self.perch.max(0.0)).max(lift * 0.1));
+        let lift =
+            settings.step_height * (horizontal(tip - from).length() / settings.step_length).clamp(0.4, 1.0);
+        let arc = StepArc::new(from, tip, (lift - self.start_height.max(0.0)).max(lift * 0.1));
         if self.from.is_none() {
-            return Ok(Foothold { hit, arc, effort: 1.0 });
+            return Ok(Foothold { hit, arc, slowdown: 1.0 });
         }
-        let way = swing.way(ground, arc, rise).ok_or(Verdict::NoWay)?;
-        rating.charge_if(way.is_tight, CRAMPED_COST, Verdict::Cramped)?;
-        Ok(Foothold { hit, arc: way.arc, effort: swing.effort(&way, rise) })
+        let path = swing.find_path(ground, arc, rise).ok_or(Verdict::NoWay)?;
+        score.add_cost_if(path.is_tight, CRAMPED_COST, Verdict::Cramped)?;
+        Ok(Foothold { hit, arc: path.arc, slowdown: swing.slowdown(&path, rise) })
     }
 
     /// Within a step of the plane of the feet, so that no leg feels for the floor below a ledge.
@@ -225,49 +240,52 @@ impl<'a> Search<'a> {
         let leg = self.leg();
         let character = &self.def.character;
         let [rise, fall] =
-            [character.step, character.step.max(character.snap)].map(|it| it + leg.reach * BEYOND_A_STEP);
+            [character.step, character.step.max(character.snap)].map(|it| it + leg.reach * PROBE_MARGIN);
         let hit = ground.ray(point + Vec3::Y * rise, Vec3::NEG_Y, rise + fall).ok_or(Verdict::NoGround)?;
         if hit.distance == 0.0 || ground.is_character(&hit) { Err(Verdict::NoRoom) } else { Ok(hit) }
     }
 
     /// From hip to tip, as long as any landing on the level needs.
-    fn easy_span(&self) -> f32 {
+    fn comfortable_extension(&self) -> f32 {
         let (leg, settings) = (self.leg(), &self.def.settings);
         let rest = (leg.spot - leg.hip + Vec3::Y * (leg.ankle - settings.ride_height)).abs();
-        (rest + Vec3::Z * settings.step_length * 0.5 * settings.lead).length().max(leg.reach * EASY_SPAN)
+        (rest + Vec3::Z * settings.step_length * 0.5 * settings.lead)
+            .length()
+            .max(leg.reach * COMFORTABLE_REACH)
             * 1.02
     }
 
     /// Where the other feet are, or are going.
-    fn other_holds(&self) -> impl Iterator<Item = (usize, Vec3)> {
-        let others = self.stride.feet.iter().enumerate().filter(|&(other, _)| other != self.index);
-        others.filter_map(|(other, foot)| Some((other, foot.hold()?.pose.translation)))
+    fn other_locks(&self) -> impl Iterator<Item = (usize, Vec3)> {
+        let others = self.gait.feet.iter().enumerate().filter(|&(other, _)| other != self.index);
+        others.filter_map(|(other, foot)| Some((other, foot.lock()?.pose.translation)))
     }
 
     /// Whether the foot would be on the wrong side of another.
-    fn crosses(&self, tip: Vec3) -> bool {
+    fn crosses_other_foot(&self, tip: Vec3) -> bool {
         let (feet, facing) =
-            (&self.stride.feet, self.stride.turn_in(self.flight) * self.stride.body.rotation);
-        self.other_holds().any(|(other, hold)| {
+            (&self.gait.feet, self.gait.predict_turn(self.swing_time) * self.gait.character_pose.rotation);
+        self.other_locks().any(|(other, lock)| {
             let line = facing * (feet[self.index].spot - feet[other].spot).normalize_or_zero();
-            (tip - hold).dot(line) < self.leg().bulk * 2.0
+            (tip - lock).dot(line) < self.leg().max_padded_radius * 2.0
         })
     }
 
     /// Whether its toes would be in something.
-    fn is_stubbed(&self, ground: &Ground, hit: &Hit) -> bool {
-        let (leg, facing) = (self.leg(), self.stride.turn_in(self.flight) * self.stride.body.rotation);
+    fn is_toe_blocked(&self, ground: &Ground, hit: &Hit) -> bool {
+        let (leg, facing) =
+            (self.leg(), self.gait.predict_turn(self.swing_time) * self.gait.character_pose.rotation);
         let ahead = Quat::from_rotation_arc(Vec3::Y, hit.normal) * facing * Vec3::Z;
         leg.toe > 0.0 && ground.ray(hit.point + hit.normal * leg.toe * 0.2, ahead, leg.toe * 1.1).is_some()
     }
 
-    fn is_by_edge(&self, ground: &Ground, hit: &Hit) -> bool {
+    fn is_near_edge(&self, ground: &Ground, hit: &Hit) -> bool {
         let margin = self.def.settings.edge_margin;
-        let tilt = Quat::from_rotation_arc(Vec3::Y, hit.normal) * self.stride.body.rotation;
+        let tilt = Quat::from_rotation_arc(Vec3::Y, hit.normal) * self.gait.character_pose.rotation;
         let depth = margin * EDGE_DEPTH;
         let above = hit.point + hit.normal * depth;
         let is_uneven = |side: Vec3| {
-            ground.ray(above, tilt * side, margin + self.leg().girth).is_some()
+            ground.ray(above, tilt * side, margin + self.leg().padded_radius).is_some()
                 || ground.ray(above + tilt * side * margin, -hit.normal, depth * 2.0).is_none()
         };
         margin > 0.0 && [Vec3::Z, Vec3::NEG_Z, Vec3::X, Vec3::NEG_X].into_iter().any(is_uneven)

@@ -29,9 +29,9 @@ impl<'a> Ground<'a> {
     }
 
     /// What the walker's own shape is about to meet, going some way.
-    pub(super) fn ahead_of(&self, def: &WalkerDef, way: Vec3) -> Option<ColliderIndex> {
+    pub(super) fn collider_ahead(&self, def: &WalkerDef, direction: Vec3) -> Option<ColliderIndex> {
         let shape = self.world.placed(self.world.cooked().def.character(def.body)?.collider);
-        let hit = self.world.cast(&shape, way.try_normalize()?, def.size() * 0.25, &self.filter)?;
+        let hit = self.world.cast(&shape, direction.try_normalize()?, def.size() * 0.25, &self.filter)?;
         Some(hit.collider)
     }
 

@@ -7,30 +7,30 @@
 
 mod arc;
 mod body_pose;
+mod corridor;
 mod foot;
 mod foothold;
-mod graze;
 mod ground;
-mod hips;
+mod hip_contact;
+mod hip_walls;
 mod limit_input;
 mod math;
-mod outlook;
-mod passage;
+mod phase;
+mod prediction;
 mod report;
 mod review;
-mod rhythm;
-mod room;
 mod spring;
 mod state;
 mod stepping;
+mod stride;
 mod swing;
-mod tempo;
 mod tick;
+mod time_scale;
 
 pub use arc::StepArc;
 pub(crate) use foot::LegOrder;
 pub use report::{
-    Candidate, Candidates, FootPhase, FootReport, Hindrance, Verdict, WalkerReport, WalkerStatus,
+    Candidate, FootPhase, FootReport, FootholdCandidates, Hindrance, Verdict, WalkerReport, WalkerStatus,
 };
 pub(crate) use state::GaitState;
 

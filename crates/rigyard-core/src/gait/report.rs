@@ -102,7 +102,7 @@ pub struct Candidate {
 }
 
 /// The candidates of one foothold search: the ideal place, and those around it.
-pub type Candidates = ArrayVec<Candidate, MAX_CANDIDATES>;
+pub type FootholdCandidates = ArrayVec<Candidate, MAX_CANDIDATES>;
 pub(super) const MAX_CANDIDATES: usize = 25;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -124,7 +124,7 @@ pub struct FootReport {
     /// How far a planted tip is from where it was put down, in metres.
     pub slip: f32,
     /// Those of its last search, the ideal place first.
-    pub candidates: Candidates,
+    pub candidates: FootholdCandidates,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

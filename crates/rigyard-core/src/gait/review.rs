@@ -4,17 +4,17 @@ use glam::Vec3;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::body_pose::{BodyPose, hip_height};
-use super::foot::Footing;
+use super::foot::FootState;
 use super::report::{FootReport, Hindrance, WalkerReport, WalkerStatus};
-use super::state::{GaitState, InputLimits, STOPPED};
+use super::state::{GaitState, InputLimits, STOPPED_FRACTION};
 use crate::def::WalkerDef;
 use crate::geometry::Pose;
 use crate::ik::LimbReport;
 
 /// A step has landed when the tip is within this share of the leg's reach from its hold.
-const LANDED: f32 = 5e-4;
+const LANDING_TOLERANCE: f32 = 5e-4;
 /// Under this share of the speed that it wants, a walker reports that it is slowed.
-const SLOWED: f32 = 0.7;
+const SLOWED_FRACTION: f32 = 0.7;
 
 impl GaitState {
     /// Learns where the limbs really got to. `limb_report` takes a [`crate::LegDef::limb`]. Every field
@@ -30,14 +30,14 @@ impl GaitState {
         feet.clear();
         for (index, leg) in def.legs.iter().enumerate() {
             let (spot, foot, limb) = (self.spot(index), &mut self.feet[index], limb_report(leg.limb));
-            foot.hip = self.pose.inverse_transform_point(limb.links[0].capsule.ends[0]);
-            foot.lag = foot.goal.translation - limb.tip.translation;
+            foot.hip = self.world_from_body.inverse_transform_point(limb.links[0].capsule.ends[0]);
+            foot.tip_error = foot.target.translation - limb.tip.translation;
             foot.joint_speed = limb.links.iter().map(|link| link.speed).fold(0.0, f32::max);
-            if let Footing::Stepping(step) = foot.footing
-                && step.share >= 1.0
-                && limb.tip.translation.distance(step.to.pose.translation) <= leg.reach * LANDED
+            if let FootState::Stepping(step) = foot.state
+                && step.progress >= 1.0
+                && limb.tip.translation.distance(step.to.pose.translation) <= leg.reach * LANDING_TOLERANCE
             {
-                foot.footing = Footing::Planted(step.to);
+                foot.state = FootState::Planted(step.to);
             }
             let sole = |pose: Pose| {
                 pose.translation - pose.rotation * leg.tip.rotation.inverse() * Vec3::Y * leg.ankle
@@ -45,21 +45,21 @@ impl GaitState {
             feet.push(FootReport {
                 phase: foot.phase(),
                 spot,
-                ground: foot.hold().and_then(|hold| Some((hold.on?, sole(hold.pose)))),
-                arc: if let Footing::Stepping(step) = &foot.footing { Some(step.arc()) } else { None },
-                slip: if let Footing::Planted(_) = foot.footing { foot.lag.length() } else { 0.0 },
+                ground: foot.lock().and_then(|lock| Some((lock.collider?, sole(lock.pose)))),
+                arc: if let FootState::Stepping(step) = &foot.state { Some(step.arc()) } else { None },
+                slip: if let FootState::Planted(_) = foot.state { foot.tip_error.length() } else { 0.0 },
                 candidates: foot.candidates.clone(),
             });
         }
         let status = self.status(def);
-        self.set_tempo(def, dt);
+        self.update_time_scale(def, dt);
         let least = |gap: fn(&LimbReport) -> f32| {
             def.legs.iter().map(|leg| gap(limb_report(leg.limb))).fold(f32::MAX, f32::min)
         };
         *report = WalkerReport {
             status,
-            body_pose: self.pose,
-            body_height: hip_height(def) + self.body_pose.shift.at.y - self.body_pose.plane.height,
+            body_pose: self.world_from_body,
+            body_height: hip_height(def) + self.body_pose.offset.position.y - self.body_pose.plane.height,
             slip: feet.iter().map(|foot| foot.slip).fold(0.0, f32::max),
             least_clearance: least(|limb| limb.least_clearance),
             wall_clearance: least(|limb| limb.wall_clearance),
@@ -69,31 +69,48 @@ impl GaitState {
     }
 
     fn status(&self, def: &WalkerDef) -> WalkerStatus {
-        let InputLimits { allowed, check, turn, crowding, .. } = self.input_limits;
-        let narrow = (self.passage.is_narrow() && allowed != Vec3::ZERO)
-            .then_some((1.0 - crowding, Hindrance::Narrow));
-        let checks = [check, self.input_limits.slide, self.snag.map(|why| (self.tempo, why)), narrow]
-            .into_iter()
-            .flatten();
-        let check = checks.min_by(|a, b| a.0.total_cmp(&b.0));
-        let is_still = self.spot_speed(self.course(self.velocity, self.spin)) < def.top_speed() * STOPPED;
-        match check {
-            _ if self.is_aloft() => WalkerStatus::Airborne,
-            Some((share, why)) if share < STOPPED => WalkerStatus::Stopped(why),
-            _ if self.is_barred() => WalkerStatus::Stopped(Hindrance::Wall(self.barrier)),
-            Some((share, why)) if share < SLOWED => WalkerStatus::Slowed(why),
+        let InputLimits { allowed, tightest_limit, allowed_turn_rate: turn, stride_loss, .. } =
+            self.input_limits;
+        let narrow = (self.corridor.is_narrow() && allowed != Vec3::ZERO)
+            .then_some((1.0 - stride_loss, Hindrance::Narrow));
+        let limits = [
+            tightest_limit,
+            self.input_limits.wall_limit,
+            self.lagging_leg.map(|why| (self.time_scale, why)),
+            narrow,
+        ]
+        .into_iter()
+        .flatten();
+        let tightest_limit = limits.min_by(|a, b| a.0.total_cmp(&b.0));
+        let is_still = self.spot_speed(self.body_velocity(self.velocity, self.yaw_rate))
+            < def.top_speed() * STOPPED_FRACTION;
+        match tightest_limit {
+            _ if self.is_airborne() => WalkerStatus::Airborne,
+            Some((fraction, why)) if fraction < STOPPED_FRACTION => WalkerStatus::Stopped(why),
+            _ if self.is_blocked() => WalkerStatus::Stopped(Hindrance::Wall(self.blocking_collider)),
+            Some((fraction, why)) if fraction < SLOWED_FRACTION => WalkerStatus::Slowed(why),
             _ if allowed == Vec3::ZERO && turn == 0.0 && is_still => WalkerStatus::Standing,
             _ => WalkerStatus::Walking,
         }
     }
 
     fn state_hash(&self) -> u64 {
-        let BodyPose { shift, lean, .. } = self.body_pose;
-        let own = [shift.at, shift.speed, lean.at, lean.speed, self.velocity, self.input_limits.allowed];
-        let feet = self.feet.iter().flat_map(|foot| [foot.spot, foot.goal.translation]);
+        let BodyPose { offset, tilt, .. } = self.body_pose;
+        let own = [
+            offset.position,
+            offset.velocity,
+            tilt.position,
+            tilt.velocity,
+            self.velocity,
+            self.input_limits.allowed,
+        ];
+        let feet = self.feet.iter().flat_map(|foot| [foot.spot, foot.target.translation]);
         let mut hash = Xxh3::new();
-        for vector in own.into_iter().chain(feet).chain([Vec3::new(self.rhythm.clock, self.spin, self.tempo)])
-        {
+        for vector in own.into_iter().chain(feet).chain([Vec3::new(
+            self.gait_phase.value,
+            self.yaw_rate,
+            self.time_scale,
+        )]) {
             vector.to_array().iter().for_each(|x| hash.update(&x.to_le_bytes()));
         }
         hash.digest()

@@ -1,202 +1,229 @@
 //! Which feet lift in a tick, and where they are sent.
 
-use super::foot::{Footing, Hold, Step};
-use super::foothold::Search;
+use super::foot::{FootLock, FootState, Footstep};
+use super::foothold::FootholdSearch;
 use super::ground::Ground;
-use super::limit_input::LEASH;
-use super::math::level;
-use super::rhythm::stance_at;
+use super::limit_input::MAX_SPOT_OFFSET;
+use super::math::horizontal;
+use super::phase::stance_duration;
 use super::state::GaitState;
 use crate::def::WalkerDef;
 
 /// In step lengths. A standing foot this far from its spot is put right;
-const UNTIDY: f32 = 0.22;
+const IDLE_STEP_OFFSET: f32 = 0.22;
 /// one this far behind a walking body hurries the rhythm;
-const OVERDUE: f32 = 0.68;
+const OVERDUE_OFFSET: f32 = 0.68;
 /// a step has to gain this much;
-const LEAST_GAIN: f32 = 0.1;
+const MIN_GAIN: f32 = 0.1;
 /// and a step whose ideal place moves this far is aimed again,
-const OFF_AIM: f32 = 0.12;
+const RETARGET_DISTANCE: f32 = 0.12;
 /// until this share of its time is gone.
-const LAST_AIM: f32 = 0.5;
+const LAST_RETARGET: f32 = 0.5;
 /// A foot lifts out of turn when it is pulled beyond this share of its leg's reach,
-const TORN: f32 = 0.995;
+const OVERSTRETCH: f32 = 0.995;
 /// or pushed off its hold by this share.
-const DISLODGED: f32 = 6e-4;
+const MAX_TIP_ERROR: f32 = 6e-4;
 /// A step that its limb has held up for this many seconds is given up for another.
-const PATIENCE: f32 = 0.15;
+const MAX_BLOCKED_TIME: f32 = 0.15;
 /// Seconds between the searches of a foot that finds nothing.
-const RETRY: f32 = 0.1;
+const SEARCH_COOLDOWN: f32 = 0.1;
 /// Resting spots that are slower than this share of the top speed are still.
-const STILL: f32 = 0.02;
+const REST_SPEED: f32 = 0.02;
 
 /// Why a foot looks for a foothold.
 #[derive(Clone, Copy, PartialEq)]
-enum Need {
+enum StepReason {
     /// It moves only if that gains something.
-    Turn,
+    Scheduled,
     /// It cannot stay where it is, or be where it was going.
     Forced,
     /// The body has changed course under it.
-    Aim,
+    Retarget,
 }
 
 impl GaitState {
     pub(super) fn step_feet(&mut self, def: &WalkerDef, ground: &Ground, dt: f32) {
-        let (settings, course) = (&def.settings, self.course(self.velocity, self.spin));
-        let (speed, room) = (self.spot_speed(course), self.stride_room(def, course));
-        let (is_still, is_aloft) = (speed < def.top_speed() * STILL, self.is_aloft());
-        let is_held = self.input_limits.check.is_some_and(|check| check.0 < 0.9);
-        let overdue = if is_still { UNTIDY } else { OVERDUE * room };
-        let hurry = is_held || (0..self.feet.len()).any(|index| self.stray(def, index) > overdue);
-        let stance = if is_still { 0.0 } else { stance_at(def, speed, room) };
-        let cycle = if hurry || is_still { def.quickest_cycle() } else { stance + settings.step_time };
+        let (settings, body_velocity) = (&def.settings, self.body_velocity(self.velocity, self.yaw_rate));
+        let (speed, stride_fraction) =
+            (self.spot_speed(body_velocity), self.stride_fraction(def, body_velocity));
+        let (is_still, is_airborne) = (speed < def.top_speed() * REST_SPEED, self.is_airborne());
+        let is_limited =
+            self.input_limits.tightest_limit.is_some_and(|tightest_limit| tightest_limit.0 < 0.9);
+        let overdue = if is_still { IDLE_STEP_OFFSET } else { OVERDUE_OFFSET * stride_fraction };
+        let hurry = is_limited || (0..self.feet.len()).any(|index| self.spot_offset(def, index) > overdue);
+        let stance_time = if is_still { 0.0 } else { stance_duration(def, speed, stride_fraction) };
+        let cycle = if hurry || is_still { def.min_cycle_time() } else { stance_time + settings.step_time };
 
         // No foot lifts until those that are late, or coming down from a jump, have landed.
-        let waits = self.feet.iter().any(|foot| match &foot.footing {
-            Footing::Stepping(step) => step.share >= 1.0 || step.seconds < settings.step_time,
+        let waits = self.feet.iter().any(|foot| match &foot.state {
+            FootState::Stepping(step) => step.progress >= 1.0 || step.duration < settings.step_time,
             _ => false,
         });
-        if is_still && self.feet.iter().all(|foot| matches!(foot.footing, Footing::Planted(_))) {
-            self.rhythm.cue(def);
+        if is_still && self.feet.iter().all(|foot| matches!(foot.state, FootState::Planted(_))) {
+            self.gait_phase.skip_to_next_lift(def);
         }
-        let gait_dt = dt * self.tempo;
-        let beat = self.rhythm.advance(cycle, if waits || (is_still && !hurry) { 0.0 } else { gait_dt });
+        let gait_dt = dt * self.time_scale;
+        let interval =
+            self.gait_phase.advance(cycle, if waits || (is_still && !hurry) { 0.0 } else { gait_dt });
 
         for foot in &mut self.feet {
-            foot.rest = (foot.rest - dt).max(0.0);
-            if let Footing::Stepping(step) = &mut foot.footing {
-                step.share += gait_dt / step.seconds;
+            foot.search_cooldown = (foot.search_cooldown - dt).max(0.0);
+            if let FootState::Stepping(step) = &mut foot.state {
+                step.progress += gait_dt / step.duration;
             }
         }
         for (index, leg) in def.legs.iter().enumerate() {
-            let stray = self.stray(def, index);
+            let spot_offset = self.spot_offset(def, index);
             let foot = &mut self.feet[index];
-            let need = match &foot.footing {
-                Footing::Planted(hold) => {
-                    let is_forced = foot.lag.length() > leg.reach * DISLODGED
-                        || self.pose.transform_point(foot.hip).distance(hold.pose.translation)
-                            > leg.reach * TORN
-                        || stray > LEASH * 1.5;
-                    if is_still && stray <= UNTIDY && !is_held {
-                        foot.refusal = None;
+            let reason = match &foot.state {
+                FootState::Planted(lock) => {
+                    let is_forced = foot.tip_error.length() > leg.reach * MAX_TIP_ERROR
+                        || self.world_from_body.transform_point(foot.hip).distance(lock.pose.translation)
+                            > leg.reach * OVERSTRETCH
+                        || spot_offset > MAX_SPOT_OFFSET * 1.5;
+                    if is_still && spot_offset <= IDLE_STEP_OFFSET && !is_limited {
+                        foot.rejection = None;
                     }
-                    let has_turn = beat.has(leg.phase) && (!is_still || stray > UNTIDY * 0.6);
-                    if is_forced { Some(Need::Forced) } else { has_turn.then_some(Need::Turn) }
+                    let is_scheduled =
+                        interval.contains(leg.phase) && (!is_still || spot_offset > IDLE_STEP_OFFSET * 0.6);
+                    if is_forced {
+                        Some(StepReason::Forced)
+                    } else {
+                        is_scheduled.then_some(StepReason::Scheduled)
+                    }
                 }
-                Footing::Stepping(step) if step.held > PATIENCE => Some(Need::Forced),
-                Footing::Stepping(step) => {
-                    let is_whole = step.seconds >= settings.step_time;
-                    (is_whole && step.share < LAST_AIM && foot.rest == 0.0).then_some(Need::Aim)
+                FootState::Stepping(step) if step.blocked_time > MAX_BLOCKED_TIME => Some(StepReason::Forced),
+                FootState::Stepping(step) => {
+                    let is_full_step = step.duration >= settings.step_time;
+                    (is_full_step && step.progress < LAST_RETARGET && foot.search_cooldown == 0.0)
+                        .then_some(StepReason::Retarget)
                 }
-                Footing::Hanging(..) => (foot.rest == 0.0 || is_aloft).then_some(Need::Forced),
+                FootState::Hanging(..) => {
+                    (foot.search_cooldown == 0.0 || is_airborne).then_some(StepReason::Forced)
+                }
             };
             // A foot that lifts out of turn stands only until its own comes round.
-            let stance = match need {
-                Some(Need::Forced) => {
-                    stance.min((self.rhythm.until(leg.phase) * cycle - settings.step_time).rem_euclid(cycle))
-                }
-                _ => stance,
+            let stance_time = match reason {
+                Some(StepReason::Forced) => stance_time
+                    .min((self.gait_phase.until(leg.phase) * cycle - settings.step_time).rem_euclid(cycle)),
+                _ => stance_time,
             };
-            need.into_iter().for_each(|need| self.send(def, ground, index, need, stance, gait_dt));
+            reason
+                .into_iter()
+                .for_each(|reason| self.start_step(def, ground, index, reason, stance_time, gait_dt));
 
             // A foot needs most as it lands. A planted one looks as far ahead as the body's spring lags.
-            let seconds = match &self.feet[index].footing {
-                Footing::Stepping(step) => step.seconds * (1.0 - step.share).max(0.0),
-                _ => (self.rhythm.until(leg.phase) * cycle).min(settings.smoothing),
+            let seconds = match &self.feet[index].state {
+                FootState::Stepping(step) => step.duration * (1.0 - step.progress).max(0.0),
+                _ => (self.gait_phase.until(leg.phase) * cycle).min(settings.smoothing),
             };
-            self.feet[index].coming = self.hip_in(index, seconds) - self.hip_in(index, 0.0);
+            self.feet[index].hip_travel = self.predict_hip(index, seconds) - self.predict_hip(index, 0.0);
         }
     }
 
     /// How far a planted foot is from its resting spot, in step lengths. Zero for any other foot.
-    fn stray(&self, def: &WalkerDef, index: usize) -> f32 {
-        let Footing::Planted(hold) = &self.feet[index].footing else { return 0.0 };
-        level(hold.pose.translation - self.spot(index)).length() / def.settings.step_length
+    fn spot_offset(&self, def: &WalkerDef, index: usize) -> f32 {
+        let FootState::Planted(lock) = &self.feet[index].state else { return 0.0 };
+        horizontal(lock.pose.translation - self.spot(index)).length() / def.settings.step_length
     }
 
     /// Puts a foot straight down by its resting spot, if there is a foothold.
     pub(super) fn plant(&mut self, def: &WalkerDef, ground: &Ground, index: usize) {
-        let (found, candidates) = Search::new(self, def, index, self.spot(index)).run(ground);
+        let (found, candidates) = FootholdSearch::new(self, def, index, self.spot(index)).run(ground);
         let foot = &mut self.feet[index];
         if let Some(found) = found {
-            foot.footing = Footing::Planted(found.hold(ground, &def.legs[index], self.body.rotation));
+            foot.state =
+                FootState::Planted(found.lock(ground, &def.legs[index], self.character_pose.rotation));
         }
         foot.candidates = candidates;
     }
 
     /// `stance` is how long the foot will stay planted, in seconds.
-    fn send(&mut self, def: &WalkerDef, ground: &Ground, index: usize, need: Need, stance: f32, dt: f32) {
+    fn start_step(
+        &mut self,
+        def: &WalkerDef,
+        ground: &Ground,
+        index: usize,
+        reason: StepReason,
+        stance_time: f32,
+        dt: f32,
+    ) {
         let (leg, foot, settings) = (&def.legs[index], &self.feet[index], &def.settings);
-        let under_way = match foot.footing {
-            Footing::Stepping(step) if need == Need::Aim => Some(step),
+        let current = match foot.state {
+            FootState::Stepping(step) if reason == StepReason::Retarget => Some(step),
             _ => None,
         };
-        let share = under_way.map_or(0.0, |step| step.share);
+        let fraction = current.map_or(0.0, |step| step.progress);
         // A hanging foot goes straight down, and leaves the stride to its next turn.
-        let is_hanging = matches!(foot.footing, Footing::Hanging(..));
-        let flight = settings.step_time * if is_hanging { 0.5 } else { 1.0 - share };
-        let middle = flight + if is_hanging { 0.0 } else { stance * 0.5 * settings.lead };
-        let ideal = self.foresee(self.spot(index), middle);
-        let off_aim = |step: Step| level(step.to.pose.translation + step.aimed - ideal).length();
-        if under_way.is_some_and(|step| off_aim(step) < settings.step_length * OFF_AIM) {
+        let is_hanging = matches!(foot.state, FootState::Hanging(..));
+        let swing_time = settings.step_time * if is_hanging { 0.5 } else { 1.0 - fraction };
+        let mid_stance = swing_time + if is_hanging { 0.0 } else { stance_time * 0.5 * settings.lead };
+        let ideal = self.predict_point(self.spot(index), mid_stance);
+        let aim_error =
+            |step: Footstep| horizontal(step.to.pose.translation + step.aim_offset - ideal).length();
+        if current.is_some_and(|step| aim_error(step) < settings.step_length * RETARGET_DISTANCE) {
             return;
         }
-        let actual = |on| Hold::new(ground.world, on, foot.goal.append_translation(-foot.lag));
-        let from = match (under_way, &foot.footing) {
+        let actual =
+            |collider| FootLock::new(ground.world, collider, foot.target.append_translation(-foot.tip_error));
+        let from = match (current, &foot.state) {
             (Some(step), _) => step.from,
-            (_, Footing::Planted(hold)) => *hold,
-            (_, Footing::Hanging(tip, _)) => Hold::new(ground.world, self.floor(), self.pose * *tip),
-            (_, Footing::Stepping(step)) => actual(step.to.on),
+            (_, FootState::Planted(lock)) => *lock,
+            (_, FootState::Hanging(tip, _)) => {
+                FootLock::new(ground.world, self.floor(), self.world_from_body * *tip)
+            }
+            (_, FootState::Stepping(step)) => actual(step.to.collider),
         };
         let ground_height = foot.support().map_or(ideal.y + leg.ankle, |support| support.y);
-        let perch = under_way.map_or(from.pose.translation.y - ground_height, |step| step.perch);
-        let within = match need {
-            Need::Turn => level(from.pose.translation - ideal).length() - settings.step_length * LEAST_GAIN,
-            Need::Forced | Need::Aim => f32::MAX,
+        let start_height = current.map_or(from.pose.translation.y - ground_height, |step| step.start_height);
+        let max_offset = match reason {
+            StepReason::Scheduled => {
+                horizontal(from.pose.translation - ideal).length() - settings.step_length * MIN_GAIN
+            }
+            StepReason::Forced | StepReason::Retarget => f32::MAX,
         };
-        if within <= 0.0 {
+        if max_offset <= 0.0 {
             return;
         }
-        let is_balked = need == Need::Forced && foot.lag.length() > leg.reach * DISLODGED;
-        let search = Search {
+        let is_blocked = reason == StepReason::Forced && foot.tip_error.length() > leg.reach * MAX_TIP_ERROR;
+        let search = FootholdSearch {
             from: Some(from.pose.translation),
-            perch,
-            under_way: under_way.map(|step| (step.arc(), share)),
-            flight,
-            stance,
-            within,
-            shunned: foot.hold().filter(|_| is_balked).map(|hold| hold.pose.translation),
-            ..Search::new(self, def, index, ideal)
+            start_height,
+            current: current.map(|step| (step.arc(), fraction)),
+            swing_time,
+            stance_time,
+            max_offset,
+            excluded: foot.lock().filter(|_| is_blocked).map(|lock| lock.pose.translation),
+            ..FootholdSearch::new(self, def, index, ideal)
         };
         let (found, candidates) = search.run(ground);
-        let facing = self.turn_in(middle) * self.body.rotation;
+        let facing = self.predict_turn(mid_stance) * self.character_pose.rotation;
         let foot = &mut self.feet[index];
         let Some(found) = found else {
-            foot.rest = RETRY;
-            if need != Need::Aim {
-                foot.refusal = Some(candidates[0].verdict).filter(|why| why.is_refusal());
+            foot.search_cooldown = SEARCH_COOLDOWN;
+            if reason != StepReason::Retarget {
+                foot.rejection = Some(candidates[0].verdict).filter(|why| why.is_refusal());
                 foot.candidates = candidates;
             }
-            if need == Need::Forced && foot.hold().is_some() {
-                foot.let_go(&self.pose);
+            if reason == StepReason::Forced && foot.lock().is_some() {
+                foot.release(&self.world_from_body);
             }
             return;
         };
-        let way = found.arc.from.distance(found.arc.to) / settings.step_length;
-        let haste = if is_hanging { way.sqrt().clamp(0.5, 1.0) } else { 1.0 };
-        let seconds = settings.step_time * haste;
-        let step = Step {
-            seconds,
-            effort: found.effort,
+        let relative_length = found.arc.from.distance(found.arc.to) / settings.step_length;
+        let duration_scale = if is_hanging { relative_length.sqrt().clamp(0.5, 1.0) } else { 1.0 };
+        let seconds = settings.step_time * duration_scale;
+        let step = Footstep {
+            duration: seconds,
+            slowdown: found.slowdown,
             from,
-            to: found.hold(ground, leg, facing),
-            plan: found.arc,
-            perch,
-            share: under_way.map_or(dt / seconds, |step| step.share),
-            held: 0.0,
-            aimed: ideal - found.arc.to,
+            to: found.lock(ground, leg, facing),
+            planned_arc: found.arc,
+            start_height,
+            progress: current.map_or(dt / seconds, |step| step.progress),
+            blocked_time: 0.0,
+            aim_offset: ideal - found.arc.to,
         };
-        (foot.footing, foot.refusal, foot.candidates) = (Footing::Stepping(step), None, candidates);
+        (foot.state, foot.rejection, foot.candidates) = (FootState::Stepping(step), None, candidates);
     }
 }

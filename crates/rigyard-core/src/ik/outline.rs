@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use glam::{Quat, Vec2, Vec3, Vec4};
 
-use crate::def::chain::{Chain, Coordinates, Freedom, Limit, Link, Span};
+use crate::def::chain::{AngleRange, Chain, JointCoords, JointModel, Limit, Link};
 use crate::geometry::Pose;
 use crate::parts::Pole;
 
@@ -45,8 +45,9 @@ impl Chain {
             let turned = |rotation: Quat| Pose::from_parts(parent.translation, parent.rotation * rotation);
             let world_from_rest = turned(link.rest);
             let world_from_bone = turned(rotations.get(index).copied().unwrap_or(link.rest));
-            parent = Pose::from_parts(world_from_bone.transform_point(link.span), world_from_bone.rotation);
-            let axis = if let Freedom::Hinge { axis, .. } = link.freedom { axis } else { link.along };
+            parent =
+                Pose::from_parts(world_from_bone.transform_point(link.to_next), world_from_bone.rotation);
+            let axis = if let JointModel::Hinge { axis, .. } = link.joint { axis } else { link.direction };
             JointFrame { world_from_rest, world_from_bone, axis: world_from_rest.rotation * axis }
         };
         self.links.iter().enumerate().map(frame).collect()
@@ -56,32 +57,31 @@ impl Chain {
     /// ball without any gives nothing.
     pub fn limit_outlines(&self, link: usize, frame: &JointFrame, size: f32) -> Vec<LimitOutline> {
         let Some(link) = self.links.get(link) else { return Vec::new() };
-        let freedom = &link.freedom;
-        let now =
-            freedom.nearest(frame.world_from_rest.rotation.inverse() * frame.world_from_bone.rotation).0;
+        let joint = &link.joint;
+        let now = joint.nearest(frame.world_from_rest.rotation.inverse() * frame.world_from_bone.rotation).0;
         let outline = |limit, pointer: Vec3, at: &dyn Fn(f32) -> Vec4| {
             let point =
-                |at| frame.world_from_rest.transform_point(freedom.turn(Coordinates(at)) * pointer * size);
+                |at| frame.world_from_rest.transform_point(joint.rotation(JointCoords(at)) * pointer * size);
             let points = (0..=SEGMENTS).map(|index| point(at(index as f32 / SEGMENTS as f32))).collect();
             LimitOutline { limit, points, needle: point(now) }
         };
-        let arc = |span: Span| {
-            let [min, max] = span.ends();
-            move |share: f32| now.with_z(min + (max - min) * share)
+        let arc = |range: AngleRange| {
+            let [min, max] = range.ends();
+            move |fraction: f32| now.with_z(min + (max - min) * fraction)
         };
-        match *freedom {
-            Freedom::Hinge { axis, span } => {
+        match *joint {
+            JointModel::Hinge { axis, range } => {
                 // A bone that lies along its hinge sweeps no arc of its own.
-                let sweeps = link.along.cross(axis).length() > 0.1;
-                let pointer = if sweeps { link.along } else { axis.any_orthonormal_vector() };
-                vec![outline(Limit::Hinge, pointer, &arc(span))]
+                let sweeps = link.direction.cross(axis).length() > 0.1;
+                let pointer = if sweeps { link.direction } else { axis.any_orthonormal_vector() };
+                vec![outline(Limit::Hinge, pointer, &arc(range))]
             }
-            Freedom::Cone { basis, swing, twist } => {
-                let ring = |share: f32| (Vec2::from_angle(share * TAU) * swing).extend(0.0).extend(0.0);
+            JointModel::Cone { basis, swing, twist } => {
+                let ring = |fraction: f32| (Vec2::from_angle(fraction * TAU) * swing).extend(0.0).extend(0.0);
                 let twist = twist.0.map(|_| outline(Limit::Twist, basis.x_axis.into(), &arc(twist)));
-                [outline(Limit::Swing, link.along, &ring)].into_iter().chain(twist).collect()
+                [outline(Limit::Swing, link.direction, &ring)].into_iter().chain(twist).collect()
             }
-            Freedom::Free { .. } => Vec::new(),
+            JointModel::Free { .. } => Vec::new(),
         }
     }
 }

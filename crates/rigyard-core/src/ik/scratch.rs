@@ -20,12 +20,12 @@ impl<T> Pool<T> {
 }
 
 /// A `Vec` that starts empty and returns to its pool when dropped.
-pub(crate) struct Scratch<T: 'static> {
+pub(crate) struct PooledVec<T: 'static> {
     items: Vec<T>,
     pool: &'static LocalKey<Pool<T>>,
 }
 
-impl<T> Scratch<T> {
+impl<T> PooledVec<T> {
     pub(crate) fn new(pool: &'static LocalKey<Pool<T>>) -> Self {
         let items = pool.with(|Pool { idle, buffers, capacity }| {
             let mut idle = idle.borrow_mut();
@@ -38,14 +38,14 @@ impl<T> Scratch<T> {
     }
 }
 
-impl<T> Drop for Scratch<T> {
+impl<T> Drop for PooledVec<T> {
     fn drop(&mut self) {
         self.items.clear();
         self.pool.with(|pool| pool.idle.borrow_mut().push(std::mem::take(&mut self.items)));
     }
 }
 
-impl<T: Clone> Clone for Scratch<T> {
+impl<T: Clone> Clone for PooledVec<T> {
     fn clone(&self) -> Self {
         let mut copy = Self::new(self.pool);
         copy.extend_from_slice(self);
@@ -53,7 +53,7 @@ impl<T: Clone> Clone for Scratch<T> {
     }
 }
 
-impl<T> Deref for Scratch<T> {
+impl<T> Deref for PooledVec<T> {
     type Target = Vec<T>;
 
     fn deref(&self) -> &Vec<T> {
@@ -61,7 +61,7 @@ impl<T> Deref for Scratch<T> {
     }
 }
 
-impl<T> DerefMut for Scratch<T> {
+impl<T> DerefMut for PooledVec<T> {
     fn deref_mut(&mut self) -> &mut Vec<T> {
         &mut self.items
     }
@@ -75,16 +75,16 @@ mod tests {
 
     #[test]
     fn a_buffer_comes_back_empty_with_its_growth() {
-        let mut first = Scratch::new(&NUMBERS);
+        let mut first = PooledVec::new(&NUMBERS);
         first.extend(0..100);
         drop(first);
-        let second = Scratch::new(&NUMBERS);
+        let second = PooledVec::new(&NUMBERS);
         assert!(second.is_empty() && second.capacity() >= 100);
     }
 
     #[test]
     fn more_buffers_than_the_pool_started_with_are_independent() {
-        let mut first = Scratch::new(&NUMBERS);
+        let mut first = PooledVec::new(&NUMBERS);
         first.push(1);
         let mut second = first.clone();
         second.push(2);

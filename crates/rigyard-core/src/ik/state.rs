@@ -5,8 +5,8 @@ use std::ops::Range;
 use glam::Quat;
 
 use super::plan::Planner;
-use super::steer::Steerer;
-use crate::def::chain::{PerLink, Posture};
+use super::steer::SteeringState;
+use crate::def::chain::{Configuration, PerLink};
 use crate::geometry::Pose;
 
 /// The default starts from the clip's pose. A clone is a checkpoint, and steps to the same bits.
@@ -14,17 +14,17 @@ use crate::geometry::Pose;
 pub struct LimbState {
     pub(super) last: Option<Box<LastTick>>,
     pub(super) planner: Planner,
-    pub(super) steerer: Steerer,
+    pub(super) steering_state: SteeringState,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct LastTick {
     pub world_from_limb: Pose,
-    pub posture: Posture,
-    pub clip: Posture,
+    pub config: Configuration,
+    pub clip: Configuration,
     /// Each joint's turn from rest as it was shown, with the weight applied.
     pub shown: PerLink<Quat>,
-    pub on_aim: bool,
+    pub on_target: bool,
 }
 
 impl LimbState {
@@ -32,16 +32,16 @@ impl LimbState {
     #[expect(dead_code, reason = "the world does not despawn yet")]
     pub(crate) fn forget(&mut self, colliders: &Range<usize>) {
         self.planner.forget(colliders);
-        self.steerer.forget(colliders);
+        self.steering_state.forget(colliders);
     }
 
     pub fn hash_into(&self, words: &mut impl FnMut(&[u32])) {
         if let Some(last) = &self.last {
-            last.posture.iter().chain(&last.clip).for_each(|at| words(&at.0.to_array().map(f32::to_bits)));
-            words(&[u32::from(last.on_aim)]);
+            last.config.iter().chain(&last.clip).for_each(|at| words(&at.0.to_array().map(f32::to_bits)));
+            words(&[u32::from(last.on_target)]);
         }
         self.planner.hash_into(words);
-        self.steerer.hash_into(words);
+        self.steering_state.hash_into(words);
     }
 
     /// Roughly what a clone takes, in bytes.

@@ -2,148 +2,154 @@
 
 use glam::Vec3A;
 
-use super::aim::{Aim, Hindrance};
-use super::collide::Floor;
+use super::collide::MarginLevel;
 use super::report::{Blocker, LimbStatus};
-use super::solve::{Care, Descent, Ending, ORIENTED, Preferences, Solver, Spot};
-use crate::def::chain::{Chain, Stance};
+use super::solve::{
+    CollisionMode, Descent, Iterate, ORIENTATION_TOLERANCE, SecondaryGoals, Solver, Termination,
+};
+use super::target::{ClampReason, ClampedTarget};
+use crate::def::chain::{Chain, ChainPose};
 
 /// The steps in one tick. A moving target takes two or three; a jump without a speed limit, more.
 const MAX_STEPS: usize = 12;
 /// A move that fails its sweep is halved this often before the limb stays where it is.
 const MAX_HALVINGS: usize = 3;
 /// A limb that is on target and would turn less than this, in radians a second, stays exactly still.
-const STILL: f32 = 2e-3;
+const REST_SPEED: f32 = 2e-3;
 /// The shares of the speed limit that a lean which broke it is cut to, in turn.
-const LESSER_LEANS: [f32; 3] = [0.85, 0.5, 0.1];
+const NULL_SPACE_BACKOFF: [f32; 3] = [0.85, 0.5, 0.1];
 
 /// What is asked of a limb in one tick, in its own space.
 #[derive(Clone)]
-pub(super) struct Task {
-    pub aim: Aim,
-    pub preferences: Preferences,
+pub(super) struct TrackTask {
+    pub target: ClampedTarget,
+    pub secondary: SecondaryGoals,
     /// The most that a joint may turn, in radians.
-    pub turn: f32,
+    pub max_angle: f32,
     /// The tip was at its aim a tick ago, so there is freedom to spare for the preferences.
-    pub was_on_aim: bool,
+    pub was_on_target: bool,
 }
 
-impl Task {
+impl TrackTask {
     /// The task for one of several equal parts of the tick, with that part of the clip's motion.
-    pub(super) fn part(&self, chain: &Chain, part: usize, parts: usize) -> Self {
-        let (mut task, [before, now]) = (self.clone(), &self.preferences.clip);
-        if parts > 1 && before != now {
-            let step = chain.between(before, now);
-            task.preferences.clip =
-                [part, part + 1].map(|end| chain.advance(before, &step, end as f32 / parts as f32));
+    pub(super) fn substep(&self, chain: &Chain, substep: usize, substeps: usize) -> Self {
+        let (mut task, [before, now]) = (self.clone(), &self.secondary.clip);
+        if substeps > 1 && before != now {
+            let step = chain.difference(before, now);
+            task.secondary.clip = [substep, substep + 1]
+                .map(|end| chain.integrate(before, &step, end as f32 / substeps as f32));
         }
-        task.preferences.dt /= parts as f32;
-        Self { turn: self.turn / parts as f32, ..task }
+        task.secondary.dt /= substeps as f32;
+        Self { max_angle: self.max_angle / substeps as f32, ..task }
     }
 }
 
 /// How a tick went.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Verdict {
+pub(super) struct Outcome {
     pub status: LimbStatus,
     pub blocker: Option<Blocker>,
 }
 
-impl Verdict {
+impl Outcome {
     pub(super) const MOVING: Self = Self { status: LimbStatus::Moving, blocker: None };
 
     /// For a limb that has done all that it can.
-    pub(super) fn at_rest(aim: &Aim, tip: Vec3A, blocker: Option<Blocker>) -> Self {
-        let blocker = match aim.hindrance {
-            Some(Hindrance::Range) => None,
-            Some(Hindrance::Surface(blocker) | Hindrance::Buried(blocker)) => Some(blocker),
-            None if aim.is_met(tip) => return Self { status: LimbStatus::Reached, blocker: None },
+    pub(super) fn at_rest(target: &ClampedTarget, tip: Vec3A, blocker: Option<Blocker>) -> Self {
+        let blocker = match target.clamp_reason {
+            Some(ClampReason::Reach) => None,
+            Some(ClampReason::Surface(blocker) | ClampReason::Buried(blocker)) => Some(blocker),
+            None if target.is_reached(tip) => return Self { status: LimbStatus::Reached, blocker: None },
             None => blocker,
         };
-        Self::short(blocker)
+        Self::unreached(blocker)
     }
 
-    fn short(blocker: Option<Blocker>) -> Self {
+    fn unreached(blocker: Option<Blocker>) -> Self {
         Self { status: if blocker.is_some() { LimbStatus::Blocked } else { LimbStatus::OutOfReach }, blocker }
     }
 }
 
-pub(super) enum Tracked {
+pub(super) enum TrackResult {
     /// The tip is at the point.
-    There(Verdict),
-    Closing,
+    Reached(Outcome),
+    Approaching,
     Stuck(Option<Blocker>),
 }
 
 impl Solver<'_> {
     /// Moves toward a point, which is the task's aim or somewhere on the way to it.
-    pub(super) fn track(&mut self, spot: &mut Spot, task: &Task, point: Vec3A) -> Tracked {
-        let (chain, preferences, turn) = (self.chain, &task.preferences, task.turn);
-        let (mut to, mut descent, mut hindered) = (spot.clone(), Descent::toward(point), None);
-        self.bend_if_straight(&mut to, point, preferences.pole);
-        if task.was_on_aim {
-            hindered = self.lean(&mut to, point, preferences, turn);
+    pub(super) fn track(&mut self, iterate: &mut Iterate, task: &TrackTask, point: Vec3A) -> TrackResult {
+        let (chain, secondary, max_angle) = (self.chain, &task.secondary, task.max_angle);
+        let (mut to, mut descent, mut blocker) = (iterate.clone(), Descent::toward(point), None);
+        self.bend_if_straight(&mut to, point, secondary.pole);
+        if task.was_on_target {
+            blocker = self.null_space_step(&mut to, point, secondary, max_angle);
         }
-        let mut ending = self.descend(&mut to, &mut descent, MAX_STEPS, turn);
+        let mut termination = self.descend(&mut to, &mut descent, MAX_STEPS, max_angle);
         // Over the speed limit, it is the leaning that gives way. Otherwise the tip would come off its
         // target every other tick.
-        for share in LESSER_LEANS.into_iter().filter(|_| task.was_on_aim) {
-            let step = chain.between(&spot.stance.posture, &to.stance.posture);
-            let excess = chain.widest(&step) / turn;
+        for fraction in NULL_SPACE_BACKOFF.into_iter().filter(|_| task.was_on_target) {
+            let step = chain.difference(&iterate.pose.config, &to.pose.config);
+            let excess = chain.largest_angle(&step) / max_angle;
             if excess <= 1.0 {
                 break;
             }
             to = self
-                .slide(spot, &step.iter().map(|it| it * (share / excess)).collect())
-                .unwrap_or_else(|| spot.clone());
+                .slide(iterate, &step.iter().map(|it| it * (fraction / excess)).collect())
+                .unwrap_or_else(|| iterate.clone());
             descent = Descent::toward(point);
-            ending = self.descend(&mut to, &mut descent, MAX_STEPS, turn);
+            termination = self.descend(&mut to, &mut descent, MAX_STEPS, max_angle);
         }
-        let is_there = |stance: &Stance| stance.tip().distance(point) <= task.aim.tolerance;
-        let turned = chain.widest(&chain.between(&spot.stance.posture, &to.stance.posture));
-        let is_still = turned < STILL * preferences.dt
-            && (ending == Ending::Stuck || spot.stance.tip().distance(point) < task.aim.tolerance * 0.1);
-        let misturn = preferences.misturn(&spot.stance).length();
-        let moved = is_still || self.make_move(spot, to, turn);
-        if !is_there(&spot.stance) {
-            return if moved && ending != Ending::Stuck {
-                Tracked::Closing
+        let is_at_point = |pose: &ChainPose| pose.tip().distance(point) <= task.target.tolerance;
+        let angle_moved = chain.largest_angle(&chain.difference(&iterate.pose.config, &to.pose.config));
+        let is_still = angle_moved < REST_SPEED * secondary.dt
+            && (termination == Termination::Stuck
+                || iterate.pose.tip().distance(point) < task.target.tolerance * 0.1);
+        let error_before = secondary.orientation_error(&iterate.pose).length();
+        let moved = is_still || self.move_toward(iterate, to, max_angle);
+        if !is_at_point(&iterate.pose) {
+            return if moved && termination != Termination::Stuck {
+                TrackResult::Approaching
             } else {
-                Tracked::Stuck(descent.blocker)
+                TrackResult::Stuck(descent.blocker)
             };
         }
-        let verdict = Verdict::at_rest(&task.aim, spot.stance.tip(), None);
-        let left = preferences.misturn(&spot.stance).length();
-        Tracked::There(if left <= ORIENTED || verdict.status != LimbStatus::Reached {
-            verdict
-        } else if !task.was_on_aim || misturn - left > left.min(turn) * 0.01 {
-            Verdict::MOVING
-        } else {
-            Verdict::short(hindered)
-        })
+        let outcome = Outcome::at_rest(&task.target, iterate.pose.tip(), None);
+        let error_after = secondary.orientation_error(&iterate.pose).length();
+        TrackResult::Reached(
+            if error_after <= ORIENTATION_TOLERANCE || outcome.status != LimbStatus::Reached {
+                outcome
+            } else if !task.was_on_target || error_before - error_after > error_after.min(max_angle) * 0.01 {
+                Outcome::MOVING
+            } else {
+                Outcome::unreached(blocker)
+            },
+        )
     }
 
     /// Goes as far toward a spot as the speed limit allows and a sweep proves clear. False if nowhere.
-    pub(super) fn make_move(&mut self, spot: &mut Spot, to: Spot, turn: f32) -> bool {
-        let step = self.chain.between(&spot.stance.posture, &to.stance.posture);
-        let share = (turn / self.chain.widest(&step)).min(1.0);
-        let mut whole = (share == 1.0).then_some(to);
+    pub(super) fn move_toward(&mut self, iterate: &mut Iterate, to: Iterate, max_angle: f32) -> bool {
+        let step = self.chain.difference(&iterate.pose.config, &to.pose.config);
+        let fraction = (max_angle / self.chain.largest_angle(&step)).min(1.0);
+        let mut full_move = (fraction == 1.0).then_some(to);
         for halvings in 0..=MAX_HALVINGS {
-            let part = || self.chain.advance(&spot.stance.posture, &step, share / (1 << halvings) as f32);
-            let to = whole.take().unwrap_or_else(|| self.spot(self.stance(part())));
-            if self.can_move(spot, &to) {
-                *spot = to;
+            let partial =
+                || self.chain.integrate(&iterate.pose.config, &step, fraction / (1 << halvings) as f32);
+            let to = full_move.take().unwrap_or_else(|| self.with_contacts(self.pose(partial())));
+            if self.is_move_allowed(iterate, &to) {
+                *iterate = to;
                 return true;
             }
         }
         false
     }
 
-    pub(super) fn can_move(&self, from: &Spot, to: &Spot) -> bool {
+    pub(super) fn is_move_allowed(&self, from: &Iterate, to: &Iterate) -> bool {
         // A push and a move are drawn as one, which could cut the corner between them.
-        let mut starts = std::iter::once(&from.stance).chain(&self.pushed_from);
-        self.care == Care::Blind
-            || (!self.is_under(to, Floor::Moving)
-                && starts.all(|start| self.space.is_move_clear(start, &to.stance)))
+        let mut starts = std::iter::once(&from.pose).chain(&self.pushed_from);
+        self.collision_mode == CollisionMode::Ignore
+            || (!self.violates(to, MarginLevel::Moving)
+                && starts.all(|start| self.env.is_move_clear(start, &to.pose)))
     }
 }

@@ -2,15 +2,15 @@
 
 use glam::{Quat, Vec3};
 
-use super::joint::{Freedom, Limit};
+use super::joint::{JointModel, Limit};
 use crate::geometry::distance::closest_between_segments;
 use crate::parts::{BoneBall, BoneHinge, BoneJoint};
 
 pub const MAX_LINKS: usize = 16;
 /// A link shorter than this share of the whole chain has no direction to speak of.
-const NO_LENGTH: f32 = 1e-4;
+const MIN_LENGTH_FRACTION: f32 = 1e-4;
 /// Nor has one under this many metres, whatever the rest of the chain is like.
-const SHORTEST: f32 = 1e-6;
+const MIN_LENGTH: f32 = 1e-6;
 
 /// One bone at rest, in metres and with any scale already applied.
 #[derive(Clone, Debug, PartialEq)]
@@ -59,11 +59,11 @@ impl ChainError {
 pub(crate) struct Link {
     pub rest: Quat,
     /// From its joint to the next, in its own axes.
-    pub span: Vec3,
+    pub to_next: Vec3,
     pub length: f32,
     /// Its direction in its own axes. A tip of no length carries on from the link before.
-    pub along: Vec3,
-    pub freedom: Freedom,
+    pub direction: Vec3,
+    pub joint: JointModel,
     pub radius: f32,
     /// Scales its share of each step.
     pub mobility: f32,
@@ -91,29 +91,29 @@ impl Chain {
         if !tip.length().is_finite() {
             return Err(ChainError::BadNumber { link: defs.len() - 1, what: "tip offset" });
         }
-        let spans = || defs[1..].iter().map(|def| def.offset).chain([tip]);
-        let shortest = (spans().map(Vec3::length).sum::<f32>() * NO_LENGTH).max(SHORTEST);
+        let offsets = || defs[1..].iter().map(|def| def.offset).chain([tip]);
+        let min_length = (offsets().map(Vec3::length).sum::<f32>() * MIN_LENGTH_FRACTION).max(MIN_LENGTH);
         let mut links: Vec<Link> = Vec::with_capacity(defs.len());
-        for (link, (def, span)) in defs.iter().zip(spans()).enumerate() {
+        for (link, (def, to_next)) in defs.iter().zip(offsets()).enumerate() {
             let rest = def.rest.normalize();
-            let (span, along) = match links.last() {
-                _ if span.length() >= shortest => (span, span.normalize()),
-                Some(before) if link + 1 == defs.len() => (Vec3::ZERO, rest.inverse() * before.along),
+            let (to_next, direction) = match links.last() {
+                _ if to_next.length() >= min_length => (to_next, to_next.normalize()),
+                Some(before) if link + 1 == defs.len() => (Vec3::ZERO, rest.inverse() * before.direction),
                 _ => return Err(ChainError::NoLength { link }),
             };
             links.push(Link {
                 rest,
-                span,
-                length: span.length(),
-                along,
-                freedom: Freedom::new(&def.joint, along),
+                to_next,
+                length: to_next.length(),
+                direction,
+                joint: JointModel::new(&def.joint, direction),
                 radius: def.radius,
                 mobility: 1.0 - def.stiffness,
                 rest_gaps: Vec::new(),
             });
         }
         let mut chain = Self { root: first.offset, reach: links.iter().map(|link| link.length).sum(), links };
-        let points = chain.stance(chain.rest_posture()).points;
+        let points = chain.pose(chain.rest_config()).points;
         let axis = |link: usize| [points[link], points[link + 1]];
         for (index, link) in chain.links.iter_mut().enumerate().skip(2) {
             let gap = |earlier| {
@@ -135,7 +135,7 @@ impl Chain {
     }
 
     /// The last link that has a length.
-    pub(crate) fn last_long(&self) -> usize {
+    pub(crate) fn last_nonzero_link(&self) -> usize {
         self.links.iter().rposition(|link| link.length > 0.0).unwrap_or(0)
     }
 }

@@ -1,13 +1,13 @@
 //! A limb's chain of links: its joints, their limits, and forward kinematics.
 
 mod joint;
+mod kinematics;
 mod links;
-mod posture;
-mod random;
+mod rng;
 
 pub use joint::Limit;
-pub(crate) use joint::{Coordinates, Freedom, Span, rotation_vector};
+pub(crate) use joint::{AngleRange, JointCoords, JointModel, rotation_vector};
+pub(crate) use kinematics::{ChainPose, Configuration, JointPositions, JointStep, PerLink};
 pub(crate) use links::Link;
 pub use links::{Chain, ChainError, LinkDef, MAX_LINKS};
-pub(crate) use posture::{PerLink, Points, Posture, Stance, Step};
-pub(crate) use random::Random;
+pub(crate) use rng::CounterRng;

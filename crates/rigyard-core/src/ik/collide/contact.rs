@@ -4,28 +4,28 @@ use glam::Vec3A;
 
 use crate::def::chain::MAX_LINKS;
 use crate::ik::report::Blocker;
-use crate::ik::scratch::{Pool, Scratch};
+use crate::ik::scratch::{Pool, PooledVec};
 
 /// A link keeps this many contacts, the nearest. A corner of a room needs three at each end.
-pub(crate) const MAX_PER_LINK: usize = 6;
+pub(crate) const MAX_CONTACTS_PER_LINK: usize = 6;
 /// Two contacts with normals within this cosine, and this near along a link, say the same thing.
-const SAME_NORMAL: f32 = 0.98;
-pub(super) const SAME_PLACE: f32 = 0.15;
+const DUPLICATE_COSINE: f32 = 0.98;
+pub(super) const DUPLICATE_SPACING: f32 = 0.15;
 /// More lists of contacts than a tick ever holds at once.
 const CONTACT_LISTS: usize = 8;
 
 thread_local! {
-    static CONTACTS: Pool<Contact> = const { Pool::new(CONTACT_LISTS, MAX_LINKS * MAX_PER_LINK) };
+    static CONTACTS: Pool<LinkContact> = const { Pool::new(CONTACT_LISTS, MAX_LINKS * MAX_CONTACTS_PER_LINK) };
 }
 
-pub(crate) type Contacts = Scratch<Contact>;
+pub(crate) type LinkContacts = PooledVec<LinkContact>;
 
-pub(crate) fn no_contacts() -> Contacts {
-    Scratch::new(&CONTACTS)
+pub(crate) fn no_contacts() -> LinkContacts {
+    PooledVec::new(&CONTACTS)
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Contact {
+pub(crate) struct LinkContact {
     pub link: usize,
     /// How far along the link, from 0 to 1.
     pub along: f32,
@@ -38,21 +38,21 @@ pub(crate) struct Contact {
     pub pierced: bool,
 }
 
-impl Contact {
-    fn repeats(&self, other: &Self) -> bool {
+impl LinkContact {
+    fn duplicates(&self, other: &Self) -> bool {
         self.blocker == other.blocker
-            && (self.along - other.along).abs() < SAME_PLACE
-            && self.normal.dot(other.normal) > SAME_NORMAL
+            && (self.along - other.along).abs() < DUPLICATE_SPACING
+            && self.normal.dot(other.normal) > DUPLICATE_COSINE
     }
 }
 
 /// Adds a contact to those of its link, which start at `first`, unless a nearer one stands for it.
-pub(super) fn offer(contacts: &mut Vec<Contact>, first: usize, contact: Contact) {
+pub(super) fn add_contact(contacts: &mut Vec<LinkContact>, first: usize, contact: LinkContact) {
     let known = &mut contacts[first..];
     let farthest = || (0..known.len()).max_by(|&a, &b| known[a].gap.total_cmp(&known[b].gap));
-    let rival = known.iter().position(|known| known.repeats(&contact));
-    match rival.or_else(|| (known.len() >= MAX_PER_LINK).then(farthest).flatten()) {
-        Some(rival) if contact.gap < known[rival].gap => known[rival] = contact,
+    let replaced = known.iter().position(|known| known.duplicates(&contact));
+    match replaced.or_else(|| (known.len() >= MAX_CONTACTS_PER_LINK).then(farthest).flatten()) {
+        Some(replaced) if contact.gap < known[replaced].gap => known[replaced] = contact,
         Some(_) => {}
         None => contacts.push(contact),
     }

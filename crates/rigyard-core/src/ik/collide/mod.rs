@@ -5,13 +5,13 @@
 //! planes, and a sweep proves that a link stays in front of them.
 
 mod contact;
-mod crossing;
-mod gap;
+mod environment;
 mod margins;
+mod moving_link;
 mod proximity;
-mod space;
+mod separation;
 mod sweep;
 
-pub(super) use contact::{Contact, Contacts, MAX_PER_LINK, no_contacts};
-pub(super) use margins::Floor;
-pub(super) use space::Space;
+pub(super) use contact::{LinkContact, LinkContacts, MAX_CONTACTS_PER_LINK, no_contacts};
+pub(super) use environment::Environment;
+pub(super) use margins::MarginLevel;

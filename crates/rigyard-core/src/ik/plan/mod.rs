@@ -1,9 +1,9 @@
 //! Motion planning in joint space.
 
-mod goals;
 mod path;
 mod planner;
-mod search;
+mod restarts;
+mod rrt_connect;
 mod tree;
 
 pub(super) use planner::Planner;

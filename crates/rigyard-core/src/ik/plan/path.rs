@@ -4,106 +4,109 @@ use std::collections::VecDeque;
 
 use glam::Vec3A;
 
-use crate::def::chain::{Chain, Posture, Random, Stance};
-use crate::ik::collide::Floor;
-use crate::ik::solve::{Solver, Spot};
+use crate::def::chain::{Chain, ChainPose, Configuration, CounterRng};
+use crate::ik::collide::MarginLevel;
+use crate::ik::solve::{Iterate, Solver};
 
 /// The short cuts that are tried. Too few and the limb wanders; too many and it is slow to set off.
-const SHORT_CUTS: u32 = 48;
+const SHORTCUT_ATTEMPTS: u32 = 48;
 /// The tip's path is drawn with a point for each turn of this many radians.
-const DRAWN_EVERY: f32 = 0.15;
-const MAX_DRAWN: f32 = 48.0;
+const DRAW_SPACING: f32 = 0.15;
+const MAX_DRAWN_POINTS: f32 = 48.0;
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Path {
+pub(super) struct JointPath {
     /// Those still ahead. Until it is followed, the first is where the limb stands.
-    stops: VecDeque<Posture>,
-    cuts_tried: u32,
+    waypoints: VecDeque<Configuration>,
+    shortcuts_tried: u32,
 }
 
-impl Path {
+impl JointPath {
     /// The limb may have been moved since the search set out, so the way starts from where it is now.
-    pub(super) fn new(at: &Posture, way: Vec<Posture>) -> Self {
-        let mut stops = VecDeque::from(way);
-        if stops.front() != Some(at) {
-            stops.push_front(at.clone());
+    pub(super) fn new(at: &Configuration, path: Vec<Configuration>) -> Self {
+        let mut waypoints = VecDeque::from(path);
+        if waypoints.front() != Some(at) {
+            waypoints.push_front(at.clone());
         }
-        Self { stops, cuts_tried: 0 }
+        Self { waypoints, shortcuts_tried: 0 }
     }
 
     pub(super) fn footprint(&self) -> usize {
-        self.stops.len() * size_of::<Posture>()
+        self.waypoints.len() * size_of::<Configuration>()
     }
 
     /// Tries one short cut, between two points anywhere along the way. False once it has tried enough.
-    pub(super) fn shorten(&mut self, solver: &Solver, random: &mut Random) -> bool {
-        let (chain, edges) = (solver.chain, self.stops.len() - 1);
-        if edges < 2 || self.cuts_tried >= SHORT_CUTS {
+    pub(super) fn try_shortcut(&mut self, solver: &Solver, rng: &mut CounterRng) -> bool {
+        let (chain, edges) = (solver.chain, self.waypoints.len() - 1);
+        if edges < 2 || self.shortcuts_tried >= SHORTCUT_ATTEMPTS {
             return false;
         }
-        self.cuts_tried += 1;
-        let first = random.below(edges - 1);
-        let last = first + 1 + random.below(edges - 1 - first);
+        self.shortcuts_tried += 1;
+        let first = rng.below(edges - 1);
+        let last = first + 1 + rng.below(edges - 1 - first);
         // The early cuts are between stops, to be rid of most of them. The later ones round the corners.
-        let shares =
-            if self.cuts_tried <= SHORT_CUTS * 2 / 3 { [0.0, 1.0] } else { [random.unit(), random.unit()] };
-        let [from, to] = [(first, shares[0]), (last, shares[1])].map(|(edge, share)| {
-            let (from, to) = (&self.stops[edge], &self.stops[edge + 1]);
-            solver.stance(if share < 1.0 {
-                chain.advance(from, &chain.between(from, to), share)
+        let fractions = if self.shortcuts_tried <= SHORTCUT_ATTEMPTS * 2 / 3 {
+            [0.0, 1.0]
+        } else {
+            [rng.unit(), rng.unit()]
+        };
+        let [from, to] = [(first, fractions[0]), (last, fractions[1])].map(|(edge, fraction)| {
+            let (from, to) = (&self.waypoints[edge], &self.waypoints[edge + 1]);
+            solver.pose(if fraction < 1.0 {
+                chain.integrate(from, &chain.difference(from, to), fraction)
             } else {
                 to.clone()
             })
         });
-        let space = &solver.space;
-        if [&from, &to].iter().all(|end| space.is_clear(&end.points, Floor::Planned))
-            && space.is_way_clear(&from, &to)
+        let env = &solver.env;
+        if [&from, &to].iter().all(|end| env.is_clear(&end.points, MarginLevel::Planned))
+            && env.is_edge_clear(&from, &to)
         {
-            let mut stops = Vec::from(std::mem::take(&mut self.stops));
-            stops.splice(first + 1..=last, [from.posture, to.posture]);
-            stops.dedup();
-            self.stops = stops.into();
+            let mut waypoints = Vec::from(std::mem::take(&mut self.waypoints));
+            waypoints.splice(first + 1..=last, [from.config, to.config]);
+            waypoints.dedup();
+            self.waypoints = waypoints.into();
         }
         true
     }
 
     /// Moves along by one tick. False if the way has ended, or is no longer clear.
-    pub(super) fn follow(&mut self, solver: &mut Solver, spot: &mut Spot, turn: f32) -> bool {
+    pub(super) fn follow(&mut self, solver: &mut Solver, iterate: &mut Iterate, max_angle: f32) -> bool {
         let chain = solver.chain;
-        if self.stops.front() == Some(&spot.stance.posture) {
-            self.stops.pop_front();
+        if self.waypoints.front() == Some(&iterate.pose.config) {
+            self.waypoints.pop_front();
         }
-        let Some(next) = self.stops.front().cloned() else { return false };
-        let (mut at, mut left, mut passed) = (spot.stance.posture.clone(), turn, 0);
-        for stop in &self.stops {
-            let step = chain.between(&at, stop);
-            let length = chain.widest(&step);
+        let Some(next) = self.waypoints.front().cloned() else { return false };
+        let (mut at, mut left, mut passed) = (iterate.pose.config.clone(), max_angle, 0);
+        for waypoint in &self.waypoints {
+            let step = chain.difference(&at, waypoint);
+            let length = chain.largest_angle(&step);
             if length > left {
-                at = chain.advance(&at, &step, left / length);
+                at = chain.integrate(&at, &step, left / length);
                 break;
             }
-            (at, left, passed) = (stop.clone(), left - length, passed + 1);
+            (at, left, passed) = (waypoint.clone(), left - length, passed + 1);
         }
         // A tick that passes a stop cuts its corner. If that is not clear, it goes only to the stop.
-        let to = solver.spot(solver.stance(at));
-        if solver.can_move(spot, &to) {
-            *spot = to;
-            self.stops.drain(..passed);
+        let to = solver.with_contacts(solver.pose(at));
+        if solver.is_move_allowed(iterate, &to) {
+            *iterate = to;
+            self.waypoints.drain(..passed);
             return true;
         }
-        solver.make_move(spot, solver.spot(solver.stance(next)), turn)
+        solver.move_toward(iterate, solver.with_contacts(solver.pose(next)), max_angle)
     }
 
-    pub(super) fn tips(&self, chain: &Chain, from: &Stance, mut visit: impl FnMut(Vec3A)) {
-        let starts = std::iter::once(&from.posture).chain(&self.stops);
-        let edges = starts.zip(&self.stops).map(|(from, to)| (from, chain.between(from, to)));
-        let spacing =
-            DRAWN_EVERY.max(edges.clone().map(|(_, step)| chain.widest(&step)).sum::<f32>() / MAX_DRAWN);
+    pub(super) fn visit_tip_positions(&self, chain: &Chain, from: &ChainPose, mut visit: impl FnMut(Vec3A)) {
+        let starts = std::iter::once(&from.config).chain(&self.waypoints);
+        let edges = starts.zip(&self.waypoints).map(|(from, to)| (from, chain.difference(from, to)));
+        let spacing = DRAW_SPACING
+            .max(edges.clone().map(|(_, step)| chain.largest_angle(&step)).sum::<f32>() / MAX_DRAWN_POINTS);
         visit(from.tip());
         for (from, step) in edges {
-            let parts = (chain.widest(&step) / spacing).ceil().max(1.0) as usize;
+            let parts = (chain.largest_angle(&step) / spacing).ceil().max(1.0) as usize;
             for part in 1..=parts {
-                visit(chain.stance(chain.advance(from, &step, part as f32 / parts as f32)).tip());
+                visit(chain.pose(chain.integrate(from, &step, part as f32 / parts as f32)).tip());
             }
         }
     }

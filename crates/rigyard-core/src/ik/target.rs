@@ -2,23 +2,23 @@
 
 use glam::Vec3A;
 
-use super::collide::Space;
+use super::collide::Environment;
 use super::report::Blocker;
 use crate::def::chain::Chain;
 
 /// The tip is at a point within this share of the reach: half a millimetre for a limb of two metres.
-const REACHED: f32 = 2.4e-4;
+const POSITION_TOLERANCE: f32 = 2.4e-4;
 /// A limb stops this share of its reach short of straight, so that its knee keeps its side.
-const NEVER_STRAIGHT: f32 = 1e-4;
+const EXTENSION_MARGIN: f32 = 1e-4;
 /// For a target that cannot be reached anyway, a planned way may end this share of the reach off.
-const NEAR_ENOUGH: f32 = 0.02;
+const LOOSE_TOLERANCE: f32 = 0.02;
 /// A target in a corner is moved out of one wall at a time.
-const MAX_WALLS: usize = 4;
+const MAX_PROJECTIONS: usize = 4;
 
 /// Why the tip goes for a point that is not the target.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Hindrance {
-    Range,
+pub(super) enum ClampReason {
+    Reach,
     /// The tip does not fit between the target and this.
     Surface(Blocker),
     /// The target is so deep in this that there is no telling which side to go to.
@@ -26,71 +26,73 @@ pub(super) enum Hindrance {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Aim {
+pub(super) struct ClampedTarget {
     pub point: Vec3A,
     /// In metres.
     pub tolerance: f32,
-    pub hindrance: Option<Hindrance>,
+    pub clamp_reason: Option<ClampReason>,
 }
 
-impl Aim {
+impl ClampedTarget {
     /// Brings a target within what the chain's lengths allow, easing over the last `soft_reach` of them.
     pub(super) fn within_reach(chain: &Chain, target: Vec3A, soft_reach: f32) -> Self {
         let (direction, distance) = target.normalize_and_length();
-        let (full, soft) = (chain.reach * (1.0 - NEVER_STRAIGHT), chain.reach * soft_reach);
+        let (full, soft) = (chain.reach * (1.0 - EXTENSION_MARGIN), chain.reach * soft_reach);
         let over = distance - (full - soft);
         let eased =
             if over > 0.0 && soft > 0.0 { full - soft * (-over / soft).exp() } else { distance.min(full) };
         let longest = chain.links.iter().map(|link| link.length).fold(0.0, f32::max);
         let allowed = eased.max(longest * 2.0 - chain.reach);
-        let tolerance = chain.reach * REACHED;
+        let tolerance = chain.reach * POSITION_TOLERANCE;
         let point = if allowed == distance { target } else { direction * allowed };
         Self {
             point,
             tolerance,
-            hindrance: ((allowed - distance).abs() > tolerance).then_some(Hindrance::Range),
+            clamp_reason: ((allowed - distance).abs() > tolerance).then_some(ClampReason::Reach),
         }
     }
 
     /// Lets the tip give up its clearance for a target that lies by a surface, and moves the point out
     /// to where the tip fits if that is not enough.
-    pub(super) fn clear_of(mut self, space: &mut Space) -> Self {
-        let last = space.chain.last_long();
-        let radius = space.chain.links[last..].iter().map(|link| link.radius).fold(0.0, f32::max);
+    pub(super) fn clear_of(mut self, env: &mut Environment) -> Self {
+        let last = env.chain.last_nonzero_link();
+        let radius = env.chain.links[last..].iter().map(|link| link.radius).fold(0.0, f32::max);
         let start = self.point;
-        for _ in 0..MAX_WALLS {
-            let Some((gap, blocker)) = space.nearest(self.point, radius + space.margins.clearance(last))
-            else {
+        for _ in 0..MAX_PROJECTIONS {
+            let Some((gap, blocker)) = env.nearest(self.point, radius + env.margins.clearance(last)) else {
                 break;
             };
             if gap.distance < -radius {
                 return Self {
                     point: start,
-                    hindrance: self.hindrance.or(Some(Hindrance::Buried(blocker))),
+                    clamp_reason: self.clamp_reason.or(Some(ClampReason::Buried(blocker))),
                     ..self
                 };
             }
-            space.margins.narrow(last, (gap.distance - radius) * 0.9);
-            let lacking = radius + space.margins.clearance(last) - gap.distance;
-            if lacking <= self.tolerance * 0.1 {
+            env.margins.reduce_clearance(last, (gap.distance - radius) * 0.9);
+            let deficit = radius + env.margins.clearance(last) - gap.distance;
+            if deficit <= self.tolerance * 0.1 {
                 break;
             }
-            self.point += gap.normal * lacking;
+            self.point += gap.normal * deficit;
             if self.point.distance(start) > self.tolerance {
-                self.hindrance = self.hindrance.or(Some(Hindrance::Surface(blocker)));
+                self.clamp_reason = self.clamp_reason.or(Some(ClampReason::Surface(blocker)));
             }
         }
         self
     }
 
-    pub(super) fn is_met(&self, tip: Vec3A) -> bool {
+    pub(super) fn is_reached(&self, tip: Vec3A) -> bool {
         tip.distance(self.point) <= self.tolerance
     }
 
     /// Whether a tip is near enough that no other way is worth looking for.
-    pub(super) fn is_served(&self, tip: Vec3A) -> bool {
-        let tolerance =
-            if self.hindrance.is_some() { self.tolerance * NEAR_ENOUGH / REACHED } else { self.tolerance };
+    pub(super) fn is_close_enough(&self, tip: Vec3A) -> bool {
+        let tolerance = if self.clamp_reason.is_some() {
+            self.tolerance * LOOSE_TOLERANCE / POSITION_TOLERANCE
+        } else {
+            self.tolerance
+        };
         tip.distance(self.point) <= tolerance
     }
 }

@@ -7,9 +7,9 @@ use xxhash_rust::xxh3::xxh3_64;
 
 /// Hashes a counter, so that its whole state is the count of numbers drawn.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Random(pub u32);
+pub(crate) struct CounterRng(pub u32);
 
-impl Random {
+impl CounterRng {
     /// From 0 up to, but not including, 1.
     pub(crate) fn unit(&mut self) -> f32 {
         self.0 = self.0.wrapping_add(1);

@@ -7,39 +7,39 @@
 use arrayvec::ArrayVec;
 use glam::Vec3A;
 
-use crate::def::chain::{MAX_LINKS, Step};
-use crate::ik::collide::MAX_PER_LINK;
+use crate::def::chain::{JointStep, MAX_LINKS};
+use crate::ik::collide::MAX_CONTACTS_PER_LINK;
 use crate::ik::report::Blocker;
-use crate::ik::scratch::{Pool, Scratch};
+use crate::ik::scratch::{Pool, PooledVec};
 
 /// Six limits and all contacts for each link, then three rows for the tip's position, three for its
 /// orientation and one for the pole.
-const MAX_ROWS: usize = MAX_LINKS * (6 + MAX_PER_LINK) + 7;
+const MAX_ROWS: usize = MAX_LINKS * (6 + MAX_CONTACTS_PER_LINK) + 7;
 /// Rows beyond this many are left unmet, and the collision check catches what follows from that.
 const MAX_ACTIVE: usize = 32;
 /// A bound is met if it is broken by less than this, in radians or shares of the reach.
-const MET: f32 = 1e-6;
+const FEASIBILITY_TOLERANCE: f32 = 1e-6;
 /// Bounds give way this much, so that those which contradict each other still have an answer.
-const BOUND_SOFTNESS: f32 = 1e-7;
+const CONSTRAINT_DAMPING: f32 = 1e-7;
 
 #[derive(Clone, Copy)]
-struct Row {
+struct QpRow {
     value: f32,
-    softness: f32,
+    damping: f32,
     /// A bound only pushes, and has something to blame. The other rows are equalities.
-    bound: Option<Blocker>,
+    blocker: Option<Blocker>,
 }
 
 thread_local! {
-    static ROWS: Pool<Row> = const { Pool::new(1, MAX_ROWS) };
+    static ROWS: Pool<QpRow> = const { Pool::new(1, MAX_ROWS) };
     static GRADIENTS: Pool<Vec3A> = const { Pool::new(1, MAX_ROWS * MAX_LINKS) };
 }
 
-pub(super) struct Program {
+pub(super) struct Qp {
     joints: usize,
-    rows: Scratch<Row>,
+    rows: PooledVec<QpRow>,
     /// One for each joint of each row.
-    gradients: Scratch<Vec3A>,
+    gradients: PooledVec<Vec3A>,
     /// The rows in force, and how hard each pushes.
     active: ArrayVec<(usize, f64), MAX_ACTIVE>,
     /// The Cholesky factor of the active rows' Gram matrix, as a packed triangle with its diagonal inverted.
@@ -48,12 +48,12 @@ pub(super) struct Program {
     pub products: usize,
 }
 
-impl Program {
+impl Qp {
     pub(super) fn new() -> Self {
         Self {
             joints: 0,
-            rows: Scratch::new(&ROWS),
-            gradients: Scratch::new(&GRADIENTS),
+            rows: PooledVec::new(&ROWS),
+            gradients: PooledVec::new(&GRADIENTS),
             active: ArrayVec::new(),
             factor: ArrayVec::new(),
             products: 0,
@@ -67,27 +67,27 @@ impl Program {
     }
 
     /// Asks that `gradient · step` equal `value`.
-    pub(super) fn wish(&mut self, gradient: impl Fn(usize) -> Vec3A, value: f32, softness: f32) {
-        self.add(gradient, Row { value, softness, bound: None });
+    pub(super) fn add_objective(&mut self, gradient: impl Fn(usize) -> Vec3A, value: f32, damping: f32) {
+        self.add_row(gradient, QpRow { value, damping, blocker: None });
     }
 
     /// Demands that `gradient · step` be at least `value`, or what a step of length `most` can make it.
-    pub(super) fn bound(
+    pub(super) fn add_constraint(
         &mut self,
         gradient: impl Fn(usize) -> Vec3A,
         value: f32,
-        most: f32,
+        max_step: f32,
         blocker: Blocker,
     ) {
-        self.add(gradient, Row { value, softness: BOUND_SOFTNESS, bound: Some(blocker) });
+        self.add_row(gradient, QpRow { value, damping: CONSTRAINT_DAMPING, blocker: Some(blocker) });
         if value > 0.0 {
             let row = self.rows.len() - 1;
             let length = dot(self.gradient(row), self.gradient(row)).sqrt();
-            self.rows[row].value = value.min(length * most);
+            self.rows[row].value = value.min(length * max_step);
         }
     }
 
-    fn add(&mut self, gradient: impl Fn(usize) -> Vec3A, row: Row) {
+    fn add_row(&mut self, gradient: impl Fn(usize) -> Vec3A, row: QpRow) {
         self.gradients.extend((0..self.joints).map(gradient));
         self.rows.push(row);
         self.products += self.joints;
@@ -98,19 +98,19 @@ impl Program {
     }
 
     /// The step nearest to `preferred`.
-    pub(super) fn solve(&mut self, preferred: &Step) -> Step {
+    pub(super) fn solve(&mut self, preferred: &JointStep) -> JointStep {
         self.active.clear();
         self.factor.clear();
         for row in 0..self.rows.len() {
-            if self.rows[row].bound.is_none() {
+            if self.rows[row].blocker.is_none() {
                 self.activate(row);
             }
         }
-        let mut step = self.balance(preferred);
+        let mut step = self.solve_active_set(preferred);
         for _ in 0..2 * MAX_ACTIVE {
-            let Some(row) = self.most_broken(&step).filter(|_| !self.active.is_full()) else { break };
+            let Some(row) = self.most_violated(&step).filter(|_| !self.active.is_full()) else { break };
             self.activate(row);
-            step = self.balance(preferred);
+            step = self.solve_active_set(preferred);
             if self.active.last().is_none_or(|last| last.0 != row) {
                 break;
             }
@@ -121,24 +121,25 @@ impl Program {
     /// The bound that pushed hardest in the last solution. Obstacles come before limits, since a limb
     /// that is pressed against something often has a joint at its limit too.
     pub(super) fn blocker(&self) -> Option<Blocker> {
-        let bounds = self.active.iter().filter_map(|&(row, push)| Some((self.rows[row].bound?, push)));
+        let constraints =
+            self.active.iter().filter_map(|&(row, multiplier)| Some((self.rows[row].blocker?, multiplier)));
         let rank = |blocker: &Blocker| match blocker {
             Blocker::Limit { .. } => 0,
             Blocker::OwnLink(_) => 1,
             Blocker::Collider(_) | Blocker::Limb(_) => 2,
         };
-        bounds
+        constraints
             .max_by(|a, b| rank(&a.0).cmp(&rank(&b.0)).then(a.1.total_cmp(&b.1)))
             .map(|(blocker, _)| blocker)
     }
 
-    fn most_broken(&mut self, step: &Step) -> Option<usize> {
+    fn most_violated(&mut self, step: &JointStep) -> Option<usize> {
         self.products += self.rows.len() * self.joints;
-        let mut worst = (None, MET);
-        for (index, row) in self.rows.iter().enumerate().filter(|(_, row)| row.bound.is_some()) {
-            let shortfall = row.value - dot(self.gradient(index), step);
-            if shortfall > worst.1 && self.active.iter().all(|active| active.0 != index) {
-                worst = (Some(index), shortfall);
+        let mut worst = (None, FEASIBILITY_TOLERANCE);
+        for (index, row) in self.rows.iter().enumerate().filter(|(_, row)| row.blocker.is_some()) {
+            let violation = row.value - dot(self.gradient(index), step);
+            if violation > worst.1 && self.active.iter().all(|active| active.0 != index) {
+                worst = (Some(index), violation);
             }
         }
         worst.0
@@ -146,67 +147,73 @@ impl Program {
 
     fn activate(&mut self, row: usize) {
         self.active.push((row, 0.0));
-        self.factor_row(self.active.len() - 1);
+        self.extend_factor(self.active.len() - 1);
     }
 
-    fn factor_row(&mut self, place: usize) {
-        let (row, start) = (self.active[place].0, self.factor.len());
-        let softness = f64::from(self.rows[row].softness);
-        let mut diagonal = exact_dot(self.gradient(row), self.gradient(row)) + softness;
-        for other in 0..place {
+    fn extend_factor(&mut self, slot: usize) {
+        let (row, start) = (self.active[slot].0, self.factor.len());
+        let damping = f64::from(self.rows[row].damping);
+        let mut diagonal = dot_f64(self.gradient(row), self.gradient(row)) + damping;
+        for other in 0..slot {
             let known = &self.factor[other * (other + 1) / 2..][..=other];
             let shared: f64 = known[..other].iter().zip(&self.factor[start..]).map(|(a, b)| a * b).sum();
-            let gram = exact_dot(self.gradient(row), self.gradient(self.active[other].0));
+            let gram = dot_f64(self.gradient(row), self.gradient(self.active[other].0));
             let entry = (gram - shared) * known[other];
             diagonal -= entry * entry;
             self.factor.push(entry);
         }
-        self.factor.push(diagonal.max(softness).sqrt().recip());
-        self.products += 2 * (place + 1) * self.joints;
+        self.factor.push(diagonal.max(damping).sqrt().recip());
+        self.products += 2 * (slot + 1) * self.joints;
     }
 
     /// Finds the pushes that meet the active rows, letting go of any bound that would have to pull.
-    fn balance(&mut self, preferred: &Step) -> Step {
+    fn solve_active_set(&mut self, preferred: &JointStep) -> JointStep {
         loop {
-            let pushes = self.pushes(preferred);
-            let pulling = self.active.iter().zip(&pushes).enumerate();
-            let first_slack = pulling
-                .filter(|(_, (active, push))| self.rows[active.0].bound.is_some() && **push < 0.0)
-                .map(|(place, (active, push))| (place, active.1 / (active.1 - push)))
+            let multipliers = self.multipliers(preferred);
+            let entries = self.active.iter().zip(&multipliers).enumerate();
+            let first_negative = entries
+                .filter(|(_, (active, multiplier))| {
+                    self.rows[active.0].blocker.is_some() && **multiplier < 0.0
+                })
+                .map(|(slot, (active, multiplier))| (slot, active.1 / (active.1 - multiplier)))
                 .min_by(|a, b| a.1.total_cmp(&b.1));
-            let share = first_slack.map_or(1.0, |(_, share)| share);
+            let fraction = first_negative.map_or(1.0, |(_, fraction)| fraction);
             self.active
                 .iter_mut()
-                .zip(pushes)
-                .for_each(|(active, push)| active.1 += (push - active.1) * share);
-            let Some((place, _)) = first_slack else { break };
-            self.active.remove(place);
-            self.factor.truncate(place * (place + 1) / 2);
-            (place..self.active.len()).for_each(|place| self.factor_row(place));
+                .zip(multipliers)
+                .for_each(|(active, multiplier)| active.1 += (multiplier - active.1) * fraction);
+            let Some((slot, _)) = first_negative else { break };
+            self.active.remove(slot);
+            self.factor.truncate(slot * (slot + 1) / 2);
+            (slot..self.active.len()).for_each(|slot| self.extend_factor(slot));
         }
         // Opposed rows push hard and nearly cancel, so the sum needs f64.
         let joint = |joint: usize| {
-            let pushed = |&(row, push): &(usize, f64)| self.gradient(row)[joint].as_dvec3() * push;
-            preferred[joint] + self.active.iter().map(pushed).sum::<glam::DVec3>().as_vec3a()
+            let contribution =
+                |&(row, multiplier): &(usize, f64)| self.gradient(row)[joint].as_dvec3() * multiplier;
+            preferred[joint] + self.active.iter().map(contribution).sum::<glam::DVec3>().as_vec3a()
         };
         (0..self.joints).map(joint).collect()
     }
 
-    fn pushes(&mut self, preferred: &Step) -> ArrayVec<f64, MAX_ACTIVE> {
+    fn multipliers(&mut self, preferred: &JointStep) -> ArrayVec<f64, MAX_ACTIVE> {
         self.products += self.active.len() * (2 * self.joints + self.active.len() / 2);
-        let line = |place: usize| &self.factor[place * (place + 1) / 2..][..=place];
-        let mut pushes = ArrayVec::<f64, MAX_ACTIVE>::new();
-        for (place, &(row, _)) in self.active.iter().enumerate() {
-            let wanted = f64::from(self.rows[row].value - dot(self.gradient(row), preferred));
-            let known: f64 = line(place).iter().zip(&pushes).map(|(a, b)| a * b).sum();
-            pushes.push((wanted - known) * line(place)[place]);
+        let factor_line = |slot: usize| &self.factor[slot * (slot + 1) / 2..][..=slot];
+        let mut multipliers = ArrayVec::<f64, MAX_ACTIVE>::new();
+        for (slot, &(row, _)) in self.active.iter().enumerate() {
+            let residual = f64::from(self.rows[row].value - dot(self.gradient(row), preferred));
+            let known: f64 = factor_line(slot).iter().zip(&multipliers).map(|(a, b)| a * b).sum();
+            multipliers.push((residual - known) * factor_line(slot)[slot]);
         }
-        for place in (0..pushes.len()).rev() {
-            let push = pushes[place] * line(place)[place];
-            pushes[place] = push;
-            pushes[..place].iter_mut().zip(line(place)).for_each(|(earlier, entry)| *earlier -= entry * push);
+        for slot in (0..multipliers.len()).rev() {
+            let multiplier = multipliers[slot] * factor_line(slot)[slot];
+            multipliers[slot] = multiplier;
+            multipliers[..slot]
+                .iter_mut()
+                .zip(factor_line(slot))
+                .for_each(|(earlier, entry)| *earlier -= entry * multiplier);
         }
-        pushes
+        multipliers
     }
 }
 
@@ -215,6 +222,6 @@ fn dot(a: &[Vec3A], b: &[Vec3A]) -> f32 {
 }
 
 /// The Gram matrix squares the rows' condition, which near full stretch is more than f32 holds.
-fn exact_dot(a: &[Vec3A], b: &[Vec3A]) -> f64 {
+fn dot_f64(a: &[Vec3A], b: &[Vec3A]) -> f64 {
     a.iter().zip(b).map(|(a, b)| a.as_dvec3().dot(b.as_dvec3())).sum()
 }

@@ -2,42 +2,43 @@
 
 use glam::{Quat, Vec3A};
 
-use super::collide::{Contact, Contacts};
+use super::collide::{LinkContact, LinkContacts};
 use super::input::LimbInput;
 use super::report::{Blocker, LimbReport, LinkCapsule, LinkReport};
 use super::solve::Solver;
-use super::steer::Steerer;
-use super::track::Verdict;
+use super::steer::SteeringState;
+use super::track::Outcome;
 use crate::def::chain::{PerLink, rotation_vector};
 use crate::geometry::Pose;
 
 /// A surface is a wall if its normal rises less than this: it is steeper than 60°.
-const WALL: f32 = 0.5;
+const WALL_NORMAL_Y: f32 = 0.5;
 
-pub(super) struct Outcome<'a> {
+pub(super) struct TickResult<'a> {
     pub world_from_limb: Pose,
     /// Each joint's turn from rest as it is shown, a tick ago and now.
     pub shown: [&'a [Quat]; 2],
     /// Those of the shown pose, if they are known already.
-    pub contacts: Option<Contacts>,
-    pub verdict: Verdict,
-    pub steerer: &'a Steerer,
+    pub contacts: Option<LinkContacts>,
+    pub outcome: Outcome,
+    pub steering_state: &'a SteeringState,
 }
 
 /// Overwrites all of the report but its path.
-pub(super) fn describe(solver: &Solver, input: &LimbInput, outcome: Outcome, report: &mut LimbReport) {
-    let Outcome { world_from_limb, shown: [before, now], contacts, verdict, steerer } = outcome;
-    let (chain, sight) = (solver.chain, solver.space.sight);
+pub(super) fn write_report(solver: &Solver, input: &LimbInput, result: TickResult, report: &mut LimbReport) {
+    let TickResult { world_from_limb, shown: [before, now], contacts, outcome, steering_state } = result;
+    let (chain, sight) = (solver.chain, solver.env.contact_range);
     let in_world = |point: Vec3A| world_from_limb.transform_point(point.into());
     let mut rotations = PerLink::new();
-    let points =
-        chain.place(now.iter().copied(), |rotation| rotations.push(world_from_limb.rotation * rotation));
-    let contacts = contacts.unwrap_or_else(|| solver.space.contacts(&points));
+    let points = chain.forward_kinematics(now.iter().copied(), |rotation| {
+        rotations.push(world_from_limb.rotation * rotation)
+    });
+    let contacts = contacts.unwrap_or_else(|| solver.env.contacts(&points));
     let link = |index: usize| {
         let (link, ends) = (&chain.links[index], [points[index], points[index + 1]].map(in_world));
-        let [angle, twist] = link.freedom.angles(now[index]).map(f32::to_degrees);
+        let [angle, twist] = link.joint.angles(now[index]).map(f32::to_degrees);
         let gaps = contacts.iter().filter(|contact| contact.link == index).map(|contact| contact.gap);
-        let turned = if now[index] == before[index] {
+        let angle_moved = if now[index] == before[index] {
             0.0
         } else {
             rotation_vector(now[index] * before[index].inverse()).length()
@@ -49,31 +50,35 @@ pub(super) fn describe(solver: &Solver, input: &LimbInput, outcome: Outcome, rep
             clearance: gaps.fold(sight, f32::min),
             angle,
             twist,
-            speed: if turned > 0.0 { turned.to_degrees() / input.dt.max(f32::EPSILON) } else { 0.0 },
-            held: index < steerer.held,
+            speed: if angle_moved > 0.0 {
+                angle_moved.to_degrees() / input.dt.max(f32::EPSILON)
+            } else {
+                0.0
+            },
+            held: index < steering_state.held,
         }
     };
     let mut links = std::mem::take(&mut report.links);
     links.clear();
     links.extend((0..chain.links.len()).map(link));
     let tip = points[links.len()];
-    let is_wall = |contact: &&Contact| {
+    let is_wall = |contact: &&LinkContact| {
         matches!(contact.blocker, Blocker::Collider(_))
-            && (world_from_limb.rotation * contact.normal).y < WALL
+            && (world_from_limb.rotation * contact.normal).y < WALL_NORMAL_Y
     };
     *report = LimbReport {
-        status: verdict.status,
-        blocker: verdict.blocker,
+        status: outcome.status,
+        blocker: outcome.blocker,
         tip: Pose::from_parts(in_world(tip), rotations[links.len() - 1]),
         target: input.target,
         tip_error: tip.distance(world_from_limb.inverse_transform_point(input.target).into()),
         least_clearance: links.iter().map(|link| link.clearance).fold(sight, f32::min),
         wall_clearance: contacts.iter().filter(is_wall).map(|contact| contact.gap).fold(sight, f32::min),
         sight,
-        look_ahead: steerer.look_ahead,
-        temporary_target: steerer.temporary_target,
+        look_ahead: steering_state.look_ahead,
+        temporary_target: steering_state.temporary_target,
         path: std::mem::take(&mut report.path),
-        work: solver.space.work.units(),
+        work: solver.env.work.units(),
         links,
     };
 }

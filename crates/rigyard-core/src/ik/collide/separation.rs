@@ -13,13 +13,13 @@ const TINY: f32 = 1e-30;
 /// A distance under this share of the coordinates that it came from is rounding, and has no direction.
 const ROUNDING: f32 = 4e-6;
 /// The nearest point to a cylinder is found when the axis is this near to tangent (a sine).
-const TANGENT: f32 = 1e-4;
-const MAX_ROUNDS: usize = 24;
+const TANGENT_TOLERANCE: f32 = 1e-4;
+const MAX_ITERATIONS: usize = 24;
 
-pub(super) type Axis = [Vec3A; 2];
+pub(super) type LinkAxis = [Vec3A; 2];
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Gap {
+pub(crate) struct Separation {
     /// Negative if the axis is in the piece or through it.
     pub distance: f32,
     /// How far along the axis its nearest point is, from 0 to 1.
@@ -28,16 +28,16 @@ pub(crate) struct Gap {
     pub normal: Vec3A,
 }
 
-impl Gap {
+impl Separation {
     /// From a plane: the points whose product with `normal` is `level`.
-    fn from_plane([a, b]: Axis, normal: Vec3A, level: f32) -> Self {
+    fn from_plane([a, b]: LinkAxis, normal: Vec3A, offset: f32) -> Self {
         let (first, second) = (normal.dot(a), normal.dot(b));
-        Self { distance: first.min(second) - level, along: f32::from(second <= first), normal }
+        Self { distance: first.min(second) - offset, along: f32::from(second <= first), normal }
     }
 }
 
 #[inline]
-pub(super) fn between_segments(axis: Axis, other: Axis) -> Gap {
+pub(super) fn to_segment(axis: LinkAxis, other: LinkAxis) -> Separation {
     let SegmentPoints { along: [along, _], apart } = closest_between_segments(axis, other);
     let distance = apart.length();
     let normal = if distance > rounding(axis) {
@@ -46,26 +46,26 @@ pub(super) fn between_segments(axis: Axis, other: Axis) -> Gap {
         let direction = (axis[1] - axis[0]).normalize_or(Vec3A::X);
         direction.cross(other[1] - other[0]).normalize_or(direction.any_orthonormal_vector())
     };
-    Gap { distance, along, normal }
+    Separation { distance, along, normal }
 }
 
-fn rounding([a, b]: Axis) -> f32 {
+fn rounding([a, b]: LinkAxis) -> f32 {
     a.abs().max(b.abs()).max_element() * ROUNDING + TINY
 }
 
 /// `face` is its unit normal, or zero if it has no area. A mesh has no inside, so an axis that goes
 /// through is sent back to the side of the origin, where the limb's root is.
-pub(super) fn to_triangle(axis: Axis, [a, b, c]: [Vec3A; 3], face: Vec3A) -> Gap {
+pub(super) fn to_triangle(axis: LinkAxis, [a, b, c]: [Vec3A; 3], face: Vec3A) -> Separation {
     let edges = [[a, b], [b, c], [c, a]];
-    let level = face.dot(a);
-    let [first, second] = axis.map(|end| face.dot(end) - level);
+    let offset = face.dot(a);
+    let [first, second] = axis.map(|end| face.dot(end) - offset);
     let crosses = first * second < 0.0;
     // Only the point that is nearest to the plane can be nearest to the face.
     let along = if crosses { first / (first - second) } else { f32::from(second.abs() <= first.abs()) };
     let point = axis[0].lerp(axis[1], along);
-    let side = 1.0_f32.copysign(if crosses { -level } else { first + second });
+    let side = 1.0_f32.copysign(if crosses { -offset } else { first + second });
     if edges.iter().all(|&[from, to]| (to - from).cross(point - from).dot(face) > 0.0) {
-        return Gap::from_plane(axis, face * side, level * side);
+        return Separation::from_plane(axis, face * side, offset * side);
     }
     let mut best = (0.0, Vec3A::ZERO, f32::MAX);
     for edge in edges {
@@ -76,16 +76,16 @@ pub(super) fn to_triangle(axis: Axis, [a, b, c]: [Vec3A; 3], face: Vec3A) -> Gap
     }
     let distance = best.2.sqrt();
     if distance > rounding(axis) {
-        Gap { distance, along: best.0, normal: best.1 / distance }
+        Separation { distance, along: best.0, normal: best.1 / distance }
     } else {
         let normal = if face == Vec3A::ZERO { Vec3A::Y } else { face * side };
-        Gap::from_plane(axis, normal, normal.dot(axis[0].lerp(axis[1], best.0)))
+        Separation::from_plane(axis, normal, normal.dot(axis[0].lerp(axis[1], best.0)))
     }
 }
 
 /// The squared distance along the axis is convex, and its slope is straight between the places where
 /// the axis crosses the planes of the faces.
-pub(super) fn to_box(axis @ [a, b]: Axis, half: Vec3A) -> Gap {
+pub(super) fn to_box(axis @ [a, b]: LinkAxis, half: Vec3A) -> Separation {
     let direction = b - a;
     let outside = |along: f32| {
         let point = a + direction * along;
@@ -110,16 +110,16 @@ pub(super) fn to_box(axis @ [a, b]: Axis, half: Vec3A) -> Gap {
     };
     let (normal, distance) = outside(along).normalize_and_length();
     if distance > rounding(axis) {
-        return Gap { distance, along, normal };
+        return Separation { distance, along, normal };
     }
     let across = Vec3A::AXES.map(|side| side.cross(direction).normalize_or(side));
-    let ways_out = Vec3A::AXES.into_iter().chain(across).flat_map(|normal| [normal, -normal]);
-    let gaps = ways_out.map(|normal| {
-        let gap = Gap::from_plane(axis, normal, half.dot(normal.abs()));
+    let separating_axes = Vec3A::AXES.into_iter().chain(across).flat_map(|normal| [normal, -normal]);
+    let gaps = separating_axes.map(|normal| {
+        let gap = Separation::from_plane(axis, normal, half.dot(normal.abs()));
         // Sideways, both ends are equally deep, and it is the part inside that has to move.
-        if normal.dot(direction).abs() <= rounding(axis) { Gap { along, ..gap } } else { gap }
+        if normal.dot(direction).abs() <= rounding(axis) { Separation { along, ..gap } } else { gap }
     });
-    gaps.reduce(|best, gap| if gap.distance > best.distance { gap } else { best }).unwrap_or(Gap {
+    gaps.reduce(|best, gap| if gap.distance > best.distance { gap } else { best }).unwrap_or(Separation {
         distance,
         along,
         normal,
@@ -127,7 +127,7 @@ pub(super) fn to_box(axis @ [a, b]: Axis, half: Vec3A) -> Gap {
 }
 
 /// `None` if the axis reaches into it.
-pub(super) fn to_cylinder(axis @ [a, b]: Axis, radius: f32, half_height: f32) -> Option<Gap> {
+pub(super) fn to_cylinder(axis @ [a, b]: LinkAxis, radius: f32, half_height: f32) -> Option<Separation> {
     let direction = b - a;
     let outside = |along: f32| {
         let point = a + direction * along;
@@ -138,26 +138,28 @@ pub(super) fn to_cylinder(axis @ [a, b]: Axis, radius: f32, half_height: f32) ->
     let mut along = f32::from(high.1 <= 0.0);
     if low.1 < 0.0 && high.1 > 0.0 {
         // Beside the wall the answer is where the axis passes the middle, so that is tried first.
-        let level = direction.with_y(0.0);
-        along = (-a.dot(level) / level.length_squared().max(TINY)).clamp(0.0, 1.0);
-        for round in 0..MAX_ROUNDS {
+        let horizontal = direction.with_y(0.0);
+        along = (-a.dot(horizontal) / horizontal.length_squared().max(TINY)).clamp(0.0, 1.0);
+        for iteration in 0..MAX_ITERATIONS {
             let away = outside(along);
             let slope = away.dot(direction);
-            if slope * slope <= TANGENT * TANGENT * away.length_squared() * direction.length_squared() {
+            if slope * slope
+                <= TANGENT_TOLERANCE * TANGENT_TOLERANCE * away.length_squared() * direction.length_squared()
+            {
                 break;
             }
             *(if slope < 0.0 { &mut low } else { &mut high }) = (along, slope);
-            let share = if round % 3 == 2 { 0.5 } else { low.1 / (low.1 - high.1) };
-            along = low.0 + (high.0 - low.0) * share;
+            let fraction = if iteration % 3 == 2 { 0.5 } else { low.1 / (low.1 - high.1) };
+            along = low.0 + (high.0 - low.0) * fraction;
         }
     }
     let (normal, distance) = outside(along).normalize_and_length();
-    (distance > rounding(axis)).then_some(Gap { distance, along, normal })
+    (distance > rounding(axis)).then_some(Separation { distance, along, normal })
 }
 
 /// Only the normal is taken from GJK, or from EPA if the axis is inside. The distance is to the plane
 /// that supports the shape there, so it is never too great, however roughly they ended.
-pub(super) fn to_convex(axis @ [a, b]: Axis, shape: &dyn Shape) -> Gap {
+pub(super) fn to_convex(axis @ [a, b]: LinkAxis, shape: &dyn Shape) -> Separation {
     let support =
         |toward: Vec3| shape.as_support_map().map_or(Vec3::ZERO, |map| map.local_support_point(toward));
     let outside = gjk::nearest((a + b).normalize_or(Vec3A::Y).as_dvec3(), |toward| {
@@ -174,10 +176,12 @@ pub(super) fn to_convex(axis @ [a, b]: Axis, shape: &dyn Shape) -> Gap {
     };
     let (normal, point) = found.or_else(inside).unwrap_or(((a + b).normalize_or(Vec3A::Y).into(), b.into()));
     let along = closest_on_segment(point.into(), [a, b]);
-    let from_plane =
-        |normal: Vec3| Gap { along, ..Gap::from_plane(axis, normal.into(), normal.dot(support(normal))) };
+    let from_plane = |normal: Vec3| Separation {
+        along,
+        ..Separation::from_plane(axis, normal.into(), normal.dot(support(normal)))
+    };
     // Between the ends the true normal is square to the axis, and a slight lean costs its whole length.
-    let squared = normal.reject_from((b - a).into()).try_normalize().map(from_plane);
+    let perpendicular = normal.reject_from((b - a).into()).try_normalize().map(from_plane);
     let gap = from_plane(normal);
-    squared.filter(|squared| squared.distance > gap.distance).unwrap_or(gap)
+    perpendicular.filter(|perpendicular| perpendicular.distance > gap.distance).unwrap_or(gap)
 }

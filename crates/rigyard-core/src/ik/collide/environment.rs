@@ -8,35 +8,35 @@ use parry3d::partitioning::BvhNode;
 use parry3d::shape::{SharedShape, TriMesh};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::crossing::Crossing;
-use super::gap::{self, Axis, Gap};
 use super::margins::Margins;
+use super::moving_link::MovingLink;
+use super::separation::{self, LinkAxis, Separation};
 use crate::collision::CollisionWorld;
 use crate::def::ColliderIndex;
 use crate::def::chain::Chain;
 use crate::geometry::{Bounds, Pose, Solid};
 use crate::ik::input::Obstacles;
 use crate::ik::report::Blocker;
-use crate::ik::scratch::{Pool, Scratch};
-use crate::ik::work::{Chore, Work};
+use crate::ik::scratch::{Pool, PooledVec};
+use crate::ik::work::{WorkCounter, WorkKind};
 
 /// Obstacles count from this share of the reach beyond the clearance. Too low and a step meets what
 /// it has not seen; too high and each step measures much of the level.
-const SIGHT: f32 = 0.06;
+const CONTACT_RANGE: f32 = 0.06;
 /// A ray has arrived within this share of the reach.
-const ARRIVED: f32 = 1e-5;
+const HIT_TOLERANCE: f32 = 1e-5;
 /// A ray gets to a face in one advance and to a curve in a few.
 const MAX_ADVANCES: usize = 24;
 
 thread_local! {
     static OBSTACLES: Pool<Obstacle> = const { Pool::new(1, 256) };
-    static CROSSINGS: Pool<Crossing> = const { Pool::new(1, 256) };
+    static MOVING_LINKS: Pool<MovingLink> = const { Pool::new(1, 256) };
 }
 
-enum Form {
+enum ObstacleGeometry {
     Box(Vec3A),
     /// A capsule's axis. Its radius is in the margin.
-    Segment(Axis),
+    Segment(LinkAxis),
     Cylinder {
         radius: f32,
         half_height: f32,
@@ -48,7 +48,7 @@ enum Form {
 
 struct Obstacle {
     blocker: Blocker,
-    form: Form,
+    geometry: ObstacleGeometry,
     margin: f32,
     /// In its own axes, without the margin.
     bounds: [Vec3A; 2],
@@ -61,10 +61,16 @@ struct Obstacle {
 }
 
 impl Obstacle {
-    fn new(blocker: Blocker, form: Form, margin: f32, bounds: Bounds, poses: [Pose; 2]) -> Self {
+    fn new(
+        blocker: Blocker,
+        geometry: ObstacleGeometry,
+        margin: f32,
+        bounds: Bounds,
+        poses: [Pose; 2],
+    ) -> Self {
         let mut obstacle = Self {
             blocker,
-            form,
+            geometry,
             margin,
             bounds: [bounds.min.into(), bounds.max.into()],
             poses,
@@ -72,32 +78,32 @@ impl Obstacle {
             local_from_limb: Mat3A::IDENTITY,
             root: Vec3A::ZERO,
         };
-        obstacle.place(&poses[1]);
+        obstacle.set_pose(&poses[1]);
         obstacle
     }
 
     fn of(world: &CollisionWorld, collider: ColliderIndex, poses: [Pose; 2]) -> Self {
         let (def, shape) = (&world.cooked().def.colliders[collider.0], world.cooked().shape(collider));
-        let (form, radius) = match def.solid {
-            Solid::Box { half } => (Form::Box(half.into()), 0.0),
+        let (geometry, radius) = match def.solid {
+            Solid::Box { half } => (ObstacleGeometry::Box(half.into()), 0.0),
             Solid::Capsule { radius, half_segment } => {
-                (Form::Segment([Vec3A::NEG_Y, Vec3A::Y].map(|up| up * half_segment)), radius)
+                (ObstacleGeometry::Segment([Vec3A::NEG_Y, Vec3A::Y].map(|up| up * half_segment)), radius)
             }
             Solid::Cylinder { radius, half_height } => {
-                (Form::Cylinder { radius, half_height, shape: shape.clone() }, 0.0)
+                (ObstacleGeometry::Cylinder { radius, half_height, shape: shape.clone() }, 0.0)
             }
-            _ if shape.as_trimesh().is_some() => (Form::Mesh(shape.clone()), 0.0),
-            _ => (Form::Convex(shape.clone()), 0.0),
+            _ if shape.as_trimesh().is_some() => (ObstacleGeometry::Mesh(shape.clone()), 0.0),
+            _ => (ObstacleGeometry::Convex(shape.clone()), 0.0),
         };
         let bounds = Bounds::from(shape.compute_local_aabb()).grown(-radius);
-        Self::new(Blocker::Collider(collider), form, def.margin + radius, bounds, poses)
+        Self::new(Blocker::Collider(collider), geometry, def.margin + radius, bounds, poses)
     }
 
     fn mesh(&self) -> Option<&TriMesh> {
-        if let Form::Mesh(shape) = &self.form { shape.as_trimesh() } else { None }
+        if let ObstacleGeometry::Mesh(shape) = &self.geometry { shape.as_trimesh() } else { None }
     }
 
-    fn place(&mut self, pose: &Pose) {
+    fn set_pose(&mut self, pose: &Pose) {
         self.limb_from_local = Mat3A::from_quat(pose.rotation);
         self.local_from_limb = self.limb_from_local.transpose();
         self.root = self.local_from_limb * -Vec3A::from(pose.translation);
@@ -110,113 +116,118 @@ impl Obstacle {
 }
 
 /// One convex part of an obstacle.
-pub(super) struct Piece<'a> {
+pub(super) struct ConvexPiece<'a> {
     obstacle: &'a Obstacle,
     /// The corners and the normal, if it is a triangle of a mesh.
     triangle: ([Vec3A; 3], Vec3A),
-    work: &'a Work,
+    work: &'a WorkCounter,
 }
 
-impl Piece<'_> {
+impl ConvexPiece<'_> {
     pub(crate) fn blocker(&self) -> Blocker {
         self.obstacle.blocker
     }
 
     /// Whether a gap to it is that of an axis which goes through a mesh.
-    pub(super) fn is_pierced(&self, gap: &Gap) -> bool {
-        matches!(self.obstacle.form, Form::Mesh(_)) && gap.distance < -self.obstacle.margin
+    pub(super) fn is_pierced(&self, gap: &Separation) -> bool {
+        matches!(self.obstacle.geometry, ObstacleGeometry::Mesh(_)) && gap.distance < -self.obstacle.margin
     }
 
     /// From its surface, margin included.
-    pub(crate) fn gap(&self, axis: Axis) -> Gap {
+    pub(crate) fn separation(&self, axis: LinkAxis) -> Separation {
         let obstacle = self.obstacle;
         let local = || axis.map(|end| obstacle.local(end));
-        let turned = |gap: Gap| Gap { normal: obstacle.limb_from_local * gap.normal, ..gap };
+        let in_limb = |gap: Separation| Separation { normal: obstacle.limb_from_local * gap.normal, ..gap };
         let by_gjk = |shape: &SharedShape| {
-            self.work.add(Chore::Iteration, 1);
-            gap::to_convex(local(), &**shape)
+            self.work.add(WorkKind::Gjk, 1);
+            separation::to_convex(local(), &**shape)
         };
-        self.work.add(Chore::Distance, 1);
-        let gap = match obstacle.form {
-            Form::Mesh(_) => gap::to_triangle(axis, self.triangle.0, self.triangle.1),
-            Form::Box(half) => turned(gap::to_box(local(), half)),
-            Form::Segment(other) => turned(gap::between_segments(local(), other)),
-            Form::Cylinder { radius, half_height, ref shape } => {
-                turned(gap::to_cylinder(local(), radius, half_height).unwrap_or_else(|| by_gjk(shape)))
-            }
-            Form::Convex(ref shape) => turned(by_gjk(shape)),
+        self.work.add(WorkKind::Distance, 1);
+        let gap = match obstacle.geometry {
+            ObstacleGeometry::Mesh(_) => separation::to_triangle(axis, self.triangle.0, self.triangle.1),
+            ObstacleGeometry::Box(half) => in_limb(separation::to_box(local(), half)),
+            ObstacleGeometry::Segment(other) => in_limb(separation::to_segment(local(), other)),
+            ObstacleGeometry::Cylinder { radius, half_height, ref shape } => in_limb(
+                separation::to_cylinder(local(), radius, half_height).unwrap_or_else(|| by_gjk(shape)),
+            ),
+            ObstacleGeometry::Convex(ref shape) => in_limb(by_gjk(shape)),
         };
-        Gap { distance: gap.distance - obstacle.margin, ..gap }
+        Separation { distance: gap.distance - obstacle.margin, ..gap }
     }
 }
 
-pub(crate) struct Space<'a> {
+pub(crate) struct Environment<'a> {
     pub chain: &'a Chain,
     pub margins: Margins,
     /// How far gaps are measured, in metres.
-    pub sight: f32,
-    pub work: Work,
-    obstacles: Scratch<Obstacle>,
-    pub(super) crossings: Scratch<Crossing>,
+    pub contact_range: f32,
+    pub work: WorkCounter,
+    obstacles: PooledVec<Obstacle>,
+    pub(super) moving_links: PooledVec<MovingLink>,
 }
 
-impl<'a> Space<'a> {
+impl<'a> Environment<'a> {
     /// `frames` is the limb's space in the world, a tick ago and now. `beyond` is how far past its
     /// reach it has to see.
     pub(crate) fn gather(
         chain: &'a Chain,
-        around: &Obstacles<'a>,
+        sources: &Obstacles<'a>,
         frames: [Pose; 2],
         dt: f32,
         clearance: f32,
-        beyond: f32,
+        extra_range: f32,
     ) -> Self {
-        let (world, filter, sight) = (around.world, &around.filter, clearance + chain.reach * SIGHT);
+        let (world, filter, contact_range) =
+            (sources.world, &sources.filter, clearance + chain.reach * CONTACT_RANGE);
         let thickest = chain.links.iter().map(|link| link.radius).fold(0.0, f32::max);
-        let region =
-            Bounds::around(frames[1].translation, Vec3::splat(chain.reach + thickest + sight + beyond));
-        let mut obstacles = Scratch::new(&OBSTACLES);
+        let region = Bounds::around(
+            frames[1].translation,
+            Vec3::splat(chain.reach + thickest + contact_range + extra_range),
+        );
+        let mut obstacles = PooledVec::new(&OBSTACLES);
         for collider in world.near(region) {
             let def = &world.cooked().def.colliders[collider.0];
             let excepted = filter.except.is_some() && def.mount.body == filter.except;
             let unseen = (def.trigger && !filter.triggers) || !filter.layers.has(world.layer(collider));
-            if !(excepted || unseen || around.ignored.contains(&collider)) {
+            if !(excepted || unseen || sources.ignored.contains(&collider)) {
                 let poses = [
-                    frames[0].inv_mul(&pose_before(world, collider, dt)),
+                    frames[0].inv_mul(&previous_pose(world, collider, dt)),
                     frames[1].inv_mul(&world.pose(collider)),
                 ];
                 obstacles.push(Obstacle::of(world, collider, poses));
             }
         }
-        for other in around
+        for other in sources
             .limbs
             .iter()
             .filter(|other| Bounds::of(other.capsule.ends).grown(other.capsule.radius).overlaps(region))
         {
             let ends = other.capsule.ends.map(|end| frames[1].inverse_transform_point(end));
-            let (blocker, form) = (Blocker::Limb(other.limb), Form::Segment(ends.map(Vec3A::from)));
+            let (blocker, geometry) =
+                (Blocker::Limb(other.limb), ObstacleGeometry::Segment(ends.map(Vec3A::from)));
             obstacles.push(Obstacle::new(
                 blocker,
-                form,
+                geometry,
                 other.capsule.radius,
                 Bounds::of(ends),
                 [Pose::IDENTITY; 2],
             ));
         }
-        let mut crossings = Scratch::new(&CROSSINGS);
-        crossings.extend(around.limbs.iter().filter_map(|other| Crossing::of(other, &frames[1])));
+        let mut moving_links = PooledVec::new(&MOVING_LINKS);
+        moving_links.extend(sources.limbs.iter().filter_map(|other| MovingLink::of(other, &frames[1])));
         let margins = Margins::new(chain, clearance);
-        let mut space = Self { chain, margins, sight, work: Work::default(), obstacles, crossings };
-        space.work.add(Chore::Distance, space.obstacles.len());
-        space.margins = space.root_margins(clearance);
-        space
+        let mut env =
+            Self { chain, margins, contact_range, work: WorkCounter::default(), obstacles, moving_links };
+        env.work.add(WorkKind::Distance, env.obstacles.len());
+        env.margins = env.root_margins(clearance);
+        env
     }
 
     /// Margins that allow for the obstacles in or next to the root joint.
     fn root_margins(&self, clearance: f32) -> Margins {
         let (mut margins, radius) = (Margins::new(self.chain, clearance), self.chain.links[0].radius);
-        self.each_near(&[Vec3A::ZERO], radius + margins.clearance(0) * 2.0, |piece| {
-            margins.make_room_for_root(piece.blocker(), piece.gap([Vec3A::ZERO; 2]).distance, radius);
+        self.for_each_near(&[Vec3A::ZERO], radius + margins.clearance(0) * 2.0, |piece| {
+            margins.limit_root_gap(piece.blocker(), piece.separation([Vec3A::ZERO; 2]).distance, radius);
         });
         margins
     }
@@ -232,39 +243,39 @@ impl<'a> Space<'a> {
     }
 
     /// The farthest that any of these points moved against an obstacle during the tick.
-    pub(crate) fn drift(&self, points: &[Vec3A]) -> f32 {
+    pub(crate) fn max_obstacle_motion(&self, points: &[Vec3A]) -> f32 {
         let moving = self.obstacles.iter().filter(|obstacle| obstacle.poses[0] != obstacle.poses[1]);
-        let drifts = moving.flat_map(|obstacle| {
+        let motions = moving.flat_map(|obstacle| {
             let change = obstacle.poses[0] * obstacle.poses[1].inverse();
             points.iter().map(move |&point| change.transform_point(point.into()).distance(point.into()))
         });
-        drifts.fold(0.0, f32::max)
+        motions.fold(0.0, f32::max)
     }
 
     /// Puts the obstacles where they were at a share of the tick.
-    pub(crate) fn wind_to(&mut self, share: f32) {
+    pub(crate) fn interpolate_obstacles(&mut self, fraction: f32) {
         for obstacle in self.obstacles.iter_mut() {
             let [before, now] = obstacle.poses;
             // The root's path in the obstacle's axes is short, even if that one's origin is far away.
             let (from, to) = (before.inverse(), now.inverse());
             let between = Pose::from_parts(
-                from.translation.lerp(to.translation, share),
-                from.rotation.slerp(to.rotation, share),
+                from.translation.lerp(to.translation, fraction),
+                from.rotation.slerp(to.rotation, fraction),
             );
-            obstacle.place(&if share < 1.0 { between.inverse() } else { now });
+            obstacle.set_pose(&if fraction < 1.0 { between.inverse() } else { now });
         }
     }
 
     /// Visits each piece that may be within `range` of the hull of some points.
     #[inline]
-    pub(super) fn near<B>(
+    pub(super) fn visit_near<B>(
         &self,
         points: &[Vec3A],
         range: f32,
-        mut visit: impl FnMut(&Piece) -> ControlFlow<B>,
+        mut visit: impl FnMut(&ConvexPiece) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
         let work = &self.work;
-        work.add(Chore::Glance, self.obstacles.len() * points.len());
+        work.add(WorkKind::BoundsTest, self.obstacles.len() * points.len());
         for obstacle in self.obstacles.iter() {
             let range = range + obstacle.margin;
             let (low, high) = points.iter().fold((Vec3A::MAX, Vec3A::MIN), |(low, high), &point| {
@@ -276,16 +287,16 @@ impl<'a> Space<'a> {
                 continue;
             }
             let Some(mesh) = obstacle.mesh() else {
-                visit(&Piece { obstacle, triangle: Default::default(), work })?;
+                visit(&ConvexPiece { obstacle, triangle: Default::default(), work })?;
                 continue;
             };
             let overlaps = |node: &BvhNode| {
-                work.add(Chore::Glance, 1);
+                work.add(WorkKind::BoundsTest, 1);
                 let Aabb { mins, maxs } = node.aabb();
                 (low.cmple(maxs.into()) & high.cmpge(mins.into())).all()
             };
             for index in mesh.bvh().leaves(overlaps) {
-                work.add(Chore::Fetch, 1);
+                work.add(WorkKind::Transform, 1);
                 let corner = |index: u32| Vec3A::from(mesh.vertices()[index as usize]) - obstacle.root;
                 let [a, b, c] =
                     mesh.indices()[index as usize].map(|index| obstacle.limb_from_local * corner(index));
@@ -295,7 +306,7 @@ impl<'a> Space<'a> {
                     (below.min(height), above.max(height))
                 });
                 if below <= range && above >= -range {
-                    visit(&Piece { obstacle, triangle: ([a, b, c], face), work })?;
+                    visit(&ConvexPiece { obstacle, triangle: ([a, b, c], face), work })?;
                 }
             }
         }
@@ -303,18 +314,18 @@ impl<'a> Space<'a> {
     }
 
     /// Visits each piece that may be within `range` of the hull of some points, with no early end.
-    pub(super) fn each_near(&self, points: &[Vec3A], range: f32, mut visit: impl FnMut(&Piece)) {
-        let _: ControlFlow<()> = self.near(points, range, |piece| {
+    pub(super) fn for_each_near(&self, points: &[Vec3A], range: f32, mut visit: impl FnMut(&ConvexPiece)) {
+        let _: ControlFlow<()> = self.visit_near(points, range, |piece| {
             visit(piece);
             ControlFlow::Continue(())
         });
     }
 
     /// The nearest obstacle to a point, if one is within `range`.
-    pub(crate) fn nearest(&self, point: Vec3A, range: f32) -> Option<(Gap, Blocker)> {
-        let mut best: Option<(Gap, Blocker)> = None;
-        self.each_near(&[point], range, |piece| {
-            let gap = piece.gap([point; 2]);
+    pub(crate) fn nearest(&self, point: Vec3A, range: f32) -> Option<(Separation, Blocker)> {
+        let mut best: Option<(Separation, Blocker)> = None;
+        self.for_each_near(&[point], range, |piece| {
+            let gap = piece.separation([point; 2]);
             if gap.distance < best.map_or(range, |best| best.0.distance) {
                 best = Some((gap, piece.blocker()));
             }
@@ -323,10 +334,15 @@ impl<'a> Space<'a> {
     }
 
     /// The first obstacle along a ray, with how far it is as the gap's distance.
-    pub(crate) fn cast(&self, from: Vec3A, direction: Vec3A, length: f32) -> Option<(Gap, Blocker)> {
-        let mut best: Option<(Gap, Blocker)> = None;
-        self.each_near(&[from, from + direction * length], 0.0, |piece| {
-            let (mut gap, mut travelled) = (piece.gap([from; 2]), 0.0);
+    pub(crate) fn cast_ray(
+        &self,
+        from: Vec3A,
+        direction: Vec3A,
+        length: f32,
+    ) -> Option<(Separation, Blocker)> {
+        let mut best: Option<(Separation, Blocker)> = None;
+        self.for_each_near(&[from, from + direction * length], 0.0, |piece| {
+            let (mut gap, mut travelled) = (piece.separation([from; 2]), 0.0);
             // Each advance is to a plane that the piece is behind, so none overshoots.
             for _ in 0..MAX_ADVANCES {
                 let closing = -gap.normal.dot(direction);
@@ -334,16 +350,16 @@ impl<'a> Space<'a> {
                 if !(closing > 0.0 && travelled <= best.map_or(length, |best| best.0.distance)) {
                     return;
                 }
-                let next = piece.gap([from + direction * travelled; 2]);
-                if next.distance <= self.chain.reach * ARRIVED {
+                let next = piece.separation([from + direction * travelled; 2]);
+                if next.distance <= self.chain.reach * HIT_TOLERANCE {
                     break;
                 }
                 gap = next;
             }
             // The normal that led there may be an edge's, so it is taken again from just short of the hit.
-            let short = (travelled - self.chain.reach * ARRIVED * 100.0).max(0.0);
+            let short = (travelled - self.chain.reach * HIT_TOLERANCE * 100.0).max(0.0);
             best = Some((
-                Gap { distance: travelled, ..piece.gap([from + direction * short; 2]) },
+                Separation { distance: travelled, ..piece.separation([from + direction * short; 2]) },
                 piece.blocker(),
             ));
         });
@@ -352,7 +368,7 @@ impl<'a> Space<'a> {
 }
 
 /// Where a collider was a tick ago, going by its body's velocity.
-fn pose_before(world: &CollisionWorld, collider: ColliderIndex, dt: f32) -> Pose {
+fn previous_pose(world: &CollisionWorld, collider: ColliderIndex, dt: f32) -> Pose {
     let now = world.pose(collider);
     let Some(index) = world.cooked().def.colliders[collider.0].mount.body else { return now };
     let body = &world.bodies()[index.0];

@@ -4,51 +4,51 @@
 use crate::def::WalkerDef;
 
 /// At a creep, steps are still this share of their full length. Too low and it patters.
-const SHORTEST_STRIDE: f32 = 0.4;
+const MIN_STRIDE: f32 = 0.4;
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Rhythm {
+pub(super) struct GaitPhase {
     /// From 0 to 1.
-    pub clock: f32,
+    pub value: f32,
 }
 
 /// The part of the cycle that one tick covered.
 #[derive(Clone, Copy)]
-pub(super) struct Beat {
+pub(super) struct PhaseInterval {
     from: f32,
     length: f32,
 }
 
-impl Beat {
-    pub(super) fn has(self, phase: f32) -> bool {
+impl PhaseInterval {
+    pub(super) fn contains(self, phase: f32) -> bool {
         (phase - self.from).rem_euclid(1.0) < self.length
     }
 }
 
 /// How long a foot stays planted at a speed, in seconds. `room` is the share of a full step that the
 /// legs have room for.
-pub(super) fn stance_at(def: &WalkerDef, speed: f32, room: f32) -> f32 {
-    let pace = (speed / (def.top_speed() * room)).min(1.0);
-    def.settings.step_length * pace.sqrt().max(SHORTEST_STRIDE) / (def.top_speed() * pace)
+pub(super) fn stance_duration(def: &WalkerDef, speed: f32, stride_fraction: f32) -> f32 {
+    let relative_speed = (speed / (def.top_speed() * stride_fraction)).min(1.0);
+    def.settings.step_length * relative_speed.sqrt().max(MIN_STRIDE) / (def.top_speed() * relative_speed)
 }
 
-impl Rhythm {
+impl GaitPhase {
     /// `cycle` is how long a whole one takes.
-    pub(super) fn advance(&mut self, cycle: f32, dt: f32) -> Beat {
-        let (from, length) = (self.clock, dt / cycle);
-        self.clock = (from + length).fract();
+    pub(super) fn advance(&mut self, cycle: f32, dt: f32) -> PhaseInterval {
+        let (from, length) = (self.value, dt / cycle);
+        self.value = (from + length).fract();
         // Measured as the next tick will, so that rounding neither skips a phase nor gives it twice.
-        Beat { from, length: if length >= 1.0 { 1.0 } else { (self.clock - from).rem_euclid(1.0) } }
+        PhaseInterval { from, length: if length >= 1.0 { 1.0 } else { (self.value - from).rem_euclid(1.0) } }
     }
 
     /// The share of a cycle until a phase.
     pub(super) fn until(&self, phase: f32) -> f32 {
-        (phase - self.clock).rem_euclid(1.0)
+        (phase - self.value).rem_euclid(1.0)
     }
 
     /// Winds on to the next leg's turn, so that a walk starts with a step and not with a lean.
-    pub(super) fn cue(&mut self, def: &WalkerDef) {
+    pub(super) fn skip_to_next_lift(&mut self, def: &WalkerDef) {
         let phases = def.legs.iter().map(|leg| leg.phase);
-        self.clock = phases.min_by(|&a, &b| self.until(a).total_cmp(&self.until(b))).unwrap_or(0.0);
+        self.value = phases.min_by(|&a, &b| self.until(a).total_cmp(&self.until(b))).unwrap_or(0.0);
     }
 }

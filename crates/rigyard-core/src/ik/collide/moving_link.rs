@@ -6,24 +6,24 @@
 
 use glam::{Vec3, Vec3A};
 
-use super::gap::{Axis, between_segments};
-use super::margins::{Floor, Margins};
-use crate::def::chain::{Chain, Points, Stance};
+use super::margins::{MarginLevel, Margins};
+use super::separation::{LinkAxis, to_segment};
+use crate::def::chain::{Chain, ChainPose, JointPositions};
 use crate::geometry::Pose;
 use crate::ik::input::OtherLink;
 use crate::ik::report::Blocker;
-use crate::ik::work::{Chore, Work};
+use crate::ik::work::{WorkCounter, WorkKind};
 
 const MAX_SAMPLES: usize = 32;
 
-pub(super) struct Crossing {
+pub(super) struct MovingLink {
     blocker: Blocker,
     radius: f32,
     /// At the start, the middle and the end of the tick, in the limb's space.
-    axes: [Axis; 3],
+    axes: [LinkAxis; 3],
 }
 
-impl Crossing {
+impl MovingLink {
     pub(super) fn of(link: &OtherLink, world_from_limb: &Pose) -> Option<Self> {
         let [start, middle] = link.earlier?;
         let in_limb = |ends: [Vec3; 2]| ends.map(|end| world_from_limb.inverse_transform_point(end).into());
@@ -36,37 +36,38 @@ impl Crossing {
         &self,
         chain: &Chain,
         margins: &Margins,
-        work: &Work,
-        ends: [&Stance; 2],
-        pose: impl Fn(f32) -> Points,
+        work: &WorkCounter,
+        ends: [&ChainPose; 2],
+        points_at: impl Fn(f32) -> JointPositions,
     ) -> bool {
         (0..chain.links.len()).all(|link| {
-            let [start, end] = ends.map(|stance| [stance.points[link], stance.points[link + 1]]);
+            let [start, end] = ends.map(|pose| [pose.points[link], pose.points[link + 1]]);
             let radii = self.radius + chain.links[link].radius;
-            let closing = travel(&start, &end) + travel(&self.axes[0], &self.axes[2]);
-            let floor = margins.floor(link, self.blocker, Floor::Moving);
-            work.add(Chore::Fetch, 1);
-            if between_segments(end, self.axes[2]).distance - radii - closing > floor {
+            let max_approach =
+                max_displacement(&start, &end) + max_displacement(&self.axes[0], &self.axes[2]);
+            let min_gap = margins.min_gap(link, self.blocker, MarginLevel::Moving);
+            work.add(WorkKind::Transform, 1);
+            if to_segment(end, self.axes[2]).distance - radii - max_approach > min_gap {
                 return true;
             }
-            let samples = ((closing * 4.0 / radii).ceil() as usize).min(MAX_SAMPLES);
-            work.add(Chore::Joint, samples * chain.links.len());
+            let samples = ((max_approach * 4.0 / radii).ceil() as usize).min(MAX_SAMPLES);
+            work.add(WorkKind::Joint, samples * chain.links.len());
             (1..samples).map(|sample| sample as f32 / samples as f32).all(|time| {
-                let (points, other) = (pose(time), self.at(time));
-                let gap = |axis| between_segments(axis, other).distance - radii;
-                gap([points[link], points[link + 1]]) >= floor.min(gap(start))
+                let (points, other) = (points_at(time), self.at(time));
+                let gap = |axis| to_segment(axis, other).distance - radii;
+                gap([points[link], points[link + 1]]) >= min_gap.min(gap(start))
             })
         })
     }
 
     /// On the parabola through the three.
-    fn at(&self, time: f32) -> Axis {
+    fn at(&self, time: f32) -> LinkAxis {
         let weights =
             [(1.0 - time) * (1.0 - 2.0 * time), 4.0 * time * (1.0 - time), time * (2.0 * time - 1.0)];
         [0, 1].map(|end| self.axes.iter().zip(weights).map(|(axis, weight)| axis[end] * weight).sum())
     }
 }
 
-fn travel(from: &[Vec3A], to: &[Vec3A]) -> f32 {
+fn max_displacement(from: &[Vec3A], to: &[Vec3A]) -> f32 {
     from.iter().zip(to).map(|(from, to)| from.distance(*to)).fold(0.0, f32::max)
 }

@@ -1,0 +1,136 @@
+//! A chain's joints taken together, and where they put its links.
+//!
+//! Places are in the limb's space: the base's axes, with the first joint at the origin. So f32 serves
+//! however far out the level lies.
+
+use arrayvec::ArrayVec;
+use glam::{Quat, Vec3A};
+
+use super::joint::{JointCoords, JointModel};
+use super::links::{Chain, Link, MAX_LINKS};
+use super::rng::CounterRng;
+
+pub(crate) type PerLink<T> = ArrayVec<T, MAX_LINKS>;
+pub(crate) type Configuration = PerLink<JointCoords>;
+/// A change to each joint's coordinates.
+pub(crate) type JointStep = PerLink<Vec3A>;
+/// Each joint's place, and then the tip's.
+pub(crate) type JointPositions = ArrayVec<Vec3A, { MAX_LINKS + 1 }>;
+
+/// A posture with its forward kinematics.
+#[derive(Clone, Debug)]
+pub(crate) struct ChainPose {
+    pub config: Configuration,
+    /// Each joint's rotation from its rest pose.
+    pub joint_rotations: PerLink<Quat>,
+    /// Each link's rotation in the limb's space.
+    pub rotations: PerLink<Quat>,
+    pub points: JointPositions,
+}
+
+impl ChainPose {
+    pub(crate) fn tip(&self) -> Vec3A {
+        self.points[self.points.len() - 1]
+    }
+
+    /// The farthest that any joint or the tip is from its place in another stance.
+    pub(crate) fn max_displacement(&self, other: &Self) -> f32 {
+        self.points.iter().zip(&other.points).map(|(a, b)| a.distance_squared(*b)).fold(0.0, f32::max).sqrt()
+    }
+
+    pub(crate) fn tip_rotation(&self) -> Quat {
+        self.rotations[self.rotations.len() - 1]
+    }
+}
+
+impl Chain {
+    fn joints(&self) -> impl Iterator<Item = &JointModel> {
+        self.links.iter().map(|link| &link.joint)
+    }
+
+    pub(crate) fn rest_config(&self) -> Configuration {
+        self.joints().map(JointModel::rest).collect()
+    }
+
+    /// The allowed posture that is nearest to some turns from the rest pose.
+    pub(crate) fn nearest_config(&self, joint_rotations: &[Quat]) -> Configuration {
+        self.joints()
+            .zip(joint_rotations)
+            .map(|(joint, &joint_rotation)| joint.nearest(joint_rotation))
+            .collect()
+    }
+
+    pub(crate) fn joint_rotations(&self, config: &[JointCoords]) -> impl Iterator<Item = Quat> {
+        self.joints().zip(config).map(|(joint, &coords)| joint.rotation(coords))
+    }
+
+    /// Forward kinematics. `visit` sees each link's rotation in the limb's space.
+    #[inline]
+    pub(crate) fn forward_kinematics(
+        &self,
+        joint_rotations: impl Iterator<Item = Quat>,
+        mut visit: impl FnMut(Quat),
+    ) -> JointPositions {
+        let (mut rotation, mut point) = (Quat::IDENTITY, Vec3A::ZERO);
+        let mut points = JointPositions::new();
+        points.push(point);
+        for (link, joint_rotation) in self.links.iter().zip(joint_rotations) {
+            rotation *= link.rest * joint_rotation;
+            point += rotation * Vec3A::from(link.to_next);
+            visit(rotation);
+            points.push(point);
+        }
+        points
+    }
+
+    pub(crate) fn pose(&self, config: Configuration) -> ChainPose {
+        let (joint_rotations, mut rotations): (PerLink<_>, _) =
+            (self.joint_rotations(&config).collect(), PerLink::new());
+        let points =
+            self.forward_kinematics(joint_rotations.iter().copied(), |rotation| rotations.push(rotation));
+        ChainPose { config, joint_rotations, rotations, points }
+    }
+
+    pub(crate) fn integrate(&self, from: &[JointCoords], step: &[Vec3A], fraction: f32) -> Configuration {
+        let joints = self.joints().zip(from).zip(step);
+        joints.map(|((joint, &coords), &step)| joint.integrate(coords, step * fraction)).collect()
+    }
+
+    pub(crate) fn difference(&self, from: &[JointCoords], to: &[JointCoords]) -> JointStep {
+        self.joints().zip(from).zip(to).map(|((joint, &from), &to)| joint.difference(from, to)).collect()
+    }
+
+    /// The most that a step can turn each joint, in radians.
+    pub(crate) fn angle_bounds(&self, step: &[Vec3A]) -> impl Iterator<Item = f32> {
+        self.joints().zip(step).map(|(joint, &step)| joint.angle_bound(step))
+    }
+
+    /// The most that a step can turn any joint, which is what it takes under the speed limit.
+    pub(crate) fn largest_angle(&self, step: &[Vec3A]) -> f32 {
+        self.angle_bounds(step).fold(0.0, f32::max)
+    }
+
+    /// Roughly how far a step moves the links, in metres, if each joint's share is at right angles to
+    /// the others' and the chain is half folded.
+    pub(crate) fn estimate_travel(&self, step: &[Vec3A]) -> f32 {
+        let mut beyond = self.reach;
+        let mut squared = 0.0;
+        for (link, step) in self.links.iter().zip(step) {
+            squared += step.length_squared() * ((beyond + link.length) * 0.5).powi(2);
+            beyond -= link.length;
+        }
+        squared.sqrt()
+    }
+
+    /// Any allowed posture. Joints that never turn stay as they are in `like`.
+    pub(crate) fn sample(&self, fixed: &[JointCoords], rng: &mut CounterRng) -> Configuration {
+        let joint = |index: usize| {
+            let link = &self.links[index];
+            // A link is round, so its twist matters only if it aims a hinge.
+            let aims = |next: &Link| matches!(next.joint, JointModel::Hinge { .. });
+            let twisted = self.links.get(index + 1).is_some_and(aims);
+            if link.mobility > 0.0 { link.joint.sample(twisted, rng) } else { fixed[index] }
+        };
+        (0..self.links.len()).map(joint).collect()
+    }
+}

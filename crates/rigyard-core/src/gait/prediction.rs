@@ -1,0 +1,104 @@
+//! Where the body and the legs will be, if the walker goes on as it does.
+
+use glam::{Quat, Vec3, Vec3A};
+
+use super::foot::FootState;
+use super::ground::Ground;
+use super::math::horizontal;
+use super::state::GaitState;
+use crate::def::{LegDef, WalkerDef};
+use crate::geometry::Bounds;
+use crate::geometry::distance::closest_between_segments;
+
+/// A knee is guessed to within this share of its leg's reach.
+const KNEE_UNCERTAINTY: f32 = 0.025;
+
+/// A leg, guessed as two bones.
+#[derive(Clone, Copy)]
+pub(super) struct PredictedLeg {
+    pub hip: Vec3,
+    pub knee: Vec3,
+    pub tip: Vec3,
+    pub max_padded_radius: f32,
+}
+
+impl PredictedLeg {
+    /// `turn` is the body's.
+    pub(super) fn of(leg: &LegDef, hip: Vec3, tip: Vec3, body_rotation: Quat) -> Self {
+        Self { hip, knee: leg.knee(hip, tip, body_rotation), tip, max_padded_radius: leg.max_padded_radius }
+    }
+
+    /// Whether something is in its way, but for the tip and the top of the thigh.
+    pub(super) fn hits_obstacle(&self, ground: &Ground, leg: &LegDef) -> bool {
+        // The guess is the rougher, the farther from the tip.
+        let (shin, wide) =
+            (self.tip.midpoint(self.knee), leg.max_padded_radius + leg.reach * KNEE_UNCERTAINTY);
+        let ankle = self.tip.move_towards(self.knee, leg.padded_radius);
+        let bones = [
+            (ankle, shin, leg.padded_radius),
+            (shin, self.knee, wide),
+            (self.knee, self.hip.midpoint(self.knee), wide),
+        ];
+        bones.into_iter().any(|(from, to, radius)| ground.sweep(from, to, radius).is_some())
+    }
+
+    /// Whether the tip is so near the hip that the knee would whirl round, or could not fold.
+    pub(super) fn is_overfolded(&self, leg: &LegDef) -> bool {
+        self.tip.distance(self.hip) < leg.min_extension
+            || horizontal(self.tip - self.hip).length() < leg.min_spread * 0.8
+    }
+
+    /// Thighs are left out above their middles, where some rigs have them overlap.
+    pub(super) fn hits_leg(&self, other: &Self) -> bool {
+        let [own, others] = [self, other].map(|leg| [leg.hip.midpoint(leg.knee), leg.knee, leg.tip]);
+        let apart = (self.max_padded_radius + other.max_padded_radius) * 1.1;
+        let bones =
+            |[thigh, knee, tip]: [Vec3; 3]| [[thigh, knee], [knee, tip]].map(|bone| bone.map(Vec3A::from));
+        let is_near = |a, b| closest_between_segments(a, b).apart.length() < apart;
+        Bounds::of(own).grown(apart).overlaps(Bounds::of(others))
+            && bones(own).into_iter().any(|a| bones(others).into_iter().any(|b| is_near(a, b)))
+    }
+}
+
+impl GaitState {
+    /// How far it will have turned. It stops at the facing that it is turning to.
+    pub(super) fn predict_turn(&self, seconds: f32) -> Quat {
+        let left = self.input_limits.turn_left.unwrap_or(f32::MAX);
+        Quat::from_rotation_y((self.yaw_rate * seconds).clamp(-left, left))
+    }
+
+    /// Where something that the body carries will be, going over the plane of the feet.
+    pub(super) fn predict_point(&self, point: Vec3, seconds: f32) -> Vec3 {
+        let offset = point - self.character_pose.translation;
+        let later = self.velocity * seconds + self.predict_turn(seconds) * offset;
+        let plane = &self.body_pose.plane;
+        self.character_pose.translation + later + Vec3::Y * (plane.height_at(later) - plane.height_at(offset))
+    }
+
+    pub(super) fn predict_hip(&self, index: usize, seconds: f32) -> Vec3 {
+        self.predict_point(self.world_from_body.transform_point(self.feet[index].hip), seconds)
+    }
+
+    pub(super) fn predict_leg(&self, def: &WalkerDef, index: usize, seconds: f32) -> PredictedLeg {
+        let foot = &self.feet[index];
+        let tip = match &foot.state {
+            FootState::Planted(lock) => lock.pose.translation,
+            FootState::Stepping(step) => step.arc().at(step.progress + seconds / step.duration),
+            FootState::Hanging(tip, _) => {
+                self.predict_point(self.world_from_body.transform_point(tip.translation), seconds)
+            }
+        };
+        PredictedLeg::of(
+            &def.legs[index],
+            self.predict_hip(index, seconds),
+            tip,
+            self.predict_turn(seconds) * self.world_from_body.rotation,
+        )
+    }
+
+    /// A resting spot, on the plane of the feet.
+    pub(super) fn spot(&self, index: usize) -> Vec3 {
+        let offset = self.character_pose.rotation * self.feet[index].spot;
+        self.character_pose.translation + offset.with_y(self.body_pose.plane.height_at(offset))
+    }
+}

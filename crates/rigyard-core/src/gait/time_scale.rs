@@ -1,0 +1,39 @@
+//! The pace of the gait's own time. Slowing the body and every foot together keeps each step's aim
+//! true, and a limb that is held up has nothing to catch up with.
+
+use super::foot::FootState;
+use super::report::Hindrance;
+use super::state::GaitState;
+use crate::def::WalkerDef;
+
+/// A tip that lags by the first share of its leg's reach slows the gait, and by the second halts it.
+const TIP_ERROR_RANGE: [f32; 2] = [0.005, 0.08];
+/// It never quite halts, so that speeds in its time stay defined.
+const MIN_TIME_SCALE: f32 = 0.04;
+/// It slows for a hard step, slows for a snag, and picks up again, by this much a second.
+const SLOWING_RATE: f32 = 6.0;
+const BLOCKED_SLOWING_RATE: f32 = 18.0;
+const RECOVERY_RATE: f32 = 2.0;
+
+impl GaitState {
+    /// Once the feet know how far their limbs lag.
+    pub(super) fn update_time_scale(&mut self, def: &WalkerDef, dt: f32) {
+        let (mut for_steps, mut for_limbs) = (1.0_f32, (1.0, 0));
+        for (index, (foot, leg)) in self.feet.iter_mut().zip(&def.legs).enumerate() {
+            let FootState::Stepping(step) = &mut foot.state else { continue };
+            let fraction = ((TIP_ERROR_RANGE[1] - foot.tip_error.length() / leg.reach)
+                / (TIP_ERROR_RANGE[1] - TIP_ERROR_RANGE[0]))
+                .min(1.0);
+            step.blocked_time =
+                if fraction < 0.5 || step.progress >= 1.0 { step.blocked_time + dt } else { 0.0 };
+            for_steps = for_steps.min(step.slowdown.recip());
+            for_limbs = if fraction < for_limbs.0 { (fraction, index) } else { for_limbs };
+        }
+        let wanted = for_steps
+            .max(self.time_scale - SLOWING_RATE * dt)
+            .min(for_limbs.0.max(self.time_scale - BLOCKED_SLOWING_RATE * dt));
+        self.time_scale = wanted.min(self.time_scale + RECOVERY_RATE * dt).max(MIN_TIME_SCALE);
+        let lagging_leg = (for_limbs.0 < 1.0).then_some(Hindrance::NoClearPose { leg: for_limbs.1 });
+        self.lagging_leg = lagging_leg.or(self.lagging_leg.filter(|_| self.time_scale < for_steps));
+    }
+}

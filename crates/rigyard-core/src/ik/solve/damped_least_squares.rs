@@ -1,0 +1,146 @@
+//! Damped least squares toward a point.
+
+use glam::Vec3A;
+
+use super::solver::{Iterate, Solver};
+use crate::def::chain::{JointModel, JointStep};
+use crate::ik::report::Blocker;
+
+/// Iteration ends within this share of the reach. Much lower, and f32 cannot tell.
+const CONVERGENCE_TOLERANCE: f32 = 4e-6;
+/// The damping that is left at the target. Too high and the last of a full stretch takes many steps.
+pub(super) const MIN_DAMPING: f32 = 2e-7;
+/// A step that gets no nearer is tried this often, with this much more damping each time.
+const MAX_TRIES: usize = 3;
+const DAMPING_GROWTH: f32 = 8.0;
+/// A step that removes less than this share of the error, or of a stride, has found a local minimum.
+const MIN_PROGRESS: f32 = 0.02;
+/// A chain within this share of its reach from straight has no side to bend to.
+const STRAIGHT_TOLERANCE: f32 = 2e-5;
+/// How far each joint of a straight chain is bent to give it a side, in radians.
+const INITIAL_BEND: f32 = 0.02;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Termination {
+    Converged,
+    /// It was still getting nearer when its steps or its turning ran out.
+    Unfinished,
+    Stuck,
+}
+
+/// A run of steps toward one point.
+pub(crate) struct Descent {
+    pub goal: Vec3A,
+    /// Multiplies the damping. It grows where the straight-line model overshoots.
+    damping_scale: f32,
+    /// What held the last step back.
+    pub blocker: Option<Blocker>,
+}
+
+impl Descent {
+    pub(crate) fn toward(goal: Vec3A) -> Self {
+        Self { goal, damping_scale: 1.0, blocker: None }
+    }
+}
+
+impl Solver<'_> {
+    /// Takes up to `steps`, which together turn no joint by more than `turn` radians.
+    pub(crate) fn descend(
+        &mut self,
+        iterate: &mut Iterate,
+        descent: &mut Descent,
+        steps: usize,
+        max_angle: f32,
+    ) -> Termination {
+        let (start, reach) = (iterate.pose.config.clone(), self.chain.reach);
+        let mut angle_left = max_angle;
+        for _ in 0..steps {
+            let error = iterate.pose.tip().distance(descent.goal);
+            if error <= reach * CONVERGENCE_TOLERANCE {
+                return Termination::Converged;
+            }
+            let Some(next) = self.step_toward(iterate, descent, angle_left) else {
+                return Termination::Stuck;
+            };
+            let gained = error - next.pose.tip().distance(descent.goal);
+            let asked = error.min(reach * self.collision_mode.max_tip_step())
+                * (angle_left / self.collision_mode.max_joint_step()).min(1.0);
+            *iterate = next;
+            if gained < asked * MIN_PROGRESS {
+                return Termination::Stuck;
+            }
+            if max_angle < f32::MAX {
+                angle_left = max_angle
+                    - self.chain.largest_angle(&self.chain.difference(&start, &iterate.pose.config));
+                if angle_left < max_angle * 0.05 {
+                    break;
+                }
+            }
+        }
+        Termination::Unfinished
+    }
+
+    /// One step that ends nearer to the goal, if there is one.
+    pub(crate) fn step_toward(
+        &mut self,
+        from: &Iterate,
+        descent: &mut Descent,
+        max_angle: f32,
+    ) -> Option<Iterate> {
+        let error = descent.goal - from.pose.tip();
+        let motion = (error / self.chain.reach).clamp_length_max(self.collision_mode.max_tip_step());
+        for _ in 0..MAX_TRIES {
+            self.begin_sliding_qp(from);
+            // Damping that falls with the error is safe far away and quick close by.
+            self.add_tip_objective(
+                &from.pose,
+                motion,
+                (motion.length_squared() * 0.5 + MIN_DAMPING) * descent.damping_scale,
+            );
+            let step = self.solve(None);
+            descent.blocker = self.blocker();
+            let pose =
+                self.clamped_step(&from.pose, &step, max_angle / descent.damping_scale.sqrt().min(4.0));
+            let is_nearer = |tip: Vec3A| tip.distance_squared(descent.goal) < error.length_squared();
+            let corrected = if is_nearer(pose.tip()) { self.correct_penetration(from, pose) } else { None };
+            if let Some(iterate) = corrected.filter(|iterate| is_nearer(iterate.pose.tip())) {
+                descent.damping_scale = (descent.damping_scale / 3.0).max(1.0);
+                return Some(iterate);
+            }
+            descent.damping_scale *= DAMPING_GROWTH;
+        }
+        None
+    }
+
+    /// No small step shortens a straight chain. This gives it a side: that of the pole, as far as its
+    /// hinges allow.
+    pub(crate) fn bend_if_straight(&mut self, iterate: &mut Iterate, goal: Vec3A, pole: Option<Vec3A>) {
+        let (chain, pose) = (self.chain, &iterate.pose);
+        let (direction, length) = pose.tip().normalize_and_length();
+        let straight = chain.reach * (1.0 - STRAIGHT_TOLERANCE);
+        if length < straight || goal.length() >= straight || chain.last_nonzero_link() == 0 {
+            return;
+        }
+        let axis = pole.and_then(|pole| pole.cross(direction).try_normalize());
+        let axis = axis.unwrap_or(direction.any_orthonormal_vector());
+        self.begin_sliding_qp(iterate);
+        let bend = |joint: usize| {
+            let along = self.jacobians[joint] * axis;
+            let JointModel::Hinge { range, .. } = chain.links[joint].joint else { return along };
+            let [back, forth] = range.ends().map(|end| (end - pose.config[joint].0.z).abs());
+            let is_one_way = back.max(forth) > back.min(forth) * 2.0;
+            Vec3A::Z * (if is_one_way { forth - back } else { along.z }).signum()
+        };
+        let inner = |joint| {
+            if (1..=chain.last_nonzero_link()).contains(&joint) {
+                bend(joint) * INITIAL_BEND
+            } else {
+                Vec3A::ZERO
+            }
+        };
+        let bends: JointStep = (0..chain.links.len()).map(inner).collect();
+        if let Some(bent) = self.slide(iterate, &bends) {
+            *iterate = bent;
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! What a limb does with the freedom that its target leaves: the tip's orientation first, then the
+//! pole, then the clip.
+
+use glam::{Quat, Vec3A};
+
+use super::damped_least_squares::MIN_DAMPING;
+use super::solver::{Iterate, Solver};
+use crate::def::chain::{ChainPose, Configuration, JointStep, rotation_vector};
+use crate::ik::report::Blocker;
+
+/// The tip is oriented within this many radians.
+pub(crate) const ORIENTATION_TOLERANCE: f32 = 2e-3;
+/// At full stiffness, this share of the way back to the clip is gone each second, before the limit below.
+const RETURN_RATE: f32 = 20.0;
+/// The same for the pole.
+const POLE_RATE: f32 = 20.0;
+/// Neither turns the limb faster than this, in radians a second. Too high and the elbow flips as the
+/// target crosses the pole; too low and it trails.
+const MAX_SPEED: f32 = 2.0;
+/// The pole fades out within this sine of the line to the target.
+const POLE_FADE: f32 = 0.2;
+/// It also fades as the elbow comes within this share of the reach from that line.
+const ELBOW_FADE: f32 = 0.01;
+/// How much a pole at full strength gives way to the clip. It must give way to the orientation.
+const POLE_DAMPING: f32 = 1e-3;
+const ORIENTATION_DAMPING: f32 = 1e-5;
+
+#[derive(Clone)]
+pub(crate) struct SecondaryGoals {
+    pub orientation: Option<Quat>,
+    pub pole: Option<Vec3A>,
+    /// The clip's posture a tick ago, and now.
+    pub clip: [Configuration; 2],
+    pub stiffness: f32,
+    pub dt: f32,
+}
+
+impl SecondaryGoals {
+    /// The turn that the tip still lacks, as an axis times an angle.
+    pub(crate) fn orientation_error(&self, pose: &ChainPose) -> Vec3A {
+        let orientation_error = |wanted: Quat| rotation_vector(wanted * pose.tip_rotation().inverse()).into();
+        self.orientation.map_or(Vec3A::ZERO, orientation_error)
+    }
+}
+
+impl Solver<'_> {
+    /// Moves as the clip did, then takes a step that follows the goal and leans
+    /// toward the preferences. It tells what held it back.
+    pub(crate) fn null_space_step(
+        &mut self,
+        iterate: &mut Iterate,
+        goal: Vec3A,
+        secondary: &SecondaryGoals,
+        max_angle: f32,
+    ) -> Option<Blocker> {
+        let (chain, [before, now]) = (self.chain, &secondary.clip);
+        // Played first, the clip comes through exactly where the target agrees with it.
+        if before != now
+            && let Some(played) = self.slide(iterate, &chain.difference(before, now))
+        {
+            *iterate = played;
+        }
+        let pose = &iterate.pose;
+        let angle_cap = MAX_SPEED * secondary.dt;
+        let motion = ((goal - pose.tip()) / chain.reach).clamp_length_max(self.collision_mode.max_tip_step());
+        self.begin_sliding_qp(iterate);
+        self.add_tip_objective(pose, motion, motion.length_squared() * 0.5 + MIN_DAMPING);
+        if secondary.orientation.is_some() {
+            let orientation_error = secondary.orientation_error(pose);
+            let wanted =
+                orientation_error.clamp_length_max(max_angle.min(self.collision_mode.max_joint_step()));
+            for axis in Vec3A::AXES {
+                let damping = orientation_error.length() + ORIENTATION_DAMPING;
+                self.qp.add_objective(|joint| self.jacobians[joint] * axis, wanted.dot(axis), damping);
+            }
+        }
+        if let Some(pole) = secondary.pole {
+            self.add_swivel_objective(pose, pole, (POLE_RATE * secondary.dt).min(0.5), angle_cap);
+        }
+        let to_clip = chain.difference(&pose.config, now);
+        let fraction = (secondary.stiffness * RETURN_RATE * secondary.dt)
+            .min(0.5)
+            .min(angle_cap / chain.largest_angle(&to_clip));
+        let preferred: JointStep = to_clip.iter().map(|to_clip| to_clip * fraction).collect();
+        let step = self.solve(Some(&preferred));
+        let blocker = self.blocker();
+        if let Some(moved) = self.correct_penetration(iterate, self.clamped_step(pose, &step, max_angle)) {
+            *iterate = moved;
+        }
+        blocker
+    }
+
+    /// Asks the middle of the chain to go round the line from the root to the tip, toward the pole.
+    fn add_swivel_objective(&mut self, pose: &ChainPose, pole: Vec3A, fraction: f32, angle_cap: f32) {
+        let (inner, Some(root_to_tip)) = (self.chain.last_nonzero_link(), pose.tip().try_normalize()) else {
+            return;
+        };
+        let middle = pose.points[1..=inner].iter().sum::<Vec3A>() / inner.max(1) as f32;
+        let (outward, bend) = middle.reject_from_normalized(root_to_tip).normalize_and_length();
+        let (poleward, sine) =
+            pole.normalize_or_zero().reject_from_normalized(root_to_tip).normalize_and_length();
+        let strength = (sine / POLE_FADE).min(1.0) * (bend / (self.chain.reach * ELBOW_FADE)).min(1.0);
+        if strength < 1e-2 {
+            return;
+        }
+        let tangent = root_to_tip.cross(outward);
+        let angle = tangent.dot(poleward).atan2(outward.dot(poleward));
+        // The line moves with the tip, and carries the middle part of the way.
+        let carried = middle.dot(root_to_tip) / pose.tip().length();
+        let gradient = |joint: usize| {
+            let origin = pose.points[joint];
+            let beyond = pose.points[1..=inner].iter().skip(joint).map(|point| point - origin).sum::<Vec3A>();
+            self.jacobians[joint]
+                * (beyond / inner as f32 - (pose.tip() - origin) * carried).cross(tangent / bend)
+        };
+        self.qp.add_objective(
+            gradient,
+            (angle * fraction).clamp(-angle_cap, angle_cap) * strength,
+            POLE_DAMPING / strength.powi(3),
+        );
+    }
+}
