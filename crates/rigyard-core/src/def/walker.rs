@@ -1,4 +1,4 @@
-//! What never changes about a walker. Places are in its body's axes, in the rest pose.
+//! A walker's definition. Positions are in body space, in the rest pose.
 
 use glam::{Quat, Vec3};
 
@@ -6,17 +6,18 @@ use crate::geometry::Pose;
 use crate::parts::{Avoidance, Character, Gait, Leg, ObjectId, Walker};
 use crate::{Anchor, BodyIndex, LimbDef, WorldDef};
 
-/// In an alternating gait each foot is up for this share of the cycle. Under a half, one group is down
+/// In an alternating gait each foot swings for this fraction of the cycle. Under a half, one group lands
 /// before the other lifts.
 const ALTERNATING_SWING_FRACTION: f32 = 0.46;
 /// A planted tip keeps this many times its limb's clearance from the ground, so that the solver does
 /// not take the floor for an obstacle to push off.
 const SOLE_CLEARANCES: f32 = 1.2;
-/// As a share of a leg's reach. With none, a foot would find the very ground that it stands on in its way.
+/// The least clearance, as a fraction of a leg's reach. With none, a foot's casts would hit the ground that
+/// it stands on.
 const MIN_CLEARANCE: f32 = 0.003;
-/// A leg folds no shorter than this share of its reach, whatever its bones allow.
+/// A leg folds no shorter than this fraction of its reach, whatever its bones allow.
 const MIN_EXTENSION: f32 = 0.25;
-/// A foot that rests out from its hip keeps this share of that distance, or the knee would whirl round.
+/// A foot that rests out from its hip keeps this fraction of that spread, or the knee would whirl round.
 const MIN_SPREAD: f32 = 0.4;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -28,47 +29,48 @@ pub struct WalkerDef {
     pub layer: u8,
     /// The left side from front to back, and then the right.
     pub legs: Vec<LegDef>,
-    /// What it keeps its front toward.
+    /// The object that the walker keeps facing.
     pub face: Option<Anchor>,
-    /// The share of a cycle that a foot is in the air at full speed.
+    /// The fraction of a cycle that a foot swings for at top speed: one minus the duty factor.
     pub air: f32,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct LegDef {
     pub object: ObjectId,
-    /// Its place among the world's limbs.
+    /// The leg's index among the world's limbs.
     pub limb: usize,
-    /// On the ground.
+    /// The foot's resting spot, on the ground.
     pub spot: Vec3,
     pub hip: Vec3,
-    /// When in the cycle it lifts.
+    /// The gait phase at which the foot lifts, from 0 to 1.
     pub phase: f32,
     pub reach: f32,
-    /// Of its last link.
+    /// The radius of the last link.
     pub radius: f32,
-    /// The radius, and the gap that the limb keeps: at the tip, and where the leg is thickest.
+    /// The last link's radius plus the limb's clearance.
     pub(crate) padded_radius: f32,
+    /// The thickest link's radius plus the limb's clearance.
     pub(crate) max_padded_radius: f32,
-    /// With its limb's avoidance off, the gait minds nothing for it but the ground under its foot.
+    /// False if the limb's avoidance is off. The gait then tests only the ground under the foot.
     pub(crate) avoids: bool,
     /// How far the foot reaches ahead of the tip.
     pub(crate) toe: f32,
     /// The tip's height above the ground when it is planted.
     pub ankle: f32,
     pub(crate) tip: Pose,
-    /// The leg as two bones, for guessing where its knee will be.
+    /// The lengths of the thigh and the shin, for predicting the knee by two-bone IK.
     pub(crate) bones: [f32; 2],
     /// The side that the knee bends to.
     pub(crate) knee_side: Vec3,
     /// The least distance from hip to tip.
     pub(crate) min_extension: f32,
-    /// The same across the ground, for a foot that rests out from its hip.
+    /// The least horizontal distance from hip to tip. Zero for a foot that rests under its hip.
     pub(crate) min_spread: f32,
 }
 
 impl LegDef {
-    /// `base` is the parent of the limb's root.
+    /// `base` is the pose of the root bone's parent, in body space.
     pub fn new(index: usize, limb: &LimbDef, leg: &Leg, base: Pose, spot: Vec3) -> Self {
         let mut pose = base;
         let mut joints = Vec::new();
@@ -121,7 +123,7 @@ impl LegDef {
         self.spot.x > 0.0
     }
 
-    /// Roughly where the knee is, with the body turned by `turn`.
+    /// Predicts the knee's position by analytic two-bone IK.
     pub(crate) fn knee(&self, hip: Vec3, tip: Vec3, body_rotation: Quat) -> Vec3 {
         let ([upper, lower], (line, span)) = (self.bones, (tip - hip).normalize_and_length());
         let along = ((span * span + upper * upper - lower * lower) / (2.0 * span.max(f32::EPSILON)))
@@ -132,7 +134,7 @@ impl LegDef {
 }
 
 impl WorldDef {
-    /// The place among the walkers of the one with this body.
+    /// The index of the walker that has this body.
     pub fn walker_on(&self, body: BodyIndex) -> Option<usize> {
         self.walkers.binary_search_by_key(&body, |walker| walker.body).ok()
     }
@@ -163,7 +165,7 @@ impl WalkerDef {
         self
     }
 
-    /// The fastest that its steps can carry it, in m/s.
+    /// The greatest speed that the steps can keep up with, in m/s.
     pub fn top_speed(&self) -> f32 {
         self.settings.step_length * self.air / (self.settings.step_time * (1.0 - self.air))
     }
@@ -180,7 +182,7 @@ impl WalkerDef {
         format!("{}{rank}", if is_left { 'L' } else { 'R' })
     }
 
-    /// The mean reach of its legs, which tolerances scale with.
+    /// The mean reach of the legs, in metres. Tolerances scale with it.
     pub fn size(&self) -> f32 {
         self.legs.iter().map(|leg| leg.reach).sum::<f32>() / self.legs.len() as f32
     }

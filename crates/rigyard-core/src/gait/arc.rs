@@ -1,31 +1,33 @@
-//! The path of a foot through the air.
+//! A foot's swing trajectory: a minimum-jerk curve across the ground, and a cubic Bézier in height.
 
 use glam::Vec3;
 
 use super::math::smoothstep;
 
-/// The lower end's rise is longer by this share of the climb, since a stair's edge is nearer to that end.
+/// The lower end's Bézier handle is longer by this fraction of the climb, since a stair's edge is nearer to
+/// that end.
 const CLIMB_BIAS: f32 = 0.6;
 
-/// A curve that leaves and lands straight up and down and at rest, so that a foot never scuffs or stamps.
+/// A curve that leaves and lands vertically and at zero speed, so that a foot never scuffs or stamps.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct StepArc {
     pub from: Vec3,
     pub to: Vec3,
-    /// Between level ends, its height above them in metres.
+    /// The arc's peak above its ends when they are level, in metres.
     pub lift: f32,
-    /// How far its middle swings aside, to get round another leg.
+    /// How far the arc's middle swings aside, to get round another leg.
     pub side_offset: Vec3,
     blend: RetargetBlend,
 }
 
-/// What is added to an arc after a change of aim, so that the foot neither jumps nor jerks.
+/// An offset that decays over the rest of a retargeted step, so that the foot's position and velocity stay
+/// continuous.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 struct RetargetBlend {
-    /// The share of the step at which it came.
+    /// The step's progress when it was retargeted.
     start: f32,
     offset: Vec3,
-    /// For each whole step.
+    /// The offset's rate of change at `start`, in metres for each whole step.
     velocity: Vec3,
 }
 
@@ -38,19 +40,19 @@ impl StepArc {
         Self { from, to, ..self }
     }
 
-    /// Higher, and swung aside.
+    /// This arc raised by `higher` metres and swung aside.
     pub(super) fn with_offsets(self, higher: f32, side_offset: Vec3) -> Self {
         Self { lift: self.lift + higher, side_offset, ..self }
     }
 
-    /// Bent so as to go on from where another arc is at a share of the step, and as fast.
+    /// This arc, blended so that at `progress` it has the position and velocity of `before`.
     pub(super) fn blended_from(self, before: &Self, progress: f32) -> Self {
         const DELTA: f32 = 0.01;
         let [offset, later] =
             [progress, progress + DELTA].map(|progress| before.at(progress) - self.at(progress));
         Self { blend: RetargetBlend { start: progress, offset, velocity: (later - offset) / DELTA }, ..self }
     }
-    /// The point at a share of the step's time.
+    /// The point at a fraction of the step's duration.
     pub fn at(&self, progress: f32) -> Vec3 {
         let progress = progress.clamp(0.0, 1.0);
         let (along, across) =

@@ -1,4 +1,4 @@
-//! The body's height and tilt, which follow the feet through springs.
+//! The body's height and tilt, which follow the feet's support plane through critically damped springs.
 
 use glam::{Mat2, Quat, Vec2, Vec3, Vec3Swizzles};
 
@@ -8,22 +8,24 @@ use super::spring::DampedSpring;
 use crate::def::{LegDef, WalkerDef};
 use crate::geometry::Pose;
 
-/// The body sinks so as to keep each foot within this share of its leg's reach.
+/// The body's target height keeps each foot within this fraction of its leg's reach.
 const SOFT_REACH: f32 = 0.95;
-/// Whatever the springs say, it sinks to keep a planted foot within this share.
+/// The body's height is clamped, overriding the spring, to keep a planted foot within this fraction of its
+/// leg's reach.
 const HARD_REACH: f32 = 0.992;
-/// It sinks no more than this share of a leg's reach for a foot. Beyond that the foot has to step.
+/// The body sinks no more than this fraction of a leg's reach for a foot. Beyond that the foot has to step.
 const MAX_DIP: f32 = 0.25;
-/// Nor does it give up more than this share of its hips' height over the character's floor.
+/// The body gives up no more than this fraction of the hips' height over the character's floor.
 const MAX_CROUCH: f32 = 0.55;
-/// Feet that span less than this share of a leg's reach say little about the slope.
+/// Regularises the plane fit: feet that span less than this fraction of a leg's reach say little about the
+/// slope.
 const MIN_SUPPORT_SPAN: f32 = 0.15;
-/// A start or a stop throws the body no farther off its character than this share of a leg's reach.
+/// A start or a stop moves the body off its character by at most this fraction of a leg's reach.
 const MAX_SWAY: f32 = 0.06;
-/// The share of its speed of fall that the body takes into a landing.
+/// The fraction of the falling speed that the body's spring takes on at a landing.
 const LANDING_COMPLIANCE: f32 = 0.4;
 
-/// The plane that the feet stand on, about the character's origin and in the world's axes.
+/// The plane that the feet stand on, relative to the character's origin and in world axes.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct SupportPlane {
     pub height: f32,
@@ -36,7 +38,7 @@ impl SupportPlane {
         self.height + self.slope.dot(offset.xz())
     }
 
-    /// By least squares. `None` if no foot has a hold.
+    /// Fits a plane to the soles by least squares. `None` if every foot is hanging.
     fn fit(def: &WalkerDef, feet: &[Foot], origin: Vec3) -> Option<Self> {
         let points = || {
             let soles = feet.iter().zip(&def.legs);
@@ -58,28 +60,31 @@ impl SupportPlane {
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct BodyPose {
     pub plane: SupportPlane,
-    /// From the character's origin, in the world's axes.
+    /// The body's offset from the character's origin, in world axes.
     pub offset: DampedSpring,
-    /// The slope that it takes, along the world's X and Z.
+    /// The body's slope along world X and Z.
     pub tilt: DampedSpring,
 }
 
-/// How the character moved in a tick, apart from being carried.
+/// How the character moved in a tick, relative to its floor.
 #[derive(Clone, Copy, Default)]
 pub(super) struct CharacterMotion {
+    /// The displacement, in metres.
     pub moved: Vec3,
-    /// Across the ground, in m/s.
+    /// The horizontal velocity, in m/s.
     pub velocity: Vec3,
+    /// The change in `velocity` since the last tick.
     pub change: Vec3,
-    /// Its vertical speed, if it has just come down.
+    /// The vertical velocity before landing, if the character landed in this tick.
     pub landed: Option<f32>,
     pub grounded: bool,
-    /// In the air for more than a hop.
+    /// The character has been in the air for longer than a hop.
     pub airborne: bool,
 }
 
 impl BodyPose {
-    /// It tilts about the middle of the hips, so that a slope does not throw them off the feet.
+    /// The body's world pose. It tilts about the middle of the hips, so that a slope does not move the hips
+    /// off the feet.
     pub(super) fn pose(&self, def: &WalkerDef, character_pose: &Pose) -> Pose {
         let tilt = Quat::from_rotation_arc(Vec3::Y, (Vec3::Y - self.tilt.position).normalize());
         let pivot = Vec3::Y * hip_height(def);
@@ -99,13 +104,13 @@ impl BodyPose {
     ) {
         let (settings, size) = (&def.settings, def.size());
         let previous = self.offset.position.y;
-        // In the air there is nothing to hold it anywhere but on its character.
+        // In the air the feet support nothing, so the body follows the character alone.
         self.plane = SupportPlane::fit(def, feet, character_pose.translation)
             .filter(|_| !motion.airborne)
             .unwrap_or_default();
         let feet = if motion.airborne { &[] } else { feet };
         if motion.grounded && motion.landed.is_none() {
-            // The mover takes a stair in one jolt, which the body must not share.
+            // The mover climbs a stair in one tick. Cancel that jolt, and let the spring catch up.
             self.offset.position.y -= motion.moved.y;
         }
         self.offset.velocity.y += motion.landed.unwrap_or(0.0) * LANDING_COMPLIANCE;
@@ -120,7 +125,7 @@ impl BodyPose {
         let bob = settings.bob * feet.iter().map(rise).fold(0.0, f32::max);
         let standing = self.plane.height + settings.ride_height + bob;
         let lowest = standing - size * MAX_DIP;
-        // A landing counts from where the hip will be by then, and more as it nears.
+        // A landing is measured from where the hip will be by then, and counts for more as it nears.
         let landing = |foot: &Foot, _: &LegDef| match &foot.state {
             FootState::Stepping(step) => Some(
                 foot.support()?
@@ -140,7 +145,7 @@ impl BodyPose {
         let max_height = self
             .max_height(def, feet, character_pose, SOFT_REACH, landing)
             .min(self.max_height(def, feet, character_pose, SOFT_REACH, lowest_step));
-        // Looking as far up the slope as the spring lags keeps it from sinking into a long climb.
+        // Leading up the slope by the spring's lag keeps the body from sinking into a long climb.
         let climb = self.plane.slope.dot(motion.velocity.xz()) * settings.smoothing;
         let min_height = settings.ride_height - (hip_height(def) + settings.ride_height) * MAX_CROUCH;
         let target = (standing.min(max_height).max(lowest) + climb).max(min_height);
@@ -156,13 +161,13 @@ impl BodyPose {
             self.max_height(def, feet, character_pose, HARD_REACH, planted).clamp(lowest, standing + size);
         let height = self.offset.position.y.clamp(lowest.min(previous).min(highest), highest.max(lowest));
         if height != self.offset.position.y {
-            // It goes on as it was pulled, or it would spring back as the foot lifts.
+            // Give the spring the clamp's velocity, or the body would spring back as the foot lifts.
             self.offset.velocity.y += (height - self.offset.position.y) / dt * 0.7;
             self.offset.position.y = height;
         }
     }
 
-    /// The highest shift at which some feet are all within a share of their legs' reach.
+    /// The highest offset at which every point that `tip` gives is within `fraction` of its leg's reach.
     fn max_height(
         &self,
         def: &WalkerDef,
@@ -182,7 +187,7 @@ impl BodyPose {
     }
 }
 
-/// In the rest pose.
+/// The mean height of the hips in the rest pose, in metres.
 pub(super) fn hip_height(def: &WalkerDef) -> f32 {
     def.legs.iter().map(|leg| leg.hip.y).sum::<f32>() / def.legs.len() as f32
 }

@@ -1,4 +1,5 @@
-//! What lies ahead of the body and beside it, and how the legs draw in to get by.
+//! Shape casts for the walls ahead of and beside the body and for drops, and the narrowing of the stance
+//! between walls.
 
 use glam::{Quat, Vec3};
 use parry3d::shape::Capsule;
@@ -11,28 +12,30 @@ use crate::collision::{Hit, Placed};
 use crate::def::{LegDef, WalkerDef};
 use crate::geometry::Pose;
 
-/// It looks for a narrow place this many step lengths beyond its front feet, since each foot needs a
-/// turn to step in.
+/// The walker looks for a narrow place this many step lengths beyond its front feet, since each foot has to
+/// wait for its phase to step inward.
 const LOOK_AHEAD: f32 = 2.2;
-/// The feelers' radius, as a share of a leg's reach.
+/// The radius of the cast shapes, as a fraction of a leg's reach.
 const PROBE_RADIUS: f32 = 0.06;
-/// Feet and knees keep this share of a leg's reach from a wall beside them, beyond their radius.
+/// Feet and knees keep this fraction of a leg's reach from a wall beside them, beyond their radius.
 const WALL_GAP: f32 = 0.1;
-/// A wall stops it when its normal is within this cosine of head on. Along any other it slides.
+/// A wall stops the walker if the cosine between its normal and head-on is above this. The walker slides
+/// along any other wall.
 const HEAD_ON_COSINE: f32 = 0.8;
-/// It feels for a drop at this many places ahead.
+/// The ground is probed for a drop at this many points ahead.
 const DROP_PROBES: u8 = 3;
-/// Legs draw in at this many reaches a second, and spread again at this many.
+/// Resting spots move inward at this many leg reaches a second.
 const NARROWING_RATE: f32 = 2.5;
+/// Resting spots move back out at this many leg reaches a second.
 const WIDENING_RATE: f32 = 1.0;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Corridor {
-    /// The way that it last meant to go, in the character's axes.
+    /// The direction that the walker last tried to go in, in character space.
     pub heading: Vec3,
-    /// How far it may still go that way, in metres, and what ends it.
+    /// How far the walker may still go along `heading`, in metres, and what stops it there.
     pub end: Option<(f32, Hindrance)>,
-    /// The room to the left and the right of its path, in metres.
+    /// The distances to the walls on the left and the right of its path, in metres.
     side_distances: [f32; 2],
 }
 
@@ -43,7 +46,7 @@ impl Default for Corridor {
 }
 
 impl Corridor {
-    /// `wanted` is the velocity that its input asks for.
+    /// `velocity` is the velocity that the input asks for, in world space.
     pub(super) fn probe(
         &mut self,
         def: &WalkerDef,
@@ -61,7 +64,7 @@ impl Corridor {
         let (radius, front_extent) = (size * PROBE_RADIUS, extent(self.heading).max(shape_extent));
         let is_wall = |hit: &Hit| hit.normal.y < character.slope_limit.to_radians().cos();
 
-        // Above anything that it could step onto.
+        // Cast above anything that the character could step onto.
         let height = hip_height(def).max(character.step + radius * 2.0 - def.settings.ride_height);
         let (centre, ahead) =
             (world_from_body.transform_point(Vec3::Y * height), world_from_body.rotation * self.heading);
@@ -78,14 +81,14 @@ impl Corridor {
         self.side_distances = [left, -left].map(|side| {
             let far = extent(side) + size * WALL_GAP * 2.0;
             let hit = ground.world.cast(&spine, world_from_body.rotation * side, far, &ground.filter);
-            // What is met head on is in the way, and not beside it.
+            // A surface that faces the walker is ahead of it, and not beside it.
             let is_beside = |hit: &Hit| is_wall(hit) && hit.distance > 0.0 && hit.normal.dot(ahead) > -0.97;
             hit.filter(is_beside).map_or(f32::MAX, |hit| hit.distance + radius)
         });
 
         let world = &ground.world.cooked().def;
         let stops = |hit: &Hit| {
-            // A tall thing, and not the next stair but one.
+            // A second ray, higher up, tells a wall from a rising flight of stairs.
             let above = centre + Vec3::Y * (hit.distance * 0.9);
             is_wall(hit)
                 && horizontal(hit.normal).normalize_or_zero().dot(ahead) < -HEAD_ON_COSINE
@@ -105,8 +108,9 @@ impl Corridor {
         self.side_distances != Self::default().side_distances
     }
 
-    /// Moves a resting spot toward `open`, or as near to that as the leg fits. A leg first shortens its spread. A knee that
-    /// sticks out comes no nearer that way, so then the whole leg swings fore or aft about its hip.
+    /// Moves a resting spot toward `open`, or as near to `open` as the walls allow. A leg first shortens its
+    /// spread. That brings a protruding knee no nearer, so then the whole leg swings fore or aft about its
+    /// hip.
     pub(super) fn narrow_stance(&self, def: &WalkerDef, leg: &LegDef, open: Vec3, spot: &mut Vec3, dt: f32) {
         let left = Vec3::Y.cross(self.heading);
         let (out, distance) = if leg.spot.dot(left) > 0.0 {
@@ -132,8 +136,8 @@ impl Corridor {
     }
 }
 
-/// How far the body can go on before it would fall, if that is within a step. A crack that its shape
-/// bridges does not count.
+/// How far the body can go before it would fall, if that is within about a step. A crack that the character's
+/// shape bridges does not count.
 fn distance_to_drop(def: &WalkerDef, ground: &Ground, character_pose: &Pose, direction: Vec3) -> Option<f32> {
     let (character, half) = (&def.character, def.character.shape.half_size());
     let radius = half.x.min(half.z) * 0.5;
@@ -141,7 +145,8 @@ fn distance_to_drop(def: &WalkerDef, ground: &Ground, character_pose: &Pose, dir
     let spacing = (margin + def.settings.step_length * 0.5) / f32::from(DROP_PROBES);
     let depth =
         character.step.max(character.snap) + spacing * character.slope_limit.to_radians().tan().min(1.5);
-    // Each sounding is from the ground that the last one found, so that stairs are no drop and a ledge is.
+    // Each probe starts from the height that the last one found, so that a ledge is a drop and stairs are
+    // not.
     let ground_height = |ahead: f32, height: f32| {
         let over = character_pose.translation + direction * ahead + Vec3::Y * (radius + height);
         let hit = ground.sweep(over + Vec3::Y * character.step, over - Vec3::Y * depth, radius)?;

@@ -1,4 +1,4 @@
-//! One foot: planted, stepping or hanging.
+//! One foot, which is planted, stepping or hanging, and the foot lock that pins it to the ground.
 
 use std::f32::consts::PI;
 
@@ -14,25 +14,27 @@ use crate::def::{ColliderIndex, LegDef};
 use crate::geometry::Pose;
 use crate::parts::Zone;
 
-/// A foot that turns with its target points its toes down by this many radians in a full step, or by
-/// as much as its lift leaves room for.
+/// A foot whose limb orients its tip points its toes down by this many radians in a full step, or by as much
+/// as the step's lift leaves room for.
 const TOE_CURL: f32 = 0.8;
-/// In the air, a leg eases from the first share of its reach toward the second. Nearer to 1, the knee
-/// snaps straight.
+/// During a swing, the leg's extension eases from the first fraction of its reach toward the second. Nearer
+/// to 1, the knee snaps straight.
 const AIRBORNE_REACH: [f32; 2] = [0.9, 0.97];
-/// A hanging foot follows its place by this many seconds, and leads its limb by this share of its reach at most.
+/// The smoothing time of a hanging foot's spring, in seconds.
 const HANG_SMOOTH_TIME: f32 = 0.12;
+/// A hanging foot's target leads the limb's tip by at most this fraction of the leg's reach.
 const MAX_HANG_LEAD: f32 = 0.04;
-/// In the air, no joint gathers speed faster than this, in degrees a second squared. Too low and steps
-/// drag; too high and a knee that brushes something flicks round it.
+/// While a foot is off the ground, no joint accelerates faster than this, in degrees a second squared. Too
+/// low and steps drag; too high and a knee that brushes an obstacle flicks round it.
 const MAX_JOINT_ACCELERATION: f32 = 24_000.0;
 
-/// A pose of the tip, kept in the axes of what it stands on so that it rides along.
+/// A pose of the tip, stored in the local space of the collider under it so that the foot moves with that
+/// collider.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct FootLock {
     pub collider: Option<ColliderIndex>,
     local: Pose,
-    /// Where that is at this tick.
+    /// The locked pose in world space, at this tick.
     pub pose: Pose,
 }
 
@@ -51,7 +53,7 @@ impl FootLock {
     }
 }
 
-/// How fast a conveyor's surface moves over its collider.
+/// The velocity of a conveyor's surface relative to its collider. Zero for any other collider.
 pub(super) fn conveyor_velocity(world: &CollisionWorld, collider: ColliderIndex) -> Vec3 {
     let (cooked, def) = (world.cooked(), &world.cooked().def);
     let Some(zone) = def.colliders[collider.0].zone.map(|zone| &def.zones[zone]) else { return Vec3::ZERO };
@@ -63,18 +65,19 @@ pub(super) fn conveyor_velocity(world: &CollisionWorld, collider: ColliderIndex)
 pub(super) struct Footstep {
     pub from: FootLock,
     pub to: FootLock,
-    /// As it was planned. Its ends have since ridden on with the holds.
+    /// The arc as it was planned. Its ends have since moved with `from` and `to`.
     pub planned_arc: StepArc,
-    /// How high off the ground it set out, if it began in the air.
+    /// The foot's height above the ground when the step began, in metres.
     pub start_height: f32,
-    /// How long it takes in the gait's time, and how many times that it needs in real time.
+    /// The step's duration, in seconds of gait time.
     pub duration: f32,
+    /// The factor by which gait time must slow for this step.
     pub slowdown: f32,
     /// For how many seconds the limb has been unable to follow.
     pub blocked_time: f32,
-    /// Of its time. It goes on past 1 while the limb is late.
+    /// The fraction of `duration` that has passed. It goes past 1 while the limb is late.
     pub progress: f32,
-    /// The ideal place that it was aimed for, from the landing.
+    /// From the foothold to the ideal point that the step was aimed for.
     pub aim_offset: Vec3,
 }
 
@@ -83,7 +86,8 @@ impl Footstep {
         self.planned_arc.with_ends(self.from.pose.translation, self.to.pose.translation)
     }
 
-    /// From 0 on the ground to 1 in the middle of a step of at least `length`.
+    /// The weight of bob and toe curl: 0 on the ground, and 1 in the middle of a step of at least `length`
+    /// metres.
     pub(super) fn rise(&self, length: f32) -> f32 {
         let stride = horizontal(self.to.pose.translation - self.from.pose.translation);
         (self.progress.min(1.0) * PI).sin().powi(2) * (stride.length() / length).min(1.0)
@@ -94,7 +98,7 @@ impl Footstep {
 pub(super) enum FootState {
     Planted(FootLock),
     Stepping(Footstep),
-    /// With the tip in the body's axes, and its speed there.
+    /// The tip's pose and its velocity, both in body space.
     Hanging(Pose, Vec3),
 }
 
@@ -102,29 +106,29 @@ pub(super) enum FootState {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct LegOrder {
     pub tip: Pose,
-    /// In degrees a second. The limb's own holds too.
+    /// In degrees a second. The limb's own speed limit applies too.
     pub speed_limit: Option<f32>,
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct Foot {
     pub state: FootState,
-    /// In the character's axes, drawn in if the way is narrow.
+    /// The resting spot in character space, moved inward between narrow walls.
     pub spot: Vec3,
-    /// In the carriage's axes, where the clips last had it.
+    /// The hip in body space, where the clips last put it.
     pub hip: Vec3,
-    /// Where the limb is sent.
+    /// The limb's target, in world space.
     pub target: Pose,
-    /// From where the tip really got to, to that.
+    /// From the tip's solved position to `target`.
     pub tip_error: Vec3,
     /// How fast the limb's fastest joint last turned, in degrees a second.
     pub joint_speed: f32,
     pub hip_contact: Option<HipContact>,
-    /// How far the hip will have gone when the foot next needs the most of its leg.
+    /// How far the hip will have moved when the leg is next at its most extended.
     pub hip_travel: Vec3,
-    /// Why its last search found nothing.
+    /// Why the last foothold search found nothing.
     pub rejection: Option<Verdict>,
-    /// Seconds before it may search out of turn again.
+    /// Seconds until the foot may search again to retarget a step or to stop hanging.
     pub search_cooldown: f32,
     pub candidates: FootholdCandidates,
 }
@@ -162,7 +166,7 @@ impl Foot {
         }
     }
 
-    /// Where it stands, or is about to.
+    /// The lock that the foot stands on, or is stepping to.
     pub(super) fn lock(&self) -> Option<&FootLock> {
         match &self.state {
             FootState::Planted(lock) | FootState::Stepping(Footstep { to: lock, .. }) => Some(lock),
@@ -180,7 +184,8 @@ impl Foot {
         }
     }
 
-    /// `body_pose` is that of the tick in which the goal was set.
+    /// Lets the foot hang from where its tip is. `world_from_body` is the body's pose in the tick that set
+    /// `target`.
     pub(super) fn release(&mut self, world_from_body: &Pose) {
         self.state = FootState::Hanging(
             world_from_body.inv_mul(&self.target.append_translation(-self.tip_error)),
@@ -189,7 +194,7 @@ impl Foot {
         self.tip_error = Vec3::ZERO;
     }
 
-    /// Lets go of a despawned collider that the foot stands on or is stepping to.
+    /// Releases the foot from a despawned collider that it stands on or is stepping to.
     pub(super) fn forget(&mut self, is_gone: impl Fn(ColliderIndex) -> bool, world_from_body: &Pose) {
         self.hip_contact.take_if(|hip_contact| is_gone(hip_contact.collider));
         if self.lock().and_then(|lock| lock.collider).is_some_and(&is_gone) {
@@ -201,7 +206,8 @@ impl Foot {
         }
     }
 
-    /// The tip's height if it went straight from hold to hold, and where it is across the ground.
+    /// The foot's point for the support plane: its lock, or during a step a point on the straight line
+    /// between its two locks.
     pub(super) fn support(&self) -> Option<Vec3> {
         match &self.state {
             FootState::Planted(lock) => Some(lock.pose.translation),
@@ -214,7 +220,7 @@ impl Foot {
         }
     }
 
-    /// Sets the goal for this tick. `hang` is where a foot with no foothold goes, in the body's axes.
+    /// Sets the limb's target for this tick. `hang` is the pose of a foot with no foothold, in body space.
     pub(super) fn update_target(
         &mut self,
         world_from_body: &Pose,
@@ -235,7 +241,7 @@ impl Foot {
                     (step.arc().at(step.progress), AIRBORNE_REACH.map(|fraction| fraction * leg.reach));
                 let over = (point.distance(hip) - soft).max(0.0);
                 let excess = over - (hard - soft) * (over / (hard - soft)).tanh();
-                // It sets off as stretched as it stood, and lands as stretched as it must.
+                // Fade the extension limit in and out, so that the step's ends stay on their locks.
                 let mid_swing = smoothstep(step.progress * 4.0) * smoothstep((1.0 - step.progress) * 4.0);
                 Pose::from_parts(
                     point.move_towards(hip, excess * mid_swing),
@@ -243,7 +249,7 @@ impl Foot {
                 )
             }
             FootState::Hanging(tip, velocity) => {
-                // It does not run ahead of a limb that is caught, which would then fly after it.
+                // Keep the target near a limb that is caught, or the limb would fly after it once free.
                 let ahead = self.tip_error - self.tip_error.clamp_length_max(leg.reach * MAX_HANG_LEAD);
                 let mut spring = DampedSpring {
                     position: tip.translation - world_from_body.inverse_transform_vector(ahead),

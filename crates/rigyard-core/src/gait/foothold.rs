@@ -1,4 +1,4 @@
-//! Where a foot can stand.
+//! Foothold selection: candidates in rings round the ideal point are scored by a cost, with early exit.
 
 use std::f32::consts::TAU;
 
@@ -16,50 +16,55 @@ use crate::collision::Hit;
 use crate::def::{LegDef, WalkerDef};
 use crate::geometry::Pose;
 
-/// Round the ideal place: each ring's share of the search radius, and how many candidates it has.
+/// For each ring, its fraction of the search radius and its number of candidates.
 const RINGS: [(f32, u8); 3] = [(0.3, 6), (0.62, 8), (1.0, 10)];
 const _: () = assert!((1 + RINGS[0].1 + RINGS[1].1 + RINGS[2].1) as usize == MAX_CANDIDATES);
-/// What counts against a candidate, in step lengths of distance from the ideal place: the steepest
-/// slope, an edge, a leg that will meet something while it stands or on its way, and as it lands.
+/// The cost of a slope at the character's limit. A cost of 1 equals one step length from the ideal point.
 const STEEPEST_COST: f32 = 0.3;
+/// The cost of an edge or a wall's foot within the edge margin.
 const EDGE_COST: f32 = 0.35;
+/// The cost of a leg that would hit something during its swing or its stance.
 const CRAMPED_COST: f32 = 0.8;
+/// The cost of a leg that would hit something, or cross another, as it lands.
 const BLOCKED_LANDING_COST: f32 = 1.5;
-/// The same for each reach that a leg stretches beyond this share of it, where the body must sink in time.
+/// The cost for each leg reach of extension beyond the comfortable one, for which the body must sink in time.
 const STRAIN_COST: f32 = 12.0;
+/// An extension up to this fraction of the leg's reach is always comfortable.
 const COMFORTABLE_REACH: f32 = 0.87;
-/// Ground that leaves the foot's plane by this share of the edge margin is an edge.
+/// Ground that leaves the foot's plane by this fraction of the edge margin is an edge.
 const EDGE_DEPTH: f32 = 0.5;
-/// A foot lands within this share of its leg's reach. Nearer to 1, the knee snaps straight.
+/// A foot lands within this fraction of its leg's reach. Nearer to 1, the knee snaps straight.
 const MAX_LANDING_REACH: f32 = 0.96;
-/// The body can be counted on to sink this share of a leg's reach for a low foothold,
+/// The body can be counted on to sink this fraction of a leg's reach for a low foothold.
 const BODY_DIP: f32 = 0.1;
-/// and the hip to follow this share of a foothold's height over the plane of the feet.
+/// The hip is expected to rise by this fraction of a foothold's height over the support plane.
 const HIP_FOLLOW: f32 = 0.2;
-/// It looks for ground this share of a leg's reach above and below what the body could step to.
+/// The ground ray reaches this fraction of a leg's reach above and below the heights that the character can
+/// step to.
 const PROBE_MARGIN: f32 = 0.15;
-/// Feet keep this many girths apart.
+/// Feet keep this many padded radii apart.
 const FOOT_SPACING: f32 = 2.3;
 
-/// What one foot is looking for.
+/// One foot's search for a foothold. Points are in world space.
 pub(super) struct FootholdSearch<'a> {
     pub gait: &'a GaitState,
     pub def: &'a WalkerDef,
     pub index: usize,
-    /// On the plane of the feet.
+    /// The point that the foot would best land on, in the support plane.
     pub ideal: Vec3,
-    /// Where the tip sets off from, unless it is put straight down.
+    /// Where the tip starts its swing. `None` for a foot that is planted with no swing.
     pub from: Option<Vec3>,
-    /// The arc that it is on already, and the share of that which is gone.
+    /// The arc that the foot is already on, and its progress along that arc.
     pub current: Option<(StepArc, f32)>,
-    /// How high off the ground it sets off.
+    /// The foot's height above the ground at the start of the swing, in metres.
     pub start_height: f32,
-    /// Seconds until it lands, and from then until it lifts again.
+    /// Seconds until the foot lands.
     pub swing_time: f32,
+    /// Seconds from landing until the foot lifts again.
     pub stance_time: f32,
-    /// Only places nearer to the ideal than this, in metres, are worth a step.
+    /// Only candidates within this many metres of the ideal point are worth a step.
     pub max_offset: f32,
-    /// A place that the limb has just failed to get to.
+    /// A foothold that the limb has just failed to reach.
     pub excluded: Option<Vec3>,
 }
 
@@ -70,23 +75,23 @@ pub(super) struct Foothold {
 }
 
 impl Foothold {
-    /// `facing` is the body's turn about Y.
+    /// `facing` is the character's rotation about Y.
     pub(super) fn lock(&self, ground: &Ground, leg: &LegDef, facing: Quat) -> FootLock {
         let rotation = Quat::from_rotation_arc(Vec3::Y, self.hit.normal) * facing * leg.tip.rotation;
         FootLock::new(ground.world, Some(self.hit.collider), Pose::from_parts(self.arc.to, rotation))
     }
 }
 
-/// What counts against a candidate so far.
+/// A candidate's cost so far.
 struct Score {
     cost: f32,
     best_cost: f32,
-    /// The greatest part of it but distance.
+    /// The largest term of the cost other than distance, and its verdict.
     worst_flaw: (f32, Verdict),
 }
 
 impl Score {
-    /// Fails as soon as it cannot win, which spares the dearer tests.
+    /// Fails as soon as the candidate cannot beat the best, which skips the more expensive tests.
     fn add_cost(&mut self, cost: f32, flaw: Verdict) -> Result<(), Verdict> {
         self.cost += cost.max(0.0);
         self.worst_flaw = if cost > self.worst_flaw.0 { (cost, flaw) } else { self.worst_flaw };
@@ -99,7 +104,7 @@ impl Score {
 }
 
 impl<'a> FootholdSearch<'a> {
-    /// For a foot that is put straight down.
+    /// A search for a foot that is planted with no swing.
     pub(super) fn new(gait: &'a GaitState, def: &'a WalkerDef, index: usize, ideal: Vec3) -> Self {
         let (from, excluded, max_offset) = (None, None, f32::MAX);
         Self {
@@ -121,7 +126,7 @@ impl<'a> FootholdSearch<'a> {
         &self.def.legs[self.index]
     }
 
-    /// Tries places from the ideal outward, until none that is left could beat the best.
+    /// Scores candidates from the ideal point outward, and skips those too far out to beat the best.
     pub(super) fn run(&self, ground: &Ground) -> (Option<Foothold>, FootholdCandidates) {
         let dt = ground.world.cooked().def.settings.dt();
         let swing = Swing::new(self.gait, self.def, self.index, self.current, self.swing_time, dt);
@@ -149,7 +154,7 @@ impl<'a> FootholdSearch<'a> {
         (chosen, candidates)
     }
 
-    /// Each ring starts on the side of the hip, so that of two equal places the one under the body wins.
+    /// Each ring starts on the hip's side, so that of two equal candidates the one under the body wins.
     fn offsets(&self) -> impl Iterator<Item = Vec3> {
         let radius = self.def.settings.step_length * self.def.settings.search;
         let inward =
@@ -163,7 +168,7 @@ impl<'a> FootholdSearch<'a> {
         std::iter::once(Vec3::ZERO).chain(RINGS.into_iter().filter(move |_| radius > 0.0).flat_map(ring))
     }
 
-    /// Moves `point` to the ground, if there is any. The cheap tests come first.
+    /// Scores one candidate, cheapest tests first, and moves `point` onto the ground if there is any.
     fn evaluate(
         &self,
         ground: &Ground,
@@ -222,7 +227,7 @@ impl<'a> FootholdSearch<'a> {
             self.is_toe_blocked(ground, &hit) || (self.stance_time > 0.0 && later.iter().any(hits_obstacle));
         score.add_cost_if(is_cramped, CRAMPED_COST, Verdict::Cramped)?;
 
-        // A short step is a low one.
+        // A shorter step has a lower arc.
         let from = self.from.unwrap_or(tip);
         let lift =
             settings.step_height * (horizontal(tip - from).length() / settings.step_length).clamp(0.4, 1.0);
@@ -235,7 +240,8 @@ impl<'a> FootholdSearch<'a> {
         Ok(Foothold { hit, arc: path.arc, slowdown: swing.slowdown(&path, rise) })
     }
 
-    /// Within a step of the plane of the feet, so that no leg feels for the floor below a ledge.
+    /// Finds ground within a step's height of the support plane, so that no leg reaches for the floor below a
+    /// ledge.
     fn ground_under(&self, ground: &Ground, point: Vec3) -> Result<Hit, Verdict> {
         let leg = self.leg();
         let character = &self.def.character;
@@ -245,7 +251,7 @@ impl<'a> FootholdSearch<'a> {
         if hit.distance == 0.0 || ground.is_character(&hit) { Err(Verdict::NoRoom) } else { Ok(hit) }
     }
 
-    /// From hip to tip, as long as any landing on the level needs.
+    /// The hip-to-tip distance that costs nothing, in metres. It covers any landing on level ground.
     fn comfortable_extension(&self) -> f32 {
         let (leg, settings) = (self.leg(), &self.def.settings);
         let rest = (leg.spot - leg.hip + Vec3::Y * (leg.ankle - settings.ride_height)).abs();
@@ -255,13 +261,13 @@ impl<'a> FootholdSearch<'a> {
             * 1.02
     }
 
-    /// Where the other feet are, or are going.
+    /// The index of each other foot, and the point that it stands on or is stepping to.
     fn other_locks(&self) -> impl Iterator<Item = (usize, Vec3)> {
         let others = self.gait.feet.iter().enumerate().filter(|&(other, _)| other != self.index);
         others.filter_map(|(other, foot)| Some((other, foot.lock()?.pose.translation)))
     }
 
-    /// Whether the foot would be on the wrong side of another.
+    /// Whether the foot would land on the wrong side of another foot.
     fn crosses_other_foot(&self, tip: Vec3) -> bool {
         let (feet, facing) =
             (&self.gait.feet, self.gait.predict_turn(self.swing_time) * self.gait.character_pose.rotation);
@@ -271,7 +277,7 @@ impl<'a> FootholdSearch<'a> {
         })
     }
 
-    /// Whether its toes would be in something.
+    /// Whether the toes would be inside an obstacle.
     fn is_toe_blocked(&self, ground: &Ground, hit: &Hit) -> bool {
         let (leg, facing) =
             (self.leg(), self.gait.predict_turn(self.swing_time) * self.gait.character_pose.rotation);

@@ -1,4 +1,4 @@
-//! The world as a walker's feet see it.
+//! Ray and sphere casts with a walker's collision filter.
 
 use glam::Vec3;
 use parry3d::shape::Ball;
@@ -28,7 +28,7 @@ impl<'a> Ground<'a> {
         self.world.cast(&Placed::new(&ball, Pose::from_translation(from)), direction, length, &self.filter)
     }
 
-    /// What the walker's own shape is about to meet, going some way.
+    /// The collider that the character's own shape is about to hit in a direction.
     pub(super) fn collider_ahead(&self, def: &WalkerDef, direction: Vec3) -> Option<ColliderIndex> {
         let shape = self.world.placed(self.world.cooked().def.character(def.body)?.collider);
         let hit = self.world.cast(&shape, direction.try_normalize()?, def.size() * 0.25, &self.filter)?;

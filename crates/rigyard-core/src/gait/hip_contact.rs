@@ -1,25 +1,26 @@
-//! A wall next to a hip.
+//! The contact between a hip and a wall.
 
 use glam::Vec3;
 
 use crate::def::ColliderIndex;
 
-/// It keeps this many seconds from that gap.
+/// A hip may close its remaining distance to a wall in no less than this many seconds.
 const APPROACH_TIME: f32 = 0.12;
 
-/// A wall by a hip.
+/// A wall near a hip. Vectors are horizontal, in world axes.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct HipContact {
-    /// From the character's origin, and out of the wall, both across the ground.
+    /// The hip, relative to the character's origin.
     pub hip: Vec3,
+    /// Points out of the wall.
     pub normal: Vec3,
-    /// In metres.
+    /// How much nearer the hip may come, in metres.
     pub distance: f32,
     pub collider: ColliderIndex,
 }
 
 impl HipContact {
-    /// How fast the hip closes on the wall, and how fast it may.
+    /// The speed at which the hip approaches the wall, and the greatest speed allowed, in m/s.
     pub(super) fn closing_speeds(&self, velocity: Vec3, yaw_rate: f32) -> (f32, f32) {
         (-(velocity + (Vec3::Y * yaw_rate).cross(self.hip)).dot(self.normal), self.distance / APPROACH_TIME)
     }

@@ -1,4 +1,5 @@
-//! Keeps the hips off walls. They may lie outside the character's shape, and no limb can move its root.
+//! Keeps the hips off walls, by projecting the velocity. Hips may lie outside the character's shape, and no
+//! limb can move its own root.
 
 use glam::Vec3;
 
@@ -10,8 +11,9 @@ use super::state::GaitState;
 use crate::collision::Placed;
 use crate::def::{ColliderIndex, WalkerDef};
 
-/// As shares of a leg's reach: the gap that a hip keeps beyond the leg's girth, and how much farther it feels.
+/// The gap that a hip keeps beyond the leg's padded radius, as a fraction of the leg's reach.
 const HIP_GAP: f32 = 0.04;
+/// How far beyond that gap walls are found, as a fraction of the leg's reach.
 const PROBE_RANGE: f32 = 0.15;
 
 impl GaitState {
@@ -25,7 +27,7 @@ impl GaitState {
                 ground.world.closest(&Placed::point(hip), range, &ground.filter).and_then(|hit| {
                     let normal =
                         horizontal(hit.normal).try_normalize().filter(|_| hit.normal.y.abs() < 0.5)?;
-                    // A stair is no wall: the body will rise over it.
+                    // A stair is not a wall: the body will rise over it.
                     let above = Placed::point(hit.point + Vec3::Y * def.character.step);
                     ground.world.closest(&above, min_distance, &ground.filter)?;
                     let (hip, distance) = (
@@ -38,8 +40,8 @@ impl GaitState {
         }
     }
 
-    /// A velocity that slides along the walls by the hips, and makes room for a turn. With it comes the
-    /// share of that motion which is left where walls hem it in.
+    /// Adjusts a velocity to slide along the walls at the hips and to make room for a turn. Where walls still
+    /// hem the walker in, also returns the fraction of the motion that is allowed.
     pub(super) fn slide_along_walls(
         &self,
         mut velocity: Vec3,
@@ -58,7 +60,7 @@ impl GaitState {
         (velocity, contacts().filter_map(fraction).min_by(|a, b| a.0.total_cmp(&b.0)))
     }
 
-    /// Any wall that a hip is up against.
+    /// Any one wall that a hip is near.
     pub(super) fn hip_wall(&self) -> Option<ColliderIndex> {
         self.feet.iter().find_map(|foot| foot.hip_contact).map(|contact| contact.collider)
     }

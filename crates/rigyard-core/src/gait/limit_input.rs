@@ -1,4 +1,4 @@
-//! Holds a character's input to what its legs can follow.
+//! Limits a character's input to the speed and the turn rate that its legs can follow.
 
 use glam::{Vec3, Vec3Swizzles};
 
@@ -14,23 +14,25 @@ use crate::parts::Facing;
 
 /// A planted foot gets no farther from its resting spot than this many step lengths.
 pub(super) const MAX_SPOT_OFFSET: f32 = 0.9;
-/// It keeps this many seconds from the end of a leash. Too low and it jerks; too high and it dawdles.
+/// A foot uses up its remaining range in no less than this many seconds. Too low and the walker jerks; too
+/// high and it dawdles.
 const MIN_BRAKING_TIME: f32 = 0.05;
-/// It sheds speed this many times as fast as it gathers it.
+/// The walker brakes this many times as hard as it accelerates.
 const BRAKING_FACTOR: f32 = 2.0;
-/// It keeps this many seconds from a wall, and from where a foot finds nothing.
+/// The walker covers the remaining distance to a wall, a drop or a missing foothold in no less than this many
+/// seconds.
 const APPROACH_TIME: f32 = 0.25;
-/// It eases into a facing over this many seconds, and takes as long to get up to its rate of turn.
+/// The walker eases into a facing over this many seconds, and takes as long to reach its full turn rate.
 const TURN_SMOOTH_TIME: f32 = 0.15;
-/// One that faces its travel goes at this share of its speed while it has far to turn.
+/// A walker that faces its travel goes at this fraction of its speed while it has far to turn.
 const PIVOT_SPEED: f32 = 0.08;
-/// Under this share of the speed that it wants, it stands still and does not creep.
+/// A limit below this fraction of the desired speed stops the walker, so that it does not creep.
 const MIN_SPEED: f32 = 0.06;
-/// It faces a way when it is within this many radians of it.
+/// The walker stops turning within this many radians of the wanted facing.
 const FACING_TOLERANCE: f32 = 2e-3;
 
 impl GaitState {
-    /// `face` is the point to face, in the world.
+    /// Rewrites `input` to what the legs allow. `face` is a point to face, in world space.
     pub(crate) fn limit_input(
         &mut self,
         def: &WalkerDef,
@@ -85,7 +87,8 @@ impl GaitState {
         let (desired, left) = (slid, slid.dot(requested) / requested.length_squared());
         let wall_limit = (left < 1.0).then(|| (left.max(0.0), Hindrance::Wall(self.hip_wall())));
 
-        // Each check is a speed, which is weighed against the one that it has and the one that it wants.
+        // Each limit is a speed. Its ratio to the current speed scales the motion, and its ratio to the
+        // desired speed is reported. `fractions` holds the scales of the velocity and of the turn rate.
         let (mut fractions, mut tightest_limit) =
             ([hip_limit.map_or(1.0, |hip_limit| hip_limit.0); 2], hip_limit);
         let mut limit = |max_speed: f32, [current, wished]: [f32; 2], why, limits_turn: bool| {
@@ -129,8 +132,8 @@ impl GaitState {
         input.facing = (turn_rate != 0.0).then_some(state.facing + turn_rate * self.time_scale * dt);
     }
 
-    /// The speed at which one leg lets its resting spot go along a unit direction, in m/s. A planted
-    /// foot spreads the room that it has left over the time until its turn, which keeps the pace even.
+    /// The greatest speed, in m/s, at which one leg lets its resting spot move along a unit direction. A
+    /// planted foot spreads its remaining range over the time until it lifts, which keeps the pace even.
     fn max_spot_speed(&self, def: &WalkerDef, index: usize, heading: Vec3) -> (f32, Hindrance) {
         let (leg, foot) = (&def.legs[index], &self.feet[index]);
         let distance = match &foot.state {
@@ -151,7 +154,7 @@ impl GaitState {
                     leg.horizontal_reach(span.y),
                 ))
             }
-            // It may back away from where a foot finds nothing, but not go on.
+            // The walker may back away from a missing foothold, but not go on toward it.
             FootState::Hanging(..)
                 if (self.character_pose.rotation * foot.spot).normalize_or_zero().dot(heading) > 0.3 =>
             {

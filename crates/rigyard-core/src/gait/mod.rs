@@ -1,9 +1,14 @@
-//! Walkers: characters whose legs are limbs.
+//! Procedural locomotion for walkers, which are characters whose legs are limbs: a phase-driven gait with
+//! foot locking, predicted footholds and a sprung body.
 //!
-//! In a tick, `limit_input` holds the character's input to what the legs allow, and the mover moves it. Then
-//! `passage` looks ahead, `rhythm` says which feet lift, `foothold` and `swing` say where they go, and
-//! `body_pose` poses the body over them. Last the limbs are solved, and `tempo` slows the whole gait if
-//! one of them has a hard step or has fallen behind.
+//! In a tick, `limit_input` limits the character's input to what the legs allow, and the mover moves the
+//! character. Then `tick` runs the stages: `corridor` looks ahead, `stepping` lifts feet by the gait `phase`,
+//! `foothold` and `swing` choose where they land and by what arc, and `body_pose` poses the body over them.
+//! Once the limbs are solved, `review` reads them back, and `time_scale` slows the whole gait if a step is
+//! hard or a limb has fallen behind.
+//!
+//! Character space is that of the mover's shape. Body space is that of the rig, which is raised and tilted
+//! from it. A foot's resting spot is the point under the body that its steps centre on.
 
 mod arc;
 mod body_pose;

@@ -1,14 +1,14 @@
-//! The clock that gives each leg its turn. It runs with the ground covered, and not with time, so a
-//! slow walk keeps an even beat and a walker that stands does not mark time.
+//! The gait phase, which tells each leg when to lift. It advances with the distance covered and not with
+//! time, so a slow walk keeps an even beat and a standing walker does not step on the spot.
 
 use crate::def::WalkerDef;
 
-/// At a creep, steps are still this share of their full length. Too low and it patters.
+/// At the lowest speeds, steps are still this fraction of their full length. Too low and the walker patters.
 const MIN_STRIDE: f32 = 0.4;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct GaitPhase {
-    /// From 0 to 1.
+    /// The position in the gait cycle, from 0 to 1.
     pub value: f32,
 }
 
@@ -25,28 +25,28 @@ impl PhaseInterval {
     }
 }
 
-/// How long a foot stays planted at a speed, in seconds. `room` is the share of a full step that the
-/// legs have room for.
+/// How long a foot stays planted at a speed, in seconds. `stride_fraction` is the fraction of a full step
+/// that the legs have room for.
 pub(super) fn stance_duration(def: &WalkerDef, speed: f32, stride_fraction: f32) -> f32 {
     let relative_speed = (speed / (def.top_speed() * stride_fraction)).min(1.0);
     def.settings.step_length * relative_speed.sqrt().max(MIN_STRIDE) / (def.top_speed() * relative_speed)
 }
 
 impl GaitPhase {
-    /// `cycle` is how long a whole one takes.
+    /// `cycle` is the duration of a whole gait cycle, in seconds.
     pub(super) fn advance(&mut self, cycle: f32, dt: f32) -> PhaseInterval {
         let (from, length) = (self.value, dt / cycle);
         self.value = (from + length).fract();
-        // Measured as the next tick will, so that rounding neither skips a phase nor gives it twice.
+        // Measure up to the next tick's rounded start, so that no leg's phase is skipped or covered twice.
         PhaseInterval { from, length: if length >= 1.0 { 1.0 } else { (self.value - from).rem_euclid(1.0) } }
     }
 
-    /// The share of a cycle until a phase.
+    /// The fraction of a cycle until a phase.
     pub(super) fn until(&self, phase: f32) -> f32 {
         (phase - self.value).rem_euclid(1.0)
     }
 
-    /// Winds on to the next leg's turn, so that a walk starts with a step and not with a lean.
+    /// Jumps to the next leg's phase, so that a walk starts with a step and not with a lean.
     pub(super) fn skip_to_next_lift(&mut self, def: &WalkerDef) {
         let phases = def.legs.iter().map(|leg| leg.phase);
         self.value = phases.min_by(|&a, &b| self.until(a).total_cmp(&self.until(b))).unwrap_or(0.0);

@@ -1,4 +1,4 @@
-//! Where the body and the legs will be, if the walker goes on as it does.
+//! Prediction of the body and the legs, by extrapolating the walker's velocity and yaw rate.
 
 use glam::{Quat, Vec3, Vec3A};
 
@@ -10,10 +10,10 @@ use crate::def::{LegDef, WalkerDef};
 use crate::geometry::Bounds;
 use crate::geometry::distance::closest_between_segments;
 
-/// A knee is guessed to within this share of its leg's reach.
+/// A predicted knee may be off by this fraction of its leg's reach.
 const KNEE_UNCERTAINTY: f32 = 0.025;
 
-/// A leg, guessed as two bones.
+/// A leg approximated by two-bone IK, in world space.
 #[derive(Clone, Copy)]
 pub(super) struct PredictedLeg {
     pub hip: Vec3,
@@ -23,14 +23,14 @@ pub(super) struct PredictedLeg {
 }
 
 impl PredictedLeg {
-    /// `turn` is the body's.
+    /// `body_rotation` is the body's rotation in world space.
     pub(super) fn of(leg: &LegDef, hip: Vec3, tip: Vec3, body_rotation: Quat) -> Self {
         Self { hip, knee: leg.knee(hip, tip, body_rotation), tip, max_padded_radius: leg.max_padded_radius }
     }
 
-    /// Whether something is in its way, but for the tip and the top of the thigh.
+    /// Whether the leg hits an obstacle, leaving out the tip and the top of the thigh.
     pub(super) fn hits_obstacle(&self, ground: &Ground, leg: &LegDef) -> bool {
-        // The guess is the rougher, the farther from the tip.
+        // The prediction is exact at the tip and rougher toward the knee, so the radius grows.
         let (shin, wide) =
             (self.tip.midpoint(self.knee), leg.max_padded_radius + leg.reach * KNEE_UNCERTAINTY);
         let ankle = self.tip.move_towards(self.knee, leg.padded_radius);
@@ -42,13 +42,14 @@ impl PredictedLeg {
         bones.into_iter().any(|(from, to, radius)| ground.sweep(from, to, radius).is_some())
     }
 
-    /// Whether the tip is so near the hip that the knee would whirl round, or could not fold.
+    /// Whether the tip is so near the hip that the knee could not fold, or would whirl round.
     pub(super) fn is_overfolded(&self, leg: &LegDef) -> bool {
         self.tip.distance(self.hip) < leg.min_extension
             || horizontal(self.tip - self.hip).length() < leg.min_spread * 0.8
     }
 
-    /// Thighs are left out above their middles, where some rigs have them overlap.
+    /// Whether two legs overlap. The upper halves of the thighs are left out, since they overlap at rest on
+    /// some rigs.
     pub(super) fn hits_leg(&self, other: &Self) -> bool {
         let [own, others] = [self, other].map(|leg| [leg.hip.midpoint(leg.knee), leg.knee, leg.tip]);
         let apart = (self.max_padded_radius + other.max_padded_radius) * 1.1;
@@ -61,13 +62,13 @@ impl PredictedLeg {
 }
 
 impl GaitState {
-    /// How far it will have turned. It stops at the facing that it is turning to.
+    /// The body's turn over the next `seconds`. The turn ends at the wanted facing.
     pub(super) fn predict_turn(&self, seconds: f32) -> Quat {
         let left = self.input_limits.turn_left.unwrap_or(f32::MAX);
         Quat::from_rotation_y((self.yaw_rate * seconds).clamp(-left, left))
     }
 
-    /// Where something that the body carries will be, going over the plane of the feet.
+    /// Where a point that moves with the body will be after `seconds`, following the support plane.
     pub(super) fn predict_point(&self, point: Vec3, seconds: f32) -> Vec3 {
         let offset = point - self.character_pose.translation;
         let later = self.velocity * seconds + self.predict_turn(seconds) * offset;
@@ -96,7 +97,7 @@ impl GaitState {
         )
     }
 
-    /// A resting spot, on the plane of the feet.
+    /// A foot's resting spot in world space, on the support plane.
     pub(super) fn spot(&self, index: usize) -> Vec3 {
         let offset = self.character_pose.rotation * self.feet[index].spot;
         self.character_pose.translation + offset.with_y(self.body_pose.plane.height_at(offset))

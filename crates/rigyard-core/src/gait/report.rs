@@ -1,4 +1,4 @@
-//! What a tick tells about a walker. Places are in the world.
+//! A walker's output for one tick. Positions are in world space.
 
 use arrayvec::ArrayVec;
 use glam::Vec3;
@@ -17,53 +17,53 @@ pub enum WalkerStatus {
     Airborne,
 }
 
-/// What holds a walker back. Legs are counted as in its definition.
+/// What slows or stops a walker. `leg` is an index into its definition's legs.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Hindrance {
-    /// With why the ideal place lost.
+    /// The leg found no foothold. `why` is the verdict on the ideal point.
     NoFoothold {
         leg: usize,
         why: Verdict,
     },
-    /// The limb cannot get its foot to where it should be.
+    /// The leg's limb cannot get its tip to the target.
     NoClearPose {
         leg: usize,
     },
-    /// The foot is as far behind as it can be, and has yet to step.
+    /// The foot is as far behind as it can be, and has yet to lift.
     Stretched {
         leg: usize,
     },
-    /// Its legs are drawn in, and have room for short steps only.
+    /// The stance is narrowed between walls, and has room for short steps only.
     Narrow,
     /// There is no ground ahead for the body.
     Drop,
     Wall(Option<ColliderIndex>),
 }
 
-/// How a candidate for a foothold fared.
+/// Why a candidate foothold won or lost.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Verdict {
     Chosen,
-    /// It might serve, but a nearer one does.
+    /// A nearer candidate won.
     Farther,
-    /// It would serve, but a more level one does.
+    /// Usable, but a more level candidate won.
     Sloping,
-    /// It would serve, but is by an edge or the foot of a wall.
+    /// Usable, but by an edge or the foot of a wall.
     NearEdge,
-    /// It would serve, but the leg or the toes would meet something on the way or before it lifted again.
+    /// Usable, but the leg or the toes would hit something during the swing or the stance.
     Cramped,
-    /// It would serve, but the leg would be near full stretch.
+    /// Usable, but the leg would be near full extension.
     Strained,
-    /// It is no better than where the foot is.
+    /// No better than where the foot is.
     NoGain,
     NoGround,
     TooSteep,
     OutOfReach,
-    /// Something is where the foot or the leg would be.
+    /// An obstacle is where the foot or the leg would be.
     NoRoom,
     /// Another foot is there.
     Taken,
-    /// No arc to it is clear.
+    /// No arc to the candidate is clear.
     NoWay,
 }
 
@@ -86,7 +86,7 @@ impl Verdict {
         }
     }
 
-    /// Whether a foot could not have stood there at all.
+    /// Whether the candidate was unusable, and not merely worse than another.
     pub fn is_refusal(self) -> bool {
         matches!(
             self,
@@ -101,7 +101,7 @@ pub struct Candidate {
     pub verdict: Verdict,
 }
 
-/// The candidates of one foothold search: the ideal place, and those around it.
+/// The candidates of one foothold search: the ideal point, and those around it.
 pub type FootholdCandidates = ArrayVec<Candidate, MAX_CANDIDATES>;
 pub(super) const MAX_CANDIDATES: usize = 25;
 
@@ -109,44 +109,45 @@ pub(super) const MAX_CANDIDATES: usize = 25;
 pub enum FootPhase {
     Planted,
     Stepping,
-    /// It has nowhere to stand, and hangs under the body.
+    /// The foot has no foothold, and hangs under the body.
     Hanging,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct FootReport {
     pub phase: FootPhase,
-    /// Its resting spot, drawn in if the way is narrow.
+    /// The foot's resting spot, moved inward between narrow walls.
     pub spot: Vec3,
-    /// What it stands on, or is stepping to, and where.
+    /// The collider and the point that the foot stands on, or is stepping to.
     pub ground: Option<(ColliderIndex, Vec3)>,
     pub arc: Option<StepArc>,
     /// How far a planted tip is from where it was put down, in metres.
     pub slip: f32,
-    /// Those of its last search, the ideal place first.
+    /// The candidates of the foot's last search, the ideal point first.
     pub candidates: FootholdCandidates,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct WalkerReport {
     pub status: WalkerStatus,
-    /// The character's pose, as the feet have raised and tilted it.
+    /// The character's pose, raised and tilted to suit the feet.
     pub body_pose: Pose,
-    /// Of the middle of its hips above the plane of its feet, in metres.
+    /// The height of the middle of the hips above the support plane, in metres.
     pub body_height: f32,
-    /// The greatest of its feet's, in metres.
+    /// The greatest slip of any foot, in metres.
     pub slip: f32,
-    /// The least of its legs', in metres.
+    /// The least clearance of any leg, in metres.
     pub least_clearance: f32,
-    /// The same, to walls and ceilings alone. A planted foot is always near the ground.
+    /// The least clearance of any leg from walls and ceilings, in metres. A planted foot is always near the
+    /// ground.
     pub wall_clearance: f32,
     pub feet: Vec<FootReport>,
-    /// Of what the gait keeps for later ticks.
+    /// A hash of the state that the gait keeps for later ticks.
     pub(crate) state_hash: u64,
 }
 
 impl WalkerReport {
-    /// Roughly what it takes, in bytes.
+    /// The report's approximate size, in bytes.
     pub fn footprint(&self) -> usize {
         size_of::<Self>() + size_of_val(&*self.feet)
     }

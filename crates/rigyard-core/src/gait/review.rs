@@ -11,14 +11,15 @@ use crate::def::WalkerDef;
 use crate::geometry::Pose;
 use crate::ik::LimbReport;
 
-/// A step has landed when the tip is within this share of the leg's reach from its hold.
+/// A step has landed when the tip is within this fraction of the leg's reach from its foothold.
 const LANDING_TOLERANCE: f32 = 5e-4;
-/// Under this share of the speed that it wants, a walker reports that it is slowed.
+/// Below this fraction of its desired speed, a walker reports that it is slowed.
 const SLOWED_FRACTION: f32 = 0.7;
 
 impl GaitState {
-    /// Learns where the limbs really got to. `limb_report` takes a [`crate::LegDef::limb`]. Every field
-    /// of `report` is overwritten, and its buffer is reused.
+    /// Reads back where the solved limbs got to, lands the steps that have arrived, and writes the report.
+    /// `limb_report` takes a [`crate::LegDef::limb`]. Every field of `report` is overwritten, and its buffer
+    /// is reused.
     pub(crate) fn review<'a>(
         &mut self,
         def: &WalkerDef,

@@ -2,10 +2,10 @@
 
 use glam::Vec3;
 
-/// A spring within this many metres or radians of its goal, and as slow in a second, is at rest.
+/// A spring snaps to its target within this many metres or radians of it, once it is also slow.
 const REST_TOLERANCE: f32 = 2e-5;
 
-/// Critically damped, and stepped exactly, so that no tick rate makes it ring.
+/// Integrated in closed form, so that no tick rate makes the spring ring.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct DampedSpring {
     pub position: Vec3,

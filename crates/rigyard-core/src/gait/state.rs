@@ -13,27 +13,31 @@ use super::report::Hindrance;
 use crate::def::{ColliderIndex, WalkerDef};
 use crate::geometry::Pose;
 
-/// The feet keep their holds through this many seconds in the air, unless it jumped.
+/// The feet keep their locks through this many seconds in the air, unless the character jumped.
 pub(super) const MAX_HOP_TIME: f32 = 0.12;
-/// Under this share of the speed that it wants, a walker counts as stopped.
+/// Below this fraction of its desired speed, a walker counts as stopped.
 pub(super) const STOPPED_FRACTION: f32 = 0.05;
 
-/// What the input asked for in the last tick, and what came of it. Seconds are the gait's own.
+/// What the input asked for in the last tick, and what the legs allowed. Rates are in gait time.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct InputLimits {
-    /// In m/s: the way that it is sent, that as it slides along walls, and what it was let do.
+    /// The input's velocity, fitted to the stride, in m/s.
     pub requested: Vec3,
+    /// `requested` after sliding along the walls at the hips.
     pub desired: Vec3,
+    /// `desired` after the acceleration and every limit.
     pub allowed: Vec3,
-    /// In radians a second.
+    /// The turn rate toward the wanted facing, fitted to the stride, in radians a second.
     pub desired_turn_rate: f32,
+    /// `desired_turn_rate` after its ramp and every limit.
     pub allowed_turn_rate: f32,
-    /// To the facing that it is turning to, in radians.
+    /// The angle that remains to the wanted facing, in radians.
     pub turn_left: Option<f32>,
-    /// The share of its speed that the length of its stride cost it.
+    /// The fraction of the speed that was lost to a shortened stride.
     pub stride_loss: f32,
-    /// With the share of its speed that was left, by the walls at its hips and by all else.
+    /// The fraction of the speed that sliding along the walls at the hips left, and the wall.
     pub wall_limit: Option<(f32, Hindrance)>,
+    /// The fraction of the speed that the tightest other limit left, and its cause.
     pub tightest_limit: Option<(f32, Hindrance)>,
 }
 
@@ -45,22 +49,25 @@ pub(crate) struct GaitState {
     pub(super) body_pose: BodyPose,
     pub(super) corridor: Corridor,
     pub(super) input_limits: InputLimits,
-    /// The character's pose, and the carriage's.
+    /// The character's world pose.
     pub(super) character_pose: Pose,
+    /// The body's world pose, which carries the rig.
     pub(super) world_from_body: Pose,
-    /// The gait's seconds in a real one, and the limb that is slowing it.
+    /// Seconds of gait time in one real second.
     pub(super) time_scale: f32,
+    /// The leg whose lagging limb is lowering `time_scale`.
     pub(super) lagging_leg: Option<Hindrance>,
-    /// What it expects over its floor, in metres and in radians about Y for each of the gait's seconds.
+    /// The predicted velocity relative to the floor, in metres for each second of gait time.
     pub(super) velocity: Vec3,
+    /// The predicted turn about Y, in radians for each second of gait time.
     pub(super) yaw_rate: f32,
-    /// As it really was in the last tick.
+    /// The measured velocity relative to the floor in the last tick, in m/s.
     pub(super) last_velocity: Vec3,
-    /// What the character stands on, and where that was.
+    /// The collider that the character stands on, and its pose in the last tick.
     pub(super) floor: Option<(ColliderIndex, Pose)>,
-    /// What the character is up against.
+    /// The collider that has stopped the mover.
     pub(super) blocking_collider: Option<ColliderIndex>,
-    /// In seconds.
+    /// Seconds since the character was last grounded.
     pub(super) air_time: f32,
 }
 
@@ -85,12 +92,12 @@ impl GaitState {
         }
     }
 
-    /// Where the rig is carried, given where the character is.
+    /// The body's world pose for a given pose of the character.
     pub(crate) fn carry(&self, def: &WalkerDef, character_pose: &Pose) -> Pose {
         self.body_pose.pose(def, character_pose)
     }
 
-    /// For each leg.
+    /// Each leg's target and speed limit for this tick.
     pub(crate) fn orders(&self, dt: f32) -> impl Iterator<Item = LegOrder> {
         self.feet.iter().map(move |foot| foot.order(dt))
     }
@@ -117,13 +124,13 @@ impl GaitState {
         self.floor.map(|(collider, _)| collider)
     }
 
-    /// Whether the mover has met something that the feelers did not.
+    /// Whether the mover has hit an obstacle that the corridor's casts missed.
     pub(super) fn is_blocked(&self) -> bool {
         horizontal(self.last_velocity).length()
             < self.input_limits.allowed.length() * self.time_scale * STOPPED_FRACTION
     }
 
-    /// Roughly what a clone takes, in bytes.
+    /// The approximate size of a clone, in bytes.
     pub(crate) fn footprint(&self) -> usize {
         size_of::<Self>() + size_of_val(&*self.feet)
     }

@@ -1,4 +1,4 @@
-//! Which feet lift in a tick, and where they are sent.
+//! Step scheduling: which feet lift in a tick, and when a step is retargeted.
 
 use super::foot::{FootLock, FootState, Footstep};
 use super::foothold::FootholdSearch;
@@ -9,35 +9,35 @@ use super::phase::stance_duration;
 use super::state::GaitState;
 use crate::def::WalkerDef;
 
-/// In step lengths. A standing foot this far from its spot is put right;
+/// A standing walker replants a foot that is this many step lengths from its resting spot.
 const IDLE_STEP_OFFSET: f32 = 0.22;
-/// one this far behind a walking body hurries the rhythm;
+/// A walking foot this many step lengths from its resting spot speeds up the gait cycle.
 const OVERDUE_OFFSET: f32 = 0.68;
-/// a step has to gain this much;
+/// A scheduled step must bring the foot this many step lengths nearer to its ideal point.
 const MIN_GAIN: f32 = 0.1;
-/// and a step whose ideal place moves this far is aimed again,
+/// A step is retargeted when its ideal point has moved this many step lengths.
 const RETARGET_DISTANCE: f32 = 0.12;
-/// until this share of its time is gone.
+/// A step is not retargeted after this fraction of its duration.
 const LAST_RETARGET: f32 = 0.5;
-/// A foot lifts out of turn when it is pulled beyond this share of its leg's reach,
+/// A foot lifts out of phase when it is pulled beyond this fraction of its leg's reach.
 const OVERSTRETCH: f32 = 0.995;
-/// or pushed off its hold by this share.
+/// A foot lifts out of phase when its tip is pushed off its lock by this fraction of its leg's reach.
 const MAX_TIP_ERROR: f32 = 6e-4;
-/// A step that its limb has held up for this many seconds is given up for another.
+/// A step whose limb has been blocked for this many seconds is replaced by another.
 const MAX_BLOCKED_TIME: f32 = 0.15;
-/// Seconds between the searches of a foot that finds nothing.
+/// Seconds between the searches of a foot that finds no foothold.
 const SEARCH_COOLDOWN: f32 = 0.1;
-/// Resting spots that are slower than this share of the top speed are still.
+/// The walker counts as standing when its resting spots move slower than this fraction of its top speed.
 const REST_SPEED: f32 = 0.02;
 
-/// Why a foot looks for a foothold.
+/// Why a foot searches for a foothold.
 #[derive(Clone, Copy, PartialEq)]
 enum StepReason {
-    /// It moves only if that gains something.
+    /// The gait phase has reached the leg's phase. The foot steps only if that gains `MIN_GAIN`.
     Scheduled,
-    /// It cannot stay where it is, or be where it was going.
+    /// The foot cannot stay where it is, or cannot reach its foothold.
     Forced,
-    /// The body has changed course under it.
+    /// The body may have changed course during the swing.
     Retarget,
 }
 
@@ -54,7 +54,7 @@ impl GaitState {
         let stance_time = if is_still { 0.0 } else { stance_duration(def, speed, stride_fraction) };
         let cycle = if hurry || is_still { def.min_cycle_time() } else { stance_time + settings.step_time };
 
-        // No foot lifts until those that are late, or coming down from a jump, have landed.
+        // No foot lifts until every foot that is late, or coming down from a jump, has landed.
         let waits = self.feet.iter().any(|foot| match &foot.state {
             FootState::Stepping(step) => step.progress >= 1.0 || step.duration < settings.step_time,
             _ => false,
@@ -102,7 +102,7 @@ impl GaitState {
                     (foot.search_cooldown == 0.0 || is_airborne).then_some(StepReason::Forced)
                 }
             };
-            // A foot that lifts out of turn stands only until its own comes round.
+            // A foot that lifts out of phase stays planted only until its phase comes round.
             let stance_time = match reason {
                 Some(StepReason::Forced) => stance_time
                     .min((self.gait_phase.until(leg.phase) * cycle - settings.step_time).rem_euclid(cycle)),
@@ -112,7 +112,8 @@ impl GaitState {
                 .into_iter()
                 .for_each(|reason| self.start_step(def, ground, index, reason, stance_time, gait_dt));
 
-            // A foot needs most as it lands. A planted one looks as far ahead as the body's spring lags.
+            // A stepping leg is most extended as it lands. For any other leg, look ahead by the lag of the
+            // body's spring.
             let seconds = match &self.feet[index].state {
                 FootState::Stepping(step) => step.duration * (1.0 - step.progress).max(0.0),
                 _ => (self.gait_phase.until(leg.phase) * cycle).min(settings.smoothing),
@@ -127,7 +128,7 @@ impl GaitState {
         horizontal(lock.pose.translation - self.spot(index)).length() / def.settings.step_length
     }
 
-    /// Puts a foot straight down by its resting spot, if there is a foothold.
+    /// Plants a foot by its resting spot with no swing, if there is a foothold.
     pub(super) fn plant(&mut self, def: &WalkerDef, ground: &Ground, index: usize) {
         let (found, candidates) = FootholdSearch::new(self, def, index, self.spot(index)).run(ground);
         let foot = &mut self.feet[index];
@@ -138,7 +139,8 @@ impl GaitState {
         foot.candidates = candidates;
     }
 
-    /// `stance` is how long the foot will stay planted, in seconds.
+    /// Searches for a foothold, and starts or retargets a step to it. `stance_time` is how long the foot will
+    /// then stay planted, in seconds.
     fn start_step(
         &mut self,
         def: &WalkerDef,
@@ -154,7 +156,7 @@ impl GaitState {
             _ => None,
         };
         let fraction = current.map_or(0.0, |step| step.progress);
-        // A hanging foot goes straight down, and leaves the stride to its next turn.
+        // A hanging foot goes straight down, and takes a full stride at its next phase.
         let is_hanging = matches!(foot.state, FootState::Hanging(..));
         let swing_time = settings.step_time * if is_hanging { 0.5 } else { 1.0 - fraction };
         let mid_stance = swing_time + if is_hanging { 0.0 } else { stance_time * 0.5 * settings.lead };

@@ -1,4 +1,4 @@
-//! How long a stride the legs have room for, going a given way.
+//! Stride length: how long a step the legs have room for in a given direction, and the speed that allows.
 
 use glam::{Vec3, Vec3Swizzles};
 
@@ -6,21 +6,22 @@ use super::math::horizontal;
 use super::state::GaitState;
 use crate::def::{LegDef, WalkerDef};
 
-/// A planted foot stays within this share of its leg's reach, with the body stooped by this share.
+/// A planted foot stays within this fraction of its leg's reach.
 const MAX_STANCE_REACH: f32 = 0.98;
+/// The body can be counted on to sink this fraction of a leg's reach.
 const BODY_DIP: f32 = 0.1;
-/// Two feet keep this many times their girths apart.
+/// Two feet stay apart by this many times the sum of their padded radii.
 const FOOT_SPACING: f32 = 1.25;
-/// To step sideways, a foot that rests under the body moves out by this share of its leg's reach at most.
+/// To step sideways, a foot that rests under the body moves out by this fraction of its leg's reach at most.
 const MAX_WIDENING: f32 = 0.14;
-/// Steps shorten up and down a slope, to a half where its square is one over this.
+/// On a slope, the stride is divided by one plus this times the slope squared.
 const SLOPE_SHORTENING: f32 = 1.6;
-/// A turn may take this share of the stride from travel.
+/// Turning may take this fraction of the stride from travel.
 const MAX_TURN_FRACTION: f32 = 0.7;
-/// There is always room for this share of a step.
+/// The stride is never shorter than this fraction of a full step.
 const MIN_STRIDE_FRACTION: f32 = 0.15;
 
-/// How the body moves over the ground, in its own axes.
+/// The body's linear and angular velocity over the ground, in character space.
 #[derive(Clone, Copy)]
 pub(super) struct BodyVelocity {
     pub velocity: Vec3,
@@ -35,14 +36,14 @@ impl BodyVelocity {
 }
 
 impl LegDef {
-    /// How far across the ground the tip reaches, from a hip that is this high over it.
+    /// How far the tip reaches horizontally from a hip that is `height` metres above it.
     pub(super) fn horizontal_reach(&self, height: f32) -> f32 {
         ((self.reach * MAX_STANCE_REACH).powi(2) - (height - self.reach * BODY_DIP).max(0.0).powi(2))
             .max(0.0)
             .sqrt()
     }
 
-    /// Its resting spot, moved out far enough that the feet of the two sides do not cross.
+    /// The leg's resting spot, moved out far enough that the two sides' feet do not cross in a sideways step.
     pub(super) fn widened_spot(&self, def: &WalkerDef, body_velocity: BodyVelocity) -> Vec3 {
         let sideways = (body_velocity.at(self.spot).x.abs() / def.top_speed() * 3.0).min(1.0);
         let (out, wanted) =
@@ -53,22 +54,23 @@ impl LegDef {
 }
 
 impl GaitState {
-    /// For a velocity in the world.
+    /// Converts a velocity from world space.
     pub(super) fn body_velocity(&self, velocity: Vec3, yaw_rate: f32) -> BodyVelocity {
         BodyVelocity { velocity: self.character_pose.inverse_transform_vector(velocity), yaw_rate }
     }
 
-    /// How fast the fastest resting spot goes over the ground, in m/s.
+    /// The speed of the fastest resting spot over the ground, in m/s.
     pub(super) fn spot_speed(&self, body_velocity: BodyVelocity) -> f32 {
         self.feet.iter().map(|foot| body_velocity.at(foot.spot).length()).fold(0.0, f32::max)
     }
 
-    /// The share of a motion that its steps can keep up with.
+    /// The fraction of a motion that the steps can keep up with.
     pub(super) fn attainable_fraction(&self, def: &WalkerDef, body_velocity: BodyVelocity) -> f32 {
         (def.top_speed() * self.stride_fraction(def, body_velocity) / self.spot_speed(body_velocity)).min(1.0)
     }
 
-    /// Turning uses up stride too. It is served first, since a walker goes best the way that it faces.
+    /// Scales a velocity and a yaw rate down to what the stride allows. Turning has priority, since a walker
+    /// goes best in the direction that it faces.
     pub(super) fn fit_to_stride(&self, def: &WalkerDef, velocity: Vec3, yaw_rate: f32) -> (Vec3, f32) {
         let even = self.attainable_fraction(def, self.body_velocity(velocity, yaw_rate));
         let turning = if even < 1.0 && yaw_rate != 0.0 {
@@ -92,7 +94,7 @@ impl GaitState {
         (velocity * (0..6).fold((0.0, even), bisect).0, yaw_rate * turning)
     }
 
-    /// The share of a full step in which no foot runs out of reach, or into the next.
+    /// The fraction of a full step in which no foot runs out of reach or into another foot.
     pub(super) fn stride_fraction(&self, def: &WalkerDef, body_velocity: BodyVelocity) -> f32 {
         let scale = def.settings.step_length / self.spot_speed(body_velocity).max(f32::EPSILON);
         let mut fraction = 1.0_f32;
@@ -125,14 +127,14 @@ impl GaitState {
     }
 }
 
-/// How far a point can go along a unit direction before it leaves a circle round the origin. From
-/// outside, it can go for as long as it gets nearer.
+/// How far a point can go along a unit direction before it leaves a circle round the origin. A point outside
+/// the circle can go for as long as it gets nearer.
 pub(super) fn distance_to_leave_circle(point: Vec3, direction: Vec3, radius: f32) -> f32 {
     let along = point.dot(direction);
     ((along * along + radius * radius - point.length_squared()).max(0.0).sqrt() - along).max(0.0)
 }
 
-/// The same, before it enters one.
+/// How far a point can go along a unit direction before it enters a circle round the origin.
 fn distance_to_enter_circle(point: Vec3, direction: Vec3, radius: f32) -> f32 {
     let along = point.dot(direction);
     let half_chord = along * along + radius * radius - point.length_squared();

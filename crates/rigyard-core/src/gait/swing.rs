@@ -1,4 +1,5 @@
-//! Finds an arc that is clear for the whole leg, and how fast the leg can be swung along it.
+//! Swing planning: sphere sweeps find an arc that is clear for the whole leg, and the arc's acceleration sets
+//! how fast the leg may follow it.
 
 use arrayvec::ArrayVec;
 use glam::{Quat, Vec3};
@@ -11,14 +12,14 @@ use super::state::GaitState;
 use crate::def::{LegDef, WalkerDef};
 use crate::ik::{Pool, PooledVec};
 
-/// An arc is swept as this many straight pieces.
+/// An arc is swept as this many line segments.
 const SEGMENTS: usize = 8;
-/// The arcs that are tried in turn: how much higher, and how far out, as shares of the leg's reach.
+/// The arcs that are tried in turn: extra lift and outward offset, as fractions of the leg's reach.
 const ARC_VARIANTS: [(f32, f32); 7] =
     [(0.0, 0.0), (0.07, 0.0), (0.0, 0.1), (0.15, 0.0), (0.07, 0.2), (0.25, 0.0), (0.15, -0.12)];
-/// Away from its ends, an arc keeps this many times the leg's girth from the ground, as far as its lift allows.
+/// Away from its ends, an arc keeps this many padded radii from the ground, as far as its lift allows.
 const GROUND_CLEARANCE: f32 = 1.3;
-/// A knee may gather speed this many times as sharply as the tip does in a full step on the level.
+/// A knee may accelerate this many times as hard as the tip does in a full step on level ground.
 const KNEE_ACCELERATION_RATIO: f32 = 1.6;
 /// A step that the limb must squeeze through takes this many times as long.
 const TIGHT_SLOWDOWN: f32 = 1.35;
@@ -29,7 +30,7 @@ thread_local! {
     static OTHER_LEGS: Pool<PredictedLeg> = const { Pool::new(SEGMENTS + 1, 16) };
 }
 
-/// The rest of the walker at one moment of a step.
+/// The predicted hip, body and other legs at one moment of a step.
 struct SwingSample {
     progress: f32,
     hip: Vec3,
@@ -37,24 +38,26 @@ struct SwingSample {
     others: PooledVec<PredictedLeg>,
 }
 
-/// What is left of one foot's step.
+/// The remainder of one foot's swing.
 pub(super) struct Swing<'a> {
     def: &'a WalkerDef,
     leg: &'a LegDef,
     current: Option<(StepArc, f32)>,
     samples: [SwingSample; SEGMENTS + 1],
-    /// How far the body goes in a tick. A limb is carried that far before it is solved, and needs the room.
+    /// How far the body moves in a tick. A limb is carried that far before it is solved, so its arc needs
+    /// that much room.
     body_step: Vec3,
 }
 
 pub(super) struct SwingPath {
     pub arc: StepArc,
-    /// Only the tip is sure to be clear, and the limb must get the rest by.
+    /// Only the tip is known to be clear, and the limb's own avoidance must clear the rest of the leg.
     pub is_tight: bool,
 }
 
 impl<'a> Swing<'a> {
-    /// `under_way` is any arc that the foot is on, with the share that is gone. The rest takes `seconds`.
+    /// `current` is the arc that the foot is already on, with its progress. The rest of the swing takes
+    /// `seconds`.
     pub(super) fn new(
         gait: &GaitState,
         def: &'a WalkerDef,
@@ -94,7 +97,7 @@ impl<'a> Swing<'a> {
         &self.samples[SEGMENTS].others
     }
 
-    /// `rise` is how much higher the hip will end for this foothold.
+    /// This leg at each sample of an arc. `rise` is how much higher the hip will end for the arc's foothold.
     pub(super) fn legs(&self, arc: &StepArc, rise: f32) -> [PredictedLeg; SEGMENTS + 1] {
         self.samples.each_ref().map(|sample| {
             let hip = sample.hip + Vec3::Y * rise * smoothstep(sample.progress);
@@ -102,7 +105,8 @@ impl<'a> Swing<'a> {
         })
     }
 
-    /// The first variant of a plain arc that is clear for the leg, or else for its tip.
+    /// The first variant of a plain arc that is clear for the whole leg, or failing that one that is clear
+    /// for the tip.
     pub(super) fn find_path(&self, ground: &Ground, plain: StepArc, rise: f32) -> Option<SwingPath> {
         let (leg, body_rotation) = (self.leg, self.samples[0].body_rotation);
         let along = horizontal(plain.to - plain.from).normalize_or_zero();
@@ -132,7 +136,8 @@ impl<'a> Swing<'a> {
                     )
                 })
             };
-            // A foot that starts out against something must still be able to leave.
+            // The first segments use a smaller radius, so that a foot which starts against an obstacle can
+            // still leave.
             if !(0..SEGMENTS).all(|segment| {
                 is_segment_clear(
                     segment,
@@ -162,11 +167,12 @@ impl<'a> Swing<'a> {
             }
             tight.push(arc);
         }
-        // The lowest may only just be clear.
+        // Prefer the second of the tight arcs, since the first may only just be clear.
         tight.get(1).or(tight.first()).map(|&arc| SwingPath { arc, is_tight: true })
     }
 
-    /// How many times the step time a step must take, to be no sharper than a full one on the level.
+    /// How many times the step time a step must take, to accelerate no harder than a full step on level
+    /// ground.
     pub(super) fn slowdown(&self, path: &SwingPath, rise: f32) -> f32 {
         let (settings, legs) = (&self.def.settings, self.legs(&path.arc, rise));
         let segment = (1.0 - self.samples[0].progress) / SEGMENTS as f32;
@@ -176,7 +182,7 @@ impl<'a> Swing<'a> {
             };
             legs.windows(3).map(second_difference).fold(0.0, f32::max) / (segment * segment)
         };
-        // The greatest second derivatives of the arc, across and up.
+        // The arc's greatest second derivatives, horizontal and vertical.
         let reference =
             (5.8 * settings.step_length / (1.0 - self.def.air)).hypot(20.0 * settings.step_height);
         let relative_acceleration = peak_acceleration(|leg| leg.tip)

@@ -13,15 +13,15 @@ use crate::collision::CollisionWorld;
 use crate::def::WalkerDef;
 use crate::geometry::Pose;
 
-/// A hanging foot is drawn this share of the way from its spot to its hip.
+/// A hanging foot is pulled this fraction of the way from its resting spot to its hip.
 const HANG_TUCK: f32 = 0.2;
-/// The velocity that steps are aimed by follows the real one at this rate, in 1/s.
+/// The rate of the low-pass filter on the predicted velocity and yaw rate, in 1/s.
 const VELOCITY_FILTER_RATE: f32 = 40.0;
-/// Seconds enough for any spring to come to rest.
+/// A time step, in seconds, that is long enough for any spring to come to rest.
 const SETTLING_TIME: f32 = 1e3;
 
 impl GaitState {
-    /// Puts the feet down where the character starts, so that the first tick already shows its stance.
+    /// Plants the feet where the character starts, so that the first tick already shows its stance.
     pub(crate) fn stand(&mut self, def: &WalkerDef, world: &CollisionWorld, state: &CharacterState) {
         let (ground, grounded) = (Ground::of(def, world), state.footing == Footing::Grounded);
         let still = CharacterMotion { grounded, ..CharacterMotion::default() };
@@ -30,7 +30,7 @@ impl GaitState {
             state.floor.filter(|_| grounded).map(|floor| (floor.collider, world.pose(floor.collider)));
         self.body_pose.offset.position.y = def.settings.ride_height;
         self.air_time = if grounded { 0.0 } else { MAX_HOP_TIME * 2.0 };
-        // The first footholds tell how the body lies, and from there it may reach others.
+        // The first footholds set the body's pose, from which the legs may reach other footholds.
         for _ in 0..3 {
             self.world_from_body = self.carry(def, &self.character_pose);
             self.probe_corridor(def, &ground, SETTLING_TIME);
@@ -53,7 +53,8 @@ impl GaitState {
         let (motion, teleported) = self.measure_motion(def, world, state, body.pose, dt);
         self.world_from_body = self.carry(def, &self.character_pose);
 
-        // On the way down, the feet reach for the ground as soon as it is near.
+        // The feet let go while the character rises. On the way down, they reach for the ground as soon as it
+        // is near.
         let is_rising = teleported || (self.is_airborne() && motion.moved.y >= 0.0);
         let fallen_past =
             if self.is_airborne() { body.pose.translation.y + def.character.step } else { f32::MAX };
@@ -92,7 +93,7 @@ impl GaitState {
         }
     }
 
-    /// Carries the body over the feet, and then sets each limb's goal.
+    /// Poses the body over the feet, and then sets each limb's target.
     fn pose_body(&mut self, def: &WalkerDef, motion: &CharacterMotion, dt: f32) {
         self.body_pose.follow(def, &self.feet, &self.character_pose, motion, dt);
         self.world_from_body = self.carry(def, &self.character_pose);
@@ -103,7 +104,8 @@ impl GaitState {
         }
     }
 
-    /// Works out how the character moved over its floor, and whether it jumped or was put elsewhere.
+    /// Measures the character's motion relative to its floor, and updates the predicted velocity. Also
+    /// returns whether the character was teleported.
     fn measure_motion(
         &mut self,
         def: &WalkerDef,
@@ -130,7 +132,8 @@ impl GaitState {
         let change = velocity - horizontal(self.last_velocity);
         let landed = (grounded && self.air_time > 0.0).then_some(self.last_velocity.y.max(-def.size() * 6.0));
         let fraction = 1.0 - (-VELOCITY_FILTER_RATE * dt).exp();
-        // Steps are aimed for the speed that it is about to have, unless something is holding it back.
+        // Steps are aimed for the velocity that the character is about to have, unless an obstacle is holding
+        // it back.
         let InputLimits {
             desired, allowed, desired_turn_rate, allowed_turn_rate: turn, tightest_limit, ..
         } = self.input_limits;

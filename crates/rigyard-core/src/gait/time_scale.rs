@@ -1,22 +1,25 @@
-//! The pace of the gait's own time. Slowing the body and every foot together keeps each step's aim
-//! true, and a limb that is held up has nothing to catch up with.
+//! The scale of gait time against real time. Slowing the body and every foot together keeps each step's
+//! foothold valid, and a blocked limb has nothing to catch up with.
 
 use super::foot::FootState;
 use super::report::Hindrance;
 use super::state::GaitState;
 use crate::def::WalkerDef;
 
-/// A tip that lags by the first share of its leg's reach slows the gait, and by the second halts it.
+/// A tip error of the first fraction of the leg's reach starts to slow the gait, and one of the second halts
+/// it.
 const TIP_ERROR_RANGE: [f32; 2] = [0.005, 0.08];
-/// It never quite halts, so that speeds in its time stay defined.
+/// The gait never quite halts, so that speeds in gait time stay finite.
 const MIN_TIME_SCALE: f32 = 0.04;
-/// It slows for a hard step, slows for a snag, and picks up again, by this much a second.
+/// The time scale falls by this much a second for a step that needs a slowdown.
 const SLOWING_RATE: f32 = 6.0;
+/// The time scale falls by this much a second for a limb that lags.
 const BLOCKED_SLOWING_RATE: f32 = 18.0;
+/// The time scale rises by this much a second.
 const RECOVERY_RATE: f32 = 2.0;
 
 impl GaitState {
-    /// Once the feet know how far their limbs lag.
+    /// Call once the feet have this tick's tip errors.
     pub(super) fn update_time_scale(&mut self, def: &WalkerDef, dt: f32) {
         let (mut for_steps, mut for_limbs) = (1.0_f32, (1.0, 0));
         for (index, (foot, leg)) in self.feet.iter_mut().zip(&def.legs).enumerate() {

@@ -1,4 +1,4 @@
-//! What a limb is told each tick. Places are in the world.
+//! A limb's input for one tick. Positions are in world space.
 
 use glam::{Quat, Vec3};
 
@@ -11,21 +11,21 @@ use crate::route;
 
 #[derive(Clone, Copy, Debug)]
 pub struct LimbInput<'a> {
-    /// The parent of the root bone.
+    /// The world pose of the root bone's parent.
     pub base: Pose,
     pub target: Vec3,
-    /// The rotation wanted of the last link. It counts only if the limb orients its tip.
+    /// The rotation wanted of the last link. Ignored unless the limb has `orient_tip`.
     pub orientation: Option<Quat>,
     /// The point that the elbow turns toward. See [`super::Chain::pole_point`].
     pub pole: Option<Vec3>,
-    /// Each link's rotation against its parent in the clip. Links that it leaves out are at rest.
+    /// Each link's rotation relative to its parent in the clip. Missing links are at rest.
     pub animated: &'a [Quat],
     /// In seconds.
     pub dt: f32,
 }
 
 impl LimbInput<'_> {
-    /// With no orientation, pole or clip.
+    /// An input with no orientation, pole or clip.
     pub fn new(base: Pose, target: Vec3, dt: f32) -> Self {
         Self { base, target, orientation: None, pole: None, animated: &[], dt }
     }
@@ -36,7 +36,8 @@ impl LimbInput<'_> {
 pub struct OtherLink {
     pub limb: ObjectId,
     pub capsule: LinkCapsule,
-    /// Where its ends were at the start of this tick and half way through it, if it has had its turn.
+    /// The link's ends at the start of this tick and half way through it, if its limb has already moved in
+    /// this tick.
     pub earlier: Option<[[Vec3; 2]; 2]>,
 }
 
@@ -63,7 +64,7 @@ impl OtherLink {
 pub struct Obstacles<'a> {
     pub world: &'a CollisionWorld,
     pub filter: Filter<'a>,
-    /// Such as the colliders on its own bones.
+    /// Colliders to leave out, such as those on the limb's own bones.
     pub ignored: &'a [ColliderIndex],
     pub limbs: &'a [OtherLink],
 }
@@ -75,7 +76,7 @@ impl<'a> Obstacles<'a> {
     }
 }
 
-/// Where a target that sets off from `origin` is along its path.
+/// The point that a target has reached on its path after `seconds`, having started at `origin`.
 pub(crate) fn path_point(origin: &Pose, path: &TargetPath, seconds: f64) -> Vec3 {
     let TargetPath { waypoints, speed, wait, repeat } = path.clone();
     origin.transform_point(route::offset_at(&Route { waypoints, speed, wait, repeat, ease: false }, seconds))

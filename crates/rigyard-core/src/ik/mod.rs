@@ -1,8 +1,12 @@
-//! Limb IK that reaches round obstacles.
+//! Inverse kinematics with collision avoidance: damped least squares under joint limits and contacts, and
+//! RRT-Connect where that gets stuck.
 //!
-//! A [`Chain`] describes the bones, a [`LimbState`] holds all that changes, and [`step`] makes one
-//! tick. Under it, `solve` takes small steps within limits and clearances, `collide` measures and
-//! sweeps the links, and `steer` and `plan` are the two ways round what is in the way.
+//! A [`Chain`] describes the bones, a [`LimbState`] holds all that changes, and [`step`] runs one tick. Under
+//! it, `track` follows the target with the local steps of `solve`, `collide` finds contacts and sweeps the
+//! links, and `steer` and `plan` are the two methods of getting round an obstacle.
+//!
+//! The solver works in limb space: the axes of the base, with the root joint at the origin. Tolerances are
+//! fractions of the reach, which is the sum of the links' lengths.
 
 mod collide;
 mod input;

@@ -1,4 +1,4 @@
-//! Joints and their limits for gizmos, drawn from the very coordinates that the solver clamps.
+//! Joints and their limits for gizmos, drawn from the same coordinates that the solver clamps.
 
 use std::f32::consts::TAU;
 
@@ -8,37 +8,37 @@ use crate::def::chain::{AngleRange, Chain, JointCoords, JointModel, Limit, Link}
 use crate::geometry::Pose;
 use crate::parts::Pole;
 
-/// The straight pieces in an arc or a ring.
+/// The line segments in an arc or a ring.
 const SEGMENTS: usize = 48;
 
-/// A joint in the world.
+/// A joint's frames in world space.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct JointFrame {
-    /// The bone as it would be at rest, under its parent as that is now. Limits are fixed in this.
+    /// The bone's rest pose under its parent's current pose. Limits are fixed in this frame.
     pub world_from_rest: Pose,
-    /// The bone as it is.
+    /// The bone's current pose.
     pub world_from_bone: Pose,
-    /// What a hinge turns about, or the middle of a ball's cone.
+    /// A hinge's axis, or the centre line of a ball's cone.
     pub axis: Vec3,
 }
 
-/// The edge of what one limit allows.
+/// The boundary of the rotations that one limit allows.
 #[derive(Clone, Debug, PartialEq)]
 pub struct LimitOutline {
     pub limit: Limit,
     /// For a hinge or a twist, an arc from the lower limit to the upper. For a swing, a closed ring.
     pub points: Vec<Vec3>,
-    /// Where the joint stands now, at the same distance from it as the points.
+    /// The joint's current angle, as a point at the same distance from the joint as `points`.
     pub needle: Vec3,
 }
 
 impl Chain {
-    /// Where a pole setting lies in the world.
+    /// A pole setting's point in world space.
     pub fn pole_point(&self, base: &Pose, pole: &Pole) -> Vec3 {
         base.transform_point(self.root + pole.at)
     }
 
-    /// Each joint, given each bone's rotation against its parent. Bones left out are at rest.
+    /// Each joint's frames, given each bone's rotation relative to its parent. Missing bones are at rest.
     pub fn joint_frames(&self, base: &Pose, rotations: &[Quat]) -> Vec<JointFrame> {
         let mut parent = Pose::from_parts(base.transform_point(self.root), base.rotation);
         let frame = |(index, link): (usize, &Link)| {
@@ -53,8 +53,8 @@ impl Chain {
         self.links.iter().enumerate().map(frame).collect()
     }
 
-    /// A joint's limits, `size` metres out from it. A hinge without limits gives a whole circle, and a
-    /// ball without any gives nothing.
+    /// Outlines a joint's limits, `size` metres out from it. A hinge without limits gives a whole circle, and
+    /// a ball without limits gives nothing.
     pub fn limit_outlines(&self, link: usize, frame: &JointFrame, size: f32) -> Vec<LimitOutline> {
         let Some(link) = self.links.get(link) else { return Vec::new() };
         let joint = &link.joint;

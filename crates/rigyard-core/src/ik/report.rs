@@ -1,4 +1,4 @@
-//! What a tick tells about a limb. Places are in the world.
+//! A limb's output for one tick. Positions are in world space.
 
 use std::ops::Range;
 
@@ -14,21 +14,21 @@ pub enum LimbStatus {
     Reached,
     #[default]
     Moving,
-    /// It gets no nearer: steering goes round in a loop, or planning is still looking for a way.
+    /// The tip gets no nearer: steering is in a loop, or the planner is still searching.
     Stalled,
-    /// An obstacle or a joint's limit keeps it from the target, and it knows no way round.
+    /// An obstacle or a joint limit keeps the tip from the target, and no path round it is known.
     Blocked,
-    /// The target is farther than it stretches, or nearer than it folds.
+    /// The target is farther than the limb stretches, or nearer than it folds.
     OutOfReach,
 }
 
-/// What holds a limb back.
+/// The obstacle or limit that keeps a limb from its target.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Blocker {
     Collider(ColliderIndex),
-    /// Another limb, by the object that has its part.
+    /// Another limb, named by the object that has its `Limb` part.
     Limb(ObjectId),
-    /// One of its own links, which a later one has met.
+    /// A link of the same limb, which a later link has hit.
     OwnLink(usize),
     Limit {
         link: usize,
@@ -51,25 +51,24 @@ pub struct LinkCapsule {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct LinkReport {
-    /// The bone's rotation against its parent, with the weight applied.
+    /// The bone's rotation relative to its parent, with the limb's weight applied.
     pub rotation: Quat,
-    /// The bone in the world.
+    /// The bone's world pose.
     pub pose: Pose,
     pub capsule: LinkCapsule,
-    /// The gap to the nearest obstacle in metres, negative inside one. It is measured up to
-    /// [`LimbReport::sight`], and is that much when nothing is nearer.
+    /// The gap to the nearest obstacle in metres, negative inside one, and [`LimbReport::sight`] at most.
     pub clearance: f32,
     /// A hinge's angle or a ball's swing, in degrees from the rest pose.
     pub angle: f32,
     /// A ball's twist in degrees.
     pub twist: f32,
-    /// In degrees a second.
+    /// The joint's angular speed, in degrees a second.
     pub speed: f32,
-    /// Steering holds it still, because it or a link beyond it touches something.
+    /// Steering has locked the joint, because this link or a later one touches an obstacle.
     pub held: bool,
 }
 
-/// Steering's cast from the tip.
+/// Steering's ray cast from the tip.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct LookAhead {
     pub from: Vec3,
@@ -86,7 +85,7 @@ pub struct LookHit {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct LimbReport {
     pub status: LimbStatus,
-    /// Given when it is stalled or blocked, if any one thing is at fault.
+    /// Set when the limb is stalled or blocked, if one obstacle or limit is the cause.
     pub blocker: Option<Blocker>,
     pub links: Vec<LinkReport>,
     /// The end of the chain, with the last link's rotation.
@@ -96,13 +95,14 @@ pub struct LimbReport {
     pub tip_error: f32,
     /// The least of the links' clearances.
     pub least_clearance: f32,
-    /// The same, to walls and ceilings alone.
+    /// The least clearance from walls and ceilings, in metres.
     pub wall_clearance: f32,
-    /// How far clearances are measured, in metres.
+    /// The contact range: clearances are measured up to this many metres.
     pub sight: f32,
     pub look_ahead: Option<LookAhead>,
+    /// The point that steering is making a detour to.
     pub temporary_target: Option<Vec3>,
-    /// Where the tip will go on the way that it has committed to. Empty without one.
+    /// The tip's positions along the rest of the planned path. Empty when no path is being followed.
     pub path: Vec<Vec3>,
     /// What the tick cost, in the units of the planning budget.
     pub work: u32,

@@ -1,4 +1,4 @@
-//! Turns the end of a tick into its report.
+//! Fills in a limb's report at the end of a tick.
 
 use glam::{Quat, Vec3A};
 
@@ -11,20 +11,20 @@ use super::track::Outcome;
 use crate::def::chain::{PerLink, rotation_vector};
 use crate::geometry::Pose;
 
-/// A surface is a wall if its normal rises less than this: it is steeper than 60°.
+/// A surface counts as a wall if its normal's Y is below this, which is steeper than 60°.
 const WALL_NORMAL_Y: f32 = 0.5;
 
 pub(super) struct TickResult<'a> {
     pub world_from_limb: Pose,
-    /// Each joint's turn from rest as it is shown, a tick ago and now.
+    /// Each joint's rotation from rest with the weight applied, a tick ago and now.
     pub shown: [&'a [Quat]; 2],
-    /// Those of the shown pose, if they are known already.
+    /// The shown pose's contacts, if the solver has them already.
     pub contacts: Option<LinkContacts>,
     pub outcome: Outcome,
     pub steering_state: &'a SteeringState,
 }
 
-/// Overwrites all of the report but its path.
+/// Overwrites every field of the report except `path`.
 pub(super) fn write_report(solver: &Solver, input: &LimbInput, result: TickResult, report: &mut LimbReport) {
     let TickResult { world_from_limb, shown: [before, now], contacts, outcome, steering_state } = result;
     let (chain, sight) = (solver.chain, solver.env.contact_range);

@@ -9,7 +9,7 @@ use super::steer::SteeringState;
 use crate::def::chain::{Configuration, PerLink};
 use crate::geometry::Pose;
 
-/// The default starts from the clip's pose. A clone is a checkpoint, and steps to the same bits.
+/// The default state starts from the clip's pose. A clone is a checkpoint, and steps to the same bits.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct LimbState {
     pub(super) last: Option<Box<LastTick>>,
@@ -22,7 +22,7 @@ pub(super) struct LastTick {
     pub world_from_limb: Pose,
     pub config: Configuration,
     pub clip: Configuration,
-    /// Each joint's turn from rest as it was shown, with the weight applied.
+    /// Each joint's rotation from rest, with the limb's weight applied.
     pub shown: PerLink<Quat>,
     pub on_target: bool,
 }
@@ -44,7 +44,7 @@ impl LimbState {
         self.steering_state.hash_into(words);
     }
 
-    /// Roughly what a clone takes, in bytes.
+    /// The approximate size of a clone, in bytes.
     pub(crate) fn footprint(&self) -> usize {
         size_of::<Self>() + size_of::<LastTick>() + self.planner.footprint()
     }

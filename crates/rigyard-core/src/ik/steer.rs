@@ -1,4 +1,5 @@
-//! Steering: the tip turns aside from what it sees ahead, and links that touch something hold still.
+//! Reactive steering: a ray cast from the tip turns it aside from obstacles, and a link that touches an
+//! obstacle locks its joints.
 
 use std::ops::Range;
 
@@ -11,32 +12,34 @@ use super::track::{Outcome, TrackResult, TrackTask};
 use crate::geometry::Pose;
 use crate::parts::{AlongSurface, Detour, Steering};
 
-/// The tip travels in up to this many parts a tick, so that a touch is seen before it is deep.
+/// The tip moves in up to this many substeps a tick, so that a touch is found before it is deep.
 const MAX_SUBSTEPS: usize = 4;
-/// Getting this share of the reach nearer than ever before counts as progress.
+/// Beating the least error so far by this fraction of the reach counts as progress.
 const MIN_PROGRESS: f32 = 0.005;
-/// A target that moves this share of the reach is a new attempt.
+/// A target that moves this fraction of the reach starts a new attempt.
 const NEW_TARGET_DISTANCE: f32 = 0.05;
-/// Within this sine of the normal, the direction to the base has no projection on the surface.
+/// If the sine between the normal and the direction to the base is below this, that direction has no usable
+/// projection on the surface.
 const HEAD_ON_SINE: f32 = 0.02;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct SteeringState {
-    /// The last cast. While a detour lasts, the one that began it.
+    /// The last ray cast. During a detour, the cast that began the detour.
     pub look_ahead: Option<LookAhead>,
-    /// In the world.
+    /// The end of the current detour, in world space.
     pub temporary_target: Option<glam::Vec3>,
-    /// How many links from the root were held all through the last tick.
+    /// How many joints from the root were locked throughout the last tick.
     pub held: usize,
     attempt: Option<SteeringAttempt>,
 }
 
-/// Progress toward one target. A loop comes back to where it was, so it never betters its best.
+/// Progress toward one target, to detect a stall: a tip that goes round in a loop never beats its least
+/// error.
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct SteeringAttempt {
     target: Vec3A,
     least_error: f32,
-    /// Seconds since then.
+    /// Seconds since the least error last fell.
     stalled_time: f32,
     obstacle: Option<Blocker>,
 }
@@ -99,7 +102,7 @@ impl SteeringState {
         }
     }
 
-    /// A detour round a collider that is gone ends at once.
+    /// Ends a detour round a collider that has been despawned.
     pub(super) fn forget(&mut self, colliders: &Range<usize>) {
         if self.attempt.and_then(|attempt| attempt.obstacle).is_some_and(|it| it.is_among(colliders)) {
             *self = Self::default();
@@ -116,7 +119,7 @@ impl SteeringState {
         );
     }
 
-    /// Casts toward the target, and on a hit sets a temporary one.
+    /// Casts a ray toward the target, and on a hit sets a temporary target.
     fn cast_ahead(
         &mut self,
         solver: &Solver,
@@ -130,7 +133,7 @@ impl SteeringState {
         let in_world = |point: Vec3A| world_from_limb.transform_point(point.into());
         let mut look_ahead =
             LookAhead { from: in_world(tip), to: in_world(tip + direction * length), hit: None };
-        // A target that lies on a surface is not behind it.
+        // Stop the ray short, so that a surface which the target lies on is not hit.
         let short = length.min(distance - solver.chain.reach * MIN_PROGRESS);
         let found = (short > 0.0).then(|| solver.env.cast_ray(tip, direction, short)).flatten();
         if let Some((gap, _)) = found {
@@ -153,7 +156,7 @@ impl SteeringState {
         found.map(|(_, blocker)| blocker)
     }
 
-    /// Moves the tip along the line to a point, and tells what made links hold.
+    /// Moves the tip in a straight line toward a point. Also returns the obstacle that locked any joints.
     fn move_tip(
         &mut self,
         solver: &mut Solver,
@@ -171,7 +174,8 @@ impl SteeringState {
             let next = iterate.pose.tip().move_towards(point, distance / substeps as f32);
             let task = task.substep(solver.chain, substep, substeps);
             solver.held = 0;
-            // A link that the step takes away from what it touches is let go, or it would hold for ever.
+            // Lock a link only if the step presses it into what it touches. Otherwise it would stay locked
+            // for ever.
             loop {
                 let mut tried = iterate.clone();
                 tracked = solver.track(&mut tried, &task, next);
@@ -197,7 +201,7 @@ impl SteeringState {
     }
 }
 
-/// What the links touch, with the last one cut short so that the tip is left to the look-ahead.
+/// The contacts within the touch distance. The last link is shortened, which leaves the tip to the ray cast.
 fn touching_contacts(solver: &Solver, iterate: &Iterate, settings: &Steering) -> LinkContacts {
     let (last, mut points) = (solver.chain.last_nonzero_link(), iterate.pose.points.clone());
     points.truncate(last + 2);

@@ -1,4 +1,4 @@
-//! The point that the tip really goes for.
+//! The target, clamped to the limb's reach and moved out of obstacles.
 
 use glam::Vec3A;
 
@@ -6,35 +6,36 @@ use super::collide::Environment;
 use super::report::Blocker;
 use crate::def::chain::Chain;
 
-/// The tip is at a point within this share of the reach: half a millimetre for a limb of two metres.
+/// The tip has reached a point within this fraction of the reach: half a millimetre for a limb of two metres.
 const POSITION_TOLERANCE: f32 = 2.4e-4;
-/// A limb stops this share of its reach short of straight, so that its knee keeps its side.
+/// A limb stops this fraction of its reach short of full extension, so that its knee keeps its side.
 const EXTENSION_MARGIN: f32 = 1e-4;
-/// For a target that cannot be reached anyway, a planned way may end this share of the reach off.
+/// For a target that had to be clamped, a planned path may end this fraction of the reach from it.
 const LOOSE_TOLERANCE: f32 = 0.02;
-/// A target in a corner is moved out of one wall at a time.
+/// A target in a corner is projected out of one surface at a time, up to this many.
 const MAX_PROJECTIONS: usize = 4;
 
-/// Why the tip goes for a point that is not the target.
+/// Why the clamped target differs from the requested one.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum ClampReason {
     Reach,
-    /// The tip does not fit between the target and this.
+    /// The tip's radius does not fit between the target and this obstacle.
     Surface(Blocker),
-    /// The target is so deep in this that there is no telling which side to go to.
+    /// The target is so deep in this obstacle that no side is clearly the way out.
     Buried(Blocker),
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct ClampedTarget {
     pub point: Vec3A,
-    /// In metres.
+    /// The distance within which the tip has reached `point`, in metres.
     pub tolerance: f32,
     pub clamp_reason: Option<ClampReason>,
 }
 
 impl ClampedTarget {
-    /// Brings a target within what the chain's lengths allow, easing over the last `soft_reach` of them.
+    /// Clamps a target to the distances that the links' lengths allow. Over the last `soft_reach` of the
+    /// reach the distance eases exponentially (soft IK).
     pub(super) fn within_reach(chain: &Chain, target: Vec3A, soft_reach: f32) -> Self {
         let (direction, distance) = target.normalize_and_length();
         let (full, soft) = (chain.reach * (1.0 - EXTENSION_MARGIN), chain.reach * soft_reach);
@@ -52,8 +53,8 @@ impl ClampedTarget {
         }
     }
 
-    /// Lets the tip give up its clearance for a target that lies by a surface, and moves the point out
-    /// to where the tip fits if that is not enough.
+    /// Lowers the tip's clearance for a target that lies by a surface. If that is not enough, moves the point
+    /// out to where the tip fits.
     pub(super) fn clear_of(mut self, env: &mut Environment) -> Self {
         let last = env.chain.last_nonzero_link();
         let radius = env.chain.links[last..].iter().map(|link| link.radius).fold(0.0, f32::max);
@@ -86,7 +87,7 @@ impl ClampedTarget {
         tip.distance(self.point) <= self.tolerance
     }
 
-    /// Whether a tip is near enough that no other way is worth looking for.
+    /// Whether a tip is near enough that no other path is worth searching for.
     pub(super) fn is_close_enough(&self, tip: Vec3A) -> bool {
         let tolerance = if self.clamp_reason.is_some() {
             self.tolerance * LOOSE_TOLERANCE / POSITION_TOLERANCE

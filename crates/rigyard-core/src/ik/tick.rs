@@ -1,4 +1,5 @@
-//! The order of one tick.
+//! The order of a limb's tick: gather obstacles, clamp the target, depenetrate, steer or plan, blend with the
+//! clip, and report.
 
 use std::f32::consts::{FRAC_PI_2, TAU};
 
@@ -18,18 +19,19 @@ use crate::def::chain::{Chain, PerLink};
 use crate::geometry::Pose;
 use crate::parts::{Avoidance, Limb, Planning};
 
-/// With no obstacles to avoid, a limb can still be stuck on a joint's limit, and restarts free it.
+/// The planner's settings with avoidance off. A limb can still be stuck on a joint limit, and restarts free
+/// it.
 const WITHOUT_OBSTACLES: Planning =
     Planning { clearance: 0.0, budget: 2000, patience: 0.5, restarts: true, search: false };
-/// Among obstacles no joint turns more than this many radians a tick. Toward a half turn, there would
-/// be no telling which way it went between two ticks.
+/// Among obstacles no joint turns more than this many radians a tick. Near a half turn, the direction of
+/// rotation between two ticks would be ambiguous.
 const MAX_SWEPT_ANGLE: f32 = FRAC_PI_2;
 /// A limb has settled when no joint turns faster than this, in degrees a second.
 const SETTLED_SPEED: f32 = 0.5;
 
-/// Moves a limb on by one tick. Of its settings, those that name objects are for the caller to
-/// resolve into the chain and the input. If the input is not finite, the limb holds its pose and is
-/// out of reach. Every field of `report` is overwritten, and its buffers are reused.
+/// Advances a limb by one tick. The caller resolves the settings that name objects into `chain` and `input`.
+/// If the input is not finite, the limb holds its pose and reports `OutOfReach`. Every field of `report` is
+/// overwritten, and its buffers are reused.
 pub fn step(
     chain: &Chain,
     limb: &Limb,
@@ -125,8 +127,8 @@ pub fn step(
     (last.world_from_limb, last.config, last.shown) = (world_from_limb, iterate.pose.config, shown);
 }
 
-/// Steps with nothing else moving until the limb is at rest, or for `max_ticks` at most. It serves a
-/// paused preview and a reach map: give it a clone of the state.
+/// Steps with all else still until the limb is at rest, or for `max_ticks` at most. For a paused preview or a
+/// reach map, pass a clone of the state.
 pub fn settle(
     chain: &Chain,
     limb: &Limb,
@@ -142,7 +144,7 @@ pub fn settle(
         let is_over = match report.status {
             LimbStatus::Moving => false,
             LimbStatus::Stalled => matches!(limb.avoidance, Avoidance::Steer(_)),
-            // The first tick on target is before any leaning.
+            // The null-space step starts only in the tick after the tip arrives.
             _ => is_still && tick > 1 && !state.planner.is_busy(),
         };
         if is_over {
@@ -153,7 +155,7 @@ pub fn settle(
     report
 }
 
-/// Each joint's turn from rest in the clip.
+/// Each joint's rotation from rest in the clip.
 fn clip_rotations(chain: &Chain, animated: &[Quat]) -> PerLink<Quat> {
     let from_rest = |index: usize| {
         let local = animated.get(index).filter(|local| local.length().is_normal());

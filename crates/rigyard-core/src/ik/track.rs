@@ -1,4 +1,4 @@
-//! Following the target by local steps, which all three modes do when nothing is in the way.
+//! Tracking: following the target by local steps. Every avoidance mode does this when nothing is in the way.
 
 use glam::Vec3A;
 
@@ -10,28 +10,28 @@ use super::solve::{
 use super::target::{ClampReason, ClampedTarget};
 use crate::def::chain::{Chain, ChainPose};
 
-/// The steps in one tick. A moving target takes two or three; a jump without a speed limit, more.
+/// The most solver steps in one tick. A moving target takes two or three; a jump without a speed limit, more.
 const MAX_STEPS: usize = 12;
-/// A move that fails its sweep is halved this often before the limb stays where it is.
+/// A move that fails its sweep is halved this many times before the limb stays where it is.
 const MAX_HALVINGS: usize = 3;
-/// A limb that is on target and would turn less than this, in radians a second, stays exactly still.
+/// A limb that is on target and would turn slower than this, in radians a second, stays exactly still.
 const REST_SPEED: f32 = 2e-3;
-/// The shares of the speed limit that a lean which broke it is cut to, in turn.
+/// A null-space step that breaks the speed limit is cut to each of these fractions of the limit in turn.
 const NULL_SPACE_BACKOFF: [f32; 3] = [0.85, 0.5, 0.1];
 
-/// What is asked of a limb in one tick, in its own space.
+/// What is asked of a limb in one tick, in limb space.
 #[derive(Clone)]
 pub(super) struct TrackTask {
     pub target: ClampedTarget,
     pub secondary: SecondaryGoals,
     /// The most that a joint may turn, in radians.
     pub max_angle: f32,
-    /// The tip was at its aim a tick ago, so there is freedom to spare for the preferences.
+    /// The tip was on its target a tick ago, so the null-space step may run.
     pub was_on_target: bool,
 }
 
 impl TrackTask {
-    /// The task for one of several equal parts of the tick, with that part of the clip's motion.
+    /// The task for one of several equal substeps of the tick, with that substep's part of the clip's motion.
     pub(super) fn substep(&self, chain: &Chain, substep: usize, substeps: usize) -> Self {
         let (mut task, [before, now]) = (self.clone(), &self.secondary.clip);
         if substeps > 1 && before != now {
@@ -44,7 +44,7 @@ impl TrackTask {
     }
 }
 
-/// How a tick went.
+/// The status that a tick ends with, and its cause.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Outcome {
     pub status: LimbStatus,
@@ -54,7 +54,7 @@ pub(super) struct Outcome {
 impl Outcome {
     pub(super) const MOVING: Self = Self { status: LimbStatus::Moving, blocker: None };
 
-    /// For a limb that has done all that it can.
+    /// The outcome for a limb that can get no nearer.
     pub(super) fn at_rest(target: &ClampedTarget, tip: Vec3A, blocker: Option<Blocker>) -> Self {
         let blocker = match target.clamp_reason {
             Some(ClampReason::Reach) => None,
@@ -71,14 +71,14 @@ impl Outcome {
 }
 
 pub(super) enum TrackResult {
-    /// The tip is at the point.
+    /// The tip is at the tracked point.
     Reached(Outcome),
     Approaching,
     Stuck(Option<Blocker>),
 }
 
 impl Solver<'_> {
-    /// Moves toward a point, which is the task's aim or somewhere on the way to it.
+    /// Moves the tip toward a point, which is the task's target or a point on the way to it.
     pub(super) fn track(&mut self, iterate: &mut Iterate, task: &TrackTask, point: Vec3A) -> TrackResult {
         let (chain, secondary, max_angle) = (self.chain, &task.secondary, task.max_angle);
         let (mut to, mut descent, mut blocker) = (iterate.clone(), Descent::toward(point), None);
@@ -87,8 +87,8 @@ impl Solver<'_> {
             blocker = self.null_space_step(&mut to, point, secondary, max_angle);
         }
         let mut termination = self.descend(&mut to, &mut descent, MAX_STEPS, max_angle);
-        // Over the speed limit, it is the leaning that gives way. Otherwise the tip would come off its
-        // target every other tick.
+        // Over the speed limit, cut back the null-space step and not the tip's motion. Otherwise the tip
+        // would come off its target every other tick.
         for fraction in NULL_SPACE_BACKOFF.into_iter().filter(|_| task.was_on_target) {
             let step = chain.difference(&iterate.pose.config, &to.pose.config);
             let excess = chain.largest_angle(&step) / max_angle;
@@ -128,7 +128,8 @@ impl Solver<'_> {
         )
     }
 
-    /// Goes as far toward a spot as the speed limit allows and a sweep proves clear. False if nowhere.
+    /// Moves as far toward `to` as the speed limit allows and a sweep proves clear. False if the limb could
+    /// not move.
     pub(super) fn move_toward(&mut self, iterate: &mut Iterate, to: Iterate, max_angle: f32) -> bool {
         let step = self.chain.difference(&iterate.pose.config, &to.pose.config);
         let fraction = (max_angle / self.chain.largest_angle(&step)).min(1.0);
@@ -146,7 +147,8 @@ impl Solver<'_> {
     }
 
     pub(super) fn is_move_allowed(&self, from: &Iterate, to: &Iterate) -> bool {
-        // A push and a move are drawn as one, which could cut the corner between them.
+        // A renderer draws depenetration and this move as one motion, which could cut the corner between
+        // them.
         let mut starts = std::iter::once(&from.pose).chain(&self.pushed_from);
         self.collision_mode == CollisionMode::Ignore
             || (!self.violates(to, MarginLevel::Moving)

@@ -1,16 +1,16 @@
-//! Counts what a tick costs without a clock, so that a budget gives the same run on any machine.
+//! Counts a tick's cost in units of work and not in time, so that a budget gives the same run on any machine.
 
 use std::cell::Cell;
 
-/// The parts in a unit of the budget.
+/// The cost that makes one unit of the planning budget.
 const COST_PER_UNIT: usize = 16;
 
-/// Each kind of work, with its cost in parts of a unit. They are in rough proportion to time.
+/// Each kind of work, with its cost. The costs are roughly in proportion to time.
 #[derive(Clone, Copy)]
 pub(super) enum WorkKind {
-    /// Comparing two boxes, or multiplying one joint's share of two rows.
+    /// Comparing two boxes, or one joint's term of a dot product.
     BoundsTest = 1,
-    /// Bringing a piece into the limb's space.
+    /// Transforming a triangle into limb space, or the distance between two links.
     Transform = 6,
     /// A distance in closed form.
     Distance = 16,

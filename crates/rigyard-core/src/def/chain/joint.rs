@@ -1,5 +1,5 @@
-//! One joint's freedom, in coordinates where its limits are convex: a straight line between two
-//! allowed poses is allowed all along.
+//! One joint's degrees of freedom: a hinge, a swing-twist cone or a free ball. Its limits are convex in its
+//! coordinates, so a straight line between two allowed rotations is allowed all along.
 
 use std::f32::consts::{PI, TAU};
 use std::fmt;
@@ -10,10 +10,10 @@ use super::rng::CounterRng;
 use crate::geometry::wrapped_angle;
 use crate::parts::{AngleLimits, BoneBall, BoneHinge, BoneJoint};
 
-/// Twist has no meaning for a bone that points straight back, so a limited ball stops this many
-/// radians from its rest direction. Nearer to a half turn, the bone would spin as it passed.
+/// Twist is singular for a bone that points straight back, so a limited ball swings at most this many radians
+/// from its rest direction. Nearer to a half turn, the bone would spin as it passed.
 const MAX_SWING: f32 = 170.0 * PI / 180.0;
-/// Below this many radians a swing's Jacobian is taken from its series.
+/// Below this many radians a swing's Jacobian is taken from its Taylor series.
 const SMALL_SWING: f32 = 1e-2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -33,12 +33,12 @@ impl fmt::Display for Limit {
     }
 }
 
-/// Where a joint stands. A hinge keeps its angle in `z`, a limited ball its swing in `xy` and its
-/// twist in `z`, and a free ball a quaternion. All are from the rest pose, in radians.
+/// A joint's coordinates, measured from the rest pose in radians. A hinge has its angle in `z`, a limited
+/// ball its swing in `xy` and its twist in `z`, and a free ball a quaternion.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct JointCoords(pub Vec4);
 
-/// The angles that a hinge or a twist may take. `None` turns for ever.
+/// The least and greatest angle of a hinge or a twist, in radians. `None` is unlimited.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct AngleRange(pub Option<[f32; 2]>);
 
@@ -73,14 +73,14 @@ impl AngleRange {
     }
 }
 
-/// A bound on a joint's next step: `inward · step` must be at least `-room`.
+/// A joint limit as a constraint on the next step: `inward · step >= -distance`.
 pub(crate) struct LimitConstraint {
     pub limit: Limit,
     pub inward: Vec3A,
     pub distance: f32,
 }
 
-/// Axes are in the bone's own space.
+/// A joint's kind and limits. Axes are in the bone's local space.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum JointModel {
     Hinge {
@@ -120,7 +120,7 @@ impl JointModel {
         JointCoords(if matches!(self, Self::Free { .. }) { Vec4::W } else { Vec4::ZERO })
     }
 
-    /// Its rotation from the rest pose.
+    /// The joint's rotation from the rest pose.
     pub(crate) fn rotation(&self, JointCoords(coords): JointCoords) -> Quat {
         match self {
             Self::Hinge { axis, .. } => Quat::from_axis_angle(*axis, coords.z),
@@ -145,14 +145,14 @@ impl JointModel {
         }
     }
 
-    /// The spin that a unit step in each coordinate gives, in the axes of the rest pose.
+    /// The angular velocity for a unit rate of each coordinate, in the axes of the rest pose.
     pub(crate) fn angular_jacobian(&self, JointCoords(coords): JointCoords, rotation: Quat) -> Mat3A {
         match self {
             Self::Hinge { axis, .. } => Mat3A::from_cols(Vec3A::ZERO, Vec3A::ZERO, (*axis).into()),
             Self::Cone { basis, .. } => {
                 let swing = basis.x_axis * coords.x + basis.y_axis * coords.y;
                 let (angle, pointing) = (swing.length(), rotation * basis.z_axis);
-                // The bone's direction holds the swing's sine and cosine already.
+                // The swing's sine and cosine follow from the bone's direction, with no trigonometry.
                 let (first, second) = if angle < SMALL_SWING {
                     (0.5, 1.0 / 6.0)
                 } else {
@@ -169,7 +169,7 @@ impl JointModel {
         }
     }
 
-    /// Takes a step, and stops at the limits.
+    /// Applies a step, and clamps the result to the limits.
     pub(crate) fn integrate(&self, JointCoords(coords): JointCoords, step: Vec3A) -> JointCoords {
         if step == Vec3A::ZERO {
             return JointCoords(coords);
@@ -186,7 +186,7 @@ impl JointModel {
         })
     }
 
-    /// The step from one pose to another.
+    /// The step that takes `from` to `to`.
     pub(crate) fn difference(&self, JointCoords(from): JointCoords, JointCoords(to): JointCoords) -> Vec3A {
         match self {
             Self::Hinge { range, .. } | Self::Cone { twist: range, .. } => {
@@ -199,7 +199,7 @@ impl JointModel {
         }
     }
 
-    /// The most that a step can turn the bone, in radians.
+    /// An upper bound on the angle that a step turns the bone by, in radians.
     pub(crate) fn angle_bound(&self, step: Vec3A) -> f32 {
         match self {
             Self::Cone { .. } => step.xy().length() + step.z.abs(),
@@ -224,7 +224,7 @@ impl JointModel {
             Self::Cone { swing, twist, .. } => {
                 let (outward, angle) = Vec3A::new(coords.x, coords.y, 0.0).normalize_and_length();
                 if *swing < SMALL_SWING {
-                    // A cone this narrow has no one side to lean on.
+                    // A cone this narrow has no meaningful outward direction, so constrain both swing axes.
                     for inward in [Vec3A::X, Vec3A::Y, Vec3A::NEG_X, Vec3A::NEG_Y] {
                         visit_if_near(Limit::Swing, inward, 0.0);
                     }
@@ -241,7 +241,7 @@ impl JointModel {
         }
     }
 
-    /// Any allowed pose. Without `twisted`, a ball only swings.
+    /// Random coordinates within the limits. Without `twisted`, a ball only swings.
     pub(crate) fn sample(&self, twisted: bool, rng: &mut CounterRng) -> JointCoords {
         match self {
             Self::Hinge { range, .. } => JointCoords(Vec4::Z * range.sample(rng)),
@@ -269,7 +269,8 @@ impl JointModel {
     }
 }
 
-/// The axis times the angle, the short way round. Unlike an arc cosine, it is exact for small turns.
+/// A rotation's axis times its angle, the short way round. Unlike an arc cosine, it is accurate for small
+/// angles.
 pub(crate) fn rotation_vector(rotation: Quat) -> Vec3 {
     let sine = rotation.xyz().length();
     if sine == 0.0 {

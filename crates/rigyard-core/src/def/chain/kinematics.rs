@@ -1,7 +1,7 @@
-//! A chain's joints taken together, and where they put its links.
+//! A chain's configuration space and forward kinematics.
 //!
-//! Places are in the limb's space: the base's axes, with the first joint at the origin. So f32 serves
-//! however far out the level lies.
+//! Positions are in limb space: the base's axes, with the root joint at the origin. So f32 is precise enough
+//! however far from the world's origin the limb is.
 
 use arrayvec::ArrayVec;
 use glam::{Quat, Vec3A};
@@ -11,19 +11,20 @@ use super::links::{Chain, Link, MAX_LINKS};
 use super::rng::CounterRng;
 
 pub(crate) type PerLink<T> = ArrayVec<T, MAX_LINKS>;
+/// Each joint's coordinates.
 pub(crate) type Configuration = PerLink<JointCoords>;
 /// A change to each joint's coordinates.
 pub(crate) type JointStep = PerLink<Vec3A>;
-/// Each joint's place, and then the tip's.
+/// Each joint's position, and then the tip's.
 pub(crate) type JointPositions = ArrayVec<Vec3A, { MAX_LINKS + 1 }>;
 
-/// A posture with its forward kinematics.
+/// A configuration with its forward kinematics.
 #[derive(Clone, Debug)]
 pub(crate) struct ChainPose {
     pub config: Configuration,
     /// Each joint's rotation from its rest pose.
     pub joint_rotations: PerLink<Quat>,
-    /// Each link's rotation in the limb's space.
+    /// Each link's rotation in limb space.
     pub rotations: PerLink<Quat>,
     pub points: JointPositions,
 }
@@ -33,7 +34,7 @@ impl ChainPose {
         self.points[self.points.len() - 1]
     }
 
-    /// The farthest that any joint or the tip is from its place in another stance.
+    /// The farthest that any joint or the tip is from its position in another pose.
     pub(crate) fn max_displacement(&self, other: &Self) -> f32 {
         self.points.iter().zip(&other.points).map(|(a, b)| a.distance_squared(*b)).fold(0.0, f32::max).sqrt()
     }
@@ -52,7 +53,7 @@ impl Chain {
         self.joints().map(JointModel::rest).collect()
     }
 
-    /// The allowed posture that is nearest to some turns from the rest pose.
+    /// The configuration within the limits that is nearest to some rotations from the rest pose.
     pub(crate) fn nearest_config(&self, joint_rotations: &[Quat]) -> Configuration {
         self.joints()
             .zip(joint_rotations)
@@ -64,7 +65,7 @@ impl Chain {
         self.joints().zip(config).map(|(joint, &coords)| joint.rotation(coords))
     }
 
-    /// Forward kinematics. `visit` sees each link's rotation in the limb's space.
+    /// Computes the joints' positions. `visit` receives each link's rotation in limb space.
     #[inline]
     pub(crate) fn forward_kinematics(
         &self,
@@ -91,27 +92,29 @@ impl Chain {
         ChainPose { config, joint_rotations, rotations, points }
     }
 
+    /// Applies a fraction of a step, and clamps the result to the limits.
     pub(crate) fn integrate(&self, from: &[JointCoords], step: &[Vec3A], fraction: f32) -> Configuration {
         let joints = self.joints().zip(from).zip(step);
         joints.map(|((joint, &coords), &step)| joint.integrate(coords, step * fraction)).collect()
     }
 
+    /// The step that takes `from` to `to`.
     pub(crate) fn difference(&self, from: &[JointCoords], to: &[JointCoords]) -> JointStep {
         self.joints().zip(from).zip(to).map(|((joint, &from), &to)| joint.difference(from, to)).collect()
     }
 
-    /// The most that a step can turn each joint, in radians.
+    /// An upper bound on the angle that a step turns each joint by, in radians.
     pub(crate) fn angle_bounds(&self, step: &[Vec3A]) -> impl Iterator<Item = f32> {
         self.joints().zip(step).map(|(joint, &step)| joint.angle_bound(step))
     }
 
-    /// The most that a step can turn any joint, which is what it takes under the speed limit.
+    /// The largest of the angle bounds, which sets the step's duration under the speed limit.
     pub(crate) fn largest_angle(&self, step: &[Vec3A]) -> f32 {
         self.angle_bounds(step).fold(0.0, f32::max)
     }
 
-    /// Roughly how far a step moves the links, in metres, if each joint's share is at right angles to
-    /// the others' and the chain is half folded.
+    /// Roughly how far a step moves the links, in metres. It assumes that the joints' contributions are
+    /// perpendicular and that the chain is half folded.
     pub(crate) fn estimate_travel(&self, step: &[Vec3A]) -> f32 {
         let mut beyond = self.reach;
         let mut squared = 0.0;
@@ -122,11 +125,11 @@ impl Chain {
         squared.sqrt()
     }
 
-    /// Any allowed posture. Joints that never turn stay as they are in `like`.
+    /// A random configuration within the limits. Joints with no mobility keep their coordinates from `fixed`.
     pub(crate) fn sample(&self, fixed: &[JointCoords], rng: &mut CounterRng) -> Configuration {
         let joint = |index: usize| {
             let link = &self.links[index];
-            // A link is round, so its twist matters only if it aims a hinge.
+            // A link is a capsule, so its twist matters only if it aims the next joint's hinge.
             let aims = |next: &Link| matches!(next.joint, JointModel::Hinge { .. });
             let twisted = self.links.get(index + 1).is_some_and(aims);
             if link.mobility > 0.0 { link.joint.sample(twisted, rng) } else { fixed[index] }

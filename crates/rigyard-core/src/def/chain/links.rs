@@ -1,4 +1,4 @@
-//! What never changes about a limb.
+//! A limb's links, validated and prepared for the solver.
 
 use glam::{Quat, Vec3};
 
@@ -7,25 +7,26 @@ use crate::geometry::distance::closest_between_segments;
 use crate::parts::{BoneBall, BoneHinge, BoneJoint};
 
 pub const MAX_LINKS: usize = 16;
-/// A link shorter than this share of the whole chain has no direction to speak of.
+/// A link shorter than this fraction of the whole chain has no usable direction.
 const MIN_LENGTH_FRACTION: f32 = 1e-4;
-/// Nor has one under this many metres, whatever the rest of the chain is like.
+/// A link shorter than this many metres has no usable direction, however short the chain.
 const MIN_LENGTH: f32 = 1e-6;
 
 /// One bone at rest, in metres and with any scale already applied.
 #[derive(Clone, Debug, PartialEq)]
 pub struct LinkDef {
-    /// Where its joint is, in the axes of the link before it. For the first link, in the base's.
+    /// The joint's position in the previous link's space. For the first link, in the base's space.
     pub offset: Vec3,
-    /// Its rotation in those same axes. Limits are measured from here.
+    /// The link's rest rotation, in the same space as `offset`. Limits are measured from this rotation.
     pub rest: Quat,
     pub joint: BoneJoint,
     pub radius: f32,
-    /// From 0, which does its share of the work, to 1, which never turns.
+    /// From 0, for a joint that moves freely, to 1, for a joint that never turns.
     pub stiffness: f32,
 }
 
-/// Links are counted from 0 at the root. The messages leave the link for the caller to name.
+/// Why links do not make a chain. Links are counted from 0 at the root, and the caller names the link in the
+/// message.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum ChainError {
     #[error("the chain has no bones")]
@@ -58,30 +59,31 @@ impl ChainError {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Link {
     pub rest: Quat,
-    /// From its joint to the next, in its own axes.
+    /// From the link's joint to the next joint, in the link's local space.
     pub to_next: Vec3,
     pub length: f32,
-    /// Its direction in its own axes. A tip of no length carries on from the link before.
+    /// The link's direction in its local space. A last link of no length continues the previous link's
+    /// direction.
     pub direction: Vec3,
     pub joint: JointModel,
     pub radius: f32,
-    /// Scales its share of each step.
+    /// The joint's weight in the least squares: one minus its stiffness.
     pub mobility: f32,
-    /// Its gap at rest from each link before its neighbour, in metres.
+    /// The gap at rest from each earlier link except the adjacent one, in metres.
     pub rest_gaps: Vec<f32>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Chain {
-    /// The first joint, in the base's axes.
+    /// The root joint, in the base's space.
     pub(crate) root: Vec3,
     pub(crate) links: Vec<Link>,
     pub(crate) reach: f32,
 }
 
 impl Chain {
-    /// Each link runs from its joint to the next one, and the last to `tip`, in its own axes. Only the
-    /// last may have no length: it is then a hand that turns but carries nothing farther.
+    /// Each link runs from its joint to the next joint, and the last runs to `tip`, in its local space. Only
+    /// the last link may have no length: it is then a hand that turns but moves nothing.
     pub fn new(defs: &[LinkDef], tip: Vec3) -> Result<Self, ChainError> {
         let first = defs.first().ok_or(ChainError::Empty)?;
         if defs.len() > MAX_LINKS {
@@ -124,17 +126,17 @@ impl Chain {
         Ok(chain)
     }
 
-    /// The sum of its links' lengths, in metres.
+    /// The sum of the links' lengths, in metres.
     pub fn reach(&self) -> f32 {
         self.reach
     }
 
-    /// The first joint, in the base's axes.
+    /// The root joint, in the base's space.
     pub fn root(&self) -> Vec3 {
         self.root
     }
 
-    /// The last link that has a length.
+    /// The index of the last link that has a length.
     pub(crate) fn last_nonzero_link(&self) -> usize {
         self.links.iter().rposition(|link| link.length > 0.0).unwrap_or(0)
     }

@@ -1,4 +1,4 @@
-//! The seeded numbers behind restarts and the search.
+//! A counter-based random number generator, for the planner's restarts and samples.
 
 use std::f32::consts::TAU;
 
@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::xxh3_64;
 pub(crate) struct CounterRng(pub u32);
 
 impl CounterRng {
-    /// From 0 up to, but not including, 1.
+    /// A uniform number from 0 up to, but not including, 1.
     pub(crate) fn unit(&mut self) -> f32 {
         self.0 = self.0.wrapping_add(1);
         (xxh3_64(&self.0.to_le_bytes()) >> 40) as f32 / (1 << 24) as f32

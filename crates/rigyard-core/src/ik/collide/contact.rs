@@ -1,4 +1,4 @@
-//! A link's contact with an obstacle, and the reduction of many contacts to a few.
+//! A link's contact with an obstacle, and contact reduction.
 
 use glam::Vec3A;
 
@@ -6,10 +6,13 @@ use crate::def::chain::MAX_LINKS;
 use crate::ik::report::Blocker;
 use crate::ik::scratch::{Pool, PooledVec};
 
-/// A link keeps this many contacts, the nearest. A corner of a room needs three at each end.
+/// A link keeps its nearest contacts, up to this many. A corner of a room needs three at each end of the
+/// link.
 pub(crate) const MAX_CONTACTS_PER_LINK: usize = 6;
-/// Two contacts with normals within this cosine, and this near along a link, say the same thing.
+/// Two contacts with one obstacle are duplicates if the cosine between their normals is above this, and they
+/// are within `DUPLICATE_SPACING` of each other.
 const DUPLICATE_COSINE: f32 = 0.98;
+/// As a fraction of the link's length.
 pub(super) const DUPLICATE_SPACING: f32 = 0.15;
 /// More lists of contacts than a tick ever holds at once.
 const CONTACT_LISTS: usize = 8;
@@ -27,11 +30,11 @@ pub(crate) fn no_contacts() -> LinkContacts {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct LinkContact {
     pub link: usize,
-    /// How far along the link, from 0 to 1.
+    /// The contact's position on the link, from 0 at the joint to 1 at the far end.
     pub along: f32,
-    /// The way that clears it.
+    /// Points out of the obstacle, in limb space.
     pub normal: Vec3A,
-    /// Between the surfaces, in metres.
+    /// The distance between the surfaces in metres, negative when they overlap.
     pub gap: f32,
     pub blocker: Blocker,
     /// The link's axis goes through a mesh.
@@ -46,7 +49,8 @@ impl LinkContact {
     }
 }
 
-/// Adds a contact to those of its link, which start at `first`, unless a nearer one stands for it.
+/// Adds a contact to its link's contacts, which start at `first`. Of two duplicates the nearer is kept, and a
+/// full link drops its farthest contact.
 pub(super) fn add_contact(contacts: &mut Vec<LinkContact>, first: usize, contact: LinkContact) {
     let known = &mut contacts[first..];
     let farthest = || (0..known.len()).max_by(|&a, &b| known[a].gap.total_cmp(&known[b].gap));

@@ -1,4 +1,4 @@
-//! The obstacles within a limb's reach for one tick, in the limb's space.
+//! The obstacles within a limb's reach for one tick, in limb space: the limb's mid phase and ray cast.
 
 use std::ops::ControlFlow;
 
@@ -20,12 +20,12 @@ use crate::ik::report::Blocker;
 use crate::ik::scratch::{Pool, PooledVec};
 use crate::ik::work::{WorkCounter, WorkKind};
 
-/// Obstacles count from this share of the reach beyond the clearance. Too low and a step meets what
-/// it has not seen; too high and each step measures much of the level.
+/// Contacts are generated this fraction of the reach beyond the clearance. Too low and a step hits an
+/// obstacle that it had no constraint for; too high and each step measures much of the level.
 const CONTACT_RANGE: f32 = 0.06;
-/// A ray has arrived within this share of the reach.
+/// A ray has hit when it is within this fraction of the reach from a surface.
 const HIT_TOLERANCE: f32 = 1e-5;
-/// A ray gets to a face in one advance and to a curve in a few.
+/// Conservative advancement reaches a flat face in one advance, and a curved one in a few.
 const MAX_ADVANCES: usize = 24;
 
 thread_local! {
@@ -50,13 +50,13 @@ struct Obstacle {
     blocker: Blocker,
     geometry: ObstacleGeometry,
     margin: f32,
-    /// In its own axes, without the margin.
+    /// In the obstacle's local space, without the margin.
     bounds: [Vec3A; 2],
-    /// At the start of the tick and at its end.
+    /// The obstacle's pose in limb space, at the start of the tick and at its end.
     poses: [Pose; 2],
     limb_from_local: Mat3A,
     local_from_limb: Mat3A,
-    /// The limb's root in its own axes.
+    /// The limb's root joint, in the obstacle's local space.
     root: Vec3A,
 }
 
@@ -118,7 +118,7 @@ impl Obstacle {
 /// One convex part of an obstacle.
 pub(super) struct ConvexPiece<'a> {
     obstacle: &'a Obstacle,
-    /// The corners and the normal, if it is a triangle of a mesh.
+    /// The corners and the normal in limb space, if the piece is a triangle of a mesh.
     triangle: ([Vec3A; 3], Vec3A),
     work: &'a WorkCounter,
 }
@@ -128,12 +128,12 @@ impl ConvexPiece<'_> {
         self.obstacle.blocker
     }
 
-    /// Whether a gap to it is that of an axis which goes through a mesh.
+    /// Whether `gap`, measured to this piece, shows that the link's axis passes through a mesh.
     pub(super) fn is_pierced(&self, gap: &Separation) -> bool {
         matches!(self.obstacle.geometry, ObstacleGeometry::Mesh(_)) && gap.distance < -self.obstacle.margin
     }
 
-    /// From its surface, margin included.
+    /// The axis's separation from the piece's surface, margin included.
     pub(crate) fn separation(&self, axis: LinkAxis) -> Separation {
         let obstacle = self.obstacle;
         let local = || axis.map(|end| obstacle.local(end));
@@ -159,7 +159,7 @@ impl ConvexPiece<'_> {
 pub(crate) struct Environment<'a> {
     pub chain: &'a Chain,
     pub margins: Margins,
-    /// How far gaps are measured, in metres.
+    /// The greatest gap at which a contact is generated, in metres.
     pub contact_range: f32,
     pub work: WorkCounter,
     obstacles: PooledVec<Obstacle>,
@@ -167,8 +167,8 @@ pub(crate) struct Environment<'a> {
 }
 
 impl<'a> Environment<'a> {
-    /// `frames` is the limb's space in the world, a tick ago and now. `beyond` is how far past its
-    /// reach it has to see.
+    /// `frames` is the world-from-limb transform a tick ago and now. Obstacles up to `extra_range` metres
+    /// beyond the reach are gathered too, for steering's ray cast.
     pub(crate) fn gather(
         chain: &'a Chain,
         sources: &Obstacles<'a>,
@@ -232,7 +232,7 @@ impl<'a> Environment<'a> {
         margins
     }
 
-    /// Changes whenever anything within reach has moved against the base.
+    /// A hash that changes whenever an obstacle within reach moves relative to the limb's base.
     pub(crate) fn fingerprint(&self) -> u64 {
         self.obstacles.iter().fold(0, |seed, obstacle| {
             let [low, high] = obstacle.bounds;
@@ -242,7 +242,7 @@ impl<'a> Environment<'a> {
         })
     }
 
-    /// The farthest that any of these points moved against an obstacle during the tick.
+    /// The farthest that any of these points moved relative to an obstacle during the tick, in metres.
     pub(crate) fn max_obstacle_motion(&self, points: &[Vec3A]) -> f32 {
         let moving = self.obstacles.iter().filter(|obstacle| obstacle.poses[0] != obstacle.poses[1]);
         let motions = moving.flat_map(|obstacle| {
@@ -252,11 +252,12 @@ impl<'a> Environment<'a> {
         motions.fold(0.0, f32::max)
     }
 
-    /// Puts the obstacles where they were at a share of the tick.
+    /// Puts the obstacles where they were at a fraction of the tick.
     pub(crate) fn interpolate_obstacles(&mut self, fraction: f32) {
         for obstacle in self.obstacles.iter_mut() {
             let [before, now] = obstacle.poses;
-            // The root's path in the obstacle's axes is short, even if that one's origin is far away.
+            // Interpolate the inverse poses: the root's path in the obstacle's space is short, even if the
+            // obstacle's origin is far away.
             let (from, to) = (before.inverse(), now.inverse());
             let between = Pose::from_parts(
                 from.translation.lerp(to.translation, fraction),
@@ -266,7 +267,7 @@ impl<'a> Environment<'a> {
         }
     }
 
-    /// Visits each piece that may be within `range` of the hull of some points.
+    /// Visits each piece that may be within `range` of the points' convex hull, until `visit` breaks.
     #[inline]
     pub(super) fn visit_near<B>(
         &self,
@@ -313,7 +314,7 @@ impl<'a> Environment<'a> {
         ControlFlow::Continue(())
     }
 
-    /// Visits each piece that may be within `range` of the hull of some points, with no early end.
+    /// Visits every piece that may be within `range` of the points' convex hull.
     pub(super) fn for_each_near(&self, points: &[Vec3A], range: f32, mut visit: impl FnMut(&ConvexPiece)) {
         let _: ControlFlow<()> = self.visit_near(points, range, |piece| {
             visit(piece);
@@ -333,7 +334,7 @@ impl<'a> Environment<'a> {
         best
     }
 
-    /// The first obstacle along a ray, with how far it is as the gap's distance.
+    /// Casts a ray by conservative advancement. The separation's `distance` is the distance along the ray.
     pub(crate) fn cast_ray(
         &self,
         from: Vec3A,
@@ -343,7 +344,7 @@ impl<'a> Environment<'a> {
         let mut best: Option<(Separation, Blocker)> = None;
         self.for_each_near(&[from, from + direction * length], 0.0, |piece| {
             let (mut gap, mut travelled) = (piece.separation([from; 2]), 0.0);
-            // Each advance is to a plane that the piece is behind, so none overshoots.
+            // Each advance ends on a separating plane of the piece, so none overshoots.
             for _ in 0..MAX_ADVANCES {
                 let closing = -gap.normal.dot(direction);
                 travelled += gap.distance.max(0.0) / closing;
@@ -356,7 +357,7 @@ impl<'a> Environment<'a> {
                 }
                 gap = next;
             }
-            // The normal that led there may be an edge's, so it is taken again from just short of the hit.
+            // The last advance's normal may be an edge's, so measure the normal again just short of the hit.
             let short = (travelled - self.chain.reach * HIT_TOLERANCE * 100.0).max(0.0);
             best = Some((
                 Separation { distance: travelled, ..piece.separation([from + direction * short; 2]) },

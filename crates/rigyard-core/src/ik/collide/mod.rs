@@ -1,8 +1,8 @@
-//! What a limb is near, and whether a move keeps it clear.
+//! Collision detection for a limb: contacts for the solver, and continuous tests of its motion.
 //!
-//! Every piece of an obstacle is convex: a triangle, or a whole collider of another shape. Measuring
-//! one gives a gap and a plane that the piece is wholly behind. A solver's step keeps to those
-//! planes, and a sweep proves that a link stays in front of them.
+//! Links are capsules. Obstacles are split into convex pieces: a mesh's triangles, or a whole collider of
+//! another shape. Measuring a piece gives a distance and a separating plane. The solver takes those planes as
+//! constraints, and a sweep proves that a link stays in front of them.
 
 mod contact;
 mod environment;

@@ -1,8 +1,8 @@
-//! Links of other limbs that move in the same tick.
+//! A sampled continuous test against the links of other limbs that move in the same tick.
 //!
-//! Limbs take turns, so each sweep is against links that stand still. They are drawn moving together,
-//! though, and a limb could cut through the wake of one that went before it. That one's sweep was clear
-//! of where this one stood, so standing still is always safe.
+//! Limbs are solved one after another, so each sweep is against links that stand still. A renderer moves them
+//! all together, though, and a limb could cut through the volume swept by an earlier limb. The earlier limb's
+//! sweep avoided this limb's starting pose, so standing still is always safe.
 
 use glam::{Vec3, Vec3A};
 
@@ -19,7 +19,7 @@ const MAX_SAMPLES: usize = 32;
 pub(super) struct MovingLink {
     blocker: Blocker,
     radius: f32,
-    /// At the start, the middle and the end of the tick, in the limb's space.
+    /// The link's axis at the start, the middle and the end of the tick, in limb space.
     axes: [LinkAxis; 3],
 }
 
@@ -31,7 +31,8 @@ impl MovingLink {
         Some(Self { blocker: Blocker::Limb(link.limb), radius: link.capsule.radius, axes })
     }
 
-    /// Whether a move, made while this link makes its own, keeps each link of a chain clear of it.
+    /// Whether every link of `chain` stays clear of this link while both move. `points_at` gives the chain's
+    /// joint positions at a fraction of the tick.
     pub(super) fn is_clear(
         &self,
         chain: &Chain,
@@ -60,7 +61,7 @@ impl MovingLink {
         })
     }
 
-    /// On the parabola through the three.
+    /// The axis at a fraction of the tick, by quadratic interpolation.
     fn at(&self, time: f32) -> LinkAxis {
         let weights =
             [(1.0 - time) * (1.0 - 2.0 * time), 4.0 * time * (1.0 - time), time * (2.0 * time - 1.0)];

@@ -1,4 +1,4 @@
-//! The places where a limb is near something.
+//! Contact generation and overlap tests for one pose of a limb, self-collision included.
 
 use std::ops::ControlFlow;
 
@@ -12,7 +12,7 @@ use crate::ik::report::Blocker;
 use crate::ik::work::WorkKind;
 
 impl Environment<'_> {
-    /// All that is within sight of the links between these points, link by link.
+    /// The contacts within the contact range of the links between `points`, ordered by link.
     pub(crate) fn contacts(&self, points: &[Vec3A]) -> LinkContacts {
         let mut contacts = no_contacts();
         for (link, axis) in points.windows(2).map(|ends| [ends[0], ends[1]]).enumerate() {
@@ -27,8 +27,8 @@ impl Environment<'_> {
             };
             self.for_each_near(&axis, radius + self.contact_range, |piece| {
                 let blocker = piece.blocker();
-                // Beyond a link that goes through a mesh, the rest are on its wrong side, and must
-                // be free to come back through.
+                // The links after one that pierces a mesh are on the mesh's far side, and must be free to
+                // come back through.
                 let is_behind_mesh =
                     contacts[..first].iter().any(|known| known.pierced && known.blocker == blocker);
                 if is_behind_mesh || self.margins.desired_gap(link, blocker) == f32::NEG_INFINITY {
@@ -40,8 +40,8 @@ impl Environment<'_> {
                     return;
                 }
                 add_contact(&mut contacts, first, contact(gap, blocker, pierced));
-                // A link that lies along a face would rock on one contact. Its near end has the
-                // contact of the link before.
+                // A link that lies along a face would rock on one contact, so add one at its far end. The
+                // previous link supplies the contact at its near end.
                 let rise = (axis[1] - axis[0]).dot(gap.normal) * (1.0 - gap.along);
                 if gap.along < 1.0 - DUPLICATE_SPACING
                     && gap.distance > 0.0
@@ -62,7 +62,7 @@ impl Environment<'_> {
         contacts
     }
 
-    /// Whether every link is above a floor. It is quicker than finding the contacts.
+    /// Whether every link keeps the minimum gap of `level`. Quicker than generating contacts.
     pub(crate) fn is_clear(&self, points: &[Vec3A], level: MarginLevel) -> bool {
         points.windows(2).map(|ends| [ends[0], ends[1]]).enumerate().rev().all(|(link, axis)| {
             let radius = self.chain.links[link].radius;
@@ -84,14 +84,14 @@ impl Environment<'_> {
         })
     }
 
-    /// The links that one has to keep clear of. Those that crowd it even at rest are left out.
+    /// The earlier links that `link` must avoid. Links that are too near it even at rest are left out.
     pub(super) fn earlier_links(&self, link: usize) -> impl Iterator<Item = usize> {
         let min_rest_gap = self.margins.clearance(0) * 2.0;
         let gaps = self.chain.links[link].rest_gaps.iter().enumerate();
         gaps.filter(move |&(_, &gap)| gap > min_rest_gap).map(|(earlier, _)| earlier)
     }
 
-    /// From a link's axis to the surface of an earlier one, if that is within `range`.
+    /// The separation of a link's axis from an earlier link's surface, if it is within `range`.
     #[inline]
     pub(super) fn self_separation(
         &self,

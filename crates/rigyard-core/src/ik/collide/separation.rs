@@ -1,4 +1,4 @@
-//! The distance from a link's axis to one convex piece.
+//! The narrow phase: the signed distance and normal from a link's axis to one convex piece.
 
 use glam::{Vec3, Vec3A};
 use parry3d::query;
@@ -8,11 +8,12 @@ use crate::collision::gjk::{self, Vertex};
 use crate::geometry::Pose;
 use crate::geometry::distance::{SegmentPoints, closest_between_segments, closest_on_segment};
 
-/// Keeps what has collapsed to a point from dividing by zero.
+/// The least divisor, so that a segment of no length gives no NaN.
 const TINY: f32 = 1e-30;
-/// A distance under this share of the coordinates that it came from is rounding, and has no direction.
+/// A distance below this fraction of the coordinates' magnitude is rounding error, and gives no normal.
 const ROUNDING: f32 = 4e-6;
-/// The nearest point to a cylinder is found when the axis is this near to tangent (a sine).
+/// The search along the axis for the point nearest a cylinder ends when the sine of the axis's angle to the
+/// surface is below this.
 const TANGENT_TOLERANCE: f32 = 1e-4;
 const MAX_ITERATIONS: usize = 24;
 
@@ -20,16 +21,16 @@ pub(super) type LinkAxis = [Vec3A; 2];
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Separation {
-    /// Negative if the axis is in the piece or through it.
+    /// Negative if the axis is inside the piece or passes through it.
     pub distance: f32,
-    /// How far along the axis its nearest point is, from 0 to 1.
+    /// The closest point's position on the axis, from 0 to 1.
     pub along: f32,
-    /// Out of the piece.
+    /// Points out of the piece.
     pub normal: Vec3A,
 }
 
 impl Separation {
-    /// From a plane: the points whose product with `normal` is `level`.
+    /// The separation from the plane `normal · point = offset`.
     fn from_plane([a, b]: LinkAxis, normal: Vec3A, offset: f32) -> Self {
         let (first, second) = (normal.dot(a), normal.dot(b));
         Self { distance: first.min(second) - offset, along: f32::from(second <= first), normal }
@@ -53,14 +54,14 @@ fn rounding([a, b]: LinkAxis) -> f32 {
     a.abs().max(b.abs()).max_element() * ROUNDING + TINY
 }
 
-/// `face` is its unit normal, or zero if it has no area. A mesh has no inside, so an axis that goes
-/// through is sent back to the side of the origin, where the limb's root is.
+/// `face` is the triangle's unit normal, or zero if it has no area. A mesh has no inside, so an axis that
+/// passes through is pushed back toward the origin, where the limb's root is.
 pub(super) fn to_triangle(axis: LinkAxis, [a, b, c]: [Vec3A; 3], face: Vec3A) -> Separation {
     let edges = [[a, b], [b, c], [c, a]];
     let offset = face.dot(a);
     let [first, second] = axis.map(|end| face.dot(end) - offset);
     let crosses = first * second < 0.0;
-    // Only the point that is nearest to the plane can be nearest to the face.
+    // Only the axis's point nearest to the plane can be nearest to the triangle's interior.
     let along = if crosses { first / (first - second) } else { f32::from(second.abs() <= first.abs()) };
     let point = axis[0].lerp(axis[1], along);
     let side = 1.0_f32.copysign(if crosses { -offset } else { first + second });
@@ -83,8 +84,8 @@ pub(super) fn to_triangle(axis: LinkAxis, [a, b, c]: [Vec3A; 3], face: Vec3A) ->
     }
 }
 
-/// The squared distance along the axis is convex, and its slope is straight between the places where
-/// the axis crosses the planes of the faces.
+/// Exact: the squared distance is convex along the axis, and its derivative is linear between the points
+/// where the axis crosses the faces' planes. An axis that penetrates is resolved by the separating axis test.
 pub(super) fn to_box(axis @ [a, b]: LinkAxis, half: Vec3A) -> Separation {
     let direction = b - a;
     let outside = |along: f32| {
@@ -116,7 +117,8 @@ pub(super) fn to_box(axis @ [a, b]: LinkAxis, half: Vec3A) -> Separation {
     let separating_axes = Vec3A::AXES.into_iter().chain(across).flat_map(|normal| [normal, -normal]);
     let gaps = separating_axes.map(|normal| {
         let gap = Separation::from_plane(axis, normal, half.dot(normal.abs()));
-        // Sideways, both ends are equally deep, and it is the part inside that has to move.
+        // With a normal perpendicular to the axis both ends are equally deep, so keep the point that is
+        // inside the box.
         if normal.dot(direction).abs() <= rounding(axis) { Separation { along, ..gap } } else { gap }
     });
     gaps.reduce(|best, gap| if gap.distance > best.distance { gap } else { best }).unwrap_or(Separation {
@@ -126,7 +128,8 @@ pub(super) fn to_box(axis @ [a, b]: LinkAxis, half: Vec3A) -> Separation {
     })
 }
 
-/// `None` if the axis reaches into it.
+/// Finds the closest point by false position, with every third step a bisection. `None` if the axis
+/// penetrates the cylinder.
 pub(super) fn to_cylinder(axis @ [a, b]: LinkAxis, radius: f32, half_height: f32) -> Option<Separation> {
     let direction = b - a;
     let outside = |along: f32| {
@@ -137,7 +140,7 @@ pub(super) fn to_cylinder(axis @ [a, b]: LinkAxis, radius: f32, half_height: f32
     let (mut low, mut high) = (at(0.0), at(1.0));
     let mut along = f32::from(high.1 <= 0.0);
     if low.1 < 0.0 && high.1 > 0.0 {
-        // Beside the wall the answer is where the axis passes the middle, so that is tried first.
+        // Beside the curved wall, the answer is the point nearest to the cylinder's axis, so try that first.
         let horizontal = direction.with_y(0.0);
         along = (-a.dot(horizontal) / horizontal.length_squared().max(TINY)).clamp(0.0, 1.0);
         for iteration in 0..MAX_ITERATIONS {
@@ -157,8 +160,8 @@ pub(super) fn to_cylinder(axis @ [a, b]: LinkAxis, radius: f32, half_height: f32
     (distance > rounding(axis)).then_some(Separation { distance, along, normal })
 }
 
-/// Only the normal is taken from GJK, or from EPA if the axis is inside. The distance is to the plane
-/// that supports the shape there, so it is never too great, however roughly they ended.
+/// Takes only the normal from GJK, or from EPA if the axis is inside. The distance is to the shape's support
+/// plane along that normal, so it is a lower bound however roughly they converged.
 pub(super) fn to_convex(axis @ [a, b]: LinkAxis, shape: &dyn Shape) -> Separation {
     let support =
         |toward: Vec3| shape.as_support_map().map_or(Vec3::ZERO, |map| map.local_support_point(toward));
@@ -180,7 +183,8 @@ pub(super) fn to_convex(axis @ [a, b]: LinkAxis, shape: &dyn Shape) -> Separatio
         along,
         ..Separation::from_plane(axis, normal.into(), normal.dot(support(normal)))
     };
-    // Between the ends the true normal is square to the axis, and a slight lean costs its whole length.
+    // Between the ends the true normal is perpendicular to the axis, and a slight tilt is multiplied by the
+    // axis's whole length.
     let perpendicular = normal.reject_from((b - a).into()).try_normalize().map(from_plane);
     let gap = from_plane(normal);
     perpendicular.filter(|perpendicular| perpendicular.distance > gap.distance).unwrap_or(gap)

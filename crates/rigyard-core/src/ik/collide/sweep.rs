@@ -1,9 +1,10 @@
-//! The continuous check: proof that a move keeps every link clear all the way.
+//! Continuous collision detection by adaptive bisection: proof that a move keeps every link clear all the
+//! way.
 //!
-//! Over a span of the move, each end of a link strays from its chord by no more than its greatest
-//! acceleration allows. So a link is clear of a piece if both chords are in front of the piece's plane
-//! by that much. A span that cannot be proved is halved, for the links in doubt alone. The bound falls
-//! with the square of the span, so sliding along a wall costs little more than crossing open space.
+//! Over an interval of the move, each end of a link strays from its chord by no more than its greatest
+//! acceleration allows. So a link is clear of a piece if both chords are in front of the piece's separating
+//! plane by that much. An interval that cannot be proved is halved, for the unproven links alone. The bound
+//! falls with the square of the interval, so sliding along a wall costs little more than crossing open space.
 
 use std::ops::ControlFlow;
 
@@ -20,8 +21,8 @@ use crate::ik::work::WorkKind;
 
 /// A move that needs more poses than this to prove is refused, which bounds the cost of one sweep.
 const MAX_POSES: usize = 160;
-/// A link that moves more than this share of the reach in half a span is only sampled. Proving it
-/// would mean visiting much of the level, and would seldom succeed.
+/// A link that moves more than this fraction of the reach in half an interval is only sampled, and the
+/// interval is halved. A proof would visit much of the level, and would seldom succeed.
 const MAX_PROVABLE_TRAVEL: f32 = 0.25;
 
 thread_local! {
@@ -29,18 +30,19 @@ thread_local! {
     static INTERVALS: Pool<Interval> = const { Pool::new(1, MAX_POSES * 2) };
 }
 
-/// A part of the move, the places of its ends among the stored poses, and the links still in doubt.
+/// A part of the move: the times of its ends, their indices among the stored poses, and a bit for each link
+/// that is not yet proved clear.
 struct Interval {
     times: [f32; 2],
     poses: [usize; 2],
     unproven: u32,
 }
 
-/// Whether the first and the second half of a span are in doubt.
+/// Whether the first and the second half of an interval are still unproven.
 type Unproven = [bool; 2];
 
 impl Environment<'_> {
-    /// Along a straight line in the joints' coordinates, as a planned way runs.
+    /// Sweeps a straight line in configuration space, which is an edge of a planned path.
     pub(crate) fn is_edge_clear(&self, from: &ChainPose, to: &ChainPose) -> bool {
         let chain = self.chain;
         let step = chain.difference(&from.config, &to.config);
@@ -53,7 +55,7 @@ impl Environment<'_> {
         self.sweep([from, to], chain.angle_bounds(&step), points_at, MarginLevel::Planned)
     }
 
-    /// With each bone turning evenly the short way, as a renderer draws it between two ticks.
+    /// Sweeps a tick's motion with each bone slerped, as a renderer draws it between two ticks.
     pub(crate) fn is_move_clear(&self, from: &ChainPose, to: &ChainPose) -> bool {
         let rotation_vectors: PerLink<_> = from
             .joint_rotations
@@ -87,7 +89,7 @@ impl Environment<'_> {
         level: MarginLevel,
     ) -> bool {
         let count = self.chain.links.len();
-        // A link's direction accelerates by at most the square of all the turning up to it.
+        // A link's direction accelerates by at most the square of the total angle of the joints up to it.
         let (mut total_angle, mut accelerations) = (0.0, ArrayVec::<f32, { MAX_LINKS + 1 }>::new());
         accelerations.push(0.0);
         for (index, (link, angle)) in self.chain.links.iter().zip(angles).enumerate() {
@@ -96,7 +98,8 @@ impl Environment<'_> {
         }
         let mut stored = PooledVec::new(&STORED_POINTS);
         ends.iter().for_each(|end| stored.extend(&end.points));
-        // Widest first, since that finds a collision soonest.
+        // Breadth first, since that finds a collision soonest. Each pass of the loop takes one interval and
+        // stores one pose.
         let mut intervals = PooledVec::new(&INTERVALS);
         intervals.push(Interval { times: [0.0, 1.0], poses: [0, 1], unproven: u32::MAX });
         self.work.add(WorkKind::Joint, count);
@@ -128,7 +131,8 @@ impl Environment<'_> {
         false
     }
 
-    /// Measures a link in the middle of three poses. `None` if it is too near something there.
+    /// Tests a link over an interval, given the poses at its start, middle and end. `None` if the link is too
+    /// near an obstacle in the middle pose.
     fn test_link(
         &self,
         link: usize,
@@ -148,7 +152,8 @@ impl Environment<'_> {
         let travelled = travel(link);
         let is_provable = travelled + deviation < self.chain.reach * MAX_PROVABLE_TRAVEL;
         let mut unproven_halves = [!is_provable; 2];
-        // `lead` is how far in front of the piece the link is along the normal, give or take a constant.
+        // `height` gives the link's least height along the normal in one of the three poses, up to a
+        // constant.
         let mut test_plane =
             |gap: Separation, blocker: Blocker, deviation: f32, height: &dyn Fn(usize) -> f32| {
                 let min_gap = self.margins.min_gap(link, blocker, level);

@@ -1,4 +1,5 @@
-//! Motion planning in joint space.
+//! Motion planning in configuration space: random restarts for goals, RRT-Connect for a path, and random
+//! shortcuts to smooth it.
 
 mod path;
 mod planner;

@@ -1,4 +1,4 @@
-//! A way through postures: smoothing it, and following it under the speed limit.
+//! A path in configuration space: smoothing it by random shortcuts, and following it under the speed limit.
 
 use std::collections::VecDeque;
 
@@ -8,21 +8,23 @@ use crate::def::chain::{Chain, ChainPose, Configuration, CounterRng};
 use crate::ik::collide::MarginLevel;
 use crate::ik::solve::{Iterate, Solver};
 
-/// The short cuts that are tried. Too few and the limb wanders; too many and it is slow to set off.
+/// Too few attempts and the limb wanders; too many and it is slow to set off.
 const SHORTCUT_ATTEMPTS: u32 = 48;
-/// The tip's path is drawn with a point for each turn of this many radians.
+/// The tip's path is drawn with a point for each this many radians of joint motion, up to about
+/// `MAX_DRAWN_POINTS`.
 const DRAW_SPACING: f32 = 0.15;
 const MAX_DRAWN_POINTS: f32 = 48.0;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct JointPath {
-    /// Those still ahead. Until it is followed, the first is where the limb stands.
+    /// The waypoints still ahead. Until the limb sets off, the first is its current configuration.
     waypoints: VecDeque<Configuration>,
     shortcuts_tried: u32,
 }
 
 impl JointPath {
-    /// The limb may have been moved since the search set out, so the way starts from where it is now.
+    /// The limb may have moved since the search began, so the path starts from `at`, its current
+    /// configuration.
     pub(super) fn new(at: &Configuration, path: Vec<Configuration>) -> Self {
         let mut waypoints = VecDeque::from(path);
         if waypoints.front() != Some(at) {
@@ -35,7 +37,7 @@ impl JointPath {
         self.waypoints.len() * size_of::<Configuration>()
     }
 
-    /// Tries one short cut, between two points anywhere along the way. False once it has tried enough.
+    /// Tries one shortcut between two random points of the path. False once smoothing is finished.
     pub(super) fn try_shortcut(&mut self, solver: &Solver, rng: &mut CounterRng) -> bool {
         let (chain, edges) = (solver.chain, self.waypoints.len() - 1);
         if edges < 2 || self.shortcuts_tried >= SHORTCUT_ATTEMPTS {
@@ -44,7 +46,8 @@ impl JointPath {
         self.shortcuts_tried += 1;
         let first = rng.below(edges - 1);
         let last = first + 1 + rng.below(edges - 1 - first);
-        // The early cuts are between stops, to be rid of most of them. The later ones round the corners.
+        // Early shortcuts join waypoints, which removes most of them. Later ones join points along edges,
+        // which rounds the corners.
         let fractions = if self.shortcuts_tried <= SHORTCUT_ATTEMPTS * 2 / 3 {
             [0.0, 1.0]
         } else {
@@ -70,7 +73,7 @@ impl JointPath {
         true
     }
 
-    /// Moves along by one tick. False if the way has ended, or is no longer clear.
+    /// Moves the limb along the path by one tick. False if the path has ended or is no longer clear.
     pub(super) fn follow(&mut self, solver: &mut Solver, iterate: &mut Iterate, max_angle: f32) -> bool {
         let chain = solver.chain;
         if self.waypoints.front() == Some(&iterate.pose.config) {
@@ -87,7 +90,8 @@ impl JointPath {
             }
             (at, left, passed) = (waypoint.clone(), left - length, passed + 1);
         }
-        // A tick that passes a stop cuts its corner. If that is not clear, it goes only to the stop.
+        // A tick that passes a waypoint cuts its corner. If the cut is not clear, go only as far as the
+        // waypoint.
         let to = solver.with_contacts(solver.pose(at));
         if solver.is_move_allowed(iterate, &to) {
             *iterate = to;

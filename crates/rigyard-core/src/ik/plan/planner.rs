@@ -1,4 +1,5 @@
-//! Planning: follow the target while that works, and when it stalls, find a way and commit to it.
+//! The planner's state machine. It tracks the target with local steps, and when they are stuck it searches
+//! for a path, smooths the path and follows it.
 
 use std::ops::Range;
 
@@ -14,11 +15,11 @@ use crate::ik::target::ClampReason;
 use crate::ik::track::{Outcome, TrackResult, TrackTask};
 use crate::parts::Planning;
 
-/// Local steps must be stuck for this many ticks in a row before it looks for another way.
+/// A search starts when local steps have been stuck for this many ticks in a row.
 const STUCK_TICKS: u32 = 2;
-/// A search or a way is dropped once the target has moved this share of the reach from where it was.
+/// A search or a path is dropped once the target has moved this fraction of the reach.
 const REPLAN_DISTANCE: f32 = 0.15;
-/// After giving up, it waits this many seconds before a change makes it look again.
+/// After giving up, the planner waits this many seconds before a change starts a new search.
 const RETRY_DELAY: f32 = 0.25;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -29,7 +30,7 @@ enum PlannerMode {
     Search(Box<RrtConnect>),
     Smooth(JointPath),
     Follow(JointPath),
-    /// `changed` is whether anything has moved since.
+    /// `changed` is whether the target or an obstacle has moved since the planner gave up.
     GiveUp {
         changed: bool,
     },
@@ -38,15 +39,15 @@ enum PlannerMode {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Planner {
     mode: PlannerMode,
-    /// Seconds on this course.
+    /// Seconds in the current mode.
     age: f32,
-    /// The aim that the course was set for.
+    /// The target that the last search was started for.
     target: Vec3A,
-    /// The aim and the obstacles a tick ago.
+    /// The target and the obstacles' fingerprint a tick ago, to detect a change.
     inputs: (Vec3A, u64),
     /// What local steps were last stuck on.
     blocker: Option<Blocker>,
-    /// It has given up on this aim before, so it stays blocked while it tries again.
+    /// A search for this target has failed before, so the limb reports `Blocked` while the planner retries.
     failed: bool,
     rng: CounterRng,
 }
@@ -66,8 +67,8 @@ impl Default for Planner {
 }
 
 impl Planner {
-    /// Links are pushed out to their clearance when under this. A planned way runs nearer than a
-    /// resting limb lies, and must not be pushed off its line for that.
+    /// The level below which links are depenetrated. A planned path runs nearer to obstacles than a resting
+    /// limb lies, and depenetration must not push the limb off the path.
     pub(crate) fn margin_level(&self) -> MarginLevel {
         if matches!(self.mode, PlannerMode::Track { .. }) {
             MarginLevel::Resting
@@ -97,7 +98,7 @@ impl Planner {
             }
             self.set_mode(PlannerMode::Track { stuck_ticks: 0 });
         }
-        // With nothing changed, a stuck limb would only grind against what holds it.
+        // With nothing changed, more local steps would only grind a stuck limb against its blocker.
         if (changed || matches!(self.mode, PlannerMode::Track { .. }))
             && let Some(outcome) = self.track(solver, iterate, task, settings)
         {
@@ -119,7 +120,7 @@ impl Planner {
         }
     }
 
-    /// Takes local steps. `None` if they do not serve, and it has to think.
+    /// Takes local steps. `None` if they do not reach the target and the planner has to plan.
     fn track(
         &mut self,
         solver: &mut Solver,
@@ -167,7 +168,7 @@ impl Planner {
         });
     }
 
-    /// Spends what is left of the tick's budget.
+    /// Spends the rest of the tick's budget on searching and smoothing.
     fn plan(
         &mut self,
         solver: &mut Solver,
@@ -182,7 +183,7 @@ impl Planner {
                 self.start_search(solver, at, task, settings);
             }
         }
-        // One piece of work is always done, so that the least budget still gets somewhere.
+        // One iteration always runs, so that even the smallest budget makes progress.
         loop {
             match &mut self.mode {
                 PlannerMode::Search(_) if self.age > settings.patience => {
@@ -212,7 +213,7 @@ impl Planner {
         (self.mode, self.age) = (mode, 0.0);
     }
 
-    /// Whether it may yet move of its own accord, though it stands still now.
+    /// Whether a limb that stands still now may yet move with no new input.
     pub(crate) fn is_busy(&self) -> bool {
         matches!(
             self.mode,
@@ -223,7 +224,7 @@ impl Planner {
         )
     }
 
-    /// Visits the points that the tip will go through from here.
+    /// Visits the tip's positions along the rest of the path that the limb is following.
     pub(crate) fn tip_path(&self, chain: &Chain, from: &ChainPose, visit: impl FnMut(Vec3A)) {
         if let PlannerMode::Follow(path) = &self.mode {
             path.visit_tip_positions(chain, from, visit);

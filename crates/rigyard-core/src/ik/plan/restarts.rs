@@ -1,18 +1,19 @@
-//! Clear poses that reach the target, from seeded restarts.
+//! Goal sampling by random restarts: IK from seeded random configurations, for clear poses that reach the
+//! target.
 
 use crate::def::chain::{ChainPose, Configuration, CounterRng};
 use crate::ik::collide::MarginLevel;
 use crate::ik::solve::{CollisionMode, Descent, Solver};
 use crate::ik::target::ClampedTarget;
 
-/// The most steps toward the target, first through everything and then among the obstacles.
+/// The most IK steps with obstacles ignored, and then with obstacles avoided.
 const UNCONSTRAINED_STEPS: usize = 16;
 const AVOIDING_STEPS: usize = 12;
-/// Restarts stray from the present pose by a share that grows to all over this many, so that the
-/// first goals are the least contorted.
+/// The seeds' spread around the current configuration grows to the joints' whole range over this many
+/// restarts, so that the first goals are the least contorted.
 const WIDENING_RESTARTS: u32 = 8;
 
-/// One restart. `tried` counts those before it.
+/// Runs one restart around `near`. `tried` is the number of earlier restarts.
 pub(super) fn sample_goal(
     solver: &mut Solver,
     near: &Configuration,

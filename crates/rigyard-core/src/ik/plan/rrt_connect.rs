@@ -1,9 +1,9 @@
-//! The search for a way, in pieces small enough to stop after any of them.
+//! RRT-Connect, in iterations small enough for the tick's budget to stop after any of them.
 //!
-//! One tree grows from where the limb is, and one from the goals that restarts find. A new goal is
-//! tried directly, and then by drawing the limb in from both ends. After that it is RRT-Connect, with
-//! two changes for tight places: a branch that meets an obstacle slides along it, and branches of the
-//! first tree also reach for the target itself, which finds goals that no restart does.
+//! One tree grows from the limb's configuration, and one from the goals that restarts find. A new goal is
+//! first tried by a direct edge, and then by retracting the limb from both ends. Two changes to plain
+//! RRT-Connect help in tight places: a branch that meets an obstacle slides along it, and branches of the
+//! start tree also reach for the target by IK, which finds goals that no restart does.
 
 use glam::Vec3A;
 
@@ -16,21 +16,22 @@ use crate::ik::target::ClampedTarget;
 use crate::ik::work::WorkKind;
 use crate::parts::Planning;
 
-/// The longest straight edge, as the share of the reach that a link may travel.
+/// The longest edge, as the fraction of the reach that a link may travel along it.
 const MAX_EDGE: f32 = 0.3;
-/// The most edges in one branch toward a random posture, another tree, or a point.
+/// The most edges in one branch toward a random sample, the other tree, and a point for the tip.
 const MAX_SAMPLE_EDGES: u32 = 4;
 const MAX_CONNECT_EDGES: u32 = 24;
 const MAX_REACH_EDGES: u32 = 24;
-/// A branch ends at an edge that gains less than this share of what it tried for.
+/// A branch is trapped when an edge gains less than this fraction of the distance that it tried for.
 const MIN_PROGRESS: f32 = 0.15;
-/// Drawing in brings the tip to within this share of the reach from the root.
+/// Retracting moves the tip toward a point this fraction of the reach from the root.
 const RETRACTED_RADIUS: f32 = 0.25;
-/// This many restarts come before any search.
+/// This many restarts come before the first random sample.
 const FIRST_RESTARTS: u32 = 12;
-/// After this many restarts without a goal, there is probably none.
+/// After this many restarts without a goal, there is probably no goal.
 const HOPELESS_RESTARTS: u32 = 48;
-/// A tree stops growing at this many nodes, which bounds a checkpoint and the cost of one look-up.
+/// A tree stops growing at this many nodes, which bounds a checkpoint's size and a nearest-neighbour query's
+/// cost.
 const MAX_NODES: usize = 8192;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -48,11 +49,11 @@ impl TreeSide {
 #[derive(Clone, Debug, PartialEq)]
 enum BranchTarget {
     Sample(Box<Configuration>),
-    /// Toward a node of the other tree.
+    /// A node of the other tree.
     Connect(NodeId),
-    /// The tip toward a point near the root.
+    /// A point near the root, for the tip.
     Retract(Vec3A),
-    /// The tip toward the target.
+    /// The limb's target, for the tip.
     Reach,
 }
 
@@ -73,7 +74,7 @@ enum Extension {
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct RrtConnect {
     trees: [SearchTree; 2],
-    /// The branches still to grow, last first.
+    /// A stack of the branches still to extend.
     branches: Vec<Branch>,
     restarts: u32,
     goals: u32,
@@ -99,7 +100,8 @@ impl RrtConnect {
         &self.trees[side as usize]
     }
 
-    /// Does one piece of work. The way, once there is one, runs from the start to a goal.
+    /// Runs one iteration: an edge, a restart or a random sample. Returns the path from the start to a goal
+    /// once there is one.
     pub(super) fn advance(
         &mut self,
         solver: &mut Solver,
@@ -225,7 +227,7 @@ impl RrtConnect {
         None
     }
 
-    /// `start` and `goal` are the same posture in the two trees.
+    /// Joins the trees' paths. `start` and `goal` are the same configuration in the two trees.
     fn path(&self, start: NodeId, goal: Option<NodeId>) -> Vec<Configuration> {
         let mut path = self.tree(TreeSide::Start).path_to_root(start);
         path.reverse();
@@ -234,7 +236,7 @@ impl RrtConnect {
     }
 }
 
-/// An edge straight toward a posture, or failing that along what is in the way.
+/// Tries a straight edge toward a configuration, and failing that an edge that slides along the obstacle.
 fn extend_toward_config(solver: &mut Solver, from: &ChainPose, toward: &Configuration) -> Extension {
     let chain = solver.chain;
     let mut step = chain.difference(&from.config, toward);
@@ -258,7 +260,7 @@ fn extend_toward_config(solver: &mut Solver, from: &ChainPose, toward: &Configur
     if is_useful { Extension::Advanced(to.pose) } else { Extension::Trapped }
 }
 
-/// An edge that takes the tip toward a point.
+/// Tries an edge of one IK step that moves the tip toward a point.
 fn extend_toward_point(
     solver: &mut Solver,
     from: &ChainPose,

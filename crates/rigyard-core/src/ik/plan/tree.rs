@@ -1,4 +1,4 @@
-//! Postures joined by ways that are proved clear.
+//! An RRT's tree: configurations joined by collision-free edges.
 
 use glam::Vec3A;
 
@@ -7,7 +7,7 @@ use crate::def::chain::{ChainPose, Configuration, JointCoords};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct NodeId(usize);
 
-/// It may have several roots.
+/// The goal tree has a root for each goal.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct SearchTree {
     links: usize,
@@ -40,7 +40,7 @@ impl SearchTree {
         self.configs[node.0 * self.links..][..self.links].iter().copied().collect()
     }
 
-    /// By where the links are, which is what obstacles care about, and not by the joints' angles.
+    /// The nearest node by the links' positions, which matter to obstacles, and not by the joints' angles.
     pub(super) fn nearest(&self, pose: &ChainPose) -> Option<NodeId> {
         let mut best = (None, f32::MAX);
         for (index, points) in self.points.chunks_exact(self.links).enumerate() {
@@ -53,7 +53,7 @@ impl SearchTree {
         best.0
     }
 
-    /// From a node to its root.
+    /// The configurations from a node to its root.
     pub(super) fn path_to_root(&self, node: NodeId) -> Vec<Configuration> {
         std::iter::successors(Some(node), |node| self.parents[node.0]).map(|node| self.config(node)).collect()
     }

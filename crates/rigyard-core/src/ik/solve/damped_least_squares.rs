@@ -1,4 +1,4 @@
-//! Damped least squares toward a point.
+//! Damped least squares (Levenberg-Marquardt) iteration of the tip toward a point.
 
 use glam::Vec3A;
 
@@ -6,34 +6,35 @@ use super::solver::{Iterate, Solver};
 use crate::def::chain::{JointModel, JointStep};
 use crate::ik::report::Blocker;
 
-/// Iteration ends within this share of the reach. Much lower, and f32 cannot tell.
+/// Iteration ends within this fraction of the reach from the goal. Much lower is below f32's precision.
 const CONVERGENCE_TOLERANCE: f32 = 4e-6;
-/// The damping that is left at the target. Too high and the last of a full stretch takes many steps.
+/// The damping that remains at zero error. Too high and convergence near full extension takes many steps.
 pub(super) const MIN_DAMPING: f32 = 2e-7;
-/// A step that gets no nearer is tried this often, with this much more damping each time.
+/// A step that does not reduce the error is tried this many times, with the damping multiplied by
+/// `DAMPING_GROWTH` each time.
 const MAX_TRIES: usize = 3;
 const DAMPING_GROWTH: f32 = 8.0;
-/// A step that removes less than this share of the error, or of a stride, has found a local minimum.
+/// A step that removes less than this fraction of the error that it asked for has found a local minimum.
 const MIN_PROGRESS: f32 = 0.02;
-/// A chain within this share of its reach from straight has no side to bend to.
+/// A chain within this fraction of its reach from full extension is singular: it has no side to bend to.
 const STRAIGHT_TOLERANCE: f32 = 2e-5;
-/// How far each joint of a straight chain is bent to give it a side, in radians.
+/// How far each joint of a straight chain is bent to leave the singularity, in radians.
 const INITIAL_BEND: f32 = 0.02;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Termination {
     Converged,
-    /// It was still getting nearer when its steps or its turning ran out.
+    /// The error was still falling when the steps or the allowed angle ran out.
     Unfinished,
     Stuck,
 }
 
-/// A run of steps toward one point.
+/// The state of one run of iterations toward a point.
 pub(crate) struct Descent {
     pub goal: Vec3A,
-    /// Multiplies the damping. It grows where the straight-line model overshoots.
+    /// Multiplies the damping. It grows where the linearisation overshoots.
     damping_scale: f32,
-    /// What held the last step back.
+    /// The constraint that held the last step back.
     pub blocker: Option<Blocker>,
 }
 
@@ -44,7 +45,7 @@ impl Descent {
 }
 
 impl Solver<'_> {
-    /// Takes up to `steps`, which together turn no joint by more than `turn` radians.
+    /// Takes up to `steps` steps, which together turn no joint by more than `max_angle` radians.
     pub(crate) fn descend(
         &mut self,
         iterate: &mut Iterate,
@@ -80,7 +81,7 @@ impl Solver<'_> {
         Termination::Unfinished
     }
 
-    /// One step that ends nearer to the goal, if there is one.
+    /// Takes one step that ends nearer to the goal. `None` if no damping gives one.
     pub(crate) fn step_toward(
         &mut self,
         from: &Iterate,
@@ -91,7 +92,8 @@ impl Solver<'_> {
         let motion = (error / self.chain.reach).clamp_length_max(self.collision_mode.max_tip_step());
         for _ in 0..MAX_TRIES {
             self.begin_sliding_qp(from);
-            // Damping that falls with the error is safe far away and quick close by.
+            // Damping in proportion to the squared error is stable far from the goal and converges quickly
+            // near it.
             self.add_tip_objective(
                 &from.pose,
                 motion,
@@ -112,8 +114,8 @@ impl Solver<'_> {
         None
     }
 
-    /// No small step shortens a straight chain. This gives it a side: that of the pole, as far as its
-    /// hinges allow.
+    /// No small step shortens a straight chain, since its Jacobian is singular. This bends the chain a
+    /// little, toward the pole as far as its hinges allow.
     pub(crate) fn bend_if_straight(&mut self, iterate: &mut Iterate, goal: Vec3A, pole: Option<Vec3A>) {
         let (chain, pose) = (self.chain, &iterate.pose);
         let (direction, length) = pose.tip().normalize_and_length();

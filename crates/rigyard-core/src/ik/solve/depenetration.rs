@@ -1,23 +1,23 @@
-//! Getting out of the way of what has come to the limb, or what it started in.
+//! Depenetration: pushing a limb out of obstacles that moved into it, or that it started in.
 
 use super::solver::{Iterate, Solver};
 use crate::def::chain::ChainPose;
 use crate::ik::collide::MarginLevel;
 
-/// Obstacles that moved are met in up to this many parts of the tick.
+/// The obstacles' motion is split into at most this many substeps a tick.
 const MAX_SUBSTEPS: usize = 8;
 const MAX_ITERATIONS: usize = 4;
-/// A push that leaves the limb no better off is halved this often.
+/// A step that does not reduce the worst violation is halved this many times.
 const MAX_HALVINGS: usize = 3;
 
 impl Solver<'_> {
-    /// Replays how the obstacles moved against the base, in parts too short for one to pass a link's
-    /// axis, and pushes the links out of each. A limb that is pushed does not keep to its speed limit.
+    /// Replays the obstacles' motion relative to the base, in substeps too short for one to tunnel through a
+    /// link, and depenetrates after each. A limb that is pushed ignores its speed limit.
     pub(crate) fn yield_to_obstacles(&mut self, mut pose: ChainPose, level: MarginLevel) -> Iterate {
         let thinnest = self.chain.links.iter().map(|link| link.radius).fold(f32::MAX, f32::min);
         let motion = self.env.max_obstacle_motion(&pose.points);
         let substeps = (motion / ((thinnest + self.env.margins.clearance(0)) * 0.5)).ceil() as usize;
-        // Farther than the limb is long, it was a teleport, and nothing was passed on the way.
+        // Motion longer than the limb's reach is a teleport, which sweeps through nothing.
         if substeps > 1 && motion < self.chain.reach {
             let substeps = substeps.min(MAX_SUBSTEPS);
             for substep in 1..substeps {
@@ -31,7 +31,8 @@ impl Solver<'_> {
         self.depenetrate(iterate, level)
     }
 
-    /// If any link is under the floor, moves all toward their clearance with the least turning.
+    /// While any link violates `level`, takes the least joint motion that moves all links toward their
+    /// clearance.
     pub(crate) fn depenetrate(&mut self, mut iterate: Iterate, level: MarginLevel) -> Iterate {
         for _ in 0..MAX_ITERATIONS {
             if !self.violates(&iterate, level) {
@@ -43,7 +44,7 @@ impl Solver<'_> {
                 self.chain.largest_angle(&step).min(self.collision_mode.max_joint_step()),
                 self.worst_violation(&iterate),
             );
-            // Drawing a link back through a mesh brings the next one through, which is no setback.
+            // Pulling one link back through a mesh makes the next one pierce it, which is still progress.
             let pierced = iterate.contacts.iter().any(|contact| contact.pierced);
             let mut tries = (0..=MAX_HALVINGS).map(|halvings| {
                 self.with_contacts(self.clamped_step(&iterate.pose, &step, angle / (1 << halvings) as f32))
@@ -57,7 +58,7 @@ impl Solver<'_> {
         iterate
     }
 
-    /// How far the worst link is from its clearance, in metres.
+    /// The greatest shortfall of any contact from its desired gap, in metres.
     fn worst_violation(&self, iterate: &Iterate) -> f32 {
         let margins = &self.env.margins;
         iterate

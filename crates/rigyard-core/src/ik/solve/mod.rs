@@ -1,7 +1,8 @@
-//! Small steps of the joints: toward a target, toward a preferred pose, and out of obstacles.
+//! Local steps of the joints: toward a target, toward secondary goals, and out of obstacles.
 //!
-//! Each is one quadratic program, in radians and shares of the reach, so that a rig behaves alike at
-//! any scale. Joint limits and contacts bound them all.
+//! Each step is one quadratic program (QP), with damped least-squares objectives, and with joint limits and
+//! contacts as inequality constraints. Its units are radians and fractions of the reach, so that a rig
+//! behaves alike at any scale.
 
 mod damped_least_squares;
 mod depenetration;

@@ -1,5 +1,7 @@
-//! What a limb does with the freedom that its target leaves: the tip's orientation first, then the
-//! pole, then the clip.
+//! The null-space step: the freedom that the tip's position leaves goes to its orientation first, then to the
+//! pole, then to the clip's pose.
+//!
+//! The priorities are soft. All goals share one QP, in which less damping means a higher priority.
 
 use glam::{Quat, Vec3A};
 
@@ -8,20 +10,21 @@ use super::solver::{Iterate, Solver};
 use crate::def::chain::{ChainPose, Configuration, JointStep, rotation_vector};
 use crate::ik::report::Blocker;
 
-/// The tip is oriented within this many radians.
+/// The tip counts as oriented within this many radians.
 pub(crate) const ORIENTATION_TOLERANCE: f32 = 2e-3;
-/// At full stiffness, this share of the way back to the clip is gone each second, before the limit below.
+/// The rate at which a fully stiff limb returns to the clip's pose, in 1/s.
 const RETURN_RATE: f32 = 20.0;
-/// The same for the pole.
+/// The rate at which the elbow swivels toward the pole, in 1/s.
 const POLE_RATE: f32 = 20.0;
-/// Neither turns the limb faster than this, in radians a second. Too high and the elbow flips as the
-/// target crosses the pole; too low and it trails.
+/// Neither the clip's pull nor the pole turns the limb faster than this, in radians a second. Too high and
+/// the elbow flips as the target crosses the pole; too low and the elbow trails.
 const MAX_SPEED: f32 = 2.0;
-/// The pole fades out within this sine of the line to the target.
+/// The pole fades out as the sine of its angle from the root-to-tip line falls below this.
 const POLE_FADE: f32 = 0.2;
-/// It also fades as the elbow comes within this share of the reach from that line.
+/// The pole also fades as the elbow comes within this fraction of the reach from the root-to-tip line.
 const ELBOW_FADE: f32 = 0.01;
-/// How much a pole at full strength gives way to the clip. It must give way to the orientation.
+/// The damping of a pole at full strength. It must exceed `ORIENTATION_DAMPING`, for the orientation to come
+/// first.
 const POLE_DAMPING: f32 = 1e-3;
 const ORIENTATION_DAMPING: f32 = 1e-5;
 
@@ -29,14 +32,14 @@ const ORIENTATION_DAMPING: f32 = 1e-5;
 pub(crate) struct SecondaryGoals {
     pub orientation: Option<Quat>,
     pub pole: Option<Vec3A>,
-    /// The clip's posture a tick ago, and now.
+    /// The clip's configuration a tick ago, and now.
     pub clip: [Configuration; 2],
     pub stiffness: f32,
     pub dt: f32,
 }
 
 impl SecondaryGoals {
-    /// The turn that the tip still lacks, as an axis times an angle.
+    /// The rotation from the tip's orientation to the wanted one, as an axis times an angle.
     pub(crate) fn orientation_error(&self, pose: &ChainPose) -> Vec3A {
         let orientation_error = |wanted: Quat| rotation_vector(wanted * pose.tip_rotation().inverse()).into();
         self.orientation.map_or(Vec3A::ZERO, orientation_error)
@@ -44,8 +47,8 @@ impl SecondaryGoals {
 }
 
 impl Solver<'_> {
-    /// Moves as the clip did, then takes a step that follows the goal and leans
-    /// toward the preferences. It tells what held it back.
+    /// Applies the clip's motion, then takes one step that keeps the tip on `goal` and moves toward the
+    /// secondary goals. Returns the constraint that held the step back.
     pub(crate) fn null_space_step(
         &mut self,
         iterate: &mut Iterate,
@@ -54,7 +57,7 @@ impl Solver<'_> {
         max_angle: f32,
     ) -> Option<Blocker> {
         let (chain, [before, now]) = (self.chain, &secondary.clip);
-        // Played first, the clip comes through exactly where the target agrees with it.
+        // Applying the clip's motion first reproduces the clip exactly wherever the target agrees with it.
         if before != now
             && let Some(played) = self.slide(iterate, &chain.difference(before, now))
         {
@@ -90,7 +93,7 @@ impl Solver<'_> {
         blocker
     }
 
-    /// Asks the middle of the chain to go round the line from the root to the tip, toward the pole.
+    /// Adds an objective that swivels the middle of the chain about the root-to-tip line, toward the pole.
     fn add_swivel_objective(&mut self, pose: &ChainPose, pole: Vec3A, fraction: f32, angle_cap: f32) {
         let (inner, Some(root_to_tip)) = (self.chain.last_nonzero_link(), pose.tip().try_normalize()) else {
             return;
@@ -105,7 +108,7 @@ impl Solver<'_> {
         }
         let tangent = root_to_tip.cross(outward);
         let angle = tangent.dot(poleward).atan2(outward.dot(poleward));
-        // The line moves with the tip, and carries the middle part of the way.
+        // The line moves with the tip, and carries the middle by this fraction of the tip's motion.
         let carried = middle.dot(root_to_tip) / pose.tip().length();
         let gradient = |joint: usize| {
             let origin = pose.points[joint];

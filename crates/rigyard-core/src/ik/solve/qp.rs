@@ -1,8 +1,8 @@
-//! The small quadratic program behind every step: the shortest step that meets some rows as nearly
-//! as their softness allows, and breaks none of the others.
+//! The quadratic program (QP) behind every step, solved by a dual active-set method.
 //!
-//! A soft equality is damped least squares. It is solved in the dual by an active set, since few rows
-//! are active at once however many joints there are.
+//! It finds the step nearest to a preferred one that meets the objectives, by damped least squares, and
+//! violates no inequality constraint. The dual is small, since few rows are active at once however many
+//! joints there are.
 
 use arrayvec::ArrayVec;
 use glam::Vec3A;
@@ -15,18 +15,20 @@ use crate::ik::scratch::{Pool, PooledVec};
 /// Six limits and all contacts for each link, then three rows for the tip's position, three for its
 /// orientation and one for the pole.
 const MAX_ROWS: usize = MAX_LINKS * (6 + MAX_CONTACTS_PER_LINK) + 7;
-/// Rows beyond this many are left unmet, and the collision check catches what follows from that.
+/// Constraints that would be active beyond this many are left violated. The collision check rejects a step
+/// that is unsafe as a result.
 const MAX_ACTIVE: usize = 32;
-/// A bound is met if it is broken by less than this, in radians or shares of the reach.
+/// A constraint counts as satisfied if it is violated by less than this, in radians or fractions of the
+/// reach.
 const FEASIBILITY_TOLERANCE: f32 = 1e-6;
-/// Bounds give way this much, so that those which contradict each other still have an answer.
+/// Constraints are regularised by this much, so that contradictory ones still have a solution.
 const CONSTRAINT_DAMPING: f32 = 1e-7;
 
 #[derive(Clone, Copy)]
 struct QpRow {
     value: f32,
     damping: f32,
-    /// A bound only pushes, and has something to blame. The other rows are equalities.
+    /// The source of an inequality constraint. `None` for an objective.
     blocker: Option<Blocker>,
 }
 
@@ -38,13 +40,13 @@ thread_local! {
 pub(super) struct Qp {
     joints: usize,
     rows: PooledVec<QpRow>,
-    /// One for each joint of each row.
+    /// The rows of the Jacobian, one after another, each with an entry for every joint.
     gradients: PooledVec<Vec3A>,
-    /// The rows in force, and how hard each pushes.
+    /// The active set: each row's index and its Lagrange multiplier.
     active: ArrayVec<(usize, f64), MAX_ACTIVE>,
     /// The Cholesky factor of the active rows' Gram matrix, as a packed triangle with its diagonal inverted.
     factor: ArrayVec<f64, { MAX_ACTIVE * (MAX_ACTIVE + 1) / 2 }>,
-    /// Counts products of one joint's gradients.
+    /// The per-joint dot products computed so far, for the work budget.
     pub products: usize,
 }
 
@@ -66,12 +68,13 @@ impl Qp {
         self.gradients.clear();
     }
 
-    /// Asks that `gradient · step` equal `value`.
+    /// Adds the objective `gradient · step = value`.
     pub(super) fn add_objective(&mut self, gradient: impl Fn(usize) -> Vec3A, value: f32, damping: f32) {
         self.add_row(gradient, QpRow { value, damping, blocker: None });
     }
 
-    /// Demands that `gradient · step` be at least `value`, or what a step of length `most` can make it.
+    /// Adds the constraint `gradient · step >= value`. `value` is capped at what a step of length `max_step`
+    /// can achieve.
     pub(super) fn add_constraint(
         &mut self,
         gradient: impl Fn(usize) -> Vec3A,
@@ -97,7 +100,7 @@ impl Qp {
         &self.gradients[row * self.joints..][..self.joints]
     }
 
-    /// The step nearest to `preferred`.
+    /// Returns the step nearest to `preferred` that meets the rows.
     pub(super) fn solve(&mut self, preferred: &JointStep) -> JointStep {
         self.active.clear();
         self.factor.clear();
@@ -118,8 +121,8 @@ impl Qp {
         step
     }
 
-    /// The bound that pushed hardest in the last solution. Obstacles come before limits, since a limb
-    /// that is pressed against something often has a joint at its limit too.
+    /// The source of the constraint with the largest multiplier in the last solution. Obstacles outrank
+    /// limits, since a limb that is pressed against an obstacle often has a joint at its limit too.
     pub(super) fn blocker(&self) -> Option<Blocker> {
         let constraints =
             self.active.iter().filter_map(|&(row, multiplier)| Some((self.rows[row].blocker?, multiplier)));
@@ -150,6 +153,7 @@ impl Qp {
         self.extend_factor(self.active.len() - 1);
     }
 
+    /// Appends the Cholesky factor's line for the active row in `slot`.
     fn extend_factor(&mut self, slot: usize) {
         let (row, start) = (self.active[slot].0, self.factor.len());
         let damping = f64::from(self.rows[row].damping);
@@ -166,7 +170,8 @@ impl Qp {
         self.products += 2 * (slot + 1) * self.joints;
     }
 
-    /// Finds the pushes that meet the active rows, letting go of any bound that would have to pull.
+    /// Solves for the active rows' multipliers, drops each constraint whose multiplier would be negative, and
+    /// returns the step.
     fn solve_active_set(&mut self, preferred: &JointStep) -> JointStep {
         loop {
             let multipliers = self.multipliers(preferred);
@@ -187,7 +192,7 @@ impl Qp {
             self.factor.truncate(slot * (slot + 1) / 2);
             (slot..self.active.len()).for_each(|slot| self.extend_factor(slot));
         }
-        // Opposed rows push hard and nearly cancel, so the sum needs f64.
+        // Opposed rows have large multipliers that nearly cancel, so the sum needs f64.
         let joint = |joint: usize| {
             let contribution =
                 |&(row, multiplier): &(usize, f64)| self.gradient(row)[joint].as_dvec3() * multiplier;
@@ -196,6 +201,7 @@ impl Qp {
         (0..self.joints).map(joint).collect()
     }
 
+    /// The multipliers that meet all active rows as equalities, by forward and back substitution.
     fn multipliers(&mut self, preferred: &JointStep) -> ArrayVec<f64, MAX_ACTIVE> {
         self.products += self.active.len() * (2 * self.joints + self.active.len() / 2);
         let factor_line = |slot: usize| &self.factor[slot * (slot + 1) / 2..][..=slot];
@@ -221,7 +227,7 @@ fn dot(a: &[Vec3A], b: &[Vec3A]) -> f32 {
     a.iter().zip(b).map(|(a, b)| *a * *b).sum::<Vec3A>().element_sum()
 }
 
-/// The Gram matrix squares the rows' condition, which near full stretch is more than f32 holds.
+/// The Gram matrix squares the rows' condition number, which near full extension exceeds f32's precision.
 fn dot_f64(a: &[Vec3A], b: &[Vec3A]) -> f64 {
     a.iter().zip(b).map(|(a, b)| a.as_dvec3().dot(b.as_dvec3())).sum()
 }

@@ -1,4 +1,5 @@
-//! The state that all steps share, and the parts of a step that they share.
+//! The solver's state for one tick, and the stages that all steps share: building the QP, clamping its step,
+//! and correcting penetration.
 
 use glam::{Mat3A, Vec3A};
 
@@ -8,13 +9,13 @@ use crate::ik::collide::{Environment, LinkContact, LinkContacts, MarginLevel, no
 use crate::ik::report::Blocker;
 use crate::ik::work::WorkKind;
 
-/// No step asks a contact to open faster than this many radians would at best. One that the joints
-/// have almost no hold on would otherwise fling them.
+/// No step asks a contact to open by more than joint motion of this many radians could achieve. A contact
+/// with a tiny gradient would otherwise fling the joints.
 const MAX_SEPARATION_STEP: f32 = 0.25;
-/// How often a step that curved into something is pushed back out before it is given up.
+/// How many times a step that curved into an obstacle is pushed back out before it is rejected.
 const MAX_CORRECTIONS: usize = 2;
 
-/// Whether steps look at obstacles.
+/// Whether steps have contacts as constraints.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum CollisionMode {
     Ignore,
@@ -22,19 +23,19 @@ pub(crate) enum CollisionMode {
 }
 
 impl CollisionMode {
-    /// The farthest that a step may move the tip, as a share of the reach. Among obstacles it must stay
-    /// near what was in sight.
+    /// The farthest that one step may move the tip, as a fraction of the reach. Among obstacles the step must
+    /// stay near the contact range.
     pub(crate) fn max_tip_step(self) -> f32 {
         if self == Self::Ignore { 0.4 } else { 0.1 }
     }
 
-    /// The most that a step may turn a joint, in radians, for its straight-line model to hold.
+    /// The most that one step may turn a joint, in radians, for the linearisation to hold.
     pub(crate) fn max_joint_step(self) -> f32 {
         if self == Self::Ignore { 0.7 } else { 0.35 }
     }
 }
 
-/// A stance and what is near it.
+/// One iterate of the solver: a pose and its contacts.
 #[derive(Clone)]
 pub(crate) struct Iterate {
     pub pose: ChainPose,
@@ -45,12 +46,13 @@ pub(crate) struct Solver<'a> {
     pub chain: &'a Chain,
     pub env: Environment<'a>,
     pub collision_mode: CollisionMode,
-    /// How many joints from the root hold still.
+    /// How many joints from the root are locked.
     pub held: usize,
-    /// Where the tick began, if the limb has since been pushed off something that stands still.
+    /// The pose that the tick began in, if depenetration has since pushed the limb off a still obstacle.
     pub pushed_from: Option<ChainPose>,
     pub(super) qp: Qp,
-    /// For each joint, takes a torque in the limb's space to the force on each of its coordinates.
+    /// For each joint, its transposed angular Jacobian times its mobility. It maps a torque in limb space to
+    /// a generalised force on the joint's coordinates.
     pub(super) jacobians: PerLink<Mat3A>,
 }
 
@@ -81,7 +83,7 @@ impl<'a> Solver<'a> {
         Iterate { pose, contacts }
     }
 
-    /// What held the last step back.
+    /// The constraint that held the last step back.
     pub(crate) fn blocker(&self) -> Option<Blocker> {
         self.qp.blocker()
     }
@@ -94,8 +96,8 @@ impl<'a> Solver<'a> {
         if joint < self.held { 0.0 } else { self.chain.links[joint].mobility }
     }
 
-    /// Starts a program with the bounds of a spot. `opening` gives how much wider a contact must get,
-    /// in metres, from the contact and the gap wanted of it.
+    /// Starts a QP with the Jacobians, limits and contacts of an iterate. `required_opening` takes a contact
+    /// and its desired gap, and gives how far the contact must open, in metres.
     pub(super) fn begin_qp(
         &mut self,
         iterate: &Iterate,
@@ -124,7 +126,7 @@ impl<'a> Solver<'a> {
         }
         for contact in iterate.contacts.iter() {
             let point = pose.points[contact.link].lerp(pose.points[contact.link + 1], contact.along);
-            // Joints that carry both of two links cannot part them.
+            // A joint that carries both links of a self-contact cannot separate them.
             let first = if let Blocker::OwnLink(earlier) = contact.blocker { earlier + 1 } else { 0 };
             let force = contact.normal / chain.reach;
             let gradient = |joint: usize| {
@@ -141,12 +143,12 @@ impl<'a> Solver<'a> {
         }
     }
 
-    /// Starts a program in which no contact closes past its clearance, or further if it is past already.
+    /// Starts a QP in which no contact closes past its desired gap, or any further if it is already past.
     pub(super) fn begin_sliding_qp(&mut self, iterate: &Iterate) {
         self.begin_qp(iterate, |contact, desired_gap| (desired_gap - contact.gap).min(0.0));
     }
 
-    /// Asks the tip to move, by shares of the reach.
+    /// Adds objectives that move the tip by `motion`, in fractions of the reach.
     pub(super) fn add_tip_objective(&mut self, pose: &ChainPose, motion: Vec3A, damping: f32) {
         for axis in Vec3A::AXES {
             let force = axis / self.chain.reach;
@@ -156,6 +158,8 @@ impl<'a> Solver<'a> {
         }
     }
 
+    /// Solves the QP for the step nearest to `preferred`, or else the shortest step, weighted by the joints'
+    /// mobilities.
     pub(crate) fn solve(&mut self, preferred: Option<&JointStep>) -> JointStep {
         let count = self.chain.links.len();
         let scaled = |joint: usize| match (preferred, self.mobility(joint)) {
@@ -168,7 +172,8 @@ impl<'a> Solver<'a> {
         step
     }
 
-    /// As much of a step as turns no joint over `turn` radians and moves no link much over a stride.
+    /// Applies a step, scaled down so that no joint turns more than `max_angle` radians and no link moves
+    /// much more than the longest tip step.
     pub(crate) fn clamped_step(&self, from: &ChainPose, step: &JointStep, max_angle: f32) -> ChainPose {
         let fraction =
             (max_angle.min(self.collision_mode.max_joint_step()) / self.chain.largest_angle(step)).min(1.0);
@@ -177,8 +182,8 @@ impl<'a> Solver<'a> {
         if excess > 1.5 { self.pose(self.chain.integrate(&from.config, step, fraction / excess)) } else { to }
     }
 
-    /// Joints move links along arcs, so a step along a surface ends a little inside it. This pushes it
-    /// back out, to where each link was or to its clearance. `None` if that fails.
+    /// Links move along arcs, so a step along a surface ends a little inside it. This pushes each link back
+    /// out to its earlier gap or its clearance. `None` if that fails.
     pub(super) fn correct_penetration(&mut self, from: &Iterate, pose: ChainPose) -> Option<Iterate> {
         let restored_gap = |contact: &LinkContact, desired_gap: f32| {
             let before = from
@@ -199,7 +204,7 @@ impl<'a> Solver<'a> {
         (!self.violates(&iterate, MarginLevel::Planned)).then_some(iterate)
     }
 
-    /// A step toward a posture that slides along whatever is in the way.
+    /// Takes the step nearest to `toward` that slides along limits and obstacles.
     pub(crate) fn slide(&mut self, from: &Iterate, toward: &JointStep) -> Option<Iterate> {
         self.begin_sliding_qp(from);
         let step = self.solve(Some(toward));
