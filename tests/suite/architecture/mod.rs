@@ -62,8 +62,11 @@ const WITHOUT_CIRCLES: &[&str] = &[
     "rigyard::exchange",
     "rigyard::render",
     "rigyard_core::character::stages",
+    "rigyard_core::def::chain",
     "rigyard_core::def::soft_mesh",
+    "rigyard_core::gait",
     "rigyard_core::geometry",
+    "rigyard_core::ik",
     "rigyard_core::parts",
     "rigyard_core::soft::sticks",
 ];
