@@ -83,6 +83,8 @@ const CONFINED: &[(&str, &str)] = &[
 
 /// What the core never names, so that it runs wherever a game does.
 const NOT_IN_CORE: &[&str] = &["std::fs", "std::path", "std::thread", "std::net", "std::process", "std::env"];
+/// The type of a `thread_local!`. It starts no thread, and exists on targets that have none.
+const THREAD_LOCAL: &str = "std::thread::LocalKey";
 
 static USES: LazyLock<BTreeMap<String, Uses>> = LazyLock::new(|| {
     let mut workspace = Workspace::default();
@@ -151,7 +153,11 @@ fn the_core_uses_no_files_or_threads() {
     );
     assert_none(
         |uses| &uses.foreign,
-        |module, path| is_in(module, "rigyard_core") && NOT_IN_CORE.iter().any(|banned| is_in(path, banned)),
+        |module, path| {
+            is_in(module, "rigyard_core")
+                && path != THREAD_LOCAL
+                && NOT_IN_CORE.iter().any(|banned| is_in(path, banned))
+        },
     );
 }
 
