@@ -8,6 +8,7 @@ mod characters;
 mod cli;
 mod compressed;
 mod corpus;
+mod counting;
 mod determinism;
 mod editor;
 mod events;

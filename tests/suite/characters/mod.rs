@@ -2,6 +2,7 @@
 //! `RIGYARD_EVERY_VARIATION` set, in every combination of their traits.
 
 mod air;
+mod allocations;
 mod bodies;
 mod course;
 mod crowds;
