@@ -27,6 +27,10 @@ mod limits;
 mod mutants;
 mod problems;
 mod queries;
+mod released_files;
+#[rustfmt::skip]
+#[allow(clippy::all, deprecated)]
+mod released_library;
 mod rigs;
 mod saving;
 mod soft;
