@@ -5,7 +5,7 @@ use crate::project::{Project, SourcePath, from_ron};
 #[derive(Debug, PartialEq)]
 pub struct Example {
     pub title: &'static str,
-    pub summary: &'static str,
+    pub(crate) summary: &'static str,
     text: &'static str,
 }
 

@@ -8,6 +8,8 @@
 
 #![warn(missing_docs)]
 #![forbid(unsafe_op_in_unsafe_fn)]
+// Much of the editor is called only by its window.
+#![cfg_attr(not(feature = "gui"), allow(dead_code, unused_imports))]
 
 pub use rigyard_runtime::*;
 #[doc(hidden)]

@@ -2,7 +2,7 @@
 
 pub mod audit;
 pub mod checks;
-pub mod compare;
+pub(crate) mod compare;
 pub mod explain;
 pub mod fit;
 pub mod limbs;

@@ -12,16 +12,16 @@ pub struct Progress {
 
 impl Progress {
     /// Adds to the steps that are still to come.
-    pub fn expect(&self, steps: usize) {
+    pub(crate) fn expect(&self, steps: usize) {
         self.total.fetch_add(steps, Relaxed);
     }
 
-    pub fn advance(&self) {
+    pub(crate) fn advance(&self) {
         self.done.fetch_add(1, Relaxed);
     }
 
     /// For work that knows nothing of this type: each call counts a step, and says whether to go on.
-    pub fn counting(&self, steps: usize) -> impl FnMut() -> bool {
+    pub(crate) fn counting(&self, steps: usize) -> impl FnMut() -> bool {
         self.expect(steps);
         || {
             self.advance();

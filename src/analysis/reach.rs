@@ -14,7 +14,7 @@ const STEPS: i32 = 5;
 const OVERREACH: f32 = 1.1;
 
 /// The distance between neighbouring samples of the map of a limb with this reach, in metres.
-pub fn spacing(reach: f32) -> f32 {
+pub(crate) fn spacing(reach: f32) -> f32 {
     reach / STEPS as f32
 }
 

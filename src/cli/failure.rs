@@ -6,7 +6,7 @@ use crate::project::ProjectError;
 use crate::sim::OpenError;
 
 #[derive(Debug, thiserror::Error)]
-pub enum Failure {
+pub(crate) enum Failure {
     #[error(transparent)]
     Open(#[from] OpenError),
     #[error(transparent)]

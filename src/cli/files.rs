@@ -8,22 +8,22 @@ use super::failure::Failure;
 use crate::project::{ProjectError, write_atomically};
 use crate::sim::{self, Scene};
 
-pub fn open(path: &Path) -> Result<Scene, Failure> {
+pub(crate) fn open(path: &Path) -> Result<Scene, Failure> {
     let (project, models, _) = sim::open(path)?;
     Ok(Scene::new(Arc::new(project), models))
 }
 
 /// Names come from files, and must not be able to send commands to a terminal.
-pub fn printable(text: &str) -> String {
+pub(crate) fn printable(text: &str) -> String {
     text.chars().flat_map(|c| if c.is_control() { c.escape_default().collect() } else { vec![c] }).collect()
 }
 
 /// Where a table may be written.
-pub struct CsvFile<'a>(&'a Path);
+pub(crate) struct CsvFile<'a>(&'a Path);
 
 impl<'a> CsvFile<'a> {
     /// Refuses a path that could be a project's or a model's.
-    pub fn new(path: &'a Path, flag: &str) -> Result<Self, Failure> {
+    pub(crate) fn new(path: &'a Path, flag: &str) -> Result<Self, Failure> {
         if sim::is_model_path(path) || path.extension().is_some_and(|it| it.eq_ignore_ascii_case("ron")) {
             let name = path.display();
             return Err(Failure::Usage(format!(
@@ -33,7 +33,10 @@ impl<'a> CsvFile<'a> {
         Ok(Self(path))
     }
 
-    pub fn write(self, write: &mut dyn FnMut(&mut dyn Write) -> io::Result<()>) -> Result<(), Failure> {
+    pub(crate) fn write(
+        self,
+        write: &mut dyn FnMut(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<(), Failure> {
         let path = self.0;
         // A pipe or a device, such as /dev/stdout, cannot be replaced, only written to.
         let written = match std::fs::metadata(path) {
@@ -46,7 +49,7 @@ impl<'a> CsvFile<'a> {
     }
 }
 
-pub fn write_json(out: &mut impl Write, value: &impl serde::Serialize) -> Result<(), Failure> {
+pub(crate) fn write_json(out: &mut impl Write, value: &impl serde::Serialize) -> Result<(), Failure> {
     serde_json::to_writer(&mut *out, value).map_err(io::Error::from)?;
     Ok(writeln!(out)?)
 }

@@ -22,7 +22,7 @@ use failure::Failure;
 use files::printable;
 
 /// The exit status for bad input or usage.
-pub const BAD_INPUT: u8 = 2;
+const BAD_INPUT: u8 = 2;
 
 /// What to say where there can be no window.
 pub const WINDOWLESS_COMMANDS: &str =

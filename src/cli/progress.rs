@@ -10,7 +10,7 @@ use crate::analysis::Progress;
 const WIDTH: usize = 30;
 const INTERVAL: Duration = Duration::from_millis(100);
 
-pub fn with_progress_bar<T>(label: &str, work: impl FnOnce(&Progress) -> T) -> T {
+pub(crate) fn with_progress_bar<T>(label: &str, work: impl FnOnce(&Progress) -> T) -> T {
     let progress = &Progress::default();
     if !std::io::stderr().is_terminal() {
         return work(progress);

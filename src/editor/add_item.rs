@@ -24,13 +24,13 @@ pub enum Form {
 }
 
 impl Form {
-    pub const ALL: [Self; 5] = [Self::Box, Self::Sphere, Self::Capsule, Self::Cylinder, Self::Cone];
+    pub(crate) const ALL: [Self; 5] = [Self::Box, Self::Sphere, Self::Capsule, Self::Cylinder, Self::Cone];
 
-    pub fn name(self) -> String {
+    pub(crate) fn name(self) -> String {
         format!("{self:?}")
     }
 
-    pub fn shape(self) -> Shape {
+    pub(crate) fn shape(self) -> Shape {
         match self {
             Self::Box => Shape::cuboid(Vec3::splat(0.5)),
             Self::Sphere => Shape::sphere(0.25),
@@ -125,12 +125,12 @@ impl AddItem {
     }
 
     /// Whether, put on a body, it becomes part of that body.
-    pub fn rides(self) -> bool {
+    pub(crate) fn rides(self) -> bool {
         matches!(self, Self::Collider(_) | Self::Trigger)
     }
 
     /// Whether a drag between two points lays it from one to the other.
-    pub fn can_be_laid(self) -> bool {
+    pub(crate) fn can_be_laid(self) -> bool {
         matches!(self, Self::Body(Form::Capsule) | Self::Collider(Form::Capsule))
     }
 

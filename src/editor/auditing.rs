@@ -35,11 +35,11 @@ pub enum AuditAction {
 pub struct Auditing {
     pub outcome: Option<Result<Arc<AuditReport>, AuditError>>,
     /// How long it took.
-    pub seconds: f32,
+    pub(crate) seconds: f32,
     /// The level, the character or the settings have changed since.
     pub is_stale: bool,
     /// Among the report's findings.
-    pub chosen: Option<usize>,
+    pub(crate) chosen: Option<usize>,
     /// Where it started, if a check chose that.
     from: Option<Vec3>,
     /// The scene that `is_stale` was worked out for.
@@ -49,7 +49,7 @@ pub struct Auditing {
 }
 
 impl Auditing {
-    pub fn report(&self) -> Option<&Arc<AuditReport>> {
+    pub(crate) fn report(&self) -> Option<&Arc<AuditReport>> {
         self.outcome.as_ref()?.as_ref().ok()
     }
 
@@ -57,13 +57,13 @@ impl Auditing {
         self.report().map_or(&[], |report| &report.findings)
     }
 
-    pub fn finding(&self) -> Option<&Finding> {
+    pub(crate) fn finding(&self) -> Option<&Finding> {
         self.findings().get(self.chosen?)
     }
 }
 
 impl AuditAction {
-    pub fn entry(self) -> Entry {
+    pub(crate) fn entry(self) -> Entry {
         let (label, short, help, keys): (_, _, _, &[_]) = match self {
             Self::Run => (
                 "Audit the level",
@@ -115,7 +115,7 @@ impl AuditAction {
         Entry { label: label.to_owned(), short: short.to_owned(), help, keys }
     }
 
-    pub fn menu() -> MenuItem {
+    pub(crate) fn menu() -> MenuItem {
         use AuditAction::*;
         let all = [Run, StartInView, Next, Previous, Block, RemoveStray, MarkIntended, UnloadTake, AddCheck];
         MenuItem::Menu(Menu {
@@ -130,7 +130,7 @@ impl Editor {
         &self.open.auditing
     }
 
-    pub fn is_intended(&self, finding: &Finding) -> bool {
+    pub(crate) fn is_intended(&self, finding: &Finding) -> bool {
         finding.is_intended(&self.scene().project.audit.intended)
     }
 

@@ -30,7 +30,7 @@ impl Default for Camera {
 }
 
 impl Camera {
-    pub fn rotation(&self) -> Quat {
+    pub(crate) fn rotation(&self) -> Quat {
         Quat::from_euler(EulerRot::YXZ, self.yaw, self.pitch, 0.0)
     }
 
@@ -42,24 +42,24 @@ impl Camera {
         self.pivot - self.forward() * self.distance
     }
 
-    pub fn orbited(self, radians: Vec2) -> Self {
+    pub(crate) fn orbited(self, radians: Vec2) -> Self {
         let pitch = (self.pitch - radians.y).clamp(-FRAC_PI_2, FRAC_PI_2);
         Self { yaw: (self.yaw - radians.x) % (2.0 * PI), pitch, ..self }
     }
 
     /// Turns on the spot.
-    pub fn turned(self, radians: Vec2) -> Self {
+    pub(crate) fn turned(self, radians: Vec2) -> Self {
         let orbited = self.orbited(radians);
         orbited.moved(self.eye() - orbited.eye())
     }
 
-    pub fn moved(self, by: Vec3) -> Self {
+    pub(crate) fn moved(self, by: Vec3) -> Self {
         Self { pivot: self.pivot + by, ..self }
     }
 
     /// Closes in on a point, which stays where it is in the picture. The pivot takes on its depth, so
     /// that the zoom neither stalls short of a wall nor shoots through it.
-    pub fn zoomed(self, toward: Vec3, factor: f32) -> Self {
+    pub(crate) fn zoomed(self, toward: Vec3, factor: f32) -> Self {
         let depth = if self.orthographic { self.distance } else { (toward - self.eye()).dot(self.forward()) };
         let depth = depth.max(DISTANCE_RANGE.0);
         let distance = (depth * factor).clamp(DISTANCE_RANGE.0, DISTANCE_RANGE.1);
@@ -68,13 +68,13 @@ impl Camera {
     }
 
     /// Looks at the origin's side from along a world axis.
-    pub fn looking_from(self, axis: Vec3) -> Self {
+    pub(crate) fn looking_from(self, axis: Vec3) -> Self {
         let yaw = if axis.y == 0.0 { axis.x.atan2(axis.z) } else { 0.0 };
         Self { yaw, pitch: -axis.y * FRAC_PI_2, ..self }
     }
 
     /// Backs off until all the boxes are in a picture of this width over height.
-    pub fn framing(self, boxes: &[Bounds], aspect: f32) -> Self {
+    pub(crate) fn framing(self, boxes: &[Bounds], aspect: f32) -> Self {
         let bounds: Bounds = boxes.iter().copied().collect();
         let Some(bounds) = bounds.non_empty().filter(|bounds| bounds.size().is_finite()) else { return self };
         let tangents = vec2(aspect, 1.0) * HALF_FOV_TANGENT * 0.92;
@@ -101,14 +101,14 @@ impl Camera {
 /// A camera with the size of its picture. Points in the picture run from its top left.
 #[derive(Clone, Copy, Debug)]
 pub struct Lens {
-    pub camera: Camera,
+    pub(crate) camera: Camera,
     pub size: Vec2,
     /// How far from the pivot anything can be, in metres.
     reach: f32,
 }
 
 impl Lens {
-    pub fn new(camera: Camera, size: Vec2, contents: Bounds) -> Self {
+    pub(crate) fn new(camera: Camera, size: Vec2, contents: Bounds) -> Self {
         let farthest = |it: Bounds| it.centre().distance(camera.pivot) + it.size().length();
         let reach = contents.non_empty().map_or(0.0, farthest).max(camera.distance * 12.0).min(1e9);
         Self { camera, size: size.max(Vec2::ONE), reach }
@@ -126,7 +126,7 @@ impl Lens {
         }
     }
 
-    pub fn clip_from_view(&self) -> Mat4 {
+    pub(crate) fn clip_from_view(&self) -> Mat4 {
         let (half, near, far) = (self.half_extent(), self.near(), self.camera.distance + self.reach);
         let (scale, depth, last) = match self.camera.orthographic {
             true => (1.0 / (half * self.camera.distance), [-2.0, -(far + near)], [0.0, 1.0]),

@@ -56,7 +56,12 @@ impl Document {
     }
 
     /// Unsaved work from an editor that was lost. Undoing it gives what its file holds.
-    pub fn recovered(project: Project, models: Models, file: Option<ProjectFile>, title: &str) -> Self {
+    pub(crate) fn recovered(
+        project: Project,
+        models: Models,
+        file: Option<ProjectFile>,
+        title: &str,
+    ) -> Self {
         let baseline = Arc::new(file.as_ref().map(|file| file.project.clone()).unwrap_or_default());
         let unsaved = project != *baseline;
         let step = HistoryEntry {
@@ -72,7 +77,7 @@ impl Document {
         &self.scene
     }
 
-    pub fn selection(&self) -> &[ObjectId] {
+    pub(crate) fn selection(&self) -> &[ObjectId] {
         &self.selection
     }
 
@@ -102,7 +107,7 @@ impl Document {
         self.redo.last().map(|step| step.label.as_str())
     }
 
-    pub fn select(&mut self, mut objects: Vec<ObjectId>) {
+    pub(crate) fn select(&mut self, mut objects: Vec<ObjectId>) {
         let mut seen = HashSet::new();
         objects.retain(|&id| self.scene.node(id).is_some() && seen.insert(id));
         self.selection = objects;
@@ -117,7 +122,7 @@ impl Document {
     }
 
     /// Shows an edit in place of the gesture's last one.
-    pub fn preview(&mut self, edit: &Edit) -> Result<(), EditError> {
+    pub(crate) fn preview(&mut self, edit: &Edit) -> Result<(), EditError> {
         let (scene, selection) = (self.scene.clone(), self.selection.clone());
         let gesture = self.gesture.get_or_insert(Gesture { label: edit.label(), scene, selection });
         let outcome = edit.apply(&gesture.scene)?;
@@ -129,7 +134,7 @@ impl Document {
     }
 
     /// Ends a gesture. One that changed nothing leaves no step.
-    pub fn commit(&mut self) {
+    pub(crate) fn commit(&mut self) {
         if let Some(Gesture { label, scene, selection }) = self.gesture.take()
             && scene.project != self.scene.project
         {
@@ -138,7 +143,7 @@ impl Document {
         }
     }
 
-    pub fn cancel(&mut self) {
+    pub(crate) fn cancel(&mut self) {
         if let Some(gesture) = self.gesture.take() {
             self.show(gesture.scene.project.clone(), gesture.selection);
         }
@@ -175,7 +180,7 @@ impl Document {
     }
 
     /// Takes in glTF files that were read in the background.
-    pub fn add_models(&mut self, read: Models) {
+    pub(crate) fn add_models(&mut self, read: Models) {
         let mut models = self.scene.models.clone();
         models.merge(read);
         self.rebuild(self.scene.project.clone(), models);
@@ -183,7 +188,7 @@ impl Document {
     }
 
     /// Takes a new reading of its file, as one step of history.
-    pub fn take_file(&mut self, file: ProjectFile) {
+    pub(crate) fn take_file(&mut self, file: ProjectFile) {
         self.commit();
         let (scene, selection) = (self.scene.clone(), self.selection.clone());
         self.gesture = Some(Gesture { label: "reload project".to_owned(), scene, selection });
@@ -194,7 +199,7 @@ impl Document {
     }
 
     /// If it fails, the old file is whole and the project is still unsaved.
-    pub fn save(&mut self, path: &Path) -> Result<(), ProjectError> {
+    pub(crate) fn save(&mut self, path: &Path) -> Result<(), ProjectError> {
         self.commit();
         let file = ProjectFile::save(&self.scene.project, path)?;
         // Built-in assets now have files of their own, which undo must not lose sight of.

@@ -32,7 +32,7 @@ impl Export {
     ];
 
     /// Its name and its help.
-    pub fn text(self) -> (&'static str, &'static str) {
+    pub(crate) fn text(self) -> (&'static str, &'static str) {
         match self {
             Self::Physics(Profile::Khr) => {
                 ("glTF with KHR physics", "The level as it starts, with the Khronos physics extensions")
@@ -60,7 +60,7 @@ impl Export {
     }
 
     /// The first is given to a name that has none of them. A folder has none.
-    pub fn extensions(self) -> &'static [&'static str] {
+    pub(crate) fn extensions(self) -> &'static [&'static str] {
         match self {
             Self::Physics(_) | Self::Bake => &["glb", "gltf"],
             Self::Pack => &[],
@@ -70,7 +70,7 @@ impl Export {
     }
 
     /// Never the project's bare title, which is often that of its level's own file.
-    pub fn suggested_name(self, title: &str) -> String {
+    pub(crate) fn suggested_name(self, title: &str) -> String {
         let word = match self {
             Self::Physics(Profile::Khr) => "physics",
             Self::Physics(Profile::Godot) => "godot",
@@ -91,7 +91,7 @@ impl Editor {
     }
 
     /// What an export will hold, in a sentence.
-    pub fn scope_of(&self, export: Export) -> String {
+    pub(crate) fn scope_of(&self, export: Export) -> String {
         let ((from, to), endings) =
             (self.exported_ticks(export).into_inner(), export.extensions().join(" or ."));
         match export {

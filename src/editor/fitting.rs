@@ -9,7 +9,7 @@ use crate::parts::{Collider, FitKind, FitSettings, ObjectId, Shape};
 use crate::sim::SceneNode;
 
 #[derive(Default)]
-pub struct Fitting {
+pub(crate) struct Fitting {
     cache: FitCache,
     /// What was last sent to be measured.
     measured: Option<MeasuredColliders>,
@@ -27,7 +27,7 @@ struct MeasuredColliders {
 
 impl Fitting {
     /// How well the colliders of the one selected object fit its mesh.
-    pub fn report(&self, object: ObjectId) -> Option<&FitReport> {
+    pub(crate) fn report(&self, object: ObjectId) -> Option<&FitReport> {
         self.report.as_ref().filter(|(of, _)| *of == object).map(|(_, report)| &**report)
     }
 }

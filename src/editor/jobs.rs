@@ -28,7 +28,7 @@ pub enum JobKind {
 
 impl JobKind {
     /// Whether a person asked for it, and so waits for it.
-    pub fn is_asked_for(self) -> bool {
+    pub(crate) fn is_asked_for(self) -> bool {
         !matches!(self, Self::MeasureFit | Self::Explain | Self::Preview | Self::Compare | Self::Check)
     }
 }
@@ -36,7 +36,7 @@ impl JobKind {
 /// What a finished job does to the editor, back on its thread.
 pub(super) type Completion = Box<dyn FnOnce(&mut Editor) + Send>;
 
-pub struct Job {
+pub(crate) struct Job {
     pub kind: JobKind,
     pub label: String,
     pub progress: Arc<Progress>,
@@ -73,7 +73,7 @@ impl Jobs {
         Self { running: Vec::new(), waker }
     }
 
-    pub fn running(&self) -> &[Job] {
+    pub(crate) fn running(&self) -> &[Job] {
         &self.running
     }
 

@@ -41,22 +41,27 @@ use glam::Vec2;
 
 pub use actions::Action;
 pub use add_item::{AddItem, Form};
-pub use camera::{Camera, Lens};
+pub use camera::Camera;
+pub(crate) use camera::Lens;
 pub use document::Document;
 pub use driving::MoveView;
 pub use edit::{Edit, Target};
 pub use exports::Export;
-pub use fitting::Fitting;
+pub(crate) use fitting::Fitting;
 pub use intent::Intent;
-pub use jobs::{Job, JobKind, Jobs};
+pub use jobs::JobKind;
+pub(crate) use jobs::Jobs;
 use open_project::OpenProject;
 use part_rules::PartRules;
-pub use pick::{Picked, SurfacePoint, needs_marker};
-pub use playback::{Hand, Run, Transport};
-pub use prompts::{Answer, Departure, Loss, PathPurpose, Prompt};
-pub use staging::Staging;
+pub use pick::SurfacePoint;
+pub(crate) use pick::needs_marker;
+pub use playback::Hand;
+pub(crate) use playback::{Run, Transport};
+pub use prompts::{Answer, Loss, Prompt};
+pub(crate) use prompts::{Departure, PathPurpose};
+pub(crate) use staging::Staging;
 pub use templates::Template;
-pub use view::{Colouring, Overlay, SectionPlane, Snap, Tool, ViewOptions};
+pub use view::{Colouring, Overlay, SectionPlane, Tool, ViewOptions};
 
 use crate::geometry::Bounds;
 use crate::parts::{FitSettings, ObjectId, Part, Tick};
@@ -65,7 +70,7 @@ use crate::project::Project;
 use crate::sim::{Models, Scene, SceneNode};
 
 /// Called from any thread when there is something new to show.
-pub type Waker = Arc<dyn Fn() + Send + Sync>;
+pub(crate) type Waker = Arc<dyn Fn() + Send + Sync>;
 
 /// A passing message.
 #[derive(Clone, Debug, PartialEq)]
@@ -213,7 +218,7 @@ impl Editor {
         &self.open.jobs
     }
 
-    pub fn fitting(&self) -> &Fitting {
+    pub(crate) fn fitting(&self) -> &Fitting {
         &self.open.fitting
     }
 
@@ -260,7 +265,7 @@ impl Editor {
 
     /// What can be plotted for some objects: the probes and limbs among them, and the bodies that
     /// carry the rest.
-    pub fn measurable(&self, objects: &[ObjectId]) -> Vec<ObjectId> {
+    pub(crate) fn measurable(&self, objects: &[ObjectId]) -> Vec<ObjectId> {
         let scene = self.scene();
         let is_own = |part: &Part| PartRules::of(part).has_own_signals;
         let subject = |node: &SceneNode| match node.object.parts.iter().any(is_own) {
@@ -283,12 +288,12 @@ impl Editor {
     }
 
     /// The objects whose events are of interest: the selected and the watched.
-    pub fn attended(&self) -> std::collections::HashSet<ObjectId> {
+    pub(crate) fn attended(&self) -> std::collections::HashSet<ObjectId> {
         self.selection().iter().copied().chain(self.watched()).collect()
     }
 
     /// The events of the attended objects, or all of them if there are no such objects.
-    pub fn attended_events<'a>(&self, run: &'a Run) -> impl Iterator<Item = &'a Event> + use<'a> {
+    pub(crate) fn attended_events<'a>(&self, run: &'a Run) -> impl Iterator<Item = &'a Event> + use<'a> {
         let attended = self.attended();
         run.recording.events().filter(move |event| attended.is_empty() || event.involves(&attended))
     }
@@ -297,7 +302,7 @@ impl Editor {
         self.notices.push(Notice { text, is_error: false });
     }
 
-    pub fn complain(&mut self, text: String) {
+    pub(crate) fn complain(&mut self, text: String) {
         self.notices.push(Notice { text, is_error: true });
     }
 

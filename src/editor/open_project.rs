@@ -52,7 +52,7 @@ pub(super) struct OpenProject {
 }
 
 impl OpenProject {
-    pub fn new(document: Document, waker: &Waker) -> Self {
+    pub(crate) fn new(document: Document, waker: &Waker) -> Self {
         Self {
             jobs: Jobs::new(waker.clone()),
             playback: Playback::new(document.scene().clone(), Role::Main, waker.clone()),

@@ -17,7 +17,7 @@ pub(super) struct PartRules {
 }
 
 impl PartRules {
-    pub fn of(part: &Part) -> Self {
+    pub(crate) fn of(part: &Part) -> Self {
         let none = Self::default();
         match part.kind() {
             PartKind::Body => Self { moves_object: true, acts_on_subtree: true, follows_shape: true, ..none },

@@ -16,7 +16,7 @@ pub struct Picked {
     pub object: ObjectId,
     pub point: Vec3,
     /// Faces the ray.
-    pub normal: Vec3,
+    pub(crate) normal: Vec3,
 }
 
 /// A place on a surface, or on the ground plane where there is none.
@@ -99,7 +99,7 @@ impl Editor {
     }
 
     /// What a click on an object selects: its body or its skinned model, and on a second click the object.
-    pub fn selected_by_click(&self, object: ObjectId) -> ObjectId {
+    pub(crate) fn selected_by_click(&self, object: ObjectId) -> ObjectId {
         let scene = self.scene();
         let node = scene.node(object).filter(|node| node.object.soft_body().is_none());
         let model =
@@ -109,7 +109,7 @@ impl Editor {
     }
 
     /// The objects that lie wholly within a rectangle of the picture.
-    pub fn pick_within(&self, lens: &Lens, corners: [Vec2; 2]) -> Vec<ObjectId> {
+    pub(crate) fn pick_within(&self, lens: &Lens, corners: [Vec2; 2]) -> Vec<ObjectId> {
         let staging = self.staging();
         let (min, max) = (corners[0].min(corners[1]), corners[0].max(corners[1]));
         let within = |point| lens.project(point).is_some_and(|at| at.cmpge(min).all() && at.cmple(max).all());
@@ -130,7 +130,7 @@ impl Editor {
 }
 
 /// Whether an object has nothing that a ray could pick, and so gets an icon in the viewport.
-pub fn needs_marker(staging: &Staging, node: &SceneNode) -> bool {
+pub(crate) fn needs_marker(staging: &Staging, node: &SceneNode) -> bool {
     let is_group = || node.origin.is_some() || staging.scene.subtree(node.object.id).len() > 1;
     node.render_mesh.is_none()
         && staging.colliders(node).iter().all(|collider| collider.trigger)

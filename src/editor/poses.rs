@@ -21,7 +21,7 @@ pub fn shifted(node: &SceneNode, by: Vec3) -> (ObjectId, Transform) {
 }
 
 /// A node's transform after a move in the world. What the move leaves alone keeps its exact numbers.
-pub fn transformed(node: &SceneNode, by: &Affine3A) -> (ObjectId, Transform) {
+pub(crate) fn transformed(node: &SceneNode, by: &Affine3A) -> (ObjectId, Transform) {
     let old = node.object.transform;
     let mut new = Transform::from_affine(&(node.world_from_parent.inverse() * *by * node.world_from_object));
     let before = Transform::from_affine(&old.affine());
@@ -37,7 +37,7 @@ pub fn transformed(node: &SceneNode, by: &Affine3A) -> (ObjectId, Transform) {
 }
 
 /// Adds a point of the world to the end of an object's route. `None` if it cannot have one.
-pub fn add_waypoint(node: &SceneNode, point: Vec3) -> Option<Edit> {
+pub(crate) fn add_waypoint(node: &SceneNode, point: Vec3) -> Option<Edit> {
     let extend = |(which, part): (_, &Part)| {
         let mut part = part.clone();
         waypoints_mut(&mut part)?.push(rounded(node.stance().inverse_transform_point(point), 1e2));
@@ -47,7 +47,7 @@ pub fn add_waypoint(node: &SceneNode, point: Vec3) -> Option<Edit> {
 }
 
 /// Makes the bodies at or under `objects` start where they are now.
-pub fn keep_pose(staging: &Staging, objects: &[ObjectId]) -> Edit {
+pub(crate) fn keep_pose(staging: &Staging, objects: &[ObjectId]) -> Edit {
     let scene = staging.scene;
     let under = scene.topmost(objects).into_iter().flat_map(|id| scene.subtree(id));
     let owns_body =
@@ -64,7 +64,7 @@ pub fn keep_pose(staging: &Staging, objects: &[ObjectId]) -> Edit {
 }
 
 /// Lets each object down onto what is below it, or up out of the floor. `cooked` is the scene's own.
-pub fn drop_to_floor(scene: &Scene, cooked: &CookedDef, objects: &[ObjectId]) -> Option<Edit> {
+pub(crate) fn drop_to_floor(scene: &Scene, cooked: &CookedDef, objects: &[ObjectId]) -> Option<Edit> {
     let roots = scene.topmost(objects);
     let moving: Vec<_> =
         roots.iter().flat_map(|&id| scene.subtree(id)).map(|node| node.colliders.clone()).collect();

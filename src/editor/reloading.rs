@@ -17,7 +17,7 @@ pub(super) struct Reloading {
 }
 
 impl Reloading {
-    pub fn new(waker: Waker) -> Self {
+    pub(crate) fn new(waker: Waker) -> Self {
         Self { watcher: Watcher::new(waker), file: None, file_changed: false }
     }
 }

@@ -14,32 +14,32 @@ use crate::sim::{Scene, SceneNode};
 #[derive(Clone, Copy)]
 pub struct Staging<'a> {
     pub scene: &'a Scene,
-    pub run: Option<&'a Run>,
+    pub(crate) run: Option<&'a Run>,
     /// The run's own, or one made from it with a limb settled.
     pub frame: Option<&'a Frame>,
 }
 
 impl<'a> Staging<'a> {
     /// The scene before anything has moved it.
-    pub fn at_rest(scene: &'a Scene) -> Self {
+    pub(crate) fn at_rest(scene: &'a Scene) -> Self {
         Self { scene, run: None, frame: None }
     }
 
-    pub fn state(&self, body: BodyIndex) -> Option<&'a BodyState> {
+    pub(crate) fn state(&self, body: BodyIndex) -> Option<&'a BodyState> {
         let body = self.run?.moment.world.cooked().body_of(self.scene.def.bodies[body.0].object)?;
         self.frame?.bodies.get(body.0)
     }
 
     /// How a body has moved since the start. `None` for the world, and at the start, when only a
     /// clip can have moved it.
-    pub fn travel(&self, body: Option<BodyIndex>) -> Option<Pose> {
+    pub(crate) fn travel(&self, body: Option<BodyIndex>) -> Option<Pose> {
         let body = body.filter(|body| {
             self.frame.is_some_and(|it| it.tick > 0) || self.scene.def.bodies[body.0].bone.is_some()
         })?;
         Some(self.state(body)?.pose * self.scene.def.bodies[body.0].pose.inverse())
     }
 
-    pub fn pose(&self, mount: &Mount) -> Pose {
+    pub(crate) fn pose(&self, mount: &Mount) -> Pose {
         self.travel(mount.body).map_or(mount.pose, |travel| travel * mount.pose)
     }
 
@@ -52,7 +52,7 @@ impl<'a> Staging<'a> {
     }
 
     /// A soft, skinned or morphed node's surfaces, in world space.
-    pub fn posed_surfaces(&self, node: &SceneNode) -> Option<Vec<Surface>> {
+    pub(crate) fn posed_surfaces(&self, node: &SceneNode) -> Option<Vec<Surface>> {
         self.soft_surfaces(node).or_else(|| self.scene.posed_surfaces(node, self.frame))
     }
 
@@ -60,12 +60,12 @@ impl<'a> Staging<'a> {
         self.world_from_object(node).translation.into()
     }
 
-    pub fn colliders(&self, node: &SceneNode) -> &'a [ColliderDef] {
+    pub(crate) fn colliders(&self, node: &SceneNode) -> &'a [ColliderDef] {
         &self.scene.def.colliders[node.colliders.clone()]
     }
 
     /// The box of a node's own look and colliders.
-    pub fn bounds(&self, node: &SceneNode) -> Bounds {
+    pub(crate) fn bounds(&self, node: &SceneNode) -> Bounds {
         if let Some(shape) = node.object.soft_body().and_then(|_| self.soft(node.object.id)) {
             return shape.meshes().iter().map(|mesh| mesh.bounds()).collect();
         }
@@ -86,7 +86,7 @@ impl<'a> Staging<'a> {
     }
 
     /// The box of some objects and all that is under them. One with no extent counts as a point.
-    pub fn bounds_under(&self, objects: &[ObjectId]) -> Bounds {
+    pub(crate) fn bounds_under(&self, objects: &[ObjectId]) -> Bounds {
         let of = |id: ObjectId| {
             let nodes = self.scene.subtree(id);
             let bounds: Bounds = nodes.iter().map(|node| self.bounds(node)).collect();

@@ -37,7 +37,7 @@ struct Build {
 impl Template {
     pub const ALL: [Self; 4] = [Self::Biped, Self::Quadruped, Self::Hexapod, Self::Octopod];
 
-    pub fn text(self) -> (&'static str, &'static str) {
+    pub(crate) fn text(self) -> (&'static str, &'static str) {
         match self {
             Self::Biped => ("Biped", "A walker on two legs; select it and press Enter to drive"),
             Self::Quadruped => ("Quadruped", "A walker on four legs; select it and press Enter to drive"),

@@ -26,7 +26,7 @@ pub enum Tool {
 
 impl Tool {
     /// Whether it waits for clicks until it is put away.
-    pub fn is_armed(self) -> bool {
+    pub(crate) fn is_armed(self) -> bool {
         !matches!(self, Self::Select | Self::Move | Self::Rotate | Self::Scale | Self::Grab)
     }
 }
@@ -89,7 +89,7 @@ impl Overlay {
     ];
 
     /// Its label and tooltip.
-    pub fn text(self) -> (&'static str, &'static str) {
+    pub(crate) fn text(self) -> (&'static str, &'static str) {
         match self {
             Self::Colliders => {
                 ("Colliders", "Draws shapes in the colour of their body; a sleeping one is grey")
@@ -157,7 +157,7 @@ pub enum Colouring {
 }
 
 impl Colouring {
-    pub const ALL: [Self; 4] = [Self::Look, Self::Material, Self::Layer, Self::Slope];
+    pub(crate) const ALL: [Self; 4] = [Self::Look, Self::Material, Self::Layer, Self::Slope];
 }
 
 /// A cut through the level, square to a world axis. The side toward the camera is taken away.
@@ -169,7 +169,7 @@ pub struct SectionPlane {
 
 impl SectionPlane {
     /// The normal and offset of the half that is hidden. A level cut always hides what is above.
-    pub fn hidden_side(self, forward: Vec3) -> (Vec3, f32) {
+    pub(crate) fn hidden_side(self, forward: Vec3) -> (Vec3, f32) {
         let sign = if self.axis == 1 { 1.0 } else { -forward[self.axis].signum() };
         (Vec3::AXES[self.axis] * sign, self.at * sign)
     }
@@ -178,10 +178,10 @@ impl SectionPlane {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Snap {
     /// Holding Ctrl does the opposite.
-    pub always: bool,
-    pub metres: f32,
-    pub degrees: f32,
-    pub scale: f32,
+    pub(crate) always: bool,
+    pub(crate) metres: f32,
+    pub(crate) degrees: f32,
+    pub(crate) scale: f32,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -27,7 +27,7 @@ pub enum LegAnswer {
 
 /// A walker, and how it stands at the playhead.
 #[derive(Clone, Copy)]
-pub struct PosedWalker<'a> {
+pub(crate) struct PosedWalker<'a> {
     /// Its place among the run's walkers.
     pub index: usize,
     pub def: &'a WalkerDef,
@@ -35,7 +35,7 @@ pub struct PosedWalker<'a> {
 }
 
 impl<'a> Staging<'a> {
-    pub fn walkers(&self) -> impl Iterator<Item = PosedWalker<'a>> + use<'a> {
+    pub(crate) fn walkers(&self) -> impl Iterator<Item = PosedWalker<'a>> + use<'a> {
         let both = self.run.zip(self.frame).into_iter();
         both.flat_map(|(run, frame)| run.scene.def.walkers.iter().zip(&frame.walkers))
             .enumerate()
@@ -45,7 +45,7 @@ impl<'a> Staging<'a> {
 
 impl Editor {
     /// The first walker that is selected, or has something selected under it.
-    pub fn selected_walker(&self) -> Option<PosedWalker<'_>> {
+    pub(crate) fn selected_walker(&self) -> Option<PosedWalker<'_>> {
         let (_, wanted) = self.selection().iter().find_map(|&id| self.scene().walker_of(id))?;
         self.staging().walkers().find(|walker| walker.def.object == wanted.object)
     }

@@ -25,13 +25,13 @@ pub(super) struct Watcher {
 }
 
 impl Watcher {
-    pub fn new(waker: Waker) -> Self {
+    pub(crate) fn new(waker: Waker) -> Self {
         let ((orders, ordered), (report, news)) = (channel(), sync_channel(1));
         std::thread::spawn(move || look(&ordered, &report, &waker));
         Self { watched: Vec::new(), orders, news }
     }
 
-    pub fn watch(&mut self, groups: Vec<FileGroup>) {
+    pub(crate) fn watch(&mut self, groups: Vec<FileGroup>) {
         if !groups.iter().map(Arc::as_ptr).eq(self.watched.iter().map(Arc::as_ptr)) {
             _ = self.orders.send(groups.clone());
             self.watched = groups;
@@ -39,7 +39,7 @@ impl Watcher {
     }
 
     /// Each change is reported once, and waits here until it is asked for.
-    pub fn changed(&self) -> Vec<FileGroup> {
+    pub(crate) fn changed(&self) -> Vec<FileGroup> {
         self.news.try_recv().unwrap_or_default()
     }
 }

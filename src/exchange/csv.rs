@@ -9,7 +9,7 @@ use crate::sim::Scene;
 use crate::sim::series::{Series, measured_objects};
 use crate::sim::signals::SIGNALS;
 
-pub struct RunWriter<'a, W: Write> {
+pub(crate) struct RunWriter<'a, W: Write> {
     csv: csv::Writer<W>,
     scene: &'a Scene,
     /// Each object with its series for each signal of the registry.
@@ -18,7 +18,7 @@ pub struct RunWriter<'a, W: Write> {
 
 /// Which objects get rows.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Rows {
+pub(crate) enum Rows {
     /// Those with a position and a velocity.
     Moving,
     /// Limbs and probes too.
@@ -32,7 +32,7 @@ pub(super) fn as_text(name: &str) -> Cow<'_, str> {
 }
 
 impl<'a, W: Write> RunWriter<'a, W> {
-    pub fn new(out: W, scene: &'a Scene, rows: Rows) -> io::Result<Self> {
+    pub(crate) fn new(out: W, scene: &'a Scene, rows: Rows) -> io::Result<Self> {
         let mut csv = csv::Writer::from_writer(out);
         csv.write_record(
             ["tick", "time", "object"].into_iter().chain(SIGNALS.iter().map(|signal| signal.key)),
@@ -46,7 +46,7 @@ impl<'a, W: Write> RunWriter<'a, W> {
         Ok(Self { csv, scene, rows: measured_objects(&scene.def).into_iter().filter_map(row).collect() })
     }
 
-    pub fn write(&mut self, frame: &Frame) -> io::Result<()> {
+    pub(crate) fn write(&mut self, frame: &Frame) -> io::Result<()> {
         let time = seconds(self.scene, frame.tick);
         for (object, cells) in &self.rows {
             let head =
@@ -58,13 +58,13 @@ impl<'a, W: Write> RunWriter<'a, W> {
         Ok(())
     }
 
-    pub fn finish(mut self) -> io::Result<()> {
+    pub(crate) fn finish(mut self) -> io::Result<()> {
         self.csv.flush()
     }
 }
 
 /// A sweep's table. Each row has its values, and its measure, last tick and state hash if it ran.
-pub fn write_sweep<'a>(
+pub(crate) fn write_sweep<'a>(
     out: impl Write,
     headings: impl Iterator<Item = String>,
     rows: impl Iterator<Item = (&'a [f32], Option<(Option<f32>, crate::parts::Tick, u64)>)>,

@@ -1,12 +1,13 @@
 //! Runs and projects in other tools' formats.
 
-pub mod csv;
+pub(crate) mod csv;
 pub mod gltf;
 mod output;
 mod pack;
 
-pub mod plots;
+pub(crate) mod plots;
 mod run;
 
-pub use output::{ExportError, ExportReport, write_file};
+pub use output::ExportReport;
+pub(crate) use output::{ExportError, write_file};
 pub use pack::pack;

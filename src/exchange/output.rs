@@ -21,7 +21,7 @@ pub enum ExportError {
 pub struct ExportReport {
     pub files: Vec<PathBuf>,
     /// Such as "12 bodies and 40 colliders".
-    pub summary: String,
+    pub(crate) summary: String,
     pub notes: Notes,
 }
 
@@ -47,7 +47,7 @@ pub(super) fn spare_sources(scene: &Scene, path: &Path) -> Result<(), ExportErro
 }
 
 /// Whole or not at all.
-pub fn write_file(
+pub(crate) fn write_file(
     scene: &Scene,
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,

@@ -7,7 +7,7 @@ use crate::parts::Tick;
 use crate::sim::{Scene, Timeline};
 
 /// Shows each of some ticks to `look`. `goes_on` is asked after every tick from the start.
-pub fn play(
+pub(crate) fn play(
     scene: &Scene,
     ticks: RangeInclusive<Tick>,
     goes_on: &mut dyn FnMut() -> bool,

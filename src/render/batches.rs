@@ -8,14 +8,14 @@ use super::plan::Groups;
 use super::{DrawList, DrawPlan, MeshItem, WireItem};
 
 /// Items that differ only in place and colour.
-pub struct Batch<'a, T> {
+pub(crate) struct Batch<'a, T> {
     pub first: &'a T,
     pub count: u32,
     /// The three rows of each transform, and each colour.
     buffers: [InstanceBuffer<[f32; 4]>; 4],
 }
 
-pub struct Batches<'a> {
+pub(crate) struct Batches<'a> {
     pub casters: Vec<Batch<'a, MeshItem>>,
     pub opaque: Vec<Batch<'a, MeshItem>>,
     /// In the order of drawing.
@@ -36,7 +36,7 @@ impl<'a, T> Batch<'a, T> {
         Self { first: items[0], count: items.len() as u32, buffers }
     }
 
-    pub fn bind(&self, program: &Program) {
+    pub(crate) fn bind(&self, program: &Program) {
         for (name, buffer) in ["row0", "row1", "row2", "tint"].into_iter().zip(&self.buffers) {
             if program.requires_attribute(name) {
                 program.use_instance_attribute(name, buffer);
@@ -46,7 +46,7 @@ impl<'a, T> Batch<'a, T> {
 }
 
 impl<'a> Batches<'a> {
-    pub fn new(context: &Context, list: &'a DrawList) -> Self {
+    pub(crate) fn new(context: &Context, list: &'a DrawList) -> Self {
         let (eye, plan) = (list.sight.eye, DrawPlan::new(list));
         let meshes = |groups: &Groups<'a, MeshItem>| {
             groups

@@ -33,19 +33,19 @@ pub enum Finish {
 
 /// Line segments that are uploaded once and drawn many times.
 #[derive(Debug)]
-pub struct Wire {
+pub(crate) struct Wire {
     key: u64,
     pub(super) bounds: Bounds,
     pub segments: Vec<[Vec3; 2]>,
 }
 
 impl Wire {
-    pub fn new(segments: Vec<[Vec3; 2]>) -> Self {
+    pub(crate) fn new(segments: Vec<[Vec3; 2]>) -> Self {
         let bounds = Bounds::of(segments.as_flattened().iter().copied());
         Self { key: xxhash_rust::xxh3::xxh3_64(bytemuck::cast_slice(&segments)), bounds, segments }
     }
 
-    pub fn key(&self) -> u64 {
+    pub(crate) fn key(&self) -> u64 {
         self.key
     }
 }
@@ -57,7 +57,7 @@ impl PartialEq for Wire {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct WireItem {
+pub(crate) struct WireItem {
     pub wire: Arc<Wire>,
     pub world_from_wire: Affine3A,
     pub colour: Vec4,

@@ -17,30 +17,30 @@ use three_d::core::{
     TextureDataType, Viewport, Wrapping, f24,
 };
 
-pub use items::{Finish, MeshItem, Wire, WireItem};
-pub use list::{DrawList, Sight};
+pub(crate) use items::{Finish, MeshItem, Wire, WireItem};
+pub(crate) use list::{DrawList, Sight};
 use passes::Passes;
 pub use plan::DrawPlan;
 use resources::Resources;
-pub use scenery::{District, Scenery};
+pub(crate) use scenery::{District, Scenery};
 
 const SAMPLES: i32 = 4;
 
 /// Why the viewport cannot be drawn.
 #[derive(Debug, thiserror::Error)]
 #[error("the graphics driver failed: {0}")]
-pub struct RenderError(#[from] CoreError);
+pub(crate) struct RenderError(#[from] CoreError);
 
 /// A rectangle of the window, in pixels from its bottom left.
 #[derive(Clone, Copy, Debug)]
-pub struct Area {
+pub(crate) struct Area {
     pub left: i32,
     pub bottom: i32,
     pub width: u32,
     pub height: u32,
 }
 
-pub struct Renderer {
+pub(crate) struct Renderer {
     context: Context,
     resources: Resources,
     shadow_map: DepthTexture2D,
@@ -57,7 +57,7 @@ struct RenderTargets {
 }
 
 impl Renderer {
-    pub fn new(gl: Arc<gl::Context>) -> Result<Self, RenderError> {
+    pub(crate) fn new(gl: Arc<gl::Context>) -> Result<Self, RenderError> {
         let context = Context::from_gl_context(gl)?;
         let (side, edge) = (shadow::MAP_SIDE, Wrapping::ClampToEdge);
         Ok(Self {
@@ -70,7 +70,7 @@ impl Renderer {
     }
 
     /// Draws into `area` of a framebuffer, which is left bound. `None` is the window's own.
-    pub fn draw(
+    pub(crate) fn draw(
         &mut self,
         list: &Arc<DrawList>,
         area: Area,

@@ -31,7 +31,7 @@ enum Pass {
     Mask,
 }
 
-pub struct Passes<'a> {
+pub(crate) struct Passes<'a> {
     resources: &'a mut Resources,
     list: &'a DrawList,
     shadow_map: &'a DepthTexture2D,
@@ -57,7 +57,7 @@ fn attribute<T: three_d::core::BufferDataType>(program: &Program, name: &str, bu
 }
 
 impl<'a> Passes<'a> {
-    pub fn new(
+    pub(crate) fn new(
         resources: &'a mut Resources,
         list: &'a DrawList,
         shadow_map: &'a DepthTexture2D,
@@ -76,15 +76,15 @@ impl<'a> Passes<'a> {
         }
     }
 
-    pub fn batch(&self) -> Batches<'a> {
+    pub(crate) fn batch(&self) -> Batches<'a> {
         Batches::new(&self.resources.context, self.list)
     }
 
-    pub fn shadows(&mut self, batches: &Batches) -> PassResult {
+    pub(crate) fn shadows(&mut self, batches: &Batches) -> PassResult {
         batches.casters.iter().try_for_each(|batch| self.mesh(batch, Pass::Shadow))
     }
 
-    pub fn scene(&mut self, batches: &Batches) -> PassResult {
+    pub(crate) fn scene(&mut self, batches: &Batches) -> PassResult {
         batches.opaque.iter().try_for_each(|batch| self.mesh(batch, Pass::Opaque))?;
         self.sky()?;
         self.list.grid.map_or(Ok(()), |colour| self.grid(colour))?;
@@ -92,7 +92,7 @@ impl<'a> Passes<'a> {
         batches.wires.iter().try_for_each(|batch| self.wire(batch))
     }
 
-    pub fn mask(&mut self, batches: &Batches) -> PassResult {
+    pub(crate) fn mask(&mut self, batches: &Batches) -> PassResult {
         let all = batches.opaque.iter().chain(&batches.translucent);
         all.filter(|batch| batch.first.outlined).try_for_each(|batch| self.mesh(batch, Pass::Mask))
     }
@@ -253,7 +253,12 @@ impl<'a> Passes<'a> {
         Ok(())
     }
 
-    pub fn composite(&mut self, picture: &Texture2D, mask: &Texture2D, viewport: Viewport) -> PassResult {
+    pub(crate) fn composite(
+        &mut self,
+        picture: &Texture2D,
+        mask: &Texture2D,
+        viewport: Viewport,
+    ) -> PassResult {
         let still = self.list.scenery.meshes.iter().flatten().map(|(item, _)| item);
         let outlined = self.list.meshes.iter().chain(still).any(|item| item.outlined);
         let program = &*self

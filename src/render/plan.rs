@@ -8,11 +8,11 @@ use super::{DrawList, Finish, MeshItem, WireItem};
 use crate::geometry::Bounds;
 
 pub struct DrawPlan<'a> {
-    pub casters: Groups<'a, MeshItem>,
+    pub(crate) casters: Groups<'a, MeshItem>,
     pub opaque: Groups<'a, MeshItem>,
     /// In the order of drawing.
     pub translucent: Groups<'a, MeshItem>,
-    pub wires: Groups<'a, WireItem>,
+    pub(crate) wires: Groups<'a, WireItem>,
 }
 
 /// The members of each group differ only in place and colour.

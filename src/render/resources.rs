@@ -18,7 +18,7 @@ use crate::model::{Texture, Wrap};
 const KEPT_PICTURES: u64 = 120;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Shader {
+pub(crate) enum Shader {
     Mesh,
     Wire,
     Sky,
@@ -39,7 +39,7 @@ impl Shader {
     }
 }
 
-pub struct GpuMesh {
+pub(crate) struct GpuMesh {
     pub positions: VertexBuffer<[f32; 3]>,
     pub normals: VertexBuffer<[f32; 3]>,
     pub uvs: VertexBuffer<[f32; 2]>,
@@ -49,7 +49,7 @@ pub struct GpuMesh {
 }
 
 /// Six vertices to a segment, each of which knows both ends.
-pub struct GpuWire {
+pub(crate) struct GpuWire {
     pub ends: [VertexBuffer<[f32; 3]>; 2],
 }
 
@@ -71,7 +71,7 @@ impl<K: Hash + Eq, V> Cache<K, V> {
     }
 }
 
-pub struct Resources {
+pub(crate) struct Resources {
     pub context: Context,
     /// How many pictures have been drawn.
     picture: u64,
@@ -83,7 +83,7 @@ pub struct Resources {
 }
 
 impl Resources {
-    pub fn new(context: &Context) -> Self {
+    pub(crate) fn new(context: &Context) -> Self {
         // SAFETY: a query of a constant, on the current context.
         let driver = unsafe { context.get_parameter_string(gl::RENDERER) };
         Self {
@@ -98,7 +98,7 @@ impl Resources {
         }
     }
 
-    pub fn forget_unused(&mut self) {
+    pub(crate) fn forget_unused(&mut self) {
         self.picture += 1;
         let oldest = self.picture;
         self.meshes.forget_before(oldest);
@@ -106,7 +106,7 @@ impl Resources {
         self.textures.forget_before(oldest);
     }
 
-    pub fn program(
+    pub(crate) fn program(
         &mut self,
         shader: Shader,
         features: Vec<&'static str>,
@@ -123,7 +123,7 @@ impl Resources {
         })
     }
 
-    pub fn mesh(&mut self, mesh: &Mesh) -> Arc<GpuMesh> {
+    pub(crate) fn mesh(&mut self, mesh: &Mesh) -> Arc<GpuMesh> {
         let context = &self.context;
         self.meshes.get(mesh.key(), self.picture, || GpuMesh {
             positions: VertexBuffer::new_with_data(context, bytemuck::cast_slice(&mesh.positions)),
@@ -135,7 +135,7 @@ impl Resources {
         })
     }
 
-    pub fn wire(&mut self, wire: &Wire) -> Arc<GpuWire> {
+    pub(crate) fn wire(&mut self, wire: &Wire) -> Arc<GpuWire> {
         self.wires.get(wire.key(), self.picture, || GpuWire {
             ends: [0, 1].map(|end| {
                 let points: Vec<_> =
@@ -145,7 +145,7 @@ impl Resources {
         })
     }
 
-    pub fn texture(&mut self, texture: &Texture) -> Arc<Texture2D> {
+    pub(crate) fn texture(&mut self, texture: &Texture) -> Arc<Texture2D> {
         self.textures.get((texture.image.key, texture.wrap, texture.pixelated), self.picture, || {
             let image = &texture.image;
             let [across, down] = texture.wrap.map(|wrap| match wrap {

@@ -20,7 +20,7 @@ const INSTANCED: usize = 4;
 type Draws<T> = Vec<Vec<(T, Bounds)>>;
 
 #[derive(Debug, Default)]
-pub struct Scenery {
+pub(crate) struct Scenery {
     pub(super) meshes: Draws<MeshItem>,
     pub(super) wires: Draws<WireItem>,
 }
@@ -33,7 +33,7 @@ impl PartialEq for Scenery {
 }
 
 impl Scenery {
-    pub fn of<'a>(districts: impl Iterator<Item = &'a District> + Clone) -> Self {
+    pub(crate) fn of<'a>(districts: impl Iterator<Item = &'a District> + Clone) -> Self {
         fn owned<T: Clone>(groups: Vec<Vec<&T>>) -> Vec<Vec<T>> {
             groups.into_iter().map(|group| group.into_iter().cloned().collect()).collect()
         }
@@ -47,7 +47,7 @@ impl Scenery {
 /// A part of the scenery that is merged by itself, so that an edit merges little again, and what is out
 /// of view can still be left out.
 #[derive(Debug, Default)]
-pub struct District {
+pub(crate) struct District {
     meshes: Vec<(MeshItem, Bounds)>,
     wires: Vec<(WireItem, Bounds)>,
     /// By a hash of their members.
@@ -56,7 +56,7 @@ pub struct District {
 
 impl District {
     /// With nothing merged.
-    pub fn plain(meshes: Vec<MeshItem>, wires: Vec<WireItem>) -> Self {
+    pub(crate) fn plain(meshes: Vec<MeshItem>, wires: Vec<WireItem>) -> Self {
         fn boxed<T>(items: Vec<T>, bounds: fn(&T) -> Bounds) -> Vec<(T, Bounds)> {
             let boxes: Vec<_> = items.iter().map(bounds).collect();
             items.into_iter().zip(boxes).collect()
@@ -70,7 +70,7 @@ impl District {
 
     /// `origin` is near it, so that a far level keeps its precision. Takes from `before` the merged
     /// meshes whose members are the same.
-    pub fn merged(mut self, origin: Vec3, before: &Self) -> Self {
+    pub(crate) fn merged(mut self, origin: Vec3, before: &Self) -> Self {
         let mut uses = QuickMap::<u64, usize>::default();
         self.meshes.iter().for_each(|(item, _)| *uses.entry(item.mesh.key()).or_default() += 1);
         let is_small = |(item, _): &mut (MeshItem, Bounds)| {

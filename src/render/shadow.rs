@@ -5,14 +5,14 @@ use glam::{Mat3, Mat4, Vec3};
 use super::Sight;
 use crate::geometry::Bounds;
 
-pub const MAP_SIDE: u32 = 2048;
+pub(crate) const MAP_SIDE: u32 = 2048;
 
 /// Toward the key light.
-pub fn light() -> Vec3 {
+pub(crate) fn light() -> Vec3 {
     Vec3::new(-0.42, 0.8, 0.43).normalize()
 }
 
-pub struct ShadowFrame {
+pub(crate) struct ShadowFrame {
     /// From positions relative to the eye.
     pub clip_from_world: Mat4,
     /// The width of one texel, in metres.
@@ -21,7 +21,7 @@ pub struct ShadowFrame {
 
 impl ShadowFrame {
     /// `None` if the list has no shadows.
-    pub fn of(list: &super::DrawList) -> Option<Self> {
+    pub(crate) fn of(list: &super::DrawList) -> Option<Self> {
         Some(Self::new(&list.sight, list.shadows?.non_empty()?))
     }
 

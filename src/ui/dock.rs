@@ -14,7 +14,7 @@ use crate::editor::tuning::{Tune, TuneAction};
 use crate::editor::{Action, Editor, Intent, MoveView};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Tab {
+pub(crate) enum Tab {
     Viewport,
     Outliner,
     Inspector,
@@ -35,7 +35,7 @@ pub enum Tab {
 
 impl Tab {
     /// The panel that shows what comes of an intent, and so is brought to the front.
-    pub fn answering(intent: &Intent) -> Option<Self> {
+    pub(crate) fn answering(intent: &Intent) -> Option<Self> {
         Some(match intent {
             Intent::Do(Action::Window(WindowAction::ShowProblems)) => Self::Problems,
             Intent::Do(Action::Window(WindowAction::ShowChecks)) => Self::Checks,
@@ -50,7 +50,7 @@ impl Tab {
 }
 
 /// The panels that keep something from frame to frame.
-pub struct Panels {
+pub(crate) struct Panels {
     pub viewport: Viewport,
     outliner: Outliner,
     materials: Materials,
@@ -61,7 +61,7 @@ pub struct Panels {
     events: Events,
 }
 
-pub struct Dock {
+pub(crate) struct Dock {
     layout: DockState<Tab>,
     pub panels: Panels,
 }
@@ -84,7 +84,7 @@ fn default_layout() -> DockState<Tab> {
 
 impl Dock {
     /// A remembered layout that lacks a panel, as one from an older release may, is not used.
-    pub fn new(remembered: Option<DockState<Tab>>, gl: Option<Arc<eframe::glow::Context>>) -> Self {
+    pub(crate) fn new(remembered: Option<DockState<Tab>>, gl: Option<Arc<eframe::glow::Context>>) -> Self {
         let whole =
             |it: &DockState<Tab>| default_layout().iter_all_tabs().all(|(_, tab)| it.find_tab(tab).is_some());
         let panels = Panels {
@@ -100,26 +100,26 @@ impl Dock {
         Self { layout: remembered.filter(whole).unwrap_or_else(default_layout), panels }
     }
 
-    pub fn layout(&self) -> &DockState<Tab> {
+    pub(crate) fn layout(&self) -> &DockState<Tab> {
         &self.layout
     }
 
-    pub fn reset(&mut self) {
+    pub(crate) fn reset(&mut self) {
         self.layout = default_layout();
     }
 
-    pub fn reveal(&mut self, tab: Tab) {
+    pub(crate) fn reveal(&mut self, tab: Tab) {
         if let Some(path) = self.layout.find_tab(&tab) {
             _ = self.layout.set_active_tab(path);
         }
     }
 
-    pub fn rename(&mut self, editor: &Editor) {
+    pub(crate) fn rename(&mut self, editor: &Editor) {
         self.reveal(Tab::Outliner);
         self.panels.outliner.rename(editor);
     }
 
-    pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
+    pub(crate) fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
         let mut viewer = Viewer { panels: &mut self.panels, cx, move_view: None };
         DockArea::new(&mut self.layout)
             .style(theme::dock_style(ui.style(), viewer.cx.colours))

@@ -1,7 +1,7 @@
 //! Which icon stands for what.
 
 use egui::{Align2, Color32, FontId, Painter, Pos2, RichText};
-pub use egui_material_icons::MaterialIcon as Icon;
+pub(crate) use egui_material_icons::MaterialIcon as Icon;
 pub use egui_material_icons::icons::*;
 
 use super::theme::Colours;
@@ -10,11 +10,11 @@ use crate::editor::{Action, Overlay, Tool};
 
 const SIZE: f32 = 16.0;
 
-pub fn text(icon: Icon) -> RichText {
+pub(crate) fn text(icon: Icon) -> RichText {
     icon.rich_text().size(SIZE)
 }
 
-pub fn paint(painter: &Painter, centre: Pos2, icon: Icon, colour: Color32) {
+pub(crate) fn paint(painter: &Painter, centre: Pos2, icon: Icon, colour: Color32) {
     painter.text(
         centre,
         Align2::CENTER_CENTER,
@@ -25,7 +25,7 @@ pub fn paint(painter: &Painter, centre: Pos2, icon: Icon, colour: Color32) {
 }
 
 /// For the actions that toolbars show.
-pub fn of_action(action: Action) -> Icon {
+pub(crate) fn of_action(action: Action) -> Icon {
     match action {
         Action::Rewind => ICON_SKIP_PREVIOUS,
         Action::ToEnd => ICON_SKIP_NEXT,
@@ -64,7 +64,7 @@ pub fn of_action(action: Action) -> Icon {
 }
 
 /// The icon of a kind of finding, in its colour.
-pub fn of_finding(kind: crate::parts::FindingKind, colours: &Colours) -> (Icon, Color32) {
+pub(crate) fn of_finding(kind: crate::parts::FindingKind, colours: &Colours) -> (Icon, Color32) {
     use crate::parts::FindingKind::*;
     match kind {
         Leak => (ICON_LOGOUT, colours.problem),

@@ -8,7 +8,7 @@ use crate::editor::{Action, Intent};
 
 /// How much of the keyboard the viewport needs for itself.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Claim {
+pub(crate) enum Claim {
     None,
     /// A tool is waiting for a click. Escape puts it away, and Enter may finish it.
     Escape,
@@ -16,7 +16,7 @@ pub enum Claim {
     All,
 }
 
-pub struct Keys {
+pub(crate) struct Keys {
     bindings: Vec<(KeyboardShortcut, Action)>,
     /// egui lets go of a field or a menu on Escape before we see the key, so ask the frame before.
     was_taken: bool,
@@ -30,7 +30,7 @@ fn parse(chord: &str) -> Option<KeyboardShortcut> {
 }
 
 /// An action's keys, as this system writes them.
-pub fn text(action: Action) -> String {
+pub(crate) fn text(action: Action) -> String {
     let keys = action.entry().keys.first().copied().unwrap_or_default();
     if cfg!(target_os = "macos") { keys.replace("Ctrl", "Cmd") } else { keys.to_owned() }
 }
@@ -46,7 +46,7 @@ impl Default for Keys {
 
 impl Keys {
     /// Gives what was typed after the palette's key. In a slow frame that may be a whole command.
-    pub fn read(&self, ctx: &Context, cx: &mut Cx, claim: Claim) -> Vec<Event> {
+    pub(crate) fn read(&self, ctx: &Context, cx: &mut Cx, claim: Claim) -> Vec<Event> {
         if cx.editor.document().in_gesture() {
             if ctx.input(|input| input.key_pressed(Key::Escape)) {
                 cx.send(Intent::Cancel);
@@ -95,13 +95,13 @@ impl Keys {
         self.bindings.iter().find(|(chord, _)| fits(chord)).map(|&(_, action)| action)
     }
 
-    pub fn end_frame(&mut self, ctx: &Context) {
+    pub(crate) fn end_frame(&mut self, ctx: &Context) {
         self.was_taken = ctx.text_edit_focused() || Popup::is_any_open(ctx);
     }
 }
 
 /// Takes the keyboard's events out, from an index on.
-pub fn take_typing(events: &mut Vec<Event>, from: usize) -> Vec<Event> {
+pub(crate) fn take_typing(events: &mut Vec<Event>, from: usize) -> Vec<Event> {
     events.extract_if(from.., |event| matches!(event, Event::Key { .. } | Event::Text(_))).collect()
 }
 

@@ -85,11 +85,11 @@ impl Script {
         Self { launch, step: LaunchStage::Open, failures }
     }
 
-    pub fn wants_welcome(&self) -> bool {
+    pub(crate) fn wants_welcome(&self) -> bool {
         self.launch.file.is_none() && self.launch.tick == 0 && self.launch.select.is_empty()
     }
 
-    pub fn advance(&mut self, ctx: &egui::Context, editor: &mut Editor) {
+    pub(crate) fn advance(&mut self, ctx: &egui::Context, editor: &mut Editor) {
         if matches!(self.step, LaunchStage::Done) {
             return;
         }

@@ -10,7 +10,7 @@ use crate::editor::{Action, Intent};
 const SPEEDS: [f32; 7] = [0.0625, 0.125, 0.25, 0.5, 1.0, 2.0, 4.0];
 
 /// Adds a button that does an action, explains it, and says why when it cannot.
-pub fn add(ui: &mut Ui, cx: &mut Cx, action: Action, button: Button) -> Response {
+pub(crate) fn add(ui: &mut Ui, cx: &mut Cx, action: Action, button: Button) -> Response {
     let why_not = cx.editor.why_disabled(action);
     let entry = action.entry();
     let tip = |ui: &mut Ui| {
@@ -28,18 +28,18 @@ pub fn add(ui: &mut Ui, cx: &mut Cx, action: Action, button: Button) -> Response
     response
 }
 
-pub fn text_button(ui: &mut Ui, cx: &mut Cx, action: Action) -> Response {
+pub(crate) fn text_button(ui: &mut Ui, cx: &mut Cx, action: Action) -> Response {
     let on = cx.editor.is_on(action) == Some(true);
     add(ui, cx, action, Button::new(action.entry().short).selected(on))
 }
 
-pub fn icon_button(ui: &mut Ui, cx: &mut Cx, action: Action) -> Response {
+pub(crate) fn icon_button(ui: &mut Ui, cx: &mut Cx, action: Action) -> Response {
     let on = cx.editor.is_on(action) == Some(true);
     let button = Button::selectable(on, icons::text(icons::of_action(action))).min_size(vec2(28.0, ROW));
     add(ui, cx, action, button).accessible_name(action.entry().label)
 }
 
-pub fn items(ui: &mut Ui, cx: &mut Cx, list: &[MenuItem]) {
+pub(crate) fn items(ui: &mut Ui, cx: &mut Cx, list: &[MenuItem]) {
     ui.spacing_mut().item_spacing.y = 1.0;
     for item in list {
         match item {
@@ -67,7 +67,7 @@ fn entry(ui: &mut Ui, cx: &mut Cx, action: Action) {
     add(ui, cx, action, button.min_size(vec2(170.0, ROW))).accessible_name(label);
 }
 
-pub fn recent_files(ui: &mut Ui, cx: &mut Cx, most: usize) {
+pub(crate) fn recent_files(ui: &mut Ui, cx: &mut Cx, most: usize) {
     if cx.editor.recent().is_empty() {
         ui.weak("Files that you open are listed here");
     }
@@ -83,7 +83,7 @@ pub fn recent_files(ui: &mut Ui, cx: &mut Cx, most: usize) {
     }
 }
 
-pub fn bar(ui: &mut Ui, cx: &mut Cx) {
+pub(crate) fn bar(ui: &mut Ui, cx: &mut Cx) {
     let middle = ui.max_rect().center().x;
     egui::MenuBar::new().ui(ui, |ui| {
         ui.spacing_mut().button_padding.x = 8.0;

@@ -31,7 +31,7 @@ fn pause(ui: &mut Ui, cx: &mut Cx, on: Condition) {
     offer(ui, cx, icons::ICON_PAUSE_CIRCLE, label, Tune::AddBreak(on));
 }
 
-pub fn of_number(ui: &mut Ui, cx: &mut Cx, knob: Knob) {
+pub(crate) fn of_number(ui: &mut Ui, cx: &mut Cx, knob: Knob) {
     offer(
         ui,
         cx,
@@ -47,7 +47,7 @@ pub fn of_number(ui: &mut Ui, cx: &mut Cx, knob: Knob) {
 }
 
 /// `value` is where the plot was clicked.
-pub fn of_plot(ui: &mut Ui, cx: &mut Cx, trace: Trace, value: f32) {
+pub(crate) fn of_plot(ui: &mut Ui, cx: &mut Cx, trace: Trace, value: f32) {
     let (during, Trace { object, signal }) = (cx.editor.span_so_far(), trace.clone());
     check(ui, cx, Measure::Lowest(trace.clone()), during, Bound::AtLeast(value));
     check(ui, cx, Measure::Highest(trace), during, Bound::AtMost(value));
@@ -56,7 +56,7 @@ pub fn of_plot(ui: &mut Ui, cx: &mut Cx, trace: Trace, value: f32) {
     pause(ui, cx, Condition { object, when: Happening::Below(signal, value) });
 }
 
-pub fn of_event(ui: &mut Ui, cx: &mut Cx, Event { tick, kind, a, b }: Event) {
+pub(crate) fn of_event(ui: &mut Ui, cx: &mut Cx, Event { tick, kind, a, b }: Event) {
     let (object, when) = match kind {
         EventKind::CollisionEnter => (a, Happening::Touches(Some(b))),
         EventKind::CollisionExit => (a, Happening::PartsFrom(Some(b))),
@@ -74,7 +74,7 @@ pub fn of_event(ui: &mut Ui, cx: &mut Cx, Event { tick, kind, a, b }: Event) {
     pause(ui, cx, condition);
 }
 
-pub fn of_statuses(ui: &mut Ui, cx: &mut Cx, object: ObjectId) {
+pub(crate) fn of_statuses(ui: &mut Ui, cx: &mut Cx, object: ObjectId) {
     // The last subject is the most particular: a character is also a body.
     let subjects = Subject::all_of(&cx.editor.scene().def, object);
     let statuses = subjects.map(Subject::statuses).filter(|it| !it.is_empty()).last().unwrap_or_default();

@@ -8,7 +8,7 @@ use crate::editor::Action;
 const SHOWN: usize = 12;
 
 #[derive(Default)]
-pub struct Palette {
+pub(crate) struct Palette {
     /// `None` while it is closed.
     query: Option<String>,
     chosen: usize,
@@ -17,15 +17,15 @@ pub struct Palette {
 }
 
 impl Palette {
-    pub fn open(&mut self) {
+    pub(crate) fn open(&mut self) {
         (self.query, self.chosen) = (Some(String::new()), 0);
     }
 
-    pub fn is_open(&self) -> bool {
+    pub(crate) fn is_open(&self) -> bool {
         self.query.is_some()
     }
 
-    pub fn show(&mut self, ctx: &Context, cx: &mut Cx) {
+    pub(crate) fn show(&mut self, ctx: &Context, cx: &mut Cx) {
         let Some(query) = &mut self.query else { return };
         let id = Id::unique("palette");
         let area = Modal::default_area(id).anchor(Align2::CENTER_TOP, vec2(0.0, 90.0));

@@ -9,7 +9,7 @@ use crate::project::Look;
 use crate::sim::{Scene, SceneNode};
 
 #[derive(Clone, Copy)]
-pub struct PartStyle {
+pub(crate) struct PartStyle {
     pub icon: Icon,
     /// `None` for a part that takes the colour of its body.
     pub tint: Option<Color32>,
@@ -20,7 +20,7 @@ pub struct PartStyle {
 }
 
 impl PartStyle {
-    pub fn of(kind: PartKind, colours: &Colours) -> Self {
+    pub(crate) fn of(kind: PartKind, colours: &Colours) -> Self {
         let (icon, tint, rank, tints_object) = match kind {
             PartKind::SoftBody => (ICON_WAVES, Some(colours.soft), Some(0), true),
             PartKind::Walker => (ICON_PEST_CONTROL, None, Some(1), false),
@@ -40,7 +40,7 @@ impl PartStyle {
 }
 
 /// The icon of an object, in the colour of what it does.
-pub fn icon_of_node(scene: &Scene, node: &SceneNode, colours: &Colours) -> (Icon, Color32) {
+pub(crate) fn icon_of_node(scene: &Scene, node: &SceneNode, colours: &Colours) -> (Icon, Color32) {
     let icon_of = |kind| PartStyle::of(kind, colours).icon;
     let styles = node.object.parts.iter().map(|part| PartStyle::of(part.kind(), colours));
     let telling = styles.filter(|style| style.rank.is_some()).min_by_key(|style| style.rank);

@@ -11,7 +11,7 @@ use crate::editor::actions::WindowAction;
 use crate::editor::{Action, Intent, Notice};
 use crate::wording::counted;
 
-pub fn bar(ui: &mut Ui, cx: &mut Cx, hint: &str) {
+pub(crate) fn bar(ui: &mut Ui, cx: &mut Cx, hint: &str) {
     ui.spacing_mut().interact_size.y = 18.0;
     ui.horizontal(|ui| {
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
@@ -71,12 +71,12 @@ fn jobs(ui: &mut Ui, cx: &mut Cx) {
 
 /// The newest message, or error among those of one frame, until its time is up.
 #[derive(Default)]
-pub struct Toasts {
+pub(crate) struct Toasts {
     showing: Option<(Notice, f64)>,
 }
 
 impl Toasts {
-    pub fn show(&mut self, ctx: &Context, new: Vec<Notice>, over: Rect) {
+    pub(crate) fn show(&mut self, ctx: &Context, new: Vec<Notice>, over: Rect) {
         let (now, colours) = (ctx.input(|input| input.time), Colours::of(ctx));
         if let Some(notice) = new.into_iter().max_by_key(|notice| notice.is_error) {
             let seconds = if notice.is_error { 8.0 } else { 3.0 };

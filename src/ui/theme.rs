@@ -11,9 +11,9 @@ use crate::physics::ik::LimbStatus;
 use crate::physics::{BodyIndex, EventKind, Footing, Motion, WorldDef};
 
 /// The height of a row in a list or the inspector.
-pub const ROW: f32 = 22.0;
+pub(crate) const ROW: f32 = 22.0;
 
-pub struct Colours {
+pub(crate) struct Colours {
     /// Behind the panels: the menu bar, tab bars and status bar.
     pub chrome: Color32,
     pub panel: Color32,
@@ -126,11 +126,11 @@ static LIGHT: Colours = Colours {
 };
 
 impl Colours {
-    pub fn of(ctx: &Context) -> &'static Self {
+    pub(crate) fn of(ctx: &Context) -> &'static Self {
         if ctx.theme() == Theme::Dark { &DARK } else { &LIGHT }
     }
 
-    pub fn of_body(&self, def: &WorldDef, body: Option<BodyIndex>) -> Color32 {
+    pub(crate) fn of_body(&self, def: &WorldDef, body: Option<BodyIndex>) -> Color32 {
         match body.map(|body| &def.bodies[body.0].motion) {
             None => self.fixed,
             Some(Motion::Dynamic(_)) => self.dynamic,
@@ -139,7 +139,7 @@ impl Colours {
         }
     }
 
-    pub fn of_footing(&self, footing: Footing) -> Color32 {
+    pub(crate) fn of_footing(&self, footing: Footing) -> Color32 {
         match footing {
             Footing::Grounded => self.fixed,
             Footing::Steep => self.warning,
@@ -148,7 +148,7 @@ impl Colours {
         }
     }
 
-    pub fn of_limb_status(&self, status: LimbStatus) -> Color32 {
+    pub(crate) fn of_limb_status(&self, status: LimbStatus) -> Color32 {
         match status {
             LimbStatus::Reached => self.fixed,
             LimbStatus::Moving => self.dynamic,
@@ -158,7 +158,7 @@ impl Colours {
         }
     }
 
-    pub fn of_walker_status(&self, status: WalkerStatus) -> Color32 {
+    pub(crate) fn of_walker_status(&self, status: WalkerStatus) -> Color32 {
         match status {
             WalkerStatus::Standing => self.asleep,
             WalkerStatus::Walking => self.fixed,
@@ -168,7 +168,7 @@ impl Colours {
         }
     }
 
-    pub fn of_verdict(&self, verdict: Verdict) -> Color32 {
+    pub(crate) fn of_verdict(&self, verdict: Verdict) -> Color32 {
         match verdict {
             Verdict::Chosen => self.fixed,
             Verdict::Farther | Verdict::NoGain => self.asleep,
@@ -184,38 +184,38 @@ impl Colours {
         }
     }
 
-    pub fn of_event(&self, kind: EventKind) -> Color32 {
+    pub(crate) fn of_event(&self, kind: EventKind) -> Color32 {
         if kind.is_trigger() { self.trigger } else { self.contact }
     }
 
     /// For a share from 0 to 1. It runs from dark to light, so it reads without its hues too.
-    pub fn ramp(&self, share: f32) -> Color32 {
+    pub(crate) fn ramp(&self, share: f32) -> Color32 {
         let along = share.clamp(0.0, 1.0) * (self.ramp.len() - 1) as f32;
         let stop = (along as usize).min(self.ramp.len() - 2);
         self.ramp[stop].lerp_to_gamma(self.ramp[stop + 1], along - stop as f32)
     }
 
-    pub fn nth_series(&self, index: usize) -> Color32 {
+    pub(crate) fn nth_series(&self, index: usize) -> Color32 {
         self.series[index % self.series.len()]
     }
 
     /// A card that floats over the viewport.
-    pub fn card(&self) -> egui::Frame {
+    pub(crate) fn card(&self) -> egui::Frame {
         let frame = egui::Frame::new().fill(self.panel).stroke(Stroke::new(1.0, self.line));
         frame.corner_radius(6).inner_margin(Margin::symmetric(8, 5))
     }
 }
 
-pub fn srgb(Colour([r, g, b]): Colour) -> Color32 {
+pub(crate) fn srgb(Colour([r, g, b]): Colour) -> Color32 {
     Color32::from_rgb(r, g, b)
 }
 
 /// For the renderer.
-pub fn linear(colour: Color32, alpha: f32) -> Vec4 {
+pub(crate) fn linear(colour: Color32, alpha: f32) -> Vec4 {
     Vec4::from(Rgba::from(colour).to_array()).with_w(alpha)
 }
 
-pub fn install(ctx: &Context) {
+pub(crate) fn install(ctx: &Context) {
     let mut icons = egui_material_icons::font_insert();
     icons.data.tweak.y_offset_factor = 0.0;
     ctx.add_font(icons);
@@ -281,7 +281,7 @@ fn apply(style: &mut Style, colours: &Colours) {
     widgets.noninteractive.bg_stroke = Stroke::new(1.0, colours.line);
 }
 
-pub fn dock_style(style: &Style, colours: &Colours) -> egui_dock::Style {
+pub(crate) fn dock_style(style: &Style, colours: &Colours) -> egui_dock::Style {
     let mut dock = egui_dock::Style::from_egui(style);
     dock.main_surface_border_stroke = Stroke::NONE;
     dock.buttons.show_tab_bar_color = colours.hover;

@@ -410,11 +410,11 @@ fn like_objects_share_one_fit_and_a_cancelled_fit_gives_nothing() {
     let first = fit(FitKind::Best, &Progress::default());
     assert_eq!(first.iter().map(|fitted| fitted.0).collect::<Vec<_>>(), ids);
     assert_eq!(fit(FitKind::Best, &Progress::default()), first);
-    assert_eq!(cache.len(), 2);
+    assert_eq!(cache.count(), 2);
     let cancelled = Progress::default();
     cancelled.cancel();
     assert_eq!(fit(FitKind::Decomposition, &cancelled), []);
-    assert_eq!(cache.len(), 2);
+    assert_eq!(cache.count(), 2);
 }
 
 #[test]

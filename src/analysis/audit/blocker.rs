@@ -22,7 +22,7 @@ const WIDEST_BREAK: f32 = 5.0;
 /// The shape that mends a finding. `spacing` is the distance between the finding's points. `facing` points
 /// across a blocker that is too short for its points to show a direction.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Blocker {
+pub(crate) enum Blocker {
     /// Flush over a hole.
     Lid { overlap: f32 },
     /// Fills a pit to its rim.
@@ -36,7 +36,7 @@ pub enum Blocker {
 }
 
 impl Blocker {
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Lid { .. } | Self::Strip { .. } => "a lid, flush with the floor",
             Self::Fill { .. } => "a block that fills it to the rim",
@@ -45,7 +45,7 @@ impl Blocker {
         }
     }
 
-    pub fn collider(self, points: &[Vec3], origin: Vec3) -> Collider {
+    pub(crate) fn collider(self, points: &[Vec3], origin: Vec3) -> Collider {
         let slab = |overlap: f32, heights: &dyn Fn(f32) -> [f32; 2]| {
             let offsets = (0..8).map(|turn| Vec2::from_angle(turn as f32 * PI / 4.0) * overlap);
             let rim =

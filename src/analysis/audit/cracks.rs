@@ -35,7 +35,7 @@ struct FloorGap {
     is_bottomless: bool,
 }
 
-pub fn find(
+pub(crate) fn find(
     level: &AuditLevel,
     places: &Places,
     reach: &ReachableSpace,

@@ -21,7 +21,7 @@ const MOST_PLACES: usize = 400_000;
 /// The report says that ground was only crossed where its tiles are wider than this many metres.
 const COARSE: f32 = 10.0;
 
-pub struct Explorer<'a> {
+pub(crate) struct Explorer<'a> {
     pub level: &'a AuditLevel<'a>,
     pub progress: &'a Progress,
     pub places: Places,
@@ -34,13 +34,13 @@ pub struct Explorer<'a> {
 }
 
 impl<'a> Explorer<'a> {
-    pub fn new(level: &'a AuditLevel<'a>, start: CharacterState, progress: &'a Progress) -> Self {
+    pub(crate) fn new(level: &'a AuditLevel<'a>, start: CharacterState, progress: &'a Progress) -> Self {
         let (escapes, stops, frontier) = Default::default();
         Self { level, progress, places: Places::new(level, start), escapes, stops, frontier, probed: 0 }
     }
 
     /// Probes every place that is not yet probed, and then every place that those probes find.
-    pub fn spread(&mut self) {
+    pub(crate) fn spread(&mut self) {
         while self.probed < self.places.len() && !self.progress.is_cancelled() {
             let wave: Vec<_> = self.places.ids().skip(self.probed).map(|place| (place, ())).collect();
             self.probed = self.places.len();
@@ -53,7 +53,7 @@ impl<'a> Explorer<'a> {
     }
 
     /// Runs `go` from each job's place in parallel, merges what was found, and gives what each call returned.
-    pub fn send<J: Sync, R: Send>(
+    pub(crate) fn send<J: Sync, R: Send>(
         &mut self,
         jobs: &[(PlaceId, J)],
         go: impl Fn(&mut Pilot, &mut Outing, &J) -> R + Sync,
@@ -96,7 +96,7 @@ impl<'a> Explorer<'a> {
         }
     }
 
-    pub fn omissions(&self, subject: &AuditSubject) -> Vec<String> {
+    pub(crate) fn omissions(&self, subject: &AuditSubject) -> Vec<String> {
         let (tiles, mut said) = (&self.level.tiles, Vec::new());
         let start = self.places[PlaceId::START].feet();
         let unexplored = self.frontier.iter().map(|&place| self.places[place].feet().distance(start));

@@ -27,22 +27,22 @@ pub struct Finding {
     /// Every point at which the fault was seen.
     pub points: Vec<Vec3>,
     /// The collider that should not be there, if that is the fault.
-    pub stray: Option<(ObjectId, PartRef)>,
+    pub(crate) stray: Option<(ObjectId, PartRef)>,
     pub replay: Replay,
     /// One route from the audit's start to the fault.
-    pub route: Vec<Vec3>,
+    pub(crate) route: Vec<Vec3>,
     /// A camera position with a clear view of the fault.
-    pub eye: Vec3,
+    pub(crate) eye: Vec3,
     blocker: Blocker,
 }
 
 impl Finding {
-    pub fn is_marked_by(&self, mark: &Intended) -> bool {
+    pub(crate) fn is_marked_by(&self, mark: &Intended) -> bool {
         let near = |point: &Vec3| point.distance(mark.at) <= MARK_RANGE;
         mark.kind == self.kind && (near(&self.position) || self.points.iter().any(near))
     }
 
-    pub fn is_intended(&self, marks: &[Intended]) -> bool {
+    pub(crate) fn is_intended(&self, marks: &[Intended]) -> bool {
         marks.iter().any(|mark| self.is_marked_by(mark))
     }
 
@@ -52,13 +52,13 @@ impl Finding {
     }
 
     /// What [`Self::blocker`] is, such as "a lid".
-    pub fn blocker_name(&self) -> &'static str {
+    pub(crate) fn blocker_name(&self) -> &'static str {
         self.blocker.name()
     }
 }
 
 /// A finding before its take is made.
-pub struct FindingDraft {
+pub(crate) struct FindingDraft {
     pub kind: FindingKind,
     pub position: Vec3,
     pub text: String,
@@ -69,7 +69,7 @@ pub struct FindingDraft {
 }
 
 impl FindingDraft {
-    pub fn finish(self, level: &AuditLevel, places: &Places) -> Finding {
+    pub(crate) fn finish(self, level: &AuditLevel, places: &Places) -> Finding {
         let Self { kind, position, text, points, stray, blocker, witness } = self;
         let replay = replay::cut(&mut Pilot::new(level), places, &witness);
         let mut route: Vec<_> = places.lineage(witness.from).map(|place| places[place].feet()).collect();
@@ -80,7 +80,7 @@ impl FindingDraft {
 }
 
 /// The diagonal of the box round some points.
-pub fn extent(points: &[Vec3]) -> f32 {
+pub(crate) fn extent(points: &[Vec3]) -> f32 {
     Bounds::of(points.iter().copied()).size().length()
 }
 

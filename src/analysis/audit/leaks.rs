@@ -27,7 +27,7 @@ const WIDEST_HOLE: f32 = 25.0;
 const SMALL: f32 = 7.0;
 
 /// An attempt that ended below the level.
-pub struct Escape {
+pub(crate) struct Escape {
     pub from: PlaceId,
     inputs: InputLog,
     /// The last point of floor that the character stood on or passed over.
@@ -40,7 +40,7 @@ pub struct Escape {
 }
 
 impl Escape {
-    pub fn of(level: &AuditLevel, from: PlaceId, attempt: &Attempt) -> Self {
+    pub(crate) fn of(level: &AuditLevel, from: PlaceId, attempt: &Attempt) -> Self {
         let over_floor = |(tick, &feet): (usize, &Vec3)| {
             let above = feet.y + level.radius >= level.bounds.min.y;
             let floor = above.then(|| level.floor_under(feet + Vec3::Y * level.radius, f32::MAX))??;
@@ -68,7 +68,7 @@ struct Sighting<'a> {
     escape: Option<&'a Escape>,
 }
 
-pub fn find<'a>(level: &AuditLevel, places: &Places, escapes: &'a [Escape]) -> Vec<FindingDraft> {
+pub(crate) fn find<'a>(level: &AuditLevel, places: &Places, escapes: &'a [Escape]) -> Vec<FindingDraft> {
     // A fall from behind a wall that has no collider is blamed on that wall.
     let mut inside = vec![false; places.len()];
     let open =

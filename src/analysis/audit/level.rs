@@ -23,7 +23,7 @@ const ABYSS: f32 = 2.0;
 /// Surfaces within this many metres of each other are one.
 const SAME_SURFACE: f32 = 0.02;
 
-pub struct AuditLevel<'a> {
+pub(crate) struct AuditLevel<'a> {
     pub scene: &'a Scene,
     pub subject: &'a AuditSubject,
     pub character: &'a Character,
@@ -53,7 +53,7 @@ pub struct AuditLevel<'a> {
 }
 
 impl<'a> AuditLevel<'a> {
-    pub fn new(scene: &'a Scene, subject: &'a AuditSubject) -> Result<Self, AuditError> {
+    pub(crate) fn new(scene: &'a Scene, subject: &'a AuditSubject) -> Result<Self, AuditError> {
         let (def, character) = (&subject.def, &subject.character);
         let cooked = Arc::new(CookedDef::new(def.clone(), &mut ShapeCache::default()));
         let bounds = cooked.level_bounds().ok_or(AuditError::NoFloor)?;
@@ -95,38 +95,38 @@ impl<'a> AuditLevel<'a> {
     }
 
     /// A duration in ticks, rounded up and never zero.
-    pub fn ticks(&self, seconds: f32) -> Tick {
+    pub(crate) fn ticks(&self, seconds: f32) -> Tick {
         ((seconds * self.subject.def.settings.tick_rate as f32).ceil() as Tick).max(1)
     }
 
     /// How far the character goes in a tick, at full speed.
-    pub fn pace(&self) -> f32 {
+    pub(crate) fn pace(&self) -> f32 {
         self.character.speed * self.subject.def.settings.dt()
     }
 
-    pub fn is_below(&self, feet: Vec3) -> bool {
+    pub(crate) fn is_below(&self, feet: Vec3) -> bool {
         feet.y < self.bounds.min.y - self.height - ABYSS
     }
 
-    pub fn is_walkable(&self, normal: Vec3) -> bool {
+    pub(crate) fn is_walkable(&self, normal: Vec3) -> bool {
         normal.y >= self.least_up
     }
 
     /// The character's shape, with its feet at a point.
-    pub fn standing(&self, feet: Vec3) -> Placed<'_> {
+    pub(crate) fn standing(&self, feet: Vec3) -> Placed<'_> {
         Placed::new(&*self.shape, Pose::from_translation(feet + self.character.centre()))
     }
 
-    pub fn collider(&self, collider: ColliderIndex) -> &ColliderDef {
+    pub(crate) fn collider(&self, collider: ColliderIndex) -> &ColliderDef {
         &self.subject.def.colliders[collider.0]
     }
 
-    pub fn name(&self, collider: ColliderIndex) -> &str {
+    pub(crate) fn name(&self, collider: ColliderIndex) -> &str {
         self.scene.name(self.collider(collider).object)
     }
 
     /// The height and the outward normal of each surface over and under a point, from the lowest up.
-    pub fn column(&self, at: Vec2) -> Vec<(f32, Vec3)> {
+    pub(crate) fn column(&self, at: Vec2) -> Vec<(f32, Vec3)> {
         let line = Bounds::of([self.bounds.min.y - 1.0, self.bounds.max.y + 1.0].map(|y| lifted(at, y)));
         let crossing = |triangle: u32| {
             let corners = self.solid.corners(triangle as usize);
@@ -149,7 +149,7 @@ impl<'a> AuditLevel<'a> {
     }
 
     /// Whether the floor goes on for a few radii in a direction. The top of a wardrobe or a beam does not.
-    pub fn is_broad(&self, at: Vec3, direction: Vec3) -> bool {
+    pub(crate) fn is_broad(&self, at: Vec3, direction: Vec3) -> bool {
         let is_floor = |radii: &f32| {
             let over = at + (direction * *radii + Vec3::Y * 0.25) * self.radius;
             self.floor_under(over, self.radius * 0.5).is_some()
@@ -159,7 +159,7 @@ impl<'a> AuditLevel<'a> {
     }
 
     /// The height of the first surface below a point, if it is a floor and within `depth`.
-    pub fn floor_under(&self, point: Vec3, depth: f32) -> Option<f32> {
+    pub(crate) fn floor_under(&self, point: Vec3, depth: f32) -> Option<f32> {
         let hit = ray(&self.solid, point, Vec3::NEG_Y, depth)?;
         self.is_walkable(hit.normal).then_some(point.y - hit.distance)
     }
@@ -167,7 +167,7 @@ impl<'a> AuditLevel<'a> {
 
 /// Whether a collider is drawn exactly as it collides. A hidden object counts as drawn, as hiding is only a
 /// way to look past it in the editor.
-pub fn is_seen(scene: &Scene, collider: &ColliderDef) -> bool {
+pub(crate) fn is_seen(scene: &Scene, collider: &ColliderDef) -> bool {
     scene.node(collider.object).is_some_and(|node| {
         matches!(node.object.look, Some(Look::Painted(_)))
             || node.object.colliders().nth(collider.nth).is_some_and(|it| it.shape == Shape::Mesh)

@@ -35,11 +35,12 @@ use rayon::prelude::*;
 
 pub use error::AuditError;
 pub use finding::Finding;
-pub use maps::Maps;
+pub(crate) use maps::Maps;
 pub use props::REPLAY_NAME;
-pub use replay::{Marble, Replay};
-pub use start::{Start, StartReason};
-pub use subject::AuditSubject;
+pub(crate) use replay::Replay;
+pub(crate) use start::Start;
+pub use start::StartReason;
+pub(crate) use subject::AuditSubject;
 
 use super::Progress;
 use crate::parts::AuditSettings;
@@ -66,7 +67,7 @@ pub struct AuditReport {
     /// The floor that the character got to, in m².
     pub reached_area: f32,
     /// Floor that the character fits on but never got to, in m².
-    pub cut_off_area: f32,
+    pub(crate) cut_off_area: f32,
     /// What was not covered, or only coarsely, in sentences.
     pub omissions: Vec<String>,
     pub maps: Option<Maps>,

@@ -9,7 +9,7 @@ use super::places::{Address, PlaceId, Places};
 use super::snags::BlockedWalk;
 
 /// The places, escapes and blocked walks that the attempts from one place found.
-pub struct Outing<'a> {
+pub(crate) struct Outing<'a> {
     places: &'a Places,
     pub from: PlaceId,
     pub arrivals: Vec<Arrival>,
@@ -17,28 +17,28 @@ pub struct Outing<'a> {
     pub stops: Vec<BlockedWalk>,
 }
 
-pub struct Arrival {
+pub(crate) struct Arrival {
     /// Whether the character came from the previous arrival, and not straight from the outing's place.
     pub onward: bool,
     pub crossed: Option<Vec3>,
     pub at: Destination,
 }
 
-pub enum Destination {
+pub(crate) enum Destination {
     Known(PlaceId),
     New(Box<(Address, Attempt)>),
 }
 
 impl<'a> Outing<'a> {
-    pub fn new(places: &'a Places, from: PlaceId) -> Self {
+    pub(crate) fn new(places: &'a Places, from: PlaceId) -> Self {
         Self { places, from, arrivals: Vec::new(), escapes: Vec::new(), stops: Vec::new() }
     }
 
-    pub fn set_off(&self) -> Attempt {
+    pub(crate) fn set_off(&self) -> Attempt {
         Attempt::new(self.places[self.from].state)
     }
 
-    pub fn end(&mut self, level: &AuditLevel, attempt: &Attempt, end: End) {
+    pub(crate) fn end(&mut self, level: &AuditLevel, attempt: &Attempt, end: End) {
         match end {
             End::Down => self.arrive(Address::of(level, attempt.feet()), attempt, false),
             End::FellOut => self.escapes.push(Escape::of(level, self.from, attempt)),
@@ -47,7 +47,7 @@ impl<'a> Outing<'a> {
     }
 
     /// Records a place that an attempt passes through and goes on from.
-    pub fn pass(&mut self, address: Address, attempt: &Attempt) {
+    pub(crate) fn pass(&mut self, address: Address, attempt: &Attempt) {
         self.arrive(address, attempt, true);
     }
 

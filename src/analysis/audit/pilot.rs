@@ -16,15 +16,15 @@ const LONGEST_FLIGHT: f32 = 30.0;
 const WEDGED: f64 = 1e-6;
 
 /// Run-length encoded inputs: each with the number of ticks that it is held.
-pub type InputLog = Vec<(Steer, Tick)>;
+pub(crate) type InputLog = Vec<(Steer, Tick)>;
 
-pub fn walk(direction: Vec2) -> Steer {
+pub(crate) fn walk(direction: Vec2) -> Steer {
     Steer { direction, ..Steer::default() }
 }
 
 /// One try at moving the character from a known state, with the inputs so far.
 #[derive(Clone)]
-pub struct Attempt {
+pub(crate) struct Attempt {
     pub state: CharacterState,
     pub inputs: InputLog,
     /// The character's feet at each tick, from the last tick on a floor.
@@ -38,27 +38,27 @@ pub struct Attempt {
 }
 
 impl Attempt {
-    pub fn new(state: CharacterState) -> Self {
+    pub(crate) fn new(state: CharacterState) -> Self {
         let (flight, foothold) = (vec![state.feet.as_vec3()], foothold(&state));
         Self { state, inputs: InputLog::new(), flight, foothold, crossed: None, still: 0 }
     }
 
-    pub fn feet(&self) -> Vec3 {
+    pub(crate) fn feet(&self) -> Vec3 {
         self.state.feet.as_vec3()
     }
 
-    pub fn is_grounded(&self) -> bool {
+    pub(crate) fn is_grounded(&self) -> bool {
         self.state.footing == Footing::Grounded
     }
 
     /// Whether the character is on a floor, or is wedged where it will never get to one.
-    pub fn is_down(&self) -> bool {
+    pub(crate) fn is_down(&self) -> bool {
         self.is_grounded() || self.still > 2
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum End {
+pub(crate) enum End {
     Down,
     FellOut,
     /// Still in the air, as on a bounce pad.
@@ -66,7 +66,7 @@ pub enum End {
 }
 
 /// Steps attempts with the mover. Each thread has its own, for the scratch memory.
-pub struct Pilot<'a> {
+pub(crate) struct Pilot<'a> {
     pub level: &'a AuditLevel<'a>,
     around: Surroundings<'a>,
     scratch: Scratch,
@@ -80,7 +80,7 @@ impl Drop for Pilot<'_> {
 }
 
 impl<'a> Pilot<'a> {
-    pub fn new(level: &'a AuditLevel<'a>) -> Self {
+    pub(crate) fn new(level: &'a AuditLevel<'a>) -> Self {
         Self {
             level,
             around: Surroundings::at_start(level.world.cooked()),
@@ -90,13 +90,13 @@ impl<'a> Pilot<'a> {
     }
 
     /// Places the character at rest, as a simulation starts it, and gives its contacts there.
-    pub fn put(&mut self, feet: Vec3) -> (Attempt, CharacterContacts) {
+    pub(crate) fn put(&mut self, feet: Vec3) -> (Attempt, CharacterContacts) {
         let mut state = CharacterState::at(feet.as_dvec3(), 0.0);
         let contacts = self.level.mover.find_footing(&mut state, &self.around, &mut self.scratch);
         (Attempt::new(state), contacts)
     }
 
-    pub fn step(&mut self, attempt: &mut Attempt, steer: Steer) -> CharacterContacts {
+    pub(crate) fn step(&mut self, attempt: &mut Attempt, steer: Steer) -> CharacterContacts {
         match attempt.inputs.last_mut() {
             Some((last, ticks)) if *last == steer => *ticks += 1,
             _ => attempt.inputs.push((steer, 1)),
@@ -124,12 +124,12 @@ impl<'a> Pilot<'a> {
         contacts
     }
 
-    pub fn hold(&mut self, attempt: &mut Attempt, direction: Vec2, ticks: Tick) {
+    pub(crate) fn hold(&mut self, attempt: &mut Attempt, direction: Vec2, ticks: Tick) {
         (0..ticks).for_each(|_| _ = self.step(attempt, walk(direction)));
     }
 
     /// Holds a direction until the character has landed, or is sure never to land.
-    pub fn land(&mut self, attempt: &mut Attempt, direction: Vec2) -> End {
+    pub(crate) fn land(&mut self, attempt: &mut Attempt, direction: Vec2) -> End {
         let plan = self.level.bounds.grown(self.level.height + self.level.radius);
         for _ in 0..self.level.ticks(LONGEST_FLIGHT) {
             if attempt.is_down() {
@@ -146,13 +146,13 @@ impl<'a> Pilot<'a> {
         End::GivenUp
     }
 
-    pub fn jump(&mut self, attempt: &mut Attempt, direction: Vec2) -> End {
+    pub(crate) fn jump(&mut self, attempt: &mut Attempt, direction: Vec2) -> End {
         self.step(attempt, Steer { jump: true, ..walk(direction) });
         self.land(attempt, direction)
     }
 
     /// Continues a fall until the character is below the whole level.
-    pub fn fall_out(&mut self, attempt: &mut Attempt) {
+    pub(crate) fn fall_out(&mut self, attempt: &mut Attempt) {
         let steer = walk(attempt.inputs.last().map_or(Vec2::ZERO, |(steer, _)| steer.direction));
         for _ in 0..self.level.ticks(LONGEST_FLIGHT) {
             if self.level.is_below(attempt.feet()) {
@@ -163,14 +163,14 @@ impl<'a> Pilot<'a> {
     }
 
     /// The steering direction and the number of ticks of a straight walk that ends exactly at `to`.
-    pub fn course(&self, attempt: &Attempt, to: Vec2) -> (Vec2, Tick) {
+    pub(crate) fn course(&self, attempt: &Attempt, to: Vec2) -> (Vec2, Tick) {
         let way = (to - attempt.feet().xz()) / self.level.pace();
         let ticks = way.length().ceil().max(1.0);
         (way / ticks, ticks as Tick)
     }
 
     /// Replays inputs, and gives the state before the first tick and after each.
-    pub fn follow(
+    pub(crate) fn follow(
         &mut self,
         attempt: &mut Attempt,
         steers: impl Iterator<Item = Steer>,
@@ -184,10 +184,10 @@ impl<'a> Pilot<'a> {
     }
 }
 
-pub fn foothold(state: &CharacterState) -> Vec3 {
+pub(crate) fn foothold(state: &CharacterState) -> Vec3 {
     state.floor.map_or(state.feet.as_vec3(), |floor| floor.point)
 }
 
-pub fn each_tick(inputs: &InputLog) -> impl Iterator<Item = Steer> {
+pub(crate) fn each_tick(inputs: &InputLog) -> impl Iterator<Item = Steer> {
     inputs.iter().flat_map(|&(steer, ticks)| std::iter::repeat_n(steer, ticks as usize))
 }

@@ -13,15 +13,15 @@ use crate::geometry::{Bounds, tree_of};
 use crate::physics::CharacterState;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct PlaceId(pub usize);
+pub(crate) struct PlaceId(pub usize);
 
 impl PlaceId {
-    pub const START: Self = Self(0);
+    pub(crate) const START: Self = Self(0);
 }
 
 /// The key of a place: a tile, and which of the floors over that tile.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Address {
+pub(crate) struct Address {
     pub tile: Tile,
     /// On open ground, which may slope, the number of floors below. Zero in the smallest tiles.
     storey: usize,
@@ -29,14 +29,14 @@ pub struct Address {
 }
 
 impl Address {
-    pub fn of(level: &AuditLevel, feet: Vec3) -> Self {
+    pub(crate) fn of(level: &AuditLevel, feet: Vec3) -> Self {
         let tile = level.tiles.at(feet.xz());
         let below = || level.column(feet.xz()).iter().filter(|it| it.0 < feet.y + level.radius).count();
         Self { tile, storey: if tile.rank == 0 { 0 } else { below() }, height: feet.y }
     }
 }
 
-pub struct Place {
+pub(crate) struct Place {
     address: Address,
     /// The character's exact state when it first arrived.
     pub state: CharacterState,
@@ -48,23 +48,23 @@ pub struct Place {
 }
 
 impl Place {
-    pub fn feet(&self) -> Vec3 {
+    pub(crate) fn feet(&self) -> Vec3 {
         self.state.feet.as_vec3()
     }
 
-    pub fn tile(&self) -> Tile {
+    pub(crate) fn tile(&self) -> Tile {
         self.address.tile
     }
 }
 
 #[derive(Clone, Copy)]
-pub struct Exit {
+pub(crate) struct Exit {
     pub to: PlaceId,
     /// Where the way to `to` passes through a drawn surface.
     pub crossed: Option<Vec3>,
 }
 
-pub struct Places {
+pub(crate) struct Places {
     all: Vec<Place>,
     by_tile: HashMap<Tile, Vec<PlaceId>>,
     /// In the smallest tiles, heights within this many metres are one place. A larger tolerance would join
@@ -80,27 +80,27 @@ impl std::ops::Index<PlaceId> for Places {
 }
 
 impl Places {
-    pub fn new(level: &AuditLevel, start: CharacterState) -> Self {
+    pub(crate) fn new(level: &AuditLevel, start: CharacterState) -> Self {
         let tolerance = level.climb.clamp(level.radius * 0.25, level.radius) * 0.7;
         let mut places = Self { all: Vec::new(), by_tile: HashMap::new(), tolerance };
         places.add(Address::of(level, start.feet.as_vec3()), PlaceId::START, Attempt::new(start));
         places
     }
 
-    pub fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.all.len()
     }
 
-    pub fn ids(&self) -> impl Iterator<Item = PlaceId> + use<> {
+    pub(crate) fn ids(&self) -> impl Iterator<Item = PlaceId> + use<> {
         (0..self.len()).map(PlaceId)
     }
 
-    pub fn find(&self, address: &Address) -> Option<PlaceId> {
+    pub(crate) fn find(&self, address: &Address) -> Option<PlaceId> {
         self.within(address, self.tolerance)
     }
 
     /// As [`Self::find`], for a point on a floor that the character may have stood a little off.
-    pub fn near(&self, level: &AuditLevel, point: Vec3) -> Option<PlaceId> {
+    pub(crate) fn near(&self, level: &AuditLevel, point: Vec3) -> Option<PlaceId> {
         self.within(&Address::of(level, point), level.tiles.finest)
     }
 
@@ -114,7 +114,7 @@ impl Places {
         candidates.min_by(|a, b| rise(a).total_cmp(&rise(b)))
     }
 
-    pub fn add(&mut self, address: Address, parent: PlaceId, attempt: Attempt) -> PlaceId {
+    pub(crate) fn add(&mut self, address: Address, parent: PlaceId, attempt: Attempt) -> PlaceId {
         let id = PlaceId(self.len());
         let Attempt { state, inputs, crossed, .. } = attempt;
         self.all.push(Place { address, state, parent, inputs, crossed, exits: Vec::new() });
@@ -122,7 +122,7 @@ impl Places {
         id
     }
 
-    pub fn link(&mut self, from: PlaceId, exit: Exit) {
+    pub(crate) fn link(&mut self, from: PlaceId, exit: Exit) {
         let exits = &mut self.all[from.0].exits;
         match exits.iter_mut().find(|known| known.to == exit.to) {
             Some(known) => known.crossed = exit.crossed.and(known.crossed),
@@ -132,11 +132,11 @@ impl Places {
     }
 
     /// A place, then the one that it was first reached from, and so on back to the start.
-    pub fn lineage(&self, id: PlaceId) -> impl Iterator<Item = PlaceId> {
+    pub(crate) fn lineage(&self, id: PlaceId) -> impl Iterator<Item = PlaceId> {
         std::iter::successors(Some(id), |&id| (id != PlaceId::START).then(|| self[id].parent))
     }
 
-    pub fn reach(&self, level: &AuditLevel) -> ReachableSpace {
+    pub(crate) fn reach(&self, level: &AuditLevel) -> ReachableSpace {
         let room = |place: &Place| {
             let (tile, side) = (place.tile(), level.tiles.side(place.tile().rank));
             let half = side * 0.5 + level.radius + level.tiles.finest * 0.5;
@@ -152,14 +152,14 @@ impl Places {
 }
 
 /// The space that the character can touch, roughly.
-pub struct ReachableSpace(Bvh);
+pub(crate) struct ReachableSpace(Bvh);
 
 impl ReachableSpace {
-    pub fn touches(&self, bounds: Bounds) -> bool {
+    pub(crate) fn touches(&self, bounds: Bounds) -> bool {
         self.0.intersect_aabb(&bounds.into()).next().is_some()
     }
 
-    pub fn places_at(&self, point: Vec3) -> Vec<PlaceId> {
+    pub(crate) fn places_at(&self, point: Vec3) -> Vec<PlaceId> {
         self.0.intersect_aabb(&Bounds::of([point]).into()).map(|id| PlaceId(id as usize)).collect()
     }
 }

@@ -20,7 +20,7 @@ const HOP: f32 = 0.45;
 /// A floor is a ramp if the sine of its slope is over this.
 const RAMP: f32 = 0.1;
 
-pub fn all_round(pilot: &mut Pilot, outing: &mut Outing) {
+pub(crate) fn all_round(pilot: &mut Pilot, outing: &mut Outing) {
     let tile = pilot.level.tiles.at(outing.set_off().feet().xz());
     let mut walls = Vec::new();
     let mut go = |by: I64Vec2| {

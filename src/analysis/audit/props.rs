@@ -5,9 +5,9 @@ use crate::sim::Scene;
 
 /// The name of the character that plays a finding's take. An audit never chooses that character.
 pub const REPLAY_NAME: &str = "Audit replay";
-pub const MARBLE_NAME: &str = "Audit marble";
+pub(crate) const MARBLE_NAME: &str = "Audit marble";
 
 /// Whether an object is there only to play a take.
-pub fn is_prop(scene: &Scene, object: ObjectId) -> bool {
+pub(crate) fn is_prop(scene: &Scene, object: ObjectId) -> bool {
     [REPLAY_NAME, MARBLE_NAME].contains(&scene.name(object))
 }

@@ -16,31 +16,31 @@ const LEAD_IN: f32 = 0.6;
 /// A start for the take is looked for in the route's last this many seconds, and then in the whole route.
 const LOOK_BACK: f32 = 6.0;
 /// A start is rounded to this many steps a metre, fine enough that the character still touches its floor.
-pub const START_STEPS: f64 = 1e4;
+pub(crate) const START_STEPS: f64 = 1e4;
 /// A shortened take must end within this many character radii of the end of the whole route.
 const SAME_END: f32 = 0.25;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Replay {
     /// Where the character starts, at rest.
-    pub from: Vec3,
+    pub(crate) from: Vec3,
     pub drive: Drive,
     /// The tick at which the character is at the fault.
     pub tick: Tick,
     /// The character's feet at each tick.
-    pub path: Vec<Vec3>,
-    pub marble: Option<Marble>,
+    pub(crate) path: Vec<Vec3>,
+    pub(crate) marble: Option<Marble>,
 }
 
 /// A ball that is dropped into a crack.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Marble {
+pub(crate) struct Marble {
     pub at: Vec3,
     pub radius: f32,
 }
 
 /// An attempt that shows a fault: the place that it starts from, and its inputs.
-pub struct Witness {
+pub(crate) struct Witness {
     pub from: PlaceId,
     pub inputs: InputLog,
     /// Where the character's feet are at the fault.
@@ -48,7 +48,7 @@ pub struct Witness {
     pub marble: Option<Marble>,
 }
 
-pub fn cut(pilot: &mut Pilot, places: &Places, witness: &Witness) -> Replay {
+pub(crate) fn cut(pilot: &mut Pilot, places: &Places, witness: &Witness) -> Replay {
     let level = pilot.level;
     let shortened = |pilot: &mut Pilot, look_back: usize| {
         let (origin, steers) = way_there(places, witness, look_back);
@@ -101,7 +101,7 @@ fn nearest(states: &[CharacterState], point: Vec3) -> usize {
 
 impl Replay {
     /// The objects that an earlier take has left in a scene.
-    pub fn props_in(scene: &Scene) -> Vec<ObjectId> {
+    pub(crate) fn props_in(scene: &Scene) -> Vec<ObjectId> {
         scene.project.objects.iter().map(|object| object.id).filter(|&id| is_prop(scene, id)).collect()
     }
 

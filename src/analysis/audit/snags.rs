@@ -35,7 +35,7 @@ const LEAN: f32 = 0.4;
 const LINK: f32 = 3.5;
 
 /// A walk that was stopped by something that looks passable.
-pub struct BlockedWalk {
+pub(crate) struct BlockedWalk {
     from: PlaceId,
     inputs: InputLog,
     feet: Vec3,
@@ -53,7 +53,7 @@ enum Cause {
 }
 
 /// Examines the obstacle that a walk has met. `None` if it looks like an obstacle, or the character gets by.
-pub fn examine(
+pub(crate) fn examine(
     pilot: &mut Pilot,
     from: PlaceId,
     attempt: &Attempt,
@@ -154,7 +154,7 @@ fn has_far_side(level: &AuditLevel, places: &Places, stop: &BlockedWalk) -> bool
     on_floor.any(|point| places.near(level, point).is_some())
 }
 
-pub fn find(
+pub(crate) fn find(
     level: &AuditLevel,
     places: &Places,
     stops: &[BlockedWalk],

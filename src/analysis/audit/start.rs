@@ -31,7 +31,7 @@ pub enum StartReason {
 
 impl Start {
     /// Such as `"Hero" from where it stands, [0.0, 0.0, 2.0]`.
-    pub fn describe(&self, subject: &AuditSubject) -> String {
+    pub(crate) fn describe(&self, subject: &AuditSubject) -> String {
         let who = subject.name.as_ref().map_or("the default character".to_owned(), |it| format!("{it:?}"));
         let place = match self.reason {
             StartReason::Given => "the given start",
@@ -42,7 +42,7 @@ impl Start {
     }
 }
 
-pub fn choose(
+pub(crate) fn choose(
     level: &AuditLevel,
     subject: &AuditSubject,
     survey: &Survey,

@@ -20,7 +20,7 @@ const LEAST_SPEED: f32 = 0.1;
 pub struct AuditSubject {
     pub character: Character,
     /// `None` for the default character.
-    pub name: Option<String>,
+    pub(crate) name: Option<String>,
     pub(super) given_start: Option<Vec3>,
     pub(super) stands_at: Option<Vec3>,
     /// The colliders that stop the character, all made static where they start.
@@ -35,7 +35,7 @@ pub struct AuditSubject {
 }
 
 impl AuditSubject {
-    pub fn of(scene: &Scene, settings: &AuditSettings) -> Result<Self, AuditError> {
+    pub(crate) fn of(scene: &Scene, settings: &AuditSettings) -> Result<Self, AuditError> {
         let def = &scene.def;
         let mut characters = def.bodies.iter().filter_map(|body| match &body.motion {
             Motion::Character(character) => Some((body, &character.settings)),

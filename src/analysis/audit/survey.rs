@@ -21,7 +21,7 @@ const ROOF_WORTH: f32 = 0.02;
 const INSIDE_WORTH: f32 = 0.1;
 
 /// The floor at the centre of a tile.
-pub struct FloorSample {
+pub(crate) struct FloorSample {
     pub tile: Tile,
     pub floor: Vec3,
     /// The floor's normal, turned to point up.
@@ -33,12 +33,12 @@ pub struct FloorSample {
     under_sky: bool,
 }
 
-pub struct Survey {
+pub(crate) struct Survey {
     pub samples: Vec<FloorSample>,
 }
 
 impl Survey {
-    pub fn of(level: &AuditLevel, progress: &Progress) -> Self {
+    pub(crate) fn of(level: &AuditLevel, progress: &Progress) -> Self {
         let (mut leaves, mut rank) = (Vec::new(), level.tiles.roots.clone());
         while !rank.is_empty() {
             let (split, whole): (Vec<Tile>, Vec<Tile>) =
@@ -56,7 +56,7 @@ impl Survey {
     }
 
     /// The samples of the largest connected floor, from its middle outward.
-    pub fn largest_floor(&self, level: &AuditLevel) -> Vec<&FloorSample> {
+    pub(crate) fn largest_floor(&self, level: &AuditLevel) -> Vec<&FloorSample> {
         let links = self.links(level);
         let enclosed: Vec<_> = self.samples.par_iter().map(|sample| sample.is_enclosed(level)).collect();
         let indoors =
@@ -105,7 +105,11 @@ impl Survey {
     }
 
     /// The samples that the character got to, and the samples that are cut off from it.
-    pub fn split(&self, level: &AuditLevel, places: &Places) -> (Vec<&FloorSample>, Vec<&FloorSample>) {
+    pub(crate) fn split(
+        &self,
+        level: &AuditLevel,
+        places: &Places,
+    ) -> (Vec<&FloorSample>, Vec<&FloorSample>) {
         let (reached, mut cut_off): (Vec<_>, Vec<_>) =
             self.samples.iter().partition(|sample| places.near(level, sample.floor).is_some());
         cut_off.retain(|sample| !sample.inside_out);

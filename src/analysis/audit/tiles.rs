@@ -20,34 +20,34 @@ const CLEARANCE: f32 = 1.5;
 const MOST_BUSY: usize = 40_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Tile {
+pub(crate) struct Tile {
     /// 0 is the smallest.
     pub rank: u32,
     pub index: I64Vec2,
 }
 
 impl Tile {
-    pub fn beside(self, by: I64Vec2) -> Self {
+    pub(crate) fn beside(self, by: I64Vec2) -> Self {
         Self { index: self.index + by, ..self }
     }
 
-    pub fn children(self) -> impl Iterator<Item = Self> {
+    pub(crate) fn children(self) -> impl Iterator<Item = Self> {
         let offsets = (0..SPLIT * SPLIT).map(|at| I64Vec2::new(at % SPLIT, at / SPLIT));
         offsets.map(move |offset| Self { rank: self.rank - 1, index: self.index * SPLIT + offset })
     }
 }
 
-pub const SIDES: [I64Vec2; 4] = [I64Vec2::X, I64Vec2::Y, I64Vec2::NEG_X, I64Vec2::NEG_Y];
+pub(crate) const SIDES: [I64Vec2; 4] = [I64Vec2::X, I64Vec2::Y, I64Vec2::NEG_X, I64Vec2::NEG_Y];
 
 /// An edge of a triangle, other than one in the middle of a smooth floor.
 #[derive(Clone, Copy)]
-pub struct Edge {
+pub(crate) struct Edge {
     pub ends: [Vec3; 2],
     /// If a floor ends at this edge, the horizontal direction away from the floor.
     pub off_floor: Option<Vec3>,
 }
 
-pub struct Tiles {
+pub(crate) struct Tiles {
     pub finest: f32,
     pub edges: Vec<Edge>,
     edge_tree: Bvh,
@@ -58,7 +58,7 @@ pub struct Tiles {
 }
 
 impl Tiles {
-    pub fn new(solid: &MeshData, radius: f32, least_up: f32) -> Self {
+    pub(crate) fn new(solid: &MeshData, radius: f32, least_up: f32) -> Self {
         let edges = edges(solid, least_up);
         let edge_tree = tree_of(edges.iter().map(|edge| Bounds::of(edge.ends)).enumerate());
         let (roots, busy) = Default::default();
@@ -100,34 +100,34 @@ impl Tiles {
         (!near.is_empty()).then_some((tile, near))
     }
 
-    pub fn side(&self, rank: u32) -> f32 {
+    pub(crate) fn side(&self, rank: u32) -> f32 {
         self.finest * (SPLIT as f32).powi(rank as i32)
     }
 
-    pub fn area(&self, tile: Tile) -> f32 {
+    pub(crate) fn area(&self, tile: Tile) -> f32 {
         self.side(tile.rank).powi(2)
     }
 
-    pub fn centre(&self, tile: Tile) -> Vec2 {
+    pub(crate) fn centre(&self, tile: Tile) -> Vec2 {
         ((tile.index.as_dvec2() + 0.5) * f64::from(self.side(tile.rank))).as_vec2()
     }
 
-    pub fn of_rank(&self, rank: u32, at: Vec2) -> Tile {
+    pub(crate) fn of_rank(&self, rank: u32, at: Vec2) -> Tile {
         Tile { rank, index: (at.as_dvec2() / f64::from(self.side(rank))).floor().as_i64vec2() }
     }
 
     /// Whether a tile is cut into smaller tiles.
-    pub fn is_split(&self, tile: Tile) -> bool {
+    pub(crate) fn is_split(&self, tile: Tile) -> bool {
         tile.rank > 0 && (tile.rank < self.lowest || self.busy.contains(&tile))
     }
 
     /// The largest open tile round a point, or else the smallest tile.
-    pub fn at(&self, at: Vec2) -> Tile {
+    pub(crate) fn at(&self, at: Vec2) -> Tile {
         let upward = (self.lowest..=self.roots[0].rank).map(|rank| self.of_rank(rank, at));
         upward.take_while(|tile| !self.busy.contains(tile)).last().unwrap_or_else(|| self.of_rank(0, at))
     }
 
-    pub fn edges_in(&self, bounds: Bounds) -> Vec<Edge> {
+    pub(crate) fn edges_in(&self, bounds: Bounds) -> Vec<Edge> {
         self.edge_tree.intersect_aabb(&bounds.into()).map(|index| self.edges[index as usize]).collect()
     }
 }

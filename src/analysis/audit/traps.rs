@@ -28,7 +28,7 @@ const LEAST_ROAMING: f32 = 60.0;
 const LINK: f32 = 3.0;
 
 /// Tries harder to leave each dead end, and gives the dead ends that remain.
-pub fn confirm(explorer: &mut Explorer) -> Vec<Vec<PlaceId>> {
+pub(crate) fn confirm(explorer: &mut Explorer) -> Vec<Vec<PlaceId>> {
     let mut tried = HashSet::new();
     loop {
         let ends = dead_ends(explorer);
@@ -100,7 +100,7 @@ fn dead_ends(explorer: &Explorer) -> Vec<Vec<PlaceId>> {
     ends
 }
 
-pub fn find(level: &AuditLevel, places: &Places, ends: &[Vec<PlaceId>]) -> Vec<FindingDraft> {
+pub(crate) fn find(level: &AuditLevel, places: &Places, ends: &[Vec<PlaceId>]) -> Vec<FindingDraft> {
     let feet = |place: PlaceId| places[place].feet();
     // Dead ends are merged whole, as the places of one wide dead end may be too far apart to cluster.
     let mut group_of: Vec<_> = (0..ends.len()).collect();

@@ -14,7 +14,7 @@ use crate::geometry::Bounds;
 use crate::parts::{AuditSettings, Steer, Tick};
 
 /// For the progress bar, a walker takes about as long as probing this many places.
-pub const EFFORT: usize = 10;
+pub(crate) const EFFORT: usize = 10;
 /// The least and the most seconds for which a walker keeps one heading.
 const SPELL: (f32, f32) = (0.2, 1.4);
 /// A walker aims at edges within this many of its own heights.
@@ -28,7 +28,7 @@ const JUMP_RATE: f32 = 4.0;
 const BATCH: u32 = 256;
 
 /// Sends each walker out from a random place. Gives their paths if `keep_paths` is set.
-pub fn release(explorer: &mut Explorer, settings: &AuditSettings, keep_paths: bool) -> Vec<Vec<Vec3>> {
+pub(crate) fn release(explorer: &mut Explorer, settings: &AuditSettings, keep_paths: bool) -> Vec<Vec<Vec3>> {
     let (progress, count) = (explorer.progress, explorer.places.len() as u64);
     let ticks = (settings.seconds * explorer.level.subject.def.settings.tick_rate as f32).round() as Tick;
     let mut rng = Rng::with_seed(settings.seed.into());
@@ -47,7 +47,7 @@ pub fn release(explorer: &mut Explorer, settings: &AuditSettings, keep_paths: bo
 }
 
 /// Walks and jumps at random from the outing's place. Gives the character's centre at each tick.
-pub fn roam(pilot: &mut Pilot, outing: &mut Outing, seed: u64, ticks: Tick) -> Vec<Vec3> {
+pub(crate) fn roam(pilot: &mut Pilot, outing: &mut Outing, seed: u64, ticks: Tick) -> Vec<Vec3> {
     let (level, rng, mut attempt) = (pilot.level, &mut Rng::with_seed(seed), outing.set_off());
     let mut path = vec![attempt.feet() + level.character.centre()];
     let (mut direction, mut jumps, mut spell) = (Vec2::ZERO, false, 0);

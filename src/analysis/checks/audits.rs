@@ -13,7 +13,7 @@ const KEPT: usize = 16;
 
 /// The last audits. They take seconds, and most edits change nothing that they depend on.
 #[derive(Default)]
-pub struct Audits(Mutex<Vec<Arc<AuditReport>>>);
+pub(crate) struct Audits(Mutex<Vec<Arc<AuditReport>>>);
 
 impl Audits {
     fn of(

@@ -9,7 +9,7 @@ use crate::sim::Scene;
 use crate::sim::series::{Sample, Series};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Measurement {
+pub(crate) struct Measurement {
     /// `None` if the signal never had a value, or what was waited for never came.
     pub value: Option<f32>,
     /// The tick that decided it, or the last.
@@ -29,7 +29,7 @@ enum Tally {
     Count(Watch, Option<u32>),
 }
 
-pub struct Gauge {
+pub(crate) struct Gauge {
     tally: Tally,
     settings: WorldSettings,
     /// It takes in the ticks after the first, up to and with the second.
@@ -41,7 +41,7 @@ pub struct Gauge {
 }
 
 impl Gauge {
-    pub fn new(scene: &Scene, measure: &Measure, during: Span) -> Result<Self, Unmeasurable> {
+    pub(crate) fn new(scene: &Scene, measure: &Measure, during: Span) -> Result<Self, Unmeasurable> {
         let series = |trace: &Trace| series_of(scene, trace.object, &trace.signal);
         let tally = match measure {
             Measure::Lowest(trace) => Tally::Lowest(series(trace)?, None),
@@ -62,22 +62,22 @@ impl Gauge {
     }
 
     /// Makes it note where the bound is first broken.
-    pub fn bounded(self, bound: Bound) -> Self {
+    pub(crate) fn bounded(self, bound: Bound) -> Self {
         Self { bound: Some(bound), ..self }
     }
 
-    pub fn last_tick(&self) -> Tick {
+    pub(crate) fn last_tick(&self) -> Tick {
         self.ticks[1]
     }
 
     /// Whether later frames change nothing.
-    pub fn is_decided(&self) -> bool {
+    pub(crate) fn is_decided(&self) -> bool {
         matches!(self.tally, Tally::Until(_, Some(_)))
             || self.before.as_ref().is_some_and(|frame| frame.tick >= self.last_tick())
     }
 
     /// It must be shown every frame from tick 0 on.
-    pub fn see(&mut self, frame: &Arc<Frame>) {
+    pub(crate) fn see(&mut self, frame: &Arc<Frame>) {
         let before = self.before.replace(frame.clone()).unwrap_or_else(|| frame.clone());
         let holds = match &self.tally {
             Tally::Until(watch, _) | Tally::Spent(watch, _) => watch.holds(&before, frame, &mut self.open),
@@ -124,7 +124,7 @@ impl Gauge {
         only_worsens && !bound.admits(value)
     }
 
-    pub fn reading(&self) -> Measurement {
+    pub(crate) fn reading(&self) -> Measurement {
         let (value, tick) = match self.tally {
             Tally::Lowest(_, sample) | Tally::Highest(_, sample) | Tally::Final(_, sample) => {
                 (sample.map(|it| it.value), sample.map(|it| it.tick))

@@ -4,14 +4,14 @@ mod audits;
 mod gauge;
 mod verdict;
 mod watch;
-pub mod words;
+pub(crate) mod words;
 
 use std::sync::Arc;
 
-pub use audits::Audits;
-pub use gauge::{Gauge, Measurement};
+pub(crate) use audits::Audits;
+pub(crate) use gauge::{Gauge, Measurement};
 pub use verdict::CheckVerdict;
-pub use watch::{Unmeasurable, Watch, series_of};
+pub(crate) use watch::{Unmeasurable, Watch, series_of};
 
 use super::Progress;
 use crate::parts::{Bound, Check, Measure, Take, Tick};
@@ -20,7 +20,7 @@ use crate::sim::Scene;
 
 /// Steps a new run from tick 0 to `last`, and shows each frame to `see` until that says to stop.
 /// Gives the last frame, or `None` if it was cancelled.
-pub fn play(
+pub(crate) fn play(
     cooked: Arc<CookedDef>,
     takes: &[Take],
     last: Tick,
@@ -44,7 +44,7 @@ pub fn judge(scene: &Scene, cooked: &Arc<CookedDef>, progress: &Progress) -> Opt
 }
 
 /// As [`judge`], without repeating an audit that `audits` has kept.
-pub fn judge_with(
+pub(crate) fn judge_with(
     scene: &Scene,
     cooked: &Arc<CookedDef>,
     audits: &Audits,

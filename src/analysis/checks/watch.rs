@@ -33,7 +33,7 @@ fn name_of(scene: &Scene, object: ObjectId) -> Result<String, Unmeasurable> {
     scene.node(object).map(|node| node.object.name.clone()).ok_or(Unmeasurable::Deleted(object))
 }
 
-pub fn series_of(scene: &Scene, object: ObjectId, key: &str) -> Result<Series, Unmeasurable> {
+pub(crate) fn series_of(scene: &Scene, object: ObjectId, key: &str) -> Result<Series, Unmeasurable> {
     let name = name_of(scene, object)?;
     Series::find(&scene.def, object, key).ok_or_else(|| {
         let has = Series::all_of(&scene.def, object).iter().map(|series| series.signal.key).collect();
@@ -43,7 +43,7 @@ pub fn series_of(scene: &Scene, object: ObjectId, key: &str) -> Result<Series, U
 
 /// The events of one object, or between two.
 #[derive(Clone, Copy, Debug)]
-pub struct EventFilter(ObjectId, Option<ObjectId>);
+pub(crate) struct EventFilter(ObjectId, Option<ObjectId>);
 
 impl EventFilter {
     fn new(
@@ -74,7 +74,7 @@ impl EventFilter {
 }
 
 #[derive(Clone, Debug)]
-pub enum Watch {
+pub(crate) enum Watch {
     /// An event, and the one that ends it if it lasts.
     Event(EventFilter, EventKind, Option<EventKind>),
     Is(Subject, &'static str),
@@ -84,7 +84,7 @@ pub enum Watch {
 }
 
 impl Watch {
-    pub fn new(scene: &Scene, Condition { object, when }: &Condition) -> Result<Self, Unmeasurable> {
+    pub(crate) fn new(scene: &Scene, Condition { object, when }: &Condition) -> Result<Self, Unmeasurable> {
         use EventKind::*;
         let event =
             |other, kind, end| Ok(Self::Event(EventFilter::new(scene, *object, other, kind)?, kind, end));
@@ -111,7 +111,7 @@ impl Watch {
     }
 
     /// How many times it becomes true in the step from one frame to the next.
-    pub fn onsets(&self, before: &Frame, now: &Frame) -> u32 {
+    pub(crate) fn onsets(&self, before: &Frame, now: &Frame) -> u32 {
         match self {
             Self::Event(pair, kind, _) => pair.count(now, *kind),
             Self::Changes(subjects) => subjects.iter().any(|it| it.status(before) != it.status(now)).into(),

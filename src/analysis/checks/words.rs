@@ -9,15 +9,15 @@ fn signal(key: &str) -> Option<&'static Signal> {
     SIGNALS.iter().find(|signal| signal.key == key)
 }
 
-pub fn signal_name(key: &str) -> String {
+pub(crate) fn signal_name(key: &str) -> String {
     signal(key).map_or_else(|| key.to_owned(), Signal::name)
 }
 
-pub fn signal_unit(key: &str) -> &'static str {
+pub(crate) fn signal_unit(key: &str) -> &'static str {
     signal(key).map_or("", |signal| signal.unit)
 }
 
-pub fn unit(measure: &Measure) -> &'static str {
+pub(crate) fn unit(measure: &Measure) -> &'static str {
     match (measure, measure.trace()) {
         (_, Some(trace)) => signal_unit(&trace.signal),
         (Measure::TimeUntil(_) | Measure::TimeSpent(_), _) => "s",
@@ -42,12 +42,12 @@ fn happening(scene: &Scene, when: &Happening) -> String {
     }
 }
 
-pub fn condition(scene: &Scene, condition: &Condition) -> String {
+pub(crate) fn condition(scene: &Scene, condition: &Condition) -> String {
     format!("{} {}", scene.name(condition.object), happening(scene, &condition.when))
 }
 
 /// Such as "Highest speed of Ball".
-pub fn measure(scene: &Scene, measure: &Measure) -> String {
+pub(crate) fn measure(scene: &Scene, measure: &Measure) -> String {
     let of = |word, trace: &crate::parts::Trace| {
         format!("{word} {} of {}", signal_name(&trace.signal), scene.name(trace.object))
     };
@@ -69,13 +69,13 @@ fn findings(findings: &crate::parts::Findings) -> String {
     format!("{}s{from}", findings.kind.map_or("finding", |kind| kind.key()))
 }
 
-pub fn bound(measure: &Measure, bound: Bound) -> String {
+pub(crate) fn bound(measure: &Measure, bound: Bound) -> String {
     let side = if matches!(bound, Bound::AtMost(_)) { "at most" } else { "at least" };
     format!("{side} {}", with_unit(bound.value(), unit(measure)))
 }
 
 /// The name that a check has until a person gives it one.
-pub fn check(scene: &Scene, what: &Measure, must_be: Bound) -> String {
+pub(crate) fn check(scene: &Scene, what: &Measure, must_be: Bound) -> String {
     let limit = with_unit(must_be.value(), unit(what));
     let stays = |trace: &crate::parts::Trace, side| {
         format!("{}: {} stays {side} {limit}", scene.name(trace.object), signal_name(&trace.signal))
@@ -96,7 +96,7 @@ pub fn check(scene: &Scene, what: &Measure, must_be: Bound) -> String {
 }
 
 /// A measured value with its unit, or why there is none.
-pub fn reading(measure: &Measure, during: Span, value: Option<f32>) -> String {
+pub(crate) fn reading(measure: &Measure, during: Span, value: Option<f32>) -> String {
     match (value, measure) {
         (Some(value), _) => with_unit(value, unit(measure)),
         (None, Measure::TimeUntil(_)) => format!("it has not happened by {} s", short(during.to)),

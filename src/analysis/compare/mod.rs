@@ -3,5 +3,5 @@
 mod parting;
 mod values;
 
-pub use parting::{Parting, parting};
-pub use values::{ADDED, Difference, REMOVED, differences};
+pub(crate) use parting::{Parting, parting};
+pub(crate) use values::{ADDED, Difference, REMOVED, differences};

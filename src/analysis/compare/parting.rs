@@ -15,13 +15,17 @@ const SAME: f32 = 1e-5;
 #[derive(Clone, Copy, Debug)]
 pub struct Parting {
     pub tick: Tick,
-    pub object: ObjectId,
-    pub signal: &'static Signal,
+    pub(crate) object: ObjectId,
+    pub(crate) signal: &'static Signal,
 }
 
 /// Steps two runs together up to tick `last`, and compares every signal of the objects that are in
 /// both. `None` if they never part, or it was cancelled.
-pub fn parting(runs: [(&Scene, &Arc<CookedDef>); 2], last: Tick, progress: &Progress) -> Option<Parting> {
+pub(crate) fn parting(
+    runs: [(&Scene, &Arc<CookedDef>); 2],
+    last: Tick,
+    progress: &Progress,
+) -> Option<Parting> {
     let [(old, old_cooked), (new, new_cooked)] = runs;
     if old.runs_like(new) {
         return None;

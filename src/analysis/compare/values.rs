@@ -8,25 +8,25 @@ use crate::project::{Object, Target};
 use crate::sim::Scene;
 
 /// The old and the new value of what only one side has.
-pub const ADDED: [&str; 2] = ["absent", "present"];
-pub const REMOVED: [&str; 2] = ["present", "absent"];
+pub(crate) const ADDED: [&str; 2] = ["absent", "present"];
+pub(crate) const REMOVED: [&str; 2] = ["present", "absent"];
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Difference {
     /// Such as `Ball` or `Material Ice`.
     pub owner: String,
-    pub object: Option<ObjectId>,
+    pub(crate) object: Option<ObjectId>,
     /// Such as `radius`.
     pub what: String,
     /// Such as `0.3 m` and `0.5 m`.
     pub old: String,
     pub new: String,
     /// The field and its old value, if setting that takes the difference back.
-    pub undo: Option<(Target, String, Value)>,
+    pub(crate) undo: Option<(Target, String, Value)>,
 }
 
 /// What was changed to make one scene of another. Names, hiding, checks and breaks do not count.
-pub fn differences(old: &Scene, new: &Scene) -> Vec<Difference> {
+pub(crate) fn differences(old: &Scene, new: &Scene) -> Vec<Difference> {
     let mut list = List { scenes: [old, new], found: Vec::new() };
     let (mut before, mut after) = ((*old.project).clone(), (*new.project).clone());
     for target in union(Target::all_in(&old.project), Target::all_in(&new.project)) {

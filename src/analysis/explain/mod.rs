@@ -3,7 +3,8 @@
 mod explanation;
 mod soft;
 
-pub use explanation::{Explanation, Requirement};
+pub use explanation::Explanation;
+pub(crate) use explanation::Requirement;
 
 use crate::geometry::Bounds;
 use crate::parts::ObjectId;

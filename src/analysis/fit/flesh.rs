@@ -19,7 +19,7 @@ const SCATTER: DVec2 = DVec2::new(0.754_877_666_246_692_7, 0.569_840_290_998_053
 
 /// For each wanted scene node that is a joint, points of the skin that it moves most, in the world at
 /// rest. They are spread by area, since a plain limb may have vertices only at its ends.
-pub fn flesh(scene: &Scene, wanted: impl Fn(usize) -> bool) -> BTreeMap<usize, Vec<Vec3>> {
+pub(crate) fn flesh(scene: &Scene, wanted: impl Fn(usize) -> bool) -> BTreeMap<usize, Vec<Vec3>> {
     let mut flesh: BTreeMap<usize, Vec<Vec3>> = BTreeMap::new();
     for node in scene.nodes.iter().filter(|node| node.skin.iter().any(|joint| wanted(joint.node))) {
         sample(scene, node, |joint, point| {
@@ -33,7 +33,7 @@ pub fn flesh(scene: &Scene, wanted: impl Fn(usize) -> bool) -> BTreeMap<usize, V
 }
 
 /// The distance from a line within which most of some points lie.
-pub fn girth(points: &[Vec3], through: Vec3, axis: Vec3) -> Option<f32> {
+pub(crate) fn girth(points: &[Vec3], through: Vec3, axis: Vec3) -> Option<f32> {
     let mut distances: Vec<f32> =
         points.iter().map(|&point| (point - through).reject_from_normalized(axis).length()).collect();
     let nth = (distances.len().checked_sub(1)? as f32 * GIRTH_SHARE) as usize;

@@ -29,12 +29,9 @@ const CACHED_FITS: usize = 1 << 14;
 pub struct FitCache(Arc<Mutex<HashMap<Key, Collider>>>);
 
 impl FitCache {
-    pub fn len(&self) -> usize {
+    /// How many fits it holds.
+    pub fn count(&self) -> usize {
         self.fits().len()
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.fits().is_empty()
     }
 
     fn fits(&self) -> MutexGuard<'_, HashMap<Key, Collider>> {

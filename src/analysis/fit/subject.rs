@@ -22,13 +22,13 @@ const EXACT: f32 = 0.01;
 
 /// What a best fit comes to when no single shape is within the tolerance.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum LastResort {
+pub(crate) enum LastResort {
     Triangles,
     Hulls,
 }
 
 /// Fitting is done in metres: the mesh is stretched as in the world, and centred to keep precision.
-pub struct FitSubject<'a> {
+pub(crate) struct FitSubject<'a> {
     settings: &'a FitSettings,
     stretch: Mat3,
     /// The mesh's centre, in its own space.
@@ -44,7 +44,10 @@ pub struct FitSubject<'a> {
 }
 
 /// The solid colliders as they are in a space that the object is placed in.
-pub fn cover<'a>(colliders: impl IntoIterator<Item = &'a Collider>, space_from_object: Affine3A) -> Cover {
+pub(crate) fn cover<'a>(
+    colliders: impl IntoIterator<Item = &'a Collider>,
+    space_from_object: Affine3A,
+) -> Cover {
     Cover::new(colliders.into_iter().flat_map(|collider| {
         let (pose, stretch) = split_affine(&(space_from_object * collider.object_from_shape()));
         collider.shape.solids(stretch).into_iter().map(move |solid| (solid, pose, collider.margin))
@@ -53,7 +56,7 @@ pub fn cover<'a>(colliders: impl IntoIterator<Item = &'a Collider>, space_from_o
 
 impl<'a> FitSubject<'a> {
     /// `None` for a mesh with no triangles, or one too large for any collider.
-    pub fn new(mesh: &Mesh, stretch: Mat3, settings: &'a FitSettings) -> Option<Self> {
+    pub(crate) fn new(mesh: &Mesh, stretch: Mat3, settings: &'a FitSettings) -> Option<Self> {
         let bounds = mesh.bounds().non_empty()?;
         // An object that is scaled flat gets the collider that it would have unscaled.
         let stretch = if stretch.determinant().is_normal() { stretch } else { Mat3::IDENTITY };
@@ -81,7 +84,12 @@ impl<'a> FitSubject<'a> {
     }
 
     /// `None` if `go_on` said to stop.
-    pub fn fit(&self, kind: FitKind, last_resort: LastResort, go_on: &dyn Fn() -> bool) -> Option<Collider> {
+    pub(crate) fn fit(
+        &self,
+        kind: FitKind,
+        last_resort: LastResort,
+        go_on: &dyn Fn() -> bool,
+    ) -> Option<Collider> {
         match kind {
             FitKind::Best => self.best(last_resort, go_on),
             FitKind::Box => Some(self.cuboid()),

@@ -7,7 +7,7 @@ use crate::parts::Part;
 use crate::project::Look;
 use crate::sim::{Scene, moves_itself};
 
-pub fn find(scene: &Scene, problems: &mut Vec<Problem>) {
+pub(crate) fn find(scene: &Scene, problems: &mut Vec<Problem>) {
     for node in &scene.nodes {
         let Some(animator) = node.object.parts.iter().find_map(Part::animator) else { continue };
         let (id, name) = (node.object.id, &node.object.name);

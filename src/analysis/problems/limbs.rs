@@ -6,7 +6,7 @@ use crate::physics::Anchor;
 use crate::physics::ik::ChainError;
 use crate::sim::{LimbFault, Scene, SceneNode};
 
-pub fn of_limbs(scene: &Scene, problems: &mut Vec<Problem>) {
+pub(crate) fn of_limbs(scene: &Scene, problems: &mut Vec<Problem>) {
     for node in &scene.nodes {
         if let Some(limb) = node.object.limb() {
             chain(scene, node, limb, problems);
@@ -27,7 +27,7 @@ pub fn of_limbs(scene: &Scene, problems: &mut Vec<Problem>) {
     }
 }
 
-pub fn of_bones(scene: &Scene, problems: &mut Vec<Problem>) {
+pub(crate) fn of_bones(scene: &Scene, problems: &mut Vec<Problem>) {
     for (at, node) in scene.nodes.iter().enumerate() {
         if let Some(leader) = node.object.bone().and_then(|bone| bone.follows) {
             follower(scene, at, leader, problems);
@@ -36,7 +36,7 @@ pub fn of_bones(scene: &Scene, problems: &mut Vec<Problem>) {
 }
 
 /// What is wrong, as a clause.
-pub fn describe_fault(scene: &Scene, fault: &LimbFault) -> String {
+pub(crate) fn describe_fault(scene: &Scene, fault: &LimbFault) -> String {
     match *fault {
         LimbFault::Unset => "it needs a root bone and a tip bone".to_owned(),
         LimbFault::Gone(bone) => format!(

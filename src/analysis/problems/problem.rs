@@ -70,7 +70,7 @@ pub enum Fix {
 }
 
 impl Fix {
-    pub fn label(&self) -> String {
+    pub(crate) fn label(&self) -> String {
         match self {
             Self::Rescale { scale, .. } => format!("Scale by {scale}"),
             Self::Recentre { .. } => "Move to the origin".to_owned(),

@@ -8,7 +8,7 @@ use crate::sim::{Scene, SceneNode};
 /// A collider is astray when the gap to its mesh is over this share of the mesh's size.
 const ASTRAY_GAP: f32 = 0.1;
 
-pub fn of_bodies(scene: &Scene, problems: &mut Vec<Problem>) {
+pub(crate) fn of_bodies(scene: &Scene, problems: &mut Vec<Problem>) {
     let def = &scene.def;
     let mut solid = vec![false; def.bodies.len()];
     def.colliders
@@ -31,7 +31,7 @@ pub fn of_bodies(scene: &Scene, problems: &mut Vec<Problem>) {
     }
 }
 
-pub fn of_joints(scene: &Scene, problems: &mut Vec<Problem>) {
+pub(crate) fn of_joints(scene: &Scene, problems: &mut Vec<Problem>) {
     for node in &scene.nodes {
         let (id, name) = (node.object.id, &node.object.name);
         if node
@@ -58,7 +58,7 @@ pub fn of_joints(scene: &Scene, problems: &mut Vec<Problem>) {
     }
 }
 
-pub fn of_colliders(scene: &Scene, problems: &mut Vec<Problem>) {
+pub(crate) fn of_colliders(scene: &Scene, problems: &mut Vec<Problem>) {
     let with_parts = scene.nodes.iter().filter(|node| !node.object.parts.is_empty());
     with_parts.for_each(|node| colliders(scene, node, problems));
 }
@@ -95,7 +95,7 @@ fn colliders(scene: &Scene, node: &SceneNode, problems: &mut Vec<Problem>) {
     }
 }
 
-pub fn of_zones(scene: &Scene, problems: &mut Vec<Problem>) {
+pub(crate) fn of_zones(scene: &Scene, problems: &mut Vec<Problem>) {
     scene.nodes.iter().for_each(|node| zone(node, problems));
 }
 

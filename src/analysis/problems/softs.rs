@@ -11,7 +11,7 @@ const MOST_EDGES: usize = 4000;
 /// An edge must reach this many metres past a surface to count.
 const GRAZE: f32 = 0.005;
 
-pub fn find(scene: &Scene, problems: &mut Vec<Problem>) {
+pub(crate) fn find(scene: &Scene, problems: &mut Vec<Problem>) {
     for soft in &scene.def.soft_bodies {
         let (object, name) = (soft.object, scene.name(soft.object));
         let cooked_mesh = match soft.soft_mesh.cooked() {
@@ -42,7 +42,7 @@ pub fn find(scene: &Scene, problems: &mut Vec<Problem>) {
 }
 
 /// Warns of a body whose free part starts in the level. `world` is at tick 0.
-pub fn caught(scene: &Scene, world: &CollisionWorld, soft: &SoftDef) -> Option<Problem> {
+pub(crate) fn caught(scene: &Scene, world: &CollisionWorld, soft: &SoftDef) -> Option<Problem> {
     let (shape, def) = (soft.shape_at_start()?, &world.cooked().def);
     let filter = Filter { layers: def.layers[usize::from(soft.layer)].1, ..Filter::SOLID };
     let is_free = |point: &u32| shape.net.points[*point as usize].pin.is_none();

@@ -11,7 +11,7 @@ use crate::sim::Scene;
 /// Beyond this many metres from the origin, single precision is coarser than a millimetre.
 const FAR_FROM_ORIGIN: f32 = 10_000.0;
 
-pub fn find(scene: &Scene, problems: &mut Vec<Problem>) {
+pub(crate) fn find(scene: &Scene, problems: &mut Vec<Problem>) {
     for source in &scene.project.sources {
         let uses = |look: &Look| look.source() == Some(source.id);
         let user = scene

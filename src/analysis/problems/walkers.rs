@@ -9,7 +9,7 @@ use crate::sim::Scene;
 /// A resting spot beyond this share of its leg's reach leaves nothing for a stride.
 const STRAINED: f32 = 0.985;
 
-pub fn of_walkers(scene: &Scene, problems: &mut Vec<Problem>) {
+pub(crate) fn of_walkers(scene: &Scene, problems: &mut Vec<Problem>) {
     let walkers = &scene.def.walkers;
     for object in scene.nodes.iter().map(|node| &node.object) {
         let (id, name) = (object.id, &object.name);
@@ -24,7 +24,7 @@ pub fn of_walkers(scene: &Scene, problems: &mut Vec<Problem>) {
     walkers.iter().for_each(|walker| proportions(scene, walker, problems));
 }
 
-pub fn of_legs(scene: &Scene, problems: &mut Vec<Problem>) {
+pub(crate) fn of_legs(scene: &Scene, problems: &mut Vec<Problem>) {
     for object in scene.nodes.iter().map(|node| &node.object).filter(|object| object.leg().is_some()) {
         let (id, name) = (object.id, &object.name);
         let is_under_walker = scene.lineage(id).skip(1).any(|node| node.object.walker().is_some());

@@ -9,7 +9,7 @@ use crate::sim::Scene;
 
 /// Which number of a field is meant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum FieldElement {
+pub(crate) enum FieldElement {
     Whole,
     Axis(usize),
     /// One axis of one point of a list.
@@ -18,13 +18,13 @@ pub enum FieldElement {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Knob {
-    pub target: Target,
+    pub(crate) target: Target,
     /// Such as `collider.shape.radius`.
-    pub path: String,
-    pub element: FieldElement,
+    pub(crate) path: String,
+    pub(crate) element: FieldElement,
     pub quantity: Quantity,
     /// It takes whole numbers only.
-    pub counts: bool,
+    pub(crate) counts: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -38,7 +38,7 @@ pub enum KnobError {
 }
 
 /// What a person calls the holder of some settings. `None` if it is gone.
-pub fn owner_name(scene: &Scene, target: &Target) -> Option<String> {
+pub(crate) fn owner_name(scene: &Scene, target: &Target) -> Option<String> {
     Some(match (target, target.objects()) {
         (Target::Material(name), _) => format!("Material {name}"),
         (Target::Layer(name), _) => format!("Layer {name}"),
@@ -61,7 +61,7 @@ fn rows_of(scene: &Scene, target: &Target) -> Option<Vec<Row>> {
 }
 
 impl Knob {
-    pub fn new(target: Target, row: &Row, element: FieldElement) -> Self {
+    pub(crate) fn new(target: Target, row: &Row, element: FieldElement) -> Self {
         let counts = matches!(row.value, Value::Count(_));
         Self { target, path: row.path.clone(), element, quantity: row.quantity, counts }
     }
@@ -102,7 +102,7 @@ impl Knob {
     }
 
     /// Such as `look ahead`.
-    pub fn name(&self) -> String {
+    pub(crate) fn name(&self) -> String {
         format!("{}{}", self.path.rsplit('.').next().unwrap_or_default(), self.suffix())
             .replace(['_', '.'], " ")
     }

@@ -5,7 +5,8 @@ mod knob;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
-pub use knob::{FieldElement, Knob, KnobError, owner_name};
+pub use knob::Knob;
+pub(crate) use knob::{FieldElement, KnobError, owner_name};
 
 use super::Progress;
 use super::checks::{Gauge, Unmeasurable, play};
@@ -16,7 +17,7 @@ use crate::project::Project;
 use crate::sim::Scene;
 use crate::sim::series::{Envelope, Sample, Series};
 
-pub const MOST_VARIANTS: usize = 10_000;
+const MOST_VARIANTS: usize = 10_000;
 /// A variant's curve keeps the highs and lows of this many stretches.
 const CURVE_STRETCHES: Tick = 240;
 /// The signals that are drawn for a measure that has none of its own: the first that the object has.
@@ -32,7 +33,7 @@ pub struct SweepAxis {
 }
 
 impl SweepAxis {
-    pub fn values(&self) -> Vec<f32> {
+    pub(crate) fn values(&self) -> Vec<f32> {
         let (from, to) = (f64::from(self.from), f64::from(self.to));
         let at = |step: u32| (from + (to - from) * f64::from(step) / f64::from(self.steps.max(2) - 1)) as f32;
         // Six digits hide the noise of the division, so that the project gets 0.15 and not 0.15000001.
@@ -71,12 +72,12 @@ pub struct Variant {
 }
 
 pub struct VariantResult {
-    pub measure: Option<f32>,
+    pub(crate) measure: Option<f32>,
     /// Of the last tick, as `rigyard run` gives it.
     pub state_hash: u64,
-    pub ticks: Tick,
-    pub tick_rate: u32,
-    pub curve: Vec<Sample>,
+    pub(crate) ticks: Tick,
+    pub(crate) tick_rate: u32,
+    pub(crate) curve: Vec<Sample>,
 }
 
 impl Variant {
@@ -123,7 +124,7 @@ impl Sweep {
     }
 
     /// What the variants' curves show.
-    pub fn series(&self, scene: &Scene) -> Option<Series> {
+    pub(crate) fn series(&self, scene: &Scene) -> Option<Series> {
         let all = Series::all_of(&scene.def, *self.measure.objects().first()?);
         let own = match (self.measure.trace(), self.measure.condition().map(|it| &it.when)) {
             (Some(trace), _) => Some(&*trace.signal),

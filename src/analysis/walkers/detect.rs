@@ -32,7 +32,7 @@ struct Rig<'a> {
 }
 
 /// For the model that an object is, or is part of.
-pub fn propose(scene: &Scene, id: ObjectId) -> Result<Proposal, String> {
+pub(crate) fn propose(scene: &Scene, id: ObjectId) -> Result<Proposal, String> {
     let node = scene.node(id).ok_or("The model is no longer in the scene")?;
     let object = node.origin.as_ref().map_or(id, |origin| origin.instance);
     let (top, name) =

@@ -6,8 +6,8 @@ mod status;
 
 use glam::Vec3;
 
-pub use detect::propose;
-pub use setup::{Setup, setup};
+pub(crate) use detect::propose;
+pub(crate) use setup::{Setup, setup};
 pub use status::describe;
 
 use crate::geometry::Bounds;
@@ -18,10 +18,10 @@ use crate::parts::ObjectId;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Proposal {
     /// What becomes the walker.
-    pub object: ObjectId,
+    pub(crate) object: ObjectId,
     pub legs: Vec<LegPlan>,
     /// Of all but its legs.
-    pub trunk: Bounds,
+    pub(crate) trunk: Bounds,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -29,23 +29,23 @@ pub struct LegPlan {
     /// From the hip down.
     pub bones: Vec<ObjectId>,
     /// Each bone's joint, and then the tip. A foot's joint is the tip.
-    pub points: Vec<Vec3>,
-    pub radius: f32,
+    pub(crate) points: Vec<Vec3>,
+    pub(crate) radius: f32,
     /// If the last bone is a foot that lies flat, the height of its joint over its sole.
-    pub ankle: Option<f32>,
+    pub(crate) ankle: Option<f32>,
     /// How far such a foot reaches ahead of its joint.
-    pub toe: f32,
+    pub(crate) toe: f32,
     /// Claws that are not under the chain.
-    pub followers: Vec<ObjectId>,
-    pub wanted: bool,
+    pub(crate) followers: Vec<ObjectId>,
+    pub(crate) wanted: bool,
 }
 
 impl LegPlan {
-    pub fn hip(&self) -> Vec3 {
+    pub(crate) fn hip(&self) -> Vec3 {
         self.points[0]
     }
 
-    pub fn tip(&self) -> Vec3 {
+    pub(crate) fn tip(&self) -> Vec3 {
         self.points[self.points.len() - 1]
     }
 
@@ -61,12 +61,12 @@ impl LegPlan {
 }
 
 impl Proposal {
-    pub fn wanted(&self) -> impl Iterator<Item = &LegPlan> {
+    pub(crate) fn wanted(&self) -> impl Iterator<Item = &LegPlan> {
         self.legs.iter().filter(|leg| leg.wanted)
     }
 
     /// Such as "Left front".
-    pub fn name_of(&self, leg: &LegPlan) -> String {
+    pub(crate) fn name_of(&self, leg: &LegPlan) -> String {
         let is_left = |leg: &LegPlan| leg.tip().x > 0.0;
         let side = || self.legs.iter().filter(|other| is_left(other) == is_left(leg));
         let rank = side().filter(|other| other.hip().z > leg.hip().z).count();

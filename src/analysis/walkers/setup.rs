@@ -29,7 +29,7 @@ const KNEE_RANGE: [f32; 2] = [3.0, 160.0];
 const UNBENT: f32 = 0.5;
 
 /// What turns a rig into a walker.
-pub struct Setup {
+pub(crate) struct Setup {
     pub character: Character,
     pub walker: Walker,
     /// New objects, with ids that are free.
@@ -42,7 +42,7 @@ fn tidy(length: f32) -> f32 {
     rounded(Vec3::splat(length), per_metre).x
 }
 
-pub fn setup(scene: &Scene, proposal: &Proposal) -> Result<Setup, String> {
+pub(crate) fn setup(scene: &Scene, proposal: &Proposal) -> Result<Setup, String> {
     let plans: Vec<_> = proposal.wanted().collect();
     if plans.len() < LEAST_LEGS {
         return Err("A walker needs two legs or more".to_owned());

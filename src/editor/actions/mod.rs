@@ -4,7 +4,7 @@ mod perform;
 mod state;
 mod table;
 
-pub use table::{Entry, Menu, MenuItem, menus};
+pub(crate) use table::{Entry, Menu, MenuItem, menus};
 
 use super::{AddItem, Colouring, Overlay, Tool};
 use crate::examples::Example;
@@ -100,7 +100,7 @@ pub enum WindowAction {
 
 impl Action {
     /// Every action that has a place in a menu.
-    pub fn all() -> Vec<Self> {
+    pub(crate) fn all() -> Vec<Self> {
         fn collect(items: &[MenuItem], all: &mut Vec<Action>) {
             for item in items {
                 match item {

@@ -82,7 +82,7 @@ impl Editor {
     }
 
     /// `None` for an action that is not a switch.
-    pub fn is_on(&self, action: Action) -> Option<bool> {
+    pub(crate) fn is_on(&self, action: Action) -> Option<bool> {
         Some(match action {
             Action::Use(tool) => self.view.tool == tool,
             Action::Drive => self.driven().is_some(),

@@ -7,7 +7,7 @@ use crate::editor::{AddItem, Colouring, Overlay, Tool};
 use crate::examples::EXAMPLES;
 use crate::parts::FitKind;
 
-pub struct Entry {
+pub(crate) struct Entry {
     /// Complete by itself, as the palette shows it.
     pub label: String,
     /// Enough under the heading of its menu.
@@ -18,7 +18,7 @@ pub struct Entry {
 }
 
 impl Action {
-    pub fn entry(self) -> Entry {
+    pub(crate) fn entry(self) -> Entry {
         let headed = |heading: &str, short: &str, help, keys| Entry {
             label: format!("{heading}{}", short.to_lowercase()),
             short: short.to_owned(),
@@ -219,12 +219,12 @@ fn fit_text(kind: FitKind) -> (&'static str, &'static str) {
     }
 }
 
-pub struct Menu {
+pub(crate) struct Menu {
     pub title: &'static str,
     pub items: Vec<MenuItem>,
 }
 
-pub enum MenuItem {
+pub(crate) enum MenuItem {
     Action(Action),
     Menu(Menu),
     RecentFiles,
@@ -243,7 +243,7 @@ impl Menu {
     }
 
     /// The items of the Add menu under their headings, each as the action that `action` makes of it.
-    pub fn add_items(action: impl Fn(AddItem) -> Action) -> Vec<MenuItem> {
+    pub(crate) fn add_items(action: impl Fn(AddItem) -> Action) -> Vec<MenuItem> {
         let group = |(title, members): (&'static str, Vec<AddItem>)| match title {
             "" => items(members.into_iter().map(&action)),
             _ => vec![Self::of(title, members.into_iter().map(&action))],
@@ -251,11 +251,11 @@ impl Menu {
         AddItem::groups().into_iter().flat_map(group).collect()
     }
 
-    pub fn placing() -> Self {
+    pub(crate) fn placing() -> Self {
         Self { title: "Place by clicking", items: Self::add_items(|item| Action::Use(Tool::Place(item))) }
     }
 
-    pub fn fits() -> MenuItem {
+    pub(crate) fn fits() -> MenuItem {
         use FitKind::*;
         Self::of(
             "Fit colliders",
@@ -264,7 +264,7 @@ impl Menu {
     }
 
     /// What a right click on an object offers.
-    pub fn context() -> Self {
+    pub(crate) fn context() -> Self {
         use Action::*;
         let edits = items([Cut, Copy, Paste, Duplicate, Delete]);
         let more = items([Rename, Hide, Group, Unparent, Revert, DropToFloor]);
@@ -279,7 +279,7 @@ fn items(actions: impl IntoIterator<Item = Action>) -> Vec<MenuItem> {
     actions.into_iter().map(MenuItem::Action).collect()
 }
 
-pub fn menus() -> Vec<Menu> {
+pub(crate) fn menus() -> Vec<Menu> {
     use Action::*;
     use WindowAction::*;
     let mut open = items([New, Open]);

@@ -73,7 +73,7 @@ enum Outside {
     Clear,
 }
 
-pub fn insert(draft: &mut Draft, fragment: &Project, parent: Option<ObjectId>) {
+pub(crate) fn insert(draft: &mut Draft, fragment: &Project, parent: Option<ObjectId>) {
     let space = space_of(draft.scene, parent);
     merge(draft, fragment, Outside::Clear, |_, root| {
         root.parent = parent;
@@ -83,7 +83,7 @@ pub fn insert(draft: &mut Draft, fragment: &Project, parent: Option<ObjectId>) {
     });
 }
 
-pub fn duplicate(draft: &mut Draft, objects: &[ObjectId]) {
+pub(crate) fn duplicate(draft: &mut Draft, objects: &[ObjectId]) {
     let scene = draft.scene;
     merge(draft, &copy(scene, objects), Outside::Keep, |original, root| {
         let Some(node) = scene.node(original) else { return };

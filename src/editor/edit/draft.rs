@@ -11,7 +11,7 @@ use crate::parts::{LayerName, MaterialName, ObjectId, Part};
 use crate::project::{Object, Override, Project, Source, SourceId};
 use crate::sim::{Scene, SceneNode};
 
-pub struct Draft<'a> {
+pub(crate) struct Draft<'a> {
     /// As it was before the edit.
     pub scene: &'a Scene,
     pub project: Project,
@@ -21,29 +21,29 @@ pub struct Draft<'a> {
 }
 
 impl<'a> Draft<'a> {
-    pub fn new(scene: &'a Scene) -> Self {
+    pub(crate) fn new(scene: &'a Scene) -> Self {
         Self { scene, project: (*scene.project).clone(), created: None, changed: BTreeMap::new() }
     }
 
     /// An object that is gone is passed over: a job may finish after its subject was deleted.
-    pub fn change(&mut self, id: ObjectId, change: impl FnOnce(&mut Object)) {
+    pub(crate) fn change(&mut self, id: ObjectId, change: impl FnOnce(&mut Object)) {
         if let Some(index) = self.scene.index_of(id) {
             change(self.changed.entry(index).or_insert_with(|| (*self.scene.nodes[index].object).clone()));
         }
     }
 
     /// An object as the edit has left it so far, if the edit has touched it.
-    pub fn edited(&self, id: ObjectId) -> Option<&Object> {
+    pub(crate) fn edited(&self, id: ObjectId) -> Option<&Object> {
         self.changed.get(&self.scene.index_of(id)?)
     }
 
-    pub fn change_all(&mut self, ids: &[ObjectId], mut change: impl FnMut(&mut Object)) {
+    pub(crate) fn change_all(&mut self, ids: &[ObjectId], mut change: impl FnMut(&mut Object)) {
         ids.iter().for_each(|&id| self.change(id, &mut change));
     }
 
     /// Gives the project the parts that glTF nodes came with, where a field of them is `wanted`, so
     /// that [`Project::rewrite`] reaches them.
-    pub fn claim(&mut self, wanted: impl Fn(&Slot) -> bool) -> &mut Project {
+    pub(crate) fn claim(&mut self, wanted: impl Fn(&Slot) -> bool) -> &mut Project {
         for node in self.scene.nodes.iter().filter(|node| !node.object.parts.is_empty()) {
             let Some(change) = override_of(node, &node.object).filter(|it| it.parts.is_none()) else {
                 continue;
@@ -61,11 +61,11 @@ impl<'a> Draft<'a> {
         &mut self.project
     }
 
-    pub fn claim_material(&mut self, name: &MaterialName) -> &mut Project {
+    pub(crate) fn claim_material(&mut self, name: &MaterialName) -> &mut Project {
         self.claim(|slot| matches!(slot, Slot::Material(used) if *used == name))
     }
 
-    pub fn claim_layer(&mut self, name: &LayerName) -> &mut Project {
+    pub(crate) fn claim_layer(&mut self, name: &LayerName) -> &mut Project {
         self.claim(|slot| match slot {
             Slot::Layer(used) => *used == name,
             Slot::Layers(used) => used.contains(name),
@@ -73,11 +73,11 @@ impl<'a> Draft<'a> {
         })
     }
 
-    pub fn change_source(&mut self, id: SourceId, change: impl FnMut(&mut Source)) {
+    pub(crate) fn change_source(&mut self, id: SourceId, change: impl FnMut(&mut Source)) {
         self.project.sources.iter_mut().filter(|source| source.id == id).for_each(change);
     }
 
-    pub fn finish(mut self) -> Edited {
+    pub(crate) fn finish(mut self) -> Edited {
         self.write_back();
         self.anchor_references();
         Edited { project: self.project, created: self.created }
@@ -134,6 +134,6 @@ fn override_of(node: &SceneNode, edited: &Object) -> Option<Override> {
 }
 
 /// The override that changes nothing about a glTF node.
-pub fn untouched(node: &SceneNode) -> Option<Override> {
+pub(crate) fn untouched(node: &SceneNode) -> Option<Override> {
     override_of(node, &node.origin.as_ref()?.base)
 }

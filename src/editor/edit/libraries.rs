@@ -12,7 +12,7 @@ fn unless_default<T: Default + PartialEq>(name: &T, kind: &str) -> Result<(), Ed
     Ok(())
 }
 
-pub fn rename_material(
+pub(crate) fn rename_material(
     project: &mut Project,
     from: &MaterialName,
     to: &MaterialName,
@@ -26,16 +26,16 @@ pub fn rename_material(
 }
 
 /// What used it falls back on the default.
-pub fn remove_material(project: &mut Project, name: &MaterialName) -> Result<(), EditError> {
+pub(crate) fn remove_material(project: &mut Project, name: &MaterialName) -> Result<(), EditError> {
     project.materials.retain(|material| material.name != *name);
     rename_material(project, name, &MaterialName::default())
 }
 
-pub fn add_layer(project: &mut Project, name: &LayerName) {
+pub(crate) fn add_layer(project: &mut Project, name: &LayerName) {
     project.layers.push(Layer { colour: Colour::nth(project.layers.len()), ..Layer::named(name.clone()) });
 }
 
-pub fn rename_layer(project: &mut Project, from: &LayerName, to: &LayerName) -> Result<(), EditError> {
+pub(crate) fn rename_layer(project: &mut Project, from: &LayerName, to: &LayerName) -> Result<(), EditError> {
     unless_default(from, "layer")?;
     project.rewrite(&mut |_, slot| match slot {
         Slot::Layer(name) if name == from => name.clone_from(to),
@@ -46,7 +46,7 @@ pub fn rename_layer(project: &mut Project, from: &LayerName, to: &LayerName) -> 
 }
 
 /// What was on it moves to the default.
-pub fn remove_layer(project: &mut Project, name: &LayerName) -> Result<(), EditError> {
+pub(crate) fn remove_layer(project: &mut Project, name: &LayerName) -> Result<(), EditError> {
     project.layers.retain(|layer| layer.name != *name);
     project.rewrite(&mut |_, slot| {
         if let Slot::Layers(names) = slot {
@@ -56,7 +56,7 @@ pub fn remove_layer(project: &mut Project, name: &LayerName) -> Result<(), EditE
     rename_layer(project, name, &LayerName::default())
 }
 
-pub fn set_meeting(project: &mut Project, [a, b]: &[LayerName; 2], meet: bool) {
+pub(crate) fn set_meeting(project: &mut Project, [a, b]: &[LayerName; 2], meet: bool) {
     for layer in &mut project.layers {
         let name = &layer.name;
         layer.ignores.retain(|other| ![(a, b), (b, a)].contains(&(name, other)));

@@ -137,7 +137,7 @@ pub enum EditError {
 pub struct Edited {
     pub project: Project,
     /// What the edit made, to be selected.
-    pub created: Option<Vec<ObjectId>>,
+    pub(crate) created: Option<Vec<ObjectId>>,
 }
 
 impl Edit {
@@ -283,7 +283,7 @@ fn set_field(draft: &mut Draft, target: &Target, path: &str, value: &Value) -> R
 }
 
 /// `wanted`, or else the same with the lowest free number after it.
-pub fn free_name(wanted: &str, taken: impl Fn(&str) -> bool) -> String {
+pub(crate) fn free_name(wanted: &str, taken: impl Fn(&str) -> bool) -> String {
     let numbered = wanted.rsplit_once(' ').filter(|(_, number)| number.parse::<u32>().is_ok());
     let stem = numbered.map_or(wanted, |(stem, _)| stem);
     let mut names = std::iter::once(wanted.to_owned()).chain((2..).map(|number| format!("{stem} {number}")));

@@ -13,7 +13,7 @@ use crate::sim::SceneNode;
 /// A box around a flat mesh is given this thickness, in metres.
 const LEAST_SIZE: f32 = 0.02;
 
-pub fn change(draft: &mut Draft, object: ObjectId, which: PartRef, change: impl FnOnce(&mut Part)) {
+pub(crate) fn change(draft: &mut Draft, object: ObjectId, which: PartRef, change: impl FnOnce(&mut Part)) {
     draft.change(object, |object| {
         if let Some(index) = object.part_index(which) {
             change(&mut object.parts[index]);
@@ -22,7 +22,7 @@ pub fn change(draft: &mut Draft, object: ObjectId, which: PartRef, change: impl 
 }
 
 /// `None` if there is no such object or part.
-pub fn set_field(
+pub(crate) fn set_field(
     draft: &mut Draft,
     object: ObjectId,
     which: PartRef,
@@ -64,7 +64,7 @@ fn fill(collider: &mut Collider, bounds: Bounds, node: &SceneNode) {
     collider.offset = rounded(collider.object_from_shape().transform_point3(bounds.centre()), 1e5);
 }
 
-pub fn add(draft: &mut Draft, objects: &[ObjectId], part: &Part) {
+pub(crate) fn add(draft: &mut Draft, objects: &[ObjectId], part: &Part) {
     let scene = draft.scene;
     for node in objects.iter().filter_map(|&id| scene.node(id)) {
         let mut part = part.clone();
@@ -85,7 +85,7 @@ pub fn add(draft: &mut Draft, objects: &[ObjectId], part: &Part) {
     }
 }
 
-pub fn replace_colliders(draft: &mut Draft, fitted: &[(ObjectId, Vec<Collider>)]) {
+pub(crate) fn replace_colliders(draft: &mut Draft, fitted: &[(ObjectId, Vec<Collider>)]) {
     for (id, colliders) in fitted {
         draft.change(*id, |object| {
             let is_solid = |part: &Part| part.collider().is_some_and(|collider| !collider.trigger);
@@ -97,7 +97,12 @@ pub fn replace_colliders(draft: &mut Draft, fitted: &[(ObjectId, Vec<Collider>)]
 }
 
 /// Sets the field of this name on every collider and character at or under some objects.
-pub fn assign(draft: &mut Draft, objects: &[ObjectId], field: &str, value: &Value) -> Result<(), EditError> {
+pub(crate) fn assign(
+    draft: &mut Draft,
+    objects: &[ObjectId],
+    field: &str,
+    value: &Value,
+) -> Result<(), EditError> {
     let scene = draft.scene;
     let nodes = scene.topmost(objects).into_iter().flat_map(|id| scene.subtree(id));
     let colliding: Vec<_> = nodes

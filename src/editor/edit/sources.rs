@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::project::{Look, NodePath, Project, SourceId};
 
-pub fn follow_nodes(project: &mut Project, of: SourceId, renames: &[(NodePath, NodePath)]) {
+pub(crate) fn follow_nodes(project: &mut Project, of: SourceId, renames: &[(NodePath, NodePath)]) {
     let renames: HashMap<_, _> = renames.iter().cloned().collect();
     let mut instances = HashSet::new();
     for object in project.objects.iter_mut().filter(|it| it.look.as_ref().and_then(Look::source) == Some(of))

@@ -13,7 +13,7 @@ use crate::parts::{ObjectId, Transform, rounded};
 use crate::project::{Look, Object, Override, Parent};
 use crate::sim::{Scene, SceneNode};
 
-pub fn rename(draft: &mut Draft, object: ObjectId, name: &str) -> Result<(), EditError> {
+pub(crate) fn rename(draft: &mut Draft, object: ObjectId, name: &str) -> Result<(), EditError> {
     if name.trim().is_empty() {
         return Err(EditError::Refused(format!("{:?} needs a name", draft.scene.name(object))));
     }
@@ -21,7 +21,7 @@ pub fn rename(draft: &mut Draft, object: ObjectId, name: &str) -> Result<(), Edi
     Ok(())
 }
 
-pub fn delete(draft: &mut Draft, objects: &[ObjectId]) {
+pub(crate) fn delete(draft: &mut Draft, objects: &[ObjectId]) {
     let scene = draft.scene;
     let gone = taken_along(scene, objects);
     if gone.iter().any(|&id| scene.is_referred_to(id)) {
@@ -75,7 +75,11 @@ fn taken_along(scene: &Scene, objects: &[ObjectId]) -> QuickSet<ObjectId> {
     gone
 }
 
-pub fn reparent(draft: &mut Draft, objects: &[ObjectId], parent: Option<ObjectId>) -> Result<(), EditError> {
+pub(crate) fn reparent(
+    draft: &mut Draft,
+    objects: &[ObjectId],
+    parent: Option<ObjectId>,
+) -> Result<(), EditError> {
     let scene = draft.scene;
     let mut above = parent.into_iter().flat_map(|parent| scene.lineage(parent));
     if let Some(node) = above.find(|node| objects.contains(&node.object.id)) {
@@ -108,7 +112,7 @@ fn hang(draft: &mut Draft, node: &SceneNode, parent: Option<ObjectId>, world_fro
     });
 }
 
-pub fn group(draft: &mut Draft, objects: &[ObjectId]) {
+pub(crate) fn group(draft: &mut Draft, objects: &[ObjectId]) {
     let scene = draft.scene;
     let members: Vec<_> = scene.topmost(objects).into_iter().filter_map(|id| scene.node(id)).collect();
     let Some(first) = members.first() else { return };
@@ -127,7 +131,7 @@ pub fn group(draft: &mut Draft, objects: &[ObjectId]) {
     draft.project.objects.push(Arc::new(group));
 }
 
-pub fn revert(draft: &mut Draft, nodes: &[ObjectId]) {
+pub(crate) fn revert(draft: &mut Draft, nodes: &[ObjectId]) {
     for change in draft.project.overrides.iter_mut().filter(|change| nodes.contains(&change.id)) {
         *change = Arc::new(Override::none(change.id, change.of, change.node.clone()));
     }

@@ -18,7 +18,7 @@ const PAIRED: f32 = 0.15;
 const FLIP: Vec3 = vec3(-1.0, 1.0, 1.0);
 
 /// A rig that is a walker already gets new legs in place of its old ones.
-pub fn make(draft: &mut Draft, proposal: &Proposal) -> Result<(), EditError> {
+pub(crate) fn make(draft: &mut Draft, proposal: &Proposal) -> Result<(), EditError> {
     let (scene, object) = (draft.scene, proposal.object);
     let Setup { character, walker, legs, bones } = setup(scene, proposal).map_err(EditError::Refused)?;
     let old = scene.subtree(object).iter().map(|node| &node.object).filter(|it| it.leg().is_some());
@@ -40,7 +40,7 @@ fn twin<'a>(walker: &'a WalkerDef, leg: &LegDef) -> Option<&'a LegDef> {
 }
 
 /// Repeats on the other side what an edit did to a leg or its bones. What it did to both sides stands.
-pub fn mirror_changes(draft: &mut Draft) {
+pub(crate) fn mirror_changes(draft: &mut Draft) {
     let scene = draft.scene;
     for walker in scene.def.walkers.iter().filter(|walker| walker.settings.mirror) {
         let body = affine(&scene.def.bodies[walker.body.0].pose);

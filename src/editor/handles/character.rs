@@ -9,7 +9,7 @@ use crate::parts::quantity::{STATURE, STEP_HEIGHT};
 use crate::parts::{Character, CharacterShape};
 use crate::sim::SceneNode;
 
-pub fn of_character(node: &SceneNode, owner: Owner, character: &Character) -> Vec<Handle> {
+pub(crate) fn of_character(node: &SceneNode, owner: Owner, character: &Character) -> Vec<Handle> {
     let (space, half) = (unscaled(node), character.shape.half_size());
     // Sets a field to the distance that the handle is dragged along `out` from `base`.
     let slider = |base: Vec3, out: Vec3, length: f32, label, set: fn(f32) -> (&'static str, Value)| {
@@ -58,5 +58,5 @@ pub fn of_character(node: &SceneNode, owner: Owner, character: &Character) -> Ve
 
 impl Handle {
     /// The ring that shows a character's step height is this many times as wide as the character.
-    pub const STEP_RING: f32 = 1.35;
+    pub(crate) const STEP_RING: f32 = 1.35;
 }

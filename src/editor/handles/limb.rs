@@ -12,7 +12,7 @@ use crate::parts::{Bone, BoneBall, BoneHinge, BoneJoint, Limb, LimbTarget};
 use crate::physics::ik::Limit;
 use crate::sim::SceneNode;
 
-pub fn of_limb(staging: &Staging, node: &SceneNode, owner: Owner, limb: &Limb) -> Vec<Handle> {
+pub(crate) fn of_limb(staging: &Staging, node: &SceneNode, owner: Owner, limb: &Limb) -> Vec<Handle> {
     let mut handles = match &limb.target {
         LimbTarget::Path(path) => {
             waypoints(node, &path.waypoints, DragConstraint::Free, owner, "limb.target.waypoints")
@@ -28,7 +28,7 @@ pub fn of_limb(staging: &Staging, node: &SceneNode, owner: Owner, limb: &Limb) -
     handles
 }
 
-pub fn of_bone(staging: &Staging, owner: Owner, bone: &Bone) -> Vec<Handle> {
+pub(crate) fn of_bone(staging: &Staging, owner: Owner, bone: &Bone) -> Vec<Handle> {
     let Some((limb, link)) = staging.limb_through(owner.object) else { return Vec::new() };
     let frame = limb.joint(link);
     let centre = frame.world_from_rest.translation;

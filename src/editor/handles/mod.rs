@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-pub use points::limit_zero;
+pub(crate) use points::limit_zero;
 
 use super::{Edit, Staging, Target};
 use crate::geometry::Ray;
@@ -79,7 +79,7 @@ impl Handle {
     }
 
     /// The point of its track under a ray, for a camera that looks along `forward`.
-    pub fn under(&self, ray: Ray, forward: Vec3) -> Option<Vec3> {
+    pub(crate) fn under(&self, ray: Ray, forward: Vec3) -> Option<Vec3> {
         match self.track {
             DragConstraint::Line(axis) => {
                 ray.closest_along(self.at, axis).map(|along| self.at + axis * along)

@@ -10,7 +10,7 @@ use crate::sim::{Scene, SceneNode};
 
 impl Handle {
     /// How far from a joint its limits are drawn and dragged, in metres.
-    pub const LIMIT_RADIUS: f32 = 0.5;
+    pub(crate) const LIMIT_RADIUS: f32 = 0.5;
 }
 
 /// A handle on a point that is kept in some object's axes.
@@ -60,17 +60,17 @@ pub(super) fn unscaled(node: &SceneNode) -> Affine3A {
     affine(&node.stance())
 }
 
-pub fn of_body(node: &SceneNode, owner: Owner, body: &Body) -> Vec<Handle> {
+pub(crate) fn of_body(node: &SceneNode, owner: Owner, body: &Body) -> Vec<Handle> {
     let Body::Kinematic(Kinematics { route: Some(route), .. }) = body else { return Vec::new() };
     waypoints(node, &route.waypoints, DragConstraint::Free, owner, "body.route.waypoints")
 }
 
-pub fn of_probe(node: &SceneNode, owner: Owner, probe: &Probe) -> Vec<Handle> {
+pub(crate) fn of_probe(node: &SceneNode, owner: Owner, probe: &Probe) -> Vec<Handle> {
     let end = |reach| vector_field(unscaled(node), reach, owner, "probe.query.reach", "reach");
     probe.query.reach().map(end).into_iter().collect()
 }
 
-pub fn of_joint(scene: &Scene, node: &SceneNode, owner: Owner, joint: &Joint) -> Vec<Handle> {
+pub(crate) fn of_joint(scene: &Scene, node: &SceneNode, owner: Owner, joint: &Joint) -> Vec<Handle> {
     let mut handles =
         vec![vector_field(node.world_from_object, joint.anchor, owner, "joint.anchor", "anchor")];
     if let Some(far) = joint.kind.far_anchor() {
@@ -117,7 +117,7 @@ pub fn of_joint(scene: &Scene, node: &SceneNode, owner: Owner, joint: &Joint) ->
 
 /// The direction, at the start, from which a joint's angles are drawn: toward its body, so that a
 /// door's limits show where the door can go.
-pub fn limit_zero(scene: &Scene, joint: &crate::physics::JointDef) -> Vec3 {
+pub(crate) fn limit_zero(scene: &Scene, joint: &crate::physics::JointDef) -> Vec3 {
     let pose = joint.near.pose;
     let centre = scene.subtree_bounds(joint.object).non_empty().map_or(pose.translation, |it| it.centre());
     let toward = (centre - pose.translation).reject_from_normalized(pose.rotation * Vec3::X);

@@ -72,7 +72,7 @@ fn nudge(object: ObjectId, transform: Transform, by: Vec3) -> Edit {
     Edit::SetTransforms(vec![(object, Transform { position, ..transform })])
 }
 
-pub fn of_collider(scene: &Scene, node: &SceneNode, owner: Owner, collider: &Collider) -> Vec<Handle> {
+pub(crate) fn of_collider(scene: &Scene, node: &SceneNode, owner: Owner, collider: &Collider) -> Vec<Handle> {
     let (size, roundness) = match &collider.shape {
         Shape::Box(cuboid) => (cuboid.size, Roundness::Box),
         Shape::Sphere(sphere) => (Vec3::splat(sphere.radius * 2.0), Roundness::Ball),
@@ -102,7 +102,7 @@ pub fn of_collider(scene: &Scene, node: &SceneNode, owner: Owner, collider: &Col
     })
 }
 
-pub fn of_blockout(node: &SceneNode) -> Vec<Handle> {
+pub(crate) fn of_blockout(node: &SceneNode) -> Vec<Handle> {
     let Some(Look::Blockout(blockout)) = node.object.look.clone() else { return Vec::new() };
     let (size, roundness) = match &blockout.piece {
         Piece::Box(Block { size }) | Piece::Ramp(Block { size }) | Piece::Stairs(Stairs { size, .. }) => {

@@ -14,7 +14,7 @@ impl Handle {
 }
 
 /// For a walker, or one of its legs.
-pub fn of_walker(scene: &Scene, node: &SceneNode) -> Vec<Handle> {
+pub(crate) fn of_walker(scene: &Scene, node: &SceneNode) -> Vec<Handle> {
     let Some((_, walker)) = scene.walker_of(node.object.id) else { return Vec::new() };
     let body = scene.def.bodies[walker.body.0].pose;
     let handle = |leg: &LegDef| {

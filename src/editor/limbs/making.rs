@@ -13,7 +13,7 @@ use crate::project::Object;
 use crate::sim::{Scene, SceneNode};
 
 /// A chain of new bones through some points, and a limb that turns them.
-pub fn drawn_limb(scene: &Scene, points: &[Vec3]) -> Result<Edit, String> {
+pub(crate) fn drawn_limb(scene: &Scene, points: &[Vec3]) -> Result<Edit, String> {
     let [first, _, ..] = points else { return Err("A limb needs at least two joints".to_owned()) };
     let name = free_name("Chain", |name| scene.nodes.iter().any(|node| node.object.name == name));
     let id = |index: usize| ObjectId(scene.project.next_id().0 + index as u32);

@@ -5,7 +5,8 @@ mod trials;
 
 use glam::Quat;
 
-pub use making::{drawn_limb, limited_joint};
+pub(crate) use making::drawn_limb;
+pub use making::limited_joint;
 pub(super) use trials::Trials;
 
 use super::{Editor, Staging};
@@ -18,24 +19,24 @@ use crate::sim::{Scene, SceneNode};
 /// A limb, and how it stands at the playhead.
 #[derive(Clone, Copy)]
 pub struct PosedLimb<'a> {
-    pub def: &'a LimbDef,
+    pub(crate) def: &'a LimbDef,
     pub report: &'a LimbReport,
 }
 
 impl PosedLimb<'_> {
     /// What its first joint hangs from.
-    pub fn base(&self) -> Pose {
+    pub(crate) fn base(&self) -> Pose {
         let first = &self.report.links[0];
         let rotation = first.pose.rotation * first.rotation.inverse();
         Pose::from_parts(first.pose.translation - rotation * self.def.chain.root(), rotation)
     }
 
-    pub fn joint(&self, link: usize) -> JointFrame {
+    pub(crate) fn joint(&self, link: usize) -> JointFrame {
         self.def.chain.joint_frames(&self.base(), &self.report.rotations().collect::<Vec<Quat>>())[link]
     }
 
     /// How far out from a joint its limits are drawn and dragged, in metres.
-    pub fn limit_size(&self) -> f32 {
+    pub(crate) fn limit_size(&self) -> f32 {
         self.def.chain.reach() * 0.22
     }
 
@@ -57,7 +58,7 @@ impl PosedLimb<'_> {
     }
 }
 
-pub fn status_name(status: LimbStatus) -> &'static str {
+pub(crate) fn status_name(status: LimbStatus) -> &'static str {
     match status {
         LimbStatus::Reached => "Reached",
         LimbStatus::Moving => "Moving",
@@ -68,7 +69,7 @@ pub fn status_name(status: LimbStatus) -> &'static str {
 }
 
 impl<'a> Staging<'a> {
-    pub fn limbs(&self) -> impl Iterator<Item = PosedLimb<'a>> + use<'a> {
+    pub(crate) fn limbs(&self) -> impl Iterator<Item = PosedLimb<'a>> + use<'a> {
         let both = self.run.zip(self.frame).into_iter();
         both.flat_map(|(run, frame)| run.scene.def.limbs.iter().zip(&frame.limbs))
             .map(|(def, report)| PosedLimb { def, report })
@@ -79,25 +80,25 @@ impl<'a> Staging<'a> {
     }
 
     /// The limb that turns a bone, and the bone's place in it.
-    pub fn limb_through(&self, bone: ObjectId) -> Option<(PosedLimb<'a>, usize)> {
+    pub(crate) fn limb_through(&self, bone: ObjectId) -> Option<(PosedLimb<'a>, usize)> {
         self.limbs().find_map(|limb| Some((limb, limb.def.bone_objects.iter().position(|&it| it == bone)?)))
     }
 }
 
 /// Whether an object is drawn and picked as a bone.
-pub fn is_bone(node: &SceneNode) -> bool {
+pub(crate) fn is_bone(node: &SceneNode) -> bool {
     node.is_joint
         || (node.render_mesh.is_none() && node.object.parts.iter().any(|part| part.bone().is_some()))
 }
 
 impl Editor {
     /// The first limb that is selected, or turns a selected bone.
-    pub fn selected_limb(&self) -> Option<ObjectId> {
+    pub(crate) fn selected_limb(&self) -> Option<ObjectId> {
         self.selection().iter().find_map(|&id| limb_of(self.scene(), id))
     }
 
     /// The model that the selection is, or is a node of, if it has joints or clips.
-    pub fn selected_rig(&self) -> Option<ObjectId> {
+    pub(crate) fn selected_rig(&self) -> Option<ObjectId> {
         let scene = self.scene();
         let node = scene.node(*self.selection().first()?)?;
         let instance = node.origin.as_ref().map_or(node.object.id, |origin| origin.instance);

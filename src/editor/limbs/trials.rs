@@ -15,7 +15,7 @@ use crate::sim::Moment;
 type LimbTargets = Vec<(ObjectId, Vec3)>;
 
 #[derive(Default)]
-pub struct Trials {
+pub(crate) struct Trials {
     previewed: Option<(Arc<Moment>, LimbTargets)>,
     /// A frame, and the run that it was made from.
     preview: Option<(Arc<Run>, Arc<Frame>)>,
@@ -31,7 +31,7 @@ impl Editor {
     }
 
     /// Whether a limb is shown as it will settle, and not as it is at the playhead.
-    pub fn is_previewing(&self) -> bool {
+    pub(crate) fn is_previewing(&self) -> bool {
         self.open.trials.preview.is_some()
     }
 

@@ -26,10 +26,10 @@ pub enum SoftAction {
 
 impl SoftAction {
     /// Those that act on the selected points.
-    pub const ON_POINTS: [Self; 6] =
+    pub(crate) const ON_POINTS: [Self; 6] =
         [Self::Pin, Self::Unpin, Self::Join, Self::Cut, Self::Watch, Self::Restore];
 
-    pub fn entry(self) -> Entry {
+    pub(crate) fn entry(self) -> Entry {
         let (label, short, help) = match self {
             Self::Make(preset) => {
                 let short = format!("{preset:?}");
@@ -65,12 +65,12 @@ impl SoftAction {
         Entry { label: label.to_owned(), short: short.to_owned(), help, keys }
     }
 
-    pub fn presets() -> Menu {
+    pub(crate) fn presets() -> Menu {
         let items = SoftPreset::ALL.map(|preset| MenuItem::Action(Action::Soft(Self::Make(preset))));
         Menu { title: "Make soft", items: items.into() }
     }
 
-    pub fn menu() -> MenuItem {
+    pub(crate) fn menu() -> MenuItem {
         let of = |actions: &[Self]| {
             actions.iter().map(|&it| MenuItem::Action(Action::Soft(it))).collect::<Vec<_>>()
         };

@@ -22,7 +22,7 @@ impl SoftForm {
     pub const ALL: [Self; 4] = [Self::Sheet, Self::Rope, Self::Ball, Self::Block];
 
     /// Its name and tooltip.
-    pub fn text(self) -> (&'static str, &'static str) {
+    pub(crate) fn text(self) -> (&'static str, &'static str) {
         match self {
             Self::Sheet => ("Sheet", "Cloth that hangs from its top corners"),
             Self::Rope => ("Rope", "A cord that is pinned at one end"),
@@ -32,11 +32,11 @@ impl SoftForm {
     }
 
     /// How far above a surface it is put, in metres.
-    pub fn lift(self) -> f32 {
+    pub(crate) fn lift(self) -> f32 {
         if self == Self::Rope { 2.3 } else { 0.5 }
     }
 
-    pub fn object(self) -> Object {
+    pub(crate) fn object(self) -> Object {
         let (piece, preset, rgb) = match self {
             Self::Sheet => (Piece::Sheet(SheetNet::default()), SoftPreset::Canvas, 0xd9485f),
             Self::Rope => (Piece::Rope(RopeNet::default()), SoftPreset::Rope, 0xc8a26a),
@@ -84,7 +84,7 @@ fn stand_in(node: &SceneNode) -> Option<Look> {
 }
 
 /// The selected objects that have a mesh. One that has none stands for the meshes under it.
-pub fn candidates<'a>(scene: &'a Scene, objects: &[ObjectId]) -> impl Iterator<Item = &'a SceneNode> {
+pub(crate) fn candidates<'a>(scene: &'a Scene, objects: &[ObjectId]) -> impl Iterator<Item = &'a SceneNode> {
     let has_mesh = |node: &&SceneNode| {
         node.render_mesh.as_ref().is_some_and(|render_mesh| !render_mesh.surfaces.is_empty())
             || stand_in(node).is_some()
@@ -96,7 +96,7 @@ pub fn candidates<'a>(scene: &'a Scene, objects: &[ObjectId]) -> impl Iterator<I
 }
 
 /// Makes objects soft, or gives soft ones another preset.
-pub fn make_soft(scene: &Scene, objects: &[ObjectId], preset: SoftPreset) -> Edit {
+pub(crate) fn make_soft(scene: &Scene, objects: &[ObjectId], preset: SoftPreset) -> Edit {
     let mut edits = Vec::new();
     for node in candidates(scene, objects) {
         let objects = vec![node.object.id];

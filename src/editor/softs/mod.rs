@@ -11,7 +11,8 @@ use std::sync::Arc;
 pub use actions::SoftAction;
 pub use making::SoftForm;
 pub(super) use sticks::PointSelection;
-pub use sticks::{Brush, Mark, StickMesh, StickTool};
+pub(crate) use sticks::{Brush, StickMesh};
+pub use sticks::{Mark, StickTool};
 pub use stroke::{Stroke, StrokeMode};
 
 use super::{Edit, Staging};

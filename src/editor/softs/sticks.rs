@@ -22,11 +22,11 @@ pub enum StickTool {
 }
 
 impl StickTool {
-    pub const ALL: [Self; 8] =
+    pub(crate) const ALL: [Self; 8] =
         [Self::Select, Self::Brush, Self::Pin, Self::Stiffness, Self::Mass, Self::Move, Self::Add, Self::Cut];
 
     /// Its label, and what the pointer does.
-    pub fn text(self) -> (&'static str, &'static str) {
+    pub(crate) fn text(self) -> (&'static str, &'static str) {
         match self {
             Self::Select => ("Select points", "Click a point or drag a box · Shift adds · Ctrl takes away"),
             Self::Brush => ("Brush-select points", "Brush over points to select them · Ctrl takes away"),
@@ -42,7 +42,7 @@ impl StickTool {
         }
     }
 
-    pub fn is_brush(self) -> bool {
+    pub(crate) fn is_brush(self) -> bool {
         matches!(self, Self::Brush | Self::Pin | Self::Stiffness | Self::Mass)
     }
 }
@@ -51,15 +51,15 @@ impl StickTool {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Brush {
     /// In points of the picture.
-    pub radius: f32,
+    pub(crate) radius: f32,
     /// How much of the way to its factor one stroke goes.
-    pub strength: f32,
-    pub stiffness: f32,
-    pub mass: f32,
+    pub(crate) strength: f32,
+    pub(crate) stiffness: f32,
+    pub(crate) mass: f32,
     /// What pins are fixed to. `None` stands for the world.
     pub holder: Option<ObjectId>,
     /// Whether the bend and bracing sticks are drawn.
-    pub inner_sticks: bool,
+    pub(crate) inner_sticks: bool,
 }
 
 impl Default for Brush {
@@ -86,7 +86,7 @@ pub enum Mark {
 }
 
 impl Mark {
-    pub fn label(self) -> &'static str {
+    pub(crate) fn label(self) -> &'static str {
         match self {
             Self::Pin(_) => "pin points",
             Self::Unpin => "free points",
@@ -142,7 +142,7 @@ pub(super) fn cut(marks: &mut SoftMarks, cooked_mesh: &CookedMesh, ends: [u32; 2
 }
 
 #[derive(Default)]
-pub struct PointSelection {
+pub(crate) struct PointSelection {
     /// The body, and how many points it has. Numbers mean other points once either changes.
     of: Option<(ObjectId, usize)>,
     points: BTreeSet<u32>,
@@ -150,8 +150,8 @@ pub struct PointSelection {
 
 /// The soft body that is being edited, as it is shown.
 pub struct StickMesh<'a> {
-    pub tool: StickTool,
-    pub shape: SoftShape,
+    pub(crate) tool: StickTool,
+    pub(crate) shape: SoftShape,
     /// By their numbers before any tear.
     pub selected: &'a BTreeSet<u32>,
     through: bool,
@@ -159,7 +159,7 @@ pub struct StickMesh<'a> {
 
 /// A point in the picture.
 #[derive(Clone, Copy)]
-pub struct Seen {
+pub(crate) struct Seen {
     pub at: Vec2,
     /// Its number before any tear.
     pub source: u32,
@@ -169,7 +169,7 @@ pub struct Seen {
 
 impl StickMesh<'_> {
     /// For each point of the shape that is in front of the camera.
-    pub fn seen(&self, lens: &Lens) -> Vec<Option<Seen>> {
+    pub(crate) fn seen(&self, lens: &Lens) -> Vec<Option<Seen>> {
         let SoftShape { net, positions, soft_mesh, .. } = &self.shape;
         let mut normals = vec![Vec3::ZERO; positions.len()];
         if !self.through && soft_mesh.cooked().is_ok_and(|cooked_mesh| cooked_mesh.leak.is_none()) {
@@ -189,7 +189,7 @@ impl StickMesh<'_> {
     }
 
     /// The ends of the sticks that join two selected points, of those that are drawn.
-    pub fn selected_sticks(&self) -> impl Iterator<Item = [u32; 2]> {
+    pub(crate) fn selected_sticks(&self) -> impl Iterator<Item = [u32; 2]> {
         let sticks = self.shape.soft_mesh.cooked().map_or(&[][..], |cooked_mesh| &cooked_mesh.net.sticks);
         let drawn = sticks.iter().filter(|stick| stick.kind >= StickKind::Shear).map(|stick| stick.ends);
         drawn.filter(|ends| ends.iter().all(|end| self.selected.contains(end)))
@@ -198,7 +198,7 @@ impl StickMesh<'_> {
 
 impl Editor {
     /// The selected soft body, or the only one under a selected model.
-    pub fn selected_soft(&self) -> Option<ObjectId> {
+    pub(crate) fn selected_soft(&self) -> Option<ObjectId> {
         let (scene, node) = (self.scene(), self.sole_selection()?);
         let mut soft = scene.subtree(node.object.id).iter().filter(|it| it.object.soft_body().is_some());
         let first = soft.next()?.object.id;
@@ -218,7 +218,7 @@ impl Editor {
     }
 
     /// The edit that does something to the selected points.
-    pub fn marked(&self, mark: Mark) -> Option<Edit> {
+    pub(crate) fn marked(&self, mark: Mark) -> Option<Edit> {
         let def = self.scene().soft(self.selected_soft()?)?;
         let cooked_mesh = def.soft_mesh.cooked().ok()?;
         let mut marks = cooked_mesh.marks.clone();

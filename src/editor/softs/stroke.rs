@@ -29,12 +29,12 @@ pub struct Stroke {
     /// As it was at the press, of the scene as it was then.
     shape: SoftShape,
     /// Where the pointer has been in the picture.
-    pub path: Vec<Vec2>,
+    pub(crate) path: Vec<Vec2>,
     is_drag: bool,
-    pub marks: SoftMarks,
-    pub selected: BTreeSet<u32>,
+    pub(crate) marks: SoftMarks,
+    pub(crate) selected: BTreeSet<u32>,
     /// The point of the shape that was under the press.
-    pub taken: Option<u32>,
+    pub(crate) taken: Option<u32>,
     /// The most that the brush has covered each point, so that going over it again adds nothing.
     covered: BTreeMap<u32, f32>,
 }
@@ -53,7 +53,7 @@ fn crosses([a, b]: [Vec2; 2], [c, d]: [Vec2; 2]) -> bool {
 
 impl StickMesh<'_> {
     /// The point of the shape that a click would take.
-    pub fn point_at(seen: &[Option<Seen>], at: Vec2) -> Option<u32> {
+    pub(crate) fn point_at(seen: &[Option<Seen>], at: Vec2) -> Option<u32> {
         let near = seen.iter().zip(0..).filter_map(|(seen, point)| {
             Some((seen.filter(|it| it.in_reach)?.at.distance(at), point)).filter(|it| it.0 <= PICK_RADIUS)
         });
@@ -89,7 +89,7 @@ impl Stroke {
         Some(stroke)
     }
 
-    pub fn tool(&self) -> StickTool {
+    pub(crate) fn tool(&self) -> StickTool {
         self.tool
     }
 

@@ -17,8 +17,8 @@ pub enum Parted {
 }
 
 pub struct Baseline {
-    pub scene: Arc<Scene>,
-    pub run: Option<Arc<Run>>,
+    pub(crate) scene: Arc<Scene>,
+    pub(crate) run: Option<Arc<Run>>,
     pub differences: Vec<Difference>,
     pub parted: Parted,
     playback: Playback,

@@ -39,7 +39,7 @@ impl Editor {
     }
 
     /// Whether the verdicts are from before an edit.
-    pub fn is_checking(&self) -> bool {
+    pub(crate) fn is_checking(&self) -> bool {
         self.open.tuning.checking.is_due || self.open.jobs.is_running(JobKind::Check)
     }
 
@@ -112,7 +112,7 @@ impl Editor {
 }
 
 /// A little looser, at a number that a person would type.
-pub fn with_leeway(bound: Bound) -> Bound {
+pub(crate) fn with_leeway(bound: Bound) -> Bound {
     let room = bound.value().abs() * LEEWAY;
     match bound {
         Bound::AtMost(most) => Bound::AtMost(to_digits(most + room, 2)),

@@ -6,10 +6,11 @@ mod stepping;
 mod suggest;
 mod sweeping;
 
-pub use baseline::{Baseline, Parted};
-pub use checking::with_leeway;
-pub use suggest::{usual_happening, usual_measure, usual_signal};
-pub use sweeping::SweepResults;
+pub(crate) use baseline::Baseline;
+pub use baseline::Parted;
+pub(crate) use checking::with_leeway;
+pub(crate) use suggest::{usual_happening, usual_measure, usual_signal};
+pub(crate) use sweeping::SweepResults;
 
 use super::{Edit, Editor};
 use crate::analysis::checks::words;
@@ -148,7 +149,7 @@ impl Editor {
     }
 
     /// From the start to the end of what has been run, in whole seconds.
-    pub fn span_so_far(&self) -> Span {
+    pub(crate) fn span_so_far(&self) -> Span {
         Span::first(self.scene().def.settings.seconds(self.last_tick()).ceil().max(1.0))
     }
 }

@@ -14,12 +14,12 @@ const DRAG_POINTS: f32 = 50.0;
 const SIGNALS: &[&str] =
     &["tip_error", "foot_slip", "greatest_strain", "probe_distance", "actual_speed", "impulse"];
 
-pub fn usual_signal(scene: &Scene, object: ObjectId) -> String {
+pub(crate) fn usual_signal(scene: &Scene, object: ObjectId) -> String {
     let keys: Vec<_> = Series::all_of(&scene.def, object).iter().map(|series| series.signal.key).collect();
     SIGNALS.iter().find(|key| keys.contains(key)).or(keys.first()).map_or("speed", |key| key).to_owned()
 }
 
-pub fn usual_measure(scene: &Scene, object: ObjectId) -> Measure {
+pub(crate) fn usual_measure(scene: &Scene, object: ObjectId) -> Measure {
     let trace = Trace { object, signal: usual_signal(scene, object) };
     // Their extremes are set by the start or by the target, whatever the settings.
     if matches!(&*trace.signal, "tip_error" | "actual_speed") {
@@ -29,7 +29,7 @@ pub fn usual_measure(scene: &Scene, object: ObjectId) -> Measure {
     }
 }
 
-pub fn usual_happening(scene: &Scene, object: ObjectId) -> Happening {
+pub(crate) fn usual_happening(scene: &Scene, object: ObjectId) -> Happening {
     let subjects = Subject::all_of(&scene.def, object).filter(|it| !matches!(it, Subject::Body(_)));
     let status = subjects.filter_map(|subject| subject.statuses().first().copied()).last();
     status.map_or(Happening::Touches(None), |status| Happening::Is(status.to_owned()))

@@ -17,8 +17,8 @@ const SECONDS: [f32; 2] = [10.0, 60.0];
 
 /// Filled in as the variants finish.
 pub struct SweepResults {
-    pub sweep: Sweep,
-    pub scene: Arc<Scene>,
+    pub(crate) sweep: Sweep,
+    pub(crate) scene: Arc<Scene>,
     pub variants: Vec<Variant>,
 }
 
@@ -31,7 +31,7 @@ pub(super) struct Sweeping {
 }
 
 impl Editor {
-    pub fn sweep(&self) -> Option<&Sweep> {
+    pub(crate) fn sweep(&self) -> Option<&Sweep> {
         self.open.tuning.sweeping.setup.as_ref()
     }
 

@@ -33,7 +33,7 @@ struct NodeTracks {
     is_sheared: bool,
 }
 
-pub fn write(
+pub(crate) fn write(
     exporter: &mut Exporter,
     ticks: RangeInclusive<Tick>,
     goes_on: &mut dyn FnMut() -> bool,

@@ -13,20 +13,20 @@ use crate::parts::{ClipName, ObjectId};
 use crate::project::Look;
 
 /// What each clip of each instance is called in the file.
-pub type ClipNames = HashMap<(ObjectId, Arc<str>), ClipName>;
+pub(crate) type ClipNames = HashMap<(ObjectId, Arc<str>), ClipName>;
 
 #[derive(Default)]
-pub struct Animation {
+pub(crate) struct Animation {
     channels: Vec<Value>,
     samplers: Vec<Value>,
 }
 
 impl Animation {
-    pub fn tracks(&self) -> usize {
+    pub(crate) fn tracks(&self) -> usize {
         self.channels.len()
     }
 
-    pub fn add(
+    pub(crate) fn add(
         &mut self,
         out: &mut Writer,
         node: usize,
@@ -62,7 +62,7 @@ impl Animation {
     }
 
     /// One with no tracks is left out.
-    pub fn finish(self, out: &mut Writer, name: &str) {
+    pub(crate) fn finish(self, out: &mut Writer, name: &str) {
         if !self.channels.is_empty() {
             out.push(
                 &["animations"],
@@ -72,7 +72,7 @@ impl Animation {
     }
 }
 
-pub fn copy(exporter: &mut Exporter) -> ClipNames {
+pub(crate) fn copy(exporter: &mut Exporter) -> ClipNames {
     let scene = exporter.scene;
     let origins = scene.nodes.iter().enumerate().filter_map(|(at, node)| Some((node.origin.as_ref()?, at)));
     let nodes: HashMap<_, _> = origins.map(|(origin, at)| ((origin.instance, origin.index), at)).collect();

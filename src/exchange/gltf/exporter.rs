@@ -11,7 +11,7 @@ use crate::project::SourceId;
 use crate::sim::{Notes, Scene};
 
 /// A file in the making.
-pub struct Exporter<'a> {
+pub(crate) struct Exporter<'a> {
     pub scene: &'a Scene,
     /// `None` for baked motion.
     pub profile: Option<Profile>,
@@ -25,7 +25,7 @@ pub struct Exporter<'a> {
 
 /// The nodes that stand for one object.
 #[derive(Clone, Copy)]
-pub struct PlacedNodes {
+pub(crate) struct PlacedNodes {
     pub node: usize,
     /// The one in the object's own space, which its children hang from.
     pub space: usize,
@@ -35,17 +35,17 @@ pub struct PlacedNodes {
 }
 
 impl<'a> Exporter<'a> {
-    pub fn new(scene: &'a Scene, profile: Option<Profile>) -> Self {
+    pub(crate) fn new(scene: &'a Scene, profile: Option<Profile>) -> Self {
         let (out, notes, placed, copies) = Default::default();
         Self { scene, profile, out, notes, placed, copies }
     }
 
-    pub fn model(&self, source: SourceId) -> &'a Model {
+    pub(crate) fn model(&self, source: SourceId) -> &'a Model {
         self.scene.model(source).expect("only a source that was read has nodes")
     }
 
     /// Writes an item of a source's list the first time that it is asked for.
-    pub fn once(
+    pub(crate) fn once(
         &mut self,
         key: (SourceId, &'static str, usize),
         copy: impl FnOnce(&mut Self) -> Option<usize>,

@@ -18,7 +18,7 @@ const SERVO_RATE: f32 = 10.0;
 const LINEAR: &str = "linearAxes";
 const ANGULAR: &str = "angularAxes";
 
-pub fn write(physics: &mut Physics) {
+pub(crate) fn write(physics: &mut Physics) {
     let scene = physics.exporter.scene;
     let def = &scene.def;
     for joint in def.joints.iter().filter(|joint| joint.near.body != joint.far.body) {

@@ -9,14 +9,14 @@ const STILL: f32 = 1e-6;
 
 /// One channel. A stretch in which it holds still has a key only at each end.
 #[derive(Default)]
-pub struct Keyframes {
+pub(crate) struct Keyframes {
     pub times: Vec<f32>,
     pub values: Vec<f32>,
     is_holding: bool,
 }
 
 impl Keyframes {
-    pub fn push(&mut self, time: f32, value: &[f32]) {
+    pub(crate) fn push(&mut self, time: f32, value: &[f32]) {
         let last = self.values.len().saturating_sub(value.len());
         let size = value.iter().fold(0.0_f32, |most, it| most.max(it.abs()));
         let is_still = !self.times.is_empty()
@@ -30,11 +30,11 @@ impl Keyframes {
         self.is_holding = is_still;
     }
 
-    pub fn moves(&self) -> bool {
+    pub(crate) fn moves(&self) -> bool {
         self.times.len() > 1 + usize::from(self.is_holding)
     }
 
-    pub fn write(
+    pub(crate) fn write(
         &self,
         exporter: &mut Exporter,
         animation: &mut Animation,

@@ -17,7 +17,7 @@ use crate::parts::{
 use crate::physics::WorldDef;
 use crate::sim::{Notes, Scene, SceneNode};
 
-pub fn list(scene: &Scene, profile: Profile, notes: &mut Notes) {
+pub(crate) fn list(scene: &Scene, profile: Profile, notes: &mut Notes) {
     let (def, is_godot) = (&scene.def, profile == Profile::Godot);
     for node in &scene.nodes {
         let mut add = |text: &str| notes.add(text, &node.object.name);
@@ -190,7 +190,7 @@ fn materials(def: &WorldDef, is_godot: bool, notes: &mut Notes) {
 }
 
 /// The extensions of a source that an export neither has nor has put in another form.
-pub fn extensions(model: &Model, written: &Value, notes: &mut Notes) {
+pub(crate) fn extensions(model: &Model, written: &Value, notes: &mut Notes) {
     const CONVERTED: [&str; 8] = [
         "physics",
         "_shapes",

@@ -11,7 +11,7 @@ use crate::project::SourceId;
 
 const TRANSFORM: &str = "KHR_texture_transform";
 
-pub fn paint(exporter: &mut Exporter, colour: Colour) -> usize {
+pub(crate) fn paint(exporter: &mut Exporter, colour: Colour) -> usize {
     let Appearance { colour: linear, roughness, metallic, double_sided, .. } = Appearance::paint(colour.0);
     let pbr = json!({"baseColorFactor": linear, "roughnessFactor": roughness, "metallicFactor": metallic});
     let material =
@@ -19,14 +19,14 @@ pub fn paint(exporter: &mut Exporter, colour: Colour) -> usize {
     exporter.out.share(&["materials"], material)
 }
 
-pub fn copy(exporter: &mut Exporter, source: SourceId, index: usize) -> Option<usize> {
+pub(crate) fn copy(exporter: &mut Exporter, source: SourceId, index: usize) -> Option<usize> {
     exporter.once((source, "materials", index), |exporter| {
         changed_copy(exporter, source, index, &mut |_, _| true)
     })
 }
 
 /// For a surface of ours, whose only UVs are those of its colour and glow, already transformed.
-pub fn for_our_uvs(
+pub(crate) fn for_our_uvs(
     exporter: &mut Exporter,
     source: SourceId,
     index: usize,

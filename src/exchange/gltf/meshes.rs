@@ -17,10 +17,10 @@ use crate::project::{Look, SourceId};
 use crate::sim::authored::extras::Helper;
 
 /// For a character that has no look of its own.
-pub const STAND_IN: Colour = Colour::hex(0x9d8cff);
+pub(crate) const STAND_IN: Colour = Colour::hex(0x9d8cff);
 
 /// Adds a shape under a rigid transform. One with no normals is shaded flat.
-pub fn append(whole: &mut MeshData, shape: &MeshData, by: Affine3A) {
+pub(crate) fn append(whole: &mut MeshData, shape: &MeshData, by: Affine3A) {
     if shape.normals.is_empty() {
         return (0..shape.triangles.len())
             .for_each(|at| whole.face(&shape.corners(at).map(|it| by.transform_point3(it))));
@@ -30,7 +30,7 @@ pub fn append(whole: &mut MeshData, shape: &MeshData, by: Affine3A) {
 }
 
 /// `None` if it has no triangles.
-pub fn primitive(out: &mut Writer, data: &MeshData, material: Option<usize>) -> Option<Value> {
+pub(crate) fn primitive(out: &mut Writer, data: &MeshData, material: Option<usize>) -> Option<Value> {
     data.triangles.first()?;
     let mut attributes = json!({"POSITION": out.vectors(&data.positions, Usage::Positions)});
     if !data.normals.is_empty() {
@@ -52,7 +52,7 @@ pub fn primitive(out: &mut Writer, data: &MeshData, material: Option<usize>) -> 
     Some(primitive)
 }
 
-pub fn painted(exporter: &mut Exporter, data: &MeshData, colour: Colour) -> Option<usize> {
+pub(crate) fn painted(exporter: &mut Exporter, data: &MeshData, colour: Colour) -> Option<usize> {
     data.triangles.first()?;
     let material = materials::paint(exporter, colour);
     let primitive = primitive(&mut exporter.out, data, Some(material))?;
@@ -60,7 +60,7 @@ pub fn painted(exporter: &mut Exporter, data: &MeshData, colour: Colour) -> Opti
 }
 
 /// Triangles to collide with.
-pub fn bare(exporter: &mut Exporter, data: &MeshData) -> Option<usize> {
+pub(crate) fn bare(exporter: &mut Exporter, data: &MeshData) -> Option<usize> {
     let data = MeshData::bare(data.positions.clone(), data.triangles.clone());
     let primitive = primitive(&mut exporter.out, &data, None)?;
     Some(exporter.out.share(&["meshes"], json!({"primitives": [primitive]})))
@@ -77,7 +77,7 @@ fn shown(exporter: &Exporter, at: usize) -> Option<(SourceId, usize, usize)> {
 }
 
 /// A node's `mesh`, `skin` and `weights`.
-pub fn of_node(exporter: &mut Exporter, at: usize) -> Option<Map<String, Value>> {
+pub(crate) fn of_node(exporter: &mut Exporter, at: usize) -> Option<Map<String, Value>> {
     let node = &exporter.scene.nodes[at];
     let render_mesh = node.render_mesh.as_ref()?;
     let mut fields = Map::new();
@@ -113,7 +113,7 @@ pub fn of_node(exporter: &mut Exporter, at: usize) -> Option<Map<String, Value>>
 }
 
 /// A primitive for each of a node's surfaces as they have been reshaped, in the node's materials.
-pub fn redrawn(exporter: &mut Exporter, at: usize, surfaces: &[MeshData]) -> Vec<Option<Value>> {
+pub(crate) fn redrawn(exporter: &mut Exporter, at: usize, surfaces: &[MeshData]) -> Vec<Option<Value>> {
     let sources = shown(exporter, at).map_or(Vec::new(), |(source, _, mesh)| {
         let has_faces = |it: &&Primitive| {
             matches!(it.mode, Valid(Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan))

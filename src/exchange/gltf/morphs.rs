@@ -40,13 +40,13 @@ struct Epoch {
     since: Vec<MorphTarget>,
 }
 
-pub struct SoftBake {
+pub(crate) struct SoftBake {
     at: usize,
     epochs: Vec<Epoch>,
 }
 
 /// Whether a bake draws this node by morph targets.
-pub fn is_baked(scene: &Scene, node: &SceneNode) -> bool {
+pub(crate) fn is_baked(scene: &Scene, node: &SceneNode) -> bool {
     let is_drawn =
         node.visible && node.render_mesh.as_ref().is_some_and(|render_mesh| !render_mesh.surfaces.is_empty());
     is_drawn
@@ -55,7 +55,7 @@ pub fn is_baked(scene: &Scene, node: &SceneNode) -> bool {
 }
 
 impl SoftBake {
-    pub fn all(scene: &Scene) -> Vec<Self> {
+    pub(crate) fn all(scene: &Scene) -> Vec<Self> {
         (0..scene.nodes.len())
             .filter(|&at| is_baked(scene, &scene.nodes[at]))
             .map(|at| Self { at, epochs: Vec::new() })
@@ -63,14 +63,14 @@ impl SoftBake {
     }
 
     /// Roughly what it will take in the file.
-    pub fn bytes(&self) -> usize {
+    pub(crate) fn bytes(&self) -> usize {
         let of_epoch = |it: &Epoch| {
             it.keys.len() * (size_of_val(&*it.keys[0].positions) * 2 + it.keys.len() * size_of::<f32>())
         };
         self.epochs.iter().map(of_epoch).sum()
     }
 
-    pub fn record(&mut self, scene: &Scene, frame: &Frame, shapes: &[SoftShape], time: f32) {
+    pub(crate) fn record(&mut self, scene: &Scene, frame: &Frame, shapes: &[SoftShape], time: f32) {
         let node = &scene.nodes[self.at];
         let Some(soft) = shapes.iter().find(|shape| shape.object == node.object.id) else { return };
         let world = world_at(scene, node, frame);
@@ -109,7 +109,7 @@ impl SoftBake {
     }
 
     /// Gives how many targets it wrote.
-    pub fn write(mut self, exporter: &mut Exporter, animation: &mut Animation) -> usize {
+    pub(crate) fn write(mut self, exporter: &mut Exporter, animation: &mut Animation) -> usize {
         self.epochs.iter_mut().for_each(Epoch::close);
         let (name, space) = (&exporter.scene.nodes[self.at].object.name, exporter.placed[self.at].space);
         let is_torn = self.epochs.len() > 1;

@@ -8,7 +8,7 @@ use crate::project::{Look, SourceId};
 use crate::sim::{Scene, SceneNode};
 
 /// The source and the model's node that a scene node is, or shows.
-pub fn source_of(scene: &Scene, node: &SceneNode) -> Option<(SourceId, usize)> {
+pub(crate) fn source_of(scene: &Scene, node: &SceneNode) -> Option<(SourceId, usize)> {
     match (&node.origin, &node.object.look) {
         (Some(origin), _) => {
             Some((scene.node(origin.instance)?.object.look.as_ref()?.source()?, origin.index))
@@ -19,14 +19,14 @@ pub fn source_of(scene: &Scene, node: &SceneNode) -> Option<(SourceId, usize)> {
 }
 
 /// Whether a body's own node moves as the body does. A bone's body has a helper.
-pub fn is_body(scene: &Scene, node: &SceneNode) -> bool {
+pub(crate) fn is_body(scene: &Scene, node: &SceneNode) -> bool {
     node.body
         .map(|body| &scene.def.bodies[body.0])
         .is_some_and(|it| it.object == node.object.id && it.bone.is_none())
 }
 
 /// Where a node is in a frame of the run.
-pub fn world_at(scene: &Scene, node: &SceneNode, frame: &Frame) -> Affine3A {
+pub(crate) fn world_at(scene: &Scene, node: &SceneNode, frame: &Frame) -> Affine3A {
     let carried = || {
         node.body.map(|body| affine(&(frame.bodies[body.0].pose * scene.def.bodies[body.0].pose.inverse())))
     };

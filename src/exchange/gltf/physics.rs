@@ -68,7 +68,7 @@ pub(super) fn gravity_share(settings: &WorldSettings) -> f32 {
 
 impl Physics<'_, '_> {
     /// A node's entry in the extension of bodies.
-    pub fn entry(&mut self, node: usize) -> &mut Value {
+    pub(crate) fn entry(&mut self, node: usize) -> &mut Value {
         &mut self.exporter.out.node(node)["extensions"][self.profile.dialect().bodies()]
     }
 

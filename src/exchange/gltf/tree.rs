@@ -20,7 +20,7 @@ use crate::project::Look;
 use crate::sim::authored::extras::{self, Helper, NodeExtras};
 use crate::sim::authored::without_hint;
 
-pub fn lay_out(exporter: &mut Exporter) {
+pub(crate) fn lay_out(exporter: &mut Exporter) {
     let scene = exporter.scene;
     exporter.out.marks_helpers = exporter.profile.is_some();
     let mut tracked = HashSet::new();
@@ -179,7 +179,7 @@ fn furnish(exporter: &mut Exporter, at: usize) {
 }
 
 /// Writes each object into its node's extras.
-pub fn describe(exporter: &mut Exporter, clip_names: &ClipNames) {
+pub(crate) fn describe(exporter: &mut Exporter, clip_names: &ClipNames) {
     let scene = exporter.scene;
     for (at, node) in scene.nodes.iter().enumerate() {
         let (object, own) = (&node.object, exporter.placed[at].node);

@@ -16,18 +16,18 @@ const ARRAY_BUFFER: u32 = 34962;
 const ELEMENT_ARRAY_BUFFER: u32 = 34963;
 
 /// Transforms that differ by less than this share are the same, and need no node between them.
-pub const SAME: f32 = 1e-5;
+pub(crate) const SAME: f32 = 1e-5;
 
 /// What numbers are for, which decides what their accessor must say.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Usage {
+pub(crate) enum Usage {
     Positions,
     Vertices,
     Times,
     Other,
 }
 
-pub struct Writer {
+pub(crate) struct Writer {
     pub json: Value,
     binary: Vec<u8>,
     /// For each node, its parent and where it is at the start.
@@ -60,19 +60,19 @@ fn push(list: &mut Value, item: Value) -> usize {
 
 impl Writer {
     /// Adds to the list at a path from the root.
-    pub fn push(&mut self, list: &[&str], item: Value) -> usize {
+    pub(crate) fn push(&mut self, list: &[&str], item: Value) -> usize {
         push(list.iter().fold(&mut self.json, |json, key| &mut json[key]), item)
     }
 
     /// As [`Self::push`], unless the list has the like already.
-    pub fn share(&mut self, list: &[&str], item: Value) -> usize {
+    pub(crate) fn share(&mut self, list: &[&str], item: Value) -> usize {
         let key = (list.join("/"), xxh3_128(item.to_string().as_bytes()));
         let index = self.known.get(&key).copied().unwrap_or_else(|| self.push(list, item));
         self.known.insert(key, index);
         index
     }
 
-    pub fn view(&mut self, bytes: &[u8], target: Option<u32>) -> usize {
+    pub(crate) fn view(&mut self, bytes: &[u8], target: Option<u32>) -> usize {
         let key = (format!("{target:?}"), xxh3_128(bytes));
         if let Some(&known) = self.known.get(&key) {
             return known;
@@ -99,7 +99,7 @@ impl Writer {
         index
     }
 
-    pub fn floats(&mut self, numbers: &[f32], width: usize, usage: Usage) -> usize {
+    pub(crate) fn floats(&mut self, numbers: &[f32], width: usize, usage: Usage) -> usize {
         self.has_overflowed |= numbers.iter().any(|number| !number.is_finite());
         let kind = match width {
             1 => "SCALAR".to_owned(),
@@ -117,17 +117,17 @@ impl Writer {
         self.accessor(bytemuck::cast_slice(numbers), target, accessor)
     }
 
-    pub fn vectors(&mut self, vectors: &[Vec3], usage: Usage) -> usize {
+    pub(crate) fn vectors(&mut self, vectors: &[Vec3], usage: Usage) -> usize {
         self.floats(bytemuck::cast_slice(vectors), 3, usage)
     }
 
     /// Four to a vertex.
-    pub fn joints(&mut self, joints: &[u16]) -> usize {
+    pub(crate) fn joints(&mut self, joints: &[u16]) -> usize {
         let accessor = json!({"componentType": UNSIGNED_SHORT, "count": joints.len() / 4, "type": "VEC4"});
         self.accessor(bytemuck::cast_slice(joints), Some(ARRAY_BUFFER), accessor)
     }
 
-    pub fn indices(&mut self, indices: &[u32]) -> usize {
+    pub(crate) fn indices(&mut self, indices: &[u32]) -> usize {
         // The greatest value of a type would restart a strip.
         let short: Option<Vec<u16>> =
             indices.iter().map(|&it| u16::try_from(it).ok().filter(|&it| it < u16::MAX)).collect();
@@ -139,20 +139,20 @@ impl Writer {
         self.accessor(bytes, Some(ELEMENT_ARRAY_BUFFER), accessor)
     }
 
-    pub fn node(&mut self, index: usize) -> &mut Value {
+    pub(crate) fn node(&mut self, index: usize) -> &mut Value {
         &mut self.json["nodes"][index]
     }
 
     /// `None` stands for the scene.
-    pub fn world(&self, node: Option<usize>) -> Affine3A {
+    pub(crate) fn world(&self, node: Option<usize>) -> Affine3A {
         node.map_or(Affine3A::IDENTITY, |node| self.nodes[node].1)
     }
 
-    pub fn top_of(&self, node: usize) -> usize {
+    pub(crate) fn top_of(&self, node: usize) -> usize {
         std::iter::successors(Some(node), |&node| self.nodes[node].0).last().unwrap_or(node)
     }
 
-    pub fn add_node(&mut self, parent: Option<usize>, name: &str, local: Trs) -> usize {
+    pub(crate) fn add_node(&mut self, parent: Option<usize>, name: &str, local: Trs) -> usize {
         self.has_overflowed |= !local.affine().is_finite();
         let index = self.push(&["nodes"], json!({"name": name}));
         self.set_transform(index, local);
@@ -164,7 +164,7 @@ impl Writer {
         index
     }
 
-    pub fn set_transform(&mut self, index: usize, local: Trs) {
+    pub(crate) fn set_transform(&mut self, index: usize, local: Trs) {
         let parts = [
             ("translation", json!(local.translation), local.translation == Vec3::ZERO),
             (
@@ -185,7 +185,7 @@ impl Writer {
     }
 
     /// Adds a node that is no object. A shear, which no node can hold, takes a second one above it.
-    pub fn add_helper(
+    pub(crate) fn add_helper(
         &mut self,
         mut parent: Option<usize>,
         name: &str,
@@ -206,7 +206,7 @@ impl Writer {
     }
 
     /// Adds a helper that is here in the world. Under a scale of zero it goes to the scene's root.
-    pub fn place(&mut self, parent: Option<usize>, name: &str, world: Affine3A) -> usize {
+    pub(crate) fn place(&mut self, parent: Option<usize>, name: &str, world: Affine3A) -> usize {
         let local = Some(self.world(parent).inverse() * world).filter(Affine3A::is_finite);
         self.add_helper(parent.filter(|_| local.is_some()), name, local.unwrap_or(world), Helper::Other)
     }
@@ -225,7 +225,7 @@ impl Writer {
     }
 
     /// Puts the whole scene under one node.
-    pub fn give_one_root(&mut self) {
+    pub(crate) fn give_one_root(&mut self) {
         let roots = self.json["scenes"][0]["nodes"].take();
         let root = self.add_helper(None, "Root", Affine3A::IDENTITY, Helper::Other);
         self.node(root)["children"] = roots;
@@ -233,7 +233,7 @@ impl Writer {
     }
 
     /// `None` if a number is not finite.
-    pub fn finish(mut self) -> Option<(Value, Vec<u8>)> {
+    pub(crate) fn finish(mut self) -> Option<(Value, Vec<u8>)> {
         if !self.binary.is_empty() {
             self.json["buffers"] = json!([{"byteLength": self.binary.len()}]);
         }
@@ -270,14 +270,14 @@ fn tidy(value: &mut Value, mut used: Option<&mut BTreeSet<String>>) {
     }
 }
 
-pub fn is_same(a: &Affine3A, b: &Affine3A) -> bool {
+pub(crate) fn is_same(a: &Affine3A, b: &Affine3A) -> bool {
     let near = |a: glam::Vec3A, b, least: f32| a.distance(b) <= SAME * a.length().max(least);
     (0..3).all(|axis| near(a.matrix3.col(axis), b.matrix3.col(axis), 0.0))
         && a.translation.distance(b.translation) <= SAME + a.translation.length() * f32::EPSILON * 4.0
 }
 
 /// The scale, shear and mirror of a transform, if it has any.
-pub fn stretch_of(transform: &Affine3A) -> Option<Affine3A> {
+pub(crate) fn stretch_of(transform: &Affine3A) -> Option<Affine3A> {
     let stretch = split_affine(transform).1;
     (!stretch.abs_diff_eq(Mat3::IDENTITY, SAME)).then(|| Affine3A::from_mat3(stretch))
 }

@@ -2,7 +2,7 @@
 
 use crate::sim::series::{Sample, Series};
 
-pub struct ExportedCurve<'a> {
+pub(crate) struct ExportedCurve<'a> {
     pub object: &'a str,
     pub series: Series,
     pub samples: Vec<Sample>,

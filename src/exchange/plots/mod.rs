@@ -21,14 +21,14 @@ use curve::ExportedCurve;
 
 /// Which curves are wanted.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Plotted {
+pub(crate) struct Plotted {
     pub objects: Vec<ObjectId>,
     /// By [`Signal::plot`](crate::sim::signals::Signal::plot). None stands for all.
     pub plots: Vec<&'static str>,
 }
 
 /// The plot with this title or with a signal of this key, in any letter case.
-pub fn plot_named(name: &str) -> Option<&'static str> {
+pub(crate) fn plot_named(name: &str) -> Option<&'static str> {
     let is_it = |text: &str| text.replace('_', " ").eq_ignore_ascii_case(&name.replace(['_', '-'], " "));
     SIGNALS
         .iter()
@@ -42,7 +42,7 @@ fn report(path: &Path, summary: String) -> ExportReport {
 }
 
 /// Writes curves at every tick, as a `.csv` table or a `.png` or `.svg` picture.
-pub fn write_plots(
+pub(crate) fn write_plots(
     scene: &Scene,
     plotted: &Plotted,
     ticks: RangeInclusive<Tick>,
@@ -110,7 +110,7 @@ fn table(out: &mut dyn Write, scene: &Scene, curves: &[ExportedCurve]) -> io::Re
 }
 
 /// Writes a row for each enter and exit.
-pub fn write_events(
+pub(crate) fn write_events(
     scene: &Scene,
     ticks: RangeInclusive<Tick>,
     path: &Path,

@@ -43,7 +43,7 @@ fn charts<'a>(curves: &'a [ExportedCurve<'a>]) -> Vec<Vec<&'a ExportedCurve<'a>>
     charts
 }
 
-pub fn png(scene: &Scene, curves: &[ExportedCurve]) -> PlotResult<Vec<u8>> {
+pub(crate) fn png(scene: &Scene, curves: &[ExportedCurve]) -> PlotResult<Vec<u8>> {
     let charts = charts(curves);
     let (width, height) = (SIZE.0, SIZE.1 * charts.len() as u32);
     let mut large = image::RgbImage::new(width * OVERSAMPLING, height * OVERSAMPLING);
@@ -56,7 +56,7 @@ pub fn png(scene: &Scene, curves: &[ExportedCurve]) -> PlotResult<Vec<u8>> {
     Ok(bytes.into_inner())
 }
 
-pub fn svg(scene: &Scene, curves: &[ExportedCurve]) -> PlotResult<Vec<u8>> {
+pub(crate) fn svg(scene: &Scene, curves: &[ExportedCurve]) -> PlotResult<Vec<u8>> {
     let (charts, mut text) = (charts(curves), String::new());
     draw(
         SVGBackend::with_string(&mut text, (SIZE.0, SIZE.1 * charts.len() as u32)).into_drawing_area(),

@@ -19,7 +19,7 @@ const GESTURES: [(&str, &str); 9] = [
 ];
 
 /// Says whether it stays open.
-pub fn show(ctx: &Context, colours: &Colours) -> bool {
+pub(crate) fn show(ctx: &Context, colours: &Colours) -> bool {
     let keyed = Action::all().into_iter().filter(|action| !action.entry().keys.is_empty());
     let rows: Vec<_> = (GESTURES.iter().map(|&(what, how)| (what.to_owned(), how.to_owned())))
         .chain(keyed.map(|action| (action.entry().label, keys::text(action))))

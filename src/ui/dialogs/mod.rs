@@ -12,7 +12,7 @@ use crate::editor::{Answer, Intent, Loss, Prompt};
 use crate::project::SourcePath;
 use path::PathDialog;
 
-pub struct Dialogs {
+pub(crate) struct Dialogs {
     pub key_list: bool,
     path: Option<PathDialog>,
     /// Without a real window, the system is not asked for its file dialog.
@@ -20,10 +20,10 @@ pub struct Dialogs {
 }
 
 impl Dialogs {
-    pub fn new(has_window: bool) -> Self {
+    pub(crate) fn new(has_window: bool) -> Self {
         Self { key_list: false, path: None, has_window }
     }
-    pub fn show(&mut self, ctx: &Context, cx: &mut Cx) {
+    pub(crate) fn show(&mut self, ctx: &Context, cx: &mut Cx) {
         self.key_list = self.key_list && key_list::show(ctx, cx.colours);
         let prompt = cx.editor.prompt();
         self.path

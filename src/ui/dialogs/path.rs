@@ -11,7 +11,7 @@ use crate::editor::{Answer, Editor, PathPurpose};
 /// A dialog that returns nothing sooner than this was never shown: no person cancels so fast.
 const SHOWN_FOR: Duration = Duration::from_millis(900);
 
-pub struct PathDialog {
+pub(crate) struct PathDialog {
     pub purpose: PathPurpose,
     /// Where a relative path starts.
     folder: PathBuf,
@@ -24,7 +24,7 @@ pub struct PathDialog {
 }
 
 impl PathDialog {
-    pub fn open(ctx: &Context, editor: &Editor, purpose: PathPurpose, has_window: bool) -> Self {
+    pub(crate) fn open(ctx: &Context, editor: &Editor, purpose: PathPurpose, has_window: bool) -> Self {
         let document = editor.document();
         let likely =
             if let PathPurpose::Relink(source) = purpose { editor.likely_place(source) } else { None };
@@ -83,7 +83,7 @@ impl PathDialog {
         }
     }
 
-    pub fn show(&mut self, ctx: &Context) -> Option<Answer> {
+    pub(crate) fn show(&mut self, ctx: &Context) -> Option<Answer> {
         match self.native.as_ref().and_then(|native| native.try_recv().ok()) {
             Some((Some(path), _)) => return Some(Answer::Chosen(path)),
             Some((None, waited)) if waited > SHOWN_FOR && self.is_new => return Some(Answer::Cancel),

@@ -10,7 +10,7 @@ use crate::ui::theme::ROW;
 use crate::ui::widgets;
 use crate::wording::counted;
 
-pub fn show(ctx: &Context, all: &[Lost]) -> Option<Answer> {
+pub(crate) fn show(ctx: &Context, all: &[Lost]) -> Option<Answer> {
     let id = Id::unique(("lost work", all.len()));
     let chosen = all.get(ctx.data(|data| data.get_temp(id)).unwrap_or(0))?;
     let choices = [

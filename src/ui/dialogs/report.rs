@@ -8,7 +8,7 @@ use crate::project::SourcePath;
 use crate::ui::theme::Colours;
 use crate::ui::{icons, widgets};
 
-pub fn show(ctx: &Context, colours: &Colours, report: &ExportReport) -> Option<Answer> {
+pub(crate) fn show(ctx: &Context, colours: &Colours, report: &ExportReport) -> Option<Answer> {
     let title = format!("Exported {}", SourcePath::file(&report.files[0]).file_name());
     super::dialog(ctx, &title, &[("Close", Answer::Cancel)], |ui| {
         ui.label(widgets::capitalised(&report.summary));

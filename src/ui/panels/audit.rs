@@ -21,7 +21,7 @@ const OVERLAYS: [(Overlay, &str); 3] = [
     (Overlay::Disagreement, "Collision vs looks"),
 ];
 
-pub fn audit(ui: &mut Ui, cx: &mut Cx) {
+pub(crate) fn audit(ui: &mut Ui, cx: &mut Cx) {
     let id = Id::unique("audit settings");
     let mut shows_settings = ui.data(|data| data.get_temp(id)).unwrap_or(false);
     ui.horizontal(|ui| toolbar(ui, cx, &mut shows_settings));
@@ -105,7 +105,7 @@ fn settings(ui: &mut Ui, cx: &mut Cx) {
 }
 
 /// The fields of a check that counts findings.
-pub fn check_fields(ui: &mut Ui, cx: &mut Cx, old: Findings) -> Option<Change<Measure>> {
+pub(crate) fn check_fields(ui: &mut Ui, cx: &mut Cx, old: Findings) -> Option<Change<Measure>> {
     let label =
         |kind: Option<FindingKind>| kind.map_or("All findings".to_owned(), |it| capitalised(it.key()) + "s");
     let kinds = [None].into_iter().chain(FindingKind::ALL.map(Some)).map(|kind| (label(kind), "", kind));

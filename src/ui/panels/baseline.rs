@@ -11,7 +11,7 @@ use crate::ui::{Cx, icons, menus, widgets};
 /// Two lines of text.
 const ROW_HEIGHT: f32 = 36.0;
 
-pub fn baseline(ui: &mut Ui, cx: &mut Cx) {
+pub(crate) fn baseline(ui: &mut Ui, cx: &mut Cx) {
     let pin = Action::Tune(TuneAction::PinBaseline);
     let Some(baseline) = cx.editor.baseline() else {
         let text = "Pin this run, then change something. It stays as ghosts and dashed lines.";

@@ -20,14 +20,14 @@ enum Chosen {
 }
 
 #[derive(Default)]
-pub struct Checks {
+pub(crate) struct Checks {
     chosen: Option<Chosen>,
     /// How many checks and breaks there were, so that a new one is opened.
     counts: [usize; 2],
 }
 
 impl Checks {
-    pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
+    pub(crate) fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
         let project = &cx.editor.scene().project;
         let counts = [project.checks.len(), project.breaks.len()];
         match std::mem::replace(&mut self.counts, counts) {

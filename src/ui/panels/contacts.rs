@@ -18,7 +18,7 @@ const COLUMNS: [Column; 6] = [
     Column::number("Impulse (N·s)", 1.1),
 ];
 
-pub fn contacts(ui: &mut Ui, cx: &mut Cx) {
+pub(crate) fn contacts(ui: &mut Ui, cx: &mut Cx) {
     let Some(run) = cx.editor.run() else { return };
     let (scene, def) = (&run.scene, &run.scene.def);
     let objects = |contact: &Contact| contact.colliders.map(|it| def.owner(&def.colliders[it.0]));

@@ -21,18 +21,18 @@ const KINDS: [EventKind; 4] =
     [EventKind::CollisionEnter, EventKind::CollisionExit, EventKind::TriggerEnter, EventKind::TriggerExit];
 
 #[derive(Default)]
-pub struct Events {
+pub(crate) struct Events {
     search: String,
     hidden: HashSet<EventKind>,
     selection_only: bool,
 }
 
-pub fn describe(scene: &Scene, event: &Event) -> String {
+pub(crate) fn describe(scene: &Scene, event: &Event) -> String {
     format!("{}: {} and {}", widgets::humanised(event.kind.key()), scene.name(event.a), scene.name(event.b))
 }
 
 impl Events {
-    pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
+    pub(crate) fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
         let Some(run) = cx.editor.run() else { return };
         let scene = &run.scene;
         ui.horizontal_wrapped(|ui| {

@@ -10,12 +10,12 @@ use crate::ui::{Cx, icons};
 use crate::wording::counted;
 
 #[derive(Default)]
-pub struct Layers {
+pub(crate) struct Layers {
     open: Option<usize>,
 }
 
 impl Layers {
-    pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
+    pub(crate) fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
         let scene = cx.editor.scene();
         let layers = &scene.project.layers;
         ui.horizontal(|ui| {

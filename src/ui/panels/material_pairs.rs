@@ -7,7 +7,7 @@ use crate::parts::field::Choice;
 use crate::ui::widgets::{self, number};
 use crate::ui::{Cx, icons, theme};
 
-pub fn material_pairs(ui: &mut Ui, cx: &mut Cx) {
+pub(crate) fn material_pairs(ui: &mut Ui, cx: &mut Cx) {
     let project = &cx.editor.scene().project;
     let priority = project.settings.combine_priority;
     widgets::note(

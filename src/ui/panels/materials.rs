@@ -9,13 +9,13 @@ use crate::ui::widgets::{self, fields, number};
 use crate::ui::{Cx, icons};
 
 #[derive(Default)]
-pub struct Materials {
+pub(crate) struct Materials {
     /// By its place in the list, which a new name does not change.
     open: Option<usize>,
 }
 
 impl Materials {
-    pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
+    pub(crate) fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
         let project = &cx.editor.scene().project;
         ui.horizontal(|ui| {
             let menu = ui.menu_button((icons::text(icons::ICON_ADD), "New"), |ui| {

@@ -16,7 +16,7 @@ const COLUMNS: [Column; 4] = [
 ];
 
 /// Gives the move that it wants traced.
-pub fn move_stages(ui: &mut Ui, cx: &mut Cx) -> Option<MoveView> {
+pub(crate) fn move_stages(ui: &mut Ui, cx: &mut Cx) -> Option<MoveView> {
     let say = |ui: &mut Ui, text| widgets::empty(ui, icons::ICON_DIRECTIONS_WALK, text);
     let Some((character, _)) = cx.editor.selected_character() else {
         say(ui, "Select a character to see each stage of its move at this tick");

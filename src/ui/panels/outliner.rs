@@ -22,7 +22,7 @@ const INDENT: f32 = 13.0;
 const MOST_UNFOLDED: usize = 12;
 
 #[derive(Default)]
-pub struct Outliner {
+pub(crate) struct Outliner {
     search: String,
     /// The objects that are not folded as they started.
     toggled: HashSet<ObjectId>,
@@ -47,7 +47,7 @@ struct Listing {
 }
 
 impl Outliner {
-    pub fn rename(&mut self, editor: &Editor) {
+    pub(crate) fn rename(&mut self, editor: &Editor) {
         (self.renaming, self.revealed) = (editor.selection().first().copied(), None);
         self.search.clear();
     }
@@ -92,7 +92,7 @@ impl Outliner {
         std::iter::successors(Some(0), next).take_while(|&at| at < nodes.len()).collect()
     }
 
-    pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
+    pub(crate) fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
         let scene = &**cx.editor.scene();
         widgets::search(ui, &mut self.search, "Search objects", ui.available_width());
         let newly = cx.editor.selection().last().copied().filter(|&id| self.revealed != Some(id));

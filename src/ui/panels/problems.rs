@@ -7,7 +7,7 @@ use crate::editor::Intent;
 use crate::ui::theme::ROW;
 use crate::ui::{Cx, icons, widgets};
 
-pub fn problems(ui: &mut Ui, cx: &mut Cx) {
+pub(crate) fn problems(ui: &mut Ui, cx: &mut Cx) {
     let problems = cx.editor.run().map_or(&[][..], |run| &run.problems);
     if problems.is_empty() {
         let text = "No problems. Overlaps at the start, stray colliders and bodies that leave the world would show here.";

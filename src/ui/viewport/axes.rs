@@ -9,7 +9,7 @@ use crate::ui::Cx;
 const ARM: f32 = 27.0;
 const KNOB: f32 = 8.0;
 
-pub fn show(ui: &Ui, cx: &mut Cx, picture: Rect) {
+pub(crate) fn show(ui: &Ui, cx: &mut Cx, picture: Rect) {
     let (camera, centre) = (cx.editor.camera(), picture.right_top() + vec2(-48.0, 48.0));
     let mut ends: Vec<_> = (0..3).flat_map(|axis| [(axis, 1.0), (axis, -1.0)]).collect();
     let seen = |&(axis, sign): &(usize, f32)| camera.rotation().inverse() * Vec3::AXES[axis] * sign;

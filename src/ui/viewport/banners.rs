@@ -10,7 +10,7 @@ use crate::ui::{Cx, icons, widgets};
 /// The rest are under Problems.
 const MOST_SOURCES: usize = 3;
 
-pub fn show(ui: &mut Ui, cx: &mut Cx) {
+pub(crate) fn show(ui: &mut Ui, cx: &mut Cx) {
     let (scene, colours) = (cx.editor.scene(), cx.colours);
     let banner =
         |ui: &mut Ui, tint: Color32, text: String, detail: String, buttons: &mut dyn FnMut(&mut Ui)| {

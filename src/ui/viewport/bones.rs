@@ -15,7 +15,7 @@ use crate::ui::Cx;
 const LEAST_SIZE: f32 = 150.0;
 const JOINT_RADIUS: f32 = 3.0;
 
-pub fn show(ui: &Ui, cx: &Cx, screen: &Screen) -> Vec<Marker> {
+pub(crate) fn show(ui: &Ui, cx: &Cx, screen: &Screen) -> Vec<Marker> {
     let (editor, staging) = (cx.editor, cx.editor.staging());
     let (scene, picking) = (staging.scene, editor.view().tool == Tool::PickLimb);
     let mut skeletons = BTreeMap::<_, Vec<(&SceneNode, Pos2)>>::new();

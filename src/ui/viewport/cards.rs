@@ -6,7 +6,7 @@ use crate::editor::{Action, Colouring, Intent, JobKind, Overlay, SectionPlane};
 use crate::examples::EXAMPLES;
 use crate::ui::{Cx, icons, menus, widgets};
 
-pub fn show(ui: &Ui, cx: &mut Cx, picture: Rect, welcome: &mut bool) {
+pub(crate) fn show(ui: &Ui, cx: &mut Cx, picture: Rect, welcome: &mut bool) {
     let float = |name: &str, corner: Align2, cx: &mut Cx, contents: &mut dyn FnMut(&mut Ui, &mut Cx)| {
         let area = Area::new(Id::unique(("card", name)))
             .pivot(corner)

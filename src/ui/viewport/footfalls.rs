@@ -15,7 +15,7 @@ const TALLEST: f32 = 84.0;
 const PADDING: f32 = 3.0;
 
 /// `strip` is the timeline's place.
-pub fn show(ui: &Ui, cx: &mut Cx, ruler: &Ruler, strip: Rect) {
+pub(crate) fn show(ui: &Ui, cx: &mut Cx, ruler: &Ruler, strip: Rect) {
     let walker = cx.editor.selected_walker().filter(|_| cx.editor.view().shows(Overlay::Steps));
     let (Some(walker), Some(run), colours) = (walker, cx.editor.run(), cx.colours) else { return };
     let legs = &walker.def.legs;

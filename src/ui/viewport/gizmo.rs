@@ -16,7 +16,7 @@ use crate::sim::Scene;
 use crate::ui::Cx;
 
 #[derive(Default)]
-pub struct Gizmo {
+pub(crate) struct Gizmo {
     inner: transform_gizmo::Gizmo,
     /// Where it is, while there is something for it to move.
     place: Option<Transform>,
@@ -50,7 +50,7 @@ fn pivot(cx: &Cx) -> Option<Pose> {
 }
 
 impl Gizmo {
-    pub fn prepare(&mut self, ui: &Ui, cx: &Cx, screen: &Screen, modifiers: Modifiers) {
+    pub(crate) fn prepare(&mut self, ui: &Ui, cx: &Cx, screen: &Screen, modifiers: Modifiers) {
         let (view, camera) = (cx.editor.view(), screen.lens.camera);
         let modes = match view.tool {
             _ if !cx.editor.shows_start() => return self.place = None,
@@ -122,7 +122,7 @@ impl Gizmo {
     }
 
     /// Says whether the press took hold of it.
-    pub fn begin(&mut self, cx: &Cx, at: Pos2) -> bool {
+    pub(crate) fn begin(&mut self, cx: &Cx, at: Pos2) -> bool {
         let Some(place) = self.place else { return false };
         self.update(Some(at), true, true);
         self.drag = self.inner.is_focused().then(|| Dragging {
@@ -133,7 +133,7 @@ impl Gizmo {
         self.drag.is_some()
     }
 
-    pub fn drag(&mut self, cx: &mut Cx, at: Pos2) {
+    pub(crate) fn drag(&mut self, cx: &mut Cx, at: Pos2) {
         let Some((result, moved)) = self.update(Some(at), false, true) else { return };
         let (Some(drag), Some(&place)) = (&mut self.drag, moved.first()) else { return };
         self.place = Some(place);
@@ -155,12 +155,12 @@ impl Gizmo {
         }
     }
 
-    pub fn end(&mut self) {
+    pub(crate) fn end(&mut self) {
         self.drag = None;
         self.update(None, false, false);
     }
 
-    pub fn paint(&mut self, ui: &Ui, hover: Option<Pos2>, hidden: bool) {
+    pub(crate) fn paint(&mut self, ui: &Ui, hover: Option<Pos2>, hidden: bool) {
         if self.place.is_none() || hidden {
             return;
         }

@@ -13,7 +13,7 @@ const PICK_RADIUS: f32 = 7.0;
 /// Size handles that crowd within this many points of the gizmo's middle, or of each other, are left out.
 const LEAST_SPREAD: f32 = 9.0;
 
-pub struct Held {
+pub(crate) struct Held {
     handle: Handle,
     /// From where the pointer took it to the handle, so that it does not jump.
     offset: Vec3,
@@ -50,7 +50,7 @@ fn in_view(cx: &Cx, screen: &Screen) -> Vec<(Handle, Pos2)> {
     all.iter().filter(has_room).cloned().collect()
 }
 
-pub fn at(cx: &Cx, screen: &Screen, pointer: Pos2) -> Option<Held> {
+pub(crate) fn at(cx: &Cx, screen: &Screen, pointer: Pos2) -> Option<Held> {
     let near = in_view(cx, screen).into_iter().filter(|(_, at)| at.distance(pointer) <= PICK_RADIUS);
     let (handle, _) = near.min_by(|a, b| a.1.distance(pointer).total_cmp(&b.1.distance(pointer)))?;
     let offset = handle.at - handle.under(screen.ray(pointer), screen.lens.camera.forward())?;
@@ -58,7 +58,7 @@ pub fn at(cx: &Cx, screen: &Screen, pointer: Pos2) -> Option<Held> {
 }
 
 impl Held {
-    pub fn drag(&mut self, cx: &mut Cx, screen: &Screen, pointer: Pos2, modifiers: Modifiers) {
+    pub(crate) fn drag(&mut self, cx: &mut Cx, screen: &Screen, pointer: Pos2, modifiers: Modifiers) {
         let Some(under) = self.handle.under(screen.ray(pointer), screen.lens.camera.forward()) else {
             return;
         };
@@ -72,7 +72,7 @@ impl Held {
     }
 }
 
-pub fn paint(ui: &Ui, cx: &Cx, screen: &Screen, hover: Option<Pos2>, held: Option<&Held>) {
+pub(crate) fn paint(ui: &Ui, cx: &Cx, screen: &Screen, hover: Option<Pos2>, held: Option<&Held>) {
     let (painter, colours) = (ui.painter(), cx.colours);
     for (handle, at) in in_view(cx, screen) {
         let outline = egui::Stroke::new(1.0, egui::Color32::from_black_alpha(200));

@@ -17,7 +17,7 @@ const FINISH_RADIUS: f32 = 8.0;
 
 /// The clicks so far.
 #[derive(Default)]
-pub struct LimbTools {
+pub(crate) struct LimbTools {
     root: Option<ObjectId>,
     joints: Vec<Vec3>,
 }
@@ -27,7 +27,7 @@ fn bone_at(cx: &Cx, markers: &[Marker], at: Pos2) -> Option<ObjectId> {
 }
 
 impl LimbTools {
-    pub fn click(&mut self, cx: &mut Cx, screen: &Screen, markers: &[Marker], at: Pos2) {
+    pub(crate) fn click(&mut self, cx: &mut Cx, screen: &Screen, markers: &[Marker], at: Pos2) {
         if cx.editor.view().tool == Tool::DrawLimb {
             let last = self.joints.last().and_then(|&joint| screen.project(joint));
             match last.is_some_and(|last| last.distance(at) < FINISH_RADIUS) {
@@ -55,7 +55,14 @@ impl LimbTools {
         })
     }
 
-    pub fn show(&mut self, ui: &Ui, cx: &mut Cx, screen: &Screen, markers: &[Marker], hover: Option<Pos2>) {
+    pub(crate) fn show(
+        &mut self,
+        ui: &Ui,
+        cx: &mut Cx,
+        screen: &Screen,
+        markers: &[Marker],
+        hover: Option<Pos2>,
+    ) {
         let (tool, scene, ink) = (cx.editor.view().tool, cx.editor.scene(), cx.colours.selected);
         self.root = self.root.filter(|&root| tool == Tool::PickLimb && scene.node(root).is_some());
         if tool != Tool::DrawLimb {
@@ -73,7 +80,7 @@ impl LimbTools {
         }
     }
 
-    pub fn hint(&self, tool: Tool) -> &'static str {
+    pub(crate) fn hint(&self, tool: Tool) -> &'static str {
         match (tool, self.root, self.joints.len()) {
             (Tool::PickLimb, None, _) => "Click the limb's first bone, such as the upper arm · Escape stops",
             (Tool::PickLimb, ..) => "Now click its last bone, such as the hand · Escape stops",

@@ -19,23 +19,23 @@ const MOST_CONTACTS: usize = 1500;
 const MOST_LIMB_TAGS: usize = 3;
 
 /// A place in the window where a click picks an object.
-pub struct Marker {
+pub(crate) struct Marker {
     pub object: ObjectId,
     ends: [Pos2; 2],
     radius: f32,
 }
 
 impl Marker {
-    pub fn at(object: ObjectId, at: Pos2, radius: f32) -> Self {
+    pub(crate) fn at(object: ObjectId, at: Pos2, radius: f32) -> Self {
         Self::along(object, [at; 2], radius)
     }
 
-    pub fn along(object: ObjectId, ends: [Pos2; 2], radius: f32) -> Self {
+    pub(crate) fn along(object: ObjectId, ends: [Pos2; 2], radius: f32) -> Self {
         Self { object, ends, radius }
     }
 
     /// The object of the nearest marker that covers a point. A spot wins over a line.
-    pub fn pick(markers: &[Self], point: Pos2) -> Option<ObjectId> {
+    pub(crate) fn pick(markers: &[Self], point: Pos2) -> Option<ObjectId> {
         let rank = |marker: &Self| {
             let [a, b] = marker.ends;
             let along = ((point - a).dot(b - a) / a.distance_sq(b).max(1.0)).clamp(0.0, 1.0);
@@ -49,7 +49,7 @@ impl Marker {
     }
 }
 
-pub fn show(ui: &Ui, cx: &Cx, screen: &Screen) -> Vec<Marker> {
+pub(crate) fn show(ui: &Ui, cx: &Cx, screen: &Screen) -> Vec<Marker> {
     contacts(ui, cx, screen);
     start_tag(ui, cx, screen);
     let staging = cx.editor.staging();
@@ -85,7 +85,7 @@ pub fn show(ui: &Ui, cx: &Cx, screen: &Screen) -> Vec<Marker> {
 }
 
 /// A limb's marker is on its target, wherever a path or a take has led that.
-pub fn marked_point(staging: &Staging, node: &SceneNode) -> Vec3 {
+pub(crate) fn marked_point(staging: &Staging, node: &SceneNode) -> Vec3 {
     staging
         .limb(node.object.id)
         .filter(|_| node.object.leg().is_none())

@@ -40,7 +40,7 @@ const TOOLBAR_HEIGHT: f32 = 32.0;
 /// The renderer, or why there is none.
 type Gpu = Arc<Mutex<Result<Renderer, String>>>;
 
-pub struct Viewport {
+pub(crate) struct Viewport {
     pub welcome: bool,
     gpu: Gpu,
     memory: picture::Memory,
@@ -73,7 +73,7 @@ impl Screen {
 }
 
 impl Viewport {
-    pub fn new(gl: Option<Arc<eframe::glow::Context>>) -> Self {
+    pub(crate) fn new(gl: Option<Arc<eframe::glow::Context>>) -> Self {
         let renderer = gl.ok_or_else(|| "there is no OpenGL".to_owned());
         Self {
             welcome: false,
@@ -88,25 +88,25 @@ impl Viewport {
         }
     }
 
-    pub fn rect(&self) -> Rect {
+    pub(crate) fn rect(&self) -> Rect {
         self.rect
     }
 
     /// What the mouse does just now.
-    pub fn hint(&self) -> &str {
+    pub(crate) fn hint(&self) -> &str {
         &self.tools.hint
     }
 
-    pub fn keyboard(&self) -> Claim {
+    pub(crate) fn keyboard(&self) -> Claim {
         self.tools.claim
     }
 
     /// GPU objects must be freed while their context is still alive.
-    pub fn release_gpu(&self) {
+    pub(crate) fn release_gpu(&self) {
         *self.gpu.lock().unwrap_or_else(PoisonError::into_inner) = Err("the window is closing".to_owned());
     }
 
-    pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
+    pub(crate) fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
         let whole = ui.max_rect();
         let (bar, rest) = whole.split_top_bottom_at_y(whole.top() + TOOLBAR_HEIGHT);
         let (rect, strip) =

@@ -13,7 +13,7 @@ const TURN_RATE: f32 = 0.006;
 const ZOOM_POINTS: f32 = 320.0;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Navigation {
+pub(crate) enum Navigation {
     Orbit,
     Pan,
     Fly,
@@ -25,7 +25,7 @@ fn axis(input: &InputState, more: Key, less: Key) -> f32 {
 }
 
 /// `moved` is how far the pointer went in this frame.
-pub fn drag(ui: &Ui, cx: &mut Cx, screen: &Screen, how: Navigation, moved: egui::Vec2) {
+pub(crate) fn drag(ui: &Ui, cx: &mut Cx, screen: &Screen, how: Navigation, moved: egui::Vec2) {
     let (camera, moved) = (cx.editor.camera(), Vec2::new(moved.x, moved.y));
     let new = match how {
         _ if cx.editor.followed().is_some() => camera.orbited(moved * TURN_RATE),
@@ -51,7 +51,7 @@ fn fly(ui: &Ui, camera: Camera) -> Camera {
     camera.moved(step * (camera.distance * 0.6).max(2.0) * if fast { 4.0 } else { 1.0 })
 }
 
-pub fn zoom(ui: &Ui, cx: &mut Cx, screen: &Screen, response: &Response) {
+pub(crate) fn zoom(ui: &Ui, cx: &mut Cx, screen: &Screen, response: &Response) {
     let factor = ui.input(|input| (-input.smooth_scroll_delta.y / ZOOM_POINTS).exp() / input.zoom_delta());
     if let Some(pointer) = response.hover_pos().filter(|_| factor != 1.0) {
         let (camera, ray) = (cx.editor.camera(), screen.ray(pointer));
@@ -65,7 +65,7 @@ pub fn zoom(ui: &Ui, cx: &mut Cx, screen: &Screen, response: &Response) {
 }
 
 /// The arrow keys turn the camera, so that a hand need not leave the keyboard.
-pub fn drive(ui: &Ui, cx: &mut Cx) {
+pub(crate) fn drive(ui: &Ui, cx: &mut Cx) {
     let (stick, turn, jump, done) = ui.input(|input| {
         let stick = Vec2::new(axis(input, Key::D, Key::A), axis(input, Key::W, Key::S));
         let turn = Vec2::new(

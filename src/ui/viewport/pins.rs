@@ -11,7 +11,7 @@ const RADIUS: f32 = 11.0;
 /// From the point up to the middle of the head.
 const STEM: f32 = 26.0;
 
-pub fn show(ui: &Ui, cx: &mut Cx, screen: &Screen) {
+pub(crate) fn show(ui: &Ui, cx: &mut Cx, screen: &Screen) {
     let (editor, colours) = (cx.editor, cx.colours);
     let wanted = editor.view().shows(Overlay::Findings) && editor.driven().is_none();
     let Some(report) = editor.auditing().report().filter(|_| wanted) else { return };

@@ -9,7 +9,7 @@ use crate::physics::{BodyIndex, Frame};
 use crate::ui::Cx;
 
 #[derive(Clone, Copy)]
-pub enum Band {
+pub(crate) enum Band {
     Footing(BodyIndex),
     Limb(usize),
     Walker(usize),
@@ -17,7 +17,7 @@ pub enum Band {
 
 impl Band {
     /// For what is selected, or else for the only character or limb.
-    pub fn choose(cx: &Cx, run: &Run) -> Option<Self> {
+    pub(crate) fn choose(cx: &Cx, run: &Run) -> Option<Self> {
         let def = &run.scene.def;
         let limb = cx.editor.selected_limb().and_then(|id| def.limb_of(id)).map(Self::Limb);
         let character =
@@ -30,7 +30,7 @@ impl Band {
         })
     }
 
-    pub fn colour(self, cx: &Cx, frame: &Frame) -> Option<Color32> {
+    pub(crate) fn colour(self, cx: &Cx, frame: &Frame) -> Option<Color32> {
         Some(match self {
             Self::Footing(body) => cx.colours.of_footing(frame.character(body)?.footing),
             Self::Walker(walker) => cx.colours.of_walker_status(frame.walkers.get(walker)?.status),
@@ -38,7 +38,7 @@ impl Band {
         })
     }
 
-    pub fn words(self, run: &Run, frame: &Frame) -> Option<String> {
+    pub(crate) fn words(self, run: &Run, frame: &Frame) -> Option<String> {
         Some(match self {
             Self::Footing(body) => format!("{:?}", frame.character(body)?.footing),
             Self::Walker(walker) => {

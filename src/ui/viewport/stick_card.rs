@@ -19,7 +19,7 @@ const PAINT: Quantity = Quantity { unit: "×", min: 1e-4, max: 1e4, step: 0.05 }
 const LENGTH: Quantity = Quantity { unit: "×", min: 0.0, max: 10.0, step: 0.002 };
 
 /// Draws nothing outside the mode.
-pub fn show(ui: &mut Ui, cx: &mut Cx) {
+pub(crate) fn show(ui: &mut Ui, cx: &mut Cx) {
     let Some(mesh) = cx.editor.stick_mesh() else { return };
     cx.colours.card().show(ui, |ui| {
         ui.set_width(WIDTH);
@@ -127,7 +127,7 @@ fn selection(ui: &mut Ui, cx: &mut Cx, mesh: &StickMesh) {
 }
 
 /// The key to the colours of strain, while that overlay is on.
-pub fn strain_key(ui: &mut Ui, cx: &Cx) {
+pub(crate) fn strain_key(ui: &mut Ui, cx: &Cx) {
     let scene = cx.editor.scene();
     let soft = cx.editor.selected_soft().and_then(|it| scene.soft(it)).or(scene.def.soft_bodies.first());
     let Some(soft) = soft.filter(|_| cx.editor.view().shows(Overlay::Strain)) else { return };

@@ -10,7 +10,7 @@ use crate::ui::Cx;
 /// With more points than this in view, only the marked and the selected are drawn.
 const MOST_PLAIN_POINTS: usize = 20_000;
 
-pub fn paint(ui: &Ui, cx: &Cx, screen: &Screen, stroke: Option<&Stroke>, hover: Option<Pos2>) {
+pub(crate) fn paint(ui: &Ui, cx: &Cx, screen: &Screen, stroke: Option<&Stroke>, hover: Option<Pos2>) {
     let Some(mesh) = cx.editor.stick_mesh() else { return };
     let (Ok(cooked_mesh), colours, painter) = (mesh.shape.soft_mesh.cooked(), cx.colours, ui.painter())
     else {

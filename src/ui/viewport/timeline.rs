@@ -13,7 +13,7 @@ use crate::ui::Cx;
 use crate::ui::panels::describe_event;
 use crate::ui::widgets::number;
 
-pub const HEIGHT: f32 = 46.0;
+pub(crate) const HEIGHT: f32 = 46.0;
 /// The lanes, in points from the top.
 const EVENTS: Rangef = Rangef { min: 21.0, max: 31.0 };
 const INPUTS: Rangef = Rangef { min: 33.0, max: 36.0 };
@@ -22,7 +22,7 @@ const STATUS: Rangef = Rangef { min: 38.0, max: 43.0 };
 const MARK_REACH: f32 = 3.0;
 
 #[derive(Default)]
-pub struct TimelineBar {
+pub(crate) struct TimelineBar {
     /// The ticks in view. It stays put during a drag, and once the wheel has set it.
     span: (f32, f32),
     zoomed: bool,
@@ -32,22 +32,22 @@ pub struct TimelineBar {
     menu_event: Option<Event>,
 }
 
-pub struct Ruler {
+pub(crate) struct Ruler {
     rect: Rect,
     span: (f32, f32),
 }
 
 impl Ruler {
     /// The first and the last in view.
-    pub fn ticks(&self) -> (Tick, Tick) {
+    pub(crate) fn ticks(&self) -> (Tick, Tick) {
         (self.span.0 as Tick, self.span.1 as Tick)
     }
 
-    pub fn x(&self, tick: Tick) -> f32 {
+    pub(crate) fn x(&self, tick: Tick) -> f32 {
         egui::remap(tick as f32, self.span.0..=self.span.1, self.rect.x_range())
     }
 
-    pub fn tick(&self, x: f32) -> f32 {
+    pub(crate) fn tick(&self, x: f32) -> f32 {
         egui::remap_clamp(x, self.rect.x_range(), self.span.0..=self.span.1)
     }
 
@@ -61,10 +61,10 @@ impl Ruler {
 }
 
 impl TimelineBar {
-    pub fn ruler(&self, strip: Rect) -> Ruler {
+    pub(crate) fn ruler(&self, strip: Rect) -> Ruler {
         Ruler { rect: strip.shrink2(egui::vec2(12.0, 0.0)), span: self.span }
     }
-    pub fn show(&mut self, ui: &Ui, cx: &mut Cx, strip: Rect) {
+    pub(crate) fn show(&mut self, ui: &Ui, cx: &mut Cx, strip: Rect) {
         let (colours, transport) = (cx.colours, cx.editor.transport());
         let rate = cx.editor.scene().def.settings.tick_rate as f32;
         let response = ui.interact(strip, Id::unique("timeline"), Sense::CLICK | Sense::DRAG);

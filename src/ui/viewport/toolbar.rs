@@ -9,7 +9,7 @@ use crate::parts::quantity::{CONE_ANGLE, FACTOR, Quantity, SIZE};
 use crate::ui::widgets::{fields, number};
 use crate::ui::{Cx, icons, menus};
 
-pub fn show(ui: &mut Ui, cx: &mut Cx) {
+pub(crate) fn show(ui: &mut Ui, cx: &mut Cx) {
     ui.horizontal_centered(|ui| {
         ui.spacing_mut().item_spacing.x = 2.0;
         for tool in [Tool::Select, Tool::Move, Tool::Rotate, Tool::Scale, Tool::Grab] {

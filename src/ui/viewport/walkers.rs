@@ -22,7 +22,7 @@ const MOST_TAGS: usize = 3;
 const PICK_RADIUS: f32 = 8.0;
 
 /// Those of the selected leg, or else of every leg of the selected walker.
-pub fn shown_candidates<'a>(cx: &Cx<'a>) -> impl Iterator<Item = &'a Candidate> + use<'a> {
+pub(crate) fn shown_candidates<'a>(cx: &Cx<'a>) -> impl Iterator<Item = &'a Candidate> + use<'a> {
     let (editor, chosen) = (cx.editor, cx.editor.selected_limb());
     let walker = editor.selected_walker().filter(|_| editor.view().shows(Overlay::Footholds));
     let feet = walker.into_iter().flat_map(|walker| walker.def.legs.iter().zip(&walker.report.feet));
@@ -31,7 +31,7 @@ pub fn shown_candidates<'a>(cx: &Cx<'a>) -> impl Iterator<Item = &'a Candidate> 
 }
 
 /// Gives the resting spots, where a click selects a leg.
-pub fn marks(ui: &Ui, cx: &Cx, screen: &Screen) -> Vec<Marker> {
+pub(crate) fn marks(ui: &Ui, cx: &Cx, screen: &Screen) -> Vec<Marker> {
     let (editor, staging) = (cx.editor, cx.editor.staging());
     editor.proposal().into_iter().for_each(|proposal| proposed_chains(ui, cx, screen, proposal));
     let Some(run) = staging.run.filter(|_| editor.view().shows(Overlay::Steps)) else { return Vec::new() };
@@ -64,7 +64,7 @@ pub fn marks(ui: &Ui, cx: &Cx, screen: &Screen) -> Vec<Marker> {
         .collect()
 }
 
-pub fn resting_spot(painter: &Painter, at: Pos2, colour: Color32) -> ShapeIdx {
+pub(crate) fn resting_spot(painter: &Painter, at: Pos2, colour: Color32) -> ShapeIdx {
     let strokes = [Stroke::new(5.0, Color32::from_black_alpha(200)), Stroke::new(2.5, colour)];
     let cross = |stroke| {
         [vec2(6.0, 6.0), vec2(6.0, -6.0)].map(|arm| Shape::line_segment([at - arm, at + arm], stroke))
@@ -85,7 +85,7 @@ fn proposed_chains(ui: &Ui, cx: &Cx, screen: &Screen, proposal: &Proposal) {
     }
 }
 
-pub fn cards(ui: &mut Ui, cx: &mut Cx) {
+pub(crate) fn cards(ui: &mut Ui, cx: &mut Cx) {
     if let Some(proposal) = cx.editor.proposal() {
         cx.colours.card().inner_margin(10).show(ui, |ui| proposal_card(ui, cx, proposal));
     }

@@ -5,7 +5,7 @@ use egui_plot::{AxisHints, GridInput, GridMark, Plot};
 use crate::sim::series::Sample;
 use crate::ui::theme::Colours;
 
-pub fn plain<'a>(name: &str, colours: &Colours) -> Plot<'a> {
+pub(crate) fn plain<'a>(name: &str, colours: &Colours) -> Plot<'a> {
     Plot::new(name)
         .allow_scroll(false)
         .allow_boxed_zoom(false)
@@ -19,7 +19,7 @@ pub fn plain<'a>(name: &str, colours: &Colours) -> Plot<'a> {
 }
 
 /// A horizontal axis whose few marks all keep their labels, however narrow the plot.
-pub fn across<'a>(text: impl Fn(f32) -> String + 'a) -> Vec<AxisHints<'a>> {
+pub(crate) fn across<'a>(text: impl Fn(f32) -> String + 'a) -> Vec<AxisHints<'a>> {
     vec![AxisHints::new_x().label_spacing(26.0..=27.0).formatter(move |mark, _| text(mark.value as f32))]
 }
 
@@ -38,7 +38,7 @@ fn round_marks(grid: GridInput) -> Vec<GridMark> {
 }
 
 /// Seconds and values, broken where the signal has no value.
-pub fn pieces(samples: &[Sample], dt: f64) -> Vec<Vec<[f64; 2]>> {
+pub(crate) fn pieces(samples: &[Sample], dt: f64) -> Vec<Vec<[f64; 2]>> {
     let point = |sample: &Sample| [f64::from(sample.tick) * dt, sample.value.into()];
     samples
         .split(Sample::is_gap)

@@ -14,18 +14,18 @@ use crate::sim::series::{Series, measured_objects};
 use crate::sim::signals::Subject;
 
 /// A field for a value of a signal or a measure.
-pub fn amount(ui: &mut Ui, name: &str, value: f32, unit: &'static str) -> Option<Change<f32>> {
+pub(crate) fn amount(ui: &mut Ui, name: &str, value: f32, unit: &'static str) -> Option<Change<f32>> {
     let quantity = Quantity { unit, step: (value.abs() * 0.01).max(0.001), ..PLAIN };
     Number { value, quantity, name, mixed: false, shows_unit: true }.show(ui, ui.available_width()).1
 }
 
 /// Gives `add` a share of what is left of a row.
-pub fn part_of_row<T>(ui: &mut Ui, share: f32, add: impl FnOnce(&mut Ui) -> T) -> T {
+pub(crate) fn part_of_row<T>(ui: &mut Ui, share: f32, add: impl FnOnce(&mut Ui) -> T) -> T {
     let size = egui::vec2((ui.available_width() * share).floor() - 1.0, ui.available_height());
     ui.allocate_ui(size, add).inner
 }
 
-pub fn span(ui: &mut Ui, span: Span) -> Option<Change<Span>> {
+pub(crate) fn span(ui: &mut Ui, span: Span) -> Option<Change<Span>> {
     let help = "The stretch of the run that is measured.";
     let fields = labelled(ui, "From, to", help, 0.0, |ui| {
         let width = (ui.available_width() * 0.5).floor() - 1.5;
@@ -37,7 +37,7 @@ pub fn span(ui: &mut Ui, span: Span) -> Option<Change<Span>> {
     from.map(|it| it.map(|from| Span { from, ..span })).or(to.map(|it| it.map(|to| Span { to, ..span })))
 }
 
-pub fn measure(ui: &mut Ui, scene: &Scene, current: &Measure) -> Option<Change<Measure>> {
+pub(crate) fn measure(ui: &mut Ui, scene: &Scene, current: &Measure) -> Option<Change<Measure>> {
     let object = *current.objects().first()?;
     let trace =
         current.trace().cloned().unwrap_or_else(|| Trace { object, signal: usual_signal(scene, object) });
@@ -81,7 +81,7 @@ fn kinds(trace: &Trace, condition: &Condition) -> Vec<(String, &'static str, Mea
     all.map(|(label, help, measure)| (label.to_owned(), help, measure)).into()
 }
 
-pub fn condition(ui: &mut Ui, scene: &Scene, current: &Condition) -> Option<Change<Condition>> {
+pub(crate) fn condition(ui: &mut Ui, scene: &Scene, current: &Condition) -> Option<Change<Condition>> {
     let Condition { object, when } = current.clone();
     let mut objects = measured_objects(&scene.def);
     objects.extend(triggers(scene).into_iter().filter(|id| !objects.contains(id)).collect::<Vec<_>>());

@@ -1,10 +1,10 @@
 //! Small pieces that panels share.
 
-pub mod charts;
-pub mod fields;
-pub mod measures;
-pub mod number;
-pub mod table;
+pub(crate) mod charts;
+pub(crate) mod fields;
+pub(crate) mod measures;
+pub(crate) mod number;
+pub(crate) mod table;
 
 use egui::{
     Align, Button, Color32, FontId, Id, Key, Label, Layout, Painter, Rect, Response, Sense, TextEdit, Ui,
@@ -15,18 +15,18 @@ use super::icons::{self, Icon};
 use super::theme::{Colours, ROW};
 
 /// The least 1, 2 or 5 times a power of ten that is at least this large.
-pub fn round_step(least: f64) -> f64 {
+pub(crate) fn round_step(least: f64) -> f64 {
     let decade = 10_f64.powf(least.log10().floor());
     [1.0, 2.0, 5.0].map(|it| it * decade).into_iter().find(|&it| it >= least).unwrap_or(decade * 10.0)
 }
 
-pub fn capitalised(text: &str) -> String {
+pub(crate) fn capitalised(text: &str) -> String {
     let mut letters = text.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
 /// `BouncePad` or `linear_damping` as words.
-pub fn humanised(name: &str) -> String {
+pub(crate) fn humanised(name: &str) -> String {
     let spaced = name.chars().flat_map(|c| match c {
         '_' => vec![' '],
         c if c.is_uppercase() => vec![' ', c.to_ascii_lowercase()],
@@ -36,7 +36,7 @@ pub fn humanised(name: &str) -> String {
 }
 
 /// What an empty panel says: what would fill it, and how.
-pub fn empty(ui: &mut Ui, icon: Icon, text: &str) {
+pub(crate) fn empty(ui: &mut Ui, icon: Icon, text: &str) {
     ui.vertical_centered(|ui| {
         ui.add_space((ui.available_height() * 0.5 - 36.0).clamp(0.0, 80.0));
         ui.label(icons::text(icon).size(26.0).weak());
@@ -45,7 +45,7 @@ pub fn empty(ui: &mut Ui, icon: Icon, text: &str) {
 }
 
 /// A bare icon to click. Its name is its tooltip, and what a screen reader says.
-pub fn small_icon(ui: &mut Ui, icon: Icon, name: &str) -> Response {
+pub(crate) fn small_icon(ui: &mut Ui, icon: Icon, name: &str) -> Response {
     let (rect, response) = ui.allocate_exact_size(vec2(20.0, ui.spacing().interact_size.y), Sense::click());
     let colours = Colours::of(ui.ctx());
     if response.hovered() || response.has_focus() {
@@ -62,17 +62,17 @@ pub fn small_icon(ui: &mut Ui, icon: Icon, name: &str) -> Response {
 }
 
 /// A switch that looks like a tag.
-pub fn chip(ui: &mut Ui, on: bool, label: &str) -> Response {
+pub(crate) fn chip(ui: &mut Ui, on: bool, label: &str) -> Response {
     ui.add(Button::selectable(on, egui::RichText::new(label).size(12.5)).corner_radius(11))
 }
 
-pub fn search(ui: &mut Ui, text: &mut String, hint: &str, width: f32) {
+pub(crate) fn search(ui: &mut Ui, text: &mut String, hint: &str, width: f32) {
     ui.add(TextEdit::singleline(text).hint_text(hint).desired_width(width).margin(vec2(6.0, 3.0)))
         .accessible_name(hint);
 }
 
 /// One line of text in a rectangle, cut short if it does not fit.
-pub fn paint_text(painter: &Painter, rect: Rect, align: Align, text: &str, colour: Color32) {
+pub(crate) fn paint_text(painter: &Painter, rect: Rect, align: Align, text: &str, colour: Color32) {
     let mut job =
         egui::text::LayoutJob::simple_singleline(text.to_owned(), FontId::proportional(13.5), colour);
     job.wrap = egui::text::TextWrapping::truncate_at_width(rect.width().max(0.0));
@@ -82,7 +82,7 @@ pub fn paint_text(painter: &Painter, rect: Rect, align: Align, text: &str, colou
 }
 
 /// A few words on a small plate, from their bottom left.
-pub fn tag(painter: &Painter, at: egui::Pos2, text: &str) {
+pub(crate) fn tag(painter: &Painter, at: egui::Pos2, text: &str) {
     let colours = Colours::of(painter.ctx());
     let galley = painter.layout_no_wrap(text.to_owned(), FontId::proportional(12.5), colours.text);
     let place = egui::Align2::LEFT_BOTTOM.anchor_size(at, galley.size());
@@ -91,7 +91,7 @@ pub fn tag(painter: &Painter, at: egui::Pos2, text: &str) {
 }
 
 /// A field that gives its text once, when Enter is pressed or it is left. Escape drops the change.
-pub fn name_field(ui: &mut Ui, id: Id, name: &str, label: &str) -> Option<String> {
+pub(crate) fn name_field(ui: &mut Ui, id: Id, name: &str, label: &str) -> Option<String> {
     let mut text = ui.data_mut(|data| data.remove_temp::<String>(id)).unwrap_or_else(|| name.to_owned());
     let field =
         TextEdit::singleline(&mut text).id(id).desired_width(ui.available_width()).margin(vec2(6.0, 3.0));
@@ -104,7 +104,7 @@ pub fn name_field(ui: &mut Ui, id: Id, name: &str, label: &str) -> Option<String
 }
 
 /// Puts the cursor in a text field, with all of it selected.
-pub fn focus_all(ctx: &egui::Context, id: Id) {
+pub(crate) fn focus_all(ctx: &egui::Context, id: Id) {
     let mut state = TextEdit::load_state(ctx, id).unwrap_or_default();
     let all =
         egui::text::CCursorRange::two(egui::text::CCursor::new(0), egui::text::CCursor::new(usize::MAX));
@@ -114,7 +114,7 @@ pub fn focus_all(ctx: &egui::Context, id: Id) {
 }
 
 /// A heading that folds what is under it.
-pub struct SectionHeading<'a> {
+pub(crate) struct SectionHeading<'a> {
     pub title: &'a str,
     pub icon: Icon,
     pub tint: Color32,
@@ -123,7 +123,7 @@ pub struct SectionHeading<'a> {
 
 impl SectionHeading<'_> {
     /// Draws the heading, with `buttons` at its right, and says whether it is open.
-    pub fn heading(&self, ui: &mut Ui, buttons: impl FnOnce(&mut Ui)) -> bool {
+    pub(crate) fn heading(&self, ui: &mut Ui, buttons: impl FnOnce(&mut Ui)) -> bool {
         let (id, colours) = (Id::unique(("section", self.title)), Colours::of(ui.ctx()));
         let mut open = ui.data(|data| data.get_temp(id)).unwrap_or(self.starts_open);
         ui.add_space(5.0);
@@ -157,6 +157,6 @@ impl SectionHeading<'_> {
 }
 
 /// A paragraph in the quiet colour.
-pub fn note(ui: &mut Ui, text: impl Into<String>) {
+pub(crate) fn note(ui: &mut Ui, text: impl Into<String>) {
     ui.add(Label::new(egui::RichText::new(text).weak().size(12.5)).wrap());
 }

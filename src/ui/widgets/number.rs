@@ -3,25 +3,25 @@
 use egui::{DragValue, Response, Ui, vec2};
 
 use crate::parts::quantity::Quantity;
-pub use crate::parts::quantity::short;
+pub(crate) use crate::parts::quantity::short;
 use crate::ui::theme::ROW;
 
 /// How a person changed a value.
-pub enum Change<T> {
+pub(crate) enum Change<T> {
     /// Part of a drag that is still going on.
     Dragged(T),
     Set(T),
 }
 
 impl<T> Change<T> {
-    pub fn map<U>(self, map: impl FnOnce(T) -> U) -> Change<U> {
+    pub(crate) fn map<U>(self, map: impl FnOnce(T) -> U) -> Change<U> {
         match self {
             Self::Dragged(value) => Change::Dragged(map(value)),
             Self::Set(value) => Change::Set(map(value)),
         }
     }
 
-    pub fn value(self) -> T {
+    pub(crate) fn value(self) -> T {
         let (Self::Dragged(value) | Self::Set(value)) = self;
         value
     }
@@ -33,7 +33,7 @@ fn parse(text: &str, unit: &str) -> Option<f64> {
     text.strip_suffix(unit).unwrap_or(text).trim().replace(',', ".").replace('−', "-").parse().ok()
 }
 
-pub struct Number<'a> {
+pub(crate) struct Number<'a> {
     pub value: f32,
     pub quantity: Quantity,
     /// For a screen reader.
@@ -46,7 +46,7 @@ pub struct Number<'a> {
 impl Number<'_> {
     /// A drag stops at the ends of the range. A typed value is passed on as it is, to be refused with
     /// a reason.
-    pub fn show(&self, ui: &mut Ui, width: f32) -> (Response, Option<Change<f32>>) {
+    pub(crate) fn show(&self, ui: &mut Ui, width: f32) -> (Response, Option<Change<f32>>) {
         let Quantity { unit, min, max, step } = self.quantity;
         let editing = ui.memory(|memory| memory.has_focus(ui.next_auto_id()));
         let (value, mixed) = (self.value, self.mixed);
@@ -80,7 +80,7 @@ impl Number<'_> {
 }
 
 /// A number by itself, kept within its range, for settings that are not part of a project.
-pub fn clamped(ui: &mut Ui, name: &str, value: f32, quantity: Quantity, width: f32) -> Option<f32> {
+pub(crate) fn clamped(ui: &mut Ui, name: &str, value: f32, quantity: Quantity, width: f32) -> Option<f32> {
     let (_, change) = Number { value, quantity, name, mixed: false, shows_unit: true }.show(ui, width);
     change.map(Change::value).filter(|new| new.is_finite()).map(|new| new.clamp(quantity.min, quantity.max))
 }

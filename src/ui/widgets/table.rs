@@ -5,7 +5,7 @@ use egui::{Align, Color32, Rect, ScrollArea, Sense, Ui, WidgetInfo, vec2};
 use super::paint_text;
 use crate::ui::theme::{Colours, ROW};
 
-pub struct Column {
+pub(crate) struct Column {
     title: &'static str,
     /// Its share of the width.
     weight: f32,
@@ -13,16 +13,16 @@ pub struct Column {
 }
 
 impl Column {
-    pub const fn text(title: &'static str, weight: f32) -> Self {
+    pub(crate) const fn text(title: &'static str, weight: f32) -> Self {
         Self { title, weight, align: Align::Min }
     }
 
-    pub const fn number(title: &'static str, weight: f32) -> Self {
+    pub(crate) const fn number(title: &'static str, weight: f32) -> Self {
         Self { title, weight, align: Align::Max }
     }
 }
 
-pub struct Line<const N: usize> {
+pub(crate) struct Line<const N: usize> {
     pub cells: [String; N],
     /// Of the dot before it.
     pub tint: Color32,
@@ -30,7 +30,7 @@ pub struct Line<const N: usize> {
 }
 
 /// Gives the row that was clicked. It scrolls to `current`, or else the top, whenever that changes.
-pub fn table<const N: usize>(
+pub(crate) fn table<const N: usize>(
     ui: &mut Ui,
     columns: &[Column; N],
     count: usize,
@@ -42,7 +42,7 @@ pub fn table<const N: usize>(
 }
 
 /// The same, but gives each row that is in view.
-pub fn rows<const N: usize>(
+pub(crate) fn rows<const N: usize>(
     ui: &mut Ui,
     columns: &[Column; N],
     count: usize,

@@ -24,7 +24,7 @@ enum Offer {
     Actions(Menu),
 }
 
-pub fn menu(ui: &mut Ui, cx: &mut Cx, nodes: &[&SceneNode]) {
+pub(crate) fn menu(ui: &mut Ui, cx: &mut Cx, nodes: &[&SceneNode]) {
     let item = |ui: &mut Ui, cx: &mut Cx, label: String, help: &str, part: Part| {
         if ui.button(label).on_hover_text(help.trim()).clicked() {
             cx.send(Edit::AddPart { objects: ids(nodes), part });

@@ -10,7 +10,7 @@ use crate::parts::field::{Section, rows};
 use crate::ui::widgets::fields;
 use crate::ui::{Cx, icons, menus};
 
-pub fn show(ui: &mut Ui, cx: &mut Cx) {
+pub(crate) fn show(ui: &mut Ui, cx: &mut Cx) {
     let best = Action::Fit(FitKind::Best);
     if cx.editor.why_disabled(best).is_some() || !heading(ui, cx, "Fit to mesh", icons::ICON_FIT_SCREEN) {
         return;

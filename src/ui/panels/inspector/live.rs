@@ -8,7 +8,7 @@ use crate::sim::signals::{SIGNALS, Signal, Subject};
 use crate::ui::widgets::{self, fields, number};
 use crate::ui::{Cx, icons};
 
-pub fn show(ui: &mut Ui, cx: &mut Cx, node: &SceneNode) {
+pub(crate) fn show(ui: &mut Ui, cx: &mut Cx, node: &SceneNode) {
     let (Some(run), Some(&object)) = (cx.editor.run(), cx.editor.measurable(&[node.object.id]).first())
     else {
         return;
@@ -69,7 +69,7 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, node: &SceneNode) {
     }
 }
 
-pub fn explanation(ui: &mut Ui, cx: &mut Cx) {
+pub(crate) fn explanation(ui: &mut Ui, cx: &mut Cx) {
     if !heading(ui, cx, "Why don't these two collide?", icons::ICON_HELP) {
         return;
     }

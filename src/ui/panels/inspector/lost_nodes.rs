@@ -14,7 +14,7 @@ use crate::ui::widgets::{self, fields};
 const MOST_ROWS: usize = 20;
 const MOST_CHOICES: usize = 30;
 
-pub fn show(ui: &mut Ui, cx: &mut Cx, source: SourceId) {
+pub(crate) fn show(ui: &mut Ui, cx: &mut Cx, source: SourceId) {
     let scene = cx.editor.scene();
     let Some(model) = scene.model(source) else { return };
     let shows_it = |id| scene.node(id).is_some_and(|node| node.object.look == Some(Look::Model { source }));

@@ -22,7 +22,7 @@ use crate::ui::part_style::icon_of_node;
 use crate::ui::widgets::{self, SectionHeading, fields, number};
 use crate::wording::counted;
 
-pub fn inspector(ui: &mut Ui, cx: &mut Cx) {
+pub(crate) fn inspector(ui: &mut Ui, cx: &mut Cx) {
     let (scene, selection) = (cx.editor.scene(), cx.editor.selection());
     let nodes: Vec<&SceneNode> = selection.iter().filter_map(|&id| scene.node(id)).collect();
     // A number that is half typed must not land on the next selection.

@@ -51,7 +51,7 @@ impl<'a> PartExtras<'a> {
     }
 }
 
-pub fn show(ui: &mut Ui, cx: &mut Cx, nodes: &[&SceneNode]) {
+pub(crate) fn show(ui: &mut Ui, cx: &mut Cx, nodes: &[&SceneNode]) {
     let mut materials: Vec<&MaterialName> = Vec::new();
     // The colliders of a soft body are set aside, until it is no longer soft.
     let is_used = |part: &Part| part.collider().is_none() || nodes[0].object.soft_body().is_none();

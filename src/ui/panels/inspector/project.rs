@@ -9,7 +9,7 @@ use crate::project::SourceId;
 use crate::ui::widgets::{self, fields};
 use crate::ui::{Cx, icons};
 
-pub fn show(ui: &mut Ui, cx: &mut Cx) {
+pub(crate) fn show(ui: &mut Ui, cx: &mut Cx) {
     let project = &cx.editor.scene().project;
     widgets::note(ui, "Click an object to edit it. With nothing selected, this is the whole project.");
     if heading(ui, cx, "World", icons::ICON_PUBLIC) {
@@ -22,7 +22,7 @@ pub fn show(ui: &mut Ui, cx: &mut Cx) {
     }
 }
 
-pub fn source(ui: &mut Ui, cx: &mut Cx, id: SourceId) {
+pub(crate) fn source(ui: &mut Ui, cx: &mut Cx, id: SourceId) {
     let Some(source) = cx.editor.scene().project.source(id) else { return };
     fields::labelled(ui, "File", &source.path.to_string(), 0.0, |ui| {
         let button = ui.add(wide(ui, source.path.file_name())).on_hover_text("Use another file in its place");

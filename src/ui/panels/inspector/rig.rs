@@ -12,7 +12,7 @@ use crate::ui::widgets::{self, fields};
 use crate::ui::{Cx, icons, menus};
 use crate::wording::counted;
 
-pub fn show(ui: &mut Ui, cx: &mut Cx, node: &SceneNode) {
+pub(crate) fn show(ui: &mut Ui, cx: &mut Cx, node: &SceneNode) {
     let (scene, staging, id) = (cx.editor.scene(), cx.editor.staging(), node.object.id);
     let limb = cx.editor.selected_limb().and_then(|limb| staging.limb(limb));
     let model = cx.editor.selected_rig().and_then(|model| scene.model_of(model));

@@ -12,7 +12,7 @@ use crate::wording::counted;
 /// Past this many points a tick is too slow for real time, and a cage is offered.
 const MANY_POINTS: usize = 8000;
 
-pub fn tools(ui: &mut Ui, cx: &mut Cx) {
+pub(crate) fn tools(ui: &mut Ui, cx: &mut Cx) {
     let def = cx.editor.selected_soft().and_then(|object| cx.editor.scene().soft(object));
     let cooked_mesh = def.and_then(|def| def.soft_mesh.cooked_if_quick());
     ui.horizontal_wrapped(|ui| {

@@ -9,7 +9,7 @@ use crate::sim::SceneNode;
 use crate::ui::widgets::{self, fields, number};
 use crate::ui::{Cx, icons, menus};
 
-pub fn show(ui: &mut Ui, cx: &mut Cx, node: &SceneNode) {
+pub(crate) fn show(ui: &mut Ui, cx: &mut Cx, node: &SceneNode) {
     let (Some(walker), Some(run)) = (cx.editor.selected_walker(), cx.editor.run()) else { return };
     if !heading(ui, cx, "Walking", icons::ICON_FOOTPRINT) {
         return;

@@ -17,7 +17,7 @@ const MOST_STRETCHES: Tick = 600;
 
 type Polylines = Vec<Vec<[f64; 2]>>;
 
-pub struct Curve {
+pub(crate) struct Curve {
     pub trace: Trace,
     pub name: String,
     pub component: Option<&'static str>,
@@ -30,7 +30,7 @@ pub struct Curve {
 }
 
 /// `seconds` is the stretch that is in view.
-pub fn curves(
+pub(crate) fn curves(
     cx: &Cx,
     run: &Run,
     watched: &[ObjectId],
@@ -82,7 +82,7 @@ pub fn curves(
 }
 
 /// The curve that passes nearest to a point, above or below it.
-pub fn nearest(curves: &[Curve], [x, y]: [f64; 2]) -> Option<&Curve> {
+pub(crate) fn nearest(curves: &[Curve], [x, y]: [f64; 2]) -> Option<&Curve> {
     let away = |curve: &Curve| {
         let level =
             curve.pieces.iter().flatten().min_by(|a, b| (a[0] - x).abs().total_cmp(&(b[0] - x).abs()));

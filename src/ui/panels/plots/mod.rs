@@ -42,7 +42,7 @@ const USUAL: &[&str] = &[
 ];
 
 #[derive(Default)]
-pub struct Plots {
+pub(crate) struct Plots {
     /// The plots that a person switched on or off, by [`Signal::plot`].
     switched: Vec<(&'static str, bool)>,
     /// The seconds in view, once a person has zoomed or panned.
@@ -68,14 +68,14 @@ fn offered(run: &Run, watched: &[ObjectId]) -> Vec<&'static Signal> {
 
 impl Plots {
     /// The objects and the plots that it shows, or would if it were in front.
-    pub fn in_view(&self, editor: &Editor) -> (Vec<ObjectId>, Vec<&'static str>) {
+    pub(crate) fn in_view(&self, editor: &Editor) -> (Vec<ObjectId>, Vec<&'static str>) {
         let mut watched = editor.watched();
         watched.truncate(MOST_OBJECTS);
         let offered = editor.run().map_or(Vec::new(), |run| offered(run, &watched));
         (watched, self.shown(&offered).iter().map(|signal| signal.plot).collect())
     }
 
-    pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
+    pub(crate) fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
         let mut watched = cx.editor.watched();
         watched.truncate(MOST_OBJECTS);
         let Some(run) = cx.editor.run().filter(|_| !watched.is_empty()) else {

@@ -13,7 +13,7 @@ use crate::ui::widgets::{self, charts};
 /// More curves than this are a blur, so only some are drawn.
 const MOST_CURVES: usize = 48;
 
-pub fn title(ui: &mut Ui, text: &str, unit: &str) {
+pub(crate) fn title(ui: &mut Ui, text: &str, unit: &str) {
     let text = titled(text, unit);
     ui.horizontal(|ui| {
         ui.add_space(6.0);
@@ -36,7 +36,7 @@ fn colour(cx: &Cx, shown: &Shown, variant: usize) -> egui::Color32 {
     cx.colours.ramp(variant as f32 / (shown.results.variants.len() - 1).max(1) as f32)
 }
 
-pub fn measures(ui: &mut Ui, cx: &Cx, shown: &Shown) -> Option<(usize, Response)> {
+pub(crate) fn measures(ui: &mut Ui, cx: &Cx, shown: &Shown) -> Option<(usize, Response)> {
     let (sweep, variants) = (&shown.results.sweep, &shown.results.variants);
     let knob = &sweep.axes[0].knob;
     ui.spacing_mut().interact_size.y = 16.0;
@@ -81,7 +81,7 @@ pub fn measures(ui: &mut Ui, cx: &Cx, shown: &Shown) -> Option<(usize, Response)
     Some((nearest?, response))
 }
 
-pub fn curves(ui: &mut Ui, cx: &Cx, shown: &Shown) -> Option<(usize, Response)> {
+pub(crate) fn curves(ui: &mut Ui, cx: &Cx, shown: &Shown) -> Option<(usize, Response)> {
     let variants = &shown.results.variants;
     let signal = shown.results.sweep.series(&shown.results.scene)?.signal;
     ui.spacing_mut().interact_size.y = 16.0;

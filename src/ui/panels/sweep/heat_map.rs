@@ -12,7 +12,7 @@ const MARGINS: [f32; 3] = [40.0, 15.0, 50.0];
 const SCALE_STEPS: usize = 24;
 
 /// Gives the variant under the pointer. The first value runs across, and the second upward.
-pub fn show(ui: &mut Ui, cx: &Cx, shown: &Shown) -> Option<(usize, Response)> {
+pub(crate) fn show(ui: &mut Ui, cx: &Cx, shown: &Shown) -> Option<(usize, Response)> {
     let (sweep, variants, colours) = (&shown.results.sweep, &shown.results.variants, cx.colours);
     let [across, up] = [0, 1].map(|axis| sweep.axes[axis].values());
     ui.spacing_mut().interact_size.y = 16.0;

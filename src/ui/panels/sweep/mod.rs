@@ -24,7 +24,7 @@ enum Better {
 }
 
 #[derive(Default)]
-pub struct SweepPanel {
+pub(crate) struct SweepPanel {
     /// What a person chose, and for which measure.
     better: Option<(Measure, Better)>,
     /// The variant under the pointer in the last frame, which both charts pick out.
@@ -62,7 +62,7 @@ impl Shown<'_> {
 }
 
 impl SweepPanel {
-    pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
+    pub(crate) fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
         let Some(sweep) = cx.editor.sweep() else {
             let text =
                 "Right-click any number in the inspector to try a range of values, and see which does best.";

@@ -12,7 +12,7 @@ use crate::ui::{Cx, icons};
 const LIFT: Vec3 = Vec3::new(0.0, 0.03, 0.0);
 const TICK: Vec3 = Vec3::new(0.0, 0.15, 0.0);
 
-pub fn draw(pen: &mut Pen, cx: &Cx) {
+pub(crate) fn draw(pen: &mut Pen, cx: &Cx) {
     let (view, auditing, colours) = (cx.editor.view(), cx.editor.auditing(), cx.colours);
     let Some(report) = auditing.report() else { return };
     if let Some(maps) = &report.maps {

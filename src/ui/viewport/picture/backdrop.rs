@@ -70,7 +70,7 @@ impl Likeness {
 }
 
 #[derive(Default)]
-pub struct Backdrop {
+pub(crate) struct Backdrop {
     drawn: Option<(Arc<Scene>, Conditions, Selection)>,
     shapes: Shapes,
     /// By their cells, each with the nodes that it was drawn from.
@@ -95,7 +95,7 @@ fn district_side(scene: &Scene) -> Option<f32> {
 
 impl Backdrop {
     /// `blank` is the picture with nothing in it yet.
-    pub fn update(&mut self, cx: &Cx, lens: &Lens, blank: &DrawList) {
+    pub(crate) fn update(&mut self, cx: &Cx, lens: &Lens, blank: &DrawList) {
         let (scene, view) = (cx.editor.scene(), cx.editor.view());
         let tops = scene.topmost(cx.editor.selection()).into_iter().filter_map(|id| scene.index_of(id));
         // Nothing is outlined while a character is driven.

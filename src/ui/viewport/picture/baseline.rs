@@ -13,7 +13,7 @@ use crate::ui::theme::linear;
 const SAME_PLACE: f32 = 2e-3;
 const OPACITY: f32 = 0.22;
 
-pub fn draw(pen: &mut Pen, cx: &Cx) {
+pub(crate) fn draw(pen: &mut Pen, cx: &Cx) {
     let Some(baseline) = cx.editor.baseline().filter(|it| !it.differences.is_empty()) else { return };
     let (Some(old), new) = (baseline.staging(), cx.editor.staging()) else { return };
     let (glass, ink) =

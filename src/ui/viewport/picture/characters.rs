@@ -13,9 +13,9 @@ use crate::ui::Cx;
 use crate::ui::theme::linear;
 
 /// A move of one tick is short, so what remains of it is drawn this many times as long.
-pub const MOVE_MAGNIFICATION: f32 = 8.0;
+pub(crate) const MOVE_MAGNIFICATION: f32 = 8.0;
 
-pub fn draw(pen: &mut Pen, cx: &Cx) {
+pub(crate) fn draw(pen: &mut Pen, cx: &Cx) {
     let staging = cx.editor.staging();
     let (scene, selected) = (staging.scene, cx.editor.selected_character());
     let inspected = cx.editor.inspected_move();

@@ -12,7 +12,7 @@ use crate::parts::*;
 use crate::physics::{JointDef, Motion, ZoneDef};
 use crate::ui::Cx;
 
-pub fn draw(pen: &mut Pen, cx: &Cx) {
+pub(crate) fn draw(pen: &mut Pen, cx: &Cx) {
     let scene = cx.editor.scene();
     let is_visible = |id| scene.node(id).is_some_and(|node| node.visible);
     scene.def.joints.iter().filter(|joint| is_visible(joint.object)).for_each(|it| joint(pen, cx, it));

@@ -19,7 +19,7 @@ const INSIDE: f32 = 0.001;
 /// A link is drawn as fully clear at this share of the limb's length from anything.
 const CLEAR: f32 = 0.06;
 
-pub fn draw(pen: &mut Pen, cx: &Cx) {
+pub(crate) fn draw(pen: &mut Pen, cx: &Cx) {
     let staging = cx.editor.staging();
     for limb in staging.limbs() {
         let Some(node) = staging.scene.node(limb.def.object).filter(|node| node.visible) else { continue };

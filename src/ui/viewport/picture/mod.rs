@@ -10,13 +10,13 @@ mod motion;
 mod objects;
 mod pen;
 mod queries;
-pub mod sticks;
+pub(crate) mod sticks;
 mod walkers;
 
 use glam::Vec3;
 
-pub use characters::MOVE_MAGNIFICATION;
-pub use motion::shown_contacts;
+pub(crate) use characters::MOVE_MAGNIFICATION;
+pub(crate) use motion::shown_contacts;
 
 use crate::editor::softs::Stroke;
 use crate::editor::{Edit, Lens, Overlay};
@@ -28,13 +28,13 @@ use pen::Pen;
 
 /// What is kept from one picture to the next.
 #[derive(Default)]
-pub struct Memory {
+pub(crate) struct Memory {
     shapes: pen::Shapes,
     backdrop: backdrop::Backdrop,
 }
 
 /// `preview` is what a click would add.
-pub fn build(
+pub(crate) fn build(
     cx: &Cx,
     lens: &Lens,
     Memory { shapes, backdrop }: &mut Memory,
@@ -94,7 +94,7 @@ fn draw_overlay(pen: &mut Pen, cx: &Cx, kind: PartKind, stroke: Option<&Stroke>)
 }
 
 /// The slope limit of the selected character, or else the first, or else a new one, in degrees.
-pub fn slope_limit(cx: &Cx) -> f32 {
+pub(crate) fn slope_limit(cx: &Cx) -> f32 {
     let def = &cx.editor.scene().def;
     let bodies = (0..def.bodies.len()).map(crate::physics::BodyIndex);
     let character = cx

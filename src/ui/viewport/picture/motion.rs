@@ -17,7 +17,7 @@ const TRAIL_SECONDS: f32 = 10.0;
 const MOST_TRAILS: usize = 24;
 
 /// The contacts of the watched bodies. With none watched, those of all that are awake and moving.
-pub fn shown_contacts<'a>(cx: &Cx<'a>) -> impl Iterator<Item = &'a Contact> {
+pub(crate) fn shown_contacts<'a>(cx: &Cx<'a>) -> impl Iterator<Item = &'a Contact> {
     let watched: HashSet<_> = cx.editor.watched().into_iter().collect();
     let hidden = cx.editor.driven().is_some();
     cx.editor.run().into_iter().filter(move |_| !hidden).flat_map(move |run| {
@@ -40,7 +40,7 @@ pub fn shown_contacts<'a>(cx: &Cx<'a>) -> impl Iterator<Item = &'a Contact> {
     })
 }
 
-pub fn draw(pen: &mut Pen, cx: &Cx) {
+pub(crate) fn draw(pen: &mut Pen, cx: &Cx) {
     let (Some(run), view) = (cx.editor.run(), cx.editor.view()) else { return };
     let (frame, cooked) = (&run.moment.frame, run.moment.world.cooked());
     if view.shows(Overlay::Normals) {

@@ -15,7 +15,7 @@ use crate::sim::{Models, Scene, SceneNode};
 use crate::ui::Cx;
 use crate::ui::theme::{linear, srgb};
 
-pub struct ObjectPainter<'a> {
+pub(crate) struct ObjectPainter<'a> {
     cx: &'a Cx<'a>,
     /// The least Y of a walkable normal.
     least_y: f32,
@@ -26,13 +26,13 @@ pub struct ObjectPainter<'a> {
 }
 
 impl<'a> ObjectPainter<'a> {
-    pub fn new(cx: &'a Cx) -> Self {
+    pub(crate) fn new(cx: &'a Cx) -> Self {
         let replaced = cx.editor.inspected_move().and(cx.editor.selected_character()).map(|(_, body)| body);
         let least_y = super::slope_limit(cx).to_radians().cos();
         Self { cx, least_y, replaced, in_the_way: cx.editor.character_in_the_way() }
     }
 
-    pub fn node(&self, pen: &mut Pen, node: &SceneNode, selected: bool) {
+    pub(crate) fn node(&self, pen: &mut Pen, node: &SceneNode, selected: bool) {
         let Self { cx, least_y, replaced, in_the_way } = *self;
         if !node.visible || (replaced.is_some() && node.body == replaced) {
             return;
@@ -204,7 +204,7 @@ fn start_ghost(pen: &mut Pen, scene: &Scene, node: &SceneNode, colour: Color32) 
     }
 }
 
-pub fn preview(pen: &mut Pen, cx: &Cx, edit: &Edit) {
+pub(crate) fn preview(pen: &mut Pen, cx: &Cx, edit: &Edit) {
     let Edit::Insert { fragment, .. } = edit else { return };
     let scene = Scene::new(Arc::new((**fragment).clone()), Models::default());
     for node in &scene.nodes {

@@ -11,7 +11,7 @@ use crate::ui::Cx;
 /// More boxes than this are a fog, and slow to draw.
 const MOST_BOXES: usize = 20_000;
 
-pub fn draw(pen: &mut Pen, cx: &Cx) {
+pub(crate) fn draw(pen: &mut Pen, cx: &Cx) {
     let (Some(run), view) = (cx.editor.run(), cx.editor.view()) else { return };
     for (probe, reading) in run.scene.def.probes.iter().zip(&run.moment.frame.probes) {
         let visible = run.scene.node(probe.object).is_some_and(|node| node.visible);

@@ -20,12 +20,12 @@ const FULL_STRAIN: f32 = 0.1;
 const FULL_LEVEL: f32 = 150.0;
 
 /// The strain that is drawn in the strongest colour.
-pub fn full_strain(settings: &SoftBody) -> f32 {
+pub(crate) fn full_strain(settings: &SoftBody) -> f32 {
     settings.tearing.as_ref().map_or(FULL_STRAIN, |tearing| tearing.strain)
 }
 
 /// From -1, for less, through the colour of soft bodies to 1, for more.
-pub fn shade(cx: &Cx, share: f32) -> Color32 {
+pub(crate) fn shade(cx: &Cx, share: f32) -> Color32 {
     let (colours, share) = (cx.colours, (share.clamp(-1.0, 1.0) * STEPS).round() / STEPS);
     match share {
         ..0.0 => colours.soft.lerp_to_gamma(colours.axes[2], -share),
@@ -35,7 +35,7 @@ pub fn shade(cx: &Cx, share: f32) -> Color32 {
 }
 
 /// What a tool has painted on a point, as a share for [`shade`].
-pub fn painted(marks: &SoftMarks, tool: StickTool, point: u32) -> f32 {
+pub(crate) fn painted(marks: &SoftMarks, tool: StickTool, point: u32) -> f32 {
     let level = match tool {
         StickTool::Stiffness => marks.stiffness.get(&point),
         StickTool::Mass => marks.mass.get(&point),
@@ -44,7 +44,7 @@ pub fn painted(marks: &SoftMarks, tool: StickTool, point: u32) -> f32 {
     level.map_or(0.0, |&Level(level)| level as f32 / FULL_LEVEL)
 }
 
-pub fn draw(pen: &mut Pen, cx: &Cx, stroke: Option<&Stroke>) {
+pub(crate) fn draw(pen: &mut Pen, cx: &Cx, stroke: Option<&Stroke>) {
     let (staging, view, edited) = (cx.editor.staging(), cx.editor.view(), cx.editor.stick_mesh());
     let strain = |shape: &SoftShape, stick: &Stick| {
         shade(cx, stick.strain(&shape.positions) / full_strain(&shape.soft_mesh.recipe.settings))

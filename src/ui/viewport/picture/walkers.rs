@@ -13,7 +13,7 @@ const SPOT: f32 = 0.06;
 const CANDIDATE: f32 = 0.014;
 const ARC_PIECES: u8 = 16;
 
-pub fn draw(pen: &mut Pen, cx: &Cx) {
+pub(crate) fn draw(pen: &mut Pen, cx: &Cx) {
     let (Some(walker), colours) = (cx.editor.selected_walker(), cx.colours) else { return };
     let size = walker.def.size();
     // Off the ground, or the two would flicker.

@@ -10,7 +10,7 @@ use crate::ui::Cx;
 use crate::ui::viewport::Screen;
 use crate::ui::viewport::marks::marked_point;
 
-pub struct Grip {
+pub(crate) struct Grip {
     object: ObjectId,
     /// In the object's own axes.
     point: Vec3,
@@ -20,13 +20,13 @@ pub struct Grip {
 
 impl Grip {
     /// On its target. `None` if the object is no limb.
-    pub fn on_limb(editor: &Editor, object: ObjectId) -> Option<Self> {
+    pub(crate) fn on_limb(editor: &Editor, object: ObjectId) -> Option<Self> {
         let node = editor.scene().def.limb_of(object).and(editor.scene().node(object))?;
         Some(Self { object, point: Vec3::ZERO, taken_at: marked_point(&editor.staging(), node) })
     }
 
     /// On what a ray meets first, if that is soft or dynamic.
-    pub fn along(editor: &Editor, ray: Ray) -> Option<Self> {
+    pub(crate) fn along(editor: &Editor, ray: Ray) -> Option<Self> {
         let (hit, staging, def) = (editor.pick(ray)?, editor.staging(), &editor.scene().def);
         if let Some(shape) = staging.soft(hit.object) {
             let held = shape.nearest(|point| (shape.point(point), hit.point))?;
@@ -42,7 +42,7 @@ impl Grip {
     }
 
     /// Pulls toward the pointer, and draws a line to it.
-    pub fn pull(&self, ui: &Ui, cx: &mut Cx, screen: &Screen, pointer: Pos2) {
+    pub(crate) fn pull(&self, ui: &Ui, cx: &mut Cx, screen: &Screen, pointer: Pos2) {
         let Self { object, point, taken_at } = *self;
         let target =
             screen.ray(pointer).meet_plane(taken_at, screen.lens.camera.forward()).unwrap_or(taken_at);

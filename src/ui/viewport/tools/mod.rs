@@ -44,7 +44,7 @@ struct Press {
     doing: Doing,
 }
 
-pub struct Tools {
+pub(crate) struct Tools {
     press: Option<Press>,
     gizmo: Gizmo,
     limbs: LimbTools,
@@ -72,11 +72,11 @@ impl Default for Tools {
 
 impl Tools {
     /// The stroke that is under way in stick-mesh mode.
-    pub fn stroke(&self) -> Option<&Stroke> {
+    pub(crate) fn stroke(&self) -> Option<&Stroke> {
         if let Doing::Stroking(stroke) = &self.press.as_ref()?.doing { Some(stroke) } else { None }
     }
 
-    pub fn show(
+    pub(crate) fn show(
         &mut self,
         ui: &mut Ui,
         cx: &mut Cx,

@@ -13,7 +13,7 @@ fn combo(ui: &Ui, name: &str, text: String) -> ComboBox<'static> {
 }
 
 /// The options are read only while the list is open. Each is a label, its help and its value.
-pub fn choose<'a, T: PartialEq>(
+pub(crate) fn choose<'a, T: PartialEq>(
     ui: &mut Ui,
     name: &str,
     text: String,
@@ -58,7 +58,7 @@ pub(super) fn layer_set(ui: &mut Ui, cx: &Cx, name: &str, chosen: &[LayerName]) 
 }
 
 /// Lists the objects that suit a field. Any other can be dropped on it from the outliner.
-pub fn object(
+pub(crate) fn object(
     ui: &mut Ui,
     cx: &Cx,
     name: &str,

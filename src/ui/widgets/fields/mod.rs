@@ -6,7 +6,7 @@ mod values;
 
 use egui::{Align, Layout, Rect, Sense, Ui, UiBuilder, vec2};
 
-pub use lists::{choose, object};
+pub(crate) use lists::{choose, object};
 use values::{editor, point_list};
 
 use super::number::Change;
@@ -57,7 +57,7 @@ const RARELY_USED: &[&str] = &[
 ];
 
 /// Shows the first of some like sections, and edits them all.
-pub fn section<'a, S: Section + Clone + 'a>(
+pub(crate) fn section<'a, S: Section + Clone + 'a>(
     ui: &mut Ui,
     cx: &mut Cx,
     all: impl IntoIterator<Item = &'a S>,
@@ -101,7 +101,7 @@ fn fold(ui: &mut Ui, rows: &[&Row]) -> bool {
 }
 
 /// The same, for the rows that are `wanted`, with none folded away.
-pub fn some_of<'a, S: Section + Clone + 'a>(
+pub(crate) fn some_of<'a, S: Section + Clone + 'a>(
     ui: &mut Ui,
     cx: &mut Cx,
     all: impl IntoIterator<Item = &'a S>,
@@ -139,7 +139,7 @@ pub fn some_of<'a, S: Section + Clone + 'a>(
 }
 
 /// Lays out one row, and gives `add` the field's column. The second value is where a reset goes.
-pub fn labelled<T>(
+pub(crate) fn labelled<T>(
     ui: &mut Ui,
     label: &str,
     help: &str,
@@ -171,12 +171,12 @@ pub fn labelled<T>(
 }
 
 /// A value that can be read but not set.
-pub fn readout(ui: &mut Ui, label: &str, help: &str, value: impl Into<String>) {
+pub(crate) fn readout(ui: &mut Ui, label: &str, help: &str, value: impl Into<String>) {
     labelled(ui, label, help, 0.0, |ui| ui.add(egui::Label::new(value.into()).truncate()));
 }
 
 /// One row. `others` are the values that the rest of the selection has.
-pub fn field(
+pub(crate) fn field(
     ui: &mut Ui,
     cx: &Cx,
     row: &Row,
