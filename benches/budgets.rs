@@ -25,7 +25,7 @@ use rigyard::analysis::fit::{self, FitCache};
 use rigyard::examples::EXAMPLES;
 use rigyard::parts::*;
 use rigyard::physics::Status;
-use rigyard::physics::rigid::Rigid;
+
 use rigyard::project::{Object, Project};
 use rigyard::sim::{Models, Scene, Timeline};
 
@@ -126,7 +126,7 @@ fn crowd(kind: Crowd) -> Scene {
     let presets = Material::presets();
     project.materials.extend(presets.clone());
     let mut add = |position, parts| {
-        let id = ObjectId(project.objects.len() as u32 + 1);
+        let id = ObjectId(project.objects.len() as u64 + 1);
         project.objects.push(Arc::new(Object {
             transform: Transform::at(position),
             parts,
@@ -173,10 +173,10 @@ fn tick() -> bool {
         let (mut ours, mut theirs) = ([f64::MAX; STRETCHES], [f64::MAX; STRETCHES]);
         for _ in 0..TRIES {
             let mut timeline = Timeline::of(&scene);
-            let mut bare = Rigid::new(timeline.world().cooked());
+            let (mut bare, cooked) = (timeline.world().rigid(), timeline.world().cooked().clone());
             for (ours, theirs) in ours.iter_mut().zip(&mut theirs) {
                 *ours = ours.min(milliseconds(|| (0..STRETCH).for_each(|_| timeline.step())));
-                *theirs = theirs.min(milliseconds(|| (0..STRETCH).for_each(|_| bare.step_bare())));
+                *theirs = theirs.min(milliseconds(|| (0..STRETCH).for_each(|_| bare.step_bare(&cooked))));
             }
             assert!(timeline.frame().bodies.iter().all(|body| body.status == Status::Awake));
         }

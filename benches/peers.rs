@@ -10,12 +10,16 @@
 mod clock;
 #[path = "peers/cloth.rs"]
 mod cloth;
+#[path = "common/game.rs"]
+mod game;
 #[path = "peers/limb.rs"]
 mod limb;
 #[path = "common/meters.rs"]
 mod meters;
 #[path = "peers/mover.rs"]
 mod mover;
+#[path = "peers/whole_tick.rs"]
+mod whole_tick;
 
 use std::error::Error;
 use std::process::ExitCode;
@@ -43,6 +47,7 @@ fn run() -> Result<bool, Box<dyn Error>> {
     if runs("mover") {
         let outcome = mover::compare(walkers)?;
         figures["mover_speedup"] = outcome.speedup.into();
+        figures["character_tick_overhead"] = whole_tick::overhead(walkers)?.into();
         faults.extend(outcome.faults);
     }
     if runs("cloth") {

@@ -58,7 +58,7 @@ fn rooms(count: u32) -> Scene {
             transform: Transform::at(centre),
             look: Some(Look::Blockout(Blockout { piece, ..Blockout::default() })),
             parts: vec![Part::Collider(Collider::default())],
-            ..Object::new(ObjectId(project.objects.len() as u32 + 1), "")
+            ..Object::new(ObjectId(project.objects.len() as u64 + 1), "")
         }));
     };
     let block = |x, y, z| Piece::Box(Block { size: vec3(x, y, z) });

@@ -56,7 +56,7 @@ fn crowd() -> Scene {
     let (models, mut scene) = (Models::of(&course), open(&level("levels/sauerbraten_zdm2.glb")));
     let course = Scene::new(Arc::new(course), models);
     let scarab = edit::copy(&course, &[course.def.walkers[0].object]);
-    for (nth, start) in starts(&Timeline::of(&scene).world().collision_world()).into_iter().enumerate() {
+    for (nth, start) in starts(Timeline::of(&scene).world().collision()).into_iter().enumerate() {
         let mut fragment = Box::new(scarab.clone());
         Arc::make_mut(&mut fragment.objects[0]).transform.position = start;
         let mut project =
@@ -88,7 +88,7 @@ pub fn budget() -> bool {
             metres += frame.characters.iter().map(|(_, state)| state.actual_speed / 60.0).sum::<f32>();
             stepping += frame
                 .walkers
-                .iter()
+                .values()
                 .filter(|it| it.feet.iter().any(|foot| foot.phase == FootPhase::Stepping))
                 .count();
         }

@@ -49,7 +49,7 @@ pub fn compare(count: usize) -> Result<Outcome, Box<dyn Error>> {
     for path in crate::mover::level_paths() {
         let (project, models, _) = sim::open(&path)?;
         let cooked = CookedDef::new(Scene::new(Arc::new(project), models).def, &mut ShapeCache::default());
-        levels.push(Arc::new(World::new(Arc::new(cooked)).collision_world()));
+        levels.push(Arc::new(World::new(Arc::new(cooked)).collision().clone()));
     }
     let problems: Vec<_> =
         (0..count).into_par_iter().map(|number| problems::problem(number, &levels)).collect();

@@ -21,7 +21,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::meters::Cost;
 
 const LEVELS: [&str; 4] = ["recast_nav_test", "fantasy_game_inn", "sauerbraten_zdm2", "ld57_submarine"];
-const SECONDS: usize = 10;
+pub const SECONDS: usize = 10;
 /// A walker starts this many metres above the floor.
 const DROP: f32 = 0.1;
 /// The room that Rapier's controller wants on top of a step, in metres. Ours has no such setting.
@@ -106,13 +106,13 @@ fn random(seeds: [usize; 3]) -> f32 {
     (xxh3_64(bytemuck::bytes_of(&seeds.map(|seed| seed as u64))) >> 40) as f32 / (1 << 24) as f32
 }
 
-fn heading(walker: usize, second: usize) -> Vec2 {
+pub fn heading(walker: usize, second: usize) -> Vec2 {
     Vec2::from_angle(random([walker, second, 3]) * TAU)
 }
 
-struct Level {
-    cooked: CookedDef,
-    bounds: Bounds,
+pub struct Level {
+    pub cooked: Arc<CookedDef>,
+    pub bounds: Bounds,
     /// The stage's own shapes, for Rapier's controller and for the judge.
     rapier: PhysicsWorld,
     character: Character,
@@ -138,7 +138,7 @@ struct Verdict {
 }
 
 impl Level {
-    fn open(path: &Path) -> Result<Self, Box<dyn Error>> {
+    pub fn open(path: &Path) -> Result<Self, Box<dyn Error>> {
         let (project, models, _) = sim::open(path)?;
         let cooked = CookedDef::new(Scene::new(Arc::new(project), models).def, &mut ShapeCache::default());
         let mut rapier = PhysicsWorld::default();
@@ -150,11 +150,17 @@ impl Level {
         let character = Character::default();
         let half = character.shape.half_size();
         let bounds = cooked.level_bounds().ok_or("the level has nothing to stand on")?;
-        Ok(Self { cooked, bounds, rapier, character, capsule: Capsule::new_y(half.y - half.x, half.x) })
+        Ok(Self {
+            cooked: Arc::new(cooked),
+            bounds,
+            rapier,
+            character,
+            capsule: Capsule::new_y(half.y - half.x, half.x),
+        })
     }
 
     /// Capsule centres a little above a walkable face, with nothing near them.
-    fn starts(&self, count: usize) -> Vec<Vec3> {
+    pub fn starts(&self, count: usize) -> Vec<Vec3> {
         let roomy = Capsule { radius: self.capsule.radius + 2.0 * self.character.skin, ..self.capsule };
         let start = |attempt: usize| {
             let from = self.bounds.min
@@ -184,7 +190,8 @@ impl Level {
             Walks { paths, cost: Cost::default() }
         });
 
-        let (mover, around) = (Mover::new(character, &self.cooked.def), Surroundings::at_start(&self.cooked));
+        let level = rigyard::physics::CollisionWorld::at_start(self.cooked.clone());
+        let (mover, around) = (Mover::new(character, &self.cooked.def), Surroundings::of(&level));
         let (mut scratch, lift) = (Scratch::default(), character.centre().as_dvec3());
         let mut states: Vec<_> =
             starts.iter().map(|start| CharacterState::at(start.as_dvec3() - lift, 0.0)).collect();

@@ -32,7 +32,7 @@ pub fn write(folder: &Path, tiles: usize) -> PathBuf {
         project.objects.push(Arc::new(Object {
             transform: Transform::at(rounded(ground(middle.x, middle.z) + Vec3::Y * 3.0, 1e2)),
             parts: body.into_iter().chain([Part::Collider(Collider::of(shape))]).collect(),
-            ..Object::new(ObjectId(nth as u32 + 2), format!("Collider {nth}"))
+            ..Object::new(ObjectId(nth as u64 + 2), format!("Collider {nth}"))
         }));
     }
     let path = model.with_extension("ron");

@@ -147,7 +147,7 @@ impl<S: Seed> Fuzzer<S> {
         scene.nodes.iter().for_each(|node| _ = scene.posed_surfaces(node, None));
         if self.rng.usize(..=triangles) < SMALL_TRIANGLES {
             let mut timeline = Timeline::of(&scene);
-            found.extend(problems::at_start(&scene, &timeline.world().collision_world()));
+            found.extend(problems::at_start(&scene, timeline.world().collision()));
             timeline.seek(2);
             found.extend(problems::during_run(&scene, timeline.world().cooked(), timeline.recording()));
         }

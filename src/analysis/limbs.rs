@@ -45,7 +45,7 @@ pub fn new_limb(scene: &Scene, root: ObjectId, tip: ObjectId) -> Result<Object, 
     let at_rest = |at: usize| scene.nodes[at].world_from_object;
     limb.radius = rounded(Vec3::splat(radius(&rest, &points(&rest, at_rest), &flesh)), PER_METRE).x;
 
-    let bones = scene.def.bones_at_start();
+    let bones = crate::physics::bones_at_start(&scene.def);
     let at_start = |at: usize| scene.nodes[at].bone.map_or(at_rest(at), |bone| bones[bone.0]);
     let base = scene.nodes[first].parent.map_or(rest.base, |parent| split_affine(&at_start(parent)).0);
     limb.pole = pole(&points(&rest, at_start), &base, rest.chain.reach());

@@ -21,8 +21,7 @@ pub(crate) fn spacing(reach: f32) -> f32 {
 /// Targets on a grid round a limb's root, each with how the limb ends up if it sets off for it from
 /// where it is at `moment`. Empty if cancelled, or if the object has no working limb.
 pub fn map(scene: &Scene, moment: &Moment, limb: ObjectId, progress: &Progress) -> Vec<(Vec3, LimbStatus)> {
-    let trial =
-        scene.def.limb_of(limb).and_then(|_| moment.rigs.trial(&moment.world, moment.frame.tick, limb));
+    let trial = scene.def.limb_of(limb).and_then(|_| moment.rigs.trial(&moment.world, limb));
     let Some(trial) = trial else { return Vec::new() };
     let side = || -STEPS - 1..=STEPS;
     let cells = side().flat_map(|x| side().flat_map(move |y| side().map(move |z| IVec3::new(x, y, z))));

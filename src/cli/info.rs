@@ -42,7 +42,7 @@ impl InfoArguments {
         let scene = open(&self.file)?;
         let timeline = Timeline::of(&scene);
         let mut found = problems::in_scene(&scene);
-        found.extend(problems::at_start(&scene, &timeline.world().collision_world()));
+        found.extend(problems::at_start(&scene, timeline.world().collision()));
         found.extend(problems::during_run(&scene, timeline.world().cooked(), timeline.recording()));
         let warnings: Vec<_> = found.into_iter().map(|problem| problem.text).collect();
         let Summary { triangles, bounds, joints, animations, bodies, colliders } = Summary::of(&scene);

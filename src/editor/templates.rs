@@ -85,7 +85,7 @@ impl Template {
     pub fn fragment(self, position: Vec3) -> Project {
         let (build, mut objects) = (self.build(), Vec::new());
         let mut add = |name: &str, parent, transform, piece: Option<(Piece, u32)>| {
-            let id = ObjectId(objects.len() as u32 + 1);
+            let id = ObjectId(objects.len() as u64 + 1);
             let look = piece.map(|(piece, rgb)| Look::Blockout(Blockout { piece, colour: Colour::hex(rgb) }));
             objects.push(Arc::new(Object { parent, transform, look, ..Object::new(id, name) }));
             Some(id)

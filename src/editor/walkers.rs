@@ -37,7 +37,7 @@ pub(crate) struct PosedWalker<'a> {
 impl<'a> Staging<'a> {
     pub(crate) fn walkers(&self) -> impl Iterator<Item = PosedWalker<'a>> + use<'a> {
         let both = self.run.zip(self.frame).into_iter();
-        both.flat_map(|(run, frame)| run.scene.def.walkers.iter().zip(&frame.walkers))
+        both.flat_map(|(run, frame)| frame.walkers.beside(&run.scene.def.walkers))
             .enumerate()
             .map(|(index, (def, report))| PosedWalker { index, def, report })
     }

@@ -65,7 +65,7 @@ fn every_checkpoint_steps_on_as_the_run_did() {
         let mut world = Timeline::of(&scene).world().clone();
         for hash in &expected[1..] {
             world = world.clone();
-            world.step(&scene.project.takes);
+            rigyard::sim::Script::new(scene.project.takes.clone()).step(&mut world);
             assert_eq!(world.frame().state_hash(), *hash, "{} at {}", example.title, world.tick());
         }
     }

@@ -16,7 +16,7 @@ fn events(sketch: &Sketch, until: Tick) -> Vec<(Tick, EventKind, ObjectId, Objec
 fn removals() -> [Input; 3] {
     [
         Input::Disable,
-        Input::Teleport(Teleport { to: Vec3::Y * 500.0 }),
+        Input::Teleport(Teleport::to(Vec3::Y * 500.0)),
         Input::ChangeLayer(ChangeLayer { layer: "Ghosts".into() }),
     ]
 }
@@ -82,7 +82,7 @@ fn a_teleport_across_a_trigger_does_not_enter_it() {
     let mut sketch = Sketch::default();
     sketch.add("Trigger", Vec3::ZERO, [trigger(cube(2.0))]);
     let ball = sketch.body("Ball", Vec3::NEG_X * 5.0, Shape::sphere(0.5), drifting(Vec3::ZERO));
-    sketch.input(3, ball, Input::Teleport(Teleport { to: Vec3::X * 5.0 }));
+    sketch.input(3, ball, Input::Teleport(Teleport::to(Vec3::X * 5.0)));
     assert_eq!(events(&sketch, 10), []);
 }
 

@@ -11,7 +11,7 @@ use crate::support::*;
 fn explained(sketch: &Sketch, tick: Tick, a: ObjectId, b: ObjectId) -> Explanation {
     let mut run = sketch.run();
     run.timeline.seek(tick);
-    explain::pair(&run.scene, &run.timeline.world().collision_world(), a, b)
+    explain::pair(&run.scene, run.timeline.world().collision(), a, b)
 }
 
 fn failures(explanation: &Explanation) -> Vec<&str> {
@@ -68,7 +68,7 @@ fn each_cause_is_named_and_really_keeps_the_two_apart() {
     let contacts = |sketch: &Sketch| {
         let mut run = sketch.run();
         run.timeline.seek(1);
-        run.timeline.world().contacts().len()
+        run.timeline.world().contacts().count()
     };
     let (sketch, ball, block) = touching();
     let sound = explained(&sketch, 1, ball, block);

@@ -80,7 +80,7 @@ impl Prop {
     /// The distance from points to the colliders, as the simulation has them.
     fn distances(&self, points: impl Fn(&Scene) -> Vec<Vec3>) -> Vec<f32> {
         let run = self.sketch.run();
-        let world = run.timeline.world().collision_world();
+        let world = run.timeline.world().collision().clone();
         let distance = |point| {
             let each = (0..run.scene.def.colliders.len()).map(|index| world.placed(ColliderIndex(index)));
             each.map(|placed| placed.shape.distance_to_point(&placed.pose, point, true))

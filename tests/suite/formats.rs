@@ -38,7 +38,7 @@ fn format_1_still_means_what_it_meant() {
     assert_close(run.position(150, sliding), vec3(12.0, 3.0, 0.5), 0.005);
     assert_eq!(run.at(150, renamed).layer, Some(1));
     let distances: Vec<_> =
-        run.timeline.frame().probes.iter().filter_map(|probe| Some(probe.hit?.distance)).collect();
+        run.timeline.frame().probes.values().filter_map(|probe| Some(probe.hit?.distance)).collect();
     assert_close(Vec3::from_slice(&distances), vec3(1.0, 0.75, 0.8), 0.002);
 }
 
@@ -100,4 +100,41 @@ fn the_defaults_of_format_1_have_not_moved() {
 fn the_checks_of_format_1_still_pass() {
     let verdicts = crate::tuning::verdicts(&open(&repository("tests/formats/format-1.ron")));
     assert!(verdicts.len() >= 7 && verdicts.iter().all(|verdict| verdict.passed), "{verdicts:#?}");
+}
+
+#[test]
+fn the_spawns_and_pushes_of_format_2_still_do_what_they_did() {
+    let mut run = Run::of(open(&repository("tests/formats/format-2.ron")));
+    assert_eq!(crate::problems::problems_of(&mut run, 0), []);
+    let thrown = id_of(&run.scene, "Box");
+    assert_eq!(thrown, ObjectId(10_000_000_001));
+    assert_close(run.position(10, thrown), vec3(0.0, 5.0, -1.0), 1e-5);
+    // 2 N·s on a cube of 2 kg and 1 m, half a metre above its centre.
+    assert_close(run.at(20, thrown).velocity, Vec3::X, 1e-4);
+    assert_close(run.at(20, thrown).spin, Vec3::NEG_Z * 3.0, 1e-3);
+    assert_close(run.position(51, thrown), vec3(0.02, 9.0, 0.0), 1e-4);
+    assert_close(run.at(51, thrown).pose.rotation * Vec3::Z, Vec3::NEG_Z, 1e-4);
+    for (tick, is_there) in [(0, false), (100, true), (101, false)] {
+        run.timeline.seek(tick);
+        assert_eq!(run.timeline.frame().has(thrown), is_there, "at {tick}");
+    }
+}
+
+#[test]
+fn the_streams_and_clips_of_format_2_still_play_as_they_played() {
+    let mut run = Run::of(open(&repository("tests/formats/format-2.ron")));
+    // A sixteenth of a metre each tick, on past the second whole row.
+    let lift = id_of(&run.scene, "Lift");
+    for (tick, height) in [(16, 1.0), (36, 2.25), (90, 2.5), (110, 0.0)] {
+        assert_close(run.position(tick, lift), vec3(10.0, height, 0.0), 1e-5);
+    }
+    assert_close(run.at(16, lift).pose.rotation * Vec3::X, Vec3::NEG_Z, 1e-5);
+    for (tick, direction) in [(50, Vec3::Z), (100, Vec3::X), (150, Vec3::Y)] {
+        assert_close(run.bone(tick, "Arm").transform_vector3(Vec3::Y), direction, 0.02);
+    }
+    assert_close(run.joint(25, "Bead"), vec3(31.5, 0.0, 0.0), 1e-4);
+    assert_close(run.joint(50, "Bead"), vec3(32.0, 0.0, 0.0), 1e-4);
+    assert_close(run.bone(80, "Bead").transform_point3(Vec3::X), vec3(30.0, 0.0, -1.0), 1e-3);
+    assert_close(run.joint(110, "Bead"), vec3(30.0, 0.0, 0.5), 1e-3);
+    assert_close(run.joint(150, "Bead"), vec3(30.0, 0.0, 0.0), 1e-4);
 }

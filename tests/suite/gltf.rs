@@ -63,7 +63,7 @@ fn a_sheared_node_collides_as_it_is_drawn() {
     let mut file = unit_cube();
     file.json["nodes"] = json!([{"scale": [3, 1, 1], "children": [1]}, {"rotation": turn, "mesh": 0}]);
     let (_folder, sketch) = file.sketch();
-    let world = sketch.run().timeline.world().collision_world();
+    let world = sketch.run().timeline.world().collision().clone();
     // From above it is a rhombus with half diagonals of 3/√2 and 1/√2.
     for x in [-2.0, -0.7, 0.1, 1.5_f32] {
         let hit = world.cast(&Placed::point(vec3(x, 0.0, 5.0)), Vec3::NEG_Z, 9.0, &Filter::SOLID).unwrap();

@@ -17,6 +17,7 @@ mod exchange;
 mod explaining;
 mod fitting;
 mod formats;
+mod game;
 mod gltf;
 mod gltf_files;
 mod joints;

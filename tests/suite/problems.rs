@@ -16,7 +16,7 @@ use crate::support::*;
 pub fn problems_of(run: &mut Run, ticks: Tick) -> Vec<Problem> {
     run.timeline.seek(0);
     let mut found = problems::in_scene(&run.scene);
-    found.extend(problems::at_start(&run.scene, &run.timeline.world().collision_world()));
+    found.extend(problems::at_start(&run.scene, run.timeline.world().collision()));
     run.timeline.seek(ticks);
     found.extend(problems::during_run(&run.scene, run.timeline.world().cooked(), run.timeline.recording()));
     found

@@ -50,7 +50,7 @@ fn shapes() -> Vec<(Shape, Distance)> {
 }
 
 fn world_of(sketch: &Sketch) -> CollisionWorld {
-    sketch.run().timeline.world().collision_world()
+    sketch.run().timeline.world().collision().clone()
 }
 
 fn direction() -> impl Strategy<Value = Vec3> {

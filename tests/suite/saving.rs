@@ -1,5 +1,6 @@
 //! Project files: what is written, what is refused, and what survives a failure.
 
+use rigyard::project::Prefab;
 use std::io;
 use std::path::Path;
 use std::sync::Arc;
@@ -239,8 +240,17 @@ fn random_project(rng: &mut TestRng, names: &[String], level: &Path) -> Project 
             project.overrides.push(Arc::new(change));
         }
         let take = Take { object: id, start: rng.random(), input: Input::default() };
-        project.takes.push(scrambled(rng, take));
+        let mut take = scrambled(rng, take);
+        if matches!(take.input, Input::Spawn(_) | Input::Despawn) {
+            take.object = InstanceId(index as u32 + 1).root();
+        }
+        if take.input == Input::Despawn {
+            project.takes.push(Take { start: 0, input: Input::Spawn(Spawn::default()), ..take });
+        }
+        project.takes.push(take);
     }
+    let (objects, overrides) = (project.objects.clone(), project.overrides.clone());
+    project.prefabs.push(Arc::new(Prefab { name: PrefabName::default(), objects, overrides }));
     project
 }
 
@@ -302,6 +312,7 @@ proptest! {
                 .filter(|part| part.check_whole().is_ok())
                 .collect();
         }
+        Arc::make_mut(&mut project.prefabs[0]).objects = project.objects.clone();
         let mut run = Sketch { project }.run();
         crate::problems::problems_of(&mut run, 12);
         prop_assert!(run.timeline.frame().bodies.iter().all(|body| body.pose.is_finite() && body.velocity.is_finite()));

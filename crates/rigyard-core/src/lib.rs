@@ -7,32 +7,23 @@
 
 pub mod character;
 pub mod collision;
-mod cooked;
 mod def;
-mod events;
-mod frame;
 pub mod gait;
 pub mod geometry;
 pub mod ik;
 pub mod parallel;
 pub mod parts;
-mod probes;
-mod rig;
 pub mod rigid;
-mod route;
+mod skeleton;
+mod slots;
 pub mod soft;
-mod triggers;
 mod world;
-mod zones;
 
 pub use character::{CharacterState, Floor, Footing, MoveHit, MoveStage, MoveStageKind, MoveTrace};
-pub use collision::{CollisionWorld, Filter, Hit};
-pub use cooked::{CookedDef, ShapeCache, mass_of};
-pub use def::*;
-pub use events::{Event, EventKind};
-pub use frame::{BodyState, Contact, Frame, Status};
-pub use probes::Reading;
-pub use rig::{
-    Anchor, AnimatorDef, BoneDef, BoneRef, BoundClip, LimbDef, RigPose, RigidLink, Rigs, RigsDef, Trial,
+pub use collision::{
+    BodyState, CollisionWorld, Contact, CookedDef, Filter, Hit, ObjectRows, ShapeCache, Status, mass_of,
 };
-pub use world::World;
+pub use def::*;
+pub use skeleton::{RigPose, RigidLink, bones_at_start};
+pub use slots::Slots;
+pub use world::{Action, Command, Event, EventKind, Frame, Instance, Reading, Rigs, Trial, World};

@@ -1,5 +1,8 @@
 //! Runs Rigyard projects in a game, with the solvers that they were tuned on.
 //!
+//! Open an [`Asset`], start a [`Simulation`] of it, and find the objects that you need. Then, each tick, give it
+//! input, step it, and read what to draw.
+//!
 //! What is documented here keeps working in later releases. The hidden modules are public only for
 //! Rigyard's editor, and change without notice.
 
@@ -8,7 +11,8 @@
 
 pub use assets::{AssetFolder, AssetSource};
 pub use rigyard_core::EventKind;
-pub use sim::{Error, EventRecord, ObjectState, QueryFilter, QueryHit, QueryShape, Simulation};
+pub use sim::ObjectStatus;
+pub use simulation::*;
 
 mod assets;
 mod files;
@@ -18,3 +22,4 @@ pub mod model;
 pub mod project;
 #[doc(hidden)]
 pub mod sim;
+mod simulation;

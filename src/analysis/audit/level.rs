@@ -76,7 +76,7 @@ impl<'a> AuditLevel<'a> {
             scene,
             subject,
             character,
-            world: CollisionWorld::new(cooked, Arc::default()),
+            world: CollisionWorld::at_start(cooked),
             mover,
             shape: character.shape.solid().shape().ok_or(AuditError::NoFloor)?,
             tiles: Tiles::new(&solid, radius, least_up),

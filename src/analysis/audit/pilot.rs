@@ -81,12 +81,7 @@ impl Drop for Pilot<'_> {
 
 impl<'a> Pilot<'a> {
     pub(crate) fn new(level: &'a AuditLevel<'a>) -> Self {
-        Self {
-            level,
-            around: Surroundings::at_start(level.world.cooked()),
-            scratch: Scratch::default(),
-            moves: 0,
-        }
+        Self { level, around: Surroundings::of(&level.world), scratch: Scratch::default(), moves: 0 }
     }
 
     /// Places the character at rest, as a simulation starts it, and gives its contacts there.

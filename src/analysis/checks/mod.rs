@@ -27,12 +27,12 @@ pub(crate) fn play(
     progress: &Progress,
     mut see: impl FnMut(&Arc<Frame>) -> bool,
 ) -> Option<Arc<Frame>> {
-    let mut world = World::new(cooked);
+    let (mut world, mut script) = (World::new(cooked), crate::sim::Script::new(takes.to_vec()));
     while see(world.frame()) && world.tick() < last {
         if progress.is_cancelled() {
             return None;
         }
-        world.step(takes);
+        script.step(&mut world);
         progress.advance();
     }
     Some(world.frame().clone())

@@ -48,10 +48,11 @@ pub(crate) fn parting(
         Some(Parting { tick: now.tick, object: *object, signal: series.signal })
     };
     let (mut other, mut found) = (World::new(old_cooked.clone()), None);
+    let mut script = crate::sim::Script::new(old.project.takes.clone());
     play(new_cooked.clone(), &new.project.takes, last, progress, |frame| {
         // The tick rate may be what differs.
         while other.tick() < old.def.settings.tick_at(new.def.settings.seconds(frame.tick)) {
-            other.step(&old.project.takes);
+            script.step(&mut other);
         }
         found = compare(other.frame(), frame);
         found.is_none()

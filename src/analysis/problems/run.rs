@@ -35,8 +35,10 @@ pub fn at_start(scene: &Scene, world: &CollisionWorld) -> Vec<Problem> {
 
     let mut deepest = BTreeMap::<_, Touch>::new();
     let solid = |collider: &ColliderIndex| !def.colliders[collider.0].trigger;
-    for a in cooked.colliders().filter(solid).filter(|a| def.is_dynamic(def.colliders[a.0].mount.body)) {
-        for b in world.near(world.bounds(a)).into_iter().filter(solid) {
+    let is_loose =
+        |it: &ColliderIndex| def.is_dynamic(def.colliders[it.0].mount.body) && world.is_present(*it);
+    for a in cooked.colliders().filter(solid).filter(is_loose) {
+        for b in world.near(world.bounds(a)).filter(solid) {
             let (first, second) = (&def.colliders[a.0], &def.colliders[b.0]);
             let (body, other) = (first.mount.body, second.mount.body);
             // Of two dynamic bodies, the later is the one to move.

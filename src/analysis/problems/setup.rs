@@ -48,7 +48,7 @@ pub(crate) fn of_joints(scene: &Scene, problems: &mut Vec<Problem>) {
         }
     }
     let def = &scene.def;
-    for joint in def.joints.iter().filter(|joint| !joint.acts(def)) {
+    for joint in def.joints.iter().filter(|joint| !def.joint_acts(joint)) {
         let text = format!(
             "The joint of {:?} holds nothing: it needs a dynamic body at one end only, or two different ones",
             scene.name(joint.object)

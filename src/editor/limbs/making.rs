@@ -16,7 +16,7 @@ use crate::sim::{Scene, SceneNode};
 pub(crate) fn drawn_limb(scene: &Scene, points: &[Vec3]) -> Result<Edit, String> {
     let [first, _, ..] = points else { return Err("A limb needs at least two joints".to_owned()) };
     let name = free_name("Chain", |name| scene.nodes.iter().any(|node| node.object.name == name));
-    let id = |index: usize| ObjectId(scene.project.next_id().0 + index as u32);
+    let id = |index: usize| ObjectId(scene.project.next_id().0 + index as u64);
     let mut objects =
         vec![Object { transform: Transform::at(rounded(*first, 1e3)), ..Object::new(id(0), &name) }];
     for (index, (from, to)) in std::iter::once(first).chain(points).zip(points).enumerate() {

@@ -71,7 +71,7 @@ pub(crate) fn status_name(status: LimbStatus) -> &'static str {
 impl<'a> Staging<'a> {
     pub(crate) fn limbs(&self) -> impl Iterator<Item = PosedLimb<'a>> + use<'a> {
         let both = self.run.zip(self.frame).into_iter();
-        both.flat_map(|(run, frame)| run.scene.def.limbs.iter().zip(&frame.limbs))
+        both.flat_map(|(run, frame)| frame.limbs.beside(&run.scene.def.limbs))
             .map(|(def, report)| PosedLimb { def, report })
     }
 

@@ -46,14 +46,8 @@ pub fn with_take(takes: &[Take], new: &Take) -> Vec<Take> {
         if take.object != new.object || !alike || take.end() <= new.start {
             return Some(take.clone());
         }
-        let kept = new.start.checked_sub(take.start).filter(|&ticks| ticks > 0)?;
         let mut take = take.clone();
-        match &mut take.input {
-            Input::Grab(grab) => grab.targets = grab.targets[..kept as usize].into(),
-            Input::Drive(drive) => drive.truncate(kept),
-            _ => {}
-        }
-        Some(take)
+        take.cut_at(new.start).then_some(take)
     };
     takes.iter().filter_map(cut).chain([new.clone()]).collect()
 }

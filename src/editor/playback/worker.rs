@@ -161,7 +161,8 @@ impl Worker {
         let wanted =
             inputs.chain([self.horizon, state.least_ticks, foreseen]).fold(LEAST_SECONDS * rate, Tick::max);
         let wanted = wanted.min(playhead.saturating_add(MOST_SECONDS_AHEAD * rate));
-        self.goal = if loaded.scene.def.moves() { wanted } else { 0 };
+        self.goal =
+            if loaded.scene.def.moves() || !loaded.scene.project.takes.is_empty() { wanted } else { 0 };
         let is_short = loaded.timeline.recording().last_tick() < self.goal;
         if is_short && unshown_for.is_some_and(|time| time < FORESIGHT_TIME) {
             return Some(Task::Foresee(wanted));
@@ -276,8 +277,7 @@ impl Worker {
         };
         if looks_at_start && self.role == Role::Main {
             loaded.timeline.seek(0);
-            self.start_problems =
-                problems::at_start(&loaded.scene, &loaded.timeline.world().collision_world());
+            self.start_problems = problems::at_start(&loaded.scene, loaded.timeline.world().collision());
         }
         loaded.setup_problems.extend(self.start_problems.iter().cloned());
         self.loaded = Some(loaded);

@@ -69,7 +69,7 @@ fn add_menu(ui: &mut Ui, cx: &mut Cx, takes: &[Take]) {
     let menu = ui.add_enabled_ui(body.is_some(), |ui| {
         ui.menu_button((icons::text(icons::ICON_ADD), "At the playhead"), |ui| {
             let Some(body) = body else { return };
-            let teleport = Input::Teleport(Teleport { to: rounded(body.pose.translation, 1e3) });
+            let teleport = Input::Teleport(Teleport::to(rounded(body.pose.translation, 1e3)));
             for input in [teleport, Input::Disable, Input::Enable, Input::ChangeLayer(ChangeLayer::default())]
             {
                 let option = &input.options()[input.chosen()];

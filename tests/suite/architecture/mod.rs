@@ -18,6 +18,7 @@ const CRATES: [(&str, &str); 3] = [
 /// The core's folders. Each uses only those before it, and any other module ranks with the last.
 const CORE_LAYERS: &[&str] = &[
     "parallel",
+    "slots",
     "geometry",
     "parts",
     "def",
@@ -30,9 +31,6 @@ const CORE_LAYERS: &[&str] = &[
     "gait",
     "world",
 ];
-
-/// Folders of the core that still use a layer above their own.
-const CORE_OUT_OF_ORDER: &[&str] = &["def", "collision", "rigid", "character", "ik", "soft"];
 
 /// The other crates' folders, each with those that it may use along with all that they may use.
 const LAYERS: &[(&str, &[&str])] = &[
@@ -56,20 +54,8 @@ const LAYERS: &[(&str, &[&str])] = &[
 ];
 
 /// No file in these folders is part of a circle of imports.
-const WITHOUT_CIRCLES: &[&str] = &[
-    "rigyard::analysis",
-    "rigyard::cli",
-    "rigyard::exchange",
-    "rigyard::render",
-    "rigyard_core::character::stages",
-    "rigyard_core::def::chain",
-    "rigyard_core::def::soft_mesh",
-    "rigyard_core::gait",
-    "rigyard_core::geometry",
-    "rigyard_core::ik",
-    "rigyard_core::parts",
-    "rigyard_core::soft::sticks",
-];
+const WITHOUT_CIRCLES: &[&str] =
+    &["rigyard::analysis", "rigyard::cli", "rigyard::exchange", "rigyard::render", "rigyard_core"];
 
 /// Other crates, by how their paths start, and the one folder that may name them.
 const CONFINED: &[(&str, &str)] = &[
@@ -135,11 +121,7 @@ fn each_folder_of_the_core_uses_only_those_before_it() {
     };
     assert_none(
         |uses| &uses.modules,
-        |module, other| {
-            is_in(module, "rigyard_core")
-                && !CORE_OUT_OF_ORDER.contains(&folder(module))
-                && rank(other) > rank(module)
-        },
+        |module, other| is_in(module, "rigyard_core") && rank(other) > rank(module),
     );
 }
 

@@ -224,7 +224,7 @@ fn a_body_that_is_locked_to_a_plane_still_has_friction() {
         *sketch.material() = gripping(0.2, 0.2);
         sketch.object(block).parts[0] =
             dynamic(Dynamics { lock_position: [false, false, true], lock_rotation, ..weighing(10.0) });
-        sketch.input(100, block, Input::Teleport(Teleport { to: vec3(0.0, 5.0, 2.0) }));
+        sketch.input(100, block, Input::Teleport(Teleport::to(vec3(0.0, 5.0, 2.0))));
         let mut run = sketch.run();
         assert_near(run.acceleration(30, 90, block).length(), sliding(20.0, 0.2), 0.01);
         assert_eq!([run.position(100, block).z, run.position(200, block).z], [0.0, 2.0]);
@@ -298,7 +298,7 @@ fn contacts_of_a_resting_box_carry_its_weight() {
         );
         let mut run = sketch.run();
         assert_near(run.at(60, block).impulse, 12.0 * GRAVITY / 60.0, 0.02);
-        let contacts = run.timeline.world().contacts();
+        let contacts: Vec<_> = run.timeline.world().contacts().collect();
         assert_eq!(contacts.len() as u32, run.at(60, block).contacts);
         assert!(contacts.len() >= 3);
         for contact in contacts {

@@ -34,7 +34,7 @@ fn the_last_of_32_layers_works_like_the_first() {
 
 #[test]
 fn a_sleeping_box_falls_when_its_support_is_taken_away() {
-    let gone = Input::Teleport(Teleport { to: vec3(20.0, 0.5, 0.0) });
+    let gone = Input::Teleport(Teleport::to(vec3(20.0, 0.5, 0.0)));
     let supports = [dynamic(weighing(1.0)), Part::Body(Body::Kinematic(Kinematics::default()))];
     for support in supports {
         for input in
@@ -85,7 +85,7 @@ fn nothing_that_acts_on_a_body_disturbs_it_while_it_is_disabled() {
             sketch.object(id).parts[0] =
                 dynamic(Dynamics { lock_position: [true, false, false], ..weighing(1.0) })
         },
-        |sketch, id| sketch.input(10, id, Input::Teleport(Teleport { to: Vec3::Y })),
+        |sketch, id| sketch.input(10, id, Input::Teleport(Teleport::to(Vec3::Y))),
         |sketch, id| sketch.input(10, id, Input::ChangeLayer(ChangeLayer::default())),
         |sketch, id| {
             sketch.input(0, id, Input::Grab(Grab { point: Vec3::ZERO, targets: [Vec3::ONE; 40].into() }))
@@ -100,7 +100,9 @@ fn nothing_that_acts_on_a_body_disturbs_it_while_it_is_disabled() {
             sketch.input(30, block, Input::Enable);
             meddler(&mut sketch, block);
             let mut run = sketch.run();
-            let (early, late) = (run.at(11, block), run.at(30, block));
+            let (mut early, late) = (run.at(11, block), run.at(30, block));
+            // It marks only the tick of a teleport.
+            early.teleported = false;
             assert_eq!((early.status, early), (Status::Disabled, late));
             assert_ne!(run.at(40, block).pose, late.pose);
         }

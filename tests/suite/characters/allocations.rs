@@ -22,8 +22,8 @@ fn a_move_allocates_nothing_and_gives_the_bits_of_a_traced_one() {
     );
     sketch.add("Block", vec3(2.0, 1.0, 0.0), [collider(cube(2.0))]);
     sketch.add("Post", vec3(-1.5, 1.0, 0.0), [collider(Shape::capsule(0.5, 3.0))]);
-    let world = sketch.run().timeline.world().collision_world();
-    let (surroundings, mut scratch) = (Surroundings::at_start(world.cooked()), Scratch::default());
+    let world = sketch.run().timeline.world().collision().clone();
+    let (surroundings, mut scratch) = (Surroundings::of(&world), Scratch::default());
 
     let (mut dice, mut stages) = (Dice::new(3), HashSet::new());
     let oblong = CharacterShape::ellipsoid(vec3(0.25, 0.5, 0.7));

@@ -86,7 +86,7 @@ fn the_example_goes_up_the_stairs_down_the_ramp_and_round_the_dome() {
         let state = timeline.frame().character(body).unwrap();
         assert_eq!(state.footing, Footing::Grounded, "at tick {}", timeline.tick());
         floors.push(scene.name(scene.def.colliders[state.floor.unwrap().collider.0].object));
-        let touched = timeline.world().contacts().into_iter().map(|contact| contact.colliders[1]);
+        let touched = timeline.world().contacts().map(|contact| contact.colliders[1]);
         dome_ticks +=
             touched.filter(|other| scene.name(scene.def.colliders[other.0].object) == "Dome").take(1).count();
     }

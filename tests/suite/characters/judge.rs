@@ -12,7 +12,7 @@ use rigyard::physics::World;
 const MAX_DEPTH: f32 = 0.001;
 
 pub fn check(world: &World) {
-    let (frame, def, colliders) = (world.frame(), &world.cooked().def, world.collision_world());
+    let (frame, def, colliders) = (world.frame(), &world.cooked().def, world.collision().clone());
     for &(body, state) in frame.characters.iter().filter(|(body, _)| frame.bodies[body.0].in_world()) {
         assert!(state.feet.is_finite() && state.velocity.is_finite() && state.actual_speed.is_finite());
         let character = def.character(body).unwrap();

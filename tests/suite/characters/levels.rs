@@ -20,7 +20,7 @@ const TICKS: Tick = 480;
 
 fn let_loose(level: &Path) {
     let mut sketch = Sketch { project: sim::open(level).unwrap().0 };
-    let empty = sketch.run().timeline.world().collision_world();
+    let empty = sketch.run().timeline.world().collision().clone();
     let bounds = empty.cooked().level_bounds().unwrap();
     let mut kinds = Character::presets().map(|(_, settings)| settings).to_vec();
     kinds.extend([

@@ -124,7 +124,7 @@ fn a_wall_stops_it_while_its_platform_goes_on() {
 
 #[test]
 fn a_platform_that_is_taken_away_drops_it() {
-    for input in [Input::Disable, Input::Teleport(Teleport { to: Vec3::X * 50.0 })] {
+    for input in [Input::Disable, Input::Teleport(Teleport::to(Vec3::X * 50.0))] {
         let mut course = Course::new(PLAIN);
         let object = platform(&mut course, Vec3::X * 0.001);
         let hero = course.character(Vec3::ZERO);

@@ -111,7 +111,7 @@ fn it_can_be_teleported_and_taken_out_of_the_world() {
     course.floor();
     let object = course.walker(Vec3::ZERO, Vec3::X * 5.0, 1.0);
     let inputs =
-        [(12, Input::Teleport(Teleport { to: Vec3::Z * 9.0 })), (24, Input::Disable), (48, Input::Enable)];
+        [(12, Input::Teleport(Teleport::to(Vec3::Z * 9.0))), (24, Input::Disable), (48, Input::Enable)];
     course.sketch.project.takes.extend(inputs.map(|(start, input)| Take { object, start, input }));
     let played = course.run(1.0);
     assert_under(played.track(object).end().distance(vec3(2.0, 0.0, 9.0)), 0.001);

@@ -27,7 +27,7 @@ fn places(scene: Scene) -> Vec<(String, Vec3)> {
         .iter()
         .zip(frame.rigs.bones())
         .map(|(def, state)| (def.object, state.translation.into()));
-    let softs = def.soft_bodies.iter().zip(&frame.soft_bodies).map(|(def, state)| (def.object, state.centre));
+    let softs = frame.soft_bodies.beside(&def.soft_bodies).map(|(def, state)| (def.object, state.centre));
     let all = bodies.chain(bones).chain(softs).map(|(id, at)| (run.scene.name(id).to_owned(), at));
     all.filter(|(name, _)| !name.ends_with(" units")).collect()
 }

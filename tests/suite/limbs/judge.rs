@@ -154,7 +154,7 @@ fn to_triangle(axis: &Segment, triangle: &Triangle) -> f32 {
 /// A world of things that never move.
 pub fn world_of(solids: impl IntoIterator<Item = (Solid, Pose)>) -> CollisionWorld {
     let collider = |(index, (solid, pose))| ColliderDef {
-        object: ObjectId(index as u32),
+        object: ObjectId(index as u64),
         nth: 0,
         mount: Mount { body: None, pose },
         solid,
@@ -166,7 +166,7 @@ pub fn world_of(solids: impl IntoIterator<Item = (Solid, Pose)>) -> CollisionWor
     };
     let colliders = solids.into_iter().enumerate().map(collider).collect();
     let def = WorldDef { colliders, materials: vec![Material::default()], ..WorldDef::default() };
-    CollisionWorld::new(Arc::new(CookedDef::new(Arc::new(def), &mut ShapeCache::default())), Arc::default())
+    CollisionWorld::at_start(Arc::new(CookedDef::new(Arc::new(def), &mut ShapeCache::default())))
 }
 
 /// A rectangle of no thickness that faces X.

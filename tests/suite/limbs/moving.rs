@@ -41,7 +41,7 @@ fn step_moving(trial: &mut Trial, base: Pose, moved: Vec3, target: Vec3) -> Limb
 fn step_beside(trial: &mut Trial, run: &mut Run, target: Vec3) -> LimbStatus {
     let before = run.timeline.frame().bodies[0].pose.translation;
     run.timeline.step();
-    trial.world = run.timeline.world().collision_world();
+    trial.world = run.timeline.world().collision().clone();
     step_moving(trial, trial.base, run.timeline.frame().bodies[0].pose.translation - before, target)
 }
 
@@ -112,7 +112,7 @@ fn it_follows_a_target_that_goes_round_behind_a_plate() {
 
 fn links_of(trial: &Trial, before: &[Quat], limb: u32) -> Vec<OtherLink> {
     let (before, now) = (trial.arm.points(&trial.base, before), trial.points());
-    OtherLink::along(ObjectId(limb), std::iter::repeat(RADIUS), [&before, &now]).collect()
+    OtherLink::along(ObjectId(limb.into()), std::iter::repeat(RADIUS), [&before, &now]).collect()
 }
 
 #[test]

@@ -30,7 +30,7 @@ fn swinging() -> (TempDir, Sketch) {
 fn collider_centre(run: &mut Run, tick: Tick, name: &str) -> Vec3 {
     run.timeline.seek(tick);
     let first = run.scene.node(id_of(&run.scene, name)).unwrap().colliders.start;
-    run.timeline.world().collision_world().pose(rigyard::physics::ColliderIndex(first)).translation
+    run.timeline.world().collision().clone().pose(rigyard::physics::ColliderIndex(first)).translation
 }
 
 /// Puts the model on a character that walks along +Z at 3 m/s for two seconds.
@@ -151,8 +151,7 @@ fn bones_ride_a_dynamic_body_and_never_push_it() {
     sketch.object(INSTANCE).parent = Some(carrier);
     let mut run = sketch.run();
     assert_eq!(problems_of(&mut run, 0), []);
-    let why =
-        explain::pair(&run.scene, &run.timeline.world().collision_world(), carrier, sketch.id("Bone 1"));
+    let why = explain::pair(&run.scene, run.timeline.world().collision(), carrier, sketch.id("Bone 1"));
     assert_mentions(&why.verdict, &["cannot collide"]);
     assert_eq!(run.at(90, carrier).velocity, Vec3::X * 2.0);
     assert_close(collider_centre(&mut run, 90, "Bone 1"), vec3(2.5, 1.0, 0.0), 1e-3);
@@ -162,7 +161,7 @@ fn bones_ride_a_dynamic_body_and_never_push_it() {
 fn bones_are_teleported_and_disabled_with_their_carrier() {
     let (_folder, mut sketch) = swinging();
     let (walker, bone) = (dress(&mut sketch), sketch.id("Bone 1"));
-    sketch.input(130, walker, Input::Teleport(Teleport { to: Vec3::X * 40.0 }));
+    sketch.input(130, walker, Input::Teleport(Teleport::to(Vec3::X * 40.0)));
     sketch.input(140, walker, Input::Disable);
     sketch.input(150, walker, Input::Enable);
     let mut run = sketch.run();

@@ -85,7 +85,7 @@ fn fitted_capsules_lie_along_the_skin_of_every_rig() {
         let mut sketch = rig(file);
         sketch.edit(Edit::ReplaceColliders(fit::bone_capsules(&sketch.scene(), &[INSTANCE])));
         let run = sketch.run();
-        let (world, skin) = (run.timeline.world().collision_world(), skin(&run.scene, None));
+        let (world, skin) = (run.timeline.world().collision().clone(), skin(&run.scene, None));
         let near = Bounds::of(skin.iter().copied()).size().max_element() * 0.05;
         let filter = rigyard::physics::Filter::SOLID;
         let point = |at: &&Vec3| {

@@ -231,7 +231,7 @@ impl Run {
         let mut least = f32::MAX;
         for tick in ticks {
             let links = self.links(tick, limb);
-            let world = self.timeline.world().collision_world();
+            let world = self.timeline.world().collision().clone();
             for placed in colliders.clone().map(|index| world.placed(rigyard::physics::ColliderIndex(index)))
             {
                 for link in &links {

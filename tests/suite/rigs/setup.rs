@@ -24,7 +24,7 @@ fn assert_fault(sketch: &Sketch, words: &[&str]) {
     sketch.assert_problem(words);
     let mut run = sketch.run();
     run.timeline.seek(3);
-    assert_eq!(run.timeline.frame().limbs, []);
+    assert_eq!(run.timeline.frame().limbs.values().count(), 0);
 }
 
 #[test]

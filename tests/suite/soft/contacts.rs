@@ -11,7 +11,7 @@ use crate::support::*;
 
 fn verdict(sketch: &Sketch, a: ObjectId, b: ObjectId) -> String {
     let run = sketch.run();
-    rigyard::analysis::explain::pair(&run.scene, &run.timeline.world().collision_world(), a, b).verdict
+    rigyard::analysis::explain::pair(&run.scene, run.timeline.world().collision(), a, b).verdict
 }
 
 #[test]

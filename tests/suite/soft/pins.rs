@@ -67,7 +67,7 @@ fn a_cape_goes_through_a_teleport_and_falls_to_the_world_when_its_wearer_is_dele
     let wearer = sketch.add("Wearer", Vec3::ZERO, [Part::Character(Character::default())]);
     let id = sketch.preset(vec3(0.0, 1.0, -0.5), Vec3::ZERO, sheet(1.0, 6), SoftPreset::Silk);
     sketch.mark(id, Mark::Pin(Some(wearer)), top_corners(1.0));
-    sketch.input(10, wearer, Input::Teleport(Teleport { to: Vec3::X * 50.0 }));
+    sketch.input(10, wearer, Input::Teleport(Teleport::to(Vec3::X * 50.0)));
     let after = sketch.run().soft(12, id);
     assert!((after.centre.x - 50.0).abs() < 0.05 && after.velocity.length() < 1.0, "{after:?}");
     sketch.edit(Edit::Delete(vec![wearer]));

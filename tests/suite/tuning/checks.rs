@@ -127,7 +127,7 @@ fn a_check_with_a_senseless_number_is_refused_by_name() {
 }
 
 fn any_condition() -> impl Strategy<Value = Condition> {
-    (any::<u32>(), any::<Option<u32>>(), ".*", -1e6_f32..1e6, 0..8_usize).prop_map(
+    (any::<u64>(), any::<Option<u64>>(), ".*", -1e6_f32..1e6, 0..8_usize).prop_map(
         |(id, other, text, value, kind)| {
             let other = other.map(ObjectId);
             let events = [Touches, PartsFrom, Enters, Exits].map(|event| event(other));

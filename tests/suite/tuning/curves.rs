@@ -10,7 +10,7 @@ fn a_spike_of_one_tick_outlasts_thinning_and_any_coarseness() {
     let mut fall = Fall::new();
     // Dropped again at odd ticks, so that no landing is on a frame that thinning keeps by luck.
     for start in [701, 1502, 2303] {
-        fall.sketch.input(start, fall.ball, Input::Teleport(Teleport { to: Vec3::Y * 3.0 }));
+        fall.sketch.input(start, fall.ball, Input::Teleport(Teleport::to(Vec3::Y * 3.0)));
     }
     let scene = fall.sketch.scene();
     let series = Series::find(&scene.def, fall.ball, "impulse").unwrap();
@@ -37,7 +37,7 @@ fn a_spike_of_one_tick_outlasts_thinning_and_any_coarseness() {
 #[test]
 fn a_curve_forgets_what_a_changed_input_undid() {
     let mut fall = Fall::new();
-    fall.sketch.input(300, fall.ball, Input::Teleport(Teleport { to: Vec3::Y * 50.0 }));
+    fall.sketch.input(300, fall.ball, Input::Teleport(Teleport::to(Vec3::Y * 50.0)));
     let scene = fall.sketch.scene();
     let series = Series::find(&scene.def, fall.ball, "y").unwrap();
     let mut timeline = Timeline::of(&scene).with_budget(40_000);

@@ -158,7 +158,7 @@ fn it_walks_alike_at_other_tick_rates() {
 fn it_lets_go_for_a_jump_or_a_teleport_and_finds_its_feet_again() {
     let mut leap = Drive::default();
     leap.push(Steer { jump: true, ..Steer::default() });
-    for input in [Input::Drive(leap), Input::Teleport(Teleport { to: vec3(8.0, 1.0, 3.0) })] {
+    for input in [Input::Drive(leap), Input::Teleport(Teleport::to(vec3(8.0, 1.0, 3.0)))] {
         let mut sketch = on_floor(Template::Hexapod);
         sketch.input(10, WALKER, input);
         let walk = sketch.walk(210);

@@ -26,7 +26,7 @@ impl Walk {
         let mut timeline = Timeline::of(&scene);
         let at = |tick| {
             timeline.seek(tick);
-            (timeline.frame().clone(), timeline.world().collision_world())
+            (timeline.frame().clone(), timeline.world().collision().clone())
         };
         let (frames, worlds) = (0..=ticks).map(at).unzip();
         Self { scene, frames, worlds }

@@ -18,7 +18,7 @@ fn blocks() -> Project {
             transform: Transform::at(glam::uvec3(nth % 21, 0, nth / 21).as_vec3() * 3.0),
             look: Some(Look::Blockout(Blockout { piece, ..Blockout::default() })),
             parts: vec![Part::Collider(Collider::default())],
-            ..Object::new(ObjectId(nth + 1), format!("Block {nth}"))
+            ..Object::new(ObjectId(u64::from(nth) + 1), format!("Block {nth}"))
         })
     };
     Project { objects: (0..440).map(block).collect(), ..Project::default() }

@@ -3,142 +3,195 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use glam::{Vec2, Vec3};
+use glam::{DVec3, Quat, Vec2, Vec3};
 
 use super::{
-    CharacterContacts, CharacterState, Footing, MoveInput, MoveTrace, Mover, Push, Scratch, Surroundings,
-    pushes,
+    CharacterContacts, CharacterState, Footing, MoveInput, MoveTrace, Mover, Scratch, Surroundings, pushes,
 };
-use crate::events::Pairs;
-use crate::parts::{Facing, Input, Steer, Take};
+use crate::geometry::wrapped_angle;
+use crate::parts::{Facing, Steer, Tick};
 use crate::rigid::Rigid;
-use crate::{BodyIndex, BodyState, ColliderIndex, Contact, CookedDef, Frame, WorldDef};
+use crate::{
+    BodyIndex, BodyState, ColliderIndex, CollisionWorld, Contact, CookedDef, Rows, Slots, Status, WorldDef,
+};
+
+/// Rapier is shown a character that is within this many metres of where a dynamic body is heading. Too low
+/// and a body that is struck within the tick can enter a character before Rapier knows of it.
+const SHOWN_WITHIN: f32 = 0.5;
+/// A character that has stood still for this many seconds is reported as asleep, as a body is.
+const SLEEP_SECONDS: f32 = 0.5;
 
 thread_local! {
     /// It holds nothing between moves, so it has no place in a checkpoint.
     static SCRATCH: RefCell<Scratch> = RefCell::default();
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Crowd {
     /// In the order of their bodies.
-    members: Vec<CrowdMember>,
+    members: Vec<Member>,
+    /// For each body, its place among the members.
+    member_of: Slots<usize>,
+    /// The members in the order that they move in.
+    order: Vec<usize>,
+    /// For each body, as [`Surroundings`] wants them.
+    stances: Vec<Option<(DVec3, f32)>>,
 }
 
 #[derive(Clone)]
-struct CrowdMember {
+struct Member {
     body: BodyIndex,
     collider: ColliderIndex,
     mover: Arc<Mover>,
     state: CharacterState,
     contacts: CharacterContacts,
-}
-
-/// What acts on the characters in one tick.
-pub(crate) struct Influences<'a> {
-    /// The frame that the tick starts from.
-    pub before: &'a Frame,
-    pub takes: &'a [Take],
-    pub forces: &'a [(BodyIndex, Vec3)],
-    pub teleported: &'a [BodyIndex],
+    ticks_still: Tick,
+    /// What it is told for the coming tick, in place of its route.
+    steer: Option<Steer>,
+    /// The change in its velocity from zones, knocks and pushes in the coming tick, in m/s.
+    kick: Vec3,
 }
 
 impl Crowd {
-    pub fn new(cooked: &CookedDef, rigid: &Rigid) -> Self {
+    pub fn spawn(&mut self, world: &mut CollisionWorld, rows: &Rows) {
+        let cooked = world.cooked().clone();
         let member = |body: BodyIndex| {
             let (character, pose) = (cooked.def.character(body)?, cooked.def.bodies[body.0].pose);
-            let front = pose.rotation * Vec3::Z;
             let mut mover = Mover::new(&character.settings, &cooked.def);
             mover.body = Some(body);
-            Some(CrowdMember {
+            Some(Member {
                 body,
                 collider: character.collider,
                 mover: Arc::new(mover),
-                state: CharacterState::at(pose.translation.as_dvec3(), front.x.atan2(front.z)),
+                state: CharacterState::at(pose.translation.as_dvec3(), facing_of(pose.rotation)),
                 contacts: CharacterContacts::new(),
+                ticks_still: 0,
+                steer: None,
+                kick: Vec3::ZERO,
             })
         };
-        let mut crowd =
-            Self { members: (0..cooked.def.bodies.len()).map(BodyIndex).filter_map(member).collect() };
-        if let Some(surroundings) = crowd.surroundings(cooked, rigid, &[]) {
+        let mut new: Vec<_> = rows.bodies().filter_map(member).collect();
+        if new.is_empty() {
+            return;
+        }
+        self.stances.resize(cooked.def.bodies.len(), None);
+        new.iter().for_each(|it| self.stances[it.body.0] = Some((it.state.feet, it.state.facing)));
+        for Member { body, mover, state, contacts, .. } in &mut new {
+            let surroundings = Surroundings::among(world, &self.stances);
             SCRATCH.with_borrow_mut(|scratch| {
-                for CrowdMember { mover, state, contacts, .. } in &mut crowd.members {
-                    *contacts = mover.find_footing(state, &surroundings, scratch);
-                    mover.probe_ground(state, &surroundings, scratch);
-                }
+                *contacts = mover.find_footing(state, &surroundings, scratch);
+                mover.probe_ground(state, &surroundings, scratch);
             });
+            contacts.iter().for_each(|contact| world.count_contact(*body, contact.depth, 0.0));
         }
-        crowd
+        let at = self.members.partition_point(|member| member.body.0 < rows.bodies.start);
+        self.members.splice(at..at, new);
+        self.index(&cooked.def);
     }
 
-    pub fn teleport(&mut self, body: BodyIndex, to: Vec3) {
-        if let Some(CrowdMember { state, .. }) = self.members.iter_mut().find(|member| member.body == body) {
-            (state.feet, state.footing, state.floor) = (to.as_dvec3(), Footing::Airborne, None);
+    pub fn despawn(&mut self, def: &WorldDef, rows: &Rows) {
+        let count = self.members.len();
+        self.members.retain(|member| !rows.has_body(member.body));
+        if self.members.len() != count {
+            self.member_of.remove(&rows.bodies);
+            self.index(def);
+        }
+        for Member { state, .. } in &mut self.members {
+            if state.floor.take_if(|floor| rows.has_collider(floor.collider)).is_some() {
+                (state.footing, state.floor_pose) = (Footing::Airborne, None);
+            }
         }
     }
 
-    /// Moves every character, and gives the forces that they put on dynamic bodies. `limit_input` has the
-    /// last word on each one's input.
+    fn index(&mut self, def: &WorldDef) {
+        self.members.iter().enumerate().for_each(|(at, member)| self.member_of.insert(member.body.0, at));
+        self.order.clear();
+        self.order.extend(0..self.members.len());
+        self.order.sort_unstable_by_key(|&at| def.rank(self.members[at].body));
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.members.is_empty()
+    }
+
+    fn member(&mut self, body: BodyIndex) -> Option<&mut Member> {
+        self.member_of.get(body.0).map(|&at| &mut self.members[at])
+    }
+
+    pub fn state(&self, body: BodyIndex) -> Option<&CharacterState> {
+        self.member_of.get(body.0).map(|&at| &self.members[at].state)
+    }
+
+    /// In the order of their bodies.
+    pub fn states(&self) -> impl Iterator<Item = (BodyIndex, CharacterState)> {
+        self.members.iter().map(|member| (member.body, member.state))
+    }
+
+    pub fn teleport(&mut self, body: BodyIndex, to: Vec3, rotation: Option<Quat>) {
+        let Some(Member { state, .. }) = self.member(body) else { return };
+        (state.feet, state.footing, state.floor) = (to.as_dvec3(), Footing::Airborne, None);
+        state.facing = rotation.map_or(state.facing, facing_of);
+        self.stances[body.0] = Some((state.feet, state.facing));
+    }
+
+    /// For the coming tick only.
+    pub fn steer(&mut self, body: BodyIndex, steer: Steer) {
+        if let Some(member) = self.member(body) {
+            member.steer = Some(steer);
+        }
+    }
+
+    /// Changes a character's velocity over the coming tick, in m/s.
+    pub fn kick(&mut self, body: BodyIndex, change: Vec3) {
+        if let Some(member) = self.member(body) {
+            member.kick += change;
+        }
+    }
+
+    /// Moves every character, and has each push the dynamic bodies that it meets. `limit_input` has the last
+    /// word on each one's input. Gives the story of the move of the one that is `traced`.
     pub fn step(
         &mut self,
-        cooked: &CookedDef,
+        world: &mut CollisionWorld,
         rigid: &mut Rigid,
-        influences: &Influences,
-        mut limit_input: impl FnMut(BodyIndex, &CharacterState, &mut MoveInput),
+        mut limit_input: impl FnMut(&CookedDef, BodyIndex, &CharacterState, &mut MoveInput),
         traced: Option<BodyIndex>,
-    ) -> (Vec<Push>, Option<MoveTrace>) {
-        let (mut pushes, mut trace) = (Vec::new(), None);
-        let Some(mut surroundings) = self.surroundings(cooked, rigid, influences.teleported) else {
-            return (pushes, trace);
-        };
-        let struck = self.members.iter().any(|member| influences.before.bodies[member.body.0].impulse > 0.0);
-        let rigid_contacts = if struck { rigid.contacts(cooked) } else { Vec::new() };
-        for member in &mut self.members {
-            member.contacts.clear();
-            if !surroundings.bodies[member.body.0].in_world {
-                // Its floor goes on without it.
-                member.state.floor_pose = None;
-                continue;
-            }
-            let mut input = member.move_input(cooked, influences, &rigid_contacts);
-            limit_input(member.body, &member.state, &mut input);
-            let CrowdMember { body, mover, state, contacts, .. } = member;
-            // A floor that vanishes or jumps away leaves its riders behind.
-            let gone = |floor: BodyIndex| {
-                !surroundings.bodies[floor.0].in_world || influences.teleported.contains(&floor)
-            };
-            if state.ground().and_then(|floor| surroundings.body_of(floor.collider)).is_some_and(gone) {
-                state.floor_pose = None;
-            }
-            SCRATCH.with_borrow_mut(|scratch| {
-                if traced == Some(*body) {
-                    let (met, traced_move) = mover.advance_tracing(state, &input, &surroundings, scratch);
-                    (*contacts, trace) = (met, Some(traced_move));
+    ) -> Option<MoveTrace> {
+        self.members.first()?;
+        for (body, change) in rigid.contacts().iter().filter_map(|it| pushes::knock(world.cooked(), it)) {
+            self.kick(body, change);
+        }
+        SCRATCH.with_borrow_mut(|scratch| {
+            let mut trace = None;
+            for &at in &self.order {
+                let member = &mut self.members[at];
+                let (body, facing) = (member.body, member.state.facing);
+                if !world.bodies()[body.0].in_world() {
+                    member.sit_out(world, rigid);
+                    continue;
+                }
+                let mut input = member.take_input(&world.cooked().def);
+                limit_input(world.cooked(), body, &member.state, &mut input);
+                member.leave_vanished_floor(world);
+                let surroundings = Surroundings::among(world, &self.stances);
+                let Member { mover, state, contacts, .. } = member;
+                if traced == Some(body) {
+                    let (met, story) = mover.advance_tracing(state, &input, &surroundings, scratch);
+                    (*contacts, trace) = (met, Some(story));
                 } else {
                     *contacts = mover.advance(state, &input, &surroundings, scratch);
                 }
                 mover.probe_ground(state, &surroundings, scratch);
-            });
-            pushes::by_character(mover, state, input.velocity(mover), contacts, &surroundings, &mut pushes);
-            surroundings.place(*body, state.feet, state.facing);
-            rigid.send_character(*body, state.pose());
-        }
-        (pushes, trace)
-    }
-
-    /// The characters' states, after adding what only they know to their bodies'.
-    pub fn read(&self, bodies: &mut [BodyState]) -> Vec<(BodyIndex, CharacterState)> {
-        for CrowdMember { body, state, contacts, .. } in &self.members {
-            let body = &mut bodies[body.0];
-            body.velocity = if body.in_world() { state.velocity } else { Vec3::ZERO };
-            body.contacts += contacts.len() as u32;
-            body.depth = contacts.iter().fold(body.depth, |depth, contact| depth.max(contact.depth));
-        }
-        self.members.iter().map(|member| (member.body, member.state)).collect()
+                pushes::by_character(mover, state, input.velocity(mover), contacts, &surroundings, rigid);
+                self.stances[body.0] = Some((state.feet, state.facing));
+                member.show_move(world, rigid, facing);
+            }
+            trace
+        })
     }
 
     pub fn contacts(&self) -> impl Iterator<Item = Contact> {
-        self.members.iter().flat_map(|member| {
+        self.order.iter().map(|&at| &self.members[at]).flat_map(|member| {
             member.contacts.iter().map(|contact| Contact {
                 colliders: [member.collider, contact.collider],
                 point: contact.point,
@@ -149,59 +202,26 @@ impl Crowd {
         })
     }
 
-    /// The pairs of objects that touch. Each has one order, whichever of the two reports it.
-    pub fn pairs(&self, def: &WorldDef) -> impl Iterator<Item = u64> {
-        self.contacts().map(|contact| {
-            let mut sides = contact.colliders.map(|collider| &def.colliders[collider.0]);
-            sides.sort_by_key(|side| {
-                let body = side.mount.body;
-                (!def.is_dynamic(body), body.and_then(|body| def.character(body)).is_none(), body)
-            });
-            Pairs::key(def.owner(sides[0]), def.owner(sides[1]))
-        })
-    }
-
     /// Roughly what a clone takes, in bytes.
     pub fn footprint(&self) -> usize {
-        size_of_val(&*self.members)
-    }
-
-    /// `None` if there is nobody to move, so that a world without characters pays nothing.
-    fn surroundings<'a>(
-        &self,
-        cooked: &'a CookedDef,
-        rigid: &Rigid,
-        teleported: &[BodyIndex],
-    ) -> Option<Surroundings<'a>> {
-        self.members.first()?;
-        let mut views: Vec<_> = rigid.views().collect();
-        teleported.iter().for_each(|body| views[body.0].before = views[body.0].pose);
-        let mut surroundings = Surroundings::new(cooked, views);
-        self.members
-            .iter()
-            .for_each(|member| surroundings.place(member.body, member.state.feet, member.state.facing));
-        Some(surroundings)
+        size_of_val(&*self.members) + size_of_val(&*self.stances)
     }
 }
 
-impl CrowdMember {
-    fn move_input(
-        &mut self,
-        cooked: &CookedDef,
-        influences: &Influences,
-        rigid_contacts: &[Contact],
-    ) -> MoveInput {
-        let (def, settings) = (&cooked.def.bodies[self.body.0], &self.mover.settings);
-        let driven =
-            influences.takes.iter().rev().filter(|take| take.object == def.object).find_map(|take| {
-                let Input::Drive(drive) = &take.input else { return None };
-                drive.at(influences.before.tick.checked_sub(take.start)?)
-            });
-        let world = &cooked.def.settings;
+/// In radians about Y.
+fn facing_of(rotation: Quat) -> f32 {
+    let front = rotation * Vec3::Z;
+    front.x.atan2(front.z)
+}
+
+impl Member {
+    fn take_input(&mut self, def: &WorldDef) -> MoveInput {
+        let (settings, driven) = (&self.mover.settings, self.steer.take());
         let direction = match (driven, &settings.route) {
             (Some(Steer { direction, .. }), _) => direction,
             (None, Some(route)) => {
-                self.state.patrol.steer(route, &def.pose, self.state.feet, settings.speed, world)
+                let start = &def.bodies[self.body.0].pose;
+                self.state.patrol.steer(route, start, self.state.feet, settings.speed, &def.settings)
             }
             (None, None) => Vec2::ZERO,
         };
@@ -210,14 +230,59 @@ impl CrowdMember {
             (Facing::Steered, Some(steer)) => Some(steer.facing.to_radians()),
             _ => (direction != Vec2::ZERO).then(|| direction.x.atan2(direction.y)),
         };
-        let force: Vec3 =
-            influences.forces.iter().filter(|(on, _)| *on == self.body).map(|(_, force)| force).sum();
-        MoveInput {
-            direction,
-            facing,
-            jump: driven.is_some_and(|steer| steer.jump),
-            acceleration: force / settings.mass
-                + pushes::knock(cooked, self.body, rigid_contacts) / world.dt(),
+        let acceleration = std::mem::take(&mut self.kick) / def.settings.dt();
+        MoveInput { direction, facing, jump: driven.is_some_and(|steer| steer.jump), acceleration }
+    }
+
+    /// A floor that vanishes or jumps away leaves its riders behind.
+    fn leave_vanished_floor(&mut self, world: &CollisionWorld) {
+        let floor = self.state.ground().and_then(|floor| world.body_of(floor.collider));
+        if floor
+            .map(|body| &world.bodies()[body.0])
+            .is_some_and(|floor| !floor.in_world() || floor.teleported)
+        {
+            self.state.floor_pose = None;
         }
+    }
+
+    /// A tick out of the world. Its floor goes on without it.
+    fn sit_out(&mut self, world: &mut CollisionWorld, rigid: &mut Rigid) {
+        self.contacts.clear();
+        (self.state.floor_pose, self.steer, self.kick, self.ticks_still) = (None, None, Vec3::ZERO, 0);
+        let old = world.bodies()[self.body.0];
+        let state = BodyState {
+            layer: old.layer,
+            teleported: old.teleported,
+            ..BodyState::at_rest(old.pose, old.status)
+        };
+        world.update(self.body, old.pose, state);
+        rigid.send_character(self.body, None);
+    }
+
+    /// Shows the move just made to the world, and to Rapier if a dynamic body may care.
+    fn show_move(&mut self, world: &mut CollisionWorld, rigid: &mut Rigid, facing_before: f32) {
+        let (old, pose, dt) =
+            (world.bodies()[self.body.0], self.state.pose(), world.cooked().def.settings.dt());
+        self.ticks_still =
+            if pose == old.pose && !old.teleported { self.ticks_still.saturating_add(1) } else { 0 };
+        let state = BodyState {
+            pose,
+            velocity: self.state.velocity,
+            spin: Vec3::Y * wrapped_angle(self.state.facing - facing_before) / dt,
+            contacts: self.contacts.len() as u32,
+            impulse: 0.0,
+            depth: self.contacts.iter().fold(0.0, |depth, contact| contact.depth.max(depth)),
+            status: if self.ticks_still as f32 * dt > SLEEP_SECONDS { Status::Asleep } else { Status::Awake },
+            ..old
+        };
+        world.update(self.body, old.pose, state);
+        let cooked = &world.cooked().bodies[self.body.0];
+        let near_dynamic = || {
+            let bounds = cooked.bounds.transformed(&crate::geometry::affine(&pose));
+            let reach = bounds.swept(old.pose.translation - pose.translation).grown(SHOWN_WITHIN);
+            world.dynamic_candidates(reach).next().is_some()
+        };
+        let is_needed = !cooked.joints.is_empty() || near_dynamic();
+        rigid.send_character(self.body, is_needed.then_some([old.pose, pose]));
     }
 }

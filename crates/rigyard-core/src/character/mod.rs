@@ -17,11 +17,11 @@ mod surroundings;
 mod trace;
 
 pub use collide::{Scratch, distance_to_triangle};
-pub(super) use crowd::{Crowd, Influences};
+pub(super) use crowd::Crowd;
 use horizontal::level;
 pub use mover::{CharacterContact, CharacterContacts, MoveInput, Mover};
-pub(super) use pushes::Push;
+
 pub use state::{CharacterState, Floor, Footing};
-pub(super) use surroundings::BodyView;
+
 pub use surroundings::Surroundings;
 pub use trace::{MoveHit, MoveStage, MoveStageKind, MoveTrace};

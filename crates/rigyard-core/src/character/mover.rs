@@ -85,7 +85,8 @@ impl Mover {
     }
 
     fn meets(&self, surroundings: &Surroundings) -> LayerMask {
-        let layer = self.body.and_then(|body| surroundings.bodies[body.0].layer).unwrap_or(self.layer);
+        let layer =
+            self.body.and_then(|body| surroundings.world.bodies()[body.0].layer).unwrap_or(self.layer);
         surroundings.def().layers[usize::from(layer)].1
     }
 

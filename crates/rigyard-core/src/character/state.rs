@@ -106,7 +106,9 @@ impl CharacterState {
             words(&vector.to_array().map(f32::to_bits));
         }
         words(&[self.facing, self.climb, self.base].map(f32::to_bits));
-        let floor = self.floor.map_or(u32::MAX, |floor| floor.collider.0 as u32);
-        words(&[self.footing as u32, floor, self.patrol.reached, self.patrol.waited]);
+        // The floor goes by its place: its index depends on the rows that its instance was given.
+        let floor = self.floor.map_or(Vec3::INFINITY, |floor| floor.point);
+        words(&floor.to_array().map(f32::to_bits));
+        words(&[self.footing as u32, self.patrol.reached, self.patrol.waited]);
     }
 }

@@ -1,31 +1,17 @@
-//! The colliders of the stage, where they are while characters move.
+//! The collision world as a move sees it, with the precision that a move needs.
 
 use glam::{DAffine3, DQuat, DVec3, Vec3};
 
 use crate::geometry::{Bounds, Pose};
 use crate::parts::Zone;
-use crate::{BodyIndex, ColliderIndex, CookedDef, Motion, WorldDef};
+use crate::{BodyIndex, ColliderIndex, CollisionWorld, CookedDef, LayerMask, Motion, WorldDef};
 
-/// A body during one tick's moves.
-#[derive(Clone, Copy)]
-pub(crate) struct BodyView {
-    pub pose: Pose,
-    /// Where it was at the start of the tick. Only a kinematic body has moved since.
-    pub before: Pose,
-    /// Of its origin. Only a dynamic body's is used.
-    pub velocity: Vec3,
-    pub spin: Vec3,
-    pub in_world: bool,
-    pub layer: Option<u8>,
-}
-
+/// Kinematic bodies have already made this tick's move, and dynamic ones have not.
 pub struct Surroundings<'a> {
+    pub(super) world: &'a CollisionWorld,
     pub(super) cooked: &'a CookedDef,
-    pub(super) bodies: Vec<BodyView>,
-    /// Each body's pose in f64, which for a character is more exact than its view.
-    exact: Vec<DAffine3>,
-    /// The box that each solid collider on a body passes through this tick, grouped by body.
-    carried: Vec<(BodyIndex, ColliderIndex, Bounds)>,
+    /// For each body that is a character, its feet and its facing, which are more exact than its pose.
+    stances: &'a [Option<(DVec3, f32)>],
 }
 
 pub(super) fn exact(pose: &Pose) -> DAffine3 {
@@ -42,80 +28,74 @@ pub(super) fn travel(point: DVec3, from: &Pose, to: &Pose) -> Vec3 {
 }
 
 impl<'a> Surroundings<'a> {
-    /// With every body still, where it starts.
-    pub fn at_start(cooked: &'a CookedDef) -> Self {
-        let view = |pose| BodyView {
-            pose,
-            before: pose,
-            velocity: Vec3::ZERO,
-            spin: Vec3::ZERO,
-            in_world: true,
-            layer: None,
-        };
-        Self::new(cooked, cooked.def.bodies.iter().map(|body| view(body.pose)).collect())
+    pub fn of(world: &'a CollisionWorld) -> Self {
+        Self::among(world, &[])
     }
 
-    pub(super) fn new(cooked: &'a CookedDef, bodies: Vec<BodyView>) -> Self {
-        let swept = |&collider: &ColliderIndex| {
-            let def = &cooked.def.colliders[collider.0];
-            let body = def.mount.body.filter(|body| !def.trigger && bodies[body.0].in_world)?;
-            let BodyView { pose, before, .. } = bodies[body.0];
-            let at = |pose: Pose| cooked.bounds_at(collider, &(pose * cooked.locals[collider.0]));
-            Some((body, collider, if pose == before { at(pose) } else { at(pose).union(at(before)) }))
-        };
-        let mut carried: Vec<_> = cooked.carried.iter().filter_map(swept).collect();
-        carried.sort_by_key(|&(body, ..)| body);
-        Self { cooked, exact: bodies.iter().map(|body| exact(&body.pose)).collect(), bodies, carried }
+    pub(super) fn among(world: &'a CollisionWorld, stances: &'a [Option<(DVec3, f32)>]) -> Self {
+        Self { world, cooked: world.cooked(), stances }
     }
 
     pub(super) fn def(&self) -> &'a WorldDef {
         &self.cooked.def
     }
 
-    /// Shows a character to the others where it now stands.
-    pub(super) fn place(&mut self, body: BodyIndex, feet: DVec3, facing: f32) {
-        let rotation = DQuat::from_rotation_y(facing.into());
-        self.exact[body.0] = DAffine3::from_rotation_translation(rotation, feet);
-        let pose = Pose::from_parts(feet.as_vec3(), rotation.as_quat());
-        let skin = self.def().character(body).map_or(0.0, |character| character.settings.skin);
-        let first = self.carried.partition_point(|&(other, ..)| other < body);
-        for (_, collider, bounds) in self.carried[first..].iter_mut().take_while(|(other, ..)| *other == body)
-        {
-            *bounds = self.cooked.bounds_at(*collider, &(pose * self.cooked.locals[collider.0])).grown(skin);
-        }
+    pub(super) fn pose(&self, body: BodyIndex) -> &'a Pose {
+        &self.world.bodies()[body.0].pose
     }
 
     pub(super) fn body_of(&self, collider: ColliderIndex) -> Option<BodyIndex> {
-        self.def().colliders[collider.0].mount.body
+        self.world.body_of(collider)
     }
 
     pub(super) fn motion_of(&self, collider: ColliderIndex) -> Option<&'a Motion> {
         self.body_of(collider).map(|body| &self.def().bodies[body.0].motion)
     }
 
-    pub(super) fn layer(&self, collider: ColliderIndex) -> u8 {
-        let changed = self.body_of(collider).and_then(|body| self.bodies[body.0].layer);
-        changed.unwrap_or(self.def().colliders[collider.0].layer)
-    }
-
     pub(super) fn world_from_collider(&self, collider: ColliderIndex) -> DAffine3 {
         let local = exact(&self.cooked.locals[collider.0]);
-        self.body_of(collider).map_or(local, |body| self.exact[body.0] * local)
+        let Some(body) = self.body_of(collider) else { return local };
+        let world_from_body = match self.stances.get(body.0) {
+            Some(&Some((feet, facing))) => {
+                DAffine3::from_rotation_translation(DQuat::from_rotation_y(facing.into()), feet)
+            }
+            _ => exact(self.pose(body)),
+        };
+        world_from_body * local
     }
 
-    /// The solid colliders on bodies that pass through a box this tick, grouped by body.
-    pub(super) fn carried_near(&self, bounds: Bounds) -> impl Iterator<Item = (BodyIndex, ColliderIndex)> {
-        let near = self.carried.iter().filter(move |(.., swept)| swept.overlaps(bounds));
-        near.map(|&(body, collider, _)| (body, collider))
+    /// The colliders on bodies that may be in `layers` and may pass through a box in this tick.
+    pub(super) fn moving_candidates(
+        &self,
+        bounds: Bounds,
+        layers: LayerMask,
+    ) -> impl Iterator<Item = (BodyIndex, ColliderIndex)> {
+        self.world
+            .moving_candidates(bounds, layers)
+            .filter_map(|collider| Some((self.body_of(collider)?, collider)))
+    }
+
+    /// The box that a collider on a body takes up for this tick's moves.
+    pub(super) fn reach_of(&self, body: BodyIndex, collider: ColliderIndex) -> Bounds {
+        match &self.def().bodies[body.0].motion {
+            Motion::Kinematic(_) => self.world.swept_bounds(collider),
+            Motion::Dynamic(_) => self.world.bounds(collider),
+            Motion::Character(character) => self.world.bounds(collider).grown(character.settings.skin),
+        }
     }
 
     /// How fast a point of a collider moves. Characters pass on no momentum, so theirs are still.
     pub(super) fn velocity_at(&self, collider: ColliderIndex, point: DVec3) -> Vec3 {
         let Some(body) = self.body_of(collider) else { return Vec3::ZERO };
-        let view = &self.bodies[body.0];
+        let state = &self.world.bodies()[body.0];
         match self.def().bodies[body.0].motion {
-            Motion::Kinematic(_) => -travel(point, &view.pose, &view.before) / self.def().settings.dt(),
-            Motion::Dynamic(_) => view.velocity + view.spin.cross(point.as_vec3() - view.pose.translation),
+            Motion::Kinematic(_) => {
+                -travel(point, &state.pose, self.world.start(body)) / self.def().settings.dt()
+            }
+            Motion::Dynamic(_) => {
+                state.velocity
+                    + state.spin.cross(point.as_vec3() - state.pose * self.cooked.centre_of_mass(body))
+            }
             Motion::Character(_) => Vec3::ZERO,
         }
     }
@@ -137,6 +117,6 @@ impl<'a> Surroundings<'a> {
     fn zone_vector(&self, collider: ColliderIndex, of: impl Fn(&Zone) -> Option<Vec3>) -> Option<Vec3> {
         let zone = &self.def().zones[self.def().colliders[collider.0].zone?];
         let on_body = self.def().local(&zone.mount).rotation * of(&zone.zone)?;
-        Some(zone.mount.body.map_or(on_body, |body| self.bodies[body.0].pose.rotation * on_body))
+        Some(zone.mount.body.map_or(on_body, |body| self.pose(body).rotation * on_body))
     }
 }

@@ -1,34 +1,10 @@
 //! The bounding volume hierarchy, laid open for the overlay.
 
-use std::cell::RefCell;
-use std::collections::HashSet;
-
 use parry3d::partitioning::{Bvh, TraversalAction};
 
-use super::CollisionWorld;
+use super::{CollisionWorld, Trace};
 use crate::ColliderIndex;
 use crate::geometry::{Bounds, Pose};
-
-/// A node is known by its box, and by the mesh whose triangles it holds, if any.
-type NodeKey = (Option<ColliderIndex>, [u32; 6]);
-
-fn key(mesh: Option<ColliderIndex>, bounds: Bounds) -> NodeKey {
-    (mesh, bytemuck::cast([bounds.min, bounds.max]))
-}
-
-/// The nodes that a query went into.
-#[derive(Default)]
-pub struct Trace(RefCell<HashSet<NodeKey>>);
-
-impl Trace {
-    pub(super) fn visit(&self, mesh: Option<ColliderIndex>, bounds: Bounds) {
-        self.0.borrow_mut().insert(key(mesh, bounds));
-    }
-
-    pub fn visits(&self) -> usize {
-        self.0.borrow().len()
-    }
-}
 
 #[derive(Clone, Copy, Debug)]
 pub struct TreeNode {
@@ -45,14 +21,14 @@ impl CollisionWorld {
     pub fn hierarchy(&self, depth: u32, trace: Option<&Trace>) -> Vec<TreeNode> {
         let mut nodes = Vec::new();
         let mut add = |mesh: Option<ColliderIndex>, bounds, depth, is_leaf| {
-            let visited = trace.is_some_and(|trace| trace.0.borrow().contains(&key(mesh, bounds)));
+            let visited = trace.is_some_and(|trace| trace.has_visited(mesh, bounds));
             let pose = mesh.map_or(Pose::IDENTITY, |mesh| self.pose(mesh));
             nodes.push(TreeNode { pose, bounds, depth, is_leaf, visited });
         };
-        for tree in self.trees() {
+        for tree in self.trees(crate::LayerMask::ALL) {
             walk(tree, depth, &mut |bounds, at, leaf| {
                 let collider = leaf.map(|leaf| ColliderIndex(leaf as usize));
-                let mesh = collider.and_then(|collider| self.cooked.shape(collider).as_trimesh());
+                let mesh = collider.and_then(|collider| self.cooked().shape(collider).as_trimesh());
                 add(None, bounds, at, leaf.is_some() && mesh.is_none());
                 if let Some(mesh) = mesh.filter(|_| at < depth) {
                     walk(mesh.bvh(), depth - at, &mut |bounds, below, leaf| {

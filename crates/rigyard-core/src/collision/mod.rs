@@ -1,219 +1,24 @@
-//! The collision world that every solver and probe queries.
+//! The collision world that every solver and probe queries: one broad phase, which lasts between ticks, one
+//! filter, and the distance and sweep functions that the solvers share.
 
+mod cooked;
+mod dynamic_tree;
 pub(crate) mod gjk;
 mod hierarchy;
 pub(crate) mod lanes;
+mod mass;
 mod placed;
+mod queries;
+mod state;
+mod trace;
+mod world;
 
-use std::cell::RefCell;
-use std::sync::{Arc, OnceLock};
-
-use glam::Vec3;
-use parry3d::partitioning::{Bvh, BvhNode};
-
-pub use hierarchy::{Trace, TreeNode};
+pub use cooked::{CookedDef, ObjectRows, ShapeCache};
+pub(crate) use dynamic_tree::DynamicTree;
+pub use hierarchy::TreeNode;
+pub use mass::mass_of;
 pub use placed::{Placed, Touch};
-
-use super::{BodyIndex, BodyState, ColliderIndex, CookedDef, LayerMask};
-use crate::geometry::{Bounds, Pose, tree_of};
-
-/// Every collider, where it is at one tick.
-pub struct CollisionWorld {
-    cooked: Arc<CookedDef>,
-    bodies: Arc<[BodyState]>,
-    /// Over the colliders that ride on bodies. Built by the first query, so a tick with none is free.
-    carried_tree: OnceLock<Bvh>,
-}
-
-/// Which colliders a query sees.
-#[derive(Clone, Copy)]
-pub struct Filter<'a> {
-    pub layers: LayerMask,
-    pub triggers: bool,
-    /// Leaves out this body, its carrier and the bones that ride on either.
-    pub except: Option<BodyIndex>,
-    /// Collects the nodes that the query visits.
-    pub trace: Option<&'a Trace>,
-}
-
-impl Filter<'_> {
-    pub const SOLID: Self = Self { layers: LayerMask::ALL, triggers: false, except: None, trace: None };
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Hit {
-    pub collider: ColliderIndex,
-    /// How far a cast went, or how wide a gap is. Never below zero.
-    pub distance: f32,
-    /// On the collider's surface, margin included.
-    pub point: Vec3,
-    /// Out of that surface.
-    pub normal: Vec3,
-}
-
-impl CollisionWorld {
-    pub fn new(cooked: Arc<CookedDef>, bodies: Arc<[BodyState]>) -> Self {
-        Self { cooked, bodies, carried_tree: OnceLock::new() }
-    }
-
-    pub fn cooked(&self) -> &Arc<CookedDef> {
-        &self.cooked
-    }
-
-    pub fn bodies(&self) -> &[BodyState] {
-        &self.bodies
-    }
-
-    fn body(&self, collider: ColliderIndex) -> Option<&BodyState> {
-        self.cooked.def.colliders[collider.0].mount.body.map(|body| &self.bodies[body.0])
-    }
-
-    pub fn pose(&self, collider: ColliderIndex) -> Pose {
-        let local = self.cooked.locals[collider.0];
-        self.body(collider).map_or(local, |body| body.pose * local)
-    }
-
-    pub fn layer(&self, collider: ColliderIndex) -> u8 {
-        self.body(collider).and_then(|body| body.layer).unwrap_or(self.cooked.def.colliders[collider.0].layer)
-    }
-
-    /// False while its body is disabled or frozen.
-    pub fn is_present(&self, collider: ColliderIndex) -> bool {
-        self.body(collider).is_none_or(BodyState::in_world)
-    }
-
-    pub fn bounds(&self, collider: ColliderIndex) -> Bounds {
-        self.cooked.bounds_at(collider, &self.pose(collider))
-    }
-
-    pub fn placed(&self, collider: ColliderIndex) -> Placed<'_> {
-        let margin = self.cooked.def.colliders[collider.0].margin;
-        Placed { shape: &**self.cooked.shape(collider), pose: self.pose(collider), margin }
-    }
-
-    /// The first collider that a shape meets along a unit direction. A point makes it a ray.
-    pub fn cast(&self, shape: &Placed, direction: Vec3, length: f32, filter: &Filter) -> Option<Hit> {
-        let reach = |space: &Pose| {
-            let (bounds, direction) = (shape.bounds_in(space), space.inverse_transform_vector(direction));
-            move |node: Bounds| entry_distance(bounds, direction, node)
-        };
-        self.search(filter, length, reach, |_, piece, nearest| shape.cast(piece, direction, nearest))
-    }
-
-    /// The nearest collider to a shape, within `range`.
-    pub fn closest(&self, shape: &Placed, range: f32, filter: &Filter) -> Option<Hit> {
-        let gap = |_, piece: &Placed, nearest| shape.gap(piece, nearest).map(Touch::not_below_zero);
-        self.search(filter, range, |space| distance_from(shape.bounds_in(space)), gap)
-    }
-
-    /// Every collider that a shape overlaps, in order.
-    pub fn overlap(&self, shape: &Placed, filter: &Filter) -> Vec<ColliderIndex> {
-        let found = RefCell::new(Vec::new());
-        self.search(
-            filter,
-            f32::EPSILON,
-            |space| distance_from(shape.bounds_in(space)),
-            |collider, piece, _| {
-                let mut found = found.borrow_mut();
-                if found.last() != Some(&collider) && shape.touches(piece) {
-                    found.push(collider);
-                }
-                None
-            },
-        );
-        let mut found = found.into_inner();
-        found.sort_unstable();
-        found
-    }
-
-    /// The colliders whose boxes overlap `bounds`.
-    pub fn near(&self, bounds: Bounds) -> Vec<ColliderIndex> {
-        let aabb = bounds.into();
-        self.trees()
-            .iter()
-            .flat_map(|tree| tree.intersect_aabb(&aabb))
-            .map(|leaf| ColliderIndex(leaf as usize))
-            .collect()
-    }
-
-    fn trees(&self) -> [&Bvh; 2] {
-        let carried = self.carried_tree.get_or_init(|| {
-            let present = self.cooked.carried.iter().filter(|&&collider| self.is_present(collider));
-            tree_of(present.map(|&collider| (collider.0, self.bounds(collider))))
-        });
-        [&self.cooked.fixed_tree, carried]
-    }
-
-    /// Finds the convex piece (a collider, or one triangle of a mesh) with the least distance by
-    /// `measure`. For a given space, `reach` gives a lower bound on that distance within a box.
-    fn search<R: Fn(Bounds) -> f32>(
-        &self,
-        filter: &Filter,
-        limit: f32,
-        reach: impl Fn(&Pose) -> R,
-        measure: impl Fn(ColliderIndex, &Placed, f32) -> Option<Touch>,
-    ) -> Option<Hit> {
-        let cost = |reach: &R, mesh: Option<ColliderIndex>, margin: f32, node: &BvhNode, nearest: f32| {
-            let distance = reach(Bounds::from(node.aabb()).grown(margin));
-            if let Some(trace) = filter.trace.filter(|_| distance < nearest) {
-                trace.visit(mesh, node.aabb().into());
-            }
-            distance
-        };
-        let leaf = |leaf: u32, nearest: f32| {
-            let collider = ColliderIndex(leaf as usize);
-            let def = &self.cooked.def.colliders[collider.0];
-            let excepted =
-                filter.except.zip(def.mount.body).is_some_and(|(a, b)| self.cooked.def.same_actor(a, b));
-            if excepted || (def.trigger && !filter.triggers) || !filter.layers.has(self.layer(collider)) {
-                return None;
-            }
-            let placed = self.placed(collider);
-            let measured = |piece: &Placed, nearest| {
-                measure(collider, piece, nearest).map(|touch| (touch.distance, touch))
-            };
-            let Some(mesh) = placed.shape.as_trimesh() else { return measured(&placed, nearest) };
-            let reach = reach(&placed.pose);
-            let triangle =
-                |index, nearest| measured(&Placed { shape: &mesh.triangle(index), ..placed }, nearest);
-            let bound = |node: &BvhNode, nearest| cost(&reach, Some(collider), placed.margin, node, nearest);
-            mesh.bvh().find_best(nearest, bound, triangle).map(|(_, found)| found)
-        };
-        let reach = reach(&Pose::IDENTITY);
-        let mut best: Option<Hit> = None;
-        for tree in self.trees() {
-            let limit = best.map_or(limit, |hit| hit.distance);
-            if let Some((leaf, (distance, touch))) =
-                tree.find_best(limit, |node, nearest| cost(&reach, None, 0.0, node, nearest), leaf)
-            {
-                best = Some(Hit {
-                    collider: ColliderIndex(leaf as usize),
-                    distance,
-                    point: touch.point,
-                    normal: touch.normal,
-                });
-            }
-        }
-        best
-    }
-}
-
-fn distance_from(bounds: Bounds) -> impl Fn(Bounds) -> f32 {
-    move |node| bounds.distance(node)
-}
-
-/// How far a moving box goes before it meets another, or `f32::MAX` if it never does.
-fn entry_distance(moving: Bounds, direction: Vec3, node: Bounds) -> f32 {
-    let (low, high) = (node.min - moving.max, node.max - moving.min);
-    let (mut enter, mut leave) = (0.0_f32, f32::MAX);
-    for axis in 0..3 {
-        if direction[axis] != 0.0 {
-            let (a, b) = (low[axis] / direction[axis], high[axis] / direction[axis]);
-            (enter, leave) = (enter.max(a.min(b)), leave.min(a.max(b)));
-        } else if low[axis] > 0.0 || high[axis] < 0.0 {
-            return f32::MAX;
-        }
-    }
-    // The slack keeps rounding from losing a box of no thickness, such as a floor's.
-    if enter <= leave * (1.0 + 1e-5) { enter } else { f32::MAX }
-}
+pub use queries::{Filter, Hit};
+pub use state::{BodyState, Contact, Status};
+pub use trace::Trace;
+pub use world::CollisionWorld;

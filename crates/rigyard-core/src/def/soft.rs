@@ -9,13 +9,15 @@ use super::soft_mesh::SoftMesh;
 use super::soft_mesh::net::Net;
 use crate::geometry::{Bounds, Mesh, MeshData, Pose};
 use crate::parts::{ObjectId, SoftBody};
-use crate::{BodyIndex, BoneRef};
+use crate::{BodyIndex, BoneRef, RigsDef};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct SoftDef {
     pub object: ObjectId,
     /// From the soft mesh's axes to the world.
     pub pose: Pose,
+    /// At the start, in the world.
+    pub velocity: Vec3,
     pub soft_mesh: Arc<SoftMesh>,
     /// The body or bone that carries the object, and so decides where the soft body starts.
     pub parent: Attachment,
@@ -48,6 +50,17 @@ pub enum Attachment {
     World,
     Body { body: BodyIndex, from_world: Affine3A },
     Bone { bone: BoneRef, from_world: Affine3A },
+}
+
+impl Attachment {
+    /// The body that it is, or that its rig rides on.
+    pub fn carrier(&self, rigs: &RigsDef) -> Option<BodyIndex> {
+        match *self {
+            Self::World => None,
+            Self::Body { body, .. } => Some(body),
+            Self::Bone { bone, .. } => rigs.bones[bone.0].carrier,
+        }
+    }
 }
 
 impl SoftDef {
@@ -116,7 +129,9 @@ impl SoftShape {
 
     /// The drawn surfaces as they are now, relative to `origin`.
     pub fn drawn(&self) -> Vec<MeshData> {
-        self.soft_mesh.drawn(&self.net, &self.positions)
+        let mut drawn = super::soft_mesh::DrawnSurfaces::default();
+        self.soft_mesh.draw(&self.net, &self.positions, &mut drawn);
+        drawn.surfaces
     }
 
     /// The drawn surfaces in the world. The first call builds them.

@@ -4,7 +4,7 @@ use glam::{Quat, Vec3};
 
 use crate::geometry::Pose;
 use crate::parts::{Avoidance, Character, Gait, Leg, ObjectId, Walker};
-use crate::{Anchor, BodyIndex, LimbDef, WorldDef};
+use crate::{Anchor, BodyIndex, LimbDef};
 
 /// In an alternating gait each foot swings for this fraction of the cycle. Under a half, one group lands
 /// before the other lifts.
@@ -130,17 +130,6 @@ impl LegDef {
             .clamp(-upper, upper);
         let side = (body_rotation * self.knee_side).reject_from_normalized(line).normalize_or_zero();
         hip + line * along + side * (upper * upper - along * along).max(0.0).sqrt()
-    }
-}
-
-impl WorldDef {
-    /// The index of the walker that has this body.
-    pub fn walker_on(&self, body: BodyIndex) -> Option<usize> {
-        self.walkers.binary_search_by_key(&body, |walker| walker.body).ok()
-    }
-    /// Whether an object is a working leg of some walker.
-    pub fn is_leg(&self, object: ObjectId) -> bool {
-        self.walkers.iter().flat_map(|walker| &walker.legs).any(|leg| leg.object == object)
     }
 }
 

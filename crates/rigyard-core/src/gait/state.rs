@@ -103,7 +103,6 @@ impl GaitState {
     }
 
     /// Drops every reference to some despawned colliders, whose indices may be used again.
-    #[expect(dead_code, reason = "the world does not despawn yet")]
     pub(crate) fn forget(&mut self, colliders: &Range<usize>) {
         let is_gone = |collider: ColliderIndex| colliders.contains(&collider.0);
         self.feet.iter_mut().for_each(|foot| foot.forget(is_gone, &self.world_from_body));

@@ -35,6 +35,15 @@ impl Bounds {
         self.min.cmple(other.max).all() && other.min.cmple(self.max).all()
     }
 
+    pub fn contains(self, other: Self) -> bool {
+        self.min.cmple(other.min).all() && other.max.cmple(self.max).all()
+    }
+
+    /// The box that it passes through as it moves by `travel`.
+    pub fn swept(self, travel: Vec3) -> Self {
+        self.union(Self { min: self.min + travel, max: self.max + travel })
+    }
+
     /// The width of the gap between two boxes: zero when they overlap.
     pub fn distance(self, other: Self) -> f32 {
         (self.min - other.max).max(other.min - self.max).max(Vec3::ZERO).length()

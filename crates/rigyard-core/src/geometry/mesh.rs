@@ -28,6 +28,15 @@ pub struct MeshData {
 }
 
 impl MeshData {
+    /// Empties it, and keeps its memory.
+    pub(crate) fn clear(&mut self) {
+        let Self { positions, normals, uvs, glow_uvs, colours, triangles } = self;
+        [positions, normals].into_iter().for_each(Vec::clear);
+        [uvs, glow_uvs].into_iter().for_each(Vec::clear);
+        colours.clear();
+        triangles.clear();
+    }
+
     pub fn bare(positions: Vec<Vec3>, triangles: Vec<[u32; 3]>) -> Self {
         Self { positions, triangles, ..Self::default() }
     }

@@ -9,7 +9,7 @@ use super::MeshData;
 const TUBE_SIDES: u32 = 8;
 
 /// Adds a grid of quads. `vertex` gives the position and normal at a corner.
-fn grid(mesh: &mut MeshData, cells: UVec2, vertex: impl Fn(UVec2) -> (Vec3, Vec3)) {
+fn grid(mesh: &mut MeshData, cells: UVec2, mut vertex: impl FnMut(UVec2) -> (Vec3, Vec3)) {
     let first = mesh.positions.len() as u32;
     for corner in (0..=cells.y).flat_map(|y| (0..=cells.x).map(move |x| uvec2(x, y))) {
         let (position, normal) = vertex(corner);
@@ -69,25 +69,21 @@ pub fn line(length: f32, segments: u32) -> Vec<Vec3> {
 /// Adds a capped tube round a path of at least two points.
 pub fn tube(mesh: &mut MeshData, path: &[Vec3], radius: f32) {
     let last = path.len() - 1;
-    let mut turn = Quat::IDENTITY;
-    // Parallel transport: each ring is turned as little as possible from the last, so the tube does not
-    // twist.
-    let turns: Vec<_> = (0..=last)
-        .map(|at| {
+    let (mut turn, mut turned_at) = (Quat::IDENTITY, None);
+    grid(mesh, uvec2(TUBE_SIDES, last as u32 + 2), |corner| {
+        let at = (corner.y as usize).saturating_sub(1).min(last);
+        // Parallel transport: each ring is turned as little as possible from the last, so the tube does not twist.
+        if turned_at.replace(at) != Some(at) {
             let before = turn * Vec3::X;
             let along = (path[(at + 1).min(last)] - path[at.saturating_sub(1)]).normalize_or(before);
             turn = (Quat::from_rotation_arc(before, along) * turn).normalize();
-            turn
-        })
-        .collect();
-    grid(mesh, uvec2(TUBE_SIDES, last as u32 + 2), |corner| {
-        let at = (corner.y as usize).saturating_sub(1).min(last);
+        }
         let (sin, cos) = (TAU * (corner.x % TUBE_SIDES) as f32 / TUBE_SIDES as f32).sin_cos();
         let (out, reach) = match corner.y as usize {
             0 => (Vec3::NEG_X, radius * 0.5),
             ring if ring == last + 2 => (Vec3::X, radius * 0.5),
             _ => (vec3(0.0, cos, sin), radius),
         };
-        (path[at] + turns[at] * out * reach, turns[at] * out)
+        (path[at] + turn * out * reach, turn * out)
     });
 }

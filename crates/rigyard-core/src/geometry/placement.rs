@@ -7,6 +7,11 @@ pub use parry3d::math::Pose;
 /// change the stretch by rounding noise, and each turn would rebuild the object's collision mesh.
 const STRETCH_STEPS: f32 = 1_048_576.0;
 
+/// The nearest rotation to any four numbers. Zeros give none.
+pub fn unit_rotation(rotation: Quat) -> Quat {
+    glam::Vec4::from(rotation).try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4)
+}
+
 pub fn affine(pose: &Pose) -> Affine3A {
     Affine3A::from_rotation_translation(pose.rotation, pose.translation)
 }

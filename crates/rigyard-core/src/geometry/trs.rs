@@ -18,6 +18,15 @@ impl Trs {
         Self { translation: pose.translation, rotation: pose.rotation, scale }
     }
 
+    /// A share of the way to another. The rotation goes the short way round.
+    pub fn lerp(&self, to: &Self, share: f32) -> Self {
+        Self {
+            translation: self.translation.lerp(to.translation, share),
+            rotation: self.rotation.slerp(to.rotation, share).normalize(),
+            scale: self.scale.lerp(to.scale, share),
+        }
+    }
+
     pub fn affine(&self) -> Affine3A {
         Affine3A::from_scale_rotation_translation(self.scale, self.rotation, self.translation)
     }

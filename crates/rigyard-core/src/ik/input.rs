@@ -6,8 +6,7 @@ use super::report::LinkCapsule;
 use crate::collision::{CollisionWorld, Filter};
 use crate::def::ColliderIndex;
 use crate::geometry::Pose;
-use crate::parts::{ObjectId, Route, TargetPath};
-use crate::route;
+use crate::parts::ObjectId;
 
 #[derive(Clone, Copy, Debug)]
 pub struct LimbInput<'a> {
@@ -74,10 +73,4 @@ impl<'a> Obstacles<'a> {
     pub fn of(world: &'a CollisionWorld) -> Self {
         Self { world, filter: Filter::SOLID, ignored: &[], limbs: &[] }
     }
-}
-
-/// The point that a target has reached on its path after `seconds`, having started at `origin`.
-pub(crate) fn path_point(origin: &Pose, path: &TargetPath, seconds: f64) -> Vec3 {
-    let TargetPath { waypoints, speed, wait, repeat } = path.clone();
-    origin.transform_point(route::offset_at(&Route { waypoints, speed, wait, repeat, ease: false }, seconds))
 }

@@ -23,7 +23,6 @@ mod tick;
 mod track;
 mod work;
 
-pub(crate) use input::path_point;
 pub use input::{LimbInput, Obstacles, OtherLink};
 pub use outline::{JointFrame, LimitOutline};
 pub use report::{Blocker, LimbReport, LimbStatus, LinkCapsule, LinkReport, LookAhead, LookHit};

@@ -29,7 +29,6 @@ pub(super) struct LastTick {
 
 impl LimbState {
     /// Drops every reference to some despawned colliders, whose indices may be used again.
-    #[expect(dead_code, reason = "the world does not despawn yet")]
     pub(crate) fn forget(&mut self, colliders: &Range<usize>) {
         self.planner.forget(colliders);
         self.steering_state.forget(colliders);

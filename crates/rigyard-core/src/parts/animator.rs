@@ -50,5 +50,8 @@ settings! {
         repeat: Repeat = Repeat::Loop,
         /// Plays as fast as the character or body that carries it moves over the ground.
         pace: Option<Pace> = None,
+        /// Lets a game or a take play any clip of the model, or hand in a pose, where colliders ride on
+        /// bones that this clip leaves still. Each such bone then costs a body.
+        any_pose: bool = false,
     }
 }

@@ -72,7 +72,8 @@ impl Drive {
         self.append(steer, ticks - self.ticks());
     }
 
-    fn append(&mut self, steer: Steer, ticks: Tick) {
+    /// Adds a steer that is already [`Steer::as_recorded`].
+    pub fn append(&mut self, steer: Steer, ticks: Tick) {
         let end = self.ticks().saturating_add(ticks);
         if end == self.ticks() {
             return;

@@ -54,6 +54,7 @@ pub const INERTIA: Quantity = quantity("kg·m²", 1e-12, 1e15, 0.01);
 pub const DENSITY: Quantity = quantity("kg/m³", 1e-3, 1e6, 5.0);
 pub const DAMPING: Quantity = quantity("/s", 0.0, 1e4, 0.01);
 pub const FORCE: Quantity = quantity("N", 0.0, 1e12, 5.0);
+pub const IMPULSE: Quantity = signed("N·s", 1e9, 0.1);
 pub const TORQUE: Quantity = quantity("N·m", 0.0, 1e12, 5.0);
 pub const STIFFNESS: Quantity = quantity("N/m", 0.0, 1e12, 5.0);
 pub const DRAG: Quantity = quantity("N·s/m", 0.0, 1e12, 0.5);

@@ -6,6 +6,8 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 use serde::{Deserialize, Serialize};
 
+use super::varint;
+
 /// Sorted rows. The file holds each number's difference from the one above it, as a variable-length
 /// integer in base64, so a row of neighbouring points takes a few characters. History shares them.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -36,13 +38,7 @@ impl<const N: usize> From<Table<N>> for String {
         let (mut bytes, mut above) = (Vec::new(), [0; N]);
         for row in table.rows() {
             for (value, above) in row.iter().zip(above) {
-                let change = value.wrapping_sub(above);
-                let mut folded = ((change << 1) ^ (change >> 31)) as u32;
-                while folded >= 0x80 {
-                    bytes.push(folded as u8 | 0x80);
-                    folded >>= 7;
-                }
-                bytes.push(folded as u8);
+                varint::write(&mut bytes, value.wrapping_sub(above));
             }
             above = *row;
         }
@@ -55,13 +51,9 @@ impl<const N: usize> TryFrom<String> for Table<N> {
     fn try_from(text: String) -> Result<Self, String> {
         let damaged = || "this list of a soft body's points is damaged; restore it, or delete it".to_owned();
         let bytes = STANDARD_NO_PAD.decode(text).map_err(|_| damaged())?;
-        let mut changes = Vec::new();
-        for number in bytes.split_inclusive(|byte| *byte < 0x80) {
-            if number.len() > 5 || number[number.len() - 1] >= 0x80 {
-                return Err(damaged());
-            }
-            let folded = number.iter().rev().fold(0_u32, |high, byte| high << 7 | u32::from(byte & 0x7f));
-            changes.push((folded >> 1) as i32 ^ -((folded & 1) as i32));
+        let (mut changes, mut unread) = (Vec::new(), &bytes[..]);
+        while !unread.is_empty() {
+            changes.push(varint::read(&mut unread).ok_or_else(damaged)?);
         }
         let (rows, []) = changes.as_chunks::<N>() else { return Err(damaged()) };
         let mut above = [0_i32; N];

@@ -1,53 +1,105 @@
-//! From a stage to Rapier's sets.
+//! Adds instances to Rapier's sets, and removes them.
 
 use std::sync::Arc;
 
 use rapier3d::prelude::{
     ColliderBuilder, Group, InteractionGroups, InteractionTestMode, LockedAxes, PhysicsWorld,
-    RigidBodyBuilder,
+    RigidBodyBuilder, RigidBodyHandle,
 };
 
+use super::motors::Motor;
 use super::rails::Rail;
-use super::{Marks, Rigid, Surfaces, joints};
-use crate::geometry::Pose;
-use crate::parts::Dynamics;
-use crate::{CookedDef, Motion, WorldDef};
+use super::solver::{Rapier, RoutedBody};
+use super::{Rigid, joints};
+use crate::parts::{Dynamics, InstanceId, Tick, WorldSettings};
+use crate::{BodyIndex, CollisionWorld, CookedDef, Motion, Rows, WorldDef};
 
 /// Bodies slower than this, in m/s, may fall asleep. Rapier's 0.05 stops a slow slide or swing that
 /// a designer can still see.
 const SLEEP_SPEED: f32 = 0.02;
 
 impl Rigid {
-    pub fn new(cooked: &Arc<CookedDef>) -> Self {
-        Self::posed(cooked, &cooked.def.bodies.iter().map(|body| body.pose).collect::<Vec<_>>())
-    }
-
-    /// With each body starting at the given pose, since a clip may start away from the rest pose.
-    pub(crate) fn posed(cooked: &Arc<CookedDef>, poses: &[Pose]) -> Self {
-        let def = &cooked.def;
-        let mut rapier = PhysicsWorld { gravity: def.settings.gravity, ..PhysicsWorld::default() };
-        rapier.integration_parameters.num_solver_iterations = def.settings.substeps as usize;
+    pub(crate) fn empty(settings: &WorldSettings) -> Self {
+        let mut rapier = PhysicsWorld { gravity: settings.gravity, ..PhysicsWorld::default() };
+        rapier.integration_parameters.dt = settings.dt();
+        rapier.integration_parameters.num_solver_iterations = settings.substeps as usize;
         // Without it chains and hinges under load visibly stretch.
         rapier.integration_parameters.warmstart_joints = true;
         // Rapier's first step numbers its islands anew, and panics if a body has been disabled by then.
         rapier.step();
-
-        let mut handles = Vec::with_capacity(def.bodies.len());
-        for (index, body) in def.bodies.iter().enumerate() {
-            let builder = match &body.motion {
-                Motion::Dynamic(dynamics) => {
-                    dynamic(dynamics).additional_mass_properties(cooked.bodies[index].mass)
-                }
-                Motion::Kinematic(_) | Motion::Character(_) => RigidBodyBuilder::kinematic_position_based(),
-            };
-            let mut built = builder.pose(poses[index]).user_data(index as u128).build();
-            let sleep_speed = &mut built.activation_mut().normalized_linear_threshold;
-            *sleep_speed = sleep_speed.min(SLEEP_SPEED);
-            handles.push(rapier.insert_body(built));
+        Self {
+            rapier: Rapier(rapier),
+            handles: Default::default(),
+            moved: Vec::new(),
+            routes: Default::default(),
+            fixed: Vec::new(),
+            ground: None,
+            surfaces: Arc::default(),
+            motors: Vec::new(),
+            rails: Vec::new(),
+            forced: Vec::new(),
+            contacts: Vec::new(),
+            centres: Vec::new(),
+            has_changes: false,
         }
+    }
 
-        let surfaces = Surfaces::new(cooked.clone());
-        for index in cooked.colliders().filter(|index| !def.colliders[index.0].trigger) {
+    /// Adds an instance, with its bodies where `world` has them, and gives those their start velocities.
+    pub(crate) fn spawn(&mut self, world: &mut CollisionWorld, rows: &Rows, tick: Tick) {
+        Arc::make_mut(&mut self.surfaces).define(world.cooked(), rows);
+        rows.bodies().for_each(|body| self.add_body(world, body, tick));
+        let cooked = world.cooked();
+        self.add_colliders(cooked, rows);
+        rows.joints.clone().for_each(|joint| self.add_joint(&cooked.def, joint));
+        rows.bodies().for_each(|body| self.add_rail(cooked, body));
+        self.has_changes = true;
+    }
+
+    pub(crate) fn despawn(&mut self, rows: &Rows) {
+        for body in rows.bodies() {
+            self.rapier.remove_body(self.handles[body.0]);
+        }
+        for (_, collider) in self.fixed.extract_if(.., |(collider, _)| rows.has_collider(*collider)) {
+            self.rapier.remove_collider(collider);
+        }
+        self.handles.remove(&rows.bodies);
+        self.moved.retain(|&body| !rows.has_body(body));
+        self.routes.remove(&rows.bodies);
+        self.motors.retain(|(joint, _)| !rows.joints.contains(joint));
+        self.rails.retain(|&(body, _)| !rows.has_body(body));
+        self.contacts
+            .retain(|contact| !contact.colliders.iter().any(|&collider| rows.has_collider(collider)));
+        self.has_changes = true;
+    }
+
+    fn add_body(&mut self, world: &mut CollisionWorld, index: BodyIndex, tick: Tick) {
+        let (cooked, pose) = (world.cooked(), world.bodies()[index.0].pose);
+        let def = &cooked.def.bodies[index.0];
+        let builder = match &def.motion {
+            Motion::Dynamic(dynamics) => {
+                dynamic(dynamics).additional_mass_properties(cooked.bodies[index.0].mass)
+            }
+            Motion::Kinematic(_) | Motion::Character(_) => RigidBodyBuilder::kinematic_position_based(),
+        };
+        let mut body = builder.pose(pose).user_data(index.0 as u128).build();
+        let sleep_speed = &mut body.activation_mut().normalized_linear_threshold;
+        *sleep_speed = sleep_speed.min(SLEEP_SPEED);
+        // Mass properties are otherwise worked out in the next step, too late for a push in this tick.
+        body.recompute_mass_properties_from_colliders(&self.rapier.colliders);
+        let (velocity, spin) = (body.linvel(), body.angvel());
+        self.handles.insert(index.0, self.rapier.insert_body(body));
+        if matches!(def.motion, Motion::Kinematic(_)) && def.bone.is_none() {
+            self.routes.insert(index.0, RoutedBody { origin: pose, spawned_at: tick, held: None });
+        }
+        if !matches!(def.motion, Motion::Character(_)) {
+            self.moved.push(index);
+            world.change(index, |state| (state.velocity, state.spin) = (velocity, spin));
+        }
+    }
+
+    fn add_colliders(&mut self, cooked: &CookedDef, rows: &Rows) {
+        let def = &cooked.def;
+        for index in cooked.colliders_in(rows).filter(|index| !def.colliders[index.0].trigger) {
             let collider = &def.colliders[index.0];
             let builder = ColliderBuilder::new(cooked.shape(index).clone())
                 .position(cooked.locals[index.0])
@@ -55,24 +107,46 @@ impl Rigid {
                 .density(0.0)
                 .friction(def.materials[collider.material].dynamic_friction)
                 .collision_groups(groups(def, collider.layer))
-                .active_hooks(surfaces.hooks_for(index))
+                .active_hooks(self.surfaces.hooks_for(def, index))
                 .user_data(index.0 as u128);
-            rapier.insert_collider(builder, collider.mount.body.map(|body| handles[body.0]));
+            let parent = collider.mount.body.map(|body| self.handles[body.0]);
+            let handle = self.rapier.insert_collider(builder, parent);
+            if parent.is_none() && collider.object.instance() != InstanceId::LEVEL {
+                self.fixed.push((index, handle));
+            }
         }
-        let motors = joints::insert_all(&mut rapier, def, &handles);
-        let rails = Rail::insert_all(&mut rapier, cooked, &handles);
+    }
 
-        // A step of no time finds the contacts of tick 0 and moves nothing.
-        rapier.integration_parameters.dt = 0.0;
-        rapier.step_with_events(&surfaces, &());
-        rapier.integration_parameters.dt = def.settings.dt();
-        Self {
-            rapier,
-            motors,
-            rails,
-            marks: vec![Marks::default(); handles.len()],
-            handles: handles.into(),
-            surfaces: Arc::new(surfaces),
+    fn add_joint(&mut self, def: &WorldDef, index: usize) {
+        let joint = &def.joints[index];
+        if !def.joint_acts(joint) {
+            return;
+        }
+        // The far body comes first, so that angles and travel are those of the object itself.
+        let [far, near] = [joint.far.body, joint.near.body].map(|body| self.handle_or_ground(body));
+        let handle = self.rapier.insert_impulse_joint(far, near, joints::generic(def, joint));
+        self.motors.extend(Motor::attach(&mut self.rapier, handle, &joint.kind).map(|motor| (index, motor)));
+    }
+
+    fn add_rail(&mut self, cooked: &CookedDef, body: BodyIndex) {
+        if let Motion::Dynamic(dynamics) = &cooked.def.bodies[body.0].motion
+            && dynamics.lock_position.contains(&true)
+        {
+            let ends = [None, Some(body)].map(|body| self.handle_or_ground(body));
+            let rail = Rail::insert(
+                &mut self.rapier,
+                ends,
+                dynamics.lock_position.into(),
+                cooked.centre_of_mass(body),
+            );
+            self.rails.push((body, rail));
+        }
+    }
+
+    fn handle_or_ground(&mut self, body: Option<BodyIndex>) -> RigidBodyHandle {
+        match body {
+            Some(body) => self.handles[body.0],
+            None => *self.ground.get_or_insert_with(|| self.rapier.insert_body(RigidBodyBuilder::fixed())),
         }
     }
 }

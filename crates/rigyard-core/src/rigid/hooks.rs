@@ -1,18 +1,16 @@
 //! What Rapier's contacts lack: static friction, glTF's combine priority, a threshold for bounces,
 //! conveyors, and true motion on what turns.
 
-use std::sync::Arc;
-
 use glam::Vec3;
 use rapier3d::prelude::{
-    ActiveHooks, ColliderHandle, ContactModificationContext, PairFilterContext, PhysicsHooks, RigidBody,
-    RigidBodyHandle, SolverFlags,
+    ActiveHooks, Collider, ColliderHandle, ContactModificationContext, PairFilterContext, PhysicsHooks,
+    RigidBody, RigidBodyHandle, SolverFlags,
 };
 
-use super::{index_of, rolling};
+use super::rolling;
 use crate::geometry::{Pose, Solid};
 use crate::parts::{Combine, Conveyor, JointKind, Pairing, Zone};
-use crate::{ColliderDef, ColliderIndex, CookedDef};
+use crate::{ColliderDef, ColliderIndex, CookedDef, Rows, WorldDef};
 
 /// Surfaces that slip slower than this, in m/s, grip with static friction. Too low and the solver's
 /// noise breaks their grip; too high and a slide ends with a jerk.
@@ -22,15 +20,28 @@ const BOUNCE_SPEED: f32 = 0.5;
 /// Rapier takes a bounce of exactly 1 to mean that resting contacts bounce too.
 const MAX_BOUNCE: f32 = 0.9999;
 
+/// What the hooks need to know of each collider.
+#[derive(Clone, Default)]
 pub(super) struct Surfaces {
-    cooked: Arc<CookedDef>,
     /// For each pair of materials, row by row.
     pairings: Vec<Pairing>,
     /// For each collider.
     surfaces: Vec<Surface>,
+    /// Whether there has ever been a dynamic ball, and a bounce pad. Without them, their passes are skipped.
+    pub has_balls: bool,
+    pub has_pads: bool,
 }
 
-#[derive(Clone, Copy)]
+pub(super) struct Hooks<'a> {
+    pub cooked: &'a CookedDef,
+    pub surfaces: &'a Surfaces,
+}
+
+pub(super) fn index_of(collider: &Collider) -> ColliderIndex {
+    ColliderIndex(collider.user_data as usize)
+}
+
+#[derive(Clone, Copy, Default)]
 struct Surface {
     material: usize,
     /// A conveyor's velocity, in the axes of its body.
@@ -41,20 +52,19 @@ struct Surface {
     rolls: bool,
     /// It is on a kinematic or hinged body, which may carry things round.
     carries: bool,
+    /// It is part of a static body that a joint holds on to, and does not collide with.
+    is_fixture: bool,
 }
 
 impl Surfaces {
-    pub fn new(cooked: Arc<CookedDef>) -> Self {
+    pub fn define(&mut self, cooked: &CookedDef, rows: &Rows) {
         let def = &cooked.def;
         let (materials, priority) = (&def.materials, def.settings.combine_priority);
-        let pairings =
-            materials.iter().flat_map(|a| materials.iter().map(move |b| a.paired(b, priority))).collect();
-        let mut hinged = vec![false; def.bodies.len()];
-        let hinges = def.joints.iter().filter(|joint| matches!(joint.kind, JointKind::Hinge(_)));
-        hinges
-            .flat_map(|joint| [joint.near.body, joint.far.body])
-            .flatten()
-            .for_each(|body| hinged[body.0] = true);
+        if self.pairings.len() != materials.len().pow(2) {
+            self.pairings =
+                materials.iter().flat_map(|a| materials.iter().map(move |b| a.paired(b, priority))).collect();
+        }
+        let is_hinge = |&joint: &usize| matches!(def.joints[joint].kind, JointKind::Hinge(_));
 
         let surface = |collider: &ColliderDef| {
             let body = collider.mount.body;
@@ -76,30 +86,37 @@ impl Surfaces {
                         collider.solid,
                         Solid::Capsule { half_segment: f32::MIN_POSITIVE.., .. } | Solid::Cylinder { .. }
                     ),
-                carries: body.is_some_and(|index| hinged[index.0] || !def.is_dynamic(body)),
+                carries: body.is_some_and(|index| {
+                    !def.is_dynamic(body) || cooked.bodies[index.0].joints.iter().any(is_hinge)
+                }),
+                is_fixture: false,
             }
         };
-        Self { surfaces: def.colliders.iter().map(surface).collect(), pairings, cooked }
+        self.surfaces.resize(def.colliders.len(), Surface::default());
+        for index in rows.colliders.clone() {
+            self.surfaces[index] = surface(&def.colliders[index]);
+            self.has_balls |= self.surfaces[index].ball.is_some();
+        }
+        for joint in def.joints[rows.joints.clone()].iter().filter(|joint| !joint.collide) {
+            self.surfaces[joint.fixture.clone()].iter_mut().for_each(|surface| surface.is_fixture = true);
+        }
+        self.has_pads |=
+            def.zones[rows.zones.clone()].iter().any(|zone| matches!(zone.zone, Zone::BouncePad(_)));
     }
 
     pub fn ball_radius(&self, collider: ColliderIndex) -> Option<f32> {
         self.surfaces[collider.0].ball
     }
 
-    pub fn has_balls(&self) -> bool {
-        self.surfaces.iter().any(|surface| surface.ball.is_some())
-    }
-
     /// Hooks cost time, so a collider that Rapier already serves goes without.
-    pub fn hooks_for(&self, collider: ColliderIndex) -> ActiveHooks {
-        let Surface { material, belt, ball, rolls, carries } = self.surfaces[collider.0];
-        let material = &self.cooked.def.materials[material];
+    pub fn hooks_for(&self, def: &WorldDef, collider: ColliderIndex) -> ActiveHooks {
+        let Surface { material, belt, ball, rolls, carries, is_fixture } = self.surfaces[collider.0];
+        let material = &def.materials[material];
         let plain = material.static_friction == material.dynamic_friction
             && material.bounce == 0.0
             && matches!(material.friction_combine, Combine::Any | Combine::Average);
-        let def = &self.cooked.def;
         let rides = def.is_dynamic(def.colliders[collider.0].mount.body.and_then(|body| def.carrier(body)));
-        if rides || def.joints.iter().any(|joint| !joint.collide && joint.fixture.contains(&collider.0)) {
+        if rides || is_fixture {
             ActiveHooks::MODIFY_SOLVER_CONTACTS | ActiveHooks::FILTER_CONTACT_PAIRS
         } else if plain && belt.is_none() && ball.is_none() && !rolls && !carries {
             ActiveHooks::empty()
@@ -139,7 +156,7 @@ impl Side<'_> {
     }
 }
 
-impl PhysicsHooks for Surfaces {
+impl PhysicsHooks for Hooks<'_> {
     /// A bone that pushed the body it rides on would chase it for ever.
     fn filter_contact_pair(&self, context: &PairFilterContext) -> Option<SolverFlags> {
         let def = &self.cooked.def;
@@ -148,7 +165,11 @@ impl PhysicsHooks for Surfaces {
         let is_parted = match pair.map(|collider| def.colliders[collider.0].mount.body) {
             [Some(a), Some(b)] => def.same_actor(a, b),
             // To Rapier, a static body is only part of the world.
-            _ => def.joint_parting(pair).is_some(),
+            [Some(body), None] | [None, Some(body)] => self.cooked.bodies[body.0]
+                .joints
+                .iter()
+                .any(|&joint| def.joint_parts(&def.joints[joint], pair)),
+            [None, None] => false,
         };
         (!is_parted).then(SolverFlags::default)
     }
@@ -158,7 +179,7 @@ impl PhysicsHooks for Surfaces {
         let (bodies, colliders) = (context.bodies, context.colliders);
         let side = |collider: ColliderHandle, body: Option<RigidBodyHandle>| {
             let collider = &colliders[collider];
-            let surface = &self.surfaces[index_of(collider).0];
+            let surface = &self.surfaces.surfaces[index_of(collider).0];
             Side { surface, pose: collider.position(), body: body.map(|body| &bodies[body]) }
         };
         let (a, b) =
@@ -183,7 +204,7 @@ impl PhysicsHooks for Surfaces {
             // that grips comes in along the last tick's chord.
             slip = slip.min((along(relative) - belt + chord).length_squared());
         }
-        let pairing = self.pairings[a.surface.material * def.materials.len() + b.surface.material];
+        let pairing = self.surfaces.pairings[a.surface.material * def.materials.len() + b.surface.material];
         *manifold.friction =
             if slip < GRIP_SPEED * GRIP_SPEED { pairing.static_friction } else { pairing.dynamic_friction };
         *manifold.restitution = if approach > BOUNCE_SPEED { pairing.bounce.min(MAX_BOUNCE) } else { 0.0 };

@@ -5,11 +5,7 @@
 //! its mass, and a joint to the world holds it.
 
 use glam::{BVec3, Vec3};
-use rapier3d::prelude::{
-    GenericJoint, ImpulseJointHandle, JointAxesMask, PhysicsWorld, RigidBodyBuilder, RigidBodyHandle,
-};
-
-use crate::{CookedDef, Motion};
+use rapier3d::prelude::{GenericJoint, ImpulseJointHandle, JointAxesMask, PhysicsWorld, RigidBodyHandle};
 
 #[derive(Clone)]
 pub(super) struct Rail {
@@ -23,32 +19,17 @@ pub(super) struct Rail {
 }
 
 impl Rail {
-    pub fn insert_all(
+    /// `centre` is the body's centre of mass, in its own axes.
+    pub fn insert(
         rapier: &mut PhysicsWorld,
-        cooked: &CookedDef,
-        handles: &[RigidBodyHandle],
-    ) -> Vec<Self> {
-        let mut ground = None;
-        let mut rails = Vec::new();
-        for ((def, build), &body) in cooked.def.bodies.iter().zip(&cooked.bodies).zip(handles) {
-            let Motion::Dynamic(dynamics) = &def.motion else { continue };
-            if !dynamics.lock_position.contains(&true) {
-                continue;
-            }
-            let (locked, centre) = (BVec3::from(dynamics.lock_position), build.mass.local_com);
-            let start = def.pose * centre;
-            let mut joint = GenericJoint::new(JointAxesMask::from_bits_retain(locked.bitmask() as u8));
-            joint.set_local_anchor1(start).set_local_anchor2(centre);
-            let ground = *ground.get_or_insert_with(|| rapier.insert_body(RigidBodyBuilder::fixed()));
-            rails.push(Self {
-                body,
-                joint: rapier.insert_impulse_joint(ground, body, joint),
-                locked,
-                centre,
-                start,
-            });
-        }
-        rails
+        [ground, body]: [RigidBodyHandle; 2],
+        locked: BVec3,
+        centre: Vec3,
+    ) -> Self {
+        let start = rapier.bodies[body].position() * centre;
+        let mut joint = GenericJoint::new(JointAxesMask::from_bits_retain(locked.bitmask() as u8));
+        joint.set_local_anchor1(start).set_local_anchor2(centre);
+        Self { body, joint: rapier.insert_impulse_joint(ground, body, joint), locked, centre, start }
     }
 
     /// Before a step: brings the rail to where the body is, since a teleport may have moved it.

@@ -5,9 +5,9 @@ use glam::{Vec3, Vec3A};
 use super::SoftInput;
 use super::instance::SoftInstance;
 use crate::ColliderIndex;
+use crate::def::{AIR_DENSITY, falloff};
 use crate::geometry::Bounds;
 use crate::parts::Zone;
-use crate::zones::{AIR_DENSITY, fade, inlet};
 
 /// The drag coefficient of a flat plate that is square to the flow.
 const FACE_DRAG: f32 = 1.2;
@@ -44,28 +44,26 @@ fn zones<'a>(
     input: &'a SoftInput,
 ) -> impl Iterator<Item = (&'a crate::ZoneDef, impl Fn(Vec3) -> bool + 'a)> {
     let (world, def) = (input.now, &input.now.cooked().def);
-    let bounds = body.bounds();
-    def.zones.iter().enumerate().filter(|(_, zone)| zone.zone.fills_triggers()).filter_map(
-        move |(index, zone)| {
-            let reaches = |&&trigger: &&ColliderIndex| {
-                def.colliders[trigger.0].zone == Some(index)
-                    && world.is_present(trigger)
-                    && def.layers_meet(body.layer, world.layer(trigger))
-                    && world.bounds(trigger).overlaps(bounds)
-            };
-            let triggers = world.cooked().triggers.iter().filter(reaches);
-            let triggers: Vec<_> =
-                triggers.map(|&trigger| (world.placed(trigger), world.bounds(trigger))).collect();
-            (!triggers.is_empty()).then_some((zone, move |place: Vec3| {
-                triggers.iter().any(|(placed, bounds)| {
-                    // A mesh is hollow, so its box stands for it.
-                    bounds.overlaps(Bounds::of([place]))
-                        && (placed.shape.as_trimesh().is_some()
-                            || placed.shape.distance_to_point(&placed.pose, place, true) <= placed.margin)
-                })
-            }))
-        },
-    )
+    let zone_of = |trigger: ColliderIndex| {
+        def.colliders[trigger.0].zone.filter(|&zone| def.zones[zone].zone.fills_triggers())
+    };
+    let reaches = |&it: &ColliderIndex| {
+        def.colliders[it.0].trigger && zone_of(it).is_some() && def.layers_meet(body.layer, world.layer(it))
+    };
+    let mut triggers: Vec<_> = world.near(body.bounds()).filter(reaches).collect();
+    triggers.sort_unstable_by_key(|&trigger| def.collider_rank(trigger));
+    let zone = |triggers: &[ColliderIndex]| {
+        let volumes: Vec<_> = triggers.iter().map(|&it| (world.placed(it), world.bounds(it))).collect();
+        Some((&def.zones[zone_of(triggers[0])?], move |place: Vec3| {
+            volumes.iter().any(|(placed, bounds)| {
+                // A mesh is hollow, so its box stands for it.
+                bounds.overlaps(Bounds::of([place]))
+                    && (placed.shape.as_trimesh().is_some()
+                        || placed.shape.distance_to_point(&placed.pose, place, true) <= placed.margin)
+            })
+        }))
+    };
+    triggers.chunk_by(|&a, &b| zone_of(a) == zone_of(b)).filter_map(zone).collect::<Vec<_>>().into_iter()
 }
 
 /// Lets magnets pull on a body for one tick.
@@ -80,7 +78,7 @@ pub fn attract(body: &mut SoftInstance, input: &SoftInput) {
                 let (toward, distance) = (centre - body.origin - position).normalize_and_length();
                 let pull = if distance > 0.0 { toward * magnet.strength } else { Vec3::ZERO };
                 *velocity +=
-                    pull * fade(distance, magnet.reach) * dt - *velocity * (magnet.damping * dt).min(1.0);
+                    pull * falloff(distance, magnet.reach) * dt - *velocity * (magnet.damping * dt).min(1.0);
             }
         }
     }
@@ -117,18 +115,18 @@ pub fn aero_drags(
     if settings.air == 0.0 {
         return Vec::new();
     }
-    let time = f64::from(input.before.tick) / f64::from(cooked.def.settings.tick_rate);
+    let time = f64::from(input.tick) / f64::from(cooked.def.settings.tick_rate);
     let mut winds = vec![Vec3::ZERO; net.points.len()];
     for (zone, holds) in zones(body, input) {
         let Zone::Wind(wind) = &zone.zone else { continue };
         let pose = cooked.pose(&zone.mount, input.now.bodies());
-        let (speed, inlet) = (wind.velocity.length(), inlet(zone, wind));
+        let (speed, inlet) = (wind.velocity.length(), zone.inlet(wind));
         let downwind = pose.rotation * wind.velocity.normalize_or_zero();
         for (&position, sum) in body.positions.iter().zip(&mut winds) {
             if holds(body.origin + position) {
                 let place = body.origin - pose.translation + position;
                 let gust = eddy(place, downwind, time * f64::from(speed) * 0.5) * settings.gusts;
-                *sum += (downwind + gust) * speed * fade(place.dot(downwind) - inlet, wind.reach);
+                *sum += (downwind + gust) * speed * falloff(place.dot(downwind) - inlet, wind.reach);
             }
         }
     }

@@ -8,8 +8,8 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use super::constraints::Constraints;
 use super::{CookedMesh, SoftDef, SoftShape, SoftState, tear};
 use crate::def::soft_mesh::net::{StickKind, volume_of};
-use crate::geometry::{Bounds, affine, split_affine};
-use crate::parts::{Grab, Input};
+use crate::geometry::{Bounds, Pose, affine, split_affine};
+
 use crate::{BodyState, RigPose, Status, WorldDef};
 
 /// The origin follows a body that gets this many metres from it, so that f32 stays fine enough.
@@ -24,6 +24,8 @@ pub struct SoftInstance {
     /// From the origin, in the world's axes.
     pub positions: Arc<Vec<Vec3>>,
     pub velocities: Vec<Vec3>,
+    /// The origin and the positions that its last step began from, for drawing between ticks.
+    pub before: (Vec3, Arc<Vec<Vec3>>),
     /// For each piece, the rotation that shape matching last found, which starts its next search.
     pub fits: Vec<Quat>,
     /// The point that is grabbed in this tick, and its target.
@@ -65,11 +67,12 @@ impl SoftInstance {
             velocities: constraints
                 .inv_mass
                 .iter()
-                .map(|&inv_mass| def.settings().velocity * f32::from(inv_mass > 0.0))
+                .map(|&inv_mass| def.velocity * f32::from(inv_mass > 0.0))
                 .collect(),
             positions: Arc::new(positions),
             fits: vec![pose.rotation; constraints.pieces.len()],
             constraints,
+            before: Default::default(),
             grab: None,
             layer: def.layer,
             status: Status::Awake,
@@ -109,20 +112,35 @@ impl SoftInstance {
         }
     }
 
-    pub fn apply(&mut self, world: &WorldDef, input: &Input, age: usize) {
-        match input {
-            _ if self.status == Status::Frozen => {}
-            Input::Grab(Grab { point, targets }) => {
-                self.grab = self.grabbed_point(*point, targets[age]).zip(Some(targets[age]))
-            }
-            Input::Teleport(teleport) => self.origin = teleport.to - self.mean(&self.positions),
-            Input::Disable => self.status = Status::Disabled,
-            Input::Enable => self.status = Status::Awake,
-            Input::ChangeLayer(change) => {
-                self.layer = world.layer_named(&change.layer).unwrap_or(self.layer);
-            }
-            Input::Drive(_) => {}
-        }
+    /// Pulls the point that rests at `rest`, in its own axes, toward a place in the world for one tick.
+    pub fn grab(&mut self, rest: Vec3, target: Vec3) {
+        self.grab = self.grabbed_point(rest, target).zip(Some(target));
+    }
+
+    /// Puts its centre of mass at a place.
+    pub fn teleport(&mut self, to: Vec3) {
+        self.origin = to - self.mean(&self.positions);
+    }
+
+    /// Changes the velocity of every free point, in m/s.
+    pub fn kick(&mut self, change: Vec3) {
+        let free = self
+            .velocities
+            .iter_mut()
+            .zip(&self.constraints.inv_mass)
+            .filter(|(_, inv_mass)| **inv_mass > 0.0);
+        free.for_each(|(velocity, _)| *velocity += change);
+    }
+
+    /// Moves it rigidly, as something that goes from one pose to another.
+    pub fn carry(&mut self, from: &Pose, to: &Pose) {
+        let turn = (to.rotation * from.rotation.inverse()).normalize();
+        self.origin = to.translation + turn * (self.origin - from.translation);
+        Arc::make_mut(&mut self.positions)
+            .iter_mut()
+            .chain(&mut self.velocities)
+            .for_each(|it| *it = turn * *it);
+        self.fits.iter_mut().for_each(|fit| *fit = turn * *fit);
     }
 
     /// The free point whose rest position is nearest to `rest`. Where a tear has split that point, the copy
@@ -192,8 +210,19 @@ impl SoftInstance {
             tears: (self.positions.len() - cooked_mesh.start.len()) as u32,
             watched: cooked_mesh.marks.watched.map(|point| self.velocities[point as usize]),
             status: self.status,
+            layer: self.layer,
             hash: xxh3_64_with_seed(bytemuck::cast_slice(&self.velocities), hash),
         }
+    }
+
+    /// Its points in the world, a share of the way through its last step.
+    pub fn points_at(&self, share: f32) -> impl Iterator<Item = Vec3> {
+        let (origin, before) = &self.before;
+        self.positions.iter().enumerate().map(move |(point, &now)| {
+            // A point that a tear has just made was nowhere before.
+            let now = self.origin + now;
+            before.get(point).filter(|_| share < 1.0).map_or(now, |&was| (*origin + was).lerp(now, share))
+        })
     }
 
     pub fn shape(&self, def: &SoftDef) -> SoftShape {

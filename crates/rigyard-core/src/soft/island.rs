@@ -5,14 +5,14 @@ use std::sync::{Arc, OnceLock};
 use glam::{Vec3, Vec3A};
 use parry3d::shape::SharedShape;
 
-use super::collide::{FaceContacts, IslandBody, ObstacleShape, RestingContact, SharpEdges, SoftObstacle};
+use super::collide::{ObstacleShape, SharpEdges, SoftObstacle};
 use super::instance::SoftInstance;
-use super::rigid_proxy::{Load, Reaction, RigidProxy};
-use super::stepper::Stepper;
-use super::{Attachment, SoftInput, air, damping};
-use crate::geometry::{Bounds, Pose};
+use super::rigid_proxy::RigidProxy;
+use super::{Attachment, SoftInput};
+use crate::geometry::{Bounds, Pose, QuickMap};
 use crate::parts::Zone;
-use crate::{BodyIndex, ColliderIndex, Status, WorldDef};
+use crate::rigid::Load;
+use crate::{BodyIndex, ColliderIndex, Filter, Slots, WorldDef};
 
 /// A body looks this many metres beyond where its speed would take it for what moves,
 const NEAR: f32 = 0.15;
@@ -29,28 +29,29 @@ pub struct Candidates {
 }
 
 impl Candidates {
-    /// `carried` has the box that each solid collider on a body passes through.
-    pub fn of(body: &SoftInstance, input: &SoftInput, carried: &[(ColliderIndex, Bounds)]) -> Self {
+    pub fn of(body: &SoftInstance, input: &SoftInput) -> Self {
         let (world, cooked) = (input.now, input.now.cooked());
         let def = &cooked.def.soft_bodies[body.index];
         let speed = body.velocities.iter().map(|it| it.length_squared()).fold(0.0, f32::max).sqrt();
         let radius = def.soft_mesh.cooked().map_or(0.0, |cooked_mesh| cooked_mesh.radius);
         let bounds = body.bounds().grown(speed * cooked.def.settings.dt() * 1.5 + radius + NEAR);
-        let far = bounds.grown(FAR).into();
-        let fixed = cooked.fixed_tree.intersect_aabb(&far).map(|leaf| ColliderIndex(leaf as usize));
-        let moving =
-            carried.iter().filter(|(_, swept)| swept.overlaps(bounds)).map(|&(collider, _)| collider);
-        let meets = |&collider: &ColliderIndex| {
-            !cooked.def.colliders[collider.0].trigger
-                && cooked.def.layers_meet(body.layer, world.layer(collider))
-        };
-        let colliders: Vec<_> = moving.chain(fixed).filter(meets).collect();
+        let filter = Filter { layers: world.meets(body.layer), ..Filter::SOLID };
+        let is_seen = |&collider: &ColliderIndex| world.passes(&filter, collider);
+        let moving = world.moving_candidates(bounds, filter.layers).filter(is_seen);
+        let mut colliders: Vec<_> =
+            moving.filter(|&collider| world.swept_bounds(collider).overlaps(bounds)).collect();
+        // The tree's own order would depend on bodies that are far away.
+        colliders.sort_unstable_by_key(|&collider| cooked.def.collider_rank(collider));
+        colliders.extend(world.fixed_near(bounds.grown(FAR)).filter(is_seen));
         let attachments = def
             .attachments
             .iter()
             .filter_map(|it| if let Attachment::Body { body, .. } = *it { Some(body) } else { None });
         let touched = colliders.iter().filter_map(|collider| cooked.def.colliders[collider.0].mount.body);
-        let dynamic = touched.chain(attachments).filter(|&body| cooked.def.is_dynamic(Some(body))).collect();
+        let mut dynamic: Vec<_> =
+            touched.chain(attachments).filter(|&body| cooked.def.is_dynamic(Some(body))).collect();
+        dynamic.sort_unstable_by_key(|&body| cooked.def.rank(body));
+        dynamic.dedup();
         Self { bounds, colliders, dynamic }
     }
 }
@@ -71,81 +72,18 @@ pub struct Island<'a> {
     pub seconds: f32,
     /// The first stands for all that is still.
     pub proxies: Vec<RigidProxy>,
-    moved_bodies: Vec<(BodyIndex, usize)>,
-    shared: IslandInput<'a>,
+    pub moved_bodies: Vec<(BodyIndex, usize)>,
+    pub shared: IslandInput<'a>,
 }
 
 /// What all islands read.
 #[derive(Clone, Copy)]
 pub struct IslandInput<'a> {
     /// For each soft body of the definition.
-    pub candidates: &'a [Option<Candidates>],
-    pub loads: &'a [Load],
+    pub candidates: &'a Slots<Candidates>,
+    pub loads: &'a QuickMap<BodyIndex, Load>,
     /// For each collider.
     pub sharp_edges: &'a [OnceLock<Arc<SharpEdges>>],
-}
-
-/// Steps an island's bodies through one tick. Gives what they did to dynamic bodies.
-pub fn step(
-    bodies: &mut [&mut SoftInstance],
-    input: &SoftInput,
-    shared: IslandInput,
-) -> Vec<(Reaction, Load)> {
-    let world = &input.now.cooked().def;
-    let def = |body: &SoftInstance| &world.soft_bodies[body.index];
-    let substeps = bodies.iter().map(|body| def(body).settings().substeps).max().unwrap_or(1);
-    let (origin, seconds) = (bodies[0].origin, world.settings.dt() / substeps as f32);
-    let proxies = vec![RigidProxy::still()];
-    let mut island = Island { input, origin, substeps, seconds, proxies, moved_bodies: Vec::new(), shared };
-    bodies.iter_mut().for_each(|body| air::attract(body, input));
-
-    let all_constraints: Vec<_> = bodies.iter().map(|body| body.constraints.clone()).collect();
-    let start = |(body, constraints): (&&mut SoftInstance, _)| {
-        Some(Stepper::new(body, Arc::as_ref(constraints), def(body).soft_mesh.cooked().ok()?, &mut island))
-    };
-    let (mut steppers, mut all_particles): (Vec<_>, Vec<_>) =
-        bodies.iter().zip(&all_constraints).filter_map(start).unzip();
-    let pairing = |a: &SoftInstance, b: &SoftInstance| {
-        let [one, other] = [a, b].map(|body| &world.materials[def(body).material]);
-        collide(world, a, b).then(|| one.paired(other, world.settings.combine_priority))
-    };
-    let members = bodies.iter().zip(&all_constraints);
-    let members = members.map(|(a, constraints)| IslandBody {
-        constraints,
-        meets: bodies.iter().map(|b| pairing(a, b)).collect(),
-    });
-    let mut pairs = FaceContacts::gather(&members.collect::<Vec<_>>(), &all_particles, substeps);
-
-    let resting = RestingContact::gather(input, &island.moved_bodies);
-    let mut proxies = island.proxies;
-    for substep in 1..=substeps {
-        proxies.iter_mut().for_each(RigidProxy::advance);
-        for (stepper, particles) in steppers.iter_mut().zip(&mut all_particles) {
-            stepper.integrate(particles, substep as f32 / substeps as f32);
-            stepper.solve_constraints(particles, &mut proxies);
-        }
-        pairs.solve(&mut all_particles, seconds);
-        steppers
-            .iter_mut()
-            .zip(&mut all_particles)
-            .for_each(|(stepper, particles)| stepper.collide(particles, &mut proxies));
-        // A second pass evens out the corners of a box, which the first one tips.
-        resting.iter().chain(resting.iter().rev()).for_each(|contact| contact.solve(&mut proxies));
-    }
-
-    for ((body, stepper), particles) in bodies.iter_mut().zip(steppers).zip(&all_particles) {
-        stepper.finish(particles, body);
-        let rates = [def(body).settings().damping, def(body).settings().viscosity];
-        if body.status == Status::Awake {
-            if rates != [0.0; 2] {
-                let shares = rates.map(|rate| 1.0 - (-rate * world.settings.dt()).exp());
-                damping::damp(&body.constraints, &body.positions, &mut body.velocities, shares);
-            }
-            body.tear(world);
-            body.recentre();
-        }
-    }
-    proxies.iter().filter_map(|proxy| proxy.outcome(seconds)).collect()
 }
 
 impl Island<'_> {
@@ -162,8 +100,8 @@ impl Island<'_> {
             self.origin,
             self.substeps,
         );
-        let load = self.shared.loads.iter().find(|load| load.body == body);
-        self.proxies.push(match input.inverse_masses[body.0] {
+        let load = self.shared.loads.get(&body);
+        self.proxies.push(match input.rigid.inverse_mass(input.now, body) {
             Some(inverse_mass) => proxy.made_dynamic(body, inverse_mass, load, self.seconds),
             None => proxy,
         });
@@ -175,14 +113,16 @@ impl Island<'_> {
     pub fn obstacles(&mut self, body: &SoftInstance) -> Vec<SoftObstacle> {
         let (input, cooked) = (self.input, self.input.now.cooked());
         let world = &cooked.def;
-        let Some(near) = &self.shared.candidates[body.index] else { return Vec::new() };
+        let near = &self.shared.candidates[body.index];
         let own = &world.materials[world.soft_bodies[body.index].material];
         let pairing =
             |material: usize| own.paired(&world.materials[material], world.settings.combine_priority);
         let mut obstacles = Vec::new();
 
-        let limbs = world.limbs.iter().zip(input.before.limbs.iter().zip(input.limbs));
-        for (_, (before, now)) in limbs.filter(|(limb, _)| world.layers_meet(body.layer, limb.layer)) {
+        let meets = |&limb: &usize| world.layers_meet(body.layer, input.now.limb_layer(&world.limbs[limb]));
+        let mut limbs: Vec<_> = input.limb_tree.candidates(near.bounds).filter(meets).collect();
+        limbs.sort_unstable_by_key(|&limb| (world.limbs[limb].object.instance(), limb));
+        for [before, now] in limbs.into_iter().map(|limb| input.limbs.map(|reports| &reports[limb])) {
             for (from, to) in before.links.iter().zip(&now.links) {
                 let (ends, radius) = (from.capsule.ends.map(|end| end - self.origin), from.capsule.radius);
                 let swept = Bounds::of(from.capsule.ends.into_iter().chain(to.capsule.ends)).grown(radius);

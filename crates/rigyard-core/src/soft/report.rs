@@ -26,6 +26,7 @@ pub struct SoftState {
     /// The velocity of the point that is watched.
     pub watched: Option<Vec3>,
     pub status: Status,
+    pub layer: u8,
     /// A hash of every point's position and velocity.
     pub hash: u64,
 }
@@ -34,14 +35,9 @@ impl SoftState {
     /// The centre of mass, as a rigid body that never turns.
     pub fn as_body(&self) -> BodyState {
         BodyState {
-            pose: Pose::from_translation(self.centre),
             velocity: self.velocity,
-            spin: Vec3::ZERO,
             contacts: self.contacts,
-            impulse: 0.0,
-            depth: 0.0,
-            status: self.status,
-            layer: None,
+            ..BodyState::at_rest(Pose::from_translation(self.centre), self.status)
         }
     }
     /// For a body that cannot be simulated.
@@ -57,6 +53,7 @@ impl SoftState {
             tears: 0,
             watched: None,
             status: Status::Disabled,
+            layer: def.layer,
             hash: 0,
         }
     }

@@ -6,36 +6,11 @@
 //! The steady part of the push is also given to the rigid solver as a force for the next tick, and
 //! taken off the path here. So a crate at rest on a bridge is at rest to both solvers.
 
-use glam::{Mat3A, Quat, Vec3, Vec3A};
+use glam::{Quat, Vec3, Vec3A};
 
 use crate::BodyIndex;
 use crate::geometry::Pose;
-
-/// How a dynamic body yields, in the world's axes.
-#[derive(Clone, Copy)]
-pub struct InverseMass {
-    /// One over its mass, along each axis.
-    pub linear: Vec3A,
-    /// The inverse of its inertia.
-    pub angular: Mat3A,
-}
-
-/// What soft bodies are expected to do to a dynamic body in the next tick.
-#[derive(Clone, Copy, Debug)]
-pub struct Load {
-    pub body: BodyIndex,
-    pub force: Vec3,
-    pub torque: Vec3,
-}
-
-/// How far off its path a dynamic body was pushed, at and about its centre of mass.
-pub struct Reaction {
-    pub body: BodyIndex,
-    pub shift: Vec3,
-    pub turn: Quat,
-    pub velocity: Vec3,
-    pub spin: Vec3,
-}
+use crate::rigid::{InverseMass, Load, Reaction};
 
 pub struct RigidProxy {
     /// The centre of mass at the start of the tick, from the island's origin.

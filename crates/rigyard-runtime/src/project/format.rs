@@ -9,7 +9,7 @@ use super::tokens::tokens;
 use rigyard_core::parts::{Layer, LayerName, Material, MaterialName};
 
 /// The format that this release writes, and the newest that it reads.
-pub const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 2;
 
 /// Several times what any project has. The parser recurses.
 const MAX_NESTING: usize = 32;
@@ -74,6 +74,8 @@ pub fn from_ron(text: &str) -> Result<Project, SyntaxError> {
             cause: describe(&error.code),
         },
     })?;
+    // Each format only adds to the one before, so an older file is read as it is.
+    project.version = FORMAT_VERSION;
     // A file written by hand may leave these out.
     if project.layer(&LayerName::default()).is_none() {
         project.layers.insert(0, Layer::named(LayerName::default()));

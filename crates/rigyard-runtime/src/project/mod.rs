@@ -6,6 +6,7 @@ mod format;
 mod locate;
 mod object;
 mod overrides;
+mod prefab;
 mod source;
 mod target;
 mod tokens;
@@ -19,6 +20,7 @@ pub use disk::{MAX_PROJECT_BYTES, ProjectError, ProjectFile, write_atomically};
 pub use format::{FORMAT_VERSION, SyntaxError, from_ron, has_comments, to_ron};
 pub use object::{Look, NodePath, Object};
 pub use overrides::{Override, Parent};
+pub use prefab::{Prefab, spawns};
 pub use source::{Source, SourceId, SourcePath, built_in_asset};
 pub use target::Target;
 pub use validate::Invalid;
@@ -50,6 +52,8 @@ pub struct Project {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub overrides: Vec<Arc<Override>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub prefabs: Vec<Arc<Prefab>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub takes: Vec<Take>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub checks: Vec<Check>,
@@ -68,6 +72,7 @@ impl Default for Project {
             sources: Vec::new(),
             objects: Vec::new(),
             overrides: Vec::new(),
+            prefabs: Vec::new(),
             takes: Vec::new(),
             checks: Vec::new(),
             breaks: Vec::new(),
@@ -101,6 +106,23 @@ impl Project {
             ids.extend(on.objects_mut().into_iter().map(|id| *id));
         }
         ids
+    }
+
+    pub fn prefab(&self, name: &rigyard_core::parts::PrefabName) -> Option<&Arc<Prefab>> {
+        self.prefabs.iter().find(|prefab| prefab.name == *name)
+    }
+
+    /// A prefab as a project of its own, with this one's settings and libraries.
+    pub fn of_prefab(&self, prefab: &Prefab) -> Self {
+        Self {
+            settings: self.settings.clone(),
+            layers: self.layers.clone(),
+            materials: self.materials.clone(),
+            sources: self.sources.clone(),
+            objects: prefab.objects.clone(),
+            overrides: prefab.overrides.clone(),
+            ..Self::default()
+        }
     }
 
     pub fn source(&self, id: SourceId) -> Option<&Source> {
@@ -156,10 +178,13 @@ impl Project {
         self.materials.iter().map(|it| &it.name).eq(other.materials.iter().map(|it| &it.name))
     }
 
-    /// Every part of every object and override.
+    /// Every part of every object and override, with those of its prefabs.
     pub fn parts(&self) -> impl Iterator<Item = &Part> {
-        let overridden = self.overrides.iter().flat_map(|change| change.parts.iter().flatten());
-        self.objects.iter().flat_map(|object| &object.parts).chain(overridden)
+        let prefabs = self.prefabs.iter().map(|prefab| (&prefab.objects, &prefab.overrides));
+        std::iter::once((&self.objects, &self.overrides)).chain(prefabs).flat_map(|(objects, overrides)| {
+            let overridden = overrides.iter().flat_map(|change| change.parts.iter().flatten());
+            objects.iter().flat_map(|object| &object.parts).chain(overridden)
+        })
     }
 
     /// Lets `visitor` change every field that can refer to something. Objects that it leaves as they
@@ -169,20 +194,36 @@ impl Project {
         self.layers.iter_mut().for_each(|layer| layer.fields(visitor));
         self.materials.iter_mut().for_each(|material| material.fields(visitor));
         self.takes.iter_mut().for_each(|take| take.fields(visitor));
-        let mut rewritten = |parts: &[Part]| {
-            let mut new = parts.to_vec();
-            new.iter_mut().for_each(|part| part.fields(visitor));
-            (new != parts).then_some(new)
-        };
-        for object in &mut self.objects {
-            if let Some(parts) = rewritten(&object.parts) {
-                Arc::make_mut(object).parts = parts;
+        rewrite_parts(&mut self.objects, &mut self.overrides, visitor);
+        for prefab in &mut self.prefabs {
+            // A prefab numbers its objects apart from the project's.
+            let mut new = Prefab::clone(prefab);
+            rewrite_parts(&mut new.objects, &mut new.overrides, &mut |field, slot| {
+                if !matches!(slot, rigyard_core::parts::field::Slot::Object(_)) {
+                    visitor(field, slot);
+                }
+            });
+            if new != **prefab {
+                *prefab = Arc::new(new);
             }
         }
-        for change in &mut self.overrides {
-            if let Some(parts) = change.parts.as_deref().and_then(&mut rewritten) {
-                Arc::make_mut(change).parts = Some(parts);
-            }
+    }
+}
+
+fn rewrite_parts(objects: &mut [Arc<Object>], overrides: &mut [Arc<Override>], visitor: &mut Visitor) {
+    let mut rewritten = |parts: &[Part]| {
+        let mut new = parts.to_vec();
+        new.iter_mut().for_each(|part| part.fields(visitor));
+        (new != parts).then_some(new)
+    };
+    for object in objects {
+        if let Some(parts) = rewritten(&object.parts) {
+            Arc::make_mut(object).parts = parts;
+        }
+    }
+    for change in overrides {
+        if let Some(parts) = change.parts.as_deref().and_then(&mut rewritten) {
+            Arc::make_mut(change).parts = Some(parts);
         }
     }
 }

@@ -5,7 +5,7 @@ use super::{Look, Object, Parent, Project};
 use rigyard_core::geometry::{QuickMap, QuickSet};
 use rigyard_core::parts::field::{Section, Slot};
 use rigyard_core::parts::quantity::UNIT_SCALE;
-use rigyard_core::parts::{Layer, LayerName, MaterialName, ObjectId, Part};
+use rigyard_core::parts::{Input, InstanceId, Layer, LayerName, MaterialName, ObjectId, Part};
 
 /// Why a project cannot be used.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -37,6 +37,13 @@ fn first_use<T: Eq + Hash>(seen: &mut QuickSet<T>, field: &str, key: T) -> Resul
     if seen.insert(key) { Ok(()) } else { fault(field, "is used twice; each must be different") }
 }
 
+fn own_id(seen: &mut QuickSet<ObjectId>, id: ObjectId) -> Result<(), Fault> {
+    if id.0 > ObjectId::MAX_OWN {
+        return fault("id", format!("is {}, but must be at most {}", id.0, ObjectId::MAX_OWN));
+    }
+    first_use(seen, "id", id)
+}
+
 impl Project {
     /// Checks every value and every reference. Nothing that fails is ever simulated or saved.
     pub fn validate(&self) -> Result<(), Invalid> {
@@ -62,11 +69,8 @@ impl Project {
         checker.audit().map_err(blame("the project", "", None))?;
         checker.libraries()?;
         checker.tree(known)?;
-        for take in &self.takes {
-            let subject = format!("at tick {}", take.start);
-            let checked = checker.exists("object", take.object).and_then(|()| checker.section(take));
-            checked.map_err(blame("take", &subject, Some(take.object)))?;
-        }
+        checker.prefabs()?;
+        checker.takes()?;
         self.checks.iter().try_for_each(|it| it.check().map_err(blame("check", &it.name, None)))?;
         self.breaks.iter().try_for_each(|it| it.on.check().map_err(blame("a break", "", None)))?;
         Ok(())
@@ -84,6 +88,60 @@ impl Checker<'_> {
         let mut numbers = self.project.audit.intended.iter().flat_map(|mark| mark.at.to_array());
         let checked = numbers.try_for_each(|x| rigyard_core::parts::quantity::POSITION.check(x));
         checked.or_else(|why| fault("audit.intended.at", why))
+    }
+
+    fn prefabs(&self) -> Result<(), Invalid> {
+        let mut names = QuickSet::default();
+        for prefab in &self.project.prefabs {
+            first_use(&mut names, "name", &prefab.name).map_err(blame("prefab", &prefab.name.0, None))?;
+            self.project.of_prefab(prefab).validate().map_err(|invalid| Invalid {
+                subject: format!("{} of prefab {:?}", invalid.subject, prefab.name.0),
+                object: None,
+                ..invalid
+            })?;
+        }
+        Ok(())
+    }
+
+    fn takes(&self) -> Result<(), Invalid> {
+        let prefabs: QuickMap<_, _> = super::spawns(&self.project.takes)
+            .map(|(instance, spawn)| (instance, self.project.prefab(&spawn.prefab)))
+            .collect();
+        let mut spawned = QuickSet::default();
+        for take in &self.project.takes {
+            let (id, instance) = (take.object, take.object.instance());
+            let mut check = || {
+                match &take.input {
+                    Input::Spawn(_) | Input::Despawn
+                        if id != instance.root() || !(1..=InstanceId::MAX.0).contains(&instance.0) =>
+                    {
+                        return fault(
+                            "object",
+                            format!(
+                                "is {}, but must be a spawn's own id, such as {}",
+                                id.0,
+                                InstanceId(1).root().0
+                            ),
+                        );
+                    }
+                    Input::Spawn(spawn) if self.project.prefab(&spawn.prefab).is_none() => {
+                        return fault(
+                            "take.prefab",
+                            format!("is {:?}, but the project has no such prefab", spawn.prefab.0),
+                        );
+                    }
+                    Input::Spawn(_) => first_use(&mut spawned, "object", id)?,
+                    _ => {}
+                }
+                // A spawn of a prefab that is missing is blamed for that in its own turn.
+                if !prefabs.get(&instance).is_some_and(|prefab| prefab.is_none_or(|it| it.has(id.local()))) {
+                    self.exists("object", id)?;
+                }
+                self.section(take)
+            };
+            check().map_err(|fault| blame("take", &format!("at tick {}", take.start), Some(id))(fault))?;
+        }
+        Ok(())
     }
 
     fn libraries(&self) -> Result<(), Invalid> {
@@ -131,7 +189,7 @@ impl Checker<'_> {
         let mut models = QuickSet::default();
         for object in &self.project.objects {
             let mut check = || {
-                first_use(&mut ids, "id", object.id)?;
+                own_id(&mut ids, object.id)?;
                 self.ancestry(object.id, &mut rooted)?;
                 object.look.as_ref().map_or(Ok(()), |look| self.look(look))?;
                 if known.contains(&Arc::as_ptr(object)) && object.parts.iter().all(Part::stands_alone) {
@@ -148,7 +206,7 @@ impl Checker<'_> {
         let mut nodes = QuickSet::default();
         for change in &self.project.overrides {
             let mut check = || {
-                first_use(&mut ids, "id", change.id)?;
+                own_id(&mut ids, change.id)?;
                 first_use(&mut nodes, "node", (change.of, change.node.clone()))?;
                 if !models.contains(&change.of) {
                     return fault(

@@ -2,8 +2,9 @@
 
 use glam::{Quat, Vec3};
 
+use super::instances::PlacedModels;
 use super::precedent::Unmoved;
-use super::{Models, SceneNode, limbs, rigs, softs, walkers};
+use super::{SceneNode, limbs, rigs, softs, walkers};
 use crate::project::{Look, Object, Project};
 use rigyard_core::geometry::{Bounds, MAX_REACH, Pose, QuickMap, Solid, affine, split_affine};
 use rigyard_core::parts::{Body, Character, Collider, Joint, Kinematics, ObjectId, Part, Shape};
@@ -13,9 +14,9 @@ use rigyard_core::{
 };
 
 /// Also fills in each node's `body`, `colliders` and `bone`.
-pub fn world(
+pub(super) fn world(
     project: &Project,
-    models: &Models,
+    models: &PlacedModels,
     nodes: &mut [SceneNode],
     index: &QuickMap<ObjectId, usize>,
     unmoved: &[Option<Unmoved>],
@@ -33,7 +34,7 @@ pub fn world(
     };
     let limbs = limbs::find(nodes, index);
     let jointed = limbs.iter().flat_map(limbs::Found::driven).chain(walkers::carried(nodes));
-    let plan = rigs::Plan::new(project, models, nodes, jointed);
+    let plan = rigs::Plan::new(models, nodes, jointed);
     for at in 0..nodes.len() {
         let node = &nodes[at];
         let inherited = node.parent.and_then(|parent| nodes[parent].body);

@@ -6,8 +6,8 @@ use super::{Scene, SceneNode, moves_itself};
 use crate::project::Project;
 use rigyard_core::geometry::{Pose, QuickMap, split_affine};
 use rigyard_core::ik::{Chain, ChainError, LinkDef};
-use rigyard_core::parts::{AngleLimits, Bone, BoneJoint, Limb, LimbTarget, ObjectId, Part};
-use rigyard_core::{Anchor, LimbDef, Mount, RigidLink};
+use rigyard_core::parts::{AngleLimits, Bone, BoneJoint, Limb, LimbTarget, ObjectId};
+use rigyard_core::{Anchor, ColliderIndex, LimbDef, Mount, RigidLink};
 
 /// Why a limb is not simulated. Its settings are kept.
 #[derive(Clone, Debug, PartialEq)]
@@ -54,17 +54,17 @@ impl Scene {
 }
 
 pub(super) fn find(nodes: &[SceneNode], index: &QuickMap<ObjectId, usize>) -> Vec<Found> {
+    let mut followers: QuickMap<ObjectId, Vec<usize>> = QuickMap::default();
+    for (at, node) in nodes.iter().enumerate() {
+        node.active()
+            .and_then(|it| it.bone()?.follows)
+            .inspect(|&limb| followers.entry(limb).or_default().push(at));
+    }
     let found = |(node, owner): (usize, &SceneNode)| {
         let settings = owner.active()?.limb()?.clone();
         let rest = rest_chain(nodes, |id| index.get(&id).copied(), &settings).ok()?;
-        let follows = |&at: &usize| {
-            nodes[at]
-                .active()
-                .and_then(|it| it.bone())
-                .is_some_and(|bone| bone.follows == Some(owner.object.id))
-                && rest.can_lead(nodes, at)
-        };
-        Some(Found { node, followers: (0..nodes.len()).filter(follows).collect(), settings, rest })
+        let own = followers.get(&owner.object.id).into_iter().flatten().copied();
+        Some(Found { node, followers: own.filter(|&at| rest.can_lead(nodes, at)).collect(), settings, rest })
     };
     nodes.iter().enumerate().filter_map(found).collect()
 }
@@ -88,10 +88,14 @@ fn rest_chain(
         return Err(LimbFault::MovesItself(node.object.id));
     }
 
-    let (base, rigid) = RigidLink::chain(bones().enumerate().map(|(link, node)| {
-        let unit = Affine3A::from_scale(Vec3::splat(node.unit));
-        (if link == 0 { node.world_from_parent } else { unit }, node.rest)
-    }));
+    let mut rigid = Vec::new();
+    let base = RigidLink::chain(
+        bones().enumerate().map(|(link, node)| {
+            let unit = Affine3A::from_scale(Vec3::splat(node.unit));
+            (if link == 0 { node.world_from_parent } else { unit }, node.rest)
+        }),
+        &mut rigid,
+    );
     let links: Vec<_> = bones().zip(&rigid).map(|(node, link)| link_def(node, link, limb)).collect();
     let tip_offset = mirror(&rigid[rigid.len() - 1].stretch) * limb.tip_offset;
     let chain = Chain::new(&links, tip_offset).map_err(|error| {
@@ -163,13 +167,11 @@ impl Found {
     }
 }
 
-/// The objects with colliders that are above a limb's root, or in the same rig.
-fn hosts(nodes: &[SceneNode], root: usize) -> Vec<ObjectId> {
+/// The colliders that are above a limb's root, or in the same rig.
+fn hosts(nodes: &[SceneNode], root: usize) -> Vec<ColliderIndex> {
     let lineage = || std::iter::successors(Some(root), |&at| nodes[at].parent);
     let top = lineage().take_while(|&at| nodes[at].bone.is_some()).last().unwrap_or(root);
-    let related = lineage().filter(|&at| at < top).chain(top..nodes[top].end).map(|at| &nodes[at].object);
-    related
-        .filter(|it| it.parts.iter().any(|part| matches!(part, Part::Collider(_))))
-        .map(|it| it.id)
-        .collect()
+    let related = lineage().filter(|&at| at < top).chain(top..nodes[top].end).map(|at| &nodes[at]);
+    let own = related.filter(|it| it.object.colliders().next().is_some());
+    own.flat_map(|it| it.colliders.clone()).map(ColliderIndex).collect()
 }

@@ -7,7 +7,7 @@ use glam::{Affine3A, Vec3};
 
 use super::precedent::Precedent;
 use super::{Scene, SceneNode, define};
-use crate::project::{Object, Override, Project};
+use crate::project::{Object, Override, Project, spawns};
 use rigyard_core::geometry::{Bounds, QuickMap};
 use rigyard_core::parts::{ObjectId, Part, Transform};
 
@@ -82,6 +82,8 @@ impl Scene {
     fn changes(&self, new: &Project) -> Option<Vec<Change>> {
         let old = &self.project;
         if !old.has_materials_of(new)
+            || old.prefabs != new.prefabs
+            || !spawns(&old.takes).eq(spawns(&new.takes))
             || (&old.layers, &old.sources, old.objects.len())
                 != (&new.layers, &new.sources, new.objects.len())
         {

@@ -5,12 +5,14 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Vec3};
 
-use super::{Models, SceneNode};
-use crate::model::Model;
-use crate::project::{Look, Object, Project};
+use super::SceneNode;
+use super::instances::{PlacedModel, PlacedModels};
+use crate::project::Object;
 use rigyard_core::geometry::{Clip, affine};
 use rigyard_core::parts::{Animator, Body, Kinematics, ObjectId, Part};
-use rigyard_core::{AnimatorDef, BodyIndex, BoneDef, BoneRef, BoundClip, WorldDef};
+use rigyard_core::{
+    AnimatorDef, BodyIndex, BoneDef, BoneRef, BoundClip, Posability, SkeletonDef, SkeletonNode, WorldDef,
+};
 
 /// How a node is posed. Each is all that the one before is.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -25,17 +27,18 @@ enum Role {
     Driven,
 }
 
-/// An animator, with the scene node of each of its model's nodes.
+/// An animator, with the model whose clips it plays.
 struct Player<'a> {
     instance: usize,
     settings: Animator,
     clip: &'a Arc<Clip>,
     standing: Option<&'a Arc<Clip>>,
-    nodes: Vec<Option<usize>>,
+    placed: &'a PlacedModel<'a>,
 }
 
 /// What the rigs of a scene are made of.
-pub struct Plan<'a> {
+pub(super) struct Plan<'a> {
+    models: &'a PlacedModels<'a>,
     players: Vec<Player<'a>>,
     /// For each node.
     roles: Vec<Role>,
@@ -49,51 +52,45 @@ pub fn moves_itself(object: &Object) -> bool {
     !led || object.character().is_some()
 }
 
-/// The model that an object is an instance of.
-pub fn model_of<'a>(object: &Object, project: &Project, models: &'a Models) -> Option<&'a Arc<Model>> {
-    let Some(Look::Model { source }) = object.look else { return None };
-    models.model(&project.source(source)?.path)
-}
-
-/// For each node of a model, the scene node that it is in one instance, unless it was deleted.
-pub fn instance_nodes(nodes: &[SceneNode], instance: ObjectId, model: &Model) -> Vec<Option<usize>> {
-    let mut found = vec![None; model.nodes.len()];
-    for (at, node) in nodes.iter().enumerate() {
-        if let Some(origin) = node.origin.as_ref().filter(|origin| origin.instance == instance) {
-            found[origin.index] = Some(at);
-        }
-    }
-    found
-}
-
 impl<'a> Plan<'a> {
     /// `jointed` are the nodes that limbs move.
     pub fn new(
-        project: &Project,
-        models: &'a Models,
+        models: &'a PlacedModels<'a>,
         nodes: &[SceneNode],
         jointed: impl Iterator<Item = usize>,
     ) -> Self {
         let player = |(instance, node): (usize, &SceneNode)| {
             let settings = node.active()?.parts.iter().find_map(Part::animator)?.clone();
-            let top = nodes.iter().find(|other| other.object.id == node.player())?;
-            let model = model_of(&top.object, project, models)?;
+            let placed = models.get(node.player())?;
+            let model = placed.model;
             let standing = settings.pace.as_ref().and_then(|pace| pace.standing.as_ref());
             Some(Player {
                 instance,
                 clip: model.clip(&settings.clip.0)?,
                 standing: standing.and_then(|standing| model.clip(&standing.clip.0)),
-                nodes: instance_nodes(nodes, top.object.id, model),
+                placed,
                 settings,
             })
         };
         let players: Vec<_> = nodes.iter().enumerate().filter_map(player).collect();
 
         let mut roles = vec![Role::Plain; nodes.len()];
-        for player in &players {
-            let tracks = [player.clip].into_iter().chain(player.standing).flat_map(|clip| clip.tracks());
-            for track in tracks.filter(|track| track.channel().moves_node()) {
-                player.nodes[track.node].inspect(|&at| roles[at] = Role::Driven);
+        if !models.all.is_empty() {
+            // A node that some clip moves is a bone, so that a command can play that clip, unless that would change
+            // what collides.
+            let laden = laden(nodes, |_| false);
+            let playing: HashSet<_> = players.iter().map(|player| player.placed.top).collect();
+            let skeletons = models.all.iter().filter(|it| it.model.joints > 0 || playing.contains(&it.top));
+            skeletons
+                .flat_map(|it| moved_by(it, &it.model.clips))
+                .filter(|&at| !laden[at])
+                .for_each(|at| roles[at] = Role::Still);
+        }
+        for &Player { placed, clip, standing, ref settings, .. } in &players {
+            moved_by(placed, [clip].into_iter().chain(standing)).for_each(|at| roles[at] = Role::Driven);
+            if settings.any_pose {
+                let joints = placed.nodes.iter().flatten().copied().filter(|&at| nodes[at].is_joint);
+                joints.chain(moved_by(placed, &placed.model.clips)).for_each(|at| roles[at] = Role::Driven);
             }
         }
         jointed.for_each(|at| roles[at] = Role::Driven);
@@ -107,7 +104,7 @@ impl<'a> Plan<'a> {
                 _ => Role::Still,
             };
         }
-        Self { embodied: embodied(nodes, &roles), players, roles }
+        Self { embodied: embodied(nodes, &roles), models, players, roles }
     }
 
     /// Whether a node is a bone that carries a kinematic body.
@@ -135,19 +132,30 @@ impl<'a> Plan<'a> {
         for player in &self.players {
             let bind = |clip: &Arc<Clip>| {
                 let bones = clip.tracks().iter().map(|track| {
-                    let at = player.nodes[track.node]?;
+                    let at = player.placed.nodes[track.node]?;
                     nodes[at].bone.filter(|_| self.roles[at] == Role::Driven || !track.channel().moves_node())
                 });
                 BoundClip { clip: clip.clone(), bones: bones.collect() }
             };
-            let instance = &nodes[player.instance];
+            let (instance, clip, standing) =
+                (&nodes[player.instance], bind(player.clip), player.standing.map(bind));
+            let mut bones: Vec<_> =
+                standing.iter().chain([&clip]).flat_map(|it| &it.bones).flatten().copied().collect();
+            bones.sort_unstable();
+            bones.dedup();
             def.rigs.animators.push(AnimatorDef {
                 object: instance.object.id,
                 settings: player.settings.clone(),
                 carrier: instance.bone.map_or(instance.body, |bone| def.rigs.bones[bone.0].carrier),
-                clip: bind(player.clip),
-                standing: player.standing.map(bind),
+                clip,
+                standing,
+                bones,
             });
+        }
+        if !self.models.all.is_empty() {
+            let laden = laden(nodes, |at| self.embodied[at]);
+            def.rigs.skeletons =
+                self.models.all.iter().filter_map(|placed| skeleton(placed, nodes, &laden)).collect();
         }
     }
 
@@ -185,16 +193,62 @@ fn body_from_world(def: &WorldDef, body: Option<BodyIndex>) -> Affine3A {
     body.map_or(Affine3A::IDENTITY, |body| affine(&def.bodies[body.0].pose.inverse()))
 }
 
+/// The scene nodes that some of a model's clips move.
+fn moved_by<'a>(
+    placed: &PlacedModel,
+    clips: impl IntoIterator<Item = &'a Arc<Clip>>,
+) -> impl Iterator<Item = usize> {
+    let tracks = clips.into_iter().flat_map(|clip| clip.tracks());
+    tracks.filter(|track| track.channel().moves_node()).filter_map(|track| placed.nodes[track.node])
+}
+
+/// `None` for a model without bones. `laden` says which nodes would leave something behind if they moved.
+fn skeleton(placed: &PlacedModel, nodes: &[SceneNode], laden: &[bool]) -> Option<SkeletonDef> {
+    placed.nodes.iter().flatten().find_map(|&at| nodes[at].bone)?;
+    let node = |at: usize| {
+        let posability = match &nodes[at] {
+            node if node.active().is_some_and(moves_itself) => Posability::Simulated,
+            node if node.bone.is_none() || laden[at] => Posability::Pinned,
+            _ => Posability::Posable,
+        };
+        SkeletonNode { object: nodes[at].gist.id, bone: nodes[at].bone, posability }
+    };
+    let (object, clips) = (nodes[placed.top].gist.id, placed.model.clips.clone());
+    Some(SkeletonDef { object, clips, nodes: placed.nodes.iter().map(|at| at.map(node)).collect() })
+}
+
+/// For each node, whether the solvers place something on it or under it that does not follow a bone.
+/// What is on or under a node that `has_body` does.
+fn laden(nodes: &[SceneNode], has_body: impl Fn(usize) -> bool) -> Vec<bool> {
+    let (joined, mut laden) = (joined(nodes), vec![false; nodes.len()]);
+    for (at, node) in nodes.iter().enumerate().rev() {
+        let is_carried = has_body(at) || node.active().is_some_and(moves_itself);
+        laden[at] = !is_carried && (laden[at] || node.object.body().is_some() || is_loaded(node, &joined));
+        node.parent.inspect(|&parent| laden[parent] |= laden[at]);
+    }
+    laden
+}
+
+/// The objects that joints hold on to.
+fn joined(nodes: &[SceneNode]) -> HashSet<ObjectId> {
+    let parts = nodes.iter().filter_map(SceneNode::active).flat_map(|object| &object.parts);
+    parts.filter_map(|part| part.joint()?.to).collect()
+}
+
+/// Whether anything that the solvers place is fixed to the node itself.
+fn is_loaded(node: &SceneNode, joined: &HashSet<ObjectId>) -> bool {
+    let is_placed =
+        |part: &Part| matches!(part, Part::Collider(_) | Part::Joint(_) | Part::Zone(_) | Part::Probe(_));
+    node.object.parts.iter().any(is_placed) || joined.contains(&node.object.id)
+}
+
 /// A driven bone needs a body if anything that the solvers place is fixed to it.
 fn embodied(nodes: &[SceneNode], roles: &[Role]) -> Vec<bool> {
-    let parts = nodes.iter().filter_map(SceneNode::active).flat_map(|object| &object.parts);
-    let joined: HashSet<_> = parts.filter_map(|part| part.joint()?.to).collect();
+    let joined = joined(nodes);
     let mut laden = vec![false; nodes.len()];
     let mut embodied = vec![false; nodes.len()];
     for (at, node) in nodes.iter().enumerate().rev().filter(|&(at, _)| roles[at] >= Role::Carried) {
-        let is_placed =
-            |part: &Part| matches!(part, Part::Collider(_) | Part::Joint(_) | Part::Zone(_) | Part::Probe(_));
-        laden[at] |= node.object.parts.iter().any(is_placed) || joined.contains(&node.object.id);
+        laden[at] |= is_loaded(node, &joined);
         embodied[at] = node.object.body().is_some() || (laden[at] && roles[at] == Role::Driven);
         if let Some(parent) = node.parent.filter(|_| !embodied[at]) {
             laden[parent] |= laden[at];

@@ -7,7 +7,7 @@ use glam::{Affine3A, Quat, Vec3};
 
 use super::nodes::Nodes;
 use super::precedent::Precedent;
-use super::{BoundJoint, Models, OpenError, define, rigs, skins, tree};
+use super::{BoundJoint, Models, OpenError, define, instances, skins, spawns, tree};
 use crate::model::{Model, RenderMesh};
 use crate::project::{NodePath, Object, Override, Project, SourceId};
 use rigyard_core::geometry::{Bounds, Mesh, Pose, QuickMap, QuickSet, Trs, affine, split_affine};
@@ -37,6 +37,8 @@ pub(super) struct Layout {
     triangles: usize,
     surfaces: usize,
     notable: Vec<usize>,
+    /// The limit that its spawns go past. Those from there on are left out.
+    excess_spawns: Option<crate::model::ModelError>,
 }
 
 impl Layout {
@@ -148,6 +150,12 @@ impl SceneNode {
         }
     }
 
+    /// An override that changes nothing, and lets a file name this node of a model. `None` for any other object.
+    pub fn anchor(&self) -> Option<Arc<Override>> {
+        let origin = self.origin.as_ref()?;
+        Some(Arc::new(Override::none(self.object.id.local(), origin.instance.local(), origin.path.clone())))
+    }
+
     /// Its object, if that has any part but colliders.
     pub fn active(&self) -> Option<&Object> {
         (!self.gist.only_collides).then(|| &*self.object)
@@ -173,16 +181,50 @@ impl Scene {
         Self::after(&Precedent::default(), project, models)
     }
 
+    /// The same without the copies that its takes spawn, for a world that places those as it goes.
+    pub(crate) fn without_spawns(project: Arc<Project>, models: Models) -> Self {
+        Self::build(&Precedent::default(), project, models, None)
+    }
+
     pub(super) fn after(precedent: &Precedent, project: Arc<Project>, models: Models) -> Self {
+        let (project, prefabs) = Self::of_prefabs(project, &models);
+        Self::build(precedent, project, models, Some(&prefabs))
+    }
+
+    /// The scene of each of a project's prefabs, and the project with what their models add to its libraries.
+    pub(crate) fn of_prefabs(mut project: Arc<Project>, models: &Models) -> (Arc<Project>, Vec<Self>) {
+        let mut scenes = Vec::new();
+        for prefab in project.prefabs.clone() {
+            let scene = Self::without_spawns(Arc::new(spawns::rooted(&project, &prefab)), models.clone());
+            let Project { layers, materials, .. } = &*scene.project;
+            if (layers.len(), materials.len()) != (project.layers.len(), project.materials.len()) {
+                let grown = Arc::make_mut(&mut project);
+                (grown.layers, grown.materials) = (layers.clone(), materials.clone());
+            }
+            scenes.push(scene);
+        }
+        (project, scenes)
+    }
+
+    fn build(precedent: &Precedent, project: Arc<Project>, models: Models, prefabs: Option<&[Self]>) -> Self {
         let tree::Tree { mut nodes, earlier, orphans } = tree::resolve(&project, &models, precedent);
         let project = super::authored::adopt(project, &models, &nodes);
-        let index = nodes.iter().enumerate().map(|(index, node)| (node.gist.id, index)).collect();
-        skins::bind(&project, &models, &mut nodes);
+        let mut index: QuickMap<_, _> =
+            nodes.iter().enumerate().map(|(index, node)| (node.gist.id, index)).collect();
+        let placed = instances::PlacedModels::find(&project, &models, &nodes);
+        skins::bind(&placed, &mut nodes);
         let unmoved = precedent.unmoved(&project, &nodes, earlier);
-        let def = define::world(&project, &models, &mut nodes, &index, &unmoved);
-        let (mut layout, mut bounds) = (Layout { index, ..Layout::default() }, Bounds::EMPTY);
-        for (at, (node, unmoved)) in nodes.iter_mut().zip(unmoved).enumerate() {
-            node.bounds = unmoved.map_or_else(|| node.measure(&def), |was| was.node.bounds);
+        let mut def = define::world(&project, &placed, &mut nodes, &index, &unmoved);
+        let own = nodes.len();
+        let prefabs =
+            prefabs.map(|scenes| scenes.iter().map(|it| (&it.nodes[..], &*it.def)).collect::<Vec<_>>());
+        let excess_spawns =
+            prefabs.and_then(|prefabs| spawns::expand(&project, &prefabs, &mut nodes, &mut def).err());
+        index.extend((own..nodes.len()).map(|at| (nodes[at].gist.id, at)));
+        let (mut layout, mut bounds) = (Layout { index, excess_spawns, ..Layout::default() }, Bounds::EMPTY);
+        for (at, node) in nodes.iter_mut().enumerate() {
+            node.bounds =
+                unmoved.get(at).copied().flatten().map_or_else(|| node.measure(&def), |was| was.node.bounds);
             bounds = bounds.union(node.bounds);
             layout.note(at, node);
         }
@@ -241,7 +283,17 @@ impl Scene {
 
     /// The model that an object is an instance of, whose clips its animator can play.
     pub fn model_of(&self, id: ObjectId) -> Option<&Arc<Model>> {
-        rigs::model_of(&self.node(self.node(id)?.player())?.object, &self.project, &self.models)
+        instances::model_of(&self.node(self.node(id)?.player())?.object, &self.project, &self.models)
+    }
+
+    /// The first model at or under an object that commands can play clips on.
+    pub fn skeleton_under(&self, id: ObjectId) -> Option<&rigyard_core::SkeletonDef> {
+        let nodes = self.index_of(id).map(|at| at..self.nodes[at].end)?;
+        let skeletons = &self.def.rigs.skeletons;
+        let place = |it: &rigyard_core::SkeletonDef| self.index_of(it.object).unwrap_or(usize::MAX);
+        skeletons
+            .get(skeletons.partition_point(|it| place(it) < nodes.start))
+            .filter(|it| nodes.contains(&place(it)))
     }
 
     /// The box of a node and all that is under it, at the start.
@@ -260,7 +312,9 @@ impl Scene {
 
     /// Fails if a source could not be read: a run without it would be a different run.
     pub fn require_sources(&self) -> Result<(), OpenError> {
-        self.models.excess(&self.project).map_or(Ok(()), |(_, cause)| Err(OpenError::TooLarge(cause)))?;
+        let excess =
+            self.models.excess(&self.project).map(|(_, cause)| cause).or(self.layout.excess_spawns.clone());
+        excess.map_or(Ok(()), |cause| Err(OpenError::TooLarge(cause)))?;
         self.project.sources.iter().try_for_each(|source| match self.models.get(&source.path) {
             Some(Err(cause)) => Err(OpenError::Model { path: source.path.clone(), cause: cause.clone() }),
             _ => Ok(()),

@@ -4,7 +4,7 @@ use rigyard_core::gait::WalkerReport;
 use rigyard_core::ik::{LimbReport, LinkReport};
 use rigyard_core::parts::ObjectId;
 use rigyard_core::soft::SoftState;
-use rigyard_core::{BodyIndex, BodyState, CharacterState, Frame, Reading, WorldDef};
+use rigyard_core::{BodyIndex, BodyState, CharacterState, Frame, ObjectRows, Reading, Status, WorldDef};
 
 #[derive(Debug)]
 pub struct Signal {
@@ -189,7 +189,9 @@ impl Signal {
 
     pub fn sample(&self, frame: &Frame, subject: Subject) -> Option<f32> {
         match (&self.sampler, subject) {
-            (Sampler::Body(sample), Subject::Body(body)) => frame.bodies.get(body.0).map(sample),
+            (Sampler::Body(sample), Subject::Body(body)) => {
+                frame.bodies.get(body.0).filter(|it| it.status != Status::Absent).map(sample)
+            }
             (Sampler::Probe(sample), Subject::Probe(probe)) => frame.probes.get(probe).and_then(sample),
             (Sampler::Character(sample), Subject::Character(body) | Subject::Body(body)) => {
                 frame.character(body).and_then(sample)
@@ -211,14 +213,30 @@ impl Signal {
 impl Subject {
     /// What can be measured on an object itself.
     pub fn all_of(def: &WorldDef, object: ObjectId) -> impl Iterator<Item = Self> + use<> {
-        let body = def.bodies.iter().position(|body| body.object == object).map(BodyIndex);
+        let rows = ObjectRows {
+            body: def.bodies.iter().position(|body| body.object == object).map(BodyIndex),
+            probe: def.probes.iter().position(|probe| probe.object == object),
+            limb: def.limb_of(object),
+            walker: def.walkers.iter().position(|walker| walker.object == object),
+            soft_body: def.soft_of(object),
+            ..ObjectRows::default()
+        };
+        Self::in_rows(def, rows)
+    }
+
+    /// The same, for an object whose rows are known.
+    pub fn in_rows(def: &WorldDef, rows: ObjectRows) -> impl Iterator<Item = Self> + Clone + use<> {
+        let ObjectRows { body, probe, limb, walker, soft_body, zone: _, skeleton: _ } = rows;
         let character = body.filter(|&body| def.character(body).is_some());
-        let probe = def.probes.iter().position(|probe| probe.object == object);
-        let limb = def.limb_of(object);
-        [body.map(Self::Body), character.map(Self::Character), probe.map(Self::Probe), limb.map(Self::Limb)]
-            .into_iter()
-            .flatten()
-            .chain(def.walkers.iter().position(|walker| walker.object == object).map(Self::Walker))
-            .chain(def.soft_of(object).map(Self::Soft))
+        [
+            body.map(Self::Body),
+            character.map(Self::Character),
+            probe.map(Self::Probe),
+            limb.map(Self::Limb),
+            walker.map(Self::Walker),
+            soft_body.map(Self::Soft),
+        ]
+        .into_iter()
+        .flatten()
     }
 }

@@ -1,12 +1,11 @@
 //! Ties skinned render meshes to the scene nodes that are their joints, and deforms them.
 
-use std::collections::HashMap;
-
 use glam::Affine3A;
 
-use super::{Models, Scene, SceneNode, rigs};
+use super::instances::{PlacedModel, PlacedModels};
+use super::{Scene, SceneNode};
 use crate::model::{Model, Posture, SkinJoint, Surface};
-use crate::project::Project;
+
 use rigyard_core::Frame;
 
 /// The scene node that moves one joint of a skin.
@@ -17,21 +16,16 @@ pub struct BoundJoint {
 }
 
 /// Fills in each node's `skin`.
-pub fn bind(project: &Project, models: &Models, nodes: &mut [SceneNode]) {
-    if !nodes.iter().any(|node| node.gist.deforms) {
+pub(super) fn bind(placed: &PlacedModels, nodes: &mut [SceneNode]) {
+    if placed.all.is_empty() {
         return;
     }
-    let instances = nodes.iter().filter_map(|node| {
-        let model = rigs::model_of(&node.object, project, models).filter(|model| model.joints > 0)?;
-        Some((node.object.id, (model, rigs::instance_nodes(nodes, node.object.id, model))))
-    });
-    let instances: HashMap<_, _> = instances.collect();
     for (at, node) in nodes.iter_mut().enumerate() {
         let Some((origin, render_mesh)) = node.origin.as_ref().zip(node.render_mesh.as_ref()) else {
             continue;
         };
-        let Some((deformer, (model, placed))) =
-            render_mesh.deformer.as_ref().zip(instances.get(&origin.instance))
+        let Some((deformer, PlacedModel { model, nodes: placed, .. })) =
+            render_mesh.deformer.as_ref().zip(placed.get(origin.instance))
         else {
             continue;
         };

@@ -29,6 +29,7 @@ pub fn define(
             object: node.object.id,
             pose: split_affine(&node.world_from_object).0,
             soft_mesh: SoftMesh::of(node.recipe(settings.clone())),
+            velocity: settings.velocity,
             parent: attachment(node),
             start: Default::default(),
             attachments: settings
@@ -68,7 +69,8 @@ impl Scene {
     /// The object and the state of every body in a frame, and then of every soft body.
     pub fn movers<'a>(&'a self, frame: &'a Frame) -> impl Iterator<Item = (ObjectId, BodyState)> + 'a {
         let rigid = self.def.bodies.iter().zip(frame.bodies.iter()).map(|(def, &state)| (def.object, state));
-        let soft = self.def.soft_bodies.iter().zip(&frame.soft_bodies);
+        let rigid = rigid.filter(|(_, state)| state.status != rigyard_core::Status::Absent);
+        let soft = frame.soft_bodies.beside(&self.def.soft_bodies);
         rigid.chain(soft.map(|(def, state)| (def.object, state.as_body())))
     }
     pub fn soft(&self, object: ObjectId) -> Option<&SoftDef> {

@@ -1,63 +1,114 @@
-//! The statuses that objects can have, by the words that checks and breaks use.
+//! The statuses that objects can have, and the words that checks and breaks use for them.
 
-use super::signals::Subject;
 use rigyard_core::gait::WalkerStatus;
 use rigyard_core::ik::LimbStatus;
 use rigyard_core::{Footing, Frame, Status};
 
-const BODY: &[(Status, &str)] = &[
-    (Status::Asleep, "asleep"),
-    (Status::Awake, "awake"),
-    (Status::Disabled, "disabled"),
-    (Status::Frozen, "frozen"),
-];
-const CHARACTER: &[(Footing, &str)] = &[
-    (Footing::Airborne, "airborne"),
-    (Footing::Grounded, "grounded"),
-    (Footing::Steep, "steep"),
-    (Footing::Stuck, "stuck"),
-];
-const LIMB: &[(LimbStatus, &str)] = &[
-    (LimbStatus::Reached, "reached"),
-    (LimbStatus::Moving, "moving"),
-    (LimbStatus::Stalled, "stalled"),
-    (LimbStatus::Blocked, "blocked"),
-    (LimbStatus::OutOfReach, "out_of_reach"),
-];
+use super::signals::Subject;
 
-const WALKER: [&str; 4] = ["stopped", "slowed", "walking", "standing"];
+macro_rules! statuses {
+    ($($(#[$meta:meta])* $variant:ident $key:literal,)*) => {
+        /// How an object is doing. A character has one as a body and one for its footing, and a walker a third.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum ObjectStatus {
+            $( $(#[$meta])* $variant, )*
+        }
 
-fn keys<T>(table: &[(T, &'static str)]) -> Vec<&'static str> {
-    table.iter().map(|(_, key)| *key).collect()
+        impl ObjectStatus {
+            /// Its name in a project's checks and breaks, such as `out_of_reach`.
+            pub fn key(self) -> &'static str {
+                match self { $( Self::$variant => $key, )* }
+            }
+        }
+    };
 }
 
-fn key<T: PartialEq>(table: &[(T, &'static str)], status: T) -> Option<&'static str> {
-    table.iter().find(|(it, _)| *it == status).map(|(_, key)| *key)
+statuses! {
+    /// A body has come to rest.
+    Asleep "asleep",
+    /// A body is moving, or has only just stopped.
+    Awake "awake",
+    /// A body has been taken out of the world.
+    Disabled "disabled",
+    /// A body's numbers stopped being finite, so it was left at its last good pose.
+    Frozen "frozen",
+    /// A character is in the air.
+    Airborne "airborne",
+    /// A character is on a floor that it can walk on.
+    Grounded "grounded",
+    /// A character is sliding on a slope that is over its limit.
+    Steep "steep",
+    /// A character is inside something, with no room to get out.
+    Stuck "stuck",
+    /// A limb's tip is at its target.
+    Reached "reached",
+    /// A limb is on its way to its target.
+    Moving "moving",
+    /// A limb gets no nearer, but is still looking for a way.
+    Stalled "stalled",
+    /// An obstacle or a joint's limit keeps a limb from its target.
+    Blocked "blocked",
+    /// A limb's target is farther than it stretches, or nearer than it folds.
+    OutOfReach "out_of_reach",
+    /// A walker wants to go on, and cannot.
+    Stopped "stopped",
+    /// A walker goes slower than it wants to.
+    Slowed "slowed",
+    /// A walker goes as it wants to.
+    Walking "walking",
+    /// A walker has not been asked to move.
+    Standing "standing",
 }
 
 impl Subject {
-    /// All that it can have.
+    /// The keys of all that it can have.
     pub fn statuses(self) -> Vec<&'static str> {
-        match self {
-            Self::Body(_) | Self::Soft(_) => keys(BODY),
-            Self::Walker(_) => WALKER.into(),
-            Self::Character(_) => keys(CHARACTER),
-            Self::Limb(_) => keys(LIMB),
-            Self::Probe(_) => Vec::new(),
-        }
+        use ObjectStatus::*;
+        let all: &[ObjectStatus] = match self {
+            Self::Body(_) | Self::Soft(_) => &[Asleep, Awake, Disabled, Frozen],
+            Self::Walker(_) => &[Stopped, Slowed, Walking, Standing],
+            Self::Character(_) => &[Airborne, Grounded, Steep, Stuck],
+            Self::Limb(_) => &[Reached, Moving, Stalled, Blocked, OutOfReach],
+            Self::Probe(_) => &[],
+        };
+        all.iter().map(|status| status.key()).collect()
     }
 
     pub fn status(self, frame: &Frame) -> Option<&'static str> {
+        self.object_status(frame).map(ObjectStatus::key)
+    }
+
+    pub(crate) fn object_status(self, frame: &Frame) -> Option<ObjectStatus> {
+        use ObjectStatus::*;
+        let of_body = |status| match status {
+            Status::Asleep => Some(Asleep),
+            Status::Awake => Some(Awake),
+            Status::Disabled => Some(Disabled),
+            Status::Frozen => Some(Frozen),
+            Status::Absent => None,
+        };
         match self {
-            Self::Body(body) => key(BODY, frame.bodies.get(body.0)?.status),
-            Self::Character(body) => key(CHARACTER, frame.character(body)?.footing),
-            Self::Limb(limb) => key(LIMB, frame.limbs.get(limb)?.status),
-            Self::Soft(soft) => key(BODY, frame.soft_bodies.get(soft)?.status),
+            Self::Body(body) => of_body(frame.bodies.get(body.0)?.status),
+            Self::Soft(soft) => of_body(frame.soft_bodies.get(soft)?.status),
+            Self::Character(body) => Some(match frame.character(body)?.footing {
+                Footing::Airborne => Airborne,
+                Footing::Grounded => Grounded,
+                Footing::Steep => Steep,
+                Footing::Stuck => Stuck,
+            }),
+            Self::Limb(limb) => Some(match frame.limbs.get(limb)?.status {
+                LimbStatus::Reached => Reached,
+                LimbStatus::Moving => Moving,
+                LimbStatus::Stalled => Stalled,
+                LimbStatus::Blocked => Blocked,
+                LimbStatus::OutOfReach => OutOfReach,
+            }),
             Self::Walker(walker) => match frame.walkers.get(walker)?.status {
-                WalkerStatus::Stopped(_) => Some(WALKER[0]),
-                WalkerStatus::Slowed(_) => Some(WALKER[1]),
-                WalkerStatus::Walking => Some(WALKER[2]),
-                WalkerStatus::Standing => Some(WALKER[3]),
+                WalkerStatus::Stopped(_) => Some(Stopped),
+                WalkerStatus::Slowed(_) => Some(Slowed),
+                WalkerStatus::Walking => Some(Walking),
+                WalkerStatus::Standing => Some(Standing),
                 // Its character says so.
                 WalkerStatus::Airborne => None,
             },

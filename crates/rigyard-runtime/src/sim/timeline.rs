@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::{Recording, Scene};
+use super::script::first_difference;
+use super::{Recording, Scene, Script};
 use rigyard_core::parts::{ObjectId, Take, Tick};
 use rigyard_core::soft::SoftShape;
 use rigyard_core::{CollisionWorld, Contact, CookedDef, Frame, MoveTrace, Rigs, ShapeCache, World};
@@ -35,7 +36,7 @@ impl Moment {
 
 pub struct Timeline {
     world: World,
-    takes: Vec<Take>,
+    script: Script,
     /// Always holds tick 0.
     checkpoints: BTreeMap<Tick, World>,
     spacing: Tick,
@@ -49,7 +50,14 @@ impl Timeline {
         let mut recording = Recording::default();
         recording.offer(world.frame(), &world.cooked().def, MEMORY_BUDGET);
         let checkpoints = BTreeMap::from([(0, world.clone())]);
-        Self { world, takes, checkpoints, spacing: CHECKPOINT_TICKS, recording, budget: MEMORY_BUDGET }
+        Self {
+            world,
+            script: Script::new(takes),
+            checkpoints,
+            spacing: CHECKPOINT_TICKS,
+            recording,
+            budget: MEMORY_BUDGET,
+        }
     }
 
     pub fn of(scene: &Scene) -> Self {
@@ -76,10 +84,12 @@ impl Timeline {
     }
 
     pub fn moment(&self) -> Moment {
+        let mut contacts: Vec<_> = self.world.contacts().collect();
+        contacts.sort_by_key(|contact| contact.colliders);
         Moment {
             frame: self.frame().clone(),
-            contacts: self.world.contacts(),
-            world: self.world.collision_world(),
+            contacts,
+            world: self.world.collision().clone(),
             rigs: self.world.rigs().clone(),
             soft_shapes: self.world.soft_shapes(),
         }
@@ -99,11 +109,16 @@ impl Timeline {
     }
 
     pub fn takes(&self) -> &[Take] {
-        &self.takes
+        self.script.takes()
+    }
+
+    /// For adding to the takes from the current tick on. What was recorded beyond it must then be forgotten.
+    pub(crate) fn script_mut(&mut self) -> &mut Script {
+        &mut self.script
     }
 
     pub fn step(&mut self) {
-        self.world.step(&self.takes);
+        self.script.step(&mut self.world);
         self.recording.offer(self.world.frame(), &self.world.cooked().def, self.budget / 2);
         let tick = self.tick();
         if tick.is_multiple_of(self.spacing) && !self.checkpoints.contains_key(&tick) {
@@ -136,23 +151,18 @@ impl Timeline {
         let cooked = self.world.cooked();
         let body = cooked.body_of(object).filter(|&body| cooked.def.character(body).is_some())?;
         let mut world = self.checkpoints.range(..self.tick()).next_back()?.1.clone();
+        let mut script = self.script.clone();
         while world.tick() + 1 < self.tick() {
-            world.step(&self.takes);
+            script.step(&mut world);
         }
-        world.step_tracing(&self.takes, Some(body))
+        script.step_with(&mut world, &[], Some(body))
     }
 
     /// Replaces the inputs, and forgets the run from the first tick at which they differ. If the
     /// timeline was past that tick, it goes back to before it.
     pub fn set_takes(&mut self, takes: Vec<Take>) {
-        let differing = |of: &[Take], against: &[Take]| {
-            of.iter().filter(|take| !against.contains(take)).map(|take| take.start).min()
-        };
-        let first =
-            [differing(&self.takes, &takes), differing(&takes, &self.takes)].into_iter().flatten().min();
-        // Takes that act in the same tick do so in order.
-        let first = first.or((takes != self.takes).then_some(0));
-        self.takes = takes;
+        let first = first_difference(self.takes(), &takes);
+        self.script.edit(|old| *old = takes);
         if let Some(tick) = first {
             self.forget_after(tick);
         }
@@ -160,12 +170,12 @@ impl Timeline {
 
     /// Lets `change` add to the inputs from the current tick on, as a hand that is still moving does.
     pub fn extend_takes(&mut self, change: impl FnOnce(&mut Vec<Take>)) {
-        change(&mut self.takes);
+        self.script.edit(change);
         self.forget_after(self.tick());
     }
 
-    fn forget_after(&mut self, tick: Tick) {
-        self.checkpoints.retain(|&at, _| at <= tick);
+    pub(crate) fn forget_after(&mut self, tick: Tick) {
+        self.checkpoints.split_off(&tick.saturating_add(1));
         self.recording.truncate(tick);
         if self.tick() > tick {
             self.seek_a_little(tick);

@@ -229,11 +229,11 @@ fn overridden(
 
 /// An id that stays the same for as long as the node's path does.
 fn derived_id(instance: ObjectId, path: &str, taken: &mut QuickSet<ObjectId>) -> ObjectId {
-    let mut hash = xxh3_64_with_seed(path.as_bytes(), instance.0.into()) as u32;
-    while !taken.insert(ObjectId(hash | ObjectId::FIRST_DERIVED)) {
+    let mut hash = xxh3_64_with_seed(path.as_bytes(), instance.0) as u32;
+    while !taken.insert(ObjectId(u64::from(hash) | ObjectId::FIRST_DERIVED)) {
         hash = hash.wrapping_add(1);
     }
-    ObjectId(hash | ObjectId::FIRST_DERIVED)
+    ObjectId(u64::from(hash) | ObjectId::FIRST_DERIVED)
 }
 
 /// Orders the objects depth first, and works out where each one is.

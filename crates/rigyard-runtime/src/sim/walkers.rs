@@ -32,12 +32,17 @@ pub(super) fn define(
     nodes: &[SceneNode],
     index: &QuickMap<ObjectId, usize>,
 ) -> Vec<WalkerDef> {
+    let mut limbs_of: QuickMap<usize, Vec<_>> = QuickMap::default();
+    for (number, limb) in def.limbs.iter().enumerate() {
+        let owner = index[&limb.object];
+        walker_over(nodes, owner)
+            .inspect(|&walker| limbs_of.entry(walker).or_default().push((number, limb, owner)));
+    }
     let walker = |(at, node): (usize, &SceneNode)| {
         let (settings, body) = (node.active()?.walker()?.clone(), node.body?);
         let character = def.character(body).filter(|_| def.bodies[body.0].object == node.object.id)?;
         let pose = def.bodies[body.0].pose;
-        let legs = def.limbs.iter().enumerate().filter_map(|(number, limb)| {
-            let owner = *index.get(&limb.object).filter(|&&owner| walker_over(nodes, owner) == Some(at))?;
+        let legs = limbs_of.get(&at)?.iter().filter_map(|&(number, limb, owner)| {
             let root = &nodes[*index.get(&limb.bone_objects[0])?];
             let base = pose.inv_mul(&split_affine(&root.world_from_parent).0);
             let spot = pose.inverse_transform_point(nodes[owner].world_from_object.translation.into());

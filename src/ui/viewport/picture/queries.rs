@@ -13,7 +13,7 @@ const MOST_BOXES: usize = 20_000;
 
 pub(crate) fn draw(pen: &mut Pen, cx: &Cx) {
     let (Some(run), view) = (cx.editor.run(), cx.editor.view()) else { return };
-    for (probe, reading) in run.scene.def.probes.iter().zip(&run.moment.frame.probes) {
+    for (probe, reading) in run.moment.frame.probes.beside(&run.scene.def.probes) {
         let visible = run.scene.node(probe.object).is_some_and(|node| node.visible);
         if visible && (view.shows(Overlay::Probes) || cx.editor.selection().contains(&probe.object)) {
             draw_probe(pen, cx, run, probe, reading);

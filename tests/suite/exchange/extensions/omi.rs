@@ -87,7 +87,7 @@ fn omis_examples_in_the_corpus_behave_as_they_are_named() {
     ] {
         let mut run = run(&format!("OMI_physics_joint/{name}.gltf"));
         assert_eq!(
-            run.scene.def.joints.iter().filter(|joint| joint.acts(&run.scene.def)).count(),
+            run.scene.def.joints.iter().filter(|joint| run.scene.def.joint_acts(joint)).count(),
             joints,
             "{name}"
         );

@@ -1,78 +1,13 @@
 //! Collects the obstacles near a move, relative to the character, so that f32 serves anywhere.
 
-use glam::{DAffine3, DVec3, Vec3};
-use wide::f32x4;
+use glam::{DVec3, Vec3};
 
 use super::core_shape::CoreShape;
+use super::obstacles::{Scratch, rounded_out};
 use super::pack::Packer;
-use super::triangles::Triangles;
 use crate::character::Surroundings;
-use crate::collision::lanes::{LANES, Vec3x4};
 use crate::geometry::Bounds;
-use crate::{BodyIndex, ColliderIndex, LayerMask, Motion};
-
-/// Room for this many groups of four triangles is set aside at first. A move among more grows it, once.
-const FIRST_CAPACITY: usize = 4096;
-
-/// Working memory for moves. One serves any number of characters, and keeps nothing between moves.
-pub struct Scratch {
-    pub(super) planes: Vec<GroupPlanes>,
-    /// One for each bound.
-    pub(super) groups: Vec<ObstacleGroup>,
-}
-
-impl Default for Scratch {
-    fn default() -> Self {
-        Self { planes: Vec::with_capacity(FIRST_CAPACITY), groups: Vec::with_capacity(FIRST_CAPACITY) }
-    }
-}
-
-/// Planes that four obstacles are behind: with the feet at `p`, a gap is at least `normal · p + offset`.
-#[derive(Clone, Copy)]
-pub(super) struct SeparatingPlanes {
-    pub normal: Vec3x4,
-    pub offset: f32x4,
-}
-
-impl SeparatingPlanes {
-    /// Planes that rule nothing out.
-    pub fn unknown() -> Self {
-        Self { normal: Vec3x4::default(), offset: f32x4::splat(f32::MIN) }
-    }
-
-    #[inline]
-    pub fn least_gap(&self, at: Vec3x4) -> f32x4 {
-        self.normal.dot(at) + self.offset
-    }
-}
-
-/// What is known of a group without measuring it.
-#[derive(Clone, Copy)]
-pub(super) struct GroupPlanes {
-    /// The triangles' own planes, which rule out the whole of a flat floor that is walked along.
-    pub face: SeparatingPlanes,
-    /// From the last time that the group was measured.
-    pub measured: SeparatingPlanes,
-}
-
-/// Up to four triangles, or one collider of another shape.
-pub(super) struct ObstacleGroup {
-    pub shapes: GroupShapes,
-    pub features: [FeatureId; LANES],
-    pub margin: f32x4,
-}
-
-pub(super) enum GroupShapes {
-    Triangles(Triangles),
-    /// Placed relative to the character's centre.
-    Convex(DAffine3),
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct FeatureId {
-    pub collider: ColliderIndex,
-    pub triangle: u32,
-}
+use crate::{BodyIndex, ColliderIndex, Filter, LayerMask, Motion};
 
 /// Which bodies a stage of the move looks at.
 #[derive(Clone, Copy, PartialEq)]
@@ -105,12 +40,6 @@ impl Caster {
     }
 }
 
-/// A box in f32 that holds the one given, whatever the rounding of its centre.
-pub(super) fn rounded_out(centre: DVec3, half: Vec3) -> Bounds {
-    let centre = centre.as_vec3();
-    Bounds::around(centre, half + centre.abs().max_element() * 4.0 * f32::EPSILON)
-}
-
 impl Scratch {
     /// Replaces the obstacles with those that reach into `region`, a box about the viewer's centre.
     pub(super) fn gather(
@@ -123,11 +52,10 @@ impl Scratch {
         self.planes.clear();
         self.groups.clear();
         let mut packer = Packer::new(self, &caster.shape);
+        let world = surroundings.world;
+        let seen = Filter { layers: caster.meets, except: caster.body, ..Filter::SOLID };
         let mut add = |collider: ColliderIndex| {
             let def = &surroundings.def().colliders[collider.0];
-            if def.trigger || !caster.meets.has(surroundings.layer(collider)) {
-                return;
-            }
             // Two characters keep the thicker of their skins between them, or one could shove the other.
             let margin = match surroundings.motion_of(collider) {
                 Some(Motion::Character(other)) => def.margin + (other.settings.skin - caster.skin).max(0.0),
@@ -142,19 +70,18 @@ impl Scratch {
         };
         let in_world = caster.in_world(region);
         if !matches!(filter, BodyFilter::Only(_)) {
-            surroundings
-                .cooked
-                .fixed_tree
-                .intersect_aabb(&in_world.into())
-                .for_each(|leaf| add(ColliderIndex(leaf as usize)));
+            world.fixed_near(in_world).filter(|&collider| world.passes(&seen, collider)).for_each(&mut add);
         }
-        for (body, collider) in surroundings.carried_near(in_world) {
-            let seen = match filter {
+        for (body, collider) in surroundings.moving_candidates(in_world, caster.meets) {
+            let is_wanted = match filter {
                 BodyFilter::All => true,
                 BodyFilter::Only(only) => body == only,
                 BodyFilter::Except(except) => body != except,
             };
-            if seen && caster.body.is_none_or(|own| !surroundings.def().same_actor(own, body)) {
+            if is_wanted
+                && world.passes(&seen, collider)
+                && surroundings.reach_of(body, collider).overlaps(in_world)
+            {
                 add(collider);
             }
         }

@@ -9,6 +9,7 @@ mod contact;
 mod convex;
 mod core_shape;
 mod gather;
+mod obstacles;
 mod pack;
 mod queries;
 mod tolerances;
@@ -16,8 +17,8 @@ mod triangles;
 
 pub(super) use contact::{MAX_CONTACTS, MoveContact, Placement};
 pub(super) use core_shape::CoreShape;
-pub use gather::Scratch;
 pub(super) use gather::{BodyFilter, Caster};
+pub use obstacles::Scratch;
 pub(super) use queries::{MoveQueries, SweepHit};
 pub(super) use tolerances::{ARRIVED, SLACK, TOUCH};
 pub use triangles::distance_to_triangle;

@@ -7,7 +7,7 @@ use parry3d::shape::TriMesh;
 use wide::f32x4;
 
 use super::core_shape::{CoreShape, Gaps};
-use super::gather::{
+use super::obstacles::{
     FeatureId, GroupPlanes, GroupShapes, ObstacleGroup, Scratch, SeparatingPlanes, rounded_out,
 };
 use super::triangles::Triangles;

@@ -9,7 +9,7 @@ use crate::character::surroundings::travel;
 use crate::character::trace::length;
 use crate::character::{Floor, MoveStageKind};
 use crate::geometry::Bounds;
-use crate::{BodyIndex, Motion};
+use crate::{BodyIndex, Filter};
 
 /// The most moving bodies that push a character in a tick. Any others are left to depenetration.
 const MAX_PUSHERS: usize = 8;
@@ -23,10 +23,8 @@ impl Move<'_> {
             .zip(self.state.floor_pose)
             .filter(|&(body, _)| surroundings.def().character(body).is_none());
         let mut spun = 0.0;
-        if let Some((body, before)) =
-            riding.filter(|(body, before)| surroundings.bodies[body.0].pose != *before)
-        {
-            let now = surroundings.bodies[body.0].pose;
+        if let Some((body, before)) = riding.filter(|(body, before)| surroundings.pose(*body) != before) {
+            let now = *surroundings.pose(body);
             let front = (now.rotation * before.rotation.inverse()) * Vec3::Z;
             spun = front.x.atan2(front.z);
             let (to, hit) = self.collide_and_slide(
@@ -45,12 +43,15 @@ impl Move<'_> {
         let near =
             self.queries.caster.in_world(self.queries.reach(Bounds::of([Vec3::ZERO, self.placement.at])));
         let mut pushers = ArrayVec::<BodyIndex, MAX_PUSHERS>::new();
-        for (body, _) in surroundings.carried_near(near) {
-            let (view, motion) = (&surroundings.bodies[body.0], &surroundings.def().bodies[body.0].motion);
-            let moves = matches!(motion, Motion::Kinematic(_))
-                && view.pose != view.before
-                && self.queries.caster.body.is_none_or(|own| !surroundings.def().same_actor(own, body));
-            if moves && riding.is_none_or(|(floor, _)| floor != body) && pushers.last() != Some(&body) {
+        let world = surroundings.world;
+        let filter = Filter { except: self.queries.caster.body, ..Filter::SOLID };
+        for collider in world.kinematic_candidates(near).filter(|&collider| world.passes(&filter, collider)) {
+            let Some(body) = world.body_of(collider) else { continue };
+            let is_new = riding.is_none_or(|(floor, _)| floor != body) && !pushers.contains(&body);
+            if is_new
+                && surroundings.pose(body) != world.start(body)
+                && world.swept_bounds(collider).overlaps(near)
+            {
                 _ = pushers.try_push(body);
             }
         }
@@ -60,8 +61,12 @@ impl Move<'_> {
 
     /// Sweeps the character in the moving body's frame, so that a fast, thin wall cannot tunnel through it.
     fn shove(&mut self, body: BodyIndex) {
-        let view = self.queries.surroundings.bodies[body.0];
-        let start = travel(self.in_world(self.queries.caster.lift()), &view.before, &view.pose);
+        let surroundings = self.queries.surroundings;
+        let start = travel(
+            self.in_world(self.queries.caster.lift()),
+            surroundings.world.start(body),
+            surroundings.pose(body),
+        );
         let (ahead, Some(contact)) =
             self.collide_and_slide(BodyFilter::Only(body), start, self.placement.at - start)
         else {

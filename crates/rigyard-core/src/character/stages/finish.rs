@@ -54,7 +54,7 @@ impl Move<'_> {
         };
         let surroundings = self.queries.surroundings;
         let floor_body = self.support.and_then(|support| surroundings.body_of(support.contact.collider));
-        self.state.floor_pose = floor_body.map(|body| surroundings.bodies[body.0].pose);
+        self.state.floor_pose = floor_body.map(|body| *surroundings.pose(body));
         if let Some(Support { contact, .. }) = self.support {
             self.state.steered = Vec3::ZERO;
             self.state.floor_velocity = self.surface_velocity(&contact) + self.ride;

@@ -11,6 +11,7 @@ mod shared;
 mod spatial_hash;
 mod topology;
 
+pub use binding::DrawnSurfaces;
 pub use cook::{CookError, CookedMesh, MAX_POINTS};
 pub use marks::SoftMarks;
 pub use recipe::{Recipe, SoftSource};

@@ -5,10 +5,10 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
 
 use glam::Vec3;
 
+use super::binding::DrawnSurfaces;
 use super::cook::{CookError, CookedMesh};
 use super::net::Net;
 use super::recipe::{Recipe, SoftSource};
-use crate::geometry::MeshData;
 
 /// A mesh of this many triangles is cooked within a frame or two.
 const QUICK_TRIANGLES: usize = 10_000;
@@ -62,10 +62,9 @@ impl SoftMesh {
     }
 
     /// The drawn surfaces, in the order of the source's, on a net with its points at `positions`.
-    pub fn drawn(&self, net: &Net, positions: &[Vec3]) -> Vec<MeshData> {
-        self.cooked().map_or(Vec::new(), |cooked_mesh| {
-            let parted = net.points.len() > cooked_mesh.net.points.len() || !cooked_mesh.marks.cut.is_empty();
-            cooked_mesh.binding.drawn(&self.recipe, net, positions, parted)
-        })
+    pub fn draw(&self, net: &Net, positions: &[Vec3], out: &mut DrawnSurfaces) {
+        let Ok(cooked_mesh) = self.cooked() else { return out.surfaces.clear() };
+        let parted = net.points.len() > cooked_mesh.net.points.len() || !cooked_mesh.marks.cut.is_empty();
+        cooked_mesh.binding.draw(&self.recipe, net, positions, parted, out);
     }
 }

@@ -186,10 +186,7 @@ impl<'a> Environment<'a> {
         );
         let mut obstacles = PooledVec::new(&OBSTACLES);
         for collider in world.near(region) {
-            let def = &world.cooked().def.colliders[collider.0];
-            let excepted = filter.except.is_some() && def.mount.body == filter.except;
-            let unseen = (def.trigger && !filter.triggers) || !filter.layers.has(world.layer(collider));
-            if !(excepted || unseen || sources.ignored.contains(&collider)) {
+            if world.passes(filter, collider) && !sources.ignored.contains(&collider) {
                 let poses = [
                     frames[0].inv_mul(&previous_pose(world, collider, dt)),
                     frames[1].inv_mul(&world.pose(collider)),

@@ -5,8 +5,9 @@ use glam::Vec3A;
 use super::response::friction;
 use crate::collision::Placed;
 use crate::parts::Pairing;
+use crate::rigid::Reaction;
 use crate::soft::SoftInput;
-use crate::soft::rigid_proxy::{Reaction, RigidProxy};
+use crate::soft::rigid_proxy::RigidProxy;
 use crate::{BodyIndex, Filter};
 
 /// A body's centre is kept this share of its least size from any surface that it is pushed toward.
@@ -24,11 +25,11 @@ pub struct RestingContact {
 impl RestingContact {
     pub fn gather(input: &SoftInput, moved: &[(BodyIndex, usize)]) -> Vec<Self> {
         let (cooked, def) = (input.now.cooked(), &input.now.cooked().def);
-        let resting = |contact: &crate::Contact| {
+        let resting = |(&(body, proxy), contact): (&(BodyIndex, usize), &crate::Contact)| {
             let [own, other] = contact.colliders.map(|it| &def.colliders[it.0]);
-            let &(body, proxy) = moved.iter().find(|(body, _)| Some(*body) == own.mount.body)?;
+
             let centre = input.now.bodies()[body.0].pose * cooked.centre_of_mass(body);
-            (input.inverse_masses[body.0].is_some() && !def.is_dynamic(other.mount.body)).then(|| Self {
+            (input.now.bodies()[body.0].in_world() && !def.is_dynamic(other.mount.body)).then(|| Self {
                 proxy,
                 lever: (contact.point - centre).into(),
                 normal: contact.normal.into(),
@@ -36,7 +37,11 @@ impl RestingContact {
                     .paired(&def.materials[other.material], def.settings.combine_priority),
             })
         };
-        if moved.is_empty() { Vec::new() } else { input.contacts.iter().filter_map(resting).collect() }
+        moved
+            .iter()
+            .flat_map(|it| input.contacts_of(it.0).map(move |contact| (it, contact)))
+            .filter_map(resting)
+            .collect()
     }
 
     /// The rigid solver kept the body's path clear, so only the deviation from that path is constrained.
@@ -59,8 +64,9 @@ pub fn clamp_to_level(reaction: &mut Reaction, input: &SoftInput) {
     let (cooked, state) = (world.cooked(), &world.bodies()[body.0]);
     let (direction, length) = reaction.shift.normalize_and_length();
     let core = cooked.bodies[body.0].bounds.size().min_element() * CORE_SHARE;
-    let own = cooked.carried.iter().find(|it| cooked.def.colliders[it.0].mount.body == Some(body));
-    let Some(&own) = own.filter(|_| length > core * 0.1) else { return };
+    let Some(&(own, _)) = cooked.bodies[body.0].colliders.first().filter(|_| length > core * 0.1) else {
+        return;
+    };
     let layers = cooked.def.layers[usize::from(world.layer(own))].1;
     let centre = Placed::point(state.pose * cooked.centre_of_mass(body));
     let hit = world.cast(

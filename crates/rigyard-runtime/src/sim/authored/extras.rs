@@ -122,7 +122,7 @@ fn parse(reader: &Reader, saved: &Value) -> Result<(Project, Vec<Option<NodeExtr
     project.validate().map_err(|invalid| format!("they are damaged ({invalid})"))?;
     for (node, object) in owners.into_iter().zip(std::mem::take(&mut project.objects)) {
         node.parts = Arc::unwrap_or_clone(object).parts;
-        references(&mut node.parts, |target| *target = target.map(|id| ObjectId(places[&id] as u32)));
+        references(&mut node.parts, |target| *target = target.map(|id| ObjectId(places[&id] as u64)));
     }
     Ok((project, extras))
 }

@@ -158,7 +158,7 @@ fn finish(reading: Reading, kind: Option<JointKind>, [owner, other]: [Option<usi
     }
     let anchor =
         if owner == at { Vec3::ZERO } else { own.inverse().transform_point3(frame.translation.into()) };
-    let (to, collide) = (other.map(|it| ObjectId(it as u32)), json["enableCollision"] == true);
+    let (to, collide) = (other.map(|it| ObjectId(it as u64)), json["enableCollision"] == true);
     // To the extensions a collider with no motion is a body too, which a joint stops colliding with.
     for end in [Some(owner), other].into_iter().flatten().filter(|_| !collide) {
         let is_solid =

@@ -134,10 +134,10 @@ impl Authored {
             whole_numbers(&listed, &mut mentioned);
         }
         let anchored = self.nodes.iter().zip(&model.nodes).filter_map(|(node, in_model)| {
-            Some((node.saved_id.filter(|id| mentioned.contains(&u64::from(id.0)))?, in_model.path.clone()))
+            Some((node.saved_id.filter(|id| mentioned.contains(&id.0))?, in_model.path.clone()))
         });
         let anchored: Vec<_> = anchored.collect();
-        let instance = (1..).find(|&id| !mentioned.contains(&u64::from(id))).map(ObjectId);
+        let instance = (1..).find(|id| !mentioned.contains(id)).map(ObjectId);
         let mut top = Object::new(instance.expect("there are fewer nodes than ids"), path.stem());
         top.look = Some(Look::Model { source: project.add_source(path, 1.0) });
         project

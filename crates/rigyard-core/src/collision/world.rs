@@ -1,0 +1,256 @@
+//! Where every collider is, and the broad phase over them.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+use parry3d::partitioning::Bvh;
+
+use super::dynamic_tree::{DynamicTree, leaves_in};
+use super::{BodyState, CookedDef, Placed, Status};
+use crate::geometry::{Bounds, Pose, affine};
+use crate::{BodyIndex, ColliderIndex, LayerMask, LimbDef, Motion, Rows};
+
+/// Every collider, where it is now. The solvers move its bodies as a tick goes on.
+#[derive(Clone)]
+pub struct CollisionWorld {
+    cooked: Arc<CookedDef>,
+    bodies: Vec<BodyState>,
+    /// For each body, where its latest move began.
+    starts: Vec<Pose>,
+    /// By [`Group`]. The level's own fixed colliders are in the cooked tree, which checkpoints share.
+    groups: [GroupTree; 4],
+}
+
+/// Each has a tree of its own, as many queries are for one kind only.
+#[derive(Clone, Copy)]
+enum Group {
+    /// Fixed colliders that were spawned.
+    Fixed,
+    Dynamic,
+    Kinematic,
+    Characters,
+}
+
+#[derive(Clone, Default)]
+struct GroupTree {
+    tree: DynamicTree,
+    /// A bit for each layer that it has ever held, so that a query for others can skip it.
+    layers: u32,
+}
+
+impl CollisionWorld {
+    /// With the level's fixed colliders, and no body yet.
+    pub(crate) fn empty(cooked: Arc<CookedDef>) -> Self {
+        let mut world = Self { cooked, bodies: Vec::new(), starts: Vec::new(), groups: Default::default() };
+        world.grow();
+        world
+    }
+
+    /// The level, with every body still and where its definition has it.
+    pub fn at_start(cooked: Arc<CookedDef>) -> Self {
+        let mut world = Self::empty(cooked);
+        for body in world.cooked.def.level_rows().bodies() {
+            let pose = world.cooked.def.bodies[body.0].pose;
+            world.update(body, pose, BodyState::at_rest(pose, Status::Awake));
+        }
+        world
+    }
+
+    pub fn cooked(&self) -> &Arc<CookedDef> {
+        &self.cooked
+    }
+
+    /// Lets `place` add rows to the definition. It is copied first if a checkpoint shares it.
+    pub(crate) fn redefine<T>(&mut self, place: impl FnOnce(&mut CookedDef) -> T) -> T {
+        let placed = place(Arc::make_mut(&mut self.cooked));
+        self.grow();
+        placed
+    }
+
+    fn grow(&mut self) {
+        self.bodies.resize(self.cooked.def.bodies.len(), BodyState::ABSENT);
+        self.starts.resize(self.bodies.len(), Pose::IDENTITY);
+    }
+
+    /// Adds the fixed colliders of a spawned instance. Its bodies come in by [`Self::update`].
+    pub(crate) fn add_fixed(&mut self, rows: &Rows) {
+        let (cooked, group) = (&self.cooked, &mut self.groups[Group::Fixed as usize]);
+        for collider in cooked.colliders_in(rows).filter(|it| cooked.def.colliders[it.0].mount.body.is_none())
+        {
+            group.tree.fit(collider.0, cooked.bounds_at(collider, &cooked.locals[collider.0]), Vec3::ZERO);
+            group.layers |= 1 << cooked.def.colliders[collider.0].layer;
+        }
+    }
+
+    pub(crate) fn despawn(&mut self, rows: &Rows) {
+        rows.bodies().for_each(|body| self.update(body, Pose::IDENTITY, BodyState::ABSENT));
+        rows.colliders.clone().for_each(|collider| self.groups[Group::Fixed as usize].tree.remove(collider));
+    }
+
+    /// Gives a body its state after a move that began at `start`. The broad phase then covers that whole
+    /// move, and the next one at the same velocity.
+    pub(crate) fn update(&mut self, body: BodyIndex, start: Pose, state: BodyState) {
+        let start = if state.teleported { state.pose } else { start };
+        let old = std::mem::replace(&mut self.bodies[body.0], state);
+        self.starts[body.0] = start;
+        let is_still = start == state.pose && old.pose == state.pose && state.velocity == Vec3::ZERO;
+        if is_still && old.in_world() == state.in_world() && old.layer == state.layer {
+            return;
+        }
+        let def = &self.cooked.def;
+        let group = &mut self.groups[match def.bodies[body.0].motion {
+            Motion::Dynamic(_) => Group::Dynamic,
+            Motion::Kinematic(_) => Group::Kinematic,
+            Motion::Character(_) => Group::Characters,
+        } as usize];
+        let colliders = &self.cooked.bodies[body.0].colliders;
+        if !state.in_world() {
+            return colliders.iter().for_each(|(collider, _)| group.tree.remove(collider.0));
+        }
+        let (from, to, travel) = (affine(&start), affine(&state.pose), state.velocity * def.settings.dt());
+        for (collider, local) in colliders {
+            group.tree.fit(
+                collider.0,
+                local.transformed(&to).swept(travel).union(local.transformed(&from)),
+                travel,
+            );
+            group.layers |= 1 << state.layer.unwrap_or(def.colliders[collider.0].layer);
+        }
+    }
+
+    /// Changes the state of a body, as part of the move that it is making.
+    pub(crate) fn change(&mut self, body: BodyIndex, change: impl FnOnce(&mut BodyState)) {
+        let mut state = self.bodies[body.0];
+        change(&mut state);
+        self.update(body, self.starts[body.0], state);
+    }
+
+    /// Counts a contact toward a body's totals for this tick.
+    pub(crate) fn count_contact(&mut self, body: BodyIndex, depth: f32, impulse: f32) {
+        let state = &mut self.bodies[body.0];
+        (state.contacts, state.impulse, state.depth) =
+            (state.contacts + 1, state.impulse + impulse, state.depth.max(depth));
+    }
+
+    pub fn bodies(&self) -> &[BodyState] {
+        &self.bodies
+    }
+
+    /// Where a body's latest move began.
+    pub(crate) fn start(&self, body: BodyIndex) -> &Pose {
+        &self.starts[body.0]
+    }
+
+    pub(crate) fn body_of(&self, collider: ColliderIndex) -> Option<BodyIndex> {
+        self.cooked.def.colliders[collider.0].mount.body
+    }
+
+    pub fn pose(&self, collider: ColliderIndex) -> Pose {
+        let local = self.cooked.locals[collider.0];
+        self.body_of(collider).map_or(local, |body| self.bodies[body.0].pose * local)
+    }
+
+    pub fn layer(&self, collider: ColliderIndex) -> u8 {
+        let def = &self.cooked.def.colliders[collider.0];
+        def.mount.body.and_then(|body| self.bodies[body.0].layer).unwrap_or(def.layer)
+    }
+
+    /// A limb changes layer with the body that carries its rig.
+    pub fn limb_layer(&self, limb: &LimbDef) -> u8 {
+        let carrier = self.cooked.def.rigs.bones[limb.root().0].carrier;
+        carrier.and_then(|body| self.bodies[body.0].layer).unwrap_or(limb.layer)
+    }
+
+    /// The layers that one collides with.
+    pub fn meets(&self, layer: u8) -> LayerMask {
+        self.cooked.def.layers[usize::from(layer)].1
+    }
+
+    /// False while its body is disabled or frozen, and while its instance is not spawned.
+    pub fn is_present(&self, collider: ColliderIndex) -> bool {
+        let is_spawned =
+            || self.groups[Group::Fixed as usize].tree.bvh().leaf_node(collider.0 as u32).is_some();
+        match self.body_of(collider) {
+            Some(body) => self.bodies[body.0].in_world(),
+            None => {
+                self.cooked.def.spawns.first().is_none_or(|first| collider.0 < first.rows.colliders.start)
+                    || is_spawned()
+            }
+        }
+    }
+
+    pub fn bounds(&self, collider: ColliderIndex) -> Bounds {
+        self.cooked.bounds_at(collider, &self.pose(collider))
+    }
+
+    /// The box that a collider passed through in its body's latest move.
+    pub(crate) fn swept_bounds(&self, collider: ColliderIndex) -> Bounds {
+        let moved = self.body_of(collider).filter(|body| self.starts[body.0] != self.bodies[body.0].pose);
+        let start = |body: BodyIndex| {
+            self.cooked.bounds_at(collider, &(self.starts[body.0] * self.cooked.locals[collider.0]))
+        };
+        self.bounds(collider).union(moved.map_or(Bounds::EMPTY, start))
+    }
+
+    pub fn placed(&self, collider: ColliderIndex) -> Placed<'_> {
+        let margin = self.cooked.def.colliders[collider.0].margin;
+        Placed { shape: &**self.cooked.shape(collider), pose: self.pose(collider), margin }
+    }
+
+    /// The colliders whose boxes overlap `bounds`.
+    pub fn near(&self, bounds: Bounds) -> impl Iterator<Item = ColliderIndex> {
+        let moving = self.moving_candidates(bounds, LayerMask::ALL);
+        self.fixed_near(bounds).chain(moving.filter(move |&collider| self.bounds(collider).overlaps(bounds)))
+    }
+
+    /// Those of them that are on no body.
+    pub(crate) fn fixed_near(&self, bounds: Bounds) -> impl Iterator<Item = ColliderIndex> {
+        let spawned = self.candidates(&[Group::Fixed], bounds, LayerMask::ALL);
+        let level = leaves_in(&self.cooked.level_tree, bounds).map(ColliderIndex);
+        level.chain(spawned.filter(move |&collider| self.bounds(collider).overlaps(bounds)))
+    }
+
+    /// Every collider on a body and in `layers` that has passed through `bounds` in its latest move, and some others.
+    pub(crate) fn moving_candidates(
+        &self,
+        bounds: Bounds,
+        layers: LayerMask,
+    ) -> impl Iterator<Item = ColliderIndex> {
+        self.candidates(&[Group::Dynamic, Group::Kinematic, Group::Characters], bounds, layers)
+    }
+
+    /// The same, on dynamic bodies only. It includes those that will get there in their next move.
+    pub(crate) fn dynamic_candidates(&self, bounds: Bounds) -> impl Iterator<Item = ColliderIndex> {
+        self.candidates(&[Group::Dynamic], bounds, LayerMask::ALL)
+    }
+
+    /// The same, on kinematic bodies only.
+    pub(crate) fn kinematic_candidates(&self, bounds: Bounds) -> impl Iterator<Item = ColliderIndex> {
+        self.candidates(&[Group::Kinematic], bounds, LayerMask::ALL)
+    }
+
+    fn candidates(
+        &self,
+        groups: &'static [Group],
+        bounds: Bounds,
+        layers: LayerMask,
+    ) -> impl Iterator<Item = ColliderIndex> {
+        let trees = groups.iter().map(|&group| &self.groups[group as usize]);
+        trees
+            .filter(move |it| it.layers & layers.0 != 0)
+            .flat_map(move |it| it.tree.candidates(bounds))
+            .map(ColliderIndex)
+    }
+
+    /// The trees that may hold a collider of these layers.
+    pub(super) fn trees(&self, layers: LayerMask) -> impl Iterator<Item = &Bvh> {
+        let groups = self.groups.iter().filter(move |group| group.layers & layers.0 != 0);
+        std::iter::once(&*self.cooked.level_tree).chain(groups.map(|group| group.tree.bvh()))
+    }
+
+    /// Roughly what a clone takes, in bytes.
+    pub(crate) fn footprint(&self) -> usize {
+        let trees: usize = self.groups.iter().map(|group| group.tree.footprint()).sum();
+        size_of_val(&*self.bodies) + size_of_val(&*self.starts) + trees
+    }
+}

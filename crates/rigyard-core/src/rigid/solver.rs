@@ -1,0 +1,106 @@
+//! All that the rigid solver keeps between ticks.
+
+use std::sync::Arc;
+
+use rapier3d::prelude::{ColliderHandle, PhysicsWorld, RigidBody, RigidBodyHandle};
+
+use super::hooks::Surfaces;
+use super::motors::Motor;
+use super::rails::Rail;
+use crate::geometry::Pose;
+use crate::parts::Tick;
+use crate::{BodyIndex, ColliderIndex, Contact, Slots};
+
+/// Every list here is in the order of spawning, and so is the same in a game and in its replay.
+#[derive(Clone)]
+pub struct Rigid {
+    pub(super) rapier: Rapier,
+    pub(super) handles: Slots<RigidBodyHandle>,
+    /// The bodies that Rapier moves: all but characters.
+    pub(super) moved: Vec<BodyIndex>,
+    pub(super) routes: Slots<RoutedBody>,
+    /// The colliders of spawned instances that are on no body.
+    pub(super) fixed: Vec<(ColliderIndex, ColliderHandle)>,
+    /// What joints to the world hold on to.
+    pub(super) ground: Option<RigidBodyHandle>,
+    pub(super) surfaces: Arc<Surfaces>,
+    pub(super) motors: Vec<(usize, Motor)>,
+    pub(super) rails: Vec<(BodyIndex, Rail)>,
+    /// The bodies that have forces on them for this tick.
+    pub(super) forced: Vec<RigidBodyHandle>,
+    /// Of the last step, pair by pair.
+    pub(super) contacts: Vec<Contact>,
+    /// Each body's centre of mass, by Rapier's index. Only used while contacts are read.
+    pub(super) centres: Vec<Pose>,
+    /// Something has been added, removed, enabled or disabled since the last step.
+    pub(super) has_changes: bool,
+}
+
+/// A kinematic body that no bone carries.
+#[derive(Clone)]
+pub(super) struct RoutedBody {
+    /// The pose that its route starts from. Teleports move it.
+    pub origin: Pose,
+    pub spawned_at: Tick,
+    /// Where a command last sent it, in place of its route.
+    pub held: Option<Pose>,
+}
+
+/// Rapier's world, made clonable.
+pub(super) struct Rapier(pub PhysicsWorld);
+
+impl Clone for Rapier {
+    fn clone(&self) -> Self {
+        // The pipelines and the CCD solver hold only caches, so the copy starts with new ones.
+        Self(PhysicsWorld {
+            gravity: self.gravity,
+            integration_parameters: self.integration_parameters,
+            islands: self.islands.clone(),
+            broad_phase: self.broad_phase.clone(),
+            narrow_phase: self.narrow_phase.clone(),
+            bodies: self.bodies.clone(),
+            colliders: self.colliders.clone(),
+            impulse_joints: self.impulse_joints.clone(),
+            multibody_joints: self.multibody_joints.clone(),
+            ..PhysicsWorld::default()
+        })
+    }
+}
+
+impl std::ops::Deref for Rapier {
+    type Target = PhysicsWorld;
+
+    fn deref(&self) -> &PhysicsWorld {
+        &self.0
+    }
+}
+
+impl std::ops::DerefMut for Rapier {
+    fn deref_mut(&mut self) -> &mut PhysicsWorld {
+        &mut self.0
+    }
+}
+
+impl Rigid {
+    pub(super) fn body(&self, body: BodyIndex) -> &RigidBody {
+        &self.rapier.bodies[self.handles[body.0]]
+    }
+
+    pub(super) fn body_mut(&mut self, body: BodyIndex) -> &mut RigidBody {
+        &mut self.rapier.bodies[self.handles[body.0]]
+    }
+
+    /// The points at which the last step found colliders touching. Those of one pair are together.
+    pub(crate) fn contacts(&self) -> &[Contact] {
+        &self.contacts
+    }
+
+    /// Roughly what a clone takes, in bytes.
+    pub(crate) fn footprint(&self) -> usize {
+        let pairs = self.rapier.narrow_phase.contact_pairs();
+        let manifolds: usize = pairs.map(|pair| 1 + pair.manifolds().len()).sum();
+        let rapier =
+            4096 + self.rapier.bodies.len() * 700 + self.rapier.colliders.len() * 450 + manifolds * 600;
+        rapier + size_of_val(&*self.contacts)
+    }
+}

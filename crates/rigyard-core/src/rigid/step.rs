@@ -1,0 +1,66 @@
+//! One step of Rapier, with what we do before and after it.
+
+use super::Rigid;
+use super::hooks::Hooks;
+use crate::{BodyIndex, BodyState, CollisionWorld, CookedDef, Status};
+
+impl Rigid {
+    /// Rapier's own step with our contact hooks, and nothing else: the benchmark's baseline.
+    pub fn step_bare(&mut self, cooked: &CookedDef) {
+        self.rapier.step_with_events(&Hooks { cooked, surfaces: &self.surfaces }, &());
+    }
+
+    /// A step of no time, which finds the contacts of tick 0 and moves nothing.
+    pub(crate) fn find_contacts(&mut self, cooked: &CookedDef) {
+        self.rapier.integration_parameters.dt = 0.0;
+        self.step_bare(cooked);
+        self.rapier.integration_parameters.dt = cooked.def.settings.dt();
+        self.read_contacts(cooked);
+    }
+
+    /// Moves the bodies under the forces that they have been given since the last step.
+    pub(crate) fn step(&mut self, world: &mut CollisionWorld) {
+        // A world of characters alone has nothing for Rapier to do.
+        if !std::mem::take(&mut self.has_changes) && self.moved.is_empty() {
+            return;
+        }
+        let cooked = world.cooked();
+        self.rails.iter_mut().for_each(|(_, rail)| rail.lay(&mut self.rapier));
+        self.motors.iter_mut().for_each(|(_, motor)| motor.steer(&mut self.rapier, &cooked.def.settings));
+        self.step_bare(cooked);
+        for handle in self.forced.drain(..) {
+            let body = &mut self.rapier.bodies[handle];
+            body.reset_forces(false);
+            body.reset_torques(false);
+        }
+        self.settle_balls(cooked);
+        self.rails.iter().for_each(|(_, rail)| rail.tighten(&mut self.rapier));
+        self.read_contacts(cooked);
+        self.launch_from_pads(cooked);
+        for &handle in self.rapier.quarantine().bodies() {
+            let body = BodyIndex(self.rapier.bodies[handle].user_data as usize);
+            world.change(body, |state| state.status = Status::Frozen);
+        }
+    }
+
+    /// Shows the world where the bodies have gone since `before`, and counts their contacts.
+    pub(crate) fn write_states(&self, world: &mut CollisionWorld, before: &[BodyState]) {
+        for &index in &self.moved {
+            let (body, old) = (self.body(index), world.bodies()[index.0]);
+            let status = match old.status {
+                Status::Awake | Status::Asleep if body.is_sleeping() => Status::Asleep,
+                Status::Awake | Status::Asleep => Status::Awake,
+                out_of_world => out_of_world,
+            };
+            let (pose, velocity, spin) = (*body.position(), body.linvel(), body.angvel());
+            let state =
+                BodyState { pose, velocity, spin, status, contacts: 0, impulse: 0.0, depth: 0.0, ..old };
+            world.update(index, before[index.0].pose, state);
+        }
+        for pair in self.contacts.chunk_by(|a, b| a.colliders == b.colliders) {
+            for body in pair[0].colliders.map(|collider| world.body_of(collider)).into_iter().flatten() {
+                pair.iter().for_each(|contact| world.count_contact(body, contact.depth, contact.impulse));
+            }
+        }
+    }
+}

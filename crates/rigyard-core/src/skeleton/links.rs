@@ -1,0 +1,86 @@
+//! Between bones, which may be scaled and mirrored, and the solver's links, which are rigid.
+
+use arrayvec::ArrayVec;
+use glam::{Affine3A, Mat3, Quat};
+
+use super::PoseBuffer;
+use crate::def::chain::MAX_LINKS;
+use crate::geometry::{Pose, Trs, affine, split_affine};
+use crate::{BoneRef, LimbDef, RigsDef};
+
+/// A bone with all the scale above it and on it drawn out.
+#[derive(Clone, Copy, Debug)]
+pub struct RigidLink {
+    /// In the rigid axes of the link before it, in metres.
+    pub pose: Pose,
+    /// From the bone's own units to its rigid axes.
+    pub stretch: Mat3,
+    /// From the space of the bone's transform to the rigid axes of the link before it.
+    before_from_local: Affine3A,
+}
+
+impl RigidLink {
+    /// Adds the links of a chain to `links`, and gives its base. Each bone is given as its transform, after the
+    /// map from the space of that transform to the bone before. The first's map goes to the space of the base.
+    pub fn chain(bones: impl IntoIterator<Item = (Affine3A, Trs)>, links: &mut impl Extend<Self>) -> Pose {
+        let (mut base, mut stretch_before) = (Pose::IDENTITY, None);
+        for (above_from_local, local) in bones {
+            let before_from_local = match stretch_before {
+                Some(stretch) => Affine3A::from_mat3(stretch) * above_from_local,
+                None => {
+                    let (pose, stretch) = split_affine(&above_from_local);
+                    base = pose;
+                    Affine3A::from_mat3(stretch)
+                }
+            };
+            let (pose, stretch) = split_affine(&(before_from_local * local.affine()));
+            links.extend([Self { pose, stretch, before_from_local }]);
+            stretch_before = Some(stretch);
+        }
+        base
+    }
+}
+
+impl PoseBuffer {
+    /// A limb as the clips have it. Its base is in the world, and is shifted by as much as they move its root.
+    pub fn clip_links(&self, rigs: &RigsDef, limb: &LimbDef) -> (Pose, ArrayVec<RigidLink, MAX_LINKS>) {
+        let bone = |(link, &bone): (usize, &BoneRef)| {
+            let above = if link == 0 {
+                self.carrier_from_local(rigs, bone)
+            } else {
+                rigs.bones[bone.0].above_from_local
+            };
+            (above, self.local.bones[bone.0])
+        };
+        let mut links = ArrayVec::new();
+        let base = RigidLink::chain(limb.bones.iter().enumerate().map(bone), &mut links);
+        let base = base.prepend_translation(links[0].pose.translation - limb.chain.root());
+        (self.carrier(rigs.bones[limb.root().0].carrier) * base, links)
+    }
+
+    /// Turns a limb's bones as its solver says, and takes its followers along.
+    pub fn bend(&mut self, rigs: &RigsDef, limb: &LimbDef, rotations: &[Quat], weight: f32) {
+        if weight == 0.0 || rotations.is_empty() {
+            return;
+        }
+        let (_, links) = self.clip_links(rigs, limb);
+        for (index, (link, &rotation)) in links.iter().zip(rotations).enumerate() {
+            // The solver knows only the rest lengths, so a clip's stretch fades as the limb takes over.
+            let rest = if index == 0 { link.pose.translation } else { limb.links[index].offset };
+            let pose = Pose::from_parts(link.pose.translation.lerp(rest, weight), rotation);
+            let local = link.before_from_local.inverse() * affine(&pose) * Affine3A::from_mat3(link.stretch);
+            self.replace(limb.bones[index], local);
+        }
+        self.refresh_under(rigs, limb.root());
+        limb.followers.iter().for_each(|&follower| self.lead(rigs, limb.tip(), follower));
+    }
+
+    /// A follower keeps the place beside the tip that the clips give it.
+    fn lead(&mut self, rigs: &RigsDef, tip: BoneRef, follower: BoneRef) {
+        let moved = affine(&(self.rigid(rigs, tip) * split_affine(&self.unbent(rigs, tip)).0.inverse()));
+        let world_from_local =
+            self.world_from_carrier(rigs, follower) * self.carrier_from_local(rigs, follower);
+        self.replace(follower, world_from_local.inverse() * moved * self.unbent(rigs, follower));
+        self.refresh_under(rigs, follower);
+    }
+}

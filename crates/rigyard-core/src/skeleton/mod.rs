@@ -1,0 +1,14 @@
+//! Bones and their poses: clip sampling, cross-fades, and the buffer that the stages of a pose share.
+
+mod animation;
+mod buffer;
+mod layers;
+mod links;
+mod playhead;
+mod pose;
+
+pub(crate) use animation::Animation;
+pub use animation::bones_at_start;
+pub(crate) use buffer::PoseBuffer;
+pub use links::RigidLink;
+pub use pose::RigPose;

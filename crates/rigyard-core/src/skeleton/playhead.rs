@@ -1,0 +1,98 @@
+//! Where an animator is in its clips.
+
+use super::pose::LocalPose;
+use crate::parts::{Repeat, Tick};
+use crate::{AnimatorDef, BoundClip, RigsDef};
+
+/// Below this share of the clip's own ground speed, a body counts as standing.
+const STANDING_PACE: f32 = 0.05;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Playhead {
+    /// Since it was spawned.
+    age: Tick,
+    /// How much of the clip has been played, in seconds, before it is wrapped round.
+    played: f64,
+    /// How much of the standing clip shows, from 0 to 1.
+    standing: f32,
+}
+
+impl Playhead {
+    pub fn new(animator: &AnimatorDef) -> Self {
+        Self { age: 0, played: 0.0, standing: if animator.standing.is_some() { 1.0 } else { 0.0 } }
+    }
+
+    /// Goes on by one tick. `ground_speed` is that of the animator's carrier, in m/s.
+    pub fn advance(&mut self, animator: &AnimatorDef, ground_speed: f32, tick_rate: u32) {
+        self.age += 1;
+        let Some(pace) = &animator.settings.pace else {
+            self.played = f64::from(self.age) / f64::from(tick_rate);
+            return;
+        };
+        let rate = ground_speed / pace.ground_speed;
+        self.played += f64::from(rate) / f64::from(tick_rate);
+        if let Some(standing) = pace.standing.as_ref().filter(|_| animator.standing.is_some()) {
+            let step = 1.0 / (standing.fade * tick_rate as f32).max(1.0);
+            self.standing = (self.standing + if rate < STANDING_PACE { step } else { -step }).clamp(0.0, 1.0);
+        }
+    }
+
+    /// The time in the animator's clip, in seconds.
+    pub fn seconds(&self, animator: &AnimatorDef) -> f32 {
+        let settings = &animator.settings;
+        clip_time(animator.clip.clip.duration, settings.start, settings.speed, settings.repeat, self.played)
+    }
+
+    /// Writes the animator's clips over its bones in `pose`, which are at rest. `scratch` is overwritten.
+    pub fn sample(
+        &self,
+        animator: &AnimatorDef,
+        rigs: &RigsDef,
+        tick_rate: u32,
+        pose: &mut LocalPose,
+        scratch: &mut LocalPose,
+    ) {
+        apply(&animator.clip, rigs, self.seconds(animator), pose);
+        let Some(standing) = animator.standing.as_ref().filter(|_| self.standing > 0.0) else { return };
+        // The standing pose is otherwise at rest, so what only the moving clip sets fades too.
+        scratch.grow(rigs);
+        animator.bones.iter().for_each(|&bone| scratch.reset(rigs, bone));
+        let played = f64::from(self.age) / f64::from(tick_rate);
+        apply(
+            standing,
+            rigs,
+            clip_time(standing.clip.duration, animator.settings.start, 1.0, Repeat::Loop, played),
+            scratch,
+        );
+        animator
+            .bones
+            .iter()
+            .for_each(|&bone| pose.blend_toward(scratch, rigs, bone, smoothstep(self.standing)));
+    }
+}
+
+fn apply(clip: &BoundClip, rigs: &RigsDef, seconds: f32, pose: &mut LocalPose) {
+    for (track, bone) in clip.clip.tracks().iter().zip(&clip.bones) {
+        let Some(bone) = bone else { continue };
+        let weights = &mut pose.weights[rigs.bones[bone.0].weights.clone()];
+        track.apply(seconds, &mut pose.bones[bone.0], weights);
+    }
+}
+
+/// From 0 to 1, with no speed at either end.
+pub(super) fn smoothstep(share: f32) -> f32 {
+    share * share * (3.0 - 2.0 * share)
+}
+
+/// The time in a clip after `played` seconds of playing it.
+pub(super) fn clip_time(duration: f32, start: f32, speed: f32, repeat: Repeat, played: f64) -> f32 {
+    // Played once and backward from its start, a clip would never move.
+    let start = if speed < 0.0 && start == 0.0 && repeat == Repeat::Once { duration } else { start };
+    let (seconds, duration) = (f64::from(start) + played * f64::from(speed), f64::from(duration));
+    (match repeat {
+        _ if duration <= 0.0 => 0.0,
+        Repeat::Once => seconds.clamp(0.0, duration),
+        Repeat::Loop => seconds.rem_euclid(duration),
+        Repeat::BackAndForth => duration - (seconds.rem_euclid(2.0 * duration) - duration).abs(),
+    }) as f32
+}

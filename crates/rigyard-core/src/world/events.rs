@@ -1,0 +1,107 @@
+//! Enter and exit events. They are the difference between two ticks' sets of pairs, so every enter
+//! has exactly one exit, whatever parted the pair.
+
+use std::cmp::Ordering;
+use std::collections::HashSet;
+
+use crate::parts::{ObjectId, Tick};
+
+/// What happened between two objects.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum EventKind {
+    /// They began to touch.
+    CollisionEnter,
+    /// They stopped touching.
+    CollisionExit,
+    /// The second entered a trigger of the first.
+    TriggerEnter,
+    /// The second left the triggers of the first.
+    TriggerExit,
+}
+
+impl EventKind {
+    /// Its name in `rigyard run --json`, such as `collision_enter`.
+    pub fn key(self) -> &'static str {
+        match self {
+            Self::CollisionEnter => "collision_enter",
+            Self::CollisionExit => "collision_exit",
+            Self::TriggerEnter => "trigger_enter",
+            Self::TriggerExit => "trigger_exit",
+        }
+    }
+
+    /// Whether it is about a trigger, as against a collision.
+    pub fn is_trigger(self) -> bool {
+        matches!(self, Self::TriggerEnter | Self::TriggerExit)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Event {
+    pub tick: Tick,
+    pub kind: EventKind,
+    /// The trigger, or a dynamic body or else a character of the collision.
+    pub a: ObjectId,
+    pub b: ObjectId,
+}
+
+impl Event {
+    pub fn involves(&self, objects: &HashSet<ObjectId>) -> bool {
+        objects.contains(&self.a) || objects.contains(&self.b)
+    }
+}
+
+pub(super) type Pair = (ObjectId, ObjectId);
+
+/// A set of pairs of objects, and the next one as it is gathered.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Pairs {
+    /// Sorted.
+    current: Vec<Pair>,
+    next: Vec<Pair>,
+}
+
+impl Pairs {
+    pub fn current(&self) -> &[Pair] {
+        &self.current
+    }
+
+    pub fn contains(&self, pair: Pair) -> bool {
+        self.current.binary_search(&pair).is_ok()
+    }
+
+    /// Adds to the next set.
+    pub fn note(&mut self, pair: Pair) {
+        if self.next.last() != Some(&pair) {
+            self.next.push(pair);
+        }
+    }
+
+    /// Goes on to the next set, and reports each pair that came or went.
+    pub fn advance(&mut self, tick: Tick, [enter, exit]: [EventKind; 2], events: &mut Vec<Event>) {
+        self.next.sort_unstable();
+        self.next.dedup();
+        let (mut old, mut new) = (self.current.iter().peekable(), self.next.iter().peekable());
+        loop {
+            let order = match (old.peek(), new.peek()) {
+                (None, None) => break,
+                (Some(_), None) => Ordering::Less,
+                (None, Some(_)) => Ordering::Greater,
+                (Some(old), Some(new)) => old.cmp(new),
+            };
+            let (kind, pair) = match order {
+                Ordering::Less => (exit, old.next()),
+                Ordering::Greater => (enter, new.next()),
+                Ordering::Equal => {
+                    old.next();
+                    new.next();
+                    continue;
+                }
+            };
+            events.extend(pair.map(|&(a, b)| Event { tick, kind, a, b }));
+        }
+        std::mem::swap(&mut self.current, &mut self.next);
+        self.next.clear();
+    }
+}

@@ -1,0 +1,25 @@
+//! A live world: its instances, the commands that it takes, and the order of a tick, which is in `step`.
+
+mod command;
+mod events;
+mod frame;
+mod limb_task;
+mod limbs;
+mod obey;
+mod probes;
+mod rigs;
+mod sensors;
+mod spawn;
+mod state;
+mod step;
+mod triggers;
+mod walkers;
+mod zones;
+
+pub use command::{Action, Command};
+pub use events::{Event, EventKind};
+pub use frame::{Frame, Instance};
+pub use limbs::Trial;
+pub use probes::Reading;
+pub use rigs::Rigs;
+pub use state::World;

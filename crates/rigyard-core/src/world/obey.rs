@@ -1,0 +1,162 @@
+//! Hands each command to the solver that it is for.
+
+use glam::Vec3;
+
+use super::{Action, Command, World};
+use crate::geometry::{Pose, unit_rotation};
+use crate::parts::{Push, Teleport, quat_from_degrees};
+use crate::{BodyIndex, Motion, Status};
+
+impl World {
+    pub(super) fn obey(&mut self, commands: &[Command]) {
+        for body in self.teleported.drain(..) {
+            self.collision.change(body, |state| state.teleported = false);
+        }
+        for streamed in [false, true] {
+            commands.iter().filter(|it| it.action.is_streamed() == streamed).for_each(|it| self.dispatch(it));
+        }
+    }
+
+    fn dispatch(&mut self, &Command { object, ref action }: &Command) {
+        match action {
+            Action::Spawn(source) => return self.spawn(object.instance(), source.as_ref()),
+            Action::Despawn => return self.despawn(object.instance()),
+            _ if !self.frame.has(object) => return,
+            _ => {}
+        }
+        let rows = self.cooked().rows_of(object);
+        if let Some(body) = rows.body.filter(|body| self.collision.bodies()[body.0].status != Status::Frozen)
+        {
+            self.command_body(body, action);
+        }
+        rows.soft_body.inspect(|&soft_body| self.command_soft_body(soft_body, action));
+        rows.limb.inspect(|&limb| self.command_limb(limb, action));
+        rows.skeleton.inspect(|&skeleton| self.command_skeleton(skeleton, action));
+    }
+
+    fn command_body(&mut self, body: BodyIndex, action: &Action) {
+        let def = &self.collision.cooked().def;
+        match *action {
+            Action::Drive(steer) => self.crowd.steer(body, steer),
+            Action::Move((position, rotation)) => {
+                let rotation = rotation.map_or(self.collision.bodies()[body.0].pose.rotation, unit_rotation);
+                self.rigid.hold(body, Some(Pose::from_parts(position, rotation)));
+            }
+            Action::Release => self.rigid.hold(body, None),
+            Action::Grab { point, target } if def.is_dynamic(Some(body)) => {
+                self.rigid.grab(body, point, target, def.settings.dt());
+            }
+            Action::Push(ref push) => self.push(body, push),
+            // Only its bone places a body that has one.
+            Action::Teleport(ref teleport) if def.bodies[body.0].bone.is_none() => {
+                self.teleport(body, teleport)
+            }
+            Action::Disable => self.with_riders(body, |world, body| world.set_enabled(body, false)),
+            Action::Enable => self.with_riders(body, |world, body| world.set_enabled(body, true)),
+            Action::ChangeLayer(ref name) => {
+                let Some(layer) = def.layer_named(name) else { return };
+                self.with_riders(body, |world, body| {
+                    world.rigid.set_layer(&world.collision.cooked().def, body, layer);
+                    world.collision.change(body, |state| state.layer = Some(layer));
+                });
+            }
+            _ => {}
+        }
+    }
+
+    /// A command to a body reaches the bones that ride on it too.
+    fn with_riders(&mut self, body: BodyIndex, mut apply: impl FnMut(&mut Self, BodyIndex)) {
+        for nth in 0..self.cooked().bodies[body.0].riders.len() {
+            apply(self, self.cooked().bodies[body.0].riders[nth]);
+        }
+        apply(self, body);
+    }
+
+    fn mark_teleported(&mut self, body: BodyIndex) {
+        self.collision.change(body, |state| state.teleported = true);
+        self.teleported.push(body);
+    }
+
+    fn teleport(&mut self, body: BodyIndex, Teleport { to, turned }: &Teleport) {
+        let rotation = turned.as_ref().map(|it| quat_from_degrees(it.rotation));
+        self.crowd.teleport(body, *to, rotation);
+        let rigid = Pose::from_parts(*to, rotation.unwrap_or(self.collision.bodies()[body.0].pose.rotation));
+        let pose = self.crowd.state(body).map_or(rigid, |character| character.pose());
+        self.with_riders(body, Self::mark_teleported);
+        self.rigid.teleport(body, pose);
+        self.collision.change(body, |state| state.pose = pose);
+    }
+
+    fn set_enabled(&mut self, body: BodyIndex, is_enabled: bool) {
+        if self.collision.bodies()[body.0].status == Status::Frozen {
+            return;
+        }
+        // The crowd decides when Rapier is shown a character.
+        if self.crowd.state(body).is_none() {
+            self.rigid.set_enabled(body, is_enabled);
+        }
+        self.collision
+            .change(body, |state| state.status = if is_enabled { Status::Awake } else { Status::Disabled });
+        // A bone has moved on while its body was out of the world.
+        if is_enabled && self.cooked().def.bodies[body.0].bone.is_some() {
+            self.mark_teleported(body);
+        }
+    }
+
+    fn push(&mut self, body: BodyIndex, Push { impulse, off_centre }: &Push) {
+        let cooked = self.collision.cooked();
+        match cooked.def.bodies[body.0].motion {
+            _ if !self.collision.bodies()[body.0].in_world() => {}
+            Motion::Character(_) => self.crowd.kick(body, capped(*impulse / cooked.mass(body))),
+            Motion::Dynamic(_) => {
+                let velocity =
+                    self.rigid.apply_impulse(body, *impulse, off_centre.as_ref().map(|it| it.point));
+                self.collision.change(body, |state| state.velocity = capped(velocity));
+            }
+            Motion::Kinematic(_) => {}
+        }
+    }
+
+    fn command_soft_body(&mut self, index: usize, action: &Action) {
+        let (def, Some(body)) = (&self.collision.cooked().def, self.softs.get_mut(index)) else { return };
+        match action {
+            &Action::Grab { point, target } => body.grab(point, target),
+            Action::Teleport(teleport) => body.teleport(teleport.to),
+            Action::Push(push) if body.status == Status::Awake => {
+                body.kick(capped(push.impulse / def.soft_bodies[index].settings().mass));
+            }
+            Action::Disable => body.status = Status::Disabled,
+            Action::Enable => body.status = Status::Awake,
+            Action::ChangeLayer(name) => body.layer = def.layer_named(name).unwrap_or(body.layer),
+            _ => {}
+        }
+    }
+
+    fn command_limb(&mut self, limb: usize, action: &Action) {
+        let limbs = &mut self.rigs.limbs;
+        match *action {
+            Action::Grab { target, .. } => limbs.aim(limb, Some((target, None))),
+            Action::Aim((target, rotation)) => limbs.aim(limb, Some((target, rotation.map(unit_rotation)))),
+            Action::Release => limbs.aim(limb, None),
+            Action::SetWeight(ref weight) => {
+                limbs.fade(limb, weight, self.collision.cooked().def.settings.dt())
+            }
+            _ => {}
+        }
+    }
+
+    fn command_skeleton(&mut self, skeleton: usize, action: &Action) {
+        let (def, animation) = (&self.collision.cooked().def, &mut self.rigs.animation);
+        match action {
+            Action::PlayClip(clip) => animation.play(def, skeleton, clip),
+            Action::StopClip(stop) => animation.stop(skeleton, stop.fade),
+            Action::Pose(pose) => animation.hand(def, skeleton, pose),
+            _ => {}
+        }
+    }
+}
+
+/// No push gives more speed than the solvers allow anything to have.
+fn capped(velocity: Vec3) -> Vec3 {
+    velocity.clamp_length_max(crate::parts::quantity::SPEED.max)
+}

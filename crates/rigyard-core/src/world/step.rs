@@ -1,0 +1,128 @@
+//! The order of a tick.
+
+use std::sync::Arc;
+
+use super::{Command, Frame, World, zones};
+use crate::character::MoveTrace;
+use crate::soft::SoftInput;
+use crate::{BodyIndex, Contact};
+
+impl World {
+    pub fn step(&mut self, commands: &[Command]) {
+        self.step_tracing(commands, None);
+    }
+
+    /// Steps, and tells how the character with this body moved. `None` if it is no character, or is out of
+    /// the world.
+    pub fn step_tracing(&mut self, commands: &[Command], traced: Option<BodyIndex>) -> Option<MoveTrace> {
+        self.obey(commands);
+        self.play_clips();
+        self.move_kinematic_bodies();
+        self.apply_zones();
+        let trace = self.move_characters(traced);
+        self.move_rigid_bodies();
+        self.begin_frame();
+        self.place_feet();
+        self.solve_limbs();
+        self.pose_skins();
+        self.move_soft_bodies();
+        self.sense();
+        trace
+    }
+
+    /// The first stage of each pose: clips, or the game's own pose.
+    fn play_clips(&mut self) {
+        self.rigs.play_clips(&self.collision.cooked().def, &self.frame);
+    }
+
+    fn move_kinematic_bodies(&mut self) {
+        self.rigid.follow_routes(&mut self.collision, self.frame.tick + 1);
+        self.rigs.send_bone_bodies(&mut self.collision, &mut self.rigid);
+    }
+
+    fn apply_zones(&mut self) {
+        let cooked = self.collision.cooked();
+        for (body, force) in zones::forces(cooked, &self.frame, self.sensors.occupants()) {
+            match cooked.def.character(body) {
+                Some(_) => self.crowd.kick(body, force * (cooked.def.settings.dt() / cooked.mass(body))),
+                None => self.rigid.add_force(body, force),
+            }
+        }
+    }
+
+    fn move_characters(&mut self, traced: Option<BodyIndex>) -> Option<MoveTrace> {
+        if self.crowd.is_empty() {
+            return None;
+        }
+        let limit_input = |cooked: &_, body, state: &_, input: &mut _| {
+            self.rigs.walkers.limit_input(cooked, &self.frame, body, state, input);
+        };
+        let trace = self.crowd.step(&mut self.collision, &mut self.rigid, limit_input, traced);
+        // The bones that ride on characters follow them.
+        self.rigs.send_bone_bodies(&mut self.collision, &mut self.rigid);
+        trace
+    }
+
+    fn move_rigid_bodies(&mut self) {
+        self.softs.loads().iter().for_each(|load| self.rigid.add_load(load));
+        self.rigid.step(&mut self.collision);
+        self.rigid.write_states(&mut self.collision, &self.frame.bodies);
+    }
+
+    /// Makes `frame` the new tick's, for the later stages to fill in.
+    fn begin_frame(&mut self) {
+        std::mem::swap(&mut self.frame, &mut self.previous);
+        let has_same_rows = Arc::ptr_eq(&self.frame.instances, &self.previous.instances);
+        if !has_same_rows || Arc::get_mut(&mut self.frame).is_none() {
+            self.frame = Arc::new(Frame::clone(&self.previous));
+        }
+        Arc::make_mut(&mut self.frame).tick = self.previous.tick + 1;
+    }
+
+    /// The second stage of each pose: walkers choose their footholds, and carry their bodies over them.
+    fn place_feet(&mut self) {
+        self.rigs.place_feet(&mut self.collision, &self.crowd, &self.previous.bodies);
+    }
+
+    /// The third stage of each pose.
+    fn solve_limbs(&mut self) {
+        self.rigs.solve_limbs(&mut self.collision, &self.previous.bodies, Arc::make_mut(&mut self.frame));
+    }
+
+    /// The last stage of each pose: the bones go out to the frame, where skins and worn cloth read them.
+    fn pose_skins(&mut self) {
+        self.rigs.write_bones(self.collision.cooked(), Arc::make_mut(&mut self.frame));
+    }
+
+    /// Soft bodies move among all that has moved, and push the dynamic bodies back.
+    fn move_soft_bodies(&mut self) {
+        if self.softs.is_empty() {
+            return;
+        }
+        let mut contacts = self.rigid.contacts().to_vec();
+        contacts.sort_by_key(|contact: &Contact| self.collision.body_of(contact.colliders[0]));
+        let input = SoftInput {
+            tick: self.previous.tick,
+            before: &self.previous.bodies,
+            now: &self.collision,
+            rigid: &self.rigid,
+            contacts: &contacts,
+            rigs: &self.frame.rigs,
+            limbs: [&self.previous.limbs, &self.frame.limbs],
+            limb_tree: self.rigs.limbs.tree(),
+        };
+        for reaction in self.softs.step(&input) {
+            self.rigid.react(&mut self.collision, &reaction);
+        }
+        self.softs
+            .write_states(&self.collision.cooked().def, &mut Arc::make_mut(&mut self.frame).soft_bodies);
+    }
+
+    /// Finishes the frame: where everything has ended, and what triggers, contacts and probes make of it.
+    pub(super) fn sense(&mut self) {
+        let frame = Arc::make_mut(&mut self.frame);
+        frame.copy_states(&self.collision, &self.crowd);
+        let contacts = self.rigid.contacts().iter().copied().chain(self.crowd.contacts());
+        self.sensors.read(&self.collision, contacts, frame);
+    }
+}
