@@ -3,6 +3,7 @@
 pub mod audit;
 pub mod checks;
 pub(crate) mod compare;
+pub(crate) mod copies;
 pub mod explain;
 pub mod fit;
 pub mod limbs;

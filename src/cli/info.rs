@@ -28,6 +28,7 @@ struct InfoJson {
     animations: usize,
     bodies: usize,
     colliders: usize,
+    spawns: usize,
     warnings: Vec<String>,
 }
 
@@ -45,12 +46,13 @@ impl InfoArguments {
         found.extend(problems::at_start(&scene, timeline.world().collision()));
         found.extend(problems::during_run(&scene, timeline.world().cooked(), timeline.recording()));
         let warnings: Vec<_> = found.into_iter().map(|problem| problem.text).collect();
-        let Summary { triangles, bounds, joints, animations, bodies, colliders } = Summary::of(&scene);
+        let Summary { triangles, bounds, joints, animations, bodies, colliders, spawns } =
+            Summary::of(&scene);
         if self.json {
             let bounds = bounds.map(|bounds| Corners { min: bounds.min, max: bounds.max });
             return write_json(
                 out,
-                &InfoJson { triangles, bounds, joints, animations, bodies, colliders, warnings },
+                &InfoJson { triangles, bounds, joints, animations, bodies, colliders, spawns, warnings },
             );
         }
         writeln!(out, "triangles   {triangles}")?;
@@ -62,6 +64,9 @@ impl InfoArguments {
             out,
             "joints      {joints}\nanimations  {animations}\nbodies      {bodies}\ncolliders   {colliders}"
         )?;
+        if spawns > 0 {
+            writeln!(out, "spawns      {spawns}, which the counts above leave out")?;
+        }
         writeln!(out, "problems    {}", warnings.len())?;
         Ok(warnings.iter().try_for_each(|warning| writeln!(out, "  {}", printable(warning)))?)
     }

@@ -105,6 +105,10 @@ fn object(scene: &Scene, name: &str) -> Result<ObjectId, String> {
     if meant.iter().any(|node| node.origin.is_none()) {
         meant.retain(|node| node.origin.is_none());
     }
+    // A spawned copy is often named like its one object.
+    if meant.iter().any(|node| !node.object.id.is_spawn_root()) {
+        meant.retain(|node| !node.object.id.is_spawn_root());
+    }
     match meant.iter().map(|node| node.object.id).collect::<Vec<_>>()[..] {
         [] => Err(format!("there is no object {name:?}")),
         [only] => Ok(only),

@@ -244,8 +244,10 @@ impl Editor {
         let (objects, takes) = finding.replay.staged(self.scene(), &report.subject.character);
         let all = [&self.scene().project.takes[..], &takes].concat();
         if self.edit(&Edit::Many(LOAD_TAKE, vec![Edit::Add(objects), Edit::SetTakes(all)])) {
-            self.open.auditing.clearing =
-                takes.into_iter().filter(|take| take.input == Input::Disable).collect();
+            self.open.auditing.clearing = takes
+                .into_iter()
+                .filter(|take| matches!(take.input, Input::Disable | Input::Despawn))
+                .collect();
             self.open
                 .playback
                 .steer(|it| (it.playing, it.looping, it.playhead) = (false, None, finding.replay.tick));

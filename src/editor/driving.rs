@@ -137,6 +137,12 @@ impl Editor {
             self.release_hand();
             return self.open.follower = None;
         };
+        if !run.moment.frame.has(follower.object) {
+            // The camera waits where it is, for a rewind or a spawn to bring the character back.
+            return if self.open.driving {
+                self.release_hand()
+            };
+        }
         let tick = run.moment.frame.tick;
         let seconds = tick.abs_diff(follower.tick) as f32 * def.settings.dt();
         let ease = if self.open.transport.playing { 1.0 - (-EASE_RATE * seconds).exp() } else { 1.0 };

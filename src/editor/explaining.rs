@@ -34,7 +34,7 @@ impl Editor {
         }
         self.open.explaining.asked = Some(([a, b], run.moment.clone()));
         self.open.jobs.start(JobKind::Explain, "Comparing the two objects".to_owned(), move |_| {
-            let answer = explain::pair(&run.scene, &run.moment.world, a, b);
+            let answer = explain::pair_at(&run.scene, &run.moment, a, b);
             move |editor: &mut Editor| editor.open.explaining.answer = Some(([a, b], answer))
         });
     }

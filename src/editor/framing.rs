@@ -8,16 +8,23 @@ use crate::parts::ObjectId;
 
 impl Editor {
     pub(super) fn frame(&mut self, objects: &[ObjectId]) {
-        let bounds = self.staging().bounds_under(objects);
+        let staging = self.staging();
+        let present: Vec<_> = objects.iter().copied().filter(|&id| staging.has(id)).collect();
+        if let (Some(&absent), []) = (objects.first(), &present[..]) {
+            return self.tell(format!("{:?} is not in the world at this tick", self.scene().name(absent)));
+        }
+        let bounds = staging.bounds_under(&present);
         // With some of its surroundings.
         let room = Vec3::splat((bounds.size().max_element() * 0.3).max(0.4));
         self.frame_boxes(&[Bounds { min: bounds.min - room, max: bounds.max + room }]);
     }
 
     pub(super) fn frame_all(&mut self) {
-        let scene = self.scene();
-        let visible = scene.nodes.iter().filter(|node| node.visible);
-        self.frame_boxes(&visible.map(|node| node.bounds).collect::<Vec<_>>());
+        let staging = self.staging();
+        let shown = staging.scene.nodes.iter().filter(|node| staging.shows(node));
+        let boxes =
+            shown.map(|node| if node.object.id.is_spawned() { staging.bounds(node) } else { node.bounds });
+        self.frame_boxes(&boxes.collect::<Vec<_>>());
         self.open.framed = Some(self.open.camera);
     }
 

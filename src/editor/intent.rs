@@ -7,7 +7,7 @@ use glam::Vec2;
 use super::prompts::Departure;
 use super::{Action, AddItem, Answer, Camera, Edit, Editor, Hand, JobKind, SurfacePoint, ViewOptions};
 use crate::analysis::problems::Fix;
-use crate::parts::{FitSettings, ObjectId, Tick};
+use crate::parts::{FitSettings, ObjectId, Take, Tick};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Intent {
@@ -45,6 +45,12 @@ pub enum Intent {
     Mend(Fix),
     /// By its place in the last audit.
     ShowFinding(usize),
+    /// Adds one of [`Editor::input_offers`].
+    AddTake(Take),
+    /// Goes to a take, by its place in the project, and opens its settings.
+    ShowTake(usize),
+    /// Opens its settings, and leaves the playhead and the selection alone.
+    OpenTake(usize),
     Seek(Tick),
     PauseAt(Tick),
     Tune(super::tuning::Tune),
@@ -113,6 +119,9 @@ impl Editor {
             Intent::Paste(text) => self.paste(&text),
             Intent::Mend(fix) => self.mend(fix),
             Intent::ShowFinding(index) => self.show_finding(index),
+            Intent::AddTake(take) => self.add_take(take),
+            Intent::ShowTake(index) => self.show_take(index),
+            Intent::OpenTake(index) => self.open_take(index),
             Intent::Seek(tick) => self.seek(tick),
             Intent::PauseAt(tick) => self.pause_at(tick),
             Intent::Tune(tune) => self.tune(tune),

@@ -4,6 +4,7 @@ pub mod actions;
 mod add_item;
 pub mod auditing;
 mod camera;
+pub mod clips;
 mod document;
 mod driving;
 pub mod edit;
@@ -13,6 +14,7 @@ mod files;
 mod fitting;
 mod framing;
 pub mod handles;
+mod inputs;
 mod intent;
 mod jobs;
 pub mod limbs;
@@ -212,6 +214,11 @@ impl Editor {
 
     pub fn last_tick(&self) -> Tick {
         self.run().map_or(0, |run| run.recording.last_tick().max(run.goal)).max(self.open.transport.playhead)
+    }
+
+    /// The last tick, or the end of the takes, which a long recording has yet to be simulated up to.
+    pub fn end_of_timeline(&self) -> Tick {
+        self.scene().project.takes.iter().map(|take| take.end()).fold(self.last_tick(), Tick::max)
     }
 
     pub fn jobs(&self) -> &Jobs {

@@ -8,6 +8,7 @@ use super::document::Document;
 use super::driving::{Follower, MoveView};
 use super::explaining::Explaining;
 use super::fitting::Fitting;
+use super::inputs::ChosenTake;
 use super::jobs::Jobs;
 use super::limbs::Trials;
 use super::playback::{Playback, Role, Run, Transport};
@@ -40,6 +41,7 @@ pub(super) struct OpenProject {
     pub pending_legs: Option<walkers::Pending>,
     pub move_view: Option<MoveView>,
     pub pinned: Vec<ObjectId>,
+    pub chosen_take: Option<ChosenTake>,
     /// What the window plots, for the export that is being asked for.
     pub plotted: Option<Plotted>,
 
@@ -70,6 +72,7 @@ impl OpenProject {
             pending_legs: None,
             move_view: None,
             pinned: Vec::new(),
+            chosen_take: None,
             plotted: None,
             camera: Camera::default(),
             framed: None,

@@ -45,7 +45,7 @@ impl Editor {
                 hit.distance,
             )
         };
-        for node in staging.scene.nodes.iter().filter(|node| node.visible && wanted(node)) {
+        for node in staging.scene.nodes.iter().filter(|node| staging.shows(node) && wanted(node)) {
             let in_line = |bounds: Bounds| {
                 parry3d::bounding_volume::Aabb::from(bounds.grown(1e-3))
                     .intersects_local_ray(&ray.into(), f32::MAX)
@@ -122,7 +122,7 @@ impl Editor {
             .scene
             .nodes
             .iter()
-            .filter(|node| node.visible)
+            .filter(|node| staging.shows(node))
             .filter(enclosed)
             .map(|node| node.object.id)
             .collect()

@@ -46,10 +46,12 @@ pub(crate) fn add_waypoint(node: &SceneNode, point: Vec3) -> Option<Edit> {
     node.object.indexed_parts().find_map(extend)
 }
 
-/// Makes the bodies at or under `objects` start where they are now.
+/// Makes the bodies at or under `objects` start where they are now. A spawned one is passed over, as its
+/// start is that of every copy of its prefab.
 pub(crate) fn keep_pose(staging: &Staging, objects: &[ObjectId]) -> Edit {
     let scene = staging.scene;
-    let under = scene.topmost(objects).into_iter().flat_map(|id| scene.subtree(id));
+    let under =
+        scene.topmost(objects).into_iter().filter(|id| !id.is_spawned()).flat_map(|id| scene.subtree(id));
     let owns_body =
         |node: &&SceneNode| node.body.is_some_and(|it| scene.def.bodies[it.0].object == node.object.id);
     let bodies: Vec<_> = under.filter(owns_body).collect();
@@ -64,12 +66,18 @@ pub(crate) fn keep_pose(staging: &Staging, objects: &[ObjectId]) -> Edit {
 }
 
 /// Lets each object down onto what is below it, or up out of the floor. `cooked` is the scene's own.
+/// A spawned object takes its whole copy along, as to move it in its prefab would lift or sink the other copies.
 pub(crate) fn drop_to_floor(scene: &Scene, cooked: &CookedDef, objects: &[ObjectId]) -> Option<Edit> {
-    let roots = scene.topmost(objects);
+    let whole = |&id: &ObjectId| if id.is_spawned() { id.instance().root() } else { id };
+    let roots = scene.topmost(&Vec::from_iter(objects.iter().map(whole)));
     let moving: Vec<_> =
         roots.iter().flat_map(|&id| scene.subtree(id)).map(|node| node.colliders.clone()).collect();
     let is_floor = |index: &ColliderIndex| {
-        !scene.def.colliders[index.0].trigger && !moving.iter().any(|range| range.contains(&index.0))
+        let collider = &scene.def.colliders[index.0];
+        // A spawned copy is not there at the start.
+        !collider.trigger
+            && !collider.object.is_spawned()
+            && !moving.iter().any(|range| range.contains(&index.0))
     };
     let floors: Vec<_> = cooked.colliders().filter(is_floor).collect();
     let dropped = |&id: &ObjectId| {

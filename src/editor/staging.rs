@@ -6,7 +6,7 @@ use super::Run;
 use crate::geometry::{Bounds, Pose, affine};
 use crate::model::Surface;
 use crate::parts::ObjectId;
-use crate::physics::{BodyIndex, BodyState, ColliderDef, Frame, Mount};
+use crate::physics::{BodyIndex, BodyState, ColliderDef, Frame, Mount, Status};
 use crate::sim::{Scene, SceneNode};
 
 /// The newest scene, posed by the newest run. Just after an edit the run is still of the scene
@@ -25,9 +25,19 @@ impl<'a> Staging<'a> {
         Self { scene, run: None, frame: None }
     }
 
+    /// Whether an object is in the world. One of a spawned copy is so only from its spawn to its despawn.
+    pub fn has(&self, object: ObjectId) -> bool {
+        !object.is_spawned() || self.frame.is_some_and(|frame| frame.has(object))
+    }
+
+    /// Whether a node is drawn and can be picked.
+    pub fn shows(&self, node: &SceneNode) -> bool {
+        node.visible && self.has(node.object.id)
+    }
+
     pub(crate) fn state(&self, body: BodyIndex) -> Option<&'a BodyState> {
         let body = self.run?.moment.world.cooked().body_of(self.scene.def.bodies[body.0].object)?;
-        self.frame?.bodies.get(body.0)
+        self.frame?.bodies.get(body.0).filter(|state| state.status != Status::Absent)
     }
 
     /// How a body has moved since the start. `None` for the world, and at the start, when only a
@@ -43,17 +53,23 @@ impl<'a> Staging<'a> {
         self.travel(mount.body).map_or(mount.pose, |travel| travel * mount.pose)
     }
 
+    /// What is not in the world is where it is spawned.
     pub fn world_from_object(&self, node: &SceneNode) -> Affine3A {
         let carried = || Some(affine(&self.travel(node.body)?) * node.world_from_object);
-        self.frame
+        self.frame_of(node)
             .and_then(|frame| self.scene.world_from_bone(node, frame))
             .or_else(carried)
             .unwrap_or(node.world_from_object)
     }
 
+    /// The frame, if a node's rows in it mean anything.
+    fn frame_of(&self, node: &SceneNode) -> Option<&'a Frame> {
+        self.frame.filter(|_| self.has(node.object.id))
+    }
+
     /// A soft, skinned or morphed node's surfaces, in world space.
     pub(crate) fn posed_surfaces(&self, node: &SceneNode) -> Option<Vec<Surface>> {
-        self.soft_surfaces(node).or_else(|| self.scene.posed_surfaces(node, self.frame))
+        self.soft_surfaces(node).or_else(|| self.scene.posed_surfaces(node, self.frame_of(node)))
     }
 
     pub fn origin(&self, node: &SceneNode) -> Vec3 {

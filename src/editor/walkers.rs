@@ -37,9 +37,12 @@ pub(crate) struct PosedWalker<'a> {
 impl<'a> Staging<'a> {
     pub(crate) fn walkers(&self) -> impl Iterator<Item = PosedWalker<'a>> + use<'a> {
         let both = self.run.zip(self.frame).into_iter();
-        both.flat_map(|(run, frame)| frame.walkers.beside(&run.scene.def.walkers))
-            .enumerate()
-            .map(|(index, (def, report))| PosedWalker { index, def, report })
+        both.flat_map(|(run, frame)| {
+            let defs = run.scene.def.walkers.iter().enumerate();
+            defs.filter_map(|(index, def)| {
+                Some(PosedWalker { index, def, report: frame.walkers.get(index)? })
+            })
+        })
     }
 }
 

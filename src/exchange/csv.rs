@@ -1,4 +1,4 @@
-//! A run as CSV: a row for each moving object and tick.
+//! A run as CSV: a row for each moving object and each tick at which it is in the world.
 
 use std::borrow::Cow;
 use std::io::{self, Write};
@@ -48,7 +48,7 @@ impl<'a, W: Write> RunWriter<'a, W> {
 
     pub(crate) fn write(&mut self, frame: &Frame) -> io::Result<()> {
         let time = seconds(self.scene, frame.tick);
-        for (object, cells) in &self.rows {
+        for (object, cells) in self.rows.iter().filter(|(object, _)| frame.has(*object)) {
             let head =
                 [frame.tick.to_string(), time.to_string(), as_text(self.scene.name(*object)).into_owned()];
             let values = cells.iter().map(|cell| cell.and_then(|series| series.value(frame)));

@@ -43,6 +43,7 @@ impl Tab {
             Intent::Do(Action::Tune(TuneAction::PinBaseline)) => Self::Baseline,
             Intent::Do(Action::Tune(TuneAction::RunSweep)) => Self::Sweep,
             Intent::Do(Action::Audit(_)) | Intent::ShowFinding(_) => Self::Audit,
+            Intent::AddTake(_) | Intent::ShowTake(_) | Intent::OpenTake(_) => Self::Inputs,
             Intent::Tune(Tune::Sweep(_) | Tune::SweepAlso(_)) => Self::Sweep,
             _ => return None,
         })
@@ -59,6 +60,7 @@ pub(crate) struct Panels {
     sweep: panels::SweepPanel,
     checks: panels::Checks,
     events: Events,
+    inputs: panels::Inputs,
 }
 
 pub(crate) struct Dock {
@@ -96,6 +98,7 @@ impl Dock {
             sweep: Default::default(),
             checks: Default::default(),
             events: Events::default(),
+            inputs: Default::default(),
         };
         Self { layout: remembered.filter(whole).unwrap_or_else(default_layout), panels }
     }
@@ -191,7 +194,7 @@ impl TabViewer for Viewer<'_, '_> {
             Tab::Contacts => panels::contacts(ui, cx),
             Tab::Events => panels.events.show(ui, cx),
             Tab::Move => self.move_view = panels::move_stages(ui, cx),
-            Tab::Inputs => panels::inputs(ui, cx),
+            Tab::Inputs => panels.inputs.show(ui, cx),
             Tab::Pairs => panels::material_pairs(ui, cx),
             Tab::Problems => panels::problems(ui, cx),
             Tab::Audit => panels::audit(ui, cx),

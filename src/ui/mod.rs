@@ -12,6 +12,8 @@ mod palette;
 mod panels;
 mod part_style;
 mod status;
+mod take_menu;
+mod take_style;
 mod theme;
 mod viewport;
 mod widgets;

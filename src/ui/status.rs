@@ -28,6 +28,11 @@ fn figures(ui: &mut Ui, cx: &mut Cx) {
     let (scene, run) = (cx.editor.scene(), cx.editor.run());
     let bodies = counted(scene.def.bodies.len(), "body", "bodies");
     let mut figures = format!("{} · {bodies}", counted(scene.triangles(), "triangle", "triangles"));
+    if let Some(run) = run.filter(|run| !run.scene.def.spawns.is_empty()) {
+        // The level is an instance too.
+        let (present, all) = (run.moment.frame.instances.len() - 1, run.scene.def.spawns.len());
+        figures += &format!(" · {present} of {} in the world", counted(all, "copy", "copies"));
+    }
     if let Some(run) = run.filter(|run| run.tick_cost > 0.0) {
         figures += &format!(" · {:.2} ms a tick", run.tick_cost);
     }

@@ -123,6 +123,9 @@ impl<'a> Explorer<'a> {
         if subject.loose_bodies > 0 {
             said.push("Dynamic bodies were left out.".into());
         }
+        if subject.has_spawns {
+            said.push("Spawned copies were left out.".into());
+        }
         said
     }
 }

@@ -5,6 +5,7 @@ use glam::Vec3;
 use super::pilot::{Attempt, InputLog, Pilot, each_tick};
 use super::places::{PlaceId, Places};
 use super::props::{MARBLE_NAME, REPLAY_NAME, is_prop};
+use crate::analysis::copies::Copies;
 use crate::geometry::{Bounds, affine};
 use crate::parts::*;
 use crate::physics::{CharacterState, Footing};
@@ -106,7 +107,7 @@ impl Replay {
     }
 
     /// The objects and takes that play this replay in a scene. The last object is the character. The audit
-    /// left out dynamic bodies and other characters, so takes disable any that are in the way.
+    /// left out dynamic bodies, other characters and spawned copies, so takes clear away any that are in the way.
     pub fn staged(&self, scene: &Scene, character: &Character) -> (Vec<Object>, Vec<Take>) {
         let id = scene.project.next_id();
         let player = Object {
@@ -127,16 +128,27 @@ impl Replay {
 
         let room = character.shape.half_size() * 1.5 + character.skin;
         let def = &scene.def;
-        let in_the_way = def.colliders.iter().filter(|collider| !collider.trigger).filter_map(|collider| {
-            let body = &def.bodies[collider.mount.body?.0];
+        let (copies, mut in_the_way) = (Copies::of(&scene.project), std::collections::BTreeSet::new());
+        for collider in def.colliders.iter().filter(|collider| !collider.trigger) {
+            let object = match collider.mount.body.map(|body| &def.bodies[body.0]) {
+                _ if collider.object.is_spawned() => collider.object.instance().root(),
+                Some(body) if !super::subject::is_part_of_level(body) => body.object,
+                _ => continue,
+            };
             let bounds = collider.solid.bounds().transformed(&affine(&collider.mount.pose));
             let meets = |&feet: &Vec3| Bounds::around(feet + character.centre(), room).overlaps(bounds);
-            (!super::subject::is_part_of_level(body) && self.path.iter().any(meets)).then_some(body.object)
-        });
-        let in_the_way: std::collections::BTreeSet<_> = in_the_way.collect();
-        let inputs = in_the_way.into_iter().map(|object| (object, Input::Disable));
-        let inputs = inputs.chain([(id, Input::Drive(self.drive.clone()))]);
-        let takes = inputs.map(|(object, input)| Take { object, start: 0, input }).collect();
+            in_the_way.extend(self.path.iter().any(meets).then_some(object));
+        }
+        let clear = |object| match copies.get(object) {
+            Some(copy) => (copy.spawned < self.drive.ticks()).then_some(Take {
+                object,
+                start: copy.spawned,
+                input: Input::Despawn,
+            }),
+            None => Some(Take { object, start: 0, input: Input::Disable }),
+        };
+        let drive = Take { object: id, start: 0, input: Input::Drive(self.drive.clone()) };
+        let takes = in_the_way.into_iter().filter_map(clear).chain([drive]).collect();
         (marble.into_iter().chain([player]).collect(), takes)
     }
 }

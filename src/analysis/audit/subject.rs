@@ -28,6 +28,8 @@ pub struct AuditSubject {
     /// The box that each collider of a lift, a door or a turntable travels through.
     pub(super) travels: Vec<Bounds>,
     pub(super) loose_bodies: usize,
+    /// Whether takes spawn copies, none of which is there at tick 0.
+    pub(super) has_spawns: bool,
     /// A hash of what is drawn, and where.
     looks: u64,
     /// The audit's settings, without the marks of "intended", which change no finding.
@@ -65,9 +67,16 @@ impl AuditSubject {
         let layer = scene.project.layer_index(&character.layer);
         let stops = |it: &&ColliderDef| !it.trigger && def.layers_meet(layer, it.layer);
         let body = |collider: &ColliderDef| collider.mount.body.map(|body| &def.bodies[body.0]);
-        let solid = || def.colliders.iter().filter(stops).filter(|it| body(it).is_none_or(is_part_of_level));
+        let level = def.level_rows();
+        let solid = || {
+            def.colliders[level.colliders.clone()]
+                .iter()
+                .filter(stops)
+                .filter(|it| body(it).is_none_or(is_part_of_level))
+        };
         let frozen = |mount: Mount| Mount { body: None, ..mount };
-        let loose = def.bodies.iter().filter(|body| matches!(body.motion, Motion::Dynamic(_)));
+        let loose =
+            def.bodies[level.bodies.clone()].iter().filter(|body| matches!(body.motion, Motion::Dynamic(_)));
         Ok(Self {
             character,
             name,
@@ -78,11 +87,15 @@ impl AuditSubject {
                 materials: def.materials.clone(),
                 layers: def.layers.clone(),
                 colliders: solid().map(|it| ColliderDef { mount: frozen(it.mount), ..it.clone() }).collect(),
-                zones: def.zones.iter().map(|it| ZoneDef { mount: frozen(it.mount), ..it.clone() }).collect(),
+                zones: def.zones[level.zones.clone()]
+                    .iter()
+                    .map(|it| ZoneDef { mount: frozen(it.mount), ..it.clone() })
+                    .collect(),
                 ..WorldDef::default()
             }),
             travels: solid().filter_map(|collider| travel(collider, body(collider)?)).collect(),
             loose_bodies: loose.filter(|body| !is_prop(scene, body.object)).count(),
+            has_spawns: !def.spawns.is_empty(),
             looks: looks(scene),
             search: AuditSettings { intended: Vec::new(), ..settings.clone() },
         })
@@ -98,7 +111,7 @@ pub(super) fn is_part_of_level(body: &BodyDef) -> bool {
 pub(super) fn fixtures(scene: &Scene) -> impl Iterator<Item = &SceneNode> {
     let stays = |node: &&SceneNode| node.body.is_none_or(|body| is_part_of_level(&scene.def.bodies[body.0]));
     let is_rigid = |node: &&SceneNode| node.object.parts.iter().all(|part| part.soft_body().is_none());
-    scene.nodes.iter().filter(stays).filter(is_rigid)
+    scene.nodes.iter().take_while(|node| !node.object.id.is_spawned()).filter(stays).filter(is_rigid)
 }
 
 fn looks(scene: &Scene) -> u64 {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::watch::{Unmeasurable, Watch, series_of};
+use crate::analysis::copies::Copies;
 use crate::parts::{Bound, Measure, Span, Tick, Trace, WorldSettings};
 use crate::physics::Frame;
 use crate::sim::Scene;
@@ -57,6 +58,15 @@ impl Gauge {
         let ticks = [during.from, during.to].map(|seconds| settings.tick_at(seconds));
         if ticks[1] <= ticks[0] {
             return Err(Unmeasurable::NoTicks);
+        }
+        for object in measure.objects().into_iter().filter(|id| id.is_spawned()) {
+            // The exits of a despawn are in the first frame without the copy.
+            if let Some(copy) = Copies::of(&scene.project).get(object)
+                && (copy.spawned >= ticks[1] || *copy.ticks().end() < ticks[0])
+            {
+                let object = scene.name(object).to_owned();
+                return Err(Unmeasurable::Absent { object, lifetime: copy.lifetime() });
+            }
         }
         Ok(Self { tally, settings, ticks, before: None, open: 0, bound: None, breach: None })
     }

@@ -19,6 +19,8 @@ pub enum Unmeasurable {
     NoCollider(String),
     #[error("neither {0:?} nor {1:?} has a trigger")]
     NoTrigger(String, String),
+    #[error("{object:?} is not in the world in that stretch, but {lifetime}")]
+    Absent { object: String, lifetime: String },
     #[error("its stretch of time is shorter than a tick")]
     NoTicks,
     #[error("an audit is no measure of a run")]

@@ -1,9 +1,12 @@
+use std::collections::HashSet;
+use std::mem::discriminant;
 use std::sync::Arc;
 
+use crate::analysis::copies::Copies;
 use crate::analysis::sweep::owner_name;
-use crate::parts::ObjectId;
 use crate::parts::field::{Row, Section, Value, values};
 use crate::parts::quantity::{short, with_unit};
+use crate::parts::{ObjectId, Take};
 use crate::project::{Object, Target};
 use crate::sim::Scene;
 
@@ -29,25 +32,27 @@ pub struct Difference {
 pub(crate) fn differences(old: &Scene, new: &Scene) -> Vec<Difference> {
     let mut list = List { scenes: [old, new], found: Vec::new() };
     let (mut before, mut after) = ((*old.project).clone(), (*new.project).clone());
-    for target in union(Target::all_in(&old.project), Target::all_in(&new.project)) {
-        let starts =
-            |scene: &Scene, index: usize| scene.project.takes.get(index).map(|it| it.start.to_string());
-        if let Target::Take(index) = target
-            && let Some((old, new)) =
-                starts(old, index).zip(starts(new, index)).filter(|(old, new)| old != new)
-        {
-            list.note(&target, "start tick", old, new);
-        }
+    let own = |project| Target::all_in(project).filter(|target| !matches!(target, Target::Take(_)));
+    for target in union(own(&old.project), own(&new.project)) {
         list.sections(&target, target.in_project(&mut before), target.in_project(&mut after));
     }
-    for node in &new.nodes {
+    list.takes(&mut before.takes, &mut after.takes);
+    // A prefab is listed once, and a copy's coming, going and place by its spawn.
+    let (copies, mut listed) = (Copies::of(&new.project), HashSet::new());
+    let is_in_both = |id: ObjectId| {
+        let has_copy = |scene: &Scene| scene.node(id.instance().root()).is_some();
+        !id.is_spawned() || (!id.is_spawn_root() && has_copy(old) && has_copy(new))
+    };
+    let mut counts =
+        |id: ObjectId| is_in_both(id) && (!id.is_spawned() || listed.insert(copies.original(id)));
+    for node in new.nodes.iter().filter(|node| counts(node.object.id)) {
         match old.node(node.object.id) {
             Some(was) if Arc::ptr_eq(&was.object, &node.object) || was.object == node.object => {}
             Some(was) => list.objects(&was.object, &node.object),
             None => list.lone(node.object.as_ref(), old, ADDED),
         }
     }
-    for node in old.nodes.iter().filter(|node| new.node(node.object.id).is_none()) {
+    for node in old.nodes.iter().filter(|node| new.node(node.object.id).is_none() && counts(node.object.id)) {
         list.lone(node.object.as_ref(), new, REMOVED);
     }
     list.found
@@ -60,6 +65,18 @@ fn union(old: impl Iterator<Item = Target>, new: impl Iterator<Item = Target>) -
     all
 }
 
+/// A take goes by its object and tick, and a spawned object by its name in its prefab.
+fn owner(scene: &Scene, target: &Target) -> Option<String> {
+    if let Target::Take(index) = target {
+        let take = scene.project.takes.get(*index)?;
+        return Some(format!("Input to {} at tick {}", scene.name(take.object), take.start));
+    }
+    let name = owner_name(scene, target)?;
+    let spawned = target.objects().first().filter(|id| id.is_spawned());
+    let own = spawned.and_then(|id| name.strip_suffix(&id.instance().name_suffix()));
+    Some(own.map_or_else(|| name.clone(), |own| format!("{own}, in every copy")))
+}
+
 struct List<'a> {
     scenes: [&'a Scene; 2],
     found: Vec<Difference>,
@@ -67,9 +84,48 @@ struct List<'a> {
 
 impl List<'_> {
     fn note(&mut self, target: &Target, what: &str, old: String, new: String) -> &mut Difference {
-        let owner = self.scenes.iter().rev().find_map(|scene| owner_name(scene, target)).unwrap_or_default();
         let (object, what) = (target.objects().first().copied(), what.replace('_', " "));
+        let owner = self.scenes.iter().rev().find_map(|scene| owner(scene, target)).unwrap_or_default();
         self.found.push_mut(Difference { owner, object, what, old, new, undo: None })
+    }
+
+    /// Takes are paired by their object and kind, so that removing one does not make all after it differ.
+    fn takes(&mut self, old: &mut [Take], new: &mut [Take]) {
+        let (mut from, mut to) = (0, 0);
+        while from < old.len() || to < new.len() {
+            let (old_left, new_left) = (old.len() - from, new.len() - to);
+            let is_pair = |(was, is): &(&mut Take, &mut Take)| {
+                (was.object, discriminant(&was.input)) == (is.object, discriminant(&is.input))
+                    && (old_left == new_left || was.start == is.start)
+            };
+            if let Some((was, is)) = old.get_mut(from).zip(new.get_mut(to)).filter(is_pair) {
+                if was != is {
+                    self.take(to, was, is);
+                }
+                (from, to) = (from + 1, to + 1);
+                continue;
+            }
+            let (index, scene, [was, is]) = match old_left >= new_left {
+                true => (&mut from, self.scenes[0], REMOVED),
+                false => (&mut to, self.scenes[1], ADDED),
+            };
+            let target = Target::Take(*index);
+            self.note(&target, "take", was.to_owned(), is.to_owned()).owner =
+                owner(scene, &target).unwrap_or_default();
+            *index += 1;
+        }
+    }
+
+    /// `index` is the place of the new one.
+    fn take(&mut self, index: usize, old: &mut Take, new: &mut Take) {
+        let target = Target::Take(index);
+        let lengths = [&old, &new].map(|take| take.end() - take.start);
+        for (what, [was, is]) in [("start tick", [old.start, new.start]), ("ticks", lengths)] {
+            if was != is {
+                self.note(&target, what, was.to_string(), is.to_string());
+            }
+        }
+        self.sections(&target, Some(old), Some(new));
     }
 
     /// An object that the `other` scene lacks. What is under it goes without saying.

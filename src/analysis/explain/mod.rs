@@ -6,11 +6,12 @@ mod soft;
 pub use explanation::Explanation;
 pub(crate) use explanation::Requirement;
 
+use super::copies::Copies;
 use crate::geometry::Bounds;
 use crate::parts::ObjectId;
 use crate::physics::collision::{Placed, Touch};
 use crate::physics::{BodyIndex, ColliderDef, ColliderIndex, CollisionWorld, Status};
-use crate::sim::Scene;
+use crate::sim::{Moment, Scene};
 
 /// Colliders within this many metres are touching, as they are for events.
 const TOUCHING: f32 = 0.001;
@@ -32,6 +33,26 @@ enum Rule {
 
 const RULES: [Rule; 6] =
     [Rule::DifferentBodies, Rule::Enabled, Rule::Layers, Rule::OneIsDynamic, Rule::Solid, Rule::NotJoined];
+
+/// As [`pair`], for objects that may be of a copy that is not spawned at that moment.
+pub(crate) fn pair_at(scene: &Scene, moment: &Moment, a: ObjectId, b: ObjectId) -> Explanation {
+    let Some(absent) = [a, b].into_iter().find(|&id| !moment.frame.has(id)) else {
+        return pair(scene, &moment.world, a, b);
+    };
+    let ([first, second, name], copies) =
+        ([a, b, absent].map(|id| scene.name(id)), Copies::of(&scene.project));
+    let lifetime = |copy: &super::copies::SpawnedCopy| Requirement {
+        passed: false,
+        text: format!("{name:?} is spawned, and is in the world {}.", copy.lifetime()),
+    };
+    Explanation {
+        verdict: format!(
+            "{first:?} and {second:?} cannot collide: {name:?} is not in the world at this tick."
+        ),
+        checks: copies.get(absent).map(lifetime).into_iter().collect(),
+        closest: None,
+    }
+}
 
 /// Explains the colliders at or under `a` against those at or under `b`, at the world's tick. Where
 /// there are several, it speaks of the nearest pair among those that pass the most checks.

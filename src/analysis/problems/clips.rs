@@ -3,12 +3,15 @@
 use std::collections::BTreeSet;
 
 use super::Problem;
+use crate::analysis::copies::Copies;
 use crate::parts::Part;
 use crate::project::Look;
 use crate::sim::{Scene, moves_itself};
 
 pub(crate) fn find(scene: &Scene, problems: &mut Vec<Problem>) {
-    for node in &scene.nodes {
+    let copies = Copies::of(&scene.project);
+    // Each search below goes over the whole scene, so the first copy of a prefab speaks for the rest.
+    for node in scene.notable().filter(|node| copies.original(node.object.id) == node.object.id) {
         let Some(animator) = node.object.parts.iter().find_map(Part::animator) else { continue };
         let (id, name) = (node.object.id, &node.object.name);
         let Some(model) = scene.model_of(id) else {

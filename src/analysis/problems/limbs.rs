@@ -15,7 +15,10 @@ pub(crate) fn of_limbs(scene: &Scene, problems: &mut Vec<Problem>) {
     }
     let limbs = &scene.def.limbs;
     for (index, limb) in limbs.iter().enumerate() {
-        for other in &limbs[..index] {
+        // The limbs of each copy lie together, and no other turns their bones.
+        let instance = limb.object.instance();
+        let earlier = limbs[..index].iter().rev().take_while(|other| other.object.instance() == instance);
+        for other in &limbs[index - earlier.count()..index] {
             let Some(&shared) = limb.bone_objects.iter().find(|bone| other.bone_objects.contains(bone))
             else {
                 continue;
@@ -62,7 +65,7 @@ pub(crate) fn describe_fault(scene: &Scene, fault: &LimbFault) -> String {
 }
 
 fn former_name(scene: &Scene, id: ObjectId) -> &str {
-    let change = scene.project.overrides.iter().find(|change| change.id == id);
+    let change = scene.project.overrides.iter().chain(&scene.orphans).find(|change| change.id == id);
     change.and_then(|change| change.node.rsplit('/').next()).unwrap_or(scene.name(id))
 }
 

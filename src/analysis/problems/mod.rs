@@ -7,6 +7,7 @@ mod run;
 mod setup;
 mod softs;
 mod sources;
+mod takes;
 mod walkers;
 
 pub(super) use limbs::describe_fault;
@@ -37,5 +38,6 @@ pub fn in_scene(scene: &Scene) -> Vec<Problem> {
             PartKind::Probe | PartKind::Character => {}
         }
     }
-    problems
+    takes::find(scene, &mut problems);
+    problem::once_per_prefab(scene, problems)
 }

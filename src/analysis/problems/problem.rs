@@ -1,9 +1,13 @@
 //! One problem, and the fix that it offers.
 
+use std::collections::HashSet;
+
 use glam::Vec3;
 
+use crate::analysis::copies::Copies;
 use crate::parts::ObjectId;
 use crate::project::SourceId;
+use crate::sim::Scene;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {
@@ -101,4 +105,14 @@ impl Problem {
     pub(super) fn fixed_by(self, fix: Fix) -> Self {
         Self { fix: Some(fix), ..self }
     }
+}
+
+/// Of the problems that each copy of a prefab has alike, keeps the first. One fix mends them all.
+pub(super) fn once_per_prefab(scene: &Scene, mut problems: Vec<Problem>) -> Vec<Problem> {
+    let (copies, mut said) = (Copies::of(&scene.project), HashSet::new());
+    problems.retain(|problem| {
+        let Some(&cause) = problem.objects.first().filter(|id| id.is_spawned()) else { return true };
+        said.insert((copies.original(cause), problem.text.replace(&cause.instance().name_suffix(), "")))
+    });
+    problems
 }

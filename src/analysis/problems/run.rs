@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::problem::once_per_prefab;
 use super::{Fix, Problem};
 use crate::parts::rounded;
 use crate::physics::collision::Touch;
@@ -72,13 +73,14 @@ pub fn at_start(scene: &Scene, world: &CollisionWorld) -> Vec<Problem> {
         Problem::warning([a, b], text)
             .fixed_by(Fix::Separate { object: a, by: rounded(touch.normal * (depth + 0.001), 1e4) })
     }));
-    problems.extend(def.soft_bodies.iter().filter_map(|soft| super::softs::caught(scene, world, soft)));
-    problems
+    let softs = &def.soft_bodies[def.level_rows().soft_bodies];
+    problems.extend(softs.iter().filter_map(|soft| super::softs::caught(scene, world, soft)));
+    once_per_prefab(scene, problems)
 }
 
 pub fn during_run(scene: &Scene, cooked: &CookedDef, recording: &Recording) -> Vec<Problem> {
     let def = &cooked.def;
-    let mut problems = mass_ratios(scene, cooked, recording);
+    let mut problems = once_per_prefab(scene, mass_ratios(scene, cooked, recording));
 
     for (body, _) in recording
         .last_frame()

@@ -6,7 +6,7 @@ use super::{Fix, Problem};
 use crate::geometry::Bounds;
 use crate::model::{Model, Node};
 use crate::project::Look;
-use crate::sim::Scene;
+use crate::sim::{OpenError, Scene};
 
 /// Beyond this many metres from the origin, single precision is coarser than a millimetre.
 const FAR_FROM_ORIGIN: f32 = 10_000.0;
@@ -14,12 +14,9 @@ const FAR_FROM_ORIGIN: f32 = 10_000.0;
 pub(crate) fn find(scene: &Scene, problems: &mut Vec<Problem>) {
     for source in &scene.project.sources {
         let uses = |look: &Look| look.source() == Some(source.id);
-        let user = scene
-            .project
-            .objects
-            .iter()
-            .find(|object| object.look.as_ref().is_some_and(uses))
-            .map(|object| object.id);
+        let spawned = scene.nodes.iter().map(|node| &node.object).filter(|it| it.id.is_spawned());
+        let mut objects = scene.project.objects.iter().chain(spawned);
+        let user = objects.find(|object| object.look.as_ref().is_some_and(uses)).map(|object| object.id);
         let file = source.path.file_name();
         match scene.models.get(&source.path) {
             None => {}
@@ -44,7 +41,7 @@ pub(crate) fn find(scene: &Scene, problems: &mut Vec<Problem>) {
                     let first = origins
                         .find(|it| Some(it.instance) == user && note.names.first() == Some(&it.base.name));
                     problems.push(Problem::warning(
-                        first.map(|it| it.base.id).or(user),
+                        first.map(|it| it.instance.instance().object(it.base.id)).or(user),
                         format!("In {file}, {note}"),
                     ));
                 }
@@ -65,6 +62,8 @@ pub(crate) fn find(scene: &Scene, problems: &mut Vec<Problem>) {
             scene.name(object)
         );
         problems.push(Problem::error([object], text));
+    } else if let Err(OpenError::TooLarge(cause)) = scene.require_sources() {
+        problems.push(Problem::error([], format!("The project leaves out its later spawns: {cause}")));
     }
     for orphan in &scene.orphans {
         let text = format!(

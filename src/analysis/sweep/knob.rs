@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use crate::analysis::copies::{Copies, move_spawn};
 use crate::parts::field::{Field, FieldError, Row, Slot, Value, set_in_any, values};
 use crate::parts::quantity::Quantity;
+use crate::parts::{Input, ObjectId, Transform};
 use crate::project::{Invalid, Object, Override, Project, Target};
-use crate::sim::Scene;
+use crate::sim::{Scene, SceneNode};
 
 /// Which number of a field is meant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,6 +33,8 @@ pub struct Knob {
 pub enum KnobError {
     #[error("the project no longer has {0}")]
     Gone(String),
+    #[error("{0:?} is a spawned copy, which cannot be scaled; scale an object under it")]
+    ScaledCopy(String),
     #[error(transparent)]
     Field(#[from] FieldError),
     #[error(transparent)]
@@ -146,7 +150,7 @@ impl Knob {
         for &id in self.target.objects() {
             change_object(scene, project, id, |object| {
                 self.target.in_object(object).into_iter().for_each(|section| section.fields(&mut visitor));
-            });
+            })?;
         }
         if outcomes.is_empty() {
             return Err(KnobError::Gone(self.key()));
@@ -155,24 +159,41 @@ impl Knob {
     }
 }
 
-/// A glTF node is changed through its override.
+/// An object of a spawned copy is changed in its prefab, and the copy's root through its spawn.
 fn change_object(
     scene: &Scene,
     project: &mut Project,
-    id: crate::parts::ObjectId,
+    id: ObjectId,
     change: impl FnOnce(&mut Object),
-) {
+) -> Result<(), KnobError> {
+    let Some((node, holder)) = scene.node(id).zip(Copies::of(project).holder(id)) else { return Ok(()) };
+    if !id.is_spawn_root() {
+        holder.change(project, |project| change_held(project, node, change));
+        return Ok(());
+    }
+    let mut root = (*node.object).clone();
+    for take in project.takes.iter().filter(|take| take.object == id) {
+        if let Input::Spawn(spawn) = &take.input {
+            root.transform = Transform { rotation: spawn.rotation, ..Transform::at(spawn.position) };
+        }
+    }
+    change(&mut root);
+    move_spawn(project, id, &root.transform).then_some(()).ok_or(KnobError::ScaledCopy(root.name))
+}
+
+/// `project` is the node's holder. A glTF node is changed through its override.
+fn change_held(project: &mut Project, node: &SceneNode, change: impl FnOnce(&mut Object)) {
+    let id = node.object.id.local();
     if let Some(object) = project.objects.iter_mut().find(|object| object.id == id) {
         return change(Arc::make_mut(object));
     }
-    let Some((node, origin)) = scene.node(id).and_then(|node| Some((node, node.origin.as_ref()?))) else {
-        return;
-    };
+    let Some(origin) = &node.origin else { return };
     let known = project.overrides.iter().position(|change| change.id == id);
     let mut object =
-        known.map_or_else(|| (*node.object).clone(), |at| project.overrides[at].applied_to(&origin.base));
+        known.map_or_else(|| (*origin.base).clone(), |at| project.overrides[at].applied_to(&origin.base));
     change(&mut object);
-    let new = Arc::new(Override::between(&origin.base, &object, origin.instance, origin.path.clone()));
+    let new =
+        Arc::new(Override::between(&origin.base, &object, origin.instance.local(), origin.path.clone()));
     match known {
         Some(at) => project.overrides[at] = new,
         None => project.overrides.push(new),

@@ -67,7 +67,9 @@ impl Editor {
             Action::Revert => _ = self.edit(&Edit::Revert(self.changed_nodes())),
             Action::SelectAll => {
                 self.open.document.select(all(&|node| {
-                    node.visible && (node.render_mesh.is_some() || !node.object.parts.is_empty())
+                    node.visible
+                        && !node.object.id.is_spawned()
+                        && (node.render_mesh.is_some() || !node.object.parts.is_empty())
                 }));
             }
             Action::SelectNone => self.open.document.select(Vec::new()),
@@ -83,7 +85,7 @@ impl Editor {
             Action::PlayPause if self.driven().is_some() => self.release_hand(),
             Action::PlayPause => self.open.playback.steer(|transport| transport.playing ^= true),
             Action::Rewind => self.seek(0),
-            Action::ToEnd => self.seek(self.last_tick()),
+            Action::ToEnd => self.seek(self.end_of_timeline()),
             Action::Step(ticks) => {
                 self.release_hand();
                 self.open.playback.steer(|transport| {

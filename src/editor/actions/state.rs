@@ -1,9 +1,12 @@
 //! Whether an action can be used now, and whether it is switched on.
 
+use std::collections::HashSet;
+
 use super::{Action, unless};
+use crate::analysis::copies::{Copies, Holder};
 use crate::editor::Editor;
 use crate::editor::softs::SoftAction;
-use crate::parts::ObjectId;
+use crate::parts::{InstanceId, ObjectId};
 
 impl Editor {
     pub fn why_disabled(&self, action: Action) -> Option<&'static str> {
@@ -16,6 +19,20 @@ impl Editor {
             Redo => unless(self.open.document.redo_label().is_some(), "There is nothing to redo"),
             Audit(action) => self.why_not_audit(action),
             Paste => unless(self.clipboard.is_some(), "Copy something first"),
+            Cut | Copy | Duplicate | Group | Unparent | MakeWalker | MakeLimb
+                if selection.iter().any(|id| id.is_spawned()) =>
+            {
+                Some("This cannot be done to what is spawned; do it in the prefab's own project")
+            }
+            KeepPose if !selection.is_empty() && selection.iter().all(|id| id.is_spawned()) => {
+                Some("A spawned copy starts as its prefab is; move its spawn instead")
+            }
+            Drive
+                if self.driven().is_none()
+                    && self.selected_character().is_some_and(|(id, _)| !self.staging().has(id)) =>
+            {
+                Some("This character is not in the world at this tick")
+            }
             Cut | Copy | Duplicate | Delete | Hide | Group | SelectNone | DropToFloor => {
                 unless(!selection.is_empty(), "Select something first")
             }
@@ -108,8 +125,19 @@ impl Editor {
 
     /// The overridden nodes that are selected, or belong to a selected model.
     pub(super) fn changed_nodes(&self) -> Vec<ObjectId> {
-        let selected: std::collections::HashSet<_> = self.selection().iter().collect();
-        let changes = self.scene().project.overrides.iter().filter(|change| !change.changes_nothing());
-        changes.filter(|it| selected.contains(&it.id) || selected.contains(&it.of)).map(|it| it.id).collect()
+        let (project, selection) = (&self.scene().project, self.selection());
+        let copies = Copies::of(project);
+        let selected: HashSet<_> = selection.iter().map(|&id| copies.original(id)).collect();
+        let prefabs = project.prefabs.iter().enumerate();
+        let prefabs = prefabs.filter_map(|(at, it)| Some((copies.first(Holder::Prefab(at))?, &it.overrides)));
+        let mut changed = Vec::new();
+        for (instance, overrides) in std::iter::once((InstanceId::LEVEL, &project.overrides)).chain(prefabs) {
+            let is_selected = |id| selected.contains(&instance.object(id));
+            let own = overrides
+                .iter()
+                .filter(|it| (is_selected(it.id) || is_selected(it.of)) && !it.changes_nothing());
+            changed.extend(own.map(|it| instance.object(it.id)));
+        }
+        changed
     }
 }

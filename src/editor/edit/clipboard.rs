@@ -15,13 +15,15 @@ use crate::project::{Look, Object, Override, Parent, Project};
 use crate::sim::Scene;
 
 /// The objects and all that is under them, with the sources, materials and layers that they use.
-/// A glTF node that leaves its model behind becomes an object that shows the node's mesh.
+/// A glTF node that leaves its model behind becomes an object that shows the node's mesh. Spawned copies
+/// are left out.
 pub fn copy(scene: &Scene, objects: &[ObjectId]) -> Project {
-    let roots = scene.topmost(objects);
+    let roots: Vec<_> = scene.topmost(objects).into_iter().filter(|id| !id.is_spawned()).collect();
     let nodes: Vec<_> = roots.iter().flat_map(|&id| scene.subtree(id)).collect();
     let inside: HashSet<_> = nodes.iter().map(|node| node.object.id).collect();
     let mut fragment = Project { objects: Vec::new(), overrides: Vec::new(), ..(*scene.project).clone() };
     fragment.takes.clear();
+    fragment.prefabs.clear();
     for node in nodes {
         let is_root = roots.contains(&node.object.id);
         if !is_root && node.origin.as_ref().is_some_and(|origin| inside.contains(&origin.instance)) {

@@ -1,28 +1,34 @@
 //! A project while an edit changes it. Edits treat glTF nodes as objects, and the draft turns what
-//! they did into overrides.
+//! they did into overrides. What they did to a spawned copy goes into its prefab.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::Edited;
+use super::{EditError, Edited, copies};
+use crate::analysis::copies::{Copies, Holder};
 use crate::geometry::QuickSet;
 use crate::parts::field::{Section, Slot};
-use crate::parts::{LayerName, MaterialName, ObjectId, Part};
+use crate::parts::{InstanceId, LayerName, MaterialName, ObjectId, Part};
 use crate::project::{Object, Override, Project, Source, SourceId};
 use crate::sim::{Scene, SceneNode};
+
+/// By place in the scene, so that new overrides are written in the order of the tree.
+type Changes = BTreeMap<usize, Object>;
 
 pub(crate) struct Draft<'a> {
     /// As it was before the edit.
     pub scene: &'a Scene,
+    /// Those of the scene.
+    pub copies: Copies,
     pub project: Project,
     pub created: Option<Vec<ObjectId>>,
-    /// By place in the scene, so that new overrides are written in the order of the tree.
-    changed: BTreeMap<usize, Object>,
+    changed: Changes,
 }
 
 impl<'a> Draft<'a> {
     pub(crate) fn new(scene: &'a Scene) -> Self {
-        Self { scene, project: (*scene.project).clone(), created: None, changed: BTreeMap::new() }
+        let (copies, project) = (Copies::of(&scene.project), (*scene.project).clone());
+        Self { scene, copies, project, created: None, changed: BTreeMap::new() }
     }
 
     /// An object that is gone is passed over: a job may finish after its subject was deleted.
@@ -44,18 +50,25 @@ impl<'a> Draft<'a> {
     /// Gives the project the parts that glTF nodes came with, where a field of them is `wanted`, so
     /// that [`Project::rewrite`] reaches them.
     pub(crate) fn claim(&mut self, wanted: impl Fn(&Slot) -> bool) -> &mut Project {
-        for node in self.scene.nodes.iter().filter(|node| !node.object.parts.is_empty()) {
-            let Some(change) = override_of(node, &node.object).filter(|it| it.parts.is_none()) else {
+        for node in
+            self.scene.nodes.iter().filter(|node| node.origin.is_some() && !node.object.parts.is_empty())
+        {
+            let id = node.object.id;
+            let Some(holder) = self.copies.holder(id).filter(|_| self.copies.original(id) == id) else {
                 continue;
             };
-            let (mut parts, mut is_wanted) = (node.object.parts.clone(), false);
-            parts.iter_mut().for_each(|part| part.fields(&mut |_, slot| is_wanted |= wanted(&slot)));
+            let mut object = copies::as_held((*node.object).clone());
+            let Some(change) = override_of(node, &object).filter(|it| it.parts.is_none()) else { continue };
+            let mut is_wanted = false;
+            object.parts.iter_mut().for_each(|part| part.fields(&mut |_, slot| is_wanted |= wanted(&slot)));
             if is_wanted {
-                let claimed = Arc::new(Override { parts: Some(parts), ..change });
-                match self.project.overrides.iter_mut().find(|other| other.id == claimed.id) {
-                    Some(other) => *other = claimed,
-                    None => self.project.overrides.push(claimed),
-                }
+                let claimed = Arc::new(Override { parts: Some(object.parts), ..change });
+                holder.change(&mut self.project, |project| {
+                    match project.overrides.iter_mut().find(|other| other.id == claimed.id) {
+                        Some(other) => *other = claimed,
+                        None => project.overrides.push(claimed),
+                    }
+                });
             }
         }
         &mut self.project
@@ -77,60 +90,98 @@ impl<'a> Draft<'a> {
         self.project.sources.iter_mut().filter(|source| source.id == id).for_each(change);
     }
 
-    pub(crate) fn finish(mut self) -> Edited {
-        self.write_back();
+    pub(crate) fn finish(mut self) -> Result<Edited, EditError> {
+        let scene = self.scene;
+        for ((holder, instance), changed) in self.changes_by_holder()? {
+            holder.change(&mut self.project, |project| write_back(scene, project, instance, changed));
+        }
         self.anchor_references();
-        Edited { project: self.project, created: self.created }
+        Ok(Edited { project: self.project, created: self.created })
     }
 
-    fn write_back(&mut self) {
-        let (scene, changed) = (self.scene, &mut self.changed);
-        changed.retain(|&index, object| *scene.nodes[index].object != *object);
-        let mut take = |id| scene.index_of(id).and_then(|index| changed.remove_entry(&index));
-        for object in &mut self.project.objects {
-            if let Some((_, edited)) = take(object.id) {
-                *object = Arc::new(edited);
+    /// The changed objects as their holders keep them. Those of a prefab go by the places of its first copy.
+    fn changes_by_holder(&mut self) -> Result<BTreeMap<(Holder, InstanceId), Changes>, EditError> {
+        let (scene, mut grouped) = (self.scene, BTreeMap::<_, Changes>::new());
+        for (at, edited) in std::mem::take(&mut self.changed) {
+            let (was, id) = (&scene.nodes[at].object, edited.id);
+            if **was == edited {
+                continue;
             }
-        }
-        for change in &mut self.project.overrides {
-            if let Some(new) = take(change.id).and_then(|(at, edited)| override_of(&scene.nodes[at], &edited))
-            {
-                *change = Arc::new(new);
+            if id.is_spawn_root() {
+                copies::change_root(&mut self.project, was, &edited)?;
+                continue;
             }
+            copies::check_references(scene, &edited)?;
+            let original = self.copies.original(id);
+            let Some((holder, place)) = self.copies.holder(id).zip(scene.index_of(original)) else {
+                continue;
+            };
+            let (changes, edited) =
+                (grouped.entry((holder, original.instance())).or_default(), copies::as_held(edited));
+            if changes.get(&place).is_some_and(|other| *other != edited) {
+                return Err(copies::at_odds(scene, id));
+            }
+            changes.insert(place, edited);
         }
-        let new = changed.iter().filter_map(|(&at, edited)| override_of(&scene.nodes[at], edited));
-        self.project.overrides.extend(new.map(Arc::new));
+        Ok(grouped)
     }
 
-    /// Gives an override to each node that something refers to, and drops those that serve nothing.
     fn anchor_references(&mut self) {
-        let project = &mut self.project;
-        let in_fields = project.parts().flat_map(Part::references);
-        let referenced: QuickSet<ObjectId> = (project.objects.iter().filter_map(|object| object.parent))
-            .chain(project.overrides.iter().filter_map(|change| change.parent?.id()))
-            .chain(in_fields)
-            .chain(project.audit.character)
-            .chain(project.takes.iter().map(|take| take.object))
-            .chain(project.watched_objects())
-            .collect();
-        // Without its override, a node with a counted id would go back to a derived one.
-        project.overrides.retain(|change| {
-            !change.changes_nothing()
-                || referenced.contains(&change.id)
-                || change.id.0 < ObjectId::FIRST_DERIVED
-        });
-        let anchored: QuickSet<_> = project.overrides.iter().map(|change| change.id).collect();
-        let mut loose: Vec<_> =
-            referenced.difference(&anchored).filter_map(|&id| self.scene.index_of(id)).collect();
-        loose.sort_unstable();
-        let anchors = loose.into_iter().map(|at| &self.scene.nodes[at]).filter_map(untouched);
-        project.overrides.extend(anchors.map(Arc::new));
+        let (scene, project) = (self.scene, &mut self.project);
+        // The edit may have changed which prefabs and copies there are.
+        let (copies, mut named) = (Copies::of(project), BTreeMap::<_, QuickSet<_>>::new());
+        let takes = project.takes.iter().map(|take| take.object);
+        for id in takes.chain(project.audit.character).chain(project.watched_objects()) {
+            copies.holder(id).inspect(|&holder| _ = named.entry(holder).or_default().insert(id.local()));
+        }
+        for holder in Holder::all_in(project) {
+            let Some(instance) = copies.first(holder) else { continue };
+            let named = named.remove(&holder).unwrap_or_default();
+            holder.change(project, |project| anchor(scene, project, instance, named));
+        }
     }
 }
 
+/// `project` is the holder of `instance`.
+fn write_back(scene: &Scene, project: &mut Project, instance: InstanceId, mut changed: Changes) {
+    let mut take = |id| scene.index_of(instance.object(id)).and_then(|index| changed.remove_entry(&index));
+    for object in &mut project.objects {
+        if let Some((_, edited)) = take(object.id) {
+            *object = Arc::new(edited);
+        }
+    }
+    for change in &mut project.overrides {
+        if let Some(new) = take(change.id).and_then(|(at, edited)| override_of(&scene.nodes[at], &edited)) {
+            *change = Arc::new(new);
+        }
+    }
+    let new = changed.iter().filter_map(|(&at, edited)| override_of(&scene.nodes[at], edited));
+    project.overrides.extend(new.map(Arc::new));
+}
+
+/// Gives an override to each node that something refers to, and drops those that serve nothing. `project`
+/// is the holder of `instance`, and `referenced` starts as what is named from outside its objects.
+fn anchor(scene: &Scene, project: &mut Project, instance: InstanceId, mut referenced: QuickSet<ObjectId>) {
+    let overridden = project.overrides.iter().flat_map(|change| change.parts.iter().flatten());
+    let parts = project.objects.iter().flat_map(|object| &object.parts).chain(overridden);
+    referenced.extend(parts.flat_map(Part::references));
+    referenced.extend(project.objects.iter().filter_map(|object| object.parent));
+    referenced.extend(project.overrides.iter().filter_map(|change| change.parent?.id()));
+    // Without its override, a node with a counted id would go back to a derived one.
+    project.overrides.retain(|change| {
+        !change.changes_nothing() || referenced.contains(&change.id) || change.id.0 < ObjectId::FIRST_DERIVED
+    });
+    let anchored: QuickSet<_> = project.overrides.iter().map(|change| change.id).collect();
+    let loose = referenced.difference(&anchored).filter(|id| !id.is_spawned());
+    let mut loose: Vec<_> = loose.filter_map(|&id| scene.index_of(instance.object(id))).collect();
+    loose.sort_unstable();
+    project.overrides.extend(loose.into_iter().filter_map(|at| scene.nodes[at].anchor()));
+}
+
+/// `edited` is as its holder keeps it.
 fn override_of(node: &SceneNode, edited: &Object) -> Option<Override> {
     let origin = node.origin.as_ref()?;
-    Some(Override::between(&origin.base, edited, origin.instance, origin.path.clone()))
+    Some(Override::between(&origin.base, edited, origin.instance.local(), origin.path.clone()))
 }
 
 /// The override that changes nothing about a glTF node.

@@ -1,6 +1,7 @@
 //! Every change to a project. An edit turns a scene into a new project, whole or not at all.
 
 mod clipboard;
+mod copies;
 mod draft;
 mod libraries;
 mod parts;
@@ -13,11 +14,12 @@ use std::sync::Arc;
 pub use clipboard::copy;
 use draft::Draft;
 
+use crate::analysis::copies::Holder;
 use crate::analysis::sweep::owner_name;
 use crate::analysis::walkers::Proposal;
 use crate::parts::field::{FieldError, Value, set_in_any};
 use crate::parts::{
-    Break, Check, Collider, LayerName, Material, MaterialName, ObjectId, Part, PartRef, Take, Transform,
+    Break, Check, Collider, LayerName, Material, MaterialName, ObjectId, Part, PartRef, Take, Tick, Transform,
 };
 pub use crate::project::Target;
 use crate::project::{Invalid, Look, NodePath, Object, Project, SourceId, SourcePath};
@@ -115,6 +117,7 @@ pub enum Edit {
         layers: [LayerName; 2],
         meet: bool,
     },
+    /// Without its spawn, the other takes of a copy go too.
     SetTakes(Vec<Take>),
     SetChecks(Vec<Check>),
     SetBreaks(Vec<Break>),
@@ -141,7 +144,20 @@ pub struct Edited {
 }
 
 impl Edit {
+    /// Gives a take, by its place in the project, another start.
+    pub fn move_take(scene: &Scene, index: usize, start: Tick) -> Self {
+        let mut takes = scene.project.takes.clone();
+        takes.get_mut(index).into_iter().for_each(|take| take.start = start);
+        Self::Many("move input", vec![Self::SetTakes(takes)])
+    }
+
+    pub fn remove_take(scene: &Scene, index: usize) -> Self {
+        let others = scene.project.takes.iter().enumerate().filter(|&(at, _)| at != index);
+        Self::Many("remove input", vec![Self::SetTakes(others.map(|(_, take)| take.clone()).collect())])
+    }
+
     pub fn apply(&self, scene: &Scene) -> Result<Edited, EditError> {
+        copies::check(self, scene)?;
         let mut draft = Draft::new(scene);
         match self {
             Self::SetField { target, path, value } => set_field(&mut draft, target, path, value)?,
@@ -165,7 +181,13 @@ impl Edit {
             }
             Self::MakeWalker(proposal) => walkers::make(&mut draft, proposal)?,
             Self::Duplicate(objects) => clipboard::duplicate(&mut draft, objects),
-            Self::Delete(objects) => tree::delete(&mut draft, objects),
+            Self::Delete(objects) => {
+                copies::delete(scene, &mut draft.project, objects)?;
+                tree::delete(
+                    &mut draft,
+                    &Vec::from_iter(objects.iter().copied().filter(|id| !id.is_spawned())),
+                );
+            }
             Self::Rename { object, name } => tree::rename(&mut draft, *object, name)?,
             Self::SetHidden { objects, hidden } => draft.change_all(objects, |it| it.hidden = *hidden),
             Self::Reparent { objects, parent } => tree::reparent(&mut draft, objects, *parent)?,
@@ -174,7 +196,9 @@ impl Edit {
             Self::ScaleSource { source, scale } => draft.change_source(*source, |it| it.scale = *scale),
             Self::RelinkSource { source, path } => draft.change_source(*source, |it| it.path = path.clone()),
             Self::FollowNodes { source, renames } => {
-                sources::follow_nodes(&mut draft.project, *source, renames)
+                for holder in Holder::all_in(&draft.project) {
+                    holder.change(&mut draft.project, |it| sources::follow_nodes(it, *source, renames));
+                }
             }
             Self::AddMaterial(material) => draft.project.materials.push(material.clone()),
             Self::RenameMaterial { from, to } => {
@@ -191,7 +215,7 @@ impl Edit {
                 parts::assign(&mut draft, objects, "layer", &Value::Layer(layer.clone()))?;
             }
             Self::SetLayersMeet { layers, meet } => libraries::set_meeting(&mut draft.project, layers, *meet),
-            Self::SetTakes(takes) => draft.project.takes.clone_from(takes),
+            Self::SetTakes(takes) => copies::set_takes(&mut draft.project, takes.clone()),
             Self::SetChecks(checks) => draft.project.checks.clone_from(checks),
             Self::SetBreaks(breaks) => draft.project.breaks.clone_from(breaks),
             Self::Become(other) => {
@@ -210,7 +234,7 @@ impl Edit {
         ) {
             walkers::mirror_changes(&mut draft);
         }
-        let outcome = draft.finish();
+        let outcome = draft.finish()?;
         outcome.project.validate_after(&scene.project)?;
         Ok(outcome)
     }
@@ -259,7 +283,7 @@ impl Edit {
 }
 
 fn apply_all(edits: &[Edit], scene: &Scene) -> Result<Edited, EditError> {
-    let Some((first, rest)) = edits.split_first() else { return Ok(Draft::new(scene).finish()) };
+    let Some((first, rest)) = edits.split_first() else { return Draft::new(scene).finish() };
     rest.iter().try_fold(first.apply(scene)?, |so_far, edit| {
         let next = edit.apply(&scene.revised(Arc::new(so_far.project)))?;
         Ok(Edited { created: next.created.or(so_far.created), ..next })

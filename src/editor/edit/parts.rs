@@ -5,7 +5,7 @@ use glam::{Mat3, Vec3};
 use super::EditError;
 use super::draft::Draft;
 use crate::editor::part_rules::displaces;
-use crate::geometry::Bounds;
+use crate::geometry::{Bounds, QuickSet};
 use crate::parts::field::{FieldError, Section, Value, set_in_any};
 use crate::parts::{Collider, ObjectId, Part, PartRef, Shape, rounded};
 use crate::sim::SceneNode;
@@ -86,7 +86,12 @@ pub(crate) fn add(draft: &mut Draft, objects: &[ObjectId], part: &Part) {
 }
 
 pub(crate) fn replace_colliders(draft: &mut Draft, fitted: &[(ObjectId, Vec<Collider>)]) {
+    // Copies that are turned differently may get fits that differ in their last digits.
+    let mut seen = QuickSet::default();
     for (id, colliders) in fitted {
+        if !seen.insert(draft.copies.original(*id)) {
+            continue;
+        }
         draft.change(*id, |object| {
             let is_solid = |part: &Part| part.collider().is_some_and(|collider| !collider.trigger);
             let at = object.parts.iter().position(is_solid).unwrap_or(object.parts.len());

@@ -23,3 +23,10 @@ pub(crate) fn follow_nodes(project: &mut Project, of: SourceId, renames: &[(Node
         }
     }
 }
+
+/// Drops the sources that neither the level nor a prefab shows.
+pub(crate) fn drop_unused(project: &mut Project) {
+    let objects = project.objects.iter().chain(project.prefabs.iter().flat_map(|prefab| &prefab.objects));
+    let used: HashSet<_> = objects.filter_map(|it| it.look.as_ref()?.source()).collect();
+    project.sources.retain(|source| used.contains(&source.id));
+}

@@ -1,16 +1,16 @@
 //! Edits to the tree of objects.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
 use glam::Affine3A;
 
 use super::draft::{Draft, untouched};
 use super::{EditError, free_name};
+use crate::analysis::copies::Holder;
 use crate::geometry::{Bounds, QuickSet};
 use crate::parts::field::Slot;
 use crate::parts::{ObjectId, Transform, rounded};
-use crate::project::{Look, Object, Override, Parent};
+use crate::project::{Look, Object, Override, Parent, Project};
 use crate::sim::{Scene, SceneNode};
 
 pub(crate) fn rename(draft: &mut Draft, object: ObjectId, name: &str) -> Result<(), EditError> {
@@ -56,8 +56,7 @@ pub(crate) fn delete(draft: &mut Draft, objects: &[ObjectId]) {
             target.take_if(|id| missing.contains(id));
         }
     });
-    let used: HashSet<_> = project.objects.iter().filter_map(|it| it.look.as_ref()?.source()).collect();
-    project.sources.retain(|source| used.contains(&source.id));
+    super::sources::drop_unused(project);
 }
 
 /// The objects, all that is under them, and the nodes of their models wherever those were moved to.
@@ -132,25 +131,36 @@ pub(crate) fn group(draft: &mut Draft, objects: &[ObjectId]) {
 }
 
 pub(crate) fn revert(draft: &mut Draft, nodes: &[ObjectId]) {
-    for change in draft.project.overrides.iter_mut().filter(|change| nodes.contains(&change.id)) {
-        *change = Arc::new(Override::none(change.id, change.of, change.node.clone()));
-    }
-    // An override whose node has left the file goes altogether, with what refers to it.
-    let orphans: Vec<_> = draft.scene.orphans.iter().filter(|it| nodes.contains(&it.id)).collect();
-    for orphan in orphans {
-        let project = &mut draft.project;
-        project.overrides.retain(|change| change.id != orphan.id);
-        project.takes.retain(|take| take.object != orphan.id);
-        for object in project.objects.iter_mut().filter(|object| object.parent == Some(orphan.id)) {
-            Arc::make_mut(object).parent = Some(orphan.of);
-        }
-        for change in project.overrides.iter_mut().filter(|it| it.parent == Some(Parent::Object(orphan.id))) {
-            Arc::make_mut(change).parent = Some(Parent::Object(orphan.of));
-        }
-        project.rewrite(&mut |_, slot| {
-            if let Slot::Object(target) = slot {
-                target.take_if(|id| *id == orphan.id);
+    let Draft { scene, copies, project, .. } = draft;
+    let nodes: QuickSet<_> = nodes.iter().map(|&id| copies.original(id)).collect();
+    for holder in Holder::all_in(project) {
+        let Some(instance) = copies.first(holder) else { continue };
+        holder.change(project, |project| {
+            for change in project.overrides.iter_mut().filter(|it| nodes.contains(&instance.object(it.id))) {
+                *change = Arc::new(Override::none(change.id, change.of, change.node.clone()));
             }
         });
     }
+    // An override whose node has left the file goes altogether, with what refers to it.
+    for orphan in scene.orphans.iter().filter(|it| nodes.contains(&it.id)) {
+        let Some(holder) = copies.holder(orphan.id) else { continue };
+        project.takes.retain(|take| copies.original(take.object) != orphan.id);
+        holder.change(project, |project| drop_override(project, orphan.id.local(), orphan.of.local()));
+    }
+}
+
+/// What hung from the node goes to `model`, the object that showed it.
+fn drop_override(project: &mut Project, id: ObjectId, model: ObjectId) {
+    project.overrides.retain(|change| change.id != id);
+    for object in project.objects.iter_mut().filter(|object| object.parent == Some(id)) {
+        Arc::make_mut(object).parent = Some(model);
+    }
+    for change in project.overrides.iter_mut().filter(|it| it.parent == Some(Parent::Object(id))) {
+        Arc::make_mut(change).parent = Some(Parent::Object(model));
+    }
+    project.rewrite(&mut |_, slot| {
+        if let Slot::Object(target) = slot {
+            target.take_if(|target| *target == id);
+        }
+    });
 }

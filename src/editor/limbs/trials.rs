@@ -7,7 +7,7 @@ use glam::Vec3;
 
 use crate::analysis::reach;
 use crate::editor::{Editor, JobKind, Overlay, Run, Staging};
-use crate::parts::{LimbTarget, ObjectId, TargetObject};
+use crate::parts::{Input, LimbTarget, ObjectId, TargetObject};
 use crate::physics::Frame;
 use crate::physics::ik::LimbStatus;
 use crate::sim::Moment;
@@ -54,10 +54,19 @@ impl Editor {
             };
             // A leg goes where its walker sends it, and stands there from the start.
             let steered = (self.selected_limb() == Some(limb.object) || self.selection().contains(&aim))
-                && !scene.def.is_leg(limb.object);
+                && !scene.def.is_leg(limb.object)
+                && staging.has(limb.object)
+                && !self.has_been_aimed(limb.object);
             Some((limb.object, staging.origin(scene.node(aim).filter(|_| steered)?)))
         };
         scene.def.limbs.iter().filter(|_| wanted).filter_map(target).collect()
+    }
+
+    /// Whether a game has taken a limb's target away from where the scene has it.
+    fn has_been_aimed(&self, limb: ObjectId) -> bool {
+        let mut takes =
+            self.scene().project.takes.iter().filter(|take| take.start < self.open.transport.playhead);
+        takes.any(|take| take.object == limb && matches!(take.input, Input::Aim(_)))
     }
 
     pub(in crate::editor) fn try_limbs(&mut self) {

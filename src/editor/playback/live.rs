@@ -42,7 +42,9 @@ impl Hand {
 /// Records `new` over what the same kind of input did to its object from that tick on.
 pub fn with_take(takes: &[Take], new: &Take) -> Vec<Take> {
     let cut = |take: &Take| {
-        let alike = std::mem::discriminant(&take.input) == std::mem::discriminant(&new.input);
+        // A limb's target that a game aims would overrule the hand.
+        let alike = std::mem::discriminant(&take.input) == std::mem::discriminant(&new.input)
+            || matches!((&take.input, &new.input), (Input::Aim(_), Input::Grab(_)));
         if take.object != new.object || !alike || take.end() <= new.start {
             return Some(take.clone());
         }

@@ -47,6 +47,7 @@ enum Task {
 struct Loaded {
     scene: Arc<Scene>,
     timeline: Timeline,
+    end_of_takes: Tick,
     /// Those that a longer run does not change.
     setup_problems: Vec<Problem>,
     problems: Arc<[Problem]>,
@@ -156,10 +157,10 @@ impl Worker {
         let loaded = self.loaded.as_mut()?;
         let (playhead, rate) = (state.transport.playhead, loaded.scene.def.settings.tick_rate);
         let traced = state.traced.filter(|_| !state.transport.playing);
-        let inputs = loaded.scene.project.takes.iter().map(Take::end);
         let foreseen = unshown_for.map_or(0, |_| playhead.saturating_add(FORESEEN_SECONDS * rate));
-        let wanted =
-            inputs.chain([self.horizon, state.least_ticks, foreseen]).fold(LEAST_SECONDS * rate, Tick::max);
+        let wanted = [loaded.end_of_takes, self.horizon, state.least_ticks, foreseen]
+            .into_iter()
+            .fold(LEAST_SECONDS * rate, Tick::max);
         let wanted = wanted.min(playhead.saturating_add(MOST_SECONDS_AHEAD * rate));
         self.goal =
             if loaded.scene.def.moves() || !loaded.scene.project.takes.is_empty() { wanted } else { 0 };
@@ -268,6 +269,7 @@ impl Worker {
             if self.role == Role::Baseline { timeline.with_budget(BASELINE_BUDGET) } else { timeline };
         let mut loaded = Loaded {
             since: Instant::now(),
+            end_of_takes: scene.project.takes.iter().map(Take::end).max().unwrap_or(0),
             breaks: breaks.filter_map(watch).collect(),
             setup_problems: problems::in_scene(&scene),
             problems: Arc::default(),

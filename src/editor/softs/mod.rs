@@ -24,7 +24,7 @@ use crate::sim::{Scene, SceneNode};
 impl Staging<'_> {
     /// A soft body's points at the playhead. `None` for anything else.
     pub fn soft(&self, object: ObjectId) -> Option<SoftShape> {
-        let def = self.scene.soft(object)?;
+        let def = self.scene.soft(object).filter(|_| self.has(object))?;
         let run = self
             .run
             .and_then(|run| Some((run, run.moment.soft_shapes.iter().find(|shape| shape.object == object)?)));

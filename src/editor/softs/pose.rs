@@ -15,7 +15,9 @@ impl Editor {
     pub(in crate::editor) fn keep_soft_poses(&mut self, objects: &[ObjectId]) -> Vec<Edit> {
         let (scene, mut edits) = (self.scene().clone(), Vec::new());
         let run = self.run().filter(|run| run.scene.def == scene.def).cloned();
-        let is_kept = |id: ObjectId| scene.lineage(id).any(|node| objects.contains(&node.object.id));
+        let is_kept = |id: ObjectId| {
+            !id.is_spawned() && scene.lineage(id).any(|node| objects.contains(&node.object.id))
+        };
         for object in scene.def.soft_bodies.iter().map(|soft| soft.object).filter(|&id| is_kept(id)) {
             let name = scene.name(object);
             let Some(run) = &run else {

@@ -6,6 +6,7 @@ use glam::{Affine3A, Quat, Vec3};
 
 use super::Exporter;
 use super::clips::Animation;
+use super::copies::Presence;
 use super::keys::Keyframes;
 use super::morphs::SoftBake;
 use super::nodes::world_at;
@@ -56,13 +57,16 @@ pub(crate) fn write(
         is_sheared: false,
     };
     let mut moving: Vec<_> = (0..scene.nodes.len()).filter(may_move).map(tracks).collect();
-    let mut softs = SoftBake::all(scene);
+    let (mut softs, mut copies) = (SoftBake::all(scene), Presence::all(scene));
     let mut taken_out = std::collections::BTreeSet::new();
     let time_of =
         |tick: Tick| (f64::from(tick - ticks.start()) / f64::from(scene.def.settings.tick_rate)) as f32;
     play(scene, ticks.clone(), goes_on, |timeline| {
         let (frame, tick) = (timeline.frame(), timeline.tick());
         moving.iter_mut().for_each(|tracks| tracks.record(exporter, frame, time_of(tick)));
+        // Half a tick early, so that no rounding of the time shows a copy a tick late.
+        let early = (time_of(tick) - scene.def.settings.dt() * 0.5).max(0.0);
+        copies.iter_mut().for_each(|copy| copy.record(frame, early));
         if !softs.is_empty() {
             let shapes = timeline.world().soft_shapes();
             softs.iter_mut().for_each(|soft| soft.record(scene, frame, &shapes, time_of(tick)));
@@ -85,6 +89,7 @@ pub(crate) fn write(
     let mut animation = Animation::default();
     moving.into_iter().for_each(|tracks| tracks.write(exporter, &mut animation));
     let targets: usize = softs.into_iter().map(|soft| soft.write(exporter, &mut animation)).sum();
+    copies.into_iter().for_each(|copy| copy.write(exporter, &mut animation));
     let mut summary =
         format!("{} over {:.2} s", counted(animation.tracks(), "track", "tracks"), time_of(*ticks.end()));
     if targets > 0 {
@@ -109,6 +114,9 @@ impl NodeTracks {
     fn record(&mut self, exporter: &Exporter, frame: &Frame, time: f32) {
         let (scene, placed) = (exporter.scene, exporter.placed[self.at]);
         let node = &scene.nodes[self.at];
+        if !frame.has(node.object.id) {
+            return;
+        }
         let above =
             node.parent.map_or(Affine3A::IDENTITY, |parent| world_at(scene, &scene.nodes[parent], frame));
         // In double precision, or a bone far from the origin would tremble.

@@ -60,7 +60,8 @@ pub(crate) fn list(scene: &Scene, profile: Profile, notes: &mut Notes) {
             settings.tick_rate, settings.substeps
         ));
     }
-    for take in &scene.project.takes {
+    let mut named = BTreeSet::new();
+    for take in scene.project.takes.iter().filter(|take| named.insert(take.object)) {
         notes.add(
             "recorded inputs are only in extras; bake the run to keep their motion",
             scene.name(take.object),

@@ -2,6 +2,7 @@
 
 mod bake;
 mod clips;
+mod copies;
 mod exporter;
 mod joints;
 mod keys;
@@ -34,7 +35,10 @@ pub use profile::Profile;
 
 /// Writes the scene as it starts, with its physics. `path` ends in `.glb` or `.gltf`.
 pub fn export(scene: &Scene, profile: Profile, path: &Path) -> Result<ExportReport, ExportError> {
-    let mut exporter = begin(scene, Some(profile), path)?;
+    let (whole, level) = (scene, copies::spawned_before(scene, 0));
+    let scene = level.as_ref().unwrap_or(whole);
+    let mut exporter = begin(whole, scene, Some(profile), path)?;
+    copies::note_left_out(whole, &mut exporter.notes);
     let clip_names = clips::copy(&mut exporter);
     tree::describe(&mut exporter, &clip_names);
     joints::write(&mut physics::write(&mut exporter, profile));
@@ -62,20 +66,26 @@ pub fn bake(
     path: &Path,
     goes_on: &mut dyn FnMut() -> bool,
 ) -> Result<ExportReport, ExportError> {
-    let mut exporter = begin(scene, None, path)?;
+    let so_far = copies::spawned_before(scene, *ticks.end());
+    let mut exporter = begin(scene, so_far.as_ref().unwrap_or(scene), None, path)?;
     let summary = bake::write(&mut exporter, ticks, goes_on)?;
     finish(exporter, path, summary)
 }
 
-/// Checks the path, and lays out the scene's nodes.
-fn begin<'a>(scene: &'a Scene, profile: Option<Profile>, path: &Path) -> Result<Exporter<'a>, ExportError> {
+/// Checks the path against all of a project's files, and lays out the nodes of the `scene` that is written.
+fn begin<'a>(
+    whole: &Scene,
+    scene: &'a Scene,
+    profile: Option<Profile>,
+    path: &Path,
+) -> Result<Exporter<'a>, ExportError> {
     scene.require_sources()?;
     match extension_of(path).as_str() {
         "glb" => {}
-        "gltf" => spare_sources(scene, &path.with_extension("bin"))?,
+        "gltf" => spare_sources(whole, &path.with_extension("bin"))?,
         _ => return Err(ExportError::Refused(format!("{} must end in .glb or .gltf", path.display()))),
     }
-    spare_sources(scene, path)?;
+    spare_sources(whole, path)?;
     let mut exporter = Exporter::new(scene, profile);
     tree::lay_out(&mut exporter);
     Ok(exporter)

@@ -50,8 +50,13 @@ pub(crate) fn lay_out(exporter: &mut Exporter) {
         }
 
         let (world, from) = (node.world_from_object, source_of(scene, node));
-        let [outer, inner] = [node.world_from_parent, world].map(|it| stretch_of(&it));
-        let is_sheared = !is_same(&(node.world_from_parent * node.rest.affine()), &world);
+        // A character stands upright in a tilted copy, and so leaves its parent's space.
+        let world_from_parent = match node.parent.filter(|_| node.object.id.is_spawned()) {
+            Some(parent) => scene.nodes[parent].world_from_object * parent_from_above,
+            None => node.world_from_parent,
+        };
+        let [outer, inner] = [world_from_parent, world].map(|it| stretch_of(&it));
+        let is_sheared = !is_same(&(world_from_parent * node.rest.affine()), &world);
         let deforms = node.render_mesh.as_ref().is_some_and(|render_mesh| render_mesh.deformer.is_some());
         let is_rigged = node.is_joint
             || deforms
@@ -66,7 +71,7 @@ pub(crate) fn lay_out(exporter: &mut Exporter) {
                 above = Some(out.add_helper(above, &format!("{name} unscaled"), undone, Helper::Other));
                 parent_from_above *= undone;
             }
-            let local = split_affine(&node.world_from_parent).0.inv_mul(&split_affine(&world).0);
+            let local = split_affine(&world_from_parent).0.inv_mul(&split_affine(&world).0);
             let local = Trs {
                 translation: local.translation,
                 rotation: local.rotation.normalize(),

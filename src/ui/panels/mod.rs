@@ -22,7 +22,7 @@ pub(crate) use baseline::baseline;
 pub(crate) use checks::Checks;
 pub(crate) use contacts::contacts;
 pub(crate) use events::{Events, describe as describe_event};
-pub(crate) use inputs::inputs;
+pub(crate) use inputs::Inputs;
 pub(crate) use inspector::inspector;
 pub(crate) use layers::Layers;
 pub(crate) use material_pairs::material_pairs;

@@ -18,7 +18,7 @@ use crate::ui::theme::ROW;
 use crate::ui::{Cx, icons, menus, widgets};
 
 const INDENT: f32 = 13.0;
-/// A top-level object with more than this many under it starts folded.
+/// A top-level object with more than this many under it starts folded, as does a spawned copy.
 const MOST_UNFOLDED: usize = 12;
 
 #[derive(Default)]
@@ -55,7 +55,7 @@ impl Outliner {
     fn is_open(&self, scene: &Scene, node: &SceneNode) -> bool {
         let small = scene.subtree(scene.lineage(node.object.id).last().unwrap_or(node).object.id).len()
             <= MOST_UNFOLDED;
-        small != self.toggled.contains(&node.object.id)
+        (small && !node.object.id.is_spawn_root()) != self.toggled.contains(&node.object.id)
     }
 
     fn toggle(&mut self, id: ObjectId) {
@@ -168,7 +168,8 @@ impl Outliner {
             }
         }
         let (icon, tint) = icon_of_node(scene, node, colours);
-        let fade = if node.visible { 1.0 } else { 0.4 };
+        let staging = cx.editor.staging();
+        let fade = if staging.shows(node) { 1.0 } else { 0.4 };
         icons::paint(ui.painter(), cell(left + 17.0).center(), icon, tint.gamma_multiply(fade));
 
         let eye = button(rect.right() - 28.0, if node.object.hidden { "Show" } else { "Hide" });
@@ -184,7 +185,16 @@ impl Outliner {
         if eye.clicked() {
             cx.send(Edit::SetHidden { objects: vec![id], hidden: !node.object.hidden });
         }
-        let name = rect.with_min_x(left + 39.0).with_max_x(eye.rect.left());
+        let mut name = rect.with_min_x(left + 39.0).with_max_x(eye.rect.left());
+        if !staging.has(id) {
+            name.max.x -= 18.0;
+            let mark = ui.interact(cell(name.right()), response.id.with("absent"), Sense::hover());
+            icons::paint(ui.painter(), mark.rect.center(), icons::ICON_HOURGLASS_EMPTY, colours.weak);
+            mark.widget_info(|| {
+                WidgetInfo::labeled(Role::Image, true, format!("{} is absent", node.object.name))
+            });
+            mark.on_hover_text("Not in the world at this tick");
+        }
         if self.renaming == Some(id) {
             self.name_field(&mut ui.new_child(UiBuilder::new().max_rect(name)), cx, node);
         } else {

@@ -19,7 +19,7 @@ pub(crate) fn show(ui: &Ui, cx: &Cx, screen: &Screen) -> Vec<Marker> {
     let (editor, staging) = (cx.editor, cx.editor.staging());
     let (scene, picking) = (staging.scene, editor.view().tool == Tool::PickLimb);
     let mut skeletons = BTreeMap::<_, Vec<(&SceneNode, Pos2)>>::new();
-    for node in scene.notable().filter(|node| node.visible && is_bone(node)) {
+    for node in scene.notable().filter(|node| is_bone(node) && staging.shows(node)) {
         let owner = node
             .origin
             .as_ref()

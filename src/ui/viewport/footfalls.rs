@@ -14,10 +14,10 @@ const LANE: f32 = 10.0;
 const TALLEST: f32 = 84.0;
 const PADDING: f32 = 3.0;
 
-/// `strip` is the timeline's place.
-pub(crate) fn show(ui: &Ui, cx: &mut Cx, ruler: &Ruler, strip: Rect) {
+/// `strip` is the timeline's place. Gives the chart's own, if there is one.
+pub(crate) fn show(ui: &Ui, cx: &mut Cx, ruler: &Ruler, strip: Rect) -> Option<Rect> {
     let walker = cx.editor.selected_walker().filter(|_| cx.editor.view().shows(Overlay::Steps));
-    let (Some(walker), Some(run), colours) = (walker, cx.editor.run(), cx.colours) else { return };
+    let (walker, run, colours) = (walker?, cx.editor.run()?, cx.colours);
     let legs = &walker.def.legs;
     let lane = LANE.min(TALLEST / legs.len() as f32);
     let top = strip.top() - lane * legs.len() as f32 - PADDING;
@@ -50,7 +50,7 @@ pub(crate) fn show(ui: &Ui, cx: &mut Cx, ruler: &Ruler, strip: Rect) {
     }
     painter.vline(ruler.x(cx.editor.transport().playhead), rect.y_range(), (1.5, colours.accent));
 
-    let Some(pointer) = response.hover_pos().or(response.interact_pointer_pos()) else { return };
+    let Some(pointer) = response.hover_pos().or(response.interact_pointer_pos()) else { return Some(rect) };
     let tick = ruler.tick(pointer.x).round() as Tick;
     let index = (((pointer.y - top) / lane) as usize).min(legs.len() - 1);
     if response.clicked() || response.dragged() {
@@ -66,4 +66,5 @@ pub(crate) fn show(ui: &Ui, cx: &mut Cx, ruler: &Ruler, strip: Rect) {
             run.scene.name(legs[index].object)
         ));
     }
+    Some(rect)
 }

@@ -37,6 +37,7 @@ fn pose_of(place: &Transform) -> Pose {
 /// The one object's origin, unless that is far outside it, as in levels with baked positions.
 fn pivot(cx: &Cx) -> Option<Pose> {
     let (scene, selection) = (cx.editor.scene(), cx.editor.selection());
+    selection.iter().find(|&&id| cx.editor.staging().has(id))?;
     let pose = split_affine(&scene.node(*selection.last()?)?.world_from_object).0;
     let bounds = Staging::at_rest(scene).bounds_under(selection);
     let is_near = bounds

@@ -24,9 +24,9 @@ pub(crate) struct Held {
 /// The handles that can be taken, with their places in the window.
 fn in_view(cx: &Cx, screen: &Screen) -> Vec<(Handle, Pos2)> {
     let editor = cx.editor;
-    let node = editor
-        .sole_selection()
-        .filter(|node| node.visible && editor.view().tool != Tool::Grab && editor.shows_start());
+    let node = editor.sole_selection().filter(|node| {
+        editor.staging().shows(node) && editor.view().tool != Tool::Grab && editor.shows_start()
+    });
     let Some(node) = node.filter(|_| !matches!(editor.view().tool, Tool::Sticks(_))) else {
         return Vec::new();
     };

@@ -57,7 +57,8 @@ pub(crate) fn show(ui: &Ui, cx: &Cx, screen: &Screen) -> Vec<Marker> {
     let mut markers = super::bones::show(ui, cx, screen);
     limb_tags(ui, cx, screen);
     markers.extend(super::walkers::marks(ui, cx, screen));
-    for node in staging.scene.notable().filter(|node| wanted && node.visible && needs_marker(&staging, node))
+    for node in
+        staging.scene.notable().filter(|node| wanted && staging.shows(node) && needs_marker(&staging, node))
     {
         let Some(at) = screen.project(marked_point(&staging, node)).filter(|&at| screen.rect.contains(at))
         else {
@@ -111,12 +112,17 @@ fn limb_tags(ui: &Ui, cx: &Cx, screen: &Screen) {
 
 /// Says why the gizmo is not on the body that was clicked.
 fn start_tag(ui: &Ui, cx: &Cx, screen: &Screen) {
-    let Some(node) = cx.editor.sole_selection().filter(|_| cx.editor.shows_start()) else { return };
+    let is_wanted = |node: &&SceneNode| cx.editor.shows_start() && cx.editor.staging().has(node.object.id);
+    let Some(node) = cx.editor.sole_selection().filter(is_wanted) else { return };
     let ends = [node.world_from_object.translation.into(), marked_point(&cx.editor.staging(), node)];
     if let [Some(start), now] = ends.map(|point| screen.project(point))
         && now.is_none_or(|now| now.distance(start) > 40.0)
     {
-        crate::ui::widgets::tag(ui.painter(), start + egui::vec2(-58.0, -22.0), "Start");
+        crate::ui::widgets::tag(
+            ui.painter(),
+            start + egui::vec2(-58.0, -22.0),
+            if node.object.id.is_spawned() { "Spawn" } else { "Start" },
+        );
     }
 }
 

@@ -4,6 +4,7 @@ mod axes;
 mod banners;
 mod bones;
 mod cards;
+mod clip_track;
 mod footfalls;
 mod gizmo;
 mod handles;
@@ -15,6 +16,7 @@ mod pins;
 mod status_band;
 mod stick_card;
 mod stick_tools;
+mod take_marks;
 mod timeline;
 mod toolbar;
 mod tools;
@@ -48,6 +50,7 @@ pub(crate) struct Viewport {
     pub picture: Option<Arc<DrawList>>,
     tools: Tools,
     timeline: TimelineBar,
+    clip_track: clip_track::ClipTrack,
     rect: Rect,
 }
 
@@ -84,6 +87,7 @@ impl Viewport {
             picture: None,
             tools: Tools::default(),
             timeline: TimelineBar::default(),
+            clip_track: Default::default(),
             rect: Rect::ZERO,
         }
     }
@@ -136,7 +140,9 @@ impl Viewport {
         self.paint(ui, cx, list);
         let markers = marks::show(ui, cx, &screen);
         self.tools.show(ui, cx, &screen, &response, &markers);
-        footfalls::show(ui, cx, &self.timeline.ruler(strip), strip);
+        let ruler = self.timeline.ruler(strip);
+        let chart = footfalls::show(ui, cx, &ruler, strip);
+        self.clip_track.show(ui, cx, &ruler, chart.unwrap_or(strip));
         pins::show(ui, cx, &screen);
         axes::show(ui, cx, rect);
         cards::show(ui, cx, rect, &mut self.welcome);

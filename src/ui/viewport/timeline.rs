@@ -6,17 +6,18 @@ use egui::{
 };
 
 use super::status_band::Band;
+use super::take_marks;
 use crate::editor::{Intent, Run};
 use crate::parts::Tick;
 use crate::physics::Event;
-use crate::ui::Cx;
 use crate::ui::panels::describe_event;
 use crate::ui::widgets::number;
+use crate::ui::{Cx, take_style};
 
 pub(crate) const HEIGHT: f32 = 46.0;
 /// The lanes, in points from the top.
 const EVENTS: Rangef = Rangef { min: 21.0, max: 31.0 };
-const INPUTS: Rangef = Rangef { min: 33.0, max: 36.0 };
+const INPUTS: Rangef = Rangef { min: 31.5, max: 37.5 };
 const STATUS: Rangef = Rangef { min: 38.0, max: 43.0 };
 /// A click this many points from an event's mark goes to the event.
 const MARK_REACH: f32 = 3.0;
@@ -45,6 +46,11 @@ impl Ruler {
 
     pub(crate) fn x(&self, tick: Tick) -> f32 {
         egui::remap(tick as f32, self.span.0..=self.span.1, self.rect.x_range())
+    }
+
+    /// In points.
+    pub(crate) fn width_of(&self, ticks: f32) -> f32 {
+        ticks * self.rect.width() / (self.span.1 - self.span.0)
     }
 
     pub(crate) fn tick(&self, x: f32) -> f32 {
@@ -80,10 +86,9 @@ impl TimelineBar {
             painter.rect_filled(ruler.band(from, to, Rangef::new(0.0, 19.0)), 3, colours.accent_fill);
         }
         graduate(&painter, cx, &ruler, rate);
-        for take in &cx.editor.scene().project.takes {
-            painter.rect_filled(ruler.band(take.start, take.end(), INPUTS), 1, colours.selected);
-        }
         let pointer = response.hover_pos().or(response.interact_pointer_pos());
+        let lane = Rect::from_x_y_ranges(rect.x_range(), rect.top() + INPUTS.min..=rect.top() + INPUTS.max);
+        let take = take_marks::show(&painter, cx, lane, self.span, pointer);
         let mut near = None;
         if let Some(run) = cx.editor.run() {
             status(&painter, cx, &ruler, run);
@@ -92,7 +97,7 @@ impl TimelineBar {
                 cx,
                 &ruler,
                 run,
-                pointer.filter(|at| at.y > rect.top() + EVENTS.min - 2.0).map(|at| at.x),
+                pointer.filter(|at| take.is_none() && at.y > rect.top() + EVENTS.min - 2.0).map(|at| at.x),
             );
         }
         tuning_marks(&painter, cx, &ruler);
@@ -119,15 +124,20 @@ impl TimelineBar {
                 cx.send(Intent::PauseAt(event.tick));
                 cx.send(Intent::Select(vec![event.a, event.b]));
             }
-            _ if response.clicked() => cx.send(Intent::Seek(tick)),
+            _ if response.clicked() => cx.send(take.map_or(Intent::Seek(tick), Intent::ShowTake)),
             _ if response.dragged_by(PointerButton::Primary) => cx.send(Intent::PauseAt(tick)),
-            _ => _ = response.on_hover_text_at_pointer(tip(cx, tick, near)),
+            _ => {
+                let scene = cx.editor.scene();
+                let of_take = |index: usize| take_style::tip(scene, &scene.project.takes[index]);
+                let text = take.map_or_else(|| tip(cx, tick, near), of_take);
+                response.on_hover_text_at_pointer(text);
+            }
         }
     }
 
     fn choose_span(&mut self, ui: &Ui, cx: &Cx, response: &Response, rect: Rect, rate: f32) {
         // It grows in whole steps of five seconds, so that it does not creep during play.
-        let whole = (cx.editor.last_tick() as f32 / (5.0 * rate)).ceil().max(1.0) * 5.0 * rate;
+        let whole = (cx.editor.end_of_timeline() as f32 / (5.0 * rate)).ceil().max(1.0) * 5.0 * rate;
         let playhead = cx.editor.transport().playhead as f32;
         let scroll = ui.input(|input| input.smooth_scroll_delta);
         let (mut from, mut length) = (self.span.0, self.span.1 - self.span.0);

@@ -3,5 +3,5 @@
 pub mod buildings;
 mod commands;
 mod generated;
-mod judge;
+pub mod judge;
 mod scenes;

@@ -7,7 +7,7 @@ use super::*;
 use crate::cli::Outcome;
 use crate::editor::{editor_of, hash_at, select, settle};
 
-fn rigyard(folder: &Path, arguments: &str) -> Outcome {
+pub fn rigyard(folder: &Path, arguments: &str) -> Outcome {
     crate::cli::rigyard(folder, &Vec::from_iter(arguments.split(' ')))
 }
 
@@ -26,7 +26,7 @@ fn saved(sketch: &Sketch) -> TempDir {
     folder
 }
 
-fn rows(path: &Path) -> Vec<Vec<String>> {
+pub fn rows(path: &Path) -> Vec<Vec<String>> {
     csv::ReaderBuilder::new()
         .has_headers(false)
         .from_path(path)

@@ -5,6 +5,7 @@ mod commands;
 mod extensions;
 mod names;
 mod reader;
+mod recordings;
 mod round_trips;
 mod validators;
 

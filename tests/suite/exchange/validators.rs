@@ -48,6 +48,9 @@ fn every_export_of_every_example_passes_the_validator() {
             gltf::bake(&scene, 0..=60, path, &mut || true).unwrap()
         }));
     }
+    let recorded = crate::editor::recordings::Recorded::new();
+    files.extend(with_physics("recording", &recorded.scene()));
+    files.push(Exported::baked(&recorded.scene(), 0..=70));
     assert_eq!(errors(&[], &files), "");
     let broken = files.swap_remove(1).changed(|json| json["nodes"][0]["mesh"] = json!(9999));
     assert_mentions(&errors(&[], &[broken]), &["UNRESOLVED_REFERENCE"]);

@@ -1,6 +1,6 @@
 //! The runtime as a game uses it.
 
-mod clips;
+pub mod clips;
 mod drawing;
 mod inputs;
 mod memory;

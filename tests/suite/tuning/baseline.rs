@@ -19,7 +19,7 @@ fn bouncy() -> Edit {
     }
 }
 
-fn said(editor: &Editor) -> Vec<String> {
+pub fn said(editor: &Editor) -> Vec<String> {
     let differences = editor.baseline().unwrap().differences.iter();
     differences.map(|it| format!("{} {}: {} > {}", it.owner, it.what, it.old, it.new)).collect()
 }

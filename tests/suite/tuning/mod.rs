@@ -6,6 +6,7 @@ mod checks;
 mod commands;
 mod curves;
 mod examples;
+mod recordings;
 mod sweeps;
 
 use std::sync::Arc;

@@ -7,7 +7,7 @@ use rigyard::parts::field::Value;
 use super::*;
 use crate::editor::*;
 
-fn run(scene: &Scene, sweep: &Sweep) -> Vec<Variant> {
+pub fn run(scene: &Scene, sweep: &Sweep) -> Vec<Variant> {
     let variants = sweep.variants(scene).unwrap();
     sweep.run(scene, &ShapeCache::default(), &variants, &Progress::default());
     variants

@@ -6,6 +6,7 @@ mod files;
 mod panels;
 #[cfg(target_os = "linux")]
 mod real;
+mod recordings;
 mod rigs;
 mod scenery;
 mod softs;
@@ -109,6 +110,17 @@ impl Window {
     fn click_at(&mut self, at: Pos2, modifiers: Modifiers) {
         self.button(at, true, modifiers);
         self.button(at, false, modifiers);
+        self.settle();
+    }
+
+    fn right_click_at(&mut self, pos: Pos2) {
+        self.0.hover_at(pos);
+        self.0.step();
+        for pressed in [true, false] {
+            let (button, modifiers) = (PointerButton::Secondary, Modifiers::NONE);
+            self.0.event(Event::PointerButton { pos, button, pressed, modifiers });
+            self.0.step();
+        }
         self.settle();
     }
 

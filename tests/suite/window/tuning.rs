@@ -7,17 +7,6 @@ use super::*;
 use crate::tuning::Fall;
 
 impl Window {
-    fn right_click_at(&mut self, pos: Pos2) {
-        self.0.hover_at(pos);
-        self.0.step();
-        for pressed in [true, false] {
-            let (button, modifiers) = (PointerButton::Secondary, Modifiers::NONE);
-            self.0.event(Event::PointerButton { pos, button, pressed, modifiers });
-            self.0.step();
-        }
-        self.settle();
-    }
-
     #[track_caller]
     fn right_click(&mut self, label: &str) {
         self.right_click_at(self.rect(label).center());

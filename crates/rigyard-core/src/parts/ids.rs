@@ -30,6 +30,16 @@ impl ObjectId {
         InstanceId(u32::try_from(self.0 / Self::PER_INSTANCE).unwrap_or(u32::MAX))
     }
 
+    /// Whether it is of a spawned copy, and not of the level.
+    pub fn is_spawned(self) -> bool {
+        self.0 >= Self::PER_INSTANCE
+    }
+
+    /// Whether it stands for the whole of a spawned copy.
+    pub fn is_spawn_root(self) -> bool {
+        self.is_spawned() && self == self.instance().root()
+    }
+
     /// Its id in the prefab or the project that it comes from.
     pub fn local(self) -> Self {
         Self(self.0 % Self::PER_INSTANCE)
@@ -43,6 +53,11 @@ impl InstanceId {
     /// The id that an object of the prefab has in this copy.
     pub fn object(self, local: ObjectId) -> ObjectId {
         ObjectId(u64::from(self.0) * ObjectId::PER_INSTANCE + local.0)
+    }
+
+    /// What ends the name of each object of this copy, so that lists and tables tell the copies apart.
+    pub fn name_suffix(self) -> String {
+        format!(" #{}", self.0)
     }
 
     /// The object that stands for the whole copy, and is the parent of all the rest.

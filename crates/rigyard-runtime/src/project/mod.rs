@@ -131,16 +131,19 @@ impl Project {
 
     /// The paths of a source's nodes that it changes, refers to or shows, in order.
     pub fn nodes_used(&self, of: SourceId) -> Vec<&NodePath> {
-        let (mut instances, mut paths) =
-            (std::collections::HashSet::new(), std::collections::BTreeSet::new());
-        for object in &self.objects {
-            match &object.look {
-                Some(Look::Model { source }) if *source == of => _ = instances.insert(object.id),
-                Some(Look::Node { source, node }) if *source == of => _ = paths.insert(node),
-                _ => {}
+        let mut paths = std::collections::BTreeSet::new();
+        let prefabs = self.prefabs.iter().map(|prefab| (&prefab.objects, &prefab.overrides));
+        for (objects, overrides) in std::iter::once((&self.objects, &self.overrides)).chain(prefabs) {
+            let mut instances = std::collections::HashSet::new();
+            for object in objects {
+                match &object.look {
+                    Some(Look::Model { source }) if *source == of => _ = instances.insert(object.id),
+                    Some(Look::Node { source, node }) if *source == of => _ = paths.insert(node),
+                    _ => {}
+                }
             }
+            paths.extend(overrides.iter().filter(|it| instances.contains(&it.of)).map(|it| &it.node));
         }
-        paths.extend(self.overrides.iter().filter(|it| instances.contains(&it.of)).map(|it| &it.node));
         paths.into_iter().collect()
     }
 

@@ -207,7 +207,8 @@ impl Scene {
     }
 
     fn build(precedent: &Precedent, project: Arc<Project>, models: Models, prefabs: Option<&[Self]>) -> Self {
-        let tree::Tree { mut nodes, earlier, orphans } = tree::resolve(&project, &models, precedent);
+        let tree::Tree { mut nodes, earlier, mut orphans } = tree::resolve(&project, &models, precedent);
+        orphans.extend(spawns::orphans(&project, prefabs.into_iter().flatten().map(|it| &it.orphans[..])));
         let project = super::authored::adopt(project, &models, &nodes);
         let mut index: QuickMap<_, _> =
             nodes.iter().enumerate().map(|(index, node)| (node.gist.id, index)).collect();

@@ -10,7 +10,7 @@ use rigyard_core::{Placement, WorldDef};
 
 use super::SceneNode;
 use crate::model::{ModelError, limits};
-use crate::project::{Object, Parent, Prefab, Project, spawns};
+use crate::project::{Object, Override, Parent, Prefab, Project, spawns};
 
 /// A prefab as a project of its own, with all its objects under one root.
 pub(super) fn rooted(host: &Project, prefab: &Prefab) -> Project {
@@ -40,9 +40,26 @@ pub(super) fn expand(
         limits::NODES.check((first + own_nodes.len()) as u64)?;
         let placement = def.place(own_def, instance, spawn.pose(), None);
         nodes.extend(own_nodes.iter().map(|node| copy(node, &placement, first)));
-        name_root(&mut nodes[first], instance, spawn);
+        place_root(&mut nodes[first], spawn);
     }
     Ok(())
+}
+
+/// The orphans of each prefab, as those of its first copy.
+pub(super) fn orphans<'a>(
+    project: &Project,
+    prefabs: impl Iterator<Item = &'a [Arc<Override>]>,
+) -> Vec<Arc<Override>> {
+    let mut found = Vec::new();
+    for (prefab, orphans) in project.prefabs.iter().zip(prefabs).filter(|(_, it)| !it.is_empty()) {
+        let Some((copy, _)) = spawns(&project.takes).find(|(_, it)| it.prefab == prefab.name) else {
+            continue;
+        };
+        let of_copy =
+            |it: &Override| Override { id: copy.object(it.id), of: copy.object(it.of), ..it.clone() };
+        found.extend(orphans.iter().map(|it| Arc::new(of_copy(it))));
+    }
+    found
 }
 
 /// `first` is the place in the scene of the copy's root.
@@ -50,6 +67,7 @@ fn copy(node: &SceneNode, placement: &Placement, first: usize) -> SceneNode {
     let (mut copy, mut object) = (node.clone(), Object::clone(&node.object));
     (object.id, object.parent) = (placement.object(object.id), object.parent.map(|it| placement.object(it)));
     object.parts.iter_mut().for_each(|part| part.fields(&mut |_, slot| placement.redirect(slot)));
+    object.name += &placement.instance.name_suffix();
     (copy.gist.id, copy.object) = (object.id, Arc::new(object));
     copy.origin.iter_mut().for_each(|origin| origin.instance = placement.object(origin.instance));
     (copy.parent, copy.end) = (node.parent.map(|parent| parent + first), node.end + first);
@@ -63,9 +81,8 @@ fn copy(node: &SceneNode, placement: &Placement, first: usize) -> SceneNode {
     copy
 }
 
-fn name_root(root: &mut SceneNode, instance: InstanceId, spawn: &Spawn) {
+fn place_root(root: &mut SceneNode, spawn: &Spawn) {
     let object = Arc::make_mut(&mut root.object);
-    object.name = format!("{} #{}", spawn.prefab, instance.0);
     object.transform =
         Transform { position: spawn.position, rotation: spawn.rotation, ..Transform::default() };
     (root.rest, root.parent_from_object) = (object.transform.trs(), root.world_from_object);

@@ -17,6 +17,9 @@ pub(crate) fn show(ui: &mut Ui, cx: &mut Cx, node: &SceneNode) {
         return;
     }
     let (frame, cooked) = (&run.moment.frame, run.moment.world.cooked());
+    if !frame.has(object) {
+        return fields::readout(ui, "Status", "", "Not in the world");
+    }
     for subject in Subject::all_of(&cooked.def, object) {
         match subject {
             Subject::Body(body) => {

@@ -1,6 +1,7 @@
 //! The settings of the selection, or of the project when nothing is selected.
 
 mod add_part;
+mod copy;
 mod fit;
 mod live;
 mod lost_nodes;
@@ -33,6 +34,7 @@ pub(crate) fn inspector(ui: &mut Ui, cx: &mut Cx) {
                 return project::show(ui, cx);
             }
             header(ui, cx, &nodes);
+            copy::show(ui, cx, &nodes);
             if nodes.len() == 2 {
                 live::explanation(ui, cx);
             }
@@ -66,7 +68,9 @@ fn ids(nodes: &[&SceneNode]) -> Vec<ObjectId> {
 fn header(ui: &mut Ui, cx: &mut Cx, nodes: &[&SceneNode]) {
     ui.horizontal(|ui| {
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-            add_part::menu(ui, cx, nodes);
+            if nodes.iter().all(|node| !node.object.id.is_spawn_root()) {
+                add_part::menu(ui, cx, nodes);
+            }
             ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
                 let [node] = nodes else {
                     ui.strong(counted(nodes.len(), "object", "objects"));

@@ -53,14 +53,19 @@ pub(crate) struct Plots {
 
 /// One signal of each plot that some objects have.
 fn offered(run: &Run, watched: &[ObjectId]) -> Vec<&'static Signal> {
-    let subjects: Vec<_> = watched.iter().flat_map(|&id| Subject::all_of(&run.scene.def, id)).collect();
+    let mut subjects = Vec::new();
+    for &id in watched {
+        let first = || run.recording.frames(0).find(|frame| frame.has(id));
+        let with_frame = |subject| (subject, matches!(subject, Subject::Soft(_)).then(first).flatten());
+        subjects.extend(Subject::all_of(&run.scene.def, id).map(with_frame));
+    }
     let mut offered: Vec<&Signal> = Vec::new();
     // Open cloth never has a volume, and only a chosen point has a velocity.
-    let has = |signal: &Signal, subject| match (subject, run.recording.frames(0).next()) {
-        (Subject::Soft(_), Some(first)) => signal.sample(first, subject).is_some(),
-        _ => signal.applies_to(subject),
+    let has = |signal: &Signal, &(subject, first): &(Subject, Option<&_>)| match first {
+        Some(first) => signal.sample(first, subject).is_some(),
+        None => signal.applies_to(subject),
     };
-    for signal in SIGNALS.iter().filter(|signal| subjects.iter().any(|&it| has(signal, it))) {
+    for signal in SIGNALS.iter().filter(|signal| subjects.iter().any(|it| has(signal, it))) {
         offered.extend(offered.iter().all(|other| other.plot != signal.plot).then_some(signal));
     }
     offered

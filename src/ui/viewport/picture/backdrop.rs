@@ -80,8 +80,10 @@ pub(crate) struct Backdrop {
     pub live: Vec<(usize, bool)>,
 }
 
+/// Or comes and goes.
 fn moves(node: &SceneNode) -> bool {
     node.body.is_some()
+        || node.object.id.is_spawned()
         || node.bone.is_some()
         || !node.skin.is_empty()
         || node.active().is_some_and(|it| it.soft_body().is_some())

@@ -18,7 +18,7 @@ pub(crate) fn draw(pen: &mut Pen, cx: &Cx) {
     let (Some(old), new) = (baseline.staging(), cx.editor.staging()) else { return };
     let (glass, ink) =
         (Finish::Glass(linear(cx.colours.baseline, OPACITY)), Ink::new(cx.colours.baseline, 1.0));
-    for node in old.scene.nodes.iter().filter(|node| node.visible && differs(&old, &new, node)) {
+    for node in old.scene.nodes.iter().filter(|node| old.shows(node) && differs(&old, &new, node)) {
         let posed = old.posed_surfaces(node);
         let place = if posed.is_some() { Affine3A::IDENTITY } else { old.world_from_object(node) };
         let own = node.render_mesh.as_ref().map_or(&[][..], |render_mesh| &render_mesh.surfaces);
@@ -51,7 +51,8 @@ fn differs(old: &Staging, new: &Staging, node: &SceneNode) -> bool {
     if let Some((was, is)) = old.soft(node.object.id).zip(new.soft(node.object.id)) {
         return was.points().zip(is.points()).any(|(was, is)| was.distance(is) > SAME_PLACE);
     }
-    has_moved(node)
+    !new.has(node.object.id)
+        || has_moved(node)
         || node.skin.iter().any(|joint| has_moved(&old.scene.nodes[joint.node]))
         || new.scene.node(node.object.id).is_some_and(is_reshaped)
 }

@@ -25,7 +25,7 @@ pub(crate) fn draw(pen: &mut Pen, cx: &Cx) {
             continue;
         };
         let is_selected = selected.is_some_and(|(id, _)| id == body.object);
-        if !node.visible || (is_selected && inspected.is_some()) {
+        if !staging.shows(node) || (is_selected && inspected.is_some()) {
             continue;
         }
         let (half, centre) = (

@@ -13,8 +13,8 @@ use crate::physics::{JointDef, Motion, ZoneDef};
 use crate::ui::Cx;
 
 pub(crate) fn draw(pen: &mut Pen, cx: &Cx) {
-    let scene = cx.editor.scene();
-    let is_visible = |id| scene.node(id).is_some_and(|node| node.visible);
+    let (scene, staging) = (cx.editor.scene(), cx.editor.staging());
+    let is_visible = |id| scene.node(id).is_some_and(|node| staging.shows(node));
     scene.def.joints.iter().filter(|joint| is_visible(joint.object)).for_each(|it| joint(pen, cx, it));
     scene.def.zones.iter().filter(|zone| is_visible(zone.object)).for_each(|it| zone(pen, cx, it));
     for body in scene.def.bodies.iter().filter(|body| is_visible(body.object)) {

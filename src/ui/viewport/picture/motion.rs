@@ -94,6 +94,7 @@ fn trail(run: &Run, object: ObjectId, from: f32, to: f32) -> impl Iterator<Item 
     // The centre of what hangs from pins only scribbles.
     let soft = cooked.def.soft_of(object).filter(|&soft| cooked.def.soft_bodies[soft].attachments.is_empty());
     let place = move |frame: &Frame| match limb {
+        _ if !frame.has(object) => None,
         Some(limb) => Some(frame.limbs[limb].tip.translation),
         None if soft.is_some() => soft.map(|soft| frame.soft_bodies[soft].centre),
         None => body.map(|body| frame.bodies[body.0].pose * cooked.centre_of_mass(body)),

@@ -34,10 +34,10 @@ impl<'a> ObjectPainter<'a> {
 
     pub(crate) fn node(&self, pen: &mut Pen, node: &SceneNode, selected: bool) {
         let Self { cx, least_y, replaced, in_the_way } = *self;
-        if !node.visible || (replaced.is_some() && node.body == replaced) {
+        let (staging, view) = (cx.editor.staging(), cx.editor.view());
+        if !staging.shows(node) || (replaced.is_some() && node.body == replaced) {
             return;
         }
-        let (staging, view) = (cx.editor.staging(), cx.editor.view());
         let is_edited = cx.editor.stick_mesh().is_some_and(|mesh| mesh.shape.object == node.object.id);
         let shows_sticks = is_edited || (view.shows(Overlay::Strain) && node.object.soft_body().is_some());
         let (scene, selected) = (staging.scene, selected && !is_edited && cx.editor.driven().is_none());

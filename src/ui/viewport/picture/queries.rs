@@ -68,7 +68,7 @@ fn draw_probe(pen: &mut Pen, cx: &Cx, run: &Run, probe: &ProbeDef, reading: &Rea
 fn hierarchy(pen: &mut Pen, cx: &Cx, run: &Run) {
     let (world, depth) = (&run.moment.world, cx.editor.view().hierarchy_depth);
     let probe = run.scene.def.probes.iter().find(|probe| cx.editor.selection().contains(&probe.object));
-    let trace = probe.map(|probe| probe.trace(world));
+    let trace = probe.filter(|probe| run.moment.frame.has(probe.object)).map(|probe| probe.trace(world));
     let (lit, mut plain): (Vec<_>, Vec<_>) =
         world.hierarchy(depth, trace.as_ref()).into_iter().partition(|node| node.visited);
     plain.retain(|node| node.depth == depth || node.is_leaf);

@@ -2,7 +2,7 @@
 
 use egui::{ComboBox, Sense, Ui};
 
-use crate::parts::{LayerName, ObjectId};
+use crate::parts::{InstanceId, LayerName, ObjectId};
 use crate::ui::{Cx, theme};
 
 fn combo(ui: &Ui, name: &str, text: String) -> ComboBox<'static> {
@@ -84,9 +84,13 @@ pub(crate) fn object(
         "follows" => node.object.parts.iter().any(|part| part.limb().is_some()),
         _ => node.origin.is_none() || node.bone.is_some(),
     };
+    // The level and each spawned copy can refer only to their own objects.
+    let owner = cx.editor.selection().first().filter(|_| field != "character");
+    let instance = owner.map_or(InstanceId::LEVEL, |id| id.instance());
     let suited = scene
         .nodes
         .iter()
+        .filter(|node| node.object.id.instance() == instance && !node.object.id.is_spawn_root())
         .filter(suits)
         .map(|node| node.object.id)
         .filter(|id| field == "character" || !cx.editor.selection().contains(id));
