@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::failure::Failure;
 use super::files::{CsvFile, open, printable, write_json};
-use crate::analysis::problems;
+use crate::analysis::problems::{self, Problem};
 use crate::exchange::csv::{Rows, RunWriter};
 use crate::parts::Tick;
 use crate::sim::{Scene, Timeline};
@@ -36,6 +36,7 @@ struct RunJson<'a> {
     state_hash: String,
     objects: Vec<ObjectReport<'a>>,
     events: Vec<EventReport<'a>>,
+    problems: Vec<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -71,7 +72,7 @@ impl RunArguments {
             problems::during_run(&scene, timeline.world().cooked(), timeline.recording()),
         ];
         found.iter().flatten().for_each(|problem| eprintln!("warning: {}", printable(&problem.text)));
-        let report = RunJson::of(&scene, &timeline);
+        let report = RunJson::of(&scene, &timeline, &found[1]);
         if self.json {
             return write_json(out, &report);
         }
@@ -92,7 +93,7 @@ fn write_csv(mut csv: RunWriter<impl Write>, timeline: &mut Timeline, ticks: Tic
 }
 
 impl<'a> RunJson<'a> {
-    fn of(scene: &'a Scene, timeline: &Timeline) -> Self {
+    fn of(scene: &'a Scene, timeline: &Timeline, problems: &'a [Problem]) -> Self {
         let frame = timeline.frame();
         let objects = scene.movers(frame).map(|(object, state)| ObjectReport {
             name: scene.name(object),
@@ -106,6 +107,12 @@ impl<'a> RunJson<'a> {
             b: scene.name(event.b),
         });
         let state_hash = format!("{:016x}", frame.state_hash());
-        Self { ticks: frame.tick, state_hash, objects: objects.collect(), events: events.collect() }
+        Self {
+            ticks: frame.tick,
+            state_hash,
+            objects: objects.collect(),
+            events: events.collect(),
+            problems: problems.iter().map(|it| it.text.as_str()).collect(),
+        }
     }
 }

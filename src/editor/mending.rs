@@ -37,6 +37,24 @@ impl Editor {
             Fix::SetMass { object, mass } => {
                 set(object, PartKind::Body, "body.mass", Value::MaybeNumber(Some(mass)))
             }
+            Fix::SetMasses { ref objects, mass } => Edit::SetField {
+                target: Target::Part(objects.clone(), PartRef { kind: PartKind::Body, nth: 0 }),
+                path: "body.mass".to_owned(),
+                value: Value::MaybeNumber(Some(mass)),
+            },
+            Fix::MakeContinuous { object } => {
+                set(object, PartKind::Body, "body.continuous", Value::Flag(true))
+            }
+            Fix::StopColliding { object, nth } => Edit::SetField {
+                target: Target::Part(vec![object], PartRef { kind: PartKind::Joint, nth }),
+                path: "joint.collide".to_owned(),
+                value: Value::Flag(false),
+            },
+            Fix::SetTickRate { rate } => Edit::SetField {
+                target: Target::Settings,
+                path: "settings.tick_rate".to_owned(),
+                value: Value::Count(rate),
+            },
             Fix::SetTrigger { object, trigger } => {
                 set(object, PartKind::Collider, "collider.trigger", Value::Flag(trigger))
             }

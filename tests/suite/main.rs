@@ -1,6 +1,7 @@
 //! All integration tests, in one binary so that they link once.
 
 mod architecture;
+mod assemblies;
 mod asset_sources;
 mod audit;
 mod bodies;

@@ -24,6 +24,7 @@ pub use collision::{
     BodyState, CollisionWorld, Contact, CookedDef, Filter, Hit, ObjectRows, ShapeCache, Status, mass_of,
 };
 pub use def::*;
+pub use rigid::{Cause, Incident, IncidentKind};
 pub use skeleton::{RigPose, RigidLink, bones_at_start};
 pub use slots::Slots;
 pub use world::{Action, Command, Event, EventKind, Frame, Instance, Reading, Rigs, Trial, World};

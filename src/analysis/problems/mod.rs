@@ -1,6 +1,7 @@
 //! What is probably wrong with a project, and how to put it right.
 
 mod clips;
+mod incidents;
 mod limbs;
 mod problem;
 mod run;

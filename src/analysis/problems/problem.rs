@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use glam::Vec3;
 
 use crate::analysis::copies::Copies;
-use crate::parts::ObjectId;
+use crate::parts::{ObjectId, Tick};
 use crate::project::SourceId;
 use crate::sim::Scene;
 
@@ -23,6 +23,8 @@ pub struct Problem {
     /// The first is the cause.
     pub objects: Vec<ObjectId>,
     pub text: String,
+    /// When it happened, if it showed at one moment of a run.
+    pub tick: Option<Tick>,
     pub fix: Option<Fix>,
 }
 
@@ -49,6 +51,21 @@ pub enum Fix {
     SetMass {
         object: ObjectId,
         mass: f32,
+    },
+    SetMasses {
+        objects: Vec<ObjectId>,
+        mass: f32,
+    },
+    MakeContinuous {
+        object: ObjectId,
+    },
+    /// Of the object's joints, the one at `nth`.
+    StopColliding {
+        object: ObjectId,
+        nth: usize,
+    },
+    SetTickRate {
+        rate: u32,
     },
     /// Replaces the object's colliders by convex ones that fit its mesh.
     Refit {
@@ -82,6 +99,10 @@ impl Fix {
             Self::DropOverride { .. } => "Discard the changes".to_owned(),
             Self::Separate { .. } => "Move it clear".to_owned(),
             Self::SetMass { mass, .. } => format!("Make it {mass} kg"),
+            Self::SetMasses { mass, .. } => format!("Make the light ones {mass} kg"),
+            Self::MakeContinuous { .. } => "Make it continuous".to_owned(),
+            Self::StopColliding { .. } => "Stop them colliding".to_owned(),
+            Self::SetTickRate { rate } => format!("Run at {rate} Hz"),
             Self::Cage { spacing, .. } => format!("Use a cage of {spacing} m"),
             Self::NoVolume { .. } => "Do without it".to_owned(),
             Self::DropLostEdits { .. } => "Discard them".to_owned(),
@@ -95,7 +116,13 @@ impl Fix {
 
 impl Problem {
     pub(super) fn warning(objects: impl IntoIterator<Item = ObjectId>, text: String) -> Self {
-        Self { severity: Severity::Warning, objects: objects.into_iter().collect(), text, fix: None }
+        Self {
+            severity: Severity::Warning,
+            objects: objects.into_iter().collect(),
+            text,
+            tick: None,
+            fix: None,
+        }
     }
 
     pub(super) fn error(objects: impl IntoIterator<Item = ObjectId>, text: String) -> Self {

@@ -6,12 +6,12 @@ use super::problem::once_per_prefab;
 use super::{Fix, Problem};
 use crate::parts::rounded;
 use crate::physics::collision::Touch;
-use crate::physics::{BodyIndex, ColliderIndex, CollisionWorld, CookedDef, Footing, Status};
+use crate::physics::{BodyIndex, Cause, ColliderIndex, CollisionWorld, CookedDef, Footing, Status};
 use crate::sim::{Recording, Scene};
 
 /// Shallower overlaps, in metres, are pushed apart without a visible jump.
 const OVERLAP_DEPTH: f32 = 0.01;
-/// Beyond this ratio of masses the lighter body is squashed or its joint stretches.
+/// Beyond this ratio of masses the lighter body is squashed.
 const MASS_RATIO: f32 = 100.0;
 /// The ratio that a fix brings it to.
 const SOUND_MASS_RATIO: f32 = 20.0;
@@ -64,14 +64,17 @@ pub fn at_start(scene: &Scene, world: &CollisionWorld) -> Vec<Problem> {
     }
     problems.extend(deepest.into_iter().map(|([a, b], touch)| {
         let depth = -touch.distance;
+        let joined = super::incidents::stop_colliding(def, [a, b]);
+        let outcome = if joined.is_some() { "fight their joint" } else { "jump out" };
         let text = format!(
-            "{:?} starts {:.0} cm inside {:?}, and will jump out",
+            "{:?} starts {:.0} cm inside {:?}, and will {outcome}",
             scene.name(a),
             depth * 100.0,
             scene.name(b)
         );
-        Problem::warning([a, b], text)
-            .fixed_by(Fix::Separate { object: a, by: rounded(touch.normal * (depth + 0.001), 1e4) })
+        Problem::warning([a, b], text).fixed_by(
+            joined.unwrap_or(Fix::Separate { object: a, by: rounded(touch.normal * (depth + 0.001), 1e4) }),
+        )
     }));
     let softs = &def.soft_bodies[def.level_rows().soft_bodies];
     problems.extend(softs.iter().filter_map(|soft| super::softs::caught(scene, world, soft)));
@@ -80,7 +83,8 @@ pub fn at_start(scene: &Scene, world: &CollisionWorld) -> Vec<Problem> {
 
 pub fn during_run(scene: &Scene, cooked: &CookedDef, recording: &Recording) -> Vec<Problem> {
     let def = &cooked.def;
-    let mut problems = once_per_prefab(scene, mass_ratios(scene, cooked, recording));
+    let mut problems = super::incidents::find(scene, cooked, recording.incidents());
+    problems.extend(once_per_prefab(scene, mass_ratios(scene, cooked, recording)));
 
     for (body, _) in recording
         .last_frame()
@@ -118,18 +122,24 @@ pub fn during_run(scene: &Scene, cooked: &CookedDef, recording: &Recording) -> V
     problems
 }
 
-/// Bodies of very different mass that are joined, or have touched.
+/// Bodies of very different mass that have touched. Joined ones are given the substeps that they need.
 fn mass_ratios(scene: &Scene, cooked: &CookedDef, recording: &Recording) -> Vec<Problem> {
     let def = &cooked.def;
     let masses = (0..def.bodies.len()).map(|body| cooked.mass(BodyIndex(body))).filter(|&mass| mass > 0.0);
     if masses.clone().fold(0.0, f32::max) <= masses.fold(f32::MAX, f32::min) * MASS_RATIO {
         return Vec::new();
     }
-    let joined = def.joints.iter().filter_map(|joint| joint.near.body.zip(joint.far.body));
+    let joined = def.joints.iter().flat_map(|joint| [joint.near.body, joint.far.body]).flatten();
+    // What has been crushed is reported as that.
+    let crushed = recording.incidents().iter().filter(|incident| matches!(incident.cause, Cause::Weight(_)));
+    let exempt: BTreeSet<_> =
+        joined.chain(crushed.filter_map(|incident| cooked.body_of(incident.object))).collect();
     let collisions = recording.events().filter(|event| !event.kind.is_trigger());
     let touched = collisions.filter_map(|event| cooked.body_of(event.a).zip(cooked.body_of(event.b)));
     let mut heaviest = BTreeMap::new();
-    for (light, heavy) in joined.chain(touched).flat_map(|(a, b)| [(a, b), (b, a)]) {
+    for (light, heavy) in
+        touched.flat_map(|(a, b)| [(a, b), (b, a)]).filter(|(light, _)| !exempt.contains(light))
+    {
         if cooked.mass(light) > 0.0 && cooked.mass(heavy) > cooked.mass(light) * MASS_RATIO {
             let known = heaviest.entry(light).or_insert(heavy);
             *known = if cooked.mass(heavy) > cooked.mass(*known) { heavy } else { *known };

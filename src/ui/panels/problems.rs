@@ -10,7 +10,7 @@ use crate::ui::{Cx, icons, widgets};
 pub(crate) fn problems(ui: &mut Ui, cx: &mut Cx) {
     let problems = cx.editor.run().map_or(&[][..], |run| &run.problems);
     if problems.is_empty() {
-        let text = "No problems. Overlaps at the start, stray colliders and bodies that leave the world would show here.";
+        let text = "No problems. Overlaps at the start, stray colliders and blow-ups would show here.";
         return widgets::empty(ui, icons::ICON_TASK_ALT, text);
     }
     ScrollArea::vertical().auto_shrink(false).show_rows(ui, ROW, problems.len(), |ui, range| {
@@ -31,6 +31,7 @@ pub(crate) fn problems(ui: &mut Ui, cx: &mut Cx) {
                         let text = ui.add(Button::new(&problem.text).frame_when_inactive(false).truncate());
                         if text.on_hover_text(&problem.text).clicked() {
                             cx.send(Intent::Select(problem.objects.iter().copied().take(1).collect()));
+                            problem.tick.inspect(|&tick| cx.send(Intent::Seek(tick)));
                         }
                     });
                 },

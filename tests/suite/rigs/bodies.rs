@@ -198,3 +198,24 @@ fn a_body_that_is_joined_to_a_bone_goes_with_it() {
     sketch.give("Load", Part::Joint(joint));
     assert_close(sketch.run().position(120, load), vec3(-1.5, 1.0, 0.0), 0.01);
 }
+
+#[test]
+fn a_dynamic_bone_is_teleported_and_disabled_with_the_character_that_it_hangs_from() {
+    let (_folder, mut sketch) = swinging();
+    let walker = dress(&mut sketch);
+    let (bone, tail) = (sketch.id("Bone 1"), sketch.id("Bone 2"));
+    sketch.give("Bone 2", dynamic(weighing(1.0)));
+    sketch.give("Bone 2", collider(Shape::sphere(0.05)));
+    sketch.give("Bone 2", Part::Joint(Joint { to: Some(bone), ..Joint::default() }));
+    let mut plain = sketch.run();
+    let start = plain.position(70, walker);
+    sketch.input(70, walker, Input::Teleport(Teleport::to(start + Vec3::X * 40.0)));
+    sketch.input(100, walker, Input::Disable);
+    let mut run = sketch.run();
+    for tick in [71, 72, 90] {
+        assert_close(run.position(tick, tail), plain.position(tick, tail) + Vec3::X * 40.0, 0.06);
+        assert!(run.at(tick, tail).velocity.length() < 8.0);
+    }
+    assert_eq!(run.at(101, tail).status, Status::Disabled);
+    assert_eq!(run.timeline.recording().incidents(), []);
+}

@@ -10,7 +10,7 @@ settings! {
         gravity: Vec3 = Vec3::new(0.0, -9.81, 0.0) => ACCELERATION,
         /// Ticks in a second; match your game. Too low and fast bodies jitter, too high and runs are slow.
         tick_rate: u32 = 60 => TICK_RATE,
-        /// Solver passes in a tick. Too few and stacks sag and joints stretch; each one costs time.
+        /// Solver passes in a tick. Too few and stacks sag; each one costs time. Joined bodies take more as they need.
         substeps: u32 = 4 => SUBSTEPS,
         /// Which combine mode wins when two materials ask for different ones.
         combine_priority: CombinePriority = CombinePriority::Unity,

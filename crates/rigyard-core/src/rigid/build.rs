@@ -37,7 +37,11 @@ impl Rigid {
             surfaces: Arc::default(),
             motors: Vec::new(),
             rails: Vec::new(),
+            assemblies: Default::default(),
+            tumblers: Vec::new(),
             forced: Vec::new(),
+            driven: Vec::new(),
+            watch: Default::default(),
             contacts: Vec::new(),
             centres: Vec::new(),
             has_changes: false,
@@ -52,6 +56,8 @@ impl Rigid {
         self.add_colliders(cooked, rows);
         rows.joints.clone().for_each(|joint| self.add_joint(&cooked.def, joint));
         rows.bodies().for_each(|body| self.add_rail(cooked, body));
+        let bodies = rows.bodies().map(|body| self.handles[body.0]);
+        self.assemblies.add(&mut self.rapier, bodies, &cooked.def.settings);
         self.has_changes = true;
     }
 
@@ -62,6 +68,8 @@ impl Rigid {
         for (_, collider) in self.fixed.extract_if(.., |(collider, _)| rows.has_collider(*collider)) {
             self.rapier.remove_collider(collider);
         }
+        self.assemblies.prune(&self.rapier);
+        self.watch.despawn(rows);
         self.handles.remove(&rows.bodies);
         self.moved.retain(|&body| !rows.has_body(body));
         self.routes.remove(&rows.bodies);

@@ -56,6 +56,7 @@ pub(super) fn inverse_mass_along(body: &RigidBody, point: Vec3, direction: Vec3)
 impl Rigid {
     /// A body whose forces are to be taken off again after the next step.
     fn forced(&mut self, body: BodyIndex) -> &mut RigidBody {
+        self.driven.push(body);
         self.forced.push(self.handles[body.0]);
         self.body_mut(body)
     }

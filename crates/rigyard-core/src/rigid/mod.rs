@@ -1,10 +1,12 @@
 //! Rigid bodies and joints, on Rapier.
 
+mod assembly;
 mod build;
 mod commands;
 mod contacts;
 mod forces;
 mod hooks;
+mod incident;
 mod joints;
 mod kinematic;
 mod motors;
@@ -13,6 +15,9 @@ mod rolling;
 mod settle;
 mod solver;
 mod step;
+mod tumbling;
+mod watch;
 
 pub(crate) use forces::{InverseMass, Load, PointForce, Reaction};
+pub use incident::{Cause, Incident, IncidentKind};
 pub use solver::Rigid;

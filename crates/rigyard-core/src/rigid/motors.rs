@@ -5,6 +5,7 @@
 
 use rapier3d::prelude::{ImpulseJointHandle, JointAxis, MotorModel, PhysicsWorld};
 
+use super::assembly::substeps_of;
 use crate::geometry::wrapped_angle;
 use crate::parts::{Hinge, JointKind, Slider, WorldSettings};
 
@@ -70,7 +71,8 @@ impl Motor {
             (left * SERVO_RATE.min(0.5 / dt)).clamp(-self.speed.abs(), self.speed.abs())
         });
         let state = &joint.data.motors[self.axis as usize];
-        let has_reserve = state.impulse.abs() < 0.99 * state.max_force * dt / settings.substeps as f32;
+        let has_reserve =
+            state.impulse.abs() < 0.99 * state.max_force * dt / substeps_of(rapier, joint) as f32;
         if let Some((was, wanted)) = self.last.filter(|_| turns && has_reserve) {
             let shortfall = shortest(was + wanted * dt - now) / dt;
             self.trim = (self.trim + shortfall * TRIM_RATE).clamp(-MOST_TRIM, MOST_TRIM);

@@ -7,6 +7,8 @@
 use glam::{BVec3, Vec3};
 use rapier3d::prelude::{GenericJoint, ImpulseJointHandle, JointAxesMask, PhysicsWorld, RigidBodyHandle};
 
+use super::assembly::RAIL;
+
 #[derive(Clone)]
 pub(super) struct Rail {
     body: RigidBodyHandle,
@@ -28,7 +30,7 @@ impl Rail {
     ) -> Self {
         let start = rapier.bodies[body].position() * centre;
         let mut joint = GenericJoint::new(JointAxesMask::from_bits_retain(locked.bitmask() as u8));
-        joint.set_local_anchor1(start).set_local_anchor2(centre);
+        joint.set_local_anchor1(start).set_local_anchor2(centre).user_data = RAIL;
         Self { body, joint: rapier.insert_impulse_joint(ground, body, joint), locked, centre, start }
     }
 

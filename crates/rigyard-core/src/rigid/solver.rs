@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use rapier3d::prelude::{ColliderHandle, PhysicsWorld, RigidBody, RigidBodyHandle};
 
+use super::assembly::Assemblies;
 use super::hooks::Surfaces;
 use super::motors::Motor;
 use super::rails::Rail;
+use super::watch::Watch;
 use crate::geometry::Pose;
 use crate::parts::Tick;
 use crate::{BodyIndex, ColliderIndex, Contact, Slots};
@@ -26,8 +28,15 @@ pub struct Rigid {
     pub(super) surfaces: Arc<Surfaces>,
     pub(super) motors: Vec<(usize, Motor)>,
     pub(super) rails: Vec<(BodyIndex, Rail)>,
+    pub(super) assemblies: Assemblies,
+    /// The bodies that spin in the air, each with the spin in its principal axes that it will have after the
+    /// step if nothing touches it. Only used within a step.
+    pub(super) tumblers: Vec<(RigidBodyHandle, glam::Vec3)>,
     /// The bodies that have forces on them for this tick.
     pub(super) forced: Vec<RigidBodyHandle>,
+    /// Those that have been given a force or an impulse in this tick.
+    pub(super) driven: Vec<BodyIndex>,
+    pub(super) watch: Watch,
     /// Of the last step, pair by pair.
     pub(super) contacts: Vec<Contact>,
     /// Each body's centre of mass, by Rapier's index. Only used while contacts are read.
@@ -95,12 +104,18 @@ impl Rigid {
         &self.contacts
     }
 
+    /// How many substeps a body takes in a tick: the world's, or more if it or what it touches has joints.
+    pub fn substeps(&self, body: BodyIndex) -> usize {
+        self.rapier.integration_parameters.num_solver_iterations
+            + self.body(body).additional_solver_iterations()
+    }
+
     /// Roughly what a clone takes, in bytes.
     pub(crate) fn footprint(&self) -> usize {
         let pairs = self.rapier.narrow_phase.contact_pairs();
         let manifolds: usize = pairs.map(|pair| 1 + pair.manifolds().len()).sum();
         let rapier =
             4096 + self.rapier.bodies.len() * 700 + self.rapier.colliders.len() * 450 + manifolds * 600;
-        rapier + size_of_val(&*self.contacts)
+        rapier + self.assemblies.footprint() + size_of_val(&*self.contacts)
     }
 }

@@ -2,7 +2,10 @@
 
 use super::Rigid;
 use super::hooks::Hooks;
-use crate::{BodyIndex, BodyState, CollisionWorld, CookedDef, Status};
+use super::incident::Incident;
+use super::watch::Step;
+use crate::parts::Tick;
+use crate::{BodyIndex, BodyState, CollisionWorld, CookedDef, Status, WorldDef};
 
 impl Rigid {
     /// Rapier's own step with our contact hooks, and nothing else: the benchmark's baseline.
@@ -27,7 +30,11 @@ impl Rigid {
         let cooked = world.cooked();
         self.rails.iter_mut().for_each(|(_, rail)| rail.lay(&mut self.rapier));
         self.motors.iter_mut().for_each(|(_, motor)| motor.steer(&mut self.rapier, &cooked.def.settings));
+        self.assemblies.before_step(&mut self.rapier, world.bodies(), &cooked.def.settings);
+        self.predict_tumbles(world.bodies());
         self.step_bare(cooked);
+        self.correct_tumbles();
+        self.assemblies.after_step(&mut self.rapier, world.bodies(), &cooked.def.settings);
         for handle in self.forced.drain(..) {
             let body = &mut self.rapier.bodies[handle];
             body.reset_forces(false);
@@ -41,6 +48,23 @@ impl Rigid {
             let body = BodyIndex(self.rapier.bodies[handle].user_data as usize);
             world.change(body, |state| state.status = Status::Frozen);
         }
+    }
+
+    /// Looks for blow-ups, once the states of a step have been written. `before` has those of the last tick.
+    pub(crate) fn watch(&mut self, world: &CollisionWorld, before: &[BodyState]) {
+        self.driven.sort_unstable();
+        let step = Step { rapier: &self.rapier, handles: &self.handles, world, before, driven: &self.driven };
+        self.watch.look(step, self.assemblies.watched(&self.rapier), &self.moved);
+        self.driven.clear();
+    }
+
+    pub(crate) fn note_refused_teleport(&mut self, body: BodyIndex) {
+        self.watch.note_refused_teleport(body);
+    }
+
+    /// Replaces a list by the incidents since the last call.
+    pub(crate) fn take_incidents(&mut self, def: &WorldDef, tick: Tick, incidents: &mut Vec<Incident>) {
+        self.watch.take_incidents(def, tick, incidents);
     }
 
     /// Shows the world where the bodies have gone since `before`, and counts their contacts.

@@ -10,6 +10,7 @@ use crate::character::Crowd;
 use crate::gait::WalkerReport;
 use crate::ik::LimbReport;
 use crate::parts::{InstanceId, ObjectId, Tick};
+use crate::rigid::Incident;
 use crate::soft::SoftState;
 use crate::{BodyIndex, BodyState, BoneRef, CharacterState, CollisionWorld, CookedDef, RigPose, Rows, Slots};
 
@@ -46,6 +47,8 @@ pub struct Frame {
     pub walkers: Slots<WalkerReport>,
     pub probes: Slots<Reading>,
     pub events: Vec<Event>,
+    /// What went wrong in the solvers in this tick.
+    pub incidents: Vec<Incident>,
     pub rigs: RigPose,
     /// At tick 0 they are still as the clips have them.
     pub limbs: Slots<LimbReport>,

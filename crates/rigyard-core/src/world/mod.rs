@@ -3,6 +3,7 @@
 mod command;
 mod events;
 mod frame;
+mod joined;
 mod limb_task;
 mod limbs;
 mod obey;

@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 
+use super::joined::Jump;
 use super::{Action, Command, World};
 use crate::geometry::{Pose, unit_rotation};
 use crate::parts::{Push, Teleport, quat_from_degrees};
@@ -12,12 +13,18 @@ impl World {
         for body in self.teleported.drain(..) {
             self.collision.change(body, |state| state.teleported = false);
         }
+        let mut jumps = Vec::new();
         for streamed in [false, true] {
-            commands.iter().filter(|it| it.action.is_streamed() == streamed).for_each(|it| self.dispatch(it));
+            for command in commands.iter().filter(|it| it.action.is_streamed() == streamed) {
+                self.dispatch(command, &mut jumps);
+            }
+            if !jumps.is_empty() {
+                self.take_joined_along(&std::mem::take(&mut jumps));
+            }
         }
     }
 
-    fn dispatch(&mut self, &Command { object, ref action }: &Command) {
+    fn dispatch(&mut self, &Command { object, ref action }: &Command, jumps: &mut Vec<Jump>) {
         match action {
             Action::Spawn(source) => return self.spawn(object.instance(), source.as_ref()),
             Action::Despawn => return self.despawn(object.instance()),
@@ -27,14 +34,14 @@ impl World {
         let rows = self.cooked().rows_of(object);
         if let Some(body) = rows.body.filter(|body| self.collision.bodies()[body.0].status != Status::Frozen)
         {
-            self.command_body(body, action);
+            self.command_body(body, action, jumps);
         }
         rows.soft_body.inspect(|&soft_body| self.command_soft_body(soft_body, action));
         rows.limb.inspect(|&limb| self.command_limb(limb, action));
         rows.skeleton.inspect(|&skeleton| self.command_skeleton(skeleton, action));
     }
 
-    fn command_body(&mut self, body: BodyIndex, action: &Action) {
+    fn command_body(&mut self, body: BodyIndex, action: &Action, jumps: &mut Vec<Jump>) {
         let def = &self.collision.cooked().def;
         match *action {
             Action::Drive(steer) => self.crowd.steer(body, steer),
@@ -49,10 +56,16 @@ impl World {
             Action::Push(ref push) => self.push(body, push),
             // Only its bone places a body that has one.
             Action::Teleport(ref teleport) if def.bodies[body.0].bone.is_none() => {
-                self.teleport(body, teleport)
+                jumps.push(Jump {
+                    object: def.bodies[body.0].object,
+                    from: self.collision.bodies()[body.0].pose,
+                });
+                self.teleport(body, teleport);
             }
-            Action::Disable => self.with_riders(body, |world, body| world.set_enabled(body, false)),
-            Action::Enable => self.with_riders(body, |world, body| world.set_enabled(body, true)),
+            Action::Disable | Action::Enable => {
+                let is_enabled = matches!(action, Action::Enable);
+                self.with_all_joined(body).into_iter().for_each(|body| self.set_enabled(body, is_enabled));
+            }
             Action::ChangeLayer(ref name) => {
                 let Some(layer) = def.layer_named(name) else { return };
                 self.with_riders(body, |world, body| {
@@ -62,19 +75,6 @@ impl World {
             }
             _ => {}
         }
-    }
-
-    /// A command to a body reaches the bones that ride on it too.
-    fn with_riders(&mut self, body: BodyIndex, mut apply: impl FnMut(&mut Self, BodyIndex)) {
-        for nth in 0..self.cooked().bodies[body.0].riders.len() {
-            apply(self, self.cooked().bodies[body.0].riders[nth]);
-        }
-        apply(self, body);
-    }
-
-    fn mark_teleported(&mut self, body: BodyIndex) {
-        self.collision.change(body, |state| state.teleported = true);
-        self.teleported.push(body);
     }
 
     fn teleport(&mut self, body: BodyIndex, Teleport { to, turned }: &Teleport) {

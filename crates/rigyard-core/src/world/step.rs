@@ -67,6 +67,7 @@ impl World {
         self.softs.loads().iter().for_each(|load| self.rigid.add_load(load));
         self.rigid.step(&mut self.collision);
         self.rigid.write_states(&mut self.collision, &self.frame.bodies);
+        self.rigid.watch(&self.collision, &self.frame.bodies);
     }
 
     /// Makes `frame` the new tick's, for the later stages to fill in.
@@ -122,6 +123,7 @@ impl World {
     pub(super) fn sense(&mut self) {
         let frame = Arc::make_mut(&mut self.frame);
         frame.copy_states(&self.collision, &self.crowd);
+        self.rigid.take_incidents(&self.collision.cooked().def, frame.tick, &mut frame.incidents);
         let contacts = self.rigid.contacts().iter().copied().chain(self.crowd.contacts());
         self.sensors.read(&self.collision, contacts, frame);
     }

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::series::{Envelope, Sample, Series, measured_objects};
 use rigyard_core::parts::Tick;
-use rigyard_core::{Event, Frame, WorldDef};
+use rigyard_core::{Event, Frame, Incident, WorldDef};
 
 const CHUNK_TICKS: Tick = 256;
 /// A thinned chunk keeps one frame in this many, and then one in this many of those.
@@ -21,6 +21,8 @@ pub struct Recording {
     end: Tick,
     /// All that can be plotted, from the first thinning on. Spikes refer to it.
     series: Arc<[Series]>,
+    /// Never thinned. There are few, as each is reported once.
+    incidents: Arc<Vec<Incident>>,
 }
 
 #[derive(Clone, Default)]
@@ -76,6 +78,11 @@ impl Recording {
         self.chunks.iter().flat_map(|chunk| chunk.events.iter())
     }
 
+    /// What has gone wrong in the solvers, in order.
+    pub fn incidents(&self) -> &[Incident] {
+        &self.incidents
+    }
+
     /// A series over at least these ticks, as the highs and lows of about this many stretches.
     pub fn curve(&self, series: Series, ticks: RangeInclusive<Tick>, stretches: Tick) -> Vec<Sample> {
         let (from, to) = (*ticks.start(), self.last_tick().min(*ticks.end()));
@@ -109,6 +116,9 @@ impl Recording {
         if !frame.events.is_empty() {
             Arc::make_mut(&mut chunk.events).extend(&frame.events);
         }
+        if !frame.incidents.is_empty() {
+            Arc::make_mut(&mut self.incidents).extend(&frame.incidents);
+        }
         self.end += 1;
     }
 
@@ -118,6 +128,7 @@ impl Recording {
             return;
         }
         self.end = tick + 1;
+        Arc::make_mut(&mut self.incidents).retain(|incident| incident.tick <= tick);
         self.chunks.truncate((tick / CHUNK_TICKS) as usize + 1);
         if let Some(chunk) = self.chunks.last_mut().map(Arc::make_mut) {
             chunk.frames.retain(|frame| frame.tick <= tick);
