@@ -5,6 +5,8 @@
 
 #[path = "budgets/audit.rs"]
 mod audit;
+#[path = "budgets/chains.rs"]
+mod chains;
 #[path = "common/clock.rs"]
 mod clock;
 #[expect(dead_code, reason = "these figures are the best of several, not medians")]
@@ -43,6 +45,7 @@ fn main() -> ExitCode {
         ("ready", ready as fn() -> bool),
         ("seek", seek),
         ("tick", tick),
+        ("chains", chains::budget),
         ("fit", fitting),
         ("walkers", walkers::budget),
         ("audit", audit::budgets),
