@@ -26,6 +26,9 @@ impl Editor {
             Fix::Cage { object, spacing } => {
                 super::softs::changed(&scene, object, "use a cage", |it| it.cage = Some(Cage { spacing }))
             }
+            Fix::SetThickness { object, thickness } => {
+                set(object, PartKind::SoftBody, "soft_body.thickness", Value::Number(thickness))
+            }
             Fix::NoVolume { object } => {
                 set(object, PartKind::SoftBody, "soft_body.volume", Value::Flag(false))
             }

@@ -75,6 +75,10 @@ pub enum Fix {
         object: ObjectId,
         spacing: f32,
     },
+    SetThickness {
+        object: ObjectId,
+        thickness: f32,
+    },
     NoVolume {
         object: ObjectId,
     },
@@ -104,6 +108,7 @@ impl Fix {
             Self::StopColliding { .. } => "Stop them colliding".to_owned(),
             Self::SetTickRate { rate } => format!("Run at {rate} Hz"),
             Self::Cage { spacing, .. } => format!("Use a cage of {spacing} m"),
+            Self::SetThickness { thickness, .. } => format!("Make it {thickness} m"),
             Self::NoVolume { .. } => "Do without it".to_owned(),
             Self::DropLostEdits { .. } => "Discard them".to_owned(),
             Self::Refit { .. } => "Fit to the mesh".to_owned(),

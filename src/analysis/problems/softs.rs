@@ -27,6 +27,17 @@ pub(crate) fn find(scene: &Scene, problems: &mut Vec<Problem>) {
             let text = format!("The volume of {name:?} is switched off: {leak}");
             problems.push(Problem::warning([object], text).fixed_by(Fix::NoVolume { object }));
         }
+        let (thickness, spacing) = (soft.settings().thickness, cooked_mesh.spacing);
+        if thickness > cooked_mesh.soft_radius {
+            let text = format!(
+                "The thickness of {name:?}, {thickness} m, is more than the {spacing:.3} m between its points, \
+                 so it cannot fold and does not keep all of it"
+            );
+            // In whole millimetres, which is also the least that can be set.
+            let thickness = (spacing * 500.0).floor().max(1.0) / 1000.0;
+            let fix = (thickness <= spacing).then_some(Fix::SetThickness { object, thickness });
+            problems.push(Problem { fix, ..Problem::warning([object], text) });
+        }
         if let lost @ 1.. = cooked_mesh.lost_edits() {
             let text = format!(
                 "Some edits of {name:?} match no point of its mesh ({lost}); they are kept in case it returns"

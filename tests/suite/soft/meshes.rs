@@ -223,3 +223,19 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_thickness_beyond_the_spacing_is_a_problem_and_counts_only_so_far() {
+    let mut sketch = Sketch::default();
+    sketch.floor();
+    let thick = SoftBody { thickness: 1.0, self_collision: true, ..SoftBody::default() };
+    let id = sketch.soft(Vec3::Y * 0.3, FLAT, sheet(1.0, 26), thick);
+    let found = problems::in_scene(&sketch.scene());
+    assert_mentions(&found[0].text, &["thickness", "Soft", "1 m", "0.040 m"]);
+    // What each point looks through for faces, and so what a tick costs.
+    assert_near(sketch.cooked_mesh(id, |it| it.soft_radius), 0.04, 1e-4);
+    assert_near(sketch.run().soft(40, id).centre.y, 0.2, 0.005);
+    let Some(Fix::SetThickness { thickness, .. }) = found[0].fix else { panic!("{found:?}") };
+    sketch.tune(id, |it| it.thickness = thickness);
+    assert_eq!(problems::in_scene(&sketch.scene()), []);
+}

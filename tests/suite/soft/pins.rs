@@ -1,6 +1,7 @@
 //! Pins, tethers and the hand.
 
-use glam::{Vec3, vec3};
+use glam::{Vec2, Vec3, vec3};
+use proptest::prelude::*;
 use rigyard::editor::Edit;
 use rigyard::editor::softs::Mark;
 use rigyard::parts::*;
@@ -86,4 +87,42 @@ fn the_hand_lifts_cloth_by_a_corner_and_that_point_s_velocity_is_measured() {
     assert_close(run.shape(120, id).point(0), vec3(-0.5, 1.95, 0.5), 0.1);
     assert_close(run.soft(120, id).watched.unwrap(), Vec3::Y, 0.2);
     assert!(run.shape(300, id).bounds().max.y < 0.4);
+}
+
+/// The greatest strain in each tick of a cape whose wearer sets off at once, runs for 1.5 s, and stops dead.
+fn cape_strains(tick_rate: u32, speed: f32, direction: Vec2, mass: f32, rows: u32) -> Vec<f32> {
+    let mut sketch = Sketch::default();
+    sketch.project.settings.tick_rate = tick_rate;
+    sketch.add("Floor", Vec3::NEG_Y * 0.5, [collider(Shape::cuboid(vec3(1000.0, 1.0, 1000.0)))]);
+    let wearer =
+        sketch.add("Wearer", Vec3::ZERO, [Part::Character(Character { speed, ..Character::default() })]);
+    let piece = Piece::Sheet(SheetNet { width: 0.6, height: 1.0, columns: rows * 3 / 4, rows });
+    let id = sketch.soft(vec3(0.0, 1.0, -0.35), Vec3::ZERO, piece, SoftBody { mass, ..SoftBody::default() });
+    sketch.mark(id, Mark::Pin(Some(wearer)), |at| at.y > 0.499);
+    let mut drive = Drive::default();
+    drive.hold(Steer { direction, ..Steer::default() }, tick_rate * 3 / 2);
+    sketch.input(tick_rate / 2, wearer, Input::Drive(drive));
+    let mut run = sketch.run();
+    (0..=tick_rate * 5 / 2).map(|tick| run.soft(tick, id).greatest_strain).collect()
+}
+
+#[test]
+fn a_cape_keeps_its_length_at_sixty_metres_a_second_and_through_the_stop() {
+    let greatest = cape_strains(60, 60.0, Vec2::Y, 0.5, 13).into_iter().fold(0.0, f32::max);
+    assert!(greatest < 0.1, "{greatest}");
+}
+
+proptest! {
+    #![proptest_config(seeded(8))]
+
+    #[test]
+    fn any_cape_keeps_its_length_on_fast_pins(
+        tick_rate in prop::sample::select(&[30, 60, 120][..]),
+        (speed, radians) in (10.0_f32..60.0, -1.5_f32..1.5),
+        (mass, rows) in (0.15_f32..2.0, 8_u32..16),
+    ) {
+        let strains = cape_strains(tick_rate, speed, Vec2::from_angle(radians).perp(), mass, rows);
+        let greatest = strains[..=2 * tick_rate as usize].iter().fold(0.0, |most, it| it.max(most));
+        prop_assert!(greatest < 0.1, "{}", greatest);
+    }
 }

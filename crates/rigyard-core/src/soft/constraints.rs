@@ -7,7 +7,7 @@ use super::tethers::LongRangeAttachments;
 use super::{Attachment, SoftDef};
 use crate::WorldDef;
 use crate::def::soft_mesh::half_edges;
-use crate::def::soft_mesh::net::{Net, StickKind, groups, ordered, sides};
+use crate::def::soft_mesh::net::{Net, groups, ordered, sides};
 
 pub struct Constraints {
     pub net: Arc<Net>,
@@ -57,7 +57,6 @@ impl Constraints {
             pieces.resize(pieces.len().max(piece as usize + 1), Vec::new());
             pieces[piece as usize].push(point);
         }
-        let edges = || net.sticks.iter().filter(|stick| stick.kind == StickKind::Edge);
         let slack = soft.settings().tethers.as_ref().map(|tethers| tethers.slack);
         Self {
             sticks: Sticks::new(
@@ -69,7 +68,7 @@ impl Constraints {
                 LongRangeAttachments::new(&net, &kinematic, slack)
             }),
             elements: elements(&net),
-            spacing: edges().map(|stick| stick.length).sum::<f32>() / edges().count().max(1) as f32,
+            spacing: net.spacing(),
             inv_mass,
             kinematic,
             pinned_to_dynamic,

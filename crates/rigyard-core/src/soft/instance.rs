@@ -30,6 +30,8 @@ pub struct SoftInstance {
     pub fits: Vec<Quat>,
     /// The point that is grabbed in this tick, and its target.
     pub grab: Option<(u32, Vec3)>,
+    /// The recent top speed of its pins, in m/s.
+    pub pin_speed: f32,
     pub layer: u8,
     pub status: Status,
     pub contacts: u32,
@@ -74,6 +76,7 @@ impl SoftInstance {
             constraints,
             before: Default::default(),
             grab: None,
+            pin_speed: 0.0,
             layer: def.layer,
             status: Status::Awake,
             contacts: 0,
@@ -196,7 +199,7 @@ impl SoftInstance {
         let fallen = gravity.dot(self.origin - self.start_centre + centre) * settings.mass;
         let hash = xxh3_64_with_seed(
             bytemuck::cast_slice(&self.positions),
-            xxh3_64(bytemuck::bytes_of(&self.origin)),
+            xxh3_64(bytemuck::bytes_of(&self.origin)) ^ u64::from(self.pin_speed.to_bits()),
         );
         let volume = || volume_of(&net.triangles, |point| self.positions[point as usize]).abs();
         SoftState {

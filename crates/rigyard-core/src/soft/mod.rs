@@ -8,6 +8,7 @@ mod attachment;
 mod collide;
 mod constraints;
 mod damping;
+mod fast_pins;
 mod inertia;
 mod input;
 mod instance;

@@ -19,6 +19,8 @@ pub struct Particles<'a> {
     pub touched: Vec<bool>,
     /// The collision radius of every point, in metres.
     pub radius: f32,
+    /// The same, against soft bodies.
+    pub soft_radius: f32,
 }
 
 /// A place on an edge or a face: its points, with weights that sum to 1.

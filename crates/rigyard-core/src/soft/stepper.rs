@@ -25,7 +25,7 @@ const GRAB_ACCELERATION: f32 = 150.0;
 /// never buckles.
 const GRAB_OFFSET: Vec3A = Vec3A::new(3e-4, 2e-4, 4e-4);
 /// No point is carried into the next tick faster than this, in m/s.
-const MAX_SPEED: f32 = 400.0;
+pub const MAX_SPEED: f32 = 400.0;
 
 pub struct Stepper<'a> {
     constraints: &'a Constraints,
@@ -70,6 +70,7 @@ impl<'a> Stepper<'a> {
             inv_mass: &constraints.inv_mass,
             touched: vec![false; count],
             radius: cooked_mesh.radius,
+            soft_radius: cooked_mesh.soft_radius,
         };
         let pin_travel = |&point: &u32| {
             let due = pin_place(def, cooked_mesh, point, body.origin, input.now.bodies(), input.rigs);

@@ -7,7 +7,7 @@ use super::instance::SoftInstance;
 use super::island::{Island, IslandInput, collide};
 use super::rigid_proxy::RigidProxy;
 use super::stepper::Stepper;
-use super::{SoftInput, air, damping};
+use super::{SoftInput, air, damping, fast_pins};
 use crate::Status;
 use crate::rigid::{Load, Reaction};
 
@@ -19,7 +19,8 @@ pub fn step(
 ) -> Vec<(Reaction, Load)> {
     let world = &input.now.cooked().def;
     let def = |body: &SoftInstance| &world.soft_bodies[body.index];
-    let substeps = bodies.iter().map(|body| def(body).settings().substeps).max().unwrap_or(1);
+    bodies.iter_mut().for_each(|body| fast_pins::share_jolt(body, input));
+    let substeps = bodies.iter_mut().map(|body| fast_pins::substeps(body, input)).max().unwrap_or(1);
     let (origin, seconds) = (bodies[0].origin, world.settings.dt() / substeps as f32);
     let proxies = vec![RigidProxy::still()];
     let mut island = Island { input, origin, substeps, seconds, proxies, moved_bodies: Vec::new(), shared };

@@ -14,6 +14,9 @@ use super::{cage, links};
 use crate::geometry::nets;
 use crate::parts::{Level, SoftBody, SoftEdits};
 
+/// A thickness counts up to this many times the spacing of the points. The work of a tick grows with its square.
+const THICKEST: f32 = 5.0;
+
 /// More points than this are not simulated: a tick would take most of a second.
 pub const MAX_POINTS: usize = 250_000;
 /// No point is lighter than this share of the mean. Slivers would otherwise give points that weigh
@@ -41,6 +44,10 @@ pub struct CookedMesh {
     pub leak: Option<Leak>,
     /// The collision radius of the points and faces, in metres.
     pub radius: f32,
+    /// The same, against itself and other soft bodies. Beyond the spacing, each point would meet many faces.
+    pub soft_radius: f32,
+    /// The mean length of an edge, in metres. Infinite if there is none.
+    pub spacing: f32,
     keys: MarkKeys,
     pub(super) binding: RenderBinding,
 }
@@ -80,10 +87,13 @@ impl CookedMesh {
             cords: topology.cords,
         };
         let radius = if let SoftSource::Rope { radius, .. } = recipe.source { radius } else { 0.0 };
+        let spacing = Some(net.spacing()).filter(|&it| it > 0.0).unwrap_or(f32::INFINITY);
         Ok(Self {
             start: start(&net, &marks),
             leak: topology::leak_of(&net.triangles, &rest),
-            radius: radius.max(settings.thickness),
+            radius: radius.max(settings.thickness.min(spacing * THICKEST)),
+            soft_radius: radius.max(settings.thickness.min(spacing)),
+            spacing,
             net: Arc::new(net),
             marks,
             lost,

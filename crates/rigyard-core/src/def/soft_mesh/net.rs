@@ -130,6 +130,12 @@ impl Adjacency {
 }
 
 impl Net {
+    /// The mean length of an edge, in metres.
+    pub fn spacing(&self) -> f32 {
+        let edges = || self.sticks.iter().filter(|stick| stick.kind == StickKind::Edge);
+        edges().map(|stick| stick.length).sum::<f32>() / edges().count().max(1) as f32
+    }
+
     pub fn rest(&self, point: u32) -> Vec3 {
         self.points[point as usize].rest
     }

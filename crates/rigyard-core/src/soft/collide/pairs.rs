@@ -72,7 +72,7 @@ impl FaceContacts {
                 let Some(pairing) = member.meets[point_body] else { continue };
                 let mut found = Vec::new();
                 for point in 0..points.start.len() as u32 {
-                    let gap = points.radius + faces.radius;
+                    let gap = points.soft_radius + faces.soft_radius;
                     let within = swept(points, point).grown(gap + room);
                     let query = Bounds::from(within).into();
                     let near = tree
