@@ -122,6 +122,8 @@ enum Crowd {
     Stacks,
     /// Boxes, balls and capsules of the preset materials, poured into a bin with a trigger across it.
     Pile,
+    /// The stacks, on a floor of 2,500 flush tiles.
+    Tiles,
 }
 
 fn crowd(kind: Crowd) -> Scene {
@@ -138,7 +140,12 @@ fn crowd(kind: Crowd) -> Scene {
     };
     let slab =
         |size, trigger| vec![Part::Collider(Collider { trigger, ..Collider::of(Shape::cuboid(size)) })];
-    add(Vec3::NEG_Y * 0.5, slab(vec3(32.0, 1.0, 32.0), false));
+    let across = if kind == Crowd::Tiles { 50 } else { 1 };
+    let side = 32.0 / across as f32;
+    for tile in 0..across * across {
+        let at = |nth: u32| (nth as f32 + 0.5) * side - 16.0;
+        add(vec3(at(tile % across), -0.5, at(tile / across)), slab(vec3(side, 1.0, side), false));
+    }
     if kind == Crowd::Pile {
         for side in [Vec3::X, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Z] {
             add(side * 15.5, slab(Vec3::splat(32.0) - side.abs() * 31.0, false));
@@ -150,7 +157,7 @@ fn crowd(kind: Crowd) -> Scene {
         let cell =
             vec3((index % 20) as f32 - 9.5, (index / 400) as f32 + 0.5, (index / 20 % 20) as f32 - 9.5);
         let (position, collider) = match kind {
-            Crowd::Stacks => (cell * vec3(1.4, 1.0, 1.4), Collider::of(shapes[0].clone())),
+            Crowd::Stacks | Crowd::Tiles => (cell * vec3(1.4, 1.0, 1.4), Collider::of(shapes[0].clone())),
             Crowd::Pile => (
                 cell * 1.4 + (vec3(0.82, 0.0, 0.55) * index as f32).fract() * 0.3,
                 Collider {
@@ -166,7 +173,8 @@ fn crowd(kind: Crowd) -> Scene {
     Scene::new(Arc::new(project), Models::default())
 }
 
-/// Five seconds with recording, events and checkpoints, against Rapier alone with the same hooks.
+/// Five seconds with recording, events and checkpoints, against Rapier alone with the same hooks, and with
+/// parry's own contacts against the floor.
 fn tick() -> bool {
     // A stretch holds one checkpoint. The two sides take turns by stretches, so each has a warm cache.
     const STRETCH: usize = 30;
@@ -176,7 +184,8 @@ fn tick() -> bool {
         let (mut ours, mut theirs) = ([f64::MAX; STRETCHES], [f64::MAX; STRETCHES]);
         for _ in 0..TRIES {
             let mut timeline = Timeline::of(&scene);
-            let (mut bare, cooked) = (timeline.world().rigid(), timeline.world().cooked().clone());
+            let (mut bare, cooked) =
+                (timeline.world().rigid().without_static_surfaces(), timeline.world().cooked().clone());
             for (ours, theirs) in ours.iter_mut().zip(&mut theirs) {
                 *ours = ours.min(milliseconds(|| (0..STRETCH).for_each(|_| timeline.step())));
                 *theirs = theirs.min(milliseconds(|| (0..STRETCH).for_each(|_| bare.step_bare(&cooked))));
@@ -189,7 +198,7 @@ fn tick() -> bool {
             format!("{BODIES} awake bodies, {kind:?}: {ours:.2} ms a tick against {theirs:.2} ms bare");
         judge(&what, ours / theirs, OVER_BARE, "×")
     };
-    [Crowd::Stacks, Crowd::Pile].into_iter().filter(|&kind| !within(kind)).count() == 0
+    [Crowd::Stacks, Crowd::Pile, Crowd::Tiles].into_iter().filter(|&kind| !within(kind)).count() == 0
 }
 
 /// Select all and fit, with an empty cache. It has no budget.

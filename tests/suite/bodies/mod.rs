@@ -1,7 +1,12 @@
 //! Rigid bodies against the formulas of mechanics.
 
+mod floors;
 mod materials;
+mod rolling;
+mod seams;
+mod shoves;
 mod switching;
+mod tunnelling;
 
 use glam::{Quat, Vec3, vec3};
 use rigyard::parts::*;

@@ -136,3 +136,20 @@ fn a_prefab_keeps_its_materials_and_its_joints() {
     }
     assert_near(highest, 2.0 * 0.8 * 0.8, 0.08);
 }
+
+#[test]
+fn spawned_tiles_are_one_floor_with_the_level_s_until_they_go() {
+    let (mut sketch, mut tile) = (Sketch::default(), Sketch::default());
+    sketch.add("Tile", Vec3::NEG_Y, [collider(cube(2.0))]);
+    tile.add("Tile", Vec3::NEG_Y, [collider(cube(2.0))]);
+    let sliding = Dynamics { velocity: Vec3::X * 6.0, ..Dynamics::default() };
+    sketch.body("Crate", vec3(0.0, 0.25, 0.1), cube(0.5), sliding);
+    let mut game = sketch.game();
+    let (prefab, block) = (game.add_prefab(&tile.asset()).unwrap(), game.find("Crate").unwrap());
+    let copies = [2.0, 4.0].map(|x| game.spawn(prefab, WorldPose::at([x, 0.0, 0.0])).unwrap());
+    steps(&mut game, 120);
+    assert_close(place(&game, block), vec3(36.0 / (2.0 * 0.6 * GRAVITY), 0.25, 0.1), 0.02);
+    copies.into_iter().for_each(|copy| game.despawn(copy).unwrap());
+    steps(&mut game, 60);
+    assert!(place(&game, block).y < -4.0);
+}

@@ -50,6 +50,7 @@ struct Member {
     steer: Option<Steer>,
     /// The change in its velocity from zones, knocks and pushes in the coming tick, in m/s.
     kick: Vec3,
+    driver: pushes::Driver,
 }
 
 impl Crowd {
@@ -68,6 +69,7 @@ impl Crowd {
                 ticks_still: 0,
                 steer: None,
                 kick: Vec3::ZERO,
+                driver: Default::default(),
             })
         };
         let mut new: Vec<_> = rows.bodies().filter_map(member).collect();
@@ -158,9 +160,6 @@ impl Crowd {
         traced: Option<BodyIndex>,
     ) -> Option<MoveTrace> {
         self.members.first()?;
-        for (body, change) in rigid.contacts().iter().filter_map(|it| pushes::knock(world.cooked(), it)) {
-            self.kick(body, change);
-        }
         SCRATCH.with_borrow_mut(|scratch| {
             let mut trace = None;
             for &at in &self.order {
@@ -173,6 +172,7 @@ impl Crowd {
                 let mut input = member.take_input(&world.cooked().def);
                 limit_input(world.cooked(), body, &member.state, &mut input);
                 member.leave_vanished_floor(world);
+                member.driver.age(world.cooked().def.settings.dt());
                 let surroundings = Surroundings::among(world, &self.stances);
                 let Member { mover, state, contacts, .. } = member;
                 if traced == Some(body) {
@@ -188,6 +188,22 @@ impl Crowd {
             }
             trace
         })
+    }
+
+    /// Has the bodies that struck characters in Rapier's step knock them in the coming tick. `world` has yet to
+    /// be shown that step.
+    pub fn take_knocks(&mut self, world: &CollisionWorld, rigid: &Rigid) {
+        if self.is_empty() {
+            return;
+        }
+        for mut knock in
+            rigid.contacts().iter().filter_map(|contact| pushes::Knock::at(contact, world, rigid))
+        {
+            if let Some(member) = self.member(knock.character) {
+                member.driver.limit(&mut knock);
+                member.kick += knock.kick(&world.cooked().def, &member.mover, &member.state, member.kick);
+            }
+        }
     }
 
     pub fn contacts(&self) -> impl Iterator<Item = Contact> {

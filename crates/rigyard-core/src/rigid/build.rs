@@ -4,15 +4,16 @@ use std::sync::Arc;
 
 use rapier3d::prelude::{
     ColliderBuilder, Group, InteractionGroups, InteractionTestMode, LockedAxes, PhysicsWorld,
-    RigidBodyBuilder, RigidBodyHandle,
+    RigidBodyBuilder, RigidBodyHandle, SharedShape,
 };
 
 use super::motors::Motor;
 use super::rails::Rail;
 use super::solver::{Rapier, RoutedBody};
+use super::statics::{self, StaticCollider};
 use super::{Rigid, joints};
 use crate::parts::{Dynamics, InstanceId, Tick, WorldSettings};
-use crate::{BodyIndex, CollisionWorld, CookedDef, Motion, Rows, WorldDef};
+use crate::{BodyIndex, ColliderIndex, CollisionWorld, CookedDef, Motion, Rows, WorldDef};
 
 /// Bodies slower than this, in m/s, may fall asleep. Rapier's 0.05 stops a slow slide or swing that
 /// a designer can still see.
@@ -33,6 +34,9 @@ impl Rigid {
             moved: Vec::new(),
             routes: Default::default(),
             fixed: Vec::new(),
+            has_new_fixed: false,
+            statics: Default::default(),
+            rollers: Default::default(),
             ground: None,
             surfaces: Arc::default(),
             motors: Vec::new(),
@@ -54,6 +58,7 @@ impl Rigid {
         rows.bodies().for_each(|body| self.add_body(world, body, tick));
         let cooked = world.cooked();
         self.add_colliders(cooked, rows);
+        self.rollers.spawn(cooked, rows);
         rows.joints.clone().for_each(|joint| self.add_joint(&cooked.def, joint));
         rows.bodies().for_each(|body| self.add_rail(cooked, body));
         let bodies = rows.bodies().map(|body| self.handles[body.0]);
@@ -67,9 +72,11 @@ impl Rigid {
         }
         for (_, collider) in self.fixed.extract_if(.., |(collider, _)| rows.has_collider(*collider)) {
             self.rapier.remove_collider(collider);
+            self.has_new_fixed = true;
         }
         self.assemblies.prune(&self.rapier);
         self.watch.despawn(rows);
+        self.rollers.despawn(rows);
         self.handles.remove(&rows.bodies);
         self.moved.retain(|&body| !rows.has_body(body));
         self.routes.remove(&rows.bodies);
@@ -106,10 +113,14 @@ impl Rigid {
     }
 
     fn add_colliders(&mut self, cooked: &CookedDef, rows: &Rows) {
-        let def = &cooked.def;
+        let (def, mut level) = (&cooked.def, Vec::new());
         for index in cooked.colliders_in(rows).filter(|index| !def.colliders[index.0].trigger) {
             let collider = &def.colliders[index.0];
-            let builder = ColliderBuilder::new(cooked.shape(index).clone())
+            let shape = match collider.mount.body {
+                Some(_) => cooked.shape(index).clone(),
+                None => SharedShape::new(StaticCollider::new(cooked, index)),
+            };
+            let builder = ColliderBuilder::new(shape)
                 .position(cooked.locals[index.0])
                 .contact_skin(collider.margin)
                 .density(0.0)
@@ -119,10 +130,57 @@ impl Rigid {
                 .user_data(index.0 as u128);
             let parent = collider.mount.body.map(|body| self.handles[body.0]);
             let handle = self.rapier.insert_collider(builder, parent);
-            if parent.is_none() && collider.object.instance() != InstanceId::LEVEL {
+            if let Some(parent) = parent {
+                // Rapier sweeps a body once a tick moves it by half the thinnest shape that it has ever had.
+                if def.is_dynamic(collider.mount.body)
+                    && let Some(inradius) = statics::hidden_thinness(&**cooked.shape(index))
+                {
+                    let gauge = self
+                        .rapier
+                        .insert_collider(ColliderBuilder::ball(inradius).density(0.0), Some(parent));
+                    self.rapier.remove_collider(gauge);
+                }
+            } else if collider.object.instance() != InstanceId::LEVEL {
                 self.fixed.push((index, handle));
+                self.has_new_fixed = true;
+            } else {
+                level.push(index);
             }
         }
+        if !level.is_empty() {
+            let level = self.covers(cooked, level.into_iter());
+            self.statics.set_level(level, &mut self.rapier.narrow_phase);
+        }
+    }
+
+    /// Leaves static colliders to parry, seams and all: the benchmark's baseline.
+    pub fn without_static_surfaces(mut self) -> Self {
+        for (_, collider) in self.rapier.colliders.iter_mut() {
+            if let Some(shape) = collider.shape().as_shape::<StaticCollider>().map(|it| it.plain().clone()) {
+                collider.set_shape(shape);
+            }
+        }
+        self
+    }
+
+    /// Once for all that a tick has spawned and despawned.
+    pub(super) fn index_spawned_statics(&mut self, cooked: &CookedDef) {
+        if std::mem::take(&mut self.has_new_fixed) {
+            let spawned = self.covers(cooked, self.fixed.iter().map(|&(index, _)| index));
+            self.statics.set_spawned(spawned, &mut self.rapier.narrow_phase);
+        }
+    }
+
+    /// Those of some static colliders that can cover a seam.
+    fn covers(
+        &self,
+        cooked: &CookedDef,
+        colliders: impl Iterator<Item = ColliderIndex>,
+    ) -> Vec<StaticCollider> {
+        colliders
+            .filter(|&it| !self.surfaces.is_fixture(it))
+            .map(|it| StaticCollider::new(cooked, it))
+            .collect()
     }
 
     fn add_joint(&mut self, def: &WorldDef, index: usize) {

@@ -1,15 +1,18 @@
 //! Reads what touches out of Rapier's narrow phase.
 
+use glam::Vec3;
 use rapier3d::prelude::{ContactPair, RigidBodyHandle};
 
 use super::Rigid;
 use super::hooks::index_of;
-use crate::geometry::Pose;
+use crate::geometry::{Pose, Solid};
 use crate::parts::{BouncePad, Zone};
-use crate::{ColliderIndex, Contact, CookedDef};
+use crate::{BodyIndex, ColliderIndex, Contact, CookedDef, Motion, WorldDef};
 
 /// Rapier keeps contacts well before they touch. One counts once it pushes, or is within this many metres.
 const TOUCH_GAP: f32 = 0.001;
+/// A body is behind another if it pushes it within this cosine of a direction.
+const BEHIND: f32 = 0.5;
 
 impl Rigid {
     /// The two colliders of a pair, with one on a dynamic body first, and whether that swapped them.
@@ -33,6 +36,10 @@ impl Rigid {
             centres.resize(handle.into_raw_parts().0 as usize, Pose::IDENTITY);
             centres.push(body.position().prepend_translation(body.local_center_of_mass()));
         }
+        for (handle, turn) in self.rollers.turns() {
+            let centre = &mut centres[handle.into_raw_parts().0 as usize];
+            centre.rotation = turn.inverse() * centre.rotation;
+        }
         let space = |body: Option<RigidBodyHandle>, in_world: bool| {
             body.filter(|_| !in_world)
                 .map_or(&Pose::IDENTITY, |body| &centres[body.into_raw_parts().0 as usize])
@@ -43,27 +50,74 @@ impl Rigid {
                 let data = &manifold.data;
                 for contact in &data.solver_contacts {
                     // The contact's own distance can be ticks old, so measure between its anchors.
-                    let (on_first, on_second) =
-                        self.rolling_points(pair, data, contact).unwrap_or_else(|| {
-                            (
-                                space(data.rigid_body1, data.relative_dominance > 0) * contact.anchor1,
-                                space(data.rigid_body2, data.relative_dominance < 0) * contact.anchor2,
-                            )
-                        });
+                    let on_first = space(data.rigid_body1, data.relative_dominance > 0) * contact.anchor1;
+                    let on_second = space(data.rigid_body2, data.relative_dominance < 0) * contact.anchor2;
                     let gap = (on_second - on_first).dot(data.normal);
                     let impulse = manifold.points[contact.contact_indices()[0] as usize].data.impulse;
                     if impulse <= 0.0 && gap > TOUCH_GAP {
                         continue;
                     }
                     let (colliders, swapped) = *sides.get_or_insert_with(|| self.sides(cooked, pair));
-                    let (point, normal) =
-                        if swapped { (on_first, data.normal) } else { (on_second, -data.normal) };
+                    let (own, other, normal) = if swapped {
+                        (on_second, on_first, data.normal)
+                    } else {
+                        (on_first, on_second, -data.normal)
+                    };
+                    // A contact has rolled on with a round body, and is not where the step began.
+                    let collider = &cooked.def.colliders[colliders[0].0];
+                    let point = if matches!(collider.solid, Solid::Capsule { half_segment: 0.0, .. }) {
+                        let ball =
+                            &self.rapier.colliders[if swapped { pair.collider2 } else { pair.collider1 }];
+                        other + (ball.position().translation - other).reject_from_normalized(normal)
+                    } else if collider.mount.body.is_some_and(|body| self.rollers.has(body)) {
+                        own - normal * gap
+                    } else {
+                        other
+                    };
                     contacts.push(Contact { colliders, point, normal, depth: (-gap).max(0.0), impulse });
                 }
             }
         }
         centres.clear();
         (self.contacts, self.centres) = (contacts, centres);
+    }
+
+    /// Of a point of a body, as the last step left it.
+    pub(crate) fn velocity_at(&self, body: BodyIndex, point: Vec3) -> Vec3 {
+        self.body(body).velocity_at_point(point)
+    }
+
+    /// The velocity at a point of the kinematic body that drives a dynamic one along a direction, by touching
+    /// it or through a row of up to `between` others.
+    pub(crate) fn driver_velocity(
+        &self,
+        def: &WorldDef,
+        body: BodyIndex,
+        [point, direction]: [Vec3; 2],
+        between: u32,
+    ) -> Option<Vec3> {
+        let handle = self.handles[body.0];
+        let pairs = self
+            .body(body)
+            .colliders()
+            .iter()
+            .flat_map(|&it| self.rapier.narrow_phase.contact_pairs_with(it));
+        let mut touching = pairs.flat_map(|pair| pair.solver_manifolds()).map(|manifold| &manifold.data);
+        touching.find_map(|data| {
+            let (other, push) = match data.rigid_body1 == Some(handle) {
+                true => (data.rigid_body2?, -data.normal),
+                false => (data.rigid_body1?, data.normal),
+            };
+            (!data.solver_contacts.is_empty() && push.dot(direction) > BEHIND).then_some(())?;
+            let other = BodyIndex(self.rapier.bodies[other].user_data as usize);
+            match def.bodies[other.0].motion {
+                Motion::Kinematic(_) => Some(self.velocity_at(other, point)).filter(|it| it.dot(push) > 0.0),
+                Motion::Dynamic(_) => {
+                    self.driver_velocity(def, other, [point, direction], between.checked_sub(1)?)
+                }
+                Motion::Character(_) => None,
+            }
+        })
     }
 
     /// Sends off what touched a bounce pad, on the side that the pad launches toward.

@@ -1,5 +1,5 @@
 //! What Rapier's contacts lack: static friction, glTF's combine priority, a threshold for bounces,
-//! conveyors, and true motion on what turns.
+//! conveyors, rolling, and true motion on what turns.
 
 use glam::Vec3;
 use rapier3d::prelude::{
@@ -7,7 +7,7 @@ use rapier3d::prelude::{
     RigidBody, RigidBodyHandle, SolverFlags,
 };
 
-use super::rolling;
+use super::rolling::{self, Rollers};
 use crate::geometry::{Pose, Solid};
 use crate::parts::{Combine, Conveyor, JointKind, Pairing, Zone};
 use crate::{ColliderDef, ColliderIndex, CookedDef, Rows, WorldDef};
@@ -27,14 +27,14 @@ pub(super) struct Surfaces {
     pairings: Vec<Pairing>,
     /// For each collider.
     surfaces: Vec<Surface>,
-    /// Whether there has ever been a dynamic ball, and a bounce pad. Without them, their passes are skipped.
-    pub has_balls: bool,
+    /// Whether there has ever been a bounce pad. Without one, their pass is skipped.
     pub has_pads: bool,
 }
 
 pub(super) struct Hooks<'a> {
     pub cooked: &'a CookedDef,
     pub surfaces: &'a Surfaces,
+    pub rollers: &'a Rollers,
 }
 
 pub(super) fn index_of(collider: &Collider) -> ColliderIndex {
@@ -46,8 +46,8 @@ struct Surface {
     material: usize,
     /// A conveyor's velocity, in the axes of its body.
     belt: Option<Vec3>,
-    /// The radius, margin included, of a ball on a dynamic body.
-    ball: Option<f32>,
+    /// It is a ball or a cone on a dynamic body.
+    is_round: bool,
     /// It is a capsule or a cylinder on a dynamic body.
     rolls: bool,
     /// It is on a kinematic or hinged body, which may carry things round.
@@ -75,12 +75,11 @@ impl Surfaces {
             Surface {
                 material: collider.material,
                 belt,
-                ball: match collider.solid {
-                    Solid::Capsule { radius, half_segment: 0.0 } if def.is_dynamic(body) => {
-                        Some(radius + collider.margin)
-                    }
-                    _ => None,
-                },
+                is_round: def.is_dynamic(body)
+                    && matches!(
+                        collider.solid,
+                        Solid::Capsule { half_segment: 0.0, .. } | Solid::Cone { .. }
+                    ),
                 rolls: def.is_dynamic(body)
                     && matches!(
                         collider.solid,
@@ -95,7 +94,6 @@ impl Surfaces {
         self.surfaces.resize(def.colliders.len(), Surface::default());
         for index in rows.colliders.clone() {
             self.surfaces[index] = surface(&def.colliders[index]);
-            self.has_balls |= self.surfaces[index].ball.is_some();
         }
         for joint in def.joints[rows.joints.clone()].iter().filter(|joint| !joint.collide) {
             self.surfaces[joint.fixture.clone()].iter_mut().for_each(|surface| surface.is_fixture = true);
@@ -104,13 +102,14 @@ impl Surfaces {
             def.zones[rows.zones.clone()].iter().any(|zone| matches!(zone.zone, Zone::BouncePad(_)));
     }
 
-    pub fn ball_radius(&self, collider: ColliderIndex) -> Option<f32> {
-        self.surfaces[collider.0].ball
+    /// Whether some body passes through a static collider because of a joint.
+    pub fn is_fixture(&self, collider: ColliderIndex) -> bool {
+        self.surfaces[collider.0].is_fixture
     }
 
     /// Hooks cost time, so a collider that Rapier already serves goes without.
     pub fn hooks_for(&self, def: &WorldDef, collider: ColliderIndex) -> ActiveHooks {
-        let Surface { material, belt, ball, rolls, carries, is_fixture } = self.surfaces[collider.0];
+        let Surface { material, belt, is_round, rolls, carries, is_fixture } = self.surfaces[collider.0];
         let material = &def.materials[material];
         let plain = material.static_friction == material.dynamic_friction
             && material.bounce == 0.0
@@ -118,7 +117,7 @@ impl Surfaces {
         let rides = def.is_dynamic(def.colliders[collider.0].mount.body.and_then(|body| def.carrier(body)));
         if rides || is_fixture {
             ActiveHooks::MODIFY_SOLVER_CONTACTS | ActiveHooks::FILTER_CONTACT_PAIRS
-        } else if plain && belt.is_none() && ball.is_none() && !rolls && !carries {
+        } else if plain && belt.is_none() && !is_round && !rolls && !carries {
             ActiveHooks::empty()
         } else {
             ActiveHooks::MODIFY_SOLVER_CONTACTS
@@ -131,11 +130,18 @@ struct Side<'a> {
     surface: &'a Surface,
     pose: &'a Pose,
     body: Option<&'a RigidBody>,
+    /// The spin that has been taken off a rolling body for the step.
+    spin: Vec3,
 }
 
 impl Side<'_> {
     fn velocity(&self, point: Vec3) -> Vec3 {
         self.body.map_or(Vec3::ZERO, |body| body.velocity_at_point(point))
+    }
+
+    /// How fast that spin moves a point.
+    fn roll(&self, point: Vec3) -> Vec3 {
+        self.body.map_or(Vec3::ZERO, |body| self.spin.cross(point - body.center_of_mass()))
     }
 
     fn belt(&self) -> Vec3 {
@@ -147,12 +153,6 @@ impl Side<'_> {
     fn swerve(&self, point: Vec3) -> Vec3 {
         let Some(body) = self.body.filter(|_| self.surface.carries) else { return Vec3::ZERO };
         body.angvel().cross(body.angvel().cross(point - body.center_of_mass()))
-    }
-
-    /// Holding a ball to a dynamic body would push that body too, and nothing would put it back.
-    fn climb(&self, ground: &Self, normal: Vec3, dt: f32) -> Option<f32> {
-        let radius = self.surface.ball.filter(|_| !ground.body.is_some_and(RigidBody::is_dynamic))?;
-        rolling::climb(radius, self.body?.angvel(), normal, dt)
     }
 }
 
@@ -180,7 +180,9 @@ impl PhysicsHooks for Hooks<'_> {
         let side = |collider: ColliderHandle, body: Option<RigidBodyHandle>| {
             let collider = &colliders[collider];
             let surface = &self.surfaces.surfaces[index_of(collider).0];
-            Side { surface, pose: collider.position(), body: body.map(|body| &bodies[body]) }
+            let body = body.map(|body| &bodies[body]);
+            let spin = body.map_or(Vec3::ZERO, |body| self.rollers.surface_spin(body));
+            Side { surface, pose: collider.position(), body, spin }
         };
         let (a, b) =
             (side(context.collider1, context.rigid_body1), side(context.collider2, context.rigid_body2));
@@ -195,7 +197,9 @@ impl PhysicsHooks for Hooks<'_> {
 
         let (mut slip, mut approach) = (f32::MAX, 0.0_f32);
         for contact in manifold.solver_contacts.iter_mut() {
-            let point = contact.anchor1;
+            // Where the solver will push.
+            let point = contact.anchor2 - normal * (contact.dist * 0.5);
+            let belt = belt + along(a.roll(point) - b.roll(point));
             let relative = b.velocity(point) - a.velocity(point);
             let chord = along(a.swerve(point) - b.swerve(point)) * def.settings.dt() * 0.5;
             contact.tangent_velocity = belt + chord;
@@ -208,10 +212,5 @@ impl PhysicsHooks for Hooks<'_> {
         *manifold.friction =
             if slip < GRIP_SPEED * GRIP_SPEED { pairing.static_friction } else { pairing.dynamic_friction };
         *manifold.restitution = if approach > BOUNCE_SPEED { pairing.bounce.min(MAX_BOUNCE) } else { 0.0 };
-
-        let climb = a.climb(&b, normal, def.settings.dt()).or_else(|| b.climb(&a, normal, def.settings.dt()));
-        *manifold.user_data = climb.filter(|_| approach <= BOUNCE_SPEED).map_or(0, |climb| {
-            rolling::hold_closed(manifold.solver_contacts, normal, climb, def.settings.dt())
-        });
     }
 }

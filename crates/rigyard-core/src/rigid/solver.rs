@@ -8,6 +8,8 @@ use super::assembly::Assemblies;
 use super::hooks::Surfaces;
 use super::motors::Motor;
 use super::rails::Rail;
+use super::rolling::Rollers;
+use super::statics::Statics;
 use super::watch::Watch;
 use crate::geometry::Pose;
 use crate::parts::Tick;
@@ -23,6 +25,10 @@ pub struct Rigid {
     pub(super) routes: Slots<RoutedBody>,
     /// The colliders of spawned instances that are on no body.
     pub(super) fixed: Vec<(ColliderIndex, ColliderHandle)>,
+    /// That list has changed since `statics` was last told.
+    pub(super) has_new_fixed: bool,
+    pub(super) statics: Statics,
+    pub(super) rollers: Rollers,
     /// What joints to the world hold on to.
     pub(super) ground: Option<RigidBodyHandle>,
     pub(super) surfaces: Arc<Surfaces>,

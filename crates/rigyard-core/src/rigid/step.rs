@@ -10,7 +10,8 @@ use crate::{BodyIndex, BodyState, CollisionWorld, CookedDef, Status, WorldDef};
 impl Rigid {
     /// Rapier's own step with our contact hooks, and nothing else: the benchmark's baseline.
     pub fn step_bare(&mut self, cooked: &CookedDef) {
-        self.rapier.step_with_events(&Hooks { cooked, surfaces: &self.surfaces }, &());
+        self.rapier
+            .step_with_events(&Hooks { cooked, surfaces: &self.surfaces, rollers: &self.rollers }, &());
     }
 
     /// A step of no time, which finds the contacts of tick 0 and moves nothing.
@@ -28,11 +29,14 @@ impl Rigid {
             return;
         }
         let cooked = world.cooked();
+        self.index_spawned_statics(cooked);
         self.rails.iter_mut().for_each(|(_, rail)| rail.lay(&mut self.rapier));
         self.motors.iter_mut().for_each(|(_, motor)| motor.steer(&mut self.rapier, &cooked.def.settings));
         self.assemblies.before_step(&mut self.rapier, world.bodies(), &cooked.def.settings);
         self.predict_tumbles(world.bodies());
+        self.rollers.take_spins(&mut self.rapier);
         self.step_bare(cooked);
+        self.rollers.return_spins(&mut self.rapier);
         self.correct_tumbles();
         self.assemblies.after_step(&mut self.rapier, world.bodies(), &cooked.def.settings);
         for handle in self.forced.drain(..) {
@@ -40,7 +44,6 @@ impl Rigid {
             body.reset_forces(false);
             body.reset_torques(false);
         }
-        self.settle_balls(cooked);
         self.rails.iter().for_each(|(_, rail)| rail.tighten(&mut self.rapier));
         self.read_contacts(cooked);
         self.launch_from_pads(cooked);

@@ -66,6 +66,7 @@ impl World {
     fn move_rigid_bodies(&mut self) {
         self.softs.loads().iter().for_each(|load| self.rigid.add_load(load));
         self.rigid.step(&mut self.collision);
+        self.crowd.take_knocks(&self.collision, &self.rigid);
         self.rigid.write_states(&mut self.collision, &self.frame.bodies);
         self.rigid.watch(&self.collision, &self.frame.bodies);
     }
