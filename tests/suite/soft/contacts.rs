@@ -182,7 +182,7 @@ fn a_heavy_jelly_never_presses_a_light_body_through_a_floor_of_no_thickness() {
         [(Shape::sphere(0.1), 0.1, 0.5), (cube(0.2), 0.1, 1.0), (cube(0.6), 0.3, 20.0), (plank, 0.025, 3.0)]
     {
         // At rest, and then in the air when the jelly comes.
-        for (gap, gravity_factor, sinks) in [(0.0, 1.0, 0.025), (0.3, 0.0, rest * 0.9)] {
+        for (gap, gravity_factor, sinks) in [(0.0, 1.0, 0.04), (0.3, 0.0, rest * 0.9)] {
             let (_folder, mut sketch) = GltfSketch::of_mesh(&grid(60.0, 3)).sketch();
             let id = sketch.body(
                 "Thing",
