@@ -1,6 +1,6 @@
 //! Our solvers against their peers, on one thread in the same run.
 //!
-//! `cargo bench --bench peers [-- [mover | cloth | limb] --walkers N --problems N]` prints a table for each
+//! `cargo bench --bench peers [-- [mover | tick | cloth | limb] --walkers N --problems N]` prints a table for each
 //! solver, or for the one named, and then one line of JSON. The real levels are found through
 //! `RIGYARD_CORPUS`. It fails if our mover goes inside or through the level, falls short of the peer's
 //! distance, or allocates; if our cloth stretches more than the peer's or is not five times as fast; and if
@@ -42,13 +42,15 @@ fn main() -> ExitCode {
 fn run() -> Result<bool, Box<dyn Error>> {
     let (walkers, problems) = (count("--walkers", WALKERS)?, count("--problems", PROBLEMS)?);
     let is_named = |half: &str| std::env::args().any(|argument| argument == half);
-    let runs = |half: &str| is_named(half) || !["mover", "cloth", "limb"].into_iter().any(is_named);
+    let runs = |half: &str| is_named(half) || !["mover", "tick", "cloth", "limb"].into_iter().any(is_named);
     let (mut figures, mut faults) = (serde_json::json!({}), Vec::new());
     if runs("mover") {
         let outcome = mover::compare(walkers)?;
         figures["mover_speedup"] = outcome.speedup.into();
-        figures["character_tick_overhead"] = whole_tick::overhead(walkers)?.into();
         faults.extend(outcome.faults);
+    }
+    if runs("mover") || is_named("tick") {
+        figures["character_tick_overhead"] = whole_tick::overhead(walkers)?.into();
     }
     if runs("cloth") {
         let outcome = cloth::compare()?;

@@ -8,9 +8,8 @@ use super::stages::Move;
 use super::{CharacterState, Floor, Footing, MoveTrace, Surroundings};
 use crate::geometry::Bounds;
 
-/// The ground probe sweeps down this many metres at a time, this many times.
-const PROBE_LENGTH: f32 = 2.0;
-const PROBES: u32 = 10;
+/// The ground probe sweeps between these depths, in metres. Most floors are found by the first, short sweep.
+const PROBES: [(f32, f32); 2] = [(0.0, 2.0), (2.0, 20.0)];
 
 impl Mover {
     /// Moves a character through one tick.
@@ -67,17 +66,17 @@ impl Mover {
         if !matches!(state.footing, Footing::Airborne | Footing::Stuck) {
             return;
         }
-        state.floor = (0..PROBES).find_map(|count| {
-            let dropped = count as f32 * PROBE_LENGTH;
+        state.floor = PROBES.into_iter().find_map(|(dropped, depth)| {
+            let length = depth - dropped;
             let from = state.feet - DVec3::Y * f64::from(dropped);
             let (mut queries, drop) =
-                (self.queries(from, state.facing, surroundings, scratch), Vec3::NEG_Y * PROBE_LENGTH);
+                (self.queries(from, state.facing, surroundings, scratch), Vec3::NEG_Y * length);
             queries.gather(BodyFilter::All, Bounds::of([Vec3::ZERO, drop]));
             queries.sweep(Vec3::ZERO, drop).map(|hit| Floor {
                 collider: hit.contact.collider,
                 point: (from + hit.contact.point.as_dvec3()).as_vec3(),
                 normal: hit.contact.normal,
-                gap: dropped + hit.fraction * PROBE_LENGTH,
+                gap: dropped + hit.fraction * length,
             })
         });
     }

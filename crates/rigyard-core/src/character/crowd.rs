@@ -8,7 +8,7 @@ use glam::{DVec3, Quat, Vec2, Vec3};
 use super::{
     CharacterContacts, CharacterState, Footing, MoveInput, MoveTrace, Mover, Scratch, Surroundings, pushes,
 };
-use crate::geometry::wrapped_angle;
+use crate::geometry::{Pose, wrapped_angle};
 use crate::parts::{Facing, Steer, Tick};
 use crate::rigid::Rigid;
 use crate::{
@@ -46,6 +46,8 @@ struct Member {
     state: CharacterState,
     contacts: CharacterContacts,
     ticks_still: Tick,
+    /// Whether Rapier may have it enabled.
+    is_shown: bool,
     /// What it is told for the coming tick, in place of its route.
     steer: Option<Steer>,
     /// The change in its velocity from zones, knocks and pushes in the coming tick, in m/s.
@@ -67,6 +69,7 @@ impl Crowd {
                 state: CharacterState::at(pose.translation.as_dvec3(), facing_of(pose.rotation)),
                 contacts: CharacterContacts::new(),
                 ticks_still: 0,
+                is_shown: true,
                 steer: None,
                 kick: Vec3::ZERO,
                 driver: Default::default(),
@@ -182,7 +185,9 @@ impl Crowd {
                     *contacts = mover.advance(state, &input, &surroundings, scratch);
                 }
                 mover.probe_ground(state, &surroundings, scratch);
-                pushes::by_character(mover, state, input.velocity(mover), contacts, &surroundings, rigid);
+                if world.has_dynamic_colliders() {
+                    pushes::by_character(mover, state, input.velocity(mover), contacts, &surroundings, rigid);
+                }
                 self.stances[body.0] = Some((state.feet, state.facing));
                 member.show_move(world, rigid, facing);
             }
@@ -272,7 +277,7 @@ impl Member {
             ..BodyState::at_rest(old.pose, old.status)
         };
         world.update(self.body, old.pose, state);
-        rigid.send_character(self.body, None);
+        self.show_to_rapier(rigid, None);
     }
 
     /// Shows the move just made to the world, and to Rapier if a dynamic body may care.
@@ -298,7 +303,13 @@ impl Member {
             let reach = bounds.swept(old.pose.translation - pose.translation).grown(SHOWN_WITHIN);
             world.dynamic_candidates(reach).next().is_some()
         };
-        let is_needed = !cooked.joints.is_empty() || near_dynamic();
-        rigid.send_character(self.body, is_needed.then_some([old.pose, pose]));
+        let is_needed = !cooked.joints.is_empty() || (world.has_dynamic_colliders() && near_dynamic());
+        self.show_to_rapier(rigid, is_needed.then_some([old.pose, pose]));
+    }
+
+    fn show_to_rapier(&mut self, rigid: &mut Rigid, path: Option<[Pose; 2]>) {
+        if std::mem::replace(&mut self.is_shown, path.is_some()) || path.is_some() {
+            rigid.send_character(self.body, path);
+        }
     }
 }

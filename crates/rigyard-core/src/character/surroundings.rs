@@ -4,7 +4,7 @@ use glam::{DAffine3, DQuat, DVec3, Vec3};
 
 use crate::geometry::{Bounds, Pose};
 use crate::parts::Zone;
-use crate::{BodyIndex, ColliderIndex, CollisionWorld, CookedDef, LayerMask, Motion, WorldDef};
+use crate::{BodyIndex, ColliderIndex, CollisionWorld, CookedDef, Motion, WorldDef};
 
 /// Kinematic bodies have already made this tick's move, and dynamic ones have not.
 pub struct Surroundings<'a> {
@@ -62,17 +62,6 @@ impl<'a> Surroundings<'a> {
             _ => exact(self.pose(body)),
         };
         world_from_body * local
-    }
-
-    /// The colliders on bodies that may be in `layers` and may pass through a box in this tick.
-    pub(super) fn moving_candidates(
-        &self,
-        bounds: Bounds,
-        layers: LayerMask,
-    ) -> impl Iterator<Item = (BodyIndex, ColliderIndex)> {
-        self.world
-            .moving_candidates(bounds, layers)
-            .filter_map(|collider| Some((self.body_of(collider)?, collider)))
     }
 
     /// The box that a collider on a body takes up for this tick's moves.

@@ -14,7 +14,7 @@ use super::BodyState;
 use super::mass::{BARE_BODY_RADIUS, mass_of, with_settings};
 use crate::geometry::{Bounds, Pose, QuickMap, tree_of};
 use crate::parts::{InstanceId, ObjectId};
-use crate::{BodyIndex, ColliderIndex, Motion, Mount, Rows, WorldDef};
+use crate::{BodyIndex, ColliderIndex, LayerMask, Motion, Mount, Rows, WorldDef};
 
 /// The shapes of the last definition that was cooked, so that an edit to one collider does not rebuild the level.
 #[derive(Clone, Default)]
@@ -52,6 +52,8 @@ pub(crate) struct CookedBody {
     pub bounds: Bounds,
     /// Those that have a shape, each with its box. A character's boxes include its skin.
     pub colliders: Vec<(ColliderIndex, Bounds)>,
+    /// Those that its colliders start on.
+    pub layers: LayerMask,
     /// The bodies of the bones that ride on it.
     pub riders: Vec<BodyIndex>,
     pub joints: Vec<usize>,
@@ -192,6 +194,7 @@ impl CookedDef {
             mass: MassProperties::default(),
             bounds: Bounds::EMPTY,
             colliders: Vec::new(),
+            layers: LayerMask(0),
             riders: Vec::new(),
             joints: Vec::new(),
         };
@@ -231,6 +234,7 @@ impl CookedDef {
         let (bounds, skin) =
             (self.bounds_at(collider, &local), def.character(body).map_or(0.0, |it| it.settings.skin));
         self.bodies[body.0].colliders.push((collider, bounds.grown(skin)));
+        self.bodies[body.0].layers.0 |= 1 << def.colliders[collider.0].layer;
         if def.colliders[collider.0].trigger {
             return;
         }

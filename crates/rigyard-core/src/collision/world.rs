@@ -103,7 +103,8 @@ impl CollisionWorld {
             Motion::Kinematic(_) => Group::Kinematic,
             Motion::Character(_) => Group::Characters,
         } as usize];
-        let colliders = &self.cooked.bodies[body.0].colliders;
+        let cooked = &self.cooked.bodies[body.0];
+        let colliders = &cooked.colliders;
         if !state.in_world() {
             return colliders.iter().for_each(|(collider, _)| group.tree.remove(collider.0));
         }
@@ -114,8 +115,8 @@ impl CollisionWorld {
                 local.transformed(&to).swept(travel).union(local.transformed(&from)),
                 travel,
             );
-            group.layers |= 1 << state.layer.unwrap_or(def.colliders[collider.0].layer);
         }
+        group.layers |= state.layer.map_or(cooked.layers.0, |layer| 1 << layer);
     }
 
     /// Changes the state of a body, as part of the move that it is making.
@@ -205,7 +206,7 @@ impl CollisionWorld {
 
     /// Those of them that are on no body.
     pub(crate) fn fixed_near(&self, bounds: Bounds) -> impl Iterator<Item = ColliderIndex> {
-        let spawned = self.candidates(&[Group::Fixed], bounds, LayerMask::ALL);
+        let spawned = self.groups[Group::Fixed as usize].tree.candidates(bounds).map(ColliderIndex);
         let level = leaves_in(&self.cooked.level_tree, bounds).map(ColliderIndex);
         level.chain(spawned.filter(move |&collider| self.bounds(collider).overlaps(bounds)))
     }
@@ -216,30 +217,53 @@ impl CollisionWorld {
         bounds: Bounds,
         layers: LayerMask,
     ) -> impl Iterator<Item = ColliderIndex> {
-        self.candidates(&[Group::Dynamic, Group::Kinematic, Group::Characters], bounds, layers)
+        self.moving_trees(layers).flat_map(move |tree| tree.candidates(bounds)).map(ColliderIndex)
     }
 
     /// The same, on dynamic bodies only. It includes those that will get there in their next move.
     pub(crate) fn dynamic_candidates(&self, bounds: Bounds) -> impl Iterator<Item = ColliderIndex> {
-        self.candidates(&[Group::Dynamic], bounds, LayerMask::ALL)
+        self.groups[Group::Dynamic as usize].tree.candidates(bounds).map(ColliderIndex)
     }
 
-    /// The same, on kinematic bodies only.
+    pub(crate) fn has_dynamic_colliders(&self) -> bool {
+        !self.groups[Group::Dynamic as usize].tree.bvh().is_empty()
+    }
+
+    /// As [`Self::moving_candidates`], on kinematic bodies only.
     pub(crate) fn kinematic_candidates(&self, bounds: Bounds) -> impl Iterator<Item = ColliderIndex> {
-        self.candidates(&[Group::Kinematic], bounds, LayerMask::ALL)
+        self.groups[Group::Kinematic as usize].tree.candidates(bounds).map(ColliderIndex)
     }
 
-    fn candidates(
+    /// Visits [`Self::fixed_near`]. Chained iterators are copied with their trees' stacks, which took a sixth of
+    /// the time of a character's move.
+    pub(crate) fn visit_fixed_near(&self, bounds: Bounds, mut visit: impl FnMut(ColliderIndex)) {
+        for leaf in leaves_in(&self.cooked.level_tree, bounds) {
+            visit(ColliderIndex(leaf));
+        }
+        for leaf in self.groups[Group::Fixed as usize].tree.candidates(bounds) {
+            if self.bounds(ColliderIndex(leaf)).overlaps(bounds) {
+                visit(ColliderIndex(leaf));
+            }
+        }
+    }
+
+    /// Visits [`Self::moving_candidates`].
+    pub(crate) fn visit_moving_candidates(
         &self,
-        groups: &'static [Group],
         bounds: Bounds,
         layers: LayerMask,
-    ) -> impl Iterator<Item = ColliderIndex> {
-        let trees = groups.iter().map(|&group| &self.groups[group as usize]);
-        trees
-            .filter(move |it| it.layers & layers.0 != 0)
-            .flat_map(move |it| it.tree.candidates(bounds))
-            .map(ColliderIndex)
+        mut visit: impl FnMut(ColliderIndex),
+    ) {
+        for tree in self.moving_trees(layers) {
+            for leaf in tree.candidates(bounds) {
+                visit(ColliderIndex(leaf));
+            }
+        }
+    }
+
+    fn moving_trees(&self, layers: LayerMask) -> impl Iterator<Item = &DynamicTree> {
+        let groups = self.groups[Group::Dynamic as usize..].iter();
+        groups.filter(move |group| group.layers & layers.0 != 0).map(|group| &group.tree)
     }
 
     /// The trees that may hold a collider of these layers.

@@ -14,17 +14,25 @@ pub(super) fn note_occupants(world: &CollisionWorld, trigger: ColliderIndex, ins
     }
     let (def, body, swept) = (&world.cooked().def, world.body_of(trigger), world.swept_bounds(trigger));
     let filter = Filter { layers: world.meets(world.layer(trigger)), except: body, ..Filter::SOLID };
-    let moving =
-        world.moving_candidates(swept, filter.layers).filter(|&it| world.swept_bounds(it).overlaps(swept));
-    // What is fixed can only enter a trigger that moves.
-    let fixed = body.map(|_| world.fixed_near(swept)).into_iter().flatten();
-    for other in moving.chain(fixed).filter(|&other| world.passes(&filter, other)) {
+    let mut test = |other: ColliderIndex| {
+        if !world.passes(&filter, other) {
+            return;
+        }
         let pair = (def.colliders[trigger.0].object, def.owner(&def.colliders[other.0]));
         let (volume, visitor) = (world.placed(trigger), world.placed(other));
         let has_crossed = || passed_through(&volume, &visitor, travel(world, other) - travel(world, trigger));
         if volume.touches(&visitor) || (!inside.contains(pair) && has_crossed()) {
             inside.note(pair);
         }
+    };
+    world.visit_moving_candidates(swept, filter.layers, |other| {
+        if world.swept_bounds(other).overlaps(swept) {
+            test(other);
+        }
+    });
+    // What is fixed can only enter a trigger that moves.
+    if body.is_some() {
+        world.visit_fixed_near(swept, test);
     }
 }
 

@@ -77,12 +77,8 @@ impl Simulation {
 
     /// The facing that keeps a character as it is. Only one that is steered reads it.
     fn facing_of(&self, character: Found) -> f32 {
-        if character
-            .node
-            .object
-            .character()
-            .is_none_or(|it| it.facing != rigyard_core::parts::Facing::Steered)
-        {
+        let settings = character.rows.body.and_then(|body| character.scene.def.character(body));
+        if settings.is_none_or(|it| it.settings.facing != rigyard_core::parts::Facing::Steered) {
             return 0.0;
         }
         let (world, id) = (self.world(), character.id);
@@ -90,7 +86,7 @@ impl Simulation {
         now.map(|state| state.facing).unwrap_or_else(|| {
             let spawn =
                 self.copies.get(&id.instance()).map_or(Quat::IDENTITY, |copy| copy.spawn.pose().rotation);
-            let front = spawn * character.node.stance().rotation * Vec3::Z;
+            let front = spawn * character.node().stance().rotation * Vec3::Z;
             front.x.atan2(front.z)
         })
     }
@@ -109,7 +105,7 @@ impl Simulation {
         let found = self.to_command(limb)?;
         found.require(found.rows.limb.is_some(), "a working limb")?;
         found.require(
-            found.node.object.leg().is_none() || !found.scene.def.is_leg(found.id.local()),
+            found.node().object.leg().is_none() || !found.scene.def.is_leg(found.id.local()),
             "free to be aimed: its walker places it",
         )?;
         let place = (found.position(position)?, rotation.map(|it| found.rotation(it)).transpose()?);

@@ -123,7 +123,7 @@ impl Simulation {
     /// From any object's own space to the world, with its scale.
     pub fn transform(&self, object: Handle, alpha: f32) -> Result<[f32; 16], SimulationError> {
         let places = self.interpolator(object, alpha)?;
-        Ok(columns(places.world_from(places.found.node)))
+        Ok(columns(places.world_from(places.found.node())))
     }
 
     /// The bones of a model, or of the first model under an object, in the order that poses list them. They include
@@ -183,7 +183,7 @@ impl Simulation {
     /// The weights of a mesh's morph targets, at the current tick.
     pub fn morph_weights(&self, mesh: Handle) -> Result<&[f32], SimulationError> {
         let (found, rows) = self.to_read(mesh)?;
-        let bone = found.node.bone.map(|bone| BoneRef(rows.bones.start + bone.0));
+        let bone = found.node().bone.map(|bone| BoneRef(rows.bones.start + bone.0));
         let weights =
             bone.and_then(|bone| self.world().frame().rigs.find(found.id, bone)).map(|(_, weights)| weights);
         weights.filter(|weights| !weights.is_empty()).ok_or_else(|| found.is_not("a mesh with morph targets"))

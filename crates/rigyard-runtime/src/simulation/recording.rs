@@ -35,7 +35,10 @@ impl Simulation {
         let mut project = Project { takes: self.run.takes().to_vec(), ..self.project.clone() };
         // A file can name a node of a model only through an override.
         for id in project.takes.iter().map(|take| take.object).collect::<BTreeSet<_>>() {
-            let Some(anchor) = self.look_up(id).and_then(|found| found.node.anchor()) else { continue };
+            let Some(anchor) = self.look_up(id).and_then(|found| found.scene.node(id.local())?.anchor())
+            else {
+                continue;
+            };
             let overrides = match id.instance() {
                 InstanceId::LEVEL => &mut project.overrides,
                 instance => &mut Arc::make_mut(&mut project.prefabs[self.copies[&instance].prefab]).overrides,

@@ -75,12 +75,7 @@ impl Simulation {
             .get(prefab.index)
             .filter(|_| prefab.simulation == self.tag)
             .ok_or(SimulationError::StaleHandle)?;
-        let root = Found {
-            id: InstanceId::LEVEL.root(),
-            scene: &source.scene,
-            node: &source.scene.nodes[0],
-            rows: Default::default(),
-        };
+        let root = Found { id: InstanceId::LEVEL.root(), scene: &source.scene, rows: Default::default() };
         root.check("position", POSITION, &pose.position)?;
         let rotation = degrees_from_quat(root.rotation(pose.rotation)?);
         if self.last_instance >= InstanceId::MAX {

@@ -69,7 +69,7 @@ pub(super) struct SpawnedCopy {
 pub(super) struct Found<'a> {
     pub id: ObjectId,
     pub scene: &'a Scene,
-    pub node: &'a SceneNode,
+
     /// In the definition of `scene`.
     pub rows: ObjectRows,
 }
@@ -231,7 +231,7 @@ impl Simulation {
                 (&prefab.scene, &prefab.cooked)
             }
         };
-        Some(Found { id, scene, node: scene.node(id.local())?, rows: cooked.rows_of(id.local()) })
+        Some(Found { id, scene, rows: cooked.rows_of(id.local()) })
     }
 
     pub(super) fn name_of(&self, id: ObjectId) -> &str {
@@ -271,8 +271,13 @@ fn cook(scene: &Scene) -> Arc<CookedDef> {
 }
 
 impl<'a> Found<'a> {
+    /// Most input needs only the rows, so this is looked up when it is wanted.
+    pub fn node(&self) -> &'a SceneNode {
+        self.scene.node(self.id.local()).expect("handles are made only of a scene's own nodes")
+    }
+
     pub fn name(&self) -> &'a str {
-        &self.node.object.name
+        self.scene.name(self.id.local())
     }
 
     /// Another object of the same level or copy, by its id there.

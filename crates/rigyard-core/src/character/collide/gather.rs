@@ -70,9 +70,16 @@ impl Scratch {
         };
         let in_world = caster.in_world(region);
         if !matches!(filter, BodyFilter::Only(_)) {
-            world.fixed_near(in_world).filter(|&collider| world.passes(&seen, collider)).for_each(&mut add);
+            world.visit_fixed_near(in_world, |collider| {
+                if world.passes(&seen, collider) {
+                    add(collider);
+                }
+            });
         }
-        for (body, collider) in surroundings.moving_candidates(in_world, caster.meets) {
+        world.visit_moving_candidates(in_world, caster.meets, |collider| {
+            let Some(body) = world.body_of(collider).filter(|&body| Some(body) != caster.body) else {
+                return;
+            };
             let is_wanted = match filter {
                 BodyFilter::All => true,
                 BodyFilter::Only(only) => body == only,
@@ -84,7 +91,7 @@ impl Scratch {
             {
                 add(collider);
             }
-        }
+        });
         packer.flush();
     }
 }
