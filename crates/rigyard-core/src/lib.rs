@@ -19,12 +19,13 @@ mod slots;
 pub mod soft;
 mod world;
 
-pub use character::{CharacterState, Floor, Footing, MoveHit, MoveStage, MoveStageKind, MoveTrace};
+pub use character::{CharacterState, Floor, Footing, MoveStage, MoveStageKind, MoveTrace};
 pub use collision::{
     BodyState, CollisionWorld, Contact, CookedDef, Filter, Hit, ObjectRows, ShapeCache, Status, mass_of,
 };
 pub use def::*;
 pub use rigid::{Cause, Incident, IncidentKind};
-pub use skeleton::{RigPose, RigidLink, bones_at_start};
-pub use slots::Slots;
+pub(crate) use skeleton::RigPose;
+pub use skeleton::{RigidLink, bones_at_start};
+pub(crate) use slots::Slots;
 pub use world::{Action, Command, Event, EventKind, Frame, Instance, Reading, Rigs, Trial, World};

@@ -24,4 +24,5 @@ pub use mover::{CharacterContact, CharacterContacts, MoveInput, Mover};
 pub use state::{CharacterState, Floor, Footing};
 
 pub use surroundings::Surroundings;
-pub use trace::{MoveHit, MoveStage, MoveStageKind, MoveTrace};
+pub(crate) use trace::MoveHit;
+pub use trace::{MoveStage, MoveStageKind, MoveTrace};

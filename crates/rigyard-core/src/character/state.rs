@@ -54,7 +54,7 @@ pub struct CharacterState {
     /// The speed made over the ground, in m/s, without that of a moving floor.
     pub actual_speed: f32,
     /// The velocity from wind and knocks that friction with the floor has not yet stopped.
-    pub skid: Vec3,
+    pub(crate) skid: Vec3,
     /// The velocity of the floor that was last stood on.
     pub(super) floor_velocity: Vec3,
     /// The part of `velocity` that air control has added since leaving the floor.

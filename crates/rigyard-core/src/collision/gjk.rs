@@ -15,7 +15,7 @@ const HOLDS_ORIGIN: f64 = 1e-12;
 #[derive(Clone, Copy)]
 pub struct Vertex {
     pub difference: DVec3,
-    pub on_obstacle: DVec3,
+    pub(crate) on_obstacle: DVec3,
 }
 
 type Simplex = ArrayVec<Vertex, 4>;

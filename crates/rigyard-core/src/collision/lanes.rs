@@ -5,10 +5,10 @@ use std::ops::{Add, Mul, Sub};
 use glam::{Mat3, Vec3, Vec3A};
 use wide::f32x4;
 
-pub const LANES: usize = 4;
+pub(crate) const LANES: usize = 4;
 
 #[derive(Clone, Copy, Default)]
-pub struct Vec3x4 {
+pub(crate) struct Vec3x4 {
     pub x: f32x4,
     pub y: f32x4,
     pub z: f32x4,
@@ -93,7 +93,7 @@ impl Mul<f32x4> for Vec3x4 {
 
 /// The lanes that a mask has.
 #[inline]
-pub fn lanes_of(mask: f32x4) -> impl Iterator<Item = usize> {
+pub(crate) fn lanes_of(mask: f32x4) -> impl Iterator<Item = usize> {
     let bits = mask.to_bitmask();
     (0..LANES).filter(move |lane| bits >> lane & 1 != 0)
 }

@@ -15,7 +15,7 @@ mod world;
 
 pub use cooked::{CookedDef, ObjectRows, ShapeCache};
 pub(crate) use dynamic_tree::DynamicTree;
-pub use hierarchy::TreeNode;
+
 pub use mass::mass_of;
 pub use placed::{Placed, Touch};
 pub use queries::{Filter, Hit};

@@ -157,7 +157,7 @@ impl CollisionWorld {
     }
 
     /// A limb changes layer with the body that carries its rig.
-    pub fn limb_layer(&self, limb: &LimbDef) -> u8 {
+    pub(crate) fn limb_layer(&self, limb: &LimbDef) -> u8 {
         let carrier = self.cooked.def.rigs.bones[limb.root().0].carrier;
         carrier.and_then(|body| self.bodies[body.0].layer).unwrap_or(limb.layer)
     }

@@ -16,10 +16,11 @@ pub(crate) use bodies::{AIR_DENSITY, falloff};
 pub use bodies::{BodyDef, CharacterDef, ColliderDef, JointDef, Motion, Mount, ProbeDef, ZoneDef};
 pub use index::{BodyIndex, BoneRef, ColliderIndex, LayerMask};
 pub use place::Placement;
-pub use rig::{
-    Anchor, AnimatorDef, BoneDef, BoundClip, LimbDef, Posability, RigsDef, SkeletonDef, SkeletonNode,
-};
-pub use rows::{Rows, SpawnDef};
+pub(crate) use rig::RigsDef;
+pub use rig::{Anchor, AnimatorDef, BoneDef, BoundClip, LimbDef, Posability, SkeletonDef, SkeletonNode};
+
+pub use rows::Rows;
+pub(crate) use rows::SpawnDef;
 pub use soft::{Attachment, SoftDef, SoftShape};
 pub use walker::{LegDef, WalkerDef};
 pub use world::WorldDef;

@@ -5,7 +5,7 @@ use glam::{Quat, Vec3};
 use crate::geometry::Pose;
 use crate::parts::{Kinematics, Repeat, TargetPath, Turn};
 
-pub fn pose_at(start: &Pose, kinematics: &Kinematics, seconds: f64) -> Pose {
+pub(crate) fn pose_at(start: &Pose, kinematics: &Kinematics, seconds: f64) -> Pose {
     let along = |route: &crate::parts::Route| {
         let trip = Trip {
             waypoints: &route.waypoints,
@@ -22,7 +22,7 @@ pub fn pose_at(start: &Pose, kinematics: &Kinematics, seconds: f64) -> Pose {
 }
 
 /// Where a target that sets off from `origin` is along its path.
-pub fn path_point(origin: &Pose, path: &TargetPath, seconds: f64) -> Vec3 {
+pub(crate) fn path_point(origin: &Pose, path: &TargetPath, seconds: f64) -> Vec3 {
     let TargetPath { ref waypoints, speed, wait, repeat } = *path;
     origin.transform_point(Trip { waypoints, speed, wait, repeat, ease: false }.offset_at(seconds))
 }

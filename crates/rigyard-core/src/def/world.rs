@@ -36,7 +36,7 @@ impl WorldDef {
     }
 
     /// The place among the layers of the one with this name.
-    pub fn layer_named(&self, name: &LayerName) -> Option<u8> {
+    pub(crate) fn layer_named(&self, name: &LayerName) -> Option<u8> {
         self.layers.iter().position(|(it, _)| it == name).map(|place| place as u8)
     }
 

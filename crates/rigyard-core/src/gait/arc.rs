@@ -16,7 +16,7 @@ pub struct StepArc {
     /// The arc's peak above its ends when they are level, in metres.
     pub lift: f32,
     /// How far the arc's middle swings aside, to get round another leg.
-    pub side_offset: Vec3,
+    pub(crate) side_offset: Vec3,
     blend: RetargetBlend,
 }
 

@@ -66,19 +66,19 @@ pub(super) struct Footstep {
     pub from: FootLock,
     pub to: FootLock,
     /// The arc as it was planned. Its ends have since moved with `from` and `to`.
-    pub planned_arc: StepArc,
+    pub(crate) planned_arc: StepArc,
     /// The foot's height above the ground when the step began, in metres.
-    pub start_height: f32,
+    pub(crate) start_height: f32,
     /// The step's duration, in seconds of gait time.
     pub duration: f32,
     /// The factor by which gait time must slow for this step.
-    pub slowdown: f32,
+    pub(crate) slowdown: f32,
     /// For how many seconds the limb has been unable to follow.
-    pub blocked_time: f32,
+    pub(crate) blocked_time: f32,
     /// The fraction of `duration` that has passed. It goes past 1 while the limb is late.
     pub progress: f32,
     /// From the foothold to the ideal point that the step was aimed for.
-    pub aim_offset: Vec3,
+    pub(crate) aim_offset: Vec3,
 }
 
 impl Footstep {
@@ -123,13 +123,13 @@ pub(super) struct Foot {
     pub tip_error: Vec3,
     /// How fast the limb's fastest joint last turned, in degrees a second.
     pub joint_speed: f32,
-    pub hip_contact: Option<HipContact>,
+    pub(crate) hip_contact: Option<HipContact>,
     /// How far the hip will have moved when the leg is next at its most extended.
-    pub hip_travel: Vec3,
+    pub(crate) hip_travel: Vec3,
     /// Why the last foothold search found nothing.
-    pub rejection: Option<Verdict>,
+    pub(crate) rejection: Option<Verdict>,
     /// Seconds until the foot may search again to retarget a step or to stop hanging.
-    pub search_cooldown: f32,
+    pub(crate) search_cooldown: f32,
     pub candidates: FootholdCandidates,
 }
 

@@ -51,27 +51,27 @@ pub(super) struct FootholdSearch<'a> {
     pub def: &'a WalkerDef,
     pub index: usize,
     /// The point that the foot would best land on, in the support plane.
-    pub ideal: Vec3,
+    pub(crate) ideal: Vec3,
     /// Where the tip starts its swing. `None` for a foot that is planted with no swing.
     pub from: Option<Vec3>,
     /// The arc that the foot is already on, and its progress along that arc.
     pub current: Option<(StepArc, f32)>,
     /// The foot's height above the ground at the start of the swing, in metres.
-    pub start_height: f32,
+    pub(crate) start_height: f32,
     /// Seconds until the foot lands.
-    pub swing_time: f32,
+    pub(crate) swing_time: f32,
     /// Seconds from landing until the foot lifts again.
-    pub stance_time: f32,
+    pub(crate) stance_time: f32,
     /// Only candidates within this many metres of the ideal point are worth a step.
-    pub max_offset: f32,
+    pub(crate) max_offset: f32,
     /// A foothold that the limb has just failed to reach.
-    pub excluded: Option<Vec3>,
+    pub(crate) excluded: Option<Vec3>,
 }
 
 pub(super) struct Foothold {
     pub hit: Hit,
     pub arc: StepArc,
-    pub slowdown: f32,
+    pub(crate) slowdown: f32,
 }
 
 impl Foothold {

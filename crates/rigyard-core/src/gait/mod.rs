@@ -32,11 +32,9 @@ mod swing;
 mod tick;
 mod time_scale;
 
-pub use arc::StepArc;
 pub(crate) use foot::LegOrder;
-pub use report::{
-    Candidate, FootPhase, FootReport, FootholdCandidates, Hindrance, Verdict, WalkerReport, WalkerStatus,
-};
+pub use report::{Candidate, FootPhase, Hindrance, Verdict, WalkerReport, WalkerStatus};
+
 pub(crate) use state::GaitState;
 
 pub use crate::def::{LegDef, WalkerDef};

@@ -19,7 +19,7 @@ pub(super) struct PredictedLeg {
     pub hip: Vec3,
     pub knee: Vec3,
     pub tip: Vec3,
-    pub max_padded_radius: f32,
+    pub(crate) max_padded_radius: f32,
 }
 
 impl PredictedLeg {

@@ -102,7 +102,7 @@ pub struct Candidate {
 }
 
 /// The candidates of one foothold search: the ideal point, and those around it.
-pub type FootholdCandidates = ArrayVec<Candidate, MAX_CANDIDATES>;
+pub(crate) type FootholdCandidates = ArrayVec<Candidate, MAX_CANDIDATES>;
 pub(super) const MAX_CANDIDATES: usize = 25;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -22,23 +22,23 @@ pub(super) const STOPPED_FRACTION: f32 = 0.05;
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct InputLimits {
     /// The input's velocity, fitted to the stride, in m/s.
-    pub requested: Vec3,
+    pub(crate) requested: Vec3,
     /// `requested` after sliding along the walls at the hips.
-    pub desired: Vec3,
+    pub(crate) desired: Vec3,
     /// `desired` after the acceleration and every limit.
     pub allowed: Vec3,
     /// The turn rate toward the wanted facing, fitted to the stride, in radians a second.
-    pub desired_turn_rate: f32,
+    pub(crate) desired_turn_rate: f32,
     /// `desired_turn_rate` after its ramp and every limit.
-    pub allowed_turn_rate: f32,
+    pub(crate) allowed_turn_rate: f32,
     /// The angle that remains to the wanted facing, in radians.
-    pub turn_left: Option<f32>,
+    pub(crate) turn_left: Option<f32>,
     /// The fraction of the speed that was lost to a shortened stride.
-    pub stride_loss: f32,
+    pub(crate) stride_loss: f32,
     /// The fraction of the speed that sliding along the walls at the hips left, and the wall.
-    pub wall_limit: Option<(f32, Hindrance)>,
+    pub(crate) wall_limit: Option<(f32, Hindrance)>,
     /// The fraction of the speed that the tightest other limit left, and its cause.
-    pub tightest_limit: Option<(f32, Hindrance)>,
+    pub(crate) tightest_limit: Option<(f32, Hindrance)>,
 }
 
 /// A clone is a checkpoint, and steps to the same bits.

@@ -26,7 +26,7 @@ const MIN_STRIDE_FRACTION: f32 = 0.15;
 pub(super) struct BodyVelocity {
     pub velocity: Vec3,
     /// In radians a second about Y.
-    pub yaw_rate: f32,
+    pub(crate) yaw_rate: f32,
 }
 
 impl BodyVelocity {

@@ -52,7 +52,7 @@ pub(super) struct Swing<'a> {
 pub(super) struct SwingPath {
     pub arc: StepArc,
     /// Only the tip is known to be clear, and the limb's own avoidance must clear the rest of the leg.
-    pub is_tight: bool,
+    pub(crate) is_tight: bool,
 }
 
 impl<'a> Swing<'a> {

@@ -7,12 +7,12 @@ const TINY: f32 = 1e-30;
 
 /// The parameter, from 0 to 1, of the segment's point that is closest to `point`.
 #[inline]
-pub fn closest_on_segment(point: Vec3A, [a, b]: [Vec3A; 2]) -> f32 {
+pub(crate) fn closest_on_segment(point: Vec3A, [a, b]: [Vec3A; 2]) -> f32 {
     parameter((point - a).dot(b - a), (b - a).length_squared())
 }
 
 /// The closest points of two segments.
-pub struct SegmentPoints {
+pub(crate) struct SegmentPoints {
     /// The parameter of the point on each segment, from 0 to 1.
     pub along: [f32; 2],
     /// From the second segment's point to the first's.
@@ -20,7 +20,7 @@ pub struct SegmentPoints {
 }
 
 #[inline]
-pub fn closest_between_segments([a, b]: [Vec3A; 2], [c, d]: [Vec3A; 2]) -> SegmentPoints {
+pub(crate) fn closest_between_segments([a, b]: [Vec3A; 2], [c, d]: [Vec3A; 2]) -> SegmentPoints {
     let (first, second, apart) = (b - a, d - c, a - c);
     let normal = first.cross(second);
     // The lines' answer is poor when they are nearly parallel. Projecting there and back mends it.
@@ -31,7 +31,7 @@ pub fn closest_between_segments([a, b]: [Vec3A; 2], [c, d]: [Vec3A; 2]) -> Segme
 }
 
 /// The closest point of a triangle.
-pub struct TrianglePoint {
+pub(crate) struct TrianglePoint {
     /// Barycentric coordinates.
     pub weights: [f32; 3],
     pub point: Vec3A,
@@ -40,7 +40,7 @@ pub struct TrianglePoint {
 }
 
 #[inline]
-pub fn closest_on_triangle(point: Vec3A, [a, b, c]: [Vec3A; 3]) -> TrianglePoint {
+pub(crate) fn closest_on_triangle(point: Vec3A, [a, b, c]: [Vec3A; 3]) -> TrianglePoint {
     let (ab, ac, out) = (b - a, c - a, point - a);
     let normal = ab.cross(ac);
     let size = normal.length_squared();

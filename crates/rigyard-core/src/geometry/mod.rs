@@ -15,10 +15,11 @@ mod tree;
 mod trs;
 
 pub use bounds::Bounds;
-pub use clip::{Channel, Clip, Interpolation, Track, TrackError};
+pub use clip::{Channel, Clip, Interpolation, Track};
 pub use maps::{QuickMap, QuickSet};
 pub use mesh::{Mesh, MeshData};
-pub use placement::{Pose, affine, split_affine, unit_rotation, wrapped_angle};
+pub(crate) use placement::unit_rotation;
+pub use placement::{Pose, affine, split_affine, wrapped_angle};
 pub use ray::{Ray, RayHit};
 pub use solid::{MAX_REACH, Solid};
 pub use tree::tree_of;

@@ -8,7 +8,7 @@ pub use parry3d::math::Pose;
 const STRETCH_STEPS: f32 = 1_048_576.0;
 
 /// The nearest rotation to any four numbers. Zeros give none.
-pub fn unit_rotation(rotation: Quat) -> Quat {
+pub(crate) fn unit_rotation(rotation: Quat) -> Quat {
     glam::Vec4::from(rotation).try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4)
 }
 

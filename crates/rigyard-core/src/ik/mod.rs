@@ -24,8 +24,8 @@ mod track;
 mod work;
 
 pub use input::{LimbInput, Obstacles, OtherLink};
-pub use outline::{JointFrame, LimitOutline};
-pub use report::{Blocker, LimbReport, LimbStatus, LinkCapsule, LinkReport, LookAhead, LookHit};
+pub use outline::JointFrame;
+pub use report::{Blocker, LimbReport, LimbStatus, LinkCapsule, LinkReport};
 pub(crate) use scratch::{Pool, PooledVec};
 pub use state::LimbState;
 pub use tick::{settle, step};

@@ -15,13 +15,13 @@ use crate::geometry::Pose;
 const WALL_NORMAL_Y: f32 = 0.5;
 
 pub(super) struct TickResult<'a> {
-    pub world_from_limb: Pose,
+    pub(crate) world_from_limb: Pose,
     /// Each joint's rotation from rest with the weight applied, a tick ago and now.
     pub shown: [&'a [Quat]; 2],
     /// The shown pose's contacts, if the solver has them already.
     pub contacts: Option<LinkContacts>,
     pub outcome: Outcome,
-    pub steering_state: &'a SteeringState,
+    pub(crate) steering_state: &'a SteeringState,
 }
 
 /// Overwrites every field of the report except `path`.

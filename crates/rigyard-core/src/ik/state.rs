@@ -19,7 +19,7 @@ pub struct LimbState {
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct LastTick {
-    pub world_from_limb: Pose,
+    pub(crate) world_from_limb: Pose,
     pub config: Configuration,
     pub clip: Configuration,
     /// Each joint's rotation from rest, with the limb's weight applied.

@@ -30,7 +30,7 @@ pub(super) struct ClampedTarget {
     pub point: Vec3A,
     /// The distance within which the tip has reached `point`, in metres.
     pub tolerance: f32,
-    pub clamp_reason: Option<ClampReason>,
+    pub(crate) clamp_reason: Option<ClampReason>,
 }
 
 impl ClampedTarget {

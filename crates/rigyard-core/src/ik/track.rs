@@ -23,11 +23,11 @@ const NULL_SPACE_BACKOFF: [f32; 3] = [0.85, 0.5, 0.1];
 #[derive(Clone)]
 pub(super) struct TrackTask {
     pub target: ClampedTarget,
-    pub secondary: SecondaryGoals,
+    pub(crate) secondary: SecondaryGoals,
     /// The most that a joint may turn, in radians.
-    pub max_angle: f32,
+    pub(crate) max_angle: f32,
     /// The tip was on its target a tick ago, so the null-space step may run.
-    pub was_on_target: bool,
+    pub(crate) was_on_target: bool,
 }
 
 impl TrackTask {

@@ -11,7 +11,7 @@ use super::{LayerName, MaterialName};
 pub struct Colour(pub [u8; 3]);
 
 impl Colour {
-    pub const GREY: Self = Self::hex(0xb4b8bf);
+    pub(crate) const GREY: Self = Self::hex(0xb4b8bf);
 
     pub const fn hex(rgb: u32) -> Self {
         Self([(rgb >> 16) as u8, (rgb >> 8) as u8, rgb as u8])

@@ -12,17 +12,17 @@ use crate::{BodyIndex, CollisionWorld, Motion};
 const FASTEST_SPIN: f32 = 50.0;
 
 /// A force on a dynamic body for one tick.
-pub struct PointForce {
+pub(crate) struct PointForce {
     pub body: BodyIndex,
     pub point: Vec3,
     pub force: Vec3,
     /// The force eases off so as not to drive the point faster than this, in m/s.
-    pub up_to_speed: Option<f32>,
+    pub(crate) up_to_speed: Option<f32>,
 }
 
 /// How a dynamic body yields, in the world's axes.
 #[derive(Clone, Copy)]
-pub struct InverseMass {
+pub(crate) struct InverseMass {
     /// One over its mass, along each axis.
     pub linear: Vec3A,
     /// The inverse of its inertia.
@@ -38,7 +38,7 @@ pub struct Load {
 }
 
 /// How far off its path a dynamic body was pushed, at and about its centre of mass.
-pub struct Reaction {
+pub(crate) struct Reaction {
     pub body: BodyIndex,
     pub shift: Vec3,
     pub turn: Quat,

@@ -43,7 +43,7 @@ impl Rail {
     }
 
     /// After a step: takes out what the joint let slip, so that the lock is exact.
-    pub fn tighten(&self, rapier: &mut PhysicsWorld) {
+    pub(crate) fn tighten(&self, rapier: &mut PhysicsWorld) {
         let body = &rapier.bodies[self.body];
         let along_locks = |vector: Vec3| Vec3::select(self.locked, vector, Vec3::ZERO);
         let (slip, drift) =

@@ -69,7 +69,7 @@ impl Animation {
         buffer.restart(rigs, rows.bones.clone());
     }
 
-    pub fn write_times(&self, def: &WorldDef, rows: &Rows, pose: &mut RigPose) {
+    pub(crate) fn write_times(&self, def: &WorldDef, rows: &Rows, pose: &mut RigPose) {
         pose.clip_times.resize(def.rigs.animators.len(), 0.0);
         for row in rows.animators.clone() {
             pose.clip_times[row] = self.playheads[row].seconds(&def.rigs.animators[row]);

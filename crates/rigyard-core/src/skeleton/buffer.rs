@@ -30,7 +30,7 @@ impl PoseBuffer {
         self.carriers.resize(def.bodies.len(), Pose::IDENTITY);
     }
 
-    pub fn set_carrier(&mut self, body: BodyIndex, pose: Pose) {
+    pub(crate) fn set_carrier(&mut self, body: BodyIndex, pose: Pose) {
         self.carriers[body.0] = pose;
     }
 
@@ -40,7 +40,7 @@ impl PoseBuffer {
     }
 
     /// Poses bones from their local transforms alone, and forgets what later stages did to them.
-    pub fn restart(&mut self, rigs: &RigsDef, bones: Range<usize>) {
+    pub(crate) fn restart(&mut self, rigs: &RigsDef, bones: Range<usize>) {
         self.replaced[bones.clone()].fill(None);
         self.refresh(rigs, bones);
     }

@@ -43,7 +43,11 @@ impl RigidLink {
 
 impl PoseBuffer {
     /// A limb as the clips have it. Its base is in the world, and is shifted by as much as they move its root.
-    pub fn clip_links(&self, rigs: &RigsDef, limb: &LimbDef) -> (Pose, ArrayVec<RigidLink, MAX_LINKS>) {
+    pub(crate) fn clip_links(
+        &self,
+        rigs: &RigsDef,
+        limb: &LimbDef,
+    ) -> (Pose, ArrayVec<RigidLink, MAX_LINKS>) {
         let bone = |(link, &bone): (usize, &BoneRef)| {
             let above = if link == 0 {
                 self.carrier_from_local(rigs, bone)

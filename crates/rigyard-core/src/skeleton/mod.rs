@@ -11,4 +11,4 @@ pub(crate) use animation::Animation;
 pub use animation::bones_at_start;
 pub(crate) use buffer::PoseBuffer;
 pub use links::RigidLink;
-pub use pose::RigPose;
+pub(crate) use pose::RigPose;

@@ -11,7 +11,7 @@ use crate::{BoneRef, RigsDef};
 
 /// Each bone relative to its parent.
 #[derive(Clone, Debug, Default)]
-pub struct LocalPose {
+pub(crate) struct LocalPose {
     pub bones: Vec<Trs>,
     pub weights: Vec<f32>,
 }
@@ -23,7 +23,7 @@ pub struct RigPose {
     pub(crate) world_from_bones: Vec<Affine3A>,
     pub(crate) weights: Vec<f32>,
     /// The time in each animator's clip, in seconds.
-    pub clip_times: Vec<f32>,
+    pub(crate) clip_times: Vec<f32>,
     /// Of what the limbs' solvers keep for later ticks.
     pub(crate) solver_hash: u64,
 }
@@ -42,7 +42,7 @@ impl LocalPose {
     }
 
     /// Moves one bone, with its morph weights, a share of the way to where another pose has it.
-    pub fn blend_toward(&mut self, other: &Self, rigs: &RigsDef, bone: BoneRef, share: f32) {
+    pub(crate) fn blend_toward(&mut self, other: &Self, rigs: &RigsDef, bone: BoneRef, share: f32) {
         let (to, weights) = (other.bones[bone.0], rigs.bones[bone.0].weights.clone());
         if share >= 1.0 {
             self.bones[bone.0] = to;

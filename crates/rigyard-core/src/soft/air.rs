@@ -19,7 +19,7 @@ const EDDY_SIZE: f32 = 2.5;
 
 /// The drag on one point, for one tick.
 #[derive(Clone, Copy)]
-pub struct AeroDrag {
+pub(crate) struct AeroDrag {
     /// How far the air goes in a substep.
     wind: Vec3A,
     normal: Vec3A,
@@ -67,7 +67,7 @@ fn zones<'a>(
 }
 
 /// Lets magnets pull on a body for one tick.
-pub fn attract(body: &mut SoftInstance, input: &SoftInput) {
+pub(crate) fn attract(body: &mut SoftInstance, input: &SoftInput) {
     let (cooked, mut velocities) = (input.now.cooked(), std::mem::take(&mut body.velocities));
     let dt = cooked.def.settings.dt();
     for (zone, holds) in zones(body, input) {
@@ -103,7 +103,7 @@ fn eddy(place: Vec3, downwind: Vec3, carried: f64) -> Vec3 {
 }
 
 /// The drag on each point. Empty for a body that air does not act on. `seconds` is a substep's length.
-pub fn aero_drags(
+pub(crate) fn aero_drags(
     body: &SoftInstance,
     input: &SoftInput,
     radius: f32,

@@ -8,7 +8,7 @@ use crate::def::soft_mesh::net::StickKind;
 
 /// Removes the share `damped` of each piece's non-rigid motion, and then the share `viscous` of that
 /// motion's difference along each edge, which is viscosity. Momentum is kept.
-pub fn damp(
+pub(crate) fn damp(
     constraints: &Constraints,
     positions: &[Vec3],
     velocities: &mut [Vec3],

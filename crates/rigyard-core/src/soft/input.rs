@@ -19,7 +19,7 @@ pub(crate) struct SoftInput<'a> {
     /// Before the tick, and now.
     pub limbs: [&'a Slots<LimbReport>; 2],
     /// Over all that each limb can have reached in this tick.
-    pub limb_tree: &'a DynamicTree,
+    pub(crate) limb_tree: &'a DynamicTree,
 }
 
 impl SoftInput<'_> {

@@ -20,7 +20,7 @@ const NEAR: f32 = 0.15;
 const FAR: f32 = 1.0;
 
 /// What a body may meet in this tick.
-pub struct Candidates {
+pub(crate) struct Candidates {
     pub bounds: Bounds,
     /// Those on bodies come first, so that the level has the last word on what is squeezed against it.
     colliders: Vec<ColliderIndex>,
@@ -64,30 +64,30 @@ pub fn collide(world: &WorldDef, a: &SoftInstance, b: &SoftInstance) -> bool {
     one.soft_collision && other.soft_collision && world.layers_meet(a.layer, b.layer)
 }
 
-pub struct Island<'a> {
+pub(crate) struct Island<'a> {
     pub input: &'a SoftInput<'a>,
     pub origin: Vec3,
     pub substeps: u32,
     /// A substep's length.
     pub seconds: f32,
     /// The first stands for all that is still.
-    pub proxies: Vec<RigidProxy>,
-    pub moved_bodies: Vec<(BodyIndex, usize)>,
+    pub(crate) proxies: Vec<RigidProxy>,
+    pub(crate) moved_bodies: Vec<(BodyIndex, usize)>,
     pub shared: IslandInput<'a>,
 }
 
 /// What all islands read.
 #[derive(Clone, Copy)]
-pub struct IslandInput<'a> {
+pub(crate) struct IslandInput<'a> {
     /// For each soft body of the definition.
     pub candidates: &'a Slots<Candidates>,
     pub loads: &'a QuickMap<BodyIndex, Load>,
     /// For each collider.
-    pub sharp_edges: &'a [OnceLock<Arc<SharpEdges>>],
+    pub(crate) sharp_edges: &'a [OnceLock<Arc<SharpEdges>>],
 }
 
 impl Island<'_> {
-    pub fn proxy_of(&mut self, body: BodyIndex) -> usize {
+    pub(crate) fn proxy_of(&mut self, body: BodyIndex) -> usize {
         if let Some(&(_, proxy)) = self.moved_bodies.iter().find(|(known, _)| *known == body) {
             return proxy;
         }

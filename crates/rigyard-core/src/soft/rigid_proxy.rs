@@ -12,7 +12,7 @@ use crate::BodyIndex;
 use crate::geometry::Pose;
 use crate::rigid::{InverseMass, Load, Reaction};
 
-pub struct RigidProxy {
+pub(crate) struct RigidProxy {
     /// The centre of mass at the start of the tick, from the island's origin.
     centre: Vec3A,
     offset: Vec3A,
@@ -64,7 +64,7 @@ impl RigidProxy {
     }
 
     /// Lets soft bodies push the proxy. `seconds` is a substep's length.
-    pub fn made_dynamic(
+    pub(crate) fn made_dynamic(
         self,
         body: BodyIndex,
         inverse_mass: InverseMass,
@@ -113,7 +113,7 @@ impl RigidProxy {
 
     /// The inverse of [`Self::carry`].
     #[inline]
-    pub fn carry_back(&self, place: Vec3A) -> Vec3A {
+    pub(crate) fn carry_back(&self, place: Vec3A) -> Vec3A {
         if self.moves { self.centre + self.rotation.conjugate() * self.lever(place) } else { place }
     }
 
@@ -129,13 +129,13 @@ impl RigidProxy {
 
     /// The displacement, in this substep, of the body's point that is at `place`.
     #[inline]
-    pub fn step_at(&self, place: Vec3A) -> Vec3A {
+    pub(crate) fn step_at(&self, place: Vec3A) -> Vec3A {
         if self.moves { self.step + self.twist.cross(self.lever(place)) } else { Vec3A::ZERO }
     }
 
     /// The position of the point at `lever` from the centre, and its deviation from the path: in the whole
     /// tick so far, and in this substep.
-    pub fn stray_at(&self, lever: Vec3A) -> (Vec3A, [Vec3A; 2]) {
+    pub(crate) fn stray_at(&self, lever: Vec3A) -> (Vec3A, [Vec3A; 2]) {
         let all = self.dynamic.as_ref().map_or([Vec3A::ZERO; 2], |dynamic| dynamic.strayed);
         let now = [self.step - self.path[0], self.twist - self.path[1]];
         (self.centre + self.offset + lever, [all, now].map(|[shift, turn]| shift + turn.cross(lever)))
@@ -149,7 +149,7 @@ impl RigidProxy {
 
     /// The effective inverse mass at `place` along a unit direction.
     #[inline]
-    pub fn inv_mass_along(&self, place: Vec3A, direction: Vec3A) -> f32 {
+    pub(crate) fn inv_mass_along(&self, place: Vec3A, direction: Vec3A) -> f32 {
         self.dynamic.as_ref().map_or(0.0, |DynamicProxy { inverse_mass, .. }| {
             let moment = self.lever(place).cross(direction);
             direction.dot(inverse_mass.linear * direction) + moment.dot(inverse_mass.angular * moment)

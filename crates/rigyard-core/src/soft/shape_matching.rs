@@ -12,13 +12,13 @@ const MAX_TURN: f32 = 0.5;
 /// The shares of the way to their goal positions that points move in a substep: for the rigid fit, which
 /// only turns the rest shape, and for the linear fit, which also scales and shears it.
 #[derive(Clone, Copy)]
-pub struct ShapeMatching {
+pub(crate) struct ShapeMatching {
     pub rigid: f32,
     pub linear: f32,
 }
 
 /// `rotation` is the piece's fit, which is carried from one substep to the next.
-pub fn solve(
+pub(crate) fn solve(
     net: &Net,
     piece: &[u32],
     rotation: &mut Quat,

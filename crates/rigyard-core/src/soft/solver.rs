@@ -108,7 +108,7 @@ impl Softs {
         reactions
     }
 
-    pub fn write_states(&self, def: &WorldDef, states: &mut Slots<SoftState>) {
+    pub(crate) fn write_states(&self, def: &WorldDef, states: &mut Slots<SoftState>) {
         for body in &self.bodies {
             if let Ok(cooked_mesh) = def.soft_bodies[body.index].soft_mesh.cooked() {
                 states[body.index] = body.state(cooked_mesh, def);

@@ -11,7 +11,7 @@ use crate::collision::lanes::{LANES, Vec3x4};
 use crate::def::soft_mesh::net::{Adjacency, Net, StickKind};
 
 #[derive(Default)]
-pub struct LongRangeAttachments(Vec<TetherBatch>);
+pub(crate) struct LongRangeAttachments(Vec<TetherBatch>);
 
 /// Tethers to one pin. Most are slack, so they are tested together. Idle lanes tie the pin to itself.
 struct TetherBatch {
@@ -39,7 +39,7 @@ impl LongRangeAttachments {
         Self(by_pin.flat_map(|tied| tied.chunks(LANES)).map(batch).collect())
     }
 
-    pub fn solve(&self, particles: &mut Particles) {
+    pub(crate) fn solve(&self, particles: &mut Particles) {
         for TetherBatch { pin, points, lengths } in &self.0 {
             let anchor = particles.at(*pin);
             let out = |lane: usize| particles.at(points[lane]) - anchor;

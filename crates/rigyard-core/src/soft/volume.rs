@@ -10,7 +10,7 @@ use crate::parts::Volume;
 /// explodes.
 const MAX_SWELL_SPEED: f32 = 2.0;
 
-pub struct VolumeConstraint {
+pub(crate) struct VolumeConstraint {
     /// The volume to keep, in m³. Negative if the triangles face inward.
     target: f32,
     /// In m³/Pa.
@@ -25,7 +25,7 @@ impl VolumeConstraint {
         Self { target, compliance: target.abs() / settings.firmness, gradients }
     }
 
-    pub fn solve(&mut self, net: &Net, particles: &mut Particles, seconds: f32) {
+    pub(crate) fn solve(&mut self, net: &Net, particles: &mut Particles, seconds: f32) {
         let apex = particles.at(0);
         self.gradients.fill(Vec3A::ZERO);
         let mut sixfold = 0.0;

@@ -116,7 +116,7 @@ impl Limbs {
         instance.fade = (weight, (weight - instance.settings.weight).abs() * dt / fade.max(dt));
     }
 
-    pub fn order_leg(&mut self, limb: usize, order: LegOrder) {
+    pub(crate) fn order_leg(&mut self, limb: usize, order: LegOrder) {
         self.instances[limb].leg_order = Some(order);
     }
 

@@ -32,7 +32,7 @@ impl Sensors {
     }
 
     /// Pairs of a trigger's object and what is in it.
-    pub fn occupants(&self) -> &[Pair] {
+    pub(crate) fn occupants(&self) -> &[Pair] {
         self.inside.current()
     }
 

@@ -34,7 +34,7 @@ impl Walkers {
     }
 
     /// Holds a character's input to what its legs allow, if it is a walker.
-    pub fn limit_input(
+    pub(crate) fn limit_input(
         &mut self,
         cooked: &CookedDef,
         before: &Frame,
@@ -73,7 +73,7 @@ impl Walkers {
     }
 
     /// Tells the `count` walkers that were spawned last, or else all, where their limbs really got to.
-    pub fn review(&mut self, def: &WorldDef, count: Option<usize>, frame: &mut Frame) {
+    pub(crate) fn review(&mut self, def: &WorldDef, count: Option<usize>, frame: &mut Frame) {
         for &index in &self.live[count.map_or(0, |count| self.live.len() - count)..] {
             let (limbs, report) = (&frame.limbs, &mut frame.walkers[index]);
             self.gaits[index].review(&def.walkers[index], |limb| &limbs[limb], def.settings.dt(), report);

@@ -92,7 +92,7 @@ impl GltfFile {
     }
 
     /// Elements of `N` floats, no more and no fewer.
-    pub fn exact_floats<const N: usize>(&self, index: usize) -> Result<Vec<[f32; N]>> {
+    pub(crate) fn exact_floats<const N: usize>(&self, index: usize) -> Result<Vec<[f32; N]>> {
         match self.layout(index)?.width {
             width if width == N => self.floats(index),
             width => {

@@ -41,8 +41,8 @@ pub struct Texture {
     pub wrap: [Wrap; 2],
     pub pixelated: bool,
     /// Which of a mesh's UV sets it reads, and through what transform. Meshes have these applied.
-    pub uv_set: u32,
-    pub uv_transform: Affine2,
+    pub(crate) uv_set: u32,
+    pub(crate) uv_transform: Affine2,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -22,7 +22,7 @@ struct Reader<'a> {
 }
 
 /// A damaged clip is left out with a warning, since the rest of the file is still of use.
-pub fn read_all(
+pub(crate) fn read_all(
     file: &GltfFile,
     nodes: &[Node],
     placed: &[Option<usize>],

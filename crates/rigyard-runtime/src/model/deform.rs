@@ -21,7 +21,7 @@ pub struct Deformer {
 pub struct SkinJoint {
     /// By its place in the model. `None` if the file's scene leaves it out.
     pub node: Option<usize>,
-    pub joint_from_bind: Affine3A,
+    pub(crate) joint_from_bind: Affine3A,
 }
 
 /// A surface's vertices before anything has moved them.

@@ -19,10 +19,10 @@ pub const NODES: Limit = Limit { most: 1_000_000, what: "nodes after instancing"
 /// Far deeper than any rig. Paths grow with the square of the depth.
 pub const NODE_DEPTH: Limit = Limit { most: 1024, what: "levels of nested nodes" };
 pub const TRIANGLES: Limit = Limit { most: 100_000_000, what: "triangles after instancing" };
-pub const PATH_BYTES: Limit = Limit { most: 1 << 28, what: "bytes of node paths" };
+pub(crate) const PATH_BYTES: Limit = Limit { most: 1 << 28, what: "bytes of node paths" };
 /// Keys that several tracks share count for each.
-pub const KEY_NUMBERS: Limit = Limit { most: 1 << 30, what: "numbers in animation keys" };
-pub const PIXELS: Limit = Limit { most: 1 << 30, what: "pixels of textures" };
+pub(crate) const KEY_NUMBERS: Limit = Limit { most: 1 << 30, what: "numbers in animation keys" };
+pub(crate) const PIXELS: Limit = Limit { most: 1 << 30, what: "pixels of textures" };
 pub const IMAGE_SIDE: Limit = Limit { most: 16_384, what: "pixels along a side" };
 
 impl Limit {
@@ -35,7 +35,7 @@ impl Limit {
     }
 
     /// Checks a total that several threads add to.
-    pub fn spend(self, total: &AtomicU64, more: u64) -> Result<()> {
+    pub(crate) fn spend(self, total: &AtomicU64, more: u64) -> Result<()> {
         self.check(more)?;
         self.check(total.fetch_add(more, Relaxed).saturating_add(more))
     }

@@ -28,7 +28,7 @@ pub struct Posing<'a> {
     pub node_from_bind: Vec<Affine3A>,
 }
 
-pub fn read_render_mesh(
+pub(crate) fn read_render_mesh(
     file: &GltfFile,
     index: usize,
     posing: &Posing,

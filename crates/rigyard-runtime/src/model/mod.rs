@@ -23,7 +23,8 @@ use glam::Affine3A;
 
 pub use appearance::{Alpha, Appearance, Texture, Wrap};
 pub use container::{GltfFile, glb, split};
-pub use deform::{BindShape, Deformer, Influence, Posture, Shift, SkinJoint};
+pub use deform::{BindShape, Posture, Shift};
+pub(crate) use deform::{Deformer, Influence, SkinJoint};
 pub use images::Image;
 pub use links::{Stamp, relinked};
 pub use uri::escaped;
@@ -112,7 +113,7 @@ pub struct Node {
     /// The names from the root down, joined by `/`. No two nodes of a model have the same.
     pub path: Arc<str>,
     pub parent: Option<usize>,
-    pub parent_from_node: Affine3A,
+    pub(crate) parent_from_node: Affine3A,
     /// The same in the parts that clips replace, as the file gives them.
     pub rest: Trs,
     pub model_from_node: Affine3A,
@@ -167,7 +168,7 @@ impl Model {
     }
 
     /// Also notes each file that it reads or looks for, even if it then fails.
-    pub fn open_noting(path: &Path, stamps: &mut Vec<Stamp>) -> Result<Self> {
+    pub(crate) fn open_noting(path: &Path, stamps: &mut Vec<Stamp>) -> Result<Self> {
         let path = find_file(path);
         stamps.push(Stamp::of(&path));
         if let Ok(false) = path.try_exists() {

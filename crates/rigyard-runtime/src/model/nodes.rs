@@ -13,7 +13,7 @@ use super::{Appearance, Node, Result, SkinJoint, damaged, item, limits};
 use rigyard_core::geometry::Trs;
 
 /// The nodes, and the place among them of each glTF node that is in the scene.
-pub fn read_scene(
+pub(crate) fn read_scene(
     file: &GltfFile,
     appearances: &[Arc<Appearance>],
 ) -> Result<(Vec<Node>, Vec<Option<usize>>)> {

@@ -11,8 +11,8 @@ use super::limits;
 use crate::assets::{AssetSource, resolve};
 use crate::files::{find_ignoring_case, read_file};
 
-pub const LFS_MAGIC: &[u8] = b"version https://git-lfs";
-pub const LFS_POINTER: &str = "a Git LFS pointer (run `git lfs pull`)";
+pub(crate) const LFS_MAGIC: &[u8] = b"version https://git-lfs";
+pub(crate) const LFS_POINTER: &str = "a Git LFS pointer (run `git lfs pull`)";
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_').remove(b'/');
 
@@ -30,7 +30,7 @@ pub enum Home<'a> {
     Assets(&'a dyn AssetSource, &'a str),
 }
 
-pub fn is_data(uri: &str) -> bool {
+pub(crate) fn is_data(uri: &str) -> bool {
     uri.starts_with("data:")
 }
 
@@ -62,7 +62,7 @@ fn read_asset(uri: &str, assets: &dyn AssetSource, from: &str) -> Result<Vec<u8>
 }
 
 /// The file that a URI names, or where it should be if it is not there.
-pub fn locate(uri: &str, folder: Option<&Path>) -> Result<PathBuf, String> {
+pub(crate) fn locate(uri: &str, folder: Option<&Path>) -> Result<PathBuf, String> {
     let names = spellings(uri)?;
     let folder = folder.ok_or("there is no folder to look in")?;
     let found = names.iter().find_map(|name| find_ignoring_case(folder, Path::new(name)));

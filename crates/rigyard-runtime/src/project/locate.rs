@@ -15,7 +15,7 @@ pub(super) struct Place {
     /// A byte offset.
     pub at: usize,
     /// For something that is used twice, where it is used first.
-    pub first_use: Option<usize>,
+    pub(crate) first_use: Option<usize>,
 }
 
 pub(super) fn locate(text: &str, invalid: &Invalid) -> Option<Place> {

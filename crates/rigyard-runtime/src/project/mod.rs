@@ -17,11 +17,13 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 pub use disk::{MAX_PROJECT_BYTES, ProjectError, ProjectFile, write_atomically};
-pub use format::{FORMAT_VERSION, SyntaxError, from_ron, has_comments, to_ron};
+pub(crate) use format::SyntaxError;
+pub use format::{FORMAT_VERSION, from_ron, has_comments, to_ron};
 pub use object::{Look, NodePath, Object};
 pub use overrides::{Override, Parent};
 pub use prefab::{Prefab, spawns};
-pub use source::{Source, SourceId, SourcePath, built_in_asset};
+pub(crate) use source::built_in_asset;
+pub use source::{Source, SourceId, SourcePath};
 pub use target::Target;
 pub use validate::Invalid;
 
@@ -167,7 +169,7 @@ impl Project {
     }
 
     /// Its place, by which a world refers to it. The first stands in for one that is missing.
-    pub fn material_index(&self, name: &MaterialName) -> usize {
+    pub(crate) fn material_index(&self, name: &MaterialName) -> usize {
         self.materials.iter().position(|material| material.name == *name).unwrap_or(0)
     }
 
@@ -177,7 +179,7 @@ impl Project {
     }
 
     /// Whether both have the same materials in the same places, whatever their values.
-    pub fn has_materials_of(&self, other: &Self) -> bool {
+    pub(crate) fn has_materials_of(&self, other: &Self) -> bool {
         self.materials.iter().map(|it| &it.name).eq(other.materials.iter().map(|it| &it.name))
     }
 

@@ -36,7 +36,7 @@ pub enum SourcePath {
 }
 
 /// The bytes of one of the editor's own models. A game is built without them.
-pub fn built_in_asset(name: &str) -> Option<&'static [u8]> {
+pub(crate) fn built_in_asset(name: &str) -> Option<&'static [u8]> {
     #[cfg(feature = "built-in-assets")]
     let models = rigyard_assets::MODELS;
     #[cfg(not(feature = "built-in-assets"))]

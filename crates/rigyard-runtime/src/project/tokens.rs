@@ -8,12 +8,12 @@ pub(super) struct Token<'a> {
 }
 
 impl Token<'_> {
-    pub fn is_comment(&self) -> bool {
+    pub(crate) fn is_comment(&self) -> bool {
         self.text.starts_with("//") || self.text.starts_with("/*")
     }
 
     /// 1 for a bracket that opens, and -1 for one that closes.
-    pub fn nesting(&self) -> isize {
+    pub(crate) fn nesting(&self) -> isize {
         match self.text {
             "(" | "[" | "{" => 1,
             ")" | "]" | "}" => -1,

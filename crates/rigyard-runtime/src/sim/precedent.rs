@@ -37,7 +37,7 @@ impl<'a> Precedent<'a> {
     }
 
     /// The node of this very object.
-    pub fn node_of(&self, object: &Arc<Object>) -> Option<&'a SceneNode> {
+    pub(crate) fn node_of(&self, object: &Arc<Object>) -> Option<&'a SceneNode> {
         self.node(object.id).filter(|node| Arc::ptr_eq(&node.object, object))
     }
 
@@ -48,7 +48,7 @@ impl<'a> Precedent<'a> {
 
     /// For each node, what it was, if its colliders and its box are still the same. `earlier` has the
     /// nodes whose objects are.
-    pub fn unmoved(
+    pub(crate) fn unmoved(
         &self,
         project: &Project,
         nodes: &[SceneNode],

@@ -108,7 +108,7 @@ impl<'a> Plan<'a> {
     }
 
     /// Whether a node is a bone that carries a kinematic body.
-    pub fn is_embodied(&self, node: usize) -> bool {
+    pub(crate) fn is_embodied(&self, node: usize) -> bool {
         self.embodied[node]
     }
 

@@ -97,7 +97,7 @@ pub struct SceneNode {
 pub(super) struct Gist {
     pub id: ObjectId,
     /// It has no parts but colliders.
-    pub only_collides: bool,
+    pub(crate) only_collides: bool,
     pub deforms: bool,
     triangles: usize,
     surfaces: usize,

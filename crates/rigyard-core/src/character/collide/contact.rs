@@ -8,12 +8,12 @@ use crate::ColliderIndex;
 use crate::character::planes::{HalfSpace, nearest_feasible};
 
 /// Three planes can stop a move, but more may touch, and any of them may be among the three.
-pub const MAX_CONTACTS: usize = 8;
+pub(crate) const MAX_CONTACTS: usize = 8;
 /// A plane within this angle of the floor, in radians, is parallel to it but for rounding.
 const PARALLEL_TO_FLOOR: f32 = 5e-6;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct MoveContact {
+pub(crate) struct MoveContact {
     pub collider: ColliderIndex,
     /// The index of the triangle, if the collider is a mesh.
     pub triangle: u32,
@@ -76,7 +76,7 @@ impl Placement {
 
     /// The move nearest to `wanted`, as seen from above, that keeps to the plane with the normal `floor`
     /// and enters no contact's plane. So no wall can lift the character, and no ceiling sink it.
-    pub fn slide_over(&self, floor: Vec3, wanted: Vec3) -> Vec3 {
+    pub(crate) fn slide_over(&self, floor: Vec3, wanted: Vec3) -> Vec3 {
         let rise = floor.with_y(0.0) / -floor.y;
         let across = |contact: &MoveContact| {
             let (normal, length) =

@@ -12,20 +12,20 @@ use crate::geometry::Solid;
 use crate::parts::Character;
 
 #[derive(Clone, Copy)]
-pub struct CoreShape {
+pub(crate) struct CoreShape {
     pub(super) half_segment: f32,
     radius: f32,
     pub(super) ellipsoid: Option<EllipsoidSpace>,
     /// The half extents of the shape's box, without the skin.
     pub half: Vec3,
     /// The shape's smallest radius.
-    pub min_radius: f32,
+    pub(crate) min_radius: f32,
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct EllipsoidSpace {
-    pub core_from_world: Mat3,
-    pub world_from_core: Mat3,
+    pub(crate) core_from_world: Mat3,
+    pub(crate) world_from_core: Mat3,
     /// Takes the unit sphere to the ellipsoid. All three matrices are symmetric.
     axes: Mat3,
 }
@@ -68,7 +68,7 @@ impl CoreShape {
     }
 
     /// The support point for a unit direction, relative to the shape's centre.
-    pub fn surface_point(&self, direction: Vec3) -> Vec3 {
+    pub(crate) fn surface_point(&self, direction: Vec3) -> Vec3 {
         match &self.ellipsoid {
             Some(EllipsoidSpace { axes, .. }) => *axes * (*axes * direction).normalize_or_zero(),
             None => direction * self.radius + Vec3::Y * self.half_segment.copysign(direction.y),

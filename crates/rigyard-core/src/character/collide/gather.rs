@@ -11,7 +11,7 @@ use crate::{BodyIndex, ColliderIndex, Filter, LayerMask, Motion};
 
 /// Which bodies a stage of the move looks at.
 #[derive(Clone, Copy, PartialEq)]
-pub enum BodyFilter {
+pub(crate) enum BodyFilter {
     All,
     Only(BodyIndex),
     Except(BodyIndex),
@@ -19,7 +19,7 @@ pub enum BodyFilter {
 
 /// The character that obstacles are gathered for.
 #[derive(Clone, Copy)]
-pub struct Caster {
+pub(crate) struct Caster {
     pub shape: CoreShape,
     pub body: Option<BodyIndex>,
     pub meets: LayerMask,

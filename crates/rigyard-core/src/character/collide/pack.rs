@@ -19,7 +19,7 @@ use crate::geometry::Bounds;
 /// Higher, and the rounding of its corners would come near to the mover's tolerances.
 const FAR_CORNER: f32 = 16.0;
 
-pub struct Packer<'a> {
+pub(crate) struct Packer<'a> {
     scratch: &'a mut Scratch,
     shape: &'a CoreShape,
     waiting: ArrayVec<([Vec3A; 3], FeatureId, f32), LANES>,
@@ -30,7 +30,7 @@ impl<'a> Packer<'a> {
         Self { scratch, shape, waiting: ArrayVec::new() }
     }
 
-    pub fn add_convex(&mut self, collider: ColliderIndex, placed: DAffine3, margin: f32) {
+    pub(crate) fn add_convex(&mut self, collider: ColliderIndex, placed: DAffine3, margin: f32) {
         let face = SeparatingPlanes {
             offset: first_lanes(1, f32x4::splat(f32::MIN)),
             ..SeparatingPlanes::unknown()

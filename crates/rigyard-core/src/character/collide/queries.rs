@@ -22,9 +22,9 @@ const PARALLEL: f32 = 1e-5;
 /// A face is reached in one advance and an edge in a few. A sweep that needs more stops where it is.
 const MAX_ADVANCES: usize = 24;
 
-pub struct MoveQueries<'a> {
+pub(crate) struct MoveQueries<'a> {
     pub surroundings: &'a Surroundings<'a>,
-    pub caster: Caster,
+    pub(crate) caster: Caster,
     /// The gap to keep: the caster's skin, or less where there is no room for that.
     pub skin: f32,
     scratch: &'a mut Scratch,
@@ -36,7 +36,7 @@ pub struct MoveQueries<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub struct SweepHit {
+pub(crate) struct SweepHit {
     /// The share of the motion that was made, from 0 to 1.
     pub fraction: f32,
     pub contact: MoveContact,
@@ -79,7 +79,7 @@ impl<'a> MoveQueries<'a> {
     }
 
     /// Visits everything that touches or overlaps the skin.
-    pub fn each_contact(&mut self, at: Vec3, mut visit: impl FnMut(MoveContact)) {
+    pub(crate) fn each_contact(&mut self, at: Vec3, mut visit: impl FnMut(MoveContact)) {
         self.cover(at, at);
         let (at, within) = (Vec3x4::splat(at), f32x4::splat(self.skin + TOUCH));
         for index in 0..self.scratch.planes.len() {

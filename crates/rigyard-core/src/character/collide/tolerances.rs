@@ -8,4 +8,4 @@ pub const ARRIVED: f32 = 1e-5;
 pub const SLACK: f32 = 4e-5;
 /// An obstacle within this many metres of the skin is a contact. Too high and a character stops short in
 /// sharp wedges.
-pub const TOUCH: f32 = 1e-4;
+pub(crate) const TOUCH: f32 = 1e-4;

@@ -6,17 +6,17 @@ use crate::character::collide::{MoveContact, MoveQueries, Placement};
 use crate::character::{CharacterContacts, CharacterState, MoveTrace, Mover};
 
 /// The most iterations of collide and slide. Any motion that is then left is dropped.
-pub const MAX_SLIDES: usize = 8;
+pub(crate) const MAX_SLIDES: usize = 8;
 /// A move shorter than this many metres counts as none.
 pub const STILL: f32 = 1e-7;
 /// The greatest speed, in m/s. Rigid bodies have the same limit.
-pub const MAX_SPEED: f32 = 400.0;
+pub(crate) const MAX_SPEED: f32 = 400.0;
 /// A contact whose normal points up by less than this is a wall, not a slope.
 pub const WALL: f32 = 0.02;
 
 /// What a character stands on.
 #[derive(Clone, Copy)]
-pub struct Support {
+pub(crate) struct Support {
     pub contact: MoveContact,
     /// The normal of the plane to walk along. In a groove or on the edge of a step it is not the contact's.
     pub normal: Vec3,

@@ -17,7 +17,7 @@ const HOLDS: f32 = 1e-3;
 
 /// Prints a contact as a floor, a slope, a wall or a ceiling.
 #[derive(Clone, Copy)]
-pub struct SurfaceKind {
+pub(crate) struct SurfaceKind {
     normal: Vec3,
     walkable: bool,
 }

@@ -52,7 +52,7 @@ impl<'a> Move<'a> {
     }
 
     /// Finds the footing from the contacts at the present position, without moving.
-    pub fn stand_still(mut self) -> CharacterContacts {
+    pub(crate) fn stand_still(mut self) -> CharacterContacts {
         self.queries.gather(BodyFilter::All, Bounds::of([Vec3::ZERO]));
         self.placement = self.queries.placement(Vec3::ZERO);
         self.stand_on(self.support_at(&self.placement));

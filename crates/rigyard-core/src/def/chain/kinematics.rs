@@ -23,7 +23,7 @@ pub(crate) type JointPositions = ArrayVec<Vec3A, { MAX_LINKS + 1 }>;
 pub(crate) struct ChainPose {
     pub config: Configuration,
     /// Each joint's rotation from its rest pose.
-    pub joint_rotations: PerLink<Quat>,
+    pub(crate) joint_rotations: PerLink<Quat>,
     /// Each link's rotation in limb space.
     pub rotations: PerLink<Quat>,
     pub points: JointPositions,

@@ -60,7 +60,7 @@ impl ChainError {
 pub(crate) struct Link {
     pub rest: Quat,
     /// From the link's joint to the next joint, in the link's local space.
-    pub to_next: Vec3,
+    pub(crate) to_next: Vec3,
     pub length: f32,
     /// The link's direction in its local space. A last link of no length continues the previous link's
     /// direction.
@@ -68,9 +68,9 @@ pub(crate) struct Link {
     pub joint: JointModel,
     pub radius: f32,
     /// The joint's weight in the least squares: one minus its stiffness.
-    pub mobility: f32,
+    pub(crate) mobility: f32,
     /// The gap at rest from each earlier link except the adjacent one, in metres.
-    pub rest_gaps: Vec<f32>,
+    pub(crate) rest_gaps: Vec<f32>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -15,7 +15,7 @@ const SMOOTH_COSINE: f32 = 0.98;
 /// only the direction that the neighbours leave open.
 const TURN_WEIGHT: f32 = 0.02;
 
-pub enum RenderBinding {
+pub(crate) enum RenderBinding {
     /// The mesh is the net. There is a face for each of the net's triangles.
     Own(Vec<RenderFace>),
     Caged {
@@ -67,7 +67,7 @@ fn refill<T: Clone>(list: &mut Vec<T>, length: usize, value: T) {
 }
 
 impl RenderBinding {
-    pub fn keep_faces(&mut self, mut kept: impl Iterator<Item = bool>) {
+    pub(crate) fn keep_faces(&mut self, mut kept: impl Iterator<Item = bool>) {
         if let Self::Own(faces) = self {
             faces.retain(|_| kept.next().unwrap_or(true));
         }

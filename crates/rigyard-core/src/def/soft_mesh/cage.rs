@@ -12,11 +12,11 @@ use crate::geometry::Bounds;
 const CARRIERS: usize = 4;
 
 /// The cage's points that carry one point of the mesh, with weights that sum to 1.
-pub type CageWeights = [(u32, f32); CARRIERS];
+pub(crate) type CageWeights = [(u32, f32); CARRIERS];
 
 /// Merges the points in each cell of a grid, which works on any mesh, however broken. `None` if no triangle
 /// is left.
-pub fn coarsen(fine: &Topology, stretch: Mat3, spacing: f32) -> Option<(Topology, Vec<CageWeights>)> {
+pub(crate) fn coarsen(fine: &Topology, stretch: Mat3, spacing: f32) -> Option<(Topology, Vec<CageWeights>)> {
     let places: Vec<_> = fine.points.iter().map(|&point| stretch * point).collect();
     let bounds = Bounds::of(places.iter().copied());
     // Cells are centred on the sides of the box, so that borders stay where they are.

@@ -12,7 +12,7 @@ const QUAD_FLATNESS: f32 = 0.8;
 /// Slanted braces lean this far from straight in, as a tangent. Straight ones alone let a solid shear.
 const BRACE_LEAN: f32 = 0.8;
 
-pub type StickLink = ([u32; 2], StickKind);
+pub(crate) type StickLink = ([u32; 2], StickKind);
 
 /// Each pair of points once, sorted, as the strongest kind that joins them.
 pub fn links(topology: &Topology, rest: &[Vec3], settings: &SoftBody) -> Vec<StickLink> {

@@ -33,7 +33,7 @@ pub struct SoftMarks {
 }
 
 /// Where each point is in the space of the keys.
-pub struct MarkKeys {
+pub(crate) struct MarkKeys {
     spatial_hash: SpatialHash,
     grid: f32,
     body_from_key: Mat3,

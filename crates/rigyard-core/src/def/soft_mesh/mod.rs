@@ -16,4 +16,5 @@ pub use cook::{CookError, CookedMesh, MAX_POINTS};
 pub use marks::SoftMarks;
 pub use recipe::{Recipe, SoftSource};
 pub use shared::SoftMesh;
-pub use topology::{Leak, half_edges};
+pub use topology::Leak;
+pub(crate) use topology::half_edges;

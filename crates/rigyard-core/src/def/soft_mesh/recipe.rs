@@ -59,6 +59,6 @@ impl Recipe {
     }
 }
 
-pub fn area_of([a, b, c]: [Vec3; 3]) -> f32 {
+pub(crate) fn area_of([a, b, c]: [Vec3; 3]) -> f32 {
     (b - a).cross(c - a).length() * 0.5
 }

@@ -7,7 +7,7 @@ use glam::{IVec3, Vec3};
 /// A cell is this many times the reach, so that most searches look in few.
 const CELL_REACHES: f32 = 4.0;
 
-pub struct SpatialHash {
+pub(crate) struct SpatialHash {
     reach: f32,
     /// The newest point of each cell.
     newest: HashMap<IVec3, u32>,

@@ -13,7 +13,7 @@ use crate::geometry::{Bounds, Mesh};
 const WELD_SHARE: f32 = 1e-5;
 
 #[derive(Default)]
-pub struct Topology {
+pub(crate) struct Topology {
     /// In the mesh's own units.
     pub points: Vec<Vec3>,
     pub triangles: Vec<[u32; 3]>,
@@ -22,7 +22,7 @@ pub struct Topology {
 
 /// A triangle of the drawn mesh.
 #[derive(Clone, Copy, Debug)]
-pub struct RenderFace {
+pub(crate) struct RenderFace {
     pub surface: u32,
     pub vertices: [u32; 3],
 }
@@ -46,17 +46,17 @@ pub enum Leak {
 
 /// One side of one triangle.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct HalfEdge {
+pub(crate) struct HalfEdge {
     /// The lower first.
     pub ends: [u32; 2],
     pub triangle: u32,
     /// The triangle's third corner.
-    pub wing: u32,
+    pub(crate) wing: u32,
     pub forward: bool,
 }
 
 /// Every half-edge, sorted so that those of one edge are together.
-pub fn half_edges(triangles: &[[u32; 3]]) -> Vec<HalfEdge> {
+pub(crate) fn half_edges(triangles: &[[u32; 3]]) -> Vec<HalfEdge> {
     let of = |(&corners, triangle): (&[u32; 3], u32)| {
         (0..3).map(move |side| {
             let ends = sides(corners)[side];
@@ -75,7 +75,7 @@ pub fn half_edges(triangles: &[[u32; 3]]) -> Vec<HalfEdge> {
     halves
 }
 
-pub fn leak_of(triangles: &[[u32; 3]], points: &[Vec3]) -> Option<Leak> {
+pub(crate) fn leak_of(triangles: &[[u32; 3]], points: &[Vec3]) -> Option<Leak> {
     let halves = half_edges(triangles);
     let count = |is: fn(&[HalfEdge]) -> bool| {
         Some(halves.chunk_by(|a, b| a.ends == b.ends).filter(|edge| is(edge)).count()).filter(|&it| it > 0)
@@ -92,15 +92,15 @@ pub fn leak_of(triangles: &[[u32; 3]], points: &[Vec3]) -> Option<Leak> {
 }
 
 /// A mesh with its seams closed.
-pub struct Welded {
-    pub topology: Topology,
+pub(crate) struct Welded {
+    pub(crate) topology: Topology,
     /// The drawn face for each of the topology's triangles.
     pub faces: Vec<RenderFace>,
     /// For each surface, the point of each vertex that a triangle uses.
-    pub point_of: Vec<Vec<Option<u32>>>,
+    pub(crate) point_of: Vec<Vec<Option<u32>>>,
 }
 
-pub fn weld(surfaces: &[Arc<Mesh>], stretch: Mat3) -> Welded {
+pub(crate) fn weld(surfaces: &[Arc<Mesh>], stretch: Mat3) -> Welded {
     let bounds: Bounds = surfaces.iter().map(|mesh| mesh.bounds()).collect();
     let mut spatial_hash = SpatialHash::new(bounds.size().max_element() * WELD_SHARE);
     let mirrored = stretch.determinant() < 0.0;

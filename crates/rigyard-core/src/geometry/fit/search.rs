@@ -1,9 +1,9 @@
 //! The limits and helpers that the searches for a fit share.
 
 /// Orientations are searched on a hull of at most this many corners. Sizes come from all the points.
-pub const SEARCH_CORNERS: usize = 160;
+pub(crate) const SEARCH_CORNERS: usize = 160;
 /// A turned shape must be this much smaller, by volume, to be chosen over one along the mesh's own axes.
-pub const WORTH_TURNING: f32 = 0.99;
+pub(crate) const WORTH_TURNING: f32 = 0.99;
 /// Flat things are given this thickness, in metres. Thinner, and contacts with them get unsteady.
 const SHEET_THICKNESS: f32 = 0.01;
 
@@ -13,7 +13,7 @@ pub fn least_thickness(size: f32) -> f32 {
 }
 
 /// The least and greatest of some numbers.
-pub fn min_max(values: impl Iterator<Item = f32>) -> (f32, f32) {
+pub(crate) fn min_max(values: impl Iterator<Item = f32>) -> (f32, f32) {
     values.fold((f32::MAX, f32::MIN), |(low, high), value| (low.min(value), high.max(value)))
 }
 

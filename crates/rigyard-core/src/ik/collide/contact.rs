@@ -38,7 +38,7 @@ pub(crate) struct LinkContact {
     pub gap: f32,
     pub blocker: Blocker,
     /// The link's axis goes through a mesh.
-    pub pierced: bool,
+    pub(crate) pierced: bool,
 }
 
 impl LinkContact {

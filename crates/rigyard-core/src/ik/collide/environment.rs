@@ -158,9 +158,9 @@ impl ConvexPiece<'_> {
 
 pub(crate) struct Environment<'a> {
     pub chain: &'a Chain,
-    pub margins: Margins,
+    pub(crate) margins: Margins,
     /// The greatest gap at which a contact is generated, in metres.
-    pub contact_range: f32,
+    pub(crate) contact_range: f32,
     pub work: WorkCounter,
     obstacles: PooledVec<Obstacle>,
     pub(super) moving_links: PooledVec<MovingLink>,

@@ -47,7 +47,7 @@ pub(super) struct Qp {
     /// The Cholesky factor of the active rows' Gram matrix, as a packed triangle with its diagonal inverted.
     factor: ArrayVec<f64, { MAX_ACTIVE * (MAX_ACTIVE + 1) / 2 }>,
     /// The per-joint dot products computed so far, for the work budget.
-    pub products: usize,
+    pub(crate) products: usize,
 }
 
 impl Qp {

@@ -45,11 +45,11 @@ pub(crate) struct Iterate {
 pub(crate) struct Solver<'a> {
     pub chain: &'a Chain,
     pub env: Environment<'a>,
-    pub collision_mode: CollisionMode,
+    pub(crate) collision_mode: CollisionMode,
     /// How many joints from the root are locked.
     pub held: usize,
     /// The pose that the tick began in, if depenetration has since pushed the limb off a still obstacle.
-    pub pushed_from: Option<ChainPose>,
+    pub(crate) pushed_from: Option<ChainPose>,
     pub(super) qp: Qp,
     /// For each joint, its transposed angular Jacobian times its mobility. It maps a torque in limb space to
     /// a generalised force on the joint's coordinates.

@@ -96,7 +96,7 @@ impl Effort {
     ///
     /// `stretch` gives the sum over its joints of their reduced mass times the square of their gap, over the
     /// mass that they carry.
-    pub fn adapt(&mut self, strain: f32, burden: f32, stretch: impl FnOnce() -> f32, dt: f32) -> bool {
+    pub(crate) fn adapt(&mut self, strain: f32, burden: f32, stretch: impl FnOnce() -> f32, dt: f32) -> bool {
         let (had, now, firmness) =
             ((self.substeps, self.gained, self.kept), self.substeps as f32, self.gained * self.kept);
         let strain = strain * firmness;
@@ -124,7 +124,7 @@ impl Effort {
     }
 
     /// Of its joints.
-    pub fn softness(&self, dt: f32) -> SpringCoefficients<f32> {
+    pub(crate) fn softness(&self, dt: f32) -> SpringCoefficients<f32> {
         let error_reduction = self.support.error_reduction() * self.gained * self.kept;
         let hertz = RIGID * self.substeps as f32 / (dt * std::f32::consts::TAU);
         SpringCoefficients::new(hertz, 0.5 * RIGID * (error_reduction.recip() - 1.0))

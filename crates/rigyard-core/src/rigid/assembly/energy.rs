@@ -36,7 +36,7 @@ pub(super) struct Energy {
 pub(super) struct Parts<'a> {
     pub bodies: &'a [RigidBodyHandle],
     pub links: &'a [Link],
-    pub springs: &'a [Spring],
+    pub(crate) springs: &'a [Spring],
 }
 
 impl Energy {

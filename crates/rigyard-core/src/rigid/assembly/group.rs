@@ -30,8 +30,8 @@ pub(super) struct Assembly {
     /// All dynamic.
     pub bodies: Vec<RigidBodyHandle>,
     pub links: Vec<Link>,
-    pub springs: Vec<Spring>,
-    pub effort: Effort,
+    pub(crate) springs: Vec<Spring>,
+    pub(crate) effort: Effort,
     energy: Energy,
     settling: Settling,
     /// The bodies whose inertia has been conditioned, each with its own.
@@ -45,7 +45,7 @@ pub(super) struct Assembly {
 }
 
 /// What the watch is shown of an assembly after a step.
-pub struct Watched<'a> {
+pub(crate) struct Watched<'a> {
     pub bodies: &'a [RigidBodyHandle],
     /// The widest.
     pub opening: Option<Opening>,
@@ -111,12 +111,12 @@ impl Assembly {
     }
 
     /// Its bodies sleep and wake together.
-    pub fn is_awake(&self, rapier: &PhysicsWorld) -> bool {
+    pub(crate) fn is_awake(&self, rapier: &PhysicsWorld) -> bool {
         let body = &rapier.bodies[self.bodies[0]];
         body.is_enabled() && !body.is_sleeping()
     }
 
-    pub fn has_lost_a_joint(&self, rapier: &PhysicsWorld) -> bool {
+    pub(crate) fn has_lost_a_joint(&self, rapier: &PhysicsWorld) -> bool {
         !self.links.iter().all(|link| rapier.impulse_joints.get(link.joint).is_some_and(is_whole))
     }
 
@@ -146,7 +146,7 @@ impl Assembly {
     }
 
     /// Sets its springs for the substeps that it has been given.
-    pub fn tune_springs(&mut self, rapier: &mut PhysicsWorld, dt: f32) {
+    pub(crate) fn tune_springs(&mut self, rapier: &mut PhysicsWorld, dt: f32) {
         let substeps = substeps_of_body(rapier, self.bodies[0]);
         if std::mem::replace(&mut self.tuned_for, substeps) != substeps {
             self.springs.iter().for_each(|spring| spring.tune(rapier, dt / substeps as f32));
@@ -154,7 +154,7 @@ impl Assembly {
     }
 
     /// Before a step.
-    pub fn note_energy(&mut self, rapier: &PhysicsWorld, states: &[BodyState]) {
+    pub(crate) fn note_energy(&mut self, rapier: &PhysicsWorld, states: &[BodyState]) {
         self.energy.note(
             rapier,
             Parts { bodies: &self.bodies, links: &self.links, springs: &self.springs },
@@ -163,7 +163,7 @@ impl Assembly {
     }
 
     /// After a step: gives back the energy that it lost, closes what a blow has opened, and says whether its effort has changed.
-    pub fn review(
+    pub(crate) fn review(
         &mut self,
         rapier: &mut PhysicsWorld,
         projection: &mut Projection,

@@ -9,7 +9,7 @@ use rapier3d::prelude::{
 use crate::geometry::Pose;
 
 /// The user data of a joint that stands for a body's position locks.
-pub const RAIL: u128 = u128::MAX;
+pub(crate) const RAIL: u128 = u128::MAX;
 /// A joint may stretch by this share of the distance between its bodies' centres. Halved, it costs 1.4
 /// times the substeps.
 const STRETCH: f32 = 0.005;
@@ -102,7 +102,7 @@ impl Link {
         }
     }
 
-    pub fn set_softness(&self, rapier: &mut PhysicsWorld, softness: SpringCoefficients<f32>) {
+    pub(crate) fn set_softness(&self, rapier: &mut PhysicsWorld, softness: SpringCoefficients<f32>) {
         if let Some(joint) = rapier.impulse_joints.get_mut(self.joint, false).filter(|_| !self.is_soft) {
             joint.data.softness = softness;
         }

@@ -137,7 +137,7 @@ impl Projection {
 }
 
 /// Whether a contact pushed on a body in the last step.
-pub fn is_pressed(rapier: &PhysicsWorld, body: RigidBodyHandle) -> bool {
+pub(crate) fn is_pressed(rapier: &PhysicsWorld, body: RigidBodyHandle) -> bool {
     let pairs =
         rapier.bodies[body].colliders().iter().flat_map(|&it| rapier.narrow_phase.contact_pairs_with(it));
     pairs.flat_map(|pair| pair.solver_manifolds()).any(|manifold| {

@@ -32,7 +32,7 @@ pub(super) struct Settling {
 
 impl Settling {
     /// After a step. `before` has the bodies as they were, by their rows.
-    pub fn damp(
+    pub(crate) fn damp(
         &mut self,
         rapier: &mut PhysicsWorld,
         bodies: &[RigidBodyHandle],
@@ -53,7 +53,12 @@ impl Settling {
         self.set_drowsy(rapier, bodies, self.still > DROWSY_SECONDS);
     }
 
-    pub fn set_drowsy(&mut self, rapier: &mut PhysicsWorld, bodies: &[RigidBodyHandle], is_drowsy: bool) {
+    pub(crate) fn set_drowsy(
+        &mut self,
+        rapier: &mut PhysicsWorld,
+        bodies: &[RigidBodyHandle],
+        is_drowsy: bool,
+    ) {
         if std::mem::replace(&mut self.is_drowsy, is_drowsy) != is_drowsy {
             let factor = if is_drowsy { DROWSY_FACTOR } else { DROWSY_FACTOR.recip() };
             bodies

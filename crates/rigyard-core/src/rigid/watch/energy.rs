@@ -43,7 +43,7 @@ pub(super) fn has_leapt(step: Step, body: BodyIndex, before: &BodyState, now: &B
 
 impl Island {
     /// Gathers the island around a body. `None` if something drives it, or it is too large.
-    pub fn balance(&mut self, step: Step, first: BodyIndex) -> Option<Balance> {
+    pub(crate) fn balance(&mut self, step: Step, first: BodyIndex) -> Option<Balance> {
         self.bodies.clear();
         self.is_in.resize(step.before.len(), false);
         let is_closed = self.gather(step, first).is_some();

@@ -65,12 +65,12 @@ impl Watch {
         self.follow_crossings(step);
     }
 
-    pub fn note_refused_teleport(&mut self, body: BodyIndex) {
+    pub(crate) fn note_refused_teleport(&mut self, body: BodyIndex) {
         self.log.add(body, &[], IncidentKind::TeleportRefused, || Cause::Joints);
     }
 
     /// Replaces a list by the incidents since the last call, in the order of their objects.
-    pub fn take_incidents(&mut self, def: &WorldDef, tick: Tick, incidents: &mut Vec<Incident>) {
+    pub(crate) fn take_incidents(&mut self, def: &WorldDef, tick: Tick, incidents: &mut Vec<Incident>) {
         let incident = |(body, kind, cause): (BodyIndex, _, _)| Incident {
             tick,
             object: def.bodies[body.0].object,

@@ -8,7 +8,7 @@ pub const BLOCK: usize = 16;
 
 /// An axis-aligned box in SIMD vectors.
 #[derive(Clone, Copy)]
-pub struct Aabb3A {
+pub(crate) struct Aabb3A {
     pub min: Vec3A,
     pub max: Vec3A,
 }

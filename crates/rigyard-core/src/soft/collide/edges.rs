@@ -40,7 +40,7 @@ struct EdgeContact {
 }
 
 #[derive(Default)]
-pub struct EdgeContacts(Vec<EdgeContact>);
+pub(crate) struct EdgeContacts(Vec<EdgeContact>);
 
 impl EdgeContact {
     /// The nearest place on the body, the nearest point of the sharp edge, and the distance between them.
@@ -162,7 +162,7 @@ impl EdgeContacts {
         contacts
     }
 
-    pub fn solve(
+    pub(crate) fn solve(
         &mut self,
         particles: &mut Particles,
         obstacles: &[SoftObstacle],

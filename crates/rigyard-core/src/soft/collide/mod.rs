@@ -11,9 +11,9 @@ mod sharp_edges;
 mod stops;
 
 use aabb::Aabb3A;
-pub use edges::EdgeContacts;
-pub use obstacles::{ObstacleShape, SoftObstacle};
+pub(crate) use edges::EdgeContacts;
+pub(crate) use obstacles::{ObstacleShape, SoftObstacle};
 pub use pairs::{FaceContacts, IslandBody};
-pub use points::PointContacts;
-pub use sharp_edges::SharpEdges;
-pub use stops::{RestingContact, clamp_to_level};
+pub(crate) use points::PointContacts;
+pub(crate) use sharp_edges::SharpEdges;
+pub(crate) use stops::{RestingContact, clamp_to_level};

@@ -15,19 +15,19 @@ use crate::soft::rigid_proxy::RigidProxy;
 /// A dynamic body may be pushed this far off its path in a tick, in metres, and still be met.
 const STRAY: f32 = 0.02;
 
-pub struct ObstacleShape {
+pub(crate) struct ObstacleShape {
     pub shape: SharedShape,
     /// From the island's origin.
     pub pose: Pose,
     pub margin: f32,
 }
 
-pub struct SoftObstacle {
+pub(crate) struct SoftObstacle {
     pub solid: ObstacleShape,
-    pub sharp_edges: Arc<SharpEdges>,
+    pub(crate) sharp_edges: Arc<SharpEdges>,
     /// Its place among the island's movers.
-    pub proxy: usize,
-    pub pairing: Pairing,
+    pub(crate) proxy: usize,
+    pub(crate) pairing: Pairing,
     /// How far a conveyor's surface goes in a substep.
     pub belt: Vec3A,
     /// How far outside its shape it may act in this tick.
@@ -37,7 +37,7 @@ pub struct SoftObstacle {
 
 /// A convex part of an obstacle: a triangle of a mesh, or else the whole.
 #[derive(Clone, Copy, PartialEq)]
-pub struct ConvexPart {
+pub(crate) struct ConvexPart {
     pub obstacle: u32,
     pub triangle: u32,
 }

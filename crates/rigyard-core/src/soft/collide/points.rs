@@ -45,7 +45,7 @@ struct SafeBall {
 }
 
 #[derive(Default)]
-pub struct PointContacts {
+pub(crate) struct PointContacts {
     balls: Vec<SafeBall>,
     planes: Vec<ContactPlane>,
     found: Vec<(ConvexPart, Aabb3A)>,
@@ -147,7 +147,7 @@ impl PointContacts {
         self.balls[point].planes = first..self.planes.len() as u32;
     }
 
-    pub fn solve(
+    pub(crate) fn solve(
         &mut self,
         particles: &mut Particles,
         obstacles: &[SoftObstacle],

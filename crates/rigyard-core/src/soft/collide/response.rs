@@ -8,11 +8,11 @@ use crate::soft::particles::{Barycentric, Particles};
 use crate::soft::rigid_proxy::RigidProxy;
 
 /// The speed of depenetration, in m/s, for a point that starts inside a solid. Faster would throw the body.
-pub const ESCAPE_SPEED: f32 = 0.5;
+pub(crate) const ESCAPE_SPEED: f32 = 0.5;
 
 /// The part of an overlap at the start of a tick that is tolerated, and resolved at `ESCAPE_SPEED`. A
 /// shallow overlap is resolved at once.
-pub fn allowance(depth: f32, radius: f32) -> f32 {
+pub(crate) fn allowance(depth: f32, radius: f32) -> f32 {
     (depth - radius * 0.25).max(0.0)
 }
 
@@ -44,7 +44,7 @@ pub fn friction(
 /// The normal and signed distance of `apart`. Where the features face each other along `square`, the normal
 /// keeps to the side of the last one, `was`, so the distance turns negative once they have crossed.
 #[inline]
-pub fn signed_separation(apart: Vec3A, square: Option<Vec3A>, was: Vec3A) -> (Vec3A, f32) {
+pub(crate) fn signed_separation(apart: Vec3A, square: Option<Vec3A>, was: Vec3A) -> (Vec3A, f32) {
     let normal = match square {
         Some(square) => square * (if was == Vec3A::ZERO { apart } else { was }).dot(square).signum(),
         None => apart.try_normalize().unwrap_or(was),

@@ -11,14 +11,14 @@ use crate::geometry::{Bounds, Solid, tree_of};
 const FLAT_COSINE: f32 = 0.985;
 
 #[derive(Clone, Copy)]
-pub struct SharpEdge {
+pub(crate) struct SharpEdge {
     pub ends: [Vec3; 2],
     /// Unit directions from the edge into its two faces. Zero for a round core, which has no faces.
-    pub wings: [Vec3; 2],
+    pub(crate) wings: [Vec3; 2],
 }
 
 /// All of a shape's sharp edges, in the shape's own axes.
-pub struct SharpEdges {
+pub(crate) struct SharpEdges {
     pub(super) all: Vec<SharpEdge>,
     pub(super) tree: Bvh,
     pub(super) radius: f32,

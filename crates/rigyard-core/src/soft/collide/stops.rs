@@ -14,7 +14,7 @@ use crate::{BodyIndex, Filter};
 const CORE_SHARE: f32 = 0.3;
 
 /// A dynamic body's contact with a static or kinematic one.
-pub struct RestingContact {
+pub(crate) struct RestingContact {
     proxy: usize,
     /// From the dynamic body's centre of mass to the contact.
     lever: Vec3A,
@@ -45,7 +45,7 @@ impl RestingContact {
     }
 
     /// The rigid solver kept the body's path clear, so only the deviation from that path is constrained.
-    pub fn solve(&self, proxies: &mut [RigidProxy]) {
+    pub(crate) fn solve(&self, proxies: &mut [RigidProxy]) {
         let proxy = &mut proxies[self.proxy];
         let (at, [strayed, slip]) = proxy.stray_at(self.lever);
         let depth = -strayed.dot(self.normal);
@@ -59,7 +59,7 @@ impl RestingContact {
 }
 
 /// Shortens a reaction that would take a body through a surface with which it has no contact yet.
-pub fn clamp_to_level(reaction: &mut Reaction, input: &SoftInput) {
+pub(crate) fn clamp_to_level(reaction: &mut Reaction, input: &SoftInput) {
     let (world, body) = (input.now, reaction.body);
     let (cooked, state) = (world.cooked(), &world.bodies()[body.0]);
     let (direction, length) = reaction.shift.normalize_and_length();

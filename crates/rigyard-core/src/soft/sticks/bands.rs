@@ -19,7 +19,7 @@ const LEAST_SHARE: f32 = 0.5;
 /// Fewer sticks than this between two slots are quicker to solve as loose ones.
 const LEAST_LANES: usize = 2;
 
-pub struct Bands {
+pub(crate) struct Bands {
     /// How many points a band has, and so how many slots there are.
     slots: usize,
     batches: Vec<([u32; 2], StickLanes)>,
@@ -27,7 +27,7 @@ pub struct Bands {
     usual: (f32, Vec<([u32; 2], StickGains)>),
 }
 
-pub struct PreparedBands<'a> {
+pub(crate) struct PreparedBands<'a> {
     batches: Cow<'a, [([u32; 2], StickGains)]>,
     slots: Vec<BandSlot>,
 }
@@ -108,7 +108,7 @@ impl Bands {
 }
 
 impl PreparedBands<'_> {
-    pub fn solve(&mut self, travel: &mut [Vec3A]) {
+    pub(crate) fn solve(&mut self, travel: &mut [Vec3A]) {
         // The last band may be short, and is made up with the spare point.
         let (count, spare, slots) = (self.slots.len(), travel.len() - 1, &mut self.slots[..]);
         let point = |slot: usize, lane: usize| (lane * count + slot).min(spare);

@@ -7,7 +7,7 @@ const ORDER: [StickKind; 5] =
     [StickKind::Brace, StickKind::Bend, StickKind::Shear, StickKind::Added, StickKind::Edge];
 
 /// Sorts links among `count` vertices by kind, and then into colours, in which no two links share a vertex.
-pub fn graph_colours<T: Copy>(
+pub(crate) fn graph_colours<T: Copy>(
     links: &[T],
     count: usize,
     link: impl Fn(&T) -> ([u32; 2], StickKind),

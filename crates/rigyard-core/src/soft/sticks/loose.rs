@@ -8,12 +8,12 @@ use crate::collision::lanes::{LANES, Vec3x4};
 use crate::def::soft_mesh::net::Stick;
 
 /// Sticks that share no point. Idle lanes join the spare point, which is after the last, to itself.
-pub struct StickBatch {
+pub(crate) struct StickBatch {
     ends: [[u32; LANES]; 2],
     springs: StickLanes,
 }
 
-pub struct PreparedBatch {
+pub(crate) struct PreparedBatch {
     ends: [[u32; LANES]; 2],
     /// From the second end to the first, when the tick began.
     spans: [Vec3A; LANES],
@@ -55,7 +55,7 @@ impl StickBatch {
     }
 }
 
-pub fn solve(batches: &[PreparedBatch], travel: &mut [Vec3A]) {
+pub(crate) fn solve(batches: &[PreparedBatch], travel: &mut [Vec3A]) {
     for PreparedBatch { ends: [first, second], spans, gains } in batches {
         let a = [first[0] as usize, first[1] as usize, first[2] as usize, first[3] as usize];
         let b = [second[0] as usize, second[1] as usize, second[2] as usize, second[3] as usize];

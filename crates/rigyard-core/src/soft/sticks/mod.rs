@@ -10,4 +10,5 @@ mod loose;
 mod solver;
 mod xpbd;
 
-pub use solver::{PreparedSticks, Sticks};
+pub(crate) use solver::PreparedSticks;
+pub use solver::Sticks;

@@ -15,7 +15,7 @@ pub struct Sticks {
 }
 
 /// The sticks made ready for one tick.
-pub struct PreparedSticks<'a> {
+pub(crate) struct PreparedSticks<'a> {
     bands: Option<bands::PreparedBands<'a>>,
     loose: [Vec<loose::PreparedBatch>; 2],
 }
@@ -57,7 +57,7 @@ impl Sticks {
 impl PreparedSticks<'_> {
     /// One pass over all the sticks. `travel` is how far each point has gone in this tick, and ends with
     /// a spare point.
-    pub fn solve(&mut self, travel: &mut [Vec3A]) {
+    pub(crate) fn solve(&mut self, travel: &mut [Vec3A]) {
         loose::solve(&self.loose[0], travel);
         if let Some(bands) = &mut self.bands {
             bands.solve(travel);

@@ -9,7 +9,7 @@ use crate::def::soft_mesh::net::{NO_LENGTH, Stick};
 /// The constants of up to four sticks. An idle lane has infinite compliance, so it moves and stores
 /// nothing.
 #[derive(Clone, Copy)]
-pub struct StickLanes {
+pub(crate) struct StickLanes {
     length: f32x4,
     compliance: f32x4,
     inv_mass: [f32x4; 2],
@@ -17,7 +17,7 @@ pub struct StickLanes {
 
 /// [`StickLanes`] worked out for one length of substep.
 #[derive(Clone, Copy)]
-pub struct StickGains {
+pub(crate) struct StickGains {
     length: f32x4,
     /// The share of a stick's error that each end moves by.
     shares: [f32x4; 2],

@@ -13,8 +13,8 @@ use gltf::json::Value;
 use super::container::GltfFile;
 use super::{ModelError, Result};
 
-pub const MESHOPT: [&str; 2] = ["EXT_meshopt_compression", "KHR_meshopt_compression"];
-pub const DRACO: &str = "KHR_draco_mesh_compression";
+pub(crate) const MESHOPT: [&str; 2] = ["EXT_meshopt_compression", "KHR_meshopt_compression"];
+pub(crate) const DRACO: &str = "KHR_draco_mesh_compression";
 
 /// What a buffer or a view says of meshopt, under either name.
 pub(super) fn meshopt_of(item: &Value) -> Option<&Value> {

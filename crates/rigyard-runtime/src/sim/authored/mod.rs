@@ -40,12 +40,12 @@ pub struct Authored {
 #[derive(Debug)]
 pub struct AuthoredNode {
     /// An export made it for engines, and it is no object.
-    pub is_helper: bool,
+    pub(crate) is_helper: bool,
     pub name: String,
     /// Never a helper.
     pub parent: Option<usize>,
     pub transform: Transform,
-    pub parent_from_node: Affine3A,
+    pub(crate) parent_from_node: Affine3A,
     pub rest: Trs,
     pub hidden: bool,
     /// A blockout or paint, in place of a render mesh.
@@ -176,7 +176,7 @@ impl AuthoredNode {
     }
 
     /// Whether its parts depend on the ids of other nodes.
-    pub fn has_references(&self) -> bool {
+    pub(crate) fn has_references(&self) -> bool {
         self.has_references
     }
 
