@@ -192,12 +192,12 @@ impl AddItem {
             }
             Self::Door => {
                 let kind =
-                    JointKind::Hinge(Hinge { limits: Some(AngleLimits::default()), ..Hinge::default() });
+                    JointKind::Hinge(Hinge { limits: Some(TurnLimits::default()), ..Hinge::default() });
                 let hinge = Joint { kind, anchor: vec3(-0.45, 0.0, 0.0), ..Joint::default() };
                 piece(slab(0.9, 2.0, 0.06), 0xa9773f, &[dynamic(), Part::Joint(hinge)])
             }
             Self::Pendulum => {
-                let kind = JointKind::Rope(Rope { far_anchor: vec3(1.0, 1.2, 0.0), length: None });
+                let kind = JointKind::Rope(Rope { far_anchor: vec3(1.0, 1.2, 0.0), ..Rope::default() });
                 let rope = Part::Joint(Joint { kind, ..Joint::default() });
                 (painted(0x5f87b3), vec![dynamic(), solid(Form::Sphere.shape()), rope])
             }

@@ -278,6 +278,7 @@ impl Editor {
         let subject = |node: &SceneNode| match node.object.parts.iter().any(is_own) {
             true => Some(node.object.id),
             false => limbs::limb_of(scene, node.object.id)
+                .or(node.object.parts.iter().find_map(Part::joint).map(|_| node.object.id))
                 .or(node.body.map(|body| scene.def.bodies[body.0].object)),
         };
         let mut seen = std::collections::HashSet::new();

@@ -62,6 +62,7 @@ pub(crate) fn of_event(ui: &mut Ui, cx: &mut Cx, Event { tick, kind, a, b }: Eve
         EventKind::CollisionExit => (a, Happening::PartsFrom(Some(b))),
         EventKind::TriggerEnter => (b, Happening::Enters(Some(a))),
         EventKind::TriggerExit => (b, Happening::Exits(Some(a))),
+        EventKind::JointBreak => (a, Happening::Is("broken".to_owned())),
         _ => return,
     };
     let condition = Condition { object, when };
@@ -76,8 +77,11 @@ pub(crate) fn of_event(ui: &mut Ui, cx: &mut Cx, Event { tick, kind, a, b }: Eve
 
 pub(crate) fn of_statuses(ui: &mut Ui, cx: &mut Cx, object: ObjectId) {
     // The last subject is the most particular: a character is also a body.
-    let subjects = Subject::all_of(&cx.editor.scene().def, object);
-    let statuses = subjects.map(Subject::statuses).filter(|it| !it.is_empty()).last().unwrap_or_default();
+    let (joints, subjects): (Vec<_>, Vec<_>) =
+        Subject::all_of(&cx.editor.scene().def, object).partition(|it| matches!(it, Subject::Joints(_)));
+    let mut statuses =
+        subjects.into_iter().map(Subject::statuses).rfind(|it| !it.is_empty()).unwrap_or_default();
+    statuses.extend(joints.into_iter().flat_map(Subject::statuses));
     let is = |status: &str| Condition { object, when: Happening::Is(status.to_owned()) };
     for status in &statuses {
         check(ui, cx, Measure::TimeSpent(is(status)), cx.editor.span_so_far(), Bound::AtMost(0.0));

@@ -185,7 +185,11 @@ impl Colours {
     }
 
     pub(crate) fn of_event(&self, kind: EventKind) -> Color32 {
-        if kind.is_trigger() { self.trigger } else { self.contact }
+        match kind {
+            EventKind::JointBreak => self.problem,
+            _ if kind.is_trigger() => self.trigger,
+            _ => self.contact,
+        }
     }
 
     /// For a share from 0 to 1. It runs from dark to light, so it reads without its hues too.

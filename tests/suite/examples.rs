@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{Vec3, vec3};
-use rigyard::EventKind::{CollisionEnter, TriggerEnter};
+use rigyard::EventKind::{CollisionEnter, JointBreak, TriggerEnter};
 use rigyard::examples::EXAMPLES;
 use rigyard::parts::field::{Value, rows};
 use rigyard::parts::*;
@@ -15,8 +15,8 @@ use crate::determinism::scene_of;
 use crate::problems::problems_of;
 use crate::support::*;
 
-/// That a project has each shape, and each kind of body, joint, zone and probe.
-pub fn assert_has_every_kind(project: &Project) {
+/// That a project has each shape, and each kind of body, joint, zone and probe, but for some that are `newer`.
+pub fn assert_has_every_kind(project: &Project, newer: &[&str]) {
     let mut unused = BTreeMap::<String, BTreeSet<&str>>::new();
     for row in project.parts().flat_map(rows) {
         let Value::Choice(chosen, options) = row.value else { continue };
@@ -26,7 +26,7 @@ pub fn assert_has_every_kind(project: &Project) {
             .remove(options[chosen].name);
     }
     for path in ["body", "collider.shape", "joint.kind", "zone", "probe.query"] {
-        assert_eq!(unused[path], BTreeSet::new(), "{path}");
+        assert!(unused[path].iter().all(|kind| newer.contains(kind)), "{path} lacks {:?}", unused[path]);
     }
 }
 
@@ -71,7 +71,7 @@ fn in_the_playground_the_boulder_scatters_the_crates_and_all_comes_to_rest() {
 #[test]
 fn the_contraption_uses_the_whole_toolbox() {
     let project = example("Contraption");
-    assert_has_every_kind(&project);
+    assert_has_every_kind(&project, &[]);
     for preset in Material::presets() {
         assert_eq!(project.material(&preset.name), Some(&preset));
         assert!(project.parts().filter_map(Part::collider).any(|collider| collider.material == preset.name));
@@ -126,4 +126,26 @@ fn without_its_marble_the_contraption_waits() {
         let id = id_of(&run.scene, name);
         assert_close(run.position(1200, id) - run.position(0, id), Vec3::ZERO, 0.05);
     }
+}
+
+#[test]
+fn the_contraptions_car_breaks_through_the_barrier_and_parks() {
+    let mut run = Run::of(Scene::new(example("Contraption").into(), Models::default()));
+    let [car, barrier, post] = ["Chassis", "Barrier", "Barrier post"].map(|name| id_of(&run.scene, name));
+    // Its wheels are driven to a number of turns.
+    let distance = 2200_f32.to_radians() * 0.25;
+    assert_close(run.position(1200, car) - run.position(0, car), Vec3::X * distance, 0.5);
+    assert_eq!(run.at(1200, car).status, Status::Asleep);
+    let broken = run.timeline.recording().events().filter(|event| event.kind == JointBreak);
+    assert_eq!(broken.map(|event| (event.a, event.b)).collect::<Vec<_>>(), [(barrier, post)]);
+}
+
+#[test]
+fn the_contraptions_crane_lifts_two_hundred_times_a_links_weight() {
+    let mut run = Run::of(Scene::new(example("Contraption").into(), Models::default()));
+    let load = id_of(&run.scene, "Load");
+    assert_near(run.position(600, load).y - run.position(0, load).y, 3.5 * 25_f32.to_radians().sin(), 0.04);
+    let force = rigyard::sim::series::Series::find(&run.scene.def, load, "joint_force").unwrap();
+    run.timeline.seek(600);
+    assert_near(force.value(run.timeline.frame()).unwrap(), 400.0 * GRAVITY, 80.0);
 }

@@ -21,7 +21,7 @@ fn there_is_a_sample_of_every_format() {
 #[test]
 fn format_1_still_means_what_it_meant() {
     let mut run = Run::of(open(&repository("tests/formats/format-1.ron")));
-    assert_has_every_kind(&run.scene.project);
+    assert_has_every_kind(&run.scene.project, &["General"]);
     assert_eq!(crate::problems::problems_of(&mut run, 0), []);
     let id = |name| id_of(&run.scene, name);
     let [node, shapes, lift, hinged, sliding, renamed] =
@@ -69,6 +69,20 @@ fn the_soft_bodies_of_format_1_keep_their_edits_and_their_motion() {
     let slack = run.soft(0, bladder).volume.unwrap();
     assert_near(run.soft(50, bladder).volume.unwrap() / slack, 1.5, 0.02);
     assert_close(run.soft(50, cord).centre, vec3(3.0, 5.0, 21.0), 1e-3);
+}
+
+#[test]
+fn the_joints_of_format_2_still_hold_as_they_held() {
+    let mut run = Run::of(open(&repository("tests/formats/format-2.ron")));
+    let [wound, shoulder, carriage, snapped] =
+        ["Wound", "Shoulder", "Carriage", "Snapped"].map(|it| id_of(&run.scene, it));
+    // Each drive is a third as stiff as the soft limit that it leans on.
+    let turned = |axis, degrees: f32| glam::Quat::from_axis_angle(axis, degrees.to_radians());
+    assert_near(run.at(150, wound).pose.rotation.angle_between(turned(Vec3::Y, 210.0)), 0.0, 0.01);
+    assert_near(run.at(150, shoulder).pose.rotation.angle_between(turned(Vec3::X, -60.0)), 0.0, 0.01);
+    assert_close(run.position(150, carriage), vec3(44.0, 0.0, -1.5), 0.005);
+    // The cord takes a quarter of the energy before it snaps, and then at most one more tick of 10 N.
+    assert_near(run.at(150, snapped).velocity.y, 0.15 - 3.0_f32.sqrt(), 0.15);
 }
 
 /// A file leaves out what is at its default, so a changed default would change every old project.

@@ -139,7 +139,7 @@ impl Sketch {
     }
 
     pub fn join(&mut self, id: ObjectId, to: Option<ObjectId>, anchor: Vec3, kind: JointKind) {
-        self.object(id).parts.push(Part::Joint(Joint { kind, to, anchor, collide: false }));
+        self.object(id).parts.push(Part::Joint(Joint { kind, to, anchor, ..Joint::default() }));
     }
 
     pub fn input(&mut self, start: Tick, object: ObjectId, input: Input) {

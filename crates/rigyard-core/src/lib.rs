@@ -24,7 +24,7 @@ pub use collision::{
     BodyState, CollisionWorld, Contact, CookedDef, Filter, Hit, ObjectRows, ShapeCache, Status, mass_of,
 };
 pub use def::*;
-pub use rigid::{Cause, Incident, IncidentKind};
+pub use rigid::{Cause, Incident, IncidentKind, JointState};
 pub(crate) use skeleton::RigPose;
 pub use skeleton::{RigidLink, bones_at_start};
 pub(crate) use slots::Slots;

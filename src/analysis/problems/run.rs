@@ -134,7 +134,7 @@ fn mass_ratios(scene: &Scene, cooked: &CookedDef, recording: &Recording) -> Vec<
     let crushed = recording.incidents().iter().filter(|incident| matches!(incident.cause, Cause::Weight(_)));
     let exempt: BTreeSet<_> =
         joined.chain(crushed.filter_map(|incident| cooked.body_of(incident.object))).collect();
-    let collisions = recording.events().filter(|event| !event.kind.is_trigger());
+    let collisions = recording.events().filter(|event| event.kind.is_collision());
     let touched = collisions.filter_map(|event| cooked.body_of(event.a).zip(cooked.body_of(event.b)));
     let mut heaviest = BTreeMap::new();
     for (light, heavy) in

@@ -2,6 +2,7 @@
 //! makes, so the viewport treats them all alike. They sit on the object as it starts.
 
 mod character;
+mod joint;
 mod limb;
 mod points;
 mod sizes;
@@ -11,7 +12,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-pub(crate) use points::limit_zero;
+pub(crate) use joint::{limit_radius, limit_zero};
 
 use super::{Edit, Staging, Target};
 use crate::geometry::Ray;
@@ -118,7 +119,7 @@ pub fn handles(staging: &Staging, node: &SceneNode) -> Vec<Handle> {
             Part::Bone(bone) => limb::of_bone(staging, owner, bone),
             Part::Collider(collider) => sizes::of_collider(scene, node, owner, collider),
             Part::Body(body) => points::of_body(node, owner, body),
-            Part::Joint(joint) => points::of_joint(scene, node, owner, joint),
+            Part::Joint(joint) => joint::of_joint(scene, node, owner, joint),
             Part::Probe(probe) => points::of_probe(node, owner, probe),
             Part::Character(settings) => character::of_character(node, owner, settings),
             Part::Walker(_) | Part::Leg(_) => walker::of_walker(scene, node),

@@ -30,7 +30,8 @@ pub(crate) fn usual_measure(scene: &Scene, object: ObjectId) -> Measure {
 }
 
 pub(crate) fn usual_happening(scene: &Scene, object: ObjectId) -> Happening {
-    let subjects = Subject::all_of(&scene.def, object).filter(|it| !matches!(it, Subject::Body(_)));
+    let subjects =
+        Subject::all_of(&scene.def, object).filter(|it| !matches!(it, Subject::Body(_) | Subject::Joints(_)));
     let status = subjects.filter_map(|subject| subject.statuses().first().copied()).last();
     status.map_or(Happening::Touches(None), |status| Happening::Is(status.to_owned()))
 }

@@ -2,13 +2,14 @@
 
 use std::f32::consts::PI;
 
-use glam::Quat;
+use glam::{Quat, Vec3};
 use serde_json::{Value, json};
 
 use super::Profile;
 use super::physics::Physics;
 use crate::geometry::{Pose, affine};
-use crate::parts::{AngleLimits, BallJoint, Hinge, JointKind, Rope, Slider, Spring};
+use crate::parts::{DriveMode, Hinge, JointKind, Slider, Spring};
+use crate::physics::freedoms::{AxisDrive, Freedoms, Gains, Limit, PoseDrive, SwingLimit, TWIST};
 use crate::physics::{BodyIndex, JointDef, Motion, Mount};
 
 /// Makes a drive as firm as our motors, in 1/s.
@@ -22,11 +23,6 @@ pub(crate) fn write(physics: &mut Physics) {
     let scene = physics.exporter.scene;
     let def = &scene.def;
     for joint in def.joints.iter().filter(|joint| joint.near.body != joint.far.body) {
-        // The extensions measure the far frame from the near one, and we the reverse, so X is turned round.
-        let turned = |mount: Mount| Mount {
-            pose: mount.pose * Pose::from_rotation(Quat::from_rotation_y(PI)),
-            ..mount
-        };
         let name = format!("{} joint", scene.name(joint.object));
         let mut held =
             def.colliders[joint.fixture.clone()].iter().filter(|it| it.mount.body.is_none() && !it.trigger);
@@ -35,13 +31,23 @@ pub(crate) fn write(physics: &mut Physics) {
             let text = "a joint to a static body of several shapes may let its body through only the first";
             physics.exporter.notes.add(text, scene.name(joint.object));
         }
-        connect(
-            physics,
-            &name,
-            ([joint.near, joint.far].map(turned), fixture),
-            settings(joint),
-            joint.collide,
-        );
+        let freedoms = joint.freedoms();
+        let turned =
+            |mount: Mount, turn: Quat| Mount { pose: mount.pose * Pose::from_rotation(turn), ..mount };
+        // The extensions measure the connected node from the joint's. A joint that looks the same from both ends
+        // stays on its own object, with X turned round.
+        let is_symmetric = !matches!(joint.kind, JointKind::General(_)) && freedoms.pose_drive.is_none();
+        let ends = match is_symmetric {
+            true => [joint.near, joint.far].map(|mount| turned(mount, Quat::from_rotation_y(PI))),
+            false => [joint.far, joint.near],
+        };
+        connect(physics, &name, (ends, fixture), settings(joint, &freedoms), joint.collide);
+        if let Some(swing) = freedoms.swing.filter(|it| !is_plain(it)) {
+            let ends = [turned(joint.far, swing.cone.frame), joint.near];
+            // An engine solves a cone better beside its pivot.
+            let limits = [vec![lock(LINEAR, &[0, 1, 2])], cone(&swing)].concat();
+            connect(physics, &format!("{name} cone"), (ends, fixture), json!({"limits": limits}), true);
+        }
     }
     for (index, body) in def.bodies.iter().enumerate() {
         let Motion::Dynamic(dynamics) = &body.motion else { continue };
@@ -99,7 +105,7 @@ fn lock(kind: &str, axes: &[usize]) -> Value {
     range(kind, axes, 0.0, 0.0)
 }
 
-fn drive(kind: &str, speed: f32, strength: f32, target: Option<f32>) -> Value {
+fn motor(kind: &str, speed: f32, strength: f32, target: Option<f32>) -> Value {
     let mut drive = json!({"type": kind, "mode": "acceleration", "axis": 0, "maxForce": strength, "damping": DRIVE_DAMPING});
     drive["velocityTarget"] = if target.is_some() { 0.0 } else { speed }.into();
     if let Some(target) = target {
@@ -108,44 +114,86 @@ fn drive(kind: &str, speed: f32, strength: f32, target: Option<f32>) -> Value {
     drive
 }
 
-fn settings(joint: &JointDef) -> Value {
-    let span = joint.near.pose.translation.distance(joint.far.pose.translation);
-    let twist = |limits: &AngleLimits| range(ANGULAR, &[0], limits.min.to_radians(), limits.max.to_radians());
-    let pinned = Some(lock(LINEAR, &[0, 1, 2]));
-    let (limits, drive) = match &joint.kind {
-        JointKind::Fixed => ([pinned, Some(lock(ANGULAR, &[0, 1, 2])), None], None),
-        JointKind::Hinge(Hinge { limits, motor, .. }) => (
-            [pinned, Some(lock(ANGULAR, &[1, 2])), limits.as_ref().map(twist)],
-            motor
-                .as_ref()
-                .map(|it| drive("angular", it.speed.to_radians(), it.torque, it.target.map(f32::to_radians))),
-        ),
-        JointKind::Ball(BallJoint { swing, twist: limits, .. }) => (
-            [
-                pinned,
-                swing.map(|swing| range(ANGULAR, &[1, 2], 0.0, swing.to_radians())),
-                limits.as_ref().map(twist),
-            ],
-            None,
-        ),
-        JointKind::Slider(Slider { limits, motor, .. }) => (
-            [
-                Some(lock(LINEAR, &[1, 2])),
-                Some(lock(ANGULAR, &[0, 1, 2])),
-                limits.as_ref().map(|it| range(LINEAR, &[0], it.min, it.max)),
-            ],
-            motor.as_ref().map(|it| drive("linear", it.speed, it.force, it.target)),
-        ),
-        JointKind::Spring(Spring { length, stiffness, damping, .. }) => {
-            let mut limit = range(LINEAR, &[0, 1, 2], length.unwrap_or(span), length.unwrap_or(span));
-            (limit["stiffness"], limit["damping"]) = (json!(stiffness), json!(damping));
-            ([Some(limit), None, None], None)
+fn limited(kind: &str, axes: &[usize], limit: Limit) -> Value {
+    let mut json = range(kind, axes, limit.min, limit.max);
+    if let Some(Gains { stiffness, damping, .. }) = limit.soft {
+        (json["stiffness"], json["damping"]) = (stiffness.into(), damping.into());
+    }
+    json
+}
+
+fn drive(axis: usize, AxisDrive { target, speed, gains, strength }: AxisDrive) -> Value {
+    let mut json = json!({
+        "type": if axis < TWIST { "linear" } else { "angular" },
+        "mode": if gains.mode == DriveMode::Force { "force" } else { "acceleration" },
+        "axis": axis % 3,
+        "positionTarget": target,
+        "velocityTarget": speed,
+        "stiffness": gains.stiffness,
+        "damping": gains.damping,
+    });
+    strength.inspect(|&strength| json["maxForce"] = strength.into());
+    json
+}
+
+/// As a drive on the twist, and one on each component of the swing.
+fn axis_drives(PoseDrive { target, spin, gains, strength }: PoseDrive) -> [Option<AxisDrive>; 3] {
+    let swing = Quat::from_rotation_arc(Vec3::X, target * Vec3::X);
+    let twist = crate::geometry::wrapped_angle(2.0 * target.x.atan2(target.w));
+    let angles = swing.to_scaled_axis().with_x(twist);
+    [0, 1, 2].map(|axis| Some(AxisDrive { target: angles[axis], speed: spin[axis], gains, strength }))
+}
+
+/// Round and centred. Any other needs frames of its own.
+fn is_plain(swing: &SwingLimit) -> bool {
+    swing.cone.is_round() && swing.cone.frame == Quat::IDENTITY
+}
+
+/// An ellipse becomes the round cone and the two ranges that hold it.
+fn cone(&SwingLimit { cone, min, soft }: &SwingLimit) -> Vec<Value> {
+    let round =
+        limited(ANGULAR, &[1, 2], Limit { min: min.max(0.0), max: cone.half_angles.max_element(), soft });
+    let sides = [(2, cone.half_angles.x), (1, cone.half_angles.y)].into_iter().filter(|_| !cone.is_round());
+    std::iter::once(round)
+        .chain(sides.map(|(axis, max)| limited(ANGULAR, &[axis], Limit { min: -max, max, soft })))
+        .collect()
+}
+
+fn settings(joint: &JointDef, freedoms: &Freedoms) -> Value {
+    let mut limits = Vec::new();
+    for (kind, first) in [(LINEAR, 0), (ANGULAR, TWIST)] {
+        let locked: Vec<_> = (0..3).filter(|axis| freedoms.is_locked(first + axis)).collect();
+        limits.extend((!locked.is_empty()).then(|| lock(kind, &locked)));
+    }
+    limits.extend(freedoms.swing.filter(is_plain).iter().flat_map(cone));
+    let kind = |axis: usize| if axis < TWIST { LINEAR } else { ANGULAR };
+    limits.extend((0..6).filter_map(|axis| Some(limited(kind(axis), &[axis % 3], freedoms.limit(axis)?))));
+    for (axes, limit) in [(&[1, 2][..], freedoms.radius), (&[0, 1, 2], freedoms.distance)] {
+        limits.extend(limit.map(|it| limited(LINEAR, axes, Limit { min: it.min.max(0.0), ..it })));
+    }
+    let mut by_axis = freedoms.drives;
+    freedoms.pose_drive.inspect(|&it| by_axis[TWIST..].copy_from_slice(&axis_drives(it)));
+    let mut drives: Vec<_> = (0..6).filter_map(|axis| Some(drive(axis, by_axis[axis]?))).collect();
+    match &joint.kind {
+        JointKind::Hinge(Hinge { motor: Some(it), .. }) => {
+            drives.insert(
+                0,
+                motor("angular", it.speed.to_radians(), it.torque, it.target.map(f32::to_radians)),
+            );
         }
-        JointKind::Rope(Rope { length, .. }) => {
-            ([Some(range(LINEAR, &[0, 1, 2], 0.0, length.unwrap_or(span))), None, None], None)
+        JointKind::Slider(Slider { motor: Some(it), .. }) => {
+            drives.insert(0, motor("linear", it.speed, it.force, it.target))
         }
-    };
-    let mut settings = json!({"limits": limits.into_iter().flatten().collect::<Vec<_>>()});
-    drive.into_iter().for_each(|drive| settings["drives"] = json!([drive]));
+        &JointKind::Spring(Spring { length, stiffness, damping, .. }) => {
+            let (length, soft) =
+                (length.unwrap_or(joint.span()), Gains { stiffness, damping, mode: DriveMode::Force });
+            limits.push(limited(LINEAR, &[0, 1, 2], Limit { min: length, max: length, soft: Some(soft) }));
+        }
+        _ => {}
+    }
+    let mut settings = json!({"limits": limits});
+    if !drives.is_empty() {
+        settings["drives"] = drives.into();
+    }
     settings
 }

@@ -11,7 +11,7 @@ use super::physics::{gravity_share, steady_velocity};
 use crate::geometry::Solid;
 use crate::model::Model;
 use crate::parts::{
-    Body, CombinePriority, Dynamics, Hinge, JointKind, Kinematics, Material, Pairing, Part, Slider,
+    Body, CombinePriority, Dynamics, Hinge, Joint, JointKind, Kinematics, Material, Pairing, Part, Slider,
     WorldSettings,
 };
 use crate::physics::WorldDef;
@@ -96,11 +96,7 @@ fn of_part(scene: &Scene, node: &SceneNode, part: &Part, is_godot: bool, add: &m
             }
         }
         Part::Joint(_) if is_godot => add("Godot ignores joints unless an add-on reads OMI_physics_joint"),
-        Part::Joint(joint) => match &joint.kind {
-            JointKind::Hinge(Hinge { motor: Some(motor), .. }) if motor.target.is_some() => add(TOP_SPEED),
-            JointKind::Slider(Slider { motor: Some(motor), .. }) if motor.target.is_some() => add(TOP_SPEED),
-            _ => {}
-        },
+        Part::Joint(joint) => of_joint(joint).for_each(&mut *add),
         Part::Character(_) => {
             add("a character becomes a kinematic body of its shape, with its settings only in extras")
         }
@@ -124,7 +120,28 @@ fn of_part(scene: &Scene, node: &SceneNode, part: &Part, is_godot: bool, add: &m
     }
 }
 
-const TOP_SPEED: &str = "a motor with a target loses its top speed";
+fn of_joint(joint: &Joint) -> impl Iterator<Item = &'static str> {
+    let has_target = match &joint.kind {
+        JointKind::Hinge(Hinge { motor: Some(motor), .. }) => motor.target.is_some(),
+        JointKind::Slider(Slider { motor: Some(motor), .. }) => motor.target.is_some(),
+        _ => false,
+    };
+    let ball = if let JointKind::Ball(ball) = &joint.kind { Some(ball) } else { None };
+    let across = ball.and_then(|it| it.swing.zip(it.cone.as_ref()?.across));
+    let losses = [
+        (has_target, "a motor with a target loses its top speed"),
+        (joint.break_force.or(joint.break_torque).is_some(), "what breaks a joint is only in extras"),
+        (
+            across.is_some_and(|(a, b)| a != b),
+            "an elliptical cone becomes a round one with two ranges, which lets its corners through",
+        ),
+        (
+            ball.is_some_and(|it| it.drive.is_some()),
+            "a ball joint's drive becomes one on each axis, each with the whole torque",
+        ),
+    ];
+    losses.into_iter().filter_map(|(is_lost, text)| is_lost.then_some(text))
+}
 
 fn of_dynamics(dynamics: &Dynamics, turn: Quat, is_godot: bool, add: &mut impl FnMut(&str)) {
     let usual = Dynamics::default();

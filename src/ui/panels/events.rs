@@ -1,4 +1,4 @@
-//! Every enter and exit of the run so far.
+//! Every enter, exit and broken joint of the run so far.
 
 use std::collections::HashSet;
 
@@ -17,8 +17,13 @@ const COLUMNS: [Column; 5] = [
     Column::text("Object", 1.4),
     Column::text("With", 1.4),
 ];
-const KINDS: [EventKind; 4] =
-    [EventKind::CollisionEnter, EventKind::CollisionExit, EventKind::TriggerEnter, EventKind::TriggerExit];
+const KINDS: [EventKind; 5] = [
+    EventKind::CollisionEnter,
+    EventKind::CollisionExit,
+    EventKind::TriggerEnter,
+    EventKind::TriggerExit,
+    EventKind::JointBreak,
+];
 
 #[derive(Default)]
 pub(crate) struct Events {
@@ -28,7 +33,11 @@ pub(crate) struct Events {
 }
 
 pub(crate) fn describe(scene: &Scene, event: &Event) -> String {
-    format!("{}: {} and {}", widgets::humanised(event.kind.key()), scene.name(event.a), scene.name(event.b))
+    format!("{}: {} and {}", widgets::humanised(event.kind.key()), scene.name(event.a), other(scene, event))
+}
+
+fn other<'a>(scene: &'a Scene, event: &Event) -> &'a str {
+    if event.kind == EventKind::JointBreak && event.a == event.b { "the world" } else { scene.name(event.b) }
 }
 
 impl Events {
@@ -62,14 +71,14 @@ impl Events {
         if events.is_empty() {
             let text = match run.recording.events().next() {
                 Some(_) => "No event gets through these filters",
-                None => "Collisions and triggers are listed here as the run finds them",
+                None => "Collisions, triggers and broken joints are listed here as the run finds them",
             };
             return widgets::empty(ui, icons::ICON_BOLT, text);
         }
         let latest =
             events.partition_point(|event| event.tick <= cx.editor.transport().playhead).checked_sub(1);
         let rows = rows(ui, &COLUMNS, events.len(), latest, |index| {
-            let Event { tick, kind, a, b } = *events[index];
+            let Event { tick, kind, a, .. } = *events[index];
             let seconds = format!("{:.2}", tick as f32 * scene.def.settings.dt());
             Line {
                 cells: [
@@ -77,7 +86,7 @@ impl Events {
                     seconds,
                     widgets::humanised(kind.key()),
                     scene.name(a).to_owned(),
-                    scene.name(b).to_owned(),
+                    other(scene, events[index]).to_owned(),
                 ],
                 tint: cx.colours.of_event(kind),
                 highlighted: tick == cx.editor.transport().playhead,

@@ -49,7 +49,7 @@ fn a_rope_that_snaps_taut_still_stops_its_load() {
         load,
         None,
         Vec3::ZERO,
-        JointKind::Rope(Rope { far_anchor: Vec3::NEG_X * 0.2, length: Some(2.0) }),
+        JointKind::Rope(Rope { far_anchor: Vec3::NEG_X * 0.2, length: Some(2.0), soft: None }),
     );
     let track = sketch.run().track(45..=200, load);
     assert!(most(&track, |state| state.pose.translation.y) < -1.95);
@@ -60,7 +60,12 @@ fn a_wheel_on_a_pendulum_does_not_take_up_its_swing() {
     let mut sketch = Sketch::default();
     let bob =
         sketch.body("Bob", Vec3::X, Shape::sphere(0.2), Dynamics { spin: Vec3::Z * 2000.0, ..weighing(1.0) });
-    sketch.join(bob, None, Vec3::ZERO, JointKind::Rope(Rope { far_anchor: Vec3::NEG_X, length: None }));
+    sketch.join(
+        bob,
+        None,
+        Vec3::ZERO,
+        JointKind::Rope(Rope { far_anchor: Vec3::NEG_X, length: None, soft: None }),
+    );
     let track = sketch.run().track(1000..=1200, bob);
     assert_near(most(&track, |state| state.pose.translation.y), 0.0, 0.02);
     assert_near(track[200].spin.z.to_degrees(), 2000.0, 1.0);
@@ -114,7 +119,7 @@ proptest! {
         match kind {
             0 => sketch.join(bob, None, -at, hinge(Vec3::Z)),
             1 => sketch.join(bob, None, -at, ball()),
-            _ => sketch.join(bob, None, Vec3::ZERO, JointKind::Rope(Rope { far_anchor: -at, length: None })),
+            _ => sketch.join(bob, None, Vec3::ZERO, JointKind::Rope(Rope { far_anchor: -at, length: None, soft: None })),
         }
         let mut run = sketch.run();
         let track = run.track(run.ticks(20.0)..=run.ticks(25.0), bob);

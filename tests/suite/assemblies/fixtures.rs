@@ -103,7 +103,7 @@ pub fn car(sketch: &mut Sketch, mass: f32, wheel_mass: f32) -> ObjectId {
 
 /// Fifteen bodies of 75 kg in all, upright, with the feet at `feet`. Gives the hips.
 pub fn ragdoll(sketch: &mut Sketch, feet: Vec3, velocity: Vec3) -> ObjectId {
-    let range = |min, max| Some(AngleLimits { min, max });
+    let range = |min, max| Some(TurnLimits::firm(min, max));
     let cone = |swing: f32, twist: Option<f32>| {
         let twist = twist.and_then(|twist| range(-twist, twist));
         JointKind::Ball(BallJoint { swing: Some(swing), twist, ..BallJoint::default() })

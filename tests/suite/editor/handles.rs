@@ -77,3 +77,29 @@ fn every_handle_of_every_added_item_goes_where_it_is_dragged() {
     }
     assert!(dragged > 100);
 }
+
+#[test]
+fn the_handles_of_a_cone_and_of_a_limit_past_half_a_turn_set_their_angles() {
+    use rigyard::editor::handles::DragConstraint;
+    let mut sketch = Sketch::default();
+    let id = sketch.body("Hip", Vec3::NEG_Y, cube(0.2), weighing(1.0));
+    let ball = |[swing, across, lean, max]: [f32; 4]| BallJoint {
+        swing: Some(swing),
+        cone: Some(SwingCone { across: Some(across), lean, ..SwingCone::default() }),
+        twist: Some(TurnLimits::firm(-20.0, max)),
+        ..BallJoint::default()
+    };
+    let angles = [60.0, 25.0, 30.0, 170.0];
+    sketch.join(id, None, Vec3::Y, JointKind::Ball(ball(angles)));
+    let mut editor = editor_of(&sketch.project);
+    editor.apply(Intent::Select(vec![id]));
+    for (nth, label) in ["swing", "swing across", "lean", "upper limit"].into_iter().enumerate() {
+        let handle = handles_of(&editor, id).into_iter().find(|it| it.label == label).unwrap();
+        let DragConstraint::Plane(axis) = handle.track else { panic!("the {label} does not turn") };
+        drag(&mut editor, &handle, glam::Quat::from_axis_angle(axis, 20_f32.to_radians()) * handle.at, false);
+        let mut expected = angles;
+        expected[nth] += 20.0;
+        assert_eq!(editor.scene().def.joints[0].kind, JointKind::Ball(ball(expected)), "{label}");
+        editor.apply(Action::Undo);
+    }
+}

@@ -179,19 +179,51 @@ pub fn mechanisms() -> Sketch {
         [Part::Body(Body::Kinematic(Kinematics { route: None, turn: Some(turn) })), collider(cube(1.0))],
     );
 
-    let limits = Some(AngleLimits { min: -20.0, max: 70.0 });
+    let limits = Some(TurnLimits::firm(-20.0, 70.0));
     let kinds = [
         JointKind::Fixed,
-        JointKind::Hinge(Hinge { axis: Vec3::Z, limits, motor: None }),
-        JointKind::Hinge(Hinge { axis: Vec3::Y, limits: None, motor: Some(TurnMotor::default()) }),
-        JointKind::Ball(BallJoint { axis: Vec3::X, swing: Some(25.0), twist: None }),
+        JointKind::Hinge(Hinge { axis: Vec3::Z, limits, motor: None, drive: None }),
+        JointKind::Hinge(Hinge {
+            axis: Vec3::Y,
+            limits: None,
+            motor: Some(TurnMotor::default()),
+            drive: None,
+        }),
+        JointKind::Ball(BallJoint { axis: Vec3::X, swing: Some(25.0), ..BallJoint::default() }),
         JointKind::Slider(Slider {
             axis: vec3(0.0, 1.0, 1.0),
-            limits: Some(TravelLimits { min: -0.5, max: 2.0 }),
+            limits: Some(TravelLimits::firm(-0.5, 2.0)),
             motor: None,
+            drive: None,
         }),
         JointKind::Spring(Spring { far_anchor: vec3(-1.0, 1.0, 0.0), ..Spring::default() }),
-        JointKind::Rope(Rope { far_anchor: vec3(-1.0, 1.0, 0.0), length: Some(1.2) }),
+        JointKind::Rope(Rope { far_anchor: vec3(-1.0, 1.0, 0.0), length: Some(1.2), soft: None }),
+        JointKind::Hinge(Hinge {
+            axis: Vec3::Z,
+            limits: Some(TurnLimits { min: -300.0, max: 250.0, soft: Some(SoftTurn::default()) }),
+            motor: None,
+            drive: Some(TurnDrive {
+                target: 330.0,
+                stiffness: 400.0,
+                damping: 100.0,
+                ..TurnDrive::default()
+            }),
+        }),
+        JointKind::Ball(BallJoint {
+            axis: Vec3::X,
+            swing: Some(40.0),
+            cone: Some(SwingCone { toward: Vec3::Y, across: None, lean: 15.0, lean_across: 0.0 }),
+            ..BallJoint::default()
+        }),
+        JointKind::General(GeneralJoint {
+            rotation: vec3(10.0, 20.0, 30.0),
+            y: Travel::Limited(TravelLimits::firm(-0.2, 0.1)),
+            turn_x: Turning::Free,
+            turn_z: Turning::Limited(TurnLimits::firm(-15.0, 40.0)),
+            drive_turn_x: Some(TurnDrive { target: 30.0, torque: Some(900.0), ..TurnDrive::default() }),
+            start_travel: Vec3::Y * 0.05,
+            ..GeneralJoint::default()
+        }),
     ];
     for (index, kind) in kinds.into_iter().enumerate() {
         let id = sketch.body(&format!("Jointed {index}"), next(6.0), cube(0.4), usual);

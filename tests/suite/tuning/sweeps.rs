@@ -50,7 +50,7 @@ fn a_grid_of_falls_follows_the_formula_and_each_has_the_hash_of_its_project_run_
 #[test]
 fn a_variant_that_is_no_valid_project_says_why_and_the_rest_run() {
     let mut fall = Fall::new();
-    let limits = Some(AngleLimits { min: -10.0, max: 10.0 });
+    let limits = Some(TurnLimits::firm(-10.0, 10.0));
     fall.sketch.join(fall.ball, None, Vec3::X, JointKind::Hinge(Hinge { limits, ..Hinge::default() }));
     let scene = fall.sketch.scene();
     let joint = Target::Part(vec![fall.ball], PartRef { kind: PartKind::Joint, nth: 0 });

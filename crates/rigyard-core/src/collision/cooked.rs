@@ -69,6 +69,8 @@ pub struct ObjectRows {
     pub limb: Option<usize>,
     pub walker: Option<usize>,
     pub soft_body: Option<usize>,
+    /// Its first joint and its last, of which it can have many.
+    pub joints: Option<[usize; 2]>,
 }
 
 impl CookedDef {
@@ -262,6 +264,9 @@ impl CookedDef {
         index!(limbs, def.limbs, limb, plain);
         index!(walkers, def.walkers, walker, plain);
         index!(soft_bodies, def.soft_bodies, soft_body, plain);
+        for row in rows.joints.clone() {
+            parts.entry(def.joints[row].object).or_default().joints.get_or_insert([row; 2])[1] = row;
+        }
     }
 }
 

@@ -61,13 +61,17 @@ pub struct JointDef {
     pub object: ObjectId,
     pub nth: usize,
     pub kind: JointKind,
+    /// The object that it is tied to.
+    pub to: Option<ObjectId>,
     /// The joint's frame on the object's own body, with its axis along X.
     pub near: Mount,
-    /// Its frame on the other body. Only springs and ropes have it elsewhere at the start.
+    /// Its frame on the other body. Only springs, ropes and general joints have it elsewhere at the start.
     pub far: Mount,
     /// The colliders at and under a static body that it holds on to.
     pub fixture: std::ops::Range<usize>,
     pub collide: bool,
+    pub break_force: Option<f32>,
+    pub break_torque: Option<f32>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -2,6 +2,8 @@
 
 mod bodies;
 pub(crate) mod chain;
+mod cone;
+pub mod freedoms;
 mod index;
 mod place;
 mod rig;
@@ -14,6 +16,7 @@ mod world;
 
 pub(crate) use bodies::{AIR_DENSITY, falloff};
 pub use bodies::{BodyDef, CharacterDef, ColliderDef, JointDef, Motion, Mount, ProbeDef, ZoneDef};
+pub use cone::Cone;
 pub use index::{BodyIndex, BoneRef, ColliderIndex, LayerMask};
 pub use place::Placement;
 pub(crate) use rig::RigsDef;

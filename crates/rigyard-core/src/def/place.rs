@@ -150,7 +150,8 @@ impl Placement<'_> {
 
     fn joint(&self, def: &JointDef) -> JointDef {
         let (near, far, fixture) = (self.mount(def.near), self.mount(def.far), self.colliders(&def.fixture));
-        JointDef { object: self.object(def.object), near, far, fixture, ..def.clone() }
+        let to = def.to.map(|to| self.object(to));
+        JointDef { object: self.object(def.object), to, near, far, fixture, ..def.clone() }
     }
 
     fn zone(&self, def: &ZoneDef) -> ZoneDef {

@@ -9,8 +9,8 @@ macro_rules! settings {
             $( $(#[doc = $help:literal])* $field:ident : $type:ty = $default:expr $(=> $quantity:ident)?, )*
         }
     )*) => {$(
-        $(#[$meta])*
         #[derive(Clone, Debug, PartialEq, serde::Deserialize)]
+        $(#[$meta])*
         #[serde(default, deny_unknown_fields)]
         pub struct $name {
             $( $(#[doc = $help])* pub $field: $type, )*

@@ -1,47 +1,46 @@
-use glam::Vec3;
+use glam::{Mat3, Quat, Vec3};
 
-use super::ObjectId;
+use super::{
+    DriveMode, ObjectId, SlideDrive, SlideMotor, SoftTravel, SoftTurn, Travel, TravelLimits, TurnDrive,
+    TurnLimits, TurnMotor, Turning, quat_from_degrees,
+};
 
 settings! {
-    pub struct AngleLimits {
-        /// How far it may turn backward from its starting angle.
-        min: f32 = -90.0 => JOINT_ANGLE,
-        /// How far it may turn forward from its starting angle.
-        max: f32 = 90.0 => JOINT_ANGLE,
-    }
-
-    pub struct TravelLimits {
-        /// How far it may slide backward from its start.
-        min: f32 = -1.0 => POSITION,
-        /// How far it may slide forward from its start.
-        max: f32 = 1.0 => POSITION,
-    }
-
-    pub struct TurnMotor {
-        /// The speed that it works toward. At 0 it is a brake.
-        speed: f32 = 90.0 => SPIN,
-        /// The most that it can exert. Too low and it stalls; too high and it crushes what jams it.
-        torque: f32 = 1000.0 => TORQUE,
-        /// Turns to this angle and holds it. Switch it off to turn for ever.
-        target: Option<f32> = None => JOINT_ANGLE,
-    }
-
-    pub struct SlideMotor {
-        /// The speed that it works toward. At 0 it is a brake.
-        speed: f32 = 1.0 => VELOCITY,
-        /// The most that it can exert. Too low and it stalls; too high and it crushes what jams it.
-        force: f32 = 5000.0 => FORCE,
-        /// Slides to this distance and holds it. Switch it off to slide for ever.
-        target: Option<f32> = None => POSITION,
-    }
-
     pub struct Hinge {
         /// The axis that it turns about, in the object's own axes.
         axis: Vec3 = Vec3::Y,
         /// Stops it at two angles.
-        limits: Option<AngleLimits> = None,
-        /// Drives it round.
+        limits: Option<TurnLimits> = None,
+        /// Turns it at a set speed.
         motor: Option<TurnMotor> = None,
+        /// A spring and a damper, toward an angle and a speed.
+        drive: Option<TurnDrive> = None,
+    }
+
+    pub struct SwingCone {
+        /// The side toward which the swing and the lean count, in the object's own axes.
+        toward: Vec3 = Vec3::X,
+        /// How far it may swing at right angles to that side. Switch it off for a round cone.
+        across: Option<f32> = None => CONE_ANGLE,
+        /// Tilts the cone toward that side, so that it swings farther there than back.
+        lean: f32 = 0.0 => JOINT_ANGLE,
+        /// Tilts the cone at right angles to that side.
+        lean_across: f32 = 0.0 => JOINT_ANGLE,
+    }
+
+    pub struct BallDrive {
+        /// The turn from its start that its stiffness pulls toward, in the object's own axes.
+        target: Vec3 = Vec3::ZERO => ANGLE,
+        /// The spin that its damping pulls toward, in those axes as they start.
+        spin: Vec3 = Vec3::ZERO => SPIN,
+        /// Too low and it sags under load; too high and it is a weld. At 0 only the spin counts.
+        stiffness: f32 = 100.0 => TURN_STIFFNESS,
+        /// At 0 it swings about its target for ever; too high and it creeps there.
+        damping: f32 = 10.0 => TURN_DRAG,
+        /// The most that it can exert. Switch it off for no bound.
+        torque: Option<f32> = None => TORQUE,
+        /// What the stiffness and the damping give.
+        mode: DriveMode = DriveMode::Force,
     }
 
     pub struct BallJoint {
@@ -49,8 +48,14 @@ settings! {
         axis: Vec3 = Vec3::NEG_Y,
         /// How far the axis may swing away from where it starts. Near 0 it cannot swing at all.
         swing: Option<f32> = None => CONE_ANGLE,
+        /// Makes the limit on the swing elliptical, or off-centre. It needs a swing.
+        cone: Option<SwingCone> = None,
+        /// Lets it pass the limit on the swing, against a spring. It needs a swing.
+        soft_swing: Option<SoftTurn> = None,
         /// Limits its turn about the axis.
-        twist: Option<AngleLimits> = None,
+        twist: Option<TurnLimits> = None,
+        /// A spring and a damper, toward a pose and a spin.
+        drive: Option<BallDrive> = None,
     }
 
     pub struct Slider {
@@ -58,8 +63,10 @@ settings! {
         axis: Vec3 = Vec3::X,
         /// Stops it at two distances.
         limits: Option<TravelLimits> = None,
-        /// Drives it along.
+        /// Moves it at a set speed.
         motor: Option<SlideMotor> = None,
+        /// A spring and a damper, toward a distance and a speed.
+        drive: Option<SlideDrive> = None,
     }
 
     pub struct Spring {
@@ -78,6 +85,48 @@ settings! {
         far_anchor: Vec3 = Vec3::Y => POSITION,
         /// The length at which it goes taut. Switch it off to use the length at the start.
         length: Option<f32> = None => DISTANCE,
+        /// Lets it stretch, like a bungee cord.
+        soft: Option<SoftTravel> = None,
+    }
+
+    /// Travel is along the joint's axes on the other body. A turn is a twist about X, then a swing of that axis.
+    pub struct GeneralJoint {
+        /// Turns the joint's axes from the object's own.
+        rotation: Vec3 = Vec3::ZERO => ANGLE,
+        /// Travel along the joint's X.
+        x: Travel = Travel::Locked,
+        /// Travel along the joint's Y.
+        y: Travel = Travel::Locked,
+        /// Travel along the joint's Z.
+        z: Travel = Travel::Locked,
+        /// The twist about the joint's X. Use this one for what spins, such as a wheel.
+        turn_x: Turning = Turning::Locked,
+        /// The swing of X about the joint's Y.
+        turn_y: Turning = Turning::Locked,
+        /// The swing of X about the joint's Z.
+        turn_z: Turning = Turning::Locked,
+        /// A spring and a damper along X, unless that is locked.
+        drive_x: Option<SlideDrive> = None,
+        /// A spring and a damper along Y, unless that is locked.
+        drive_y: Option<SlideDrive> = None,
+        /// A spring and a damper along Z, unless that is locked.
+        drive_z: Option<SlideDrive> = None,
+        /// A spring and a damper about X, unless that is locked.
+        drive_turn_x: Option<TurnDrive> = None,
+        /// A spring and a damper about Y, unless that is locked.
+        drive_turn_y: Option<TurnDrive> = None,
+        /// A spring and a damper about Z, unless that is locked.
+        drive_turn_z: Option<TurnDrive> = None,
+        /// Limits the whole angle by which X swings: a round cone. A min of 0 or less is none.
+        swing: Option<TurnLimits> = None,
+        /// Limits the distance from the X axis: a tube. A min of 0 or less is none.
+        radius: Option<TravelLimits> = None,
+        /// Limits the distance from the joint's origin: a sphere. A min of 0 or less is none.
+        distance: Option<TravelLimits> = None,
+        /// How far it has already travelled along each axis at the start.
+        start_travel: Vec3 = Vec3::ZERO => POSITION,
+        /// How it is already turned at the start.
+        start_turn: Vec3 = Vec3::ZERO => ANGLE,
     }
 
     /// Ties an object's body to another, or to the world, as they stand at the start.
@@ -90,10 +139,16 @@ settings! {
         anchor: Vec3 = Vec3::ZERO => POSITION,
         /// Lets the two bodies collide. If they overlap at the joint, they will fight it.
         collide: bool = false,
+        /// It breaks for good when its force over a tick is more than this. Plot the joint's force to choose one.
+        break_force: Option<f32> = None => FORCE,
+        /// It breaks for good when its torque about the anchor, over a tick, is more than this.
+        break_torque: Option<f32> = None => TORQUE,
     }
 }
 
 choice! {
+    // Parts are few, and shared between snapshots.
+    #[allow(clippy::large_enum_variant)]
     pub enum JointKind {
         /// Welds the two together.
         Fixed,
@@ -107,6 +162,27 @@ choice! {
         Spring(Spring),
         /// Is slack up to a length, and holds there.
         Rope(Rope),
+        /// Has each of its six axes locked, limited or free, like a wheel on a suspension.
+        General(GeneralJoint),
+    }
+}
+
+/// The limits of one of a joint's six axes: travel along X, Y and Z, then turns about them.
+#[derive(Clone, Copy, Debug)]
+pub struct AxisLimits {
+    /// The name of the field that holds them.
+    pub field: &'static str,
+    pub axis: usize,
+    /// In metres or degrees.
+    pub ends: [f32; 2],
+}
+
+impl GeneralJoint {
+    /// With nothing locked.
+    pub fn free() -> Self {
+        let ([x, y, z], [turn_x, turn_y, turn_z]) =
+            ([const { Travel::Free }; 3], [const { Turning::Free }; 3]);
+        Self { x, y, z, turn_x, turn_y, turn_z, ..Self::default() }
     }
 }
 
@@ -120,6 +196,20 @@ impl JointKind {
         }
     }
 
+    /// The joint's axes in its object's. X is its axis, and Y the side that a cone counts toward.
+    pub fn frame(&self) -> Quat {
+        if let Self::General(general) = self {
+            return quat_from_degrees(general.rotation);
+        }
+        let Some(x) = self.axis().map(|axis| axis.normalize_or(Vec3::X)) else { return Quat::IDENTITY };
+        let toward = if let Self::Ball(ball) = self { ball.cone.as_ref().map(|it| it.toward) } else { None };
+        let side = toward.map(|it| it.normalize_or_zero().reject_from_normalized(x));
+        match side.filter(|side| side.length() > 1e-3).map(Vec3::normalize) {
+            Some(y) => Quat::from_mat3(&Mat3::from_cols(x, y, x.cross(y))).normalize(),
+            None => Quat::from_rotation_arc(Vec3::X, x),
+        }
+    }
+
     pub fn far_anchor(&self) -> Option<Vec3> {
         match self {
             Self::Spring(Spring { far_anchor, .. }) | Self::Rope(Rope { far_anchor, .. }) => {
@@ -129,13 +219,54 @@ impl JointKind {
         }
     }
 
-    /// Its lower and upper limit, with the name of the field that holds them.
-    pub fn limits(&self) -> Option<(&'static str, [f32; 2])> {
+    pub fn limits(&self) -> Vec<AxisLimits> {
+        let travel = |field, axis, it: &TravelLimits| AxisLimits { field, axis, ends: [it.min, it.max] };
+        let turn = |field, axis, it: &TurnLimits| AxisLimits { field, axis, ends: [it.min, it.max] };
         match self {
-            Self::Hinge(Hinge { limits: Some(limits), .. }) => Some(("limits", [limits.min, limits.max])),
-            Self::Slider(Slider { limits: Some(limits), .. }) => Some(("limits", [limits.min, limits.max])),
-            Self::Ball(BallJoint { twist: Some(limits), .. }) => Some(("twist", [limits.min, limits.max])),
-            _ => None,
+            Self::Hinge(Hinge { limits: Some(limits), .. }) => vec![turn("limits", 3, limits)],
+            Self::Slider(Slider { limits: Some(limits), .. }) => vec![travel("limits", 0, limits)],
+            Self::Ball(BallJoint { twist: Some(limits), .. }) => vec![turn("twist", 3, limits)],
+            Self::General(it) => {
+                let travels = [("x", 0, &it.x), ("y", 1, &it.y), ("z", 2, &it.z)].map(|entry| match entry {
+                    (field, axis, Travel::Limited(limits)) => Some(travel(field, axis, limits)),
+                    _ => None,
+                });
+                let turns = [("turn_x", 3, &it.turn_x), ("turn_y", 4, &it.turn_y), ("turn_z", 5, &it.turn_z)];
+                let turns = turns.map(|entry| match entry {
+                    (field, axis, Turning::Limited(limits)) => Some(turn(field, axis, limits)),
+                    _ => None,
+                });
+                travels.into_iter().chain(turns).flatten().collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// What no single number shows: a field's path and what is wrong with it.
+    pub(super) fn check_whole(&self) -> Result<(), (String, String)> {
+        let mut ranges: Vec<_> = self.limits().iter().map(|it| (it.field, it.ends)).collect();
+        if let Self::General(GeneralJoint { swing, radius, distance, .. }) = self {
+            let round = [
+                swing.as_ref().map(|it| ("swing", [it.min, it.max])),
+                radius.as_ref().map(|it| ("radius", [it.min, it.max])),
+                distance.as_ref().map(|it| ("distance", [it.min, it.max])),
+            ];
+            for (field, [min, max]) in round.into_iter().flatten() {
+                if max < 0.0 {
+                    return Err((
+                        format!("joint.kind.{field}.max"),
+                        format!("is {max}, but must not be below 0"),
+                    ));
+                }
+                ranges.push((field, [min, max]));
+            }
+        }
+        match ranges.into_iter().find(|(_, [min, max])| min > max) {
+            Some((field, [min, max])) => Err((
+                format!("joint.kind.{field}.min"),
+                format!("is {min}, but must not be above the max, {max}"),
+            )),
+            None => Ok(()),
         }
     }
 }

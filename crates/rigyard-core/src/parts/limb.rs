@@ -1,6 +1,6 @@
 use glam::Vec3;
 
-use super::{AngleLimits, LayerName, ObjectId, Repeat};
+use super::{LayerName, ObjectId, Repeat};
 
 settings! {
     pub struct TargetObject {
@@ -106,6 +106,13 @@ settings! {
         layer: LayerName = LayerName::default(),
         /// What it does about things in its way.
         avoidance: Avoidance = Avoidance::default(),
+    }
+
+    pub struct AngleLimits {
+        /// How far it may turn backward from its starting angle.
+        min: f32 = -90.0 => JOINT_ANGLE,
+        /// How far it may turn forward from its starting angle.
+        max: f32 = 90.0 => JOINT_ANGLE,
     }
 
     pub struct BoneBall {

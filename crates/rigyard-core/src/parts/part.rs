@@ -117,13 +117,7 @@ impl Part {
                 "soft_body.edits.grid".to_owned(),
                 format!("is {}, but must be a number from 0 to 1000000", edits.grid),
             )),
-            Self::Joint(joint) => match joint.kind.limits() {
-                Some((name, [min, max])) if min > max => Err((
-                    format!("joint.kind.{name}.min"),
-                    format!("is {min}, but must not be above the max, {max}"),
-                )),
-                _ => Ok(()),
-            },
+            Self::Joint(joint) => joint.kind.check_whole(),
             Self::Body(Body::Kinematic(Kinematics { turn: Some(turn), .. }))
                 if turn.axis.try_normalize().is_none() =>
             {

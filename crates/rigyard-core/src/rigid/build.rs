@@ -7,11 +7,11 @@ use rapier3d::prelude::{
     RigidBodyBuilder, RigidBodyHandle, SharedShape,
 };
 
+use super::Rigid;
 use super::motors::Motor;
 use super::rails::Rail;
 use super::solver::{Rapier, RoutedBody};
 use super::statics::{self, StaticCollider};
-use super::{Rigid, joints};
 use crate::parts::{Dynamics, InstanceId, Tick, WorldSettings};
 use crate::{BodyIndex, ColliderIndex, CollisionWorld, CookedDef, Motion, Rows, WorldDef};
 
@@ -39,6 +39,7 @@ impl Rigid {
             rollers: Default::default(),
             ground: None,
             surfaces: Arc::default(),
+            joints: Default::default(),
             motors: Vec::new(),
             rails: Vec::new(),
             assemblies: Default::default(),
@@ -59,7 +60,7 @@ impl Rigid {
         let cooked = world.cooked();
         self.add_colliders(cooked, rows);
         self.rollers.spawn(cooked, rows);
-        rows.joints.clone().for_each(|joint| self.add_joint(&cooked.def, joint));
+        self.add_joints(&cooked.def, rows);
         rows.bodies().for_each(|body| self.add_rail(cooked, body));
         let bodies = rows.bodies().map(|body| self.handles[body.0]);
         self.assemblies.add(&mut self.rapier, bodies, &cooked.def.settings);
@@ -80,6 +81,7 @@ impl Rigid {
         self.handles.remove(&rows.bodies);
         self.moved.retain(|&body| !rows.has_body(body));
         self.routes.remove(&rows.bodies);
+        self.joints.despawn(rows);
         self.motors.retain(|(joint, _)| !rows.joints.contains(joint));
         self.rails.retain(|&(body, _)| !rows.has_body(body));
         self.contacts
@@ -183,15 +185,16 @@ impl Rigid {
             .collect()
     }
 
-    fn add_joint(&mut self, def: &WorldDef, index: usize) {
-        let joint = &def.joints[index];
-        if !def.joint_acts(joint) {
-            return;
-        }
+    fn add_joints(&mut self, def: &WorldDef, rows: &Rows) {
+        let acting = rows.joints.clone().filter(|&row| def.joint_acts(&def.joints[row]));
         // The far body comes first, so that angles and travel are those of the object itself.
-        let [far, near] = [joint.far.body, joint.near.body].map(|body| self.handle_or_ground(body));
-        let handle = self.rapier.insert_impulse_joint(far, near, joints::generic(def, joint));
-        self.motors.extend(Motor::attach(&mut self.rapier, handle, &joint.kind).map(|motor| (index, motor)));
+        let ends = |row: usize| [def.joints[row].far.body, def.joints[row].near.body];
+        let held: Vec<_> =
+            acting.map(|row| (row, ends(row).map(|body| self.handle_or_ground(body)))).collect();
+        for (handle, &(row, _)) in self.joints.spawn(&mut self.rapier, def, &held).into_iter().zip(&held) {
+            self.motors
+                .extend(Motor::attach(&mut self.rapier, handle, &def.joints[row].kind).map(|it| (row, it)));
+        }
     }
 
     fn add_rail(&mut self, cooked: &CookedDef, body: BodyIndex) {

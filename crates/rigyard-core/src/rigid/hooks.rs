@@ -29,6 +29,8 @@ pub(super) struct Surfaces {
     surfaces: Vec<Surface>,
     /// Whether there has ever been a bounce pad. Without one, their pass is skipped.
     pub has_pads: bool,
+    /// The rows of joints that have broken, and so no longer keep a body from a static one.
+    pub broken_joints: Vec<usize>,
 }
 
 pub(super) struct Hooks<'a> {
@@ -95,6 +97,7 @@ impl Surfaces {
         for index in rows.colliders.clone() {
             self.surfaces[index] = surface(&def.colliders[index]);
         }
+        self.broken_joints.retain(|row| !rows.joints.contains(row));
         for joint in def.joints[rows.joints.clone()].iter().filter(|joint| !joint.collide) {
             self.surfaces[joint.fixture.clone()].iter_mut().for_each(|surface| surface.is_fixture = true);
         }
@@ -165,10 +168,11 @@ impl PhysicsHooks for Hooks<'_> {
         let is_parted = match pair.map(|collider| def.colliders[collider.0].mount.body) {
             [Some(a), Some(b)] => def.same_actor(a, b),
             // To Rapier, a static body is only part of the world.
-            [Some(body), None] | [None, Some(body)] => self.cooked.bodies[body.0]
-                .joints
-                .iter()
-                .any(|&joint| def.joint_parts(&def.joints[joint], pair)),
+            [Some(body), None] | [None, Some(body)] => {
+                self.cooked.bodies[body.0].joints.iter().any(|joint| {
+                    def.joint_parts(&def.joints[*joint], pair) && !self.surfaces.broken_joints.contains(joint)
+                })
+            }
             [None, None] => false,
         };
         (!is_parted).then(SolverFlags::default)

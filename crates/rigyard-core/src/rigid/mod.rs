@@ -20,4 +20,5 @@ mod watch;
 
 pub(crate) use forces::{InverseMass, Load, PointForce, Reaction};
 pub use incident::{Cause, Incident, IncidentKind};
+pub use joints::JointState;
 pub use solver::Rigid;

@@ -49,7 +49,7 @@ impl Motor {
         };
         let data = &mut rapier.impulse_joints.get_mut(joint, false)?.data;
         data.set_motor_model(axis, MotorModel::AccelerationBased).set_motor_max_force(axis, strength);
-        Some(Self { joint, axis, speed, target, limited: kind.limits().is_some(), last: None, trim: 0.0 })
+        Some(Self { joint, axis, speed, target, limited: !kind.limits().is_empty(), last: None, trim: 0.0 })
     }
 
     /// Sets its speed for the coming tick.
@@ -64,6 +64,9 @@ impl Motor {
         } else {
             offset.translation.x
         };
+        // Limits may be more than a turn apart, so between them whole turns count.
+        let now =
+            self.last.filter(|_| self.limited && turns).map_or(now, |(was, _)| was + shortest(now - was));
 
         let wanted = self.target.map_or(self.speed, |target| {
             // The short way round may lead through a limit.

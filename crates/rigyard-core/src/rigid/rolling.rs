@@ -114,7 +114,7 @@ impl Roller {
     fn stilled(&self, rapier: &PhysicsWorld, handle: RigidBodyHandle) -> Option<Stilled> {
         let body = &rapier.bodies[handle];
         let (mut axis, mut is_hinged) = (self.axis, false);
-        for (_, joint) in joints_of(rapier, handle) {
+        for (_, joint) in joints_of(rapier, handle).filter(|(_, joint)| !is_drive(joint)) {
             let frame = frame_on(joint, handle);
             if is_free_hinge(joint, handle)? {
                 let hinge = frame.rotation * Vec3::X;
@@ -125,6 +125,11 @@ impl Roller {
             let off_axis = axis.map_or(offset, |axis| offset.reject_from_normalized(axis));
             (off_axis.length() <= self.radius * ALIKE).then_some(())?;
         }
+        let hinge = axis.filter(|_| is_hinged);
+        let mut drives = joints_of(rapier, handle).filter(|(_, joint)| is_drive(joint));
+        drives
+            .all(|(_, it)| hinge.is_some_and(|axis| is_along(frame_on(it, handle).rotation * Vec3::X, axis)))
+            .then_some(())?;
         if let Some(axis) = axis.map(|axis| *body.rotation() * axis) {
             let pairs = body.colliders().iter().flat_map(|&it| rapier.narrow_phase.contact_pairs_with(it));
             let manifolds = pairs.flat_map(|pair| pair.solver_manifolds()).map(|manifold| &manifold.data);
@@ -158,6 +163,11 @@ fn joints_of(
 
 fn frame_on(joint: &ImpulseJoint, body: RigidBodyHandle) -> Pose {
     if joint.body1() == body { joint.data.local_frame1 } else { joint.data.local_frame2 }
+}
+
+/// A torque about its X and nothing else, which is laid anew before each step.
+fn is_drive(joint: &ImpulseJoint) -> bool {
+    joint.data.locked_axes.is_empty() && joint.data.motor_axes == JointAxesMask::ANG_X
 }
 
 /// True for a hinge that does not mind its angle, and false for a joint that allows any turn. Else `None`.
@@ -243,6 +253,10 @@ impl Rollers {
                 let taken = spin.dot(rotation * frame_on(joint, handle).rotation * Vec3::X);
                 let change = if joint.body1() == handle { taken } else { -taken };
                 joint.data.motors[JointAxis::AngX as usize].target_vel += change;
+                if is_drive(joint) {
+                    // Its spring misses the turn of the step, so it is given the mean of that.
+                    joint.data.motors[JointAxis::AngX as usize].target_pos += change * dt * 0.5;
+                }
             }
         }
     }

@@ -6,6 +6,7 @@ use rapier3d::prelude::{ColliderHandle, PhysicsWorld, RigidBody, RigidBodyHandle
 
 use super::assembly::Assemblies;
 use super::hooks::Surfaces;
+use super::joints::Joints;
 use super::motors::Motor;
 use super::rails::Rail;
 use super::rolling::Rollers;
@@ -32,6 +33,7 @@ pub struct Rigid {
     /// What joints to the world hold on to.
     pub(super) ground: Option<RigidBodyHandle>,
     pub(super) surfaces: Arc<Surfaces>,
+    pub(super) joints: Joints,
     pub(super) motors: Vec<(usize, Motor)>,
     pub(super) rails: Vec<(BodyIndex, Rail)>,
     pub(super) assemblies: Assemblies,
@@ -116,12 +118,16 @@ impl Rigid {
             + self.body(body).additional_solver_iterations()
     }
 
+    pub(crate) fn joints(&self) -> &Joints {
+        &self.joints
+    }
+
     /// Roughly what a clone takes, in bytes.
     pub(crate) fn footprint(&self) -> usize {
         let pairs = self.rapier.narrow_phase.contact_pairs();
         let manifolds: usize = pairs.map(|pair| 1 + pair.manifolds().len()).sum();
         let rapier =
             4096 + self.rapier.bodies.len() * 700 + self.rapier.colliders.len() * 450 + manifolds * 600;
-        rapier + self.assemblies.footprint() + size_of_val(&*self.contacts)
+        rapier + self.joints.footprint() + self.assemblies.footprint() + size_of_val(&*self.contacts)
     }
 }

@@ -1,5 +1,7 @@
 //! One step of Rapier, with what we do before and after it.
 
+use std::sync::Arc;
+
 use super::Rigid;
 use super::hooks::Hooks;
 use super::incident::Incident;
@@ -33,11 +35,16 @@ impl Rigid {
         self.rails.iter_mut().for_each(|(_, rail)| rail.lay(&mut self.rapier));
         self.motors.iter_mut().for_each(|(_, motor)| motor.steer(&mut self.rapier, &cooked.def.settings));
         self.assemblies.before_step(&mut self.rapier, world.bodies(), &cooked.def.settings);
+        self.joints.prepare(&mut self.rapier);
         self.predict_tumbles(world.bodies());
         self.rollers.take_spins(&mut self.rapier);
         self.step_bare(cooked);
         self.rollers.return_spins(&mut self.rapier);
         self.correct_tumbles();
+        self.joints.measure(&mut self.rapier, &cooked.def, world.bodies());
+        for &row in self.joints.just_broken() {
+            Arc::make_mut(&mut self.surfaces).broken_joints.push(row);
+        }
         self.assemblies.after_step(&mut self.rapier, world.bodies(), &cooked.def.settings);
         for handle in self.forced.drain(..) {
             let body = &mut self.rapier.bodies[handle];

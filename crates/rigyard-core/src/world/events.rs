@@ -18,6 +18,8 @@ pub enum EventKind {
     TriggerEnter,
     /// The second left the triggers of the first.
     TriggerExit,
+    /// A joint of the first broke. The second is what it was tied to, or the first again if that was the world.
+    JointBreak,
 }
 
 impl EventKind {
@@ -28,10 +30,16 @@ impl EventKind {
             Self::CollisionExit => "collision_exit",
             Self::TriggerEnter => "trigger_enter",
             Self::TriggerExit => "trigger_exit",
+            Self::JointBreak => "joint_break",
         }
     }
 
-    /// Whether it is about a trigger, as against a collision.
+    /// Whether it is about two objects touching.
+    pub fn is_collision(self) -> bool {
+        matches!(self, Self::CollisionEnter | Self::CollisionExit)
+    }
+
+    /// Whether it is about a trigger, as against a collision or a joint.
     pub fn is_trigger(self) -> bool {
         matches!(self, Self::TriggerEnter | Self::TriggerExit)
     }
@@ -41,7 +49,7 @@ impl EventKind {
 pub struct Event {
     pub tick: Tick,
     pub kind: EventKind,
-    /// The trigger, or a dynamic body or else a character of the collision.
+    /// The trigger, the joint's object, or a dynamic body or else a character of the collision.
     pub a: ObjectId,
     pub b: ObjectId,
 }

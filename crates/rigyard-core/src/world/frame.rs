@@ -12,7 +12,10 @@ use crate::ik::LimbReport;
 use crate::parts::{InstanceId, ObjectId, Tick};
 use crate::rigid::Incident;
 use crate::soft::SoftState;
-use crate::{BodyIndex, BodyState, BoneRef, CharacterState, CollisionWorld, CookedDef, RigPose, Rows, Slots};
+use crate::{
+    BodyIndex, BodyState, BoneRef, CharacterState, CollisionWorld, CookedDef, JointState, RigPose, Rows,
+    Slots,
+};
 
 /// The level, or a copy of a prefab, that is in the world.
 #[derive(Clone)]
@@ -44,6 +47,8 @@ pub struct Frame {
     pub bodies: Vec<BodyState>,
     /// In the order of their bodies.
     pub characters: Vec<(BodyIndex, CharacterState)>,
+    /// Only those that hold something.
+    pub joints: Slots<JointState>,
     pub walkers: Slots<WalkerReport>,
     pub probes: Slots<Reading>,
     pub events: Vec<Event>,
@@ -95,6 +100,7 @@ impl Frame {
         let rows = Arc::make_mut(&mut self.instances).remove(at).rows;
         self.bodies[rows.bodies.clone()].fill(BodyState::ABSENT);
         self.characters.retain(|&(body, _)| !rows.has_body(body));
+        self.joints.remove(&rows.joints);
         self.walkers.remove(&rows.walkers);
         self.probes.remove(&rows.probes);
         self.limbs.remove(&rows.limbs);
@@ -111,6 +117,7 @@ impl Frame {
     pub fn footprint(&self) -> usize {
         let limb = |limb: &LimbReport| size_of_val(&*limb.links) + size_of_val(&*limb.path);
         let tables = self.walkers.footprint()
+            + self.joints.footprint()
             + self.probes.footprint()
             + self.limbs.footprint()
             + self.soft_bodies.footprint();
@@ -148,6 +155,9 @@ impl Frame {
         let first = self.characters.partition_point(|(body, _)| body.0 < rows.bodies.start);
         for (_, character) in self.characters[first..].iter().take_while(|&&(body, _)| rows.has_body(body)) {
             character.hash_into(words);
+        }
+        for (nth, row) in rows.joints.clone().enumerate() {
+            self.joints.get(row).filter(|it| it.is_broken).inspect(|_| words(&[nth as u32]));
         }
         rows.walkers.clone().for_each(|walker| words(&halves(self.walkers[walker].state_hash)));
         self.rigs.hash_into(rows, words);

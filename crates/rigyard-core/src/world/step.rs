@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Command, Frame, World, zones};
+use super::{Command, Event, EventKind, Frame, World, zones};
 use crate::character::MoveTrace;
 use crate::soft::SoftInput;
 use crate::{BodyIndex, Contact};
@@ -127,5 +127,12 @@ impl World {
         self.rigid.take_incidents(&self.collision.cooked().def, frame.tick, &mut frame.incidents);
         let contacts = self.rigid.contacts().iter().copied().chain(self.crowd.contacts());
         self.sensors.read(&self.collision, contacts, frame);
+        self.rigid.joints().write_states(&mut frame.joints);
+        for joint in
+            self.rigid.joints().just_broken().iter().map(|&row| &self.collision.cooked().def.joints[row])
+        {
+            let (a, b) = (joint.object, joint.to.unwrap_or(joint.object));
+            frame.events.push(Event { tick: frame.tick, kind: EventKind::JointBreak, a, b });
+        }
     }
 }

@@ -1,13 +1,13 @@
 //! Turns a scene's parts into a world definition.
 
-use glam::{Quat, Vec3};
-
 use super::instances::PlacedModels;
 use super::precedent::Unmoved;
 use super::{SceneNode, limbs, rigs, softs, walkers};
 use crate::project::{Look, Object, Project};
 use rigyard_core::geometry::{Bounds, MAX_REACH, Pose, QuickMap, Solid, affine, split_affine};
-use rigyard_core::parts::{Body, Character, Collider, Joint, Kinematics, ObjectId, Part, Shape};
+use rigyard_core::parts::{
+    Body, Character, Collider, Joint, JointKind, Kinematics, ObjectId, Part, Shape, quat_from_degrees,
+};
 use rigyard_core::{
     BodyDef, BodyIndex, CharacterDef, ColliderDef, ColliderIndex, JointDef, LayerMask, Motion, Mount,
     ProbeDef, WorldDef, ZoneDef,
@@ -224,23 +224,26 @@ fn fixture(nodes: &[SceneNode], node: &SceneNode) -> Option<std::ops::Range<usiz
 }
 
 fn joint_def(node: &SceneNode, other: Option<&SceneNode>, joint: &Joint, nth: usize) -> JointDef {
-    let along = joint
-        .kind
-        .axis()
-        .map_or(Quat::IDENTITY, |axis| Quat::from_rotation_arc(Vec3::X, axis.normalize_or(Vec3::X)));
-    let rotation = mount_of(node).pose.rotation * along;
+    let rotation = mount_of(node).pose.rotation * joint.kind.frame();
     let near = node.world_from_object.transform_point3(joint.anchor);
     let far = joint
         .kind
         .far_anchor()
         .map_or(near, |far| other.unwrap_or(node).world_from_object.transform_point3(far));
+    let mut far = Pose::from_parts(far, rotation);
+    if let JointKind::General(general) = &joint.kind {
+        far *= Pose::from_parts(general.start_travel, quat_from_degrees(general.start_turn)).inverse();
+    }
     JointDef {
         object: node.object.id,
+        to: joint.to,
         nth,
         kind: joint.kind.clone(),
         near: Mount { body: node.body, pose: Pose::from_parts(near, rotation) },
-        far: Mount { body: other.and_then(|other| other.body), pose: Pose::from_parts(far, rotation) },
+        far: Mount { body: other.and_then(|other| other.body), pose: far },
         fixture: 0..0,
         collide: joint.collide,
+        break_force: joint.break_force,
+        break_torque: joint.break_torque,
     }
 }

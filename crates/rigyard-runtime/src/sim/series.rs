@@ -62,6 +62,7 @@ pub fn measured_objects(def: &WorldDef) -> Vec<ObjectId> {
         .chain(def.soft_bodies.iter().map(|it| it.object))
         .chain(def.limbs.iter().map(|it| it.object))
         .chain(def.probes.iter().map(|it| it.object))
+        .chain(def.joints.iter().map(|it| it.object))
         .collect();
     let mut seen = std::collections::HashSet::new();
     objects.retain(|&id| seen.insert(id));

@@ -4,7 +4,9 @@ use rigyard_core::gait::WalkerReport;
 use rigyard_core::ik::{LimbReport, LinkReport};
 use rigyard_core::parts::ObjectId;
 use rigyard_core::soft::SoftState;
-use rigyard_core::{BodyIndex, BodyState, CharacterState, Frame, ObjectRows, Reading, Status, WorldDef};
+use rigyard_core::{
+    BodyIndex, BodyState, CharacterState, Frame, JointDef, JointState, ObjectRows, Reading, Status, WorldDef,
+};
 
 #[derive(Debug)]
 pub struct Signal {
@@ -31,6 +33,8 @@ enum Sampler {
     Link(usize, fn(&LinkReport) -> f32),
     /// An open one has no volume, and only a watched point has a velocity.
     Soft(fn(&SoftState) -> Option<f32>),
+    /// The greatest among an object's joints.
+    Joints(fn(&JointState) -> f32),
 }
 
 /// What a signal is measured on.
@@ -45,6 +49,8 @@ pub enum Subject {
     Limb(usize),
     /// By its place among the definition's soft bodies.
     Soft(usize),
+    /// An object's first joint and its last, by their places among the definition's.
+    Joints([usize; 2]),
 }
 
 const fn body(
@@ -93,6 +99,15 @@ const RIGID_ONLY: [&str; 3] = ["angular_speed", "impulse", "depth"];
 
 const fn walker(key: &'static str, plot: &'static str, sample: fn(&WalkerReport) -> f32) -> Signal {
     Signal { key, plot, component: None, unit: "m", sampler: Sampler::Walker(sample) }
+}
+
+const fn joints(
+    key: &'static str,
+    plot: &'static str,
+    unit: &'static str,
+    sample: fn(&JointState) -> f32,
+) -> Signal {
+    Signal { key, plot, component: None, unit, sampler: Sampler::Joints(sample) }
 }
 
 /// The joints of a limb that have signals, from its root.
@@ -169,6 +184,8 @@ pub static SIGNALS: &[Signal] = &[
     soft("point_vx", "Point velocity", Some("x"), "m/s", |soft| Some(soft.watched?.x)),
     soft("point_vy", "Point velocity", Some("y"), "m/s", |soft| Some(soft.watched?.y)),
     soft("point_vz", "Point velocity", Some("z"), "m/s", |soft| Some(soft.watched?.z)),
+    joints("joint_force", "Joint force", "N", |joint| joint.force),
+    joints("joint_torque", "Joint torque", "N·m", |joint| joint.torque),
 ];
 
 impl Signal {
@@ -182,6 +199,7 @@ impl Signal {
                 | (Sampler::Probe(_), Subject::Probe(_))
                 | (Sampler::Soft(_), Subject::Soft(_))
                 | (Sampler::Character(_), Subject::Character(_))
+                | (Sampler::Joints(_), Subject::Joints(_))
                 | (Sampler::Walker(_), Subject::Walker(_))
                 | (Sampler::Limb(_) | Sampler::Link(..), Subject::Limb(_))
         )
@@ -205,6 +223,9 @@ impl Signal {
             (Sampler::Link(link, sample), Subject::Limb(limb)) => {
                 frame.limbs.get(limb)?.links.get(*link).map(sample)
             }
+            (Sampler::Joints(sample), Subject::Joints([first, last])) => {
+                (first..=last).filter_map(|row| frame.joints.get(row)).map(sample).reduce(f32::max)
+            }
             _ => None,
         }
     }
@@ -213,7 +234,10 @@ impl Signal {
 impl Subject {
     /// What can be measured on an object itself.
     pub fn all_of(def: &WorldDef, object: ObjectId) -> impl Iterator<Item = Self> + use<> {
+        let is_own = |joint: &JointDef| joint.object == object;
+        let joints = def.joints.iter().position(is_own).zip(def.joints.iter().rposition(is_own));
         let rows = ObjectRows {
+            joints: joints.map(Into::into),
             body: def.bodies.iter().position(|body| body.object == object).map(BodyIndex),
             probe: def.probes.iter().position(|probe| probe.object == object),
             limb: def.limb_of(object),
@@ -226,7 +250,7 @@ impl Subject {
 
     /// The same, for an object whose rows are known.
     pub fn in_rows(def: &WorldDef, rows: ObjectRows) -> impl Iterator<Item = Self> + Clone + use<> {
-        let ObjectRows { body, probe, limb, walker, soft_body, zone: _, skeleton: _ } = rows;
+        let ObjectRows { body, probe, limb, walker, soft_body, joints, zone: _, skeleton: _ } = rows;
         let character = body.filter(|&body| def.character(body).is_some());
         [
             body.map(Self::Body),
@@ -235,6 +259,7 @@ impl Subject {
             limb.map(Self::Limb),
             walker.map(Self::Walker),
             soft_body.map(Self::Soft),
+            joints.map(Self::Joints),
         ]
         .into_iter()
         .flatten()

@@ -59,6 +59,8 @@ statuses! {
     Walking "walking",
     /// A walker has not been asked to move.
     Standing "standing",
+    /// One of an object's joints has broken.
+    Broken "broken",
 }
 
 impl Subject {
@@ -70,6 +72,7 @@ impl Subject {
             Self::Walker(_) => &[Stopped, Slowed, Walking, Standing],
             Self::Character(_) => &[Airborne, Grounded, Steep, Stuck],
             Self::Limb(_) => &[Reached, Moving, Stalled, Blocked, OutOfReach],
+            Self::Joints(_) => &[Broken],
             Self::Probe(_) => &[],
         };
         all.iter().map(|status| status.key()).collect()
@@ -112,6 +115,10 @@ impl Subject {
                 // Its character says so.
                 WalkerStatus::Airborne => None,
             },
+            Self::Joints([first, last]) => (first..=last)
+                .filter_map(|row| frame.joints.get(row))
+                .any(|it| it.is_broken)
+                .then_some(Broken),
             Self::Probe(_) => None,
         }
     }

@@ -36,7 +36,7 @@ pub struct EventRecord<'a> {
     pub tick: u32,
     /// What happened.
     pub kind: EventKind,
-    /// The name of the trigger, or of a dynamic body in the collision.
+    /// The name of the trigger, of the joint's object, or of a dynamic body in the collision.
     pub a: &'a str,
     /// The name of the other object.
     pub b: &'a str,
@@ -48,7 +48,7 @@ pub struct EventRecord<'a> {
 pub struct TickEvent {
     /// What happened.
     pub kind: EventKind,
-    /// The trigger, or a dynamic body or else a character of the collision.
+    /// The trigger, the joint's object, or a dynamic body or else a character of the collision.
     pub a: Handle,
     /// The other object. In an exit, either may just have been despawned.
     pub b: Handle,
@@ -120,7 +120,8 @@ impl Simulation {
         }
     }
 
-    /// How an object is doing: as a body, a character, a limb, a walker and a soft body, for each of those that it is.
+    /// How an object is doing: as a body, a character, a limb, a walker and a soft body, for each of those that it is,
+    /// and whether a joint of its own has broken.
     pub fn statuses(&self, object: Handle) -> Result<impl Iterator<Item = ObjectStatus>, SimulationError> {
         Ok(self.subjects(object)?.filter_map(|subject| subject.object_status(self.world().frame())))
     }

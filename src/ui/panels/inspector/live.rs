@@ -49,7 +49,14 @@ pub(crate) fn show(ui: &mut Ui, cx: &mut Cx, node: &SceneNode) {
                     if found.is_empty() { "Nothing".to_owned() } else { found.join(", ") },
                 );
             }
-            Subject::Character(_) | Subject::Soft(_) | Subject::Walker(_) | Subject::Limb(_) => {}
+            Subject::Joints(_) if subject.status(frame).is_some() => {
+                fields::readout(ui, "Joint", "", "Broken")
+            }
+            Subject::Joints(_)
+            | Subject::Character(_)
+            | Subject::Soft(_)
+            | Subject::Walker(_)
+            | Subject::Limb(_) => {}
         }
         let signals: Vec<_> = SIGNALS.iter().filter(|signal| signal.applies_to(subject)).collect();
         for (index, first) in signals.iter().enumerate() {

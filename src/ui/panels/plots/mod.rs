@@ -36,6 +36,8 @@ const USUAL: &[&str] = &[
     "Ground speed",
     "Slope",
     "Floor gap",
+    "Joint force",
+    "Joint torque",
     "Speed",
     "Height",
     "Impulse",

@@ -4,6 +4,7 @@ mod audit;
 mod backdrop;
 mod baseline;
 mod characters;
+mod joint;
 mod joints;
 mod limbs;
 mod motion;

@@ -48,6 +48,8 @@ const RARELY_USED: &[&str] = &[
     "soft_body.gravity_factor",
     "soft_body.velocity",
     "soft_body.layer",
+    "joint.kind.start_travel",
+    "joint.kind.start_turn",
     "collider.offset",
     "collider.rotation",
     "collider.margin",

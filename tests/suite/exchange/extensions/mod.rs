@@ -2,6 +2,7 @@
 
 mod damage;
 mod editing;
+mod joints;
 mod omi;
 
 use std::f32::consts::{FRAC_1_SQRT_2, PI};
@@ -260,8 +261,10 @@ fn limits_and_drives_measure_the_connected_node_from_the_joints() {
 
     let drive = json!({"type": "angular", "mode": "force", "axis": 2, "velocityTarget": 1, "damping": 500});
     let (mut run, ball) = jointed(-2.0, json!({"limits": hinge, "drives": [drive]}));
-    assert_close(run.position(60, ball), vec3(1.0_f32.cos(), 1.0_f32.sin(), 0.0) * 2.0, 0.05);
-    assert_mentions(&warnings(&run.scene), &["a drive becomes a motor", "\"Frame\""]);
+    // It lags by the impulse of its weight and its inertia, over the damping.
+    let angle = 1.0 - (2.0 * GRAVITY * 0.85 + 4.1) / 500.0;
+    assert_close(run.position(60, ball), vec3(angle.cos(), angle.sin(), 0.0) * 2.0, 0.01);
+    assert_eq!(warnings(&run.scene), "");
 
     // It starts 2 m along a rail from -1 to 3, and is driven past the end.
     let rail = [
@@ -311,17 +314,9 @@ fn a_joint_lets_its_body_through_the_static_one_that_it_holds_and_no_other() {
 #[test]
 fn what_cannot_be_represented_is_listed() {
     let cases = [
-        (json!({"limits": [limit("linear", &[1, 2], 0.0, 1.0)]}), "none of Rigyard's has its freedoms"),
-        (
-            json!({"limits": [limit("linear", &[1, 2], 0.0, 0.0), limit("linear", &[0], 0.0, 3.0)]}),
-            "both slides and turns",
-        ),
         (json!({"limits": [limit("linear", &[0, 1, 2], 0.0, 0.0)]}), "frames start apart"),
-        (json!({"limits": [limit("linear", &[0, 1, 2], 2.0, 2.0)]}), "rigid rod"),
-        (
-            json!({"limits": [limit("linear", &[0, 1, 2], 0.0, 3.0)], "drives": [{"type": "linear", "axis": 1}]}),
-            "a drive is left out",
-        ),
+        (json!({"limits": [limit("angular", &[0, 1, 2], 0.0, 1.0)]}), "whole angle"),
+        (json!({"drives": [{"type": "linear", "axis": 3, "damping": 1}]}), "a drive is left out"),
     ];
     for (settings, note) in cases {
         assert_mentions(&warnings(&jointed(0.0, settings).0.scene), &[note, "\"Frame\""]);

@@ -78,6 +78,12 @@ fn omis_examples_in_the_corpus_behave_as_they_are_named() {
     assert_near(most(&track, |it| it.pose.translation.x), 1.0, 0.02);
     assert!(most(&track, |it| it.pose.translation.y.abs()) < 0.01);
 
+    let mut both = run("OMI_physics_joint/swing_and_slide.gltf");
+    assert!(matches!(both.scene.def.joints[0].kind, JointKind::General(_)));
+    let track = both.track(0..=240, both.scene.def.bodies[0].object);
+    let start = track[0].pose;
+    assert!(most(&track, |it| it.pose.rotation.angle_between(start.rotation)) > 0.1);
+
     for (name, joints) in [
         ("hanging_rope", 3),
         ("pendulum_balls", 3),

@@ -18,6 +18,8 @@ pub struct Assemblies {
     /// The places of those that are awake, from the most substeps down. Only used within a step.
     awake: Vec<usize>,
     substeps: Substeps,
+    /// The further passes that firm drives ask for. Rapier groups bodies by these too, so they spread alike.
+    passes: Substeps,
     projection: Projection,
 }
 
@@ -29,7 +31,12 @@ impl Assemblies {
         bodies: impl Iterator<Item = RigidBodyHandle>,
         settings: &WorldSettings,
     ) {
+        let first = self.all.len();
         self.add_with(rapier, bodies, |_| true, settings);
+        for Assembly { bodies, .. } in &self.all[first..] {
+            let passes = bodies.iter().map(|&body| rapier.bodies[body].additional_pgs_iterations()).max();
+            self.passes.ask(bodies, passes.unwrap_or(0) as u32);
+        }
     }
 
     fn add_with(
@@ -59,6 +66,7 @@ impl Assemblies {
     pub fn prune(&mut self, rapier: &PhysicsWorld) {
         for gone in self.all.extract_if(.., |assembly| !rapier.bodies.contains(assembly.bodies[0])) {
             self.substeps.ask(&gone.bodies, 0);
+            self.passes.ask(&gone.bodies, 0);
         }
     }
 
@@ -80,8 +88,10 @@ impl Assemblies {
             if assembly.effort.substeps > settings.substeps {
                 self.substeps.raise(rapier, assembly.bodies[0], assembly.effort.substeps);
             }
+            self.passes.raise(rapier, assembly.bodies[0], self.passes.asked(assembly.bodies[0]));
         }
-        self.substeps.apply(rapier);
+        self.substeps.apply(rapier, substeps::set);
+        self.passes.apply(rapier, substeps::set_passes);
         for &nth in &self.awake {
             self.all[nth].tune_springs(rapier, settings.dt());
             self.all[nth].note_energy(rapier, states);

@@ -39,6 +39,10 @@ impl Substeps {
         }
     }
 
+    pub fn asked(&self, body: RigidBodyHandle) -> u32 {
+        self.asked.get(index(body)).copied().unwrap_or(0)
+    }
+
     /// Gives at least this many to a body, and to all that it is in touch with. It is quickest from the most down.
     pub fn raise(&mut self, rapier: &PhysicsWorld, body: RigidBodyHandle, substeps: u32) {
         let mut next = self.raised.len();
@@ -69,7 +73,7 @@ impl Substeps {
     }
 
     /// Once all have been raised for this tick.
-    pub fn apply(&mut self, rapier: &mut PhysicsWorld) {
+    pub fn apply(&mut self, rapier: &mut PhysicsWorld, set: fn(&mut PhysicsWorld, RigidBodyHandle, u32)) {
         for &body in self.raised.iter().chain(&self.were_raised) {
             let wanted = [&self.asked, &self.given].map(|list| list.get(index(body)).copied().unwrap_or(0));
             set(rapier, body, wanted[0].max(wanted[1]));
@@ -102,4 +106,15 @@ pub(super) fn set(rapier: &mut PhysicsWorld, handle: RigidBodyHandle, substeps: 
             }
         }
     });
+}
+
+/// Gives a dynamic body this many more Gauss-Seidel passes in each substep.
+pub(super) fn set_passes(rapier: &mut PhysicsWorld, handle: RigidBodyHandle, passes: u32) {
+    if rapier
+        .bodies
+        .get(handle)
+        .is_some_and(|it| it.is_dynamic() && it.additional_pgs_iterations() != passes as usize)
+    {
+        rapier.bodies[handle].set_additional_pgs_iterations(passes as usize);
+    }
 }

@@ -81,6 +81,15 @@ pub(super) fn read(reader: &mut Reader, open: &[usize], dialect: Dialect) {
     }
 }
 
+/// A dynamic body's, in the model.
+pub(super) fn centre_of_mass(reader: &mut Reader, body: usize) -> Vec3 {
+    let own = (0..reader.nodes.len()).filter(|&at| owner(reader, at) == Some(body));
+    let sum = own.fold(MassProperties::default(), |sum, at| sum + shapes_mass(reader, at, body));
+    let shift = dynamics(reader, body).map_or(Vec3::ZERO, |it| it.centre_of_mass);
+    split_affine(&reader.model_from(body)).0
+        * (shift + if sum.mass().is_normal() { sum.local_com } else { Vec3::ZERO })
+}
+
 /// Of a node's solid colliders, in the axes of a body.
 fn shapes_mass(reader: &Reader, at: usize, body: usize) -> MassProperties {
     let (node, body_pose) = (&reader.nodes[at], split_affine(&reader.model_from(body)).0);

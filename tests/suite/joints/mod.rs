@@ -1,10 +1,17 @@
 //! Each kind of joint, with its limits and motors.
 
+mod breaking;
+mod drives;
+mod general;
+mod limits;
+mod loads;
+
 use std::f32::consts::TAU;
 
-use glam::{Vec3, vec3};
+use glam::{Quat, Vec3, vec3};
+use proptest::prelude::*;
 use rigyard::parts::*;
-use rigyard::physics::{BodyState, EventKind};
+use rigyard::physics::{BodyState, EventKind, JointState};
 
 use crate::support::*;
 
@@ -19,12 +26,44 @@ fn joined(dynamics: Dynamics, anchor: Vec3, kind: JointKind) -> (Run, ObjectId) 
 /// That of a ball of 10 kg, in kg·m².
 const INERTIA: f32 = 0.4 * 10.0 * 0.25;
 
-fn hinge(limits: Option<AngleLimits>, motor: Option<TurnMotor>) -> JointKind {
-    JointKind::Hinge(Hinge { axis: Vec3::Z, limits, motor })
+fn hinge(limits: Option<TurnLimits>, motor: Option<TurnMotor>) -> JointKind {
+    JointKind::Hinge(Hinge { axis: Vec3::Z, limits, motor, drive: None })
 }
 
 fn degrees_about_z(state: &BodyState) -> f32 {
     (state.pose.rotation * Vec3::X).truncate().to_angle().to_degrees()
+}
+
+/// The same at each tick of a track, with its whole turns.
+fn wound_about_z(track: &[BodyState]) -> Vec<f32> {
+    let mut wound = 0.0;
+    let follow = |state| {
+        wound += (degrees_about_z(state) - wound + 180.0_f32).rem_euclid(360.0) - 180.0;
+        wound
+    };
+    track.iter().map(follow).collect()
+}
+
+/// A tick rate and a number of substeps.
+fn timing() -> impl Strategy<Value = (u32, u32)> {
+    prop::sample::select(vec![(60, 4), (30, 8), (120, 2), (50, 6), (240, 4)])
+}
+
+fn timed((tick_rate, substeps): (u32, u32)) -> Sketch {
+    let mut sketch = Sketch::default();
+    (sketch.project.settings.tick_rate, sketch.project.settings.substeps) = (tick_rate, substeps);
+    sketch
+}
+
+/// With no gravity or damping, and never asleep.
+fn floating(mass: f32) -> Dynamics {
+    Dynamics { gravity_factor: 0.0, can_sleep: false, ..weighing(mass) }
+}
+
+/// Of an object's first joint.
+fn joint_at(run: &mut Run, tick: Tick, id: ObjectId) -> JointState {
+    run.timeline.seek(tick);
+    run.timeline.frame().joints[run.scene.def.joints.iter().position(|it| it.object == id).unwrap()]
 }
 
 /// The mean time between upward crossings of zero, in seconds.
@@ -76,7 +115,7 @@ fn a_hinge_turns_about_its_own_axis_only() {
 #[test]
 fn a_hinge_stops_at_each_limit() {
     for (spin, limit) in [(200.0, 150.0), (-200.0, -20.0)] {
-        let limits = Some(AngleLimits { min: -20.0, max: 150.0 });
+        let limits = Some(TurnLimits::firm(-20.0, 150.0));
         let (mut run, ball) =
             joined(Dynamics { spin: Vec3::Z * spin, ..weighing(10.0) }, Vec3::ZERO, hinge(limits, None));
         let farthest = most(&run.track(0..=90, ball), |state| degrees_about_z(state) * spin.signum());
@@ -131,13 +170,13 @@ fn a_hinge_motor_travels_to_its_target_at_its_speed_and_holds_it_under_load() {
 }
 
 fn slider(axis: Vec3, limits: Option<TravelLimits>, motor: Option<SlideMotor>) -> JointKind {
-    JointKind::Slider(Slider { axis, limits, motor })
+    JointKind::Slider(Slider { axis, limits, motor, drive: None })
 }
 
 #[test]
 fn a_slider_runs_down_its_rail_and_stops_at_each_limit() {
     for (axis, stop) in [(vec3(3.0, -4.0, 0.0), 2.0), (vec3(3.0, 4.0, 0.0), -1.0)] {
-        let limits = Some(TravelLimits { min: -1.0, max: 2.0 });
+        let limits = Some(TravelLimits::firm(-1.0, 2.0));
         let spun = Dynamics { spin: Vec3::splat(90.0), ..weighing(10.0) };
         let (mut run, ball) = joined(spun, Vec3::ZERO, slider(axis, limits, None));
         let along = axis.normalize();
@@ -182,8 +221,9 @@ fn a_ball_joint_keeps_its_point_and_swings_no_farther_than_its_cone() {
 #[test]
 fn a_ball_joint_twists_no_farther_than_its_limits() {
     for (spin, limit) in [(200.0, 40.0), (-200.0, -10.0)] {
-        let twist = Some(AngleLimits { min: -10.0, max: 40.0 });
-        let kind = JointKind::Ball(BallJoint { axis: Vec3::Z, swing: Some(45.0), twist });
+        let twist = Some(TurnLimits::firm(-10.0, 40.0));
+        let kind =
+            JointKind::Ball(BallJoint { axis: Vec3::Z, swing: Some(45.0), twist, ..BallJoint::default() });
         let (mut run, ball) = joined(Dynamics { spin: Vec3::Z * spin, ..weighing(10.0) }, Vec3::ZERO, kind);
         let farthest = most(&run.track(0..=60, ball), |state| degrees_about_z(state) * spin.signum());
         assert_near(farthest * spin.signum(), limit, 1.0);
@@ -217,8 +257,11 @@ fn a_spring_pushes_out_to_its_length() {
 
 #[test]
 fn a_rope_is_slack_until_its_length() {
-    let (mut run, ball) =
-        joined(weighing(10.0), Vec3::ZERO, JointKind::Rope(Rope { far_anchor: Vec3::Y, length: Some(3.0) }));
+    let (mut run, ball) = joined(
+        weighing(10.0),
+        Vec3::ZERO,
+        JointKind::Rope(Rope { far_anchor: Vec3::Y, length: Some(3.0), soft: None }),
+    );
     assert_close(run.acceleration(0, 30, ball), Vec3::NEG_Y * GRAVITY, 0.01);
     assert_near(run.position(180, ball).y, -2.0, 0.005);
 }
@@ -237,7 +280,7 @@ fn a_rope_follows_the_body_at_its_far_end() {
         load,
         Some(crane),
         Vec3::Y * 0.5,
-        JointKind::Rope(Rope { far_anchor: Vec3::NEG_Y, length: None }),
+        JointKind::Rope(Rope { far_anchor: Vec3::NEG_Y, length: None, soft: None }),
     );
     assert_close(sketch.run().position(240, load), Vec3::Y * 2.0, 0.005);
 }

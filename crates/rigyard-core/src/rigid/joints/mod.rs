@@ -1,0 +1,14 @@
+//! Joints: their locks, limits and drives as Rapier's constraints, what they bear, and their breaking.
+
+mod held;
+mod impulses;
+mod loads;
+mod lower;
+mod rows;
+mod set;
+mod spring;
+mod stance;
+mod wrench;
+
+pub use set::JointState;
+pub(crate) use set::Joints;
