@@ -120,7 +120,7 @@ fn the_checks_of_format_1_still_pass() {
 fn the_spawns_and_pushes_of_format_2_still_do_what_they_did() {
     let mut run = Run::of(open(&repository("tests/formats/format-2.ron")));
     assert_eq!(crate::problems::problems_of(&mut run, 0), []);
-    let thrown = id_of(&run.scene, "Box");
+    let thrown = id_of(&run.scene, "Box #1");
     assert_eq!(thrown, ObjectId(10_000_000_001));
     assert_close(run.position(10, thrown), vec3(0.0, 5.0, -1.0), 1e-5);
     // 2 N·s on a cube of 2 kg and 1 m, half a metre above its centre.
