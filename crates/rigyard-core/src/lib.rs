@@ -3,6 +3,7 @@
 //! Games use `rigyard-runtime`. This crate is public only for Rigyard's other crates, and changes without
 //! notice.
 
+#![warn(unreachable_pub)]
 #![forbid(unsafe_code)]
 
 pub mod character;

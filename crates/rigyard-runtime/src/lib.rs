@@ -7,6 +7,7 @@
 //! Rigyard's editor, and change without notice.
 
 #![warn(missing_docs)]
+#![warn(unreachable_pub)]
 #![forbid(unsafe_code)]
 
 pub use assets::{AssetFolder, AssetSource};

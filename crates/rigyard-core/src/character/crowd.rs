@@ -56,7 +56,7 @@ struct Member {
 }
 
 impl Crowd {
-    pub fn spawn(&mut self, world: &mut CollisionWorld, rows: &Rows) {
+    pub(crate) fn spawn(&mut self, world: &mut CollisionWorld, rows: &Rows) {
         let cooked = world.cooked().clone();
         let member = |body: BodyIndex| {
             let (character, pose) = (cooked.def.character(body)?, cooked.def.bodies[body.0].pose);
@@ -94,7 +94,7 @@ impl Crowd {
         self.index(&cooked.def);
     }
 
-    pub fn despawn(&mut self, def: &WorldDef, rows: &Rows) {
+    pub(crate) fn despawn(&mut self, def: &WorldDef, rows: &Rows) {
         let count = self.members.len();
         self.members.retain(|member| !rows.has_body(member.body));
         if self.members.len() != count {
@@ -115,7 +115,7 @@ impl Crowd {
         self.order.sort_unstable_by_key(|&at| def.rank(self.members[at].body));
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.members.is_empty()
     }
 
@@ -123,16 +123,16 @@ impl Crowd {
         self.member_of.get(body.0).map(|&at| &mut self.members[at])
     }
 
-    pub fn state(&self, body: BodyIndex) -> Option<&CharacterState> {
+    pub(crate) fn state(&self, body: BodyIndex) -> Option<&CharacterState> {
         self.member_of.get(body.0).map(|&at| &self.members[at].state)
     }
 
     /// In the order of their bodies.
-    pub fn states(&self) -> impl Iterator<Item = (BodyIndex, CharacterState)> {
+    pub(crate) fn states(&self) -> impl Iterator<Item = (BodyIndex, CharacterState)> {
         self.members.iter().map(|member| (member.body, member.state))
     }
 
-    pub fn teleport(&mut self, body: BodyIndex, to: Vec3, rotation: Option<Quat>) {
+    pub(crate) fn teleport(&mut self, body: BodyIndex, to: Vec3, rotation: Option<Quat>) {
         let Some(Member { state, .. }) = self.member(body) else { return };
         (state.feet, state.footing, state.floor) = (to.as_dvec3(), Footing::Airborne, None);
         state.facing = rotation.map_or(state.facing, facing_of);
@@ -140,14 +140,14 @@ impl Crowd {
     }
 
     /// For the coming tick only.
-    pub fn steer(&mut self, body: BodyIndex, steer: Steer) {
+    pub(crate) fn steer(&mut self, body: BodyIndex, steer: Steer) {
         if let Some(member) = self.member(body) {
             member.steer = Some(steer);
         }
     }
 
     /// Changes a character's velocity over the coming tick, in m/s.
-    pub fn kick(&mut self, body: BodyIndex, change: Vec3) {
+    pub(crate) fn kick(&mut self, body: BodyIndex, change: Vec3) {
         if let Some(member) = self.member(body) {
             member.kick += change;
         }
@@ -155,7 +155,7 @@ impl Crowd {
 
     /// Moves every character, and has each push the dynamic bodies that it meets. `limit_input` has the last
     /// word on each one's input. Gives the story of the move of the one that is `traced`.
-    pub fn step(
+    pub(crate) fn step(
         &mut self,
         world: &mut CollisionWorld,
         rigid: &mut Rigid,
@@ -197,7 +197,7 @@ impl Crowd {
 
     /// Has the bodies that struck characters in Rapier's step knock them in the coming tick. `world` has yet to
     /// be shown that step.
-    pub fn take_knocks(&mut self, world: &CollisionWorld, rigid: &Rigid) {
+    pub(crate) fn take_knocks(&mut self, world: &CollisionWorld, rigid: &Rigid) {
         if self.is_empty() {
             return;
         }
@@ -211,7 +211,7 @@ impl Crowd {
         }
     }
 
-    pub fn contacts(&self) -> impl Iterator<Item = Contact> {
+    pub(crate) fn contacts(&self) -> impl Iterator<Item = Contact> {
         self.order.iter().map(|&at| &self.members[at]).flat_map(|member| {
             member.contacts.iter().map(|contact| Contact {
                 colliders: [member.collider, contact.collider],
@@ -224,7 +224,7 @@ impl Crowd {
     }
 
     /// Roughly what a clone takes, in bytes.
-    pub fn footprint(&self) -> usize {
+    pub(crate) fn footprint(&self) -> usize {
         size_of_val(&*self.members) + size_of_val(&*self.stances)
     }
 }

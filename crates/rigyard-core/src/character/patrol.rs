@@ -18,7 +18,7 @@ pub(super) struct PatrolProgress {
 
 impl PatrolProgress {
     /// The direction for this tick. `start` is the character's pose at tick 0, and `speed` its full speed.
-    pub fn steer(
+    pub(super) fn steer(
         &mut self,
         patrol: &Patrol,
         start: &Pose,

@@ -17,7 +17,7 @@ pub(super) struct HalfSpace {
 }
 
 impl HalfSpace {
-    pub fn new(unit_normal: Vec3, least: f32) -> Self {
+    pub(super) fn new(unit_normal: Vec3, least: f32) -> Self {
         Self { normal: unit_normal.as_dvec3(), least: least.into() }
     }
 

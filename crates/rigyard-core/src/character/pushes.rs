@@ -71,12 +71,12 @@ pub(super) struct Driver {
 }
 
 impl Driver {
-    pub fn age(&mut self, dt: f32) {
+    pub(super) fn age(&mut self, dt: f32) {
         self.seconds_left = (self.seconds_left - dt).max(0.0);
     }
 
     /// Remembers a knock's driver, or holds a knock without one to the speed of the last.
-    pub fn limit(&mut self, knock: &mut Knock) {
+    pub(super) fn limit(&mut self, knock: &mut Knock) {
         let along = self.velocity.dot(knock.direction);
         if let Some(velocity) = knock.driver {
             *self = Self { velocity, seconds_left: DRIVER_SECONDS };
@@ -88,7 +88,7 @@ impl Driver {
 
 impl Knock {
     /// `world` still has the dynamic bodies as they were before the step that found the contact.
-    pub fn at(contact: &Contact, world: &CollisionWorld, rigid: &Rigid) -> Option<Self> {
+    pub(super) fn at(contact: &Contact, world: &CollisionWorld, rigid: &Rigid) -> Option<Self> {
         let (cooked, direction) = (world.cooked(), -contact.normal);
         let character =
             world.body_of(contact.colliders[1]).filter(|&it| cooked.def.character(it).is_some())?;
@@ -123,7 +123,7 @@ impl Knock {
     ///
     /// A body that is squeezed against an immovable character takes any impulse at all, so the knock only
     /// ever brings the character up to the body's speed. Walking against it makes no room for more.
-    pub fn kick(&self, def: &WorldDef, mover: &Mover, state: &CharacterState, kick: Vec3) -> Vec3 {
+    pub(super) fn kick(&self, def: &WorldDef, mover: &Mover, state: &CharacterState, kick: Vec3) -> Vec3 {
         let carried =
             if state.ground().is_some() { state.skid + state.floor_velocity } else { state.velocity };
         let speed = state.velocity.dot(self.direction).max(carried.dot(self.direction));

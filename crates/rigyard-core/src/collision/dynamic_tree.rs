@@ -17,7 +17,7 @@ pub(crate) struct DynamicTree(Bvh);
 
 impl DynamicTree {
     /// Adds a leaf, or makes sure that it still covers `bounds`. `travel` is its expected move in a tick.
-    pub fn fit(&mut self, leaf: usize, bounds: Bounds, travel: Vec3) {
+    pub(crate) fn fit(&mut self, leaf: usize, bounds: Bounds, travel: Vec3) {
         let fat = bounds.swept(travel * TICKS_AHEAD).grown(SLACK);
         if let Some(old) = self.0.leaf_node(leaf as u32).map(|node| Bounds::from(node.aabb())) {
             // Something that has slowed down gives up the room that it no longer needs.
@@ -29,12 +29,12 @@ impl DynamicTree {
         self.0.insert(fat.into(), leaf as u32);
     }
 
-    pub fn remove(&mut self, leaf: usize) {
+    pub(crate) fn remove(&mut self, leaf: usize) {
         self.0.remove(leaf as u32);
     }
 
     /// Every leaf that overlaps `bounds`, and some that are only near.
-    pub fn candidates(&self, bounds: Bounds) -> impl Iterator<Item = usize> {
+    pub(crate) fn candidates(&self, bounds: Bounds) -> impl Iterator<Item = usize> {
         leaves_in(&self.0, bounds)
     }
 
@@ -43,7 +43,7 @@ impl DynamicTree {
     }
 
     /// Roughly what a clone takes, in bytes.
-    pub fn footprint(&self) -> usize {
+    pub(crate) fn footprint(&self) -> usize {
         self.0.heap_memory_size()
     }
 }

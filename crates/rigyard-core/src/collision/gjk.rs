@@ -13,7 +13,7 @@ const HOLDS_ORIGIN: f64 = 1e-12;
 
 /// A point of the difference of two shapes, and the point of the obstacle that it comes from.
 #[derive(Clone, Copy)]
-pub struct Vertex {
+pub(crate) struct Vertex {
     pub difference: DVec3,
     pub(crate) on_obstacle: DVec3,
 }
@@ -21,7 +21,7 @@ pub struct Vertex {
 type Simplex = ArrayVec<Vertex, 4>;
 
 /// `None` if the origin is inside. `support` gives the set's farthest point in a direction.
-pub fn nearest(first_direction: DVec3, support: impl Fn(DVec3) -> Vertex) -> Option<Vertex> {
+pub(crate) fn nearest(first_direction: DVec3, support: impl Fn(DVec3) -> Vertex) -> Option<Vertex> {
     let mut best = support(first_direction);
     let mut simplex = Simplex::from_iter([best]);
     for _ in 0..MAX_ROUNDS {

@@ -16,44 +16,44 @@ pub(crate) struct Vec3x4 {
 
 impl Vec3x4 {
     #[inline]
-    pub fn splat(vector: Vec3) -> Self {
+    pub(crate) fn splat(vector: Vec3) -> Self {
         Self { x: f32x4::splat(vector.x), y: f32x4::splat(vector.y), z: f32x4::splat(vector.z) }
     }
 
     #[inline]
-    pub fn of(vectors: [Vec3A; LANES]) -> Self {
+    pub(crate) fn of(vectors: [Vec3A; LANES]) -> Self {
         let [x, y, z, _] = f32x4::transpose(bytemuck::cast(vectors));
         Self { x, y, z }
     }
 
     #[inline]
-    pub fn vectors(self) -> [Vec3A; LANES] {
+    pub(crate) fn vectors(self) -> [Vec3A; LANES] {
         bytemuck::cast(f32x4::transpose([self.x, self.y, self.z, f32x4::ZERO]))
     }
 
     #[inline]
-    pub fn lane(&self, lane: usize) -> Vec3 {
+    pub(crate) fn lane(&self, lane: usize) -> Vec3 {
         Vec3::new(self.x.as_array()[lane], self.y.as_array()[lane], self.z.as_array()[lane])
     }
 
     /// `yes` in the lanes that `mask` has, and `no` in the others.
     #[inline]
-    pub fn select(mask: f32x4, yes: Self, no: Self) -> Self {
+    pub(crate) fn select(mask: f32x4, yes: Self, no: Self) -> Self {
         Self { x: mask.select(yes.x, no.x), y: mask.select(yes.y, no.y), z: mask.select(yes.z, no.z) }
     }
 
     #[inline]
-    pub fn dot(self, other: Self) -> f32x4 {
+    pub(crate) fn dot(self, other: Self) -> f32x4 {
         self.x * other.x + self.y * other.y + self.z * other.z
     }
 
     #[inline]
-    pub fn length(self) -> f32x4 {
+    pub(crate) fn length(self) -> f32x4 {
         self.dot(self).sqrt()
     }
 
     #[inline]
-    pub fn cross(self, other: Self) -> Self {
+    pub(crate) fn cross(self, other: Self) -> Self {
         Self {
             x: self.y * other.z - self.z * other.y,
             y: self.z * other.x - self.x * other.z,
@@ -62,7 +62,7 @@ impl Vec3x4 {
     }
 
     #[inline]
-    pub fn transformed(self, by: &Mat3) -> Self {
+    pub(crate) fn transformed(self, by: &Mat3) -> Self {
         Self::splat(by.x_axis) * self.x + Self::splat(by.y_axis) * self.y + Self::splat(by.z_axis) * self.z
     }
 }

@@ -31,7 +31,7 @@ pub(crate) struct InverseMass {
 
 /// What soft bodies are expected to do to a dynamic body in the next tick.
 #[derive(Clone, Copy, Debug)]
-pub struct Load {
+pub(crate) struct Load {
     pub body: BodyIndex,
     pub force: Vec3,
     pub torque: Vec3,

@@ -59,7 +59,7 @@ struct Surface {
 }
 
 impl Surfaces {
-    pub fn define(&mut self, cooked: &CookedDef, rows: &Rows) {
+    pub(super) fn define(&mut self, cooked: &CookedDef, rows: &Rows) {
         let def = &cooked.def;
         let (materials, priority) = (&def.materials, def.settings.combine_priority);
         if self.pairings.len() != materials.len().pow(2) {
@@ -106,12 +106,12 @@ impl Surfaces {
     }
 
     /// Whether some body passes through a static collider because of a joint.
-    pub fn is_fixture(&self, collider: ColliderIndex) -> bool {
+    pub(super) fn is_fixture(&self, collider: ColliderIndex) -> bool {
         self.surfaces[collider.0].is_fixture
     }
 
     /// Hooks cost time, so a collider that Rapier already serves goes without.
-    pub fn hooks_for(&self, def: &WorldDef, collider: ColliderIndex) -> ActiveHooks {
+    pub(super) fn hooks_for(&self, def: &WorldDef, collider: ColliderIndex) -> ActiveHooks {
         let Surface { material, belt, is_round, rolls, carries, is_fixture } = self.surfaces[collider.0];
         let material = &def.materials[material];
         let plain = material.static_friction == material.dynamic_friction

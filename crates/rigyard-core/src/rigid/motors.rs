@@ -37,7 +37,11 @@ pub(super) struct Motor {
 
 impl Motor {
     /// Switches on the joint's motor, if its kind has one.
-    pub fn attach(rapier: &mut PhysicsWorld, joint: ImpulseJointHandle, kind: &JointKind) -> Option<Self> {
+    pub(super) fn attach(
+        rapier: &mut PhysicsWorld,
+        joint: ImpulseJointHandle,
+        kind: &JointKind,
+    ) -> Option<Self> {
         let (axis, speed, strength, target) = match kind {
             JointKind::Hinge(Hinge { motor: Some(motor), .. }) => {
                 (JointAxis::AngX, motor.speed.to_radians(), motor.torque, motor.target.map(f32::to_radians))
@@ -53,7 +57,7 @@ impl Motor {
     }
 
     /// Sets its speed for the coming tick.
-    pub fn steer(&mut self, rapier: &mut PhysicsWorld, settings: &WorldSettings) {
+    pub(super) fn steer(&mut self, rapier: &mut PhysicsWorld, settings: &WorldSettings) {
         let Some(joint) = rapier.impulse_joints.get(self.joint) else { return };
         let far = rapier.bodies[joint.body1()].position() * joint.data.local_frame1;
         let offset = far.inv_mul(&(rapier.bodies[joint.body2()].position() * joint.data.local_frame2));

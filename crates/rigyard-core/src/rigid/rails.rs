@@ -22,7 +22,7 @@ pub(super) struct Rail {
 
 impl Rail {
     /// `centre` is the body's centre of mass, in its own axes.
-    pub fn insert(
+    pub(super) fn insert(
         rapier: &mut PhysicsWorld,
         [ground, body]: [RigidBodyHandle; 2],
         locked: BVec3,
@@ -35,7 +35,7 @@ impl Rail {
     }
 
     /// Before a step: brings the rail to where the body is, since a teleport may have moved it.
-    pub fn lay(&mut self, rapier: &mut PhysicsWorld) {
+    pub(super) fn lay(&mut self, rapier: &mut PhysicsWorld) {
         self.start = rapier.bodies[self.body].position() * self.centre;
         if let Some(joint) = rapier.impulse_joints.get_mut(self.joint, false) {
             joint.data.set_local_anchor1(self.start);

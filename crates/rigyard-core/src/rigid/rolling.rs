@@ -186,7 +186,7 @@ fn is_free_hinge(joint: &ImpulseJoint, body: RigidBodyHandle) -> Option<bool> {
 }
 
 impl Rollers {
-    pub fn spawn(&mut self, cooked: &CookedDef, rows: &Rows) {
+    pub(super) fn spawn(&mut self, cooked: &CookedDef, rows: &Rows) {
         for body in rows.bodies() {
             if let Some(roller) = Roller::of(cooked, body) {
                 self.rollers.insert(body.0, roller);
@@ -194,28 +194,28 @@ impl Rollers {
         }
     }
 
-    pub fn despawn(&mut self, rows: &Rows) {
+    pub(super) fn despawn(&mut self, rows: &Rows) {
         self.rollers.remove(&rows.bodies);
         self.stilled.clear();
     }
 
-    pub fn has(&self, body: BodyIndex) -> bool {
+    pub(super) fn has(&self, body: BodyIndex) -> bool {
         self.rollers.get(body.0).is_some()
     }
 
     /// The spin that a body's surface has during the step, over and above the body's own.
-    pub fn surface_spin(&self, body: &RigidBody) -> Vec3 {
+    pub(super) fn surface_spin(&self, body: &RigidBody) -> Vec3 {
         let roller = self.rollers.get(body.user_data as usize).filter(|_| body.is_dynamic());
         roller.map_or(Vec3::ZERO, |roller| roller.surface_spin)
     }
 
     /// The bodies that were turned after the last step, and by what. Their contacts did not turn with them.
-    pub fn turns(&self) -> impl Iterator<Item = (RigidBodyHandle, Quat)> {
+    pub(super) fn turns(&self) -> impl Iterator<Item = (RigidBodyHandle, Quat)> {
         self.stilled.iter().map(|it| (it.handle, it.turn))
     }
 
     /// Before a step.
-    pub fn take_spins(&mut self, rapier: &mut PhysicsWorld) {
+    pub(super) fn take_spins(&mut self, rapier: &mut PhysicsWorld) {
         self.stilled.clear();
         if self.rollers.footprint() == 0 {
             return;
@@ -262,7 +262,7 @@ impl Rollers {
     }
 
     /// After the step.
-    pub fn return_spins(&mut self, rapier: &mut PhysicsWorld) {
+    pub(super) fn return_spins(&mut self, rapier: &mut PhysicsWorld) {
         for (joint, speed) in self.motors.drain(..).rev() {
             if let Some(joint) = rapier.impulse_joints.get_mut(joint, false) {
                 joint.data.motors[JointAxis::AngX as usize].target_vel = speed;

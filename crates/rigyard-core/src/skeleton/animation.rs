@@ -19,32 +19,32 @@ pub(crate) struct Animation {
 }
 
 impl Animation {
-    pub fn spawn(&mut self, def: &WorldDef, rows: &Rows) {
+    pub(crate) fn spawn(&mut self, def: &WorldDef, rows: &Rows) {
         rows.animators
             .clone()
             .for_each(|row| self.playheads.insert(row, Playhead::new(&def.rigs.animators[row])));
         rows.skeletons.clone().for_each(|row| self.stacks.insert(row, LayerStack::default()));
     }
 
-    pub fn despawn(&mut self, rows: &Rows) {
+    pub(crate) fn despawn(&mut self, rows: &Rows) {
         self.playheads.remove(&rows.animators);
         self.stacks.remove(&rows.skeletons);
     }
 
-    pub fn play(&mut self, def: &WorldDef, skeleton: usize, clip: &PlayClip) {
+    pub(crate) fn play(&mut self, def: &WorldDef, skeleton: usize, clip: &PlayClip) {
         self.stacks[skeleton].play(&def.rigs.skeletons[skeleton], clip);
     }
 
-    pub fn stop(&mut self, skeleton: usize, fade_seconds: f32) {
+    pub(crate) fn stop(&mut self, skeleton: usize, fade_seconds: f32) {
         self.stacks[skeleton].stop(fade_seconds);
     }
 
-    pub fn hand(&mut self, def: &WorldDef, skeleton: usize, pose: &[Trs]) {
+    pub(crate) fn hand(&mut self, def: &WorldDef, skeleton: usize, pose: &[Trs]) {
         self.stacks[skeleton].hand(&def.rigs.skeletons[skeleton], pose);
     }
 
     /// Plays an instance's clips on by one tick. `ground_speed` gives a body's, in m/s.
-    pub fn advance(&mut self, def: &WorldDef, rows: &Rows, ground_speed: impl Fn(BodyIndex) -> f32) {
+    pub(crate) fn advance(&mut self, def: &WorldDef, rows: &Rows, ground_speed: impl Fn(BodyIndex) -> f32) {
         for row in rows.animators.clone() {
             let animator = &def.rigs.animators[row];
             self.playheads[row].advance(
@@ -57,7 +57,7 @@ impl Animation {
     }
 
     /// Starts an instance's pose for this tick.
-    pub fn sample(&mut self, def: &WorldDef, rows: &Rows, buffer: &mut PoseBuffer) {
+    pub(crate) fn sample(&mut self, def: &WorldDef, rows: &Rows, buffer: &mut PoseBuffer) {
         let (rigs, rate, pose) = (&def.rigs, def.settings.tick_rate, &mut buffer.local);
         rows.bones.clone().for_each(|bone| pose.reset(rigs, BoneRef(bone)));
         for row in rows.animators.clone() {

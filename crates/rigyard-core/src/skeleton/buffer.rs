@@ -23,7 +23,7 @@ pub(crate) struct PoseBuffer {
 
 impl PoseBuffer {
     /// Makes room for every bone of a definition.
-    pub fn grow(&mut self, def: &WorldDef) {
+    pub(crate) fn grow(&mut self, def: &WorldDef) {
         self.local.grow(&def.rigs);
         self.replaced.resize(def.rigs.bones.len(), None);
         self.carrier_from_bones.resize(def.rigs.bones.len(), Affine3A::IDENTITY);
@@ -35,7 +35,7 @@ impl PoseBuffer {
     }
 
     /// `None` stands for the world.
-    pub fn carrier(&self, body: Option<BodyIndex>) -> Pose {
+    pub(crate) fn carrier(&self, body: Option<BodyIndex>) -> Pose {
         body.map_or(Pose::IDENTITY, |body| self.carriers[body.0])
     }
 
@@ -77,12 +77,12 @@ impl PoseBuffer {
         affine(&self.carrier(rigs.bones[bone.0].carrier))
     }
 
-    pub fn world_from_bone(&self, rigs: &RigsDef, bone: BoneRef) -> Affine3A {
+    pub(crate) fn world_from_bone(&self, rigs: &RigsDef, bone: BoneRef) -> Affine3A {
         self.world_from_carrier(rigs, bone) * self.carrier_from_bones[bone.0]
     }
 
     /// A bone in the world, without its scale.
-    pub fn rigid(&self, rigs: &RigsDef, bone: BoneRef) -> Pose {
+    pub(crate) fn rigid(&self, rigs: &RigsDef, bone: BoneRef) -> Pose {
         split_affine(&self.world_from_bone(rigs, bone)).0
     }
 
@@ -95,7 +95,7 @@ impl PoseBuffer {
     }
 
     /// Writes an instance's bones, in the world, and its morph weights.
-    pub fn write(&self, rigs: &RigsDef, rows: &Rows, pose: &mut RigPose) {
+    pub(crate) fn write(&self, rigs: &RigsDef, rows: &Rows, pose: &mut RigPose) {
         pose.world_from_bones.resize(rigs.bones.len(), Affine3A::IDENTITY);
         pose.weights.resize(rigs.weights.len(), 0.0);
         let mut at = rows.bones.start;
@@ -109,7 +109,7 @@ impl PoseBuffer {
     }
 
     /// Roughly what a clone takes, in bytes.
-    pub fn footprint(&self) -> usize {
+    pub(crate) fn footprint(&self) -> usize {
         self.local.footprint()
             + size_of_val(&*self.replaced)
             + size_of_val(&*self.carrier_from_bones)

@@ -47,18 +47,18 @@ impl Layer {
 }
 
 impl LayerStack {
-    pub fn play(&mut self, def: &SkeletonDef, settings: &PlayClip) {
+    pub(super) fn play(&mut self, def: &SkeletonDef, settings: &PlayClip) {
         if let Some(clip) = def.clip_named(&settings.clip) {
             self.push(Source::Clip(clip, settings.clone()), settings.fade);
         }
     }
 
-    pub fn stop(&mut self, fade_seconds: f32) {
+    pub(super) fn stop(&mut self, fade_seconds: f32) {
         self.push(Source::Own, fade_seconds);
     }
 
     /// A pose for another number of bones is passed over.
-    pub fn hand(&mut self, def: &SkeletonDef, pose: &[Trs]) {
+    pub(super) fn hand(&mut self, def: &SkeletonDef, pose: &[Trs]) {
         if pose.len() != def.bones().count() {
             return;
         }
@@ -75,7 +75,7 @@ impl LayerStack {
         self.layers.push(Layer { source, age: 0, fade_seconds });
     }
 
-    pub fn advance(&mut self, tick_rate: u32) {
+    pub(super) fn advance(&mut self, tick_rate: u32) {
         self.layers.iter_mut().for_each(|layer| layer.age += 1);
         if let Some(whole) = self.layers.iter().rposition(|layer| layer.weight(tick_rate) >= 1.0) {
             self.layers.drain(..whole + usize::from(matches!(self.layers[whole].source, Source::Own)));
@@ -83,7 +83,7 @@ impl LayerStack {
     }
 
     /// Blends the layers over the skeleton's bones in `pose`, which are as its animators left them.
-    pub fn sample(
+    pub(super) fn sample(
         &self,
         def: &SkeletonDef,
         rigs: &RigsDef,

@@ -63,7 +63,7 @@ impl PoseBuffer {
     }
 
     /// Turns a limb's bones as its solver says, and takes its followers along.
-    pub fn bend(&mut self, rigs: &RigsDef, limb: &LimbDef, rotations: &[Quat], weight: f32) {
+    pub(crate) fn bend(&mut self, rigs: &RigsDef, limb: &LimbDef, rotations: &[Quat], weight: f32) {
         if weight == 0.0 || rotations.is_empty() {
             return;
         }

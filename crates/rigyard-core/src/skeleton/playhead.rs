@@ -18,12 +18,12 @@ pub(super) struct Playhead {
 }
 
 impl Playhead {
-    pub fn new(animator: &AnimatorDef) -> Self {
+    pub(super) fn new(animator: &AnimatorDef) -> Self {
         Self { age: 0, played: 0.0, standing: if animator.standing.is_some() { 1.0 } else { 0.0 } }
     }
 
     /// Goes on by one tick. `ground_speed` is that of the animator's carrier, in m/s.
-    pub fn advance(&mut self, animator: &AnimatorDef, ground_speed: f32, tick_rate: u32) {
+    pub(super) fn advance(&mut self, animator: &AnimatorDef, ground_speed: f32, tick_rate: u32) {
         self.age += 1;
         let Some(pace) = &animator.settings.pace else {
             self.played = f64::from(self.age) / f64::from(tick_rate);
@@ -38,13 +38,13 @@ impl Playhead {
     }
 
     /// The time in the animator's clip, in seconds.
-    pub fn seconds(&self, animator: &AnimatorDef) -> f32 {
+    pub(super) fn seconds(&self, animator: &AnimatorDef) -> f32 {
         let settings = &animator.settings;
         clip_time(animator.clip.clip.duration, settings.start, settings.speed, settings.repeat, self.played)
     }
 
     /// Writes the animator's clips over its bones in `pose`, which are at rest. `scratch` is overwritten.
-    pub fn sample(
+    pub(super) fn sample(
         &self,
         animator: &AnimatorDef,
         rigs: &RigsDef,

@@ -30,12 +30,12 @@ pub struct RigPose {
 
 impl LocalPose {
     /// Makes room for every bone of a definition.
-    pub fn grow(&mut self, rigs: &RigsDef) {
+    pub(super) fn grow(&mut self, rigs: &RigsDef) {
         self.bones.extend(rigs.bones.iter().skip(self.bones.len()).map(|bone| bone.rest));
         self.weights.resize(rigs.weights.len(), 0.0);
     }
 
-    pub fn reset(&mut self, rigs: &RigsDef, bone: BoneRef) {
+    pub(super) fn reset(&mut self, rigs: &RigsDef, bone: BoneRef) {
         let def = &rigs.bones[bone.0];
         self.bones[bone.0] = def.rest;
         self.weights[def.weights.clone()].copy_from_slice(&rigs.weights[def.weights.clone()]);
@@ -52,7 +52,7 @@ impl LocalPose {
         weights.for_each(|at| self.weights[at] += (other.weights[at] - self.weights[at]) * share);
     }
 
-    pub fn footprint(&self) -> usize {
+    pub(super) fn footprint(&self) -> usize {
         size_of_val(&*self.bones) + size_of_val(&*self.weights)
     }
 }

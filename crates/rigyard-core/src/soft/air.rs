@@ -32,7 +32,7 @@ pub(crate) struct AeroDrag {
 
 impl AeroDrag {
     #[inline]
-    pub fn apply(&self, step: Vec3A) -> Vec3A {
+    pub(super) fn apply(&self, step: Vec3A) -> Vec3A {
         let relative = self.wind - step;
         step + relative * self.along + self.normal * (self.normal.dot(relative) * self.across)
     }

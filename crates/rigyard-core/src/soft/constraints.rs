@@ -9,7 +9,7 @@ use crate::WorldDef;
 use crate::def::soft_mesh::half_edges;
 use crate::def::soft_mesh::net::{Net, groups, ordered, sides};
 
-pub struct Constraints {
+pub(crate) struct Constraints {
     pub net: Arc<Net>,
     /// Each point's inverse mass. Zero for a kinematic point.
     pub inv_mass: Vec<f32>,
@@ -29,20 +29,20 @@ pub struct Constraints {
 
 /// A triangle, or a cord with its last corner repeated.
 #[derive(Clone, Copy)]
-pub struct Element {
+pub(crate) struct Element {
     pub corners: [u32; 3],
     /// Which of its sides this element tests for edge contacts. Each edge belongs to one element.
     pub owns: [bool; 3],
 }
 
 impl Element {
-    pub fn is_cord(&self) -> bool {
+    pub(crate) fn is_cord(&self) -> bool {
         self.corners[1] == self.corners[2]
     }
 }
 
 impl Constraints {
-    pub fn new(net: Arc<Net>, soft: &SoftDef, world: &WorldDef) -> Self {
+    pub(crate) fn new(net: Arc<Net>, soft: &SoftDef, world: &WorldDef) -> Self {
         let count = net.points.len();
         let pinned = (0..count as u32).filter(|&point| net.points[point as usize].pin.is_some());
         let (pinned_to_dynamic, kinematic): (Vec<_>, Vec<_>) = pinned.partition(|&point| {
@@ -77,7 +77,7 @@ impl Constraints {
         }
     }
 
-    pub fn footprint(&self) -> usize {
+    pub(crate) fn footprint(&self) -> usize {
         let lists = self.sticks.footprint() + self.tethers.footprint() + size_of_val(&*self.elements);
         self.net.footprint() + lists
     }

@@ -31,7 +31,7 @@ fn pin_velocities<'a>(body: &'a SoftInstance, input: &'a SoftInput) -> impl Iter
 
 /// A character or a clip can reach any speed within a tick, which no cloth could follow without stretching. So
 /// the part of a jolt that is beyond the hardest, and that all the pins share, is given to every point at once.
-pub fn share_jolt(body: &mut SoftInstance, input: &SoftInput) {
+pub(super) fn share_jolt(body: &mut SoftInstance, input: &SoftInput) {
     if input.now.cooked().def.soft_bodies[body.index].settings().tearing.is_some() {
         return;
     }
@@ -44,7 +44,7 @@ pub fn share_jolt(body: &mut SoftInstance, input: &SoftInput) {
 }
 
 /// The substeps that a body needs in this tick: those that are set, or more on fast pins.
-pub fn substeps(body: &mut SoftInstance, input: &SoftInput) -> u32 {
+pub(super) fn substeps(body: &mut SoftInstance, input: &SoftInput) -> u32 {
     let world = &input.now.cooked().def;
     let dt = world.settings.dt();
     let speed = pin_velocities(body, input).map(|[_, now]| now.length()).fold(0.0, f32::max);

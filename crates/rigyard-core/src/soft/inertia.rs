@@ -6,7 +6,7 @@ use glam::{Mat3A, Vec3, Vec3A};
 /// inverted.
 pub(crate) const REGULARISATION: f32 = 1e-4;
 
-pub fn outer(a: Vec3A, b: Vec3A) -> Mat3A {
+pub(super) fn outer(a: Vec3A, b: Vec3A) -> Mat3A {
     Mat3A::from_cols(a * b.x, a * b.y, a * b.z)
 }
 

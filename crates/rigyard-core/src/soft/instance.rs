@@ -16,7 +16,7 @@ use crate::{BodyState, RigPose, Status, WorldDef};
 const RECENTRE_DISTANCE: f32 = 4.0;
 
 #[derive(Clone)]
-pub struct SoftInstance {
+pub(crate) struct SoftInstance {
     /// The body's index among the definition's soft bodies.
     pub index: usize,
     pub constraints: Arc<Constraints>,
@@ -40,7 +40,7 @@ pub struct SoftInstance {
 }
 
 impl SoftInstance {
-    pub fn new(
+    pub(crate) fn new(
         index: usize,
         cooked_mesh: &CookedMesh,
         world: &WorldDef,
@@ -88,7 +88,7 @@ impl SoftInstance {
     }
 
     /// In the world.
-    pub fn bounds(&self) -> Bounds {
+    pub(crate) fn bounds(&self) -> Bounds {
         let Bounds { min, max } = Bounds::of(self.positions.iter().copied());
         Bounds { min: min + self.origin, max: max + self.origin }
     }
@@ -106,7 +106,7 @@ impl SoftInstance {
         (sum.truncate() / sum.w).as_vec3()
     }
 
-    pub fn recentre(&mut self) {
+    pub(crate) fn recentre(&mut self) {
         let centre = Bounds::of(self.positions.iter().copied()).centre();
         if centre.abs().max_element() > RECENTRE_DISTANCE {
             let shift = centre.round();
@@ -116,17 +116,17 @@ impl SoftInstance {
     }
 
     /// Pulls the point that rests at `rest`, in its own axes, toward a place in the world for one tick.
-    pub fn grab(&mut self, rest: Vec3, target: Vec3) {
+    pub(crate) fn grab(&mut self, rest: Vec3, target: Vec3) {
         self.grab = self.grabbed_point(rest, target).zip(Some(target));
     }
 
     /// Puts its centre of mass at a place.
-    pub fn teleport(&mut self, to: Vec3) {
+    pub(crate) fn teleport(&mut self, to: Vec3) {
         self.origin = to - self.mean(&self.positions);
     }
 
     /// Changes the velocity of every free point, in m/s.
-    pub fn kick(&mut self, change: Vec3) {
+    pub(crate) fn kick(&mut self, change: Vec3) {
         let free = self
             .velocities
             .iter_mut()
@@ -136,7 +136,7 @@ impl SoftInstance {
     }
 
     /// Moves it rigidly, as something that goes from one pose to another.
-    pub fn carry(&mut self, from: &Pose, to: &Pose) {
+    pub(crate) fn carry(&mut self, from: &Pose, to: &Pose) {
         let turn = (to.rotation * from.rotation.inverse()).normalize();
         self.origin = to.translation + turn * (self.origin - from.translation);
         Arc::make_mut(&mut self.positions)
@@ -158,7 +158,7 @@ impl SoftInstance {
             .min_by_key(miss)
     }
 
-    pub fn tear(&mut self, world: &WorldDef) {
+    pub(crate) fn tear(&mut self, world: &WorldDef) {
         let def = &world.soft_bodies[self.index];
         let Some(tearing) = &def.settings().tearing else { return };
         let Some((net, parents)) = tear::tear(&self.constraints.net, &self.positions, tearing.strain) else {
@@ -179,11 +179,11 @@ impl SoftInstance {
     }
 
     /// Whether the surface is closed and untorn, and so has a volume to keep.
-    pub fn is_closed(&self, cooked_mesh: &CookedMesh) -> bool {
+    pub(crate) fn is_closed(&self, cooked_mesh: &CookedMesh) -> bool {
         cooked_mesh.leak.is_none() && self.positions.len() == cooked_mesh.start.len()
     }
 
-    pub fn state(&self, cooked_mesh: &CookedMesh, world: &WorldDef) -> SoftState {
+    pub(crate) fn state(&self, cooked_mesh: &CookedMesh, world: &WorldDef) -> SoftState {
         let (net, settings) = (&self.constraints.net, world.soft_bodies[self.index].settings());
         let (mut sum, mut edges, mut greatest_strain) = (0.0, 0_u32, 0.0_f32);
         for stick in net.sticks.iter().filter(|stick| stick.kind == StickKind::Edge) {
@@ -219,7 +219,7 @@ impl SoftInstance {
     }
 
     /// Its points in the world, a share of the way through its last step.
-    pub fn points_at(&self, share: f32) -> impl Iterator<Item = Vec3> {
+    pub(crate) fn points_at(&self, share: f32) -> impl Iterator<Item = Vec3> {
         let (origin, before) = &self.before;
         self.positions.iter().enumerate().map(move |(point, &now)| {
             // A point that a tear has just made was nowhere before.
@@ -228,13 +228,13 @@ impl SoftInstance {
         })
     }
 
-    pub fn shape(&self, def: &SoftDef) -> SoftShape {
+    pub(crate) fn shape(&self, def: &SoftDef) -> SoftShape {
         SoftShape::new(def, self.constraints.net.clone(), self.origin, self.positions.clone())
     }
 }
 
 /// The target position of a pinned point, relative to `origin`.
-pub fn pin_place(
+pub(super) fn pin_place(
     def: &SoftDef,
     cooked_mesh: &CookedMesh,
     point: u32,

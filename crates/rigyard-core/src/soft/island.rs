@@ -29,7 +29,7 @@ pub(crate) struct Candidates {
 }
 
 impl Candidates {
-    pub fn of(body: &SoftInstance, input: &SoftInput) -> Self {
+    pub(super) fn of(body: &SoftInstance, input: &SoftInput) -> Self {
         let (world, cooked) = (input.now, input.now.cooked());
         let def = &cooked.def.soft_bodies[body.index];
         let speed = body.velocities.iter().map(|it| it.length_squared()).fold(0.0, f32::max).sqrt();
@@ -56,7 +56,7 @@ impl Candidates {
     }
 }
 
-pub fn collide(world: &WorldDef, a: &SoftInstance, b: &SoftInstance) -> bool {
+pub(super) fn collide(world: &WorldDef, a: &SoftInstance, b: &SoftInstance) -> bool {
     let [one, other] = [a, b].map(|body| world.soft_bodies[body.index].settings());
     if a.index == b.index {
         return one.self_collision;
@@ -110,7 +110,7 @@ impl Island<'_> {
     }
 
     /// The limbs' links and the colliders that a body may meet.
-    pub fn obstacles(&mut self, body: &SoftInstance) -> Vec<SoftObstacle> {
+    pub(super) fn obstacles(&mut self, body: &SoftInstance) -> Vec<SoftObstacle> {
         let (input, cooked) = (self.input, self.input.now.cooked());
         let world = &cooked.def;
         let near = &self.shared.candidates[body.index];

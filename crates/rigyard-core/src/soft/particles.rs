@@ -4,7 +4,7 @@ use glam::Vec3A;
 
 /// Verlet's current and previous positions, both measured from where the point began the tick. Those
 /// distances are small, so f32 keeps the tiny changes of a short substep that a whole position would lose.
-pub struct Particles<'a> {
+pub(crate) struct Particles<'a> {
     /// Where each point began the tick, from the island's origin.
     pub start: Vec<Vec3A>,
     /// How far each point has gone in this tick. An extra entry at the end serves idle SIMD lanes.
@@ -24,17 +24,17 @@ pub struct Particles<'a> {
 }
 
 /// A place on an edge or a face: its points, with weights that sum to 1.
-pub type Barycentric<const N: usize> = [(u32, f32); N];
+pub(super) type Barycentric<const N: usize> = [(u32, f32); N];
 
 impl Particles<'_> {
     #[inline]
-    pub fn at(&self, point: u32) -> Vec3A {
+    pub(crate) fn at(&self, point: u32) -> Vec3A {
         self.start[point as usize] + self.travel[point as usize]
     }
 
     /// How far a place has gone in this substep.
     #[inline]
-    pub fn moved<const N: usize>(&self, place: &Barycentric<N>) -> Vec3A {
+    pub(crate) fn moved<const N: usize>(&self, place: &Barycentric<N>) -> Vec3A {
         let moved = |&(point, weight): &(u32, f32)| {
             (self.travel[point as usize] - self.before[point as usize]) * weight
         };
@@ -44,7 +44,7 @@ impl Particles<'_> {
     /// The effective inverse mass at a place. Next to a pin the true value is tiny and would fling the free
     /// corners, so it is kept above a share of their inverse masses.
     #[inline]
-    pub fn inv_mass_at<const N: usize>(&self, place: &Barycentric<N>) -> f32 {
+    pub(crate) fn inv_mass_at<const N: usize>(&self, place: &Barycentric<N>) -> f32 {
         let (sum, most) = place.iter().fold((0.0, 0.0_f32), |(sum, most), &(point, weight)| {
             let inv_mass = self.inv_mass[point as usize];
             (sum + inv_mass * weight * weight, most.max(inv_mass * weight))
@@ -54,7 +54,7 @@ impl Particles<'_> {
 
     /// `push` is an impulse times the substep's length.
     #[inline]
-    pub fn push<const N: usize>(&mut self, place: &Barycentric<N>, push: Vec3A) {
+    pub(crate) fn push<const N: usize>(&mut self, place: &Barycentric<N>, push: Vec3A) {
         for &(point, weight) in place {
             self.travel[point as usize] += push * (self.inv_mass[point as usize] * weight);
             self.touched[point as usize] |= weight > 0.0;

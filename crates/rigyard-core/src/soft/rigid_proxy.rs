@@ -39,12 +39,12 @@ struct DynamicProxy {
 }
 
 impl RigidProxy {
-    pub fn still() -> Self {
+    pub(super) fn still() -> Self {
         Self::between(&Pose::IDENTITY, &Pose::IDENTITY, Vec3::ZERO, Vec3::ZERO, 1)
     }
 
     /// A proxy that goes from one pose to another in a tick. `pivot` is in the body's own axes.
-    pub fn between(from: &Pose, to: &Pose, pivot: Vec3, origin: Vec3, substeps: u32) -> Self {
+    pub(super) fn between(from: &Pose, to: &Pose, pivot: Vec3, origin: Vec3, substeps: u32) -> Self {
         let turn = to.rotation * from.rotation.inverse();
         let turn = if turn.w < 0.0 { -turn } else { turn };
         let shift = to.translation - from.translation + (to.rotation * pivot - from.rotation * pivot);
@@ -88,11 +88,11 @@ impl RigidProxy {
         }
     }
 
-    pub fn is_dynamic(&self) -> bool {
+    pub(super) fn is_dynamic(&self) -> bool {
         self.dynamic.is_some()
     }
 
-    pub fn advance(&mut self) {
+    pub(super) fn advance(&mut self) {
         if let Some(dynamic) = &mut self.dynamic {
             self.step -= dynamic.expected[0];
             self.twist -= dynamic.expected[1];
@@ -107,7 +107,7 @@ impl RigidProxy {
 
     /// Takes a point of the body from where it began the tick to where it is now.
     #[inline]
-    pub fn carry(&self, place: Vec3A) -> Vec3A {
+    pub(super) fn carry(&self, place: Vec3A) -> Vec3A {
         if self.moves { self.centre + self.offset + self.rotation * (place - self.centre) } else { place }
     }
 
@@ -118,7 +118,7 @@ impl RigidProxy {
     }
 
     #[inline]
-    pub fn turned(&self, direction: Vec3A) -> Vec3A {
+    pub(super) fn turned(&self, direction: Vec3A) -> Vec3A {
         if self.moves { self.rotation * direction } else { direction }
     }
 
@@ -142,7 +142,7 @@ impl RigidProxy {
     }
 
     /// A bound on how far any point within `reach` of `place` goes along the path in the whole tick.
-    pub fn sweep(&self, place: Vec3A, reach: f32) -> f32 {
+    pub(super) fn sweep(&self, place: Vec3A, reach: f32) -> f32 {
         (self.path[0].length() + self.path[1].length() * (place.distance(self.centre) + reach))
             * self.substeps
     }
@@ -157,7 +157,7 @@ impl RigidProxy {
     }
 
     #[inline]
-    pub fn push(&mut self, place: Vec3A, push: Vec3A) {
+    pub(super) fn push(&mut self, place: Vec3A, push: Vec3A) {
         let lever = self.lever(place);
         let Some(DynamicProxy { inverse_mass, pushed, strayed, .. }) = &mut self.dynamic else { return };
         let moment = lever.cross(push);
@@ -171,7 +171,7 @@ impl RigidProxy {
     }
 
     /// A dynamic body's deviation from its path, and the mean load on it. `None` if nothing pushed it.
-    pub fn outcome(&self, seconds: f32) -> Option<(Reaction, Load)> {
+    pub(super) fn outcome(&self, seconds: f32) -> Option<(Reaction, Load)> {
         let DynamicProxy { body, expected, pushed, .. } = *self.dynamic.as_ref()?;
         let reaction = Reaction {
             body,

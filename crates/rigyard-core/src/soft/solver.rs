@@ -32,7 +32,7 @@ pub(crate) struct Softs {
 
 impl Softs {
     /// Adds an instance's soft bodies, and their first states.
-    pub fn spawn(
+    pub(crate) fn spawn(
         &mut self,
         def: &WorldDef,
         rows: &Rows,
@@ -55,32 +55,32 @@ impl Softs {
         }
     }
 
-    pub fn despawn(&mut self, rows: &Rows) {
+    pub(crate) fn despawn(&mut self, rows: &Rows) {
         self.bodies.retain(|body| !rows.soft_bodies.contains(&body.index));
         self.loads.retain(|load| !rows.has_body(load.body) && !self.bodies.is_empty());
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.bodies.is_empty()
     }
 
     /// The forces that the rigid solver is to apply in its next step.
-    pub fn loads(&self) -> &[Load] {
+    pub(crate) fn loads(&self) -> &[Load] {
         &self.loads
     }
 
     /// By its place in the definition. `None` if it cannot be simulated.
-    pub fn get(&self, index: usize) -> Option<&SoftInstance> {
+    pub(crate) fn get(&self, index: usize) -> Option<&SoftInstance> {
         self.bodies.iter().find(|body| body.index == index)
     }
 
     /// The same, unless it is frozen.
-    pub fn get_mut(&mut self, index: usize) -> Option<&mut SoftInstance> {
+    pub(crate) fn get_mut(&mut self, index: usize) -> Option<&mut SoftInstance> {
         self.bodies.iter_mut().find(|body| body.index == index && body.status != Status::Frozen)
     }
 
     /// Gives what is to be done to the dynamic bodies that were pushed.
-    pub fn step(&mut self, input: &SoftInput) -> Vec<Reaction> {
+    pub(crate) fn step(&mut self, input: &SoftInput) -> Vec<Reaction> {
         let cooked = input.now.cooked();
         for body in &mut self.bodies {
             follow_teleports(body, input);
@@ -116,12 +116,12 @@ impl Softs {
         }
     }
 
-    pub fn shapes(&self, def: &WorldDef) -> Vec<SoftShape> {
+    pub(crate) fn shapes(&self, def: &WorldDef) -> Vec<SoftShape> {
         self.bodies.iter().map(|body| body.shape(&def.soft_bodies[body.index])).collect()
     }
 
     /// Roughly what a clone takes, in bytes. One that has torn has a plan of its own.
-    pub fn footprint(&self, def: &WorldDef) -> usize {
+    pub(crate) fn footprint(&self, def: &WorldDef) -> usize {
         let size = |body: &SoftInstance| {
             let tears = def.soft_bodies[body.index].settings().tearing.is_some();
             size_of_val(&*body.velocities) * 2 + if tears { body.constraints.footprint() } else { 0 }

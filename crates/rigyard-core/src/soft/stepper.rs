@@ -25,9 +25,9 @@ const GRAB_ACCELERATION: f32 = 150.0;
 /// never buckles.
 const GRAB_OFFSET: Vec3A = Vec3A::new(3e-4, 2e-4, 4e-4);
 /// No point is carried into the next tick faster than this, in m/s.
-pub const MAX_SPEED: f32 = 400.0;
+pub(super) const MAX_SPEED: f32 = 400.0;
 
-pub struct Stepper<'a> {
+pub(super) struct Stepper<'a> {
     constraints: &'a Constraints,
     /// A substep's length.
     seconds: f32,
@@ -51,7 +51,7 @@ pub struct Stepper<'a> {
 }
 
 impl<'a> Stepper<'a> {
-    pub fn new(
+    pub(super) fn new(
         body: &SoftInstance,
         constraints: &'a Constraints,
         cooked_mesh: &CookedMesh,
@@ -128,7 +128,7 @@ impl<'a> Stepper<'a> {
     }
 
     /// Verlet's step. `done` is the share of the tick that this substep completes.
-    pub fn integrate(&self, particles: &mut Particles, done: f32) {
+    pub(super) fn integrate(&self, particles: &mut Particles, done: f32) {
         let points = particles.travel.iter_mut().zip(&mut particles.before).zip(&mut particles.step);
         for (index, ((travel, before), step)) in points.enumerate() {
             *step = (*travel - *before) * self.drag_factor + self.gravity_step;
@@ -145,7 +145,7 @@ impl<'a> Stepper<'a> {
 
     /// One pass over the grab, shape matching, volume, long-range attachments, sticks and pins, in that
     /// order.
-    pub fn solve_constraints(&mut self, particles: &mut Particles, proxies: &mut [RigidProxy]) {
+    pub(super) fn solve_constraints(&mut self, particles: &mut Particles, proxies: &mut [RigidProxy]) {
         let net = &self.constraints.net;
         if let Some((point, target, most)) = self.grab {
             let wanted = (target - particles.at(point as u32)) * (GRAB_RATE * self.seconds).min(1.0);
@@ -173,14 +173,14 @@ impl<'a> Stepper<'a> {
     }
 
     /// Point contacts come last, so that no other correction leaves a point behind a surface.
-    pub fn collide(&mut self, particles: &mut Particles, proxies: &mut [RigidProxy]) {
+    pub(super) fn collide(&mut self, particles: &mut Particles, proxies: &mut [RigidProxy]) {
         self.edge_contacts.solve(particles, &self.obstacles, proxies, self.seconds);
         self.point_contacts.solve(particles, &self.obstacles, proxies, self.seconds);
     }
 
     /// Writes the tick's result to the body. One whose numbers are no longer finite is frozen as it began
     /// the tick.
-    pub fn finish(self, particles: &Particles, body: &mut SoftInstance) {
+    pub(super) fn finish(self, particles: &Particles, body: &mut SoftInstance) {
         if !particles.travel.iter().sum::<Vec3A>().is_finite() {
             body.status = Status::Frozen;
             body.velocities.fill(Vec3::ZERO);

@@ -12,7 +12,7 @@ use crate::Status;
 use crate::rigid::{Load, Reaction};
 
 /// Steps an island's bodies through one tick. Gives what they did to dynamic bodies.
-pub fn step(
+pub(super) fn step(
     bodies: &mut [&mut SoftInstance],
     input: &SoftInput,
     shared: IslandInput,

@@ -33,7 +33,7 @@ fn tips(net: &Net) -> Vec<bool> {
 
 /// The net after its overstretched sticks have torn, and the point that each new point was split from.
 /// `None` if nothing tears.
-pub fn tear(net: &Net, positions: &[Vec3], limit: f32) -> Option<(Net, Vec<u32>)> {
+pub(super) fn tear(net: &Net, positions: &[Vec3], limit: f32) -> Option<(Net, Vec<u32>)> {
     if net.sticks.iter().all(|stick| stick.strain(positions) <= limit * TIP_SHARE) {
         return None;
     }

@@ -22,7 +22,7 @@ struct TetherBatch {
 
 impl LongRangeAttachments {
     /// `slack` is the share by which a tether is longer than the geodesic distance.
-    pub fn new(net: &Net, pins: &[u32], slack: f32) -> Self {
+    pub(crate) fn new(net: &Net, pins: &[u32], slack: f32) -> Self {
         let tied = nearest_pins(net, pins).into_iter().zip(0..);
         let mut tied: Vec<_> = tied.filter(|&((way, pin), point)| way.is_finite() && pin != point).collect();
         tied.sort_by_key(|&((_, pin), _)| pin);
@@ -55,7 +55,7 @@ impl LongRangeAttachments {
         }
     }
 
-    pub fn footprint(&self) -> usize {
+    pub(crate) fn footprint(&self) -> usize {
         size_of_val(&*self.0)
     }
 }

@@ -19,7 +19,7 @@ pub(crate) struct VolumeConstraint {
 }
 
 impl VolumeConstraint {
-    pub fn new(net: &Net, settings: &Volume) -> Self {
+    pub(super) fn new(net: &Net, settings: &Volume) -> Self {
         let target = volume_of(&net.triangles, |point| net.rest(point)) * settings.inflation;
         let gradients = vec![Vec3A::ZERO; net.points.len()];
         Self { target, compliance: target.abs() / settings.firmness, gradients }

@@ -71,23 +71,23 @@ pub(super) struct Pairs {
 }
 
 impl Pairs {
-    pub fn current(&self) -> &[Pair] {
+    pub(super) fn current(&self) -> &[Pair] {
         &self.current
     }
 
-    pub fn contains(&self, pair: Pair) -> bool {
+    pub(super) fn contains(&self, pair: Pair) -> bool {
         self.current.binary_search(&pair).is_ok()
     }
 
     /// Adds to the next set.
-    pub fn note(&mut self, pair: Pair) {
+    pub(super) fn note(&mut self, pair: Pair) {
         if self.next.last() != Some(&pair) {
             self.next.push(pair);
         }
     }
 
     /// Goes on to the next set, and reports each pair that came or went.
-    pub fn advance(&mut self, tick: Tick, [enter, exit]: [EventKind; 2], events: &mut Vec<Event>) {
+    pub(super) fn advance(&mut self, tick: Tick, [enter, exit]: [EventKind; 2], events: &mut Vec<Event>) {
         self.next.sort_unstable();
         self.next.dedup();
         let (mut old, mut new) = (self.current.iter().peekable(), self.next.iter().peekable());

@@ -30,7 +30,7 @@ pub(super) type Joints = ArrayVec<Vec3, { MAX_LINKS + 1 }>;
 
 impl<'a> LimbTask<'a> {
     /// With the limb's own target. `age` counts from its spawn.
-    pub fn new(def: &WorldDef, limb: &'a LimbDef, pose: &PoseBuffer, age: Tick) -> Self {
+    pub(super) fn new(def: &WorldDef, limb: &'a LimbDef, pose: &PoseBuffer, age: Tick) -> Self {
         let (base, links) = pose.clip_links(&def.rigs, limb);
         let aim = match limb.aim {
             Anchor::Bone(bone) => pose.rigid(&def.rigs, bone),
@@ -47,11 +47,11 @@ impl<'a> LimbTask<'a> {
     }
 
     /// The first joint, in the world.
-    pub fn root(&self) -> Vec3 {
+    pub(super) fn root(&self) -> Vec3 {
         self.base.transform_point(self.limb.chain.root())
     }
 
-    pub fn input(&self) -> LimbInput<'_> {
+    pub(super) fn input(&self) -> LimbInput<'_> {
         let LimbDef { chain, settings, .. } = self.limb;
         LimbInput {
             orientation: Some(self.orientation),

@@ -68,7 +68,12 @@ pub struct Trial<'a> {
 
 impl Limbs {
     /// `bone_bodies` are the bodies that the instance's bones carry, sorted by bone.
-    pub fn spawn(&mut self, world: &CollisionWorld, rows: &Rows, bone_bodies: &[(BodyIndex, BoneRef)]) {
+    pub(super) fn spawn(
+        &mut self,
+        world: &CollisionWorld,
+        rows: &Rows,
+        bone_bodies: &[(BodyIndex, BoneRef)],
+    ) {
         let (def, first) = (&world.cooked().def, self.order.len());
         for (index, limb) in rows.limbs.clone().map(|index| (index, &def.limbs[index])) {
             let instance = LimbInstance {
@@ -88,7 +93,7 @@ impl Limbs {
         self.order[first..].sort_by_key(|&index| def.limbs[index].root());
     }
 
-    pub fn despawn(&mut self, rows: &Rows) {
+    pub(super) fn despawn(&mut self, rows: &Rows) {
         self.instances.remove(&rows.limbs);
         self.order.retain(|limb| !rows.limbs.contains(limb));
         rows.limbs.clone().for_each(|limb| self.tree.remove(limb));
@@ -98,20 +103,20 @@ impl Limbs {
         }
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(super) fn is_empty(&self) -> bool {
         self.order.is_empty()
     }
 
-    pub fn tree(&self) -> &DynamicTree {
+    pub(super) fn tree(&self) -> &DynamicTree {
         &self.tree
     }
 
     /// Puts a limb's target at a place in the world, where it then stays. `None` gives it its own back.
-    pub fn aim(&mut self, limb: usize, target: Option<(Vec3, Option<Quat>)>) {
+    pub(super) fn aim(&mut self, limb: usize, target: Option<(Vec3, Option<Quat>)>) {
         self.instances[limb].aimed = target;
     }
 
-    pub fn fade(&mut self, limb: usize, &SetWeight { weight, fade }: &SetWeight, dt: f32) {
+    pub(super) fn fade(&mut self, limb: usize, &SetWeight { weight, fade }: &SetWeight, dt: f32) {
         let instance = &mut self.instances[limb];
         instance.fade = (weight, (weight - instance.settings.weight).abs() * dt / fade.max(dt));
     }
@@ -122,7 +127,7 @@ impl Limbs {
 
     /// Goes on to the next tick, and bends each limb as it was last solved. What meets a limb before it has
     /// had its turn then finds it where it was.
-    pub fn hold(&mut self, def: &WorldDef, pose: &mut PoseBuffer) {
+    pub(super) fn hold(&mut self, def: &WorldDef, pose: &mut PoseBuffer) {
         for &index in &self.order {
             let LimbInstance { settings, fade: (goal, rate), age, rotations, .. } =
                 &mut self.instances[index];
@@ -135,7 +140,7 @@ impl Limbs {
     }
 
     /// Solves the `count` limbs that were spawned last for their first reports. Only legs move yet.
-    pub fn start(
+    pub(super) fn start(
         &mut self,
         count: usize,
         world: &CollisionWorld,
@@ -154,7 +159,12 @@ impl Limbs {
         });
     }
 
-    pub fn step(&mut self, world: &CollisionWorld, pose: &mut PoseBuffer, reports: &mut Slots<LimbReport>) {
+    pub(super) fn step(
+        &mut self,
+        world: &CollisionWorld,
+        pose: &mut PoseBuffer,
+        reports: &mut Slots<LimbReport>,
+    ) {
         self.each_in_turn(0, world, pose, |index, instance, task, obstacles| {
             let limits =
                 [task.limb.settings.speed_limit, instance.leg_order.and_then(|order| order.speed_limit)];
@@ -242,7 +252,7 @@ impl Limbs {
     }
 
     /// `None` if the limb is not in the world.
-    pub fn trial<'a>(
+    pub(super) fn trial<'a>(
         &'a self,
         world: &'a CollisionWorld,
         index: usize,
@@ -261,20 +271,20 @@ impl Limbs {
     }
 
     /// Takes a trial's outcome as the limb's pose.
-    pub fn adopt(&self, def: &WorldDef, index: usize, report: &LimbReport, pose: &mut PoseBuffer) {
+    pub(super) fn adopt(&self, def: &WorldDef, index: usize, report: &LimbReport, pose: &mut PoseBuffer) {
         let rotations: Vec<_> = report.rotations().collect();
         pose.bend(&def.rigs, &def.limbs[index], &rotations, self.instances[index].settings.weight);
     }
 
     /// A hash of what the solvers keep, which a pose does not show.
-    pub fn state_hash(&self) -> u64 {
+    pub(super) fn state_hash(&self) -> u64 {
         let mut hash = Xxh3::new();
         let mut words = |words: &[u32]| words.iter().for_each(|word| hash.update(&word.to_le_bytes()));
         self.order.iter().for_each(|&index| self.instances[index].state.hash_into(&mut words));
         hash.digest()
     }
 
-    pub fn footprint(&self) -> usize {
+    pub(super) fn footprint(&self) -> usize {
         let lists = self.instances.values().map(|it| it.state.footprint() + size_of_val(&*it.rotations));
         self.instances.footprint() + self.tree.footprint() + lists.sum::<usize>()
     }

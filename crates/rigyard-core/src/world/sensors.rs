@@ -17,7 +17,7 @@ pub(super) struct Sensors {
 }
 
 impl Sensors {
-    pub fn spawn(&mut self, cooked: &CookedDef, rows: &Rows, frame: &mut Frame) {
+    pub(super) fn spawn(&mut self, cooked: &CookedDef, rows: &Rows, frame: &mut Frame) {
         self.triggers.extend(cooked.colliders_in(rows).filter(|it| cooked.def.colliders[it.0].trigger));
         for probe in rows.probes.clone() {
             self.probes.push((probe, probes::shape_of(&cooked.def.probes[probe])));
@@ -26,7 +26,7 @@ impl Sensors {
     }
 
     /// The instance's pairs are missed at the next reading, and get their exits there.
-    pub fn despawn(&mut self, rows: &Rows) {
+    pub(super) fn despawn(&mut self, rows: &Rows) {
         self.triggers.retain(|&trigger| !rows.has_collider(trigger));
         self.probes.retain(|(probe, _)| !rows.probes.contains(probe));
     }
@@ -37,7 +37,7 @@ impl Sensors {
     }
 
     /// Writes a frame's events and its probes' readings.
-    pub fn read(
+    pub(super) fn read(
         &mut self,
         world: &CollisionWorld,
         contacts: impl Iterator<Item = Contact>,

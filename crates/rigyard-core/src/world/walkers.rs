@@ -16,7 +16,7 @@ pub(super) struct Walkers {
 
 impl Walkers {
     /// Stands an instance's walkers up, once its characters have found their footing.
-    pub fn spawn(&mut self, world: &CollisionWorld, crowd: &Crowd, rows: &Rows, limbs: &mut Limbs) {
+    pub(super) fn spawn(&mut self, world: &CollisionWorld, crowd: &Crowd, rows: &Rows, limbs: &mut Limbs) {
         let def = &world.cooked().def;
         for (index, walker) in rows.walkers.clone().map(|index| (index, &def.walkers[index])) {
             let mut gait = GaitState::new(walker, def.bodies[walker.body.0].pose);
@@ -27,7 +27,7 @@ impl Walkers {
         }
     }
 
-    pub fn despawn(&mut self, rows: &Rows) {
+    pub(super) fn despawn(&mut self, rows: &Rows) {
         self.gaits.remove(&rows.walkers);
         self.live.retain(|walker| !rows.walkers.contains(walker));
         self.gaits.values_mut().for_each(|gait| gait.forget(&rows.colliders));
@@ -52,7 +52,7 @@ impl Walkers {
     }
 
     /// Places every walker's body and feet, once the characters have moved.
-    pub fn step(&mut self, world: &CollisionWorld, crowd: &Crowd, limbs: &mut Limbs) {
+    pub(super) fn step(&mut self, world: &CollisionWorld, crowd: &Crowd, limbs: &mut Limbs) {
         let def = &world.cooked().def;
         for &index in &self.live {
             let walker = &def.walkers[index];
@@ -67,7 +67,7 @@ impl Walkers {
     }
 
     /// Where a body at `pose` carries its rig. A walker's is raised and tilted by its feet.
-    pub fn carry(&self, def: &WorldDef, body: BodyIndex, pose: Pose) -> Pose {
+    pub(super) fn carry(&self, def: &WorldDef, body: BodyIndex, pose: Pose) -> Pose {
         let gait = def.walker_on(body).and_then(|index| Some((self.gaits.get(index)?, &def.walkers[index])));
         gait.map_or(pose, |(gait, walker)| gait.carry(walker, &pose))
     }
@@ -80,7 +80,7 @@ impl Walkers {
         }
     }
 
-    pub fn footprint(&self) -> usize {
+    pub(super) fn footprint(&self) -> usize {
         self.gaits.values().map(GaitState::footprint).sum()
     }
 }

@@ -19,7 +19,7 @@ const WEIGHT_SETS: usize = 2;
 
 /// How a node holds its mesh.
 #[derive(Default)]
-pub struct Posing<'a> {
+pub(super) struct Posing<'a> {
     /// Morph weights in place of the mesh's own.
     pub weights: Option<&'a [f32]>,
     /// Empty without a skin.

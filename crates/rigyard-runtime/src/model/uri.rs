@@ -23,7 +23,7 @@ pub fn escaped(path: &str) -> String {
 
 /// Where a glTF file is, which is where the files that it refers to are looked for.
 #[derive(Clone, Copy)]
-pub enum Home<'a> {
+pub(super) enum Home<'a> {
     /// In this folder on disk, or in none.
     Disk(Option<&'a Path>),
     /// At this path in a source.
@@ -34,7 +34,7 @@ pub(crate) fn is_data(uri: &str) -> bool {
     uri.starts_with("data:")
 }
 
-pub fn read(uri: &str, home: Home) -> Result<Vec<u8>, String> {
+pub(super) fn read(uri: &str, home: Home) -> Result<Vec<u8>, String> {
     if let Some(data) = uri.strip_prefix("data:") {
         let (_, encoded) = data.split_once(";base64,").ok_or("its data is not base64")?;
         return STANDARD_NO_PAD.decode(encoded.trim_end_matches('=')).map_err(|error| error.to_string());
@@ -86,6 +86,6 @@ fn spellings(uri: &str) -> Result<Vec<String>, String> {
 }
 
 /// A short name for a URI in messages: data can run to megabytes.
-pub fn label(uri: &str) -> String {
+pub(super) fn label(uri: &str) -> String {
     if is_data(uri) { "embedded data".to_owned() } else { uri.to_owned() }
 }

@@ -32,7 +32,7 @@ pub(super) fn model_of<'a>(object: &Object, project: &Project, models: &'a Model
 }
 
 impl<'a> PlacedModels<'a> {
-    pub fn find(project: &Project, models: &'a Models, nodes: &[SceneNode]) -> Self {
+    pub(super) fn find(project: &Project, models: &'a Models, nodes: &[SceneNode]) -> Self {
         let mut placed = Self::default();
         let can_move = |model: &&Arc<Model>| model.joints > 0 || !model.clips.is_empty();
         if !project.sources.iter().filter_map(|source| models.model(&source.path)).any(|it| can_move(&it)) {
@@ -53,7 +53,7 @@ impl<'a> PlacedModels<'a> {
     }
 
     /// By the object that shows it.
-    pub fn get(&self, object: ObjectId) -> Option<&PlacedModel<'a>> {
+    pub(super) fn get(&self, object: ObjectId) -> Option<&PlacedModel<'a>> {
         self.index.get(&object).map(|&at| &self.all[at])
     }
 }

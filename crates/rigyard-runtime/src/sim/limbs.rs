@@ -134,12 +134,12 @@ impl RestChain {
 
 impl Found {
     /// The nodes that it moves.
-    pub fn driven(&self) -> impl Iterator<Item = usize> {
+    pub(super) fn driven(&self) -> impl Iterator<Item = usize> {
         self.rest.nodes.iter().chain(&self.followers).copied()
     }
 
     /// Once each node has its bone and its body.
-    pub fn define(
+    pub(super) fn define(
         self,
         project: &Project,
         nodes: &[SceneNode],

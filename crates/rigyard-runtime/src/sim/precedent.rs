@@ -17,7 +17,7 @@ pub(super) struct Precedent<'a> {
 
 impl<'a> Precedent<'a> {
     /// The next scene must have the same models. There is nothing to take if its sources differ.
-    pub fn of(scene: &'a Scene, next: &Project) -> Self {
+    pub(super) fn of(scene: &'a Scene, next: &Project) -> Self {
         if scene.project.sources != next.sources {
             return Self::default();
         }
@@ -28,11 +28,11 @@ impl<'a> Precedent<'a> {
     }
 
     /// How many nodes it has.
-    pub fn len(&self) -> usize {
+    pub(super) fn len(&self) -> usize {
         self.scene.map_or(0, |scene| scene.nodes.len())
     }
 
-    pub fn node(&self, id: ObjectId) -> Option<&'a SceneNode> {
+    pub(super) fn node(&self, id: ObjectId) -> Option<&'a SceneNode> {
         self.scene?.node(id)
     }
 
@@ -42,7 +42,7 @@ impl<'a> Precedent<'a> {
     }
 
     /// Whether a glTF node had this very override, or none if there is none.
-    pub fn had(&self, id: ObjectId, change: Option<&Override>) -> bool {
+    pub(super) fn had(&self, id: ObjectId, change: Option<&Override>) -> bool {
         self.overrides.get(&id).copied().map(std::ptr::from_ref) == change.map(std::ptr::from_ref)
     }
 

@@ -54,7 +54,7 @@ pub fn moves_itself(object: &Object) -> bool {
 
 impl<'a> Plan<'a> {
     /// `jointed` are the nodes that limbs move.
-    pub fn new(
+    pub(super) fn new(
         models: &'a PlacedModels<'a>,
         nodes: &[SceneNode],
         jointed: impl Iterator<Item = usize>,
@@ -113,7 +113,7 @@ impl<'a> Plan<'a> {
     }
 
     /// Adds the bones and animators, once each node's `body` is known. Fills in each node's `bone`.
-    pub fn define(&self, def: &mut WorldDef, nodes: &mut [SceneNode]) {
+    pub(super) fn define(&self, def: &mut WorldDef, nodes: &mut [SceneNode]) {
         let mut bone_of_body = HashMap::new();
         for at in (0..nodes.len()).filter(|&at| self.roles[at] != Role::Plain) {
             let bone = self.add_bone(def, nodes, at);

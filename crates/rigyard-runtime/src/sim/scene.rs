@@ -104,7 +104,7 @@ pub(super) struct Gist {
 }
 
 impl Gist {
-    pub fn of(object: &Object, render_mesh: Option<&RenderMesh>) -> Self {
+    pub(super) fn of(object: &Object, render_mesh: Option<&RenderMesh>) -> Self {
         Self {
             id: object.id,
             only_collides: object.parts.iter().all(|part| matches!(part, Part::Collider(_))),

@@ -8,7 +8,7 @@ use rigyard_core::soft::{Attachment, Recipe, SoftDef, SoftMesh, SoftSource};
 use rigyard_core::{BodyState, Frame, WorldDef};
 
 /// Needs each node's `body` and `bone`.
-pub fn define(
+pub(super) fn define(
     project: &Project,
     def: &WorldDef,
     nodes: &[SceneNode],

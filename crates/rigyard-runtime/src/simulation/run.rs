@@ -25,7 +25,7 @@ pub(super) enum Run {
 }
 
 impl Run {
-    pub fn new(cooked: Arc<CookedDef>, takes: Vec<Take>, history: History) -> Self {
+    pub(super) fn new(cooked: Arc<CookedDef>, takes: Vec<Take>, history: History) -> Self {
         match history {
             History::Full => Self::Rewindable(Box::new(Timeline::new(cooked, takes))),
             History::Off | History::Inputs => {
@@ -34,21 +34,21 @@ impl Run {
         }
     }
 
-    pub fn world(&self) -> &World {
+    pub(super) fn world(&self) -> &World {
         match self {
             Self::Forward { world, .. } => world,
             Self::Rewindable(timeline) => timeline.world(),
         }
     }
 
-    pub fn takes(&self) -> &[Take] {
+    pub(super) fn takes(&self) -> &[Take] {
         match self {
             Self::Forward { script, .. } => script.takes(),
             Self::Rewindable(timeline) => timeline.takes(),
         }
     }
 
-    pub fn script_mut(&mut self) -> &mut Script {
+    pub(super) fn script_mut(&mut self) -> &mut Script {
         match self {
             Self::Forward { script, .. } => script,
             Self::Rewindable(timeline) => timeline.script_mut(),
@@ -56,7 +56,7 @@ impl Run {
     }
 
     /// Drops what the takes after the first `kept` do from `tick` on.
-    pub fn cut(&mut self, kept: usize, tick: Tick) {
+    pub(super) fn cut(&mut self, kept: usize, tick: Tick) {
         self.script_mut().edit(|takes| _ = takes.extract_if(kept.., |take| !take.cut_at(tick)).count());
     }
 }

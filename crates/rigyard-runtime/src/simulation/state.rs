@@ -272,34 +272,34 @@ fn cook(scene: &Scene) -> Arc<CookedDef> {
 
 impl<'a> Found<'a> {
     /// Most input needs only the rows, so this is looked up when it is wanted.
-    pub fn node(&self) -> &'a SceneNode {
+    pub(super) fn node(&self) -> &'a SceneNode {
         self.scene.node(self.id.local()).expect("handles are made only of a scene's own nodes")
     }
 
-    pub fn name(&self) -> &'a str {
+    pub(super) fn name(&self) -> &'a str {
         self.scene.name(self.id.local())
     }
 
     /// Another object of the same level or copy, by its id there.
-    pub fn sibling(&self, local: ObjectId) -> ObjectId {
+    pub(super) fn sibling(&self, local: ObjectId) -> ObjectId {
         self.id.instance().object(local)
     }
 
-    pub fn is_not(&self, needed: &'static str) -> SimulationError {
+    pub(super) fn is_not(&self, needed: &'static str) -> SimulationError {
         SimulationError::WrongKind { object: self.name().to_owned(), needed }
     }
 
-    pub fn has_no(&self, kind: &'static str, name: &str) -> SimulationError {
+    pub(super) fn has_no(&self, kind: &'static str, name: &str) -> SimulationError {
         SimulationError::UnknownName { object: self.name().to_owned(), kind, name: name.to_owned() }
     }
 
-    pub fn check_length(&self, needed: usize, given: usize) -> Result<(), SimulationError> {
+    pub(super) fn check_length(&self, needed: usize, given: usize) -> Result<(), SimulationError> {
         let wrong = || SimulationError::WrongLength { object: self.name().to_owned(), needed, given };
         (needed == given).then_some(()).ok_or_else(wrong)
     }
 
     /// Holds numbers to the range that a project file allows them, so that a recording always opens.
-    pub fn check(
+    pub(super) fn check(
         &self,
         field: &'static str,
         quantity: Quantity,
@@ -310,7 +310,7 @@ impl<'a> Found<'a> {
     }
 
     /// A quaternion of any length but zero, made a unit one.
-    pub fn rotation(&self, rotation: [f32; 4]) -> Result<glam::Quat, SimulationError> {
+    pub(super) fn rotation(&self, rotation: [f32; 4]) -> Result<glam::Quat, SimulationError> {
         let fault = || format!("is {rotation:?}, but must be a finite quaternion that is not zero");
         let unit = glam::Vec4::from(rotation).try_normalize().map(glam::Quat::from_vec4);
         unit.ok_or_else(|| SimulationError::BadNumber {
@@ -321,7 +321,7 @@ impl<'a> Found<'a> {
     }
 
     /// The first model at or under it that has bones.
-    pub fn skeleton(&self) -> Result<&'a rigyard_core::SkeletonDef, SimulationError> {
+    pub(super) fn skeleton(&self) -> Result<&'a rigyard_core::SkeletonDef, SimulationError> {
         self.scene
             .skeleton_under(self.id.local())
             .ok_or_else(|| self.is_not("a model with bones, or above one"))

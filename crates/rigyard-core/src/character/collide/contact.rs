@@ -35,7 +35,7 @@ impl MoveContact {
 
 /// A position of the feet, relative to the start of the move, and the contacts there.
 #[derive(Clone, Default)]
-pub struct Placement {
+pub(crate) struct Placement {
     pub at: Vec3,
     pub contacts: ArrayVec<MoveContact, MAX_CONTACTS>,
 }
@@ -68,7 +68,7 @@ impl Placement {
     }
 
     /// The move nearest to `wanted` that enters no contact's plane.
-    pub fn slide(&self, wanted: Vec3) -> Vec3 {
+    pub(crate) fn slide(&self, wanted: Vec3) -> Vec3 {
         let planes: ArrayVec<_, MAX_CONTACTS> =
             self.contacts.iter().map(|c| HalfSpace::new(c.normal, 0.0)).collect();
         nearest_feasible(wanted, &planes).unwrap_or_default()

@@ -15,7 +15,7 @@ use crate::{ColliderIndex, CookedDef};
 /// start in one place end side by side.
 const LEVEL_PREFERENCE: f64 = 0.01;
 
-pub struct Convex<'a> {
+pub(super) struct Convex<'a> {
     solid: &'a Solid,
     hull: Option<&'a ConvexPolyhedron>,
     core_from_local: DAffine3,
@@ -27,7 +27,12 @@ pub struct Convex<'a> {
 }
 
 impl<'a> Convex<'a> {
-    pub fn new(cooked: &'a CookedDef, collider: ColliderIndex, placed: &DAffine3, shape: &CoreShape) -> Self {
+    pub(super) fn new(
+        cooked: &'a CookedDef,
+        collider: ColliderIndex,
+        placed: &DAffine3,
+        shape: &CoreShape,
+    ) -> Self {
         let solid = &cooked.def.colliders[collider.0].solid;
         let (core_from_local, convex_radius) = match (&shape.ellipsoid, solid) {
             (Some(ellipsoid), _) => {
@@ -48,7 +53,7 @@ impl<'a> Convex<'a> {
     }
 
     /// The same answer in every lane. `centre` is in the core's space.
-    pub fn measure(&self, centre: Vec3, shape: &CoreShape) -> Gaps {
+    pub(super) fn measure(&self, centre: Vec3, shape: &CoreShape) -> Gaps {
         let (centre, half_segment) = (centre.as_dvec3(), f64::from(shape.half_segment));
         let support = |direction: DVec3| {
             let on_obstacle =

@@ -41,7 +41,7 @@ pub(super) struct Gaps {
 }
 
 impl CoreShape {
-    pub fn new(character: &Character, facing: f32) -> Self {
+    pub(crate) fn new(character: &Character, facing: f32) -> Self {
         let radii = match character.shape.solid() {
             Solid::Capsule { radius, half_segment } => {
                 let half = Vec3::new(radius, radius + half_segment, radius);

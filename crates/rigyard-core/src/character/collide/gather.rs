@@ -30,12 +30,12 @@ pub(crate) struct Caster {
 
 impl Caster {
     /// From the feet to the centre.
-    pub fn lift(&self) -> Vec3 {
+    pub(crate) fn lift(&self) -> Vec3 {
         Vec3::Y * (self.shape.half.y + self.skin)
     }
 
     /// A box about the centre, in the world and wide enough to survive the rounding there.
-    pub fn in_world(&self, region: Bounds) -> Bounds {
+    pub(crate) fn in_world(&self, region: Bounds) -> Bounds {
         rounded_out(self.origin + (self.lift() + region.centre()).as_dvec3(), region.size() * 0.5)
     }
 }

@@ -33,12 +33,12 @@ pub(super) struct SeparatingPlanes {
 
 impl SeparatingPlanes {
     /// Planes that rule nothing out.
-    pub fn unknown() -> Self {
+    pub(super) fn unknown() -> Self {
         Self { normal: Vec3x4::default(), offset: f32x4::splat(f32::MIN) }
     }
 
     #[inline]
-    pub fn least_gap(&self, at: Vec3x4) -> f32x4 {
+    pub(super) fn least_gap(&self, at: Vec3x4) -> f32x4 {
         self.normal.dot(at) + self.offset
     }
 }

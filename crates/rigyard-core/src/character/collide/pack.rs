@@ -26,7 +26,7 @@ pub(crate) struct Packer<'a> {
 }
 
 impl<'a> Packer<'a> {
-    pub fn new(scratch: &'a mut Scratch, shape: &'a CoreShape) -> Self {
+    pub(super) fn new(scratch: &'a mut Scratch, shape: &'a CoreShape) -> Self {
         Self { scratch, shape, waiting: ArrayVec::new() }
     }
 
@@ -44,7 +44,7 @@ impl<'a> Packer<'a> {
         });
     }
 
-    pub fn add_mesh(
+    pub(super) fn add_mesh(
         &mut self,
         collider: ColliderIndex,
         mesh: &TriMesh,
@@ -96,7 +96,7 @@ impl<'a> Packer<'a> {
     }
 
     /// Makes a group of the triangles that are waiting, however few.
-    pub fn flush(&mut self) {
+    pub(super) fn flush(&mut self) {
         let Some(last) = self.waiting.len().checked_sub(1) else { return };
         let lanes: [_; LANES] = std::array::from_fn(|lane| &self.waiting[lane.min(last)]);
         let corner = |corner: usize| self.shape.to_core(Vec3x4::of(lanes.map(|lane| lane.0[corner])));

@@ -43,13 +43,13 @@ pub(crate) struct SweepHit {
 }
 
 impl<'a> MoveQueries<'a> {
-    pub fn new(surroundings: &'a Surroundings<'a>, caster: Caster, scratch: &'a mut Scratch) -> Self {
+    pub(crate) fn new(surroundings: &'a Surroundings<'a>, caster: Caster, scratch: &'a mut Scratch) -> Self {
         let (filter, covered) = (BodyFilter::All, Bounds::EMPTY);
         Self { surroundings, caster, skin: caster.skin, scratch, filter, covered, considered: None }
     }
 
     /// Gathers the obstacles for the positions in `region`. A query that leaves the region gathers again.
-    pub fn gather(&mut self, filter: BodyFilter, region: Bounds) {
+    pub(crate) fn gather(&mut self, filter: BodyFilter, region: Bounds) {
         (self.filter, self.covered) = (filter, region);
         self.scratch.gather(self.surroundings, &self.caster, filter, self.reach(region));
         if let Some(considered) = &mut self.considered {
@@ -59,7 +59,7 @@ impl<'a> MoveQueries<'a> {
     }
 
     /// The box that the character can touch from the positions in `region`, relative to its centre.
-    pub fn reach(&self, region: Bounds) -> Bounds {
+    pub(crate) fn reach(&self, region: Bounds) -> Bounds {
         let half = self.caster.shape.half + (self.caster.skin + 2.0 * TOUCH);
         Bounds { min: region.min - half, max: region.max + half }
     }
@@ -72,7 +72,7 @@ impl<'a> MoveQueries<'a> {
         }
     }
 
-    pub fn placement(&mut self, at: Vec3) -> Placement {
+    pub(crate) fn placement(&mut self, at: Vec3) -> Placement {
         let mut placement = Placement { at, ..Placement::default() };
         self.each_contact(at, |contact| placement.add_contact(contact));
         placement
@@ -94,7 +94,7 @@ impl<'a> MoveQueries<'a> {
     }
 
     /// Moves a placement as far along `motion` as it can go, and finds its new contacts.
-    pub fn advance(&mut self, placement: &mut Placement, motion: Vec3) -> Option<SweepHit> {
+    pub(crate) fn advance(&mut self, placement: &mut Placement, motion: Vec3) -> Option<SweepHit> {
         let hit = self.sweep(placement.at, motion);
         let to = placement.at + motion * hit.map_or(1.0, |hit| hit.fraction);
         if to != placement.at {
@@ -104,7 +104,7 @@ impl<'a> MoveQueries<'a> {
     }
 
     /// The first obstacle whose skin the move would enter, or go deeper into.
-    pub fn sweep(&mut self, from: Vec3, motion: Vec3) -> Option<SweepHit> {
+    pub(crate) fn sweep(&mut self, from: Vec3, motion: Vec3) -> Option<SweepHit> {
         self.cover(from, from + motion);
         let path =
             SweepPath { from: Vec3x4::splat(from), motion: Vec3x4::splat(motion), length: motion.length() };

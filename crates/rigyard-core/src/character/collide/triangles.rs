@@ -11,7 +11,7 @@ const TINY: f32x4 = f32x4::splat(1e-30);
 const ON_EDGE: f32x4 = f32x4::splat(1e-12);
 
 #[derive(Clone, Copy)]
-pub struct Triangles {
+pub(super) struct Triangles {
     /// The longest edge runs from the first corner to the second.
     corners: [Vec3x4; 3],
     /// A unit vector, which means nothing for a triangle with no area.
@@ -19,7 +19,7 @@ pub struct Triangles {
     has_face: f32x4,
 }
 
-pub struct Nearest {
+pub(super) struct Nearest {
     /// Negative if the segment pierces the triangle.
     pub distance: f32x4,
     /// From the triangle toward the segment.
@@ -29,7 +29,7 @@ pub struct Nearest {
 
 impl Triangles {
     #[inline]
-    pub fn new([a, b, c]: [Vec3x4; 3]) -> Self {
+    pub(super) fn new([a, b, c]: [Vec3x4; 3]) -> Self {
         let [ab, bc, ca] = [b - a, c - b, a - c].map(|edge| edge.dot(edge));
         let from_b = bc.simd_gt(ab) & bc.simd_ge(ca);
         let from_c = ca.simd_gt(ab) & ca.simd_gt(bc);
@@ -49,7 +49,7 @@ impl Triangles {
 
     /// The distance and normal from each triangle's whole plane to a segment at the origin.
     #[inline]
-    pub fn planes(&self, half_segment: f32) -> (f32x4, Vec3x4) {
+    pub(super) fn planes(&self, half_segment: f32) -> (f32x4, Vec3x4) {
         let [a, b, c] = self.corners.map(|corner| self.normal.dot(corner));
         let side = f32x4::ONE.copysign(-a);
         let farthest = (a * side).fast_max(b * side).fast_max(c * side);
@@ -58,7 +58,7 @@ impl Triangles {
 
     /// Measures from a segment that reaches `half_segment` above and below `centre`.
     #[inline]
-    pub fn nearest(&self, centre: Vec3x4, half_segment: f32) -> Nearest {
+    pub(super) fn nearest(&self, centre: Vec3x4, half_segment: f32) -> Nearest {
         let half = f32x4::splat(half_segment);
         let [a, b, c] = self.corners.map(|corner| corner - centre);
         let (ab, bc, ca) = (b - a, c - b, a - c);

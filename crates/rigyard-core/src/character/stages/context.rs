@@ -8,11 +8,11 @@ use crate::character::{CharacterContacts, CharacterState, MoveTrace, Mover};
 /// The most iterations of collide and slide. Any motion that is then left is dropped.
 pub(crate) const MAX_SLIDES: usize = 8;
 /// A move shorter than this many metres counts as none.
-pub const STILL: f32 = 1e-7;
+pub(super) const STILL: f32 = 1e-7;
 /// The greatest speed, in m/s. Rigid bodies have the same limit.
 pub(crate) const MAX_SPEED: f32 = 400.0;
 /// A contact whose normal points up by less than this is a wall, not a slope.
-pub const WALL: f32 = 0.02;
+pub(super) const WALL: f32 = 0.02;
 
 /// What a character stands on.
 #[derive(Clone, Copy)]
@@ -23,7 +23,7 @@ pub(crate) struct Support {
 }
 
 /// One character's move for one tick, while it is being made.
-pub struct Move<'a> {
+pub(crate) struct Move<'a> {
     pub(super) mover: &'a Mover,
     pub(super) state: &'a mut CharacterState,
     pub(super) queries: MoveQueries<'a>,
@@ -46,7 +46,7 @@ pub struct Move<'a> {
 }
 
 impl<'a> Move<'a> {
-    pub fn new(mover: &'a Mover, state: &'a mut CharacterState, queries: MoveQueries<'a>) -> Self {
+    pub(crate) fn new(mover: &'a Mover, state: &'a mut CharacterState, queries: MoveQueries<'a>) -> Self {
         Self {
             mover,
             base: state.base,

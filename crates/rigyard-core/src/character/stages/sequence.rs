@@ -13,7 +13,7 @@ const MAX_PHASES: usize = 3;
 const SPARE_ROOM: f32 = 0.01;
 
 impl<'a> Move<'a> {
-    pub fn make(mut self, input: &MoveInput, trace: Option<&'a mut MoveTrace>) -> CharacterContacts {
+    pub(crate) fn make(mut self, input: &MoveInput, trace: Option<&'a mut MoveTrace>) -> CharacterContacts {
         self.start_notes(trace);
         let wanted = input.velocity(self.mover);
         let pull = self.queries.surroundings.def().settings.gravity + input.acceleration;

@@ -74,7 +74,7 @@ impl RenderBinding {
     }
 
     /// `parted` says whether the net has been cut or torn.
-    pub fn draw(
+    pub(super) fn draw(
         &self,
         recipe: &Recipe,
         net: &Net,

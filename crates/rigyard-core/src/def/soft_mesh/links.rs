@@ -15,7 +15,7 @@ const BRACE_LEAN: f32 = 0.8;
 pub(crate) type StickLink = ([u32; 2], StickKind);
 
 /// Each pair of points once, sorted, as the strongest kind that joins them.
-pub fn links(topology: &Topology, rest: &[Vec3], settings: &SoftBody) -> Vec<StickLink> {
+pub(super) fn links(topology: &Topology, rest: &[Vec3], settings: &SoftBody) -> Vec<StickLink> {
     let mut links = surface_links(&topology.triangles, rest);
     links.extend(topology.cords.iter().map(|&ends| (ends, StickKind::Edge)));
     links.extend(topology.cords.windows(2).map(|pair| ([pair[0][0], pair[1][1]], StickKind::Bend)));
@@ -31,7 +31,7 @@ pub fn links(topology: &Topology, rest: &[Vec3], settings: &SoftBody) -> Vec<Sti
 }
 
 /// The stiffness of a kind of stick, in N/m. That of braces is the total for all of them.
-pub fn stiffness(kind: StickKind, settings: &SoftBody) -> f32 {
+pub(super) fn stiffness(kind: StickKind, settings: &SoftBody) -> f32 {
     match kind {
         StickKind::Edge | StickKind::Added => settings.stretch,
         StickKind::Shear => settings.shear,

@@ -41,7 +41,7 @@ pub(crate) struct MarkKeys {
 
 impl MarkKeys {
     /// With `spacing`, the points are generated, and a key goes to the nearest within about that far.
-    pub fn new(places: Vec<Vec3>, body_from_key: Mat3, grid: f32, spacing: Option<f32>) -> Self {
+    pub(super) fn new(places: Vec<Vec3>, body_from_key: Mat3, grid: f32, spacing: Option<f32>) -> Self {
         let size = Bounds::of(places.iter().copied()).size().max_element().max(1e-12);
         let fresh = || format!("1e{}", (size * GRID_SHARE).log10().round()).parse().unwrap_or(GRID_SHARE);
         let grid = if grid > 0.0 { grid } else { fresh() };
@@ -67,7 +67,7 @@ impl MarkKeys {
     }
 
     /// The marks, and the edits that found no point.
-    pub fn read(&self, edits: &SoftEdits) -> (SoftMarks, SoftEdits) {
+    pub(super) fn read(&self, edits: &SoftEdits) -> (SoftMarks, SoftEdits) {
         fn split<const N: usize, T, C: FromIterator<T>>(
             table: &Table<N>,
             lost: &mut Table<N>,
@@ -107,7 +107,7 @@ impl MarkKeys {
     }
 
     /// The edits that hold these marks. Those in `lost` are kept, since their points may come back.
-    pub fn write(&self, marks: &SoftMarks, lost: &SoftEdits) -> SoftEdits {
+    pub(super) fn write(&self, marks: &SoftMarks, lost: &SoftEdits) -> SoftEdits {
         fn table<const N: usize>(rows: impl Iterator<Item = Vec<i32>>, lost: &Table<N>) -> Table<N> {
             rows.filter_map(|row| row.try_into().ok()).chain(lost.rows().iter().copied()).collect()
         }

@@ -5,7 +5,7 @@ mod cage;
 mod cook;
 mod links;
 mod marks;
-pub mod net;
+pub(crate) mod net;
 mod recipe;
 mod shared;
 mod spatial_hash;

@@ -43,7 +43,7 @@ pub struct Net {
 }
 
 /// A stick shorter than this many metres has no strain and no direction.
-pub const NO_LENGTH: f32 = 1e-7;
+pub(crate) const NO_LENGTH: f32 = 1e-7;
 
 impl Stick {
     /// The stick's extension as a share of its rest length. Negative under compression.
@@ -57,7 +57,7 @@ pub fn ordered([a, b]: [u32; 2]) -> [u32; 2] {
     [a.min(b), a.max(b)]
 }
 
-pub fn sides([a, b, c]: [u32; 3]) -> [[u32; 2]; 3] {
+pub(crate) fn sides([a, b, c]: [u32; 3]) -> [[u32; 2]; 3] {
     [[a, b], [b, c], [c, a]]
 }
 
@@ -73,7 +73,7 @@ pub fn volume_of(triangles: &[[u32; 3]], position: impl Fn(u32) -> Vec3) -> f32 
 
 /// Connected components, by union-find: the component of each of `count` items, numbered in order of first
 /// appearance.
-pub fn groups(count: usize, links: impl IntoIterator<Item = [u32; 2]>) -> Vec<u32> {
+pub(crate) fn groups(count: usize, links: impl IntoIterator<Item = [u32; 2]>) -> Vec<u32> {
     let mut leader: Vec<u32> = (0..count as u32).collect();
     for link in links {
         let [low, high] = ordered(link.map(|mut at| {
@@ -95,14 +95,14 @@ pub fn groups(count: usize, links: impl IntoIterator<Item = [u32; 2]>) -> Vec<u3
 }
 
 /// For each point, a list of indices, stored as compressed sparse rows.
-pub struct Adjacency {
+pub(crate) struct Adjacency {
     starts: Vec<u32>,
     items: Vec<u32>,
 }
 
 impl Adjacency {
     /// From pairs of a point and an item.
-    pub fn new(points: usize, pairs: impl Iterator<Item = (u32, u32)> + Clone) -> Self {
+    pub(crate) fn new(points: usize, pairs: impl Iterator<Item = (u32, u32)> + Clone) -> Self {
         let mut starts = vec![0; points + 2];
         pairs.clone().for_each(|(point, _)| starts[point as usize + 2] += 1);
         (2..starts.len()).for_each(|at| starts[at] += starts[at - 1]);
@@ -115,16 +115,19 @@ impl Adjacency {
     }
 
     /// For each point, the indices of the lists that have it.
-    pub fn members<const N: usize>(points: usize, lists: impl Iterator<Item = [u32; N]> + Clone) -> Self {
+    pub(crate) fn members<const N: usize>(
+        points: usize,
+        lists: impl Iterator<Item = [u32; N]> + Clone,
+    ) -> Self {
         Self::new(points, lists.zip(0..).flat_map(|(list, index)| list.map(|point| (point, index))))
     }
 
     /// For each point, the points that it is linked to.
-    pub fn neighbours(points: usize, links: impl Iterator<Item = [u32; 2]> + Clone) -> Self {
+    pub(crate) fn neighbours(points: usize, links: impl Iterator<Item = [u32; 2]> + Clone) -> Self {
         Self::new(points, links.flat_map(|[a, b]| [(a, b), (b, a)]))
     }
 
-    pub fn of(&self, point: u32) -> &[u32] {
+    pub(crate) fn of(&self, point: u32) -> &[u32] {
         &self.items[self.starts[point as usize] as usize..self.starts[point as usize + 1] as usize]
     }
 }

@@ -17,7 +17,7 @@ pub(crate) struct SpatialHash {
 }
 
 impl SpatialHash {
-    pub fn new(reach: f32) -> Self {
+    pub(super) fn new(reach: f32) -> Self {
         Self { reach: reach.max(1e-20), newest: HashMap::new(), older: Vec::new(), points: Vec::new() }
     }
 
@@ -25,7 +25,7 @@ impl SpatialHash {
         (place / (self.reach * CELL_REACHES) + 0.5).floor().as_ivec3()
     }
 
-    pub fn add(&mut self, place: Vec3) -> u32 {
+    pub(super) fn add(&mut self, place: Vec3) -> u32 {
         let index = self.points.len() as u32;
         self.older.push(self.newest.insert(self.cell(place), index));
         self.points.push(place);
@@ -33,7 +33,7 @@ impl SpatialHash {
     }
 
     /// The nearest point within reach.
-    pub fn find(&self, place: Vec3) -> Option<u32> {
+    pub(super) fn find(&self, place: Vec3) -> Option<u32> {
         let (low, high) = (self.cell(place - self.reach), self.cell(place + self.reach));
         let (mut least, mut found) = (self.reach * self.reach, None);
         for x in low.x..=high.x {

@@ -18,7 +18,7 @@ pub(crate) fn min_max(values: impl Iterator<Item = f32>) -> (f32, f32) {
 }
 
 /// The first of the items with the least cost.
-pub fn cheapest<T>(items: impl IntoIterator<Item = T>, cost: impl Fn(&T) -> f32) -> Option<T> {
+pub(super) fn cheapest<T>(items: impl IntoIterator<Item = T>, cost: impl Fn(&T) -> f32) -> Option<T> {
     let costed = items.into_iter().map(|item| (cost(&item), item));
     costed.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, item)| item)
 }

@@ -13,7 +13,7 @@ use crate::geometry::QuickMap;
 use crate::parts::WorldSettings;
 
 #[derive(Clone, Default)]
-pub struct Assemblies {
+pub(crate) struct Assemblies {
     all: Vec<Assembly>,
     /// The places of those that are awake, from the most substeps down. Only used within a step.
     awake: Vec<usize>,
@@ -25,7 +25,7 @@ pub struct Assemblies {
 
 impl Assemblies {
     /// Finds the assemblies among some bodies that are in none.
-    pub fn add(
+    pub(crate) fn add(
         &mut self,
         rapier: &mut PhysicsWorld,
         bodies: impl Iterator<Item = RigidBodyHandle>,
@@ -63,7 +63,7 @@ impl Assemblies {
     }
 
     /// Forgets those whose bodies have been removed.
-    pub fn prune(&mut self, rapier: &PhysicsWorld) {
+    pub(crate) fn prune(&mut self, rapier: &PhysicsWorld) {
         for gone in self.all.extract_if(.., |assembly| !rapier.bodies.contains(assembly.bodies[0])) {
             self.substeps.ask(&gone.bodies, 0);
             self.passes.ask(&gone.bodies, 0);
@@ -71,7 +71,12 @@ impl Assemblies {
     }
 
     /// `states` are by the bodies' rows.
-    pub fn before_step(&mut self, rapier: &mut PhysicsWorld, states: &[BodyState], settings: &WorldSettings) {
+    pub(crate) fn before_step(
+        &mut self,
+        rapier: &mut PhysicsWorld,
+        states: &[BodyState],
+        settings: &WorldSettings,
+    ) {
         let is_broken = |it: &Assembly, rapier: &_| it.is_awake(rapier) && it.has_lost_a_joint(rapier);
         while let Some(broken) = self.all.iter().position(|it| is_broken(it, rapier)) {
             let mut broken = self.all.remove(broken);
@@ -99,7 +104,12 @@ impl Assemblies {
     }
 
     /// `before` has the bodies as they were, by their rows.
-    pub fn after_step(&mut self, rapier: &mut PhysicsWorld, before: &[BodyState], settings: &WorldSettings) {
+    pub(crate) fn after_step(
+        &mut self,
+        rapier: &mut PhysicsWorld,
+        before: &[BodyState],
+        settings: &WorldSettings,
+    ) {
         for assembly in &mut self.all {
             if assembly.is_awake(rapier)
                 && assembly.review(rapier, &mut self.projection, before, settings.dt())
@@ -111,12 +121,12 @@ impl Assemblies {
     }
 
     /// Those that are awake.
-    pub fn watched<'a>(&'a mut self, rapier: &'a PhysicsWorld) -> impl Iterator<Item = Watched<'a>> {
+    pub(crate) fn watched<'a>(&'a mut self, rapier: &'a PhysicsWorld) -> impl Iterator<Item = Watched<'a>> {
         self.all.iter_mut().filter(|it| it.is_awake(rapier)).map(|it| it.watched(rapier))
     }
 
     /// Roughly what a clone takes, in bytes. Most of it is Rapier's joints.
-    pub fn footprint(&self) -> usize {
+    pub(crate) fn footprint(&self) -> usize {
         let of_one = |it: &Assembly| size_of::<Assembly>() + it.links.len() * 500 + it.bodies.len() * 24;
         self.all.iter().map(of_one).sum()
     }

@@ -76,7 +76,7 @@ pub(super) struct Effort {
 }
 
 impl Effort {
-    pub fn new(rates: Rates, support: Support, settings: &WorldSettings) -> Self {
+    pub(super) fn new(rates: Rates, support: Support, settings: &WorldSettings) -> Self {
         let (usual, least) = (settings.substeps, rates.least * settings.dt());
         let most = rung_from(HIGHEST_RATE * settings.dt() - 0.5).max(usual);
         let effort = Self { substeps: usual, support, usual, least, most, calm: 0.0, gained: 1.0, kept: 1.0 };

@@ -41,7 +41,7 @@ pub(super) struct Parts<'a> {
 
 impl Energy {
     /// Before a step. `states` are by the bodies' rows.
-    pub fn note(&mut self, rapier: &PhysicsWorld, parts: Parts, states: &[BodyState]) {
+    pub(super) fn note(&mut self, rapier: &PhysicsWorld, parts: Parts, states: &[BodyState]) {
         let is_left_alone = |&body: &RigidBodyHandle| {
             let body = &rapier.bodies[body];
             let is_forced = body.user_force() != Vec3::ZERO || body.user_torque() != Vec3::ZERO;
@@ -52,7 +52,7 @@ impl Energy {
     }
 
     /// After it.
-    pub fn restore(&mut self, rapier: &mut PhysicsWorld, parts: Parts, before: &[BodyState]) {
+    pub(super) fn restore(&mut self, rapier: &mut PhysicsWorld, parts: Parts, before: &[BodyState]) {
         let (last_loss, owed) = (std::mem::take(&mut self.expected_loss), std::mem::take(&mut self.owed));
         let Some(start) = self.start.take() else { return };
         if parts.bodies.iter().any(|&body| is_pressed(rapier, body)) {

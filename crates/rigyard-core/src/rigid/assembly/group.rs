@@ -59,7 +59,7 @@ fn is_whole(joint: &ImpulseJoint) -> bool {
 impl Assembly {
     /// The one that a dynamic body is in, unless it has no joint or is in `places` already. That is given
     /// each body's place in its assembly.
-    pub fn around(
+    pub(super) fn around(
         rapier: &PhysicsWorld,
         body: RigidBodyHandle,
         places: &mut QuickMap<RigidBodyHandle, usize>,
@@ -121,7 +121,7 @@ impl Assembly {
     }
 
     /// Before its first step.
-    pub fn condition(&mut self, rapier: &mut PhysicsWorld) {
+    pub(super) fn condition(&mut self, rapier: &mut PhysicsWorld) {
         let whole: f32 = self.bodies.iter().map(|&body| rapier.bodies[body].mass()).sum();
         // One pass solves a lone body's joint exactly. And most of a free assembly is a chassis, not a link.
         for &body in self.bodies.iter().filter(|_| self.bodies.len() > 1) {
@@ -132,13 +132,13 @@ impl Assembly {
     }
 
     /// Sets its joints for its own substeps. More than those only make them steadier.
-    pub fn soften(&self, rapier: &mut PhysicsWorld, dt: f32) {
+    pub(super) fn soften(&self, rapier: &mut PhysicsWorld, dt: f32) {
         let softness = self.effort.softness(dt);
         self.links.iter().for_each(|link| link.set_softness(rapier, softness));
     }
 
     /// Puts its joints back as they came, so that its pieces can be made assemblies of their own.
-    pub fn release(&mut self, rapier: &mut PhysicsWorld) {
+    pub(super) fn release(&mut self, rapier: &mut PhysicsWorld) {
         self.settling.set_drowsy(rapier, &self.bodies, false);
         self.links.iter().for_each(|link| link.set_softness(rapier, SpringCoefficients::joint_defaults()));
         self.springs.iter().for_each(|spring| spring.release(rapier));
@@ -197,7 +197,7 @@ impl Assembly {
         self.effort.adapt(strain, burden, stretch, dt)
     }
 
-    pub fn watched(&mut self, rapier: &PhysicsWorld) -> Watched<'_> {
+    pub(super) fn watched(&mut self, rapier: &PhysicsWorld) -> Watched<'_> {
         let share = if self.strained > LASTING_SECONDS { LASTING_SHARE } else { 1.0 };
         let suspects = if self.strained > 0.0 { &self.links[..] } else { &[] };
         let openings = suspects.iter().filter_map(|link| link.opening(rapier, share));

@@ -30,7 +30,7 @@ const OPEN_BEND: f32 = 0.2;
 
 /// A joint that has come apart.
 #[derive(Clone, Copy)]
-pub struct Opening {
+pub(crate) struct Opening {
     /// The first is dynamic.
     pub bodies: [RigidBodyHandle; 2],
     /// In metres and radians.
@@ -65,7 +65,7 @@ pub(super) struct Violation {
 }
 
 impl Link {
-    pub fn new(
+    pub(super) fn new(
         rapier: &PhysicsWorld,
         handle: ImpulseJointHandle,
         joint: &ImpulseJoint,
@@ -109,17 +109,17 @@ impl Link {
     }
 
     /// How far it has given way, as a multiple of what it may.
-    pub fn strain(&self, rapier: &PhysicsWorld) -> f32 {
+    pub(super) fn strain(&self, rapier: &PhysicsWorld) -> f32 {
         self.give(rapier).map_or(0.0, |[gap, bend]| (gap / self.tolerance).max(bend / self.bend))
     }
 
     /// Its reduced mass times the square of its gap, plus the like for its bend, in kg·m².
-    pub fn stretch(&self, rapier: &PhysicsWorld) -> f32 {
+    pub(super) fn stretch(&self, rapier: &PhysicsWorld) -> f32 {
         self.give(rapier).map_or(0.0, |[gap, bend]| self.mass * gap * gap + self.inertia * bend * bend)
     }
 
     /// `None` unless it is open by enough to be seen, or by `share` of that.
-    pub fn opening(&self, rapier: &PhysicsWorld, share: f32) -> Option<Opening> {
+    pub(super) fn opening(&self, rapier: &PhysicsWorld, share: f32) -> Option<Opening> {
         let ([gap, bend], joint) = (self.give(rapier)?, rapier.impulse_joints.get(self.joint)?);
         let bodies = if self.ends[1].is_some() {
             [joint.body2(), joint.body1()]
@@ -140,7 +140,7 @@ impl Link {
     }
 
     /// Whether a violation is within what the joint may give.
-    pub fn allows(&self, violation: &Violation) -> bool {
+    pub(super) fn allows(&self, violation: &Violation) -> bool {
         violation.gap.length() <= self.tolerance && violation.bend.length() <= self.bend
     }
 }
@@ -183,7 +183,7 @@ pub(super) fn violation(joint: &GenericJoint, [first, second]: &[Pose; 2]) -> Vi
 }
 
 /// Whether a joint's bodies are where it does not let them be. A position lock goes wherever its body is put.
-pub fn is_torn(rapier: &PhysicsWorld, joint: &ImpulseJoint) -> bool {
+pub(crate) fn is_torn(rapier: &PhysicsWorld, joint: &ImpulseJoint) -> bool {
     let Violation { gap, bend } = violation(&joint.data, &frames(rapier, joint));
     joint.data.user_data != RAIL && (gap.length() > TORN || bend.length() > TORN_BEND)
 }

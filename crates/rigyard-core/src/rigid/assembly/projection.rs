@@ -43,7 +43,7 @@ pub(super) fn held_back(rapier: &PhysicsWorld, body: RigidBodyHandle, before: &[
 
 impl Projection {
     /// Leaves velocities as they are.
-    pub fn close(
+    pub(super) fn close(
         &mut self,
         rapier: &mut PhysicsWorld,
         bodies: &[RigidBodyHandle],

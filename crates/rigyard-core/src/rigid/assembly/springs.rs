@@ -31,7 +31,7 @@ pub(super) struct Spring {
 }
 
 impl Spring {
-    pub fn all_of<'a>(
+    pub(super) fn all_of<'a>(
         rapier: &'a PhysicsWorld,
         handle: ImpulseJointHandle,
         joint: &'a ImpulseJoint,
@@ -44,13 +44,13 @@ impl Spring {
     }
 
     /// The substeps in a second that it needs, given the length of the world's own.
-    pub fn rate(&self, substep: f32) -> f32 {
+    pub(super) fn rate(&self, substep: f32) -> f32 {
         let can_be_followed = self.frequency <= HIGHEST_RATE * MOST_RADIANS;
         if self.lag < substep && can_be_followed { self.frequency / RADIANS_IN_SUBSTEP } else { 0.0 }
     }
 
     /// Sets it for substeps of this length.
-    pub fn tune(&self, rapier: &mut PhysicsWorld, substep: f32) {
+    pub(super) fn tune(&self, rapier: &mut PhysicsWorld, substep: f32) {
         let Some(joint) = rapier.impulse_joints.get_mut(self.joint, false) else { return };
         let motor = &mut joint.data.motors[self.axis];
         let added = motor.stiffness * substep;
@@ -59,7 +59,7 @@ impl Spring {
     }
 
     /// Gives the joint back its own damping.
-    pub fn release(&self, rapier: &mut PhysicsWorld) {
+    pub(super) fn release(&self, rapier: &mut PhysicsWorld) {
         if let Some(joint) = rapier.impulse_joints.get_mut(self.joint, false) {
             joint.data.motors[self.axis].damping = self.damping;
         }

@@ -21,7 +21,7 @@ fn index(body: RigidBodyHandle) -> usize {
 }
 
 /// How many substeps a joint is solved in. Its impulses are those of one.
-pub fn substeps_of(rapier: &PhysicsWorld, joint: &ImpulseJoint) -> u32 {
+pub(crate) fn substeps_of(rapier: &PhysicsWorld, joint: &ImpulseJoint) -> u32 {
     substeps_of_body(rapier, joint.body1()).max(substeps_of_body(rapier, joint.body2()))
 }
 
@@ -32,19 +32,19 @@ pub(super) fn substeps_of_body(rapier: &PhysicsWorld, body: RigidBodyHandle) -> 
 
 impl Substeps {
     /// Notes what some bodies need for themselves, and keep while they sleep.
-    pub fn ask(&mut self, bodies: &[RigidBodyHandle], substeps: u32) {
+    pub(super) fn ask(&mut self, bodies: &[RigidBodyHandle], substeps: u32) {
         for &body in bodies {
             self.asked.resize(self.asked.len().max(index(body) + 1), 0);
             self.asked[index(body)] = substeps;
         }
     }
 
-    pub fn asked(&self, body: RigidBodyHandle) -> u32 {
+    pub(super) fn asked(&self, body: RigidBodyHandle) -> u32 {
         self.asked.get(index(body)).copied().unwrap_or(0)
     }
 
     /// Gives at least this many to a body, and to all that it is in touch with. It is quickest from the most down.
-    pub fn raise(&mut self, rapier: &PhysicsWorld, body: RigidBodyHandle, substeps: u32) {
+    pub(super) fn raise(&mut self, rapier: &PhysicsWorld, body: RigidBodyHandle, substeps: u32) {
         let mut next = self.raised.len();
         self.reach(rapier, body, substeps);
         while let Some(&body) = self.raised.get(next) {
@@ -73,7 +73,11 @@ impl Substeps {
     }
 
     /// Once all have been raised for this tick.
-    pub fn apply(&mut self, rapier: &mut PhysicsWorld, set: fn(&mut PhysicsWorld, RigidBodyHandle, u32)) {
+    pub(super) fn apply(
+        &mut self,
+        rapier: &mut PhysicsWorld,
+        set: fn(&mut PhysicsWorld, RigidBodyHandle, u32),
+    ) {
         for &body in self.raised.iter().chain(&self.were_raised) {
             let wanted = [&self.asked, &self.given].map(|list| list.get(index(body)).copied().unwrap_or(0));
             set(rapier, body, wanted[0].max(wanted[1]));

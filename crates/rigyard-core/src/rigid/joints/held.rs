@@ -43,7 +43,7 @@ struct Steered {
 
 impl HeldJoint {
     /// `is_read` if its load will be read from Rapier's impulses.
-    pub fn insert(
+    pub(super) fn insert(
         rapier: &mut PhysicsWorld,
         def: &WorldDef,
         row: usize,
@@ -69,16 +69,16 @@ impl HeldJoint {
         Self { row, bodies, frames, main, extras, steered }
     }
 
-    pub fn handles(&self) -> impl Iterator<Item = ImpulseJointHandle> {
+    pub(super) fn handles(&self) -> impl Iterator<Item = ImpulseJointHandle> {
         let steered = self.steered.iter().flat_map(|it| &it.rows).map(|&(_, handle, _)| handle);
         std::iter::once(self.main).chain(self.extras.iter().copied()).chain(steered)
     }
 
-    pub fn is_enabled(&self, rapier: &PhysicsWorld) -> bool {
+    pub(super) fn is_enabled(&self, rapier: &PhysicsWorld) -> bool {
         rapier.impulse_joints.get(self.main).is_some_and(|joint| joint.data.is_enabled())
     }
 
-    pub fn is_awake(&self, rapier: &PhysicsWorld) -> bool {
+    pub(super) fn is_awake(&self, rapier: &PhysicsWorld) -> bool {
         self.bodies
             .iter()
             .map(|&body| &rapier.bodies[body])
@@ -86,7 +86,7 @@ impl HeldJoint {
     }
 
     /// The near one, in the world.
-    pub fn anchor(&self, rapier: &PhysicsWorld) -> Vec3 {
+    pub(super) fn anchor(&self, rapier: &PhysicsWorld) -> Vec3 {
         rapier.bodies[self.bodies[1]].position() * self.frames[1].translation
     }
 
@@ -98,7 +98,7 @@ impl HeldJoint {
     }
 
     /// What some of its joints did to the near body in the last substep, as a force and a torque about the anchor.
-    pub fn load_of(
+    pub(super) fn load_of(
         &self,
         rapier: &PhysicsWorld,
         handles: impl Iterator<Item = ImpulseJointHandle>,
@@ -111,7 +111,7 @@ impl HeldJoint {
 
     /// How many more Gauss-Seidel passes in a substep its springs need, if its bodies have other joints too.
     /// One pass solves a spring only if it is weak beside the mass that it moves.
-    pub fn passes(&self, rapier: &PhysicsWorld) -> usize {
+    pub(super) fn passes(&self, rapier: &PhysicsWorld) -> usize {
         let Some(Steered { freedoms, .. }) = self.steered.as_deref() else { return 0 };
         let times = [rapier.integration_parameters.dt, self.substep(rapier)];
         let stance =
@@ -136,7 +136,7 @@ impl HeldJoint {
     }
 
     /// Lays its rows for the coming tick. Those of a sleeping joint stay as they are, and still fit it.
-    pub fn steer(&mut self, rapier: &mut PhysicsWorld) {
+    pub(super) fn steer(&mut self, rapier: &mut PhysicsWorld) {
         let Some(mut steered) = self.steered.take() else { return };
         if steered.is_restless && self.is_enabled(rapier) {
             self.wake(rapier);
@@ -177,7 +177,7 @@ impl HeldJoint {
         }
     }
 
-    pub fn remove(&self, rapier: &mut PhysicsWorld) {
+    pub(super) fn remove(&self, rapier: &mut PhysicsWorld) {
         self.handles().for_each(|handle| _ = rapier.impulse_joints.remove(handle, false));
         self.wake(rapier);
     }

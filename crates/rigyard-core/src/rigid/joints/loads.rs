@@ -69,13 +69,13 @@ fn angular_momentum(body: &RigidBody, spin: Vec3) -> Vec3 {
 }
 
 impl Balance {
-    pub fn new(body: RigidBodyHandle) -> Self {
+    pub(super) fn new(body: RigidBodyHandle) -> Self {
         let [centre, velocity, spin, angular_momentum] = [Vec3::ZERO; 4];
         Self { body, centre, velocity, spin, angular_momentum, unexplained: Wrench::default(), loops: 0 }
     }
 
     /// Before a step.
-    pub fn open(&mut self, rapier: &PhysicsWorld) {
+    pub(super) fn open(&mut self, rapier: &PhysicsWorld) {
         let body = &rapier.bodies[self.body];
         self.centre = body.position() * body.local_center_of_mass();
         (self.velocity, self.spin) = (body.linvel(), body.angvel());

@@ -50,7 +50,7 @@ pub(super) enum Radial {
 }
 
 impl Radial {
-    pub fn limit(self, freedoms: &Freedoms) -> Option<Limit> {
+    pub(super) fn limit(self, freedoms: &Freedoms) -> Option<Limit> {
         match self {
             Self::Tube => freedoms.radius,
             Self::Sphere => freedoms.distance,
@@ -58,7 +58,7 @@ impl Radial {
     }
 
     /// Those that Rapier couples, after the one that holds their settings.
-    pub fn axes(self) -> (JointAxis, JointAxesMask) {
+    pub(super) fn axes(self) -> (JointAxis, JointAxesMask) {
         match self {
             Self::Tube => (JointAxis::LinY, JointAxesMask::LIN_Y | JointAxesMask::LIN_Z),
             Self::Sphere => (JointAxis::LinX, JointAxesMask::LIN_AXES),
@@ -79,7 +79,7 @@ impl Radial {
 
 impl Row {
     /// `None` if it has nothing to do in the coming tick. `pose` is what `pose_drive` gave.
-    pub fn lay(self, stance: &Stance, pose: Option<&[Pull; 3]>) -> Option<GenericJoint> {
+    pub(super) fn lay(self, stance: &Stance, pose: Option<&[Pull; 3]>) -> Option<GenericJoint> {
         let freedoms = stance.freedoms;
         match self {
             Self::TwistStop(axis) => twist_stop(stance, stance.coordinate(axis), freedoms.limit(axis)?),

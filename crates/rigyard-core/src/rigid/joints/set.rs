@@ -48,7 +48,7 @@ fn bears_torque(def: &JointDef) -> bool {
 
 impl Joints {
     /// `held` has the rows of an instance's joints that act, each with its far and near body. Gives their main joints.
-    pub fn spawn(
+    pub(crate) fn spawn(
         &mut self,
         rapier: &mut PhysicsWorld,
         def: &WorldDef,
@@ -97,13 +97,13 @@ impl Joints {
     }
 
     /// Rapier's joints go with their bodies.
-    pub fn despawn(&mut self, rows: &Rows) {
+    pub(crate) fn despawn(&mut self, rows: &Rows) {
         self.instances.retain(|it| !rows.joints.contains(&it.first_row));
         self.just_broken.clear();
     }
 
     /// The last thing before a step.
-    pub fn prepare(&mut self, rapier: &mut PhysicsWorld) {
+    pub(crate) fn prepare(&mut self, rapier: &mut PhysicsWorld) {
         self.just_broken.clear();
         for instance in &mut self.instances {
             for (link, _) in instance.links.iter_mut().zip(&instance.states).filter(|(_, it)| !it.1.is_broken)
@@ -117,7 +117,7 @@ impl Joints {
 
     /// The first thing after it: measures each joint, and breaks those that bore too much. `before` has the
     /// bodies as the step found them.
-    pub fn measure(&mut self, rapier: &mut PhysicsWorld, def: &WorldDef, before: &[BodyState]) {
+    pub(crate) fn measure(&mut self, rapier: &mut PhysicsWorld, def: &WorldDef, before: &[BodyState]) {
         let mut overloads = Vec::new();
         for InstanceJoints { links, states, balances, .. } in &mut self.instances {
             loads::measure(rapier, links, balances);
@@ -168,11 +168,11 @@ impl Joints {
         }
     }
 
-    pub fn just_broken(&self) -> &[usize] {
+    pub(crate) fn just_broken(&self) -> &[usize] {
         &self.just_broken
     }
 
-    pub fn write_states(&self, states: &mut Slots<JointState>) {
+    pub(crate) fn write_states(&self, states: &mut Slots<JointState>) {
         for instance in &self.instances {
             instance
                 .links
@@ -183,7 +183,7 @@ impl Joints {
     }
 
     /// Roughly what a clone takes, in bytes. Assemblies count Rapier's share.
-    pub fn footprint(&self) -> usize {
+    pub(crate) fn footprint(&self) -> usize {
         self.instances.iter().map(|it| size_of_val(&*it.links) + size_of_val(&*it.balances)).sum()
     }
 }

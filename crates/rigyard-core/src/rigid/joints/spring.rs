@@ -29,7 +29,7 @@ pub(super) struct Pull {
 
 impl Stance<'_> {
     /// The two bodies' inverse mass along a row, with the joint's locks holding.
-    pub fn inverse_mass(&self, row: Wrench) -> f32 {
+    pub(super) fn inverse_mass(&self, row: Wrench) -> f32 {
         let row = self.compliance.with_reaction(row);
         self.compliance.between(row, row)
     }
@@ -37,7 +37,7 @@ impl Stance<'_> {
 
 impl Pull {
     /// Its stiffness and damping as forces. `None` if it can move nothing.
-    pub fn forces(&self, stance: &Stance) -> Option<[f32; 2]> {
+    pub(super) fn forces(&self, stance: &Stance) -> Option<[f32; 2]> {
         let inverse_mass = stance.inverse_mass(self.gradient);
         let Gains { stiffness, damping, mode } = self.gains;
         let mass = if mode == DriveMode::Acceleration { inverse_mass.recip() } else { 1.0 };
@@ -45,7 +45,7 @@ impl Pull {
     }
 
     /// For a row along which the coordinate changes `gearing` times as fast.
-    pub fn motor(&self, stance: &Stance, gearing: f32) -> Option<JointMotor> {
+    pub(super) fn motor(&self, stance: &Stance, gearing: f32) -> Option<JointMotor> {
         let [stiffness, damping] = self.forces(stance)?;
         // Rapier's spring is implicit, and so damped by its stiffness times a substep. That is taken out
         // again, but for a spring so stiff that it would not be stable without.
@@ -67,7 +67,7 @@ impl Pull {
     /// Rapier solves a motor as if its bodies were free, and the locks then undo most of what it did to a
     /// load on a long arm. A force through the centre of percussion has the same effect on the joint, and
     /// leaves the locks nothing to undo.
-    pub fn joint(&self, stance: &Stance) -> Option<GenericJoint> {
+    pub(super) fn joint(&self, stance: &Stance) -> Option<GenericJoint> {
         let (gradient, compliance) = (self.gradient, &stance.compliance);
         let (whole, turns) = (compliance.with_reaction(gradient), gradient.force == Vec3::ZERO);
         let is_locked = |mut axes: std::ops::Range<usize>| axes.all(|axis| stance.freedoms.is_locked(axis));

@@ -41,7 +41,7 @@ pub(super) struct Coordinate {
 
 impl<'a> Stance<'a> {
     /// `frames` are on the bodies. `wound` is what the last stance had.
-    pub fn new(
+    pub(super) fn new(
         freedoms: &'a Freedoms,
         bodies: [&'a RigidBody; 2],
         frames: [Pose; 2],
@@ -71,22 +71,22 @@ impl<'a> Stance<'a> {
         it
     }
 
-    pub fn rate(&self, gradient: Wrench) -> f32 {
+    pub(super) fn rate(&self, gradient: Wrench) -> f32 {
         gradient.force.dot(self.velocity) + gradient.torque.dot(self.spin)
     }
 
     /// The near X, in the far frame, after turning on for some seconds.
-    pub fn pointing(&self, ahead: f32) -> Vec3 {
+    pub(super) fn pointing(&self, ahead: f32) -> Vec3 {
         self.far.rotation.inverse()
             * (Quat::from_scaled_axis(self.spin * ahead) * self.near.rotation * Vec3::X)
     }
 
     /// A pose of the world, on the far body and on the near one.
-    pub fn on_bodies(&self, poses: [Pose; 2]) -> [Pose; 2] {
+    pub(super) fn on_bodies(&self, poses: [Pose; 2]) -> [Pose; 2] {
         [0, 1].map(|end| self.bodies[end].position().inv_mul(&poses[end]))
     }
 
-    pub fn coordinate(&self, axis: usize) -> Coordinate {
+    pub(super) fn coordinate(&self, axis: usize) -> Coordinate {
         if axis < TWIST {
             let along = self.far.rotation * Vec3::AXES[axis];
             let value = along.dot(self.near.translation - self.far.translation);

@@ -14,16 +14,16 @@ pub(super) struct Wrench {
 }
 
 impl Wrench {
-    pub fn force(force: Vec3) -> Self {
+    pub(super) fn force(force: Vec3) -> Self {
         Self { force, torque: Vec3::ZERO }
     }
 
-    pub fn torque(torque: Vec3) -> Self {
+    pub(super) fn torque(torque: Vec3) -> Self {
         Self { force: Vec3::ZERO, torque }
     }
 
     /// The same, about a point from which `lever` leads to the present one.
-    pub fn with_lever(self, lever: Vec3) -> Self {
+    pub(super) fn with_lever(self, lever: Vec3) -> Self {
         Self { torque: self.torque + lever.cross(self.force), ..self }
     }
 }
@@ -67,7 +67,7 @@ pub(super) struct Compliance {
 }
 
 impl Compliance {
-    pub fn new(bodies: [&RigidBody; 2], point: Vec3) -> Self {
+    pub(super) fn new(bodies: [&RigidBody; 2], point: Vec3) -> Self {
         let bodies = bodies.into_iter().filter(|body| body.is_dynamic()).map(|body| {
             let mass = body.mass_properties();
             let [x, y, z] = Vec3::AXES.map(|axis| mass.effective_world_inv_inertia.mul_vec(axis));
@@ -77,7 +77,7 @@ impl Compliance {
     }
 
     /// The speed along one row that a unit impulse along another gives, with nothing locked.
-    pub fn between(&self, a: Wrench, b: Wrench) -> f32 {
+    pub(super) fn between(&self, a: Wrench, b: Wrench) -> f32 {
         let of_body = |&(inverse_mass, inverse_inertia, lever): &(Vec3, Mat3, Vec3)| {
             a.force.dot(inverse_mass * b.force)
                 + a.with_lever(lever).torque.dot(inverse_inertia * b.with_lever(lever).torque)
@@ -86,12 +86,12 @@ impl Compliance {
     }
 
     /// A row together with the reaction of the locks to it.
-    pub fn with_reaction(&self, row: Wrench) -> Wrench {
+    pub(super) fn with_reaction(&self, row: Wrench) -> Wrench {
         self.locks.iter().fold(row, |row, &(lock, own)| row - lock * (self.between(row, lock) / own))
     }
 
     /// Three axes such that a torque about one turns the joint about no other, by Jacobi rotations of a guess.
-    pub fn principal_axes(&self, guess: Quat) -> [Vec3; 3] {
+    pub(super) fn principal_axes(&self, guess: Quat) -> [Vec3; 3] {
         let mut rows = Vec3::AXES.map(|axis| self.with_reaction(Wrench::torque(guess * axis)));
         let mut axes = Vec3::AXES.map(|axis| guess * axis);
         for (i, j) in [(0, 1), (0, 2), (1, 2)].into_iter().cycle().take(6) {
@@ -106,7 +106,7 @@ impl Compliance {
     }
 
     /// Gives the row with the reaction of the earlier locks.
-    pub fn lock(&mut self, row: Wrench) -> Wrench {
+    pub(super) fn lock(&mut self, row: Wrench) -> Wrench {
         let row = self.with_reaction(row);
         let own = self.between(row, row);
         if own > 1e-20 {

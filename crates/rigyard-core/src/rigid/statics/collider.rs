@@ -21,7 +21,7 @@ pub(in crate::rigid) struct StaticCollider {
 }
 
 impl StaticCollider {
-    pub fn new(cooked: &CookedDef, index: ColliderIndex) -> Self {
+    pub(crate) fn new(cooked: &CookedDef, index: ColliderIndex) -> Self {
         let def = &cooked.def.colliders[index.0];
         Self {
             shape: cooked.shape(index).clone(),
@@ -33,7 +33,7 @@ impl StaticCollider {
     }
 
     /// The shape as parry knows it.
-    pub fn plain(&self) -> &SharedShape {
+    pub(crate) fn plain(&self) -> &SharedShape {
         &self.shape
     }
 

@@ -51,26 +51,26 @@ pub(in crate::rigid) fn hidden_thinness(shape: &dyn Shape) -> Option<f32> {
 
 impl<'a> Convex<'a> {
     /// `None` for a triangle mesh.
-    pub fn new(shape: &'a dyn Shape, pose: Pose) -> Option<Self> {
+    pub(super) fn new(shape: &'a dyn Shape, pose: Pose) -> Option<Self> {
         let (support_map, (centre, inradius)) = (shape.as_support_map()?, inner_ball(shape));
         Some(Self { shape, support_map, pose, centre: pose * centre, inradius })
     }
 
-    pub fn moved_to(&self, pose: Pose) -> Self {
+    pub(super) fn moved_to(&self, pose: Pose) -> Self {
         Self { pose, centre: pose * self.pose.inverse_transform_point(self.centre), ..*self }
     }
 
-    pub fn bounds(&self) -> Bounds {
+    pub(super) fn bounds(&self) -> Bounds {
         self.shape.compute_aabb(&self.pose).into()
     }
 
     /// Its farthest point in a unit direction.
-    pub fn support(&self, direction: Vec3) -> Vec3 {
+    pub(super) fn support(&self, direction: Vec3) -> Vec3 {
         self.support_map.support_point(&self.pose, direction)
     }
 
     /// The face, edge or point that it would land on if moved in a unit direction.
-    pub fn support_feature(&self, direction: Vec3) -> Polygon {
+    pub(super) fn support_feature(&self, direction: Vec3) -> Polygon {
         let local = self.pose.rotation.inverse() * direction;
         if let Some(hull) = self.shape.as_convex_polyhedron() {
             let faces = hull.faces().iter();

@@ -30,12 +30,12 @@ pub(in crate::rigid) struct Statics {
 }
 
 impl Statics {
-    pub fn set_level(&mut self, colliders: Vec<StaticCollider>, narrow_phase: &mut NarrowPhase) {
+    pub(crate) fn set_level(&mut self, colliders: Vec<StaticCollider>, narrow_phase: &mut NarrowPhase) {
         self.level = Arc::new(Neighbours::new(colliders));
         narrow_phase.set_query_dispatcher(self.clone());
     }
 
-    pub fn set_spawned(&mut self, colliders: Vec<StaticCollider>, narrow_phase: &mut NarrowPhase) {
+    pub(crate) fn set_spawned(&mut self, colliders: Vec<StaticCollider>, narrow_phase: &mut NarrowPhase) {
         self.spawned = Arc::new(Neighbours::new(colliders));
         narrow_phase.set_query_dispatcher(self.clone());
     }

@@ -19,7 +19,7 @@ pub(super) struct Plane {
 }
 
 impl Plane {
-    pub fn height_of(&self, point: Vec3) -> f32 {
+    pub(super) fn height_of(&self, point: Vec3) -> f32 {
         self.normal.dot(point - self.point)
     }
 }
@@ -90,12 +90,12 @@ fn nth_face(piece: &dyn Shape, index: usize, near: Vec3) -> Option<Face<'_>> {
 }
 
 impl Face<'_> {
-    pub fn is_flat(&self) -> bool {
+    pub(super) fn is_flat(&self) -> bool {
         !matches!(self.outline, Outline::Strip(_))
     }
 
     /// A round side carries a surface on only along its line.
-    pub fn runs_along(&self, direction: Vec3) -> bool {
+    pub(super) fn runs_along(&self, direction: Vec3) -> bool {
         match self.outline {
             Outline::Strip([line, _]) => line.normalize_or_zero().dot(direction).abs() > 0.9,
             _ => true,
@@ -125,7 +125,7 @@ impl Face<'_> {
         }
     }
 
-    pub fn corners(&self) -> impl Iterator<Item = Vec3> {
+    pub(super) fn corners(&self) -> impl Iterator<Item = Vec3> {
         (0..self.corner_count()).map(|index| self.corner(index))
     }
 
@@ -145,13 +145,13 @@ impl Face<'_> {
     }
 
     /// Whether a point is straight in front of the face or behind it, give or take `slack` metres.
-    pub fn spans(&self, point: Vec3, slack: f32) -> bool {
+    pub(super) fn spans(&self, point: Vec3, slack: f32) -> bool {
         self.sides(self.plane.normal).all(|side| side.height_of(point) <= slack)
     }
 
     /// The part of a polygon, a line or a point that lies over the face, seen along a direction
     /// (Sutherland and Hodgman's method).
-    pub fn clip(&self, mut polygon: Polygon, along: Vec3) -> Polygon {
+    pub(super) fn clip(&self, mut polygon: Polygon, along: Vec3) -> Polygon {
         for side in self.sides(along) {
             let Some(&(mut last)) = polygon.last() else { break };
             if polygon.iter().all(|&point| side.height_of(point) <= 0.0) {

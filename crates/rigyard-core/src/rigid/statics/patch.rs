@@ -43,7 +43,7 @@ pub(super) struct Patch {
 
 impl Patch {
     /// `None` if the two are over `range` metres apart.
-    pub fn between(piece: &dyn Shape, body: &Convex, range: f32) -> Option<Self> {
+    pub(super) fn between(piece: &dyn Shape, body: &Convex, range: f32) -> Option<Self> {
         // Against a flat face the answer is exact, where GJK is noisy for a small shape on a large one.
         let facing = best_face(faces(piece, body.centre), |plane| plane.height_of(body.centre));
         if let Some(face) = facing.filter(Face::is_flat) {
@@ -89,12 +89,12 @@ impl Patch {
         })
     }
 
-    pub fn empty(normal: Vec3) -> Self {
+    pub(super) fn empty(normal: Vec3) -> Self {
         Self { normal, points: ArrayVec::new(), is_square: false, is_planar: false }
     }
 
     /// The part of the body that would land on a face, coming against `normal`. There may be none.
-    pub fn on_face(face: &Face, normal: Vec3, body: &Convex) -> Self {
+    pub(super) fn on_face(face: &Face, normal: Vec3, body: &Convex) -> Self {
         let mut corners = face.clip(body.support_feature(-normal), normal);
         // The face of a hull that looks most that way need not hold its farthest corner.
         if body.shape.as_convex_polyhedron().is_some() {
@@ -105,7 +105,7 @@ impl Patch {
         Self::on_plane(&face.plane, normal, corners)
     }
 
-    pub fn on_plane(plane: &Plane, normal: Vec3, corners: Polygon) -> Self {
+    pub(super) fn on_plane(plane: &Plane, normal: Vec3, corners: Polygon) -> Self {
         let point = |corner: Vec3| {
             let gap = plane.height_of(corner) / plane.normal.dot(normal);
             PatchPoint { at: corner - normal * gap, gap }
@@ -114,12 +114,12 @@ impl Patch {
         Self { points: corners.into_iter().map(point).collect(), is_planar, ..Self::empty(normal) }
     }
 
-    pub fn deepest(&self) -> Option<PatchPoint> {
+    pub(super) fn deepest(&self) -> Option<PatchPoint> {
         self.points.iter().copied().min_by(|a, b| a.gap.total_cmp(&b.gap))
     }
 
     /// The face whose normal the patch has. `None` on an edge or a corner.
-    pub fn face<'a>(&self, piece: &'a dyn Shape) -> Option<Face<'a>> {
+    pub(super) fn face<'a>(&self, piece: &'a dyn Shape) -> Option<Face<'a>> {
         best_face(faces(piece, self.deepest()?.at), |plane| plane.normal.dot(self.normal))
             .filter(|face| face.plane.normal.dot(self.normal) > SAME_NORMAL)
     }

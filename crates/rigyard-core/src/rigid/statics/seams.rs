@@ -40,7 +40,7 @@ pub(super) struct Neighbours {
 }
 
 impl Neighbours {
-    pub fn new(colliders: Vec<StaticCollider>) -> Self {
+    pub(super) fn new(colliders: Vec<StaticCollider>) -> Self {
         let bounds = |it: &StaticCollider| Bounds::from(it.compute_aabb(&it.pose)).grown(it.margin);
         Self { tree: tree_of(colliders.iter().map(bounds).enumerate()), colliders }
     }
@@ -59,7 +59,7 @@ fn flush_within(body: &Convex) -> f32 {
 
 impl Surface<'_> {
     /// Gives a ghost contact the normal of the surface that the body is really on. That may leave no points.
-    pub fn correct(&self, piece: &dyn Shape, body: &Convex, mut patch: Patch) -> Patch {
+    pub(super) fn correct(&self, piece: &dyn Shape, body: &Convex, mut patch: Patch) -> Patch {
         let mut missed = None::<Correction>;
         for _ in 0..MAX_CORRECTIONS {
             let Some((point, correction)) = self.correction(piece, body, &patch) else {
@@ -80,7 +80,7 @@ impl Surface<'_> {
     ///
     /// Contacts that end at a seam would have friction act off the footprint's centre, and would leave the body
     /// on too few points once it has moved on.
-    pub fn whole_footprint(
+    pub(super) fn whole_footprint(
         &self,
         body: &Convex,
         plane: &Plane,

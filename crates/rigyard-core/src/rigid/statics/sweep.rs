@@ -40,7 +40,7 @@ pub(super) struct Path<'a> {
 
 impl<'a> Path<'a> {
     /// In the axes of `space`. `None` for a triangle mesh.
-    pub fn new(
+    pub(super) fn new(
         shape: &'a dyn Shape,
         motion: &NonlinearRigidMotion,
         seconds: f32,
@@ -88,7 +88,7 @@ impl<'a> Path<'a> {
     }
 
     /// The time at which the body has to stop.
-    pub fn time_of_impact(&self, surface: Surface) -> Option<f32> {
+    pub(super) fn time_of_impact(&self, surface: Surface) -> Option<f32> {
         let bounds =
             self.times_after(0.0).map(|time| self.at(time).bounds()).fold(self.start.bounds(), Bounds::union);
         let (centre, depth) = (self.start.centre, self.start.inradius * ALLOWED_DEPTH);

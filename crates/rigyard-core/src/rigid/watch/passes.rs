@@ -150,7 +150,7 @@ impl Crossing {
     }
 
     /// What has come of it by the end of this step.
-    pub fn follow(&mut self, step: Step) -> Outcome {
+    pub(super) fn follow(&mut self, step: Step) -> Outcome {
         self.age += step.rapier.integration_parameters.dt;
         let Some(centre) =
             body_that_meets(step, self.own, self.other).and_then(|_| centre_of(step, self.own))

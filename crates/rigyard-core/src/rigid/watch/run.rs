@@ -18,7 +18,7 @@ const FAST: f32 = 10.0;
 const REBOUND_SECONDS: f32 = 2.0;
 
 #[derive(Clone, Default)]
-pub struct Watch {
+pub(crate) struct Watch {
     crossings: Vec<Crossing>,
     island: Island,
     log: Log,
@@ -49,7 +49,7 @@ impl Log {
 
 impl Watch {
     /// `moved` are all the bodies that Rapier moves.
-    pub fn look<'a>(
+    pub(crate) fn look<'a>(
         &mut self,
         step: Step,
         assemblies: impl Iterator<Item = Watched<'a>>,
@@ -82,7 +82,7 @@ impl Watch {
         incidents.sort_by_key(|incident| incident.object);
     }
 
-    pub fn despawn(&mut self, rows: &Rows) {
+    pub(crate) fn despawn(&mut self, rows: &Rows) {
         self.crossings.retain(|it| !rows.has_body(it.body) && !rows.has_collider(it.other));
         self.log.reported.retain(|(body, _)| !rows.has_body(*body));
     }

@@ -8,7 +8,7 @@ use crate::{BodyIndex, BodyState, ColliderIndex, CollisionWorld, Slots};
 
 /// A world just after its rigid bodies have moved.
 #[derive(Clone, Copy)]
-pub struct Step<'a> {
+pub(crate) struct Step<'a> {
     pub rapier: &'a PhysicsWorld,
     pub handles: &'a Slots<RigidBodyHandle>,
     pub world: &'a CollisionWorld,

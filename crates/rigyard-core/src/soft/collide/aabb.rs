@@ -4,7 +4,7 @@ use glam::Vec3A;
 
 /// Neighbours in a list are mostly neighbours in space, so this many points or faces share one query of a
 /// tree.
-pub const BLOCK: usize = 16;
+pub(super) const BLOCK: usize = 16;
 
 /// An axis-aligned box in SIMD vectors.
 #[derive(Clone, Copy)]
@@ -14,30 +14,30 @@ pub(crate) struct Aabb3A {
 }
 
 impl Aabb3A {
-    pub const EMPTY: Self = Self { min: Vec3A::INFINITY, max: Vec3A::NEG_INFINITY };
+    pub(crate) const EMPTY: Self = Self { min: Vec3A::INFINITY, max: Vec3A::NEG_INFINITY };
 
     #[inline]
-    pub fn around(centre: Vec3A, reach: f32) -> Self {
+    pub(crate) fn around(centre: Vec3A, reach: f32) -> Self {
         Self { min: centre - reach, max: centre + reach }
     }
 
     #[inline]
-    pub fn of<const N: usize>(points: [Vec3A; N]) -> Self {
+    pub(crate) fn of<const N: usize>(points: [Vec3A; N]) -> Self {
         points.into_iter().fold(Self::EMPTY, |all, point| all.union(Self { min: point, max: point }))
     }
 
     #[inline]
-    pub fn union(self, other: Self) -> Self {
+    pub(crate) fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
     #[inline]
-    pub fn grown(self, by: f32) -> Self {
+    pub(crate) fn grown(self, by: f32) -> Self {
         Self { min: self.min - by, max: self.max + by }
     }
 
     #[inline]
-    pub fn overlaps(self, other: Self) -> bool {
+    pub(crate) fn overlaps(self, other: Self) -> bool {
         (self.min.cmple(other.max) & other.min.cmple(self.max)).all()
     }
 }

@@ -71,7 +71,7 @@ impl EdgeContact {
 }
 
 impl EdgeContacts {
-    pub fn gather(
+    pub(crate) fn gather(
         constraints: &Constraints,
         particles: &Particles,
         obstacles: &[SoftObstacle],

@@ -13,7 +13,7 @@ mod stops;
 use aabb::Aabb3A;
 pub(crate) use edges::EdgeContacts;
 pub(crate) use obstacles::{ObstacleShape, SoftObstacle};
-pub use pairs::{FaceContacts, IslandBody};
+pub(super) use pairs::{FaceContacts, IslandBody};
 pub(crate) use points::PointContacts;
 pub(crate) use sharp_edges::SharpEdges;
 pub(crate) use stops::{RestingContact, clamp_to_level};

@@ -43,7 +43,7 @@ pub(crate) struct ConvexPart {
 }
 
 impl SoftObstacle {
-    pub fn new(
+    pub(crate) fn new(
         solid: ObstacleShape,
         sharp_edges: Arc<SharpEdges>,
         (index, proxy): (usize, &RigidProxy),

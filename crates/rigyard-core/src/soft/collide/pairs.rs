@@ -17,7 +17,7 @@ const ROOM_SHARE: f32 = 0.3;
 /// This many neighbouring faces share a leaf of the hierarchy.
 const LEAF: usize = 4;
 
-pub struct IslandBody<'a> {
+pub(crate) struct IslandBody<'a> {
     pub constraints: &'a Constraints,
     /// For each body of the island, this one included: the pair's friction, or `None` if the two do not
     /// collide.
@@ -39,10 +39,10 @@ struct FaceContact {
 }
 
 #[derive(Default)]
-pub struct FaceContacts(Vec<FaceContact>);
+pub(crate) struct FaceContacts(Vec<FaceContact>);
 
 impl FaceContacts {
-    pub fn gather(members: &[IslandBody], all_particles: &[Particles], substeps: u32) -> Self {
+    pub(crate) fn gather(members: &[IslandBody], all_particles: &[Particles], substeps: u32) -> Self {
         let mut pairs = Vec::new();
         for (face_body, (member, faces)) in members.iter().zip(all_particles).enumerate() {
             if member.meets.iter().all(Option::is_none) {
@@ -122,7 +122,7 @@ impl FaceContacts {
         Self(pairs)
     }
 
-    pub fn solve(&mut self, all_particles: &mut [Particles], seconds: f32) {
+    pub(crate) fn solve(&mut self, all_particles: &mut [Particles], seconds: f32) {
         for pair in &mut self.0 {
             let (points, faces) = (&all_particles[pair.bodies[0]], &all_particles[pair.bodies[1]]);
             let (point, [i, j, k]) = ([(pair.point, 1.0)], pair.corners);

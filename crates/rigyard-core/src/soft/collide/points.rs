@@ -83,7 +83,7 @@ impl ContactPlane {
 }
 
 impl PointContacts {
-    pub fn gather(particles: &Particles, obstacles: &[SoftObstacle], substeps: u32) -> Self {
+    pub(crate) fn gather(particles: &Particles, obstacles: &[SoftObstacle], substeps: u32) -> Self {
         let mut all = Self::default();
         if obstacles.is_empty() {
             return all;

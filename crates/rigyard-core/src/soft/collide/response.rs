@@ -19,7 +19,7 @@ pub(crate) fn allowance(depth: f32, radius: f32) -> f32 {
 /// The push that undoes the tangential part of `slip`, within the friction cone of the normal push
 /// `pressed`. `inv_mass` gives the effective inverse mass along a unit direction.
 #[inline]
-pub fn friction(
+pub(super) fn friction(
     slip: Vec3A,
     normal: Vec3A,
     pressed: f32,
@@ -53,7 +53,7 @@ pub(crate) fn signed_separation(apart: Vec3A, square: Option<Vec3A>, was: Vec3A)
 }
 
 /// A soft body's penetration of an obstacle.
-pub struct Overlap {
+pub(super) struct Overlap {
     pub at: Vec3A,
     /// Out of the obstacle.
     pub normal: Vec3A,
@@ -63,7 +63,7 @@ pub struct Overlap {
 impl Overlap {
     /// Pushes the soft body and the obstacle apart, with friction.
     #[inline]
-    pub fn resolve<const N: usize>(
+    pub(super) fn resolve<const N: usize>(
         &self,
         place: &Barycentric<N>,
         particles: &mut Particles,

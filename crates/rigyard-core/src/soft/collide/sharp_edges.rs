@@ -25,11 +25,11 @@ pub(crate) struct SharpEdges {
 }
 
 impl SharpEdges {
-    pub fn core(ends: [Vec3; 2], radius: f32) -> Self {
+    pub(crate) fn core(ends: [Vec3; 2], radius: f32) -> Self {
         Self::new(vec![SharpEdge { ends, wings: [Vec3::ZERO; 2] }], radius)
     }
 
-    pub fn of(solid: &Solid, shape: &SharedShape) -> Self {
+    pub(crate) fn of(solid: &Solid, shape: &SharedShape) -> Self {
         if let Solid::Capsule { radius, half_segment } = *solid {
             return Self::core([Vec3::NEG_Y * half_segment, Vec3::Y * half_segment], radius);
         }

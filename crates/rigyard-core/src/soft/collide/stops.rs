@@ -23,7 +23,7 @@ pub(crate) struct RestingContact {
 }
 
 impl RestingContact {
-    pub fn gather(input: &SoftInput, moved: &[(BodyIndex, usize)]) -> Vec<Self> {
+    pub(crate) fn gather(input: &SoftInput, moved: &[(BodyIndex, usize)]) -> Vec<Self> {
         let (cooked, def) = (input.now.cooked(), &input.now.cooked().def);
         let resting = |(&(body, proxy), contact): (&(BodyIndex, usize), &crate::Contact)| {
             let [own, other] = contact.colliders.map(|it| &def.colliders[it.0]);

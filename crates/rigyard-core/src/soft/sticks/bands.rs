@@ -53,7 +53,11 @@ fn row_length(sticks: &[&Stick], points: usize) -> usize {
 
 impl Bands {
     /// The bands, and the sticks that do not fit them. `None` if the grid is not regular enough.
-    pub fn of<'a>(sticks: &[&'a Stick], inv_mass: &[f32], seconds: f32) -> Option<(Self, Vec<&'a Stick>)> {
+    pub(super) fn of<'a>(
+        sticks: &[&'a Stick],
+        inv_mass: &[f32],
+        seconds: f32,
+    ) -> Option<(Self, Vec<&'a Stick>)> {
         let slots = inv_mass.len().div_ceil(LANES).next_multiple_of(row_length(sticks, inv_mass.len()));
         let (mut groups, mut places, mut left) = (Vec::new(), QuickMap::default(), Vec::new());
         for &stick in sticks {
@@ -85,7 +89,7 @@ impl Bands {
         (0..self.slots).map(move |slot| Vec3x4::of(std::array::from_fn(|lane| at(lane * self.slots + slot))))
     }
 
-    pub fn prepare(&self, positions: &[Vec3], seconds: f32) -> PreparedBands<'_> {
+    pub(super) fn prepare(&self, positions: &[Vec3], seconds: f32) -> PreparedBands<'_> {
         let (usual, ready) = &self.usual;
         PreparedBands {
             batches: if seconds == *usual { ready.into() } else { gains(&self.batches, seconds).into() },
@@ -96,13 +100,13 @@ impl Bands {
         }
     }
 
-    pub fn energy(&self, positions: &[Vec3], seconds: f32) -> f32 {
+    pub(super) fn energy(&self, positions: &[Vec3], seconds: f32) -> f32 {
         let places: Vec<_> = self.places(positions).collect();
         let span = |[a, b]: [u32; 2]| places[a as usize] - places[b as usize];
         self.batches.iter().map(|(ends, springs)| springs.energy(span(*ends).length(), seconds)).sum()
     }
 
-    pub fn footprint(&self) -> usize {
+    pub(super) fn footprint(&self) -> usize {
         size_of_val(&*self.batches) + size_of_val(&*self.usual.1)
     }
 }

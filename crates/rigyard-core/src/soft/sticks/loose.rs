@@ -20,7 +20,7 @@ pub(crate) struct PreparedBatch {
     gains: StickGains,
 }
 
-pub fn batches(sticks: &[&Stick], inv_mass: &[f32]) -> Vec<StickBatch> {
+pub(super) fn batches(sticks: &[&Stick], inv_mass: &[f32]) -> Vec<StickBatch> {
     let spare = inv_mass.len() as u32;
     let pack = |sticks: &[&Stick]| {
         let lanes = std::array::from_fn(|lane| sticks.get(lane).copied());
@@ -45,12 +45,12 @@ impl StickBatch {
     }
 
     #[inline]
-    pub fn prepare(&self, positions: &[Vec3], seconds: f32) -> PreparedBatch {
+    pub(super) fn prepare(&self, positions: &[Vec3], seconds: f32) -> PreparedBatch {
         PreparedBatch { ends: self.ends, spans: self.spans(positions), gains: self.springs.gains(seconds) }
     }
 
     #[inline]
-    pub fn energy(&self, positions: &[Vec3], seconds: f32) -> f32 {
+    pub(super) fn energy(&self, positions: &[Vec3], seconds: f32) -> f32 {
         self.springs.energy(Vec3x4::of(self.spans(positions)).length(), seconds)
     }
 }

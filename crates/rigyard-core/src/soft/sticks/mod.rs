@@ -11,4 +11,4 @@ mod solver;
 mod xpbd;
 
 pub(crate) use solver::PreparedSticks;
-pub use solver::Sticks;
+pub(super) use solver::Sticks;

@@ -7,7 +7,7 @@ use super::loose;
 use crate::def::soft_mesh::net::{Stick, StickKind};
 
 /// All of a net's sticks that can move a point.
-pub struct Sticks {
+pub(crate) struct Sticks {
     bands: Option<Bands>,
     /// The sticks outside the bands: first all but edges, which are solved before the bands, and then the
     /// edges.
@@ -22,7 +22,7 @@ pub(crate) struct PreparedSticks<'a> {
 
 impl Sticks {
     /// `seconds` is the usual length of a substep.
-    pub fn new(sticks: &[Stick], inv_mass: &[f32], seconds: f32) -> Self {
+    pub(crate) fn new(sticks: &[Stick], inv_mass: &[f32], seconds: f32) -> Self {
         let moves = |stick: &&Stick| stick.ends.iter().any(|&end| inv_mass[end as usize] > 0.0);
         let moving: Vec<_> = sticks.iter().filter(moves).collect();
         let (bands, left) =
@@ -32,7 +32,7 @@ impl Sticks {
     }
 
     /// Prepares for one tick with substeps of `seconds`.
-    pub fn prepare(&self, positions: &[Vec3], seconds: f32) -> PreparedSticks<'_> {
+    pub(crate) fn prepare(&self, positions: &[Vec3], seconds: f32) -> PreparedSticks<'_> {
         let prepare = |batches: &Vec<loose::StickBatch>| {
             batches.iter().map(|it| it.prepare(positions, seconds)).collect()
         };
@@ -43,12 +43,12 @@ impl Sticks {
     }
 
     /// The elastic energy in joules, by the effective stiffness at a substep of `seconds`.
-    pub fn energy(&self, positions: &[Vec3], seconds: f32) -> f32 {
+    pub(crate) fn energy(&self, positions: &[Vec3], seconds: f32) -> f32 {
         let loose: f32 = self.loose.iter().flatten().map(|batch| batch.energy(positions, seconds)).sum();
         loose + self.bands.as_ref().map_or(0.0, |bands| bands.energy(positions, seconds))
     }
 
-    pub fn footprint(&self) -> usize {
+    pub(crate) fn footprint(&self) -> usize {
         let loose: usize = self.loose.iter().map(|batches| size_of_val(&**batches)).sum();
         loose + self.bands.as_ref().map_or(0, Bands::footprint)
     }

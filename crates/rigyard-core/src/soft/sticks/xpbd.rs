@@ -24,7 +24,7 @@ pub(crate) struct StickGains {
 }
 
 impl StickLanes {
-    pub fn of(sticks: [Option<&Stick>; LANES], inv_mass: &[f32]) -> Self {
+    pub(super) fn of(sticks: [Option<&Stick>; LANES], inv_mass: &[f32]) -> Self {
         let lanes =
             |of: &dyn Fn(&Stick) -> f32, idle: f32| f32x4::from_array(sticks.map(|it| it.map_or(idle, of)));
         Self {
@@ -41,14 +41,14 @@ impl StickLanes {
     }
 
     #[inline(always)]
-    pub fn gains(&self, seconds: f32) -> StickGains {
+    pub(super) fn gains(&self, seconds: f32) -> StickGains {
         let scale = f32x4::ONE / self.denominator(seconds);
         StickGains { length: self.length, shares: [self.inv_mass[0] * scale, self.inv_mass[1] * scale] }
     }
 
     /// The elastic energy, in joules, of sticks whose lengths are `actual`.
     #[inline(always)]
-    pub fn energy(&self, actual: f32x4, seconds: f32) -> f32 {
+    pub(super) fn energy(&self, actual: f32x4, seconds: f32) -> f32 {
         let error = actual - self.length;
         let [a, b, c, d] = (error * error / self.denominator(seconds)).to_array();
         (a + b + c + d) * 0.5 / (seconds * seconds)
@@ -58,7 +58,7 @@ impl StickLanes {
 impl StickGains {
     /// The share of its span by which each end moves toward the other.
     #[inline(always)]
-    pub fn at(&self, actual: f32x4) -> [f32x4; 2] {
+    pub(super) fn at(&self, actual: f32x4) -> [f32x4; 2] {
         let error = (actual - self.length) / actual.fast_max(f32x4::splat(NO_LENGTH));
         [error * self.shares[0], error * self.shares[1]]
     }

@@ -49,7 +49,7 @@ impl<'a> Filter<'a> {
 }
 
 impl Libraries {
-    pub fn read(reader: &mut Reader, root: &Value) -> Self {
+    pub(super) fn read(reader: &mut Reader, root: &Value) -> Self {
         let materials = items(&root["physicsMaterials"]).iter().map(|json| material(reader, json)).collect();
         let mut known: Vec<(Filter, LayerName)> = Vec::new();
         let mut layers = Vec::new();
@@ -86,7 +86,7 @@ impl Libraries {
     }
 
     /// What a collider or a trigger refers to.
-    pub fn of(&self, reader: &mut Reader, at: usize, holder: &Value) -> (MaterialName, LayerName) {
+    pub(super) fn of(&self, reader: &mut Reader, at: usize, holder: &Value) -> (MaterialName, LayerName) {
         fn find<T: Clone + Default>(list: &[T], index: &Value) -> Option<T> {
             if index.is_null() || *index == -1 {
                 Some(T::default())
@@ -169,7 +169,7 @@ fn material(reader: &mut Reader, json: &Value) -> MaterialName {
 }
 
 /// Adds to a project the materials and layers that its models' nodes use and it does not have.
-pub fn adopt(mut project: Arc<Project>, models: &Models, nodes: &[SceneNode]) -> Arc<Project> {
+pub(crate) fn adopt(mut project: Arc<Project>, models: &Models, nodes: &[SceneNode]) -> Arc<Project> {
     let offered: Vec<_> =
         project.sources.iter().filter_map(|it| Some(&models.authored(&it.path)?.project)).collect();
     let materials =

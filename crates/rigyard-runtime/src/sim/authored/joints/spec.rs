@@ -59,19 +59,19 @@ pub(super) fn degrees(radians: f32, quantity: Quantity) -> f32 {
 }
 
 impl Range {
-    pub fn is_lock(&self) -> bool {
+    pub(super) fn is_lock(&self) -> bool {
         self.max - self.min < LOCKED && self.soft.is_none()
     }
 
     /// Counted from `start`. `None` if it is over a whole turn each way.
-    pub fn turn(&self, start: f32) -> Option<TurnLimits> {
+    pub(super) fn turn(&self, start: f32) -> Option<TurnLimits> {
         let soft = self.soft.map(|[stiffness, damping]| SoftTurn { stiffness, damping });
         let [min, max] = [self.min, self.max].map(|end| degrees(end - start, ANGLE));
         let is_endless = min < TURN_ANGLE.min - 1.0 && max > TURN_ANGLE.max + 1.0;
         (!is_endless).then(|| TurnLimits { min: within(min, TURN_ANGLE), max: within(max, TURN_ANGLE), soft })
     }
 
-    pub fn travel(&self, start: f32) -> TravelLimits {
+    pub(super) fn travel(&self, start: f32) -> TravelLimits {
         let soft = self.soft.map(|[stiffness, damping]| SoftTravel { stiffness, damping });
         TravelLimits {
             min: within(self.min - start, POSITION),
@@ -82,13 +82,13 @@ impl Range {
 }
 
 impl Drive {
-    pub fn turn(&self, start: f32) -> TurnDrive {
+    pub(super) fn turn(&self, start: f32) -> TurnDrive {
         let Self { stiffness, damping, strength: torque, mode, .. } = *self;
         let (target, speed) = (degrees(self.target - start, ANGLE), degrees(self.speed, SPIN));
         TurnDrive { target, speed, stiffness, damping, torque, mode }
     }
 
-    pub fn slide(&self, start: f32) -> SlideDrive {
+    pub(super) fn slide(&self, start: f32) -> SlideDrive {
         let Self { stiffness, damping, strength: force, mode, .. } = *self;
         let (target, speed) = (within(self.target - start, POSITION), within(self.speed, VELOCITY));
         SlideDrive { target, speed, stiffness, damping, force, mode }
@@ -96,27 +96,27 @@ impl Drive {
 }
 
 impl Axes {
-    pub fn is_locked(&self, axis: usize) -> bool {
+    pub(super) fn is_locked(&self, axis: usize) -> bool {
         self.limits[axis].is_some_and(|range| range.is_lock())
     }
 
     /// Those among some axes that are not locked.
-    pub fn open(&self, axes: std::ops::Range<usize>) -> Vec<usize> {
+    pub(super) fn open(&self, axes: std::ops::Range<usize>) -> Vec<usize> {
         axes.filter(|&axis| !self.is_locked(axis)).collect()
     }
 
     /// Whether a drive has an axis that it can move.
-    pub fn is_driven(&self) -> bool {
+    pub(super) fn is_driven(&self) -> bool {
         self.open(0..6).into_iter().any(|axis| self.drives[axis].is_some())
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(super) fn is_empty(&self) -> bool {
         self.limits == [None; 6] && !self.is_driven()
     }
 }
 
 impl Spec {
-    pub fn new() -> Self {
+    pub(super) fn new() -> Self {
         Self { sets: vec![Axes::default()], rounds: Vec::new(), notes: Vec::new() }
     }
 
@@ -128,7 +128,7 @@ impl Spec {
     }
 
     /// `is_older` for a constraint of OMI's first form, which limits each of its axes alone.
-    pub fn add_limit(&mut self, limit: &Value, dialect: Dialect, is_older: bool) {
+    pub(super) fn add_limit(&mut self, limit: &Value, dialect: Dialect, is_older: bool) {
         let [min, max] = match is_older {
             true => ["lowerLimit", "upperLimit"].map(|key| number(&limit[key]).unwrap_or(0.0)),
             false => [number(&limit["min"]).unwrap_or(f32::MIN), number(&limit["max"]).unwrap_or(f32::MAX)],
@@ -170,7 +170,7 @@ impl Spec {
         }
     }
 
-    pub fn add_drive(&mut self, drive: &Value) {
+    pub(super) fn add_drive(&mut self, drive: &Value) {
         let first = [("linear", 0), ("angular", TWIST)].into_iter().find(|(kind, _)| drive["type"] == *kind);
         let Some(((_, first), axis)) = first.zip(drive["axis"].as_u64().filter(|&axis| axis < 3)) else {
             return self.notes.push("a drive is left out, as it names no linear or angular axis");
@@ -189,7 +189,7 @@ impl Spec {
     }
 
     /// For a joint that is held from its other end.
-    pub fn reverse(&mut self) {
+    pub(super) fn reverse(&mut self) {
         for range in self.sets.iter_mut().flat_map(|set| &mut set.limits).flatten() {
             (range.min, range.max) = (-range.max, -range.min);
         }
