@@ -49,6 +49,7 @@ impl Rigid {
             watch: Default::default(),
             contacts: Vec::new(),
             centres: Vec::new(),
+            sides: Default::default(),
             has_changes: false,
         }
     }
@@ -132,6 +133,7 @@ impl Rigid {
                 .user_data(index.0 as u128);
             let parent = collider.mount.body.map(|body| self.handles[body.0]);
             let handle = self.rapier.insert_collider(builder, parent);
+            self.sides.insert(handle, def, index);
             if let Some(parent) = parent {
                 // Rapier sweeps a body once a tick moves it by half the thinnest shape that it has ever had.
                 if def.is_dynamic(collider.mount.body)

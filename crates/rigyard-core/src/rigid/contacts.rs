@@ -1,13 +1,13 @@
 //! Reads what touches out of Rapier's narrow phase.
 
 use glam::Vec3;
-use rapier3d::prelude::{ContactPair, RigidBodyHandle};
+use rapier3d::prelude::RigidBodyHandle;
 
 use super::Rigid;
-use super::hooks::index_of;
-use crate::geometry::{Pose, Solid};
+
+use crate::geometry::Pose;
 use crate::parts::{BouncePad, Zone};
-use crate::{BodyIndex, ColliderIndex, Contact, CookedDef, Motion, WorldDef};
+use crate::{BodyIndex, Contact, CookedDef, Motion, WorldDef};
 
 /// Rapier keeps contacts well before they touch. One counts once it pushes, or is within this many metres.
 const TOUCH_GAP: f32 = 0.001;
@@ -15,19 +15,8 @@ const TOUCH_GAP: f32 = 0.001;
 const BEHIND: f32 = 0.5;
 
 impl Rigid {
-    /// The two colliders of a pair, with one on a dynamic body first, and whether that swapped them.
-    fn sides(&self, cooked: &CookedDef, pair: &ContactPair) -> ([ColliderIndex; 2], bool) {
-        let index = |handle| index_of(&self.rapier.colliders[handle]);
-        let (a, b) = (index(pair.collider1), index(pair.collider2));
-        let rank = |collider: ColliderIndex| {
-            let body = cooked.def.colliders[collider.0].mount.body;
-            (!cooked.def.is_dynamic(body), body.map(|body| cooked.def.rank(body)))
-        };
-        if rank(b) < rank(a) { ([b, a], true) } else { ([a, b], false) }
-    }
-
     /// Replaces the list of contacts with those of the step just made.
-    pub(super) fn read_contacts(&mut self, cooked: &CookedDef) {
+    pub(super) fn read_contacts(&mut self) {
         let (mut contacts, mut centres) =
             (std::mem::take(&mut self.contacts), std::mem::take(&mut self.centres));
         contacts.clear();
@@ -45,31 +34,35 @@ impl Rigid {
                 .map_or(&Pose::IDENTITY, |body| &centres[body.into_raw_parts().0 as usize])
         };
         for pair in self.rapier.narrow_phase.contact_pairs() {
-            let mut sides = None;
+            let ([first, second], swapped) = self.sides.of([pair.collider1, pair.collider2]);
+            let (colliders, rolls) =
+                ([first.collider, second.collider], first.body().is_some_and(|body| self.rollers.has(body)));
             for manifold in pair.solver_manifolds() {
                 let data = &manifold.data;
+                let spaces = [
+                    space(data.rigid_body1, data.relative_dominance > 0),
+                    space(data.rigid_body2, data.relative_dominance < 0),
+                ];
                 for contact in &data.solver_contacts {
                     // The contact's own distance can be ticks old, so measure between its anchors.
-                    let on_first = space(data.rigid_body1, data.relative_dominance > 0) * contact.anchor1;
-                    let on_second = space(data.rigid_body2, data.relative_dominance < 0) * contact.anchor2;
+                    let (on_first, on_second) = (spaces[0] * contact.anchor1, spaces[1] * contact.anchor2);
                     let gap = (on_second - on_first).dot(data.normal);
                     let impulse = manifold.points[contact.contact_indices()[0] as usize].data.impulse;
                     if impulse <= 0.0 && gap > TOUCH_GAP {
                         continue;
                     }
-                    let (colliders, swapped) = *sides.get_or_insert_with(|| self.sides(cooked, pair));
+
                     let (own, other, normal) = if swapped {
                         (on_second, on_first, data.normal)
                     } else {
                         (on_first, on_second, -data.normal)
                     };
                     // A contact has rolled on with a round body, and is not where the step began.
-                    let collider = &cooked.def.colliders[colliders[0].0];
-                    let point = if matches!(collider.solid, Solid::Capsule { half_segment: 0.0, .. }) {
+                    let point = if first.is_ball {
                         let ball =
                             &self.rapier.colliders[if swapped { pair.collider2 } else { pair.collider1 }];
                         other + (ball.position().translation - other).reject_from_normalized(normal)
-                    } else if collider.mount.body.is_some_and(|body| self.rollers.has(body)) {
+                    } else if rolls {
                         own - normal * gap
                     } else {
                         other

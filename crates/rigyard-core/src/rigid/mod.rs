@@ -12,6 +12,7 @@ mod kinematic;
 mod motors;
 mod rails;
 mod rolling;
+mod sides;
 mod solver;
 mod statics;
 mod step;

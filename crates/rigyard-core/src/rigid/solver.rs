@@ -1,5 +1,6 @@
 //! All that the rigid solver keeps between ticks.
 
+use super::sides::Sides;
 use std::sync::Arc;
 
 use rapier3d::prelude::{ColliderHandle, PhysicsWorld, RigidBody, RigidBodyHandle};
@@ -49,6 +50,7 @@ pub struct Rigid {
     pub(super) contacts: Vec<Contact>,
     /// Each body's centre of mass, by Rapier's index. Only used while contacts are read.
     pub(super) centres: Vec<Pose>,
+    pub(super) sides: Sides,
     /// Something has been added, removed, enabled or disabled since the last step.
     pub(super) has_changes: bool,
 }

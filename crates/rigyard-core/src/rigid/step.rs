@@ -21,7 +21,7 @@ impl Rigid {
         self.rapier.integration_parameters.dt = 0.0;
         self.step_bare(cooked);
         self.rapier.integration_parameters.dt = cooked.def.settings.dt();
-        self.read_contacts(cooked);
+        self.read_contacts();
     }
 
     /// Moves the bodies under the forces that they have been given since the last step.
@@ -52,7 +52,7 @@ impl Rigid {
             body.reset_torques(false);
         }
         self.rails.iter().for_each(|(_, rail)| rail.tighten(&mut self.rapier));
-        self.read_contacts(cooked);
+        self.read_contacts();
         self.launch_from_pads(cooked);
         for &handle in self.rapier.quarantine().bodies() {
             let body = BodyIndex(self.rapier.bodies[handle].user_data as usize);
