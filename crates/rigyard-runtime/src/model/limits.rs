@@ -22,6 +22,7 @@ pub const TRIANGLES: Limit = Limit { most: 100_000_000, what: "triangles after i
 pub(crate) const PATH_BYTES: Limit = Limit { most: 1 << 28, what: "bytes of node paths" };
 /// Keys that several tracks share count for each.
 pub(crate) const KEY_NUMBERS: Limit = Limit { most: 1 << 30, what: "numbers in animation keys" };
+#[cfg(feature = "images")]
 pub(crate) const PIXELS: Limit = Limit { most: 1 << 30, what: "pixels of textures" };
 pub const IMAGE_SIDE: Limit = Limit { most: 16_384, what: "pixels along a side" };
 
