@@ -44,7 +44,7 @@ fn a_move_allocates_nothing_and_gives_the_bits_of_a_traced_one() {
                 let moving = allocations_in(|| {
                     mover.advance(&mut state, &input, &surroundings, &mut scratch);
                     assert_eq!(state, traced);
-                    mover.probe_ground(&mut state, &surroundings, &mut scratch);
+                    mover.probe_ground(&mut state, None, &surroundings, &mut scratch);
                 });
                 assert!(tracing > 0 && moving == 0, "{moving} allocations at tick {tick}");
             }

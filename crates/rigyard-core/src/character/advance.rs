@@ -8,8 +8,10 @@ use super::stages::Move;
 use super::{CharacterState, Floor, Footing, MoveTrace, Surroundings};
 use crate::geometry::Bounds;
 
-/// The ground probe sweeps between these depths, in metres. Most floors are found by the first, short sweep.
-const PROBES: [(f32, f32); 2] = [(0.0, 2.0), (2.0, 20.0)];
+/// The ground probe looks this many metres down.
+const PROBE_DEPTH: f32 = 20.0;
+/// Its first sweep goes this many metres past the last floor, so that one short sweep is nearly always enough.
+const PROBE_SLACK: f32 = 0.5;
 
 impl Mover {
     /// Moves a character through one tick.
@@ -56,17 +58,21 @@ impl Mover {
         Move::new(self, state, self.queries(state.feet, state.facing, surroundings, scratch)).stand_still()
     }
 
-    /// Fills in the floor under a character that is in the air. No move depends on it.
+    /// Fills in the floor under a character that is in the air. No move depends on it. `last` is the floor
+    /// that it had before its move.
     pub fn probe_ground(
         &self,
         state: &mut CharacterState,
+        last: Option<Floor>,
         surroundings: &Surroundings,
         scratch: &mut Scratch,
     ) {
         if !matches!(state.footing, Footing::Airborne | Footing::Stuck) {
             return;
         }
-        state.floor = PROBES.into_iter().find_map(|(dropped, depth)| {
+        let first = last.map_or(PROBE_DEPTH, |floor| (floor.gap + PROBE_SLACK).min(PROBE_DEPTH));
+        let mut sweeps = [(0.0, first), (first, PROBE_DEPTH)].into_iter().filter(|(from, to)| from < to);
+        state.floor = sweeps.find_map(|(dropped, depth)| {
             let length = depth - dropped;
             let from = state.feet - DVec3::Y * f64::from(dropped);
             let (mut queries, drop) =

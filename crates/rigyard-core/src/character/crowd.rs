@@ -85,7 +85,7 @@ impl Crowd {
             let surroundings = Surroundings::among(world, &self.stances);
             SCRATCH.with_borrow_mut(|scratch| {
                 *contacts = mover.find_footing(state, &surroundings, scratch);
-                mover.probe_ground(state, &surroundings, scratch);
+                mover.probe_ground(state, None, &surroundings, scratch);
             });
             contacts.iter().for_each(|contact| world.count_contact(*body, contact.depth, 0.0));
         }
@@ -178,13 +178,14 @@ impl Crowd {
                 member.driver.age(world.cooked().def.settings.dt());
                 let surroundings = Surroundings::among(world, &self.stances);
                 let Member { mover, state, contacts, .. } = member;
+                let last_floor = state.floor;
                 if traced == Some(body) {
                     let (met, story) = mover.advance_tracing(state, &input, &surroundings, scratch);
                     (*contacts, trace) = (met, Some(story));
                 } else {
                     *contacts = mover.advance(state, &input, &surroundings, scratch);
                 }
-                mover.probe_ground(state, &surroundings, scratch);
+                mover.probe_ground(state, last_floor, &surroundings, scratch);
                 if world.has_dynamic_colliders() {
                     pushes::by_character(mover, state, input.velocity(mover), contacts, &surroundings, rigid);
                 }
@@ -276,7 +277,9 @@ impl Member {
             teleported: old.teleported,
             ..BodyState::at_rest(old.pose, old.status)
         };
-        world.update(self.body, old.pose, state);
+        if state != old || *world.start(self.body) != old.pose {
+            world.update(self.body, old.pose, state);
+        }
         self.show_to_rapier(rigid, None);
     }
 
