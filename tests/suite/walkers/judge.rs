@@ -162,15 +162,18 @@ impl Walk {
     /// Feet stay put, legs stay out of things, and nothing pops or trembles.
     #[track_caller]
     pub fn assert_sound(&self) {
-        self.assert_sound_but_for_slip(MOST_SLIP);
+        self.assert_sound_but_for(MOST_SLIP, 0);
     }
 
     #[track_caller]
-    pub fn assert_sound_but_for_slip(&self, most_slip: f32) {
+    pub fn assert_sound_but_for(&self, most_slip: f32, most_trembles: usize) {
         let (slip, depth, sharpest, trembles) = (self.slip(), self.depth(), self.sharpest(), self.trembles());
         let found = format!("slip {slip} m, depth {depth} m, sharpest {sharpest}, {trembles} trembles");
         println!("{}: {found}", self.scene.name(self.def().object));
-        assert!(slip < most_slip && depth < MOST_DEPTH && sharpest < 0.15 && trembles == 0, "{found}");
+        assert!(
+            slip < most_slip && depth < MOST_DEPTH && sharpest < 0.15 && trembles <= most_trembles,
+            "{found}"
+        );
     }
 
     /// No foot lifts, and no joint moves by a tenth of a millimetre.
