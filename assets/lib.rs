@@ -4,6 +4,7 @@
 pub static MODELS: &[(&str, &[u8])] = &[
     ("arm.glb", include_bytes!("arm.glb")),
     ("crate.glb", include_bytes!("crate.glb")),
+    ("humanoid.glb", include_bytes!("humanoid.glb")),
     ("quarry.glb", include_bytes!("quarry.glb")),
     ("scarab.glb", include_bytes!("scarab.glb")),
     ("yard.glb", include_bytes!("yard.glb")),

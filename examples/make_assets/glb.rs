@@ -7,7 +7,7 @@ use image::GrayImage;
 use rigyard::geometry::{Bounds, MeshData};
 use serde_json::{Value, json};
 
-pub use rigged::{Hold, SkinnedSurface};
+pub use rigged::{Hold, Samples, SkinnedSurface};
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct MaterialId(usize);
@@ -45,6 +45,8 @@ pub struct Glb {
     roots: Vec<usize>,
     skins: Vec<Value>,
     animations: Vec<Value>,
+    /// The accessors of sampled clips by their numbers' bits, so that clips share what they have in common.
+    samples: std::collections::HashMap<Vec<u32>, usize>,
     extensions: serde_json::Map<String, Value>,
 }
 
@@ -105,6 +107,10 @@ impl Glb {
         let pbr = json!({ "baseColorFactor": linear(colour), "metallicFactor": metallic, "roughnessFactor": roughness });
         self.materials.push((json!({ "name": name, "pbrMetallicRoughness": pbr }), 1.0));
         MaterialId(self.materials.len() - 1)
+    }
+
+    pub fn show_both_sides(&mut self, material: MaterialId) {
+        self.materials[material.0].0["doubleSided"] = json!(true);
     }
 
     /// Textures are projected along each face's nearest axis, with the mesh's origin at `uv_origin`.

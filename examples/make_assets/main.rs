@@ -2,6 +2,7 @@
 
 mod arm;
 mod glb;
+mod humanoid;
 mod quarry;
 mod scarab;
 mod textures;
@@ -21,6 +22,7 @@ fn main() -> std::io::Result<()> {
         ("crate.glb", wooden_crate()),
         ("arm.glb", arm::build()),
         ("scarab.glb", scarab::build()),
+        ("humanoid.glb", humanoid::build()),
         ("quarry.glb", quarry::build()),
     ] {
         std::fs::write(folder.join(name), model.into_bytes())?;

@@ -23,19 +23,31 @@ pub struct SkinnedSurface {
 /// The rotations of a node, at even steps through a clip.
 pub type Turns = (usize, Vec<Quat>);
 
+/// A node's motion, at even steps through a clip.
+pub enum Samples {
+    Rotation(Vec<Quat>),
+    Translation(Vec<Vec3>),
+}
+
 impl Glb {
     pub fn turn(&mut self, node: usize, rotation: Quat) {
         self.nodes[node]["rotation"] = json!(rotation);
     }
 
     /// Adds a node that shows a skinned mesh. Each joint is a node, and where it is in the bind pose.
-    pub fn skinned(&mut self, name: &str, surfaces: &[SkinnedSurface], joints: &[(usize, Vec3)]) {
-        let primitives: Vec<_> = surfaces.iter().map(|surface| self.skinned_primitive(surface)).collect();
-        let mesh = push(&mut self.meshes, json!({ "name": name, "primitives": primitives }));
+    /// Gives the skin.
+    pub fn skinned(&mut self, name: &str, surfaces: &[SkinnedSurface], joints: &[(usize, Vec3)]) -> usize {
+        self.also_skinned(name, surfaces, self.skins.len());
         let binds: Vec<_> = joints.iter().map(|&(_, at)| Mat4::from_translation(Vec3::ZERO - at)).collect();
         let binds = self.plain_accessor(&binds, "MAT4");
         let nodes: Vec<_> = joints.iter().map(|&(node, _)| node).collect();
-        let skin = push(&mut self.skins, json!({ "joints": nodes, "inverseBindMatrices": binds }));
+        push(&mut self.skins, json!({ "joints": nodes, "inverseBindMatrices": binds }))
+    }
+
+    /// Adds a node that shows another mesh on a skin.
+    pub fn also_skinned(&mut self, name: &str, surfaces: &[SkinnedSurface], skin: usize) {
+        let primitives: Vec<_> = surfaces.iter().map(|surface| self.skinned_primitive(surface)).collect();
+        let mesh = push(&mut self.meshes, json!({ "name": name, "primitives": primitives }));
         let node = self.node(name, None, Some(mesh), Vec3::ZERO);
         self.nodes[node]["skin"] = json!(skin);
     }
@@ -84,5 +96,29 @@ impl Glb {
             channels.push(json!({ "sampler": sampler, "target": { "node": node, "path": "rotation" } }));
         }
         self.animations.push(json!({ "name": name, "samplers": samplers, "channels": channels }));
+    }
+
+    /// Adds a clip that goes straight from each sample to the next.
+    pub fn sampled_clip(&mut self, name: &str, seconds: f32, tracks: &[(usize, Samples)]) {
+        let (mut samplers, mut channels) = (Vec::new(), Vec::new());
+        for (node, samples) in tracks {
+            let (path, count, output) = match samples {
+                Samples::Rotation(keys) => ("rotation", keys.len(), self.shared_accessor(keys, "VEC4")),
+                Samples::Translation(keys) => ("translation", keys.len(), self.shared_accessor(keys, "VEC3")),
+            };
+            let times: Vec<_> = (0..count).map(|key| seconds * (key as f32 / (count - 1) as f32)).collect();
+            let input = self.shared_accessor(&times, "SCALAR");
+            (self.accessors[input]["min"], self.accessors[input]["max"]) = (json!([0.0]), json!([seconds]));
+            let sampler = push(&mut samplers, json!({ "input": input, "output": output }));
+            channels.push(json!({ "sampler": sampler, "target": { "node": node, "path": path } }));
+        }
+        self.animations.push(json!({ "name": name, "samplers": samplers, "channels": channels }));
+    }
+
+    fn shared_accessor<T: bytemuck::Pod>(&mut self, values: &[T], kind: &str) -> usize {
+        let bits: &[u32] = bytemuck::cast_slice(values);
+        let accessor = self.samples.get(bits).copied().unwrap_or_else(|| self.plain_accessor(values, kind));
+        self.samples.insert(bits.to_vec(), accessor);
+        accessor
     }
 }
