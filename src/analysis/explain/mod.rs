@@ -205,7 +205,7 @@ impl Case<'_> {
         let def = &self.world.cooked().def;
         let [a, b] = pair.map(|collider| self.def(collider).mount.body);
         match rule {
-            Rule::DifferentBodies => a.zip(b).is_none_or(|(a, b)| !def.same_actor(a, b)),
+            Rule::DifferentBodies => !def.actor_parts(pair),
             Rule::Enabled => pair.iter().all(|&collider| self.world.is_present(collider)),
             Rule::Layers => def.layers_meet(self.world.layer(pair[0]), self.world.layer(pair[1])),
             Rule::OneIsDynamic => {
@@ -232,6 +232,9 @@ impl Case<'_> {
         });
         let text = match (rule, passed) {
             (Rule::DifferentBodies, true) => "They are not parts of one body.".to_owned(),
+            (Rule::DifferentBodies, false) if a != b && (self.is_character(a) || self.is_character(b)) => {
+                "A character's shape never meets its own bones, or what hangs on it.".to_owned()
+            }
             (Rule::DifferentBodies, false) if a != b => {
                 "Bones never meet their own rig, or the body that carries it.".to_owned()
             }

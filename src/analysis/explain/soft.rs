@@ -33,8 +33,20 @@ pub(super) fn pair(
         let colliders =
             scene.subtree(other).iter().flat_map(|node| node.colliders.clone()).map(ColliderIndex);
         let solid = colliders.filter(|&it| !def.colliders[it.0].trigger && world.is_present(it));
+        let is_wearer =
+            |&it: &ColliderIndex| own.wearers(&def.rigs).any(|body| def.is_shape_of_actor(body, it));
+        let (shapes, solid): (Vec<_>, Vec<_>) = solid.partition(is_wearer);
+        if !shapes.is_empty() {
+            check(
+                !solid.is_empty(),
+                [
+                    "It meets its wearer's colliders, and never its character shape.",
+                    "Cloth never meets the shape of the character that wears it. Fit capsules to the bones.",
+                ],
+            );
+        }
         let links = def.limb_of(other).map(|limb| def.limbs[limb].layer);
-        let theirs: Vec<_> = solid.map(|it| world.layer(it)).chain(links).collect();
+        let theirs: Vec<_> = solid.into_iter().map(|it| world.layer(it)).chain(links).collect();
         check(!theirs.is_empty(), ["The other is solid.", "The other has no solid collider in the world."]);
         if !theirs.is_empty() {
             check(theirs.into_iter().any(|layer| def.layers_meet(own.layer, layer)), layers);

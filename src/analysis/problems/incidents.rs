@@ -44,10 +44,15 @@ fn describe(scene: &Scene, cooked: &CookedDef, incident: &Incident) -> Problem {
             (format!("{name:?} was stuck inside {:?}", scene.name(other)), Some(other))
         }
         IncidentKind::TeleportRefused => (format!("{name:?} was not teleported"), None),
+        IncidentKind::Overstretched { strain } => {
+            (format!("{name:?} was stretched by {:.0}%", strain * 100.0), None)
+        }
     };
     let (why, fix) = explain(scene, cooked, incident, other);
     let blamed = match cause {
-        Cause::Unstoppable(other) | Cause::Weight(other) => Some(other),
+        Cause::Unstoppable(other) | Cause::Weight(other) | Cause::Caught(other) | Cause::Load(other) => {
+            Some(other)
+        }
         _ => None,
     };
     let objects = [Some(object), other, blamed.filter(|&it| Some(it) != other && it != object)];
@@ -115,6 +120,21 @@ fn explain(
         }
         Cause::Joints => (
             "its joints are asked for more than they can do; look for two that disagree, or an extreme force"
+                .to_owned(),
+            None,
+        ),
+        Cause::Caught(other) => (
+            format!(
+                "it is caught on {:?}; keep its pins clear of that, or put the two on layers that do not meet",
+                scene.name(other)
+            ),
+            None,
+        ),
+        Cause::Load(heavy) => {
+            (format!("{:?} is too heavy for it; give it more mass, or more substeps", scene.name(heavy)), None)
+        }
+        Cause::Pulled => (
+            "it is pulled harder than it can bear; look for pins that move apart, or give it tethers or more substeps"
                 .to_owned(),
             None,
         ),

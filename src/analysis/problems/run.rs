@@ -45,7 +45,7 @@ pub fn at_start(scene: &Scene, world: &CollisionWorld) -> Vec<Problem> {
             // Of two dynamic bodies, the later is the one to move.
             let counted = def.is_dynamic(other) && other >= body;
             if counted
-                || body.zip(other).is_some_and(|(body, other)| def.same_actor(body, other))
+                || def.actor_parts([a, b])
                 || !def.layers_meet(first.layer, second.layer)
                 || def.joint_parting([a, b]).is_some()
             {

@@ -8,7 +8,7 @@ use crate::editor::part_rules::displaces;
 use crate::geometry::{Bounds, QuickSet};
 use crate::parts::field::{FieldError, Section, Value, set_in_any};
 use crate::parts::{Collider, ObjectId, Part, PartRef, Shape, rounded};
-use crate::sim::SceneNode;
+use crate::sim::{Scene, SceneNode};
 
 /// A box around a flat mesh is given this thickness, in metres.
 const LEAST_SIZE: f32 = 0.02;
@@ -74,6 +74,9 @@ pub(crate) fn add(draft: &mut Draft, objects: &[ObjectId], part: &Part) {
         {
             wrap_render_mesh(collider, node);
         }
+        if let Part::Joint(joint) = &mut part {
+            joint.to = joint.to.or_else(|| body_above(scene, node));
+        }
         draft.change(node.object.id, |object| {
             let kind = part.kind();
             object.parts.retain(|other| !displaces(&part, other));
@@ -83,6 +86,16 @@ pub(crate) fn add(draft: &mut Draft, objects: &[ObjectId], part: &Part) {
             }
         });
     }
+}
+
+/// What a new joint of a bone holds on to: the nearest dynamic body above it, or else the bone or the body that
+/// it hangs from. `None` for any other object, and for the top of a rig that stands in the world.
+fn body_above(scene: &Scene, node: &SceneNode) -> Option<ObjectId> {
+    node.bone?;
+    let above = || scene.lineage(node.object.id).skip(1);
+    let has_body = |it: &&SceneNode| it.object.body().is_some() || it.object.character().is_some();
+    let dynamic = above().find(has_body).filter(|it| scene.def.is_dynamic(it.body));
+    dynamic.or_else(|| above().find(|it| it.bone.is_some() || has_body(it))).map(|it| it.object.id)
 }
 
 pub(crate) fn replace_colliders(draft: &mut Draft, fitted: &[(ObjectId, Vec<Collider>)]) {

@@ -1,5 +1,6 @@
 //! Skins, clips, and limbs in the world.
 
+mod actors;
 mod bodies;
 mod clips;
 mod corpus;

@@ -92,7 +92,9 @@ impl Knock {
         let (cooked, direction) = (world.cooked(), -contact.normal);
         let character =
             world.body_of(contact.colliders[1]).filter(|&it| cooked.def.character(it).is_some())?;
-        let striker = world.body_of(contact.colliders[0])?;
+        // Its own tail meets the colliders of its still bones, which are on its body.
+        let striker =
+            world.body_of(contact.colliders[0]).filter(|&it| !cooked.def.same_actor(it, character))?;
         // A body that is squeezed between the two gives way to neither, and its own velocity is noise.
         if let Some(driver) =
             rigid.driver_velocity(&cooked.def, striker, [contact.point, direction], LONGEST_ROW)

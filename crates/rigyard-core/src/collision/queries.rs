@@ -14,14 +14,18 @@ use crate::{BodyIndex, ColliderIndex, LayerMask};
 pub struct Filter<'a> {
     pub layers: LayerMask,
     pub triggers: bool,
-    /// Leaves out this body's whole actor: the body, its carrier, and the bones that ride on either.
+    /// Leaves out this body, and the parts of its actor that it passes through: all of them, unless it is a
+    /// dynamic body that hangs on a character.
     pub except: Option<BodyIndex>,
+    /// For cloth or a spring on this body's actor: leaves out the character's shape, and keeps the bones.
+    pub worn_by: Option<BodyIndex>,
     /// Collects the nodes that the query visits.
     pub trace: Option<&'a Trace>,
 }
 
 impl Filter<'_> {
-    pub const SOLID: Self = Self { layers: LayerMask::ALL, triggers: false, except: None, trace: None };
+    pub const SOLID: Self =
+        Self { layers: LayerMask::ALL, triggers: false, except: None, worn_by: None, trace: None };
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -42,7 +46,8 @@ impl CollisionWorld {
         let def = &world.colliders[collider.0];
         (filter.triggers || !def.trigger)
             && filter.layers.has(self.layer(collider))
-            && !filter.except.zip(def.mount.body).is_some_and(|(a, b)| world.same_actor(a, b))
+            && !filter.except.is_some_and(|body| world.passes_through_own(body, collider))
+            && !filter.worn_by.is_some_and(|body| world.is_shape_of_actor(body, collider))
     }
 
     /// The first collider that a shape meets along a unit direction. A point makes it a ray.

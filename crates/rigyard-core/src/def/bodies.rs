@@ -16,6 +16,8 @@ pub struct BodyDef {
     pub motion: Motion,
     /// The bone that moves it, if it is kinematic and has no route of its own.
     pub bone: Option<BoneRef>,
+    /// The character that it hangs on, if it is dynamic: as a bone of that one's rig, or by joints.
+    pub wearer: Option<BodyIndex>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -1,5 +1,6 @@
 //! A world's definition, as plain data in world space. Equal definitions give equal runs.
 
+mod actor;
 mod bodies;
 pub(crate) mod chain;
 mod cone;

@@ -71,7 +71,7 @@ impl Placement<'_> {
     /// From the prefab's space to the world, for what rides on one of the prefab's bodies. A character
     /// stays upright with all that it carries, however the copy is tilted.
     pub fn world_from_prefab(&self, body: Option<BodyIndex>) -> Pose {
-        let actor = body.map(|body| self.prefab.carrier(body).unwrap_or(body));
+        let actor = body.map(|body| self.prefab.actor(body));
         let Some(character) = actor.filter(|&body| self.prefab.character(body).is_some()) else {
             return self.pose;
         };
@@ -140,7 +140,8 @@ impl Placement<'_> {
             Motion::Kinematic(_) => {}
         }
         let (object, bone) = (self.object(def.object), def.bone.map(|bone| self.bone(bone)));
-        BodyDef { object, pose: self.world_from_prefab(Some(index)) * def.pose, motion, bone }
+        let wearer = def.wearer.map(|wearer| self.body(wearer));
+        BodyDef { object, pose: self.world_from_prefab(Some(index)) * def.pose, motion, bone, wearer }
     }
 
     fn collider_def(&self, def: &ColliderDef) -> ColliderDef {

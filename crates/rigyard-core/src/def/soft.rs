@@ -68,6 +68,12 @@ impl SoftDef {
     pub fn shape_at_start(&self) -> Option<&SoftShape> {
         self.start.0.get_or_init(|| SoftShape::at_start(self)).as_ref()
     }
+
+    /// The bodies that it is on or pinned to, and so whose actors wear it.
+    pub fn wearers<'a>(&'a self, rigs: &'a RigsDef) -> impl Iterator<Item = BodyIndex> + 'a {
+        self.attachments.iter().chain([&self.parent]).filter_map(|it| it.carrier(rigs))
+    }
+
     pub fn settings(&self) -> &SoftBody {
         &self.soft_mesh.recipe.settings
     }

@@ -76,14 +76,6 @@ impl WorldDef {
         self.rigs.bones[self.bodies[body.0].bone?.0].carrier
     }
 
-    /// Whether two bodies are one, or parts of one thing: a carrier, and the bones that ride on it.
-    /// Such bodies never meet each other.
-    pub fn same_actor(&self, a: BodyIndex, b: BodyIndex) -> bool {
-        let top = |body: BodyIndex| Some(self.rigs.bones[self.bodies[body.0].bone?.0].top);
-        self.carrier(a).unwrap_or(a) == self.carrier(b).unwrap_or(b)
-            || top(a).is_some_and(|it| top(b) == Some(it))
-    }
-
     /// A mount's pose on its body, or in the world if it has none.
     pub fn local(&self, mount: &Mount) -> Pose {
         mount.body.map_or(mount.pose, |body| self.bodies[body.0].pose.inv_mul(&mount.pose))

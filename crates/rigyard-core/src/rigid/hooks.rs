@@ -117,8 +117,9 @@ impl Surfaces {
         let plain = material.static_friction == material.dynamic_friction
             && material.bounce == 0.0
             && matches!(material.friction_combine, Combine::Any | Combine::Average);
-        let rides = def.is_dynamic(def.colliders[collider.0].mount.body.and_then(|body| def.carrier(body)));
-        if rides || is_fixture {
+        let body = def.colliders[collider.0].mount.body;
+        let rides = def.is_dynamic(body.and_then(|body| def.carrier(body)));
+        if rides || is_fixture || body.is_some_and(|body| def.is_shape_of_actor(body, collider)) {
             ActiveHooks::MODIFY_SOLVER_CONTACTS | ActiveHooks::FILTER_CONTACT_PAIRS
         } else if plain && belt.is_none() && !is_round && !rolls && !carries {
             ActiveHooks::empty()
@@ -160,13 +161,13 @@ impl Side<'_> {
 }
 
 impl PhysicsHooks for Hooks<'_> {
-    /// A bone that pushed the body it rides on would chase it for ever.
+    /// A bone that pushed the body it rides on would chase it for ever, and so would a tail its character.
     fn filter_contact_pair(&self, context: &PairFilterContext) -> Option<SolverFlags> {
         let def = &self.cooked.def;
         let pair =
             [context.collider1, context.collider2].map(|collider| index_of(&context.colliders[collider]));
         let is_parted = match pair.map(|collider| def.colliders[collider.0].mount.body) {
-            [Some(a), Some(b)] => def.same_actor(a, b),
+            [Some(_), Some(_)] => def.actor_parts(pair),
             // To Rapier, a static body is only part of the world.
             [Some(body), None] | [None, Some(body)] => {
                 self.cooked.bodies[body.0].joints.iter().any(|joint| {

@@ -6,7 +6,7 @@ use crate::parts::{ObjectId, Tick};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Incident {
     pub tick: Tick,
-    /// A dynamic body.
+    /// A dynamic or a soft body.
     pub object: ObjectId,
     pub kind: IncidentKind,
     pub cause: Cause,
@@ -24,6 +24,8 @@ pub enum IncidentKind {
     SankInto { other: ObjectId },
     /// A teleport would have torn it, or what it is joined to, from an anchor, and so was not made.
     TeleportRefused,
+    /// An edge of a soft body was longer by this share.
+    Overstretched { strain: f32 },
 }
 
 /// The likeliest reason.
@@ -39,5 +41,11 @@ pub enum Cause {
     Overlap([ObjectId; 2]),
     /// Its joints ask for what cannot be.
     Joints,
+    /// A soft body is held by a collider of this object.
+    Caught(ObjectId),
+    /// A soft body bears this far heavier body.
+    Load(ObjectId),
+    /// A soft body is stretched by its pins, its own weight or the wind.
+    Pulled,
     Unknown,
 }

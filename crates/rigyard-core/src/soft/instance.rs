@@ -6,11 +6,12 @@ use glam::{Affine3A, Quat, Vec3};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::constraints::Constraints;
+use super::watch_log::SoftWatch;
 use super::{CookedMesh, SoftDef, SoftShape, SoftState, tear};
 use crate::def::soft_mesh::net::{StickKind, volume_of};
 use crate::geometry::{Bounds, Pose, affine, split_affine};
 
-use crate::{BodyState, RigPose, Status, WorldDef};
+use crate::{BodyState, ColliderIndex, CollisionWorld, Filter, RigPose, Status, WorldDef};
 
 /// The origin follows a body that gets this many metres from it, so that f32 stays fine enough.
 const RECENTRE_DISTANCE: f32 = 4.0;
@@ -35,6 +36,7 @@ pub(crate) struct SoftInstance {
     pub layer: u8,
     pub status: Status,
     pub contacts: u32,
+    pub watch: SoftWatch,
     /// The centre of mass at tick 0, from which potential energy is counted.
     start_centre: Vec3,
 }
@@ -80,6 +82,7 @@ impl SoftInstance {
             layer: def.layer,
             status: Status::Awake,
             contacts: 0,
+            watch: SoftWatch::default(),
             start_centre: Vec3::ZERO,
         };
         body.recentre();
@@ -91,6 +94,13 @@ impl SoftInstance {
     pub(crate) fn bounds(&self) -> Bounds {
         let Bounds { min, max } = Bounds::of(self.positions.iter().copied());
         Bounds { min: min + self.origin, max: max + self.origin }
+    }
+
+    /// Whether it collides with a collider. A banner between two characters is worn by both.
+    pub(super) fn meets(&self, world: &CollisionWorld, collider: ColliderIndex) -> bool {
+        let (def, layers) = (&world.cooked().def, world.meets(self.layer));
+        let mut wearers = def.soft_bodies[self.index].wearers(&def.rigs).map(Some).chain([None]);
+        wearers.all(|worn_by| world.passes(&Filter { layers, worn_by, ..Filter::SOLID }, collider))
     }
 
     /// The mean of a value for each point, weighted by mass.

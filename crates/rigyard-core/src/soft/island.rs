@@ -12,7 +12,7 @@ use super::{Attachment, SoftInput};
 use crate::geometry::{Bounds, Pose, QuickMap};
 use crate::parts::Zone;
 use crate::rigid::Load;
-use crate::{BodyIndex, ColliderIndex, Filter, Slots, WorldDef};
+use crate::{BodyIndex, ColliderIndex, Slots, WorldDef};
 
 /// A body looks this many metres beyond where its speed would take it for what moves,
 const NEAR: f32 = 0.15;
@@ -35,9 +35,8 @@ impl Candidates {
         let speed = body.velocities.iter().map(|it| it.length_squared()).fold(0.0, f32::max).sqrt();
         let radius = def.soft_mesh.cooked().map_or(0.0, |cooked_mesh| cooked_mesh.radius);
         let bounds = body.bounds().grown(speed * cooked.def.settings.dt() * 1.5 + radius + NEAR);
-        let filter = Filter { layers: world.meets(body.layer), ..Filter::SOLID };
-        let is_seen = |&collider: &ColliderIndex| world.passes(&filter, collider);
-        let moving = world.moving_candidates(bounds, filter.layers).filter(is_seen);
+        let is_seen = |&collider: &ColliderIndex| body.meets(world, collider);
+        let moving = world.moving_candidates(bounds, world.meets(body.layer)).filter(is_seen);
         let mut colliders: Vec<_> =
             moving.filter(|&collider| world.swept_bounds(collider).overlaps(bounds)).collect();
         // The tree's own order would depend on bodies that are far away.

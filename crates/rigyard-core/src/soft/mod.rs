@@ -24,6 +24,8 @@ mod substeps;
 mod tear;
 mod tethers;
 mod volume;
+mod watch;
+mod watch_log;
 
 pub use crate::def::soft_mesh::DrawnSurfaces;
 pub use crate::def::soft_mesh::net::{Net, Point, Stick, StickKind, ordered, volume_of};

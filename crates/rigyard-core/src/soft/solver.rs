@@ -8,11 +8,14 @@ use glam::Vec3;
 use super::collide::{self, SharpEdges};
 use super::instance::SoftInstance;
 use super::island::{self, Candidates, IslandInput};
-use super::{SoftInput, SoftShape, SoftState};
+use super::{SoftInput, SoftShape, SoftState, watch};
 use crate::def::soft_mesh::net;
 use crate::geometry::{QuickMap, tree_of};
+use crate::parts::Tick;
 use crate::rigid::{Load, Reaction};
-use crate::{BodyIndex, BodyState, CookedDef, RigPose, Rows, Slots, Status, WorldDef};
+use crate::{
+    BodyIndex, BodyState, CollisionWorld, CookedDef, Incident, RigPose, Rows, Slots, Status, WorldDef,
+};
 
 /// A load is taken to be steady up to this many times the weight of all that is involved. More is a
 /// blow, which the next tick should not expect again.
@@ -114,6 +117,20 @@ impl Softs {
                 states[body.index] = body.state(cooked_mesh, def);
             }
         }
+    }
+
+    /// Adds what has gone wrong in the tick that `states` are of.
+    pub(crate) fn watch(
+        &mut self,
+        world: &CollisionWorld,
+        states: &Slots<SoftState>,
+        tick: Tick,
+        incidents: &mut Vec<Incident>,
+    ) {
+        for body in self.bodies.iter_mut().filter(|body| body.status == Status::Awake) {
+            incidents.extend(watch::look_at(body, &states[body.index], world, tick));
+        }
+        incidents.sort_by_key(|incident| incident.object);
     }
 
     pub(crate) fn shapes(&self, def: &WorldDef) -> Vec<SoftShape> {

@@ -26,7 +26,13 @@ pub(super) fn read(
     reading: &mut Reading,
 ) {
     let pose = world.cooked().pose(&probe.mount, world.bodies());
-    let filter = Filter { layers: probe.layers, triggers: probe.triggers, except: probe.mount.body, trace };
+    let filter = Filter {
+        layers: probe.layers,
+        triggers: probe.triggers,
+        except: probe.mount.body,
+        trace,
+        ..Filter::SOLID
+    };
     let placed = shape.map_or(Placed::point(pose.translation), |shape| Placed::new(&**shape, pose));
     reading.found.clear();
     reading.hit = match &probe.query {

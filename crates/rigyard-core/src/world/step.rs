@@ -125,6 +125,7 @@ impl World {
         let frame = Arc::make_mut(&mut self.frame);
         frame.copy_states(&self.collision, &self.crowd);
         self.rigid.take_incidents(&self.collision.cooked().def, frame.tick, &mut frame.incidents);
+        self.softs.watch(&self.collision, &frame.soft_bodies, frame.tick, &mut frame.incidents);
         let contacts = self.rigid.contacts().iter().copied().chain(self.crowd.contacts());
         self.sensors.read(&self.collision, contacts, frame);
         self.rigid.joints().write_states(&mut frame.joints);

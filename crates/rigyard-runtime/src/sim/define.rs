@@ -2,7 +2,7 @@
 
 use super::instances::PlacedModels;
 use super::precedent::Unmoved;
-use super::{SceneNode, limbs, rigs, softs, walkers};
+use super::{SceneNode, actors, limbs, rigs, softs, walkers};
 use crate::project::{Look, Object, Project};
 use rigyard_core::geometry::{Bounds, MAX_REACH, Pose, QuickMap, Solid, affine, split_affine};
 use rigyard_core::parts::{
@@ -76,6 +76,7 @@ pub(super) fn world(
             }
         }
     }
+    actors::hang_on_characters(&mut def, nodes);
     def
 }
 
@@ -124,7 +125,13 @@ fn add_body(
         Some(Body::Dynamic(dynamics)) => Motion::Dynamic(*dynamics),
         Some(Body::Kinematic(kinematics)) => Motion::Kinematic(kinematics.clone()),
     };
-    def.bodies.push(BodyDef { object: node.object.id, pose: mount_of(node).pose, motion, bone: None });
+    def.bodies.push(BodyDef {
+        object: node.object.id,
+        pose: mount_of(node).pose,
+        motion,
+        bone: None,
+        wearer: None,
+    });
     Some(BodyIndex(def.bodies.len() - 1))
 }
 
@@ -138,7 +145,7 @@ fn add_character(
     let pose = node.stance();
     let (body, collider) = (BodyIndex(def.bodies.len()), ColliderIndex(def.colliders.len()));
     let motion = Motion::Character(CharacterDef { settings: character.clone(), collider });
-    def.bodies.push(BodyDef { object: node.object.id, pose, motion, bone: None });
+    def.bodies.push(BodyDef { object: node.object.id, pose, motion, bone: None, wearer: None });
     def.colliders.push(ColliderDef {
         object: node.object.id,
         nth: node.object.colliders().count(),

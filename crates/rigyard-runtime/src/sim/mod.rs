@@ -1,5 +1,6 @@
 //! From a project and its models to a world, and that world through time.
 
+mod actors;
 pub mod authored;
 mod define;
 mod discard;

@@ -1,0 +1,50 @@
+//! The one rule for which parts of an actor meet. An actor is a character or a rig with all that hangs on it.
+//!
+//! | part | meets, of its own actor |
+//! | --- | --- |
+//! | the character's shape | nothing |
+//! | a collider on a bone that is posed | only what hangs on the actor |
+//! | what hangs: a dynamic tail or ragdoll, cloth, a spring | all but the character's shape |
+
+use super::{BodyIndex, ColliderIndex, WorldDef};
+
+impl WorldDef {
+    /// The body that stands for a body's actor: its character, or else its carrier, or else itself.
+    pub fn actor(&self, body: BodyIndex) -> BodyIndex {
+        let carrier = self.carrier(body).unwrap_or(body);
+        self.bodies[carrier.0].wearer.unwrap_or(carrier)
+    }
+
+    pub fn same_actor(&self, a: BodyIndex, b: BodyIndex) -> bool {
+        self.actor(a) == self.actor(b) || self.share_a_rig(a, b)
+    }
+
+    /// Whether a collider is the shape of the character that a body belongs to.
+    pub fn is_shape_of_actor(&self, body: BodyIndex, collider: ColliderIndex) -> bool {
+        self.character(self.actor(body)).is_some_and(|character| character.collider == collider)
+    }
+
+    /// Whether a body's own moves and queries pass through a collider, as a part of its actor. Only a dynamic
+    /// body gives way to any such part: a character that did would be chased by its own tail.
+    pub fn passes_through_own(&self, body: BodyIndex, collider: ColliderIndex) -> bool {
+        let Some(other) = self.colliders[collider.0].mount.body else { return false };
+        if self.bodies[body.0].wearer.is_none() {
+            return self.same_actor(body, other);
+        }
+        self.carrier(other).unwrap_or(other) == body || self.is_shape_of_actor(body, collider)
+    }
+
+    /// Whether two colliders never touch, as parts of one actor.
+    pub fn actor_parts(&self, [a, b]: [ColliderIndex; 2]) -> bool {
+        let passes = |own: ColliderIndex, other| {
+            self.colliders[own.0].mount.body.is_some_and(|body| self.passes_through_own(body, other))
+        };
+        passes(a, b) && passes(b, a)
+    }
+
+    /// The bones of a rig that rides on no body have only their top in common.
+    fn share_a_rig(&self, a: BodyIndex, b: BodyIndex) -> bool {
+        let top = |body: BodyIndex| Some(self.rigs.bones[self.bodies[body.0].bone?.0].top);
+        top(a).is_some_and(|it| top(b) == Some(it))
+    }
+}
