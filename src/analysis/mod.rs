@@ -10,6 +10,7 @@ pub mod limbs;
 pub mod problems;
 mod progress;
 pub mod reach;
+pub mod rig;
 pub mod summary;
 pub mod sweep;
 pub mod walkers;

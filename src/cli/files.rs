@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::failure::Failure;
-use crate::project::{ProjectError, write_atomically};
+use crate::project::{Project, ProjectError, ProjectFile, write_atomically};
 use crate::sim::{self, Scene};
 
 pub(crate) fn open(path: &Path) -> Result<Scene, Failure> {
@@ -16,6 +16,34 @@ pub(crate) fn open(path: &Path) -> Result<Scene, Failure> {
 /// Names come from files, and must not be able to send commands to a terminal.
 pub(crate) fn printable(text: &str) -> String {
     text.chars().flat_map(|c| if c.is_control() { c.escape_default().collect() } else { vec![c] }).collect()
+}
+
+/// Where a project may be written.
+pub(crate) struct NewProject<'a> {
+    path: &'a Path,
+    force: bool,
+}
+
+impl<'a> NewProject<'a> {
+    pub(crate) fn new(path: &'a Path, force: bool) -> Result<Self, Failure> {
+        match path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron")) {
+            true => Ok(Self { path, force }),
+            false => Err(Failure::Usage(format!("{} must end in .ron", path.display()))),
+        }
+    }
+
+    /// A different file is replaced only by force.
+    pub(crate) fn save(self, project: &Project) -> Result<(), Failure> {
+        if self.force || !self.path.exists() {
+            ProjectFile::save(project, self.path)?;
+        } else if !ProjectFile::open(self.path).is_ok_and(|file| file.project == *project) {
+            let path = self.path.display();
+            return Err(Failure::Usage(format!(
+                "{path} exists and would be lost; pass --force to replace it"
+            )));
+        }
+        Ok(())
+    }
 }
 
 /// Where a table may be written.

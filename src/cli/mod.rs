@@ -8,6 +8,7 @@ mod files;
 mod info;
 mod new;
 mod progress;
+mod rig;
 mod run;
 mod sweep;
 
@@ -63,6 +64,8 @@ pub enum Command {
     Audit(audit::AuditArguments),
     /// Make a project from a glTF file
     New(new::NewArguments),
+    /// Rig a skinned model by its bones' roles
+    Rig(rig::RigArguments),
     /// Simulate without a window
     Run(run::RunArguments),
     /// Run the checks that are saved in each project; exit with 1 if any fails
@@ -80,6 +83,7 @@ impl Command {
             Self::Info(info) => info.execute(&mut out),
             Self::Audit(audit) => audit.execute(&mut out),
             Self::New(new) => new.execute(&mut out),
+            Self::Rig(rig) => rig.execute(&mut out),
             Self::Run(run) => run.execute(&mut out),
             Self::Check(check) => check.execute(&mut out),
             Self::Sweep(sweep) => sweep.execute(&mut out),

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::failure::Failure;
-use super::files::{open, printable};
+use super::files::{NewProject, open, printable};
 use crate::analysis::problems;
-use crate::project::ProjectFile;
+
 use crate::sim::is_model_path;
 
 #[derive(Args)]
@@ -27,18 +27,9 @@ impl NewArguments {
         if !is_model_path(&self.model) {
             return Err(Failure::Usage(format!("{} is not a .gltf or .glb file", self.model.display())));
         }
-        if !self.output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron")) {
-            return Err(Failure::Usage(format!("{output} must end in .ron")));
-        }
+        let project = NewProject::new(&self.output, self.force)?;
         let scene = open(&self.model)?;
-        let same = || ProjectFile::open(&self.output).is_ok_and(|file| file.project == *scene.project);
-        if self.force || !self.output.exists() {
-            ProjectFile::save(&scene.project, &self.output)?;
-        } else if !same() {
-            return Err(Failure::Usage(format!(
-                "{output} exists and would be lost; pass --force to replace it"
-            )));
-        }
+        project.save(&scene.project)?;
         problems::in_scene(&scene)
             .iter()
             .for_each(|problem| eprintln!("warning: {}", printable(&problem.text)));

@@ -28,6 +28,7 @@ mod prompts;
 mod recovery;
 mod relinking;
 mod reloading;
+pub mod rigging;
 pub mod softs;
 mod staging;
 mod templates;

@@ -30,6 +30,7 @@ impl PartRules {
             | PartKind::Joint
             | PartKind::Walker
             | PartKind::Leg
+            | PartKind::Rig
             | PartKind::Limb
             | PartKind::Bone => none,
         }
@@ -69,6 +70,7 @@ pub(super) fn waypoints_mut(part: &mut Part) -> Option<&mut Vec<Vec3>> {
         | Part::Probe(_)
         | Part::Walker(_)
         | Part::Leg(_)
+        | Part::Rig(_)
         | Part::Animator(_)
         | Part::Bone(_)
         | Part::SoftBody(_) => None,

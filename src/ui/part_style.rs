@@ -33,6 +33,7 @@ impl PartStyle {
             PartKind::Body => (ICON_ANIMATION, None, Some(8), false),
             PartKind::Collider => (ICON_CHECK_BOX_OUTLINE_BLANK, None, None, false),
             PartKind::Bone => (ICON_PET_SUPPLIES, Some(colours.limb), None, false),
+            PartKind::Rig => (ICON_ACCESSIBILITY, Some(colours.limb), None, false),
             PartKind::Animator => (ICON_MOVIE, Some(colours.limb), None, false),
         };
         Self { icon, tint, rank, tints_object }

@@ -36,7 +36,7 @@ pub fn in_scene(scene: &Scene) -> Vec<Problem> {
             PartKind::Bone => limbs::of_bones(scene, found),
             PartKind::SoftBody => softs::find(scene, found),
             // These work with any settings that are valid.
-            PartKind::Probe | PartKind::Character => {}
+            PartKind::Probe | PartKind::Character | PartKind::Rig => {}
         }
     }
     takes::find(scene, &mut problems);

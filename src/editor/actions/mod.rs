@@ -47,6 +47,7 @@ pub enum Action {
     Soft(super::softs::SoftAction),
     MakeLimb,
     MakeWalker,
+    Rig(super::rigging::RigAction),
 
     PlayPause,
     Rewind,

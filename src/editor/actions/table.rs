@@ -1,6 +1,7 @@
 //! What each action is called, its keys, and where it is in the menus.
 
 use super::{Action, Side, WindowAction};
+use crate::editor::rigging::RigAction;
 use crate::editor::softs::SoftAction;
 use crate::editor::tuning::TuneAction;
 use crate::editor::{AddItem, Colouring, Overlay, Tool};
@@ -160,6 +161,7 @@ impl Action {
                 ("Drive", "Steers the character with W A S D and Space, and records that", &["Enter"])
             }
             Self::Audit(action) => return action.entry(),
+            Self::Rig(action) => return action.entry(),
             Self::Follow => ("Follow", "Keeps the camera behind the character", &["Shift+F"]),
             Self::StepStage(..=0) => ("Previous stage", "Goes back within the character's move", &["Up"]),
             Self::StepStage(_) => ("Next stage", "Goes on within the character's move", &["Down"]),
@@ -285,8 +287,11 @@ pub(crate) fn menus() -> Vec<Menu> {
     let mut open = items([New, Open]);
     open.extend([MenuItem::RecentFiles, Menu::of("Examples", EXAMPLES.iter().map(OpenExample))]);
     let tools = [Tool::Select, Tool::Move, Tool::Rotate, Tool::Scale, Tool::Grab, Tool::Waypoints].map(Use);
-    let rig =
-        Menu::of("Rig", [Use(Tool::PickLimb), Use(Tool::DrawLimb), MakeLimb, MakeWalker, Animate, FitBones]);
+    let rig = [
+        items([Rig(RigAction::FindRoles), Animate, FitBones]),
+        RigAction::additions().map(Rig).chain([MakeWalker]).map(MenuItem::Action).collect(),
+        items([Use(Tool::PickLimb), Use(Tool::DrawLimb), MakeLimb]),
+    ];
     let edit = [
         items([Undo, Redo]),
         items([Cut, Copy, Paste, Duplicate, Delete]),
@@ -335,8 +340,9 @@ pub(crate) fn menus() -> Vec<Menu> {
         Menu::grouped("Edit", edit),
         Menu::grouped(
             "Add",
-            [Menu::add_items(Add), vec![rig, MenuItem::Menu(Menu::placing())], items([AddModel])],
+            [Menu::add_items(Add), vec![MenuItem::Menu(Menu::placing())], items([AddModel])],
         ),
+        Menu::grouped("Rig", rig),
         Menu::grouped("Simulate", simulate),
         Menu::grouped("Tune", tune),
         Menu::grouped("View", view),

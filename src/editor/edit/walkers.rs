@@ -149,6 +149,7 @@ impl MirrorPair<'_> {
             | Part::Character(_)
             | Part::Walker(_)
             | Part::Animator(_)
+            | Part::Rig(_)
             | Part::SoftBody(_) => None,
         }
     }

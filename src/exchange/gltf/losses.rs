@@ -105,6 +105,7 @@ fn of_part(scene: &Scene, node: &SceneNode, part: &Part, is_godot: bool, add: &m
         | Part::Probe(_)
         | Part::Walker(_)
         | Part::Leg(_)
+        | Part::Rig(_)
         | Part::Limb(_)
         | Part::Bone(_)
         | Part::SoftBody(_) => {

@@ -71,6 +71,17 @@ impl<T: Group> Setting for Option<T> {
     }
 }
 
+/// Each is visited as an object of its own, and one that is cleared leaves the list.
+impl Setting for Vec<ObjectId> {
+    fn visit(&mut self, field: &Field, visitor: &mut Visitor) {
+        self.retain_mut(|id| {
+            let mut slot = Some(*id);
+            visitor(field, Slot::Object(&mut slot));
+            slot.map(|kept| *id = kept).is_some()
+        });
+    }
+}
+
 /// Why a field was not set.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum FieldError {

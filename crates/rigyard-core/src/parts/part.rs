@@ -2,7 +2,8 @@ use serde::{Deserialize, Serialize};
 
 use super::field::{Field, Section, Setting, Visitor};
 use super::{
-    Animator, Body, Bone, Character, Collider, Joint, Kinematics, Leg, Limb, Probe, SoftBody, Walker, Zone,
+    Animator, Body, Bone, Character, Collider, Joint, Kinematics, Leg, Limb, Probe, Rig, SoftBody, Walker,
+    Zone,
 };
 
 macro_rules! parts {
@@ -62,6 +63,7 @@ parts! {
     Walker "walker" walker,
     Leg "leg" leg,
     Animator "animator" animator,
+    Rig "rig" rig,
     Limb "limb" limb,
     Bone "bone" bone,
     SoftBody "soft_body" soft_body,
@@ -78,7 +80,7 @@ impl PartKind {
         use PartKind::*;
         match self {
             Collider | Joint => true,
-            Body | Zone | Probe | Character | Walker | Leg | Animator | Limb | Bone | SoftBody => false,
+            Body | Zone | Probe | Character | Walker | Leg | Animator | Rig | Limb | Bone | SoftBody => false,
         }
     }
 }
@@ -89,7 +91,7 @@ impl Part {
         use PartKind::*;
         match self.kind() {
             Body | Collider | Character => true,
-            Joint | Zone | Probe | Walker | Leg | Animator | Limb | Bone | SoftBody => false,
+            Joint | Zone | Probe | Walker | Leg | Animator | Rig | Limb | Bone | SoftBody => false,
         }
     }
 
@@ -131,6 +133,7 @@ impl Part {
             | Self::Walker(_)
             | Self::Leg(_)
             | Self::Animator(_)
+            | Self::Rig(_)
             | Self::Limb(_)
             | Self::Bone(_)
             | Self::SoftBody(_) => Ok(()),

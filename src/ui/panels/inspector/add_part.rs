@@ -62,7 +62,7 @@ fn offer(kind: PartKind, nodes: &[&SceneNode]) -> Offer {
         PartKind::Walker => Offer::Blank("Makes this character walk on the legs that are under it"),
         PartKind::Leg => Offer::Blank("Makes this limb a leg of the walker above it"),
         PartKind::Animator if nodes.iter().all(is_model) => Offer::Blank("Plays one of the model's clips"),
-        PartKind::Animator => Offer::Withheld,
+        PartKind::Animator | PartKind::Rig => Offer::Withheld,
         PartKind::Limb => Offer::Blank("Makes this the target of a chain of bones"),
         PartKind::Bone => each_choice(|joint| Part::Bone(Bone { joint, ..Bone::default() })),
         PartKind::SoftBody => Offer::Actions(SoftAction::presets()),

@@ -44,6 +44,7 @@ impl<'a> PartExtras<'a> {
             | Part::Probe(_)
             | Part::Walker(_)
             | Part::Leg(_)
+            | Part::Rig(_)
             | Part::Animator(_)
             | Part::Limb(_)
             | Part::Bone(_) => none,

@@ -1,5 +1,6 @@
 //! Short ways to what a rigger does next with a model, a bone or a limb.
 
+use crate::editor::rigging::RigAction;
 use egui::Ui;
 
 use super::{heading, wide};
@@ -31,8 +32,13 @@ pub(crate) fn show(ui: &mut Ui, cx: &mut Cx, node: &SceneNode) {
             ),
         );
         ui.horizontal_wrapped(|ui| {
-            for action in [Action::Animate, Action::Use(Tool::PickLimb), Action::MakeWalker, Action::FitBones]
-            {
+            let rigging = [RigAction::FindRoles].into_iter().chain(RigAction::additions()).map(Action::Rig);
+            for action in rigging.chain([
+                Action::Animate,
+                Action::Use(Tool::PickLimb),
+                Action::MakeWalker,
+                Action::FitBones,
+            ]) {
                 menus::text_button(ui, cx, action);
             }
         });

@@ -88,7 +88,7 @@ fn draw_overlay(pen: &mut Pen, cx: &Cx, kind: PartKind, stroke: Option<&Stroke>)
         PartKind::Limb => limbs::draw(pen, cx),
         PartKind::SoftBody => sticks::draw(pen, cx, stroke),
         // Each is drawn with its object.
-        PartKind::Collider | PartKind::Animator => {}
+        PartKind::Collider | PartKind::Animator | PartKind::Rig => {}
         // Zones are drawn with the joints, legs with their walker, and the limits of bones with their limb.
         PartKind::Zone | PartKind::Leg | PartKind::Bone => {}
     }

@@ -1,0 +1,106 @@
+//! Rigging a model in one action, by its bones' roles. The window and `rigyard rig` share these edits.
+
+use super::actions::Entry;
+use super::{Edit, Editor};
+use crate::analysis::rig::Anatomy;
+use crate::analysis::walkers::propose;
+use crate::parts::{ObjectId, Part};
+use crate::sim::Scene;
+
+/// What one action adds to a rig. Adding it again replaces it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Addition {
+    /// A gait that walks on its legs
+    Walker,
+}
+
+impl Addition {
+    /// The action's label, which also names its undo step, and its help.
+    fn text(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Walker => ("Make a walker", "Makes the selected model walk on its legs"),
+        }
+    }
+
+    fn own_edit(self, scene: &Scene, anatomy: &Anatomy) -> Result<Edit, String> {
+        match self {
+            Self::Walker => Ok(Edit::MakeWalker(Box::new(propose(scene, anatomy.object)?))),
+        }
+    }
+
+    /// For the model that an object shows, or is part of. Roles that are found on the way are kept.
+    pub fn edit(self, scene: &Scene, id: ObjectId) -> Result<Edit, String> {
+        let anatomy = Anatomy::of(scene, id)?;
+        let edits = keep_roles(scene, &anatomy).into_iter().chain([self.own_edit(scene, &anatomy)?]);
+        Ok(Edit::Many(self.text().0, edits.collect()))
+    }
+}
+
+/// The edit that saves a rig's roles, if they are not saved yet.
+pub fn keep_roles(scene: &Scene, anatomy: &Anatomy) -> Option<Edit> {
+    let is_kept = scene.node(anatomy.object)?.object.parts.iter().any(|part| part.rig().is_some());
+    (!is_kept)
+        .then(|| Edit::AddPart { objects: vec![anatomy.object], part: Part::Rig(anatomy.roles.clone()) })
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RigAction {
+    FindRoles,
+    Add(Addition),
+}
+
+impl RigAction {
+    /// Those that add to a rig. A walker has an action of its own, which shows its legs first.
+    pub(crate) fn additions() -> impl Iterator<Item = Self> {
+        let all = <Addition as clap::ValueEnum>::value_variants().iter();
+        all.filter(|&&it| it != Addition::Walker).map(|&it| Self::Add(it))
+    }
+
+    pub(super) fn entry(self) -> Entry {
+        let (label, help) = match self {
+            Self::FindRoles => {
+                ("Find roles", "Finds which of the selected model's bones are its hips, spine and limbs")
+            }
+            Self::Add(addition) => addition.text(),
+        };
+        Entry { label: label.to_owned(), short: label.to_owned(), help, keys: &[] }
+    }
+}
+
+impl Editor {
+    /// The object that shows the skinned model which the selection is, is part of or carries.
+    pub(crate) fn selected_skin(&self) -> Option<ObjectId> {
+        let (scene, &first) = (self.scene(), self.selection().first()?);
+        Anatomy::model_of(scene, first).filter(|&id| scene.model_of(id).is_some_and(|model| model.joints > 0))
+    }
+
+    pub(super) fn why_not_rig(&self, _: RigAction) -> Option<&'static str> {
+        match self.selected_skin() {
+            None => Some("Select a skinned model first"),
+            Some(id) if id.is_spawned() => {
+                Some("This cannot be done to what is spawned; do it in the prefab's own project")
+            }
+            Some(_) => None,
+        }
+    }
+
+    pub(super) fn perform_rigging(&mut self, action: RigAction) {
+        let Some(model) = self.selected_skin() else { return };
+        let edit = match action {
+            RigAction::FindRoles => find_roles(self.scene(), model),
+            RigAction::Add(addition) => addition.edit(self.scene(), model),
+        };
+        match edit {
+            Ok(edit) => _ = self.edit(&edit),
+            Err(why) => self.complain(why),
+        }
+    }
+}
+
+/// Replaces the roles, and keeps the choice of limits.
+fn find_roles(scene: &Scene, model: ObjectId) -> Result<Edit, String> {
+    let mut roles = Anatomy::found(scene, model)?.roles;
+    let old = scene.node(model).and_then(|node| node.object.parts.iter().find_map(Part::rig));
+    roles.limits = old.map_or(roles.limits, |old| old.limits);
+    Ok(Edit::Many("find roles", vec![Edit::AddPart { objects: vec![model], part: Part::Rig(roles) }]))
+}
