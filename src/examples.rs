@@ -22,6 +22,11 @@ pub static EXAMPLES: &[Example] = &[
         text: include_str!("../projects/character.ron"),
     },
     Example {
+        title: "Humanoid",
+        summary: "A ranger climbs the stairs, brushes through a narrow door and stops at a shelf",
+        text: include_str!("../projects/humanoid.ron"),
+    },
+    Example {
         title: "Contraption",
         summary: "A chain reaction through every shape, joint, zone and probe",
         text: include_str!("../projects/colliders.ron"),

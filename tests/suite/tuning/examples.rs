@@ -10,6 +10,7 @@ const SPOILERS: &[(&str, &str, &str, f32, &str)] = &[
     ("Playground", "Boulder", "body.linear_damping", 2.0, "boulder"),
     ("Imported physics", "Wrecking ball", "body.linear_damping", 20.0, "ball"),
     ("Character", "Hero", "character.step", 0.02, "deck"),
+    ("Humanoid", "Ranger", "character.step", 0.02, "landing"),
     ("Soft bodies", "Deck", "soft_body.stretch", 20.0, "bridge"),
     ("Contraption", "Marble", "body.linear_damping", 20.0, "marble"),
     ("Walker", "Scarab", "character.speed", 0.3, "gap"),
