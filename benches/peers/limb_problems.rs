@@ -86,7 +86,7 @@ fn arm(count: usize, reach: f32, dice: &mut Dice) -> Arm {
     let link = |index: usize| {
         let limits = |min: f32, max: f32| Some(AngleLimits { min, max });
         let ball = |swing: f32, twist: f32| {
-            BoneJoint::Ball(BoneBall { swing: Some(swing), twist: limits(-twist, twist) })
+            BoneJoint::Ball(BoneBall { swing: Some(swing), cone: None, twist: limits(-twist, twist) })
         };
         let joint = match (index, dice.between(0.0, 1.0)) {
             (0, ..0.3) => BoneJoint::default(),
@@ -204,6 +204,7 @@ impl Problem {
         };
         let joint = |link: &LinkDef| match &link.joint {
             BoneJoint::Hinge(hinge) => Vec3::X * within(&hinge.limits, dice),
+            BoneJoint::Twist(_) => Vec3::ZERO,
             BoneJoint::Ball(ball) => {
                 let swing = ball.swing.unwrap_or(180.0).to_radians() * dice.between(0.0, 1.0).sqrt();
                 let swing = Vec2::from_angle(dice.between(0.0, TAU)) * swing;

@@ -56,7 +56,7 @@ pub(crate) fn describe_fault(scene: &Scene, fault: &LimbFault) -> String {
             )
         }
         LimbFault::Chain(ChainError::NoLength { .. }, Some(bone)) => format!(
-            "the bone {:?} has no length; move the next joint away from it, or give the limb a tip offset",
+            "the bone {:?} has no length; move the next joint away from it, make it a hinge, or give the limb a tip offset",
             scene.name(bone)
         ),
         LimbFault::Chain(error, Some(bone)) => format!("at {:?}, {error}", scene.name(bone)),

@@ -130,16 +130,12 @@ impl MirrorPair<'_> {
             }
             Part::Bone(bone) => {
                 let across = self.across(axes(self.from), axes(self.to));
-                let handed = across.determinant().signum();
-                let mut bone = Bone { follows: old.and_then(|old| old.bone()?.follows), ..bone.clone() };
-                match &mut bone.joint {
-                    BoneJoint::Hinge(hinge) => hinge.axis = rounded(across * hinge.axis * handed, 1e4),
-                    BoneJoint::Ball(BoneBall { twist: Some(twist), .. }) if handed < 0.0 => {
-                        *twist = AngleLimits { min: -twist.max, max: -twist.min };
-                    }
-                    BoneJoint::Ball(_) => {}
-                }
-                Some(Part::Bone(bone))
+                let follows = old.and_then(|old| old.bone()?.follows);
+                Some(Part::Bone(Bone {
+                    joint: bone.joint.in_axes(across).rounded(),
+                    follows,
+                    ..bone.clone()
+                }))
             }
             Part::Body(_)
             | Part::Collider(_)

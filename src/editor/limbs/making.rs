@@ -36,11 +36,13 @@ pub(crate) fn drawn_limb(scene: &Scene, points: &[Vec3]) -> Result<Edit, String>
 
 /// A start for a bone's limits: a cone, or a hinge in the plane that the bone is bent in at rest.
 pub fn limited_joint(scene: &Scene, node: &SceneNode, joint: &BoneJoint) -> BoneJoint {
-    if let BoneJoint::Ball(_) = joint {
-        return BoneJoint::Ball(BoneBall {
-            swing: Some(70.0),
-            twist: Some(AngleLimits { min: -60.0, max: 60.0 }),
-        });
+    match joint {
+        BoneJoint::Ball(_) => {
+            let twist = Some(AngleLimits { min: -60.0, max: 60.0 });
+            return BoneJoint::Ball(BoneBall { swing: Some(70.0), cone: None, twist });
+        }
+        BoneJoint::Twist(_) => return joint.clone(),
+        BoneJoint::Hinge(_) => {}
     }
     let id = node.object.id;
     let next = scene

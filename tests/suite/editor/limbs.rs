@@ -83,6 +83,31 @@ fn each_limit_handle_goes_where_it_is_dragged_and_the_solver_stops_there() {
 }
 
 #[test]
+fn a_leaning_cones_handles_follow_the_drag_and_keep_the_rest_pose_inside() {
+    let (mut editor, limb) = drawn();
+    let id = named(&editor, "Bone 1");
+    let cone = SwingCone { toward: Vec3::Z, across: Some(40.0), lean: 20.0, lean_across: 10.0 };
+    let joint = BoneJoint::Ball(BoneBall { swing: Some(60.0), cone: Some(cone), twist: None });
+    editor.apply(Edit::AddPart { objects: vec![id], part: Part::Bone(Bone { joint, ..Bone::default() }) });
+    settle(&mut editor);
+    let all = |editor: &Editor| handles(&editor.staging(), editor.scene().node(id).unwrap());
+    assert_eq!(all(&editor).len(), 4);
+    for (index, angle) in [0.15, -1.5].into_iter().flat_map(|angle| (0..4).map(move |index| (index, angle))) {
+        let handle = all(&editor).remove(index);
+        let (DragConstraint::Plane(axis), centre) = (handle.track, place_of(&editor, id)) else {
+            panic!("not a dial")
+        };
+        let to = centre + Quat::from_axis_angle(axis, angle) * (handle.at - centre);
+        editor.apply(handle.dragged(Drag { to, symmetric: false, snap: None }).0);
+        settle(&mut editor);
+        assert!(editor.staging().limb(limb).is_some(), "handle {index} stopped the limb");
+        if angle > 0.0 {
+            assert_close(all(&editor)[index].at, to, 5e-3);
+        }
+    }
+}
+
+#[test]
 fn the_reach_map_ends_at_the_length_of_the_limb() {
     let (mut editor, _) = drawn();
     editor.apply(Action::Show(Overlay::Reach));

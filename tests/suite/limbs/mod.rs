@@ -2,6 +2,7 @@
 
 mod avoiding;
 mod chains;
+mod joints;
 mod judge;
 mod moving;
 mod reaching;

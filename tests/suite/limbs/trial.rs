@@ -18,7 +18,11 @@ pub fn hinge(axis: Vec3, min: f32, max: f32) -> BoneJoint {
 }
 
 pub fn ball(swing: f32, twist: f32) -> BoneJoint {
-    BoneJoint::Ball(BoneBall { swing: Some(swing), twist: Some(AngleLimits { min: -twist, max: twist }) })
+    BoneJoint::Ball(BoneBall {
+        swing: Some(swing),
+        cone: None,
+        twist: Some(AngleLimits { min: -twist, max: twist }),
+    })
 }
 
 /// Links of 0.5 m, straight along X.

@@ -10,3 +10,4 @@ mod limbs;
 mod obstacles;
 mod setup;
 mod skins;
+mod twists;

@@ -102,7 +102,7 @@ fn limits_that_exclude_the_rest_pose_are_a_problem() {
     let limits = Some(AngleLimits { min: 10.0, max: 50.0 });
     for (joint, word) in [
         (BoneJoint::Hinge(BoneHinge { limits: limits.clone(), ..BoneHinge::default() }), "hinge"),
-        (BoneJoint::Ball(BoneBall { twist: limits, swing: None }), "twist"),
+        (BoneJoint::Ball(BoneBall { twist: limits, ..BoneBall::default() }), "twist"),
     ] {
         let (mut sketch, ..) = working();
         sketch.give("Joint 1", Part::Bone(Bone { joint, ..Bone::default() }));

@@ -4,6 +4,8 @@
 
 use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
 
+use crate::parts::SwingCone;
+
 /// In radians. An ellipse with no width has no normals.
 const THINNEST: f32 = 2e-3;
 
@@ -23,6 +25,13 @@ pub(crate) struct RimPoint {
 }
 
 impl Cone {
+    /// In the axes of [`SwingCone::frame`]. `swing` is in degrees.
+    pub(crate) fn new(swing: f32, shape: &SwingCone) -> Self {
+        let lean = Vec3::new(0.0, -shape.lean_across, shape.lean).map(f32::to_radians);
+        let half_angles = Vec2::new(swing, shape.across.unwrap_or(swing)).map(f32::to_radians);
+        Self { frame: Quat::from_scaled_axis(lean), half_angles }
+    }
+
     pub fn is_round(&self) -> bool {
         self.half_angles.x == self.half_angles.y
     }

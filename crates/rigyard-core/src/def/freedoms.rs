@@ -127,10 +127,7 @@ impl Freedoms {
         let twist = Freedom::within(ball.twist.as_ref().map(Limit::from));
         self.axes[TWIST..].copy_from_slice(&[twist, Freedom::Free, Freedom::Free]);
         self.swing = ball.swing.map(|swing| {
-            let shape = ball.cone.clone().unwrap_or_default();
-            let lean = Vec3::new(0.0, -shape.lean_across, shape.lean).map(f32::to_radians);
-            let half_angles = Vec2::new(swing, shape.across.unwrap_or(swing)).map(f32::to_radians);
-            let cone = Cone { frame: Quat::from_scaled_axis(lean), half_angles };
+            let cone = Cone::new(swing, &ball.cone.clone().unwrap_or_default());
             SwingLimit { cone, min: 0.0, soft: ball.soft_swing.as_ref().map(Gains::from) }
         });
         self.pose_drive = ball.drive.as_ref().map(|drive| PoseDrive {

@@ -21,7 +21,9 @@ pub use cone::Cone;
 pub use index::{BodyIndex, BoneRef, ColliderIndex, LayerMask};
 pub use place::Placement;
 pub(crate) use rig::RigsDef;
-pub use rig::{Anchor, AnimatorDef, BoneDef, BoundClip, LimbDef, Posability, SkeletonDef, SkeletonNode};
+pub use rig::{
+    Anchor, AnimatorDef, BoneDef, BoundClip, LimbDef, Posability, SkeletonDef, SkeletonNode, TwistDef,
+};
 
 pub use rows::Rows;
 pub(crate) use rows::SpawnDef;

@@ -217,6 +217,11 @@ impl Placement<'_> {
             tip_offset: def.tip_offset,
             chain: def.chain.clone(),
             followers: self.bones(&def.followers),
+            twists: def
+                .twists
+                .iter()
+                .map(|it| super::TwistDef { bone: self.bone(it.bone), ..it.clone() })
+                .collect(),
             aim: self.anchor(def.aim),
             layer: def.layer,
             hosts: def.hosts.iter().map(|&collider| self.collider(collider)).collect(),

@@ -7,7 +7,7 @@ use glam::{Affine3A, Vec3};
 
 use crate::def::chain::{Chain, LinkDef};
 use crate::geometry::{Clip, Trs};
-use crate::parts::{Animator, ClipName, Limb, ObjectId};
+use crate::parts::{Animator, BoneTwist, ClipName, Limb, ObjectId};
 use crate::{BodyIndex, BoneRef, ColliderIndex, Mount};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -108,7 +108,7 @@ pub struct BoundClip {
 pub struct LimbDef {
     pub object: ObjectId,
     pub settings: Limb,
-    /// From the root to the tip, as are `bones` and `links`.
+    /// From the root to the tip, as are `bones` and `links`. Twist bones may lie between them in the tree.
     pub bone_objects: Vec<ObjectId>,
     pub bones: Vec<BoneRef>,
     pub links: Vec<LinkDef>,
@@ -117,6 +117,8 @@ pub struct LimbDef {
     pub chain: Chain,
     /// The bones that its tip carries.
     pub followers: Vec<BoneRef>,
+    /// In the order of the tree.
+    pub twists: Vec<TwistDef>,
     /// Its target, or where its target's path starts.
     pub aim: Anchor,
     pub layer: u8,
@@ -124,6 +126,15 @@ pub struct LimbDef {
     pub hosts: Vec<ColliderIndex>,
     /// In the world.
     pub root_at_rest: Vec3,
+}
+
+/// A twist bone, in a limb's chain or beside it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct TwistDef {
+    pub bone: BoneRef,
+    /// The link that it lies along.
+    pub link: usize,
+    pub settings: BoneTwist,
 }
 
 /// A place that may move.

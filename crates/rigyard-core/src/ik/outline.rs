@@ -4,12 +4,17 @@ use std::f32::consts::TAU;
 
 use glam::{Quat, Vec2, Vec3, Vec4};
 
+use crate::def::Cone;
 use crate::def::chain::{AngleRange, Chain, JointCoords, JointModel, Limit, Link};
 use crate::geometry::Pose;
 use crate::parts::Pole;
 
 /// The line segments in an arc or a ring.
 const SEGMENTS: usize = 48;
+/// Past this many radians each way an arc spirals outward, by `SPIRAL` of its size for each radian, so that no
+/// two angles coincide.
+const SPIRAL_START: f32 = 3.0;
+const SPIRAL: f32 = 0.06;
 
 /// A joint's frames in world space.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -18,7 +23,7 @@ pub struct JointFrame {
     pub world_from_rest: Pose,
     /// The bone's current pose.
     pub world_from_bone: Pose,
-    /// A hinge's axis, or the centre line of a ball's cone.
+    /// A hinge's axis, or the direction of a ball's bone at rest.
     pub axis: Vec3,
 }
 
@@ -53,6 +58,13 @@ impl Chain {
         self.links.iter().enumerate().map(frame).collect()
     }
 
+    /// A joint's elliptical or leaning cone, in world space.
+    pub fn shaped_cone(&self, link: usize, frame: &JointFrame) -> Option<Cone> {
+        let JointModel::Cone { basis, swing, .. } = self.links.get(link)?.joint else { return None };
+        let world_from_basis = frame.world_from_rest.rotation * Quat::from_mat3a(&basis);
+        swing.shape.map(|cone| Cone { frame: world_from_basis * cone.frame, ..cone })
+    }
+
     /// Outlines a joint's limits, `size` metres out from it. A hinge without limits gives a whole circle, and
     /// a ball without limits gives nothing.
     pub fn limit_outlines(&self, link: usize, frame: &JointFrame, size: f32) -> Vec<LimitOutline> {
@@ -60,8 +72,11 @@ impl Chain {
         let joint = &link.joint;
         let now = joint.nearest(frame.world_from_rest.rotation.inverse() * frame.world_from_bone.rotation).0;
         let outline = |limit, pointer: Vec3, at: &dyn Fn(f32) -> Vec4| {
-            let point =
-                |at| frame.world_from_rest.transform_point(joint.rotation(JointCoords(at)) * pointer * size);
+            let point = |at: Vec4| {
+                let past = (at.z.abs() - SPIRAL_START).max(0.0).copysign(at.z);
+                let size = if limit == Limit::Swing { size } else { size * (1.0 + past * SPIRAL) };
+                frame.world_from_rest.transform_point(joint.rotation(JointCoords(at)) * pointer * size)
+            };
             let points = (0..=SEGMENTS).map(|index| point(at(index as f32 / SEGMENTS as f32))).collect();
             LimitOutline { limit, points, needle: point(now) }
         };
@@ -77,7 +92,7 @@ impl Chain {
                 vec![outline(Limit::Hinge, pointer, &arc(range))]
             }
             JointModel::Cone { basis, swing, twist } => {
-                let ring = |fraction: f32| (Vec2::from_angle(fraction * TAU) * swing).extend(0.0).extend(0.0);
+                let ring = |fraction: f32| swing.at(Vec2::from_angle(fraction * TAU)).extend(0.0).extend(0.0);
                 let twist = twist.0.map(|_| outline(Limit::Twist, basis.x_axis.into(), &arc(twist)));
                 [outline(Limit::Swing, link.direction, &ring)].into_iter().chain(twist).collect()
             }

@@ -186,6 +186,17 @@ impl GeneralJoint {
     }
 }
 
+impl SwingCone {
+    /// The axes whose X is the unit vector `axis`, and whose Y is the side that the cone counts toward.
+    pub fn frame(&self, axis: Vec3) -> Quat {
+        let side = self.toward.normalize_or_zero().reject_from_normalized(axis);
+        match Some(side).filter(|side| side.length() > 1e-3).map(Vec3::normalize) {
+            Some(y) => Quat::from_mat3(&Mat3::from_cols(axis, y, axis.cross(y))).normalize(),
+            None => Quat::from_rotation_arc(Vec3::X, axis),
+        }
+    }
+}
+
 impl JointKind {
     pub fn axis(&self) -> Option<Vec3> {
         match self {
@@ -202,11 +213,9 @@ impl JointKind {
             return quat_from_degrees(general.rotation);
         }
         let Some(x) = self.axis().map(|axis| axis.normalize_or(Vec3::X)) else { return Quat::IDENTITY };
-        let toward = if let Self::Ball(ball) = self { ball.cone.as_ref().map(|it| it.toward) } else { None };
-        let side = toward.map(|it| it.normalize_or_zero().reject_from_normalized(x));
-        match side.filter(|side| side.length() > 1e-3).map(Vec3::normalize) {
-            Some(y) => Quat::from_mat3(&Mat3::from_cols(x, y, x.cross(y))).normalize(),
-            None => Quat::from_rotation_arc(Vec3::X, x),
+        match self {
+            Self::Ball(BallJoint { cone: Some(cone), .. }) => cone.frame(x),
+            _ => Quat::from_rotation_arc(Vec3::X, x),
         }
     }
 

@@ -1,6 +1,6 @@
-use glam::Vec3;
+use glam::{Mat3, Vec3};
 
-use super::{LayerName, ObjectId, Repeat};
+use super::{LayerName, ObjectId, Repeat, SwingCone, rounded};
 
 settings! {
     pub struct TargetObject {
@@ -110,15 +110,17 @@ settings! {
 
     pub struct AngleLimits {
         /// How far it may turn backward from its starting angle.
-        min: f32 = -90.0 => JOINT_ANGLE,
+        min: f32 = -90.0 => TURN_ANGLE,
         /// How far it may turn forward from its starting angle.
-        max: f32 = 90.0 => JOINT_ANGLE,
+        max: f32 = 90.0 => TURN_ANGLE,
     }
 
     pub struct BoneBall {
         /// How far the bone may swing from its rest direction. Too low and targets are out of its range;
         /// too high and it folds back through its parent.
         swing: Option<f32> = None => CONE_ANGLE,
+        /// Makes the limit on the swing elliptical, or off-centre. It needs a swing, and must hold the rest pose.
+        cone: Option<SwingCone> = None,
         /// Limits its turn about its own length. Too narrow and the next hinge cannot be aimed; too wide
         /// and the skin wrings.
         twist: Option<AngleLimits> = None,
@@ -129,6 +131,15 @@ settings! {
         axis: Vec3 = Vec3::X,
         /// Stops it at two angles from its rest pose. Without them a knee can bend backward.
         limits: Option<AngleLimits> = None,
+    }
+
+    pub struct BoneTwist {
+        /// The share of the next joint's twist that it takes, as a forearm takes the wrist's. Too low and the
+        /// skin wrings at that joint; too high and it wrings before this bone.
+        share: f32 = 0.5 => FRACTION,
+        /// The share of the twist of the joint before it that it undoes, for a bone by a shoulder or a hip.
+        /// Too low and the skin wrings at that joint; too high and it wrings after this bone.
+        counter: f32 = 0.0 => FRACTION,
     }
 
     /// How one bone of a limb moves.
@@ -175,5 +186,39 @@ choice! {
         Ball(BoneBall),
         /// Turns about one axis, like a knee.
         Hinge(BoneHinge),
+        /// Is no joint: it never bends, and spreads a joint's twist along the skin.
+        Twist(BoneTwist),
+    }
+}
+
+impl BoneJoint {
+    /// The same joint in other axes. `to_from_own` is a rotation or a reflection. A reflected bone turns the
+    /// other way, so its limits become the mirror image.
+    pub fn in_axes(&self, to_from_own: Mat3) -> Self {
+        let (mut joint, handed) = (self.clone(), to_from_own.determinant().signum());
+        match &mut joint {
+            Self::Hinge(hinge) => hinge.axis = to_from_own * hinge.axis * handed,
+            Self::Ball(BoneBall { cone, twist, .. }) => {
+                if let Some(cone) = cone {
+                    cone.toward = to_from_own * cone.toward;
+                    cone.lean_across = cone.lean_across * handed + 0.0;
+                }
+                if let Some(twist) = twist.as_mut().filter(|_| handed < 0.0) {
+                    *twist = AngleLimits { min: -twist.max, max: -twist.min };
+                }
+            }
+            Self::Twist(_) => {}
+        }
+        joint
+    }
+
+    /// With its directions to four decimals, for a file.
+    pub fn rounded(mut self) -> Self {
+        if let Self::Hinge(BoneHinge { axis: direction, .. })
+        | Self::Ball(BoneBall { cone: Some(SwingCone { toward: direction, .. }), .. }) = &mut self
+        {
+            *direction = rounded(*direction, 1e4);
+        }
+        self
     }
 }

@@ -16,7 +16,7 @@ pub(crate) struct PoseBuffer {
     pub(super) local: LocalPose,
     /// For each bone, what a later stage has put in place of its local transform.
     replaced: Vec<Option<Affine3A>>,
-    carrier_from_bones: Vec<Affine3A>,
+    pub(super) carrier_from_bones: Vec<Affine3A>,
     /// For each body. Only those that carry a rig or a limb's target are kept up to date.
     carriers: Vec<Pose>,
 }

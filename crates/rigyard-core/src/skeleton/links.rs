@@ -4,6 +4,7 @@ use arrayvec::ArrayVec;
 use glam::{Affine3A, Mat3, Quat};
 
 use super::PoseBuffer;
+use super::twist::twist_before_hinge;
 use crate::def::chain::MAX_LINKS;
 use crate::geometry::{Pose, Trs, affine, split_affine};
 use crate::{BoneRef, LimbDef, RigsDef};
@@ -39,6 +40,18 @@ impl RigidLink {
         }
         base
     }
+
+    /// Turns the link's rigid axes, and leaves its bone where it is.
+    fn turn_axes(&mut self, turn: Quat) {
+        self.pose.rotation *= turn;
+        self.stretch = Mat3::from_quat(turn.inverse()) * self.stretch;
+    }
+
+    /// Leaves the link where it is when the axes of the link before it turn.
+    fn turn_axes_before(&mut self, turn: Quat) {
+        self.pose = Pose::from_rotation(turn.inverse()) * self.pose;
+        self.before_from_local = Affine3A::from_quat(turn.inverse()) * self.before_from_local;
+    }
 }
 
 impl PoseBuffer {
@@ -52,12 +65,19 @@ impl PoseBuffer {
             let above = if link == 0 {
                 self.carrier_from_local(rigs, bone)
             } else {
-                rigs.bones[bone.0].above_from_local
+                self.link_from_local(rigs, limb.bones[link - 1], bone)
             };
             (above, self.local.bones[bone.0])
         };
         let mut links = ArrayVec::new();
         let base = RigidLink::chain(limb.bones.iter().enumerate().map(bone), &mut links);
+        for link in (1..links.len())
+            .filter(|&link| rigs.bones[limb.bones[link].0].parent != Some(limb.bones[link - 1]))
+        {
+            let turn = twist_before_hinge(&limb.links[link], links[link].pose.rotation);
+            links[link - 1].turn_axes(turn);
+            links[link].turn_axes_before(turn);
+        }
         let base = base.prepend_translation(links[0].pose.translation - limb.chain.root());
         (self.carrier(rigs.bones[limb.root().0].carrier) * base, links)
     }
@@ -75,7 +95,11 @@ impl PoseBuffer {
             let local = link.before_from_local.inverse() * affine(&pose) * Affine3A::from_mat3(link.stretch);
             self.replace(limb.bones[index], local);
         }
+        limb.twists
+            .iter()
+            .for_each(|twist| self.replace(twist.bone, self.local.bones[twist.bone.0].affine()));
         self.refresh_under(rigs, limb.root());
+        self.share_twist(rigs, limb, |link| [links[link].pose.rotation, rotations[link]]);
         limb.followers.iter().for_each(|&follower| self.lead(rigs, limb.tip(), follower));
     }
 

@@ -6,6 +6,7 @@ mod layers;
 mod links;
 mod playhead;
 mod pose;
+mod twist;
 
 pub(crate) use animation::Animation;
 pub use animation::bones_at_start;

@@ -6,8 +6,8 @@ use super::{Scene, SceneNode, moves_itself};
 use crate::project::Project;
 use rigyard_core::geometry::{Pose, QuickMap, split_affine};
 use rigyard_core::ik::{Chain, ChainError, LinkDef};
-use rigyard_core::parts::{AngleLimits, Bone, BoneJoint, Limb, LimbTarget, ObjectId};
-use rigyard_core::{Anchor, ColliderIndex, LimbDef, Mount, RigidLink};
+use rigyard_core::parts::{Bone, BoneJoint, BoneTwist, Limb, LimbTarget, ObjectId};
+use rigyard_core::{Anchor, ColliderIndex, LimbDef, Mount, RigidLink, TwistDef};
 
 /// Why a limb is not simulated. Its settings are kept.
 #[derive(Clone, Debug, PartialEq)]
@@ -28,7 +28,7 @@ pub enum LimbFault {
 
 /// A limb's bones at rest, as the solver sees them.
 pub struct RestChain {
-    /// Scene nodes, from the root to the tip.
+    /// Scene nodes, from the root to the tip, without the twist bones between those two.
     pub nodes: Vec<usize>,
     /// The parent of the root, without its scale.
     pub base: Pose,
@@ -44,6 +44,8 @@ pub(super) struct Found {
     settings: Limb,
     rest: RestChain,
     followers: Vec<usize>,
+    /// Each twist bone's node, and the link that it lies along.
+    twists: Vec<(usize, usize)>,
 }
 
 impl Scene {
@@ -64,7 +66,8 @@ pub(super) fn find(nodes: &[SceneNode], index: &QuickMap<ObjectId, usize>) -> Ve
         let settings = owner.active()?.limb()?.clone();
         let rest = rest_chain(nodes, |id| index.get(&id).copied(), &settings).ok()?;
         let own = followers.get(&owner.object.id).into_iter().flatten().copied();
-        Some(Found { node, followers: own.filter(|&at| rest.can_lead(nodes, at)).collect(), settings, rest })
+        let followers = own.filter(|&at| rest.can_lead(nodes, at)).collect();
+        Some(Found { node, followers, twists: rest.twists(nodes), settings, rest })
     };
     nodes.iter().enumerate().filter_map(found).collect()
 }
@@ -83,16 +86,21 @@ fn rest_chain(
     let upward = std::iter::successors(Some(last), |&at| nodes[at].parent.filter(|_| at != first));
     let mut chain_nodes: Vec<usize> = upward.collect();
     chain_nodes.reverse();
-    let bones = || chain_nodes.iter().map(|&at| &nodes[at]);
-    if let Some(node) = bones().find(|node| moves_itself(&node.object)) {
-        return Err(LimbFault::MovesItself(node.object.id));
+    if let Some(&at) = chain_nodes.iter().find(|&&at| moves_itself(&nodes[at].object)) {
+        return Err(LimbFault::MovesItself(nodes[at].object.id));
     }
+    chain_nodes.retain(|&at| at == first || at == last || twist_of(&nodes[at]).is_none());
+    let bones = || chain_nodes.iter().map(|&at| &nodes[at]);
 
     let mut rigid = Vec::new();
     let base = RigidLink::chain(
         bones().enumerate().map(|(link, node)| {
-            let unit = Affine3A::from_scale(Vec3::splat(node.unit));
-            (if link == 0 { node.world_from_parent } else { unit }, node.rest)
+            let Some(before) = link.checked_sub(1) else { return (node.world_from_parent, node.rest) };
+            let unit = |node: &SceneNode| Affine3A::from_scale(Vec3::splat(node.unit));
+            let between = std::iter::successors(node.parent, |&at| nodes[at].parent)
+                .take_while(|&at| at != chain_nodes[before])
+                .map(|at| &nodes[at]);
+            (between.fold(unit(node), |below, twist| unit(twist) * twist.rest.affine() * below), node.rest)
         }),
         &mut rigid,
     );
@@ -110,21 +118,30 @@ pub fn mirror(stretch: &Mat3) -> Vec3 {
 }
 
 fn link_def(node: &SceneNode, link: &RigidLink, limb: &Limb) -> LinkDef {
-    let Bone { mut joint, radius, stiffness, .. } = node.object.bone().cloned().unwrap_or_default();
-    // A mirrored bone turns the other way, so that the same limits give the mirrored range.
-    let mirror = mirror(&link.stretch);
-    match &mut joint {
-        BoneJoint::Hinge(hinge) => hinge.axis *= mirror * mirror.x,
-        BoneJoint::Ball(ball) if mirror.x < 0.0 => {
-            ball.twist = ball.twist.take().map(|it| AngleLimits { min: -it.max, max: -it.min });
-        }
-        BoneJoint::Ball(_) => {}
-    }
+    let Bone { joint, radius, stiffness, .. } = node.object.bone().cloned().unwrap_or_default();
+    let joint = joint.in_axes(Mat3::from_diagonal(mirror(&link.stretch)));
     let (offset, rest) = (link.pose.translation, link.pose.rotation);
     LinkDef { offset, rest, joint, radius: radius.unwrap_or(limb.radius), stiffness }
 }
 
+fn twist_of(node: &SceneNode) -> Option<&BoneTwist> {
+    if let BoneJoint::Twist(twist) = &node.object.bone()?.joint { Some(twist) } else { None }
+}
+
 impl RestChain {
+    /// The twist bones that hang from a link, directly or through others, each with that link.
+    fn twists(&self, nodes: &[SceneNode]) -> Vec<(usize, usize)> {
+        let link_at = |at: usize| self.nodes.iter().position(|&link| link == at);
+        let is_twist = |at: usize| {
+            link_at(at).is_none() && twist_of(&nodes[at]).is_some() && !moves_itself(&nodes[at].object)
+        };
+        let with_link = |at: usize| {
+            let mut lineage = std::iter::successors(Some(at), |&at| nodes[at].parent);
+            Some((at, link_at(lineage.find(|&at| !is_twist(at))?)?))
+        };
+        (self.nodes[0]..nodes[self.nodes[0]].end).filter(|&at| is_twist(at)).filter_map(with_link).collect()
+    }
+
     /// Whether a node can follow the tip: not if it is in the chain or above it, or moves by itself.
     pub fn can_lead(&self, nodes: &[SceneNode], follower: usize) -> bool {
         let tip = self.nodes[self.nodes.len() - 1];
@@ -135,7 +152,7 @@ impl RestChain {
 impl Found {
     /// The nodes that it moves.
     pub(super) fn driven(&self) -> impl Iterator<Item = usize> {
-        self.rest.nodes.iter().chain(&self.followers).copied()
+        self.rest.nodes.iter().chain(&self.followers).copied().chain(self.twists.iter().map(|it| it.0))
     }
 
     /// Once each node has its bone and its body.
@@ -145,7 +162,10 @@ impl Found {
         nodes: &[SceneNode],
         index: &QuickMap<ObjectId, usize>,
     ) -> LimbDef {
-        let Self { node, settings, rest, followers } = self;
+        let Self { node, settings, rest, followers, twists } = self;
+        let twist = |&(at, link): &(usize, usize)| {
+            Some(TwistDef { bone: nodes[at].bone?, link, settings: twist_of(&nodes[at])?.clone() })
+        };
         let bones = |of: &[usize]| of.iter().filter_map(|&at| nodes[at].bone).collect();
         let chosen = if let LimbTarget::Object(target) = &settings.target { target.object } else { None };
         let aim = &nodes[chosen.and_then(|id| index.get(&id).copied()).unwrap_or(node)];
@@ -155,6 +175,7 @@ impl Found {
             bone_objects: rest.nodes.iter().map(|&at| nodes[at].object.id).collect(),
             bones: bones(&rest.nodes),
             followers: bones(&followers),
+            twists: twists.iter().filter_map(twist).collect(),
             aim: aim.bone.map_or(Anchor::Mount(mount), Anchor::Bone),
             layer: project.layer_index(&settings.layer),
             hosts: hosts(nodes, rest.nodes[0]),

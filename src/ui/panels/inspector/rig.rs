@@ -7,7 +7,7 @@ use super::{heading, wide};
 use crate::editor::limbs::{is_bone, limited_joint};
 use crate::editor::{Action, Edit, Intent, Overlay, Tool};
 use crate::parts::field::Choice;
-use crate::parts::{Bone, BoneHinge, BoneJoint, Part};
+use crate::parts::{Bone, BoneHinge, BoneJoint, BoneTwist, Part};
 use crate::sim::SceneNode;
 use crate::ui::widgets::{self, fields};
 use crate::ui::{Cx, icons, menus};
@@ -64,7 +64,9 @@ pub(crate) fn show(ui: &mut Ui, cx: &mut Cx, node: &SceneNode) {
     if is_bone(node) {
         let help = "Gives the joint limits to start from, with handles to drag. A hinge lies in the plane of its bend.";
         fields::labelled(ui, "Limit it as a", help, 0.0, |ui| {
-            for kind in [BoneJoint::default(), BoneJoint::Hinge(BoneHinge::default())] {
+            let (hinge, twist) =
+                (BoneJoint::Hinge(BoneHinge::default()), BoneJoint::Twist(BoneTwist::default()));
+            for kind in [BoneJoint::default(), hinge, twist] {
                 if ui.button(kind.chosen_name()).on_hover_text(help).clicked() {
                     let kept = node.object.parts.iter().find_map(Part::bone).cloned().unwrap_or_default();
                     let part = Part::Bone(Bone { joint: limited_joint(scene, node, &kind), ..kept });

@@ -18,6 +18,8 @@ use crate::ui::theme::linear;
 const INSIDE: f32 = 0.001;
 /// A link is drawn as fully clear at this share of the limb's length from anything.
 const CLEAR: f32 = 0.06;
+/// The limits of a bone that is neither selected nor to blame are only hinted at, at this share of their size.
+const HINT_SIZE: f32 = 0.3;
 
 pub(crate) fn draw(pen: &mut Pen, cx: &Cx) {
     let staging = cx.editor.staging();
@@ -152,7 +154,12 @@ fn limits(pen: &mut Pen, cx: &Cx, limb: PosedLimb) {
         for outline in limb.def.chain.limit_outlines(link, &frame, limb.limit_size()) {
             let blamed = limb.report.blocker == Some(Blocker::Limit { link, limit: outline.limit });
             let colour = if blamed { cx.colours.problem } else { cx.colours.guide };
-            let ink = Ink::new(colour, 1.4).faded(if chosen || blamed { 1.0 } else { 0.4 }).behind(0.7);
+            if !(chosen || blamed) {
+                let hint = outline.points.iter().map(|&point| centre.lerp(point, HINT_SIZE));
+                pen.path(hint, Ink::new(colour, 1.0).faded(0.4).behind(0.5));
+                continue;
+            }
+            let ink = Ink::new(colour, 1.4).behind(0.7);
             pen.path(outline.points.iter().copied(), ink);
             let spokes = if outline.limit == Limit::Swing { 4 } else { 1 };
             outline
@@ -160,6 +167,11 @@ fn limits(pen: &mut Pen, cx: &Cx, limb: PosedLimb) {
                 .iter()
                 .step_by((outline.points.len() - 1) / spokes)
                 .for_each(|&point| pen.line(centre, point, ink));
+            if let Some(cone) =
+                limb.def.chain.shaped_cone(link, &frame).filter(|_| outline.limit == Limit::Swing)
+            {
+                pen.line(centre, centre + cone.frame * Vec3::X * limb.limit_size(), ink.faded(0.5));
+            }
             if chosen {
                 pen.line(centre, outline.needle, Ink::new(cx.colours.selected, 2.0).behind(1.0));
             }

@@ -1,20 +1,19 @@
-//! One joint's degrees of freedom: a hinge, a swing-twist cone or a free ball. Its limits are convex in its
-//! coordinates, so a straight line between two allowed rotations is allowed all along.
+//! One joint's degrees of freedom: a hinge, a swing-twist cone or a free ball. A straight line between two
+//! allowed rotations is allowed all along, but for a wide cone that leans far, whose rim it then follows.
 
 use std::f32::consts::{PI, TAU};
 use std::fmt;
 
-use glam::{Mat3A, Quat, Vec2, Vec3, Vec3A, Vec3Swizzles, Vec4};
+use glam::{Mat3A, Quat, Vec3, Vec3A, Vec3Swizzles, Vec4, Vec4Swizzles};
 
 use super::rng::CounterRng;
+use super::swing::{SMALL_SWING, SwingRange};
+use crate::def::cone::Cone;
 use crate::geometry::wrapped_angle;
 use crate::parts::{AngleLimits, BoneBall, BoneHinge, BoneJoint};
 
-/// Twist is singular for a bone that points straight back, so a limited ball swings at most this many radians
-/// from its rest direction. Nearer to a half turn, the bone would spin as it passed.
-const MAX_SWING: f32 = 170.0 * PI / 180.0;
-/// Below this many radians a swing's Jacobian is taken from its Taylor series.
-const SMALL_SWING: f32 = 1e-2;
+/// An angle this many radians past a limit is still taken to be at it, and not a whole turn away.
+const AT_LIMIT: f32 = 1e-2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Limit {
@@ -44,8 +43,12 @@ pub(crate) struct AngleRange(pub Option<[f32; 2]>);
 
 impl AngleRange {
     fn of(limits: &Option<AngleLimits>) -> Self {
-        let limits = limits.as_ref().filter(|limits| limits.max - limits.min < 360.0);
-        Self(limits.map(|limits| [limits.min, limits.max].map(f32::to_radians)))
+        Self(limits.as_ref().map(|limits| [limits.min, limits.max].map(f32::to_radians)))
+    }
+
+    /// A twist that may go all the way round has no limit.
+    fn of_twist(limits: &Option<AngleLimits>) -> Self {
+        Self::of(&limits.clone().filter(|limits| limits.max - limits.min < 360.0))
     }
 
     pub(crate) fn ends(self) -> [f32; 2] {
@@ -56,11 +59,21 @@ impl AngleRange {
         self.0.map_or_else(|| wrapped_angle(angle), |[min, max]| angle.clamp(min, max))
     }
 
-    /// The allowed angle that is nearest round the circle.
-    fn nearest(self, angle: f32) -> f32 {
+    /// The angle itself if it is in the range, or else the one that is whole turns from it and nearest to the range.
+    fn unwrap(self, angle: f32) -> f32 {
         let [min, max] = self.ends();
         let middle = (min + max) * 0.5;
-        self.constrain(middle + wrapped_angle(angle - middle))
+        let is_within = (min - AT_LIMIT..=max + AT_LIMIT).contains(&angle);
+        if is_within && max - min > TAU - 2.0 * AT_LIMIT {
+            angle
+        } else {
+            middle + wrapped_angle(angle - middle)
+        }
+    }
+
+    /// The allowed angle that is nearest round the circle.
+    fn nearest(self, angle: f32) -> f32 {
+        self.constrain(self.unwrap(angle))
     }
 
     fn difference(self, from: f32, to: f32) -> f32 {
@@ -90,7 +103,7 @@ pub(crate) enum JointModel {
     /// The columns of `basis` are the two swing axes, then the bone's direction.
     Cone {
         basis: Mat3A,
-        swing: f32,
+        swing: SwingRange,
         twist: AngleRange,
     },
     Free {
@@ -104,15 +117,22 @@ impl JointModel {
             BoneJoint::Hinge(BoneHinge { axis, limits }) => {
                 Self::Hinge { axis: axis.normalize(), range: AngleRange::of(limits) }
             }
-            BoneJoint::Ball(BoneBall { swing, twist }) => {
-                let (swing, twist) = (swing.unwrap_or(180.0), AngleRange::of(twist));
-                if swing >= 180.0 && twist.0.is_none() {
+            BoneJoint::Ball(BoneBall { swing, cone, twist }) => {
+                let shape = cone.as_ref().filter(|_| swing.is_some());
+                let (swing, twist) = (swing.unwrap_or(180.0), AngleRange::of_twist(twist));
+                if swing >= 180.0 && shape.is_none() && twist.0.is_none() {
                     return Self::Free { direction };
                 }
                 let across = direction.any_orthonormal_vector();
                 let basis = Mat3A::from_cols(across.into(), direction.cross(across).into(), direction.into());
-                Self::Cone { basis, swing: swing.to_radians().min(MAX_SWING), twist }
+                let swing = shape.map_or(SwingRange::round(swing.to_radians()), |shape| {
+                    let cone = Cone::new(swing, shape);
+                    let frame = Quat::from_mat3a(&basis).inverse() * shape.frame(direction) * cone.frame;
+                    SwingRange::shaped(Cone { frame: frame.normalize(), ..cone })
+                });
+                Self::Cone { basis, swing, twist }
             }
+            BoneJoint::Twist(_) => Self::Hinge { axis: direction, range: AngleRange(Some([0.0; 2])) },
         }
     }
 
@@ -138,7 +158,7 @@ impl JointModel {
             Self::Hinge { axis, range } => JointCoords(Vec4::Z * range.nearest(twist_angle(rotation, *axis))),
             Self::Cone { basis, swing, twist } => {
                 let (swung, twisted) = swing_twist(rotation, basis.z_axis.into());
-                let swung = (basis.transpose() * swung).xy().clamp_length_max(*swing);
+                let swung = swing.constrain((basis.transpose() * swung).xy());
                 JointCoords(Vec4::new(swung.x, swung.y, twist.nearest(twisted), 0.0))
             }
             Self::Free { .. } => JointCoords(rotation.into()),
@@ -177,7 +197,7 @@ impl JointModel {
         JointCoords(match self {
             Self::Hinge { range, .. } => Vec4::Z * range.constrain(coords.z + step.z),
             Self::Cone { swing, twist, .. } => {
-                let swung = Vec2::new(coords.x + step.x, coords.y + step.y).clamp_length_max(*swing);
+                let swung = swing.constrain(coords.xy() + step.xy());
                 Vec4::new(swung.x, swung.y, twist.constrain(coords.z + step.z), 0.0)
             }
             Self::Free { .. } => {
@@ -222,15 +242,9 @@ impl JointModel {
         let (range, limit) = match self {
             Self::Hinge { range, .. } => (range, Limit::Hinge),
             Self::Cone { swing, twist, .. } => {
-                let (outward, angle) = Vec3A::new(coords.x, coords.y, 0.0).normalize_and_length();
-                if *swing < SMALL_SWING {
-                    // A cone this narrow has no meaningful outward direction, so constrain both swing axes.
-                    for inward in [Vec3A::X, Vec3A::Y, Vec3A::NEG_X, Vec3A::NEG_Y] {
-                        visit_if_near(Limit::Swing, inward, 0.0);
-                    }
-                } else if angle > 0.0 {
-                    visit_if_near(Limit::Swing, -outward, swing - angle);
-                }
+                swing.sides(coords.xy(), |inward, distance| {
+                    visit_if_near(Limit::Swing, inward.extend(0.0).into(), distance);
+                });
                 (twist, Limit::Twist)
             }
             Self::Free { .. } => return,
@@ -246,7 +260,7 @@ impl JointModel {
         match self {
             Self::Hinge { range, .. } => JointCoords(Vec4::Z * range.sample(rng)),
             Self::Cone { swing, twist, .. } => {
-                let swung = Vec2::from_angle(rng.unit() * TAU) * (swing * rng.unit().sqrt());
+                let swung = swing.sample(rng);
                 JointCoords(Vec4::new(swung.x, swung.y, if twisted { twist.sample(rng) } else { 0.0 }, 0.0))
             }
             Self::Free { direction } => {
@@ -260,7 +274,10 @@ impl JointModel {
     /// A hinge's angle and 0, or a ball's swing and twist, in radians.
     pub(crate) fn angles(&self, rotation: Quat) -> [f32; 2] {
         let direction = match self {
-            Self::Hinge { axis, .. } => return [twist_angle(rotation, *axis), 0.0],
+            // A quaternion's sign tells an angle from the one that is a whole turn away.
+            Self::Hinge { axis, range } => {
+                return [range.unwrap(2.0 * rotation.xyz().dot(*axis).atan2(rotation.w)), 0.0];
+            }
             Self::Cone { basis, .. } => basis.z_axis.into(),
             Self::Free { direction } => *direction,
         };
@@ -279,7 +296,8 @@ pub(crate) fn rotation_vector(rotation: Quat) -> Vec3 {
     rotation.xyz() * (2.0 * sine.atan2(rotation.w.abs()) / sine).copysign(rotation.w)
 }
 
-fn twist_angle(rotation: Quat, axis: Vec3) -> f32 {
+/// The part of a rotation that is about a unit axis, in radians.
+pub(crate) fn twist_angle(rotation: Quat, axis: Vec3) -> f32 {
     wrapped_angle(2.0 * rotation.xyz().dot(axis).atan2(rotation.w))
 }
 

@@ -1,6 +1,6 @@
 //! A limb's links, validated and prepared for the solver.
 
-use glam::{Quat, Vec3};
+use glam::{Quat, Vec2, Vec3};
 
 use super::joint::{JointModel, Limit};
 use crate::geometry::distance::closest_between_segments;
@@ -11,6 +11,8 @@ pub const MAX_LINKS: usize = 16;
 const MIN_LENGTH_FRACTION: f32 = 1e-4;
 /// A link shorter than this many metres has no usable direction, however short the chain.
 const MIN_LENGTH: f32 = 1e-6;
+/// The rest pose may be this fraction outside a leaning cone, for numbers that were rounded.
+const RIM_TOLERANCE: f32 = 1e-3;
 
 /// One bone at rest, in metres and with any scale already applied.
 #[derive(Clone, Debug, PartialEq)]
@@ -62,7 +64,7 @@ pub(crate) struct Link {
     /// From the link's joint to the next joint, in the link's local space.
     pub(crate) to_next: Vec3,
     pub length: f32,
-    /// The link's direction in its local space. A last link of no length continues the previous link's
+    /// The link's direction in its local space. A link of no length continues the previous link's
     /// direction.
     pub direction: Vec3,
     pub joint: JointModel,
@@ -82,8 +84,9 @@ pub struct Chain {
 }
 
 impl Chain {
-    /// Each link runs from its joint to the next joint, and the last runs to `tip`, in its local space. Only
-    /// the last link may have no length: it is then a hand that turns but moves nothing.
+    /// Each link runs from its joint to the next joint, and the last runs to `tip`, in its local space. The
+    /// last link may have no length, as a hand that turns but moves nothing. So may a hinge, which then shares
+    /// its point with the next joint. A twist bone is a link that never turns.
     pub fn new(defs: &[LinkDef], tip: Vec3) -> Result<Self, ChainError> {
         let first = defs.first().ok_or(ChainError::Empty)?;
         if defs.len() > MAX_LINKS {
@@ -98,9 +101,19 @@ impl Chain {
         let mut links: Vec<Link> = Vec::with_capacity(defs.len());
         for (link, (def, to_next)) in defs.iter().zip(offsets()).enumerate() {
             let rest = def.rest.normalize();
+            let (is_last, is_hinge) = (link + 1 == defs.len(), matches!(def.joint, BoneJoint::Hinge(_)));
             let (to_next, direction) = match links.last() {
                 _ if to_next.length() >= min_length => (to_next, to_next.normalize()),
-                Some(before) if link + 1 == defs.len() => (Vec3::ZERO, rest.inverse() * before.direction),
+                Some(before) if is_last || is_hinge => (Vec3::ZERO, rest.inverse() * before.direction),
+                None if is_hinge => {
+                    let mut turn = Quat::IDENTITY;
+                    let mut ahead = defs.iter().zip(offsets()).skip(1).map(|(def, to_next)| {
+                        turn *= def.rest.normalize();
+                        turn * to_next
+                    });
+                    let first = ahead.find(|span| span.length() >= min_length);
+                    (Vec3::ZERO, first.ok_or(ChainError::NoLength { link })?.normalize())
+                }
                 _ => return Err(ChainError::NoLength { link }),
             };
             links.push(Link {
@@ -110,7 +123,7 @@ impl Chain {
                 direction,
                 joint: JointModel::new(&def.joint, direction),
                 radius: def.radius,
-                mobility: 1.0 - def.stiffness,
+                mobility: if matches!(def.joint, BoneJoint::Twist(_)) { 0.0 } else { 1.0 - def.stiffness },
                 rest_gaps: Vec::new(),
             });
         }
@@ -136,6 +149,11 @@ impl Chain {
         self.root
     }
 
+    /// The index of the first link that has a length. It and those before it all start at the root.
+    pub(crate) fn first_nonzero_link(&self) -> usize {
+        self.links.iter().position(|link| link.length > 0.0).unwrap_or(0)
+    }
+
     /// The index of the last link that has a length.
     pub(crate) fn last_nonzero_link(&self) -> usize {
         self.links.iter().rposition(|link| link.length > 0.0).unwrap_or(0)
@@ -154,13 +172,23 @@ impl LinkDef {
                 axis.try_normalize().ok_or(ChainError::NoAxis { link })?;
                 (limits, Limit::Hinge)
             }
-            BoneJoint::Ball(BoneBall { swing, twist }) => {
+            BoneJoint::Ball(BoneBall { swing, cone, twist }) => {
                 number(swing.is_none_or(|swing| (0.0..=180.0).contains(&swing)), "swing limit")?;
+                if let (Some(swing), Some(cone)) = (*swing, cone) {
+                    let half_angles = Vec2::new(swing, cone.across.unwrap_or(swing));
+                    let lean = Vec2::new(cone.lean, cone.lean_across);
+                    let is_finite = lean.is_finite() && cone.toward.is_finite();
+                    number(is_finite && (0.0..=180.0).contains(&half_angles.y), "cone")?;
+                    if (lean / half_angles.max(Vec2::splat(f32::EPSILON))).length() > 1.0 + RIM_TOLERANCE {
+                        return Err(ChainError::RestExcluded { link, limit: Limit::Swing });
+                    }
+                }
                 (twist, Limit::Twist)
             }
+            BoneJoint::Twist(_) => return Ok(()),
         };
         let Some(limits) = limits else { return Ok(()) };
-        number(limits.min.abs() <= 180.0 && limits.max.abs() <= 180.0, "limit")?;
+        number(limits.min.abs() <= 360.0 && limits.max.abs() <= 360.0, "limit")?;
         (limits.min <= 0.0 && limits.max >= 0.0).then_some(()).ok_or(ChainError::RestExcluded { link, limit })
     }
 }

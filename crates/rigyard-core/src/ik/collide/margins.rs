@@ -44,6 +44,8 @@ pub(crate) struct Margins {
     clearances: PerLink<f32>,
     min_clearance: f32,
     rounding: f32,
+    /// The last of the links that start at the root joint.
+    last_at_root: usize,
     /// For each obstacle around the root joint, the greatest gap that the first link can keep from it.
     root_gaps: PooledVec<(Blocker, f32)>,
     /// The link, obstacle and gap of each contact that began the tick too near. Such a gap may stay, but not
@@ -59,6 +61,7 @@ impl Margins {
             clearances,
             min_clearance,
             rounding: chain.reach * ROUNDING,
+            last_at_root: chain.first_nonzero_link(),
             root_gaps: PooledVec::new(&ROOT_GAPS),
             existing_gaps: PooledVec::new(&EXISTING_GAPS),
         }
@@ -90,7 +93,7 @@ impl Margins {
     /// The gap that a link should keep from an obstacle, in metres. Minus infinity if the link ignores it.
     #[inline]
     pub(crate) fn desired_gap(&self, link: usize, blocker: Blocker) -> f32 {
-        let root_gaps = self.root_gaps.iter().filter(|gap| link == 0 && gap.0 == blocker);
+        let root_gaps = self.root_gaps.iter().filter(|gap| link <= self.last_at_root && gap.0 == blocker);
         root_gaps.fold(self.clearances[link], |least, gap| least.min(gap.1))
     }
 
