@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use egui::accesskit::Role;
 use egui::{
-    Align, DragAndDrop, Id, Rect, Response, ScrollArea, Sense, StrokeKind, Ui, UiBuilder, WidgetInfo, pos2,
+    DragAndDrop, Id, Rect, Response, ScrollArea, Sense, StrokeKind, Ui, UiBuilder, WidgetInfo, pos2,
     vec2,
 };
 
@@ -201,7 +201,7 @@ impl Outliner {
             let problems = cx.editor.run().map_or(&[][..], |run| &run.problems);
             let has_problem = problems.iter().any(|problem| problem.objects.first() == Some(&id));
             let ink = if has_problem { colours.problem } else { colours.text };
-            widgets::paint_text(ui.painter(), name, Align::Min, &node.object.name, ink.gamma_multiply(fade));
+            widgets::paint_name(ui, name, &node.object.name, ink.gamma_multiply(fade));
         }
         self.select(ui, cx, &response, id, rows, selected);
         drag_and_drop(ui, cx, &response, id, selected);

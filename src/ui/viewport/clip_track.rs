@@ -53,13 +53,15 @@ impl ClipTrack {
         if let Some(x) = pointer {
             self.follow_pointer(cx, &response, ruler.tick(x), pointed);
         }
-        response.context_menu(|ui| {
+        let menu = egui::Popup::context_menu(&response);
+ menu.close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside).show(|ui| {
             let (tick, take) = self.menu;
             widgets::note(ui, format!("Play from tick {tick}"));
             take_menu::list(ui, cx, &Vec::from_iter(clip_offers(skeleton, tick)));
             if let Some(index) = take.filter(|&index| index < cx.editor.scene().project.takes.len()) {
                 ui.separator();
                 if ui.button("Remove this take").clicked() {
+                    ui.close();
                     cx.send(Edit::remove_take(cx.editor.scene(), index));
                 }
             }

@@ -3,6 +3,7 @@
 pub(crate) mod charts;
 pub(crate) mod fields;
 pub(crate) mod measures;
+pub(crate) mod names;
 pub(crate) mod number;
 pub(crate) mod table;
 
@@ -13,6 +14,8 @@ use egui::{
 
 use super::icons::{self, Icon};
 use super::theme::{Colours, ROW};
+
+const TEXT_SIZE: f32 = 13.5;
 
 /// The least 1, 2 or 5 times a power of ten that is at least this large.
 pub(crate) fn round_step(least: f64) -> f64 {
@@ -74,11 +77,17 @@ pub(crate) fn search(ui: &mut Ui, text: &mut String, hint: &str, width: f32) {
 /// One line of text in a rectangle, cut short if it does not fit.
 pub(crate) fn paint_text(painter: &Painter, rect: Rect, align: Align, text: &str, colour: Color32) {
     let mut job =
-        egui::text::LayoutJob::simple_singleline(text.to_owned(), FontId::proportional(13.5), colour);
+        egui::text::LayoutJob::simple_singleline(text.to_owned(), FontId::proportional(TEXT_SIZE), colour);
     job.wrap = egui::text::TextWrapping::truncate_at_width(rect.width().max(0.0));
     let galley = painter.layout_job(job);
     let place = egui::Align2([align, Align::Center]).align_size_within_rect(galley.size(), rect);
     painter.galley(place.min, galley, colour);
+}
+
+/// The same for a name, which loses its middle and not its end.
+pub(crate) fn paint_name(ui: &Ui, rect: Rect, name: &str, colour: Color32) {
+    let shown = names::elided(ui, name, &FontId::proportional(TEXT_SIZE), rect.width() - 1.0);
+    paint_text(ui.painter(), rect, Align::Min, &shown, colour);
 }
 
 /// A few words on a small plate, from their bottom left.

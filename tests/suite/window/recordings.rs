@@ -69,6 +69,40 @@ fn every_panel_and_overlay_draws_each_kind_of_spawned_object_before_during_and_a
 }
 
 #[test]
+fn a_long_list_of_clips_is_searched() {
+    let mut file = crate::rigs::fixtures::tube();
+    for name in ["Idle", "Walk", "Run"].into_iter().flat_map(|it| ["Sword", "Bow", "Axe", "Bare"].map(|with| format!("{it}_{with}"))) {
+        file.clip(&name, (2, "rotation"), "STEP", &[0.0], &[0.0, 0.0, 0.0, 1.0]);
+    }
+    let (_folder, mut sketch) = file.sketch();
+    sketch.object(INSTANCE).name = "Tube".into();
+    let mut window = Window::of(&sketch.project);
+    let search = |window: &mut Window, text: &str| {
+        window.click("Search the list");
+        window.0.event(Event::Text(text.to_owned()));
+        window.settle();
+    };
+    let played = |window: &Window| match window.takes() {
+        [Take { input: Input::PlayClip(play), .. }] => play.clip.0.to_string(),
+        takes => panic!("{takes:?}"),
+    };
+    window.click("Tube");
+    window.right_click_at(window.on_clip_track(60));
+    search(&mut window, "axe run");
+    assert!(!window.shows("Run_Bow") && !window.shows("Idle_Axe"));
+    window.click("Run_Axe (0.00 s)");
+    assert_eq!(played(&window), "Run_Axe");
+    assert!(!window.shows("Search the list"));
+
+    window.click_at(window.on_clip_track(70), Modifiers::NONE);
+    window.click("Take clip");
+    assert!(window.shows("Idle_Bow"), "the last search is forgotten");
+    search(&mut window, "k_b");
+    window.key(Key::Enter);
+    assert_eq!(played(&window), "Walk_Bow");
+}
+
+#[test]
 fn a_clip_is_placed_dragged_changed_and_removed_on_the_clip_track() {
     let (_folder, sketch) = bendy_tube();
     let mut window = Window::of(&sketch.project);

@@ -3,11 +3,15 @@
 use egui::{ComboBox, Sense, Ui};
 
 use crate::parts::{InstanceId, LayerName, ObjectId};
+use crate::ui::widgets::names::{ListSearch, elided};
 use crate::ui::{Cx, theme};
 
 fn combo(ui: &Ui, name: &str, text: String) -> ComboBox<'static> {
+    let spacing = ui.spacing();
+    let room = ui.available_width() - spacing.icon_width - spacing.icon_spacing - spacing.button_padding.x * 2.0;
     ComboBox::from_id_salt((name, ui.next_auto_id()))
-        .selected_text(text)
+        .selected_text(elided(ui, &text, &egui::TextStyle::Button.resolve(ui.style()), room - 4.0))
+        .close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside)
         .width(ui.available_width())
         .truncate()
 }
@@ -21,11 +25,15 @@ pub(crate) fn choose<'a, T: PartialEq>(
     options: impl IntoIterator<Item = (String, &'a str, T)>,
 ) -> Option<T> {
     let shown = combo(ui, name, text).show_ui(ui, |ui| {
-        let mut chosen = None;
-        for (label, help, value) in options {
+        let (mut chosen, options) = (None, Vec::from_iter(options));
+        // As tall as the whole list, so that it does not shrink for good under a search.
+        ui.set_min_height((options.len() as f32 * ui.spacing().interact_size.y).min(ui.spacing().combo_height));
+        let search = ListSearch::show(ui, options.len());
+        for (nth, (label, help, value)) in options.into_iter().filter(|it| search.matches(&it.0)).enumerate() {
             let option = ui.selectable_label(value == *current, label);
-            if if help.is_empty() { option } else { option.on_hover_text(help) }.clicked() {
+            if if help.is_empty() { option } else { option.on_hover_text(help) }.clicked() || (search.is_entered && nth == 0) {
                 chosen = Some(value);
+                ui.close();
             }
         }
         chosen
@@ -38,7 +46,7 @@ pub(super) fn layer_set(ui: &mut Ui, cx: &Cx, name: &str, chosen: &[LayerName]) 
     let names: Vec<_> = chosen.iter().map(LayerName::to_string).collect();
     let text = if names.is_empty() { "Nothing".to_owned() } else { names.join(", ") };
     let mut new = chosen.to_vec();
-    let list = combo(ui, name, text).close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside).show_ui(
+    let list = combo(ui, name, text).show_ui(
         ui,
         |ui| {
             for layer in &cx.editor.scene().project.layers {
