@@ -1,6 +1,6 @@
 //! Our solvers against their peers, on one thread in the same run.
 //!
-//! `cargo bench --bench peers [-- [mover | tick | cloth | limb] --walkers N --problems N]` prints a table for each
+//! `cargo bench --bench peers [-- [mover | tick | cloth | limb | pose] --walkers N --problems N]` prints a table for each
 //! solver, or for the one named, and then one line of JSON. The real levels are found through
 //! `RIGYARD_CORPUS`. It fails if our mover goes inside or through the level, falls short of the peer's
 //! distance, or allocates; if our cloth stretches more than the peer's or is not five times as fast; and if
@@ -12,12 +12,18 @@ mod clock;
 mod cloth;
 #[path = "common/game.rs"]
 mod game;
+#[path = "../tests/suite/limbs/judge.rs"]
+mod judge;
 #[path = "peers/limb.rs"]
 mod limb;
 #[path = "common/meters.rs"]
 mod meters;
 #[path = "peers/mover.rs"]
 mod mover;
+#[path = "../tests/suite/limbs/panda.rs"]
+mod panda;
+#[path = "peers/pose.rs"]
+mod pose;
 #[path = "peers/whole_tick.rs"]
 mod whole_tick;
 
@@ -42,7 +48,8 @@ fn main() -> ExitCode {
 fn run() -> Result<bool, Box<dyn Error>> {
     let (walkers, problems) = (count("--walkers", WALKERS)?, count("--problems", PROBLEMS)?);
     let is_named = |half: &str| std::env::args().any(|argument| argument == half);
-    let runs = |half: &str| is_named(half) || !["mover", "tick", "cloth", "limb"].into_iter().any(is_named);
+    let runs =
+        |half: &str| is_named(half) || !["mover", "tick", "cloth", "limb", "pose"].into_iter().any(is_named);
     let (mut figures, mut faults) = (serde_json::json!({}), Vec::new());
     if runs("mover") {
         let outcome = mover::compare(walkers)?;
@@ -62,6 +69,19 @@ fn run() -> Result<bool, Box<dyn Error>> {
         figures["limb_reached"] = outcome.reached.into();
         figures["limb_penetrations"] = outcome.penetrations.into();
         faults.extend(outcome.faults);
+    }
+    if runs("pose") || is_named("limb") {
+        match panda::path() {
+            None if !is_named("pose") => {
+                eprintln!("There is no reach/panda.jsonl beside RIGYARD_CORPUS, so no pose_reached")
+            }
+            _ => {
+                let outcome = pose::compare()?;
+                figures["pose_reached"] = outcome.reached.into();
+                figures["pose_penetrations"] = outcome.penetrations.into();
+                faults.extend(outcome.faults);
+            }
+        }
     }
     faults.iter().for_each(|fault| eprintln!("FAULT: {fault}"));
     println!("{figures}");

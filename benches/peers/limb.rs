@@ -1,7 +1,5 @@
 //! The limb's three modes on the same problems, with default settings, judged by parry's queries.
 
-#[path = "../../tests/suite/limbs/judge.rs"]
-mod judge;
 #[path = "limb_problems.rs"]
 mod problems;
 
@@ -14,6 +12,7 @@ use rigyard::physics::ik::{self, LimbInput, LimbState, Obstacles};
 use rigyard::physics::{CollisionWorld, CookedDef, ShapeCache, World};
 use rigyard::sim::{self, Scene};
 
+use crate::judge;
 use crate::meters::Cost;
 use problems::{Problem, SCENERIES};
 
@@ -106,7 +105,7 @@ fn row(name: &str, avoidance: Avoidance, problems: &[Problem]) -> (f64, usize) {
     (reached, penetrations)
 }
 
-fn quantiles<const N: usize>(values: impl Iterator<Item = f64>, shares: [f64; N]) -> [f64; N] {
+pub fn quantiles<const N: usize>(values: impl Iterator<Item = f64>, shares: [f64; N]) -> [f64; N] {
     let mut values: Vec<_> = values.collect();
     values.sort_by(f64::total_cmp);
     let at = |share: f64| values.get((values.len().saturating_sub(1) as f64 * share).round() as usize);

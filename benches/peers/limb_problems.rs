@@ -14,7 +14,7 @@ use rigyard::physics::collision::Placed;
 use rigyard::physics::ik::LinkDef;
 use rigyard::physics::{CollisionWorld, Filter};
 
-use super::judge::{self, Arm, Dice};
+use crate::judge::{self, Arm, Dice};
 
 /// The walk stops where a link is this many metres from something, and between its steps it keeps the
 /// second, which is the solver's default clearance.
@@ -86,7 +86,12 @@ fn arm(count: usize, reach: f32, dice: &mut Dice) -> Arm {
     let link = |index: usize| {
         let limits = |min: f32, max: f32| Some(AngleLimits { min, max });
         let ball = |swing: f32, twist: f32| {
-            BoneJoint::Ball(BoneBall { swing: Some(swing), cone: None, twist: limits(-twist, twist) })
+            BoneJoint::Ball(BoneBall {
+                axis: Vec3::ZERO,
+                swing: Some(swing),
+                cone: None,
+                twist: limits(-twist, twist),
+            })
         };
         let joint = match (index, dice.between(0.0, 1.0)) {
             (0, ..0.3) => BoneJoint::default(),

@@ -153,6 +153,7 @@ impl Colours {
             LimbStatus::Reached => self.fixed,
             LimbStatus::Moving => self.dynamic,
             LimbStatus::Stalled => self.warning,
+            LimbStatus::PointOnly => self.trigger,
             LimbStatus::Blocked => self.problem,
             LimbStatus::OutOfReach => self.asleep,
         }

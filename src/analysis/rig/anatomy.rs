@@ -2,15 +2,15 @@
 
 use std::collections::HashMap;
 
-use glam::{Mat3, Quat, Vec3};
+use glam::{Quat, Vec3};
 
 use super::clip_range::{self, ClipTurns};
 use super::range::{JointFacts, JointRange};
 use super::skeleton::{Skeleton, greatest, skin_end};
 use super::{detect, limb_shape};
-use crate::geometry::{Bounds, split_affine};
+use crate::geometry::Bounds;
 use crate::parts::*;
-use crate::sim::{Scene, mirror};
+use crate::sim::Scene;
 
 /// A branch with no role and this many bones in a row dangles, as hair does. Its skin is not the body's.
 const DANGLING_DEPTH: usize = 3;
@@ -203,32 +203,6 @@ impl Anatomy {
     /// The turns that the model's clips give a joint against its `parent_role`, from the rest pose.
     pub fn clip_turns(&self, bone: ObjectId) -> &[Quat] {
         self.turns.get(&bone).map_or(&[], Vec::as_slice)
-    }
-
-    /// The settings that keep a bone of a limb within its range.
-    pub fn bone_part(&self, scene: &Scene, bone: ObjectId) -> Bone {
-        let Some((range, node)) = self.range(bone).zip(scene.node(bone)) else {
-            let is_still = matches!(self.role(bone), Some(Role::Twist | Role::Helper));
-            return Bone { stiffness: f32::from(is_still), ..Bone::default() };
-        };
-        let (pose, stretch) = split_affine(&node.world_from_object);
-        // A mirrored bone turns the other way.
-        let flip = mirror(&stretch);
-        let own_from_world = Mat3::from_diagonal(flip * flip.x) * Mat3::from_quat(pose.rotation.inverse());
-        let limits = |min: f32, max: f32| Some(AngleLimits { min: min.floor(), max: max.ceil() });
-        let joint = match range {
-            JointRange::Hinge { axis, min, max } => BoneJoint::Hinge(BoneHinge {
-                axis: rounded(own_from_world * axis, 1e4),
-                limits: limits(min, max),
-            }),
-            JointRange::Ball { along, centre, swing, twist: [min, max], .. } => BoneJoint::Ball(BoneBall {
-                swing: Some(
-                    (along.angle_between(centre).to_degrees() + swing[0].max(swing[1])).ceil().min(170.0),
-                ),
-                twist: if flip.x < 0.0 { limits(-max, -min) } else { limits(min, max) },
-            }),
-        };
-        Bone { joint, ..Bone::default() }
     }
 }
 

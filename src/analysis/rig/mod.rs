@@ -1,6 +1,7 @@
 //! The roles of a rig's bones, and what follows from them. All that rigs a model goes by these.
 
 mod anatomy;
+mod bone_part;
 mod clip_range;
 mod detect;
 mod limb_shape;

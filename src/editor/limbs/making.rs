@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use crate::analysis::limbs::new_limb;
+use crate::analysis::rig::Anatomy;
 use crate::editor::edit::free_name;
 use crate::editor::{Edit, Editor, Tool};
 use crate::geometry::split_affine;
@@ -34,12 +35,36 @@ pub(crate) fn drawn_limb(scene: &Scene, points: &[Vec3]) -> Result<Edit, String>
     Ok(Edit::Many("draw limb", vec![Edit::Add(objects)]))
 }
 
+/// A limb between two bones. If their rig's roles are saved, each bone with no settings gets those of its role.
+pub fn picked_limb(scene: &Scene, [a, b]: [ObjectId; 2]) -> Result<Edit, String> {
+    let (root, tip) = if scene.lineage(a).any(|node| node.object.id == b) { (b, a) } else { (a, b) };
+    let has =
+        |id, kind| scene.node(id).is_some_and(|node| node.object.parts.iter().any(|it| it.kind() == kind));
+    let model = Anatomy::model_of(scene, root).filter(|&model| has(model, PartKind::Rig));
+    let anatomy = model.and_then(|model| Anatomy::of(scene, model).ok());
+    let parts = anatomy.map_or(Vec::new(), |anatomy| anatomy.chain_parts(scene, root, tip));
+    let mut edits: Vec<_> = parts
+        .into_iter()
+        .filter(|&(id, _)| !has(id, PartKind::Bone))
+        .map(|(id, bone)| Edit::AddPart { objects: vec![id], part: Part::Bone(bone) })
+        .collect();
+    let limb = if edits.is_empty() {
+        new_limb(scene, root, tip)?
+    } else {
+        let jointed =
+            Edit::Many("make limb", edits.clone()).apply(scene).map_err(|error| error.to_string())?;
+        new_limb(&Scene::new(Arc::new(jointed.project), scene.models.clone()), root, tip)?
+    };
+    edits.push(Edit::Add(vec![limb]));
+    Ok(Edit::Many("make limb", edits))
+}
+
 /// A start for a bone's limits: a cone, or a hinge in the plane that the bone is bent in at rest.
 pub fn limited_joint(scene: &Scene, node: &SceneNode, joint: &BoneJoint) -> BoneJoint {
     match joint {
         BoneJoint::Ball(_) => {
             let twist = Some(AngleLimits { min: -60.0, max: 60.0 });
-            return BoneJoint::Ball(BoneBall { swing: Some(70.0), cone: None, twist });
+            return BoneJoint::Ball(BoneBall { axis: Vec3::ZERO, swing: Some(70.0), cone: None, twist });
         }
         BoneJoint::Twist(_) => return joint.clone(),
         BoneJoint::Hinge(_) => {}
@@ -75,10 +100,7 @@ pub fn limited_joint(scene: &Scene, node: &SceneNode, joint: &BoneJoint) -> Bone
 
 impl Editor {
     pub(in crate::editor) fn make_limb(&mut self, bones: [ObjectId; 2]) {
-        self.add_limb(
-            new_limb(self.scene(), bones[0], bones[1])
-                .map(|limb| Edit::Many("make limb", vec![Edit::Add(vec![limb])])),
-        );
+        self.add_limb(picked_limb(self.scene(), bones));
     }
 
     pub(in crate::editor) fn add_limb(&mut self, edit: Result<Edit, String>) {

@@ -6,7 +6,7 @@ mod trials;
 use glam::Quat;
 
 pub(crate) use making::drawn_limb;
-pub use making::limited_joint;
+pub use making::{limited_joint, picked_limb};
 pub(super) use trials::Trials;
 
 use super::{Editor, Staging};
@@ -42,10 +42,14 @@ impl PosedLimb<'_> {
 
     /// Such as `Blocked by "Pillar"`. `scene` is the one that was run.
     pub fn status(&self, scene: &Scene) -> String {
-        let status = status_name(self.report.status);
+        let mut status = status_name(self.report.status).to_owned();
+        if self.report.status == LimbStatus::PointOnly {
+            let held = if self.report.blocker.is_some() { ", held" } else { "" };
+            status = format!("{status}: {:.1}° off{held}", self.report.angle_error);
+        }
         let bone = |link: usize| self.def.bone_objects.get(link).map_or("", |&id| scene.name(id));
         match self.report.blocker {
-            None => status.to_owned(),
+            None => status,
             Some(Blocker::Collider(it)) => {
                 format!("{status} by {:?}", scene.name(scene.def.colliders[it.0].object))
             }
@@ -65,6 +69,7 @@ pub(crate) fn status_name(status: LimbStatus) -> &'static str {
         LimbStatus::Stalled => "Stalled",
         LimbStatus::Blocked => "Blocked",
         LimbStatus::OutOfReach => "Out of reach",
+        LimbStatus::PointOnly => "Point only",
     }
 }
 

@@ -5,8 +5,7 @@ use std::sync::Arc;
 
 use egui::accesskit::Role;
 use egui::{
-    DragAndDrop, Id, Rect, Response, ScrollArea, Sense, StrokeKind, Ui, UiBuilder, WidgetInfo, pos2,
-    vec2,
+    DragAndDrop, Id, Rect, Response, ScrollArea, Sense, StrokeKind, Ui, UiBuilder, WidgetInfo, pos2, vec2,
 };
 
 use crate::editor::actions::Menu;

@@ -105,7 +105,7 @@ fn views(ui: &mut Ui, cx: &mut Cx) {
     if !editor.reach_map().is_empty() {
         use crate::physics::ik::LimbStatus::*;
         card(ui, &mut |ui| {
-            for status in [Reached, Moving, Stalled, Blocked, OutOfReach] {
+            for status in [Reached, PointOnly, Moving, Stalled, Blocked, OutOfReach] {
                 let count = editor.reach_map().iter().filter(|(_, it)| *it == status).count();
                 if count > 0 {
                     key(

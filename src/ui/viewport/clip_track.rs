@@ -54,7 +54,7 @@ impl ClipTrack {
             self.follow_pointer(cx, &response, ruler.tick(x), pointed);
         }
         let menu = egui::Popup::context_menu(&response);
- menu.close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside).show(|ui| {
+        menu.close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside).show(|ui| {
             let (tick, take) = self.menu;
             widgets::note(ui, format!("Play from tick {tick}"));
             take_menu::list(ui, cx, &Vec::from_iter(clip_offers(skeleton, tick)));

@@ -9,7 +9,9 @@ const LONGEST_UNSEARCHED: usize = 8;
 /// `mixamorig:LeftHandIndex1` and `DEF-forearm.L.001`, so that gets two thirds of the room.
 pub(crate) fn elided(ui: &Ui, name: &str, font: &FontId, width: f32) -> String {
     let colour = ui.visuals().text_color();
-    elided_by(name, |text| ui.painter().layout_no_wrap(text.to_owned(), font.clone(), colour).size().x <= width)
+    elided_by(name, |text| {
+        ui.painter().layout_no_wrap(text.to_owned(), font.clone(), colour).size().x <= width
+    })
 }
 
 fn elided_by(name: &str, fits: impl Fn(&str) -> bool) -> String {
@@ -43,7 +45,8 @@ impl ListSearch {
         let kept = ui.data(|data| data.get_temp::<(String, u64)>(id)).filter(|(_, last)| last + 1 >= pass);
         let mut text = kept.unwrap_or_default().0;
         let is_entered = ui.input(|input| input.key_pressed(Key::Enter));
-        let field = TextEdit::singleline(&mut text).hint_text("Search").desired_width(180.0).margin(vec2(6.0, 3.0));
+        let field =
+            TextEdit::singleline(&mut text).hint_text("Search").desired_width(180.0).margin(vec2(6.0, 3.0));
         ui.add(field).accessible_name("Search the list").request_focus();
         let words: Vec<_> = text.to_lowercase().split_whitespace().map(str::to_owned).collect();
         ui.data_mut(|data| data.insert_temp(id, (text, pass)));

@@ -87,7 +87,8 @@ fn a_leaning_cones_handles_follow_the_drag_and_keep_the_rest_pose_inside() {
     let (mut editor, limb) = drawn();
     let id = named(&editor, "Bone 1");
     let cone = SwingCone { toward: Vec3::Z, across: Some(40.0), lean: 20.0, lean_across: 10.0 };
-    let joint = BoneJoint::Ball(BoneBall { swing: Some(60.0), cone: Some(cone), twist: None });
+    let joint =
+        BoneJoint::Ball(BoneBall { axis: Vec3::ZERO, swing: Some(60.0), cone: Some(cone), twist: None });
     editor.apply(Edit::AddPart { objects: vec![id], part: Part::Bone(Bone { joint, ..Bone::default() }) });
     settle(&mut editor);
     let all = |editor: &Editor| handles(&editor.staging(), editor.scene().node(id).unwrap());

@@ -14,7 +14,7 @@ use crate::support::{assert_close, assert_near};
 /// For a bone along X. In degrees toward Y and Z.
 fn cone(half_angles: Vec2, lean: Vec2) -> BoneJoint {
     let cone = SwingCone { toward: Vec3::Y, across: Some(half_angles.y), lean: lean.x, lean_across: lean.y };
-    BoneJoint::Ball(BoneBall { swing: Some(half_angles.x), cone: Some(cone), twist: None })
+    BoneJoint::Ball(BoneBall { axis: Vec3::ZERO, swing: Some(half_angles.x), cone: Some(cone), twist: None })
 }
 
 /// Turns X by some degrees toward Y and Z.

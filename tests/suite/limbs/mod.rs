@@ -5,6 +5,8 @@ mod chains;
 mod joints;
 mod judge;
 mod moving;
+mod orienting;
+mod panda;
 mod reaching;
 mod steering;
 mod trial;

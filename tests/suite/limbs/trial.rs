@@ -19,6 +19,7 @@ pub fn hinge(axis: Vec3, min: f32, max: f32) -> BoneJoint {
 
 pub fn ball(swing: f32, twist: f32) -> BoneJoint {
     BoneJoint::Ball(BoneBall {
+        axis: Vec3::ZERO,
         swing: Some(swing),
         cone: None,
         twist: Some(AngleLimits { min: -twist, max: twist }),
@@ -125,12 +126,10 @@ impl Trial {
 
     fn run(&mut self, target: Vec3, settling: Option<u32>) -> LimbReport {
         let input = LimbInput {
-            base: self.base,
-            target,
             orientation: self.orientation,
             pole: self.pole,
             animated: &self.clip,
-            dt: DT,
+            ..LimbInput::new(self.base, target, DT)
         };
         let obstacles =
             Obstacles { ignored: &self.ignored, limbs: &self.others, ..Obstacles::of(&self.world) };

@@ -6,6 +6,7 @@ mod clips;
 mod corpus;
 mod course;
 pub mod fixtures;
+mod limb_roles;
 mod limbs;
 mod obstacles;
 mod setup;

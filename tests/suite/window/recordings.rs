@@ -71,7 +71,10 @@ fn every_panel_and_overlay_draws_each_kind_of_spawned_object_before_during_and_a
 #[test]
 fn a_long_list_of_clips_is_searched() {
     let mut file = crate::rigs::fixtures::tube();
-    for name in ["Idle", "Walk", "Run"].into_iter().flat_map(|it| ["Sword", "Bow", "Axe", "Bare"].map(|with| format!("{it}_{with}"))) {
+    for name in ["Idle", "Walk", "Run"]
+        .into_iter()
+        .flat_map(|it| ["Sword", "Bow", "Axe", "Bare"].map(|with| format!("{it}_{with}")))
+    {
         file.clip(&name, (2, "rotation"), "STEP", &[0.0], &[0.0, 0.0, 0.0, 1.0]);
     }
     let (_folder, mut sketch) = file.sketch();

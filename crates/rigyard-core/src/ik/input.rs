@@ -15,6 +15,8 @@ pub struct LimbInput<'a> {
     pub target: Vec3,
     /// The rotation wanted of the last link. Ignored unless the limb has `orient_tip`.
     pub orientation: Option<Quat>,
+    /// The limb may leave the target to come back in a pose that has the orientation. A planted foot may not.
+    pub plans_orientation: bool,
     /// The point that the elbow turns toward. See [`super::Chain::pole_point`].
     pub pole: Option<Vec3>,
     /// Each link's rotation relative to its parent in the clip. Missing links are at rest.
@@ -26,7 +28,7 @@ pub struct LimbInput<'a> {
 impl LimbInput<'_> {
     /// An input with no orientation, pole or clip.
     pub fn new(base: Pose, target: Vec3, dt: f32) -> Self {
-        Self { base, target, orientation: None, pole: None, animated: &[], dt }
+        Self { base, target, orientation: None, plans_orientation: true, pole: None, animated: &[], dt }
     }
 }
 

@@ -52,7 +52,10 @@ impl Chain {
             let world_from_bone = turned(rotations.get(index).copied().unwrap_or(link.rest));
             parent =
                 Pose::from_parts(world_from_bone.transform_point(link.to_next), world_from_bone.rotation);
-            let axis = if let JointModel::Hinge { axis, .. } = link.joint { axis } else { link.direction };
+            let axis = match link.joint {
+                JointModel::Hinge { axis, .. } | JointModel::Free { direction: axis } => axis,
+                JointModel::Cone { basis, .. } => basis.z_axis.into(),
+            };
             JointFrame { world_from_rest, world_from_bone, axis: world_from_rest.rotation * axis }
         };
         self.links.iter().enumerate().map(frame).collect()
@@ -94,7 +97,7 @@ impl Chain {
             JointModel::Cone { basis, swing, twist } => {
                 let ring = |fraction: f32| swing.at(Vec2::from_angle(fraction * TAU)).extend(0.0).extend(0.0);
                 let twist = twist.0.map(|_| outline(Limit::Twist, basis.x_axis.into(), &arc(twist)));
-                [outline(Limit::Swing, link.direction, &ring)].into_iter().chain(twist).collect()
+                [outline(Limit::Swing, basis.z_axis.into(), &ring)].into_iter().chain(twist).collect()
             }
             JointModel::Free { .. } => Vec::new(),
         }

@@ -20,6 +20,8 @@ pub enum LimbStatus {
     Blocked,
     /// The target is farther than the limb stretches, or nearer than it folds.
     OutOfReach,
+    /// The tip is on the target, but no path is known to a pose that has the target's rotation too.
+    PointOnly,
 }
 
 /// The obstacle or limit that keeps a limb from its target.
@@ -93,6 +95,8 @@ pub struct LimbReport {
     pub target: Vec3,
     /// From the tip to the target, in metres.
     pub tip_error: f32,
+    /// From the tip's rotation to the target's, in degrees. 0 unless the limb has `orient_tip`.
+    pub angle_error: f32,
     /// The least of the links' clearances.
     pub least_clearance: f32,
     /// The least clearance from walls and ceilings, in metres.

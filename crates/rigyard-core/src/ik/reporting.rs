@@ -72,6 +72,9 @@ pub(super) fn write_report(solver: &Solver, input: &LimbInput, result: TickResul
         tip: Pose::from_parts(in_world(tip), rotations[links.len() - 1]),
         target: input.target,
         tip_error: tip.distance(world_from_limb.inverse_transform_point(input.target).into()),
+        angle_error: input.orientation.map_or(0.0, |wanted| {
+            rotation_vector(wanted * rotations[links.len() - 1].inverse()).length().to_degrees()
+        }),
         least_clearance: links.iter().map(|link| link.clearance).fold(sight, f32::min),
         wall_clearance: contacts.iter().filter(is_wall).map(|contact| contact.gap).fold(sight, f32::min),
         sight,

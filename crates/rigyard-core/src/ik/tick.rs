@@ -90,6 +90,7 @@ pub fn step(
     let orientation = input.orientation.filter(|wanted| limb.orient_tip && wanted.length().is_normal());
     let secondary = SecondaryGoals {
         orientation: orientation.map(|wanted| world_from_limb.rotation.inverse() * wanted.normalize()),
+        plans_orientation: input.plans_orientation,
         pole: input.pole.and_then(in_limb),
         clip: [std::mem::replace(&mut last.clip, clip_config.clone()), clip_config],
         stiffness: limb.stiffness,
@@ -122,7 +123,7 @@ pub fn step(
     let contacts = (is_full_weight && collision_mode == CollisionMode::Avoid).then_some(iterate.contacts);
     let result =
         TickResult { world_from_limb, shown: [&last.shown, &shown], contacts, outcome, steering_state };
-    write_report(&solver, input, result, report);
+    write_report(&solver, &LimbInput { orientation, ..*input }, result, report);
     last.on_target = target.is_some_and(|target| target.is_reached(iterate.pose.tip()));
     (last.world_from_limb, last.config, last.shown) = (world_from_limb, iterate.pose.config, shown);
 }

@@ -16,6 +16,8 @@ const MAX_STEPS: usize = 12;
 const MAX_HALVINGS: usize = 3;
 /// A limb that is on target and would turn slower than this, in radians a second, stays exactly still.
 const REST_SPEED: f32 = 2e-3;
+/// A tip that makes less than this fraction of the turn that a tick allows has turned as far as local steps take it.
+const MIN_TURN_PROGRESS: f32 = 0.05;
 /// A null-space step that breaks the speed limit is cut to each of these fractions of the limit in turn.
 const NULL_SPACE_BACKOFF: [f32; 3] = [0.85, 0.5, 0.1];
 
@@ -120,10 +122,12 @@ impl Solver<'_> {
         TrackResult::Reached(
             if error_after <= ORIENTATION_TOLERANCE || outcome.status != LimbStatus::Reached {
                 outcome
-            } else if !task.was_on_target || error_before - error_after > error_after.min(max_angle) * 0.01 {
+            } else if !task.was_on_target
+                || error_before - error_after > error_after.min(max_angle) * MIN_TURN_PROGRESS
+            {
                 Outcome::MOVING
             } else {
-                Outcome::unreached(blocker)
+                Outcome { status: LimbStatus::PointOnly, blocker }
             },
         )
     }

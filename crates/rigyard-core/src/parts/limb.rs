@@ -116,6 +116,9 @@ settings! {
     }
 
     pub struct BoneBall {
+        /// The direction that the limits are measured from, in the bone's own axes. At zero it is the bone's
+        /// link, which for a hand or a foot with no tip offset continues the link before.
+        axis: Vec3 = Vec3::ZERO,
         /// How far the bone may swing from its rest direction. Too low and targets are out of its range;
         /// too high and it folds back through its parent.
         swing: Option<f32> = None => CONE_ANGLE,
@@ -198,7 +201,8 @@ impl BoneJoint {
         let (mut joint, handed) = (self.clone(), to_from_own.determinant().signum());
         match &mut joint {
             Self::Hinge(hinge) => hinge.axis = to_from_own * hinge.axis * handed,
-            Self::Ball(BoneBall { cone, twist, .. }) => {
+            Self::Ball(BoneBall { axis, cone, twist, .. }) => {
+                *axis = to_from_own * *axis;
                 if let Some(cone) = cone {
                     cone.toward = to_from_own * cone.toward;
                     cone.lean_across = cone.lean_across * handed + 0.0;
@@ -214,10 +218,11 @@ impl BoneJoint {
 
     /// With its directions to four decimals, for a file.
     pub fn rounded(mut self) -> Self {
-        if let Self::Hinge(BoneHinge { axis: direction, .. })
-        | Self::Ball(BoneBall { cone: Some(SwingCone { toward: direction, .. }), .. }) = &mut self
-        {
-            *direction = rounded(*direction, 1e4);
+        if let Self::Hinge(BoneHinge { axis, .. }) | Self::Ball(BoneBall { axis, .. }) = &mut self {
+            *axis = rounded(*axis, 1e4);
+        }
+        if let Self::Ball(BoneBall { cone: Some(SwingCone { toward, .. }), .. }) = &mut self {
+            *toward = rounded(*toward, 1e4);
         }
         self
     }

@@ -20,6 +20,7 @@ pub(super) struct LimbTask<'a> {
     pub limb: &'a LimbDef,
     pub target: Vec3,
     pub orientation: Quat,
+    pub plans_orientation: bool,
     base: Pose,
     animated: ArrayVec<Quat, MAX_LINKS>,
     dt: f32,
@@ -43,7 +44,15 @@ impl<'a> LimbTask<'a> {
             LimbTarget::Origin | LimbTarget::Object(_) => aim.translation,
         };
         let animated = links.iter().map(|link| link.pose.rotation).collect();
-        Self { limb, target, orientation: aim.rotation, base, animated, dt: def.settings.dt() }
+        Self {
+            limb,
+            target,
+            orientation: aim.rotation,
+            plans_orientation: true,
+            base,
+            animated,
+            dt: def.settings.dt(),
+        }
     }
 
     /// The first joint, in the world.
@@ -55,6 +64,7 @@ impl<'a> LimbTask<'a> {
         let LimbDef { chain, settings, .. } = self.limb;
         LimbInput {
             orientation: Some(self.orientation),
+            plans_orientation: self.plans_orientation,
             pole: settings.pole.as_ref().map(|pole| chain.pole_point(&self.base, pole)),
             animated: &self.animated,
             ..LimbInput::new(self.base, self.target, self.dt)

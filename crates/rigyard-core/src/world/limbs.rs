@@ -14,6 +14,8 @@ use crate::{BodyIndex, BoneRef, ColliderIndex, CollisionWorld, Filter, LimbDef, 
 
 /// A tip that starts within this many metres of its target has reached it.
 const AT_TARGET: f32 = 1e-3;
+/// The same for its rotation, in degrees.
+const AT_ROTATION: f32 = 0.1;
 /// A limb that is asked to settle gets this long, in simulated seconds.
 const SETTLING_SECONDS: Tick = 3;
 /// A leg gets this many steps of this many seconds to find its first stance.
@@ -294,6 +296,7 @@ impl LimbInstance {
     /// A walker has the last word on its legs' targets, and a command on any other's.
     fn task<'a>(&self, def: &WorldDef, limb: &'a LimbDef, pose: &PoseBuffer) -> LimbTask<'a> {
         let mut task = LimbTask::new(def, limb, pose, self.age);
+        task.plans_orientation = self.leg_order.is_none();
         if let Some((target, orientation)) =
             self.leg_order.map(|it| (it.tip.translation, Some(it.tip.rotation))).or(self.aimed)
         {
@@ -330,7 +333,11 @@ fn untouched(task: &LimbTask, obstacles: &Obstacles) -> LimbReport {
     ik::step(&task.limb.chain, &idle, &mut state, &task.input(), obstacles, &mut report);
     report.links.iter_mut().for_each(|link| (link.speed, link.held) = (0.0, false));
     let tip_error = report.tip.translation.distance(task.target);
-    let status = if tip_error <= AT_TARGET { LimbStatus::Reached } else { LimbStatus::Moving };
+    let status = if tip_error <= AT_TARGET && report.angle_error <= AT_ROTATION {
+        LimbStatus::Reached
+    } else {
+        LimbStatus::Moving
+    };
     LimbReport { status, tip_error, blocker: None, path: Vec::new(), temporary_target: None, ..report }
 }
 

@@ -166,6 +166,7 @@ pub static SIGNALS: &[Signal] = &[
     joint_speed("joint_6_speed", 5),
     joint_speed("joint_7_speed", 6),
     joint_speed("joint_8_speed", 7),
+    Signal { unit: "°", ..limb("angle_error", "Angle error", |limb| limb.angle_error) },
     Signal { unit: "mm", ..walker("foot_slip", "Foot slip", |walker| walker.slip * 1e3) },
     walker("body_height", "Body height", |walker| walker.body_height),
     Signal {

@@ -51,6 +51,8 @@ statuses! {
     Blocked "blocked",
     /// A limb's target is farther than it stretches, or nearer than it folds.
     OutOfReach "out_of_reach",
+    /// A limb's tip is at its target, but cannot be turned as the target is.
+    PointOnly "point_only",
     /// A walker wants to go on, and cannot.
     Stopped "stopped",
     /// A walker goes slower than it wants to.
@@ -71,7 +73,7 @@ impl Subject {
             Self::Body(_) | Self::Soft(_) => &[Asleep, Awake, Disabled, Frozen],
             Self::Walker(_) => &[Stopped, Slowed, Walking, Standing],
             Self::Character(_) => &[Airborne, Grounded, Steep, Stuck],
-            Self::Limb(_) => &[Reached, Moving, Stalled, Blocked, OutOfReach],
+            Self::Limb(_) => &[Reached, Moving, Stalled, Blocked, OutOfReach, PointOnly],
             Self::Joints(_) => &[Broken],
             Self::Probe(_) => &[],
         };
@@ -106,6 +108,7 @@ impl Subject {
                 LimbStatus::Stalled => Stalled,
                 LimbStatus::Blocked => Blocked,
                 LimbStatus::OutOfReach => OutOfReach,
+                LimbStatus::PointOnly => PointOnly,
             }),
             Self::Walker(walker) => match frame.walkers.get(walker)?.status {
                 WalkerStatus::Stopped(_) => Some(Stopped),

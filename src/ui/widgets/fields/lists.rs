@@ -8,7 +8,8 @@ use crate::ui::{Cx, theme};
 
 fn combo(ui: &Ui, name: &str, text: String) -> ComboBox<'static> {
     let spacing = ui.spacing();
-    let room = ui.available_width() - spacing.icon_width - spacing.icon_spacing - spacing.button_padding.x * 2.0;
+    let room =
+        ui.available_width() - spacing.icon_width - spacing.icon_spacing - spacing.button_padding.x * 2.0;
     ComboBox::from_id_salt((name, ui.next_auto_id()))
         .selected_text(elided(ui, &text, &egui::TextStyle::Button.resolve(ui.style()), room - 4.0))
         .close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside)
@@ -27,11 +28,16 @@ pub(crate) fn choose<'a, T: PartialEq>(
     let shown = combo(ui, name, text).show_ui(ui, |ui| {
         let (mut chosen, options) = (None, Vec::from_iter(options));
         // As tall as the whole list, so that it does not shrink for good under a search.
-        ui.set_min_height((options.len() as f32 * ui.spacing().interact_size.y).min(ui.spacing().combo_height));
+        ui.set_min_height(
+            (options.len() as f32 * ui.spacing().interact_size.y).min(ui.spacing().combo_height),
+        );
         let search = ListSearch::show(ui, options.len());
-        for (nth, (label, help, value)) in options.into_iter().filter(|it| search.matches(&it.0)).enumerate() {
+        for (nth, (label, help, value)) in options.into_iter().filter(|it| search.matches(&it.0)).enumerate()
+        {
             let option = ui.selectable_label(value == *current, label);
-            if if help.is_empty() { option } else { option.on_hover_text(help) }.clicked() || (search.is_entered && nth == 0) {
+            if if help.is_empty() { option } else { option.on_hover_text(help) }.clicked()
+                || (search.is_entered && nth == 0)
+            {
                 chosen = Some(value);
                 ui.close();
             }
@@ -46,21 +52,18 @@ pub(super) fn layer_set(ui: &mut Ui, cx: &Cx, name: &str, chosen: &[LayerName]) 
     let names: Vec<_> = chosen.iter().map(LayerName::to_string).collect();
     let text = if names.is_empty() { "Nothing".to_owned() } else { names.join(", ") };
     let mut new = chosen.to_vec();
-    let list = combo(ui, name, text).show_ui(
-        ui,
-        |ui| {
-            for layer in &cx.editor.scene().project.layers {
-                let mut on = chosen.contains(&layer.name);
-                if ui
-                    .checkbox(&mut on, egui::RichText::new(&*layer.name.0).color(theme::srgb(layer.colour)))
-                    .changed()
-                {
-                    new.retain(|other| *other != layer.name);
-                    new.extend(on.then(|| layer.name.clone()));
-                }
+    let list = combo(ui, name, text).show_ui(ui, |ui| {
+        for layer in &cx.editor.scene().project.layers {
+            let mut on = chosen.contains(&layer.name);
+            if ui
+                .checkbox(&mut on, egui::RichText::new(&*layer.name.0).color(theme::srgb(layer.colour)))
+                .changed()
+            {
+                new.retain(|other| *other != layer.name);
+                new.extend(on.then(|| layer.name.clone()));
             }
-        },
-    );
+        }
+    });
     list.response.accessible_name(name);
     (new != chosen).then_some(new)
 }

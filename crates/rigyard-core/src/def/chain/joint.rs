@@ -117,7 +117,8 @@ impl JointModel {
             BoneJoint::Hinge(BoneHinge { axis, limits }) => {
                 Self::Hinge { axis: axis.normalize(), range: AngleRange::of(limits) }
             }
-            BoneJoint::Ball(BoneBall { swing, cone, twist }) => {
+            BoneJoint::Ball(BoneBall { axis, swing, cone, twist }) => {
+                let direction = axis.try_normalize().unwrap_or(direction);
                 let shape = cone.as_ref().filter(|_| swing.is_some());
                 let (swing, twist) = (swing.unwrap_or(180.0), AngleRange::of_twist(twist));
                 if swing >= 180.0 && shape.is_none() && twist.0.is_none() {
@@ -276,7 +277,13 @@ impl JointModel {
         let direction = match self {
             // A quaternion's sign tells an angle from the one that is a whole turn away.
             Self::Hinge { axis, range } => {
-                return [range.unwrap(2.0 * rotation.xyz().dot(*axis).atan2(rotation.w)), 0.0];
+                let ([min, max], angle) = (range.ends(), 2.0 * rotation.xyz().dot(*axis).atan2(rotation.w));
+                let angle = if angle.abs() > TAU - AT_LIMIT && !(min..=max).contains(&angle) {
+                    angle.abs().copysign(min + max)
+                } else {
+                    angle
+                };
+                return [range.unwrap(angle), 0.0];
             }
             Self::Cone { basis, .. } => basis.z_axis.into(),
             Self::Free { direction } => *direction,

@@ -172,7 +172,7 @@ impl LinkDef {
                 axis.try_normalize().ok_or(ChainError::NoAxis { link })?;
                 (limits, Limit::Hinge)
             }
-            BoneJoint::Ball(BoneBall { swing, cone, twist }) => {
+            BoneJoint::Ball(BoneBall { swing, cone, twist, .. }) => {
                 number(swing.is_none_or(|swing| (0.0..=180.0).contains(&swing)), "swing limit")?;
                 if let (Some(swing), Some(cone)) = (*swing, cone) {
                     let half_angles = Vec2::new(swing, cone.across.unwrap_or(swing));

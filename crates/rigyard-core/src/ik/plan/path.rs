@@ -33,6 +33,10 @@ impl JointPath {
         Self { waypoints, shortcuts_tried: 0 }
     }
 
+    pub(super) fn waypoint_count(&self) -> usize {
+        self.waypoints.len()
+    }
+
     pub(super) fn footprint(&self) -> usize {
         self.waypoints.len() * size_of::<Configuration>()
     }

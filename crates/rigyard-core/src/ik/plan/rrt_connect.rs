@@ -7,12 +7,12 @@
 
 use glam::Vec3A;
 
-use super::restarts;
+use super::goal::Goal;
+use super::restarts::{self, RestartFailure};
 use super::tree::{NodeId, SearchTree};
 use crate::def::chain::{Chain, ChainPose, Configuration, CounterRng};
 use crate::ik::collide::MarginLevel;
 use crate::ik::solve::{CollisionMode, Descent, Solver};
-use crate::ik::target::ClampedTarget;
 use crate::ik::work::WorkKind;
 use crate::parts::Planning;
 
@@ -30,6 +30,8 @@ const RETRACTED_RADIUS: f32 = 0.25;
 const FIRST_RESTARTS: u32 = 12;
 /// After this many restarts without a goal, there is probably no goal.
 const HOPELESS_RESTARTS: u32 = 48;
+/// The same, where the joints can meet the goal and only obstacles are in the way.
+const OBSTRUCTED_RESTARTS: u32 = 256;
 /// A tree stops growing at this many nodes, which bounds a checkpoint's size and a nearest-neighbour query's
 /// cost.
 const MAX_NODES: usize = 8192;
@@ -77,6 +79,8 @@ pub(super) struct RrtConnect {
     /// A stack of the branches still to extend.
     branches: Vec<Branch>,
     restarts: u32,
+    /// The restarts that met the goal, but not clear of the obstacles.
+    obstructed: u32,
     goals: u32,
     rounds: u32,
 }
@@ -85,11 +89,21 @@ impl RrtConnect {
     pub(super) fn new(chain: &Chain, start: &ChainPose) -> Self {
         let mut trees = [(); 2].map(|()| SearchTree::new(chain.links.len()));
         trees[TreeSide::Start as usize].add(None, start);
-        Self { trees, branches: Vec::new(), restarts: 0, goals: 0, rounds: 0 }
+        Self { trees, branches: Vec::new(), restarts: 0, obstructed: 0, goals: 0, rounds: 0 }
     }
 
     pub(super) fn is_promising(&self) -> bool {
         self.goals > 0 || self.restarts < HOPELESS_RESTARTS
+    }
+
+    /// Whether so many restarts have found no goal that a lesser goal is the better use of the time.
+    pub(super) fn is_hopeless(&self) -> bool {
+        self.goals == 0
+            && self.restarts >= if self.obstructed > 0 { OBSTRUCTED_RESTARTS } else { HOPELESS_RESTARTS }
+    }
+
+    pub(super) fn node_count(&self) -> usize {
+        self.trees.iter().map(SearchTree::node_count).sum()
     }
 
     pub(super) fn footprint(&self) -> usize {
@@ -105,19 +119,19 @@ impl RrtConnect {
     pub(super) fn advance(
         &mut self,
         solver: &mut Solver,
-        target: &ClampedTarget,
+        goal: &Goal,
         settings: &Planning,
         rng: &mut CounterRng,
     ) -> Option<Vec<Configuration>> {
         solver.env.work.add(WorkKind::Distance, 1);
         if let Some(branch) = self.branches.pop() {
-            return self.extend_branch(solver, branch, target, settings, rng);
+            return self.extend_branch(solver, branch, goal, settings, rng);
         }
         self.rounds += 1;
         let period = if self.goals == 0 { 2 } else { 4 };
         let is_due = self.restarts < FIRST_RESTARTS || self.rounds.is_multiple_of(period);
         if settings.restarts && (is_due || !settings.search) {
-            return self.restart(solver, target, rng);
+            return self.restart(solver, goal, rng);
         }
         let side = if self.goals > 0 && rng.unit() < 0.5 { TreeSide::Goal } else { TreeSide::Start };
         let toward =
@@ -136,12 +150,14 @@ impl RrtConnect {
     fn restart(
         &mut self,
         solver: &mut Solver,
-        target: &ClampedTarget,
+        goal: &Goal,
         rng: &mut CounterRng,
     ) -> Option<Vec<Configuration>> {
         let start = self.tree(TreeSide::Start).config(SearchTree::FIRST);
         self.restarts += 1;
-        let goal = restarts::sample_goal(solver, &start, target, self.restarts - 1, rng)?;
+        let found = restarts::sample_goal(solver, &start, goal, self.restarts - 1, rng);
+        self.obstructed += u32::from(matches!(found, Err(RestartFailure::Obstructed)));
+        let goal = found.ok()?;
         if solver.collision_mode == CollisionMode::Ignore
             || solver.env.is_edge_clear(&solver.pose(start.clone()), &goal)
         {
@@ -168,7 +184,7 @@ impl RrtConnect {
         &mut self,
         solver: &mut Solver,
         mut branch: Branch,
-        target: &ClampedTarget,
+        goal: &Goal,
         settings: &Planning,
         rng: &mut CounterRng,
     ) -> Option<Vec<Configuration>> {
@@ -180,11 +196,10 @@ impl RrtConnect {
                 extend_toward_config(solver, &from, &self.tree(side.other()).config(*node))
             }
             BranchTarget::Retract(point) => {
-                extend_toward_point(solver, &from, *point, |tip| tip.distance(*point) < point.length() * 0.5)
+                let is_there = |pose: &ChainPose| pose.tip().distance(*point) < point.length() * 0.5;
+                extend_by_descent(solver, &from, Descent::toward(*point), is_there)
             }
-            BranchTarget::Reach => {
-                extend_toward_point(solver, &from, target.point, |tip| target.is_close_enough(tip))
-            }
+            BranchTarget::Reach => extend_by_descent(solver, &from, goal.descent(), |pose| goal.is_met(pose)),
         };
         let (goes_on, arrived) =
             (matches!(extension, Extension::Advanced(_)), matches!(extension, Extension::Reached(_)));
@@ -260,23 +275,24 @@ fn extend_toward_config(solver: &mut Solver, from: &ChainPose, toward: &Configur
     if is_useful { Extension::Advanced(to.pose) } else { Extension::Trapped }
 }
 
-/// Tries an edge of one IK step that moves the tip toward a point.
-fn extend_toward_point(
+/// Tries an edge of one IK step toward a descent's goal.
+fn extend_by_descent(
     solver: &mut Solver,
     from: &ChainPose,
-    point: Vec3A,
-    is_there: impl Fn(Vec3A) -> bool,
+    mut descent: Descent,
+    is_there: impl Fn(&ChainPose) -> bool,
 ) -> Extension {
     let iterate = solver.with_contacts(from.clone());
-    let Some(to) = solver.step_toward(&iterate, &mut Descent::toward(point), f32::MAX) else {
+    let Some(to) = solver.step_toward(&iterate, &mut descent, f32::MAX) else {
         return Extension::Trapped;
     };
-    let (error, tip) = (from.tip().distance(point), to.pose.tip());
-    let gained = error - tip.distance(point)
-        > error.min(solver.chain.reach * solver.collision_mode.max_tip_step()) * MIN_PROGRESS;
-    if !((gained || is_there(tip)) && solver.env.is_edge_clear(from, &to.pose)) {
+    let (reach, has_arrived) = (solver.chain.reach, is_there(&to.pose));
+    let error = descent.error(from, reach);
+    let gained = error - descent.error(&to.pose, reach)
+        > error.min(reach * solver.collision_mode.max_tip_step()) * MIN_PROGRESS;
+    if !((gained || has_arrived) && solver.env.is_edge_clear(from, &to.pose)) {
         Extension::Trapped
-    } else if is_there(tip) {
+    } else if has_arrived {
         Extension::Reached(to.pose)
     } else {
         Extension::Advanced(to.pose)

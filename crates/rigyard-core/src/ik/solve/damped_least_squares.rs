@@ -1,9 +1,9 @@
-//! Damped least squares (Levenberg-Marquardt) iteration of the tip toward a point.
+//! Damped least squares (Levenberg-Marquardt) iteration of the tip toward a point, or a point and a rotation.
 
-use glam::Vec3A;
+use glam::{Quat, Vec3A};
 
 use super::solver::{Iterate, Solver};
-use crate::def::chain::{JointModel, JointStep};
+use crate::def::chain::{ChainPose, JointModel, JointStep, rotation_vector};
 use crate::ik::report::Blocker;
 
 /// Iteration ends within this fraction of the reach from the goal. Much lower is below f32's precision.
@@ -20,6 +20,8 @@ const MIN_PROGRESS: f32 = 0.02;
 const STRAIGHT_TOLERANCE: f32 = 2e-5;
 /// How far each joint of a straight chain is bent to leave the singularity, in radians.
 const INITIAL_BEND: f32 = 0.02;
+/// A radian between the tip's rotation and the goal's counts as much as this fraction of the reach.
+const TURN_WEIGHT: f32 = 0.2;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Termination {
@@ -32,6 +34,7 @@ pub(crate) enum Termination {
 /// The state of one run of iterations toward a point.
 pub(crate) struct Descent {
     pub goal: Vec3A,
+    orientation: Option<Quat>,
     /// Multiplies the damping. It grows where the linearisation overshoots.
     damping_scale: f32,
     /// The constraint that held the last step back.
@@ -40,7 +43,26 @@ pub(crate) struct Descent {
 
 impl Descent {
     pub(crate) fn toward(goal: Vec3A) -> Self {
-        Self { goal, damping_scale: 1.0, blocker: None }
+        Self::toward_pose(goal, None)
+    }
+
+    pub(crate) fn toward_pose(goal: Vec3A, orientation: Option<Quat>) -> Self {
+        Self { goal, orientation, damping_scale: 1.0, blocker: None }
+    }
+
+    /// The turn that the tip has left to make, weighted, in fractions of the reach.
+    fn turn_left(&self, pose: &ChainPose) -> Vec3A {
+        let left = |wanted: Quat| rotation_vector(wanted * pose.tip_rotation().inverse()) * TURN_WEIGHT;
+        self.orientation.map_or(Vec3A::ZERO, |wanted| left(wanted).into())
+    }
+
+    fn error_squared(&self, pose: &ChainPose, reach: f32) -> f32 {
+        pose.tip().distance_squared(self.goal) + (self.turn_left(pose) * reach).length_squared()
+    }
+
+    /// How far a pose is from the goal, in metres.
+    pub(crate) fn error(&self, pose: &ChainPose, reach: f32) -> f32 {
+        self.error_squared(pose, reach).sqrt()
     }
 }
 
@@ -56,14 +78,14 @@ impl Solver<'_> {
         let (start, reach) = (iterate.pose.config.clone(), self.chain.reach);
         let mut angle_left = max_angle;
         for _ in 0..steps {
-            let error = iterate.pose.tip().distance(descent.goal);
+            let error = descent.error(&iterate.pose, reach);
             if error <= reach * CONVERGENCE_TOLERANCE {
                 return Termination::Converged;
             }
             let Some(next) = self.step_toward(iterate, descent, angle_left) else {
                 return Termination::Stuck;
             };
-            let gained = error - next.pose.tip().distance(descent.goal);
+            let gained = error - descent.error(&next.pose, reach);
             let asked = error.min(reach * self.collision_mode.max_tip_step())
                 * (angle_left / self.collision_mode.max_joint_step()).min(1.0);
             *iterate = next;
@@ -88,24 +110,29 @@ impl Solver<'_> {
         descent: &mut Descent,
         max_angle: f32,
     ) -> Option<Iterate> {
-        let error = descent.goal - from.pose.tip();
-        let motion = (error / self.chain.reach).clamp_length_max(self.collision_mode.max_tip_step());
+        let (reach, max_step) = (self.chain.reach, self.collision_mode.max_tip_step());
+        let motion = ((descent.goal - from.pose.tip()) / reach).clamp_length_max(max_step);
+        let turn = descent
+            .turn_left(&from.pose)
+            .clamp_length_max(self.collision_mode.max_joint_step() * TURN_WEIGHT * 2.0);
+        let before = descent.error_squared(&from.pose, reach);
         for _ in 0..MAX_TRIES {
             self.begin_sliding_qp(from);
             // Damping in proportion to the squared error is stable far from the goal and converges quickly
             // near it.
-            self.add_tip_objective(
-                &from.pose,
-                motion,
-                (motion.length_squared() * 0.5 + MIN_DAMPING) * descent.damping_scale,
-            );
+            let damping = ((motion.length_squared() + turn.length_squared()) * 0.5 + MIN_DAMPING)
+                * descent.damping_scale;
+            self.add_tip_objective(&from.pose, motion, damping);
+            if descent.orientation.is_some() {
+                self.add_turn_objective(turn / TURN_WEIGHT, damping / (TURN_WEIGHT * TURN_WEIGHT));
+            }
             let step = self.solve(None);
             descent.blocker = self.blocker();
             let pose =
                 self.clamped_step(&from.pose, &step, max_angle / descent.damping_scale.sqrt().min(4.0));
-            let is_nearer = |tip: Vec3A| tip.distance_squared(descent.goal) < error.length_squared();
-            let corrected = if is_nearer(pose.tip()) { self.correct_penetration(from, pose) } else { None };
-            if let Some(iterate) = corrected.filter(|iterate| is_nearer(iterate.pose.tip())) {
+            let is_nearer = |pose: &ChainPose| descent.error_squared(pose, reach) < before;
+            let corrected = if is_nearer(&pose) { self.correct_penetration(from, pose) } else { None };
+            if let Some(iterate) = corrected.filter(|iterate| is_nearer(&iterate.pose)) {
                 descent.damping_scale = (descent.damping_scale / 3.0).max(1.0);
                 return Some(iterate);
             }

@@ -8,6 +8,7 @@ use glam::{Quat, Vec3A};
 use super::damped_least_squares::MIN_DAMPING;
 use super::solver::{Iterate, Solver};
 use crate::def::chain::{ChainPose, Configuration, JointStep, rotation_vector};
+use crate::geometry::wrapped_angle;
 use crate::ik::report::Blocker;
 
 /// The tip counts as oriented within this many radians.
@@ -31,6 +32,8 @@ const ORIENTATION_DAMPING: f32 = 1e-5;
 #[derive(Clone)]
 pub(crate) struct SecondaryGoals {
     pub orientation: Option<Quat>,
+    /// The planner may take the tip off its point, to come back in a pose that meets the orientation too.
+    pub plans_orientation: bool,
     pub pole: Option<Vec3A>,
     /// The clip's configuration a tick ago, and now.
     pub clip: [Configuration; 2],
@@ -57,9 +60,12 @@ impl Solver<'_> {
         max_angle: f32,
     ) -> Option<Blocker> {
         let (chain, [before, now]) = (self.chain, &secondary.clip);
+        // A clip that passes a half turn on a hinge of more than one turn has not spun all the way back.
+        let short_way = |step: Vec3A| step.with_z(wrapped_angle(step.z));
         // Applying the clip's motion first reproduces the clip exactly wherever the target agrees with it.
         if before != now
-            && let Some(played) = self.slide(iterate, &chain.difference(before, now))
+            && let Some(played) =
+                self.slide(iterate, &chain.difference(before, now).into_iter().map(short_way).collect())
         {
             *iterate = played;
         }
@@ -72,10 +78,7 @@ impl Solver<'_> {
             let orientation_error = secondary.orientation_error(pose);
             let wanted =
                 orientation_error.clamp_length_max(max_angle.min(self.collision_mode.max_joint_step()));
-            for axis in Vec3A::AXES {
-                let damping = orientation_error.length() + ORIENTATION_DAMPING;
-                self.qp.add_objective(|joint| self.jacobians[joint] * axis, wanted.dot(axis), damping);
-            }
+            self.add_turn_objective(wanted, orientation_error.length() + ORIENTATION_DAMPING);
         }
         if let Some(pole) = secondary.pole {
             self.add_swivel_objective(pose, pole, (POLE_RATE * secondary.dt).min(0.5), angle_cap);

@@ -158,6 +158,13 @@ impl<'a> Solver<'a> {
         }
     }
 
+    /// Adds objectives that turn the tip by a rotation vector.
+    pub(super) fn add_turn_objective(&mut self, turn: Vec3A, damping: f32) {
+        for axis in Vec3A::AXES {
+            self.qp.add_objective(|joint| self.jacobians[joint] * axis, turn.dot(axis), damping);
+        }
+    }
+
     /// Solves the QP for the step nearest to `preferred`, or else the shortest step, weighted by the joints'
     /// mobilities.
     pub(crate) fn solve(&mut self, preferred: Option<&JointStep>) -> JointStep {
