@@ -133,12 +133,14 @@ impl Template {
                     radius: build.radius,
                     ankle,
                     toe: build.foot.map_or(0.0, |size| size.z * 0.7),
+                    toe_bone: None,
+                    twists: Vec::new(),
                     followers: Vec::new(),
                     wanted: true,
                 });
             }
         }
-        let proposal = Proposal { object: ObjectId(1), legs, trunk: build.trunk.union(build.head) };
+        let proposal = Proposal { object: ObjectId(1), legs, trunk: build.trunk.union(build.head), spine: None };
         let bare = Project { objects, ..Project::default() };
         let made = Edit::MakeWalker(Box::new(proposal))
             .apply(&Scene::new(Arc::new(bare.clone()), Models::default()));

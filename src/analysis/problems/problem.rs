@@ -64,6 +64,10 @@ pub enum Fix {
         object: ObjectId,
         nth: usize,
     },
+    SetStep {
+        object: ObjectId,
+        step: f32,
+    },
     SetTickRate {
         rate: u32,
     },
@@ -106,6 +110,7 @@ impl Fix {
             Self::SetMasses { mass, .. } => format!("Make the light ones {mass} kg"),
             Self::MakeContinuous { .. } => "Make it continuous".to_owned(),
             Self::StopColliding { .. } => "Stop them colliding".to_owned(),
+            Self::SetStep { step, .. } => format!("Step up {step} m"),
             Self::SetTickRate { rate } => format!("Run at {rate} Hz"),
             Self::Cage { spacing, .. } => format!("Use a cage of {spacing} m"),
             Self::SetThickness { thickness, .. } => format!("Make it {thickness} m"),

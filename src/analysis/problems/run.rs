@@ -85,6 +85,7 @@ pub fn during_run(scene: &Scene, cooked: &CookedDef, recording: &Recording) -> V
     let def = &cooked.def;
     let mut problems = super::incidents::find(scene, cooked, recording.incidents());
     problems.extend(once_per_prefab(scene, mass_ratios(scene, cooked, recording)));
+    problems.extend(recording.last_frame().into_iter().flat_map(|frame| super::walkers::stopped(scene, def, frame)));
 
     for (body, _) in recording
         .last_frame()

@@ -2,12 +2,16 @@
 
 use glam::Vec3;
 
-use super::Problem;
-use crate::physics::gait::WalkerDef;
+use super::{Fix, Problem};
+use crate::analysis::walkers::{describe, needed};
+use crate::physics::gait::{Remedy, WalkerDef};
+use crate::physics::{Frame, WorldDef};
 use crate::sim::Scene;
 
 /// A resting spot beyond this share of its leg's reach leaves nothing for a stride.
-const STRAINED: f32 = 0.985;
+const STRAINED: f32 = 0.995;
+/// A ledge of more than this share of the legs' reach was probably meant to stop them.
+const CLIMBABLE: f32 = 0.55;
 
 pub(crate) fn of_walkers(scene: &Scene, problems: &mut Vec<Problem>) {
     let walkers = &scene.def.walkers;
@@ -42,7 +46,27 @@ pub(crate) fn of_legs(scene: &Scene, problems: &mut Vec<Problem>) {
     }
 }
 
+/// The walkers that a ledge or a slope within their legs' means has stopped. One at a drop may wait for a platform.
+pub(super) fn stopped(scene: &Scene, def: &WorldDef, frame: &Frame) -> Vec<Problem> {
+    let problem = |(index, walker): (usize, &WalkerDef)| {
+        let (object, report) = (walker.object, frame.walkers.get(index)?);
+        let fix = match report.remedy? {
+            Remedy::Step(rise) if rise < walker.size() * CLIMBABLE => Some(Fix::SetStep { object, step: needed(rise) }),
+            Remedy::SlopeLimit(_) => None,
+            Remedy::Step(_) | Remedy::Snap(_) | Remedy::Shape => return None,
+        };
+        let text = format!("{:?} does not get on. {}", scene.name(object), describe(scene, walker, report));
+        Some(Problem { fix, ..Problem::warning([object], text) })
+    };
+    def.walkers.iter().enumerate().filter_map(problem).collect()
+}
+
 fn proportions(scene: &Scene, walker: &WalkerDef, problems: &mut Vec<Problem>) {
+    if walker.settings.spine.is_some() && walker.spine.is_empty() {
+        let name = scene.name(walker.object);
+        let text = format!("The spine of {name:?} does not bend: its tip must be a bone under its root, and ahead of or behind it");
+        problems.push(Problem::warning([walker.object], text));
+    }
     for leg in &walker.legs {
         let span = (leg.hip + Vec3::Y * walker.settings.ride_height).distance(leg.spot + Vec3::Y * leg.ankle);
         if span > leg.reach * STRAINED {

@@ -1,17 +1,18 @@
-//! From a rig to a walker: which bones are legs, and settings that suit them.
+//! From a rig to a walker: the measures of its legs, and settings that suit them.
 
-mod detect;
+mod propose;
 mod setup;
 mod status;
 
 use glam::Vec3;
 
-pub(crate) use detect::propose;
+pub(crate) use propose::propose;
 pub(crate) use setup::{Setup, setup};
 pub use status::describe;
+pub(crate) use status::needed;
 
 use crate::geometry::Bounds;
-use crate::parts::ObjectId;
+use crate::parts::{Bone, ObjectId};
 
 /// The legs of a rig, for a person to approve. Places are in the axes of `object` without its scale,
 /// so +Z is its front and +X its left.
@@ -19,9 +20,12 @@ use crate::parts::ObjectId;
 pub struct Proposal {
     /// What becomes the walker.
     pub(crate) object: ObjectId,
+    /// Each side from front to back.
     pub legs: Vec<LegPlan>,
-    /// Of all but its legs.
+    /// Of its body, without limbs.
     pub(crate) trunk: Bounds,
+    /// The first and the last bone of a back that lies along its way.
+    pub(crate) spine: Option<[ObjectId; 2]>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -35,6 +39,9 @@ pub struct LegPlan {
     pub(crate) ankle: Option<f32>,
     /// How far such a foot reaches ahead of its joint.
     pub(crate) toe: f32,
+    pub(crate) toe_bone: Option<ObjectId>,
+    /// The bones that lie between `bones` in the tree, and never bend.
+    pub(crate) twists: Vec<(ObjectId, Bone)>,
     /// Claws that are not under the chain.
     pub(crate) followers: Vec<ObjectId>,
     pub(crate) wanted: bool,
@@ -69,7 +76,7 @@ impl Proposal {
     pub(crate) fn name_of(&self, leg: &LegPlan) -> String {
         let is_left = |leg: &LegPlan| leg.tip().x > 0.0;
         let side = || self.legs.iter().filter(|other| is_left(other) == is_left(leg));
-        let rank = side().filter(|other| other.hip().z > leg.hip().z).count();
+        let rank = side().take_while(|other| other.bones != leg.bones).count();
         let place = match (side().count(), rank) {
             (1, _) => String::new(),
             (2 | 3, 0) => " front".to_owned(),

@@ -1,17 +1,21 @@
-//! Settings that suit a set of legs: a stance with bent knees, joints that keep their side, and steps
-//! in proportion.
+//! Settings that suit a set of legs: a stance, joints that keep their side, and steps and a character in
+//! proportion.
 
 use glam::{Vec3, vec3};
 
 use super::{LegPlan, Proposal};
 use crate::geometry::{Pose, split_affine};
-use crate::parts::quantity::{STATURE, STEP_TIME};
+use crate::parts::quantity::{FORCE, MASS, SKIN, STATURE, STEP_TIME};
 use crate::parts::*;
 use crate::project::Object;
 use crate::sim::{LEAST_LEGS, Scene, mirror};
 
 /// A leg under the body stands at no more than this share of its reach, to have some left for a stride.
 const UPRIGHT_STANCE: f32 = 0.92;
+/// One with a foot to roll on may stand this straight.
+const FOOTED_STANCE: f32 = 0.988;
+/// A sprawling creature's belly is at least this share of its legs' reach off the ground.
+const BELLY_CLEARANCE: f32 = 0.08;
 /// A sprawling leg that was modelled straighter than this share of its reach is drawn in,
 const SPRAWLED_STRAIGHT: f32 = 0.85;
 /// to these shares of its reach out from the hip and down from it.
@@ -19,6 +23,13 @@ const SPRAWLED_STANCE: [f32; 2] = [0.6, 0.42];
 /// Step length and height, as shares of the shortest leg's reach.
 const UPRIGHT_STEP: [f32; 2] = [0.72, 0.16];
 const SPRAWLED_STEP: [f32; 2] = [0.48, 0.15];
+const BIPED_STEP: [f32; 2] = [0.72, 0.1];
+/// A foot that rolls reaches farther behind its hip than ahead of it.
+const FOOTED_LEAD: f32 = 0.75;
+/// The default smoothing suits legs of this many metres.
+const USUAL_REACH: f32 = 0.75;
+/// In kg for each cubic metre of the box round the character's shape. It makes a human 80 kg.
+const DENSITY: f32 = 150.0;
 const SHORTEST_STEP: f32 = 0.25;
 /// It turns by this many degrees in a step, which legs can take without crossing, and this many a second.
 const TURN_A_STEP: f32 = 36.0;
@@ -53,8 +64,14 @@ pub(crate) fn setup(scene: &Scene, proposal: &Proposal) -> Result<Setup, String>
     let size = plans.iter().map(|plan| plan.reach()).fold(f32::MAX, f32::min);
     let sprawls = plans.iter().all(|plan| plan.sprawls());
     let ride_height = plans.iter().map(|plan| ride_height(plan)).fold(f32::MAX, f32::min);
-    let [step_length, step_height] =
-        (if sprawls { SPRAWLED_STEP } else { UPRIGHT_STEP }).map(|share| share * size);
+    let ride_height = ride_height.max(if sprawls { size * BELLY_CLEARANCE - proposal.trunk.min.y } else { f32::MIN });
+    let is_footed_biped = !sprawls && plans.len() == 2 && plans.iter().all(|plan| plan.toe > 0.0);
+    let step = match (sprawls, is_footed_biped) {
+        (true, _) => SPRAWLED_STEP,
+        (_, true) => BIPED_STEP,
+        _ => UPRIGHT_STEP,
+    };
+    let [step_length, step_height] = step.map(|share| share * size);
     let step_length = step_length.min(stride_room(proposal, ride_height)).max(size * SHORTEST_STEP);
     let walker = Walker {
         step_length: tidy(step_length).clamp(STATURE.min, STATURE.max),
@@ -64,7 +81,10 @@ pub(crate) fn setup(scene: &Scene, proposal: &Proposal) -> Result<Setup, String>
         edge_margin: tidy(size * 0.06),
         ride_height: tidy(ride_height),
         tilt: if plans.len() == 2 { 0.0 } else { Walker::default().tilt },
+        lead: if is_footed_biped { FOOTED_LEAD } else { Walker::default().lead },
+        spine: proposal.spine.map(|[root, tip]| WalkerSpine { root: Some(root), tip: Some(tip), ..WalkerSpine::default() }),
         bob: tidy(size * 0.012),
+        smoothing: tidy(Walker::default().smoothing * (size / USUAL_REACH).sqrt()).clamp(STEP_TIME.min, STEP_TIME.max),
         ..Walker::default()
     };
     let (mut legs, mut bones) = (Vec::new(), Vec::new());
@@ -74,9 +94,10 @@ pub(crate) fn setup(scene: &Scene, proposal: &Proposal) -> Result<Setup, String>
         bones.extend(joints(scene, &space, plan, side).ok_or_else(gone)?);
         bones
             .extend(plan.followers.iter().map(|&claw| (claw, Bone { follows: Some(id), ..Bone::default() })));
+        bones.extend(plan.twists.iter().cloned());
         let spot =
             top.world_from_object.inverse().transform_point3(space.transform_point(spot(plan, proposal)));
-        let leg = Leg { ankle: plan.ankle.map_or(0.0, tidy), toe: tidy(plan.toe), ..Leg::default() };
+        let leg = Leg { ankle: plan.ankle.map_or(0.0, tidy), toe: tidy(plan.toe), toe_bone: plan.toe_bone, ..Leg::default() };
         legs.push(Object {
             parent: Some(proposal.object),
             transform: Transform::at(rounded(spot, 1e3)),
@@ -111,7 +132,7 @@ fn ride_height(plan: &LegPlan) -> f32 {
     match (plan.sprawls(), is_laid_flat(plan)) {
         (true, true) => plan.reach() * SPRAWLED_STANCE[1] - standing,
         (true, false) => 0.0,
-        (false, _) => (plan.reach() * UPRIGHT_STANCE - standing).min(0.0),
+        (false, _) => (plan.reach() * if plan.toe > 0.0 { FOOTED_STANCE } else { UPRIGHT_STANCE } - standing).min(0.0),
     }
 }
 
@@ -220,21 +241,27 @@ fn character(proposal: &Proposal, walker: &Walker, size: f32, legs: usize) -> Ch
     let height = (trunk.max.y + walker.ride_height).max(size * 0.5);
     let width = (trunk.size().x * 0.5).clamp(size * 0.3, (hips.x + size * 0.5).max(size * 0.3));
     let shape = match legs {
-        2 => CharacterShape::capsule(fit(size * 0.33), fit(height)),
+        2 => CharacterShape::capsule(fit((size * 0.33).max(trunk.size().x.min(trunk.size().z) * 0.3)), fit(height)),
         _ => {
             let length = trunk.max.z.min(-trunk.min.z).clamp(width, width * 2.0);
             CharacterShape::ellipsoid(vec3(fit(width * 1.1), fit(height * 0.5), fit(length.max(width * 1.1))))
         }
     };
-    let step = tidy((size * if legs == 2 { 0.55 } else { 0.72 }).min((hips.y + walker.ride_height) * 1.12));
+    // A body that hangs low between long legs is lifted over what they step onto.
+    let step = ((hips.y + walker.ride_height) * 1.12).clamp(size * 0.3, size * if legs == 2 { 0.55 } else { 0.72 });
+    let mass = tidy((shape.half_size() * 2.0).element_product() * DENSITY).clamp(MASS.min, MASS.max);
+    let usual = Character::default();
     Character {
         shape,
-        step,
-        snap: step,
+        skin: tidy(size * 0.03).clamp(SKIN.min, usual.skin),
+        step: tidy(step),
+        snap: tidy(step),
+        mass,
+        push_strength: tidy(mass * usual.push_strength / usual.mass).min(FORCE.max),
         speed: tidy(walker.step_length / walker.step_time * 0.75),
         jump: tidy((size * 12.0).sqrt()),
         facing: Facing::Travel,
         turn_speed: (TURN_A_STEP / walker.step_time).min(FASTEST_TURN).round(),
-        ..Character::default()
+        ..usual
     }
 }

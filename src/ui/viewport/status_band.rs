@@ -42,7 +42,7 @@ impl Band {
         Some(match self {
             Self::Footing(body) => format!("{:?}", frame.character(body)?.footing),
             Self::Walker(walker) => {
-                describe(&run.scene, &run.scene.def.walkers[walker], frame.walkers.get(walker)?.status)
+                describe(&run.scene, &run.scene.def.walkers[walker], frame.walkers.get(walker)?)
             }
             Self::Limb(limb) => PosedLimb { def: &run.scene.def.limbs[limb], report: frame.limbs.get(limb)? }
                 .status(&run.scene),

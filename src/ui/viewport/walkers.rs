@@ -46,7 +46,7 @@ pub(crate) fn marks(ui: &Ui, cx: &Cx, screen: &Screen) -> Vec<Marker> {
             widgets::tag(
                 ui.painter(),
                 at + vec2(-60.0, -14.0),
-                &describe(&run.scene, walker.def, walker.report.status),
+                &describe(&run.scene, walker.def, walker.report),
             );
         }
     }

@@ -44,6 +44,10 @@ impl Walk {
         self.frames.iter().map(|frame| &frame.walkers[0])
     }
 
+    pub fn world(&self, tick: usize) -> &CollisionWorld {
+        &self.worlds[tick]
+    }
+
     pub fn pose(&self, tick: usize) -> Pose {
         self.frames[tick].bodies[self.def().body.0].pose
     }
@@ -67,6 +71,15 @@ impl Walk {
         self.joints(tick, &self.def().legs[leg]).pop().unwrap()
     }
 
+    /// The point of a foot that stays put while it is planted: its ball if its heel lifts, and else its tip.
+    fn pivot(&self, tick: usize, leg: usize) -> Vec3 {
+        let (def, tip) = (&self.def().legs[leg], self.tip(tick, leg));
+        let foot = self.scene.node(*self.scene.def.limbs[def.limb].bone_objects.last().unwrap()).unwrap();
+        let turn = self.frames[tick].bone(foot.bone.unwrap()).matrix3 * foot.world_from_object.matrix3.inverse();
+        let ball = self.scene.def.bodies[self.def().body.0].pose.rotation * def.ball;
+        if def.max_heel_roll > 0.0 { tip + turn * ball } else { tip }
+    }
+
     pub fn is_planted(&self, tick: usize, leg: usize) -> bool {
         self.report(tick).feet[leg].phase == FootPhase::Planted
     }
@@ -88,7 +101,7 @@ impl Walk {
                     landed = None;
                     continue;
                 };
-                let tip = world.pose(on).inverse_transform_point(self.tip(tick, index));
+                let tip = world.pose(on).inverse_transform_point(self.pivot(tick, index));
                 let height = world.cooked().shape(on).distance_to_local_point(tip, true);
                 assert!(
                     height < leg.ankle + MOST_SLIP * 2.0,
@@ -195,6 +208,6 @@ impl Walk {
     }
 
     pub fn status(&self, tick: usize) -> String {
-        rigyard::analysis::walkers::describe(&self.scene, self.def(), self.report(tick).status)
+        rigyard::analysis::walkers::describe(&self.scene, self.def(), self.report(tick))
     }
 }

@@ -1,10 +1,12 @@
 //! Walkers: their gaits, their footholds, where they stop, and how they are made.
 
 mod course;
+mod creatures;
 pub mod editing;
 mod gaits;
 mod ground;
 pub mod judge;
+mod skin;
 
 use glam::{Vec2, Vec3, vec3};
 use rigyard::editor::Template;

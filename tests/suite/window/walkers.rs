@@ -97,9 +97,7 @@ impl Outing {
         assert!(self.clicks.len() + 2 < 10);
         let walk = Walk::of(scene, Self::TICKS);
         assert_close(walk.end(), self.goal, 0.2);
-        // These steps are so high that a hip can reach its speed limit just before its foot lifts.
-        // Any change of rounding changes which treads the feet take, so the bounds cover many such climbs.
-        walk.assert_sound_but_for(0.01, 5);
+        walk.assert_sound_but_for(0.004, 0);
         walk.assert_still(walk.last() - 30..walk.last());
     }
 

@@ -6,12 +6,14 @@ pub(crate) mod chain;
 mod cone;
 pub mod freedoms;
 mod index;
+mod leg_posture;
 mod place;
 mod rig;
 pub(crate) mod route;
 mod rows;
 mod soft;
 pub(crate) mod soft_mesh;
+mod stride_clip;
 mod walker;
 mod world;
 
@@ -28,5 +30,6 @@ pub use rig::{
 pub use rows::Rows;
 pub(crate) use rows::SpawnDef;
 pub use soft::{Attachment, SoftDef, SoftShape};
-pub use walker::{LegDef, WalkerDef};
+pub(crate) use walker::SHARED_THIGH;
+pub use walker::{LegDef, PitchedBone, WalkerDef};
 pub use world::WorldDef;

@@ -240,6 +240,9 @@ impl Placement<'_> {
         for leg in &mut walker.legs {
             (leg.object, leg.limb) = (self.object(leg.object), leg.limb + self.rows.limbs.start);
         }
+        let toes = walker.legs.iter_mut().flat_map(|leg| &mut leg.toe_bone);
+        toes.chain(&mut walker.spine).for_each(|it| it.bone = self.bone(it.bone));
+        walker.clip.iter_mut().for_each(|clip| clip.animator += self.rows.animators.start);
         walker
     }
 

@@ -17,6 +17,8 @@ const HARD_REACH: f32 = 0.992;
 const MAX_DIP: f32 = 0.25;
 /// The body gives up no more than this fraction of the hips' height over the character's floor.
 const MAX_CROUCH: f32 = 0.55;
+/// The time over which the clips' lowering of the hips is averaged, in seconds.
+const CLIP_DROP_TIME: f32 = 0.5;
 /// Regularises the plane fit: feet that span less than this fraction of a leg's reach say little about the
 /// slope.
 const MIN_SUPPORT_SPAN: f32 = 0.15;
@@ -64,6 +66,12 @@ pub(super) struct BodyPose {
     pub offset: DampedSpring,
     /// The body's slope along world X and Z.
     pub tilt: DampedSpring,
+    /// The spine's arch in X, in radians.
+    pub bend: DampedSpring,
+    /// The offset below which the belly would scrape the ground, if it hangs low enough to.
+    pub scraping_height: Option<f32>,
+    /// How far the clips hold the hips below the rest pose on average, in metres.
+    pub clip_drop: f32,
 }
 
 /// How the character moved in a tick, relative to its floor.
@@ -108,6 +116,10 @@ impl BodyPose {
         self.plane = SupportPlane::fit(def, feet, character_pose.translation)
             .filter(|_| !motion.airborne)
             .unwrap_or_default();
+        let drop = hip_height(def) - feet.iter().map(|foot| foot.hip.y).sum::<f32>() / feet.len() as f32;
+        self.clip_drop += (drop - self.clip_drop) * (1.0 - (-dt / CLIP_DROP_TIME).exp());
+        // A lowered body and a clip that walks with bent knees do not add up to a crouch.
+        let ride_height = settings.ride_height + self.clip_drop.min(-settings.ride_height).max(0.0);
         let feet = if motion.airborne { &[] } else { feet };
         if motion.grounded && motion.landed.is_none() {
             // The mover climbs a stair in one tick. Cancel that jolt, and let the spring catch up.
@@ -123,15 +135,20 @@ impl BodyPose {
             _ => 0.0,
         };
         let bob = settings.bob * feet.iter().map(rise).fold(0.0, f32::max);
-        let standing = self.plane.height + settings.ride_height + bob;
+        let standing = self.plane.height + ride_height + bob;
         let lowest = standing - size * MAX_DIP;
+        let before = self.pose(def, character_pose);
         // A landing is measured from where the hip will be by then, and counts for more as it nears.
-        let landing = |foot: &Foot, _: &LegDef| match &foot.state {
+        let landing = |foot: &Foot, leg: &LegDef| match &foot.state {
             FootState::Stepping(step) => Some(
                 foot.support()?
                     .lerp(step.to.pose.translation - foot.hip_travel, smoothstep(step.progress * 2.5)),
             ),
-            _ => Some(foot.support()? - foot.hip_travel),
+            FootState::Planted(lock) => {
+                let hip = before.transform_point(foot.hip) + foot.hip_travel;
+                Some(leg.planted_tip(hip, &lock.pose, lock.roll_room) - foot.hip_travel)
+            }
+            FootState::Hanging(..) => None,
         };
         // Crouching for the whole of a slope is smoother than ducking at each step down it.
         let downhill = -self.plane.slope.normalize_or_zero() * motion.velocity.length() / def.top_speed();
@@ -143,18 +160,19 @@ impl BodyPose {
             Some(character_pose.translation + offset.with_y(self.plane.height_at(offset) + leg.ankle))
         };
         let max_height = self
-            .max_height(def, feet, character_pose, SOFT_REACH, landing)
+            .max_height(def, feet, character_pose, super::knob("SOFT", SOFT_REACH), landing)
             .min(self.max_height(def, feet, character_pose, SOFT_REACH, lowest_step));
         // Leading up the slope by the spring's lag keeps the body from sinking into a long climb.
         let climb = self.plane.slope.dot(motion.velocity.xz()) * settings.smoothing;
         let min_height = settings.ride_height - (hip_height(def) + settings.ride_height) * MAX_CROUCH;
         let target = (standing.min(max_height).max(lowest) + climb).max(min_height);
+        let target = self.scraping_height.map_or(target, |it| target.max((it + climb).min(max_height + climb)));
         self.offset.follow(Vec3::Y * target, settings.smoothing, dt);
 
         self.offset.position =
             horizontal(self.offset.position).clamp_length_max(size * MAX_SWAY).with_y(self.offset.position.y);
-        let planted = |foot: &Foot, _: &LegDef| match &foot.state {
-            FootState::Planted(lock) => Some(lock.pose.translation),
+        let planted = |foot: &Foot, leg: &LegDef| match &foot.state {
+            FootState::Planted(lock) => Some(leg.rolled(lock.pose, foot.heel_roll).translation),
             _ => None,
         };
         let highest =
@@ -180,7 +198,7 @@ impl BodyPose {
         let spare = feet.iter().zip(&def.legs).filter_map(|(foot, leg)| {
             let span = pose.transform_point(foot.hip) - tip(foot, leg)?;
             Some(
-                ((leg.reach * fraction).powi(2) - horizontal(span).length_squared()).max(0.0).sqrt() - span.y,
+                (leg.extension(fraction).powi(2) - horizontal(span).length_squared()).max(0.0).sqrt() - span.y,
             )
         });
         self.offset.position.y + spare.fold(def.size() * 2.0, f32::min)

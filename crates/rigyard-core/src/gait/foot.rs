@@ -27,6 +27,8 @@ const MAX_HANG_LEAD: f32 = 0.04;
 /// While a foot is off the ground, no joint accelerates faster than this, in degrees a second squared. Too
 /// low and steps drag; too high and a knee that brushes an obstacle flicks round it.
 const MAX_JOINT_ACCELERATION: f32 = 24_000.0;
+/// A heel rolls no faster than this, in radians a second.
+const MAX_ROLL_RATE: f32 = 8.0;
 
 /// A pose of the tip, stored in the local space of the collider under it so that the foot moves with that
 /// collider.
@@ -36,11 +38,13 @@ pub(super) struct FootLock {
     local: Pose,
     /// The locked pose in world space, at this tick.
     pub pose: Pose,
+    /// The fraction of a full heel roll that leaves the shin clear of what is ahead.
+    pub roll_room: f32,
 }
 
 impl FootLock {
     pub(super) fn new(world: &CollisionWorld, collider: Option<ColliderIndex>, pose: Pose) -> Self {
-        Self { collider, local: collider.map_or(pose, |collider| world.pose(collider).inv_mul(&pose)), pose }
+        Self { collider, local: collider.map_or(pose, |collider| world.pose(collider).inv_mul(&pose)), pose, roll_room: 1.0 }
     }
 
     fn follow_ground(&mut self, world: &CollisionWorld, dt: f32) {
@@ -86,6 +90,10 @@ impl Footstep {
         self.planned_arc.with_ends(self.from.pose.translation, self.to.pose.translation)
     }
 
+    fn rotation(&self) -> Quat {
+        self.from.pose.rotation.slerp(self.to.pose.rotation, smoothstep(self.progress))
+    }
+
     /// The weight of bob and toe curl: 0 on the ground, and 1 in the middle of a step of at least `length`
     /// metres.
     pub(super) fn rise(&self, length: f32) -> f32 {
@@ -105,6 +113,9 @@ pub(super) enum FootState {
 /// What a walker asks of one limb in a tick.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct LegOrder {
+    /// The walker's index, and the leg's among its legs.
+    pub walker: usize,
+    pub leg: usize,
     pub tip: Pose,
     /// In degrees a second. The limb's own speed limit applies too.
     pub speed_limit: Option<f32>,
@@ -119,10 +130,18 @@ pub(super) struct Foot {
     pub hip: Vec3,
     /// The limb's target, in world space.
     pub target: Pose,
+    /// `target` with the heel down.
+    pub flat: Pose,
+    /// In radians.
+    pub heel_roll: f32,
     /// From the tip's solved position to `target`.
     pub tip_error: Vec3,
     /// How fast the limb's fastest joint last turned, in degrees a second.
     pub joint_speed: f32,
+    /// How far obstacles have turned a planted leg from its own posture, in radians.
+    pub deflection: Option<f32>,
+    /// In radians a second.
+    pub deflection_rate: f32,
     pub(crate) hip_contact: Option<HipContact>,
     /// How far the hip will have moved when the leg is next at its most extended.
     pub(crate) hip_travel: Vec3,
@@ -140,8 +159,12 @@ impl Foot {
             spot: leg.spot,
             hip: leg.hip,
             target: *character_pose * leg.tip,
+            flat: *character_pose * leg.tip,
+            heel_roll: 0.0,
             tip_error: Vec3::ZERO,
             joint_speed: 0.0,
+            deflection: None,
+            deflection_rate: 0.0,
             hip_contact: None,
             hip_travel: Vec3::ZERO,
             rejection: None,
@@ -158,9 +181,11 @@ impl Foot {
         }
     }
 
-    pub(super) fn order(&self, dt: f32) -> LegOrder {
+    pub(super) fn order(&self, walker: usize, leg: usize, dt: f32) -> LegOrder {
         let is_planted = matches!(self.state, FootState::Planted(_));
         LegOrder {
+            walker,
+            leg,
             tip: self.target,
             speed_limit: (!is_planted).then_some(self.joint_speed + MAX_JOINT_ACCELERATION * dt),
         }
@@ -188,7 +213,7 @@ impl Foot {
     /// `target`.
     pub(super) fn release(&mut self, world_from_body: &Pose) {
         self.state = FootState::Hanging(
-            world_from_body.inv_mul(&self.target.append_translation(-self.tip_error)),
+            world_from_body.inv_mul(&self.flat.append_translation(-self.tip_error)),
             Vec3::ZERO,
         );
         self.tip_error = Vec3::ZERO;
@@ -220,6 +245,20 @@ impl Foot {
         }
     }
 
+    pub(super) fn roll_heel(&mut self, world_from_body: &Pose, leg: &LegDef, dt: f32) {
+        let hip = world_from_body.transform_point(self.hip);
+        let wanted = match &self.state {
+            _ if leg.max_heel_roll == 0.0 => return,
+            FootState::Planted(lock) => leg.heel_roll(hip, &lock.pose) * lock.roll_room,
+            FootState::Stepping(step) => {
+                let room = step.from.roll_room + (step.to.roll_room - step.from.roll_room) * smoothstep(step.progress * 2.0 - 1.0);
+                leg.heel_roll(hip, &Pose::from_parts(step.arc().at(step.progress), step.rotation())) * room
+            }
+            FootState::Hanging(..) => 0.0,
+        };
+        self.heel_roll += (wanted - self.heel_roll).clamp(-MAX_ROLL_RATE * dt, MAX_ROLL_RATE * dt);
+    }
+
     /// Sets the limb's target for this tick. `hang` is the pose of a foot with no foothold, in body space.
     pub(super) fn update_target(
         &mut self,
@@ -230,22 +269,21 @@ impl Foot {
         dt: f32,
     ) {
         let hip = world_from_body.transform_point(self.hip);
-        self.target = match &mut self.state {
+        self.flat = match &mut self.state {
             FootState::Planted(lock) => lock.pose,
             FootState::Stepping(step) => {
-                let rotation =
-                    step.from.pose.rotation.slerp(step.to.pose.rotation, smoothstep(step.progress));
                 let curl = TOE_CURL.min(step.planned_arc.lift * 0.7 / leg.toe.max(f32::EPSILON));
                 let curl = curl * step.rise(step_length) * (1.8 - 1.8 * step.progress.min(1.0));
-                let (point, [soft, hard]) =
-                    (step.arc().at(step.progress), AIRBORNE_REACH.map(|fraction| fraction * leg.reach));
-                let over = (point.distance(hip) - soft).max(0.0);
+                let curl = curl * (1.0 - leg.max_heel_roll / TOE_CURL).max(0.0);
+                let (point, [soft, hard]) = (step.arc().at(step.progress), AIRBORNE_REACH.map(|it| leg.extension(it)));
+                let to_hip = hip - leg.rolled(Pose::from_parts(point, step.rotation()), self.heel_roll).translation;
+                let over = (to_hip.length() - soft).max(0.0);
                 let excess = over - (hard - soft) * (over / (hard - soft)).tanh();
                 // Fade the extension limit in and out, so that the step's ends stay on their locks.
                 let mid_swing = smoothstep(step.progress * 4.0) * smoothstep((1.0 - step.progress) * 4.0);
                 Pose::from_parts(
-                    point.move_towards(hip, excess * mid_swing),
-                    Quat::from_axis_angle(world_from_body.rotation * Vec3::X, curl) * rotation,
+                    point + to_hip.normalize_or_zero() * excess * mid_swing,
+                    Quat::from_axis_angle(world_from_body.rotation * Vec3::X, curl) * step.rotation(),
                 )
             }
             FootState::Hanging(tip, velocity) => {
@@ -261,5 +299,6 @@ impl Foot {
                 *world_from_body * *tip
             }
         };
+        self.target = leg.rolled(self.flat, self.heel_roll);
     }
 }

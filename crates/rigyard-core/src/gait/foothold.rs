@@ -78,7 +78,9 @@ impl Foothold {
     /// `facing` is the character's rotation about Y.
     pub(super) fn lock(&self, ground: &Ground, leg: &LegDef, facing: Quat) -> FootLock {
         let rotation = Quat::from_rotation_arc(Vec3::Y, self.hit.normal) * facing * leg.tip.rotation;
-        FootLock::new(ground.world, Some(self.hit.collider), Pose::from_parts(self.arc.to, rotation))
+        let mut lock = FootLock::new(ground.world, Some(self.hit.collider), Pose::from_parts(self.arc.to, rotation));
+        lock.roll_room = leg.roll_room(ground, &lock.pose);
+        lock
     }
 }
 
@@ -195,7 +197,7 @@ impl<'a> FootholdSearch<'a> {
         };
         let landed = standing(self.swing_time);
         let dipped = landed.hip - Vec3::Y * (landed.hip.y - tip.y).clamp(0.0, leg.reach * BODY_DIP);
-        if dipped.distance(tip) > leg.reach * MAX_LANDING_REACH
+        if dipped.distance(tip) > leg.extension(MAX_LANDING_REACH)
             || landed.hip.distance(tip) < leg.min_extension
         {
             return Err(Verdict::OutOfReach);
@@ -210,7 +212,7 @@ impl<'a> FootholdSearch<'a> {
         }
         score.add_cost(STEEPEST_COST * (slope / limit.max(1.0)).powi(2), Verdict::Sloping)?;
         score.add_cost(
-            STRAIN_COST * (landed.hip.distance(tip) - self.comfortable_extension()) / leg.reach,
+            super::knob("STR", STRAIN_COST) * (landed.hip.distance(tip) - self.comfortable_extension()) / leg.reach,
             Verdict::Strained,
         )?;
         score.add_cost_if(self.is_near_edge(ground, &hit), EDGE_COST, Verdict::NearEdge)?;
@@ -225,7 +227,7 @@ impl<'a> FootholdSearch<'a> {
         let later = [0.5, 1.0].map(|fraction| standing(self.swing_time + self.stance_time * fraction));
         let is_cramped =
             self.is_toe_blocked(ground, &hit) || (self.stance_time > 0.0 && later.iter().any(hits_obstacle));
-        score.add_cost_if(is_cramped, CRAMPED_COST, Verdict::Cramped)?;
+        score.add_cost_if(is_cramped, super::knob("CR", CRAMPED_COST), Verdict::Cramped)?;
 
         // A shorter step has a lower arc.
         let from = self.from.unwrap_or(tip);
@@ -236,7 +238,7 @@ impl<'a> FootholdSearch<'a> {
             return Ok(Foothold { hit, arc, slowdown: 1.0 });
         }
         let path = swing.find_path(ground, arc, rise).ok_or(Verdict::NoWay)?;
-        score.add_cost_if(path.is_tight, CRAMPED_COST, Verdict::Cramped)?;
+        score.add_cost_if(path.is_tight, super::knob("CR2", CRAMPED_COST), Verdict::Cramped)?;
         Ok(Foothold { hit, arc: path.arc, slowdown: swing.slowdown(&path, rise) })
     }
 

@@ -139,9 +139,12 @@ impl GaitState {
         let distance = match &foot.state {
             FootState::Planted(lock) => {
                 let tip = lock.pose.translation;
+                // By the time that the leg runs out, the heel will be up.
+                let last_hip = tip + heading * leg.reach * 0.45;
+                let ankle = leg.planted_tip(last_hip, &lock.pose, lock.roll_room);
                 let (spot, span) = (
                     self.character_pose.transform_point(foot.spot),
-                    self.world_from_body.transform_point(foot.hip) - tip,
+                    self.world_from_body.transform_point(foot.hip) - ankle,
                 );
                 let to_max_offset = distance_to_leave_circle(
                     horizontal(spot - tip),

@@ -3,8 +3,8 @@
 //!
 //! In a tick, `limit_input` limits the character's input to what the legs allow, and the mover moves the
 //! character. Then `tick` runs the stages: `corridor` looks ahead, `stepping` lifts feet by the gait `phase`,
-//! `foothold` and `swing` choose where they land and by what arc, and `body_pose` poses the body over them.
-//! Once the limbs are solved, `review` reads them back, and `time_scale` slows the whole gait if a step is
+//! `foothold` and `swing` choose where they land and by what arc, and `body_pose` poses the body over them and
+//! over the ground's `profile`. `heel` rolls the trailing feet, and `clip_phase` keeps a clip in step. Once the limbs are solved, `review` reads them back, and `time_scale` slows the whole gait if a step is
 //! hard or a limb has fallen behind.
 //!
 //! Character space is that of the mover's shape. Body space is that of the rig, which is raised and tilted
@@ -12,16 +12,20 @@
 
 mod arc;
 mod body_pose;
+mod clip_phase;
 mod corridor;
 mod foot;
 mod foothold;
 mod ground;
+mod heel;
 mod hip_contact;
 mod hip_walls;
 mod limit_input;
 mod math;
 mod phase;
 mod prediction;
+mod profile;
+mod remedy;
 mod report;
 mod review;
 mod spring;
@@ -33,8 +37,9 @@ mod tick;
 mod time_scale;
 
 pub(crate) use foot::LegOrder;
-pub use report::{Candidate, FootPhase, Hindrance, Verdict, WalkerReport, WalkerStatus};
+pub use report::{Candidate, FootPhase, Hindrance, Remedy, Verdict, WalkerReport, WalkerStatus};
 
 pub(crate) use state::GaitState;
 
-pub use crate::def::{LegDef, WalkerDef};
+pub use crate::def::{LegDef, PitchedBone, WalkerDef};
+pub(crate) fn knob(name: &str, default: f32) -> f32 { static K: std::sync::LazyLock<Vec<(String, f32)>> = std::sync::LazyLock::new(|| std::env::var("K").unwrap_or_default().split(',').filter_map(|it| it.split_once('=').map(|(a, b)| (a.to_owned(), b.parse().unwrap()))).collect()); K.iter().find(|it| it.0 == name).map_or(default, |it| it.1) }

@@ -6,7 +6,7 @@ use super::foot::FootState;
 use super::ground::Ground;
 use super::math::horizontal;
 use super::state::GaitState;
-use crate::def::{LegDef, WalkerDef};
+use crate::def::{LegDef, SHARED_THIGH, WalkerDef};
 use crate::geometry::Bounds;
 use crate::geometry::distance::closest_between_segments;
 
@@ -48,11 +48,10 @@ impl PredictedLeg {
             || horizontal(self.tip - self.hip).length() < leg.min_spread * 0.8
     }
 
-    /// Whether two legs overlap. The upper halves of the thighs are left out, since they overlap at rest on
-    /// some rigs.
+    /// Whether two legs overlap. Most of each thigh is left out.
     pub(super) fn hits_leg(&self, other: &Self) -> bool {
-        let [own, others] = [self, other].map(|leg| [leg.hip.midpoint(leg.knee), leg.knee, leg.tip]);
-        let apart = (self.max_padded_radius + other.max_padded_radius) * 1.1;
+        let [own, others] = [self, other].map(|leg| [leg.hip.lerp(leg.knee, SHARED_THIGH), leg.knee, leg.tip]);
+        let apart = self.max_padded_radius + other.max_padded_radius;
         let bones =
             |[thigh, knee, tip]: [Vec3; 3]| [[thigh, knee], [knee, tip]].map(|bone| bone.map(Vec3A::from));
         let is_near = |a, b| closest_between_segments(a, b).apart.length() < apart;

@@ -40,6 +40,19 @@ pub enum Hindrance {
     Wall(Option<ColliderIndex>),
 }
 
+/// The setting of its character that would let a stopped walker go on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Remedy {
+    /// A ledge is this many metres high.
+    Step(f32),
+    /// A drop is this many metres deep.
+    Snap(f32),
+    /// A slope is this many degrees steep.
+    SlopeLimit(f32),
+    /// The ground goes on, but the shape does not fit.
+    Shape,
+}
+
 /// Why a candidate foothold won or lost.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Verdict {
@@ -130,6 +143,8 @@ pub struct FootReport {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct WalkerReport {
     pub status: WalkerStatus,
+    /// Only while it is stopped.
+    pub remedy: Option<Remedy>,
     /// The character's pose, raised and tilted to suit the feet.
     pub body_pose: Pose,
     /// The height of the middle of the hips above the support plane, in metres.

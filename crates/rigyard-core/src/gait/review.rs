@@ -5,9 +5,9 @@ use xxhash_rust::xxh3::Xxh3;
 
 use super::body_pose::{BodyPose, hip_height};
 use super::foot::FootState;
-use super::report::{FootReport, Hindrance, WalkerReport, WalkerStatus};
+use super::report::{FootPhase, FootReport, Hindrance, WalkerReport, WalkerStatus};
 use super::state::{GaitState, InputLimits, STOPPED_FRACTION};
-use crate::def::WalkerDef;
+use crate::def::{LegDef, WalkerDef};
 use crate::geometry::Pose;
 use crate::ik::LimbReport;
 
@@ -15,6 +15,14 @@ use crate::ik::LimbReport;
 const LANDING_TOLERANCE: f32 = 5e-4;
 /// Below this fraction of its desired speed, a walker reports that it is slowed.
 const SLOWED_FRACTION: f32 = 0.7;
+
+/// How far obstacles have turned a leg's hip from its own posture, in radians.
+fn deflection(leg: &LegDef, limb: &LimbReport) -> Option<f32> {
+    let hip = &limb.links[0];
+    let base = Pose::from_parts(hip.capsule.ends[0], hip.pose.rotation * hip.rotation.inverse());
+    let miss = leg.posture.as_ref()?.rotations(base.inv_mul(&limb.tip))?[0].inverse() * hip.rotation;
+    Some(2.0 * miss.xyz().length())
+}
 
 impl GaitState {
     /// Reads back where the solved limbs got to, lands the steps that have arrived, and writes the report.
@@ -34,9 +42,12 @@ impl GaitState {
             foot.hip = self.world_from_body.inverse_transform_point(limb.links[0].capsule.ends[0]);
             foot.tip_error = foot.target.translation - limb.tip.translation;
             foot.joint_speed = limb.links.iter().map(|link| link.speed).fold(0.0, f32::max);
+            let deflection = (foot.phase() == FootPhase::Planted).then(|| deflection(leg, limb)).flatten();
+            foot.deflection_rate = deflection.zip(foot.deflection).map_or(0.0, |(now, before)| (now - before) / dt);
+            foot.deflection = deflection;
             if let FootState::Stepping(step) = foot.state
                 && step.progress >= 1.0
-                && limb.tip.translation.distance(step.to.pose.translation) <= leg.reach * LANDING_TOLERANCE
+                && foot.tip_error.length() <= leg.reach * LANDING_TOLERANCE
             {
                 foot.state = FootState::Planted(step.to);
             }
@@ -59,6 +70,7 @@ impl GaitState {
         };
         *report = WalkerReport {
             status,
+            remedy: self.remedy.filter(|_| matches!(status, WalkerStatus::Stopped(_))),
             body_pose: self.world_from_body,
             body_height: hip_height(def) + self.body_pose.offset.position.y - self.body_pose.plane.height,
             slip: feet.iter().map(|foot| foot.slip).fold(0.0, f32::max),
@@ -96,12 +108,14 @@ impl GaitState {
     }
 
     fn state_hash(&self) -> u64 {
-        let BodyPose { offset, tilt, .. } = self.body_pose;
+        let BodyPose { offset, tilt, bend, clip_drop, .. } = self.body_pose;
         let own = [
             offset.position,
             offset.velocity,
             tilt.position,
             tilt.velocity,
+            Vec3::new(bend.position.x, clip_drop, self.clip_phase),
+            Vec3::new(bend.velocity.x, self.slope_ahead, 0.0),
             self.velocity,
             self.input_limits.allowed,
         ];

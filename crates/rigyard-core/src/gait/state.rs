@@ -2,15 +2,15 @@
 
 use std::ops::Range;
 
-use glam::Vec3;
+use glam::{Quat, Vec3};
 
 use super::body_pose::BodyPose;
 use super::corridor::Corridor;
 use super::foot::{Foot, LegOrder};
 use super::math::horizontal;
 use super::phase::GaitPhase;
-use super::report::Hindrance;
-use crate::def::{ColliderIndex, WalkerDef};
+use super::report::{Hindrance, Remedy};
+use crate::def::{BoneRef, ColliderIndex, WalkerDef};
 use crate::geometry::Pose;
 
 /// The feet keep their locks through this many seconds in the air, unless the character jumped.
@@ -69,6 +69,11 @@ pub(crate) struct GaitState {
     pub(super) blocking_collider: Option<ColliderIndex>,
     /// Seconds since the character was last grounded.
     pub(super) air_time: f32,
+    /// Where the clip that keeps in step is, in gait cycles since its first leg was in mid-swing.
+    pub(super) clip_phase: f32,
+    /// The slope of the ground that a biped is about to step on, along its front.
+    pub(super) slope_ahead: f32,
+    pub(super) remedy: Option<Remedy>,
 }
 
 impl GaitState {
@@ -89,6 +94,9 @@ impl GaitState {
             floor: None,
             blocking_collider: None,
             air_time: 0.0,
+            clip_phase: 0.0,
+            slope_ahead: 0.0,
+            remedy: None,
         }
     }
 
@@ -97,9 +105,22 @@ impl GaitState {
         self.body_pose.pose(def, character_pose)
     }
 
-    /// Each leg's target and speed limit for this tick.
-    pub(crate) fn orders(&self, dt: f32) -> impl Iterator<Item = LegOrder> {
-        self.feet.iter().map(move |foot| foot.order(dt))
+    /// Each leg's target and speed limit for this tick. `walker` is its own index.
+    pub(crate) fn orders(&self, walker: usize, dt: f32) -> impl Iterator<Item = LegOrder> {
+        self.feet.iter().enumerate().map(move |(leg, foot)| foot.order(walker, leg, dt))
+    }
+
+    /// What the spine's bones are turned by, on top of the clips and in their own axes.
+    pub(crate) fn spine_turns(&self, def: &WalkerDef) -> impl Iterator<Item = (BoneRef, Quat)> {
+        let bend = self.body_pose.bend.position.x;
+        def.spine.iter().map(move |it| (it.bone, Quat::from_axis_angle(it.axis, bend * it.share)))
+    }
+
+    /// What the toes are turned by, from the rest pose and in their own axes.
+    pub(crate) fn toe_turns(&self, def: &WalkerDef) -> impl Iterator<Item = (BoneRef, Quat)> {
+        self.feet.iter().zip(&def.legs).filter_map(|(foot, leg)| {
+            leg.toe_bone.map(|toe| (toe.bone, Quat::from_axis_angle(toe.axis, -foot.heel_roll * toe.share)))
+        })
     }
 
     /// Drops every reference to some despawned colliders, whose indices may be used again.

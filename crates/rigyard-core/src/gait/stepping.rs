@@ -23,10 +23,14 @@ const LAST_RETARGET: f32 = 0.5;
 const OVERSTRETCH: f32 = 0.995;
 /// A foot lifts out of phase when its tip is pushed off its lock by this fraction of its leg's reach.
 const MAX_TIP_ERROR: f32 = 6e-4;
+/// A foot lifts out of phase when an obstacle turns its leg aside faster than this, in radians a second.
+const MAX_DEFLECTION_RATE: f32 = 2.0;
 /// A step whose limb has been blocked for this many seconds is replaced by another.
 const MAX_BLOCKED_TIME: f32 = 0.15;
 /// Seconds between the searches of a foot that finds no foothold.
 const SEARCH_COOLDOWN: f32 = 0.1;
+/// A biped's lead grows by this times the slope that it climbs.
+const UPHILL_LEAD: f32 = 0.7;
 /// The walker counts as standing when its resting spots move slower than this fraction of its top speed.
 const REST_SPEED: f32 = 0.02;
 
@@ -37,6 +41,8 @@ enum StepReason {
     Scheduled,
     /// The foot cannot stay where it is, or cannot reach its foothold.
     Forced,
+    /// An obstacle is wringing the leg, and would soon push the foot off. It steps if it has somewhere to go.
+    Pressed,
     /// The body may have changed course during the swing.
     Retarget,
 }
@@ -65,6 +71,7 @@ impl GaitState {
         let gait_dt = dt * self.time_scale;
         let interval =
             self.gait_phase.advance(cycle, if waits || (is_still && !hurry) { 0.0 } else { gait_dt });
+        self.follow_gait_phase(def, cycle, dt);
 
         for foot in &mut self.feet {
             foot.search_cooldown = (foot.search_cooldown - dt).max(0.0);
@@ -78,8 +85,8 @@ impl GaitState {
             let reason = match &foot.state {
                 FootState::Planted(lock) => {
                     let is_forced = foot.tip_error.length() > leg.reach * MAX_TIP_ERROR
-                        || self.world_from_body.transform_point(foot.hip).distance(lock.pose.translation)
-                            > leg.reach * OVERSTRETCH
+                        || self.world_from_body.transform_point(foot.hip).distance(leg.rolled(lock.pose, foot.heel_roll).translation)
+                            > leg.extension(OVERSTRETCH)
                         || spot_offset > MAX_SPOT_OFFSET * 1.5;
                     if is_still && spot_offset <= IDLE_STEP_OFFSET && !is_limited {
                         foot.rejection = None;
@@ -88,6 +95,8 @@ impl GaitState {
                         interval.contains(leg.phase) && (!is_still || spot_offset > IDLE_STEP_OFFSET * 0.6);
                     if is_forced {
                         Some(StepReason::Forced)
+                    } else if !is_scheduled && foot.deflection_rate > super::knob("DEF", MAX_DEFLECTION_RATE) && foot.search_cooldown == 0.0 {
+                        Some(StepReason::Pressed)
                     } else {
                         is_scheduled.then_some(StepReason::Scheduled)
                     }
@@ -104,7 +113,7 @@ impl GaitState {
             };
             // A foot that lifts out of phase stays planted only until its phase comes round.
             let stance_time = match reason {
-                Some(StepReason::Forced) => stance_time
+                Some(StepReason::Forced | StepReason::Pressed) => stance_time
                     .min((self.gait_phase.until(leg.phase) * cycle - settings.step_time).rem_euclid(cycle)),
                 _ => stance_time,
             };
@@ -159,7 +168,9 @@ impl GaitState {
         // A hanging foot goes straight down, and takes a full stride at its next phase.
         let is_hanging = matches!(foot.state, FootState::Hanging(..));
         let swing_time = settings.step_time * if is_hanging { 0.5 } else { 1.0 - fraction };
-        let mid_stance = swing_time + if is_hanging { 0.0 } else { stance_time * 0.5 * settings.lead };
+        // Uphill, a biped's leg is longest behind it.
+        let lead = settings.lead + self.slope_ahead.max(0.0) * super::knob("LEAD", UPHILL_LEAD);
+        let mid_stance = swing_time + if is_hanging { 0.0 } else { stance_time * 0.5 * lead };
         let ideal = self.predict_point(self.spot(index), mid_stance);
         let aim_error =
             |step: Footstep| horizontal(step.to.pose.translation + step.aim_offset - ideal).length();
@@ -167,7 +178,7 @@ impl GaitState {
             return;
         }
         let actual =
-            |collider| FootLock::new(ground.world, collider, foot.target.append_translation(-foot.tip_error));
+            |collider| FootLock::new(ground.world, collider, foot.flat.append_translation(-foot.tip_error));
         let from = match (current, &foot.state) {
             (Some(step), _) => step.from,
             (_, FootState::Planted(lock)) => *lock,
@@ -182,7 +193,7 @@ impl GaitState {
             StepReason::Scheduled => {
                 horizontal(from.pose.translation - ideal).length() - settings.step_length * MIN_GAIN
             }
-            StepReason::Forced | StepReason::Retarget => f32::MAX,
+            StepReason::Forced | StepReason::Pressed | StepReason::Retarget => f32::MAX,
         };
         if max_offset <= 0.0 {
             return;
@@ -203,7 +214,7 @@ impl GaitState {
         let foot = &mut self.feet[index];
         let Some(found) = found else {
             foot.search_cooldown = SEARCH_COOLDOWN;
-            if reason != StepReason::Retarget {
+            if matches!(reason, StepReason::Scheduled | StepReason::Forced) {
                 foot.rejection = Some(candidates[0].verdict).filter(|why| why.is_refusal());
                 foot.candidates = candidates;
             }

@@ -16,6 +16,8 @@ const FOOT_SPACING: f32 = 1.25;
 const MAX_WIDENING: f32 = 0.14;
 /// On a slope, the stride is divided by one plus this times the slope squared.
 const SLOPE_SHORTENING: f32 = 1.6;
+/// The same for a biped and the slope ahead of it. It then takes common stairs one at a time.
+const BIPED_SLOPE_SHORTENING: f32 = 3.0;
 /// Turning may take this fraction of the stride from travel.
 const MAX_TURN_FRACTION: f32 = 0.7;
 /// The stride is never shorter than this fraction of a full step.
@@ -38,7 +40,7 @@ impl BodyVelocity {
 impl LegDef {
     /// How far the tip reaches horizontally from a hip that is `height` metres above it.
     pub(super) fn horizontal_reach(&self, height: f32) -> f32 {
-        ((self.reach * MAX_STANCE_REACH).powi(2) - (height - self.reach * BODY_DIP).max(0.0).powi(2))
+        (self.extension(MAX_STANCE_REACH).powi(2) - (height - self.reach * BODY_DIP).max(0.0).powi(2))
             .max(0.0)
             .sqrt()
     }
@@ -123,6 +125,8 @@ impl GaitState {
         }
         let direction = (self.character_pose.rotation * body_velocity.velocity).normalize_or_zero();
         let slope = self.body_pose.plane.slope.dot(direction.xz());
+        let ahead = self.slope_ahead * body_velocity.velocity.normalize_or_zero().z;
+        fraction = fraction.min((1.0 + ahead * ahead * super::knob("SLP", BIPED_SLOPE_SHORTENING)).recip());
         fraction.min((1.0 + slope * slope * SLOPE_SHORTENING).recip()).max(MIN_STRIDE_FRACTION)
     }
 }

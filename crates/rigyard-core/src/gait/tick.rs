@@ -39,6 +39,7 @@ impl GaitState {
                 .zip(&def.legs)
                 .for_each(|(foot, leg)| foot.state = FootState::Hanging(leg.tip, Vec3::ZERO));
             (0..def.legs.len()).filter(|_| grounded).for_each(|index| self.plant(def, &ground, index));
+            self.probe_profile(def, &ground, SETTLING_TIME);
             self.pose_body(def, &still, SETTLING_TIME);
         }
     }
@@ -73,10 +74,12 @@ impl GaitState {
         if !is_rising {
             self.step_feet(def, &ground, dt);
         }
+        self.probe_profile(def, &ground, dt);
         self.pose_body(def, &motion, dt);
         self.find_hip_contacts(def, &ground);
         self.blocking_collider =
             self.is_blocked().then(|| ground.collider_ahead(def, self.input_limits.allowed)).flatten();
+        self.remedy = self.find_remedy(def, &ground);
     }
 
     fn probe_corridor(&mut self, def: &WalkerDef, ground: &Ground, dt: f32) {
@@ -95,6 +98,7 @@ impl GaitState {
 
     /// Poses the body over the feet, and then sets each limb's target.
     fn pose_body(&mut self, def: &WalkerDef, motion: &CharacterMotion, dt: f32) {
+        self.feet.iter_mut().zip(&def.legs).for_each(|(foot, leg)| foot.roll_heel(&self.world_from_body, leg, dt));
         self.body_pose.follow(def, &self.feet, &self.character_pose, motion, dt);
         self.world_from_body = self.carry(def, &self.character_pose);
         for (foot, leg) in self.feet.iter_mut().zip(&def.legs) {

@@ -11,6 +11,10 @@ use crate::def::WalkerDef;
 const TIP_ERROR_RANGE: [f32; 2] = [0.005, 0.08];
 /// The gait never quite halts, so that speeds in gait time stay finite.
 const MIN_TIME_SCALE: f32 = 0.04;
+/// The gait slows to keep every joint under this fraction of its limb's speed limit, at which it would lag,
+const MAX_JOINT_SPEED: f32 = 0.7;
+/// but to no less than this time scale.
+const MIN_JOINT_SCALE: f32 = 0.4;
 /// The time scale falls by this much a second for a step that needs a slowdown.
 const SLOWING_RATE: f32 = 6.0;
 /// The time scale falls by this much a second for a limb that lags.
@@ -32,10 +36,14 @@ impl GaitState {
             for_steps = for_steps.min(step.slowdown.recip());
             for_limbs = if fraction < for_limbs.0 { (fraction, index) } else { for_limbs };
         }
+        for (foot, leg) in self.feet.iter().zip(&def.legs) {
+            let most = leg.speed_limit.map_or(f32::MAX, |limit| limit * super::knob("JS", MAX_JOINT_SPEED));
+            for_steps = for_steps.min((self.time_scale * most / foot.joint_speed).max(MIN_JOINT_SCALE));
+        }
         let wanted = for_steps
             .max(self.time_scale - SLOWING_RATE * dt)
             .min(for_limbs.0.max(self.time_scale - BLOCKED_SLOWING_RATE * dt));
-        self.time_scale = wanted.min(self.time_scale + RECOVERY_RATE * dt).max(MIN_TIME_SCALE);
+        self.time_scale = wanted.min(self.time_scale + super::knob("REC", RECOVERY_RATE) * dt).max(MIN_TIME_SCALE);
         let lagging_leg = (for_limbs.0 < 1.0).then_some(Hindrance::NoClearPose { leg: for_limbs.1 });
         self.lagging_leg = lagging_leg.or(self.lagging_leg.filter(|_| self.time_scale < for_steps));
     }

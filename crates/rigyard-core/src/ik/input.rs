@@ -21,6 +21,8 @@ pub struct LimbInput<'a> {
     pub pole: Option<Vec3>,
     /// Each link's rotation relative to its parent in the clip. Missing links are at rest.
     pub animated: &'a [Quat],
+    /// `animated` is no clip but a pose that meets the target, which the limb returns to as fast as it may.
+    pub is_guided: bool,
     /// In seconds.
     pub dt: f32,
 }
@@ -28,7 +30,7 @@ pub struct LimbInput<'a> {
 impl LimbInput<'_> {
     /// An input with no orientation, pole or clip.
     pub fn new(base: Pose, target: Vec3, dt: f32) -> Self {
-        Self { base, target, orientation: None, plans_orientation: true, pole: None, animated: &[], dt }
+        Self { base, target, orientation: None, plans_orientation: true, pole: None, animated: &[], is_guided: false, dt }
     }
 }
 
@@ -43,6 +45,13 @@ pub struct OtherLink {
 }
 
 impl OtherLink {
+    /// Without a fraction of its length at its joint.
+    pub(crate) fn trimmed(mut self, fraction: f32) -> Self {
+        let all = self.earlier.iter_mut().flatten().chain([&mut self.capsule.ends]);
+        all.for_each(|ends| ends[0] = ends[0].lerp(ends[1], fraction));
+        self
+    }
+
     /// The links between a limb's joints, which went from `before` to `now` in this tick.
     pub fn along(
         limb: ObjectId,

@@ -93,7 +93,8 @@ pub fn step(
         plans_orientation: input.plans_orientation,
         pole: input.pole.and_then(in_limb),
         clip: [std::mem::replace(&mut last.clip, clip_config.clone()), clip_config],
-        stiffness: limb.stiffness,
+        stiffness: if input.is_guided { 1.0 } else { limb.stiffness },
+        is_guided: input.is_guided,
         dt,
     };
     let max_angle = limb.speed_limit.map_or(angle_cap, |speed| (speed.to_radians() * dt).min(angle_cap));

@@ -7,6 +7,15 @@ settings! {
         air: f32 = 0.35 => AIR_SHARE,
     }
 
+    pub struct WalkerSpine {
+        /// The first bone of the back, usually the hips.
+        root: Option<ObjectId> = None,
+        /// The last, which is under the root.
+        tip: Option<ObjectId> = None,
+        /// How much of the ground's curve the back takes. At 0 it is a plank; too high and it ripples on stairs.
+        bend: f32 = 0.6 => FRACTION,
+    }
+
     /// Makes a character walk on the legs that are under it.
     pub struct Walker {
         /// The order in which the feet lift.
@@ -31,6 +40,11 @@ settings! {
         ride_height: f32 = 0.0 => OFFSET,
         /// How much of the slope between its feet the body takes. At 0 it stays upright, as a biped does.
         tilt: f32 = 0.85 => FRACTION,
+        /// Arches a long back over a crest, and hollows it in a dip.
+        spine: Option<WalkerSpine> = None,
+        /// Plays a walking clip by the gait's steps, so that the arms swing against the legs. Other clips keep
+        /// their own time.
+        clip_in_step: bool = true,
         /// How far the body rises with each step. At 0 it glides; too high and it bounces.
         bob: f32 = 0.01 => MARGIN,
         /// How long the body takes to follow its feet. Too low and it jolts on every stair; too high and
@@ -54,6 +68,11 @@ settings! {
         /// How far the foot reaches ahead of the limb's tip. Too low and toes go into stairs; too high
         /// and no tread has room for them.
         toe: f32 = 0.0 => MARGIN,
+        /// How far the heel rises as the foot trails, if it has a toe and its limb orients the tip. Too low and
+        /// the body sinks with each stride; too high and it walks on tiptoe.
+        heel_lift: f32 = 50.0 => SLOPE,
+        /// The bone that stays flat as the heel rises. Without one the foot rolls on its very tip.
+        toe_bone: Option<ObjectId> = None,
     }
 }
 

@@ -39,6 +39,11 @@ impl Animation {
         self.stacks[skeleton].stop(fade_seconds);
     }
 
+    /// Has an animator show a fraction of its clip, and no longer keep its own time.
+    pub(crate) fn pin(&mut self, animator: usize, fraction: f32) {
+        self.playheads[animator].pin(fraction);
+    }
+
     pub(crate) fn hand(&mut self, def: &WorldDef, skeleton: usize, pose: &[Trs]) {
         self.stacks[skeleton].hand(&def.rigs.skeletons[skeleton], pose);
     }

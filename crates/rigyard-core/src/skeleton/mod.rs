@@ -7,6 +7,7 @@ mod links;
 mod playhead;
 mod pose;
 mod twist;
+mod turns;
 
 pub(crate) use animation::Animation;
 pub use animation::bones_at_start;

@@ -11,6 +11,8 @@ const STANDING_PACE: f32 = 0.05;
 pub(super) struct Playhead {
     /// Since it was spawned.
     age: Tick,
+    /// The fraction of the clip that it was told to show.
+    pinned: Option<f32>,
     /// How much of the clip has been played, in seconds, before it is wrapped round.
     played: f64,
     /// How much of the standing clip shows, from 0 to 1.
@@ -19,7 +21,7 @@ pub(super) struct Playhead {
 
 impl Playhead {
     pub(super) fn new(animator: &AnimatorDef) -> Self {
-        Self { age: 0, played: 0.0, standing: if animator.standing.is_some() { 1.0 } else { 0.0 } }
+        Self { age: 0, pinned: None, played: 0.0, standing: if animator.standing.is_some() { 1.0 } else { 0.0 } }
     }
 
     /// Goes on by one tick. `ground_speed` is that of the animator's carrier, in m/s.
@@ -37,8 +39,16 @@ impl Playhead {
         }
     }
 
+    /// Goes to a fraction of the clip, whatever the animator's speed and start.
+    pub(super) fn pin(&mut self, fraction: f32) {
+        self.pinned = Some(fraction);
+    }
+
     /// The time in the animator's clip, in seconds.
     pub(super) fn seconds(&self, animator: &AnimatorDef) -> f32 {
+        if let Some(fraction) = self.pinned {
+            return fraction * animator.clip.clip.duration;
+        }
         let settings = &animator.settings;
         clip_time(animator.clip.clip.duration, settings.start, settings.speed, settings.repeat, self.played)
     }

@@ -4,6 +4,7 @@ use arrayvec::ArrayVec;
 use glam::{Quat, Vec3};
 
 use crate::collision::Placed;
+use crate::def::LegDef;
 use crate::def::route::path_point;
 use crate::geometry::{Bounds, Pose};
 use crate::ik::{LimbInput, MAX_LINKS};
@@ -23,6 +24,7 @@ pub(super) struct LimbTask<'a> {
     pub plans_orientation: bool,
     base: Pose,
     animated: ArrayVec<Quat, MAX_LINKS>,
+    is_guided: bool,
     dt: f32,
 }
 
@@ -51,7 +53,16 @@ impl<'a> LimbTask<'a> {
             plans_orientation: true,
             base,
             animated,
+            is_guided: false,
             dt: def.settings.dt(),
+        }
+    }
+
+    /// Puts a leg's own pose for the target in the place of the clip's. That pose heeds the pole already.
+    pub(super) fn follow_posture(&mut self, leg: &LegDef) {
+        let tip = Pose::from_parts(self.root(), self.base.rotation).inv_mul(&Pose::from_parts(self.target, self.orientation));
+        if let Some(rotations) = leg.posture.as_ref().and_then(|posture| posture.rotations(tip)) {
+            (self.animated, self.is_guided) = (rotations, true);
         }
     }
 
@@ -65,8 +76,9 @@ impl<'a> LimbTask<'a> {
         LimbInput {
             orientation: Some(self.orientation),
             plans_orientation: self.plans_orientation,
-            pole: settings.pole.as_ref().map(|pole| chain.pole_point(&self.base, pole)),
+            pole: settings.pole.as_ref().filter(|_| !self.is_guided).map(|pole| chain.pole_point(&self.base, pole)),
             animated: &self.animated,
+            is_guided: self.is_guided,
             ..LimbInput::new(self.base, self.target, self.dt)
         }
     }

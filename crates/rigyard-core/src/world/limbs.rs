@@ -5,6 +5,7 @@ use xxhash_rust::xxh3::Xxh3;
 
 use super::limb_task::{Joints, LimbTask, ignored_colliders, joints};
 use crate::collision::DynamicTree;
+use crate::def::SHARED_THIGH;
 use crate::gait::LegOrder;
 use crate::geometry::Bounds;
 use crate::ik::{self, LimbInput, LimbReport, LimbState, LimbStatus, Obstacles, OtherLink};
@@ -243,7 +244,11 @@ impl Limbs {
             let other = &def.limbs[at];
             let (now, radii) = (joints(&def.rigs, other, pose), other.links.iter().map(|link| link.radius));
             let links = OtherLink::along(other.object, radii, [&self.instances[at].joints_before, &now]);
+            let walker = |limb: usize| self.instances[limb].leg_order.map(|order| order.walker);
+            let is_fellow = walker(at).is_some() && walker(at) == walker(index);
             let apart = links
+                .enumerate()
+                .map(|(nth, link)| if is_fellow && nth == 0 { link.trimmed(SHARED_THIGH) } else { link })
                 .zip(&other.bones)
                 .filter(|(_, bone)| !limb.moves(&def.rigs, **bone))
                 .map(|(link, _)| link);
@@ -301,6 +306,9 @@ impl LimbInstance {
             self.leg_order.map(|it| (it.tip.translation, Some(it.tip.rotation))).or(self.aimed)
         {
             (task.target, task.orientation) = (target, orientation.unwrap_or(task.orientation));
+        }
+        if let Some(order) = self.leg_order.filter(|_| self.settings.weight >= 1.0) {
+            task.follow_posture(&def.walkers[order.walker].legs[order.leg]);
         }
         task
     }

@@ -62,6 +62,11 @@ impl Rigs {
         self.limbs.spawn(world, rows, &self.bone_bodies[first..]);
         self.walkers.spawn(world, crowd, rows, &mut self.limbs);
         let def = &world.cooked().def;
+        if def.walkers[rows.walkers.clone()].iter().any(|walker| walker.clip.is_some()) {
+            self.walkers.time_clips(def, rows.walkers.clone(), &mut self.animation);
+            self.animation.sample(def, rows, &mut self.pose);
+        }
+        self.walkers.turn_bones(def, Some(rows.walkers.len()), &mut self.pose);
         for body in def.walkers[rows.walkers.clone()].iter().map(|walker| walker.body) {
             self.pose.set_carrier(body, self.walkers.carry(def, body, def.bodies[body.0].pose));
         }
@@ -88,6 +93,7 @@ impl Rigs {
     pub(super) fn play_clips(&mut self, def: &WorldDef, before: &Frame) {
         for instance in before.instances.iter() {
             self.animation.advance(def, &instance.rows, |body| ground_speed(before, body));
+            self.walkers.time_clips(def, instance.rows.walkers.clone(), &mut self.animation);
             self.animation.sample(def, &instance.rows, &mut self.pose);
         }
         self.limbs.hold(def, &mut self.pose);
@@ -118,6 +124,7 @@ impl Rigs {
     /// Steps the gaits, and puts each rig on its carrier as that has ended the tick.
     pub(super) fn place_feet(&mut self, world: &mut CollisionWorld, crowd: &Crowd, before: &[BodyState]) {
         self.walkers.step(world, crowd, &mut self.limbs);
+        self.walkers.turn_bones(&world.cooked().def, None, &mut self.pose);
         for &body in &self.carriers {
             self.pose.set_carrier(
                 body,

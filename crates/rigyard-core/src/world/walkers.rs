@@ -1,10 +1,13 @@
 //! Ties the gaits to the characters that carry them and the limbs that they send.
 
+use std::ops::Range;
+
 use super::Frame;
 use super::limbs::Limbs;
 use crate::character::{Crowd, MoveInput};
 use crate::gait::GaitState;
 use crate::geometry::Pose;
+use crate::skeleton::{Animation, PoseBuffer};
 use crate::{Anchor, BodyIndex, CharacterState, CollisionWorld, CookedDef, Rows, Slots, WorldDef};
 
 /// No walker's gait depends on another's, so their order does not matter.
@@ -61,9 +64,26 @@ impl Walkers {
         }
     }
 
+    /// Tells the animators that keep in step where they are in their clips.
+    pub(super) fn time_clips(&self, def: &WorldDef, walkers: Range<usize>, animation: &mut Animation) {
+        let positions = walkers.filter_map(|index| self.gaits.get(index)?.clip_position(&def.walkers[index]));
+        positions.for_each(|(animator, fraction)| animation.pin(animator, fraction));
+    }
+
+    /// Bends the spines and the toes of the `count` walkers that were spawned last, or else of all.
+    pub(super) fn turn_bones(&self, def: &WorldDef, count: Option<usize>, pose: &mut PoseBuffer) {
+        for &index in &self.live[count.map_or(0, |count| self.live.len() - count)..] {
+            let (gait, walker, rigs) = (&self.gaits[index], &def.walkers[index], &def.rigs);
+            gait.spine_turns(walker).for_each(|(bone, turn)| pose.turn(rigs, bone, |clip| clip * turn));
+            for (bone, turn) in gait.toe_turns(walker) {
+                pose.turn(rigs, bone, |_| rigs.bones[bone.0].rest.rotation * turn);
+            }
+        }
+    }
+
     fn order_legs(&self, def: &WorldDef, index: usize, limbs: &mut Limbs) {
-        let orders = self.gaits[index].orders(def.settings.dt());
-        def.walkers[index].legs.iter().zip(orders).for_each(|(leg, order)| limbs.order_leg(leg.limb, order));
+        let (walker, orders) = (&def.walkers[index], self.gaits[index].orders(index, def.settings.dt()));
+        walker.legs.iter().zip(orders).for_each(|(leg, order)| limbs.order_leg(leg.limb, order));
     }
 
     /// Where a body at `pose` carries its rig. A walker's is raised and tilted by its feet.

@@ -1,9 +1,9 @@
 //! Gathers each walker's legs.
 
 use super::{Scene, SceneNode};
-use rigyard_core::gait::{LegDef, WalkerDef};
-use rigyard_core::geometry::{QuickMap, split_affine};
-use rigyard_core::parts::ObjectId;
+use rigyard_core::gait::{LegDef, PitchedBone, WalkerDef};
+use rigyard_core::geometry::{QuickMap, affine, split_affine};
+use rigyard_core::parts::{ObjectId, WalkerSpine};
 use rigyard_core::{Anchor, Mount, WorldDef};
 
 /// With fewer working legs, a walker is a plain character.
@@ -26,6 +26,14 @@ pub(super) fn carried(nodes: &[SceneNode]) -> impl Iterator<Item = usize> {
     })
 }
 
+/// From the root to the tip. `None` unless the tip is under the root.
+fn spine_nodes(nodes: &[SceneNode], index: &QuickMap<ObjectId, usize>, spine: &WalkerSpine) -> Option<Vec<usize>> {
+    let (root, tip) = (*index.get(&spine.root?)?, *index.get(&spine.tip?)?);
+    let mut chain: Vec<_> = std::iter::successors(Some(tip), |&at| nodes[at].parent.filter(|_| at != root)).collect();
+    chain.reverse();
+    Some(chain).filter(|chain| chain[0] == root)
+}
+
 /// Once the limbs are defined.
 pub(super) fn define(
     def: &WorldDef,
@@ -42,13 +50,19 @@ pub(super) fn define(
         let (settings, body) = (node.active()?.walker()?.clone(), node.body?);
         let character = def.character(body).filter(|_| def.bodies[body.0].object == node.object.id)?;
         let pose = def.bodies[body.0].pose;
+        let pitched = |at: usize| {
+            let bone = nodes[at].bone.filter(|bone| def.rigs.bones[bone.0].carrier == Some(body))?;
+            PitchedBone::new(bone, affine(&pose.inverse()) * nodes[at].world_from_object)
+        };
         let legs = limbs_of.get(&at)?.iter().filter_map(|&(number, limb, owner)| {
             let root = &nodes[*index.get(&limb.bone_objects[0])?];
             let base = pose.inv_mul(&split_affine(&root.world_from_parent).0);
             let spot = pose.inverse_transform_point(nodes[owner].world_from_object.translation.into());
             let leg =
                 nodes[owner].object.leg().filter(|_| def.rigs.bones[limb.root().0].carrier == Some(body))?;
-            Some(LegDef::new(number, limb, leg, base, spot))
+            let toe = leg.toe_bone.and_then(|id| pitched(*index.get(&id)?));
+            let under_tip = limb.tip().0 + 1..def.rigs.bones[limb.tip().0].end;
+            Some(LegDef::new(number, limb, leg, base, spot, toe.filter(|toe| under_tip.contains(&toe.bone.0))))
         });
         let legs = Some(legs.collect::<Vec<_>>()).filter(|legs| legs.len() >= LEAST_LEGS)?;
         let face = settings.face.and_then(|id| index.get(&id)).map(|&at| &nodes[at]).map(|node| {
@@ -57,7 +71,10 @@ pub(super) fn define(
         });
         let (object, layer) = (node.object.id, def.colliders[character.collider.0].layer);
         let character = character.settings.clone();
-        Some(WalkerDef { object, body, settings, character, layer, legs, face, air: 0.0 }.in_step())
+        let chain = settings.spine.as_ref().and_then(|spine| spine_nodes(nodes, index, spine));
+        let spine = chain.and_then(|chain| chain.into_iter().map(pitched).collect()).unwrap_or_default();
+        let bare = WalkerDef { object, body, settings, character, layer, legs, face, air: 0.0, spine: Vec::new(), spine_length: 0.0, clip: None };
+        Some(bare.in_step().with_spine(spine).with_clip(&def.rigs, &def.limbs))
     };
     nodes.iter().enumerate().filter_map(walker).collect()
 }

@@ -15,7 +15,7 @@ pub(crate) fn show(ui: &mut Ui, cx: &mut Cx, node: &SceneNode) {
         return;
     }
     let status = walker.report.status;
-    let words = RichText::new(describe(&run.scene, walker.def, status));
+    let words = RichText::new(describe(&run.scene, walker.def, walker.report));
     // One whole line, so that the reason fits and the fields below keep still during play.
     ui.horizontal(|ui| {
         ui.add_space(4.0);

@@ -20,6 +20,8 @@ const POLE_RATE: f32 = 20.0;
 /// Neither the clip's pull nor the pole turns the limb faster than this, in radians a second. Too high and
 /// the elbow flips as the target crosses the pole; too low and the elbow trails.
 const MAX_SPEED: f32 = 2.0;
+/// The same for the pull of a pose that meets the target.
+const MAX_GUIDED_SPEED: f32 = 6.0;
 /// The pole fades out as the sine of its angle from the root-to-tip line falls below this.
 const POLE_FADE: f32 = 0.2;
 /// The pole also fades as the elbow comes within this fraction of the reach from the root-to-tip line.
@@ -38,6 +40,8 @@ pub(crate) struct SecondaryGoals {
     /// The clip's configuration a tick ago, and now.
     pub clip: [Configuration; 2],
     pub stiffness: f32,
+    /// The clip is a pose that meets the target, so there is no reason to return to it slowly.
+    pub is_guided: bool,
     pub dt: f32,
 }
 
@@ -70,7 +74,7 @@ impl Solver<'_> {
             *iterate = played;
         }
         let pose = &iterate.pose;
-        let angle_cap = MAX_SPEED * secondary.dt;
+        let angle_cap = if secondary.is_guided { crate::gait::knob("RET", MAX_GUIDED_SPEED) } else { MAX_SPEED } * secondary.dt;
         let motion = ((goal - pose.tip()) / chain.reach).clamp_length_max(self.collision_mode.max_tip_step());
         self.begin_sliding_qp(iterate);
         self.add_tip_objective(pose, motion, motion.length_squared() * 0.5 + MIN_DAMPING);
