@@ -9,6 +9,8 @@ mod audit;
 mod chains;
 #[path = "common/clock.rs"]
 mod clock;
+#[path = "budgets/feet.rs"]
+mod feet;
 #[expect(dead_code, reason = "these figures are the best of several, not medians")]
 #[path = "common/verdict.rs"]
 mod verdict;
@@ -48,6 +50,7 @@ fn main() -> ExitCode {
         ("chains", chains::budget),
         ("fit", fitting),
         ("walkers", walkers::budget),
+        ("feet", feet::budget),
         ("audit", audit::budgets),
     ];
     let missed = benches.iter().filter(|(name, bench)| name.contains(&wanted) && !bench()).count();

@@ -5,6 +5,7 @@ pub mod checks;
 pub(crate) mod compare;
 pub(crate) mod copies;
 pub mod explain;
+pub(crate) mod feet;
 pub mod fit;
 pub mod limbs;
 pub mod problems;

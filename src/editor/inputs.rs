@@ -48,6 +48,13 @@ impl Editor {
             offers.push((limb.object, Input::SetWeight(SetWeight { weight, ..SetWeight::default() })));
             offers.extend((!scene.def.is_leg(limb.object)).then_some((limb.object, Input::Release)));
         }
+        for part in &node.object.parts {
+            let weight = part.feet().map(|it| it.weight).or(part.look_at().map(|it| it.weight));
+            let other_end =
+                |weight: f32| SetWeight { weight: f32::from(weight < 0.5), ..SetWeight::default() };
+            offers.extend(weight.map(|weight| (id, Input::SetWeight(other_end(weight)))));
+            offers.extend(part.look_at().map(|_| (id, Input::Release)));
+        }
         offers.extend(id.is_spawned().then(|| (id.instance().root(), Input::Despawn)));
         let start = self.open.transport.playhead;
         let clips = self.selected_skeleton().into_iter().flat_map(|skeleton| clip_offers(skeleton, start));

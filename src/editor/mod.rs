@@ -10,6 +10,7 @@ mod driving;
 pub mod edit;
 mod explaining;
 mod exports;
+mod feet;
 mod files;
 mod fitting;
 mod framing;

@@ -23,7 +23,7 @@ impl PartRules {
             PartKind::Body => Self { moves_object: true, acts_on_subtree: true, follows_shape: true, ..none },
             PartKind::Character => Self { moves_object: true, ..none },
             PartKind::SoftBody => Self { moves_object: true, has_own_signals: true, ..none },
-            PartKind::Probe => Self { has_own_signals: true, ..none },
+            PartKind::Probe | PartKind::Feet | PartKind::LookAt => Self { has_own_signals: true, ..none },
             PartKind::Zone => Self { follows_shape: true, ..none },
             PartKind::Animator => Self { acts_on_subtree: true, ..none },
             PartKind::Collider
@@ -70,6 +70,8 @@ pub(super) fn waypoints_mut(part: &mut Part) -> Option<&mut Vec<Vec3>> {
         | Part::Probe(_)
         | Part::Walker(_)
         | Part::Leg(_)
+        | Part::Feet(_)
+        | Part::LookAt(_)
         | Part::Rig(_)
         | Part::Animator(_)
         | Part::Bone(_)

@@ -10,6 +10,10 @@ use crate::sim::Scene;
 /// What one action adds to a rig. Adding it again replaces it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Addition {
+    /// Foot placement over its clips
+    Feet,
+    /// A look-at, shared along its neck and spine
+    Look,
     /// A gait that walks on its legs
     Walker,
 }
@@ -18,12 +22,20 @@ impl Addition {
     /// The action's label, which also names its undo step, and its help.
     fn text(self) -> (&'static str, &'static str) {
         match self {
+            Self::Feet => {
+                ("Place feet", "Puts the selected model's feet on the ground, over whatever clip it plays")
+            }
+            Self::Look => {
+                ("Add a look-at", "Has the selected model turn its head, neck and spine toward a target")
+            }
             Self::Walker => ("Make a walker", "Makes the selected model walk on its legs"),
         }
     }
 
     fn own_edit(self, scene: &Scene, anatomy: &Anatomy) -> Result<Edit, String> {
         match self {
+            Self::Feet => super::feet::add_feet(scene, anatomy),
+            Self::Look => super::feet::add_look_at(scene, anatomy),
             Self::Walker => Ok(Edit::MakeWalker(Box::new(propose(scene, anatomy.object)?))),
         }
     }

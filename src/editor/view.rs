@@ -113,7 +113,7 @@ impl Overlay {
                 ("Reach map", "Tries targets all round the selected limb, and colours them by how it ends")
             }
             Self::Steps => {
-                ("Steps", "Draws the selected walker's resting spots and arcs, and charts its footfalls")
+                ("Steps", "Draws where the selected rig's feet go, and charts a walker's footfalls")
             }
             Self::Footholds => (
                 "Footholds",

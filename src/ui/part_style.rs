@@ -25,6 +25,8 @@ impl PartStyle {
             PartKind::SoftBody => (ICON_WAVES, Some(colours.soft), Some(0), true),
             PartKind::Walker => (ICON_PEST_CONTROL, None, Some(1), false),
             PartKind::Leg => (ICON_FOOTPRINT, Some(colours.limb), Some(2), true),
+            PartKind::Feet => (ICON_FOOTPRINT, Some(colours.limb), Some(4), true),
+            PartKind::LookAt => (ICON_VISIBILITY, Some(colours.limb), Some(4), true),
             PartKind::Character => (ICON_DIRECTIONS_WALK, None, Some(3), false),
             PartKind::Limb => (ICON_PRECISION_MANUFACTURING, Some(colours.limb), Some(4), true),
             PartKind::Probe => (ICON_RADAR, Some(colours.guide), Some(5), true),

@@ -16,6 +16,7 @@ mod events;
 mod examples;
 mod exchange;
 mod explaining;
+mod feet;
 mod fitting;
 mod formats;
 mod game;

@@ -9,9 +9,11 @@
 pub mod character;
 pub mod collision;
 mod def;
+pub mod feet;
 pub mod gait;
 pub mod geometry;
 pub mod ik;
+pub mod look;
 pub mod parallel;
 pub mod parts;
 pub mod rigid;

@@ -100,7 +100,7 @@ impl<'a> Pilot<'a> {
         let Steer { direction, jump, .. } = steer.as_recorded();
         let turns = level.character.facing != Facing::Fixed && direction != Vec2::ZERO;
         let facing = turns.then(|| direction.x.atan2(direction.y));
-        let intent = MoveInput { direction, facing, jump, acceleration: Vec3::ZERO };
+        let intent = MoveInput { direction, facing, jump, ..MoveInput::default() };
         let contacts = level.mover.advance(&mut attempt.state, &intent, &self.around, &mut self.scratch);
         self.moves += 1;
 

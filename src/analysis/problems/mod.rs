@@ -1,6 +1,7 @@
 //! What is probably wrong with a project, and how to put it right.
 
 mod clips;
+mod feet;
 mod incidents;
 mod limbs;
 mod problem;
@@ -31,6 +32,8 @@ pub fn in_scene(scene: &Scene) -> Vec<Problem> {
             PartKind::Zone => setup::of_zones(scene, found),
             PartKind::Walker => walkers::of_walkers(scene, found),
             PartKind::Leg => walkers::of_legs(scene, found),
+            PartKind::Feet => feet::of_feet(scene, found),
+            PartKind::LookAt => feet::of_look_ats(scene, found),
             PartKind::Animator => clips::find(scene, found),
             PartKind::Limb => limbs::of_limbs(scene, found),
             PartKind::Bone => limbs::of_bones(scene, found),

@@ -146,6 +146,8 @@ impl MirrorPair<'_> {
             | Part::Walker(_)
             | Part::Animator(_)
             | Part::Rig(_)
+            | Part::Feet(_)
+            | Part::LookAt(_)
             | Part::SoftBody(_) => None,
         }
     }

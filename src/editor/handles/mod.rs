@@ -123,6 +123,7 @@ pub fn handles(staging: &Staging, node: &SceneNode) -> Vec<Handle> {
             Part::Probe(probe) => points::of_probe(node, owner, probe),
             Part::Character(settings) => character::of_character(node, owner, settings),
             Part::Walker(_) | Part::Leg(_) => walker::of_walker(scene, node),
+            Part::Feet(_) | Part::LookAt(_) => Vec::new(),
             Part::Zone(_) | Part::SoftBody(_) | Part::Animator(_) | Part::Rig(_) => Vec::new(),
         });
     }

@@ -11,8 +11,16 @@ const STEPS: u32 = 9;
 /// A number with a sign is swept as far each way as a drag of this many points takes it.
 const DRAG_POINTS: f32 = 50.0;
 /// The first of these that an object has is the one most likely wanted.
-const SIGNALS: &[&str] =
-    &["tip_error", "foot_slip", "greatest_strain", "probe_distance", "actual_speed", "impulse"];
+const SIGNALS: &[&str] = &[
+    "tip_error",
+    "foot_slip",
+    "feet_miss",
+    "look_error",
+    "greatest_strain",
+    "probe_distance",
+    "actual_speed",
+    "impulse",
+];
 
 pub(crate) fn usual_signal(scene: &Scene, object: ObjectId) -> String {
     let keys: Vec<_> = Series::all_of(&scene.def, object).iter().map(|series| series.signal.key).collect();

@@ -105,6 +105,8 @@ fn of_part(scene: &Scene, node: &SceneNode, part: &Part, is_godot: bool, add: &m
         | Part::Probe(_)
         | Part::Walker(_)
         | Part::Leg(_)
+        | Part::Feet(_)
+        | Part::LookAt(_)
         | Part::Rig(_)
         | Part::Limb(_)
         | Part::Bone(_)

@@ -29,6 +29,8 @@ const CORE_LAYERS: &[&str] = &[
     "ik",
     "soft",
     "gait",
+    "feet",
+    "look",
     "world",
 ];
 

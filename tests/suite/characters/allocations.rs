@@ -35,7 +35,7 @@ fn a_move_allocates_nothing_and_gives_the_bits_of_a_traced_one() {
             let direction = Vec2::from_angle(dice.roll() * TAU);
             for tick in 0..120 {
                 let input =
-                    MoveInput { direction, facing: Some(1.0), jump: tick == 60, acceleration: Vec3::ZERO };
+                    MoveInput { direction, facing: Some(1.0), jump: tick == 60, ..MoveInput::default() };
                 let mut traced = state;
                 let tracing = allocations_in(|| {
                     let (_, trace) = mover.advance_tracing(&mut traced, &input, &surroundings, &mut scratch);

@@ -253,7 +253,13 @@ impl Member {
             _ => (direction != Vec2::ZERO).then(|| direction.x.atan2(direction.y)),
         };
         let acceleration = std::mem::take(&mut self.kick) / def.settings.dt();
-        MoveInput { direction, facing, jump: driven.is_some_and(|steer| steer.jump), acceleration }
+        MoveInput {
+            direction,
+            facing,
+            jump: driven.is_some_and(|steer| steer.jump),
+            acceleration,
+            root_velocity: None,
+        }
     }
 
     /// A floor that vanishes or jumps away leaves its riders behind.

@@ -34,13 +34,16 @@ pub struct MoveInput {
     pub jump: bool,
     /// From wind, magnets and knocks, in m/s². Gravity is added to it.
     pub acceleration: Vec3,
+    /// A clip's root motion, in m/s along the world's X and Z. It overrules `direction` and the character's speed.
+    pub root_velocity: Option<Vec2>,
 }
 
 impl MoveInput {
     /// The velocity over the ground that this input asks for.
     pub(super) fn velocity(&self, mover: &Mover) -> Vec3 {
         let direction = self.direction.clamp_length_max(1.0);
-        Vec3::new(direction.x, 0.0, direction.y) * mover.settings.speed
+        let velocity = self.root_velocity.unwrap_or(direction * mover.settings.speed);
+        Vec3::new(velocity.x, 0.0, velocity.y)
     }
 }
 

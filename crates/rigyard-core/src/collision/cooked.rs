@@ -68,6 +68,8 @@ pub struct ObjectRows {
     pub skeleton: Option<usize>,
     pub limb: Option<usize>,
     pub walker: Option<usize>,
+    pub feet: Option<usize>,
+    pub look_at: Option<usize>,
     pub soft_body: Option<usize>,
     /// Its first joint and its last, of which it can have many.
     pub joints: Option<[usize; 2]>,
@@ -263,6 +265,8 @@ impl CookedDef {
         index!(skeletons, def.rigs.skeletons, skeleton, plain);
         index!(limbs, def.limbs, limb, plain);
         index!(walkers, def.walkers, walker, plain);
+        index!(feet, def.feet, feet, plain);
+        index!(look_ats, def.look_ats, look_at, plain);
         index!(soft_bodies, def.soft_bodies, soft_body, plain);
         for row in rows.joints.clone() {
             parts.entry(def.joints[row].object).or_default().joints.get_or_insert([row; 2])[1] = row;

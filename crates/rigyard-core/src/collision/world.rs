@@ -8,7 +8,8 @@ use parry3d::partitioning::Bvh;
 use super::dynamic_tree::{DynamicTree, leaves_in};
 use super::{BodyState, CookedDef, Placed, Status};
 use crate::geometry::{Bounds, Pose, affine};
-use crate::{BodyIndex, ColliderIndex, LayerMask, LimbDef, Motion, Rows};
+use crate::parts::Zone;
+use crate::{BodyIndex, ColliderIndex, LayerMask, LimbDef, Motion, Rows, ZoneDef};
 
 /// Every collider, where it is now. The solvers move its bodies as a tick goes on.
 #[derive(Clone)]
@@ -160,6 +161,17 @@ impl CollisionWorld {
     pub(crate) fn limb_layer(&self, limb: &LimbDef) -> u8 {
         let carrier = self.cooked.def.rigs.bones[limb.root().0].carrier;
         carrier.and_then(|body| self.bodies[body.0].layer).unwrap_or(limb.layer)
+    }
+
+    /// How a conveyor's surface moves over its collider, in m/s. Zero for any other collider.
+    pub(crate) fn belt(&self, collider: ColliderIndex) -> Vec3 {
+        let def = &self.cooked.def;
+        match def.colliders[collider.0].zone.map(|zone| &def.zones[zone]) {
+            Some(ZoneDef { zone: Zone::Conveyor(belt), mount, .. }) => {
+                self.cooked.pose(mount, &self.bodies).rotation * belt.velocity
+            }
+            _ => Vec3::ZERO,
+        }
     }
 
     /// The layers that one collides with.

@@ -6,8 +6,8 @@ use glam::{Quat, Vec3};
 
 use super::{
     Anchor, AnimatorDef, Attachment, BodyDef, BodyIndex, BoneDef, BoneRef, BoundClip, ColliderDef,
-    ColliderIndex, JointDef, LimbDef, Motion, Mount, ProbeDef, Rows, SkeletonDef, SkeletonNode, SoftDef,
-    SpawnDef, WalkerDef, WorldDef, ZoneDef,
+    ColliderIndex, FeetDef, JointDef, LimbDef, LookAtDef, Motion, Mount, ProbeDef, Rows, SkeletonDef,
+    SkeletonNode, SoftDef, SpawnDef, WalkerDef, WorldDef, ZoneDef,
 };
 use crate::geometry::{Pose, affine};
 use crate::parts::field::{Field, Setting, Slot};
@@ -50,6 +50,8 @@ impl WorldDef {
         fill(&mut self.rigs.skeletons, &rows.skeletons, rigs.skeletons.iter().map(|def| it.skeleton(def)));
         fill(&mut self.limbs, &rows.limbs, prefab.limbs.iter().map(|def| it.limb(def)));
         fill(&mut self.walkers, &rows.walkers, prefab.walkers.iter().map(|def| it.walker(def)));
+        fill(&mut self.feet, &rows.feet, prefab.feet.iter().map(|def| it.feet(def)));
+        fill(&mut self.look_ats, &rows.look_ats, prefab.look_ats.iter().map(|def| it.look_at(def)));
         fill(&mut self.soft_bodies, &rows.soft_bodies, prefab.soft_bodies.iter().map(|def| it.soft(def)));
         match vacant {
             Some(spawn) => self.spawns[spawn].instance = instance,
@@ -244,6 +246,39 @@ impl Placement<'_> {
         toes.chain(&mut walker.spine).for_each(|it| it.bone = self.bone(it.bone));
         walker.clip.iter_mut().for_each(|clip| clip.animator += self.rows.animators.start);
         walker
+    }
+
+    fn feet(&self, def: &FeetDef) -> FeetDef {
+        let stance = def.carrier_from_stance;
+        FeetDef {
+            object: self.object(def.object),
+            model: self.object(def.model),
+            carrier: def.carrier.map(|body| self.body(body)),
+            carrier_from_stance: if def.carrier.is_some() { stance } else { self.pose * stance },
+            bones: shifted(&def.bones, &self.rows.bones),
+            skeleton: def.skeleton + self.rows.skeletons.start,
+            animator: def.animator.map(|animator| animator + self.rows.animators.start),
+            ..def.clone()
+        }
+    }
+
+    fn look_at(&self, def: &LookAtDef) -> LookAtDef {
+        let chain =
+            |chain: &[(BoneRef, f32)]| chain.iter().map(|&(bone, share)| (self.bone(bone), share)).collect();
+        let turn =
+            if def.base.is_none() && def.carrier.is_none() { self.pose.rotation } else { Quat::IDENTITY };
+        LookAtDef {
+            object: self.object(def.object),
+            settings: self.settings(&def.settings),
+            carrier: def.carrier.map(|body| self.body(body)),
+            bones: shifted(&def.bones, &self.rows.bones),
+            spine: chain(&def.spine),
+            neck: chain(&def.neck),
+            gaze: def.gaze,
+            base: def.base.map(|bone| self.bone(bone)),
+            base_from_front: turn * def.base_from_front,
+            aim: self.anchor(def.aim),
+        }
     }
 
     fn soft(&self, def: &SoftDef) -> SoftDef {

@@ -1,8 +1,8 @@
 //! The tables of a whole world.
 
 use super::{
-    BodyDef, BodyIndex, CharacterDef, ColliderDef, ColliderIndex, JointDef, LayerMask, LimbDef, Motion,
-    Mount, ProbeDef, RigsDef, Rows, SoftDef, SpawnDef, WalkerDef, ZoneDef,
+    BodyDef, BodyIndex, CharacterDef, ColliderDef, ColliderIndex, FeetDef, JointDef, LayerMask, LimbDef,
+    LookAtDef, Motion, Mount, ProbeDef, RigsDef, Rows, SoftDef, SpawnDef, WalkerDef, ZoneDef,
 };
 use crate::geometry::Pose;
 use crate::parts::{InstanceId, LayerName, Material, ObjectId, WorldSettings};
@@ -24,6 +24,8 @@ pub struct WorldDef {
     pub limbs: Vec<LimbDef>,
     /// Only the walkers with legs enough, in the order of their bodies.
     pub walkers: Vec<WalkerDef>,
+    pub feet: Vec<FeetDef>,
+    pub look_ats: Vec<LookAtDef>,
     pub soft_bodies: Vec<SoftDef>,
     /// The copies of prefabs that have rows in the tables, in the order of those rows.
     pub spawns: Vec<SpawnDef>,
@@ -45,6 +47,8 @@ impl WorldDef {
         !(self.bodies.is_empty()
             && self.rigs.animators.is_empty()
             && self.limbs.is_empty()
+            && self.feet.is_empty()
+            && self.look_ats.is_empty()
             && self.soft_bodies.is_empty()
             && self.spawns.is_empty())
     }
@@ -142,6 +146,8 @@ impl WorldDef {
             rigs,
             limbs,
             walkers,
+            feet,
+            look_ats,
             soft_bodies,
         } = self;
         let RigsDef { bones, weights, animators, skeletons } = rigs;
@@ -157,6 +163,8 @@ impl WorldDef {
             skeletons.len(),
             limbs.len(),
             walkers.len(),
+            feet.len(),
+            look_ats.len(),
             soft_bodies.len(),
         ]
     }

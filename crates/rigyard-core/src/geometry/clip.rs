@@ -55,6 +55,7 @@ pub struct Clip {
     /// The time of its last key, in seconds.
     pub duration: f32,
     tracks: Vec<Track>,
+    travel: Option<Track>,
     /// A hash of the tracks, so that comparing two definitions does not read every key.
     key: u64,
 }
@@ -131,6 +132,12 @@ impl Track {
         }
     }
 
+    /// The value of a translation or a scale.
+    pub fn vector(&self, seconds: f32) -> Vec3 {
+        let interval = self.interval(seconds);
+        Vec3::from_array(std::array::from_fn(|i| self.number(interval, i)))
+    }
+
     fn interval(&self, seconds: f32) -> KeyInterval {
         let after = self.times.partition_point(|&time| time <= seconds);
         let (from, to) = (after.saturating_sub(1), after.min(self.times.len() - 1));
@@ -178,7 +185,17 @@ impl Clip {
             hash.update(bytemuck::cast_slice(values));
         }
         let ends = tracks.iter().filter_map(|track| track.times.last().copied());
-        Self { name, duration: ends.fold(0.0, f32::max), key: hash.digest(), tracks }
+        Self { name, duration: ends.fold(0.0, f32::max), key: hash.digest(), tracks, travel: None }
+    }
+
+    pub(crate) fn with_travel(self, travel: Track) -> Self {
+        let key = xxhash_rust::xxh3::xxh3_64_with_seed(bytemuck::cast_slice(&travel.values), self.key);
+        Self { travel: Some(travel), key, ..self }
+    }
+
+    /// The root motion that was taken out of it: how far its root had gone, in metres and its carrier's axes.
+    pub fn travel(&self) -> Option<&Track> {
+        self.travel.as_ref()
     }
 
     pub fn tracks(&self) -> &[Track] {

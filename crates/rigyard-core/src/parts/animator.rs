@@ -53,5 +53,19 @@ settings! {
         /// Lets a game or a take play any clip of the model, or hand in a pose, where colliders ride on
         /// bones that this clip leaves still. Each such bone then costs a body.
         any_pose: bool = false,
+        /// What becomes of the travel of a clip whose root moves over the ground.
+        root_motion: RootMotion = RootMotion::default(),
+    }
+}
+
+choice! {
+    #[derive(Copy, Eq)]
+    pub enum RootMotion {
+        /// The model walks away from its object, and jumps back when the clip starts again.
+        Shown,
+        /// It is taken out, so the model stays on its object.
+        InPlace,
+        /// The same, and a clip that a take or a game plays moves the character by it, as for a roll or a lunge.
+        Moves,
     }
 }

@@ -2,8 +2,8 @@ use serde::{Deserialize, Serialize};
 
 use super::field::{Field, Section, Setting, Visitor};
 use super::{
-    Animator, Body, Bone, Character, Collider, Joint, Kinematics, Leg, Limb, Probe, Rig, SoftBody, Walker,
-    Zone,
+    Animator, Body, Bone, Character, Collider, Feet, Joint, Kinematics, Leg, Limb, LookAt, Probe, Rig,
+    SoftBody, Walker, Zone,
 };
 
 macro_rules! parts {
@@ -66,6 +66,8 @@ parts! {
     Rig "rig" rig,
     Limb "limb" limb,
     Bone "bone" bone,
+    Feet "feet" feet,
+    LookAt "look_at" look_at,
     SoftBody "soft_body" soft_body,
 }
 
@@ -80,6 +82,7 @@ impl PartKind {
         use PartKind::*;
         match self {
             Collider | Joint => true,
+            Feet | LookAt => false,
             Body | Zone | Probe | Character | Walker | Leg | Animator | Rig | Limb | Bone | SoftBody => false,
         }
     }
@@ -91,6 +94,7 @@ impl Part {
         use PartKind::*;
         match self.kind() {
             Body | Collider | Character => true,
+            Feet | LookAt => false,
             Joint | Zone | Probe | Walker | Leg | Animator | Rig | Limb | Bone | SoftBody => false,
         }
     }
@@ -119,6 +123,8 @@ impl Part {
                 "soft_body.edits.grid".to_owned(),
                 format!("is {}, but must be a number from 0 to 1000000", edits.grid),
             )),
+            Self::LookAt(look) if look.front.try_normalize().is_none() => no_axis("look_at.front"),
+            Self::Feet(_) | Self::LookAt(_) => Ok(()),
             Self::Joint(joint) => joint.kind.check_whole(),
             Self::Body(Body::Kinematic(Kinematics { turn: Some(turn), .. }))
                 if turn.axis.try_normalize().is_none() =>

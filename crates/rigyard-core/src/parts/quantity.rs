@@ -38,6 +38,7 @@ pub const CONTROL: Quantity = quantity("m/s²", 0.0, 1e4, 0.1);
 pub const PICK_UP: Quantity = quantity("m/s²", 0.01, 1e4, 0.1);
 pub const STEP_TIME: Quantity = quantity("s", 0.02, 10.0, 0.005);
 pub const AIR_SHARE: Quantity = quantity("", 0.05, 0.8, 0.005);
+pub const LEG_SHARE: Quantity = quantity("×", 0.0, 2.0, 0.005);
 pub const LEAD: Quantity = quantity("×", 0.0, 2.0, 0.01);
 pub const OFFSET: Quantity = signed("m", 20.0, 0.005);
 pub const ANGLE: Quantity = signed("°", 1e6, 0.5);

@@ -37,7 +37,7 @@ settings! {
     }
 
     pub struct SetWeight {
-        /// At 0 the limb shows its clip, and at 1 it reaches its target.
+        /// At 0 the clip shows alone, and at 1 the part has its full effect.
         weight: f32 = 1.0 => FRACTION,
         /// How long the change takes. Too short and the pose snaps.
         fade: f32 = 0.2 => DURATION,

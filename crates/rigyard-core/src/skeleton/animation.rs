@@ -1,12 +1,12 @@
 //! The first stage of a pose: each animator's own clips, and over them the clips and poses that commands give.
 
-use glam::Affine3A;
+use glam::{Affine3A, Vec3};
 
 use super::layers::{LayerStack, Scratch};
 use super::playhead::Playhead;
-use super::{PoseBuffer, RigPose};
+use super::{Playing, PoseBuffer, RigPose};
 use crate::geometry::Trs;
-use crate::parts::PlayClip;
+use crate::parts::{PlayClip, RootMotion};
 use crate::{BodyIndex, BoneRef, Rows, Slots, WorldDef};
 
 #[derive(Clone, Default)]
@@ -15,6 +15,8 @@ pub(crate) struct Animation {
     playheads: Slots<Playhead>,
     /// For each skeleton.
     stacks: Slots<LayerStack>,
+    /// The characters that root motion may move, in order, each with its skeleton.
+    moved: Vec<(BodyIndex, usize)>,
     scratch: Scratch,
 }
 
@@ -24,11 +26,20 @@ impl Animation {
             .clone()
             .for_each(|row| self.playheads.insert(row, Playhead::new(&def.rigs.animators[row])));
         rows.skeletons.clone().for_each(|row| self.stacks.insert(row, LayerStack::default()));
+        for animator in &def.rigs.animators[rows.animators.clone()] {
+            let body = animator.carrier.filter(|_| animator.settings.root_motion == RootMotion::Moves);
+            if let Some(moved) =
+                body.and_then(|body| Some((body, def.rigs.skeleton_of(animator, rows.skeletons.clone())?)))
+            {
+                self.moved.insert(self.moved.partition_point(|it| it.0 < moved.0), moved);
+            }
+        }
     }
 
     pub(crate) fn despawn(&mut self, rows: &Rows) {
         self.playheads.remove(&rows.animators);
         self.stacks.remove(&rows.skeletons);
+        self.moved.retain(|it| !rows.has_body(it.0));
     }
 
     pub(crate) fn play(&mut self, def: &WorldDef, skeleton: usize, clip: &PlayClip) {
@@ -72,6 +83,25 @@ impl Animation {
             self.stacks[row].sample(&rigs.skeletons[row], rigs, rate, pose, &mut self.scratch);
         }
         buffer.restart(rigs, rows.bones.clone());
+    }
+
+    /// The clip that a skeleton shows, or is fading to. `None` for a pose that was handed in, or at rest.
+    pub(crate) fn leading<'a>(
+        &self,
+        def: &'a WorldDef,
+        skeleton: usize,
+        animator: Option<usize>,
+    ) -> Option<Playing<'a>> {
+        match (&self.stacks[skeleton], def.settings.tick_rate) {
+            (stack, rate) if stack.overrules() => stack.leading(&def.rigs.skeletons[skeleton], rate),
+            (_, rate) => animator.map(|row| self.playheads[row].leading(&def.rigs.animators[row], rate)),
+        }
+    }
+
+    /// The velocity that a command's clip gives a character by its root motion, in the character's axes.
+    pub(crate) fn root_velocity(&self, def: &WorldDef, body: BodyIndex) -> Option<Vec3> {
+        let &(_, skeleton) = self.moved.get(self.moved.binary_search_by_key(&body, |it| it.0).ok()?)?;
+        self.leading(def, skeleton, None)?.root_velocity(def.settings.dt())
     }
 
     pub(crate) fn write_times(&self, def: &WorldDef, rows: &Rows, pose: &mut RigPose) {

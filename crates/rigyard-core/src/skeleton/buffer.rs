@@ -15,7 +15,7 @@ pub(crate) struct PoseBuffer {
     /// As the clips, or the game, have it.
     pub(super) local: LocalPose,
     /// For each bone, what a later stage has put in place of its local transform.
-    replaced: Vec<Option<Affine3A>>,
+    pub(super) replaced: Vec<Option<Affine3A>>,
     pub(super) carrier_from_bones: Vec<Affine3A>,
     /// For each body. Only those that carry a rig or a limb's target are kept up to date.
     carriers: Vec<Pose>,
@@ -56,7 +56,7 @@ impl PoseBuffer {
         self.refresh(rigs, bone.0..rigs.bones[bone.0].end);
     }
 
-    fn refresh(&mut self, rigs: &RigsDef, bones: Range<usize>) {
+    pub(super) fn refresh(&mut self, rigs: &RigsDef, bones: Range<usize>) {
         for at in bones {
             let space = self.carrier_from_local(rigs, BoneRef(at));
             let placed = space * self.replaced[at].unwrap_or_else(|| self.local.bones[at].affine());

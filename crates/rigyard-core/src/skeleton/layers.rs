@@ -1,6 +1,7 @@
 //! Cross-fades between the clips and poses that commands give a skeleton.
 
-use super::playhead::{clip_time, smoothstep};
+use super::playhead::smoothstep;
+use super::playing::{Playing, clip_time};
 use super::pose::LocalPose;
 use crate::geometry::{Trs, unit_rotation};
 use crate::parts::{PlayClip, Tick};
@@ -80,6 +81,18 @@ impl LayerStack {
         if let Some(whole) = self.layers.iter().rposition(|layer| layer.weight(tick_rate) >= 1.0) {
             self.layers.drain(..whole + usize::from(matches!(self.layers[whole].source, Source::Own)));
         }
+    }
+
+    /// Whether the newest layer is a command's clip or pose, and not the animator's own.
+    pub(super) fn overrules(&self) -> bool {
+        self.layers.last().is_some_and(|layer| !matches!(layer.source, Source::Own))
+    }
+
+    /// The newest layer, if it is a clip.
+    pub(super) fn leading<'a>(&self, def: &'a SkeletonDef, tick_rate: u32) -> Option<Playing<'a>> {
+        let Layer { source: Source::Clip(clip, it), age, .. } = self.layers.last()? else { return None };
+        let played = f64::from(*age) / f64::from(tick_rate);
+        Some(Playing::new(&def.clips[*clip], it.start, it.speed, it.repeat, played, 1.0))
     }
 
     /// Blends the layers over the skeleton's bones in `pose`, which are as its animators left them.

@@ -1,11 +1,14 @@
 //! Where an animator is in its clips.
 
+use super::playing::{Playing, clip_time};
 use super::pose::LocalPose;
-use crate::parts::{Repeat, Tick};
+use crate::parts::{Animator, Repeat, Tick};
 use crate::{AnimatorDef, BoundClip, RigsDef};
 
 /// Below this share of the clip's own ground speed, a body counts as standing.
 const STANDING_PACE: f32 = 0.05;
+/// With this much of the standing clip showing, it is a stop and not a stumble at a stair.
+const STOPPED: f32 = 0.3;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Playhead {
@@ -17,11 +20,19 @@ pub(super) struct Playhead {
     played: f64,
     /// How much of the standing clip shows, from 0 to 1.
     standing: f32,
+    /// How fast `played` grew in the last tick.
+    pace: f32,
 }
 
 impl Playhead {
     pub(super) fn new(animator: &AnimatorDef) -> Self {
-        Self { age: 0, pinned: None, played: 0.0, standing: if animator.standing.is_some() { 1.0 } else { 0.0 } }
+        Self {
+            age: 0,
+            pinned: None,
+            played: 0.0,
+            standing: if animator.standing.is_some() { 1.0 } else { 0.0 },
+            pace: f32::from(animator.settings.pace.is_none()),
+        }
     }
 
     /// Goes on by one tick. `ground_speed` is that of the animator's carrier, in m/s.
@@ -32,6 +43,7 @@ impl Playhead {
             return;
         };
         let rate = ground_speed / pace.ground_speed;
+        self.pace = rate;
         self.played += f64::from(rate) / f64::from(tick_rate);
         if let Some(standing) = pace.standing.as_ref().filter(|_| animator.standing.is_some()) {
             let step = 1.0 / (standing.fade * tick_rate as f32).max(1.0);
@@ -51,6 +63,22 @@ impl Playhead {
         }
         let settings = &animator.settings;
         clip_time(animator.clip.clip.duration, settings.start, settings.speed, settings.repeat, self.played)
+    }
+
+    /// The standing clip, once it is clear that the body has stopped, or else the other.
+    pub(super) fn leading<'a>(&self, animator: &'a AnimatorDef, tick_rate: u32) -> Playing<'a> {
+        let Animator { start, speed, repeat, .. } = animator.settings;
+        match animator.standing.as_ref().filter(|_| self.pace < STANDING_PACE && self.standing > STOPPED) {
+            Some(it) => Playing::new(
+                &it.clip,
+                start,
+                1.0,
+                Repeat::Loop,
+                f64::from(self.age) / f64::from(tick_rate),
+                1.0,
+            ),
+            None => Playing::new(&animator.clip.clip, start, speed, repeat, self.played, self.pace),
+        }
     }
 
     /// Writes the animator's clips over its bones in `pose`, which are at rest. `scratch` is overwritten.
@@ -92,17 +120,4 @@ fn apply(clip: &BoundClip, rigs: &RigsDef, seconds: f32, pose: &mut LocalPose) {
 /// From 0 to 1, with no speed at either end.
 pub(super) fn smoothstep(share: f32) -> f32 {
     share * share * (3.0 - 2.0 * share)
-}
-
-/// The time in a clip after `played` seconds of playing it.
-pub(super) fn clip_time(duration: f32, start: f32, speed: f32, repeat: Repeat, played: f64) -> f32 {
-    // Played once and backward from its start, a clip would never move.
-    let start = if speed < 0.0 && start == 0.0 && repeat == Repeat::Once { duration } else { start };
-    let (seconds, duration) = (f64::from(start) + played * f64::from(speed), f64::from(duration));
-    (match repeat {
-        _ if duration <= 0.0 => 0.0,
-        Repeat::Once => seconds.clamp(0.0, duration),
-        Repeat::Loop => seconds.rem_euclid(duration),
-        Repeat::BackAndForth => duration - (seconds.rem_euclid(2.0 * duration) - duration).abs(),
-    }) as f32
 }

@@ -7,8 +7,10 @@ use xxhash_rust::xxh3::Xxh3;
 
 use super::{Event, Reading};
 use crate::character::Crowd;
+use crate::feet::FeetReport;
 use crate::gait::WalkerReport;
 use crate::ik::LimbReport;
+use crate::look::LookAtReport;
 use crate::parts::{InstanceId, ObjectId, Tick};
 use crate::rigid::Incident;
 use crate::soft::SoftState;
@@ -50,6 +52,8 @@ pub struct Frame {
     /// Only those that hold something.
     pub joints: Slots<JointState>,
     pub walkers: Slots<WalkerReport>,
+    pub feet: Slots<FeetReport>,
+    pub look_ats: Slots<LookAtReport>,
     pub probes: Slots<Reading>,
     pub events: Vec<Event>,
     /// What went wrong in the solvers in this tick.
@@ -102,6 +106,8 @@ impl Frame {
         self.characters.retain(|&(body, _)| !rows.has_body(body));
         self.joints.remove(&rows.joints);
         self.walkers.remove(&rows.walkers);
+        self.feet.remove(&rows.feet);
+        self.look_ats.remove(&rows.look_ats);
         self.probes.remove(&rows.probes);
         self.limbs.remove(&rows.limbs);
         self.soft_bodies.remove(&rows.soft_bodies);
@@ -118,6 +124,9 @@ impl Frame {
         let limb = |limb: &LimbReport| size_of_val(&*limb.links) + size_of_val(&*limb.path);
         let tables = self.walkers.footprint()
             + self.joints.footprint()
+            + self.feet.footprint()
+            + self.feet.values().map(FeetReport::footprint).sum::<usize>()
+            + self.look_ats.footprint()
             + self.probes.footprint()
             + self.limbs.footprint()
             + self.soft_bodies.footprint();
@@ -160,6 +169,8 @@ impl Frame {
             self.joints.get(row).filter(|it| it.is_broken).inspect(|_| words(&[nth as u32]));
         }
         rows.walkers.clone().for_each(|walker| words(&halves(self.walkers[walker].state_hash)));
+        rows.feet.clone().for_each(|feet| words(&halves(self.feet[feet].state_hash)));
+        rows.look_ats.clone().for_each(|look_at| words(&self.look_ats[look_at].state));
         self.rigs.hash_into(rows, words);
         for limb in rows.limbs.clone().map(|limb| &self.limbs[limb]) {
             words(&limb.target.to_array().map(f32::to_bits));

@@ -2,10 +2,12 @@
 
 mod command;
 mod events;
+mod feet;
 mod frame;
 mod joined;
 mod limb_task;
 mod limbs;
+mod look_ats;
 mod obey;
 mod probes;
 mod rigs;

@@ -38,6 +38,8 @@ impl World {
         }
         rows.soft_body.inspect(|&soft_body| self.command_soft_body(soft_body, action));
         rows.limb.inspect(|&limb| self.command_limb(limb, action));
+        rows.feet.inspect(|&feet| self.command_feet(feet, action));
+        rows.look_at.inspect(|&look_at| self.command_look_at(look_at, action));
         rows.skeleton.inspect(|&skeleton| self.command_skeleton(skeleton, action));
     }
 
@@ -141,6 +143,22 @@ impl World {
             Action::SetWeight(ref weight) => {
                 limbs.fade(limb, weight, self.collision.cooked().def.settings.dt())
             }
+            _ => {}
+        }
+    }
+
+    fn command_feet(&mut self, feet: usize, action: &Action) {
+        if let Action::SetWeight(weight) = action {
+            self.rigs.feet.fade(feet, weight, self.collision.cooked().def.settings.dt());
+        }
+    }
+
+    fn command_look_at(&mut self, look_at: usize, action: &Action) {
+        let (look_ats, dt) = (&mut self.rigs.look_ats, self.collision.cooked().def.settings.dt());
+        match *action {
+            Action::Grab { target, .. } | Action::Aim((target, _)) => look_ats.aim(look_at, Some(target)),
+            Action::Release => look_ats.aim(look_at, None),
+            Action::SetWeight(ref weight) => look_ats.fade(look_at, weight, dt),
             _ => {}
         }
     }

@@ -1,18 +1,21 @@
 //! The pose pipeline. Each bone is posed once a tick, in one buffer, by these stages in turn:
 //!
 //! ```text
-//! clips, or the game's own pose -> gait -> limbs -> skin -> worn cloth
+//! clips, or the game's own pose -> gait or foot placement -> limbs and look-at -> skin -> worn cloth
 //! ```
 //!
 //! No stage knows another. Between them, the bodies that bones carry are moved to keep up.
 
-use glam::Vec3;
+use glam::{Vec3, Vec3Swizzles};
 
 use super::Frame;
+use super::feet::{PlacedFeet, Surroundings};
 use super::limbs::{Limbs, Trial};
+use super::look_ats::LookAts;
 use super::walkers::Walkers;
-use crate::character::Crowd;
+use crate::character::{CharacterState, Crowd, MoveInput};
 use crate::parts::ObjectId;
+use crate::parts::quantity::SPEED;
 use crate::rigid::Rigid;
 use crate::skeleton::{Animation, PoseBuffer};
 use crate::{Anchor, BodyIndex, BodyState, BoneRef, CollisionWorld, CookedDef, Rows, WorldDef};
@@ -23,7 +26,9 @@ pub struct Rigs {
     pose: PoseBuffer,
     pub(super) animation: Animation,
     pub(super) walkers: Walkers,
+    pub(super) feet: PlacedFeet,
     pub(super) limbs: Limbs,
+    pub(super) look_ats: LookAts,
     /// The bodies that carry a rig or a limb's target.
     carriers: Vec<BodyIndex>,
     /// The bodies that bones carry, in the order of spawning.
@@ -70,8 +75,13 @@ impl Rigs {
         for body in def.walkers[rows.walkers.clone()].iter().map(|walker| walker.body) {
             self.pose.set_carrier(body, self.walkers.carry(def, body, def.bodies[body.0].pose));
         }
+        let around = Surroundings { world, crowd, animation: &self.animation, before: &[] };
+        self.feet.spawn(&around, rows, &mut self.pose, frame);
+        let look_ats = self.look_ats.spawn(def, rows, &self.pose, frame);
+        self.look_ats.turn_spines(look_ats, world, &mut self.pose);
         self.place_bone_bodies(world, first, None);
         self.limbs.start(rows.limbs.len(), world, &mut self.pose, &mut frame.limbs);
+        self.look_ats.turn_heads(look_ats, &world.cooked().def, &mut self.pose, frame);
         self.place_bone_bodies(world, first, None);
         rows.walkers.clone().for_each(|walker| frame.walkers.insert(walker, Default::default()));
         let cooked = world.cooked();
@@ -84,6 +94,8 @@ impl Rigs {
     pub(super) fn despawn(&mut self, rows: &Rows) {
         self.animation.despawn(rows);
         self.walkers.despawn(rows);
+        self.feet.despawn(rows);
+        self.look_ats.despawn(rows);
         self.limbs.despawn(rows);
         self.carriers.retain(|&body| !rows.has_body(body));
         self.bone_bodies.retain(|&(body, _)| !rows.has_body(body));
@@ -96,7 +108,22 @@ impl Rigs {
             self.walkers.time_clips(def, instance.rows.walkers.clone(), &mut self.animation);
             self.animation.sample(def, &instance.rows, &mut self.pose);
         }
+        self.feet.hold(def, &mut self.pose);
+        self.look_ats.hold(def, &mut self.pose);
         self.limbs.hold(def, &mut self.pose);
+    }
+
+    /// Has a character go as its clip's root does, if a command has played such a clip.
+    pub(super) fn follow_root_motion(
+        &self,
+        cooked: &CookedDef,
+        body: BodyIndex,
+        state: &CharacterState,
+        input: &mut MoveInput,
+    ) {
+        if let Some(velocity) = self.animation.root_velocity(&cooked.def, body) {
+            input.root_velocity = Some((state.pose().rotation * velocity).xz().clamp_length_max(SPEED.max));
+        }
     }
 
     /// Has the bodies that bones carry follow their carriers in Rapier's coming step, so that they push what
@@ -122,7 +149,13 @@ impl Rigs {
     }
 
     /// Steps the gaits, and puts each rig on its carrier as that has ended the tick.
-    pub(super) fn place_feet(&mut self, world: &mut CollisionWorld, crowd: &Crowd, before: &[BodyState]) {
+    pub(super) fn place_feet(
+        &mut self,
+        world: &mut CollisionWorld,
+        crowd: &Crowd,
+        before: &[BodyState],
+        frame: &mut Frame,
+    ) {
         self.walkers.step(world, crowd, &mut self.limbs);
         self.walkers.turn_bones(&world.cooked().def, None, &mut self.pose);
         for &body in &self.carriers {
@@ -131,7 +164,26 @@ impl Rigs {
                 self.walkers.carry(&world.cooked().def, body, world.bodies()[body.0].pose),
             );
         }
+        self.feet.step(
+            &Surroundings { world, crowd, animation: &self.animation, before },
+            &mut self.pose,
+            frame,
+        );
         self.place_bone_bodies(world, 0, Some(before));
+    }
+
+    pub(super) fn turn_spines(&mut self, world: &mut CollisionWorld, before: &[BodyState]) {
+        self.look_ats.turn_spines(0, world, &mut self.pose);
+        if !self.look_ats.is_empty() && !self.limbs.is_empty() {
+            self.place_bone_bodies(world, 0, Some(before));
+        }
+    }
+
+    pub(super) fn turn_heads(&mut self, world: &mut CollisionWorld, before: &[BodyState], frame: &mut Frame) {
+        if !self.look_ats.is_empty() {
+            self.look_ats.turn_heads(0, &world.cooked().def, &mut self.pose, frame);
+            self.place_bone_bodies(world, 0, Some(before));
+        }
     }
 
     pub(super) fn solve_limbs(
@@ -194,7 +246,11 @@ impl Rigs {
 
     /// Roughly what a clone takes, in bytes.
     pub(super) fn footprint(&self) -> usize {
-        self.pose.footprint() + self.limbs.footprint() + self.walkers.footprint()
+        self.pose.footprint()
+            + self.feet.footprint()
+            + self.look_ats.footprint()
+            + self.limbs.footprint()
+            + self.walkers.footprint()
     }
 }
 

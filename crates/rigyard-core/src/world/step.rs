@@ -23,7 +23,9 @@ impl World {
         self.move_rigid_bodies();
         self.begin_frame();
         self.place_feet();
+        self.turn_spines();
         self.solve_limbs();
+        self.turn_heads();
         self.pose_skins();
         self.move_soft_bodies();
         self.sense();
@@ -55,6 +57,7 @@ impl World {
             return None;
         }
         let limit_input = |cooked: &_, body, state: &_, input: &mut _| {
+            self.rigs.follow_root_motion(cooked, body, state, input);
             self.rigs.walkers.limit_input(cooked, &self.frame, body, state, input);
         };
         let trace = self.crowd.step(&mut self.collision, &mut self.rigid, limit_input, traced);
@@ -81,9 +84,20 @@ impl World {
         Arc::make_mut(&mut self.frame).tick = self.previous.tick + 1;
     }
 
-    /// The second stage of each pose: walkers choose their footholds, and carry their bodies over them.
+    /// The second stage of each pose: walkers choose their footholds and carry their bodies over them, and the
+    /// feet of a clip are put on the ground.
     fn place_feet(&mut self) {
-        self.rigs.place_feet(&mut self.collision, &self.crowd, &self.previous.bodies);
+        let frame = Arc::make_mut(&mut self.frame);
+        self.rigs.place_feet(&mut self.collision, &self.crowd, &self.previous.bodies, frame);
+    }
+
+    /// The part of a look-at that moves the shoulders, and so comes before the limbs.
+    fn turn_spines(&mut self) {
+        self.rigs.turn_spines(&mut self.collision, &self.previous.bodies);
+    }
+
+    fn turn_heads(&mut self) {
+        self.rigs.turn_heads(&mut self.collision, &self.previous.bodies, Arc::make_mut(&mut self.frame));
     }
 
     /// The third stage of each pose.

@@ -2,7 +2,7 @@
 
 use super::instances::PlacedModels;
 use super::precedent::Unmoved;
-use super::{SceneNode, actors, limbs, rigs, softs, walkers};
+use super::{SceneNode, actors, limbs, rig_roles, rigs, softs, walkers};
 use crate::project::{Look, Object, Project};
 use rigyard_core::geometry::{Bounds, MAX_REACH, Pose, QuickMap, Solid, affine, split_affine};
 use rigyard_core::parts::{
@@ -34,7 +34,7 @@ pub(super) fn world(
     };
     let limbs = limbs::find(nodes, index);
     let jointed = limbs.iter().flat_map(limbs::Found::driven).chain(walkers::carried(nodes));
-    let plan = rigs::Plan::new(models, nodes, jointed);
+    let plan = rigs::Plan::new(models, nodes, jointed.chain(rig_roles::driven(nodes, index)));
     for at in 0..nodes.len() {
         let node = &nodes[at];
         let inherited = node.parent.and_then(|parent| nodes[parent].body);
@@ -59,6 +59,8 @@ pub(super) fn world(
         nodes[at].colliders = first..def.colliders.len();
     }
     plan.define(&mut def, nodes);
+    def.rigs.take_out_root_motion();
+    rig_roles::define(&mut def, nodes, index);
     def.limbs = limbs.into_iter().map(|limb| limb.define(project, nodes, index)).collect();
     def.walkers = walkers::define(&def, nodes, index);
     def.soft_bodies = softs::define(project, &def, nodes, index);

@@ -248,6 +248,10 @@ impl Scene {
         self.layout.notable.iter().map(|&at| &self.nodes[at])
     }
 
+    pub(super) fn index(&self) -> &QuickMap<ObjectId, usize> {
+        &self.layout.index
+    }
+
     pub fn index_of(&self, id: ObjectId) -> Option<usize> {
         self.layout.index.get(&id).copied()
     }

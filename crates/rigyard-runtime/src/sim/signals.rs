@@ -1,7 +1,9 @@
 //! The one list of what can be measured in a run. Plots, CSV, sweeps, breaks and checks all read it.
 
+use rigyard_core::feet::FeetReport;
 use rigyard_core::gait::WalkerReport;
 use rigyard_core::ik::{LimbReport, LinkReport};
+use rigyard_core::look::LookAtReport;
 use rigyard_core::parts::ObjectId;
 use rigyard_core::soft::SoftState;
 use rigyard_core::{
@@ -28,6 +30,8 @@ enum Sampler {
     /// A character with nothing under it has no slope or floor gap.
     Character(fn(&CharacterState) -> Option<f32>),
     Walker(fn(&WalkerReport) -> f32),
+    Feet(fn(&FeetReport) -> f32),
+    LookAt(fn(&LookAtReport) -> f32),
     Limb(fn(&LimbReport) -> f32),
     /// One joint of a limb, counted from 0 at its root.
     Link(usize, fn(&LinkReport) -> f32),
@@ -45,6 +49,10 @@ pub enum Subject {
     Character(BodyIndex),
     /// By its place among the definition's walkers.
     Walker(usize),
+    /// By their place among the definition's feet.
+    Feet(usize),
+    /// By its place among the definition's look-ats.
+    LookAt(usize),
     /// By its place among the definition's limbs.
     Limb(usize),
     /// By its place among the definition's soft bodies.
@@ -99,6 +107,24 @@ const RIGID_ONLY: [&str; 3] = ["angular_speed", "impulse", "depth"];
 
 const fn walker(key: &'static str, plot: &'static str, sample: fn(&WalkerReport) -> f32) -> Signal {
     Signal { key, plot, component: None, unit: "m", sampler: Sampler::Walker(sample) }
+}
+
+const fn feet(
+    key: &'static str,
+    plot: &'static str,
+    unit: &'static str,
+    sample: fn(&FeetReport) -> f32,
+) -> Signal {
+    Signal { key, plot, component: None, unit, sampler: Sampler::Feet(sample) }
+}
+
+const fn look_at(
+    key: &'static str,
+    plot: &'static str,
+    unit: &'static str,
+    sample: fn(&LookAtReport) -> f32,
+) -> Signal {
+    Signal { key, plot, component: None, unit, sampler: Sampler::LookAt(sample) }
 }
 
 const fn joints(
@@ -187,6 +213,15 @@ pub static SIGNALS: &[Signal] = &[
     soft("point_vz", "Point velocity", Some("z"), "m/s", |soft| Some(soft.watched?.z)),
     joints("joint_force", "Joint force", "N", |joint| joint.force),
     joints("joint_torque", "Joint torque", "N·m", |joint| joint.torque),
+    feet("feet_planted", "Feet planted", "", |feet| feet.planted() as f32),
+    feet("feet_miss", "Foot miss", "mm", |feet| feet.greatest(|foot| foot.miss) * 1e3),
+    feet("feet_offset", "Foot offset", "m", |feet| feet.greatest(|foot| foot.offset)),
+    feet("hips_offset", "Hips offset", "m", |feet| feet.hips_offset),
+    feet("hips_acceleration", "Hips acceleration", "m/s²", |feet| feet.hips_acceleration),
+    feet("body_tilt", "Body tilt", "°", |feet| feet.tilt),
+    feet("feet_weight", "Feet weight", "", |feet| feet.weight),
+    look_at("look_error", "Look error", "°", |look| look.error),
+    look_at("look_weight", "Look weight", "", |look| look.weight),
 ];
 
 impl Signal {
@@ -202,6 +237,8 @@ impl Signal {
                 | (Sampler::Character(_), Subject::Character(_))
                 | (Sampler::Joints(_), Subject::Joints(_))
                 | (Sampler::Walker(_), Subject::Walker(_))
+                | (Sampler::Feet(_), Subject::Feet(_))
+                | (Sampler::LookAt(_), Subject::LookAt(_))
                 | (Sampler::Limb(_) | Sampler::Link(..), Subject::Limb(_))
         )
     }
@@ -216,6 +253,8 @@ impl Signal {
                 frame.character(body).and_then(sample)
             }
             (Sampler::Walker(sample), Subject::Walker(walker)) => frame.walkers.get(walker).map(sample),
+            (Sampler::Feet(sample), Subject::Feet(feet)) => frame.feet.get(feet).map(sample),
+            (Sampler::LookAt(sample), Subject::LookAt(look)) => frame.look_ats.get(look).map(sample),
             (Sampler::Body(sample), Subject::Soft(soft)) if self.applies_to(subject) => {
                 frame.soft_bodies.get(soft).map(|soft| sample(&soft.as_body()))
             }
@@ -243,6 +282,8 @@ impl Subject {
             probe: def.probes.iter().position(|probe| probe.object == object),
             limb: def.limb_of(object),
             walker: def.walkers.iter().position(|walker| walker.object == object),
+            feet: def.feet.iter().position(|feet| feet.object == object),
+            look_at: def.look_ats.iter().position(|look| look.object == object),
             soft_body: def.soft_of(object),
             ..ObjectRows::default()
         };
@@ -251,7 +292,8 @@ impl Subject {
 
     /// The same, for an object whose rows are known.
     pub fn in_rows(def: &WorldDef, rows: ObjectRows) -> impl Iterator<Item = Self> + Clone + use<> {
-        let ObjectRows { body, probe, limb, walker, soft_body, joints, zone: _, skeleton: _ } = rows;
+        let ObjectRows { body, probe, limb, walker, soft_body, joints, feet, look_at, zone: _, skeleton: _ } =
+            rows;
         let character = body.filter(|&body| def.character(body).is_some());
         [
             body.map(Self::Body),
@@ -259,6 +301,8 @@ impl Subject {
             probe.map(Self::Probe),
             limb.map(Self::Limb),
             walker.map(Self::Walker),
+            feet.map(Self::Feet),
+            look_at.map(Self::LookAt),
             soft_body.map(Self::Soft),
             joints.map(Self::Joints),
         ]

@@ -75,7 +75,7 @@ impl Subject {
             Self::Character(_) => &[Airborne, Grounded, Steep, Stuck],
             Self::Limb(_) => &[Reached, Moving, Stalled, Blocked, OutOfReach, PointOnly],
             Self::Joints(_) => &[Broken],
-            Self::Probe(_) => &[],
+            Self::Probe(_) | Self::Feet(_) | Self::LookAt(_) => &[],
         };
         all.iter().map(|status| status.key()).collect()
     }
@@ -122,7 +122,7 @@ impl Subject {
                 .filter_map(|row| frame.joints.get(row))
                 .any(|it| it.is_broken)
                 .then_some(Broken),
-            Self::Probe(_) => None,
+            Self::Probe(_) | Self::Feet(_) | Self::LookAt(_) => None,
         }
     }
 }

@@ -32,6 +32,10 @@ impl<'a> Found<'a> {
         )
     }
 
+    fn has_target(&self) -> bool {
+        self.rows.limb.is_some() || self.rows.look_at.is_some()
+    }
+
     fn is_routed(&self) -> bool {
         self.body().is_some_and(|body| matches!(body.motion, Motion::Kinematic(_)) && body.bone.is_none())
     }
@@ -91,7 +95,8 @@ impl Simulation {
         })
     }
 
-    /// Puts a limb's target at a point, where it stays until it is moved again or [released](Self::release).
+    /// Puts the target of a limb or a look-at at a point, where it stays until it is moved again or
+    /// [released](Self::release).
     pub fn aim(&mut self, limb: Handle, target: [f32; 3]) -> Outcome {
         self.aim_at(limb, target, None)
     }
@@ -103,7 +108,7 @@ impl Simulation {
 
     fn aim_at(&mut self, limb: Handle, position: [f32; 3], rotation: Option<[f32; 4]>) -> Outcome {
         let found = self.to_command(limb)?;
-        found.require(found.rows.limb.is_some(), "a working limb")?;
+        found.require(found.has_target(), "a working limb or look-at")?;
         found.require(
             found.node().object.leg().is_none() || !found.scene.def.is_leg(found.id.local()),
             "free to be aimed: its walker places it",
@@ -112,20 +117,19 @@ impl Simulation {
         self.send(limb.object, Action::Aim(place))
     }
 
-    /// Fades a limb's weight, over `fade` seconds. At 0 it shows its clip, and at 1 it reaches its target.
+    /// Fades the weight of a limb, a look-at or feet, over `fade` seconds. At 0 the clip shows alone.
     pub fn set_weight(&mut self, limb: Handle, weight: f32, fade: f32) -> Outcome {
         let found = self.to_command(limb)?;
-        found.require(found.rows.limb.is_some(), "a working limb")?;
+        found.require(found.has_target() || found.rows.feet.is_some(), "a working limb, look-at or feet")?;
         found.check("weight", FRACTION, &[weight])?;
         found.check("fade", DURATION, &[fade])?;
         self.send(limb.object, Action::SetWeight(SetWeight { weight, fade }))
     }
 
-    /// Gives a limb its own target back, or a kinematic body its route.
+    /// Gives a limb or a look-at its own target back, or a kinematic body its route.
     pub fn release(&mut self, object: Handle) -> Outcome {
         let found = self.to_command(object)?;
-        found
-            .require(found.rows.limb.is_some() || found.is_routed(), "a working limb or a kinematic body")?;
+        found.require(found.has_target() || found.is_routed(), "a working limb or a kinematic body")?;
         self.send(object.object, Action::Release)
     }
 

@@ -61,6 +61,8 @@ fn offer(kind: PartKind, nodes: &[&SceneNode]) -> Offer {
         PartKind::Character => Offer::Blank("Walks, climbs steps and jumps"),
         PartKind::Walker => Offer::Blank("Makes this character walk on the legs that are under it"),
         PartKind::Leg => Offer::Blank("Makes this limb a leg of the walker above it"),
+        // The Rig menu adds each, on an object of its own.
+        PartKind::Feet | PartKind::LookAt => Offer::Withheld,
         PartKind::Animator if nodes.iter().all(is_model) => Offer::Blank("Plays one of the model's clips"),
         PartKind::Animator | PartKind::Rig => Offer::Withheld,
         PartKind::Limb => Offer::Blank("Makes this the target of a chain of bones"),

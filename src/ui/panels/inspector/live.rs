@@ -56,6 +56,8 @@ pub(crate) fn show(ui: &mut Ui, cx: &mut Cx, node: &SceneNode) {
             | Subject::Character(_)
             | Subject::Soft(_)
             | Subject::Walker(_)
+            | Subject::Feet(_)
+            | Subject::LookAt(_)
             | Subject::Limb(_) => {}
         }
         let signals: Vec<_> = SIGNALS.iter().filter(|signal| signal.applies_to(subject)).collect();

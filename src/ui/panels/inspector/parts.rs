@@ -44,6 +44,8 @@ impl<'a> PartExtras<'a> {
             | Part::Probe(_)
             | Part::Walker(_)
             | Part::Leg(_)
+            | Part::Feet(_)
+            | Part::LookAt(_)
             | Part::Rig(_)
             | Part::Animator(_)
             | Part::Limb(_)

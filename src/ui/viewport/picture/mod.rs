@@ -4,6 +4,7 @@ mod audit;
 mod backdrop;
 mod baseline;
 mod characters;
+mod feet;
 mod joint;
 mod joints;
 mod limbs;
@@ -85,6 +86,8 @@ fn draw_overlay(pen: &mut Pen, cx: &Cx, kind: PartKind, stroke: Option<&Stroke>)
         PartKind::Probe => queries::draw(pen, cx),
         PartKind::Character => characters::draw(pen, cx),
         PartKind::Walker => walkers::draw(pen, cx),
+        PartKind::Feet => feet::footholds(pen, cx),
+        PartKind::LookAt => feet::gazes(pen, cx),
         PartKind::Limb => limbs::draw(pen, cx),
         PartKind::SoftBody => sticks::draw(pen, cx, stroke),
         // Each is drawn with its object.

@@ -19,9 +19,11 @@ pub(crate) struct Grip {
 }
 
 impl Grip {
-    /// On its target. `None` if the object is no limb.
+    /// On its target. `None` if the object is no limb or look-at.
     pub(crate) fn on_limb(editor: &Editor, object: ObjectId) -> Option<Self> {
-        let node = editor.scene().def.limb_of(object).and(editor.scene().node(object))?;
+        let def = &editor.scene().def;
+        let has_target = def.limb_of(object).is_some() || def.look_ats.iter().any(|it| it.object == object);
+        let node = editor.scene().node(object).filter(|_| has_target)?;
         Some(Self { object, point: Vec3::ZERO, taken_at: marked_point(&editor.staging(), node) })
     }
 

@@ -1,0 +1,58 @@
+//! The clip that leads a skeleton's pose, for the stages that look ahead in it.
+
+use glam::Vec3;
+
+use crate::geometry::Clip;
+use crate::parts::Repeat;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Playing<'a> {
+    pub clip: &'a Clip,
+    pub seconds: f32,
+    /// How many of its seconds play in one of the world's. Never below 0.
+    pub rate: f32,
+    /// 1, or -1 while it plays backward.
+    pub direction: f32,
+    pub loops: bool,
+}
+
+impl<'a> Playing<'a> {
+    /// As [`clip_time`]. `pace` is how fast `played` grows.
+    pub(super) fn new(
+        clip: &'a Clip,
+        start: f32,
+        speed: f32,
+        repeat: Repeat,
+        played: f64,
+        pace: f32,
+    ) -> Self {
+        let seconds = clip_time(clip.duration, start, speed, repeat, played);
+        let gain = clip_time(clip.duration, start, speed, repeat, played + 1e-3) - seconds;
+        let loops = repeat == Repeat::Loop;
+        let (direction, is_over) = if loops { (speed.signum(), false) } else { (gain.signum(), gain == 0.0) };
+        Self { clip, seconds, rate: if is_over { 0.0 } else { speed.abs() * pace }, direction, loops }
+    }
+
+    /// How fast its root has travelled in the last `dt` seconds, in the carrier's axes. `None` if it has no root
+    /// motion, or is over.
+    pub(crate) fn root_velocity(&self, dt: f32) -> Option<Vec3> {
+        let (travel, duration) = (self.clip.travel().filter(|_| self.rate > 0.0)?, self.clip.duration);
+        let before = self.seconds - self.rate * self.direction * dt;
+        let cycles = if self.loops { (before / duration).floor() } else { 0.0 };
+        let from = travel.vector(before - cycles * duration) + travel.vector(duration) * cycles;
+        Some((travel.vector(self.seconds) - from) / dt)
+    }
+}
+
+/// The time in a clip after `played` seconds of playing it.
+pub(super) fn clip_time(duration: f32, start: f32, speed: f32, repeat: Repeat, played: f64) -> f32 {
+    // Played once and backward from its start, a clip would never move.
+    let start = if speed < 0.0 && start == 0.0 && repeat == Repeat::Once { duration } else { start };
+    let (seconds, duration) = (f64::from(start) + played * f64::from(speed), f64::from(duration));
+    (match repeat {
+        _ if duration <= 0.0 => 0.0,
+        Repeat::Once => seconds.clamp(0.0, duration),
+        Repeat::Loop => seconds.rem_euclid(duration),
+        Repeat::BackAndForth => duration - (seconds.rem_euclid(2.0 * duration) - duration).abs(),
+    }) as f32
+}

@@ -1,0 +1,8 @@
+//! Foot placement, look-at and root motion.
+
+mod corpus;
+pub mod fixtures;
+mod judge;
+mod looking;
+mod placing;
+mod root_motion;
