@@ -1,5 +1,6 @@
 //! Questions about a scene and its run.
 
+pub mod arms;
 pub mod audit;
 pub mod checks;
 pub(crate) mod compare;

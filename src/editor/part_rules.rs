@@ -32,6 +32,8 @@ impl PartRules {
             | PartKind::Leg
             | PartKind::Rig
             | PartKind::Limb
+            | PartKind::SkinCapsule
+            | PartKind::BodyReach
             | PartKind::Bone => none,
         }
     }
@@ -73,6 +75,8 @@ pub(super) fn waypoints_mut(part: &mut Part) -> Option<&mut Vec<Vec3>> {
         | Part::Feet(_)
         | Part::LookAt(_)
         | Part::Rig(_)
+        | Part::SkinCapsule(_)
+        | Part::BodyReach(_)
         | Part::Animator(_)
         | Part::Bone(_)
         | Part::SoftBody(_) => None,

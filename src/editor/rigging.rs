@@ -16,6 +16,8 @@ pub enum Addition {
     Look,
     /// A gait that walks on its legs
     Walker,
+    /// Arms that reach with the whole body, and keep their clips out of walls
+    Arms,
 }
 
 impl Addition {
@@ -29,6 +31,7 @@ impl Addition {
                 ("Add a look-at", "Has the selected model turn its head, neck and spine toward a target")
             }
             Self::Walker => ("Make a walker", "Makes the selected model walk on its legs"),
+            Self::Arms => ("Add arms", "Has the selected model's arms reach with its whole body, and keep out of walls"),
         }
     }
 
@@ -37,6 +40,7 @@ impl Addition {
             Self::Feet => super::feet::add_feet(scene, anatomy),
             Self::Look => super::feet::add_look_at(scene, anatomy),
             Self::Walker => Ok(Edit::MakeWalker(Box::new(propose(scene, anatomy.object)?))),
+            Self::Arms => Ok(Edit::AddArms(Box::new(crate::analysis::arms::setup(scene, anatomy)?))),
         }
     }
 

@@ -36,6 +36,8 @@ impl PartStyle {
             PartKind::Collider => (ICON_CHECK_BOX_OUTLINE_BLANK, None, None, false),
             PartKind::Bone => (ICON_PET_SUPPLIES, Some(colours.limb), None, false),
             PartKind::Rig => (ICON_ACCESSIBILITY, Some(colours.limb), None, false),
+            PartKind::SkinCapsule => (ICON_CHECK_BOX_OUTLINE_BLANK, Some(colours.limb), None, false),
+            PartKind::BodyReach => (ICON_ACCESSIBILITY, Some(colours.limb), None, false),
             PartKind::Animator => (ICON_MOVIE, Some(colours.limb), None, false),
         };
         Self { icon, tint, rank, tints_object }

@@ -156,6 +156,8 @@ impl Colours {
             LimbStatus::PointOnly => self.trigger,
             LimbStatus::Blocked => self.problem,
             LimbStatus::OutOfReach => self.asleep,
+            LimbStatus::Following => self.limb,
+            LimbStatus::GivingWay => self.trigger,
         }
     }
 

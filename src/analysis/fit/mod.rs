@@ -3,6 +3,7 @@
 mod bones;
 mod flesh;
 mod report;
+mod skin_capsules;
 mod subject;
 
 use std::collections::HashMap;
@@ -14,6 +15,7 @@ use rayon::prelude::*;
 pub use bones::bone_capsules;
 pub(super) use flesh::{flesh, girth};
 pub use report::{FitReport, report};
+pub(super) use skin_capsules::{mesh_points, skin_capsules};
 
 use super::Progress;
 use crate::geometry::{Mesh, split_affine};

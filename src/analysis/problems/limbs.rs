@@ -1,7 +1,7 @@
 //! Limbs that cannot work, or not as meant.
 
 use super::Problem;
-use crate::parts::{Limb, LimbTarget, ObjectId};
+use crate::parts::{Limb, LimbTarget, ObjectId, Part};
 use crate::physics::Anchor;
 use crate::physics::ik::ChainError;
 use crate::sim::{LimbFault, Scene, SceneNode};
@@ -35,6 +35,20 @@ pub(crate) fn of_bones(scene: &Scene, problems: &mut Vec<Problem>) {
         if let Some(leader) = node.object.bone().and_then(|bone| bone.follows) {
             follower(scene, at, leader, problems);
         }
+    }
+}
+
+pub(crate) fn of_body_reaches(scene: &Scene, problems: &mut Vec<Problem>) {
+    for object in scene.nodes.iter().map(|node| &node.object) {
+        let has = |is: fn(&Part) -> bool| object.parts.iter().any(is);
+        if !has(|part| part.body_reach().is_some()) || scene.def.body_reaches.iter().any(|it| it.object == object.id) {
+            continue;
+        }
+        let why = match has(|part| part.rig().is_some()) {
+            true => "it needs hips, a limb that starts at an upper arm, and no limb that starts in the trunk",
+            false => "it needs a rig part, which Find roles adds",
+        };
+        problems.push(Problem::warning([object.id], format!("The body of {:?} helps no arm: {why}", object.name)));
     }
 }
 

@@ -37,6 +37,8 @@ pub fn in_scene(scene: &Scene) -> Vec<Problem> {
             PartKind::Animator => clips::find(scene, found),
             PartKind::Limb => limbs::of_limbs(scene, found),
             PartKind::Bone => limbs::of_bones(scene, found),
+            PartKind::BodyReach => limbs::of_body_reaches(scene, found),
+            PartKind::SkinCapsule => {}
             PartKind::SoftBody => softs::find(scene, found),
             // These work with any settings that are valid.
             PartKind::Probe | PartKind::Character | PartKind::Rig => {}

@@ -1,5 +1,6 @@
 //! Every change to a project. An edit turns a scene into a new project, whole or not at all.
 
+mod arms;
 mod clipboard;
 mod copies;
 mod draft;
@@ -62,6 +63,7 @@ pub enum Edit {
     /// Adds objects as they are, with ids that are free. The last is selected.
     Add(Vec<Object>),
     MakeWalker(Box<Proposal>),
+    AddArms(Box<crate::analysis::arms::ArmsSetup>),
     Duplicate(Vec<ObjectId>),
     Delete(Vec<ObjectId>),
     Rename {
@@ -164,6 +166,7 @@ impl Edit {
             Self::SetAudit(settings) => draft.project.audit.clone_from(settings),
             Self::SetTransforms(moves) => {
                 moves.iter().for_each(|&(id, transform)| draft.change(id, |it| it.transform = transform));
+                arms::aim_moved(&mut draft, moves);
             }
             Self::SetLook { objects, look } => draft.change_all(objects, |it| it.look.clone_from(look)),
             Self::SetPart { object, which, part } => parts::change(&mut draft, *object, *which, |old| {
@@ -180,6 +183,7 @@ impl Edit {
                 draft.created = objects.last().map(|object| vec![object.id]);
             }
             Self::MakeWalker(proposal) => walkers::make(&mut draft, proposal)?,
+            Self::AddArms(setup) => arms::add(&mut draft, setup),
             Self::Duplicate(objects) => clipboard::duplicate(&mut draft, objects),
             Self::Delete(objects) => {
                 copies::delete(scene, &mut draft.project, objects)?;
@@ -254,6 +258,7 @@ impl Edit {
             Self::ReplaceColliders(_) => "fit colliders",
             Self::Insert { .. } | Self::Add(_) => "add",
             Self::MakeWalker(_) => "make walker",
+            Self::AddArms(_) => "add arms",
             Self::Duplicate(_) => "duplicate",
             Self::Delete(_) => "delete",
             Self::Rename { .. } | Self::RenameMaterial { .. } | Self::RenameLayer { .. } => "rename",

@@ -148,6 +148,8 @@ impl MirrorPair<'_> {
             | Part::Rig(_)
             | Part::Feet(_)
             | Part::LookAt(_)
+            | Part::SkinCapsule(_)
+            | Part::BodyReach(_)
             | Part::SoftBody(_) => None,
         }
     }

@@ -55,6 +55,7 @@ impl PosedLimb<'_> {
             }
             Some(Blocker::Limb(other)) => format!("{status} by {:?}", scene.name(other)),
             Some(Blocker::OwnLink(link)) => format!("{status} by its own bone {:?}", bone(link)),
+            Some(Blocker::OwnBody(bone)) => format!("{status} by its own body at {:?}", scene.name(bone)),
             Some(Blocker::Limit { link, limit }) => {
                 format!("{status} by the {limit} limit of {:?}", bone(link))
             }
@@ -70,6 +71,8 @@ pub(crate) fn status_name(status: LimbStatus) -> &'static str {
         LimbStatus::Blocked => "Blocked",
         LimbStatus::OutOfReach => "Out of reach",
         LimbStatus::PointOnly => "Point only",
+        LimbStatus::Following => "Following its clip",
+        LimbStatus::GivingWay => "Pushed aside",
     }
 }
 

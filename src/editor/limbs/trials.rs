@@ -50,6 +50,7 @@ impl Editor {
             let aim = match limb.settings.target {
                 LimbTarget::Object(TargetObject { object: Some(other) }) => other,
                 LimbTarget::Path(_) if self.open.transport.playhead > 0 => return None,
+                LimbTarget::Clip => return None,
                 _ => limb.object,
             };
             // A leg goes where its walker sends it, and stands there from the start.

@@ -108,6 +108,8 @@ fn of_part(scene: &Scene, node: &SceneNode, part: &Part, is_godot: bool, add: &m
         | Part::Feet(_)
         | Part::LookAt(_)
         | Part::Rig(_)
+        | Part::SkinCapsule(_)
+        | Part::BodyReach(_)
         | Part::Limb(_)
         | Part::Bone(_)
         | Part::SoftBody(_) => {

@@ -98,7 +98,7 @@ fn limb_tags(ui: &Ui, cx: &Cx, screen: &Screen) {
     let staging = cx.editor.staging();
     let Some(run) = staging.run.filter(|_| cx.editor.view().shows(Overlay::Limbs)) else { return };
     let shown = |limb: &PosedLimb| match limb.report.status {
-        LimbStatus::Reached | LimbStatus::Moving => false,
+        LimbStatus::Reached | LimbStatus::Moving | LimbStatus::Following => false,
         _ => {
             run.scene.def.limbs.len() <= MOST_LIMB_TAGS || cx.editor.selected_limb() == Some(limb.def.object)
         }

@@ -2,6 +2,7 @@
 
 mod actor;
 mod bodies;
+mod body_reach;
 pub(crate) mod chain;
 mod cone;
 pub(crate) mod feet;
@@ -9,6 +10,7 @@ pub mod freedoms;
 mod index;
 mod leg_posture;
 mod look_at;
+mod limb_body;
 mod place;
 mod rig;
 mod root_motion;
@@ -22,10 +24,12 @@ mod world;
 
 pub(crate) use bodies::{AIR_DENSITY, falloff};
 pub use bodies::{BodyDef, CharacterDef, ColliderDef, JointDef, Motion, Mount, ProbeDef, ZoneDef};
+pub use body_reach::{BodyReachDef, HelpedArm, HelperKind, HelpingJoint, Leader, MAX_HELPERS, MAX_STANDING_LEGS, Rider};
 pub use cone::Cone;
 pub use feet::{ClipContacts, FeetDef, FeetFault, FeetSource, LegBones, Print, SkinPoint};
 pub use index::{BodyIndex, BoneRef, ColliderIndex, LayerMask};
 pub use look_at::LookAtDef;
+pub use limb_body::{BoneCapsule, LimbBody, covering_capsules};
 pub use place::Placement;
 pub(crate) use rig::RigsDef;
 pub use rig::{

@@ -5,9 +5,9 @@ use std::ops::Range;
 use glam::{Quat, Vec3};
 
 use super::{
-    Anchor, AnimatorDef, Attachment, BodyDef, BodyIndex, BoneDef, BoneRef, BoundClip, ColliderDef,
-    ColliderIndex, FeetDef, JointDef, LimbDef, LookAtDef, Motion, Mount, ProbeDef, Rows, SkeletonDef,
-    SkeletonNode, SoftDef, SpawnDef, WalkerDef, WorldDef, ZoneDef,
+    Anchor, AnimatorDef, Attachment, BodyDef, BodyIndex, BodyReachDef, BoneCapsule, BoneDef, BoneRef, BoundClip, ColliderDef,
+    ColliderIndex, FeetDef, JointDef, LimbBody, LimbDef, LookAtDef, Motion, Mount, ProbeDef, Rows, SkeletonDef, SkeletonNode, SoftDef,
+    SpawnDef, WalkerDef, WorldDef, ZoneDef,
 };
 use crate::geometry::{Pose, affine};
 use crate::parts::field::{Field, Setting, Slot};
@@ -49,6 +49,7 @@ impl WorldDef {
         fill(&mut self.rigs.animators, &rows.animators, rigs.animators.iter().map(|def| it.animator(def)));
         fill(&mut self.rigs.skeletons, &rows.skeletons, rigs.skeletons.iter().map(|def| it.skeleton(def)));
         fill(&mut self.limbs, &rows.limbs, prefab.limbs.iter().map(|def| it.limb(def)));
+        fill(&mut self.body_reaches, &rows.body_reaches, prefab.body_reaches.iter().map(|def| it.body_reach(def)));
         fill(&mut self.walkers, &rows.walkers, prefab.walkers.iter().map(|def| it.walker(def)));
         fill(&mut self.feet, &rows.feet, prefab.feet.iter().map(|def| it.feet(def)));
         fill(&mut self.look_ats, &rows.look_ats, prefab.look_ats.iter().map(|def| it.look_at(def)));
@@ -118,6 +119,10 @@ impl Placement<'_> {
 
     fn bones(&self, bones: &[BoneRef]) -> Vec<BoneRef> {
         bones.iter().map(|&bone| self.bone(bone)).collect()
+    }
+
+    fn capsules(&self, capsules: &[BoneCapsule]) -> Vec<BoneCapsule> {
+        capsules.iter().map(|it| BoneCapsule { bone: self.bone(it.bone), ..*it }).collect()
     }
 
     fn mount(&self, Mount { body, pose }: Mount) -> Mount {
@@ -209,7 +214,7 @@ impl Placement<'_> {
     }
 
     fn limb(&self, def: &LimbDef) -> LimbDef {
-        let carrier = self.prefab.rigs.bones[def.root().0].carrier;
+        let moved = self.world_from_prefab(self.prefab.rigs.bones[def.root().0].carrier);
         LimbDef {
             object: self.object(def.object),
             settings: self.settings(&def.settings),
@@ -227,8 +232,24 @@ impl Placement<'_> {
             aim: self.anchor(def.aim),
             layer: def.layer,
             hosts: def.hosts.iter().map(|&collider| self.collider(collider)).collect(),
-            root_at_rest: self.world_from_prefab(carrier) * def.root_at_rest,
+            body: LimbBody {
+                carried: self.capsules(&def.body.carried),
+                around: self.capsules(&def.body.around),
+                joints_at_rest: def.body.joints_at_rest.iter().map(|&joint| moved * joint).collect(),
+                girths: def.body.girths.clone(),
+                extent: def.body.extent,
+            },
         }
+    }
+
+    fn body_reach(&self, def: &BodyReachDef) -> BodyReachDef {
+        let mut placed = BodyReachDef { object: self.object(def.object), ..def.clone() };
+        placed.arms.iter_mut().for_each(|arm| arm.limb += self.rows.limbs.start);
+        let joints = placed.joints.iter_mut().map(|it| &mut it.bone).chain(placed.legs.iter_mut().flatten());
+        let riders = placed.riders.iter_mut().map(|it| &mut it.bone);
+        let capsules = placed.capsules.iter_mut().map(|(it, _)| &mut it.bone);
+        joints.chain(riders).chain(capsules).for_each(|bone| *bone = self.bone(*bone));
+        placed
     }
 
     fn walker(&self, def: &WalkerDef) -> WalkerDef {

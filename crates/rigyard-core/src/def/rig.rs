@@ -8,7 +8,7 @@ use glam::{Affine3A, Vec3};
 use crate::def::chain::{Chain, LinkDef};
 use crate::geometry::{Clip, Trs};
 use crate::parts::{Animator, BoneTwist, ClipName, Limb, ObjectId};
-use crate::{BodyIndex, BoneRef, ColliderIndex, Mount};
+use crate::{BodyIndex, BoneRef, ColliderIndex, LimbBody, Mount};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct RigsDef {
@@ -122,10 +122,9 @@ pub struct LimbDef {
     /// Its target, or where its target's path starts.
     pub aim: Anchor,
     pub layer: u8,
-    /// The colliders of its own body. It passes through those that touch its root.
+    /// The colliders of its own body. A link passes through those that it grows from.
     pub hosts: Vec<ColliderIndex>,
-    /// In the world.
-    pub root_at_rest: Vec3,
+    pub body: LimbBody,
 }
 
 /// A twist bone, in a limb's chain or beside it.
@@ -164,6 +163,7 @@ impl LimbDef {
 
     /// No part of it is ever farther from its root than this, in metres.
     pub(crate) fn extent(&self) -> f32 {
-        self.chain.reach() + self.links.iter().map(|link| link.radius).fold(0.0, f32::max)
+        let thickest = self.links.iter().map(|link| link.radius).fold(0.0, f32::max);
+        (self.chain.reach() + thickest).max(self.body.extent)
     }
 }

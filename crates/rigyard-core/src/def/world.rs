@@ -22,6 +22,8 @@ pub struct WorldDef {
     pub rigs: RigsDef,
     /// Only the limbs that make a valid chain.
     pub limbs: Vec<LimbDef>,
+    /// Only those that have an arm to help.
+    pub body_reaches: Vec<super::BodyReachDef>,
     /// Only the walkers with legs enough, in the order of their bodies.
     pub walkers: Vec<WalkerDef>,
     pub feet: Vec<FeetDef>,
@@ -145,6 +147,7 @@ impl WorldDef {
             probes,
             rigs,
             limbs,
+            body_reaches,
             walkers,
             feet,
             look_ats,
@@ -162,6 +165,7 @@ impl WorldDef {
             animators.len(),
             skeletons.len(),
             limbs.len(),
+            body_reaches.len(),
             walkers.len(),
             feet.len(),
             look_ats.len(),

@@ -2,14 +2,29 @@
 
 use glam::{Quat, Vec3};
 
-use super::report::LinkCapsule;
+use super::report::{Blocker, LinkCapsule};
 use crate::collision::{CollisionWorld, Filter};
 use crate::def::ColliderIndex;
 use crate::geometry::Pose;
 use crate::parts::ObjectId;
 
+/// What a limb is there for in this tick.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Duty {
+    Reach,
+    /// It has no target, and only gives way.
+    FollowClip,
+    /// A gait moves its target, and has to have its foot just there. So it is never eased.
+    Leg,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct LimbInput<'a> {
+    pub duty: Duty,
+    /// The body is still bringing the root toward the target, so a limb that falls short is not yet stuck.
+    pub awaits_body: bool,
+    /// The world pose of the body that the limb's rig rides on.
+    pub carrier: Pose,
     /// The world pose of the root bone's parent.
     pub base: Pose,
     pub target: Vec3,
@@ -23,6 +38,8 @@ pub struct LimbInput<'a> {
     pub animated: &'a [Quat],
     /// `animated` is no clip but a pose that meets the target, which the limb returns to as fast as it may.
     pub is_guided: bool,
+    /// Each joint's position in the link before it, in the clip. Missing joints are at rest.
+    pub offsets: &'a [Vec3],
     /// In seconds.
     pub dt: f32,
 }
@@ -30,7 +47,7 @@ pub struct LimbInput<'a> {
 impl LimbInput<'_> {
     /// An input with no orientation, pole or clip.
     pub fn new(base: Pose, target: Vec3, dt: f32) -> Self {
-        Self { base, target, orientation: None, plans_orientation: true, pole: None, animated: &[], is_guided: false, dt }
+        Self { duty: Duty::Reach, awaits_body: false, carrier: Pose::IDENTITY, offsets: &[], base, target, orientation: None, pole: None, animated: &[], plans_orientation: true, is_guided: false, dt }
     }
 }
 
@@ -69,6 +86,43 @@ impl OtherLink {
     }
 }
 
+/// A capsule that moves with a link, and has to stay as clear as the link does.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct CarriedCapsule {
+    pub link: usize,
+    /// In the link's axes.
+    pub ends: [Vec3; 2],
+    pub radius: f32,
+    /// The first of the later links that has to keep out of it.
+    pub clear_from: usize,
+}
+
+/// A capsule of the limb's own rig that the limb does not move.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct BodyCapsule {
+    pub bone: ObjectId,
+    pub capsule: LinkCapsule,
+    /// The first link that has to keep out of it.
+    pub clear_from: usize,
+}
+
+/// A collider or a limb of the limb's own rig.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct OwnPart {
+    pub blocker: Blocker,
+    /// The first link that has to keep out of it.
+    pub clear_from: usize,
+}
+
+/// The body that a limb is part of. The limb may come as near to it as its clip does.
+#[derive(Clone, Copy, Default)]
+pub struct OwnBody<'a> {
+    /// Sorted by link.
+    pub carried: &'a [CarriedCapsule],
+    pub capsules: &'a [BodyCapsule],
+    pub parts: &'a [OwnPart],
+}
+
 /// What a limb avoids, besides itself.
 #[derive(Clone, Copy)]
 pub struct Obstacles<'a> {
@@ -77,11 +131,12 @@ pub struct Obstacles<'a> {
     /// Colliders to leave out, such as those on the limb's own bones.
     pub ignored: &'a [ColliderIndex],
     pub limbs: &'a [OtherLink],
+    pub body: OwnBody<'a>,
 }
 
 impl<'a> Obstacles<'a> {
     /// Every solid collider, and no other limbs.
     pub fn of(world: &'a CollisionWorld) -> Self {
-        Self { world, filter: Filter::SOLID, ignored: &[], limbs: &[] }
+        Self { world, filter: Filter::SOLID, ignored: &[], limbs: &[], body: OwnBody::default() }
     }
 }

@@ -22,6 +22,10 @@ pub enum LimbStatus {
     OutOfReach,
     /// The tip is on the target, but no path is known to a pose that has the target's rotation too.
     PointOnly,
+    /// It has no target, and shows its clip.
+    Following,
+    /// It has no target, and leaves its clip to keep out of something.
+    GivingWay,
 }
 
 /// The obstacle or limit that keeps a limb from its target.
@@ -32,6 +36,8 @@ pub enum Blocker {
     Limb(ObjectId),
     /// A link of the same limb, which a later link has hit.
     OwnLink(usize),
+    /// A skin capsule on this bone of its own rig.
+    OwnBody(ObjectId),
     Limit {
         link: usize,
         limit: Limit,
@@ -92,11 +98,14 @@ pub struct LimbReport {
     pub links: Vec<LinkReport>,
     /// The end of the chain, with the last link's rotation.
     pub tip: Pose,
+    /// For a limb that has none, where its clip has the tip.
     pub target: Vec3,
     /// From the tip to the target, in metres.
     pub tip_error: f32,
     /// From the tip's rotation to the target's, in degrees. 0 unless the limb has `orient_tip`.
     pub angle_error: f32,
+    /// The greatest rate of change of the acceleration of a joint or the tip, in m/s³.
+    pub jerk: f32,
     /// The least of the links' clearances.
     pub least_clearance: f32,
     /// The least clearance from walls and ceilings, in metres.

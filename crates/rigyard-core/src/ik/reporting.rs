@@ -8,32 +8,53 @@ use super::report::{Blocker, LimbReport, LinkCapsule, LinkReport};
 use super::solve::Solver;
 use super::steer::SteeringState;
 use super::track::Outcome;
-use crate::def::chain::{PerLink, rotation_vector};
+use crate::def::chain::{Chain, ChainPose, JointPositions, PerLink, rotation_vector};
 use crate::geometry::Pose;
 
 /// A surface counts as a wall if its normal's Y is below this, which is steeper than 60°.
 const WALL_NORMAL_Y: f32 = 0.5;
 
 pub(super) struct TickResult<'a> {
+    /// At rest. The solver's may have some of the clip in it.
+    pub chain: &'a Chain,
     pub(crate) world_from_limb: Pose,
-    /// Each joint's rotation from rest with the weight applied, a tick ago and now.
-    pub shown: [&'a [Quat]; 2],
+    /// The shown pose.
+    pub pose: &'a ChainPose,
+    /// Each joint's rotation from rest as shown, a tick ago and now.
+    pub rotations: [&'a [Quat]; 2],
+    pub jerk: f32,
     /// The shown pose's contacts, if the solver has them already.
     pub contacts: Option<LinkContacts>,
     pub outcome: Outcome,
     pub(crate) steering_state: &'a SteeringState,
 }
 
+/// The joints' last positions in the world, and their first and second differences.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Trail([JointPositions; 3]);
+
+impl Trail {
+    /// Adds a tick, and returns the greatest jerk among the joints after the root, in m/s³. It is 0 until there
+    /// are four ticks.
+    pub(super) fn push(&mut self, world_from_limb: &Pose, points: &[Vec3A], dt: f32) -> f32 {
+        let in_world = |point: &Vec3A| Vec3A::from(world_from_limb.transform_point((*point).into()));
+        let mut difference: JointPositions = points[1..].iter().map(in_world).collect();
+        for before in &mut self.0 {
+            let next = difference.iter().zip(before.iter()).map(|(now, before)| now - before).collect();
+            *before = std::mem::replace(&mut difference, next);
+        }
+        let most = difference.iter().map(|it| it.length()).fold(0.0, f32::max);
+        if dt > 0.0 { most / dt.powi(3) } else { 0.0 }
+    }
+}
+
 /// Overwrites every field of the report except `path`.
 pub(super) fn write_report(solver: &Solver, input: &LimbInput, result: TickResult, report: &mut LimbReport) {
-    let TickResult { world_from_limb, shown: [before, now], contacts, outcome, steering_state } = result;
-    let (chain, sight) = (solver.chain, solver.env.contact_range);
+    let TickResult { chain, world_from_limb, pose, rotations: [before, now], jerk, contacts, outcome, steering_state } = result;
+    let (points, sight) = (&pose.points, solver.env.contact_range);
     let in_world = |point: Vec3A| world_from_limb.transform_point(point.into());
-    let mut rotations = PerLink::new();
-    let points = chain.forward_kinematics(now.iter().copied(), |rotation| {
-        rotations.push(world_from_limb.rotation * rotation)
-    });
-    let contacts = contacts.unwrap_or_else(|| solver.env.contacts(&points));
+    let rotations: PerLink<_> = pose.rotations.iter().map(|&it| world_from_limb.rotation * it).collect();
+    let contacts = contacts.unwrap_or_else(|| solver.env.contacts(pose));
     let link = |index: usize| {
         let (link, ends) = (&chain.links[index], [points[index], points[index + 1]].map(in_world));
         let [angle, twist] = link.joint.angles(now[index]).map(f32::to_degrees);
@@ -78,6 +99,7 @@ pub(super) fn write_report(solver: &Solver, input: &LimbInput, result: TickResul
         least_clearance: links.iter().map(|link| link.clearance).fold(sight, f32::min),
         wall_clearance: contacts.iter().filter(is_wall).map(|contact| contact.gap).fold(sight, f32::min),
         sight,
+        jerk,
         look_ahead: steering_state.look_ahead,
         temporary_target: steering_state.temporary_target,
         path: std::mem::take(&mut report.path),

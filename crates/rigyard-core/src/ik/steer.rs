@@ -179,9 +179,11 @@ impl SteeringState {
             loop {
                 let mut tried = iterate.clone();
                 tracked = solver.track(&mut tried, &task, next);
+                let before = &iterate.pose;
                 let contact_point = |iterate: &Iterate, contact: &LinkContact| {
-                    iterate.pose.points[contact.link]
-                        .lerp(iterate.pose.points[contact.link + 1], contact.along)
+                    let (pose, link) = (&iterate.pose, contact.link);
+                    let local = before.rotations[link].inverse() * (contact.point - before.points[link]);
+                    pose.points[link] + pose.rotations[link] * local
                 };
                 let presses = |contact: &&LinkContact| {
                     (contact_point(&tried, contact) - contact_point(iterate, contact)).dot(contact.normal)
@@ -203,14 +205,10 @@ impl SteeringState {
 
 /// The contacts within the touch distance. The last link is shortened, which leaves the tip to the ray cast.
 fn touching_contacts(solver: &Solver, iterate: &Iterate, settings: &Steering) -> LinkContacts {
-    let (last, mut points) = (solver.chain.last_nonzero_link(), iterate.pose.points.clone());
-    points.truncate(last + 2);
-    points[last + 1] = points[last].lerp(points[last + 1], settings.last_link);
-    let mut contacts = solver.env.contacts(&points);
+    let (last, mut pose) = (solver.chain.last_nonzero_link(), iterate.pose.clone());
+    pose.config.truncate(last + 1);
+    pose.points[last + 1] = pose.points[last].lerp(pose.points[last + 1], settings.last_link);
+    let mut contacts = solver.env.contacts(&pose);
     contacts.retain(|contact| contact.gap < solver.env.margins.desired_gap(contact.link, contact.blocker));
-    contacts
-        .iter_mut()
-        .filter(|contact| contact.link == last)
-        .for_each(|contact| contact.along *= settings.last_link);
     contacts
 }

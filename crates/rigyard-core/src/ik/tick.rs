@@ -1,21 +1,26 @@
-//! The order of a limb's tick: gather obstacles, clamp the target, depenetrate, steer or plan, blend with the
-//! clip, and report.
+//! The order of a limb's tick: gather obstacles, solve for the target, blend with the clip, ease the shown pose
+//! toward that blend while it gives way, and report.
 
 use std::f32::consts::{FRAC_PI_2, TAU};
 
 use glam::{Quat, Vec3, Vec3A};
 
-use super::collide::Environment;
-use super::input::{LimbInput, Obstacles};
+use super::calm::Request;
+use super::collide::{Environment, LinkContacts, MarginLevel};
+use super::engagement::{DEFAULT_EASE, Phase};
+use super::foresight::{Course, HORIZON, draw_in};
+use super::input::{Duty, LimbInput, Obstacles};
 use super::plan::Planner;
 use super::report::{LimbReport, LimbStatus};
 use super::reporting::{TickResult, write_report};
-use super::solve::{CollisionMode, SecondaryGoals, Solver};
+use super::shown::{Easing, Hold};
+use super::solve::{CollisionMode, Iterate, ORIENTATION_TOLERANCE, SecondaryGoals, Solver};
+use super::spring::spring_rate;
 use super::state::{LastTick, LimbState};
 use super::steer::SteeringState;
-use super::target::ClampedTarget;
+use super::target::{ClampReason, ClampedTarget};
 use super::track::{Outcome, TrackTask};
-use crate::def::chain::{Chain, PerLink};
+use crate::def::chain::{Chain, ChainPose, Configuration, PerLink};
 use crate::geometry::Pose;
 use crate::parts::{Avoidance, Limb, Planning};
 
@@ -28,6 +33,44 @@ const WITHOUT_OBSTACLES: Planning =
 const MAX_SWEPT_ANGLE: f32 = FRAC_PI_2;
 /// A limb has settled when no joint turns faster than this, in degrees a second.
 const SETTLED_SPEED: f32 = 0.5;
+/// The ease of a calm limb that has none of its own, in seconds.
+const CALM_EASE: f32 = 0.4;
+/// The solved pose waits when it is this many radians ahead of the shown one. Too low and the limb is slow; too
+/// high and the shown pose cuts the corners of a planned path, and is caught there.
+const MAX_LEAD: f32 = 0.55;
+/// The speed of a limb that moves on after it has been at rest, in radians a second.
+const GENTLE_SPEED: f32 = 0.8;
+/// While it waits, the solved pose still creeps at this many radians a second, or it would count as stuck.
+const CREEP_SPEED: f32 = 0.15;
+/// After this many seconds caught on an obstacle, the solver starts again from the shown pose.
+const CAUGHT_SECONDS: f32 = 0.15;
+/// A limb counts as following its clip within this many radians of it.
+const FOLLOWING_ANGLE: f32 = 5e-3;
+/// An eased tip has arrived within this many times the solver's tolerance.
+const SHOWN_TOLERANCE: f32 = 4.0;
+
+/// What one tick's stages share. Poses and points are in limb space.
+struct Tick<'a> {
+    limb: &'a Limb,
+    input: &'a LimbInput<'a>,
+    world_from_limb: Pose,
+    /// The clip's configuration a tick ago, and now.
+    clip: [Configuration; 2],
+    /// The natural frequency of the shown pose's spring, in 1/s.
+    rate: f32,
+    /// The solver's motion is shown as it is, with no easing.
+    is_direct: bool,
+    dt: f32,
+}
+
+/// What the solver made of a tick.
+struct Solved {
+    iterate: Iterate,
+    /// `None` if the input is not finite.
+    target: Option<ClampedTarget>,
+    orientation: Option<Quat>,
+    outcome: Outcome,
+}
 
 /// Advances a limb by one tick. The caller resolves the settings that name objects into `chain` and `input`.
 /// If the input is not finite, the limb holds its pose and reports `OutOfReach`. Every field of `report` is
@@ -47,86 +90,362 @@ pub fn step(
     if state.last.as_ref().is_some_and(|last| last.config.len() != clip.len()) {
         *state = LimbState::default();
     }
-    let LimbState { last, planner, steering_state } = state;
+    let LimbState { last, planner, steering_state, animated_chain } = state;
     let last = last.get_or_insert_with(|| {
-        let (world_from_limb, config) = (frame.unwrap_or(Pose::IDENTITY), clip_config.clone());
-        Box::new(LastTick {
-            world_from_limb,
-            clip: config.clone(),
-            config,
-            shown: clip.clone(),
-            on_target: false,
-        })
+        Box::new(LastTick::new(frame.unwrap_or(Pose::IDENTITY), &clip_config, &clip, limb, input.duty))
     });
-    let world_from_limb = frame.unwrap_or(last.world_from_limb);
-    let in_limb = |point: Vec3| {
-        Some(Vec3A::from(world_from_limb.inverse_transform_point(point)))
-            .filter(|point| point.length().is_finite())
-    };
-    let dt = if input.dt.is_finite() { input.dt.max(0.0) } else { 0.0 };
+    let (was_reaching, last_blend) = (last.engagement.phase == Phase::Reach, last.engagement.blend);
+    let tick = Tick::begin(chain, limb, input, frame, clip_config, last);
+    let (phase, takeover) = (last.engagement.phase, last.engagement.takeover);
+    // A limb that was eased or pushed aside is shown as solved again only from where it is.
+    let shows_solved = tick.is_direct
+        && last.engagement.blend == 1.0
+        && (last_blend == 1.0 || !was_reaching || last.shown.config != last.shown.wanted);
+    if phase == Phase::Reach && !was_reaching {
+        (*planner, *steering_state, last.on_target, last.approach) = Default::default();
+    }
+    if shows_solved || (phase == Phase::Reach && !was_reaching) {
+        last.config.clone_from(&last.shown.config);
+    }
 
-    let (collision_mode, clearance, extra_range, angle_cap) = match &limb.avoidance {
-        Avoidance::Plan(planning) => (CollisionMode::Avoid, planning.clearance, 0.0, MAX_SWEPT_ANGLE),
-        Avoidance::Steer(steering) => (CollisionMode::Ignore, steering.touch, steering.look_ahead, TAU),
-        Avoidance::Off => (CollisionMode::Ignore, 0.0, 0.0, TAU),
+    let posed = if takeover < 1.0 {
+        let posed = animated_chain.get_or_insert_with(|| Box::new(chain.clone()));
+        posed.follow_clip(chain, &clip, &tick.clip[1], input.offsets, 1.0 - takeover);
+        &**posed
+    } else {
+        chain
     };
-    let env = Environment::gather(
-        chain,
-        obstacles,
-        [last.world_from_limb, world_from_limb],
-        dt,
-        clearance,
-        extra_range,
-    );
-    let mut solver = Solver::new(env, collision_mode);
-    let target = in_limb(input.target).filter(|_| frame.is_some());
-    let target = target.map(|target| ClampedTarget::within_reach(chain, target, limb.soft_reach));
-    let target = target.map(|target| {
-        if collision_mode == CollisionMode::Avoid { target.clear_of(&mut solver.env) } else { target }
+    let mut solver = tick.solver(posed, obstacles, last);
+    let solved = (phase != Phase::Clip).then(|| {
+        tick.allow_clip(&mut solver, takeover);
+        tick.solve(&mut solver, last, planner, steering_state, frame.is_some())
     });
-    let mut iterate = solver.yield_to_obstacles(solver.pose(last.config.clone()), planner.margin_level());
-    solver.env.margins.allow_existing_gaps(&iterate.contacts);
-
-    let orientation = input.orientation.filter(|wanted| limb.orient_tip && wanted.length().is_normal());
-    let secondary = SecondaryGoals {
-        orientation: orientation.map(|wanted| world_from_limb.rotation.inverse() * wanted.normalize()),
-        plans_orientation: input.plans_orientation,
-        pole: input.pole.and_then(in_limb),
-        clip: [std::mem::replace(&mut last.clip, clip_config.clone()), clip_config],
-        stiffness: if input.is_guided { 1.0 } else { limb.stiffness },
-        is_guided: input.is_guided,
-        dt,
-    };
-    let max_angle = limb.speed_limit.map_or(angle_cap, |speed| (speed.to_radians() * dt).min(angle_cap));
-    let task = target.map(|target| TrackTask { target, secondary, max_angle, was_on_target: last.on_target });
-    let outcome = match (&task, &limb.avoidance) {
-        (None, _) => Outcome { status: LimbStatus::OutOfReach, blocker: None },
-        (Some(task), Avoidance::Steer(steering)) => {
-            *planner = Planner::default();
-            steering_state.step(&mut solver, &mut iterate, task, steering, &world_from_limb)
-        }
-        (Some(task), avoidance) => {
-            *steering_state = SteeringState::default();
-            let planning =
-                if let Avoidance::Plan(planning) = avoidance { planning } else { &WITHOUT_OBSTACLES };
-            planner.step(&mut solver, &mut iterate, task, planning)
-        }
-    };
-
-    let is_full_weight = limb.weight >= 1.0;
-    let blend = |(clip, solved): (&Quat, &Quat)| {
-        if is_full_weight { *solved } else { clip.slerp(*solved, limb.weight) }
-    };
-    let shown: PerLink<_> = clip.iter().zip(&iterate.pose.joint_rotations).map(blend).collect();
     report.path.clear();
-    planner
-        .tip_path(chain, &iterate.pose, |tip| report.path.push(world_from_limb.transform_point(tip.into())));
-    let contacts = (is_full_weight && collision_mode == CollisionMode::Avoid).then_some(iterate.contacts);
-    let result =
-        TickResult { world_from_limb, shown: [&last.shown, &shown], contacts, outcome, steering_state };
-    write_report(&solver, &LimbInput { orientation, ..*input }, result, report);
-    last.on_target = target.is_some_and(|target| target.is_reached(iterate.pose.tip()));
-    (last.world_from_limb, last.config, last.shown) = (world_from_limb, iterate.pose.config, shown);
+    if let Some(solved) = &solved {
+        let in_world = |tip: Vec3A| report.path.push(tick.world_from_limb.transform_point(tip.into()));
+        planner.tip_path(posed, &solved.iterate.pose, in_world);
+    }
+    let (pose, contacts, outcome) = tick.show(&mut solver, last, solved, shows_solved);
+
+    last.is_on_clip = takeover == 0.0 && pose.config == tick.clip[1];
+    let turned = |index: usize| match pose.joint_rotations[index] {
+        _ if last.is_on_clip => clip[index],
+        rotation if takeover == 1.0 => rotation,
+        rotation => (chain.links[index].rest.inverse() * posed.links[index].rest * rotation).normalize(),
+    };
+    let rotations: PerLink<_> = (0..clip.len()).map(turned).collect();
+    let target = match last.engagement.phase {
+        Phase::Reach => input.target,
+        _ if last.is_on_clip => tick.world_from_limb.transform_point(pose.tip().into()),
+        _ => tick.world_from_limb.transform_point(solver.pose(tick.clip[1].clone()).tip().into()),
+    };
+    let result = TickResult {
+        chain,
+        world_from_limb: tick.world_from_limb,
+        pose: &pose,
+        rotations: [&last.rotations, &rotations],
+        contacts,
+        outcome,
+        jerk: last.trail.push(&tick.world_from_limb, &pose.points, tick.dt),
+        steering_state,
+    };
+    write_report(&solver, &LimbInput { target, ..*input }, result, report);
+    (last.world_from_limb, last.rotations) = (tick.world_from_limb, rotations);
+}
+
+impl<'a> Tick<'a> {
+    /// Takes note of what has changed since the last tick. `frame` is `None` if the base is not finite.
+    fn begin(
+        chain: &Chain,
+        limb: &'a Limb,
+        input: &'a LimbInput<'a>,
+        frame: Option<Pose>,
+        clip: Configuration,
+        last: &mut LastTick,
+    ) -> Self {
+        let dt = if input.dt.is_finite() { input.dt.max(0.0) } else { 0.0 };
+        let world_from_limb = frame.unwrap_or(last.world_from_limb);
+        let clip = [std::mem::replace(&mut last.clip, clip.clone()), clip];
+        last.engagement.advance(limb, input.duty, last.is_on_clip, dt);
+        let reaches = last.engagement.phase == Phase::Reach;
+        if reaches && input.duty == Duty::Reach {
+            let rotation = input.orientation.filter(|_| limb.orient_tip);
+            let target = Pose::from_parts(input.target, rotation.unwrap_or(Quat::IDENTITY));
+            let mut carried = input.carrier.inv_mul(&target);
+            carried.rotation = rotation.map_or(Quat::IDENTITY, |_| carried.rotation);
+            let sways = world_from_limb != last.world_from_limb || clip[0] != clip[1];
+            let request = Request { targets: [target, carried], weight: limb.weight };
+            last.calm.watch_request(request, sways, chain.reach, dt);
+        } else {
+            last.calm = Default::default();
+        }
+        last.watch_travel(&world_from_limb, chain.reach, dt);
+        let has_ease = limb.ease > 0.0 && input.duty != Duty::Leg;
+        let ease = match reaches {
+            _ if has_ease => limb.ease,
+            true => CALM_EASE,
+            false => DEFAULT_EASE,
+        };
+        let is_direct = reaches && !has_ease && !last.calm.is_calm();
+        Self { limb, input, world_from_limb, clip, rate: spring_rate(ease), is_direct, dt }
+    }
+
+    fn in_limb(&self, point: Vec3) -> Option<Vec3A> {
+        Some(Vec3A::from(self.world_from_limb.inverse_transform_point(point)))
+            .filter(|point| point.length().is_finite())
+    }
+
+    fn solver<'c>(&self, chain: &'c Chain, obstacles: &Obstacles<'c>, last: &LastTick) -> Solver<'c> {
+        let (collision_mode, clearance, extra_range) = match &self.limb.avoidance {
+            Avoidance::Plan(planning) if last.engagement.phase == Phase::Clip => {
+                (CollisionMode::Avoid, planning.clearance, last.travel.length() * HORIZON)
+            }
+            Avoidance::Plan(planning) => (CollisionMode::Avoid, planning.clearance, 0.0),
+            Avoidance::Steer(steering) => (CollisionMode::Ignore, steering.touch, steering.look_ahead),
+            Avoidance::Off => (CollisionMode::Ignore, 0.0, 0.0),
+        };
+        let frames = [last.world_from_limb, self.world_from_limb];
+        let env = Environment::gather(chain, obstacles, frames, self.dt, clearance, extra_range);
+        let mut solver = Solver::new(env, collision_mode);
+        solver.takeover = last.engagement.takeover;
+        solver
+    }
+
+    /// Lets the limb come as near to its own body as its clip does.
+    fn allow_clip(&self, solver: &mut Solver, takeover: f32) {
+        if solver.collision_mode == CollisionMode::Avoid && (solver.env.has_own_body() || takeover < 1.0) {
+            let clip = solver.pose(self.clip[1].clone());
+            solver.env.allow_own_gaps(&clip, takeover);
+        }
+    }
+
+    /// Moves the solved pose: depenetrates it, and then steers or plans.
+    fn solve(
+        &self,
+        solver: &mut Solver,
+        last: &mut LastTick,
+        planner: &mut Planner,
+        steering_state: &mut SteeringState,
+        has_frame: bool,
+    ) -> Solved {
+        let (limb, input, chain) = (self.limb, self.input, solver.chain);
+        let (reaches, avoids) =
+            (last.engagement.phase == Phase::Reach, solver.collision_mode == CollisionMode::Avoid);
+        let asked =
+            if reaches { self.in_limb(input.target) } else { Some(solver.pose(self.clip[1].clone()).tip()) };
+        let target = asked.filter(|_| has_frame).map(|target| {
+            let target = ClampedTarget::within_reach(chain, target, limb.soft_reach);
+            if avoids { target.clear_of(&mut solver.env) } else { target }
+        });
+        let mut iterate = solver.yield_to_obstacles(solver.pose(last.config.clone()), planner.margin_level());
+        solver.env.margins.allow_existing_gaps(&iterate.contacts);
+
+        let orientation =
+            input.orientation.filter(|wanted| reaches && limb.orient_tip && wanted.length().is_normal());
+        let orientation = orientation.map(|wanted| self.world_from_limb.rotation.inverse() * wanted.normalize());
+        let secondary = SecondaryGoals {
+            orientation,
+            pole: input.pole.filter(|_| reaches).and_then(|pole| self.in_limb(pole)),
+            clip: self.clip.clone(),
+            stiffness: limb.stiffness,
+            dt: self.dt,
+        };
+        let cap = if avoids { MAX_SWEPT_ANGLE } else { TAU };
+        let max_angle = limb.speed_limit.map_or(cap, |speed| (speed.to_radians() * self.dt).min(cap));
+        let max_angle = max_angle.min(self.leash(chain, last, target, planner.is_following()));
+        let task =
+            target.map(|target| TrackTask { target, secondary, max_angle, was_on_target: last.on_target });
+        let was_searching = planner.is_searching();
+        let outcome = match (&task, &limb.avoidance) {
+            (None, _) => Outcome { status: LimbStatus::OutOfReach, blocker: None },
+            (Some(task), Avoidance::Steer(steering)) => {
+                *planner = Planner::default();
+                steering_state.step(solver, &mut iterate, task, steering, &self.world_from_limb)
+            }
+            (Some(task), _) if !planner.is_following() && self.approach(solver, &mut iterate, task, asked, last) => {
+                *planner = Planner::default();
+                Outcome::MOVING
+            }
+            (Some(task), avoidance) => {
+                *steering_state = SteeringState::default();
+                let mut planning =
+                    if let Avoidance::Plan(planning) = avoidance { planning } else { &WITHOUT_OBSTACLES }.clone();
+                let (tip, obstacles) = (iterate.pose.tip(), solver.env.world_hash);
+                if !last.calm.allows_search(task.target.point, tip, obstacles, chain.reach) && !was_searching {
+                    (planning.restarts, planning.search) = (false, false);
+                }
+                planner.step(solver, &mut iterate, task, &planning)
+            }
+        };
+        let is_early = input.awaits_body && reaches && outcome.status != LimbStatus::Reached;
+        let outcome = if is_early { Outcome::MOVING } else { outcome };
+        last.calm.watch_status(outcome.status, was_searching && !planner.is_searching(), self.dt);
+        last.on_target = target.is_some_and(|target| target.is_reached(iterate.pose.tip()));
+        last.config.clone_from(&iterate.pose.config);
+        last.target = target.map(|target| target.point);
+        Solved { iterate, target, orientation, outcome }
+    }
+
+    /// Takes the tip of an eased limb toward a corner from which it will see `target`. False if it has no need
+    /// to, or if that has come to nothing.
+    fn approach(
+        &self,
+        solver: &mut Solver,
+        iterate: &mut Iterate,
+        task: &TrackTask,
+        target: Option<Vec3A>,
+        last: &mut LastTick,
+    ) -> bool {
+        let looks_for_ways = matches!(&self.limb.avoidance, Avoidance::Plan(it) if it.restarts || it.search);
+        let Some(target) = target.filter(|_| self.limb.ease > 0.0 && looks_for_ways && !self.is_direct) else {
+            return false;
+        };
+        let up = self.world_from_limb.rotation.inverse() * Vec3A::Y;
+        last.approach.step(solver, iterate, task, target, up)
+    }
+
+    /// The most that the solved pose may turn in this tick, so that the shown one can keep up.
+    fn leash(&self, chain: &Chain, last: &LastTick, target: Option<ClampedTarget>, has_path: bool) -> f32 {
+        if self.is_direct || last.engagement.blend < 1.0 || (last.on_target && !has_path) {
+            return f32::MAX;
+        }
+        // A spring that follows at a steady speed trails by the distance that it covers in this time.
+        let trail = 2.0 / self.rate;
+        let moved = target.zip(last.target).map_or(0.0, |(now, before)| now.point.distance(before));
+        let tracking_speed = moved / (chain.reach * 0.25 * self.dt.max(f32::EPSILON));
+        let most = if last.calm.is_gentle() { MAX_LEAD.min(GENTLE_SPEED * trail) } else { MAX_LEAD };
+        let lead = chain.largest_angle(&chain.difference(&last.shown.config, &last.config));
+        (most + if has_path { 0.0 } else { tracking_speed * trail } - lead).max(CREEP_SPEED * self.dt)
+    }
+
+    /// Moves the shown pose. Returns it, its contacts if they are known, and the status to report.
+    fn show(
+        &self,
+        solver: &mut Solver,
+        last: &mut LastTick,
+        solved: Option<Solved>,
+        shows_solved: bool,
+    ) -> (ChainPose, Option<LinkContacts>, Outcome) {
+        let target = solved.as_ref().and_then(|it| it.target);
+        let orientation = solved.as_ref().and_then(|it| it.orientation);
+        let aim = Pose::from_parts(
+            target.map_or(Vec3::ZERO, |it| it.point.into()),
+            orientation.unwrap_or(Quat::IDENTITY),
+        );
+        let (frames, reach) = ([&aim, &self.world_from_limb], solver.chain.reach);
+        last.shown.watch_target(frames, reach, self.dt);
+        let (iterate, outcome) = match solved {
+            Some(solved) if shows_solved => {
+                last.shown.jump_to(&solved.iterate.pose.config);
+                (solved.iterate, solved.outcome)
+            }
+            solved => self.ease(solver, last, solved.as_ref(), frames),
+        };
+        let eased_over = (!shows_solved && self.dt > 0.0).then_some(self.dt);
+        last.shown.watch_tip(&iterate.pose, frames, reach, eased_over);
+        let has_contacts = solver.collision_mode == CollisionMode::Avoid;
+        (iterate.pose, has_contacts.then_some(iterate.contacts), outcome)
+    }
+
+    fn ease(
+        &self,
+        solver: &mut Solver,
+        last: &mut LastTick,
+        solved: Option<&Solved>,
+        frames: [&Pose; 2],
+    ) -> (Iterate, Outcome) {
+        let (limb, chain, clip) = (self.limb, solver.chain, &self.clip[1]);
+        let (phase, blend, takeover) = (last.engagement.phase, last.engagement.blend, last.engagement.takeover);
+        solver.held = 0;
+        solver.env.margins.forget_existing_gaps();
+        let is_clip_clear = |solver: &Solver| solver.env.is_clear(&solver.pose(clip.clone()), MarginLevel::Moving);
+        let is_guarded = self.input.duty != Duty::Leg && (limb.weight > 0.0 || limb.guard_clip);
+        if !is_guarded && (self.input.duty == Duty::Leg || last.is_on_clip || !is_clip_clear(solver)) {
+            solver.collision_mode = CollisionMode::Ignore;
+        }
+        let avoids = solver.collision_mode == CollisionMode::Avoid;
+        let mut wanted = match blend {
+            0.0 => clip.clone(),
+            1.0 => last.config.clone(),
+            _ => chain.integrate(clip, &chain.difference(clip, &last.config), blend),
+        };
+        let mut foreseen = None;
+        if avoids
+            && phase == Phase::Clip
+            && let Some((drawn_in, blocker)) = draw_in(solver, &wanted, &self.course(last))
+        {
+            (wanted, foreseen) = (drawn_in, Some(blocker));
+        }
+        let hold = solved.filter(|_| phase == Phase::Reach && blend == 1.0 && !self.is_direct).and_then(hold);
+        let easing = Easing {
+            lead: if self.is_direct { [last.shown.wanted.clone(), wanted.clone()] } else { self.clip.clone() },
+            lead_share: if self.is_direct { 1.0 } else { 1.0 - takeover },
+            rate: self.rate,
+            max_speed: limb.speed_limit.map_or(f32::MAX, f32::to_radians),
+            hold,
+            is_clip: takeover == 0.0 && wanted == *clip,
+            dt: self.dt,
+            wanted,
+        };
+        let prepare = |solver: &mut Solver| {
+            if solved.is_none() {
+                self.allow_clip(solver, takeover);
+            }
+        };
+        let (iterate, held_by) = last.shown.advance(solver, easing, frames, prepare);
+
+        if last.shown.caught_for > CAUGHT_SECONDS && (blend == 1.0 || (blend == 0.0 && is_clip_clear(solver))) {
+            last.config.clone_from(&last.shown.config);
+            (last.on_target, last.shown.caught_for) = (false, 0.0);
+            if blend == 0.0 {
+                last.engagement.start_return();
+            }
+        }
+        let outcome = match (solved, phase) {
+            (Some(solved), Phase::Reach) => shown_outcome(solved, &iterate.pose, hold),
+            (Some(solved), _) => {
+                let has_stopped = !matches!(solved.outcome.status, LimbStatus::Moving | LimbStatus::Stalled);
+                let home = solver.pose(clip.clone());
+                if has_stopped || !avoids || solver.env.is_edge_clear(&iterate.pose, &home) {
+                    last.engagement.phase = Phase::Clip;
+                }
+                Outcome::MOVING
+            }
+            (None, _) => match foreseen.or(held_by) {
+                blocker @ Some(_) => Outcome { status: LimbStatus::GivingWay, blocker },
+                None if chain.largest_angle(&chain.difference(clip, &iterate.pose.config)).max(takeover) > FOLLOWING_ANGLE => Outcome::MOVING,
+                None => Outcome { status: LimbStatus::Following, blocker: None },
+            },
+        };
+        (iterate, outcome)
+    }
+
+    fn course(&self, last: &LastTick) -> Course {
+        let limb_from_world = self.world_from_limb.rotation.inverse();
+        Course {
+            travel: (limb_from_world * last.travel * HORIZON).into(),
+            up: limb_from_world * Vec3A::Y,
+            middle: self.in_limb(self.input.base.translation).unwrap_or_default(),
+        }
+    }
+}
+
+/// What the shown tip is held on. At full stretch the smallest change of distance would swing the elbow.
+fn hold(solved: &Solved) -> Option<Hold> {
+    let target = solved.target.filter(|it| it.clamp_reason != Some(ClampReason::Reach))?;
+    let is_oriented = solved.orientation.is_some() && solved.outcome.status == LimbStatus::Reached;
+    let hold = if is_oriented { Hold::PointAndRotation } else { Hold::Point };
+    target.is_reached(solved.iterate.pose.tip()).then_some(hold)
+}
+
+/// The solver's outcome, unless the shown tip is still short of where the solved one has arrived.
+fn shown_outcome(solved: &Solved, shown: &ChainPose, hold: Option<Hold>) -> Outcome {
+    let Some(target) = solved.target.filter(|_| hold.is_some()) else { return solved.outcome };
+    let turn = shown.tip_rotation().inverse() * solved.iterate.pose.tip_rotation();
+    let tolerance = target.tolerance * SHOWN_TOLERANCE;
+    let has_arrived = shown.tip().distance(target.point) <= tolerance
+        && (hold == Some(Hold::Point) || turn.xyz().length() <= ORIENTATION_TOLERANCE);
+    if has_arrived { solved.outcome } else { Outcome::MOVING }
 }
 
 /// Steps with all else still until the limb is at rest, or for `max_ticks` at most. For a paused preview or a

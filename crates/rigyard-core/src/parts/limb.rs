@@ -85,9 +85,11 @@ settings! {
         /// The thickness of each link that sets none of its own. Too low and the skin goes into walls;
         /// too high and the limb stops short of them.
         radius: f32 = 0.04 => DISTANCE,
-        /// How much of the solved pose shows over the clip. Below 1 the tip falls short, and the blend
-        /// is not kept clear of obstacles.
+        /// How much of the solved pose shows over the clip. Below 1 the tip falls short.
         weight: f32 = 1.0 => FRACTION,
+        /// With no weight, it still keeps its clip out of what that would enter. Without this, a limb with no
+        /// weight is off.
+        guard_clip: bool = false,
         /// What the tip goes to.
         target: LimbTarget = LimbTarget::default(),
         /// Turns the elbow or knee toward a point. Without it the clip or the rest pose decides.
@@ -97,6 +99,9 @@ settings! {
         stiffness: f32 = 0.3 => FRACTION,
         /// The fastest that any joint turns. Too low and the tip lags; switched off, the limb jumps.
         speed_limit: Option<f32> = Some(540.0) => TURN_RATE,
+        /// Roughly how long it takes to get going, and to come to rest. At 0 it sets off at its speed limit and
+        /// stops dead; too high and it is sluggish.
+        ease: f32 = 0.0 => DURATION,
         /// The last share of its length, over which it eases into full stretch. At 0 the knee pops
         /// straight; too high and it falls short of targets that it could reach.
         soft_reach: f32 = 0.0 => SOFT_REACH,
@@ -145,6 +150,17 @@ settings! {
         counter: f32 = 0.0 => FRACTION,
     }
 
+    /// The skin round a bone, as the limbs of its rig see it. A limb keeps those that it carries clear, and keeps
+    /// out of the others. Nothing else meets it.
+    pub struct SkinCapsule {
+        /// The centre of one cap, in this object's own axes and units.
+        from: Vec3 = Vec3::ZERO => POSITION,
+        /// The centre of the other cap.
+        to: Vec3 = Vec3::new(0.0, 0.1, 0.0) => POSITION,
+        /// Too low and the skin goes into things; too high and the limb stops short of them.
+        radius: f32 = 0.05 => DISTANCE,
+    }
+
     /// How one bone of a limb moves.
     pub struct Bone {
         /// How it may turn against its parent.
@@ -166,6 +182,9 @@ choice! {
         Object(TargetObject),
         /// A point that travels through waypoints.
         Path(TargetPath),
+        /// Nothing, until a take or a game aims it. It follows its clip, and gives way only where that would
+        /// enter something.
+        Clip,
     }
 
     pub enum Avoidance {
@@ -225,5 +244,13 @@ impl BoneJoint {
             *toward = rounded(*toward, 1e4);
         }
         self
+    }
+}
+
+impl SkinCapsule {
+    /// Its radius under a transform. It stays round, and takes the largest scale.
+    pub fn radius_in(&self, transform: &glam::Affine3A) -> f32 {
+        let scales = transform.matrix3.to_cols_array_2d().map(|axis| Vec3::from(axis).length());
+        self.radius * Vec3::from(scales).max_element()
     }
 }

@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 
 use super::field::{Field, Section, Setting, Visitor};
 use super::{
-    Animator, Body, Bone, Character, Collider, Feet, Joint, Kinematics, Leg, Limb, LookAt, Probe, Rig,
+    Animator, Body, BodyReach, SkinCapsule, Bone, Character, Collider, Feet, Joint, Kinematics, Leg, Limb, LookAt, Probe, Rig,
     SoftBody, Walker, Zone,
 };
 
@@ -68,6 +68,8 @@ parts! {
     Bone "bone" bone,
     Feet "feet" feet,
     LookAt "look_at" look_at,
+    SkinCapsule "skin_capsule" skin_capsule,
+    BodyReach "body_reach" body_reach,
     SoftBody "soft_body" soft_body,
 }
 
@@ -81,8 +83,8 @@ impl PartKind {
     pub fn repeats(self) -> bool {
         use PartKind::*;
         match self {
-            Collider | Joint => true,
-            Feet | LookAt => false,
+Collider | Joint | SkinCapsule => true,
+Feet | LookAt | BodyReach => false,
             Body | Zone | Probe | Character | Walker | Leg | Animator | Rig | Limb | Bone | SoftBody => false,
         }
     }
@@ -95,6 +97,7 @@ impl Part {
         match self.kind() {
             Body | Collider | Character => true,
             Feet | LookAt => false,
+            SkinCapsule | BodyReach => false,
             Joint | Zone | Probe | Walker | Leg | Animator | Rig | Limb | Bone | SoftBody => false,
         }
     }
@@ -142,6 +145,8 @@ impl Part {
             | Self::Rig(_)
             | Self::Limb(_)
             | Self::Bone(_)
+            | Self::SkinCapsule(_)
+            | Self::BodyReach(_)
             | Self::SoftBody(_) => Ok(()),
         }
     }

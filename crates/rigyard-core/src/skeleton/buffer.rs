@@ -16,6 +16,9 @@ pub(crate) struct PoseBuffer {
     pub(super) local: LocalPose,
     /// For each bone, what a later stage has put in place of its local transform.
     pub(super) replaced: Vec<Option<Affine3A>>,
+    /// For each bone, a rigid motion in its carrier's space that a stage has given the space of its transform.
+    /// Empty in a world in which no stage does.
+    displaced: Vec<Option<Affine3A>>,
     pub(super) carrier_from_bones: Vec<Affine3A>,
     /// For each body. Only those that carry a rig or a limb's target are kept up to date.
     carriers: Vec<Pose>,
@@ -27,6 +30,9 @@ impl PoseBuffer {
         self.local.grow(&def.rigs);
         self.replaced.resize(def.rigs.bones.len(), None);
         self.carrier_from_bones.resize(def.rigs.bones.len(), Affine3A::IDENTITY);
+        if !def.body_reaches.is_empty() {
+            self.displaced.resize(def.rigs.bones.len(), None);
+        }
         self.carriers.resize(def.bodies.len(), Pose::IDENTITY);
     }
 
@@ -42,6 +48,7 @@ impl PoseBuffer {
     /// Poses bones from their local transforms alone, and forgets what later stages did to them.
     pub(crate) fn restart(&mut self, rigs: &RigsDef, bones: Range<usize>) {
         self.replaced[bones.clone()].fill(None);
+        self.displaced.get_mut(bones.clone()).into_iter().for_each(|displaced| displaced.fill(None));
         self.refresh(rigs, bones);
     }
 
@@ -49,6 +56,16 @@ impl PoseBuffer {
     /// can be worked out, and the clips keep the bone.
     pub(super) fn replace(&mut self, bone: BoneRef, local: Affine3A) {
         self.replaced[bone.0] = Some(local).filter(Affine3A::is_finite);
+    }
+
+    /// Moves bones, with all under them, whatever their local transforms are or will be. `None` puts one back.
+    pub(crate) fn displace(&mut self, rigs: &RigsDef, motions: impl Iterator<Item = (BoneRef, Option<Affine3A>)>) {
+        let (mut first, mut end) = (usize::MAX, 0);
+        for (bone, motion) in motions {
+            self.displaced[bone.0] = motion;
+            (first, end) = (first.min(bone.0), end.max(rigs.bones[bone.0].end));
+        }
+        self.refresh(rigs, first.min(end)..end);
     }
 
     /// Works out where a bone and all under it are.
@@ -69,8 +86,16 @@ impl PoseBuffer {
     /// The space that a bone's local transform is in.
     pub(super) fn carrier_from_local(&self, rigs: &RigsDef, bone: BoneRef) -> Affine3A {
         let def = &rigs.bones[bone.0];
-        def.parent
-            .map_or(def.above_from_local, |parent| self.carrier_from_bones[parent.0] * def.above_from_local)
+        let above = def.parent.map(|parent| self.carrier_from_bones[parent.0]);
+        let space = above.map_or(def.above_from_local, |above| above * def.above_from_local);
+        match self.displaced.get(bone.0) {
+            Some(Some(motion)) => *motion * space,
+            _ => space,
+        }
+    }
+
+    pub(crate) fn in_carrier(&self, bone: BoneRef) -> &Affine3A {
+        &self.carrier_from_bones[bone.0]
     }
 
     pub(super) fn world_from_carrier(&self, rigs: &RigsDef, bone: BoneRef) -> Affine3A {
@@ -112,6 +137,7 @@ impl PoseBuffer {
     pub(crate) fn footprint(&self) -> usize {
         self.local.footprint()
             + size_of_val(&*self.replaced)
+            + size_of_val(&*self.displaced)
             + size_of_val(&*self.carrier_from_bones)
             + size_of_val(&*self.carriers)
     }

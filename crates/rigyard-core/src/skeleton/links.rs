@@ -82,9 +82,10 @@ impl PoseBuffer {
         (self.carrier(rigs.bones[limb.root().0].carrier) * base, links)
     }
 
-    /// Turns a limb's bones as its solver says, and takes its followers along.
+    /// Turns a limb's bones as its solver says, and takes its followers along. `weight` is how far it has
+    /// taken over from the clips.
     pub(crate) fn bend(&mut self, rigs: &RigsDef, limb: &LimbDef, rotations: &[Quat], weight: f32) {
-        if weight == 0.0 || rotations.is_empty() {
+        if rotations.is_empty() {
             return;
         }
         let (_, links) = self.clip_links(rigs, limb);
@@ -101,6 +102,15 @@ impl PoseBuffer {
         self.refresh_under(rigs, limb.root());
         self.share_twist(rigs, limb, |link| [links[link].pose.rotation, rotations[link]]);
         limb.followers.iter().for_each(|&follower| self.lead(rigs, limb.tip(), follower));
+    }
+
+    /// Gives a limb's bones back to the clips.
+    pub(crate) fn unbend(&mut self, rigs: &RigsDef, limb: &LimbDef) {
+        let twists = limb.twists.iter().map(|twist| &twist.bone);
+        for &bone in limb.bones.iter().chain(twists).chain(&limb.followers) {
+            self.replace(bone, self.local.bones[bone.0].affine());
+        }
+        limb.bones[..1].iter().chain(&limb.followers).for_each(|&top| self.refresh_under(rigs, top));
     }
 
     /// A follower keeps the place beside the tip that the clips give it.

@@ -3,13 +3,14 @@
 use glam::{Quat, Vec3};
 use xxhash_rust::xxh3::Xxh3;
 
-use super::limb_task::{Joints, LimbTask, ignored_colliders, joints};
+use super::limb_body::{PosedBody, Relations, in_world, minds_body};
+use super::limb_task::{Joints, LimbTask, joints, own_target};
 use crate::collision::DynamicTree;
 use crate::def::SHARED_THIGH;
 use crate::gait::LegOrder;
 use crate::geometry::Bounds;
-use crate::ik::{self, LimbInput, LimbReport, LimbState, LimbStatus, Obstacles, OtherLink};
-use crate::parts::{Avoidance, Limb, SetWeight, Tick};
+use crate::ik::{self, Blocker, Duty, LimbInput, LimbReport, LimbState, LimbStatus, Obstacles, OtherLink, OwnBody};
+use crate::parts::{Avoidance, Limb, LimbTarget, SetWeight, Tick};
 use crate::skeleton::PoseBuffer;
 use crate::{BodyIndex, BoneRef, ColliderIndex, CollisionWorld, Filter, LimbDef, Rows, Slots, WorldDef};
 
@@ -46,26 +47,30 @@ struct LimbInstance {
     aimed: Option<(Vec3, Option<Quat>)>,
     /// Where a walker wants its foot.
     leg_order: Option<LegOrder>,
-    ignored: Vec<ColliderIndex>,
+    relations: Relations,
+    minds_body: bool,
+    /// Its body is still on its way to help.
+    awaits_body: bool,
     age: Tick,
-    /// Each bone against its parent, as last solved. Empty until the first solve.
+    /// Each bone against its parent, as last solved. Empty while the limb leaves its clip alone.
     rotations: Vec<Quat>,
     /// Before any limb took its turn in this tick.
     joints_before: Joints,
 }
 
-/// Working memory: the limbs near the one that is being solved, and their links.
+/// Working memory: the limbs near the one that is being solved, their links, and its own body.
 #[derive(Clone, Default)]
 struct Neighbours {
     limbs: Vec<usize>,
     links: Vec<OtherLink>,
+    body: PosedBody,
 }
 
 /// One limb at one tick, to be tried on any target without touching the run.
 pub struct Trial<'a> {
     task: LimbTask<'a>,
     instance: &'a LimbInstance,
-    others: Vec<OtherLink>,
+    neighbours: Neighbours,
     world: &'a CollisionWorld,
 }
 
@@ -85,7 +90,9 @@ impl Limbs {
                 fade: (limb.settings.weight, 0.0),
                 aimed: None,
                 leg_order: None,
-                ignored: ignored_colliders(world, limb, bone_bodies),
+                relations: Relations::of(world, limb, rows, bone_bodies),
+                minds_body: minds_body(def, limb, rows),
+                awaits_body: false,
                 age: 0,
                 rotations: Vec::with_capacity(limb.bones.len()),
                 joints_before: Joints::new(),
@@ -102,7 +109,7 @@ impl Limbs {
         rows.limbs.clone().for_each(|limb| self.tree.remove(limb));
         for instance in self.instances.values_mut() {
             instance.state.forget(&rows.colliders);
-            instance.ignored.retain(|&collider| !rows.has_collider(collider));
+            instance.relations.ignored.retain(|&collider| !rows.has_collider(collider));
         }
     }
 
@@ -124,6 +131,32 @@ impl Limbs {
         instance.fade = (weight, (weight - instance.settings.weight).abs() * dt / fade.max(dt));
     }
 
+    /// A limb's target in the world and its weight, if it is reaching.
+    pub(super) fn reaching_for(&self, def: &WorldDef, limb: usize, pose: &PoseBuffer) -> Option<(Vec3, f32)> {
+        let LimbInstance { settings, aimed, leg_order, age, .. } = &self.instances[limb];
+        let own = || (settings.target != LimbTarget::Clip).then(|| own_target(def, &def.limbs[limb], pose, *age).0);
+        let target = aimed.map(|aim| aim.0).or_else(own)?;
+        (settings.weight > 0.0 && leg_order.is_none()).then_some((target, settings.weight))
+    }
+
+    pub(super) fn weight(&self, limb: usize) -> f32 {
+        self.instances.get(limb).map_or(0.0, |instance| instance.settings.weight)
+    }
+
+    pub(super) fn await_body(&mut self, limb: usize, is_on_its_way: bool) {
+        self.instances[limb].awaits_body = is_on_its_way;
+    }
+
+    pub(super) fn avoids(&self, limb: usize) -> bool {
+        self.instances[limb].minds_body
+    }
+
+    /// Whether a collider is no part of a limb's own body.
+    pub(super) fn is_foreign(&self, limb: usize, collider: ColliderIndex) -> bool {
+        let Relations { ignored, own } = &self.instances[limb].relations;
+        !ignored.contains(&collider) && own.iter().all(|part| part.blocker != Blocker::Collider(collider))
+    }
+
     pub(crate) fn order_leg(&mut self, limb: usize, order: LegOrder) {
         self.instances[limb].leg_order = Some(order);
     }
@@ -132,13 +165,13 @@ impl Limbs {
     /// had its turn then finds it where it was.
     pub(super) fn hold(&mut self, def: &WorldDef, pose: &mut PoseBuffer) {
         for &index in &self.order {
-            let LimbInstance { settings, fade: (goal, rate), age, rotations, .. } =
+            let LimbInstance { settings, fade: (goal, rate), age, rotations, state, .. } =
                 &mut self.instances[index];
             let left = *goal - settings.weight;
             settings.weight =
                 if left.abs() <= *rate * 1.001 { *goal } else { settings.weight + rate.copysign(left) };
             *age += 1;
-            pose.bend(&def.rigs, &def.limbs[index], rotations, settings.weight);
+            pose.bend(&def.rigs, &def.limbs[index], rotations, state.takeover().unwrap_or(0.0));
         }
     }
 
@@ -151,13 +184,12 @@ impl Limbs {
         reports: &mut Slots<LimbReport>,
     ) {
         self.each_in_turn(self.order.len() - count, world, pose, |index, instance, task, obstacles| {
-            let is_leg = instance.leg_order.is_some();
-            let report = if is_leg {
+            let report = if instance.leg_order.is_some() {
                 first_stance(task, &mut instance.state, obstacles)
             } else {
                 untouched(task, obstacles)
             };
-            instance.rotations.extend(report.rotations().filter(|_| is_leg));
+            instance.rotations.extend(report.rotations().filter(|_| instance.state.takeover().is_some()));
             reports.insert(index, report);
         });
     }
@@ -182,7 +214,7 @@ impl Limbs {
                 report,
             );
             instance.rotations.clear();
-            instance.rotations.extend(report.rotations());
+            instance.rotations.extend(report.rotations().filter(|_| instance.state.takeover().is_some()));
         });
     }
 
@@ -209,15 +241,21 @@ impl Limbs {
             let index = self.order[nth];
             self.find_neighbours(world, index, pose, &mut neighbours);
             let (limb, instance) = (&def.limbs[index], &mut self.instances[index]);
-            let (task, ignored) = (instance.task(def, limb, pose), std::mem::take(&mut instance.ignored));
-            solve(index, instance, &task, &obstacles(world, limb, &ignored, &neighbours.links));
-            instance.ignored = ignored;
-            pose.bend(&def.rigs, limb, &instance.rotations, instance.settings.weight);
+            let (task, relations) = (instance.task(def, limb, pose), std::mem::take(&mut instance.relations));
+            let was_bent = !instance.rotations.is_empty();
+            solve(index, instance, &task, &obstacles(world, limb, &relations, &neighbours));
+            instance.relations = relations;
+            match instance.state.takeover() {
+                Some(takeover) => pose.bend(&def.rigs, limb, &instance.rotations, takeover),
+                None if was_bent => pose.unbend(&def.rigs, limb),
+                None => {}
+            }
         }
         self.neighbours = neighbours;
     }
 
-    /// The links of the limbs nearby, but for those that move with this one or that it is rooted in.
+    /// The links of the limbs nearby, but for those that move with this one or that it is rooted in, and the
+    /// capsules of its own body.
     fn find_neighbours(
         &self,
         world: &CollisionWorld,
@@ -240,6 +278,7 @@ impl Limbs {
         );
         found.limbs.sort_unstable_by_key(|&other| (def.limbs[other].object.instance(), other));
         found.links.clear();
+        found.body.pose(&def.rigs, limb, pose, self.instances[index].minds_body);
         for &at in &found.limbs {
             let other = &def.limbs[at];
             let (now, radii) = (joints(&def.rigs, other, pose), other.links.iter().map(|link| link.radius));
@@ -252,7 +291,14 @@ impl Limbs {
                 .zip(&other.bones)
                 .filter(|(_, bone)| !limb.moves(&def.rigs, **bone))
                 .map(|(link, _)| link);
-            found.links.extend(apart.filter(|link| {
+            // Its colliders are met as colliders.
+            let skin = other.body.carried.iter().filter(|it| !it.is_collider && !limb.moves(&def.rigs, it.bone));
+            let skin = skin.filter(|_| self.instances[at].minds_body).map(|it| OtherLink {
+                limb: other.object,
+                capsule: in_world(&def.rigs, it, pose),
+                earlier: None,
+            });
+            found.links.extend(apart.chain(skin).filter(|link| {
                 distance_to_segment(root, link.capsule.ends) > link.capsule.radius + limb.links[0].radius
             }));
         }
@@ -272,7 +318,7 @@ impl Limbs {
         Some(Trial {
             task: instance.task(def, &def.limbs[index], pose),
             instance,
-            others: neighbours.links,
+            neighbours,
             world,
         })
     }
@@ -302,10 +348,10 @@ impl LimbInstance {
     fn task<'a>(&self, def: &WorldDef, limb: &'a LimbDef, pose: &PoseBuffer) -> LimbTask<'a> {
         let mut task = LimbTask::new(def, limb, pose, self.age);
         task.plans_orientation = self.leg_order.is_none();
-        if let Some((target, orientation)) =
-            self.leg_order.map(|it| (it.tip.translation, Some(it.tip.rotation))).or(self.aimed)
-        {
-            (task.target, task.orientation) = (target, orientation.unwrap_or(task.orientation));
+        task.awaits_body = self.awaits_body;
+        let ordered = self.leg_order.map(|it| (Duty::Leg, (it.tip.translation, Some(it.tip.rotation))));
+        if let Some((duty, (target, orientation))) = ordered.or(self.aimed.map(|aim| (Duty::Reach, aim))) {
+            (task.duty, task.target, task.orientation) = (duty, target, orientation.unwrap_or(task.orientation));
         }
         if let Some(order) = self.leg_order.filter(|_| self.settings.weight >= 1.0) {
             task.follow_posture(&def.walkers[order.walker].legs[order.leg]);
@@ -317,14 +363,15 @@ impl LimbInstance {
 fn obstacles<'a>(
     world: &'a CollisionWorld,
     limb: &LimbDef,
-    ignored: &'a [ColliderIndex],
-    limbs: &'a [OtherLink],
+    relations: &'a Relations,
+    Neighbours { links, body, .. }: &'a Neighbours,
 ) -> Obstacles<'a> {
     Obstacles {
         world,
         filter: Filter { layers: world.meets(world.limb_layer(limb)), ..Filter::SOLID },
-        ignored,
-        limbs,
+        ignored: &relations.ignored,
+        limbs: links,
+        body: OwnBody { carried: &body.carried, capsules: &body.around, parts: &relations.own },
     }
 }
 
@@ -336,15 +383,15 @@ fn distance_to_segment(point: Vec3, [from, to]: [Vec3; 2]) -> f32 {
 
 /// A limb as it stands before its first step. With no weight, the solver measures the clip's own pose.
 fn untouched(task: &LimbTask, obstacles: &Obstacles) -> LimbReport {
-    let idle = Limb { weight: 0.0, ..task.limb.settings.clone() };
+    let idle = Limb { weight: 0.0, guard_clip: false, ..task.limb.settings.clone() };
     let (mut state, mut report) = (LimbState::default(), LimbReport::default());
     ik::step(&task.limb.chain, &idle, &mut state, &task.input(), obstacles, &mut report);
     report.links.iter_mut().for_each(|link| (link.speed, link.held) = (0.0, false));
-    let tip_error = report.tip.translation.distance(task.target);
-    let status = if tip_error <= AT_TARGET && report.angle_error <= AT_ROTATION {
-        LimbStatus::Reached
-    } else {
-        LimbStatus::Moving
+    let tip_error = report.tip.translation.distance(report.target);
+    let status = match task.duty {
+        Duty::FollowClip => LimbStatus::Following,
+        _ if tip_error <= AT_TARGET && report.angle_error <= AT_ROTATION => LimbStatus::Reached,
+        _ => LimbStatus::Moving,
     };
     LimbReport { status, tip_error, blocker: None, path: Vec::new(), temporary_target: None, ..report }
 }
@@ -374,11 +421,12 @@ impl Trial<'_> {
     /// Where the limb comes to rest if it sets off for `target` from where it is, with all else still.
     pub fn settle(&self, target: Vec3) -> LimbReport {
         let (limb, ticks) = (self.task.limb, self.world.cooked().def.settings.tick_rate * SETTLING_SECONDS);
-        let input = LimbInput { target, ..self.task.input() };
-        let obstacles = obstacles(self.world, limb, &self.instance.ignored, &self.others);
+        let duty = if self.task.duty == Duty::Leg { Duty::Leg } else { Duty::Reach };
+        let input = LimbInput { target, duty, awaits_body: false, ..self.task.input() };
+        let obstacles = obstacles(self.world, limb, &self.instance.relations, &self.neighbours);
         ik::settle(
             &limb.chain,
-            &self.instance.settings,
+            &Limb { ease: 0.0, ..self.instance.settings.clone() },
             &mut self.instance.state.clone(),
             &input,
             &obstacles,

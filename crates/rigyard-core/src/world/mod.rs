@@ -1,10 +1,12 @@
 //! A live world: its instances, the commands that it takes, and the order of a tick, which is in `step`.
 
+mod body_reaches;
 mod command;
 mod events;
 mod feet;
 mod frame;
 mod joined;
+mod limb_body;
 mod limb_task;
 mod limbs;
 mod look_ats;

@@ -10,6 +10,7 @@ use glam::{Vec3, Vec3Swizzles};
 
 use super::Frame;
 use super::feet::{PlacedFeet, Surroundings};
+use super::body_reaches::BodyReaches;
 use super::limbs::{Limbs, Trial};
 use super::look_ats::LookAts;
 use super::walkers::Walkers;
@@ -27,6 +28,7 @@ pub struct Rigs {
     pub(super) animation: Animation,
     pub(super) walkers: Walkers,
     pub(super) feet: PlacedFeet,
+    body_reaches: BodyReaches,
     pub(super) limbs: Limbs,
     pub(super) look_ats: LookAts,
     /// The bodies that carry a rig or a limb's target.
@@ -65,6 +67,7 @@ impl Rigs {
         let first = self.bone_bodies.len()
             - self.bone_bodies.iter().rev().take_while(|it| rows.has_body(it.0)).count();
         self.limbs.spawn(world, rows, &self.bone_bodies[first..]);
+        self.body_reaches.spawn(rows);
         self.walkers.spawn(world, crowd, rows, &mut self.limbs);
         let def = &world.cooked().def;
         if def.walkers[rows.walkers.clone()].iter().any(|walker| walker.clip.is_some()) {
@@ -97,6 +100,7 @@ impl Rigs {
         self.feet.despawn(rows);
         self.look_ats.despawn(rows);
         self.limbs.despawn(rows);
+        self.body_reaches.despawn(rows);
         self.carriers.retain(|&body| !rows.has_body(body));
         self.bone_bodies.retain(|&(body, _)| !rows.has_body(body));
     }
@@ -110,6 +114,7 @@ impl Rigs {
         }
         self.feet.hold(def, &mut self.pose);
         self.look_ats.hold(def, &mut self.pose);
+        self.body_reaches.hold(def, &mut self.pose);
         self.limbs.hold(def, &mut self.pose);
     }
 
@@ -156,6 +161,7 @@ impl Rigs {
         before: &[BodyState],
         frame: &mut Frame,
     ) {
+        self.body_reaches.let_go(&world.cooked().def, &mut self.pose);
         self.walkers.step(world, crowd, &mut self.limbs);
         self.walkers.turn_bones(&world.cooked().def, None, &mut self.pose);
         for &body in &self.carriers {
@@ -195,6 +201,9 @@ impl Rigs {
         if self.limbs.is_empty() {
             return;
         }
+        if self.body_reaches.step(world, &mut self.limbs, &mut self.pose) {
+            self.place_bone_bodies(world, 0, Some(before));
+        }
         self.limbs.step(world, &mut self.pose, &mut frame.limbs);
         self.place_bone_bodies(world, 0, Some(before));
         self.walkers.review(&world.cooked().def, None, frame);
@@ -206,6 +215,9 @@ impl Rigs {
             self.animation.write_times(&cooked.def, &instance.rows, &mut frame.rigs);
         }
         frame.rigs.solver_hash = self.limbs.state_hash();
+        if !self.body_reaches.is_empty() {
+            frame.rigs.solver_hash ^= self.body_reaches.state_hash();
+        }
     }
 
     /// Puts the bone bodies from the `first` on at their bones. They have come from `before`, if it is given.
@@ -231,8 +243,12 @@ impl Rigs {
         targets: &[(ObjectId, Vec3)],
     ) -> Option<Frame> {
         let (def, mut pose, mut frame) = (&world.cooked().def, self.pose.clone(), frame.clone());
-        for &(object, target) in targets {
-            let index = world.cooked().rows_of(object).limb.filter(|_| target.is_finite())?;
+        let row = |&(object, target): &(ObjectId, Vec3)| {
+            Some((world.cooked().rows_of(object).limb.filter(|_| target.is_finite())?, target))
+        };
+        let targets: Vec<_> = targets.iter().map(row).collect::<Option<_>>()?;
+        self.body_reaches.settle(world, &self.limbs, &targets, &mut pose);
+        for (index, target) in targets {
             let report = self.limbs.trial(world, index, &pose)?.settle(target);
             self.limbs.adopt(def, index, &report, &mut pose);
             frame.limbs[index] = report;
@@ -251,6 +267,7 @@ impl Rigs {
             + self.look_ats.footprint()
             + self.limbs.footprint()
             + self.walkers.footprint()
+ + self.body_reaches.footprint()
     }
 }
 

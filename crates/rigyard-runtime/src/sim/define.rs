@@ -2,7 +2,7 @@
 
 use super::instances::PlacedModels;
 use super::precedent::Unmoved;
-use super::{SceneNode, actors, limbs, rig_roles, rigs, softs, walkers};
+use super::{SceneNode, actors, body_reaches, limbs, rig_roles, rigs, softs, walkers};
 use crate::project::{Look, Object, Project};
 use rigyard_core::geometry::{Bounds, MAX_REACH, Pose, QuickMap, Solid, affine, split_affine};
 use rigyard_core::parts::{
@@ -34,6 +34,8 @@ pub(super) fn world(
     };
     let limbs = limbs::find(nodes, index);
     let jointed = limbs.iter().flat_map(limbs::Found::driven).chain(walkers::carried(nodes));
+    let reaches = body_reaches::find(nodes, index, |at| limbs.iter().any(|limb| limb.turns(at)));
+    let jointed = jointed.chain(reaches.iter().flat_map(body_reaches::Found::driven));
     let plan = rigs::Plan::new(models, nodes, jointed.chain(rig_roles::driven(nodes, index)));
     for at in 0..nodes.len() {
         let node = &nodes[at];
@@ -61,7 +63,10 @@ pub(super) fn world(
     plan.define(&mut def, nodes);
     def.rigs.take_out_root_motion();
     rig_roles::define(&mut def, nodes, index);
-    def.limbs = limbs.into_iter().map(|limb| limb.define(project, nodes, index)).collect();
+    let mut roots: Vec<_> = limbs.iter().filter_map(|limb| limb.planning_root(nodes)).collect();
+    roots.sort_unstable();
+    def.limbs = limbs.into_iter().map(|limb| limb.define(project, nodes, index, &def.colliders, &roots)).collect();
+    def.body_reaches = reaches.into_iter().filter_map(|it| it.define(nodes, &def.limbs)).collect();
     def.walkers = walkers::define(&def, nodes, index);
     def.soft_bodies = softs::define(project, &def, nodes, index);
     for node in nodes.iter().filter(|node| node.active().is_some()) {

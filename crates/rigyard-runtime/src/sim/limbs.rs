@@ -6,8 +6,8 @@ use super::{Scene, SceneNode, moves_itself};
 use crate::project::Project;
 use rigyard_core::geometry::{Pose, QuickMap, split_affine};
 use rigyard_core::ik::{Chain, ChainError, LinkDef};
-use rigyard_core::parts::{Bone, BoneJoint, BoneTwist, Limb, LimbTarget, ObjectId};
-use rigyard_core::{Anchor, ColliderIndex, LimbDef, Mount, RigidLink, TwistDef};
+use rigyard_core::parts::{Avoidance, Bone, BoneJoint, BoneTwist, Limb, LimbTarget, ObjectId, Part};
+use rigyard_core::{Anchor, BoneCapsule, ColliderDef, ColliderIndex, LimbBody, LimbDef, covering_capsules, Mount, RigidLink, TwistDef};
 
 /// Why a limb is not simulated. Its settings are kept.
 #[derive(Clone, Debug, PartialEq)]
@@ -142,6 +142,50 @@ impl RestChain {
         (self.nodes[0]..nodes[self.nodes[0]].end).filter(|&at| is_twist(at)).filter_map(with_link).collect()
     }
 
+    /// The colliders and skin capsules that the links carry, and the skin capsules of the rest of the rig. Those
+    /// that another limb carries are met with that limb.
+    fn body(
+        &self,
+        project: &Project,
+        nodes: &[SceneNode],
+        followers: &[usize],
+        roots: &[usize],
+        (colliders, layer): (&[ColliderDef], u8),
+    ) -> LimbBody {
+        let (top, last) = (top_bone(nodes, self.nodes[0]), self.nodes.len() - 1);
+        let link_at = |at: usize| {
+            self.nodes.iter().position(|&link| link == at).or(followers.contains(&at).then_some(last))
+        };
+        let outside = followers.iter().filter(|&&at| !(top..nodes[top].end).contains(&at));
+        let mut capsules = Vec::new();
+        for at in std::iter::once(&top).chain(outside).flat_map(|&top| top..nodes[top].end) {
+            let (node, world_from_bone) = (&nodes[at], nodes[at].world_from_object);
+            let Some(bone) = node.bone.filter(|_| node.active().is_some_and(|it| !it.parts.is_empty())) else {
+                continue;
+            };
+            let lineage = std::iter::successors(Some(at), |&at| nodes[at].parent);
+            let mut lineage = lineage.take_while(|&at| !moves_itself(&nodes[at].object));
+            let link = lineage.clone().find_map(link_at);
+            if link.is_some() || !lineage.any(|at| roots.binary_search(&at).is_ok()) {
+                capsules.extend(skin_capsules(node).map(|it| (BoneCapsule { link, ..it }, world_from_bone)));
+            }
+            let bone_from_world = Some(world_from_bone.inverse()).filter(|it| link.is_some() && it.is_finite());
+            let Some(bone_from_world) = bone_from_world else { continue };
+            let meets = |it: &&ColliderDef| project.layers[usize::from(it.layer)].meets(&project.layers[usize::from(layer)]);
+            for collider in colliders[node.colliders.clone()].iter().filter(|it| !it.trigger).filter(meets) {
+                for (ends, radius) in covering_capsules(&collider.solid, &collider.mount.pose) {
+                    let (ends, radius) = (ends.map(|end| bone_from_world.transform_point3(end)), radius + collider.margin);
+                    let capsule = BoneCapsule { bone, ends, radius, link, clear_from: 0, is_collider: true };
+                    capsules.push((capsule, world_from_bone));
+                }
+            }
+        }
+        let joints = self.nodes.iter().map(|&at| Vec3::from(nodes[at].world_from_object.translation));
+        let tip = split_affine(&nodes[self.nodes[last]].world_from_object).0.transform_point(self.tip_offset);
+        let radii: Vec<_> = self.links.iter().map(|link| link.radius).collect();
+        LimbBody::new(joints.chain([tip]).collect(), &radii, capsules)
+    }
+
     /// Whether a node can follow the tip: not if it is in the chain or above it, or moves by itself.
     pub fn can_lead(&self, nodes: &[SceneNode], follower: usize) -> bool {
         let tip = self.nodes[self.nodes.len() - 1];
@@ -155,12 +199,24 @@ impl Found {
         self.rest.nodes.iter().chain(&self.followers).copied().chain(self.twists.iter().map(|it| it.0))
     }
 
-    /// Once each node has its bone and its body.
+    pub(super) fn turns(&self, node: usize) -> bool {
+        self.rest.nodes.contains(&node)
+    }
+
+    /// Its first bone, if it plans. Other limbs then meet its skin capsules along with its links.
+    pub(super) fn planning_root(&self, nodes: &[SceneNode]) -> Option<usize> {
+        let plans = matches!(self.settings.avoidance, Avoidance::Plan(_));
+        (plans && nodes[self.node].object.leg().is_none()).then(|| self.rest.nodes[0])
+    }
+
+    /// Once each node has its bone and its body. `roots` are those of the limbs that plan, in order.
     pub(super) fn define(
         self,
         project: &Project,
         nodes: &[SceneNode],
         index: &QuickMap<ObjectId, usize>,
+        colliders: &[ColliderDef],
+        roots: &[usize],
     ) -> LimbDef {
         let Self { node, settings, rest, followers, twists } = self;
         let twist = |&(at, link): &(usize, usize)| {
@@ -179,7 +235,7 @@ impl Found {
             aim: aim.bone.map_or(Anchor::Mount(mount), Anchor::Bone),
             layer: project.layer_index(&settings.layer),
             hosts: hosts(nodes, rest.nodes[0]),
-            root_at_rest: nodes[rest.nodes[0]].world_from_object.translation.into(),
+            body: rest.body(project, nodes, &followers, roots, (colliders, project.layer_index(&settings.layer))),
             chain: rest.chain,
             links: rest.links,
             tip_offset: rest.tip_offset,
@@ -188,10 +244,24 @@ impl Found {
     }
 }
 
+/// A bone's skin capsules, as if no link carried them.
+pub(super) fn skin_capsules(node: &SceneNode) -> impl Iterator<Item = BoneCapsule> {
+    node.object.parts.iter().filter_map(Part::skin_capsule).filter_map(|skin| {
+        let (ends, radius) = ([skin.from, skin.to], skin.radius_in(&node.world_from_object));
+        Some(BoneCapsule { bone: node.bone?, ends, radius, link: None, clear_from: 0, is_collider: false })
+    })
+}
+
+/// The highest node of the rig that a bone is in.
+fn top_bone(nodes: &[SceneNode], bone: usize) -> usize {
+    let lineage = std::iter::successors(Some(bone), |&at| nodes[at].parent);
+    lineage.take_while(|&at| nodes[at].bone.is_some()).last().unwrap_or(bone)
+}
+
 /// The colliders that are above a limb's root, or in the same rig.
 fn hosts(nodes: &[SceneNode], root: usize) -> Vec<ColliderIndex> {
     let lineage = || std::iter::successors(Some(root), |&at| nodes[at].parent);
-    let top = lineage().take_while(|&at| nodes[at].bone.is_some()).last().unwrap_or(root);
+    let top = top_bone(nodes, root);
     let related = lineage().filter(|&at| at < top).chain(top..nodes[top].end).map(|at| &nodes[at]);
     let own = related.filter(|it| it.object.colliders().next().is_some());
     own.flat_map(|it| it.colliders.clone()).map(ColliderIndex).collect()

@@ -2,6 +2,7 @@
 
 mod actors;
 pub mod authored;
+mod body_reaches;
 mod define;
 mod discard;
 mod instances;

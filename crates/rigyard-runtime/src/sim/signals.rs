@@ -222,6 +222,7 @@ pub static SIGNALS: &[Signal] = &[
     feet("feet_weight", "Feet weight", "", |feet| feet.weight),
     look_at("look_error", "Look error", "°", |look| look.error),
     look_at("look_weight", "Look weight", "", |look| look.weight),
+    Signal { unit: "m/s³", ..limb("jerk", "Jerk", |limb| limb.jerk) },
 ];
 
 impl Signal {

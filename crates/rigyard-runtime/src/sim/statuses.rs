@@ -53,6 +53,10 @@ statuses! {
     OutOfReach "out_of_reach",
     /// A limb's tip is at its target, but cannot be turned as the target is.
     PointOnly "point_only",
+    /// A limb has no target, and shows its clip.
+    Following "following",
+    /// A limb has no target, and leaves its clip to keep out of something.
+    GivingWay "giving_way",
     /// A walker wants to go on, and cannot.
     Stopped "stopped",
     /// A walker goes slower than it wants to.
@@ -73,7 +77,7 @@ impl Subject {
             Self::Body(_) | Self::Soft(_) => &[Asleep, Awake, Disabled, Frozen],
             Self::Walker(_) => &[Stopped, Slowed, Walking, Standing],
             Self::Character(_) => &[Airborne, Grounded, Steep, Stuck],
-            Self::Limb(_) => &[Reached, Moving, Stalled, Blocked, OutOfReach, PointOnly],
+            Self::Limb(_) => &[Reached, Moving, Stalled, Blocked, OutOfReach, PointOnly, Following, GivingWay],
             Self::Joints(_) => &[Broken],
             Self::Probe(_) | Self::Feet(_) | Self::LookAt(_) => &[],
         };
@@ -109,6 +113,8 @@ impl Subject {
                 LimbStatus::Blocked => Blocked,
                 LimbStatus::OutOfReach => OutOfReach,
                 LimbStatus::PointOnly => PointOnly,
+                LimbStatus::Following => Following,
+                LimbStatus::GivingWay => GivingWay,
             }),
             Self::Walker(walker) => match frame.walkers.get(walker)?.status {
                 WalkerStatus::Stopped(_) => Some(Stopped),

@@ -67,6 +67,11 @@ fn offer(kind: PartKind, nodes: &[&SceneNode]) -> Offer {
         PartKind::Animator | PartKind::Rig => Offer::Withheld,
         PartKind::Limb => Offer::Blank("Makes this the target of a chain of bones"),
         PartKind::Bone => each_choice(|joint| Part::Bone(Bone { joint, ..Bone::default() })),
+        PartKind::SkinCapsule => Offer::Blank("Tells the limbs of its rig where its skin is"),
+        PartKind::BodyReach if nodes.iter().all(is_model) => {
+            Offer::Blank("Has the shoulders, spine and hips help the arms to reach")
+        }
+        PartKind::BodyReach => Offer::Withheld,
         PartKind::SoftBody => Offer::Actions(SoftAction::presets()),
     }
 }

@@ -47,6 +47,8 @@ impl<'a> PartExtras<'a> {
             | Part::Feet(_)
             | Part::LookAt(_)
             | Part::Rig(_)
+            | Part::SkinCapsule(_)
+            | Part::BodyReach(_)
             | Part::Animator(_)
             | Part::Limb(_)
             | Part::Bone(_) => none,

@@ -8,7 +8,7 @@ use crate::analysis::reach;
 use crate::editor::Overlay;
 use crate::editor::limbs::PosedLimb;
 use crate::geometry::{Pose, Solid};
-use crate::parts::{Avoidance, LimbTarget};
+use crate::parts::{Avoidance, LimbTarget, Part};
 use crate::physics::ik::{Blocker, LimbStatus, Limit, LinkReport};
 use crate::render::Finish;
 use crate::ui::Cx;
@@ -62,6 +62,35 @@ pub(crate) fn draw(pen: &mut Pen, cx: &Cx) {
     }
 }
 
+/// Those of a selected object, those that the selected limb carries, and those that hold it back.
+pub(crate) fn draw_skin_capsules(pen: &mut Pen, cx: &Cx) {
+    let staging = cx.editor.staging();
+    let limb = cx.editor.selected_limb().and_then(|id| staging.limb(id));
+    let blamed = limb.and_then(|it| if let Some(Blocker::OwnBody(bone)) = it.report.blocker { Some(bone) } else { None });
+    let carried = limb.map_or(&[][..], |it| staging.scene.subtree(it.def.bone_objects[0]));
+    let others = cx.editor.selection().iter().chain(&blamed).filter_map(|&id| staging.scene.node(id));
+    for node in carried.iter().chain(others).filter(|node| node.visible) {
+        let ink = match node.object.id {
+            id if Some(id) == blamed => Ink::new(cx.colours.problem, 1.4),
+            id if cx.editor.selection().contains(&id) => Ink::new(cx.colours.selected, 1.4),
+            _ => Ink::new(cx.colours.limb, 1.0).faded(0.45),
+        };
+        let posed = staging.frame.and_then(|frame| staging.scene.world_from_bone(node, frame));
+        let place = posed.unwrap_or(node.world_from_object);
+        for skin in node.object.parts.iter().filter_map(Part::skin_capsule) {
+            let (solid, pose) = capsule([skin.from, skin.to].map(|end| place.transform_point3(end)), skin.radius_in(&place));
+            pen.outline(&solid, &pose, ink);
+        }
+    }
+}
+
+/// Its sizes are rounded, so that the same mesh serves every tick.
+fn capsule([from, to]: [Vec3; 2], radius: f32) -> (Solid, Pose) {
+    let (axis, length) = (to - from).normalize_and_length();
+    let solid = Solid::Capsule { radius: (radius * 1e4).round() / 1e4, half_segment: (length * 500.0).round() / 1000.0 };
+    (solid, Pose::from_parts(from.midpoint(to), Quat::from_rotation_arc(Vec3::Y, axis.normalize_or(Vec3::Y))))
+}
+
 #[derive(Clone, Copy, PartialEq)]
 enum LinkStyle {
     /// The limb has no other look.
@@ -79,14 +108,7 @@ fn draw_link(pen: &mut Pen, cx: &Cx, limb: PosedLimb, link: &LinkReport, showing
     } else {
         colours.warning.lerp_to_gamma(colours.limb, clear)
     };
-    let (axis, length) = (to - from).normalize_and_length();
-    // Rounded, so that the same mesh serves every tick.
-    let solid = Solid::Capsule {
-        radius: link.capsule.radius.max(0.004),
-        half_segment: (length * 500.0).round() / 1000.0,
-    };
-    let pose =
-        Pose::from_parts(from.midpoint(to), Quat::from_rotation_arc(Vec3::Y, axis.normalize_or(Vec3::Y)));
+    let (solid, pose) = capsule([from, to], link.capsule.radius.max(0.004));
     match showing {
         LinkStyle::Solid => pen.solid(
             &solid,

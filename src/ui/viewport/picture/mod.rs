@@ -89,6 +89,9 @@ fn draw_overlay(pen: &mut Pen, cx: &Cx, kind: PartKind, stroke: Option<&Stroke>)
         PartKind::Feet => feet::footholds(pen, cx),
         PartKind::LookAt => feet::gazes(pen, cx),
         PartKind::Limb => limbs::draw(pen, cx),
+        PartKind::SkinCapsule => limbs::draw_skin_capsules(pen, cx),
+        // Its work shows in the skin.
+        PartKind::BodyReach => {}
         PartKind::SoftBody => sticks::draw(pen, cx, stroke),
         // Each is drawn with its object.
         PartKind::Collider | PartKind::Animator | PartKind::Rig => {}

@@ -1,5 +1,6 @@
 //! A limb's chain of links: its joints, their limits, and forward kinematics.
 
+mod animated;
 mod joint;
 mod kinematics;
 mod links;

@@ -8,15 +8,17 @@ use parry3d::partitioning::BvhNode;
 use parry3d::shape::{SharedShape, TriMesh};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use super::contact::LinkContact;
+use super::load::Load;
 use super::margins::Margins;
 use super::moving_link::MovingLink;
 use super::separation::{self, LinkAxis, Separation};
 use crate::collision::CollisionWorld;
 use crate::def::ColliderIndex;
-use crate::def::chain::Chain;
+use crate::def::chain::{Chain, PerLink};
 use crate::geometry::{Bounds, Pose, Solid};
-use crate::ik::input::Obstacles;
-use crate::ik::report::Blocker;
+use crate::ik::input::{CarriedCapsule, Obstacles};
+use crate::ik::report::{Blocker, LinkCapsule};
 use crate::ik::scratch::{Pool, PooledVec};
 use crate::ik::work::{WorkCounter, WorkKind};
 
@@ -46,8 +48,18 @@ enum ObstacleGeometry {
     Mesh(SharedShape),
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum ObstacleKind {
+    /// It is at rest in the world.
+    Still,
+    Moving,
+    /// It is part of the limb's own body, and the links from this one on keep out of it.
+    Own { clear_from: usize },
+}
+
 struct Obstacle {
     blocker: Blocker,
+    kind: ObstacleKind,
     geometry: ObstacleGeometry,
     margin: f32,
     /// In the obstacle's local space, without the margin.
@@ -70,6 +82,7 @@ impl Obstacle {
     ) -> Self {
         let mut obstacle = Self {
             blocker,
+            kind: ObstacleKind::Moving,
             geometry,
             margin,
             bounds: [bounds.min.into(), bounds.max.into()],
@@ -99,6 +112,16 @@ impl Obstacle {
         Self::new(Blocker::Collider(collider), geometry, def.margin + radius, bounds, poses)
     }
 
+    fn of_capsule(blocker: Blocker, capsule: &LinkCapsule, world_from_limb: &Pose) -> Self {
+        let ends = capsule.ends.map(|end| world_from_limb.inverse_transform_point(end));
+        let geometry = ObstacleGeometry::Segment(ends.map(Vec3A::from));
+        Self::new(blocker, geometry, capsule.radius, Bounds::of(ends), [Pose::IDENTITY; 2])
+    }
+
+    fn is_own(&self) -> bool {
+        matches!(self.kind, ObstacleKind::Own { .. })
+    }
+
     fn mesh(&self) -> Option<&TriMesh> {
         if let ObstacleGeometry::Mesh(shape) = &self.geometry { shape.as_trimesh() } else { None }
     }
@@ -126,6 +149,10 @@ pub(super) struct ConvexPiece<'a> {
 impl ConvexPiece<'_> {
     pub(crate) fn blocker(&self) -> Blocker {
         self.obstacle.blocker
+    }
+
+    pub(super) fn is_own(&self) -> bool {
+        self.obstacle.is_own()
     }
 
     /// Whether `gap`, measured to this piece, shows that the link's axis passes through a mesh.
@@ -162,13 +189,20 @@ pub(crate) struct Environment<'a> {
     /// The greatest gap at which a contact is generated, in metres.
     pub(crate) contact_range: f32,
     pub work: WorkCounter,
+    /// While this is off, the limb passes through itself and its own body.
+    pub(crate) minds_own_body: bool,
+    /// A hash of where the obstacles that are not its own body are in the world.
+    pub(crate) world_hash: u64,
+    pub(super) carried: &'a [CarriedCapsule],
+    /// For each link, or empty if nothing is carried.
+    pub(super) loads: PerLink<Load>,
     obstacles: PooledVec<Obstacle>,
     pub(super) moving_links: PooledVec<MovingLink>,
 }
 
 impl<'a> Environment<'a> {
     /// `frames` is the world-from-limb transform a tick ago and now. Obstacles up to `extra_range` metres
-    /// beyond the reach are gathered too, for steering's ray cast.
+    /// beyond the reach are gathered too, for looking ahead.
     pub(crate) fn gather(
         chain: &'a Chain,
         sources: &Obstacles<'a>,
@@ -179,42 +213,54 @@ impl<'a> Environment<'a> {
     ) -> Self {
         let (world, filter, contact_range) =
             (sources.world, &sources.filter, clearance + chain.reach * CONTACT_RANGE);
+        let (body, loads) = (&sources.body, Load::of_each(chain, sources.body.carried));
         let thickest = chain.links.iter().map(|link| link.radius).fold(0.0, f32::max);
-        let region = Bounds::around(
-            frames[1].translation,
-            Vec3::splat(chain.reach + thickest + contact_range + extra_range),
-        );
-        let mut obstacles = PooledVec::new(&OBSTACLES);
+        let (mut extent, mut to_joint) = (chain.reach + thickest, 0.0);
+        for (link, load) in chain.links.iter().zip(&loads) {
+            extent = extent.max(to_joint + load.extent + load.girth);
+            to_joint += link.length;
+        }
+        let region = Bounds::around(frames[1].translation, Vec3::splat(extent + contact_range + extra_range));
+        let (mut obstacles, mut world_hash) = (PooledVec::new(&OBSTACLES), 0_u64);
+        let mut add = |obstacle: Obstacle, kind: ObstacleKind, place: [Vec3; 2]| {
+            let own = body.parts.iter().find(|part| part.blocker == obstacle.blocker);
+            let kind = own.map_or(kind, |part| ObstacleKind::Own { clear_from: part.clear_from });
+            if !matches!(kind, ObstacleKind::Own { .. }) {
+                world_hash = world_hash.wrapping_add(xxh3_64_with_seed(bytemuck::cast_slice(&place), 0));
+            }
+            obstacles.push(Obstacle { kind, ..obstacle });
+        };
         for collider in world.near(region) {
             if world.passes(filter, collider) && !sources.ignored.contains(&collider) {
-                let poses = [
-                    frames[0].inv_mul(&previous_pose(world, collider, dt)),
-                    frames[1].inv_mul(&world.pose(collider)),
-                ];
-                obstacles.push(Obstacle::of(world, collider, poses));
+                let (before, now) = (previous_pose(world, collider, dt), world.pose(collider));
+                let obstacle = Obstacle::of(world, collider, [frames[0].inv_mul(&before), frames[1].inv_mul(&now)]);
+                let kind = if before == now { ObstacleKind::Still } else { ObstacleKind::Moving };
+                add(obstacle, kind, [now.translation, now.rotation.xyz()]);
             }
         }
-        for other in sources
-            .limbs
-            .iter()
-            .filter(|other| Bounds::of(other.capsule.ends).grown(other.capsule.radius).overlaps(region))
-        {
-            let ends = other.capsule.ends.map(|end| frames[1].inverse_transform_point(end));
-            let (blocker, geometry) =
-                (Blocker::Limb(other.limb), ObstacleGeometry::Segment(ends.map(Vec3A::from)));
-            obstacles.push(Obstacle::new(
-                blocker,
-                geometry,
-                other.capsule.radius,
-                Bounds::of(ends),
-                [Pose::IDENTITY; 2],
-            ));
+        let others = sources.limbs.iter().map(|it| (Blocker::Limb(it.limb), &it.capsule, ObstacleKind::Moving));
+        let own = body.capsules.iter().map(|it| {
+            (Blocker::OwnBody(it.bone), &it.capsule, ObstacleKind::Own { clear_from: it.clear_from })
+        });
+        for (blocker, capsule, kind) in others.chain(own) {
+            if Bounds::of(capsule.ends).grown(capsule.radius).overlaps(region) {
+                add(Obstacle::of_capsule(blocker, capsule, &frames[1]), kind, capsule.ends);
+            }
         }
         let mut moving_links = PooledVec::new(&MOVING_LINKS);
         moving_links.extend(sources.limbs.iter().filter_map(|other| MovingLink::of(other, &frames[1])));
-        let margins = Margins::new(chain, clearance);
-        let mut env =
-            Self { chain, margins, contact_range, work: WorkCounter::default(), obstacles, moving_links };
+        let mut env = Self {
+            chain,
+            margins: Margins::new(chain, clearance),
+            contact_range,
+            work: WorkCounter::default(),
+            minds_own_body: true,
+            world_hash,
+            carried: body.carried,
+            loads,
+            obstacles,
+            moving_links,
+        };
         env.work.add(WorkKind::Distance, env.obstacles.len());
         env.margins = env.root_margins(clearance);
         env
@@ -222,11 +268,65 @@ impl<'a> Environment<'a> {
 
     /// Margins that allow for the obstacles in or next to the root joint.
     fn root_margins(&self, clearance: f32) -> Margins {
-        let (mut margins, radius) = (Margins::new(self.chain, clearance), self.chain.links[0].radius);
+        let mut margins = Margins::new(self.chain, clearance);
+        let radius = self.girth(0);
         self.for_each_near(&[Vec3A::ZERO], radius + margins.clearance(0) * 2.0, |piece| {
             margins.limit_root_gap(piece.blocker(), piece.separation([Vec3A::ZERO; 2]).distance, radius);
         });
         margins
+    }
+
+    /// Whether a link has to keep out of a piece.
+    #[inline]
+    pub(super) fn minds(&self, link: usize, piece: &ConvexPiece) -> bool {
+        !matches!(piece.obstacle.kind, ObstacleKind::Own { clear_from } if link < clear_from)
+            && self.margins.possible_gap(link, piece.blocker()) > f32::NEG_INFINITY
+    }
+
+    fn minds_tip(&self, piece: &ConvexPiece) -> bool {
+        !matches!(piece.obstacle.kind, ObstacleKind::Own { clear_from } if clear_from >= self.chain.links.len())
+    }
+
+    /// The radius of the thickest capsule that a link is or carries.
+    pub(crate) fn girth(&self, link: usize) -> f32 {
+        self.loads.get(link).map_or(self.chain.links[link].radius, |load| load.girth)
+    }
+
+    /// The last link's girth, and the radius of a sphere round all that it carries.
+    pub(crate) fn tip_size(&self) -> [f32; 2] {
+        let girth = self.girth(self.chain.links.len() - 1);
+        [girth, self.loads.last().map_or(girth, |load| load.radius)]
+    }
+
+    pub(crate) fn has_own_body(&self) -> bool {
+        !self.carried.is_empty() || self.obstacles.iter().any(Obstacle::is_own)
+    }
+
+    pub(crate) fn has_foreign_obstacles(&self) -> bool {
+        !self.obstacles.iter().all(Obstacle::is_own)
+    }
+
+    pub(crate) fn has_still_obstacles(&self) -> bool {
+        self.obstacles.iter().any(|obstacle| obstacle.kind == ObstacleKind::Still)
+    }
+
+    /// An obstacle that is within `radius` of a segment, if there is one.
+    pub(crate) fn obstacle_along(&self, axis: LinkAxis, radius: f32, only_still: bool) -> Option<Blocker> {
+        let search = self.visit_near(&axis, radius, |piece| {
+            let counts = !only_still || piece.obstacle.kind == ObstacleKind::Still;
+            let hits = counts && piece.separation(axis).distance < radius;
+            if hits { ControlFlow::Break(piece.blocker()) } else { ControlFlow::Continue(()) }
+        });
+        search.break_value()
+    }
+
+    /// How far a contact's obstacle came toward the link during the tick, in metres.
+    pub(crate) fn approach(&self, contact: &LinkContact) -> f32 {
+        let obstacle = self.obstacles.iter().find(|obstacle| obstacle.blocker == contact.blocker);
+        obstacle.filter(|it| it.poses[0] != it.poses[1]).map_or(0.0, |Obstacle { poses, .. }| {
+            let before = poses[0].transform_point(poses[1].inverse_transform_point(contact.point.into()));
+            contact.normal.dot(contact.point - Vec3A::from(before))
+        })
     }
 
     /// A hash that changes whenever an obstacle within reach moves relative to the limb's base.
@@ -274,7 +374,7 @@ impl<'a> Environment<'a> {
     ) -> ControlFlow<B> {
         let work = &self.work;
         work.add(WorkKind::BoundsTest, self.obstacles.len() * points.len());
-        for obstacle in self.obstacles.iter() {
+        for obstacle in self.obstacles.iter().filter(|it| self.minds_own_body || !it.is_own()) {
             let range = range + obstacle.margin;
             let (low, high) = points.iter().fold((Vec3A::MAX, Vec3A::MIN), |(low, high), &point| {
                 let point = obstacle.local(point);
@@ -319,12 +419,12 @@ impl<'a> Environment<'a> {
         });
     }
 
-    /// The nearest obstacle to a point, if one is within `range`.
+    /// The nearest obstacle to a point for the tip, if one is within `range`.
     pub(crate) fn nearest(&self, point: Vec3A, range: f32) -> Option<(Separation, Blocker)> {
         let mut best: Option<(Separation, Blocker)> = None;
         self.for_each_near(&[point], range, |piece| {
             let gap = piece.separation([point; 2]);
-            if gap.distance < best.map_or(range, |best| best.0.distance) {
+            if self.minds_tip(piece) && gap.distance < best.map_or(range, |best| best.0.distance) {
                 best = Some((gap, piece.blocker()));
             }
         });

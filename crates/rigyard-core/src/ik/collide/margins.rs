@@ -37,7 +37,7 @@ impl MarginLevel {
 
 thread_local! {
     static ROOT_GAPS: Pool<(Blocker, f32)> = const { Pool::new(2, 64) };
-    static EXISTING_GAPS: Pool<(usize, Blocker, f32)> = const { Pool::new(2, MAX_LINKS * MAX_CONTACTS_PER_LINK) };
+    static EXISTING_GAPS: Pool<(usize, Blocker, f32)> = const { Pool::new(4, MAX_LINKS * MAX_CONTACTS_PER_LINK) };
 }
 
 pub(crate) struct Margins {
@@ -51,6 +51,8 @@ pub(crate) struct Margins {
     /// The link, obstacle and gap of each contact that began the tick too near. Such a gap may stay, but not
     /// shrink.
     existing_gaps: PooledVec<(usize, Blocker, f32)>,
+    /// The same for each part of the limb's own body that the clip comes nearer to than the clearance.
+    allowed_gaps: PooledVec<(usize, Blocker, f32)>,
 }
 
 impl Margins {
@@ -64,6 +66,7 @@ impl Margins {
             last_at_root: chain.first_nonzero_link(),
             root_gaps: PooledVec::new(&ROOT_GAPS),
             existing_gaps: PooledVec::new(&EXISTING_GAPS),
+            allowed_gaps: PooledVec::new(&EXISTING_GAPS),
         }
     }
 
@@ -93,18 +96,34 @@ impl Margins {
     /// The gap that a link should keep from an obstacle, in metres. Minus infinity if the link ignores it.
     #[inline]
     pub(crate) fn desired_gap(&self, link: usize, blocker: Blocker) -> f32 {
+        self.possible_gap(link, blocker).min(self.allowed_gap(link, blocker))
+    }
+
+    /// Lowers the gap that a link should keep from a part of the limb's own body.
+    pub(super) fn allow(&mut self, link: usize, blocker: Blocker, gap: f32) {
+        match self.allowed_gaps.iter_mut().find(|known| known.0 == link && known.1 == blocker) {
+            Some(known) => known.2 = known.2.min(gap),
+            None => self.allowed_gaps.push((link, blocker, gap)),
+        }
+    }
+
+    #[inline]
+    fn allowed_gap(&self, link: usize, blocker: Blocker) -> f32 {
+        self.allowed_gaps.iter().find(|gap| gap.0 == link && gap.1 == blocker).map_or(f32::MAX, |gap| gap.2)
+    }
+
+    /// The clearance, or less where the root joint is too near for that.
+    #[inline]
+    pub(super) fn possible_gap(&self, link: usize, blocker: Blocker) -> f32 {
         let root_gaps = self.root_gaps.iter().filter(|gap| link <= self.last_at_root && gap.0 == blocker);
         root_gaps.fold(self.clearances[link], |least, gap| least.min(gap.1))
     }
 
-    fn nominal_min_gap(&self, link: usize, blocker: Blocker, level: MarginLevel) -> f32 {
+    pub(crate) fn nominal_min_gap(&self, link: usize, blocker: Blocker, level: MarginLevel) -> f32 {
         // A link with a positive desired gap stays outside the obstacle, however small that gap is.
-        let desired_gap = self.desired_gap(link, blocker);
-        if desired_gap > 0.0 {
-            desired_gap * level.fraction()
-        } else {
-            desired_gap - self.clearances[link] * (1.0 - level.fraction())
-        }
+        let (gap, slack) = (self.possible_gap(link, blocker), self.clearances[link] * (1.0 - level.fraction()));
+        let least = if gap > 0.0 { gap * level.fraction() } else { gap - slack };
+        least.min(self.allowed_gap(link, blocker) - slack)
     }
 
     /// The least gap allowed between a link and an obstacle, in metres.
@@ -116,13 +135,17 @@ impl Margins {
 
     /// How far below `min_gap` a link may go between a sweep's samples, in metres.
     #[inline]
-    pub(super) fn sweep_tolerance(&self, link: usize, min_gap: f32) -> f32 {
+    pub(super) fn sweep_tolerance(&self, link: usize, blocker: Blocker, min_gap: f32) -> f32 {
         let tolerance = self.clearances[link] * SWEEP_TOLERANCE;
-        if min_gap > tolerance { tolerance } else { self.min_clearance * SWEEP_TOLERANCE }
+        if min_gap > tolerance || self.allowed_gap(link, blocker) < f32::MAX { tolerance } else { self.min_clearance * SWEEP_TOLERANCE }
     }
 
     pub(crate) fn violates(&self, contact: &LinkContact, level: MarginLevel) -> bool {
         contact.gap < self.min_gap(contact.link, contact.blocker, level)
+    }
+
+    pub(crate) fn forget_existing_gaps(&mut self) {
+        self.existing_gaps.clear();
     }
 
     /// Accepts, for this tick, the gaps that are already too small, so that the limb can still move.

@@ -66,7 +66,7 @@ impl JointPath {
             })
         });
         let env = &solver.env;
-        if [&from, &to].iter().all(|end| env.is_clear(&end.points, MarginLevel::Planned))
+        if [&from, &to].iter().all(|end| env.is_clear(end, MarginLevel::Planned))
             && env.is_edge_clear(&from, &to)
         {
             let mut waypoints = Vec::from(std::mem::take(&mut self.waypoints));

@@ -307,6 +307,14 @@ impl Planner {
         (self.mode, self.age) = (mode, 0.0);
     }
 
+    pub(crate) fn is_searching(&self) -> bool {
+        matches!(self.mode, PlannerMode::Search(_) | PlannerMode::Smooth(_))
+    }
+
+    pub(crate) fn is_following(&self) -> bool {
+        matches!(self.mode, PlannerMode::Follow(_))
+    }
+
     /// Whether a limb that stands still now may yet move with no new input.
     pub(crate) fn is_busy(&self) -> bool {
         matches!(

@@ -262,7 +262,7 @@ fn extend_toward_config(solver: &mut Solver, from: &ChainPose, toward: &Configur
     } else {
         toward.clone()
     });
-    if solver.env.is_clear(&to.points, MarginLevel::Planned) && solver.env.is_edge_clear(from, &to) {
+    if solver.env.is_clear(&to, MarginLevel::Planned) && solver.env.is_edge_clear(from, &to) {
         return if fraction < 1.0 { Extension::Advanced(to) } else { Extension::Reached(to) };
     }
     let fraction = fraction.min(chain.reach * MAX_EDGE * 0.5 / travel);

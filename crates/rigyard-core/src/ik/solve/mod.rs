@@ -6,10 +6,12 @@
 
 mod damped_least_squares;
 mod depenetration;
+mod give_way;
 mod null_space;
 mod qp;
 mod solver;
 
 pub(super) use damped_least_squares::{Descent, Termination};
+pub(super) use give_way::TipGoal;
 pub(super) use null_space::{ORIENTATION_TOLERANCE, SecondaryGoals};
 pub(super) use solver::{CollisionMode, Iterate, Solver};

@@ -90,6 +90,13 @@ impl Qp {
         }
     }
 
+    /// Lets the last constraint give, as an objective with this damping would.
+    pub(super) fn soften_last(&mut self, compliance: f32) {
+        if let Some(row) = self.rows.last_mut() {
+            row.damping = compliance;
+        }
+    }
+
     fn add_row(&mut self, gradient: impl Fn(usize) -> Vec3A, row: QpRow) {
         self.gradients.extend((0..self.joints).map(gradient));
         self.rows.push(row);
@@ -128,7 +135,7 @@ impl Qp {
             self.active.iter().filter_map(|&(row, multiplier)| Some((self.rows[row].blocker?, multiplier)));
         let rank = |blocker: &Blocker| match blocker {
             Blocker::Limit { .. } => 0,
-            Blocker::OwnLink(_) => 1,
+            Blocker::OwnLink(_) | Blocker::OwnBody(_) => 1,
             Blocker::Collider(_) | Blocker::Limb(_) => 2,
         };
         constraints

@@ -48,6 +48,8 @@ pub(crate) struct Solver<'a> {
     pub(crate) collision_mode: CollisionMode,
     /// How many joints from the root are locked.
     pub held: usize,
+    /// How far the limb has taken over from its clip, from 0 to 1.
+    pub(crate) takeover: f32,
     /// The pose that the tick began in, if depenetration has since pushed the limb off a still obstacle.
     pub(crate) pushed_from: Option<ChainPose>,
     pub(super) qp: Qp,
@@ -63,6 +65,7 @@ impl<'a> Solver<'a> {
             env,
             collision_mode,
             held: 0,
+            takeover: 1.0,
             pushed_from: None,
             qp: Qp::new(),
             jacobians: PerLink::new(),
@@ -76,7 +79,7 @@ impl<'a> Solver<'a> {
 
     pub(crate) fn with_contacts(&self, pose: ChainPose) -> Iterate {
         let contacts = if self.collision_mode == CollisionMode::Avoid {
-            self.env.contacts(&pose.points)
+            self.env.contacts(&pose)
         } else {
             no_contacts()
         };
@@ -125,22 +128,25 @@ impl<'a> Solver<'a> {
             });
         }
         for contact in iterate.contacts.iter() {
-            let point = pose.points[contact.link].lerp(pose.points[contact.link + 1], contact.along);
-            // A joint that carries both links of a self-contact cannot separate them.
-            let first = if let Blocker::OwnLink(earlier) = contact.blocker { earlier + 1 } else { 0 };
-            let force = contact.normal / chain.reach;
-            let gradient = |joint: usize| {
-                let moves = (first..=contact.link).contains(&joint);
-                if moves {
-                    self.jacobians[joint] * (point - pose.points[joint]).cross(force)
-                } else {
-                    Vec3A::ZERO
-                }
-            };
-            let required =
-                required_opening(contact, self.env.margins.desired_gap(contact.link, contact.blocker));
-            self.qp.add_constraint(gradient, required / chain.reach, MAX_SEPARATION_STEP, contact.blocker);
+            let desired_gap = self.env.margins.desired_gap(contact.link, contact.blocker);
+            self.add_contact(pose, contact, required_opening(contact, desired_gap));
         }
+    }
+
+    /// Adds the constraint that a contact opens by at least `required` metres.
+    pub(super) fn add_contact(&mut self, pose: &ChainPose, contact: &LinkContact, required: f32) {
+        // A joint that carries both links of a self-contact cannot separate them.
+        let first = if let Blocker::OwnLink(earlier) = contact.blocker { earlier + 1 } else { 0 };
+        let force = contact.normal / self.chain.reach;
+        let gradient = |joint: usize| {
+            let moves = (first..=contact.link).contains(&joint);
+            if moves {
+                self.jacobians[joint] * (contact.point - pose.points[joint]).cross(force)
+            } else {
+                Vec3A::ZERO
+            }
+        };
+        self.qp.add_constraint(gradient, required / self.chain.reach, MAX_SEPARATION_STEP, contact.blocker);
     }
 
     /// Starts a QP in which no contact closes past its desired gap, or any further if it is already past.
