@@ -11,6 +11,8 @@ mod chains;
 mod clock;
 #[path = "budgets/feet.rs"]
 mod feet;
+#[path = "budgets/ragdolls.rs"]
+mod ragdolls;
 #[expect(dead_code, reason = "these figures are the best of several, not medians")]
 #[path = "common/verdict.rs"]
 mod verdict;
@@ -48,6 +50,7 @@ fn main() -> ExitCode {
         ("seek", seek),
         ("tick", tick),
         ("chains", chains::budget),
+        ("ragdolls", ragdolls::budget),
         ("fit", fitting),
         ("walkers", walkers::budget),
         ("feet", feet::budget),

@@ -10,6 +10,7 @@ pub(crate) mod feet;
 pub mod fit;
 pub mod limbs;
 pub mod problems;
+pub mod ragdoll;
 mod progress;
 pub mod reach;
 pub mod rig;

@@ -11,7 +11,7 @@ use crate::analysis::problems;
 use crate::analysis::rig::Anatomy;
 use crate::editor::Edit;
 use crate::editor::rigging::Addition;
-use crate::parts::ObjectId;
+use crate::parts::{ObjectId, Part, Ragdoll, RagdollMode};
 use crate::sim::Scene;
 
 #[derive(Args)]
@@ -24,6 +24,9 @@ pub struct RigArguments {
     /// What to add; may be repeated
     #[arg(long, value_name = "WHAT", required = true)]
     add: Vec<Addition>,
+    /// Make the ragdoll limp from tick 0
+    #[arg(long)]
+    limp: bool,
     /// The project to write
     #[arg(short, long, value_name = "OUT.ron")]
     output: PathBuf,
@@ -42,6 +45,9 @@ impl RigArguments {
         let model = model_named(&scene, &self.object)?;
         for addition in &self.add {
             scene = edited(&scene, addition.edit(&scene, model))?;
+        }
+        if self.limp {
+            scene = edited(&scene, limp_from_the_start(&scene, model))?;
         }
         output.save(&scene.project)?;
 
@@ -66,6 +72,11 @@ impl RigArguments {
 fn edited(scene: &Scene, edit: Result<Edit, String>) -> Result<Scene, Failure> {
     let edited = edit.and_then(|edit| edit.apply(scene).map_err(|error| error.to_string()));
     Ok(scene.revised(Arc::new(edited.map_err(Failure::Usage)?.project)))
+}
+
+fn limp_from_the_start(scene: &Scene, model: ObjectId) -> Result<Edit, String> {
+    let ragdoll = scene.node(model).and_then(|node| node.object.ragdoll()).ok_or_else(|| format!("--limp needs a ragdoll, and {:?} has none; give --add ragdoll", scene.name(model)))?;
+    Ok(Edit::AddPart { objects: vec![model], part: Part::Ragdoll(Ragdoll { mode: RagdollMode::Limp, ..ragdoll.clone() }) })
 }
 
 /// The skinned model that the objects of this name show, or are part of.

@@ -55,6 +55,7 @@ impl Editor {
             offers.extend(weight.map(|weight| (id, Input::SetWeight(other_end(weight)))));
             offers.extend(part.look_at().map(|_| (id, Input::Release)));
         }
+        offers.extend(self.ragdoll_offer(RagdollMode::Limp));
         offers.extend(id.is_spawned().then(|| (id.instance().root(), Input::Despawn)));
         let start = self.open.transport.playhead;
         let clips = self.selected_skeleton().into_iter().flat_map(|skeleton| clip_offers(skeleton, start));

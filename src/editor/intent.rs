@@ -45,6 +45,10 @@ pub enum Intent {
     Mend(Fix),
     /// By its place in the last audit.
     ShowFinding(usize),
+    /// By its place in the last drop test.
+    ShowDropFinding(usize),
+    /// Pushes what a ray meets, as a take.
+    Poke(crate::geometry::Ray),
     /// Adds one of [`Editor::input_offers`].
     AddTake(Take),
     /// Goes to a take, by its place in the project, and opens its settings.
@@ -119,6 +123,8 @@ impl Editor {
             Intent::Paste(text) => self.paste(&text),
             Intent::Mend(fix) => self.mend(fix),
             Intent::ShowFinding(index) => self.show_finding(index),
+            Intent::ShowDropFinding(index) => self.show_drop_finding(index),
+            Intent::Poke(ray) => self.poke(ray),
             Intent::AddTake(take) => self.add_take(take),
             Intent::ShowTake(index) => self.show_take(index),
             Intent::OpenTake(index) => self.open_take(index),

@@ -16,6 +16,7 @@ pub enum JobKind {
     Export,
     ReadSources,
     Audit,
+    DropTest,
     Fit,
     MeasureFit,
     Explain,

@@ -26,6 +26,7 @@ mod pick;
 mod playback;
 pub mod poses;
 mod prompts;
+pub mod ragdolls;
 mod recovery;
 mod relinking;
 mod reloading;

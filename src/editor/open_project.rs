@@ -13,6 +13,7 @@ use super::jobs::Jobs;
 use super::limbs::Trials;
 use super::playback::{Playback, Role, Run, Transport};
 use super::prompts::Prompt;
+use super::ragdolls::Dropping;
 use super::reloading::Reloading;
 use super::softs::PointSelection;
 use super::tuning::Tuning;
@@ -34,6 +35,7 @@ pub(super) struct OpenProject {
 
     pub fitting: Fitting,
     pub auditing: Auditing,
+    pub dropping: Dropping,
     pub explaining: Explaining,
     pub trials: Trials,
     pub tuning: Tuning,
@@ -65,6 +67,7 @@ impl OpenProject {
             prompt: None,
             fitting: Fitting::default(),
             auditing: Auditing::default(),
+            dropping: Dropping::default(),
             explaining: Explaining::default(),
             trials: Trials::default(),
             tuning: Tuning::default(),

@@ -23,7 +23,8 @@ impl PartRules {
             PartKind::Body => Self { moves_object: true, acts_on_subtree: true, follows_shape: true, ..none },
             PartKind::Character => Self { moves_object: true, ..none },
             PartKind::SoftBody => Self { moves_object: true, has_own_signals: true, ..none },
-            PartKind::Probe | PartKind::Feet | PartKind::LookAt => Self { has_own_signals: true, ..none },
+            PartKind::Ragdoll => Self { has_own_signals: true, acts_on_subtree: true, ..none },
+            PartKind::RagdollBody => Self { moves_object: true, ..none },            PartKind::Probe | PartKind::Feet | PartKind::LookAt => Self { has_own_signals: true, ..none },
             PartKind::Zone => Self { follows_shape: true, ..none },
             PartKind::Animator => Self { acts_on_subtree: true, ..none },
             PartKind::Collider
@@ -79,6 +80,8 @@ pub(super) fn waypoints_mut(part: &mut Part) -> Option<&mut Vec<Vec3>> {
         | Part::BodyReach(_)
         | Part::Animator(_)
         | Part::Bone(_)
+        | Part::Ragdoll(_)
+        | Part::RagdollBody(_)
         | Part::SoftBody(_) => None,
     }
 }

@@ -18,6 +18,8 @@ pub enum Addition {
     Walker,
     /// Arms that reach with the whole body, and keep their clips out of walls
     Arms,
+    /// Bodies and joints that let it fall, and be pushed about
+    Ragdoll,
 }
 
 impl Addition {
@@ -30,6 +32,7 @@ impl Addition {
             Self::Look => {
                 ("Add a look-at", "Has the selected model turn its head, neck and spine toward a target")
             }
+            Self::Ragdoll => ("Make a ragdoll", "Fits bodies and joints to the selected model, so that it can fall and be hit"),
             Self::Walker => ("Make a walker", "Makes the selected model walk on its legs"),
             Self::Arms => ("Add arms", "Has the selected model's arms reach with its whole body, and keep out of walls"),
         }
@@ -39,6 +42,7 @@ impl Addition {
         match self {
             Self::Feet => super::feet::add_feet(scene, anatomy),
             Self::Look => super::feet::add_look_at(scene, anatomy),
+            Self::Ragdoll => super::ragdolls::make(scene, anatomy),
             Self::Walker => Ok(Edit::MakeWalker(Box::new(propose(scene, anatomy.object)?))),
             Self::Arms => Ok(Edit::AddArms(Box::new(crate::analysis::arms::setup(scene, anatomy)?))),
         }

@@ -15,6 +15,8 @@ pub enum Tool {
     Scale,
     Grab,
     Waypoints,
+    /// Each click pushes what it meets.
+    Poke,
     /// Waits for clicks on a root bone and a tip bone.
     PickLimb,
     /// Waits for a click at each joint.

@@ -38,6 +38,8 @@ impl PartStyle {
             PartKind::Rig => (ICON_ACCESSIBILITY, Some(colours.limb), None, false),
             PartKind::SkinCapsule => (ICON_CHECK_BOX_OUTLINE_BLANK, Some(colours.limb), None, false),
             PartKind::BodyReach => (ICON_ACCESSIBILITY, Some(colours.limb), None, false),
+            PartKind::Ragdoll => (ICON_FALLING, Some(colours.dynamic), Some(8), false),
+            PartKind::RagdollBody => (ICON_FALLING, Some(colours.dynamic), None, false),
             PartKind::Animator => (ICON_MOVIE, Some(colours.limb), None, false),
         };
         Self { icon, tint, rank, tints_object }

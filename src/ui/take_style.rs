@@ -8,7 +8,7 @@ use super::widgets::humanised;
 use crate::geometry::Clip;
 use crate::parts::field::Choice;
 use crate::parts::quantity::{short, with_unit};
-use crate::parts::{Input, ObjectId, PlayClip, Take};
+use crate::parts::{Input, ObjectId, PlayClip, RagdollMode, Take};
 use crate::sim::Scene;
 use crate::wording::counted;
 
@@ -17,7 +17,7 @@ pub(crate) fn colour(input: &Input, colours: &Colours) -> Color32 {
     match input {
         Input::Grab(_) => colours.selected,
         Input::Drive(_) => colours.character,
-        Input::Teleport(_) | Input::Push(_) => colours.dynamic,
+        Input::Teleport(_) | Input::Push(_) | Input::SetRagdoll(_) => colours.dynamic,
         Input::Move(_) => colours.kinematic,
         Input::Aim(_) | Input::Release | Input::SetWeight(_) => colours.limb,
         Input::PlayClip(_) | Input::StopClip(_) | Input::Pose(_) => colours.limb,
@@ -81,6 +81,8 @@ pub(crate) fn summary(scene: &Scene, take: &Take) -> String {
             format!("{clip}{speed}, {}", fading(play.fade))
         }
         Input::StopClip(stop) => fading(stop.fade),
+        Input::SetRagdoll(to) if to.mode == RagdollMode::Limp => "limp".to_owned(),
+        Input::SetRagdoll(to) => format!("{}, {}", to.mode.chosen_name().to_lowercase(), fading(to.fade)),
         Input::Spawn(spawn) => format!("at {}", point(spawn.position)),
         Input::Despawn => "for good".to_owned(),
     }

@@ -31,6 +31,7 @@ mod limits;
 mod mutants;
 mod problems;
 mod queries;
+mod ragdolls;
 mod released_files;
 #[rustfmt::skip]
 #[allow(clippy::all, deprecated)]

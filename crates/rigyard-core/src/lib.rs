@@ -16,6 +16,7 @@ pub mod ik;
 pub mod look;
 pub mod parallel;
 pub mod parts;
+pub mod ragdoll;
 pub mod rigid;
 mod skeleton;
 mod slots;
@@ -27,8 +28,11 @@ pub use collision::{
     BodyState, CollisionWorld, Contact, CookedDef, Filter, Hit, ObjectRows, ShapeCache, Status, mass_of,
 };
 pub use def::*;
+pub use ragdoll::{RagdollReport, RagdollStatus};
 pub use rigid::{Cause, Incident, IncidentKind, JointState};
 pub(crate) use skeleton::RigPose;
 pub use skeleton::{RigidLink, bones_at_start};
 pub(crate) use slots::Slots;
 pub use world::{Action, Command, Event, EventKind, Frame, Instance, Reading, Rigs, Trial, World};
+
+pub fn knob(name: &str, usual: f32) -> f32 { std::env::var(name).ok().and_then(|it| it.parse().ok()).unwrap_or(usual) }

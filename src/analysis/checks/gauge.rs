@@ -52,7 +52,7 @@ impl Gauge {
             Measure::TimeUntil(condition) => Tally::Until(Watch::new(scene, condition)?, None),
             Measure::TimeSpent(condition) => Tally::Spent(Watch::new(scene, condition)?, None),
             Measure::Count(condition) => Tally::Count(Watch::new(scene, condition)?, None),
-            Measure::Findings(_) => return Err(Unmeasurable::NotOfARun),
+            Measure::Findings(_) | Measure::DropFindings(_) => return Err(Unmeasurable::NotOfARun),
         };
         let settings = scene.def.settings.clone();
         let ticks = [during.from, during.to].map(|seconds| settings.tick_at(seconds));

@@ -5,6 +5,7 @@ mod feet;
 mod incidents;
 mod limbs;
 mod problem;
+mod ragdolls;
 mod run;
 mod setup;
 mod softs;
@@ -39,6 +40,8 @@ pub fn in_scene(scene: &Scene) -> Vec<Problem> {
             PartKind::Bone => limbs::of_bones(scene, found),
             PartKind::BodyReach => limbs::of_body_reaches(scene, found),
             PartKind::SkinCapsule => {}
+            PartKind::Ragdoll => ragdolls::of_ragdolls(scene, found),
+            PartKind::RagdollBody => ragdolls::of_bodies(scene, found),
             PartKind::SoftBody => softs::find(scene, found),
             // These work with any settings that are valid.
             PartKind::Probe | PartKind::Character | PartKind::Rig => {}

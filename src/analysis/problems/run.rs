@@ -38,12 +38,14 @@ pub fn at_start(scene: &Scene, world: &CollisionWorld) -> Vec<Problem> {
     let solid = |collider: &ColliderIndex| !def.colliders[collider.0].trigger;
     let is_loose =
         |it: &ColliderIndex| def.is_dynamic(def.colliders[it.0].mount.body) && world.is_present(*it);
-    for a in cooked.colliders().filter(solid).filter(is_loose) {
+    // A ragdoll is eased out of what its clip starts it in.
+    let is_ragdoll = |it: &ColliderIndex| def.colliders[it.0].mount.body.is_some_and(|it| def.bodies[it.0].ragdoll.is_some());
+    for a in cooked.colliders().filter(solid).filter(is_loose).filter(|it| !is_ragdoll(it)) {
         for b in world.near(world.bounds(a)).filter(solid) {
             let (first, second) = (&def.colliders[a.0], &def.colliders[b.0]);
             let (body, other) = (first.mount.body, second.mount.body);
             // Of two dynamic bodies, the later is the one to move.
-            let counted = def.is_dynamic(other) && other >= body;
+            let counted = def.is_dynamic(other) && other >= body && !is_ragdoll(&b);
             if counted
                 || def.actor_parts([a, b])
                 || !def.layers_meet(first.layer, second.layer)

@@ -48,6 +48,7 @@ pub enum Action {
     MakeLimb,
     MakeWalker,
     Rig(super::rigging::RigAction),
+    Ragdoll(super::ragdolls::RagdollAction),
 
     PlayPause,
     Rewind,

@@ -78,6 +78,7 @@ impl Editor {
             Action::Animate => self.animate(),
             Action::FitBones => self.fit_bones(),
             Action::Soft(action) => self.perform_soft(action),
+            Action::Ragdoll(action) => self.perform_ragdoll(action),
             Action::Rig(action) => self.perform_rigging(action),
             Action::MakeWalker => self.selected_rig().into_iter().for_each(|model| self.propose_legs(model)),
             Action::MakeLimb => self.make_limb([selection[0], selection[1]]),

@@ -81,6 +81,7 @@ impl Editor {
                 "Select a skinned model first, or add a walker from a template",
             ),
             Soft(action) => self.why_not_soft(action),
+            Ragdoll(action) => self.why_not_ragdoll(action),
             Rig(action) => self.why_not_rig(action),
             Use(crate::editor::Tool::Sticks(_)) => self.why_not_soft(SoftAction::StickMode),
             MakeLimb => unless(selection.len() == 2, "Select the first and the last bone"),

@@ -1,6 +1,7 @@
 //! What each action is called, its keys, and where it is in the menus.
 
 use super::{Action, Side, WindowAction};
+use crate::editor::ragdolls::RagdollAction;
 use crate::editor::rigging::RigAction;
 use crate::editor::softs::SoftAction;
 use crate::editor::tuning::TuneAction;
@@ -161,6 +162,7 @@ impl Action {
                 ("Drive", "Steers the character with W A S D and Space, and records that", &["Enter"])
             }
             Self::Audit(action) => return action.entry(),
+            Self::Ragdoll(action) => return action.entry(),
             Self::Rig(action) => return action.entry(),
             Self::Follow => ("Follow", "Keeps the camera behind the character", &["Shift+F"]),
             Self::StepStage(..=0) => ("Previous stage", "Goes back within the character's move", &["Up"]),
@@ -180,6 +182,7 @@ impl Action {
             Self::Use(Tool::Grab) => {
                 ("Grab tool", "Pulls a body about while it plays, and records that", &["G"])
             }
+            Self::Use(Tool::Poke) => ("Poke", "Each click pushes a ragdoll or a body, and records that", &[]),
             Self::Snap => ("Snap", "Moves in steps; holding Ctrl does the opposite", &[]),
             Self::LocalAxes => ("Local axes", "Turns the gizmo with the object", &[]),
             Self::Frame => ("Frame", "Looks at the selection, or at everything", &["F"]),
@@ -290,6 +293,7 @@ pub(crate) fn menus() -> Vec<Menu> {
     let rig = [
         items([Rig(RigAction::FindRoles), Animate, FitBones]),
         RigAction::additions().map(Rig).chain([MakeWalker]).map(MenuItem::Action).collect(),
+        vec![Menu::of("Ragdoll", RagdollAction::MODES.map(Ragdoll).into_iter().chain([Use(Tool::Poke)]).chain(RagdollAction::TESTS.map(Ragdoll)))],
         items([Use(Tool::PickLimb), Use(Tool::DrawLimb), MakeLimb]),
     ];
     let edit = [

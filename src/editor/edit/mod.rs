@@ -53,6 +53,8 @@ pub enum Edit {
         objects: Vec<ObjectId>,
         which: PartRef,
     },
+    /// Gives each object these parts, in place of all that it has.
+    ReplaceParts(Vec<(ObjectId, Vec<Part>)>),
     /// Replaces solid colliders, and keeps triggers.
     ReplaceColliders(Vec<(ObjectId, Vec<Collider>)>),
     /// Adds the objects of another project, where they stand in it.
@@ -176,6 +178,9 @@ impl Edit {
             Self::RemovePart { objects, which } => draft.change_all(objects, |object| {
                 object.part_index(*which).map(|index| object.parts.remove(index));
             }),
+            Self::ReplaceParts(changes) => {
+                changes.iter().for_each(|(id, parts)| draft.change(*id, |it| it.parts.clone_from(parts)));
+            }
             Self::ReplaceColliders(fitted) => parts::replace_colliders(&mut draft, fitted),
             Self::Insert { fragment, parent } => clipboard::insert(&mut draft, fragment, *parent),
             Self::Add(objects) => {
@@ -255,6 +260,7 @@ impl Edit {
             Self::SetAudit(_) => "change the audit",
             Self::SetTransforms(_) => "move",
             Self::SetLook { .. } => "change look",
+            Self::ReplaceParts(_) => "change parts",
             Self::ReplaceColliders(_) => "fit colliders",
             Self::Insert { .. } | Self::Add(_) => "add",
             Self::MakeWalker(_) => "make walker",

@@ -150,6 +150,8 @@ impl MirrorPair<'_> {
             | Part::LookAt(_)
             | Part::SkinCapsule(_)
             | Part::BodyReach(_)
+            | Part::Ragdoll(_)
+            | Part::RagdollBody(_)
             | Part::SoftBody(_) => None,
         }
     }

@@ -125,6 +125,7 @@ pub fn handles(staging: &Staging, node: &SceneNode) -> Vec<Handle> {
             Part::Walker(_) | Part::Leg(_) => walker::of_walker(scene, node),
             Part::Feet(_) | Part::LookAt(_) => Vec::new(),
             Part::SkinCapsule(_) | Part::BodyReach(_) => Vec::new(),
+            Part::Ragdoll(_) | Part::RagdollBody(_) => Vec::new(),
             Part::Zone(_) | Part::SoftBody(_) | Part::Animator(_) | Part::Rig(_) => Vec::new(),
         });
     }

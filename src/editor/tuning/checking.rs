@@ -95,6 +95,9 @@ impl Editor {
         if let Measure::Findings(wanted) = check.measure {
             self.start_audit(wanted.start);
         }
+        if let Measure::DropFindings(ragdoll) = check.measure {
+            self.start_drop_test(ragdoll);
+        }
         self.open.document.select(check.measure.objects().into_iter().take(1).collect());
     }
 

@@ -5,7 +5,7 @@ use std::f32::consts::PI;
 use glam::{Quat, Vec3};
 use serde_json::{Value, json};
 
-use super::Profile;
+use super::{Profile, ragdolls};
 use super::physics::Physics;
 use crate::geometry::{Pose, affine};
 use crate::parts::{DriveMode, Hinge, JointKind, Slider, Spring};
@@ -31,7 +31,8 @@ pub(crate) fn write(physics: &mut Physics) {
             let text = "a joint to a static body of several shapes may let its body through only the first";
             physics.exporter.notes.add(text, scene.name(joint.object));
         }
-        let freedoms = joint.freedoms();
+        let mut freedoms = joint.freedoms();
+        ragdolls::add_drives(&physics.cooked, joint, &mut freedoms);
         let turned =
             |mount: Mount, turn: Quat| Mount { pose: mount.pose * Pose::from_rotation(turn), ..mount };
         // The extensions measure the connected node from the joint's. A joint that looks the same from both ends
@@ -48,6 +49,12 @@ pub(crate) fn write(physics: &mut Physics) {
             let limits = [vec![lock(LINEAR, &[0, 1, 2])], cone(&swing)].concat();
             connect(physics, &format!("{name} cone"), (ends, fixture), json!({"limits": limits}), true);
         }
+    }
+    // A joint that holds nothing is the extensions' way to switch one pair off.
+    for pair in ragdolls::ignored_pairs(def) {
+        let [first, second] = pair.map(|body| scene.name(def.bodies[body.0].object));
+        let ends = pair.map(|body| Mount { body: Some(body), pose: def.bodies[pair[0].0].pose });
+        connect(physics, &format!("{first} ignores {second}"), (ends, None), json!({"limits": []}), false);
     }
     for (index, body) in def.bodies.iter().enumerate() {
         let Motion::Dynamic(dynamics) = &body.motion else { continue };

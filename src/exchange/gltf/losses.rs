@@ -11,7 +11,7 @@ use super::physics::{gravity_share, steady_velocity};
 use crate::geometry::Solid;
 use crate::model::Model;
 use crate::parts::{
-    Body, CombinePriority, Dynamics, Hinge, Joint, JointKind, Kinematics, Material, Pairing, Part, Slider,
+    Body, CombinePriority, Dynamics, Hinge, Joint, JointKind, Kinematics, Material, Pairing, Part, RagdollMode, Slider,
     WorldSettings,
 };
 use crate::physics::WorldDef;
@@ -100,6 +100,16 @@ fn of_part(scene: &Scene, node: &SceneNode, part: &Part, is_godot: bool, add: &m
         Part::Character(_) => {
             add("a character becomes a kinematic body of its shape, with its settings only in extras")
         }
+        Part::Ragdoll(ragdoll) => {
+            add(match ragdoll.mode {
+                RagdollMode::Animated => "an animated ragdoll's bodies are kinematic; make them dynamic in the engine to let it fall",
+                RagdollMode::Powered(_) => "a powered ragdoll's drives pull toward the rest pose, not the clip, and nothing holds it up",
+                RagdollMode::Limp => "a limp ragdoll starts from the rest pose, not from its clip",
+            });
+            add("a ragdoll's changes of mode, its blending and its joint damping are only in extras; its joint friction is a drive");
+        }
+        Part::RagdollBody(body) if body.followers.is_empty() => {}
+        Part::RagdollBody(_) => add("bones that follow a ragdoll's body, and are not under it, stay behind"),
         Part::Animator(_) => add("a clip is there, but what plays it is only in extras"),
         Part::Zone(_)
         | Part::Probe(_)
@@ -116,7 +126,7 @@ fn of_part(scene: &Scene, node: &SceneNode, part: &Part, is_godot: bool, add: &m
             add(&format!("the {} part is only in extras, which engines ignore", part.kind().noun()))
         }
     }
-    if part.body().is_some()
+    if (part.body().is_some() || part.ragdoll_body().is_some())
         && is_body(scene, node)
         && node.is_joint
         && super::writer::stretch_of(&node.world_from_object).is_some()

@@ -13,6 +13,7 @@ mod morphs;
 mod nodes;
 mod physics;
 mod profile;
+mod ragdolls;
 mod tree;
 mod writer;
 

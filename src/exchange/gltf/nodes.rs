@@ -18,11 +18,11 @@ pub(crate) fn source_of(scene: &Scene, node: &SceneNode) -> Option<(SourceId, us
     }
 }
 
-/// Whether a body's own node moves as the body does. A bone's body has a helper.
+/// Whether a body's own node moves as the body does. A bone's body has a helper, unless it is a ragdoll's.
 pub(crate) fn is_body(scene: &Scene, node: &SceneNode) -> bool {
     node.body
         .map(|body| &scene.def.bodies[body.0])
-        .is_some_and(|it| it.object == node.object.id && it.bone.is_none())
+        .is_some_and(|it| it.object == node.object.id && (it.bone.is_none() || it.ragdoll.is_some()))
 }
 
 /// Where a node is in a frame of the run.

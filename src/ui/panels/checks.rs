@@ -166,6 +166,7 @@ fn check_form(ui: &mut Ui, cx: &mut Cx, checks: &[Check], at: usize) {
     let name = fields::labelled(ui, "Name", "", 0.0, name_field).0;
     let (measure, during) = match old.measure {
         crate::parts::Measure::Findings(findings) => (super::audit::check_fields(ui, cx, findings), None),
+        crate::parts::Measure::DropFindings(_) => (None, None),
         _ => (measures::measure(ui, scene, &old.measure), measures::span(ui, old.during)),
     };
     let must_be = fields::labelled(ui, "Must be", "", 0.0, |ui| bound(ui, old)).0;

@@ -31,6 +31,7 @@ const CORE_LAYERS: &[&str] = &[
     "gait",
     "feet",
     "look",
+    "ragdoll",
     "world",
 ];
 

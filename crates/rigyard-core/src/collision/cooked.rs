@@ -70,6 +70,7 @@ pub struct ObjectRows {
     pub walker: Option<usize>,
     pub feet: Option<usize>,
     pub look_at: Option<usize>,
+    pub ragdoll: Option<usize>,
     pub soft_body: Option<usize>,
     /// Its first joint and its last, of which it can have many.
     pub joints: Option<[usize; 2]>,
@@ -224,6 +225,12 @@ impl CookedDef {
                 .chain(joint.far.body)
                 .for_each(|body| self.bodies[body.0].joints.push(index));
         }
+        for ragdoll in &def.ragdolls[rows.ragdolls.clone()] {
+            let shapes = ragdoll.members.iter().map(|it| self.bodies[it.body.0].mass).collect();
+            for (member, mass) in ragdoll.members.iter().zip(super::ragdoll_mass::share(&def, ragdoll, shapes)) {
+                self.bodies[member.body.0].mass = mass;
+            }
+        }
         if !rows.bones.is_empty() {
             let objects = Arc::make_mut(&mut self.bone_objects);
             let bones =
@@ -267,6 +274,7 @@ impl CookedDef {
         index!(walkers, def.walkers, walker, plain);
         index!(feet, def.feet, feet, plain);
         index!(look_ats, def.look_ats, look_at, plain);
+        index!(ragdolls, def.ragdolls, ragdoll, plain);
         index!(soft_bodies, def.soft_bodies, soft_body, plain);
         for row in rows.joints.clone() {
             parts.entry(def.joints[row].object).or_default().joints.get_or_insert([row; 2])[1] = row;

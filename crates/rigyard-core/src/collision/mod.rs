@@ -9,6 +9,7 @@ pub(crate) mod lanes;
 mod mass;
 mod placed;
 mod queries;
+mod ragdoll_mass;
 mod state;
 mod trace;
 mod world;

@@ -39,7 +39,18 @@ impl WorldDef {
         let passes = |own: ColliderIndex, other| {
             self.colliders[own.0].mount.body.is_some_and(|body| self.passes_through_own(body, other))
         };
-        passes(a, b) && passes(b, a)
+        let bodies = self.colliders[a.0].mount.body.zip(self.colliders[b.0].mount.body);
+        bodies.and_then(|(a, b)| self.ragdoll_parts(a, b)).unwrap_or_else(|| passes(a, b) && passes(b, a))
+    }
+
+    /// Whether a ragdoll's body passes through the body of another bone of its rig. `None` for any other pair.
+    pub fn ragdoll_parts(&self, a: BodyIndex, b: BodyIndex) -> Option<bool> {
+        match [a, b].map(|body| self.bodies[body.0].ragdoll) {
+            [Some(a), Some(b)] => a.passes_through(b),
+            [None, None] => None,
+            // The other is posed, perhaps by this very ragdoll, and would push it for ever.
+            _ => self.share_a_rig(a, b).then_some(true),
+        }
     }
 
     /// The bones of a rig that rides on no body have only their top in common.

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::{BodyIndex, BoneRef, ColliderIndex, LayerMask};
+use super::{BodyIndex, BoneRef, ColliderIndex, LayerMask, RagdollPlace};
 use crate::geometry::{Bounds, Pose, Solid};
 use crate::parts::{Character, Dynamics, JointKind, Kinematics, ObjectId, Query, Wind, Zone};
 
@@ -14,10 +14,12 @@ pub struct BodyDef {
     pub object: ObjectId,
     pub pose: Pose,
     pub motion: Motion,
-    /// The bone that moves it, if it is kinematic and has no route of its own.
+    /// The bone that moves it, if it is kinematic and has no route of its own, or that it moves as part of a ragdoll.
     pub bone: Option<BoneRef>,
     /// The character that it hangs on, if it is dynamic: as a bone of that one's rig, or by joints.
     pub wearer: Option<BodyIndex>,
+    /// A ragdoll's body is dynamic here, though it is kinematic for as long as it is animated.
+    pub ragdoll: Option<RagdollPlace>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

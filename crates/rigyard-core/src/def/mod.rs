@@ -11,7 +11,9 @@ mod index;
 mod leg_posture;
 mod look_at;
 mod limb_body;
+mod joint_range;
 mod place;
+mod ragdoll;
 mod rig;
 mod root_motion;
 pub(crate) mod route;
@@ -30,7 +32,9 @@ pub use feet::{ClipContacts, FeetDef, FeetFault, FeetSource, LegBones, Print, Sk
 pub use index::{BodyIndex, BoneRef, ColliderIndex, LayerMask};
 pub use look_at::LookAtDef;
 pub use limb_body::{BoneCapsule, LimbBody, covering_capsules};
+pub(crate) use joint_range::swing_to;
 pub use place::Placement;
+pub use ragdoll::{BoneTie, RagdollDef, RagdollMember, RagdollPlace};
 pub(crate) use rig::RigsDef;
 pub use rig::{
     Anchor, AnimatorDef, BoneDef, BoundClip, LimbDef, Posability, SkeletonDef, SkeletonNode, TwistDef,

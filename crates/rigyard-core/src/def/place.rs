@@ -6,7 +6,7 @@ use glam::{Quat, Vec3};
 
 use super::{
     Anchor, AnimatorDef, Attachment, BodyDef, BodyIndex, BodyReachDef, BoneCapsule, BoneDef, BoneRef, BoundClip, ColliderDef,
-    ColliderIndex, FeetDef, JointDef, LimbBody, LimbDef, LookAtDef, Motion, Mount, ProbeDef, Rows, SkeletonDef, SkeletonNode, SoftDef,
+    ColliderIndex, FeetDef, JointDef, LimbBody, LimbDef, LookAtDef, Motion, Mount, ProbeDef, RagdollDef, RagdollMember, RagdollPlace, Rows, SkeletonDef, SkeletonNode, SoftDef,
     SpawnDef, WalkerDef, WorldDef, ZoneDef,
 };
 use crate::geometry::{Pose, affine};
@@ -53,6 +53,7 @@ impl WorldDef {
         fill(&mut self.walkers, &rows.walkers, prefab.walkers.iter().map(|def| it.walker(def)));
         fill(&mut self.feet, &rows.feet, prefab.feet.iter().map(|def| it.feet(def)));
         fill(&mut self.look_ats, &rows.look_ats, prefab.look_ats.iter().map(|def| it.look_at(def)));
+        fill(&mut self.ragdolls, &rows.ragdolls, prefab.ragdolls.iter().map(|def| it.ragdoll(def)));
         fill(&mut self.soft_bodies, &rows.soft_bodies, prefab.soft_bodies.iter().map(|def| it.soft(def)));
         match vacant {
             Some(spawn) => self.spawns[spawn].instance = instance,
@@ -148,7 +149,8 @@ impl Placement<'_> {
         }
         let (object, bone) = (self.object(def.object), def.bone.map(|bone| self.bone(bone)));
         let wearer = def.wearer.map(|wearer| self.body(wearer));
-        BodyDef { object, pose: self.world_from_prefab(Some(index)) * def.pose, motion, bone, wearer }
+        let ragdoll = def.ragdoll.map(|it| RagdollPlace { ragdoll: it.ragdoll + self.rows.ragdolls.start, ..it });
+        BodyDef { object, pose: self.world_from_prefab(Some(index)) * def.pose, motion, bone, wearer, ragdoll }
     }
 
     fn collider_def(&self, def: &ColliderDef) -> ColliderDef {
@@ -299,6 +301,21 @@ impl Placement<'_> {
             base: def.base.map(|bone| self.bone(bone)),
             base_from_front: turn * def.base_from_front,
             aim: self.anchor(def.aim),
+        }
+    }
+
+    fn ragdoll(&self, def: &RagdollDef) -> RagdollDef {
+        let member = |it: &RagdollMember| RagdollMember {
+            body: self.body(it.body),
+            bone: self.bone(it.bone),
+            parent: it.parent.map(|(parent, joint)| (parent, joint + self.rows.joints.start)),
+            ..*it
+        };
+        RagdollDef {
+            object: self.object(def.object),
+            settings: def.settings.clone(),
+            members: def.members.iter().map(member).collect(),
+            bones: def.bones.iter().map(|&(bone, member, tie)| (self.bone(bone), member, tie)).collect(),
         }
     }
 

@@ -2,7 +2,8 @@
 
 use super::{
     BodyDef, BodyIndex, CharacterDef, ColliderDef, ColliderIndex, FeetDef, JointDef, LayerMask, LimbDef,
-    LookAtDef, Motion, Mount, ProbeDef, RigsDef, Rows, SoftDef, SpawnDef, WalkerDef, ZoneDef,
+    LookAtDef, Motion,
+    Mount, ProbeDef, RagdollDef, RigsDef, Rows, SoftDef, SpawnDef, WalkerDef, ZoneDef,
 };
 use crate::geometry::Pose;
 use crate::parts::{InstanceId, LayerName, Material, ObjectId, WorldSettings};
@@ -28,6 +29,7 @@ pub struct WorldDef {
     pub walkers: Vec<WalkerDef>,
     pub feet: Vec<FeetDef>,
     pub look_ats: Vec<LookAtDef>,
+    pub ragdolls: Vec<RagdollDef>,
     pub soft_bodies: Vec<SoftDef>,
     /// The copies of prefabs that have rows in the tables, in the order of those rows.
     pub spawns: Vec<SpawnDef>,
@@ -151,6 +153,7 @@ impl WorldDef {
             walkers,
             feet,
             look_ats,
+            ragdolls,
             soft_bodies,
         } = self;
         let RigsDef { bones, weights, animators, skeletons } = rigs;
@@ -169,6 +172,7 @@ impl WorldDef {
             walkers.len(),
             feet.len(),
             look_ats.len(),
+            ragdolls.len(),
             soft_bodies.len(),
         ]
     }

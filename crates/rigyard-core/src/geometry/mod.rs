@@ -19,7 +19,7 @@ pub use clip::{Channel, Clip, Interpolation, Track};
 pub use maps::{QuickMap, QuickSet};
 pub use mesh::{Mesh, MeshData};
 pub(crate) use placement::unit_rotation;
-pub use placement::{Pose, affine, split_affine, wrapped_angle};
+pub use placement::{Pose, affine, rotation_vector, split_affine, wrapped_angle};
 pub use ray::{Ray, RayHit};
 pub use solid::{MAX_REACH, Solid};
 pub use tree::tree_of;

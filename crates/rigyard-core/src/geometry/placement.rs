@@ -42,3 +42,9 @@ pub fn wrapped_angle(radians: f32) -> f32 {
     use std::f32::consts::{PI, TAU};
     if radians.abs() <= PI { radians } else { (radians + PI).rem_euclid(TAU) - PI }
 }
+
+/// A rotation's axis times its angle, the short way round. It keeps its precision for small angles.
+pub fn rotation_vector(rotation: Quat) -> Vec3 {
+    let (axis, sine) = (rotation.xyz() * rotation.w.signum()).normalize_and_length();
+    axis * 2.0 * sine.atan2(rotation.w.abs())
+}

@@ -59,6 +59,8 @@ pub enum Measure {
     Count(Condition),
     /// How many faults an audit of the level finds. It needs no run, and so no stretch.
     Findings(super::Findings),
+    /// How many faults the drop test of this object's ragdoll finds. It makes its own runs.
+    DropFindings(ObjectId),
 }
 
 /// A stretch of a run, in seconds. It takes in the ticks after `from`, up to and with `to`.
@@ -159,6 +161,7 @@ impl Measure {
             Self::Lowest(it) | Self::Highest(it) | Self::Mean(it) | Self::Final(it) => vec![&mut it.object],
             Self::TimeUntil(it) | Self::TimeSpent(it) | Self::Count(it) => it.objects_mut(),
             Self::Findings(_) => Vec::new(),
+            Self::DropFindings(ragdoll) => vec![ragdoll],
         }
     }
 
@@ -211,6 +214,7 @@ impl Check {
                 let checked = numbers.try_for_each(|x| super::quantity::POSITION.check(x));
                 checked.map_err(|why| ("measure.start".to_owned(), why))?;
             }
+            Measure::DropFindings(_) => {}
             _ => self.during.check()?,
         }
         finite("must_be", self.must_be.value())

@@ -2,8 +2,8 @@ use serde::{Deserialize, Serialize};
 
 use super::field::{Field, Section, Setting, Visitor};
 use super::{
-    Animator, Body, BodyReach, SkinCapsule, Bone, Character, Collider, Feet, Joint, Kinematics, Leg, Limb, LookAt, Probe, Rig,
-    SoftBody, Walker, Zone,
+    Animator, Body, BodyReach, SkinCapsule, Bone, Character, Collider, Feet, Joint, Kinematics, Leg, Limb, LookAt, Probe, Ragdoll, RagdollBody, Rig, SoftBody, Walker,
+    Zone,
 };
 
 macro_rules! parts {
@@ -70,6 +70,8 @@ parts! {
     LookAt "look_at" look_at,
     SkinCapsule "skin_capsule" skin_capsule,
     BodyReach "body_reach" body_reach,
+    Ragdoll "ragdoll" ragdoll,
+    RagdollBody "ragdoll_body" ragdoll_body,
     SoftBody "soft_body" soft_body,
 }
 
@@ -83,8 +85,9 @@ impl PartKind {
     pub fn repeats(self) -> bool {
         use PartKind::*;
         match self {
-Collider | Joint | SkinCapsule => true,
+            Collider | Joint | SkinCapsule => true,
 Feet | LookAt | BodyReach => false,
+            Ragdoll | RagdollBody => false,
             Body | Zone | Probe | Character | Walker | Leg | Animator | Rig | Limb | Bone | SoftBody => false,
         }
     }
@@ -98,6 +101,7 @@ impl Part {
             Body | Collider | Character => true,
             Feet | LookAt => false,
             SkinCapsule | BodyReach => false,
+            Ragdoll | RagdollBody => false,
             Joint | Zone | Probe | Walker | Leg | Animator | Rig | Limb | Bone | SoftBody => false,
         }
     }
@@ -147,6 +151,8 @@ impl Part {
             | Self::Bone(_)
             | Self::SkinCapsule(_)
             | Self::BodyReach(_)
+            | Self::Ragdoll(_)
+            | Self::RagdollBody(_)
             | Self::SoftBody(_) => Ok(()),
         }
     }

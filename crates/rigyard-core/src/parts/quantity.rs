@@ -82,6 +82,11 @@ pub const TICK_RATE: Quantity = quantity("Hz", 10.0, 1000.0, 0.5);
 pub const SWEEP_STEPS: Quantity = quantity("×", 2.0, 100.0, 0.1);
 pub const SOFT_REACH: Quantity = quantity("", 0.0, 0.5, 0.001);
 pub const WORK: Quantity = quantity("", 100.0, 1e7, 50.0);
+pub const STRENGTH: Quantity = quantity("×", 0.0, 25.0, 0.01);
+pub const HEFT: Quantity = quantity("×", 0.01, 100.0, 0.01);
+pub const DRIVE_FREQUENCY: Quantity = quantity("Hz", 0.05, 10.0, 0.02);
+pub const THROWS: Quantity = quantity("", 1.0, 500.0, 0.1);
+pub const SETTLING: Quantity = quantity("s", 0.0, 60.0, 0.02);
 
 impl Quantity {
     /// Says what is wrong with `value`, if anything is.

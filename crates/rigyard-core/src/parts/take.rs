@@ -2,7 +2,7 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::field::{Field, Section, Setting, Visitor};
-use super::{BonePoses, ClipName, Drive, LayerName, ObjectId, Places, PrefabName, Repeat, Tick};
+use super::{BonePoses, ClipName, Drive, LayerName, ObjectId, Places, PrefabName, Repeat, SetRagdoll, Tick};
 
 settings! {
     pub struct Grab {
@@ -107,6 +107,8 @@ choice! {
         StopClip(StopClip),
         /// Poses a model's bones, as a game did.
         Pose(BonePoses),
+        /// Makes a ragdoll limp, powered or animated: all of it, or from one bone down.
+        SetRagdoll(SetRagdoll),
         /// Adds a copy of a prefab.
         Spawn(Spawn),
         /// Removes a spawned copy.
@@ -148,6 +150,7 @@ impl Input {
             | Self::SetWeight(_)
             | Self::PlayClip(_)
             | Self::StopClip(_)
+            | Self::SetRagdoll(_)
             | Self::Spawn(_)
             | Self::Despawn => None,
         }

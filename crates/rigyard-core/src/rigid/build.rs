@@ -43,6 +43,8 @@ impl Rigid {
             motors: Vec::new(),
             rails: Vec::new(),
             assemblies: Default::default(),
+            holds: Default::default(),
+            leeways: Default::default(),
             tumblers: Vec::new(),
             forced: Vec::new(),
             driven: Vec::new(),
@@ -82,6 +84,8 @@ impl Rigid {
         self.handles.remove(&rows.bodies);
         self.moved.retain(|&body| !rows.has_body(body));
         self.routes.remove(&rows.bodies);
+        self.holds.remove(&rows.bodies);
+        self.leeways.remove(&rows.bodies);
         self.joints.despawn(rows);
         self.motors.retain(|(joint, _)| !rows.joints.contains(joint));
         self.rails.retain(|&(body, _)| !rows.has_body(body));
@@ -214,7 +218,7 @@ impl Rigid {
         }
     }
 
-    fn handle_or_ground(&mut self, body: Option<BodyIndex>) -> RigidBodyHandle {
+    pub(super) fn handle_or_ground(&mut self, body: Option<BodyIndex>) -> RigidBodyHandle {
         match body {
             Some(body) => self.handles[body.0],
             None => *self.ground.get_or_insert_with(|| self.rapier.insert_body(RigidBodyBuilder::fixed())),

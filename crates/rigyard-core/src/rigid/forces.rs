@@ -89,7 +89,7 @@ impl Rigid {
     /// `None` unless the body is dynamic and in the world.
     pub(crate) fn inverse_mass(&self, world: &CollisionWorld, index: BodyIndex) -> Option<InverseMass> {
         let Motion::Dynamic(dynamics) = &world.cooked().def.bodies[index.0].motion else { return None };
-        world.bodies()[index.0].in_world().then(|| {
+        (world.bodies()[index.0].in_world() && self.body(index).is_dynamic()).then(|| {
             let mass = self.body(index).mass_properties();
             let [x, y, z] = Vec3::AXES.map(|axis| mass.effective_world_inv_inertia.mul_vec(axis).into());
             let locked = BVec3A::from_array(dynamics.lock_position);

@@ -7,10 +7,11 @@ use rapier3d::prelude::{
     RigidBody, RigidBodyHandle, SolverFlags,
 };
 
+use super::leeway::{self, Leeway, Relation};
 use super::rolling::{self, Rollers};
 use crate::geometry::{Pose, Solid};
 use crate::parts::{Combine, Conveyor, JointKind, Pairing, Zone};
-use crate::{ColliderDef, ColliderIndex, CookedDef, Rows, WorldDef};
+use crate::{ColliderDef, ColliderIndex, CookedDef, Rows, Slots, WorldDef};
 
 /// Surfaces that slip slower than this, in m/s, grip with static friction. Too low and the solver's
 /// noise breaks their grip; too high and a slide ends with a jerk.
@@ -37,6 +38,7 @@ pub(super) struct Hooks<'a> {
     pub cooked: &'a CookedDef,
     pub surfaces: &'a Surfaces,
     pub rollers: &'a Rollers,
+    pub leeways: &'a Slots<Leeway>,
 }
 
 pub(super) fn index_of(collider: &Collider) -> ColliderIndex {
@@ -119,7 +121,8 @@ impl Surfaces {
             && matches!(material.friction_combine, Combine::Any | Combine::Average);
         let body = def.colliders[collider.0].mount.body;
         let rides = def.is_dynamic(body.and_then(|body| def.carrier(body)));
-        if rides || is_fixture || body.is_some_and(|body| def.is_shape_of_actor(body, collider)) {
+        let is_ragdoll = body.is_some_and(|body| def.bodies[body.0].ragdoll.is_some());
+        if rides || is_ragdoll || is_fixture || body.is_some_and(|body| def.is_shape_of_actor(body, collider)) {
             ActiveHooks::MODIFY_SOLVER_CONTACTS | ActiveHooks::FILTER_CONTACT_PAIRS
         } else if plain && belt.is_none() && !is_round && !rolls && !carries {
             ActiveHooks::empty()
@@ -198,6 +201,18 @@ impl PhysicsHooks for Hooks<'_> {
 
         if let Some(roller) = [&a, &b].into_iter().find(|side| side.surface.rolls) {
             rolling::centre_under(roller.pose, normal, manifold.solver_contacts);
+        }
+
+        let rows = [&a, &b].map(|side| side.body.map(|body| body.user_data as usize));
+        let leeways = rows.map(|row| self.leeways.get(row?));
+        if leeways.iter().any(Option::is_some) {
+            let ragdolls = rows.map(|row| Some(def.bodies[row?].ragdoll?.ragdoll));
+            let relation = match () {
+                _ if ragdolls[0] == ragdolls[1] => Relation::SameRagdoll,
+                _ if [&a, &b].iter().all(|side| side.body.is_some_and(RigidBody::is_dynamic)) => Relation::Loose,
+                _ => Relation::Firm,
+            };
+            leeway::allow(leeways, relation, normal, manifold.solver_contacts);
         }
 
         let (mut slip, mut approach) = (f32::MAX, 0.0_f32);

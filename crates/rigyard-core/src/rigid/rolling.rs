@@ -69,6 +69,7 @@ impl Roller {
     /// `None` unless the body's solid colliders and its inertia are all round about one axis.
     fn of(cooked: &CookedDef, body: BodyIndex) -> Option<Self> {
         let Motion::Dynamic(dynamics) = &cooked.def.bodies[body.0].motion else { return None };
+        cooked.def.bodies[body.0].ragdoll.is_none().then_some(())?;
         let (mut axis, mut radius, mut half_length) = (None::<Vec3>, 0.0_f32, 0.0_f32);
         for &(index, _) in &cooked.bodies[body.0].colliders {
             let (collider, pose) = (&cooked.def.colliders[index.0], cooked.locals[index.0]);

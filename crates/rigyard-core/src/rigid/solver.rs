@@ -3,11 +3,12 @@
 use super::sides::Sides;
 use std::sync::Arc;
 
-use rapier3d::prelude::{ColliderHandle, PhysicsWorld, RigidBody, RigidBodyHandle};
+use rapier3d::prelude::{ColliderHandle, ImpulseJointHandle, PhysicsWorld, RigidBody, RigidBodyHandle};
 
 use super::assembly::Assemblies;
 use super::hooks::Surfaces;
 use super::joints::Joints;
+use super::leeway::Leeway;
 use super::motors::Motor;
 use super::rails::Rail;
 use super::rolling::Rollers;
@@ -38,6 +39,9 @@ pub struct Rigid {
     pub(super) motors: Vec<(usize, Motor)>,
     pub(super) rails: Vec<(BodyIndex, Rail)>,
     pub(super) assemblies: Assemblies,
+    /// By body: what holds up the root of a powered ragdoll, and how far a ragdoll's bodies may overlap things.
+    pub(super) holds: Slots<ImpulseJointHandle>,
+    pub(super) leeways: Slots<Leeway>,
     /// The bodies that spin in the air, each with the spin in its principal axes that it will have after the
     /// step if nothing touches it. Only used within a step.
     pub(super) tumblers: Vec<(RigidBodyHandle, glam::Vec3)>,

@@ -15,11 +15,12 @@ pub(crate) struct PoseBuffer {
     /// As the clips, or the game, have it.
     pub(super) local: LocalPose,
     /// For each bone, what a later stage has put in place of its local transform.
-    pub(super) replaced: Vec<Option<Affine3A>>,
+    pub(super)    replaced: Vec<Option<Affine3A>>,
     /// For each bone, a rigid motion in its carrier's space that a stage has given the space of its transform.
     /// Empty in a world in which no stage does.
     displaced: Vec<Option<Affine3A>>,
-    pub(super) carrier_from_bones: Vec<Affine3A>,
+    pub(super)
+    carrier_from_bones: Vec<Affine3A>,
     /// For each body. Only those that carry a rig or a limb's target are kept up to date.
     carriers: Vec<Pose>,
 }

@@ -3,6 +3,7 @@
 mod adjust;
 mod animation;
 mod buffer;
+mod displace;
 mod layers;
 mod links;
 mod playhead;

@@ -7,7 +7,7 @@ use glam::Vec3;
 use crate::CookedDef;
 use crate::geometry::{Pose, Trs};
 use crate::parts::{
-    Input, LayerName, ObjectId, Place, PlayClip, Push, SetWeight, Steer, StopClip, Take, Teleport, Tick,
+    Input, LayerName, ObjectId, Place, PlayClip, Push, SetRagdoll, SetWeight, Steer, StopClip, Take, Teleport, Tick,
 };
 
 /// Something done to an object in one tick. Its numbers must be finite. It does nothing if the object is not
@@ -37,6 +37,7 @@ pub enum Action {
     SetWeight(SetWeight),
     PlayClip(PlayClip),
     StopClip(StopClip),
+    SetRagdoll(SetRagdoll),
     Drive(Steer),
     Move(Place),
     Aim(Place),
@@ -68,6 +69,7 @@ impl Command {
             Input::SetWeight(weight) => Action::SetWeight(weight.clone()),
             Input::PlayClip(clip) => Action::PlayClip(clip.clone()),
             Input::StopClip(stop) => Action::StopClip(stop.clone()),
+            Input::SetRagdoll(to) => Action::SetRagdoll(to.clone()),
             Input::Drive(drive) => Action::Drive(drive.at(age)?),
             Input::Move(places) => Action::Move(places.at(age)),
             Input::Aim(places) => Action::Aim(places.at(age)),

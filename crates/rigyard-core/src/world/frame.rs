@@ -15,7 +15,7 @@ use crate::parts::{InstanceId, ObjectId, Tick};
 use crate::rigid::Incident;
 use crate::soft::SoftState;
 use crate::{
-    BodyIndex, BodyState, BoneRef, CharacterState, CollisionWorld, CookedDef, JointState, RigPose, Rows,
+    BodyIndex, BodyState, BoneRef, CharacterState, CollisionWorld, CookedDef, JointState, RagdollReport, RigPose, Rows,
     Slots,
 };
 
@@ -54,6 +54,7 @@ pub struct Frame {
     pub walkers: Slots<WalkerReport>,
     pub feet: Slots<FeetReport>,
     pub look_ats: Slots<LookAtReport>,
+    pub ragdolls: Slots<RagdollReport>,
     pub probes: Slots<Reading>,
     pub events: Vec<Event>,
     /// What went wrong in the solvers in this tick.
@@ -108,6 +109,7 @@ impl Frame {
         self.walkers.remove(&rows.walkers);
         self.feet.remove(&rows.feet);
         self.look_ats.remove(&rows.look_ats);
+        self.ragdolls.remove(&rows.ragdolls);
         self.probes.remove(&rows.probes);
         self.limbs.remove(&rows.limbs);
         self.soft_bodies.remove(&rows.soft_bodies);
@@ -127,6 +129,7 @@ impl Frame {
             + self.feet.footprint()
             + self.feet.values().map(FeetReport::footprint).sum::<usize>()
             + self.look_ats.footprint()
+            + self.ragdolls.footprint()
             + self.probes.footprint()
             + self.limbs.footprint()
             + self.soft_bodies.footprint();
@@ -171,6 +174,7 @@ impl Frame {
         rows.walkers.clone().for_each(|walker| words(&halves(self.walkers[walker].state_hash)));
         rows.feet.clone().for_each(|feet| words(&halves(self.feet[feet].state_hash)));
         rows.look_ats.clone().for_each(|look_at| words(&self.look_ats[look_at].state));
+        rows.ragdolls.clone().for_each(|ragdoll| words(&[self.ragdolls[ragdoll].status as u32]));
         self.rigs.hash_into(rows, words);
         for limb in rows.limbs.clone().map(|limb| &self.limbs[limb]) {
             words(&limb.target.to_array().map(f32::to_bits));

@@ -36,7 +36,10 @@ impl World {
             let joined = self.rigid.joined_to(body).filter_map(|(other, _)| other);
             let joined = joined.filter(|other| cooked.def.is_dynamic(Some(*other)) || is_disabled(other));
             let carrier = cooked.def.carrier(body).filter(|carrier| next > 0 && is_disabled(carrier));
-            let others = joined.chain(cooked.bodies[body.0].riders.iter().copied()).chain(carrier);
+            // The joints of an animated ragdoll are off.
+            let ragdoll = cooked.def.bodies[body.0].ragdoll.iter().flat_map(|it| &cooked.def.ragdolls[it.ragdoll].members);
+            let riders = cooked.bodies[body.0].riders.iter().copied();
+            let others = joined.chain(riders).chain(ragdoll.map(|it| it.body)).chain(carrier);
             all.extend(others.filter(|&other| known.insert(other)));
             next += 1;
         }
@@ -83,8 +86,9 @@ impl World {
             for (other, is_torn) in joined.into_iter().filter_map(|(other, is_torn)| Some((other?, is_torn)))
             {
                 let state = self.collision.bodies()[other.0];
-                let is_settled =
-                    leaders.contains_key(&other) || state.teleported && !waiting.contains_key(&other);
+                // Enabling a ragdoll marks its bodies too, and moves none of them.
+                let is_marked = state.teleported && [first, other].iter().any(|it| cooked.def.bodies[it.0].ragdoll.is_none());
+                let is_settled = leaders.contains_key(&other) || is_marked && !waiting.contains_key(&other);
                 if is_settled || !cooked.def.is_dynamic(Some(other)) || state.status == Status::Frozen {
                     continue;
                 }

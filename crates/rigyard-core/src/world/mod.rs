@@ -12,6 +12,7 @@ mod limbs;
 mod look_ats;
 mod obey;
 mod probes;
+mod ragdolls;
 mod rigs;
 mod sensors;
 mod spawn;

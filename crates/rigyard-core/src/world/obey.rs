@@ -29,6 +29,10 @@ impl World {
             Action::Spawn(source) => return self.spawn(object.instance(), source.as_ref()),
             Action::Despawn => return self.despawn(object.instance()),
             _ if !self.frame.has(object) => return,
+            Action::SetRagdoll(to) => {
+                let Some((character, teleport)) = self.command_ragdoll(object, to) else { return };
+                return self.command_body(character, &Action::Teleport(teleport), jumps);
+            }
             _ => {}
         }
         let rows = self.cooked().rows_of(object);
@@ -56,8 +60,8 @@ impl World {
                 self.rigid.grab(body, point, target, def.settings.dt());
             }
             Action::Push(ref push) => self.push(body, push),
-            // Only its bone places a body that has one.
-            Action::Teleport(ref teleport) if def.bodies[body.0].bone.is_none() => {
+            // Only its bone places a body that has one, unless its ragdoll is loose.
+            Action::Teleport(ref teleport) if def.bodies[body.0].bone.is_none() || self.rigs.ragdolls.is_loose(def.bodies[body.0].ragdoll) => {
                 jumps.push(Jump {
                     object: def.bodies[body.0].object,
                     from: self.collision.bodies()[body.0].pose,

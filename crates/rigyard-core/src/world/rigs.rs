@@ -1,7 +1,7 @@
 //! The pose pipeline. Each bone is posed once a tick, in one buffer, by these stages in turn:
 //!
 //! ```text
-//! clips, or the game's own pose -> gait or foot placement -> limbs and look-at -> skin -> worn cloth
+//! clips, or the game's own pose -> gait or foot placement -> limbs and look-at -> ragdoll -> skin -> worn cloth
 //! ```
 //!
 //! No stage knows another. Between them, the bodies that bones carry are moved to keep up.
@@ -17,6 +17,7 @@ use super::walkers::Walkers;
 use crate::character::{CharacterState, Crowd, MoveInput};
 use crate::parts::ObjectId;
 use crate::parts::quantity::SPEED;
+use crate::ragdoll::Ragdolls;
 use crate::rigid::Rigid;
 use crate::skeleton::{Animation, PoseBuffer};
 use crate::{Anchor, BodyIndex, BodyState, BoneRef, CollisionWorld, CookedDef, Rows, WorldDef};
@@ -31,6 +32,7 @@ pub struct Rigs {
     body_reaches: BodyReaches,
     pub(super) limbs: Limbs,
     pub(super) look_ats: LookAts,
+    pub(super) ragdolls: Ragdolls,
     /// The bodies that carry a rig or a limb's target.
     carriers: Vec<BodyIndex>,
     /// The bodies that bones carry, in the order of spawning.
@@ -94,6 +96,11 @@ impl Rigs {
         frame.rigs.objects = cooked.bone_objects.clone();
     }
 
+    /// Once the rigid solver has their bodies.
+    pub(super) fn spawn_ragdolls(&mut self, world: &CollisionWorld, rigid: &mut Rigid, rows: &Rows, frame: &mut Frame) {
+        self.ragdolls.spawn(world, rigid, rows, &self.pose, &mut frame.ragdolls);
+    }
+
     pub(super) fn despawn(&mut self, rows: &Rows) {
         self.animation.despawn(rows);
         self.walkers.despawn(rows);
@@ -101,6 +108,7 @@ impl Rigs {
         self.look_ats.despawn(rows);
         self.limbs.despawn(rows);
         self.body_reaches.despawn(rows);
+        self.ragdolls.despawn(rows);
         self.carriers.retain(|&body| !rows.has_body(body));
         self.bone_bodies.retain(|&(body, _)| !rows.has_body(body));
     }
@@ -148,8 +156,23 @@ impl Rigs {
             self.pose.set_carrier(body, self.walkers.carry(def, body, pose));
         }
         for &(body, bone) in &self.bone_bodies {
-            let pose = self.pose.rigid(&world.cooked().def.rigs, bone);
+            // A ragdoll sends its own. What rides on one is met a tick late.
+            let pose = match world.cooked().def.bodies[body.0].ragdoll {
+                Some(_) => continue,
+                None if self.ragdolls.displaces(bone) => world.bodies()[body.0].pose,
+                None => self.pose.rigid(&world.cooked().def.rigs, bone),
+            };
             rigid.send(world, body, pose);
+        }
+    }
+
+    pub(super) fn drive_ragdolls(&mut self, world: &mut CollisionWorld, rigid: &mut Rigid) {
+        self.ragdolls.drive(&self.pose, world, rigid);
+    }
+
+    pub(super) fn show_ragdolls(&mut self, world: &mut CollisionWorld, rigid: &Rigid, before: &[BodyState], frame: &mut Frame) {
+        if self.ragdolls.show(world, rigid, &mut self.pose, &mut frame.ragdolls) {
+            self.place_bone_bodies(world, 0, Some(before));
         }
     }
 
@@ -223,6 +246,9 @@ impl Rigs {
     /// Puts the bone bodies from the `first` on at their bones. They have come from `before`, if it is given.
     fn place_bone_bodies(&self, world: &mut CollisionWorld, first: usize, before: Option<&[BodyState]>) {
         for &(body, bone) in &self.bone_bodies[first..] {
+            if self.ragdolls.simulates(world.cooked().def.bodies[body.0].ragdoll) {
+                continue;
+            }
             let pose = self.pose.rigid(&world.cooked().def.rigs, bone);
             let start = before.map_or(pose, |before| before[body.0].pose);
             world.update(body, start, BodyState { pose, ..world.bodies()[body.0] });
@@ -264,10 +290,8 @@ impl Rigs {
     pub(super) fn footprint(&self) -> usize {
         self.pose.footprint()
             + self.feet.footprint()
-            + self.look_ats.footprint()
-            + self.limbs.footprint()
-            + self.walkers.footprint()
- + self.body_reaches.footprint()
+            + self.look_ats.footprint() + self.limbs.footprint() + self.walkers.footprint()
+ + self.body_reaches.footprint() + self.ragdolls.footprint()
     }
 }
 

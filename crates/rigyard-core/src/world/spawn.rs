@@ -27,6 +27,7 @@ impl World {
         world.add(level);
         world.rigid.find_contacts(world.collision.cooked());
         world.rigid.write_states(&mut world.collision, &world.frame.bodies);
+        world.start_ragdolls();
         world.sense();
         world.previous = world.frame.clone();
         world
@@ -51,6 +52,7 @@ impl World {
         let rows = self.cooked().def.spawns[spawn].rows.clone();
         self.collision.add_fixed(&rows);
         self.add(Instance { id, rows, prefab });
+        self.start_ragdolls();
     }
 
     /// Brings an instance in as it starts, and writes it into the frame that the next step leaves.
@@ -64,6 +66,7 @@ impl World {
         self.crowd.spawn(world, rows);
         self.rigs.spawn_limbs(world, &self.crowd, rows, frame);
         self.rigid.spawn(world, rows, frame.tick);
+        self.rigs.spawn_ragdolls(world, &mut self.rigid, rows, frame);
         self.softs.spawn(&world.cooked().def, rows, world.bodies(), &frame.rigs, &mut frame.soft_bodies);
         self.sensors.spawn(world.cooked(), rows, frame);
         frame.add(instance, world, &self.crowd);

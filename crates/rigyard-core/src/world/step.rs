@@ -20,12 +20,14 @@ impl World {
         self.move_kinematic_bodies();
         self.apply_zones();
         let trace = self.move_characters(traced);
+        self.drive_ragdolls();
         self.move_rigid_bodies();
         self.begin_frame();
         self.place_feet();
         self.turn_spines();
         self.solve_limbs();
         self.turn_heads();
+        self.show_ragdolls();
         self.pose_skins();
         self.move_soft_bodies();
         self.sense();
@@ -58,6 +60,7 @@ impl World {
         }
         let limit_input = |cooked: &_, body, state: &_, input: &mut _| {
             self.rigs.follow_root_motion(cooked, body, state, input);
+            self.rigs.ragdolls.lead(cooked, body, state, input);
             self.rigs.walkers.limit_input(cooked, &self.frame, body, state, input);
         };
         let trace = self.crowd.step(&mut self.collision, &mut self.rigid, limit_input, traced);

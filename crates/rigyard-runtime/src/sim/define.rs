@@ -2,9 +2,9 @@
 
 use super::instances::PlacedModels;
 use super::precedent::Unmoved;
-use super::{SceneNode, actors, body_reaches, limbs, rig_roles, rigs, softs, walkers};
+use super::{SceneNode, actors, body_reaches, limbs, rig_roles, ragdolls, rigs, softs, walkers};
 use crate::project::{Look, Object, Project};
-use rigyard_core::geometry::{Bounds, MAX_REACH, Pose, QuickMap, Solid, affine, split_affine};
+use rigyard_core::geometry::{Bounds, MAX_REACH, Pose, QuickMap, QuickSet, Solid, affine, split_affine};
 use rigyard_core::parts::{
     Body, Character, Collider, Joint, JointKind, Kinematics, ObjectId, Part, Shape, quat_from_degrees,
 };
@@ -35,8 +35,9 @@ pub(super) fn world(
     let limbs = limbs::find(nodes, index);
     let jointed = limbs.iter().flat_map(limbs::Found::driven).chain(walkers::carried(nodes));
     let reaches = body_reaches::find(nodes, index, |at| limbs.iter().any(|limb| limb.turns(at)));
-    let jointed = jointed.chain(reaches.iter().flat_map(body_reaches::Found::driven));
-    let plan = rigs::Plan::new(models, nodes, jointed.chain(rig_roles::driven(nodes, index)));
+    let jointed = jointed.chain(reaches.iter().flat_map(body_reaches::Found::driven));    let ragdolls = ragdolls::find(nodes, index);
+    let ragdoll_bodies: QuickSet<_> = ragdolls.iter().flat_map(ragdolls::Found::bodies).collect();
+    let jointed = jointed.chain(ragdolls.iter().flat_map(ragdolls::Found::driven));    let plan = rigs::Plan::new(models, nodes, jointed.chain(rig_roles::driven(nodes, index)), &ragdoll_bodies);
     for at in 0..nodes.len() {
         let node = &nodes[at];
         let inherited = node.parent.and_then(|parent| nodes[parent].body);
@@ -46,7 +47,8 @@ pub(super) fn world(
         {
             nodes[at].body = match node.active().and_then(Object::character) {
                 Some(character) => Some(add_character(&mut def, project, node, character)),
-                None => add_body(&mut def, node, inherited, plan.is_embodied(at)),
+                None if ragdoll_bodies.contains(&at) => add_body(&mut def, node, inherited, ragdolls::motion_of(node)),
+                None => add_body(&mut def, node, inherited, plan.is_embodied(at).then(|| Motion::Kinematic(Kinematics::default()))),
             };
             let body = nodes[at].body;
             let remounted =
@@ -83,6 +85,7 @@ pub(super) fn world(
             }
         }
     }
+    ragdolls.iter().for_each(|ragdoll| _ = ragdoll.define(&mut def, nodes));
     actors::hang_on_characters(&mut def, nodes);
     def
 }
@@ -93,7 +96,7 @@ pub(super) fn again(def: &mut WorldDef, project: &Project, node: &SceneNode) -> 
     let mut own = WorldDef::default();
     match node.object.character() {
         Some(character) => _ = add_character(&mut own, project, node, character),
-        None => _ = add_body(&mut own, node, None, false),
+        None => _ = add_body(&mut own, node, None, None),
     }
     add_parts(&mut own, project, node);
     if own.colliders.len() != node.colliders.len() || !is_in_reach(node) {
@@ -119,15 +122,18 @@ fn mount_of(node: &SceneNode) -> Mount {
     Mount { body: node.body, pose: split_affine(&node.world_from_object).0 }
 }
 
+/// `of_bone` is how a bone that has no body part moves, if it needs a body all the same.
 fn add_body(
     def: &mut WorldDef,
     node: &SceneNode,
     inherited: Option<BodyIndex>,
-    embodied: bool,
+    of_bone: Option<Motion>,
 ) -> Option<BodyIndex> {
     let motion = match node.active().and_then(Object::body) {
-        None if embodied => Motion::Kinematic(Kinematics::default()),
-        None => return inherited,
+        None => match of_bone {
+            Some(motion) => motion,
+            None => return inherited,
+        },
         Some(Body::Static) => return None,
         Some(Body::Dynamic(dynamics)) => Motion::Dynamic(*dynamics),
         Some(Body::Kinematic(kinematics)) => Motion::Kinematic(kinematics.clone()),
@@ -137,7 +143,7 @@ fn add_body(
         pose: mount_of(node).pose,
         motion,
         bone: None,
-        wearer: None,
+        wearer: None, ragdoll: None,
     });
     Some(BodyIndex(def.bodies.len() - 1))
 }
@@ -152,7 +158,7 @@ fn add_character(
     let pose = node.stance();
     let (body, collider) = (BodyIndex(def.bodies.len()), ColliderIndex(def.colliders.len()));
     let motion = Motion::Character(CharacterDef { settings: character.clone(), collider });
-    def.bodies.push(BodyDef { object: node.object.id, pose, motion, bone: None, wearer: None });
+    def.bodies.push(BodyDef { object: node.object.id, pose, motion, bone: None, wearer: None, ragdoll: None });
     def.colliders.push(ColliderDef {
         object: node.object.id,
         nth: node.object.colliders().count(),

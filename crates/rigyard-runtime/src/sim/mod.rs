@@ -13,6 +13,7 @@ mod nodes;
 mod notes;
 mod open;
 mod precedent;
+mod ragdolls;
 mod recording;
 mod revise;
 mod rig_roles;

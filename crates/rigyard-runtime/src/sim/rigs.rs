@@ -8,7 +8,7 @@ use glam::{Affine3A, Vec3};
 use super::SceneNode;
 use super::instances::{PlacedModel, PlacedModels};
 use crate::project::Object;
-use rigyard_core::geometry::{Clip, affine};
+use rigyard_core::geometry::{Clip, QuickSet, affine};
 use rigyard_core::parts::{Animator, Body, Kinematics, ObjectId, Part};
 use rigyard_core::{
     AnimatorDef, BodyIndex, BoneDef, BoneRef, BoundClip, Posability, SkeletonDef, SkeletonNode, WorldDef,
@@ -44,6 +44,8 @@ pub(super) struct Plan<'a> {
     roles: Vec<Role>,
     /// For each node: it is a bone that carries a kinematic body.
     embodied: Vec<bool>,
+    /// For each node: its shapes are part of a ragdoll's body above it.
+    merged: Vec<bool>,
 }
 
 /// Whether an object's body, and not a clip or its parent bone, decides where it is.
@@ -58,6 +60,7 @@ impl<'a> Plan<'a> {
         models: &'a PlacedModels<'a>,
         nodes: &[SceneNode],
         jointed: impl Iterator<Item = usize>,
+        ragdoll_bodies: &QuickSet<usize>,
     ) -> Self {
         let player = |(instance, node): (usize, &SceneNode)| {
             let settings = node.active()?.parts.iter().find_map(Part::animator)?.clone();
@@ -104,7 +107,9 @@ impl<'a> Plan<'a> {
                 _ => Role::Still,
             };
         }
-        Self { embodied: embodied(nodes, &roles), models, players, roles }
+        let mut embodied = embodied(nodes, &roles);
+        let merged = merge_into_ragdolls(nodes, ragdoll_bodies, &mut embodied);
+        Self { embodied, merged, models, players, roles }
     }
 
     /// Whether a node is a bone that carries a kinematic body.
@@ -153,7 +158,7 @@ impl<'a> Plan<'a> {
             });
         }
         if !self.models.all.is_empty() {
-            let laden = laden(nodes, |at| self.embodied[at]);
+            let laden = laden(nodes, |at| self.embodied[at] || self.merged[at]);
             def.rigs.skeletons =
                 self.models.all.iter().filter_map(|placed| skeleton(placed, nodes, &laden)).collect();
         }
@@ -255,4 +260,24 @@ fn embodied(nodes: &[SceneNode], roles: &[Role]) -> Vec<bool> {
         }
     }
     embodied
+}
+
+/// Gives a ragdoll's bones their bodies, and takes those of the bones under them that carry only solid shapes. Says
+/// which nodes are then part of a ragdoll's body above them.
+fn merge_into_ragdolls(nodes: &[SceneNode], bodies: &QuickSet<usize>, embodied: &mut [bool]) -> Vec<bool> {
+    let mut merged = vec![false; nodes.len()];
+    let Some(&first) = bodies.iter().min() else { return merged };
+    let joined = joined(nodes);
+    for (at, node) in nodes.iter().enumerate().skip(first) {
+        let is_plain = |part: &Part| match part {
+            Part::Collider(collider) => !collider.trigger,
+            other => !matches!(other, Part::Body(_) | Part::Character(_) | Part::Joint(_) | Part::Zone(_) | Part::Probe(_)),
+        };
+        let is_under = node.parent.is_some_and(|parent| merged[parent] || bodies.contains(&parent));
+        merged[at] = is_under && !bodies.contains(&at) && node.object.parts.iter().all(is_plain) && !joined.contains(&node.object.id);
+        // What stays apart under a merged bone needs a body of its own to keep up with that bone.
+        let is_apart = is_under && !merged[at] && is_loaded(node, &joined) && !moves_itself(&node.object);
+        embodied[at] = bodies.contains(&at) || is_apart || (embodied[at] && !merged[at]);
+    }
+    merged
 }

@@ -124,6 +124,7 @@ impl Script {
             Action::SetWeight(weight) => Input::SetWeight(weight.clone()),
             Action::PlayClip(clip) => Input::PlayClip(clip.clone()),
             Action::StopClip(stop) => Input::StopClip(stop.clone()),
+            Action::SetRagdoll(to) => Input::SetRagdoll(to.clone()),
             Action::Drive(_) => Input::Drive(Default::default()),
             Action::Move(_) => Input::Move(Default::default()),
             Action::Aim(_) => Input::Aim(Default::default()),

@@ -7,7 +7,7 @@ use rigyard_core::look::LookAtReport;
 use rigyard_core::parts::ObjectId;
 use rigyard_core::soft::SoftState;
 use rigyard_core::{
-    BodyIndex, BodyState, CharacterState, Frame, JointDef, JointState, ObjectRows, Reading, Status, WorldDef,
+    BodyIndex, BodyState, CharacterState, Frame, JointDef, JointState, ObjectRows, RagdollReport, Reading, Status, WorldDef,
 };
 
 #[derive(Debug)]
@@ -32,6 +32,7 @@ enum Sampler {
     Walker(fn(&WalkerReport) -> f32),
     Feet(fn(&FeetReport) -> f32),
     LookAt(fn(&LookAtReport) -> f32),
+    Ragdoll(fn(&RagdollReport) -> f32),
     Limb(fn(&LimbReport) -> f32),
     /// One joint of a limb, counted from 0 at its root.
     Link(usize, fn(&LinkReport) -> f32),
@@ -53,6 +54,8 @@ pub enum Subject {
     Feet(usize),
     /// By its place among the definition's look-ats.
     LookAt(usize),
+    /// By its place among the definition's ragdolls.
+    Ragdoll(usize),
     /// By its place among the definition's limbs.
     Limb(usize),
     /// By its place among the definition's soft bodies.
@@ -134,6 +137,10 @@ const fn joints(
     sample: fn(&JointState) -> f32,
 ) -> Signal {
     Signal { key, plot, component: None, unit, sampler: Sampler::Joints(sample) }
+}
+
+const fn ragdoll(key: &'static str, plot: &'static str, unit: &'static str, sample: fn(&RagdollReport) -> f32) -> Signal {
+    Signal { key, plot, component: None, unit, sampler: Sampler::Ragdoll(sample) }
 }
 
 /// The joints of a limb that have signals, from its root.
@@ -223,6 +230,11 @@ pub static SIGNALS: &[Signal] = &[
     look_at("look_error", "Look error", "°", |look| look.error),
     look_at("look_weight", "Look weight", "", |look| look.weight),
     Signal { unit: "m/s³", ..limb("jerk", "Jerk", |limb| limb.jerk) },
+    ragdoll("clip_angle", "Angle from the clip", "°", |it| it.clip_angle),
+    ragdoll("clip_distance", "Distance from the clip", "m", |it| it.clip_distance),
+    ragdoll("ragdoll_speed", "Fastest body", "m/s", |it| it.speed),
+    ragdoll("joint_gap", "Widest joint gap", "m", |it| it.joint_gap.0),
+    ragdoll("past_limit", "Farthest past a limit", "°", |it| it.limit_excess.0),
 ];
 
 impl Signal {
@@ -240,6 +252,7 @@ impl Signal {
                 | (Sampler::Walker(_), Subject::Walker(_))
                 | (Sampler::Feet(_), Subject::Feet(_))
                 | (Sampler::LookAt(_), Subject::LookAt(_))
+                | (Sampler::Ragdoll(_), Subject::Ragdoll(_))
                 | (Sampler::Limb(_) | Sampler::Link(..), Subject::Limb(_))
         )
     }
@@ -253,6 +266,7 @@ impl Signal {
             (Sampler::Character(sample), Subject::Character(body) | Subject::Body(body)) => {
                 frame.character(body).and_then(sample)
             }
+            (Sampler::Ragdoll(sample), Subject::Ragdoll(row)) => frame.ragdolls.get(row).map(sample),
             (Sampler::Walker(sample), Subject::Walker(walker)) => frame.walkers.get(walker).map(sample),
             (Sampler::Feet(sample), Subject::Feet(feet)) => frame.feet.get(feet).map(sample),
             (Sampler::LookAt(sample), Subject::LookAt(look)) => frame.look_ats.get(look).map(sample),
@@ -285,6 +299,7 @@ impl Subject {
             walker: def.walkers.iter().position(|walker| walker.object == object),
             feet: def.feet.iter().position(|feet| feet.object == object),
             look_at: def.look_ats.iter().position(|look| look.object == object),
+            ragdoll: def.ragdolls.iter().position(|ragdoll| ragdoll.object == object),
             soft_body: def.soft_of(object),
             ..ObjectRows::default()
         };
@@ -293,8 +308,7 @@ impl Subject {
 
     /// The same, for an object whose rows are known.
     pub fn in_rows(def: &WorldDef, rows: ObjectRows) -> impl Iterator<Item = Self> + Clone + use<> {
-        let ObjectRows { body, probe, limb, walker, soft_body, joints, feet, look_at, zone: _, skeleton: _ } =
-            rows;
+        let ObjectRows { body, probe, limb, walker, ragdoll, soft_body, joints, feet, look_at, zone: _, skeleton: _ } = rows;
         let character = body.filter(|&body| def.character(body).is_some());
         [
             body.map(Self::Body),
@@ -304,6 +318,7 @@ impl Subject {
             walker.map(Self::Walker),
             feet.map(Self::Feet),
             look_at.map(Self::LookAt),
+            ragdoll.map(Self::Ragdoll),
             soft_body.map(Self::Soft),
             joints.map(Self::Joints),
         ]

@@ -2,7 +2,7 @@
 
 use rigyard_core::gait::WalkerStatus;
 use rigyard_core::ik::LimbStatus;
-use rigyard_core::{Footing, Frame, Status};
+use rigyard_core::{Footing, Frame, RagdollStatus, Status};
 
 use super::signals::Subject;
 
@@ -67,6 +67,14 @@ statuses! {
     Standing "standing",
     /// One of an object's joints has broken.
     Broken "broken",
+    /// A ragdoll's hips are loose.
+    Limp "limp",
+    /// A ragdoll's hips follow its clip, and some of its bodies are simulated.
+    Powered "powered",
+    /// A ragdoll is on its way back to its clip.
+    Blending "blending",
+    /// Only its clip moves a ragdoll.
+    Animated "animated",
 }
 
 impl Subject {
@@ -78,6 +86,7 @@ impl Subject {
             Self::Walker(_) => &[Stopped, Slowed, Walking, Standing],
             Self::Character(_) => &[Airborne, Grounded, Steep, Stuck],
             Self::Limb(_) => &[Reached, Moving, Stalled, Blocked, OutOfReach, PointOnly, Following, GivingWay],
+            Self::Ragdoll(_) => &[Limp, Powered, Blending, Animated],
             Self::Joints(_) => &[Broken],
             Self::Probe(_) | Self::Feet(_) | Self::LookAt(_) => &[],
         };
@@ -124,6 +133,12 @@ impl Subject {
                 // Its character says so.
                 WalkerStatus::Airborne => None,
             },
+            Self::Ragdoll(row) => Some(match frame.ragdolls.get(row)?.status {
+                RagdollStatus::Limp => Limp,
+                RagdollStatus::Powered => Powered,
+                RagdollStatus::Blending => Blending,
+                RagdollStatus::Animated => Animated,
+            }),
             Self::Joints([first, last]) => (first..=last)
                 .filter_map(|row| frame.joints.get(row))
                 .any(|it| it.is_broken)

@@ -50,7 +50,7 @@ impl<'a> Found<'a> {
 }
 
 impl Simulation {
-    fn send(&mut self, object: ObjectId, action: Action) -> Outcome {
+    pub(super) fn send(&mut self, object: ObjectId, action: Action) -> Outcome {
         // Streamed actions are obeyed last, so one that this overrules has to be taken back.
         let overrules = |earlier: &Action| match action {
             Action::Release => matches!(earlier, Action::Aim(_) | Action::Move(_)),
@@ -236,7 +236,7 @@ impl Simulation {
         let found = self.to_command(object)?;
         found.require_mover()?;
         found.require(
-            found.body().is_none_or(|body| body.bone.is_none()),
+            found.body().is_none_or(|body| body.bone.is_none() || body.ragdoll.is_some()),
             "free to be teleported: its bone places it",
         )?;
         found.require(rotation.is_none() || found.body().is_some(), "a body or a character")?;

@@ -72,6 +72,8 @@ fn offer(kind: PartKind, nodes: &[&SceneNode]) -> Offer {
             Offer::Blank("Has the shoulders, spine and hips help the arms to reach")
         }
         PartKind::BodyReach => Offer::Withheld,
+        PartKind::Ragdoll => Offer::Blank("Makes one ragdoll of the ragdoll bodies under it. Make a ragdoll adds those too"),
+        PartKind::RagdollBody => Offer::Blank("Makes this bone a body of the ragdoll above it. Give it a collider and a joint too"),
         PartKind::SoftBody => Offer::Actions(SoftAction::presets()),
     }
 }

@@ -55,6 +55,7 @@ pub(crate) fn show(ui: &mut Ui, cx: &mut Cx, node: &SceneNode) {
             Subject::Joints(_)
             | Subject::Character(_)
             | Subject::Soft(_)
+            | Subject::Ragdoll(_)
             | Subject::Walker(_)
             | Subject::Feet(_)
             | Subject::LookAt(_)

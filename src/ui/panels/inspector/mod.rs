@@ -7,6 +7,7 @@ mod live;
 mod lost_nodes;
 mod parts;
 mod project;
+mod ragdoll;
 mod rig;
 mod soft;
 mod walker;
@@ -45,6 +46,7 @@ pub(crate) fn inspector(ui: &mut Ui, cx: &mut Cx) {
             if let [node] = nodes[..] {
                 walker::show(ui, cx, node);
                 rig::show(ui, cx, node);
+                ragdoll::show(ui, cx, node);
             }
             parts::show(ui, cx, &nodes);
             look(ui, cx, &nodes);

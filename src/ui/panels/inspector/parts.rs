@@ -51,6 +51,8 @@ impl<'a> PartExtras<'a> {
             | Part::BodyReach(_)
             | Part::Animator(_)
             | Part::Limb(_)
+            | Part::Ragdoll(_)
+            | Part::RagdollBody(_)
             | Part::Bone(_) => none,
         }
     }

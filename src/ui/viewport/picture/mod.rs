@@ -93,6 +93,8 @@ fn draw_overlay(pen: &mut Pen, cx: &Cx, kind: PartKind, stroke: Option<&Stroke>)
         // Its work shows in the skin.
         PartKind::BodyReach => {}
         PartKind::SoftBody => sticks::draw(pen, cx, stroke),
+        // Their colliders and joints are drawn as any are.
+        PartKind::Ragdoll | PartKind::RagdollBody => {}
         // Each is drawn with its object.
         PartKind::Collider | PartKind::Animator | PartKind::Rig => {}
         // Zones are drawn with the joints, legs with their walker, and the limits of bones with their limb.

@@ -38,7 +38,7 @@ impl Grip {
                 taken_at: shape.point(held),
             });
         }
-        let body = staging.scene.node(hit.object)?.body.filter(|&body| def.is_dynamic(Some(body)))?;
+        let body = editor.body_at(hit.object, hit.point)?;
         let point = staging.state(body)?.pose.inverse_transform_point(hit.point);
         Some(Self { object: def.bodies[body.0].object, point, taken_at: hit.point })
     }

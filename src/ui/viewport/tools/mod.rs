@@ -31,6 +31,7 @@ enum Doing {
     Grabbing(Grip),
     Placing(AddItem, SurfacePoint),
     AddingWaypoint,
+    Poking,
     Stroking(Box<Stroke>),
     MakingLimb,
 }
@@ -179,6 +180,7 @@ impl Tools {
         Some(match editor.view().tool {
             Tool::Place(item) => Doing::Placing(item, editor.spot(ray)),
             Tool::Waypoints => Doing::AddingWaypoint,
+            Tool::Poke => Doing::Poking,
             Tool::Sticks(_) => {
                 let mode = match (modifiers.command, modifiers.shift) {
                     (true, _) => StrokeMode::Erase,
@@ -254,6 +256,7 @@ impl Tools {
                 cx.send(Intent::Place { item, at, to: is_drag.then(|| editor.spot(ray)) })
             }
             Doing::Stroking(stroke) => cx.intents.extend(stroke.finish(editor)),
+            Doing::Poking => cx.send(Intent::Poke(ray)),
             Doing::MakingLimb => self.limbs.click(cx, screen, markers, last),
             Doing::AddingWaypoint => match editor
                 .sole_selection()

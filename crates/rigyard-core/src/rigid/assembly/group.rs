@@ -1,5 +1,6 @@
 //! One assembly.
 
+use glam::Vec2;
 use rapier3d::prelude::{
     ImpulseJoint, JointEnabled, MassProperties, PhysicsWorld, RigidBodyHandle, SpringCoefficients,
 };
@@ -19,6 +20,8 @@ use crate::parts::WorldSettings;
 
 /// Joints are closed by projection once one gives way by this many times its tolerance.
 const SUDDEN_STRAIN: f32 = 4.0;
+/// A limit that gives way asks for substeps as a lock would that gave this share as much. Projection does the rest.
+const LIMIT_SHARE: f32 = 0.4;
 /// A blow is over within this many seconds.
 const BLOW_SECONDS: f32 = 0.25;
 /// A joint that stays so for this many seconds counts as open at this share of the usual gap.
@@ -175,7 +178,8 @@ impl Assembly {
             Parts { bodies: &self.bodies, links: &self.links, springs: &self.springs },
             before,
         );
-        let strain = self.links.iter().map(|link| link.strain(rapier)).fold(0.0, f32::max);
+        let strains = self.links.iter().map(|link| link.strain(rapier)).fold(Vec2::ZERO, Vec2::max);
+        let strain = strains.max_element();
         let was_stopped = || self.bodies.iter().any(|&body| held_back(rapier, body, before).is_some());
         // A load that goes on is left to show. So is one that hangs, as to close its joints is to lift it.
         let is_blow = || self.strained < BLOW_SECONDS && self.effort.support == Support::Contacts;
@@ -194,7 +198,7 @@ impl Assembly {
             let links = self.links.iter().filter(|_| self.bodies.len() > 1);
             links.map(|link| link.stretch(rapier)).sum::<f32>() / (mass * burden)
         };
-        self.effort.adapt(strain, burden, stretch, dt)
+        self.effort.adapt(strains.x.max(strains.y * crate::knob("LIMW", LIMIT_SHARE)), burden, stretch, dt)
     }
 
     pub(super) fn watched(&mut self, rapier: &PhysicsWorld) -> Watched<'_> {

@@ -1,15 +1,19 @@
 //! One joint of an assembly, and how far it has given way.
 
-use glam::{Vec3, Vec3A};
+use glam::{Quat, Vec2, Vec3, Vec3A};
 use rapier3d::prelude::{
-    GenericJoint, ImpulseJoint, ImpulseJointHandle, JointAxesMask, PhysicsWorld, RigidBody, RigidBodyHandle,
+    GenericJoint, ImpulseJoint, ImpulseJointHandle, JointAxesMask, JointAxis, JointLimits, PhysicsWorld, RigidBody, RigidBodyHandle,
     SpringCoefficients,
 };
 
-use crate::geometry::Pose;
+use crate::geometry::{Pose, wrapped_angle};
 
 /// The user data of a joint that stands for a body's position locks.
 pub(crate) const RAIL: u128 = u128::MAX;
+/// That of a spring joint; and of a ragdoll's, whose motors are friction or a drive.
+pub(crate) const SPRING: u128 = 1;
+pub(crate) const FRICTION: u128 = 2;
+pub(crate) const DRIVEN: u128 = 3;
 /// A joint may stretch by this share of the distance between its bodies' centres. Halved, it costs 1.4
 /// times the substeps.
 const STRETCH: f32 = 0.005;
@@ -17,6 +21,8 @@ const STRETCH: f32 = 0.005;
 const STRETCH_RANGE: [f32; 2] = [1e-4, 2e-3];
 /// How far a weld or a slider may bend, in radians, and how far a hinge.
 const BEND: [f32; 2] = [0.003, 0.02];
+/// How far a ragdoll's joint may bend, or pass a limit.
+const RAGDOLL_BEND: f32 = 0.01;
 /// A position is only known to this share of its distance from the origin.
 const ROUNDING: f32 = 4.0 * f32::EPSILON;
 /// A joint that is this many metres open has been torn, and is not merely under load.
@@ -62,6 +68,8 @@ pub(super) struct Violation {
     pub gap: Vec3,
     /// As a scaled axis.
     pub bend: Vec3,
+    /// The part of that which is past a ragdoll's limits.
+    pub past_limits: Vec3,
 }
 
 impl Link {
@@ -96,7 +104,11 @@ impl Link {
                 .sum::<f32>()
                 .recip(),
             tolerance: stable.max(STRETCH_RANGE[0] * 0.1),
-            bend: if joint.data.locked_axes.contains(JointAxesMask::ANG_AXES) { BEND[0] } else { BEND[1] },
+            bend: match () {
+                _ if joint.data.locked_axes.contains(JointAxesMask::ANG_AXES) => BEND[0],
+                _ if is_of_ragdoll(&joint.data) => crate::knob("BEND", RAGDOLL_BEND),
+                _ => BEND[1],
+            },
             holds: !(joint.data.locked_axes | joint.data.limit_axes).is_empty(),
             is_soft: joint.data.softness != SpringCoefficients::joint_defaults(),
         }
@@ -108,19 +120,20 @@ impl Link {
         }
     }
 
-    /// How far it has given way, as a multiple of what it may.
-    pub(super) fn strain(&self, rapier: &PhysicsWorld) -> f32 {
-        self.give(rapier).map_or(0.0, |[gap, bend]| (gap / self.tolerance).max(bend / self.bend))
+    /// How far it has given way, as a multiple of what it may: in its locks, and past its limits.
+    pub(super) fn strain(&self, rapier: &PhysicsWorld) -> Vec2 {
+        let strain = |[gap, bend, past]: [f32; 3]| Vec2::new((gap / self.tolerance).max(bend / self.bend), past / self.bend);
+        self.give(rapier).map_or(Vec2::ZERO, strain)
     }
 
     /// Its reduced mass times the square of its gap, plus the like for its bend, in kg·m².
     pub(super) fn stretch(&self, rapier: &PhysicsWorld) -> f32 {
-        self.give(rapier).map_or(0.0, |[gap, bend]| self.mass * gap * gap + self.inertia * bend * bend)
+        self.give(rapier).map_or(0.0, |[gap, bend, _]| self.mass * gap * gap + self.inertia * bend * bend)
     }
 
     /// `None` unless it is open by enough to be seen, or by `share` of that.
     pub(super) fn opening(&self, rapier: &PhysicsWorld, share: f32) -> Option<Opening> {
-        let ([gap, bend], joint) = (self.give(rapier)?, rapier.impulse_joints.get(self.joint)?);
+        let ([gap, bend, _], joint) = (self.give(rapier)?, rapier.impulse_joints.get(self.joint)?);
         let bodies = if self.ends[1].is_some() {
             [joint.body2(), joint.body1()]
         } else {
@@ -130,13 +143,13 @@ impl Link {
         (is_open && joint.data.user_data != RAIL).then_some(Opening { bodies, gap, bend })
     }
 
-    /// Its gap in metres, and its bend in radians.
-    fn give(&self, rapier: &PhysicsWorld) -> Option<[f32; 2]> {
+    /// Its gap in metres, and in radians its bend and how far it is past its limits.
+    fn give(&self, rapier: &PhysicsWorld) -> Option<[f32; 3]> {
         let joint = rapier.impulse_joints.get(self.joint).filter(|joint| joint.data.is_enabled())?;
         let frames = frames(rapier, joint);
-        let Violation { gap, bend } = violation(&joint.data, &frames);
+        let Violation { gap, bend, past_limits } = violation(&joint.data, &frames);
         let gap = (gap.length() - frames[0].translation.abs().max_element() * ROUNDING).max(0.0);
-        Some([gap, bend.length()])
+        Some([gap, (bend - past_limits).length(), past_limits.length()])
     }
 
     /// Whether a violation is within what the joint may give.
@@ -179,12 +192,35 @@ pub(super) fn violation(joint: &GenericJoint, [first, second]: &[Pose; 2]) -> Vi
         }
         _ => along(locked >> 3, turn),
     };
-    Violation { gap: first.rotation * gap, bend: first.rotation * bend }
+    let past = if is_of_ragdoll(joint) { past_limits(joint, offset.rotation) } else { Vec3::ZERO };
+    let [gap, bend, past_limits] = [gap, bend + past, past].map(|it| first.rotation * it);
+    Violation { gap, bend, past_limits }
+}
+
+fn is_of_ragdoll(joint: &GenericJoint) -> bool {
+    matches!(joint.user_data, FRICTION | DRIVEN)
+}
+
+/// How far a turn is past a limit about X, and past a cone round X, as a scaled axis. Rapier brings a joint back
+/// from there at only 3 rad/s.
+fn past_limits(joint: &GenericJoint, turn: Quat) -> Vec3 {
+    let mut past = Vec3::ZERO;
+    if joint.limit_axes.contains(JointAxesMask::ANG_X) {
+        let JointLimits { min, max, .. } = joint.limits[JointAxis::AngX as usize];
+        let offset = wrapped_angle(2.0 * turn.x.atan2(turn.w) - (min + max) * 0.5);
+        past.x = (offset.abs() - (max - min) * 0.5).max(0.0).copysign(offset);
+    }
+    if (joint.limit_axes & joint.coupled_axes).contains(JointAxesMask::ANG_Y) {
+        let pointing = turn * Vec3::X;
+        let (axis, sine) = Vec3::X.cross(pointing).normalize_and_length();
+        past += axis * (sine.atan2(pointing.x) - joint.limits[JointAxis::AngY as usize].max).max(0.0);
+    }
+    past
 }
 
 /// Whether a joint's bodies are where it does not let them be. A position lock goes wherever its body is put.
 pub(crate) fn is_torn(rapier: &PhysicsWorld, joint: &ImpulseJoint) -> bool {
-    let Violation { gap, bend } = violation(&joint.data, &frames(rapier, joint));
+    let Violation { gap, bend, .. } = violation(&joint.data, &frames(rapier, joint));
     joint.data.user_data != RAIL && (gap.length() > TORN || bend.length() > TORN_BEND)
 }
 

@@ -19,6 +19,6 @@ mod substeps;
 
 pub(super) use all::Assemblies;
 pub(super) use group::Watched;
-pub(super) use link::{RAIL, is_torn};
+pub(super) use link::{DRIVEN, FRICTION, RAIL, SPRING, is_torn};
 pub(super) use projection::is_pressed;
 pub(super) use substeps::substeps_of;

@@ -4,9 +4,9 @@
 //! whole ragdoll awake. Once it lies all but still, what motion is left is damped.
 
 use glam::Vec3;
-use rapier3d::prelude::{JointAxesMask, PhysicsWorld, RigidBodyHandle};
+use rapier3d::prelude::{GenericJoint, JointAxesMask, PhysicsWorld, RigidBodyHandle};
 
-use super::link::Link;
+use super::link::{FRICTION, Link};
 use crate::BodyState;
 
 /// It lies still while its centre of mass is slower than the first, and the root mean square of its speed is
@@ -20,6 +20,12 @@ const DAMPING: f32 = 8.0;
 /// its limit chatters, by more than the usual speed allows in a short tick.
 const DROWSY_SECONDS: f32 = 0.8;
 const DROWSY_FACTOR: f32 = 8.0;
+/// The joints of a ragdoll part have friction, which the solver lets creep. Such a one waits so many times less,
+/// is damped so many times as hard, and sleeps within a few ticks of being drowsy.
+const FRICTION_HASTE: f32 = 2.0;
+const FRICTION_DAMPING: f32 = 3.0;
+/// It is left alone for this many seconds after it goes limp, so that one that was standing has begun to fall.
+const FIRST_SECONDS: f32 = 1.0;
 /// What has this many ball joints with limits is taken for a ragdoll.
 const LIMITED_BALLS: usize = 2;
 
@@ -28,6 +34,8 @@ pub(super) struct Settling {
     /// For how many seconds it has lain still.
     still: f32,
     is_drowsy: bool,
+    /// For how many seconds it has been awake.
+    age: f32,
 }
 
 impl Settling {
@@ -40,13 +48,16 @@ impl Settling {
         before: &[BodyState],
     ) {
         let dt = rapier.integration_parameters.dt;
-        self.still = if lies_still(rapier, bodies, before) && is_ragdoll(rapier, links) {
-            self.still + dt
-        } else {
-            0.0
-        };
+        let is_still = lies_still(rapier, bodies, before) && is_ragdoll(rapier, links);
+        let has_friction = is_still && joints(rapier, links).any(|it| it.user_data == FRICTION);
+        let (haste, damping) = if has_friction { (crate::knob("HASTE", FRICTION_HASTE), DAMPING * FRICTION_DAMPING) } else { (1.0, DAMPING) };
+        self.age += dt;
+        self.still = if is_still && (!has_friction || self.age > FIRST_SECONDS) { self.still + dt * haste } else { 0.0 };
         for &body in bodies.iter().filter(|_| self.still > WAIT) {
-            let (body, share) = (&mut rapier.bodies[body], (-DAMPING * dt).exp());
+            let (body, share) = (&mut rapier.bodies[body], (-damping * dt).exp());
+            if has_friction && self.is_drowsy {
+                body.activation_mut().time_since_can_sleep *= 2.0;
+            }
             body.set_linvel(body.linvel() * share, false);
             body.set_angvel(body.angvel() * share, false);
         }
@@ -83,11 +94,15 @@ fn lies_still(rapier: &PhysicsWorld, bodies: &[RigidBodyHandle], before: &[BodyS
     touches && momentum.length() < STILL[0] * mass && squares < STILL[1].powi(2) * mass
 }
 
+fn joints<'a>(rapier: &'a PhysicsWorld, links: &'a [Link]) -> impl Iterator<Item = &'a GenericJoint> {
+    links.iter().filter_map(|link| rapier.impulse_joints.get(link.joint)).map(|joint| &joint.data)
+}
+
 /// What has a motor or a spring is meant to move.
 fn is_ragdoll(rapier: &PhysicsWorld, links: &[Link]) -> bool {
-    let joints =
-        || links.iter().filter_map(|link| rapier.impulse_joints.get(link.joint)).map(|joint| &joint.data);
+    let joints = || joints(rapier, links);
     let balls = joints().filter(|it| it.locked_axes == JointAxesMask::LIN_AXES);
-    balls.filter(|it| it.limit_axes.intersects(JointAxesMask::ANG_AXES)).count() >= LIMITED_BALLS
-        && joints().all(|it| it.motor_axes.is_empty())
+    let limited = balls.filter(|it| it.limit_axes.intersects(JointAxesMask::ANG_AXES)).count();
+    (limited >= LIMITED_BALLS || joints().any(|it| it.user_data == FRICTION))
+        && joints().all(|it| it.motor_axes.is_empty() || it.user_data == FRICTION)
 }

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use glam::Vec3;
-use rapier3d::prelude::{GenericJoint, ImpulseJointHandle, PhysicsWorld, RigidBodyHandle};
+use rapier3d::prelude::{GenericJoint, ImpulseJointHandle, JointEnabled, PhysicsWorld, RigidBodyHandle};
 
 use super::impulses;
 use super::lower::{Lowered, lower};
+use super::muscle::{Muscle, MuscleForm, is_bare_hinge, take_limits};
 use super::rows::{Row, pose_drive};
 use super::spring::Pull;
 use super::stance::Stance;
@@ -14,6 +15,7 @@ use super::wrench::Wrench;
 use crate::WorldDef;
 use crate::freedoms::{Freedoms, Gains};
 use crate::geometry::Pose;
+use crate::rigid::assembly::DRIVEN;
 
 /// For a spring that could stop its bodies within a substep. With fewer, an arm of drives sags too far.
 const PASSES_WHEN_FIRM: f32 = 4.0;
@@ -29,6 +31,8 @@ pub(super) struct HeldJoint {
     pub main: ImpulseJointHandle,
     extras: Vec<ImpulseJointHandle>,
     steered: Option<Box<Steered>>,
+    /// If it ties a ragdoll's body to the one that it hangs from.
+    muscle: Option<MuscleForm>,
 }
 
 #[derive(Clone)]
@@ -50,14 +54,24 @@ impl HeldJoint {
         bodies: [RigidBodyHandle; 2],
         is_read: bool,
     ) -> Self {
-        let freedoms = def.joints[row].freedoms();
+        let (kind, mut freedoms) = (&def.joints[row].kind, def.joints[row].freedoms());
+        let place = def.joints[row].near.body.and_then(|body| def.bodies[body.0].ragdoll);
+        let tie = place.and_then(|it| def.ragdolls[it.ragdoll].members[it.member].parent);
+        let limits = tie.filter(|&(_, joint)| joint == row).map(|_| take_limits(kind, &mut freedoms));
         let Lowered { mut main, extras, rows } = lower(def, &def.joints[row], &freedoms);
         if is_read {
             impulses::make_readable(&mut main);
         }
+        if limits.is_some() {
+            main.user_data = DRIVEN;
+        }
         let mut insert = |joint: GenericJoint| rapier.insert_impulse_joint(bodies[0], bodies[1], joint);
         let (frames, main) = ([main.local_frame1, main.local_frame2], insert(main));
         let extras = extras.into_iter().map(&mut insert).collect();
+        let muscle = limits.map(|limits| match is_bare_hinge(kind) {
+            true => MuscleForm::Hinge,
+            false => MuscleForm::Ball { motors: insert(GenericJoint { user_data: DRIVEN, ..Default::default() }), limits },
+        });
         let steered = (!rows.is_empty()).then(|| {
             let mut drives = freedoms.drives.iter().flatten();
             let is_restless = drives
@@ -66,12 +80,13 @@ impl HeldJoint {
             let rows = rows.into_iter().map(|row| (row, insert(GenericJoint::default()), true)).collect();
             Box::new(Steered { freedoms: Arc::new(freedoms), rows, wound: 0.0, is_restless })
         });
-        Self { row, bodies, frames, main, extras, steered }
+        Self { row, bodies, frames, main, extras, steered, muscle }
     }
 
     pub(super) fn handles(&self) -> impl Iterator<Item = ImpulseJointHandle> {
         let steered = self.steered.iter().flat_map(|it| &it.rows).map(|&(_, handle, _)| handle);
-        std::iter::once(self.main).chain(self.extras.iter().copied()).chain(steered)
+        let motors = self.muscle.and_then(MuscleForm::motors);
+        std::iter::once(self.main).chain(self.extras.iter().copied()).chain(steered).chain(motors)
     }
 
     pub(super) fn is_enabled(&self, rapier: &PhysicsWorld) -> bool {
@@ -133,6 +148,31 @@ impl HeldJoint {
         let passes = PASSES_WHEN_FIRM * of_axes.chain(of_turns).flatten().fold(0.0, f32::max).sqrt();
         // Rapier solves those with the same number together.
         if passes < 1.0 { 0 } else { (passes.min(MOST_PASSES) as usize).next_power_of_two() }
+    }
+
+    /// Moves a ragdoll's joint to its seat, and sets its motors. Before [`Self::steer`].
+    pub(super) fn flex(&mut self, rapier: &mut PhysicsWorld, muscle: &Muscle) {
+        let Some(form) = self.muscle.filter(|_| self.is_awake(rapier)) else { return };
+        let from = std::mem::replace(&mut self.frames[0], muscle.seat);
+        for &extra in self.extras.iter().filter(|_| from != muscle.seat) {
+            let Some(frame) = rapier.impulse_joints.get_mut(extra, false).map(|it| &mut it.data.local_frame1) else { continue };
+            *frame = Pose::from_parts(muscle.seat.translation, (muscle.seat.rotation * from.rotation.inverse() * frame.rotation).normalize());
+        }
+        form.lay(rapier, self.main, self.bodies, self.frames, muscle.tone);
+    }
+
+    /// Rapier would solve a joint between two kinematic bodies too. One that is switched on starts from no impulse.
+    pub(super) fn switch(&self, rapier: &mut PhysicsWorld) {
+        let acts = self.bodies.iter().any(|&body| rapier.bodies[body].is_dynamic());
+        for handle in self.handles() {
+            let Some(joint) = rapier.impulse_joints.get_mut(handle, false) else { continue };
+            if joint.data.enabled == JointEnabled::Disabled {
+                joint.impulses = Default::default();
+                joint.data.limits.iter_mut().for_each(|limit| limit.impulse = 0.0);
+                joint.data.motors.iter_mut().for_each(|motor| motor.impulse = 0.0);
+            }
+            joint.data.set_enabled(acts);
+        }
     }
 
     /// Lays its rows for the coming tick. Those of a sleeping joint stay as they are, and still fit it.

@@ -10,6 +10,7 @@ use super::stance::WIDEST_RANGE;
 use crate::freedoms::{Freedoms, Limit, TWIST};
 use crate::geometry::Pose;
 use crate::parts::{JointKind, Spring};
+use crate::rigid::assembly::SPRING;
 use crate::{JointDef, WorldDef};
 
 /// Rapier stops a twist about the far frame's axis, which is the wrong one after a wider swing than this.
@@ -30,7 +31,7 @@ pub(super) struct Lowered {
 pub(super) fn lower(world: &WorldDef, def: &JointDef, freedoms: &Freedoms) -> Lowered {
     let mut main = match def.kind {
         JointKind::Spring(Spring { length, stiffness, damping, .. }) => {
-            SpringJoint::new(length.unwrap_or(def.span()), stiffness, damping).into()
+            GenericJoint { user_data: SPRING, ..SpringJoint::new(length.unwrap_or(def.span()), stiffness, damping).into() }
         }
         _ => GenericJoint::default(),
     };

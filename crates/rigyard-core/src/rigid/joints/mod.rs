@@ -4,11 +4,13 @@ mod held;
 mod impulses;
 mod loads;
 mod lower;
+mod muscle;
 mod rows;
 mod set;
 mod spring;
 mod stance;
 mod wrench;
 
+pub(crate) use muscle::{Muscle, Tone};
 pub use set::JointState;
 pub(crate) use set::Joints;

@@ -5,6 +5,7 @@ use rapier3d::prelude::{ImpulseJointHandle, PhysicsWorld, RigidBodyHandle};
 
 use super::held::HeldJoint;
 use super::loads::{self, Balance, Link};
+use super::muscle::Muscle;
 use crate::freedoms::{Freedom, TWIST};
 use crate::geometry::{QuickMap, QuickSet};
 use crate::parts::JointKind;
@@ -26,6 +27,8 @@ pub(crate) struct Joints {
     instances: Vec<InstanceJoints>,
     /// The rows of those that broke in the last step.
     just_broken: Vec<usize>,
+    /// By row, for the joints of ragdolls.
+    muscles: Slots<Muscle>,
 }
 
 #[derive(Clone)]
@@ -99,7 +102,18 @@ impl Joints {
     /// Rapier's joints go with their bodies.
     pub(crate) fn despawn(&mut self, rows: &Rows) {
         self.instances.retain(|it| !rows.joints.contains(&it.first_row));
+        self.muscles.remove(&rows.joints);
         self.just_broken.clear();
+    }
+
+    pub(crate) fn set_muscle(&mut self, row: usize, muscle: Muscle) {
+        self.muscles.insert(row, muscle);
+    }
+
+    /// Switches the joints on some bodies on or off, after those have changed between kinematic and dynamic.
+    pub(crate) fn switch(&self, rapier: &mut PhysicsWorld, bodies: &[RigidBodyHandle]) {
+        let links = self.instances.iter().flat_map(|it| &it.links);
+        links.filter(|it| it.joint.bodies.iter().any(|body| bodies.contains(body))).for_each(|it| it.joint.switch(rapier));
     }
 
     /// The last thing before a step.
@@ -108,6 +122,7 @@ impl Joints {
         for instance in &mut self.instances {
             for (link, _) in instance.links.iter_mut().zip(&instance.states).filter(|(_, it)| !it.1.is_broken)
             {
+                self.muscles.get(link.joint.row).inspect(|muscle| link.joint.flex(rapier, muscle));
                 link.joint.steer(rapier);
                 link.anchor = link.joint.anchor(rapier);
             }
