@@ -25,6 +25,8 @@ pub enum Kind {
     Walkers,
     /// Each holds up a ball.
     WindZones,
+    /// Each is a character in a skirt of eight tied chains, with a leg to keep out and the floor in reach.
+    Springs,
 }
 
 /// The name of the one object in a cell that the game commands.
@@ -45,8 +47,8 @@ fn restless(density: f32) -> Part {
 }
 
 impl Kind {
-    pub const ALL: [Self; 5] =
-        [Self::Characters, Self::AmongBodies, Self::Limbs, Self::Walkers, Self::WindZones];
+    pub const ALL: [Self; 6] =
+        [Self::Characters, Self::AmongBodies, Self::Limbs, Self::Walkers, Self::WindZones, Self::Springs];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -55,6 +57,7 @@ impl Kind {
             Self::Limbs => "limbs",
             Self::Walkers => "walkers",
             Self::WindZones => "wind zones",
+            Self::Springs => "springs",
         }
     }
 
@@ -82,6 +85,7 @@ impl Kind {
                     add(project, name, at + Vec3::Y * 0.21, character);
                 }
                 Self::Limbs => add_arm(project, name, at),
+                Self::Springs => add_skirted(project, name, at),
                 Self::Walkers => add_copy(project, &walker, name, at),
                 Self::WindZones => {
                     let air = Collider { trigger: true, ..Collider::of(Shape::cuboid(vec3(6.0, 12.0, 6.0))) };
@@ -99,7 +103,7 @@ impl Kind {
         for (nth, &actor) in actors.iter().enumerate() {
             let way = Vec2::from_angle(game.tick() as f32 * 0.05 + (nth % 100) as f32);
             let outcome = match self {
-                Self::Characters | Self::AmongBodies => {
+                Self::Characters | Self::AmongBodies | Self::Springs => {
                     game.drive(actor, Steering::toward((way * 0.4).into()))
                 }
                 Self::Walkers => game.drive(actor, Steering::toward(way.into())),
@@ -124,6 +128,25 @@ fn add_arm(project: &mut Project, name: &str, at: Vec3) {
     }
     let limb = Limb { root: bones.first().copied(), tip: bones.last().copied(), ..Limb::default() };
     add(project, name, at + vec3(0.9, 1.5, 0.0), vec![Part::Limb(limb)]);
+}
+
+fn add_skirted(project: &mut Project, name: &str, at: Vec3) {
+    const CHAINS: u64 = 8;
+    const JOINTS: u64 = 4;
+    let leg = SpringShape::Capsule(SpringCapsule { radius: 0.12, tail: Vec3::Y * 0.5, inside: false });
+    let leg = Part::SpringCollider(SpringCollider { shape: leg, ..SpringCollider::default() });
+    let wearer = add(project, name, at, vec![Part::Character(Character::default()), leg]);
+    for chain in 0..CHAINS {
+        let out = glam::Quat::from_rotation_y(std::f32::consts::TAU * chain as f32 / CHAINS as f32) * Vec3::Z;
+        let tie = Some(ObjectId(wearer.0 + 1 + (chain + 1) % CHAINS * JOINTS));
+        let mut parts = vec![Part::SpringChain(SpringChain { tie, ..SpringChain::default() })];
+        let (mut above, mut offset) = (wearer, out * 0.15 + Vec3::Y * 0.64);
+        for _ in 0..JOINTS {
+            let bone = add(project, "Bone", offset, std::mem::take(&mut parts));
+            Arc::make_mut(project.objects.last_mut().expect("it was added")).parent = Some(above);
+            (above, offset) = (bone, out * 0.02 - Vec3::Y * 0.2);
+        }
+    }
 }
 
 /// The fragment's first object is its root. Pasting it would build a scene for each copy.

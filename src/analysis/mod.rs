@@ -14,6 +14,7 @@ pub mod ragdoll;
 mod progress;
 pub mod reach;
 pub mod rig;
+pub mod springs;
 pub mod summary;
 pub mod sweep;
 pub mod walkers;

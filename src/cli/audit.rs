@@ -19,7 +19,7 @@ const MOST_PATH_POINTS: f32 = 5e7;
 /// What is left out is taken from the project.
 #[derive(Args)]
 pub struct AuditArguments {
-    /// A .ron project, or a .gltf or .glb level
+    /// A .ron project, or a .gltf, .glb or .vrm model
     file: PathBuf,
     /// A point on or above the floor [default: where the character is, or else the largest floor]
     #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true)]

@@ -22,7 +22,7 @@ const USUAL_TICKS: Tick = 600;
 #[command(group(ArgGroup::new("kind").args(["bake", "pack", "plot", "events"])))]
 #[command(group(ArgGroup::new("run").args(["plot", "events"])))]
 pub struct ExportArguments {
-    /// A .ron project, or a .gltf or .glb level
+    /// A .ron project, or a .gltf, .glb or .vrm model
     file: PathBuf,
     /// A .glb or .gltf file; a folder with --pack; a .csv, .png or .svg file with --plot
     #[arg(short, long, value_name = "OUT")]

@@ -13,7 +13,7 @@ use crate::sim::Timeline;
 
 #[derive(Args)]
 pub struct InfoArguments {
-    /// A .ron project, or a .gltf or .glb level
+    /// A .ron project, or a .gltf, .glb or .vrm model
     file: PathBuf,
     /// Print JSON
     #[arg(long)]

@@ -31,7 +31,7 @@ pub const WINDOWLESS_COMMANDS: &str =
 
 /// An editor for the physics of game levels and rigs.
 ///
-/// With no command, opens the editor. FILE is a .ron project, or a .gltf or .glb level.
+/// With no command, opens the editor. FILE is a .ron project, or a .gltf, .glb or .vrm model.
 #[derive(Parser)]
 #[command(name = "rigyard", version, args_conflicts_with_subcommands = true)]
 pub struct Arguments {

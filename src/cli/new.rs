@@ -11,7 +11,7 @@ use crate::sim::is_model_path;
 
 #[derive(Args)]
 pub struct NewArguments {
-    /// A .gltf or .glb file
+    /// A .gltf, .glb or .vrm file
     model: PathBuf,
     /// The project to write
     #[arg(short, long, value_name = "PROJECT.ron")]
@@ -25,7 +25,10 @@ impl NewArguments {
     pub(super) fn execute(self, out: &mut impl Write) -> Result<(), Failure> {
         let output = self.output.display();
         if !is_model_path(&self.model) {
-            return Err(Failure::Usage(format!("{} is not a .gltf or .glb file", self.model.display())));
+            return Err(Failure::Usage(format!(
+                "{} is not a .gltf, .glb or .vrm file",
+                self.model.display()
+            )));
         }
         let project = NewProject::new(&self.output, self.force)?;
         let scene = open(&self.model)?;

@@ -14,7 +14,7 @@ use crate::sim::{Scene, Timeline};
 
 #[derive(Args)]
 pub struct RunArguments {
-    /// A .ron project, or a .gltf or .glb level
+    /// A .ron project, or a .gltf, .glb or .vrm model
     file: PathBuf,
     /// How many ticks to simulate
     #[arg(long, value_name = "N", default_value_t = 600)]

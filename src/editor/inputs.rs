@@ -56,6 +56,10 @@ impl Editor {
             offers.extend(part.look_at().map(|_| (id, Input::Release)));
         }
         offers.extend(self.ragdoll_offer(RagdollMode::Limp));
+        if let Some(spring) = scene.def.spring_of(id) {
+            let weight = f32::from(scene.def.springs[spring].net.chains[0].weight < 0.5);
+            offers.push((id, Input::SetWeight(SetWeight { weight, ..SetWeight::default() })));
+        }
         offers.extend(id.is_spawned().then(|| (id.instance().root(), Input::Despawn)));
         let start = self.open.transport.playhead;
         let clips = self.selected_skeleton().into_iter().flat_map(|skeleton| clip_offers(skeleton, start));

@@ -41,6 +41,7 @@ pub enum Intent {
     /// With new bones, whose joints are at these points.
     DrawLimb(Vec<glam::Vec3>),
     AnswerLegs(super::walkers::LegAnswer),
+    AnswerSprings(super::springs::SpringAnswer),
     Paste(String),
     Mend(Fix),
     /// By its place in the last audit.
@@ -120,6 +121,7 @@ impl Editor {
             Intent::MakeLimb(bones) => self.make_limb(bones),
             Intent::DrawLimb(points) => self.add_limb(super::limbs::drawn_limb(self.scene(), &points)),
             Intent::AnswerLegs(answer) => self.answer_legs(answer),
+            Intent::AnswerSprings(answer) => self.answer_springs(answer),
             Intent::Paste(text) => self.paste(&text),
             Intent::Mend(fix) => self.mend(fix),
             Intent::ShowFinding(index) => self.show_finding(index),

@@ -32,6 +32,7 @@ mod relinking;
 mod reloading;
 pub mod rigging;
 pub mod softs;
+pub mod springs;
 mod staging;
 mod templates;
 pub mod tuning;
@@ -166,6 +167,7 @@ impl Editor {
         self.try_limbs();
         self.sync_tuning();
         self.refresh_proposal();
+        self.drop_stale_springs();
     }
 
     pub fn document(&self) -> &Document {

@@ -25,6 +25,8 @@ impl PartRules {
             PartKind::SoftBody => Self { moves_object: true, has_own_signals: true, ..none },
             PartKind::Ragdoll => Self { has_own_signals: true, acts_on_subtree: true, ..none },
             PartKind::RagdollBody => Self { moves_object: true, ..none },            PartKind::Probe | PartKind::Feet | PartKind::LookAt => Self { has_own_signals: true, ..none },
+            PartKind::SpringChain => Self { has_own_signals: true, ..none },
+            PartKind::SpringBone | PartKind::SpringCollider => none,
             PartKind::Zone => Self { follows_shape: true, ..none },
             PartKind::Animator => Self { acts_on_subtree: true, ..none },
             PartKind::Collider
@@ -82,6 +84,9 @@ pub(super) fn waypoints_mut(part: &mut Part) -> Option<&mut Vec<Vec3>> {
         | Part::Bone(_)
         | Part::Ragdoll(_)
         | Part::RagdollBody(_)
+        | Part::SpringChain(_)
+        | Part::SpringBone(_)
+        | Part::SpringCollider(_)
         | Part::SoftBody(_) => None,
     }
 }

@@ -20,6 +20,8 @@ pub enum Addition {
     Arms,
     /// Bodies and joints that let it fall, and be pushed about
     Ragdoll,
+    /// Springs for its tail, hair, ears and skirt
+    Springs,
 }
 
 impl Addition {
@@ -33,6 +35,7 @@ impl Addition {
                 ("Add a look-at", "Has the selected model turn its head, neck and spine toward a target")
             }
             Self::Ragdoll => ("Make a ragdoll", "Fits bodies and joints to the selected model, so that it can fall and be hit"),
+            Self::Springs => ("Add springs", "Makes the selected model's tail, hair, ears and skirt swing"),
             Self::Walker => ("Make a walker", "Makes the selected model walk on its legs"),
             Self::Arms => ("Add arms", "Has the selected model's arms reach with its whole body, and keep out of walls"),
         }
@@ -43,6 +46,7 @@ impl Addition {
             Self::Feet => super::feet::add_feet(scene, anatomy),
             Self::Look => super::feet::add_look_at(scene, anatomy),
             Self::Ragdoll => super::ragdolls::make(scene, anatomy),
+            Self::Springs => super::springs::add_springs(scene, anatomy),
             Self::Walker => Ok(Edit::MakeWalker(Box::new(propose(scene, anatomy.object)?))),
             Self::Arms => Ok(Edit::AddArms(Box::new(crate::analysis::arms::setup(scene, anatomy)?))),
         }
@@ -67,13 +71,18 @@ pub fn keep_roles(scene: &Scene, anatomy: &Anatomy) -> Option<Edit> {
 pub enum RigAction {
     FindRoles,
     Add(Addition),
+    ChooseSprings,
+    /// Makes a spring chain from each selected bone.
+    Swing,
 }
 
 impl RigAction {
     /// Those that add to a rig. A walker has an action of its own, which shows its legs first.
     pub(crate) fn additions() -> impl Iterator<Item = Self> {
         let all = <Addition as clap::ValueEnum>::value_variants().iter();
-        all.filter(|&&it| it != Addition::Walker).map(|&it| Self::Add(it))
+        all.filter(|&&it| it != Addition::Walker)
+            .map(|&it| Self::Add(it))
+            .chain([Self::ChooseSprings, Self::Swing])
     }
 
     pub(super) fn entry(self) -> Entry {
@@ -81,6 +90,10 @@ impl RigAction {
             Self::FindRoles => {
                 ("Find roles", "Finds which of the selected model's bones are its hips, spine and limbs")
             }
+            Self::ChooseSprings => {
+                ("Choose springs…", "Shows the chains that could swing, to take or leave each")
+            }
+            Self::Swing => ("Make it swing", "Makes a spring chain of each selected bone and those under it"),
             Self::Add(addition) => addition.text(),
         };
         Entry { label: label.to_owned(), short: label.to_owned(), help, keys: &[] }
@@ -94,7 +107,13 @@ impl Editor {
         Anatomy::model_of(scene, first).filter(|&id| scene.model_of(id).is_some_and(|model| model.joints > 0))
     }
 
-    pub(super) fn why_not_rig(&self, _: RigAction) -> Option<&'static str> {
+    pub(super) fn why_not_rig(&self, action: RigAction) -> Option<&'static str> {
+        if action == RigAction::Swing {
+            let is_bone =
+                |id: &ObjectId| self.selected_skin() != Some(*id) && self.scene().node(*id).is_some();
+            return (!self.selection().first().is_some_and(is_bone))
+                .then_some("Select the first bone of a chain");
+        }
         match self.selected_skin() {
             None => Some("Select a skinned model first"),
             Some(id) if id.is_spawned() => {
@@ -105,8 +124,11 @@ impl Editor {
     }
 
     pub(super) fn perform_rigging(&mut self, action: RigAction) {
-        let Some(model) = self.selected_skin() else { return };
+        // A chain need not be in a model.
+        let Some(model) = self.selected_skin().or(self.selection().first().copied()) else { return };
         let edit = match action {
+            RigAction::ChooseSprings => return self.propose_springs(model),
+            RigAction::Swing => super::springs::make_swing(self.scene(), self.selection()),
             RigAction::FindRoles => find_roles(self.scene(), model),
             RigAction::Add(addition) => addition.edit(self.scene(), model),
         };

@@ -48,6 +48,7 @@ pub enum Overlay {
     Limbs,
     Reach,
     Strain,
+    Springs,
     Steps,
     Footholds,
     Markers,
@@ -63,7 +64,7 @@ pub enum Overlay {
 }
 
 impl Overlay {
-    pub const ALL: [Self; 24] = [
+    pub const ALL: [Self; 25] = [
         Self::Colliders,
         Self::MeshColliders,
         Self::Contacts,
@@ -76,6 +77,7 @@ impl Overlay {
         Self::Limbs,
         Self::Reach,
         Self::Strain,
+        Self::Springs,
         Self::Steps,
         Self::Footholds,
         Self::Markers,
@@ -123,6 +125,9 @@ impl Overlay {
             ),
             Self::Strain => {
                 ("Strain", "Draws the sticks of soft bodies: red when stretched, blue when squeezed")
+            }
+            Self::Springs => {
+                ("Springs", "Draws spring chains and their ties; a selected one, with what it meets")
             }
             Self::Markers => ("Markers", "Puts an icon to click on triggers, probes and empty objects"),
             Self::FitError => ("Fit error", "Paints the selected mesh: blue for a gap, red for an overhang"),
@@ -209,8 +214,8 @@ impl Default for ViewOptions {
         use Overlay::*;
         Self {
             overlays: vec![
-                Colliders, Contacts, Trails, Joints, Probes, Bones, Limbs, Steps, Markers, Findings, Grid,
-                Shadows,
+                Colliders, Contacts, Trails, Joints, Probes, Bones, Limbs, Steps, Springs, Markers, Findings,
+                Grid, Shadows,
             ],
             snap: Snap { always: false, metres: 0.25, degrees: 15.0, scale: 0.25 },
             local_axes: false,

@@ -40,6 +40,9 @@ impl PartStyle {
             PartKind::BodyReach => (ICON_ACCESSIBILITY, Some(colours.limb), None, false),
             PartKind::Ragdoll => (ICON_FALLING, Some(colours.dynamic), Some(8), false),
             PartKind::RagdollBody => (ICON_FALLING, Some(colours.dynamic), None, false),
+            PartKind::SpringChain => (ICON_GESTURE, Some(colours.soft), Some(4), true),
+            PartKind::SpringBone => (ICON_GESTURE, Some(colours.soft), None, false),
+            PartKind::SpringCollider => (ICON_RADIO_BUTTON_UNCHECKED, Some(colours.guide), None, false),
             PartKind::Animator => (ICON_MOVIE, Some(colours.limb), None, false),
         };
         Self { icon, tint, rank, tints_object }

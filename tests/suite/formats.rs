@@ -85,6 +85,14 @@ fn the_joints_of_format_2_still_hold_as_they_held() {
     assert_near(run.at(150, snapped).velocity.y, 0.15 - 3.0_f32.sqrt(), 0.15);
 }
 
+#[test]
+fn the_springs_of_format_2_still_rest_where_they_rested() {
+    let mut run = Run::of(open(&repository("tests/formats/format-2.ron")));
+    // The plane holds it 30° out, and it is shown at half its weight.
+    let (sine, cosine) = 15.0_f32.to_radians().sin_cos();
+    assert_close(run.joint(150, "Lock end"), vec3(60.0 + sine, -cosine, 0.0), 1e-3);
+}
+
 /// A file leaves out what is at its default, so a changed default would change every old project.
 #[test]
 fn the_defaults_of_format_1_have_not_moved() {

@@ -39,6 +39,7 @@ mod released_library;
 mod rigs;
 mod saving;
 mod soft;
+mod springs;
 mod support;
 mod tuning;
 mod walkers;

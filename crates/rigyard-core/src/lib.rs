@@ -21,6 +21,7 @@ pub mod rigid;
 mod skeleton;
 mod slots;
 pub mod soft;
+pub mod springs;
 mod world;
 
 pub use character::{CharacterState, Floor, Footing, MoveStage, MoveStageKind, MoveTrace};

@@ -10,6 +10,7 @@ mod run;
 mod setup;
 mod softs;
 mod sources;
+mod springs;
 mod takes;
 mod walkers;
 
@@ -43,6 +44,9 @@ pub fn in_scene(scene: &Scene) -> Vec<Problem> {
             PartKind::Ragdoll => ragdolls::of_ragdolls(scene, found),
             PartKind::RagdollBody => ragdolls::of_bodies(scene, found),
             PartKind::SoftBody => softs::find(scene, found),
+            PartKind::SpringChain => springs::of_chains(scene, found),
+            PartKind::SpringBone => springs::of_bones(scene, found),
+            PartKind::SpringCollider => springs::of_colliders(scene, found),
             // These work with any settings that are valid.
             PartKind::Probe | PartKind::Character | PartKind::Rig => {}
         }

@@ -83,7 +83,13 @@ impl Anatomy {
     fn with(scene: &Scene, object: ObjectId, saved: Option<&Rig>) -> Result<Self, RigError> {
         let (top, name) = (scene.index_of(object).ok_or(RigError::Gone)?, || scene.name(object).to_owned());
         let skeleton = Skeleton::of(scene, top).ok_or_else(|| RigError::NoSkin(name()))?;
-        let roles = usable(saved.cloned().unwrap_or_else(|| detect::roles(&skeleton)), &skeleton);
+        let roles = usable(
+            saved
+                .cloned()
+                .or_else(|| scene.authored_roles(object))
+                .unwrap_or_else(|| detect::roles(&skeleton)),
+            &skeleton,
+        );
         roles.hips.ok_or_else(|| RigError::NoHips(name()))?;
         let world = |point| skeleton.world_from_model.transform_point(point);
         let (turn, front) = (skeleton.world_from_model.rotation, detect::facing(&skeleton, &roles));

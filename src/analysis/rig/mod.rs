@@ -10,6 +10,7 @@ mod range;
 mod skeleton;
 
 pub use anatomy::{Anatomy, RigError};
+pub(super) use names::Words;
 pub use range::JointRange;
 
 pub use crate::parts::{LimbPart, Role};

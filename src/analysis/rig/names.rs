@@ -3,15 +3,15 @@
 use crate::parts::Side;
 
 /// A name as its words, in lower case: `DEF-upperArm.L` is `def`, `upper`, `arm` and `l`.
-pub(super) struct Words(Vec<String>);
+pub(in crate::analysis) struct Words(Vec<String>);
 
 impl Words {
-    pub(super) fn of(name: &str) -> Self {
+    pub(in crate::analysis) fn of(name: &str) -> Self {
         let words = heck::AsSnakeCase(name).to_string();
         Self(words.split(|c: char| !c.is_alphabetic()).filter(|it| !it.is_empty()).map(Into::into).collect())
     }
 
-    pub(super) fn has(&self, wanted: &[&str]) -> bool {
+    pub(in crate::analysis) fn has(&self, wanted: &[&str]) -> bool {
         self.0.iter().any(|word| wanted.contains(&word.as_str()))
     }
 
@@ -25,7 +25,7 @@ impl Words {
     }
 
     /// It hangs on the body, and is no part of it.
-    pub(super) fn is_accessory(&self) -> bool {
+    pub(in crate::analysis) fn is_accessory(&self) -> bool {
         self.has(&[
             "hair", "ponytail", "braid", "skirt", "dress", "coat", "cape", "cloak", "cloth", "ribbon",
             "scarf", "sleeve", "backpack",

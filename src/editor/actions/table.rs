@@ -82,7 +82,7 @@ impl Action {
                 };
             }
             Self::New => ("New project", "Starts with an empty scene", &["Ctrl+N"]),
-            Self::Open => ("Open…", "Opens a .ron project, or a .glb or .gltf level", &["Ctrl+O"]),
+            Self::Open => ("Open…", "Opens a .ron project, or a .glb, .gltf or .vrm model", &["Ctrl+O"]),
             Self::Save => ("Save", "Writes the project to its file", &["Ctrl+S"]),
             Self::SaveAs => ("Save as…", "Writes the project to a new file", &["Ctrl+Shift+S"]),
             Self::AddModel => ("Add glTF model…", "Adds a file to this level as a prop", &["Ctrl+I"]),

@@ -55,6 +55,8 @@ pub enum Edit {
     },
     /// Gives each object these parts, in place of all that it has.
     ReplaceParts(Vec<(ObjectId, Vec<Part>)>),
+    /// Replaces all the parts of each object.
+    SetParts(Vec<(ObjectId, Vec<Part>)>),
     /// Replaces solid colliders, and keeps triggers.
     ReplaceColliders(Vec<(ObjectId, Vec<Collider>)>),
     /// Adds the objects of another project, where they stand in it.
@@ -181,6 +183,9 @@ impl Edit {
             Self::ReplaceParts(changes) => {
                 changes.iter().for_each(|(id, parts)| draft.change(*id, |it| it.parts.clone_from(parts)));
             }
+            Self::SetParts(all) => {
+                all.iter().for_each(|(id, parts)| draft.change(*id, |it| it.parts.clone_from(parts)));
+            }
             Self::ReplaceColliders(fitted) => parts::replace_colliders(&mut draft, fitted),
             Self::Insert { fragment, parent } => clipboard::insert(&mut draft, fragment, *parent),
             Self::Add(objects) => {
@@ -261,6 +266,7 @@ impl Edit {
             Self::SetTransforms(_) => "move",
             Self::SetLook { .. } => "change look",
             Self::ReplaceParts(_) => "change parts",
+            Self::SetParts(_) => "change parts",
             Self::ReplaceColliders(_) => "fit colliders",
             Self::Insert { .. } | Self::Add(_) => "add",
             Self::MakeWalker(_) => "make walker",

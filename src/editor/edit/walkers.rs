@@ -152,6 +152,9 @@ impl MirrorPair<'_> {
             | Part::BodyReach(_)
             | Part::Ragdoll(_)
             | Part::RagdollBody(_)
+            | Part::SpringChain(_)
+            | Part::SpringBone(_)
+            | Part::SpringCollider(_)
             | Part::SoftBody(_) => None,
         }
     }

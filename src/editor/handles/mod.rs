@@ -6,6 +6,7 @@ mod joint;
 mod limb;
 mod points;
 mod sizes;
+mod springs;
 mod walker;
 
 use std::sync::Arc;
@@ -122,6 +123,9 @@ pub fn handles(staging: &Staging, node: &SceneNode) -> Vec<Handle> {
             Part::Joint(joint) => joint::of_joint(scene, node, owner, joint),
             Part::Probe(probe) => points::of_probe(node, owner, probe),
             Part::Character(settings) => character::of_character(node, owner, settings),
+            Part::SpringBone(bone) => springs::of_bone(staging, node, owner, bone),
+            Part::SpringCollider(collider) => springs::of_collider(staging, node, owner, collider),
+            Part::SpringChain(_) => Vec::new(),
             Part::Walker(_) | Part::Leg(_) => walker::of_walker(scene, node),
             Part::Feet(_) | Part::LookAt(_) => Vec::new(),
             Part::SkinCapsule(_) | Part::BodyReach(_) => Vec::new(),

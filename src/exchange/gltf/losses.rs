@@ -110,6 +110,8 @@ fn of_part(scene: &Scene, node: &SceneNode, part: &Part, is_godot: bool, add: &m
         }
         Part::RagdollBody(body) if body.followers.is_empty() => {}
         Part::RagdollBody(_) => add("bones that follow a ragdoll's body, and are not under it, stay behind"),
+        // Their writer lists what they lose.
+        Part::SpringChain(_) | Part::SpringBone(_) | Part::SpringCollider(_) => {}
         Part::Animator(_) => add("a clip is there, but what plays it is only in extras"),
         Part::Zone(_)
         | Part::Probe(_)
@@ -243,7 +245,13 @@ pub(crate) fn extensions(model: &Model, written: &Value, notes: &mut Notes) {
     };
     for name in &model.file.root.extensions_used {
         if !is_written(name) && !is_kept(name) && !CONVERTED.iter().any(|part| name.contains(part)) {
-            notes.add("an extension of a source is left out", name);
+            let text = match name.as_str() {
+                "VRM" | "VRMC_vrm" => {
+                    "the file is no VRM avatar: its licence, roles, expressions and gaze are left out"
+                }
+                _ => "an extension of a source is left out",
+            };
+            notes.add(text, name);
         }
     }
 }

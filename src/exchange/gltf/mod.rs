@@ -14,6 +14,7 @@ mod nodes;
 mod physics;
 mod profile;
 mod ragdolls;
+mod springs;
 mod tree;
 mod writer;
 
@@ -43,6 +44,7 @@ pub fn export(scene: &Scene, profile: Profile, path: &Path) -> Result<ExportRepo
     let clip_names = clips::copy(&mut exporter);
     tree::describe(&mut exporter, &clip_names);
     joints::write(&mut physics::write(&mut exporter, profile));
+    springs::write(&mut exporter);
     losses::list(scene, profile, &mut exporter.notes);
     let bare = Project {
         sources: Vec::new(),

@@ -45,10 +45,10 @@ impl PathDialog {
             return Self { purpose, folder, typed, scope, native: None, is_new: true };
         }
         let (kind, extensions): (_, &[_]) = match purpose {
-            PathPurpose::Open => ("Projects and levels", &["ron", "glb", "gltf"]),
+            PathPurpose::Open => ("Projects and levels", &["ron", "glb", "gltf", "vrm"]),
             PathPurpose::SaveAs { .. } => ("Rigyard projects", &["ron"]),
             PathPurpose::Export(export) => (export.text().0, export.extensions()),
-            PathPurpose::AddModel | PathPurpose::Relink(_) => ("glTF models", &["glb", "gltf"]),
+            PathPurpose::AddModel | PathPurpose::Relink(_) => ("glTF models", &["glb", "gltf", "vrm"]),
         };
         // Some systems want the dialog made on this thread. It is waited for on another.
         let mut dialog = rfd::AsyncFileDialog::new().set_directory(&folder);

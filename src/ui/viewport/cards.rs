@@ -99,6 +99,7 @@ fn views(ui: &mut Ui, cx: &mut Cx) {
         });
     }
     super::walkers::cards(ui, cx);
+    super::spring_card::show(ui, cx);
     if editor.is_previewing() {
         card(ui, &mut |ui| key(ui, colours.limb, "Preview: where the limb settles"));
     }

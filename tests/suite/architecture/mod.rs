@@ -32,6 +32,7 @@ const CORE_LAYERS: &[&str] = &[
     "feet",
     "look",
     "ragdoll",
+    "springs",
     "world",
 ];
 

@@ -72,6 +72,8 @@ pub struct ObjectRows {
     pub look_at: Option<usize>,
     pub ragdoll: Option<usize>,
     pub soft_body: Option<usize>,
+    /// Tied chains share one.
+    pub spring: Option<usize>,
     /// Its first joint and its last, of which it can have many.
     pub joints: Option<[usize; 2]>,
 }
@@ -276,6 +278,9 @@ impl CookedDef {
         index!(look_ats, def.look_ats, look_at, plain);
         index!(ragdolls, def.ragdolls, ragdoll, plain);
         index!(soft_bodies, def.soft_bodies, soft_body, plain);
+        for row in rows.springs.clone() {
+            def.springs[row].roots.iter().for_each(|&root| parts.entry(root).or_default().spring = Some(row));
+        }
         for row in rows.joints.clone() {
             parts.entry(def.joints[row].object).or_default().joints.get_or_insert([row; 2])[1] = row;
         }

@@ -21,6 +21,8 @@ mod rows;
 mod soft;
 pub(crate) mod soft_mesh;
 mod stride_clip;
+mod spring;
+mod turbulence;
 mod walker;
 mod world;
 
@@ -43,6 +45,8 @@ pub use rig::{
 pub use rows::Rows;
 pub(crate) use rows::SpawnDef;
 pub use soft::{Attachment, SoftDef, SoftShape};
-pub(crate) use walker::SHARED_THIGH;
-pub use walker::{LegDef, PitchedBone, WalkerDef};
+pub(crate) use walker::SHARED_THIGH;pub use spring::{
+    SpringDef, SpringForm, SpringLink, SpringNet, SpringPair, SpringPanel, SpringShapeDef, SpringTier,
+};
+pub(crate) use turbulence::eddy;pub use walker::{LegDef, PitchedBone, WalkerDef};
 pub use world::WorldDef;

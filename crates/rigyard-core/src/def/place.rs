@@ -7,7 +7,7 @@ use glam::{Quat, Vec3};
 use super::{
     Anchor, AnimatorDef, Attachment, BodyDef, BodyIndex, BodyReachDef, BoneCapsule, BoneDef, BoneRef, BoundClip, ColliderDef,
     ColliderIndex, FeetDef, JointDef, LimbBody, LimbDef, LookAtDef, Motion, Mount, ProbeDef, RagdollDef, RagdollMember, RagdollPlace, Rows, SkeletonDef, SkeletonNode, SoftDef,
-    SpawnDef, WalkerDef, WorldDef, ZoneDef,
+    SpawnDef, SpringDef, WalkerDef, WorldDef, ZoneDef,
 };
 use crate::geometry::{Pose, affine};
 use crate::parts::field::{Field, Setting, Slot};
@@ -55,6 +55,7 @@ impl WorldDef {
         fill(&mut self.look_ats, &rows.look_ats, prefab.look_ats.iter().map(|def| it.look_at(def)));
         fill(&mut self.ragdolls, &rows.ragdolls, prefab.ragdolls.iter().map(|def| it.ragdoll(def)));
         fill(&mut self.soft_bodies, &rows.soft_bodies, prefab.soft_bodies.iter().map(|def| it.soft(def)));
+        fill(&mut self.springs, &rows.springs, prefab.springs.iter().map(|def| it.spring(def)));
         match vacant {
             Some(spawn) => self.spawns[spawn].instance = instance,
             None => self.spawns.push(SpawnDef { instance, rows: rows.clone() }),
@@ -252,6 +253,21 @@ impl Placement<'_> {
         let capsules = placed.capsules.iter_mut().map(|(it, _)| &mut it.bone);
         joints.chain(riders).chain(capsules).for_each(|bone| *bone = self.bone(*bone));
         placed
+    }
+
+    fn spring(&self, def: &SpringDef) -> SpringDef {
+        SpringDef {
+            roots: def.roots.iter().map(|&root| self.object(root)).collect(),
+            net: def.net.clone(),
+            bones: self.bones(&def.bones),
+            anchor: self.anchor(def.anchor),
+            wearer: self.anchor(def.wearer),
+            holders: def.holders.iter().map(|&holder| self.anchor(holder)).collect(),
+            own: def.own.iter().map(|&collider| self.collider(collider)).collect(),
+            solids: def.solids.iter().map(|&collider| self.collider(collider)).collect(),
+            layer: def.layer,
+            carries_bodies: def.carries_bodies,
+        }
     }
 
     fn walker(&self, def: &WalkerDef) -> WalkerDef {

@@ -3,7 +3,7 @@
 use super::{
     BodyDef, BodyIndex, CharacterDef, ColliderDef, ColliderIndex, FeetDef, JointDef, LayerMask, LimbDef,
     LookAtDef, Motion,
-    Mount, ProbeDef, RagdollDef, RigsDef, Rows, SoftDef, SpawnDef, WalkerDef, ZoneDef,
+    Mount, ProbeDef, RagdollDef, RigsDef, Rows, SoftDef, SpawnDef, SpringDef, WalkerDef, ZoneDef,
 };
 use crate::geometry::Pose;
 use crate::parts::{InstanceId, LayerName, Material, ObjectId, WorldSettings};
@@ -31,6 +31,8 @@ pub struct WorldDef {
     pub look_ats: Vec<LookAtDef>,
     pub ragdolls: Vec<RagdollDef>,
     pub soft_bodies: Vec<SoftDef>,
+    /// Only the chains that have a bone to swing, in the order of the tree.
+    pub springs: Vec<SpringDef>,
     /// The copies of prefabs that have rows in the tables, in the order of those rows.
     pub spawns: Vec<SpawnDef>,
 }
@@ -54,6 +56,7 @@ impl WorldDef {
             && self.feet.is_empty()
             && self.look_ats.is_empty()
             && self.soft_bodies.is_empty()
+            && self.springs.is_empty()
             && self.spawns.is_empty())
     }
 
@@ -65,6 +68,11 @@ impl WorldDef {
     /// The place among the soft bodies, here and in a frame, of this object.
     pub fn soft_of(&self, object: ObjectId) -> Option<usize> {
         self.soft_bodies.iter().position(|soft| soft.object == object)
+    }
+
+    /// The place among the springs, here and in a frame, of the chain with this root.
+    pub fn spring_of(&self, root: ObjectId) -> Option<usize> {
+        self.springs.iter().position(|spring| spring.roots.contains(&root))
     }
 
     pub fn layers_meet(&self, a: u8, b: u8) -> bool {
@@ -155,6 +163,7 @@ impl WorldDef {
             look_ats,
             ragdolls,
             soft_bodies,
+            springs,
         } = self;
         let RigsDef { bones, weights, animators, skeletons } = rigs;
         [
@@ -174,6 +183,7 @@ impl WorldDef {
             look_ats.len(),
             ragdolls.len(),
             soft_bodies.len(),
+            springs.len(),
         ]
     }
 }

@@ -2,7 +2,8 @@ use serde::{Deserialize, Serialize};
 
 use super::field::{Field, Section, Setting, Visitor};
 use super::{
-    Animator, Body, BodyReach, SkinCapsule, Bone, Character, Collider, Feet, Joint, Kinematics, Leg, Limb, LookAt, Probe, Ragdoll, RagdollBody, Rig, SoftBody, Walker,
+    Animator, Body, BodyReach, SkinCapsule, Bone, Character, Collider, Feet, Joint, Kinematics, Leg, Limb, LookAt, Probe, Ragdoll, RagdollBody, Rig, SoftBody,
+    SpringBone, SpringChain, SpringCollider, SpringShape, Walker,
     Zone,
 };
 
@@ -73,6 +74,9 @@ parts! {
     Ragdoll "ragdoll" ragdoll,
     RagdollBody "ragdoll_body" ragdoll_body,
     SoftBody "soft_body" soft_body,
+    SpringChain "spring_chain" spring_chain,
+    SpringBone "spring_bone" spring_bone,
+    SpringCollider "spring_collider" spring_collider,
 }
 
 impl PartKind {
@@ -88,6 +92,8 @@ impl PartKind {
             Collider | Joint | SkinCapsule => true,
 Feet | LookAt | BodyReach => false,
             Ragdoll | RagdollBody => false,
+            SpringCollider => true,
+            SpringChain | SpringBone => false,
             Body | Zone | Probe | Character | Walker | Leg | Animator | Rig | Limb | Bone | SoftBody => false,
         }
     }
@@ -102,6 +108,7 @@ impl Part {
             Feet | LookAt => false,
             SkinCapsule | BodyReach => false,
             Ragdoll | RagdollBody => false,
+            SpringChain | SpringBone | SpringCollider => false,
             Joint | Zone | Probe | Walker | Leg | Animator | Rig | Limb | Bone | SoftBody => false,
         }
     }
@@ -133,6 +140,13 @@ impl Part {
             Self::LookAt(look) if look.front.try_normalize().is_none() => no_axis("look_at.front"),
             Self::Feet(_) | Self::LookAt(_) => Ok(()),
             Self::Joint(joint) => joint.kind.check_whole(),
+            Self::SpringChain(chain) => chain.zero_direction().map_or(Ok(()), no_axis),
+            Self::SpringCollider(SpringCollider { shape: SpringShape::Plane(plane), .. })
+                if plane.normal.try_normalize().is_none() =>
+            {
+                no_axis("spring_collider.shape.normal")
+            }
+            Self::SpringBone(_) | Self::SpringCollider(_) => Ok(()),
             Self::Body(Body::Kinematic(Kinematics { turn: Some(turn), .. }))
                 if turn.axis.try_normalize().is_none() =>
             {

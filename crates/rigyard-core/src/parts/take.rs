@@ -99,7 +99,7 @@ choice! {
         Aim(Places),
         /// Gives a limb its own target back, or a kinematic body its route.
         Release,
-        /// Fades a limb in or out.
+        /// Fades a limb or a spring chain in or out.
         SetWeight(SetWeight),
         /// Cross-fades a model to one of its clips.
         PlayClip(PlayClip),

@@ -69,8 +69,18 @@ impl PoseBuffer {
         self.refresh(rigs, first.min(end)..end);
     }
 
+    /// Takes back a transform that was put in place, unless another has been since.
+    pub(crate) fn withdraw(&mut self, bone: BoneRef, local: Affine3A) {
+        self.replaced[bone.0].take_if(|it| *it == local);
+    }
+
+    /// A bone's local transform as the stages so far have left it.
+    pub(super) fn shown_local(&self, bone: BoneRef) -> Affine3A {
+        self.replaced[bone.0].unwrap_or_else(|| self.local.bones[bone.0].affine())
+    }
+
     /// Works out where a bone and all under it are.
-    pub(super) fn refresh_under(&mut self, rigs: &RigsDef, bone: BoneRef) {
+    pub(crate) fn refresh_under(&mut self, rigs: &RigsDef, bone: BoneRef) {
         self.refresh(rigs, bone.0..rigs.bones[bone.0].end);
     }
 

@@ -11,6 +11,7 @@ mod playing;
 mod pose;
 mod twist;
 mod turns;
+mod swing;
 
 pub(crate) use adjust::{Adjustment, StageWeight};
 pub(crate) use animation::Animation;

@@ -5,7 +5,7 @@ use glam::{Vec3, Vec3A};
 use super::SoftInput;
 use super::instance::SoftInstance;
 use crate::ColliderIndex;
-use crate::def::{AIR_DENSITY, falloff};
+use crate::def::{AIR_DENSITY, eddy, falloff};
 use crate::geometry::Bounds;
 use crate::parts::Zone;
 
@@ -14,8 +14,6 @@ const FACE_DRAG: f32 = 1.2;
 /// The drag coefficient along a face. It is far above that of a smooth plate, since it stands for ripples
 /// too small to simulate. Without it a flag droops in any wind.
 const SKIN_DRAG: f32 = 0.08;
-/// The length of the largest eddies, in metres.
-const EDDY_SIZE: f32 = 2.5;
 
 /// The drag on one point, for one tick.
 #[derive(Clone, Copy)]
@@ -83,23 +81,6 @@ pub(crate) fn attract(body: &mut SoftInstance, input: &SoftInput) {
         }
     }
     body.velocities = velocities;
-}
-
-/// A smooth noise of about unit size that stands in for turbulence, and drifts with the wind.
-fn eddy(place: Vec3, downwind: Vec3, carried: f64) -> Vec3 {
-    // Wrapped to a whole number of waves, to keep its precision in a long run.
-    let carried = (carried % (f64::from(EDDY_SIZE) * 1000.0)) as f32;
-    let at = (place - downwind * carried) / EDDY_SIZE;
-    let wave = |direction: Vec3| {
-        let phase = at.dot(direction).rem_euclid(1.0) * 2.0 - 1.0;
-        4.0 * phase * (1.0 - phase.abs())
-    };
-    let pair = |a: [f32; 3], b: [f32; 3]| wave(a.into()) * 0.6 + wave(b.into()) * 0.4;
-    Vec3::new(
-        pair([0.31, 0.23, 0.83], [1.13, -0.71, 1.57]),
-        pair([0.59, 0.37, -0.47], [-1.37, 1.09, 0.97]) * 0.6,
-        pair([0.89, 0.41, 0.29], [1.71, -0.83, -1.19]),
-    )
 }
 
 /// The drag on each point. Empty for a body that air does not act on. `seconds` is a substep's length.

@@ -14,6 +14,7 @@ use crate::look::LookAtReport;
 use crate::parts::{InstanceId, ObjectId, Tick};
 use crate::rigid::Incident;
 use crate::soft::SoftState;
+use crate::springs::SpringReport;
 use crate::{
     BodyIndex, BodyState, BoneRef, CharacterState, CollisionWorld, CookedDef, JointState, RagdollReport, RigPose, Rows,
     Slots,
@@ -64,6 +65,7 @@ pub struct Frame {
     pub limbs: Slots<LimbReport>,
     /// Their points are not kept.
     pub soft_bodies: Slots<SoftState>,
+    pub springs: Slots<SpringReport>,
 }
 
 impl Frame {
@@ -113,6 +115,7 @@ impl Frame {
         self.probes.remove(&rows.probes);
         self.limbs.remove(&rows.limbs);
         self.soft_bodies.remove(&rows.soft_bodies);
+        self.springs.remove(&rows.springs);
     }
 
     pub(super) fn copy_states(&mut self, world: &CollisionWorld, crowd: &Crowd) {
@@ -132,6 +135,7 @@ impl Frame {
             + self.ragdolls.footprint()
             + self.probes.footprint()
             + self.limbs.footprint()
+            + self.springs.footprint()
             + self.soft_bodies.footprint();
         let lists = self.limbs.values().map(limb).chain(self.walkers.values().map(WalkerReport::footprint));
         let instances = size_of_val(&**self.instances) / Arc::strong_count(&self.instances);
@@ -175,6 +179,7 @@ impl Frame {
         rows.feet.clone().for_each(|feet| words(&halves(self.feet[feet].state_hash)));
         rows.look_ats.clone().for_each(|look_at| words(&self.look_ats[look_at].state));
         rows.ragdolls.clone().for_each(|ragdoll| words(&[self.ragdolls[ragdoll].status as u32]));
+        rows.springs.clone().for_each(|spring| words(&halves(self.springs[spring].state_hash)));
         self.rigs.hash_into(rows, words);
         for limb in rows.limbs.clone().map(|limb| &self.limbs[limb]) {
             words(&limb.target.to_array().map(f32::to_bits));

@@ -16,6 +16,7 @@ mod ragdolls;
 mod rigs;
 mod sensors;
 mod spawn;
+mod springs;
 mod state;
 mod step;
 mod triggers;

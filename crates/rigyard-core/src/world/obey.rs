@@ -44,6 +44,9 @@ impl World {
         rows.limb.inspect(|&limb| self.command_limb(limb, action));
         rows.feet.inspect(|&feet| self.command_feet(feet, action));
         rows.look_at.inspect(|&look_at| self.command_look_at(look_at, action));
+        if let (Some(spring), Action::SetWeight(weight)) = (rows.spring, action) {
+            self.rigs.springs.fade(spring, weight, self.collision.cooked().def.settings.dt());
+        }
         rows.skeleton.inspect(|&skeleton| self.command_skeleton(skeleton, action));
     }
 

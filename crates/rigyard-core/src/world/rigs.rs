@@ -1,7 +1,7 @@
 //! The pose pipeline. Each bone is posed once a tick, in one buffer, by these stages in turn:
 //!
 //! ```text
-//! clips, or the game's own pose -> gait or foot placement -> limbs and look-at -> ragdoll -> skin -> worn cloth
+//! clips, or the game's own pose -> gait or foot placement -> limbs and look-at -> ragdoll -> springs -> skin -> worn cloth
 //! ```
 //!
 //! No stage knows another. Between them, the bodies that bones carry are moved to keep up.
@@ -13,6 +13,7 @@ use super::feet::{PlacedFeet, Surroundings};
 use super::body_reaches::BodyReaches;
 use super::limbs::{Limbs, Trial};
 use super::look_ats::LookAts;
+use super::springs::Springs;
 use super::walkers::Walkers;
 use crate::character::{CharacterState, Crowd, MoveInput};
 use crate::parts::ObjectId;
@@ -33,6 +34,7 @@ pub struct Rigs {
     pub(super) limbs: Limbs,
     pub(super) look_ats: LookAts,
     pub(super) ragdolls: Ragdolls,
+    pub(super) springs: Springs,
     /// The bodies that carry a rig or a limb's target.
     carriers: Vec<BodyIndex>,
     /// The bodies that bones carry, in the order of spawning.
@@ -91,6 +93,7 @@ impl Rigs {
         rows.walkers.clone().for_each(|walker| frame.walkers.insert(walker, Default::default()));
         let cooked = world.cooked();
         self.walkers.review(&cooked.def, Some(rows.walkers.len()), frame);
+        self.springs.spawn(world, rows, &self.pose, frame);
         self.pose.write(&cooked.def.rigs, rows, &mut frame.rigs);
         self.animation.write_times(&cooked.def, rows, &mut frame.rigs);
         frame.rigs.objects = cooked.bone_objects.clone();
@@ -109,6 +112,7 @@ impl Rigs {
         self.limbs.despawn(rows);
         self.body_reaches.despawn(rows);
         self.ragdolls.despawn(rows);
+        self.springs.despawn(rows);
         self.carriers.retain(|&body| !rows.has_body(body));
         self.bone_bodies.retain(|&(body, _)| !rows.has_body(body));
     }
@@ -124,6 +128,7 @@ impl Rigs {
         self.look_ats.hold(def, &mut self.pose);
         self.body_reaches.hold(def, &mut self.pose);
         self.limbs.hold(def, &mut self.pose);
+        self.springs.hold(def, &mut self.pose);
     }
 
     /// Has a character go as its clip's root does, if a command has played such a clip.
@@ -232,6 +237,17 @@ impl Rigs {
         self.walkers.review(&world.cooked().def, None, frame);
     }
 
+    pub(super) fn swing_springs(
+        &mut self,
+        world: &mut CollisionWorld,
+        before: &[BodyState],
+        frame: &mut Frame,
+    ) {
+        if self.springs.step(world, &mut self.pose, frame) {
+            self.place_bone_bodies(world, 0, Some(before));
+        }
+    }
+
     pub(super) fn write_bones(&self, cooked: &CookedDef, frame: &mut Frame) {
         for instance in frame.instances.iter() {
             self.pose.write(&cooked.def.rigs, &instance.rows, &mut frame.rigs);
@@ -291,7 +307,7 @@ impl Rigs {
         self.pose.footprint()
             + self.feet.footprint()
             + self.look_ats.footprint() + self.limbs.footprint() + self.walkers.footprint()
- + self.body_reaches.footprint() + self.ragdolls.footprint()
+ + self.body_reaches.footprint() + self.ragdolls.footprint() + self.springs.footprint()
     }
 }
 

@@ -28,6 +28,7 @@ impl World {
         self.solve_limbs();
         self.turn_heads();
         self.show_ragdolls();
+        self.swing_springs();
         self.pose_skins();
         self.move_soft_bodies();
         self.sense();
@@ -106,6 +107,11 @@ impl World {
     /// The third stage of each pose.
     fn solve_limbs(&mut self) {
         self.rigs.solve_limbs(&mut self.collision, &self.previous.bodies, Arc::make_mut(&mut self.frame));
+    }
+
+    /// What dangles swings from the pose that all the earlier stages have made.
+    fn swing_springs(&mut self) {
+        self.rigs.swing_springs(&mut self.collision, &self.previous.bodies, Arc::make_mut(&mut self.frame));
     }
 
     /// The last stage of each pose: the bones go out to the frame, where skins and worn cloth read them.

@@ -33,6 +33,11 @@ const READABLE: &[&str] = &[
     "OMI_physics_body",
     "OMI_physics_joint",
     "GODOT_single_root",
+    "VRM",
+    "VRMC_vrm",
+    "VRMC_springBone",
+    "VRMC_springBone_extended_collider",
+    "VRMC_materials_mtoon",
     // These images are not decoded, which costs only a warning.
     "KHR_texture_basisu",
     "EXT_texture_avif",

@@ -2,7 +2,7 @@
 
 use super::instances::PlacedModels;
 use super::precedent::Unmoved;
-use super::{SceneNode, actors, body_reaches, limbs, rig_roles, ragdolls, rigs, softs, walkers};
+use super::{SceneNode, actors, body_reaches, limbs, rig_roles, ragdolls, rigs, softs, springs, walkers};
 use crate::project::{Look, Object, Project};
 use rigyard_core::geometry::{Bounds, MAX_REACH, Pose, QuickMap, QuickSet, Solid, affine, split_affine};
 use rigyard_core::parts::{
@@ -37,7 +37,8 @@ pub(super) fn world(
     let reaches = body_reaches::find(nodes, index, |at| limbs.iter().any(|limb| limb.turns(at)));
     let jointed = jointed.chain(reaches.iter().flat_map(body_reaches::Found::driven));    let ragdolls = ragdolls::find(nodes, index);
     let ragdoll_bodies: QuickSet<_> = ragdolls.iter().flat_map(ragdolls::Found::bodies).collect();
-    let jointed = jointed.chain(ragdolls.iter().flat_map(ragdolls::Found::driven));    let plan = rigs::Plan::new(models, nodes, jointed.chain(rig_roles::driven(nodes, index)), &ragdoll_bodies);
+    let jointed = jointed.chain(ragdolls.iter().flat_map(ragdolls::Found::driven));    let chains = springs::find(nodes, index);
+    let jointed = jointed.chain(chains.iter().flat_map(|chain| &chain.links).map(|link| link.node));    let plan = rigs::Plan::new(models, nodes, jointed.chain(rig_roles::driven(nodes, index)), &ragdoll_bodies);
     for at in 0..nodes.len() {
         let node = &nodes[at];
         let inherited = node.parent.and_then(|parent| nodes[parent].body);
@@ -70,6 +71,7 @@ pub(super) fn world(
     def.limbs = limbs.into_iter().map(|limb| limb.define(project, nodes, index, &def.colliders, &roots)).collect();
     def.body_reaches = reaches.into_iter().filter_map(|it| it.define(nodes, &def.limbs)).collect();
     def.walkers = walkers::define(&def, nodes, index);
+    def.springs = springs::define(project, &def, nodes, index, &chains);
     def.soft_bodies = softs::define(project, &def, nodes, index);
     for node in nodes.iter().filter(|node| node.active().is_some()) {
         for (nth, joint) in node.object.parts.iter().filter_map(Part::joint).enumerate() {

@@ -14,7 +14,7 @@ pub enum OpenError {
     Project(#[from] ProjectError),
     #[error("cannot open {path}: {cause}")]
     Model { path: SourcePath, cause: ModelError },
-    #[error("cannot open {}: Rigyard opens .ron projects and .gltf or .glb models", .0.display())]
+    #[error("cannot open {}: Rigyard opens .ron projects and .gltf, .glb or .vrm models", .0.display())]
     Unknown(PathBuf),
     #[error("cannot run the project: {0}")]
     TooLarge(ModelError),
@@ -25,7 +25,7 @@ fn has_extension(path: &Path, wanted: &str) -> bool {
 }
 
 pub fn is_model_path(path: &Path) -> bool {
-    has_extension(path, "glb") || has_extension(path, "gltf")
+    ["glb", "gltf", "vrm"].iter().any(|wanted| has_extension(path, wanted))
 }
 
 /// Opens a project, or the project that a glTF file stands for, which has no file of its own.

@@ -8,6 +8,7 @@ use glam::{Affine3A, Vec3};
 use super::precedent::Precedent;
 use super::{Scene, SceneNode, define};
 use crate::project::{Object, Override, Project, spawns};
+use rigyard_core::ColliderIndex;
 use rigyard_core::geometry::{Bounds, QuickMap};
 use rigyard_core::parts::{ObjectId, Part, Transform};
 
@@ -77,6 +78,7 @@ impl Scene {
             && define::is_in_reach(node)
             && node.object.parts.iter().all(Part::stands_alone)
             && !self.is_referred_to(node.object.id)
+            && !self.def.springs.iter().any(|it| it.own.contains(&ColliderIndex(node.colliders.start)))
     }
 
     fn changes(&self, new: &Project) -> Option<Vec<Change>> {

@@ -55,7 +55,7 @@ pub fn moves_itself(object: &Object) -> bool {
 }
 
 impl<'a> Plan<'a> {
-    /// `jointed` are the nodes that limbs move.
+    /// `jointed` are the nodes that limbs and springs move.
     pub(super) fn new(
         models: &'a PlacedModels<'a>,
         nodes: &[SceneNode],

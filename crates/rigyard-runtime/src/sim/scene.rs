@@ -291,6 +291,16 @@ impl Scene {
         instances::model_of(&self.node(self.node(id)?.player())?.object, &self.project, &self.models)
     }
 
+    /// The roles that its file gives the bones of the model which an object shows.
+    pub fn authored_roles(&self, id: ObjectId) -> Option<rigyard_core::parts::Rig> {
+        let source = self.project.source(self.node(id)?.object.look.as_ref()?.source()?)?;
+        let is_node = |node: &&SceneNode, at| {
+            node.origin.as_ref().is_some_and(|it| (it.instance, it.index) == (id, at))
+        };
+        let id_of = |at| Some(self.subtree(id).iter().find(|node| is_node(node, at))?.object.id);
+        self.models.authored(&source.path)?.roles(id_of)
+    }
+
     /// The first model at or under an object that commands can play clips on.
     pub fn skeleton_under(&self, id: ObjectId) -> Option<&rigyard_core::SkeletonDef> {
         let nodes = self.index_of(id).map(|at| at..self.nodes[at].end)?;

@@ -6,6 +6,7 @@ use rigyard_core::ik::{LimbReport, LinkReport};
 use rigyard_core::look::LookAtReport;
 use rigyard_core::parts::ObjectId;
 use rigyard_core::soft::SoftState;
+use rigyard_core::springs::SpringReport;
 use rigyard_core::{
     BodyIndex, BodyState, CharacterState, Frame, JointDef, JointState, ObjectRows, RagdollReport, Reading, Status, WorldDef,
 };
@@ -38,6 +39,7 @@ enum Sampler {
     Link(usize, fn(&LinkReport) -> f32),
     /// An open one has no volume, and only a watched point has a velocity.
     Soft(fn(&SoftState) -> Option<f32>),
+    Spring(fn(&SpringReport) -> f32),
     /// The greatest among an object's joints.
     Joints(fn(&JointState) -> f32),
 }
@@ -60,6 +62,8 @@ pub enum Subject {
     Limb(usize),
     /// By its place among the definition's soft bodies.
     Soft(usize),
+    /// By its place among the definition's springs. Tied chains are measured as one.
+    Spring(usize),
     /// An object's first joint and its last, by their places among the definition's.
     Joints([usize; 2]),
 }
@@ -103,6 +107,15 @@ const fn soft(
     sample: fn(&SoftState) -> Option<f32>,
 ) -> Signal {
     Signal { key, plot, component, unit, sampler: Sampler::Soft(sample) }
+}
+
+const fn spring(
+    key: &'static str,
+    plot: &'static str,
+    unit: &'static str,
+    sample: fn(&SpringReport) -> f32,
+) -> Signal {
+    Signal { key, plot, component: None, unit, sampler: Sampler::Spring(sample) }
 }
 
 /// The signals of a body that a soft one does not have.
@@ -235,6 +248,9 @@ pub static SIGNALS: &[Signal] = &[
     ragdoll("ragdoll_speed", "Fastest body", "m/s", |it| it.speed),
     ragdoll("joint_gap", "Widest joint gap", "m", |it| it.joint_gap.0),
     ragdoll("past_limit", "Farthest past a limit", "°", |it| it.limit_excess.0),
+    spring("spring_swing", "Spring swing", "°", |spring| spring.swing),
+    spring("spring_offset", "Spring offset", "m", |spring| spring.offset),
+    spring("spring_depth", "Spring depth", "mm", |spring| spring.depth * 1e3),
 ];
 
 impl Signal {
@@ -247,6 +263,7 @@ impl Signal {
             (Sampler::Body(_), Subject::Body(_))
                 | (Sampler::Probe(_), Subject::Probe(_))
                 | (Sampler::Soft(_), Subject::Soft(_))
+                | (Sampler::Spring(_), Subject::Spring(_))
                 | (Sampler::Character(_), Subject::Character(_))
                 | (Sampler::Joints(_), Subject::Joints(_))
                 | (Sampler::Walker(_), Subject::Walker(_))
@@ -274,6 +291,7 @@ impl Signal {
                 frame.soft_bodies.get(soft).map(|soft| sample(&soft.as_body()))
             }
             (Sampler::Soft(sample), Subject::Soft(soft)) => frame.soft_bodies.get(soft).and_then(sample),
+            (Sampler::Spring(sample), Subject::Spring(spring)) => frame.springs.get(spring).map(sample),
             (Sampler::Limb(sample), Subject::Limb(limb)) => frame.limbs.get(limb).map(sample),
             (Sampler::Link(link, sample), Subject::Limb(limb)) => {
                 frame.limbs.get(limb)?.links.get(*link).map(sample)
@@ -301,6 +319,7 @@ impl Subject {
             look_at: def.look_ats.iter().position(|look| look.object == object),
             ragdoll: def.ragdolls.iter().position(|ragdoll| ragdoll.object == object),
             soft_body: def.soft_of(object),
+            spring: def.spring_of(object),
             ..ObjectRows::default()
         };
         Self::in_rows(def, rows)
@@ -308,7 +327,7 @@ impl Subject {
 
     /// The same, for an object whose rows are known.
     pub fn in_rows(def: &WorldDef, rows: ObjectRows) -> impl Iterator<Item = Self> + Clone + use<> {
-        let ObjectRows { body, probe, limb, walker, ragdoll, soft_body, joints, feet, look_at, zone: _, skeleton: _ } = rows;
+        let ObjectRows { body, probe, limb, walker, ragdoll, soft_body, spring, joints, feet, look_at, zone: _, skeleton: _ } = rows;
         let character = body.filter(|&body| def.character(body).is_some());
         [
             body.map(Self::Body),
@@ -320,6 +339,7 @@ impl Subject {
             look_at.map(Self::LookAt),
             ragdoll.map(Self::Ragdoll),
             soft_body.map(Self::Soft),
+            spring.map(Self::Spring),
             joints.map(Self::Joints),
         ]
         .into_iter()

@@ -88,7 +88,7 @@ impl Subject {
             Self::Limb(_) => &[Reached, Moving, Stalled, Blocked, OutOfReach, PointOnly, Following, GivingWay],
             Self::Ragdoll(_) => &[Limp, Powered, Blending, Animated],
             Self::Joints(_) => &[Broken],
-            Self::Probe(_) | Self::Feet(_) | Self::LookAt(_) => &[],
+            Self::Probe(_) | Self::Feet(_) | Self::LookAt(_) | Self::Spring(_) => &[],
         };
         all.iter().map(|status| status.key()).collect()
     }
@@ -143,7 +143,7 @@ impl Subject {
                 .filter_map(|row| frame.joints.get(row))
                 .any(|it| it.is_broken)
                 .then_some(Broken),
-            Self::Probe(_) | Self::Feet(_) | Self::LookAt(_) => None,
+            Self::Probe(_) | Self::Feet(_) | Self::LookAt(_) | Self::Spring(_) => None,
         }
     }
 }

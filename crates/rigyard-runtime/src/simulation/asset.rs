@@ -8,7 +8,7 @@ use crate::AssetSource;
 use crate::project::Project;
 use crate::sim::{self, Models, OpenError, Scene};
 
-/// A `.ron` project, or a `.gltf` or `.glb` file with the physics that it has, and all the models that it uses.
+/// A `.ron` project, or a `.gltf`, `.glb` or `.vrm` file with the physics that it has, and all the models that it uses.
 /// It serves any number of simulations, as a level or as a prefab. A clone shares it.
 #[derive(Clone)]
 pub struct Asset {

@@ -126,7 +126,21 @@ impl Simulation {
         self.send(limb.object, Action::SetWeight(SetWeight { weight, fade }))
     }
 
-    /// Gives a limb or a look-at its own target back, or a kinematic body its route.
+    /// Fades the spring chains at or under an object, and those tied to them, over `fade` seconds. At 0 they show
+    /// the animated pose and cost nothing, and at 1 they swing.
+    pub fn set_spring_weight(&mut self, object: Handle, weight: f32, fade: f32) -> Outcome {
+        let found = self.to_command(object)?;
+        found.check("weight", FRACTION, &[weight])?;
+        found.check("fade", DURATION, &[fade])?;
+        let roots = found.scene.subtree(found.id.local()).iter().filter_map(|node| {
+            let is_root = node.active()?.parts.iter().any(|part| part.spring_chain().is_some());
+            is_root.then(|| found.sibling(node.object.id))
+        });
+        let roots: Vec<_> =
+            roots.filter(|&root| self.look_up(root).is_some_and(|it| it.rows.spring.is_some())).collect();
+        found.require(!roots.is_empty(), "the root of a spring chain, or above one")?;
+        roots.into_iter().try_for_each(|root| self.send(root, Action::SetWeight(SetWeight { weight, fade })))
+    }    /// Gives a limb or a look-at its own target back, or a kinematic body its route.
     pub fn release(&mut self, object: Handle) -> Outcome {
         let found = self.to_command(object)?;
         found.require(found.has_target() || found.is_routed(), "a working limb or a kinematic body")?;

@@ -81,7 +81,7 @@ impl std::fmt::Debug for Simulation {
 }
 
 impl Simulation {
-    /// Opens a `.ron` project, or a `.gltf` or `.glb` file with the physics that it has, at tick 0 and with
+    /// Opens a `.ron` project, or a `.gltf`, `.glb` or `.vrm` file with the physics that it has, at tick 0 and with
     /// [`History::Full`].
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         Ok(Self::new(&Asset::open(path)?, History::Full))

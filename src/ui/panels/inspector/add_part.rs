@@ -74,6 +74,11 @@ fn offer(kind: PartKind, nodes: &[&SceneNode]) -> Offer {
         PartKind::BodyReach => Offer::Withheld,
         PartKind::Ragdoll => Offer::Blank("Makes one ragdoll of the ragdoll bodies under it. Make a ragdoll adds those too"),
         PartKind::RagdollBody => Offer::Blank("Makes this bone a body of the ragdoll above it. Give it a collider and a joint too"),
+        PartKind::SpringChain => Offer::Blank("Makes this bone and those under it swing"),
+        PartKind::SpringBone => Offer::Blank("Gives one bone of a spring chain its own values, or its tail"),
+        PartKind::SpringCollider => {
+            each_choice(|shape| Part::SpringCollider(SpringCollider { shape, ..SpringCollider::default() }))
+        }
         PartKind::SoftBody => Offer::Actions(SoftAction::presets()),
     }
 }

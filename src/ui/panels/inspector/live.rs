@@ -56,6 +56,7 @@ pub(crate) fn show(ui: &mut Ui, cx: &mut Cx, node: &SceneNode) {
             | Subject::Character(_)
             | Subject::Soft(_)
             | Subject::Ragdoll(_)
+            | Subject::Spring(_)
             | Subject::Walker(_)
             | Subject::Feet(_)
             | Subject::LookAt(_)

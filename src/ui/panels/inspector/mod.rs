@@ -10,6 +10,7 @@ mod project;
 mod ragdoll;
 mod rig;
 mod soft;
+mod springs;
 mod walker;
 
 use egui::{Button, Id, ScrollArea, Ui};

@@ -39,6 +39,9 @@ impl<'a> PartExtras<'a> {
                 material: Some(&it.material),
                 ..none
             },
+            Part::SpringChain(_) => Self { tools: Some(super::springs::chain_tools), ..none },
+            Part::SpringCollider(_) => Self { tools: Some(super::springs::collider_tools), ..none },
+            Part::SpringBone(_) => none,
             Part::Joint(_)
             | Part::Zone(_)
             | Part::Probe(_)

@@ -12,6 +12,7 @@ mod motion;
 mod objects;
 mod pen;
 mod queries;
+mod springs;
 pub(crate) mod sticks;
 mod walkers;
 
@@ -95,6 +96,9 @@ fn draw_overlay(pen: &mut Pen, cx: &Cx, kind: PartKind, stroke: Option<&Stroke>)
         PartKind::SoftBody => sticks::draw(pen, cx, stroke),
         // Their colliders and joints are drawn as any are.
         PartKind::Ragdoll | PartKind::RagdollBody => {}
+        PartKind::SpringChain => springs::draw(pen, cx),
+        // These are drawn with the chains.
+        PartKind::SpringBone | PartKind::SpringCollider => {}
         // Each is drawn with its object.
         PartKind::Collider | PartKind::Animator | PartKind::Rig => {}
         // Zones are drawn with the joints, legs with their walker, and the limits of bones with their limb.

@@ -14,11 +14,13 @@ impl Tools {
             "Middle drag or Alt+drag orbits, with Shift pans · Wheel zooms · Hold right to fly";
         let tool = cx.editor.view().tool;
         let is_armed = tool.is_armed();
-        self.claim = match is_armed || cx.editor.proposal().is_some() {
-            _ if self.press.is_some() || cx.editor.driven().is_some() => Claim::All,
-            true => Claim::Escape,
-            false => Claim::None,
-        };
+        self.claim =
+            match is_armed || cx.editor.proposal().is_some() || cx.editor.proposed_springs().next().is_some()
+            {
+                _ if self.press.is_some() || cx.editor.driven().is_some() => Claim::All,
+                true => Claim::Escape,
+                false => Claim::None,
+            };
         let hint = match (self.press.as_ref().map(|press| &press.doing), tool) {
             _ if cx.editor.driven().is_some() => {
                 "W A S D walk · Space jumps · Drag or the arrow keys turn · Escape lets go and keeps the take"

@@ -54,6 +54,15 @@ const RARELY_USED: &[&str] = &[
     "soft_body.gravity_factor",
     "soft_body.velocity",
     "soft_body.layer",
+    "spring_chain.pull",
+    "spring_chain.pull.direction",
+    "spring_chain.centre",
+    "spring_chain.gusts",
+    "spring_chain.end",
+    "spring_chain.contact",
+    "spring_chain.keep_overlap",
+    "spring_chain.body",
+    "spring_chain.layer",
     "joint.kind.start_travel",
     "joint.kind.start_turn",
     "collider.offset",
@@ -74,7 +83,9 @@ pub(crate) fn section<'a, S: Section + Clone + 'a>(
     let all: Vec<_> = all.into_iter().take(MOST_COMPARED).collect();
     let Some(first) = all.first().map(|&first| rows(first)) else { return };
     let is_rare = |row: &Row| RARELY_USED.contains(&row.path.as_str());
-    some_of(ui, cx, all.iter().copied(), target, |row| row.name != "name" && !is_rare(row));
+    // A spring collider's chains have a menu among its tools.
+    let has_field = |row: &Row| row.name != "name" && row.path != "spring_collider.only";
+    some_of(ui, cx, all.iter().copied(), target, |row| has_field(row) && !is_rare(row));
     let rare: Vec<_> = first.iter().filter(|row| is_rare(row)).collect();
     if !rare.is_empty() && fold(ui, &rare) {
         some_of(ui, cx, all, target, is_rare);

@@ -10,6 +10,9 @@ mod joints;
 mod libraries;
 mod names;
 mod shapes;
+mod vrm;
+mod vrm_joint;
+mod vrm_springs;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -20,13 +23,15 @@ use serde_json::Value;
 pub use extensions::Dialect;
 pub(super) use libraries::adopt;
 pub use names::without_hint;
+pub use vrm_joint::VrmJoint;
+pub use vrm_springs::{EXTENDED_COLLIDER, SPRING_BONE};
 
 use super::Notes;
 use crate::model::{Model, RenderMesh};
 use crate::project::{Look, Object, Override, Project, SourcePath};
 use rigyard_core::geometry::{Mesh, Trs};
 use rigyard_core::parts::field::{Section, Slot};
-use rigyard_core::parts::{Collider, ObjectId, Part, Transform};
+use rigyard_core::parts::{Collider, ObjectId, Part, Rig, Transform};
 
 #[derive(Debug)]
 pub struct Authored {
@@ -35,6 +40,8 @@ pub struct Authored {
     /// Its settings, materials, layers and takes, with no objects.
     pub project: Project,
     pub notes: Notes,
+    /// Those that a VRM file gives its bones. An id in them is the place of a node in the model.
+    roles: Option<Rig>,
 }
 
 #[derive(Debug)]
@@ -106,6 +113,11 @@ impl Authored {
         let is_ours = generator.is_some_and(|version| version.starts_with(|c: char| c.is_ascii_digit()));
         let is_spelt_out = is_restored || (is_ours && has_extensions);
         let has_names = !is_spelt_out && names::read(&mut reader);
+        if !is_restored {
+            let turn = vrm::face_forward(&mut reader);
+            vrm_springs::read(&mut reader, turn);
+        }
+        let roles = vrm::roles(&reader);
         let Reader { mut nodes, project, notes, .. } = reader;
         for node in &mut nodes {
             if !(is_restored || has_extensions || has_names) && node.can_collide() && !node.hidden {
@@ -120,7 +132,14 @@ impl Authored {
                 nodes[at].parts.clear();
             }
         }
-        Self { nodes, project, notes }
+        Self { nodes, project, notes, roles }
+    }
+
+    /// The roles that the file gives its bones. `id_of` gives the object of a node, by its place in the model.
+    pub fn roles(&self, mut id_of: impl FnMut(usize) -> Option<ObjectId>) -> Option<Rig> {
+        let mut parts = [Part::Rig(self.roles.clone()?)];
+        references(&mut parts, |bone| *bone = bone.and_then(|at| id_of(at.0 as usize)));
+        parts[0].rig().cloned()
     }
 
     /// The project that the file stands for.
@@ -136,10 +155,19 @@ impl Authored {
         let anchored = self.nodes.iter().zip(&model.nodes).filter_map(|(node, in_model)| {
             Some((node.saved_id.filter(|id| mentioned.contains(&id.0))?, in_model.path.clone()))
         });
-        let anchored: Vec<_> = anchored.collect();
+        let mut anchored: Vec<_> = anchored.collect();
         let instance = (1..).find(|id| !mentioned.contains(id)).map(ObjectId);
         let mut top = Object::new(instance.expect("there are fewer nodes than ids"), path.stem());
         top.look = Some(Look::Model { source: project.add_source(path, 1.0) });
+        let mut free = (top.id.0 + 1..).filter(|id| !mentioned.contains(id)).map(ObjectId);
+        let roles = self.roles(|at| {
+            let path = &model.nodes[at].path;
+            if anchored.iter().all(|(_, other)| other != path) {
+                anchored.push((free.next()?, path.clone()));
+            }
+            anchored.iter().find(|(_, other)| other == path).map(|&(id, _)| id)
+        });
+        top.parts.extend(roles.map(Part::Rig));
         project
             .overrides
             .extend(anchored.into_iter().map(|(id, node)| Override::none(id, top.id, node).into()));
