@@ -48,6 +48,7 @@ pub(crate) fn of_action(action: Action) -> Icon {
             StickTool::Select => ICON_HIGHLIGHT_ALT,
             StickTool::Brush => ICON_BRUSH,
             StickTool::Pin => ICON_PUSH_PIN,
+            StickTool::Distance => ICON_GRADIENT,
             StickTool::Stiffness => ICON_TEXTURE,
             StickTool::Mass => ICON_WEIGHT,
             StickTool::Move => ICON_OPEN_WITH,

@@ -45,6 +45,10 @@ pub(super) fn pair(
                 ],
             );
         }
+        let (meshes, solid): (Vec<_>, Vec<_>) = solid.into_iter().partition(|&it| own.leaves_to_backstop(def, it));
+        if solid.is_empty() && !meshes.is_empty() {
+            check(false, ["", "Worn cloth passes through its wearer's mesh colliders. Fit a convex shape instead."]);
+        }
         let links = def.limb_of(other).map(|limb| def.limbs[limb].layer);
         let theirs: Vec<_> = solid.into_iter().map(|it| world.layer(it)).chain(links).collect();
         check(!theirs.is_empty(), ["The other is solid.", "The other has no solid collider in the world."]);

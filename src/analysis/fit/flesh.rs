@@ -52,9 +52,12 @@ fn sample(scene: &Scene, node: &SceneNode, mut visit: impl FnMut(u32, Vec3)) {
     let posture =
         Posture { from_bind: &from_bind, from_node: node.world_from_object, weights: &deformer.weights };
     let mut triangles = Vec::new();
-    for (surface, shape) in render_mesh.surfaces.iter().zip(&deformer.surfaces) {
+    // Cloth is no flesh.
+    let soft = scene.soft(node.object.id).map(|soft| soft.worn_mesh());
+    let is_flesh = |nth, vertices| soft.is_none_or(|worn| worn.is_some_and(|it| it.is_only_skinned(nth, vertices)));
+    for ((surface, shape), nth) in render_mesh.surfaces.iter().zip(&deformer.surfaces).zip(0..) {
         let positions = shape.posed(&posture).0;
-        for &vertices in &surface.mesh.triangles {
+        for &vertices in surface.mesh.triangles.iter().filter(|&&vertices| is_flesh(nth, vertices)) {
             let [a, b, c] = vertices.map(|vertex| positions[vertex as usize]);
             triangles.push((
                 shape,

@@ -2,7 +2,7 @@
 
 use super::{Fix, Problem};
 use crate::physics::collision::Placed;
-use crate::physics::soft::{CookError, SoftDef, StickKind};
+use crate::physics::soft::{CookError, CookedMesh, SoftDef, StickKind};
 use crate::physics::{CollisionWorld, Filter, Hit};
 use crate::sim::Scene;
 
@@ -38,6 +38,7 @@ pub(crate) fn find(scene: &Scene, problems: &mut Vec<Problem>) {
             let fix = (thickness <= spacing).then_some(Fix::SetThickness { object, thickness });
             problems.push(Problem { fix, ..Problem::warning([object], text) });
         }
+        problems.extend(of_worn(scene, soft, cooked_mesh).into_iter().map(|it| Problem::warning([object], it)));
         if let lost @ 1.. = cooked_mesh.lost_edits() {
             let text = format!(
                 "Some edits of {name:?} match no point of its mesh ({lost}); they are kept in case it returns"
@@ -52,11 +53,34 @@ pub(crate) fn find(scene: &Scene, problems: &mut Vec<Problem>) {
     }
 }
 
+/// What a worn cloth is asked for and does not do.
+fn of_worn(scene: &Scene, soft: &SoftDef, cooked_mesh: &CookedMesh) -> Vec<String> {
+    let (name, settings) = (scene.name(soft.object), soft.settings());
+    let Some(worn) = &cooked_mesh.worn else { return Vec::new() };
+    let render_mesh = scene.node(soft.object).and_then(|node| node.render_mesh.as_ref());
+    let is_mostly_skinned = cooked_mesh.marks.distance.len() * 2 < cooked_mesh.start.len();
+    let faults = [
+        (!worn.has_free_points(), "only follows its skin: paint the distance that its points may stray"),
+        (settings.tearing.is_some(), "is worn, and so does not tear"),
+        (
+            settings.cage.is_some() && is_mostly_skinned && worn.has_free_points(),
+            "rides on its cage where it is not cloth too, and loses detail there; make the cloth a mesh of its own",
+        ),
+        (
+            render_mesh.is_some_and(|it| !it.morph_weights().is_empty()),
+            "is worn, and so its morph targets no longer move; make the cloth a mesh of its own if they must",
+        ),
+    ];
+    faults.into_iter().filter(|(is_so, _)| *is_so).map(|(_, text)| format!("{name:?} {text}")).collect()
+}
+
 /// Warns of a body whose free part starts in the level. `world` is at tick 0.
 pub(crate) fn caught(scene: &Scene, world: &CollisionWorld, soft: &SoftDef) -> Option<Problem> {
     let (shape, def) = (soft.shape_at_start()?, &world.cooked().def);
     let filter = Filter { layers: def.layers[usize::from(soft.layer)].1, ..Filter::SOLID };
-    let is_free = |point: &u32| shape.net.points[*point as usize].pin.is_none();
+    let is_free = |&point: &u32| {
+        shape.net.points[point as usize].pin.is_none() && soft.worn_mesh().is_none_or(|worn| worn.is_free(point))
+    };
     let edges =
         shape.net.sticks.iter().filter(|it| it.kind == StickKind::Edge && it.ends.iter().all(is_free));
     let object = edges.step_by(shape.net.sticks.len() / 3 / MOST_EDGES + 1).find_map(|edge| {
@@ -68,7 +92,8 @@ pub(crate) fn caught(scene: &Scene, world: &CollisionWorld, soft: &SoftDef) -> O
         let hit = world.cast(&Placed::point(from), along, length, &filter);
         let back = || world.cast(&Placed::point(to), -along, length, &filter);
         let collider = &def.colliders[hit.filter(is_across).or_else(|| back().filter(is_across))?.collider.0];
-        collider.mount.body.is_none().then_some(collider.object)
+        let is_on_rig = soft.settings().worn.is_some() && scene.node(collider.object)?.bone.is_some();
+        (collider.mount.body.is_none() && !is_on_rig).then_some(collider.object)
     })?;
     let (name, other) = (scene.name(soft.object), scene.name(object));
     let text =

@@ -83,7 +83,7 @@ impl Editor {
             Soft(action) => self.why_not_soft(action),
             Ragdoll(action) => self.why_not_ragdoll(action),
             Rig(action) => self.why_not_rig(action),
-            Use(crate::editor::Tool::Sticks(_)) => self.why_not_soft(SoftAction::StickMode),
+            Use(crate::editor::Tool::Sticks(tool)) => self.why_not_use(tool),
             MakeLimb => unless(selection.len() == 2, "Select the first and the last bone"),
             Use(crate::editor::Tool::PickLimb) => unless(
                 scene.nodes.iter().any(crate::editor::limbs::is_bone),

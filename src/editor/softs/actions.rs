@@ -1,6 +1,7 @@
 //! The actions on soft bodies: their words, when they can be used, and what they do.
 
 use super::making::{candidates, make_soft};
+use super::wearing::{NOTHING_WEARABLE, loosened, make_worn, wearable};
 use super::{Mark, StickTool, changed};
 use crate::editor::actions::{Entry, Menu, MenuItem, unless};
 use crate::editor::{Action, Editor, Tool};
@@ -12,10 +13,12 @@ const MOST_MADE: usize = 32;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum SoftAction {
     Make(SoftPreset),
+    Wear,
     StickMode,
     UseCage,
     ForgetPose,
     SelectAll,
+    Loosen,
     Pin,
     Unpin,
     Join,
@@ -40,6 +43,16 @@ impl SoftAction {
                     keys: &[],
                 };
             }
+            Self::Wear => (
+                "Make worn cloth",
+                "Worn cloth",
+                "Makes a cape or a skirt of the selected mesh, or of the skin on the selected bones",
+            ),
+            Self::Loosen => (
+                "Make cloth of selected points",
+                "Make cloth",
+                "Paints their distances by how far each is from where they hang",
+            ),
             Self::StickMode => (
                 "Edit points and sticks",
                 "Edit sticks",
@@ -67,7 +80,8 @@ impl SoftAction {
 
     pub(crate) fn presets() -> Menu {
         let items = SoftPreset::ALL.map(|preset| MenuItem::Action(Action::Soft(Self::Make(preset))));
-        Menu { title: "Make soft", items: items.into() }
+        let worn = [MenuItem::Action(Action::Soft(Self::Wear)), MenuItem::Separator];
+        Menu { title: "Make soft", items: worn.into_iter().chain(items).collect() }
     }
 
     pub(crate) fn menu() -> MenuItem {
@@ -78,7 +92,7 @@ impl SoftAction {
         items.push(MenuItem::Separator);
         items.extend(StickTool::ALL.map(|tool| MenuItem::Action(Action::Use(Tool::Sticks(tool)))));
         items.push(MenuItem::Separator);
-        items.extend(of(&[Self::SelectAll]).into_iter().chain(of(&Self::ON_POINTS)));
+        items.extend(of(&[Self::SelectAll, Self::Loosen]).into_iter().chain(of(&Self::ON_POINTS)));
         MenuItem::Menu(Menu { title: "Soft body", items })
     }
 }
@@ -93,11 +107,23 @@ impl Editor {
         }
     }
 
+    pub(in crate::editor) fn why_not_use(&self, tool: StickTool) -> Option<&'static str> {
+        let is_worn = || self.selected_soft().and_then(|it| self.scene().soft(it)?.settings().worn.as_ref()).is_some();
+        self.why_not_soft(SoftAction::StickMode)
+            .or_else(|| unless(tool != StickTool::Distance || is_worn(), "Make it worn cloth first"))
+    }
+
     pub(in crate::editor) fn why_not_soft(&self, action: SoftAction) -> Option<&'static str> {
         if let SoftAction::Make(_) = action {
             return match candidates(self.scene(), self.selection()).take(MOST_MADE + 1).count() {
                 0 => Some("Select an object with a mesh first"),
                 count => unless(count <= MOST_MADE, "That is a whole level; select fewer meshes"),
+            };
+        }
+        if action == SoftAction::Wear {
+            return match wearable(self.scene(), self.selection()).take(MOST_MADE + 1).count() {
+                0 => Some(NOTHING_WEARABLE),
+                count => unless(count <= MOST_MADE, "That is too many meshes; select fewer"),
             };
         }
         let Some(def) = self.selected_soft().and_then(|object| self.scene().soft(object)) else {
@@ -106,7 +132,7 @@ impl Editor {
         let mesh = || self.stick_mesh();
         let selected = || mesh().map_or(0, |mesh| mesh.selected.len());
         match action {
-            SoftAction::Make(_) => None,
+            SoftAction::Make(_) | SoftAction::Wear => None,
             SoftAction::StickMode => unless(
                 !matches!(def.soft_mesh.cooked_if_quick(), Some(Err(_))),
                 "Its mesh cannot be simulated; see the Problems panel",
@@ -121,9 +147,23 @@ impl Editor {
                 mesh().is_some_and(|mesh| mesh.selected.len() > 1 && mesh.selected_sticks().next().is_some()),
                 "Select both ends of a stick first",
             ),
-            SoftAction::Pin | SoftAction::Unpin | SoftAction::Restore => {
+            SoftAction::Loosen if def.settings().worn.is_none() => Some("Make it worn cloth first"),
+            SoftAction::Loosen | SoftAction::Pin | SoftAction::Unpin | SoftAction::Restore => {
                 unless(selected() > 0, "Select some points first")
             }
+        }
+    }
+
+    /// A body has nothing painted yet, so the brush is put in the hand.
+    fn wear(&mut self) {
+        match make_worn(self.scene(), self.selection()) {
+            Ok(edit) => _ = self.edit(&edit),
+            Err(why) => return self.complain(why),
+        }
+        let worn = self.selected_soft().and_then(|object| self.scene().soft(object)?.worn_mesh());
+        if worn.is_some_and(|worn| !worn.has_free_points()) {
+            self.view.tool = Tool::Sticks(StickTool::Distance);
+            self.tell("This mesh is a whole body: paint the part of it that is cloth".to_owned());
         }
     }
 
@@ -132,6 +172,8 @@ impl Editor {
         let def = self.selected_soft().and_then(|object| scene.soft(object));
         let edit = match action {
             SoftAction::Make(preset) => Some(make_soft(&scene, self.selection(), preset)),
+            SoftAction::Wear => return self.wear(),
+            SoftAction::Loosen => def.and_then(|def| loosened(&scene, def, self.stick_mesh()?.selected)),
             SoftAction::StickMode => {
                 let is_on = matches!(self.view.tool, Tool::Sticks(_));
                 return self.view.tool = if is_on { Tool::Move } else { Tool::Sticks(StickTool::Select) };

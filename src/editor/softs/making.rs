@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
+use super::hanging;
 use crate::editor::Edit;
+use crate::geometry::split_affine;
 use crate::parts::*;
 use crate::physics::soft::SoftMesh;
 use crate::project::{Look, Object, Project};
@@ -69,7 +71,9 @@ fn alone(object: Object) -> SceneNode {
 }
 
 fn preset_for(node: &SceneNode, preset: SoftPreset, old: &SoftBody) -> SoftBody {
-    preset.applied(old, node.recipe(SoftBody::default()).extent())
+    let preset = preset.applied(old, node.recipe(SoftBody::default()).extent());
+    // The size of a worn cloth's mesh says nothing of how much of it is cloth.
+    if old.worn.is_some() { SoftBody { mass: old.mass, ..preset } } else { preset }
 }
 
 /// The mesh that stands in for a painted ball or box, which has none.
@@ -95,6 +99,24 @@ pub(crate) fn candidates<'a>(scene: &'a Scene, objects: &[ObjectId]) -> impl Ite
     })
 }
 
+/// The nearest bone above a mesh that has no skin of its own.
+pub(super) fn bone_above(scene: &Scene, node: &SceneNode) -> Option<ObjectId> {
+    let bone = scene.lineage(node.object.id).skip(1).find(|it| it.is_joint || it.object.bone().is_some());
+    bone.filter(|_| node.skin.is_empty()).map(|bone| bone.object.id)
+}
+
+/// A mesh under a bone hangs from that bone by its top edge. Any other is left as it is.
+fn pinned_to_bone(scene: &Scene, node: &SceneNode, mut settings: SoftBody) -> SoftBody {
+    let Some(bone) = bone_above(scene, node) else { return settings };
+    if let Ok(cooked_mesh) = SoftMesh::of(node.recipe(settings.clone())).cooked() {
+        let (mut marks, all) = (cooked_mesh.marks.clone(), (0..cooked_mesh.start.len() as u32).collect());
+        let up = split_affine(&node.world_from_object).0.rotation.inverse() * Vec3::Y;
+        marks.pins.extend(hanging::seam(&cooked_mesh.net, &all, up).into_iter().map(|point| (point, Some(bone))));
+        settings.edits = cooked_mesh.edits_for(&marks);
+    }
+    settings
+}
+
 /// Makes objects soft, or gives soft ones another preset.
 pub(crate) fn make_soft(scene: &Scene, objects: &[ObjectId], preset: SoftPreset) -> Edit {
     let mut edits = Vec::new();
@@ -110,6 +132,7 @@ pub(crate) fn make_soft(scene: &Scene, objects: &[ObjectId], preset: SoftPreset)
                 meshed.world_from_object = node.world_from_object;
                 preset_for(&meshed, preset, old)
             }
+            None if node.object.soft_body().is_none() => pinned_to_bone(scene, node, preset_for(node, preset, old)),
             None => preset_for(node, preset, old),
         };
         edits.push(Edit::AddPart { objects, part: Part::SoftBody(settings) });

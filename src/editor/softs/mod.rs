@@ -1,15 +1,18 @@
 //! Making soft bodies, and editing their points and sticks.
 
 mod actions;
+mod hanging;
 mod making;
 mod pose;
 mod sticks;
 mod stroke;
+mod wearing;
 
 use std::sync::Arc;
 
 pub use actions::SoftAction;
 pub use making::SoftForm;
+pub use wearing::make_worn;
 pub(super) use sticks::PointSelection;
 pub(crate) use sticks::{Brush, StickMesh};
 pub use sticks::{Mark, StickTool};

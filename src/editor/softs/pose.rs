@@ -20,6 +20,10 @@ impl Editor {
         };
         for object in scene.def.soft_bodies.iter().map(|soft| soft.object).filter(|&id| is_kept(id)) {
             let name = scene.name(object);
+            if scene.soft(object).is_some_and(|soft| soft.settings().worn.is_some()) {
+                self.tell(format!("{name:?} is worn, and always starts on its skin"));
+                continue;
+            }
             let Some(run) = &run else {
                 self.tell(format!("{name:?} is still being simulated; keep its pose again in a moment"));
                 continue;

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use glam::{Vec2, Vec3};
 
 use super::changed;
+use super::making::bone_above;
 use crate::editor::{Edit, Editor, Lens, Overlay, Tool};
 use crate::parts::{Level, ObjectId};
 use crate::physics::soft::{CookedMesh, SoftMarks, SoftShape, StickKind, ordered, volume_of};
@@ -14,6 +15,7 @@ pub enum StickTool {
     Select,
     Brush,
     Pin,
+    Distance,
     Stiffness,
     Mass,
     Move,
@@ -22,8 +24,8 @@ pub enum StickTool {
 }
 
 impl StickTool {
-    pub(crate) const ALL: [Self; 8] =
-        [Self::Select, Self::Brush, Self::Pin, Self::Stiffness, Self::Mass, Self::Move, Self::Add, Self::Cut];
+    pub(crate) const ALL: [Self; 9] =
+        [Self::Select, Self::Brush, Self::Pin, Self::Distance, Self::Stiffness, Self::Mass, Self::Move, Self::Add, Self::Cut];
 
     /// Its label, and what the pointer does.
     pub(crate) fn text(self) -> (&'static str, &'static str) {
@@ -31,6 +33,9 @@ impl StickTool {
             Self::Select => ("Select points", "Click a point or drag a box · Shift adds · Ctrl takes away"),
             Self::Brush => ("Brush-select points", "Brush over points to select them · Ctrl takes away"),
             Self::Pin => ("Paint pins", "Brush over points to pin them · Ctrl frees them"),
+            Self::Distance => {
+                ("Paint distance", "Brush how far worn cloth may stray from its skin · Ctrl holds it on the skin")
+            }
             Self::Stiffness => ("Paint stiffness", "Brush to stiffen or slacken the sticks · Ctrl erases"),
             Self::Mass => ("Paint mass", "Brush to give points more or less of the mass · Ctrl erases"),
             Self::Move => (
@@ -43,7 +48,7 @@ impl StickTool {
     }
 
     pub(crate) fn is_brush(self) -> bool {
-        matches!(self, Self::Brush | Self::Pin | Self::Stiffness | Self::Mass)
+        matches!(self, Self::Brush | Self::Pin | Self::Distance | Self::Stiffness | Self::Mass)
     }
 }
 
@@ -56,6 +61,8 @@ pub struct Brush {
     pub(crate) strength: f32,
     pub(crate) stiffness: f32,
     pub(crate) mass: f32,
+    /// As a share of the cloth's greatest distance.
+    pub(crate) distance: f32,
     /// What pins are fixed to. `None` stands for the world.
     pub holder: Option<ObjectId>,
     /// Whether the bend and bracing sticks are drawn.
@@ -64,7 +71,7 @@ pub struct Brush {
 
 impl Default for Brush {
     fn default() -> Self {
-        Self { radius: 28.0, strength: 1.0, stiffness: 10.0, mass: 4.0, holder: None, inner_sticks: false }
+        Self { radius: 28.0, strength: 1.0, stiffness: 10.0, mass: 4.0, distance: 0.5, holder: None, inner_sticks: false }
     }
 }
 
@@ -75,6 +82,8 @@ pub enum Mark {
     Unpin,
     Stiffness(f32),
     Mass(f32),
+    /// A share of a worn cloth's greatest distance.
+    Distance(f32),
     /// In the body's own axes.
     Shift(Vec3),
     /// A factor on rest lengths.
@@ -92,6 +101,7 @@ impl Mark {
             Self::Unpin => "free points",
             Self::Stiffness(_) => "paint stiffness",
             Self::Mass(_) => "paint mass",
+            Self::Distance(_) => "paint distance",
             Self::Shift(_) => "move points",
             Self::Length(_) => "change rest lengths",
             Self::Join => "add stick",
@@ -110,6 +120,7 @@ impl Mark {
             Self::Unpin => each.for_each(|point| _ = marks.pins.remove(&point)),
             Self::Stiffness(factor) => marks.stiffness.extend(each.map(|point| (point, Level::of(factor)))),
             Self::Mass(factor) => marks.mass.extend(each.map(|point| (point, Level::of(factor)))),
+            Self::Distance(share) => marks.distance.extend(each.map(|point| (point, share))),
             Self::Shift(by) => each.for_each(|point| *marks.moved.entry(point).or_default() += by),
             Self::Length(factor) => marks.lengths.extend(sticks.map(|ends| (ends, factor))),
             Self::Join => {
@@ -243,6 +254,7 @@ impl Editor {
             Some((object, Some(Ok(cooked_mesh))))
                 if self.open.points.of != Some((object, cooked_mesh.start.len())) =>
             {
+                self.view.brush.holder = scene.node(object).and_then(|it| bone_above(&scene, it)).or(self.view.brush.holder);
                 self.open.points =
                     PointSelection { of: Some((object, cooked_mesh.start.len())), points: BTreeSet::new() };
             }

@@ -153,6 +153,7 @@ impl Stroke {
             StickTool::Pin => Mark::Pin(None),
             StickTool::Stiffness => Mark::Stiffness(1.0),
             StickTool::Mass => Mark::Mass(1.0),
+            StickTool::Distance => Mark::Distance(1.0),
             StickTool::Move => Mark::Shift(Vec3::ZERO),
             StickTool::Add => Mark::Join,
             StickTool::Cut => Mark::Cut,
@@ -195,22 +196,31 @@ impl Stroke {
 
     fn paint(&mut self, editor: &Editor, cooked_mesh: &CookedMesh, point: u32, weight: f32) {
         let (brush, erasing) = (editor.view().brush, self.mode == StrokeMode::Erase);
+        let covered = self.covered.entry(point).or_default();
+        *covered = covered.max(weight * brush.strength);
+        let covered = *covered;
         let (before, now, factor) = match self.tool {
             StickTool::Stiffness => {
                 (&cooked_mesh.marks.stiffness, &mut self.marks.stiffness, brush.stiffness)
             }
             StickTool::Mass => (&cooked_mesh.marks.mass, &mut self.marks.mass, brush.mass),
+            StickTool::Distance => {
+                let from = cooked_mesh.marks.distance.get(&point).copied().unwrap_or(0.0);
+                let share = from + (if erasing { 0.0 } else { brush.distance } - from) * covered;
+                return match share > 0.0 {
+                    true => _ = self.marks.distance.insert(point, share),
+                    false => _ = self.marks.distance.remove(&point),
+                };
+            }
             StickTool::Pin if erasing => {
                 return Mark::Unpin.apply(&mut self.marks, cooked_mesh, &[point].into());
             }
             StickTool::Pin => return self.marks.pins.extend([(point, brush.holder)]),
             _ => return self.choose(point),
         };
-        let covered = self.covered.entry(point).or_default();
-        *covered = covered.max(weight * brush.strength);
         let from = before.get(&point).map_or(0, |level| level.0);
         let to = if erasing { 0 } else { Level::of(factor).0 };
-        match from + ((to - from) as f32 * *covered).round() as i32 {
+        match from + ((to - from) as f32 * covered).round() as i32 {
             0 => now.remove(&point),
             level => now.insert(point, Level(level)),
         };

@@ -12,10 +12,11 @@ use crate::ui::widgets::{self, fields};
 use crate::ui::{Cx, icons, menus};
 use crate::wording::counted;
 
-const WIDTH: f32 = 246.0;
+const WIDTH: f32 = 272.0;
 const RADIUS: Quantity = Quantity { unit: "px", min: 4.0, max: 300.0, step: 0.5 };
 const STRENGTH: Quantity = Quantity { unit: "", min: 0.01, max: 1.0, step: 0.005 };
 const PAINT: Quantity = Quantity { unit: "×", min: 1e-4, max: 1e4, step: 0.05 };
+const DISTANCE: Quantity = Quantity { unit: "m", min: 0.0, max: 1e6, step: 0.002 };
 const LENGTH: Quantity = Quantity { unit: "×", min: 0.0, max: 10.0, step: 0.002 };
 
 /// Draws nothing outside the mode.
@@ -49,6 +50,11 @@ pub(crate) fn show(ui: &mut Ui, cx: &mut Cx) {
     });
 }
 
+/// Of a worn cloth, in metres. Never zero, as shares are worked out from it.
+fn greatest_distance(mesh: &StickMesh) -> f32 {
+    mesh.shape.soft_mesh.recipe.settings.worn.as_ref().map_or(1.0, |worn| worn.max_distance.max(1e-6))
+}
+
 fn settings(ui: &mut Ui, cx: &Cx, mesh: &StickMesh, brush: &mut Brush) {
     let mut row = |label: &str, help: &str, value: &mut f32, quantity| {
         let name = format!("Brush {}", label.to_lowercase());
@@ -58,7 +64,16 @@ fn settings(ui: &mut Ui, cx: &Cx, mesh: &StickMesh, brush: &mut Brush) {
     if mesh.tool.is_brush() {
         row("Radius", "The size of the brush in the picture.", &mut brush.radius, RADIUS);
     }
-    if let StickTool::Stiffness | StickTool::Mass = mesh.tool {
+    if mesh.tool == StickTool::Distance {
+        let greatest = greatest_distance(mesh);
+        let mut metres = brush.distance * greatest;
+        let help = "How far a point may stray from its skinned place. Max distance, in the inspector, scales all.";
+        row("Distance", help, &mut metres, Quantity { max: greatest, ..DISTANCE });
+        if metres != brush.distance * greatest {
+            brush.distance = metres / greatest;
+        }
+        row("Strength", "How much of the way to the distance one stroke goes.", &mut brush.strength, STRENGTH);
+    } else if let StickTool::Stiffness | StickTool::Mass = mesh.tool {
         let factor = if mesh.tool == StickTool::Mass { &mut brush.mass } else { &mut brush.stiffness };
         row(
             "Factor",
@@ -90,11 +105,14 @@ fn selection(ui: &mut Ui, cx: &mut Cx, mesh: &StickMesh) {
             menus::text_button(ui, cx, action).accessible_name(action.entry().label);
         }
     });
+    if cooked_mesh.worn.is_some() {
+        menus::text_button(ui, cx, Action::Soft(SoftAction::Loosen));
+    }
     let factors = |levels: &std::collections::BTreeMap<u32, Level>| {
         let factor = |point| levels.get(point).map_or(1.0, |level| crate::parts::two_figures(level.factor()));
         mesh.selected.iter().map(factor).collect::<Vec<_>>()
     };
-    let mut row = |label: &str, help: &str, values: Vec<f32>, quantity: Quantity, mark: fn(f32) -> Mark| {
+    let mut row = |label: &str, help: &str, values: Vec<f32>, quantity: Quantity, mark: &dyn Fn(f32) -> Mark| {
         let Some(&value) = values.first() else { return };
         let (name, mixed) =
             (&format!("Selected {}", label.to_lowercase()), values.iter().any(|&it| it != value));
@@ -109,20 +127,26 @@ fn selection(ui: &mut Ui, cx: &mut Cx, mesh: &StickMesh) {
             None => None,
         });
     };
+    if cooked_mesh.worn.is_some() {
+        let greatest = greatest_distance(mesh);
+        let metres = mesh.selected.iter().map(|it| marks.distance.get(it).map_or(0.0, |share| share * greatest));
+        let (help, range) = ("How far they may stray from the skin.", Quantity { max: greatest, ..DISTANCE });
+        row("Distance", help, metres.collect(), range, &|metres| Mark::Distance(metres / greatest));
+    }
     row(
         "Stiffness",
         "Multiplies the stiffness of their sticks.",
         factors(&marks.stiffness),
         PAINT,
-        Mark::Stiffness,
+        &Mark::Stiffness,
     );
-    row("Mass", "Multiplies their share of the body's mass.", factors(&marks.mass), PAINT, Mark::Mass);
+    row("Mass", "Multiplies their share of the body's mass.", factors(&marks.mass), PAINT, &Mark::Mass);
     row(
         "Rest length",
         "Below 1 the sticks between them gather; above, they ruffle.",
         lengths,
         LENGTH,
-        Mark::Length,
+        &Mark::Length,
     );
 }
 

@@ -187,3 +187,51 @@ fn a_torn_pose_is_refused_with_the_reason() {
     assert_mentions(&editor.take_notices()[0].text, &["Soft", "torn"]);
     assert_eq!((editor.transport().playhead, editor.document().undo_label()), (90, None));
 }
+
+#[test]
+fn a_soft_mesh_under_a_bone_is_pinned_to_it_by_its_top_edge_and_so_are_new_pins() {
+    let (_folder, sketch, banner) = crate::soft::worn::bannered();
+    let (mut editor, bone) = (editor_of(&sketch.project), Some(sketch.id("Bone 1")));
+    editor.apply(Intent::Select(vec![banner]));
+    editor.apply(Action::Soft(SoftAction::Make(SoftPreset::Silk)));
+    assert_eq!(marks_of(&editor).pins, [12, 13, 14, 15].map(|point| (point, bone)).into());
+    editor.apply(Action::Soft(SoftAction::StickMode));
+    assert_eq!(editor.view().brush.holder, bone);
+}
+
+#[test]
+fn worn_cloth_is_one_step_and_its_distance_is_painted_and_erased() {
+    let (_folder, sketch, banner) = crate::soft::worn::bannered();
+    let mut editor = editor_of(&sketch.project);
+    editor.apply(Intent::Select(vec![banner]));
+    assert!(editor.why_disabled(Action::Use(Tool::Sticks(StickTool::Distance))).is_some());
+    [Action::Soft(SoftAction::Wear), Action::LookFrom(Side::Front), Action::Orthographic, Action::Frame]
+        .into_iter()
+        .for_each(|action| editor.apply(action));
+    let share_at = |editor: &Editor, place: [f32; 2]| {
+        let shape = shape_of(editor);
+        let point = shape.nearest(|point| (shape.point(point), Vec2::from(place).extend(-0.3))).unwrap();
+        marks_of(editor).distance.get(&point).copied()
+    };
+    let (hem, corner) = ([0.0, 1.0], [0.5, 1.0]);
+    assert_eq!([hem, corner, [0.0, 2.0]].map(|at| share_at(&editor, at)), [Some(1.0), Some(1.0), None]);
+    stroke(&mut editor, StickTool::Distance, StrokeMode::Plain, &[hem]);
+    stroke(&mut editor, StickTool::Distance, StrokeMode::Erase, &[corner]);
+    assert_eq!([hem, corner].map(|at| share_at(&editor, at)), [Some(0.5), None]);
+    editor.apply(Action::SelectAll);
+    editor.apply(Action::Soft(SoftAction::Loosen));
+    assert_eq!([hem, corner].map(|at| share_at(&editor, at)), [Some(1.0); 2]);
+    assert_eq!(undo_all(&mut editor), 4);
+    assert_eq!(project_of(&editor), sketch.project);
+}
+
+#[test]
+fn a_whole_body_is_left_on_its_skin_with_the_brush_in_hand() {
+    let sketch = crate::soft::worn::ranger().runner(1.0);
+    let mut editor = editor_of(&sketch.project);
+    select(&mut editor, &["Body"]);
+    editor.apply(Action::Soft(SoftAction::Wear));
+    assert_eq!(editor.view().tool, Tool::Sticks(StickTool::Distance));
+    assert!(marks_of(&editor).distance.is_empty());
+    hash_at(&mut editor, 20);
+}

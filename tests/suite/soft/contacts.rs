@@ -304,3 +304,18 @@ fn a_sheet_that_starts_through_a_wall_is_a_problem_and_one_that_only_touches_it_
         );
     }
 }
+
+#[test]
+fn cloth_that_a_press_swallows_is_a_problem_and_cloth_that_it_only_pins_is_not() {
+    let problems = |depth: f32| {
+        let mut sketch = Sketch::default();
+        sketch.floor();
+        sketch.preset(Vec3::Y * 0.01, FLAT, sheet(1.0, 6), SoftPreset::Canvas);
+        let route = Route { waypoints: vec![Vec3::NEG_Y * (0.2 + depth)], repeat: Repeat::Once, ..Route::default() };
+        let moving = Part::Body(Body::Kinematic(Kinematics { route: Some(route), turn: None }));
+        sketch.add("Press", Vec3::Y * 1.2, [moving, collider(cube(2.0))]);
+        crate::problems::problems_of(&mut sketch.run(), 150)
+    };
+    assert_eq!(problems(-0.02), []);
+    assert_mentions(&problems(0.3)[0].text, &["\"Soft\" was stuck inside \"Press\""]);
+}

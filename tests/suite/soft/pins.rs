@@ -90,12 +90,14 @@ fn the_hand_lifts_cloth_by_a_corner_and_that_point_s_velocity_is_measured() {
 }
 
 /// The greatest strain in each tick of a cape whose wearer sets off at once, runs for 1.5 s, and stops dead.
-fn cape_strains(tick_rate: u32, speed: f32, direction: Vec2, mass: f32, rows: u32) -> Vec<f32> {
+pub fn cape_strains(tick_rate: u32, speed: f32, direction: Vec2, mass: f32, rows: u32) -> Vec<f32> {
     let mut sketch = Sketch::default();
     sketch.project.settings.tick_rate = tick_rate;
     sketch.add("Floor", Vec3::NEG_Y * 0.5, [collider(Shape::cuboid(vec3(1000.0, 1.0, 1000.0)))]);
     let wearer =
         sketch.add("Wearer", Vec3::ZERO, [Part::Character(Character { speed, ..Character::default() })]);
+    let body = sketch.add("Body", Vec3::Y * 0.9, [collider(Shape::capsule(0.3, 1.8))]);
+    sketch.object(body).parent = Some(wearer);
     let piece = Piece::Sheet(SheetNet { width: 0.6, height: 1.0, columns: rows * 3 / 4, rows });
     let id = sketch.soft(vec3(0.0, 1.0, -0.35), Vec3::ZERO, piece, SoftBody { mass, ..SoftBody::default() });
     sketch.mark(id, Mark::Pin(Some(wearer)), |at| at.y > 0.499);

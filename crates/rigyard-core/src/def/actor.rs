@@ -6,7 +6,8 @@
 //! | a collider on a bone that is posed | only what hangs on the actor |
 //! | what hangs: a dynamic tail or ragdoll, cloth, a spring | all but the character's shape |
 
-use super::{BodyIndex, ColliderIndex, WorldDef};
+use super::{Attachment, BodyIndex, BoneRef, ColliderIndex, RigsDef, SoftDef, WearerJoint, WorldDef};
+use crate::geometry::Solid;
 
 impl WorldDef {
     /// The body that stands for a body's actor: its character, or else its carrier, or else itself.
@@ -57,5 +58,34 @@ impl WorldDef {
     fn share_a_rig(&self, a: BodyIndex, b: BodyIndex) -> bool {
         let top = |body: BodyIndex| Some(self.rigs.bones[self.bodies[body.0].bone?.0].top);
         top(a).is_some_and(|it| top(b) == Some(it))
+    }
+}
+
+impl SoftDef {
+    /// Whether a collider is of a character or a rig that wears it.
+    pub(crate) fn is_worn_over(&self, world: &WorldDef, collider: ColliderIndex) -> bool {
+        let is_of_wearer = |body: BodyIndex| {
+            let is_dressed = self.settings().worn.is_some() || world.character(world.actor(body)).is_some();
+            (is_dressed && self.wearers(&world.rigs).any(|wearer| world.same_actor(wearer, body)))
+                || world.bodies[body.0].bone.is_some_and(|bone| self.is_on_rig_of(&world.rigs, bone))
+        };
+        self.wearer.colliders.contains(&collider.0) || world.colliders[collider.0].mount.body.is_some_and(is_of_wearer)
+    }
+
+    /// Whether it is a worn cloth, and a collider is a triangle mesh of its wearer, such as a helmet or a sword.
+    /// That has no inside to be pushed out of, so cloth which is modelled through it would stay caught.
+    pub fn leaves_to_backstop(&self, world: &WorldDef, collider: ColliderIndex) -> bool {
+        self.settings().worn.is_some()
+            && matches!(world.colliders[collider.0].solid, Solid::Triangles { .. })
+            && self.is_worn_over(world, collider)
+            && world.colliders[collider.0].mount.body.is_some()
+    }
+
+    /// Whether it is on, or pinned to, the rig that has a bone.
+    pub(crate) fn is_on_rig_of(&self, rigs: &RigsDef, bone: BoneRef) -> bool {
+        let is_on_rig = |own: BoneRef| rigs.bones[own.0].top == rigs.bones[bone.0].top;
+        let mut holders = self.attachments.iter().chain([&self.parent]);
+        holders.any(|it| matches!(*it, Attachment::Bone { bone, .. } if is_on_rig(bone)))
+            || matches!(self.wearer.joints.first(), Some(&WearerJoint::Bone(bone, _)) if is_on_rig(bone))
     }
 }

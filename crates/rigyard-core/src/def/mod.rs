@@ -44,7 +44,7 @@ pub use rig::{
 
 pub use rows::Rows;
 pub(crate) use rows::SpawnDef;
-pub use soft::{Attachment, SoftDef, SoftShape};
+pub use soft::{Attachment, SoftDef, SoftShape, WearerDef, WearerJoint};
 pub(crate) use walker::SHARED_THIGH;pub use spring::{
     SpringDef, SpringForm, SpringLink, SpringNet, SpringPair, SpringPanel, SpringShapeDef, SpringTier,
 };

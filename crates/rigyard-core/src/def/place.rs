@@ -9,6 +9,7 @@ use super::{
     ColliderIndex, FeetDef, JointDef, LimbBody, LimbDef, LookAtDef, Motion, Mount, ProbeDef, RagdollDef, RagdollMember, RagdollPlace, Rows, SkeletonDef, SkeletonNode, SoftDef,
     SpawnDef, SpringDef, WalkerDef, WorldDef, ZoneDef,
 };
+use super::{WearerDef, WearerJoint};
 use crate::geometry::{Pose, affine};
 use crate::parts::field::{Field, Setting, Slot};
 use crate::parts::{InstanceId, ObjectId};
@@ -347,7 +348,14 @@ impl Placement<'_> {
                 Attachment::Bone { bone: self.bone(bone), from_world: from_world * back }
             }
         };
+        let joint = |joint: &WearerJoint| match *joint {
+            WearerJoint::World(from_bind) => WearerJoint::World(affine(&self.pose) * from_bind),
+            WearerJoint::Body(body, from_bind) => WearerJoint::Body(self.body(body), from_bind),
+            WearerJoint::Bone(bone, from_bind) => WearerJoint::Bone(self.bone(bone), from_bind),
+        };
+        let joints = def.wearer.joints.iter().map(joint).collect();
         SoftDef {
+            wearer: WearerDef { joints, colliders: self.colliders(&def.wearer.colliders) },
             object: self.object(def.object),
             pose: moved * def.pose,
             velocity: moved.rotation * def.velocity,

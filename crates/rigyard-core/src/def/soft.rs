@@ -1,11 +1,12 @@
 //! A soft body at tick 0.
 
 use std::fmt;
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use glam::{Affine3A, Vec3};
 
-use super::soft_mesh::SoftMesh;
+use super::soft_mesh::{SoftMesh, WornMesh};
 use super::soft_mesh::net::Net;
 use crate::geometry::{Bounds, Mesh, MeshData, Pose};
 use crate::parts::{ObjectId, SoftBody};
@@ -26,6 +27,25 @@ pub struct SoftDef {
     pub layer: u8,
     pub material: usize,
     pub start: StartShape,
+    /// Empty unless it is worn.
+    pub wearer: WearerDef,
+}
+
+/// What a worn cloth is worn on.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct WearerDef {
+    /// Those of each of the recipe's wearer meshes in turn.
+    pub joints: Vec<WearerJoint>,
+    /// Those on its rig, which may ride on no body.
+    pub colliders: Range<usize>,
+}
+
+/// Each has the transform from a mesh's bind pose to the space of what it names.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum WearerJoint {
+    World(Affine3A),
+    Body(BodyIndex, Affine3A),
+    Bone(BoneRef, Affine3A),
 }
 
 /// A cache of the shape at tick 0. It follows from the rest of the definition, so comparisons ignore it.
@@ -72,6 +92,11 @@ impl SoftDef {
     /// The bodies that it is on or pinned to, and so whose actors wear it.
     pub fn wearers<'a>(&'a self, rigs: &'a RigsDef) -> impl Iterator<Item = BodyIndex> + 'a {
         self.attachments.iter().chain([&self.parent]).filter_map(|it| it.carrier(rigs))
+    }
+
+    /// `None` unless it is worn, and can be simulated.
+    pub fn worn_mesh(&self) -> Option<&WornMesh> {
+        self.soft_mesh.cooked().ok()?.worn.as_ref()
     }
 
     pub fn settings(&self) -> &SoftBody {

@@ -73,6 +73,7 @@ pub const TEAR_STRAIN: Quantity = quantity("", 0.01, 100.0, 0.002);
 pub const ROW_POINTS: Quantity = quantity("", 2.0, 512.0, 0.1);
 pub const ROPE_SEGMENTS: Quantity = quantity("", 1.0, 2000.0, 0.1);
 pub const CELLS: Quantity = quantity("", 1.0, 64.0, 0.05);
+pub const HALVINGS: Quantity = quantity("", 0.0, 3.0, 0.02);
 pub const STEPS: Quantity = quantity("", 1.0, 200.0, 0.1);
 pub const SEGMENTS: Quantity = quantity("", 2.0, 64.0, 0.1);
 pub const VERTICES: Quantity = quantity("", 4.0, 256.0, 0.2);

@@ -31,8 +31,28 @@ settings! {
         spacing: f32 = 0.1 => SIZE,
     }
 
+    pub struct Backstop {
+        /// How far from the body's skin the cloth is stopped, or less where it is modelled nearer. Too small
+        /// and the body shows through between its points; too large and it cannot settle on the body.
+        gap: f32 = 0.02 => MARGIN,
+    }
+
+    pub struct Worn {
+        /// Multiplies every painted distance. At 0 the mesh is only skinned, and is not simulated.
+        weight: f32 = 1.0 => FRACTION,
+        /// How far a fully painted point may stray from its skinned place. Too small and the cloth moves
+        /// like a board; too large and it can fly over its wearer's head.
+        max_distance: f32 = 0.5 => DISTANCE,
+        /// Keeps each point out of the skin that is behind it, more exactly than capsules can.
+        backstop: Option<Backstop> = Some(Backstop::default()),
+        /// How many times each edge is halved. Too few and it has no folds; each costs four times as much.
+        refine: u32 = 0 => HALVINGS,
+    }
+
     /// Makes an object's mesh a net of points and sticks.
     pub struct SoftBody {
+        /// Makes it cloth on a skin or a bone: each point stays within a painted distance of its skinned place.
+        worn: Option<Worn> = None,
         /// Of the whole, shared among the points by area. Too light and the wind takes it, and heavy
         /// bodies stretch it; too heavy and it sags.
         mass: f32 = 1.0 => MASS,
@@ -109,6 +129,9 @@ pub struct SoftEdits {
     /// Then a factor, as a level.
     #[serde(skip_serializing_if = "Table::is_empty")]
     pub mass: Table<4>,
+    /// Then the share of a worn cloth's `max_distance` that the point may stray, in thousandths.
+    #[serde(skip_serializing_if = "Table::is_empty")]
+    pub distance: Table<4>,
     /// Then how far its place of rest was moved.
     #[serde(skip_serializing_if = "Table::is_empty")]
     pub moved: Table<6>,
@@ -212,9 +235,10 @@ impl SoftPreset {
         }
     }
 
-    /// The settings for a body of this size. Edits, the cage and what it collides with are kept.
+    /// The settings for a body of this size. Edits, the cage, how it is worn and what it collides with are kept.
     pub fn applied(self, to: &SoftBody, extent: Extent) -> SoftBody {
         let kept = SoftBody {
+            worn: to.worn.clone(),
             velocity: to.velocity,
             thickness: to.thickness,
             self_collision: to.self_collision,

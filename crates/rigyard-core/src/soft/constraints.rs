@@ -7,17 +7,20 @@ use super::tethers::LongRangeAttachments;
 use super::{Attachment, SoftDef};
 use crate::WorldDef;
 use crate::def::soft_mesh::half_edges;
-use crate::def::soft_mesh::net::{Net, groups, ordered, sides};
+use crate::def::soft_mesh::net::{Net, Point, groups, nearest_pins, ordered, sides};
 
 pub(crate) struct Constraints {
     pub net: Arc<Net>,
     /// Each point's inverse mass. Zero for a kinematic point.
     pub inv_mass: Vec<f32>,
     pub sticks: Sticks,
-    /// The points that go wherever their pins do.
+    /// The points that go wherever their pins, or their skin, do.
     pub kinematic: Vec<u32>,
     /// The points that are pinned to dynamic bodies, and so pull on them.
     pub pinned_to_dynamic: Vec<u32>,
+    /// For each point, its distance through the cloth from the nearest kinematic one, and that one. Empty if
+    /// there is none.
+    pub nearest_pins: Vec<(f32, u32)>,
     pub tethers: LongRangeAttachments,
     /// The points of each connected component.
     pub pieces: Vec<Vec<u32>>,
@@ -44,7 +47,9 @@ impl Element {
 impl Constraints {
     pub(crate) fn new(net: Arc<Net>, soft: &SoftDef, world: &WorldDef) -> Self {
         let count = net.points.len();
-        let pinned = (0..count as u32).filter(|&point| net.points[point as usize].pin.is_some());
+        let is_skinned = |point: &Point| soft.worn_mesh().is_some_and(|worn| !worn.is_free(point.source));
+        let is_held = |point: &Point| point.pin.is_some() || is_skinned(point);
+        let pinned = (0..count as u32).filter(|&point| is_held(&net.points[point as usize]));
         let (pinned_to_dynamic, kinematic): (Vec<_>, Vec<_>) = pinned.partition(|&point| {
             let attachment = net.points[point as usize].pin.map(|pin| soft.attachments[pin as usize]);
             matches!(attachment, Some(Attachment::Body { body, .. }) if world.is_dynamic(Some(body)))
@@ -58,6 +63,7 @@ impl Constraints {
             pieces[piece as usize].push(point);
         }
         let slack = soft.settings().tethers.as_ref().map(|tethers| tethers.slack);
+        let nearest_pins = nearest_pins(&net, &kinematic);
         Self {
             sticks: Sticks::new(
                 &net.sticks,
@@ -65,12 +71,13 @@ impl Constraints {
                 world.settings.dt() / soft.settings().substeps as f32,
             ),
             tethers: slack.map_or_else(LongRangeAttachments::default, |slack| {
-                LongRangeAttachments::new(&net, &kinematic, slack)
+                LongRangeAttachments::new(&nearest_pins, slack)
             }),
             elements: elements(&net),
             spacing: net.spacing(),
             inv_mass,
             kinematic,
+            nearest_pins,
             pinned_to_dynamic,
             pieces,
             net,
@@ -79,7 +86,7 @@ impl Constraints {
 
     pub(crate) fn footprint(&self) -> usize {
         let lists = self.sticks.footprint() + self.tethers.footprint() + size_of_val(&*self.elements);
-        self.net.footprint() + lists
+        self.net.footprint() + size_of_val(&*self.nearest_pins) + lists
     }
 }
 

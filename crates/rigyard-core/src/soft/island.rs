@@ -8,6 +8,7 @@ use parry3d::shape::SharedShape;
 use super::collide::{ObstacleShape, SharpEdges, SoftObstacle};
 use super::instance::SoftInstance;
 use super::rigid_proxy::RigidProxy;
+use super::leeway::{ObstaclePoses, leeways};
 use super::{Attachment, SoftInput};
 use crate::geometry::{Bounds, Pose, QuickMap};
 use crate::parts::Zone;
@@ -116,12 +117,13 @@ impl Island<'_> {
         let own = &world.materials[world.soft_bodies[body.index].material];
         let pairing =
             |material: usize| own.paired(&world.materials[material], world.settings.combine_priority);
-        let mut obstacles = Vec::new();
+        let (soft, mut obstacles) = (&world.soft_bodies[body.index], Vec::new());
 
         let meets = |&limb: &usize| world.layers_meet(body.layer, input.now.limb_layer(&world.limbs[limb]));
         let mut limbs: Vec<_> = input.limb_tree.candidates(near.bounds).filter(meets).collect();
         limbs.sort_unstable_by_key(|&limb| (world.limbs[limb].object.instance(), limb));
-        for [before, now] in limbs.into_iter().map(|limb| input.limbs.map(|reports| &reports[limb])) {
+        for limb in limbs {
+            let [before, now] = input.limbs.map(|reports| &reports[limb]);
             for (from, to) in before.links.iter().zip(&now.links) {
                 let (ends, radius) = (from.capsule.ends.map(|end| end - self.origin), from.capsule.radius);
                 let swept = Bounds::of(from.capsule.ends.into_iter().chain(to.capsule.ends)).grown(radius);
@@ -131,12 +133,12 @@ impl Island<'_> {
                     let shape = SharedShape::capsule(ends[0], ends[1], radius);
                     let solid = ObstacleShape { shape, pose: Pose::IDENTITY, margin: 0.0 };
                     let sharp_edges = Arc::new(SharpEdges::core(ends, radius));
-                    obstacles.push(SoftObstacle::new(
-                        solid,
-                        sharp_edges,
-                        (self.proxies.len(), &proxy),
-                        pairing(0),
-                    ));
+                    let mut obstacle = SoftObstacle::new(solid, sharp_edges, (self.proxies.len(), &proxy), pairing(0));
+                    if soft.is_on_rig_of(&world.rigs, world.limbs[limb].root()) {
+                        let poses = ObstaclePoses { rest: None, path: [from.pose, to.pose], origin: self.origin };
+                        obstacle.leeways = leeways(body, &obstacle, &poses, input);
+                    }
+                    obstacles.push(obstacle);
                     self.proxies.push(proxy);
                 }
             }
@@ -163,6 +165,13 @@ impl Island<'_> {
             {
                 let turn = cooked.pose(&zone.mount, input.now.bodies()).rotation;
                 obstacle.belt = Vec3A::from(turn * belt.velocity * self.seconds);
+            }
+            if soft.is_worn_over(world, index) {
+                let path = carrier.map_or([local; 2], |body| {
+                    [input.start_of(body), input.now.bodies()].map(|states| states[body.0].pose * local)
+                });
+                let poses = ObstaclePoses { rest: Some(collider.mount.pose), path, origin: self.origin };
+                obstacle.leeways = leeways(body, &obstacle, &poses, input);
             }
             obstacles.push(obstacle);
         }

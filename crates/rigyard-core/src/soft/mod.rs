@@ -13,6 +13,7 @@ mod inertia;
 mod input;
 mod instance;
 mod island;
+mod leeway;
 mod particles;
 mod report;
 mod rigid_proxy;
@@ -26,13 +27,14 @@ mod tethers;
 mod volume;
 mod watch;
 mod watch_log;
+mod worn;
 
 pub use crate::def::soft_mesh::DrawnSurfaces;
-pub use crate::def::soft_mesh::net::{Net, Point, Stick, StickKind, ordered, volume_of};
+pub use crate::def::soft_mesh::net::{Net, Point, Stick, StickKind, nearest_pins, ordered, volume_of};
 pub use crate::def::soft_mesh::{
-    CookError, CookedMesh, Leak, MAX_POINTS, Recipe, SoftMarks, SoftMesh, SoftSource,
+    CookError, CookedMesh, Leak, MAX_POINTS, Recipe, Skin, SoftMarks, SoftMesh, SoftSource, WearerMesh, WornMesh,
 };
-pub use crate::def::{Attachment, SoftDef, SoftShape};
+pub use crate::def::{Attachment, SoftDef, SoftShape, WearerDef, WearerJoint};
 pub(crate) use input::SoftInput;
 pub use report::SoftState;
 pub(crate) use solver::Softs;

@@ -23,6 +23,8 @@ pub struct SoftState {
     pub contacts: u32,
     /// How many points have split.
     pub tears: u32,
+    /// The greatest distance of a point from its skinned place, in metres. `None` unless it is worn.
+    pub stray: Option<f32>,
     /// The velocity of the point that is watched.
     pub watched: Option<Vec3>,
     pub status: Status,
@@ -51,6 +53,7 @@ impl SoftState {
             energy: 0.0,
             contacts: 0,
             tears: 0,
+            stray: None,
             watched: None,
             status: Status::Disabled,
             layer: def.layer,

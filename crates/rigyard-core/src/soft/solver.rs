@@ -88,8 +88,9 @@ impl Softs {
         for body in &mut self.bodies {
             follow_teleports(body, input);
             body.before = (body.origin, body.positions.clone());
+            body.follow_skin(input);
         }
-        let mut awake: Vec<_> = self.bodies.iter_mut().filter(|body| body.status == Status::Awake).collect();
+        let mut awake: Vec<_> = self.bodies.iter_mut().filter(|body| body.is_simulated()).collect();
         let mut candidates = Slots::default();
         awake.iter().for_each(|body| candidates.insert(body.index, Candidates::of(body, input)));
         let burdens = burdens(&cooked.def, &awake, &candidates);
@@ -127,7 +128,7 @@ impl Softs {
         tick: Tick,
         incidents: &mut Vec<Incident>,
     ) {
-        for body in self.bodies.iter_mut().filter(|body| body.status == Status::Awake) {
+        for body in self.bodies.iter_mut().filter(|body| body.is_simulated()) {
             incidents.extend(watch::look_at(body, &states[body.index], world, tick));
         }
         incidents.sort_by_key(|incident| incident.object);
@@ -141,7 +142,8 @@ impl Softs {
     pub(crate) fn footprint(&self, def: &WorldDef) -> usize {
         let size = |body: &SoftInstance| {
             let tears = def.soft_bodies[body.index].settings().tearing.is_some();
-            size_of_val(&*body.velocities) * 2 + if tears { body.constraints.footprint() } else { 0 }
+            let worn = body.worn.as_ref().map_or(0, |worn| worn.footprint());
+            size_of_val(&*body.velocities) * 2 + worn + if tears { body.constraints.footprint() } else { 0 }
         };
         self.bodies.iter().map(size).sum()
     }
@@ -189,7 +191,9 @@ fn island_numbers(def: &WorldDef, awake: &[&mut SoftInstance], candidates: &Slot
 /// A cape goes with its wearer through a teleport, and is not dragged across the level.
 fn follow_teleports(body: &mut SoftInstance, input: &SoftInput) {
     let def = &input.now.cooked().def;
-    let mut carriers = def.soft_bodies[body.index].attachments.iter().filter_map(|it| it.carrier(&def.rigs));
+    let soft = &def.soft_bodies[body.index];
+    let holders = soft.attachments.iter().chain(body.worn.as_ref().map(|_| &soft.parent));
+    let mut carriers = holders.filter_map(|it| it.carrier(&def.rigs));
     if let Some(moved) = carriers.find(|carrier| input.now.bodies()[carrier.0].teleported) {
         body.carry(&input.before[moved.0].pose, &input.now.bodies()[moved.0].pose);
     }

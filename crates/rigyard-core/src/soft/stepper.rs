@@ -14,6 +14,7 @@ use super::rigid_proxy::RigidProxy;
 use super::shape_matching::{self, ShapeMatching};
 use super::sticks::PreparedSticks;
 use super::volume::VolumeConstraint;
+use super::worn::SkinLimits;
 use super::{Attachment, CookedMesh};
 use crate::Status;
 
@@ -24,6 +25,8 @@ const GRAB_ACCELERATION: f32 = 150.0;
 /// A grab's target is offset by this many metres, since a flat sheet that is pushed within its own plane
 /// never buckles.
 const GRAB_OFFSET: Vec3A = Vec3A::new(3e-4, 2e-4, 4e-4);
+/// Worn cloth that has snagged slips free once its tethers are this many times as long.
+const SNAG_FACTOR: f32 = 1.02;
 /// No point is carried into the next tick faster than this, in m/s.
 pub(super) const MAX_SPEED: f32 = 400.0;
 
@@ -48,6 +51,8 @@ pub(super) struct Stepper<'a> {
     obstacles: Vec<SoftObstacle>,
     point_contacts: PointContacts,
     edge_contacts: EdgeContacts,
+    /// Of a worn cloth.
+    skin_limits: Option<SkinLimits>,
 }
 
 impl<'a> Stepper<'a> {
@@ -73,8 +78,7 @@ impl<'a> Stepper<'a> {
             soft_radius: cooked_mesh.soft_radius,
         };
         let pin_travel = |&point: &u32| {
-            let due = pin_place(def, cooked_mesh, point, body.origin, input.now.bodies(), input.rigs);
-            Vec3A::from(due - body.positions[point as usize])
+            Vec3A::from(body.due(point, cooked_mesh, input) - body.positions[point as usize])
         };
         let body_pin = |&point: &u32| {
             let Attachment::Body { body, .. } =
@@ -82,7 +86,8 @@ impl<'a> Stepper<'a> {
             else {
                 return None;
             };
-            let place = pin_place(def, cooked_mesh, point, island.origin, input.start_of(body), input.rigs);
+            let source = constraints.net.points[point as usize].source;
+            let place = pin_place(def, cooked_mesh, source, island.origin, input.start_of(body), input.rigs);
             Some((point, island.proxy_of(body), place.into()))
         };
         let body_pins = constraints.pinned_to_dynamic.iter().filter_map(body_pin).collect();
@@ -123,6 +128,9 @@ impl<'a> Stepper<'a> {
                 substeps,
             ),
             obstacles,
+            skin_limits: body.worn.as_ref().zip(cooked_mesh.worn.as_ref()).map(|(state, mesh)| {
+                SkinLimits::new(mesh, state, body.origin, &body.positions, &constraints.inv_mass)
+            }),
         };
         (stepper, particles)
     }
@@ -160,7 +168,7 @@ impl<'a> Stepper<'a> {
         if let Some(volume) = &mut self.volume {
             volume.solve(net, particles, self.seconds);
         }
-        self.constraints.tethers.solve(particles);
+        self.constraints.tethers.solve(particles, 1.0);
         self.sticks.solve(&mut particles.travel);
         for &(point, proxy, place) in &self.body_pins {
             let (proxy, inv_mass) = (&mut proxies[proxy], particles.inv_mass[point as usize]);
@@ -172,10 +180,17 @@ impl<'a> Stepper<'a> {
         }
     }
 
-    /// Point contacts come last, so that no other correction leaves a point behind a surface.
-    pub(super) fn collide(&mut self, particles: &mut Particles, proxies: &mut [RigidProxy]) {
-        self.edge_contacts.solve(particles, &self.obstacles, proxies, self.seconds);
+    /// Point contacts come last, so that no other correction leaves a point behind a surface. But worn cloth
+    /// must never be left behind on something, so its limits have the last word, and pull it through.
+    pub(super) fn collide(&mut self, particles: &mut Particles, proxies: &mut [RigidProxy], done: f32) {
+        self.skin_limits.iter().for_each(|limits| limits.keep_out(particles, done));
+        if super::worn::knob("EDGES", 1.0) > 0.0 { self.edge_contacts.solve(particles, &self.obstacles, proxies, self.seconds); }
         self.point_contacts.solve(particles, &self.obstacles, proxies, self.seconds);
+        if let Some(limits) = &self.skin_limits {
+            for _ in 0..super::worn::knob("PASS2", 0.0) as u32 { self.sticks.solve(&mut particles.travel); }
+            self.constraints.tethers.solve(particles, super::worn::knob("SNAG", SNAG_FACTOR));
+            limits.keep_near(particles, done);
+        }
     }
 
     /// Writes the tick's result to the body. One whose numbers are no longer finite is frozen as it began

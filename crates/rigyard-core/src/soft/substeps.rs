@@ -46,16 +46,17 @@ pub(super) fn step(
     let resting = RestingContact::gather(input, &island.moved_bodies);
     let mut proxies = island.proxies;
     for substep in 1..=substeps {
+        let done = substep as f32 / substeps as f32;
         proxies.iter_mut().for_each(RigidProxy::advance);
         for (stepper, particles) in steppers.iter_mut().zip(&mut all_particles) {
-            stepper.integrate(particles, substep as f32 / substeps as f32);
+            stepper.integrate(particles, done);
             stepper.solve_constraints(particles, &mut proxies);
         }
         pairs.solve(&mut all_particles, seconds);
         steppers
             .iter_mut()
             .zip(&mut all_particles)
-            .for_each(|(stepper, particles)| stepper.collide(particles, &mut proxies));
+            .for_each(|(stepper, particles)| stepper.collide(particles, &mut proxies, done));
         // A second pass evens out the corners of a box, which the first one tips.
         resting.iter().chain(resting.iter().rev()).for_each(|contact| contact.solve(&mut proxies));
     }

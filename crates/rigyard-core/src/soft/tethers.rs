@@ -1,14 +1,10 @@
 //! Long-range attachments: each point is tethered to its nearest pin, by geodesic distance along the
 //! sticks. That distance is never shorter than the cloth, so a tether cannot pucker it.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
 use wide::f32x4;
 
 use super::particles::Particles;
 use crate::collision::lanes::{LANES, Vec3x4};
-use crate::def::soft_mesh::net::{Adjacency, Net, StickKind};
 
 #[derive(Default)]
 pub(crate) struct LongRangeAttachments(Vec<TetherBatch>);
@@ -22,8 +18,8 @@ struct TetherBatch {
 
 impl LongRangeAttachments {
     /// `slack` is the share by which a tether is longer than the geodesic distance.
-    pub(crate) fn new(net: &Net, pins: &[u32], slack: f32) -> Self {
-        let tied = nearest_pins(net, pins).into_iter().zip(0..);
+    pub(crate) fn new(nearest_pins: &[(f32, u32)], slack: f32) -> Self {
+        let tied = nearest_pins.iter().copied().zip(0..);
         let mut tied: Vec<_> = tied.filter(|&((way, pin), point)| way.is_finite() && pin != point).collect();
         tied.sort_by_key(|&((_, pin), _)| pin);
         let batch = |tied: &[((f32, u32), u32)]| {
@@ -39,12 +35,13 @@ impl LongRangeAttachments {
         Self(by_pin.flat_map(|tied| tied.chunks(LANES)).map(batch).collect())
     }
 
-    pub(crate) fn solve(&self, particles: &mut Particles) {
+    /// `factor` lengthens every tether.
+    pub(crate) fn solve(&self, particles: &mut Particles, factor: f32) {
         for TetherBatch { pin, points, lengths } in &self.0 {
             let anchor = particles.at(*pin);
             let out = |lane: usize| particles.at(points[lane]) - anchor;
             let out = [out(0), out(1), out(2), out(3)];
-            let (abreast, lengths) = (Vec3x4::of(out), f32x4::from_array(*lengths));
+            let (abreast, lengths) = (Vec3x4::of(out), f32x4::from_array(*lengths) * factor);
             let squared = abreast.dot(abreast);
             let is_taut = squared.simd_gt(lengths * lengths);
             if is_taut.any() {
@@ -58,32 +55,4 @@ impl LongRangeAttachments {
     pub(crate) fn footprint(&self) -> usize {
         size_of_val(&*self.0)
     }
-}
-
-/// Dijkstra's algorithm: for each point, the distance to the nearest pin, and that pin. The distance is
-/// infinite where no sticks lead to a pin.
-fn nearest_pins(net: &Net, pins: &[u32]) -> Vec<(f32, u32)> {
-    if pins.is_empty() {
-        return Vec::new();
-    }
-    let sticks = Adjacency::members(net.points.len(), net.sticks.iter().map(|stick| stick.ends));
-    let mut nearest = vec![(f32::INFINITY, 0); net.points.len()];
-    pins.iter().for_each(|&pin| nearest[pin as usize] = (0.0, pin));
-    // Lengths are not negative, so their bits sort as they do.
-    let mut queue: BinaryHeap<_> = pins.iter().map(|&pin| Reverse((0, pin))).collect();
-    while let Some(Reverse((bits, point))) = queue.pop() {
-        let (so_far, pin) = nearest[point as usize];
-        if bits != so_far.to_bits() {
-            continue;
-        }
-        let along = sticks.of(point).iter().map(|&stick| &net.sticks[stick as usize]);
-        for stick in along.filter(|stick| stick.kind >= StickKind::Shear) {
-            let (next, length) = (stick.ends[0] ^ stick.ends[1] ^ point, so_far + stick.length);
-            if length < nearest[next as usize].0 {
-                nearest[next as usize] = (length, pin);
-                queue.push(Reverse((length.to_bits(), next)));
-            }
-        }
-    }
-    nearest
 }

@@ -2,7 +2,13 @@
 
 #[derive(Clone, Default)]
 pub(crate) struct SoftWatch {
-    /// For how long it has been overstretched without a break, in seconds.
-    pub stretched_for: f32,
-    pub has_reported_stretch: bool,
+    pub stretch: Symptom,
+    pub sinking: Symptom,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Symptom {
+    /// For how long it has shown without a break, in seconds.
+    pub seconds: f32,
+    pub is_reported: bool,
 }

@@ -134,6 +134,7 @@ impl World {
             Action::Push(push) if body.status == Status::Awake => {
                 body.kick(capped(push.impulse / def.soft_bodies[index].settings().mass));
             }
+            Action::SetWeight(weight) => body.worn.iter_mut().for_each(|it| it.fade_to(weight, def.settings.dt())),
             Action::Disable => body.status = Status::Disabled,
             Action::Enable => body.status = Status::Awake,
             Action::ChangeLayer(name) => body.layer = def.layer_named(name).unwrap_or(body.layer),

@@ -69,8 +69,8 @@ impl World {
     /// A soft body's net, and its points in the world a share of the way through the last step. `None` if it
     /// cannot be simulated.
     pub fn soft_points(&self, soft_body: usize, share: f32) -> Option<(&Net, impl Iterator<Item = Vec3>)> {
-        let body = self.softs.get(soft_body)?;
-        Some((&body.constraints.net, body.points_at(share)))
+        let (body, def) = (self.softs.get(soft_body)?, &self.cooked().def.soft_bodies[soft_body]);
+        Some((&**body.whole_net(def), body.points_at(def, share)))
     }
 
     /// The points at which the last step found colliders touching.

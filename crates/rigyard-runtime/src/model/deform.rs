@@ -1,10 +1,11 @@
 //! Morph targets and skinning, on the CPU.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use glam::{Affine3A, Mat3A, Vec3, Vec3A};
 
 use super::{RenderMesh, Surface};
+use rigyard_core::soft::Skin;
 
 /// How a render mesh changes its shape.
 #[derive(Debug)]
@@ -15,6 +16,23 @@ pub struct Deformer {
     pub weights: Vec<f32>,
     /// One for each of the render mesh's surfaces.
     pub surfaces: Vec<BindShape>,
+    /// For each joint at rest, from the bind pose into the space of the render mesh.
+    pub(super) mesh_from_bind: Vec<Affine3A>,
+    pub(super) skin: OnceLock<Arc<Skin>>,
+}
+
+impl Deformer {
+    /// Its skin as the cloth solver takes it. The first call builds it.
+    pub(crate) fn skin(&self) -> &Arc<Skin> {
+        let weights = |shape: &BindShape| {
+            let of = |vertex| shape.influences(vertex).iter().map(|it| (it.joint, it.weight)).collect();
+            (0..shape.positions.len()).map(of).collect()
+        };
+        self.skin.get_or_init(|| {
+            let weights = self.surfaces.iter().map(weights).collect();
+            Arc::new(Skin { mesh_from_bind: self.mesh_from_bind.clone(), weights })
+        })
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

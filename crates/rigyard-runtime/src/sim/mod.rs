@@ -30,6 +30,7 @@ mod statuses;
 mod timeline;
 mod tree;
 mod walkers;
+mod wearers;
 
 pub use discard::discard;
 pub use limbs::{LimbFault, RestChain, mirror};

@@ -228,6 +228,7 @@ pub static SIGNALS: &[Signal] = &[
     soft("volume", "Volume", None, "m³", |soft| soft.volume),
     soft("energy", "Energy", None, "J", |soft| Some(soft.energy)),
     soft("tears", "Tears", None, "", |soft| Some(soft.tears as f32)),
+    soft("stray", "Distance from skin", None, "m", |soft| soft.stray),
     soft("point_vx", "Point velocity", Some("x"), "m/s", |soft| Some(soft.watched?.x)),
     soft("point_vy", "Point velocity", Some("y"), "m/s", |soft| Some(soft.watched?.y)),
     soft("point_vz", "Point velocity", Some("z"), "m/s", |soft| Some(soft.watched?.z)),

@@ -1,5 +1,6 @@
 //! Defines the soft bodies of a scene.
 
+use super::wearers::wearer;
 use super::{Scene, SceneNode};
 use crate::project::{Look, Project};
 use rigyard_core::geometry::{QuickMap, affine, split_affine};
@@ -25,10 +26,12 @@ pub(super) fn define(
     let soft = |node: &SceneNode| {
         let settings = node.active()?.soft_body().filter(|_| super::define::is_in_reach(node))?;
         let held_by = |to: Option<ObjectId>| Some(attachment(&nodes[*index.get(&to?)?]));
+        let (meshes, wearer) = settings.worn.as_ref().map(|_| wearer(def, nodes, index, node)).unwrap_or_default();
         Some(SoftDef {
+            wearer,
             object: node.object.id,
             pose: split_affine(&node.world_from_object).0,
-            soft_mesh: SoftMesh::of(node.recipe(settings.clone())),
+            soft_mesh: SoftMesh::of(Recipe { wearer: meshes, ..node.recipe(settings.clone()) }),
             velocity: settings.velocity,
             parent: attachment(node),
             start: Default::default(),
@@ -61,7 +64,7 @@ impl SceneNode {
             }
             _ => SoftSource::Surfaces(surfaces.map(|surface| surface.mesh.clone()).collect()),
         };
-        Recipe { source, stretch, generated: piece.and_then(Piece::net_size), settings }
+        Recipe { source, stretch, generated: piece.and_then(Piece::net_size), settings, wearer: Vec::new() }
     }
 }
 

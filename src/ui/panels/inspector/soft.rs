@@ -2,8 +2,8 @@
 
 use egui::{Label, RichText, Ui};
 
-use crate::editor::softs::SoftAction;
-use crate::editor::{Action, Overlay};
+use crate::editor::softs::{SoftAction, StickTool};
+use crate::editor::{Action, Overlay, Tool};
 use crate::physics::soft::CookError;
 use crate::ui::widgets;
 use crate::ui::{Cx, menus};
@@ -17,10 +17,13 @@ pub(crate) fn tools(ui: &mut Ui, cx: &mut Cx) {
     let cooked_mesh = def.and_then(|def| def.soft_mesh.cooked_if_quick());
     ui.horizontal_wrapped(|ui| {
         menus::text_button(ui, cx, Action::Soft(SoftAction::StickMode));
+        if def.is_some_and(|def| def.settings().worn.is_some()) {
+            menus::text_button(ui, cx, Action::Use(Tool::Sticks(StickTool::Distance)));
+        }
         ui.menu_button("Presets", |ui| menus::items(ui, cx, &SoftAction::presets().items));
         menus::text_button(ui, cx, Action::Show(Overlay::Strain));
         let is_dense = match cooked_mesh {
-            Some(Ok(cooked_mesh)) => cooked_mesh.start.len() > MANY_POINTS,
+            Some(Ok(cooked_mesh)) => cooked_mesh.simulated_net().points.len() > MANY_POINTS,
             other => matches!(other, Some(Err(CookError::TooDense(_)))),
         };
         for action in [SoftAction::ForgetPose].into_iter().chain(is_dense.then_some(SoftAction::UseCage)) {
@@ -39,7 +42,8 @@ pub(crate) fn tools(ui: &mut Ui, cx: &mut Cx) {
                 counted(cooked_mesh.net.sticks.len(), "stick", "sticks"),
                 counted(cooked_mesh.marks.pins.len(), "pin", "pins"),
             ];
-            widgets::note(ui, counts.join(", "));
+            let free = cooked_mesh.worn.as_ref().map(|_| format!("{} free of the skin", cooked_mesh.marks.distance.len()));
+            widgets::note(ui, counts.into_iter().chain(free).collect::<Vec<_>>().join(", "));
             if let Some(leak) = cooked_mesh.leak.filter(|_| def.settings().volume.is_some()) {
                 warn(ui, format!("Volume is off: {leak}"));
             }

@@ -39,6 +39,8 @@ pub(crate) fn painted(marks: &SoftMarks, tool: StickTool, point: u32) -> f32 {
     let level = match tool {
         StickTool::Stiffness => marks.stiffness.get(&point),
         StickTool::Mass => marks.mass.get(&point),
+        // What is held on the skin stands out in the colour of less.
+        StickTool::Distance => return marks.distance.get(&point).copied().unwrap_or(-1.0),
         _ => None,
     };
     level.map_or(0.0, |&Level(level)| level as f32 / FULL_LEVEL)
@@ -54,7 +56,9 @@ pub(crate) fn draw(pen: &mut Pen, cx: &Cx, stroke: Option<&Stroke>) {
         let wanted =
             view.shows(Overlay::Strain) && staging.scene.node(object).is_some_and(|node| node.visible);
         if let Some(shape) = (wanted && !is_edited).then(|| staging.soft(object)).flatten() {
-            sticks(pen, cx, &shape, StickKind::Added, |stick| Some(strain(&shape, stick)));
+            sticks(pen, cx, &shape, StickKind::Added, |stick| {
+                is_simulated(&shape, stick).then(|| strain(&shape, stick))
+            });
         }
     }
     let Some(mesh) = edited else { return };
@@ -68,10 +72,10 @@ pub(crate) fn draw(pen: &mut Pen, cx: &Cx, stroke: Option<&Stroke>) {
             return None;
         }
         Some(match mesh.tool {
-            StickTool::Stiffness | StickTool::Mass => {
+            StickTool::Stiffness | StickTool::Mass | StickTool::Distance => {
                 shade(cx, ends.iter().map(|&end| painted(marks, mesh.tool, end) * 0.5).sum())
             }
-            _ if view.shows(Overlay::Strain) => strain(shape, stick),
+            _ if view.shows(Overlay::Strain) && is_simulated(shape, stick) => strain(shape, stick),
             _ if ends.iter().all(|end| selected.contains(end)) => cx.colours.selected,
             _ if stick.kind == StickKind::Added => cx.colours.guide,
             _ => shade(cx, marks.lengths.get(&ends).map_or(0.0, |factor| factor.max(0.01).log2() * 2.0)),
@@ -84,6 +88,12 @@ pub(crate) fn draw(pen: &mut Pen, cx: &Cx, stroke: Option<&Stroke>) {
         let ink = Ink::new(cx.colours.problem, 1.0).faded(0.5);
         pen.segments(marks.cut.iter().filter_map(line).collect(), shape.origin, ink);
     }
+}
+
+/// Between two points that a skin holds, a stick has no strain to speak of.
+fn is_simulated(shape: &SoftShape, stick: &Stick) -> bool {
+    let worn = shape.soft_mesh.cooked().ok().and_then(|cooked_mesh| cooked_mesh.worn.as_ref());
+    worn.is_none_or(|worn| stick.ends.iter().any(|&end| worn.is_free(end)))
 }
 
 fn sticks(

@@ -1,10 +1,12 @@
 //! Binds the drawn mesh to a net, and deforms it as the net moves and tears.
 
+use std::sync::Arc;
+
 use glam::{Mat3, Vec3};
 
 use super::cage::CageWeights;
 use super::net::{Net, sides};
-use super::recipe::{Recipe, SoftSource, area_of};
+use super::recipe::{Recipe, area_of};
 use super::topology::RenderFace;
 use crate::geometry::{Mesh, MeshData, nets};
 
@@ -76,13 +78,12 @@ impl RenderBinding {
     /// `parted` says whether the net has been cut or torn.
     pub(super) fn draw(
         &self,
-        recipe: &Recipe,
+        (recipe, sources): (&Recipe, &[Arc<Mesh>]),
         net: &Net,
         positions: &[Vec3],
         parted: bool,
         out: &mut DrawnSurfaces,
     ) {
-        let sources = if let SoftSource::Surfaces(surfaces) = &recipe.source { &surfaces[..] } else { &[] };
         let DrawnSurfaces { surfaces, vertices, frames, places } = out;
         surfaces.resize_with(if let Self::Tube(_) = self { 1 } else { sources.len() }, MeshData::default);
         surfaces.iter_mut().for_each(MeshData::clear);

@@ -9,9 +9,11 @@ use super::binding::RenderBinding;
 use super::marks::{MarkKeys, SoftMarks};
 use super::net::{Adjacency, Net, Point, Stick, StickKind, ordered, sides};
 use super::recipe::{Recipe, SoftSource, area_of};
+use super::refine::subdivide;
 use super::topology::{self, Leak, Topology};
+use super::worn::{PointOrigin, PointOrigins, WornMesh};
 use super::{cage, links};
-use crate::geometry::nets;
+use crate::geometry::{Mesh, MeshData, nets};
 use crate::parts::{Level, SoftBody, SoftEdits};
 
 /// A thickness counts up to this many times the spacing of the points. The work of a tick grows with its square.
@@ -48,16 +50,19 @@ pub struct CookedMesh {
     pub soft_radius: f32,
     /// The mean length of an edge, in metres. Infinite if there is none.
     pub spacing: f32,
+    pub worn: Option<WornMesh>,
     keys: MarkKeys,
+    /// The surfaces that are drawn: the source's, refined if that is asked for.
+    pub(super) surfaces: Vec<Arc<Mesh>>,
     pub(super) binding: RenderBinding,
 }
 
 impl CookedMesh {
     pub(super) fn new(recipe: &Recipe) -> Result<Self, CookError> {
         let settings = &recipe.settings;
-        let (mut topology, mut binding) = shape(recipe)?;
+        let Shape { mut topology, mut binding, surfaces, origins } = shape(recipe)?;
         let keys = keys(recipe, &topology);
-        let (marks, lost) = keys.read(&settings.edits);
+        let (mut marks, lost) = keys.read(&settings.edits);
         let unmoved: Vec<_> = topology.points.iter().map(|&point| recipe.stretch * point).collect();
         // Sticks are chosen before points are moved, so that a move does not change which there are.
         let mut links = links::links(&topology, &unmoved, settings);
@@ -87,7 +92,8 @@ impl CookedMesh {
             cords: topology.cords,
         };
         let radius = if let SoftSource::Rope { radius, .. } = recipe.source { radius } else { 0.0 };
-        let spacing = Some(net.spacing()).filter(|&it| it > 0.0).unwrap_or(f32::INFINITY);
+        let worn = recipe.worn().map(|worn| WornMesh::new(recipe, worn, &net, origins, &mut marks.distance));
+        let spacing = Some(worn.as_ref().map_or(&net, |worn| &*worn.net).spacing()).filter(|&it| it > 0.0).unwrap_or(f32::INFINITY);
         Ok(Self {
             start: start(&net, &marks),
             leak: topology::leak_of(&net.triangles, &rest),
@@ -97,22 +103,39 @@ impl CookedMesh {
             net: Arc::new(net),
             marks,
             lost,
+            worn,
             keys,
+            surfaces,
             binding,
         })
     }
 
+    /// The net that the solver starts with: all of it, or a worn cloth's free part.
+    pub fn simulated_net(&self) -> &Arc<Net> {
+        self.worn.as_ref().map_or(&self.net, |worn| &worn.net)
+    }
+
+    /// The number in that net of a point of the whole.
+    pub(crate) fn simulated_point(&self, point: u32) -> Option<u32> {
+        self.worn.as_ref().map_or(Some(point), |worn| worn.simulated[point as usize])
+    }
+
     /// The edits that give this mesh other marks.
     pub fn edits_for(&self, marks: &SoftMarks) -> SoftEdits {
-        self.keys.write(marks, &self.lost)
+        self.write(marks.clone(), &self.lost)
     }
 
     /// Its edits, without those that match no point.
     pub fn matching_edits(&self) -> SoftEdits {
-        self.keys.write(&self.marks, &SoftEdits::default())
+        self.write(self.marks.clone(), &SoftEdits::default())
     }
 
-    /// How many edits match no point.
+    fn write(&self, mut marks: SoftMarks, lost: &SoftEdits) -> SoftEdits {
+        self.worn.iter().for_each(|worn| worn.fence(&mut marks.distance));
+        self.keys.write(&marks, lost)
+    }
+
+    /// How many edits match no point. Painted distances do not count, as their neighbours stand in for them.
     pub fn lost_edits(&self) -> usize {
         let SoftEdits { pins, stiffness, mass, moved, added, cut, lengths, .. } = &self.lost;
         let painted = stiffness.rows().len() + mass.rows().len() + moved.rows().len();
@@ -121,35 +144,69 @@ impl CookedMesh {
     }
 }
 
-fn shape(recipe: &Recipe) -> Result<(Topology, RenderBinding), CookError> {
-    let surfaces = match &recipe.source {
-        SoftSource::Surfaces(surfaces) => surfaces,
+/// The points and faces of a net, and how the mesh is drawn on them.
+struct Shape {
+    topology: Topology,
+    binding: RenderBinding,
+    surfaces: Vec<Arc<Mesh>>,
+    /// Empty unless it is worn.
+    origins: PointOrigins,
+}
+
+fn shape(recipe: &Recipe) -> Result<Shape, CookError> {
+    let mut surfaces = match &recipe.source {
+        SoftSource::Surfaces(surfaces) => surfaces.clone(),
         &SoftSource::Rope { length, radius, segments } => {
             let cords = (0..segments).map(|at| [at, at + 1]).collect();
-            return Ok((
-                Topology { points: nets::line(length, segments), cords, ..Topology::default() },
-                RenderBinding::Tube(radius),
-            ));
+            let topology = Topology { points: nets::line(length, segments), cords, ..Topology::default() };
+            // A rope has no skin, so any vertex will do.
+            let of_points = vec![PointOrigin::Vertex { surface: 0, vertex: 0 }; topology.points.len()];
+            let origins = PointOrigins { of_points, places: topology.points.clone(), point_of: Vec::new() };
+            return Ok(Shape { topology, binding: RenderBinding::Tube(radius), surfaces: Vec::new(), origins });
         }
     };
-    let welded = topology::weld(surfaces, recipe.stretch);
+    let parents = refine(recipe, &mut surfaces)?;
+    let welded = topology::weld(&surfaces, recipe.stretch);
     if welded.topology.triangles.is_empty() {
         return Err(CookError::Empty);
     }
+    let mut origins = recipe.worn().map(|_| PointOrigins::of(&welded, &parents)).unwrap_or_default();
     let (topology, binding) = match &recipe.settings.cage {
         None => (welded.topology, RenderBinding::Own(welded.faces)),
         Some(cage) => {
             let (topology, cage_weights) = cage::coarsen(&welded.topology, recipe.stretch, cage.spacing)
                 .ok_or(CookError::CageTooCoarse)?;
             let bind_positions = topology.points.iter().map(|&point| recipe.stretch * point).collect();
+            origins = origins.of_cage(&topology.points);
             (topology, RenderBinding::Caged { cage_weights, bind_positions, point_of: welded.point_of })
         }
     };
     if topology.points.len() > MAX_POINTS {
         Err(CookError::TooDense(topology.points.len()))
     } else {
-        Ok((topology, binding))
+        Ok(Shape { topology, binding, surfaces, origins })
     }
+}
+
+/// Refines a worn cloth's surfaces, unless a cage makes it coarser. Gives, for each, the two vertices that each
+/// new one lies between.
+fn refine(recipe: &Recipe, surfaces: &mut [Arc<Mesh>]) -> Result<Vec<Vec<[u32; 2]>>, CookError> {
+    let times = recipe.worn().filter(|_| recipe.settings.cage.is_none()).map_or(0, |worn| worn.refine);
+    if times == 0 {
+        return Ok(vec![Vec::new(); surfaces.len()]);
+    }
+    // A surface has about half as many points as triangles.
+    let points = surfaces.iter().map(|mesh| mesh.triangles.len()).sum::<usize>() << (2 * times - 1);
+    if points > MAX_POINTS {
+        return Err(CookError::TooDense(points));
+    }
+    let subdivided = |surface: &mut Arc<Mesh>| {
+        let mut mesh = MeshData::clone(surface);
+        let parents = subdivide(&mut mesh, times);
+        *surface = Arc::new(mesh.into());
+        parents
+    };
+    Ok(surfaces.iter_mut().map(subdivided).collect())
 }
 
 fn keys(recipe: &Recipe, topology: &Topology) -> MarkKeys {

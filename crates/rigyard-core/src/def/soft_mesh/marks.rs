@@ -1,5 +1,6 @@
 //! A body's edits by point index, converted to and from the file, which keys them by position.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{IVec3, Mat3, Vec3};
@@ -13,7 +14,7 @@ use crate::parts::{Level, ObjectId, Pins, SoftEdits, Table};
 const GRID_SHARE: f32 = 1e-4;
 /// A key finds a point of a new export within this many steps.
 const MATCH_STEPS: f32 = 3.0;
-/// Rest lengths are stored in this many parts.
+/// Rest lengths and painted distances are stored in this many parts.
 const LENGTH_PARTS: f32 = 1000.0;
 
 /// Sticks are named by their ends, the lower first. Shifts are in metres, in the body's own axes.
@@ -23,6 +24,8 @@ pub struct SoftMarks {
     pub pins: BTreeMap<u32, Option<ObjectId>>,
     pub stiffness: BTreeMap<u32, Level>,
     pub mass: BTreeMap<u32, Level>,
+    /// The share of a worn cloth's greatest distance that a point may stray. The rest stay on the skin.
+    pub distance: BTreeMap<u32, f32>,
     pub moved: BTreeMap<u32, Vec3>,
     pub added: BTreeSet<[u32; 2]>,
     pub cut: BTreeSet<[u32; 2]>,
@@ -84,7 +87,15 @@ impl MarkKeys {
             Some((self.point(row)?, self.body_from_key * IVec3::from_slice(&row[3..]).as_vec3() * self.grid))
         };
         let length = |row: &[i32]| Some((self.stick(row)?, row[6].max(0) as f32 / LENGTH_PARTS));
+        let share = |row: &[i32]| {
+            let (point, place) = (self.point(row)?, IVec3::from_slice(row).as_vec3() * self.grid);
+            let miss = self.spatial_hash.points[point as usize].distance_squared(place);
+            Some((Reverse(miss.to_bits()), point, (row[3] as f32 / LENGTH_PARTS).clamp(0.0, 1.0)))
+        };
         let mut lost = edits.clone();
+        // Of the rows that a coarser net finds near one point, the nearest comes last, and so counts.
+        let mut shares: Vec<_> = split(&edits.distance, &mut lost.distance, share);
+        shares.sort_by_key(|&(miss, ..)| miss);
         let mut pins = BTreeMap::new();
         for (group, lost) in edits.pins.iter().zip(&mut lost.pins) {
             let held: Vec<_> =
@@ -96,6 +107,7 @@ impl MarkKeys {
             pins,
             stiffness: split(&edits.stiffness, &mut lost.stiffness, level),
             mass: split(&edits.mass, &mut lost.mass, level),
+            distance: shares.into_iter().map(|(_, point, share)| (point, share)).collect(),
             moved: split(&edits.moved, &mut lost.moved, shift),
             added: split(&edits.added, &mut lost.added, |row| self.stick(row)),
             cut: split(&edits.cut, &mut lost.cut, |row| self.stick(row)),
@@ -116,6 +128,9 @@ impl MarkKeys {
             (level.0 != 0).then(|| [&self.key(point)[..], &[level.0]].concat())
         };
         let shift = |(&point, &by): (&u32, &Vec3)| [self.key(point), self.steps(key_from_body * by)].concat();
+        let share = |(&point, share): (&u32, &f32)| {
+            [&self.key(point)[..], &[(share * LENGTH_PARTS).round() as i32]].concat()
+        };
         let stick = |ends: &[u32; 2]| ends.map(|end| self.key(end)).concat();
         let length = |(ends, factor): (&[u32; 2], &f32)| {
             let parts = (factor * LENGTH_PARTS).round();
@@ -137,6 +152,8 @@ impl MarkKeys {
             pins: attachments.into_iter().map(group).filter(|group| !group.points.is_empty()).collect(),
             stiffness: table(marks.stiffness.iter().filter_map(level), &lost.stiffness),
             mass: table(marks.mass.iter().filter_map(level), &lost.mass),
+            // The paint that is left has already filled the gaps, and an old row would fight a new one.
+            distance: table(marks.distance.iter().map(share), &Table::default()),
             moved: table(marks.moved.iter().map(shift).filter(|row| row[3..] != [0; 3]), &lost.moved),
             added: table(marks.added.iter().map(stick), &lost.added),
             cut: table(marks.cut.iter().map(stick), &lost.cut),

@@ -1,5 +1,6 @@
 //! Cooks a mesh and its settings into a net of points and sticks.
 
+mod backstop;
 mod binding;
 mod cage;
 mod cook;
@@ -7,9 +8,12 @@ mod links;
 mod marks;
 pub(crate) mod net;
 mod recipe;
+mod refine;
 mod shared;
+mod skin;
 mod spatial_hash;
 mod topology;
+mod worn;
 
 pub use binding::DrawnSurfaces;
 pub use cook::{CookError, CookedMesh, MAX_POINTS};
@@ -18,3 +22,5 @@ pub use recipe::{Recipe, SoftSource};
 pub use shared::SoftMesh;
 pub use topology::Leak;
 pub(crate) use topology::half_edges;
+pub use skin::{Skin, WearerMesh};
+pub use worn::WornMesh;

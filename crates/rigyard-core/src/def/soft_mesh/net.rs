@@ -1,5 +1,8 @@
 //! Points, and the sticks and faces between them.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
 use glam::Vec3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -139,6 +142,11 @@ impl Net {
         edges().map(|stick| stick.length).sum::<f32>() / edges().count().max(1) as f32
     }
 
+    /// For each point, the number of the piece that its sticks tie it into.
+    pub fn pieces(&self) -> Vec<u32> {
+        groups(self.points.len(), self.sticks.iter().map(|stick| stick.ends))
+    }
+
     pub fn rest(&self, point: u32) -> Vec3 {
         self.points[point as usize].rest
     }
@@ -146,4 +154,32 @@ impl Net {
     pub fn footprint(&self) -> usize {
         size_of_val(&*self.points) + size_of_val(&*self.sticks) + size_of_val(&*self.triangles)
     }
+}
+
+/// Dijkstra's algorithm: for each point, the distance to the nearest pin, and that pin. The distance is
+/// infinite where no sticks lead to a pin.
+pub fn nearest_pins(net: &Net, pins: &[u32]) -> Vec<(f32, u32)> {
+    if pins.is_empty() {
+        return Vec::new();
+    }
+    let sticks = Adjacency::members(net.points.len(), net.sticks.iter().map(|stick| stick.ends));
+    let mut nearest = vec![(f32::INFINITY, 0); net.points.len()];
+    pins.iter().for_each(|&pin| nearest[pin as usize] = (0.0, pin));
+    // Lengths are not negative, so their bits sort as they do.
+    let mut queue: BinaryHeap<_> = pins.iter().map(|&pin| Reverse((0, pin))).collect();
+    while let Some(Reverse((bits, point))) = queue.pop() {
+        let (so_far, pin) = nearest[point as usize];
+        if bits != so_far.to_bits() {
+            continue;
+        }
+        let along = sticks.of(point).iter().map(|&stick| &net.sticks[stick as usize]);
+        for stick in along.filter(|stick| stick.kind >= StickKind::Shear) {
+            let (next, length) = (stick.ends[0] ^ stick.ends[1] ^ point, so_far + stick.length);
+            if length < nearest[next as usize].0 {
+                nearest[next as usize] = (length, pin);
+                queue.push(Reverse((length.to_bits(), next)));
+            }
+        }
+    }
+    nearest
 }

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use glam::{Mat3, Vec3};
 
 use super::net::volume_of;
+use super::skin::WearerMesh;
 use crate::geometry::{Bounds, Mesh, MeshData, nets};
-use crate::parts::{Extent, SoftBody};
+use crate::parts::{Extent, SoftBody, Worn};
 
 /// A suggested cage has about this many points.
 const CAGE_POINTS: f32 = 1500.0;
@@ -31,9 +32,15 @@ pub struct Recipe {
     /// The size of a generated mesh. Its edits are keyed by shares of this, so they outlast a resize.
     pub generated: Option<Vec3>,
     pub settings: SoftBody,
+    /// Of a worn cloth: its own mesh, and then the others of its wearer. Empty for any other body.
+    pub wearer: Vec<WearerMesh>,
 }
 
 impl Recipe {
+    pub(super) fn worn(&self) -> Option<&Worn> {
+        self.settings.worn.as_ref().filter(|_| !self.wearer.is_empty())
+    }
+
     pub fn extent(&self) -> Extent {
         let mut all = MeshData::default();
         match &self.source {

@@ -65,6 +65,6 @@ impl SoftMesh {
     pub fn draw(&self, net: &Net, positions: &[Vec3], out: &mut DrawnSurfaces) {
         let Ok(cooked_mesh) = self.cooked() else { return out.surfaces.clear() };
         let parted = net.points.len() > cooked_mesh.net.points.len() || !cooked_mesh.marks.cut.is_empty();
-        cooked_mesh.binding.draw(&self.recipe, net, positions, parted, out);
+        cooked_mesh.binding.draw((&self.recipe, &cooked_mesh.surfaces), net, positions, parted, out);
     }
 }

@@ -33,6 +33,8 @@ pub(crate) struct SoftObstacle {
     /// How far outside its shape it may act in this tick.
     pub(super) sweep: f32,
     pub(super) aabb: Aabb3A,
+    /// For each point of a cloth that is worn on it, how deep that may go in, in metres. Else empty.
+    pub leeways: Vec<f32>,
 }
 
 /// A convex part of an obstacle: a triangle of a mesh, or else the whole.
@@ -53,7 +55,20 @@ impl SoftObstacle {
         let stray = if proxy.is_dynamic() { STRAY } else { 0.0 };
         let sweep = proxy.sweep(bounds.centre().into(), bounds.size().length() * 0.5) + stray + solid.margin;
         let aabb = Aabb3A { min: bounds.min.into(), max: bounds.max.into() }.grown(sweep);
-        Self { solid, sharp_edges, proxy: index, pairing, belt: Vec3A::ZERO, sweep, aabb }
+        Self { solid, sharp_edges, proxy: index, pairing, belt: Vec3A::ZERO, sweep, aabb, leeways: Vec::new() }
+    }
+
+    #[inline]
+    pub(super) fn leeway(&self, point: usize) -> f32 {
+        self.leeways.get(point).copied().unwrap_or(0.0)
+    }
+
+    /// How deep a ball is in it, or 0. A mesh has no inside.
+    pub(crate) fn depth_of(&self, place: Vec3A, radius: f32) -> f32 {
+        if !self.aabb.overlaps(Aabb3A::around(place, radius)) || self.solid.shape.as_trimesh().is_some() {
+            return 0.0;
+        }
+        (radius - self.measure(0, place, Vec3A::Y).1).max(0.0)
     }
 
     /// A box of the island, in the shape's own axes, and grown by the sweep.

@@ -33,6 +33,8 @@ struct ContactPlane {
     /// The plane's distance from `measured_at`.
     height: f32,
     allowance: f32,
+    /// Counted into `height`, so that the obstacle is that much smaller to this point.
+    leeway: f32,
     part: ConvexPart,
 }
 
@@ -60,7 +62,7 @@ impl ContactPlane {
     #[inline]
     fn measure(&mut self, obstacle: &SoftObstacle, place: Vec3A) {
         (self.normal, self.height) = obstacle.measure(self.part.triangle, place, self.normal);
-        self.measured_at = place;
+        (self.height, self.measured_at) = (self.height + self.leeway, place);
     }
 
     /// Conservative advancement along a point's path, which never measures from behind a plane.
@@ -135,8 +137,9 @@ impl PointContacts {
             let plane = known.unwrap_or_else(|| {
                 let measured_at = safe(obstacle);
                 let (normal, height) = obstacle.measure(part.triangle, measured_at, Vec3A::Y);
+                let (height, leeway) = (height + obstacle.leeway(point), obstacle.leeway(point));
                 let allowance = allowance(particles.radius - height, particles.radius);
-                ContactPlane { measured_at, normal, height, allowance, part }
+                ContactPlane { measured_at, normal, height, allowance, leeway, part }
             });
             if plane.height_of(particles.start[point] + ball.centre)
                 < ball.radius + particles.radius + obstacle.sweep

@@ -1,0 +1,102 @@
+//! The constraints that keep a worn cloth near its skin and out of its wearer, for one tick.
+
+use glam::{Vec3, Vec3A};
+
+use super::state::WornState;
+use crate::def::soft_mesh::WornMesh;
+use crate::soft::particles::Particles;
+
+/// The wearer pushes a point off its skinned place by at most this share of the point's distance. More, and an
+/// arm that sweeps through the seam rips the cloth off it; less, and knees show through a hem.
+pub(crate) const PUSH_SHARE: f32 = 0.6;
+/// Up to this many backstops are shared by all the points, and each point is kept out of the nearest few.
+const MOST_SHARED: usize = 96;
+const SHARED_EACH: usize = 3;
+
+#[derive(Default)]
+pub(crate) struct SkinLimits {
+    distances: Vec<Sphere>,
+    backstops: Vec<Sphere>,
+}
+
+/// A sphere that one point stays in, or out of.
+struct Sphere {
+    point: usize,
+    /// At the start of the tick, from where the point began it.
+    centre: Vec3A,
+    travel: Vec3A,
+    radius: f32,
+}
+
+impl SkinLimits {
+    /// `positions` are from `origin`, as are the state's places.
+    pub(crate) fn new(mesh: &WornMesh, state: &WornState, origin: Vec3, positions: &[Vec3], inv_mass: &[f32]) -> Self {
+        let placed = |backstop: &Option<(u32, f32)>| backstop.map(|(centre, radius)| (state.path(mesh, centre, origin), radius));
+        let backstops: Vec<_> = mesh.backstops.iter().map(placed).collect();
+        let stride = backstops.len().div_ceil(knob("SHARED", MOST_SHARED as f32) as usize);
+        let shared: Vec<_> = backstops.iter().step_by(stride).flatten().collect();
+        let mut limits = Self::default();
+        for (point, own) in mesh.net.points.iter().enumerate().filter(|&(point, _)| inv_mass[point] > 0.0) {
+            let sphere = |[from, to]: [Vec3; 2], radius| Sphere {
+                point,
+                centre: (from - positions[point]).into(),
+                travel: (to - from).into(),
+                radius,
+            };
+            let skinned = state.places.each_ref().map(|places| places[point]);
+            let distance = mesh.distances[own.source as usize] * state.weight;
+            limits.distances.push(sphere(skinned, distance));
+            // A backstop gives way where the skin itself would take the point deeper than it may be pushed.
+            let yielding = |&(centre, radius): &([Vec3; 2], f32), push: f32| {
+                let room = skinned[0].distance(centre[0]).min(skinned[1].distance(centre[1]));
+                sphere(centre, radius.min(room + push))
+            };
+            limits.backstops.extend(backstops[point].iter().map(|own| yielding(own, distance * knob("PUSH", PUSH_SHARE))));
+            // A point that has slid round the body is over the backstops of others.
+            let mut nearest = [(distance * 2.0, None); SHARED_EACH];
+            for &other @ &(centre, radius) in &shared {
+                let mut entry = (centre[0].distance(positions[point]) - radius, Some(other));
+                nearest.iter_mut().for_each(|kept| {
+                    if entry.0 < kept.0 {
+                        std::mem::swap(kept, &mut entry);
+                    }
+                });
+            }
+            limits.backstops.extend(nearest.iter().filter_map(|(_, other)| *other).take(knob("EACH", 9.0) as usize).map(|other| yielding(other, distance * knob("PUSH2", 0.0))));
+        }
+        limits
+    }
+
+    /// `done` is the share of the tick that this substep completes.
+    pub(crate) fn keep_out(&self, particles: &mut Particles, done: f32) {
+        for &Sphere { point, centre, travel, radius } in &self.backstops {
+            let out = particles.travel[point] - centre - travel * done;
+            let squared = out.length_squared();
+            if squared < radius * radius && squared > 0.0 && radius > 0.0 {
+                particles.travel[point] += out * (radius / squared.sqrt() - 1.0);
+                particles.touched[point] = true;
+            }
+        }
+    }
+
+    pub(crate) fn keep_near(&self, particles: &mut Particles, done: f32) {
+        for &Sphere { point, centre, travel, radius } in &self.distances {
+            let out = particles.travel[point] - centre - travel * done;
+            let squared = out.length_squared();
+            if squared > radius * radius {
+                particles.travel[point] += out * (radius / squared.sqrt() - 1.0);
+            }
+        }
+    }
+}
+
+pub(crate) fn knob(name: &'static str, default: f32) -> f32 {
+    thread_local!(static KNOWN: std::cell::RefCell<Vec<(&'static str, f32)>> = Default::default());
+    KNOWN.with_borrow_mut(|known| {
+        known.iter().find(|it| it.0 == name).map(|it| it.1).unwrap_or_else(|| {
+            let value = std::env::var(name).ok().and_then(|it| it.parse().ok()).unwrap_or(default);
+            known.push((name, value));
+            value
+        })
+    })
+}
