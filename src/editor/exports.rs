@@ -3,9 +3,10 @@
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
-use super::{Editor, JobKind, Prompt};
+use super::rigging::RigAction;
+use super::{Editor, JobKind, Prompt, presets};
 use crate::exchange::gltf::{self, Profile};
-use crate::exchange::pack;
+use crate::exchange::{ExportError, pack};
 use crate::exchange::plots::{self, Plotted};
 use crate::parts::Tick;
 use crate::project::SourcePath;
@@ -18,6 +19,7 @@ pub enum Export {
     PlotTable,
     PlotImage,
     Events,
+    RigPreset,
 }
 
 impl Export {
@@ -46,7 +48,8 @@ impl Export {
                 "The loop range, or the run up to the playhead, as a glTF animation that any engine plays",
             ),
             Self::Pack => ("Packed project", "A new folder with the project and every file that it needs"),
-            Self::PlotTable => {
+            Self::RigPreset => ("Rig preset", "The selected model's setup, to be applied by role to any other"),
+Self::PlotTable => {
                 ("Plots as CSV", "The curves of the Plots panel, over the loop range or the run so far")
             }
             Self::PlotImage => (
@@ -63,7 +66,8 @@ impl Export {
     pub(crate) fn extensions(self) -> &'static [&'static str] {
         match self {
             Self::Physics(_) | Self::Bake => &["glb", "gltf"],
-            Self::Pack => &[],
+            Self::RigPreset => &[presets::EXTENSION],
+Self::Pack => &[],
             Self::PlotTable | Self::Events => &["csv"],
             Self::PlotImage => &["png", "svg"],
         }
@@ -75,7 +79,8 @@ impl Export {
             Self::Physics(Profile::Khr) => "physics",
             Self::Physics(Profile::Godot) => "godot",
             Self::Bake => "baked",
-            Self::Pack => "packed",
+            Self::RigPreset => "rig",
+Self::Pack => "packed",
             Self::PlotTable | Self::PlotImage => "plots",
             Self::Events => "events",
         };
@@ -96,7 +101,7 @@ impl Editor {
             (self.exported_ticks(export).into_inner(), export.extensions().join(" or ."));
         match export {
             Export::Pack => format!("{}.", export.text().1),
-            Export::Physics(_) => format!("{}, as .{endings}.", export.text().1),
+            Export::Physics(_) | Export::RigPreset => format!("{}, as .{endings}.", export.text().1),
             _ if self.open.transport.looping.is_some() => {
                 format!("The loop range, ticks {from} to {to}, as .{endings}.")
             }
@@ -112,12 +117,14 @@ impl Editor {
     }
 
     pub(super) fn why_no_export(&self, export: Export) -> Option<&'static str> {
-        let is_of_run = !matches!(export, Export::Physics(_) | Export::Pack);
+        let is_of_run = !matches!(export, Export::Physics(_) | Export::Pack | Export::RigPreset);
         if self.open.jobs.is_running(JobKind::Export) {
             Some("Wait for the last export, or cancel it")
         } else if self.scene().project.sources.iter().any(|source| self.scene().model(source.id).is_none()) {
             Some("A glTF file is missing or still being read; see the problems")
-        } else if matches!(export, Export::PlotTable | Export::PlotImage) && self.watched().is_empty() {
+        } else if export == Export::RigPreset {
+ self.why_not_rig(RigAction::ApplyPreset)
+} else if matches!(export, Export::PlotTable | Export::PlotImage) && self.watched().is_empty() {
             Some("Select or pin something to plot first")
         } else {
             (is_of_run && *self.exported_ticks(export).end() == 0)
@@ -143,12 +150,14 @@ impl Editor {
             .plotted
             .take()
             .unwrap_or_else(|| Plotted { objects: self.watched(), plots: Vec::new() });
-        let label = format!("Exporting {}", SourcePath::file(&path).file_name());
+        let model = self.selected_skin();
+let label = format!("Exporting {}", SourcePath::file(&path).file_name());
         self.open.jobs.start(JobKind::Export, label, move |progress| {
             let counting = || progress.counting(*ticks.end() as usize);
             let written = match export {
                 Export::Physics(profile) => gltf::export(&scene, profile, &path),
-                Export::Pack => pack(&scene, &title, &path),
+                Export::RigPreset => model.ok_or_else(|| ExportError::Refused("Select a skinned model first".to_owned())).and_then(|model| presets::export(&scene, model, &path)),
+Export::Pack => pack(&scene, &title, &path),
                 Export::Bake => gltf::bake(&scene, ticks.clone(), &path, &mut counting()),
                 Export::Events => plots::write_events(&scene, ticks.clone(), &path, &mut counting()),
                 Export::PlotTable | Export::PlotImage => {

@@ -25,6 +25,7 @@ mod part_rules;
 mod pick;
 mod playback;
 pub mod poses;
+pub mod presets;
 mod prompts;
 pub mod ragdolls;
 mod recovery;

@@ -23,6 +23,8 @@ pub enum PathPurpose {
     SaveAs { then: Option<Departure> },
     AddModel,
     Relink(SourceId),
+    /// For the object that shows a model.
+    ApplyPreset(crate::parts::ObjectId),
     Export(super::Export),
 }
 
@@ -110,7 +112,8 @@ impl Editor {
             PathPurpose::Open => self.leave(Departure::Open(path)),
             PathPurpose::AddModel => self.add_models(vec![path]),
             PathPurpose::Export(export) => self.export_to(export, path, confirmed),
-            PathPurpose::Relink(source) => self.relink(source, &path),
+            PathPurpose::ApplyPreset(model) => self.apply_preset(model, &path),
+PathPurpose::Relink(source) => self.relink(source, &path),
             PathPurpose::SaveAs { then } => {
                 // Adding the extension also keeps a source glTF file from being written over.
                 if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron")) {

@@ -13,7 +13,7 @@ use glam::Mat3;
 use rayon::prelude::*;
 
 pub use bones::bone_capsules;
-pub(super) use flesh::{flesh, girth};
+pub(crate) use flesh::{flesh, girth};
 pub use report::{FitReport, report};
 pub(super) use skin_capsules::{mesh_points, skin_capsules};
 

@@ -6,6 +6,7 @@ mod incidents;
 mod limbs;
 mod problem;
 mod ragdolls;
+mod roles;
 mod run;
 mod setup;
 mod softs;
@@ -35,8 +36,7 @@ pub fn in_scene(scene: &Scene) -> Vec<Problem> {
             PartKind::Walker => walkers::of_walkers(scene, found),
             PartKind::Leg => walkers::of_legs(scene, found),
             PartKind::Feet => feet::of_feet(scene, found),
-            PartKind::LookAt => feet::of_look_ats(scene, found),
-            PartKind::Animator => clips::find(scene, found),
+            PartKind::LookAt => feet::of_look_ats(scene, found),            PartKind::Rig => roles::find(scene, found),            PartKind::Animator => clips::find(scene, found),
             PartKind::Limb => limbs::of_limbs(scene, found),
             PartKind::Bone => limbs::of_bones(scene, found),
             PartKind::BodyReach => limbs::of_body_reaches(scene, found),
@@ -48,7 +48,7 @@ pub fn in_scene(scene: &Scene) -> Vec<Problem> {
             PartKind::SpringBone => springs::of_bones(scene, found),
             PartKind::SpringCollider => springs::of_colliders(scene, found),
             // These work with any settings that are valid.
-            PartKind::Probe | PartKind::Character | PartKind::Rig => {}
+            PartKind::Probe | PartKind::Character => {}
         }
     }
     takes::find(scene, &mut problems);

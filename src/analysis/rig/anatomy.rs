@@ -6,7 +6,7 @@ use glam::{Quat, Vec3};
 
 use super::clip_range::{self, ClipTurns};
 use super::range::{JointFacts, JointRange};
-use super::skeleton::{Skeleton, greatest, skin_end};
+use super::skeleton::{Skeleton, skin_end};
 use super::{detect, limb_shape};
 use crate::geometry::Bounds;
 use crate::parts::*;
@@ -136,32 +136,9 @@ impl Anatomy {
         self.bones.get(&bone)?.parent_role
     }
 
-    /// The bone on the other side: by role, or for a bone that has none by its place.
+    /// The bone with the same role in the opposite limb.
     pub fn opposite(&self, bone: ObjectId) -> Option<ObjectId> {
-        let own = self.bones.get(&bone)?;
-        if let Some(Role::Limb { limb, part }) = own.role {
-            return self.roles.limbs[self.opposite_limb(limb)?]
-                .bones()
-                .find(|it| it.0 == part)
-                .map(|it| it.1);
-        }
-        let image = |point: Vec3| point - self.left * self.offset(point) * 2.0;
-        let miss = |it: &Measures| it.joint.distance(image(own.joint)) + it.tip.distance(image(own.tip));
-        let mut others: Vec<_> = self.bones.iter().filter(|(_, it)| it.role == own.role).collect();
-        others.sort_by_key(|(id, _)| (**id == bone, **id));
-        let (&nearest, measures) = greatest(others, |(_, it)| -miss(it))?;
-        (nearest != bone && miss(measures) < miss(own) * 0.25).then_some(nearest)
-    }
-
-    /// How far to the rig's left a point is.
-    pub fn offset(&self, point: Vec3) -> f32 {
-        (point - self.roles.hips.map_or(Vec3::ZERO, |hips| self.joint(hips))).dot(self.left)
-    }
-
-    pub fn opposite_limb(&self, limb: usize) -> Option<usize> {
-        let own = self.roles.limbs.get(limb)?;
-        let others = self.roles.limbs_of(own.kind).filter(|(_, other)| other.side != own.side);
-        others.map(|(at, _)| at).nth(self.roles.rank(limb).0)
+        self.roles.opposite(bone)
     }
 
     /// Such as "Left front leg". No two limbs have the same.

@@ -30,6 +30,7 @@ pub enum Action {
     Copy,
     Paste,
     Duplicate,
+    Mirror,
     Delete,
     Rename,
     Hide,

@@ -53,7 +53,8 @@ impl Editor {
             Action::Copy => self.clipboard = Some(to_ron(&edit::copy(&scene, &selection))),
             Action::Paste => self.paste(&self.clipboard.clone().unwrap_or_default()),
             Action::Duplicate => _ = self.edit(&Edit::Duplicate(selection)),
-            Action::Delete => _ = self.edit(&Edit::Delete(selection)),
+            Action::Mirror => _ = self.edit(&Edit::Mirror(selection)),
+Action::Delete => _ = self.edit(&Edit::Delete(selection)),
             Action::Hide => {
                 let hidden =
                     selection.iter().filter_map(|&id| scene.node(id)).any(|node| !node.object.hidden);

@@ -19,7 +19,7 @@ impl Editor {
             Redo => unless(self.open.document.redo_label().is_some(), "There is nothing to redo"),
             Audit(action) => self.why_not_audit(action),
             Paste => unless(self.clipboard.is_some(), "Copy something first"),
-            Cut | Copy | Duplicate | Group | Unparent | MakeWalker | MakeLimb
+            Cut | Copy | Duplicate | Mirror | Group | Unparent | MakeWalker | MakeLimb
                 if selection.iter().any(|id| id.is_spawned()) =>
             {
                 Some("This cannot be done to what is spawned; do it in the prefab's own project")
@@ -33,7 +33,7 @@ impl Editor {
             {
                 Some("This character is not in the world at this tick")
             }
-            Cut | Copy | Duplicate | Delete | Hide | Group | SelectNone | DropToFloor => {
+            Cut | Copy | Duplicate | Mirror | Delete | Hide | Group | SelectNone | DropToFloor => {
                 unless(!selection.is_empty(), "Select something first")
             }
             Rename => unless(selection.len() == 1, "Select one object first"),

@@ -86,11 +86,17 @@ pub(crate) fn insert(draft: &mut Draft, fragment: &Project, parent: Option<Objec
 }
 
 pub(crate) fn duplicate(draft: &mut Draft, objects: &[ObjectId]) {
+    duplicate_by(draft, objects, Affine3A::IDENTITY);
+}
+
+/// Each copy is moved within its parent's space.
+pub(super) fn duplicate_by(draft: &mut Draft, objects: &[ObjectId], by: Affine3A) {
     let scene = draft.scene;
     merge(draft, &copy(scene, objects), Outside::Keep, |original, root| {
         let Some(node) = scene.node(original) else { return };
         root.parent = node.parent.map(|parent| scene.nodes[parent].object.id);
         root.transform = node.transform_in(space_of(scene, root.parent));
+if by != Affine3A::IDENTITY { root.transform = Transform::from_affine(&(by * root.transform.affine())); }
     });
 }
 

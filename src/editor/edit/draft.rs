@@ -43,6 +43,11 @@ impl<'a> Draft<'a> {
         self.changed.get(&self.scene.index_of(id)?)
     }
 
+    /// Each object that the edit has touched, as it was and as it is so far.
+    pub(crate) fn all_edited(&self) -> impl Iterator<Item = (&'a SceneNode, &Object)> {
+        self.changed.iter().map(|(&at, edited)| (&self.scene.nodes[at], edited))
+    }
+
     pub(crate) fn change_all(&mut self, ids: &[ObjectId], mut change: impl FnMut(&mut Object)) {
         ids.iter().for_each(|&id| self.change(id, &mut change));
     }

@@ -5,6 +5,7 @@ mod clipboard;
 mod copies;
 mod draft;
 mod libraries;
+mod mirror;
 mod parts;
 mod sources;
 mod tree;
@@ -57,6 +58,8 @@ pub enum Edit {
     ReplaceParts(Vec<(ObjectId, Vec<Part>)>),
     /// Replaces all the parts of each object.
     SetParts(Vec<(ObjectId, Vec<Part>)>),
+    /// Replaces all the parts of each object.
+    SetParts(Vec<(ObjectId, Vec<Part>)>),
     /// Replaces solid colliders, and keeps triggers.
     ReplaceColliders(Vec<(ObjectId, Vec<Collider>)>),
     /// Adds the objects of another project, where they stand in it.
@@ -69,6 +72,8 @@ pub enum Edit {
     MakeWalker(Box<Proposal>),
     AddArms(Box<crate::analysis::arms::ArmsSetup>),
     Duplicate(Vec<ObjectId>),
+    /// To the other side of their rig, or else as copies.
+    Mirror(Vec<ObjectId>),
     Delete(Vec<ObjectId>),
     Rename {
         object: ObjectId,
@@ -143,6 +148,13 @@ pub enum EditError {
     Refused(String),
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Step {
+    Whole,
+    /// One of [`Edit::Many`].
+    Part,
+}
+
 pub struct Edited {
     pub project: Project,
     /// What the edit made, to be selected.
@@ -163,6 +175,10 @@ impl Edit {
     }
 
     pub fn apply(&self, scene: &Scene) -> Result<Edited, EditError> {
+        self.apply_as(Step::Whole, scene)
+    }
+
+    fn apply_as(&self, step: Step, scene: &Scene) -> Result<Edited, EditError> {
         copies::check(self, scene)?;
         let mut draft = Draft::new(scene);
         match self {
@@ -185,8 +201,8 @@ impl Edit {
             }
             Self::SetParts(all) => {
                 all.iter().for_each(|(id, parts)| draft.change(*id, |it| it.parts.clone_from(parts)));
-            }
-            Self::ReplaceColliders(fitted) => parts::replace_colliders(&mut draft, fitted),
+            }            Self::SetParts(all) => all.iter().for_each(|(id, parts)| draft.change(*id, |it| it.parts.clone_from(parts))),
+Self::Mirror(objects) => mirror::mirror(&mut draft, objects)?,            Self::ReplaceColliders(fitted) => parts::replace_colliders(&mut draft, fitted),
             Self::Insert { fragment, parent } => clipboard::insert(&mut draft, fragment, *parent),
             Self::Add(objects) => {
                 draft.project.objects.extend(objects.iter().cloned().map(Arc::new));
@@ -248,6 +264,11 @@ impl Edit {
         ) {
             walkers::mirror_changes(&mut draft);
         }
+        // An action that adds parts step by step sees to both sides itself.
+        let adds = matches!(self, Self::AddPart { .. } | Self::RemovePart { .. });
+        if matches!(self, Self::SetField { .. } | Self::SetPart { .. }) || (adds && step == Step::Whole) {
+            mirror::repeat_on_twins(&mut draft);
+        }
         let outcome = draft.finish()?;
         outcome.project.validate_after(&scene.project)?;
         Ok(outcome)
@@ -270,8 +291,8 @@ impl Edit {
             Self::ReplaceColliders(_) => "fit colliders",
             Self::Insert { .. } | Self::Add(_) => "add",
             Self::MakeWalker(_) => "make walker",
-            Self::AddArms(_) => "add arms",
-            Self::Duplicate(_) => "duplicate",
+            Self::AddArms(_) => "add arms",            Self::SetParts(_) => "change parts",
+Self::Mirror(_) => "mirror",            Self::Duplicate(_) => "duplicate",
             Self::Delete(_) => "delete",
             Self::Rename { .. } | Self::RenameMaterial { .. } | Self::RenameLayer { .. } => "rename",
             Self::SetHidden { hidden: true, .. } => "hide",
@@ -301,8 +322,8 @@ impl Edit {
 
 fn apply_all(edits: &[Edit], scene: &Scene) -> Result<Edited, EditError> {
     let Some((first, rest)) = edits.split_first() else { return Draft::new(scene).finish() };
-    rest.iter().try_fold(first.apply(scene)?, |so_far, edit| {
-        let next = edit.apply(&scene.revised(Arc::new(so_far.project)))?;
+    rest.iter().try_fold(first.apply_as(Step::Part, scene)?, |so_far, edit| {
+        let next = edit.apply_as(Step::Part, &scene.revised(Arc::new(so_far.project)))?;
         Ok(Edited { created: next.created.or(so_far.created), ..next })
     })
 }

@@ -43,6 +43,8 @@ settings! {
         helpers: Vec<ObjectId> = Vec::new(),
         /// Where the joint limits of new limbs and ragdolls come from.
         limits: RigLimits = RigLimits::default(),
+        /// Makes each edit to the parts of a bone on the other side too.
+        mirror: bool = true,
     }
 }
 
@@ -91,7 +93,7 @@ pub enum Role {
     Helper,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub enum LimbPart {
     Girdle,
     Segment(usize),
@@ -169,6 +171,19 @@ impl Rig {
         let own = &self.limbs[limb];
         let alike = self.limbs_of(own.kind).filter(|(_, other)| other.side == own.side);
         (alike.clone().filter(|&(at, _)| at < limb).count(), alike.count())
+    }
+
+    /// The limb of the same kind and rank on the other side.
+    pub fn opposite_limb(&self, limb: usize) -> Option<usize> {
+        let own = self.limbs.get(limb)?;
+        let others = self.limbs_of(own.kind).filter(|(_, other)| other.side != own.side);
+        others.map(|(at, _)| at).nth(self.rank(limb).0)
+    }
+
+    /// The bone with the same role in the opposite limb.
+    pub fn opposite(&self, bone: ObjectId) -> Option<ObjectId> {
+        let Role::Limb { limb, part } = self.role(bone)? else { return None };
+        self.limbs[self.opposite_limb(limb)?].bones().find(|it| it.0 == part).map(|it| it.1)
     }
 
     /// Such as "Left front leg". No two limbs have the same.

@@ -33,8 +33,21 @@ fn options() -> ron::Options {
 }
 
 pub fn to_ron(project: &Project) -> String {
+    data_to_ron(project)
+}
+
+/// Other data in the style of a project file.
+pub fn data_to_ron(data: &impl serde::Serialize) -> String {
     let config = PrettyConfig::new().depth_limit(LINE_DEPTH).new_line("\n");
-    options().to_string_pretty(project, config).expect("plain data always serialises") + "\n"
+    options().to_string_pretty(data, config).expect("plain data always serialises") + "\n"
+}
+
+pub fn data_from_ron<T: serde::de::DeserializeOwned>(text: &str) -> Result<T, SyntaxError> {
+    options().from_str(text).map_err(|error| syntax_error(&error))
+}
+
+fn syntax_error(error: &ron::error::SpannedError) -> SyntaxError {
+    SyntaxError { line: error.span.start.line, column: error.span.start.col, cause: describe(&error.code) }
 }
 
 /// Reads a project as written: it is not validated, and its paths are still relative.
@@ -68,11 +81,7 @@ pub fn from_ron(text: &str) -> Result<Project, SyntaxError> {
     }
     let mut project = parsed.map_err(|error| match conflict_in(text) {
         Some(at) => error_at(text, at, "a merge conflict is marked here; resolve it first".to_owned()),
-        None => SyntaxError {
-            line: error.span.start.line,
-            column: error.span.start.col,
-            cause: describe(&error.code),
-        },
+        None => syntax_error(&error),
     })?;
     // Each format only adds to the one before, so an older file is read as it is.
     project.version = FORMAT_VERSION;

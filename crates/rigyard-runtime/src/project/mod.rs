@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 
 pub use disk::{MAX_PROJECT_BYTES, ProjectError, ProjectFile, write_atomically};
 pub(crate) use format::SyntaxError;
-pub use format::{FORMAT_VERSION, from_ron, has_comments, to_ron};
+pub use format::{FORMAT_VERSION, data_from_ron, data_to_ron, from_ron, has_comments, to_ron};
 pub use object::{Look, NodePath, Object};
 pub use overrides::{Override, Parent};
 pub use prefab::{Prefab, spawns};

@@ -9,6 +9,7 @@ mod parts;
 mod project;
 mod ragdoll;
 mod rig;
+mod roles;
 mod soft;
 mod springs;
 mod walker;

@@ -100,7 +100,11 @@ fn section(ui: &mut Ui, cx: &mut Cx, nodes: &[&SceneNode], which: PartRef, parts
     if let Some(tools) = tools {
         tools(ui, cx, nodes, which);
     }
-    fields::section(ui, cx, parts, &Target::Part(ids(nodes), which));
+    match which.kind {
+        // Its bones are on the diagram.
+        PartKind::Rig => fields::some_of(ui, cx, parts, &Target::Part(ids(nodes), which), |row| matches!(row.name, "limits" | "mirror")),
+        _ => fields::section(ui, cx, parts, &Target::Part(ids(nodes), which)),
+    }
     if has_route {
         let (action, on) = (Action::Use(Tool::Waypoints), cx.editor.view().tool == Tool::Waypoints);
         fields::labelled(ui, "", "", 0.0, |ui| {

@@ -1,0 +1,109 @@
+//! Gives a rig a preset's setup, in place of its own.
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::places::{Body, Place, Site};
+use super::retune::retuned;
+use super::{Preset, capture};
+use crate::analysis::rig::{Anatomy, Transfer, transferred};
+use crate::editor::Edit;
+use crate::editor::rigging::revised;
+use crate::parts::{ObjectId, Part, Rig, Transform, rounded};
+use crate::project::{Object, Project};
+use crate::sim::Scene;
+
+pub struct Applied {
+    pub edit: Edit,
+    /// What the rig had no place for, each as a sentence.
+    pub skipped: Vec<String>,
+}
+
+/// A list of edits, and the scene that they lead to.
+struct Steps {
+    edits: Vec<Edit>,
+    scene: Scene,
+}
+
+impl Steps {
+    fn add(&mut self, edit: Edit) -> Result<(), String> {
+        self.scene = revised(&self.scene, &edit)?;
+        self.edits.push(edit);
+        Ok(())
+    }
+}
+
+impl Preset {
+    /// To the model that an object shows.
+    pub fn apply(&self, scene: &Scene, model: ObjectId) -> Result<Applied, String> {
+        let anatomy = &Anatomy::of(scene, model)?;
+        let (model, mut skipped) = (anatomy.object, Vec::new());
+        let mut steps = Steps { edits: Vec::new(), scene: scene.revised(scene.project.clone()) };
+        steps.add(capture::stripped(Body { scene, anatomy }))?;
+        steps.add(Edit::AddPart { objects: vec![model], part: Part::Rig(Rig { limits: self.limits, ..anatomy.roles.clone() }) })?;
+        let libraries = Project { materials: self.materials.clone(), layers: self.layers.clone(), ..Project::default() };
+        steps.add(Edit::Insert { fragment: Box::new(libraries), parent: None })?;
+        for addition in &self.additions {
+            if let Err(why) = addition.edit(&steps.scene, model).and_then(|edit| steps.add(edit)) {
+                skipped.push(why);
+            }
+        }
+        steps.add(Edit::Add(self.own_limbs(Body { scene: &steps.scene, anatomy })))?;
+        let changes = self.changed_parts(Body { scene: &steps.scene, anatomy }, &mut skipped);
+        steps.add(Edit::SetParts(changes))?;
+        Ok(Applied { edit: Edit::Many("apply rig preset", steps.edits), skipped })
+    }
+
+    /// Objects for the limbs that were made by hand, with their targets in proportion.
+    fn own_limbs(&self, body: Body) -> Vec<Object> {
+        let (mut objects, model) = (Vec::new(), body.anatomy.object);
+        let whole = self.sites.iter().find(|site| site.place == Place::Model).zip(body.scene.node(model));
+        let Some((whole, node)) = whole else { return objects };
+        let is_by_hand = |site: &&Site| {
+            self.changes.iter().any(|it| it.on == site.id && it.made.is_none() && matches!(it.tuned, Some(Part::Limb(_))))
+        };
+        for site in self.sites.iter().filter(is_by_hand) {
+            let Some(tip) = (if let Place::Target(tip) = &site.place { body.find(tip) } else { None }) else { continue };
+            let target = body.hips() + whole.vector_in(&body.site(node), site.offset);
+            let limb = crate::parts::Limb { tip: Some(tip.object.id), ..Default::default() };
+            objects.push(Object {
+                parent: Some(model),
+                transform: Transform::at(rounded(node.world_from_object.inverse().transform_point3(target), 1e4)),
+                parts: vec![Part::Limb(limb)],
+                ..Object::new(ObjectId(body.scene.project.next_id().0 + objects.len() as u64), &site.name)
+            });
+        }
+        objects
+    }
+
+    fn changed_parts(&self, body: Body, skipped: &mut Vec<String>) -> Vec<(ObjectId, Vec<Part>)> {
+        let counterpart = |site: &Site| {
+            let node = body.find(&site.place)?;
+            Some((site.id, (node.object.id, site.transfer_to(&body.site(node)))))
+        };
+        let counterparts: HashMap<ObjectId, (ObjectId, Transfer)> = self.sites.iter().filter_map(counterpart).collect();
+        let mut objects: BTreeMap<ObjectId, Object> = BTreeMap::new();
+        // From the last, so that a removal leaves the places of the other parts alone.
+        let (removals, others): (Vec<_>, Vec<_>) = self.changes.iter().partition(|change| change.tuned.is_none());
+        for change in others.into_iter().chain(removals.into_iter().rev()) {
+            let Some(which) = change.part() else { continue };
+            let mut skip = |why: &str| {
+                let name = self.sites.iter().find(|site| site.id == change.on).map_or("", |site| &site.name);
+                skipped.push(format!("The {} of {name:?} was left out, as this rig {why}", which.kind.noun()));
+            };
+            let Some(node) = counterparts.get(&change.on).and_then(|&(id, _)| body.scene.node(id)) else {
+                skip("has no such bone");
+                continue;
+            };
+            let moved = |part: &Option<Part>| transferred(part.as_ref()?, change.on, &|id| counterparts.get(&id).copied());
+            let object = objects.entry(node.object.id).or_insert_with(|| (*node.object).clone());
+            match (moved(&change.made), moved(&change.tuned), object.part_index(which)) {
+                (Some(made), Some(tuned), Some(at)) => object.parts[at] = retuned(&object.parts[at], &made, &tuned),
+                (Some(_), Some(_), None) => skip("got none there"),
+                (_, None, at) => _ = at.map(|at| object.parts.remove(at)),
+                (None, Some(tuned), Some(at)) if !which.kind.repeats() => object.parts[at] = tuned,
+                (None, Some(tuned), _) => object.parts.push(tuned),
+            }
+        }
+        objects.into_iter().map(|(id, object)| (id, object.parts)).collect()
+    }
+}
