@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use super::rigging::RigAction;
 use super::{Editor, JobKind, Prompt, presets};
 use crate::exchange::gltf::{self, Profile};
-use crate::exchange::{ExportError, pack};
 use crate::exchange::plots::{self, Plotted};
+use crate::exchange::{ExportError, pack};
 use crate::parts::Tick;
 use crate::project::SourcePath;
 
@@ -48,8 +48,10 @@ impl Export {
                 "The loop range, or the run up to the playhead, as a glTF animation that any engine plays",
             ),
             Self::Pack => ("Packed project", "A new folder with the project and every file that it needs"),
-            Self::RigPreset => ("Rig preset", "The selected model's setup, to be applied by role to any other"),
-Self::PlotTable => {
+            Self::RigPreset => {
+                ("Rig preset", "The selected model's setup, to be applied by role to any other")
+            }
+            Self::PlotTable => {
                 ("Plots as CSV", "The curves of the Plots panel, over the loop range or the run so far")
             }
             Self::PlotImage => (
@@ -67,7 +69,7 @@ Self::PlotTable => {
         match self {
             Self::Physics(_) | Self::Bake => &["glb", "gltf"],
             Self::RigPreset => &[presets::EXTENSION],
-Self::Pack => &[],
+            Self::Pack => &[],
             Self::PlotTable | Self::Events => &["csv"],
             Self::PlotImage => &["png", "svg"],
         }
@@ -80,7 +82,7 @@ Self::Pack => &[],
             Self::Physics(Profile::Godot) => "godot",
             Self::Bake => "baked",
             Self::RigPreset => "rig",
-Self::Pack => "packed",
+            Self::Pack => "packed",
             Self::PlotTable | Self::PlotImage => "plots",
             Self::Events => "events",
         };
@@ -123,8 +125,8 @@ impl Editor {
         } else if self.scene().project.sources.iter().any(|source| self.scene().model(source.id).is_none()) {
             Some("A glTF file is missing or still being read; see the problems")
         } else if export == Export::RigPreset {
- self.why_not_rig(RigAction::ApplyPreset)
-} else if matches!(export, Export::PlotTable | Export::PlotImage) && self.watched().is_empty() {
+            self.why_not_rig(RigAction::ApplyPreset)
+        } else if matches!(export, Export::PlotTable | Export::PlotImage) && self.watched().is_empty() {
             Some("Select or pin something to plot first")
         } else {
             (is_of_run && *self.exported_ticks(export).end() == 0)
@@ -151,13 +153,15 @@ impl Editor {
             .take()
             .unwrap_or_else(|| Plotted { objects: self.watched(), plots: Vec::new() });
         let model = self.selected_skin();
-let label = format!("Exporting {}", SourcePath::file(&path).file_name());
+        let label = format!("Exporting {}", SourcePath::file(&path).file_name());
         self.open.jobs.start(JobKind::Export, label, move |progress| {
             let counting = || progress.counting(*ticks.end() as usize);
             let written = match export {
                 Export::Physics(profile) => gltf::export(&scene, profile, &path),
-                Export::RigPreset => model.ok_or_else(|| ExportError::Refused("Select a skinned model first".to_owned())).and_then(|model| presets::export(&scene, model, &path)),
-Export::Pack => pack(&scene, &title, &path),
+                Export::RigPreset => model
+                    .ok_or_else(|| ExportError::Refused("Select a skinned model first".to_owned()))
+                    .and_then(|model| presets::export(&scene, model, &path)),
+                Export::Pack => pack(&scene, &title, &path),
                 Export::Bake => gltf::bake(&scene, ticks.clone(), &path, &mut counting()),
                 Export::Events => plots::write_events(&scene, ticks.clone(), &path, &mut counting()),
                 Export::PlotTable | Export::PlotImage => {

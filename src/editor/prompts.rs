@@ -20,7 +20,9 @@ pub enum Departure {
 #[derive(Clone, Debug, PartialEq)]
 pub enum PathPurpose {
     Open,
-    SaveAs { then: Option<Departure> },
+    SaveAs {
+        then: Option<Departure>,
+    },
     AddModel,
     Relink(SourceId),
     /// For the object that shows a model.
@@ -113,7 +115,7 @@ impl Editor {
             PathPurpose::AddModel => self.add_models(vec![path]),
             PathPurpose::Export(export) => self.export_to(export, path, confirmed),
             PathPurpose::ApplyPreset(model) => self.apply_preset(model, &path),
-PathPurpose::Relink(source) => self.relink(source, &path),
+            PathPurpose::Relink(source) => self.relink(source, &path),
             PathPurpose::SaveAs { then } => {
                 // Adding the extension also keeps a source glTF file from being written over.
                 if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron")) {

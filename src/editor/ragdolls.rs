@@ -43,7 +43,7 @@ pub(crate) struct Dropping {
 /// Make a ragdoll.
 pub(super) fn make(scene: &Scene, anatomy: &Anatomy) -> Result<Edit, String> {
     let material = ragdoll::material();
-    let parts = Edit::ReplaceParts(ragdoll::parts_for(scene, anatomy, &material.name)?);
+    let parts = Edit::SetParts(ragdoll::parts_for(scene, anatomy, &material.name)?);
     let new = scene.project.material(&material.name).is_none().then_some(Edit::AddMaterial(material));
     Ok(Edit::Many("make a ragdoll", new.into_iter().chain([parts]).collect()))
 }

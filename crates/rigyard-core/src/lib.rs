@@ -25,6 +25,7 @@ pub mod springs;
 mod world;
 
 pub use character::{CharacterState, Floor, Footing, MoveStage, MoveStageKind, MoveTrace};
+pub(crate) use collision::ContactTotals;
 pub use collision::{
     BodyState, CollisionWorld, Contact, CookedDef, Filter, Hit, ObjectRows, ShapeCache, Status, mass_of,
 };

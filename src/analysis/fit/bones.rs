@@ -26,7 +26,8 @@ pub fn bone_capsules(scene: &Scene, ids: &[ObjectId]) -> Vec<(ObjectId, Vec<Coll
         scene.nodes[at].skin.iter().for_each(|joint| wanted[joint.node] = true);
     }
     let mut skins = flesh(scene, |at| wanted[at]);
-    let mut models: Vec<_> = skins.keys().filter_map(|&at| Some(scene.nodes[at].origin.as_ref()?.instance)).collect();
+    let mut models: Vec<_> =
+        skins.keys().filter_map(|&at| Some(scene.nodes[at].origin.as_ref()?.instance)).collect();
     models.dedup();
     for anatomy in models.into_iter().filter_map(|model| Anatomy::of(scene, model).ok()) {
         let least = anatomy.bounds.size().max_element() * SMALL;
@@ -36,8 +37,14 @@ pub fn bone_capsules(scene: &Scene, ids: &[ObjectId]) -> Vec<(ObjectId, Vec<Coll
             if is_joint {
                 *skin = anatomy.flesh(id).to_vec();
             }
-            let is_large = || anatomy.roles.limbs.is_empty() && Bounds::of(skin.iter().copied()).size().max_element() > least;
-            node.origin.as_ref().is_none_or(|it| it.instance != anatomy.object) || is_joint || ids.contains(&id) || is_large()
+            let is_large = || {
+                anatomy.roles.limbs.is_empty()
+                    && Bounds::of(skin.iter().copied()).size().max_element() > least
+            };
+            node.origin.as_ref().is_none_or(|it| it.instance != anatomy.object)
+                || is_joint
+                || ids.contains(&id)
+                || is_large()
         });
     }
     let fit = |(at, flesh): (usize, Vec<Vec3>)| {

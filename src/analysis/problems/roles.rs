@@ -15,11 +15,14 @@ pub(super) fn find(scene: &Scene, problems: &mut Vec<Problem>) {
         }
         let mut found = rig.clone();
         found.retain(|bone| scene.node(bone).is_some());
-        let lost = rig.bones().filter(|&(_, bone)| scene.node(bone).is_none()).map(|(role, _)| rig.role_name(role));
+        let lost =
+            rig.bones().filter(|&(_, bone)| scene.node(bone).is_none()).map(|(role, _)| rig.role_name(role));
         let lost = lost.map(|role| format!("bone for {role:?} in its file any more"));
         let lacking = if found == *rig { faults(rig) } else { lost.collect() };
         if let Some(first) = lacking.first() {
-            let text = format!("The rig {name:?} has no {first}. Pick it on the rig's diagram, or find its roles again");
+            let text = format!(
+                "The rig {name:?} has no {first}. Pick it on the rig's diagram, or find its roles again"
+            );
             problems.push(Problem::warning([id], text));
         }
     }

@@ -14,8 +14,8 @@ mod transfer;
 
 pub use anatomy::{Anatomy, RigError};
 pub(super) use names::Words;
-pub use range::JointRange;
 pub use picking::{LimbPick, Pick, faults, missing};
+pub use range::JointRange;
 pub use symmetry::{Symmetry, left_of};
 pub use transfer::{BoneSpace, Transfer, transferred};
 

@@ -31,8 +31,16 @@ pub enum LimbPick {
 }
 
 impl Pick {
-    pub const PLAIN: [Self; 8] =
-        [Self::Nothing, Self::Hips, Self::Spine, Self::Neck, Self::Head, Self::Tail, Self::Twist, Self::Helper];
+    pub const PLAIN: [Self; 8] = [
+        Self::Nothing,
+        Self::Hips,
+        Self::Spine,
+        Self::Neck,
+        Self::Head,
+        Self::Tail,
+        Self::Twist,
+        Self::Helper,
+    ];
 
     pub fn of(rig: &Rig, bone: ObjectId) -> Self {
         if let Some(limb) = rig.limbs.iter().position(|limb| limb.followers.contains(&bone)) {
@@ -71,7 +79,9 @@ impl Pick {
             Self::Limb(limb, LimbPick::Girdle) => rig.limbs[limb].part_name(LimbPart::Girdle),
             Self::Limb(limb, LimbPick::End) => rig.limbs[limb].part_name(LimbPart::End),
             Self::Limb(limb, LimbPick::Toe) => rig.limbs[limb].part_name(LimbPart::Toe),
-            Self::NewLimb(kind, side) => format!("{} {}", side.chosen_name(), kind.chosen_name().to_lowercase()),
+            Self::NewLimb(kind, side) => {
+                format!("{} {}", side.chosen_name(), kind.chosen_name().to_lowercase())
+            }
             plain => format!("{plain:?}"),
         }
     }

@@ -27,7 +27,8 @@ fn place(node: &SceneNode) -> Vec3 {
 /// From a rig's right limbs toward its left ones, in the world.
 pub fn left_of(scene: &Scene, rig: &Rig) -> Option<Vec3> {
     let root = |limb: usize| Some(place(scene.node(*rig.limbs[limb].segments.first()?)?));
-    let across = |limb: usize| Some((root(limb)? - root(rig.opposite_limb(limb)?)?) * rig.limbs[limb].side.sign());
+    let across =
+        |limb: usize| Some((root(limb)? - root(rig.opposite_limb(limb)?)?) * rig.limbs[limb].side.sign());
     (0..rig.limbs.len()).filter_map(across).sum::<Vec3>().try_normalize()
 }
 
@@ -38,10 +39,13 @@ impl<'a> Symmetry<'a> {
         let rig = nodes.first()?.object.parts.iter().find_map(Part::rig);
         let turn = split_affine(&nodes[0].world_from_object).0.rotation;
         let (x, z) = (turn * Vec3::X, turn * Vec3::Z);
-        let faces_x = rig.and_then(|rig| left_of(scene, rig)).is_some_and(|it| it.dot(z).abs() > it.dot(x).abs());
+        let faces_x =
+            rig.and_then(|rig| left_of(scene, rig)).is_some_and(|it| it.dot(z).abs() > it.dot(x).abs());
         let normal = if faces_x { z } else { x };
-        let hips = rig.and_then(|rig| scene.node(rig.hips?)).or_else(|| nodes.iter().find(|node| node.is_joint))?;
-        let flip = Mat3::IDENTITY - Mat3::from_cols(normal * normal.x, normal * normal.y, normal * normal.z) * 2.0;
+        let hips =
+            rig.and_then(|rig| scene.node(rig.hips?)).or_else(|| nodes.iter().find(|node| node.is_joint))?;
+        let flip =
+            Mat3::IDENTITY - Mat3::from_cols(normal * normal.x, normal * normal.y, normal * normal.z) * 2.0;
         let reflection = Affine3A::from_mat3_translation(flip, normal * normal.dot(place(hips)) * 2.0);
         Some(Self { scene, nodes, rig, reflection })
     }
@@ -64,13 +68,15 @@ impl<'a> Symmetry<'a> {
 
     /// Bones often share a joint, so what hangs under each counts too.
     fn opposite_by_place(&self, node: &SceneNode) -> Option<ObjectId> {
-        let ends = |it: &SceneNode| [place(it), self.scene.subtree(it.object.id).get(1).map_or(place(it), place)];
+        let ends =
+            |it: &SceneNode| [place(it), self.scene.subtree(it.object.id).get(1).map_or(place(it), place)];
         let image = ends(node).map(|point| self.reflection.transform_point3(point));
         let miss = |it: &SceneNode| ends(it).iter().zip(image).map(|(a, b)| a.distance(b)).sum::<f32>();
         let others = self.nodes.iter().filter(|it| it.is_joint && it.depth == node.depth);
         let likeness = |it: &SceneNode| strsim::levenshtein(&it.object.name, &node.object.name);
         let near = others.filter(|it| miss(it) < miss(node) * PAIRED && miss(node) > 1e-4);
-        near.min_by(|a, b| likeness(a).cmp(&likeness(b)).then(miss(a).total_cmp(&miss(b)))).map(|it| it.object.id)
+        near.min_by(|a, b| likeness(a).cmp(&likeness(b)).then(miss(a).total_cmp(&miss(b))))
+            .map(|it| it.object.id)
     }
 
     /// The twin of an object, or itself if it has none, and how its settings get there.

@@ -19,7 +19,10 @@ pub struct BoneSpace {
 
 impl BoneSpace {
     pub fn of(node: &SceneNode) -> Self {
-        Self { scaled: node.world_from_object.matrix3.into(), parent: split_affine(&node.world_from_parent).0.rotation }
+        Self {
+            scaled: node.world_from_object.matrix3.into(),
+            parent: split_affine(&node.world_from_parent).0.rotation,
+        }
     }
 
     /// Without its scale: as a body has them, and as a limb does, which keeps a mirror.
@@ -137,7 +140,10 @@ pub fn transferred(part: &Part, owner: ObjectId, counterparts: &Counterparts) ->
                 path.waypoints.iter_mut().for_each(|point| *point = own.point(*point));
             }
         }
-        Part::Probe(Probe { query: Query::Ray(RayProbe { reach }) | Query::Sweep(SweepProbe { reach, .. }), .. }) => {
+        Part::Probe(Probe {
+            query: Query::Ray(RayProbe { reach }) | Query::Sweep(SweepProbe { reach, .. }),
+            ..
+        }) => {
             *reach = tidy(own.metres * *reach);
         }
         Part::Walker(_) | Part::Leg(_) => scale_lengths(&mut part, own.girth),
@@ -213,7 +219,8 @@ fn move_joint(joint: &mut Joint, by: &Transfer, far: &Transfer) {
             ball.twist.iter_mut().filter(|_| is_reflected).for_each(|it| reverse(&mut it.min, &mut it.max));
             if let Some(drive) = &mut ball.drive {
                 let target = by.axis(quat_from_degrees(drive.target).to_scaled_axis());
-                (drive.target, drive.spin) = (degrees_from_quat(Quat::from_scaled_axis(target)), by.axis(drive.spin));
+                (drive.target, drive.spin) =
+                    (degrees_from_quat(Quat::from_scaled_axis(target)), by.axis(drive.spin));
             }
         }
         JointKind::General(general) => {
@@ -231,7 +238,9 @@ fn reverse_z(joint: &mut GeneralJoint) {
         reverse(&mut limits.min, &mut limits.max);
     }
     joint.drive_z.iter_mut().for_each(|it| (it.target, it.speed) = (0.0 - it.target, 0.0 - it.speed));
-    for (turn, drive) in [(&mut joint.turn_x, &mut joint.drive_turn_x), (&mut joint.turn_y, &mut joint.drive_turn_y)] {
+    for (turn, drive) in
+        [(&mut joint.turn_x, &mut joint.drive_turn_x), (&mut joint.turn_y, &mut joint.drive_turn_y)]
+    {
         if let Turning::Limited(limits) = turn {
             reverse(&mut limits.min, &mut limits.max);
         }

@@ -54,7 +54,7 @@ impl Editor {
             Action::Paste => self.paste(&self.clipboard.clone().unwrap_or_default()),
             Action::Duplicate => _ = self.edit(&Edit::Duplicate(selection)),
             Action::Mirror => _ = self.edit(&Edit::Mirror(selection)),
-Action::Delete => _ = self.edit(&Edit::Delete(selection)),
+            Action::Delete => _ = self.edit(&Edit::Delete(selection)),
             Action::Hide => {
                 let hidden =
                     selection.iter().filter_map(|&id| scene.node(id)).any(|node| !node.object.hidden);

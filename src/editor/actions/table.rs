@@ -145,8 +145,12 @@ impl Action {
             Self::Animate => {
                 ("Play a clip", "Gives the selected model an animator, which plays one of its clips", &[])
             }
-            Self::Mirror => ("Mirror", "Gives the other side of a rig the selected limb, or the selected bone's parts. Anything else gets a mirrored copy", &["Ctrl+M"]),
-Self::FitBones => {
+            Self::Mirror => (
+                "Mirror",
+                "Gives the other side of a rig the selected limb, or the selected bone's parts. Anything else gets a mirrored copy",
+                &["Ctrl+M"],
+            ),
+            Self::FitBones => {
                 ("Fit capsules to bones", "Gives each bone a capsule that fills the skin that it moves", &[])
             }
             Self::MakeLimb => {
@@ -296,7 +300,7 @@ pub(crate) fn menus() -> Vec<Menu> {
         RigAction::additions().map(Rig).chain([MakeWalker]).map(MenuItem::Action).collect(),
         vec![Menu::of("Ragdoll", RagdollAction::MODES.map(Ragdoll).into_iter().chain([Use(Tool::Poke)]).chain(RagdollAction::TESTS.map(Ragdoll)))],
         items([Use(Tool::PickLimb), Use(Tool::DrawLimb), MakeLimb]),
- items([Export(crate::editor::Export::RigPreset), Rig(RigAction::ApplyPreset)]),
+        items([Export(crate::editor::Export::RigPreset), Rig(RigAction::ApplyPreset)]),
     ];
     let edit = [
         items([Undo, Redo]),

@@ -96,7 +96,9 @@ pub(super) fn duplicate_by(draft: &mut Draft, objects: &[ObjectId], by: Affine3A
         let Some(node) = scene.node(original) else { return };
         root.parent = node.parent.map(|parent| scene.nodes[parent].object.id);
         root.transform = node.transform_in(space_of(scene, root.parent));
-if by != Affine3A::IDENTITY { root.transform = Transform::from_affine(&(by * root.transform.affine())); }
+        if by != Affine3A::IDENTITY {
+            root.transform = Transform::from_affine(&(by * root.transform.affine()));
+        }
     });
 }
 

@@ -54,10 +54,6 @@ pub enum Edit {
         objects: Vec<ObjectId>,
         which: PartRef,
     },
-    /// Gives each object these parts, in place of all that it has.
-    ReplaceParts(Vec<(ObjectId, Vec<Part>)>),
-    /// Replaces all the parts of each object.
-    SetParts(Vec<(ObjectId, Vec<Part>)>),
     /// Replaces all the parts of each object.
     SetParts(Vec<(ObjectId, Vec<Part>)>),
     /// Replaces solid colliders, and keeps triggers.
@@ -196,13 +192,11 @@ impl Edit {
             Self::RemovePart { objects, which } => draft.change_all(objects, |object| {
                 object.part_index(*which).map(|index| object.parts.remove(index));
             }),
-            Self::ReplaceParts(changes) => {
-                changes.iter().for_each(|(id, parts)| draft.change(*id, |it| it.parts.clone_from(parts)));
-            }
             Self::SetParts(all) => {
-                all.iter().for_each(|(id, parts)| draft.change(*id, |it| it.parts.clone_from(parts)));
-            }            Self::SetParts(all) => all.iter().for_each(|(id, parts)| draft.change(*id, |it| it.parts.clone_from(parts))),
-Self::Mirror(objects) => mirror::mirror(&mut draft, objects)?,            Self::ReplaceColliders(fitted) => parts::replace_colliders(&mut draft, fitted),
+                all.iter().for_each(|(id, parts)| draft.change(*id, |it| it.parts.clone_from(parts)))
+            }
+            Self::Mirror(objects) => mirror::mirror(&mut draft, objects)?,
+            Self::ReplaceColliders(fitted) => parts::replace_colliders(&mut draft, fitted),
             Self::Insert { fragment, parent } => clipboard::insert(&mut draft, fragment, *parent),
             Self::Add(objects) => {
                 draft.project.objects.extend(objects.iter().cloned().map(Arc::new));
@@ -286,13 +280,12 @@ Self::Mirror(objects) => mirror::mirror(&mut draft, objects)?,            Self::
             Self::SetAudit(_) => "change the audit",
             Self::SetTransforms(_) => "move",
             Self::SetLook { .. } => "change look",
-            Self::ReplaceParts(_) => "change parts",
-            Self::SetParts(_) => "change parts",
             Self::ReplaceColliders(_) => "fit colliders",
             Self::Insert { .. } | Self::Add(_) => "add",
             Self::MakeWalker(_) => "make walker",
             Self::AddArms(_) => "add arms",            Self::SetParts(_) => "change parts",
-Self::Mirror(_) => "mirror",            Self::Duplicate(_) => "duplicate",
+Self::Mirror(_) => "mirror",
+Self::Duplicate(_) => "duplicate",
             Self::Delete(_) => "delete",
             Self::Rename { .. } | Self::RenameMaterial { .. } | Self::RenameLayer { .. } => "rename",
             Self::SetHidden { hidden: true, .. } => "hide",

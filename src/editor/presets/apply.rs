@@ -39,8 +39,12 @@ impl Preset {
         let (model, mut skipped) = (anatomy.object, Vec::new());
         let mut steps = Steps { edits: Vec::new(), scene: scene.revised(scene.project.clone()) };
         steps.add(capture::stripped(Body { scene, anatomy }))?;
-        steps.add(Edit::AddPart { objects: vec![model], part: Part::Rig(Rig { limits: self.limits, ..anatomy.roles.clone() }) })?;
-        let libraries = Project { materials: self.materials.clone(), layers: self.layers.clone(), ..Project::default() };
+        steps.add(Edit::AddPart {
+            objects: vec![model],
+            part: Part::Rig(Rig { limits: self.limits, ..anatomy.roles.clone() }),
+        })?;
+        let libraries =
+            Project { materials: self.materials.clone(), layers: self.layers.clone(), ..Project::default() };
         steps.add(Edit::Insert { fragment: Box::new(libraries), parent: None })?;
         for addition in &self.additions {
             if let Err(why) = addition.edit(&steps.scene, model).and_then(|edit| steps.add(edit)) {
@@ -59,15 +63,22 @@ impl Preset {
         let whole = self.sites.iter().find(|site| site.place == Place::Model).zip(body.scene.node(model));
         let Some((whole, node)) = whole else { return objects };
         let is_by_hand = |site: &&Site| {
-            self.changes.iter().any(|it| it.on == site.id && it.made.is_none() && matches!(it.tuned, Some(Part::Limb(_))))
+            self.changes
+                .iter()
+                .any(|it| it.on == site.id && it.made.is_none() && matches!(it.tuned, Some(Part::Limb(_))))
         };
         for site in self.sites.iter().filter(is_by_hand) {
-            let Some(tip) = (if let Place::Target(tip) = &site.place { body.find(tip) } else { None }) else { continue };
+            let Some(tip) = (if let Place::Target(tip) = &site.place { body.find(tip) } else { None }) else {
+                continue;
+            };
             let target = body.hips() + whole.vector_in(&body.site(node), site.offset);
             let limb = crate::parts::Limb { tip: Some(tip.object.id), ..Default::default() };
             objects.push(Object {
                 parent: Some(model),
-                transform: Transform::at(rounded(node.world_from_object.inverse().transform_point3(target), 1e4)),
+                transform: Transform::at(rounded(
+                    node.world_from_object.inverse().transform_point3(target),
+                    1e4,
+                )),
                 parts: vec![Part::Limb(limb)],
                 ..Object::new(ObjectId(body.scene.project.next_id().0 + objects.len() as u64), &site.name)
             });
@@ -80,24 +91,31 @@ impl Preset {
             let node = body.find(&site.place)?;
             Some((site.id, (node.object.id, site.transfer_to(&body.site(node)))))
         };
-        let counterparts: HashMap<ObjectId, (ObjectId, Transfer)> = self.sites.iter().filter_map(counterpart).collect();
+        let counterparts: HashMap<ObjectId, (ObjectId, Transfer)> =
+            self.sites.iter().filter_map(counterpart).collect();
         let mut objects: BTreeMap<ObjectId, Object> = BTreeMap::new();
         // From the last, so that a removal leaves the places of the other parts alone.
-        let (removals, others): (Vec<_>, Vec<_>) = self.changes.iter().partition(|change| change.tuned.is_none());
+        let (removals, others): (Vec<_>, Vec<_>) =
+            self.changes.iter().partition(|change| change.tuned.is_none());
         for change in others.into_iter().chain(removals.into_iter().rev()) {
             let Some(which) = change.part() else { continue };
             let mut skip = |why: &str| {
                 let name = self.sites.iter().find(|site| site.id == change.on).map_or("", |site| &site.name);
-                skipped.push(format!("The {} of {name:?} was left out, as this rig {why}", which.kind.noun()));
+                skipped
+                    .push(format!("The {} of {name:?} was left out, as this rig {why}", which.kind.noun()));
             };
             let Some(node) = counterparts.get(&change.on).and_then(|&(id, _)| body.scene.node(id)) else {
                 skip("has no such bone");
                 continue;
             };
-            let moved = |part: &Option<Part>| transferred(part.as_ref()?, change.on, &|id| counterparts.get(&id).copied());
+            let moved = |part: &Option<Part>| {
+                transferred(part.as_ref()?, change.on, &|id| counterparts.get(&id).copied())
+            };
             let object = objects.entry(node.object.id).or_insert_with(|| (*node.object).clone());
             match (moved(&change.made), moved(&change.tuned), object.part_index(which)) {
-                (Some(made), Some(tuned), Some(at)) => object.parts[at] = retuned(&object.parts[at], &made, &tuned),
+                (Some(made), Some(tuned), Some(at)) => {
+                    object.parts[at] = retuned(&object.parts[at], &made, &tuned)
+                }
                 (Some(_), Some(_), None) => skip("got none there"),
                 (_, None, at) => _ = at.map(|at| object.parts.remove(at)),
                 (None, Some(tuned), Some(at)) if !which.kind.repeats() => object.parts[at] = tuned,

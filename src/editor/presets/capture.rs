@@ -12,7 +12,8 @@ use crate::sim::{Scene, SceneNode};
 
 /// Whether a part belongs to a rig's setup, as against the level that it is in or its own meshes and clips.
 fn is_setup(node: &SceneNode, part: &Part) -> bool {
-    node.render_mesh.is_none() && !matches!(part, Part::Character(_) | Part::Animator(_) | Part::Rig(_) | Part::SoftBody(_))
+    node.render_mesh.is_none()
+        && !matches!(part, Part::Character(_) | Part::Animator(_) | Part::Rig(_) | Part::SoftBody(_))
 }
 
 /// The edit that takes a rig's setup off.
@@ -35,19 +36,30 @@ impl Preset {
         let has = |kind| nodes.iter().flat_map(|node| &node.object.parts).any(|part| part.kind() == kind);
         let additions: Vec<_> = Addition::all().filter(|addition| has(addition.mark())).collect();
         let plain = revised(scene, &stripped(body))?;
-        let plain = additions.iter().try_fold(plain, |it, addition| revised(&it, &addition.edit(&it, model)?))?;
+        let plain =
+            additions.iter().try_fold(plain, |it, addition| revised(&it, &addition.edit(&it, model)?))?;
         let plain = Body { scene: &plain, anatomy };
         // The objects that the actions make have new ids.
         let own_id = |id| Some(body.find(&plain.place(plain.scene.node(id)?))?.object.id);
 
         let (mut changes, mut left_out) = (Vec::new(), Vec::new());
         for &node in &nodes {
-            let made = if node.origin.is_some() { plain.scene.node(node.object.id) } else { plain.find(&body.place(node)) };
+            let made = if node.origin.is_some() {
+                plain.scene.node(node.object.id)
+            } else {
+                plain.find(&body.place(node))
+            };
             for &kind in PartKind::ALL {
                 let of_kind = |node: &SceneNode| {
-                    node.object.parts.iter().filter(|it| it.kind() == kind && is_setup(node, it)).cloned().collect()
+                    node.object
+                        .parts
+                        .iter()
+                        .filter(|it| it.kind() == kind && is_setup(node, it))
+                        .cloned()
+                        .collect()
                 };
-                let (tuned, mut made): (Vec<_>, Vec<_>) = (of_kind(node), made.map(of_kind).unwrap_or_default());
+                let (tuned, mut made): (Vec<_>, Vec<_>) =
+                    (of_kind(node), made.map(of_kind).unwrap_or_default());
                 made.iter_mut().for_each(|part| {
                     part.fields(&mut |_, slot| {
                         if let Slot::Object(Some(id)) = slot
@@ -57,13 +69,26 @@ impl Preset {
                         }
                     });
                 });
-                let differing = (0..tuned.len().max(made.len())).filter(|&nth| tuned.get(nth) != made.get(nth));
+                let differing =
+                    (0..tuned.len().max(made.len())).filter(|&nth| tuned.get(nth) != made.get(nth));
                 let on = node.object.id;
-                changes.extend(differing.map(|nth| Change { on, nth, made: made.get(nth).cloned(), tuned: tuned.get(nth).cloned() }));
+                changes.extend(differing.map(|nth| Change {
+                    on,
+                    nth,
+                    made: made.get(nth).cloned(),
+                    tuned: tuned.get(nth).cloned(),
+                }));
             }
-            let is_lost = |part: &Part| part.soft_body().is_some() || (node.render_mesh.is_some() && !node.origin.as_ref().is_some_and(|it| it.base.parts.contains(part)));
+            let is_lost = |part: &Part| {
+                part.soft_body().is_some()
+                    || (node.render_mesh.is_some()
+                        && !node.origin.as_ref().is_some_and(|it| it.base.parts.contains(part)))
+            };
             if node.object.parts.iter().any(is_lost) {
-                left_out.push((node.object.name.clone(), "what is on a mesh belongs to that model, and is left out"));
+                left_out.push((
+                    node.object.name.clone(),
+                    "what is on a mesh belongs to that model, and is left out",
+                ));
             }
         }
 
@@ -84,9 +109,19 @@ impl Preset {
             version: FORMAT_VERSION,
             limits: anatomy.roles.limits,
             additions,
-            sites: nodes.iter().filter(|node| named.contains(&node.object.id)).map(|node| body.site(node)).collect(),
+            sites: nodes
+                .iter()
+                .filter(|node| named.contains(&node.object.id))
+                .map(|node| body.site(node))
+                .collect(),
             changes,
-            materials: scene.project.materials.iter().filter(|it| materials.contains(&it.name)).cloned().collect(),
+            materials: scene
+                .project
+                .materials
+                .iter()
+                .filter(|it| materials.contains(&it.name))
+                .cloned()
+                .collect(),
             layers: scene.project.layers.iter().filter(|it| layers.contains(&it.name)).cloned().collect(),
         };
         Ok((preset, left_out))

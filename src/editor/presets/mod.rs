@@ -64,8 +64,6 @@ impl Preset {
         }
         Ok(preset)
     }
-
-    
 }
 
 /// Saves the preset of the model that an object shows.
@@ -73,7 +71,8 @@ pub fn export(scene: &Scene, model: ObjectId, path: &Path) -> Result<ExportRepor
     let (preset, left_out) = Preset::of(scene, model).map_err(ExportError::Refused)?;
     write_file(scene, path, |out| out.write_all(data_to_ron(&preset).as_bytes()))?;
     let (actions, changes) = (preset.additions.len(), preset.changes.len());
-    let summary = format!("{} and {}", counted(actions, "action", "actions"), counted(changes, "change", "changes"));
+    let summary =
+        format!("{} and {}", counted(actions, "action", "actions"), counted(changes, "change", "changes"));
     let mut report = ExportReport { files: vec![path.to_owned()], summary, ..ExportReport::default() };
     left_out.iter().for_each(|(name, why)| report.notes.add(why, name));
     Ok(report)

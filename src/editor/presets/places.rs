@@ -18,7 +18,12 @@ pub(super) enum Place {
     Head,
     Tail(f32),
     /// `rank` counts from the front.
-    Limb { kind: LimbKind, side: Side, rank: usize, part: LimbPart },
+    Limb {
+        kind: LimbKind,
+        side: Side,
+        rank: usize,
+        part: LimbPart,
+    },
     /// The object of the limb that ends in a bone.
     Target(Box<Place>),
     /// Anything else goes by its name.
@@ -61,7 +66,11 @@ impl<'a> Body<'a> {
     pub(super) fn place(&self, node: &SceneNode) -> Place {
         let (rig, id) = (&self.anatomy.roles, node.object.id);
         let share = |nth: usize, chain: &[ObjectId]| (nth as f32 + 0.5) / chain.len() as f32;
-        let tip = node.object.limb().and_then(|limb| self.scene.node(limb.tip?)).filter(|it| it.object.limb().is_none());
+        let tip = node
+            .object
+            .limb()
+            .and_then(|limb| self.scene.node(limb.tip?))
+            .filter(|it| it.object.limb().is_none());
         match (rig.role(id), tip) {
             _ if id == self.anatomy.object => Place::Model,
             (Some(Role::Hips), _) => Place::Hips,
@@ -69,9 +78,12 @@ impl<'a> Body<'a> {
             (Some(Role::Neck(nth)), _) => Place::Neck(share(nth, &rig.neck)),
             (Some(Role::Head), _) => Place::Head,
             (Some(Role::Tail(nth)), _) => Place::Tail(share(nth, &rig.tail)),
-            (Some(Role::Limb { limb, part }), _) => {
-                Place::Limb { kind: rig.limbs[limb].kind, side: rig.limbs[limb].side, rank: rig.rank(limb).0, part }
-            }
+            (Some(Role::Limb { limb, part }), _) => Place::Limb {
+                kind: rig.limbs[limb].kind,
+                side: rig.limbs[limb].side,
+                rank: rig.rank(limb).0,
+                part,
+            },
             (_, Some(tip)) => Place::Target(Box::new(self.place(tip))),
             _ => Place::Named(node.object.name.clone()),
         }
@@ -79,7 +91,8 @@ impl<'a> Body<'a> {
 
     pub(super) fn find(&self, place: &Place) -> Option<&'a SceneNode> {
         let rig = &self.anatomy.roles;
-        let along = |chain: &[ObjectId], share: f32| chain.get((share * chain.len() as f32) as usize).copied();
+        let along =
+            |chain: &[ObjectId], share: f32| chain.get((share * chain.len() as f32) as usize).copied();
         self.scene.node(match place {
             Place::Model => self.anatomy.object,
             Place::Hips => rig.hips?,
@@ -91,7 +104,9 @@ impl<'a> Body<'a> {
                 let (_, limb) = rig.limbs_of(*kind).filter(|(_, limb)| limb.side == *side).nth(*rank)?;
                 limb.bones().find(|it| it.0 == *part)?.1
             }
-            Place::Target(_) | Place::Named(_) => return self.nodes().into_iter().find(|it| self.place(it) == *place),
+            Place::Target(_) | Place::Named(_) => {
+                return self.nodes().into_iter().find(|it| self.place(it) == *place);
+            }
         })
     }
 
@@ -108,7 +123,8 @@ impl<'a> Body<'a> {
             Some(along) => (along, line.length(), girth(anatomy.flesh(id), joint, along).unwrap_or(0.0)),
             None => (anatomy.up(), anatomy.bounds.size().y, 0.0),
         };
-        let side = side.reject_from_normalized(along).try_normalize().unwrap_or(along.any_orthonormal_vector());
+        let side =
+            side.reject_from_normalized(along).try_normalize().unwrap_or(along.any_orthonormal_vector());
         Site {
             id,
             name: node.object.name.clone(),

@@ -20,9 +20,12 @@ pub(super) fn retuned(fresh: &Part, made: &Part, tuned: &Part) -> Part {
     part.fields(&mut |field, slot| {
         let path = field.path();
         let nth = *seen.entry(path.clone()).and_modify(|it| *it += 1).or_default();
-        let [own, before, after] = [&own, &before, &after].map(|all| all.get(&path).and_then(|it| it.get(nth)));
+        let [own, before, after] =
+            [&own, &before, &after].map(|all| all.get(&path).and_then(|it| it.get(nth)));
         let value = match (own, before, after) {
-            (Some(own), Some(before), Some(after)) if before != after => changed(own, before, after, field.quantity),
+            (Some(own), Some(before), Some(after)) if before != after => {
+                changed(own, before, after, field.quantity)
+            }
             // It has come with a switch or a choice.
             (None, _, Some(after)) | (_, None, Some(after)) => after.clone(),
             _ => return,
@@ -30,10 +33,13 @@ pub(super) fn retuned(fresh: &Part, made: &Part, tuned: &Part) -> Part {
         // A choice of another list is refused, and the rig's own then stands.
         _ = slot.set(field, &value);
     });
-    if let (Part::RagdollBody(own), Part::RagdollBody(made), Part::RagdollBody(tuned)) = (&mut part, made, tuned) {
+    if let (Part::RagdollBody(own), Part::RagdollBody(made), Part::RagdollBody(tuned)) =
+        (&mut part, made, tuned)
+    {
         let Part::RagdollBody(fresh) = fresh else { return part };
         let kept = fresh.ignores.iter().filter(|id| tuned.ignores.contains(id) || !made.ignores.contains(id));
-        let added = tuned.ignores.iter().filter(|id| !made.ignores.contains(id) && !fresh.ignores.contains(id));
+        let added =
+            tuned.ignores.iter().filter(|id| !made.ignores.contains(id) && !fresh.ignores.contains(id));
         own.ignores = kept.chain(added).copied().collect();
     }
     part

@@ -48,7 +48,8 @@ impl PathDialog {
             PathPurpose::Open => ("Projects and levels", &["ron", "glb", "gltf", "vrm"]),
             PathPurpose::SaveAs { .. } => ("Rigyard projects", &["ron"]),
             PathPurpose::Export(export) => (export.text().0, export.extensions()),
-            PathPurpose::ApplyPreset(_) => ("Rig presets", &[crate::editor::presets::EXTENSION]),            PathPurpose::AddModel | PathPurpose::Relink(_) => ("glTF models", &["glb", "gltf", "vrm"]),
+            PathPurpose::ApplyPreset(_) => ("Rig presets", &[crate::editor::presets::EXTENSION]),
+PathPurpose::AddModel | PathPurpose::Relink(_) => ("glTF models", &["glb", "gltf", "vrm"]),
         };
         // Some systems want the dialog made on this thread. It is waited for on another.
         let mut dialog = rfd::AsyncFileDialog::new().set_directory(&folder);
@@ -96,7 +97,7 @@ impl PathDialog {
             PathPurpose::AddModel => ("Add a glTF model", "Add"),
             PathPurpose::Export(export) => (export.text().0, "Export"),
             PathPurpose::ApplyPreset(_) => ("Apply a rig preset", "Apply"),
-PathPurpose::Relink(_) => ("Find the glTF file", "Use this file"),
+            PathPurpose::Relink(_) => ("Find the glTF file", "Use this file"),
         };
         let answer = super::dialog(ctx, title, &[(verb, Answer::Yes), ("Cancel", Answer::Cancel)], |ui| {
             self.scope.iter().for_each(|scope| _ = ui.label(scope));

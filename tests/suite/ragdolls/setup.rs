@@ -76,9 +76,9 @@ fn a_pair_is_switched_on_both_sides_and_then_passes_through() {
     let anatomy = rigyard::analysis::rig::Anatomy::of(&scene, DOLL).unwrap();
     let pair = [left(&scene, LimbKind::Leg, 1), anatomy.opposite(left(&scene, LimbKind::Leg, 1)).unwrap()];
     let [arm, hips] = [left(&scene, LimbKind::Arm, 1), bone(&scene, |rig| rig.hips)];
-    let off = Sketch { project: edited(&scene, &Edit::ReplaceParts(with_pair(&scene, [arm, hips], false))) }.scene();
+    let off = Sketch { project: edited(&scene, &Edit::SetParts(with_pair(&scene, [arm, hips], false))) }.scene();
     assert!(!ignore(&scene, [arm, hips]) && ignore(&off, [arm, hips]) && ignore(&off, [anatomy.opposite(arm).unwrap(), hips]));
-    assert_eq!(edited(&off, &Edit::ReplaceParts(with_pair(&off, [hips, arm], true))), sketch.project);
+    assert_eq!(edited(&off, &Edit::SetParts(with_pair(&off, [hips, arm], true))), sketch.project);
 
     // It hangs by its hips, and its shins are knocked together.
     sketch.object(DOLL).transform.position.y = 1.0;
@@ -93,7 +93,7 @@ fn a_pair_is_switched_on_both_sides_and_then_passes_through() {
     };
     assert!(touch(&sketch));
     let scene = sketch.scene();
-    assert!(!touch(&Sketch { project: edited(&scene, &Edit::ReplaceParts(with_pair(&scene, pair, false))) }));
+    assert!(!touch(&Sketch { project: edited(&scene, &Edit::SetParts(with_pair(&scene, pair, false))) }));
 }
 
 #[test]

@@ -2,9 +2,9 @@
 
 use glam::{Affine3A, Vec3, vec3};
 use rigyard::analysis::rig::Anatomy;
+use rigyard::editor::Edit;
 use rigyard::editor::presets::{self, Preset};
 use rigyard::editor::rigging::{Addition, keep_roles};
-use rigyard::editor::Edit;
 use rigyard::parts::field::Value;
 use rigyard::parts::*;
 use tempfile::TempDir;
@@ -74,23 +74,39 @@ fn assert_same_points(a: &[Vec3], b: impl IntoIterator<Item = Vec3>) {
 
 #[test]
 fn a_mirrored_collider_is_the_mirror_image_and_follows_each_edit_once_there_are_roles() {
-    let hull = Shape::Hull(Hull { points: [Vec3::ZERO, Vec3::X * 0.1, Vec3::Y * 0.2, vec3(0.0, 0.1, 0.3)].into() });
+    let hull =
+        Shape::Hull(Hull { points: [Vec3::ZERO, Vec3::X * 0.1, Vec3::Y * 0.2, vec3(0.0, 0.1, 0.3)].into() });
     for shape in [Shape::cuboid(vec3(0.1, 0.2, 0.3)), hull] {
         let mut figure = Figure::new(PLAIN, Affine3A::IDENTITY, 4);
-        let collider = Collider { offset: vec3(0.02, 0.1, -0.05), rotation: vec3(20.0, 50.0, -70.0), ..Collider::of(shape) };
+        let collider = Collider {
+            offset: vec3(0.02, 0.1, -0.05),
+            rotation: vec3(20.0, 50.0, -70.0),
+            ..Collider::of(shape)
+        };
         figure.give("Left arm: lower", Part::Collider(collider));
         assert_eq!(figure.parts("Right arm: lower"), []);
         figure.sketch.edit(Edit::Mirror(vec![figure.bone("Left arm: lower")]));
         let assert_alike = |it: &Figure| {
-            assert_same_points(&it.corners("Right arm: lower"), it.corners("Left arm: lower").into_iter().map(|at| at * FLIP));
+            assert_same_points(
+                &it.corners("Right arm: lower"),
+                it.corners("Left arm: lower").into_iter().map(|at| at * FLIP),
+            );
         };
         assert_alike(&figure);
         let mut figure = figure.with_roles();
         let right = figure.bone("Right arm: lower");
-        figure.sketch.edit(set_part(right, PartKind::Collider, "collider.offset", Value::Vector(Vec3::X * 0.3)));
+        figure.sketch.edit(set_part(
+            right,
+            PartKind::Collider,
+            "collider.offset",
+            Value::Vector(Vec3::X * 0.3),
+        ));
         assert_alike(&figure);
         figure.sketch.edit(set_part(INSTANCE, PartKind::Rig, "rig.mirror", Value::Flag(false)));
-        figure.sketch.edit(Edit::RemovePart { objects: vec![right], which: PartRef { kind: PartKind::Collider, nth: 0 } });
+        figure.sketch.edit(Edit::RemovePart {
+            objects: vec![right],
+            which: PartRef { kind: PartKind::Collider, nth: 0 },
+        });
         assert_eq!(figure.parts("Left arm: lower").len(), 1);
     }
 }
@@ -101,18 +117,32 @@ fn mirrored_joints_stop_falling_arms_in_mirrored_poses() {
     let twist = Some(TurnLimits::firm(-5.0, 25.0));
     let limited = || Turning::Limited(TurnLimits::firm(-10.0, 30.0));
     let kinds = [
-        JointKind::Hinge(Hinge { axis: vec3(0.5, 0.3, 0.8), limits: Some(TurnLimits::firm(-15.0, 40.0)), ..Hinge::default() }),
+        JointKind::Hinge(Hinge {
+            axis: vec3(0.5, 0.3, 0.8),
+            limits: Some(TurnLimits::firm(-15.0, 40.0)),
+            ..Hinge::default()
+        }),
         JointKind::Ball(BallJoint { swing: Some(30.0), cone: Some(cone), twist, ..BallJoint::default() }),
-        JointKind::General(GeneralJoint { rotation: vec3(10.0, 20.0, 30.0), turn_x: limited(), turn_y: limited(), turn_z: limited(), ..GeneralJoint::default() }),
+        JointKind::General(GeneralJoint {
+            rotation: vec3(10.0, 20.0, 30.0),
+            turn_x: limited(),
+            turn_y: limited(),
+            turn_z: limited(),
+            ..GeneralJoint::default()
+        }),
     ];
     for kind in kinds {
         let mut figure = Figure::new(PLAIN, Affine3A::IDENTITY, 5).with_roles();
         let weight = figure.world_from("Left arm: upper").inverse().transform_vector3(vec3(0.3, 0.0, 0.1));
         figure.give("Left arm: upper", dynamic(Dynamics { angular_damping: 5.0, ..weighing(2.0) }));
-        figure.give("Left arm: upper", Part::Collider(Collider { offset: weight, ..Collider::of(Shape::sphere(0.1)) }));
+        figure.give(
+            "Left arm: upper",
+            Part::Collider(Collider { offset: weight, ..Collider::of(Shape::sphere(0.1)) }),
+        );
         figure.give("Left arm: upper", Part::Joint(Joint { kind, ..Joint::default() }));
         let mut run = figure.sketch.run();
-        let [left, right] = ["Left arm: hand", "Right arm: hand"].map(|role| run.joint(180, &figure.built.name_of(role)));
+        let [left, right] =
+            ["Left arm: hand", "Right arm: hand"].map(|role| run.joint(180, &figure.built.name_of(role)));
         assert!(left.distance(figure.world_from("Left arm: hand").translation.into()) > 0.05);
         assert_close(right, left * FLIP, 0.005);
     }
@@ -134,9 +164,13 @@ fn a_mirrored_limb_reaches_as_the_mirror_image_and_is_brought_up_to_date_not_dou
         figure.sketch.settings(limb).avoidance = Avoidance::Off;
         figure.sketch.edit(Edit::Mirror(vec![limb]));
         let mut run = figure.sketch.run();
-        assert_eq!(run.scene.def.limbs.iter().map(|it| run.scene.name(it.object)).collect::<Vec<_>>(), ["Left reach", "Right reach"]);
+        assert_eq!(
+            run.scene.def.limbs.iter().map(|it| run.scene.name(it.object)).collect::<Vec<_>>(),
+            ["Left reach", "Right reach"]
+        );
         for part in ["lower", "hand"] {
-            let [left, right] = ["Left", "Right"].map(|side| run.joint(90, &figure.built.name_of(&format!("{side} arm: {part}"))));
+            let [left, right] = ["Left", "Right"]
+                .map(|side| run.joint(90, &figure.built.name_of(&format!("{side} arm: {part}"))));
             assert_close(right, left * FLIP, 0.005);
         }
     }
@@ -164,7 +198,10 @@ fn a_preset_goes_by_role_and_in_proportion_to_a_rig_of_another_build_unit_and_po
     let (elbow, wrist) = (from.world_from("Left arm: lower"), from.world_from("Left arm: hand"));
     let offset = elbow.inverse().transform_point3(elbow.translation.lerp(wrist.translation, 0.75).into());
     from.sketch.project.materials.push(Material::named("Steel".into()));
-    from.give("Left arm: lower", Part::Collider(Collider { offset, material: "Steel".into(), ..Collider::of(Shape::sphere(0.05)) }));
+    from.give(
+        "Left arm: lower",
+        Part::Collider(Collider { offset, material: "Steel".into(), ..Collider::of(Shape::sphere(0.05)) }),
+    );
     from.give("Left arm: shoulder", collider(Shape::sphere(0.05)));
     let chain = ["Left arm: upper", "Left arm: hand"].map(|role| from.bone(role));
     from.sketch.limb("Wave", &chain, vec3(0.4, 1.7, 0.2));
@@ -173,7 +210,8 @@ fn a_preset_goes_by_role_and_in_proportion_to_a_rig_of_another_build_unit_and_po
     let preset = Preset::read(&path).unwrap();
     drop(from);
 
-    let build = Build { legs: 0.6, arms: 0.68, droop: 45.0, spine: 2, clavicles: false, twists: true, flat: false };
+    let build =
+        Build { legs: 0.6, arms: 0.68, droop: 45.0, spine: 2, clavicles: false, twists: true, flat: false };
     let other = || {
         let mut other = Figure::new(build, Affine3A::from_scale(Vec3::splat(200.0)), 8);
         other.sketch.project.sources[0].scale = 0.01;
@@ -189,10 +227,15 @@ fn a_preset_goes_by_role_and_in_proportion_to_a_rig_of_another_build_unit_and_po
     assert_near(stride(&to) / stride(&plain), 0.8, 1e-3);
     let scene = to.sketch.scene();
     assert_eq!(scene.def.limbs.len(), 3);
-    assert_eq!(scene.node(to.sketch.id("Wave")).unwrap().object.limb().unwrap().tip, Some(to.bone("Left arm: hand")));
+    assert_eq!(
+        scene.node(to.sketch.id("Wave")).unwrap().object.limb().unwrap().tip,
+        Some(to.bone("Left arm: hand"))
+    );
     for side in ["Left", "Right"] {
-        let [elbow, wrist] = ["lower", "hand"].map(|part| Vec3::from(to.world_from(&format!("{side} arm: {part}")).translation));
-        let ball = &scene.def.colliders[scene.node(to.bone(&format!("{side} arm: lower"))).unwrap().colliders.start];
+        let [elbow, wrist] = ["lower", "hand"]
+            .map(|part| Vec3::from(to.world_from(&format!("{side} arm: {part}")).translation));
+        let ball =
+            &scene.def.colliders[scene.node(to.bone(&format!("{side} arm: lower"))).unwrap().colliders.start];
         assert_close(ball.mount.pose.translation, elbow.lerp(wrist, 0.75), 0.002);
         assert_near(ball.solid.bounds().size().x * 0.5, 0.1, 0.01);
         assert_eq!(scene.def.materials[ball.material].name, "Steel".into());
@@ -203,7 +246,9 @@ fn a_preset_goes_by_role_and_in_proportion_to_a_rig_of_another_build_unit_and_po
 fn a_damaged_preset_is_refused_by_name() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("bad.rigpreset");
-    for (text, word) in [("", "1:1"), ("(version: 2, limbs: [])", "limbs"), (&*"(".repeat(10_000), "bad.rigpreset")] {
+    for (text, word) in
+        [("", "1:1"), ("(version: 2, limbs: [])", "limbs"), (&*"(".repeat(10_000), "bad.rigpreset")]
+    {
         std::fs::write(&path, text).unwrap();
         assert_mentions(&Preset::read(&path).unwrap_err(), &["bad.rigpreset", word]);
     }

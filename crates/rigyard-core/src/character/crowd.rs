@@ -87,7 +87,11 @@ impl Crowd {
                 *contacts = mover.find_footing(state, &surroundings, scratch);
                 mover.probe_ground(state, None, &surroundings, scratch);
             });
-            contacts.iter().for_each(|contact| world.count_contact(*body, contact.depth, 0.0));
+            let depth = contacts.iter().map(|contact| contact.depth).fold(0.0, f32::max);
+            world.count_contacts(
+                *body,
+                crate::ContactTotals { contacts: contacts.len() as u32, impulse: 0.0, depth },
+            );
         }
         let at = self.members.partition_point(|member| member.body.0 < rows.bodies.start);
         self.members.splice(at..at, new);

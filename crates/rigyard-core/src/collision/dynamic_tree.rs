@@ -17,16 +17,18 @@ pub(crate) struct DynamicTree(Bvh);
 
 impl DynamicTree {
     /// Adds a leaf, or makes sure that it still covers `bounds`. `travel` is its expected move in a tick.
-    pub(crate) fn fit(&mut self, leaf: usize, bounds: Bounds, travel: Vec3) {
+    /// Gives the room that the leaf has to spare on every side.
+    pub(crate) fn fit(&mut self, leaf: usize, bounds: Bounds, travel: Vec3) -> f32 {
         let fat = bounds.swept(travel * TICKS_AHEAD).grown(SLACK);
         if let Some(old) = self.0.leaf_node(leaf as u32).map(|node| Bounds::from(node.aabb())) {
             // Something that has slowed down gives up the room that it no longer needs.
             if old.contains(bounds) && old.size().cmple(fat.size() * 2.0).all() {
-                return;
+                return (bounds.min - old.min).min(old.max - bounds.max).min_element();
             }
             self.remove(leaf);
         }
         self.0.insert(fat.into(), leaf as u32);
+        SLACK
     }
 
     pub(crate) fn remove(&mut self, leaf: usize) {

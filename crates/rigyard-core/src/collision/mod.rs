@@ -20,6 +20,7 @@ pub(crate) use dynamic_tree::DynamicTree;
 pub use mass::mass_of;
 pub use placed::{Placed, Touch};
 pub use queries::{Filter, Hit};
+pub(crate) use state::ContactTotals;
 pub use state::{BodyState, Contact, Status};
 pub use trace::Trace;
 pub use world::CollisionWorld;

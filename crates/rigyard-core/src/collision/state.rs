@@ -70,3 +70,21 @@ pub struct Contact {
     pub depth: f32,
     pub impulse: f32,
 }
+
+/// What some contacts add to a body's state.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct ContactTotals {
+    pub contacts: u32,
+    pub impulse: f32,
+    pub depth: f32,
+}
+
+impl ContactTotals {
+    pub(crate) fn and(self, other: Self) -> Self {
+        Self {
+            contacts: self.contacts + other.contacts,
+            impulse: self.impulse + other.impulse,
+            depth: self.depth.max(other.depth),
+        }
+    }
+}

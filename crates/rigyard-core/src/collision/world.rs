@@ -6,7 +6,7 @@ use glam::Vec3;
 use parry3d::partitioning::Bvh;
 
 use super::dynamic_tree::{DynamicTree, leaves_in};
-use super::{BodyState, CookedDef, Placed, Status};
+use super::{BodyState, ContactTotals, CookedDef, Placed, Status};
 use crate::geometry::{Bounds, Pose, affine};
 use crate::parts::Zone;
 use crate::{BodyIndex, ColliderIndex, LayerMask, LimbDef, Motion, Rows, ZoneDef};
@@ -18,8 +18,34 @@ pub struct CollisionWorld {
     bodies: Vec<BodyState>,
     /// For each body, where its latest move began.
     starts: Vec<Pose>,
+    /// For each body.
+    leeways: Vec<Leeway>,
     /// By [`Group`]. The level's own fixed colliders are in the cooked tree, which checkpoints share.
     groups: [GroupTree; 4],
+}
+
+/// A body that moves less than this many metres in a tick is given a leeway. A faster one has long leaves, which
+/// must be looked at until they have shrunk.
+const CREEP: f32 = 0.005;
+
+/// How far a body may stray from a pose before its leaves need a look.
+#[derive(Clone, Copy)]
+struct Leeway {
+    pose: Pose,
+    room: f32,
+    /// No corner of its boxes is farther than this from its origin.
+    radius: f32,
+}
+
+impl Leeway {
+    const NONE: Self = Self { pose: Pose::IDENTITY, room: 0.0, radius: 0.0 };
+
+    /// A turn moves a point by at most its radius times twice the distance between the quaternions.
+    fn allows(&self, pose: &Pose, travel: Vec3) -> bool {
+        let shift = ((pose.translation - self.pose.translation).abs() + travel.abs()).max_element();
+        shift < self.room
+            && shift + self.radius * 2.0 * (pose.rotation - self.pose.rotation).length() < self.room
+    }
 }
 
 /// Each has a tree of its own, as many queries are for one kind only.
@@ -42,7 +68,13 @@ struct GroupTree {
 impl CollisionWorld {
     /// With the level's fixed colliders, and no body yet.
     pub(crate) fn empty(cooked: Arc<CookedDef>) -> Self {
-        let mut world = Self { cooked, bodies: Vec::new(), starts: Vec::new(), groups: Default::default() };
+        let mut world = Self {
+            cooked,
+            bodies: Vec::new(),
+            starts: Vec::new(),
+            leeways: Vec::new(),
+            groups: Default::default(),
+        };
         world.grow();
         world
     }
@@ -71,6 +103,7 @@ impl CollisionWorld {
     fn grow(&mut self) {
         self.bodies.resize(self.cooked.def.bodies.len(), BodyState::ABSENT);
         self.starts.resize(self.bodies.len(), Pose::IDENTITY);
+        self.leeways.resize(self.bodies.len(), Leeway::NONE);
     }
 
     /// Adds the fixed colliders of a spawned instance. Its bodies come in by [`Self::update`].
@@ -95,10 +128,13 @@ impl CollisionWorld {
         let old = std::mem::replace(&mut self.bodies[body.0], state);
         self.starts[body.0] = start;
         let is_still = start == state.pose && old.pose == state.pose && state.velocity == Vec3::ZERO;
-        if is_still && old.in_world() == state.in_world() && old.layer == state.layer {
+        let (def, leeway) = (&self.cooked.def, &mut self.leeways[body.0]);
+        let travel = state.velocity * def.settings.dt();
+        let is_covered = || leeway.allows(&start, Vec3::ZERO) && leeway.allows(&state.pose, travel);
+        if old.in_world() == state.in_world() && old.layer == state.layer && (is_still || is_covered()) {
             return;
         }
-        let def = &self.cooked.def;
+        *leeway = Leeway::NONE;
         let group = &mut self.groups[match def.bodies[body.0].motion {
             Motion::Dynamic(_) => Group::Dynamic,
             Motion::Kinematic(_) => Group::Kinematic,
@@ -109,13 +145,15 @@ impl CollisionWorld {
         if !state.in_world() {
             return colliders.iter().for_each(|(collider, _)| group.tree.remove(collider.0));
         }
-        let (from, to, travel) = (affine(&start), affine(&state.pose), state.velocity * def.settings.dt());
+        let (from, to) = (affine(&start), affine(&state.pose));
+        let (mut room, mut reach) = (f32::MAX, Vec3::ZERO);
         for (collider, local) in colliders {
-            group.tree.fit(
-                collider.0,
-                local.transformed(&to).swept(travel).union(local.transformed(&from)),
-                travel,
-            );
+            let bounds = local.transformed(&to).swept(travel).union(local.transformed(&from));
+            room = room.min(group.tree.fit(collider.0, bounds, travel));
+            reach = reach.max(local.min.abs()).max(local.max.abs());
+        }
+        if travel.length_squared() < CREEP * CREEP {
+            *leeway = Leeway { pose: state.pose, room, radius: reach.length() };
         }
         group.layers |= state.layer.map_or(cooked.layers.0, |layer| 1 << layer);
     }
@@ -127,11 +165,11 @@ impl CollisionWorld {
         self.update(body, self.starts[body.0], state);
     }
 
-    /// Counts a contact toward a body's totals for this tick.
-    pub(crate) fn count_contact(&mut self, body: BodyIndex, depth: f32, impulse: f32) {
-        let state = &mut self.bodies[body.0];
-        (state.contacts, state.impulse, state.depth) =
-            (state.contacts + 1, state.impulse + impulse, state.depth.max(depth));
+    /// Counts contacts toward a body's totals for this tick.
+    pub(crate) fn count_contacts(&mut self, body: BodyIndex, more: ContactTotals) {
+        let BodyState { contacts, impulse, depth, .. } = &mut self.bodies[body.0];
+        (*contacts, *impulse, *depth) =
+            (*contacts + more.contacts, *impulse + more.impulse, depth.max(more.depth));
     }
 
     pub fn bodies(&self) -> &[BodyState] {
@@ -287,6 +325,6 @@ impl CollisionWorld {
     /// Roughly what a clone takes, in bytes.
     pub(crate) fn footprint(&self) -> usize {
         let trees: usize = self.groups.iter().map(|group| group.tree.footprint()).sum();
-        size_of_val(&*self.bodies) + size_of_val(&*self.starts) + trees
+        size_of_val(&*self.bodies) + size_of_val(&*self.starts) + size_of_val(&*self.leeways) + trees
     }
 }

@@ -149,7 +149,8 @@ pub fn step(
         jerk: last.trail.push(&tick.world_from_limb, &pose.points, tick.dt),
         steering_state,
     };
-    write_report(&solver, &LimbInput { target, ..*input }, result, report);
+    let orientation = tick.orientation(last.engagement.phase);
+    write_report(&solver, &LimbInput { target, orientation, ..*input }, result, report);
     (last.world_from_limb, last.rotations) = (tick.world_from_limb, rotations);
 }
 
@@ -188,6 +189,12 @@ impl<'a> Tick<'a> {
         };
         let is_direct = reaches && !has_ease && !last.calm.is_calm();
         Self { limb, input, world_from_limb, clip, rate: spring_rate(ease), is_direct, dt }
+    }
+
+    /// The tip's rotation in the world, if that is part of the goal.
+    fn orientation(&self, phase: Phase) -> Option<Quat> {
+        let is_wanted = phase == Phase::Reach && self.limb.orient_tip;
+        self.input.orientation.filter(|wanted| is_wanted && wanted.length().is_normal())
     }
 
     fn in_limb(&self, point: Vec3) -> Option<Vec3A> {
@@ -240,14 +247,13 @@ impl<'a> Tick<'a> {
         let mut iterate = solver.yield_to_obstacles(solver.pose(last.config.clone()), planner.margin_level());
         solver.env.margins.allow_existing_gaps(&iterate.contacts);
 
-        let orientation =
-            input.orientation.filter(|wanted| reaches && limb.orient_tip && wanted.length().is_normal());
+        let orientation = self.orientation(last.engagement.phase);
         let orientation = orientation.map(|wanted| self.world_from_limb.rotation.inverse() * wanted.normalize());
         let secondary = SecondaryGoals {
             orientation,
             pole: input.pole.filter(|_| reaches).and_then(|pole| self.in_limb(pole)),
             clip: self.clip.clone(),
-            stiffness: limb.stiffness,
+            plans_orientation: input.plans_orientation, stiffness: if input.is_guided { 1.0 } else { limb.stiffness }, is_guided: input.is_guided,
             dt: self.dt,
         };
         let cap = if avoids { MAX_SWEPT_ANGLE } else { TAU };

@@ -50,6 +50,7 @@ impl Rigid {
             driven: Vec::new(),
             watch: Default::default(),
             contacts: Vec::new(),
+            touches: Vec::new(),
             centres: Vec::new(),
             sides: Default::default(),
             has_changes: false,

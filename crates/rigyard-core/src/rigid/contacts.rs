@@ -4,10 +4,11 @@ use glam::Vec3;
 use rapier3d::prelude::RigidBodyHandle;
 
 use super::Rigid;
+use super::sides::Touch;
 
 use crate::geometry::Pose;
 use crate::parts::{BouncePad, Zone};
-use crate::{BodyIndex, Contact, CookedDef, Motion, WorldDef};
+use crate::{BodyIndex, Contact, ContactTotals, CookedDef, Motion, WorldDef};
 
 /// Rapier keeps contacts well before they touch. One counts once it pushes, or is within this many metres.
 const TOUCH_GAP: f32 = 0.001;
@@ -20,6 +21,7 @@ impl Rigid {
         let (mut contacts, mut centres) =
             (std::mem::take(&mut self.contacts), std::mem::take(&mut self.centres));
         contacts.clear();
+        self.touches.clear();
         // Anchors are relative to centres of mass. Rapier's bodies are large, so these are gathered first.
         for (handle, body) in self.rapier.bodies.iter() {
             centres.resize(handle.into_raw_parts().0 as usize, Pose::IDENTITY);
@@ -37,6 +39,7 @@ impl Rigid {
             let ([first, second], swapped) = self.sides.of([pair.collider1, pair.collider2]);
             let (colliders, rolls) =
                 ([first.collider, second.collider], first.body().is_some_and(|body| self.rollers.has(body)));
+            let mut totals = ContactTotals::default();
             for manifold in pair.solver_manifolds() {
                 let data = &manifold.data;
                 let spaces = [
@@ -67,8 +70,17 @@ impl Rigid {
                     } else {
                         other
                     };
-                    contacts.push(Contact { colliders, point, normal, depth: (-gap).max(0.0), impulse });
+                    let depth = (-gap).max(0.0);
+                    totals = totals.and(ContactTotals { contacts: 1, impulse, depth });
+                    contacts.push(Contact { colliders, point, normal, depth, impulse });
                 }
+            }
+            if totals.contacts > 0 {
+                self.touches.push(Touch {
+                    bodies: [first.body(), second.body()],
+                    owners: (first.owner, second.owner),
+                    totals,
+                });
             }
         }
         centres.clear();

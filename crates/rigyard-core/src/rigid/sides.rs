@@ -4,12 +4,13 @@
 use rapier3d::prelude::ColliderHandle;
 
 use crate::geometry::Solid;
-use crate::parts::InstanceId;
-use crate::{BodyIndex, ColliderIndex, WorldDef};
+use crate::parts::{InstanceId, ObjectId};
+use crate::{BodyIndex, ColliderIndex, ContactTotals, WorldDef};
 
 #[derive(Clone, Copy)]
 pub(super) struct Side {
     pub collider: ColliderIndex,
+    pub owner: ObjectId,
     pub is_ball: bool,
     is_dynamic: bool,
     rank: Option<(InstanceId, BodyIndex)>,
@@ -30,6 +31,7 @@ impl Sides {
         let (at, body) = (handle.into_raw_parts().0 as usize, def.colliders[collider.0].mount.body);
         let side = Side {
             collider,
+            owner: def.owner(&def.colliders[collider.0]),
             is_ball: matches!(def.colliders[collider.0].solid, Solid::Capsule { half_segment: 0.0, .. }),
             is_dynamic: def.is_dynamic(body),
             rank: body.map(|body| def.rank(body)),
@@ -43,4 +45,13 @@ impl Sides {
         let [a, b] = handles.map(|handle| &self.0[handle.into_raw_parts().0 as usize]);
         if (!b.is_dynamic, b.rank) < (!a.is_dynamic, a.rank) { ([b, a], true) } else { ([a, b], false) }
     }
+}
+
+/// The sum of a pair's contacts. Most readers need no more, and it is a fraction of their size.
+#[derive(Clone, Copy)]
+pub(super) struct Touch {
+    pub bodies: [Option<BodyIndex>; 2],
+    /// The objects that events name.
+    pub owners: (ObjectId, ObjectId),
+    pub totals: ContactTotals,
 }

@@ -1,6 +1,6 @@
 //! All that the rigid solver keeps between ticks.
 
-use super::sides::Sides;
+use super::sides::{Sides, Touch};
 use std::sync::Arc;
 
 use rapier3d::prelude::{ColliderHandle, ImpulseJointHandle, PhysicsWorld, RigidBody, RigidBodyHandle};
@@ -15,7 +15,7 @@ use super::rolling::Rollers;
 use super::statics::Statics;
 use super::watch::Watch;
 use crate::geometry::Pose;
-use crate::parts::Tick;
+use crate::parts::{ObjectId, Tick};
 use crate::{BodyIndex, ColliderIndex, Contact, Slots};
 
 /// Every list here is in the order of spawning, and so is the same in a game and in its replay.
@@ -52,6 +52,7 @@ pub struct Rigid {
     pub(super) watch: Watch,
     /// Of the last step, pair by pair.
     pub(super) contacts: Vec<Contact>,
+    pub(super) touches: Vec<Touch>,
     /// Each body's centre of mass, by Rapier's index. Only used while contacts are read.
     pub(super) centres: Vec<Pose>,
     pub(super) sides: Sides,
@@ -116,6 +117,11 @@ impl Rigid {
     /// The points at which the last step found colliders touching. Those of one pair are together.
     pub(crate) fn contacts(&self) -> &[Contact] {
         &self.contacts
+    }
+
+    /// The pairs of objects that those are between.
+    pub(crate) fn touching(&self) -> impl Iterator<Item = (ObjectId, ObjectId)> {
+        self.touches.iter().map(|touch| touch.owners)
     }
 
     /// How many substeps a body takes in a tick: the world's, or more if it or what it touches has joints.

@@ -91,10 +91,8 @@ impl Rigid {
                 BodyState { pose, velocity, spin, status, contacts: 0, impulse: 0.0, depth: 0.0, ..old };
             world.update(index, before[index.0].pose, state);
         }
-        for pair in self.contacts.chunk_by(|a, b| a.colliders == b.colliders) {
-            for body in pair[0].colliders.map(|collider| world.body_of(collider)).into_iter().flatten() {
-                pair.iter().for_each(|contact| world.count_contact(body, contact.depth, contact.impulse));
-            }
+        for touch in &self.touches {
+            touch.bodies.into_iter().flatten().for_each(|body| world.count_contacts(body, touch.totals));
         }
     }
 }

@@ -68,6 +68,8 @@ pub(super) struct Pairs {
     /// Sorted.
     current: Vec<Pair>,
     next: Vec<Pair>,
+    /// `current` in the order in which it was noted. Most ticks note the same again, and need no sorting.
+    noted: Vec<Pair>,
 }
 
 impl Pairs {
@@ -88,6 +90,10 @@ impl Pairs {
 
     /// Goes on to the next set, and reports each pair that came or went.
     pub(super) fn advance(&mut self, tick: Tick, [enter, exit]: [EventKind; 2], events: &mut Vec<Event>) {
+        if self.next == self.noted {
+            return self.next.clear();
+        }
+        self.noted.clone_from(&self.next);
         self.next.sort_unstable();
         self.next.dedup();
         let (mut old, mut new) = (self.current.iter().peekable(), self.next.iter().peekable());

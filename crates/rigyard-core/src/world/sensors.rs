@@ -40,11 +40,14 @@ impl Sensors {
     pub(super) fn read(
         &mut self,
         world: &CollisionWorld,
-        contacts: impl Iterator<Item = Contact>,
+        bodies: impl Iterator<Item = Pair>,
+        characters: impl Iterator<Item = Contact>,
         frame: &mut Frame,
     ) {
         let (def, mut last) = (&world.cooked().def, None);
-        for contact in contacts.filter(|contact| last.replace(contact.colliders) != Some(contact.colliders)) {
+        bodies.for_each(|pair| self.touching.note(pair));
+        for contact in characters.filter(|contact| last.replace(contact.colliders) != Some(contact.colliders))
+        {
             self.touching.note(pair_of(def, contact.colliders));
         }
         self.triggers.iter().for_each(|&trigger| triggers::note_occupants(world, trigger, &mut self.inside));

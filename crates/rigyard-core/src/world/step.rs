@@ -149,8 +149,7 @@ impl World {
         frame.copy_states(&self.collision, &self.crowd);
         self.rigid.take_incidents(&self.collision.cooked().def, frame.tick, &mut frame.incidents);
         self.softs.watch(&self.collision, &frame.soft_bodies, frame.tick, &mut frame.incidents);
-        let contacts = self.rigid.contacts().iter().copied().chain(self.crowd.contacts());
-        self.sensors.read(&self.collision, contacts, frame);
+        self.sensors.read(&self.collision, self.rigid.touching(), self.crowd.contacts(), frame);
         self.rigid.joints().write_states(&mut frame.joints);
         for joint in
             self.rigid.joints().just_broken().iter().map(|&row| &self.collision.cooked().def.joints[row])

@@ -102,7 +102,9 @@ fn section(ui: &mut Ui, cx: &mut Cx, nodes: &[&SceneNode], which: PartRef, parts
     }
     match which.kind {
         // Its bones are on the diagram.
-        PartKind::Rig => fields::some_of(ui, cx, parts, &Target::Part(ids(nodes), which), |row| matches!(row.name, "limits" | "mirror")),
+        PartKind::Rig => fields::some_of(ui, cx, parts, &Target::Part(ids(nodes), which), |row| {
+            matches!(row.name, "limits" | "mirror")
+        }),
         _ => fields::section(ui, cx, parts, &Target::Part(ids(nodes), which)),
     }
     if has_route {

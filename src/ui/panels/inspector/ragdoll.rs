@@ -85,7 +85,7 @@ fn pairs(ui: &mut Ui, cx: &mut Cx, ragdoll: &RagdollDef, place: RagdollPlace) {
             let pair = [own, other].map(|it| def.bodies[it.0].object);
             let name = scene.name(pair[1]);
             if widgets::chip(ui, collides, name).accessible_name(format!("Collide with {name}")).clicked() {
-                cx.send(Edit::Many("switch a pair", vec![Edit::ReplaceParts(with_pair(scene, pair, !collides))]));
+                cx.send(Edit::Many("switch a pair", vec![Edit::SetParts(with_pair(scene, pair, !collides))]));
             }
         }
     });

@@ -8,9 +8,9 @@ use crate::editor::limbs::is_bone;
 use crate::editor::{Edit, Intent};
 use crate::parts::{LimbKind, ObjectId, Part, PartKind, PartRef, Rig, Role, Side};
 use crate::sim::{Scene, SceneNode};
+use crate::ui::Cx;
 use crate::ui::theme::Colours;
 use crate::ui::widgets::{self, fields};
-use crate::ui::Cx;
 
 const HEIGHT: f32 = 190.0;
 /// A click this many points from a joint picks it.
@@ -46,15 +46,18 @@ pub(super) fn show(ui: &mut Ui, cx: &mut Cx, model: ObjectId, rig: &Rig, selecte
     }
     let lacking = missing(rig);
     if !lacking.is_empty() {
-        let text = format!("It has no {}. If it should, click that bone and pick its role.", lacking.join(", no "));
+        let text =
+            format!("It has no {}. If it should, click that bone and pick its role.", lacking.join(", no "));
         ui.add(egui::Label::new(egui::RichText::new(text).size(12.5).color(cx.colours.warning)).wrap());
     }
     if !is_bone(selected) {
         return widgets::note(ui, "Click a joint to see or correct its role.");
     }
-    let (bone, help) = (selected.object.id, "What this bone is to the body. Actions that rig the model go by it.");
+    let (bone, help) =
+        (selected.object.id, "What this bone is to the body. Actions that rig the model go by it.");
     if let Some(pick) = fields::labelled(ui, "Role", help, 0.0, |ui| menu(ui, rig, bone)).0 {
-        let (which, part) = (PartRef { kind: PartKind::Rig, nth: 0 }, Part::Rig(pick.given(scene, rig, bone)));
+        let (which, part) =
+            (PartRef { kind: PartKind::Rig, nth: 0 }, Part::Rig(pick.given(scene, rig, bone)));
         cx.send(Edit::Many("set role", vec![Edit::SetPart { object: model, which, part }]));
     }
 }
@@ -71,7 +74,9 @@ fn menu(ui: &mut Ui, rig: &Rig, bone: ObjectId) -> Option<Pick> {
         Pick::PLAIN.into_iter().for_each(|pick| offer(ui, pick));
         ui.separator();
         for limb in 0..rig.limbs.len() {
-            ui.menu_button(rig.limb_name(limb), |ui| Pick::in_limb(rig, limb).for_each(|pick| offer(ui, pick)));
+            ui.menu_button(rig.limb_name(limb), |ui| {
+                Pick::in_limb(rig, limb).for_each(|pick| offer(ui, pick))
+            });
         }
         ui.menu_button("Start a limb", |ui| {
             for kind in [LimbKind::Arm, LimbKind::Leg, LimbKind::Wing] {
@@ -96,10 +101,12 @@ fn dots(scene: &Scene, model: ObjectId, rig: &Rig, within: Rect) -> Vec<Dot> {
     let own_left = || scene.node(model).map_or(Vec3::X, |node| node.stance().rotation * Vec3::X);
     let left = left_of(scene, rig).unwrap_or_else(own_left);
     let front = left.cross(Vec3::Y).normalize_or(Vec3::Z);
-    let extent = |axis: Vec3| egui::Rangef::new(
-        nodes.iter().map(|it| place(it).dot(axis)).fold(f32::MAX, f32::min),
-        nodes.iter().map(|it| place(it).dot(axis)).fold(f32::MIN, f32::max),
-    );
+    let extent = |axis: Vec3| {
+        egui::Rangef::new(
+            nodes.iter().map(|it| place(it).dot(axis)).fold(f32::MAX, f32::min),
+            nodes.iter().map(|it| place(it).dot(axis)).fold(f32::MIN, f32::max),
+        )
+    };
     let (right, down) = match extent(Vec3::Y).span() > extent(front).span() {
         true => (left + front * 0.15, Vec3::NEG_Y + front * 0.15),
         false => (front * 0.9 + left * 0.45, Vec3::NEG_Y * 0.8 - left * 0.5 + front * 0.12),
@@ -111,7 +118,9 @@ fn dots(scene: &Scene, model: ObjectId, rig: &Rig, within: Rect) -> Vec<Dot> {
         let (id, at) = (node.object.id, Pos2::new(place(node).dot(right), place(node).dot(down)));
         let nearest_of_trunk = || {
             let trunk = rig.trunk().filter_map(|(_, id)| index(id)).filter(|_| rig.hips != Some(id));
-            trunk.min_by(|&a, &b| place(nodes[a]).distance(place(node)).total_cmp(&place(nodes[b]).distance(place(node))))
+            trunk.min_by(|&a, &b| {
+                place(nodes[a]).distance(place(node)).total_cmp(&place(nodes[b]).distance(place(node)))
+            })
         };
         let above = scene.lineage(id).skip(1).find_map(|it| index(it.object.id));
         let role = roles.get(&id).copied();
@@ -121,14 +130,23 @@ fn dots(scene: &Scene, model: ObjectId, rig: &Rig, within: Rect) -> Vec<Dot> {
     nodes.iter().map(dot).collect()
 }
 
-fn paint(ui: &Ui, colours: &Colours, rig: &Rig, dots: &[Dot], rect: Rect, [selected, hovered]: [Option<ObjectId>; 2]) {
+fn paint(
+    ui: &Ui,
+    colours: &Colours,
+    rig: &Rig,
+    dots: &[Dot],
+    rect: Rect,
+    [selected, hovered]: [Option<ObjectId>; 2],
+) {
     let painter = ui.painter_at(rect);
     painter.rect_filled(rect, 4, colours.well);
     let look = |dot: &Dot| -> (Color32, f32) {
         match dot.role {
             None => (colours.weak.gamma_multiply(0.5), 1.5),
             Some(Role::Twist | Role::Helper) => (colours.weak, 2.5),
-            Some(Role::Limb { limb, .. }) => (colours.series[usize::from(rig.limbs[limb].side == Side::Right)], 3.5),
+            Some(Role::Limb { limb, .. }) => {
+                (colours.series[usize::from(rig.limbs[limb].side == Side::Right)], 3.5)
+            }
             Some(Role::Hips | Role::Head) => (colours.strong, 5.5),
             Some(Role::Spine(_) | Role::Neck(_) | Role::Tail(_)) => (colours.text, 3.5),
         }
@@ -137,7 +155,12 @@ fn paint(ui: &Ui, colours: &Colours, rig: &Rig, dots: &[Dot], rect: Rect, [selec
     in_order.sort_by_key(|dot| dot.role.is_some());
     for dot in &in_order {
         let (colour, radius) = look(dot);
-        dot.above.inspect(|&above| _ = painter.line_segment([dots[above].at, dot.at], Stroke::new(radius.min(3.5) * 0.55, colour.gamma_multiply(0.7))));
+        dot.above.inspect(|&above| {
+            _ = painter.line_segment(
+                [dots[above].at, dot.at],
+                Stroke::new(radius.min(3.5) * 0.55, colour.gamma_multiply(0.7)),
+            )
+        });
     }
     for dot in in_order {
         let (colour, radius) = look(dot);
