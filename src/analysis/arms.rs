@@ -43,14 +43,16 @@ pub fn setup(scene: &Scene, anatomy: &Anatomy) -> Result<ArmsSetup, String> {
     let arms: Vec<_> = anatomy.roles.limbs_of(LimbKind::Arm).collect();
     if arms.is_empty() {
         let name = scene.name(anatomy.object);
-        return Err(format!("{name:?} has no limb marked as an arm. Mark one on the diagram of its rig part"));
+        return Err(format!(
+            "{name:?} has no limb marked as an arm. Mark one on the diagram of its rig part"
+        ));
     }
     let mut setup =
         ArmsSetup { object: anatomy.object, limbs: Vec::new(), bones: Vec::new(), capsules: Vec::new() };
     for &(nth, arm) in &arms {
         let name = anatomy.limb_name(nth);
-        let (limb, transform) =
-            limb(scene, anatomy, arm).map_err(|why| format!("No limb can be made of the {}: {why}", name.to_lowercase()))?;
+        let (limb, transform) = limb(scene, anatomy, arm)
+            .map_err(|why| format!("No limb can be made of the {}: {why}", name.to_lowercase()))?;
         setup.bones.extend(bones(scene, anatomy, &limb));
         let old = scene.nodes.iter().find(|node| node.object.limb().is_some_and(|it| it.root == limb.root));
         setup.limbs.push(match old.map(|node| (*node.object).clone()) {
@@ -84,7 +86,9 @@ fn limb(scene: &Scene, anatomy: &Anatomy, arm: &RigLimb) -> Result<(Limb, Transf
     let (thinnest, skin) = (girths.reduce(f32::min), anatomy.flesh(last));
     let span = anatomy.tip(last) - anatomy.joint(last);
     let to_tip = match arm.end {
-        Some(_) if !skin.is_empty() => (skin.iter().sum::<Vec3>() / skin.len() as f32 - anatomy.joint(last)) * PALM,
+        Some(_) if !skin.is_empty() => {
+            (skin.iter().sum::<Vec3>() / skin.len() as f32 - anatomy.joint(last)) * PALM
+        }
         _ => span.clamp_length_max((span.length() - thinnest.unwrap_or(0.0)).max(span.length() * 0.5)),
     };
     let (tip_pose, stretch) = split_affine(&tip.world_from_object);
@@ -107,11 +111,18 @@ fn limb(scene: &Scene, anatomy: &Anatomy, arm: &RigLimb) -> Result<(Limb, Transf
     let at = rounded(rest.base.inverse_transform_vector(elbow * reach), PER_METRE);
     limb.pole = (arm.segments.len() > 1).then_some(Pole { at });
 
-    let at_start = tip.bone.map_or(tip.world_from_object, |bone| crate::physics::bones_at_start(&scene.def)[bone.0]);
+    let at_start =
+        tip.bone.map_or(tip.world_from_object, |bone| crate::physics::bones_at_start(&scene.def)[bone.0]);
     let hand = split_affine(&at_start).0;
     let position = model.world_from_object.inverse().transform_point3(hand.transform_point(rest.tip_offset));
     let rotation = split_affine(&model.world_from_object).0.rotation.inverse() * hand.rotation;
-    Ok((limb, Transform { rotation: rounded(degrees_from_quat(rotation), 100.0), ..Transform::at(rounded(position, 1e5)) }))
+    Ok((
+        limb,
+        Transform {
+            rotation: rounded(degrees_from_quat(rotation), 100.0),
+            ..Transform::at(rounded(position, 1e5))
+        },
+    ))
 }
 
 /// The limits of an arm's joints. What lies between them in the tree, or is a twist bone beside them, never bends.
@@ -159,6 +170,7 @@ fn capsules<'a>(
         let bare = held.filter(|node| node.object.colliders().next().is_none());
         parts.extend(bare.map(|node| (node, mesh_points(node), of_trunk)));
     }
-    let fitted = parts.into_par_iter().map(|(node, skin, most)| (node.object.id, skin_capsules(node, &skin, most)));
+    let fitted =
+        parts.into_par_iter().map(|(node, skin, most)| (node.object.id, skin_capsules(node, &skin, most)));
     fitted.filter(|(_, capsules)| !capsules.is_empty()).collect()
 }

@@ -1,6 +1,5 @@
 use std::io::Write;
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use clap::Args;
 use serde_json::json;
@@ -10,7 +9,8 @@ use super::files::{NewProject, open, printable, write_json};
 use crate::analysis::problems;
 use crate::analysis::rig::Anatomy;
 use crate::editor::Edit;
-use crate::editor::rigging::Addition;
+use crate::editor::presets::Preset;
+use crate::editor::rigging::{Addition, revised};
 use crate::parts::{ObjectId, Part, Ragdoll, RagdollMode};
 use crate::sim::Scene;
 
@@ -22,11 +22,14 @@ pub struct RigArguments {
     #[arg(long, value_name = "NAME")]
     object: String,
     /// What to add; may be repeated
-    #[arg(long, value_name = "WHAT", required = true)]
+    #[arg(long, value_name = "WHAT", required_unless_present = "preset")]
     add: Vec<Addition>,
     /// Make the ragdoll limp from tick 0
     #[arg(long)]
     limp: bool,
+    /// Give it a saved setup first, in place of its own
+    #[arg(long, value_name = "FILE.rigpreset")]
+    preset: Option<PathBuf>,
     /// The project to write
     #[arg(short, long, value_name = "OUT.ron")]
     output: PathBuf,
@@ -43,6 +46,12 @@ impl RigArguments {
         let output = NewProject::new(&self.output, self.force)?;
         let mut scene = open(&self.file)?;
         let model = model_named(&scene, &self.object)?;
+        let mut problems = Vec::new();
+        if let Some(path) = &self.preset {
+            let applied =
+                Preset::read(path).and_then(|it| it.apply(&scene, model)).map_err(Failure::Usage)?;
+            (scene, problems) = (edited(&scene, Ok(applied.edit))?, applied.skipped);
+        }
         for addition in &self.add {
             scene = edited(&scene, addition.edit(&scene, model))?;
         }
@@ -51,7 +60,7 @@ impl RigArguments {
         }
         output.save(&scene.project)?;
 
-        let problems: Vec<_> = problems::in_scene(&scene).into_iter().map(|problem| problem.text).collect();
+        problems.extend(problems::in_scene(&scene).into_iter().map(|problem| problem.text));
         if !self.json {
             problems.iter().for_each(|text| eprintln!("warning: {}", printable(text)));
             return Ok(writeln!(out, "{}", self.output.display())?);
@@ -70,13 +79,17 @@ impl RigArguments {
 }
 
 fn edited(scene: &Scene, edit: Result<Edit, String>) -> Result<Scene, Failure> {
-    let edited = edit.and_then(|edit| edit.apply(scene).map_err(|error| error.to_string()));
-    Ok(scene.revised(Arc::new(edited.map_err(Failure::Usage)?.project)))
+    edit.and_then(|edit| revised(scene, &edit)).map_err(Failure::Usage)
 }
 
 fn limp_from_the_start(scene: &Scene, model: ObjectId) -> Result<Edit, String> {
-    let ragdoll = scene.node(model).and_then(|node| node.object.ragdoll()).ok_or_else(|| format!("--limp needs a ragdoll, and {:?} has none; give --add ragdoll", scene.name(model)))?;
-    Ok(Edit::AddPart { objects: vec![model], part: Part::Ragdoll(Ragdoll { mode: RagdollMode::Limp, ..ragdoll.clone() }) })
+    let ragdoll = scene.node(model).and_then(|node| node.object.ragdoll()).ok_or_else(|| {
+        format!("--limp needs a ragdoll, and {:?} has none; give --add ragdoll", scene.name(model))
+    })?;
+    Ok(Edit::AddPart {
+        objects: vec![model],
+        part: Part::Ragdoll(Ragdoll { mode: RagdollMode::Limp, ..ragdoll.clone() }),
+    })
 }
 
 /// The skinned model that the objects of this name show, or are part of.

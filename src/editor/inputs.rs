@@ -77,7 +77,10 @@ impl Editor {
         let (object, mut offers) = match (self.scene().soft(node.object.id), node.body) {
             (Some(soft), _) => {
                 let second = soft.settings().worn.as_ref().map_or(teleport(node.bounds.centre()), |worn| {
-                    Input::SetWeight(SetWeight { weight: f32::from(worn.weight < 0.5), ..SetWeight::default() })
+                    Input::SetWeight(SetWeight {
+                        weight: f32::from(worn.weight < 0.5),
+                        ..SetWeight::default()
+                    })
                 });
                 let inputs = [push(soft.settings().mass), second];
                 (soft.object, Vec::from(inputs.map(|input| (soft.object, input))))

@@ -29,7 +29,9 @@ impl Editor {
             Fix::SetThickness { object, thickness } => {
                 set(object, PartKind::SoftBody, "soft_body.thickness", Value::Number(thickness))
             }
-            Fix::SetStep { object, step } => set(object, PartKind::Character, "character.step", Value::Number(step)),
+            Fix::SetStep { object, step } => {
+                set(object, PartKind::Character, "character.step", Value::Number(step))
+            }
             Fix::NoVolume { object } => {
                 set(object, PartKind::SoftBody, "soft_body.volume", Value::Flag(false))
             }

@@ -54,12 +54,24 @@ impl RagdollAction {
 
     pub(super) fn entry(self) -> Entry {
         let (label, help) = match self {
-            Self::GoLimp => ("Go limp", "Makes the ragdoll limp at the playhead, or from the selected bone down"),
-            Self::Power => ("Go powered", "Has drives follow the clip from the playhead on, or from the selected bone down"),
-            Self::Animate => ("Back to the clip", "Blends the ragdoll back to its clip from the playhead on, or from the selected bone down"),
-            Self::DropTest => ("Drop test", "Throws the ragdoll at a floor and down stairs, and lists what goes wrong"),
+            Self::GoLimp => {
+                ("Go limp", "Makes the ragdoll limp at the playhead, or from the selected bone down")
+            }
+            Self::Power => (
+                "Go powered",
+                "Has drives follow the clip from the playhead on, or from the selected bone down",
+            ),
+            Self::Animate => (
+                "Back to the clip",
+                "Blends the ragdoll back to its clip from the playhead on, or from the selected bone down",
+            ),
+            Self::DropTest => {
+                ("Drop test", "Throws the ragdoll at a floor and down stairs, and lists what goes wrong")
+            }
             Self::AddCheck => ("Check the drop test", "Adds a check that the drop test finds nothing"),
-            Self::UnloadThrow => ("Unload the throw", "Takes the drop test's ground and takes out of the project"),
+            Self::UnloadThrow => {
+                ("Unload the throw", "Takes the drop test's ground and takes out of the project")
+            }
         };
         Entry { label: label.to_owned(), short: label.to_owned(), help, keys: &[] }
     }
@@ -89,7 +101,9 @@ impl Editor {
 
     pub(super) fn why_not_ragdoll(&self, action: RagdollAction) -> Option<&'static str> {
         match action {
-            RagdollAction::UnloadThrow => unless(!Throw::props_in(self.scene()).is_empty(), "No throw is loaded"),
+            RagdollAction::UnloadThrow => {
+                unless(!Throw::props_in(self.scene()).is_empty(), "No throw is loaded")
+            }
             _ => unless(self.selected_ragdoll().is_some(), "Select a model that has a ragdoll first"),
         }
     }
@@ -101,7 +115,11 @@ impl Editor {
             (RagdollAction::DropTest, Some(object)) => return self.start_drop_test(object),
             (RagdollAction::AddCheck, Some(object)) => {
                 self.unload_throw();
-                return self.tune(Tune::AddCheck(Measure::DropFindings(object), Span::default(), Bound::AtMost(0.0)));
+                return self.tune(Tune::AddCheck(
+                    Measure::DropFindings(object),
+                    Span::default(),
+                    Bound::AtMost(0.0),
+                ));
             }
             (RagdollAction::GoLimp, _) => RagdollMode::Limp,
             (RagdollAction::Power, _) => RagdollMode::Powered(Power::default()),
@@ -117,11 +135,21 @@ impl Editor {
         let (scene, staging) = (self.scene(), self.staging());
         let node = scene.node(object)?;
         let ragdoll = scene.ragdoll_of(object).filter(|_| !node.skin.is_empty());
-        let Some((row, _)) = ragdoll else { return node.body.filter(|&body| scene.def.is_dynamic(Some(body))) };
+        let Some((row, _)) = ragdoll else {
+            return node.body.filter(|&body| scene.def.is_dynamic(Some(body)));
+        };
         let gaps = scene.def.colliders.iter().filter(|it| !it.trigger).filter_map(|collider| {
-            let body = collider.mount.body.filter(|it| scene.def.bodies[it.0].ragdoll.is_some_and(|it| it.ragdoll == row))?;
+            let body = collider
+                .mount
+                .body
+                .filter(|it| scene.def.bodies[it.0].ragdoll.is_some_and(|it| it.ragdoll == row))?;
             let shape = collider.solid.shape()?;
-            Some((Placed::point(point).gap(&Placed::new(&*shape, staging.pose(&collider.mount)), f32::MAX)?.distance, body))
+            Some((
+                Placed::point(point)
+                    .gap(&Placed::new(&*shape, staging.pose(&collider.mount)), f32::MAX)?
+                    .distance,
+                body,
+            ))
         });
         gaps.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, body)| body)
     }
@@ -132,10 +160,13 @@ impl Editor {
         let Some(((body, point), run)) = struck.zip(self.run().cloned()) else {
             return self.complain("Only a ragdoll or a dynamic body can be poked".to_owned());
         };
-        let (scene, start, cooked) = (self.scene().clone(), self.open.transport.playhead, run.moment.world.cooked());
+        let (scene, start, cooked) =
+            (self.scene().clone(), self.open.transport.playhead, run.moment.world.cooked());
         let (def, mut takes) = (&scene.def.bodies[body.0], scene.project.takes.clone());
         let mass = cooked.body_of(def.object).map_or(1.0, |body| cooked.mass(body));
-        let ragdoll = def.ragdoll.map(|it| (&scene.def.ragdolls[it.ragdoll], run.moment.frame.ragdolls.get(it.ragdoll)));
+        let ragdoll = def
+            .ragdoll
+            .map(|it| (&scene.def.ragdolls[it.ragdoll], run.moment.frame.ragdolls.get(it.ragdoll)));
         if let Some((ragdoll, Some(report))) = ragdoll
             && matches!(report.status, RagdollStatus::Animated | RagdollStatus::Blending)
         {
@@ -144,7 +175,10 @@ impl Editor {
         }
         let whole = ragdoll.map_or(mass * 3.0, |(it, _)| it.settings.mass);
         let impulse = ray.direction.normalize_or_zero() * (whole * POKE_SPEEDS[0]).min(mass * POKE_SPEEDS[1]);
-        let push = Push { impulse: impulse.map(|it| to_digits(it, 3)), off_centre: Some(OffCentre { point: rounded(point, 1e3) }) };
+        let push = Push {
+            impulse: impulse.map(|it| to_digits(it, 3)),
+            off_centre: Some(OffCentre { point: rounded(point, 1e3) }),
+        };
         takes.push(Take { object: def.object, start, input: Input::Push(push) });
         if self.edit(&Edit::Many("poke", vec![Edit::SetTakes(takes)])) {
             self.open.playback.steer(|transport| transport.playing = true);
@@ -159,7 +193,10 @@ impl Editor {
             move |editor: &mut Editor| match outcome {
                 Ok(Some(report)) => {
                     let (findings, throws) = (report.findings(), report.throws.len());
-                    editor.tell(format!("The drop test has {} in {throws} throws", counted(findings.len(), "finding", "findings")));
+                    editor.tell(format!(
+                        "The drop test has {} in {throws} throws",
+                        counted(findings.len(), "finding", "findings")
+                    ));
                     editor.open.dropping.tested = Some((Arc::new(report), findings));
                 }
                 Ok(None) => {}
@@ -175,7 +212,8 @@ impl Editor {
         self.unload_throw();
         let (project, throw) = (&self.scene().project, &report.throws[worst.throw]);
         let ground = (project.next_id().0..).zip(&report.ground);
-        let ground = ground.map(|(id, it)| crate::project::Object { id: ObjectId(id), ..it.clone() }).collect();
+        let ground =
+            ground.map(|(id, it)| crate::project::Object { id: ObjectId(id), ..it.clone() }).collect();
         let takes = Edit::SetTakes([&project.takes[..], &throw.takes].concat());
         if self.edit(&Edit::Many(LOAD_THROW, vec![Edit::Add(ground), takes])) {
             self.open.dropping.chosen = Some(index);

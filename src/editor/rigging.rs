@@ -1,14 +1,15 @@
 //! Rigging a model in one action, by its bones' roles. The window and `rigyard rig` share these edits.
 
 use super::actions::Entry;
-use super::{Edit, Editor};
+use super::presets::Preset;
+use super::{Edit, Editor, PathPurpose, Prompt};
 use crate::analysis::rig::Anatomy;
 use crate::analysis::walkers::propose;
-use crate::parts::{ObjectId, Part};
+use crate::parts::{ObjectId, Part, PartKind};
 use crate::sim::Scene;
 
 /// What one action adds to a rig. Adding it again replaces it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Serialize, serde::Deserialize)]
 pub enum Addition {
     /// Foot placement over its clips
     Feet,
@@ -34,10 +35,15 @@ impl Addition {
             Self::Look => {
                 ("Add a look-at", "Has the selected model turn its head, neck and spine toward a target")
             }
-            Self::Ragdoll => ("Make a ragdoll", "Fits bodies and joints to the selected model, so that it can fall and be hit"),
+            Self::Ragdoll => (
+                "Make a ragdoll",
+                "Fits bodies and joints to the selected model, so that it can fall and be hit",
+            ),
             Self::Springs => ("Add springs", "Makes the selected model's tail, hair, ears and skirt swing"),
             Self::Walker => ("Make a walker", "Makes the selected model walk on its legs"),
-            Self::Arms => ("Add arms", "Has the selected model's arms reach with its whole body, and keep out of walls"),
+            Self::Arms => {
+                ("Add arms", "Has the selected model's arms reach with its whole body, and keep out of walls")
+            }
         }
     }
 
@@ -52,12 +58,28 @@ impl Addition {
         }
     }
 
+    /// A rig that has a part of this kind has the addition.
+    pub(super) fn mark(self) -> PartKind {
+        match self {
+            Self::Walker => PartKind::Walker,
+        }
+    }
+
+    pub(super) fn all() -> impl Iterator<Item = Self> {
+        <Self as clap::ValueEnum>::value_variants().iter().copied()
+    }
+
     /// For the model that an object shows, or is part of. Roles that are found on the way are kept.
     pub fn edit(self, scene: &Scene, id: ObjectId) -> Result<Edit, String> {
         let anatomy = Anatomy::of(scene, id)?;
         let edits = keep_roles(scene, &anatomy).into_iter().chain([self.own_edit(scene, &anatomy)?]);
         Ok(Edit::Many(self.text().0, edits.collect()))
     }
+}
+
+/// The scene after an edit, for the next step to work on.
+pub(crate) fn revised(scene: &Scene, edit: &Edit) -> Result<Scene, String> {
+    Ok(scene.revised(std::sync::Arc::new(edit.apply(scene).map_err(|error| error.to_string())?.project)))
 }
 
 /// The edit that saves a rig's roles, if they are not saved yet.
@@ -74,14 +96,15 @@ pub enum RigAction {
     ChooseSprings,
     /// Makes a spring chain from each selected bone.
     Swing,
+    ApplyPreset,
 }
 
 impl RigAction {
     /// Those that add to a rig. A walker has an action of its own, which shows its legs first.
     pub(crate) fn additions() -> impl Iterator<Item = Self> {
-        let all = <Addition as clap::ValueEnum>::value_variants().iter();
-        all.filter(|&&it| it != Addition::Walker)
-            .map(|&it| Self::Add(it))
+        Addition::all()
+            .filter(|&it| it != Addition::Walker)
+            .map(Self::Add)
             .chain([Self::ChooseSprings, Self::Swing])
     }
 
@@ -94,6 +117,9 @@ impl RigAction {
                 ("Choose springs…", "Shows the chains that could swing, to take or leave each")
             }
             Self::Swing => ("Make it swing", "Makes a spring chain of each selected bone and those under it"),
+            Self::ApplyPreset => {
+                ("Apply a rig preset…", "Gives the selected model a saved setup, by role and in proportion")
+            }
             Self::Add(addition) => addition.text(),
         };
         Entry { label: label.to_owned(), short: label.to_owned(), help, keys: &[] }
@@ -123,6 +149,15 @@ impl Editor {
         }
     }
 
+    pub(super) fn apply_preset(&mut self, model: ObjectId, path: &std::path::Path) {
+        let (title, text) = match Preset::read(path).and_then(|preset| preset.apply(self.scene(), model)) {
+            Ok(applied) if !self.edit(&applied.edit) || applied.skipped.is_empty() => return,
+            Ok(applied) => ("Some of the preset did not fit", applied.skipped.join("\n")),
+            Err(why) => ("Cannot apply the preset", why),
+        };
+        self.open.prompt = Some(Prompt::Failure { title, text });
+    }
+
     pub(super) fn perform_rigging(&mut self, action: RigAction) {
         // A chain need not be in a model.
         let Some(model) = self.selected_skin().or(self.selection().first().copied()) else { return };
@@ -130,6 +165,9 @@ impl Editor {
             RigAction::ChooseSprings => return self.propose_springs(model),
             RigAction::Swing => super::springs::make_swing(self.scene(), self.selection()),
             RigAction::FindRoles => find_roles(self.scene(), model),
+            RigAction::ApplyPreset => {
+                return self.open.prompt = Some(Prompt::Path(PathPurpose::ApplyPreset(model)));
+            }
             RigAction::Add(addition) => addition.edit(self.scene(), model),
         };
         match edit {
@@ -139,10 +177,10 @@ impl Editor {
     }
 }
 
-/// Replaces the roles, and keeps the choice of limits.
+/// Replaces the roles, and keeps the settings beside them.
 fn find_roles(scene: &Scene, model: ObjectId) -> Result<Edit, String> {
     let mut roles = Anatomy::found(scene, model)?.roles;
     let old = scene.node(model).and_then(|node| node.object.parts.iter().find_map(Part::rig));
-    roles.limits = old.map_or(roles.limits, |old| old.limits);
+    old.inspect(|old| (roles.limits, roles.mirror) = (old.limits, old.mirror));
     Ok(Edit::Many("find roles", vec![Edit::AddPart { objects: vec![model], part: Part::Rig(roles) }]))
 }

@@ -140,7 +140,8 @@ impl Template {
                 });
             }
         }
-        let proposal = Proposal { object: ObjectId(1), legs, trunk: build.trunk.union(build.head), spine: None };
+        let proposal =
+            Proposal { object: ObjectId(1), legs, trunk: build.trunk.union(build.head), spine: None };
         let bare = Project { objects, ..Project::default() };
         let made = Edit::MakeWalker(Box::new(proposal))
             .apply(&Scene::new(Arc::new(bare.clone()), Models::default()));

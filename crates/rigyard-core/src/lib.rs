@@ -37,4 +37,6 @@ pub use skeleton::{RigidLink, bones_at_start};
 pub(crate) use slots::Slots;
 pub use world::{Action, Command, Event, EventKind, Frame, Instance, Reading, Rigs, Trial, World};
 
-pub fn knob(name: &str, usual: f32) -> f32 { std::env::var(name).ok().and_then(|it| it.parse().ok()).unwrap_or(usual) }
+pub fn knob(name: &str, usual: f32) -> f32 {
+    std::env::var(name).ok().and_then(|it| it.parse().ok()).unwrap_or(usual)
+}

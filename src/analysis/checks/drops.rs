@@ -9,7 +9,14 @@ use crate::sim::Scene;
 pub(super) fn verdict(scene: &Scene, ragdoll: ObjectId, must_be: Bound, progress: &Progress) -> CheckVerdict {
     let report = match drop_test::run(scene, ragdoll, progress) {
         Ok(Some(report)) => report,
-        failed => return CheckVerdict { passed: false, value: None, tick: None, says: failed.err().unwrap_or_default() },
+        failed => {
+            return CheckVerdict {
+                passed: false,
+                value: None,
+                tick: None,
+                says: failed.err().unwrap_or_default(),
+            };
+        }
     };
     let findings = report.findings();
     let says = match findings.first() {

@@ -60,7 +60,9 @@ pub(crate) fn measure(scene: &Scene, measure: &Measure) -> String {
         Measure::TimeSpent(it) => format!("Time that {}", condition(scene, it)),
         Measure::Count(it) => format!("How often {}", condition(scene, it)),
         Measure::Findings(it) => format!("The number of {}", findings(it)),
-        Measure::DropFindings(it) => format!("The number of findings in the drop test of {}", scene.name(*it)),
+        Measure::DropFindings(it) => {
+            format!("The number of findings in the drop test of {}", scene.name(*it))
+        }
     }
 }
 
@@ -85,7 +87,9 @@ pub(crate) fn check(scene: &Scene, what: &Measure, must_be: Bound) -> String {
         (Measure::Lowest(trace), Bound::AtLeast(_)) => stays(trace, "above"),
         (Measure::Highest(trace), Bound::AtMost(_)) => stays(trace, "below"),
         (Measure::Findings(it), Bound::AtMost(0.0)) => format!("The audit has no {}", findings(it)),
-        (Measure::DropFindings(it), Bound::AtMost(0.0)) => format!("{} passes its drop test", scene.name(*it)),
+        (Measure::DropFindings(it), Bound::AtMost(0.0)) => {
+            format!("{} passes its drop test", scene.name(*it))
+        }
         (Measure::TimeUntil(it), Bound::AtMost(_)) => format!("{} within {limit}", condition(scene, it)),
         (Measure::TimeSpent(it) | Measure::Count(it), Bound::AtMost(0.0)) => {
             let said = happening(scene, &it.when);

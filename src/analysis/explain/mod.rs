@@ -235,7 +235,9 @@ impl Case<'_> {
             (Rule::DifferentBodies, false) if a != b && (self.is_character(a) || self.is_character(b)) => {
                 "A character's shape never meets its own bones, or what hangs on it.".to_owned()
             }
-            (Rule::DifferentBodies, false) if a != b && [a, b].iter().flatten().all(|it| def.bodies[it.0].ragdoll.is_some()) => {
+            (Rule::DifferentBodies, false)
+                if a != b && [a, b].iter().flatten().all(|it| def.bodies[it.0].ragdoll.is_some()) =>
+            {
                 "Their ragdoll has this pair switched off.".to_owned()
             }
             (Rule::DifferentBodies, false) if a != b => {

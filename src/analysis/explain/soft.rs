@@ -45,9 +45,13 @@ pub(super) fn pair(
                 ],
             );
         }
-        let (meshes, solid): (Vec<_>, Vec<_>) = solid.into_iter().partition(|&it| own.leaves_to_backstop(def, it));
+        let (meshes, solid): (Vec<_>, Vec<_>) =
+            solid.into_iter().partition(|&it| own.leaves_to_backstop(def, it));
         if solid.is_empty() && !meshes.is_empty() {
-            check(false, ["", "Worn cloth passes through its wearer's mesh colliders. Fit a convex shape instead."]);
+            check(
+                false,
+                ["", "Worn cloth passes through its wearer's mesh colliders. Fit a convex shape instead."],
+            );
         }
         let links = def.limb_of(other).map(|limb| def.limbs[limb].layer);
         let theirs: Vec<_> = solid.into_iter().map(|it| world.layer(it)).chain(links).collect();

@@ -54,7 +54,8 @@ fn sample(scene: &Scene, node: &SceneNode, mut visit: impl FnMut(u32, Vec3)) {
     let mut triangles = Vec::new();
     // Cloth is no flesh.
     let soft = scene.soft(node.object.id).map(|soft| soft.worn_mesh());
-    let is_flesh = |nth, vertices| soft.is_none_or(|worn| worn.is_some_and(|it| it.is_only_skinned(nth, vertices)));
+    let is_flesh =
+        |nth, vertices| soft.is_none_or(|worn| worn.is_some_and(|it| it.is_only_skinned(nth, vertices)));
     for ((surface, shape), nth) in render_mesh.surfaces.iter().zip(&deformer.surfaces).zip(0..) {
         let positions = shape.posed(&posture).0;
         for &vertices in surface.mesh.triangles.iter().filter(|&&vertices| is_flesh(nth, vertices)) {

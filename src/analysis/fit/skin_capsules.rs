@@ -31,7 +31,8 @@ impl Capsule {
     /// Negative outside it.
     fn depth(&self, point: Vec3) -> f32 {
         let [from, to] = self.ends;
-        let along = ((point - from).dot(to - from) / from.distance_squared(to).max(f32::MIN_POSITIVE)).clamp(0.0, 1.0);
+        let along = ((point - from).dot(to - from) / from.distance_squared(to).max(f32::MIN_POSITIVE))
+            .clamp(0.0, 1.0);
         self.radius - point.distance(from.lerp(to, along))
     }
 }
@@ -58,10 +59,12 @@ pub(crate) fn skin_capsules(node: &SceneNode, skin: &[Vec3], most: usize) -> Vec
             nearest.radius -= nearest.depth(point).min(0.0);
         }
     }
-    let own_size = size / SkinCapsule { radius: 1.0, ..SkinCapsule::default() }.radius_in(&node.world_from_object);
+    let own_size =
+        size / SkinCapsule { radius: 1.0, ..SkinCapsule::default() }.radius_in(&node.world_from_object);
     let per_unit = 10_f64.powi(3 - own_size.log10().floor() as i32);
     let part = |Capsule { ends, radius }| {
-        let [from, to] = ends.map(|end| rounded(own_from_world.transform_point3(skin[0] + end * size), per_unit));
+        let [from, to] =
+            ends.map(|end| rounded(own_from_world.transform_point3(skin[0] + end * size), per_unit));
         SkinCapsule { from, to, radius: rounded(Vec3::splat(radius * own_size), per_unit).x }
     };
     capsules.into_iter().map(part).collect()
@@ -77,8 +80,10 @@ fn best_split(pieces: &[Piece], skin: &[Vec3]) -> Option<Vec<Piece>> {
     let cuts = pieces.iter().enumerate().flat_map(|(nth, (_, points))| {
         let OrientedBox { centre, rotation, .. } = OrientedBox::around(points);
         Vec3::AXES.into_iter().filter_map(move |axis| {
-            let (low, high): (Vec<_>, _) = points.iter().partition(|&&it| (it - centre).dot(rotation * axis) < 0.0);
-            let halves = Some([low, high]).filter(|halves| halves.iter().all(|it| it.len() >= LEAST_POINTS))?;
+            let (low, high): (Vec<_>, _) =
+                points.iter().partition(|&&it| (it - centre).dot(rotation * axis) < 0.0);
+            let halves =
+                Some([low, high]).filter(|halves| halves.iter().all(|it| it.len() >= LEAST_POINTS))?;
             let mut split = pieces.to_vec();
             split.splice(nth..=nth, halves.map(|half| (Capsule::around(&half), half)));
             Some((proudness(&split), split))

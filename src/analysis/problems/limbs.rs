@@ -41,14 +41,19 @@ pub(crate) fn of_bones(scene: &Scene, problems: &mut Vec<Problem>) {
 pub(crate) fn of_body_reaches(scene: &Scene, problems: &mut Vec<Problem>) {
     for object in scene.nodes.iter().map(|node| &node.object) {
         let has = |is: fn(&Part) -> bool| object.parts.iter().any(is);
-        if !has(|part| part.body_reach().is_some()) || scene.def.body_reaches.iter().any(|it| it.object == object.id) {
+        if !has(|part| part.body_reach().is_some())
+            || scene.def.body_reaches.iter().any(|it| it.object == object.id)
+        {
             continue;
         }
         let why = match has(|part| part.rig().is_some()) {
             true => "it needs hips, a limb that starts at an upper arm, and no limb that starts in the trunk",
             false => "it needs a rig part, which Find roles adds",
         };
-        problems.push(Problem::warning([object.id], format!("The body of {:?} helps no arm: {why}", object.name)));
+        problems.push(Problem::warning(
+            [object.id],
+            format!("The body of {:?} helps no arm: {why}", object.name),
+        ));
     }
 }
 

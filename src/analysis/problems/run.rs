@@ -39,7 +39,9 @@ pub fn at_start(scene: &Scene, world: &CollisionWorld) -> Vec<Problem> {
     let is_loose =
         |it: &ColliderIndex| def.is_dynamic(def.colliders[it.0].mount.body) && world.is_present(*it);
     // A ragdoll is eased out of what its clip starts it in.
-    let is_ragdoll = |it: &ColliderIndex| def.colliders[it.0].mount.body.is_some_and(|it| def.bodies[it.0].ragdoll.is_some());
+    let is_ragdoll = |it: &ColliderIndex| {
+        def.colliders[it.0].mount.body.is_some_and(|it| def.bodies[it.0].ragdoll.is_some())
+    };
     for a in cooked.colliders().filter(solid).filter(is_loose).filter(|it| !is_ragdoll(it)) {
         for b in world.near(world.bounds(a)).filter(solid) {
             let (first, second) = (&def.colliders[a.0], &def.colliders[b.0]);
@@ -87,7 +89,9 @@ pub fn during_run(scene: &Scene, cooked: &CookedDef, recording: &Recording) -> V
     let def = &cooked.def;
     let mut problems = super::incidents::find(scene, cooked, recording.incidents());
     problems.extend(once_per_prefab(scene, mass_ratios(scene, cooked, recording)));
-    problems.extend(recording.last_frame().into_iter().flat_map(|frame| super::walkers::stopped(scene, def, frame)));
+    problems.extend(
+        recording.last_frame().into_iter().flat_map(|frame| super::walkers::stopped(scene, def, frame)),
+    );
 
     for (body, _) in recording
         .last_frame()

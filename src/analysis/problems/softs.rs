@@ -38,7 +38,8 @@ pub(crate) fn find(scene: &Scene, problems: &mut Vec<Problem>) {
             let fix = (thickness <= spacing).then_some(Fix::SetThickness { object, thickness });
             problems.push(Problem { fix, ..Problem::warning([object], text) });
         }
-        problems.extend(of_worn(scene, soft, cooked_mesh).into_iter().map(|it| Problem::warning([object], it)));
+        problems
+            .extend(of_worn(scene, soft, cooked_mesh).into_iter().map(|it| Problem::warning([object], it)));
         if let lost @ 1.. = cooked_mesh.lost_edits() {
             let text = format!(
                 "Some edits of {name:?} match no point of its mesh ({lost}); they are kept in case it returns"
@@ -79,7 +80,8 @@ pub(crate) fn caught(scene: &Scene, world: &CollisionWorld, soft: &SoftDef) -> O
     let (shape, def) = (soft.shape_at_start()?, &world.cooked().def);
     let filter = Filter { layers: def.layers[usize::from(soft.layer)].1, ..Filter::SOLID };
     let is_free = |&point: &u32| {
-        shape.net.points[point as usize].pin.is_none() && soft.worn_mesh().is_none_or(|worn| worn.is_free(point))
+        shape.net.points[point as usize].pin.is_none()
+            && soft.worn_mesh().is_none_or(|worn| worn.is_free(point))
     };
     let edges =
         shape.net.sticks.iter().filter(|it| it.kind == StickKind::Edge && it.ends.iter().all(is_free));

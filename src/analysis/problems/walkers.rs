@@ -51,7 +51,9 @@ pub(super) fn stopped(scene: &Scene, def: &WorldDef, frame: &Frame) -> Vec<Probl
     let problem = |(index, walker): (usize, &WalkerDef)| {
         let (object, report) = (walker.object, frame.walkers.get(index)?);
         let fix = match report.remedy? {
-            Remedy::Step(rise) if rise < walker.size() * CLIMBABLE => Some(Fix::SetStep { object, step: needed(rise) }),
+            Remedy::Step(rise) if rise < walker.size() * CLIMBABLE => {
+                Some(Fix::SetStep { object, step: needed(rise) })
+            }
             Remedy::SlopeLimit(_) => None,
             Remedy::Step(_) | Remedy::Snap(_) | Remedy::Shape => return None,
         };
@@ -64,7 +66,9 @@ pub(super) fn stopped(scene: &Scene, def: &WorldDef, frame: &Frame) -> Vec<Probl
 fn proportions(scene: &Scene, walker: &WalkerDef, problems: &mut Vec<Problem>) {
     if walker.settings.spine.is_some() && walker.spine.is_empty() {
         let name = scene.name(walker.object);
-        let text = format!("The spine of {name:?} does not bend: its tip must be a bone under its root, and ahead of or behind it");
+        let text = format!(
+            "The spine of {name:?} does not bend: its tip must be a bone under its root, and ahead of or behind it"
+        );
         problems.push(Problem::warning([walker.object], text));
     }
     for leg in &walker.legs {

@@ -18,15 +18,25 @@ pub(super) fn choose(anatomy: &Anatomy) -> Vec<ObjectId> {
     let mut chosen = Vec::from_iter(anatomy.roles.hips);
     let size = anatomy.bounds.size().max_element();
     loop {
-        let cuts = anatomy.roles.joints().filter(|(_, bone)| !chosen.contains(bone)).filter_map(|(role, bone)| {
-            let twin = matches!(role, Role::Limb { .. }).then(|| anatomy.opposite(bone)).flatten();
-            let bones: Vec<_> = [bone].into_iter().chain(twin.filter(|it| !chosen.contains(it))).collect();
-            let worth = weight(anatomy, role, &chosen) * shorter_piece(anatomy, role, bone, &chosen)? / size;
-            (chosen.len() + bones.len() <= MOST && worth > 0.0).then_some((worth, bones))
-        });
+        let cuts =
+            anatomy.roles.joints().filter(|(_, bone)| !chosen.contains(bone)).filter_map(|(role, bone)| {
+                let twin = matches!(role, Role::Limb { .. }).then(|| anatomy.opposite(bone)).flatten();
+                let bones: Vec<_> =
+                    [bone].into_iter().chain(twin.filter(|it| !chosen.contains(it))).collect();
+                let worth =
+                    weight(anatomy, role, &chosen) * shorter_piece(anatomy, role, bone, &chosen)? / size;
+                (chosen.len() + bones.len() <= MOST && worth > 0.0).then_some((worth, bones))
+            });
         match cuts.max_by(|a, b| a.0.total_cmp(&b.0)) {
             Some((worth, bones)) if worth >= LEAST_WORTH || chosen.len() < FEWEST => chosen.extend(bones),
-            _ => return anatomy.roles.joints().map(|(_, bone)| bone).filter(|it| chosen.contains(it)).collect(),
+            _ => {
+                return anatomy
+                    .roles
+                    .joints()
+                    .map(|(_, bone)| bone)
+                    .filter(|it| chosen.contains(it))
+                    .collect();
+            }
         }
     }
 }
@@ -71,12 +81,17 @@ pub(super) fn in_one_chain(a: Role, b: Role) -> bool {
 fn shorter_piece(anatomy: &Anatomy, role: Role, bone: ObjectId, chosen: &[ObjectId]) -> Option<f32> {
     let (above, with_cut) = (host(anatomy, bone, chosen)?, [chosen, &[bone]].concat());
     let piece = |body: ObjectId| {
-        let own: Vec<_> = anatomy.roles.joints().filter(|it| host(anatomy, it.1, &with_cut) == Some(body)).collect();
+        let own: Vec<_> =
+            anatomy.roles.joints().filter(|it| host(anatomy, it.1, &with_cut) == Some(body)).collect();
         let points: usize = own.iter().map(|it| anatomy.flesh(it.1).len()).sum();
         let chain = own.iter().filter(|it| in_one_chain(it.0, role));
         (points, chain.map(|it| anatomy.joint(it.1).distance(anatomy.tip(it.1))).sum::<f32>())
     };
     let [(upper_points, upper), (lower_points, lower)] = [above, bone].map(piece);
     let is_alongside = role != Role::Head && in_one_chain(anatomy.role(above)?, role);
-    (upper_points.min(lower_points) >= LEAST_POINTS).then_some(if is_alongside { upper.min(lower) } else { lower })
+    (upper_points.min(lower_points) >= LEAST_POINTS).then_some(if is_alongside {
+        upper.min(lower)
+    } else {
+        lower
+    })
 }

@@ -82,11 +82,15 @@ impl DropFault {
 impl DropReport {
     /// By kind, and the worst of each first.
     pub fn findings(&self) -> Vec<DropFinding> {
-        let mut faults: Vec<_> = self.readings.iter().filter(|it| it.amount > it.fault.allowed(&self.settings)).collect();
+        let mut faults: Vec<_> =
+            self.readings.iter().filter(|it| it.amount > it.fault.allowed(&self.settings)).collect();
         faults.sort_by(|a, b| a.fault.cmp(&b.fault).then(b.amount.total_cmp(&a.amount)));
         let mut findings: Vec<DropFinding> = Vec::new();
         for fault in faults {
-            match findings.iter_mut().find(|it| (it.worst.fault, &it.worst.objects) == (fault.fault, &fault.objects)) {
+            match findings
+                .iter_mut()
+                .find(|it| (it.worst.fault, &it.worst.objects) == (fault.fault, &fault.objects))
+            {
                 Some(known) => known.throws += 1,
                 None => findings.push(DropFinding { worst: fault.clone(), throws: 1 }),
             }
@@ -128,7 +132,8 @@ pub fn run(scene: &Scene, object: ObjectId, progress: &Progress) -> Result<Optio
     project.objects.extend(objects.iter().cloned().map(Arc::new));
     let scene = scene.revised(Arc::new(project));
     let Some((row, ragdoll)) = scene.ragdoll_of(object) else { return Ok(None) };
-    let (settings, start) = (ragdoll.settings.drop_test, scene.project.takes.iter().map(Take::end).max().unwrap_or(0));
+    let (settings, start) =
+        (ragdoll.settings.drop_test, scene.project.takes.iter().map(Take::end).max().unwrap_or(0));
     progress.expect(settings.throws as usize);
 
     let cooked = Arc::new(CookedDef::new(scene.def.clone(), &mut ShapeCache::default()));
@@ -137,12 +142,21 @@ pub fn run(scene: &Scene, object: ObjectId, progress: &Progress) -> Result<Optio
     while world.tick() < start && !progress.is_cancelled() {
         script.step(&mut world);
     }
-    let throws: Vec<_> = (1..=settings.throws).map(|number| ground.throw(&cooked, ragdoll, number, start)).collect();
+    let throws: Vec<_> =
+        (1..=settings.throws).map(|number| ground.throw(&cooked, ragdoll, number, start)).collect();
     let trial = Trial { row, ragdoll, size: ground.size, at_rest: &at_rest, progress };
     let starts: Vec<_> = throws.iter().map(|throw| (world.clone(), throw)).collect();
-    let readings = starts.into_par_iter().enumerate().map(|(at, (world, throw))| trial.watch(world, throw, at));
+    let readings =
+        starts.into_par_iter().enumerate().map(|(at, (world, throw))| trial.watch(world, throw, at));
     let Some(readings) = readings.collect::<Option<Vec<_>>>() else { return Ok(None) };
-    Ok(Some(DropReport { ragdoll: object, settings, size: ground.size, ground: objects, throws, readings: readings.concat() }))
+    Ok(Some(DropReport {
+        ragdoll: object,
+        settings,
+        size: ground.size,
+        ground: objects,
+        throws,
+        readings: readings.concat(),
+    }))
 }
 
 type Overlaps = HashMap<[usize; 2], f32>;
@@ -159,14 +173,25 @@ impl Trial<'_> {
     fn watch(&self, mut world: World, throw: &Throw, at: usize) -> Option<Vec<DropReading>> {
         let (cooked, members, start) = (world.cooked().clone(), &self.ragdoll.members, world.tick());
         let (clock, mut script) = (&cooked.def.settings, Script::new(throw.takes.clone()));
-        let last = start + clock.tick_at(FLIGHT_SECONDS + PATIENCE * self.ragdoll.settings.drop_test.settling);
+        let last =
+            start + clock.tick_at(FLIGHT_SECONDS + PATIENCE * self.ragdoll.settings.drop_test.settling);
         let object = |member: usize| cooked.def.bodies[members[member].body.0].object;
         let centre = |world: &World| {
-            let centres = members.iter().map(|it| world.frame().bodies[it.body.0].pose * cooked.centre_of_mass(it.body) * cooked.mass(it.body));
+            let centres = members.iter().map(|it| {
+                world.frame().bodies[it.body.0].pose * cooked.centre_of_mass(it.body) * cooked.mass(it.body)
+            });
             centres.sum::<glam::Vec3>() / self.ragdoll.settings.mass
         };
-        let reading = |fault, amount, objects, world: &World| DropReading { fault, amount, objects, tick: world.tick(), throw: at, place: centre(world) };
-        let mut worst = [DropFault::JointApart, DropFault::LimitBroken].map(|it| reading(it, 0.0, Vec::new(), &world));
+        let reading = |fault, amount, objects, world: &World| DropReading {
+            fault,
+            amount,
+            objects,
+            tick: world.tick(),
+            throw: at,
+            place: centre(world),
+        };
+        let mut worst =
+            [DropFault::JointApart, DropFault::LimitBroken].map(|it| reading(it, 0.0, Vec::new(), &world));
         let (mut heights, mut moved) = (Vec::new(), start);
         while world.tick() < last && world.tick() <= moved + clock.tick_at(STILL_SECONDS) {
             if self.progress.is_cancelled() {
@@ -183,12 +208,19 @@ impl Trial<'_> {
             moved = if report.speed > STILL_SPEED * self.size { world.tick() } else { moved };
         }
         let lowest = heights.last().copied().unwrap_or(0.0);
-        let landed = start + heights.iter().take_while(|&&it| it > lowest + LANDED * self.size).count() as Tick;
+        let landed =
+            start + heights.iter().take_while(|&&it| it > lowest + LANDED * self.size).count() as Tick;
         let settling = clock.seconds(moved.saturating_sub(landed));
-        let slow = DropReading { tick: moved, ..reading(DropFault::SlowToSettle, settling, vec![self.ragdoll.object], &world) };
-        let deeper = overlaps(world.collision(), self.ragdoll).into_iter().map(|(pair, depth)| (depth - self.at_rest.get(&pair).unwrap_or(&0.0), pair));
+        let slow = DropReading {
+            tick: moved,
+            ..reading(DropFault::SlowToSettle, settling, vec![self.ragdoll.object], &world)
+        };
+        let deeper = overlaps(world.collision(), self.ragdoll)
+            .into_iter()
+            .map(|(pair, depth)| (depth - self.at_rest.get(&pair).unwrap_or(&0.0), pair));
         let deepest = deeper.max_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
-        let inside = deepest.map(|(depth, pair)| reading(DropFault::Inside, depth, pair.map(object).into(), &world));
+        let inside =
+            deepest.map(|(depth, pair)| reading(DropFault::Inside, depth, pair.map(object).into(), &world));
         self.progress.advance();
         Some(worst.into_iter().chain([slow]).chain(inside).collect())
     }

@@ -24,7 +24,8 @@ pub(super) fn of_body(anatomy: &Anatomy, node: &SceneNode, above: ObjectId) -> J
         }
         Some(JointRange::Ball { along, centre, wide, swing, twist }) => {
             let joints = stands_for(anatomy, bone, above);
-            let widened = |angle: f32| (angle.abs() * joints).min(angle.abs().max(WIDEST_SUM)).ceil().copysign(angle);
+            let widened =
+                |angle: f32| (angle.abs() * joints).min(angle.abs().max(WIDEST_SUM)).ceil().copysign(angle);
             let lean = Quat::from_rotation_arc(along, centre);
             let toward = (lean.inverse() * wide).reject_from_normalized(along).normalize_or(wide);
             let tilt = lean.to_scaled_axis().cross(along).map(f32::to_degrees);
@@ -49,7 +50,10 @@ pub(super) fn of_body(anatomy: &Anatomy, node: &SceneNode, above: ObjectId) -> J
 /// How many joints of a spine, a neck or a tail bend at this one, since those above it are merged.
 fn stands_for(anatomy: &Anatomy, bone: ObjectId, above: ObjectId) -> f32 {
     let Some(role) = anatomy.role(bone).filter(|it| !matches!(it, Role::Limb { .. })) else { return 1.0 };
-    let is_alike = |other: Role| in_one_chain(role, other) && matches!(role, Role::Spine(_)) == matches!(other, Role::Spine(_));
-    let between = std::iter::successors(Some(bone), |&it| anatomy.parent_role(it)).take_while(|&it| it != above);
+    let is_alike = |other: Role| {
+        in_one_chain(role, other) && matches!(role, Role::Spine(_)) == matches!(other, Role::Spine(_))
+    };
+    let between =
+        std::iter::successors(Some(bone), |&it| anatomy.parent_role(it)).take_while(|&it| it != above);
     between.filter(|&it| anatomy.role(it).is_some_and(is_alike)).count().max(1) as f32
 }

@@ -26,15 +26,22 @@ pub fn material() -> Material {
 
 /// Each object that changes, with all the parts that it is to have. They replace any ragdoll that the rig has, with the
 /// bodies, joints and solid colliders of the bones that have roles.
-pub fn parts_for(scene: &Scene, anatomy: &Anatomy, material: &MaterialName) -> Result<Vec<(ObjectId, Vec<Part>)>, String> {
+pub fn parts_for(
+    scene: &Scene,
+    anatomy: &Anatomy,
+    material: &MaterialName,
+) -> Result<Vec<(ObjectId, Vec<Part>)>, String> {
     let bodies = bodies::choose(anatomy);
     let shapes: Vec<_> = bodies.iter().map(|&body| shapes::of_body(anatomy, body, &bodies)).collect();
     if bodies.len() < 2 {
         let name = scene.name(anatomy.object);
-        return Err(format!("{name:?} has no limb, head or spine with skin of its own. Mark some on the diagram of its rig part"));
+        return Err(format!(
+            "{name:?} has no limb, head or spine with skin of its own. Mark some on the diagram of its rig part"
+        ));
     }
     let above = |body: ObjectId| host(anatomy, anatomy.parent_role(body)?, &bodies);
-    let (followers, touching) = (followers(scene, anatomy, &bodies), TOUCHING * anatomy.bounds.size().max_element());
+    let (followers, touching) =
+        (followers(scene, anatomy, &bodies), TOUCHING * anatomy.bounds.size().max_element());
     let weigh = |shapes: &Vec<Fitted>| -> f32 {
         let solids = shapes.iter().flat_map(|it| it.shape.solids(Mat3::IDENTITY));
         solids.filter_map(|it| it.shape()).map(|it| mass_of(&it, DENSITY).mass()).sum()
@@ -45,14 +52,20 @@ pub fn parts_for(scene: &Scene, anatomy: &Anatomy, material: &MaterialName) -> R
     for node in scene.subtree(anatomy.object) {
         let (id, mut parts) = (node.object.id, without_ragdoll(scene, anatomy, node));
         if let Some(at) = bodies.iter().position(|&body| body == id) {
-            let overlaps = |&other: &usize| above(id) != Some(bodies[other]) && are_within(&shapes[at], &shapes[other], touching);
+            let overlaps = |&other: &usize| {
+                above(id) != Some(bodies[other]) && are_within(&shapes[at], &shapes[other], touching)
+            };
             parts.push(Part::RagdollBody(RagdollBody {
                 heft: to_digits(LIGHTEST * whole / masses[at], 2).clamp(1.0, HEFT.max),
                 ignores: (0..at).filter(overlaps).map(|other| bodies[other]).collect(),
                 followers: followers.iter().filter(|it| it.1 == id).map(|it| it.0).collect(),
                 ..RagdollBody::default()
             }));
-            parts.extend(shapes[at].iter().map(|shape| Part::Collider(Collider { material: material.clone(), ..shape.on(node) })));
+            parts.extend(
+                shapes[at]
+                    .iter()
+                    .map(|shape| Part::Collider(Collider { material: material.clone(), ..shape.on(node) })),
+            );
             parts.extend(above(id).map(|above| Part::Joint(joints::of_body(anatomy, node, above))));
         }
         if id == anatomy.object {
@@ -98,7 +111,9 @@ fn followers(scene: &Scene, anatomy: &Anatomy, bodies: &[ObjectId]) -> Vec<(Obje
 
 fn are_within(a: &[Fitted], b: &[Fitted], range: f32) -> bool {
     let cooked = |all: &[Fitted]| -> Vec<_> {
-        all.iter().filter_map(|it| Some((it.shape.solids(Mat3::IDENTITY).first()?.shape()?, it.pose))).collect()
+        all.iter()
+            .filter_map(|it| Some((it.shape.solids(Mat3::IDENTITY).first()?.shape()?, it.pose)))
+            .collect()
     };
     let (a, b) = (cooked(a), cooked(b));
     a.iter().any(|a| b.iter().any(|b| Placed::new(&*a.0, a.1).gap(&Placed::new(&*b.0, b.1), range).is_some()))
@@ -115,7 +130,8 @@ pub fn with_pair(scene: &Scene, pair: [ObjectId; 2], collide: bool) -> Vec<(Obje
     };
     let pairs = [pair, pair.map(opposite)];
     let is_pair = |a: ObjectId, b: ObjectId| pairs.contains(&[a, b]) || pairs.contains(&[b, a]);
-    let are_joined = |a, b| scene.def.joints.iter().any(|it| [(a, Some(b)), (b, Some(a))].contains(&(it.object, it.to)));
+    let are_joined =
+        |a, b| scene.def.joints.iter().any(|it| [(a, Some(b)), (b, Some(a))].contains(&(it.object, it.to)));
     let mut ids = pairs.concat();
     ids.sort_unstable();
     ids.dedup();
@@ -127,7 +143,8 @@ pub fn with_pair(scene: &Scene, pair: [ObjectId; 2], collide: bool) -> Vec<(Obje
                 Part::RagdollBody(body) => {
                     body.ignores.retain(|&other| !is_pair(id, other));
                     let earlier = ids.iter().filter(|&&it| scene.index_of(it) < scene.index_of(id));
-                    body.ignores.extend(earlier.filter(|&&it| !collide && is_pair(id, it) && !are_joined(id, it)));
+                    body.ignores
+                        .extend(earlier.filter(|&&it| !collide && is_pair(id, it) && !are_joined(id, it)));
                 }
                 _ => {}
             }

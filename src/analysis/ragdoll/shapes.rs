@@ -42,7 +42,8 @@ pub(super) fn of_body(anatomy: &Anatomy, body: ObjectId, bodies: &[ObjectId]) ->
     for (role, bone) in merged() {
         let (ends, points) = ([anatomy.joint(bone), anatomy.tip(bone)], anatomy.flesh(bone));
         let is_large = points.len() as f32 >= OWN_SHARE * whole as f32;
-        let is_bulk = matches!(role, Role::Spine(_) | Role::Limb { part: LimbPart::Girdle | LimbPart::Toe, .. });
+        let is_bulk =
+            matches!(role, Role::Spine(_) | Role::Limb { part: LimbPart::Girdle | LimbPart::Toe, .. });
         let (is_first, last) = (pieces.is_empty(), pieces.len().saturating_sub(1));
         let goes_on = |it: &Piece| it.ends[1] == ends[0];
         let is_in_line = |it: &Piece| {
@@ -71,7 +72,8 @@ impl Piece {
             if anatomy.roles.limbs[limb].kind == LimbKind::Leg && anatomy.is_upright());
         let rotation = Quat::from_mat3(&self.axes(anatomy, is_foot)).normalize();
         let height = anatomy.bounds.size().dot(anatomy.up().abs());
-        let mut points: Vec<_> = self.points.iter().map(|&it| rotation.inverse() * (it - self.ends[0])).collect();
+        let mut points: Vec<_> =
+            self.points.iter().map(|&it| rotation.inverse() * (it - self.ends[0])).collect();
         let is_own = |point: &Vec3| point.y > -OVERHANG * height;
         if matches!(self.role, Role::Spine(_)) && anatomy.is_upright() && points.iter().any(is_own) {
             points.retain(is_own);
@@ -110,7 +112,8 @@ impl Piece {
     /// The first principal axis of its skin, seen along a direction.
     fn widest_across(&self, along: Vec3) -> Vec3 {
         let (u, v) = along.any_orthonormal_pair();
-        let flat = || self.points.iter().map(|&it| it - self.ends[0]).map(|it| Vec2::new(it.dot(u), it.dot(v)));
+        let flat =
+            || self.points.iter().map(|&it| it - self.ends[0]).map(|it| Vec2::new(it.dot(u), it.dot(v)));
         let mean = flat().sum::<Vec2>() / self.points.len().max(1) as f32;
         // Doubling each angle makes opposite sides add up.
         let doubled: Vec2 = flat().map(|it| (it - mean).rotate(it - mean)).sum();
@@ -154,9 +157,16 @@ impl Fitted {
         // A tenth of a millimetre, whatever the unit.
         let per_unit = 10_f64.powi(4 + scale.max_element().log10().round() as i32);
         let tidy = |vector: Vec3| rounded(vector, per_unit);
-        let (offset, rotation) = (tidy(unstretch * local.translation), degrees_from_quat(Quat::from_mat3(&axes)));
+        let (offset, rotation) =
+            (tidy(unstretch * local.translation), degrees_from_quat(Quat::from_mat3(&axes)));
         let usual = node.object.colliders().find(|it| !it.trigger).cloned().unwrap_or_default();
-        let placed = |shape| Collider { shape, offset, rotation: rounded(rotation, 100.0), margin: 0.0, ..usual.clone() };
+        let placed = |shape| Collider {
+            shape,
+            offset,
+            rotation: rounded(rotation, 100.0),
+            margin: 0.0,
+            ..usual.clone()
+        };
         match &self.shape {
             Shape::Box(cuboid) => placed(Shape::cuboid(tidy(cuboid.size / scale))),
             Shape::Capsule(round) => {

@@ -50,7 +50,10 @@ impl Throw {
     /// The last run of takes that a throw could have made.
     pub fn takes_in(takes: &[Take]) -> &[Take] {
         let opens = |it: &[Take]| {
-            matches!([&it[0].input, &it[1].input, &it[2].input], [Input::Enable, Input::SetRagdoll(_), Input::Teleport(_)])
+            matches!(
+                [&it[0].input, &it[1].input, &it[2].input],
+                [Input::Enable, Input::SetRagdoll(_), Input::Teleport(_)]
+            )
         };
         let Some(first) = takes.windows(3).rposition(opens) else { return &[] };
         let is_push = |it: &&Take| matches!(it.input, Input::Push(_)) && it.start == takes[first].start + 1;
@@ -63,9 +66,11 @@ impl Ground {
         let def = &scene.def;
         let is_own = |body| ragdoll.members.iter().any(|it| Some(it.body) == body);
         let own = def.colliders.iter().filter(|it| is_own(it.mount.body));
-        let bounds: crate::geometry::Bounds = own.map(|it| it.solid.bounds().transformed(&affine(&it.mount.pose))).collect();
+        let bounds: crate::geometry::Bounds =
+            own.map(|it| it.solid.bounds().transformed(&affine(&it.mount.pose))).collect();
         let size = quantity::to_digits(bounds.non_empty().map_or(1.0, |it| it.size().max_element()), 2);
-        let level = scene.bounds.non_empty().map_or(Vec3::ZERO, |it| Vec3::new(it.max.x, it.min.y, it.centre().z));
+        let level =
+            scene.bounds.non_empty().map_or(Vec3::ZERO, |it| Vec3::new(it.max.x, it.min.y, it.centre().z));
         Self { centre: rounded(level + Vec3::X * FLOOR_SIZE.x * size, 10.0), size }
     }
 
@@ -92,20 +97,27 @@ impl Ground {
     /// Makes it limp, puts it in the air at any angle, and in the next tick sends it off tumbling.
     pub(super) fn throw(&self, cooked: &CookedDef, ragdoll: &RagdollDef, number: u32, start: Tick) -> Throw {
         let def = &cooked.def;
-        let mut rng = fastrand::Rng::with_seed(u64::from(ragdoll.settings.drop_test.seed) << 32 | u64::from(number));
+        let mut rng =
+            fastrand::Rng::with_seed(u64::from(ragdoll.settings.drop_test.seed) << 32 | u64::from(number));
         let mut within = || Vec3::from_array([(); 3].map(|()| rng.f32() * 2.0 - 1.0));
-        let (root, is_down_stairs) = (&def.bodies[ragdoll.members[0].body.0], number.is_multiple_of(STAIRS_EVERY));
+        let (root, is_down_stairs) =
+            (&def.bodies[ragdoll.members[0].body.0], number.is_multiple_of(STAIRS_EVERY));
         let turn = Quat::from_scaled_axis(within() * TAU * 0.5);
         let offset = |member: &crate::physics::RagdollMember| {
-            turn * (def.bodies[member.body.0].pose * cooked.centre_of_mass(member.body) - root.pose.translation)
+            turn * (def.bodies[member.body.0].pose * cooked.centre_of_mass(member.body)
+                - root.pose.translation)
         };
         let speed = SPEED * (2.0 * def.settings.gravity.length() * self.size).sqrt();
         let clear = self.size * (0.9 + 0.3 * within().y);
         let (place, velocity) = match is_down_stairs {
-            true => (Vec3::new(0.0, 0.8, -0.3) * STAIRS_SIZE * self.size, (within() * 0.15 + Vec3::Z * 0.3) * speed),
+            true => (
+                Vec3::new(0.0, 0.8, -0.3) * STAIRS_SIZE * self.size,
+                (within() * 0.15 + Vec3::Z * 0.3) * speed,
+            ),
             false => (Vec3::Z * FLOOR_SIZE.z * 0.3 * self.size, within() * speed),
         };
-        let (to, spin) = (rounded(self.centre + place + Vec3::Y * clear, 1e3), within() * speed / self.size * 2.0);
+        let (to, spin) =
+            (rounded(self.centre + place + Vec3::Y * clear, 1e3), within() * speed / self.size * 2.0);
         let turned = Some(Turned { rotation: rounded(degrees_from_quat(turn * root.pose.rotation), 10.0) });
         let limp = SetRagdoll { fade: 0.0, ..SetRagdoll::to(RagdollMode::Limp) };
         let mut takes = vec![

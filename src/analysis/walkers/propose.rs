@@ -28,7 +28,8 @@ pub(crate) fn propose(scene: &Scene, id: ObjectId) -> Result<Proposal, String> {
     let space = split_affine(&scene.node(object).ok_or(RigError::Gone)?.world_from_object).0;
     let rig = Measurer { scene, anatomy, space };
     let of_side = |side| roles.limbs_of(LimbKind::Leg).filter(move |(_, limb)| limb.side == side);
-    let legs: Vec<_> = of_side(Side::Left).chain(of_side(Side::Right)).filter_map(|it| rig.leg(it.0)).collect();
+    let legs: Vec<_> =
+        of_side(Side::Left).chain(of_side(Side::Right)).filter_map(|it| rig.leg(it.0)).collect();
     if legs.len() < LEAST_LEGS {
         return Err(format!(
             "Found no pair of legs in {name:?}. It should stand on its feet and face +Z. Pick its legs on the \
@@ -43,7 +44,8 @@ pub(crate) fn propose(scene: &Scene, id: ObjectId) -> Result<Proposal, String> {
     let trunk = roles.trunk().map(|(_, bone)| bone).chain(roles.tail.iter().copied());
     let trunk = Bounds::of(trunk.flat_map(|bone| rig.flesh(bone)).chain(legs.iter().map(LegPlan::hip)));
     let back = roles.hips.zip(roles.spine.last().copied());
-    let spine = back.filter(|&(root, tip)| legs.len() > 2 && !anatomy.is_upright() && rig.is_under(tip, root));
+    let spine =
+        back.filter(|&(root, tip)| legs.len() > 2 && !anatomy.is_upright() && rig.is_under(tip, root));
     Ok(Proposal { object, legs, trunk, spine: spine.map(Into::into) })
 }
 
@@ -80,7 +82,8 @@ impl Measurer<'_> {
             end => anatomy.tip(end.unwrap_or(last)),
         };
         let is_claw = |end| {
-            anatomy.sprawls(index) && anatomy.joint(end).distance(skin_end) < anatomy.joint(root).distance(skin_end) * CLAW
+            anatomy.sprawls(index)
+                && anatomy.joint(end).distance(skin_end) < anatomy.joint(root).distance(skin_end) * CLAW
         };
         let foot = limb.end.filter(|&end| self.is_under(end, last) && !is_claw(end));
         let bones: Vec<_> = limb.segments.iter().copied().chain(foot).collect();
@@ -103,7 +106,13 @@ impl Measurer<'_> {
             toe: foot.zip(sole).map_or(0.0, |(foot, sole)| (sole.max.z - self.joint(foot).z).max(0.0)),
             toe_bone: limb.toe.filter(|_| foot.is_some()),
             twists: between.filter(|bone| !bones.contains(bone)).map(passive).collect(),
-            followers: limb.end.iter().chain(&limb.followers).copied().filter(|&it| !self.is_under(it, last)).collect(),
+            followers: limb
+                .end
+                .iter()
+                .chain(&limb.followers)
+                .copied()
+                .filter(|&it| !self.is_under(it, last))
+                .collect(),
             wanted: true,
             bones,
             points,
@@ -113,7 +122,8 @@ impl Measurer<'_> {
         if foot.is_none() {
             // The tip is the middle of the capsule's cap, and the skin's end stands on the ground.
             let (end, joint) = (leg.tip(), self.joint(last));
-            *leg.points.last_mut()? = end.move_towards(joint, (leg.radius * 1.2).min(end.distance(joint) * 0.5));
+            *leg.points.last_mut()? =
+                end.move_towards(joint, (leg.radius * 1.2).min(end.distance(joint) * 0.5));
         }
         Some(leg).filter(|leg| leg.points.windows(2).all(|ends| ends[0].distance(ends[1]) > least))
     }

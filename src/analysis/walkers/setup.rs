@@ -64,7 +64,8 @@ pub(crate) fn setup(scene: &Scene, proposal: &Proposal) -> Result<Setup, String>
     let size = plans.iter().map(|plan| plan.reach()).fold(f32::MAX, f32::min);
     let sprawls = plans.iter().all(|plan| plan.sprawls());
     let ride_height = plans.iter().map(|plan| ride_height(plan)).fold(f32::MAX, f32::min);
-    let ride_height = ride_height.max(if sprawls { size * BELLY_CLEARANCE - proposal.trunk.min.y } else { f32::MIN });
+    let ride_height =
+        ride_height.max(if sprawls { size * BELLY_CLEARANCE - proposal.trunk.min.y } else { f32::MIN });
     let is_footed_biped = !sprawls && plans.len() == 2 && plans.iter().all(|plan| plan.toe > 0.0);
     let step = match (sprawls, is_footed_biped) {
         (true, _) => SPRAWLED_STEP,
@@ -82,9 +83,14 @@ pub(crate) fn setup(scene: &Scene, proposal: &Proposal) -> Result<Setup, String>
         ride_height: tidy(ride_height),
         tilt: if plans.len() == 2 { 0.0 } else { Walker::default().tilt },
         lead: if is_footed_biped { FOOTED_LEAD } else { Walker::default().lead },
-        spine: proposal.spine.map(|[root, tip]| WalkerSpine { root: Some(root), tip: Some(tip), ..WalkerSpine::default() }),
+        spine: proposal.spine.map(|[root, tip]| WalkerSpine {
+            root: Some(root),
+            tip: Some(tip),
+            ..WalkerSpine::default()
+        }),
         bob: tidy(size * 0.012),
-        smoothing: tidy(Walker::default().smoothing * (size / USUAL_REACH).sqrt()).clamp(STEP_TIME.min, STEP_TIME.max),
+        smoothing: tidy(Walker::default().smoothing * (size / USUAL_REACH).sqrt())
+            .clamp(STEP_TIME.min, STEP_TIME.max),
         ..Walker::default()
     };
     let (mut legs, mut bones) = (Vec::new(), Vec::new());
@@ -97,7 +103,12 @@ pub(crate) fn setup(scene: &Scene, proposal: &Proposal) -> Result<Setup, String>
         bones.extend(plan.twists.iter().cloned());
         let spot =
             top.world_from_object.inverse().transform_point3(space.transform_point(spot(plan, proposal)));
-        let leg = Leg { ankle: plan.ankle.map_or(0.0, tidy), toe: tidy(plan.toe), toe_bone: plan.toe_bone, ..Leg::default() };
+        let leg = Leg {
+            ankle: plan.ankle.map_or(0.0, tidy),
+            toe: tidy(plan.toe),
+            toe_bone: plan.toe_bone,
+            ..Leg::default()
+        };
         legs.push(Object {
             parent: Some(proposal.object),
             transform: Transform::at(rounded(spot, 1e3)),
@@ -132,7 +143,9 @@ fn ride_height(plan: &LegPlan) -> f32 {
     match (plan.sprawls(), is_laid_flat(plan)) {
         (true, true) => plan.reach() * SPRAWLED_STANCE[1] - standing,
         (true, false) => 0.0,
-        (false, _) => (plan.reach() * if plan.toe > 0.0 { FOOTED_STANCE } else { UPRIGHT_STANCE } - standing).min(0.0),
+        (false, _) => {
+            (plan.reach() * if plan.toe > 0.0 { FOOTED_STANCE } else { UPRIGHT_STANCE } - standing).min(0.0)
+        }
     }
 }
 
@@ -241,14 +254,18 @@ fn character(proposal: &Proposal, walker: &Walker, size: f32, legs: usize) -> Ch
     let height = (trunk.max.y + walker.ride_height).max(size * 0.5);
     let width = (trunk.size().x * 0.5).clamp(size * 0.3, (hips.x + size * 0.5).max(size * 0.3));
     let shape = match legs {
-        2 => CharacterShape::capsule(fit((size * 0.33).max(trunk.size().x.min(trunk.size().z) * 0.3)), fit(height)),
+        2 => CharacterShape::capsule(
+            fit((size * 0.33).max(trunk.size().x.min(trunk.size().z) * 0.3)),
+            fit(height),
+        ),
         _ => {
             let length = trunk.max.z.min(-trunk.min.z).clamp(width, width * 2.0);
             CharacterShape::ellipsoid(vec3(fit(width * 1.1), fit(height * 0.5), fit(length.max(width * 1.1))))
         }
     };
     // A body that hangs low between long legs is lifted over what they step onto.
-    let step = ((hips.y + walker.ride_height) * 1.12).clamp(size * 0.3, size * if legs == 2 { 0.55 } else { 0.72 });
+    let step =
+        ((hips.y + walker.ride_height) * 1.12).clamp(size * 0.3, size * if legs == 2 { 0.55 } else { 0.72 });
     let mass = tidy((shape.half_size() * 2.0).element_product() * DENSITY).clamp(MASS.min, MASS.max);
     let usual = Character::default();
     Character {

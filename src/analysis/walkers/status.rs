@@ -36,8 +36,12 @@ pub(crate) fn needed(metres: f32) -> f32 {
 
 fn advice(hindrance: Hindrance, remedy: Option<Remedy>) -> Option<String> {
     let plain = match (remedy, hindrance) {
-        (Some(Remedy::Step(rise)), _) => return Some(format!("raise its character's step to {} m", needed(rise))),
-        (Some(Remedy::Snap(fall)), _) => return Some(format!("raise its character's snap to {} m", needed(fall))),
+        (Some(Remedy::Step(rise)), _) => {
+            return Some(format!("raise its character's step to {} m", needed(rise)));
+        }
+        (Some(Remedy::Snap(fall)), _) => {
+            return Some(format!("raise its character's snap to {} m", needed(fall)));
+        }
         (Some(Remedy::SlopeLimit(slope)), _) => {
             return Some(format!("raise its character's slope limit to {}°", (slope + 0.5).ceil()));
         }

@@ -276,7 +276,7 @@ impl Menu {
     /// What a right click on an object offers.
     pub(crate) fn context() -> Self {
         use Action::*;
-        let edits = items([Cut, Copy, Paste, Duplicate, Delete]);
+        let edits = items([Cut, Copy, Paste, Duplicate, Mirror, Delete]);
         let more = items([Rename, Hide, Group, Unparent, Revert, DropToFloor]);
         Self::grouped(
             "",
@@ -298,13 +298,20 @@ pub(crate) fn menus() -> Vec<Menu> {
     let rig = [
         items([Rig(RigAction::FindRoles), Animate, FitBones]),
         RigAction::additions().map(Rig).chain([MakeWalker]).map(MenuItem::Action).collect(),
-        vec![Menu::of("Ragdoll", RagdollAction::MODES.map(Ragdoll).into_iter().chain([Use(Tool::Poke)]).chain(RagdollAction::TESTS.map(Ragdoll)))],
+        vec![Menu::of(
+            "Ragdoll",
+            RagdollAction::MODES
+                .map(Ragdoll)
+                .into_iter()
+                .chain([Use(Tool::Poke)])
+                .chain(RagdollAction::TESTS.map(Ragdoll)),
+        )],
         items([Use(Tool::PickLimb), Use(Tool::DrawLimb), MakeLimb]),
         items([Export(crate::editor::Export::RigPreset), Rig(RigAction::ApplyPreset)]),
     ];
     let edit = [
         items([Undo, Redo]),
-        items([Cut, Copy, Paste, Duplicate, Delete]),
+        items([Cut, Copy, Paste, Duplicate, Mirror, Delete]),
         items([SelectAll, SelectNone]),
         items([Rename, Hide, ShowAll, Group, Unparent, Revert, DropToFloor]),
         vec![MenuItem::Menu(SoftAction::presets()), SoftAction::menu()],

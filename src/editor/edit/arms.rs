@@ -28,7 +28,8 @@ pub(super) fn add(draft: &mut Draft, setup: &ArmsSetup) {
 
 /// Moving only limbs that have no target can mean nothing but that they are to reach for where they are put.
 pub(super) fn aim_moved(draft: &mut Draft, moves: &[(ObjectId, Transform)]) {
-    let is_limb = |&(id, _): &(ObjectId, _)| draft.scene.node(id).is_some_and(|it| it.object.limb().is_some());
+    let is_limb =
+        |&(id, _): &(ObjectId, _)| draft.scene.node(id).is_some_and(|it| it.object.limb().is_some());
     if !moves.iter().all(is_limb) {
         return;
     }

@@ -108,7 +108,8 @@ impl Editor {
     }
 
     pub(in crate::editor) fn why_not_use(&self, tool: StickTool) -> Option<&'static str> {
-        let is_worn = || self.selected_soft().and_then(|it| self.scene().soft(it)?.settings().worn.as_ref()).is_some();
+        let is_worn =
+            || self.selected_soft().and_then(|it| self.scene().soft(it)?.settings().worn.as_ref()).is_some();
         self.why_not_soft(SoftAction::StickMode)
             .or_else(|| unless(tool != StickTool::Distance || is_worn(), "Make it worn cloth first"))
     }

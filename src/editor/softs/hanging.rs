@@ -46,7 +46,10 @@ pub(super) fn distances(recipe: &Recipe, net: &Net, chosen: &BTreeSet<u32>, up: 
     let ways: Vec<_> = ways.filter(|(_, way)| way.is_normal()).collect();
     let length = ways.iter().map(|&(_, way)| way).fold(0.0, f32::max);
     let knob = |n: &str, d: f32| std::env::var(n).map_or(d, |it| it.parse().unwrap()); // LAB
-    let share = |way: f32| (knob("EA", SEAM_SHARE) + (1.0 - knob("EA", SEAM_SHARE)) * way / (length * knob("EB", EASED_LENGTH))).min(1.0);
+    let share = |way: f32| {
+        (knob("EA", SEAM_SHARE) + (1.0 - knob("EA", SEAM_SHARE)) * way / (length * knob("EB", EASED_LENGTH)))
+            .min(1.0)
+    };
     ways.into_iter().map(|(point, way)| (point, way * share(way))).collect()
 }
 
@@ -64,7 +67,8 @@ fn with_buried(recipe: &Recipe, net: &Net, seam: Vec<u32>) -> Vec<u32> {
     let is_buried = |point: u32| {
         let ray = Ray { origin: net.rest(point), direction: around[point as usize].0.normalize_or(Vec3::Z) };
         recipe.wearer.iter().skip(1).any(|mesh| {
-            let ray = ray.transformed(&(Affine3A::from_mat3(recipe.stretch) * mesh.cloth_from_mesh).inverse());
+            let ray =
+                ray.transformed(&(Affine3A::from_mat3(recipe.stretch) * mesh.cloth_from_mesh).inverse());
             leaves(mesh, ray) && leaves(mesh, Ray { direction: -ray.direction, ..ray })
         })
     };

@@ -111,7 +111,9 @@ fn pinned_to_bone(scene: &Scene, node: &SceneNode, mut settings: SoftBody) -> So
     if let Ok(cooked_mesh) = SoftMesh::of(node.recipe(settings.clone())).cooked() {
         let (mut marks, all) = (cooked_mesh.marks.clone(), (0..cooked_mesh.start.len() as u32).collect());
         let up = split_affine(&node.world_from_object).0.rotation.inverse() * Vec3::Y;
-        marks.pins.extend(hanging::seam(&cooked_mesh.net, &all, up).into_iter().map(|point| (point, Some(bone))));
+        marks
+            .pins
+            .extend(hanging::seam(&cooked_mesh.net, &all, up).into_iter().map(|point| (point, Some(bone))));
         settings.edits = cooked_mesh.edits_for(&marks);
     }
     settings
@@ -132,7 +134,9 @@ pub(crate) fn make_soft(scene: &Scene, objects: &[ObjectId], preset: SoftPreset)
                 meshed.world_from_object = node.world_from_object;
                 preset_for(&meshed, preset, old)
             }
-            None if node.object.soft_body().is_none() => pinned_to_bone(scene, node, preset_for(node, preset, old)),
+            None if node.object.soft_body().is_none() => {
+                pinned_to_bone(scene, node, preset_for(node, preset, old))
+            }
             None => preset_for(node, preset, old),
         };
         edits.push(Edit::AddPart { objects, part: Part::SoftBody(settings) });

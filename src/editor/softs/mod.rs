@@ -12,11 +12,11 @@ use std::sync::Arc;
 
 pub use actions::SoftAction;
 pub use making::SoftForm;
-pub use wearing::make_worn;
 pub(super) use sticks::PointSelection;
 pub(crate) use sticks::{Brush, StickMesh};
 pub use sticks::{Mark, StickTool};
 pub use stroke::{Stroke, StrokeMode};
+pub use wearing::make_worn;
 
 use super::{Edit, Staging};
 use crate::model::{Appearance, Surface};

@@ -24,8 +24,17 @@ pub enum StickTool {
 }
 
 impl StickTool {
-    pub(crate) const ALL: [Self; 9] =
-        [Self::Select, Self::Brush, Self::Pin, Self::Distance, Self::Stiffness, Self::Mass, Self::Move, Self::Add, Self::Cut];
+    pub(crate) const ALL: [Self; 9] = [
+        Self::Select,
+        Self::Brush,
+        Self::Pin,
+        Self::Distance,
+        Self::Stiffness,
+        Self::Mass,
+        Self::Move,
+        Self::Add,
+        Self::Cut,
+    ];
 
     /// Its label, and what the pointer does.
     pub(crate) fn text(self) -> (&'static str, &'static str) {
@@ -33,9 +42,10 @@ impl StickTool {
             Self::Select => ("Select points", "Click a point or drag a box · Shift adds · Ctrl takes away"),
             Self::Brush => ("Brush-select points", "Brush over points to select them · Ctrl takes away"),
             Self::Pin => ("Paint pins", "Brush over points to pin them · Ctrl frees them"),
-            Self::Distance => {
-                ("Paint distance", "Brush how far worn cloth may stray from its skin · Ctrl holds it on the skin")
-            }
+            Self::Distance => (
+                "Paint distance",
+                "Brush how far worn cloth may stray from its skin · Ctrl holds it on the skin",
+            ),
             Self::Stiffness => ("Paint stiffness", "Brush to stiffen or slacken the sticks · Ctrl erases"),
             Self::Mass => ("Paint mass", "Brush to give points more or less of the mass · Ctrl erases"),
             Self::Move => (
@@ -71,7 +81,15 @@ pub struct Brush {
 
 impl Default for Brush {
     fn default() -> Self {
-        Self { radius: 28.0, strength: 1.0, stiffness: 10.0, mass: 4.0, distance: 0.5, holder: None, inner_sticks: false }
+        Self {
+            radius: 28.0,
+            strength: 1.0,
+            stiffness: 10.0,
+            mass: 4.0,
+            distance: 0.5,
+            holder: None,
+            inner_sticks: false,
+        }
     }
 }
 
@@ -254,7 +272,8 @@ impl Editor {
             Some((object, Some(Ok(cooked_mesh))))
                 if self.open.points.of != Some((object, cooked_mesh.start.len())) =>
             {
-                self.view.brush.holder = scene.node(object).and_then(|it| bone_above(&scene, it)).or(self.view.brush.holder);
+                self.view.brush.holder =
+                    scene.node(object).and_then(|it| bone_above(&scene, it)).or(self.view.brush.holder);
                 self.open.points =
                     PointSelection { of: Some((object, cooked_mesh.start.len())), points: BTreeSet::new() };
             }

@@ -35,7 +35,9 @@ pub fn make_worn(scene: &Scene, objects: &[ObjectId]) -> Result<Edit, String> {
     let (mut edits, mut dressed) = (Vec::new(), None::<Scene>);
     for id in meshes {
         let now = dressed.as_ref().unwrap_or(scene);
-        let Some(settings) = settings_for(now, id, (!objects.contains(&id)).then_some(&bones))? else { continue };
+        let Some(settings) = settings_for(now, id, (!objects.contains(&id)).then_some(&bones))? else {
+            continue;
+        };
         edits.push(Edit::AddPart { objects: vec![id], part: Part::SoftBody(settings) });
         dressed = Some(after(now, &edits[edits.len() - 1])?);
     }
@@ -45,7 +47,8 @@ pub fn make_worn(scene: &Scene, objects: &[ObjectId]) -> Result<Edit, String> {
     Ok(Edit::Many("make worn cloth", edits))
 }
 
-pub(super) const NOTHING_WEARABLE: &str = "Select a skinned mesh, a mesh under a bone, or the bones of a garment first";
+pub(super) const NOTHING_WEARABLE: &str =
+    "Select a skinned mesh, a mesh under a bone, or the bones of a garment first";
 
 /// The selected meshes that move with a rig or a body, and the skins of the selected bones.
 pub(super) fn wearable<'a>(scene: &'a Scene, objects: &'a [ObjectId]) -> impl Iterator<Item = &'a SceneNode> {
@@ -54,10 +57,13 @@ pub(super) fn wearable<'a>(scene: &'a Scene, objects: &'a [ObjectId]) -> impl It
         node.bone.is_some() || node.parent.is_some_and(|parent| scene.nodes[parent].body.is_some())
     };
     let selected = || objects.iter().filter_map(|&id| scene.node(id));
-    let models: BTreeSet<_> =
-        selected().filter(|node| node.is_joint).filter_map(|node| model_above(scene, node.object.id)).collect();
+    let models: BTreeSet<_> = selected()
+        .filter(|node| node.is_joint)
+        .filter_map(|node| model_above(scene, node.object.id))
+        .collect();
     let skins = models.into_iter().flat_map(|model| scene.subtree(model));
-    let skins = skins.filter(|node| node.visible && !node.skin.is_empty() && !objects.contains(&node.object.id));
+    let skins =
+        skins.filter(|node| node.visible && !node.skin.is_empty() && !objects.contains(&node.object.id));
     selected().filter(is_carried).chain(skins).filter(is_drawn)
 }
 
@@ -76,9 +82,14 @@ fn after(scene: &Scene, edit: &Edit) -> Result<Scene, String> {
 }
 
 /// With `bones`, only their skin becomes cloth, and `None` says that this mesh has none.
-fn settings_for(scene: &Scene, id: ObjectId, bones: Option<&BTreeSet<usize>>) -> Result<Option<SoftBody>, String> {
+fn settings_for(
+    scene: &Scene,
+    id: ObjectId,
+    bones: Option<&BTreeSet<usize>>,
+) -> Result<Option<SoftBody>, String> {
     let Some(node) = scene.node(id) else { return Ok(None) };
-    let mut settings = SoftBody { shear: 100.0, bend: 5.0, damping: 2.0, viscosity: 10.0, ..SoftBody::default() };
+    let mut settings =
+        SoftBody { shear: 100.0, bend: 5.0, damping: 2.0, viscosity: 10.0, ..SoftBody::default() };
     if let Some(old) = node.object.soft_body() {
         (settings.layer, settings.material) = (old.layer.clone(), old.material.clone());
     }
@@ -86,7 +97,8 @@ fn settings_for(scene: &Scene, id: ObjectId, bones: Option<&BTreeSet<usize>>) ->
     loop {
         // Each round starts unpainted, so that its keys are those of the mesh as it is refined.
         settings.worn = Some(Worn { refine, ..Worn::default() });
-        let trial = after(scene, &Edit::AddPart { objects: vec![id], part: Part::SoftBody(settings.clone()) })?;
+        let trial =
+            after(scene, &Edit::AddPart { objects: vec![id], part: Part::SoftBody(settings.clone()) })?;
         let cannot = |why: String| format!("{:?} cannot be cloth: {why}", node.object.name);
         let def = trial.soft(id).ok_or_else(|| cannot("it is too far from the origin".to_owned()))?;
         let cooked_mesh = def.soft_mesh.cooked().map_err(|error| cannot(error.to_string()))?;
@@ -115,7 +127,8 @@ fn settings_for(scene: &Scene, id: ObjectId, bones: Option<&BTreeSet<usize>>) ->
 }
 
 fn on_bones(node: &SceneNode, cooked_mesh: &CookedMesh, bones: &BTreeSet<usize>) -> BTreeSet<u32> {
-    let is_selected = |&(joint, _): &(usize, f32)| node.skin.get(joint).is_some_and(|it| bones.contains(&it.node));
+    let is_selected =
+        |&(joint, _): &(usize, f32)| node.skin.get(joint).is_some_and(|it| bones.contains(&it.node));
     let share = |point| {
         let weights = cooked_mesh.worn.iter().flat_map(|worn| worn.weights(point));
         weights.filter(is_selected).map(|(_, weight)| weight).sum::<f32>()
@@ -125,10 +138,12 @@ fn on_bones(node: &SceneNode, cooked_mesh: &CookedMesh, bones: &BTreeSet<usize>)
 
 fn is_body(scene: &Scene, node: &SceneNode, cooked_mesh: &CookedMesh) -> bool {
     let weights = |point| cooked_mesh.worn.iter().flat_map(move |worn| worn.weights(point));
-    let joints: BTreeSet<_> = (0..cooked_mesh.start.len() as u32).flat_map(weights).map(|(joint, _)| joint).collect();
+    let joints: BTreeSet<_> =
+        (0..cooked_mesh.start.len() as u32).flat_map(weights).map(|(joint, _)| joint).collect();
     let area = |node: &SceneNode| node.recipe(SoftBody::default()).extent().area;
     let model = model_above(scene, node.object.id).map_or(&[][..], |model| scene.subtree(model));
-    joints.len() >= BODY_JOINTS && model.iter().filter(|it| !it.skin.is_empty()).all(|it| area(it) <= area(node))
+    joints.len() >= BODY_JOINTS
+        && model.iter().filter(|it| !it.skin.is_empty()).all(|it| area(it) <= area(node))
 }
 
 /// The mean length of an edge, and the area, of the faces that have one of some points.
@@ -150,7 +165,12 @@ fn loosen(settings: &mut SoftBody, def: &SoftDef, cooked_mesh: &CookedMesh, chos
     let mut marks = cooked_mesh.marks.clone();
     marks.distance.retain(|point, _| !chosen.contains(point));
     marks.distance.values_mut().for_each(|share| *share *= worn.max_distance);
-    marks.distance.extend(hanging::distances(&def.soft_mesh.recipe, &cooked_mesh.net, chosen, def.pose.rotation.inverse() * Vec3::Y));
+    marks.distance.extend(hanging::distances(
+        &def.soft_mesh.recipe,
+        &cooked_mesh.net,
+        chosen,
+        def.pose.rotation.inverse() * Vec3::Y,
+    ));
     if let Some(greatest) = marks.distance.values().copied().reduce(f32::max) {
         worn.max_distance = quantity::to_digits(greatest, 3).min(quantity::DISTANCE.max);
         marks.distance.values_mut().for_each(|distance| *distance = (*distance / worn.max_distance).min(1.0));
@@ -175,7 +195,8 @@ fn equip(scene: &Scene, model: ObjectId) -> Vec<Edit> {
     let mut capsules = fit::bone_capsules(scene, &[model]);
     // Fingers, hair and a skirt's panels would cost time and snag it, and the backstop covers them.
     let anatomy = Anatomy::of(scene, model).ok();
-    let is_large = |bone| anatomy.as_ref().is_none_or(|it| it.role(bone).is_some_and(|role| role != Role::Helper));
+    let is_large =
+        |bone| anatomy.as_ref().is_none_or(|it| it.role(bone).is_some_and(|role| role != Role::Helper));
     capsules.retain(|&(bone, _)| is_bare(bone) && is_large(bone));
     let animator = scene.node(model).and_then(|node| node.object.parts.iter().find_map(Part::animator));
     let freed = animator.map(|animator| Edit::AddPart {

@@ -5,8 +5,8 @@ use std::f32::consts::PI;
 use glam::{Quat, Vec3};
 use serde_json::{Value, json};
 
-use super::{Profile, ragdolls};
 use super::physics::Physics;
+use super::{Profile, ragdolls};
 use crate::geometry::{Pose, affine};
 use crate::parts::{DriveMode, Hinge, JointKind, Slider, Spring};
 use crate::physics::freedoms::{AxisDrive, Freedoms, Gains, Limit, PoseDrive, SwingLimit, TWIST};

@@ -11,8 +11,8 @@ use super::physics::{gravity_share, steady_velocity};
 use crate::geometry::Solid;
 use crate::model::Model;
 use crate::parts::{
-    Body, CombinePriority, Dynamics, Hinge, Joint, JointKind, Kinematics, Material, Pairing, Part, RagdollMode, Slider,
-    WorldSettings,
+    Body, CombinePriority, Dynamics, Hinge, Joint, JointKind, Kinematics, Material, Pairing, Part,
+    RagdollMode, Slider, WorldSettings,
 };
 use crate::physics::WorldDef;
 use crate::sim::{Notes, Scene, SceneNode};
@@ -102,11 +102,17 @@ fn of_part(scene: &Scene, node: &SceneNode, part: &Part, is_godot: bool, add: &m
         }
         Part::Ragdoll(ragdoll) => {
             add(match ragdoll.mode {
-                RagdollMode::Animated => "an animated ragdoll's bodies are kinematic; make them dynamic in the engine to let it fall",
-                RagdollMode::Powered(_) => "a powered ragdoll's drives pull toward the rest pose, not the clip, and nothing holds it up",
+                RagdollMode::Animated => {
+                    "an animated ragdoll's bodies are kinematic; make them dynamic in the engine to let it fall"
+                }
+                RagdollMode::Powered(_) => {
+                    "a powered ragdoll's drives pull toward the rest pose, not the clip, and nothing holds it up"
+                }
                 RagdollMode::Limp => "a limp ragdoll starts from the rest pose, not from its clip",
             });
-            add("a ragdoll's changes of mode, its blending and its joint damping are only in extras; its joint friction is a drive");
+            add(
+                "a ragdoll's changes of mode, its blending and its joint damping are only in extras; its joint friction is a drive",
+            );
         }
         Part::RagdollBody(body) if body.followers.is_empty() => {}
         Part::RagdollBody(_) => add("bones that follow a ragdoll's body, and are not under it, stay behind"),

@@ -84,7 +84,8 @@ impl Physics<'_, '_> {
                 affine(&def.pose),
             );
         }
-        let is_dynamic = scene.def.is_dynamic(Some(index)) && !super::ragdolls::is_animated(&scene.def, index);
+        let is_dynamic =
+            scene.def.is_dynamic(Some(index)) && !super::ragdolls::is_animated(&scene.def, index);
         let mut motion = match self.profile {
             Profile::Khr if is_dynamic => json!({}),
             Profile::Khr => json!({"isKinematic": true}),
@@ -138,7 +139,8 @@ impl Physics<'_, '_> {
             .iter()
             .flat_map(|it| &def.colliders[it.colliders.clone()]);
         let mut solids = under.filter(|it| it.mount.body == Some(index) && !it.trigger).peekable();
-        let is_usual = def.bodies[index.0].ragdoll.is_none() && solids.peek().is_some()
+        let is_usual = def.bodies[index.0].ragdoll.is_none()
+            && solids.peek().is_some()
             && solids.all(|it| it.margin == 0.0 && !matches!(it.solid, Solid::Triangles { .. }));
         let (moments, axes) = cooked.inertia(index);
         if (dynamics.inertia.is_some() || !is_usual) && moments.min_element() > 0.0 && moments.is_finite() {

@@ -49,7 +49,7 @@ impl PathDialog {
             PathPurpose::SaveAs { .. } => ("Rigyard projects", &["ron"]),
             PathPurpose::Export(export) => (export.text().0, export.extensions()),
             PathPurpose::ApplyPreset(_) => ("Rig presets", &[crate::editor::presets::EXTENSION]),
-PathPurpose::AddModel | PathPurpose::Relink(_) => ("glTF models", &["glb", "gltf", "vrm"]),
+            PathPurpose::AddModel | PathPurpose::Relink(_) => ("glTF models", &["glb", "gltf", "vrm"]),
         };
         // Some systems want the dialog made on this thread. It is waited for on another.
         let mut dialog = rfd::AsyncFileDialog::new().set_directory(&folder);

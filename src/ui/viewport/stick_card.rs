@@ -67,12 +67,18 @@ fn settings(ui: &mut Ui, cx: &Cx, mesh: &StickMesh, brush: &mut Brush) {
     if mesh.tool == StickTool::Distance {
         let greatest = greatest_distance(mesh);
         let mut metres = brush.distance * greatest;
-        let help = "How far a point may stray from its skinned place. Max distance, in the inspector, scales all.";
+        let help =
+            "How far a point may stray from its skinned place. Max distance, in the inspector, scales all.";
         row("Distance", help, &mut metres, Quantity { max: greatest, ..DISTANCE });
         if metres != brush.distance * greatest {
             brush.distance = metres / greatest;
         }
-        row("Strength", "How much of the way to the distance one stroke goes.", &mut brush.strength, STRENGTH);
+        row(
+            "Strength",
+            "How much of the way to the distance one stroke goes.",
+            &mut brush.strength,
+            STRENGTH,
+        );
     } else if let StickTool::Stiffness | StickTool::Mass = mesh.tool {
         let factor = if mesh.tool == StickTool::Mass { &mut brush.mass } else { &mut brush.stiffness };
         row(
@@ -112,24 +118,27 @@ fn selection(ui: &mut Ui, cx: &mut Cx, mesh: &StickMesh) {
         let factor = |point| levels.get(point).map_or(1.0, |level| crate::parts::two_figures(level.factor()));
         mesh.selected.iter().map(factor).collect::<Vec<_>>()
     };
-    let mut row = |label: &str, help: &str, values: Vec<f32>, quantity: Quantity, mark: &dyn Fn(f32) -> Mark| {
-        let Some(&value) = values.first() else { return };
-        let (name, mixed) =
-            (&format!("Selected {}", label.to_lowercase()), values.iter().any(|&it| it != value));
-        let number = Number { value, quantity, name, mixed, shows_unit: true };
-        let change = fields::labelled(ui, label, help, 0.0, |ui| number.show(ui, ui.available_width()).1).0;
-        let edit = |new: f32| {
-            cx.editor.marked(mark(new.clamp(quantity.min, quantity.max))).filter(|_| new.is_finite())
+    let mut row =
+        |label: &str, help: &str, values: Vec<f32>, quantity: Quantity, mark: &dyn Fn(f32) -> Mark| {
+            let Some(&value) = values.first() else { return };
+            let (name, mixed) =
+                (&format!("Selected {}", label.to_lowercase()), values.iter().any(|&it| it != value));
+            let number = Number { value, quantity, name, mixed, shows_unit: true };
+            let change =
+                fields::labelled(ui, label, help, 0.0, |ui| number.show(ui, ui.available_width()).1).0;
+            let edit = |new: f32| {
+                cx.editor.marked(mark(new.clamp(quantity.min, quantity.max))).filter(|_| new.is_finite())
+            };
+            cx.intents.extend(match change {
+                Some(Change::Dragged(new)) => edit(new).map(Intent::Preview),
+                Some(Change::Set(new)) => edit(new).map(Intent::Edit),
+                None => None,
+            });
         };
-        cx.intents.extend(match change {
-            Some(Change::Dragged(new)) => edit(new).map(Intent::Preview),
-            Some(Change::Set(new)) => edit(new).map(Intent::Edit),
-            None => None,
-        });
-    };
     if cooked_mesh.worn.is_some() {
         let greatest = greatest_distance(mesh);
-        let metres = mesh.selected.iter().map(|it| marks.distance.get(it).map_or(0.0, |share| share * greatest));
+        let metres =
+            mesh.selected.iter().map(|it| marks.distance.get(it).map_or(0.0, |share| share * greatest));
         let (help, range) = ("How far they may stray from the skin.", Quantity { max: greatest, ..DISTANCE });
         row("Distance", help, metres.collect(), range, &|metres| Mark::Distance(metres / greatest));
     }

@@ -29,7 +29,8 @@ fn by_hand(bones_above: usize, target: Vec3) -> (Figure, ObjectId) {
     figure.edit(|scene| {
         let is_joint = |name: &str| !name.contains("Twist");
         let mut lineage = scene.lineage(id_of(scene, "Hand.L")).filter(|node| is_joint(&node.object.name));
-        let limb = new_limb(scene, lineage.nth(bones_above).unwrap().object.id, id_of(scene, "Hand.L")).unwrap();
+        let limb =
+            new_limb(scene, lineage.nth(bones_above).unwrap().object.id, id_of(scene, "Hand.L")).unwrap();
         Edit::Add(vec![rigyard::project::Object { transform: Transform::at(target), ..limb }])
     });
     (figure, id)
@@ -39,7 +40,11 @@ const FROM_SHOULDER: usize = 2;
 const FROM_SPINE: usize = 6;
 
 fn pillar(figure: &mut Figure) -> ObjectId {
-    figure.sketch.blockout("Pillar", vec3(0.24, 1.0, 0.33), Piece::Cylinder(Round { radius: 0.08, height: 2.0 }))
+    figure.sketch.blockout(
+        "Pillar",
+        vec3(0.24, 1.0, 0.33),
+        Piece::Cylinder(Round { radius: 0.08, height: 2.0 }),
+    )
 }
 
 #[test]
@@ -68,7 +73,8 @@ fn an_arm_stays_out_of_its_torso_wherever_its_chain_is_rooted() {
 fn a_blocked_arm_is_calm_while_its_idle_plays() {
     let (mut figure, limb) = by_hand(FROM_SHOULDER, vec3(0.25, 1.3, 0.46));
     pillar(&mut figure);
-    figure.sketch.settings(limb).avoidance = Avoidance::Plan(Planning { patience: 0.5, ..Planning::default() });
+    figure.sketch.settings(limb).avoidance =
+        Avoidance::Plan(Planning { patience: 0.5, ..Planning::default() });
     let mut run = figure.run();
     assert_calm(&mut run, limb, 70..=330);
     assert_eq!(run.limb(330, limb).status, LimbStatus::Blocked);
@@ -105,7 +111,11 @@ fn the_jerk_is_the_greatest_third_difference_of_the_joints() {
     let mut at = |tick| {
         let [a, b, c, d] = [3, 2, 1, 0].map(|back| run.tip(tick - back, limb));
         let expected = (d - c * 3.0 + b * 3.0 - a).length() * 60.0_f32.powi(3);
-        assert_near(jerk.sample(run.timeline.frame(), Subject::Limb(0)).unwrap(), expected, expected * 0.02 + 0.5);
+        assert_near(
+            jerk.sample(run.timeline.frame(), Subject::Limb(0)).unwrap(),
+            expected,
+            expected * 0.02 + 0.5,
+        );
         expected
     };
     let jerks: Vec<_> = (4..60).map(&mut at).collect();

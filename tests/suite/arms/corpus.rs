@@ -42,8 +42,10 @@ fn hand_through_panel() {
 fn arm_through_torso() {
     let mut run = fault("arm_through_torso");
     let skin = Skin::of(&run, INSTANCE);
-    let torso = ["DEF-hips", "DEF-spine.001", "DEF-spine.002", "DEF-spine.003"].map(|it| id_of(&run.scene, it));
-    let (torso, forearm) = (skin.on(&run, &torso), some(&skin.under(&run, id_of(&run.scene, "DEF-forearm.L")), 300));
+    let torso =
+        ["DEF-hips", "DEF-spine.001", "DEF-spine.002", "DEF-spine.003"].map(|it| id_of(&run.scene, it));
+    let (torso, forearm) =
+        (skin.on(&run, &torso), some(&skin.under(&run, id_of(&run.scene, "DEF-forearm.L")), 300));
     assert_out(skin.depth_under(&mut run, (0..30).step_by(2).chain((30..300).step_by(15)), &forearm, &torso));
     assert_calm(&mut run, LIMB, 90..=300);
 }

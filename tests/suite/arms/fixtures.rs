@@ -101,13 +101,15 @@ impl Figure {
 
     /// Two walls with a gap between them, whose middle is `ahead` along Z.
     pub fn passage(&mut self, width: f32, ahead: f32, length: f32) -> [ObjectId; 2] {
-        [1.0, -1.0].map(|side| self.block(vec3(side * (width + 1.0) * 0.5, 1.5, ahead), vec3(1.0, 3.0, length)))
+        [1.0, -1.0]
+            .map(|side| self.block(vec3(side * (width + 1.0) * 0.5, 1.5, ahead), vec3(1.0, 3.0, length)))
     }
 
     /// Plays a clip while it travels along Z.
     pub fn travel(&mut self, clip: &str, speed: f32) {
         self.sketch.animate(playing(clip));
-        let route = Route { waypoints: vec![Vec3::Z * 50.0], speed, wait: 0.0, repeat: Repeat::Once, ease: false };
+        let route =
+            Route { waypoints: vec![Vec3::Z * 50.0], speed, wait: 0.0, repeat: Repeat::Once, ease: false };
         let body = Part::Body(Body::Kinematic(Kinematics { route: Some(route), turn: None }));
         self.sketch.object(INSTANCE).parts.push(body);
     }

@@ -39,7 +39,10 @@ pub fn assert_passes_door(mut figure: Figure, (clip, speed): (&str, f32), width:
     let few = super::judge::some(&arms, 40);
     let [[_, change], [_, clips]] = [&mut run, &mut unguarded].map(|run| skin.unrest(run, 0..=140, &few));
     assert!(change < clips * abruptness, "a step changed by {change} m, and the clip's by {clips} m");
-    assert!((40..100).any(|tick| [left, right].iter().any(|&arm| run.limb(tick, arm).status == LimbStatus::GivingWay)));
+    assert!(
+        (40..100)
+            .any(|tick| [left, right].iter().any(|&arm| run.limb(tick, arm).status == LimbStatus::GivingWay))
+    );
     assert_eq!(run.tip(200, left), unguarded.tip(200, left));
 }
 
@@ -59,7 +62,8 @@ fn a_door_that_the_shoulders_do_not_fit_does_not_fling_the_arms() {
     figure.travel("Walk", 1.4);
     figure.passage(0.4, 1.5, 0.25);
     let (mut run, [left, _]) = (figure.run(), figure.arms());
-    let fastest = (0..150).flat_map(|tick| run.limb(tick, left).links).map(|link| link.speed).fold(0.0, f32::max);
+    let fastest =
+        (0..150).flat_map(|tick| run.limb(tick, left).links).map(|link| link.speed).fold(0.0, f32::max);
     assert!(fastest < 700.0, "a joint turned at {fastest} °/s");
     assert_eq!(run.limb(220, left).status, LimbStatus::Following);
 }

@@ -32,8 +32,10 @@ impl Skin {
             let Some(mesh) = &node.render_mesh else { continue };
             for (nth, surface) in mesh.surfaces.iter().enumerate() {
                 let first = skin.vertices.len() as u32;
-                skin.triangles.extend(surface.mesh.triangles.iter().map(|it| it.map(|corner| corner + first)));
-                let shape = mesh.deformer.as_ref().filter(|_| !node.skin.is_empty()).map(|it| &it.surfaces[nth]);
+                skin.triangles
+                    .extend(surface.mesh.triangles.iter().map(|it| it.map(|corner| corner + first)));
+                let shape =
+                    mesh.deformer.as_ref().filter(|_| !node.skin.is_empty()).map(|it| &it.surfaces[nth]);
                 let positions = shape.map_or(&surface.mesh.positions, |shape| &shape.positions);
                 skin.vertices.extend(positions.iter().enumerate().map(|(vertex, &position)| {
                     let held = shape.map_or(&[][..], |shape| shape.influences(vertex)).iter().map(|it| {
@@ -82,14 +84,24 @@ impl Skin {
     }
 
     /// The deepest that some vertices go into some convex colliders, in metres. Negative if they stay out.
-    pub fn depth_in(&self, run: &mut Run, ticks: impl Iterator<Item = Tick>, vertices: &[usize], objects: &[ObjectId]) -> f32 {
+    pub fn depth_in(
+        &self,
+        run: &mut Run,
+        ticks: impl Iterator<Item = Tick>,
+        vertices: &[usize],
+        objects: &[ObjectId],
+    ) -> f32 {
         let mut deepest = f32::MIN;
         for tick in ticks {
             let points = self.posed(run, tick, vertices);
             for collider in objects.iter().flat_map(|&id| run.scene.node(id).unwrap().colliders.clone()) {
                 let world = run.timeline.world().collision();
-                let (placed, near) = (world.placed(ColliderIndex(collider)), world.bounds(ColliderIndex(collider)).grown(0.05));
-                for &point in points.iter().filter(|it| it.cmpge(near.min).all() && it.cmple(near.max).all()) {
+                let (placed, near) = (
+                    world.placed(ColliderIndex(collider)),
+                    world.bounds(ColliderIndex(collider)).grown(0.05),
+                );
+                for &point in points.iter().filter(|it| it.cmpge(near.min).all() && it.cmple(near.max).all())
+                {
                     let nearest = placed.shape.project_point(&placed.pose, point, false);
                     let distance = nearest.point.distance(point);
                     deepest = deepest.max(if nearest.is_inside { distance } else { -distance });
@@ -101,9 +113,16 @@ impl Skin {
 
     /// The deepest that some vertices go under the skin of others, in metres. A vertex is under it if that skin
     /// is all round it, in a level plane.
-    pub fn depth_under(&self, run: &mut Run, ticks: impl Iterator<Item = Tick>, vertices: &[usize], others: &[usize]) -> f32 {
+    pub fn depth_under(
+        &self,
+        run: &mut Run,
+        ticks: impl Iterator<Item = Tick>,
+        vertices: &[usize],
+        others: &[usize],
+    ) -> f32 {
         let place = |corner: u32| others.binary_search(&(corner as usize)).ok().map(|at| at as u32);
-        let triangles = self.triangles.iter().filter_map(|&[a, b, c]| Some([place(a)?, place(b)?, place(c)?]));
+        let triangles =
+            self.triangles.iter().filter_map(|&[a, b, c]| Some([place(a)?, place(b)?, place(c)?]));
         let (triangles, mut deepest): (Vec<_>, _) = (triangles.collect(), 0.0_f32);
         for tick in ticks {
             let mesh = TriMesh::new(self.posed(run, tick, others), triangles.clone()).unwrap();
@@ -125,7 +144,8 @@ impl Skin {
             frames.windows(2).map(|two| two[1].iter().zip(&two[0]).map(|(a, b)| a - b).collect()).collect()
         };
         let steps = differences(&ticks.map(|tick| self.posed(run, tick, vertices)).collect::<Vec<_>>());
-        [&steps, &differences(&steps)].map(|all| all.iter().flatten().map(|it| it.length()).fold(0.0, f32::max))
+        [&steps, &differences(&steps)]
+            .map(|all| all.iter().flatten().map(|it| it.length()).fold(0.0, f32::max))
     }
 }
 

@@ -99,12 +99,16 @@ fn each_part_of_the_body_helps_only_as_far_as_its_weight_allows() {
         figure.sketch.settings(left).avoidance = Avoidance::Off;
         figure.aim(0, left, vec3(0.2, 1.0, 1.3));
         let mut run = figure.run();
-        let moved = ["UpperArm.L", "Neck", "Hips"].map(|it| run.joint(90, it).distance(plain.joint(90, it)) > 1e-4);
+        let moved =
+            ["UpperArm.L", "Neck", "Hips"].map(|it| run.joint(90, it).distance(plain.joint(90, it)) > 1e-4);
         (run.limb(90, left).tip_error, moved)
     };
     let weights = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [1.0, 0.3, 0.0], [1.0, 1.0, 0.0], [1.0, 1.0, 1.0]];
     let [none, shoulder, some_spine, spine, all] = weights.map(&mut reach);
-    assert_eq!([none.1, shoulder.1, spine.1, all.1], [[false; 3], [true, false, false], [true, true, false], [true; 3]]);
+    assert_eq!(
+        [none.1, shoulder.1, spine.1, all.1],
+        [[false; 3], [true, false, false], [true, true, false], [true; 3]]
+    );
     let errors = [none, shoulder, some_spine, spine, all].map(|it| it.0);
     assert!(errors.windows(2).all(|two| two[1] < two[0] - 0.02), "{errors:?}");
 }

@@ -42,7 +42,8 @@ fn a_body_with_no_arm_to_help_is_a_problem() {
 #[test]
 fn a_model_that_is_turned_scaled_and_mirrored_reaches_alike() {
     let mut figure = Figure::plain();
-    let transform = Transform { position: vec3(40.0, 0.0, -7.0), rotation: Vec3::Y * 130.0, scale: vec3(-3.0, 3.0, 3.0) };
+    let transform =
+        Transform { position: vec3(40.0, 0.0, -7.0), rotation: Vec3::Y * 130.0, scale: vec3(-3.0, 3.0, 3.0) };
     figure.sketch.object(INSTANCE).transform = transform;
     let mut figure = figure.with_arms();
     let place = figure.scene().node(INSTANCE).unwrap().world_from_object;
@@ -52,6 +53,10 @@ fn a_model_that_is_turned_scaled_and_mirrored_reaches_alike() {
     figure.aim(0, limb, target);
     let mut run = figure.run();
     assert_close(run.tip(130, limb), target, 3e-3);
-    assert_close(run.joint(130, "Foot.L"), place.transform_point3(Figure::plain().run().joint(130, "Foot.L")), 1e-3);
+    assert_close(
+        run.joint(130, "Foot.L"),
+        place.transform_point3(Figure::plain().run().joint(130, "Foot.L")),
+        1e-3,
+    );
     assert!(place.inverse().transform_point3(run.joint(130, "Shin.L")).z > 0.1, "the knee bent backward");
 }

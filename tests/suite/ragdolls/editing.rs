@@ -19,7 +19,10 @@ fn a_poke_is_a_take_that_powers_the_ragdoll_and_moves_it() {
     settle(&mut editor);
     editor.apply(Intent::Poke(Ray { origin: at + Vec3::Z * 3.0, direction: Vec3::NEG_Z }));
     let project = (*editor.scene().project).clone();
-    assert_eq!(project.takes.iter().map(|it| (it.object, it.start)).collect::<Vec<_>>(), [(DOLL, 12), (head, 12)]);
+    assert_eq!(
+        project.takes.iter().map(|it| (it.object, it.start)).collect::<Vec<_>>(),
+        [(DOLL, 12), (head, 12)]
+    );
     let mut run = Sketch { project }.run();
     assert!(run.joint(18, head).z < run.joint(12, head).z - 0.02);
     editor.apply(Action::Undo);

@@ -39,7 +39,8 @@ fn down_stairs_it_holds_together_at_any_tick_rate() {
 fn friction_and_damping_each_slow_a_limp_arm() {
     let drop = |friction: f32, damping: f32| {
         let mut sketch = doll();
-        let scene = sketch.tune_doll(|it| (it.joint_friction, it.joint_damping) = (friction, damping)).scene();
+        let scene =
+            sketch.tune_doll(|it| (it.joint_friction, it.joint_damping) = (friction, damping)).scene();
         let mut run = sketch.switch(0, left(&scene, LimbKind::Arm, 0), RagdollMode::Limp).run();
         run.joint(0, left(&scene, LimbKind::Arm, 1)).y - run.joint(12, left(&scene, LimbKind::Arm, 1)).y
     };
@@ -73,7 +74,12 @@ fn a_limb_whose_joint_breaks_falls_off_and_the_rest_walks_on() {
 #[test]
 fn the_drop_test_passes_the_defaults_and_can_be_a_check() {
     let mut sketch = doll();
-    let check = Check { name: "Drops".into(), measure: Measure::DropFindings(DOLL), during: Span::default(), must_be: Bound::AtMost(0.0) };
+    let check = Check {
+        name: "Drops".into(),
+        measure: Measure::DropFindings(DOLL),
+        during: Span::default(),
+        must_be: Bound::AtMost(0.0),
+    };
     sketch.project.checks.push(check);
     let verdict = |sketch: &Sketch| {
         let run = sketch.run();
@@ -81,7 +87,8 @@ fn the_drop_test_passes_the_defaults_and_can_be_a_check() {
     };
     let passed = verdict(sketch.tune_doll(|it| it.drop_test.throws = 3));
     assert!(passed.passed, "{passed:?}");
-    let failed = verdict(sketch.tune_doll(|it| it.drop_test = DropTest { throws: 1, gap: 1e-5, ..it.drop_test }));
+    let failed =
+        verdict(sketch.tune_doll(|it| it.drop_test = DropTest { throws: 1, gap: 1e-5, ..it.drop_test }));
     assert!(!failed.passed && failed.says.contains("apart"), "{failed:?}");
 }
 

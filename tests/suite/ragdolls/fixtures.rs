@@ -37,7 +37,8 @@ pub fn doll_of(file: &Path, scale: f32) -> Sketch {
 
 /// Our own humanoid.
 pub fn doll() -> Sketch {
-    static MADE: LazyLock<Project> = LazyLock::new(|| doll_of(&repository("assets/humanoid.glb"), 1.0).project);
+    static MADE: LazyLock<Project> =
+        LazyLock::new(|| doll_of(&repository("assets/humanoid.glb"), 1.0).project);
     Sketch { project: MADE.clone() }
 }
 
@@ -66,7 +67,11 @@ impl Sketch {
     /// As a character that walks along +Z at this speed.
     pub fn walking(&mut self, speed: f32) -> &mut Self {
         let route = Some(Patrol { waypoints: vec![Vec3::Z * 50.0], ..Patrol::default() });
-        self.playing("Walk").object(DOLL).parts.push(Part::Character(Character { speed, route, ..Character::default() }));
+        self.playing("Walk").object(DOLL).parts.push(Part::Character(Character {
+            speed,
+            route,
+            ..Character::default()
+        }));
         self
     }
 
@@ -86,7 +91,8 @@ impl Sketch {
 
     /// Limp, and tilted in the air.
     pub fn over_floor(&mut self, size: f32) -> &mut Self {
-        self.object(DOLL).transform = Transform { rotation: vec3(-20.0, 0.0, 15.0), ..Transform::at(Vec3::Y * 0.5 * size) };
+        self.object(DOLL).transform =
+            Transform { rotation: vec3(-20.0, 0.0, 15.0), ..Transform::at(Vec3::Y * 0.5 * size) };
         self.tune_doll(|it| it.mode = RagdollMode::Limp)
     }
 }

@@ -39,8 +39,14 @@ fn a_game_commands_copies_and_its_recording_replays_to_the_same_bits() {
     assert!(game.signal(model, "clip_distance").unwrap().unwrap() > 0.1);
 
     let floor = game.find("Floor").unwrap();
-    assert_mentions(&game.set_ragdoll(floor, RagdollControl::limp()).unwrap_err().to_string(), &["\"Floor\" is not a ragdoll"]);
-    assert_mentions(&game.set_ragdoll(third, RagdollControl::powered(f32::NAN)).unwrap_err().to_string(), &["strength"]);
+    assert_mentions(
+        &game.set_ragdoll(floor, RagdollControl::limp()).unwrap_err().to_string(),
+        &["\"Floor\" is not a ragdoll"],
+    );
+    assert_mentions(
+        &game.set_ragdoll(third, RagdollControl::powered(f32::NAN)).unwrap_err().to_string(),
+        &["strength"],
+    );
 
     game.save_recording(folder.path().join("run.ron")).unwrap();
     let mut replay = Timeline::of(&open(&folder.path().join("run.ron")));

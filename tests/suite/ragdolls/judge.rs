@@ -33,9 +33,12 @@ fn pose(scene: &Scene, node: &SceneNode, frame: &Frame) -> Pose {
 fn past_limit(kind: &JointKind, turn: Quat) -> f32 {
     let axis = kind.axis().unwrap().normalize();
     let twist = 2.0 * (turn.xyz().dot(axis) / turn.w).atan().to_degrees();
-    let beyond = |limits: &Option<TurnLimits>| limits.as_ref().map_or(0.0, |it| (it.min - twist).max(twist - it.max));
+    let beyond =
+        |limits: &Option<TurnLimits>| limits.as_ref().map_or(0.0, |it| (it.min - twist).max(twist - it.max));
     let ball = match kind {
-        JointKind::Hinge(hinge) => return beyond(&hinge.limits).max(axis.angle_between(turn * axis).to_degrees()),
+        JointKind::Hinge(hinge) => {
+            return beyond(&hinge.limits).max(axis.angle_between(turn * axis).to_degrees());
+        }
         JointKind::Ball(ball) => ball,
         other => panic!("{other:?}"),
     };
@@ -50,7 +53,8 @@ fn past_limit(kind: &JointKind, turn: Quat) -> f32 {
     }
     let rim = (0..720).map(|step| {
         let tilt = Vec2::from_angle((step as f32 * 0.5).to_radians()) * radii;
-        Quat::from_scaled_axis(axis.cross(toward * tilt.x + axis.cross(toward) * tilt.y).map(f32::to_radians)) * axis
+        Quat::from_scaled_axis(axis.cross(toward * tilt.x + axis.cross(toward) * tilt.y).map(f32::to_radians))
+            * axis
     });
     let nearest = rim.map(|it| it.distance(pointing)).fold(f32::MAX, f32::min);
     beyond(&ball.twist).max(nearest.to_degrees())
@@ -71,10 +75,21 @@ pub fn fall(run: &mut Run, seconds: f32, size: f32) -> Fall {
             fall.past_limit = fall.past_limit.max(past_limit(&joint.kind, offset.rotation));
         }
         // Still is slower than 1.5% of its size in a second.
-        let step = |pair: &[std::sync::Arc<Frame>]| pose(scene, node, &pair[0]).translation.distance(pose(scene, node, &pair[1]).translation);
-        moved = moved.max(frames.windows(2).rposition(|pair| step(pair) > 0.015 * size * scene.def.settings.dt()).unwrap_or(0));
+        let step = |pair: &[std::sync::Arc<Frame>]| {
+            pose(scene, node, &pair[0]).translation.distance(pose(scene, node, &pair[1]).translation)
+        };
+        moved = moved.max(
+            frames
+                .windows(2)
+                .rposition(|pair| step(pair) > 0.015 * size * scene.def.settings.dt())
+                .unwrap_or(0),
+        );
     }
-    let first = scene.nodes.iter().find(|node| node.body.is_some_and(|body| scene.def.is_dynamic(Some(body)))).unwrap();
+    let first = scene
+        .nodes
+        .iter()
+        .find(|node| node.body.is_some_and(|body| scene.def.is_dynamic(Some(body))))
+        .unwrap();
     let heights: Vec<_> = frames.iter().map(|frame| pose(scene, first, frame).translation.y).collect();
     let last = heights[heights.len() - 1];
     let landed = heights.iter().position(|&height| height < last + 0.15 * size).unwrap();
@@ -82,15 +97,23 @@ pub fn fall(run: &mut Run, seconds: f32, size: f32) -> Fall {
     let touched = frames.iter().position(is_touching).unwrap();
     let since = |tick: usize| scene.def.settings.seconds(moved.saturating_sub(tick) as Tick);
     let knee_backward = frames.iter().map(|frame| knee_backward(scene, frame)).fold(0.0, f32::max);
-    Fall { settling: since(landed), after_touch: since(touched), descent: heights[0] - last, knee_backward, ..fall }
+    Fall {
+        settling: since(landed),
+        after_touch: since(touched),
+        descent: heights[0] - last,
+        knee_backward,
+        ..fall
+    }
 }
 
 /// How many degrees a two-legged rig's shin has gone forward of its thigh's line, or of where it was modelled.
 fn knee_backward(scene: &Scene, frame: &Frame) -> f32 {
     let model = scene.node(DOLL).unwrap();
-    let legs: Vec<_> = model.object.parts.iter().filter_map(Part::rig).flat_map(|rig| rig.limbs_of(LimbKind::Leg)).collect();
+    let legs: Vec<_> =
+        model.object.parts.iter().filter_map(Part::rig).flat_map(|rig| rig.limbs_of(LimbKind::Leg)).collect();
     let of_leg = |leg: &RigLimb| {
-        let bones = [*leg.segments.first()?, *leg.segments.get(1)?, leg.end?].map(|id| scene.node(id).unwrap());
+        let bones =
+            [*leg.segments.first()?, *leg.segments.get(1)?, leg.end?].map(|id| scene.node(id).unwrap());
         let bend = |[hip, knee, ankle]: [Pose; 3], left: Vec3| {
             let (thigh, shin) = (knee.translation - hip.translation, ankle.translation - knee.translation);
             thigh.cross(shin).dot(hip.rotation * left).atan2(thigh.dot(shin)).to_degrees()
@@ -107,7 +130,8 @@ fn knee_backward(scene: &Scene, frame: &Frame) -> f32 {
 impl Fall {
     #[track_caller]
     pub fn assert_sound(&self, what: &str) {
-        let is_sound = self.settling < 2.0 && self.gap < 0.01 && self.past_limit < 3.0 && self.knee_backward < 3.0;
+        let is_sound =
+            self.settling < 2.0 && self.gap < 0.01 && self.past_limit < 3.0 && self.knee_backward < 3.0;
         assert!(is_sound, "{what}: {self:.3?}");
     }
 }
@@ -119,7 +143,11 @@ pub fn angle_from_clip(sketch: &mut Sketch, ticks: Tick) -> f32 {
     let at_tick = |tick| {
         let [a, b] = [&mut clip, &mut powered].map(|run| run.frame(tick));
         let bones = clip.scene.nodes.iter().filter(|node| node.is_joint);
-        bones.map(|node| pose(&clip.scene, node, &a).rotation.angle_between(pose(&clip.scene, node, &b).rotation)).fold(0.0, f32::max)
+        bones
+            .map(|node| {
+                pose(&clip.scene, node, &a).rotation.angle_between(pose(&clip.scene, node, &b).rotation)
+            })
+            .fold(0.0, f32::max)
     };
     (0..=ticks).map(at_tick).fold(0.0, f32::max).to_degrees()
 }

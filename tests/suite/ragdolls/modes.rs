@@ -34,7 +34,10 @@ fn animated_it_leaves_the_clip_exactly_as_it_is() {
 
 #[test]
 fn powered_it_is_within_five_degrees_of_a_walk() {
-    for (angle, what) in [(angle_from_clip(doll().walking(1.4), 120), "walking"), (angle_from_clip(doll().playing("Walk"), 90), "in place")] {
+    for (angle, what) in [
+        (angle_from_clip(doll().walking(1.4), 120), "walking"),
+        (angle_from_clip(doll().playing("Walk"), 90), "in place"),
+    ] {
         assert!(angle < 5.0, "{what}: {angle}°");
     }
 }
@@ -80,11 +83,16 @@ fn going_limp_keeps_each_bodys_velocity() {
     sketch.object(DOLL).transform.position.y = 5.0;
     sketch.project.settings.gravity = Vec3::ZERO;
     sketch.playing("Run").tune_doll(|it| (it.joint_friction, it.joint_damping) = (0.0, 0.0));
-    let route = Route { waypoints: vec![Vec3::Z * 30.0], speed: 3.0, wait: 0.0, ease: false, ..Route::default() };
-    sketch.object(DOLL).parts.push(Part::Body(Body::Kinematic(Kinematics { route: Some(route), turn: None })));
+    let route =
+        Route { waypoints: vec![Vec3::Z * 30.0], speed: 3.0, wait: 0.0, ease: false, ..Route::default() };
+    sketch
+        .object(DOLL)
+        .parts
+        .push(Part::Body(Body::Kinematic(Kinematics { route: Some(route), turn: None })));
     let mut run = sketch.switch(25, DOLL, RagdollMode::Limp).run();
     let scene = sketch.scene();
-    for bone in [bone(&scene, |rig| rig.head), left(&scene, LimbKind::Leg, 1), left(&scene, LimbKind::Arm, 1)] {
+    for bone in [bone(&scene, |rig| rig.head), left(&scene, LimbKind::Leg, 1), left(&scene, LimbKind::Arm, 1)]
+    {
         let [a, b, c] = [24, 25, 26].map(|tick| run.joint(tick, bone) * 60.0);
         assert_close(c - b, b - a, 0.15 * (b - a).length());
     }
@@ -107,7 +115,8 @@ fn from_a_bone_down_only_that_limb_goes_limp() {
 fn it_blends_back_with_no_pop_from_the_floor_and_from_mid_fall() {
     let mut clip = doll().playing("Walk").run();
     for (tick, mode) in [(150, RagdollMode::Animated), (30, RagdollMode::Animated), (150, POWERED)] {
-        let mut run = doll().playing("Walk").switch(10, DOLL, RagdollMode::Limp).switch(tick, DOLL, mode).run();
+        let mut run =
+            doll().playing("Walk").switch(10, DOLL, RagdollMode::Limp).switch(tick, DOLL, mode).run();
         assert!(run.doll(tick).clip_distance > 0.2);
         // Later on, a powered one drags its heels over the floor.
         let judged = if mode == POWERED { 10 } else { 45 };
@@ -137,7 +146,11 @@ fn its_weight_shows_a_share_of_the_fall() {
 fn its_character_gets_up_where_it_fell() {
     let mut sketch = doll();
     let hips = bone(&sketch.walking(1.4).scene(), |rig| rig.hips);
-    sketch.switch(10, DOLL, RagdollMode::Limp).input(12, hips, Input::Teleport(Teleport::to(Vec3::new(20.0, 1.2, 0.0))));
+    sketch.switch(10, DOLL, RagdollMode::Limp).input(
+        12,
+        hips,
+        Input::Teleport(Teleport::to(Vec3::new(20.0, 1.2, 0.0))),
+    );
     let mut run = sketch.switch(130, DOLL, RagdollMode::Animated).run();
     let lay = run.joint(130, hips);
     assert!(lay.x > 18.0 && run.position(130, DOLL).x < 4.0);
@@ -165,7 +178,8 @@ fn a_rewind_gives_the_same_hash_across_each_change_of_mode() {
     let falling = RagdollMode::Powered(Power { strength: 0.5, held_up: false });
     sketch.switch(7, arm, RagdollMode::Limp).switch(29, DOLL, POWERED).switch(45, DOLL, falling);
     let mut run = sketch.switch(60, DOLL, RagdollMode::Limp).switch(91, DOLL, RagdollMode::Animated).run();
-    let straight: Vec<_> = (0..=135).map(|tick| (run.frame(tick).state_hash(), run.doll(tick).status)).collect();
+    let straight: Vec<_> =
+        (0..=135).map(|tick| (run.frame(tick).state_hash(), run.doll(tick).status)).collect();
     for tick in [92, 61, 46, 31, 8, 135] {
         assert_eq!(run.frame(tick).state_hash(), straight[tick as usize].0, "at {tick}");
     }

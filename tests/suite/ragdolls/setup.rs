@@ -29,8 +29,12 @@ fn its_bodies_cover_the_skin_and_share_the_mass_by_volume() {
     assert_eq!(problems::in_scene(scene), []);
     assert_eq!(problems::at_start(scene, world), []);
 
-    let shapes = |body: BodyIndex| cooked.colliders().filter(move |it| scene.def.colliders[it.0].mount.body == Some(body));
-    let heft = |body: BodyIndex| scene.node(scene.def.bodies[body.0].object).unwrap().object.ragdoll_body().unwrap().heft;
+    let shapes = |body: BodyIndex| {
+        cooked.colliders().filter(move |it| scene.def.colliders[it.0].mount.body == Some(body))
+    };
+    let heft = |body: BodyIndex| {
+        scene.node(scene.def.bodies[body.0].object).unwrap().object.ragdoll_body().unwrap().heft
+    };
     assert!(members.iter().all(|it| heft(it.body) < 2.0));
     let volume = |body| shapes(body).map(|it| mass_of(cooked.shape(it), heft(body)).mass()).sum::<f32>();
     let whole: f32 = members.iter().map(|it| volume(it.body)).sum();
@@ -58,7 +62,8 @@ fn making_it_again_replaces_it() {
 #[test]
 fn a_scaled_and_mirrored_model_falls_as_well() {
     let mut sketch = bare(&repository("assets/humanoid.glb"), 0.01);
-    sketch.object(DOLL).transform = Transform { scale: Vec3::new(-50.0, 50.0, 50.0), rotation: Vec3::Y * 70.0, ..Transform::default() };
+    sketch.object(DOLL).transform =
+        Transform { scale: Vec3::new(-50.0, 50.0, 50.0), rotation: Vec3::Y * 70.0, ..Transform::default() };
     let scene = sketch.scene();
     sketch.project = edited(&scene, &Addition::Ragdoll.edit(&scene, DOLL).unwrap());
     sketch.floor();
@@ -76,8 +81,13 @@ fn a_pair_is_switched_on_both_sides_and_then_passes_through() {
     let anatomy = rigyard::analysis::rig::Anatomy::of(&scene, DOLL).unwrap();
     let pair = [left(&scene, LimbKind::Leg, 1), anatomy.opposite(left(&scene, LimbKind::Leg, 1)).unwrap()];
     let [arm, hips] = [left(&scene, LimbKind::Arm, 1), bone(&scene, |rig| rig.hips)];
-    let off = Sketch { project: edited(&scene, &Edit::SetParts(with_pair(&scene, [arm, hips], false))) }.scene();
-    assert!(!ignore(&scene, [arm, hips]) && ignore(&off, [arm, hips]) && ignore(&off, [anatomy.opposite(arm).unwrap(), hips]));
+    let off =
+        Sketch { project: edited(&scene, &Edit::SetParts(with_pair(&scene, [arm, hips], false))) }.scene();
+    assert!(
+        !ignore(&scene, [arm, hips])
+            && ignore(&off, [arm, hips])
+            && ignore(&off, [anatomy.opposite(arm).unwrap(), hips])
+    );
     assert_eq!(edited(&off, &Edit::SetParts(with_pair(&off, [hips, arm], true))), sketch.project);
 
     // It hangs by its hips, and its shins are knocked together.
@@ -102,7 +112,8 @@ fn a_body_with_no_joint_and_a_take_to_no_ragdoll_are_problems() {
     let (scene, floor) = (sketch.scene(), id_of(&sketch.scene(), "Floor"));
     let (objects, which) = (vec![left(&scene, LimbKind::Arm, 0)], PartRef { kind: PartKind::Joint, nth: 0 });
     sketch.project = edited(&scene, &Edit::RemovePart { objects, which });
-    let texts: Vec<_> = problems::in_scene(&sketch.switch(3, floor, POWERED).scene()).into_iter().map(|it| it.text).collect();
+    let texts: Vec<_> =
+        problems::in_scene(&sketch.switch(3, floor, POWERED).scene()).into_iter().map(|it| it.text).collect();
     assert_mentions(&texts.join("\n"), &["falls off", "\"Floor\" at tick 3 does nothing"]);
 }
 
@@ -110,7 +121,12 @@ fn a_body_with_no_joint_and_a_take_to_no_ragdoll_are_problems() {
 fn the_command_makes_one_that_is_limp_from_the_start() {
     let (folder, model) = (tempfile::tempdir().unwrap(), repository("assets/humanoid.glb"));
     let name = open(&model).name(DOLL).to_owned();
-    let rig = |what| rigyard(folder.path(), &["rig", model.to_str().unwrap(), "--object", &name, "--add", what, "--limp", "-o", "out.ron"]);
+    let rig = |what| {
+        rigyard(
+            folder.path(),
+            &["rig", model.to_str().unwrap(), "--object", &name, "--add", what, "--limp", "-o", "out.ron"],
+        )
+    };
     rig("walker").assert_refused(&["--limp needs a ragdoll"]);
     assert_eq!(rig("ragdoll").status, 0);
     let mut run = Run::of(open(&folder.path().join("out.ron")));

@@ -311,7 +311,8 @@ fn cloth_that_a_press_swallows_is_a_problem_and_cloth_that_it_only_pins_is_not()
         let mut sketch = Sketch::default();
         sketch.floor();
         sketch.preset(Vec3::Y * 0.01, FLAT, sheet(1.0, 6), SoftPreset::Canvas);
-        let route = Route { waypoints: vec![Vec3::NEG_Y * (0.2 + depth)], repeat: Repeat::Once, ..Route::default() };
+        let route =
+            Route { waypoints: vec![Vec3::NEG_Y * (0.2 + depth)], repeat: Repeat::Once, ..Route::default() };
         let moving = Part::Body(Body::Kinematic(Kinematics { route: Some(route), turn: None }));
         sketch.add("Press", Vec3::Y * 1.2, [moving, collider(cube(2.0))]);
         crate::problems::problems_of(&mut sketch.run(), 150)

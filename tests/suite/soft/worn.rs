@@ -98,25 +98,50 @@ impl Wearer {
         // The middles of its faces too, as a bulge can come through between points.
         let samples = |shape: &SoftShape| {
             let middles = shape.net.triangles.iter().step_by(2);
-            let middles = middles.map(|corners| corners.iter().map(|&it| shape.point(it)).sum::<Vec3>() / 3.0);
+            let middles =
+                middles.map(|corners| corners.iter().map(|&it| shape.point(it)).sum::<Vec3>() / 3.0);
             shape.points().chain(middles).collect::<Vec<_>>()
         };
         let depths = |bones: HashMap<&str, Mat4>, shape: &SoftShape| {
-            trunk.depths(|name| bones[name], self.spine.map(|it| bones[it].w_axis.truncate()), &samples(shape))
+            trunk.depths(
+                |name| bones[name],
+                self.spine.map(|it| bones[it].w_axis.truncate()),
+                &samples(shape),
+            )
         };
         let at_rest = run.scene.nodes.iter().map(|it| (&*it.object.name, it.world_from_object.into()));
         let modelled = depths(at_rest.collect(), run.scene.soft(cape).unwrap().shape_at_start().unwrap());
-        let start = samples(run.scene.soft(cape).unwrap().shape_at_start().unwrap()); let (mut most, mut count) = (vec![0.0f32; start.len()], vec![0; start.len()]); // LAB
+        let start = samples(run.scene.soft(cape).unwrap().shape_at_start().unwrap());
+        let (mut most, mut count) = (vec![0.0f32; start.len()], vec![0; start.len()]); // LAB
         let sinking = |tick| {
             let (shape, frame) = (run.shape(tick, cape), run.timeline.frame());
-            let bones = run.scene.nodes.iter().filter_map(|it| Some((&*it.object.name, frame.bone(it.bone?).into())));
-            depths(bones.clone().collect(), &shape).iter().enumerate().for_each(|(i, &d)| { most[i] = most[i].max(d); count[i] += (d - modelled[i] > 0.005) as u32 }); // LAB
-            depths(bones.collect(), &shape).iter().zip(&modelled).map(|(now, was)| now - was).fold(0.0, f32::max)
+            let bones =
+                run.scene.nodes.iter().filter_map(|it| Some((&*it.object.name, frame.bone(it.bone?).into())));
+            depths(bones.clone().collect(), &shape).iter().enumerate().for_each(|(i, &d)| {
+                most[i] = most[i].max(d);
+                count[i] += (d - modelled[i] > 0.005) as u32
+            }); // LAB
+            depths(bones.collect(), &shape)
+                .iter()
+                .zip(&modelled)
+                .map(|(now, was)| now - was)
+                .fold(0.0, f32::max)
         };
         let all = // LAB
         (0..=COURSE).step_by(step).map(sinking).collect()
-        ; let mut rows = std::collections::BTreeMap::<i32, (f32, f32, u32, u32)>::new(); for i in 0..start.len() { let r = rows.entry((-start[i].y * 20.0).round() as i32).or_default(); *r = (r.0.max(modelled[i]), r.1.max(most[i]), r.2 + count[i], r.3 + 1) } // LAB
-        for (y, r) in rows { if r.1 > 0.003 { print!("y{:.2} rest {:.3} most {:.3} n{}/{} | ", -y as f32 / 20.0, r.0, r.1, r.2, r.3) } } println!(); all // LAB
+        ;
+        let mut rows = std::collections::BTreeMap::<i32, (f32, f32, u32, u32)>::new();
+        for i in 0..start.len() {
+            let r = rows.entry((-start[i].y * 20.0).round() as i32).or_default();
+            *r = (r.0.max(modelled[i]), r.1.max(most[i]), r.2 + count[i], r.3 + 1)
+        } // LAB
+        for (y, r) in rows {
+            if r.1 > 0.003 {
+                print!("y{:.2} rest {:.3} most {:.3} n{}/{} | ", -y as f32 / 20.0, r.0, r.1, r.2, r.3)
+            }
+        }
+        println!();
+        all // LAB
     }
 
     fn assert_wears_it_well(&self, step: usize) {
@@ -165,7 +190,8 @@ fn gap_to_skin(run: &mut Run, tick: Tick, id: ObjectId) -> f32 {
     let skinned = run.scene.posed_surfaces(run.scene.node(id).unwrap(), Some(run.timeline.frame())).unwrap();
     let gaps = shape.meshes().iter().zip(&skinned).flat_map(|(cloth, skin)| {
         assert_eq!(cloth.triangles.len(), skin.mesh.triangles.len());
-        let corners = (0..cloth.triangles.len()).flat_map(|at| cloth.corners(at).into_iter().zip(skin.mesh.corners(at)));
+        let corners = (0..cloth.triangles.len())
+            .flat_map(|at| cloth.corners(at).into_iter().zip(skin.mesh.corners(at)));
         corners.map(|(a, b)| a.distance(b))
     });
     gaps.fold(0.0, f32::max)
@@ -256,7 +282,11 @@ fn paint_outlasts_refining_and_saving() {
         sketch.cooked_mesh(banner, |mesh| {
             assert_eq!(mesh.start.len(), ((3 << refine) + 1_usize).pow(2));
             for point in &mesh.net.points {
-                assert_near(mesh.marks.distance.get(&point.source).map_or(0.0, |it| *it), due(point.rest), 0.002);
+                assert_near(
+                    mesh.marks.distance.get(&point.source).map_or(0.0, |it| *it),
+                    due(point.rest),
+                    0.002,
+                );
             }
         });
     }

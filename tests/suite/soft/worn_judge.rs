@@ -44,7 +44,8 @@ impl Trunk {
         let skin = &json["skins"][index(&node["skin"])];
         let names = skin["joints"].as_array().unwrap().iter();
         let names = names.map(|joint| json["nodes"][index(joint)]["name"].as_str().unwrap().to_owned());
-        let joints = names.zip(read(&skin["inverseBindMatrices"], 16).chunks(16).map(Mat4::from_cols_slice)).collect();
+        let joints =
+            names.zip(read(&skin["inverseBindMatrices"], 16).chunks(16).map(Mat4::from_cols_slice)).collect();
         let mut trunk = Self { joints, vertices: Vec::new(), triangles: Vec::new() };
         for primitive in json["meshes"][index(&node["mesh"])]["primitives"].as_array().unwrap() {
             let [places, joints, weights] = [("POSITION", 3), ("JOINTS_0", 4), ("WEIGHTS_0", 4)]
@@ -55,7 +56,11 @@ impl Trunk {
             };
             let is_kept = |at: usize| {
                 let (_, joints, weights) = vertex(at);
-                (0..4).filter(|&nth| is_trunk(&trunk.joints[joints[nth]].0)).map(|nth| weights[nth]).sum::<f32>() > 0.5
+                (0..4)
+                    .filter(|&nth| is_trunk(&trunk.joints[joints[nth]].0))
+                    .map(|nth| weights[nth])
+                    .sum::<f32>()
+                    > 0.5
             };
             let mut numbered = vec![None; places.len() / 3];
             for corners in read(&primitive["indices"], 1).as_chunks::<3>().0 {
@@ -74,7 +79,12 @@ impl Trunk {
     }
 
     /// How far under the skin each of some places is, as seen from outside. `spine` runs through the trunk.
-    pub fn depths(&self, world_from: impl Fn(&str) -> Mat4, [low, high]: [Vec3; 2], places: &[Vec3]) -> Vec<f32> {
+    pub fn depths(
+        &self,
+        world_from: impl Fn(&str) -> Mat4,
+        [low, high]: [Vec3; 2],
+        places: &[Vec3],
+    ) -> Vec<f32> {
         let matrices: Vec<_> = self.joints.iter().map(|(name, bind)| world_from(name) * *bind).collect();
         let skinned = |&(place, joints, weights): &(Vec3, [usize; 4], [f32; 4])| {
             let moved = (0..4).filter(|&nth| weights[nth] > 0.0);

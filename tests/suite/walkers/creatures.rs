@@ -37,28 +37,34 @@ fn with_hill(mut sketch: Sketch, goal: f32) -> Sketch {
     sketch.object(stairs).transform.rotation.y = 180.0;
     sketch.block("Deck", vec3(-2.5, 0.0, 4.8), vec3(2.5, 1.02, 7.8));
     sketch.blockout("Ramp", vec3(0.0, 0.51, 9.3), Piece::Ramp(Block { size: vec3(5.0, 1.02, 3.0) }));
-    sketch.mover().route = Some(Patrol { waypoints: vec![Vec3::Z * goal], repeat: Repeat::Once, ..Patrol::default() });
+    sketch.mover().route =
+        Some(Patrol { waypoints: vec![Vec3::Z * goal], repeat: Repeat::Once, ..Patrol::default() });
     sketch
 }
 
 /// The ticks in which it goes from one place along Z to another.
 fn between(walk: &Walk, from: f32, to: f32) -> Range<usize> {
     let at = |z: f32| (0..=walk.last()).find(|&tick| walk.pose(tick).translation.z > z);
-    at(from).unwrap()..at(to).unwrap_or_else(|| panic!("it ends at {}: {}", walk.end(), walk.status(walk.last())))
+    at(from).unwrap()
+        ..at(to).unwrap_or_else(|| panic!("it ends at {}: {}", walk.end(), walk.status(walk.last())))
 }
 
 /// How far the skin of its hips sinks below the rest pose on the level, on average and at most.
 fn crouch(walk: &Walk, skin: &Skin, ticks: Range<usize>) -> (f32, f32) {
     let hips = |tick: Option<usize>| skin.middle(tick, |bone| Some(bone) == skin.anatomy.roles.hips).y;
-    let sunk: Vec<_> = ticks.map(|tick| hips(None) - hips(Some(tick)) + walk.pose(tick).translation.y).collect();
+    let sunk: Vec<_> =
+        ticks.map(|tick| hips(None) - hips(Some(tick)) + walk.pose(tick).translation.y).collect();
     (sunk.iter().sum::<f32>() / sunk.len() as f32, sunk.into_iter().fold(0.0, f32::max))
 }
 
 /// The correlation between how far the left hand is ahead of the right, and the right foot of the left.
 fn arms_against_legs(skin: &Skin, ticks: Range<usize>) -> f32 {
-    let hand = |side| skin.anatomy.roles.limbs_of(LimbKind::Arm).find(|it| it.1.side == side).unwrap().1.end.unwrap();
+    let hand = |side| {
+        skin.anatomy.roles.limbs_of(LimbKind::Arm).find(|it| it.1.side == side).unwrap().1.end.unwrap()
+    };
     let lead = |a: &dyn Fn(ObjectId) -> bool, b: &dyn Fn(ObjectId) -> bool| {
-        let leads: Vec<_> = ticks.clone().map(|tick| skin.middle(tick, a).z - skin.middle(tick, b).z).collect();
+        let leads: Vec<_> =
+            ticks.clone().map(|tick| skin.middle(tick, a).z - skin.middle(tick, b).z).collect();
         let mean = leads.iter().sum::<f32>() / leads.len() as f32;
         leads.into_iter().map(|lead| lead - mean).collect::<Vec<_>>()
     };
@@ -114,7 +120,9 @@ fn a_walking_clip_keeps_in_step_at_any_speed_and_backward_unless_that_is_off() {
         sketch.send(&[(direction, 300)]);
         arms_against_legs(&Skin::of(&sketch.walk(300)), 60..300)
     };
-    for (clip, direction) in [("Walk", Vec2::Y), ("Walk", Vec2::Y * 0.4), ("Walk", Vec2::NEG_Y), ("Run", Vec2::Y)] {
+    for (clip, direction) in
+        [("Walk", Vec2::Y), ("Walk", Vec2::Y * 0.4), ("Walk", Vec2::NEG_Y), ("Run", Vec2::Y)]
+    {
         let found = agreement(clip, direction, true);
         assert!(found > 0.85, "{clip} toward {direction}: {found}");
     }
@@ -161,7 +169,9 @@ fn a_spine_arches_over_a_crest_and_hollows_in_a_dip_and_the_feet_hold() {
     let walk = sketch.walk(330);
     let bone = |tick: usize, id| walk.frames[tick].bone(walk.scene.node(id).unwrap().bone.unwrap()).matrix3;
     let arch = |tick| -(bone(tick, body).inverse() * bone(tick, chest) * Vec3::Z).y;
-    let extremes = |from, to| between(&walk, from, to).map(arch).fold((0.0_f32, 0.0_f32), |(a, b), it| (a.min(it), b.max(it)));
+    let extremes = |from, to| {
+        between(&walk, from, to).map(arch).fold((0.0_f32, 0.0_f32), |(a, b), it| (a.min(it), b.max(it)))
+    };
     let (dip, crest) = (extremes(1.0, 2.4), extremes(3.0, 4.2));
     // The ground turns by 0.29 radians at each, and the back spans about half of what is probed.
     assert!((-0.29..-0.1).contains(&dip.0) && dip.1 < 0.01, "{dip:?}");
@@ -177,11 +187,19 @@ fn a_spine_arches_over_a_crest_and_hollows_in_a_dip_and_the_feet_hold() {
 fn a_stopped_walker_names_a_setting_and_goes_on_once_that_is_made() {
     type Case = (fn(&mut Sketch), &'static str, fn(&mut Character, f32));
     let cases: [Case; 4] = [
-        (|it| _ = it.block("Kerb", vec3(-5.0, 0.0, 1.5), vec3(5.0, 0.25, 9.0)), "step to ", |it, to| it.step = to),
+        (
+            |it| _ = it.block("Kerb", vec3(-5.0, 0.0, 1.5), vec3(5.0, 0.25, 9.0)),
+            "step to ",
+            |it, to| it.step = to,
+        ),
         (|it| it.object(WALKER).transform.position.y = 0.25, "snap to ", |it, to| it.snap = to),
         (
             |it| {
-                let ramp = it.blockout("Ramp", vec3(0.0, 1.0, 3.5), Piece::Ramp(Block { size: vec3(5.0, 2.0, 4.0) }));
+                let ramp = it.blockout(
+                    "Ramp",
+                    vec3(0.0, 1.0, 3.5),
+                    Piece::Ramp(Block { size: vec3(5.0, 2.0, 4.0) }),
+                );
                 (it.object(ramp).transform.rotation.y, it.mover().slope_limit) = (180.0, 20.0);
             },
             "slope limit to ",
@@ -266,7 +284,13 @@ mod corpus {
     #[test]
     #[ignore = "needs RIGYARD_CORPUS"]
     fn the_human_walks_upright_and_swings_its_arms_against_its_legs() {
-        let again = with_hill(made(model("characters/quaternius_human/AnimationLibrary_Godot_Standard.gltf"), playing("Walk_Loop")), 13.0);
+        let again = with_hill(
+            made(
+                model("characters/quaternius_human/AnimationLibrary_Godot_Standard.gltf"),
+                playing("Walk_Loop"),
+            ),
+            13.0,
+        );
         for (sketch, most_crouch) in [(as_it_was("biped_crouches"), 0.09), (again, 0.07)] {
             let walk = sketch.walk(720);
             let skin = Skin::of(&walk);
@@ -289,7 +313,8 @@ mod corpus {
         let skin = Skin::of(&walk);
         let girdles: Vec<_> = skin.anatomy.roles.limbs.iter().filter_map(|limb| limb.girdle).collect();
         assert_eq!(girdles.len(), 4);
-        let back = |tick: Option<usize>| skin.points(tick, |bone| skin.trunk()(bone) || girdles.contains(&bone));
+        let back =
+            |tick: Option<usize>| skin.points(tick, |bone| skin.trunk()(bone) || girdles.contains(&bone));
         let (rest, mut worst) = (back(None), 0.0_f32);
         for now in between(&walk, 0.0, 12.5).step_by(5).map(|tick| back(Some(tick))) {
             for (a, b) in (0..rest.len()).zip((0..rest.len()).cycle().skip(rest.len() / 3)) {
@@ -299,7 +324,9 @@ mod corpus {
         println!("the back strains by {worst} m");
         assert!(worst < 0.1);
         for crest in CRESTS {
-            let most = between(&walk, crest - 0.5, crest + 0.8).map(|tick| arch(&walk, &skin, tick)).fold(0.0, f32::max);
+            let most = between(&walk, crest - 0.5, crest + 0.8)
+                .map(|tick| arch(&walk, &skin, tick))
+                .fold(0.0, f32::max);
             assert!((5.0..26.0).contains(&most), "{most}° at {crest} m");
         }
         assert!(between(&walk, 0.0, 1.5).all(|tick| arch(&walk, &skin, tick).abs() < 0.1));
@@ -314,13 +341,21 @@ mod corpus {
         for sketch in [as_it_was("spider_stutters_at_crest"), again] {
             let walk = sketch.walk(780);
             let (skin, legs) = (Skin::of(&walk), &walk.def().legs);
-            let speed = |tick: usize| (walk.pose(tick + 1).translation - walk.pose(tick).translation).z * 60.0 / walk.def().character.speed;
+            let speed = |tick: usize| {
+                (walk.pose(tick + 1).translation - walk.pose(tick).translation).z * 60.0
+                    / walk.def().character.speed
+            };
             let (all, crest) = (between(&walk, 0.5, 12.5), between(&walk, 6.3, 9.3));
-            let (mean, least) = (all.clone().map(speed).sum::<f32>() / all.len() as f32, crest.clone().map(speed).fold(1.0, f32::min));
+            let (mean, least) = (
+                all.clone().map(speed).sum::<f32>() / all.len() as f32,
+                crest.clone().map(speed).fold(1.0, f32::min),
+            );
             assert!(mean > 0.9 && least > 0.7, "{mean} of its speed, and {least} at the crest");
             for tick in all {
                 assert!(!matches!(walk.report(tick).status, WalkerStatus::Stopped(_)));
-                let mut pairs = legs.windows(2).map(|pair| walk.joints(tick, &pair[0])[1].distance(walk.joints(tick, &pair[1])[1]));
+                let mut pairs = legs
+                    .windows(2)
+                    .map(|pair| walk.joints(tick, &pair[0])[1].distance(walk.joints(tick, &pair[1])[1]));
                 assert!(pairs.all(|gap| gap > 0.1), "knees meet at tick {tick}");
             }
             let belly = crest.map(|tick| skin.height(tick, skin.trunk())).fold(1.0, f32::min);
@@ -340,18 +375,26 @@ mod corpus {
     #[test]
     #[ignore = "needs RIGYARD_CORPUS"]
     fn twist_bones_are_no_knees_the_dragon_has_legs_and_no_two_legs_have_one_name() {
-        for (file, count) in [("rigify_human", 2), ("rigify_human_def", 2), ("mesh2motion_dragon", 4), ("mesh2motion_spider", 8)] {
+        for (file, count) in [
+            ("rigify_human", 2),
+            ("rigify_human_def", 2),
+            ("mesh2motion_dragon", 4),
+            ("mesh2motion_spider", 8),
+        ] {
             let mut sketch = made(model(&format!("characters/{file}.glb")), None);
             sketch.send(&[(Vec2::Y, 180)]);
             let walk = sketch.walk(180);
-            let names: std::collections::BTreeSet<_> = walk.def().legs.iter().map(|leg| walk.scene.name(leg.object)).collect();
+            let names: std::collections::BTreeSet<_> =
+                walk.def().legs.iter().map(|leg| walk.scene.name(leg.object)).collect();
             assert!(names.len() == count && walk.end().z > 2.0, "{file}: {names:?} got to {}", walk.end());
             walk.assert_sound();
             let skin = Skin::of(&walk);
             for long in ["DEF-thigh.L", "DEF-shin.L"].into_iter().filter(|_| count == 2) {
                 let halves = [long.to_owned(), format!("{long}.001")].map(|name| id_of(&walk.scene, &name));
                 let knee = walk.scene.subtree(halves[1])[1].object.id;
-                let at = |tick: usize, id| walk.frames[tick].bone(walk.scene.node(id).unwrap().bone.unwrap()).translation;
+                let at = |tick: usize, id| {
+                    walk.frames[tick].bone(walk.scene.node(id).unwrap().bone.unwrap()).translation
+                };
                 let length = |tick: Option<usize>| {
                     let [upper, lower] = halves.map(|half| skin.middle(tick, |bone| bone == half));
                     upper.distance(lower)

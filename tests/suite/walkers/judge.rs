@@ -75,7 +75,8 @@ impl Walk {
     fn pivot(&self, tick: usize, leg: usize) -> Vec3 {
         let (def, tip) = (&self.def().legs[leg], self.tip(tick, leg));
         let foot = self.scene.node(*self.scene.def.limbs[def.limb].bone_objects.last().unwrap()).unwrap();
-        let turn = self.frames[tick].bone(foot.bone.unwrap()).matrix3 * foot.world_from_object.matrix3.inverse();
+        let turn =
+            self.frames[tick].bone(foot.bone.unwrap()).matrix3 * foot.world_from_object.matrix3.inverse();
         let ball = self.scene.def.bodies[self.def().body.0].pose.rotation * def.ball;
         if def.max_heel_roll > 0.0 { tip + turn * ball } else { tip }
     }

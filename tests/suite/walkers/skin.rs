@@ -51,7 +51,9 @@ impl<'a> Skin<'a> {
             let node = &scene.nodes[at];
             frame.zip(node.bone).map_or(node.world_from_object, |(frame, bone)| frame.bone(bone))
         };
-        let skinned = |it: &Vertex| it.holds.iter().map(|&(at, point, weight)| place(at).transform_point3(point) * weight).sum();
+        let skinned = |it: &Vertex| {
+            it.holds.iter().map(|&(at, point, weight)| place(at).transform_point3(point) * weight).sum()
+        };
         self.vertices.iter().filter(|it| wanted(it.bone)).map(skinned).collect()
     }
 
@@ -89,7 +91,8 @@ impl<'a> Skin<'a> {
                 let hit = world.cooked().shape(other).cast_ray(&world.pose(other), &down, 1.0, true);
                 let Some(height) = hit.map(|distance| distance - 0.5) else { continue };
                 // Just inside a riser is not as deep as the step is high.
-                let gap = world.cooked().shape(other).distance_to_point(&world.pose(other), point, false).abs();
+                let gap =
+                    world.cooked().shape(other).distance_to_point(&world.pose(other), point, false).abs();
                 least = least.min(height.max(-gap));
             }
         }

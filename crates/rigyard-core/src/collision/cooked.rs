@@ -229,7 +229,9 @@ impl CookedDef {
         }
         for ragdoll in &def.ragdolls[rows.ragdolls.clone()] {
             let shapes = ragdoll.members.iter().map(|it| self.bodies[it.body.0].mass).collect();
-            for (member, mass) in ragdoll.members.iter().zip(super::ragdoll_mass::share(&def, ragdoll, shapes)) {
+            for (member, mass) in
+                ragdoll.members.iter().zip(super::ragdoll_mass::share(&def, ragdoll, shapes))
+            {
                 self.bodies[member.body.0].mass = mass;
             }
         }

@@ -69,7 +69,8 @@ impl SoftDef {
             (is_dressed && self.wearers(&world.rigs).any(|wearer| world.same_actor(wearer, body)))
                 || world.bodies[body.0].bone.is_some_and(|bone| self.is_on_rig_of(&world.rigs, bone))
         };
-        self.wearer.colliders.contains(&collider.0) || world.colliders[collider.0].mount.body.is_some_and(is_of_wearer)
+        self.wearer.colliders.contains(&collider.0)
+            || world.colliders[collider.0].mount.body.is_some_and(is_of_wearer)
     }
 
     /// Whether it is a worn cloth, and a collider is a triangle mesh of its wearer, such as a helmet or a sword.

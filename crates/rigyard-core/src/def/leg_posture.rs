@@ -62,7 +62,8 @@ impl Hinge {
     fn of(link: &LinkDef, to_next: Vec3) -> Option<Self> {
         let BoneJoint::Hinge(BoneHinge { axis, limits: Some(limits) }) = &link.joint else { return None };
         let axis = axis.try_normalize()?;
-        let [from, to] = [link.rest.inverse() * link.offset, to_next].map(|it| it.reject_from_normalized(axis));
+        let [from, to] =
+            [link.rest.inverse() * link.offset, to_next].map(|it| it.reject_from_normalized(axis));
         let bend = from.cross(to).dot(axis).atan2(from.dot(to));
         let (min, max) = (limits.min.to_radians(), limits.max.to_radians());
         let folded = if (bend + max).abs() >= (bend + min).abs() { max } else { min };
@@ -90,18 +91,22 @@ impl LegPosture {
         let (links, last) = (&limb.links, limb.links.len() - 1);
         let foot = (limb.settings.orient_tip && is_free(&links[last])).then_some(limb.tip_offset);
         let segment = |nth: usize| {
-            let (link, to_next) = (&links[nth], links.get(nth + 1).map_or(limb.tip_offset, |next| next.offset));
+            let (link, to_next) =
+                (&links[nth], links.get(nth + 1).map_or(limb.tip_offset, |next| next.offset));
             let is_fixed = nth == 0 || link.stiffness >= 1.0 || to_next == Vec3::ZERO;
             let hinge = if is_fixed { None } else { Some(Hinge::of(link, to_next)?) };
             Some(Segment { rest: link.rest, to_next, hinge })
         };
-        let segments: Vec<_> = (0..links.len() - usize::from(foot.is_some())).map(segment).collect::<Option<_>>()?;
+        let segments: Vec<_> =
+            (0..links.len() - usize::from(foot.is_some())).map(segment).collect::<Option<_>>()?;
         if !is_free(&links[0]) || limb.settings.orient_tip != foot.is_some() {
             return None;
         }
-        let mut it = Self { segments, foot, lengths: Vec::new(), normal: Vec3::X, plane: BendPlane::Through(up) };
+        let mut it =
+            Self { segments, foot, lengths: Vec::new(), normal: Vec3::X, plane: BendPlane::Through(up) };
         for nth in 0..FOLD_SAMPLES {
-            let fold = FOLD_RANGE[0] + (FOLD_RANGE[1] - FOLD_RANGE[0]) * nth as f32 / (FOLD_SAMPLES - 1) as f32;
+            let fold =
+                FOLD_RANGE[0] + (FOLD_RANGE[1] - FOLD_RANGE[0]) * nth as f32 / (FOLD_SAMPLES - 1) as f32;
             let length = it.ankle(fold).length();
             match it.lengths.last() {
                 Some(last) if length >= last.1 && fold > 0.0 => break,
@@ -170,7 +175,8 @@ impl LegPosture {
             let normal = normal.reject_from_normalized(line).try_normalize()?;
             Some(Quat::from_mat3(&Mat3::from_cols(line, normal, line.cross(normal))))
         };
-        let mut rotations: ArrayVec<_, MAX_LINKS> = self.segments.iter().map(|it| it.rotation(fold)).collect();
+        let mut rotations: ArrayVec<_, MAX_LINKS> =
+            self.segments.iter().map(|it| it.rotation(fold)).collect();
         rotations[0] = frame(ankle, normal)? * frame(self.ankle(fold), self.normal)?.inverse() * rotations[0];
         if self.foot.is_some() {
             rotations.push(rotations.iter().product::<Quat>().inverse() * tip.rotation);

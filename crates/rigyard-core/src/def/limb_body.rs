@@ -57,7 +57,8 @@ impl LimbBody {
             let carried = capsules.iter().filter(|(it, _)| it.link == Some(link));
             carried.map(|(it, _)| it.radius).fold(radii[link], f32::max)
         };
-        let mut body = Self { girths: (0..radii.len()).map(girth).collect(), joints_at_rest, ..Self::default() };
+        let mut body =
+            Self { girths: (0..radii.len()).map(girth).collect(), joints_at_rest, ..Self::default() };
         for (capsule, world_from_bone) in capsules {
             let [from, to] = capsule.ends.map(|end| world_from_bone.transform_point3(end));
             let gap = |point: Vec3| {
@@ -93,12 +94,15 @@ impl LimbBody {
 
 /// Capsules that together cover a solid, each as its ends and its radius.
 pub fn covering_capsules(solid: &Solid, pose: &Pose) -> Vec<([Vec3; 2], f32)> {
-    let along = |centre: Vec3, half: Vec3| [centre - half, centre + half].map(|end| pose.transform_point(end));
+    let along =
+        |centre: Vec3, half: Vec3| [centre - half, centre + half].map(|end| pose.transform_point(end));
     match *solid {
         Solid::Capsule { radius, half_segment } => {
             return vec![(along(Vec3::ZERO, Vec3::Y * half_segment), radius)];
         }
-        Solid::Cylinder { radius, half_height } | Solid::Cone { radius, half_height } if half_height > radius => {
+        Solid::Cylinder { radius, half_height } | Solid::Cone { radius, half_height }
+            if half_height > radius =>
+        {
             return vec![(along(Vec3::ZERO, Vec3::Y * half_height), radius)];
         }
         _ => {}

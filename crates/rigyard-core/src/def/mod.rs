@@ -8,10 +8,10 @@ mod cone;
 pub(crate) mod feet;
 pub mod freedoms;
 mod index;
-mod leg_posture;
-mod look_at;
-mod limb_body;
 mod joint_range;
+mod leg_posture;
+mod limb_body;
+mod look_at;
 mod place;
 mod ragdoll;
 mod rig;
@@ -20,21 +20,23 @@ pub(crate) mod route;
 mod rows;
 mod soft;
 pub(crate) mod soft_mesh;
-mod stride_clip;
 mod spring;
+mod stride_clip;
 mod turbulence;
 mod walker;
 mod world;
 
 pub(crate) use bodies::{AIR_DENSITY, falloff};
 pub use bodies::{BodyDef, CharacterDef, ColliderDef, JointDef, Motion, Mount, ProbeDef, ZoneDef};
-pub use body_reach::{BodyReachDef, HelpedArm, HelperKind, HelpingJoint, Leader, MAX_HELPERS, MAX_STANDING_LEGS, Rider};
+pub use body_reach::{
+    BodyReachDef, HelpedArm, HelperKind, HelpingJoint, Leader, MAX_HELPERS, MAX_STANDING_LEGS, Rider,
+};
 pub use cone::Cone;
 pub use feet::{ClipContacts, FeetDef, FeetFault, FeetSource, LegBones, Print, SkinPoint};
 pub use index::{BodyIndex, BoneRef, ColliderIndex, LayerMask};
-pub use look_at::LookAtDef;
-pub use limb_body::{BoneCapsule, LimbBody, covering_capsules};
 pub(crate) use joint_range::swing_to;
+pub use limb_body::{BoneCapsule, LimbBody, covering_capsules};
+pub use look_at::LookAtDef;
 pub use place::Placement;
 pub use ragdoll::{BoneTie, RagdollDef, RagdollMember, RagdollPlace};
 pub(crate) use rig::RigsDef;
@@ -45,8 +47,10 @@ pub use rig::{
 pub use rows::Rows;
 pub(crate) use rows::SpawnDef;
 pub use soft::{Attachment, SoftDef, SoftShape, WearerDef, WearerJoint};
-pub(crate) use walker::SHARED_THIGH;pub use spring::{
+pub use spring::{
     SpringDef, SpringForm, SpringLink, SpringNet, SpringPair, SpringPanel, SpringShapeDef, SpringTier,
 };
-pub(crate) use turbulence::eddy;pub use walker::{LegDef, PitchedBone, WalkerDef};
+pub(crate) use turbulence::eddy;
+pub(crate) use walker::SHARED_THIGH;
+pub use walker::{LegDef, PitchedBone, WalkerDef};
 pub use world::WorldDef;

@@ -5,9 +5,10 @@ use std::ops::Range;
 use glam::{Quat, Vec3};
 
 use super::{
-    Anchor, AnimatorDef, Attachment, BodyDef, BodyIndex, BodyReachDef, BoneCapsule, BoneDef, BoneRef, BoundClip, ColliderDef,
-    ColliderIndex, FeetDef, JointDef, LimbBody, LimbDef, LookAtDef, Motion, Mount, ProbeDef, RagdollDef, RagdollMember, RagdollPlace, Rows, SkeletonDef, SkeletonNode, SoftDef,
-    SpawnDef, SpringDef, WalkerDef, WorldDef, ZoneDef,
+    Anchor, AnimatorDef, Attachment, BodyDef, BodyIndex, BodyReachDef, BoneCapsule, BoneDef, BoneRef,
+    BoundClip, ColliderDef, ColliderIndex, FeetDef, JointDef, LimbBody, LimbDef, LookAtDef, Motion, Mount,
+    ProbeDef, RagdollDef, RagdollMember, RagdollPlace, Rows, SkeletonDef, SkeletonNode, SoftDef, SpawnDef,
+    SpringDef, WalkerDef, WorldDef, ZoneDef,
 };
 use super::{WearerDef, WearerJoint};
 use crate::geometry::{Pose, affine};
@@ -50,7 +51,11 @@ impl WorldDef {
         fill(&mut self.rigs.animators, &rows.animators, rigs.animators.iter().map(|def| it.animator(def)));
         fill(&mut self.rigs.skeletons, &rows.skeletons, rigs.skeletons.iter().map(|def| it.skeleton(def)));
         fill(&mut self.limbs, &rows.limbs, prefab.limbs.iter().map(|def| it.limb(def)));
-        fill(&mut self.body_reaches, &rows.body_reaches, prefab.body_reaches.iter().map(|def| it.body_reach(def)));
+        fill(
+            &mut self.body_reaches,
+            &rows.body_reaches,
+            prefab.body_reaches.iter().map(|def| it.body_reach(def)),
+        );
         fill(&mut self.walkers, &rows.walkers, prefab.walkers.iter().map(|def| it.walker(def)));
         fill(&mut self.feet, &rows.feet, prefab.feet.iter().map(|def| it.feet(def)));
         fill(&mut self.look_ats, &rows.look_ats, prefab.look_ats.iter().map(|def| it.look_at(def)));
@@ -151,8 +156,16 @@ impl Placement<'_> {
         }
         let (object, bone) = (self.object(def.object), def.bone.map(|bone| self.bone(bone)));
         let wearer = def.wearer.map(|wearer| self.body(wearer));
-        let ragdoll = def.ragdoll.map(|it| RagdollPlace { ragdoll: it.ragdoll + self.rows.ragdolls.start, ..it });
-        BodyDef { object, pose: self.world_from_prefab(Some(index)) * def.pose, motion, bone, wearer, ragdoll }
+        let ragdoll =
+            def.ragdoll.map(|it| RagdollPlace { ragdoll: it.ragdoll + self.rows.ragdolls.start, ..it });
+        BodyDef {
+            object,
+            pose: self.world_from_prefab(Some(index)) * def.pose,
+            motion,
+            bone,
+            wearer,
+            ragdoll,
+        }
     }
 
     fn collider_def(&self, def: &ColliderDef) -> ColliderDef {

@@ -6,8 +6,8 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{Affine3A, Vec3};
 
-use super::soft_mesh::{SoftMesh, WornMesh};
 use super::soft_mesh::net::Net;
+use super::soft_mesh::{SoftMesh, WornMesh};
 use crate::geometry::{Bounds, Mesh, MeshData, Pose};
 use crate::parts::{ObjectId, SoftBody};
 use crate::{BodyIndex, BoneRef, RigsDef};

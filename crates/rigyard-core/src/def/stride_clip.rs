@@ -43,7 +43,8 @@ impl StrideClip {
                 let mid_swing = harmonic(&swings[0], strides).to_angle() / TAU - 0.25;
                 return Some(Self { animator, strides, mid_swing });
             }
-            let is_own = it.bones.iter().any(|bone| rigs.bones[bone.0].top == rigs.bones[legs[0].root().0].top);
+            let is_own =
+                it.bones.iter().any(|bone| rigs.bones[bone.0].top == rigs.bones[legs[0].root().0].top);
             let mid_swing = USUAL_MID_SWING + it.settings.start / it.clip.clip.duration;
             (is_own && it.settings.pace.is_some()).then_some(Self { animator, strides: 1, mid_swing })
         })
@@ -65,13 +66,15 @@ fn swing(rigs: &RigsDef, clip: &BoundClip, leg: &LimbDef) -> [f32; SAMPLES] {
         let local = |bone: BoneRef| {
             let mut local = rigs.bones[bone.0].rest;
             let own = clip.clip.tracks().iter().zip(&clip.bones).filter(|it| *it.1 == Some(bone));
-            own.filter(|it| it.0.channel().moves_node()).for_each(|it| it.0.apply(seconds, &mut local, &mut []));
+            own.filter(|it| it.0.channel().moves_node())
+                .for_each(|it| it.0.apply(seconds, &mut local, &mut []));
             rigs.bones[bone.0].above_from_local * local.affine()
         };
         let placed = |bone: BoneRef| {
             let lineage = std::iter::successors(Some(bone), |bone| rigs.bones[bone.0].parent);
             split_affine(&lineage.fold(Affine3A::IDENTITY, |below, bone| local(bone) * below)).0
         };
-        (placed(leg.tip()).transform_point(leg.tip_offset) - placed(leg.root()).translation).z / leg.chain.reach()
+        (placed(leg.tip()).transform_point(leg.tip_offset) - placed(leg.root()).translation).z
+            / leg.chain.reach()
     })
 }

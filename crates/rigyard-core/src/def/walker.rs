@@ -117,7 +117,14 @@ pub struct LegDef {
 
 impl LegDef {
     /// `base` is the pose of the root bone's parent, in body space.
-    pub fn new(index: usize, limb: &LimbDef, leg: &Leg, base: Pose, spot: Vec3, toe_bone: Option<PitchedBone>) -> Self {
+    pub fn new(
+        index: usize,
+        limb: &LimbDef,
+        leg: &Leg,
+        base: Pose,
+        spot: Vec3,
+        toe_bone: Option<PitchedBone>,
+    ) -> Self {
         let mut pose = base;
         let mut joints = Vec::new();
         for link in &limb.links {
@@ -146,10 +153,13 @@ impl LegDef {
         // A hoof is under its ankle and not ahead of it, and rolls on its edge with the rest of the foot.
         let to_toe = |toe: &PitchedBone| (toe.at - tip.translation).with_x(0.0);
         let bend_at = toe_bone.as_ref().map(to_toe).filter(|it| it.z > -it.y * 0.7);
-        let toe_bone = toe_bone.filter(|_| is_flat).map(|toe| PitchedBone { share: f32::from(bend_at.is_some()), ..toe });
+        let toe_bone = toe_bone
+            .filter(|_| is_flat)
+            .map(|toe| PitchedBone { share: f32::from(bend_at.is_some()), ..toe });
         let ball = bend_at.unwrap_or(Vec3::new(0.0, -ankle, leg.toe));
         // A heel that tips past the ball lowers the ankle again.
-        let heel_roll = (leg.heel_lift.to_radians() * (reach * LONG_FOOT / ball.z).min(1.0)).min(ball.z.atan2(-ball.y));
+        let heel_roll =
+            (leg.heel_lift.to_radians() * (reach * LONG_FOOT / ball.z).min(1.0)).min(ball.z.atan2(-ball.y));
         let [up, front] = [Vec3::Y, Vec3::Z].map(|axis| base.inverse_transform_vector(axis));
         let posture = LegPosture::of(limb, up, front);
         let swivel = posture.as_ref().and_then(LegPosture::swivel_axis).map(|axis| base.rotation * axis);
@@ -199,7 +209,8 @@ impl LegDef {
         let ([upper, lower], (line, span)) = (self.bones, (tip - hip).normalize_and_length());
         let along = ((span * span + upper * upper - lower * lower) / (2.0 * span.max(f32::EPSILON)))
             .clamp(-upper, upper);
-        let side = self.knee_axis.map_or(body_rotation * self.knee_side, |axis| (body_rotation * axis).cross(line));
+        let side =
+            self.knee_axis.map_or(body_rotation * self.knee_side, |axis| (body_rotation * axis).cross(line));
         let side = side.reject_from_normalized(line).normalize_or_zero();
         hip + line * along + side * (upper * upper - along * along).max(0.0).sqrt()
     }
@@ -212,7 +223,8 @@ impl WalkerDef {
         let (count, left) = (self.legs.len(), self.legs.iter().filter(|leg| leg.is_left()).count());
         for (index, leg) in self.legs.iter_mut().enumerate() {
             let standing = (leg.hip + Vec3::Y * (self.settings.ride_height - leg.ankle)).distance(leg.spot);
-            leg.slack = (1.0 - standing / leg.reach).clamp(STANDING_SLACK[0], STANDING_SLACK[1]) / STANDING_SLACK[1];
+            leg.slack =
+                (1.0 - standing / leg.reach).clamp(STANDING_SLACK[0], STANDING_SLACK[1]) / STANDING_SLACK[1];
             let (side, first, end) = if index < left { (0, 0, left) } else { (1, left, count) };
             leg.phase = match self.settings.gait {
                 Gait::Alternating => ((index - first + side) % 2) as f32 * 0.5,
@@ -244,7 +256,8 @@ impl WalkerDef {
         let length = self.legs.iter().map(|leg| along(leg.hip)).fold(along(tip.at), f32::max);
         let share = way / rest.len() as f32;
         rest.iter_mut().for_each(|bone| bone.share = share);
-        let back = rest.iter().map(|bone| share * (1.0 - along(bone.at) / length).clamp(0.0, 1.0)).sum::<f32>();
+        let back =
+            rest.iter().map(|bone| share * (1.0 - along(bone.at) / length).clamp(0.0, 1.0)).sum::<f32>();
         root.share = -back;
         if length > 0.0 {
             (self.spine, self.spine_length) = (spine, length);

@@ -2,8 +2,8 @@
 
 use super::{
     BodyDef, BodyIndex, CharacterDef, ColliderDef, ColliderIndex, FeetDef, JointDef, LayerMask, LimbDef,
-    LookAtDef, Motion,
-    Mount, ProbeDef, RagdollDef, RigsDef, Rows, SoftDef, SpawnDef, SpringDef, WalkerDef, ZoneDef,
+    LookAtDef, Motion, Mount, ProbeDef, RagdollDef, RigsDef, Rows, SoftDef, SpawnDef, SpringDef, WalkerDef,
+    ZoneDef,
 };
 use crate::geometry::Pose;
 use crate::parts::{InstanceId, LayerName, Material, ObjectId, WorldSettings};

@@ -166,7 +166,8 @@ impl BodyPose {
         let climb = self.plane.slope.dot(motion.velocity.xz()) * settings.smoothing;
         let min_height = settings.ride_height - (hip_height(def) + settings.ride_height) * MAX_CROUCH;
         let target = (standing.min(max_height).max(lowest) + climb).max(min_height);
-        let target = self.scraping_height.map_or(target, |it| target.max((it + climb).min(max_height + climb)));
+        let target =
+            self.scraping_height.map_or(target, |it| target.max((it + climb).min(max_height + climb)));
         self.offset.follow(Vec3::Y * target, settings.smoothing, dt);
 
         self.offset.position =
@@ -198,7 +199,8 @@ impl BodyPose {
         let spare = feet.iter().zip(&def.legs).filter_map(|(foot, leg)| {
             let span = pose.transform_point(foot.hip) - tip(foot, leg)?;
             Some(
-                (leg.extension(fraction).powi(2) - horizontal(span).length_squared()).max(0.0).sqrt() - span.y,
+                (leg.extension(fraction).powi(2) - horizontal(span).length_squared()).max(0.0).sqrt()
+                    - span.y,
             )
         });
         self.offset.position.y + spare.fold(def.size() * 2.0, f32::min)

@@ -44,7 +44,12 @@ pub(super) struct FootLock {
 
 impl FootLock {
     pub(super) fn new(world: &CollisionWorld, collider: Option<ColliderIndex>, pose: Pose) -> Self {
-        Self { collider, local: collider.map_or(pose, |collider| world.pose(collider).inv_mul(&pose)), pose, roll_room: 1.0 }
+        Self {
+            collider,
+            local: collider.map_or(pose, |collider| world.pose(collider).inv_mul(&pose)),
+            pose,
+            roll_room: 1.0,
+        }
     }
 
     fn follow_ground(&mut self, world: &CollisionWorld, dt: f32) {
@@ -251,7 +256,8 @@ impl Foot {
             _ if leg.max_heel_roll == 0.0 => return,
             FootState::Planted(lock) => leg.heel_roll(hip, &lock.pose) * lock.roll_room,
             FootState::Stepping(step) => {
-                let room = step.from.roll_room + (step.to.roll_room - step.from.roll_room) * smoothstep(step.progress * 2.0 - 1.0);
+                let room = step.from.roll_room
+                    + (step.to.roll_room - step.from.roll_room) * smoothstep(step.progress * 2.0 - 1.0);
                 leg.heel_roll(hip, &Pose::from_parts(step.arc().at(step.progress), step.rotation())) * room
             }
             FootState::Hanging(..) => 0.0,
@@ -275,8 +281,10 @@ impl Foot {
                 let curl = TOE_CURL.min(step.planned_arc.lift * 0.7 / leg.toe.max(f32::EPSILON));
                 let curl = curl * step.rise(step_length) * (1.8 - 1.8 * step.progress.min(1.0));
                 let curl = curl * (1.0 - leg.max_heel_roll / TOE_CURL).max(0.0);
-                let (point, [soft, hard]) = (step.arc().at(step.progress), AIRBORNE_REACH.map(|it| leg.extension(it)));
-                let to_hip = hip - leg.rolled(Pose::from_parts(point, step.rotation()), self.heel_roll).translation;
+                let (point, [soft, hard]) =
+                    (step.arc().at(step.progress), AIRBORNE_REACH.map(|it| leg.extension(it)));
+                let to_hip =
+                    hip - leg.rolled(Pose::from_parts(point, step.rotation()), self.heel_roll).translation;
                 let over = (to_hip.length() - soft).max(0.0);
                 let excess = over - (hard - soft) * (over / (hard - soft)).tanh();
                 // Fade the extension limit in and out, so that the step's ends stay on their locks.

@@ -78,7 +78,8 @@ impl Foothold {
     /// `facing` is the character's rotation about Y.
     pub(super) fn lock(&self, ground: &Ground, leg: &LegDef, facing: Quat) -> FootLock {
         let rotation = Quat::from_rotation_arc(Vec3::Y, self.hit.normal) * facing * leg.tip.rotation;
-        let mut lock = FootLock::new(ground.world, Some(self.hit.collider), Pose::from_parts(self.arc.to, rotation));
+        let mut lock =
+            FootLock::new(ground.world, Some(self.hit.collider), Pose::from_parts(self.arc.to, rotation));
         lock.roll_room = leg.roll_room(ground, &lock.pose);
         lock
     }
@@ -212,7 +213,8 @@ impl<'a> FootholdSearch<'a> {
         }
         score.add_cost(STEEPEST_COST * (slope / limit.max(1.0)).powi(2), Verdict::Sloping)?;
         score.add_cost(
-            super::knob("STR", STRAIN_COST) * (landed.hip.distance(tip) - self.comfortable_extension()) / leg.reach,
+            super::knob("STR", STRAIN_COST) * (landed.hip.distance(tip) - self.comfortable_extension())
+                / leg.reach,
             Verdict::Strained,
         )?;
         score.add_cost_if(self.is_near_edge(ground, &hit), EDGE_COST, Verdict::NearEdge)?;

@@ -30,7 +30,10 @@ impl LegDef {
         if self.max_heel_roll == 0.0 || !self.avoids {
             return 1.0;
         }
-        let (ahead, shift) = (self.sole_rotation(flat) * Vec3::Z, self.rolled(*flat, self.max_heel_roll).translation - flat.translation);
+        let (ahead, shift) = (
+            self.sole_rotation(flat) * Vec3::Z,
+            self.rolled(*flat, self.max_heel_roll).translation - flat.translation,
+        );
         let (from, travel) = (flat.translation + shift.reject_from_normalized(ahead) * 0.5, shift.dot(ahead));
         let margin = self.padded_radius + self.reach * SHIN_ROOM;
         let hit = ground.ray(from, ahead, travel + margin);

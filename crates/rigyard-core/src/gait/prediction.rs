@@ -50,7 +50,8 @@ impl PredictedLeg {
 
     /// Whether two legs overlap. Most of each thigh is left out.
     pub(super) fn hits_leg(&self, other: &Self) -> bool {
-        let [own, others] = [self, other].map(|leg| [leg.hip.lerp(leg.knee, SHARED_THIGH), leg.knee, leg.tip]);
+        let [own, others] =
+            [self, other].map(|leg| [leg.hip.lerp(leg.knee, SHARED_THIGH), leg.knee, leg.tip]);
         let apart = self.max_padded_radius + other.max_padded_radius;
         let bones =
             |[thigh, knee, tip]: [Vec3; 3]| [[thigh, knee], [knee, tip]].map(|bone| bone.map(Vec3A::from));

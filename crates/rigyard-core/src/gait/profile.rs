@@ -65,7 +65,11 @@ impl GaitState {
         let point = |nth: usize| {
             let offset = centre + self.character_pose.rotation * Vec3::Z * half_length * Profile::along(nth);
             let expected = offset.with_y(self.body_pose.plane.height_at(offset));
-            let hit = ground.ray(self.character_pose.translation + expected + Vec3::Y * step, Vec3::NEG_Y, step * 2.0);
+            let hit = ground.ray(
+                self.character_pose.translation + expected + Vec3::Y * step,
+                Vec3::NEG_Y,
+                step * 2.0,
+            );
             expected + Vec3::Y * hit.filter(|hit| hit.distance > 0.0).map_or(0.0, |hit| step - hit.distance)
         };
         Profile { points: std::array::from_fn(point), half_length }
@@ -90,7 +94,13 @@ impl GaitState {
             let heights = under.points.iter().map(|point| point.y - tilt.dot(point.xz()));
             heights.fold(f32::MIN, f32::max) + settings.ride_height - sink
         });
-        let bend = under.zip(settings.spine.as_ref()).map_or(0.0, |(under, spine)| under.curvature() * def.spine_length * spine.bend);
-        self.body_pose.bend.follow(Vec3::X * bend.clamp(-MAX_BEND, MAX_BEND), settings.smoothing * BEND_SMOOTHING, dt);
+        let bend = under
+            .zip(settings.spine.as_ref())
+            .map_or(0.0, |(under, spine)| under.curvature() * def.spine_length * spine.bend);
+        self.body_pose.bend.follow(
+            Vec3::X * bend.clamp(-MAX_BEND, MAX_BEND),
+            settings.smoothing * BEND_SMOOTHING,
+            dt,
+        );
     }
 }

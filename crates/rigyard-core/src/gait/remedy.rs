@@ -3,9 +3,9 @@
 use glam::Vec3;
 
 use super::ground::Ground;
+use super::report::Hindrance;
 use super::report::Remedy;
 use super::state::{GaitState, STOPPED_FRACTION};
-use super::report::Hindrance;
 use crate::def::WalkerDef;
 
 /// No ledge or drop of more than this many leg reaches is worth a setting.

@@ -43,7 +43,8 @@ impl GaitState {
             foot.tip_error = foot.target.translation - limb.tip.translation;
             foot.joint_speed = limb.links.iter().map(|link| link.speed).fold(0.0, f32::max);
             let deflection = (foot.phase() == FootPhase::Planted).then(|| deflection(leg, limb)).flatten();
-            foot.deflection_rate = deflection.zip(foot.deflection).map_or(0.0, |(now, before)| (now - before) / dt);
+            foot.deflection_rate =
+                deflection.zip(foot.deflection).map_or(0.0, |(now, before)| (now - before) / dt);
             foot.deflection = deflection;
             if let FootState::Stepping(step) = foot.state
                 && step.progress >= 1.0

@@ -85,7 +85,10 @@ impl GaitState {
             let reason = match &foot.state {
                 FootState::Planted(lock) => {
                     let is_forced = foot.tip_error.length() > leg.reach * MAX_TIP_ERROR
-                        || self.world_from_body.transform_point(foot.hip).distance(leg.rolled(lock.pose, foot.heel_roll).translation)
+                        || self
+                            .world_from_body
+                            .transform_point(foot.hip)
+                            .distance(leg.rolled(lock.pose, foot.heel_roll).translation)
                             > leg.extension(OVERSTRETCH)
                         || spot_offset > MAX_SPOT_OFFSET * 1.5;
                     if is_still && spot_offset <= IDLE_STEP_OFFSET && !is_limited {
@@ -95,7 +98,10 @@ impl GaitState {
                         interval.contains(leg.phase) && (!is_still || spot_offset > IDLE_STEP_OFFSET * 0.6);
                     if is_forced {
                         Some(StepReason::Forced)
-                    } else if !is_scheduled && foot.deflection_rate > super::knob("DEF", MAX_DEFLECTION_RATE) && foot.search_cooldown == 0.0 {
+                    } else if !is_scheduled
+                        && foot.deflection_rate > super::knob("DEF", MAX_DEFLECTION_RATE)
+                        && foot.search_cooldown == 0.0
+                    {
                         Some(StepReason::Pressed)
                     } else {
                         is_scheduled.then_some(StepReason::Scheduled)

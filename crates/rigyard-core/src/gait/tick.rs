@@ -98,7 +98,10 @@ impl GaitState {
 
     /// Poses the body over the feet, and then sets each limb's target.
     fn pose_body(&mut self, def: &WalkerDef, motion: &CharacterMotion, dt: f32) {
-        self.feet.iter_mut().zip(&def.legs).for_each(|(foot, leg)| foot.roll_heel(&self.world_from_body, leg, dt));
+        self.feet
+            .iter_mut()
+            .zip(&def.legs)
+            .for_each(|(foot, leg)| foot.roll_heel(&self.world_from_body, leg, dt));
         self.body_pose.follow(def, &self.feet, &self.character_pose, motion, dt);
         self.world_from_body = self.carry(def, &self.character_pose);
         for (foot, leg) in self.feet.iter_mut().zip(&def.legs) {

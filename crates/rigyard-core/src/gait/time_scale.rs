@@ -43,7 +43,8 @@ impl GaitState {
         let wanted = for_steps
             .max(self.time_scale - SLOWING_RATE * dt)
             .min(for_limbs.0.max(self.time_scale - BLOCKED_SLOWING_RATE * dt));
-        self.time_scale = wanted.min(self.time_scale + super::knob("REC", RECOVERY_RATE) * dt).max(MIN_TIME_SCALE);
+        self.time_scale =
+            wanted.min(self.time_scale + super::knob("REC", RECOVERY_RATE) * dt).max(MIN_TIME_SCALE);
         let lagging_leg = (for_limbs.0 < 1.0).then_some(Hindrance::NoClearPose { leg: for_limbs.1 });
         self.lagging_leg = lagging_leg.or(self.lagging_leg.filter(|_| self.time_scale < for_steps));
     }

@@ -70,8 +70,10 @@ fn shortest_way(env: &Environment, ends: [Vec3A; 2], up: Vec3A) -> Option<Vec3A>
     let room = (size + env.margins.clearance(0)).min(reach * MAX_ROOM);
     // An end may lie by a surface, and the way from it can be no wider than that leaves.
     let widths = ends.map(|end| env.nearest(end, room).map_or(room, |(gap, _)| gap.distance * 0.9));
-    let is_free = |from: Vec3A, to: Vec3A, radius: f32| env.obstacle_along([from, to], radius, false).is_none();
-    if widths[0].min(widths[1]) <= 0.0 || is_free(ends[0], ends[1], widths[0].min(widths[1]).min(girth * 1.5)) {
+    let is_free =
+        |from: Vec3A, to: Vec3A, radius: f32| env.obstacle_along([from, to], radius, false).is_none();
+    if widths[0].min(widths[1]) <= 0.0 || is_free(ends[0], ends[1], widths[0].min(widths[1]).min(girth * 1.5))
+    {
         return None;
     }
     let mut best: Option<(f32, Vec3A)> = None;

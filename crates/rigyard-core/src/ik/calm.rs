@@ -95,7 +95,8 @@ impl Calm {
     /// Ends a tick with the solver's status, and whether a search ended in it.
     pub(super) fn watch_status(&mut self, status: LimbStatus, has_searched: bool, dt: f32) {
         self.stalled_for += if status == LimbStatus::Stalled { dt } else { 0.0 };
-        if status != LimbStatus::Moving && (status != LimbStatus::Stalled || self.stalled_for > STALL_SECONDS) {
+        if status != LimbStatus::Moving && (status != LimbStatus::Stalled || self.stalled_for > STALL_SECONDS)
+        {
             *self.rested_for.get_or_insert(0.0) += dt;
         }
         match status {

@@ -47,7 +47,20 @@ pub struct LimbInput<'a> {
 impl LimbInput<'_> {
     /// An input with no orientation, pole or clip.
     pub fn new(base: Pose, target: Vec3, dt: f32) -> Self {
-        Self { duty: Duty::Reach, awaits_body: false, carrier: Pose::IDENTITY, offsets: &[], base, target, orientation: None, pole: None, animated: &[], plans_orientation: true, is_guided: false, dt }
+        Self {
+            duty: Duty::Reach,
+            awaits_body: false,
+            carrier: Pose::IDENTITY,
+            offsets: &[],
+            base,
+            target,
+            orientation: None,
+            pole: None,
+            animated: &[],
+            plans_orientation: true,
+            is_guided: false,
+            dt,
+        }
     }
 }
 

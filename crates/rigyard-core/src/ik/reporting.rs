@@ -50,7 +50,16 @@ impl Trail {
 
 /// Overwrites every field of the report except `path`.
 pub(super) fn write_report(solver: &Solver, input: &LimbInput, result: TickResult, report: &mut LimbReport) {
-    let TickResult { chain, world_from_limb, pose, rotations: [before, now], jerk, contacts, outcome, steering_state } = result;
+    let TickResult {
+        chain,
+        world_from_limb,
+        pose,
+        rotations: [before, now],
+        jerk,
+        contacts,
+        outcome,
+        steering_state,
+    } = result;
     let (points, sight) = (&pose.points, solver.env.contact_range);
     let in_world = |point: Vec3A| world_from_limb.transform_point(point.into());
     let rotations: PerLink<_> = pose.rotations.iter().map(|&it| world_from_limb.rotation * it).collect();

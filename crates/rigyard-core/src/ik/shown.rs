@@ -153,7 +153,8 @@ impl Shown {
         };
         let toward = solver.pose(self.spring(solver, &led, &easing));
         let goal = easing.hold.map(|hold| {
-            let [offset, turn] = self.errors.map(|it| world_from_limb.rotation.inverse() * it.next(*rate, *dt));
+            let [offset, turn] =
+                self.errors.map(|it| world_from_limb.rotation.inverse() * it.next(*rate, *dt));
             TipGoal {
                 point: (target.translation + offset * chain.reach).into(),
                 rotation: (hold == Hold::PointAndRotation)

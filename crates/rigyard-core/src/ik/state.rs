@@ -53,7 +53,13 @@ pub(super) struct LastTick {
 
 impl LastTick {
     /// As if the clip had been shown until now.
-    pub(super) fn new(frame: Pose, clip: &Configuration, rotations: &[Quat], limb: &Limb, duty: Duty) -> Self {
+    pub(super) fn new(
+        frame: Pose,
+        clip: &Configuration,
+        rotations: &[Quat],
+        limb: &Limb,
+        duty: Duty,
+    ) -> Self {
         Self {
             world_from_limb: frame,
             config: clip.clone(),

@@ -248,12 +248,15 @@ impl<'a> Tick<'a> {
         solver.env.margins.allow_existing_gaps(&iterate.contacts);
 
         let orientation = self.orientation(last.engagement.phase);
-        let orientation = orientation.map(|wanted| self.world_from_limb.rotation.inverse() * wanted.normalize());
+        let orientation =
+            orientation.map(|wanted| self.world_from_limb.rotation.inverse() * wanted.normalize());
         let secondary = SecondaryGoals {
             orientation,
             pole: input.pole.filter(|_| reaches).and_then(|pole| self.in_limb(pole)),
             clip: self.clip.clone(),
-            plans_orientation: input.plans_orientation, stiffness: if input.is_guided { 1.0 } else { limb.stiffness }, is_guided: input.is_guided,
+            plans_orientation: input.plans_orientation,
+            stiffness: if input.is_guided { 1.0 } else { limb.stiffness },
+            is_guided: input.is_guided,
             dt: self.dt,
         };
         let cap = if avoids { MAX_SWEPT_ANGLE } else { TAU };
@@ -268,16 +271,20 @@ impl<'a> Tick<'a> {
                 *planner = Planner::default();
                 steering_state.step(solver, &mut iterate, task, steering, &self.world_from_limb)
             }
-            (Some(task), _) if !planner.is_following() && self.approach(solver, &mut iterate, task, asked, last) => {
+            (Some(task), _)
+                if !planner.is_following() && self.approach(solver, &mut iterate, task, asked, last) =>
+            {
                 *planner = Planner::default();
                 Outcome::MOVING
             }
             (Some(task), avoidance) => {
                 *steering_state = SteeringState::default();
                 let mut planning =
-                    if let Avoidance::Plan(planning) = avoidance { planning } else { &WITHOUT_OBSTACLES }.clone();
+                    if let Avoidance::Plan(planning) = avoidance { planning } else { &WITHOUT_OBSTACLES }
+                        .clone();
                 let (tip, obstacles) = (iterate.pose.tip(), solver.env.world_hash);
-                if !last.calm.allows_search(task.target.point, tip, obstacles, chain.reach) && !was_searching {
+                if !last.calm.allows_search(task.target.point, tip, obstacles, chain.reach) && !was_searching
+                {
                     (planning.restarts, planning.search) = (false, false);
                 }
                 planner.step(solver, &mut iterate, task, &planning)
@@ -303,7 +310,8 @@ impl<'a> Tick<'a> {
         last: &mut LastTick,
     ) -> bool {
         let looks_for_ways = matches!(&self.limb.avoidance, Avoidance::Plan(it) if it.restarts || it.search);
-        let Some(target) = target.filter(|_| self.limb.ease > 0.0 && looks_for_ways && !self.is_direct) else {
+        let Some(target) = target.filter(|_| self.limb.ease > 0.0 && looks_for_ways && !self.is_direct)
+        else {
             return false;
         };
         let up = self.world_from_limb.rotation.inverse() * Vec3A::Y;
@@ -361,10 +369,12 @@ impl<'a> Tick<'a> {
         frames: [&Pose; 2],
     ) -> (Iterate, Outcome) {
         let (limb, chain, clip) = (self.limb, solver.chain, &self.clip[1]);
-        let (phase, blend, takeover) = (last.engagement.phase, last.engagement.blend, last.engagement.takeover);
+        let (phase, blend, takeover) =
+            (last.engagement.phase, last.engagement.blend, last.engagement.takeover);
         solver.held = 0;
         solver.env.margins.forget_existing_gaps();
-        let is_clip_clear = |solver: &Solver| solver.env.is_clear(&solver.pose(clip.clone()), MarginLevel::Moving);
+        let is_clip_clear =
+            |solver: &Solver| solver.env.is_clear(&solver.pose(clip.clone()), MarginLevel::Moving);
         let is_guarded = self.input.duty != Duty::Leg && (limb.weight > 0.0 || limb.guard_clip);
         if !is_guarded && (self.input.duty == Duty::Leg || last.is_on_clip || !is_clip_clear(solver)) {
             solver.collision_mode = CollisionMode::Ignore;
@@ -384,7 +394,11 @@ impl<'a> Tick<'a> {
         }
         let hold = solved.filter(|_| phase == Phase::Reach && blend == 1.0 && !self.is_direct).and_then(hold);
         let easing = Easing {
-            lead: if self.is_direct { [last.shown.wanted.clone(), wanted.clone()] } else { self.clip.clone() },
+            lead: if self.is_direct {
+                [last.shown.wanted.clone(), wanted.clone()]
+            } else {
+                self.clip.clone()
+            },
             lead_share: if self.is_direct { 1.0 } else { 1.0 - takeover },
             rate: self.rate,
             max_speed: limb.speed_limit.map_or(f32::MAX, f32::to_radians),
@@ -400,7 +414,8 @@ impl<'a> Tick<'a> {
         };
         let (iterate, held_by) = last.shown.advance(solver, easing, frames, prepare);
 
-        if last.shown.caught_for > CAUGHT_SECONDS && (blend == 1.0 || (blend == 0.0 && is_clip_clear(solver))) {
+        if last.shown.caught_for > CAUGHT_SECONDS && (blend == 1.0 || (blend == 0.0 && is_clip_clear(solver)))
+        {
             last.config.clone_from(&last.shown.config);
             (last.on_target, last.shown.caught_for) = (false, 0.0);
             if blend == 0.0 {
@@ -419,7 +434,11 @@ impl<'a> Tick<'a> {
             }
             (None, _) => match foreseen.or(held_by) {
                 blocker @ Some(_) => Outcome { status: LimbStatus::GivingWay, blocker },
-                None if chain.largest_angle(&chain.difference(clip, &iterate.pose.config)).max(takeover) > FOLLOWING_ANGLE => Outcome::MOVING,
+                None if chain.largest_angle(&chain.difference(clip, &iterate.pose.config)).max(takeover)
+                    > FOLLOWING_ANGLE =>
+                {
+                    Outcome::MOVING
+                }
                 None => Outcome { status: LimbStatus::Following, blocker: None },
             },
         };

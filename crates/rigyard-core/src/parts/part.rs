@@ -2,9 +2,9 @@ use serde::{Deserialize, Serialize};
 
 use super::field::{Field, Section, Setting, Visitor};
 use super::{
-    Animator, Body, BodyReach, SkinCapsule, Bone, Character, Collider, Feet, Joint, Kinematics, Leg, Limb, LookAt, Probe, Ragdoll, RagdollBody, Rig, SoftBody,
-    SpringBone, SpringChain, SpringCollider, SpringShape, Walker,
-    Zone,
+    Animator, Body, BodyReach, Bone, Character, Collider, Feet, Joint, Kinematics, Leg, Limb, LookAt, Probe,
+    Ragdoll, RagdollBody, Rig, SkinCapsule, SoftBody, SpringBone, SpringChain, SpringCollider, SpringShape,
+    Walker, Zone,
 };
 
 macro_rules! parts {
@@ -90,7 +90,7 @@ impl PartKind {
         use PartKind::*;
         match self {
             Collider | Joint | SkinCapsule => true,
-Feet | LookAt | BodyReach => false,
+            Feet | LookAt | BodyReach => false,
             Ragdoll | RagdollBody => false,
             SpringCollider => true,
             SpringChain | SpringBone => false,

@@ -60,7 +60,10 @@ impl Blend {
         let (turn, share) = (self.turn_to(clip), ease(self.progress));
         let (axis, sine) = turn.xyz().normalize_and_length();
         let turned = Quat::from_axis_angle(axis, 2.0 * sine.atan2(turn.w) * share);
-        Pose::from_parts(self.from.translation.lerp(clip.translation, share), (turned * self.from.rotation).normalize())
+        Pose::from_parts(
+            self.from.translation.lerp(clip.translation, share),
+            (turned * self.from.rotation).normalize(),
+        )
     }
 
     /// For a blend in the world, when its actor is teleported.

@@ -53,9 +53,11 @@ impl RagdollState {
             let control = control_of(member, def.strength, above.map(|it| it.control));
             let control = if is_severed { Control::Limp } else { control };
             let was = std::mem::replace(&mut member.control, control);
-            let returns = matches!((was, control), (Control::Limp, _) | (Control::Driven { .. }, Control::Kinematic));
+            let returns =
+                matches!((was, control), (Control::Limp, _) | (Control::Driven { .. }, Control::Kinematic));
             let inherited = member.parent.and_then(|(parent, _)| fades[parent]);
-            fades[at] = if returns { Some(member.fade) } else { inherited }.filter(|_| control != Control::Limp);
+            fades[at] =
+                if returns { Some(member.fade) } else { inherited }.filter(|_| control != Control::Limp);
             if control == Control::Limp {
                 member.blend = None;
             }
@@ -73,10 +75,12 @@ impl RagdollState {
             }
         }
         let members = &self.members;
-        let is_held = |at: usize| matches!((members[at].control, members[at].parent), (Control::Driven { .. }, None));
+        let is_held =
+            |at: usize| matches!((members[at].control, members[at].parent), (Control::Driven { .. }, None));
         rigid.switch_ragdoll(&world.cooked().def, ragdoll, |at| members[at].is_simulated(), is_held);
         for at in released {
-            let (body, Member { goal: pose, motion: [velocity, spin], .. }) = (ragdoll.members[at].body, &members[at]);
+            let (body, Member { goal: pose, motion: [velocity, spin], .. }) =
+                (ragdoll.members[at].body, &members[at]);
             let (pose, velocity, spin) = (*pose, *velocity, *spin);
             let state = BodyState { pose, velocity, spin, status: Status::Awake, ..world.bodies()[body.0] };
             rigid.restore(body, &state);

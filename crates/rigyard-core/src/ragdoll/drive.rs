@@ -58,7 +58,11 @@ impl RagdollState {
             let (member, above) = Self::with_parent(&mut self.members, at);
             let (mut state, last_motion) = (world.bodies()[def.body.0], member.motion);
             let far_body = above.zip(member.parent).map(|(above, (parent, _))| {
-                if above.is_simulated() { world.bodies()[ragdoll.members[parent].body.0].pose } else { above.start }
+                if above.is_simulated() {
+                    world.bodies()[ragdoll.members[parent].body.0].pose
+                } else {
+                    above.start
+                }
             });
             member.advance(build, above.zip(far_body), &state, dt);
             if let Some(carry) = member.carry {
@@ -79,22 +83,33 @@ impl RagdollState {
                     let leeway = Leeway::Easing(ease(member.relaxed));
                     rigid.set_leeway(def.body, (member.relaxed < 1.0).then_some(leeway));
                     let viscosity = ragdoll.settings.joint_damping * build.inertia;
-Tone::Friction { torque: friction(&ragdoll.settings, build, &settings), viscosity }
+                    Tone::Friction { torque: friction(&ragdoll.settings, build, &settings), viscosity }
                 }
                 Control::Driven { strength, is_supported } => {
                     let share = if is_supported { strength.min(1.0) } else { 0.0 };
                     let change = [0, 1].map(|it| (member.motion[it] - last_motion[it]) * share);
                     rigid.assist(def.body, change, share, member.local_start != member.local_goal);
-                    rigid.set_leeway(def.body, Some(Leeway::Goal { shifts: toward_goals(), depth, is_supported }));
+                    rigid.set_leeway(
+                        def.body,
+                        Some(Leeway::Goal { shifts: toward_goals(), depth, is_supported }),
+                    );
                     // A target stays put for a whole tick, so it is that of the tick's middle.
                     if above.is_none() {
-                        let ([velocity, spin], goal) = (member.motion, between(&member.start, &member.goal, 0.5));
-                        let gains = [build.mass, build.inertia].map(|inertia| spring(&ragdoll.settings, strength, inertia));
+                        let ([velocity, spin], goal) =
+                            (member.motion, between(&member.start, &member.goal, 0.5));
+                        let gains = [build.mass, build.inertia]
+                            .map(|inertia| spring(&ragdoll.settings, strength, inertia));
                         rigid.hold_up(def.body, &Hold { goal, velocity, spin, gains });
                     }
-                    let (from, [stiffness, damping]) = (member.local_start.rotation, joint_spring(&ragdoll.settings, strength, build));
+                    let (from, [stiffness, damping]) =
+                        (member.local_start.rotation, joint_spring(&ragdoll.settings, strength, build));
                     let spin = rotation_vector(member.local_goal.rotation * from.inverse()) / dt;
-                    Tone::Drive { target: from.lerp(member.local_goal.rotation, 0.5), spin, stiffness, damping }
+                    Tone::Drive {
+                        target: from.lerp(member.local_goal.rotation, 0.5),
+                        spin,
+                        stiffness,
+                        damping,
+                    }
                 }
             };
             if let Some((_, row)) = member.parent {
@@ -169,7 +184,8 @@ impl Member {
     /// Its anchor is where the clip has it, on a body that is this far `relaxed`.
     fn limp_seat(&self, build: &Build, clip: &Pose, relaxed: f32) -> Pose {
         let Some(BuiltJoint { frames: [far, near], freedoms }) = &build.joint else { return self.seat };
-        let lever = (clip.rotation * near.translation).lerp(build.rest.rotation * near.translation, ease(relaxed));
+        let lever =
+            (clip.rotation * near.translation).lerp(build.rest.rotation * near.translation, ease(relaxed));
         let anchor = if freedoms.is_pivot() { clip.translation + lever } else { far.translation };
         Pose::from_parts(anchor, far.rotation * self.slack)
     }
@@ -178,7 +194,9 @@ impl Member {
     fn move_seat(&mut self, to: Pose, above: Option<(&Self, Pose)>) -> Option<Pose> {
         self.carry = above.and_then(|(parent, _)| parent.carry);
         let ((_, far_body), from) = (above?, self.seat);
-        if to.translation.abs_diff_eq(from.translation, SEAT_PLAY) && to.rotation.abs_diff_eq(from.rotation, SEAT_PLAY) {
+        if to.translation.abs_diff_eq(from.translation, SEAT_PLAY)
+            && to.rotation.abs_diff_eq(from.rotation, SEAT_PLAY)
+        {
             return None;
         }
         self.seat = to;

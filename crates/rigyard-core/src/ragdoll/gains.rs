@@ -42,5 +42,10 @@ pub fn starting_drive(cooked: &CookedDef, ragdoll: &RagdollDef, member: usize) -
             ([0.0, torque / SLIP_SPEED], Some(torque))
         }
     };
-    AxisDrive { target: 0.0, speed: 0.0, gains: Gains { stiffness, damping, mode: DriveMode::Force }, strength }
+    AxisDrive {
+        target: 0.0,
+        speed: 0.0,
+        gains: Gains { stiffness, damping, mode: DriveMode::Force },
+        strength,
+    }
 }

@@ -13,7 +13,10 @@ use crate::{CookedDef, RagdollDef};
 pub(super) enum Control {
     Kinematic,
     /// It is supported if no body above it is limp.
-    Driven { strength: f32, is_supported: bool },
+    Driven {
+        strength: f32,
+        is_supported: bool,
+    },
     Limp,
 }
 

@@ -45,7 +45,8 @@ impl RagdollState {
         for (at, (member, build)) in self.members.iter().zip(&*self.builds).enumerate() {
             let posed = &member.posed[1];
             least_cosine = least_cosine.min(posed.rotation.normalize().dot(member.clip.rotation).abs());
-            report.clip_distance = report.clip_distance.max(posed.translation.distance(member.clip.translation));
+            report.clip_distance =
+                report.clip_distance.max(posed.translation.distance(member.clip.translation));
             if !member.is_simulated() {
                 continue;
             }
@@ -55,7 +56,9 @@ impl RagdollState {
             let gap = if joint.freedoms.is_pivot() { near.translation.length() } else { 0.0 };
             let allowed = joint.freedoms.nearest_allowed(near.rotation);
             let excess = allowed.map_or(0.0, |it| rotation_vector(near.rotation * it.inverse()).length());
-            for (worst, value) in [(&mut report.joint_gap, gap), (&mut report.limit_excess, excess.to_degrees())] {
+            for (worst, value) in
+                [(&mut report.joint_gap, gap), (&mut report.limit_excess, excess.to_degrees())]
+            {
                 if value > worst.0 {
                     *worst = (value, at);
                 }

@@ -81,7 +81,8 @@ impl Ragdolls {
         let character = Self::led_by(&def, row).filter(|_| was_loose && !state.is_loose())?;
         let hips = state.members[0].posed[1].translation;
         let gap = hips - world.bodies()[character.0].pose.translation;
-        (gap.xz().length() > LEFT_BEHIND * state.size || gap.y.abs() > state.size).then_some((character, hips))
+        (gap.xz().length() > LEFT_BEHIND * state.size || gap.y.abs() > state.size)
+            .then_some((character, hips))
     }
 
     /// Hands over the bodies of those whose modes have changed.
@@ -130,7 +131,9 @@ impl Ragdolls {
 
     /// Whether the rigid solver places a body.
     pub(crate) fn simulates(&self, place: Option<RagdollPlace>) -> bool {
-        place.and_then(|it| self.states.get(it.ragdoll).map(|state| &state.members[it.member])).is_some_and(Member::is_simulated)
+        place
+            .and_then(|it| self.states.get(it.ragdoll).map(|state| &state.members[it.member]))
+            .is_some_and(Member::is_simulated)
     }
 
     /// Whether a body is of a ragdoll whose hips are loose.
@@ -143,7 +146,13 @@ impl Ragdolls {
     }
 
     /// Sends a character after the hips of its ragdoll, while those are loose.
-    pub(crate) fn lead(&self, cooked: &CookedDef, body: BodyIndex, state: &CharacterState, input: &mut MoveInput) {
+    pub(crate) fn lead(
+        &self,
+        cooked: &CookedDef,
+        body: BodyIndex,
+        state: &CharacterState,
+        input: &mut MoveInput,
+    ) {
         let ragdoll = self.leaders.get(body.0).map(|&row| &self.states[row]).filter(|it| it.is_loose());
         let Some((ragdoll, character)) = ragdoll.zip(cooked.def.character(body)) else { return };
         let gap = (ragdoll.members[0].posed[1].translation - state.feet.as_vec3()).xz();

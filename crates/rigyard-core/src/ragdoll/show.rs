@@ -8,7 +8,12 @@ use crate::{BoneTie, CollisionWorld, RagdollDef};
 
 impl RagdollState {
     /// Says whether it has changed the pose.
-    pub(super) fn show(&mut self, ragdoll: &RagdollDef, world: &CollisionWorld, pose: &mut PoseBuffer) -> bool {
+    pub(super) fn show(
+        &mut self,
+        ragdoll: &RagdollDef,
+        world: &CollisionWorld,
+        pose: &mut PoseBuffer,
+    ) -> bool {
         let rigs = &world.cooked().def.rigs;
         for (at, (def, build)) in ragdoll.members.iter().zip(&*self.builds).enumerate() {
             let (member, above) = Self::with_parent(&mut self.members, at);
@@ -17,9 +22,9 @@ impl RagdollState {
             let mut local = if member.is_simulated() {
                 let body = |at: usize| world.bodies()[ragdoll.members[at].body.0].pose;
                 // A kinematic body was at its goal in the step, and has been moved to its bone since.
-                let space = above.zip(member.parent).map(|(above, (parent, _))| {
-                    if above.is_simulated() { body(parent) } else { above.goal }
-                });
+                let space = above
+                    .zip(member.parent)
+                    .map(|(above, (parent, _))| if above.is_simulated() { body(parent) } else { above.goal });
                 space.map_or(body(at), |space| space.inv_mul(&body(at)))
             } else {
                 let clip = member.local_clip(build, above);

@@ -122,7 +122,8 @@ impl Surfaces {
         let body = def.colliders[collider.0].mount.body;
         let rides = def.is_dynamic(body.and_then(|body| def.carrier(body)));
         let is_ragdoll = body.is_some_and(|body| def.bodies[body.0].ragdoll.is_some());
-        if rides || is_ragdoll || is_fixture || body.is_some_and(|body| def.is_shape_of_actor(body, collider)) {
+        if rides || is_ragdoll || is_fixture || body.is_some_and(|body| def.is_shape_of_actor(body, collider))
+        {
             ActiveHooks::MODIFY_SOLVER_CONTACTS | ActiveHooks::FILTER_CONTACT_PAIRS
         } else if plain && belt.is_none() && !is_round && !rolls && !carries {
             ActiveHooks::empty()
@@ -209,7 +210,9 @@ impl PhysicsHooks for Hooks<'_> {
             let ragdolls = rows.map(|row| Some(def.bodies[row?].ragdoll?.ragdoll));
             let relation = match () {
                 _ if ragdolls[0] == ragdolls[1] => Relation::SameRagdoll,
-                _ if [&a, &b].iter().all(|side| side.body.is_some_and(RigidBody::is_dynamic)) => Relation::Loose,
+                _ if [&a, &b].iter().all(|side| side.body.is_some_and(RigidBody::is_dynamic)) => {
+                    Relation::Loose
+                }
                 _ => Relation::Firm,
             };
             leeway::allow(leeways, relation, normal, manifold.solver_contacts);

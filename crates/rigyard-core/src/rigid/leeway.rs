@@ -67,7 +67,8 @@ pub(super) fn allow(
     };
     for contact in contacts {
         let opening = |end: usize| {
-            let [a, b] = [(0, contact.anchor1), (1, contact.anchor2)].map(|(side, at)| shifts[side][end] * at - at);
+            let [a, b] =
+                [(0, contact.anchor1), (1, contact.anchor2)].map(|(side, at)| shifts[side][end] * at - at);
             (b - a).dot(normal)
         };
         let at_goal = contact.dist + opening(0).min(opening(1));

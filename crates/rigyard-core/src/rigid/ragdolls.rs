@@ -1,9 +1,7 @@
 //! What a ragdoll does to its bodies: switches them between kinematic and dynamic, and drives them.
 
 use glam::Vec3;
-use rapier3d::prelude::{
-    GenericJoint, JointAxesMask, JointEnabled, JointMotor, MotorModel, RigidBodyType,
-};
+use rapier3d::prelude::{GenericJoint, JointAxesMask, JointEnabled, JointMotor, MotorModel, RigidBodyType};
 
 use super::Rigid;
 use super::assembly::RAIL;
@@ -63,7 +61,8 @@ impl Rigid {
             }
             None if is_held => {
                 // Like a rail, it is no anchor, and cannot tear.
-                let joint = GenericJoint { user_data: RAIL, enabled: JointEnabled::Enabled, ..Default::default() };
+                let joint =
+                    GenericJoint { user_data: RAIL, enabled: JointEnabled::Enabled, ..Default::default() };
                 let ends = [None, Some(body)].map(|body| self.handle_or_ground(body));
                 self.holds.insert(body.0, self.rapier.impulse_joints.insert(ends[0], ends[1], joint, false));
             }
@@ -84,7 +83,8 @@ impl Rigid {
         let targets = [(Vec3::ZERO, back * hold.velocity), (turn, back * hold.spin)];
         for (axis, motor) in joint.motors.iter_mut().enumerate() {
             let ((offsets, speeds), [stiffness, damping]) = (targets[axis / 3], hold.gains[axis / 3]);
-            let (target_pos, target_vel, model) = (offsets[axis % 3], speeds[axis % 3], MotorModel::ForceBased);
+            let (target_pos, target_vel, model) =
+                (offsets[axis % 3], speeds[axis % 3], MotorModel::ForceBased);
             *motor = JointMotor { target_pos, target_vel, stiffness, damping, model, ..*motor };
         }
     }

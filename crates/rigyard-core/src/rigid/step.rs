@@ -12,8 +12,10 @@ use crate::{BodyIndex, BodyState, CollisionWorld, CookedDef, Status, WorldDef};
 impl Rigid {
     /// Rapier's own step with our contact hooks, and nothing else: the benchmark's baseline.
     pub fn step_bare(&mut self, cooked: &CookedDef) {
-        self.rapier
-            .step_with_events(&Hooks { cooked, surfaces: &self.surfaces, rollers: &self.rollers, leeways: &self.leeways }, &());
+        self.rapier.step_with_events(
+            &Hooks { cooked, surfaces: &self.surfaces, rollers: &self.rollers, leeways: &self.leeways },
+            &(),
+        );
     }
 
     /// A step of no time, which finds the contacts of tick 0 and moves nothing.

@@ -15,12 +15,11 @@ pub(crate) struct PoseBuffer {
     /// As the clips, or the game, have it.
     pub(super) local: LocalPose,
     /// For each bone, what a later stage has put in place of its local transform.
-    pub(super)    replaced: Vec<Option<Affine3A>>,
+    pub(super) replaced: Vec<Option<Affine3A>>,
     /// For each bone, a rigid motion in its carrier's space that a stage has given the space of its transform.
     /// Empty in a world in which no stage does.
     displaced: Vec<Option<Affine3A>>,
-    pub(super)
-    carrier_from_bones: Vec<Affine3A>,
+    pub(super) carrier_from_bones: Vec<Affine3A>,
     /// For each body. Only those that carry a rig or a limb's target are kept up to date.
     carriers: Vec<Pose>,
 }
@@ -60,7 +59,11 @@ impl PoseBuffer {
     }
 
     /// Moves bones, with all under them, whatever their local transforms are or will be. `None` puts one back.
-    pub(crate) fn displace(&mut self, rigs: &RigsDef, motions: impl Iterator<Item = (BoneRef, Option<Affine3A>)>) {
+    pub(crate) fn displace(
+        &mut self,
+        rigs: &RigsDef,
+        motions: impl Iterator<Item = (BoneRef, Option<Affine3A>)>,
+    ) {
         let (mut first, mut end) = (usize::MAX, 0);
         for (bone, motion) in motions {
             self.displaced[bone.0] = motion;

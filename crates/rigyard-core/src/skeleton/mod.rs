@@ -9,9 +9,9 @@ mod links;
 mod playhead;
 mod playing;
 mod pose;
-mod twist;
-mod turns;
 mod swing;
+mod turns;
+mod twist;
 
 pub(crate) use adjust::{Adjustment, StageWeight};
 pub(crate) use animation::Animation;

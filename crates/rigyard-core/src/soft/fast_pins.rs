@@ -52,12 +52,14 @@ pub(super) fn substeps(body: &mut SoftInstance, input: &SoftInput) -> u32 {
     let world = &input.now.cooked().def;
     let dt = world.settings.dt();
     let speed = pin_velocities(body, input).map(|[_, now]| now.length()).fold(0.0, f32::max);
-    body.pin_speed = speed.max(body.pin_speed / (1.0 + dt / super::worn::knob("SETTLING", SETTLING))).min(MAX_SPEED);
+    body.pin_speed =
+        speed.max(body.pin_speed / (1.0 + dt / super::worn::knob("SETTLING", SETTLING))).min(MAX_SPEED);
     let knob = super::worn::knob;
     let whip = if body.pin_speed > knob("RELFROM", MOVING_SPEED) { whip_speed(body, input) } else { 0.0 };
     body.whip_speed = whip.max(body.whip_speed / (1.0 + dt / knob("WSET", SETTLING)));
     let speed = body.pin_speed.max(body.whip_speed * knob("REL", WHIP_FACTOR));
-    let rate = ((speed - knob("CALM", CALM_SPEED)) / (body.constraints.spacing * knob("STRIDE", STRIDE))).clamp(0.0, MAX_RATE);
+    let rate = ((speed - knob("CALM", CALM_SPEED)) / (body.constraints.spacing * knob("STRIDE", STRIDE)))
+        .clamp(0.0, MAX_RATE);
     world.soft_bodies[body.index].settings().substeps.max((rate * dt) as u32)
 }
 
@@ -66,6 +68,7 @@ pub(super) fn substeps(body: &mut SoftInstance, input: &SoftInput) -> u32 {
 fn whip_speed(body: &SoftInstance, input: &SoftInput) -> f32 {
     let pins = pin_velocities(body, input).map(|[_, now]| now).sum::<Vec3>();
     let pins = pins / body.constraints.kinematic.len() as f32;
-    let free = body.velocities.iter().zip(&body.constraints.inv_mass).filter(|(_, inv_mass)| **inv_mass > 0.0);
+    let free =
+        body.velocities.iter().zip(&body.constraints.inv_mass).filter(|(_, inv_mass)| **inv_mass > 0.0);
     free.map(|(velocity, _)| velocity.distance_squared(pins)).fold(0.0, f32::max).sqrt()
 }

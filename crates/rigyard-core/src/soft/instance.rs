@@ -65,12 +65,15 @@ impl SoftInstance {
         } else {
             split_affine(&(motion * affine(&def.pose))).0
         };
-        let worn = cooked_mesh.worn.as_ref().map(|mesh| WornState::new(def, mesh, pose.translation, bodies, rigs));
+        let worn =
+            cooked_mesh.worn.as_ref().map(|mesh| WornState::new(def, mesh, pose.translation, bodies, rigs));
         let mut positions = match &worn {
             Some(worn) => worn.places[1].clone(),
             None => cooked_mesh.start.iter().map(|&point| pose.rotation * point).collect(),
         };
-        for (point, position) in constraints.net.points.iter().zip(&mut positions).filter(|(it, _)| it.pin.is_some()) {
+        for (point, position) in
+            constraints.net.points.iter().zip(&mut positions).filter(|(it, _)| it.pin.is_some())
+        {
             *position = pin_place(def, cooked_mesh, point.source, pose.translation, bodies, rigs);
         }
         let mut body = Self {
@@ -119,8 +122,10 @@ impl SoftInstance {
         worn.advance(def, mesh, self.origin, input.now.bodies(), input.rigs);
         let [before, now] = &worn.places;
         let skin_velocities = before.iter().zip(now).map(|(before, now)| (now - before) / dt);
-        let has_jumped = skin_velocities.clone().zip(&self.velocities).all(|(skin, &own)| skin.distance(own) > JUMP_SPEED);
-        worn.is_skinned = has_jumped || worn.weight == 0.0 || self.status != Status::Awake || !mesh.has_free_points();
+        let has_jumped =
+            skin_velocities.clone().zip(&self.velocities).all(|(skin, &own)| skin.distance(own) > JUMP_SPEED);
+        worn.is_skinned =
+            has_jumped || worn.weight == 0.0 || self.status != Status::Awake || !mesh.has_free_points();
         if !worn.is_skinned {
             return;
         }
@@ -137,7 +142,8 @@ impl SoftInstance {
 
     /// Where a kinematic point is due at the end of this tick, from the origin.
     pub(super) fn due(&self, point: u32, cooked_mesh: &CookedMesh, input: &SoftInput) -> Vec3 {
-        let (def, own) = (&input.now.cooked().def.soft_bodies[self.index], &self.constraints.net.points[point as usize]);
+        let (def, own) =
+            (&input.now.cooked().def.soft_bodies[self.index], &self.constraints.net.points[point as usize]);
         match self.worn.as_ref().filter(|_| own.pin.is_none()) {
             Some(worn) => worn.places[1][point as usize],
             None => pin_place(def, cooked_mesh, own.source, self.origin, input.now.bodies(), input.rigs),
@@ -262,9 +268,14 @@ impl SoftInstance {
         let fallen = gravity.dot(self.origin - self.start_centre + centre) * settings.mass;
         let hash = xxh3_64_with_seed(
             bytemuck::cast_slice(&self.positions),
-            xxh3_64(bytemuck::bytes_of(&self.origin)) ^ u64::from(self.pin_speed.to_bits()) ^ (u64::from(self.whip_speed.to_bits()) << 32),
+            xxh3_64(bytemuck::bytes_of(&self.origin))
+                ^ u64::from(self.pin_speed.to_bits())
+                ^ (u64::from(self.whip_speed.to_bits()) << 32),
         );
-        let hash = self.worn.iter().fold(hash, |hash, worn| xxh3_64_with_seed(bytemuck::bytes_of(&worn.bits()), hash));
+        let hash = self
+            .worn
+            .iter()
+            .fold(hash, |hash, worn| xxh3_64_with_seed(bytemuck::bytes_of(&worn.bits()), hash));
         let stray = self.worn.as_ref().zip(cooked_mesh.worn.as_ref()).map(|(worn, mesh)| {
             let skinned = net.points.iter().map(|point| worn.place(mesh, point.source, self.origin));
             skinned.zip(self.positions.iter()).map(|(skinned, &at)| skinned.distance(at)).fold(0.0, f32::max)
@@ -300,7 +311,10 @@ impl SoftInstance {
         let simulated = move |point: u32| {
             // A point that a tear has just made was nowhere before.
             let now = self.origin + self.positions[point as usize];
-            before.get(point as usize).filter(|_| share < 1.0).map_or(now, |&was| (*origin + was).lerp(now, share))
+            before
+                .get(point as usize)
+                .filter(|_| share < 1.0)
+                .map_or(now, |&was| (*origin + was).lerp(now, share))
         };
         (0..self.whole_net(def).points.len() as u32).map(move |point| {
             let Some((worn, mesh)) = worn else { return simulated(point) };
@@ -319,7 +333,12 @@ impl SoftInstance {
             };
             Arc::new((0..).zip(&mesh.simulated).map(place).collect())
         });
-        SoftShape::new(def, self.whole_net(def).clone(), self.origin, whole.unwrap_or_else(|| self.positions.clone()))
+        SoftShape::new(
+            def,
+            self.whole_net(def).clone(),
+            self.origin,
+            whole.unwrap_or_else(|| self.positions.clone()),
+        )
     }
 }
 

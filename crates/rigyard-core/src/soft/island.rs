@@ -7,8 +7,8 @@ use parry3d::shape::SharedShape;
 
 use super::collide::{ObstacleShape, SharpEdges, SoftObstacle};
 use super::instance::SoftInstance;
-use super::rigid_proxy::RigidProxy;
 use super::leeway::{ObstaclePoses, leeways};
+use super::rigid_proxy::RigidProxy;
 use super::{Attachment, SoftInput};
 use crate::geometry::{Bounds, Pose, QuickMap};
 use crate::parts::Zone;
@@ -133,9 +133,11 @@ impl Island<'_> {
                     let shape = SharedShape::capsule(ends[0], ends[1], radius);
                     let solid = ObstacleShape { shape, pose: Pose::IDENTITY, margin: 0.0 };
                     let sharp_edges = Arc::new(SharpEdges::core(ends, radius));
-                    let mut obstacle = SoftObstacle::new(solid, sharp_edges, (self.proxies.len(), &proxy), pairing(0));
+                    let mut obstacle =
+                        SoftObstacle::new(solid, sharp_edges, (self.proxies.len(), &proxy), pairing(0));
                     if soft.is_on_rig_of(&world.rigs, world.limbs[limb].root()) {
-                        let poses = ObstaclePoses { rest: None, path: [from.pose, to.pose], origin: self.origin };
+                        let poses =
+                            ObstaclePoses { rest: None, path: [from.pose, to.pose], origin: self.origin };
                         obstacle.leeways = leeways(body, &obstacle, &poses, input);
                     }
                     obstacles.push(obstacle);

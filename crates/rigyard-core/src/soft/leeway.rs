@@ -22,7 +22,12 @@ pub(super) struct ObstaclePoses {
 
 /// A point may go as deep as its skin or its pin would carry it, less what the wearer may push it. A worn point
 /// may also go as deep as it is modelled.
-pub(super) fn leeways(body: &SoftInstance, obstacle: &SoftObstacle, poses: &ObstaclePoses, input: &SoftInput) -> Vec<f32> {
+pub(super) fn leeways(
+    body: &SoftInstance,
+    obstacle: &SoftObstacle,
+    poses: &ObstaclePoses,
+    input: &SoftInput,
+) -> Vec<f32> {
     let def = &input.now.cooked().def.soft_bodies[body.index];
     let Ok(cooked_mesh) = def.soft_mesh.cooked() else { return Vec::new() };
     let (net, share) = (&body.constraints.net, knob("PUSH", PUSH_SHARE));
@@ -40,10 +45,12 @@ pub(super) fn leeways(body: &SoftInstance, obstacle: &SoftObstacle, poses: &Obst
         };
         return net.points.iter().enumerate().map(leeway).collect();
     }
-    let motions: Vec<_> = def.attachments.iter().map(|it| it.motion(input.now.bodies(), input.rigs)).collect();
+    let motions: Vec<_> =
+        def.attachments.iter().map(|it| it.motion(input.now.bodies(), input.rigs)).collect();
     let leeway = |(point, &(way, pin)): (&super::Point, &(f32, u32))| {
         let Some(group) = net.points[pin as usize].pin.filter(|_| way.is_finite()) else { return 0.0 };
-        let carried = motions[group as usize].transform_point3(def.pose * cooked_mesh.start[point.source as usize]);
+        let carried =
+            motions[group as usize].transform_point3(def.pose * cooked_mesh.start[point.source as usize]);
         (depth(from_body[1] * (carried - body.origin)) - way * share).max(0.0)
     };
     net.points.iter().zip(&body.constraints.nearest_pins).map(leeway).collect()

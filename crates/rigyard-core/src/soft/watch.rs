@@ -24,7 +24,12 @@ const HEAVY: f32 = 10.0;
 const SAMPLES: usize = 8;
 
 /// What has gone wrong with a body in the tick that has left it in `state`. Each kind is reported once.
-pub(super) fn look_at(body: &mut SoftInstance, state: &SoftState, world: &CollisionWorld, tick: Tick) -> impl Iterator<Item = Incident> {
+pub(super) fn look_at(
+    body: &mut SoftInstance,
+    state: &SoftState,
+    world: &CollisionWorld,
+    tick: Tick,
+) -> impl Iterator<Item = Incident> {
     [stretch(body, state, world, tick), sinking(body, world, tick)].into_iter().flatten()
 }
 
@@ -48,7 +53,12 @@ fn sinking(body: &mut SoftInstance, world: &CollisionWorld, tick: Tick) -> Optio
     body.watch.sinking.seconds = seconds + def.settings.dt();
     body.watch.sinking.is_reported = body.watch.sinking.seconds >= LASTING;
     let (object, kind) = (soft.object, IncidentKind::SankInto { other });
-    body.watch.sinking.is_reported.then_some(Incident { tick, object, kind, cause: Cause::Overlap([object, other]) })
+    body.watch.sinking.is_reported.then_some(Incident {
+        tick,
+        object,
+        kind,
+        cause: Cause::Overlap([object, other]),
+    })
 }
 
 fn stretch(

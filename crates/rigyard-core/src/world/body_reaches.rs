@@ -88,7 +88,8 @@ impl BodyReaches {
                 continue;
             }
             pose.displace(&def.rigs, body.riders.iter().map(|rider| (rider.bone, None)));
-            let needs = needs(def, body, pose, |limb| asked(limb).or_else(|| limbs.reaching_for(def, limb, pose)));
+            let needs =
+                needs(def, body, pose, |limb| asked(limb).or_else(|| limbs.reaching_for(def, limb, pose)));
             let (stance, dt) = (stance(def, body, pose), body.settings.ease.max(def.settings.dt()) * 0.1);
             for _ in 0..SETTLING_EASES * 10 {
                 advance(world, limbs, body, &mut state, (&stance, pose), &needs, dt);
@@ -121,7 +122,8 @@ fn stance(def: &WorldDef, body: &BodyReachDef, pose: &PoseBuffer) -> Stance {
     let at = |bone: BoneRef| Vec3::from(pose.in_carrier(bone).translation);
     let front = split_affine(pose.in_carrier(body.joints[0].bone)).0.rotation * body.front;
     let front = front.with_y(0.0).normalize_or(Vec3::Z);
-    let leg = |&[hip, knee, ankle]: &[BoneRef; 3]| StandingLeg { hip: at(hip), knee: at(knee), ankle: at(ankle) };
+    let leg =
+        |&[hip, knee, ankle]: &[BoneRef; 3]| StandingLeg { hip: at(hip), knee: at(knee), ankle: at(ankle) };
     Stance {
         joints: body.joints.iter().map(|joint| at(joint.bone)).collect(),
         legs: body.legs.iter().map(leg).collect(),
@@ -142,7 +144,8 @@ fn needs(
         Some(ArmNeed {
             joint: arm.joint,
             root: pose.in_carrier(limb.root()).translation.into(),
-            target: Some(carrier(def, body, pose).inverse_transform_point(target)).filter(|it| it.is_finite())?,
+            target: Some(carrier(def, body, pose).inverse_transform_point(target))
+                .filter(|it| it.is_finite())?,
             length: limb.chain.reach(),
             weight,
         })
@@ -165,11 +168,19 @@ fn advance(
     let (carrier, sight) = (carrier(def, body, pose), stance.scale * SIGHT);
     let obstructions = |posture: &Posture, visit: &mut dyn FnMut(Obstruction)| {
         let skin = body.capsules.iter().map(|(it, joint)| {
-            (Leader::Joint(*joint), it.ends.map(|end| pose.in_carrier(it.bone).transform_point3(end)), it.radius)
+            (
+                Leader::Joint(*joint),
+                it.ends.map(|end| pose.in_carrier(it.bone).transform_point3(end)),
+                it.radius,
+            )
         });
         let shoulders = body.arms.iter().map(|arm| {
             let limb = &def.limbs[arm.limb];
-            (Leader::Joint(arm.joint), [pose.in_carrier(limb.root()).translation.into(); 2], limb.body.girths[0])
+            (
+                Leader::Joint(arm.joint),
+                [pose.in_carrier(limb.root()).translation.into(); 2],
+                limb.body.girths[0],
+            )
         });
         let knees = stance.legs.iter().enumerate();
         let knees = knees.map(|(nth, leg)| (Leader::Thigh(nth), [leg.knee; 2], leg.length() * KNEE_RADIUS));
@@ -188,7 +199,17 @@ fn advance(
         }
     };
     let avoids = limbs.avoids(first);
-    state.step(body, stance, needs, |posture, visit| if avoids { obstructions(posture, visit) }, dt);
+    state.step(
+        body,
+        stance,
+        needs,
+        |posture, visit| {
+            if avoids {
+                obstructions(posture, visit)
+            }
+        },
+        dt,
+    );
 }
 
 fn show(def: &WorldDef, body: &BodyReachDef, state: &BodyState, stance: &Stance, pose: &mut PoseBuffer) {

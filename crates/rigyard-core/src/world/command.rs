@@ -7,7 +7,8 @@ use glam::Vec3;
 use crate::CookedDef;
 use crate::geometry::{Pose, Trs};
 use crate::parts::{
-    Input, LayerName, ObjectId, Place, PlayClip, Push, SetRagdoll, SetWeight, Steer, StopClip, Take, Teleport, Tick,
+    Input, LayerName, ObjectId, Place, PlayClip, Push, SetRagdoll, SetWeight, Steer, StopClip, Take,
+    Teleport, Tick,
 };
 
 /// Something done to an object in one tick. Its numbers must be finite. It does nothing if the object is not

@@ -16,8 +16,8 @@ use crate::rigid::Incident;
 use crate::soft::SoftState;
 use crate::springs::SpringReport;
 use crate::{
-    BodyIndex, BodyState, BoneRef, CharacterState, CollisionWorld, CookedDef, JointState, RagdollReport, RigPose, Rows,
-    Slots,
+    BodyIndex, BodyState, BoneRef, CharacterState, CollisionWorld, CookedDef, JointState, RagdollReport,
+    RigPose, Rows, Slots,
 };
 
 /// The level, or a copy of a prefab, that is in the world.

@@ -37,7 +37,10 @@ impl World {
             let joined = joined.filter(|other| cooked.def.is_dynamic(Some(*other)) || is_disabled(other));
             let carrier = cooked.def.carrier(body).filter(|carrier| next > 0 && is_disabled(carrier));
             // The joints of an animated ragdoll are off.
-            let ragdoll = cooked.def.bodies[body.0].ragdoll.iter().flat_map(|it| &cooked.def.ragdolls[it.ragdoll].members);
+            let ragdoll = cooked.def.bodies[body.0]
+                .ragdoll
+                .iter()
+                .flat_map(|it| &cooked.def.ragdolls[it.ragdoll].members);
             let riders = cooked.bodies[body.0].riders.iter().copied();
             let others = joined.chain(riders).chain(ragdoll.map(|it| it.body)).chain(carrier);
             all.extend(others.filter(|&other| known.insert(other)));
@@ -87,7 +90,8 @@ impl World {
             {
                 let state = self.collision.bodies()[other.0];
                 // Enabling a ragdoll marks its bodies too, and moves none of them.
-                let is_marked = state.teleported && [first, other].iter().any(|it| cooked.def.bodies[it.0].ragdoll.is_none());
+                let is_marked = state.teleported
+                    && [first, other].iter().any(|it| cooked.def.bodies[it.0].ragdoll.is_none());
                 let is_settled = leaders.contains_key(&other) || is_marked && !waiting.contains_key(&other);
                 if is_settled || !cooked.def.is_dynamic(Some(other)) || state.status == Status::Frozen {
                     continue;

@@ -7,7 +7,9 @@ use crate::geometry::{Bounds, Pose, Solid};
 use crate::ik::{Blocker, BodyCapsule, CarriedCapsule, LinkCapsule, OwnPart};
 use crate::parts::Avoidance;
 use crate::skeleton::PoseBuffer;
-use crate::{BodyIndex, BoneCapsule, BoneRef, ColliderIndex, CollisionWorld, LimbDef, RigsDef, Rows, WorldDef};
+use crate::{
+    BodyIndex, BoneCapsule, BoneRef, ColliderIndex, CollisionWorld, LimbDef, RigsDef, Rows, WorldDef,
+};
 
 /// A limb's root is inside something when it is deeper than this many metres. Lower, and a limb that
 /// stands on a floor could pass through it.
@@ -61,7 +63,8 @@ impl Relations {
             Some(Placed::point(point).nearest(&placed, range)?.distance)
         };
         let character = root_bone.carrier.and_then(|body| def.character(body));
-        let (mut ignored, mut own): (Vec<_>, _) = (character.map(|it| it.collider).into_iter().collect(), vec![]);
+        let (mut ignored, mut own): (Vec<_>, _) =
+            (character.map(|it| it.collider).into_iter().collect(), vec![]);
         for bones in limb.moved(&def.rigs) {
             let [from, to] =
                 [bones.start, bones.end].map(|at| bone_bodies.partition_point(|(_, bone)| bone.0 < at));
@@ -84,7 +87,10 @@ impl Relations {
             }
         }
         let is_sibling = |other: &&LimbDef| minds_body && def.rigs.bones[other.root().0].top.0 == top;
-        let siblings = def.limbs[rows.limbs.clone()].iter().filter(is_sibling).filter(|other| other.object != limb.object);
+        let siblings = def.limbs[rows.limbs.clone()]
+            .iter()
+            .filter(is_sibling)
+            .filter(|other| other.object != limb.object);
         own.extend(siblings.map(|other| OwnPart { blocker: Blocker::Limb(other.object), clear_from: 0 }));
 
         // Anything else has to hold the root, and to stay where it is.
@@ -128,5 +134,8 @@ impl PosedBody {
 
 pub(super) fn in_world(rigs: &RigsDef, capsule: &BoneCapsule, pose: &PoseBuffer) -> LinkCapsule {
     let world_from_bone = pose.world_from_bone(rigs, capsule.bone);
-    LinkCapsule { ends: capsule.ends.map(|end| world_from_bone.transform_point3(end)), radius: capsule.radius }
+    LinkCapsule {
+        ends: capsule.ends.map(|end| world_from_bone.transform_point3(end)),
+        radius: capsule.radius,
+    }
 }

@@ -38,7 +38,9 @@ impl<'a> LimbTask<'a> {
         Self {
             limb,
             duty: if limb.settings.target == LimbTarget::Clip { Duty::FollowClip } else { Duty::Reach },
-            awaits_body: false, plans_orientation: true, is_guided: false,
+            awaits_body: false,
+            plans_orientation: true,
+            is_guided: false,
             target,
             orientation,
             carrier: pose.carrier(def.rigs.bones[limb.root().0].carrier),
@@ -51,7 +53,8 @@ impl<'a> LimbTask<'a> {
 
     /// Puts a leg's own pose for the target in the place of the clip's. That pose heeds the pole already.
     pub(super) fn follow_posture(&mut self, leg: &LegDef) {
-        let tip = Pose::from_parts(self.root(), self.base.rotation).inv_mul(&Pose::from_parts(self.target, self.orientation));
+        let tip = Pose::from_parts(self.root(), self.base.rotation)
+            .inv_mul(&Pose::from_parts(self.target, self.orientation));
         if let Some(rotations) = leg.posture.as_ref().and_then(|posture| posture.rotations(tip)) {
             (self.animated, self.is_guided) = (rotations, true);
         }
@@ -67,7 +70,11 @@ impl<'a> LimbTask<'a> {
         LimbInput {
             orientation: Some(self.orientation),
             plans_orientation: self.plans_orientation,
-            pole: settings.pole.as_ref().filter(|_| !self.is_guided).map(|pole| chain.pole_point(&self.base, pole)),
+            pole: settings
+                .pole
+                .as_ref()
+                .filter(|_| !self.is_guided)
+                .map(|pole| chain.pole_point(&self.base, pole)),
             duty: self.duty,
             awaits_body: self.awaits_body,
             carrier: self.carrier,
@@ -86,15 +93,13 @@ pub(super) fn joints(rigs: &RigsDef, limb: &LimbDef, pose: &PoseBuffer) -> Joint
 
 /// Where a limb's settings put its target in the world, and how they turn it. `age` counts from its spawn.
 pub(super) fn own_target(def: &WorldDef, limb: &LimbDef, pose: &PoseBuffer, age: Tick) -> (Vec3, Quat) {
-        let aim = match limb.aim {
-            Anchor::Bone(bone) => pose.rigid(&def.rigs, bone),
-            Anchor::Mount(mount) => pose.carrier(mount.body) * def.local(&mount),
-        };
-        let target = match &limb.settings.target {
-            LimbTarget::Path(path) => {
-                path_point(&aim, path, f64::from(age) / f64::from(def.settings.tick_rate))
-            }
-            LimbTarget::Origin | LimbTarget::Object(_) | LimbTarget::Clip => aim.translation,
-        };
+    let aim = match limb.aim {
+        Anchor::Bone(bone) => pose.rigid(&def.rigs, bone),
+        Anchor::Mount(mount) => pose.carrier(mount.body) * def.local(&mount),
+    };
+    let target = match &limb.settings.target {
+        LimbTarget::Path(path) => path_point(&aim, path, f64::from(age) / f64::from(def.settings.tick_rate)),
+        LimbTarget::Origin | LimbTarget::Object(_) | LimbTarget::Clip => aim.translation,
+    };
     (target, aim.rotation)
 }

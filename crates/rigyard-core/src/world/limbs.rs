@@ -9,7 +9,9 @@ use crate::collision::DynamicTree;
 use crate::def::SHARED_THIGH;
 use crate::gait::LegOrder;
 use crate::geometry::Bounds;
-use crate::ik::{self, Blocker, Duty, LimbInput, LimbReport, LimbState, LimbStatus, Obstacles, OtherLink, OwnBody};
+use crate::ik::{
+    self, Blocker, Duty, LimbInput, LimbReport, LimbState, LimbStatus, Obstacles, OtherLink, OwnBody,
+};
 use crate::parts::{Avoidance, Limb, LimbTarget, SetWeight, Tick};
 use crate::skeleton::PoseBuffer;
 use crate::{BodyIndex, BoneRef, ColliderIndex, CollisionWorld, Filter, LimbDef, Rows, Slots, WorldDef};
@@ -134,7 +136,8 @@ impl Limbs {
     /// A limb's target in the world and its weight, if it is reaching.
     pub(super) fn reaching_for(&self, def: &WorldDef, limb: usize, pose: &PoseBuffer) -> Option<(Vec3, f32)> {
         let LimbInstance { settings, aimed, leg_order, age, .. } = &self.instances[limb];
-        let own = || (settings.target != LimbTarget::Clip).then(|| own_target(def, &def.limbs[limb], pose, *age).0);
+        let own =
+            || (settings.target != LimbTarget::Clip).then(|| own_target(def, &def.limbs[limb], pose, *age).0);
         let target = aimed.map(|aim| aim.0).or_else(own)?;
         (settings.weight > 0.0 && leg_order.is_none()).then_some((target, settings.weight))
     }
@@ -292,7 +295,8 @@ impl Limbs {
                 .filter(|(_, bone)| !limb.moves(&def.rigs, **bone))
                 .map(|(link, _)| link);
             // Its colliders are met as colliders.
-            let skin = other.body.carried.iter().filter(|it| !it.is_collider && !limb.moves(&def.rigs, it.bone));
+            let skin =
+                other.body.carried.iter().filter(|it| !it.is_collider && !limb.moves(&def.rigs, it.bone));
             let skin = skin.filter(|_| self.instances[at].minds_body).map(|it| OtherLink {
                 limb: other.object,
                 capsule: in_world(&def.rigs, it, pose),
@@ -315,12 +319,7 @@ impl Limbs {
             (&world.cooked().def, self.instances.get(index)?, Neighbours::default());
         self.find_neighbours(world, index, pose, &mut neighbours);
         neighbours.links.iter_mut().for_each(|link| link.earlier = None);
-        Some(Trial {
-            task: instance.task(def, &def.limbs[index], pose),
-            instance,
-            neighbours,
-            world,
-        })
+        Some(Trial { task: instance.task(def, &def.limbs[index], pose), instance, neighbours, world })
     }
 
     /// Takes a trial's outcome as the limb's pose.
@@ -351,7 +350,8 @@ impl LimbInstance {
         task.awaits_body = self.awaits_body;
         let ordered = self.leg_order.map(|it| (Duty::Leg, (it.tip.translation, Some(it.tip.rotation))));
         if let Some((duty, (target, orientation))) = ordered.or(self.aimed.map(|aim| (Duty::Reach, aim))) {
-            (task.duty, task.target, task.orientation) = (duty, target, orientation.unwrap_or(task.orientation));
+            (task.duty, task.target, task.orientation) =
+                (duty, target, orientation.unwrap_or(task.orientation));
         }
         if let Some(order) = self.leg_order.filter(|_| self.settings.weight >= 1.0) {
             task.follow_posture(&def.walkers[order.walker].legs[order.leg]);

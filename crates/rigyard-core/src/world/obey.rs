@@ -64,7 +64,10 @@ impl World {
             }
             Action::Push(ref push) => self.push(body, push),
             // Only its bone places a body that has one, unless its ragdoll is loose.
-            Action::Teleport(ref teleport) if def.bodies[body.0].bone.is_none() || self.rigs.ragdolls.is_loose(def.bodies[body.0].ragdoll) => {
+            Action::Teleport(ref teleport)
+                if def.bodies[body.0].bone.is_none()
+                    || self.rigs.ragdolls.is_loose(def.bodies[body.0].ragdoll) =>
+            {
                 jumps.push(Jump {
                     object: def.bodies[body.0].object,
                     from: self.collision.bodies()[body.0].pose,
@@ -134,7 +137,9 @@ impl World {
             Action::Push(push) if body.status == Status::Awake => {
                 body.kick(capped(push.impulse / def.soft_bodies[index].settings().mass));
             }
-            Action::SetWeight(weight) => body.worn.iter_mut().for_each(|it| it.fade_to(weight, def.settings.dt())),
+            Action::SetWeight(weight) => {
+                body.worn.iter_mut().for_each(|it| it.fade_to(weight, def.settings.dt()))
+            }
             Action::Disable => body.status = Status::Disabled,
             Action::Enable => body.status = Status::Awake,
             Action::ChangeLayer(name) => body.layer = def.layer_named(name).unwrap_or(body.layer),

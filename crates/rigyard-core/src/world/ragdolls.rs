@@ -11,11 +11,17 @@ use crate::{BodyIndex, Filter};
 
 impl World {
     /// For a whole ragdoll, or from the body of a bone down.
-    pub(super) fn command_ragdoll(&mut self, object: ObjectId, to: &SetRagdoll) -> Option<(BodyIndex, Teleport)> {
+    pub(super) fn command_ragdoll(
+        &mut self,
+        object: ObjectId,
+        to: &SetRagdoll,
+    ) -> Option<(BodyIndex, Teleport)> {
         let (rows, def) = (self.cooked().rows_of(object), &self.cooked().def);
         let place = rows.body.and_then(|body| def.bodies[body.0].ragdoll);
-        let (row, top) = rows.ragdoll.map(|row| (row, None)).or(place.map(|it| (it.ragdoll, Some(it.member))))?;
-        let (character, hips) = self.rigs.ragdolls.command(row, top, to, &mut self.collision, &mut self.rigid)?;
+        let (row, top) =
+            rows.ragdoll.map(|row| (row, None)).or(place.map(|it| (it.ragdoll, Some(it.member))))?;
+        let (character, hips) =
+            self.rigs.ragdolls.command(row, top, to, &mut self.collision, &mut self.rigid)?;
         Some((character, Teleport::to(self.floor_under(character, hips))))
     }
 

@@ -9,8 +9,8 @@
 use glam::{Vec3, Vec3Swizzles};
 
 use super::Frame;
-use super::feet::{PlacedFeet, Surroundings};
 use super::body_reaches::BodyReaches;
+use super::feet::{PlacedFeet, Surroundings};
 use super::limbs::{Limbs, Trial};
 use super::look_ats::LookAts;
 use super::springs::Springs;
@@ -100,7 +100,13 @@ impl Rigs {
     }
 
     /// Once the rigid solver has their bodies.
-    pub(super) fn spawn_ragdolls(&mut self, world: &CollisionWorld, rigid: &mut Rigid, rows: &Rows, frame: &mut Frame) {
+    pub(super) fn spawn_ragdolls(
+        &mut self,
+        world: &CollisionWorld,
+        rigid: &mut Rigid,
+        rows: &Rows,
+        frame: &mut Frame,
+    ) {
         self.ragdolls.spawn(world, rigid, rows, &self.pose, &mut frame.ragdolls);
     }
 
@@ -175,7 +181,13 @@ impl Rigs {
         self.ragdolls.drive(&self.pose, world, rigid);
     }
 
-    pub(super) fn show_ragdolls(&mut self, world: &mut CollisionWorld, rigid: &Rigid, before: &[BodyState], frame: &mut Frame) {
+    pub(super) fn show_ragdolls(
+        &mut self,
+        world: &mut CollisionWorld,
+        rigid: &Rigid,
+        before: &[BodyState],
+        frame: &mut Frame,
+    ) {
         if self.ragdolls.show(world, rigid, &mut self.pose, &mut frame.ragdolls) {
             self.place_bone_bodies(world, 0, Some(before));
         }
@@ -306,8 +318,12 @@ impl Rigs {
     pub(super) fn footprint(&self) -> usize {
         self.pose.footprint()
             + self.feet.footprint()
-            + self.look_ats.footprint() + self.limbs.footprint() + self.walkers.footprint()
- + self.body_reaches.footprint() + self.ragdolls.footprint() + self.springs.footprint()
+            + self.look_ats.footprint()
+            + self.limbs.footprint()
+            + self.walkers.footprint()
+            + self.body_reaches.footprint()
+            + self.ragdolls.footprint()
+            + self.springs.footprint()
     }
 }
 

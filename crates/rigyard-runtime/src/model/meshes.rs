@@ -95,7 +95,13 @@ pub(crate) fn read_render_mesh(
         surfaces.iter().for_each(|surface| whole.append_bare(&surface.mesh, &Affine3A::IDENTITY));
         Arc::new(whole.into())
     };
-    let deformer = deforms.then(|| Deformer { joints: posing.joints.clone(), weights, surfaces: shapes, mesh_from_bind: posing.node_from_bind.clone(), skin: Default::default() });
+    let deformer = deforms.then(|| Deformer {
+        joints: posing.joints.clone(),
+        weights,
+        surfaces: shapes,
+        mesh_from_bind: posing.node_from_bind.clone(),
+        skin: Default::default(),
+    });
     Ok(RenderMesh { surfaces, whole, loose_points, skinned, deformer })
 }
 

@@ -79,8 +79,9 @@ impl Found {
         let mut left = Vec3::ZERO;
         for limb in &rig.limbs {
             let Some(root) = limb.segments.first().and_then(|&id| node_of(id)) else { continue };
-            left += Vec3::from(nodes[root].world_from_object.translation - nodes[hips].world_from_object.translation)
-                * limb.side.sign();
+            left += Vec3::from(
+                nodes[root].world_from_object.translation - nodes[hips].world_from_object.translation,
+            ) * limb.side.sign();
             match limb.kind {
                 LimbKind::Leg => found.add_leg(limb, node_of, is_turned(root)),
                 kind => {
@@ -121,7 +122,8 @@ impl Found {
                 let leg = self.legs.len();
                 self.legs.push([hip, knee, ankle]);
                 self.leaders.extend(long.iter().map(|&at| (at, Leader::Shin(leg))));
-                let feet = limb.toe.iter().chain(&limb.followers).filter_map(|&id| node_of(id)).chain([ankle]);
+                let feet =
+                    limb.toe.iter().chain(&limb.followers).filter_map(|&id| node_of(id)).chain([ankle]);
                 self.leaders.extend(feet.map(|at| (at, Leader::Ground)).chain([(hip, Leader::Thigh(leg))]));
             }
             _ => {
@@ -176,13 +178,18 @@ impl Found {
             let parents_leader = self.leader_of(nodes, nodes[at].parent);
             (leader != parents_leader).then_some(Rider { bone: nodes[at].bone?, leader, parents_leader })
         };
-        let joint = |&(at, kind, parent): &(usize, _, _)| Some(HelpingJoint { bone: nodes[at].bone?, kind, parent });
-        let leg = |&[hip, knee, ankle]: &[usize; 3]| Some([nodes[hip].bone?, nodes[knee].bone?, nodes[ankle].bone?]);
-        let capsules = self.trunk.iter().flat_map(|&at| skin_capsules(&nodes[at]).zip(joint_of(at).into_iter().cycle()));
+        let joint =
+            |&(at, kind, parent): &(usize, _, _)| Some(HelpingJoint { bone: nodes[at].bone?, kind, parent });
+        let leg = |&[hip, knee, ankle]: &[usize; 3]| {
+            Some([nodes[hip].bone?, nodes[knee].bone?, nodes[ankle].bone?])
+        };
+        let capsules =
+            self.trunk.iter().flat_map(|&at| skin_capsules(&nodes[at]).zip(joint_of(at).into_iter().cycle()));
         Some(BodyReachDef {
             object: nodes[self.node].object.id,
             joints: self.joints.iter().map(joint).collect::<Option<_>>()?,
-            arms: Some(self.arms.iter().filter_map(arm).collect::<Vec<_>>()).filter(|arms| !arms.is_empty())?,
+            arms: Some(self.arms.iter().filter_map(arm).collect::<Vec<_>>())
+                .filter(|arms| !arms.is_empty())?,
             legs: self.legs.iter().map(leg).collect::<Option<_>>()?,
             hips_are_free: self.hips_are_free,
             riders: self.leaders.iter().filter_map(rider).collect(),

@@ -2,7 +2,7 @@
 
 use super::instances::PlacedModels;
 use super::precedent::Unmoved;
-use super::{SceneNode, actors, body_reaches, limbs, rig_roles, ragdolls, rigs, softs, springs, walkers};
+use super::{SceneNode, actors, body_reaches, limbs, ragdolls, rig_roles, rigs, softs, springs, walkers};
 use crate::project::{Look, Object, Project};
 use rigyard_core::geometry::{Bounds, MAX_REACH, Pose, QuickMap, QuickSet, Solid, affine, split_affine};
 use rigyard_core::parts::{
@@ -35,10 +35,14 @@ pub(super) fn world(
     let limbs = limbs::find(nodes, index);
     let jointed = limbs.iter().flat_map(limbs::Found::driven).chain(walkers::carried(nodes));
     let reaches = body_reaches::find(nodes, index, |at| limbs.iter().any(|limb| limb.turns(at)));
-    let jointed = jointed.chain(reaches.iter().flat_map(body_reaches::Found::driven));    let ragdolls = ragdolls::find(nodes, index);
+    let jointed = jointed.chain(reaches.iter().flat_map(body_reaches::Found::driven));
+    let ragdolls = ragdolls::find(nodes, index);
     let ragdoll_bodies: QuickSet<_> = ragdolls.iter().flat_map(ragdolls::Found::bodies).collect();
-    let jointed = jointed.chain(ragdolls.iter().flat_map(ragdolls::Found::driven));    let chains = springs::find(nodes, index);
-    let jointed = jointed.chain(chains.iter().flat_map(|chain| &chain.links).map(|link| link.node));    let plan = rigs::Plan::new(models, nodes, jointed.chain(rig_roles::driven(nodes, index)), &ragdoll_bodies);
+    let jointed = jointed.chain(ragdolls.iter().flat_map(ragdolls::Found::driven));
+    let chains = springs::find(nodes, index);
+    let jointed = jointed.chain(chains.iter().flat_map(|chain| &chain.links).map(|link| link.node));
+    let plan =
+        rigs::Plan::new(models, nodes, jointed.chain(rig_roles::driven(nodes, index)), &ragdoll_bodies);
     for at in 0..nodes.len() {
         let node = &nodes[at];
         let inherited = node.parent.and_then(|parent| nodes[parent].body);
@@ -48,8 +52,15 @@ pub(super) fn world(
         {
             nodes[at].body = match node.active().and_then(Object::character) {
                 Some(character) => Some(add_character(&mut def, project, node, character)),
-                None if ragdoll_bodies.contains(&at) => add_body(&mut def, node, inherited, ragdolls::motion_of(node)),
-                None => add_body(&mut def, node, inherited, plan.is_embodied(at).then(|| Motion::Kinematic(Kinematics::default()))),
+                None if ragdoll_bodies.contains(&at) => {
+                    add_body(&mut def, node, inherited, ragdolls::motion_of(node))
+                }
+                None => add_body(
+                    &mut def,
+                    node,
+                    inherited,
+                    plan.is_embodied(at).then(|| Motion::Kinematic(Kinematics::default())),
+                ),
             };
             let body = nodes[at].body;
             let remounted =
@@ -68,7 +79,8 @@ pub(super) fn world(
     rig_roles::define(&mut def, nodes, index);
     let mut roots: Vec<_> = limbs.iter().filter_map(|limb| limb.planning_root(nodes)).collect();
     roots.sort_unstable();
-    def.limbs = limbs.into_iter().map(|limb| limb.define(project, nodes, index, &def.colliders, &roots)).collect();
+    def.limbs =
+        limbs.into_iter().map(|limb| limb.define(project, nodes, index, &def.colliders, &roots)).collect();
     def.body_reaches = reaches.into_iter().filter_map(|it| it.define(nodes, &def.limbs)).collect();
     def.walkers = walkers::define(&def, nodes, index);
     def.springs = springs::define(project, &def, nodes, index, &chains);
@@ -145,7 +157,8 @@ fn add_body(
         pose: mount_of(node).pose,
         motion,
         bone: None,
-        wearer: None, ragdoll: None,
+        wearer: None,
+        ragdoll: None,
     });
     Some(BodyIndex(def.bodies.len() - 1))
 }
@@ -160,7 +173,14 @@ fn add_character(
     let pose = node.stance();
     let (body, collider) = (BodyIndex(def.bodies.len()), ColliderIndex(def.colliders.len()));
     let motion = Motion::Character(CharacterDef { settings: character.clone(), collider });
-    def.bodies.push(BodyDef { object: node.object.id, pose, motion, bone: None, wearer: None, ragdoll: None });
+    def.bodies.push(BodyDef {
+        object: node.object.id,
+        pose,
+        motion,
+        bone: None,
+        wearer: None,
+        ragdoll: None,
+    });
     def.colliders.push(ColliderDef {
         object: node.object.id,
         nth: node.object.colliders().count(),

@@ -7,7 +7,10 @@ use crate::project::Project;
 use rigyard_core::geometry::{Pose, QuickMap, split_affine};
 use rigyard_core::ik::{Chain, ChainError, LinkDef};
 use rigyard_core::parts::{Avoidance, Bone, BoneJoint, BoneTwist, Limb, LimbTarget, ObjectId, Part};
-use rigyard_core::{Anchor, BoneCapsule, ColliderDef, ColliderIndex, LimbBody, LimbDef, covering_capsules, Mount, RigidLink, TwistDef};
+use rigyard_core::{
+    Anchor, BoneCapsule, ColliderDef, ColliderIndex, LimbBody, LimbDef, Mount, RigidLink, TwistDef,
+    covering_capsules,
+};
 
 /// Why a limb is not simulated. Its settings are kept.
 #[derive(Clone, Debug, PartialEq)]
@@ -160,7 +163,8 @@ impl RestChain {
         let mut capsules = Vec::new();
         for at in std::iter::once(&top).chain(outside).flat_map(|&top| top..nodes[top].end) {
             let (node, world_from_bone) = (&nodes[at], nodes[at].world_from_object);
-            let Some(bone) = node.bone.filter(|_| node.active().is_some_and(|it| !it.parts.is_empty())) else {
+            let Some(bone) = node.bone.filter(|_| node.active().is_some_and(|it| !it.parts.is_empty()))
+            else {
                 continue;
             };
             let lineage = std::iter::successors(Some(at), |&at| nodes[at].parent);
@@ -169,12 +173,16 @@ impl RestChain {
             if link.is_some() || !lineage.any(|at| roots.binary_search(&at).is_ok()) {
                 capsules.extend(skin_capsules(node).map(|it| (BoneCapsule { link, ..it }, world_from_bone)));
             }
-            let bone_from_world = Some(world_from_bone.inverse()).filter(|it| link.is_some() && it.is_finite());
+            let bone_from_world =
+                Some(world_from_bone.inverse()).filter(|it| link.is_some() && it.is_finite());
             let Some(bone_from_world) = bone_from_world else { continue };
-            let meets = |it: &&ColliderDef| project.layers[usize::from(it.layer)].meets(&project.layers[usize::from(layer)]);
+            let meets = |it: &&ColliderDef| {
+                project.layers[usize::from(it.layer)].meets(&project.layers[usize::from(layer)])
+            };
             for collider in colliders[node.colliders.clone()].iter().filter(|it| !it.trigger).filter(meets) {
                 for (ends, radius) in covering_capsules(&collider.solid, &collider.mount.pose) {
-                    let (ends, radius) = (ends.map(|end| bone_from_world.transform_point3(end)), radius + collider.margin);
+                    let (ends, radius) =
+                        (ends.map(|end| bone_from_world.transform_point3(end)), radius + collider.margin);
                     let capsule = BoneCapsule { bone, ends, radius, link, clear_from: 0, is_collider: true };
                     capsules.push((capsule, world_from_bone));
                 }
@@ -235,7 +243,13 @@ impl Found {
             aim: aim.bone.map_or(Anchor::Mount(mount), Anchor::Bone),
             layer: project.layer_index(&settings.layer),
             hosts: hosts(nodes, rest.nodes[0]),
-            body: rest.body(project, nodes, &followers, roots, (colliders, project.layer_index(&settings.layer))),
+            body: rest.body(
+                project,
+                nodes,
+                &followers,
+                roots,
+                (colliders, project.layer_index(&settings.layer)),
+            ),
             chain: rest.chain,
             links: rest.links,
             tip_offset: rest.tip_offset,

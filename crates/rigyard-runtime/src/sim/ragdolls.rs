@@ -42,7 +42,8 @@ pub(super) fn find(nodes: &[SceneNode], index: &QuickMap<ObjectId, usize>) -> Ve
             let named = nodes[body].object.ragdoll_body().into_iter().flat_map(|it| &it.followers);
             named.filter_map(move |id| Some((*index.get(id)?, body)))
         });
-        let followers = followers.filter(|&(at, _)| is_own(at) && is_free(at) && !bodies.contains(&at)).collect();
+        let followers =
+            followers.filter(|&(at, _)| is_own(at) && is_free(at) && !bodies.contains(&at)).collect();
         Found { owner, bodies, followers }
     });
     found.filter(|it| !it.bodies.is_empty()).collect()
@@ -64,7 +65,12 @@ impl Found {
         let place_of = |node: usize| order.iter().position(|&(at, _)| at == node);
         let member = |&(at, parent): &(usize, Option<(usize, usize)>)| {
             let (node, strength) = (&nodes[at], nodes[at].object.ragdoll_body()?.strength);
-            Some(RagdollMember { body: node.body.filter(|it| def.bodies[it.0].object == node.object.id)?, bone: node.bone?, parent, strength })
+            Some(RagdollMember {
+                body: node.body.filter(|it| def.bodies[it.0].object == node.object.id)?,
+                bone: node.bone?,
+                parent,
+                strength,
+            })
         };
         let members: Vec<_> = order.iter().map(member).collect::<Option<_>>()?;
         let names = |a: usize, b: usize| {
@@ -81,18 +87,25 @@ impl Found {
             let Some(bone) = node.bone else { continue };
             let leader = self.followers.iter().find(|it| it.0 == at).and_then(|it| place_of(it.1));
             let follower = |member: usize| {
-                let rest = affine(&def.bodies[members[member].body.0].pose.inverse()) * node.world_from_object;
+                let rest =
+                    affine(&def.bodies[members[member].body.0].pose.inverse()) * node.world_from_object;
                 (member, BoneTie::Follower(rest))
             };
             let carried = || Some((*goes_with.get(&def.rigs.bones[bone.0].parent?)?, BoneTie::Carried));
-            let tie = place_of(at).map(|member| (member, BoneTie::Own)).or(leader.map(follower)).or_else(carried);
+            let tie =
+                place_of(at).map(|member| (member, BoneTie::Own)).or(leader.map(follower)).or_else(carried);
             if let Some((member, tie)) = tie {
                 goes_with.insert(bone, member);
                 bones.push((bone, member, tie));
             }
         }
         let object = &nodes[self.owner].object;
-        def.ragdolls.push(RagdollDef { object: object.id, settings: object.ragdoll()?.clone(), members, bones });
+        def.ragdolls.push(RagdollDef {
+            object: object.id,
+            settings: object.ragdoll()?.clone(),
+            members,
+            bones,
+        });
         Some(())
     }
 
@@ -101,14 +114,17 @@ impl Found {
     fn parents_first(&self, def: &WorldDef, nodes: &[SceneNode]) -> Vec<(usize, Option<(usize, usize)>)> {
         let hangs_from = |at: usize| {
             let own = def.joints.iter().enumerate().filter(|(_, it)| it.object == nodes[at].object.id);
-            let mut ends = own.filter_map(|(row, it)| Some((self.bodies().find(|&b| nodes[b].body == it.far.body)?, row)));
+            let mut ends = own
+                .filter_map(|(row, it)| Some((self.bodies().find(|&b| nodes[b].body == it.far.body)?, row)));
             ends.find(|&(above, _)| above != at)
         };
         let mut waiting: Vec<_> = self.bodies().map(|at| (at, hangs_from(at))).collect();
         let mut order = Vec::<(usize, _)>::new();
         while !waiting.is_empty() {
             let place_of = |node: usize| order.iter().position(|&(at, _)| at == node);
-            let is_ready = |(_, above): &(usize, Option<(usize, usize)>)| above.is_none_or(|it| place_of(it.0).is_some());
+            let is_ready = |(_, above): &(usize, Option<(usize, usize)>)| {
+                above.is_none_or(|it| place_of(it.0).is_some())
+            };
             let (at, above) = waiting.remove(waiting.iter().position(is_ready).unwrap_or(0));
             let parent = above.and_then(|(above, row)| Some((place_of(above)?, row)));
             order.push((at, parent));
@@ -126,7 +142,10 @@ pub(super) fn motion_of(node: &SceneNode) -> Option<Motion> {
 impl Scene {
     /// The working ragdoll that an object is part of, or else the first under it, with its place among the definition's.
     pub fn ragdoll_of(&self, id: ObjectId) -> Option<(usize, &RagdollDef)> {
-        let owner = self.lineage(id).chain(self.subtree(id)).find(|it| it.active().is_some_and(|it| it.ragdoll().is_some()))?;
+        let owner = self
+            .lineage(id)
+            .chain(self.subtree(id))
+            .find(|it| it.active().is_some_and(|it| it.ragdoll().is_some()))?;
         self.def.ragdolls.iter().enumerate().find(|(_, it)| it.object == owner.object.id)
     }
 }

@@ -271,10 +271,16 @@ fn merge_into_ragdolls(nodes: &[SceneNode], bodies: &QuickSet<usize>, embodied: 
     for (at, node) in nodes.iter().enumerate().skip(first) {
         let is_plain = |part: &Part| match part {
             Part::Collider(collider) => !collider.trigger,
-            other => !matches!(other, Part::Body(_) | Part::Character(_) | Part::Joint(_) | Part::Zone(_) | Part::Probe(_)),
+            other => !matches!(
+                other,
+                Part::Body(_) | Part::Character(_) | Part::Joint(_) | Part::Zone(_) | Part::Probe(_)
+            ),
         };
         let is_under = node.parent.is_some_and(|parent| merged[parent] || bodies.contains(&parent));
-        merged[at] = is_under && !bodies.contains(&at) && node.object.parts.iter().all(is_plain) && !joined.contains(&node.object.id);
+        merged[at] = is_under
+            && !bodies.contains(&at)
+            && node.object.parts.iter().all(is_plain)
+            && !joined.contains(&node.object.id);
         // What stays apart under a merged bone needs a body of its own to keep up with that bone.
         let is_apart = is_under && !merged[at] && is_loaded(node, &joined) && !moves_itself(&node.object);
         embodied[at] = bodies.contains(&at) || is_apart || (embodied[at] && !merged[at]);

@@ -8,7 +8,8 @@ use rigyard_core::parts::ObjectId;
 use rigyard_core::soft::SoftState;
 use rigyard_core::springs::SpringReport;
 use rigyard_core::{
-    BodyIndex, BodyState, CharacterState, Frame, JointDef, JointState, ObjectRows, RagdollReport, Reading, Status, WorldDef,
+    BodyIndex, BodyState, CharacterState, Frame, JointDef, JointState, ObjectRows, RagdollReport, Reading,
+    Status, WorldDef,
 };
 
 #[derive(Debug)]
@@ -152,7 +153,12 @@ const fn joints(
     Signal { key, plot, component: None, unit, sampler: Sampler::Joints(sample) }
 }
 
-const fn ragdoll(key: &'static str, plot: &'static str, unit: &'static str, sample: fn(&RagdollReport) -> f32) -> Signal {
+const fn ragdoll(
+    key: &'static str,
+    plot: &'static str,
+    unit: &'static str,
+    sample: fn(&RagdollReport) -> f32,
+) -> Signal {
     Signal { key, plot, component: None, unit, sampler: Sampler::Ragdoll(sample) }
 }
 
@@ -328,7 +334,20 @@ impl Subject {
 
     /// The same, for an object whose rows are known.
     pub fn in_rows(def: &WorldDef, rows: ObjectRows) -> impl Iterator<Item = Self> + Clone + use<> {
-        let ObjectRows { body, probe, limb, walker, ragdoll, soft_body, spring, joints, feet, look_at, zone: _, skeleton: _ } = rows;
+        let ObjectRows {
+            body,
+            probe,
+            limb,
+            walker,
+            ragdoll,
+            soft_body,
+            spring,
+            joints,
+            feet,
+            look_at,
+            zone: _,
+            skeleton: _,
+        } = rows;
         let character = body.filter(|&body| def.character(body).is_some());
         [
             body.map(Self::Body),

@@ -26,7 +26,8 @@ pub(super) fn define(
     let soft = |node: &SceneNode| {
         let settings = node.active()?.soft_body().filter(|_| super::define::is_in_reach(node))?;
         let held_by = |to: Option<ObjectId>| Some(attachment(&nodes[*index.get(&to?)?]));
-        let (meshes, wearer) = settings.worn.as_ref().map(|_| wearer(def, nodes, index, node)).unwrap_or_default();
+        let (meshes, wearer) =
+            settings.worn.as_ref().map(|_| wearer(def, nodes, index, node)).unwrap_or_default();
         Some(SoftDef {
             wearer,
             object: node.object.id,

@@ -85,7 +85,9 @@ impl Subject {
             Self::Body(_) | Self::Soft(_) => &[Asleep, Awake, Disabled, Frozen],
             Self::Walker(_) => &[Stopped, Slowed, Walking, Standing],
             Self::Character(_) => &[Airborne, Grounded, Steep, Stuck],
-            Self::Limb(_) => &[Reached, Moving, Stalled, Blocked, OutOfReach, PointOnly, Following, GivingWay],
+            Self::Limb(_) => {
+                &[Reached, Moving, Stalled, Blocked, OutOfReach, PointOnly, Following, GivingWay]
+            }
             Self::Ragdoll(_) => &[Limp, Powered, Blending, Animated],
             Self::Joints(_) => &[Broken],
             Self::Probe(_) | Self::Feet(_) | Self::LookAt(_) | Self::Spring(_) => &[],

@@ -27,9 +27,14 @@ pub(super) fn carried(nodes: &[SceneNode]) -> impl Iterator<Item = usize> {
 }
 
 /// From the root to the tip. `None` unless the tip is under the root.
-fn spine_nodes(nodes: &[SceneNode], index: &QuickMap<ObjectId, usize>, spine: &WalkerSpine) -> Option<Vec<usize>> {
+fn spine_nodes(
+    nodes: &[SceneNode],
+    index: &QuickMap<ObjectId, usize>,
+    spine: &WalkerSpine,
+) -> Option<Vec<usize>> {
     let (root, tip) = (*index.get(&spine.root?)?, *index.get(&spine.tip?)?);
-    let mut chain: Vec<_> = std::iter::successors(Some(tip), |&at| nodes[at].parent.filter(|_| at != root)).collect();
+    let mut chain: Vec<_> =
+        std::iter::successors(Some(tip), |&at| nodes[at].parent.filter(|_| at != root)).collect();
     chain.reverse();
     Some(chain).filter(|chain| chain[0] == root)
 }
@@ -62,7 +67,14 @@ pub(super) fn define(
                 nodes[owner].object.leg().filter(|_| def.rigs.bones[limb.root().0].carrier == Some(body))?;
             let toe = leg.toe_bone.and_then(|id| pitched(*index.get(&id)?));
             let under_tip = limb.tip().0 + 1..def.rigs.bones[limb.tip().0].end;
-            Some(LegDef::new(number, limb, leg, base, spot, toe.filter(|toe| under_tip.contains(&toe.bone.0))))
+            Some(LegDef::new(
+                number,
+                limb,
+                leg,
+                base,
+                spot,
+                toe.filter(|toe| under_tip.contains(&toe.bone.0)),
+            ))
         });
         let legs = Some(legs.collect::<Vec<_>>()).filter(|legs| legs.len() >= LEAST_LEGS)?;
         let face = settings.face.and_then(|id| index.get(&id)).map(|&at| &nodes[at]).map(|node| {
@@ -73,7 +85,19 @@ pub(super) fn define(
         let character = character.settings.clone();
         let chain = settings.spine.as_ref().and_then(|spine| spine_nodes(nodes, index, spine));
         let spine = chain.and_then(|chain| chain.into_iter().map(pitched).collect()).unwrap_or_default();
-        let bare = WalkerDef { object, body, settings, character, layer, legs, face, air: 0.0, spine: Vec::new(), spine_length: 0.0, clip: None };
+        let bare = WalkerDef {
+            object,
+            body,
+            settings,
+            character,
+            layer,
+            legs,
+            face,
+            air: 0.0,
+            spine: Vec::new(),
+            spine_length: 0.0,
+            clip: None,
+        };
         Some(bare.in_step().with_spine(spine).with_clip(&def.rigs, &def.limbs))
     };
     nodes.iter().enumerate().filter_map(walker).collect()

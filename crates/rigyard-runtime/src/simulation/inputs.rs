@@ -140,7 +140,8 @@ impl Simulation {
             roots.filter(|&root| self.look_up(root).is_some_and(|it| it.rows.spring.is_some())).collect();
         found.require(!roots.is_empty(), "the root of a spring chain, or above one")?;
         roots.into_iter().try_for_each(|root| self.send(root, Action::SetWeight(SetWeight { weight, fade })))
-    }    /// Gives a limb or a look-at its own target back, or a kinematic body its route.
+    }
+    /// Gives a limb or a look-at its own target back, or a kinematic body its route.
     pub fn release(&mut self, object: Handle) -> Outcome {
         let found = self.to_command(object)?;
         found.require(found.has_target() || found.is_routed(), "a working limb or a kinematic body")?;

@@ -45,10 +45,18 @@ impl RagdollControl {
 impl Simulation {
     /// Changes what moves a ragdoll. For a bone, that is its body and all that hang from it. For the model, or an object
     /// above it such as its character, it is the whole ragdoll. A [push](Self::push) that follows finds it changed.
-    pub fn set_ragdoll(&mut self, object: Handle, RagdollControl(to): RagdollControl) -> Result<(), SimulationError> {
+    pub fn set_ragdoll(
+        &mut self,
+        object: Handle,
+        RagdollControl(to): RagdollControl,
+    ) -> Result<(), SimulationError> {
         let found = self.to_command(object)?;
-        let (_, ragdoll) = found.scene.ragdoll_of(found.id.local()).ok_or_else(|| found.is_not("a ragdoll, or a part of one"))?;
-        let body = found.node().body.map(|body| &found.scene.def.bodies[body.0]).filter(|it| it.ragdoll.is_some());
+        let (_, ragdoll) = found
+            .scene
+            .ragdoll_of(found.id.local())
+            .ok_or_else(|| found.is_not("a ragdoll, or a part of one"))?;
+        let body =
+            found.node().body.map(|body| &found.scene.def.bodies[body.0]).filter(|it| it.ragdoll.is_some());
         let is_whole = found.scene.lineage(ragdoll.object).any(|it| it.object.id == found.id.local());
         let target = body.map(|it| it.object).or(is_whole.then_some(ragdoll.object));
         let target = found.sibling(target.ok_or_else(|| found.is_not("a ragdoll, or a part of one"))?);

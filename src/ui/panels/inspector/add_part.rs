@@ -72,8 +72,12 @@ fn offer(kind: PartKind, nodes: &[&SceneNode]) -> Offer {
             Offer::Blank("Has the shoulders, spine and hips help the arms to reach")
         }
         PartKind::BodyReach => Offer::Withheld,
-        PartKind::Ragdoll => Offer::Blank("Makes one ragdoll of the ragdoll bodies under it. Make a ragdoll adds those too"),
-        PartKind::RagdollBody => Offer::Blank("Makes this bone a body of the ragdoll above it. Give it a collider and a joint too"),
+        PartKind::Ragdoll => {
+            Offer::Blank("Makes one ragdoll of the ragdoll bodies under it. Make a ragdoll adds those too")
+        }
+        PartKind::RagdollBody => {
+            Offer::Blank("Makes this bone a body of the ragdoll above it. Give it a collider and a joint too")
+        }
         PartKind::SpringChain => Offer::Blank("Makes this bone and those under it swing"),
         PartKind::SpringBone => Offer::Blank("Gives one bone of a spring chain its own values, or its tail"),
         PartKind::SpringCollider => {

@@ -27,7 +27,9 @@ pub(crate) fn show(ui: &mut Ui, cx: &mut Cx, node: &SceneNode) {
     });
     ui.horizontal_wrapped(|ui| {
         for action in RagdollAction::TESTS.map(Action::Ragdoll) {
-            if action != Action::Ragdoll(RagdollAction::UnloadThrow) || cx.editor.why_disabled(action).is_none() {
+            if action != Action::Ragdoll(RagdollAction::UnloadThrow)
+                || cx.editor.why_disabled(action).is_none()
+            {
                 menus::text_button(ui, cx, action);
             }
         }
@@ -45,15 +47,26 @@ fn findings(ui: &mut Ui, cx: &mut Cx, ragdoll: &RagdollDef) {
         return widgets::note(ui, "Throwing it…");
     }
     let dropping = cx.editor.dropping();
-    let Some((report, findings)) = dropping.tested.as_ref().filter(|it| it.0.ragdoll == ragdoll.object) else { return };
+    let Some((report, findings)) = dropping.tested.as_ref().filter(|it| it.0.ragdoll == ragdoll.object)
+    else {
+        return;
+    };
     if findings.is_empty() {
         widgets::note(ui, format!("The last drop test found nothing in {} throws.", report.throws.len()));
     }
     for (at, finding) in findings.iter().enumerate() {
         let (text, throw) = (finding.worst.describe(cx.editor.scene()), &report.throws[finding.worst.throw]);
         let ground = if throw.is_down_stairs { "down the stairs" } else { "at the floor" };
-        let help = format!("{text}\nIn {}. Click to see throw {}, {ground}.", counted(finding.throws, "throw", "throws"), throw.number);
-        if ui.add(Button::selectable(dropping.chosen == Some(at), text).truncate()).on_hover_text(help).clicked() {
+        let help = format!(
+            "{text}\nIn {}. Click to see throw {}, {ground}.",
+            counted(finding.throws, "throw", "throws"),
+            throw.number
+        );
+        if ui
+            .add(Button::selectable(dropping.chosen == Some(at), text).truncate())
+            .on_hover_text(help)
+            .clicked()
+        {
             cx.send(Intent::ShowDropFinding(at));
         }
     }
@@ -80,7 +93,8 @@ fn pairs(ui: &mut Ui, cx: &mut Cx, ragdoll: &RagdollDef, place: RagdollPlace) {
             let ties = |it: &&crate::physics::JointDef| {
                 [[own, other], [other, own]].iter().any(|ends| ends.map(Some) == [it.near.body, it.far.body])
             };
-            let is_ignored = def.bodies[other.0].ragdoll.and_then(|it| place.passes_through(it)) == Some(true);
+            let is_ignored =
+                def.bodies[other.0].ragdoll.and_then(|it| place.passes_through(it)) == Some(true);
             let collides = !is_ignored && def.joints.iter().filter(ties).all(|it| it.collide);
             let pair = [own, other].map(|it| def.bodies[it.0].object);
             let name = scene.name(pair[1]);

@@ -22,7 +22,14 @@ pub(crate) fn show(ui: &mut Ui, cx: &mut Cx, node: &SceneNode) {
     {
         return;
     }
-    if let Some(model) = model.filter(|_| limb.is_none()) {
+    let roles = cx
+        .editor
+        .selected_skin()
+        .and_then(|it| Some((it, scene.node(it)?.object.parts.iter().find_map(Part::rig)?)));
+    if let Some((model, rig)) = roles.filter(|&(model, _)| model == id || node.is_joint) {
+        super::roles::show(ui, cx, model, rig, node);
+    }
+    if let Some(model) = model.filter(|_| limb.is_none() || cx.editor.selected_rig() == Some(id)) {
         widgets::note(
             ui,
             format!(

@@ -42,7 +42,10 @@ pub(crate) fn tools(ui: &mut Ui, cx: &mut Cx) {
                 counted(cooked_mesh.net.sticks.len(), "stick", "sticks"),
                 counted(cooked_mesh.marks.pins.len(), "pin", "pins"),
             ];
-            let free = cooked_mesh.worn.as_ref().map(|_| format!("{} free of the skin", cooked_mesh.marks.distance.len()));
+            let free = cooked_mesh
+                .worn
+                .as_ref()
+                .map(|_| format!("{} free of the skin", cooked_mesh.marks.distance.len()));
             widgets::note(ui, counts.into_iter().chain(free).collect::<Vec<_>>().join(", "));
             if let Some(leak) = cooked_mesh.leak.filter(|_| def.settings().volume.is_some()) {
                 warn(ui, format!("Volume is off: {leak}"));

@@ -66,7 +66,8 @@ pub(crate) fn draw(pen: &mut Pen, cx: &Cx) {
 pub(crate) fn draw_skin_capsules(pen: &mut Pen, cx: &Cx) {
     let staging = cx.editor.staging();
     let limb = cx.editor.selected_limb().and_then(|id| staging.limb(id));
-    let blamed = limb.and_then(|it| if let Some(Blocker::OwnBody(bone)) = it.report.blocker { Some(bone) } else { None });
+    let blamed = limb
+        .and_then(|it| if let Some(Blocker::OwnBody(bone)) = it.report.blocker { Some(bone) } else { None });
     let carried = limb.map_or(&[][..], |it| staging.scene.subtree(it.def.bone_objects[0]));
     let others = cx.editor.selection().iter().chain(&blamed).filter_map(|&id| staging.scene.node(id));
     for node in carried.iter().chain(others).filter(|node| node.visible) {
@@ -78,7 +79,8 @@ pub(crate) fn draw_skin_capsules(pen: &mut Pen, cx: &Cx) {
         let posed = staging.frame.and_then(|frame| staging.scene.world_from_bone(node, frame));
         let place = posed.unwrap_or(node.world_from_object);
         for skin in node.object.parts.iter().filter_map(Part::skin_capsule) {
-            let (solid, pose) = capsule([skin.from, skin.to].map(|end| place.transform_point3(end)), skin.radius_in(&place));
+            let (solid, pose) =
+                capsule([skin.from, skin.to].map(|end| place.transform_point3(end)), skin.radius_in(&place));
             pen.outline(&solid, &pose, ink);
         }
     }
@@ -87,7 +89,10 @@ pub(crate) fn draw_skin_capsules(pen: &mut Pen, cx: &Cx) {
 /// Its sizes are rounded, so that the same mesh serves every tick.
 fn capsule([from, to]: [Vec3; 2], radius: f32) -> (Solid, Pose) {
     let (axis, length) = (to - from).normalize_and_length();
-    let solid = Solid::Capsule { radius: (radius * 1e4).round() / 1e4, half_segment: (length * 500.0).round() / 1000.0 };
+    let solid = Solid::Capsule {
+        radius: (radius * 1e4).round() / 1e4,
+        half_segment: (length * 500.0).round() / 1000.0,
+    };
     (solid, Pose::from_parts(from.midpoint(to), Quat::from_rotation_arc(Vec3::Y, axis.normalize_or(Vec3::Y))))
 }
 

@@ -85,7 +85,8 @@ impl<'a> Body<'a> {
         let shares = closest_on_triangle(stop.at.into(), self.corners(stop.triangle)).weights;
         let blend = [0, 1, 2].map(|corner| (vertices[corner], shares[corner]));
         let radius = thickness * std::env::var("RAD").map_or(RADIUS_SHARE, |it| it.parse().unwrap()); // LAB
-        let mesh_from_body = (Affine3A::from_mat3(self.stretch) * self.meshes[mesh].cloth_from_mesh).inverse();
+        let mesh_from_body =
+            (Affine3A::from_mat3(self.stretch) * self.meshes[mesh].cloth_from_mesh).inverse();
         let centre = Some(mesh_from_body.transform_point3(stop.at - stop.normal * radius));
         let centre = self.meshes[mesh].terms(surface, &blend, centre.filter(|it| it.is_finite())?);
         Some(Sphere { mesh, centre, radius: radius + stop.height.min(gap) })
@@ -115,7 +116,8 @@ impl<'a> Body<'a> {
 
     /// A point may be modelled up to `depth` inside the body, as a collar often is.
     fn nearest(&self, point: Vec3, depth: f32) -> Option<Stop> {
-        let bound = |node: &parry3d::partitioning::BvhNode, _| Bounds::of([point]).distance(node.aabb().into());
+        let bound =
+            |node: &parry3d::partitioning::BvhNode, _| Bounds::of([point]).distance(node.aabb().into());
         let closest = |triangle, _| {
             let at = Vec3::from(closest_on_triangle(point.into(), self.corners(triangle)).point);
             Some((at.distance(point), at))
@@ -137,7 +139,8 @@ impl<'a> Body<'a> {
         let ray = Ray { origin: stop.at, direction: -stop.normal };
         let (mut depth, mut distance, mut exit) = (1, 0.0, None);
         for _ in 0..MOST_LAYERS {
-            let Some((triangle, next)) = self.cast(ray, distance + self.reach * 1e-4, self.reach * 2.0) else {
+            let Some((triangle, next)) = self.cast(ray, distance + self.reach * 1e-4, self.reach * 2.0)
+            else {
                 break;
             };
             let is_exit = self.face_normal(triangle).dot(ray.direction) > 0.0;

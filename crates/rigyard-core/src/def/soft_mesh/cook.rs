@@ -93,7 +93,9 @@ impl CookedMesh {
         };
         let radius = if let SoftSource::Rope { radius, .. } = recipe.source { radius } else { 0.0 };
         let worn = recipe.worn().map(|worn| WornMesh::new(recipe, worn, &net, origins, &mut marks.distance));
-        let spacing = Some(worn.as_ref().map_or(&net, |worn| &*worn.net).spacing()).filter(|&it| it > 0.0).unwrap_or(f32::INFINITY);
+        let spacing = Some(worn.as_ref().map_or(&net, |worn| &*worn.net).spacing())
+            .filter(|&it| it > 0.0)
+            .unwrap_or(f32::INFINITY);
         Ok(Self {
             start: start(&net, &marks),
             leak: topology::leak_of(&net.triangles, &rest),
@@ -162,7 +164,12 @@ fn shape(recipe: &Recipe) -> Result<Shape, CookError> {
             // A rope has no skin, so any vertex will do.
             let of_points = vec![PointOrigin::Vertex { surface: 0, vertex: 0 }; topology.points.len()];
             let origins = PointOrigins { of_points, places: topology.points.clone(), point_of: Vec::new() };
-            return Ok(Shape { topology, binding: RenderBinding::Tube(radius), surfaces: Vec::new(), origins });
+            return Ok(Shape {
+                topology,
+                binding: RenderBinding::Tube(radius),
+                surfaces: Vec::new(),
+                origins,
+            });
         }
     };
     let parents = refine(recipe, &mut surfaces)?;

@@ -59,7 +59,10 @@ impl WearerMesh {
         if !bound.is_finite() {
             return rigid();
         }
-        weights.iter().map(|&(joint, weight)| SkinTerm { joint, weighted: bound * (weight / total) }).collect()
+        weights
+            .iter()
+            .map(|&(joint, weight)| SkinTerm { joint, weighted: bound * (weight / total) })
+            .collect()
     }
 }
 

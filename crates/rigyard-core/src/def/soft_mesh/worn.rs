@@ -16,7 +16,10 @@ use crate::parts::Worn;
 /// Where a point of a net comes from.
 #[derive(Clone, Copy)]
 pub(super) enum PointOrigin {
-    Vertex { surface: u32, vertex: u32 },
+    Vertex {
+        surface: u32,
+        vertex: u32,
+    },
     /// Refining made it, between two earlier points.
     Between([u32; 2]),
 }
@@ -40,9 +43,14 @@ impl PointOrigins {
                 // Points are numbered as their first vertices come.
                 if point == Some(of_points.len() as u32) {
                     let made = (vertex + parents.len()).checked_sub(point_of.len());
-                    of_points.push(made.map_or(PointOrigin::Vertex { surface, vertex: vertex as u32 }, |made| {
-                        PointOrigin::Between(parents[made].map(|it| point_of[it as usize].unwrap_or_default()))
-                    }));
+                    of_points.push(made.map_or(
+                        PointOrigin::Vertex { surface, vertex: vertex as u32 },
+                        |made| {
+                            PointOrigin::Between(
+                                parents[made].map(|it| point_of[it as usize].unwrap_or_default()),
+                            )
+                        },
+                    ));
                 }
             }
         }
@@ -86,14 +94,17 @@ impl WornMesh {
         origins: PointOrigins,
         paint: &mut BTreeMap<u32, f32>,
     ) -> Self {
-        let edges = whole.triangles.iter().flat_map(|&corners| sides(corners)).chain(whole.cords.iter().copied());
+        let edges =
+            whole.triangles.iter().flat_map(|&corners| sides(corners)).chain(whole.cords.iter().copied());
         let mut heirs: Vec<_> = edges.flat_map(|[a, b]| [[a, b], [b, a]]).collect();
         let shares = filled(paint, &origins.of_points, &heirs);
         *paint = (0..).zip(shares.iter().copied()).filter(|&(_, share)| share > 0.0).collect();
         let mut skin = SkinnedPoints::default();
         for ((&origin, &place), point) in origins.of_points.iter().zip(&origins.places).zip(0..) {
             skin.push(match origin {
-                PointOrigin::Vertex { surface, vertex } => recipe.wearer[0].terms(surface, &[(vertex, 1.0)], place),
+                PointOrigin::Vertex { surface, vertex } => {
+                    recipe.wearer[0].terms(surface, &[(vertex, 1.0)], place)
+                }
                 PointOrigin::Between(parents) => {
                     heirs.extend(parents.map(|parent| [parent, point]));
                     let half = |term: &SkinTerm| SkinTerm { weighted: term.weighted * 0.5, ..*term };

@@ -33,7 +33,8 @@ impl StandingLeg {
 
     /// Where the knee goes. It keeps its side, and turns toward the front the more that the leg is folded.
     pub(super) fn knee_under(&self, hip: Vec3, front: Vec3) -> Vec3 {
-        let (thigh, shin, length) = (self.hip.distance(self.knee), self.knee.distance(self.ankle), self.length());
+        let (thigh, shin, length) =
+            (self.hip.distance(self.knee), self.knee.distance(self.ankle), self.length());
         let (line_before, span_before) = (self.ankle - self.hip).normalize_and_length();
         let (line, span) = (self.ankle - hip).normalize_and_length();
         let span = span.clamp((length * MIN_STRETCH).min(span_before), length);
@@ -41,18 +42,21 @@ impl StandingLeg {
         let forward = if bend.dot(front) < -length * BACKWARD_BEND { -front } else { front };
         let side = (bend + forward * (span_before - span).max(0.0) * 2.0).reject_from_normalized(line);
         let along = (span + (thigh * thigh - shin * shin) / span) * 0.5;
-        let knee = hip + line * along + side.normalize_or_zero() * (thigh * thigh - along * along).max(0.0).sqrt();
+        let knee =
+            hip + line * along + side.normalize_or_zero() * (thigh * thigh - along * along).max(0.0).sqrt();
         if knee.is_finite() { knee } else { self.knee + hip - self.hip }
     }
 
     /// The rigid motions of the thigh and the shin.
     pub(super) fn bent(&self, hip: Vec3, front: Vec3) -> [Pose; 2] {
         let knee = self.knee_under(hip, front);
-        [[self.hip, self.knee, hip, knee], [self.knee, self.ankle, knee, self.ankle]].map(|[a, b, from, to]| {
-            let directions = (b - a).try_normalize().zip((to - from).try_normalize());
-            let turn = directions.map_or(Quat::IDENTITY, |(before, now)| shortest_arc(before, now));
-            Pose::from_parts(from - turn * a, turn)
-        })
+        [[self.hip, self.knee, hip, knee], [self.knee, self.ankle, knee, self.ankle]].map(
+            |[a, b, from, to]| {
+                let directions = (b - a).try_normalize().zip((to - from).try_normalize());
+                let turn = directions.map_or(Quat::IDENTITY, |(before, now)| shortest_arc(before, now));
+                Pose::from_parts(from - turn * a, turn)
+            },
+        )
     }
 }
 

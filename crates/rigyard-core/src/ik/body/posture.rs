@@ -43,7 +43,8 @@ impl Posture {
             ));
         }
         let front = stance.axes.z_axis;
-        let legs = stance.legs.iter().map(|leg| leg.bent(joints[0].transform_point(leg.hip), front)).collect();
+        let legs =
+            stance.legs.iter().map(|leg| leg.bent(joints[0].transform_point(leg.hip), front)).collect();
         Self { joints, legs }
     }
 

@@ -105,13 +105,17 @@ impl BodyState {
                 return;
             }
             let zeros: Coordinates = (0..=def.joints.len()).map(|_| Vec3::ZERO).collect();
-            *self = Self { coordinates: zeros.clone(), velocity: zeros.clone(), goal: zeros, ..Self::default() };
+            *self =
+                Self { coordinates: zeros.clone(), velocity: zeros.clone(), goal: zeros, ..Self::default() };
         }
-        let (posture, mut rows) = (Posture::new(def, stance, &self.coordinates), ArrayVec::<Row, MAX_ROWS>::new());
+        let (posture, mut rows) =
+            (Posture::new(def, stance, &self.coordinates), ArrayVec::<Row, MAX_ROWS>::new());
         for need in needs.iter().take(MAX_ROWS / 2) {
-            let (before, root) = (need.root.distance(need.target), posture.joints[need.joint].transform_point(need.root));
+            let (before, root) =
+                (need.root.distance(need.target), posture.joints[need.joint].transform_point(need.root));
             let shortfall = (before - comfortable(need)).max(0.0);
-            let hope = ((HOPELESS[1] - shortfall / need.length) / (HOPELESS[1] - HOPELESS[0])).clamp(0.0, 1.0);
+            let hope =
+                ((HOPELESS[1] - shortfall / need.length) / (HOPELESS[1] - HOPELESS[0])).clamp(0.0, 1.0);
             let allowed = before.max(comfortable(need)) - shortfall * need.weight;
             let (toward, distance) = (need.target - root).normalize_and_length();
             let gradient = gradient(def, stance, &posture, need.joint, root, toward);
@@ -126,7 +130,11 @@ impl BodyState {
                 Ok(()) => {}
                 Err(row) => {
                     let loosest = rows[arms..].iter_mut().max_by(|a, b| slack(a).total_cmp(&slack(b)));
-                    loosest.filter(|it| slack(it) > slack(&row)).into_iter().zip([row]).for_each(|(it, row)| *it = row);
+                    loosest
+                        .filter(|it| slack(it) > slack(&row))
+                        .into_iter()
+                        .zip([row])
+                        .for_each(|(it, row)| *it = row);
                 }
             }
         });
@@ -144,7 +152,8 @@ impl BodyState {
                 let (leg, step) = (&stance.legs[leg], stance.scale * 0.05);
                 let hip = posture.joints[0].transform_point(leg.hip);
                 let height = |hip: Vec3| near.normal.dot(leg.knee_under(hip, stance.axes.z_axis));
-                let force = Vec3::from(Vec3::AXES.map(|axis| (height(hip) - height(hip - axis * step)) / step));
+                let force =
+                    Vec3::from(Vec3::AXES.map(|axis| (height(hip) - height(hip - axis * step)) / step));
                 gradient(def, stance, posture, 0, hip, force)
             }
             Leader::Ground => gradient(def, stance, posture, 0, near.point, Vec3::ZERO),
@@ -156,7 +165,8 @@ impl BodyState {
     /// The arms' pull curves the problem, which the linearisation misses. A proximal term of that size stands in
     /// for it, or a body that is stretched toward its target would swing about the best pose.
     fn solve(&self, freedoms: &[Freedom], rows: &mut [Row]) -> Coordinates {
-        let mobilities: Coordinates = freedoms.iter().map(|it| it.mobility / (1.0 + it.mobility * self.pull)).collect();
+        let mobilities: Coordinates =
+            freedoms.iter().map(|it| it.mobility / (1.0 + it.mobility * self.pull)).collect();
         let mut forces: Coordinates = self.coordinates.iter().map(|at| at * self.pull).collect();
         let solution = |forces: &Coordinates| -> Coordinates {
             let each = forces.iter().zip(&mobilities).zip(freedoms);
@@ -164,11 +174,15 @@ impl BodyState {
         };
         for _ in 0..SWEEPS {
             for row in rows.iter_mut() {
-                let response: f32 = row.gradient.iter().zip(&mobilities).map(|(it, by)| (it * by).dot(*it)).sum();
+                let response: f32 =
+                    row.gradient.iter().zip(&mobilities).map(|(it, by)| (it * by).dot(*it)).sum();
                 let error = row.value - dot(&row.gradient, &solution(&forces));
                 let multiplier = (row.multiplier + error / (response + 1e-3)).clamp(0.0, row.max_multiplier);
                 let change = multiplier - std::mem::replace(&mut row.multiplier, multiplier);
-                forces.iter_mut().zip(&row.gradient).for_each(|(force, gradient)| *force += gradient * change);
+                forces
+                    .iter_mut()
+                    .zip(&row.gradient)
+                    .for_each(|(force, gradient)| *force += gradient * change);
             }
         }
         solution(&forces)
@@ -183,7 +197,8 @@ impl BodyState {
             *velocity = spring_velocity(*at - *goal, *velocity, rate, dt);
             *at += *velocity * dt;
         }
-        self.is_on_its_way = self.coordinates.iter().zip(solution).any(|(at, to)| at.distance(*to) > ON_ITS_WAY);
+        self.is_on_its_way =
+            self.coordinates.iter().zip(solution).any(|(at, to)| at.distance(*to) > ON_ITS_WAY);
         let all = || self.coordinates.iter().chain(solution);
         if all().all(|it| it.length() < SNAP) || !all().all(|it| it.is_finite()) {
             *self = Self::default();
@@ -214,7 +229,8 @@ fn gradient(
     gradient[0] = stance.axes.transpose() * direction;
     for joint in std::iter::successors(Some(joint), |&joint| def.joints[joint].parent) {
         let torque = (point - posture.joints[joint].transform_point(stance.joints[joint])).cross(direction);
-        let above = def.joints[joint].parent.map_or(torque, |it| posture.joints[it].rotation.inverse() * torque);
+        let above =
+            def.joints[joint].parent.map_or(torque, |it| posture.joints[it].rotation.inverse() * torque);
         gradient[joint + 1] = stance.axes.transpose() * above / stance.scale;
     }
     gradient
@@ -223,7 +239,8 @@ fn gradient(
 fn freedoms(def: &BodyReachDef, stance: &Stance) -> ArrayVec<Freedom, { crate::def::MAX_HELPERS + 1 }> {
     let settings = &def.settings;
     let hips = if def.hips_are_free { settings.hips } else { 0.0 };
-    let leg = stance.legs.iter().map(|leg| leg.length()).reduce(f32::min).unwrap_or(stance.scale) / stance.scale;
+    let leg =
+        stance.legs.iter().map(|leg| leg.length()).reduce(f32::min).unwrap_or(stance.scale) / stance.scale;
     let spine_bones = def.joints.iter().filter(|joint| joint.kind == HelperKind::Spine).count() as f32;
     let of_joint = |kind: HelperKind| {
         let (weight, mobility, range) = match kind {
@@ -231,7 +248,10 @@ fn freedoms(def: &BodyReachDef, stance: &Stance) -> ArrayVec<Freedom, { crate::d
             HelperKind::Spine => (settings.spine / spine_bones, SPINE_MOBILITY, SPINE_RANGE),
             HelperKind::Shoulder => (settings.shoulders, SHOULDER_MOBILITY, SHOULDER_RANGE),
         };
-        Freedom { mobility: Vec3::splat(mobility * weight), range: range.map(|end| end * weight.to_radians()) }
+        Freedom {
+            mobility: Vec3::splat(mobility * weight),
+            range: range.map(|end| end * weight.to_radians()),
+        }
     };
     let shift = Freedom { mobility: SHIFT_MOBILITY * hips, range: SHIFT_RANGE.map(|end| end * hips * leg) };
     std::iter::once(shift).chain(def.joints.iter().map(|joint| of_joint(joint.kind))).collect()

@@ -125,7 +125,15 @@ impl Environment<'_> {
                 let (axis, within) = (frames.axis(&capsule), capsule.radius + self_range);
                 let gap = is_near(&plane, axis, within).then(|| separation(axis));
                 if let Some(gap) = gap.filter(|gap| gap.distance < within) {
-                    visit(Proximity { capsule, axis, gap, blocker, is_own: true, other: Some(other), pierced: false })?;
+                    visit(Proximity {
+                        capsule,
+                        axis,
+                        gap,
+                        blocker,
+                        is_own: true,
+                        other: Some(other),
+                        pierced: false,
+                    })?;
                 }
             }
         }

@@ -54,7 +54,9 @@ enum ObstacleKind {
     Still,
     Moving,
     /// It is part of the limb's own body, and the links from this one on keep out of it.
-    Own { clear_from: usize },
+    Own {
+        clear_from: usize,
+    },
 }
 
 struct Obstacle {
@@ -233,12 +235,14 @@ impl<'a> Environment<'a> {
         for collider in world.near(region) {
             if world.passes(filter, collider) && !sources.ignored.contains(&collider) {
                 let (before, now) = (previous_pose(world, collider, dt), world.pose(collider));
-                let obstacle = Obstacle::of(world, collider, [frames[0].inv_mul(&before), frames[1].inv_mul(&now)]);
+                let obstacle =
+                    Obstacle::of(world, collider, [frames[0].inv_mul(&before), frames[1].inv_mul(&now)]);
                 let kind = if before == now { ObstacleKind::Still } else { ObstacleKind::Moving };
                 add(obstacle, kind, [now.translation, now.rotation.xyz()]);
             }
         }
-        let others = sources.limbs.iter().map(|it| (Blocker::Limb(it.limb), &it.capsule, ObstacleKind::Moving));
+        let others =
+            sources.limbs.iter().map(|it| (Blocker::Limb(it.limb), &it.capsule, ObstacleKind::Moving));
         let own = body.capsules.iter().map(|it| {
             (Blocker::OwnBody(it.bone), &it.capsule, ObstacleKind::Own { clear_from: it.clear_from })
         });

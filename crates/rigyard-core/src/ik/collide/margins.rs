@@ -121,7 +121,8 @@ impl Margins {
 
     pub(crate) fn nominal_min_gap(&self, link: usize, blocker: Blocker, level: MarginLevel) -> f32 {
         // A link with a positive desired gap stays outside the obstacle, however small that gap is.
-        let (gap, slack) = (self.possible_gap(link, blocker), self.clearances[link] * (1.0 - level.fraction()));
+        let (gap, slack) =
+            (self.possible_gap(link, blocker), self.clearances[link] * (1.0 - level.fraction()));
         let least = if gap > 0.0 { gap * level.fraction() } else { gap - slack };
         least.min(self.allowed_gap(link, blocker) - slack)
     }
@@ -137,7 +138,11 @@ impl Margins {
     #[inline]
     pub(super) fn sweep_tolerance(&self, link: usize, blocker: Blocker, min_gap: f32) -> f32 {
         let tolerance = self.clearances[link] * SWEEP_TOLERANCE;
-        if min_gap > tolerance || self.allowed_gap(link, blocker) < f32::MAX { tolerance } else { self.min_clearance * SWEEP_TOLERANCE }
+        if min_gap > tolerance || self.allowed_gap(link, blocker) < f32::MAX {
+            tolerance
+        } else {
+            self.min_clearance * SWEEP_TOLERANCE
+        }
     }
 
     pub(crate) fn violates(&self, contact: &LinkContact, level: MarginLevel) -> bool {

@@ -61,7 +61,10 @@ impl Environment<'_> {
             // A link that lies along a face would rock on one contact, so add one at its far end. The
             // previous link supplies the contact at its near end.
             let rise = (axis[1] - axis[0]).dot(gap.normal) * (1.0 - gap.along);
-            if gap.along < 1.0 - DUPLICATE_SPACING && gap.distance > 0.0 && gap.distance + rise < radius + range {
+            if gap.along < 1.0 - DUPLICATE_SPACING
+                && gap.distance > 0.0
+                && gap.distance + rise < radius + range
+            {
                 let end = Separation { along: 1.0, ..piece.separation([axis[1]; 2]) };
                 if end.distance - radius < range {
                     visit(contact(axis, radius, end, blocker, is_own, false));

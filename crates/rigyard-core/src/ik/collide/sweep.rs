@@ -57,7 +57,8 @@ impl Environment<'_> {
     pub(crate) fn is_edge_clear(&self, from: &ChainPose, to: &ChainPose) -> bool {
         let chain = self.chain;
         let step = chain.difference(&from.config, &to.config);
-        let rotations_at = |time: f32| chain.joint_rotations(&chain.integrate(&from.config, &step, time)).collect();
+        let rotations_at =
+            |time: f32| chain.joint_rotations(&chain.integrate(&from.config, &step, time)).collect();
         self.sweep([from, to], chain.angle_bounds(&step), rotations_at, MarginLevel::Planned)
     }
 
@@ -77,7 +78,8 @@ impl Environment<'_> {
         let angles = rotation_vectors.iter().map(|vector| vector.length());
         let mut others = self.moving_links.iter().filter(|_| self.minds_own_body);
         self.sweep([from, to], angles, rotations_at, MarginLevel::Moving)
-            && others.all(|other| other.is_clear(self.chain, &self.margins, &self.work, [from, to], points_at))
+            && others
+                .all(|other| other.is_clear(self.chain, &self.margins, &self.work, [from, to], points_at))
     }
 
     /// `rotations_at` gives each joint's rotation from rest at a fraction of the move.
@@ -97,7 +99,8 @@ impl Environment<'_> {
             total_angle += angle;
             accelerations.push(accelerations[index] + link.length * total_angle * total_angle);
             let extent = self.loads.get(index).map(|load| load.extent);
-            carried_accelerations.extend(extent.map(|it| accelerations[index] + it * total_angle * total_angle));
+            carried_accelerations
+                .extend(extent.map(|it| accelerations[index] + it * total_angle * total_angle));
         }
         let (mut stored, mut rotations) = (PooledVec::new(&STORED_POINTS), PooledVec::new(&STORED_ROTATIONS));
         for end in ends {
@@ -116,13 +119,16 @@ impl Environment<'_> {
                 return true;
             };
             let time = (start + end) * 0.5;
-            stored.extend(&self.chain.forward_kinematics(rotations_at(time).into_iter(), |it| rotations.push(it)));
+            stored.extend(
+                &self.chain.forward_kinematics(rotations_at(time).into_iter(), |it| rotations.push(it)),
+            );
             self.work.add(WorkKind::Joint, count);
             let poses = [first, middle, last].map(|pose| &stored[pose * (count + 1)..][..=count]);
             let chord_factor = (time - start).powi(2) / 8.0;
             let mut halves = [0; 2];
             for link in (0..count).rev().filter(|link| unproven >> link & 1 != 0) {
-                let Some(mut unproven_halves) = self.test_link(link, poses, &accelerations, chord_factor, level)
+                let Some(mut unproven_halves) =
+                    self.test_link(link, poses, &accelerations, chord_factor, level)
                 else {
                     return false;
                 };
@@ -219,7 +225,8 @@ impl Environment<'_> {
         self.visit_carried(frames[1], link, slack.map(|it| it + self.margins.clearance(link)), |found| {
             let Proximity { capsule, axis, gap, blocker, other, .. } = found;
             let heights = |pose: usize, capsule| frames[pose].axis(capsule).map(|end| gap.normal.dot(end));
-            let highest = |pose| other.as_ref().map_or(0.0, |it| heights(pose, it)[0].max(heights(pose, it)[1]));
+            let highest =
+                |pose| other.as_ref().map_or(0.0, |it| heights(pose, it)[0].max(heights(pose, it)[1]));
             let height = |pose| {
                 let [first, second] = heights(pose, &capsule);
                 first.min(second) - highest(pose) + highest(1)
@@ -250,7 +257,8 @@ impl Environment<'_> {
         let nearest = gap.normal.dot(axis[0].lerp(axis[1], gap.along));
         let needed = nearest + deviation - excess - self.margins.sweep_tolerance(link, blocker, min_gap);
         let middle = height(1) < needed;
-        *unproven = [unproven[0] || middle || height(0) < needed, unproven[1] || middle || height(2) < needed];
+        *unproven =
+            [unproven[0] || middle || height(0) < needed, unproven[1] || middle || height(2) < needed];
         ControlFlow::Continue(())
     }
 }

@@ -89,7 +89,9 @@ impl Solver<'_> {
         let mut iterate = self.with_contacts(pose);
         for _ in 0..MAX_CORRECTIONS {
             let is_too_near = |solver: &Self, contact: &LinkContact| {
-                !contact.is_own && solver.leverage(contact) == 1.0 && solver.env.margins.violates(contact, MarginLevel::Moving)
+                !contact.is_own
+                    && solver.leverage(contact) == 1.0
+                    && solver.env.margins.violates(contact, MarginLevel::Moving)
             };
             let is_off_goal = goal.is_some_and(|goal| {
                 goal.point.distance(iterate.pose.tip()) > chain.reach * TIP_TOLERANCE
@@ -144,7 +146,8 @@ impl Solver<'_> {
 
     /// From 0 for a contact at the root joint to 1 for one that the limb can do something about.
     fn leverage(&self, contact: &LinkContact) -> f32 {
-        let girths = contact.point.length() / self.env.girth(0).min(self.chain.reach * 0.15).max(f32::EPSILON);
+        let girths =
+            contact.point.length() / self.env.girth(0).min(self.chain.reach * 0.15).max(f32::EPSILON);
         if contact.link > 0 { 1.0 } else { share_between(ROOT_LEVER, girths) }
     }
 

@@ -64,15 +64,26 @@ impl Assemblies {
     }
 
     /// Finds anew those that some bodies are in, after bodies have changed between kinematic and dynamic.
-    pub(crate) fn regroup(&mut self, rapier: &mut PhysicsWorld, mut bodies: Vec<RigidBodyHandle>, settings: &WorldSettings) {
-        let gone: Vec<_> = self.all.extract_if(.., |it| it.bodies.iter().any(|body| bodies.contains(body))).collect();
+    pub(crate) fn regroup(
+        &mut self,
+        rapier: &mut PhysicsWorld,
+        mut bodies: Vec<RigidBodyHandle>,
+        settings: &WorldSettings,
+    ) {
+        let gone: Vec<_> =
+            self.all.extract_if(.., |it| it.bodies.iter().any(|body| bodies.contains(body))).collect();
         for mut old in gone {
             old.release(rapier);
             self.substeps.ask(&old.bodies, 0);
             bodies.append(&mut old.bodies);
         }
         // Drives that are set anew in each tick look like springs too.
-        let springs: Vec<_> = bodies.iter().flat_map(|&body| rapier.impulse_joints.attached_joints(body)).filter(|it| it.3.data.user_data == SPRING).map(|it| it.2).collect();
+        let springs: Vec<_> = bodies
+            .iter()
+            .flat_map(|&body| rapier.impulse_joints.attached_joints(body))
+            .filter(|it| it.3.data.user_data == SPRING)
+            .map(|it| it.2)
+            .collect();
         self.add_with(rapier, bodies.into_iter(), |spring| springs.contains(&spring.joint), settings);
     }
 

@@ -2,8 +2,8 @@
 
 use glam::{Quat, Vec2, Vec3, Vec3A};
 use rapier3d::prelude::{
-    GenericJoint, ImpulseJoint, ImpulseJointHandle, JointAxesMask, JointAxis, JointLimits, PhysicsWorld, RigidBody, RigidBodyHandle,
-    SpringCoefficients,
+    GenericJoint, ImpulseJoint, ImpulseJointHandle, JointAxesMask, JointAxis, JointLimits, PhysicsWorld,
+    RigidBody, RigidBodyHandle, SpringCoefficients,
 };
 
 use crate::geometry::{Pose, wrapped_angle};
@@ -122,7 +122,9 @@ impl Link {
 
     /// How far it has given way, as a multiple of what it may: in its locks, and past its limits.
     pub(super) fn strain(&self, rapier: &PhysicsWorld) -> Vec2 {
-        let strain = |[gap, bend, past]: [f32; 3]| Vec2::new((gap / self.tolerance).max(bend / self.bend), past / self.bend);
+        let strain = |[gap, bend, past]: [f32; 3]| {
+            Vec2::new((gap / self.tolerance).max(bend / self.bend), past / self.bend)
+        };
         self.give(rapier).map_or(Vec2::ZERO, strain)
     }
 

@@ -50,9 +50,17 @@ impl Settling {
         let dt = rapier.integration_parameters.dt;
         let is_still = lies_still(rapier, bodies, before) && is_ragdoll(rapier, links);
         let has_friction = is_still && joints(rapier, links).any(|it| it.user_data == FRICTION);
-        let (haste, damping) = if has_friction { (crate::knob("HASTE", FRICTION_HASTE), DAMPING * FRICTION_DAMPING) } else { (1.0, DAMPING) };
+        let (haste, damping) = if has_friction {
+            (crate::knob("HASTE", FRICTION_HASTE), DAMPING * FRICTION_DAMPING)
+        } else {
+            (1.0, DAMPING)
+        };
         self.age += dt;
-        self.still = if is_still && (!has_friction || self.age > FIRST_SECONDS) { self.still + dt * haste } else { 0.0 };
+        self.still = if is_still && (!has_friction || self.age > FIRST_SECONDS) {
+            self.still + dt * haste
+        } else {
+            0.0
+        };
         for &body in bodies.iter().filter(|_| self.still > WAIT) {
             let (body, share) = (&mut rapier.bodies[body], (-damping * dt).exp());
             if has_friction && self.is_drowsy {

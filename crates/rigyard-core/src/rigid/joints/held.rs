@@ -70,7 +70,10 @@ impl HeldJoint {
         let extras = extras.into_iter().map(&mut insert).collect();
         let muscle = limits.map(|limits| match is_bare_hinge(kind) {
             true => MuscleForm::Hinge,
-            false => MuscleForm::Ball { motors: insert(GenericJoint { user_data: DRIVEN, ..Default::default() }), limits },
+            false => MuscleForm::Ball {
+                motors: insert(GenericJoint { user_data: DRIVEN, ..Default::default() }),
+                limits,
+            },
         });
         let steered = (!rows.is_empty()).then(|| {
             let mut drives = freedoms.drives.iter().flatten();
@@ -155,8 +158,14 @@ impl HeldJoint {
         let Some(form) = self.muscle.filter(|_| self.is_awake(rapier)) else { return };
         let from = std::mem::replace(&mut self.frames[0], muscle.seat);
         for &extra in self.extras.iter().filter(|_| from != muscle.seat) {
-            let Some(frame) = rapier.impulse_joints.get_mut(extra, false).map(|it| &mut it.data.local_frame1) else { continue };
-            *frame = Pose::from_parts(muscle.seat.translation, (muscle.seat.rotation * from.rotation.inverse() * frame.rotation).normalize());
+            let Some(frame) = rapier.impulse_joints.get_mut(extra, false).map(|it| &mut it.data.local_frame1)
+            else {
+                continue;
+            };
+            *frame = Pose::from_parts(
+                muscle.seat.translation,
+                (muscle.seat.rotation * from.rotation.inverse() * frame.rotation).normalize(),
+            );
         }
         form.lay(rapier, self.main, self.bodies, self.frames, muscle.tone);
     }

@@ -30,9 +30,10 @@ pub(super) struct Lowered {
 
 pub(super) fn lower(world: &WorldDef, def: &JointDef, freedoms: &Freedoms) -> Lowered {
     let mut main = match def.kind {
-        JointKind::Spring(Spring { length, stiffness, damping, .. }) => {
-            GenericJoint { user_data: SPRING, ..SpringJoint::new(length.unwrap_or(def.span()), stiffness, damping).into() }
-        }
+        JointKind::Spring(Spring { length, stiffness, damping, .. }) => GenericJoint {
+            user_data: SPRING,
+            ..SpringJoint::new(length.unwrap_or(def.span()), stiffness, damping).into()
+        },
         _ => GenericJoint::default(),
     };
     main.set_local_frame1(world.local(&def.far)).set_local_frame2(world.local(&def.near));

@@ -99,7 +99,11 @@ impl MuscleForm {
         tone: Tone,
     ) {
         // A clip that runs along a limit would be stopped by the round cone, which curves away from it.
-        let play = if let Tone::Drive { spin, .. } = tone { spin.length() * rapier.integration_parameters.dt } else { 0.0 };
+        let play = if let Tone::Drive { spin, .. } = tone {
+            spin.length() * rapier.integration_parameters.dt
+        } else {
+            0.0
+        };
         let [first, second] = bodies.map(|body| &rapier.bodies[body]);
         let back = first.rotation().inverse();
         let now = Bodies { turn: back * *second.rotation(), spin: back * (second.angvel() - first.angvel()) };

@@ -113,7 +113,9 @@ impl Joints {
     /// Switches the joints on some bodies on or off, after those have changed between kinematic and dynamic.
     pub(crate) fn switch(&self, rapier: &mut PhysicsWorld, bodies: &[RigidBodyHandle]) {
         let links = self.instances.iter().flat_map(|it| &it.links);
-        links.filter(|it| it.joint.bodies.iter().any(|body| bodies.contains(body))).for_each(|it| it.joint.switch(rapier));
+        links
+            .filter(|it| it.joint.bodies.iter().any(|body| bodies.contains(body)))
+            .for_each(|it| it.joint.switch(rapier));
     }
 
     /// The last thing before a step.

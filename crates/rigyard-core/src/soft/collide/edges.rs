@@ -121,7 +121,8 @@ impl EdgeContacts {
                         ((ends[1] - ends[0]).normalize_or_zero(), sharp_edges.radius + obstacle.sweep);
                     let gap = sharp_edges.radius + obstacle.solid.margin + particles.radius * GAP_SHARE;
                     let mut consider = |corners: [u32; 3], ends, behind| {
-                        let gap = gap - corners.map(|it| obstacle.leeway(it as usize)).into_iter().fold(0.0, f32::max);
+                        let gap = gap
+                            - corners.map(|it| obstacle.leeway(it as usize)).into_iter().fold(0.0, f32::max);
                         let (inward, normal) = ([left, right, behind], Vec3A::ZERO);
                         let mut contact = EdgeContact {
                             corners,

@@ -55,7 +55,16 @@ impl SoftObstacle {
         let stray = if proxy.is_dynamic() { STRAY } else { 0.0 };
         let sweep = proxy.sweep(bounds.centre().into(), bounds.size().length() * 0.5) + stray + solid.margin;
         let aabb = Aabb3A { min: bounds.min.into(), max: bounds.max.into() }.grown(sweep);
-        Self { solid, sharp_edges, proxy: index, pairing, belt: Vec3A::ZERO, sweep, aabb, leeways: Vec::new() }
+        Self {
+            solid,
+            sharp_edges,
+            proxy: index,
+            pairing,
+            belt: Vec3A::ZERO,
+            sweep,
+            aabb,
+            leeways: Vec::new(),
+        }
     }
 
     #[inline]

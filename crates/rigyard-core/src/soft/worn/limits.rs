@@ -30,8 +30,16 @@ struct Sphere {
 
 impl SkinLimits {
     /// `positions` are from `origin`, as are the state's places.
-    pub(crate) fn new(mesh: &WornMesh, state: &WornState, origin: Vec3, positions: &[Vec3], inv_mass: &[f32]) -> Self {
-        let placed = |backstop: &Option<(u32, f32)>| backstop.map(|(centre, radius)| (state.path(mesh, centre, origin), radius));
+    pub(crate) fn new(
+        mesh: &WornMesh,
+        state: &WornState,
+        origin: Vec3,
+        positions: &[Vec3],
+        inv_mass: &[f32],
+    ) -> Self {
+        let placed = |backstop: &Option<(u32, f32)>| {
+            backstop.map(|(centre, radius)| (state.path(mesh, centre, origin), radius))
+        };
         let backstops: Vec<_> = mesh.backstops.iter().map(placed).collect();
         let stride = backstops.len().div_ceil(knob("SHARED", MOST_SHARED as f32) as usize);
         let shared: Vec<_> = backstops.iter().step_by(stride).flatten().collect();
@@ -51,7 +59,9 @@ impl SkinLimits {
                 let room = skinned[0].distance(centre[0]).min(skinned[1].distance(centre[1]));
                 sphere(centre, radius.min(room + push))
             };
-            limits.backstops.extend(backstops[point].iter().map(|own| yielding(own, distance * knob("PUSH", PUSH_SHARE))));
+            limits.backstops.extend(
+                backstops[point].iter().map(|own| yielding(own, distance * knob("PUSH", PUSH_SHARE))),
+            );
             // A point that has slid round the body is over the backstops of others.
             let mut nearest = [(distance * 2.0, None); SHARED_EACH];
             for &other @ &(centre, radius) in &shared {
@@ -62,7 +72,13 @@ impl SkinLimits {
                     }
                 });
             }
-            limits.backstops.extend(nearest.iter().filter_map(|(_, other)| *other).take(knob("EACH", 9.0) as usize).map(|other| yielding(other, distance * knob("PUSH2", 0.0))));
+            limits.backstops.extend(
+                nearest
+                    .iter()
+                    .filter_map(|(_, other)| *other)
+                    .take(knob("EACH", 9.0) as usize)
+                    .map(|other| yielding(other, distance * knob("PUSH2", 0.0))),
+            );
         }
         limits
     }

@@ -22,7 +22,13 @@ pub(crate) struct WornState {
 }
 
 impl WornState {
-    pub(crate) fn new(def: &SoftDef, mesh: &WornMesh, origin: Vec3, bodies: &[BodyState], rigs: &RigPose) -> Self {
+    pub(crate) fn new(
+        def: &SoftDef,
+        mesh: &WornMesh,
+        origin: Vec3,
+        bodies: &[BodyState],
+        rigs: &RigPose,
+    ) -> Self {
         let weight = def.settings().worn.as_ref().map_or(1.0, |worn| worn.weight);
         let joints: Vec<_> = pose_joints(def, mesh, bodies, rigs).collect();
         let (fade, joints) = ((weight, 0.0), [joints.clone(), joints]);
@@ -36,7 +42,14 @@ impl WornState {
     }
 
     /// Goes on to the tick that the bodies and bones are of.
-    pub(crate) fn advance(&mut self, def: &SoftDef, mesh: &WornMesh, origin: Vec3, bodies: &[BodyState], rigs: &RigPose) {
+    pub(crate) fn advance(
+        &mut self,
+        def: &SoftDef,
+        mesh: &WornMesh,
+        origin: Vec3,
+        bodies: &[BodyState],
+        rigs: &RigPose,
+    ) {
         let (goal, step) = self.fade;
         // A little over the step, so that rounding does not leave a tick's worth of nearly nothing.
         let has_arrived = (goal - self.weight).abs() <= step * 1.001;
