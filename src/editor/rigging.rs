@@ -61,7 +61,12 @@ impl Addition {
     /// A rig that has a part of this kind has the addition.
     pub(super) fn mark(self) -> PartKind {
         match self {
+            Self::Feet => PartKind::Feet,
+            Self::Look => PartKind::LookAt,
             Self::Walker => PartKind::Walker,
+            Self::Arms => PartKind::BodyReach,
+            Self::Ragdoll => PartKind::Ragdoll,
+            Self::Springs => PartKind::SpringChain,
         }
     }
 

@@ -147,6 +147,16 @@ pub fn transferred(part: &Part, owner: ObjectId, counterparts: &Counterparts) ->
             *reach = tidy(own.metres * *reach);
         }
         Part::Walker(_) | Part::Leg(_) => scale_lengths(&mut part, own.girth),
+        Part::SkinCapsule(capsule) => {
+            (capsule.from, capsule.to) = (own.point(capsule.from), own.point(capsule.to));
+            times(&mut capsule.radius, own.unit_girth);
+        }
+        Part::SpringChain(chain) => {
+            times(&mut chain.radius, own.girth);
+            chain.hinge.iter_mut().for_each(|hinge| hinge.axis = own.axis(hinge.axis));
+        }
+        Part::SpringBone(bone) => bone.tail = own.point(bone.tail),
+        Part::SpringCollider(collider) => move_spring_collider(collider, &own),
         // These hold nothing that is in a bone's axes, or follows its size.
         Part::Body(Body::Kinematic(_) | Body::Static)
         | Part::Zone(_)
@@ -154,6 +164,11 @@ pub fn transferred(part: &Part, owner: ObjectId, counterparts: &Counterparts) ->
         | Part::Character(_)
         | Part::Animator(_)
         | Part::Rig(_)
+        | Part::Feet(_)
+        | Part::LookAt(_)
+        | Part::BodyReach(_)
+        | Part::Ragdoll(_)
+        | Part::RagdollBody(_)
         | Part::SoftBody(_) => {}
     }
     part.fields(&mut |_, slot| {
@@ -193,6 +208,18 @@ fn move_collider(collider: &mut Collider, by: &Transfer) {
         Shape::Hull(hull) => hull.points = moved(&hull.points),
         Shape::Hulls(hulls) => hulls.pieces = hulls.pieces.iter().map(moved).collect(),
         Shape::Mesh => {}
+    }
+}
+
+fn move_spring_collider(collider: &mut SpringCollider, by: &Transfer) {
+    collider.offset = by.point(collider.offset);
+    match &mut collider.shape {
+        SpringShape::Sphere(sphere) => times(&mut sphere.radius, by.unit_girth),
+        SpringShape::Capsule(capsule) => {
+            capsule.tail = by.point(capsule.tail);
+            times(&mut capsule.radius, by.unit_girth);
+        }
+        SpringShape::Plane(plane) => plane.normal = tidy(by.axes * plane.normal),
     }
 }
 

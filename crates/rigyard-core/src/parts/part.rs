@@ -89,11 +89,8 @@ impl PartKind {
     pub fn repeats(self) -> bool {
         use PartKind::*;
         match self {
-            Collider | Joint | SkinCapsule => true,
-            Feet | LookAt | BodyReach => false,
-            Ragdoll | RagdollBody => false,
-            SpringCollider => true,
-            SpringChain | SpringBone => false,
+            Collider | Joint | SkinCapsule | SpringCollider => true,
+            Feet | LookAt | BodyReach | Ragdoll | RagdollBody | SpringChain | SpringBone => false,
             Body | Zone | Probe | Character | Walker | Leg | Animator | Rig | Limb | Bone | SoftBody => false,
         }
     }
