@@ -91,8 +91,8 @@ fn mirror_limb(
     let old = symmetry.opposite(id).and_then(|twin| scene.node(twin));
     let twin = old.map_or_else(|| draft.project.next_id(), |old| old.object.id);
     let flip = Affine3A::from_scale(Vec3::new(-1.0, 1.0, 1.0));
-    let placed =
-        SceneNode { world_from_object: symmetry.reflection * node.world_from_object * flip, ..node.clone() };
+    let mut placed = node.clone();
+    placed.world_from_object = symmetry.reflection * node.world_from_object * flip;
     let own =
         Transfer::rigid(BoneSpace::of(node), BoneSpace::of(&placed), symmetry.reflection.matrix3.into());
     let counterparts = |of| if of == id { Some((twin, own)) } else { symmetry.transfer(of) };

@@ -27,9 +27,12 @@ pub(super) fn stripped(body: Body) -> Edit {
     Edit::Many("clear rig", vec![Edit::SetParts(nodes.iter().map(kept).collect()), Edit::Delete(limbs)])
 }
 
+/// An object's name, and why the preset does not hold what is on it.
+type LeftOut = (String, &'static str);
+
 impl Preset {
-    /// Of the model that an object shows. It also gives the names of what it leaves out, each with the reason.
-    pub fn of(scene: &Scene, model: ObjectId) -> Result<(Self, Vec<(String, &'static str)>), String> {
+    /// Of the model that an object shows.
+    pub fn of(scene: &Scene, model: ObjectId) -> Result<(Self, Vec<LeftOut>), String> {
         let anatomy = &Anatomy::of(scene, model)?;
         let body = Body { scene, anatomy };
         let nodes = body.nodes();

@@ -74,6 +74,6 @@ pub fn export(scene: &Scene, model: ObjectId, path: &Path) -> Result<ExportRepor
     let summary =
         format!("{} and {}", counted(actions, "action", "actions"), counted(changes, "change", "changes"));
     let mut report = ExportReport { files: vec![path.to_owned()], summary, ..ExportReport::default() };
-    left_out.iter().for_each(|(name, why)| report.notes.add(why, name));
+    left_out.iter().for_each(|(name, why)| report.notes.add(*why, name));
     Ok(report)
 }

@@ -56,7 +56,7 @@ impl RagdollState {
                 }
                 BoneTie::Own | BoneTie::Follower(_) => on_body(),
             };
-            pose.displace(rigs, bone, affine(&member.shown) * on_body);
+            pose.place(rigs, bone, affine(&member.shown) * on_body);
         }
         true
     }

@@ -46,7 +46,7 @@ pub(crate) struct Adjustment {
 }
 
 impl PoseBuffer {
-    pub(crate) fn in_carrier(&self, bones: Range<usize>) -> &[Affine3A] {
+    pub(crate) fn all_in_carrier(&self, bones: Range<usize>) -> &[Affine3A] {
         &self.carrier_from_bones[bones]
     }
 

@@ -3,9 +3,9 @@
 mod adjust;
 mod animation;
 mod buffer;
-mod displace;
 mod layers;
 mod links;
+mod place;
 mod playhead;
 mod playing;
 mod pose;

@@ -106,7 +106,7 @@ impl PlacedFeet {
                 carrier: pose.carrier(feet.carrier),
                 character: feet.carrier.and_then(|body| crowd.state(body)),
                 playing: animation.leading(def, feet.skeleton, feet.animator),
-                bones: pose.in_carrier(feet.bones.clone()),
+                bones: pose.all_in_carrier(feet.bones.clone()),
                 weight,
             };
             state.step(feet, &input, &mut self.scratch, moves, report);

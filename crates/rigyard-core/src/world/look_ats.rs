@@ -43,7 +43,7 @@ impl LookAts {
         let first = self.live.len();
         for (row, look) in rows.look_ats.clone().map(|row| (row, &def.look_ats[row])) {
             let instance = LookAtInstance {
-                gaze: Gaze::new(look, pose.in_carrier(look.bones.clone())),
+                gaze: Gaze::new(look, pose.all_in_carrier(look.bones.clone())),
                 weight: StageWeight::new(look.settings.weight),
                 aimed: None,
                 target: Vec3::ZERO,
@@ -106,7 +106,7 @@ impl LookAts {
             }
             pose.adjust(&def.rigs, look.bones.clone(), held, &mut self.adjustment, |pose, moves| {
                 let (bones, target) = (
-                    pose.in_carrier(look.bones.clone()),
+                    pose.all_in_carrier(look.bones.clone()),
                     pose.carrier(look.carrier).inverse_transform_point(*target),
                 );
                 gaze.follow(look, bones, target, def.settings.dt());
@@ -126,9 +126,9 @@ impl LookAts {
             let (look, moves) = (&def.look_ats[row], &mut self.adjustment.moves);
             let LookAtInstance { gaze, weight, target, held, .. } = &mut self.instances[row];
             moves.clear();
-            gaze.turn(look, &look.neck, pose.in_carrier(look.bones.clone()), weight.now, moves);
+            gaze.turn(look, &look.neck, pose.all_in_carrier(look.bones.clone()), weight.now, moves);
             pose.make_moves(&def.rigs, moves, held);
-            let (bones, carrier) = (pose.in_carrier(look.bones.clone()), pose.carrier(look.carrier));
+            let (bones, carrier) = (pose.all_in_carrier(look.bones.clone()), pose.carrier(look.carrier));
             frame.look_ats[row] = gaze.report(look, bones, &carrier, *target, weight.now);
         }
     }

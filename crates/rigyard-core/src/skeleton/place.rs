@@ -8,7 +8,7 @@ use crate::{BoneRef, RigsDef};
 
 impl PoseBuffer {
     /// Puts a bone at a place in the world.
-    pub(crate) fn displace(&mut self, rigs: &RigsDef, bone: BoneRef, world_from_bone: Affine3A) {
+    pub(crate) fn place(&mut self, rigs: &RigsDef, bone: BoneRef, world_from_bone: Affine3A) {
         let world_from_local = self.world_from_carrier(rigs, bone) * self.carrier_from_local(rigs, bone);
         self.replace(bone, world_from_local.inverse() * world_from_bone);
         self.refresh(rigs, bone.0..bone.0 + 1);
