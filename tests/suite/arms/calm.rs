@@ -108,7 +108,7 @@ fn the_jerk_is_the_greatest_third_difference_of_the_joints() {
     let limb = sketch.limb("Limb", &chain, Vec3::Y);
     sketch.settings(limb).speed_limit = Some(180.0);
     let (mut run, jerk) = (sketch.run(), SIGNALS.iter().find(|signal| signal.key == "jerk").unwrap());
-    let mut at = |tick| {
+    let mut at = |tick: Tick| {
         let [a, b, c, d] = [3, 2, 1, 0].map(|back| run.tip(tick - back, limb));
         let expected = (d - c * 3.0 + b * 3.0 - a).length() * 60.0_f32.powi(3);
         assert_near(

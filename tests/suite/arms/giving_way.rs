@@ -20,7 +20,7 @@ fn in_the_open_every_bone_is_exactly_as_the_clip_has_it() {
             for bone in ["Hand.L", "Hand.R", "Head", "Foot.L"] {
                 assert_eq!(run.bone(tick, bone), plain.bone(tick, bone));
             }
-            assert!(run.timeline.frame().limbs.iter().all(|limb| limb.status == LimbStatus::Following));
+            assert!(run.timeline.frame().limbs.values().all(|limb| limb.status == LimbStatus::Following));
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::f32::consts::TAU;
 
-use glam::{DVec3, Vec2, Vec3, vec3};
+use glam::{DVec3, Vec2, vec3};
 use rigyard::parts::*;
 use rigyard::physics::character::{CharacterState, MoveInput, MoveStageKind, Mover, Scratch, Surroundings};
 

@@ -24,7 +24,7 @@ fn a_poke_is_a_take_that_powers_the_ragdoll_and_moves_it() {
         [(DOLL, 12), (head, 12)]
     );
     let mut run = Sketch { project }.run();
-    assert!(run.joint(18, head).z < run.joint(12, head).z - 0.02);
+    assert!(run.bone_at(18, head).z < run.bone_at(12, head).z - 0.02);
     editor.apply(Action::Undo);
     assert_eq!(editor.scene().project.takes, []);
 }

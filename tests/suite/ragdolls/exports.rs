@@ -52,6 +52,6 @@ fn its_bodies_are_on_its_bones_with_their_joints_and_drives() {
         let (mut own, mut opened) = (Run::of(scene), Run::of(open(&path)));
         let [hips, again] = [&own.scene, &opened.scene]
             .map(|scene| scene.def.bodies[scene.def.ragdolls[0].members[0].body.0].object);
-        assert_close(opened.joint(15, again), own.joint(15, hips), 0.005);
+        assert_close(opened.bone_at(15, again), own.bone_at(15, hips), 0.005);
     }
 }

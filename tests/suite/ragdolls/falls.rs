@@ -42,7 +42,7 @@ fn friction_and_damping_each_slow_a_limp_arm() {
         let scene =
             sketch.tune_doll(|it| (it.joint_friction, it.joint_damping) = (friction, damping)).scene();
         let mut run = sketch.switch(0, left(&scene, LimbKind::Arm, 0), RagdollMode::Limp).run();
-        run.joint(0, left(&scene, LimbKind::Arm, 1)).y - run.joint(12, left(&scene, LimbKind::Arm, 1)).y
+        run.bone_at(0, left(&scene, LimbKind::Arm, 1)).y - run.bone_at(12, left(&scene, LimbKind::Arm, 1)).y
     };
     let [free, rubbing, damped] = [drop(0.0, 0.0), drop(1.0, 0.0), drop(0.0, 30.0)];
     assert!(free > 0.03 && rubbing.max(damped) < free * 0.7, "{free} {rubbing} {damped}");
@@ -68,7 +68,7 @@ fn a_limb_whose_joint_breaks_falls_off_and_the_rest_walks_on() {
     }
     sketch.input(20, arm, Input::Push(Push { impulse: Vec3::X * 25.0, off_centre: None }));
     let mut run = sketch.run();
-    assert!(run.joint(19, arm).y > 1.2 && run.joint(100, arm).y < 0.3 && run.joint(100, hips).y > 0.8);
+    assert!(run.bone_at(19, arm).y > 1.2 && run.bone_at(100, arm).y < 0.3 && run.bone_at(100, hips).y > 0.8);
 }
 
 #[test]

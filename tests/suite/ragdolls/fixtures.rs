@@ -108,7 +108,7 @@ impl Run {
     }
 
     /// Where the skeleton has a bone.
-    pub fn joint(&mut self, tick: Tick, bone: ObjectId) -> Vec3 {
+    pub fn bone_at(&mut self, tick: Tick, bone: ObjectId) -> Vec3 {
         let frame = self.frame(tick);
         self.scene.world_from_bone(self.scene.node(bone).unwrap(), &frame).unwrap().translation.into()
     }

@@ -72,7 +72,7 @@ fn a_held_ragdoll_answers_as_a_critically_damped_spring() {
     for tick in [5, 10, 20, 40] {
         let seconds = tick as f32 / 60.0;
         let expected = seconds * (-std::f32::consts::TAU * seconds).exp();
-        assert_near(run.joint(tick, hips).y - run.joint(0, hips).y, expected, 0.008);
+        assert_near(run.bone_at(tick, hips).y - run.bone_at(0, hips).y, expected, 0.008);
     }
 }
 
@@ -93,7 +93,7 @@ fn going_limp_keeps_each_bodys_velocity() {
     let scene = sketch.scene();
     for bone in [bone(&scene, |rig| rig.head), left(&scene, LimbKind::Leg, 1), left(&scene, LimbKind::Arm, 1)]
     {
-        let [a, b, c] = [24, 25, 26].map(|tick| run.joint(tick, bone) * 60.0);
+        let [a, b, c] = [24, 25, 26].map(|tick| run.bone_at(tick, bone) * 60.0);
         assert_close(c - b, b - a, 0.15 * (b - a).length());
     }
 }
@@ -105,10 +105,10 @@ fn from_a_bone_down_only_that_limb_goes_limp() {
     let [upper, lower] = [0, 1].map(|nth| left(&clip.scene, LimbKind::Arm, nth));
     let mut run = sketch.switch(10, upper, RagdollMode::Limp).run();
     for still in [left(&clip.scene, LimbKind::Leg, 1), bone(&clip.scene, |rig| rig.head)] {
-        assert_close(run.joint(70, still), clip.joint(70, still), 1e-4);
+        assert_close(run.bone_at(70, still), clip.bone_at(70, still), 1e-4);
     }
-    assert_close(run.joint(70, upper), clip.joint(70, upper), 0.005);
-    assert!((40..70).any(|tick| run.joint(tick, lower).distance(clip.joint(tick, lower)) > 0.08));
+    assert_close(run.bone_at(70, upper), clip.bone_at(70, upper), 0.005);
+    assert!((40..70).any(|tick| run.bone_at(tick, lower).distance(clip.bone_at(tick, lower)) > 0.08));
 }
 
 #[test]
@@ -136,7 +136,7 @@ fn its_weight_shows_a_share_of_the_fall() {
         let mut sketch = doll();
         sketch.input(0, DOLL, Input::SetRagdoll(SetRagdoll { mode: RagdollMode::Limp, weight, fade: 0.0 }));
         let (mut run, hips) = (sketch.run(), bone(&sketch.scene(), |rig| rig.hips));
-        run.joint(40, hips) - run.joint(0, hips)
+        run.bone_at(40, hips) - run.bone_at(0, hips)
     };
     assert_close(drop(0.0), Vec3::ZERO, 1e-5);
     assert_close(drop(0.5), drop(1.0) * 0.5, 1e-3);
@@ -152,10 +152,10 @@ fn its_character_gets_up_where_it_fell() {
         Input::Teleport(Teleport::to(Vec3::new(20.0, 1.2, 0.0))),
     );
     let mut run = sketch.switch(130, DOLL, RagdollMode::Animated).run();
-    let lay = run.joint(130, hips);
+    let lay = run.bone_at(130, hips);
     assert!(lay.x > 18.0 && run.position(130, DOLL).x < 4.0);
     assert_close(run.position(131, DOLL), lay.with_y(0.0), 0.1);
-    assert_close(run.joint(131, hips), lay, 0.02);
+    assert_close(run.bone_at(131, hips), lay, 0.02);
 }
 
 #[test]

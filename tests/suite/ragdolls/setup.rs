@@ -131,5 +131,5 @@ fn the_command_makes_one_that_is_limp_from_the_start() {
     assert_eq!(rig("ragdoll").status, 0);
     let mut run = Run::of(open(&folder.path().join("out.ron")));
     let hips = bone(&run.scene, |rig| rig.hips);
-    assert_near(run.joint(0, hips).y - run.joint(30, hips).y, 0.5 * GRAVITY * 0.25, 0.02);
+    assert_near(run.bone_at(0, hips).y - run.bone_at(30, hips).y, 0.5 * GRAVITY * 0.25, 0.02);
 }
