@@ -160,3 +160,15 @@ fn the_streams_and_clips_of_format_2_still_play_as_they_played() {
     assert_close(run.joint(110, "Bead"), vec3(30.0, 0.0, 0.5), 1e-3);
     assert_close(run.joint(150, "Bead"), vec3(30.0, 0.0, 0.0), 1e-4);
 }
+
+#[test]
+fn each_field_of_a_rig_in_format_2_is_still_read() {
+    use PartKind::*;
+    let project =
+        from_ron(&std::fs::read_to_string(repository("tests/formats/rigs-2.ron")).unwrap()).unwrap();
+    assert_eq!(from_ron(&to_ron(&project)).unwrap(), project);
+    for kind in [Feet, LookAt, BodyReach, SkinCapsule, Ragdoll, RagdollBody] {
+        let part = project.parts().find(|part| part.kind() == kind).unwrap();
+        field::rows(part).iter().for_each(|row| assert_ne!(row.value, row.default, "{}", row.path));
+    }
+}

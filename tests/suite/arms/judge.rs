@@ -4,7 +4,7 @@
 use std::ops::RangeInclusive;
 
 use glam::{Affine3A, Vec3};
-use parry3d::query::{PointQuery, Ray, RayCast};
+use parry3d::query::Ray;
 use parry3d::shape::TriMesh;
 use rigyard::parts::{ObjectId, Tick};
 use rigyard::physics::ColliderIndex;

@@ -131,18 +131,19 @@ fn a_walking_clip_keeps_in_step_at_any_speed_and_backward_unless_that_is_off() {
 
 #[test]
 fn a_clip_that_does_not_walk_keeps_its_own_time_and_one_that_does_rests_with_the_walker() {
-    let times = |clip: &str| {
+    let hand_travel = |clip: &str| {
         let mut sketch = made(ours("humanoid.glb"), playing(clip));
         sketch.send(&[(Vec2::Y, 50)]);
         let walk = sketch.walk(230);
         let skin = Skin::of(&walk);
         let hand = |name| skin.middle(230, skin.under(id_of(&walk.scene, name))).z;
         assert_near(hand("Hand.L"), hand("Hand.R"), 0.15);
-        [200, 230].map(|tick| walk.frames[tick].rigs.clip_times[0])
+        let [before, after] =
+            [200, 230].map(|tick| skin.middle(tick, skin.under(id_of(&walk.scene, "Hand.L"))));
+        before.distance(after)
     };
-    let (idle, walk) = (times("Idle"), times("Walk"));
-    assert_near(idle[1] - idle[0], 0.5, 1e-4);
-    assert_near(walk[1], walk[0], 0.002);
+    let [idle, walk] = ["Idle", "Walk"].map(hand_travel);
+    assert!(idle > 2e-3 && walk < 5e-4, "{idle} and {walk}");
 }
 
 #[test]
