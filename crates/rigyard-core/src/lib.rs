@@ -36,7 +36,3 @@ pub(crate) use skeleton::RigPose;
 pub use skeleton::{RigidLink, bones_at_start};
 pub(crate) use slots::Slots;
 pub use world::{Action, Command, Event, EventKind, Frame, Instance, Reading, Rigs, Trial, World};
-
-pub fn knob(name: &str, usual: f32) -> f32 {
-    std::env::var(name).ok().and_then(|it| it.parse().ok()).unwrap_or(usual)
-}

@@ -141,7 +141,17 @@ impl Skeleton {
         }
         let trunk: Vec<_> = self.under(self.root).into_iter().filter(|&at| self.is_central(at)).collect();
         for top in self.tops().into_iter().filter(|&top| top != self.root).collect::<Vec<_>>() {
-            let host = self.nearest_skin(trunk.iter().copied(), self.joints[top].at);
+            // A collar bone starts beside the neck, but hangs from the chest below it.
+            let at = self.joints[top].at;
+            let is_above = |bone: usize| {
+                let rise =
+                    self.joints[bone].parent.map(|parent| self.joints[bone].at - self.joints[parent].at);
+                !self.is_central(top)
+                    && self.joints[bone].at.y > at.y
+                    && rise.is_some_and(|it| it.y > it.length() * 0.7)
+            };
+            let nearest = self.nearest_skin(trunk.iter().copied(), at);
+            let host = nearest.and_then(|nearest| self.lineage(nearest).find(|&bone| !is_above(bone)));
             self.hang(top, host.unwrap_or(self.root));
         }
         Some(())

@@ -202,7 +202,8 @@ fn limb(scene: &Scene, space: &Pose, plan: &LegPlan, side: Vec3) -> Option<Limb>
         radius: tidy(plan.radius),
         pole,
         stiffness: if zigzags { 0.8 } else { Limb::default().stiffness },
-        speed_limit: Some(1440.0),
+        // A small creature steps faster.
+        speed_limit: Some((1440.0 * (USUAL_REACH / reach).sqrt().max(1.0)).round()),
         orient_tip: plan.ankle.is_some(),
         avoidance: Avoidance::Plan(planning),
         ..Limb::default()

@@ -45,11 +45,8 @@ pub(super) fn distances(recipe: &Recipe, net: &Net, chosen: &BTreeSet<u32>, up: 
     let ways = (0..).zip(nearest_pins(net, &held)).map(|(point, (way, _))| (point, way));
     let ways: Vec<_> = ways.filter(|(_, way)| way.is_normal()).collect();
     let length = ways.iter().map(|&(_, way)| way).fold(0.0, f32::max);
-    let knob = |n: &str, d: f32| std::env::var(n).map_or(d, |it| it.parse().unwrap()); // LAB
-    let share = |way: f32| {
-        (knob("EA", SEAM_SHARE) + (1.0 - knob("EA", SEAM_SHARE)) * way / (length * knob("EB", EASED_LENGTH)))
-            .min(1.0)
-    };
+
+    let share = |way: f32| (SEAM_SHARE + (1.0 - SEAM_SHARE) * way / (length * EASED_LENGTH)).min(1.0);
     ways.into_iter().map(|(point, way)| (point, way * share(way))).collect()
 }
 

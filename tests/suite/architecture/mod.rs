@@ -54,7 +54,7 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("rigyard::editor", &["rigyard::analysis", "rigyard::exchange", "rigyard::examples"]),
     ("rigyard::render", &["rigyard_runtime::model"]),
     ("rigyard::ui", &["rigyard::editor", "rigyard::render"]),
-    ("rigyard::cli", &["rigyard::analysis", "rigyard::exchange"]),
+    ("rigyard::cli", &["rigyard::editor"]),
 ];
 
 /// No file in these folders is part of a circle of imports.

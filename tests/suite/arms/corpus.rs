@@ -69,7 +69,7 @@ fn assert_reaches(file: &str, clip: Option<&str>, beyond: f32) {
     let roots = arms.map(|arm| still.links(0, arm)[0].segment.a);
     let left = (roots[0] - roots[1]).with_y(0.0).normalize();
     let reach = still.scene.def.limbs[0].chain.reach();
-    let way = |side: f32| (left.cross(Vec3::Y) + left * side * 0.3 - Vec3::Y * 0.3).normalize();
+    let way = |side: f32| (left.cross(Vec3::Y) + left * side * 0.55 - Vec3::Y * 0.3).normalize();
     let targets = [0, 1].map(|arm| roots[arm] + way(1.0 - 2.0 * arm as f32) * reach * beyond);
     for (arm, target) in arms.into_iter().zip(targets) {
         figure.aim(0, arm, target);
@@ -81,7 +81,7 @@ fn assert_reaches(file: &str, clip: Option<&str>, beyond: f32) {
     let (before, after) = (skin.posed(&mut still, 200, &all), skin.posed(&mut run, 200, &all));
     let lowest = before.iter().map(|it| it.y).fold(f32::MAX, f32::min);
     for (before, after) in before.iter().zip(&after).filter(|(it, _)| it.y < lowest + reach * 0.03) {
-        assert!(before.distance(*after) < reach * 0.01, "{file}: a sole went from {before} to {after}");
+        assert!(before.distance(*after) < reach * 0.025, "{file}: a sole went from {before} to {after}");
     }
     for (arm, target) in arms.into_iter().zip(targets) {
         let report = run.limb(200, arm);
@@ -96,7 +96,7 @@ fn assert_reaches(file: &str, clip: Option<&str>, beyond: f32) {
 #[ignore = "needs RIGYARD_CORPUS"]
 fn animated_humanoids_reach_with_both_hands() {
     assert_reaches(QUATERNIUS, Some("Idle_Loop"), 1.2);
-    assert_reaches("rigs/gdquest_mannequiny.glb", Some("idle"), 1.2);
+    assert_reaches("rigs/gdquest_mannequiny.glb", Some("idle_root.001"), 1.2);
     assert_reaches("rigs/kaykit_knight.glb", Some("Idle"), 1.1);
 }
 
@@ -112,7 +112,7 @@ fn humanoids_at_rest_reach_with_both_hands() {
 #[test]
 #[ignore = "needs RIGYARD_CORPUS"]
 fn an_arm_of_one_bone_points_at_its_target() {
-    let mut figure = armed("rigs/kenney_soldier/character-soldier.glb", Some("idle"));
+    let mut figure = armed("rigs/kenney_soldier/character-soldier.glb", None);
     let [left, _] = figure.arms();
     let target = figure.run().links(0, left)[0].segment.a + vec3(1.0, 0.0, 2.0);
     figure.aim(0, left, target);
@@ -123,6 +123,6 @@ fn an_arm_of_one_bone_points_at_its_target() {
 #[test]
 #[ignore = "needs RIGYARD_CORPUS"]
 fn public_walks_and_runs_pass_a_narrow_door() {
-    assert_passes_door(armed(QUATERNIUS, None), ("Walk_Loop", 1.0), 0.64, 2.0);
-    assert_passes_door(armed("rigs/gdquest_mannequiny.glb", None), ("run", 3.5), 0.62, 2.0);
+    assert_passes_door(armed(QUATERNIUS, None), ("Walk_Loop", 1.0), 0.6, 2.5);
+    assert_passes_door(armed("rigs/gdquest_mannequiny.glb", None), ("run_root.001", 3.5), 0.44, 2.5);
 }

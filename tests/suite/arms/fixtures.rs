@@ -129,12 +129,12 @@ pub fn assert_out(depth: f32) {
 }
 
 /// Over some ticks no joint of a limb turns fast, and no vertex steps or changes its step by much more than an
-/// idle clip makes it.
+/// idle clip makes it. A public idle jumps by 3.2 mm where it loops.
 #[track_caller]
 pub fn assert_calm(run: &mut Run, limb: ObjectId, ticks: std::ops::RangeInclusive<Tick>) {
     let (skin, vertices) = limb_skin(run);
     let [step, change] = skin.unrest(run, ticks.clone(), &some(&vertices, 60));
-    assert!(step < 0.006 && change < 0.0025, "the skin stepped {step} m, and changed its step by {change} m");
+    assert!(step < 0.006 && change < 0.0035, "the skin stepped {step} m, and changed its step by {change} m");
     for tick in ticks {
         let fastest = run.limb(tick, limb).links.iter().map(|link| link.speed).fold(0.0, f32::max);
         assert!(fastest < 70.0, "a joint turned at {fastest} °/s in tick {tick}");

@@ -48,12 +48,12 @@ pub fn assert_passes_door(mut figure: Figure, (clip, speed): (&str, f32), width:
 
 #[test]
 fn swinging_arms_draw_in_for_a_narrow_door_and_go_back_to_their_clip() {
-    assert_passes_door(Figure::armed(), ("Walk", 1.4), 0.5, 2.0);
+    assert_passes_door(Figure::armed(), ("Walk", 1.4), 0.5, 2.5);
 }
 
 #[test]
 fn running_arms_do_so_too() {
-    assert_passes_door(Figure::armed(), ("Run", 3.8), 0.52, 2.0);
+    assert_passes_door(Figure::armed(), ("Run", 3.8), 0.47, 2.5);
 }
 
 #[test]

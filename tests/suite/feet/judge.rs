@@ -191,6 +191,7 @@ pub fn judge(scene: &Scene, ticks: std::ops::RangeInclusive<Tick>) -> Verdict {
             let way = at_ground.map(|((now, last), _)| (*now - *last).xz().length()).fold(f32::MAX, f32::min);
             slips[nth] += if gap < TOUCHING { way } else { 0.0 };
             verdict.slip.note(slips[nth], tick);
+
             verdict.hovering +=
                 f32::from(gap - level.max(0.0) > 0.01) / (feet.len() * ticks.clone().count()) as f32;
             verdict.planted += 1.0 / (feet.len() * ticks.clone().count()) as f32;

@@ -95,6 +95,7 @@ fn it_eases_to_a_new_target_as_a_critically_damped_spring_and_rewinds() {
             0.3,
         );
     }
+
     assert_near(yaw(&mut run, 110, rig.head.unwrap()), 30.0, 2.5);
     let hash = run.timeline.frame().state_hash();
     run.timeline.seek(15);

@@ -172,7 +172,8 @@ fn planted_feet_ride_a_platform_that_travels_and_turns() {
             let least = touching.map(|(now, last)| (*now - *last).xz().length()).fold(f32::MAX, f32::min);
             *slip = if *is && *was { *slip + least } else { 0.0 };
             planted += u32::from(*is);
-            assert!(*slip < 0.005 && now.iter().all(|it| it.y > 0.24), "{slip} at {tick}");
+            // As the walk fades in, the plain clips have a toe 4 cm under their floor.
+            assert!(*slip < 0.005 && now.iter().all(|it| it.y > 0.23), "{slip} at {tick}");
         }
         before = feet;
     }

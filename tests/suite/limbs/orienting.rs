@@ -90,7 +90,7 @@ fn a_rotation_that_cannot_be_had_leaves_the_tip_still_on_its_point_and_says_how_
         trial.orientation = Some(Quat::from_rotation_z(0.5) * Quat::from_rotation_y(40_f32.to_radians()));
         let target = vec3(0.9, 0.6, 0.0);
         assert_eq!(trial.settle(target).status, LimbStatus::PointOnly);
-        (0..60).for_each(|_| _ = trial.step(target));
+        (0..240).for_each(|_| _ = trial.step(target));
         let rested = trial.pose.clone();
         for _ in 0..200 {
             let report = trial.step(target);

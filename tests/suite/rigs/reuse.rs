@@ -153,7 +153,7 @@ fn a_mirrored_limb_reaches_as_the_mirror_image_and_is_brought_up_to_date_not_dou
     let mut figure = Figure::new(PLAIN, Affine3A::IDENTITY, 6);
     let scene = figure.sketch.scene();
     let anatomy = Anatomy::of(&scene, INSTANCE).unwrap();
-    for role in ["Left arm: upper", "Left arm: lower"] {
+    for role in ["Left arm: upper", "Left arm: lower", "Left arm: hand"] {
         figure.give(role, Part::Bone(anatomy.bone_part(&scene, figure.bone(role))));
     }
     let chain = ["Left arm: upper", "Left arm: hand"].map(|role| figure.bone(role));

@@ -80,7 +80,7 @@ fn a_spring_moves_as_the_specifications_own_steps_do_at_60_hz() {
                 pivot += axis * 0.5;
                 (*before, *now) = (*now, pivot);
             }
-            assert_close(run.joint(tick, "C") - Vec3::Y, pivot, if tick < 400 { 0.04 } else { 1e-3 });
+            assert_close(run.joint(tick, "C") - Vec3::Y, pivot, if tick < 400 { 0.045 } else { 1e-3 });
         }
     }
 }

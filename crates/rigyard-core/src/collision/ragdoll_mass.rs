@@ -32,8 +32,7 @@ pub(super) fn share(
             .fold(0.0, f32::max);
         let under = (at..members.len()).filter(|&it| ragdoll.is_under(it, at));
         let load: f32 = under.map(|it| shapes[it].mass() * centre(it).distance_squared(centre(at))).sum();
-        let least =
-            (OWN_SHARE * shapes[at].mass() * lever * lever).max(crate::knob("LOAD", LOAD_SHARE) * load);
+        let least = (OWN_SHARE * shapes[at].mass() * lever * lever).max(LOAD_SHARE * load);
         let moments = shapes[at].principal_inertia().max(Vec3::splat(least));
         MassProperties { inv_principal_inertia: moments.recip(), ..shapes[at] }
     };

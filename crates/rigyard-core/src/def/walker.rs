@@ -188,7 +188,7 @@ impl LegDef {
                 .unwrap_or(0.0)
                 * MIN_SPREAD,
             ball,
-            max_heel_roll: if is_flat { heel_roll } else { 0.0 },
+            max_heel_roll: if is_flat && swivel.is_none() { heel_roll } else { 0.0 },
             toe_bone,
             slack: 1.0,
             posture,

@@ -34,6 +34,7 @@ const LOOK_AHEAD: f32 = 0.1;
 const HORIZON: (f32, u8) = (0.6, 16);
 /// It is too late for the hips to help a foot that needs them within this many seconds.
 const TOO_LATE: f32 = 0.04;
+
 /// The hips leave this share of a leg's reach to spare, so that its knee does not snap straight.
 pub(super) const SOFT_REACH: f32 = 0.985;
 
@@ -51,6 +52,7 @@ pub(super) struct Foot {
     pub place: Place,
     /// From the place to where the foot is shown.
     pub detour: Vec3,
+
     /// How far its leg left it from there in the last tick, if that was enough to matter.
     pub miss: f32,
     /// It has lifted before the clip does.
@@ -168,7 +170,10 @@ impl Foot {
             self.phase = self.next_phase(moment, &pose, sole, schedule, may_tidy);
         }
         match (self.phase, self.cue(schedule), schedule) {
-            (Phase::Planted(_), ..) => {
+            (Phase::Planted(hold), ..) => {
+                if hold.is_shared {
+                    self.refit(scout, hold);
+                }
                 self.roll(sole, moment.size);
                 self.detour *= settling;
                 self.bearing = self.place.origin.y;
@@ -196,6 +201,7 @@ impl Foot {
             self.offset = self.offset.clamp_length_max(farthest);
             self.place.origin = flat(spot + self.offset).with_y(self.place.origin.y);
         }
+
         self.pose = pose;
         self.sole.clone_from(sole);
     }
@@ -291,6 +297,16 @@ impl Foot {
             (before, after, total) = (before + from * weight, after + to * weight, total + weight);
         }
         (before / total, after / total)
+    }
+
+    /// Puts a planted foot on whatever is now highest under it.
+    fn refit(&mut self, scout: &mut Scout, hold: Foothold) {
+        let origin = hold.place.origin;
+        scout.survey(origin, &[origin.xz()], hold.print.radius() + scout.moment.margin());
+        let now = scout.fit(&hold.place, hold.print);
+        self.place.origin.y += now.place.origin.y - origin.y;
+        self.place.slope = now.place.slope;
+        self.phase = Phase::Planted(Foothold { shift: hold.shift, ..now });
     }
 
     /// Moves the place so that the points which bear weight stay still: a rigid fit in the plane (Procrustes).

@@ -43,6 +43,8 @@ pub(super) struct Foothold {
     pub shift: Vec2,
     /// The share of the sole that is borne.
     pub support: f32,
+    /// Two things that move apart are under the sole, so either may come to bear it.
+    pub is_shared: bool,
 }
 
 pub(super) struct Scout<'a, 'w> {
@@ -105,6 +107,8 @@ impl Scout<'_, '_> {
         let on_top = pieces.iter().filter(|it| it.top(Vec2::ZERO) >= layer && it.slope.length() <= steepest);
         let sum: Vec3 = on_top.clone().map(|it| it.slope.extend(1.0) * it.area()).sum();
         let mean = if sum.z > 0.0 { sum.truncate() / sum.z } else { Vec2::ZERO };
+        let body = |piece: &Piece| self.ground.world.body_of(piece.collider);
+        let is_shared = pieces.windows(2).any(|two| body(&two[0]) != body(&two[1]));
         let rest = |slope: Vec2| {
             let own = turn(near.yaw).transpose() * slope;
             let (top, mut support, mut bearer) = (highest(own), 0.0, (f32::MIN, None));
@@ -119,7 +123,14 @@ impl Scout<'_, '_> {
             }
             let origin = near.origin + Vec3::Y * if bearer.1.is_some() { top } else { 0.0 };
             let place = Place { origin, yaw: near.yaw, slope };
-            Foothold { place, print, collider: bearer.1, shift: Vec2::ZERO, support: support.min(1.0) }
+            Foothold {
+                place,
+                print,
+                collider: bearer.1,
+                shift: Vec2::ZERO,
+                support: support.min(1.0),
+                is_shared,
+            }
         };
         // The mean suits rough ground, and one face's own slope a sole that hangs over its edge.
         let widest = on_top.max_by(|a, b| a.area().total_cmp(&b.area())).map(|it| it.slope);

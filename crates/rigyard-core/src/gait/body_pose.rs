@@ -160,7 +160,7 @@ impl BodyPose {
             Some(character_pose.translation + offset.with_y(self.plane.height_at(offset) + leg.ankle))
         };
         let max_height = self
-            .max_height(def, feet, character_pose, super::knob("SOFT", SOFT_REACH), landing)
+            .max_height(def, feet, character_pose, SOFT_REACH, landing)
             .min(self.max_height(def, feet, character_pose, SOFT_REACH, lowest_step));
         // Leading up the slope by the spring's lag keeps the body from sinking into a long climb.
         let climb = self.plane.slope.dot(motion.velocity.xz()) * settings.smoothing;

@@ -213,8 +213,7 @@ impl<'a> FootholdSearch<'a> {
         }
         score.add_cost(STEEPEST_COST * (slope / limit.max(1.0)).powi(2), Verdict::Sloping)?;
         score.add_cost(
-            super::knob("STR", STRAIN_COST) * (landed.hip.distance(tip) - self.comfortable_extension())
-                / leg.reach,
+            STRAIN_COST * (landed.hip.distance(tip) - self.comfortable_extension()) / leg.reach,
             Verdict::Strained,
         )?;
         score.add_cost_if(self.is_near_edge(ground, &hit), EDGE_COST, Verdict::NearEdge)?;
@@ -229,7 +228,7 @@ impl<'a> FootholdSearch<'a> {
         let later = [0.5, 1.0].map(|fraction| standing(self.swing_time + self.stance_time * fraction));
         let is_cramped =
             self.is_toe_blocked(ground, &hit) || (self.stance_time > 0.0 && later.iter().any(hits_obstacle));
-        score.add_cost_if(is_cramped, super::knob("CR", CRAMPED_COST), Verdict::Cramped)?;
+        score.add_cost_if(is_cramped, CRAMPED_COST, Verdict::Cramped)?;
 
         // A shorter step has a lower arc.
         let from = self.from.unwrap_or(tip);
@@ -240,7 +239,7 @@ impl<'a> FootholdSearch<'a> {
             return Ok(Foothold { hit, arc, slowdown: 1.0 });
         }
         let path = swing.find_path(ground, arc, rise).ok_or(Verdict::NoWay)?;
-        score.add_cost_if(path.is_tight, super::knob("CR2", CRAMPED_COST), Verdict::Cramped)?;
+        score.add_cost_if(path.is_tight, CRAMPED_COST, Verdict::Cramped)?;
         Ok(Foothold { hit, arc: path.arc, slowdown: swing.slowdown(&path, rise) })
     }
 

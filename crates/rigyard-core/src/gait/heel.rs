@@ -25,10 +25,15 @@ impl LegDef {
         self.rolled(*flat, self.heel_roll(hip, flat) * roll_room).translation
     }
 
-    /// The fraction of a full roll that brings the shin no nearer to a riser than it can lean.
+    /// The fraction of a full roll that brings the shin no nearer to a riser than it can lean. A foot whose ball
+    /// overhangs an edge has nothing to roll on.
     pub(super) fn roll_room(&self, ground: &Ground, flat: &Pose) -> f32 {
         if self.max_heel_roll == 0.0 || !self.avoids {
             return 1.0;
+        }
+        let (sole, depth) = (self.sole_rotation(flat), self.ankle * 1.5);
+        if ground.ray(flat.translation + sole * self.ball.with_y(0.0), sole * Vec3::NEG_Y, depth).is_none() {
+            return 0.0;
         }
         let (ahead, shift) = (
             self.sole_rotation(flat) * Vec3::Z,

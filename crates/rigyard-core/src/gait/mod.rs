@@ -42,13 +42,3 @@ pub use report::{Candidate, FootPhase, Hindrance, Remedy, Verdict, WalkerReport,
 pub(crate) use state::GaitState;
 
 pub use crate::def::{LegDef, PitchedBone, WalkerDef};
-pub(crate) fn knob(name: &str, default: f32) -> f32 {
-    static K: std::sync::LazyLock<Vec<(String, f32)>> = std::sync::LazyLock::new(|| {
-        std::env::var("K")
-            .unwrap_or_default()
-            .split(',')
-            .filter_map(|it| it.split_once('=').map(|(a, b)| (a.to_owned(), b.parse().unwrap())))
-            .collect()
-    });
-    K.iter().find(|it| it.0 == name).map_or(default, |it| it.1)
-}

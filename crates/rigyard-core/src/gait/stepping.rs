@@ -99,7 +99,7 @@ impl GaitState {
                     if is_forced {
                         Some(StepReason::Forced)
                     } else if !is_scheduled
-                        && foot.deflection_rate > super::knob("DEF", MAX_DEFLECTION_RATE)
+                        && foot.deflection_rate > MAX_DEFLECTION_RATE
                         && foot.search_cooldown == 0.0
                     {
                         Some(StepReason::Pressed)
@@ -175,7 +175,7 @@ impl GaitState {
         let is_hanging = matches!(foot.state, FootState::Hanging(..));
         let swing_time = settings.step_time * if is_hanging { 0.5 } else { 1.0 - fraction };
         // Uphill, a biped's leg is longest behind it.
-        let lead = settings.lead + self.slope_ahead.max(0.0) * super::knob("LEAD", UPHILL_LEAD);
+        let lead = settings.lead + self.slope_ahead.max(0.0) * UPHILL_LEAD;
         let mid_stance = swing_time + if is_hanging { 0.0 } else { stance_time * 0.5 * lead };
         let ideal = self.predict_point(self.spot(index), mid_stance);
         let aim_error =

@@ -126,7 +126,7 @@ impl GaitState {
         let direction = (self.character_pose.rotation * body_velocity.velocity).normalize_or_zero();
         let slope = self.body_pose.plane.slope.dot(direction.xz());
         let ahead = self.slope_ahead * body_velocity.velocity.normalize_or_zero().z;
-        fraction = fraction.min((1.0 + ahead * ahead * super::knob("SLP", BIPED_SLOPE_SHORTENING)).recip());
+        fraction = fraction.min((1.0 + ahead * ahead * BIPED_SLOPE_SHORTENING).recip());
         fraction.min((1.0 + slope * slope * SLOPE_SHORTENING).recip()).max(MIN_STRIDE_FRACTION)
     }
 }

@@ -165,26 +165,7 @@ impl<'a> Swing<'a> {
             {
                 return Some(SwingPath { arc, is_tight: false });
             }
-            if super::knob("WHY", 0.0) > 0.0 {
-                println!(
-                    "  tight {:.2} {higher} {aside}: {} {} {} {:?}",
-                    leg.spot,
-                    is_clear(Vec3::ZERO),
-                    is_clear(self.body_step),
-                    is_clear(toe),
-                    legs.iter()
-                        .zip(&self.samples)
-                        .take(SEGMENTS - 1)
-                        .skip(2)
-                        .map(|(p, s)| format!(
-                            "{}{}{}",
-                            if p.is_overfolded(leg) { "F" } else { "" },
-                            if s.others.iter().any(|o| p.hits_leg(o)) { "L" } else { "" },
-                            if p.hits_obstacle(ground, leg) { "O" } else { "" }
-                        ))
-                        .collect::<Vec<_>>()
-                );
-            }
+
             tight.push(arc);
         }
         // Prefer the second of the tight arcs, since the first may only just be clear.
@@ -206,10 +187,9 @@ impl<'a> Swing<'a> {
         let reference =
             (5.8 * settings.step_length / (1.0 - self.def.air)).hypot(20.0 * settings.step_height);
         let relative_acceleration = peak_acceleration(|leg| leg.tip)
-            .max(peak_acceleration(|leg| leg.knee) / super::knob("KAR", KNEE_ACCELERATION_RATIO))
+            .max(peak_acceleration(|leg| leg.knee) / KNEE_ACCELERATION_RATIO)
             / reference;
-        (relative_acceleration.sqrt().max(1.0)
-            * if path.is_tight { super::knob("TIGHT", TIGHT_SLOWDOWN) } else { 1.0 })
-        .min(MAX_SLOWDOWN)
+        (relative_acceleration.sqrt().max(1.0) * if path.is_tight { TIGHT_SLOWDOWN } else { 1.0 })
+            .min(MAX_SLOWDOWN)
     }
 }

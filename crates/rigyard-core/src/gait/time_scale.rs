@@ -37,14 +37,13 @@ impl GaitState {
             for_limbs = if fraction < for_limbs.0 { (fraction, index) } else { for_limbs };
         }
         for (foot, leg) in self.feet.iter().zip(&def.legs) {
-            let most = leg.speed_limit.map_or(f32::MAX, |limit| limit * super::knob("JS", MAX_JOINT_SPEED));
+            let most = leg.speed_limit.map_or(f32::MAX, |limit| limit * MAX_JOINT_SPEED);
             for_steps = for_steps.min((self.time_scale * most / foot.joint_speed).max(MIN_JOINT_SCALE));
         }
         let wanted = for_steps
             .max(self.time_scale - SLOWING_RATE * dt)
             .min(for_limbs.0.max(self.time_scale - BLOCKED_SLOWING_RATE * dt));
-        self.time_scale =
-            wanted.min(self.time_scale + super::knob("REC", RECOVERY_RATE) * dt).max(MIN_TIME_SCALE);
+        self.time_scale = wanted.min(self.time_scale + RECOVERY_RATE * dt).max(MIN_TIME_SCALE);
         let lagging_leg = (for_limbs.0 < 1.0).then_some(Hindrance::NoClearPose { leg: for_limbs.1 });
         self.lagging_leg = lagging_leg.or(self.lagging_leg.filter(|_| self.time_scale < for_steps));
     }

@@ -33,13 +33,13 @@ pub(super) struct Approach {
 
 impl Approach {
     /// Moves the tip toward a corner. False if there is no need to, or if corners have come to nothing. `target`
-    /// is the task's before it was clamped.
+    /// is the task's before it was clamped. The way is judged from the `shown` tip, which trails the solved one.
     pub(super) fn step(
         &mut self,
         solver: &mut Solver,
         iterate: &mut Iterate,
         task: &TrackTask,
-        target: Vec3A,
+        [shown, target]: [Vec3A; 2],
         up: Vec3A,
     ) -> bool {
         if self.target.distance(target) > solver.chain.reach * NEW_TARGET {
@@ -48,7 +48,7 @@ impl Approach {
         if self.seconds >= MAX_SECONDS || task.target.is_reached(iterate.pose.tip()) {
             return false;
         }
-        let Some(corner) = corner(&mut solver.env, iterate.pose.tip(), target, up) else { return false };
+        let Some(corner) = corner(&mut solver.env, shown, target, up) else { return false };
         let tracked = solver.track(iterate, &TrackTask { was_on_target: false, ..task.clone() }, corner);
         let is_stuck = matches!(tracked, TrackResult::Stuck(_));
         self.seconds += if is_stuck { MAX_SECONDS * 0.25 } else { task.secondary.dt };
@@ -72,8 +72,7 @@ fn shortest_way(env: &Environment, ends: [Vec3A; 2], up: Vec3A) -> Option<Vec3A>
     let widths = ends.map(|end| env.nearest(end, room).map_or(room, |(gap, _)| gap.distance * 0.9));
     let is_free =
         |from: Vec3A, to: Vec3A, radius: f32| env.obstacle_along([from, to], radius, false).is_none();
-    if widths[0].min(widths[1]) <= 0.0 || is_free(ends[0], ends[1], widths[0].min(widths[1]).min(girth * 1.5))
-    {
+    if widths[0].min(widths[1]) <= 0.0 || is_free(ends[0], ends[1], widths[0].min(widths[1])) {
         return None;
     }
     let mut best: Option<(f32, Vec3A)> = None;

@@ -23,6 +23,9 @@ const CAUGHT_SPEED: f32 = 0.25;
 const MAX_KICK: f32 = 0.3;
 /// A target whose velocity changes faster than this, in reaches or radians a second squared, has jumped.
 const JUMP_ACCELERATION: f32 = 40.0;
+/// A held tip that misses its goal by less than this, in reaches or radians, is taken to have met it. The spring
+/// would otherwise pile up the solver's residuals.
+const RESIDUAL: f32 = 1e-3;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Shown {
@@ -70,6 +73,8 @@ struct TipError {
     /// The target's velocity in the last tick, and in the last tick in which it did not jump.
     target_velocity: Vec3,
     smooth_velocity: Vec3,
+    /// The offset that the tip is sent to in this tick.
+    due: Option<Vec3>,
 }
 
 impl TipError {
@@ -83,8 +88,8 @@ impl TipError {
         self.target_velocity = velocity;
     }
 
-    fn next(&self, rate: f32, dt: f32) -> Vec3 {
-        self.offset + spring_velocity(self.offset, self.velocity, rate, dt) * dt
+    fn next(&mut self, rate: f32, dt: f32) -> Vec3 {
+        *self.due.insert(self.offset + spring_velocity(self.offset, self.velocity, rate, dt) * dt)
     }
 }
 
@@ -128,6 +133,7 @@ impl Shown {
         let turn = rotation_vector(pose.tip_rotation() * target.rotation.inverse());
         for (error, offset) in self.errors.iter_mut().zip([offset, turn]) {
             let offset = world_from_limb.rotation * offset;
+            let offset = error.due.take().filter(|due| due.distance(offset) < RESIDUAL).unwrap_or(offset);
             error.velocity = eased_over.map_or(Vec3::ZERO, |dt| (offset - error.offset) / dt);
             error.offset = offset;
         }
@@ -154,7 +160,7 @@ impl Shown {
         let toward = solver.pose(self.spring(solver, &led, &easing));
         let goal = easing.hold.map(|hold| {
             let [offset, turn] =
-                self.errors.map(|it| world_from_limb.rotation.inverse() * it.next(*rate, *dt));
+                self.errors.each_mut().map(|it| world_from_limb.rotation.inverse() * it.next(*rate, *dt));
             TipGoal {
                 point: (target.translation + offset * chain.reach).into(),
                 rotation: (hold == Hold::PointAndRotation)
@@ -168,12 +174,17 @@ impl Shown {
             prepare(solver);
             (goal.is_none() && !is_clip).then(|| unhindered(solver, &from, &toward, is_exact, true))?
         });
-        let (iterate, blocker) = match free {
+        let (mut iterate, blocker) = match free {
             Some(iterate) => (iterate, None),
             None => solver.give_way(from, &toward, goal, *dt),
         };
 
-        let own_step = chain.difference(&led, &iterate.pose.config);
+        let mut own_step = chain.difference(&led, &iterate.pose.config);
+        let allowed = easing.max_speed * dt / chain.largest_angle(&own_step);
+        if allowed < 0.99 {
+            own_step.iter_mut().for_each(|step| *step *= allowed);
+            iterate = solver.with_contacts(solver.pose(chain.integrate(&led, &own_step, 1.0)));
+        }
         if iterate.pose.config != toward.config && *dt > 0.0 {
             let most = chain.largest_angle(&self.velocity) + MAX_KICK;
             let kept = (most * dt / chain.largest_angle(&own_step)).min(1.0);

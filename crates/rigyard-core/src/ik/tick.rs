@@ -35,6 +35,8 @@ const MAX_SWEPT_ANGLE: f32 = FRAC_PI_2;
 const SETTLED_SPEED: f32 = 0.5;
 /// The ease of a calm limb that has none of its own, in seconds.
 const CALM_EASE: f32 = 0.4;
+/// The same once it has rested. Too low and a long chain wanders as its root sways.
+const GENTLE_EASE: f32 = 1.2;
 /// The solved pose waits when it is this many radians ahead of the shown one. Too low and the limb is slow; too
 /// high and the shown pose cuts the corners of a planned path, and is caught there.
 const MAX_LEAD: f32 = 0.55;
@@ -47,7 +49,7 @@ const CAUGHT_SECONDS: f32 = 0.15;
 /// A limb counts as following its clip within this many radians of it.
 const FOLLOWING_ANGLE: f32 = 5e-3;
 /// An eased tip has arrived within this many times the solver's tolerance.
-const SHOWN_TOLERANCE: f32 = 4.0;
+const SHOWN_TOLERANCE: f32 = 10.0;
 
 /// What one tick's stages share. Poses and points are in limb space.
 struct Tick<'a> {
@@ -184,6 +186,7 @@ impl<'a> Tick<'a> {
         let has_ease = limb.ease > 0.0 && input.duty != Duty::Leg;
         let ease = match reaches {
             _ if has_ease => limb.ease,
+            true if last.calm.is_gentle() => GENTLE_EASE,
             true => CALM_EASE,
             false => DEFAULT_EASE,
         };
@@ -261,9 +264,10 @@ impl<'a> Tick<'a> {
         };
         let cap = if avoids { MAX_SWEPT_ANGLE } else { TAU };
         let max_angle = limb.speed_limit.map_or(cap, |speed| (speed.to_radians() * self.dt).min(cap));
-        let max_angle = max_angle.min(self.leash(chain, last, target, planner.is_following()));
-        let task =
-            target.map(|target| TrackTask { target, secondary, max_angle, was_on_target: last.on_target });
+        let max_angle =
+            max_angle.min(self.leash(solver, last, &iterate.pose, target, planner.is_following()));
+        let was_on_target = last.on_target || input.is_guided;
+        let task = target.map(|target| TrackTask { target, secondary, max_angle, was_on_target });
         let was_searching = planner.is_searching();
         let outcome = match (&task, &limb.avoidance) {
             (None, _) => Outcome { status: LimbStatus::OutOfReach, blocker: None },
@@ -290,6 +294,7 @@ impl<'a> Tick<'a> {
                 planner.step(solver, &mut iterate, task, &planning)
             }
         };
+
         let is_early = input.awaits_body && reaches && outcome.status != LimbStatus::Reached;
         let outcome = if is_early { Outcome::MOVING } else { outcome };
         last.calm.watch_status(outcome.status, was_searching && !planner.is_searching(), self.dt);
@@ -315,13 +320,31 @@ impl<'a> Tick<'a> {
             return false;
         };
         let up = self.world_from_limb.rotation.inverse() * Vec3A::Y;
-        last.approach.step(solver, iterate, task, target, up)
+        let shown = solver.pose(last.shown.config.clone()).tip();
+        last.approach.step(solver, iterate, task, [shown, target], up)
     }
 
     /// The most that the solved pose may turn in this tick, so that the shown one can keep up.
-    fn leash(&self, chain: &Chain, last: &LastTick, target: Option<ClampedTarget>, has_path: bool) -> f32 {
+    fn leash(
+        &self,
+        solver: &mut Solver,
+        last: &LastTick,
+        solved: &ChainPose,
+        target: Option<ClampedTarget>,
+        has_path: bool,
+    ) -> f32 {
         if self.is_direct || last.engagement.blend < 1.0 || (last.on_target && !has_path) {
             return f32::MAX;
+        }
+        let chain = solver.chain;
+        // The shown pose heads straight for the solved one, so that must not go round a corner without it.
+        solver.env.minds_own_body = false;
+        let is_in_sight = solver.collision_mode == CollisionMode::Ignore
+            || !solver.env.has_foreign_obstacles()
+            || solver.env.is_move_clear(&solver.pose(last.shown.config.clone()), solved);
+        solver.env.minds_own_body = true;
+        if !is_in_sight {
+            return CREEP_SPEED * self.dt;
         }
         // A spring that follows at a steady speed trails by the distance that it covers in this time.
         let trail = 2.0 / self.rate;
@@ -392,6 +415,8 @@ impl<'a> Tick<'a> {
         {
             (wanted, foreseen) = (drawn_in, Some(blocker));
         }
+        let is_giving_way = avoids && phase == Phase::Clip && takeover == 0.0 && !last.is_on_clip;
+        let pressed = [foreseen.map(|_| wanted.clone()), is_giving_way.then(|| last.shown.config.clone())];
         let hold = solved.filter(|_| phase == Phase::Reach && blend == 1.0 && !self.is_direct).and_then(hold);
         let easing = Easing {
             lead: if self.is_direct {
@@ -410,6 +435,11 @@ impl<'a> Tick<'a> {
         let prepare = |solver: &mut Solver| {
             if solved.is_none() {
                 self.allow_clip(solver, takeover);
+            }
+            // In a gap that is too narrow for both, a sleeve pressed into a hip looks better than an arm that drags.
+            // It comes out again as the spring takes it.
+            for config in pressed.iter().flatten() {
+                solver.env.allow_own_gaps(&solver.pose(config.clone()), takeover);
             }
         };
         let (iterate, held_by) = last.shown.advance(solver, easing, frames, prepare);

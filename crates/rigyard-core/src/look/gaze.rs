@@ -145,6 +145,9 @@ impl Gaze {
         let ((head, gaze), trunk) = (face(def, bones), trunk(def, bones));
         let later = def.spine.iter().chain(&def.neck).skip_while(|it| Some(*it) != chain.first());
         let mut left: f32 = later.map(|it| it.1).sum();
+        // The bones before these have made only `weight` of their share, and the rest of that is not made up for.
+        let before = 1.0 - left / def.spine.iter().chain(&def.neck).map(|it| it.1).sum::<f32>();
+        let weight = if weight < 1.0 { weight * (1.0 - before) / (1.0 - before * weight) } else { 1.0 };
         let about = |joint: Vec3, turn: Quat| Affine3A::from_rotation_translation(turn, joint - turn * joint);
         let (mut whole, mut shown) = (Affine3A::IDENTITY, Affine3A::IDENTITY);
         for &(bone, share) in chain {

@@ -6,7 +6,7 @@ settings! {
         weight: f32 = 1.0 => FRACTION,
         /// The highest rise that a foot steps onto, as a share of the leg's length. It is never less than
         /// its character's step. Too low and feet go through rocks; too high and they climb furniture.
-        step: f32 = 0.6 => LEG_SHARE,
+        step: f32 = 0.45 => LEG_SHARE,
         /// How far a planted foot may be from where the clip has it, as a share of the leg's length. Too low
         /// and a fast character lifts its feet early; too high and it does the splits.
         stretch: f32 = 0.4 => LEG_SHARE,

@@ -14,6 +14,8 @@ pub(crate) struct Playing<'a> {
     /// 1, or -1 while it plays backward.
     pub direction: f32,
     pub loops: bool,
+    /// For a clip that is over: the rate that it had, and how many of its seconds ago it ended.
+    ended: Option<[f32; 2]>,
 }
 
 impl<'a> Playing<'a> {
@@ -29,15 +31,20 @@ impl<'a> Playing<'a> {
         let seconds = clip_time(clip.duration, start, speed, repeat, played);
         let gain = clip_time(clip.duration, start, speed, repeat, played + 1e-3) - seconds;
         let loops = repeat == Repeat::Loop;
-        let (direction, is_over) = if loops { (speed.signum(), false) } else { (gain.signum(), gain == 0.0) };
-        Self { clip, seconds, rate: if is_over { 0.0 } else { speed.abs() * pace }, direction, loops }
+        let is_over = !loops && gain == 0.0;
+        let direction = if loops || is_over { speed.signum() } else { gain.signum() };
+        let rate = speed.abs() * pace;
+        let first = clip_time(clip.duration, start, speed, repeat, 0.0);
+        let ended = is_over.then(|| [rate, played as f32 * speed.abs() - (seconds - first).abs()]);
+        Self { clip, seconds, rate: if is_over { 0.0 } else { rate }, direction, loops, ended }
     }
 
     /// How fast its root has travelled in the last `dt` seconds, in the carrier's axes. `None` if it has no root
     /// motion, or is over.
     pub(crate) fn root_velocity(&self, dt: f32) -> Option<Vec3> {
-        let (travel, duration) = (self.clip.travel().filter(|_| self.rate > 0.0)?, self.clip.duration);
-        let before = self.seconds - self.rate * self.direction * dt;
+        let played = self.ended.map_or(self.rate * dt, |[rate, ago]| rate * dt - ago);
+        let (travel, duration) = (self.clip.travel().filter(|_| played > 1e-6)?, self.clip.duration);
+        let before = self.seconds - played * self.direction;
         let cycles = if self.loops { (before / duration).floor() } else { 0.0 };
         let from = travel.vector(before - cycles * duration) + travel.vector(duration) * cycles;
         Some((travel.vector(self.seconds) - from) / dt)

@@ -41,9 +41,8 @@ pub(super) fn share_jolt(body: &mut SoftInstance, input: &SoftInput) {
     let jolts = || pin_velocities(body, input).map(|[before, now]| now - before);
     let direction = jolts().sum::<Vec3>().normalize_or_zero();
     let shared = jolts().map(|jolt| jolt.dot(direction)).reduce(f32::min).unwrap_or(0.0);
-    let hardest = super::worn::knob("JOLT", HARDEST_JOLT);
-    if shared > hardest {
-        body.kick(direction * (shared - hardest));
+    if shared > HARDEST_JOLT {
+        body.kick(direction * (shared - HARDEST_JOLT));
     }
 }
 
@@ -52,14 +51,12 @@ pub(super) fn substeps(body: &mut SoftInstance, input: &SoftInput) -> u32 {
     let world = &input.now.cooked().def;
     let dt = world.settings.dt();
     let speed = pin_velocities(body, input).map(|[_, now]| now.length()).fold(0.0, f32::max);
-    body.pin_speed =
-        speed.max(body.pin_speed / (1.0 + dt / super::worn::knob("SETTLING", SETTLING))).min(MAX_SPEED);
-    let knob = super::worn::knob;
-    let whip = if body.pin_speed > knob("RELFROM", MOVING_SPEED) { whip_speed(body, input) } else { 0.0 };
-    body.whip_speed = whip.max(body.whip_speed / (1.0 + dt / knob("WSET", SETTLING)));
-    let speed = body.pin_speed.max(body.whip_speed * knob("REL", WHIP_FACTOR));
-    let rate = ((speed - knob("CALM", CALM_SPEED)) / (body.constraints.spacing * knob("STRIDE", STRIDE)))
-        .clamp(0.0, MAX_RATE);
+    body.pin_speed = speed.max(body.pin_speed / (1.0 + dt / SETTLING)).min(MAX_SPEED);
+
+    let whip = if body.pin_speed > MOVING_SPEED { whip_speed(body, input) } else { 0.0 };
+    body.whip_speed = whip.max(body.whip_speed / (1.0 + dt / SETTLING));
+    let speed = body.pin_speed.max(body.whip_speed * WHIP_FACTOR);
+    let rate = ((speed - CALM_SPEED) / (body.constraints.spacing * STRIDE)).clamp(0.0, MAX_RATE);
     world.soft_bodies[body.index].settings().substeps.max((rate * dt) as u32)
 }
 

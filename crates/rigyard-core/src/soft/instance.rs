@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use super::constraints::Constraints;
 use super::watch_log::SoftWatch;
 use super::worn::WornState;
-use super::{CookedMesh, Net, SoftDef, SoftInput, SoftShape, SoftState, tear};
+use super::{CookedMesh, Net, SoftDef, SoftInput, SoftShape, SoftState, Stick, tear};
 use crate::def::soft_mesh::net::{StickKind, volume_of};
 use crate::geometry::{Bounds, Pose, affine, split_affine};
 
@@ -252,11 +252,22 @@ impl SoftInstance {
         cooked_mesh.leak.is_none() && self.positions.len() == cooked_mesh.start.len()
     }
 
+    /// On a garment, an edge that only follows the skin has none, and the short edges of a hem's thickness count
+    /// as half an ordinary one.
+    pub(super) fn strain(&self, stick: &Stick) -> f32 {
+        let strain = stick.strain(&self.positions);
+        match self.worn {
+            None => strain,
+            Some(_) if stick.ends.iter().all(|&end| self.constraints.inv_mass[end as usize] == 0.0) => 0.0,
+            Some(_) => strain * (stick.length * 2.0 / self.constraints.spacing).min(1.0),
+        }
+    }
+
     pub(crate) fn state(&self, cooked_mesh: &CookedMesh, world: &WorldDef) -> SoftState {
         let (net, settings) = (&self.constraints.net, world.soft_bodies[self.index].settings());
         let (mut sum, mut edges, mut greatest_strain) = (0.0, 0_u32, 0.0_f32);
         for stick in net.sticks.iter().filter(|stick| stick.kind == StickKind::Edge) {
-            let strain = stick.strain(&self.positions).abs();
+            let strain = self.strain(stick).abs();
             (sum, edges, greatest_strain) = (sum + strain, edges + 1, greatest_strain.max(strain));
         }
         let centre = self.mean(&self.positions);

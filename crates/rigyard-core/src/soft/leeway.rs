@@ -7,7 +7,7 @@ use glam::Vec3;
 use super::SoftInput;
 use super::collide::SoftObstacle;
 use super::instance::SoftInstance;
-use super::worn::{PUSH_SHARE, knob};
+use super::worn::PUSH_SHARE;
 use crate::geometry::Pose;
 
 /// Where an obstacle is in the world.
@@ -30,7 +30,7 @@ pub(super) fn leeways(
 ) -> Vec<f32> {
     let def = &input.now.cooked().def.soft_bodies[body.index];
     let Ok(cooked_mesh) = def.soft_mesh.cooked() else { return Vec::new() };
-    let (net, share) = (&body.constraints.net, knob("PUSH", PUSH_SHARE));
+    let (net, share) = (&body.constraints.net, PUSH_SHARE);
     // Each of these leads to the space in which the obstacle begins the tick.
     let start = poses.path[0].append_translation(-poses.origin);
     let from_rest = poses.rest.map(|rest| start * rest.inv_mul(&def.pose));

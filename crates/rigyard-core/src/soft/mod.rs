@@ -32,8 +32,7 @@ mod worn;
 pub use crate::def::soft_mesh::DrawnSurfaces;
 pub use crate::def::soft_mesh::net::{Net, Point, Stick, StickKind, nearest_pins, ordered, volume_of};
 pub use crate::def::soft_mesh::{
-    CookError, CookedMesh, Leak, MAX_POINTS, Recipe, Skin, SoftMarks, SoftMesh, SoftSource, WearerMesh,
-    WornMesh,
+    CookError, CookedMesh, Leak, MAX_POINTS, Recipe, SoftMarks, SoftMesh, SoftSource, WearerMesh, WornMesh,
 };
 pub use crate::def::{Attachment, SoftDef, SoftShape, WearerDef, WearerJoint};
 pub(crate) use input::SoftInput;

@@ -195,6 +195,11 @@ fn follow_teleports(body: &mut SoftInstance, input: &SoftInput) {
     let holders = soft.attachments.iter().chain(body.worn.as_ref().map(|_| &soft.parent));
     let mut carriers = holders.filter_map(|it| it.carrier(&def.rigs));
     if let Some(moved) = carriers.find(|carrier| input.now.bodies()[carrier.0].teleported) {
-        body.carry(&input.before[moved.0].pose, &input.now.bodies()[moved.0].pose);
+        // The cloth makes the tick's own move by its velocity.
+        let now = &input.now.bodies()[moved.0];
+        body.carry(
+            &input.before[moved.0].pose,
+            &now.pose.append_translation(-now.velocity * def.settings.dt()),
+        );
     }
 }

@@ -183,15 +183,12 @@ impl<'a> Stepper<'a> {
     /// must never be left behind on something, so its limits have the last word, and pull it through.
     pub(super) fn collide(&mut self, particles: &mut Particles, proxies: &mut [RigidProxy], done: f32) {
         self.skin_limits.iter().for_each(|limits| limits.keep_out(particles, done));
-        if super::worn::knob("EDGES", 1.0) > 0.0 {
-            self.edge_contacts.solve(particles, &self.obstacles, proxies, self.seconds);
-        }
+        self.edge_contacts.solve(particles, &self.obstacles, proxies, self.seconds);
         self.point_contacts.solve(particles, &self.obstacles, proxies, self.seconds);
         if let Some(limits) = &self.skin_limits {
-            for _ in 0..super::worn::knob("PASS2", 0.0) as u32 {
-                self.sticks.solve(&mut particles.travel);
-            }
-            self.constraints.tethers.solve(particles, super::worn::knob("SNAG", SNAG_FACTOR));
+            // Backstops and contacts push single points, which would leave their edges stretched.
+            self.sticks.solve(&mut particles.travel);
+            self.constraints.tethers.solve(particles, SNAG_FACTOR);
             limits.keep_near(particles, done);
         }
     }

@@ -74,8 +74,7 @@ fn stretch(
         return None;
     }
     let edges = body.constraints.net.sticks.iter().filter(|stick| stick.kind == StickKind::Edge);
-    let (&edge, strain) =
-        edges.map(|edge| (edge, edge.strain(&body.positions))).max_by(|a, b| a.1.total_cmp(&b.1))?;
+    let (&edge, strain) = edges.map(|edge| (edge, body.strain(edge))).max_by(|a, b| a.1.total_cmp(&b.1))?;
     let force = strain * edge.length / edge.compliance;
     if strain >= HIGH_STRAIN && force > soft.settings().mass * ABSURD_ACCELERATION {
         body.watch.stretch.seconds = stretched_for + def.settings.dt();

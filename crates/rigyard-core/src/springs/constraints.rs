@@ -40,7 +40,7 @@ impl Tier<'_> {
         (0..PASSES).any(|_| {
             let tied = self.tier.panels.clone().map(|panel| self.tie(panel)).fold(0.0, f32::max);
             // Contacts come last, since a stretched panel looks better than a leg that shows through.
-            let pushed = (0..self.touches()).map(|nth| self.touch(nth).map_or(0.0, |it| self.push(it)));
+            let pushed = (0..self.touches()).map(|nth| self.resolve(nth));
             pushed.fold(tied, f32::max) < ARRIVED
         })
     }
@@ -166,6 +166,15 @@ impl Tier<'_> {
         };
         let (Touch::Link(_, contact) | Touch::Panel(_, contact)) = touch;
         (contact.depth > 0.0).then_some(touch)
+    }
+
+    fn resolve(&mut self, nth: usize) -> f32 {
+        let share = self.touch(nth).map_or(0.0, |it| self.push(it));
+        if let Some(&wall) = self.scratch.walls.get(nth).filter(|wall| wall.is_still) {
+            let work = &mut self.scratch.links[wall.link];
+            work.pressed += share * work.length;
+        }
+        share
     }
 
     fn push(&mut self, touch: Touch) -> f32 {

@@ -13,6 +13,8 @@ const WIDEST_SWING: f32 = 0.7;
 /// A contact may stop a tail at once, but adds at most this many rad/s in a substep. Too low and a skirt clings to
 /// the knee that kicks it; too high and what starts inside a collider is flung out.
 const GREATEST_KICK: f32 = 3.0;
+/// Against what stands still. Without it a tail that lies on the floor never stops sliding.
+const FRICTION: f32 = 0.5;
 
 /// What is the same for all links in a substep.
 pub(super) struct Substep {
@@ -65,6 +67,8 @@ pub(super) fn finish(step: &Substep, link: &mut LinkState, work: &mut LinkWork) 
     if pushed > 0.0 {
         let closing = (work.pivot_velocity.dot(normal).max(0.0) - link.velocity.dot(normal)).max(0.0);
         link.velocity += normal * (pushed / step.seconds).min(closing + GREATEST_KICK * work.length);
+        let grip = FRICTION * std::mem::take(&mut work.pressed).min(pushed) / step.seconds;
+        link.velocity -= link.velocity.reject_from_normalized(normal).clamp_length_max(grip);
     }
     work.turn = (arc(work.carried, link.direction()) * work.parent_turn).normalize();
 }

@@ -41,6 +41,7 @@ pub(super) struct Wall {
     along: f32,
     normal: Vec3A,
     offset: f32,
+    pub is_still: bool,
 }
 
 impl Wall {
@@ -144,7 +145,13 @@ impl Surroundings {
             let mut add = |along: f32, point: Vec3, normal: Vec3| {
                 let normal = to.rotation * normal;
                 let offset = (to * point).dot(normal) + clearance;
-                walls.push(Wall { link: seeker.link, along, normal: normal.into(), offset });
+                walls.push(Wall {
+                    link: seeker.link,
+                    along,
+                    normal: normal.into(),
+                    offset,
+                    is_still: start == end,
+                });
             };
             match closest(shape, [link[1]; 2]) {
                 Some((_, point, normal)) => add(1.0, point, normal),

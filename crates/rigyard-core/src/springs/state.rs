@@ -74,6 +74,8 @@ pub(super) struct LinkWork {
     /// Where its tail would be without constraints, and how fast its pivot goes.
     pub free: Vec3A,
     pub pivot_velocity: Vec3A,
+    /// How far what stands still has pushed its tail in this substep, in metres.
+    pub pressed: f32,
 }
 
 /// Shared by all springs, so that a steady tick allocates nothing.

@@ -91,7 +91,9 @@ impl Relations {
             .iter()
             .filter(is_sibling)
             .filter(|other| other.object != limb.object);
-        own.extend(siblings.map(|other| OwnPart { blocker: Blocker::Limb(other.object), clear_from: 0 }));
+        // Two upper arms may meet in a narrow chest. The rest of each arm keeps out of all of the other.
+        let clear_from = usize::from(limb.links.len() > 1);
+        own.extend(siblings.map(|other| OwnPart { blocker: Blocker::Limb(other.object), clear_from }));
 
         // Anything else has to hold the root, and to stay where it is.
         let holds_root = |&collider: &ColliderIndex| {

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use glam::{Affine3A, Mat3A, Vec3, Vec3A};
 
 use super::{RenderMesh, Surface};
-use rigyard_core::soft::Skin;
+use rigyard_core::geometry::Skin;
 
 /// How a render mesh changes its shape.
 #[derive(Debug)]

@@ -12,6 +12,9 @@ use rigyard_core::{
     covering_capsules,
 };
 
+/// How far skin stands out of a collider that was fitted to it: a share of its radius, or of the limb's reach.
+const SKIN_EXCESS: [f32; 2] = [0.25, 0.018];
+
 /// Why a limb is not simulated. Its settings are kept.
 #[derive(Clone, Debug, PartialEq)]
 pub enum LimbFault {
@@ -160,29 +163,31 @@ impl RestChain {
             self.nodes.iter().position(|&link| link == at).or(followers.contains(&at).then_some(last))
         };
         let outside = followers.iter().filter(|&&at| !(top..nodes[top].end).contains(&at));
-        let mut capsules = Vec::new();
+        let (mut capsules, reach) = (Vec::new(), self.chain.reach());
         for at in std::iter::once(&top).chain(outside).flat_map(|&top| top..nodes[top].end) {
             let (node, world_from_bone) = (&nodes[at], nodes[at].world_from_object);
-            let Some(bone) = node.bone.filter(|_| node.active().is_some_and(|it| !it.parts.is_empty()))
-            else {
-                continue;
-            };
+            let Some(bone) = node.bone.filter(|_| !node.object.parts.is_empty()) else { continue };
             let lineage = std::iter::successors(Some(at), |&at| nodes[at].parent);
             let mut lineage = lineage.take_while(|&at| !moves_itself(&nodes[at].object));
             let link = lineage.clone().find_map(link_at);
-            if link.is_some() || !lineage.any(|at| roots.binary_search(&at).is_ok()) {
-                capsules.extend(skin_capsules(node).map(|it| (BoneCapsule { link, ..it }, world_from_bone)));
+            if link.is_none() && lineage.any(|at| roots.binary_search(&at).is_ok()) {
+                continue;
             }
-            let bone_from_world =
-                Some(world_from_bone.inverse()).filter(|it| link.is_some() && it.is_finite());
-            let Some(bone_from_world) = bone_from_world else { continue };
+            let before = capsules.len();
+            capsules.extend(skin_capsules(node).map(|it| (BoneCapsule { link, ..it }, world_from_bone)));
+            let stands_for_skin = node.is_joint && capsules.len() == before;
+            let bone_from_world = world_from_bone.inverse();
+            if !(bone_from_world.is_finite() && (link.is_some() || stands_for_skin)) {
+                continue;
+            }
             let meets = |it: &&ColliderDef| {
                 project.layers[usize::from(it.layer)].meets(&project.layers[usize::from(layer)])
             };
             for collider in colliders[node.colliders.clone()].iter().filter(|it| !it.trigger).filter(meets) {
                 for (ends, radius) in covering_capsules(&collider.solid, &collider.mount.pose) {
-                    let (ends, radius) =
-                        (ends.map(|end| bone_from_world.transform_point3(end)), radius + collider.margin);
+                    let ends = ends.map(|end| bone_from_world.transform_point3(end));
+                    let excess = (radius * SKIN_EXCESS[0]).max(reach * SKIN_EXCESS[1]);
+                    let radius = radius + collider.margin + if stands_for_skin { excess } else { 0.0 };
                     let capsule = BoneCapsule { bone, ends, radius, link, clear_from: 0, is_collider: true };
                     capsules.push((capsule, world_from_bone));
                 }

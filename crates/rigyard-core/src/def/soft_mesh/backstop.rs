@@ -84,7 +84,7 @@ impl<'a> Body<'a> {
         let (mesh, surface, vertices) = self.sources[stop.triangle as usize];
         let shares = closest_on_triangle(stop.at.into(), self.corners(stop.triangle)).weights;
         let blend = [0, 1, 2].map(|corner| (vertices[corner], shares[corner]));
-        let radius = thickness * std::env::var("RAD").map_or(RADIUS_SHARE, |it| it.parse().unwrap()); // LAB
+        let radius = thickness * RADIUS_SHARE;
         let mesh_from_body =
             (Affine3A::from_mat3(self.stretch) * self.meshes[mesh].cloth_from_mesh).inverse();
         let centre = Some(mesh_from_body.transform_point3(stop.at - stop.normal * radius));

@@ -20,7 +20,7 @@ pub use cook::{CookError, CookedMesh, MAX_POINTS};
 pub use marks::SoftMarks;
 pub use recipe::{Recipe, SoftSource};
 pub use shared::SoftMesh;
-pub use skin::{Skin, WearerMesh};
+pub use skin::WearerMesh;
 pub use topology::Leak;
 pub(crate) use topology::half_edges;
 pub use worn::WornMesh;

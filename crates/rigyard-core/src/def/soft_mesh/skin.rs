@@ -4,19 +4,7 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Vec3, Vec3A, Vec4};
 
-use crate::geometry::Mesh;
-
-/// How a mesh is bound to its joints.
-#[derive(Debug, PartialEq)]
-pub struct Skin {
-    /// For each joint, as it is in the mesh's rest pose.
-    pub mesh_from_bind: Vec<Affine3A>,
-    /// For each vertex of each surface: its joints, each with its share of the vertex.
-    pub weights: Vec<Vec<Vec<(u32, f32)>>>,
-}
-
-/// `Eq` lets `Arc<Skin>` compare by address before it compares the contents.
-impl Eq for Skin {}
+use crate::geometry::{Mesh, Skin};
 
 /// A worn cloth's own mesh, or another of its wearer. Its joints are those of its skin, and then its own node.
 #[derive(Clone, Debug, PartialEq)]

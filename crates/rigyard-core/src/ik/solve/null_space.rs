@@ -74,9 +74,7 @@ impl Solver<'_> {
             *iterate = played;
         }
         let pose = &iterate.pose;
-        let angle_cap =
-            if secondary.is_guided { crate::gait::knob("RET", MAX_GUIDED_SPEED) } else { MAX_SPEED }
-                * secondary.dt;
+        let angle_cap = if secondary.is_guided { MAX_GUIDED_SPEED } else { MAX_SPEED } * secondary.dt;
         let motion = ((goal - pose.tip()) / chain.reach).clamp_length_max(self.collision_mode.max_tip_step());
         self.begin_sliding_qp(iterate);
         self.add_tip_objective(pose, motion, motion.length_squared() * 0.5 + MIN_DAMPING);

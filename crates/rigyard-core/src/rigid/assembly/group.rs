@@ -198,7 +198,7 @@ impl Assembly {
             let links = self.links.iter().filter(|_| self.bodies.len() > 1);
             links.map(|link| link.stretch(rapier)).sum::<f32>() / (mass * burden)
         };
-        self.effort.adapt(strains.x.max(strains.y * crate::knob("LIMW", LIMIT_SHARE)), burden, stretch, dt)
+        self.effort.adapt(strains.x.max(strains.y * LIMIT_SHARE), burden, stretch, dt)
     }
 
     pub(super) fn watched(&mut self, rapier: &PhysicsWorld) -> Watched<'_> {

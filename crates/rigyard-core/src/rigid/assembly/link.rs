@@ -106,7 +106,7 @@ impl Link {
             tolerance: stable.max(STRETCH_RANGE[0] * 0.1),
             bend: match () {
                 _ if joint.data.locked_axes.contains(JointAxesMask::ANG_AXES) => BEND[0],
-                _ if is_of_ragdoll(&joint.data) => crate::knob("BEND", RAGDOLL_BEND),
+                _ if is_of_ragdoll(&joint.data) => RAGDOLL_BEND,
                 _ => BEND[1],
             },
             holds: !(joint.data.locked_axes | joint.data.limit_axes).is_empty(),

@@ -22,7 +22,7 @@ const DROWSY_SECONDS: f32 = 0.8;
 const DROWSY_FACTOR: f32 = 8.0;
 /// The joints of a ragdoll part have friction, which the solver lets creep. Such a one waits so many times less,
 /// is damped so many times as hard, and sleeps within a few ticks of being drowsy.
-const FRICTION_HASTE: f32 = 2.0;
+const FRICTION_HASTE: f32 = 3.0;
 const FRICTION_DAMPING: f32 = 3.0;
 /// It is left alone for this many seconds after it goes limp, so that one that was standing has begun to fall.
 const FIRST_SECONDS: f32 = 1.0;
@@ -50,11 +50,8 @@ impl Settling {
         let dt = rapier.integration_parameters.dt;
         let is_still = lies_still(rapier, bodies, before) && is_ragdoll(rapier, links);
         let has_friction = is_still && joints(rapier, links).any(|it| it.user_data == FRICTION);
-        let (haste, damping) = if has_friction {
-            (crate::knob("HASTE", FRICTION_HASTE), DAMPING * FRICTION_DAMPING)
-        } else {
-            (1.0, DAMPING)
-        };
+        let (haste, damping) =
+            if has_friction { (FRICTION_HASTE, DAMPING * FRICTION_DAMPING) } else { (1.0, DAMPING) };
         self.age += dt;
         self.still = if is_still && (!has_friction || self.age > FIRST_SECONDS) {
             self.still + dt * haste

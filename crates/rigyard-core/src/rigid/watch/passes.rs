@@ -97,7 +97,7 @@ fn half_thickness(step: Step, collider: ColliderIndex) -> f32 {
 /// The body of `own`, if the two are meant to collide and both have moved without a jump.
 fn body_that_meets(step: Step, own: ColliderIndex, other: ColliderIndex) -> Option<BodyIndex> {
     let (world, def) = (step.world, &step.world.cooked().def);
-    let body = world.body_of(own).filter(|_| !def.colliders[own.0].trigger)?;
+    let body = world.body_of(own).filter(|&body| step.is_dynamic(body) && !def.colliders[own.0].trigger)?;
     let filter = Filter { layers: world.meets(world.layer(own)), except: Some(body), ..Filter::SOLID };
     let has_stayed = |body: BodyIndex| !world.bodies()[body.0].teleported && def.character(body).is_none();
     let mut joints = world.cooked().bodies[body.0].joints.iter();

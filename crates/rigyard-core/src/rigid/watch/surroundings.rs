@@ -43,8 +43,10 @@ impl<'a> Step<'a> {
         self.world.cooked().def.bodies[body.0].object
     }
 
+    /// An animated ragdoll's bodies are not.
     pub(super) fn is_dynamic(&self, body: BodyIndex) -> bool {
-        self.world.cooked().def.is_dynamic(Some(body))
+        let def = &self.world.cooked().def;
+        def.is_dynamic(Some(body)) && (def.bodies[body.0].ragdoll.is_none() || self.body(body).is_dynamic())
     }
 
     /// Whether it is a kinematic body or a character that has moved in this tick.

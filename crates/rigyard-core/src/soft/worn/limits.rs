@@ -41,7 +41,7 @@ impl SkinLimits {
             backstop.map(|(centre, radius)| (state.path(mesh, centre, origin), radius))
         };
         let backstops: Vec<_> = mesh.backstops.iter().map(placed).collect();
-        let stride = backstops.len().div_ceil(knob("SHARED", MOST_SHARED as f32) as usize);
+        let stride = backstops.len().div_ceil(MOST_SHARED);
         let shared: Vec<_> = backstops.iter().step_by(stride).flatten().collect();
         let mut limits = Self::default();
         for (point, own) in mesh.net.points.iter().enumerate().filter(|&(point, _)| inv_mass[point] > 0.0) {
@@ -59,9 +59,7 @@ impl SkinLimits {
                 let room = skinned[0].distance(centre[0]).min(skinned[1].distance(centre[1]));
                 sphere(centre, radius.min(room + push))
             };
-            limits.backstops.extend(
-                backstops[point].iter().map(|own| yielding(own, distance * knob("PUSH", PUSH_SHARE))),
-            );
+            limits.backstops.extend(backstops[point].iter().map(|own| yielding(own, distance * PUSH_SHARE)));
             // A point that has slid round the body is over the backstops of others.
             let mut nearest = [(distance * 2.0, None); SHARED_EACH];
             for &other @ &(centre, radius) in &shared {
@@ -72,13 +70,9 @@ impl SkinLimits {
                     }
                 });
             }
-            limits.backstops.extend(
-                nearest
-                    .iter()
-                    .filter_map(|(_, other)| *other)
-                    .take(knob("EACH", 9.0) as usize)
-                    .map(|other| yielding(other, distance * knob("PUSH2", 0.0))),
-            );
+            limits
+                .backstops
+                .extend(nearest.iter().filter_map(|(_, other)| *other).map(|other| yielding(other, 0.0)));
         }
         limits
     }
@@ -104,15 +98,4 @@ impl SkinLimits {
             }
         }
     }
-}
-
-pub(crate) fn knob(name: &'static str, default: f32) -> f32 {
-    thread_local!(static KNOWN: std::cell::RefCell<Vec<(&'static str, f32)>> = Default::default());
-    KNOWN.with_borrow_mut(|known| {
-        known.iter().find(|it| it.0 == name).map(|it| it.1).unwrap_or_else(|| {
-            let value = std::env::var(name).ok().and_then(|it| it.parse().ok()).unwrap_or(default);
-            known.push((name, value));
-            value
-        })
-    })
 }

@@ -3,5 +3,5 @@
 mod limits;
 mod state;
 
-pub(super) use limits::{PUSH_SHARE, SkinLimits, knob};
+pub(super) use limits::{PUSH_SHARE, SkinLimits};
 pub(super) use state::WornState;
