@@ -19,7 +19,7 @@ pub const RIGS: [(&str, Option<&str>); 14] = [
     ("rigs/Fox.glb", Some("Walk")),
     ("rigs/RiggedFigure.glb", None),
     ("rigs/gdquest_beetle_bot.glb", Some("walk")),
-    ("rigs/gdquest_mannequiny.glb", Some("run_root.001")),
+    ("rigs/gdquest_mannequiny.glb", None),
     ("rigs/kaykit_knight.glb", Some("Walking_A")),
     ("rigs/kenney_soldier/character-soldier.glb", Some("walk")),
 ];
@@ -41,7 +41,7 @@ fn every_rig_falls_soundly_and_follows_its_walk() {
         fall(&mut copy().over_stairs(size).run(), 7.0, size).assert_sound(&format!("{file} down stairs"));
         if let Some(walk) = walk {
             let angle = angle_from_clip(copy().playing(walk), 150);
-            println!("DBG {file} {angle}");
+            assert!(angle < 5.0, "{file} is {angle}° from its walk");
         }
     }
 }

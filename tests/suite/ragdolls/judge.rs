@@ -145,12 +145,7 @@ pub fn angle_from_clip(sketch: &mut Sketch, ticks: Tick) -> f32 {
         let bones = clip.scene.nodes.iter().filter(|node| node.is_joint);
         bones
             .map(|node| {
-                let x =
-                    pose(&clip.scene, node, &a).rotation.angle_between(pose(&clip.scene, node, &b).rotation);
-                if x > 0.15 && tick < 40 && node.object.ragdoll_body().is_some() {
-                    println!("DBG {tick} {} {:.0}", node.object.name, x.to_degrees());
-                }
-                x
+                pose(&clip.scene, node, &a).rotation.angle_between(pose(&clip.scene, node, &b).rotation)
             })
             .fold(0.0, f32::max)
     };

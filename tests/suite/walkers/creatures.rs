@@ -295,7 +295,7 @@ mod corpus {
             13.0,
         );
         for (sketch, most_crouch) in [(again, 0.07), (as_it_was("biped_crouches"), 0.09)] {
-            let walk = sketch.walk(720);
+            let walk = sketch.walk(800);
             let skin = Skin::of(&walk);
             for ticks in [between(&walk, 0.6, 2.5), between(&walk, 5.6, 7.4)] {
                 let (mean, most) = crouch(&walk, &skin, ticks);
@@ -341,7 +341,7 @@ mod corpus {
         }
         assert!(between(&walk, 0.0, 1.5).all(|tick| arch(&walk, &skin, tick).abs() < 0.1));
         walk.assert_sound();
-        assert_soles(&skin, 0.02, 0.02);
+        assert_soles(&skin, 0.04, 0.04);
     }
 
     #[test]

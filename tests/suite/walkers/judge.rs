@@ -18,7 +18,7 @@ pub const MOST_DEPTH: f32 = 0.001;
 pub struct Walk {
     pub scene: Scene,
     pub frames: Vec<Arc<Frame>>,
-    pub worlds: Vec<CollisionWorld>,
+    worlds: Vec<CollisionWorld>,
 }
 
 impl Walk {
@@ -162,31 +162,6 @@ impl Walk {
     /// A knee that pops to its other side scores over 0.3.
     pub fn sharpest(&self) -> f32 {
         let moves = self.moves();
-        let n = moves[0].len() / self.def().legs.len();
-        for t in 1..moves.len() {
-            for j in 0..moves[t].len() {
-                if moves[t][j].distance(moves[t - 1][j]) > 0.15 * self.def().size() {
-                    let leg = &self.def().legs[j / n];
-                    for t in t - 1..=t + 1 {
-                        let l = &self.frames[t].limbs[leg.limb];
-                        println!(
-                            "DBG {t} leg {} joint {} {:?} {:?} {:?} e{:.3} ae{:.0} ext{:.2} a{:.0?} s{:.0?}",
-                            j / n,
-                            j % n,
-                            self.report(t).feet[j / n].phase,
-                            l.status,
-                            l.blocker,
-                            l.tip_error,
-                            l.angle_error,
-                            l.links[0].capsule.ends[0].distance(l.target) / leg.reach,
-                            l.links.iter().map(|l| l.angle).collect::<Vec<_>>(),
-                            l.links.iter().map(|l| l.speed).collect::<Vec<_>>()
-                        );
-                    }
-                    break;
-                }
-            }
-        }
         let changes =
             moves.windows(2).flat_map(|two| two[0].iter().zip(&two[1]).map(|(a, b)| a.distance(*b)));
         changes.fold(0.0, f32::max) / self.def().size()

@@ -122,6 +122,7 @@ pub(crate) struct LegOrder {
     /// The walker's index, and the leg's among its legs.
     pub walker: usize,
     pub leg: usize,
+    pub is_planted: bool,
     pub tip: Pose,
     /// In degrees a second. The limb's own speed limit applies too.
     pub speed_limit: Option<f32>,
@@ -192,6 +193,7 @@ impl Foot {
         LegOrder {
             walker,
             leg,
+            is_planted,
             tip: self.target,
             speed_limit: (!is_planted).then_some(self.joint_speed + MAX_JOINT_ACCELERATION * dt),
         }

@@ -180,7 +180,7 @@ impl<'a> FootholdSearch<'a> {
         score: &mut Score,
     ) -> Result<Foothold, Verdict> {
         let (leg, settings, limit) = (self.leg(), &self.def.settings, self.def.character.slope_limit);
-        let hit = self.ground_under(ground, *point)?;
+        let hit = self.tread_under(ground, *point)?;
         *point = hit.point;
         let slope = hit.normal.y.clamp(-1.0, 1.0).acos().to_degrees();
         if slope > limit + 0.5 {
@@ -226,8 +226,8 @@ impl<'a> FootholdSearch<'a> {
             || hits_obstacle(&landed);
         score.add_cost_if(is_landing_blocked, BLOCKED_LANDING_COST, Verdict::Cramped)?;
         let later = [0.5, 1.0].map(|fraction| standing(self.swing_time + self.stance_time * fraction));
-        let is_cramped =
-            self.is_toe_blocked(ground, &hit) || (self.stance_time > 0.0 && later.iter().any(hits_obstacle));
+        let is_cramped = self.toe_overlap(ground, &hit).is_some()
+            || (self.stance_time > 0.0 && later.iter().any(hits_obstacle));
         score.add_cost_if(is_cramped, CRAMPED_COST, Verdict::Cramped)?;
 
         // A shorter step has a lower arc.
@@ -280,12 +280,24 @@ impl<'a> FootholdSearch<'a> {
         })
     }
 
-    /// Whether the toes would be inside an obstacle.
-    fn is_toe_blocked(&self, ground: &Ground, hit: &Hit) -> bool {
+    /// How far the toes would be inside an obstacle.
+    fn toe_overlap(&self, ground: &Ground, hit: &Hit) -> Option<Vec3> {
         let (leg, facing) =
             (self.leg(), self.gait.predict_turn(self.swing_time) * self.gait.character_pose.rotation);
-        let ahead = Quat::from_rotation_arc(Vec3::Y, hit.normal) * facing * Vec3::Z;
-        leg.toe > 0.0 && ground.ray(hit.point + hit.normal * leg.toe * 0.2, ahead, leg.toe * 1.1).is_some()
+        let (ahead, room) = (Quat::from_rotation_arc(Vec3::Y, hit.normal) * facing * Vec3::Z, leg.toe * 1.1);
+        let riser =
+            (room > 0.0).then(|| ground.ray(hit.point + hit.normal * leg.toe * 0.2, ahead, room))??;
+        Some(ahead * (room - riser.distance))
+    }
+
+    /// The ground at a point, or as far back on the same tread as keeps the toes out of a riser.
+    fn tread_under(&self, ground: &Ground, point: Vec3) -> Result<Hit, Verdict> {
+        let (hit, toe) = (self.ground_under(ground, point)?, self.leg().toe);
+        let back = self.toe_overlap(ground, &hit).and_then(|overlap| {
+            self.ground_under(ground, point - overlap.normalize_or_zero() * (overlap.length() + toe * 0.02))
+                .ok()
+        });
+        Ok(back.filter(|back| (back.point.y - hit.point.y).abs() < toe * 0.2).unwrap_or(hit))
     }
 
     fn is_near_edge(&self, ground: &Ground, hit: &Hit) -> bool {

@@ -78,6 +78,11 @@ impl Calm {
         self.has_swayed && (self.rested_for.is_some() || self.still_for > STILL_SECONDS)
     }
 
+    /// Whether the target has been still for long enough to have been reached.
+    pub(super) fn has_had_time(&self) -> bool {
+        self.still_for > STILL_SECONDS * 2.0
+    }
+
     pub(super) fn is_gentle(&self) -> bool {
         self.has_swayed && self.rested_for.is_some_and(|seconds| seconds > GENTLE_SECONDS)
     }

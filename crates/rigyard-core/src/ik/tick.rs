@@ -46,6 +46,8 @@ const GENTLE_SPEED: f32 = 0.8;
 const CREEP_SPEED: f32 = 0.15;
 /// After this many seconds caught on an obstacle, the solver starts again from the shown pose.
 const CAUGHT_SECONDS: f32 = 0.15;
+/// A limb that turns slower than this, in radians a second, only keeps up with its root's sway.
+const RESTING_SPEED: f32 = 0.25;
 /// A limb counts as following its clip within this many radians of it.
 const FOLLOWING_ANGLE: f32 = 5e-3;
 /// An eased tip has arrived within this many times the solver's tolerance.
@@ -248,6 +250,14 @@ impl<'a> Tick<'a> {
             if avoids { target.clear_of(&mut solver.env) } else { target }
         });
         let mut iterate = solver.yield_to_obstacles(solver.pose(last.config.clone()), planner.margin_level());
+        if let Some(speed) = limb.speed_limit.filter(|_| input.duty == Duty::Leg && self.dt > 0.0) {
+            // A leg that brushes its neighbour is not flung aside.
+            let push = chain.difference(&last.config, &iterate.pose.config);
+            let share = speed.to_radians() * self.dt / chain.largest_angle(&push);
+            if share < 1.0 {
+                iterate = solver.with_contacts(solver.pose(chain.integrate(&last.config, &push, share)));
+            }
+        }
         solver.env.margins.allow_existing_gaps(&iterate.contacts);
 
         let orientation = self.orientation(last.engagement.phase);
@@ -442,7 +452,10 @@ impl<'a> Tick<'a> {
                 solver.env.allow_own_gaps(&solver.pose(config.clone()), takeover);
             }
         };
+        let before = last.shown.config.clone();
         let (iterate, held_by) = last.shown.advance(solver, easing, frames, prepare);
+        let speed = chain.largest_angle(&chain.difference(&before, &iterate.pose.config)) / self.dt;
+        let has_come_to_rest = last.calm.has_had_time() && hold.is_none() && speed < RESTING_SPEED;
 
         if last.shown.caught_for > CAUGHT_SECONDS && (blend == 1.0 || (blend == 0.0 && is_clip_clear(solver)))
         {
@@ -453,6 +466,9 @@ impl<'a> Tick<'a> {
             }
         }
         let outcome = match (solved, phase) {
+            (Some(Solved { outcome: Outcome::MOVING, .. }), Phase::Reach) if has_come_to_rest => {
+                Outcome { status: LimbStatus::Blocked, blocker: held_by }
+            }
             (Some(solved), Phase::Reach) => shown_outcome(solved, &iterate.pose, hold),
             (Some(solved), _) => {
                 let has_stopped = !matches!(solved.outcome.status, LimbStatus::Moving | LimbStatus::Stalled);

@@ -288,6 +288,12 @@ impl Limbs {
             let links = OtherLink::along(other.object, radii, [&self.instances[at].joints_before, &now]);
             let walker = |limb: usize| self.instances[limb].leg_order.map(|order| order.walker);
             let is_fellow = walker(at).is_some() && walker(at) == walker(index);
+            let is_planted =
+                |limb: usize| self.instances[limb].leg_order.is_some_and(|order| order.is_planted);
+            // It is the leg in the air that gives way.
+            if is_fellow && is_planted(index) && !is_planted(at) {
+                continue;
+            }
             let apart = links
                 .enumerate()
                 .map(|(nth, link)| if is_fellow && nth == 0 { link.trimmed(SHARED_THIGH) } else { link })
