@@ -141,9 +141,16 @@ fn run_writes_a_row_for_each_moving_object_and_tick() {
             rigyard(folder.path(), &["run", "drop.ron", "--ticks", "60", "--csv", "out.csv", "--json"])
                 .json();
         let mut csv = csv::Reader::from_path(folder.path().join("out.csv")).unwrap();
-        assert!(
-            csv.headers().unwrap().iter().take(10).eq("tick,time,object,x,y,z,vx,vy,vz,contacts".split(','))
+        // The released columns keep their places.
+        let joints = ["angle", "speed"]
+            .map(|of| (1..=8).map(|nth| format!("joint_{nth}_{of},")).collect::<String>())
+            .concat();
+        let released = format!(
+            "tick,time,object,x,y,z,vx,vy,vz,contacts,speed,angular_speed,impulse,depth,probe_distance,probe_hits,slope,\
+             floor_gap,actual_speed,wanted_speed,tip_error,clearance,{joints}foot_slip,body_height,leg_clearance,\
+             wall_clearance,mean_strain,greatest_strain,volume,energy,tears,point_vx,point_vy,point_vz"
         );
+        assert!(csv.headers().unwrap().iter().collect::<Vec<_>>().join(",").starts_with(&released));
         let rows: Vec<_> = csv.records().map(Result::unwrap).collect();
         assert_eq!(rows.len(), 61 * 2);
         assert!(rows[24].iter().take(3).eq(["12", "0.2", cell]));

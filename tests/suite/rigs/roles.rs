@@ -181,7 +181,8 @@ fn the_rig_command_saves_roles_and_replaces_other_work_only_when_forced() {
 #[test]
 #[ignore = "needs RIGYARD_CORPUS"]
 fn the_corpus_has_the_roles_that_its_names_give() {
-    let rigs: [(&str, usize, &[(&str, &str)]); 11] = [
+    type NamedRoles<'a> = &'a [(&'a str, &'a str)];
+    let rigs: [(&str, usize, NamedRoles); 11] = [
         (
             "characters/mesh2motion_human_male.glb",
             4,
