@@ -6,6 +6,7 @@ mod export;
 mod failure;
 mod files;
 mod info;
+mod interrupt;
 mod new;
 mod progress;
 mod rig;
@@ -72,12 +73,13 @@ pub enum Command {
     Check(check::CheckArguments),
     /// Run variants of one or two values, and write a measure of each as CSV
     Sweep(sweep::SweepArguments),
-    /// Write glTF with physics or baked motion, a packed project, plots or events
+    /// Write glTF with physics, baked motion or a character's clip, a packed project, plots or events
     Export(export::ExportArguments),
 }
 
 impl Command {
     pub fn execute(self) -> ExitCode {
+        interrupt::clean_up_on_signal();
         let mut out = io::BufWriter::new(io::stdout().lock());
         let result = match self {
             Self::Info(info) => info.execute(&mut out),

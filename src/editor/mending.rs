@@ -36,6 +36,9 @@ impl Editor {
                 set(object, PartKind::SoftBody, "soft_body.volume", Value::Flag(false))
             }
             Fix::DropLostEdits { object } => super::softs::without_lost_edits(&scene, object),
+            Fix::AddColliders { ref objects } => {
+                Edit::AddPart { objects: objects.clone(), part: Part::Collider(Default::default()) }
+            }
             Fix::DropOverride { id } => Edit::Revert(vec![id]),
             Fix::Separate { object, by } => Edit::SetTransforms(
                 scene.node(object).map(|node| poses::shifted(node, by)).into_iter().collect(),

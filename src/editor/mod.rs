@@ -53,7 +53,7 @@ pub(crate) use camera::Lens;
 pub use document::Document;
 pub use driving::MoveView;
 pub use edit::{Edit, Target};
-pub use exports::Export;
+pub use exports::{Export, SavedExports};
 pub(crate) use fitting::Fitting;
 pub use intent::Intent;
 pub use jobs::JobKind;

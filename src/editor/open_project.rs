@@ -47,6 +47,10 @@ pub(super) struct OpenProject {
     pub chosen_take: Option<ChosenTake>,
     /// What the window plots, for the export that is being asked for.
     pub plotted: Option<Plotted>,
+    /// The settings of the last clip that was asked for.
+    pub clip: Option<crate::project::ClipSettings>,
+    /// The file of the saved clip whose settings are being changed.
+    pub clip_path: Option<std::path::PathBuf>,
 
     pub camera: Camera,
     /// The camera that framing everything gave. While it is untouched, it follows the viewport's size.
@@ -79,6 +83,8 @@ impl OpenProject {
             pinned: Vec::new(),
             chosen_take: None,
             plotted: None,
+            clip: None,
+            clip_path: None,
             camera: Camera::default(),
             framed: None,
             follower: None,

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::Editor;
 use crate::examples::Example;
-use crate::project::SourceId;
 use crate::project::autosave::Lost;
+use crate::project::{ClipSettings, SavedExport, SourceId};
 
 /// A way of leaving the open project.
 #[derive(Clone, Debug, PartialEq)]
@@ -51,7 +51,11 @@ pub enum Prompt {
         export: super::Export,
         path: PathBuf,
     },
-    Exported(crate::exchange::ExportReport),
+    /// With its settings, if the project could keep them and does not.
+    Exported(Box<crate::exchange::ExportReport>, Option<SavedExport>),
+    /// What is the clip to be?
+    Clip(ClipSettings),
+    SavedExports,
     Failure {
         title: &'static str,
         text: String,
@@ -78,6 +82,9 @@ pub enum Answer {
     Typed(PathBuf),
     Recover(Lost),
     Discard(Lost),
+    Clip(ClipSettings),
+    /// A saved clip, by its place in the project.
+    Change(usize),
 }
 
 impl Editor {
@@ -96,6 +103,12 @@ impl Editor {
             (Prompt::Replace { export, .. }, Answer::No) => {
                 self.open.prompt = Some(Prompt::Path(PathPurpose::Export(export)))
             }
+            (Prompt::Exported(_, Some(export)), Answer::Yes) => self.keep_export(export),
+            (Prompt::Clip(_), Answer::Clip(settings)) => self.choose_clip(settings),
+            (Prompt::SavedExports, Answer::Yes) => {
+                self.perform(super::Action::SavedExports(super::SavedExports::WriteAll))
+            }
+            (Prompt::SavedExports, Answer::Change(index)) => self.change_saved_clip(index),
             (Prompt::Dropped(paths), Answer::Yes) => self.add_models(paths),
             (Prompt::Dropped(mut paths), Answer::No) => self.leave(Departure::Open(paths.swap_remove(0))),
             (Prompt::Recover(_), Answer::Recover(lost)) => self.leave(Departure::Recover(lost)),

@@ -8,6 +8,6 @@ mod pack;
 pub(crate) mod plots;
 mod run;
 
-pub use output::ExportReport;
+pub use output::{ClipReport, ExportReport, Marker};
 pub(crate) use output::{ExportError, write_file};
 pub use pack::pack;

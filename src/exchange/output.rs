@@ -3,8 +3,10 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use crate::parts::Tick;
 use crate::project::{ProjectError, write_atomically};
 use crate::sim::{Notes, OpenError, Scene};
+use crate::wording::counted;
 
 #[derive(Debug, thiserror::Error)]
 pub enum ExportError {
@@ -23,6 +25,56 @@ pub struct ExportReport {
     /// Such as "12 bodies and 40 colliders".
     pub(crate) summary: String,
     pub notes: Notes,
+    /// Of a clip for a game.
+    pub clip: Option<ClipReport>,
+}
+
+/// What a game needs to know of a clip. Its animation has the same in `extras`.
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+pub struct ClipReport {
+    pub name: String,
+    /// The first and the last tick of the run that it shows.
+    pub ticks: [Tick; 2],
+    pub seconds: f32,
+    pub fps: u32,
+    #[serde(rename = "loop")]
+    pub looped: bool,
+    /// The mean speed over the ground, in m/s. A clip in place slides at any other.
+    pub speed: f32,
+    /// The keys of all its tracks.
+    pub keys: usize,
+    /// The farthest that thinning has moved a bone at any frame, in metres.
+    pub error: f32,
+    pub added_bones: usize,
+    /// The mean distance of the cloth on those bones from the run's, in metres.
+    pub cloth_error: Option<f32>,
+    pub markers: Vec<Marker>,
+}
+
+/// A moment of a clip.
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+pub struct Marker {
+    pub name: &'static str,
+    pub bone: String,
+    /// In seconds.
+    pub time: f32,
+}
+
+impl std::fmt::Display for ClipReport {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let Self { name, ticks: [from, to], seconds, fps, speed, .. } = self;
+        let kind = if self.looped { "a loop" } else { "a clip" };
+        write!(
+            f,
+            "{name:?}, {kind} of {seconds:.2} s at {fps} fps from ticks {from} to {to}, with a speed of {speed:.3} m/s; "
+        )?;
+        write!(f, "{} within {:.2} mm", counted(self.keys, "key", "keys"), self.error * 1e3)?;
+        write!(f, ", {}", counted(self.markers.len(), "footfall", "footfalls"))?;
+        self.cloth_error.map_or(Ok(()), |error| {
+            let bones = counted(self.added_bones, "added bone", "added bones");
+            write!(f, "; cloth on {bones}, {:.1} mm off on average", error * 1e3)
+        })
+    }
 }
 
 pub(super) fn extension_of(path: &Path) -> String {

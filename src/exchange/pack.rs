@@ -38,10 +38,8 @@ pub fn pack(scene: &Scene, name: &str, folder: &Path) -> Result<ExportReport, Ex
             folder.display()
         )));
     }
-    let work = tempfile::Builder::new()
-        .prefix(".rigyard-")
-        .tempdir_in(target.parent().unwrap_or(&target))
-        .map_err(failed)?;
+    let make = || tempfile::Builder::new().prefix(".rigyard-").tempdir_in(target.parent().unwrap_or(&target));
+    let (work, _listed) = crate::project::unfinished::listed(make).map_err(failed)?;
     // Made as any new folder is, and not with the private permissions of a temporary one.
     let packed = work.path().join("packed");
     let assets = packed.join("assets");
@@ -73,6 +71,9 @@ pub fn pack(scene: &Scene, name: &str, folder: &Path) -> Result<ExportReport, Ex
                 .add("a file that a model refers to cannot be read, and is missing from the pack too", &name),
         }
     }
+    // Whoever gets the pack has none of the folders that these were written to.
+    let mut exported = Names::default();
+    project.exports.iter_mut().for_each(|export| export.path = packed.join(exported.free(&export.path)));
     let file = Names::default().free(Path::new(&format!("{}.ron", name.replace('/', "_"))));
     ProjectFile::save(&project, &packed.join(&file))?;
 
@@ -89,5 +90,5 @@ pub fn pack(scene: &Scene, name: &str, folder: &Path) -> Result<ExportReport, Ex
     } else {
         std::fs::rename(&packed, &target).map_err(failed)?;
     }
-    Ok(ExportReport { files, summary, notes })
+    Ok(ExportReport { files, summary, notes, clip: None })
 }

@@ -44,6 +44,10 @@ pub enum Fix {
     DropOverride {
         id: ObjectId,
     },
+    /// Of their meshes.
+    AddColliders {
+        objects: Vec<ObjectId>,
+    },
     Separate {
         object: ObjectId,
         by: Vec3,
@@ -105,6 +109,7 @@ impl Fix {
             Self::Recentre { .. } => "Move to the origin".to_owned(),
             Self::Relink { .. } => "Find the file…".to_owned(),
             Self::DropOverride { .. } => "Discard the changes".to_owned(),
+            Self::AddColliders { .. } => "Make them collide".to_owned(),
             Self::Separate { .. } => "Move it clear".to_owned(),
             Self::SetMass { mass, .. } => format!("Make it {mass} kg"),
             Self::SetMasses { mass, .. } => format!("Make the light ones {mass} kg"),

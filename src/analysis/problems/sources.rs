@@ -4,12 +4,16 @@ use glam::Vec3;
 
 use super::{Fix, Problem};
 use crate::geometry::Bounds;
-use crate::model::{Model, Node};
+use crate::model::{Model, Node, RenderMesh};
+use crate::parts::ObjectId;
 use crate::project::Look;
-use crate::sim::{OpenError, Scene};
+use crate::sim::{OpenError, Scene, SceneNode};
+use crate::wording::counted;
 
 /// Beyond this many metres from the origin, single precision is coarser than a millimetre.
 const FAR_FROM_ORIGIN: f32 = 10_000.0;
+/// Meshes with no collision that reach this many times as far as those with it are the level, and not its trim.
+const STRAY_EXTENT: f32 = 1.5;
 
 pub(crate) fn find(scene: &Scene, problems: &mut Vec<Problem>) {
     for source in &scene.project.sources {
@@ -44,6 +48,9 @@ pub(crate) fn find(scene: &Scene, problems: &mut Vec<Problem>) {
                         first.map(|it| it.instance.instance().object(it.base.id)).or(user),
                         format!("In {file}, {note}"),
                     ));
+                }
+                if scene.models.authored(&source.path).is_some_and(|it| it.collides_by_name) {
+                    problems.extend(user.and_then(|user| stray_names(scene, user, &file)));
                 }
                 if let Some((scale, unit)) = likely_unit(model).filter(|_| source.scale == 1.0) {
                     let size = model.bounds().size().max_element();
@@ -88,6 +95,38 @@ pub(crate) fn find(scene: &Scene, problems: &mut Vec<Problem>) {
         let text = format!("The level is {:.0} km from the origin, where contacts jitter", distance / 1000.0);
         problems.push(Problem::warning([], text).fixed_by(Fix::Recentre { by: -all.centre().round() }));
     }
+}
+
+/// In a file whose names ask for collision, no other mesh has any. A name can do that by chance.
+fn stray_names(scene: &Scene, instance: ObjectId, file: &str) -> Option<Problem> {
+    let own = || {
+        scene
+            .subtree(instance)
+            .iter()
+            .filter(|it| it.origin.as_ref().is_some_and(|it| it.instance == instance))
+    };
+    let is_rigid = |it: &RenderMesh| !it.skinned && !it.surfaces.is_empty();
+    let is_bare = |node: &&SceneNode| node.object.parts.is_empty() && node.visible && node.body.is_none();
+    let bare: Vec<_> =
+        own().filter(is_bare).filter(|it| it.render_mesh.as_deref().is_some_and(is_rigid)).collect();
+    let solid: Vec<_> = own().filter(|node| !node.colliders.is_empty()).collect();
+    let named: Vec<_> =
+        solid.iter().filter(|it| it.origin.as_ref().is_some_and(|it| !it.base.parts.is_empty())).collect();
+    let extent = |nodes: &[&SceneNode]| nodes.iter().map(|it| it.bounds).collect::<Bounds>().size().length();
+    let is_alone = solid.len() == 1 && bare.len() > 1;
+    if bare.is_empty() || !(is_alone || extent(&bare) > STRAY_EXTENT * extent(&solid)) {
+        return None;
+    }
+    let first = &named.first()?.object;
+    let others = if named.len() > 1 { format!(" and {} more", named.len() - 1) } else { String::new() };
+    let text = format!(
+        "In {file}, collision is asked for by name on {:?}{others}, which switches off all other collision: {}, such as {:?}",
+        first.name,
+        counted(bare.len(), "mesh has none", "meshes have none"),
+        bare[0].object.name,
+    );
+    let objects = bare.iter().map(|node| node.object.id).collect();
+    Some(Problem::warning([first.id], text).fixed_by(Fix::AddColliders { objects }))
 }
 
 /// The unit scale that a model's size points to, if metres are implausible.

@@ -19,6 +19,7 @@ pub enum Action {
     SaveAs,
     AddModel,
     Export(super::Export),
+    SavedExports(super::SavedExports),
     ReloadSources,
     ReloadProject,
     Recover,

@@ -32,7 +32,8 @@ impl Editor {
             Action::Save => self.save(None),
             Action::SaveAs => self.open.prompt = Some(Prompt::Path(PathPurpose::SaveAs { then: None })),
             Action::AddModel => self.open.prompt = Some(Prompt::Path(PathPurpose::AddModel)),
-            Action::Export(export) => self.open.prompt = Some(Prompt::Path(PathPurpose::Export(export))),
+            Action::Export(export) => self.begin_export(export),
+            Action::SavedExports(action) => self.perform_saved_exports(action),
             Action::ReloadSources => {
                 self.read_sources(scene.project.sources.iter().map(|it| it.path.clone()).collect())
             }

@@ -94,6 +94,7 @@ impl Editor {
             }
             Rewind | Step(..0) => unless(self.open.transport.playhead > 0, "This is the first tick"),
             Export(export) => self.why_no_export(export),
+            SavedExports(action) => self.why_no_saved_exports(action),
             ReloadProject => unless(self.open.document.file().is_some(), "The project has no file yet"),
             ReloadSources => unless(!scene.project.sources.is_empty(), "The project has no glTF files"),
             _ => None,

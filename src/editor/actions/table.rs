@@ -81,6 +81,7 @@ impl Action {
                     keys: &[],
                 };
             }
+            Self::SavedExports(action) => action.text(),
             Self::New => ("New project", "Starts with an empty scene", &["Ctrl+N"]),
             Self::Open => ("Open…", "Opens a .ron project, or a .glb, .gltf or .vrm model", &["Ctrl+O"]),
             Self::Save => ("Save", "Writes the project to its file", &["Ctrl+S"]),
@@ -242,6 +243,21 @@ pub(crate) enum MenuItem {
 }
 
 impl Menu {
+    fn exports() -> Self {
+        use crate::editor::{Export, SavedExports};
+        let mut levels = items(Export::PROFILES.map(Export::Physics).map(Action::Export));
+        levels.push(Self::of(
+            "Collision only",
+            Export::PROFILES.map(Export::CollisionOnly).map(Action::Export),
+        ));
+        let groups = [
+            levels,
+            items([Export::Clip, Export::Bake].map(Action::Export)),
+            items([SavedExports::WriteAll, SavedExports::List].map(Action::SavedExports)),
+            items(Export::OTHERS.map(Action::Export)),
+        ];
+        Self::grouped("Export", groups)
+    }
     fn of(title: &'static str, actions: impl IntoIterator<Item = Action>) -> MenuItem {
         MenuItem::Menu(Self { title, items: actions.into_iter().map(MenuItem::Action).collect() })
     }
@@ -349,7 +365,7 @@ pub(crate) fn menus() -> Vec<Menu> {
             [
                 open,
                 items([Save, SaveAs]),
-                vec![Menu::of("Export", crate::editor::Export::ALL.map(Export))],
+                vec![MenuItem::Menu(Menu::exports())],
                 items([ReloadSources, ReloadProject, Recover]),
                 items([Quit]),
             ],

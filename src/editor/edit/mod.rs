@@ -128,7 +128,8 @@ pub enum Edit {
     SetTakes(Vec<Take>),
     SetChecks(Vec<Check>),
     SetBreaks(Vec<Break>),
-    /// Takes on all the values of another version of the project, but keeps its checks and breaks.
+    SetExports(Vec<crate::project::SavedExport>),
+    /// Takes on all the values of another version of the project, but keeps its checks, breaks and exports.
     Become(Arc<Project>),
     /// Several edits as one step, under a name.
     Many(&'static str, Vec<Edit>),
@@ -242,9 +243,10 @@ impl Edit {
             Self::SetTakes(takes) => copies::set_takes(&mut draft.project, takes.clone()),
             Self::SetChecks(checks) => draft.project.checks.clone_from(checks),
             Self::SetBreaks(breaks) => draft.project.breaks.clone_from(breaks),
+            Self::SetExports(exports) => draft.project.exports.clone_from(exports),
             Self::Become(other) => {
-                let Project { checks, breaks, .. } = draft.project;
-                draft.project = Project { checks, breaks, ..(**other).clone() };
+                let Project { checks, breaks, exports, .. } = draft.project;
+                draft.project = Project { checks, breaks, exports, ..(**other).clone() };
             }
             Self::Many(_, edits) => return apply_all(edits, scene),
         }
@@ -307,6 +309,7 @@ impl Edit {
             Self::SetTakes(_) => "change recorded inputs",
             Self::SetChecks(_) => "change checks",
             Self::SetBreaks(_) => "change breaks",
+            Self::SetExports(_) => "change saved exports",
             Self::Become(_) => "set values",
             Self::Many(label, _) => label,
         };

@@ -7,6 +7,7 @@ use glam::{Affine3A, Quat, Vec3};
 use super::Exporter;
 use super::clips::Animation;
 use super::copies::Presence;
+use super::estimate::{MOST_BYTES, OR_A_CLIP, require_fit};
 use super::keys::Keyframes;
 use super::morphs::SoftBake;
 use super::nodes::world_at;
@@ -18,8 +19,8 @@ use crate::physics::{Frame, Status};
 use crate::sim::authored::without_hint;
 use crate::wording::counted;
 
-/// What the keys and shapes of one bake may take, in bytes. No engine would load much more.
-const MOST_BYTES: usize = 1 << 30;
+/// The share of a bake after which its size so far is carried on to its end.
+const TELLING_SHARE: Tick = 4;
 
 /// A node whose axes a track misses by more than this share is reported as sheared.
 const SHEAR: f32 = 2e-3;
@@ -40,9 +41,6 @@ pub(crate) fn write(
     goes_on: &mut dyn FnMut() -> bool,
 ) -> Result<String, ExportError> {
     let scene = exporter.scene;
-    if ticks.start() >= ticks.end() {
-        return Err(ExportError::Refused("a bake needs at least one tick".to_owned()));
-    }
     let may_move = |&at: &usize| {
         let (node, parent) = (&scene.nodes[at], scene.nodes[at].parent.map(|parent| &scene.nodes[parent]));
         node.bone.is_some()
@@ -58,6 +56,7 @@ pub(crate) fn write(
     };
     let mut moving: Vec<_> = (0..scene.nodes.len()).filter(may_move).map(tracks).collect();
     let (mut softs, mut copies) = (SoftBake::all(scene), Presence::all(scene));
+    let mut size = 0;
     let mut taken_out = std::collections::BTreeSet::new();
     let time_of =
         |tick: Tick| (f64::from(tick - ticks.start()) / f64::from(scene.def.settings.tick_rate)) as f32;
@@ -75,12 +74,17 @@ pub(crate) fn write(
             .extend((0..frame.bodies.len()).filter(|&body| frame.bodies[body].status == Status::Disabled));
         let numbers: usize =
             moving.iter().flat_map(|tracks| &tracks.keys).map(|it| it.values.len() + it.times.len()).sum();
-        if numbers * size_of::<f32>() + softs.iter().map(SoftBake::bytes).sum::<usize>() > MOST_BYTES {
-            return Err(ExportError::Refused(format!(
-                "the bake passes 1 GB at tick {tick}; bake fewer ticks"
-            )));
-        }
-        Ok(())
+        let bytes = numbers * size_of::<f32>() + softs.iter().map(SoftBake::bytes).sum::<usize>();
+        let (done, count) = (tick - ticks.start(), ticks.end() - ticks.start());
+        let last = std::mem::replace(&mut size, bytes);
+        // Past that share, what is still growing is unlikely to stop.
+        let is_telling = done > count / TELLING_SHARE && bytes > MOST_BYTES / TELLING_SHARE as usize;
+        let to_come = if is_telling || bytes > MOST_BYTES {
+            bytes.saturating_sub(last) * (count - done) as usize
+        } else {
+            0
+        };
+        require_fit(bytes + to_come, count, OR_A_CLIP)
     })?;
     for body in taken_out {
         let text = "a body that an input takes out of the world stays in sight";

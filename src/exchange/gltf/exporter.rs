@@ -4,10 +4,9 @@ use std::collections::HashMap;
 
 use glam::Affine3A;
 
-use super::profile::Profile;
 use super::writer::Writer;
 use crate::model::Model;
-use crate::project::SourceId;
+use crate::project::{Profile, SourceId};
 use crate::sim::{Notes, Scene};
 
 /// A file in the making.
@@ -15,10 +14,16 @@ pub(crate) struct Exporter<'a> {
     pub scene: &'a Scene,
     /// `None` for baked motion.
     pub profile: Option<Profile>,
+    /// Nothing is drawn, and there are no extras.
+    pub collision_only: bool,
+    /// The sources that it draws on, if not all.
+    pub sources: Option<Vec<SourceId>>,
     pub out: Writer,
     pub notes: Notes,
     /// For each of the scene's nodes.
     pub placed: Vec<PlacedNodes>,
+    /// By the place of a scene's node, the node that draws its mesh.
+    pub drawn: HashMap<usize, usize>,
     /// What has been written for an item of a source's list. `None` if it could not be.
     copies: HashMap<(SourceId, &'static str, usize), Option<usize>>,
 }
@@ -34,10 +39,25 @@ pub(crate) struct PlacedNodes {
     pub object_from_node: Affine3A,
 }
 
+impl PlacedNodes {
+    /// For an object that is left out of the file.
+    pub(crate) const NONE: Self = Self::at(usize::MAX);
+
+    /// One node, in the object's own space.
+    pub(crate) const fn at(node: usize) -> Self {
+        Self {
+            node,
+            space: node,
+            parent_from_above: Affine3A::IDENTITY,
+            object_from_node: Affine3A::IDENTITY,
+        }
+    }
+}
+
 impl<'a> Exporter<'a> {
     pub(crate) fn new(scene: &'a Scene, profile: Option<Profile>) -> Self {
-        let (out, notes, placed, copies) = Default::default();
-        Self { scene, profile, out, notes, placed, copies }
+        let (collision_only, sources, out, notes, placed, drawn, copies) = Default::default();
+        Self { scene, profile, collision_only, sources, out, notes, placed, drawn, copies }
     }
 
     pub(crate) fn model(&self, source: SourceId) -> &'a Model {

@@ -6,11 +6,12 @@ use glam::{Quat, Vec3};
 use serde_json::{Value, json};
 
 use super::physics::Physics;
-use super::{Profile, ragdolls};
+use super::ragdolls;
 use crate::geometry::{Pose, affine};
 use crate::parts::{DriveMode, Hinge, JointKind, Slider, Spring};
 use crate::physics::freedoms::{AxisDrive, Freedoms, Gains, Limit, PoseDrive, SwingLimit, TWIST};
 use crate::physics::{BodyIndex, JointDef, Motion, Mount};
+use crate::sim::authored::{Dialect, WORLD_ANCHOR};
 
 /// Makes a drive as firm as our motors, in 1/s.
 const DRIVE_DAMPING: f32 = 1e4;
@@ -87,16 +88,23 @@ fn connect(
     settings: Value,
     collide: bool,
 ) {
-    let (out, extension) = (&mut physics.exporter.out, physics.profile.dialect().joints());
+    let (out, extension) = (&mut physics.exporter.out, physics.dialect.joints());
     let mut frame = |name: &str, mount: Mount| {
-        out.place(mount.body.map(|body| physics.bodies[body.0]).or(fixture), name, affine(&mount.pose))
+        let holder = mount.body.map(|body| physics.bodies[body.0]).or(fixture);
+        if holder.is_some() || physics.dialect != Dialect::Khr {
+            return out.place(holder, name, affine(&mount.pose));
+        }
+        // Babylon.js stops loading at an end that has no body.
+        let anchor = out.place(None, &format!("{name}{WORLD_ANCHOR}"), affine(&mount.pose));
+        out.node(anchor)["extensions"][extension]["motion"] = json!({"isKinematic": true});
+        anchor
     };
     let (own, other) = (frame(name, own), frame(&format!("{name} end"), other));
     let index = out.share(&["extensions", extension, "physicsJoints"], settings);
     let joint = json!({"connectedNode": other, "joint": index, "enableCollision": collide});
-    match physics.profile {
-        Profile::Khr => out.node(own)["extensions"][extension]["joint"] = joint,
-        Profile::Godot => {
+    match physics.dialect {
+        Dialect::Khr => out.node(own)["extensions"][extension]["joint"] = joint,
+        Dialect::Omi => {
             out.node(own)["extensions"][extension] = joint;
             // The schema still requires the older form's list.
             out.json["extensions"][extension]["constraints"] = json!([]);
@@ -156,10 +164,15 @@ fn is_plain(swing: &SwingLimit) -> bool {
     swing.cone.is_round() && swing.cone.frame == Quat::IDENTITY
 }
 
+/// A cone or a tube. Its angle or radius is never below zero, so a negative `min` means none. Havok gives each
+/// axis the range, and with a `min` of zero would keep the body in a quarter of it.
+fn on_two_axes(kind: &str, limit: Limit) -> Value {
+    limited(kind, &[1, 2], Limit { min: if limit.min > 0.0 { limit.min } else { 0.0 - limit.max }, ..limit })
+}
+
 /// An ellipse becomes the round cone and the two ranges that hold it.
 fn cone(&SwingLimit { cone, min, soft }: &SwingLimit) -> Vec<Value> {
-    let round =
-        limited(ANGULAR, &[1, 2], Limit { min: min.max(0.0), max: cone.half_angles.max_element(), soft });
+    let round = on_two_axes(ANGULAR, Limit { min, max: cone.half_angles.max_element(), soft });
     let sides = [(2, cone.half_angles.x), (1, cone.half_angles.y)].into_iter().filter(|_| !cone.is_round());
     std::iter::once(round)
         .chain(sides.map(|(axis, max)| limited(ANGULAR, &[axis], Limit { min: -max, max, soft })))
@@ -175,9 +188,10 @@ fn settings(joint: &JointDef, freedoms: &Freedoms) -> Value {
     limits.extend(freedoms.swing.filter(is_plain).iter().flat_map(cone));
     let kind = |axis: usize| if axis < TWIST { LINEAR } else { ANGULAR };
     limits.extend((0..6).filter_map(|axis| Some(limited(kind(axis), &[axis % 3], freedoms.limit(axis)?))));
-    for (axes, limit) in [(&[1, 2][..], freedoms.radius), (&[0, 1, 2], freedoms.distance)] {
-        limits.extend(limit.map(|it| limited(LINEAR, axes, Limit { min: it.min.max(0.0), ..it })));
-    }
+    limits.extend(freedoms.radius.map(|it| on_two_axes(LINEAR, it)));
+    limits.extend(
+        freedoms.distance.map(|it| limited(LINEAR, &[0, 1, 2], Limit { min: it.min.max(0.0), ..it })),
+    );
     let mut by_axis = freedoms.drives;
     freedoms.pose_drive.inspect(|&it| by_axis[TWIST..].copy_from_slice(&axis_drives(it)));
     let mut drives: Vec<_> = (0..6).filter_map(|axis| Some(drive(axis, by_axis[axis]?))).collect();

@@ -5,20 +5,62 @@ use std::collections::BTreeSet;
 use glam::{Quat, Vec3};
 use serde_json::Value;
 
-use super::Profile;
 use super::nodes::is_body;
 use super::physics::{gravity_share, steady_velocity};
+use super::{Profile, combine};
 use crate::geometry::Solid;
 use crate::model::Model;
 use crate::parts::{
-    Body, CombinePriority, Dynamics, Hinge, Joint, JointKind, Kinematics, Material, Pairing, Part,
-    RagdollMode, Slider, WorldSettings,
+    Body, Dynamics, Hinge, Joint, JointKind, Kinematics, Part, RagdollMode, Slider, WorldSettings,
 };
 use crate::physics::WorldDef;
+use crate::project::LevelSettings;
 use crate::sim::{Notes, Scene, SceneNode};
 
-pub(crate) fn list(scene: &Scene, profile: Profile, notes: &mut Notes) {
-    let (def, is_godot) = (&scene.def, profile == Profile::Godot);
+pub(crate) fn list(
+    scene: &Scene,
+    LevelSettings { profile, collision_only }: LevelSettings,
+    notes: &mut Notes,
+) {
+    let mut found = Notes::default();
+    match profile {
+        Profile::Khr | Profile::Godot => of_extensions(scene, profile == Profile::Godot, &mut found),
+        Profile::Unreal => of_names(scene, &mut found),
+    }
+    for note in found.iter().filter(|note| !(collision_only && note.text.contains("in extras"))) {
+        notes.say(note.text);
+        note.names.iter().for_each(|name| notes.add(note.text, name));
+    }
+    notes.say(match collision_only {
+        true => "the file has only what collides, and no extras, so it does not open as this project again",
+        false => "to bring it back from Blender, tick Include > Custom Properties in Blender's export, or all its physics is lost",
+    });
+}
+
+/// For a reader that takes collision from names.
+fn of_names(scene: &Scene, notes: &mut Notes) {
+    for node in &scene.nodes {
+        for part in
+            node.object.parts.iter().filter(|it| !matches!(it, Part::Collider(_) | Part::Body(Body::Static)))
+        {
+            let text = match part {
+                Part::Body(Body::Dynamic(_)) => {
+                    "a dynamic body arrives static; turn on Simulate Physics for it".to_owned()
+                }
+                _ => format!("the {} part is only in extras, which Unreal ignores", part.kind().noun()),
+            };
+            notes.add(text, &node.object.name);
+        }
+    }
+    if scene.def.colliders.iter().any(|it| it.material != 0 || it.layer != 0) {
+        notes.say(
+            "names carry no materials or layers; set physical materials and collision presets in Unreal",
+        );
+    }
+}
+
+fn of_extensions(scene: &Scene, is_godot: bool, notes: &mut Notes) {
+    let def = &scene.def;
     for node in &scene.nodes {
         let mut add = |text: &str| notes.add(text, &node.object.name);
         node.object.parts.iter().for_each(|part| of_part(scene, node, part, is_godot, &mut add));
@@ -151,7 +193,19 @@ fn of_joint(joint: &Joint) -> impl Iterator<Item = &'static str> {
     };
     let ball = if let JointKind::Ball(ball) = &joint.kind { Some(ball) } else { None };
     let across = ball.and_then(|it| it.swing.zip(it.cone.as_ref()?.across));
+    let has_motor = matches!(
+        &joint.kind,
+        JointKind::Hinge(Hinge { motor: Some(_), .. }) | JointKind::Slider(Slider { motor: Some(_), .. })
+    );
     let losses = [
+        (
+            matches!(joint.kind, JointKind::Spring(_)),
+            "Babylon.js makes a spring rigid, as its loader drops the stiffness",
+        ),
+        (
+            has_motor && !has_target,
+            "in Babylon.js a slow motor has been seen to slip under load; check it there",
+        ),
         (has_target, "a motor with a target loses its top speed"),
         (joint.break_force.or(joint.break_torque).is_some(), "what breaks a joint is only in extras"),
         (
@@ -194,39 +248,13 @@ fn of_dynamics(dynamics: &Dynamics, turn: Quat, is_godot: bool, add: &mut impl F
 }
 
 fn materials(def: &WorldDef, is_godot: bool, notes: &mut Notes) {
+    if !is_godot {
+        return combine::changes(def).into_iter().for_each(|text| notes.say(text));
+    }
     let used: BTreeSet<_> = def.colliders.iter().filter(|it| !it.trigger).map(|it| it.material).collect();
-    let used: Vec<&Material> = used.into_iter().map(|index| &def.materials[index]).collect();
-    for (index, a) in used.iter().enumerate() {
-        if is_godot {
-            notes.add(
-                "Godot ignores physics materials; give the bodies their friction and bounce there",
-                &a.name.0,
-            );
-            continue;
-        }
-        for b in &used[index + 1..] {
-            let [here, there] =
-                [def.settings.combine_priority, CombinePriority::Gltf].map(|rule| a.paired(b, rule));
-            let values = |it: Pairing| {
-                [
-                    ("static friction", it.static_friction),
-                    ("dynamic friction", it.dynamic_friction),
-                    ("bounce", it.bounce),
-                ]
-            };
-            let changes = values(here).into_iter().zip(values(there)).filter(|(here, there)| here != there);
-            let changes: Vec<_> = changes
-                .map(|((what, here), (_, there))| format!("{what} {here:.3} becomes {there:.3}"))
-                .collect();
-            if !changes.is_empty() {
-                notes.say(format!(
-                    "glTF ranks combine modes differently, so between {:?} and {:?} {}",
-                    a.name.0,
-                    b.name.0,
-                    changes.join(" and ")
-                ));
-            }
-        }
+    for material in used.into_iter().map(|index| &def.materials[index]) {
+        let text = "Godot ignores physics materials; give the bodies their friction and bounce there";
+        notes.add(text, &material.name.0);
     }
 }
 

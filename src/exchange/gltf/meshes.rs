@@ -10,11 +10,12 @@ use serde_json::{Map, Value, json};
 use super::nodes::source_of;
 use super::writer::{Usage, Writer};
 use super::{Exporter, materials};
-use crate::geometry::MeshData;
+use crate::geometry::{MeshData, affine};
 use crate::model::{GltfFile, ModelError};
 use crate::parts::Colour;
 use crate::project::{Look, SourceId};
-use crate::sim::authored::extras::Helper;
+use crate::sim::authored::extras::{Helper, KEY};
+use crate::sim::{Scene, SceneNode};
 
 /// For a character that has no look of its own.
 pub(crate) const STAND_IN: Colour = Colour::hex(0x9d8cff);
@@ -57,6 +58,15 @@ pub(crate) fn painted(exporter: &mut Exporter, data: &MeshData, colour: Colour) 
     let material = materials::paint(exporter, colour);
     let primitive = primitive(&mut exporter.out, data, Some(material))?;
     Some(exporter.out.share(&["meshes"], json!({"primitives": [primitive]})))
+}
+
+/// An object's solid colliders as one mesh. `by` takes them from the world.
+pub(crate) fn shapes_of(scene: &Scene, node: &SceneNode, by: Affine3A) -> MeshData {
+    let mut shapes = MeshData::default();
+    for collider in scene.def.colliders[node.colliders.clone()].iter().filter(|collider| !collider.trigger) {
+        append(&mut shapes, &collider.solid.surface(), by * affine(&collider.mount.pose));
+    }
+    shapes
 }
 
 /// Triangles to collide with.
@@ -156,6 +166,8 @@ fn copy_mesh(
     for key in ["name", "weights", "extras"] {
         file.json["meshes"][index].get(key).inspect(|&value| copy[key] = value.clone());
     }
+    // The source may be an export, whose keys mean nothing here.
+    copy.get_mut("extras").and_then(Value::as_object_mut).map(|extras| extras.remove(KEY));
     Ok(Some(exporter.out.push(&["meshes"], copy)))
 }
 
@@ -204,8 +216,16 @@ fn copy_primitive(
             _ => out.floats(&numbers, width, Usage::Vertices),
         });
     }
-    if let Some(indices) = from.indices {
-        primitive["indices"] = out.indices(&file.whole_numbers(indices.value())?).into();
+    // To Havok, a mesh with no indices has nothing to collide with.
+    let indices = match from.indices {
+        Some(indices) => file.whole_numbers(indices.value())?,
+        None => {
+            let positions = from.attributes[&Valid(Semantic::Positions)].value();
+            (0..file.root.accessors[positions].count.0 as u32).collect()
+        }
+    };
+    if !indices.is_empty() {
+        primitive["indices"] = out.indices(&indices).into();
     }
     if let Valid(mode) = from.mode
         && mode != Mode::Triangles

@@ -62,6 +62,17 @@ impl SoftBake {
             .collect()
     }
 
+    pub(crate) fn targets(&self) -> usize {
+        self.epochs.iter().map(|epoch| epoch.keys.len() - 1).sum()
+    }
+
+    /// What it would take in the file with this many targets.
+    pub(crate) fn most_bytes(&self, scene: &Scene, targets: usize) -> usize {
+        let modelled = scene.nodes[self.at].render_mesh.as_ref().map_or(0, |it| it.whole.positions.len());
+        let vertices = self.epochs.last().map_or(modelled, |epoch| epoch.keys[0].positions.len());
+        targets * (vertices * size_of::<Vec3>() * 2 + targets * size_of::<f32>())
+    }
+
     /// Roughly what it will take in the file.
     pub(crate) fn bytes(&self) -> usize {
         let of_epoch = |it: &Epoch| {
@@ -152,7 +163,7 @@ impl SoftBake {
                 exporter.notes.add(format!("more than {MANY_TARGETS} morph targets on one mesh are slow in some engines; bake fewer ticks"), name);
             }
         }
-        self.epochs.iter().map(|epoch| epoch.keys.len() - 1).sum()
+        self.targets()
     }
 }
 

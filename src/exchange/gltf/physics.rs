@@ -8,36 +8,40 @@ use serde_json::{Value, json};
 
 use super::nodes::is_body;
 use super::writer::is_same;
-use super::{Exporter, Profile, meshes};
+use super::{Exporter, combine, meshes};
 use crate::geometry::{MeshData, Solid, affine, split_affine};
-use crate::parts::{Combine, Dynamics, Kinematics, ObjectId, Repeat, Route, Turn, WorldSettings};
+use crate::parts::{Dynamics, Kinematics, Material, ObjectId, Repeat, Route, Turn, WorldSettings};
 use crate::physics::{BodyIndex, ColliderDef, ColliderIndex, CookedDef, Motion, ShapeCache};
 use crate::sim::SceneNode;
+use crate::sim::authored::Dialect;
 
 pub(super) struct Physics<'e, 'a> {
     pub exporter: &'e mut Exporter<'a>,
-    pub profile: Profile,
+    pub dialect: Dialect,
     pub cooked: CookedDef,
     /// The node of each body.
     pub bodies: Vec<usize>,
     /// For each object with static solid colliders, the node that a joint to them hangs from.
     pub fixtures: HashMap<ObjectId, usize>,
+    /// For each material, with the combine modes that are written.
+    materials: Vec<Material>,
     /// By [`Solid::key`].
     meshes: HashMap<u64, Option<usize>>,
 }
 
 /// Gives the nodes of the bodies, for the joints to hang from.
-pub(super) fn write<'e, 'a>(exporter: &'e mut Exporter<'a>, profile: Profile) -> Physics<'e, 'a> {
+pub(super) fn write<'e, 'a>(exporter: &'e mut Exporter<'a>, dialect: Dialect) -> Physics<'e, 'a> {
     let scene = exporter.scene;
     let cooked = CookedDef::new(scene.def.clone(), &mut ShapeCache::default());
     // Even with nothing in it, it tells a reader that the meshes are not meant to collide.
-    exporter.out.json["extensions"][profile.dialect().bodies()] = json!({});
+    exporter.out.json["extensions"][dialect.bodies()] = json!({});
     let mut physics = Physics {
         exporter,
-        profile,
+        dialect,
         cooked,
         bodies: Vec::new(),
         fixtures: HashMap::new(),
+        materials: combine::spelt_out(&scene.def),
         meshes: HashMap::new(),
     };
     (0..scene.def.bodies.len()).for_each(|body| physics.body(BodyIndex(body)));
@@ -69,7 +73,7 @@ pub(super) fn gravity_share(settings: &WorldSettings) -> f32 {
 impl Physics<'_, '_> {
     /// A node's entry in the extension of bodies.
     pub(crate) fn entry(&mut self, node: usize) -> &mut Value {
-        &mut self.exporter.out.node(node)["extensions"][self.profile.dialect().bodies()]
+        &mut self.exporter.out.node(node)["extensions"][self.dialect.bodies()]
     }
 
     fn body(&mut self, index: BodyIndex) {
@@ -86,10 +90,10 @@ impl Physics<'_, '_> {
         }
         let is_dynamic =
             scene.def.is_dynamic(Some(index)) && !super::ragdolls::is_animated(&scene.def, index);
-        let mut motion = match self.profile {
-            Profile::Khr if is_dynamic => json!({}),
-            Profile::Khr => json!({"isKinematic": true}),
-            Profile::Godot => {
+        let mut motion = match self.dialect {
+            Dialect::Khr if is_dynamic => json!({}),
+            Dialect::Khr => json!({"isKinematic": true}),
+            Dialect::Omi => {
                 json!({"type": if is_dynamic { "dynamic" } else { "kinematic" }})
             }
         };
@@ -159,9 +163,9 @@ impl Physics<'_, '_> {
         let is_carried = || scene.lineage(node.object.id).any(|it| it.body.is_some());
         let mut parent =
             first.mount.body.map(|body| self.bodies[body.0]).or_else(|| (!is_carried()).then_some(own));
-        let is_grouped = match self.profile {
-            Profile::Khr => first.trigger && colliders.len() > 1,
-            Profile::Godot => first.trigger || first.mount.body.is_none(),
+        let is_grouped = match self.dialect {
+            Dialect::Khr => first.trigger && colliders.len() > 1,
+            Dialect::Omi => first.trigger || first.mount.body.is_none(),
         };
         if is_grouped {
             parent = Some(self.exporter.out.place(
@@ -170,13 +174,17 @@ impl Physics<'_, '_> {
                 affine(&split_affine(&node.world_from_object).0),
             ));
         }
+        // Babylon.js makes a static body of a node with a collider, and gives it the shapes of all the bodies below.
+        let is_above_a_body =
+            node.body.is_none() && scene.nodes[at..node.end].iter().any(|it| it.body.is_some());
         let mut members = Vec::new();
         for (number, collider) in (1..).zip(colliders) {
             let Some(described) = self.collider(node, collider) else { continue };
             let (out, pose) = (&mut self.exporter.out, affine(&collider.mount.pose));
-            let fits = self.profile == Profile::Khr
+            let fits = self.dialect == Dialect::Khr
                 && number == 1
                 && parent == Some(own)
+                && !is_above_a_body
                 && is_same(&out.world(parent), &pose);
             let name = if is_grouped || number > 1 {
                 format!("{} shape {number}", node.object.name)
@@ -198,21 +206,21 @@ impl Physics<'_, '_> {
     }
 
     fn collider(&mut self, node: &SceneNode, collider: &ColliderDef) -> Option<Value> {
-        let (def, dialect) = (self.cooked.def.clone(), self.profile.dialect());
+        let (def, dialect) = (self.cooked.def.clone(), self.dialect);
         let shapes = ["extensions", dialect.shapes(), "shapes"];
         let listed = |kind: &str, fields: Value| json!({"type": kind, kind: fields});
         let is_hull = !matches!(collider.solid, Solid::Triangles { .. });
-        let mut described = match (self.implicit(&collider.solid, collider.margin), self.profile) {
-            (Some((kind, fields)), Profile::Khr) => {
+        let mut described = match (self.implicit(&collider.solid, collider.margin), self.dialect) {
+            (Some((kind, fields)), Dialect::Khr) => {
                 json!({"geometry": {"shape": self.exporter.out.share(&shapes, listed(kind, fields))}})
             }
-            (Some((kind, fields)), Profile::Godot) => {
+            (Some((kind, fields)), Dialect::Omi) => {
                 json!({"shape": self.exporter.out.share(&shapes, listed(kind, fields))})
             }
-            (None, Profile::Khr) => {
+            (None, Dialect::Khr) => {
                 json!({"geometry": {"mesh": self.mesh(node, &collider.solid)?, "convexHull": is_hull}})
             }
-            (None, Profile::Godot) => {
+            (None, Dialect::Omi) => {
                 let shape = listed(
                     if is_hull { "convex" } else { "trimesh" },
                     json!({"mesh": self.mesh(node, &collider.solid)?}),
@@ -221,7 +229,7 @@ impl Physics<'_, '_> {
             }
         };
         let out = &mut self.exporter.out;
-        let material = &def.materials[collider.material];
+        let material = &self.materials[collider.material];
         let mut written = json!({
             "name": material.name,
             "staticFriction": material.static_friction,
@@ -231,9 +239,7 @@ impl Physics<'_, '_> {
         for (key, mode) in
             [("frictionCombine", material.friction_combine), ("restitutionCombine", material.bounce_combine)]
         {
-            if mode != Combine::Any {
-                written[key] = format!("{mode:?}").to_lowercase().into();
-            }
+            written[key] = format!("{mode:?}").to_lowercase().into();
         }
         if !collider.trigger {
             described["physicsMaterial"] =
@@ -261,17 +267,17 @@ impl Physics<'_, '_> {
         let round = |top: f32, bottom: f32, height: f32| json!({"radiusTop": top, "radiusBottom": bottom, "height": height});
         // Godot reads the older form: one radius, and the whole height.
         let older = |radius: f32, height: f32| json!({"radius": radius, "height": height});
-        Some(match (solid, self.profile) {
+        Some(match (solid, self.dialect) {
             (Solid::Box { half }, _) => {
                 ("box", json!({"size": ((*half + margin) * 2.0).max(Vec3::splat(1e-5))}))
             }
             (Solid::Capsule { radius, half_segment: 0.0 }, _) => {
                 ("sphere", json!({"radius": radius + margin}))
             }
-            (Solid::Capsule { radius, half_segment }, Profile::Khr) => {
+            (Solid::Capsule { radius, half_segment }, Dialect::Khr) => {
                 ("capsule", round(radius + margin, radius + margin, half_segment * 2.0))
             }
-            (Solid::Capsule { radius, half_segment }, Profile::Godot) => {
+            (Solid::Capsule { radius, half_segment }, Dialect::Omi) => {
                 ("capsule", older(radius + margin, (half_segment + radius + margin) * 2.0))
             }
             (&Solid::Cylinder { radius, half_height } | &Solid::Cone { radius, half_height }, _)
@@ -279,13 +285,13 @@ impl Physics<'_, '_> {
             {
                 return None;
             }
-            (Solid::Cylinder { radius, half_height }, Profile::Khr) => {
+            (Solid::Cylinder { radius, half_height }, Dialect::Khr) => {
                 ("cylinder", round(radius + margin, radius + margin, (half_height + margin) * 2.0))
             }
-            (Solid::Cylinder { radius, half_height }, Profile::Godot) => {
+            (Solid::Cylinder { radius, half_height }, Dialect::Omi) => {
                 ("cylinder", older(radius + margin, (half_height + margin) * 2.0))
             }
-            (Solid::Cone { radius, half_height }, Profile::Khr) => {
+            (Solid::Cone { radius, half_height }, Dialect::Khr) => {
                 ("cylinder", round(0.0, radius + margin, (half_height + margin) * 2.0))
             }
             _ => return None,
@@ -300,12 +306,10 @@ impl Physics<'_, '_> {
             && render_mesh.deformer.is_none()
             && render_mesh.loose_points.is_empty()
             && let Some(at) = self.exporter.scene.index_of(node.object.id)
-            && let Some(drawn) = self
-                .exporter
-                .out
-                .node(self.exporter.placed[at].space)
-                .get("mesh")
-                .and_then(crate::model::index_in)
+            && let Some(&holder) = self.exporter.drawn.get(&at)
+            && let Some(drawn) = crate::model::index_in(&self.exporter.out.node(holder)["mesh"])
+            && let Some(primitives) = self.exporter.out.json["meshes"][drawn]["primitives"].as_array()
+            && primitives.iter().all(|primitive| primitive.get("mode").is_none())
         {
             return Some(drawn);
         }

@@ -1,12 +1,13 @@
 //! A glTF file's JSON and its one buffer, as they grow.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use glam::{Affine3A, DMat3, Mat3, Quat, Vec3};
 use serde_json::{Value, json};
 use xxhash_rust::xxh3::xxh3_128;
 
-use crate::geometry::{Trs, split_affine};
+use crate::geometry::{Mesh, Trs, split_affine};
+use crate::model::own_extras::{SPARES, SpareMesh};
 use crate::sim::authored::extras::{self, Helper, NodeExtras};
 
 const FLOAT: u32 = 5126;
@@ -36,6 +37,8 @@ pub(crate) struct Writer {
     known: HashMap<(String, u128), usize>,
     /// Whether nodes that are no object say so.
     pub marks_helpers: bool,
+    /// By the keys that extras refer to them by.
+    spares: BTreeMap<String, SpareMesh>,
     has_overflowed: bool,
 }
 
@@ -43,8 +46,8 @@ impl Default for Writer {
     fn default() -> Self {
         let asset = json!({"version": "2.0", "generator": concat!("Rigyard ", env!("CARGO_PKG_VERSION"))});
         let json = json!({"asset": asset, "scene": 0, "scenes": [{}]});
-        let (binary, nodes, known) = Default::default();
-        Self { json, binary, nodes, known, marks_helpers: false, has_overflowed: false }
+        let (binary, nodes, known, spares) = Default::default();
+        Self { json, binary, nodes, known, spares, marks_helpers: false, has_overflowed: false }
     }
 }
 
@@ -148,6 +151,10 @@ impl Writer {
         node.map_or(Affine3A::IDENTITY, |node| self.nodes[node].1)
     }
 
+    pub(crate) fn is_under(&self, node: usize, above: usize) -> bool {
+        std::iter::successors(self.nodes[node].0, |&node| self.nodes[node].0).any(|it| it == above)
+    }
+
     pub(crate) fn top_of(&self, node: usize) -> usize {
         std::iter::successors(Some(node), |&node| self.nodes[node].0).last().unwrap_or(node)
     }
@@ -224,6 +231,28 @@ impl Writer {
         }
     }
 
+    /// Marks an item of a list with a key, which outlasts another tool's renumbering.
+    pub(crate) fn key_of(&mut self, list: &str, index: usize, key: String) -> String {
+        let extras = &mut self.json[list][index]["extras"];
+        if !extras.is_object() {
+            *extras = json!({});
+        }
+        if let Some(known) = extras[extras::KEY].as_str() {
+            return known.to_owned();
+        }
+        extras[extras::KEY] = key.as_str().into();
+        key
+    }
+
+    /// The same for a mesh that no node may draw. As tools drop those, its triangles get a spare copy.
+    pub(crate) fn key_of_undrawn(&mut self, index: usize, triangles: &Mesh) -> String {
+        let key = self.key_of("meshes", index, format!("{index}-{:x}", triangles.key()));
+        if !triangles.triangles.is_empty() {
+            self.spares.entry(key.clone()).or_insert_with(|| SpareMesh::of(triangles));
+        }
+        key
+    }
+
     /// Puts the whole scene under one node.
     pub(crate) fn give_one_root(&mut self) {
         let roots = self.json["scenes"][0]["nodes"].take();
@@ -239,6 +268,15 @@ impl Writer {
         }
         let mut used = BTreeSet::new();
         tidy(&mut self.json, Some(&mut used));
+        for list in ["scenes", "nodes"] {
+            let items = self.json.get_mut(list).and_then(Value::as_array_mut).into_iter().flatten();
+            for own in items.filter_map(|item| item.get_mut("extras")?.get_mut(extras::KEY)) {
+                *own = own.to_string().into();
+            }
+        }
+        if !self.spares.is_empty() {
+            self.json["scenes"][0]["extras"][SPARES] = json!(self.spares).to_string().into();
+        }
         if !used.is_empty() {
             self.json["extensionsUsed"] = json!(used);
         }

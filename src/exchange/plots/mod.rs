@@ -38,7 +38,7 @@ pub(crate) fn plot_named(name: &str) -> Option<&'static str> {
 }
 
 fn report(path: &Path, summary: String) -> ExportReport {
-    ExportReport { files: vec![path.to_owned()], summary, notes: Notes::default() }
+    ExportReport { files: vec![path.to_owned()], summary, notes: Notes::default(), clip: None }
 }
 
 /// Writes curves at every tick, as a `.csv` table or a `.png` or `.svg` picture.

@@ -1,9 +1,11 @@
 //! The questions that the editor waits on.
 
+mod clip;
 mod key_list;
 mod path;
 mod recover;
 mod report;
+mod saved_exports;
 
 use egui::{Align, Button, Context, Id, Key, Label, Layout, Modal, Ui, vec2};
 
@@ -15,19 +17,21 @@ use path::PathDialog;
 pub(crate) struct Dialogs {
     pub key_list: bool,
     path: Option<PathDialog>,
+    clip: Option<clip::ClipDialog>,
     /// Without a real window, the system is not asked for its file dialog.
     has_window: bool,
 }
 
 impl Dialogs {
     pub(crate) fn new(has_window: bool) -> Self {
-        Self { key_list: false, path: None, has_window }
+        Self { key_list: false, path: None, clip: None, has_window }
     }
     pub(crate) fn show(&mut self, ctx: &Context, cx: &mut Cx) {
         self.key_list = self.key_list && key_list::show(ctx, cx.colours);
         let prompt = cx.editor.prompt();
         self.path
             .take_if(|dialog| !matches!(prompt, Some(Prompt::Path(purpose)) if *purpose == dialog.purpose));
+        self.clip.take_if(|_| !matches!(prompt, Some(Prompt::Clip(_))));
         let cancel = ("Cancel", Answer::Cancel);
         let answer = match prompt {
             None => return,
@@ -73,7 +77,12 @@ impl Dialogs {
                     &[("Another name…", Answer::No), ("Overwrite", Answer::Yes), cancel],
                 )
             }
-            Some(Prompt::Exported(report)) => report::show(ctx, cx.colours, report),
+            Some(Prompt::Exported(report, offer)) => report::show(ctx, cx.colours, report, offer.is_some()),
+            Some(Prompt::Clip(settings)) => self
+                .clip
+                .get_or_insert_with(|| clip::ClipDialog::open(cx.editor, settings))
+                .show(ctx, cx.editor),
+            Some(Prompt::SavedExports) => saved_exports::show(ctx, cx),
             Some(Prompt::Dropped(paths)) => {
                 let names: Vec<_> = paths.iter().map(|path| SourcePath::file(path).file_name()).collect();
                 let choices = [("Add as a prop", Answer::Yes), ("Open as a level", Answer::No), cancel];
@@ -104,6 +113,9 @@ fn dialog(
 ) -> Option<Answer> {
     let frame = egui::Frame::window(&ctx.global_style());
     let modal = Modal::new(Id::unique(("dialog", title))).frame(frame).show(ctx, |ui| {
+        // Enter in a number that is being typed ends only that.
+        let is_typing_a_number =
+            ui.memory(|it| it.focused()).is_some_and(|id| ui.data(|it| it.get_temp::<String>(id)).is_some());
         ui.set_width(440.0);
         ui.heading(title);
         ui.add_space(8.0);
@@ -117,7 +129,8 @@ fn dialog(
                 }
             }
         });
-        answer.or_else(|| ui.input(|input| input.key_pressed(Key::Enter)).then(|| choices[0].1.clone()))
+        let is_entered = !is_typing_a_number && ui.input(|input| input.key_pressed(Key::Enter));
+        answer.or_else(|| is_entered.then(|| choices[0].1.clone()))
     });
     modal.inner.clone().or_else(|| modal.should_close().then_some(Answer::Cancel))
 }

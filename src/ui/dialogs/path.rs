@@ -33,7 +33,7 @@ impl PathDialog {
         let folder = folder.or_else(|| std::env::current_dir().ok()).unwrap_or_default();
         let name = match purpose {
             PathPurpose::SaveAs { .. } => format!("{}.ron", document.title()),
-            PathPurpose::Export(export) => export.suggested_name(&document.title()),
+            PathPurpose::Export(export) => editor.name_for(export),
             _ => String::new(),
         };
         let saving = !name.is_empty();

@@ -50,7 +50,7 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("rigyard::wording", &[]),
     ("rigyard::examples", &["rigyard_runtime::project"]),
     ("rigyard::analysis", &["rigyard_runtime", "rigyard_core", "rigyard::wording"]),
-    ("rigyard::exchange", &["rigyard_runtime", "rigyard_core", "rigyard::wording"]),
+    ("rigyard::exchange", &["rigyard::analysis"]),
     ("rigyard::editor", &["rigyard::analysis", "rigyard::exchange", "rigyard::examples"]),
     ("rigyard::render", &["rigyard_runtime::model"]),
     ("rigyard::ui", &["rigyard::editor", "rigyard::render"]),

@@ -12,7 +12,7 @@ pub fn rigyard(folder: &Path, arguments: &str) -> Outcome {
 }
 
 /// A ball with a formula for a name, which lands after half a second.
-fn falling() -> Sketch {
+pub fn falling() -> Sketch {
     let mut sketch = Sketch::default();
     sketch.floor();
     sketch.body("=1+1", Vec3::Y * (0.5 + GRAVITY / 8.0), Shape::sphere(0.5), Dynamics::default());
@@ -20,7 +20,7 @@ fn falling() -> Sketch {
     sketch
 }
 
-fn saved(sketch: &Sketch) -> TempDir {
+pub fn saved(sketch: &Sketch) -> TempDir {
     let folder = tempfile::tempdir().unwrap();
     ProjectFile::save(&sketch.project, &folder.path().join("drop.ron")).unwrap();
     folder
@@ -150,12 +150,18 @@ fn each_export_of_the_file_menu_writes_its_file_and_asks_before_replacing_one() 
     hash_at(&mut editor, 40);
     editor.apply(Intent::SetLoop(Some((10, 19))));
     select(&mut editor, &["=1+1"]);
-    for (number, export) in Export::ALL.into_iter().enumerate() {
+    let exports = PROFILES.map(Export::Physics).into_iter().chain([Export::Bake]).chain(Export::OTHERS);
+    for (number, export) in exports.enumerate() {
         editor.apply(Action::Export(export));
         editor.choose_plots(editor.watched(), vec!["Speed"]);
         editor.apply(Intent::Answer(Answer::Typed(folder.path().join(number.to_string()))));
         settle(&mut editor);
-        assert_eq!(matches!(editor.prompt(), Some(Prompt::Exported(_))), number < 3, "{:?}", editor.prompt());
+        assert_eq!(
+            matches!(editor.prompt(), Some(Prompt::Exported(..))),
+            number < 3,
+            "{:?}",
+            editor.prompt()
+        );
         editor.apply(Intent::Answer(Answer::Cancel));
     }
     for name in ["0.glb", "1.glb", "2.glb", "3/Test.ron", "4.csv", "5.png", "6.csv"] {

@@ -1,12 +1,18 @@
 //! Physics read from glTF files, and all that is exported.
 
 mod baking;
+mod blender;
+mod clips;
 mod commands;
+mod engines;
 mod extensions;
 mod names;
+mod other_tools;
 mod reader;
 mod recordings;
 mod round_trips;
+mod saved;
+mod unreal;
 mod validators;
 
 use std::path::{Path, PathBuf};
@@ -102,6 +108,16 @@ impl Exported {
         change(&mut json);
         std::fs::write(&self.path, json.to_string()).unwrap();
         self
+    }
+
+    /// Changes the extras of one of its scenes or nodes.
+    fn with_extras(self, item: &str, change: impl FnOnce(&mut Value)) -> Self {
+        self.changed(|json| {
+            let text = &mut json.pointer_mut(item).unwrap()["extras"]["rigyard"];
+            let mut extras: Value = serde_json::from_str(text.as_str().unwrap()).unwrap();
+            change(&mut extras);
+            *text = extras.to_string().into();
+        })
     }
 
     fn stripped(self) -> Self {

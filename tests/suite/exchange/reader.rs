@@ -36,7 +36,7 @@ impl Reader {
         (0..self.parents.len()).filter(|&node| self.json["nodes"][node]["name"] == name).collect()
     }
 
-    fn numbers(&self, accessor: &Value) -> Vec<f32> {
+    pub fn numbers(&self, accessor: &Value) -> Vec<f32> {
         let accessor = &self.json["accessors"][index(accessor)];
         let view = &self.json["bufferViews"][index(&accessor["bufferView"])];
         let bytes = &self.binary[index(&view["byteOffset"])..][..index(&view["byteLength"])];

@@ -313,7 +313,8 @@ fn the_report_names_what_the_target_will_ignore_or_change() {
     let mut sketch = Sketch::default();
     let floor = sketch.floor();
     let crate_ = sketch.body("Crate", Vec3::Y, cube(1.0), Dynamics::default());
-    assert_eq!(Exported::of(&sketch.scene(), Profile::Khr).notes(), "");
+    let notes = Exported::of(&sketch.scene(), Profile::Khr).notes();
+    assert!(notes.lines().count() == 1 && notes.contains("Custom Properties"), "{notes}");
 
     let grip = |friction, friction_combine| Material {
         static_friction: friction,
@@ -359,8 +360,7 @@ fn what_another_tool_does_to_an_export_is_kept() {
     });
     assert_close(editor.scene().bounds.size(), Vec3::splat(2.0), 1e-5);
 
-    let newer =
-        exported.changed(|json| json["scenes"][0]["extras"]["rigyard"]["version"] = json!(999)).scene();
+    let newer = exported.with_extras("/scenes/0", |extras| extras["version"] = json!(999)).scene();
     assert_mentions(&warnings(&newer), &["a newer Rigyard"]);
     assert_eq!((newer.def.bodies.len(), newer.def.colliders.len()), (1, 1));
 }

@@ -8,6 +8,8 @@ use rigyard::examples::EXAMPLES;
 use super::*;
 use crate::corpus::corpus;
 use crate::determinism::scene_of;
+use rigyard::editor::Export;
+use rigyard::project::LevelSettings;
 
 /// The errors that tests/validate.cjs finds.
 fn errors(flags: &[&Path], files: &[Exported]) -> String {
@@ -44,10 +46,17 @@ fn every_export_of_every_example_passes_the_validator() {
     let mut files = Vec::new();
     for (name, scene) in scenes() {
         files.extend(with_physics(name, &scene));
+        let bare = Export::PROFILES.map(|profile| LevelSettings { profile, collision_only: true });
+        for (nth, settings) in bare.into_iter().chain([Profile::Unreal.into()]).enumerate() {
+            files.push(Exported::by(&format!("{name} {nth}.glb"), |path| {
+                gltf::export(&scene, settings, path).unwrap()
+            }));
+        }
         files.push(Exported::by(&format!("{name} baked.glb"), |path| {
             gltf::bake(&scene, 0..=60, path, &mut || true).unwrap()
         }));
     }
+    files.extend(super::clips::samples());
     let recorded = crate::editor::recordings::Recorded::new();
     files.extend(with_physics("recording", &recorded.scene()));
     files.push(Exported::baked(&recorded.scene(), 0..=70));

@@ -205,14 +205,7 @@ fn parse_json(text: &[u8]) -> Result<(json::Root, Value)> {
     for channels in animations.into_iter().flatten().filter_map(|it| it.get_mut("channels")?.as_array_mut()) {
         channels.retain(|channel| channel.pointer("/target/node").is_some());
     }
-    // Our exports keep a hidden node's mesh where engines will not draw it.
-    for node in value.get_mut("nodes").and_then(Value::as_array_mut).into_iter().flatten() {
-        for key in ["mesh", "skin", "weights"] {
-            if let Some(shelved) = node["extras"]["rigyard"]["shelved"].get(key) {
-                node[key] = shelved.clone();
-            }
-        }
-    }
+    super::own_extras::unpack(&mut value);
     make_whole_numbers_integers(&mut value);
     let mut root = json::Root::deserialize(&value).map_err(|error| {
         // Only an error from the text has a line and column.

@@ -13,6 +13,7 @@ mod links;
 mod meshes;
 mod nodes;
 mod normals;
+pub mod own_extras;
 mod renames;
 mod uri;
 

@@ -41,9 +41,10 @@ impl ProjectFile {
         let home = home_of(&path);
         for source in &mut project.sources {
             if let SourcePath::File(file) = &mut source.path {
-                *file = absolute(&home.join(&file));
+                *file = absolute(&super::mistakes::meant_path(&home, file));
             }
         }
+        project.exports.iter_mut().for_each(|it| it.path = absolute(&home.join(&it.path)));
         Ok(Self { path, text, project })
     }
 
@@ -69,6 +70,7 @@ impl ProjectFile {
                 *file = relative(file, folder);
             }
         }
+        written.exports.iter_mut().for_each(|it| it.path = relative(&it.path, folder));
         let mut text = to_ron(&written);
         // Other line ends would show in git as a change to every line.
         if read_text(&path).is_ok_and(|old| old.split('\n').next().is_some_and(|line| line.ends_with('\r'))) {
@@ -200,9 +202,11 @@ pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::R
         return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
     }
     // Made as any new file is, and not with the private permissions of a temporary one.
-    let mut file = tempfile::Builder::new()
-        .prefix(".rigyard-")
-        .make_in(folder_of(&path), |at| std::fs::File::create_new(at))?;
+    let (mut file, _listed) = super::unfinished::listed(|| {
+        tempfile::Builder::new()
+            .prefix(".rigyard-")
+            .make_in(folder_of(&path), |at| std::fs::File::create_new(at))
+    })?;
     if let Some(old) = old {
         file.as_file().set_permissions(old.permissions())?;
     }

@@ -81,7 +81,10 @@ pub fn from_ron(text: &str) -> Result<Project, SyntaxError> {
     }
     let mut project = parsed.map_err(|error| match conflict_in(text) {
         Some(at) => error_at(text, at, "a merge conflict is marked here; resolve it first".to_owned()),
-        None => syntax_error(&error),
+        None => match super::mistakes::find(text, fails_at) {
+            Some((at, cause)) => error_at(text, at, cause),
+            None => syntax_error(&error),
+        },
     })?;
     // Each format only adds to the one before, so an older file is read as it is.
     project.version = FORMAT_VERSION;
@@ -93,6 +96,13 @@ pub fn from_ron(text: &str) -> Result<Project, SyntaxError> {
         project.materials.insert(0, Material::named(MaterialName::default()));
     }
     Ok(project)
+}
+
+/// The byte offset of the first error in a project's text.
+fn fails_at(text: &str) -> Option<usize> {
+    let place = options().from_str::<Project>(text).err()?.span.end;
+    let line: usize = text.split_inclusive('\n').take(place.line.saturating_sub(1)).map(str::len).sum();
+    Some(line + text[line..].chars().take(place.col.saturating_sub(1)).map(char::len_utf8).sum::<usize>())
 }
 
 /// The first line that git left in the text, whether or not the rest of that conflict was resolved.

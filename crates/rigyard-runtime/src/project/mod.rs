@@ -2,14 +2,17 @@
 
 pub mod autosave;
 mod disk;
+mod exports;
 mod format;
 mod locate;
+mod mistakes;
 mod object;
 mod overrides;
 mod prefab;
 mod source;
 mod target;
 mod tokens;
+pub mod unfinished;
 mod validate;
 
 use std::sync::Arc;
@@ -17,6 +20,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 pub use disk::{MAX_PROJECT_BYTES, ProjectError, ProjectFile, write_atomically};
+pub use exports::{ClipSettings, ClipTravel, ExportContent, LevelSettings, Profile, SavedExport, TickRange};
 pub(crate) use format::SyntaxError;
 pub use format::{FORMAT_VERSION, data_from_ron, data_to_ron, from_ron, has_comments, to_ron};
 pub use object::{Look, NodePath, Object};
@@ -61,6 +65,8 @@ pub struct Project {
     pub checks: Vec<Check>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub breaks: Vec<Break>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub exports: Vec<SavedExport>,
 }
 
 impl Default for Project {
@@ -78,6 +84,7 @@ impl Default for Project {
             takes: Vec::new(),
             checks: Vec::new(),
             breaks: Vec::new(),
+            exports: Vec::new(),
         }
     }
 }
@@ -101,12 +108,16 @@ impl Project {
         ObjectId(ids.map(|id| id.0).filter(|&id| id < ObjectId::FIRST_DERIVED).max().unwrap_or(0) + 1)
     }
 
-    /// Those that checks and breaks name. They may be gone.
+    /// Those that checks, breaks and exports name. They may be gone.
     pub fn watched_objects(&self) -> Vec<ObjectId> {
         let mut ids: Vec<_> = self.checks.iter().flat_map(|check| check.measure.objects()).collect();
         for Break { mut on, .. } in self.breaks.iter().cloned() {
             ids.extend(on.objects_mut().into_iter().map(|id| *id));
         }
+        ids.extend(self.exports.iter().filter_map(|export| match &export.content {
+            ExportContent::Clip(clip) => Some(clip.object),
+            ExportContent::Level(_) | ExportContent::Bake(_) => None,
+        }));
         ids
     }
 

@@ -73,6 +73,7 @@ impl Project {
         checker.takes()?;
         self.checks.iter().try_for_each(|it| it.check().map_err(blame("check", &it.name, None)))?;
         self.breaks.iter().try_for_each(|it| it.on.check().map_err(blame("a break", "", None)))?;
+        self.exports.iter().try_for_each(|it| it.check().map_err(blame("export", &it.file_name(), None)))?;
         Ok(())
     }
 }

@@ -91,6 +91,15 @@ impl Simulation {
         rigid.chain(soft).map(|(object, state)| self.described(object, &state))
     }
 
+    /// The handles of those objects, in the same order.
+    pub fn object_handles(&self) -> impl Iterator<Item = Handle> {
+        let def = &self.world().cooked().def;
+        let rows = self.world().frame().instances.iter().map(|instance| &instance.rows);
+        let rigid = rows.clone().flat_map(|it| it.bodies.clone()).map(|at| def.bodies[at].object);
+        let soft = rows.flat_map(|it| it.soft_bodies.clone()).map(|at| def.soft_bodies[at].object);
+        rigid.chain(soft).map(|object| self.handle(object))
+    }
+
     /// The first object of this name that can move.
     pub fn object(&self, name: &str) -> Option<ObjectState<'_>> {
         self.objects().find(|object| object.name == name)

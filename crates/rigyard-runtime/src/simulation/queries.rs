@@ -15,6 +15,8 @@ use super::{Handle, Simulation};
 pub struct QueryHit<'a> {
     /// The name of the object that has the collider.
     pub object: &'a str,
+    /// That object.
+    pub handle: Handle,
     /// The body or character that the collider rides on, or else that object itself.
     pub body: Handle,
     /// How far the cast went, or how wide the gap is, in metres. Zero if they overlap at the start.
@@ -123,6 +125,11 @@ impl Simulation {
 
     /// The names of the objects with a collider that `shape` overlaps.
     pub fn overlap(&self, shape: &QueryShape, filter: &QueryFilter) -> Vec<&str> {
+        self.overlap_handles(shape, filter).into_iter().map(|it| self.name_of(it.object)).collect()
+    }
+
+    /// The same objects, as handles.
+    pub fn overlap_handles(&self, shape: &QueryShape, filter: &QueryFilter) -> Vec<Handle> {
         let found =
             shape.placed().map_or(Vec::new(), |shape| self.colliders().overlap(&shape, &self.filter(filter)));
         let mut objects: Vec<_> = found
@@ -130,7 +137,7 @@ impl Simulation {
             .map(|collider| self.colliders().cooked().def.colliders[collider.0].object)
             .collect();
         objects.dedup();
-        objects.into_iter().map(|object| self.name_of(object)).collect()
+        objects.into_iter().map(|object| self.handle(object)).collect()
     }
 
     /// The nearest surface to `shape`, if there is one within `range` metres.
@@ -170,6 +177,14 @@ impl Simulation {
         let def = &self.colliders().cooked().def;
         let collider = &def.colliders[hit.collider.0];
         let (object, body) = (self.name_of(collider.object), self.handle(def.owner(collider)));
-        QueryHit { object, body, distance: hit.distance, point: hit.point.into(), normal: hit.normal.into() }
+        let handle = self.handle(collider.object);
+        QueryHit {
+            object,
+            handle,
+            body,
+            distance: hit.distance,
+            point: hit.point.into(),
+            normal: hit.normal.into(),
+        }
     }
 }

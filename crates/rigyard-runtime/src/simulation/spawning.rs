@@ -26,6 +26,13 @@ impl Simulation {
         Some(self.handle(found.sibling(node.object.id)))
     }
 
+    /// The handle that gave these [bits](Handle::to_bits). Any numbers are safe to pass.
+    pub fn handle_from_bits(&self, bits: [u64; 2]) -> Result<Handle, SimulationError> {
+        let handle = self.handle(rigyard_core::parts::ObjectId(bits[1]));
+        let is_known = self.look_up(handle.object).is_some_and(|it| it.scene.node(it.id.local()).is_some());
+        (is_known && handle.to_bits() == bits).then_some(handle).ok_or(SimulationError::StaleHandle)
+    }
+
     /// Makes a project ready to be spawned. This cooks its shapes, so do it while loading.
     ///
     /// It runs under the level's gravity and tick rate, and its own takes and checks are left out. A layer is the

@@ -9,6 +9,13 @@ pub struct Handle {
     pub(super) object: ObjectId,
 }
 
+impl Handle {
+    /// As plain numbers, for another language. Two zeros are never a handle.
+    pub fn to_bits(self) -> [u64; 2] {
+        [u64::from(self.simulation) + 1, self.object.0]
+    }
+}
+
 /// A project that one simulation can spawn copies of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct PrefabHandle {

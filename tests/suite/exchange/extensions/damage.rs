@@ -39,7 +39,18 @@ fn no_damage_to_physics_or_extras_gives_a_panic_or_a_project_that_cannot_be_save
         json!([0, 0, 0]),
     ];
     for file in files {
-        let (whole, mut places) = (file.json(), Vec::new());
+        let (mut whole, mut places) = (file.json(), Vec::new());
+        // As values, which they may be too, so that the junk gets inside them.
+        for list in ["nodes", "scenes"] {
+            for text in whole[list]
+                .as_array_mut()
+                .unwrap()
+                .iter_mut()
+                .filter_map(|it| it.pointer_mut("/extras/rigyard"))
+            {
+                *text = serde_json::from_str(text.as_str().unwrap()).unwrap();
+            }
+        }
         ["nodes", "extensions", "scenes"]
             .into_iter()
             .for_each(|key| leaves(&whole[key], format!("/{key}"), &mut places));

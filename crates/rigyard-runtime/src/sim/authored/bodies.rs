@@ -15,6 +15,9 @@ use rigyard_core::parts::{
     Body, Dynamics, Inertia, Kinematics, Part, Repeat, Route, Shape, Turn, degrees_from_quat, rounded,
 };
 
+/// Ends the name of the kinematic node that an export ties a joint to in place of the world, as some engines
+/// want a body at each end. It is read as the world again.
+pub const WORLD_ANCHOR: &str = " (world)";
 /// A kinematic body keeps its velocity for this many seconds. Longer and its route dwarfs the level.
 const COAST_SECONDS: f32 = 600.0;
 /// An infinite moment that no lock can stand for is this many times the body's greatest.
@@ -39,7 +42,10 @@ pub(super) fn read(reader: &mut Reader, open: &[usize], dialect: Dialect) {
         let extension = &reader.json(at)["extensions"][dialect.bodies()];
         // OMI's older form has the motion's fields in the extension itself.
         let motion = if extension["type"].is_string() { extension } else { &extension["motion"] };
-        if !motion.is_object() {
+        let is_world = reader.nodes[at].name.ends_with(WORLD_ANCHOR)
+            && reader.nodes[at].parts.is_empty()
+            && *motion == serde_json::json!({"isKinematic": true});
+        if !motion.is_object() || is_world {
             continue;
         }
         let usual = if motion["isKinematic"] == true { "kinematic" } else { "dynamic" };

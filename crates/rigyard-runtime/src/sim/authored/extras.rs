@@ -13,8 +13,10 @@ use rigyard_core::geometry::Trs;
 use rigyard_core::parts::field::Slot;
 use rigyard_core::parts::{ObjectId, Part, Transform};
 
-/// The key in the `extras` of the scene, which holds a project with no objects, and of each node.
-pub const KEY: &str = "rigyard";
+pub use crate::model::own_extras::KEY;
+
+/// Each costs a validation of the whole project.
+const MOST_DAMAGED: usize = 256;
 
 /// A transform is as it was exported if it differs by less than this share of its size.
 const UNMOVED: f32 = 1e-4;
@@ -26,6 +28,9 @@ pub struct NodeExtras {
     pub helper: Option<Helper>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub id: Option<ObjectId>,
+    /// The object that it is under, if its node had to stand beside that one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub parent: Option<ObjectId>,
     /// If the node could not have it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
@@ -44,9 +49,9 @@ pub struct NodeExtras {
     /// The mesh that its mesh colliders take in place of the one that is drawn.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub triangles: Option<usize>,
-    /// The `mesh`, `skin` and `weights` of a node that engines must not draw. The model reads these.
-    #[serde(skip_serializing_if = "Value::is_null")]
-    pub shelved: Value,
+    /// Another tool has dropped a mesh that it refers to.
+    #[serde(skip_serializing)]
+    pub lost_mesh: bool,
 }
 
 /// Why an export added a node.
@@ -81,16 +86,25 @@ pub(super) fn restore(reader: &mut Reader) -> bool {
     }
 }
 
-/// Checks all of it before any is used. Each object comes back with an id of its own.
-fn parse(reader: &Reader, saved: &Value) -> Result<(Project, Vec<Option<NodeExtras>>), String> {
+/// Checks all of it before any is used. Damage to a node costs only that node. Each object comes back with an id of its own.
+fn parse(reader: &mut Reader, saved: &Value) -> Result<(Project, Vec<Option<NodeExtras>>), String> {
+    let model = reader.model;
     if saved["version"].as_u64().is_some_and(|version| version > FORMAT_VERSION.into()) {
         return Err("a newer Rigyard wrote them".to_owned());
     }
     let unreadable = |error: serde_json::Error| format!("they are damaged ({error})");
-    let of_node = |at| Option::<NodeExtras>::deserialize(&reader.json(at)["extras"][KEY]).map_err(unreadable);
-    let mut extras = (0..reader.nodes.len()).map(of_node).collect::<Result<Vec<_>, _>>()?;
     let mut project = Project::deserialize(saved).map_err(unreadable)?;
-    (project.sources, project.objects, project.overrides) = Default::default();
+    let damaged = |why: String| format!("an object's physics is left out, as its extras are damaged ({why})");
+    let of_node = |at| {
+        let saved = &reader.json(at)["extras"][KEY];
+        Option::<NodeExtras>::deserialize(saved).unwrap_or_else(|error| {
+            let why = if saved.is_object() { error.to_string() } else { "they are not JSON".to_owned() };
+            reader.note(at, damaged(why));
+            None
+        })
+    };
+    let mut extras: Vec<_> = (0..model.nodes.len()).map(of_node).collect();
+    (project.sources, project.objects, project.overrides, project.exports) = Default::default();
 
     // Another tool may have copied a node, id and all, or deleted one that others refer to.
     let mut places = HashMap::new();
@@ -111,7 +125,8 @@ fn parse(reader: &Reader, saved: &Value) -> Result<(Project, Vec<Option<NodeExtr
             parts: std::mem::take(&mut node.parts),
             ..Object::new(node.id.ok_or("they have too many ids")?, &reader.nodes[at].name)
         }));
-        owners.push(node);
+        node.parent = node.parent.and_then(|id| Some(ObjectId(*places.get(&id)? as u64)));
+        owners.push((at, node));
     }
     project.takes.retain(|take| places.contains_key(&take.object));
     project.rewrite(&mut |_, slot| {
@@ -119,8 +134,18 @@ fn parse(reader: &Reader, saved: &Value) -> Result<(Project, Vec<Option<NodeExtr
             target.take_if(|id| !places.contains_key(id));
         }
     });
-    project.validate().map_err(|invalid| format!("they are damaged ({invalid})"))?;
-    for (node, object) in owners.into_iter().zip(std::mem::take(&mut project.objects)) {
+    for round in 0.. {
+        let Err(invalid) = project.validate() else { break };
+        let blamed =
+            project.objects.iter().position(|it| Some(it.id) == invalid.object && round < MOST_DAMAGED);
+        let blamed = blamed.ok_or_else(|| format!("they are damaged ({invalid})"))?;
+        let (object, (at, node)) = (&mut project.objects[blamed], &mut owners[blamed]);
+        reader.note(*at, damaged(format!("{} {}", invalid.field, invalid.fault)));
+        project.takes.retain(|take| take.object != object.id);
+        (node.look, node.transform) = (None, None);
+        *object = Arc::new(Object::new(object.id, &object.name));
+    }
+    for ((_, node), object) in owners.into_iter().zip(std::mem::take(&mut project.objects)) {
         node.parts = Arc::unwrap_or_clone(object).parts;
         references(&mut node.parts, |target| *target = target.map(|id| ObjectId(places[&id] as u64)));
     }
@@ -148,8 +173,21 @@ fn apply(reader: &mut Reader, extras: Vec<Option<NodeExtras>>) {
             (reader.nodes[owner].render_mesh, reader.nodes[owner].shown) = (Some(render_mesh), at);
         }
     }
+    for (at, saved) in extras.iter().enumerate() {
+        // `parse` has made it a place.
+        let parent =
+            saved.as_ref().filter(|it| it.helper.is_none()).and_then(|it| Some(it.parent?.0 as usize));
+        if parent.is_some_and(|parent| {
+            reader.nodes[at].parent.is_none() && reader.lineage(parent).all(|it| it != at)
+        }) {
+            reader.nodes[at].parent = parent;
+        }
+    }
     for (at, saved) in extras.into_iter().enumerate() {
         let saved = saved.unwrap_or_default();
+        if saved.lost_mesh {
+            reader.note(at, "a mesh that is not drawn was dropped by the tool that wrote the file");
+        }
         let triangles = saved.triangles.and_then(|mesh| reader.mesh(&mesh.into()).ok());
         let node = &mut reader.nodes[at];
         let space_above = node.parent.map(|parent| spaces[parent]);

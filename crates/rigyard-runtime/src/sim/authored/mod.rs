@@ -20,6 +20,7 @@ use std::sync::Arc;
 use glam::Affine3A;
 use serde_json::Value;
 
+pub use bodies::WORLD_ANCHOR;
 pub use extensions::Dialect;
 pub(super) use libraries::adopt;
 pub use names::without_hint;
@@ -40,6 +41,8 @@ pub struct Authored {
     /// Its settings, materials, layers and takes, with no objects.
     pub project: Project,
     pub notes: Notes,
+    /// Only the meshes whose names ask for it collide.
+    pub collides_by_name: bool,
     /// Those that a VRM file gives its bones. An id in them is the place of a node in the model.
     roles: Option<Rig>,
 }
@@ -132,7 +135,7 @@ impl Authored {
                 nodes[at].parts.clear();
             }
         }
-        Self { nodes, project, notes, roles }
+        Self { nodes, project, notes, collides_by_name: has_names && !has_extensions, roles }
     }
 
     /// The roles that the file gives its bones. `id_of` gives the object of a node, by its place in the model.

@@ -49,11 +49,19 @@ fn hint_of(name: &str) -> Option<(Hint, [&str; 3])> {
     Some((*hint, [stem, word, &name[unnumbered.len()..]]))
 }
 
-/// A name that Godot takes no hint from, if this one has a hint of collision.
+/// A name that Godot takes no hint from, if it would make a collider, a body or a vehicle of this one.
 pub fn without_hint(name: &str) -> Option<String> {
-    let (_, [stem, word, number]) =
-        hint_of(name).filter(|(hint, _)| !matches!(hint, Hint::Unknown { .. }))?;
-    Some(format!("{stem} {word}{number}"))
+    let is_physics = |word: &str| !["navmesh", "occ", "occonly"].contains(&word);
+    let mut plain = match hint_of(name).filter(|(_, [_, word, _])| is_physics(word)) {
+        Some((_, [stem, word, number])) => format!("{stem} {word}{number}"),
+        None => name.to_owned(),
+    };
+    // After a dollar sign, Godot finds a word anywhere in the name.
+    let lower = plain.to_lowercase();
+    if HINTS.iter().any(|(word, _)| is_physics(word) && lower.contains(&format!("${word}"))) {
+        plain = plain.replace('$', " ");
+    }
+    (plain != name).then_some(plain)
 }
 
 /// Says whether any name asks for collision.
