@@ -80,6 +80,8 @@ pub enum Answer {
     /// From the system's dialog, which has asked about overwriting already.
     Chosen(PathBuf),
     Typed(PathBuf),
+    /// To a failure: another path, in place of the one that failed.
+    Retyped(PathPurpose, PathBuf),
     Recover(Lost),
     Discard(Lost),
     Clip(ClipSettings),
@@ -116,7 +118,8 @@ impl Editor {
             (Prompt::Path(purpose), Answer::Chosen(path)) => {
                 self.use_path(purpose, path.clone(), Some(&path))
             }
-            (Prompt::Path(purpose), Answer::Typed(path)) => self.use_path(purpose, path, None),
+            (Prompt::Path(purpose), Answer::Typed(path))
+            | (Prompt::Failure { .. }, Answer::Retyped(purpose, path)) => self.use_path(purpose, path, None),
             _ => {}
         }
     }

@@ -45,7 +45,7 @@ impl App {
         editor.apply(Intent::SetView(recall(storage, "view").unwrap_or_default()));
         Self {
             editor,
-            dialogs: Dialogs::new(gl.is_some()),
+            dialogs: Dialogs::default(),
             dock: Dock::new(recall(storage, "layout"), gl),
             keys: Keys::default(),
             palette: Palette::default(),
@@ -179,7 +179,21 @@ fn recall<T: serde::de::DeserializeOwned>(storage: Option<&dyn eframe::Storage>,
 }
 
 impl eframe::App for App {
-    fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
+    /// This is all that runs while the window is minimised, and it can be closed from the taskbar then.
+    fn logic(&mut self, ctx: &Context, _: &mut eframe::Frame) {
+        if !ctx.input(|input| input.viewport().close_requested()) || self.editor.is_quitting() {
+            return;
+        }
+        self.editor.apply(Action::Quit);
+        if !self.editor.is_quitting() {
+            let show = [ViewportCommand::Minimized(false), ViewportCommand::Focus];
+            [ViewportCommand::CancelClose].into_iter().chain(show).for_each(|it| ctx.send_viewport_cmd(it));
+            ctx.request_repaint();
+        }
+    }
+
+    fn ui(&mut self, ui: &mut Ui, frame: &mut eframe::Frame) {
+        self.dialogs.owned.get_or_insert_with(|| rfd::AsyncFileDialog::new().set_parent(frame));
         self.is_light = ui.ctx().theme() == egui::Theme::Light;
         self.show(ui);
     }

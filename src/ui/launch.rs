@@ -47,6 +47,7 @@ pub fn run(launch: Launch) -> Result<(), LaunchError> {
         viewport: egui::ViewportBuilder::default()
             .with_app_id(APP_ID)
             .with_title("Rigyard")
+            .with_icon(eframe::icon_data::from_png_bytes(include_bytes!("icon.png")).unwrap_or_default())
             .with_inner_size([1600.0, 900.0])
             .with_min_inner_size([900.0, 560.0])
             .with_drag_and_drop(true),

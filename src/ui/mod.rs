@@ -19,6 +19,7 @@ mod viewport;
 mod widgets;
 
 pub use app::App;
+pub use dialogs::serve_file_dialog;
 pub use launch::{Launch, LaunchError, run};
 
 use crate::editor::{Editor, Intent};

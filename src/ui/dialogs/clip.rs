@@ -1,6 +1,6 @@
 //! The settings of a clip for a game.
 
-use egui::{Checkbox, ComboBox, Context, Grid, TextEdit, Ui, vec2};
+use egui::{Checkbox, ComboBox, Context, Grid, Key, Modifiers, TextEdit, Ui, vec2};
 
 use crate::editor::{Answer, Editor};
 use crate::exchange::gltf;
@@ -40,10 +40,13 @@ impl ClipDialog {
             "Clip for a game",
             &[("Export…", Answer::Yes), ("Cancel", Answer::Cancel)],
             |ui| {
+                let was_typing = ctx.text_edit_focused();
                 Grid::new("clip").spacing([24.0, 6.0]).show(ui, |ui| {
                     self.subject(ui, editor);
                     self.form(ui, editor.scene().def.settings.tick_rate);
                 });
+                // Enter in a field ends only that.
+                ui.input_mut(|input| was_typing && input.consume_key(Modifiers::NONE, Key::Enter));
                 ui.add_space(8.0);
                 match self.settings.check() {
                     Ok(()) => widgets::note(

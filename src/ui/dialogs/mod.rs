@@ -6,25 +6,54 @@ mod path;
 mod recover;
 mod report;
 mod saved_exports;
+mod system;
 
 use egui::{Align, Button, Context, Id, Key, Label, Layout, Modal, Ui, vec2};
 
 use super::{Cx, widgets};
-use crate::editor::{Answer, Intent, Loss, Prompt};
+use crate::editor::{Answer, Intent, JobKind, Loss, Prompt};
 use crate::project::SourcePath;
 use path::PathDialog;
+pub use system::serve_file_dialog;
 
+#[derive(Default)]
 pub(crate) struct Dialogs {
     pub key_list: bool,
     path: Option<PathDialog>,
     clip: Option<clip::ClipDialog>,
-    /// Without a real window, the system is not asked for its file dialog.
-    has_window: bool,
+    /// A path box whose path is being tried. It comes back if that fails.
+    tried: Option<PathDialog>,
+    /// A system dialog that belongs to our window. `None` without a real one.
+    pub owned: Option<rfd::AsyncFileDialog>,
 }
 
 impl Dialogs {
-    pub(crate) fn new(has_window: bool) -> Self {
-        Self { key_list: false, path: None, clip: None, has_window }
+    /// Keeps the path box that was answered for as long as its path may still fail, and shows it with that failure.
+    fn retry(&mut self, ctx: &Context, cx: &mut Cx) -> bool {
+        let is_working = [JobKind::Open, JobKind::AddModels, JobKind::Export]
+            .map(|kind| cx.editor.jobs().is_running(kind));
+        let Some(mut dialog) = self.tried.take() else { return false };
+        let Some(Prompt::Failure { text, .. }) = cx.editor.prompt() else {
+            let is_asking = matches!(
+                cx.editor.prompt(),
+                Some(Prompt::Unsaved(_) | Prompt::Overwrite { .. } | Prompt::Replace { .. })
+            );
+            self.tried = (is_asking || is_working.contains(&true)).then_some(dialog);
+            return false;
+        };
+        dialog.error.get_or_insert_with(|| text.clone());
+        match dialog.show(ctx) {
+            Some(Answer::Typed(path)) => {
+                cx.send(Intent::Answer(Answer::Retyped(dialog.purpose.clone(), path)))
+            }
+            Some(other) => {
+                cx.send(Intent::Answer(other));
+                return true;
+            }
+            None => {}
+        }
+        self.tried = Some(dialog);
+        true
     }
     pub(crate) fn show(&mut self, ctx: &Context, cx: &mut Cx) {
         self.key_list = self.key_list && key_list::show(ctx, cx.colours);
@@ -32,12 +61,15 @@ impl Dialogs {
         self.path
             .take_if(|dialog| !matches!(prompt, Some(Prompt::Path(purpose)) if *purpose == dialog.purpose));
         self.clip.take_if(|_| !matches!(prompt, Some(Prompt::Clip(_))));
+        if self.retry(ctx, cx) {
+            return;
+        }
         let cancel = ("Cancel", Answer::Cancel);
         let answer = match prompt {
             None => return,
             Some(Prompt::Path(purpose)) => self
                 .path
-                .get_or_insert_with(|| PathDialog::open(ctx, cx.editor, purpose.clone(), self.has_window))
+                .get_or_insert_with(|| PathDialog::open(ctx, cx.editor, purpose.clone(), self.owned.clone()))
                 .show(ctx),
             Some(Prompt::Unsaved(_)) => {
                 let text =
@@ -94,7 +126,9 @@ impl Dialogs {
             }
         };
         if let Some(answer) = answer {
-            self.path = None;
+            if let Some(dialog) = self.path.take() {
+                self.tried = matches!(answer, Answer::Typed(_)).then_some(dialog);
+            }
             cx.send(Intent::Answer(answer));
         }
     }
@@ -113,9 +147,6 @@ fn dialog(
 ) -> Option<Answer> {
     let frame = egui::Frame::window(&ctx.global_style());
     let modal = Modal::new(Id::unique(("dialog", title))).frame(frame).show(ctx, |ui| {
-        // Enter in a number that is being typed ends only that.
-        let is_typing_a_number =
-            ui.memory(|it| it.focused()).is_some_and(|id| ui.data(|it| it.get_temp::<String>(id)).is_some());
         ui.set_width(440.0);
         ui.heading(title);
         ui.add_space(8.0);
@@ -129,8 +160,8 @@ fn dialog(
                 }
             }
         });
-        let is_entered = !is_typing_a_number && ui.input(|input| input.key_pressed(Key::Enter));
-        answer.or_else(|| is_entered.then(|| choices[0].1.clone()))
+        let is_entered = ui.input(|input| input.key_pressed(Key::Enter));
+        answer.or_else(|| choices.first().filter(|_| is_entered).map(|first| first.1.clone()))
     });
     modal.inner.clone().or_else(|| modal.should_close().then_some(Answer::Cancel))
 }

@@ -1,30 +1,47 @@
-//! Asks for a file: through the system's dialog, and by a field for where there is none.
+//! Asks for a file: through the system's dialog, or else by a box to type its path in. Only one is ever open.
 
 use std::path::PathBuf;
-use std::sync::mpsc::{Receiver, channel};
-use std::time::{Duration, Instant};
 
-use egui::{Context, Id, TextEdit, vec2};
+use egui::{Context, Event, Id, Label, RichText, TextEdit, vec2};
 
+use super::system::{IS_APART, Outcome, Request, SystemDialog};
 use crate::editor::{Answer, Editor, PathPurpose};
-
-/// A dialog that returns nothing sooner than this was never shown: no person cancels so fast.
-const SHOWN_FOR: Duration = Duration::from_millis(900);
+use crate::ui::widgets;
 
 pub(crate) struct PathDialog {
     pub purpose: PathPurpose,
+    /// Why the last path that was typed did not serve.
+    pub error: Option<String>,
     /// Where a relative path starts.
     folder: PathBuf,
     typed: String,
     /// What an export will hold.
     scope: Option<String>,
-    /// The system dialog's answer, and how long it took.
-    native: Option<Receiver<(Option<PathBuf>, Duration)>>,
-    is_new: bool,
+    system: Option<SystemDialog>,
+    /// The system was asked, and has no dialog.
+    is_only_way: bool,
+}
+
+/// Its title, and the word on its button.
+fn words(purpose: &PathPurpose) -> (&'static str, &'static str) {
+    match purpose {
+        PathPurpose::Open => ("Open a project or a level", "Open"),
+        PathPurpose::SaveAs { .. } => ("Save the project", "Save"),
+        PathPurpose::AddModel => ("Add a glTF model", "Add"),
+        PathPurpose::Export(export) => (export.text().0, "Export"),
+        PathPurpose::ApplyPreset(_) => ("Apply a rig preset", "Apply"),
+        PathPurpose::Relink(_) => ("Find the glTF file", "Use this file"),
+    }
 }
 
 impl PathDialog {
-    pub(crate) fn open(ctx: &Context, editor: &Editor, purpose: PathPurpose, has_window: bool) -> Self {
+    /// `owned` is a system dialog with the editor's window as its parent, if there is a window.
+    pub(crate) fn open(
+        ctx: &Context,
+        editor: &Editor,
+        purpose: PathPurpose,
+        owned: Option<rfd::AsyncFileDialog>,
+    ) -> Self {
         let document = editor.document();
         let likely =
             if let PathPurpose::Relink(source) = purpose { editor.likely_place(source) } else { None };
@@ -36,14 +53,11 @@ impl PathDialog {
             PathPurpose::Export(export) => editor.name_for(export),
             _ => String::new(),
         };
-        let saving = !name.is_empty();
+
         let scope =
             if let PathPurpose::Export(export) = purpose { Some(editor.scope_of(export)) } else { None };
         let typed = likely.unwrap_or_else(|| folder.join(&name)).display().to_string();
-        crate::ui::widgets::focus_all(ctx, field_id());
-        if !has_window {
-            return Self { purpose, folder, typed, scope, native: None, is_new: true };
-        }
+        widgets::focus_all(ctx, field_id());
         let (kind, extensions): (_, &[_]) = match purpose {
             PathPurpose::Open => ("Projects and levels", &["ron", "glb", "gltf", "vrm"]),
             PathPurpose::SaveAs { .. } => ("Rigyard projects", &["ron"]),
@@ -51,33 +65,22 @@ impl PathDialog {
             PathPurpose::ApplyPreset(_) => ("Rig presets", &[crate::editor::presets::EXTENSION]),
             PathPurpose::AddModel | PathPurpose::Relink(_) => ("glTF models", &["glb", "gltf", "vrm"]),
         };
-        // Some systems want the dialog made on this thread. It is waited for on another.
-        let mut dialog = rfd::AsyncFileDialog::new().set_directory(&folder);
-        if !extensions.is_empty() {
-            dialog = dialog.add_filter(kind, extensions);
-        }
-        let chosen: std::pin::Pin<Box<dyn Future<Output = _> + Send>> = if saving {
-            Box::pin(dialog.set_file_name(&name).save_file())
-        } else {
-            Box::pin(dialog.pick_file())
-        };
-        let ((sender, native), ctx, opened) = (channel(), ctx.clone(), Instant::now());
-        std::thread::spawn(move || {
-            let path = pollster::block_on(chosen).map(|file| file.path().to_owned());
-            _ = sender.send((path, opened.elapsed()));
-            ctx.request_repaint();
-        });
-        Self { purpose, folder, typed, scope, native: Some(native), is_new: true }
+        let (title, extensions) =
+            (words(&purpose).0.to_owned(), extensions.iter().map(|&it| it.to_owned()).collect());
+        let request = Request { title, folder: folder.clone(), name, kind: kind.to_owned(), extensions };
+        let system = owned.and_then(|owned| SystemDialog::open(ctx, request, owned));
+        Self { purpose, error: None, folder, typed, scope, is_only_way: system.is_none(), system }
+    }
+
+    fn reads(&self) -> bool {
+        !matches!(self.purpose, PathPurpose::SaveAs { .. } | PathPurpose::Export(_))
     }
 
     /// A file to read that is not in the dialog's folder may be meant from the working directory.
     fn typed_path(&self) -> PathBuf {
         let typed = expanded(self.typed.trim());
-        let (near, reads) = (
-            self.folder.join(&typed),
-            !matches!(self.purpose, PathPurpose::SaveAs { .. } | PathPurpose::Export(_)),
-        );
-        if reads && !near.exists() && typed.is_file() {
+        let near = self.folder.join(&typed);
+        if self.reads() && !near.exists() && typed.is_file() {
             std::path::absolute(typed).unwrap_or(near)
         } else {
             near
@@ -85,39 +88,72 @@ impl PathDialog {
     }
 
     pub(crate) fn show(&mut self, ctx: &Context) -> Option<Answer> {
-        match self.native.as_ref().and_then(|native| native.try_recv().ok()) {
-            Some((Some(path), _)) => return Some(Answer::Chosen(path)),
-            Some((None, waited)) if waited > SHOWN_FOR && self.is_new => return Some(Answer::Cancel),
-            Some((None, _)) => self.native = None,
+        match self.system.as_ref().and_then(SystemDialog::outcome) {
+            Some(Outcome::Chosen(path)) => return Some(Answer::Chosen(path)),
+            Some(Outcome::Cancelled) => return Some(Answer::Cancel),
+            Some(Outcome::Unavailable) => (self.system, self.is_only_way) = (None, true),
             None => {}
         }
-        let (title, verb) = match self.purpose {
-            PathPurpose::Open => ("Open a project or a level", "Open"),
-            PathPurpose::SaveAs { .. } => ("Save the project", "Save"),
-            PathPurpose::AddModel => ("Add a glTF model", "Add"),
-            PathPurpose::Export(export) => (export.text().0, "Export"),
-            PathPurpose::ApplyPreset(_) => ("Apply a rig preset", "Apply"),
-            PathPurpose::Relink(_) => ("Find the glTF file", "Use this file"),
-        };
+        let is_typing =
+            ctx.input(|input| input.events.iter().any(|it| matches!(it, Event::Text(_) | Event::Paste(_))));
+        if self.system.take_if(|_| is_typing && IS_APART).is_some() {
+            widgets::focus_all(ctx, field_id());
+        }
+        if self.system.is_some() { self.wait(ctx) } else { self.path_box(ctx) }
+    }
+
+    /// What our window shows behind the system's dialog.
+    fn wait(&mut self, ctx: &Context) -> Option<Answer> {
+        let choices = [("Type a path instead", Answer::Yes), ("Cancel", Answer::Cancel)];
+        let answer =
+            super::dialog(ctx, words(&self.purpose).0, if IS_APART { &choices } else { &[] }, |ui| {
+                self.scope.iter().for_each(|scope| _ = ui.label(scope));
+                ui.weak("Choose it in the file dialog.");
+            });
+        if answer.filter(|_| IS_APART)? == Answer::Cancel {
+            return Some(Answer::Cancel);
+        }
+        self.system = None;
+        widgets::focus_all(ctx, field_id());
+        ctx.request_repaint();
+        None
+    }
+
+    fn path_box(&mut self, ctx: &Context) -> Option<Answer> {
+        let (title, verb) = words(&self.purpose);
         let answer = super::dialog(ctx, title, &[(verb, Answer::Yes), ("Cancel", Answer::Cancel)], |ui| {
             self.scope.iter().for_each(|scope| _ = ui.label(scope));
-            ui.weak(match self.native {
-                Some(_) => "Choose it in the file dialog, or type its path.",
-                None => "This system has no file dialog, so type the path.",
+            ui.weak(if self.is_only_way {
+                "This system has no file dialog, so type the path."
+            } else {
+                "Type its path."
             });
-            let id = field_id();
-            ui.memory_mut(|memory| memory.request_focus(id));
+            ui.memory_mut(|memory| memory.request_focus(field_id()));
             let field = TextEdit::singleline(&mut self.typed)
-                .id(id)
+                .id(field_id())
                 .desired_width(f32::INFINITY)
                 .margin(vec2(6.0, 5.0));
-            self.is_new &= !ui.add(field).accessible_name("Path").changed();
+            ui.add(field).accessible_name("Path");
+            if let Some(error) = &self.error {
+                ui.add(
+                    Label::new(RichText::new(widgets::capitalised(error)).color(ui.visuals().error_fg_color))
+                        .wrap(),
+                );
+            }
         })?;
-        match answer {
-            Answer::Yes if self.typed.trim().is_empty() => None,
-            Answer::Yes => Some(Answer::Typed(self.typed_path())),
-            other => Some(other),
+        if answer != Answer::Yes {
+            return Some(answer);
         }
+        let path = Some(self.typed_path()).filter(|_| !self.typed.trim().is_empty())?;
+        self.error = match path.parent() {
+            _ if self.reads() && path.is_dir() => {
+                Some(format!("that is a folder; name a file in {}", path.display()))
+            }
+            _ if self.reads() && !path.exists() => Some(format!("there is no file {}", path.display())),
+            Some(folder) if !folder.is_dir() => Some(format!("there is no folder {}", folder.display())),
+            _ => None,
+        };
+        self.error.is_none().then_some(Answer::Typed(path))
     }
 }
 

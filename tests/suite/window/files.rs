@@ -55,3 +55,21 @@ fn the_changes_of_a_lost_node_are_given_to_another_in_the_inspector() {
     );
     assert!(!window.shows("no longer in the file"));
 }
+
+#[test]
+fn the_path_box_stays_up_with_the_reason_when_a_path_does_not_serve() {
+    let (folder, mut window) = (tempfile::tempdir().unwrap(), Window::empty());
+    let path = |name: &str| folder.path().join(name).display().to_string();
+    std::fs::write(path("broken.ron"), "(version: 1, settings: (tick_rate: 60.0))").unwrap();
+    std::fs::write(path("sound.ron"), "(version: 1)").unwrap();
+    window.chord(Modifiers::COMMAND, Key::O);
+    for (name, reason) in
+        [("missing.ron", "There is no file"), ("broken.ron", "whole number"), ("", "is a folder")]
+    {
+        window.enter(&path(name));
+        assert!(window.shows(reason) && window.shows("Path"), "{name}");
+        window.chord(Modifiers::COMMAND, Key::A);
+    }
+    window.enter(&path("sound.ron"));
+    assert!(window.editor().prompt().is_none() && window.editor().document().title() == "sound");
+}

@@ -2,6 +2,7 @@
 //!
 //! A twin without a display is given the same input. It says where things are, and what the run is.
 
+mod desktop;
 mod walkers;
 
 use std::io::{BufRead, BufReader};
