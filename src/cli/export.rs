@@ -214,7 +214,9 @@ impl ExportArguments {
             ([], &[only]) => return Ok(only),
             ([name], _) => name,
             _ => {
-                return Err(format!("a clip is of one character with bones; name it with --object: {listed}"));
+                return Err(format!(
+                    "a clip is of one character with bones; name it with --object: {listed}"
+                ));
             }
         };
         let named = scene.nodes.iter().filter(|node| node.object.name == *name);

@@ -31,7 +31,8 @@ fn meetings([a_moving, a_still]: [f32; 2], [b_moving, b_still]: [f32; 2]) -> f32
 pub(super) fn spelt_out(def: &WorldDef) -> Vec<Material> {
     let (uses, mut written) = (uses(def), def.materials.clone());
     type Mode = fn(&mut Material) -> &mut Combine;
-    let sides: [(Mode, fn(Pairing) -> f32); 2] = [
+    type Value = fn(Pairing) -> f32;
+    let sides: [(Mode, Value); 2] = [
         (|it| &mut it.friction_combine, |it| it.dynamic_friction),
         (|it| &mut it.bounce_combine, |it| it.bounce),
     ];

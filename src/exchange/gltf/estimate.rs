@@ -7,9 +7,11 @@ use std::ops::RangeInclusive;
 
 use glam::Affine3A;
 
+use super::keys::is_still;
 use super::morphs::SoftBake;
 use crate::exchange::ExportError;
 use crate::exchange::run::play;
+use crate::geometry::Trs;
 use crate::parts::Tick;
 use crate::physics::{BoneRef, Frame};
 use crate::sim::Scene;
@@ -21,8 +23,6 @@ pub(super) const KEY_BYTES: [usize; 2] = [20, 16];
 const TRIAL_TICKS: Tick = 8;
 /// Bodies are taken to come to rest within this many seconds. Those that go on are caught as the bake grows.
 const SETTLING: f32 = 5.0;
-/// A bone that changes by less than this against its parent holds still.
-const STILL: f32 = 1e-5;
 
 /// `bytes` is for a bake of this many ticks.
 pub(super) fn require_fit(bytes: usize, ticks: Tick, advice: &str) -> Result<(), ExportError> {
@@ -75,13 +75,15 @@ pub(super) fn require_room(
 fn bone_keys(scene: &Scene, before: &Frame, now: &Frame) -> usize {
     let of_bone = |(at, bone): (usize, &crate::physics::BoneDef)| {
         let local = |frame: &Frame| {
-            bone.parent.map_or(Affine3A::IDENTITY, |parent| frame.bone(parent).inverse())
-                * frame.bone(BoneRef(at))
+            let above = bone.parent.map_or(Affine3A::IDENTITY, |parent| frame.bone(parent));
+            let local = (above.as_daffine3().inverse() * frame.bone(BoneRef(at)).as_daffine3()).as_affine3a();
+            Trs::from_affine(&local)
         };
         let (a, b) = (local(before), local(now));
-        let noise = STILL * now.bone(BoneRef(at)).translation.length().max(1.0);
-        let changes =
-            [!a.matrix3.abs_diff_eq(b.matrix3, STILL), !a.translation.abs_diff_eq(b.translation, noise)];
+        let changes = [
+            !is_still(&a.rotation.to_array(), &b.rotation.to_array()),
+            !is_still(&a.translation.to_array(), &b.translation.to_array()),
+        ];
         changes.into_iter().zip(KEY_BYTES).map(|(changes, bytes)| usize::from(changes) * bytes).sum::<usize>()
     };
     let bones = scene.def.rigs.bones.iter().enumerate();

@@ -31,7 +31,10 @@ fn contents(scene: &Scene, shift: impl Fn(ObjectId) -> Vec3) -> Vec<(String, Vec
         for part in &mut parts {
             part.fields(&mut |_, slot| match slot {
                 Slot::Object(Some(id)) => named.push(plain(scene.name(std::mem::replace(id, ObjectId(0))))),
-                Slot::Clip(name) => *name = name.0.split(" (").next().unwrap().into(),
+                Slot::Clip(name) => {
+                    let clip = scene.model_of(node.object.id).and_then(|model| model.clip(&name.0));
+                    *name = clip.map_or("(none)", |it| it.name.split(" (").next().unwrap()).into();
+                }
                 _ => {}
             });
         }

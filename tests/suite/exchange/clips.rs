@@ -143,7 +143,7 @@ fn a_clip_has_the_models_own_nodes_at_rest_and_nothing_of_the_level() {
         .iter()
         .map(|it| it["name"].as_str().unwrap())
         .collect();
-    assert_eq!(names, ["Walk", "Idle", "Run"]);
+    assert_eq!(names, ["Walk", "Idle", "Run", "WalkRootMotion"]);
     assert_mentions(&clip.exported.notes(), &["takes the place", "\"Walk\""]);
 }
 
@@ -207,6 +207,14 @@ fn a_loop_is_one_cycle_with_no_seam_and_has_the_speed_and_the_footfalls_of_the_g
             animation["samplers"].as_array().unwrap().iter().flat_map(|it| clip.file.numbers(&it["input"]));
         times.for_each(|time| assert_near(time * fps as f32, (time * fps as f32).round(), 1e-3));
     }
+}
+
+#[test]
+fn a_pose_of_the_start_that_comes_round_by_chance_is_no_cycle() {
+    let mut sketch = Sketch { project: EXAMPLES[2].project() };
+    sketch.edit(Addition::Feet.edit(&sketch.scene(), INSTANCE).unwrap());
+    let settings = ClipSettings { looped: true, cloth_bones: 0, ..over(&sketch.scene(), 0, 200) };
+    assert_near(Clip::of(&sketch.scene(), &settings).report.seconds, 1.0, 0.04);
 }
 
 #[test]

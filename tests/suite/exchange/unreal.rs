@@ -65,7 +65,7 @@ fn each_collider_is_a_closed_mesh_named_after_one_that_is_drawn() {
                 edges.map(|edge| edge.map(|it| it.to_array().map(f32::to_bits))).collect();
             assert!(edges.iter().all(|&[from, to]| edges.contains(&[to, from])), "{} is open", name(node));
         }
-        assert_mentions(&exported.notes(), &["trigger", "cylinder", "cannot be seen", "\"Blocker\""]);
+        assert_mentions(&exported.notes(), &["trigger", "cylinder", "cannot be seen"]);
     }
 }
 

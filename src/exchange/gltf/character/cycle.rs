@@ -60,18 +60,23 @@ pub(super) fn find(motion: &Motion, skeleton: &Skeleton, rate: u32) -> Option<Ra
         }
         None
     };
+    let starts =
+        (0..count).step_by(count / MOST_STARTS + 1).filter(|&at| usual == 0.0 || speed(at, at + 1) > 0.0);
+    let is_steady = |&(start, end, _): &(usize, usize, f32)| speed(start, end) >= STEADY * usual;
+    let mut cycles: Vec<_> = starts.filter_map(cycle_from).filter(is_steady).collect();
+    cycles.sort_by_key(|(start, end, _)| end - start);
+    // A pose of a start or a stumble can come round by chance, but not after the time that most do.
+    let period = cycles.get(cycles.len() / 2).map(|(start, end, _)| (end - start) as f32)?;
     let cost = |&(start, end, seam): &(usize, usize, f32)| {
         let turn = (frames[start].travel.rotation.inverse() * frames[end].travel.rotation)
             .angle_between(Quat::IDENTITY);
         let height = |at: usize| way(start, at).dot(skeleton.up).abs();
         let climb = (start..=end).map(height).fold(0.0, f32::max) / skeleton.size;
         let unsteadiness = if usual > 0.0 { (speed(start, end) / usual - 1.0).abs() } else { 0.0 };
-        (seam + turn + climb * 4.0 + unsteadiness).to_bits()
+        let oddness = ((end - start) as f32 / period - 1.0).abs();
+        ((seam + climb + oddness) * 4.0 + turn + unsteadiness).to_bits()
     };
-    let starts =
-        (0..count).step_by(count / MOST_STARTS + 1).filter(|&at| usual == 0.0 || speed(at, at + 1) > 0.0);
-    let cycles = starts.filter_map(cycle_from).filter(|&(start, end, _)| speed(start, end) >= STEADY * usual);
-    cycles.min_by_key(cost).map(|(start, end, _)| start..=end)
+    cycles.into_iter().min_by_key(cost).map(|(start, end, _)| start..=end)
 }
 
 /// For each frame, points of the bones that move most, from the middle of the body.

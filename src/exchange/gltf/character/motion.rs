@@ -14,6 +14,8 @@ const DRIFT: f32 = 0.25;
 const LEVEL: f32 = 0.02;
 /// One that turns less than this many degrees is made straight.
 const STRAIGHT: f32 = 5.0;
+/// Closing a seam of more than this share of the rig's size makes the feet slide visibly.
+const WIDE_SEAM: f32 = 0.04;
 
 pub(super) struct Motion {
     /// Evenly spaced, and at least two.
@@ -124,6 +126,12 @@ impl Motion {
         }
         if !is_straight {
             notes.say(format!("the best loop is on a curve, and turns {degrees:.0}°"));
+        }
+        let [start, end] = [&first, &last].map(|it| skeleton.worlds(&it.locals));
+        let firm = skeleton.keyed().filter(|&at| !skeleton.members[at].dangles);
+        let seam = firm.map(|at| start[at].translation.distance(end[at].translation)).fold(0.0, f32::max);
+        if seam > WIDE_SEAM * skeleton.size {
+            notes.say(format!("the best loop had a seam of {:.2} m to spread out; a longer, steadier run may give a better one", seam * skeleton.metres));
         }
         let part = |rotation: Quat, share: f32| Quat::IDENTITY.slerp(rotation, share);
         for (frame, share) in self.shares() {
