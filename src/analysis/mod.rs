@@ -8,6 +8,7 @@ pub(crate) mod copies;
 pub mod explain;
 pub(crate) mod feet;
 pub mod fit;
+pub(crate) mod flipped;
 pub mod limbs;
 pub mod problems;
 mod progress;

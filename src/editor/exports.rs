@@ -191,7 +191,11 @@ impl Editor {
         let is_empty = self.scene().project.exports.is_empty();
         let none =
             is_empty.then_some("The project keeps no exports yet; make one, and keep it from its report");
-        none.or_else(|| self.why_no_export(Export::Pack).filter(|_| action == SavedExports::WriteAll))
+        let has_no_folder = self.scene().project.exports.iter().any(|it| it.path.is_relative());
+        let unsaved = has_no_folder.then_some("Save the project first: its exports are written beside it");
+        none.or_else(|| {
+            unsaved.or(self.why_no_export(Export::Pack)).filter(|_| action == SavedExports::WriteAll)
+        })
     }
 
     /// Asks what an export needs.
@@ -239,7 +243,8 @@ impl Editor {
         if let Some(SavedExport { path, content: ExportContent::Clip(settings) }) =
             self.scene().project.exports.get(index).cloned()
         {
-            (self.open.clip_path, self.open.prompt) = (Some(path), Some(Prompt::Clip(settings)));
+            (self.open.clip_path, self.open.prompt) =
+                (Some(path).filter(|it| it.is_absolute()), Some(Prompt::Clip(settings)));
         }
     }
 

@@ -16,6 +16,7 @@ use super::writer::{is_same, stretch_of};
 use super::{Exporter, Profile, meshes};
 use crate::geometry::{Trs, affine, split_affine};
 use crate::model::index_in;
+use crate::model::own_extras::JointPoses;
 use crate::parts::Transform;
 use crate::parts::field::{Section, Slot};
 use crate::project::Look;
@@ -202,7 +203,16 @@ pub(crate) fn furnish(exporter: &mut Exporter, at: usize) {
 /// Writes each object into its node's extras.
 pub(crate) fn describe(exporter: &mut Exporter, clip_names: &ClipNames) {
     let scene = exporter.scene;
+    let binds: HashMap<_, _> =
+        scene.nodes.iter().flat_map(|it| &it.skin).map(|it| (it.node, it.node_from_bind)).collect();
     for (at, node) in scene.nodes.iter().enumerate() {
+        let bound = node.parent.and_then(|parent| Some(*binds.get(&parent)? * binds.get(&at)?.inverse()));
+        let poses =
+            bound.filter(Affine3A::is_finite).map(|it| Trs::from_affine(&it)).map(|bind| JointPoses {
+                rest: (node.rest.translation, node.rest.rotation, node.rest.scale),
+                bind: (bind.translation, bind.rotation),
+            });
+        let poses = json!(poses.filter(|it| !it.is_bound(node.rest.translation, node.rest.rotation)));
         let (object, own) = (&node.object, exporter.placed[at].node);
         let mut parts = object.parts.clone();
         for part in &mut parts {
@@ -236,7 +246,8 @@ pub(crate) fn describe(exporter: &mut Exporter, clip_names: &ClipNames) {
             parts,
             ..NodeExtras::default()
         });
-        for (key, value) in [("triangles", triangles.into()), ("shelved", shelved)] {
+        for (key, value) in [("triangles", triangles.into()), ("shelved", shelved), (JointPoses::KEY, poses)]
+        {
             if !Value::is_null(&value) {
                 described[key] = value;
             }

@@ -10,9 +10,12 @@ use serde_json::json;
 
 use super::{Exporter, meshes};
 use crate::geometry::fit::ConvexHull;
-use crate::geometry::{MeshData, Solid, affine, primitives};
+use crate::geometry::{Bounds, MeshData, Solid, affine, primitives};
 use crate::model::index_in;
+use crate::parts::{Blockout, Piece};
 use crate::physics::ColliderDef;
+use crate::project::Look;
+use crate::sim::SceneNode;
 use crate::sim::authored::extras::Helper;
 use crate::wording::counted;
 
@@ -39,7 +42,7 @@ impl Names {
 
 pub(super) fn write(exporter: &mut Exporter) -> String {
     let scene = exporter.scene;
-    let mut owned = BTreeMap::<usize, Vec<&ColliderDef>>::new();
+    let mut owned = BTreeMap::<usize, Vec<ColliderDef>>::new();
     for (at, node) in scene.nodes.iter().enumerate() {
         let mut solids = Vec::new();
         for collider in &scene.def.colliders[node.colliders.clone()] {
@@ -50,7 +53,7 @@ pub(super) fn write(exporter: &mut Exporter) -> String {
                 }
                 () if node.is_joint => "a bone's collider is left out; Unreal keeps those in a physics asset",
                 () => {
-                    solids.push(collider);
+                    solids.extend(convex_pieces(node, collider));
                     continue;
                 }
             };
@@ -76,6 +79,24 @@ pub(super) fn write(exporter: &mut Exporter) -> String {
     )
 }
 
+/// Blockout stairs as a block for each step. Any other collider as it is.
+fn convex_pieces(node: &SceneNode, collider: &ColliderDef) -> Vec<ColliderDef> {
+    let (
+        Some(Look::Blockout(Blockout { piece: Piece::Stairs(stairs), .. })),
+        Solid::Triangles { stretch, .. },
+    ) = (&node.object.look, &collider.solid)
+    else {
+        return vec![collider.clone()];
+    };
+    let block = |step: u32| {
+        let [near, far] = [step, step + 1].map(|it| it as f32 / stairs.steps as f32);
+        let ends = [Vec3::new(-0.5, -0.5, 0.5 - near), Vec3::new(0.5, far - 0.5, 0.5 - far)];
+        let points = Bounds::of(ends.map(|end| end * stairs.size)).corners().into();
+        ColliderDef { solid: Solid::Hull { points, stretch: *stretch }, ..collider.clone() }
+    };
+    (0..stairs.steps).map(block).collect()
+}
+
 /// The node that draws an object's mesh, if Unreal makes a static mesh of that.
 fn rigid_holder(exporter: &Exporter, at: usize) -> Option<usize> {
     let deforms = exporter.scene.nodes[at].render_mesh.as_ref().is_some_and(|it| it.deformer.is_some());
@@ -84,7 +105,7 @@ fn rigid_holder(exporter: &Exporter, at: usize) -> Option<usize> {
 }
 
 /// The object whose mesh is to have a node's colliders: itself, or the nearest one above or below that moves with it.
-fn owner_of(exporter: &Exporter, at: usize, colliders: &[&ColliderDef]) -> Option<usize> {
+fn owner_of(exporter: &Exporter, at: usize, colliders: &[ColliderDef]) -> Option<usize> {
     let nodes = &exporter.scene.nodes;
     let above = std::iter::successors(Some(at), |&it| nodes[it].parent);
     // Triangles collide only as the mesh that is drawn.
@@ -99,7 +120,7 @@ fn owner_of(exporter: &Exporter, at: usize, colliders: &[&ColliderDef]) -> Optio
 }
 
 /// A mesh of the shapes themselves, in a material that cannot be seen.
-fn add_stand_in(exporter: &mut Exporter, at: usize, colliders: &[&ColliderDef]) {
+fn add_stand_in(exporter: &mut Exporter, at: usize, colliders: &[ColliderDef]) {
     let (name, pose) = (&exporter.scene.nodes[at].object.name, affine(&colliders[0].mount.pose));
     let mut whole = MeshData::default();
     for collider in colliders {
@@ -145,7 +166,7 @@ fn name_meshes(exporter: &mut Exporter) -> Names {
 }
 
 /// Gives how many it wrote.
-fn add_shapes(exporter: &mut Exporter, at: usize, colliders: &[&ColliderDef], names: &mut Names) -> usize {
+fn add_shapes(exporter: &mut Exporter, at: usize, colliders: &[ColliderDef], names: &mut Names) -> usize {
     let Some(&holder) = exporter.drawn.get(&at) else { return 0 };
     let owner = exporter.out.node(holder)["name"].as_str().unwrap_or_default().to_owned();
     let mesh_from_world = exporter.out.world(Some(holder)).inverse();

@@ -95,3 +95,18 @@ fn triangles_are_a_hull_only_if_they_are_convex_and_a_distorted_shape_is_one_too
         (Some(Look::Blockout(Blockout::default())), vec3(1.0, 3.0, 1.0));
     assert_eq!(summary(&sketch.scene()).0, 1);
 }
+
+#[test]
+fn blockout_stairs_are_hulls_that_fill_them_exactly() {
+    let mut sketch = Sketch::default();
+    let stairs =
+        sketch.blockout("Stairs", Vec3::X, Piece::Stairs(Stairs { size: vec3(2.0, 1.0, 4.0), steps: 4 }));
+    sketch.object(stairs).transform.scale.x = -1.5;
+    let file = Exported::by("out.glb", |path| gltf::export(&sketch.scene(), Profile::Unreal, path).unwrap());
+    let file = Reader::open(&file.path);
+    for step in 0..4_u8 {
+        let block = Bounds::of(file.corners(file.named(&format!("UCX_Stairs_0{step}"))[0], 0.0));
+        assert_close(block.min, vec3(-0.5, -0.5, 1.0 - f32::from(step)), 1e-5);
+        assert_close(block.size(), vec3(3.0, 0.25 * f32::from(step + 1), 1.0), 1e-5);
+    }
+}

@@ -2,11 +2,13 @@
 //!
 //! Other tools rewrite a file. Blender mangles large integers and mixed arrays, renumbers meshes, and drops those
 //! that no node draws. So an export keeps its extras as JSON text, refers to a mesh by a key that the mesh
-//! carries, and has a spare copy of the triangles of each mesh that is not drawn.
+//! carries, and has a spare copy of the triangles of each mesh that is not drawn. It also puts joints into their
+//! bind pose, so a joint that rests elsewhere says where.
 
 use std::collections::HashMap;
 
 use base64::Engine;
+use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -23,7 +25,7 @@ pub const SPARES: &str = "rigyard_meshes";
 pub struct SpareMesh {
     vertices: u32,
     triangles: u32,
-    bounds: [glam::Vec3; 2],
+    bounds: [Vec3; 2],
     /// Base64 of the positions, then the indices.
     data: String,
 }
@@ -69,6 +71,32 @@ impl SpareMesh {
     }
 }
 
+/// In the extras of a joint whose rest pose is not its bind pose. Both are against its parent.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct JointPoses {
+    pub rest: (Vec3, Quat, Vec3),
+    pub bind: (Vec3, Quat),
+}
+
+impl JointPoses {
+    pub const KEY: &str = "poses";
+
+    /// Whether a translation and a rotation are those of the bind pose, but for rounding.
+    pub fn is_bound(&self, translation: Vec3, rotation: Quat) -> bool {
+        let is_unturned = [rotation, -rotation].iter().any(|it| it.abs_diff_eq(self.bind.1, 1e-4));
+        is_unturned && translation.distance(self.bind.0) <= 1e-5 + 1e-3 * translation.length()
+    }
+
+    /// A joint that is anywhere else was put there on purpose.
+    fn restore(self, node: &mut Value) {
+        let translation = Vec3::deserialize(&node["translation"]).unwrap_or_default();
+        if self.is_bound(translation, Quat::deserialize(&node["rotation"]).unwrap_or_default()) {
+            (node["translation"], node["rotation"], node["scale"]) =
+                (json!(self.rest.0), json!(self.rest.1), json!(self.rest.2));
+        }
+    }
+}
+
 fn items<'a>(file: &'a mut Value, list: &str) -> impl Iterator<Item = &'a mut Value> + use<'a> {
     file.get_mut(list).and_then(Value::as_array_mut).into_iter().flatten()
 }
@@ -92,6 +120,7 @@ pub(super) fn unpack(file: &mut Value) {
     for node in nodes.as_array_mut().into_iter().flatten() {
         let Some(extras) = own(node).and_then(Value::as_object_mut) else { continue };
         let mut shelved = extras.remove("shelved").unwrap_or_default();
+        let poses = extras.remove(JointPoses::KEY).and_then(|it| JointPoses::deserialize(it).ok());
         let mut is_lost = false;
         for mesh in [extras.get_mut("triangles"), shelved.get_mut("mesh")].into_iter().flatten() {
             *mesh = lookup.mesh(file, mesh).into();
@@ -100,6 +129,7 @@ pub(super) fn unpack(file: &mut Value) {
         if is_lost {
             extras.insert("lost_mesh".to_owned(), true.into());
         }
+        poses.into_iter().for_each(|poses| poses.restore(node));
         if let Some(mesh) = super::index_in(&shelved["mesh"]) {
             node["mesh"] = mesh.into();
             if mesh < lookup.first_spare {

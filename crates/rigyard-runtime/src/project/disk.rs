@@ -64,6 +64,8 @@ impl ProjectFile {
                     SourcePath::File(unpack(bytes, &folder.join("assets").join(name)).map_err(failed)?);
             }
         }
+        // Those of a built-in example have had no folder until now.
+        project.exports.iter_mut().for_each(|it| it.path = absolute(&folder.join(&it.path)));
         let mut written = project.clone();
         for source in &mut written.sources {
             if let SourcePath::File(file) = &mut source.path {
