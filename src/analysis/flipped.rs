@@ -14,9 +14,7 @@ const FACING_DOWN: f32 = 0.7;
 pub(crate) struct FlippedFaces {
     /// Its place in the definition.
     pub collider: usize,
-    /// The collider's triangles, in its own space.
-    pub surface: MeshData,
-    /// Places among those. Never empty.
+    /// Places among the triangles of its welded surface. Never empty.
     pub faces: Vec<usize>,
     /// The middle of the first, in the world.
     pub at: Vec3,
@@ -34,7 +32,7 @@ pub(crate) fn find(def: &WorldDef) -> Vec<FlippedFaces> {
             boxes.iter().any(|(at, it)| *at != own && it.overlaps(column))
         };
         let faces = in_mesh(&placed, is_over_another);
-        Some(FlippedFaces { collider: own, at: centre(&placed, *faces.first()?), surface, faces })
+        Some(FlippedFaces { collider: own, at: centre(&placed, *faces.first()?), faces })
     };
     solids().filter(|(_, it)| matches!(it.solid, Solid::Triangles { .. })).filter_map(of_collider).collect()
 }

@@ -218,6 +218,22 @@ fn a_pose_of_the_start_that_comes_round_by_chance_is_no_cycle() {
 }
 
 #[test]
+fn each_step_of_a_bare_clip_is_marked_although_it_fades_in_from_standing() {
+    let mut sketch = walking(1.4);
+    let standing = Some(Standing { clip: "Idle".into(), fade: 0.3 });
+    sketch.animate(Animator { pace: Some(Pace { ground_speed: 1.4, standing }), ..playing("Walk") });
+    let markers = Clip::of(&sketch.scene(), &over(&sketch.scene(), 0, 200)).report.markers;
+    let steady: Vec<_> = markers.iter().filter(|marker| marker.time > 0.4).collect();
+    assert_eq!(steady.len(), 6, "{markers:?}");
+    for pair in steady.windows(2) {
+        assert!(
+            pair[0].bone != pair[1].bone && (pair[1].time - pair[0].time - 0.5).abs() < 0.04,
+            "{markers:?}"
+        );
+    }
+}
+
+#[test]
 fn a_walkers_loop_has_one_footfall_for_each_leg_and_too_few_ticks_give_no_loop() {
     let mut sketch = Sketch { project: Template::Hexapod.fragment(Vec3::ZERO) };
     sketch.floor();

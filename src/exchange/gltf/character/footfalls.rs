@@ -17,6 +17,8 @@ use crate::sim::Scene;
 
 /// A foot is down below the first share of its range of heights, until it is above the second.
 const DOWN_AND_UP: [f32; 2] = [0.12, 0.35];
+/// The range is between these quantiles of its heights, as a cross-fade or a jump takes it far outside for a moment.
+const FLOOR_AND_TOP: [f32; 2] = [0.15, 0.92];
 /// A foot whose range is less than this share of the rig's size does not step.
 const LEAST_LIFT: f32 = 0.015;
 
@@ -136,8 +138,11 @@ impl Footfalls {
 
     /// For every tick. The heights in `span` set the scale.
     fn planted(&self, foot: &Foot, span: RangeInclusive<usize>) -> Vec<bool> {
-        let upright = span.filter(|&tick| !self.is_limp[tick]).map(|tick| foot.heights[tick]);
-        let (low, high) = upright.fold((f32::MAX, f32::MIN), |(low, high), it| (low.min(it), high.max(it)));
+        let mut heights: Vec<_> =
+            span.filter(|&tick| !self.is_limp[tick]).map(|tick| foot.heights[tick]).collect();
+        heights.sort_by(f32::total_cmp);
+        let [low, high] = FLOOR_AND_TOP
+            .map(|share| heights.get((heights.len() as f32 * share) as usize).copied().unwrap_or(0.0));
         let mut is_down = true;
         let at_tick = |(reported, height): (&Option<bool>, &f32)| {
             let limit = low + (high - low) * DOWN_AND_UP[usize::from(is_down)];
