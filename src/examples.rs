@@ -23,7 +23,7 @@ pub static EXAMPLES: &[Example] = &[
     },
     Example {
         title: "Humanoid",
-        summary: "A ranger climbs the stairs, brushes through a narrow door and stops at a shelf",
+        summary: "A ranger climbs stairs, brushes through a door, reaches into a shelf, and falls down the stairs",
         text: include_str!("../projects/humanoid.ron"),
     },
     Example {

@@ -83,6 +83,14 @@ impl Editor {
         self.scene().ragdoll_of(*self.selection().first()?)
     }
 
+    /// Whether an object's colliders and joints are left out of the picture. A ragdoll's would hide the motion of
+    /// its skin, so after tick 0 they show only while a ragdoll's body is selected.
+    pub(crate) fn hides_shapes_of(&self, id: ObjectId) -> bool {
+        let is_body =
+            |&id: &ObjectId| self.scene().node(id).is_some_and(|it| it.object.ragdoll_body().is_some());
+        self.open.transport.playhead > 0 && is_body(&id) && !self.selection().iter().any(is_body)
+    }
+
     pub fn drop_findings(&self) -> &[DropFinding] {
         self.open.dropping.tested.as_ref().map_or(&[], |(_, findings)| findings)
     }

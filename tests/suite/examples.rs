@@ -149,3 +149,17 @@ fn the_contraptions_crane_lifts_two_hundred_times_a_links_weight() {
     run.timeline.seek(600);
     assert_near(force.value(run.timeline.frame()).unwrap(), 400.0 * GRAVITY, 80.0);
 }
+
+#[test]
+fn the_ranger_rewinds_to_the_same_bits_across_each_change_of_mode() {
+    let mut run = Run::of(scene_of(EXAMPLES.iter().find(|it| it.title == "Humanoid").unwrap()));
+    let takes = run.scene.project.takes.iter().filter(|take| matches!(take.input, Input::SetRagdoll(_)));
+    let changes: Vec<_> = takes.map(|take| take.start).collect();
+    assert_eq!(changes.len(), 3);
+    let mut hash = |tick| run.frame(tick).state_hash();
+    let straight: Vec<_> = changes.iter().map(|&tick| hash(tick + 5)).collect();
+    for (&tick, &expected) in changes.iter().zip(&straight).rev() {
+        hash(tick - 5);
+        assert_eq!(hash(tick + 5), expected, "at {tick}");
+    }
+}

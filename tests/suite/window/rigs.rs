@@ -92,3 +92,26 @@ fn the_corpus_fox_reaches_round_a_pillar_as_it_walks() {
         0.015,
     );
 }
+
+#[test]
+fn each_action_of_the_rig_menu_is_one_undo_step_and_a_bone_shows_its_role() {
+    let mut window = Window::of(&Project::of_model(SourcePath::Embedded("humanoid.glb".into())));
+    let model = ObjectId(1);
+    for (label, kind) in [
+        ("Place feet", PartKind::Feet),
+        ("Add a look-at", PartKind::LookAt),
+        ("Add arms", PartKind::BodyReach),
+        ("Add springs", PartKind::SpringChain),
+        ("Make a ragdoll", PartKind::Ragdoll),
+    ] {
+        window.editor_mut().apply(Intent::Select(vec![model]));
+        window.settle();
+        window.command(label);
+        assert!(window.editor().scene().project.parts().any(|part| part.kind() == kind), "{label}");
+    }
+    let forearm = named(window.editor(), "Forearm.L");
+window.editor_mut().apply(Intent::Select(vec![forearm]));
+    window.settle();
+    assert!(window.shows("Left arm: lower"));
+    assert_eq!(undo_all(window.editor_mut()), 5);
+}

@@ -12,7 +12,11 @@ use crate::ui::Cx;
 pub(crate) fn draw(pen: &mut Pen, cx: &Cx) {
     let (scene, staging) = (cx.editor.scene(), cx.editor.staging());
     let is_visible = |id| scene.node(id).is_some_and(|node| staging.shows(node));
-    let joints = scene.def.joints.iter().filter(|joint| is_visible(joint.object));
+    let joints = scene
+        .def
+        .joints
+        .iter()
+        .filter(|joint| is_visible(joint.object) && !cx.editor.hides_shapes_of(joint.object));
     joints.for_each(|it| super::joint::draw(pen, cx, it));
     scene.def.zones.iter().filter(|zone| is_visible(zone.object)).for_each(|it| zone(pen, cx, it));
     for body in scene.def.bodies.iter().filter(|body| is_visible(body.object)) {

@@ -88,7 +88,9 @@ impl<'a> ObjectPainter<'a> {
                 pen.mesh(surface.mesh.clone(), world_from_object, finish, selected);
             }
         }
-        for collider in staging.colliders(node) {
+        let is_hidden =
+            node.object.look.is_none() && node.bone.is_some() && cx.editor.hides_shapes_of(node.object.id);
+        for collider in staging.colliders(node).iter().filter(|_| !is_hidden) {
             let paint = match &node.object.look {
                 Some(Look::Painted(painted)) if !collider.trigger => {
                     recoloured(Some(collider), false).or(Some(Finish::Paint {
