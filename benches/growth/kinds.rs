@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec3, vec3};
 use rigyard::editor::Template;
+use rigyard::editor::softs::make_worn;
 use rigyard::parts::field::{Section, Slot};
 use rigyard::parts::*;
-use rigyard::project::Project;
+use rigyard::project::{Look, Project};
+use rigyard::sim::{Models, Scene};
 use rigyard::{Handle, Simulation, Steering};
 
 use crate::game::add;
@@ -27,6 +29,8 @@ pub enum Kind {
     WindZones,
     /// Each is a character in a skirt of eight tied chains, with a leg to keep out and the floor in reach.
     Springs,
+    /// Each is a character in a worn cape of 98 points.
+    Capes,
 }
 
 /// The name of the one object in a cell that the game commands.
@@ -47,8 +51,15 @@ fn restless(density: f32) -> Part {
 }
 
 impl Kind {
-    pub const ALL: [Self; 6] =
-        [Self::Characters, Self::AmongBodies, Self::Limbs, Self::Walkers, Self::WindZones, Self::Springs];
+    pub const ALL: [Self; 7] = [
+        Self::Characters,
+        Self::AmongBodies,
+        Self::Limbs,
+        Self::Walkers,
+        Self::WindZones,
+        Self::Springs,
+        Self::Capes,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -58,11 +69,13 @@ impl Kind {
             Self::Walkers => "walkers",
             Self::WindZones => "wind zones",
             Self::Springs => "springs",
+            Self::Capes => "capes",
         }
     }
 
     pub fn level(self, count: usize) -> Project {
         let (mut project, walker) = (Project::default(), Template::Quadruped.fragment(Vec3::ZERO));
+        let caped = caped();
         add(&mut project, "Floor", Vec3::NEG_Y * 0.5, vec![solid(Shape::cuboid(vec3(400.0, 1.0, 400.0)))]);
         for nth in 0..count {
             let (at, name, project) = (cell(nth), &actor_name(nth), &mut project);
@@ -86,6 +99,7 @@ impl Kind {
                 }
                 Self::Limbs => add_arm(project, name, at),
                 Self::Springs => add_skirted(project, name, at),
+                Self::Capes => add_copy(project, &caped, name, at),
                 Self::Walkers => add_copy(project, &walker, name, at),
                 Self::WindZones => {
                     let air = Collider { trigger: true, ..Collider::of(Shape::cuboid(vec3(6.0, 12.0, 6.0))) };
@@ -103,7 +117,7 @@ impl Kind {
         for (nth, &actor) in actors.iter().enumerate() {
             let way = Vec2::from_angle(game.tick() as f32 * 0.05 + (nth % 100) as f32);
             let outcome = match self {
-                Self::Characters | Self::AmongBodies | Self::Springs => {
+                Self::Characters | Self::AmongBodies | Self::Springs | Self::Capes => {
                     game.drive(actor, Steering::toward((way * 0.4).into()))
                 }
                 Self::Walkers => game.drive(actor, Steering::toward(way.into())),
@@ -116,6 +130,19 @@ impl Kind {
         }
         game.step();
     }
+}
+
+fn caped() -> Project {
+    let mut project = Project::default();
+    let wearer = add(&mut project, "Wearer", Vec3::ZERO, vec![Part::Character(Character::default())]);
+    let cape = add(&mut project, "Cape", vec3(0.0, 1.0, -0.45), Vec::new());
+    let piece = Piece::Sheet(SheetNet { width: 0.5, height: 1.0, columns: 7, rows: 14 });
+    let object = Arc::make_mut(project.objects.last_mut().expect("it was added"));
+    (object.parent, object.look) =
+        (Some(wearer), Some(Look::Blockout(Blockout { piece, ..Blockout::default() })));
+    let scene = Scene::new(Arc::new(project), Models::default());
+    let edit = make_worn(&scene, &[cape]).expect("it hangs on a character");
+    edit.apply(&scene).expect("it is valid").project
 }
 
 fn add_arm(project: &mut Project, name: &str, at: Vec3) {

@@ -94,7 +94,7 @@ fn the_corpus_fox_reaches_round_a_pillar_as_it_walks() {
 }
 
 #[test]
-fn each_action_of_the_rig_menu_is_one_undo_step_and_a_bone_shows_its_role() {
+fn each_action_of_the_rig_menu_is_one_undo_step_and_a_bones_role_can_be_corrected() {
     let mut window = Window::of(&Project::of_model(SourcePath::Embedded("humanoid.glb".into())));
     let model = ObjectId(1);
     for (label, kind) in [
@@ -110,8 +110,11 @@ fn each_action_of_the_rig_menu_is_one_undo_step_and_a_bone_shows_its_role() {
         assert!(window.editor().scene().project.parts().any(|part| part.kind() == kind), "{label}");
     }
     let forearm = named(window.editor(), "Forearm.L");
-window.editor_mut().apply(Intent::Select(vec![forearm]));
+    window.editor_mut().apply(Intent::Select(vec![forearm]));
     window.settle();
-    assert!(window.shows("Left arm: lower"));
-    assert_eq!(undo_all(window.editor_mut()), 5);
+    window.click("Role");
+    window.click("Helper");
+    let rig = window.editor().scene().project.parts().find_map(Part::rig).unwrap();
+    assert_eq!(rig.role(forearm), Some(Role::Helper));
+    assert_eq!(undo_all(window.editor_mut()), 6);
 }
