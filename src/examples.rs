@@ -37,6 +37,11 @@ pub static EXAMPLES: &[Example] = &[
         text: include_str!("../projects/audit.ron"),
     },
     Example {
+        title: "Vault",
+        summary: "A plate, a door, a guard, a key, a pit and a lift: a level that the audit proves can be finished",
+        text: include_str!("../projects/vault.ron"),
+    },
+    Example {
         title: "Limbs",
         summary: "Three robot arms on one obstacle course: no avoidance, steering and planning",
         text: include_str!("../projects/limb.ron"),

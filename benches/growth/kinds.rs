@@ -86,6 +86,7 @@ impl Kind {
                     let turning = Body::Kinematic(Kinematics {
                         route: None,
                         turn: Some(Turn { speed: 10.0, ..Turn::default() }),
+                        parked: false,
                     });
                     let slab = solid(Shape::cuboid(vec3(5.0, 0.2, 5.0)));
                     add(project, "Platform", at + Vec3::Y * 0.11, vec![Part::Body(turning), slab]);

@@ -62,7 +62,7 @@ pub fn character(anatomy: &Anatomy, leg_length: f32, speed: f32) -> Character {
     };
     let step = to_digits(leg_length * 0.45, 2).min(STEP_HEIGHT.max);
     let turn_speed = if anatomy.is_upright() { 360.0 } else { 120.0 };
-    Character { shape, step, snap: step, speed, facing: Facing::Travel, turn_speed, ..Character::default() }
+    Character { shape, step, snap: step, speed, facing: Facing::Travel, turn_speed, ..Character::fresh() }
 }
 
 /// The end of a sentence that says why feet or a look-at do nothing. `roles` are those of its rig.

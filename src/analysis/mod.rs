@@ -19,5 +19,6 @@ pub mod springs;
 pub mod summary;
 pub mod sweep;
 pub mod walkers;
+pub(crate) mod wires;
 
 pub use progress::Progress;

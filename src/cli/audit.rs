@@ -6,15 +6,21 @@ use glam::Vec3;
 use serde::Serialize;
 
 use super::failure::Failure;
-use super::files::{CsvFile, open, printable, write_json};
+use super::files::{CsvFile, NewProject, open, printable, write_json};
 use super::progress::with_progress_bar;
-use crate::analysis::audit::{self, Finding, ReportExtras, StartReason};
+use crate::analysis::audit::{self, AuditReport, Finding, Marking, ReportExtras, StartReason};
 use crate::parts::quantity::{POSITION, WALK_TIME, WALKERS};
-use crate::parts::{AuditSettings, AuditStart};
+use crate::parts::{AuditSettings, AuditStart, rounded};
+use crate::project::Project;
 use crate::sim::Scene;
+use crate::wording::counted;
 
 /// `--paths` keeps each tick of each walker in memory, and takes no more than this many.
 const MOST_PATH_POINTS: f32 = 5e7;
+
+pub(super) const FIX_MARKS: &str = "`rigyard audit FILE --accept OUT.ron` fixes it at that size";
+/// A route has a point at least every so many metres.
+const ROUTE_SPACING: f32 = 0.25;
 
 /// What is left out is taken from the project.
 #[derive(Args)]
@@ -27,6 +33,9 @@ pub struct AuditArguments {
     /// The character to explore with [default: the first, or else a default one]
     #[arg(long, value_name = "NAME")]
     character: Option<String>,
+    /// The object to get to [default: whatever finishes the level]
+    #[arg(long, value_name = "NAME")]
+    goal: Option<String>,
     /// How many random walkers run after the level has been explored [default: 200]
     #[arg(long, value_name = "N")]
     walkers: Option<u32>,
@@ -39,6 +48,15 @@ pub struct AuditArguments {
     /// Write the centre of each walker at each tick
     #[arg(long, value_name = "OUT.csv")]
     paths: Option<PathBuf>,
+    /// Save the project with each finding marked as intended, at its present extent
+    #[arg(long, value_name = "OUT.ron")]
+    accept: Option<PathBuf>,
+    /// Save the project with a take that finishes the level, or else one that shows the worst finding
+    #[arg(long, value_name = "OUT.ron", conflicts_with = "accept")]
+    play: Option<PathBuf>,
+    /// Replace the project that --accept or --play names, if it exists
+    #[arg(long)]
+    force: bool,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -68,6 +86,16 @@ struct AuditJson<'a> {
     not_covered: &'a [String],
     findings: Vec<FindingReport<'a>>,
     intended: Vec<FindingReport<'a>>,
+    states: usize,
+    finished: Vec<FinishReport<'a>>,
+    warnings: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct FinishReport<'a> {
+    goal: &'a str,
+    ticks: u32,
+    seconds: f32,
 }
 
 #[derive(Serialize)]
@@ -75,20 +103,41 @@ struct FindingReport<'a> {
     kind: &'static str,
     position: Vec3,
     text: &'a str,
+    /// Whether it was marked, and has changed since.
+    outgrown: bool,
+    route: Vec<Vec3>,
+    jumps: Vec<Vec3>,
 }
 
 impl<'a> FindingReport<'a> {
-    fn of(finding: &'a Finding) -> Self {
-        Self { kind: finding.kind.key(), position: finding.position, text: &finding.text }
+    fn of(finding: &'a Finding, settings: &AuditSettings) -> Self {
+        let tidy = |points: &[Vec3]| points.iter().map(|&point| rounded(point, 1e2)).collect::<Vec<_>>();
+        let mut route = tidy(&finding.route);
+        route.dedup_by(|later, kept| later.distance(*kept) < ROUTE_SPACING);
+        let outgrown = finding.marking(&settings.intended) == Marking::Outgrown;
+        Self {
+            kind: finding.kind.key(),
+            position: finding.position,
+            text: &finding.text,
+            outgrown,
+            route,
+            jumps: tidy(&finding.jumps),
+        }
     }
 }
 
 impl AuditArguments {
     pub(super) fn execute(self, out: &mut impl Write) -> Result<(), Failure> {
         let paths = self.paths.as_deref().map(|path| CsvFile::new(path, "--paths")).transpose()?;
+        let output = self
+            .accept
+            .as_deref()
+            .or(self.play.as_deref())
+            .map(|path| NewProject::new(path, self.force))
+            .transpose()?;
         let scene = open(&self.file)?;
         scene.require_sources()?;
-        let settings = self.settings(&scene)?;
+        let mut settings = self.settings(&scene)?;
         let extras = ReportExtras { paths: paths.is_some(), maps: false };
         let audit = with_progress_bar("auditing", |progress| audit::run(&scene, &settings, extras, progress));
         let audit = audit.map_err(|error| Failure::Usage(format!("{}: {error}", self.file.display())))?;
@@ -96,6 +145,20 @@ impl AuditArguments {
             table.write(&mut |file| write_paths(file, &audit.paths))?;
         }
 
+        if self.accept.is_some() {
+            settings.intended = audit::marked(&settings.intended, &audit.findings, &audit.findings);
+        }
+        if let Some(output) = output {
+            output.save(&self.project(&scene, &audit, &settings)?)?;
+        }
+        let loose = audit.findings.iter().filter(|it| it.marking(&settings.intended) == Marking::Loose);
+        let warnings: Vec<_> = loose.map(|it| format!("{}; {FIX_MARKS}", it.loose_warning())).collect();
+        warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+        let finished = audit.finishes.iter().map(|it| FinishReport {
+            goal: scene.name(it.goal),
+            ticks: it.replay.tick,
+            seconds: scene.def.settings.seconds(it.replay.tick),
+        });
         let (intended, findings): (Vec<_>, Vec<_>) =
             audit.findings.iter().partition(|finding| finding.is_intended(&settings.intended));
         let report = AuditJson {
@@ -107,8 +170,11 @@ impl AuditArguments {
             reached_area: audit.reached_area,
             cut_off_area: audit.cut_off_area,
             not_covered: &audit.omissions,
-            findings: findings.into_iter().map(FindingReport::of).collect(),
-            intended: intended.into_iter().map(FindingReport::of).collect(),
+            findings: findings.into_iter().map(|it| FindingReport::of(it, &settings)).collect(),
+            intended: intended.into_iter().map(|it| FindingReport::of(it, &settings)).collect(),
+            states: audit.states,
+            finished: finished.collect(),
+            warnings,
         };
         let written = match self.json {
             true => write_json(out, &report),
@@ -122,6 +188,25 @@ impl AuditArguments {
         }
     }
 
+    /// What `--accept` or `--play` saves. The other flags hold only for this audit.
+    fn project(
+        &self,
+        scene: &Scene,
+        report: &AuditReport,
+        settings: &AuditSettings,
+    ) -> Result<Project, Failure> {
+        if self.accept.is_some() {
+            let audit = AuditSettings { intended: settings.intended.clone(), ..scene.project.audit.clone() };
+            return Ok(Project { audit, ..Project::clone(&scene.project) });
+        }
+        let replay =
+            report.finishes.first().map(|it| &it.replay).or(report.findings.first().map(|it| &it.replay));
+        let replay = replay.ok_or_else(|| {
+            Failure::Usage("--play: the level has no goal; add one, or name one with --goal".to_owned())
+        })?;
+        Ok(replay.staged_in(scene, &report.subject.character).0)
+    }
+
     fn settings(&self, scene: &Scene) -> Result<AuditSettings, Failure> {
         let saved = scene.project.audit.clone();
         let named = |name: &String| {
@@ -129,7 +214,12 @@ impl AuditArguments {
             let found = characters.find(|node| node.object.name == *name).map(|node| node.object.id);
             found.ok_or_else(|| Failure::Usage(format!("--character: no character is named {name:?}")))
         };
+        let goal = |name: &String| {
+            let found = scene.nodes.iter().find(|node| node.object.name == *name).map(|node| node.object.id);
+            found.ok_or_else(|| Failure::Usage(format!("--goal: no object is named {name:?}")))
+        };
         let settings = AuditSettings {
+            goal: self.goal.as_ref().map(goal).transpose()?.or(saved.goal),
             character: self.character.as_ref().map(named).transpose()?.or(saved.character),
             start: self.start.map(|at| AuditStart { at }).or(saved.start),
             walkers: self.walkers.unwrap_or(saved.walkers),
@@ -152,14 +242,21 @@ fn write_text(out: &mut impl Write, summary: &str, report: &AuditJson) -> io::Re
     for line in std::iter::once(summary).chain(report.not_covered.iter().map(String::as_str)) {
         writeln!(out, "{}", printable(line))?;
     }
-    for FindingReport { kind, position, text } in &report.findings {
-        writeln!(out, "{kind:5} at {:26} {}", format!("{position:.2}"), printable(text))?;
+    for FinishReport { goal, seconds, .. } in &report.finished {
+        writeln!(out, "It finishes at {:?} in {seconds:.1} s.", printable(goal))?;
+    }
+    for FindingReport { kind, position, text, outgrown, jumps, .. } in &report.findings {
+        let changed = if *outgrown { " (it has changed since it was marked)" } else { "" };
+        let how = jumps.last().map_or(String::new(), |last| {
+            format!("; the way there has {}, the last from {last:.1}", counted(jumps.len(), "jump", "jumps"))
+        });
+        writeln!(out, "{kind:5} at {:26} {}{changed}{how}", format!("{position:.2}"), printable(text))?;
     }
     let intended = match report.intended.len() {
         0 => String::new(),
         count => format!(", and {count} marked as intended"),
     };
-    writeln!(out, "{}{intended}", crate::wording::counted(report.findings.len(), "finding", "findings"))
+    writeln!(out, "{}{intended}", counted(report.findings.len(), "finding", "findings"))
 }
 
 fn write_paths(file: &mut dyn Write, paths: &[Vec<Vec3>]) -> io::Result<()> {

@@ -50,7 +50,13 @@ impl CheckArguments {
                 eprintln!("warning: {} has no checks", printable(&project));
             }
             let cooked = Arc::new(CookedDef::new(scene.def.clone(), &mut ShapeCache::default()));
-            let verdicts = with_progress_bar(&project, |progress| checks::judge(&scene, &cooked, progress));
+            let audits = checks::Audits::default();
+            let verdicts = with_progress_bar(&project, |progress| {
+                checks::judge_with(&scene, &cooked, &audits, progress)
+            });
+            for warning in audits.warnings(&scene) {
+                eprintln!("warning: {}: {warning}; {}", printable(&project), super::audit::FIX_MARKS);
+            }
             for (check, verdict) in scene.project.checks.iter().zip(verdicts.into_iter().flatten()) {
                 let checks::CheckVerdict { passed, value, tick, says } = verdict;
                 let reason = (!passed).then(|| match value {

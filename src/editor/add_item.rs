@@ -65,6 +65,7 @@ pub enum AddItem {
     OverlapProbe,
     DistanceProbe,
     Character,
+    Logic(super::LogicPiece),
     Walker(Template),
     Empty,
 }
@@ -79,6 +80,7 @@ impl AddItem {
             ("Soft body", SoftForm::ALL.map(Soft).into()),
             ("Blockout", vec![Block, Ramp, Stairs, Pillar, QuarterDome]),
             ("Mechanism", vec![Lift, Turntable, Door, Pendulum]),
+            ("Logic", super::LogicPiece::ALL.map(Logic).into()),
             ("Zone", vec![Fan, Magnet, Conveyor, BouncePad]),
             ("Probe", vec![RayProbe, SweepProbe, OverlapProbe, DistanceProbe]),
             ("Walker", Template::ALL.map(Walker).into()),
@@ -119,6 +121,7 @@ impl AddItem {
                 ("Character", "Walks, climbs steps and jumps; select it and press Enter to drive")
             }
             Self::Walker(template) => template.text(),
+            Self::Logic(piece) => piece.text(),
             Self::Empty => ("Empty object", "Holds other objects, or parts of your choice"),
         };
         (name.to_owned(), help)
@@ -139,6 +142,9 @@ impl AddItem {
         if let Self::Walker(template) = self {
             let out = if at.normal.y > 0.5 { Vec3::ZERO } else { at.normal };
             return Edit::Insert { fragment: Box::new(template.fragment(at.point + out)), parent: None };
+        }
+        if let Self::Logic(piece) = self {
+            return Edit::Insert { fragment: Box::new(piece.fragment(scene, at.point)), parent: None };
         }
         let mut object = self.object();
         let lift = match self {
@@ -166,7 +172,7 @@ impl AddItem {
         let solid = |shape| Part::Collider(Collider::of(shape));
         let trigger = |shape| Part::Collider(Collider { trigger: true, ..Collider::of(shape) });
         let dynamic = || Part::Body(Body::Dynamic(Dynamics::default()));
-        let kinematic = |route, turn| Part::Body(Body::Kinematic(Kinematics { route, turn }));
+        let kinematic = |route, turn| Part::Body(Body::Kinematic(Kinematics { route, turn, parked: false }));
         let painted = |rgb| Some(Look::Painted(Painted { colour: Colour::hex(rgb) }));
         let probe = |query| (None, vec![Part::Probe(Probe { query, ..Probe::default() })]);
         let slab = |x, y, z| Piece::Box(Block { size: vec3(x, y, z) });
@@ -219,8 +225,8 @@ impl AddItem {
             Self::SweepProbe => probe(Query::Sweep(SweepProbe::default())),
             Self::OverlapProbe => probe(Query::Overlap(OverlapProbe::default())),
             Self::DistanceProbe => probe(Query::Distance(DistanceProbe::default())),
-            Self::Character => (painted(0x7c6be8), vec![Part::Character(Character::default())]),
-            Self::Empty | Self::Walker(_) => (None, Vec::new()),
+            Self::Character => (painted(0x7c6be8), vec![Part::Character(Character::fresh())]),
+            Self::Empty | Self::Logic(_) | Self::Walker(_) => (None, Vec::new()),
         };
         Object { look, parts, ..Object::new(ObjectId(1), self.text().0) }
     }

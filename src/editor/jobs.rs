@@ -16,6 +16,7 @@ pub enum JobKind {
     Export,
     ReadSources,
     Audit,
+    Walkable,
     DropTest,
     Fit,
     MeasureFit,

@@ -35,6 +35,7 @@ pub(super) struct OpenProject {
 
     pub fitting: Fitting,
     pub auditing: Auditing,
+    pub surveying: super::walkable::Surveying,
     pub dropping: Dropping,
     pub explaining: Explaining,
     pub trials: Trials,
@@ -72,6 +73,7 @@ impl OpenProject {
             prompt: None,
             fitting: Fitting::default(),
             auditing: Auditing::default(),
+            surveying: Default::default(),
             dropping: Dropping::default(),
             explaining: Explaining::default(),
             trials: Trials::default(),

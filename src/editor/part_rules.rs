@@ -28,7 +28,7 @@ impl PartRules {
             PartKind::Probe | PartKind::Feet | PartKind::LookAt => Self { has_own_signals: true, ..none },
             PartKind::SpringChain => Self { has_own_signals: true, ..none },
             PartKind::SpringBone | PartKind::SpringCollider => none,
-            PartKind::Zone => Self { follows_shape: true, ..none },
+            PartKind::Zone | PartKind::Rule => Self { follows_shape: true, ..none },
             PartKind::Animator => Self { acts_on_subtree: true, ..none },
             PartKind::Collider
             | PartKind::Joint
@@ -74,6 +74,7 @@ pub(super) fn waypoints_mut(part: &mut Part) -> Option<&mut Vec<Vec3>> {
         | Part::Joint(_)
         | Part::Zone(_)
         | Part::Probe(_)
+        | Part::Rule(_)
         | Part::Walker(_)
         | Part::Leg(_)
         | Part::Feet(_)

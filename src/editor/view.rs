@@ -15,6 +15,8 @@ pub enum Tool {
     Scale,
     Grab,
     Waypoints,
+    /// A drag from a trigger to an object wires them.
+    Wire,
     /// Each click pushes what it meets.
     Poke,
     /// Waits for clicks on a root bone and a tip bone.
@@ -43,6 +45,8 @@ pub enum Overlay {
     Velocities,
     Trails,
     Joints,
+    Wires,
+    Walkable,
     Probes,
     Bones,
     Limbs,
@@ -64,7 +68,7 @@ pub enum Overlay {
 }
 
 impl Overlay {
-    pub const ALL: [Self; 25] = [
+    pub const ALL: [Self; 27] = [
         Self::Colliders,
         Self::MeshColliders,
         Self::Contacts,
@@ -72,6 +76,8 @@ impl Overlay {
         Self::Velocities,
         Self::Trails,
         Self::Joints,
+        Self::Wires,
+        Self::Walkable,
         Self::Probes,
         Self::Bones,
         Self::Limbs,
@@ -108,6 +114,11 @@ impl Overlay {
                 ("Trails", "Draws the path of the selected and pinned bodies, and where it leads")
             }
             Self::Joints => ("Joints and routes", "Draws joints with their limits, routes and zones"),
+            Self::Wires => ("Wires", "Draws what each rule works, and lights a wire as it fires"),
+            Self::Walkable => (
+                "Walkable surface",
+                "Paints where the selected character can find its way, with its jumps and lifts",
+            ),
             Self::Probes => ("Probes", "Draws each query and what it found"),
             Self::Bones => ("Bones", "Draws skeletons over their skins, where a click picks a bone"),
             Self::Limbs => {
@@ -214,8 +225,8 @@ impl Default for ViewOptions {
         use Overlay::*;
         Self {
             overlays: vec![
-                Colliders, Contacts, Trails, Joints, Probes, Bones, Limbs, Steps, Springs, Markers, Findings,
-                Grid, Shadows,
+                Colliders, Contacts, Trails, Joints, Wires, Probes, Bones, Limbs, Steps, Springs, Markers,
+                Findings, Grid, Shadows,
             ],
             snap: Snap { always: false, metres: 0.25, degrees: 15.0, scale: 0.25 },
             local_axes: false,

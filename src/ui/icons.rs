@@ -41,6 +41,7 @@ pub(crate) fn of_action(action: Action) -> Icon {
         Action::Use(Tool::Grab) => ICON_PAN_TOOL,
         Action::Use(Tool::Place(_)) => ICON_ADD_LOCATION_ALT,
         Action::Use(Tool::Waypoints) => ICON_ROUTE,
+        Action::Use(Tool::Wire) => ICON_CABLE,
         Action::StepStage(..=0) => ICON_EXPAND_LESS,
         Action::StepStage(_) => ICON_EXPAND_MORE,
         Action::Soft(_) => ICON_POLYLINE,
@@ -68,6 +69,8 @@ pub(crate) fn of_action(action: Action) -> Icon {
 pub(crate) fn of_finding(kind: crate::parts::FindingKind, colours: &Colours) -> (Icon, Color32) {
     use crate::parts::FindingKind::*;
     match kind {
+        Unreachable => (ICON_BLOCK, colours.problem),
+        DeadEnd => (ICON_KEY_OFF, colours.selected),
         Leak => (ICON_LOGOUT, colours.problem),
         Trap => (ICON_LOCK, colours.kinematic),
         Snag => (ICON_FRONT_HAND, colours.warning),

@@ -30,6 +30,7 @@ impl PartStyle {
             PartKind::Character => (ICON_DIRECTIONS_WALK, None, Some(3), false),
             PartKind::Limb => (ICON_PRECISION_MANUFACTURING, Some(colours.limb), Some(4), true),
             PartKind::Probe => (ICON_RADAR, Some(colours.guide), Some(5), true),
+            PartKind::Rule => (ICON_CABLE, Some(colours.trigger), Some(6), true),
             PartKind::Zone => (ICON_AIR, Some(colours.guide), Some(6), false),
             PartKind::Joint => (ICON_LINK, Some(colours.guide), Some(7), false),
             PartKind::Body => (ICON_ANIMATION, None, Some(8), false),

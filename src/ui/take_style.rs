@@ -23,6 +23,7 @@ pub(crate) fn colour(input: &Input, colours: &Colours) -> Color32 {
         Input::PlayClip(_) | Input::StopClip(_) | Input::Pose(_) => colours.limb,
         Input::Disable | Input::Enable | Input::ChangeLayer(_) => colours.weak,
         Input::Spawn(_) => colours.fixed,
+        Input::SetFlag(_) => colours.trigger,
         Input::Despawn => colours.problem,
     }
 }
@@ -85,5 +86,6 @@ pub(crate) fn summary(scene: &Scene, take: &Take) -> String {
         Input::SetRagdoll(to) => format!("{}, {}", to.mode.chosen_name().to_lowercase(), fading(to.fade)),
         Input::Spawn(spawn) => format!("at {}", point(spawn.position)),
         Input::Despawn => "for good".to_owned(),
+        Input::SetFlag(flag) => format!("{:?} {}", flag.name.0, flag.to.chosen_name().to_lowercase()),
     }
 }

@@ -190,6 +190,8 @@ impl Colours {
     pub(crate) fn of_event(&self, kind: EventKind) -> Color32 {
         match kind {
             EventKind::JointBreak => self.problem,
+            EventKind::WireFired => self.selected,
+            EventKind::Finish => self.fixed,
             _ if kind.is_trigger() => self.trigger,
             _ => self.contact,
         }

@@ -108,7 +108,7 @@ fn a_carried_trigger_reports_the_level_but_not_its_own_body_or_other_triggers() 
     sketch.add("Other trigger", vec3(4.0, 0.8, 0.0), [trigger(cube(0.5))]);
     let route =
         Route { waypoints: vec![Vec3::X * 8.0], speed: 8.0, repeat: Repeat::Once, ..Route::default() };
-    let body = Part::Body(Body::Kinematic(Kinematics { route: Some(route), turn: None }));
+    let body = Part::Body(Body::Kinematic(Kinematics { route: Some(route), turn: None, parked: false }));
     let scout = sketch.add("Scout", Vec3::ZERO, [body, collider(cube(0.2)), trigger(cube(2.0))]);
     let seen: Vec<_> = events(&sketch, 120).into_iter().map(|(_, kind, a, b)| (kind, a, b)).collect();
     assert_eq!(seen, [(TriggerEnter, scout, post), (TriggerExit, scout, post)]);

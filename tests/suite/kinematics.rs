@@ -6,7 +6,7 @@ use rigyard::parts::*;
 use crate::support::*;
 
 fn platform(sketch: &mut Sketch, route: Option<Route>, turn: Option<Turn>) -> ObjectId {
-    let body = Part::Body(Body::Kinematic(Kinematics { route, turn }));
+    let body = Part::Body(Body::Kinematic(Kinematics { route, turn, parked: false }));
     sketch.add("Platform", Vec3::ZERO, [body, collider(Shape::cuboid(vec3(6.0, 0.2, 6.0)))])
 }
 
@@ -100,7 +100,7 @@ fn a_moving_wall_wakes_and_pushes_a_sleeping_box() {
     let mut sketch = Sketch::default();
     sketch.floor();
     let route = Route { waypoints: vec![Vec3::X * 3.0], wait: 3.0, repeat: Repeat::Once, ..Route::default() };
-    let body = Part::Body(Body::Kinematic(Kinematics { route: Some(route), turn: None }));
+    let body = Part::Body(Body::Kinematic(Kinematics { route: Some(route), turn: None, parked: false }));
     sketch.add("Wall", Vec3::Y * 0.5, [body, collider(cube(1.0))]);
     let block = sketch.body("Box", vec3(2.0, 0.5, 0.0), cube(1.0), weighing(10.0));
     assert_near(sketch.run().position(420, block).x, 4.0, 0.02);

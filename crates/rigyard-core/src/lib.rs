@@ -14,6 +14,7 @@ pub mod gait;
 pub mod geometry;
 pub mod ik;
 pub mod look;
+pub mod navigation;
 pub mod parallel;
 pub mod parts;
 pub mod ragdoll;
@@ -35,4 +36,7 @@ pub use rigid::{Cause, Incident, IncidentKind, JointState};
 pub(crate) use skeleton::RigPose;
 pub use skeleton::{RigidLink, bones_at_start};
 pub(crate) use slots::Slots;
-pub use world::{Action, Command, Event, EventKind, Frame, Instance, Reading, Rigs, Trial, World};
+pub use world::{
+    Action, Command, Event, EventKind, Firing, Frame, Instance, LogicState, MAX_CHAIN, ObjectStatus, Reading,
+    Rigs, Trial, World, signals,
+};

@@ -4,8 +4,9 @@ use std::f32::consts::PI;
 
 use glam::{Mat3, Vec2, Vec3, Vec3Swizzles};
 
-use super::cluster::thinned;
+use super::lines::{OFF_LINE, straight_lines};
 use super::math::lifted;
+use super::walls::Wall;
 use crate::geometry::Solid;
 use crate::parts::{Cloud, Collider, Hull, Hulls, Shape, rounded};
 
@@ -13,11 +14,6 @@ use crate::parts::{Cloud, Collider, Hull, Hulls, Shape, rounded};
 const THICKNESS: f32 = 0.3;
 /// A ramp is this many times as long as it is high.
 const RAMP_RUN: f32 = 2.5;
-/// A straight line through a finding's points is looked for in this many directions, and then refined.
-const DIRECTIONS: u32 = 12;
-/// How far a point may be to the side of a line, and from the next point along it, in spacings.
-const OFF_LINE: f32 = 0.6;
-const WIDEST_BREAK: f32 = 5.0;
 
 /// The shape that mends a finding. `spacing` is the distance between the finding's points. `facing` points
 /// across a blocker that is too short for its points to show a direction.
@@ -40,12 +36,24 @@ impl Blocker {
         match self {
             Self::Lid { .. } | Self::Strip { .. } => "a lid, flush with the floor",
             Self::Fill { .. } => "a block that fills it to the rim",
-            Self::Wall { .. } => "a wall along it",
+            Self::Wall { .. } => "walls along it",
             Self::Ramp { .. } => "a ramp over it",
         }
     }
 
-    pub(crate) fn collider(self, points: &[Vec3], origin: Vec3) -> Collider {
+    /// One for each straight stretch. None for any other blocker.
+    pub(crate) fn walls(self, points: &[Vec3]) -> Vec<Wall> {
+        let Self::Wall { top, facing, spacing } = self else { return Vec::new() };
+        let wall = |[from, to]: [Vec3; 2]| {
+            let (along, length) = (direction([from, to], facing, spacing).xz(), from.xz().distance(to.xz()));
+            let half = Vec2::new(length * 0.5 + spacing * (OFF_LINE + 0.5), spacing * OFF_LINE);
+            Wall { middle: from.midpoint(to).xz(), along, half, bottom: from.y.min(to.y) - THICKNESS, top }
+        };
+        straight_lines(points, spacing).into_iter().map(wall).collect()
+    }
+
+    /// `None` for walls.
+    pub(crate) fn collider(self, points: &[Vec3], origin: Vec3) -> Option<Collider> {
         let slab = |overlap: f32, heights: &dyn Fn(f32) -> [f32; 2]| {
             let offsets = (0..8).map(|turn| Vec2::from_angle(turn as f32 * PI / 4.0) * overlap);
             let rim =
@@ -57,10 +65,7 @@ impl Blocker {
         let drawn_out =
             |facing: Vec3, spacing: f32, layers: &dyn Fn(f32) -> [(f32, f32); 2]| -> Vec<Vec<Vec3>> {
                 let piece = |[from, to]: [Vec3; 2]| {
-                    let along = (to - from).with_y(0.0).normalize_or_zero();
-                    let along =
-                        if from.xz().distance(to.xz()) > spacing { along } else { facing.cross(Vec3::Y) };
-                    let along = along.normalize_or(Vec3::X);
+                    let along = direction([from, to], facing, spacing);
                     let corners = |end: Vec3, (reach, up): (f32, f32)| {
                         let (ahead, side) = (along * (reach + spacing * 0.5), along.cross(Vec3::Y) * reach);
                         [ahead + side, ahead - side, side - ahead, -ahead - side]
@@ -78,9 +83,7 @@ impl Blocker {
         let pieces: Vec<Vec<Vec3>> = match self {
             Self::Lid { overlap } => slab(overlap, &|y| [y - THICKNESS, y]),
             Self::Fill { top, overlap } => slab(overlap, &|y| [y, top]),
-            Self::Wall { top, facing, spacing } => {
-                drawn_out(facing, spacing, &|y| upright(spacing * OFF_LINE, top - y))
-            }
+            Self::Wall { .. } => return None,
             Self::Strip { width, facing, spacing } => {
                 drawn_out(facing, spacing, &|_| upright(width * 0.5 + spacing * OFF_LINE, 0.0))
             }
@@ -94,52 +97,15 @@ impl Blocker {
             Solid::Hull { points, stretch: Mat3::IDENTITY }.surface().welded().positions.into()
         };
         let mut pieces: Vec<_> = pieces.into_iter().map(wrap).collect();
-        Collider::of(match pieces.len() {
+        Some(Collider::of(match pieces.len() {
             1 => Shape::Hull(Hull { points: pieces.remove(0) }),
             _ => Shape::Hulls(Hulls { pieces }),
-        })
+        }))
     }
 }
 
-/// Straight lines that between them pass by all the points.
-fn straight_lines(points: &[Vec3], spacing: f32) -> Vec<[Vec3; 2]> {
-    let mut left = thinned(points.iter().copied(), spacing * 0.5, |&point| point);
-    let mut straight_lines = Vec::new();
-    while let Some(&seed) = left.first() {
-        let turns = (0..DIRECTIONS).map(|turn| Vec2::from_angle(turn as f32 * PI / DIRECTIONS as f32));
-        let grown = turns.map(|along| grow(&left, seed, along, spacing));
-        let (line, members) = grown.max_by_key(|(_, members)| members.len()).expect("there are directions");
-        straight_lines.push(line);
-        let mut taken = vec![false; left.len()];
-        members.into_iter().chain([0]).for_each(|index| taken[index] = true);
-        left = left.into_iter().zip(taken).filter(|(_, taken)| !taken).map(|(point, _)| point).collect();
-    }
-    straight_lines
-}
-
-/// The line through `seed` that gathers the most points, found by refitting it to the points so far.
-fn grow(points: &[Vec3], seed: Vec3, along: Vec2, spacing: f32) -> ([Vec3; 2], Vec<usize>) {
-    let (mut through, mut along) = (seed, lifted(along, 0.0));
-    let mut best = ([seed; 2], Vec::new());
-    loop {
-        let beside = |(index, &point): (usize, &Vec3)| {
-            let distance = (point - through).xz().dot(along.xz());
-            let off = point - through - along * distance;
-            (off.xz().length() <= spacing * OFF_LINE && off.y.abs() <= spacing).then_some((distance, index))
-        };
-        let mut near: Vec<_> = points.iter().enumerate().filter_map(beside).collect();
-        near.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let mut stretches = near.chunk_by(|a, b| b.0 - a.0 <= spacing * WIDEST_BREAK);
-        let own = stretches.find(|stretch| stretch.iter().any(|&(_, index)| index == 0));
-        let Some(own) = own.filter(|own| own.len() > best.1.len()) else { return best };
-
-        let count = own.len() as f32;
-        let middle = own.iter().map(|&(distance, _)| distance).sum::<f32>() / count;
-        through = seed + own.iter().map(|&(_, index)| points[index] - seed).sum::<Vec3>() / count;
-        let slope: Vec3 =
-            own.iter().map(|&(distance, index)| (points[index] - through) * (distance - middle)).sum();
-        along = Some(slope / slope.xz().length()).filter(|it| it.is_finite()).unwrap_or(along);
-        let ends = [own[0].0, own[own.len() - 1].0].map(|distance| through + along * (distance - middle));
-        best = (ends, own.iter().map(|&(_, index)| index).collect());
-    }
+fn direction([from, to]: [Vec3; 2], facing: Vec3, spacing: f32) -> Vec3 {
+    let along =
+        if from.xz().distance(to.xz()) > spacing { (to - from).with_y(0.0) } else { facing.cross(Vec3::Y) };
+    along.normalize_or(Vec3::X)
 }

@@ -11,7 +11,7 @@ use super::finding::{FindingDraft, extent};
 use super::leaks::Escape;
 use super::level::AuditLevel;
 use super::math::ray;
-use super::pilot::{Attempt, Pilot};
+use super::pilot::Pilot;
 use super::places::{PlaceId, Places, ReachableSpace};
 use super::replay::{Marble, Witness};
 use crate::geometry::Bounds;
@@ -134,7 +134,8 @@ fn gap(
 fn draft(level: &AuditLevel, places: &Places, gaps: &[&FloorGap]) -> FindingDraft {
     let points: Vec<_> = gaps.iter().map(|gap| gap.at).collect();
     let gap = midmost(gaps, |gap| gap.at);
-    let (pilot, mut attempt) = (&mut Pilot::new(level), Attempt::new(places[gap.seen_from].state));
+    let (pilot, mut attempt) =
+        (&mut Pilot::new(level), places[gap.seen_from].set_off(&places[gap.seen_from].arrangement));
     let (direction, ticks) = pilot.course(&attempt, gap.at.xz());
     pilot.hold(&mut attempt, direction, ticks);
     pilot.hold(&mut attempt, glam::Vec2::ZERO, level.ticks(0.5));
@@ -153,12 +154,10 @@ fn draft(level: &AuditLevel, places: &Places, gaps: &[&FloorGap]) -> FindingDraf
         ),
         points,
         stray: None,
-        blocker: Blocker::Strip { width, facing: gap.across, spacing },
+        blocker: Some(Blocker::Strip { width, facing: gap.across, spacing }),
         witness: Witness {
-            from: gap.seen_from,
-            inputs: attempt.inputs,
-            focus: attempt.state.feet.as_vec3(),
             marble,
+            ..Witness::new(gap.seen_from, &attempt.arrangement, attempt.inputs, attempt.state.feet.as_vec3())
         },
     }
 }

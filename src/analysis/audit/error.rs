@@ -14,6 +14,10 @@ pub enum AuditError {
     NotACharacter(String),
     #[error("{0:?} is too slow to explore; give it a character.speed of 0.1 m/s or more")]
     TooSlow(String),
+    #[error(
+        "{0:?} cannot be the goal: it needs a trigger or a collider of its own, and must be part of the level"
+    )]
+    NotAGoal(String),
     #[error("an audit needs gravity that pulls down; change settings.gravity")]
     NoGravity,
     #[error("the audit was cancelled")]

@@ -9,12 +9,13 @@ use super::level::AuditLevel;
 use super::math::ray;
 use super::pilot::Pilot;
 use super::places::Places;
+use super::player::{Aim, Player};
 use super::replay::{self, Replay, Witness};
+use super::ways::Ways;
 use crate::geometry::Bounds;
-use crate::parts::{Collider, FindingKind, Intended, ObjectId, PartRef, rounded};
+use crate::parts::{FindingKind, ObjectId, PartRef, rounded};
+use std::sync::Arc;
 
-/// A mark of "intended" applies to a finding that comes within this many metres of the mark.
-const MARK_RANGE: f32 = 1.0;
 /// The camera stands off by this many of the character's heights, where there is room.
 const VIEW_DISTANCE: f32 = 5.0;
 
@@ -29,31 +30,20 @@ pub struct Finding {
     /// The collider that should not be there, if that is the fault.
     pub(crate) stray: Option<(ObjectId, PartRef)>,
     pub replay: Replay,
-    /// One route from the audit's start to the fault.
-    pub(crate) route: Vec<Vec3>,
+    /// The feet at each tick of one way from the audit's start to the fault.
+    pub route: Vec<Vec3>,
+    /// Where the character takes off on that way, each time that it jumps.
+    pub jumps: Vec<Vec3>,
     /// A camera position with a clear view of the fault.
     pub(crate) eye: Vec3,
-    blocker: Blocker,
+    pub(super) blocker: Option<Blocker>,
+    pub(super) ways: Arc<Ways>,
 }
 
 impl Finding {
-    pub(crate) fn is_marked_by(&self, mark: &Intended) -> bool {
-        let near = |point: &Vec3| point.distance(mark.at) <= MARK_RANGE;
-        mark.kind == self.kind && (near(&self.position) || self.points.iter().any(near))
-    }
-
-    pub(crate) fn is_intended(&self, marks: &[Intended]) -> bool {
-        marks.iter().any(|mark| self.is_marked_by(mark))
-    }
-
-    /// The collider that blocks off or covers the fault, for an object placed at `position`.
-    pub fn blocker(&self) -> Collider {
-        self.blocker.collider(&self.points, self.position)
-    }
-
-    /// What [`Self::blocker`] is, such as "a lid".
-    pub(crate) fn blocker_name(&self) -> &'static str {
-        self.blocker.name()
+    /// What would block it off, such as "a lid". `None` if nothing would.
+    pub(crate) fn blocker_name(&self) -> Option<&'static str> {
+        self.blocker.map(Blocker::name)
     }
 }
 
@@ -64,18 +54,41 @@ pub(crate) struct FindingDraft {
     pub text: String,
     pub points: Vec<Vec3>,
     pub stray: Option<(ObjectId, PartRef)>,
-    pub blocker: Blocker,
+    pub blocker: Option<Blocker>,
     pub witness: Witness,
 }
 
 impl FindingDraft {
-    pub(crate) fn finish(self, level: &AuditLevel, places: &Places) -> Finding {
+    pub(crate) fn finish(
+        self,
+        level: &AuditLevel,
+        places: &Places,
+        player: &Player,
+        ways: &Arc<Ways>,
+    ) -> Finding {
         let Self { kind, position, text, points, stray, blocker, witness } = self;
-        let replay = replay::cut(&mut Pilot::new(level), places, &witness);
-        let mut route: Vec<_> = places.lineage(witness.from).map(|place| places[place].feet()).collect();
-        route.reverse();
-        let eye = eye(level, position, replay.from - position);
-        Finding { kind, position: rounded(position, 1e3), text, points, stray, replay, route, eye, blocker }
+        let pilot = &mut Pilot::new(level);
+        let (short, stands_alone) = replay::cut(pilot, places, &witness);
+        let needs_logic =
+            !level.machinery.is_empty() && witness.marble.is_none() && (witness.is_whole || !stands_alone);
+        let played = needs_logic.then(|| player.play(&Aim::Fault(&witness)).ok()).flatten();
+        let (route, jumps) = played
+            .as_ref()
+            .map_or_else(|| replay::route(pilot, places, &witness), |it| (it.path.clone(), it.jumps.clone()));
+        let (eye, replay) = (eye(level, position, short.from - position), played.unwrap_or(short));
+        Finding {
+            kind,
+            position: rounded(position, 1e3),
+            text,
+            points,
+            stray,
+            replay,
+            route,
+            jumps,
+            eye,
+            blocker,
+            ways: ways.clone(),
+        }
     }
 }
 

@@ -8,12 +8,15 @@ use super::blocker::Blocker;
 use super::cluster::{clusters, flood, thinned};
 use super::finding::{FindingDraft, extent};
 use super::level::AuditLevel;
+use super::machinery::Arrangement;
 use super::math::{lifted, ray};
 use super::pilot::{Attempt, InputLog, Pilot, each_tick};
 use super::places::{PlaceId, Places};
 use super::replay::Witness;
+use super::tiles::NEAR;
 use crate::geometry::Bounds;
 use crate::parts::FindingKind;
+use std::sync::Arc;
 
 /// Escapes within this many of the smallest tiles of each other are one leak.
 const LINK: f32 = 3.5;
@@ -30,6 +33,7 @@ const SMALL: f32 = 7.0;
 pub(crate) struct Escape {
     pub from: PlaceId,
     inputs: InputLog,
+    arrangement: Arc<Arrangement>,
     /// The last point of floor that the character stood on or passed over.
     pub at: Vec3,
     /// The height of the character's feet over `at`.
@@ -53,6 +57,7 @@ impl Escape {
         Self {
             from,
             inputs: attempt.inputs.clone(),
+            arrangement: attempt.arrangement.clone(),
             at,
             rise: attempt.flight[tick].y - at.y,
             ahead,
@@ -64,7 +69,7 @@ impl Escape {
 struct Sighting<'a> {
     at: Vec3,
     through_wall: bool,
-    /// `None` where the character passed through a wall without falling out.
+    /// `None` where the character passed through a wall without falling out, and between two falls from a long edge.
     escape: Option<&'a Escape>,
 }
 
@@ -84,11 +89,38 @@ pub(crate) fn find<'a>(level: &AuditLevel, places: &Places, escapes: &'a [Escape
     let breaches = exits.filter(|exit| !inside[exit.to.0]).filter_map(|exit| exit.crossed);
     let breaches = breaches.map(|at| Sighting { at, through_wall: true, escape: None });
     let finest = level.tiles.finest;
-    let sightings = thinned(escapes.iter().map(sighting).chain(breaches), finest * 0.5, |it| it.at);
+    let mut sightings = thinned(escapes.iter().map(sighting).chain(breaches), finest * 0.5, |it| it.at);
+    let between = along_long_edges(level, &sightings);
+    sightings.extend(between.into_iter().map(|at| Sighting { at, through_wall: false, escape: None }));
     clusters(&sightings, finest * LINK, |it| it.at * FLATTENED)
         .iter()
         .filter_map(|it| draft(level, places, it))
         .collect()
+}
+
+/// A long edge is tried only in places. Gives points along it between two falls, where nothing else is near.
+fn along_long_edges(level: &AuditLevel, sightings: &[Sighting]) -> Vec<Vec3> {
+    let (tiles, mut points) = (&level.tiles, Vec::new());
+    for edge in tiles.edges.iter().filter(|edge| edge.is_long() && edge.off_floor.is_some()) {
+        let (origin, along) = (edge.ends[0], (edge.ends[1] - edge.ends[0]).normalize());
+        let on_edge = sightings
+            .iter()
+            .filter(|it| (it.at - origin).reject_from_normalized(along).length() < tiles.finest * 2.0);
+        let mut falls: Vec<_> = on_edge.map(|it| (it.at - origin).dot(along)).collect();
+        falls.sort_by(f32::total_cmp);
+        for pair in falls.windows(2) {
+            let count = ((pair[1] - pair[0]) / (tiles.finest * LINK * 0.8)).ceil();
+            let between = (1..count as u32).map(|nth| pair[0] + (pair[1] - pair[0]) * nth as f32 / count);
+            let is_plain = |at: f32| {
+                (at - pair[0]).min(pair[1] - at) < NEAR
+                    || tiles.is_plain(tiles.of_rank(0, (origin + along * at).xz()))
+            };
+            if pair[1] - pair[0] > NEAR && between.clone().all(is_plain) {
+                points.extend(between.map(|at| origin + along * at));
+            }
+        }
+    }
+    points
 }
 
 /// Whether there are walls on two opposite sides of a leak.
@@ -130,7 +162,7 @@ fn draft(level: &AuditLevel, places: &Places, sightings: &[&Sighting]) -> Option
         true => Blocker::Lid { overlap: finest },
         false => Blocker::Wall { top: highest + level.height, facing: escape.ahead, spacing: finest },
     };
-    let (pilot, mut attempt) = (&mut Pilot::new(level), Attempt::new(places[escape.from].state));
+    let (pilot, mut attempt) = (&mut Pilot::new(level), places[escape.from].set_off(&escape.arrangement));
     pilot.follow(&mut attempt, each_tick(&escape.inputs));
     pilot.fall_out(&mut attempt);
     let rise = if first.through_wall { 0.0 } else { escape.rise };
@@ -140,12 +172,7 @@ fn draft(level: &AuditLevel, places: &Places, sightings: &[&Sighting]) -> Option
         text,
         points,
         stray: None,
-        blocker,
-        witness: Witness {
-            from: escape.from,
-            inputs: attempt.inputs,
-            focus: first.at + Vec3::Y * rise,
-            marble: None,
-        },
+        blocker: Some(blocker),
+        witness: Witness::new(escape.from, &escape.arrangement, attempt.inputs, first.at + Vec3::Y * rise),
     })
 }

@@ -7,6 +7,7 @@ use glam::{DVec2, Vec2, Vec3, Vec3Swizzles};
 use parry3d::shape::SharedShape;
 
 use super::error::AuditError;
+use super::machinery::{Arrangement, Machinery};
 use super::math::{lifted, normal_of, ray};
 use super::subject::{AuditSubject, fixtures};
 use super::tiles::Tiles;
@@ -27,7 +28,10 @@ pub(crate) struct AuditLevel<'a> {
     pub scene: &'a Scene,
     pub subject: &'a AuditSubject,
     pub character: &'a Character,
+    /// With each mechanism where the project has it.
     pub world: CollisionWorld,
+    pub as_built: Arc<Arrangement>,
+    pub machinery: Machinery,
     pub mover: Mover,
     shape: SharedShape,
     /// The surfaces of all the colliders, in the world.
@@ -40,6 +44,8 @@ pub(crate) struct AuditLevel<'a> {
     pub scenery: Mesh,
     pub tiles: Tiles,
     pub bounds: Bounds,
+    /// A character whose feet are below this height has fallen out.
+    abyss: f32,
     /// The character's least horizontal radius, with its skin.
     pub radius: f32,
     pub height: f32,
@@ -56,9 +62,9 @@ impl<'a> AuditLevel<'a> {
     pub(crate) fn new(scene: &'a Scene, subject: &'a AuditSubject) -> Result<Self, AuditError> {
         let (def, character) = (&subject.def, &subject.character);
         let cooked = Arc::new(CookedDef::new(def.clone(), &mut ShapeCache::default()));
-        let bounds = cooked.level_bounds().ok_or(AuditError::NoFloor)?;
+        let machinery = Machinery::of(&cooked);
         let (mut solid, mut unseen) = (MeshData::default(), MeshData::default());
-        for collider in cooked.colliders().map(|index| &def.colliders[index.0]) {
+        for collider in cooked.colliders().map(|index| &def.colliders[index.0]).filter(|it| !it.trigger) {
             let (surface, placed) = (collider.solid.surface(), affine(&collider.mount.pose));
             // Welded one by one, so that a seam between two colliders stays an edge.
             solid.append_bare(&surface.welded(), &placed);
@@ -66,6 +72,14 @@ impl<'a> AuditLevel<'a> {
                 unseen.append_bare(&surface, &placed);
             }
         }
+        let travels = || machinery.mechanisms.iter().filter(|it| it.is_solid).map(|it| it.travel);
+        let bounds = Bounds::of(solid.positions.iter().copied()).non_empty().ok_or(AuditError::NoFloor)?;
+        let bounds = travels().fold(bounds, Bounds::union);
+        let lowest = machinery.sensors.iter().fold(bounds.min.y, |lowest, it| it.bounds.max.y.min(lowest));
+        let boxes: Vec<_> = travels()
+            .chain(machinery.sensors.iter().filter(|it| it.is_trigger).map(|it| it.bounds))
+            .collect();
+        let as_built = Arrangement::new(&cooked, def.bodies.iter().map(|body| Some(body.pose)).collect());
         let (drawn, scenery) = looks(scene, subject);
 
         let half = character.shape.half_size();
@@ -76,10 +90,13 @@ impl<'a> AuditLevel<'a> {
             scene,
             subject,
             character,
-            world: CollisionWorld::at_start(cooked),
+            world: as_built.world.clone(),
+            as_built: Arc::new(as_built),
+            machinery,
+            abyss: lowest - 2.0 * (half.y + character.skin) - ABYSS,
             mover,
             shape: character.shape.solid().shape().ok_or(AuditError::NoFloor)?,
-            tiles: Tiles::new(&solid, radius, least_up),
+            tiles: Tiles::new(&solid, &boxes, radius, least_up),
             solid: solid.into(),
             unseen,
             drawn: drawn.into(),
@@ -105,7 +122,7 @@ impl<'a> AuditLevel<'a> {
     }
 
     pub(crate) fn is_below(&self, feet: Vec3) -> bool {
-        feet.y < self.bounds.min.y - self.height - ABYSS
+        feet.y < self.abyss
     }
 
     pub(crate) fn is_walkable(&self, normal: Vec3) -> bool {
@@ -115,6 +132,33 @@ impl<'a> AuditLevel<'a> {
     /// The character's shape, with its feet at a point.
     pub(crate) fn standing(&self, feet: Vec3) -> Placed<'_> {
         Placed::new(&*self.shape, Pose::from_translation(feet + self.character.centre()))
+    }
+
+    /// The box of the character with its feet at a point, and of all within `margin` metres of it.
+    pub(crate) fn room(&self, feet: Vec3, margin: f32) -> Bounds {
+        let half = self.character.shape.half_size();
+        let across = half.x.max(half.z);
+        Bounds::around(
+            feet + self.character.centre(),
+            Vec3::new(across, half.y, across) + self.character.skin + margin,
+        )
+    }
+
+    pub(crate) fn gravity(&self) -> f32 {
+        -self.subject.def.settings.gravity.y
+    }
+
+    /// Whether nothing stands in the way of a flight that goes up to `height`, across, and down.
+    pub(crate) fn has_clear_arc(&self, from: Vec3, to: Vec3, height: f32) -> bool {
+        let corners = [
+            from + Vec3::Y * self.radius,
+            from.with_y(height),
+            to.with_y(height),
+            to + Vec3::Y * self.radius,
+        ];
+        corners
+            .windows(2)
+            .all(|leg| leg[0] == leg[1] || ray(&self.solid, leg[0], leg[1] - leg[0], 1.0).is_none())
     }
 
     pub(crate) fn collider(&self, collider: ColliderIndex) -> &ColliderDef {
@@ -177,12 +221,14 @@ pub(crate) fn is_seen(scene: &Scene, collider: &ColliderDef) -> bool {
 /// Every drawn surface, and the drawn surfaces that have no collider of the same form.
 fn looks(scene: &Scene, subject: &AuditSubject) -> (MeshData, MeshData) {
     let (mut drawn, mut scenery) = (MeshData::default(), MeshData::default());
-    let seen = subject.def.colliders.iter().filter(|collider| is_seen(scene, collider));
+    let seen = subject.def.colliders.iter().filter(|collider| !collider.trigger && is_seen(scene, collider));
     let exact: std::collections::HashSet<_> = seen.map(|collider| collider.object).collect();
     for node in fixtures(scene) {
         if let Some(render_mesh) = node.render_mesh.as_ref().filter(|render_mesh| !render_mesh.skinned) {
             drawn.append_bare(&render_mesh.whole, &node.world_from_object);
-            if !exact.contains(&node.object.id) {
+            // What moves, such as a key, is no wall.
+            if !exact.contains(&node.object.id) && node.body.is_none_or(|body| !scene.def.is_mechanism(body))
+            {
                 scenery.append_bare(&render_mesh.whole, &node.world_from_object);
             }
         } else if matches!(node.object.look, Some(Look::Painted(_))) {

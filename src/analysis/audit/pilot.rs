@@ -5,10 +5,12 @@ use std::sync::atomic::Ordering::Relaxed;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::level::AuditLevel;
+use super::machinery::{Arrangement, MechanismSet, Occupancy};
 use super::math::ray;
 use crate::parts::{Facing, Steer, Tick};
 use crate::physics::character::{CharacterContacts, MoveInput, Scratch, Surroundings};
 use crate::physics::{CharacterState, Footing};
+use std::sync::Arc;
 
 /// A flight that has not ended after this many seconds is given up.
 const LONGEST_FLIGHT: f32 = 30.0;
@@ -33,14 +35,41 @@ pub(crate) struct Attempt {
     pub foothold: Vec3,
     /// Where the feet were when the character first passed through a drawn surface.
     pub crossed: Option<Vec3>,
+    pub arrangement: Arc<Arrangement>,
+    /// The mechanisms that could have got in its way.
+    pub near: MechanismSet,
+    pub inside: Occupancy,
+    /// Each change of that, with where the feet were.
+    pub sensed: Vec<(Occupancy, Vec3)>,
+    pub ticks: Tick,
+    /// The last tick at which it was off the floor.
+    pub last_flight: Option<Tick>,
     /// How many ticks in a row the character has not moved.
     still: u32,
 }
 
 impl Attempt {
-    pub(crate) fn new(state: CharacterState) -> Self {
+    pub(crate) fn new(state: CharacterState, arrangement: &Arc<Arrangement>, inside: Occupancy) -> Self {
         let (flight, foothold) = (vec![state.feet.as_vec3()], foothold(&state));
-        Self { state, inputs: InputLog::new(), flight, foothold, crossed: None, still: 0 }
+        Self {
+            state,
+            inputs: InputLog::new(),
+            flight,
+            foothold,
+            crossed: None,
+            arrangement: arrangement.clone(),
+            near: 0,
+            inside,
+            sensed: Vec::new(),
+            ticks: 0,
+            last_flight: None,
+            still: 0,
+        }
+    }
+
+    /// Whether it has gone into a kill volume or the like.
+    pub(crate) fn is_taken(&self, level: &AuditLevel) -> bool {
+        self.sensed.last().is_some_and(|&(inside, _)| inside & level.machinery.fatal != 0)
     }
 
     pub(crate) fn feet(&self) -> Vec3 {
@@ -63,12 +92,15 @@ pub(crate) enum End {
     FellOut,
     /// Still in the air, as on a bounce pad.
     GivenUp,
+    /// A rule takes it elsewhere.
+    Taken,
 }
 
 /// Steps attempts with the mover. Each thread has its own, for the scratch memory.
 pub(crate) struct Pilot<'a> {
     pub level: &'a AuditLevel<'a>,
-    around: Surroundings<'a>,
+    /// The mechanisms that could have got in the way of any of its attempts.
+    pub near: MechanismSet,
     scratch: Scratch,
     moves: u64,
 }
@@ -81,14 +113,41 @@ impl Drop for Pilot<'_> {
 
 impl<'a> Pilot<'a> {
     pub(crate) fn new(level: &'a AuditLevel<'a>) -> Self {
-        Self { level, around: Surroundings::of(&level.world), scratch: Scratch::default(), moves: 0 }
+        Self { level, near: 0, scratch: Scratch::default(), moves: 0 }
     }
 
     /// Places the character at rest, as a simulation starts it, and gives its contacts there.
     pub(crate) fn put(&mut self, feet: Vec3) -> (Attempt, CharacterContacts) {
-        let mut state = CharacterState::at(feet.as_dvec3(), 0.0);
-        let contacts = self.level.mover.find_footing(&mut state, &self.around, &mut self.scratch);
-        (Attempt::new(state), contacts)
+        self.put_in(feet, &self.level.as_built)
+    }
+
+    pub(crate) fn put_in(
+        &mut self,
+        feet: Vec3,
+        arrangement: &Arc<Arrangement>,
+    ) -> (Attempt, CharacterContacts) {
+        let (level, mut state) = (self.level, CharacterState::at(feet.as_dvec3(), 0.0));
+        let contacts =
+            level.mover.find_footing(&mut state, &Surroundings::of(&arrangement.world), &mut self.scratch);
+        let inside = level.machinery.sense(
+            &arrangement.world,
+            &level.standing(feet),
+            level.room(feet, 0.0),
+            &contacts,
+        );
+        (Attempt::new(state, arrangement, inside), contacts)
+    }
+
+    fn sense(&mut self, attempt: &mut Attempt, contacts: &CharacterContacts) {
+        let (level, feet) = (self.level, attempt.feet());
+        let room = level.room(feet, level.character.snap.max(level.pace()));
+        attempt.near |= level.machinery.near(room);
+        self.near |= attempt.near;
+        let inside = level.machinery.sense(&attempt.arrangement.world, &level.standing(feet), room, contacts);
+        if inside != attempt.inside && !attempt.is_taken(level) {
+            attempt.inside = inside;
+            attempt.sensed.push((inside, feet));
+        }
     }
 
     pub(crate) fn step(&mut self, attempt: &mut Attempt, steer: Steer) -> CharacterContacts {
@@ -101,14 +160,21 @@ impl<'a> Pilot<'a> {
         let turns = level.character.facing != Facing::Fixed && direction != Vec2::ZERO;
         let facing = turns.then(|| direction.x.atan2(direction.y));
         let intent = MoveInput { direction, facing, jump, ..MoveInput::default() };
-        let contacts = level.mover.advance(&mut attempt.state, &intent, &self.around, &mut self.scratch);
+        let around = Surroundings::of(&attempt.arrangement.world);
+        let contacts = level.mover.advance(&mut attempt.state, &intent, &around, &mut self.scratch);
         self.moves += 1;
+        attempt.ticks += 1;
+        if !level.machinery.is_empty() {
+            self.sense(attempt, &contacts);
+        }
 
         let moved = attempt.state.feet - before;
         attempt.still = if moved.length_squared() < WEDGED * WEDGED { attempt.still + 1 } else { 0 };
         if attempt.is_grounded() {
             attempt.flight.clear();
             attempt.foothold = foothold(&attempt.state);
+        } else {
+            attempt.last_flight = Some(attempt.ticks);
         }
         attempt.flight.push(attempt.feet());
         if attempt.crossed.is_none() && attempt.still == 0 && !level.scenery.triangles.is_empty() {
@@ -127,13 +193,16 @@ impl<'a> Pilot<'a> {
     pub(crate) fn land(&mut self, attempt: &mut Attempt, direction: Vec2) -> End {
         let plan = self.level.bounds.grown(self.level.height + self.level.radius);
         for _ in 0..self.level.ticks(LONGEST_FLIGHT) {
-            if attempt.is_down() {
+            if attempt.is_taken(self.level) {
+                return End::Taken;
+            } else if attempt.is_down() {
                 return End::Down;
             }
             let feet = attempt.feet();
             let out = (feet - feet.clamp(plan.min, plan.max)).xz();
             let leaving = out.dot(attempt.state.velocity.xz()) > 0.0 && out.dot(direction) >= 0.0;
-            if leaving || self.level.is_below(feet) {
+            // There may be a kill volume below.
+            if (leaving && self.level.machinery.sensors.is_empty()) || self.level.is_below(feet) {
                 return End::FellOut;
             }
             self.step(attempt, walk(direction));

@@ -20,8 +20,9 @@ const HOP: f32 = 0.45;
 /// A floor is a ramp if the sine of its slope is over this.
 const RAMP: f32 = 0.1;
 
-pub(crate) fn all_round(pilot: &mut Pilot, outing: &mut Outing) {
-    let tile = pilot.level.tiles.at(outing.set_off().feet().xz());
+/// Says whether the place is at a wall or an edge, or on a slope.
+pub(crate) fn all_round(pilot: &mut Pilot, outing: &mut Outing) -> bool {
+    let tile = outing.places[outing.from].tile();
     let mut walls = Vec::new();
     let mut go = |by: I64Vec2| {
         // Aim just over the border, as the tile beside an open one may be cut into smaller tiles.
@@ -30,36 +31,39 @@ pub(crate) fn all_round(pilot: &mut Pilot, outing: &mut Outing) {
         walk_to(pilot, outing, to, by.x * by.y == 0, &mut walls)
     };
     // Diagonals are tried only near obstacles, as in the open they lead nowhere new.
-    if SIDES.map(&mut go).contains(&false) && tile.rank == 0 {
+    let is_hemmed = SIDES.map(&mut go).contains(&false);
+    if is_hemmed && tile.rank == 0 {
         SIDES.into_iter().for_each(|side| _ = go(side + side.perp()));
     }
-    off_crest(pilot, outing);
+    if let Some((mut attempt, uphill)) = to_crest(pilot, outing.set_off()) {
+        let end = pilot.jump(&mut attempt, uphill);
+        outing.end(pilot.level, &attempt, end);
+        return true;
+    }
+    is_hemmed
 }
 
-/// Runs up a ramp and jumps at its crest. A jump adds the speed at which the slope is lifting the character,
-/// so this is the highest jump of all.
-fn off_crest(pilot: &mut Pilot, outing: &mut Outing) {
-    let (level, mut attempt) = (pilot.level, outing.set_off());
+/// Runs up a ramp to the last tick before its crest, if that is near. Gives the way up too. Unless its jumps are even,
+/// the character adds the speed at which the slope is lifting it, so from there it jumps highest of all.
+pub(crate) fn to_crest(pilot: &mut Pilot, mut attempt: Attempt) -> Option<(Attempt, Vec2)> {
+    let level = pilot.level;
     let steepness = |attempt: &Attempt| attempt.state.floor.map_or(Vec2::ZERO, |floor| -floor.normal.xz());
     let (uphill, slope) = steepness(&attempt).normalize_and_length();
     if slope < RAMP || level.jump_height == 0.0 {
-        return;
+        return None;
     }
     for tick in 0..(level.tiles.finest * 2.0 / level.pace()) as u32 + 2 {
-        let mut before = attempt.clone();
+        let before = attempt.clone();
         pilot.step(&mut attempt, walk(uphill));
         let is_even = steepness(&attempt).abs_diff_eq(uphill * slope, 1e-3);
         if !is_even || !attempt.is_grounded() || attempt.state.actual_speed < level.character.speed * BLOCKED
         {
             let lessens =
                 steepness(&attempt).dot(uphill) < slope - RAMP * 0.25 || is_even || !attempt.is_grounded();
-            if tick > 0 && lessens {
-                let end = pilot.jump(&mut before, uphill);
-                outing.end(level, &before, end);
-            }
-            return;
+            return (tick > 0 && lessens).then_some((before, uphill));
         }
     }
+    None
 }
 
 /// Walks toward a point, and tries any edge or wall on the way. True if the character got there.
@@ -71,9 +75,8 @@ fn walk_to(pilot: &mut Pilot, outing: &mut Outing, to: Vec2, thorough: bool, wal
         let before = attempt.state;
         let contacts = pilot.step(&mut attempt, walk(direction));
         if !attempt.is_grounded() {
-            let mut brink = Attempt::new(before);
-            brink.inputs.extend((tick > 0).then_some((walk(direction), tick)));
-            brink.crossed = attempt.crossed;
+            let mut brink = outing.set_off();
+            pilot.hold(&mut brink, direction, tick);
             let end = pilot.land(&mut attempt, direction);
             outing.end(level, &attempt, end);
             over_edge(pilot, outing, &brink, direction.normalize_or_zero(), thorough);

@@ -60,7 +60,8 @@ pub(crate) fn examine(
     wall: &CharacterContact,
 ) -> Option<BlockedWalk> {
     let (level, feet) = (pilot.level, attempt.feet());
-    let toward = -wall.normal.with_y(0.0).try_normalize()?;
+    // What a lift or a door does to the floor around it passes.
+    let toward = -wall.normal.with_y(0.0).try_normalize().filter(|_| attempt.near == 0)?;
     let cause = match !is_seen(level.scene, level.collider(wall.collider)) && looks_open(level, feet, wall) {
         true => Cause::Unseen,
         false => Cause::Lip { height: lip(level, feet, toward)? },
@@ -188,9 +189,9 @@ pub(crate) fn find(
             position: if small { Bounds::of(points.iter().copied()).centre() } else { stop.at },
             text,
             stray: (stop.cause == Cause::Unseen).then(|| (collider(stop).object, part)),
-            blocker: Blocker::Ramp { height, facing: stop.toward, spacing: level.tiles.finest },
+            blocker: Some(Blocker::Ramp { height, facing: stop.toward, spacing: level.tiles.finest }),
             points,
-            witness: Witness { from: stop.from, inputs: stop.inputs.clone(), focus: stop.feet, marble: None },
+            witness: Witness::new(stop.from, &places[stop.from].arrangement, stop.inputs.clone(), stop.feet),
         }
     };
     clusters(&stops, level.tiles.finest * LINK, |stop| stop.at).into_iter().map(draft).collect()

@@ -8,8 +8,8 @@ use super::math::ray;
 use super::pilot::{End, Pilot};
 use super::subject::AuditSubject;
 use super::survey::Survey;
+use crate::physics::Filter;
 use crate::physics::collision::Placed;
-use crate::physics::{CharacterState, Filter};
 
 /// This many samples of the largest floor are tried as the start.
 const TRIES: usize = 200;
@@ -46,7 +46,7 @@ pub(crate) fn choose(
     level: &AuditLevel,
     subject: &AuditSubject,
     survey: &Survey,
-) -> Result<(Start, CharacterState), AuditError> {
+) -> Result<Start, AuditError> {
     let pilot = &mut Pilot::new(level);
     let (feet, reason) = match (subject.given_start, subject.stands_at) {
         (Some(at), _) => (let_down(pilot, at)?, StartReason::Given),
@@ -59,7 +59,7 @@ pub(crate) fn choose(
     };
     // From a rounded position and at rest, as a take would start it.
     let feet = crate::parts::rounded(feet, super::replay::START_STEPS);
-    Ok((Start { feet, reason }, pilot.put(feet).0.state))
+    Ok(Start { feet, reason })
 }
 
 /// Stands the character on the floor under a point, which may be anywhere up to the ceiling.

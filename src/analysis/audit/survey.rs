@@ -29,7 +29,7 @@ pub(crate) struct FloorSample {
     /// Where the character is clear of everything, at or just above the floor.
     pub feet: Vec3,
     /// The floor or the ceiling is seen from its back.
-    inside_out: bool,
+    pub inside_out: bool,
     under_sky: bool,
 }
 
@@ -41,8 +41,10 @@ impl Survey {
     pub(crate) fn of(level: &AuditLevel, progress: &Progress) -> Self {
         let (mut leaves, mut rank) = (Vec::new(), level.tiles.roots.clone());
         while !rank.is_empty() {
-            let (split, whole): (Vec<Tile>, Vec<Tile>) =
-                rank.iter().partition(|&&it| level.tiles.is_split(it));
+            let (split, whole): (Vec<Tile>, Vec<Tile>) = rank
+                .iter()
+                .filter(|&&it| !level.tiles.is_plain(it))
+                .partition(|&&it| level.tiles.is_split(it));
             leaves.extend(whole);
             rank = split.iter().flat_map(|tile| tile.children()).collect();
             if leaves.len() + rank.len() > MOST_TILES {
@@ -79,7 +81,7 @@ impl Survey {
     }
 
     /// For each sample, the neighbouring samples that are no more than a step or a slope away.
-    fn links(&self, level: &AuditLevel) -> Vec<Vec<usize>> {
+    pub(crate) fn links(&self, level: &AuditLevel) -> Vec<Vec<usize>> {
         let mut by_tile = HashMap::<Tile, Vec<usize>>::new();
         self.samples
             .iter()

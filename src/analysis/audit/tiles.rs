@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use glam::{I64Vec2, Vec2, Vec3, Vec3Swizzles};
 use parry3d::partitioning::Bvh;
 
-use super::math::normal_of;
+use super::math::{lifted, normal_of};
 use crate::geometry::{Bounds, MeshData, tree_of};
 
 /// The side of the smallest tile, in character radii. Under √2, no wall fits between two characters in one
@@ -18,6 +18,11 @@ const CLEARANCE: f32 = 1.5;
 /// A tile is busy if an edge is near it. With more busy tiles than this in one rank, the search for open
 /// tiles stops at that rank.
 const MOST_BUSY: usize = 40_000;
+/// An edge of more metres than this is the same all along, so it is tried only near its ends and its middle.
+const LONG_EDGE: f32 = 300.0;
+/// "Near" is within this many of a tile's own sides, or else this many metres.
+const NEAR_SIDES: f32 = 5.0;
+pub(crate) const NEAR: f32 = 12.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Tile {
@@ -47,10 +52,18 @@ pub(crate) struct Edge {
     pub off_floor: Option<Vec3>,
 }
 
+impl Edge {
+    pub(crate) fn is_long(&self) -> bool {
+        self.ends[0].distance_squared(self.ends[1]) > LONG_EDGE * LONG_EDGE
+    }
+}
+
 pub(crate) struct Tiles {
     pub finest: f32,
     pub edges: Vec<Edge>,
     edge_tree: Bvh,
+    /// The short edges, and the ends and the middles of the long ones. `None` if there is no long one.
+    details: Option<Bvh>,
     pub roots: Vec<Tile>,
     busy: HashSet<Tile>,
     /// The lowest rank that was searched for open tiles.
@@ -58,11 +71,19 @@ pub(crate) struct Tiles {
 }
 
 impl Tiles {
-    pub(crate) fn new(solid: &MeshData, radius: f32, least_up: f32) -> Self {
-        let edges = edges(solid, least_up);
+    /// The edges of `boxes` count as edges too.
+    pub(crate) fn new(solid: &MeshData, boxes: &[Bounds], radius: f32, least_up: f32) -> Self {
+        let mut edges = edges(solid, least_up);
+        edges.extend(boxes.iter().flat_map(|it| it.edges()).map(|ends| Edge { ends, off_floor: None }));
+        let detail = |edge: &Edge| match edge.ends {
+            [a, b] if edge.is_long() => [a, a.midpoint(b), b].map(|point| Bounds::of([point])).to_vec(),
+            ends => vec![Bounds::of(ends)],
+        };
+        let details =
+            edges.iter().any(Edge::is_long).then(|| tree_of(edges.iter().flat_map(detail).enumerate()));
         let edge_tree = tree_of(edges.iter().map(|edge| Bounds::of(edge.ends)).enumerate());
         let (roots, busy) = Default::default();
-        let mut tiles = Self { finest: radius * FINEST, edges, edge_tree, roots, busy, lowest: 1 };
+        let mut tiles = Self { finest: radius * FINEST, edges, edge_tree, details, roots, busy, lowest: 1 };
         let bounds = Bounds::of(solid.positions.iter().copied()).grown(tiles.finest * CLEARANCE);
         let extent = bounds.size().xz().max_element();
         let rank = (1..24).find(|&rank| tiles.side(rank) >= extent).unwrap_or(24);
@@ -125,6 +146,15 @@ impl Tiles {
     pub(crate) fn at(&self, at: Vec2) -> Tile {
         let upward = (self.lowest..=self.roots[0].rank).map(|rank| self.of_rank(rank, at));
         upward.take_while(|tile| !self.busy.contains(tile)).last().unwrap_or_else(|| self.of_rank(0, at))
+    }
+
+    /// Whether a tile is as small as it is only because a long edge passes by.
+    pub(crate) fn is_plain(&self, tile: Tile) -> bool {
+        self.details.as_ref().is_some_and(|details| {
+            let range = (self.side(tile.rank) * NEAR_SIDES).max(NEAR);
+            let around = Bounds::around(lifted(self.centre(tile), 0.0), Vec3::new(range, 1e9, range));
+            details.intersect_aabb(&around.into()).next().is_none()
+        })
     }
 
     pub(crate) fn edges_in(&self, bounds: Bounds) -> Vec<Edge> {

@@ -3,15 +3,16 @@
 use std::collections::HashSet;
 use std::f32::consts::TAU;
 
-use glam::{Vec2, Vec3, Vec3Swizzles};
+use glam::{Vec2, Vec3Swizzles};
 
 use super::blocker::Blocker;
 use super::cluster::{clusters, flood, midmost, thinned};
 use super::explore::Explorer;
 use super::finding::FindingDraft;
+use super::graph::Node;
 use super::level::AuditLevel;
 use super::outing::Outing;
-use super::pilot::{Attempt, Pilot, foothold};
+use super::pilot::{Pilot, foothold};
 use super::places::{Address, PlaceId, Places};
 use super::replay::Witness;
 use super::walkers;
@@ -27,8 +28,8 @@ const LEAST_ROAMING: f32 = 60.0;
 /// Dead ends within this many of the smallest tiles of each other are one trap.
 const LINK: f32 = 3.0;
 
-/// Tries harder to leave each dead end, and gives the dead ends that remain.
-pub(crate) fn confirm(explorer: &mut Explorer) -> Vec<Vec<PlaceId>> {
+/// Tries harder to leave each dead end.
+pub(crate) fn confirm(explorer: &mut Explorer) {
     let mut tried = HashSet::new();
     loop {
         let ends = dead_ends(explorer);
@@ -40,10 +41,12 @@ pub(crate) fn confirm(explorer: &mut Explorer) -> Vec<Vec<PlaceId>> {
             let rim = from.iter().filter(|&&place| places[place].exits.len() != 4).count();
             let step = rim.div_ceil(MOST_TRIED).max(1);
             let seconds = ROAMING.max(LEAST_ROAMING / end.len() as f32);
-            jobs.extend(from.into_iter().step_by(step).take(MOST_TRIED).map(|place| (place, seconds)));
+            for place in from.into_iter().step_by(step).take(MOST_TRIED) {
+                jobs.push((explorer.origin(explorer.graph.at(place)[0]), seconds));
+            }
         }
         if jobs.is_empty() || explorer.progress.is_cancelled() {
-            return ends;
+            return;
         }
         explorer.send(&jobs, |pilot, outing, &seconds| {
             jump_every_way(pilot, outing);
@@ -65,23 +68,19 @@ fn jump_every_way(pilot: &mut Pilot, outing: &mut Outing) {
 }
 
 /// The graph's strongly connected components that have no way out, each sorted.
-fn dead_ends(explorer: &Explorer) -> Vec<Vec<PlaceId>> {
-    let (level, places) = (explorer.level, &explorer.places);
+pub(crate) fn dead_ends(explorer: &Explorer) -> Vec<Vec<PlaceId>> {
+    let (graph, places) = (&explorer.graph, &explorer.places);
     let mut entries = vec![Vec::new(); places.len()];
     for place in places.ids() {
         places[place].exits.iter().for_each(|exit| entries[exit.to.0].push(place.0));
     }
     let backward = |place: usize| entries[place].iter().copied();
 
-    // A place is free if it leads to the start, a lift, unexplored floor, or a fall, which is reported as a
-    // leak.
-    let by_lift = |place: &PlaceId| {
-        let body = Bounds::around(places[*place].feet(), Vec3::splat(level.height));
-        level.subject.travels.iter().any(|travel| travel.overlaps(body))
-    };
+    // A place is free if it leads to the start, a goal, what was not explored, or a fall, which is reported as a leak.
+    let is_end = |node: &&Node| node.is_frontier || node.edges.iter().any(|edge| edge.finishes.is_some());
     let ways_out = (explorer.escapes.iter().map(|escape| escape.from))
-        .chain(explorer.frontier.iter().copied())
-        .chain(places.ids().filter(by_lift))
+        .chain(graph.nodes.iter().filter(is_end).map(|node| node.place))
+        .chain(places.ids().filter(|&place| !places[place].is_reached))
         .chain([PlaceId::START]);
     let mut free = vec![false; places.len()];
     ways_out.for_each(|place| _ = flood(place.0, &mut free, backward));
@@ -126,12 +125,12 @@ fn draft(level: &AuditLevel, places: &Places, members: &[PlaceId]) -> Option<Fin
     let outside = places.lineage(entry).find(|&place| !is_member(place))?;
 
     // The take ends with two jumps back toward the place that the character came from.
-    let (pilot, mut attempt) = (&mut Pilot::new(level), Attempt::new(places[entry].state));
+    let (pilot, mut attempt) = (&mut Pilot::new(level), places[entry].set_off(&places[entry].arrangement));
     for pace in [1.0, 0.4] {
         let back = (feet(outside) - attempt.feet()).xz().normalize_or(Vec2::X);
         pilot.jump(&mut attempt, back * pace);
     }
-    if places.find(&Address::of(level, attempt.feet())).is_some_and(|place| !is_member(place)) {
+    if places.find(&Address::of(level, &attempt)).is_some_and(|place| !is_member(place)) {
         return None;
     }
 
@@ -152,10 +151,10 @@ fn draft(level: &AuditLevel, places: &Places, members: &[PlaceId]) -> Option<Fin
         text,
         points,
         stray: None,
-        blocker: Blocker::Fill {
+        blocker: Some(Blocker::Fill {
             top: rim.unwrap_or(floor.max.y + level.height),
             overlap: level.radius * 1.5 + level.tiles.finest,
-        },
-        witness: Witness { from: entry, inputs: attempt.inputs, focus: feet(entry), marble: None },
+        }),
+        witness: Witness::new(entry, &attempt.arrangement, attempt.inputs, feet(entry)),
     })
 }

@@ -6,10 +6,10 @@ use fastrand::Rng;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::explore::Explorer;
+use super::graph::NodeId;
 use super::level::AuditLevel;
 use super::outing::Outing;
-use super::pilot::{End, Pilot, walk};
-use super::places::{Address, PlaceId};
+use super::pilot::{Pilot, walk};
 use crate::geometry::Bounds;
 use crate::parts::{AuditSettings, Steer, Tick};
 
@@ -29,13 +29,14 @@ const BATCH: u32 = 256;
 
 /// Sends each walker out from a random place. Gives their paths if `keep_paths` is set.
 pub(crate) fn release(explorer: &mut Explorer, settings: &AuditSettings, keep_paths: bool) -> Vec<Vec<Vec3>> {
-    let (progress, count) = (explorer.progress, explorer.places.len() as u64);
+    let (progress, count) = (explorer.progress, explorer.graph.nodes.len() as u64);
     let ticks = (settings.seconds * explorer.level.subject.def.settings.tick_rate as f32).round() as Tick;
     let mut rng = Rng::with_seed(settings.seed.into());
     let mut paths = Vec::new();
     for first in (0..settings.walkers).step_by(BATCH as usize) {
         let batch = first..settings.walkers.min(first + BATCH);
-        let jobs: Vec<_> = batch.map(|_| (PlaceId(rng.u64(..count) as usize), rng.u64(..))).collect();
+        let jobs: Vec<_> =
+            batch.map(|_| (explorer.origin(NodeId(rng.u64(..count) as u32)), rng.u64(..))).collect();
         let walked = explorer.send(&jobs, |pilot, outing, &seed| {
             let path = roam(pilot, outing, seed, ticks);
             (0..EFFORT).for_each(|_| progress.advance());
@@ -61,13 +62,15 @@ pub(crate) fn roam(pilot: &mut Pilot, outing: &mut Outing, seed: u64, ticks: Tic
         let jump = jumps && attempt.is_grounded() && rng.f32() < JUMP_RATE * level.subject.def.settings.dt();
         pilot.step(&mut attempt, Steer { jump, ..walk(direction) });
         path.push(attempt.feet() + level.character.centre());
-        if level.is_below(attempt.feet()) {
-            outing.end(level, &attempt, End::FellOut);
+        // What a sensor sets off may change the level, so the walk ends there.
+        if level.is_below(attempt.feet()) || !attempt.sensed.is_empty() {
+            let end = pilot.land(&mut attempt, direction);
+            outing.end(level, &attempt, end);
             break;
         }
         let now = (level.tiles.at(attempt.feet().xz()), attempt.is_down());
         if std::mem::replace(&mut last, now) != now && attempt.is_down() {
-            outing.pass(Address::of(level, attempt.feet()), &attempt);
+            outing.pass(level, &attempt);
         }
     }
     path

@@ -1,11 +1,12 @@
-//! Checks that count the findings of an audit.
+//! Checks that need an audit: those that count its findings, and those that have it finish the level.
 
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::CheckVerdict;
 use crate::analysis::Progress;
-use crate::analysis::audit::{self, AuditError, AuditReport, AuditSubject, Finding, ReportExtras};
-use crate::parts::{AuditSettings, Bound, Findings};
+use crate::analysis::audit::{self, AuditError, AuditReport, AuditSubject, Finding, Marking, ReportExtras};
+use crate::parts::quantity::with_unit;
+use crate::parts::{AuditSettings, Bound, FindingKind, Findings, Race};
 use crate::sim::Scene;
 
 /// This many reports are kept.
@@ -34,6 +35,44 @@ impl Audits {
         Ok(report)
     }
 
+    /// What is said of each mark of a scene that has only a point, and covers a finding of an audit that is kept.
+    pub(crate) fn warnings(&self, scene: &Scene) -> std::collections::BTreeSet<String> {
+        let kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let findings = kept.iter().flat_map(|report| &report.findings);
+        findings
+            .filter(|it| it.marking(&scene.project.audit.intended) == Marking::Loose)
+            .map(Finding::loose_warning)
+            .collect()
+    }
+
+    /// With several goals, the one that takes longest decides.
+    pub(super) fn time_to_finish(
+        &self,
+        scene: &Scene,
+        course: Race,
+        must_be: Bound,
+        progress: &Progress,
+    ) -> CheckVerdict {
+        let failure = |says| CheckVerdict { passed: false, value: None, tick: None, says };
+        let report = match self.of(scene, &scene.project.audit.over(course), progress) {
+            Ok(report) => report,
+            Err(error) => return failure(error.to_string()),
+        };
+        if let Some(finding) = report.findings.iter().find(|it| it.kind == FindingKind::Unreachable) {
+            return failure(format!("{}. It gets as far as {:.1}", finding.text, finding.position));
+        }
+        let Some(ticks) = report.finishes.iter().map(|it| it.replay.tick).max() else {
+            return failure("the level has no goal; add one from Add > Logic".to_owned());
+        };
+        let seconds = scene.def.settings.seconds(ticks);
+        CheckVerdict {
+            passed: must_be.admits(seconds),
+            value: Some(seconds),
+            tick: None,
+            says: with_unit(seconds, "s"),
+        }
+    }
+
     pub(super) fn verdict(
         &self,
         scene: &Scene,
@@ -54,9 +93,18 @@ impl Audits {
         let found: Vec<_> = report.findings.iter().filter(counts).collect();
         let says = match found[..] {
             [] => "none found".to_owned(),
-            [only] => format!("1 (a {} at {:.1})", only.kind.key(), only.position),
-            [worst, ..] => format!("{} (first a {} at {:.1})", found.len(), worst.kind.key(), worst.position),
+            [only] => format!("1 (a {} at {:.1})", only.kind.noun(), only.position),
+            [worst, ..] => {
+                format!("{} (first a {} at {:.1})", found.len(), worst.kind.noun(), worst.position)
+            }
         };
+        let is_loose = |it: &Finding| it.marking(&settings.intended) == Marking::Loose;
+        let says = says
+            + if report.findings.iter().any(is_loose) {
+                "; but a mark has only a point, and hides its finding at any size"
+            } else {
+                ""
+            };
         let value = found.len() as f32;
         CheckVerdict { passed: must_be.admits(value), value: Some(value), tick: None, says }
     }

@@ -28,6 +28,8 @@ enum Tally {
     /// `None` until there was something to judge.
     Spent(Watch, Option<Tick>),
     Count(Watch, Option<u32>),
+    /// Each with its count of open enters, and when it was first true.
+    Before(Box<[(Watch, u32, Option<Tick>); 2]>),
 }
 
 pub(crate) struct Gauge {
@@ -52,7 +54,13 @@ impl Gauge {
             Measure::TimeUntil(condition) => Tally::Until(Watch::new(scene, condition)?, None),
             Measure::TimeSpent(condition) => Tally::Spent(Watch::new(scene, condition)?, None),
             Measure::Count(condition) => Tally::Count(Watch::new(scene, condition)?, None),
-            Measure::Findings(_) | Measure::DropFindings(_) => return Err(Unmeasurable::NotOfARun),
+            Measure::Before(first, second) => Tally::Before(Box::new([
+                (Watch::new(scene, first)?, 0, None),
+                (Watch::new(scene, second)?, 0, None),
+            ])),
+            Measure::Findings(_) | Measure::DropFindings(_) | Measure::TimeToFinish(_) => {
+                return Err(Unmeasurable::NotOfARun);
+            }
         };
         let settings = scene.def.settings.clone();
         let ticks = [during.from, during.to].map(|seconds| settings.tick_at(seconds));
@@ -83,6 +91,7 @@ impl Gauge {
     /// Whether later frames change nothing.
     pub(crate) fn is_decided(&self) -> bool {
         matches!(self.tally, Tally::Until(_, Some(_)))
+            || matches!(&self.tally, Tally::Before(both) if both.iter().all(|it| it.2.is_some()))
             || self.before.as_ref().is_some_and(|frame| frame.tick >= self.last_tick())
     }
 
@@ -93,7 +102,13 @@ impl Gauge {
             Tally::Until(watch, _) | Tally::Spent(watch, _) => watch.holds(&before, frame, &mut self.open),
             _ => false,
         };
-        if frame.tick <= self.ticks[0] || frame.tick > self.ticks[1] {
+        let is_within = frame.tick > self.ticks[0] && frame.tick <= self.ticks[1];
+        if let Tally::Before(both) = &mut self.tally {
+            for (watch, open, first) in both.iter_mut() {
+                *first = first.or((watch.holds(&before, frame, open) && is_within).then_some(frame.tick));
+            }
+        }
+        if !is_within {
             return;
         }
         let sample = |series: &Series| Some(series.sample(frame)).filter(|sample| !sample.is_gap());
@@ -117,7 +132,7 @@ impl Gauge {
             Tally::Count(watch, count) if watch.can_tell(frame) => {
                 *count.get_or_insert(0) += watch.onsets(&before, frame);
             }
-            Tally::Spent(..) | Tally::Count(..) => {}
+            Tally::Spent(..) | Tally::Count(..) | Tally::Before(_) => {}
         }
         if self.breach.is_none() && self.is_past_saving() {
             self.breach = Some(frame.tick);
@@ -143,6 +158,11 @@ impl Gauge {
             Tally::Until(_, first) => (first.map(|tick| self.settings.seconds(tick - self.ticks[0])), first),
             Tally::Spent(_, ticks) => (ticks.map(|ticks| self.settings.seconds(ticks)), None),
             Tally::Count(_, count) => (count.map(|count| count as f32), None),
+            Tally::Before(ref both) => {
+                let (second, seconds) =
+                    (both[1].2.unwrap_or(self.last_tick()), |tick| self.settings.seconds(tick));
+                (both[0].2.map(|first| seconds(second) - seconds(first)), Some(second))
+            }
         };
         Measurement { value, tick: tick.unwrap_or(self.last_tick()), breach: self.breach }
     }

@@ -62,6 +62,7 @@ pub(crate) fn judge_with(
     })?;
     let verdicts = checks.iter().zip(gauges).map(|(check, gauge)| match (&check.measure, gauge) {
         (&Measure::Findings(wanted), _) => audits.verdict(scene, wanted, check.must_be, progress),
+        (&Measure::TimeToFinish(course), _) => audits.time_to_finish(scene, course, check.must_be, progress),
         (&Measure::DropFindings(ragdoll), _) => drops::verdict(scene, ragdoll, check.must_be, progress),
         (_, Ok(gauge)) => verdict(check, gauge.reading()),
         (_, Err(why)) => CheckVerdict { passed: false, value: None, tick: None, says: why.to_string() },

@@ -1,15 +1,16 @@
 //! A condition, bound to one scene.
 
-use crate::parts::{Condition, Happening, ObjectId};
-use crate::physics::{EventKind, Frame};
+use crate::parts::{Condition, FlagName, Happening, ObjectId};
+use crate::physics::{EventKind, Frame, WorldDef};
 use crate::sim::Scene;
 use crate::sim::series::Series;
 use crate::sim::signals::Subject;
+use std::sync::Arc;
 
 /// Why a measure or a condition means nothing in a scene.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Unmeasurable {
-    #[error("its object was deleted (id {})", .0.0)]
+    #[error("its object was deleted{}", if .0.local() == ObjectId::NONE { String::new() } else { format!(" (id {})", .0.0) })]
     Deleted(ObjectId),
     #[error("{object:?} has no signal {key:?}; it has {}", listed(.has))]
     NoSignal { object: String, key: String, has: Vec<&'static str> },
@@ -19,6 +20,8 @@ pub enum Unmeasurable {
     NoCollider(String),
     #[error("neither {0:?} nor {1:?} has a trigger")]
     NoTrigger(String, String),
+    #[error("{0:?} is no character, so it stands on nothing")]
+    NoCharacter(String),
     #[error("{object:?} is not in the world in that stretch, but {lifetime}")]
     Absent { object: String, lifetime: String },
     #[error("its stretch of time is shorter than a tick")]
@@ -83,6 +86,10 @@ pub(crate) enum Watch {
     Changes(Vec<Subject>),
     Above(Series, f32),
     Below(Series, f32),
+    StandsOn(Arc<WorldDef>, ObjectId, Option<ObjectId>),
+    /// A flag, and whether it is to be set.
+    Flag(FlagName, bool),
+    Always,
 }
 
 impl Watch {
@@ -107,6 +114,17 @@ impl Watch {
             },
             Happening::ChangesStatus if statuses().next().is_none() => no_status("to change"),
             Happening::ChangesStatus => Ok(Self::Changes(subjects.clone())),
+            Happening::StandsOn(other) => {
+                EventFilter::new(scene, *object, *other, CollisionEnter)?;
+                let is_character = |id| scene.node(id).is_some_and(|node| node.object.character().is_some());
+                match other.is_none_or(is_character) || is_character(*object) {
+                    true => Ok(Self::StandsOn(scene.def.clone(), *object, *other)),
+                    false => Err(Unmeasurable::NoCharacter(name_of(scene, *object)?)),
+                }
+            }
+            Happening::Flag(name) => Ok(Self::Flag(name.clone(), true)),
+            Happening::NoFlag(name) => Ok(Self::Flag(name.clone(), false)),
+            Happening::Always => Ok(Self::Always),
             Happening::Above(key, value) => Ok(Self::Above(series_of(scene, *object, key)?, *value)),
             Happening::Below(key, value) => Ok(Self::Below(series_of(scene, *object, key)?, *value)),
         }
@@ -146,6 +164,14 @@ impl Watch {
             Self::Is(subject, key) => subject.status(frame) == Some(key),
             Self::Above(series, limit) => series.value(frame).is_some_and(|value| value > *limit),
             Self::Below(series, limit) => series.value(frame).is_some_and(|value| value < *limit),
+            Self::StandsOn(def, object, other) => {
+                let is = |a, b| a == *object && other.is_none_or(|other| other == b);
+                frame
+                    .floors(def)
+                    .any(|(who, floor)| floor.into_iter().any(|floor| is(who, floor) || is(floor, who)))
+            }
+            Self::Flag(name, is_set) => frame.has_flag(name) == *is_set,
+            Self::Always => true,
             Self::Event(..) | Self::Changes(_) => false,
         }
     }

@@ -43,6 +43,7 @@ fn describe(scene: &Scene, cooked: &CookedDef, incident: &Incident) -> Problem {
         IncidentKind::SankInto { other } => {
             (format!("{name:?} was stuck inside {:?}", scene.name(other)), Some(other))
         }
+        IncidentKind::EndlessLoop => (format!("A rule of {name:?} was switched off"), None),
         IncidentKind::TeleportRefused => (format!("{name:?} was not teleported"), None),
         IncidentKind::Overstretched { strain } => {
             (format!("{name:?} was stretched by {:.0}%", strain * 100.0), None)
@@ -74,7 +75,11 @@ fn explain(
     };
     let mass = |object| cooked.body_of(object).map_or(0.0, |body| cooked.mass(body));
     match incident.cause {
-        _ if incident.kind == IncidentKind::TeleportRefused => (
+        _ if incident.kind == IncidentKind::EndlessLoop => (
+format!("it is in a loop, in which rules set each other off {} times with no delay; give one of them a delay", crate::physics::MAX_CHAIN),
+None,
+),
+_ if incident.kind == IncidentKind::TeleportRefused => (
             "a joint ties it to something that stays; teleport that instead, or make the joint a spring"
                 .to_owned(),
             None,

@@ -7,6 +7,8 @@ mod limbs;
 mod problem;
 mod ragdolls;
 mod roles;
+mod routes;
+mod rules;
 mod run;
 mod setup;
 mod softs;
@@ -32,6 +34,7 @@ pub fn in_scene(scene: &Scene) -> Vec<Problem> {
             PartKind::Body => setup::of_bodies(scene, found),
             PartKind::Collider => setup::of_colliders(scene, found),
             PartKind::Joint => setup::of_joints(scene, found),
+            PartKind::Rule => rules::find(scene, found),
             PartKind::Zone => setup::of_zones(scene, found),
             PartKind::Walker => walkers::of_walkers(scene, found),
             PartKind::Leg => walkers::of_legs(scene, found),

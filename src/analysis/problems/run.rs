@@ -93,6 +93,10 @@ pub fn during_run(scene: &Scene, cooked: &CookedDef, recording: &Recording) -> V
         recording.last_frame().into_iter().flat_map(|frame| super::walkers::stopped(scene, def, frame)),
     );
 
+    // A walker that is stopped has said why.
+    let is_new = |stuck: &Problem| problems.iter().all(|it| it.objects.first() != stuck.objects.first());
+    let stuck: Vec<_> = super::routes::stuck(scene, def, recording).into_iter().filter(is_new).collect();
+    problems.extend(stuck);
     for (body, _) in recording
         .last_frame()
         .into_iter()

@@ -161,6 +161,7 @@ pub fn transferred(part: &Part, owner: ObjectId, counterparts: &Counterparts) ->
         Part::Body(Body::Kinematic(_) | Body::Static)
         | Part::Zone(_)
         | Part::Probe(_)
+        | Part::Rule(_)
         | Part::Character(_)
         | Part::Animator(_)
         | Part::Rig(_)

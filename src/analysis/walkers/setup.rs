@@ -268,7 +268,7 @@ fn character(proposal: &Proposal, walker: &Walker, size: f32, legs: usize) -> Ch
     let step =
         ((hips.y + walker.ride_height) * 1.12).clamp(size * 0.3, size * if legs == 2 { 0.55 } else { 0.72 });
     let mass = tidy((shape.half_size() * 2.0).element_product() * DENSITY).clamp(MASS.min, MASS.max);
-    let usual = Character::default();
+    let usual = Character::fresh();
     Character {
         shape,
         skin: tidy(size * 0.03).clamp(SKIN.min, usual.skin),

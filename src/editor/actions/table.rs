@@ -181,6 +181,9 @@ impl Action {
                 "Each click adds a point to the route of the character or platform",
                 &["T"],
             ),
+            Self::Use(Tool::Wire) => {
+                ("Wire tool", "Drag from a trigger, a plate or a switch to what it should work", &["U"])
+            }
             Self::Use(Tool::Select) => ("Select tool", "Picks objects, with no gizmo in the way", &["Q"]),
             Self::Use(Tool::Move) => ("Move tool", "Moves the selection", &["W"]),
             Self::Use(Tool::Rotate) => ("Rotate tool", "Turns the selection", &["E"]),
@@ -310,7 +313,9 @@ pub(crate) fn menus() -> Vec<Menu> {
     use WindowAction::*;
     let mut open = items([New, Open]);
     open.extend([MenuItem::RecentFiles, Menu::of("Examples", EXAMPLES.iter().map(OpenExample))]);
-    let tools = [Tool::Select, Tool::Move, Tool::Rotate, Tool::Scale, Tool::Grab, Tool::Waypoints].map(Use);
+    let tools =
+        [Tool::Select, Tool::Move, Tool::Rotate, Tool::Scale, Tool::Grab, Tool::Waypoints, Tool::Wire]
+            .map(Use);
     let rig = [
         items([Rig(RigAction::FindRoles), Animate, FitBones]),
         RigAction::additions().map(Rig).chain([MakeWalker]).map(MenuItem::Action).collect(),

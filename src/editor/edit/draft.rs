@@ -136,7 +136,9 @@ impl<'a> Draft<'a> {
         // The edit may have changed which prefabs and copies there are.
         let (copies, mut named) = (Copies::of(project), BTreeMap::<_, QuickSet<_>>::new());
         let takes = project.takes.iter().map(|take| take.object);
-        for id in takes.chain(project.audit.character).chain(project.watched_objects()) {
+        for id in
+            takes.chain(project.audit.character).chain(project.audit.goal).chain(project.watched_objects())
+        {
             copies.holder(id).inspect(|&holder| _ = named.entry(holder).or_default().insert(id.local()));
         }
         for holder in Holder::all_in(project) {

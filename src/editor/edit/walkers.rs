@@ -142,6 +142,7 @@ impl MirrorPair<'_> {
             | Part::Joint(_)
             | Part::Zone(_)
             | Part::Probe(_)
+            | Part::Rule(_)
             | Part::Character(_)
             | Part::Walker(_)
             | Part::Animator(_)

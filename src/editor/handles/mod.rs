@@ -125,7 +125,7 @@ pub fn handles(staging: &Staging, node: &SceneNode) -> Vec<Handle> {
             Part::Character(settings) => character::of_character(node, owner, settings),
             Part::SpringBone(bone) => springs::of_bone(staging, node, owner, bone),
             Part::SpringCollider(collider) => springs::of_collider(staging, node, owner, collider),
-            Part::SpringChain(_) => Vec::new(),
+            Part::SpringChain(_) | Part::Rule(_) => Vec::new(),
             Part::Walker(_) | Part::Leg(_) => walker::of_walker(scene, node),
             Part::Feet(_) | Part::LookAt(_) => Vec::new(),
             Part::SkinCapsule(_) | Part::BodyReach(_) => Vec::new(),

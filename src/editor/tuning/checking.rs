@@ -6,7 +6,7 @@ use super::{Tune, usual_measure};
 use crate::analysis::checks::{self, CheckVerdict};
 use crate::editor::{Editor, JobKind};
 use crate::parts::quantity::to_digits;
-use crate::parts::{Bound, Check, Measure, ObjectId};
+use crate::parts::{Bound, Check, Measure, ObjectId, Race};
 use crate::sim::Scene;
 
 /// A new check leaves this share of room round what the run does now.
@@ -55,7 +55,8 @@ impl Editor {
         let is_known = before.is_some_and(|before| {
             let was_asked = |check| before.project.checks.iter().any(|it| ask_alike(it, check));
             // An audit also depends on what is drawn, and keeps its own results.
-            let is_of_run = |check: &Check| !matches!(check.measure, Measure::Findings(_));
+            let is_of_run =
+                |check: &Check| !matches!(check.measure, Measure::Findings(_) | Measure::TimeToFinish(_));
             Arc::ptr_eq(&before, &scene)
                 || checks.is_empty()
                 || (checks.iter().all(was_asked) && checks.iter().all(is_of_run) && before.runs_like(&scene))
@@ -92,8 +93,10 @@ impl Editor {
         if let Some(tick) = self.verdict(check).and_then(|verdict| verdict.tick) {
             self.pause_at(tick);
         }
-        if let Measure::Findings(wanted) = check.measure {
-            self.start_audit(wanted.start);
+        match check.measure {
+            Measure::Findings(wanted) => self.start_audit(Race { start: wanted.start, goal: None }, |_| {}),
+            Measure::TimeToFinish(course) => self.start_audit(course, Self::show_finish),
+            _ => {}
         }
         if let Measure::DropFindings(ragdoll) = check.measure {
             self.start_drop_test(ragdoll);

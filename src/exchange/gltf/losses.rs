@@ -126,8 +126,9 @@ fn of_part(scene: &Scene, node: &SceneNode, part: &Part, is_godot: bool, add: &m
             let turn = node.body.map_or(Quat::IDENTITY, |body| scene.def.bodies[body.0].pose.rotation);
             of_dynamics(dynamics, turn, is_godot, add);
         }
-        Part::Body(Body::Kinematic(Kinematics { route, turn })) => {
-            let is_steady = route.iter().all(|it| steady_velocity(it).is_some())
+        Part::Body(Body::Kinematic(Kinematics { route, turn, parked })) => {
+            let is_steady = !parked
+                && route.iter().all(|it| steady_velocity(it).is_some())
                 && turn.iter().all(|it| it.swing.is_none());
             if !is_steady || (is_godot && (route.is_some() || turn.is_some())) {
                 add(
@@ -160,6 +161,9 @@ fn of_part(scene: &Scene, node: &SceneNode, part: &Part, is_godot: bool, add: &m
         Part::RagdollBody(_) => add("bones that follow a ragdoll's body, and are not under it, stay behind"),
         // Their writer lists what they lose.
         Part::SpringChain(_) | Part::SpringBone(_) | Part::SpringCollider(_) => {}
+        Part::Rule(_) => {
+            add("logic is only in extras, which engines ignore; run it with Rigyard's runtime, or script it")
+        }
         Part::Animator(_) => add("a clip is there, but what plays it is only in extras"),
         Part::Zone(_)
         | Part::Probe(_)

@@ -108,7 +108,8 @@ impl Physics<'_, '_> {
                     free(dynamics.spin.map(f32::to_radians), dynamics.lock_rotation),
                 ]
             }
-            Motion::Kinematic(Kinematics { route, turn }) => {
+            Motion::Kinematic(Kinematics { parked: true, .. }) => [Vec3::ZERO; 2],
+            Motion::Kinematic(Kinematics { route, turn, .. }) => {
                 let spin = |turn: &Turn| {
                     turn.swing.is_none().then(|| turn.axis.normalize_or(Vec3::Y) * turn.speed.to_radians())
                 };

@@ -2,19 +2,20 @@
 
 use egui::{Align, Button, Id, Label, Layout, ProgressBar, RichText, ScrollArea, Sense, Ui, UiBuilder, vec2};
 
-use crate::analysis::audit::{AuditReport, Finding};
+use crate::analysis::audit::{AuditReport, Finding, Marking};
+use crate::analysis::checks::words;
 use crate::editor::actions::WindowAction;
 use crate::editor::auditing::AuditAction;
 use crate::editor::{Action, Intent, JobKind, Overlay, Target};
 use crate::parts::field::{Section, rows};
-use crate::parts::{AuditSettings, AuditStart, FindingKind, Findings, Measure};
+use crate::parts::{AuditSettings, FindingKind, Findings, Measure, Race};
 use crate::ui::theme::ROW;
 use crate::ui::widgets::number::Change;
-use crate::ui::widgets::{self, capitalised, fields, paint_text};
+use crate::ui::widgets::{self, capitalised, fields, finding_name, paint_text};
 use crate::ui::{Cx, icons, menus};
 
 const SETTINGS_WIDTH: f32 = 330.0;
-const KIND_WIDTH: f32 = 72.0;
+const KIND_WIDTH: f32 = 96.0;
 const OVERLAYS: [(Overlay, &str); 3] = [
     (Overlay::Reachable, "Reachable"),
     (Overlay::CutOff, "Cut off"),
@@ -69,6 +70,7 @@ fn toolbar(ui: &mut Ui, cx: &mut Cx, shows_settings: &mut bool) {
             ui.colored_label(cx.colours.warning, "Out of date").on_hover_text(why);
         }
     }
+    menus::text_button(ui, cx, Action::Audit(AuditAction::Play));
     *shows_settings ^= widgets::chip(ui, *shows_settings, "Settings").clicked();
     ui.separator();
     ui.add_enabled_ui(auditing.report().is_some(), |ui| {
@@ -92,7 +94,8 @@ fn toolbar(ui: &mut Ui, cx: &mut Cx, shows_settings: &mut bool) {
 fn settings(ui: &mut Ui, cx: &mut Cx) {
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         let settings = &cx.editor.scene().project.audit;
-        let is_start = |path: &str| path == "audit.character" || path.starts_with("audit.start");
+        let is_start =
+            |path: &str| path == "audit.character" || path == "audit.goal" || path.starts_with("audit.start");
         fields::some_of(ui, cx, [settings], &Target::Audit, |row| is_start(&row.path));
         fields::labelled(ui, "", "", 0.0, |ui| {
             menus::text_button(ui, cx, Action::Audit(AuditAction::StartInView))
@@ -101,33 +104,49 @@ fn settings(ui: &mut Ui, cx: &mut Cx) {
         fields::labelled(ui, "", "", 0.0, |ui| {
             menus::text_button(ui, cx, Action::Audit(AuditAction::AddCheck))
         });
+        fields::labelled(ui, "", "", 0.0, |ui| {
+            menus::text_button(ui, cx, Action::Audit(AuditAction::AddFinishCheck))
+        });
     });
 }
 
 /// The fields of a check that counts findings.
 pub(crate) fn check_fields(ui: &mut Ui, cx: &mut Cx, old: Findings) -> Option<Change<Measure>> {
-    let label =
-        |kind: Option<FindingKind>| kind.map_or("All findings".to_owned(), |it| capitalised(it.key()) + "s");
+    let label = |kind: Option<FindingKind>| {
+        kind.map_or("All findings".to_owned(), |it| capitalised(&words::kinds(Some(it))))
+    };
     let kinds = [None].into_iter().chain(FindingKind::ALL.map(Some)).map(|kind| (label(kind), "", kind));
     let help = "What the audit counts. Findings that are marked as intended never count.";
     let kind = fields::labelled(ui, "Count", help, 0.0, |ui| {
         fields::choose(ui, "Count", label(old.kind), &old.kind, kinds)
     });
 
-    let settings = AuditSettings { start: old.start.map(|at| AuditStart { at }), ..AuditSettings::default() };
-    let mut start = None;
-    for row in rows(&settings).iter().filter(|row| row.path.starts_with("audit.start")) {
+    let start = course_rows(ui, cx, Race { start: old.start, goal: None }, "audit.start");
+    let start = start.map(|change| change.map(|new| Findings { start: new.start, ..old }));
+    kind.0.map(|kind| Change::Set(Findings { kind, ..old })).or(start).map(|it| it.map(Measure::Findings))
+}
+
+/// The fields of a check that has the level played.
+pub(crate) fn course_fields(ui: &mut Ui, cx: &mut Cx, old: Race) -> Option<Change<Measure>> {
+    let [goal, start] = ["audit.goal", "audit.start"].map(|path| course_rows(ui, cx, old, path));
+    goal.or(start).map(|it| it.map(Measure::TimeToFinish))
+}
+
+/// The audit's own rows for a start or a goal.
+fn course_rows(ui: &mut Ui, cx: &mut Cx, old: Race, path: &str) -> Option<Change<Race>> {
+    let (settings, mut result) = (AuditSettings::default().over(old), None);
+    for row in rows(&settings).iter().filter(|row| row.path.starts_with(path)) {
         let change = fields::field(ui, cx, row, &[], &mut Vec::new());
         let changed = |value| {
             let mut new = settings.clone();
             if let Err(error) = new.set(&row.path, &value) {
                 cx.send(Intent::Complain(error.to_string()));
             }
-            Findings { start: new.start.map(|it| it.at), ..old }
+            Race { start: new.start.map(|it| it.at), goal: new.goal }
         };
-        start = change.map(|change| change.map(changed)).or(start);
+        result = change.map(|change| change.map(changed)).or(result);
     }
-    kind.0.map(|kind| Change::Set(Findings { kind, ..old })).or(start).map(|it| it.map(Measure::Findings))
+    result
 }
 
 fn findings(ui: &mut Ui, cx: &mut Cx, report: &AuditReport) {
@@ -140,6 +159,23 @@ fn findings(ui: &mut Ui, cx: &mut Cx, report: &AuditReport) {
 
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 1.0;
+        for finish in &report.finishes {
+            let scene = cx.editor.scene();
+            ui.horizontal(|ui| {
+                ui.label(icons::text(icons::ICON_SPORTS_SCORE).color(cx.colours.fixed));
+                ui.label(format!(
+                    "Gets to {:?} in {:.1} s.",
+                    scene.name(finish.goal),
+                    scene.def.settings.seconds(finish.replay.tick)
+                ));
+            });
+        }
+        for warning in cx.editor.loosely_marked().map(Finding::loose_warning) {
+            ui.horizontal(|ui| {
+                menus::text_button(ui, cx, Action::Audit(AuditAction::FixMarks));
+                ui.add(Label::new(RichText::new(warning + ".").color(cx.colours.warning)).wrap());
+            });
+        }
         if cx.editor.open_findings() == 0 {
             ui.horizontal(|ui| {
                 ui.label(icons::text(icons::ICON_TASK_ALT).color(cx.colours.fixed));
@@ -165,7 +201,7 @@ fn findings(ui: &mut Ui, cx: &mut Cx, report: &AuditReport) {
 }
 
 fn row(ui: &mut Ui, cx: &mut Cx, rect: egui::Rect, index: usize, finding: &Finding, is_chosen: bool) {
-    let (kind, is_intended) = (capitalised(finding.kind.key()), cx.editor.is_intended(finding));
+    let (kind, is_intended) = (finding_name(finding.kind), cx.editor.is_intended(finding));
     let response = ui.interact(rect, Id::unique(("finding", index)), Sense::click());
     let name = format!("{kind}: {}", finding.text);
     response.widget_info(|| egui::WidgetInfo::labeled(egui::accesskit::Role::Button, true, &name));
@@ -181,12 +217,17 @@ fn row(ui: &mut Ui, cx: &mut Cx, rect: egui::Rect, index: usize, finding: &Findi
         .new_child(UiBuilder::new().id_salt(index).max_rect(rect.shrink2(vec2(3.0, 0.0))).layout(layout));
     if is_chosen {
         let stray = finding.stray.map(|_| AuditAction::RemoveStray);
-        for action in [AuditAction::MarkIntended, AuditAction::Block].into_iter().chain(stray) {
+        let block = finding.blocker_name().map(|_| AuditAction::Block);
+        for action in [Some(AuditAction::MarkIntended), block, stray].into_iter().flatten() {
             menus::text_button(right, cx, Action::Audit(action));
         }
     } else {
         let [x, y, z] = crate::parts::rounded(finding.position, 10.0).to_array();
-        let text = if is_intended { "intended".to_owned() } else { format!("{x:.1}, {y:.1}, {z:.1}") };
+        let text = match finding.marking(&cx.editor.scene().project.audit.intended) {
+            Marking::Covered | Marking::Loose => "intended".to_owned(),
+            Marking::Outgrown => "changed since it was marked".to_owned(),
+            Marking::Unmarked => format!("{x:.1}, {y:.1}, {z:.1}"),
+        };
         right.add(Label::new(RichText::new(text).weak().size(12.5)).selectable(false));
     }
     let (icon, tint) = icons::of_finding(finding.kind, cx.colours);

@@ -166,6 +166,7 @@ fn check_form(ui: &mut Ui, cx: &mut Cx, checks: &[Check], at: usize) {
     let name = fields::labelled(ui, "Name", "", 0.0, name_field).0;
     let (measure, during) = match old.measure {
         crate::parts::Measure::Findings(findings) => (super::audit::check_fields(ui, cx, findings), None),
+        crate::parts::Measure::TimeToFinish(course) => (super::audit::course_fields(ui, cx, course), None),
         crate::parts::Measure::DropFindings(_) => (None, None),
         _ => (measures::measure(ui, scene, &old.measure), measures::span(ui, old.during)),
     };
@@ -175,9 +176,16 @@ fn check_form(ui: &mut Ui, cx: &mut Cx, checks: &[Check], at: usize) {
         true => Check { name: words::check(scene, &new.measure, new.must_be), ..new },
         false => new,
     };
+    // To come before is to lead by any time at all.
+    let is_order = |measure: &crate::parts::Measure| matches!(measure, crate::parts::Measure::Before(..));
+    let bound_of = |new: &_| {
+        if is_order(new) && !is_order(&old.measure) { Bound::AtLeast(words::SOONER) } else { old.must_be }
+    };
     let changes = [
         name.map(|name| Change::Set(Check { name, ..old.clone() })),
-        measure.map(|it| it.map(|measure| renamed(Check { measure, ..old.clone() }))),
+        measure.map(|it| {
+            it.map(|measure| renamed(Check { must_be: bound_of(&measure), measure, ..old.clone() }))
+        }),
         during.map(|it| it.map(|during| Check { during, ..old.clone() })),
         must_be.map(|it| it.map(|must_be| renamed(Check { must_be, ..old.clone() }))),
     ];

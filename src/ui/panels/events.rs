@@ -1,10 +1,11 @@
-//! Every enter, exit and broken joint of the run so far.
+//! Every enter, exit, fired wire and broken joint of the run so far.
 
 use std::collections::HashSet;
 
 use egui::Ui;
 
-use crate::editor::Intent;
+use crate::analysis::wires;
+use crate::editor::{Intent, Run};
 use crate::physics::{Event, EventKind};
 use crate::sim::Scene;
 use crate::ui::widgets::table::{Column, Line, rows};
@@ -15,14 +16,16 @@ const COLUMNS: [Column; 5] = [
     Column::number("Time (s)", 0.6),
     Column::text("Event", 1.1),
     Column::text("Object", 1.4),
-    Column::text("With", 1.4),
+    Column::text("With", 2.4),
 ];
-const KINDS: [EventKind; 5] = [
+const KINDS: [EventKind; 7] = [
     EventKind::CollisionEnter,
     EventKind::CollisionExit,
     EventKind::TriggerEnter,
     EventKind::TriggerExit,
     EventKind::JointBreak,
+    EventKind::WireFired,
+    EventKind::Finish,
 ];
 
 #[derive(Default)]
@@ -32,7 +35,21 @@ pub(crate) struct Events {
     selection_only: bool,
 }
 
-pub(crate) fn describe(scene: &Scene, event: &Event) -> String {
+/// What caused what, for the event of a wire.
+fn causes(run: &Run, event: &Event) -> Option<String> {
+    let firings = run.recording.firings(event.tick).take_while(|it| it.tick == event.tick);
+    let own = firings.filter(|it| {
+        (it.object, it.target) == (event.a, event.b)
+            && matches!(event.kind, EventKind::WireFired | EventKind::Finish)
+    });
+    own.map(|it| wires::firing(&run.scene, it)).reduce(|all, next| format!("{all}. {next}"))
+}
+
+pub(crate) fn describe(run: &Run, event: &Event) -> String {
+    let scene = &run.scene;
+    if let Some(causes) = causes(run, event) {
+        return causes;
+    }
     format!("{}: {} and {}", widgets::humanised(event.kind.key()), scene.name(event.a), other(scene, event))
 }
 
@@ -71,7 +88,7 @@ impl Events {
         if events.is_empty() {
             let text = match run.recording.events().next() {
                 Some(_) => "No event gets through these filters",
-                None => "Collisions, triggers and broken joints are listed here as the run finds them",
+                None => "Collisions, triggers, wires and broken joints are listed here as the run finds them",
             };
             return widgets::empty(ui, icons::ICON_BOLT, text);
         }
@@ -86,13 +103,17 @@ impl Events {
                     seconds,
                     widgets::humanised(kind.key()),
                     scene.name(a).to_owned(),
-                    other(scene, events[index]).to_owned(),
+                    causes(run, events[index]).unwrap_or_else(|| other(scene, events[index]).to_owned()),
                 ],
                 tint: cx.colours.of_event(kind),
                 highlighted: tick == cx.editor.transport().playhead,
             }
         });
         for (event, response) in rows.into_iter().map(|(index, response)| (*events[index], response)) {
+            let response = match causes(run, &event) {
+                Some(causes) => response.on_hover_text(causes),
+                None => response,
+            };
             if response.clicked() {
                 cx.send(Intent::PauseAt(event.tick));
                 cx.send(Intent::Select(vec![event.a, event.b]));

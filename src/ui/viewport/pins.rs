@@ -4,7 +4,7 @@ use egui::{Color32, Id, Pos2, Rect, Sense, Ui, vec2};
 
 use super::Screen;
 use crate::editor::{Intent, Overlay};
-use crate::ui::widgets::{self, capitalised};
+use crate::ui::widgets;
 use crate::ui::{Cx, icons};
 
 const RADIUS: f32 = 11.0;
@@ -40,7 +40,7 @@ pub(crate) fn show(ui: &Ui, cx: &mut Cx, screen: &Screen) {
         let fill = if editor.is_intended(finding) { colours.asleep } else { tint };
         let is_chosen = editor.auditing().chosen == Some(index);
         let response = pin(at, icon, fill, if is_chosen { Color32::WHITE } else { shadow });
-        let kind = capitalised(finding.kind.key());
+        let kind = widgets::finding_name(finding.kind);
         response.widget_info(|| {
             egui::WidgetInfo::labeled(egui::accesskit::Role::Button, true, format!("{kind} pin"))
         });

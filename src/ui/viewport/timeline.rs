@@ -183,18 +183,22 @@ fn graduate(painter: &Painter, cx: &Cx, ruler: &Ruler, rate: f32) {
 
 /// Marks the events of what is selected or pinned, or of everything. Gives the one at `pointer`.
 fn events(painter: &Painter, cx: &Cx, ruler: &Ruler, run: &Run, pointer: Option<f32>) -> Option<Event> {
-    let (mut nearest, mut drawn) = (None::<(f32, Event)>, [f32::MIN; 2]);
+    let (mut nearest, mut drawn) = (None::<(f32, Event)>, [f32::MIN; 3]);
     for event in cx.editor.attended_events(run) {
-        let (x, lane) = (ruler.x(event.tick), usize::from(event.kind.is_trigger()));
+        // A wire fires a tick after what set it off, and its mark must not be lost under that one.
+        let is_wire = matches!(event.kind, crate::EventKind::WireFired | crate::EventKind::Finish);
+        let (x, lane) = (ruler.x(event.tick), if is_wire { 2 } else { usize::from(event.kind.is_trigger()) });
         if x >= drawn[lane] + 2.0 {
             drawn[lane] = x;
             let top = ruler.rect.top() + EVENTS.min + if lane == 0 { 3.0 } else { 0.0 };
-            let stroke = Stroke::new(1.0 + lane as f32, cx.colours.of_event(event.kind).gamma_multiply(0.85));
+            let stroke =
+                Stroke::new(1.0 + lane.min(1) as f32, cx.colours.of_event(event.kind).gamma_multiply(0.85));
             painter.vline(x, top..=ruler.rect.top() + EVENTS.max, stroke);
         }
         let away = pointer.map_or(f32::MAX, |pointer| (pointer - x).abs());
-        if away <= MARK_REACH && nearest.is_none_or(|(best, _)| away < best) {
-            nearest = Some((away, *event));
+        let rank = away - if is_wire { MARK_REACH } else { 0.0 };
+        if away <= MARK_REACH && nearest.is_none_or(|(best, _)| rank < best) {
+            nearest = Some((rank, *event));
         }
     }
     nearest.map(|(_, event)| event)
@@ -246,7 +250,7 @@ fn tip(cx: &Cx, tick: Tick, event: Option<Event>) -> String {
     let Some(run) = cx.editor.run() else { return format!("Tick {tick}") };
     let status = Band::choose(cx, run).and_then(|band| band.words(run, run.recording.frames(tick).next()?));
     match (event, status) {
-        (Some(event), _) => format!("Tick {}\n{}", event.tick, describe_event(&run.scene, &event)),
+        (Some(event), _) => format!("Tick {}\n{}", event.tick, describe_event(run, &event)),
         (None, Some(status)) => format!("Tick {tick}: {status}"),
         (None, None) => format!("Tick {tick}\nShift+drag sets a loop, and the wheel zooms"),
     }

@@ -12,7 +12,7 @@ use crate::ui::{Cx, icons, menus};
 pub(crate) fn show(ui: &mut Ui, cx: &mut Cx) {
     ui.horizontal_centered(|ui| {
         ui.spacing_mut().item_spacing.x = 2.0;
-        for tool in [Tool::Select, Tool::Move, Tool::Rotate, Tool::Scale, Tool::Grab] {
+        for tool in [Tool::Select, Tool::Move, Tool::Rotate, Tool::Scale, Tool::Grab, Tool::Wire] {
             menus::icon_button(ui, cx, Action::Use(tool));
         }
         menus::icon_button(ui, cx, Action::Soft(crate::editor::softs::SoftAction::StickMode));

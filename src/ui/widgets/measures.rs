@@ -8,7 +8,7 @@ use super::{capitalised, humanised};
 use crate::analysis::checks::words;
 use crate::editor::tuning::{usual_happening, usual_signal};
 use crate::parts::quantity::{DURATION, PLAIN, Quantity};
-use crate::parts::{Condition, Happening, Measure, ObjectId, Span, Trace};
+use crate::parts::{Condition, FlagName, Happening, Measure, ObjectId, Span, Trace};
 use crate::sim::Scene;
 use crate::sim::series::{Series, measured_objects};
 use crate::sim::signals::Subject;
@@ -38,7 +38,11 @@ pub(crate) fn span(ui: &mut Ui, span: Span) -> Option<Change<Span>> {
 }
 
 pub(crate) fn measure(ui: &mut Ui, scene: &Scene, current: &Measure) -> Option<Change<Measure>> {
-    let object = *current.objects().first()?;
+    let object =
+        current.objects().first().copied().or_else(|| measured_objects(&scene.def).first().copied())?;
+    if let Measure::Before(first, second) = current {
+        return order(ui, scene, first, second);
+    }
     let trace =
         current.trace().cloned().unwrap_or_else(|| Trace { object, signal: usual_signal(scene, object) });
     let condition = current
@@ -68,6 +72,22 @@ pub(crate) fn measure(ui: &mut Ui, scene: &Scene, current: &Measure) -> Option<C
     kind.map(Change::Set).or(rest)
 }
 
+/// The rows of a measure of which of two things comes first.
+fn order(ui: &mut Ui, scene: &Scene, first: &Condition, second: &Condition) -> Option<Change<Measure>> {
+    let current = Measure::Before(first.clone(), first.clone());
+    let options = kinds(&Trace { object: first.object, signal: usual_signal(scene, first.object) }, first);
+    let kind =
+        labelled(ui, "Measure", "", 0.0, |ui| choose(ui, "Measure", "Before".to_owned(), &current, options))
+            .0;
+    let a = ui.push_id("first", |ui| titled_condition(ui, scene, "First", first)).inner;
+    let b = ui.push_id("second", |ui| titled_condition(ui, scene, "Then", second)).inner;
+    let changed = a.map(|it| it.map(|new| Measure::Before(new, second.clone())));
+    kind.filter(|it| *it != current)
+        .map(Change::Set)
+        .or(changed)
+        .or(b.map(|it| it.map(|new| Measure::Before(first.clone(), new))))
+}
+
 fn kinds(trace: &Trace, condition: &Condition) -> Vec<(String, &'static str, Measure)> {
     let all = [
         ("Lowest", "The least value of a signal", Measure::Lowest(trace.clone())),
@@ -77,29 +97,93 @@ fn kinds(trace: &Trace, condition: &Condition) -> Vec<(String, &'static str, Mea
         ("Time until", "How long it takes for something to happen", Measure::TimeUntil(condition.clone())),
         ("Time spent", "For how long something is so", Measure::TimeSpent(condition.clone())),
         ("How often", "How many times something happens", Measure::Count(condition.clone())),
+        (
+            "Before",
+            "That one thing happens before another, and by how long",
+            Measure::Before(condition.clone(), condition.clone()),
+        ),
     ];
     all.map(|(label, help, measure)| (label.to_owned(), help, measure)).into()
 }
 
 pub(crate) fn condition(ui: &mut Ui, scene: &Scene, current: &Condition) -> Option<Change<Condition>> {
-    let Condition { object, when } = current.clone();
-    let mut objects = measured_objects(&scene.def);
-    objects.extend(triggers(scene).into_iter().filter(|id| !objects.contains(id)).collect::<Vec<_>>());
-    let (other, verb) = labelled(ui, "When", "", 0.0, |ui| {
-        let other = part_of_row(ui, 0.5, |ui| subject(ui, scene, object, objects));
-        let options = verbs(scene, current);
-        let label =
-            options.iter().find(|(.., it)| *it == when).map_or("(gone)", |(label, ..)| label).to_owned();
-        (other, choose(ui, "Happening", label, &when, options))
+    titled_condition(ui, scene, "When", current)
+}
+
+/// The rows of what a rule waits for, which is always said of its own object.
+pub(crate) fn happening(ui: &mut Ui, scene: &Scene, current: &Condition) -> Option<Change<Happening>> {
+    let verb = labelled(
+        ui,
+        "When it",
+        "What it waits for. Either it or the other object may have the trigger.",
+        0.0,
+        |ui| verb(ui, scene, current),
+    )
+    .0;
+    verb.map(Change::Set).or(detail(ui, scene, current))
+}
+
+fn verb(ui: &mut Ui, scene: &Scene, current: &Condition) -> Option<Happening> {
+    let options = verbs(scene, current);
+    let label =
+        options.iter().find(|(.., it)| *it == current.when).map_or("(gone)", |(label, ..)| label).to_owned();
+    choose(ui, "Happening", label, &current.when, options)
+}
+
+/// A field for the name of a flag, beside a list of those that are in use.
+pub(crate) fn flag(ui: &mut Ui, scene: &Scene, current: &FlagName) -> Option<FlagName> {
+    let names: std::collections::BTreeSet<_> =
+        scene.def.rules.iter().flat_map(|it| it.rule.flags()).collect();
+    let (typed, chosen) = labelled(ui, "Flag", "Type a new name, or choose one that is in use.", 0.0, |ui| {
+        let typed = part_of_row(ui, 0.75, |ui| {
+            super::name_field(ui, ui.next_auto_id().with("flag"), &current.0, "Flag name")
+        });
+        (
+            typed,
+            choose(
+                ui,
+                "Flags in use",
+                String::new(),
+                current,
+                names.into_iter().map(|it| (it.to_string(), "", it.clone())),
+            ),
+        )
     })
     .0;
-    let detail = detail(ui, scene, current).map(|change| change.map(|when| Condition { object, when }));
+    typed.filter(|it| !it.is_empty()).map(|it| FlagName::from(it.as_str())).or(chosen)
+}
+
+pub(crate) fn titled_condition(
+    ui: &mut Ui,
+    scene: &Scene,
+    title: &str,
+    current: &Condition,
+) -> Option<Change<Condition>> {
+    let mut objects = measured_objects(&scene.def);
+    objects.extend(triggers(scene).into_iter().filter(|id| !objects.contains(id)).collect::<Vec<_>>());
+    let (when, has_subject) = (current.when.clone(), current.when.has_subject());
+    let object = objects
+        .first()
+        .copied()
+        .filter(|_| !has_subject && scene.node(current.object).is_none())
+        .unwrap_or(current.object);
+    let (other, verb) = labelled(ui, title, "", 0.0, |ui| {
+        let other =
+            has_subject.then(|| part_of_row(ui, 0.5, |ui| subject(ui, scene, object, objects))).flatten();
+        (other, verb(ui, scene, &Condition { object, when: when.clone() }))
+    })
+    .0;
+    let about = |when: Happening| Condition {
+        object: if when.has_subject() { object } else { ObjectId::NONE },
+        when,
+    };
+    let detail = detail(ui, scene, current).map(|change| change.map(about));
     let moved = other.map(|object| {
         let is_possible =
             verbs(scene, &Condition { object, when: when.clone() }).iter().any(|(.., it)| *it == when);
         Condition { object, when: if is_possible { when.clone() } else { usual_happening(scene, object) } }
     });
-    moved.or(verb.map(|when| Condition { object, when })).map(Change::Set).or(detail)
+    moved.or(verb.map(about)).map(Change::Set).or(detail)
 }
 
 /// What can be said of the object, each with the details that the condition has now.
@@ -113,12 +197,20 @@ fn verbs(scene: &Scene, Condition { object, when }: &Condition) -> Vec<(String, 
     };
     let subjects: Vec<_> = Subject::all_of(&scene.def, *object).collect();
     let mut all = Vec::new();
-    if scene.def.colliders.iter().any(|it| scene.def.owner(it) == *object) {
+    if scene.def.colliders.iter().any(|it| it.object == *object || scene.def.owner(it) == *object) {
+        let is_character = scene.node(*object).is_some_and(|node| node.object.character().is_some());
+        let is_trigger =
+            scene.def.colliders.iter().any(|it| it.object == *object && it.trigger) && !is_character;
+        let [enters, exits] = if is_trigger { ["is entered by", "is left by"] } else { ["enters", "exits"] };
         all.extend([
             ("touches".to_owned(), Happening::Touches(other)),
             ("parts from".to_owned(), Happening::PartsFrom(other)),
-            ("enters".to_owned(), Happening::Enters(other)),
-            ("exits".to_owned(), Happening::Exits(other)),
+            (enters.to_owned(), Happening::Enters(other)),
+            (exits.to_owned(), Happening::Exits(other)),
+            (
+                if is_character { "stands on" } else { "is stood on by" }.to_owned(),
+                Happening::StandsOn(other),
+            ),
         ]);
     }
     let statuses: Vec<_> = subjects.iter().rev().flat_map(|subject| subject.statuses()).collect();
@@ -132,6 +224,13 @@ fn verbs(scene: &Scene, Condition { object, when }: &Condition) -> Vec<(String, 
         all.push(("signal is above".to_owned(), Happening::Above(key.clone(), value)));
         all.push(("signal is below".to_owned(), Happening::Below(key, value)));
     }
+    let flag = when
+        .flag()
+        .or(scene.def.rules.iter().flat_map(|it| it.rule.flags()).next())
+        .map_or_else(|| "flag".into(), FlagName::clone);
+    all.push(("a flag is set".to_owned(), Happening::Flag(flag.clone())));
+    all.push(("a flag is clear".to_owned(), Happening::NoFlag(flag)));
+    all.push(("the run has begun".to_owned(), Happening::Always));
     all.into_iter().map(|(label, happening)| (label, "", happening)).collect()
 }
 
@@ -150,6 +249,10 @@ fn detail(ui: &mut Ui, scene: &Scene, Condition { object, when }: &Condition) ->
         .0;
         let other = other.map(|key| Change::Set(with(key, *value)));
         return other.or(amount.map(|change| change.map(|value| with(key.clone(), value))));
+    }
+    if let Happening::Flag(name) | Happening::NoFlag(name) = &mut new {
+        *name = flag(ui, scene, name)?;
+        return Some(Change::Set(new));
     }
     let other = new.other_mut()?;
     let all_triggers = triggers(scene);
@@ -170,8 +273,12 @@ fn triggers(scene: &Scene) -> Vec<ObjectId> {
 
 fn owners(scene: &Scene, trigger: bool) -> Vec<ObjectId> {
     let def = &scene.def;
-    let mut ids: Vec<_> =
-        def.colliders.iter().filter(|it| it.trigger == trigger).map(|it| def.owner(it)).collect();
+    let mut ids: Vec<_> = def
+        .colliders
+        .iter()
+        .filter(|it| it.trigger == trigger)
+        .map(|it| if trigger { it.object } else { def.owner(it) })
+        .collect();
     ids.dedup();
     ids
 }

@@ -169,3 +169,8 @@ impl SectionHeading<'_> {
 pub(crate) fn note(ui: &mut Ui, text: impl Into<String>) {
     ui.add(Label::new(egui::RichText::new(text).weak().size(12.5)).wrap());
 }
+
+/// The heading of a kind of finding.
+pub(crate) fn finding_name(kind: crate::parts::FindingKind) -> String {
+    if kind == crate::parts::FindingKind::Unreachable { "No way".to_owned() } else { humanised(kind.key()) }
+}

@@ -25,6 +25,7 @@ const CORE_LAYERS: &[&str] = &[
     "collision",
     "rigid",
     "character",
+    "navigation",
     "skeleton",
     "ik",
     "soft",

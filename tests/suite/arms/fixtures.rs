@@ -110,7 +110,7 @@ impl Figure {
         self.sketch.animate(playing(clip));
         let route =
             Route { waypoints: vec![Vec3::Z * 50.0], speed, wait: 0.0, repeat: Repeat::Once, ease: false };
-        let body = Part::Body(Body::Kinematic(Kinematics { route: Some(route), turn: None }));
+        let body = Part::Body(Body::Kinematic(Kinematics { route: Some(route), turn: None, parked: false }));
         self.sketch.object(INSTANCE).parts.push(body);
     }
 }

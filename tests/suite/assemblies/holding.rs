@@ -146,7 +146,7 @@ fn only_what_needs_more_substeps_takes_them() {
 fn a_crate_rides_a_lift_as_smoothly_when_a_heavy_chain_hangs_from_that() {
     let mut sketch = Sketch::default();
     let route = Some(Route { waypoints: vec![Vec3::Y * 8.0], speed: 2.0, ..Route::default() });
-    let body = Part::Body(Body::Kinematic(Kinematics { route, turn: None }));
+    let body = Part::Body(Body::Kinematic(Kinematics { route, turn: None, parked: false }));
     let lift = sketch.add("Lift", Vec3::ZERO, [body, collider(Shape::cuboid(vec3(3.0, 0.2, 3.0)))]);
     let rider = sketch.body("Crate", Vec3::Y * 0.6, cube(1.0), massed(10.0));
     for (ratio, x) in [(100.0, -1.0), (1.0, 1.0)] {

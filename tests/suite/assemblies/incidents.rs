@@ -33,7 +33,7 @@ fn mended(sketch: &Sketch, problem: Problem) -> Sketch {
 
 fn mover(to: Vec3, speed: f32) -> Part {
     let route = Route { waypoints: vec![to], speed, wait: 0.0, repeat: Repeat::Once, ease: false };
-    Part::Body(Body::Kinematic(Kinematics { route: Some(route), turn: None }))
+    Part::Body(Body::Kinematic(Kinematics { route: Some(route), turn: None, parked: false }))
 }
 
 fn overloaded_chain() -> Sketch {

@@ -39,18 +39,20 @@ pub fn only(report: &AuditReport, kind: FindingKind) -> &Finding {
 pub fn blocked(scene: &Scene, findings: &[Finding]) -> Scene {
     let mut sketch = Sketch { project: (*scene.project).clone() };
     for finding in findings {
-        sketch.add("Blocker", finding.position, [Part::Collider(finding.blocker())]);
+        let first = sketch.project.next_id().0;
+        for object in finding.mend(scene, &Progress::default()).objects {
+            let (id, parent) =
+                (ObjectId(object.id.0 + first), object.parent.map(|it| ObjectId(it.0 + first)));
+            sketch.project.objects.push(Arc::new(rigyard::project::Object { id, parent, ..object }));
+        }
     }
     sketch.project.validate().unwrap();
     Scene::new(Arc::new(sketch.project), scene.models.clone())
 }
 
 pub fn assert_reproduces(scene: &Scene, report: &AuditReport, finding: &Finding) {
-    let (objects, takes) = finding.replay.staged(scene, &report.subject.character);
-    let (first, player) = (objects[0].id, objects[objects.len() - 1].id);
-    let mut project = (*scene.project).clone();
-    project.objects.extend(objects.into_iter().map(Arc::new));
-    project.takes.extend(takes);
+    let (first, (project, player)) =
+        (scene.project.next_id(), finding.replay.staged_in(scene, &report.subject.character));
     project.validate().unwrap();
     let mut run = Run::of(Scene::new(Arc::new(project), scene.models.clone()));
 
@@ -61,6 +63,9 @@ pub fn assert_reproduces(scene: &Scene, report: &AuditReport, finding: &Finding)
     let there = path[finding.replay.tick as usize];
     assert!(finding.points.iter().any(|point| point.xz().distance(there.xz()) < 1.0), "{what}: {there}");
     match finding.kind {
+        FindingKind::Unreachable | FindingKind::DeadEnd => {
+            assert!(path[0].distance(report.start.feet) < 0.1, "{what}")
+        }
         FindingKind::Leak => assert!(last.y < scene.bounds.min.y - 1.0, "{what}: ends at {last}"),
         FindingKind::Trap => {
             let is_in = |feet: &glam::Vec3| finding.points.iter().any(|point| point.distance(*feet) < 0.7);

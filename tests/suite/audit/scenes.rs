@@ -95,11 +95,11 @@ fn a_pit_is_no_trap_with_a_block_to_jump_from_or_a_lift_or_a_higher_jump() {
 
     let mut with_lift = room(Some(Fault::Pit));
     let lift = block(&mut with_lift, "Lift", Vec3::Y * (0.05 - PIT_DEPTH), vec3(1.2, 0.1, 1.2));
-    let rises = Kinematics { route: Some(Route::default()), turn: None };
+    let rises = Kinematics { route: Some(Route::default()), turn: None, parked: false };
     with_lift.object(lift).parts.push(Part::Body(Body::Kinematic(rises)));
     let report = audit(&with_lift.scene());
     assert_eq!(listed(&report), [""; 0]);
-    assert_mentions(&report.omissions.concat(), &["Lifts"]);
+    assert_eq!(report.omissions, [""; 0]);
 
     let mut with_athlete = room(Some(Fault::Pit));
     with_athlete.object(ObjectId(1)).transform.position.y += 0.9;

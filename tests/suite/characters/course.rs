@@ -222,7 +222,7 @@ impl Course {
     pub fn slide(&mut self, id: ObjectId, velocity: Vec3) {
         let (waypoints, speed) = (vec![velocity * 20.0], velocity.length());
         let route = Some(Route { waypoints, speed, wait: 0.0, repeat: Repeat::Once, ease: false });
-        self.give(id, Part::Body(Body::Kinematic(Kinematics { route, turn: None })));
+        self.give(id, Part::Body(Body::Kinematic(Kinematics { route, turn: None, parked: false })));
     }
 
     pub fn character(&mut self, feet: Vec3) -> ObjectId {

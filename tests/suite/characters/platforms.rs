@@ -34,7 +34,7 @@ fn idle_on_a_turntable_it_keeps_its_place_for_ten_turns() {
     vary(|mut course| {
         let table = course.block(vec3(-3.0, -0.2, -3.0), vec3(3.0, 0.0, 3.0));
         let turn = Some(Turn { speed: 360.0, ..Turn::default() });
-        course.give(table, Part::Body(Body::Kinematic(Kinematics { route: None, turn })));
+        course.give(table, Part::Body(Body::Kinematic(Kinematics { route: None, turn, parked: false })));
         let hero = course.character(Vec3::X * 2.0);
         let played = course.run(10.2);
         let track = played.track(hero);
@@ -139,7 +139,7 @@ fn a_turning_bar_sweeps_it_aside() {
         course.floor();
         let bar = course.block(vec3(-3.0, 0.0, -0.05), vec3(3.0, 2.0, 0.05));
         let turn = Some(Turn { speed: 180.0, ..Turn::default() });
-        course.give(bar, Part::Body(Body::Kinematic(Kinematics { route: None, turn })));
+        course.give(bar, Part::Body(Body::Kinematic(Kinematics { route: None, turn, parked: false })));
         let hero = course.character(vec3(1.5, 0.0, -1.0));
         let track = course.track(hero, 4.0);
         assert_over(track.end().length(), 3.0 + RADIUS);

@@ -33,8 +33,13 @@ fn busy() -> (Course, ObjectId) {
 
 fn patroller(course: &mut Course, repeat: Repeat) -> ObjectId {
     course.floor();
-    let route =
-        Some(Patrol { waypoints: vec![Vec3::X * 3.0, vec3(3.0, 7.0, 4.0)], pace: 0.5, wait: 0.4, repeat });
+    let route = Some(Patrol {
+        waypoints: vec![Vec3::X * 3.0, vec3(3.0, 7.0, 4.0)],
+        pace: 0.5,
+        wait: 0.4,
+        repeat,
+        ..Patrol::default()
+    });
     course.character_with(Vec3::Z, Character { route, ..Character::default() })
 }
 

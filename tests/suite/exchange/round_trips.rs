@@ -176,7 +176,10 @@ pub fn mechanisms() -> Sketch {
     sketch.add(
         "Turner",
         next(5.0),
-        [Part::Body(Body::Kinematic(Kinematics { route: None, turn: Some(turn) })), collider(cube(1.0))],
+        [
+            Part::Body(Body::Kinematic(Kinematics { route: None, turn: Some(turn), parked: false })),
+            collider(cube(1.0)),
+        ],
     );
 
     let limits = Some(TurnLimits::firm(-20.0, 70.0));

@@ -149,7 +149,7 @@ fn planted_feet_ride_a_platform_that_travels_and_turns() {
     let mut stage = Stage::humanoid().with_feet();
     let platform = stage.block(vec3(1.0, -0.25, 0.0), vec3(12.0, 0.5, 12.0));
     let route = Route { waypoints: vec![vec3(3.0, 2.0, 1.0)], wait: 0.0, ..Route::default() };
-    let motion = Kinematics { route: Some(route), turn: Some(Turn::default()) };
+    let motion = Kinematics { route: Some(route), turn: Some(Turn::default()), parked: false };
     stage.sketch.object(platform).parts.push(Part::Body(Body::Kinematic(motion)));
     drive(&mut stage, 60, &[(toward(0.0, 1.0), 120)]);
     let mut run = stage.run();
@@ -186,11 +186,11 @@ fn one_foot_rides_a_lift_and_finds_the_floor_when_that_goes() {
     stage.character().shape = CharacterShape::capsule(0.03, 1.7);
     let lift = stage.block(vec3(0.58, -0.095, 0.0), vec3(1.0, 0.2, 1.0));
     let route = Route { waypoints: vec![Vec3::Y * 0.2], wait: 0.0, repeat: Repeat::Once, ..Route::default() };
-    stage
-        .sketch
-        .object(lift)
-        .parts
-        .push(Part::Body(Body::Kinematic(Kinematics { route: Some(route), turn: None })));
+    stage.sketch.object(lift).parts.push(Part::Body(Body::Kinematic(Kinematics {
+        route: Some(route),
+        turn: None,
+        parked: false,
+    })));
     stage.sketch.input(60, lift, Input::Disable);
     let mut run = stage.run();
     let mut raised = lows(&mut run, 59);

@@ -50,7 +50,7 @@ fn a_blow_goes_on_through_what_it_breaks() {
 
 #[test]
 fn bodies_collide_again_once_their_joint_has_broken() {
-    for body in [Body::Static, Body::Kinematic(Kinematics { route: None, turn: None })] {
+    for body in [Body::Static, Body::Kinematic(Kinematics { route: None, turn: None, parked: false })] {
         let mut sketch = Sketch::default();
         let floor = sketch.floor();
         sketch.object(floor).parts.push(Part::Body(body));

@@ -273,7 +273,7 @@ fn a_rope_follows_the_body_at_its_far_end() {
     let crane = sketch.add(
         "Crane",
         Vec3::Y * 4.0,
-        [Part::Body(Body::Kinematic(Kinematics { route: Some(route), turn: None }))],
+        [Part::Body(Body::Kinematic(Kinematics { route: Some(route), turn: None, parked: false }))],
     );
     let load = sketch.body("Load", Vec3::ZERO, cube(1.0), weighing(10.0));
     sketch.join(

@@ -13,7 +13,7 @@ use crate::support::{Run, Sketch, assert_close, collider};
 /// A box that sets off at once, and stops at the end of its way.
 fn travelling(from: Vec3, way: Vec3, speed: f32, size: Vec3) -> Run {
     let route = Route { waypoints: vec![way], speed, wait: 0.0, repeat: Repeat::Once, ease: false };
-    let body = Part::Body(Body::Kinematic(Kinematics { route: Some(route), turn: None }));
+    let body = Part::Body(Body::Kinematic(Kinematics { route: Some(route), turn: None, parked: false }));
     let mut sketch = Sketch::default();
     sketch.add("Box", from, [body, collider(Shape::cuboid(size))]);
     sketch.run()

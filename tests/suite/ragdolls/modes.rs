@@ -85,10 +85,11 @@ fn going_limp_keeps_each_bodys_velocity() {
     sketch.playing("Run").tune_doll(|it| (it.joint_friction, it.joint_damping) = (0.0, 0.0));
     let route =
         Route { waypoints: vec![Vec3::Z * 30.0], speed: 3.0, wait: 0.0, ease: false, ..Route::default() };
-    sketch
-        .object(DOLL)
-        .parts
-        .push(Part::Body(Body::Kinematic(Kinematics { route: Some(route), turn: None })));
+    sketch.object(DOLL).parts.push(Part::Body(Body::Kinematic(Kinematics {
+        route: Some(route),
+        turn: None,
+        parked: false,
+    })));
     let mut run = sketch.switch(25, DOLL, RagdollMode::Limp).run();
     let scene = sketch.scene();
     for bone in [bone(&scene, |rig| rig.head), left(&scene, LimbKind::Leg, 1), left(&scene, LimbKind::Arm, 1)]

@@ -121,7 +121,7 @@ fn a_conveyor_and_a_lift_carry_cloth() {
     let belt = sketch.floor();
     sketch.object(belt).parts.push(Part::Zone(Zone::Conveyor(Conveyor::default())));
     let route = Route { wait: 0.0, ..Route::default() };
-    let lift = Part::Body(Body::Kinematic(Kinematics { route: Some(route), turn: None }));
+    let lift = Part::Body(Body::Kinematic(Kinematics { route: Some(route), turn: None, parked: false }));
     let lift = sketch.add("Lift", vec3(0.0, 1.0, 5.0), [lift, collider(Shape::cuboid(vec3(2.0, 0.1, 2.0)))]);
     let [low, high] =
         [Vec3::Y * 0.02, vec3(0.0, 1.07, 5.0)].map(|at| sketch.soft(at, FLAT, sheet(1.0, 4), in_vacuum()));
@@ -313,7 +313,8 @@ fn cloth_that_a_press_swallows_is_a_problem_and_cloth_that_it_only_pins_is_not()
         sketch.preset(Vec3::Y * 0.01, FLAT, sheet(1.0, 6), SoftPreset::Canvas);
         let route =
             Route { waypoints: vec![Vec3::NEG_Y * (0.2 + depth)], repeat: Repeat::Once, ..Route::default() };
-        let moving = Part::Body(Body::Kinematic(Kinematics { route: Some(route), turn: None }));
+        let moving =
+            Part::Body(Body::Kinematic(Kinematics { route: Some(route), turn: None, parked: false }));
         sketch.add("Press", Vec3::Y * 1.2, [moving, collider(cube(2.0))]);
         crate::problems::problems_of(&mut sketch.run(), 150)
     };

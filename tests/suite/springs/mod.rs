@@ -42,7 +42,7 @@ impl Sketch {
         self.add(
             "Cart",
             Vec3::ZERO,
-            [Part::Body(Body::Kinematic(Kinematics { route: Some(route), turn: None }))],
+            [Part::Body(Body::Kinematic(Kinematics { route: Some(route), turn: None, parked: false }))],
         )
     }
 }

@@ -92,7 +92,8 @@ fn a_foot_takes_level_ground_over_a_slope_and_never_a_steep_one() {
 #[test]
 fn standing_feet_ride_a_turning_lift_and_a_conveyor_without_a_step() {
     let route = Some(Route { waypoints: vec![vec3(1.0, 1.0, 0.0)], ..Route::default() });
-    let lift = Part::Body(Body::Kinematic(Kinematics { route, turn: Some(Default::default()) }));
+    let lift =
+        Part::Body(Body::Kinematic(Kinematics { route, turn: Some(Default::default()), parked: false }));
     for part in [lift, Part::Zone(Zone::Conveyor(Conveyor::default()))] {
         let mut sketch = alone(Template::Hexapod);
         let ground = sketch.ledge(5.0);

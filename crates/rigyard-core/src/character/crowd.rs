@@ -9,7 +9,7 @@ use super::{
     CharacterContacts, CharacterState, Footing, MoveInput, MoveTrace, Mover, Scratch, Surroundings, pushes,
 };
 use crate::geometry::{Pose, wrapped_angle};
-use crate::parts::{Facing, Steer, Tick};
+use crate::parts::{Facing, RouteCommand, Steer, Tick};
 use crate::rigid::Rigid;
 use crate::{
     BodyIndex, BodyState, ColliderIndex, CollisionWorld, Contact, CookedDef, Rows, Slots, Status, WorldDef,
@@ -50,6 +50,8 @@ struct Member {
     is_shown: bool,
     /// What it is told for the coming tick, in place of its route.
     steer: Option<Steer>,
+    /// The direction that finding the way has given it for the coming tick, and whether it jumps.
+    guidance: (Vec2, bool),
     /// The change in its velocity from zones, knocks and pushes in the coming tick, in m/s.
     kick: Vec3,
     driver: pushes::Driver,
@@ -71,6 +73,7 @@ impl Crowd {
                 ticks_still: 0,
                 is_shown: true,
                 steer: None,
+                guidance: Default::default(),
                 kick: Vec3::ZERO,
                 driver: Default::default(),
             })
@@ -141,6 +144,33 @@ impl Crowd {
         (state.feet, state.footing, state.floor) = (to.as_dvec3(), Footing::Airborne, None);
         state.facing = rotation.map_or(state.facing, facing_of);
         self.stances[body.0] = Some((state.feet, state.facing));
+    }
+
+    /// Takes away all its speed.
+    pub(crate) fn halt(&mut self, body: BodyIndex) {
+        if let Some(Member { state, kick, .. }) = self.member(body) {
+            *state = CharacterState { patrol: state.patrol, ..CharacterState::at(state.feet, state.facing) };
+            *kick = Vec3::ZERO;
+        }
+    }
+
+    pub(crate) fn command_route(&mut self, body: BodyIndex, command: RouteCommand) {
+        self.member(body).into_iter().for_each(|member| member.state.patrol.obey(command));
+    }
+
+    /// In the order that they move in, each with the contacts of its last move.
+    pub(crate) fn in_order(&self) -> impl Iterator<Item = (BodyIndex, &CharacterState, &CharacterContacts)> {
+        self.order.iter().map(|&at| &self.members[at]).map(|it| (it.body, &it.state, &it.contacts))
+    }
+
+    /// A character that is left to its route in the coming tick.
+    pub(crate) fn on_route(&mut self, body: BodyIndex) -> Option<(&mut CharacterState, &CharacterContacts)> {
+        self.member(body).filter(|it| it.steer.is_none()).map(|it| (&mut it.state, &it.contacts))
+    }
+
+    /// For the coming tick only.
+    pub(crate) fn guide(&mut self, body: BodyIndex, direction: Vec2, jump: bool) {
+        self.member(body).into_iter().for_each(|member| member.guidance = (direction, jump));
     }
 
     /// For the coming tick only.
@@ -243,8 +273,13 @@ fn facing_of(rotation: Quat) -> f32 {
 impl Member {
     fn take_input(&mut self, def: &WorldDef) -> MoveInput {
         let (settings, driven) = (&self.mover.settings, self.steer.take());
+        let (guided, leaps) = std::mem::take(&mut self.guidance);
         let direction = match (driven, &settings.route) {
-            (Some(Steer { direction, .. }), _) => direction,
+            (Some(Steer { direction, .. }), _) => {
+                self.state.patrol.stalled = 0;
+                direction
+            }
+            (None, Some(route)) if route.find_way => guided,
             (None, Some(route)) => {
                 let start = &def.bodies[self.body.0].pose;
                 self.state.patrol.steer(route, start, self.state.feet, settings.speed, &def.settings)
@@ -260,7 +295,7 @@ impl Member {
         MoveInput {
             direction,
             facing,
-            jump: driven.is_some_and(|steer| steer.jump),
+            jump: driven.map_or(leaps, |steer| steer.jump),
             acceleration,
             root_velocity: None,
         }

@@ -26,3 +26,6 @@ pub use state::{CharacterState, Floor, Footing};
 pub use surroundings::Surroundings;
 pub(crate) use trace::MoveHit;
 pub use trace::{MoveStage, MoveStageKind, MoveTrace};
+
+pub(crate) use patrol::ARRIVAL;
+pub use patrol::PatrolProgress;

@@ -59,13 +59,13 @@ pub struct CharacterState {
     pub(super) floor_velocity: Vec3,
     /// The part of `velocity` that air control has added since leaving the floor.
     pub(super) steered: Vec3,
-    /// The upward speed from walking up an even slope, in m/s. A jump adds to it.
+    /// The upward speed from walking up an even slope, in m/s. A jump adds to it, unless its jumps are even.
     pub(super) climb: f32,
     /// The height of the last firm footing above the feet. Steps are measured from there.
     pub(super) base: f32,
     /// The pose of the floor's body during the last move.
     pub(super) floor_pose: Option<Pose>,
-    pub(super) patrol: PatrolProgress,
+    pub patrol: PatrolProgress,
 }
 
 impl CharacterState {
@@ -94,7 +94,7 @@ impl CharacterState {
     }
 
     /// The floor, if the character is standing on it.
-    pub(super) fn ground(&self) -> Option<Floor> {
+    pub fn ground(&self) -> Option<Floor> {
         self.floor.filter(|_| self.footing == Footing::Grounded)
     }
 
@@ -109,6 +109,7 @@ impl CharacterState {
         // The floor goes by its place: its index depends on the rows that its instance was given.
         let floor = self.floor.map_or(Vec3::INFINITY, |floor| floor.point);
         words(&floor.to_array().map(f32::to_bits));
-        words(&[self.footing as u32, self.patrol.reached, self.patrol.waited]);
+        words(&[self.footing as u32]);
+        words(&self.patrol.state());
     }
 }

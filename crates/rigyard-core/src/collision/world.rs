@@ -89,6 +89,12 @@ impl CollisionWorld {
         world
     }
 
+    /// Stands a body still at a pose, or with `None` takes it away.
+    pub fn arrange(&mut self, body: BodyIndex, pose: Option<Pose>) {
+        self.update(body, Pose::IDENTITY, BodyState::ABSENT);
+        pose.inspect(|&pose| self.update(body, pose, BodyState::at_rest(pose, Status::Awake)));
+    }
+
     pub fn cooked(&self) -> &Arc<CookedDef> {
         &self.cooked
     }

@@ -16,8 +16,9 @@ mod place;
 mod ragdoll;
 mod rig;
 mod root_motion;
-pub(crate) mod route;
+pub mod route;
 mod rows;
+mod rule;
 mod soft;
 pub(crate) mod soft_mesh;
 mod spring;
@@ -54,3 +55,5 @@ pub(crate) use turbulence::eddy;
 pub(crate) use walker::SHARED_THIGH;
 pub use walker::{LegDef, PitchedBone, WalkerDef};
 pub use world::WorldDef;
+
+pub use rule::RuleDef;

@@ -7,8 +7,8 @@ use glam::{Quat, Vec3};
 use super::{
     Anchor, AnimatorDef, Attachment, BodyDef, BodyIndex, BodyReachDef, BoneCapsule, BoneDef, BoneRef,
     BoundClip, ColliderDef, ColliderIndex, FeetDef, JointDef, LimbBody, LimbDef, LookAtDef, Motion, Mount,
-    ProbeDef, RagdollDef, RagdollMember, RagdollPlace, Rows, SkeletonDef, SkeletonNode, SoftDef, SpawnDef,
-    SpringDef, WalkerDef, WorldDef, ZoneDef,
+    ProbeDef, RagdollDef, RagdollMember, RagdollPlace, Rows, RuleDef, SkeletonDef, SkeletonNode, SoftDef,
+    SpawnDef, SpringDef, WalkerDef, WorldDef, ZoneDef,
 };
 use super::{WearerDef, WearerJoint};
 use crate::geometry::{Pose, affine};
@@ -46,6 +46,7 @@ impl WorldDef {
         fill(&mut self.joints, &rows.joints, prefab.joints.iter().map(|def| it.joint(def)));
         fill(&mut self.zones, &rows.zones, prefab.zones.iter().map(|def| it.zone(def)));
         fill(&mut self.probes, &rows.probes, prefab.probes.iter().map(|def| it.probe(def)));
+        fill(&mut self.rules, &rows.rules, prefab.rules.iter().map(|def| it.rule(def)));
         fill(&mut self.rigs.bones, &rows.bones, rigs.bones.iter().map(|def| it.bone_def(def)));
         fill(&mut self.rigs.weights, &rows.weights, rigs.weights.iter().copied());
         fill(&mut self.rigs.animators, &rows.animators, rigs.animators.iter().map(|def| it.animator(def)));
@@ -185,6 +186,23 @@ impl Placement<'_> {
 
     fn probe(&self, def: &ProbeDef) -> ProbeDef {
         ProbeDef { object: self.object(def.object), mount: self.mount(def.mount), ..def.clone() }
+    }
+
+    fn rule(&self, def: &RuleDef) -> RuleDef {
+        let stock = |(object, bodies): &(ObjectId, Vec<BodyIndex>)| {
+            (self.object(*object), bodies.iter().map(|&body| self.body(body)).collect())
+        };
+        RuleDef {
+            object: self.object(def.object),
+            nth: def.nth,
+            rule: self.settings(&def.rule),
+            places: def
+                .places
+                .iter()
+                .map(|&(object, mount)| (self.object(object), self.mount(mount)))
+                .collect(),
+            stocks: def.stocks.iter().map(stock).collect(),
+        }
     }
 
     fn bone_def(&self, def: &BoneDef) -> BoneDef {

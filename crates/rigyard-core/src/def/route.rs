@@ -3,20 +3,115 @@
 use glam::{Quat, Vec3};
 
 use crate::geometry::Pose;
-use crate::parts::{Kinematics, Repeat, TargetPath, Turn};
+use crate::parts::{Kinematics, Repeat, Route, RouteCommand, TargetPath, Turn};
 
-pub(crate) fn pose_at(start: &Pose, kinematics: &Kinematics, seconds: f64) -> Pose {
-    let along = |route: &crate::parts::Route| {
-        let trip = Trip {
-            waypoints: &route.waypoints,
-            speed: route.speed,
-            wait: route.wait,
-            repeat: route.repeat,
-            ease: route.ease,
+/// How far along its route and its turn a body is, and which way it is going.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct RouteClock {
+    ticks: i64,
+    /// The tick that it runs toward. `None` while it stands.
+    toward: Option<i64>,
+    is_backward: bool,
+    /// The last tick of a motion that ends.
+    end: Option<i64>,
+    /// The ticks in one round of a motion that repeats.
+    period: f64,
+}
+
+impl RouteClock {
+    pub(crate) fn new(kinematics: &Kinematics, tick_rate: u32) -> Self {
+        let ticks = duration(kinematics) * f64::from(tick_rate);
+        let end = (!repeats(kinematics)).then(|| ticks.ceil() as i64 + 1);
+        let mut clock = Self { ticks: 0, toward: None, is_backward: false, end, period: ticks.max(1.0) };
+        if !kinematics.parked {
+            clock.obey(RouteCommand::Start);
+        }
+        clock
+    }
+
+    pub(crate) fn obey(&mut self, command: RouteCommand) {
+        self.is_backward = match command {
+            RouteCommand::Stop => return self.toward = None,
+            RouteCommand::Start => false,
+            RouteCommand::Return => true,
+            RouteCommand::Reverse if self.ticks == 0 => false,
+            RouteCommand::Reverse => Some(self.ticks) == self.end || !self.is_backward,
         };
-        trip.offset_at(seconds)
+        let toward = match (self.end, self.is_backward) {
+            (Some(end), false) => end,
+            (Some(_), true) => 0,
+            (None, _) if command == RouteCommand::Return => {
+                ((self.ticks as f64 / self.period).round() * self.period).round() as i64
+            }
+            (None, false) => i64::MAX,
+            (None, true) => i64::MIN,
+        };
+        self.toward = Some(toward).filter(|&toward| toward != self.ticks);
+    }
+
+    /// Goes on by a tick, and gives the time along the route.
+    pub(crate) fn advance(&mut self, tick_rate: u32) -> f64 {
+        if let Some(toward) = self.toward {
+            self.ticks += if toward > self.ticks { 1 } else { -1 };
+            self.toward = Some(toward).filter(|&toward| toward != self.ticks);
+        }
+        self.ticks as f64 / f64::from(tick_rate)
+    }
+
+    /// Whether it goes round and round until it is told otherwise.
+    pub fn is_cycling(&self) -> bool {
+        matches!(self.toward, Some(i64::MIN | i64::MAX))
+    }
+
+    /// Whether it is on its way to somewhere that it will stop.
+    pub fn is_under_way(&self) -> bool {
+        self.toward.is_some() && !self.is_cycling()
+    }
+}
+
+/// Whether a body's motion has no end.
+pub fn repeats(Kinematics { route, turn, .. }: &Kinematics) -> bool {
+    route.iter().any(|it| it.repeat != Repeat::Once) || turn.iter().any(|it| it.swing.is_none() || !it.once)
+}
+
+/// The seconds that a body's motion lasts, or that one round of it does.
+pub fn duration(Kinematics { route, turn, .. }: &Kinematics) -> f64 {
+    let of_turn = |turn: &Turn| {
+        let degrees = turn.swing.map_or(360.0, |swing| if turn.once { swing } else { swing * 2.0 });
+        f64::from(degrees / turn.speed.abs())
     };
-    let offset = kinematics.route.as_ref().map_or(Vec3::ZERO, along);
+    let lengths = route.iter().map(|route| Trip::of(route).lap()).chain(turn.iter().map(of_turn));
+    lengths.filter(|it| it.is_normal()).fold(0.0, f64::max)
+}
+
+/// The poses at which a body waits or turns back, in order, from its start. A turn without end has its quarters.
+pub fn stops(start: &Pose, kinematics: &Kinematics) -> Vec<Pose> {
+    let mut stops = vec![*start];
+    match kinematics {
+        Kinematics { route: Some(route), .. } if route.speed > 0.0 => {
+            let (mut seconds, mut last) = (0.0, Vec3::ZERO);
+            for &point in &route.waypoints {
+                seconds += f64::from(route.wait) + f64::from(point.distance(last)) / f64::from(route.speed);
+                last = point;
+                stops.push(Pose::from_parts(
+                    start.transform_point(point),
+                    pose_at(start, kinematics, seconds).rotation,
+                ));
+            }
+        }
+        Kinematics { turn: Some(turn), .. } if turn.speed != 0.0 => {
+            let degrees = turn.swing.map_or(vec![90.0, 180.0, 270.0], |swing| vec![swing]);
+            stops.extend(
+                degrees.into_iter().map(|it| pose_at(start, kinematics, f64::from(it / turn.speed.abs()))),
+            );
+        }
+        _ => {}
+    }
+    stops
+}
+
+pub fn pose_at(start: &Pose, kinematics: &Kinematics, seconds: f64) -> Pose {
+    let offset = kinematics.route.as_ref().map_or(Vec3::ZERO, |route| Trip::of(route).offset_at(seconds));
     let turn = kinematics.turn.as_ref().map_or(Quat::IDENTITY, |turn| turn_at(turn, seconds));
     Pose::from_parts(start.transform_point(offset), (start.rotation * turn).normalize())
 }
@@ -36,29 +131,44 @@ struct Trip<'a> {
     ease: bool,
 }
 
-impl Trip<'_> {
-    fn offset_at(&self, seconds: f64) -> Vec3 {
+impl<'a> Trip<'a> {
+    fn of(route: &'a Route) -> Self {
+        let Route { ref waypoints, speed, wait, repeat, ease } = *route;
+        Self { waypoints, speed, wait, repeat, ease }
+    }
+
+    /// The start is place 0, and the waypoints follow it.
+    fn stop(&self, nth: usize) -> Vec3 {
         let count = self.waypoints.len();
-        // The start is place 0, and the waypoints follow it.
-        let stop = |nth: usize| {
-            let place =
-                if self.repeat == Repeat::Loop { nth % (count + 1) } else { count - nth.abs_diff(count) };
-            place.checked_sub(1).map_or(Vec3::ZERO, |index| self.waypoints[index])
+        let place = if self.repeat == Repeat::Loop { nth % (count + 1) } else { count - nth.abs_diff(count) };
+        place.checked_sub(1).map_or(Vec3::ZERO, |index| self.waypoints[index])
+    }
+
+    fn legs(&self) -> impl ExactSizeIterator<Item = [Vec3; 2]> {
+        let count = match self.repeat {
+            Repeat::Once => self.waypoints.len(),
+            Repeat::Loop => self.waypoints.len() + 1,
+            Repeat::BackAndForth => self.waypoints.len() * 2,
         };
-        let leg_count = match self.repeat {
-            Repeat::Once => count,
-            Repeat::Loop => count + 1,
-            Repeat::BackAndForth => count * 2,
-        };
-        let legs = (0..leg_count).map(|nth| [stop(nth), stop(nth + 1)]);
-        let wait = f64::from(self.wait);
-        let travel = |[from, to]: [Vec3; 2]| f64::from(from.distance(to)) / f64::from(self.speed);
-        let lap: f64 = legs.clone().map(|leg| wait + travel(leg)).sum();
+        (0..count).map(|nth| [self.stop(nth), self.stop(nth + 1)])
+    }
+
+    fn travel(&self, [from, to]: [Vec3; 2]) -> f64 {
+        f64::from(from.distance(to)) / f64::from(self.speed)
+    }
+
+    /// In seconds.
+    fn lap(&self) -> f64 {
+        self.legs().map(|leg| f64::from(self.wait) + self.travel(leg)).sum()
+    }
+
+    fn offset_at(&self, seconds: f64) -> Vec3 {
+        let (lap, wait, travel) = (self.lap(), f64::from(self.wait), |leg| self.travel(leg));
         if !lap.is_normal() {
             return Vec3::ZERO;
         }
-        let mut left = if self.repeat == Repeat::Once { seconds } else { seconds % lap };
-        for leg in legs {
+        let mut left = if self.repeat == Repeat::Once { seconds } else { seconds.rem_euclid(lap) };
+        for leg in self.legs() {
             left -= wait;
             if left < travel(leg) {
                 let part = if left > 0.0 { (left / travel(leg)) as f32 } else { 0.0 };
@@ -66,7 +176,7 @@ impl Trip<'_> {
             }
             left -= travel(leg);
         }
-        stop(leg_count)
+        self.stop(self.legs().len())
     }
 }
 
@@ -76,7 +186,13 @@ fn turn_at(turn: &Turn, seconds: f64) -> Quat {
         // After one turn the quaternion is negated, and the solver would see a whole turn in that tick.
         None => turned % 720.0,
         Some(0.0) => 0.0,
-        Some(swing) => swing * turned.signum() * (1.0 - (std::f64::consts::PI * turned / swing).cos()) * 0.5,
+        Some(swing) if turn.once && turned.abs() >= swing => swing * turned.signum(),
+        Some(swing) => {
+            swing
+                * f64::from(turn.speed).signum()
+                * (1.0 - (std::f64::consts::PI * turned / swing).cos())
+                * 0.5
+        }
     };
     Quat::from_axis_angle(turn.axis.normalize_or(Vec3::Y), degrees.to_radians() as f32)
 }

@@ -31,7 +31,7 @@ macro_rules! rows {
     };
 }
 
-rows!(bodies colliders joints zones probes bones weights animators skeletons limbs body_reaches walkers feet look_ats ragdolls soft_bodies springs);
+rows!(bodies colliders joints zones probes rules bones weights animators skeletons limbs body_reaches walkers feet look_ats ragdolls soft_bodies springs);
 
 impl Rows {
     pub(super) fn of_lengths(lengths: [usize; Self::TABLES]) -> Self {

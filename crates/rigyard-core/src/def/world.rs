@@ -20,6 +20,7 @@ pub struct WorldDef {
     pub joints: Vec<JointDef>,
     pub zones: Vec<ZoneDef>,
     pub probes: Vec<ProbeDef>,
+    pub rules: Vec<super::RuleDef>,
     pub rigs: RigsDef,
     /// Only the limbs that make a valid chain.
     pub limbs: Vec<LimbDef>,
@@ -57,6 +58,7 @@ impl WorldDef {
             && self.look_ats.is_empty()
             && self.soft_bodies.is_empty()
             && self.springs.is_empty()
+            && self.rules.is_empty()
             && self.spawns.is_empty())
     }
 
@@ -85,6 +87,17 @@ impl WorldDef {
 
     pub fn character(&self, body: BodyIndex) -> Option<&CharacterDef> {
         if let Motion::Character(character) = &self.bodies[body.0].motion { Some(character) } else { None }
+    }
+
+    /// Whether a body is a lift, a door or the like: one that a route, a turn or a rule moves, and no bone.
+    pub fn is_mechanism(&self, body: BodyIndex) -> bool {
+        let def = &self.bodies[body.0];
+        let Motion::Kinematic(kinematics) = &def.motion else { return false };
+        let is_wired = |rule: &super::RuleDef| {
+            rule.moves(def.object) || rule.stocks.iter().any(|it| it.1.contains(&body))
+        };
+        def.bone.is_none()
+            && (kinematics.route.is_some() || kinematics.turn.is_some() || self.rules.iter().any(is_wired))
     }
 
     /// The body that carries the rig of a bone's body. `None` for any other.
@@ -155,6 +168,7 @@ impl WorldDef {
             joints,
             zones,
             probes,
+            rules,
             rigs,
             limbs,
             body_reaches,
@@ -172,6 +186,7 @@ impl WorldDef {
             joints.len(),
             zones.len(),
             probes.len(),
+            rules.len(),
             bones.len(),
             weights.len(),
             animators.len(),

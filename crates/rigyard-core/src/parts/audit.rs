@@ -19,6 +19,8 @@ settings! {
         character: Option<ObjectId> = None,
         /// Starts at a point. Without it, it starts where the character is, or else on the largest floor.
         start: Option<AuditStart> = None,
+        /// What the character has to get to. With none, whatever has a rule that finishes the level.
+        goal: Option<ObjectId> = None,
         /// How many random walkers run and jump at walls, corners and seams. Each costs time.
         walkers: u32 = 200 => WALKERS,
         /// How long each of them runs.
@@ -37,6 +39,10 @@ section!(AuditSettings, "audit");
 /// In order of severity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum FindingKind {
+    /// The character cannot get to a goal.
+    Unreachable,
+    /// The character can bring about a state in which it can no longer get to a goal.
+    DeadEnd,
     /// The character gets out of the level.
     Leak,
     /// A place that can be entered but not left.
@@ -48,14 +54,26 @@ pub enum FindingKind {
 }
 
 impl FindingKind {
-    pub const ALL: [Self; 4] = [Self::Leak, Self::Trap, Self::Snag, Self::Crack];
+    pub const ALL: [Self; 6] =
+        [Self::Unreachable, Self::DeadEnd, Self::Leak, Self::Trap, Self::Snag, Self::Crack];
 
     pub fn key(self) -> &'static str {
         match self {
+            Self::Unreachable => "unreachable",
+            Self::DeadEnd => "dead_end",
             Self::Leak => "leak",
             Self::Trap => "trap",
             Self::Snag => "snag",
             Self::Crack => "crack",
+        }
+    }
+
+    /// As a sentence has it.
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Unreachable => "goal out of reach",
+            Self::DeadEnd => "dead end",
+            _ => self.key(),
         }
     }
 }
@@ -72,12 +90,26 @@ pub struct Findings {
     pub start: Option<Vec3>,
 }
 
-/// Accepts the finding of a kind that comes near a point.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+/// From where to where a check has the level played. What is left out is as the audit's settings have it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Race {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub start: Option<Vec3>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub goal: Option<ObjectId>,
+}
+
+/// Accepts a finding as it was when it was marked.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Intended {
     pub kind: FindingKind,
     pub at: Vec3,
+    /// Lines that pass by every point of the finding. A mark of format 1 has none, and accepts any finding of its
+    /// kind that comes near `at`, however large.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub covers: Vec<[Vec3; 2]>,
 }
 
 /// Marks are made from findings, so they have no fields to edit.
@@ -89,5 +121,10 @@ impl AuditSettings {
     /// The same from another start, if one is given.
     pub fn starting(&self, at: Option<Vec3>) -> Self {
         Self { start: at.map(|at| AuditStart { at }).or(self.start), ..self.clone() }
+    }
+
+    /// The same over another race.
+    pub fn over(&self, race: Race) -> Self {
+        Self { goal: race.goal.or(self.goal), ..self.starting(race.start) }
     }
 }

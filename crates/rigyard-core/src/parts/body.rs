@@ -64,6 +64,8 @@ settings! {
         speed: f32 = 45.0 => SPIN,
         /// Turns this far and back again, like a door. Switch it off to turn for ever.
         swing: Option<f32> = None => CONE_ANGLE,
+        /// Stays at the end of its swing, until a rule sends it back.
+        once: bool = false,
     }
 
     pub struct Kinematics {
@@ -71,6 +73,8 @@ settings! {
         route: Option<Route> = None,
         /// Turns, like a turntable or a door.
         turn: Option<Turn> = None,
+        /// Stands still until a rule starts it.
+        parked: bool = false,
     }
 }
 

@@ -22,9 +22,10 @@ settings! {
         radii: Vec3 = Vec3::new(0.35, 0.9, 0.35) => STATURE,
     }
 
-    /// A walk through points on the floor. It heads straight for each, and finds no way round things.
+    /// A walk through points on the floor.
     pub struct Patrol {
-        /// Where it walks from its start, in its own axes at the start. Their heights do not matter.
+        /// Where it walks from its start, in its own axes at the start. Their heights matter only in
+        /// finding the way, where they choose among the floors.
         waypoints: Vec<Vec3> = vec![Vec3::new(0.0, 0.0, 3.0)] => POSITION,
         /// The share of its speed that it walks at. At 0 it never sets off.
         pace: f32 = 1.0 => FRACTION,
@@ -32,6 +33,12 @@ settings! {
         wait: f32 = 0.0 => DURATION,
         /// What it does at the last waypoint.
         repeat: Repeat = Repeat::BackAndForth,
+        /// Goes round obstacles, jumps, takes lifts and gives way to others. Without it, it heads straight for each point.
+        find_way: bool = false,
+        /// The deepest drop that it takes in finding the way. At 0 it never jumps down.
+        deepest_drop: f32 = 3.0 => DISTANCE,
+        /// Stands still until a rule starts it.
+        parked: bool = false,
     }
 
     /// Something that walks. The object's origin is at its feet and its front is +Z. It stands upright
@@ -55,6 +62,9 @@ settings! {
         speed: f32 = 5.0 => SPEED,
         /// Its upward speed as it jumps. Under Earth's gravity 4.5 clears a metre; at 0 it cannot jump.
         jump: f32 = 4.5 => SPEED,
+        /// A jump from a ramp rises as far as one from level ground. Without it the speed of the climb is added, and a
+        /// run up a ramp clears walls that were meant to hold it in.
+        even_jumps: bool = false,
         /// How fast input changes its course in the air. At 0 a jump cannot be steered; too high and it
         /// turns on the spot in mid-air.
         air_control: f32 = 30.0 => CONTROL,
@@ -131,6 +141,10 @@ impl CharacterShape {
 }
 
 impl Character {
+    /// What a character starts with when it is made. A file that leaves a field out means [`Self::default`].
+    pub fn fresh() -> Self {
+        Self { even_jumps: true, ..Self::default() }
+    }
     /// From the feet to the centre of the shape, which floats a skin above them.
     pub fn centre(&self) -> Vec3 {
         Vec3::Y * (self.shape.half_size().y + self.skin)

@@ -5,8 +5,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::ObjectId;
 use super::quantity::DURATION;
+use super::{FlagName, ObjectId};
 
 /// One signal of one object.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -21,8 +21,18 @@ pub struct Trace {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Condition {
+    /// It may be left out of a condition that is about no object, such as a flag.
+    #[serde(default = "no_object", skip_serializing_if = "is_no_object")]
     pub object: ObjectId,
     pub when: Happening,
+}
+
+fn no_object() -> ObjectId {
+    ObjectId::NONE
+}
+
+fn is_no_object(object: &ObjectId) -> bool {
+    *object == ObjectId::NONE
 }
 
 /// Where it names no other object, any will do.
@@ -42,6 +52,13 @@ pub enum Happening {
     /// The signal of this key is above the value.
     Above(String, f32),
     Below(String, f32),
+    /// A character stands on an object. Either may be the character.
+    StandsOn(Option<ObjectId>),
+    /// This flag is set.
+    Flag(FlagName),
+    NoFlag(FlagName),
+    /// True from the first tick on.
+    Always,
 }
 
 /// One number that sums up a stretch of a run.
@@ -61,6 +78,11 @@ pub enum Measure {
     Findings(super::Findings),
     /// How many faults the drop test of this object's ragdoll finds. It makes its own runs.
     DropFindings(ObjectId),
+    /// Seconds from when the first is first true until the second is, or else until the end of the stretch. It is
+    /// negative if the second comes first.
+    Before(Condition, Condition),
+    /// Seconds that a take which the audit finds needs to finish the level. It needs no stretch.
+    TimeToFinish(super::Race),
 }
 
 /// A stretch of a run, in seconds. It takes in the ticks after `from`, up to and with `to`.
@@ -117,24 +139,57 @@ impl Happening {
     /// The other object of an event. `None` for what is no event.
     pub fn other_mut(&mut self) -> Option<&mut Option<ObjectId>> {
         match self {
-            Self::Touches(other) | Self::PartsFrom(other) | Self::Enters(other) | Self::Exits(other) => {
-                Some(other)
-            }
+            Self::Touches(other)
+            | Self::PartsFrom(other)
+            | Self::Enters(other)
+            | Self::Exits(other)
+            | Self::StandsOn(other) => Some(other),
             Self::Is(_) | Self::ChangesStatus | Self::Above(..) | Self::Below(..) => None,
+            Self::Flag(_) | Self::NoFlag(_) | Self::Always => None,
+        }
+    }
+
+    /// The other object of an event, if it names one.
+    pub fn other(&self) -> Option<ObjectId> {
+        match *self {
+            Self::Touches(other)
+            | Self::PartsFrom(other)
+            | Self::Enters(other)
+            | Self::Exits(other)
+            | Self::StandsOn(other) => other,
+            _ => None,
+        }
+    }
+
+    pub fn flag(&self) -> Option<&FlagName> {
+        if let Self::Flag(name) | Self::NoFlag(name) = self { Some(name) } else { None }
+    }
+
+    /// Whether it is said of an object, as a flag is not.
+    pub fn has_subject(&self) -> bool {
+        !matches!(self, Self::Flag(_) | Self::NoFlag(_) | Self::Always)
+    }
+
+    pub fn check(&self) -> Result<(), Fault> {
+        match self {
+            Self::Above(_, value) | Self::Below(_, value) => finite("when", *value),
+            _ => Ok(()),
         }
     }
 }
 
 impl Condition {
     pub fn objects_mut(&mut self) -> Vec<&mut ObjectId> {
-        std::iter::once(&mut self.object).chain(self.when.other_mut().and_then(Option::as_mut)).collect()
+        self.when
+            .has_subject()
+            .then_some(&mut self.object)
+            .into_iter()
+            .chain(self.when.other_mut().and_then(Option::as_mut))
+            .collect()
     }
 
     pub fn check(&self) -> Result<(), Fault> {
-        match self.when {
-            Happening::Above(_, value) | Happening::Below(_, value) => finite("when", value),
-            _ => Ok(()),
-        }
+        self.when.check()
     }
 }
 
@@ -160,6 +215,10 @@ impl Measure {
         match self {
             Self::Lowest(it) | Self::Highest(it) | Self::Mean(it) | Self::Final(it) => vec![&mut it.object],
             Self::TimeUntil(it) | Self::TimeSpent(it) | Self::Count(it) => it.objects_mut(),
+            Self::Before(first, second) => {
+                first.objects_mut().into_iter().chain(second.objects_mut()).collect()
+            }
+            Self::TimeToFinish(race) => race.goal.iter_mut().collect(),
             Self::Findings(_) => Vec::new(),
             Self::DropFindings(ragdoll) => vec![ragdoll],
         }
@@ -209,12 +268,16 @@ impl Check {
         }
         self.measure.condition().map_or(Ok(()), Condition::check)?;
         match self.measure {
-            Measure::Findings(findings) => {
-                let mut numbers = findings.start.iter().flat_map(glam::Vec3::to_array);
+            Measure::Findings(super::Findings { start, .. })
+            | Measure::TimeToFinish(super::Race { start, .. }) => {
+                let mut numbers = start.iter().flat_map(glam::Vec3::to_array);
                 let checked = numbers.try_for_each(|x| super::quantity::POSITION.check(x));
                 checked.map_err(|why| ("measure.start".to_owned(), why))?;
             }
             Measure::DropFindings(_) => {}
+            Measure::Before(ref first, ref second) => {
+                first.check().and(second.check()).and(self.during.check())?
+            }
             _ => self.during.check()?,
         }
         finite("must_be", self.must_be.value())

@@ -22,6 +22,8 @@ impl ObjectId {
     pub const FIRST_DERIVED: u64 = 1 << 31;
     /// The greatest id that a project or a prefab may give an object of its own.
     pub const MAX_OWN: u64 = u32::MAX as u64;
+    /// No object has this id. A rule keeps it in place of an object that was deleted.
+    pub const NONE: Self = Self(Self::MAX_OWN + 1);
     /// A spawned object's id is its instance times this, plus its id in the prefab. A power of ten keeps
     /// both readable in a file.
     const PER_INSTANCE: u64 = 10_000_000_000;
@@ -99,6 +101,8 @@ names! {
     MaterialName,
     /// Refers to one of the project's layers.
     LayerName,
+    /// A switch that rules set and ask for. All the objects of a run share it.
+    FlagName,
     /// Refers to one of the project's prefabs.
     PrefabName,
 }

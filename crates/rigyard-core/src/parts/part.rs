@@ -3,8 +3,8 @@ use serde::{Deserialize, Serialize};
 use super::field::{Field, Section, Setting, Visitor};
 use super::{
     Animator, Body, BodyReach, Bone, Character, Collider, Feet, Joint, Kinematics, Leg, Limb, LookAt, Probe,
-    Ragdoll, RagdollBody, Rig, SkinCapsule, SoftBody, SpringBone, SpringChain, SpringCollider, SpringShape,
-    Walker, Zone,
+    Ragdoll, RagdollBody, Rig, Rule, SkinCapsule, SoftBody, SpringBone, SpringChain, SpringCollider,
+    SpringShape, Walker, Zone,
 };
 
 macro_rules! parts {
@@ -60,6 +60,7 @@ parts! {
     Joint "joint" joint,
     Zone "zone" zone,
     Probe "probe" probe,
+    Rule "rule" rule,
     Character "character" character,
     Walker "walker" walker,
     Leg "leg" leg,
@@ -90,6 +91,7 @@ impl PartKind {
         use PartKind::*;
         match self {
             Collider | Joint | SkinCapsule | SpringCollider => true,
+            Rule => true,
             Feet | LookAt | BodyReach | Ragdoll | RagdollBody | SpringChain | SpringBone => false,
             Body | Zone | Probe | Character | Walker | Leg | Animator | Rig | Limb | Bone | SoftBody => false,
         }
@@ -102,6 +104,7 @@ impl Part {
         use PartKind::*;
         match self.kind() {
             Body | Collider | Character => true,
+            Rule => false,
             Feet | LookAt => false,
             SkinCapsule | BodyReach => false,
             Ragdoll | RagdollBody => false,
@@ -137,6 +140,7 @@ impl Part {
             Self::LookAt(look) if look.front.try_normalize().is_none() => no_axis("look_at.front"),
             Self::Feet(_) | Self::LookAt(_) => Ok(()),
             Self::Joint(joint) => joint.kind.check_whole(),
+            Self::Rule(rule) => rule.check(),
             Self::SpringChain(chain) => chain.zero_direction().map_or(Ok(()), no_axis),
             Self::SpringCollider(SpringCollider { shape: SpringShape::Plane(plane), .. })
                 if plane.normal.try_normalize().is_none() =>

@@ -2,7 +2,9 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::field::{Field, Section, Setting, Visitor};
-use super::{BonePoses, ClipName, Drive, LayerName, ObjectId, Places, PrefabName, Repeat, SetRagdoll, Tick};
+use super::{
+    BonePoses, ClipName, Drive, FlagName, LayerName, ObjectId, Places, PrefabName, Repeat, SetRagdoll, Tick,
+};
 
 settings! {
     pub struct Grab {
@@ -70,6 +72,13 @@ settings! {
         rotation: Vec3 = Vec3::ZERO => ANGLE,
     }
 
+    pub struct SetFlag {
+        /// Which flag.
+        name: FlagName = FlagName::from("flag"),
+        /// What becomes of it.
+        to: FlagChange = FlagChange::On,
+    }
+
     pub struct ChangeLayer {
         /// The layer that all its colliders move to.
         layer: LayerName = LayerName::default(),
@@ -77,6 +86,16 @@ settings! {
 }
 
 choice! {
+    #[derive(Copy, Eq)]
+    pub enum FlagChange {
+        /// Sets it.
+        On,
+        /// Clears it.
+        Off,
+        /// Sets it if it is clear, and clears it if it is set.
+        Toggle,
+    }
+
     /// Something done to an object from outside the simulation.
     pub enum Input {
         /// Moves it at once.
@@ -113,6 +132,8 @@ choice! {
         Spawn(Spawn),
         /// Removes a spawned copy.
         Despawn,
+        /// Sets or clears a flag that the level's rules ask for.
+        SetFlag(SetFlag),
     }
 }
 
@@ -130,6 +151,11 @@ impl Spawn {
 
 /// A spawn's prefab decides which objects there are, so it is not a field to edit.
 impl Setting for PrefabName {
+    fn visit(&mut self, _: &Field, _: &mut Visitor) {}
+}
+
+/// A flag is named in a field of its own, which offers those that are in use.
+impl Setting for FlagName {
     fn visit(&mut self, _: &Field, _: &mut Visitor) {}
 }
 
@@ -151,6 +177,7 @@ impl Input {
             | Self::PlayClip(_)
             | Self::StopClip(_)
             | Self::SetRagdoll(_)
+            | Self::SetFlag(_)
             | Self::Spawn(_)
             | Self::Despawn => None,
         }

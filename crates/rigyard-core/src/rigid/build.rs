@@ -12,7 +12,7 @@ use super::motors::Motor;
 use super::rails::Rail;
 use super::solver::{Rapier, RoutedBody};
 use super::statics::{self, StaticCollider};
-use crate::parts::{Dynamics, InstanceId, Tick, WorldSettings};
+use crate::parts::{Dynamics, InstanceId, WorldSettings};
 use crate::{BodyIndex, ColliderIndex, CollisionWorld, CookedDef, Motion, Rows, WorldDef};
 
 /// Bodies slower than this, in m/s, may fall asleep. Rapier's 0.05 stops a slow slide or swing that
@@ -58,9 +58,9 @@ impl Rigid {
     }
 
     /// Adds an instance, with its bodies where `world` has them, and gives those their start velocities.
-    pub(crate) fn spawn(&mut self, world: &mut CollisionWorld, rows: &Rows, tick: Tick) {
+    pub(crate) fn spawn(&mut self, world: &mut CollisionWorld, rows: &Rows) {
         Arc::make_mut(&mut self.surfaces).define(world.cooked(), rows);
-        rows.bodies().for_each(|body| self.add_body(world, body, tick));
+        rows.bodies().for_each(|body| self.add_body(world, body));
         let cooked = world.cooked();
         self.add_colliders(cooked, rows);
         self.rollers.spawn(cooked, rows);
@@ -95,7 +95,7 @@ impl Rigid {
         self.has_changes = true;
     }
 
-    fn add_body(&mut self, world: &mut CollisionWorld, index: BodyIndex, tick: Tick) {
+    fn add_body(&mut self, world: &mut CollisionWorld, index: BodyIndex) {
         let (cooked, pose) = (world.cooked(), world.bodies()[index.0].pose);
         let def = &cooked.def.bodies[index.0];
         let builder = match &def.motion {
@@ -111,8 +111,9 @@ impl Rigid {
         body.recompute_mass_properties_from_colliders(&self.rapier.colliders);
         let (velocity, spin) = (body.linvel(), body.angvel());
         self.handles.insert(index.0, self.rapier.insert_body(body));
-        if matches!(def.motion, Motion::Kinematic(_)) && def.bone.is_none() {
-            self.routes.insert(index.0, RoutedBody { origin: pose, spawned_at: tick, held: None });
+        if let (Motion::Kinematic(kinematics), None) = (&def.motion, def.bone) {
+            let clock = crate::route::RouteClock::new(kinematics, cooked.def.settings.tick_rate);
+            self.routes.insert(index.0, RoutedBody { origin: pose, clock, held: None });
         }
         if !matches!(def.motion, Motion::Character(_)) {
             self.moved.push(index);

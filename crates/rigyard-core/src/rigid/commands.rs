@@ -8,6 +8,7 @@ use super::forces::inverse_mass_along;
 use super::{Rigid, build};
 use crate::geometry::Pose;
 use crate::{BodyIndex, BodyState, Status, WorldDef};
+use std::ops::RangeInclusive;
 
 /// A held point closes its gap to the pointer at this rate, in 1/s. Higher is snappier but jerkier.
 const GRAB_RATE: f32 = 12.0;
@@ -79,6 +80,16 @@ impl Rigid {
         if let Some(routed) = self.routes.get_mut(index.0) {
             routed.held = pose;
         }
+    }
+
+    /// `rows` are among the definition's joints.
+    pub(crate) fn set_motors(&mut self, rows: RangeInclusive<usize>, to: &crate::parts::SetMotor) {
+        self.motors.iter_mut().filter(|(row, _)| rows.contains(row)).for_each(|(_, motor)| motor.set(to));
+    }
+
+    /// They break in the coming step.
+    pub(crate) fn break_joints(&mut self, rows: RangeInclusive<usize>) {
+        self.joints.condemn(rows);
     }
 
     pub(crate) fn set_enabled(&mut self, index: BodyIndex, is_enabled: bool) {

@@ -6,7 +6,7 @@ use crate::parts::{ObjectId, Tick};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Incident {
     pub tick: Tick,
-    /// A dynamic or a soft body.
+    /// A dynamic or a soft body, or an object with a rule.
     pub object: ObjectId,
     pub kind: IncidentKind,
     pub cause: Cause,
@@ -26,6 +26,8 @@ pub enum IncidentKind {
     TeleportRefused,
     /// An edge of a soft body was longer by this share.
     Overstretched { strain: f32 },
+    /// One of its rules was set off by a chain of rules that had no end and no delay, and was switched off.
+    EndlessLoop,
 }
 
 /// The likeliest reason.

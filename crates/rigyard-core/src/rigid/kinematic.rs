@@ -3,20 +3,28 @@
 use super::Rigid;
 use crate::def::route;
 use crate::geometry::Pose;
-use crate::parts::Tick;
+use crate::parts::RouteCommand;
 use crate::{BodyIndex, CollisionWorld, Motion};
 
 impl Rigid {
-    /// Sends each body that no bone carries to where it is due at `tick`.
-    pub(crate) fn follow_routes(&mut self, world: &mut CollisionWorld, tick: Tick) {
+    /// Sends each body that no bone carries to where it is due after this tick.
+    pub(crate) fn follow_routes(&mut self, world: &mut CollisionWorld) {
         for nth in 0..self.moved.len() {
             let (body, def) = (self.moved[nth], &world.cooked().def);
-            let Some(routed) = self.routes.get(body.0) else { continue };
+            let Some(routed) = self.routes.get_mut(body.0) else { continue };
             let Motion::Kinematic(kinematics) = &def.bodies[body.0].motion else { continue };
-            let seconds = f64::from(tick - routed.spawned_at) / f64::from(def.settings.tick_rate);
+            let seconds = routed.clock.advance(def.settings.tick_rate);
             let due = routed.held.unwrap_or_else(|| route::pose_at(&routed.origin, kinematics, seconds));
             self.send(world, body, due);
         }
+    }
+
+    pub(crate) fn command_route(&mut self, body: BodyIndex, command: RouteCommand) {
+        self.routes.get_mut(body.0).into_iter().for_each(|routed| routed.clock.obey(command));
+    }
+
+    pub(crate) fn route_clock(&self, body: BodyIndex) -> Option<route::RouteClock> {
+        self.routes.get(body.0).map(|routed| routed.clock)
     }
 
     /// Has a kinematic body move to a pose in this tick's step, pushing what is in its way. Characters move

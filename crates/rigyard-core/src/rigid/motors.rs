@@ -56,6 +56,11 @@ impl Motor {
         Some(Self { joint, axis, speed, target, limited: !kind.limits().is_empty(), last: None, trim: 0.0 })
     }
 
+    pub(super) fn set(&mut self, to: &crate::parts::SetMotor) {
+        let unit = if self.axis == JointAxis::AngX { 1.0_f32.to_radians() } else { 1.0 };
+        (self.speed, self.target) = (to.speed * unit, to.target.map(|target| target * unit));
+    }
+
     /// Sets its speed for the coming tick.
     pub(super) fn steer(&mut self, rapier: &mut PhysicsWorld, settings: &WorldSettings) {
         let Some(joint) = rapier.impulse_joints.get(self.joint) else { return };

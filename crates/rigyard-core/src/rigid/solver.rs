@@ -15,7 +15,8 @@ use super::rolling::Rollers;
 use super::statics::Statics;
 use super::watch::Watch;
 use crate::geometry::Pose;
-use crate::parts::{ObjectId, Tick};
+use crate::parts::ObjectId;
+use crate::route::RouteClock;
 use crate::{BodyIndex, ColliderIndex, Contact, Slots};
 
 /// Every list here is in the order of spawning, and so is the same in a game and in its replay.
@@ -65,7 +66,7 @@ pub struct Rigid {
 pub(super) struct RoutedBody {
     /// The pose that its route starts from. Teleports move it.
     pub origin: Pose,
-    pub spawned_at: Tick,
+    pub clock: RouteClock,
     /// Where a command last sent it, in place of its route.
     pub held: Option<Pose>,
 }

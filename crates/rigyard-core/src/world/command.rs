@@ -7,8 +7,8 @@ use glam::Vec3;
 use crate::CookedDef;
 use crate::geometry::{Pose, Trs};
 use crate::parts::{
-    Input, LayerName, ObjectId, Place, PlayClip, Push, SetRagdoll, SetWeight, Steer, StopClip, Take,
-    Teleport, Tick,
+    Input, LayerName, ObjectId, Place, PlayClip, Push, RouteCommand, SetFlag, SetMotor, SetRagdoll,
+    SetWeight, Steer, StopClip, Take, Teleport, Tick,
 };
 
 /// Something done to an object in one tick. Its numbers must be finite. It does nothing if the object is not
@@ -19,7 +19,7 @@ pub struct Command {
     pub action: Action,
 }
 
-/// Each is one tick of the [`Input`] of the same name.
+/// Each is one tick of the [`Input`], or the effect of a wire, of the same name.
 #[derive(Clone)]
 pub enum Action {
     /// Of the object's instance. The prefab can be left out if the definition already has rows for it.
@@ -43,6 +43,12 @@ pub enum Action {
     Move(Place),
     Aim(Place),
     Pose(Arc<[Trs]>),
+    SetFlag(SetFlag),
+    Route(RouteCommand),
+    SetMotor(SetMotor),
+    BreakJoints,
+    /// Puts a body into the world at a pose, at rest.
+    Appear(Pose),
 }
 
 impl Action {
@@ -60,6 +66,7 @@ impl Command {
         let action = match &take.input {
             Input::Spawn(_) => Action::Spawn(None),
             Input::Despawn => Action::Despawn,
+            Input::SetFlag(flag) => Action::SetFlag(flag.clone()),
             Input::Teleport(teleport) => Action::Teleport(teleport.clone()),
             Input::Disable => Action::Disable,
             Input::Enable => Action::Enable,

@@ -20,6 +20,10 @@ pub enum EventKind {
     TriggerExit,
     /// A joint of the first broke. The second is what it was tied to, or the first again if that was the world.
     JointBreak,
+    /// A rule of the first sent a command to the second.
+    WireFired,
+    /// The second finished the level, at the goal that the first is.
+    Finish,
 }
 
 impl EventKind {
@@ -31,6 +35,8 @@ impl EventKind {
             Self::TriggerEnter => "trigger_enter",
             Self::TriggerExit => "trigger_exit",
             Self::JointBreak => "joint_break",
+            Self::WireFired => "wire_fired",
+            Self::Finish => "finish",
         }
     }
 

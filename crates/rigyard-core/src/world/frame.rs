@@ -11,7 +11,8 @@ use crate::feet::FeetReport;
 use crate::gait::WalkerReport;
 use crate::ik::LimbReport;
 use crate::look::LookAtReport;
-use crate::parts::{InstanceId, ObjectId, Tick};
+use crate::navigation::WayReport;
+use crate::parts::{FlagName, InstanceId, ObjectId, Tick};
 use crate::rigid::Incident;
 use crate::soft::SoftState;
 use crate::springs::SpringReport;
@@ -58,6 +59,12 @@ pub struct Frame {
     pub ragdolls: Slots<RagdollReport>,
     pub probes: Slots<Reading>,
     pub events: Vec<Event>,
+    /// The commands that rules sent in the step to this tick.
+    pub firings: Vec<super::Firing>,
+    /// Those that are set, in order.
+    pub flags: Vec<FlagName>,
+    /// Of the characters that find their way, in the order of their bodies.
+    pub ways: Vec<(BodyIndex, WayReport)>,
     /// What went wrong in the solvers in this tick.
     pub incidents: Vec<Incident>,
     pub rigs: RigPose,
@@ -89,6 +96,24 @@ impl Frame {
     pub fn character(&self, body: BodyIndex) -> Option<&CharacterState> {
         let index = self.characters.binary_search_by_key(&body, |(body, _)| *body).ok()?;
         Some(&self.characters[index].1)
+    }
+
+    pub fn way(&self, body: BodyIndex) -> Option<&WayReport> {
+        self.ways.binary_search_by_key(&body, |(body, _)| *body).ok().map(|at| &self.ways[at].1)
+    }
+
+    pub fn has_flag(&self, name: &FlagName) -> bool {
+        self.flags.binary_search(name).is_ok()
+    }
+
+    /// Each character that stands on something, with the object of that floor's collider and the one that events name for it.
+    pub fn floors<'a>(&'a self, def: &'a crate::WorldDef) -> impl Iterator<Item = (ObjectId, [ObjectId; 2])> {
+        self.characters.iter().filter(|(body, _)| self.bodies[body.0].in_world()).filter_map(
+            |(body, state)| {
+                let floor = &def.colliders[state.ground()?.collider.0];
+                Some((def.bodies[body.0].object, [floor.object, def.owner(floor)]))
+            },
+        )
     }
 
     pub(super) fn add(&mut self, instance: Instance, world: &CollisionWorld, crowd: &Crowd) {
@@ -139,7 +164,11 @@ impl Frame {
             + self.soft_bodies.footprint();
         let lists = self.limbs.values().map(limb).chain(self.walkers.values().map(WalkerReport::footprint));
         let instances = size_of_val(&**self.instances) / Arc::strong_count(&self.instances);
-        let states = size_of_val(&*self.bodies) + size_of_val(&*self.characters) + self.rigs.footprint();
+        let states = size_of_val(&*self.bodies)
+            + size_of_val(&*self.characters)
+            + size_of_val(&*self.ways)
+            + size_of_val(&*self.flags)
+            + self.rigs.footprint();
         size_of::<Self>() + states + tables + instances + lists.sum::<usize>()
     }
 
@@ -157,6 +186,7 @@ impl Frame {
             words(&[event.kind as u32]);
             words([event.a.0, event.b.0].map(halves).as_flattened());
         }
+        self.flags.iter().for_each(|flag| hash.update(flag.0.as_bytes()));
         hash.digest()
     }
 

@@ -5,8 +5,8 @@ use glam::Vec3;
 use super::joined::Jump;
 use super::{Action, Command, World};
 use crate::geometry::{Pose, unit_rotation};
-use crate::parts::{Push, Teleport, quat_from_degrees};
-use crate::{BodyIndex, Motion, Status};
+use crate::parts::{Push, Teleport, Turned, degrees_from_quat, quat_from_degrees};
+use crate::{BodyIndex, BodyState, Motion, Status};
 
 impl World {
     pub(super) fn obey(&mut self, commands: &[Command]) {
@@ -28,6 +28,7 @@ impl World {
         match action {
             Action::Spawn(source) => return self.spawn(object.instance(), source.as_ref()),
             Action::Despawn => return self.despawn(object.instance()),
+            Action::SetFlag(flag) => return self.logic.set_flag(flag),
             _ if !self.frame.has(object) => return,
             Action::SetRagdoll(to) => {
                 let Some((character, teleport)) = self.command_ragdoll(object, to) else { return };
@@ -39,6 +40,11 @@ impl World {
         if let Some(body) = rows.body.filter(|body| self.collision.bodies()[body.0].status != Status::Frozen)
         {
             self.command_body(body, action, jumps);
+        }
+        match (rows.joints, action) {
+            (Some([first, last]), Action::SetMotor(to)) => self.rigid.set_motors(first..=last, to),
+            (Some([first, last]), Action::BreakJoints) => self.rigid.break_joints(first..=last),
+            _ => {}
         }
         rows.soft_body.inspect(|&soft_body| self.command_soft_body(soft_body, action));
         rows.limb.inspect(|&limb| self.command_limb(limb, action));
@@ -59,6 +65,11 @@ impl World {
                 self.rigid.hold(body, Some(Pose::from_parts(position, rotation)));
             }
             Action::Release => self.rigid.hold(body, None),
+            Action::Route(command) => {
+                self.rigid.command_route(body, command);
+                self.crowd.command_route(body, command);
+            }
+            Action::Appear(pose) => self.appear(body, pose, jumps),
             Action::Grab { point, target } if def.is_dynamic(Some(body)) => {
                 self.rigid.grab(body, point, target, def.settings.dt());
             }
@@ -86,6 +97,31 @@ impl World {
                 });
             }
             _ => {}
+        }
+    }
+
+    fn appear(&mut self, body: BodyIndex, pose: Pose, jumps: &mut Vec<Jump>) {
+        let turned = Some(Turned { rotation: degrees_from_quat(pose.rotation) });
+        if !self.collision.bodies()[body.0].in_world() {
+            self.command_body(body, &Action::Enable, jumps);
+        }
+        for joined in self.with_all_joined(body) {
+            if self.cooked().def.is_dynamic(Some(joined)) {
+                self.rigid.restore(
+                    joined,
+                    &BodyState::at_rest(self.collision.bodies()[joined.0].pose, Status::Awake),
+                );
+            }
+        }
+        self.command_body(body, &Action::Teleport(Teleport { to: pose.translation, turned }), jumps);
+        self.crowd.halt(body);
+    }
+
+    /// Takes the bodies that an instance's rules spawn out of the world, until they are called for.
+    pub(super) fn put_stocks_away(&mut self, rules: std::ops::Range<usize>) {
+        let stocks = self.cooked().def.rules[rules].iter().flat_map(|rule| &rule.stocks);
+        for body in stocks.flat_map(|(_, bodies)| bodies.clone()).collect::<Vec<_>>() {
+            self.command_body(body, &Action::Disable, &mut Vec::new());
         }
     }
 
@@ -134,6 +170,7 @@ impl World {
         match action {
             &Action::Grab { point, target } => body.grab(point, target),
             Action::Teleport(teleport) => body.teleport(teleport.to),
+            Action::Appear(pose) => body.teleport(pose.translation),
             Action::Push(push) if body.status == Status::Awake => {
                 body.kick(capped(push.impulse / def.soft_bodies[index].settings().mass));
             }

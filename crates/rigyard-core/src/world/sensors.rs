@@ -36,6 +36,10 @@ impl Sensors {
         self.inside.current()
     }
 
+    pub(super) fn touching(&self) -> &[Pair] {
+        self.touching.current()
+    }
+
     /// Writes a frame's events and its probes' readings.
     pub(super) fn read(
         &mut self,

@@ -19,6 +19,8 @@ impl World {
             rigs: Default::default(),
             softs: Default::default(),
             sensors: Default::default(),
+            logic: Default::default(),
+            navigation: Default::default(),
             teleported: Vec::new(),
             vacancies: Vec::new(),
             frame: Arc::default(),
@@ -65,11 +67,15 @@ impl World {
         self.rigs.spawn_bones(world, rows);
         self.crowd.spawn(world, rows);
         self.rigs.spawn_limbs(world, &self.crowd, rows, frame);
-        self.rigid.spawn(world, rows, frame.tick);
+        self.rigid.spawn(world, rows);
         self.rigs.spawn_ragdolls(world, &mut self.rigid, rows, frame);
         self.softs.spawn(&world.cooked().def, rows, world.bodies(), &frame.rigs, &mut frame.soft_bodies);
         self.sensors.spawn(world.cooked(), rows, frame);
+        self.navigation.spawn(world, rows);
+        let rules = rows.rules.clone();
+        self.logic.spawn(rules.clone());
         frame.add(instance, world, &self.crowd);
+        self.put_stocks_away(rules);
     }
 
     pub(super) fn despawn(&mut self, id: InstanceId) {
@@ -83,6 +89,8 @@ impl World {
         self.rigs.despawn(&rows);
         self.softs.despawn(&rows);
         self.sensors.despawn(&rows);
+        self.logic.despawn(id, &rows.rules);
+        self.navigation.despawn(&rows);
         self.collision.despawn(&rows);
         Frame::remove(Arc::make_mut(&mut self.frame), id);
         self.vacancies.extend(prefab.zip(self.collision.cooked().spawn_of(id)));

@@ -21,6 +21,8 @@ pub struct World {
     pub(super) rigs: Rigs,
     pub(super) softs: Softs,
     pub(super) sensors: Sensors,
+    pub(super) logic: super::logic::Logic,
+    pub(super) navigation: crate::navigation::Navigation,
     /// The bodies that are marked as teleported.
     pub(super) teleported: Vec<BodyIndex>,
     /// The rows that despawned copies have left, as their prefab and their place among the definition's spawns.
@@ -54,6 +56,15 @@ impl World {
 
     pub fn collision(&self) -> &CollisionWorld {
         &self.collision
+    }
+
+    /// `None` for any but a kinematic body that no bone carries.
+    pub fn route_clock(&self, body: BodyIndex) -> Option<crate::route::RouteClock> {
+        self.rigid.route_clock(body)
+    }
+
+    pub fn logic_state(&self) -> super::LogicState {
+        self.logic.state(&self.cooked().def)
     }
 
     /// A copy of the rigid solver, for the benchmark's baseline.

@@ -15,7 +15,10 @@ impl World {
     /// Steps, and tells how the character with this body moved. `None` if it is no character, or is out of
     /// the world.
     pub fn step_tracing(&mut self, commands: &[Command], traced: Option<BodyIndex>) -> Option<MoveTrace> {
-        self.obey(commands);
+        match self.logic.commands(self.collision.cooked(), &self.frame) {
+            sent if sent.is_empty() => self.obey(commands),
+            sent => self.obey(&[commands, &sent].concat()),
+        }
         self.play_clips();
         self.move_kinematic_bodies();
         self.apply_zones();
@@ -41,7 +44,7 @@ impl World {
     }
 
     fn move_kinematic_bodies(&mut self) {
-        self.rigid.follow_routes(&mut self.collision, self.frame.tick + 1);
+        self.rigid.follow_routes(&mut self.collision);
         self.rigs.send_bone_bodies(&mut self.collision, &mut self.rigid);
     }
 
@@ -59,6 +62,7 @@ impl World {
         if self.crowd.is_empty() {
             return None;
         }
+        self.navigation.steer(&self.collision, &mut self.crowd);
         let limit_input = |cooked: &_, body, state: &_, input: &mut _| {
             self.rigs.follow_root_motion(cooked, body, state, input);
             self.rigs.ragdolls.lead(cooked, body, state, input);
@@ -157,5 +161,7 @@ impl World {
             let (a, b) = (joint.object, joint.to.unwrap_or(joint.object));
             frame.events.push(Event { tick: frame.tick, kind: EventKind::JointBreak, a, b });
         }
+        self.navigation.write_reports(&mut frame.ways);
+        self.logic.judge(self.collision.cooked(), &self.sensors, &self.previous, frame);
     }
 }

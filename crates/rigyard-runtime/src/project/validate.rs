@@ -86,7 +86,13 @@ struct Checker<'a> {
 impl Checker<'_> {
     fn audit(&self) -> Result<(), Fault> {
         self.section(&self.project.audit)?;
-        let mut numbers = self.project.audit.intended.iter().flat_map(|mark| mark.at.to_array());
+        let mut numbers = self
+            .project
+            .audit
+            .intended
+            .iter()
+            .flat_map(|mark| mark.covers.iter().flatten().chain([&mark.at]))
+            .flat_map(glam::Vec3::to_array);
         let checked = numbers.try_for_each(|x| rigyard_core::parts::quantity::POSITION.check(x));
         checked.or_else(|why| fault("audit.intended.at", why))
     }

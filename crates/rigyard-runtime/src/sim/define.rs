@@ -2,7 +2,9 @@
 
 use super::instances::PlacedModels;
 use super::precedent::Unmoved;
-use super::{SceneNode, actors, body_reaches, limbs, ragdolls, rig_roles, rigs, softs, springs, walkers};
+use super::{
+    SceneNode, actors, body_reaches, limbs, ragdolls, rig_roles, rigs, rules, softs, springs, walkers,
+};
 use crate::project::{Look, Object, Project};
 use rigyard_core::geometry::{Bounds, MAX_REACH, Pose, QuickMap, QuickSet, Solid, affine, split_affine};
 use rigyard_core::parts::{
@@ -43,13 +45,13 @@ pub(super) fn world(
     let jointed = jointed.chain(chains.iter().flat_map(|chain| &chain.links).map(|link| link.node));
     let plan =
         rigs::Plan::new(models, nodes, jointed.chain(rig_roles::driven(nodes, index)), &ragdoll_bodies);
+    let displaced = rules::displaced(nodes, index);
     for at in 0..nodes.len() {
         let node = &nodes[at];
         let inherited = node.parent.and_then(|parent| nodes[parent].body);
         let first = def.colliders.len();
-        if is_in_reach(node)
-            && (unmoved[at].is_some() || plan.is_embodied(at) || !node.object.parts.is_empty())
-        {
+        let needs_body = plan.is_embodied(at) || (inherited.is_none() && displaced.contains(&at));
+        if is_in_reach(node) && (unmoved[at].is_some() || needs_body || !node.object.parts.is_empty()) {
             nodes[at].body = match node.active().and_then(Object::character) {
                 Some(character) => Some(add_character(&mut def, project, node, character)),
                 None if ragdoll_bodies.contains(&at) => {
@@ -59,7 +61,7 @@ pub(super) fn world(
                     &mut def,
                     node,
                     inherited,
-                    plan.is_embodied(at).then(|| Motion::Kinematic(Kinematics::default())),
+                    needs_body.then(|| Motion::Kinematic(Kinematics::default())),
                 ),
             };
             let body = nodes[at].body;
@@ -101,6 +103,7 @@ pub(super) fn world(
     }
     ragdolls.iter().for_each(|ragdoll| _ = ragdoll.define(&mut def, nodes));
     actors::hang_on_characters(&mut def, nodes);
+    def.rules = rules::define(&def, nodes, index);
     def
 }
 

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::series::{Envelope, Sample, Series, measured_objects};
 use rigyard_core::parts::Tick;
-use rigyard_core::{Event, Frame, Incident, WorldDef};
+use rigyard_core::{Event, Firing, Frame, Incident, WorldDef};
 
 const CHUNK_TICKS: Tick = 256;
 /// A thinned chunk keeps one frame in this many, and then one in this many of those.
@@ -31,6 +31,7 @@ struct Chunk {
     frames: Vec<Arc<Frame>>,
     /// Never thinned.
     events: Arc<Vec<Event>>,
+    firings: Arc<Vec<Firing>>,
     /// The lowest and highest of each series that varies, noted before frames were dropped. By series.
     spikes: Arc<Vec<(u32, Sample)>>,
     /// Whether the spikes cover all its frames.
@@ -78,6 +79,12 @@ impl Recording {
         self.chunks.iter().flat_map(|chunk| chunk.events.iter())
     }
 
+    /// The commands that rules have sent, from a tick on.
+    pub fn firings(&self, from: Tick) -> impl Iterator<Item = &Firing> {
+        let chunks = self.chunks.iter().skip((from / CHUNK_TICKS) as usize);
+        chunks.flat_map(|chunk| chunk.firings.iter()).skip_while(move |firing| firing.tick < from)
+    }
+
     /// What has gone wrong in the solvers, in order.
     pub fn incidents(&self) -> &[Incident] {
         &self.incidents
@@ -116,6 +123,9 @@ impl Recording {
         if !frame.events.is_empty() {
             Arc::make_mut(&mut chunk.events).extend(&frame.events);
         }
+        if !frame.firings.is_empty() {
+            Arc::make_mut(&mut chunk.firings).extend(&frame.firings);
+        }
         if !frame.incidents.is_empty() {
             Arc::make_mut(&mut self.incidents).extend(&frame.incidents);
         }
@@ -133,6 +143,7 @@ impl Recording {
         if let Some(chunk) = self.chunks.last_mut().map(Arc::make_mut) {
             chunk.frames.retain(|frame| frame.tick <= tick);
             Arc::make_mut(&mut chunk.events).retain(|event| event.tick <= tick);
+            Arc::make_mut(&mut chunk.firings).retain(|firing| firing.tick <= tick);
             Arc::make_mut(&mut chunk.spikes).retain(|(_, spike)| spike.tick <= tick);
             (chunk.is_noted, chunk.outlines) = Default::default();
             chunk.weigh();

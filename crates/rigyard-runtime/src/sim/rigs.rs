@@ -50,7 +50,10 @@ pub(super) struct Plan<'a> {
 
 /// Whether an object's body, and not a clip or its parent bone, decides where it is.
 pub fn moves_itself(object: &Object) -> bool {
-    let led = matches!(object.body(), None | Some(Body::Kinematic(Kinematics { route: None, turn: None })));
+    let led = matches!(
+        object.body(),
+        None | Some(Body::Kinematic(Kinematics { parked: _, route: None, turn: None }))
+    );
     !led || object.character().is_some()
 }
 

@@ -58,7 +58,7 @@ impl Script {
     }
 
     /// Steps a world with the takes' commands and then `more`. Tells how the character with the body `traced` moved.
-    pub(crate) fn step_with(
+    pub fn step_with(
         &mut self,
         world: &mut World,
         more: &[Command],
@@ -112,6 +112,9 @@ impl Script {
     pub(crate) fn record(&mut self, Command { object, action }: &Command, tick: Tick) {
         let input = match action {
             Action::Spawn(_) | Action::Grab { .. } => return,
+            // Only rules give these, and a replay has the same rules.
+            Action::Route(_) | Action::SetMotor(_) | Action::BreakJoints | Action::Appear(_) => return,
+            Action::SetFlag(flag) => Input::SetFlag(flag.clone()),
             Action::Despawn => Input::Despawn,
             Action::Teleport(teleport) => Input::Teleport(teleport.clone()),
             Action::Disable => Input::Disable,

@@ -39,23 +39,6 @@ impl Series {
     }
 }
 
-impl Signal {
-    /// As a sentence has it. The parts of a plot of a least value go by their keys, as "wall clearance".
-    pub fn name(&self) -> String {
-        if self.plot.starts_with("Least") { self.key.replace('_', " ") } else { self.heading() }
-    }
-
-    /// Such as "velocity y" or "mean strain". Exported tables keep these.
-    pub fn heading(&self) -> String {
-        let plot = self.plot.to_lowercase();
-        match self.component {
-            None => plot,
-            Some(axis) if axis.len() == 1 => format!("{} {axis}", plot.strip_suffix('s').unwrap_or(&plot)),
-            Some(word) => format!("{word} {plot}"),
-        }
-    }
-}
-
 /// The objects that have signals, each once.
 pub fn measured_objects(def: &WorldDef) -> Vec<ObjectId> {
     let mut objects: Vec<_> = (def.bodies.iter().map(|it| it.object))

@@ -2,6 +2,7 @@
 
 mod asset;
 mod errors;
+mod flags;
 mod inputs;
 mod outputs;
 mod poses;

@@ -35,6 +35,9 @@ pub(crate) fn menu(ui: &mut Ui, cx: &mut Cx, nodes: &[&SceneNode]) {
             let label = capitalised(&kind.noun());
             match offer(kind, nodes) {
                 Offer::Withheld => {}
+                Offer::Blank(help) if kind == PartKind::Character => {
+                    item(ui, cx, label, help, Part::Character(Character::fresh()))
+                }
                 Offer::Blank(help) => item(ui, cx, label, help, kind.blank()),
                 Offer::Variants(variants) => {
                     ui.menu_button(label, |ui| {
@@ -58,6 +61,7 @@ fn offer(kind: PartKind, nodes: &[&SceneNode]) -> Offer {
         PartKind::Joint => each_choice(|kind| Part::Joint(Joint { kind, ..Joint::default() })),
         PartKind::Zone => each_choice(Part::Zone),
         PartKind::Probe => each_choice(|query| Part::Probe(Probe { query, ..Probe::default() })),
+        PartKind::Rule => Offer::Blank("Sends commands when something becomes true of this object"),
         PartKind::Character => Offer::Blank("Walks, climbs steps and jumps"),
         PartKind::Walker => Offer::Blank("Makes this character walk on the legs that are under it"),
         PartKind::Leg => Offer::Blank("Makes this limb a leg of the walker above it"),

@@ -10,6 +10,7 @@ mod project;
 mod ragdoll;
 mod rig;
 mod roles;
+mod rule;
 mod soft;
 mod springs;
 mod walker;

@@ -45,6 +45,7 @@ impl<'a> PartExtras<'a> {
             Part::Joint(_)
             | Part::Zone(_)
             | Part::Probe(_)
+            | Part::Rule(_)
             | Part::Walker(_)
             | Part::Leg(_)
             | Part::Feet(_)
@@ -101,6 +102,7 @@ fn section(ui: &mut Ui, cx: &mut Cx, nodes: &[&SceneNode], which: PartRef, parts
         tools(ui, cx, nodes, which);
     }
     match which.kind {
+        PartKind::Rule => super::rule::form(ui, cx, nodes, which, parts),
         // Its bones are on the diagram.
         PartKind::Rig => fields::some_of(ui, cx, parts, &Target::Part(ids(nodes), which), |row| {
             matches!(row.name, "limits" | "mirror")

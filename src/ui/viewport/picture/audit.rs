@@ -38,7 +38,19 @@ pub(crate) fn draw(pen: &mut Pen, cx: &Cx) {
             Ink::new(icons::of_finding(finding.kind, colours).1, 2.5).behind(0.25),
         );
     }
-    if let Some(finding) = auditing.finding() {
-        pen.path(finding.route.iter().map(|&at| at + LIFT), Ink::new(colours.fixed, 1.8).faded(0.9));
+    let finishes = report
+        .finishes
+        .iter()
+        .map(|it| (&it.replay.path, &it.replay.jumps))
+        .filter(|_| auditing.finding().is_none());
+    for (route, jumps) in auditing.finding().map(|it| (&it.route, &it.jumps)).into_iter().chain(finishes) {
+        let ink = Ink::new(colours.fixed, 1.8).faded(0.9);
+        // A teleport is no part of the line.
+        let legs = route
+            .windows(2)
+            .filter(|leg| leg[0] != leg[1] && leg[0].distance(leg[1]) < 2.0)
+            .map(|leg| [leg[0], leg[1]]);
+        pen.segments(legs.collect(), LIFT, ink);
+        jumps.iter().for_each(|&at| pen.ring(at + LIFT, Vec3::Y, 0.2, ink));
     }
 }

@@ -25,6 +25,19 @@ pub(crate) fn draw(pen: &mut Pen, cx: &Cx) {
                 (&route.waypoints, route.repeat, cx.colours.kinematic)
             }
             Motion::Character(character) => match &character.settings.route {
+                // The way between its stops is drawn as it is found.
+                Some(route) if route.find_way => {
+                    let stops = std::iter::once(Vec3::ZERO).chain(route.waypoints.iter().copied());
+                    stops.for_each(|stop| {
+                        pen.ring(
+                            body.pose * stop + Vec3::Y * 0.03,
+                            Vec3::Y,
+                            0.2,
+                            Ink::new(cx.colours.character, 1.5),
+                        )
+                    });
+                    continue;
+                }
                 Some(route) => (&route.waypoints, route.repeat, cx.colours.character),
                 None => continue,
             },

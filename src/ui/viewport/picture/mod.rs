@@ -15,6 +15,8 @@ mod queries;
 mod springs;
 pub(crate) mod sticks;
 mod walkers;
+mod ways;
+mod wires;
 
 use glam::Vec3;
 
@@ -85,7 +87,11 @@ fn draw_overlay(pen: &mut Pen, cx: &Cx, kind: PartKind, stroke: Option<&Stroke>)
         PartKind::Joint if cx.editor.view().shows(Overlay::Joints) => joints::draw(pen, cx),
         PartKind::Joint => {}
         PartKind::Probe => queries::draw(pen, cx),
-        PartKind::Character => characters::draw(pen, cx),
+        PartKind::Rule => wires::draw(pen, cx),
+        PartKind::Character => {
+            ways::draw(pen, cx);
+            characters::draw(pen, cx);
+        }
         PartKind::Walker => walkers::draw(pen, cx),
         PartKind::Feet => feet::footholds(pen, cx),
         PartKind::LookAt => feet::gazes(pen, cx),

@@ -58,6 +58,12 @@ impl<'a> ObjectPainter<'a> {
                 Some(Finish::Paint { colour: linear(Color32::from_gray(72), 1.0), double_sided: true })
             } else if in_the_way.zip(node.body).is_some_and(|(one, other)| scene.def.same_actor(one, other)) {
                 Some(Finish::Glass(linear(cx.colours.grid, 0.1)))
+            } else if node
+                .body
+                .and_then(|body| staging.state(body))
+                .is_some_and(|it| it.status == Status::Disabled)
+            {
+                Some(Finish::Glass(linear(cx.colours.asleep, 0.15)))
             } else if view.shows(Overlay::XRay) && node.body.is_none() && node.object.soft_body().is_none() {
                 Some(Finish::Glass(linear(colour.unwrap_or(cx.colours.grid), 0.2)))
             } else if view.colouring == Colouring::Slope

@@ -40,6 +40,9 @@ impl Tools {
             (_, Tool::Place(_)) => "Click a surface to place it · Escape stops".to_owned(),
             (_, Tool::PickLimb | Tool::DrawLimb) => self.limbs.hint(tool).to_owned(),
             (_, Tool::Sticks(tool)) => format!("{} · X reaches the far side · Escape stops", tool.text().1),
+            (_, Tool::Wire) => {
+                "Drag from a trigger, a plate or a switch to what it should work · Escape stops".to_owned()
+            }
             (_, Tool::Poke) => "Click a ragdoll or a body to push it · Escape stops".to_owned(),
             (_, Tool::Waypoints) => "Click the floor to add a waypoint · Escape stops".to_owned(),
             _ if tool == Tool::Grab || cx.editor.transport().playing => {

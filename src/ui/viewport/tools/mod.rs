@@ -2,6 +2,7 @@
 
 mod advice;
 mod grip;
+mod wire;
 
 use egui::{Event, Key, Modifiers, PointerButton, Pos2, Rect, Response, StrokeKind, Ui};
 
@@ -31,6 +32,7 @@ enum Doing {
     Grabbing(Grip),
     Placing(AddItem, SurfacePoint),
     AddingWaypoint,
+    Wiring(wire::Dragged),
     Poking,
     Stroking(Box<Stroke>),
     MakingLimb,
@@ -130,6 +132,9 @@ impl Tools {
         let on_handle = hover.and_then(|at| handles::at(cx, screen, at)).is_some();
         self.gizmo.paint(ui, hover.filter(|_| !on_handle), held.is_some());
         handles::paint(ui, cx, screen, hover, held);
+        if let Some(Press { doing: Doing::Wiring(wire), last, .. }) = &self.press {
+            wire.paint(ui, cx, screen, markers, *last);
+        }
         super::stick_tools::paint(ui, cx, screen, self.stroke(), hover);
         self.limbs.show(ui, cx, screen, markers, hover.filter(|_| !on_handle));
         if let (Tool::Place(item), Some(at), false) = (cx.editor.view().tool, hover, on_handle) {
@@ -180,6 +185,7 @@ impl Tools {
         Some(match editor.view().tool {
             Tool::Place(item) => Doing::Placing(item, editor.spot(ray)),
             Tool::Waypoints => Doing::AddingWaypoint,
+            Tool::Wire => Doing::Wiring(wire::Dragged::begin(cx, screen, markers, at)?),
             Tool::Poke => Doing::Poking,
             Tool::Sticks(_) => {
                 let mode = match (modifiers.command, modifiers.shift) {
@@ -256,6 +262,7 @@ impl Tools {
                 cx.send(Intent::Place { item, at, to: is_drag.then(|| editor.spot(ray)) })
             }
             Doing::Stroking(stroke) => cx.intents.extend(stroke.finish(editor)),
+            Doing::Wiring(wire) => wire.finish(cx, screen, markers, last),
             Doing::Poking => cx.send(Intent::Poke(ray)),
             Doing::MakingLimb => self.limbs.click(cx, screen, markers, last),
             Doing::AddingWaypoint => match editor

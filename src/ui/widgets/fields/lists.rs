@@ -77,9 +77,9 @@ pub(crate) fn object(
     current: Option<ObjectId>,
 ) -> Option<Option<ObjectId>> {
     let scene = cx.editor.scene();
-    let is_pin = field.contains("pinned_to");
+    let (is_pin, is_of_audit) = (field.contains("pinned_to"), matches!(field, "character" | "goal"));
     let nothing = match field {
-        "character" => "Automatic",
+        "character" | "goal" => "Automatic",
         _ if field == "to" || is_pin => "The world",
         _ => "None",
     };
@@ -91,12 +91,17 @@ pub(crate) fn object(
         "to" => is_body(node),
         _ if is_pin => is_body(node) || crate::editor::limbs::is_bone(node),
         "character" => node.object.character().is_some(),
+        "goal" => {
+            node.object.colliders().next().is_some()
+                && node.object.character().is_none()
+                && (node.origin.is_none() || node.active().is_some())
+        }
         "root" | "tip" => crate::editor::limbs::is_bone(node),
         "follows" => node.object.parts.iter().any(|part| part.limb().is_some()),
         _ => node.origin.is_none() || node.bone.is_some(),
     };
     // The level and each spawned copy can refer only to their own objects.
-    let owner = cx.editor.selection().first().filter(|_| field != "character");
+    let owner = cx.editor.selection().first().filter(|_| !is_of_audit);
     let instance = owner.map_or(InstanceId::LEVEL, |id| id.instance());
     let suited = scene
         .nodes
@@ -104,7 +109,7 @@ pub(crate) fn object(
         .filter(|node| node.object.id.instance() == instance && !node.object.id.is_spawn_root())
         .filter(suits)
         .map(|node| node.object.id)
-        .filter(|id| field == "character" || !cx.editor.selection().contains(id));
+        .filter(|id| is_of_audit || field == "at" || !cx.editor.selection().contains(id));
     let options = std::iter::once(None).chain(suited.map(Some)).map(|id| (label(id), "", id));
     let target = ui.interact(ui.max_rect(), ui.next_auto_id().with("drop"), Sense::hover());
     let dropped = target.dnd_release_payload::<Vec<ObjectId>>().map(|objects| objects.first().copied());

@@ -87,7 +87,8 @@ impl<'a> Move<'a> {
             return true;
         }
         let across = self.slide_on_floor(&self.placement, wanted + self.state.skid + self.conveyed);
-        self.state.velocity = across.with_y(speed + self.state.climb);
+        let climb = if speed > 0.0 && self.mover.settings.even_jumps { 0.0 } else { self.state.climb };
+        self.state.velocity = across.with_y(speed + climb);
         let remaining = self.state.velocity * self.dt;
         if speed > 0.0 {
             self.note(MoveStageKind::Jump, None, remaining, || format!("Jumped at {speed:.2} m/s."));

@@ -27,6 +27,8 @@ pub(crate) struct Joints {
     instances: Vec<InstanceJoints>,
     /// The rows of those that broke in the last step.
     just_broken: Vec<usize>,
+    /// The rows of those that a command breaks in the coming step.
+    condemned: Vec<usize>,
     /// By row, for the joints of ragdolls.
     muscles: Slots<Muscle>,
 }
@@ -106,6 +108,10 @@ impl Joints {
         self.just_broken.clear();
     }
 
+    pub(crate) fn condemn(&mut self, rows: impl Iterator<Item = usize>) {
+        self.condemned.extend(rows);
+    }
+
     pub(crate) fn set_muscle(&mut self, row: usize, muscle: Muscle) {
         self.muscles.insert(row, muscle);
     }
@@ -147,12 +153,13 @@ impl Joints {
                     most.filter(|&most| load > most).map_or(1.0, |most| most / load)
                 };
                 let share = bearable(state.force, break_force).min(bearable(state.torque, break_torque));
-                if share < 1.0 {
+                if share < 1.0 || (!state.is_broken && self.condemned.contains(&link.joint.row)) {
                     state.is_broken = true;
                     overloads.push((share, link.joint.clone()));
                 }
             }
         }
+        self.condemned.clear();
         if !overloads.is_empty() {
             self.break_joints(rapier, overloads, before);
         }

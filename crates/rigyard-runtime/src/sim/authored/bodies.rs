@@ -126,9 +126,13 @@ fn kinematic(reader: &mut Reader, at: usize, motion: &Value) -> Body {
         let waypoints = vec![linear * COAST_SECONDS];
         Route { waypoints, speed: linear.length(), wait: 0.0, repeat: Repeat::Once, ease: false }
     });
-    let turn =
-        angular.try_normalize().map(|axis| Turn { axis, speed: angular.length().to_degrees(), swing: None });
-    Body::Kinematic(Kinematics { route, turn })
+    let turn = angular.try_normalize().map(|axis| Turn {
+        axis,
+        speed: angular.length().to_degrees(),
+        swing: None,
+        once: false,
+    });
+    Body::Kinematic(Kinematics { route, turn, parked: false })
 }
 
 fn dynamic(reader: &mut Reader, at: usize, motion: &Value, dialect: Dialect) -> Body {

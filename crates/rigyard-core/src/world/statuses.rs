@@ -1,8 +1,8 @@
 //! The statuses that objects can have, and the words that checks and breaks use for them.
 
-use rigyard_core::gait::WalkerStatus;
-use rigyard_core::ik::LimbStatus;
-use rigyard_core::{Footing, Frame, RagdollStatus, Status};
+use crate::gait::WalkerStatus;
+use crate::ik::LimbStatus;
+use crate::{Footing, Frame, RagdollStatus, Status};
 
 use super::signals::Subject;
 
@@ -99,7 +99,7 @@ impl Subject {
         self.object_status(frame).map(ObjectStatus::key)
     }
 
-    pub(crate) fn object_status(self, frame: &Frame) -> Option<ObjectStatus> {
+    pub fn object_status(self, frame: &Frame) -> Option<ObjectStatus> {
         use ObjectStatus::*;
         let of_body = |status| match status {
             Status::Asleep => Some(Asleep),

@@ -1,13 +1,13 @@
 //! The one list of what can be measured in a run. Plots, CSV, sweeps, breaks and checks all read it.
 
-use rigyard_core::feet::FeetReport;
-use rigyard_core::gait::WalkerReport;
-use rigyard_core::ik::{LimbReport, LinkReport};
-use rigyard_core::look::LookAtReport;
-use rigyard_core::parts::ObjectId;
-use rigyard_core::soft::SoftState;
-use rigyard_core::springs::SpringReport;
-use rigyard_core::{
+use crate::feet::FeetReport;
+use crate::gait::WalkerReport;
+use crate::ik::{LimbReport, LinkReport};
+use crate::look::LookAtReport;
+use crate::parts::ObjectId;
+use crate::soft::SoftState;
+use crate::springs::SpringReport;
+use crate::{
     BodyIndex, BodyState, CharacterState, Frame, JointDef, JointState, ObjectRows, RagdollReport, Reading,
     Status, WorldDef,
 };
@@ -261,6 +261,20 @@ pub static SIGNALS: &[Signal] = &[
 ];
 
 impl Signal {
+    /// As a sentence has it. The parts of a plot of a least value go by their keys, as "wall clearance".
+    pub fn name(&self) -> String {
+        if self.plot.starts_with("Least") { self.key.replace('_', " ") } else { self.heading() }
+    }
+
+    /// Such as "velocity y" or "mean strain". Exported tables keep these.
+    pub fn heading(&self) -> String {
+        let plot = self.plot.to_lowercase();
+        match self.component {
+            None => plot,
+            Some(axis) if axis.len() == 1 => format!("{} {axis}", plot.strip_suffix('s').unwrap_or(&plot)),
+            Some(word) => format!("{word} {plot}"),
+        }
+    }
     pub fn applies_to(&self, subject: Subject) -> bool {
         if let (Sampler::Body(_), Subject::Soft(_)) = (&self.sampler, subject) {
             return !RIGID_ONLY.contains(&self.key);
