@@ -18,6 +18,8 @@ mod ragdolls;
 mod verdict;
 #[path = "budgets/walkers.rs"]
 mod walkers;
+#[path = "budgets/ways.rs"]
+mod ways;
 
 use std::hint::black_box;
 use std::path::{Path, PathBuf};
@@ -54,6 +56,7 @@ fn main() -> ExitCode {
         ("fit", fitting),
         ("walkers", walkers::budget),
         ("feet", feet::budget),
+        ("ways", ways::budget),
         ("audit", audit::budgets),
     ];
     let missed = benches.iter().filter(|(name, bench)| name.contains(&wanted) && !bench()).count();

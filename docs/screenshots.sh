@@ -70,7 +70,12 @@ audit() {
     run "show reachable"
 }
 
-[ $# -gt 0 ] || set -- editor walker soft-bodies limbs audit
+logic() {
+    open projects/vault.ron --tick 60 --select Plate
+    keys q
+}
+
+[ $# -gt 0 ] || set -- editor walker soft-bodies limbs audit logic
 for name; do
     "$name"
     xdotool mousemove 1100 15

@@ -12,6 +12,8 @@ use rigyard::sim::{Models, Scene};
 use super::{judge, level, milliseconds, open};
 
 const LEVEL_SECONDS: f64 = 20.0;
+const EXAMPLE_SECONDS: f64 = 10.0;
+const VAST_FLOOR_SECONDS: f64 = 10.0;
 const GROUND_SECONDS: f64 = 60.0;
 const TEN_TIMES_THE_FLOOR: f64 = 13.0;
 /// The side of a room, in metres.
@@ -29,14 +31,16 @@ fn timed(scene: &Scene) -> (AuditReport, f64, f64) {
 }
 
 pub fn budgets() -> bool {
-    let real = |name: &str, budget: f64| {
-        let (report, clock, work) = timed(&open(&level(name)));
+    let within = |name: &str, scene: &Scene, budget: f64| {
+        let (report, clock, work) = timed(scene);
         let (area, moves, places) = (report.reached_area, report.moves, report.places);
         let what = format!(
             "audit of {name}, {area:.0} m², {places} places, {moves} moves, {work:.1} s of processor"
         );
         judge(&what, clock, budget, "s")
     };
+    let real = |name: &str, budget: f64| within(name, &open(&level(name)), budget);
+    let vault = open(&std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("projects/vault.ron"));
     let [small, large] = [4, 40].map(|count| timed(&rooms(count)));
     let what = format!(
         "audit of {:.0} m² against {:.0} m², {:.2} s of processor against {:.2} s",
@@ -44,9 +48,11 @@ pub fn budgets() -> bool {
     );
     [
         judge(&what, large.2 / small.2, TEN_TIMES_THE_FLOOR, "×"),
+        within("the vault", &vault, EXAMPLE_SECONDS),
+        within("a floor of 10 km", &vast_floor(), VAST_FLOOR_SECONDS),
         real("levels/sauerbraten_zdm2.glb", LEVEL_SECONDS),
         real("levels/godot_truck_town/town_model.gltf", GROUND_SECONDS),
-    ] == [true; 3]
+    ] == [true; 5]
 }
 
 /// A row of furnished rooms, with walkers in proportion.
@@ -74,4 +80,16 @@ fn rooms(count: u32) -> Scene {
         }
     }
     Scene::new(Arc::new(project), Models::default())
+}
+
+fn vast_floor() -> Scene {
+    let piece = Piece::Box(Block { size: vec3(10_000.0, 1.0, 10_000.0) });
+    let floor = Object {
+        look: Some(Look::Blockout(Blockout { piece, ..Blockout::default() })),
+        parts: vec![Part::Collider(Collider::default())],
+        ..Object::new(ObjectId(1), "Floor")
+    };
+    let project = Project { objects: vec![Arc::new(floor)], ..Project::default() };
+    let models = Models::of(&project);
+    Scene::new(Arc::new(project), models)
 }

@@ -175,3 +175,13 @@ fn each_field_of_a_rig_in_format_2_is_still_read() {
         values.for_each(|row| assert_ne!(row.value, row.default, "{}", row.path));
     }
 }
+
+#[test]
+fn the_rules_of_format_2_still_do_what_they_did() {
+    let mut run = Run::of(open(&repository("tests/formats/logic-2.ron")));
+    let [guard, gate] = ["Guard", "Gate"].map(|it| id_of(&run.scene, it));
+    assert_near(run.position(60, guard).x, 0.0, 1e-3);
+    assert_near(run.position(240, guard).x, 4.0, 0.06);
+    assert_near(run.at(240, gate).pose.rotation.to_axis_angle().1.to_degrees(), 90.0, 0.1);
+    assert!(run.event_kinds(240).contains(&rigyard::EventKind::Finish));
+}

@@ -28,6 +28,7 @@ mod keeping;
 mod kinematics;
 mod limbs;
 mod limits;
+mod logic;
 mod mutants;
 mod problems;
 mod queries;
@@ -43,6 +44,7 @@ mod springs;
 mod support;
 mod tuning;
 mod walkers;
+mod ways;
 #[cfg(feature = "gui")]
 mod window;
 mod zones;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use proptest::test_runner::{Config, RngSeed};
+use rigyard::editor::LogicPiece;
 use rigyard::parts::*;
 use rigyard::physics::{BodyState, EventKind};
 use rigyard::project::{Look, Object, Project};
@@ -103,6 +104,36 @@ impl Sketch {
     /// A 200 m slab whose top is at y = 0.
     pub fn floor(&mut self) -> ObjectId {
         self.add("Floor", Vec3::NEG_Y * 0.5, [collider(Shape::cuboid(Vec3::new(200.0, 1.0, 200.0)))])
+    }
+
+    /// A block between two corners.
+    pub fn block(&mut self, name: &str, min: Vec3, max: Vec3) -> ObjectId {
+        self.add(name, min.midpoint(max), [collider(Shape::cuboid(max - min))])
+    }
+
+    /// Adds a ready-made piece, and gives its first object.
+    pub fn logic_piece(&mut self, piece: LogicPiece, at: Vec3) -> ObjectId {
+        let (fragment, first) = (piece.fragment(&self.scene(), at), self.project.next_id());
+        let shifted = |id: ObjectId| ObjectId(id.0 + first.0 - 1);
+        for object in fragment.objects {
+            let mut object =
+                Object { id: shifted(object.id), parent: object.parent.map(shifted), ..(*object).clone() };
+            for part in &mut object.parts {
+                let Part::Rule(rule) = part else { continue };
+                for wire in rule.then.iter_mut().chain(&mut rule.afterward) {
+                    if let Recipient::Object(to) = &mut wire.to {
+                        *to = shifted(*to);
+                    }
+                }
+            }
+            self.project.objects.push(Arc::new(object));
+        }
+        first
+    }
+
+    /// The last object of this name.
+    pub fn named(&self, name: &str) -> ObjectId {
+        self.project.objects.iter().rfind(|object| object.name == name).unwrap().id
     }
 
     pub fn body(&mut self, name: &str, position: Vec3, shape: Shape, dynamics: Dynamics) -> ObjectId {

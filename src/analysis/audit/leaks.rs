@@ -111,11 +111,9 @@ fn along_long_edges(level: &AuditLevel, sightings: &[Sighting]) -> Vec<Vec3> {
         for pair in falls.windows(2) {
             let count = ((pair[1] - pair[0]) / (tiles.finest * LINK * 0.8)).ceil();
             let between = (1..count as u32).map(|nth| pair[0] + (pair[1] - pair[0]) * nth as f32 / count);
-            let is_plain = |at: f32| {
-                (at - pair[0]).min(pair[1] - at) < NEAR
-                    || tiles.is_plain(tiles.of_rank(0, (origin + along * at).xz()))
-            };
-            if pair[1] - pair[0] > NEAR && between.clone().all(is_plain) {
+            let is_plain = |at: f32| tiles.is_plain(tiles.of_rank(0, (origin + along * at).xz()));
+            let is_untried = |at: f32| (at - pair[0]).min(pair[1] - at) < NEAR || is_plain(at);
+            if between.clone().any(is_plain) && between.clone().all(is_untried) {
                 points.extend(between.map(|at| origin + along * at));
             }
         }

@@ -34,6 +34,7 @@ mod probes;
 mod props;
 mod rehearsal;
 mod replay;
+mod showing;
 mod situations;
 mod snags;
 mod start;

@@ -21,7 +21,7 @@ const MOST_BUSY: usize = 40_000;
 /// An edge of more metres than this is the same all along, so it is tried only near its ends and its middle.
 const LONG_EDGE: f32 = 300.0;
 /// "Near" is within this many of a tile's own sides, or else this many metres.
-const NEAR_SIDES: f32 = 5.0;
+const NEAR_SIDES: f32 = 6.5;
 pub(crate) const NEAR: f32 = 12.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -101,7 +101,7 @@ impl Audits {
         let is_loose = |it: &Finding| it.marking(&settings.intended) == Marking::Loose;
         let says = says
             + if report.findings.iter().any(is_loose) {
-                "; but a mark has only a point, and hides its finding at any size"
+                " (an old mark, with only a point, may hide more)"
             } else {
                 ""
             };

@@ -104,8 +104,8 @@ fn a_finding_fails_the_command_and_a_check_until_it_is_marked_as_intended() {
     };
     assert_eq!(outcomes(&sketch), (1, [(false, Some(1.0)), (true, Some(0.0))]));
     let at = vec3(0.0, -2.0, 0.0);
-    sketch.project.audit.intended = vec![Intended { kind: FindingKind::Leak, at, covers: None }];
+    sketch.project.audit.intended = vec![Intended { kind: FindingKind::Leak, at, covers: Vec::new() }];
     assert_eq!(outcomes(&sketch).0, 1);
-    sketch.project.audit.intended = vec![Intended { kind: FindingKind::Trap, at, covers: None }];
+    sketch.project.audit.intended = vec![Intended { kind: FindingKind::Trap, at, covers: Vec::new() }];
     assert_eq!(outcomes(&sketch), (0, [(true, Some(0.0)); 2]));
 }

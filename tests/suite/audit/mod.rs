@@ -4,4 +4,6 @@ pub mod buildings;
 mod commands;
 mod generated;
 pub mod judge;
+mod playing;
 mod scenes;
+mod trust;

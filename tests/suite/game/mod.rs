@@ -3,6 +3,7 @@
 pub mod clips;
 mod drawing;
 mod inputs;
+mod logic;
 mod memory;
 mod recording;
 mod separation;

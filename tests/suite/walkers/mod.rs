@@ -49,11 +49,6 @@ impl Sketch {
         self.input(0, WALKER, Input::Drive(drive));
     }
 
-    /// A block between two corners.
-    fn block(&mut self, name: &str, min: Vec3, max: Vec3) -> ObjectId {
-        self.add(name, min.midpoint(max), [collider(Shape::cuboid(max - min))])
-    }
-
     /// Ground from behind the walker up to some Z, with nothing below it.
     fn ledge(&mut self, end: f32) -> ObjectId {
         self.block("Ledge", vec3(-5.0, -1.0, -5.0), vec3(5.0, 0.0, end))

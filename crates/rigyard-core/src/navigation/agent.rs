@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::leaps::LONGEST_FLIGHT;
-use super::path::{Path, Step, Travel};
+use super::path::{Launch, Path, Step, Travel};
 use super::planner::Planner;
 use super::scout::Obstacles;
 use crate::character::{ARRIVAL, CharacterContacts};
@@ -147,7 +147,7 @@ impl Agent {
             let Some(step) = self.step() else { break };
             let wish = match step.by {
                 Travel::Walk => self.walk(world, &path, state, contacts, speed * patrol.pace),
-                Travel::Leap { direction, jump } => self.leap(step.to, direction * speed, jump, state),
+                Travel::Leap { direction, launch } => self.leap(step.to, direction * speed, launch, state),
                 Travel::Board { lift, stop } | Travel::Alight { lift, stop } => {
                     self.ride(world, &path, lift, stop, state)
                 }
@@ -274,14 +274,21 @@ impl Agent {
         }
     }
 
-    fn leap(&mut self, landing: Vec3, velocity: Vec2, jump: bool, state: &CharacterState) -> Option<Wish> {
+    fn leap(
+        &mut self,
+        landing: Vec3,
+        velocity: Vec2,
+        launch: Launch,
+        state: &CharacterState,
+    ) -> Option<Wish> {
         let (scout, is_down) = (&self.planner.scout, state.ground().is_some());
         let (ticks, has_flown) = self.flight.unwrap_or_default();
         if (is_down && has_flown) || ticks as f32 * scout.dt() > LONGEST_FLIGHT {
             return (state.feet.as_vec3().distance(landing) > scout.radius * 2.0).then(|| self.start_over());
         }
         self.flight = Some((ticks + 1, has_flown || !is_down));
-        Some(Wish { velocity, jump: jump && ticks == 0, is_committed: true })
+        let (velocity, jump) = launch.input(velocity, ticks);
+        Some(Wish { velocity, jump, is_committed: true })
     }
 
     fn ride(

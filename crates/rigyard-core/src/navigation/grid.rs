@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 
-use super::path::{Step, Travel};
+use super::path::{Launch, Step, Travel};
 use super::scout::Scout;
 use super::{leaps, lifts};
 use crate::CharacterState;
@@ -165,7 +165,7 @@ impl Grid {
         let Some(deepest_drop) = self.deepest_drop else { return };
         for (steps, landed) in leaps::from(&self.scout, state, ahead, deepest_drop) {
             if let Some(to) = self.node_by(&landed).filter(|&to| to != from) {
-                let is_jump = matches!(steps[1].by, Travel::Leap { jump: true, .. });
+                let is_jump = !matches!(steps[1].by, Travel::Leap { launch: Launch::Drop, .. });
                 let link =
                     self.link_through(from, &steps, to, if is_jump { LEAP_COST } else { LEAP_COST * 0.5 });
                 self.links.push(link);

@@ -2,7 +2,7 @@
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-use super::path::{Step, Travel};
+use super::path::{Launch, Step, Travel};
 use super::scout::Scout;
 use crate::character::MoveInput;
 use crate::collision::Placed;
@@ -43,11 +43,12 @@ pub(super) fn from(scout: &Scout, start: &CharacterState, ahead: Vec2, deepest_d
             .is_none()
     };
     let can_jump = jump > 0.0 && gravity > 0.0 && (is_at_edge || is_low());
-    let jumps = PACES.into_iter().filter(|_| can_jump).map(|pace| (ahead * pace, true));
-    let drop = (is_at_edge && deepest_drop > 0.0).then_some((ahead * PACES[1], false));
-    let leap = |(direction, jump): (Vec2, bool)| {
-        let landed = fly(scout, takeoff, direction, jump, deepest_drop)?;
-        let through_air = Step { to: landed.feet.as_vec3(), by: Travel::Leap { direction, jump } };
+    let launch = if is_at_edge { Launch::Running } else { Launch::Standing };
+    let jumps = PACES.into_iter().filter(|_| can_jump).map(|pace| (ahead * pace, launch));
+    let drop = (is_at_edge && deepest_drop > 0.0).then_some((ahead * PACES[1], Launch::Drop));
+    let leap = |(direction, launch): (Vec2, Launch)| {
+        let landed = fly(scout, takeoff, direction, launch, deepest_drop)?;
+        let through_air = Step { to: landed.feet.as_vec3(), by: Travel::Leap { direction, launch } };
         Some(([Step::walk(takeoff.feet.as_vec3()), through_air], landed))
     };
     drop.into_iter().chain(jumps).filter_map(leap).collect()
@@ -57,12 +58,13 @@ fn fly(
     scout: &Scout,
     mut state: CharacterState,
     direction: Vec2,
-    jump: bool,
+    launch: Launch,
     deepest_drop: f32,
 ) -> Option<CharacterState> {
     let (lowest, mut has_flown) = (state.feet.y - f64::from(deepest_drop + scout.character.step), false);
     for tick in 0..(LONGEST_FLIGHT / scout.dt()) as u32 {
-        scout.advance(&mut state, &MoveInput { direction, jump: jump && tick == 0, ..MoveInput::default() });
+        let (steer, jump) = launch.input(direction, tick);
+        scout.advance(&mut state, &MoveInput { direction: steer, jump, ..MoveInput::default() });
         let is_down = state.footing == Footing::Grounded;
         let has_walked_on = !has_flown
             && tick as f32 * scout.dt() * scout.character.speed * direction.length() > scout.cell * 3.0;

@@ -17,5 +17,5 @@ mod smooth;
 
 pub use agent::{WayReport, WayStatus};
 pub(crate) use agents::Navigation;
-pub use path::{Path, Step, Travel};
+pub use path::{Launch, Path, Step, Travel};
 pub use planner::{Planner, Walkable};

@@ -187,6 +187,22 @@ impl Scout {
             && !self.is_deadly(feet)
     }
 
+    /// Where a walk from one point to another passes, half a cell apart, as it slides round whatever it grazes.
+    pub(super) fn trail(&self, from: Vec3, to: Vec3) -> Vec<Vec3> {
+        let (mut state, stride, mut points) = (self.put(from).0, self.cell * 0.5, Vec::new());
+        for _ in 0..(from.distance(to) / stride) as u32 + 4 {
+            let way = to.xz() - state.feet.as_vec3().xz();
+            if way.length() <= stride {
+                break;
+            }
+            let root_velocity = Some(way.clamp_length_max(stride) / self.dt());
+            self.advance(&mut state, &MoveInput { root_velocity, ..MoveInput::default() });
+            points.extend(self.is_safe(&state).then_some(state.feet.as_vec3()));
+        }
+        points.push(to);
+        points
+    }
+
     /// Whether it can walk straight to a point, a cell at a time, and be turned aside by no more than `slack` metres.
     pub(super) fn walks(
         &self,

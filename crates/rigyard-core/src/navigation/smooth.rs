@@ -16,8 +16,11 @@ pub(super) fn smoothed(scout: &Scout, steps: &[Step], avoid: Option<Obstacles>) 
         let mut points = pulled(&stretch.iter().map(|step| step.to).collect::<Vec<_>>(), &sees);
         if points.len() > 2 {
             // A pull overshoots each corner, and one from the other end takes that back.
+            points = std::iter::once(points[0])
+                .chain(points.windows(2).flat_map(|leg| scout.trail(leg[0], leg[1])))
+                .collect();
             points.reverse();
-            points = pulled(&subdivided(scout, &points), &|from, to| sees(to, from));
+            points = pulled(&points, &|from, to| sees(to, from));
             points.reverse();
         }
         result.push(stretch[0]);
@@ -40,18 +43,4 @@ fn pulled(points: &[Vec3], sees: &dyn Fn(Vec3, Vec3) -> bool) -> Vec<Vec3> {
         at = seen;
     }
     kept
-}
-
-/// With more points along each leg that is level, as those are sure to be on the floor.
-fn subdivided(scout: &Scout, points: &[Vec3]) -> Vec<Vec3> {
-    let along = |leg: &[Vec3]| {
-        let (from, to) = (leg[0], leg[1]);
-        let count = if (from.y - to.y).abs() < 1e-3 {
-            (from.distance(to) / scout.cell * 2.0).ceil().max(1.0)
-        } else {
-            1.0
-        };
-        (1..=count as u32).map(move |nth| from.lerp(to, nth as f32 / count))
-    };
-    std::iter::once(points[0]).chain(points.windows(2).flat_map(along)).collect()
 }

@@ -4,7 +4,7 @@ use glam::{Affine3A, Vec3};
 
 use super::pen::{Ink, Pen};
 use crate::editor::Overlay;
-use crate::physics::navigation::{Step, Travel, WayStatus};
+use crate::physics::navigation::{Launch, Step, Travel, WayStatus};
 use crate::render::Finish;
 use crate::ui::Cx;
 use crate::ui::theme::linear;
@@ -56,7 +56,8 @@ fn path(pen: &mut Pen, mut from: Vec3, steps: &[Step], ink: Ink) {
         match by {
             Travel::Walk | Travel::Board { .. } => pen.line(a, b, ink),
             Travel::Alight { .. } => pen.dashes([a, a.with_y(b.y), b], ink),
-            Travel::Leap { jump, .. } => {
+            Travel::Leap { launch, .. } => {
+                let jump = launch != Launch::Drop;
                 let bow = (a.y - b.y).abs() + if jump { 3.0 } else { 0.0 };
                 pen.path(
                     (0..=12)
