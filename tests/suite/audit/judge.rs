@@ -51,8 +51,7 @@ pub fn blocked(scene: &Scene, findings: &[Finding]) -> Scene {
 }
 
 pub fn assert_reproduces(scene: &Scene, report: &AuditReport, finding: &Finding) {
-    let (first, (project, player)) =
-        (scene.project.next_id(), finding.replay.staged_in(scene, &report.subject.character));
+    let (project, player) = finding.replay.staged_in(scene, &report.subject.character);
     project.validate().unwrap();
     let mut run = Run::of(Scene::new(Arc::new(project), scene.models.clone()));
 
@@ -77,7 +76,7 @@ pub fn assert_reproduces(scene: &Scene, report: &AuditReport, finding: &Finding)
         }
         FindingKind::Crack => {
             assert_eq!(state.footing, Footing::Grounded, "{what}");
-            let marble = run.position(90, first);
+            let marble = run.position(90, ObjectId(player.0 + 1));
             assert!(marble.y < finding.position.y - 1.0, "{what}: the marble is at {marble}");
         }
     }

@@ -16,6 +16,7 @@ const SPOILERS: &[(&str, &str, &str, f32, &str)] = &[
     ("Walker", "Scarab", "character.speed", 0.3, "gap"),
     ("Audit", "Tester", "character.jump", 8.0, "sound"),
     ("Limbs", "Steer limb", "limb.avoidance.look_ahead", 0.04, "steering"),
+    ("Vault", "Hero", "character.jump", 1.0, "findings"),
 ];
 
 #[test]

@@ -18,6 +18,8 @@ const PATIENCE_WITH_WALLS: f32 = 0.4;
 const PATIENCE_WITH_PROPS: f32 = 1.0;
 const PATIENCE_WITH_CROWDS: f32 = 1.5;
 const PATIENCE_WITH_DOORS: f32 = 5.0;
+/// Once it has been held by others that find their way, it has them back away for this many seconds.
+const INSISTENCE: f32 = 0.4;
 /// It keeps clear of this many things at most on its way to one waypoint.
 const MAX_AVOIDED: usize = 16;
 /// After this many failed leaps and rides on its way to one waypoint, it says that there is no way. It goes on trying.
@@ -59,6 +61,8 @@ pub(super) struct Agent {
     pub report: WayReport,
     /// Others have turned it aside since it planned, so the line that it walks is untried.
     pub is_astray: bool,
+    /// For how many more ticks others must back away from it.
+    pub insisting: Tick,
     waypoint: Option<Vec3>,
     /// The length of its path after the present step.
     beyond: f32,
@@ -79,6 +83,7 @@ impl Agent {
             planner,
             report,
             is_astray: false,
+            insisting: 0,
             waypoint: None,
             beyond: 0.0,
             nearest: f32::MAX,
@@ -118,6 +123,7 @@ impl Agent {
         let (def, feet, speed) =
             (&world.cooked().def, state.feet.as_vec3(), self.planner.scout.character.speed);
         let start = &def.bodies[self.body.0].pose;
+        self.insisting = self.insisting.saturating_sub(1);
         let has_arrived = self
             .report
             .path
@@ -262,6 +268,9 @@ impl Agent {
             .filter(|it| it.normal.y < 0.7 && it.normal.xz().dot(wanted) < 0.0)
             .map(|it| it.collider);
         let blocker = opposing.map(|it| (patience(it), it)).max_by(|a, b| a.0.0.total_cmp(&b.0.0));
+        if blocker.is_none_or(|((patience, _), _)| patience <= PATIENCE_WITH_CROWDS) {
+            self.insisting = (INSISTENCE / self.planner.scout.dt()) as Tick;
+        }
         if let Some((_, collider)) = blocker.filter(|(_, it)| world.body_of(*it).is_some()) {
             self.report.status = WayStatus::Waiting(def.owner(&def.colliders[collider.0]));
         }

@@ -75,6 +75,7 @@ impl Navigation {
                         contacts.iter().filter(|it| it.normal.y.abs() < 0.7 && !is_character(it.collider));
                     Manners {
                         rank: self.agents[at].remaining(feet),
+                        insists: self.agents[at].insisting > 0,
                         top_speed: character.speed,
                         range: self.agents[at].straight_ahead(feet),
                         walls: walls.map(|it| it.normal.xz().normalize_or_zero()).take(3).collect(),

@@ -1,8 +1,8 @@
 //! Local avoidance by priority inheritance.
 //!
 //! Each character first veers round whoever is ahead. Then they choose their velocities in the order of their
-//! priority. Whoever is in the way of a choice chooses next, and must make room. So the first always gets on, and a
-//! doorway cannot jam.
+//! priority. Whoever is in the way of a choice chooses next, and must make room. If one is held all the same, the crowd
+//! round it backs away from it. No two of those get nearer by that, so a doorway cannot jam.
 
 use arrayvec::ArrayVec;
 use glam::{Vec2, Vec3, Vec3Swizzles};
@@ -11,6 +11,11 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 const SIGHT: f32 = 2.2;
 /// A gap is closed in no fewer seconds than this. Too low and they bump; too high and they keep their distance.
 const CLOSING_TIME: f32 = 0.1;
+
+/// Two are in one crowd if their distance is under this many of the sum of their radii.
+const CROWDED: f32 = 1.35;
+/// The share of its speed at which a character backs away.
+const BACKING: f32 = 0.6;
 
 pub(super) struct Peer {
     pub feet: Vec3,
@@ -25,6 +30,8 @@ pub(super) struct Peer {
 pub(super) struct Manners {
     /// The lowest goes first.
     pub rank: f32,
+    /// It has just been held, and wants room.
+    pub insists: bool,
     pub top_speed: f32,
     /// How far it means to go before it turns.
     pub range: f32,
@@ -57,6 +64,28 @@ pub(super) fn resolve(peers: &mut [Peer]) {
     let rank = |own: usize| peers[own].manners.as_ref().map_or(0.0, |it| it.rank);
     order.sort_by(|a, b| rank(*b).total_cmp(&rank(*a)).then(b.cmp(a)));
     let mut has_chosen = vec![false; peers.len()];
+    for &first in order.iter().rev() {
+        let is_close = |a: usize, b: usize| {
+            peers[a].feet.xz().distance(peers[b].feet.xz()) < (peers[a].radius + peers[b].radius) * CROWDED
+        };
+        let Some(own) = peers[first].manners.as_ref().filter(|it| it.insists && !has_chosen[first]) else {
+            continue;
+        };
+        let gives_way = |other: usize| peers[other].manners.as_ref().is_some_and(|it| it.rank >= own.rank);
+        let (mut crowd, mut done) = (vec![first], 0);
+        has_chosen[first] = true;
+        while let Some(&at) = crowd.get(done) {
+            for other in neighbours(at).filter(|&other| is_close(at, other) && gives_way(other)) {
+                crowd.extend((!std::mem::replace(&mut has_chosen[other], true)).then_some(other));
+            }
+            done += 1;
+        }
+        for &other in &crowd[1..] {
+            let away = (peers[other].feet - peers[first].feet).xz().normalize_or_zero();
+            peers[other].velocity =
+                away * peers[other].manners.as_ref().map_or(0.0, |it| it.top_speed * BACKING);
+        }
+    }
     let mut waiting: Vec<_> = order.into_iter().map(|own| (own, None)).collect();
     while let Some((own, pusher)) = waiting.pop() {
         let Some(manners) = peers[own].manners.as_ref().filter(|_| !has_chosen[own]) else { continue };
@@ -110,6 +139,9 @@ fn veered<'a>(own: &Peer, others: impl Iterator<Item = &'a Peer>) -> Vec2 {
     let (Some(manners), (ahead, speed)) = (&own.manners, own.velocity.normalize_and_length()) else {
         return own.velocity;
     };
+    if manners.insists {
+        return own.velocity;
+    }
     let in_the_way = others.filter_map(|other| {
         let (way, room) = ((other.feet - own.feet).xz(), own.radius + other.radius);
         let is_slower = other.velocity.dot(ahead) < speed * 0.5;
