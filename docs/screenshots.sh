@@ -71,7 +71,7 @@ audit() {
 }
 
 logic() {
-    open projects/vault.ron --tick 60 --select Plate
+    open projects/vault.ron --tick 40 --select Plate
     keys q
 }
 

@@ -82,7 +82,6 @@ proptest! {
         let track = sketch.run().track(0..=(least / Character::default().speed * 90.0) as Tick, seeker);
         assert_close(track.last().unwrap().pose.translation, in_world(to), 0.1);
         let walked: f32 = track.windows(2).map(|leg| leg[0].pose.translation.xz().distance(leg[1].pose.translation.xz())).sum();
-        println!("{:.3}", walked / least);
         prop_assert!((0.98..1.05).contains(&(walked / least)), "{walked} against {least}");
     }
 }
