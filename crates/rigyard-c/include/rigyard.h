@@ -66,6 +66,10 @@ typedef enum {
   RIGYARD_EVENT_KIND_TRIGGER_EXIT = 4,
   // A joint of `a` broke. `b` is what it was tied to, or `a` again if that was the world.
   RIGYARD_EVENT_KIND_JOINT_BREAK = 5,
+  // A rule of `a` sent a command to `b`.
+  RIGYARD_EVENT_KIND_WIRE_FIRED = 6,
+  // `b` finished the level at the goal `a`.
+  RIGYARD_EVENT_KIND_FINISH = 7,
 } RigyardEventKind;
 
 // What a simulation keeps of its past. The run itself is the same bits with any of them.

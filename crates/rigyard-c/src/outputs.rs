@@ -39,6 +39,10 @@ pub enum RigyardEventKind {
     TriggerExit = 4,
     /// A joint of `a` broke. `b` is what it was tied to, or `a` again if that was the world.
     JointBreak = 5,
+    /// A rule of `a` sent a command to `b`.
+    WireFired = 6,
+    /// `b` finished the level at the goal `a`.
+    Finish = 7,
 }
 
 /// Something that the last step made happen.
@@ -76,6 +80,8 @@ fn event(TickEvent { kind, a, b, .. }: TickEvent) -> RigyardEvent {
         EventKind::TriggerEnter => RigyardEventKind::TriggerEnter,
         EventKind::TriggerExit => RigyardEventKind::TriggerExit,
         EventKind::JointBreak => RigyardEventKind::JointBreak,
+        EventKind::WireFired => RigyardEventKind::WireFired,
+        EventKind::Finish => RigyardEventKind::Finish,
         _ => RigyardEventKind::Other,
     };
     RigyardEvent { kind, a: a.into(), b: b.into() }
