@@ -61,7 +61,9 @@ pub(crate) fn list(explorer: &Explorer) -> Vec<String> {
         let more =
             if unheard.len() > 1 { format!(" and of {} more", unheard.len() - 1) } else { String::new() };
         let name = level.scene.name(first);
-        said.push(format!("Rules of {name:?}{more} wait for more than where the character goes, so they act only in takes."));
+        said.push(format!(
+            "Rules of {name:?}{more} wait for more than where the character goes, so they act only in takes."
+        ));
     }
     if subject.loose_bodies > 0 {
         said.push("Dynamic bodies were left out.".into());

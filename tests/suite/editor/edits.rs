@@ -230,6 +230,9 @@ fn everything_in_the_add_menu_starts_without_a_problem() {
         editor.apply(Intent::Place { item, at, to: None });
         assert_eq!(editor.sole_selection().unwrap().object.name, item.text().0);
     }
+    // A sliding door is a problem until a wire leads to it.
+    let [plate, door] = ["Pressure plate", "Sliding door"].map(|name| named(&editor, name));
+    editor.apply(rigyard::editor::wiring::connect(editor.scene(), plate, door).unwrap().edit);
     settle(&mut editor);
     assert_eq!(*editor.run().unwrap().problems, []);
 }

@@ -63,11 +63,10 @@ fn the_vault_is_the_same_at_each_tick_however_that_is_come_to() {
 fn each_export_says_that_engines_ignore_logic_and_keeps_it_for_rigyard() {
     let (scene, folder) = (open(&repository("projects/vault.ron")), tempfile::tempdir().unwrap());
     let path = folder.path().join("vault.glb");
+    let notes = |profile| format!("{:?}", gltf::export(&scene, profile, &path).unwrap().notes);
+    assert_mentions(&notes(Profile::Unreal), &["logic"]);
     for profile in [Profile::Khr, Profile::Godot] {
-        assert_mentions(
-            &format!("{:?}", gltf::export(&scene, profile, &path).unwrap().notes),
-            &["logic", "Plate"],
-        );
+        assert_mentions(&notes(profile), &["logic", "Plate"]);
         let back = open(&path);
         assert_eq!(back.def.rules.len(), scene.def.rules.len());
         assert_eq!(rigyard::analysis::problems::in_scene(&back), []);

@@ -138,9 +138,11 @@ fn twenty_get_through_a_doorway_from_one_side_or_from_both() {
         };
         let (trips, mut run) = ((0..20).map(trip).collect::<Vec<_>>(), sketch.run());
         // One that has arrived still steps aside for those who come later.
-let mut under_way = trips;
-for tick in 0..=900 { under_way.retain(|&(seeker, to)| run.position(tick, seeker).distance(to) > 0.1); }
-assert_eq!(under_way, []);
+        let mut under_way = trips;
+        for tick in 0..=900 {
+            under_way.retain(|&(seeker, to)| run.position(tick, seeker).distance(to) > 0.1);
+        }
+        assert_eq!(under_way, []);
         let hash = run.timeline.frame().state_hash();
         run.timeline.seek(100);
         run.timeline.seek(900);
