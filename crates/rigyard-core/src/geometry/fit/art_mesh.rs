@@ -5,6 +5,7 @@ use parry3d::query::{PointQueryWithLocation, Ray, RayCast};
 use parry3d::shape::{TriMesh, Triangle};
 
 use crate::geometry::MeshData;
+use glam::Vec3A;
 
 /// Six pairs of opposite directions, evenly spread, and none along an axis or a diagonal where it
 /// would run down the edges of a modelled grid.
@@ -41,6 +42,29 @@ impl ArtMesh {
     pub fn nearest(&self, point: Vec3) -> (f32, Triangle) {
         let (projection, (triangle, _)) = self.0.project_local_point_and_get_location(point, false);
         (projection.point.distance(point), self.0.triangle(triangle))
+    }
+    pub(super) fn corners(&self, triangle: u32) -> [Vec3A; 3] {
+        self.triangles()[triangle as usize].map(|at| self.positions()[at as usize].into())
+    }
+
+    pub(super) fn normal(&self, triangle: u32) -> Vec3 {
+        self.0.triangle(triangle).scaled_normal().normalize_or_zero()
+    }
+
+    pub(super) fn nearest_corners(&self, point: Vec3A) -> (f32, [Vec3A; 3]) {
+        let (distance, triangle) = self.nearest(point.into());
+        (distance, triangle.vertices().map(Vec3A::from))
+    }
+
+    /// How far a point of air is from the mesh. In matter it is at most `least`, below which the side is not asked.
+    pub(super) fn gap_at(&self, point: Vec3, least: f32) -> f32 {
+        let distance = self.nearest(point).0;
+        if distance <= least || self.is_air(point) { distance } else { 0.0 }
+    }
+
+    /// How far a ray goes before it meets either side of a triangle.
+    pub(super) fn cast(&self, origin: Vec3, direction: Vec3, length: f32) -> Option<f32> {
+        self.0.cast_local_ray(&Ray::new(origin, direction), length, false)
     }
 
     /// Whether a point is in the open or in a room, and not within the solid that the mesh stands for.

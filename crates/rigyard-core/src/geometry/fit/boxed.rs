@@ -17,6 +17,7 @@ const SAME_DIRECTION: f32 = 0.99999;
 /// In comparing volumes, no side counts as less than this share of the longest. So flat boxes
 /// compare by area.
 const LEAST_SIDE: f32 = 1e-3;
+const WORTH_LEAVING_AXES: f32 = 0.7;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct OrientedBox {
@@ -46,7 +47,13 @@ impl OrientedBox {
         if turned.bulk() < upright.bulk() * WORTH_TURNING { turned } else { upright }
     }
 
-    fn along(axes: Mat3, points: &[Vec3]) -> Self {
+    /// Along the points' own axes, unless turning saves much. Bevels and knobs would otherwise tilt it a little.
+    pub(super) fn snug(points: &[Vec3]) -> Self {
+        let (upright, turned) = (Self::along(Mat3::IDENTITY, points), Self::around(points));
+        if turned.bulk() < upright.bulk() * WORTH_LEAVING_AXES { turned } else { upright }
+    }
+
+    pub(super) fn along(axes: Mat3, points: &[Vec3]) -> Self {
         let box_from_world = axes.transpose();
         let bounds = Bounds::of(points.iter().map(|&point| box_from_world * point));
         Self {

@@ -3,7 +3,13 @@
 mod art_mesh;
 mod ball;
 mod boxed;
+mod chunk;
+mod compound;
 mod decompose;
+mod envelope;
+mod primitive;
+mod seams;
+mod simplify;
 mod deviation;
 mod hull;
 mod round;
@@ -17,3 +23,8 @@ pub use deviation::{Cover, Precision};
 pub use hull::ConvexHull;
 pub use round::Rod;
 pub use search::least_thickness;
+
+pub use compound::{compound, compound_within};
+pub use primitive::Primitive;
+pub use seams::{Seam, seams};
+pub use simplify::simplify;

@@ -35,6 +35,13 @@ impl Rod {
     pub fn cylinder_around(points: &[Vec3]) -> Self {
         search(points, cylinder_along)
     }
+    pub(super) fn capsule_along(axis: Vec3, points: &[Vec3]) -> Self {
+        capsule_along(axis, points).0
+    }
+
+    pub(super) fn cylinder_along(axis: Vec3, points: &[Vec3]) -> Self {
+        cylinder_along(axis, points).0
+    }
 }
 
 fn search(points: &[Vec3], wrap: RodAlong) -> Rod {
