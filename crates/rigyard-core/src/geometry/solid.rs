@@ -162,6 +162,15 @@ impl Solid {
         }
     }
 
+    /// What it costs in triangles: those of a mesh or of a hull's faces. Other shapes have none.
+    pub fn triangles(&self) -> usize {
+        match self {
+            Self::Triangles { mesh, .. } => mesh.triangles.len(),
+            Self::Hull { .. } => self.surface().triangles.len(),
+            _ => 0,
+        }
+    }
+
     /// The lines that a collider is drawn with.
     pub fn outline(&self) -> Vec<[Vec3; 2]> {
         let raised = |y: f32| move |line: [Vec3; 2]| line.map(|p| p + Vec3::Y * y);

@@ -1,5 +1,6 @@
 use glam::Vec3;
 
+use super::Wall;
 use super::field::section;
 use super::{Colour, Round, Shape};
 use crate::geometry::{MeshData, nets, primitives};
@@ -97,7 +98,9 @@ choice! {
         Ball(BallNet),
         /// An evenly divided box, to be made soft.
         Block(BlockNet),
-    }
+/// A slab along X, with doorways and windows.
+Wall(Wall),
+}
 }
 
 impl Piece {
@@ -120,6 +123,7 @@ impl Piece {
             }
             Self::Ball(BallNet { radius, segments }) => nets::ball(*radius, *segments),
             Self::Block(BlockNet { size, segments }) => nets::block(*size, *segments),
+            Self::Wall(wall) => wall.mesh(),
         }
     }
 
@@ -143,6 +147,10 @@ impl Piece {
             Self::Box(Block { size }) | Self::Block(BlockNet { size, .. }) => Some(Shape::cuboid(*size)),
             Self::Ramp(_) => Some(Shape::Hull(super::Hull { points: self.mesh().welded().positions.into() })),
             Self::Cylinder(round) => Some(Shape::Cylinder(round.clone())),
+            Self::Wall(wall) if wall.openings.is_empty() => Some(Shape::cuboid(wall.size)),
+            Self::Wall(wall) => Some(Shape::Hulls(super::Hulls {
+                pieces: wall.boxes().into_iter().map(|it| it.corners().into()).collect(),
+            })),
             Self::Stairs(_) | Self::QuarterDome(_) | Self::Sheet(_) | Self::Rope(_) | Self::Ball(_) => None,
         }
     }

@@ -83,6 +83,8 @@ pub enum Measure {
     Before(Condition, Condition),
     /// Seconds that a take which the audit finds needs to finish the level. It needs no stretch.
     TimeToFinish(super::Race),
+    /// The triangles of the level's mesh colliders and hulls. It needs no run.
+    CollisionTriangles,
 }
 
 /// A stretch of a run, in seconds. It takes in the ticks after `from`, up to and with `to`.
@@ -219,7 +221,7 @@ impl Measure {
                 first.objects_mut().into_iter().chain(second.objects_mut()).collect()
             }
             Self::TimeToFinish(race) => race.goal.iter_mut().collect(),
-            Self::Findings(_) => Vec::new(),
+            Self::Findings(_) | Self::CollisionTriangles => Vec::new(),
             Self::DropFindings(ragdoll) => vec![ragdoll],
         }
     }
@@ -274,7 +276,7 @@ impl Check {
                 let checked = numbers.try_for_each(|x| super::quantity::POSITION.check(x));
                 checked.map_err(|why| ("measure.start".to_owned(), why))?;
             }
-            Measure::DropFindings(_) => {}
+            Measure::DropFindings(_) | Measure::CollisionTriangles => {}
             Measure::Before(ref first, ref second) => {
                 first.check().and(second.check()).and(self.during.check())?
             }

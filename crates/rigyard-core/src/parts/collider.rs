@@ -2,6 +2,7 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Mat3, Vec3};
 
+use super::{FitRecord, Triangles};
 use super::{LayerName, MaterialName, quat_from_degrees};
 use crate::geometry::{Bounds, Solid};
 
@@ -54,6 +55,8 @@ settings! {
         layer: LayerName = LayerName::default(),
         /// Its friction and bounce.
         material: MaterialName = MaterialName::default(),
+        /// What a fit made it for. Only the first collider of a compound has this.
+        fit: Option<FitRecord> = None,
     }
 }
 
@@ -75,6 +78,8 @@ choice! {
         Hulls(Hulls),
         /// The triangles that the object is drawn with: exact, but hollow, so best for what stays still.
         Mesh,
+        /// Triangles of its own, as a simplified fit gives. They are hollow too.
+        Triangles(Triangles),
     }
 }
 
@@ -123,6 +128,7 @@ impl Shape {
             Self::Hull(Hull { points }) => hull(points),
             Self::Hulls(Hulls { pieces }) => return pieces.iter().map(hull).collect(),
             Self::Mesh => return Vec::new(),
+            Self::Triangles(Triangles(mesh)) => Solid::Triangles { mesh: mesh.clone(), stretch },
         }]
     }
 
@@ -137,6 +143,7 @@ impl Shape {
             }
             Self::Hull(hull) => hull.points = corners(),
             Self::Hulls(hulls) => hulls.pieces = vec![corners()],
+            Self::Triangles(own) => *own = Triangles::of(&crate::geometry::primitives::cuboid(size)),
             Self::Mesh => {}
         }
     }

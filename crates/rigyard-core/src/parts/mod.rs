@@ -34,8 +34,10 @@ mod spring_chain;
 mod table;
 mod take;
 mod transform;
+mod triangles;
 mod varint;
 mod walker;
+mod wall;
 mod world;
 mod zone;
 
@@ -67,7 +69,9 @@ pub use spring_chain::*;
 pub use table::*;
 pub use take::*;
 pub use transform::*;
+pub use triangles::*;
 pub use walker::*;
+pub use wall::*;
 pub use world::*;
 pub use zone::*;
 

@@ -15,6 +15,8 @@ use super::index_in;
 /// How a surface is shaded. Colours are linear.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Appearance {
+    /// That of its material in the file.
+    pub name: Option<Arc<str>>,
     pub colour: Vec4,
     pub texture: Option<Texture>,
     pub glow: Vec3,
@@ -55,6 +57,7 @@ pub enum Wrap {
 impl Default for Appearance {
     fn default() -> Self {
         Self {
+            name: None,
             colour: Vec4::new(0.7, 0.7, 0.7, 1.0),
             texture: None,
             glow: Vec3::ZERO,
@@ -101,6 +104,7 @@ fn appearance(material: &json::Material, texture: impl Fn(&Option<Info>) -> Opti
     // These factors scale a texture that is not read, so alone they would overstate the shine.
     let textured_metal = pbr.metallic_roughness_texture.is_some();
     Appearance {
+        name: material.name.as_deref().map(Arc::from),
         colour: pbr.base_color_factor.0.into(),
         texture: texture(&pbr.base_color_texture),
         glow: if unmasked { Vec3::ZERO } else { Vec3::from(material.emissive_factor.0) * strength },

@@ -39,11 +39,11 @@ impl ProjectFile {
         let mut project = parse(&text, path)?;
         let path = absolute(path);
         let home = home_of(&path);
-        for source in &mut project.sources {
-            if let SourcePath::File(file) = &mut source.path {
+        project.rewrite_paths(&mut |path| {
+            if let SourcePath::File(file) = path {
                 *file = absolute(&super::mistakes::meant_path(&home, file));
             }
-        }
+        });
         project.exports.iter_mut().for_each(|it| it.path = absolute(&home.join(&it.path)));
         Ok(Self { path, text, project })
     }
@@ -56,22 +56,26 @@ impl ProjectFile {
         let failed = |cause| ProjectError::Write { path: path.clone(), cause };
         std::fs::metadata(folder).map_err(failed)?;
         let mut project = project.clone();
-        for source in &mut project.sources {
-            if let SourcePath::Embedded(name) = &source.path
+        let mut unpacked = Ok(());
+        project.rewrite_paths(&mut |path| {
+            if let SourcePath::Embedded(name) = path
                 && let Some(bytes) = built_in_asset(name)
             {
-                source.path =
-                    SourcePath::File(unpack(bytes, &folder.join("assets").join(name)).map_err(failed)?);
+                match unpack(bytes, &folder.join("assets").join(name)) {
+                    Ok(file) => *path = SourcePath::File(file),
+                    Err(cause) => unpacked = Err(cause),
+                }
             }
-        }
+        });
+        unpacked.map_err(failed)?;
         // Those of a built-in example have had no folder until now.
         project.exports.iter_mut().for_each(|it| it.path = absolute(&folder.join(&it.path)));
         let mut written = project.clone();
-        for source in &mut written.sources {
-            if let SourcePath::File(file) = &mut source.path {
+        written.rewrite_paths(&mut |path| {
+            if let SourcePath::File(file) = path {
                 *file = relative(file, folder);
             }
-        }
+        });
         written.exports.iter_mut().for_each(|it| it.path = relative(&it.path, folder));
         let mut text = to_ron(&written);
         // Other line ends would show in git as a change to every line.

@@ -1,6 +1,7 @@
 //! The document: objects, their validation, and the RON file.
 
 pub mod autosave;
+mod differences;
 mod disk;
 mod exports;
 mod format;
@@ -8,7 +9,9 @@ mod locate;
 mod mistakes;
 mod object;
 mod overrides;
+mod placed;
 mod prefab;
+mod rules;
 mod source;
 mod target;
 mod tokens;
@@ -19,13 +22,16 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+pub use differences::{FieldPath, differences, with_field};
 pub use disk::{MAX_PROJECT_BYTES, ProjectError, ProjectFile, write_atomically};
 pub use exports::{ClipSettings, ClipTravel, ExportContent, LevelSettings, Profile, SavedExport, TickRange};
 pub(crate) use format::SyntaxError;
 pub use format::{FORMAT_VERSION, data_from_ron, data_to_ron, from_ron, has_comments, to_ron};
 pub use object::{Look, NodePath, Object};
 pub use overrides::{Override, Parent};
+pub use placed::{PlacedPrefab, PrefabInstance, Translation};
 pub use prefab::{Prefab, spawns};
+pub use rules::{Rule, RuleCollision, SavedFits, matches_pattern};
 pub(crate) use source::built_in_asset;
 pub use source::{Source, SourceId, SourcePath};
 pub use target::Target;
@@ -51,6 +57,11 @@ pub struct Project {
     pub materials: Vec<Material>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub sources: Vec<Source>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rules: Vec<Rule>,
+    /// If it is set, each node that no rule speaks of gets its best fit. Rules fit by these settings too.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub level_fit: Option<rigyard_core::parts::FitSettings>,
     /// Siblings keep the order that they have here.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub objects: Vec<Arc<Object>>,
@@ -67,6 +78,11 @@ pub struct Project {
     pub breaks: Vec<Break>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub exports: Vec<SavedExport>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub placed: Vec<Arc<PlacedPrefab>>,
+    /// Last in the file, as it is long and nobody reads it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub fits: Arc<SavedFits>,
 }
 
 impl Default for Project {
@@ -85,6 +101,10 @@ impl Default for Project {
             checks: Vec::new(),
             breaks: Vec::new(),
             exports: Vec::new(),
+            rules: Vec::new(),
+            level_fit: None,
+            placed: Vec::new(),
+            fits: Arc::default(),
         }
     }
 }
@@ -104,7 +124,11 @@ impl Project {
     pub fn next_id(&self) -> ObjectId {
         let ids =
             self.objects.iter().map(|object| object.id).chain(self.overrides.iter().map(|change| change.id));
-        let ids = ids.chain(self.watched_objects());
+        // An object that was deleted from an instance keeps its id too, or the prefab would take another for it.
+        let instances = self.placed.iter().flat_map(|prefab| &prefab.instances);
+        let ids = ids
+            .chain(self.watched_objects())
+            .chain(instances.flat_map(|it| it.ids.values().copied().chain([it.root])));
         ObjectId(ids.map(|id| id.0).filter(|&id| id < ObjectId::FIRST_DERIVED).max().unwrap_or(0) + 1)
     }
 
@@ -136,6 +160,20 @@ impl Project {
             overrides: prefab.overrides.clone(),
             ..Self::default()
         }
+    }
+
+    pub fn has_rules(&self) -> bool {
+        !self.rules.is_empty() || self.level_fit.is_some()
+    }
+
+    /// Whether both give the nodes of a model the same collision.
+    pub(crate) fn has_rules_of(&self, other: &Self) -> bool {
+        (&self.rules, &self.level_fit, &self.fits) == (&other.rules, &other.level_fit, &other.fits)
+    }
+
+    /// The same project without its rules, its fits and its links to prefabs, whose instances stay.
+    pub fn unlinked(&self) -> Self {
+        Self { rules: Vec::new(), level_fit: None, fits: Arc::default(), placed: Vec::new(), ..self.clone() }
     }
 
     pub fn source(&self, id: SourceId) -> Option<&Source> {
@@ -207,6 +245,7 @@ impl Project {
     /// were stay shared.
     pub fn rewrite(&mut self, visitor: &mut Visitor) {
         self.audit.fields(visitor);
+        self.rules.iter_mut().for_each(|rule| rule.fields(visitor));
         self.layers.iter_mut().for_each(|layer| layer.fields(visitor));
         self.materials.iter_mut().for_each(|material| material.fields(visitor));
         self.takes.iter_mut().for_each(|take| take.fields(visitor));

@@ -5,6 +5,7 @@ use super::{Look, Object, Parent, Project};
 use rigyard_core::geometry::{QuickMap, QuickSet};
 use rigyard_core::parts::field::{Section, Slot};
 use rigyard_core::parts::quantity::UNIT_SCALE;
+use rigyard_core::parts::{Blockout, Piece, Wall};
 use rigyard_core::parts::{Input, InstanceId, Layer, LayerName, MaterialName, ObjectId, Part};
 
 /// Why a project cannot be used.
@@ -47,6 +48,7 @@ fn own_id(seen: &mut QuickSet<ObjectId>, id: ObjectId) -> Result<(), Fault> {
 impl Project {
     /// Checks every value and every reference. Nothing that fails is ever simulated or saved.
     pub fn validate(&self) -> Result<(), Invalid> {
+        self.validate_shared(&Self::default())?;
         self.validate_but(&QuickSet::default())
     }
 
@@ -54,8 +56,36 @@ impl Project {
     pub fn validate_after(&self, valid: &Self) -> Result<(), Invalid> {
         let has_libraries = valid.layers.iter().all(|it| self.layer(&it.name).is_some())
             && valid.materials.iter().all(|it| self.material(&it.name).is_some());
+        self.validate_shared(valid)?;
         let shared = if has_libraries { &valid.objects[..] } else { &[] };
         self.validate_but(&shared.iter().map(Arc::as_ptr).collect())
+    }
+
+    /// The saved fits and the contents of prefabs, unless a valid project has the very same.
+    fn validate_shared(&self, valid: &Self) -> Result<(), Invalid> {
+        if !Arc::ptr_eq(&self.fits, &valid.fits) {
+            let checker = Checker { project: self, parents: QuickMap::default() };
+            let mut colliders = self.fits.0.values().flatten().cloned().map(Part::Collider);
+            colliders.try_for_each(|part| checker.section(&part)).map_err(blame("a saved fit", "", None))?;
+        }
+        let is_known =
+            |it: &&Arc<super::PlacedPrefab>| valid.placed.iter().any(|other| Arc::ptr_eq(it, other));
+        for placed in self.placed.iter().filter(|it| !is_known(it)) {
+            let name = placed.path.file_name();
+            placed.contents.validate().map_err(|invalid| Invalid {
+                subject: format!("{} of prefab {name:?}", invalid.subject),
+                object: None,
+                ..invalid
+            })?;
+            let mut ids = QuickSet::default();
+            let mut all = placed.instances.iter().flat_map(|it| it.ids.values().chain([&it.root]));
+            all.try_for_each(|&id| own_id(&mut ids, id)).map_err(blame(
+                "an instance of prefab",
+                &name,
+                None,
+            ))?;
+        }
+        Ok(())
     }
 
     fn validate_but(&self, known: &QuickSet<*const Object>) -> Result<(), Invalid> {
@@ -68,6 +98,14 @@ impl Project {
         checker.section(&self.settings).map_err(blame("the project", "", None))?;
         checker.audit().map_err(blame("the project", "", None))?;
         checker.libraries()?;
+        for (nth, rule) in (1..).zip(&self.rules) {
+            checker.section(rule).map_err(blame(&format!("rule {nth}"), "", None))?;
+        }
+        self.level_fit.iter().try_for_each(|it| checker.section(it)).map_err(blame(
+            "the project",
+            "",
+            None,
+        ))?;
         checker.tree(known)?;
         checker.prefabs()?;
         checker.takes()?;
@@ -265,6 +303,14 @@ impl Checker<'_> {
 
     fn look(&self, look: &Look) -> Result<(), Fault> {
         match (look, look.source()) {
+            (Look::Blockout(Blockout { piece: Piece::Wall(wall), .. }), _)
+                if wall.openings.len() > Wall::MAX_OPENINGS =>
+            {
+                fault(
+                    "blockout.piece.openings",
+                    format!("number {}, but at most {} fit", wall.openings.len(), Wall::MAX_OPENINGS),
+                )
+            }
             (Look::Blockout(blockout), _) => self.section(blockout),
             (_, Some(id)) if self.project.source(id).is_none() => {
                 fault("look.source", format!("is {}, but no source has that id", id.0))

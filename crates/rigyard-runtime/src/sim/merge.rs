@@ -16,7 +16,7 @@ pub(crate) struct TooManyLayers;
 /// Layers of one name are one layer. A material that differs from the host's of its name is kept under another.
 pub(crate) fn prefab_of(guest: &Scene, name: &str, host: &mut Project) -> Result<Prefab, TooManyLayers> {
     add_layers(&guest.project.layers, host)?;
-    let mut project = Project::clone(&guest.project);
+    let mut project = guest.without_rules();
     let names = material_names(&project, name, host);
     if !names.is_empty() {
         let mut rename = |_: &rigyard_core::parts::field::Field, slot: Slot| {

@@ -12,9 +12,20 @@ use crate::model::{Model, ModelError, Stamp, limits};
 use crate::project::{Look, Project, SourcePath, built_in_asset};
 use rigyard_core::parts::ObjectId;
 
-/// Each source that has been read, or why it could not be.
+/// The last try to read a prefab's file.
+#[derive(Clone, Debug)]
+pub struct PrefabReading {
+    /// As a level keeps it. Without it, the level goes by what it has kept.
+    pub contents: Option<Arc<Project>>,
+    /// What is wrong with it or with a prefab in it, as the end of a sentence.
+    pub fault: Option<String>,
+    /// Its file, and those of the prefabs in it.
+    pub stamps: Arc<[Stamp]>,
+}
+
+/// Each source and each prefab that has been read, or why it could not be.
 #[derive(Clone, Debug, Default)]
-pub struct Models(HashMap<SourcePath, Reading>);
+pub struct Models(HashMap<SourcePath, Reading>, HashMap<SourcePath, PrefabReading>);
 
 #[derive(Clone, Debug)]
 struct Reading {
@@ -49,6 +60,19 @@ impl Models {
         models
     }
 
+    pub fn prefab(&self, path: &SourcePath) -> Option<&PrefabReading> {
+        self.1.get(path)
+    }
+
+    pub(super) fn note_prefab(&mut self, path: SourcePath, reading: PrefabReading) {
+        self.1.insert(path, reading);
+    }
+
+    /// The same models, with every prefab yet to be read.
+    pub fn without_prefabs(&self) -> Self {
+        Self(self.0.clone(), HashMap::new())
+    }
+
     pub fn get(&self, path: &SourcePath) -> Option<&Result<Arc<Model>, ModelError>> {
         Some(&self.0.get(path)?.model)
     }
@@ -76,6 +100,7 @@ impl Models {
     /// Takes in newer readings. One that failed leaves the model as it was, since its file may be
     /// only half written.
     pub fn merge(&mut self, newer: Self) {
+        self.1.extend(newer.1);
         for (path, mut reading) in newer.0 {
             if let (Err(cause), Some(earlier)) = (&reading.model, self.model(&path)) {
                 (reading.stale, reading.model) = (Some(cause.clone()), Ok(earlier.clone()));

@@ -4,6 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::models::Models;
+use super::prefab_files::PrefabReader;
 use crate::assets::{AssetSource, resolve};
 use crate::model::ModelError;
 use crate::project::{Project, ProjectError, ProjectFile, SourcePath};
@@ -40,7 +41,10 @@ pub fn open(path: &Path) -> Result<(Project, Models, Option<ProjectFile>), OpenE
         return Err(OpenError::Unknown(path.to_owned()));
     }
     let file = ProjectFile::open(path)?;
-    Ok((file.project.clone(), Models::of(&file.project), Some(file)))
+    let (mut project, mut models) = (file.project.clone(), Models::of(&file.project));
+    PrefabReader { assets: None, models: &mut models, chain: vec![SourcePath::file(path)] }
+        .follow_all(&mut project);
+    Ok((project, models, Some(file)))
 }
 
 /// As [`open`], with every file read from `assets`.
@@ -53,15 +57,10 @@ pub fn open_from(assets: &dyn AssetSource, path: &str) -> Result<(Project, Model
     if !has_extension(Path::new(&path), "ron") {
         return Err(OpenError::Unknown(path.into()));
     }
-    let mut project = Project::open_from(assets, &path)?;
-    for source in &mut project.sources {
-        match &source.path {
-            SourcePath::File(file) => {
-                source.path = models.read_from(assets, &resolve(&path, &file.to_string_lossy()));
-            }
-            SourcePath::Embedded(_) => models.read([&source.path]),
-        }
-    }
+    let chain = vec![SourcePath::File(path.clone().into())];
+    let mut reader = PrefabReader { assets: Some(assets), models: &mut models, chain };
+    let mut project = reader.open_asset(assets, &path)?;
+    reader.follow_all(&mut project);
     Ok((project, models))
 }
 

@@ -16,9 +16,9 @@ pub(super) struct Precedent<'a> {
 }
 
 impl<'a> Precedent<'a> {
-    /// The next scene must have the same models. There is nothing to take if its sources differ.
+    /// The next scene must have the same models. There is nothing to take if its sources or rules differ.
     pub(super) fn of(scene: &'a Scene, next: &Project) -> Self {
-        if scene.project.sources != next.sources {
+        if scene.project.sources != next.sources || !scene.project.has_rules_of(next) {
             return Self::default();
         }
         Self {

@@ -84,6 +84,7 @@ impl Scene {
     fn changes(&self, new: &Project) -> Option<Vec<Change>> {
         let old = &self.project;
         if !old.has_materials_of(new)
+            || !old.has_rules_of(new)
             || old.prefabs != new.prefabs
             || !spawns(&old.takes).eq(spawns(&new.takes))
             || (&old.layers, &old.sources, old.objects.len())
@@ -93,6 +94,9 @@ impl Scene {
         }
         let mut changes = Vec::new();
         for (was, is) in old.objects.iter().zip(&new.objects).filter(|(was, is)| !Arc::ptr_eq(was, is)) {
+            // Rules go by the size of a model's nodes.
+            let is_model = matches!(is.look, Some(crate::project::Look::Model { .. }));
+            (!is_model || !new.has_rules() || was.transform.scale == is.transform.scale).then_some(())?;
             changes.push(Change {
                 at: self.index_of(was.id)?,
                 object: is.clone(),

@@ -123,8 +123,10 @@ pub struct Origin {
     pub path: NodePath,
     /// Its place among the model's nodes.
     pub index: usize,
-    /// The node as the file has it.
+    /// The node as the file and the rules have it.
     pub base: Arc<Object>,
+    /// What the project's rules have done to `base`, if it has any and the node collides.
+    pub ruling: Option<Arc<super::ruling::Ruling>>,
 }
 
 impl SceneNode {
@@ -154,6 +156,20 @@ impl SceneNode {
     pub fn anchor(&self) -> Option<Arc<Override>> {
         let origin = self.origin.as_ref()?;
         Some(Arc::new(Override::none(self.object.id.local(), origin.instance.local(), origin.path.clone())))
+    }
+
+    /// What the rules said of it, unless its parts were edited by hand.
+    pub fn ruling(&self) -> Option<&super::ruling::Ruling> {
+        let origin = self.origin.as_ref()?;
+        origin
+            .ruling
+            .as_deref()
+            .filter(|_| origin.base == self.object || origin.base.parts == self.object.parts)
+    }
+
+    /// The mesh that a fit goes by: what is drawn, or else the collision mesh that its file has.
+    pub fn art(&self) -> Option<&Arc<Mesh>> {
+        self.render_mesh.as_ref().filter(|it| !it.skinned).map(|it| &it.whole).or(self.triangles.as_ref())
     }
 
     /// Its object, if that has any part but colliders.
@@ -231,6 +247,25 @@ impl Scene {
         }
         let nodes = Nodes::new(nodes, def);
         Self { project, models, def: nodes.def().clone(), nodes, orphans, bounds, layout: Arc::new(layout) }
+    }
+
+    /// Its project with what the rules do spelt out as overrides, for a use in which they would not apply.
+    pub fn without_rules(&self) -> Project {
+        let mut project = Project { placed: self.project.placed.clone(), ..self.project.unlinked() };
+        let places: QuickMap<_, _> =
+            project.overrides.iter().enumerate().map(|(at, change)| (change.id, at)).collect();
+        for node in self.nodes.iter().filter(|node| !node.object.id.is_spawned()) {
+            let Some(origin) = node.origin.as_ref().filter(|origin| origin.ruling.is_some()) else {
+                continue;
+            };
+            let change = Override::between(&origin.base, &node.object, origin.instance, origin.path.clone());
+            let change = Arc::new(Override { parts: Some(node.object.parts.clone()), ..change });
+            match places.get(&change.id) {
+                Some(&at) => project.overrides[at] = change,
+                None => project.overrides.push(change),
+            }
+        }
+        project
     }
 
     /// Whether the two give the same run.

@@ -60,8 +60,12 @@ pub(super) fn resolve<'a>(project: &Project, models: &Models, precedent: &Preced
         let changes =
             match_overrides(model, overrides.get(&object.id).map_or(&[], Vec::as_slice), &mut orphans);
         let blank = Precedent::default();
-        let is_known = precedent.node(object.id).is_some_and(|was| was.object.look == object.look);
-        let instance = Instance { id: object.id, source, model, authored };
+        let is_known = precedent.node(object.id).is_some_and(|was| {
+            was.object.look == object.look
+                && (was.object.transform.scale == object.transform.scale || !project.has_rules())
+        });
+        let instance =
+            Instance { id: object.id, source, model, authored, project, scale: object.transform.scale };
         instance.add_nodes(&changes, if is_known { precedent } else { &blank }, &mut taken, &mut loose);
     }
     loose
@@ -147,6 +151,8 @@ struct Instance<'a> {
     source: &'a Source,
     model: &'a Model,
     authored: &'a Authored,
+    project: &'a Project,
+    scale: glam::Vec3,
 }
 
 impl Instance<'_> {
@@ -157,7 +163,7 @@ impl Instance<'_> {
         taken: &mut QuickSet<ObjectId>,
         loose: &mut Vec<Loose<'a>>,
     ) {
-        let Self { id: instance, source, model, authored } = *self;
+        let Self { id: instance, source, model, authored, .. } = *self;
         taken.reserve(changes.len());
         let ids = model.nodes.iter().zip(changes);
         let ids = ids
@@ -200,6 +206,9 @@ impl Instance<'_> {
         let (node, path) = (&self.authored.nodes[index], &self.model.nodes[index].path);
         let has_mesh = node.render_mesh.is_some() || node.triangles.is_some();
         let own_mesh = || has_mesh.then(|| Look::Node { source: self.source.id, node: path.clone() });
+        let (mut parts, scale) = (node.parts(ids), self.scale * self.source.scale);
+        let ruled = super::ruling::RuledNode { model: self.model, authored: self.authored, index, scale };
+        let ruling = ruled.apply(self.project, &mut parts).map(Arc::new);
         let base = Arc::new(Object {
             id: ids[index],
             name: node.name.clone(),
@@ -207,9 +216,9 @@ impl Instance<'_> {
             transform: node.transform,
             hidden: node.hidden,
             look: node.look.clone().or_else(own_mesh),
-            parts: node.parts(ids),
+            parts,
         });
-        Origin { instance: self.id, path: path.clone(), index, base }
+        Origin { instance: self.id, path: path.clone(), index, base, ruling }
     }
 }
 

@@ -14,7 +14,7 @@ pub(super) struct Chunk {
     /// The axes that it is cut along.
     pub frame: Quat,
     /// What is left of its triangles, in those axes.
-polygons: Vec<Polygon>,
+    polygons: Vec<Polygon>,
     bounds: Bounds,
     /// The corners of its hull, in the mesh's axes.
     pub points: Vec<Vec3>,
@@ -22,17 +22,22 @@ polygons: Vec<Polygon>,
 
 impl Chunk {
     /// Some of a mesh's triangles, along their own box.
-    pub fn of(art_mesh: &ArtMesh, triangles: &[u32]) -> Self {
+    pub(super) fn of(art_mesh: &ArtMesh, triangles: &[u32]) -> Self {
         let triangles: Vec<_> = triangles.iter().map(|&index| art_mesh.corners(index)).collect();
         let points = outermost(triangles.as_flattened().iter().map(|&point| point.into()).collect());
         let frame = OrientedBox::snug(&points).rotation;
         let turned = |corners: [Vec3A; 3]| corners.into_iter().map(|point| frame.inverse() * point).collect();
-let polygons: Vec<Polygon> = triangles.into_iter().map(turned).collect();
-Self { frame, bounds: Bounds::of(polygons.iter().flatten().map(|&point| point.into())), polygons, points }
+        let polygons: Vec<Polygon> = triangles.into_iter().map(turned).collect();
+        Self {
+            frame,
+            bounds: Bounds::of(polygons.iter().flatten().map(|&point| point.into())),
+            polygons,
+            points,
+        }
     }
 
     /// Two chunks that leave out more of the hollow at a point. `None` if it is too small to cut.
-    pub fn split(&self, art_mesh: &ArtMesh, hollow: Vec3) -> Option<[Self; 2]> {
+    pub(super) fn split(&self, art_mesh: &ArtMesh, hollow: Vec3) -> Option<[Self; 2]> {
         let (local, Bounds { min, max }) = (self.frame.inverse() * hollow, self.bounds);
         let mut cuts = Vec::new();
         for (axis, direction) in Vec3::AXES.into_iter().enumerate() {
@@ -57,7 +62,10 @@ Self { frame, bounds: Bounds::of(polygons.iter().flatten().map(|&point| point.in
                     wall += area(polygon).length();
                 }
             });
-            let volumes = sides.into_iter().filter_map(Bounds::non_empty).map(|it| (it.size() + 0.01).element_product());
+            let volumes = sides
+                .into_iter()
+                .filter_map(Bounds::non_empty)
+                .map(|it| (it.size() + 0.01).element_product());
             volumes.sum::<f32>() - wall * depth
         };
         let (axis, at, _) = cheapest(cuts, cost)?;
@@ -72,17 +80,19 @@ Self { frame, bounds: Bounds::of(polygons.iter().flatten().map(|&point| point.in
     /// Gives each polygon to the side that it is on: 0 below, 1 above.
     fn cut(&self, axis: usize, at: f32, mut take: impl FnMut(usize, &[Vec3A])) {
         for polygon in &self.polygons {
-let (low, high) = min_max(polygon.iter().map(|point| point[axis] - at));
-match (low < -IN_PLANE, high > IN_PLANE) {
-// The matter is behind a face.
-(false, false) => take(usize::from(area(polygon)[axis] < 0.0), polygon),
-(true, false) => take(0, polygon),
-(false, true) => take(1, polygon),
-(true, true) => {
-let [below, above] = halves(polygon, Vec3A::AXES[axis], at);
-take(0, &below);
-take(1, &above);
-}}}
+            let (low, high) = min_max(polygon.iter().map(|point| point[axis] - at));
+            match (low < -IN_PLANE, high > IN_PLANE) {
+                // The matter is behind a face.
+                (false, false) => take(usize::from(area(polygon)[axis] < 0.0), polygon),
+                (true, false) => take(0, polygon),
+                (false, true) => take(1, polygon),
+                (true, true) => {
+                    let [below, above] = halves(polygon, Vec3A::AXES[axis], at);
+                    take(0, &below);
+                    take(1, &above);
+                }
+            }
+        }
     }
 
     /// The corners of a cell that are in matter belong to it too, or a solid would be left hollow.

@@ -6,8 +6,8 @@
 use glam::{Mat3, Quat, Vec3};
 
 use super::chunk::{Chunk, outermost};
-use super::search::cheapest;
 use super::seams::Islands;
+use super::search::cheapest;
 use super::{ArtMesh, OrientedBox, Primitive, Rod};
 
 /// Cutting gives up at this many times the budget.
@@ -51,7 +51,12 @@ pub fn compound_within(art_mesh: &ArtMesh, tolerance: f32, budget: usize) -> Opt
 }
 
 /// The same if there is one, and else the closest that the budget allows. `None` if `go_on` said to stop.
-pub fn compound(art_mesh: &ArtMesh, tolerance: f32, budget: usize, go_on: &dyn Fn() -> bool) -> Option<Vec<Primitive>> {
+pub fn compound(
+    art_mesh: &ArtMesh,
+    tolerance: f32,
+    budget: usize,
+    go_on: &dyn Fn() -> bool,
+) -> Option<Vec<Primitive>> {
     let whole = OrientedBox::snug(art_mesh.positions());
     let size = whole.size.length();
     let coarser = std::iter::successors(Some(tolerance), |it| Some((it * COARSER).max(size * 1e-3)));
@@ -63,7 +68,9 @@ pub fn compound(art_mesh: &ArtMesh, tolerance: f32, budget: usize, go_on: &dyn F
         }
         match compound_within(art_mesh, limit, budget) {
             Some(primitives) if limit == tolerance => return Some(primitives),
-            Some(primitives) => found.push((primitives.iter().map(|it| shaved(it, art_mesh, limit)).collect(), limit)),
+            Some(primitives) => {
+                found.push((primitives.iter().map(|it| shaved(it, art_mesh, limit)).collect(), limit))
+            }
             None => {}
         }
     }
@@ -91,7 +98,9 @@ fn on_side(cuboid: &OrientedBox, axis: usize, sign: f32) -> impl Iterator<Item =
 fn sight_lines(primitives: &[Primitive], whole: &OrientedBox) -> [usize; 3] {
     [0, 1, 2].map(|axis| {
         let direction = whole.rotation * Vec3::AXES[axis];
-        on_side(whole, axis, -1.0).filter(|&origin| !primitives.iter().any(|it| it.blocks(origin, direction))).count()
+        on_side(whole, axis, -1.0)
+            .filter(|&origin| !primitives.iter().any(|it| it.blocks(origin, direction)))
+            .count()
     })
 }
 
@@ -127,7 +136,8 @@ fn cut(art_mesh: &ArtMesh, mut chunks: Vec<Chunk>, tolerance: f32, most_cuts: us
             continue;
         }
         cuts += 1;
-        let upright = Primitive::Box(OrientedBox::along(Mat3::from_quat(chunk.frame), &chunk.points)).thickened();
+        let upright =
+            Primitive::Box(OrientedBox::along(Mat3::from_quat(chunk.frame), &chunk.points)).thickened();
         let (hollow, _) = upright.widest_gap(art_mesh, tolerance).filter(|_| cuts <= most_cuts)?;
         chunks.extend(chunk.split(art_mesh, hollow)?);
     }
@@ -148,7 +158,10 @@ fn wrap(art_mesh: &ArtMesh, points: &[Vec3], frame: Quat, tolerance: f32) -> Opt
     let cuboid = if is_slanted { slanted } else { upright };
     let axes = Vec3::AXES.map(|axis| cuboid.rotation * axis);
     let rounds = axes.into_iter().flat_map(|axis| {
-        [Primitive::Cylinder(Rod::cylinder_along(axis, points)), Primitive::Capsule(Rod::capsule_along(axis, points))]
+        [
+            Primitive::Cylinder(Rod::cylinder_along(axis, points)),
+            Primitive::Capsule(Rod::capsule_along(axis, points)),
+        ]
     });
     let round = cheapest(rounds.map(Primitive::thickened), Primitive::volume)
         .filter(|round| round.volume() < volume(cuboid) * WORTH_ROUNDING);

@@ -8,11 +8,11 @@ use glam::Vec3;
 use parry3d::transformation::vhacd::{VHACD, VHACDParameters};
 use parry3d::transformation::voxelization::{FillMode, VoxelSet};
 
+use super::chunk::Chunk;
+use super::primitive::{lattice, widest_gap};
 use super::search::cheapest;
 use super::{ArtMesh, ConvexHull, OrientedBox};
 use crate::geometry::Bounds;
-use super::chunk::Chunk;
-use super::primitive::{lattice, widest_gap};
 use crate::geometry::MeshData;
 
 /// Voxels along the longest side. A cut can be off by one; the time grows with the cube.
@@ -33,7 +33,11 @@ const SPARE_CUTS: usize = 3;
 pub fn decompose(
     art_mesh: &ArtMesh,
     pieces: usize,
-    corners: usize, tolerance: f32, go_on: &dyn Fn() -> bool) -> Option<Vec<ConvexHull>> { let working = corners.max(WORKING_CORNERS);
+    corners: usize,
+    tolerance: f32,
+    go_on: &dyn Fn() -> bool,
+) -> Option<Vec<ConvexHull>> {
+    let working = corners.max(WORKING_CORNERS);
     // parry unwraps its own hulls, which fail on rare degenerate input. One piece is then the answer.
     let cut = (pieces > 1).then(|| catch_unwind(AssertUnwindSafe(|| cut(art_mesh, pieces))).ok()).flatten();
     let clouds = cut.unwrap_or_else(|| vec![art_mesh.positions().to_vec()]);
@@ -54,7 +58,8 @@ pub fn decompose(
 /// A point where a hull stands off the mesh by more than the tolerance, and by how much.
 fn gap_of(art_mesh: &ArtMesh, hull: &ConvexHull, tolerance: f32) -> Option<(Vec3, f32)> {
     let faces = hull.faces.iter().map(|face| face.map(|at| at as u32)).collect();
-    let is_inside = |&point: &Vec3| hull.triangles().all(|[a, b, c]| (b - a).cross(c - a).dot(point - a) <= 0.0);
+    let is_inside =
+        |&point: &Vec3| hull.triangles().all(|[a, b, c]| (b - a).cross(c - a).dot(point - a) <= 0.0);
     let inner = lattice(Bounds::of(hull.corners.iter().copied())).filter(is_inside);
     let centres = hull.triangles().map(|[a, b, c]| (a + b + c) / 3.0);
     widest_gap(art_mesh, &MeshData::bare(hull.corners.clone(), faces), inner.chain(centres), tolerance)
@@ -135,7 +140,10 @@ struct Merger {
 /// Joins the pair that adds the least volume, again and again.
 fn merge(
     parts: Vec<ConvexHull>,
-    budget: usize, corners: usize, fits: &dyn Fn(&ConvexHull) -> bool, go_on: &dyn Fn() -> bool,
+    budget: usize,
+    corners: usize,
+    fits: &dyn Fn(&ConvexHull) -> bool,
+    go_on: &dyn Fn() -> bool,
 ) -> Option<Vec<ConvexHull>> {
     let joined =
         |a: &ConvexHull, b: &ConvexHull| ConvexHull::of(&[&a.corners[..], &b.corners].concat(), corners);

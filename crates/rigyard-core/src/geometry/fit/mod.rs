@@ -6,14 +6,14 @@ mod boxed;
 mod chunk;
 mod compound;
 mod decompose;
-mod envelope;
-mod primitive;
-mod seams;
-mod simplify;
 mod deviation;
+mod envelope;
 mod hull;
+mod primitive;
 mod round;
+mod seams;
 mod search;
+mod simplify;
 
 pub use art_mesh::ArtMesh;
 pub use ball::Ball;

@@ -27,9 +27,10 @@ impl Primitive {
             Rod { radius: rod.radius.max(least * 0.5), height: rod.height.max(least), ..rod }
         };
         match self {
-            Self::Box(it) => {
-                Self::Box(OrientedBox { size: it.size.max(Vec3::splat(least_thickness(it.size.max_element()))), ..it })
-            }
+            Self::Box(it) => Self::Box(OrientedBox {
+                size: it.size.max(Vec3::splat(least_thickness(it.size.max_element()))),
+                ..it
+            }),
             Self::Cylinder(rod) => Self::Cylinder(thick(rod)),
             Self::Capsule(rod) => Self::Capsule(thick(rod)),
         }
@@ -55,7 +56,9 @@ impl Primitive {
     fn solid(&self) -> Solid {
         match *self {
             Self::Box(it) => Solid::Box { half: it.size * 0.5 },
-            Self::Cylinder(Rod { radius, height, .. }) => Solid::Cylinder { radius, half_height: height * 0.5 },
+            Self::Cylinder(Rod { radius, height, .. }) => {
+                Solid::Cylinder { radius, half_height: height * 0.5 }
+            }
             Self::Capsule(Rod { radius, height, .. }) => {
                 Solid::Capsule { radius, half_segment: (height * 0.5 - radius).max(0.0) }
             }
@@ -69,7 +72,9 @@ impl Primitive {
         match *self {
             Self::Box(it) => (local - it.size * 0.5).max(Vec3::ZERO).length(),
             Self::Cylinder(rod) => (aside - rod.radius).max(0.0).hypot((local.y - rod.height * 0.5).max(0.0)),
-            Self::Capsule(rod) => (aside.hypot((local.y - rod.height * 0.5 + rod.radius).max(0.0)) - rod.radius).max(0.0),
+            Self::Capsule(rod) => {
+                (aside.hypot((local.y - rod.height * 0.5 + rod.radius).max(0.0)) - rod.radius).max(0.0)
+            }
         }
     }
 
@@ -80,7 +85,8 @@ impl Primitive {
 
     pub(super) fn touches(&self, other: &Self, within: f32) -> bool {
         let Some((a, b)) = self.solid().shape().zip(other.solid().shape()) else { return false };
-        parry3d::query::distance(&self.pose(), &*a, &other.pose(), &*b).is_ok_and(|apart| apart.distance <= within)
+        parry3d::query::distance(&self.pose(), &*a, &other.pose(), &*b)
+            .is_ok_and(|apart| apart.distance <= within)
     }
 
     fn surface(&self) -> MeshData {
@@ -91,7 +97,9 @@ impl Primitive {
 
     fn inner_points(&self) -> impl Iterator<Item = Vec3> {
         let pose = self.pose();
-        lattice(self.solid().bounds()).map(move |point| pose * point).filter(|&point| self.distance(point) == 0.0)
+        lattice(self.solid().bounds())
+            .map(move |point| pose * point)
+            .filter(|&point| self.distance(point) == 0.0)
     }
 
     pub(super) fn is_within(&self, art_mesh: &ArtMesh, tolerance: f32) -> bool {
@@ -105,14 +113,20 @@ impl Primitive {
 
 pub(super) fn lattice(bounds: Bounds) -> impl Iterator<Item = Vec3> {
     (0..LATTICE.pow(3)).map(move |at| {
-        let cell = vec3((at % LATTICE) as f32, (at / LATTICE % LATTICE) as f32, (at / LATTICE / LATTICE) as f32);
+        let cell =
+            vec3((at % LATTICE) as f32, (at / LATTICE % LATTICE) as f32, (at / LATTICE / LATTICE) as f32);
         bounds.min + bounds.size() * (cell + 0.5) / LATTICE as f32
     })
 }
 
 /// Whether a convex shape, given by its surface and some points inside it, fills no air that is farther than
 /// `tolerance` from a mesh.
-pub(super) fn is_within(art_mesh: &ArtMesh, surface: &MeshData, inner: impl Iterator<Item = Vec3>, tolerance: f32) -> bool {
+pub(super) fn is_within(
+    art_mesh: &ArtMesh,
+    surface: &MeshData,
+    inner: impl Iterator<Item = Vec3>,
+    tolerance: f32,
+) -> bool {
     let corners = surface.positions.iter().copied().step_by(surface.positions.len() / 32 + 1);
     corners.chain(inner).all(|point| art_mesh.gap_at(point, tolerance) <= tolerance)
         && stray_on(art_mesh, surface, tolerance).is_none()

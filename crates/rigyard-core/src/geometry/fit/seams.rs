@@ -61,7 +61,11 @@ pub fn seams(art_mesh: &ArtMesh, up: Option<Vec3>) -> Vec<Seam> {
             _ => false,
         };
         if is_border || outlines_floor || is_along_box(ends, whole) {
-            seams.push(Seam { ends, slack: if is_border { BORDER_SLACK } else { FLOOR_SLACK }, triangle: sides[0].1 });
+            seams.push(Seam {
+                ends,
+                slack: if is_border { BORDER_SLACK } else { FLOOR_SLACK },
+                triangle: sides[0].1,
+            });
         }
     }
     seams
@@ -77,7 +81,8 @@ fn is_along_box([a, b]: [Vec3; 2], whole: Bounds) -> bool {
 fn has_foothold(art_mesh: &ArtMesh, [from, to]: [Vec3; 2], normal: Vec3) -> bool {
     let along = (to - from).normalize_or_zero();
     let misses = FOOTHOLD.iter().filter(|(inward, aside)| {
-        let over = from.midpoint(to) + normal.cross(along) * *inward + along * *aside + normal * FLOOR_ROUGHNESS;
+        let over =
+            from.midpoint(to) + normal.cross(along) * *inward + along * *aside + normal * FLOOR_ROUGHNESS;
         art_mesh.cast(over, -normal, FLOOR_ROUGHNESS * 2.0).is_none()
     });
     misses.take(2).count() < 2
@@ -87,12 +92,15 @@ fn has_foothold(art_mesh: &ArtMesh, [from, to]: [Vec3; 2], normal: Vec3) -> bool
 pub(super) struct Islands(Vec<u32>);
 
 impl Islands {
-    pub fn new(vertices: usize) -> Self {
+    pub(super) fn new(vertices: usize) -> Self {
         Self((0..vertices as u32).collect())
     }
 
     /// The triangles of each connected part of a mesh, by their places among `triangles`.
-    pub fn of(vertices: usize, triangles: impl Iterator<Item = (u32, [u32; 3])> + Clone) -> Vec<Vec<u32>> {
+    pub(super) fn of(
+        vertices: usize,
+        triangles: impl Iterator<Item = (u32, [u32; 3])> + Clone,
+    ) -> Vec<Vec<u32>> {
         let mut islands = Self::new(vertices);
         for (_, [a, b, c]) in triangles.clone() {
             islands.join([a, b]);
@@ -103,7 +111,7 @@ impl Islands {
         rooted.chunk_by(|a, b| a.0 == b.0).map(|island| island.iter().map(|it| it.1).collect()).collect()
     }
 
-    pub fn root(&mut self, mut vertex: u32) -> u32 {
+    pub(super) fn root(&mut self, mut vertex: u32) -> u32 {
         while self.0[vertex as usize] != vertex {
             let above = self.0[self.0[vertex as usize] as usize];
             self.0[vertex as usize] = above;
@@ -112,7 +120,7 @@ impl Islands {
         vertex
     }
 
-    pub fn join(&mut self, ends: [u32; 2]) {
+    pub(super) fn join(&mut self, ends: [u32; 2]) {
         let [a, b] = ends.map(|end| self.root(end));
         self.0[a.max(b) as usize] = a.min(b);
     }

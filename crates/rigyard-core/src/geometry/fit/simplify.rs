@@ -56,8 +56,9 @@ struct Vertex {
     version: u32,
 }
 
-/// A face as it would be after a change.
+/// A face as it would be after a change: by its corners, and by its vertices.
 type Target = (u32, Corners);
+type Moved = (u32, [u32; 3]);
 /// The bits of the cost, the vertex that goes, the one that stays, and the sum of their versions.
 type Collapse = Reverse<(u32, u32, u32, u32)>;
 
@@ -71,7 +72,12 @@ struct Simplifier<'a> {
 }
 
 /// Some of the mesh's own vertices, with fewer triangles. `None` if `go_on` said to stop.
-pub fn simplify(art_mesh: &ArtMesh, seams: &[Seam], tolerance: f32, go_on: &dyn Fn() -> bool) -> Option<MeshData> {
+pub fn simplify(
+    art_mesh: &ArtMesh,
+    seams: &[Seam],
+    tolerance: f32,
+    go_on: &dyn Fn() -> bool,
+) -> Option<MeshData> {
     let mut simplifier = Simplifier::new(art_mesh, seams, tolerance * USED);
     for round in 0..ROUNDS {
         simplifier.round = round;
@@ -95,12 +101,14 @@ impl<'a> Simplifier<'a> {
     fn new(art_mesh: &'a ArtMesh, seams: &[Seam], tolerance: f32) -> Self {
         let blank = Vertex { quadric: DMat4::ZERO, ..Vertex::default() };
         let vertices = vec![blank; art_mesh.positions().len()];
-        let mut new = Self { art_mesh, tolerance, vertices, faces: Vec::new(), patches: Vec::new(), round: 0 };
+        let mut new =
+            Self { art_mesh, tolerance, vertices, faces: Vec::new(), patches: Vec::new(), round: 0 };
         for (index, &vertices) in (0..).zip(art_mesh.triangles()) {
             let corners = new.corners(vertices);
             let (normal, area) = normal_of(corners).as_dvec3().normalize_and_length();
             let plane = normal.extend(-normal.dot(corners[0].as_dvec3()));
-            let quadric = DMat4::from_cols(plane * plane.x, plane * plane.y, plane * plane.z, plane * plane.w);
+            let quadric =
+                DMat4::from_cols(plane * plane.x, plane * plane.y, plane * plane.z, plane * plane.w);
             for vertex in vertices {
                 let vertex = &mut new.vertices[vertex as usize];
                 vertex.faces.push(index);
@@ -159,7 +167,9 @@ impl<'a> Simplifier<'a> {
 
     fn collapse_all(&mut self, go_on: &dyn Fn() -> bool) -> Option<()> {
         let mut queue = BinaryHeap::new();
-        for from in (0..self.vertices.len() as u32).filter(|&it| self.vertices[it as usize].changed >= self.round) {
+        for from in
+            (0..self.vertices.len() as u32).filter(|&it| self.vertices[it as usize].changed >= self.round)
+        {
             queue.extend(self.neighbours(from).into_iter().map(|to| self.queued(from, to)));
         }
         while let Some(Reverse((_, from, to, version))) = queue.pop() {
@@ -181,11 +191,13 @@ impl<'a> Simplifier<'a> {
     fn collapse(&mut self, from: u32, to: u32) -> Option<()> {
         let fan = Some(self.faces_at(from)).filter(|fan| fan.len() <= MOST_FACES)?.to_vec();
         let (moved, is_exact) = self.moved_faces(from, to)?;
-        let shifted: Vec<Target> = moved.iter().map(|&(face, vertices)| (face, self.corners(vertices))).collect();
+        let shifted: Vec<Target> =
+            moved.iter().map(|&(face, vertices)| (face, self.corners(vertices))).collect();
         let others = |vertex| self.faces_at(vertex).iter().copied().filter(|face| !fan.contains(face));
         let near: Vec<_> = shifted.iter().copied().chain(others(to).map(|face| self.target(face))).collect();
         let neighbours = self.neighbours(from);
-        let mut around: Vec<_> = neighbours.iter().flat_map(|&vertex| others(vertex).take(MOST_FACES)).collect();
+        let mut around: Vec<_> =
+            neighbours.iter().flat_map(|&vertex| others(vertex).take(MOST_FACES)).collect();
         around.sort_unstable();
         around.dedup();
         let around: Vec<_> = around.into_iter().map(|face| self.target(face)).collect();
@@ -219,11 +231,11 @@ impl<'a> Simplifier<'a> {
 
     /// The faces that outlive a collapse, and whether they make up the very same surface. Two faces that come
     /// to have the same vertices are one, which lets a thin part become a sheet.
-    fn moved_faces(&self, from: u32, to: u32) -> Option<(Vec<(u32, [u32; 3])>, bool)> {
+    fn moved_faces(&self, from: u32, to: u32) -> Option<(Vec<Moved>, bool)> {
         let ring = self.ring(from);
         ring.contains(&to).then_some(())?;
         let mut is_exact = ring.chunk_by(|a, b| a == b).all(|shared| shared.len() == 2);
-        let mut moved: Vec<(u32, [u32; 3])> = Vec::new();
+        let mut moved: Vec<Moved> = Vec::new();
         for &face in self.faces_at(from) {
             let old = self.faces[face as usize].vertices;
             if old.contains(&to) {
@@ -237,14 +249,16 @@ impl<'a> Simplifier<'a> {
                 continue;
             }
             let ([a, b, c], was) = (self.corners(new), normal_of(self.corners(old)).normalize_or_zero());
-            let (normal, longest) = (normal_of([a, b, c]), a.distance(b).max(b.distance(c)).max(c.distance(a)));
+            let (normal, longest) =
+                (normal_of([a, b, c]), a.distance(b).max(b.distance(c)).max(c.distance(a)));
             let (height, is_turned) = (normal.length() / longest, normal.dot(was) <= 0.0);
             // The faces of a rod or a wire, which are no wider than the tolerance, may turn over.
             let is_folded = is_turned && (height > self.tolerance || normal.normalize().dot(was) < -0.9);
             if height <= longest * 1e-5 || is_folded {
                 return None;
             }
-            is_exact &= !is_turned && (self.point(to) - self.point(from)).dot(was).abs() <= self.tolerance * FLAT;
+            is_exact &=
+                !is_turned && (self.point(to) - self.point(from)).dot(was).abs() <= self.tolerance * FLAT;
             moved.push((face, new));
         }
         Some((moved, is_exact))
@@ -266,7 +280,8 @@ impl<'a> Simplifier<'a> {
             if let Some((face, _)) = last.filter(is_snug) {
                 return Some((index, vec![face]));
             }
-            let kept: Vec<_> = owners.iter().filter(|it| !gone.contains(it)).map(|&it| self.target(it)).collect();
+            let kept: Vec<_> =
+                owners.iter().filter(|it| !gone.contains(it)).map(|&it| self.target(it)).collect();
             let mut used = Vec::new();
             let nearest = |point| {
                 let mut found = nearest_of(point, near.iter().chain(&kept));
@@ -309,7 +324,8 @@ impl<'a> Simplifier<'a> {
 
     /// Drops each loose part, such as a bolt, that lies within the tolerance of the others.
     fn drop_loose_parts(&mut self) {
-        let alive = (0..).zip(&self.faces).filter(|(_, face)| face.is_alive).map(|(at, face)| (at, face.vertices));
+        let alive =
+            (0..).zip(&self.faces).filter(|(_, face)| face.is_alive).map(|(at, face)| (at, face.vertices));
         let mut parts = Islands::of(self.vertices.len(), alive.clone());
         if parts.len() < 2 {
             return;
@@ -317,14 +333,17 @@ impl<'a> Simplifier<'a> {
         let boxes: Vec<_> =
             self.faces.iter().map(|face| Bounds::of(self.corners(face.vertices).map(Into::into))).collect();
         let bounds = |faces: &[u32]| faces.iter().map(|&face| boxes[face as usize]).collect::<Bounds>();
-        let tree =
-            Bvh::from_iter(BvhBuildStrategy::Binned, alive.map(|(at, _)| (at as usize, boxes[at as usize].into())));
+        let tree = Bvh::from_iter(
+            BvhBuildStrategy::Binned,
+            alive.map(|(at, _)| (at as usize, boxes[at as usize].into())),
+        );
         parts.retain(|part| part.len() <= MOST_DROPPED);
         parts.sort_by_cached_key(|part| bounds(part).size().length().to_bits());
         for part in parts {
             let reach = bounds(&part).grown(self.tolerance * 2.0).into();
-            let others =
-                tree.intersect_aabb(&reach).filter(|face| self.faces[*face as usize].is_alive && !part.contains(face));
+            let others = tree
+                .intersect_aabb(&reach)
+                .filter(|face| self.faces[*face as usize].is_alive && !part.contains(face));
             let others: Vec<_> = others.map(|face| self.target(face)).collect();
             if let Some(owners) = self.new_owners(&part, &others, &[]) {
                 part.iter().for_each(|&face| self.remove(face));

@@ -206,6 +206,10 @@ impl AuthoredNode {
         parts
     }
 
+    pub(crate) fn body(&self) -> Option<&rigyard_core::parts::Body> {
+        self.parts.iter().find_map(Part::body)
+    }
+
     /// Whether its parts depend on the ids of other nodes.
     pub(crate) fn has_references(&self) -> bool {
         self.has_references
