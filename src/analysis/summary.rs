@@ -8,6 +8,7 @@ use crate::sim::Scene;
 #[derive(Debug)]
 pub struct Summary {
     pub triangles: usize,
+    pub collision_triangles: usize,
     /// Of the vertices that are drawn.
     pub bounds: Option<Bounds>,
     pub joints: usize,
@@ -31,6 +32,7 @@ impl Summary {
                 .filter_map(|node| node.render_mesh.as_ref())
                 .map(|it| it.whole.triangles.len())
                 .sum(),
+            collision_triangles: super::fit::listing::collision_triangles(scene),
             bounds: boxes.collect::<Bounds>().non_empty(),
             joints: models.clone().map(|model| model.joints).sum(),
             animations: models.map(|model| model.animations).sum(),

@@ -5,10 +5,29 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::failure::Failure;
+use super::progress::with_progress_bar;
+use crate::analysis::fit::{FitCache, level};
 use crate::project::{Project, ProjectError, ProjectFile, write_atomically};
 use crate::sim::{self, Scene};
+use crate::wording::counted;
 
+/// With the fits that its rules ask for, although the file may lack some after a new export.
 pub(crate) fn open(path: &Path) -> Result<Scene, Failure> {
+    let scene = open_unfitted(path)?;
+    let count = level::pending(&scene).count();
+    if count == 0 {
+        return Ok(scene);
+    }
+    let (name, meshes) = (printable(&path.display().to_string()), counted(count, "mesh", "meshes"));
+    eprintln!(
+        "note: {name} lacks the fits of {meshes}, which a game needs; `rigyard fit` or the editor saves them"
+    );
+    let fitted =
+        with_progress_bar("fitting", |progress| level::completed(&scene, &FitCache::default(), progress));
+    Ok(fitted.unwrap_or(scene))
+}
+
+pub(super) fn open_unfitted(path: &Path) -> Result<Scene, Failure> {
     let (project, models, _) = sim::open(path)?;
     Ok(Scene::new(Arc::new(project), models))
 }

@@ -23,6 +23,7 @@ pub struct InfoArguments {
 #[derive(Serialize)]
 struct InfoJson {
     triangles: usize,
+    collision_triangles: usize,
     bounds: Option<Corners>,
     joints: usize,
     animations: usize,
@@ -46,13 +47,23 @@ impl InfoArguments {
         found.extend(problems::at_start(&scene, timeline.world().collision()));
         found.extend(problems::during_run(&scene, timeline.world().cooked(), timeline.recording()));
         let warnings: Vec<_> = found.into_iter().map(|problem| problem.text).collect();
-        let Summary { triangles, bounds, joints, animations, bodies, colliders, spawns } =
+        let Summary { triangles, collision_triangles, bounds, joints, animations, bodies, colliders, spawns } =
             Summary::of(&scene);
         if self.json {
             let bounds = bounds.map(|bounds| Corners { min: bounds.min, max: bounds.max });
             return write_json(
                 out,
-                &InfoJson { triangles, bounds, joints, animations, bodies, colliders, spawns, warnings },
+                &InfoJson {
+                    triangles,
+                    collision_triangles,
+                    bounds,
+                    joints,
+                    animations,
+                    bodies,
+                    colliders,
+                    spawns,
+                    warnings,
+                },
             );
         }
         writeln!(out, "triangles   {triangles}")?;
@@ -64,6 +75,7 @@ impl InfoArguments {
             out,
             "joints      {joints}\nanimations  {animations}\nbodies      {bodies}\ncolliders   {colliders}"
         )?;
+        writeln!(out, "collision   {collision_triangles} triangles")?;
         if spawns > 0 {
             writeln!(out, "spawns      {spawns}, which the counts above leave out")?;
         }

@@ -5,6 +5,7 @@ mod check;
 mod export;
 mod failure;
 mod files;
+mod fit;
 mod info;
 mod interrupt;
 mod new;
@@ -65,6 +66,8 @@ pub enum Command {
     Audit(audit::AuditArguments),
     /// Make a project from a glTF file
     New(new::NewArguments),
+    /// Give a whole level lean collision, under the project's rules
+    Fit(fit::FitArguments),
     /// Rig a skinned model by its bones' roles
     Rig(rig::RigArguments),
     /// Simulate without a window
@@ -85,6 +88,7 @@ impl Command {
             Self::Info(info) => info.execute(&mut out),
             Self::Audit(audit) => audit.execute(&mut out),
             Self::New(new) => new.execute(&mut out),
+            Self::Fit(fit) => fit.execute(&mut out),
             Self::Rig(rig) => rig.execute(&mut out),
             Self::Run(run) => run.execute(&mut out),
             Self::Check(check) => check.execute(&mut out),

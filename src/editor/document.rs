@@ -133,6 +133,11 @@ impl Document {
         Ok(())
     }
 
+    /// Changes what is worked out from the project, with no step of history.
+    pub(crate) fn amend(&mut self, project: Project) {
+        self.show(Arc::new(project), self.selection.clone());
+    }
+
     /// Ends a gesture. One that changed nothing leaves no step.
     pub(crate) fn commit(&mut self) {
         if let Some(Gesture { label, scene, selection }) = self.gesture.take()

@@ -10,7 +10,7 @@ use crate::sim::SceneNode;
 
 #[derive(Default)]
 pub(crate) struct Fitting {
-    cache: FitCache,
+    pub(super) cache: FitCache,
     /// What was last sent to be measured.
     measured: Option<MeasuredColliders>,
     report: Option<(ObjectId, Arc<FitReport>)>,
@@ -55,6 +55,20 @@ impl Editor {
         });
     }
 
+    /// By the kind of fit that each had.
+    pub(super) fn fit_again(&mut self, objects: Vec<ObjectId>) {
+        let (scene, settings) = (self.scene().clone(), self.fit_settings.clone());
+        let cache = self.open.fitting.cache.clone();
+        self.open.jobs.start(JobKind::Fit, "Fitting colliders".to_owned(), move |progress| {
+            let nodes: Vec<_> = objects.iter().filter_map(|&id| scene.node(id)).collect();
+            let kind = |node: &SceneNode| {
+                node.object.colliders().find_map(|it| it.fit).map_or(FitKind::Best, |it| it.kind)
+            };
+            let fitted = fit::refitted(&scene, &nodes, kind, &settings, &cache, progress);
+            |editor: &mut Editor| editor.replace_colliders(fitted)
+        });
+    }
+
     fn replace_colliders(&mut self, fitted: Vec<(ObjectId, Vec<Collider>)>) {
         let summary = summary(&fitted);
         if self.edit(&Edit::ReplaceColliders(fitted)) {
@@ -80,12 +94,14 @@ impl Editor {
             let colliders: Vec<_> = node.object.colliders().filter(|it| !it.trigger).cloned().collect();
             let solids =
                 scene.def.colliders[node.colliders.clone()].iter().map(|it| it.solid.key()).collect();
-            let mesh = node.render_mesh.as_ref()?.whole.key();
+            let mesh = node.art()?.key();
             let fitted = colliders.iter().any(|collider| collider.shape != Shape::Mesh);
             fitted.then_some(MeasuredColliders { object: node.object.id, mesh, colliders, solids })
         };
         let measured = self.sole_selection().and_then(colliders_of);
-        if measured == self.open.fitting.measured {
+        // A drag would cancel each measurement before it ended.
+        let is_busy = self.open.document.in_gesture() && self.open.jobs.is_running(JobKind::MeasureFit);
+        if is_busy || measured == self.open.fitting.measured {
             return;
         }
         let object = measured.as_ref().map(|measured| measured.object);
@@ -106,14 +122,14 @@ impl Editor {
 
 /// Such as "Fitted 1 × mesh, 16 × sphere".
 fn summary(fitted: &[(ObjectId, Vec<Collider>)]) -> String {
-    use crate::parts::field::Choice;
     let mut counts = std::collections::BTreeMap::<_, usize>::new();
     for collider in fitted.iter().flat_map(|(_, colliders)| colliders) {
-        *counts.entry(collider.shape.chosen_name().to_lowercase()).or_default() += 1;
+        *counts.entry(fit::listing::shape_name(&collider.shape).to_lowercase()).or_default() += 1;
     }
     let counts: Vec<_> = counts.iter().map(|(shape, count)| format!("{count} × {shape}")).collect();
     if counts.is_empty() {
-        "There was nothing to fit".to_owned()
+        "There was nothing to fit. An object with no collider is fitted only when it is selected alone"
+            .to_owned()
     } else if fitted.iter().flat_map(|(_, colliders)| colliders).all(|it| it.shape == Shape::Mesh) {
         format!("Fitted {}: the collider is the drawn triangles", counts.join(", "))
     } else {

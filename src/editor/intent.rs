@@ -30,6 +30,10 @@ pub enum Intent {
     Select(Vec<ObjectId>),
     /// Of the soft body in stick-mesh mode.
     SelectPoints(std::collections::BTreeSet<u32>),
+    /// What is picked of the colliders that are edited by hand.
+    Shape(super::collision::Shaping),
+    /// Whether the list of all colliders is in view.
+    ListColliders(bool),
     Unpin(ObjectId),
     Place {
         item: AddItem,
@@ -116,6 +120,8 @@ impl Editor {
             Intent::InspectMove(view) => self.open.move_view = view,
             Intent::Select(objects) => self.open.document.select(objects),
             Intent::SelectPoints(points) => self.select_points(points),
+            Intent::Shape(shaping) => self.open.collision.shaping = Some(shaping),
+            Intent::ListColliders(wanted) => self.open.collision.wants_list = wanted,
             Intent::Unpin(object) => self.open.pinned.retain(|&other| other != object),
             Intent::Place { item, at, to } => self.place(item, at, to),
             Intent::MakeLimb(bones) => self.make_limb(bones),

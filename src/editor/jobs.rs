@@ -19,6 +19,9 @@ pub enum JobKind {
     Walkable,
     DropTest,
     Fit,
+    /// The fits that rules ask for.
+    RuleFits,
+    ListColliders,
     MeasureFit,
     Explain,
     Preview,
@@ -31,7 +34,15 @@ pub enum JobKind {
 impl JobKind {
     /// Whether a person asked for it, and so waits for it.
     pub(crate) fn is_asked_for(self) -> bool {
-        !matches!(self, Self::MeasureFit | Self::Explain | Self::Preview | Self::Compare | Self::Check)
+        !matches!(
+            self,
+            Self::ListColliders
+                | Self::MeasureFit
+                | Self::Explain
+                | Self::Preview
+                | Self::Compare
+                | Self::Check
+        )
     }
 }
 

@@ -18,6 +18,8 @@ impl Editor {
                 return self.open.prompt = Some(Prompt::Path(PathPurpose::Relink(source)));
             }
             Fix::Refit { object } => return self.fit(vec![object], FitKind::Best),
+            Fix::FitAgain { objects } => return self.fit_again(objects),
+            Fix::CompleteFits => return self.complete_fits(),
             Fix::Rescale { source, scale } => Edit::ScaleSource { source, scale },
             Fix::Recentre { by } => {
                 let roots = scene.nodes.iter().filter(|node| node.parent.is_none());

@@ -5,6 +5,7 @@ mod add_item;
 pub mod auditing;
 mod camera;
 pub mod clips;
+pub mod collision;
 mod document;
 mod driving;
 pub mod edit;
@@ -165,6 +166,7 @@ impl Editor {
         }
         self.follow();
         self.watch_files();
+        self.sync_collision();
         self.measure_fit();
         self.compare_audit();
         self.survey_walkable();
@@ -366,6 +368,16 @@ impl Editor {
             normal: back.rotation * spot.normal,
             ..spot
         };
-        self.edit(&item.placed(self.scene(), at_start(at), to.map(at_start)));
+        let mut edit = item.placed(self.scene(), at_start(at), to.map(at_start));
+        let own_layer = self.scene().project.layer(&collision::CHARACTER_LAYER.into());
+        if let (Edit::Insert { fragment, .. }, Some(layer)) = (&mut edit, own_layer) {
+            fragment.rewrite(&mut |field, slot| match slot {
+                crate::parts::field::Slot::Layer(name) if field.path() == "character.layer" => {
+                    name.clone_from(&layer.name)
+                }
+                _ => {}
+            });
+        }
+        self.edit(&edit);
     }
 }

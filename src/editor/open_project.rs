@@ -34,6 +34,7 @@ pub(super) struct OpenProject {
     pub prompt: Option<Prompt>,
 
     pub fitting: Fitting,
+    pub collision: super::collision::CollisionWork,
     pub auditing: Auditing,
     pub surveying: super::walkable::Surveying,
     pub dropping: Dropping,
@@ -72,6 +73,7 @@ impl OpenProject {
             reloading: Reloading::new(waker.clone()),
             prompt: None,
             fitting: Fitting::default(),
+            collision: Default::default(),
             auditing: Auditing::default(),
             surveying: Default::default(),
             dropping: Dropping::default(),

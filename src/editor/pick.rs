@@ -33,7 +33,7 @@ impl Editor {
         self.pick_among(ray, |_| true)
     }
 
-    pub(super) fn pick_among(&self, ray: Ray, wanted: impl Fn(&SceneNode) -> bool) -> Option<Picked> {
+    pub(crate) fn pick_among(&self, ray: Ray, wanted: impl Fn(&SceneNode) -> bool) -> Option<Picked> {
         let staging = self.staging();
         let cut = self.view().section.map(|section| section.hidden_side(self.camera().forward()));
         let is_cut = |distance| cut.is_some_and(|(normal, offset)| ray.at(distance).dot(normal) > offset);
@@ -73,6 +73,25 @@ impl Editor {
             point: ray.at(hit.distance),
             normal: hit.normal,
         })
+    }
+
+    /// The nearest corner of the face that was hit.
+    pub fn vertex_near(&self, hit: &Picked) -> Option<Vec3> {
+        let (staging, node) = (self.staging(), self.scene().node(hit.object)?);
+        let world_from_object = staging.world_from_object(node);
+        let corners: Vec<_> = match super::collision::triangle_at(node, &world_from_object, hit.point) {
+            Some(face) => {
+                node.art()?.corners(face as usize).map(|at| world_from_object.transform_point3(at)).into()
+            }
+            None => {
+                let corners = |it: &ColliderDef| {
+                    let pose = staging.pose(&it.mount);
+                    it.solid.surface().positions.into_iter().map(move |at| pose * at)
+                };
+                staging.colliders(node).iter().flat_map(corners).collect()
+            }
+        };
+        corners.into_iter().min_by(|a, b| a.distance(hit.point).total_cmp(&b.distance(hit.point)))
     }
 
     pub fn spot(&self, ray: Ray) -> SurfacePoint {

@@ -117,7 +117,8 @@ impl App {
         for intent in intents {
             let action = if let Intent::Do(action) = intent { Some(action) } else { None };
             let is_possible = action.is_some_and(|action| self.editor.why_disabled(action).is_none());
-            if !matches!(intent, Intent::SetViewportSize(_) | Intent::SetCamera(_)) {
+            if !matches!(intent, Intent::SetViewportSize(_) | Intent::SetCamera(_) | Intent::ListColliders(_))
+            {
                 self.dock.panels.viewport.welcome = action == Some(Action::Window(WindowAction::Welcome));
             }
             if let Some(tab) = super::dock::Tab::answering(&intent) {
@@ -134,6 +135,9 @@ impl App {
                 }
                 // What it said may no longer be so.
                 Some(Action::Undo | Action::Redo) => self.toasts = Toasts::default(),
+                Some(Action::Collision(crate::editor::collision::CollisionAction::AddRule)) => {
+                    self.dock.panels.collision.shows_rules = true
+                }
                 Some(Action::Rename) => self.dock.rename(&self.editor),
                 Some(Action::Window(WindowAction::Palette)) => self.palette.open(),
                 Some(Action::Window(WindowAction::KeyList)) => self.dialogs.key_list = true,

@@ -10,6 +10,7 @@ use super::panels::{self, Events, Layers, Materials, Outliner, Plots};
 use super::viewport::Viewport;
 use super::{Cx, theme};
 use crate::editor::actions::WindowAction;
+use crate::editor::collision::CollisionAction;
 use crate::editor::tuning::{Tune, TuneAction};
 use crate::editor::{Action, Editor, Intent, MoveView};
 
@@ -31,6 +32,7 @@ pub(crate) enum Tab {
     Pairs,
     Problems,
     Audit,
+    Collision,
 }
 
 impl Tab {
@@ -43,6 +45,9 @@ impl Tab {
             Intent::Do(Action::Tune(TuneAction::PinBaseline)) => Self::Baseline,
             Intent::Do(Action::Tune(TuneAction::RunSweep)) => Self::Sweep,
             Intent::Do(Action::Audit(_)) | Intent::ShowFinding(_) => Self::Audit,
+            Intent::Do(Action::Collision(
+                CollisionAction::ShowPanel | CollisionAction::FitLevel | CollisionAction::AddRule,
+            )) => Self::Collision,
             Intent::AddTake(_) | Intent::ShowTake(_) | Intent::OpenTake(_) => Self::Inputs,
             Intent::Tune(Tune::Sweep(_) | Tune::SweepAlso(_)) => Self::Sweep,
             _ => return None,
@@ -61,6 +66,7 @@ pub(crate) struct Panels {
     checks: panels::Checks,
     events: Events,
     inputs: panels::Inputs,
+    pub collision: panels::CollisionPanel,
 }
 
 pub(crate) struct Dock {
@@ -78,7 +84,7 @@ fn default_layout() -> DockState<Tab> {
     let [viewport, _] = tree.split_below(
         middle,
         0.73,
-        vec![Plots, Contacts, Events, Move, Inputs, Pairs, Sweep, Checks, Problems, Audit],
+        vec![Plots, Contacts, Events, Move, Inputs, Pairs, Sweep, Checks, Problems, Audit, Collision],
     );
     tree[viewport].set_tab_bar_hidden(true);
     layout
@@ -99,6 +105,7 @@ impl Dock {
             checks: Default::default(),
             events: Events::default(),
             inputs: Default::default(),
+            collision: Default::default(),
         };
         Self { layout: remembered.filter(whole).unwrap_or_else(default_layout), panels }
     }
@@ -123,7 +130,7 @@ impl Dock {
     }
 
     pub(crate) fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
-        let mut viewer = Viewer { panels: &mut self.panels, cx, move_view: None };
+        let mut viewer = Viewer { panels: &mut self.panels, cx, move_view: None, lists_colliders: false };
         DockArea::new(&mut self.layout)
             .style(theme::dock_style(ui.style(), viewer.cx.colours))
             .hidable_tab_bars(true)
@@ -132,7 +139,10 @@ impl Dock {
             .show_leaf_close_all_buttons(false)
             .show_leaf_collapse_buttons(false)
             .show_inside(ui, &mut viewer);
-        let wanted = viewer.move_view;
+        let (wanted, lists_colliders) = (viewer.move_view, viewer.lists_colliders);
+        if lists_colliders != cx.editor.lists_colliders() {
+            cx.send(Intent::ListColliders(lists_colliders));
+        }
         if wanted != cx.editor.move_view() {
             cx.send(Intent::InspectMove(wanted));
         }
@@ -144,6 +154,7 @@ struct Viewer<'a, 'b> {
     cx: &'a mut Cx<'b>,
     /// Set only while the Move panel is in view, so that no move is traced otherwise.
     move_view: Option<MoveView>,
+    lists_colliders: bool,
 }
 
 impl TabViewer for Viewer<'_, '_> {
@@ -198,6 +209,10 @@ impl TabViewer for Viewer<'_, '_> {
             Tab::Pairs => panels::material_pairs(ui, cx),
             Tab::Problems => panels::problems(ui, cx),
             Tab::Audit => panels::audit(ui, cx),
+            Tab::Collision => {
+                self.lists_colliders = true;
+                panels.collision.show(ui, cx);
+            }
         }
     }
 

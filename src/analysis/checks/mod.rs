@@ -64,6 +64,10 @@ pub(crate) fn judge_with(
         (&Measure::Findings(wanted), _) => audits.verdict(scene, wanted, check.must_be, progress),
         (&Measure::TimeToFinish(course), _) => audits.time_to_finish(scene, course, check.must_be, progress),
         (&Measure::DropFindings(ragdoll), _) => drops::verdict(scene, ragdoll, check.must_be, progress),
+        (Measure::CollisionTriangles, _) => {
+            let value = Some(super::fit::listing::collision_triangles(scene) as f32);
+            CheckVerdict { tick: None, ..verdict(check, Measurement { value, tick: 0, breach: None }) }
+        }
         (_, Ok(gauge)) => verdict(check, gauge.reading()),
         (_, Err(why)) => CheckVerdict { passed: false, value: None, tick: None, says: why.to_string() },
     });

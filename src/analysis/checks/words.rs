@@ -85,6 +85,7 @@ pub(crate) fn measure(scene: &Scene, measure: &Measure) -> String {
         }
         Measure::TimeToFinish(it) => format!("Time to {}", course(scene, it)),
         Measure::Findings(it) => format!("The number of {}", findings(it)),
+        Measure::CollisionTriangles => "The number of collision triangles".to_owned(),
         Measure::DropFindings(it) => {
             format!("The number of findings in the drop test of {}", scene.name(*it))
         }

@@ -44,7 +44,7 @@ pub struct FitReport {
 /// mesh, or no collider but the mesh itself, or if cancelled.
 pub fn report(scene: &Scene, id: ObjectId, progress: &Progress) -> Option<FitReport> {
     let node = scene.node(id)?;
-    let mesh = &node.render_mesh.as_ref()?.whole;
+    let mesh = node.art()?;
     let solid = || node.object.colliders().filter(|collider| !collider.trigger);
     let metres_from_object = Affine3A::from_mat3(split_affine(&node.world_from_object).1)
         * Affine3A::from_translation(-mesh.bounds().non_empty()?.centre());

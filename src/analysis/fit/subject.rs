@@ -5,13 +5,15 @@ use std::cell::OnceCell;
 use glam::{Affine3A, Mat3, Quat, Vec3};
 
 use crate::geometry::fit::{
-    ArtMesh, Ball, ConvexHull, Cover, OrientedBox, Precision, Rod, decompose, least_thickness,
+    ArtMesh, Ball, ConvexHull, Cover, OrientedBox, Precision, Primitive, Rod, Seam, compound,
+    compound_within, decompose, least_thickness, seams, simplify,
 };
-use crate::geometry::{Mesh, MeshData, split_affine};
+use crate::geometry::{MeshData, QuickMap, split_affine};
 use crate::parts::quantity::{POSITION, SIZE};
 use crate::parts::{
-    Cloud, Collider, FitKind, FitSettings, Hull, Hulls, Round, Shape, degrees_from_quat, rounded,
+    Cloud, Collider, FitKind, FitSettings, Hull, Hulls, Round, Shape, Triangles, degrees_from_quat, rounded,
 };
+use crate::sim::FitRequest;
 
 /// Numbers are rounded to this many metres, or to the second's share of a small mesh.
 const ROUNDING: f32 = 1e-4;
@@ -20,15 +22,20 @@ const RELATIVE_ROUNDING: f32 = 1e-3;
 /// cheaper one, or a die would become a ball.
 const EXACT: f32 = 0.01;
 
-/// What a best fit comes to when no single shape is within the tolerance.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum LastResort {
-    Triangles,
-    Hulls,
-}
+/// A primitive costs about as much as this many triangles.
+const TRIANGLES_PER_PRIMITIVE: usize = 8;
+/// A mesh that keeps more triangles than this for each piece of the budget is too intricate for a compound.
+const INTRICATE: usize = 16;
+/// A best fit tries hulls of these many corners before it spends its whole budget.
+const LEAN_HULLS: [usize; 5] = [6, 8, 12, 16, 24];
+/// A hull with no more corners than this is cheaper than any compound.
+const FEW_CORNERS: usize = 12;
+/// A simplified mesh is kept only if it has at most this share of the triangles.
+const WORTH_SIMPLIFYING: f32 = 0.95;
 
 /// Fitting is done in metres: the mesh is stretched as in the world, and centred to keep precision.
 pub(crate) struct FitSubject<'a> {
+    request: &'a FitRequest,
     settings: &'a FitSettings,
     stretch: Mat3,
     /// The mesh's centre, in its own space.
@@ -56,10 +63,11 @@ pub(crate) fn cover<'a>(
 
 impl<'a> FitSubject<'a> {
     /// `None` for a mesh with no triangles, or one too large for any collider.
-    pub(crate) fn new(mesh: &Mesh, stretch: Mat3, settings: &'a FitSettings) -> Option<Self> {
+    pub(crate) fn new(request: &'a FitRequest) -> Option<Self> {
+        let FitRequest { mesh, stretch, settings, .. } = request;
         let bounds = mesh.bounds().non_empty()?;
         // An object that is scaled flat gets the collider that it would have unscaled.
-        let stretch = if stretch.determinant().is_normal() { stretch } else { Mat3::IDENTITY };
+        let stretch = if stretch.determinant().is_normal() { *stretch } else { Mat3::IDENTITY };
         let size = bounds.transformed(&Affine3A::from_mat3(stretch)).size().max_element();
         let reach = bounds.min.abs().max(bounds.max.abs()).max_element();
         if !(size < SIZE.max && reach < POSITION.max * 0.5) {
@@ -80,65 +88,187 @@ impl<'a> FitSubject<'a> {
             (size * RELATIVE_ROUNDING).clamp(ROUNDING * 0.01, ROUNDING) / scales(stretch).max_element();
         // The slack keeps a step that is a power of ten from tipping to the next.
         let steps = 10_f64.powf((-f64::from(step).log10() - 1e-3).ceil());
-        Some(Self { settings, stretch, centre, stretched, points, art_mesh: OnceCell::new(), size, steps })
+        Some(Self {
+            request,
+            settings,
+            stretch,
+            centre,
+            stretched,
+            points,
+            art_mesh: OnceCell::new(),
+            size,
+            steps,
+        })
     }
 
-    /// `None` if `go_on` said to stop.
-    pub(crate) fn fit(
-        &self,
-        kind: FitKind,
-        last_resort: LastResort,
-        go_on: &dyn Fn() -> bool,
-    ) -> Option<Collider> {
+    /// With `is_room`, a best fit leaves the inside hollow whichever way its faces point. `None` if `go_on` said to stop.
+    pub(crate) fn fit(&self, is_room: bool, go_on: &dyn Fn() -> bool) -> Option<Vec<Collider>> {
+        let Some(art_mesh) = self.art_mesh() else {
+            let flat = matches!(self.request.kind, FitKind::Hull | FitKind::Decomposition)
+                .then(|| self.hull(usize::MAX));
+            return Some(vec![
+                flat.flatten().or_else(|| self.primitive(self.request.kind)).unwrap_or_else(|| self.cuboid()),
+            ]);
+        };
+        let &FitSettings { tolerance, pieces, .. } = self.settings;
+        let single = match self.request.kind {
+            FitKind::Best if is_room => self.simplified(art_mesh, &seams(art_mesh, self.request.up), go_on),
+            FitKind::Best => return self.best(art_mesh, go_on),
+            FitKind::Compound => {
+                return Some(self.members(&compound(art_mesh, tolerance, pieces as usize, go_on)?));
+            }
+            FitKind::Simplified => self.simplified(art_mesh, &seams(art_mesh, self.request.up), go_on),
+            FitKind::Hull => self.hull(usize::MAX),
+            FitKind::Decomposition => self.hulls(art_mesh, go_on),
+            kind => self.primitive(kind),
+        };
+        Some(vec![single?])
+    }
+
+    fn primitive(&self, kind: FitKind) -> Option<Collider> {
         match kind {
-            FitKind::Best => self.best(last_resort, go_on),
             FitKind::Box => Some(self.cuboid()),
             FitKind::Sphere => Some(self.sphere()),
             FitKind::Capsule => Some(self.round(Rod::capsule_around(&self.points), Shape::Capsule)),
             FitKind::Cylinder => Some(self.round(Rod::cylinder_around(&self.points), Shape::Cylinder)),
-            FitKind::Hull => self.hull(),
-            FitKind::Decomposition => self.hulls(go_on),
+            _ => None,
         }
     }
 
-    fn best(&self, last_resort: LastResort, go_on: &dyn Fn() -> bool) -> Option<Collider> {
-        let Some(art_mesh) = self.art_mesh() else { return Some(self.cuboid()) };
+    fn best(&self, art_mesh: &ArtMesh, go_on: &dyn Fn() -> bool) -> Option<Vec<Collider>> {
+        if let Some(primitive) = self.best_primitive(art_mesh) {
+            return Some(vec![primitive]);
+        }
+        let (tolerance, pieces) = (self.settings.tolerance, self.settings.pieces as usize);
+        let seams = if self.request.is_dynamic { Vec::new() } else { seams(art_mesh, self.request.up) };
+        let keeps_seams = |cover: &Cover| {
+            let is_kept = |seam: &Seam| {
+                (0..=4)
+                    .all(|at| cover.distance(seam.ends[0].lerp(seam.ends[1], at as f32 / 4.0)) <= seam.slack)
+            };
+            seams.iter().all(is_kept)
+        };
+        let hull = go_on().then(|| self.best_hull(art_mesh, &keeps_seams))?;
+        if let Some((hull, ..=FEW_CORNERS)) = hull {
+            return Some(vec![hull]);
+        }
+        let mesh = self.simplified(art_mesh, &seams, go_on)?;
+        let left = if let Shape::Triangles(own) = &mesh.shape {
+            own.0.triangles.len()
+        } else {
+            art_mesh.triangles().len()
+        };
+        let budget = match self.request.is_dynamic {
+            true => pieces,
+            false => pieces.min(art_mesh.triangles().len() / TRIANGLES_PER_PRIMITIVE),
+        };
+        let members =
+            (budget > 1 && left <= pieces * INTRICATE).then(|| compound_within(art_mesh, tolerance, budget));
+        // A stretch can make a round member wider than it was fitted, so they are judged as they will be simulated.
+        let members = members.flatten().map(|it| self.members(&it)).filter(|members| {
+            let cover = self.cover(members);
+            keeps_seams(&cover) && cover.gap(art_mesh, Precision::Against(tolerance)) <= tolerance
+        });
+        members.or(hull.map(|(hull, _)| vec![hull])).or_else(|| match self.request.is_dynamic {
+            true => Some(vec![self.hulls(art_mesh, go_on)?]),
+            false => Some(vec![mesh]),
+        })
+    }
+
+    fn best_primitive(&self, art_mesh: &ArtMesh) -> Option<Collider> {
         let tolerance = self.settings.tolerance;
         let sides = crate::geometry::Bounds::of(self.points.iter().copied()).size();
         let breadth = sides.element_sum() - sides.max_element() - sides.min_element();
         let exact = tolerance.min(breadth * EXACT);
-
         let mut cheapest = None;
         for kind in [FitKind::Sphere, FitKind::Capsule, FitKind::Box, FitKind::Cylinder] {
-            let collider = go_on().then(|| self.fit(kind, last_resort, go_on))??;
-            if self.is_within(&collider, art_mesh, exact) {
+            let collider = self.primitive(kind)?;
+            let cover = self.cover([&collider]);
+            let is_within =
+                |limit| !cover.is_empty() && cover.gap(art_mesh, Precision::Against(limit)) <= limit;
+            if is_within(exact) {
                 return Some(collider);
             }
-            if cheapest.is_none() && self.is_within(&collider, art_mesh, tolerance) {
+            if cheapest.is_none() && is_within(tolerance) {
                 cheapest = Some(collider);
             }
         }
-        let single =
-            cheapest.or_else(|| self.hull().filter(|hull| self.is_within(hull, art_mesh, tolerance)));
-        single.or_else(|| match last_resort {
-            LastResort::Triangles => Some(Collider::of(Shape::Mesh)),
-            LastResort::Hulls => self.hulls(go_on),
-        })
+        cheapest
     }
 
-    /// The collider as it will be simulated, rounding and all.
-    fn cover(&self, collider: &Collider) -> Cover {
-        cover([collider], Affine3A::from_mat3(self.stretch) * Affine3A::from_translation(-self.centre))
+    /// The hull with the fewest corners that is within the tolerance, and their count.
+    fn best_hull(
+        &self,
+        art_mesh: &ArtMesh,
+        keeps_seams: &dyn Fn(&Cover) -> bool,
+    ) -> Option<(Collider, usize)> {
+        let tolerance = self.settings.tolerance;
+        for budget in LEAN_HULLS.into_iter().chain([usize::MAX]) {
+            let hull = self.hull(budget)?;
+            let cover = self.cover([&hull]);
+            if !cover.is_empty()
+                && self.points.iter().all(|&at| cover.distance(at) <= tolerance)
+                && keeps_seams(&cover)
+            {
+                let corners = if let Shape::Hull(it) = &hull.shape { it.points.len() } else { budget };
+                return (cover.gap(art_mesh, Precision::Against(tolerance)) <= tolerance)
+                    .then_some((hull, corners));
+            }
+        }
+        None
     }
 
-    fn is_within(&self, collider: &Collider, art_mesh: &ArtMesh, limit: f32) -> bool {
-        let cover = self.cover(collider);
-        // Only a hull can leave some of the mesh out.
-        let encloses = || {
-            !matches!(collider.shape, Shape::Hull(_))
-                || self.points.iter().all(|&p| cover.distance(p) <= limit)
+    /// The colliders as they will be simulated, rounding and all.
+    fn cover<'c>(&self, colliders: impl IntoIterator<Item = &'c Collider>) -> Cover {
+        cover(colliders, Affine3A::from_mat3(self.stretch) * Affine3A::from_translation(-self.centre))
+    }
+
+    fn simplified(&self, art_mesh: &ArtMesh, seams: &[Seam], go_on: &dyn Fn() -> bool) -> Option<Collider> {
+        let lean = simplify(art_mesh, seams, self.settings.tolerance, go_on)?;
+        if lean.triangles.is_empty()
+            || lean.triangles.len() as f32 > art_mesh.triangles().len() as f32 * WORTH_SIMPLIFYING
+        {
+            return Some(Collider::of(Shape::Mesh));
+        }
+        // Its vertices are the mesh's own, to the bit, so that it meets its neighbours as the mesh does.
+        let bits = |point: &Vec3| (point + Vec3::ZERO).to_array().map(f32::to_bits);
+        let own: QuickMap<_, _> =
+            self.stretched.positions.iter().map(bits).zip(&self.request.mesh.positions).collect();
+        let positions =
+            lean.positions.iter().map(|point| own.get(&bits(point)).map_or(self.position(*point), |it| **it));
+        let is_mirrored = self.stretch.determinant() < 0.0;
+        let triangles =
+            lean.triangles.iter().map(|&[a, b, c]| if is_mirrored { [a, c, b] } else { [a, b, c] });
+        Some(Collider::of(Shape::Triangles(Triangles::of(&MeshData::bare(
+            positions.collect(),
+            triangles.collect(),
+        )))))
+    }
+
+    fn members(&self, primitives: &[Primitive]) -> Vec<Collider> {
+        let member = |primitive: &Primitive| match *primitive {
+            Primitive::Cylinder(rod) => self.round(rod, Shape::Cylinder),
+            Primitive::Capsule(rod) => self.round(rod, Shape::Capsule),
+            Primitive::Box(it) => self.turned_box(it),
         };
-        !cover.is_empty() && cover.gap(art_mesh, Precision::Against(limit)) <= limit && encloses()
+        primitives.iter().map(member).collect()
+    }
+
+    /// A box that the stretch would shear is given as its hull.
+    fn turned_box(&self, OrientedBox { centre, rotation, size }: OrientedBox) -> Collider {
+        let axes = self.stretch.inverse() * Mat3::from_quat(rotation) * Mat3::from_diagonal(size);
+        let (pose, sides) = split_affine(&Affine3A::from_mat3(axes));
+        if sides.abs().abs_diff_eq(Mat3::from_diagonal(scales(sides)), scales(sides).max_element() * 1e-4) {
+            return self.placed(
+                Shape::cuboid(scales(sides).map(|side| self.length(side))),
+                centre,
+                pose.rotation,
+            );
+        }
+        let corners = crate::geometry::Bounds::around(Vec3::ZERO, size * 0.5).corners();
+        Collider::of(Shape::Hull(Hull {
+            points: corners.map(|at| self.position(centre + rotation * at)).into(),
+        }))
     }
 
     fn art_mesh(&self) -> Option<&ArtMesh> {
@@ -174,20 +304,24 @@ impl<'a> FitSubject<'a> {
         self.placed(shape(Round { radius, height }), rod.centre, rotation)
     }
 
-    fn hull(&self) -> Option<Collider> {
-        let hull = ConvexHull::of(&self.points, self.settings.vertices as usize)?;
+    fn hull(&self, corners: usize) -> Option<Collider> {
+        let hull = ConvexHull::of(&self.points, corners.min(self.settings.vertices as usize))?;
         Some(Collider::of(Shape::Hull(Hull { points: self.cloud(&hull) })))
     }
 
-    fn hulls(&self, go_on: &dyn Fn() -> bool) -> Option<Collider> {
-        let Some(art_mesh) = self.art_mesh() else { return self.hull() };
-        let whole = self.hull()?;
+    fn hulls(&self, art_mesh: &ArtMesh, go_on: &dyn Fn() -> bool) -> Option<Collider> {
+        let whole = self.hull(usize::MAX)?;
         let convex = self.settings.tolerance.min(self.size * EXACT);
-        if self.cover(&whole).gap(art_mesh, Precision::Against(convex)) <= convex {
+        if self.cover([&whole]).gap(art_mesh, Precision::Against(convex)) <= convex {
             return Some(whole);
         }
-        let hulls =
-            decompose(art_mesh, self.settings.pieces as usize, self.settings.vertices as usize, go_on)?;
+        let hulls = decompose(
+            art_mesh,
+            self.settings.pieces as usize,
+            self.settings.vertices as usize,
+            self.settings.tolerance,
+            go_on,
+        )?;
         if hulls.len() < 2 {
             return Some(whole);
         }

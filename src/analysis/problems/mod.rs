@@ -2,6 +2,7 @@
 
 mod clips;
 mod feet;
+mod fits;
 mod incidents;
 mod limbs;
 mod problem;
@@ -57,5 +58,6 @@ pub fn in_scene(scene: &Scene) -> Vec<Problem> {
         }
     }
     takes::find(scene, &mut problems);
+    fits::find(scene, &mut problems);
     problem::once_per_prefab(scene, problems)
 }

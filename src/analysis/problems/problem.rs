@@ -79,6 +79,11 @@ pub enum Fix {
     Refit {
         object: ObjectId,
     },
+    /// By the kind of fit that each had.
+    FitAgain {
+        objects: Vec<ObjectId>,
+    },
+    CompleteFits,
     Cage {
         object: ObjectId,
         spacing: f32,
@@ -122,6 +127,8 @@ impl Fix {
             Self::NoVolume { .. } => "Do without it".to_owned(),
             Self::DropLostEdits { .. } => "Discard them".to_owned(),
             Self::Refit { .. } => "Fit to the mesh".to_owned(),
+            Self::FitAgain { .. } => "Fit again".to_owned(),
+            Self::CompleteFits => "Make them".to_owned(),
             Self::SetTrigger { trigger: true, .. } => "Make it a trigger".to_owned(),
             Self::SetTrigger { trigger: false, .. } => "Make it solid".to_owned(),
             Self::MakeDynamic { .. } => "Make it dynamic".to_owned(),

@@ -77,7 +77,10 @@ fn colliders(scene: &Scene, node: &SceneNode, problems: &mut Vec<Problem>) {
     let Some(render_mesh) = &node.render_mesh else {
         let has_no_look =
             node.object.look.as_ref().is_none_or(|look| !matches!(look, crate::project::Look::Node { .. }));
-        if has_no_look && node.object.colliders().any(|collider| collider.shape == Shape::Mesh) {
+        if has_no_look
+            && node.triangles.is_none()
+            && node.object.colliders().any(|collider| collider.shape == Shape::Mesh)
+        {
             problems.push(Problem::error(
                 [id],
                 format!("{name:?} has a mesh collider but no mesh; choose another shape"),

@@ -208,8 +208,15 @@ fn move_collider(collider: &mut Collider, by: &Transfer) {
         }
         Shape::Hull(hull) => hull.points = moved(&hull.points),
         Shape::Hulls(hulls) => hulls.pieces = hulls.pieces.iter().map(moved).collect(),
+        Shape::Triangles(own) => {
+            let mut mesh = crate::geometry::MeshData::default();
+            mesh.append_bare(&own.0, &glam::Affine3A::from_mat3(shape));
+            *own = crate::parts::Triangles::of(&mesh);
+        }
         Shape::Mesh => {}
     }
+    // It was fitted to another mesh.
+    collider.fit = None;
 }
 
 fn move_spring_collider(collider: &mut SpringCollider, by: &Transfer) {

@@ -4,7 +4,7 @@ mod perform;
 mod state;
 mod table;
 
-pub(crate) use table::{Entry, Menu, MenuItem, menus};
+pub(crate) use table::{Entry, Menu, MenuItem, fit_text, menus};
 
 use super::{AddItem, Colouring, Overlay, Tool};
 use crate::examples::Example;
@@ -43,6 +43,7 @@ pub enum Action {
     SelectNone,
     DropToFloor,
     Fit(FitKind),
+    Collision(super::collision::CollisionAction),
     Add(AddItem),
     Animate,
     FitBones,

@@ -13,7 +13,7 @@ const SPEED_RANGE: (f32, f32) = (1.0 / 32.0, 8.0);
 
 impl Editor {
     pub(in crate::editor) fn perform(&mut self, action: Action) {
-        let action = self.aimed_at_points(action);
+        let action = self.aimed_at_colliders(self.aimed_at_points(action));
         if let Some(reason) = self.why_disabled(action) {
             if !matches!(action, Action::SelectNone | Action::Step(_) | Action::StepStage(_) | Action::Rewind)
             {
@@ -77,6 +77,7 @@ impl Editor {
             Action::SelectNone => self.open.document.select(Vec::new()),
             Action::DropToFloor => self.drop_to_floor(),
             Action::Fit(kind) => self.fit(selection, kind),
+            Action::Collision(action) => self.perform_collision(action),
             Action::Animate => self.animate(),
             Action::FitBones => self.fit_bones(),
             Action::Soft(action) => self.perform_soft(action),

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use super::{Action, unless};
 use crate::analysis::copies::{Copies, Holder};
 use crate::editor::Editor;
+use crate::editor::collision::CollisionAction;
 use crate::editor::softs::SoftAction;
 use crate::parts::{InstanceId, ObjectId};
 
@@ -44,10 +45,8 @@ impl Editor {
                 unless(!self.changed_nodes().is_empty(), "Select a glTF model or node that you have changed")
             }
             ShowAll => unless(scene.nodes.iter().any(|node| !node.visible), "Nothing is hidden"),
-            Fit(_) => unless(
-                under.any(|node| node.render_mesh.as_ref().is_some_and(|render_mesh| !render_mesh.skinned)),
-                "Select an object with a mesh first",
-            ),
+            Fit(_) => unless(under.any(|node| node.art().is_some()), "Select an object with a mesh first"),
+            Collision(action) => self.why_not_collide(action),
             Pin => unless(!self.measurable(selection).is_empty(), "Select a body, a limb or a probe first"),
             Drive | Window(super::WindowAction::InspectMove) => {
                 unless(self.selected_character().is_some(), "Select a character first")
@@ -111,6 +110,8 @@ impl Editor {
             Action::Audit(crate::editor::auditing::AuditAction::MarkIntended) => {
                 self.open.auditing.finding().is_some_and(|finding| self.is_intended(finding))
             }
+            Action::Collision(CollisionAction::Edit) => self.shaping().is_some(),
+            Action::Collision(CollisionAction::Use(tool)) => self.shaping().is_some_and(|it| it.tool == tool),
             Action::Snap => self.view.snap.always,
             Action::LocalAxes => self.view.local_axes,
             Action::Orthographic => self.open.camera.orthographic,

@@ -71,6 +71,7 @@ impl Action {
                 );
             }
             Self::Soft(action) => return action.entry(),
+            Self::Collision(action) => return action.entry(),
             Self::Use(Tool::Sticks(tool)) => (tool.text().0, tool.text().1, &[]),
             Self::Export(export) => {
                 let (name, help) = export.text();
@@ -219,7 +220,7 @@ impl Action {
     }
 }
 
-fn fit_text(kind: FitKind) -> (&'static str, &'static str) {
+pub(crate) fn fit_text(kind: FitKind) -> (&'static str, &'static str) {
     match kind {
         FitKind::Best => ("Best fit", "The cheapest shape that is within the tolerance"),
         FitKind::Box => ("Box", "The tightest box, at any angle"),
@@ -227,6 +228,11 @@ fn fit_text(kind: FitKind) -> (&'static str, &'static str) {
         FitKind::Capsule => ("Capsule", "The tightest capsule"),
         FitKind::Cylinder => ("Cylinder", "The tightest cylinder"),
         FitKind::Hull => ("Hull", "A convex wrap, within the vertex budget"),
+        FitKind::Compound => ("Compound", "A few boxes, capsules and cylinders, within the piece budget"),
+        FitKind::Simplified => (
+            "Simplified mesh",
+            "Fewer triangles, within the tolerance. It keeps its borders and its floors' edges",
+        ),
         FitKind::Decomposition => {
             ("Several hulls", "Convex pieces that keep hollows, within the piece budget")
         }
@@ -288,7 +294,8 @@ impl Menu {
         use FitKind::*;
         Self::of(
             "Fit colliders",
-            [Best, Box, Sphere, Capsule, Cylinder, Hull, Decomposition].map(Action::Fit),
+            [Best, Box, Sphere, Capsule, Cylinder, Hull, Compound, Decomposition, Simplified]
+                .map(Action::Fit),
         )
     }
 
@@ -299,7 +306,16 @@ impl Menu {
         let more = items([Rename, Hide, Group, Unparent, Revert, DropToFloor]);
         Self::grouped(
             "",
-            [items([Frame, Pin]), edits, more, vec![Self::fits(), MenuItem::Menu(SoftAction::presets())]],
+            [
+                items([Frame, Pin]),
+                edits,
+                more,
+                vec![
+                    Self::fits(),
+                    MenuItem::Action(Collision(crate::editor::collision::CollisionAction::Edit)),
+                    MenuItem::Menu(SoftAction::presets()),
+                ],
+            ],
         )
     }
 }
@@ -336,7 +352,7 @@ pub(crate) fn menus() -> Vec<Menu> {
         items([SelectAll, SelectNone]),
         items([Rename, Hide, ShowAll, Group, Unparent, Revert, DropToFloor]),
         vec![MenuItem::Menu(SoftAction::presets()), SoftAction::menu()],
-        vec![Menu::fits(), Menu::of("Tools", tools.into_iter().chain([Snap, LocalAxes]))],
+        vec![Menu::of("Tools", tools.into_iter().chain([Snap, LocalAxes]))],
     ];
     let simulate = [
         items([PlayPause, Rewind, ToEnd]),
@@ -380,6 +396,7 @@ pub(crate) fn menus() -> Vec<Menu> {
             "Add",
             [Menu::add_items(Add), vec![MenuItem::Menu(Menu::placing())], items([AddModel])],
         ),
+        Menu::grouped("Level", [crate::editor::collision::CollisionAction::items()]),
         Menu::grouped("Rig", rig),
         Menu::grouped("Simulate", simulate),
         Menu::grouped("Tune", tune),

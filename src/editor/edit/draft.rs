@@ -65,7 +65,18 @@ impl<'a> Draft<'a> {
             let mut object = copies::as_held((*node.object).clone());
             let Some(change) = override_of(node, &object).filter(|it| it.parts.is_none()) else { continue };
             let mut is_wanted = false;
-            object.parts.iter_mut().for_each(|part| part.fields(&mut |_, slot| is_wanted |= wanted(&slot)));
+            // What a rule gave a node changes with the rule.
+            let is_ruled = |slot: &Slot| {
+                node.ruling().is_some_and(|ruling| match slot {
+                    Slot::Material(_) => ruling.sets_material,
+                    Slot::Layer(_) => ruling.sets_layer,
+                    _ => false,
+                })
+            };
+            object
+                .parts
+                .iter_mut()
+                .for_each(|part| part.fields(&mut |_, slot| is_wanted |= wanted(&slot) && !is_ruled(&slot)));
             if is_wanted {
                 let claimed = Arc::new(Override { parts: Some(object.parts), ..change });
                 holder.change(&mut self.project, |project| {

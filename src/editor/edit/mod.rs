@@ -4,6 +4,7 @@ mod arms;
 mod clipboard;
 mod copies;
 mod draft;
+mod following;
 mod libraries;
 mod mirror;
 mod parts;
@@ -58,6 +59,12 @@ pub enum Edit {
     SetParts(Vec<(ObjectId, Vec<Part>)>),
     /// Replaces solid colliders, and keeps triggers.
     ReplaceColliders(Vec<(ObjectId, Vec<Collider>)>),
+    /// Replaces all of an object's colliders, triggers too.
+    SetColliders(ObjectId, Vec<Collider>),
+    SetRules(Vec<crate::project::Rule>),
+    SetLevelFit(Option<crate::parts::FitSettings>),
+    SetFits(Arc<crate::project::SavedFits>),
+    SetLayers(Vec<crate::parts::Layer>),
     /// Adds the objects of another project, where they stand in it.
     Insert {
         fragment: Box<Project>,
@@ -191,13 +198,21 @@ impl Edit {
             }),
             Self::AddPart { objects, part } => parts::add(&mut draft, objects, part),
             Self::RemovePart { objects, which } => draft.change_all(objects, |object| {
-                object.part_index(*which).map(|index| object.parts.remove(index));
+                let removed = object.part_index(*which).map(|index| object.parts.remove(index));
+                parts::keep_record(object, removed.and_then(|part| part.collider()?.fit));
             }),
             Self::SetParts(all) => {
                 all.iter().for_each(|(id, parts)| draft.change(*id, |it| it.parts.clone_from(parts)))
             }
             Self::Mirror(objects) => mirror::mirror(&mut draft, objects)?,
             Self::ReplaceColliders(fitted) => parts::replace_colliders(&mut draft, fitted),
+            Self::SetColliders(object, colliders) => {
+                draft.change(*object, |it| parts::set_colliders(it, colliders, |_| true))
+            }
+            Self::SetRules(rules) => draft.project.rules.clone_from(rules),
+            Self::SetLevelFit(settings) => draft.project.level_fit.clone_from(settings),
+            Self::SetFits(fits) => draft.project.fits.clone_from(fits),
+            Self::SetLayers(layers) => draft.project.layers.clone_from(layers),
             Self::Insert { fragment, parent } => clipboard::insert(&mut draft, fragment, *parent),
             Self::Add(objects) => {
                 draft.project.objects.extend(objects.iter().cloned().map(Arc::new));
@@ -260,10 +275,16 @@ impl Edit {
         ) {
             walkers::mirror_changes(&mut draft);
         }
+        if matches!(self, Self::SetField { .. } | Self::SetLook { .. } | Self::SetPart { .. }) {
+            following::follow_sizes(&mut draft);
+        }
         // An action that adds parts step by step sees to both sides itself.
         let adds = matches!(self, Self::AddPart { .. } | Self::RemovePart { .. });
         if matches!(self, Self::SetField { .. } | Self::SetPart { .. }) || (adds && step == Step::Whole) {
             mirror::repeat_on_twins(&mut draft);
+        }
+        if !draft.project.has_rules() && !draft.project.fits.0.is_empty() {
+            draft.project.fits = Arc::default();
         }
         let outcome = draft.finish()?;
         outcome.project.validate_after(&scene.project)?;
@@ -282,7 +303,10 @@ impl Edit {
             Self::SetAudit(_) => "change the audit",
             Self::SetTransforms(_) => "move",
             Self::SetLook { .. } => "change look",
-            Self::ReplaceColliders(_) => "fit colliders",
+            Self::ReplaceColliders(_) | Self::SetFits(_) => "fit colliders",
+            Self::SetColliders(..) => "edit colliders",
+            Self::SetRules(_) | Self::SetLevelFit(_) => "change rules",
+            Self::SetLayers(_) => "change layers",
             Self::Insert { .. } | Self::Add(_) => "add",
             Self::MakeWalker(_) => "make walker",
             Self::AddArms(_) => "add arms",

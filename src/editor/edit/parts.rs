@@ -6,8 +6,10 @@ use super::EditError;
 use super::draft::Draft;
 use crate::editor::part_rules::displaces;
 use crate::geometry::{Bounds, QuickSet};
+use crate::parts::FitRecord;
 use crate::parts::field::{FieldError, Section, Value, set_in_any};
 use crate::parts::{Collider, ObjectId, Part, PartRef, Shape, rounded};
+use crate::project::Object;
 use crate::sim::{Scene, SceneNode};
 
 /// A box around a flat mesh is given this thickness, in metres.
@@ -39,7 +41,11 @@ pub(crate) fn set_field(
             && std::mem::discriminant(&old.shape) != std::mem::discriminant(&new.shape)
         {
             match (&old.shape, &new.shape) {
-                (_, Shape::Mesh) => (new.offset, new.rotation) = Default::default(),
+                (_, Shape::Mesh) => (new.offset, new.rotation, new.fit) = Default::default(),
+                (Shape::Mesh, Shape::Triangles(_)) if node.art().is_some() => {
+                    node.art()
+                        .inspect(|mesh| new.shape = Shape::Triangles(crate::parts::Triangles::of(mesh)));
+                }
                 (Shape::Mesh, _) => wrap_render_mesh(new, node),
                 (old, _) => {
                     fill(new, old.solids(Mat3::IDENTITY).iter().map(|it| it.bounds()).collect(), node)
@@ -105,12 +111,26 @@ pub(crate) fn replace_colliders(draft: &mut Draft, fitted: &[(ObjectId, Vec<Coll
         if !seen.insert(draft.copies.original(*id)) {
             continue;
         }
-        draft.change(*id, |object| {
-            let is_solid = |part: &Part| part.collider().is_some_and(|collider| !collider.trigger);
-            let at = object.parts.iter().position(is_solid).unwrap_or(object.parts.len());
-            object.parts.retain(|part| !is_solid(part));
-            object.parts.splice(at..at, colliders.iter().cloned().map(Part::Collider));
-        });
+        draft.change(*id, |object| set_colliders(object, colliders, |collider| !collider.trigger));
+    }
+}
+
+/// Puts colliders where the first of those that they replace was.
+pub(super) fn set_colliders(
+    object: &mut Object,
+    colliders: &[Collider],
+    is_replaced: impl Fn(&Collider) -> bool,
+) {
+    let is_replaced = |part: &Part| part.collider().is_some_and(&is_replaced);
+    let at = object.parts.iter().position(is_replaced).unwrap_or(object.parts.len());
+    object.parts.retain(|part| !is_replaced(part));
+    object.parts.splice(at..at, colliders.iter().cloned().map(Part::Collider));
+}
+
+/// Hands the record of a fit on to the first collider that is left.
+pub(super) fn keep_record(object: &mut Object, record: Option<FitRecord>) {
+    if let Some(first) = object.colliders_mut().find(|it| !it.trigger && it.shape != Shape::Mesh) {
+        first.fit = first.fit.or(record);
     }
 }
 

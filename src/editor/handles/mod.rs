@@ -109,6 +109,20 @@ impl Owner {
     }
 }
 
+/// The handles of more colliders than this would hide them, so those of a compound are picked one at a time.
+const MOST_SIZED: usize = 3;
+
+/// Those of the object's collider at `nth`.
+pub fn of_collider(scene: &crate::sim::Scene, node: &SceneNode, nth: usize) -> Vec<Handle> {
+    let owner =
+        Owner { object: node.object.id, which: PartRef { kind: crate::parts::PartKind::Collider, nth } };
+    node.object
+        .colliders()
+        .nth(nth)
+        .map(|collider| sizes::of_collider(scene, node, owner, collider))
+        .unwrap_or_default()
+}
+
 pub fn handles(staging: &Staging, node: &SceneNode) -> Vec<Handle> {
     let scene = staging.scene;
     let mut handles = sizes::of_blockout(node);
@@ -118,6 +132,7 @@ pub fn handles(staging: &Staging, node: &SceneNode) -> Vec<Handle> {
         handles.extend(match part {
             Part::Limb(settings) => limb::of_limb(staging, node, owner, settings),
             Part::Bone(bone) => limb::of_bone(staging, owner, bone),
+            Part::Collider(_) if node.object.colliders().count() > MOST_SIZED => Vec::new(),
             Part::Collider(collider) => sizes::of_collider(scene, node, owner, collider),
             Part::Body(body) => points::of_body(node, owner, body),
             Part::Joint(joint) => joint::of_joint(scene, node, owner, joint),

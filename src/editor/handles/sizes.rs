@@ -111,6 +111,7 @@ pub(crate) fn of_blockout(node: &SceneNode) -> Vec<Handle> {
         Piece::Cylinder(round) => (round_size(round), Roundness::AboutY),
         Piece::QuarterDome(dome) => (Vec3::splat(dome.radius * 2.0), Roundness::Ball),
         Piece::Block(block) => (block.size, Roundness::Box),
+        Piece::Wall(wall) => (wall.size, Roundness::Box),
         Piece::Ball(ball) => (Vec3::splat(ball.radius * 2.0), Roundness::Ball),
         Piece::Sheet(sheet) => (Vec3::new(sheet.width, sheet.height, 0.0), Roundness::Box),
         Piece::Rope(rope) => (Vec3::X * rope.length, Roundness::Box),
@@ -125,6 +126,13 @@ pub(crate) fn of_blockout(node: &SceneNode) -> Vec<Handle> {
             Piece::Cylinder(round) => *round = Round { radius: new.x * 0.5, height: new.y },
             Piece::QuarterDome(dome) => dome.radius = new.x * 0.5,
             Piece::Block(block) => block.size = new,
+            Piece::Wall(wall) => {
+                wall.size = new;
+                // Its openings stay where they are in the world.
+                wall.openings
+                    .iter_mut()
+                    .for_each(|it| it.along = rounded(Vec3::splat(it.along - shift.x), 1e5).x);
+            }
             Piece::Ball(ball) => ball.radius = new.x * 0.5,
             Piece::Sheet(sheet) => (sheet.width, sheet.height) = (new.x, new.y),
             Piece::Rope(rope) => rope.length = new.x,

@@ -73,7 +73,7 @@ pub fn export(
         springs::write(&mut exporter);
         tree::describe(&mut exporter, &clip_names);
         let (sources, objects, overrides, exports) = Default::default();
-        let bare = Project { sources, objects, overrides, exports, ..(*scene.project).clone() };
+        let bare = Project { sources, objects, overrides, exports, ..scene.project.unlinked() };
         exporter.out.json["scenes"][0]["extras"][extras::KEY] = json!(bare);
     }
     finish(exporter, path, summary)

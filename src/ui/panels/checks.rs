@@ -167,7 +167,7 @@ fn check_form(ui: &mut Ui, cx: &mut Cx, checks: &[Check], at: usize) {
     let (measure, during) = match old.measure {
         crate::parts::Measure::Findings(findings) => (super::audit::check_fields(ui, cx, findings), None),
         crate::parts::Measure::TimeToFinish(course) => (super::audit::course_fields(ui, cx, course), None),
-        crate::parts::Measure::DropFindings(_) => (None, None),
+        crate::parts::Measure::DropFindings(_) | crate::parts::Measure::CollisionTriangles => (None, None),
         _ => (measures::measure(ui, scene, &old.measure), measures::span(ui, old.during)),
     };
     let must_be = fields::labelled(ui, "Must be", "", 0.0, |ui| bound(ui, old)).0;

@@ -3,6 +3,7 @@
 mod audit;
 mod baseline;
 mod checks;
+mod collision;
 mod contacts;
 mod events;
 mod inputs;
@@ -20,6 +21,7 @@ mod sweep;
 pub(crate) use audit::audit;
 pub(crate) use baseline::baseline;
 pub(crate) use checks::Checks;
+pub(crate) use collision::CollisionPanel;
 pub(crate) use contacts::contacts;
 pub(crate) use events::{Events, describe as describe_event};
 pub(crate) use inputs::Inputs;

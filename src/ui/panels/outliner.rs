@@ -194,6 +194,19 @@ impl Outliner {
             });
             mark.on_hover_text("Not in the world at this tick");
         }
+        // The name comes first in a narrow panel.
+        if let Some(shape) = crate::analysis::fit::listing::shape_of(node)
+            .filter(|_| self.renaming != Some(id) && name.width() > 110.0)
+        {
+            let shape = ui.painter().layout_no_wrap(
+                shape,
+                egui::FontId::proportional(11.5),
+                colours.weak.gamma_multiply(fade),
+            );
+            let place = egui::Align2::RIGHT_CENTER.align_size_within_rect(shape.size(), name);
+            name.max.x = place.left() - 4.0;
+            ui.painter().galley(place.min, shape, colours.weak);
+        }
         if self.renaming == Some(id) {
             self.name_field(&mut ui.new_child(UiBuilder::new().max_rect(name)), cx, node);
         } else {

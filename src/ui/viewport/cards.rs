@@ -73,6 +73,7 @@ fn welcome_card(ui: &mut Ui, cx: &mut Cx) -> bool {
 }
 
 fn views(ui: &mut Ui, cx: &mut Cx) {
+    super::shaping::card(ui, cx);
     super::stick_card::show(ui, cx);
     super::stick_card::strain_key(ui, cx);
     let (editor, colours) = (cx.editor, cx.colours);

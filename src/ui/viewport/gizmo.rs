@@ -37,6 +37,9 @@ fn pose_of(place: &Transform) -> Pose {
 /// The one object's origin, unless that is far outside it, as in levels with baked positions.
 fn pivot(cx: &Cx) -> Option<Pose> {
     let (scene, selection) = (cx.editor.scene(), cx.editor.selection());
+    if let Some(shaping) = cx.editor.shaping() {
+        return shaping.pivot(scene);
+    }
     selection.iter().find(|&&id| cx.editor.staging().has(id))?;
     let pose = split_affine(&scene.node(*selection.last()?)?.world_from_object).0;
     let bounds = Staging::at_rest(scene).bounds_under(selection);
@@ -150,7 +153,8 @@ impl Gizmo {
             GizmoResult::Scale { .. } => ("scale", nodes.map(|node| poses::transformed(node, &by)).collect()),
             _ => ("rotate", nodes.map(|node| poses::transformed(node, &by)).collect()),
         };
-        let edit = Edit::Many(label, vec![Edit::SetTransforms(transforms)]);
+        let shaped = cx.editor.shaping().and_then(|it| it.transformed(&drag.scene, &by));
+        let edit = shaped.unwrap_or_else(|| Edit::Many(label, vec![Edit::SetTransforms(transforms)]));
         if drag.sent.replace(edit.clone()).as_ref() != Some(&edit) {
             cx.send(Intent::Preview(edit));
         }

@@ -42,7 +42,19 @@ fn in_view(cx: &Cx, screen: &Screen) -> Vec<(Handle, Pos2)> {
         };
         usable.then_some((handle, at))
     };
-    let all: Vec<_> = handles(&editor.staging(), node).into_iter().filter_map(placed).collect();
+    let all = match editor.shaping() {
+        None => handles(&editor.staging(), node),
+        Some(shaping) => {
+            let is_sized =
+                shaping.tool == crate::editor::collision::ShapingTool::Pieces && shaping.pieces.len() == 1;
+            let all = crate::analysis::fit::pieces::of(&node.object);
+            let picked = shaping.pieces.iter().filter(|_| is_sized).filter_map(|&at| all.get(at));
+            picked
+                .flat_map(|(nth, _)| crate::editor::handles::of_collider(editor.scene(), node, *nth))
+                .collect()
+        }
+    };
+    let all: Vec<_> = all.into_iter().filter_map(placed).collect();
     let has_room = |(handle, at): &&(Handle, Pos2)| {
         let near = all.iter().filter(|(_, other)| other.distance(*at) < LEAST_SPREAD * 1.5);
         !matches!(handle.track, DragConstraint::Line(_)) || near.count() <= 2

@@ -13,6 +13,7 @@ mod marks;
 mod navigate;
 mod picture;
 mod pins;
+mod shaping;
 mod spring_card;
 mod status_band;
 mod stick_card;

@@ -1,5 +1,6 @@
 //! Small pieces that panels share.
 
+mod arithmetic;
 pub(crate) mod charts;
 pub(crate) mod fields;
 pub(crate) mod measures;

@@ -27,10 +27,12 @@ impl<T> Change<T> {
     }
 }
 
-/// Takes a comma for the point, and ignores a unit typed after the number.
-fn parse(text: &str, unit: &str) -> Option<f64> {
+/// Takes a comma for the point, and sums such as `2*3+1`. It ignores a unit typed after them.
+pub(crate) fn parse(text: &str, unit: &str) -> Option<f64> {
     let text = text.trim();
-    text.strip_suffix(unit).unwrap_or(text).trim().replace(',', ".").replace('−', "-").parse().ok()
+    let text =
+        text.strip_suffix(unit).unwrap_or(text).trim().replace(',', ".").replace('−', "-").replace('×', "*");
+    text.parse().ok().or_else(|| super::arithmetic::evaluate(&text))
 }
 
 pub(crate) struct Number<'a> {

@@ -99,3 +99,23 @@ pub(crate) fn rows<const N: usize>(
     });
     rows
 }
+
+/// Makes the titles of the table that comes next sort it. `order` is the column, and whether it is reversed.
+/// Gives the column that was clicked.
+pub(crate) fn sorting<const N: usize>(ui: &Ui, columns: &[Column; N], order: (usize, bool)) -> Option<usize> {
+    let header = Rect::from_min_size(ui.cursor().min, vec2(ui.available_width(), ROW));
+    let total: f32 = columns.iter().map(|column| column.weight).sum();
+    let (mut left, mut clicked) = (header.left() + 16.0, None);
+    for (at, column) in columns.iter().enumerate() {
+        let cell = header.with_min_x(left).with_max_x(left + (header.width() - 20.0) * column.weight / total);
+        let response = ui.interact(cell, ui.scope_id().with(("sort", at)), Sense::click());
+        response.widget_info(|| {
+            WidgetInfo::labeled(egui::accesskit::Role::Button, true, format!("Sort by {}", column.title))
+        });
+        if response.hovered() || at == order.0 {
+            ui.painter().rect_filled(cell.shrink(1.0), 3, Colours::of(ui.ctx()).raised);
+        }
+        (left, clicked) = (cell.right(), clicked.or(response.clicked().then_some(at)));
+    }
+    clicked
+}

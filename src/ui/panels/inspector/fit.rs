@@ -27,6 +27,21 @@ pub(crate) fn show(ui: &mut Ui, cx: &mut Cx) {
             }
         },
     );
+    let by_hand = Action::Collision(crate::editor::collision::CollisionAction::Edit);
+    if let Some(node) = cx.editor.sole_selection() {
+        let is_on = cx.editor.is_on(by_hand) == Some(true);
+        fields::labelled(ui, "", "", 0.0, |ui| {
+            menus::add(ui, cx, by_hand, wide(ui, "Edit by hand").selected(is_on))
+        });
+        if let Some(ruling) = node.ruling().filter(|it| !it.rules.is_empty() || it.request.is_some()) {
+            let by =
+                ruling.rules.first().map_or("the level's fit".to_owned(), |at| format!("rule {}", at + 1));
+            crate::ui::widgets::note(
+                ui,
+                format!("Its collision is set by {by}. An edit to its parts takes it over."),
+            );
+        }
+    }
     let mut settings = cx.editor.fit_settings().clone();
     for row in rows(&settings) {
         let Some(change) = fields::field(ui, cx, &row, &[], &mut Vec::new()) else { continue };

@@ -20,7 +20,9 @@ pub(crate) fn show(ui: &mut Ui, cx: &mut Cx, source: SourceId) {
     let shows_it = |id| scene.node(id).is_some_and(|node| node.object.look == Some(Look::Model { source }));
     let changed = scene.orphans.iter().filter(|orphan| shows_it(orphan.of)).map(|orphan| &orphan.node);
     let shown = scene.notable().filter_map(|node| match &node.object.look {
-        Some(Look::Node { source: of, node: path }) if *of == source && node.render_mesh.is_none() => {
+        Some(Look::Node { source: of, node: path })
+            if *of == source && node.render_mesh.is_none() && node.triangles.is_none() =>
+        {
             Some(path)
         }
         _ => None,

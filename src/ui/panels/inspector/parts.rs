@@ -66,7 +66,17 @@ pub(crate) fn show(ui: &mut Ui, cx: &mut Cx, nodes: &[&SceneNode]) {
     let mut materials: Vec<&MaterialName> = Vec::new();
     // The colliders of a soft body are set aside, until it is no longer soft.
     let is_used = |part: &Part| part.collider().is_none() || nodes[0].object.soft_body().is_none();
-    for (which, part) in nodes[0].object.indexed_parts().filter(|(_, part)| is_used(part)) {
+    // While colliders are edited by hand, only the picked ones have sections.
+    let picked = cx.editor.shaping().filter(|it| !it.pieces.is_empty()).map(|shaping| {
+        let all = crate::analysis::fit::pieces::of(&nodes[0].object);
+        shaping.pieces.iter().filter_map(|&at| Some(all.get(at)?.0)).collect::<Vec<_>>()
+    });
+    let is_shown = |which: &PartRef| {
+        which.kind != PartKind::Collider || picked.as_ref().is_none_or(|it| it.contains(&which.nth))
+    };
+    for (which, part) in
+        nodes[0].object.indexed_parts().filter(|(which, part)| is_used(part) && is_shown(which))
+    {
         let of = |node: &'_ &SceneNode| {
             node.object.part_index(which).map(|index| node.object.parts[index].clone())
         };
@@ -88,7 +98,12 @@ fn section(ui: &mut Ui, cx: &mut Cx, nodes: &[&SceneNode], which: PartRef, parts
         (PartStyle::of(which.kind, cx.colours), parts[0].collider().filter(|it| it.trigger));
     let tint = trigger.map(|_| cx.colours.trigger).or(style.tint);
     let tint = tint.unwrap_or_else(|| cx.colours.of_body(&scene.def, nodes[0].body));
-    let section = SectionHeading { title: &title, icon: style.icon, tint, starts_open: which.nth < 3 };
+    let section = SectionHeading {
+        title: &title,
+        icon: style.icon,
+        tint,
+        starts_open: which.nth < 3 || cx.editor.shaping().is_some(),
+    };
     let open = section.heading(ui, |ui| {
         if widgets::small_icon(ui, icons::ICON_CLOSE, &format!("Remove {}", title.to_lowercase())).clicked() {
             cx.send(Edit::RemovePart { objects: ids(nodes), which });

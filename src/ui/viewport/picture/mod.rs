@@ -12,6 +12,7 @@ mod motion;
 mod objects;
 mod pen;
 mod queries;
+mod shaping;
 mod springs;
 pub(crate) mod sticks;
 mod walkers;
@@ -73,6 +74,7 @@ pub(crate) fn build(
     if let Some(edit) = preview {
         objects::preview(&mut pen, cx, edit);
     }
+    shaping::draw(&mut pen, cx);
     audit::draw(&mut pen, cx);
     baseline::draw(&mut pen, cx);
     // Backward, so that the contacts and trails of bodies come last, over the rest.

@@ -34,6 +34,9 @@ impl Tools {
             (Some(Doing::Grabbing(_)), _) => {
                 "Let go to keep this as a recorded input · Escape drops it".to_owned()
             }
+            _ if let Some(shaping) = cx.editor.shaping() => {
+                format!("{} · Escape goes back", shaping.tool.text().1)
+            }
             (_, Tool::Place(item)) if item.can_be_laid() => {
                 "Click a surface to place it, or drag between two points to lay it · Escape stops".to_owned()
             }

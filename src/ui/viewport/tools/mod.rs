@@ -135,6 +135,7 @@ impl Tools {
         if let Some(Press { doing: Doing::Wiring(wire), last, .. }) = &self.press {
             wire.paint(ui, cx, screen, markers, *last);
         }
+        super::shaping::paint(ui, cx, screen, hover);
         super::stick_tools::paint(ui, cx, screen, self.stroke(), hover);
         self.limbs.show(ui, cx, screen, markers, hover.filter(|_| !on_handle));
         if let (Tool::Place(item), Some(at), false) = (cx.editor.view().tool, hover, on_handle) {
@@ -179,7 +180,7 @@ impl Tools {
         {
             return Some(Doing::Grabbing(grip));
         }
-        if self.gizmo.begin(cx, at) {
+        if !super::shaping::is_on_other_point(cx, screen, at) && self.gizmo.begin(cx, at) {
             return Some(Doing::Gizmo);
         }
         Some(match editor.view().tool {
@@ -244,6 +245,12 @@ impl Tools {
                 return true;
             }
             Doing::Navigating(_) => {}
+            Doing::Selecting | Doing::Gizmo
+                if (matches!(doing, Doing::Selecting) || !editor.document().in_gesture() && !is_drag)
+                    && super::shaping::release(cx, screen, is_drag.then_some(from), last, modifiers) =>
+            {
+                self.gizmo.end()
+            }
             Doing::Selecting if is_drag => {
                 let within = editor.pick_within(&screen.lens, [screen.local(from), screen.local(last)]);
                 cx.send(Intent::Select([if adding { editor.selection() } else { &[] }, &within].concat()));
