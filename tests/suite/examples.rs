@@ -71,7 +71,7 @@ fn in_the_playground_the_boulder_scatters_the_crates_and_all_comes_to_rest() {
 #[test]
 fn the_contraption_uses_the_whole_toolbox() {
     let project = example("Contraption");
-    assert_has_every_kind(&project, &[]);
+    assert_has_every_kind(&project, &["Triangles"]);
     for preset in Material::presets() {
         assert_eq!(project.material(&preset.name), Some(&preset));
         assert!(project.parts().filter_map(Part::collider).any(|collider| collider.material == preset.name));

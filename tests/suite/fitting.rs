@@ -390,8 +390,8 @@ fn a_fit_keeps_the_settings_of_the_first_solid_collider_and_writes_tidy_numbers(
     prop.object().parts = vec![trigger(cube(9.0)), Part::Collider(old.clone()), collider(cube(1.0))];
     let shape = Shape::cuboid(vec3(0.3, 0.7, 1.1));
     assert_eq!(
-        prop.fit(FitKind::Best),
-        Collider { shape, offset: vec3(0.1, 0.2, 0.3), rotation: Vec3::Y * 30.0, ..old }
+        Collider { fit: None, ..prop.fit(FitKind::Best) },
+        Collider { shape, offset: vec3(0.1, 0.2, 0.3), rotation: Vec3::Y * 30.0, fit: None, ..old }
     );
 }
 

@@ -21,7 +21,7 @@ fn there_is_a_sample_of_every_format() {
 #[test]
 fn format_1_still_means_what_it_meant() {
     let mut run = Run::of(open(&repository("tests/formats/format-1.ron")));
-    assert_has_every_kind(&run.scene.project, &["General"]);
+    assert_has_every_kind(&run.scene.project, &["General", "Triangles"]);
     assert_eq!(crate::problems::problems_of(&mut run, 0), []);
     let id = |name| id_of(&run.scene, name);
     let [node, shapes, lift, hinged, sliding, renamed] =

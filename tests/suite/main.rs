@@ -26,6 +26,7 @@ mod gltf_files;
 mod joints;
 mod keeping;
 mod kinematics;
+mod level;
 mod limbs;
 mod limits;
 mod logic;

@@ -199,7 +199,8 @@ fn anchor(scene: &Scene, project: &mut Project, instance: InstanceId, mut refere
 /// `edited` is as its holder keeps it.
 fn override_of(node: &SceneNode, edited: &Object) -> Option<Override> {
     let origin = node.origin.as_ref()?;
-    Some(Override::between(&origin.base, edited, origin.instance.local(), origin.path.clone()))
+    let change = Override::between(&origin.base, edited, origin.instance.local(), origin.path.clone());
+    Some(Override { fingerprint: origin.fingerprint.filter(|_| change.parts.is_some()), ..change })
 }
 
 /// The override that changes nothing about a glTF node.

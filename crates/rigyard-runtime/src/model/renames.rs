@@ -41,3 +41,14 @@ impl Model {
         candidates.next().filter(|_| candidates.next().is_none())
     }
 }
+
+impl Node {
+    /// A hash of its mesh, and of its place to a millimetre of the file's units. `None` if it has no mesh.
+    pub fn fingerprint(&self) -> Option<u64> {
+        let place = self.model_from_node.to_cols_array().map(|x| ((x * 1e3).round() as i64).to_le_bytes());
+        Some(xxhash_rust::xxh3::xxh3_64_with_seed(
+            place.as_flattened(),
+            self.render_mesh.as_ref()?.whole.key(),
+        ))
+    }
+}

@@ -31,6 +31,9 @@ pub struct Override {
     /// Replaces all the parts that the node came with.
     #[serde(default, skip_serializing_if = "is_default")]
     pub parts: Option<Vec<Part>>,
+    /// A hash of the mesh and the place of a node whose parts were edited. It finds the node under a new name.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub fingerprint: Option<u64>,
 }
 
 /// As for an object.
@@ -73,6 +76,7 @@ impl Override {
             shown: base.hidden && !edited.hidden,
             look: edited.look.clone().filter(|look| look.source().is_none() && edited.look != base.look),
             parts: (edited.parts != base.parts).then(|| edited.parts.clone()),
+            fingerprint: None,
         }
     }
 

@@ -127,6 +127,7 @@ pub struct Origin {
     pub base: Arc<Object>,
     /// What the project's rules have done to `base`, if it has any and the node collides.
     pub ruling: Option<Arc<super::ruling::Ruling>>,
+    pub fingerprint: Option<u64>,
 }
 
 impl SceneNode {

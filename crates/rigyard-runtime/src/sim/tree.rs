@@ -120,7 +120,7 @@ fn render_mesh_of(look: &Look, project: &Project, models: &Models) -> Option<Arc
     }
 }
 
-/// The override for each node of a model: by path, or else by a name that only one node has.
+/// The override for each node of a model: by path, or else by a name or a fingerprint that only one node has.
 fn match_overrides<'a>(
     model: &Model,
     changes: &[&'a Arc<Override>],
@@ -134,9 +134,14 @@ fn match_overrides<'a>(
         model.nodes.iter().enumerate().map(|(index, node)| (&node.path, index)).collect();
     let (exact, moved): (Vec<_>, Vec<_>) =
         changes.iter().partition(|change| by_path.contains_key(&change.node));
+    let mut by_fingerprint = QuickMap::default();
+    for (index, node) in model.nodes.iter().enumerate().filter(|_| !moved.is_empty()) {
+        by_fingerprint.entry(node.fingerprint()).and_modify(|shared| *shared = None).or_insert(Some(index));
+    }
     for change in exact.into_iter().chain(moved) {
         let change: &Arc<Override> = change;
         let index = by_path.get(&change.node).copied().or_else(|| model.find(&change.node));
+        let index = index.or_else(|| *by_fingerprint.get(&Some(change.fingerprint?))?);
         match index.filter(|&index| matched[index].is_none()) {
             Some(index) => matched[index] = Some(&**change),
             None => orphans.push(change.clone()),
@@ -218,7 +223,14 @@ impl Instance<'_> {
             look: node.look.clone().or_else(own_mesh),
             parts,
         });
-        Origin { instance: self.id, path: path.clone(), index, base, ruling }
+        Origin {
+            instance: self.id,
+            path: path.clone(),
+            index,
+            base,
+            ruling,
+            fingerprint: self.model.nodes[index].fingerprint(),
+        }
     }
 }
 
