@@ -29,7 +29,7 @@ fn worst(editor: &Editor, name: &str) -> f32 {
 }
 
 fn is_free(editor: &Editor, point: Vec3, radius: f32) -> bool {
-    let world = editor.run().unwrap().moment.world.collision();
+    let world = &editor.run().unwrap().moment.world;
     world.closest(&Placed::point(point), radius, &Filter::SOLID).is_none()
 }
 
