@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::failure::Failure;
-use super::progress::with_progress_bar;
+
 use crate::analysis::fit::{FitCache, level};
 use crate::project::{Project, ProjectError, ProjectFile, write_atomically};
 use crate::sim::{self, Scene};
@@ -22,8 +22,7 @@ pub(crate) fn open(path: &Path) -> Result<Scene, Failure> {
     eprintln!(
         "note: {name} lacks the fits of {meshes}, which a game needs; `rigyard fit` or the editor saves them"
     );
-    let fitted =
-        with_progress_bar("fitting", |progress| level::completed(&scene, &FitCache::default(), progress));
+    let fitted = level::completed(&scene, &FitCache::default(), &Default::default());
     Ok(fitted.unwrap_or(scene))
 }
 

@@ -66,7 +66,7 @@ fn drop_project(ball: &str) -> TempDir {
 #[test]
 fn info_counts_what_is_in_a_level_and_in_a_project() {
     let expected = json!({
-        "triangles": 12, "bounds": {"min": [-1.0, -2.0, -3.0], "max": [1.0, 2.0, 3.0]},
+        "triangles": 12, "collision_triangles": 12, "bounds": {"min": [-1.0, -2.0, -3.0], "max": [1.0, 2.0, 3.0]},
         "joints": 0, "animations": 0, "bodies": 0, "colliders": 1, "spawns": 0, "warnings": [],
     });
     let folder = level();

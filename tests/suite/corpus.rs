@@ -85,7 +85,7 @@ fn best_fit_makes_the_rooms_balls_spheres_and_leaves_it_hollow() {
     let scene = fitted("levels/godot_occlusion_room.glb", FitKind::Best);
     let balls = scene.nodes.iter().flat_map(|node| node.object.colliders());
     assert_eq!(balls.filter(|collider| collider.shape == Shape::sphere(0.5)).count(), 16);
-    assert_eq!(*shape_of(&scene, "Cube"), Shape::Mesh);
+    assert!(matches!(shape_of(&scene, "Cube"), Shape::Triangles(_)));
     let world = Run::of(scene).timeline.world().collision().clone();
     assert!(world.closest(&Placed::point(Vec3::Y * 2.5), 0.5, &Filter::SOLID).is_none());
 }

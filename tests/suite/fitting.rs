@@ -56,7 +56,7 @@ impl Prop {
         self
     }
 
-    /// Fits and applies.
+    /// Fits and applies. Gives the first collider.
     fn fit(&mut self, kind: FitKind) -> Collider {
         let (scene, cache, progress) = (self.sketch.scene(), FitCache::default(), Progress::default());
         let [(id, colliders)] =
@@ -64,8 +64,9 @@ impl Prop {
         else {
             panic!("there is one mesh")
         };
-        assert_eq!((*id, colliders.len(), progress.fraction()), (self.id, 1, Some(1.0)));
-        self.object().parts = vec![Part::Collider(colliders[0].clone())];
+        assert_eq!((*id, progress.fraction()), (self.id, Some(1.0)));
+        assert!(colliders.len() == 1 || kind == FitKind::Best);
+        self.object().parts = colliders.iter().cloned().map(Part::Collider).collect();
         colliders[0].clone()
     }
 
@@ -259,7 +260,7 @@ fn a_sheared_crate_gets_a_box_that_shears_with_it() {
     let mut prop = Prop::new(&primitives::cuboid(Vec3::ONE));
     prop.sketch.object(prop.parent).transform.scale = vec3(3.0, 1.0, 1.0);
     prop.object().transform.rotation.y = 45.0;
-    assert_eq!(prop.fit(FitKind::Best), Collider::of(cube(1.0)));
+    assert_eq!(Collider { fit: None, ..prop.fit(FitKind::Best) }, Collider::of(cube(1.0)));
     let FitReport { gap, overhang, .. } = prop.report();
     assert!(gap < 0.001 && overhang < 0.001, "{gap} and {overhang}");
 }
@@ -303,10 +304,12 @@ fn a_room_stays_hollow() {
     for room in rooms() {
         assert_eq!(Prop::new(&room).fit(FitKind::Best).shape, Shape::Mesh);
         let mut prop = Prop::new(&room).moving();
-        assert!(matches!(prop.fit(FitKind::Best).shape, Shape::Hulls(_)));
-        let clearance = prop.distances(|_| vec![Vec3::ZERO])[0];
-        assert!(clearance > 1.0, "{clearance}");
-        assert!(prop.left_out() < 0.01);
+        for kind in [FitKind::Best, FitKind::Decomposition] {
+            assert!(matches!(prop.fit(kind).shape, Shape::Box(_) | Shape::Hulls(_)));
+            let clearance = prop.distances(|_| vec![Vec3::ZERO])[0];
+            assert!(clearance > 1.0, "{clearance}");
+            assert!(prop.left_out() < 0.01);
+        }
     }
 }
 
@@ -322,7 +325,8 @@ fn a_small_window_in_a_long_wall_stays_open() {
         (vec3(13.0, 6.0, 0.2), Vec3::X * 36.5),
     ]);
     let mut prop = Prop::new(&wall);
-    assert_eq!(prop.fit(FitKind::Best).shape, Shape::Mesh);
+    prop.fit(FitKind::Best);
+    assert_near(prop.distances(|_| vec![Vec3::ZERO])[0], 0.3, 1e-3);
     prop.fit(FitKind::Box);
     assert_near(prop.report().gap, 0.3, 0.005);
 }

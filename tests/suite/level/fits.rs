@@ -107,8 +107,8 @@ fn simplified_tiles_still_meet() {
         let height = |side: usize, x| {
             sides[side].cast_ray(Ray { origin: vec3(x, 2.0, z), direction: Vec3::NEG_Y }, |_, _| true)
         };
-        // The crack and the lip that a body does not feel, and the slope across that crack.
-        assert_near(height(0, -0.0025).unwrap().distance, height(1, 0.0025).unwrap().distance, 0.006);
+        // Each border may be 2 mm off, and the ground slopes across the 5 mm between the rays.
+        assert_near(height(0, -0.0025).unwrap().distance, height(1, 0.0025).unwrap().distance, 0.007);
     }
 }
 

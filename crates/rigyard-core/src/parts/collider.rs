@@ -1,13 +1,9 @@
-use std::sync::Arc;
-
 use glam::{Affine3A, Mat3, Vec3};
 
+use super::field::Cloud;
 use super::{FitRecord, Triangles};
 use super::{LayerName, MaterialName, quat_from_degrees};
 use crate::geometry::{Bounds, Solid};
-
-/// The corners of a convex hull. Shared, so that history does not copy them.
-pub type Cloud = Arc<[Vec3]>;
 
 settings! {
     pub struct Cuboid {

@@ -4,7 +4,10 @@
 use glam::Vec3;
 
 use super::quantity::{PLAIN, Quantity};
-use super::{Axes, ClipName, Cloud, Colour, LayerName, MaterialName, ObjectId};
+use super::{Axes, ClipName, Colour, LayerName, MaterialName, ObjectId};
+
+/// The corners of a convex hull. Shared, so that history does not copy them.
+pub type Cloud = std::sync::Arc<[Vec3]>;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Field<'a> {

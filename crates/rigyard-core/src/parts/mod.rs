@@ -51,6 +51,7 @@ pub use check::*;
 pub use collider::*;
 pub use drive::*;
 pub use feet::*;
+pub use field::Cloud;
 pub use fit::*;
 pub use ids::*;
 pub use joint::*;

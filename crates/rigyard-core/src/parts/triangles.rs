@@ -51,10 +51,20 @@ impl From<Triangles> for Listed {
     }
 }
 
-/// Its points can be read and checked. They cannot be set apart from its faces.
+/// Its points are a field. Where there come to be fewer, the faces that had the rest go.
 impl Setting for Triangles {
     fn visit(&mut self, parent: &Field, visitor: &mut Visitor) {
         let field = parent.child("points", "The corners of its triangles. More fit closer and cost more.");
-        Cloud::from(&self.0.positions[..]).visit(&field.measuring(POSITION), visitor);
+        let before = Cloud::from(&self.0.positions[..]);
+        let mut points = before.clone();
+        points.visit(&field.measuring(POSITION), visitor);
+        if !Arc::ptr_eq(&points, &before) {
+            let faces = self
+                .0
+                .triangles
+                .iter()
+                .filter(|face| face.iter().all(|&index| (index as usize) < points.len()));
+            self.0 = Arc::new(MeshData::bare(points.to_vec(), faces.copied().collect()).into());
+        }
     }
 }
