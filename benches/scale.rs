@@ -27,6 +27,7 @@ use rigyard::ui::App;
 use verdict::{judge, median};
 
 const NODES: usize = 10_000;
+const INSTANCES: usize = 1000;
 const FRAMES: usize = 120;
 const OPEN_SECONDS: f64 = 5.0;
 const OPEN_MB: f64 = 1000.0;
@@ -44,9 +45,13 @@ fn main() -> ExitCode {
     let temporary = tempfile::tempdir().expect("there is a folder for temporary files");
     let folder = after("--keep").unwrap_or(temporary.path().to_owned());
     let paths = [NODES / 10, NODES / 2, NODES].map(|nodes| level::write(&folder, nodes));
-    let mut within: Vec<_> = paths.iter().map(|path| open(path)).collect();
-    let window = &mut Window::of(&paths[2]);
-    within.extend([frames(window), edits(window)]);
+    let furnished = level::with_prefabs(&paths[2], INSTANCES);
+    let mut within: Vec<_> = paths.iter().chain([&furnished]).map(|path| open(path)).collect();
+    for path in [&paths[2], &furnished] {
+        println!("{}:", path.file_stem().unwrap_or_default().display());
+        let window = &mut Window::of(path);
+        within.extend([frames(window), edits(window)]);
+    }
     ExitCode::from(u8::from(within.contains(&false)))
 }
 

@@ -42,6 +42,11 @@ pub static EXAMPLES: &[Example] = &[
         text: include_str!("../projects/vault.ron"),
     },
     Example {
+        title: "Blockout",
+        summary: "Two rooms that were drawn on the grid, with doors from one prefab, a ramp over the stairs and fitted props",
+        text: include_str!("../projects/blockout.ron"),
+    },
+    Example {
         title: "Limbs",
         summary: "Three robot arms on one obstacle course: no avoidance, steering and planning",
         text: include_str!("../projects/limb.ron"),
@@ -66,9 +71,7 @@ pub static EXAMPLES: &[Example] = &[
 impl Example {
     pub fn project(&self) -> Project {
         let mut project = from_ron(self.text).expect("the tests open every example");
-        for source in &mut project.sources {
-            source.path = SourcePath::Embedded(source.path.file_name());
-        }
+        project.rewrite_paths(&mut |path| *path = SourcePath::Embedded(path.file_name()));
         project
     }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use glam::{Vec3, vec3};
 use rigyard::parts::*;
+use rigyard::project::{Look, PlacedPrefab, PrefabInstance};
 use rigyard::project::{Object, Project, ProjectFile, SourcePath};
 use serde_json::json;
 
@@ -96,4 +97,42 @@ fn glb(tiles: usize, corner: impl Fn(usize) -> Vec3) -> Vec<u8> {
         &bytes,
     ]
     .concat()
+}
+
+/// The same level with instances of a prefab of three blockouts. Gives its path.
+pub fn with_prefabs(level: &Path, instances: usize) -> PathBuf {
+    let piece = |(id, (at, size)): (u64, (Vec3, Vec3))| Object {
+        transform: Transform::at(at),
+        look: Some(Look::Blockout(Blockout { piece: Piece::Box(Block { size }), ..Blockout::default() })),
+        parts: vec![Part::Collider(Collider::default())],
+        ..Object::new(ObjectId(id), format!("Stone {id}"))
+    };
+    let post = vec3(0.5, 3.0, 0.5);
+    let stones =
+        [(vec3(-1.0, 1.5, 0.0), post), (vec3(1.0, 1.5, 0.0), post), (Vec3::Y * 3.25, vec3(3.0, 0.5, 0.5))];
+    let contents =
+        Project { objects: (1..).zip(stones).map(piece).map(Arc::new).collect(), ..Project::default() };
+    let prefab =
+        ProjectFile::save(&contents, &level.with_file_name("arch.ron")).expect("the folder can be written");
+    let mut project = ProjectFile::open(level).expect("it was just written").project;
+    let roots = (project.next_id().0..).map(ObjectId).take(instances);
+    let instances = roots.map(|root| PrefabInstance { root, ids: Default::default() }).collect::<Vec<_>>();
+    for (nth, instance) in instances.iter().enumerate() {
+        let transform = Transform::at(rounded(
+            ground((nth % 32) as f32 * 30.0 + 2.0, (nth / 32) as f32 * 30.0 + 2.0),
+            1e2,
+        ));
+        project
+            .objects
+            .push(Arc::new(Object { transform, ..Object::new(instance.root, format!("Arch {nth}")) }));
+    }
+    project.placed.push(Arc::new(PlacedPrefab {
+        path: SourcePath::file(&prefab.path),
+        contents: Default::default(),
+        instances,
+    }));
+    project.follow_prefab(0, Arc::new(contents));
+    let path = level.with_file_name("with prefabs.ron");
+    ProjectFile::save(&project, &path).expect("the folder can be written");
+    path
 }

@@ -329,7 +329,7 @@ impl Editor {
         let pivot = finding.position + Vec3::Y * report.subject.character.centre().y * 0.4;
         let (back, distance) = (finding.eye - pivot).normalize_and_length();
         let (yaw, pitch) = (back.x.atan2(back.z), -back.y.clamp(-1.0, 1.0).asin());
-        self.open.camera = Camera { pivot, distance: distance.max(0.1), yaw, pitch, orthographic: false };
+        self.open.camera = Camera { pivot, distance: distance.max(0.1), yaw, pitch, ..Camera::default() };
         self.open.follower = None;
         if !self.view.shows(Overlay::Findings) {
             self.view.overlays.push(Overlay::Findings);

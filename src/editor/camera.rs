@@ -21,11 +21,20 @@ pub struct Camera {
     /// In radians. Below zero it looks down.
     pub pitch: f32,
     pub orthographic: bool,
+    /// It is orthographic only for a plan, until it is next turned.
+    pub is_flattened: bool,
 }
 
 impl Default for Camera {
     fn default() -> Self {
-        Self { pivot: Vec3::Y * 0.5, distance: 10.0, yaw: 0.45, pitch: -0.52, orthographic: false }
+        Self {
+            pivot: Vec3::Y * 0.5,
+            distance: 10.0,
+            yaw: 0.45,
+            pitch: -0.52,
+            orthographic: false,
+            is_flattened: false,
+        }
     }
 }
 
@@ -44,7 +53,8 @@ impl Camera {
 
     pub(crate) fn orbited(self, radians: Vec2) -> Self {
         let pitch = (self.pitch - radians.y).clamp(-FRAC_PI_2, FRAC_PI_2);
-        Self { yaw: (self.yaw - radians.x) % (2.0 * PI), pitch, ..self }
+        let rest = if radians == Vec2::ZERO { self } else { self.unflattened() };
+        Self { yaw: (self.yaw - radians.x) % (2.0 * PI), pitch, ..rest }
     }
 
     /// Turns on the spot.
@@ -70,7 +80,18 @@ impl Camera {
     /// Looks at the origin's side from along a world axis.
     pub(crate) fn looking_from(self, axis: Vec3) -> Self {
         let yaw = if axis.y == 0.0 { axis.x.atan2(axis.z) } else { 0.0 };
-        Self { yaw, pitch: -axis.y * FRAC_PI_2, ..self }
+        let (own, is_plan) = (self.unflattened(), axis.y > 0.0);
+        let (orthographic, is_flattened) = (own.orthographic || is_plan, is_plan && !own.orthographic);
+        Self { yaw, pitch: -axis.y * FRAC_PI_2, orthographic, is_flattened, ..own }
+    }
+
+    fn unflattened(self) -> Self {
+        Self { orthographic: self.orthographic && !self.is_flattened, is_flattened: false, ..self }
+    }
+
+    /// Whether it looks straight down.
+    pub fn shows_plan(&self) -> bool {
+        self.pitch <= -FRAC_PI_2 + 1e-3
     }
 
     /// Backs off until all the boxes are in a picture of this width over height.

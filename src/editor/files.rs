@@ -105,7 +105,7 @@ impl Editor {
     }
 
     pub(super) fn write(&mut self, path: &Path, then: Option<Departure>) {
-        match self.open.document.save(path) {
+        match self.save_with_prefabs(path) {
             Ok(()) => {
                 self.remember_file();
                 self.tell(format!("Saved {}", SourcePath::file(path).file_name()));

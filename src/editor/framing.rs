@@ -6,6 +6,30 @@ use super::{Camera, Editor};
 use crate::geometry::Bounds;
 use crate::parts::ObjectId;
 
+/// The least that an object counts for as detail.
+const BOX_TRIANGLES: usize = 12;
+/// The largest objects are a backdrop if they have less than this share of the triangles, and the rest spans less
+/// than the second share of the whole.
+const BACKDROP_DETAIL: f32 = 0.05;
+const DETAIL_SPAN: f32 = 0.25;
+
+/// The boxes of all but a vast and plain ground or sky. Each is given with its triangles.
+fn without_backdrops(mut all: Vec<(Bounds, usize)>) -> Vec<Bounds> {
+    all.sort_by(|a, b| a.0.size().length_squared().total_cmp(&b.0.size().length_squared()));
+    let (whole, total) =
+        (all.iter().map(|it| it.0).collect::<Bounds>(), all.iter().map(|it| it.1).sum::<usize>());
+    let (mut span, mut triangles, mut kept) = (Bounds::EMPTY, 0, all.len());
+    for (count, &(bounds, weight)) in (1..).zip(&all) {
+        (span, triangles) = (span.union(bounds), triangles + weight);
+        if (total - triangles) as f32 <= total as f32 * BACKDROP_DETAIL
+            && span.size().length() < whole.size().length() * DETAIL_SPAN
+        {
+            kept = count;
+        }
+    }
+    all[..kept].iter().map(|it| it.0).collect()
+}
+
 impl Editor {
     pub(super) fn frame(&mut self, objects: &[ObjectId]) {
         let staging = self.staging();
@@ -19,12 +43,30 @@ impl Editor {
         self.frame_boxes(&[Bounds { min: bounds.min - room, max: bounds.max + room }]);
     }
 
+    /// Where a section plane is first put: through the selection, or else through the level's detail.
+    pub(crate) fn section_start(&self) -> Vec3 {
+        let selected = self.staging().bounds_under(self.selection()).non_empty();
+        selected.or(self.section_range()).map_or(Vec3::ZERO, Bounds::centre)
+    }
+
+    /// How far its slider goes. A vast ground would leave the slider too coarse for the rest.
+    pub(crate) fn section_range(&self) -> Option<Bounds> {
+        let whole = self.level_bounds().non_empty()?;
+        let is_small =
+            |it: &Bounds| whole.contains(*it) && it.size().length() < whole.size().length() * DETAIL_SPAN;
+        Some(self.open.level.detail.filter(is_small).unwrap_or(whole))
+    }
+
     pub(super) fn frame_all(&mut self) {
         let staging = self.staging();
         let shown = staging.scene.nodes.iter().filter(|node| staging.shows(node));
-        let boxes =
-            shown.map(|node| if node.object.id.is_spawned() { staging.bounds(node) } else { node.bounds });
-        self.frame_boxes(&boxes.collect::<Vec<_>>());
+        let weighed = shown.filter_map(|node| {
+            let bounds = if node.object.id.is_spawned() { staging.bounds(node) } else { node.bounds };
+            Some((bounds.non_empty()?, node.art().map_or(0, |mesh| mesh.triangles.len()).max(BOX_TRIANGLES)))
+        });
+        let boxes = without_backdrops(weighed.collect());
+        self.open.level.detail = boxes.iter().copied().collect::<Bounds>().non_empty();
+        self.frame_boxes(&boxes);
         self.open.framed = Some(self.open.camera);
     }
 

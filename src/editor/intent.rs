@@ -34,6 +34,8 @@ pub enum Intent {
     Shape(super::collision::Shaping),
     /// Whether the list of all colliders is in view.
     ListColliders(bool),
+    /// What the outliner lists.
+    SetFilter(String),
     Unpin(ObjectId),
     Place {
         item: AddItem,
@@ -120,6 +122,7 @@ impl Editor {
             Intent::InspectMove(view) => self.open.move_view = view,
             Intent::Select(objects) => self.open.document.select(objects),
             Intent::SelectPoints(points) => self.select_points(points),
+            Intent::SetFilter(filter) => self.open.level.filter = filter,
             Intent::Shape(shaping) => self.open.collision.shaping = Some(shaping),
             Intent::ListColliders(wanted) => self.open.collision.wants_list = wanted,
             Intent::Unpin(object) => self.open.pinned.retain(|&other| other != object),

@@ -15,6 +15,7 @@ pub enum JobKind {
     AddModels,
     Export,
     ReadSources,
+    ReadPrefabs,
     Audit,
     Walkable,
     DropTest,

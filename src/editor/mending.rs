@@ -19,6 +19,11 @@ impl Editor {
             }
             Fix::Refit { object } => return self.fit(vec![object], FitKind::Best),
             Fix::FitAgain { objects } => return self.fit_again(objects),
+            Fix::RelinkPrefab { prefab } => {
+                return self.open.prompt = Some(Prompt::Path(PathPurpose::Prefab(
+                    super::level::prefabs::PrefabFile::Relink(prefab),
+                )));
+            }
             Fix::CompleteFits => return self.complete_fits(),
             Fix::Rescale { source, scale } => Edit::ScaleSource { source, scale },
             Fix::Recentre { by } => {

@@ -19,6 +19,7 @@ pub mod handles;
 mod inputs;
 mod intent;
 mod jobs;
+pub mod level;
 pub mod limbs;
 mod logic_pieces;
 mod mending;
@@ -329,7 +330,12 @@ impl Editor {
 
     /// Reports a refusal, and says whether the edit was made.
     fn edit(&mut self, edit: &Edit) -> bool {
-        self.open.document.edit(edit).map_err(|error| self.complain(error.to_string())).is_ok()
+        self.open
+            .document
+            .edit(edit)
+            .map(|()| self.note_prefab_edit(edit))
+            .map_err(|error| self.complain(error.to_string()))
+            .is_ok()
     }
 
     fn seek(&mut self, tick: Tick) {
@@ -355,7 +361,7 @@ impl Editor {
     }
 
     fn spot_in_view(&self) -> SurfacePoint {
-        self.spot(self.lens().ray(self.viewport_size * 0.5))
+        self.snapped_spot(self.lens().ray(self.viewport_size * 0.5), self.view.snap.always)
     }
 
     fn place(&mut self, item: AddItem, at: SurfacePoint, to: Option<SurfacePoint>) {

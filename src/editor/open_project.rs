@@ -34,6 +34,7 @@ pub(super) struct OpenProject {
     pub prompt: Option<Prompt>,
 
     pub fitting: Fitting,
+    pub level: super::level::LevelWork,
     pub collision: super::collision::CollisionWork,
     pub auditing: Auditing,
     pub surveying: super::walkable::Surveying,
@@ -73,6 +74,7 @@ impl OpenProject {
             reloading: Reloading::new(waker.clone()),
             prompt: None,
             fitting: Fitting::default(),
+            level: Default::default(),
             collision: Default::default(),
             auditing: Auditing::default(),
             surveying: Default::default(),

@@ -117,9 +117,16 @@ impl Editor {
         SurfacePoint { point, normal: Vec3::Y, on: None }
     }
 
-    /// What a click on an object selects: its body or its skinned model, and on a second click the object.
+    /// What a click on an object selects: its prefab's instance, its body or its skinned model, and on a second click the object.
     pub(crate) fn selected_by_click(&self, object: ObjectId) -> ObjectId {
         let scene = self.scene();
+        let instance = super::level::prefabs::instance_over(scene, object).map(|found| found.instance.root);
+        let is_entered = |root: &ObjectId| {
+            self.selection().iter().any(|&id| scene.lineage(id).any(|it| it.object.id == *root))
+        };
+        if let Some(root) = instance.filter(|root| self.selection().len() != 1 || !is_entered(root)) {
+            return root;
+        }
         let node = scene.node(object).filter(|node| node.object.soft_body().is_none());
         let model =
             node.filter(|node| !node.skin.is_empty()).and_then(|node| Some(node.origin.as_ref()?.instance));
@@ -137,13 +144,17 @@ impl Editor {
             Some(bounds) => bounds.corners().into_iter().all(|at| within(bounds.centre().lerp(at, 0.7))),
             None => needs_marker(&staging, node) && within(staging.origin(node)),
         };
+        // An instance goes whole, as moving its objects would override them.
+        let whole = |id| {
+            super::level::prefabs::instance_over(staging.scene, id).map_or(id, |found| found.instance.root)
+        };
         staging
             .scene
             .nodes
             .iter()
             .filter(|node| staging.shows(node))
             .filter(enclosed)
-            .map(|node| node.object.id)
+            .map(|node| whole(node.object.id))
             .collect()
     }
 }

@@ -25,6 +25,7 @@ pub enum PathPurpose {
     },
     AddModel,
     Relink(SourceId),
+    Prefab(super::level::prefabs::PrefabFile),
     /// For the object that shows a model.
     ApplyPreset(crate::parts::ObjectId),
     Export(super::Export),
@@ -132,6 +133,7 @@ impl Editor {
             PathPurpose::Export(export) => self.export_to(export, path, confirmed),
             PathPurpose::ApplyPreset(model) => self.apply_preset(model, &path),
             PathPurpose::Relink(source) => self.relink(source, &path),
+            PathPurpose::Prefab(purpose) => self.use_prefab_file(purpose, path, confirmed),
             PathPurpose::SaveAs { then } => {
                 // Adding the extension also keeps a source glTF file from being written over.
                 if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron")) {

@@ -41,7 +41,8 @@ impl Editor {
 
     /// Reads the sources that are new to the project, or have changed on disk.
     pub(super) fn watch_files(&mut self) {
-        if self.open.jobs.is_running(JobKind::ReadSources) {
+        if self.open.jobs.is_running(JobKind::ReadSources) || self.open.jobs.is_running(JobKind::ReadPrefabs)
+        {
             return;
         }
         let changed = self.open.reloading.watcher.changed();
@@ -52,7 +53,10 @@ impl Editor {
         let paths = scene.project.sources.iter().map(|source| &source.path);
         let groups =
             paths.clone().filter_map(|path| scene.models.stamps(path)).chain(&self.open.reloading.file);
+        let groups = groups
+            .chain(scene.project.placed.iter().filter_map(|it| Some(&scene.models.prefab(&it.path)?.stamps)));
         self.open.reloading.watcher.watch(groups.cloned().collect());
+        self.watch_prefabs(&changed);
         let due = paths.filter(|path| scene.models.stamps(path).is_none_or(|known| changed.contains(known)));
         let due: Vec<_> = due.cloned().collect();
         if !due.is_empty() {

@@ -17,12 +17,14 @@ pub struct Staging<'a> {
     pub(crate) run: Option<&'a Run>,
     /// The run's own, or one made from it with a limb settled.
     pub frame: Option<&'a Frame>,
+    /// What isolating has put out of sight.
+    pub(crate) set_aside: Option<&'a crate::geometry::QuickSet<ObjectId>>,
 }
 
 impl<'a> Staging<'a> {
     /// The scene before anything has moved it.
     pub(crate) fn at_rest(scene: &'a Scene) -> Self {
-        Self { scene, run: None, frame: None }
+        Self { scene, run: None, frame: None, set_aside: None }
     }
 
     /// Whether an object is in the world. One of a spawned copy is so only from its spawn to its despawn.
@@ -32,7 +34,9 @@ impl<'a> Staging<'a> {
 
     /// Whether a node is drawn and can be picked.
     pub fn shows(&self, node: &SceneNode) -> bool {
-        node.visible && self.has(node.object.id)
+        node.visible
+            && self.has(node.object.id)
+            && !self.set_aside.is_some_and(|it| it.contains(&node.object.id))
     }
 
     pub(crate) fn state(&self, body: BodyIndex) -> Option<&'a BodyState> {

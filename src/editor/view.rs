@@ -24,6 +24,7 @@ pub enum Tool {
     /// Waits for a click at each joint.
     DrawLimb,
     Place(AddItem),
+    Level(super::level::LevelTool),
     /// Edits the points and sticks of the selected soft body.
     Sticks(StickTool),
 }
@@ -200,6 +201,8 @@ pub struct Snap {
     pub(crate) metres: f32,
     pub(crate) degrees: f32,
     pub(crate) scale: f32,
+    #[serde(default)]
+    pub(crate) target: super::level::snapping::SnapTarget,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -218,6 +221,8 @@ pub struct ViewOptions {
     pub tool: Tool,
     #[serde(skip)]
     pub brush: Brush,
+    #[serde(skip)]
+    pub building: super::level::ToolSettings,
 }
 
 impl Default for ViewOptions {
@@ -228,13 +233,20 @@ impl Default for ViewOptions {
                 Colliders, Contacts, Trails, Joints, Wires, Probes, Bones, Limbs, Steps, Springs, Markers,
                 Findings, Grid, Shadows,
             ],
-            snap: Snap { always: false, metres: 0.25, degrees: 15.0, scale: 0.25 },
+            snap: Snap {
+                always: false,
+                metres: 0.25,
+                degrees: 15.0,
+                scale: 0.25,
+                target: Default::default(),
+            },
             local_axes: false,
             hierarchy_depth: 4,
             colouring: Colouring::Look,
             section: None,
             tool: Tool::default(),
             brush: Brush::default(),
+            building: Default::default(),
         }
     }
 }

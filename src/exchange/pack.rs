@@ -6,9 +6,11 @@ use std::path::{Path, PathBuf};
 
 use super::{ExportError, ExportReport};
 use crate::model::{find_file, read_file, relinked};
+use crate::project::Project;
 use crate::project::{ProjectError, ProjectFile, SourcePath};
 use crate::sim::{Notes, OpenError, Scene};
 use crate::wording::counted;
+use std::sync::Arc;
 
 /// Names in the folder of assets. Two that differ only in letter case are one file on some systems.
 #[derive(Default)]
@@ -43,8 +45,12 @@ pub fn pack(scene: &Scene, name: &str, folder: &Path) -> Result<ExportReport, Ex
     // Made as any new folder is, and not with the private permissions of a temporary one.
     let packed = work.path().join("packed");
     let assets = packed.join("assets");
-    std::fs::create_dir_all(if scene.project.sources.is_empty() { &packed } else { &assets })
-        .map_err(failed)?;
+    std::fs::create_dir_all(if scene.project.sources.is_empty() && scene.project.placed.is_empty() {
+        &packed
+    } else {
+        &assets
+    })
+    .map_err(failed)?;
 
     let (mut project, mut names, mut notes) = ((*scene.project).clone(), Names::default(), Notes::default());
     let mut linked: HashMap<PathBuf, String> = HashMap::new();
@@ -62,6 +68,7 @@ pub fn pack(scene: &Scene, name: &str, folder: &Path) -> Result<ExportReport, Ex
         std::fs::write(&copy, bytes).map_err(failed)?;
         source.path = SourcePath::File(copy);
     }
+    pack_prefabs(&mut project, &scene.project, &assets, &mut names)?;
     let mut linked: Vec<_> = linked.into_iter().collect();
     linked.sort();
     for (path, name) in linked {
@@ -91,4 +98,27 @@ pub fn pack(scene: &Scene, name: &str, folder: &Path) -> Result<ExportReport, Ex
         std::fs::rename(&packed, &target).map_err(failed)?;
     }
     Ok(ExportReport { files, summary, notes, clip: None })
+}
+
+/// Writes each prefab that has instances as the level keeps it, with the prefabs in it unpacked. `packed` has the new
+/// paths of the sources of `level`.
+fn pack_prefabs(
+    packed: &mut Project,
+    level: &Project,
+    assets: &Path,
+    names: &mut Names,
+) -> Result<(), ProjectError> {
+    packed.placed.retain(|placed| !placed.instances.is_empty());
+    for placed in packed.placed.iter_mut().map(Arc::make_mut) {
+        let mut contents = placed.contents.unlinked();
+        contents.rewrite_paths(&mut |path| {
+            let copy =
+                level.sources.iter().position(|it| it.path == *path).map(|at| &packed.sources[at].path);
+            copy.inspect(|copy| path.clone_from(copy));
+        });
+        let file = assets.join(names.free(Path::new(&placed.path.file_name())));
+        (placed.contents, placed.path) =
+            (Arc::new(ProjectFile::save(&contents, &file)?.project), SourcePath::File(file));
+    }
+    Ok(())
 }

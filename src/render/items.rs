@@ -22,6 +22,8 @@ pub enum Finish {
     Surface(Arc<Appearance>),
     /// One lit colour.
     Paint { colour: Vec4, double_sided: bool },
+    /// One lit colour, ruled every metre along the world's axes.
+    Ruled(Vec4),
     /// The mesh's own vertex colours, lit.
     Vertices,
     /// Faces whose normal has at least this Y take the first colour, steeper ones the second, and
@@ -83,7 +85,7 @@ impl MeshItem {
     pub(super) fn tint(&self) -> Vec4 {
         match &self.finish {
             Finish::Surface(appearance) => appearance.colour,
-            Finish::Paint { colour, .. } | Finish::Glass(colour) => *colour,
+            Finish::Paint { colour, .. } | Finish::Glass(colour) | Finish::Ruled(colour) => *colour,
             Finish::Vertices | Finish::Slope { .. } => Vec4::ONE,
         }
     }
@@ -101,7 +103,7 @@ impl MeshItem {
             Finish::Surface(appearance) => (Arc::as_ptr(appearance) as usize, 0, 0),
             Finish::Paint { double_sided, .. } => (usize::from(*double_sided), 0, 0),
             Finish::Slope { least_y, .. } => (0, least_y.to_bits(), 0),
-            Finish::Vertices | Finish::Glass(_) => (0, 0, 0),
+            Finish::Vertices | Finish::Glass(_) | Finish::Ruled(_) => (0, 0, 0),
         };
         (std::mem::discriminant(&self.finish), variety, self.outlined)
     }

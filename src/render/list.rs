@@ -15,7 +15,7 @@ pub struct DrawList {
     pub(crate) grid: Option<Vec4>,
     /// The box of all that casts shadows, if they are wanted.
     pub(crate) shadows: Option<Bounds>,
-    /// Meshes are cut away where the dot product with the normal is above the offset.
+    /// Meshes and wires are cut away where the dot product with the normal is above the offset.
     pub(crate) cut: Option<(Vec3, f32)>,
     /// The colour of the line round what is outlined.
     pub(crate) outline: Vec4,

@@ -100,6 +100,9 @@ impl<'a> Passes<'a> {
     fn set_sight(&self, program: &Program) {
         let sight = &self.list.sight;
         set_matrix(program, "clip_from_world", self.clip_from_world);
+        if let Some((normal, offset)) = self.list.cut {
+            set(program, "cut", normal.extend(offset - normal.dot(sight.eye)));
+        }
         set(
             program,
             "forward",
@@ -121,7 +124,7 @@ impl<'a> Passes<'a> {
         let (appearance, double_sided) = match &item.finish {
             Finish::Surface(appearance) => (&**appearance, appearance.double_sided),
             Finish::Paint { double_sided, .. } => (&plain, *double_sided),
-            Finish::Vertices => (&plain, true),
+            Finish::Vertices | Finish::Ruled(_) => (&plain, true),
             Finish::Glass(_) | Finish::Slope { .. } => (&plain, false),
         };
         let shaded = matches!(pass, Pass::Opaque | Pass::Translucent);
@@ -143,6 +146,7 @@ impl<'a> Passes<'a> {
             ("CUT", self.list.cut.is_some()),
             ("UNLIT", appearance.unlit),
             ("GLASS", is_glass),
+            ("RULED", shaded && matches!(item.finish, Finish::Ruled(_))),
             ("SLOPE", matches!(item.finish, Finish::Slope { .. })),
             ("BLENDED", pass == Pass::Translucent),
             ("SHADOWED", shadowed),
@@ -179,9 +183,7 @@ impl<'a> Passes<'a> {
             set(program, "walkable", walkable.with_w(least_y));
             set(program, "steep", steep);
         }
-        if let Some((normal, offset)) = self.list.cut {
-            set(program, "cut", normal.extend(offset - normal.dot(self.list.sight.eye)));
-        }
+        set(program, "phase", self.list.sight.eye.rem_euclid(glam::Vec3::ONE).extend(0.0));
         attribute(program, "position", &gpu.positions);
         attribute(program, "normal", &gpu.normals);
         attribute(program, "uv", &gpu.uvs);
@@ -208,7 +210,8 @@ impl<'a> Passes<'a> {
 
     fn wire(&mut self, batch: &Batch<WireItem>) -> PassResult {
         let item = batch.first;
-        let program = &*self.resources.program(Shader::Wire, Vec::new())?;
+        let program =
+            &*self.resources.program(Shader::Wire, self.list.cut.map(|_| "CUT").into_iter().collect())?;
         let gpu = self.resources.wire(&item.wire);
         let size = Vec2::new(self.viewport.width as f32, self.viewport.height as f32);
         for (depth_test, opacity) in [(DepthTest::Greater, item.hidden), (DepthTest::LessOrEqual, 1.0)] {

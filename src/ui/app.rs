@@ -84,7 +84,10 @@ impl App {
         let mut intents = Vec::new();
         let cx = &mut Cx { editor: &self.editor, colours: Colours::of(ctx), intents: &mut intents };
         let viewport = &self.dock.panels.viewport;
-        let is_modal = cx.editor.prompt().is_some() || self.palette.is_open() || self.dialogs.key_list;
+        let is_modal = cx.editor.prompt().is_some()
+            || self.palette.is_open()
+            || self.dialogs.key_list
+            || self.dialogs.rename.is_some();
         if !is_modal {
             self.palette.typed_ahead.extend(self.keys.read(ctx, cx, viewport.keyboard()));
         }
@@ -138,7 +141,10 @@ impl App {
                 Some(Action::Collision(crate::editor::collision::CollisionAction::AddRule)) => {
                     self.dock.panels.collision.shows_rules = true
                 }
-                Some(Action::Rename) => self.dock.rename(&self.editor),
+                Some(Action::Rename) if self.editor.selection().len() == 1 => self.dock.rename(&self.editor),
+                Some(Action::Rename | Action::Level(crate::editor::level::LevelAction::RenameAll)) => {
+                    self.dialogs.rename = Some(super::dialogs::rename::BatchRename::open(ctx));
+                }
                 Some(Action::Window(WindowAction::Palette)) => self.palette.open(),
                 Some(Action::Window(WindowAction::KeyList)) => self.dialogs.key_list = true,
                 Some(Action::Window(WindowAction::ResetLayout)) => self.dock.reset(),

@@ -63,6 +63,9 @@ pub(crate) fn icon_of_node(scene: &Scene, node: &SceneNode, colours: &Colours) -
     let icon = match (telling, &node.object.look) {
         (Some(style), _) if style.tints_object => return (style.icon, style.tint.unwrap_or(colour)),
         _ if node.object.id.is_spawn_root() => ICON_FILE_COPY,
+        (_, None) if crate::editor::level::prefabs::instance_at(&scene.project, node.object.id).is_some() => {
+            return (ICON_WIDGETS, colours.accent);
+        }
         _ if crate::editor::limbs::is_bone(node) => icon_of(PartKind::Bone),
         (Some(style), _) => style.icon,
         _ if colour == colours.trigger => ICON_SENSORS,

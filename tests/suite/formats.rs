@@ -185,3 +185,13 @@ fn the_rules_of_format_2_still_do_what_they_did() {
     assert_near(run.at(240, gate).pose.rotation.to_axis_angle().1.to_degrees(), 90.0, 0.1);
     assert!(run.event_kinds(240).contains(&rigyard::EventKind::Finish));
 }
+
+#[test]
+fn the_walls_triangles_and_placed_prefabs_of_format_2_are_what_they_were() {
+    let scene = open(&repository("tests/formats/format-2.ron"));
+    let solids = &scene.def.colliders[scene.node(id_of(&scene, "Pierced")).unwrap().colliders.clone()];
+    assert_eq!(solids.iter().map(|it| it.solid.triangles()).collect::<Vec<_>>(), [12, 12, 12, 12, 1]);
+    assert_close(solids[1].solid.bounds().max, vec3(2.0, -1.0, 0.25), 1e-5);
+    // The prefab's file has changed since the level was saved.
+    assert_close(scene.subtree_bounds(id_of(&scene, "Placed")).max, vec3(203.0, 3.0, 3.0), 1e-4);
+}

@@ -12,6 +12,7 @@ use crate::geometry::fit::{ArtMesh, Cover, Precision};
 use crate::geometry::{MeshData, Solid, split_affine};
 use crate::parts::field::Choice;
 use crate::parts::{Collider, ObjectId, Shape};
+use crate::project::Look;
 use crate::sim::{Scene, SceneNode};
 
 /// Gaps and overhangs are found to this many metres.
@@ -45,11 +46,19 @@ pub fn shape_name(shape: &Shape) -> &'static str {
     if matches!(shape, Shape::Triangles(_)) { "Simplified" } else { shape.chosen_name() }
 }
 
+/// The mesh collider of a blockout is the piece's solid shape, where it has one.
+fn name_on(node: &SceneNode, collider: &Collider) -> &'static str {
+    match (&node.object.look, &collider.shape) {
+        (Some(Look::Blockout(it)), Shape::Mesh) if it.piece.convex().is_some() => it.piece.chosen_name(),
+        (_, shape) => shape_name(shape),
+    }
+}
+
 /// Such as "box", "5 shapes" or "simplified". `None` if it has no collider.
 pub fn shape_of(node: &SceneNode) -> Option<String> {
     let first = node.object.colliders().next()?;
     Some(match node.object.colliders().count() {
-        1 => shape_name(&first.shape).to_lowercase(),
+        1 => name_on(node, first).to_lowercase(),
         count => format!("{count} shapes"),
     })
 }
@@ -97,7 +106,7 @@ pub fn list(scene: &Scene, errors: &mut FitErrors, progress: &Progress) -> Optio
             listed.push(ListedCollider {
                 object: node.object.id,
                 nth,
-                shape: shape_name(&collider.shape),
+                shape: name_on(node, collider),
                 is_trigger: collider.trigger,
                 triangles: solids.map(|it| counter.of(&it.solid)).sum(),
                 error: error.filter(|_| !collider.trigger),

@@ -5,6 +5,7 @@ mod feet;
 mod fits;
 mod incidents;
 mod limbs;
+mod prefabs;
 mod problem;
 mod ragdolls;
 mod roles;
@@ -59,5 +60,6 @@ pub fn in_scene(scene: &Scene) -> Vec<Problem> {
     }
     takes::find(scene, &mut problems);
     fits::find(scene, &mut problems);
+    prefabs::find(scene, &mut problems);
     problem::once_per_prefab(scene, problems)
 }

@@ -84,6 +84,10 @@ pub enum Fix {
         objects: Vec<ObjectId>,
     },
     CompleteFits,
+    /// By its place among the project's.
+    RelinkPrefab {
+        prefab: usize,
+    },
     Cage {
         object: ObjectId,
         spacing: f32,
@@ -112,7 +116,7 @@ impl Fix {
         match self {
             Self::Rescale { scale, .. } => format!("Scale by {scale}"),
             Self::Recentre { .. } => "Move to the origin".to_owned(),
-            Self::Relink { .. } => "Find the file…".to_owned(),
+            Self::Relink { .. } | Self::RelinkPrefab { .. } => "Find the file…".to_owned(),
             Self::DropOverride { .. } => "Discard the changes".to_owned(),
             Self::AddColliders { .. } => "Make them collide".to_owned(),
             Self::Separate { .. } => "Move it clear".to_owned(),

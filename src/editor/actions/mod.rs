@@ -43,6 +43,7 @@ pub enum Action {
     SelectNone,
     DropToFloor,
     Fit(FitKind),
+    Level(super::level::LevelAction),
     Collision(super::collision::CollisionAction),
     Add(AddItem),
     Animate,

@@ -53,7 +53,9 @@ impl Editor {
             Action::Cut => [Action::Copy, Action::Delete].into_iter().for_each(|action| self.perform(action)),
             Action::Copy => self.clipboard = Some(to_ron(&edit::copy(&scene, &selection))),
             Action::Paste => self.paste(&self.clipboard.clone().unwrap_or_default()),
-            Action::Duplicate => _ = self.edit(&Edit::Duplicate(selection)),
+            Action::Duplicate => self.duplicate(),
+            Action::Level(action) => self.perform_level(action),
+            Action::Use(Tool::Level(tool)) => self.take_up(tool),
             Action::Mirror => _ = self.edit(&Edit::Mirror(selection)),
             Action::Delete => _ = self.edit(&Edit::Delete(selection)),
             Action::Hide => {
@@ -67,13 +69,7 @@ impl Editor {
             Action::Group => _ = self.edit(&Edit::Group(selection)),
             Action::Unparent => _ = self.edit(&Edit::Reparent { objects: selection, parent: None }),
             Action::Revert => _ = self.edit(&Edit::Revert(self.changed_nodes())),
-            Action::SelectAll => {
-                self.open.document.select(all(&|node| {
-                    node.visible
-                        && !node.object.id.is_spawned()
-                        && (node.render_mesh.is_some() || !node.object.parts.is_empty())
-                }));
-            }
+            Action::SelectAll => self.open.document.select(self.selectable()),
             Action::SelectNone => self.open.document.select(Vec::new()),
             Action::DropToFloor => self.drop_to_floor(),
             Action::Fit(kind) => self.fit(selection, kind),
@@ -152,14 +148,18 @@ impl Editor {
                     Side::Top => Vec3::Y,
                 });
             }
-            Action::Orthographic => self.open.camera.orthographic ^= true,
+            Action::Orthographic => {
+                let camera = &mut self.open.camera;
+                (camera.orthographic, camera.is_flattened) =
+                    (!camera.orthographic || camera.is_flattened, false);
+            }
             Action::Show(overlay) if self.view.shows(overlay) => {
                 self.view.overlays.retain(|&it| it != overlay)
             }
             Action::Show(overlay) => self.view.overlays.push(overlay),
             Action::Colour(colouring) => self.view.colouring = colouring,
             Action::Section => {
-                let middle = self.level_bounds().non_empty().map_or(0.0, |bounds| bounds.centre().y);
+                let middle = self.section_start().y;
                 self.view.section = self.view.section.xor(Some(SectionPlane { axis: 1, at: middle }));
             }
             Action::Rename | Action::Window(_) => {}

@@ -6,6 +6,7 @@ use super::{Action, unless};
 use crate::analysis::copies::{Copies, Holder};
 use crate::editor::Editor;
 use crate::editor::collision::CollisionAction;
+use crate::editor::level::{LevelAction, LevelTool};
 use crate::editor::softs::SoftAction;
 use crate::parts::{InstanceId, ObjectId};
 
@@ -37,7 +38,10 @@ impl Editor {
             Cut | Copy | Duplicate | Mirror | Delete | Hide | Group | SelectNone | DropToFloor => {
                 unless(!selection.is_empty(), "Select something first")
             }
-            Rename => unless(selection.len() == 1, "Select one object first"),
+            Rename | Use(crate::editor::Tool::Level(LevelTool::Array)) => {
+                unless(!selection.is_empty(), "Select something first")
+            }
+            Level(action) => self.why_not_level(action),
             Unparent => {
                 unless(selected.any(|node| node.parent.is_some()), "Select an object that has a parent")
             }
@@ -112,6 +116,8 @@ impl Editor {
             }
             Action::Collision(CollisionAction::Edit) => self.shaping().is_some(),
             Action::Collision(CollisionAction::Use(tool)) => self.shaping().is_some_and(|it| it.tool == tool),
+            Action::Level(LevelAction::SnapTo(target)) => self.view.snap.target == target,
+            Action::Level(LevelAction::Isolate) => self.set_aside().is_some(),
             Action::Snap => self.view.snap.always,
             Action::LocalAxes => self.view.local_axes,
             Action::Orthographic => self.open.camera.orthographic,

@@ -1,6 +1,7 @@
 //! What each action is called, its keys, and where it is in the menus.
 
 use super::{Action, Side, WindowAction};
+use crate::editor::level::LevelAction;
 use crate::editor::ragdolls::RagdollAction;
 use crate::editor::rigging::RigAction;
 use crate::editor::softs::SoftAction;
@@ -71,6 +72,8 @@ impl Action {
                 );
             }
             Self::Soft(action) => return action.entry(),
+            Self::Level(action) => return action.entry(),
+            Self::Use(Tool::Level(tool)) => return tool.entry(),
             Self::Collision(action) => return action.entry(),
             Self::Use(Tool::Sticks(tool)) => (tool.text().0, tool.text().1, &[]),
             Self::Export(export) => {
@@ -101,11 +104,15 @@ impl Action {
             Self::Cut => ("Cut", "Copies the selection and deletes it", &["Ctrl+X"]),
             Self::Copy => ("Copy", "Copies the selection, for this project or another", &["Ctrl+C"]),
             Self::Paste => ("Paste", "Adds the copied objects where they were", &["Ctrl+V"]),
-            Self::Duplicate => ("Duplicate", "Makes a copy of the selection in place", &["Ctrl+D"]),
+            Self::Duplicate => (
+                "Duplicate",
+                "Makes a copy in place. Move that, and each further one repeats the move",
+                &["Ctrl+D"],
+            ),
             Self::Delete => {
                 ("Delete", "Removes the selection; glTF files are never changed", &["Delete", "Backspace"])
             }
-            Self::Rename => ("Rename", "Gives the object another name", &["F2"]),
+            Self::Rename => ("Rename", "Gives the object another name, or several objects theirs", &["F2"]),
             Self::Hide => ("Hide or show", "A hidden object is not drawn, but still collides", &["H"]),
             Self::ShowAll => ("Show all", "Shows every hidden object", &["Shift+H"]),
             Self::Group => ("Group", "Puts the selection under a new object", &["Ctrl+G"]),
@@ -117,9 +124,11 @@ impl Action {
                 "Drops your changes to these nodes, and brings back deleted ones",
                 &[],
             ),
-            Self::SelectAll => {
-                ("Select all", "Selects every visible object with a mesh or a part", &["Ctrl+A"])
-            }
+            Self::SelectAll => (
+                "Select all",
+                "Selects all that the outliner's search lists, or else all that is in view",
+                &["Ctrl+A"],
+            ),
             Self::SelectNone => ("Select none", "Clears the selection", &["Escape"]),
             Self::DropToFloor => ("Drop to floor", "Lets the selection down onto what is below it", &["End"]),
             Self::Tune(action) => action.text(),
@@ -193,12 +202,16 @@ impl Action {
                 ("Grab tool", "Pulls a body about while it plays, and records that", &["G"])
             }
             Self::Use(Tool::Poke) => ("Poke", "Each click pushes a ragdoll or a body, and records that", &[]),
-            Self::Snap => ("Snap", "Moves in steps; holding Ctrl does the opposite", &[]),
+            Self::Snap => (
+                "Snap",
+                "Lands things on the grid, on vertices or on faces; holding Ctrl does the opposite",
+                &["Shift+S"],
+            ),
             Self::LocalAxes => ("Local axes", "Turns the gizmo with the object", &[]),
             Self::Frame => ("Frame", "Looks at the selection, or at everything", &["F"]),
             Self::LookFrom(Side::Front) => ("Front view", "Looks along -Z", &["1"]),
             Self::LookFrom(Side::Right) => ("Side view", "Looks along -X", &["3"]),
-            Self::LookFrom(Side::Top) => ("Top view", "Looks straight down", &["7"]),
+            Self::LookFrom(Side::Top) => ("Top view", "Looks straight down, as on a plan", &["7"]),
             Self::Orthographic => ("Orthographic", "Draws without perspective", &["5"]),
             Self::Section => ("Section plane", "Cuts the level open, to see and work indoors", &["C"]),
             Self::Window(WindowAction::Palette) => {
@@ -303,7 +316,16 @@ impl Menu {
     pub(crate) fn context() -> Self {
         use Action::*;
         let edits = items([Cut, Copy, Paste, Duplicate, Mirror, Delete]);
-        let more = items([Rename, Hide, Group, Unparent, Revert, DropToFloor]);
+        let more = items([
+            Rename,
+            Hide,
+            Level(LevelAction::Isolate),
+            Group,
+            Level(LevelAction::MakePrefab),
+            Unparent,
+            Revert,
+            DropToFloor,
+        ]);
         Self::grouped(
             "",
             [
@@ -349,8 +371,18 @@ pub(crate) fn menus() -> Vec<Menu> {
     let edit = [
         items([Undo, Redo]),
         items([Cut, Copy, Paste, Duplicate, Mirror, Delete]),
-        items([SelectAll, SelectNone]),
-        items([Rename, Hide, ShowAll, Group, Unparent, Revert, DropToFloor]),
+        items([SelectAll, SelectNone, Level(LevelAction::Invert), Level(LevelAction::SelectSimilar)]),
+        items([
+            Rename,
+            Level(LevelAction::RenameAll),
+            Hide,
+            ShowAll,
+            Level(LevelAction::Isolate),
+            Group,
+            Unparent,
+            Revert,
+            DropToFloor,
+        ]),
         vec![MenuItem::Menu(SoftAction::presets()), SoftAction::menu()],
         vec![Menu::of("Tools", tools.into_iter().chain([Snap, LocalAxes]))],
     ];
@@ -396,7 +428,7 @@ pub(crate) fn menus() -> Vec<Menu> {
             "Add",
             [Menu::add_items(Add), vec![MenuItem::Menu(Menu::placing())], items([AddModel])],
         ),
-        Menu::grouped("Level", [crate::editor::collision::CollisionAction::items()]),
+        Menu::grouped("Level", [LevelAction::menus(), crate::editor::collision::CollisionAction::items()]),
         Menu::grouped("Rig", rig),
         Menu::grouped("Simulate", simulate),
         Menu::grouped("Tune", tune),

@@ -21,7 +21,7 @@ pub fn copy(scene: &Scene, objects: &[ObjectId]) -> Project {
     let roots: Vec<_> = scene.topmost(objects).into_iter().filter(|id| !id.is_spawned()).collect();
     let nodes: Vec<_> = roots.iter().flat_map(|&id| scene.subtree(id)).collect();
     let inside: HashSet<_> = nodes.iter().map(|node| node.object.id).collect();
-    let mut fragment = Project { objects: Vec::new(), overrides: Vec::new(), ..(*scene.project).clone() };
+    let mut fragment = Project { objects: Vec::new(), overrides: Vec::new(), ..scene.project.unlinked() };
     fragment.takes.clear();
     fragment.prefabs.clear();
     for node in nodes {
@@ -64,6 +64,15 @@ pub fn copy(scene: &Scene, objects: &[ObjectId]) -> Project {
     });
     fragment.materials.retain(|material| materials.contains(&material.name));
     fragment.layers.retain(|layer| layers.contains(&layer.name));
+    for placed in &scene.project.placed {
+        let instances: Vec<_> =
+            placed.instances.iter().filter(|it| inside.contains(&it.root)).cloned().collect();
+        let (path, contents) = (placed.path.clone(), placed.contents.clone());
+        fragment.placed.extend(
+            (!instances.is_empty())
+                .then(|| Arc::new(crate::project::PlacedPrefab { path, contents, instances })),
+        );
+    }
     fragment
 }
 
@@ -77,7 +86,7 @@ enum Outside {
 
 pub(crate) fn insert(draft: &mut Draft, fragment: &Project, parent: Option<ObjectId>) {
     let space = space_of(draft.scene, parent);
-    merge(draft, fragment, Outside::Clear, |_, root| {
+    merge(draft, fragment, Outside::Clear, 1, |_, _, root| {
         root.parent = parent;
         if space != Affine3A::IDENTITY {
             root.transform = Transform::from_affine(&(space.inverse() * root.transform.affine()));
@@ -92,7 +101,7 @@ pub(crate) fn duplicate(draft: &mut Draft, objects: &[ObjectId]) {
 /// Each copy is moved within its parent's space.
 pub(super) fn duplicate_by(draft: &mut Draft, objects: &[ObjectId], by: Affine3A) {
     let scene = draft.scene;
-    merge(draft, &copy(scene, objects), Outside::Keep, |original, root| {
+    merge(draft, &copy(scene, objects), Outside::Keep, 1, |_, original, root| {
         let Some(node) = scene.node(original) else { return };
         root.parent = node.parent.map(|parent| scene.nodes[parent].object.id);
         root.transform = node.transform_in(space_of(scene, root.parent));
@@ -102,60 +111,99 @@ pub(super) fn duplicate_by(draft: &mut Draft, objects: &[ObjectId], by: Affine3A
     });
 }
 
-/// Adds a fragment under new ids. `hang` places each of its roots, given the id that it had.
-fn merge(draft: &mut Draft, fragment: &Project, outside: Outside, hang: impl Fn(ObjectId, &mut Object)) {
-    let project = &mut draft.project;
-    let old = fragment.objects.iter().map(|it| it.id).chain(fragment.overrides.iter().map(|it| it.id));
-    let ids: HashMap<_, _> = old.zip((project.next_id().0..).map(ObjectId)).collect();
-    let renumbered = |id: ObjectId| ids.get(&id).copied();
-    let mut fragment = fragment.clone();
-    fragment.rewrite(&mut |_, slot| {
-        if let Slot::Object(target) = slot {
-            *target = target.and_then(renumbered).or(target.filter(|_| outside == Outside::Keep));
-        }
+/// Makes a copy at each of some places, which are moves in the world.
+pub(super) fn repeat(draft: &mut Draft, objects: &[ObjectId], places: &[Affine3A]) {
+    let scene = draft.scene;
+    merge(draft, &copy(scene, objects), Outside::Keep, places.len(), |nth, original, root| {
+        let Some(node) = scene.node(original) else { return };
+        root.parent = node.parent.map(|parent| scene.nodes[parent].object.id);
+        let (space, by) = (space_of(scene, root.parent), places[nth]);
+        root.transform = node.transform_in(space);
+        root.transform = match by.matrix3 == glam::Mat3A::IDENTITY {
+            true => {
+                let step = space.inverse().transform_vector3(by.translation.into());
+                Transform {
+                    position: crate::parts::rounded(root.transform.position + step, 1e5),
+                    ..root.transform
+                }
+            }
+            false => Transform::from_affine(&(space.inverse() * by * node.world_from_object)),
+        };
     });
-    merge_libraries(project, &fragment);
+}
 
-    let known: QuickSet<&str> = draft.scene.nodes.iter().map(|node| &*node.object.name).collect();
-    let mut names = QuickSet::default();
+/// Adds copies of a fragment under new ids. `hang` places each root, given its copy and the id that it had.
+fn merge(
+    draft: &mut Draft,
+    fragment: &Project,
+    outside: Outside,
+    count: usize,
+    hang: impl Fn(usize, ObjectId, &mut Object),
+) {
+    let project = &mut draft.project;
+    project.add_libraries_of(fragment);
+    let (first, each) = (project.next_id().0, fragment.own_ids().count() as u64);
+    let ids = |nth: u64| fragment.own_ids().zip((first + nth * each..).map(ObjectId)).collect();
+    let copies: Vec<HashMap<_, _>> = (0..count as u64).map(ids).collect();
+    let mut names = Names {
+        taken: draft.scene.nodes.iter().map(|node| node.object.name.as_str().into()).collect(),
+        last: HashMap::new(),
+    };
     let mut roots = Vec::new();
-    for original in &fragment.objects {
-        let (id, parent) = (ids[&original.id], original.parent.and_then(renumbered));
-        let mut object = Object { id, parent, ..(**original).clone() };
-        if let Some(Look::Model { source } | Look::Node { source, .. }) = &mut object.look
-            && let Some(theirs) = fragment.source(*source)
-        {
-            *source = project.add_source(theirs.path.clone(), theirs.scale);
+    for (nth, ids) in copies.iter().enumerate() {
+        let renumbered = |id: ObjectId| ids.get(&id).copied();
+        let mut fragment = fragment.clone();
+        fragment.rewrite(&mut |_, slot| {
+            if let Slot::Object(target) = slot {
+                *target = target.and_then(renumbered).or(target.filter(|_| outside == Outside::Keep));
+            }
+        });
+        for original in &fragment.objects {
+            let (id, parent) = (ids[&original.id], original.parent.and_then(renumbered));
+            let mut object = Object { id, parent, ..(**original).clone() };
+            if let Some(Look::Model { source } | Look::Node { source, .. }) = &mut object.look
+                && let Some(theirs) = fragment.source(*source)
+            {
+                *source = project.add_source(theirs.path.clone(), theirs.scale);
+            }
+            if parent.is_none() {
+                object.name = names.free(original.id, &object.name);
+                hang(nth, original.id, &mut object);
+                roots.push(id);
+            }
+            project.objects.push(Arc::new(object));
         }
-        if parent.is_none() {
-            object.name = free_name(&object.name, |name| known.contains(name) || names.contains(name));
-            names.insert(object.name.clone());
-            hang(original.id, &mut object);
-            roots.push(id);
+        for change in &fragment.overrides {
+            let Some(of) = renumbered(change.of) else { continue };
+            let parent = change.parent.and_then(Parent::id).and_then(renumbered).map(Parent::Object);
+            project.overrides.push(Arc::new(Override {
+                id: ids[&change.id],
+                of,
+                parent,
+                ..(**change).clone()
+            }));
         }
-        project.objects.push(Arc::new(object));
     }
-    for change in &fragment.overrides {
-        let Some(of) = renumbered(change.of) else { continue };
-        let parent = change.parent.and_then(Parent::id).and_then(renumbered).map(Parent::Object);
-        project.overrides.push(Arc::new(Override { id: ids[&change.id], of, parent, ..(**change).clone() }));
-    }
+    super::prefabs::merge_instances(project, fragment, &copies, first + each * count as u64);
     draft.created = Some(roots);
 }
 
-/// Where both have a material or a layer of one name, the project's own stands.
-fn merge_libraries(project: &mut Project, fragment: &Project) {
-    for material in &fragment.materials {
-        if project.material(&material.name).is_none() {
-            project.materials.push(material.clone());
-        }
+/// Gives copies names of their own.
+struct Names<'a> {
+    taken: QuickSet<std::borrow::Cow<'a, str>>,
+    /// The name of each object's last copy. The next is numbered on from there, so a large array is quick.
+    last: HashMap<ObjectId, String>,
+}
+
+impl Names<'_> {
+    fn free(&mut self, original: ObjectId, wanted: &str) -> String {
+        let last = self.last.get(&original).and_then(|last| last.rsplit_once(' '));
+        let next = last.and_then(|(stem, number)| {
+            Some(format!("{stem} {}", number.parse::<u32>().ok()?.checked_add(1)?))
+        });
+        let name = free_name(next.as_deref().unwrap_or(wanted), |name| self.taken.contains(name));
+        self.taken.insert(name.clone().into());
+        self.last.insert(original, name.clone());
+        name
     }
-    let known = project.layers.len();
-    for layer in &fragment.layers {
-        if project.layer(&layer.name).is_none() {
-            project.layers.push(layer.clone());
-        }
-    }
-    let names: Vec<_> = project.layers.iter().map(|layer| layer.name.clone()).collect();
-    project.layers[known..].iter_mut().for_each(|layer| layer.ignores.retain(|name| names.contains(name)));
 }

@@ -15,7 +15,7 @@ pub(super) fn check(edit: &Edit, scene: &Scene) -> Result<(), EditError> {
     let (objects, parent, what): (&[ObjectId], _, _) = match edit {
         Edit::Reparent { objects, parent } => (objects, *parent, "cannot be given another parent"),
         Edit::Group(objects) => (objects, None, "cannot be grouped"),
-        Edit::Duplicate(objects) => (objects, None, "cannot be duplicated"),
+        Edit::Duplicate(objects) | Edit::Repeat { objects, .. } => (objects, None, "cannot be duplicated"),
         Edit::MakeWalker(it) => (std::slice::from_ref(&it.object), None, "cannot be made a walker"),
         Edit::Insert { parent, .. } => (&[], *parent, ""),
         Edit::Add(objects) => return objects.iter().try_for_each(|object| check_references(scene, object)),

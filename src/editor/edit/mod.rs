@@ -8,6 +8,7 @@ mod following;
 mod libraries;
 mod mirror;
 mod parts;
+mod prefabs;
 mod sources;
 mod tree;
 mod walkers;
@@ -16,6 +17,7 @@ use std::sync::Arc;
 
 pub use clipboard::copy;
 use draft::Draft;
+pub use prefabs::{PrefabEdit, place as place_prefab};
 
 use crate::analysis::copies::Holder;
 use crate::analysis::sweep::owner_name;
@@ -75,6 +77,13 @@ pub enum Edit {
     MakeWalker(Box<Proposal>),
     AddArms(Box<crate::analysis::arms::ArmsSetup>),
     Duplicate(Vec<ObjectId>),
+    /// Makes a copy of the objects at each place, which is a move in the world.
+    Repeat {
+        objects: Vec<ObjectId>,
+        places: Vec<glam::Affine3A>,
+    },
+    Prefab(PrefabEdit),
+    RenameAll(Vec<(ObjectId, String)>),
     /// To the other side of their rig, or else as copies.
     Mirror(Vec<ObjectId>),
     Delete(Vec<ObjectId>),
@@ -221,6 +230,11 @@ impl Edit {
             Self::MakeWalker(proposal) => walkers::make(&mut draft, proposal)?,
             Self::AddArms(setup) => arms::add(&mut draft, setup),
             Self::Duplicate(objects) => clipboard::duplicate(&mut draft, objects),
+            Self::Repeat { objects, places } => clipboard::repeat(&mut draft, objects, places),
+            Self::Prefab(edit) => edit.apply(&mut draft)?,
+            Self::RenameAll(names) => {
+                names.iter().try_for_each(|(id, name)| tree::rename(&mut draft, *id, name))?
+            }
             Self::Delete(objects) => {
                 copies::delete(scene, &mut draft.project, objects)?;
                 tree::delete(
@@ -312,7 +326,9 @@ impl Edit {
             Self::AddArms(_) => "add arms",
             Self::SetParts(_) => "change parts",
             Self::Mirror(_) => "mirror",
-            Self::Duplicate(_) => "duplicate",
+            Self::Duplicate(_) | Self::Repeat { .. } => "duplicate",
+            Self::Prefab(edit) => edit.label(),
+            Self::RenameAll(_) => "rename",
             Self::Delete(_) => "delete",
             Self::Rename { .. } | Self::RenameMaterial { .. } | Self::RenameLayer { .. } => "rename",
             Self::SetHidden { hidden: true, .. } => "hide",

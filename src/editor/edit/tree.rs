@@ -51,6 +51,7 @@ pub(crate) fn delete(draft: &mut Draft, objects: &[ObjectId]) {
         }
     }
     project.takes.retain(|take| !missing.contains(&take.object));
+    super::prefabs::unlink(project, |root| gone.contains(&root));
     project.rewrite(&mut |_, slot| {
         if let Slot::Object(target) = slot {
             target.take_if(|id| missing.contains(id));

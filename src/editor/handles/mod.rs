@@ -126,6 +126,7 @@ pub fn of_collider(scene: &crate::sim::Scene, node: &SceneNode, nth: usize) -> V
 pub fn handles(staging: &Staging, node: &SceneNode) -> Vec<Handle> {
     let scene = staging.scene;
     let mut handles = sizes::of_blockout(node);
+    handles.extend(sizes::of_openings(node));
     // The colliders of a soft body are set aside.
     for (which, part) in node.object.indexed_parts().filter(|_| node.object.soft_body().is_none()) {
         let owner = Owner { object: node.object.id, which };

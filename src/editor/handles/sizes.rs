@@ -49,7 +49,15 @@ pub(super) fn faces(
                 let radius = drag.metres(reach).max(LEAST_SIZE);
                 (radius, radius * 2.0, 0.0)
             } else {
-                let length = drag.metres(reach + if drag.symmetric { reach } else { half }).max(LEAST_SIZE);
+                let length = match drag.snap.filter(|_| out.abs().max_element() > 0.99999 && !drag.symmetric)
+                {
+                    // The face lands on the grid, wherever the opposite one is.
+                    Some(_) => {
+                        super::stepped(drag.metres(drag.to.dot(out)) - pose.translation.dot(out) + half, 1e-4)
+                    }
+                    None => drag.metres(reach + if drag.symmetric { reach } else { half }),
+                };
+                let length = length.max(LEAST_SIZE);
                 (length, length, if drag.symmetric { 0.0 } else { length * 0.5 - half })
             };
             let changed = if round[axis] { round } else { [0, 1, 2].map(|other| other == axis) };
@@ -140,4 +148,33 @@ pub(crate) fn of_blockout(node: &SceneNode) -> Vec<Handle> {
         let look = Edit::SetLook { objects: vec![object], look: Some(Look::Blockout(resized)) };
         Edit::Many("resize", vec![nudge(object, transform, shift), look])
     })
+}
+
+/// Handles on the sides of each opening of a wall.
+pub(crate) fn of_openings(node: &SceneNode) -> Vec<Handle> {
+    let Some(Look::Blockout(blockout)) = &node.object.look else { return Vec::new() };
+    let Piece::Wall(wall) = &blockout.piece else { return Vec::new() };
+    let handles = |(at, opening): (usize, &crate::parts::Opening)| {
+        let ([low, high], object, blockout) = (wall.corners_of(opening), node.object.id, blockout.clone());
+        let world_from_opening =
+            node.world_from_object * Affine3A::from_translation(low.midpoint(high).extend(0.0));
+        faces(world_from_opening, (high - low).extend(0.0), Roundness::Box, move |size, shift| {
+            let mut resized = blockout.clone();
+            if let Piece::Wall(wall) = &mut resized.piece {
+                let old = wall.openings[at];
+                let foot = old.sill + shift.y + (old.height - size.y) * 0.5;
+                let place = rounded(
+                    Vec3::new(old.along + shift.x, foot.max(0.0), (size.y + foot.min(0.0)).max(LEAST_SIZE)),
+                    1e4,
+                );
+                wall.openings[at] =
+                    crate::parts::Opening { along: place.x, sill: place.y, width: size.x, height: place.z };
+            }
+            Edit::Many(
+                "resize",
+                vec![Edit::SetLook { objects: vec![object], look: Some(Look::Blockout(resized)) }],
+            )
+        })
+    };
+    wall.openings.iter().enumerate().flat_map(handles).collect()
 }

@@ -27,7 +27,12 @@ impl Editor {
     pub fn staging(&self) -> Staging<'_> {
         let shown = self.open.trials.preview.as_ref().map(|(run, frame)| (&**run, &**frame));
         let shown = shown.or(self.open.run.as_deref().map(|run| (run, &*run.moment.frame)));
-        Staging { scene: self.scene(), run: shown.map(|it| it.0), frame: shown.map(|it| it.1) }
+        Staging {
+            scene: self.scene(),
+            run: shown.map(|it| it.0),
+            frame: shown.map(|it| it.1),
+            set_aside: self.set_aside().map(|it| &**it),
+        }
     }
 
     /// Whether a limb is shown as it will settle, and not as it is at the playhead.

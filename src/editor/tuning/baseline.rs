@@ -34,7 +34,7 @@ impl Baseline {
         let run = self.run.as_deref()?;
         let exact = Some(&*run.moment.frame).filter(|frame| frame.tick == self.tick);
         let frame = exact.or(run.recording.frame_near(self.tick)).unwrap_or(&run.moment.frame);
-        Some(Staging { scene: &self.scene, run: Some(run), frame: Some(frame) })
+        Some(Staging { scene: &self.scene, run: Some(run), frame: Some(frame), set_aside: None })
     }
 
     fn is_settled(&self) -> bool {

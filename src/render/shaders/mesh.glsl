@@ -59,6 +59,8 @@ uniform vec4 glow;
 // Roughness, metalness, and the alpha below which a cutout is not drawn.
 uniform vec4 finish;
 uniform vec4 cut;
+// The eye's place within its cubic metre.
+uniform vec4 phase;
 // w is the least Y of a walkable normal.
 uniform vec4 walkable;
 uniform vec4 steep;
@@ -91,6 +93,13 @@ void main() {
 #ifdef TEXTURE
     vec4 texel = texture(colour_map, colour_at);
     base *= vec4(from_srgb(texel.rgb), texel.a);
+#endif
+#ifdef RULED
+    vec3 pixel = max(fwidth(at), 1e-7);
+    vec3 lines = 1.0 - min(abs(fract(at + phase.xyz + 0.5) - 0.5) / pixel, 1.0);
+    // A face lies in the planes along its own normal, and far lines would only shimmer.
+    lines *= step(abs(face), vec3(0.95)) * (1.0 - smoothstep(0.05, 0.25, pixel));
+    base.rgb *= 1.0 - 0.4 * max(lines.x, max(lines.y, lines.z));
 #endif
 #ifdef CUT
     if (dot(at, cut.xyz) > cut.w) discard;

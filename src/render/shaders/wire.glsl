@@ -11,12 +11,21 @@ in vec4 tint;
 // The picture's size and the line's width in pixels, and its opacity.
 uniform vec4 pen;
 
+uniform vec4 cut;
+
 vec4 projected(vec3 point) {
-    return clip_from_world * vec4(pulled(vec4(point, 1.0) * mat3x4(row0, row1, row2), 0.004), 1.0);
+    return clip_from_world * vec4(pulled(point, 0.004), 1.0);
 }
 
 void main() {
-    vec4 a = projected(start), b = projected(end);
+    vec3 from = vec4(start, 1.0) * mat3x4(row0, row1, row2), to = vec4(end, 1.0) * mat3x4(row0, row1, row2);
+#ifdef CUT
+    float past_from = dot(from, cut.xyz) - cut.w, past_to = dot(to, cut.xyz) - cut.w;
+    if (past_from > 0.0 && past_to > 0.0) to = from;
+    else if (past_from > 0.0) from = mix(from, to, past_from / (past_from - past_to));
+    else if (past_to > 0.0) to = mix(to, from, past_to / (past_to - past_from));
+#endif
+    vec4 a = projected(from), b = projected(to);
     // An end behind the eye has no place in the picture, so the line is cut at the near plane.
     float ahead_a = a.z + a.w, ahead_b = b.z + b.w;
     if (ahead_a < 0.0 && ahead_b > 0.0) a = mix(a, b, ahead_a / (ahead_a - ahead_b));

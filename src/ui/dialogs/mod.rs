@@ -4,6 +4,7 @@ mod clip;
 mod key_list;
 mod path;
 mod recover;
+pub(super) mod rename;
 mod report;
 mod saved_exports;
 mod system;
@@ -19,6 +20,7 @@ pub use system::serve_file_dialog;
 #[derive(Default)]
 pub(crate) struct Dialogs {
     pub key_list: bool,
+    pub rename: Option<rename::BatchRename>,
     path: Option<PathDialog>,
     clip: Option<clip::ClipDialog>,
     /// A path box whose path is being tried. It comes back if that fails.
@@ -57,6 +59,7 @@ impl Dialogs {
     }
     pub(crate) fn show(&mut self, ctx: &Context, cx: &mut Cx) {
         self.key_list = self.key_list && key_list::show(ctx, cx.colours);
+        self.rename.take_if(|dialog| !dialog.show(ctx, cx));
         let prompt = cx.editor.prompt();
         self.path
             .take_if(|dialog| !matches!(prompt, Some(Prompt::Path(purpose)) if *purpose == dialog.purpose));

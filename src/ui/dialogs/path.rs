@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use egui::{Context, Event, Id, Label, RichText, TextEdit, vec2};
 
 use super::system::{IS_APART, Outcome, Request, SystemDialog};
+use crate::editor::level::prefabs::PrefabFile;
 use crate::editor::{Answer, Editor, PathPurpose};
 use crate::ui::widgets;
 
@@ -31,6 +32,9 @@ fn words(purpose: &PathPurpose) -> (&'static str, &'static str) {
         PathPurpose::Export(export) => (export.text().0, "Export"),
         PathPurpose::ApplyPreset(_) => ("Apply a rig preset", "Apply"),
         PathPurpose::Relink(_) => ("Find the glTF file", "Use this file"),
+        PathPurpose::Prefab(PrefabFile::Make) => ("Save the prefab", "Make it"),
+        PathPurpose::Prefab(PrefabFile::Add) => ("Place a prefab", "Place"),
+        PathPurpose::Prefab(PrefabFile::Relink(_)) => ("Find the prefab", "Use this file"),
     }
 }
 
@@ -50,6 +54,10 @@ impl PathDialog {
         let folder = folder.or_else(|| std::env::current_dir().ok()).unwrap_or_default();
         let name = match purpose {
             PathPurpose::SaveAs { .. } => format!("{}.ron", document.title()),
+            PathPurpose::Prefab(PrefabFile::Make) => {
+                let first = editor.selection().first().map_or("Prefab", |&id| editor.scene().name(id));
+                format!("{}.ron", first.replace(|it: char| !it.is_alphanumeric() && !" -_".contains(it), "_"))
+            }
             PathPurpose::Export(export) => editor.name_for(export),
             _ => String::new(),
         };
@@ -60,7 +68,7 @@ impl PathDialog {
         widgets::focus_all(ctx, field_id());
         let (kind, extensions): (_, &[_]) = match purpose {
             PathPurpose::Open => ("Projects and levels", &["ron", "glb", "gltf", "vrm"]),
-            PathPurpose::SaveAs { .. } => ("Rigyard projects", &["ron"]),
+            PathPurpose::SaveAs { .. } | PathPurpose::Prefab(_) => ("Rigyard projects", &["ron"]),
             PathPurpose::Export(export) => (export.text().0, export.extensions()),
             PathPurpose::ApplyPreset(_) => ("Rig presets", &[crate::editor::presets::EXTENSION]),
             PathPurpose::AddModel | PathPurpose::Relink(_) => ("glTF models", &["glb", "gltf", "vrm"]),
@@ -73,7 +81,10 @@ impl PathDialog {
     }
 
     fn reads(&self) -> bool {
-        !matches!(self.purpose, PathPurpose::SaveAs { .. } | PathPurpose::Export(_))
+        !matches!(
+            self.purpose,
+            PathPurpose::SaveAs { .. } | PathPurpose::Export(_) | PathPurpose::Prefab(PrefabFile::Make)
+        )
     }
 
     /// A file to read that is not in the dialog's folder may be meant from the working directory.

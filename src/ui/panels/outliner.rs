@@ -23,6 +23,8 @@ const MOST_UNFOLDED: usize = 12;
 #[derive(Default)]
 pub(crate) struct Outliner {
     search: String,
+    /// The roots of prefabs' instances, which start folded, as of the last listing.
+    instances: crate::geometry::QuickSet<ObjectId>,
     /// The objects that are not folded as they started.
     toggled: HashSet<ObjectId>,
     renaming: Option<ObjectId>,
@@ -48,13 +50,13 @@ struct Listing {
 impl Outliner {
     pub(crate) fn rename(&mut self, editor: &Editor) {
         (self.renaming, self.revealed) = (editor.selection().first().copied(), None);
-        self.search.clear();
     }
 
     fn is_open(&self, scene: &Scene, node: &SceneNode) -> bool {
         let small = scene.subtree(scene.lineage(node.object.id).last().unwrap_or(node).object.id).len()
             <= MOST_UNFOLDED;
-        (small && !node.object.id.is_spawn_root()) != self.toggled.contains(&node.object.id)
+        (small && !node.object.id.is_spawn_root() && !self.instances.contains(&node.object.id))
+            != self.toggled.contains(&node.object.id)
     }
 
     fn toggle(&mut self, id: ObjectId) {
@@ -71,8 +73,11 @@ impl Outliner {
             let is_alike = search.is_empty() && old.scene.nodes.is_kin_of(&scene.nodes);
             old.search == search && (is_alike || Arc::ptr_eq(&old.scene, scene))
         };
-        let rows =
-            self.listing.take().filter(still_holds).map_or_else(|| self.list(scene, &search), |it| it.rows);
+        let rows = self.listing.take().filter(still_holds).map(|it| it.rows).unwrap_or_else(|| {
+            self.instances =
+                scene.project.placed.iter().flat_map(|it| &it.instances).map(|it| it.root).collect();
+            self.list(scene, &search)
+        });
         self.listing.insert(Listing { scene: scene.clone(), search, rows }).rows.clone()
     }
 
@@ -80,9 +85,8 @@ impl Outliner {
     fn list(&self, scene: &Scene, search: &str) -> Arc<[usize]> {
         let nodes = &scene.nodes;
         if !search.is_empty() {
-            return (0..nodes.len())
-                .filter(|&at| nodes[at].object.name.to_lowercase().contains(search))
-                .collect();
+            let filter = crate::editor::level::selecting::Filter::new(search);
+            return (0..nodes.len()).filter(|&at| filter.admits(scene, &nodes[at])).collect();
         }
         let next = |&at: &usize| {
             let node = nodes.get(at)?;
@@ -93,7 +97,16 @@ impl Outliner {
 
     pub(crate) fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
         let scene = &**cx.editor.scene();
-        widgets::search(ui, &mut self.search, "Search objects", ui.available_width());
+        cx.editor.filter().clone_into(&mut self.search);
+        if self.renaming.is_some() {
+            self.search.clear();
+        }
+        let field =
+            ui.scope(|ui| widgets::search(ui, &mut self.search, "Search objects", ui.available_width()));
+        field.response.on_hover_text("Words of a name, wildcards as in wall*, kind:body or kind:hull, and -word to leave out. Ctrl+A then selects what is listed");
+        if self.search != cx.editor.filter() {
+            cx.send(Intent::SetFilter(self.search.clone()));
+        }
         let newly = cx.editor.selection().last().copied().filter(|&id| self.revealed != Some(id));
         self.revealed = cx.editor.selection().last().copied();
         for above in newly.into_iter().flat_map(|id| scene.lineage(id).skip(1)) {
@@ -106,7 +119,7 @@ impl Outliner {
             let text = if scene.nodes.is_empty() {
                 "Open a glTF level, or use the Add menu"
             } else {
-                "No name has that in it"
+                "Nothing meets that search"
             };
             return widgets::empty(ui, icons::ICON_ACCOUNT_TREE, text);
         }

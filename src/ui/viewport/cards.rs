@@ -74,6 +74,7 @@ fn welcome_card(ui: &mut Ui, cx: &mut Cx) -> bool {
 
 fn views(ui: &mut Ui, cx: &mut Cx) {
     super::shaping::card(ui, cx);
+    super::building_card::show(ui, cx);
     super::stick_card::show(ui, cx);
     super::stick_card::strain_key(ui, cx);
     let (editor, colours) = (cx.editor, cx.colours);
@@ -149,14 +150,14 @@ fn views(ui: &mut Ui, cx: &mut Cx) {
 }
 
 fn section_controls(ui: &mut Ui, cx: &Cx, section: &mut SectionPlane) {
-    let Some(bounds) = cx.editor.level_bounds().non_empty() else {
+    let Some(bounds) = cx.editor.section_range() else {
         ui.weak("There is nothing to cut");
         return;
     };
     let label = ui.label("Section");
     for (axis, letter) in ["X", "Y", "Z"].into_iter().enumerate() {
         if ui.selectable_label(section.axis == axis, letter).clicked() {
-            *section = SectionPlane { axis, at: bounds.centre()[axis] };
+            *section = SectionPlane { axis, at: cx.editor.section_start()[axis] };
         }
     }
     ui.spacing_mut().slider_width = 160.0;

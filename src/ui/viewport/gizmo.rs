@@ -21,6 +21,8 @@ pub(crate) struct Gizmo {
     /// Where it is, while there is something for it to move.
     place: Option<Transform>,
     drag: Option<Dragging>,
+    /// Whether a move lands on the grid, a vertex or a face. Along turned axes it goes in steps instead.
+    lands: bool,
 }
 
 /// The scene and the gizmo's pose when the drag began, and the last edit that it made.
@@ -78,6 +80,12 @@ impl Gizmo {
         let [x_color, y_color, z_color] =
             cx.colours.axes.map(|it| transform_gizmo::Color32::from_rgb(it.r(), it.g(), it.b()));
         let (min, max) = (screen.rect.min, screen.rect.max);
+        let snaps = view.snap.always != modifiers.command;
+        let is_square = |place: Transform| {
+            Vec3::AXES.iter().all(|&axis| (pose_of(&place).rotation * axis).abs().max_element() > 0.99999)
+        };
+        self.lands =
+            snaps && view.tool == Tool::Move && (!view.local_axes || self.place.is_some_and(is_square));
         self.inner.update_config(GizmoConfig {
             view_matrix: DMat4::from_rotation_translation(
                 camera.rotation().as_dquat().normalize(),
@@ -94,7 +102,7 @@ impl Gizmo {
             } else {
                 GizmoOrientation::Global
             },
-            snapping: view.snap.always != modifiers.command,
+            snapping: snaps && !self.lands,
             snap_angle: view.snap.degrees.to_radians(),
             snap_distance: view.snap.metres,
             snap_scale: view.snap.scale,
@@ -137,17 +145,22 @@ impl Gizmo {
         self.drag.is_some()
     }
 
-    pub(crate) fn drag(&mut self, cx: &mut Cx, at: Pos2) {
+    pub(crate) fn drag(&mut self, cx: &mut Cx, screen: &Screen, at: Pos2) {
         let Some((result, moved)) = self.update(Some(at), false, true) else { return };
         let (Some(drag), Some(&place)) = (&mut self.drag, moved.first()) else { return };
         self.place = Some(place);
         let scale = Affine3A::from_scale(DVec3::from(place.scale).as_vec3().max(Vec3::splat(0.01)));
-        let by = affine(&pose_of(&place)) * scale * affine(&drag.start.inverse());
+        let mut by = affine(&pose_of(&place)) * scale * affine(&drag.start.inverse());
         let nodes =
             drag.scene.topmost(cx.editor.selection()).into_iter().filter_map(|id| drag.scene.node(id));
         let (label, transforms) = match result {
             GizmoResult::Translation { .. } => {
-                let step = crate::parts::rounded(pose_of(&place).translation - drag.start.translation, 1e3);
+                let mut step =
+                    crate::parts::rounded(pose_of(&place).translation - drag.start.translation, 1e3);
+                if self.lands {
+                    step = cx.editor.snapped_step(&drag.scene, drag.start.translation, step, screen.ray(at));
+                }
+                by = Affine3A::from_translation(step);
                 ("move", nodes.map(|node| poses::shifted(node, step)).collect())
             }
             GizmoResult::Scale { .. } => ("scale", nodes.map(|node| poses::transformed(node, &by)).collect()),

@@ -3,6 +3,8 @@
 mod axes;
 mod banners;
 mod bones;
+mod building;
+mod building_card;
 mod cards;
 mod clip_track;
 mod footfalls;

@@ -4,6 +4,8 @@ use egui::containers::menu::{MenuButton, MenuConfig};
 use egui::{Align, Button, Layout, PopupCloseBehavior, Ui};
 
 use crate::editor::actions::Menu;
+use crate::editor::level::snapping::SnapTarget;
+use crate::editor::level::{LevelAction, LevelTool};
 use crate::editor::{Action, Colouring, Intent, Overlay, Tool};
 use crate::parts::quantity::{CONE_ANGLE, FACTOR, Quantity, SIZE};
 use crate::ui::widgets::{fields, number};
@@ -20,9 +22,19 @@ pub(crate) fn show(ui: &mut Ui, cx: &mut Cx) {
         let icon = icons::text(icons::ICON_ADD_LOCATION_ALT);
         let button =
             Button::selectable(placing.is_some(), (icon, placing.unwrap_or_else(|| "Place".to_owned())));
-        let (place, _) =
-            MenuButton::from_button(button).ui(ui, |ui| menus::items(ui, cx, &Menu::placing().items));
+        let (place, _) = MenuButton::from_button(button).ui(ui, |ui| {
+            menus::items(ui, cx, &Menu::placing().items);
+            ui.menu_button("Prefab", |ui| prefabs(ui, cx));
+        });
         place.accessible_name("Place").on_hover_text("Choose something, then click surfaces to put it there");
+        let is_drawing = matches!(
+            cx.editor.view().tool,
+            Tool::Level(LevelTool::Draw(_) | LevelTool::Cut(_) | LevelTool::Ruler)
+        );
+        let button = Button::selectable(is_drawing, (icons::text(icons::ICON_SQUARE_FOOT), "Draw"));
+        let (draw, _) =
+            MenuButton::from_button(button).ui(ui, |ui| menus::items(ui, cx, &LevelTool::drawing_items()));
+        draw.accessible_name("Draw").on_hover_text("Draw boxes, walls, rooms and stairs on the grid");
         ui.separator();
         menus::icon_button(ui, cx, Action::Snap);
         popup(
@@ -73,6 +85,20 @@ fn snap_steps(ui: &mut Ui, cx: &mut Cx) {
     if view != *cx.editor.view() {
         cx.send(Intent::SetView(view));
     }
+    ui.separator();
+    menus::items(ui, cx, &LevelAction::items(SnapTarget::ALL.map(LevelAction::SnapTo)));
+}
+
+fn prefabs(ui: &mut Ui, cx: &mut Cx) {
+    for (prefab, placed) in cx.editor.scene().project.placed.iter().enumerate() {
+        menus::add(
+            ui,
+            cx,
+            Action::Use(Tool::Level(LevelTool::PlacePrefab(prefab))),
+            Button::new(placed.path.stem()),
+        );
+    }
+    menus::items(ui, cx, &LevelAction::items([LevelAction::AddPrefab, LevelAction::MakePrefab]));
 }
 
 fn overlays(ui: &mut Ui, cx: &mut Cx) {

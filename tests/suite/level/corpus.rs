@@ -109,7 +109,11 @@ fn each_prop_of_a_kit_is_a_few_primitives_with_its_opening_open() {
             &FitCache::default(),
             &Progress::default(),
         );
-        let pieces = &fitted[0].1;
+        let (node, pieces) = (scene.node(id).unwrap(), &fitted[0].1);
+        assert_eq!(
+            fit::ramp::over_stairs(node.art().unwrap(), &node.world_from_object).len(),
+            usize::from(file.starts_with("stairs"))
+        );
         assert!((2..=most).contains(&pieces.len()), "{name} has {}", pieces.len());
         if let Some((height, clearance)) = opening {
             for piece in pieces {

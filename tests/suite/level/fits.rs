@@ -14,6 +14,7 @@ use super::fixtures::*;
 use super::judge::strays;
 use crate::editor::{editor_of, named, select};
 use crate::support::*;
+use parry3d::query::PointQuery;
 
 fn fitted(mesh: MeshData, kind: FitKind, settings: FitSettings) -> Art {
     let mut art = Art::of(&[plain("Prop", Vec3::ZERO, mesh)]);
@@ -103,12 +104,19 @@ fn simplified_tiles_still_meet() {
         );
         Mesh::from(mesh)
     });
-    for z in (-195..195).map(|step| step as f32 * 0.01) {
-        let height = |side: usize, x| {
-            sides[side].cast_ray(Ray { origin: vec3(x, 2.0, z), direction: Vec3::NEG_Y }, |_, _| true)
-        };
-        // Each border may be 2 mm off, and the ground slopes across the 5 mm between the rays.
-        assert_near(height(0, -0.0025).unwrap().distance, height(1, 0.0025).unwrap().distance, 0.007);
+    let border: Vec<_> = hills(places[0], 24)
+        .positions
+        .into_iter()
+        .map(|at| at + places[0])
+        .filter(|at| at.x == 0.0)
+        .collect();
+    assert_eq!(border.len(), 25);
+    for point in border.windows(2).flat_map(|ends| [ends[0], ends[0].midpoint(ends[1])]) {
+        for side in &sides {
+            let faces = (0..side.triangles.len() as u32)
+                .map(|at| side.triangle(at).distance_to_local_point(point, true));
+            assert_near(faces.fold(f32::MAX, f32::min), 0.0, 0.002);
+        }
     }
 }
 

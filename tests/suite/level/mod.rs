@@ -1,8 +1,10 @@
 //! Lean collision for a whole level, and the tools that build one.
 
+mod building;
 mod corpus;
 mod fits;
-mod fixtures;
+pub mod fixtures;
 mod judge;
+mod prefabs;
 mod rules;
 mod shaping;

@@ -3,6 +3,7 @@
 mod audit;
 mod exports;
 mod files;
+mod level;
 mod logic;
 mod panels;
 #[cfg(target_os = "linux")]

@@ -192,7 +192,8 @@ fn unpack(bytes: &[u8], wanted: &Path) -> io::Result<PathBuf> {
         if std::fs::read(&path)? == bytes {
             break;
         }
-        path = wanted.with_file_name(format!("{stem}-{copy}.glb"));
+        path = wanted
+            .with_file_name(format!("{stem}-{copy}.{}", wanted.extension().unwrap_or_default().display()));
     }
     Ok(path)
 }

@@ -43,6 +43,7 @@ impl PrefabReader<'_> {
                     false => self.models.read_from(assets, &found),
                 };
             }
+            SourcePath::Embedded(name) if name.ends_with(".ron") => {}
             SourcePath::Embedded(_) => self.models.read([&*written]),
         });
         Ok(project)
@@ -88,7 +89,18 @@ impl PrefabReader<'_> {
         path: &SourcePath,
         stamps: &mut Vec<Stamp>,
     ) -> Result<(Project, Option<String>), String> {
-        let SourcePath::File(file) = path else { return Err("it is no file".to_owned()) };
+        let file = match path {
+            SourcePath::File(file) => file,
+            SourcePath::Embedded(name) => {
+                let bytes =
+                    crate::project::built_in_asset(name).ok_or("there is no built-in asset of that name")?;
+                return Ok((
+                    crate::project::from_ron(&String::from_utf8_lossy(bytes))
+                        .map_err(|error| error.to_string())?,
+                    None,
+                ));
+            }
+        };
         stamps.extend(self.assets.is_none().then(|| Stamp::of(file)));
         if let Some(first) = self.chain.iter().position(|other| other == path) {
             let names: Vec<_> = self.chain[first..].iter().chain([path]).map(SourcePath::file_name).collect();

@@ -6,6 +6,7 @@ mod fit;
 mod live;
 mod lost_nodes;
 mod parts;
+mod prefab;
 mod project;
 mod ragdoll;
 mod rig;
@@ -39,12 +40,16 @@ pub(crate) fn inspector(ui: &mut Ui, cx: &mut Cx) {
             }
             header(ui, cx, &nodes);
             copy::show(ui, cx, &nodes);
+            prefab::show(ui, cx, &nodes);
             if nodes.len() == 2 {
                 live::explanation(ui, cx);
             }
             if heading(ui, cx, "Transform", icons::ICON_OPEN_WITH) {
                 let transforms = nodes.iter().map(|node| &node.object.transform);
                 fields::section(ui, cx, transforms, &Target::Transform(selection.to_vec()));
+                if let [node] = nodes[..] {
+                    world_position(ui, cx, node);
+                }
             }
             if let [node] = nodes[..] {
                 walker::show(ui, cx, node);
@@ -59,6 +64,35 @@ pub(crate) fn inspector(ui: &mut Ui, cx: &mut Cx) {
             }
         });
     });
+}
+
+/// Where an object is in the world, if that is not its own position.
+fn world_position(ui: &mut Ui, cx: &mut Cx, node: &SceneNode) {
+    use crate::parts::field::{Row, Value};
+    if node.world_from_parent == glam::Affine3A::IDENTITY {
+        return;
+    }
+    let at = crate::parts::rounded(node.world_from_object.translation.into(), 1e4);
+    let row = Row {
+        path: "transform.in_world".to_owned(),
+        name: "in_world",
+        help: "Where it starts in the world, whatever its parents.",
+        quantity: crate::parts::quantity::POSITION,
+        value: Value::Vector(at),
+        default: Value::Vector(at),
+    };
+    let moved = |value| {
+        let Value::Component(axis, to) = value else { return Edit::SetTransforms(Vec::new()) };
+        Edit::SetTransforms(vec![crate::editor::poses::shifted(
+            node,
+            glam::Vec3::AXES[axis] * (to - at[axis]),
+        )])
+    };
+    match fields::field(ui, cx, &row, &[], &mut Vec::new()).map(|change| change.map(moved)) {
+        Some(number::Change::Dragged(edit)) => cx.send(crate::editor::Intent::Preview(edit)),
+        Some(number::Change::Set(edit)) => cx.send(edit),
+        None => {}
+    }
 }
 
 /// A plain section's heading. Says whether it is open.

@@ -35,6 +35,9 @@ struct Conditions {
     materials: Vec<(MaterialName, Colour)>,
     layers: Vec<(LayerName, Colour)>,
     district_side: Option<f32>,
+    is_plan: bool,
+    /// How many are set aside, if anything is isolated.
+    set_aside: Option<usize>,
 }
 
 #[derive(PartialEq)]
@@ -111,6 +114,8 @@ impl Backdrop {
             colouring: view.colouring,
             slope_limit: (view.colouring == Colouring::Slope).then(|| super::slope_limit(cx)),
             sky: cx.colours.sky[0],
+            is_plan: lens.camera.shows_plan(),
+            set_aside: cx.editor.set_aside().map(|it| it.len()),
             materials: scene.project.materials.iter().map(|it| (it.name.clone(), it.colour)).collect(),
             layers: scene.project.layers.iter().map(|it| (it.name.clone(), it.colour)).collect(),
             district_side: match &self.drawn {

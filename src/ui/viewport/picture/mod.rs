@@ -60,7 +60,7 @@ pub(crate) fn build(
         },
         sky: colours.sky.map(|colour| linear(colour, 1.0)),
         grid: view.shows(Overlay::Grid).then(|| linear(colours.grid, 0.55)),
-        shadows: casters.filter(|_| view.shows(Overlay::Shadows)),
+        shadows: casters.filter(|_| view.shows(Overlay::Shadows) && !camera.shows_plan()),
         cut: view.section.map(|section| section.hidden_side(camera.forward())),
         outline: linear(colours.selected, 1.0),
         scenery: backdrop.scenery.clone(),
@@ -75,6 +75,9 @@ pub(crate) fn build(
         objects::preview(&mut pen, cx, edit);
     }
     shaping::draw(&mut pen, cx);
+    if view.tool == crate::editor::Tool::Level(crate::editor::level::LevelTool::Array) {
+        objects::array(&mut pen, cx);
+    }
     audit::draw(&mut pen, cx);
     baseline::draw(&mut pen, cx);
     // Backward, so that the contacts and trails of bodies come last, over the rest.

@@ -7,11 +7,12 @@ use egui::Color32;
 use super::pen::{Ink, Pen};
 use crate::editor::{Colouring, Edit, Overlay};
 use crate::geometry::Solid;
+use crate::parts::Piece;
 use crate::parts::Shape;
 use crate::physics::{BodyIndex, ColliderDef, Status};
 use crate::project::Look;
 use crate::render::Finish;
-use crate::sim::{Models, Scene, SceneNode};
+use crate::sim::{Scene, SceneNode};
 use crate::ui::Cx;
 use crate::ui::theme::{linear, srgb};
 
@@ -79,6 +80,17 @@ impl<'a> ObjectPainter<'a> {
             }
         };
         let world_from_object = staging.world_from_object(node);
+        let piece = match &node.object.look {
+            Some(Look::Blockout(it))
+                if it.piece.net_size().is_none() && node.object.soft_body().is_none() =>
+            {
+                Some(&it.piece)
+            }
+            _ => None,
+        };
+        if let Some((piece, mesh)) = piece.zip(node.art()) {
+            draw_edges(pen, piece, mesh, world_from_object);
+        }
         let report = cx.editor.fitting().report(node.object.id).filter(|_| view.shows(Overlay::FitError));
         if let Some(report) = report {
             pen.mesh(report.painted.clone(), world_from_object, Finish::Vertices, selected);
@@ -90,7 +102,10 @@ impl<'a> ObjectPainter<'a> {
             for surface in posed.as_deref().unwrap_or(own) {
                 let collider = staging.colliders(node).iter().find(|collider| !collider.trigger);
                 let finish = recoloured(collider, surface.appearance.double_sided);
-                let finish = finish.unwrap_or_else(|| Finish::Surface(surface.appearance.clone()));
+                // The rules go by the world, and would swim over what moves.
+                let ruled =
+                    piece.filter(|_| node.body.is_none()).map(|_| Finish::Ruled(surface.appearance.colour));
+                let finish = finish.or(ruled).unwrap_or_else(|| Finish::Surface(surface.appearance.clone()));
                 pen.mesh(surface.mesh.clone(), world_from_object, finish, selected);
             }
         }
@@ -122,6 +137,25 @@ impl<'a> ObjectPainter<'a> {
             start_ghost(pen, scene, node, cx.colours.selected);
         }
     }
+}
+
+/// On a plan, those of doorways and windows show through their lintels.
+fn draw_edges(
+    pen: &mut Pen,
+    piece: &Piece,
+    mesh: &Arc<crate::geometry::Mesh>,
+    world_from_object: glam::Affine3A,
+) {
+    let ink = Ink::new(Color32::from_gray(24), 1.0).faded(0.7).behind(0.0);
+    let size = match piece {
+        Piece::Box(block) => block.size,
+        Piece::Wall(wall) if wall.openings.is_empty() => wall.size,
+        _ => {
+            let is_plan = pen.lens.camera.shows_plan() && matches!(piece, Piece::Wall(_));
+            return pen.creases(mesh, world_from_object, ink.behind(f32::from(is_plan)));
+        }
+    };
+    pen.cuboid(world_from_object * glam::Affine3A::from_scale(size), ink);
 }
 
 struct ColliderStyle {
@@ -214,9 +248,24 @@ fn start_ghost(pen: &mut Pen, scene: &Scene, node: &SceneNode, colour: Color32) 
 
 pub(crate) fn preview(pen: &mut Pen, cx: &Cx, edit: &Edit) {
     let Edit::Insert { fragment, .. } = edit else { return };
-    let scene = Scene::new(Arc::new((**fragment).clone()), Models::default());
+    let scene = Scene::new(Arc::new((**fragment).clone()), cx.editor.scene().models.clone());
     for node in &scene.nodes {
         start_ghost(pen, &scene, node, cx.colours.selected);
         pen.dot(node.world_from_object.translation.into(), Ink::new(cx.colours.selected, 1.5).behind(1.0));
+    }
+}
+
+/// The boxes of the copies that an array would make.
+pub(crate) fn array(pen: &mut Pen, cx: &Cx) {
+    const MOST_SHOWN: usize = 2000;
+    let Some(bounds) = cx.editor.staging().bounds_under(cx.editor.selection()).non_empty() else { return };
+    let solid = Solid::Box { half: bounds.size().max(glam::Vec3::splat(0.05)) * 0.5 };
+    for offset in cx.editor.view().building.array.offsets().take(MOST_SHOWN) {
+        pen.ghost(
+            &solid,
+            &crate::geometry::Pose::from_translation(bounds.centre() + offset),
+            cx.colours.selected,
+            0.15,
+        );
     }
 }

@@ -127,6 +127,12 @@ impl<'a> Pen<'a> {
         self.wire(wire, affine(pose) * Affine3A::from_mat3(stretch), ink);
     }
 
+    /// The borders and sharp edges of a mesh.
+    pub(crate) fn creases(&mut self, mesh: &Mesh, world_from_mesh: Affine3A, ink: Ink) {
+        let wire = self.shapes.wires.get(mesh.key(), || Wire::new(mesh.creases().to_vec()));
+        self.wire(wire, world_from_mesh, ink);
+    }
+
     /// A translucent solid with a crisp outline.
     pub(crate) fn ghost(&mut self, solid: &Solid, pose: &Pose, colour: Color32, fill: f32) {
         self.solid(solid, pose, Finish::Glass(linear(colour, fill)), false);

@@ -37,6 +37,7 @@ impl Tools {
             _ if let Some(shaping) = cx.editor.shaping() => {
                 format!("{} · Escape goes back", shaping.tool.text().1)
             }
+            (_, Tool::Level(tool)) => self.building.hint(tool),
             (_, Tool::Place(item)) if item.can_be_laid() => {
                 "Click a surface to place it, or drag between two points to lay it · Escape stops".to_owned()
             }

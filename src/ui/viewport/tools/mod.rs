@@ -33,6 +33,7 @@ enum Doing {
     Placing(AddItem, SurfacePoint),
     AddingWaypoint,
     Wiring(wire::Dragged),
+    Building,
     Poking,
     Stroking(Box<Stroke>),
     MakingLimb,
@@ -51,6 +52,7 @@ pub(crate) struct Tools {
     press: Option<Press>,
     gizmo: Gizmo,
     limbs: LimbTools,
+    building: super::building::Building,
     /// Where the context menu was opened.
     menu_spot: Option<SurfacePoint>,
     /// What a click would add.
@@ -65,6 +67,7 @@ impl Default for Tools {
             press: None,
             gizmo: Gizmo::default(),
             limbs: LimbTools::default(),
+            building: Default::default(),
             menu_spot: None,
             preview: None,
             hint: String::new(),
@@ -139,8 +142,11 @@ impl Tools {
         super::stick_tools::paint(ui, cx, screen, self.stroke(), hover);
         self.limbs.show(ui, cx, screen, markers, hover.filter(|_| !on_handle));
         if let (Tool::Place(item), Some(at), false) = (cx.editor.view().tool, hover, on_handle) {
-            self.preview = Some(item.placed(cx.editor.scene(), cx.editor.spot(screen.ray(at)), None));
+            self.preview = Some(item.placed(cx.editor.scene(), spot(cx, screen, at, modifiers), None));
         }
+        let is_building = self.press.as_ref().is_some_and(|press| matches!(press.doing, Doing::Building));
+        let built = self.building.show(ui, cx, screen, if is_building { pointer } else { hover }, modifiers);
+        self.preview = self.preview.take().or(built);
         if self.preview != old_preview {
             ui.ctx().request_repaint();
         }
@@ -184,7 +190,11 @@ impl Tools {
             return Some(Doing::Gizmo);
         }
         Some(match editor.view().tool {
-            Tool::Place(item) => Doing::Placing(item, editor.spot(ray)),
+            Tool::Place(item) => Doing::Placing(item, spot(cx, screen, at, modifiers)),
+            Tool::Level(tool) => {
+                self.building.press(cx, screen, tool, at, modifiers);
+                Doing::Building
+            }
             Tool::Waypoints => Doing::AddingWaypoint,
             Tool::Wire => Doing::Wiring(wire::Dragged::begin(cx, screen, markers, at)?),
             Tool::Poke => Doing::Poking,
@@ -212,7 +222,7 @@ impl Tools {
                 navigate::drag(ui, cx, screen, *how, moved);
             }
             Doing::Handle(held) if at != press.from || press.is_drag => held.drag(cx, screen, at, modifiers),
-            Doing::Gizmo if at != press.from || press.is_drag => self.gizmo.drag(cx, at),
+            Doing::Gizmo if at != press.from || press.is_drag => self.gizmo.drag(cx, screen, at),
             Doing::Stroking(stroke) => cx.intents.extend(stroke.go(cx.editor, screen.local(at))),
             _ if !press.is_drag => {}
             Doing::Selecting => {
@@ -222,7 +232,7 @@ impl Tools {
             Doing::Grabbing(grip) => grip.pull(ui, cx, screen, at),
             Doing::Placing(item, from) => {
                 self.preview =
-                    Some(item.placed(cx.editor.scene(), *from, Some(cx.editor.spot(screen.ray(at)))));
+                    Some(item.placed(cx.editor.scene(), *from, Some(spot(cx, screen, at, modifiers))));
             }
             _ => {}
         }
@@ -238,7 +248,7 @@ impl Tools {
         };
         match doing {
             Doing::Navigating(Navigation::Fly) if !is_drag => {
-                self.menu_spot = Some(editor.spot(ray));
+                self.menu_spot = Some(spot(cx, screen, last, modifiers));
                 if let Some(object) = clicked().filter(|object| !editor.selection().contains(object)) {
                     cx.click(object, false);
                 }
@@ -266,11 +276,12 @@ impl Tools {
                 }
             }
             Doing::Placing(item, at) => {
-                cx.send(Intent::Place { item, at, to: is_drag.then(|| editor.spot(ray)) })
+                cx.send(Intent::Place { item, at, to: is_drag.then(|| spot(cx, screen, last, modifiers)) })
             }
             Doing::Stroking(stroke) => cx.intents.extend(stroke.finish(editor)),
             Doing::Wiring(wire) => wire.finish(cx, screen, markers, last),
             Doing::Poking => cx.send(Intent::Poke(ray)),
+            Doing::Building => self.building.release(cx, screen, last, modifiers),
             Doing::MakingLimb => self.limbs.click(cx, screen, markers, last),
             Doing::AddingWaypoint => match editor
                 .sole_selection()
@@ -288,6 +299,7 @@ impl Tools {
     }
 
     fn escape(&mut self, cx: &mut Cx) {
+        self.building.cancel();
         self.gizmo.end();
         match self.press.take().map(|press| press.doing) {
             Some(Doing::Navigating(_)) => {}
@@ -312,6 +324,11 @@ impl Tools {
             menus::items(ui, cx, &Menu::context().items);
         });
     }
+}
+
+/// Where something that is placed at the pointer goes.
+fn spot(cx: &Cx, screen: &Screen, at: Pos2, modifiers: Modifiers) -> SurfacePoint {
+    cx.editor.snapped_spot(screen.ray(at), cx.editor.view().snap.always != modifiers.command)
 }
 
 /// Whether a press at a point is the viewport's own, and not a widget's or a menu's above it.
