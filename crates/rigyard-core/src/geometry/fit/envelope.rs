@@ -19,7 +19,9 @@ pub(super) type Corners = [Vec3A; 3];
 pub(super) type Polygon = ArrayVec<Vec3A, MOST_CORNERS>;
 
 pub(super) fn distance(point: Vec3A, triangle: Corners) -> f32 {
-    closest_on_triangle(point, triangle).point.distance(point)
+    // By its weights, which keep it on the triangle. A sliver's plane is mere rounding, and reaches far past it.
+    let ([a, b, c], [_, v, w]) = (triangle, closest_on_triangle(point, triangle).weights);
+    (a + (b - a) * v + (c - a) * w).distance(point)
 }
 
 /// The parts of a polygon below and above a plane.
