@@ -58,7 +58,10 @@ impl Gauge {
                 (Watch::new(scene, first)?, 0, None),
                 (Watch::new(scene, second)?, 0, None),
             ])),
-            Measure::Findings(_) | Measure::DropFindings(_) | Measure::TimeToFinish(_) | Measure::CollisionTriangles => {
+            Measure::Findings(_)
+            | Measure::DropFindings(_)
+            | Measure::TimeToFinish(_)
+            | Measure::CollisionTriangles => {
                 return Err(Unmeasurable::NotOfARun);
             }
         };

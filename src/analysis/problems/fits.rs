@@ -2,7 +2,7 @@
 
 use super::problem::{Fix, Problem};
 use crate::analysis::fit::level;
-use crate::project::Rule;
+use crate::project::CollisionRule;
 use crate::sim::{Scene, SceneNode};
 use crate::wording::counted;
 
@@ -41,7 +41,8 @@ pub(crate) fn find(scene: &Scene, problems: &mut Vec<Problem>) {
     let rulings = nodes.iter().filter_map(|node| node.origin.as_ref()?.ruling.as_ref());
     rulings.flat_map(|ruling| &ruling.rules).for_each(|&at| is_met[at] = true);
     let is_read = scene.project.sources.iter().all(|source| scene.model(source.id).is_some());
-    let is_named = |rule: &Rule| !rule.name.trim().is_empty() || !rule.source_material.trim().is_empty();
+    let is_named =
+        |rule: &CollisionRule| !rule.name.trim().is_empty() || !rule.source_material.trim().is_empty();
     for (at, rule) in
         scene.project.rules.iter().enumerate().filter(|&(at, rule)| is_read && !is_met[at] && is_named(rule))
     {

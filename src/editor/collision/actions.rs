@@ -9,7 +9,7 @@ use crate::analysis::fit::{self, pieces, ramp};
 use crate::editor::actions::{Entry, Menu, MenuItem, unless};
 use crate::editor::{Action, Editor, JobKind, Tool};
 use crate::parts::{Collider, FitKind};
-use crate::project::{Rule, RuleCollision};
+use crate::project::{CollisionRule, RuleCollision};
 use crate::sim::FitRequest;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -194,7 +194,8 @@ impl Editor {
                     .and_then(|node| node.origin.as_ref())
                     .map(|it| pattern_for(&it.base.name));
                 let collision = name.as_ref().map(|_| RuleCollision::Off);
-                let rule = Rule { name: name.unwrap_or_default(), collision, ..Rule::default() };
+                let rule =
+                    CollisionRule { name: name.unwrap_or_default(), collision, ..CollisionRule::default() };
                 self.edit(&crate::editor::Edit::SetRules([&scene.project.rules[..], &[rule]].concat()));
             }
             CollisionAction::Ramp(users) => {

@@ -63,7 +63,7 @@ pub enum Edit {
     ReplaceColliders(Vec<(ObjectId, Vec<Collider>)>),
     /// Replaces all of an object's colliders, triggers too.
     SetColliders(ObjectId, Vec<Collider>),
-    SetRules(Vec<crate::project::Rule>),
+    SetRules(Vec<crate::project::CollisionRule>),
     SetLevelFit(Option<crate::parts::FitSettings>),
     SetFits(Arc<crate::project::SavedFits>),
     SetLayers(Vec<crate::parts::Layer>),

@@ -27,7 +27,9 @@ fn in_view(cx: &Cx, screen: &Screen) -> Vec<(Handle, Pos2)> {
     let node = editor.sole_selection().filter(|node| {
         editor.staging().shows(node) && editor.view().tool != Tool::Grab && editor.shows_start()
     });
-    let Some(node) = node.filter(|_| !matches!(editor.view().tool, Tool::Sticks(_) | Tool::Wire | Tool::Level(_))) else {
+    let Some(node) =
+        node.filter(|_| !matches!(editor.view().tool, Tool::Sticks(_) | Tool::Wire | Tool::Level(_)))
+    else {
         return Vec::new();
     };
     let middle = screen.project(node.world_from_object.translation.into());

@@ -7,7 +7,7 @@ use rigyard::editor::collision::{self, CollisionAction};
 use rigyard::editor::{Action, Answer, Edit, Intent};
 use rigyard::geometry::primitives;
 use rigyard::parts::*;
-use rigyard::project::{Rule, RuleCollision, matches_pattern};
+use rigyard::project::{CollisionRule, RuleCollision, matches_pattern};
 
 use super::fixtures::*;
 use crate::cli::rigyard;
@@ -33,13 +33,21 @@ fn first_export() -> Vec<ArtNode<'static>> {
 
 fn ruled() -> Art {
     let mut art = Art::of(&first_export());
-    let off = Rule { collision: Some(RuleCollision::Off), ..Rule::default() };
+    let off = CollisionRule { collision: Some(RuleCollision::Off), ..CollisionRule::default() };
     let rules = vec![
-        Rule { name: "grass*".into(), ..off.clone() },
-        Rule { smaller_than: Some(0.1), ..off.clone() },
-        Rule { source_material: "*leaves".into(), ..off },
-        Rule { source_material: "Ice".into(), material: Some("Slick".into()), ..Rule::default() },
-        Rule { name: "P?nd".into(), collision: Some(RuleCollision::Fit(FitKind::Box)), ..Rule::default() },
+        CollisionRule { name: "grass*".into(), ..off.clone() },
+        CollisionRule { smaller_than: Some(0.1), ..off.clone() },
+        CollisionRule { source_material: "*leaves".into(), ..off },
+        CollisionRule {
+            source_material: "Ice".into(),
+            material: Some("Slick".into()),
+            ..CollisionRule::default()
+        },
+        CollisionRule {
+            name: "P?nd".into(),
+            collision: Some(RuleCollision::Fit(FitKind::Box)),
+            ..CollisionRule::default()
+        },
     ];
     act(&mut art.editor, Edit::AddMaterial(Material::named("Slick".into())));
     act(&mut art.editor, Edit::SetRules(rules));

@@ -31,7 +31,7 @@ pub use object::{Look, NodePath, Object};
 pub use overrides::{Override, Parent};
 pub use placed::{PlacedPrefab, PrefabInstance, Translation};
 pub use prefab::{Prefab, spawns};
-pub use rules::{Rule, RuleCollision, SavedFits, matches_pattern};
+pub use rules::{CollisionRule, RuleCollision, SavedFits, matches_pattern};
 pub(crate) use source::built_in_asset;
 pub use source::{Source, SourceId, SourcePath};
 pub use target::Target;
@@ -58,7 +58,7 @@ pub struct Project {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub sources: Vec<Source>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub rules: Vec<Rule>,
+    pub rules: Vec<CollisionRule>,
     /// If it is set, each node that no rule speaks of gets its best fit. Rules fit by these settings too.
     #[serde(default, skip_serializing_if = "is_default")]
     pub level_fit: Option<rigyard_core::parts::FitSettings>,

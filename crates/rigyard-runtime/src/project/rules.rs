@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 /// A node must meet all of a rule's conditions. Each outcome comes from the first rule that has one.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Rule {
+pub struct CollisionRule {
     /// A pattern for the node's name, or for its path if it has a `/`.
     #[serde(skip_serializing_if = "is_default")]
     pub name: String,
@@ -42,7 +42,7 @@ pub enum RuleCollision {
     Fit(FitKind),
 }
 
-impl Section for Rule {
+impl Section for CollisionRule {
     fn fields(&mut self, visitor: &mut Visitor) {
         let root = Field::root("rule");
         let lengths = [

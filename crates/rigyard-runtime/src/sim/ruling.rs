@@ -9,7 +9,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::authored::Authored;
 use crate::model::{Model, Surface};
-use crate::project::{Project, Rule, RuleCollision, matches_pattern};
+use crate::project::{CollisionRule, Project, RuleCollision, matches_pattern};
 
 /// A mesh that is shorter than this many metres has no floors, so its fit is the same whichever way is up.
 const LEAST_WITH_FLOORS: f32 = 0.5;
@@ -90,7 +90,7 @@ fn is_solid(part: &Part) -> bool {
     part.collider().is_some_and(|collider| !collider.trigger)
 }
 
-fn is_of(rule: &Rule, surface: &Surface) -> bool {
+fn is_of(rule: &CollisionRule, surface: &Surface) -> bool {
     matches_pattern(rule.source_material.trim(), surface.appearance.name.as_deref().unwrap_or_default())
 }
 
@@ -176,7 +176,7 @@ impl RuledNode<'_> {
     }
 
     /// Its conditions of name and size.
-    fn meets(&self, rule: &Rule, size: Option<f32>) -> bool {
+    fn meets(&self, rule: &CollisionRule, size: Option<f32>) -> bool {
         let (pattern, node) = (rule.name.trim(), &self.model.nodes[self.index]);
         let name = if pattern.contains('/') { &*node.path } else { &self.authored.nodes[self.index].name };
         (pattern.is_empty() || matches_pattern(pattern, name))

@@ -7,7 +7,7 @@ use crate::editor::collision::CollisionAction;
 use crate::editor::{Action, Edit, Intent};
 use crate::parts::quantity::SIZE;
 use crate::parts::{FitKind, FitSettings};
-use crate::project::{Rule, RuleCollision};
+use crate::project::{CollisionRule, RuleCollision};
 use crate::ui::theme::ROW;
 use crate::ui::widgets::fields::choose;
 use crate::ui::widgets::number::{self, Change, Number};
@@ -113,8 +113,16 @@ fn named<T: Clone + PartialEq + ToString>(
 fn line(ui: &mut Ui, cx: &mut Cx, at: usize, widths: [f32; 8]) {
     let scene = cx.editor.scene();
     let (project, mut rules) = (&scene.project, scene.project.rules.clone());
-    let Rule { name, source_material, smaller_than, larger_than, collision, tolerance, material, layer } =
-        &mut rules[at];
+    let CollisionRule {
+        name,
+        source_material,
+        smaller_than,
+        larger_than,
+        collision,
+        tolerance,
+        material,
+        layer,
+    } = &mut rules[at];
     let label = |column: &str| format!("{column} of rule {}", at + 1);
     for (column, text) in [name, source_material].into_iter().enumerate() {
         let field = |ui: &mut Ui| {
