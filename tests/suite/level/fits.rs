@@ -86,6 +86,22 @@ proptest! {
 }
 
 #[test]
+fn the_notch_of_a_sheet_with_faces_on_both_sides_stays_open() {
+    let mut front = crate::gltf_files::grid(4.0, 4);
+    front.triangles.drain(..2);
+    let mut sheet = front.clone();
+    // The back is cut along the other diagonals.
+    sheet.triangles.extend(
+        front
+            .triangles
+            .chunks(2)
+            .flat_map(|quad| [[quad[0][0], quad[1][2], quad[0][1]], [quad[0][0], quad[0][2], quad[1][2]]]),
+    );
+    sheet.positions.iter_mut().for_each(|at| *at = vec3(at.x, at.z, 0.0) * 0.5);
+    assert!(worst(&fitted(sheet, FitKind::Simplified, FitSettings::default()).editor, "Prop") < 0.05);
+}
+
+#[test]
 fn simplified_tiles_still_meet() {
     let places = [Vec3::X * -2.0, Vec3::X * 2.0];
     let mut art = Art::of(&[

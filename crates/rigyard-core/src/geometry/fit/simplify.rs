@@ -18,6 +18,8 @@ use crate::geometry::{Bounds, MeshData};
 const USED: f32 = 0.98;
 /// A vertex within this share of the tolerance of a plane is on it.
 const FLAT: f32 = 5e-4;
+/// Faces whose normals have a lesser cosine than this lie back to back.
+const FOLDED: f32 = -0.9;
 /// A vertex with more faces waits until its neighbours have gone.
 const MOST_FACES: usize = 40;
 /// Among collapses of equal error, short edges go first. That keeps fans small.
@@ -143,18 +145,26 @@ impl<'a> Simplifier<'a> {
         &self.vertices[vertex as usize].faces
     }
 
-    /// The vertices that share a face with one, each as often as it does, in order.
-    fn ring(&self, vertex: u32) -> Vec<u32> {
+    /// The vertices that share a face with one.
+    fn neighbours(&self, vertex: u32) -> Vec<u32> {
         let all = self.faces_at(vertex).iter().flat_map(|&face| self.faces[face as usize].vertices);
         let mut ring: Vec<_> = all.filter(|&other| other != vertex).collect();
         ring.sort_unstable();
+        ring.dedup();
         ring
     }
 
-    fn neighbours(&self, vertex: u32) -> Vec<u32> {
-        let mut ring = self.ring(vertex);
-        ring.dedup();
-        ring
+    /// Whether its faces go right round a vertex. On the rim of two sheets that lie on each other they only seem to.
+    fn is_inner(&self, vertex: u32) -> bool {
+        let faces = || self.faces_at(vertex).iter().map(|&face| self.faces[face as usize].vertices);
+        let [next, previous] = [1, 2].map(|step| {
+            let beside = |face: [u32; 3]| Some(face[(face.iter().position(|&it| it == vertex)? + step) % 3]);
+            let mut all: Vec<_> = faces().filter_map(beside).collect();
+            all.sort_unstable();
+            all
+        });
+        let normals: Vec<_> = faces().map(|face| normal_of(self.corners(face)).normalize_or_zero()).collect();
+        next == previous && normals.iter().all(|a| normals.iter().all(|b| a.dot(*b) > FOLDED))
     }
 
     fn queued(&self, from: u32, to: u32) -> Collapse {
@@ -232,9 +242,8 @@ impl<'a> Simplifier<'a> {
     /// The faces that outlive a collapse, and whether they make up the very same surface. Two faces that come
     /// to have the same vertices are one, which lets a thin part become a sheet.
     fn moved_faces(&self, from: u32, to: u32) -> Option<(Vec<Moved>, bool)> {
-        let ring = self.ring(from);
-        ring.contains(&to).then_some(())?;
-        let mut is_exact = ring.chunk_by(|a, b| a == b).all(|shared| shared.len() == 2);
+        self.neighbours(from).contains(&to).then_some(())?;
+        let mut is_exact = self.is_inner(from);
         let mut moved: Vec<Moved> = Vec::new();
         for &face in self.faces_at(from) {
             let old = self.faces[face as usize].vertices;
@@ -253,7 +262,7 @@ impl<'a> Simplifier<'a> {
                 (normal_of([a, b, c]), a.distance(b).max(b.distance(c)).max(c.distance(a)));
             let (height, is_turned) = (normal.length() / longest, normal.dot(was) <= 0.0);
             // The faces of a rod or a wire, which are no wider than the tolerance, may turn over.
-            let is_folded = is_turned && (height > self.tolerance || normal.normalize().dot(was) < -0.9);
+            let is_folded = is_turned && (height > self.tolerance || normal.normalize().dot(was) < FOLDED);
             if height <= longest * 1e-5 || is_folded {
                 return None;
             }
