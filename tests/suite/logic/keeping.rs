@@ -64,7 +64,7 @@ fn each_export_says_that_engines_ignore_logic_and_keeps_it_for_rigyard() {
     let (scene, folder) = (open(&repository("projects/vault.ron")), tempfile::tempdir().unwrap());
     let path = folder.path().join("vault.glb");
     let notes = |profile| format!("{:?}", gltf::export(&scene, profile, &path).unwrap().notes);
-    assert_mentions(&notes(Profile::Unreal), &["logic"]);
+    assert_mentions(&notes(Profile::Unreal), &["the rule part"]);
     for profile in [Profile::Khr, Profile::Godot] {
         assert_mentions(&notes(profile), &["logic", "Plate"]);
         let back = open(&path);

@@ -143,6 +143,7 @@ fn twenty_get_through_a_doorway_from_one_side_or_from_both() {
             under_way.retain(|&(seeker, to)| run.position(tick, seeker).distance(to) > 0.1);
         }
         assert_eq!(under_way, []);
+        run.timeline.seek(900);
         let hash = run.timeline.frame().state_hash();
         run.timeline.seek(100);
         run.timeline.seek(900);
