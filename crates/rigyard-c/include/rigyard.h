@@ -405,6 +405,9 @@ RigyardResult rigyard_set_enabled(RigyardSimulation simulation, RigyardObject ob
 // Moves a body, a character or a soft body to a layer.
 RigyardResult rigyard_set_layer(RigyardSimulation simulation, RigyardObject object, const char *layer);
 
+// Sets or clears a flag of the level's rules, as a rule would.
+RigyardResult rigyard_set_flag(RigyardSimulation simulation, const char *name, bool is_set);
+
 // Lists everything that can move: bodies, characters and soft bodies.
 RigyardResult rigyard_objects(RigyardSimulation simulation, RigyardObject *buffer, size_t capacity, size_t *count);
 
@@ -426,6 +429,9 @@ RigyardResult rigyard_tick_events(RigyardSimulation simulation, RigyardEvent *bu
 
 // Lists every point at which a dynamic body or a character touches something.
 RigyardResult rigyard_contacts(RigyardSimulation simulation, RigyardContact *buffer, size_t capacity, size_t *count);
+
+// The names of the flags that are set, each with a newline after it.
+RigyardResult rigyard_flags(RigyardSimulation simulation, char *buffer, size_t capacity, size_t *length);
 
 // From any object's own space to the world. Here and below, `alpha` says when to look: 0 is the start of the last
 // step, and 1 is now.

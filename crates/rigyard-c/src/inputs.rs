@@ -261,3 +261,15 @@ pub unsafe extern "C" fn rigyard_set_layer(
         Ok(world.set_layer(object, unsafe { text("layer", layer) }?)?)
     })
 }
+
+/// Sets or clears a flag of the level's rules, as a rule would.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rigyard_set_flag(
+    simulation: RigyardSimulation,
+    name: *const c_char,
+    is_set: bool,
+) -> RigyardResult {
+    with_world(simulation, |World { simulation: world, .. }| {
+        Ok(world.set_flag(unsafe { text("name", name) }?, is_set)?)
+    })
+}

@@ -177,3 +177,17 @@ pub unsafe extern "C" fn rigyard_contacts(
         list(world.contacts().map(contact), buffer, capacity, count)
     })
 }
+
+/// The names of the flags that are set, each with a newline after it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rigyard_flags(
+    simulation: RigyardSimulation,
+    buffer: *mut c_char,
+    capacity: usize,
+    length: *mut usize,
+) -> RigyardResult {
+    with_world(simulation, |World { simulation: world, .. }| {
+        let names: String = world.flags().flat_map(|name| [name, "\n"]).collect();
+        unsafe { write_text(&names, buffer, capacity, length) }
+    })
+}

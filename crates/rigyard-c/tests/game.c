@@ -203,6 +203,24 @@ static void drop_a_sheet(void) {
     OK(rigyard_simulation_destroy(world));
 }
 
+static void set_a_flag(void) {
+    const char *text = "(version: 2, objects: [(id: 1, name: \"Key\", parts: [Collider(shape: Box(), trigger: true),"
+                       "Rule(then: [(does: SetFlag(name: \"key\"))])])])";
+    RigyardAsset asset;
+    RigyardSimulation world;
+    char flags[16];
+    size_t length;
+    OK(rigyard_asset_from_bytes("key.ron", (const uint8_t *)text, strlen(text), &asset));
+    OK(rigyard_simulation_create(asset, RIGYARD_HISTORY_OFF, &world));
+    GIVES(UNKNOWN_NAME, rigyard_set_flag(world, "lock", true));
+    OK(rigyard_set_flag(world, "key", true));
+    OK(rigyard_step(world));
+    OK(rigyard_flags(world, flags, sizeof flags, &length));
+    CHECK(strcmp(flags, "key\n") == 0);
+    OK(rigyard_simulation_destroy(world));
+    OK(rigyard_asset_destroy(asset));
+}
+
 // Every call on an object, with a simulation or an object that is not there.
 static void try_stale(RigyardSimulation world, RigyardObject object) {
     RigyardSteering still = {0, 0, 0, false, false};
@@ -307,6 +325,7 @@ int main(int argc, char **argv) {
     RigyardObject despawned = play(world, crate);
     ask_questions(world);
     drop_a_sheet();
+    set_a_flag();
     misuse(world, crate, despawned);
     // A call that was refused has left nothing for this step to do.
     OK(rigyard_step(world));
