@@ -79,7 +79,9 @@ fn in_mesh(mesh: &MeshData, is_over_another: impl Fn(Vec3) -> bool) -> Vec<usize
         let down: f32 = patch.faces.iter().map(|&face| -normal(mesh, face).y).sum();
         let point = centre(mesh, patch.faces[0]);
         let ray = |direction: Vec3| Ray { origin: point + direction * 0.01, direction };
-        let above = |is_wanted: fn(bool) -> bool| whole.cast_ray(ray(Vec3::Y), |_, is_front| is_wanted(is_front)).map(|hit| hit.distance);
+        let above = |is_wanted: fn(bool) -> bool| {
+            whole.cast_ray(ray(Vec3::Y), |_, is_front| is_wanted(is_front)).map(|hit| hit.distance)
+        };
         // From the underside of a slab, the first thing overhead is the back of its top.
         let is_underside = || above(|is_front| !is_front).is_some_and(|back| above(|_| true) == Some(back));
         down > FACING_DOWN * patch.area
@@ -89,7 +91,8 @@ fn in_mesh(mesh: &MeshData, is_over_another: impl Fn(Vec3) -> bool) -> Vec<usize
     };
     let upside_down: Vec<_> = patches.iter().map(is_upside_down).collect();
     let is_outvoted = |&(own, patch): &(usize, &Patch)| {
-        let is_larger = |other: usize| (patches[other].area, other) > (patch.area, own) && !upside_down[other];
+        let is_larger =
+            |other: usize| (patches[other].area, other) > (patch.area, own) && !upside_down[other];
         let against = patch.clashes.iter().filter(|(face, _)| is_larger(patch_of[*face]));
         against.map(|(_, length)| length).sum::<f32>() > CLASHING * patch.border
     };
@@ -105,7 +108,9 @@ fn patches(mesh: &MeshData) -> (Vec<Patch>, Vec<usize>) {
     };
     let mut edges = HashMap::<_, Vec<_>>::new();
     for face in 0..mesh.triangles.len() {
-        edges_of(face).into_iter().for_each(|(edge, rises)| edges.entry(edge).or_default().push((face, rises)));
+        edges_of(face)
+            .into_iter()
+            .for_each(|(edge, rises)| edges.entry(edge).or_default().push((face, rises)));
     }
     let (mut patch_of, mut found) = (vec![usize::MAX; mesh.triangles.len()], Vec::new());
     for first in 0..patch_of.len() {
@@ -119,7 +124,11 @@ fn patches(mesh: &MeshData) -> (Vec<Patch>, Vec<usize>) {
             patch.area += normal(mesh, face).length();
             for (edge, rises) in edges_of(face) {
                 let length = mesh.positions[edge[0] as usize].distance(mesh.positions[edge[1] as usize]);
-                let across = if let [one, two] = edges[&edge][..] { Some(if one.0 == face { two } else { one }) } else { None };
+                let across = if let [one, two] = edges[&edge][..] {
+                    Some(if one.0 == face { two } else { one })
+                } else {
+                    None
+                };
                 match across {
                     // Faces that agree run along their edge in opposite directions.
                     Some((other, other_rises)) if other_rises != rises => pending.push(other),

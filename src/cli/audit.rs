@@ -45,6 +45,9 @@ pub struct AuditArguments {
     /// The seed of their walks [default: 1]
     #[arg(long, value_name = "K")]
     seed: Option<u32>,
+    /// Take each flipped face of a triangle collider for a hole, as Godot does
+    #[arg(long)]
+    one_sided: bool,
     /// Write the centre of each walker at each tick
     #[arg(long, value_name = "OUT.csv")]
     paths: Option<PathBuf>,
@@ -225,6 +228,7 @@ impl AuditArguments {
             walkers: self.walkers.unwrap_or(saved.walkers),
             seconds: self.seconds.unwrap_or(saved.seconds),
             seed: self.seed.unwrap_or(saved.seed),
+            one_sided: self.one_sided || saved.one_sided,
             ..saved
         };
         let walkers = settings.walkers as f32;

@@ -87,6 +87,10 @@ impl AuditSubject {
         let explored = mechanisms.len().min(MOST_MECHANISMS);
         let layer = scene.project.layer_index(&character.layer);
         let loose = def.bodies[level.bodies].iter().filter(|body| matches!(body.motion, Motion::Dynamic(_)));
+        let mut explorable = narrowed(def, &mechanisms[..explored], rules, layer);
+        if settings.one_sided {
+            crate::analysis::flipped::make_holes(&mut explorable);
+        }
         Ok(Self {
             character,
             name,
@@ -94,7 +98,7 @@ impl AuditSubject {
             is_drivable,
             given_start: settings.start.map(|start| start.at),
             stands_at: chosen.map(|(body, _)| body.pose.translation),
-            def: Arc::new(narrowed(def, &mechanisms[..explored], rules, layer)),
+            def: Arc::new(explorable),
             company: (!goals.is_empty()).then(|| Company::of(scene, player)),
             goals,
             plain_goal,

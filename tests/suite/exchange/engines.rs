@@ -146,6 +146,31 @@ fn the_report_for_godot_lists_flipped_faces_and_no_sound_ones() {
 }
 
 #[test]
+fn a_one_sided_audit_falls_through_a_flipped_tile_of_a_sealed_room() {
+    let mut room = primitives::cuboid(vec3(6.0, 3.0, 6.0));
+    room.triangles.drain(4..6);
+    room.triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
+    for (x, z) in (0..9_u8).map(|tile| (f32::from(tile % 3) * 2.0 - 3.0, f32::from(tile / 3) * 2.0 - 3.0)) {
+        let mut corners =
+            [(0.0, 0.0), (0.0, 2.0), (2.0, 2.0), (2.0, 0.0)].map(|it| vec3(x + it.0, -1.5, z + it.1));
+        if (x, z) == (-1.0, -1.0) {
+            corners.reverse();
+        }
+        room.face(&corners);
+    }
+    let (folder, path) = GltfSketch::of_mesh(&room).file();
+    let audit = |flag: &str| {
+        let arguments =
+            format!("audit {} --start 2,-1,2 --walkers 0 --json{flag}", path.file_name().unwrap().display());
+        serde_json::from_str::<Value>(&super::commands::rigyard(folder.path(), &arguments).out).unwrap()["findings"].take()
+    };
+    assert_eq!(audit(""), json!([]));
+    let [leak] = &list(&audit(" --one-sided")).to_vec()[..] else { panic!("{}", audit(" --one-sided")) };
+    let place: Vec3 = serde_json::from_value(leak["position"].clone()).unwrap();
+    assert!(leak["kind"] == "leak" && place.x.abs().max(place.z.abs()) < 1.5, "{leak}");
+}
+
+#[test]
 fn a_collision_only_file_draws_nothing_and_collides_the_same() {
     let mut sketch = Sketch { project: EXAMPLES[0].project() };
     let decoration = sketch.add("Bunting", Vec3::Y * 9.0, []);

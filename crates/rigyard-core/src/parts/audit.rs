@@ -30,6 +30,8 @@ settings! {
         /// The narrowest gap that counts as a crack. Too low and every seam is one; too high and coins
         /// fall through unreported.
         least_crack: f32 = 0.01 => SKIN,
+        /// Takes each flipped face of a triangle collider for a hole, as it is in Godot, where triangles have one side.
+        one_sided: bool = false,
         /// The findings that are there on purpose.
         intended: Vec<Intended> = Vec::new(),
     }
