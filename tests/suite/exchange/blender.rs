@@ -115,8 +115,8 @@ fn blender_plays_a_clip_on_the_original_rig_within_a_millimetre_of_the_run() {
     let (mut jobs, mut cases) = (Vec::new(), Vec::new());
     let runs = [
         ("humanoid", dressed().scene(), ClipTravel::RootMotion),
-        ("humanoid", scene_of(&EXAMPLES[2]), ClipTravel::InPlace),
-        ("scarab", scene_of(&EXAMPLES[6]), ClipTravel::RootMotion),
+        ("humanoid", scene_of(example("Humanoid")), ClipTravel::InPlace),
+        ("scarab", scene_of(example("Walker")), ClipTravel::RootMotion),
     ];
     for (model, scene, travel) in runs {
         let settings = ClipSettings { travel, ..over(&scene, 30, 210) };

@@ -3,7 +3,6 @@
 use glam::{Mat4, Vec2};
 use rigyard::editor::Template;
 use rigyard::editor::rigging::Addition;
-use rigyard::examples::EXAMPLES;
 use rigyard::exchange::ClipReport;
 use rigyard::project::{ClipSettings, ClipTravel, Project, SourcePath, TickRange};
 
@@ -120,12 +119,12 @@ pub fn samples() -> Vec<Exported> {
     let built = Sketch { project: Template::Biped.fragment(Vec3::ZERO) };
     let clip =
         |scene: Scene| Clip::of(&scene, &ClipSettings { keep_clips: true, ..over(&scene, 10, 40) }).exported;
-    [dressed().scene(), scene_of(&EXAMPLES[6]), built.scene()].map(clip).into()
+    [dressed().scene(), scene_of(example("Walker")), built.scene()].map(clip).into()
 }
 
 #[test]
 fn a_clip_has_the_models_own_nodes_at_rest_and_nothing_of_the_level() {
-    let scene = scene_of(&EXAMPLES[2]);
+    let scene = scene_of(example("Humanoid"));
     let clip =
         Clip::of(&scene, &ClipSettings { name: "Walk".to_owned(), keep_clips: true, ..over(&scene, 0, 30) });
     let original = Reader::open(&repository("assets/humanoid.glb"));
@@ -168,7 +167,7 @@ fn a_ragdoll_a_limb_and_walkers_play_as_they_ran() {
     fallen.input(10, INSTANCE, Input::SetRagdoll(SetRagdoll::to(RagdollMode::Limp)));
     let mut built = Sketch { project: Template::Quadruped.fragment(Vec3::ZERO) };
     built.floor();
-    for scene in [fallen.scene(), scene_of(&EXAMPLES[5]), scene_of(&EXAMPLES[6]), built.scene()] {
+    for scene in [fallen.scene(), scene_of(example("Limbs")), scene_of(example("Walker")), built.scene()] {
         let settings = over(&scene, 0, 60);
         assert_plays_as_it_ran(scene, &settings, 20, MILLIMETRE);
     }
@@ -211,7 +210,7 @@ fn a_loop_is_one_cycle_with_no_seam_and_has_the_speed_and_the_footfalls_of_the_g
 
 #[test]
 fn a_pose_of_the_start_that_comes_round_by_chance_is_no_cycle() {
-    let mut sketch = Sketch { project: EXAMPLES[2].project() };
+    let mut sketch = Sketch { project: example("Humanoid").project() };
     sketch.edit(Addition::Feet.edit(&sketch.scene(), INSTANCE).unwrap());
     let settings = ClipSettings { looped: true, cloth_bones: 0, ..over(&sketch.scene(), 0, 200) };
     assert_near(Clip::of(&sketch.scene(), &settings).report.seconds, 1.0, 0.04);

@@ -1,7 +1,6 @@
 //! What Havok, in Babylon.js, and Godot's importer need of a file.
 
 use glam::vec3;
-use rigyard::examples::EXAMPLES;
 use rigyard::project::{LevelSettings, Look};
 
 use super::reader::Reader;
@@ -35,7 +34,12 @@ fn nested() -> Sketch {
 #[test]
 fn every_file_keeps_the_rules_that_havok_needs() {
     let (mut cones, mut anchors) = (0, 0);
-    for scene in [scene_of(&EXAMPLES[0]), scene_of(&EXAMPLES[3]), mechanisms().scene(), nested().scene()] {
+    for scene in [
+        scene_of(example("Playground")),
+        scene_of(example("Contraption")),
+        mechanisms().scene(),
+        nested().scene(),
+    ] {
         let (file, _kept) = written(&scene, Profile::Khr);
         let (root, physics) =
             (&file.json["extensions"][KHR], |node: usize| &file.json["nodes"][node]["extensions"][KHR]);
@@ -172,7 +176,7 @@ fn a_one_sided_audit_falls_through_a_flipped_tile_of_a_sealed_room() {
 
 #[test]
 fn a_collision_only_file_draws_nothing_and_collides_the_same() {
-    let mut sketch = Sketch { project: EXAMPLES[0].project() };
+    let mut sketch = Sketch { project: example("Playground").project() };
     let decoration = sketch.add("Bunting", Vec3::Y * 9.0, []);
     sketch.object(decoration).look = Some(Look::Blockout(Blockout::default()));
     let scene = sketch.scene();

@@ -33,6 +33,10 @@ use crate::support::*;
 
 const PROFILES: [Profile; 2] = [Profile::Khr, Profile::Godot];
 
+pub fn example(title: &str) -> &'static rigyard::examples::Example {
+    rigyard::examples::EXAMPLES.iter().find(|example| example.title == title).unwrap()
+}
+
 /// A file with these nodes, of which those with no parent are its scene. Mesh 0 is a unit cube.
 fn file_of(nodes: Value, extensions: Value) -> GltfSketch {
     let mut file = GltfSketch::of_mesh(&primitives::cuboid(Vec3::ONE));

@@ -27,7 +27,7 @@ fn an_export_shows_its_report_and_a_table_has_the_plots_that_are_in_view() {
 #[test]
 fn a_clip_is_set_up_in_a_dialog_kept_in_the_project_and_changed_from_the_list() {
     let (folder, mut window) =
-        (tempfile::tempdir().unwrap(), Window::of(&rigyard::examples::EXAMPLES[2].project()));
+        (tempfile::tempdir().unwrap(), Window::of(&crate::exchange::example("Humanoid").project()));
     window.command("export clip for a game");
     window.set("Last tick", "30");
     window.set("Frame rate", "24");
