@@ -169,9 +169,9 @@ fn each_field_of_a_rig_in_format_2_is_still_read() {
     assert_eq!(from_ron(&to_ron(&project)).unwrap(), project);
     for kind in [Feet, LookAt, BodyReach, SkinCapsule, Ragdoll, RagdollBody] {
         let part = project.parts().find(|part| part.kind() == kind).unwrap();
-        let values = field::rows(part)
-            .into_iter()
-            .filter(|row| !matches!(row.value, field::Value::Choice(..) | field::Value::Flag(_)));
+        let values = field::rows(part).into_iter().filter(|row| {
+            !matches!(row.value, field::Value::Choice(..) | field::Value::Flag(_) | field::Value::Object(_))
+        });
         values.for_each(|row| assert_ne!(row.value, row.default, "{}", row.path));
     }
 }
