@@ -38,5 +38,5 @@ pub use skeleton::{RigidLink, bones_at_start};
 pub(crate) use slots::Slots;
 pub use world::{
     Action, Command, Event, EventKind, Firing, Frame, Instance, LogicState, MAX_CHAIN, ObjectStatus, Reading,
-    Rigs, Trial, World, signals,
+    Rigs, Stage, Trial, World, signals,
 };

@@ -13,3 +13,17 @@ pub fn map<T: Send, R: Send>(
     }
     items.into_iter().map(work).collect()
 }
+
+/// How many threads share the work of [`map`].
+fn threads() -> usize {
+    #[cfg(feature = "parallel")]
+    return rayon::current_num_threads();
+    #[cfg(not(feature = "parallel"))]
+    1
+}
+
+/// How many shares to cut `count` items into, if a share is worth a thread only from `least` items on.
+pub(crate) fn shares(count: usize, least: usize) -> usize {
+    // Asking for the threads starts them, which a small world should not.
+    if count < least * 2 || threads() == 1 { 1 } else { (count / least).min(threads() * 2) }
+}

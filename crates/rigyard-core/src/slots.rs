@@ -30,6 +30,18 @@ impl<T> Slots<T> {
         self.0.iter_mut().flatten()
     }
 
+    /// Each row that both tables have, with its two values.
+    pub(crate) fn zip_mut<'a, U>(
+        &'a mut self,
+        other: &'a mut Slots<U>,
+    ) -> impl Iterator<Item = (usize, &'a mut T, &'a mut U)> {
+        self.0
+            .iter_mut()
+            .zip(&mut other.0)
+            .enumerate()
+            .filter_map(|(row, (a, b))| Some((row, a.as_mut()?, b.as_mut()?)))
+    }
+
     /// Each value, after the row of the definition's table that it is for.
     pub fn beside<'a, D>(&'a self, table: &'a [D]) -> impl Iterator<Item = (&'a D, &'a T)> {
         table.iter().zip(&self.0).filter_map(|(def, value)| Some((def, value.as_ref()?)))

@@ -11,7 +11,7 @@
 #![forbid(unsafe_code)]
 
 pub use assets::{AssetFolder, AssetSource};
-pub use rigyard_core::EventKind;
+pub use rigyard_core::{EventKind, Stage};
 pub use sim::ObjectStatus;
 pub use simulation::*;
 

@@ -1,25 +1,24 @@
 //! All the characters of a world, moved one after another.
+//!
+//! On several threads, each move is first planned as if the others stood still. A plan is kept only if no other
+//! character is in its sight, before or after their moves, so the result is that of one thread to the bit.
 
 use std::cell::RefCell;
 use std::sync::Arc;
 
 use glam::{DVec3, Quat, Vec2, Vec3};
 
+use super::member::{Member, PlannedMove};
 use super::{
     CharacterContacts, CharacterState, Footing, MoveInput, MoveTrace, Mover, Scratch, Surroundings, pushes,
 };
-use crate::geometry::{Pose, wrapped_angle};
-use crate::parts::{Facing, RouteCommand, Steer, Tick};
+use crate::geometry::PortableMath;
+use crate::parts::{RouteCommand, Steer};
 use crate::rigid::Rigid;
-use crate::{
-    BodyIndex, BodyState, ColliderIndex, CollisionWorld, Contact, CookedDef, Rows, Slots, Status, WorldDef,
-};
+use crate::{BodyIndex, CollisionWorld, Contact, CookedDef, Rows, Slots, WorldDef, parallel};
 
-/// Rapier is shown a character that is within this many metres of where a dynamic body is heading. Too low
-/// and a body that is struck within the tick can enter a character before Rapier knows of it.
-const SHOWN_WITHIN: f32 = 0.5;
-/// A character that has stood still for this many seconds is reported as asleep, as a body is.
-const SLEEP_SECONDS: f32 = 0.5;
+/// Waking a thread takes as long as about this many moves.
+const LEAST_SHARE: usize = 24;
 
 thread_local! {
     /// It holds nothing between moves, so it has no place in a checkpoint.
@@ -36,25 +35,6 @@ pub(crate) struct Crowd {
     order: Vec<usize>,
     /// For each body, as [`Surroundings`] wants them.
     stances: Vec<Option<(DVec3, f32)>>,
-}
-
-#[derive(Clone)]
-struct Member {
-    body: BodyIndex,
-    collider: ColliderIndex,
-    mover: Arc<Mover>,
-    state: CharacterState,
-    contacts: CharacterContacts,
-    ticks_still: Tick,
-    /// Whether Rapier may have it enabled.
-    is_shown: bool,
-    /// What it is told for the coming tick, in place of its route.
-    steer: Option<Steer>,
-    /// The direction that finding the way has given it for the coming tick, and whether it jumps.
-    guidance: (Vec2, bool),
-    /// The change in its velocity from zones, knocks and pushes in the coming tick, in m/s.
-    kick: Vec3,
-    driver: pushes::Driver,
 }
 
 impl Crowd {
@@ -76,6 +56,8 @@ impl Crowd {
                 guidance: Default::default(),
                 kick: Vec3::ZERO,
                 driver: Default::default(),
+                input: MoveInput::default(),
+                is_crowded: false,
             })
         };
         let mut new: Vec<_> = rows.bodies().filter_map(member).collect();
@@ -196,37 +178,56 @@ impl Crowd {
         mut limit_input: impl FnMut(&CookedDef, BodyIndex, &CharacterState, &mut MoveInput),
         traced: Option<BodyIndex>,
     ) -> Option<MoveTrace> {
-        self.members.first()?;
+        for &at in &self.order {
+            let member = &mut self.members[at];
+            if world.bodies()[member.body.0].in_world() {
+                member.input = member.take_input(&world.cooked().def);
+                limit_input(world.cooked(), member.body, &member.state, &mut member.input);
+                member.leave_vanished_floor(world);
+                member.driver.age(world.cooked().def.settings.dt());
+            }
+        }
+        let mut plans = self.plan_moves(world).into_iter().flatten();
         SCRATCH.with_borrow_mut(|scratch| {
             let mut trace = None;
             for &at in &self.order {
-                let member = &mut self.members[at];
-                let (body, facing) = (member.body, member.state.facing);
+                let (member, plan) = (&mut self.members[at], plans.next().flatten());
+                let (body, facing, is_traced) =
+                    (member.body, member.state.facing, traced == Some(member.body));
                 if !world.bodies()[body.0].in_world() {
                     member.sit_out(world, rigid);
                     continue;
                 }
-                let mut input = member.take_input(&world.cooked().def);
-                limit_input(world.cooked(), body, &member.state, &mut input);
-                member.leave_vanished_floor(world);
-                member.driver.age(world.cooked().def.settings.dt());
-                let surroundings = Surroundings::among(world, &self.stances);
-                let Member { mover, state, contacts, .. } = member;
-                let last_floor = state.floor;
-                if traced == Some(body) {
-                    let (met, story) = mover.advance_tracing(state, &input, &surroundings, scratch);
-                    (*contacts, trace) = (met, Some(story));
+                let around = Surroundings::among(world, &self.stances);
+                if let Some(plan) = plan.filter(|plan| !is_traced && member.can_keep(plan, &around)) {
+                    (member.state, member.contacts) = (plan.state, plan.contacts);
                 } else {
-                    *contacts = mover.advance(state, &input, &surroundings, scratch);
+                    scratch.sight.met_character = false;
+                    trace = member.make_move(&around, scratch, is_traced).or(trace);
+                    member.is_crowded = scratch.sight.met_character;
                 }
-                mover.probe_ground(state, last_floor, &surroundings, scratch);
+                let Member { mover, state, contacts, input, .. } = member;
                 if world.has_dynamic_colliders() {
-                    pushes::by_character(mover, state, input.velocity(mover), contacts, &surroundings, rigid);
+                    pushes::by_character(mover, state, input.velocity(mover), contacts, &around, rigid);
                 }
                 self.stances[body.0] = Some((state.feet, state.facing));
                 member.show_move(world, rigid, facing);
             }
             trace
+        })
+    }
+
+    /// In the order of moving, a list for each thread's share. Empty if threads would not pay.
+    fn plan_moves(&self, world: &CollisionWorld) -> Vec<Vec<Option<PlannedMove>>> {
+        let shares @ 2.. = parallel::shares(self.order.len(), LEAST_SHARE) else { return Vec::new() };
+        let around = Surroundings::among(world, &self.stances);
+        parallel::map(self.order.chunks(self.order.len().div_ceil(shares)), |share| {
+            SCRATCH.with_borrow_mut(|scratch| {
+                let plan = |member: &Member| {
+                    world.bodies()[member.body.0].in_world().then(|| member.plan_move(&around, scratch))?
+                };
+                share.iter().map(|&at| &self.members[at]).map(plan).collect()
+            })
         })
     }
 
@@ -267,97 +268,5 @@ impl Crowd {
 /// In radians about Y.
 fn facing_of(rotation: Quat) -> f32 {
     let front = rotation * Vec3::Z;
-    front.x.atan2(front.z)
-}
-
-impl Member {
-    fn take_input(&mut self, def: &WorldDef) -> MoveInput {
-        let (settings, driven) = (&self.mover.settings, self.steer.take());
-        let (guided, leaps) = std::mem::take(&mut self.guidance);
-        let direction = match (driven, &settings.route) {
-            (Some(Steer { direction, .. }), _) => {
-                self.state.patrol.stalled = 0;
-                direction
-            }
-            (None, Some(route)) if route.find_way => guided,
-            (None, Some(route)) => {
-                let start = &def.bodies[self.body.0].pose;
-                self.state.patrol.steer(route, start, self.state.feet, settings.speed, &def.settings)
-            }
-            (None, None) => Vec2::ZERO,
-        };
-        let facing = match (settings.facing, driven) {
-            (Facing::Fixed, _) => None,
-            (Facing::Steered, Some(steer)) => Some(steer.facing.to_radians()),
-            _ => (direction != Vec2::ZERO).then(|| direction.x.atan2(direction.y)),
-        };
-        let acceleration = std::mem::take(&mut self.kick) / def.settings.dt();
-        MoveInput {
-            direction,
-            facing,
-            jump: driven.map_or(leaps, |steer| steer.jump),
-            acceleration,
-            root_velocity: None,
-        }
-    }
-
-    /// A floor that vanishes or jumps away leaves its riders behind.
-    fn leave_vanished_floor(&mut self, world: &CollisionWorld) {
-        let floor = self.state.ground().and_then(|floor| world.body_of(floor.collider));
-        if floor
-            .map(|body| &world.bodies()[body.0])
-            .is_some_and(|floor| !floor.in_world() || floor.teleported)
-        {
-            self.state.floor_pose = None;
-        }
-    }
-
-    /// A tick out of the world. Its floor goes on without it.
-    fn sit_out(&mut self, world: &mut CollisionWorld, rigid: &mut Rigid) {
-        self.contacts.clear();
-        (self.state.floor_pose, self.steer, self.kick, self.ticks_still) = (None, None, Vec3::ZERO, 0);
-        let old = world.bodies()[self.body.0];
-        let state = BodyState {
-            layer: old.layer,
-            teleported: old.teleported,
-            ..BodyState::at_rest(old.pose, old.status)
-        };
-        if state != old || *world.start(self.body) != old.pose {
-            world.update(self.body, old.pose, state);
-        }
-        self.show_to_rapier(rigid, None);
-    }
-
-    /// Shows the move just made to the world, and to Rapier if a dynamic body may care.
-    fn show_move(&mut self, world: &mut CollisionWorld, rigid: &mut Rigid, facing_before: f32) {
-        let (old, pose, dt) =
-            (world.bodies()[self.body.0], self.state.pose(), world.cooked().def.settings.dt());
-        self.ticks_still =
-            if pose == old.pose && !old.teleported { self.ticks_still.saturating_add(1) } else { 0 };
-        let state = BodyState {
-            pose,
-            velocity: self.state.velocity,
-            spin: Vec3::Y * wrapped_angle(self.state.facing - facing_before) / dt,
-            contacts: self.contacts.len() as u32,
-            impulse: 0.0,
-            depth: self.contacts.iter().fold(0.0, |depth, contact| contact.depth.max(depth)),
-            status: if self.ticks_still as f32 * dt > SLEEP_SECONDS { Status::Asleep } else { Status::Awake },
-            ..old
-        };
-        world.update(self.body, old.pose, state);
-        let cooked = &world.cooked().bodies[self.body.0];
-        let near_dynamic = || {
-            let bounds = cooked.bounds.transformed(&crate::geometry::affine(&pose));
-            let reach = bounds.swept(old.pose.translation - pose.translation).grown(SHOWN_WITHIN);
-            world.dynamic_candidates(reach).next().is_some()
-        };
-        let is_needed = !cooked.joints.is_empty() || (world.has_dynamic_colliders() && near_dynamic());
-        self.show_to_rapier(rigid, is_needed.then_some([old.pose, pose]));
-    }
-
-    fn show_to_rapier(&mut self, rigid: &mut Rigid, path: Option<[Pose; 2]>) {
-        if std::mem::replace(&mut self.is_shown, path.is_some()) || path.is_some() {
-            rigid.send_character(self.body, path);
-        }
-    }
+    front.x.portable_atan2(front.z)
 }

@@ -7,6 +7,7 @@ mod advance;
 mod collide;
 mod crowd;
 mod horizontal;
+mod member;
 mod mover;
 mod patrol;
 mod planes;

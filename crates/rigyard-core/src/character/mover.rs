@@ -5,6 +5,7 @@ use glam::{DVec3, Vec2, Vec3};
 
 use super::Surroundings;
 use super::collide::{Caster, CoreShape, MoveQueries, Scratch};
+use crate::geometry::PortableMath;
 use crate::parts::{Character, Pairing};
 use crate::{BodyIndex, ColliderIndex, LayerMask, WorldDef};
 
@@ -73,7 +74,7 @@ impl Mover {
                 .position(|material| material.name == settings.material)
                 .unwrap_or(0),
             layer: def.layer_named(&settings.layer).unwrap_or(0),
-            least_up: (settings.slope_limit + SLOPE_ALLOWANCE).to_radians().cos(),
+            least_up: (settings.slope_limit + SLOPE_ALLOWANCE).to_radians().portable_cos(),
         }
     }
 
@@ -87,7 +88,7 @@ impl Mover {
         def.materials[self.material].paired(other, def.settings.combine_priority)
     }
 
-    fn meets(&self, surroundings: &Surroundings) -> LayerMask {
+    pub(super) fn meets(&self, surroundings: &Surroundings) -> LayerMask {
         let layer =
             self.body.and_then(|body| surroundings.world.bodies()[body.0].layer).unwrap_or(self.layer);
         surroundings.def().layers[usize::from(layer)].1

@@ -72,6 +72,7 @@ fn intersection(from: DVec3, [a, b, c]: [&HalfSpace; 3]) -> Option<(DVec3, DVec3
 
 #[cfg(test)]
 mod tests {
+    use crate::geometry::PortableMath;
     use glam::vec3;
     use proptest::prelude::*;
 
@@ -79,7 +80,7 @@ mod tests {
 
     #[test]
     fn a_wedge_of_a_tenth_of_a_degree_leaves_only_the_move_along_its_crease() {
-        let (sin, cos) = 0.05_f32.to_radians().sin_cos();
+        let (sin, cos) = 0.05_f32.to_radians().portable_sin_cos();
         let wedge = [HalfSpace::new(vec3(-sin, 0.0, cos), 0.0), HalfSpace::new(vec3(-sin, 0.0, -cos), 0.0)];
         assert!(nearest_feasible(vec3(1.0, 2.0, 0.3), &wedge).unwrap().abs_diff_eq(Vec3::Y * 2.0, 1e-6));
     }

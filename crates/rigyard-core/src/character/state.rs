@@ -4,7 +4,7 @@ use glam::{DVec3, Quat, Vec3};
 
 use super::patrol::PatrolProgress;
 use crate::ColliderIndex;
-use crate::geometry::Pose;
+use crate::geometry::{PortableMath, Pose};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Footing {
@@ -36,7 +36,7 @@ impl Floor {
 }
 
 pub(super) fn slope_of(normal: Vec3) -> f32 {
-    super::level(normal).length().atan2(normal.y).to_degrees()
+    super::level(normal).length().portable_atan2(normal.y).to_degrees()
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

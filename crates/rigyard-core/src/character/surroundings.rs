@@ -1,6 +1,6 @@
 //! The collision world as a move sees it, with the precision that a move needs.
 
-use glam::{DAffine3, DQuat, DVec3, Vec3};
+use glam::{DAffine3, DQuat, DVec3, Quat, Vec3};
 
 use crate::geometry::{Bounds, Pose};
 use crate::parts::Zone;
@@ -15,6 +15,9 @@ pub struct Surroundings<'a> {
 }
 
 pub(super) fn exact(pose: &Pose) -> DAffine3 {
+    if pose.rotation == Quat::IDENTITY {
+        return DAffine3::from_translation(pose.translation.as_dvec3());
+    }
     DAffine3::from_rotation_translation(pose.rotation.as_dquat().normalize(), pose.translation.as_dvec3())
 }
 

@@ -27,11 +27,6 @@ impl Vec3x4 {
     }
 
     #[inline]
-    pub(crate) fn vectors(self) -> [Vec3A; LANES] {
-        bytemuck::cast(f32x4::transpose([self.x, self.y, self.z, f32x4::ZERO]))
-    }
-
-    #[inline]
     pub(crate) fn lane(&self, lane: usize) -> Vec3 {
         Vec3::new(self.x.as_array()[lane], self.y.as_array()[lane], self.z.as_array()[lane])
     }
@@ -45,11 +40,6 @@ impl Vec3x4 {
     #[inline]
     pub(crate) fn dot(self, other: Self) -> f32x4 {
         self.x * other.x + self.y * other.y + self.z * other.z
-    }
-
-    #[inline]
-    pub(crate) fn length(self) -> f32x4 {
-        self.dot(self).sqrt()
     }
 
     #[inline]
@@ -88,6 +78,39 @@ impl Mul<f32x4> for Vec3x4 {
     #[inline]
     fn mul(self, factor: f32x4) -> Self {
         Self { x: self.x * factor, y: self.y * factor, z: self.z * factor }
+    }
+}
+
+/// A vector in one register, which glam's own is not with the feature `portable`. The last lane means nothing.
+#[inline]
+pub(crate) fn in_register(vector: Vec3A) -> f32x4 {
+    bytemuck::cast(vector)
+}
+
+/// Gives the second of two lanes that are equal or unordered, on every processor. Arm's own instructions tell the
+/// two zeros apart, and x86's do not.
+pub(crate) trait Extremes {
+    fn larger(self, other: Self) -> Self;
+    fn smaller(self, other: Self) -> Self;
+}
+
+impl Extremes for f32x4 {
+    #[inline]
+    fn larger(self, other: Self) -> Self {
+        if cfg!(target_feature = "sse") {
+            self.fast_max(other)
+        } else {
+            self.simd_gt(other).select(self, other)
+        }
+    }
+
+    #[inline]
+    fn smaller(self, other: Self) -> Self {
+        if cfg!(target_feature = "sse") {
+            self.fast_min(other)
+        } else {
+            self.simd_lt(other).select(self, other)
+        }
     }
 }
 

@@ -16,6 +16,7 @@ mod world;
 
 pub use cooked::{CookedDef, ObjectRows, ShapeCache};
 pub(crate) use dynamic_tree::DynamicTree;
+pub(crate) use dynamic_tree::visit_leaves;
 
 pub use mass::mass_of;
 pub use placed::{Placed, Touch};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Vec3;
 use parry3d::partitioning::Bvh;
 
-use super::dynamic_tree::{DynamicTree, leaves_in};
+use super::dynamic_tree::{DynamicTree, leaves_in, visit_leaves};
 use super::{BodyState, ContactTotals, CookedDef, Placed, Status};
 use crate::geometry::{Bounds, Pose, affine};
 use crate::parts::Zone;
@@ -293,14 +293,12 @@ impl CollisionWorld {
     /// Visits [`Self::fixed_near`]. Chained iterators are copied with their trees' stacks, which took a sixth of
     /// the time of a character's move.
     pub(crate) fn visit_fixed_near(&self, bounds: Bounds, mut visit: impl FnMut(ColliderIndex)) {
-        for leaf in leaves_in(&self.cooked.level_tree, bounds) {
-            visit(ColliderIndex(leaf));
-        }
-        for leaf in self.groups[Group::Fixed as usize].tree.candidates(bounds) {
-            if self.bounds(ColliderIndex(leaf)).overlaps(bounds) {
-                visit(ColliderIndex(leaf));
+        visit_leaves(&self.cooked.level_tree, bounds, |leaf| visit(ColliderIndex(leaf as usize)));
+        visit_leaves(self.groups[Group::Fixed as usize].tree.bvh(), bounds, |leaf| {
+            if self.bounds(ColliderIndex(leaf as usize)).overlaps(bounds) {
+                visit(ColliderIndex(leaf as usize));
             }
-        }
+        });
     }
 
     /// Visits [`Self::moving_candidates`].
@@ -311,9 +309,20 @@ impl CollisionWorld {
         mut visit: impl FnMut(ColliderIndex),
     ) {
         for tree in self.moving_trees(layers) {
-            for leaf in tree.candidates(bounds) {
-                visit(ColliderIndex(leaf));
-            }
+            visit_leaves(tree.bvh(), bounds, |leaf| visit(ColliderIndex(leaf as usize)));
+        }
+    }
+
+    /// The same, on characters only.
+    pub(crate) fn visit_character_candidates(
+        &self,
+        bounds: Bounds,
+        layers: LayerMask,
+        mut visit: impl FnMut(ColliderIndex),
+    ) {
+        let group = &self.groups[Group::Characters as usize];
+        if group.layers & layers.0 != 0 {
+            visit_leaves(group.tree.bvh(), bounds, |leaf| visit(ColliderIndex(leaf as usize)));
         }
     }
 

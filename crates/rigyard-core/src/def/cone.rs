@@ -4,6 +4,7 @@
 
 use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
 
+use crate::geometry::PortableMath;
 use crate::parts::SwingCone;
 
 /// In radians. An ellipse with no width has no normals.
@@ -44,13 +45,13 @@ impl Cone {
     pub fn tilt(&self, direction: Vec3) -> Vec2 {
         let local = self.frame.inverse() * direction;
         let (side, sine) = local.yz().normalize_and_length();
-        side * sine.atan2(local.x)
+        side * sine.portable_atan2(local.x)
     }
 
     pub fn direction(&self, tilt: Vec2) -> Vec3 {
         let (side, angle) = tilt.normalize_and_length();
-        let out = side * angle.sin();
-        self.frame * Vec3::new(angle.cos(), out.x, out.y)
+        let out = side * angle.portable_sin();
+        self.frame * Vec3::new(angle.portable_cos(), out.x, out.y)
     }
 
     pub(crate) fn contains(&self, tilt: Vec2) -> bool {
@@ -71,7 +72,7 @@ impl Cone {
         let unit = unit.copysign(tilt);
         let ((side, angle), along) = ((unit * radii).normalize_and_length(), unit.perp() * radii);
         // Round the axis, a step of tilt is shorter on the sphere than it is in the plane.
-        let (sin, cos) = angle.sin_cos();
+        let (sin, cos) = angle.portable_sin_cos();
         let (outward, round) = (Vec3::new(-sin, side.x * cos, side.y * cos), Vec3::new(0.0, -side.y, side.x));
         let tangent = outward * along.dot(side) + round * along.dot(side.perp()) * sin / angle;
         RimPoint {

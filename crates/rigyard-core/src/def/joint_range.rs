@@ -3,13 +3,14 @@
 use glam::{Quat, Vec3};
 
 use super::freedoms::{Freedom, Freedoms, TWIST};
+use crate::geometry::PortableMath;
 use crate::geometry::wrapped_angle;
 
 impl Freedoms {
     /// The allowed turn of the near frame, in the far one, that is nearest to `turn`. `None` if `turn` itself is
     /// allowed. Limits on a single component of a swing are not counted.
     pub fn nearest_allowed(&self, turn: Quat) -> Option<Quat> {
-        let (pointing, twist) = (turn * Vec3::X, 2.0 * turn.x.atan2(turn.w));
+        let (pointing, twist) = (turn * Vec3::X, 2.0 * turn.x.portable_atan2(turn.w));
         let kept_pointing = match self.swing.map(|it| (it.cone, it.cone.tilt(pointing))) {
             _ if self.is_locked(4) && self.is_locked(5) => Vec3::X,
             Some((cone, tilt)) if !cone.contains(tilt) => cone.nearest_rim(tilt).direction,

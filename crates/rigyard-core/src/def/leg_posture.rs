@@ -6,7 +6,7 @@ use glam::{Mat3, Quat, Vec3};
 
 use super::chain::{LinkDef, MAX_LINKS};
 use crate::LimbDef;
-use crate::geometry::Pose;
+use crate::geometry::{PortableMath, Pose};
 use crate::parts::{BoneHinge, BoneJoint};
 
 /// The folds at which the leg's length is tabled. At 0 it is as modelled.
@@ -64,17 +64,25 @@ impl Hinge {
         let axis = axis.try_normalize()?;
         let [from, to] =
             [link.rest.inverse() * link.offset, to_next].map(|it| it.reject_from_normalized(axis));
-        let bend = from.cross(to).dot(axis).atan2(from.dot(to));
+        let bend = from.cross(to).dot(axis).portable_atan2(from.dot(to));
         let (min, max) = (limits.min.to_radians(), limits.max.to_radians());
         let folded = if (bend + max).abs() >= (bend + min).abs() { max } else { min };
         let open = (LEAST_BEND.copysign(bend + folded) - bend).clamp(min, max);
         let share = (open / (open - folded)).clamp(0.02, 0.9);
-        (open != folded).then(|| Self { axis, open, folded, rest_logit: (share / (1.0 - share)).ln() })
+        (open != folded).then(|| Self {
+            axis,
+            open,
+            folded,
+            rest_logit: (share / (1.0 - share)).portable_ln(),
+        })
     }
 
     fn turn(&self, fold: f32) -> Quat {
         let logit = self.rest_logit + fold * (FOLDED_LOGIT - self.rest_logit).max(1.0);
-        Quat::from_axis_angle(self.axis, self.open + (self.folded - self.open) / (1.0 + (-logit).exp()))
+        Quat::from_axis_angle(
+            self.axis,
+            self.open + (self.folded - self.open) / (1.0 + (-logit).portable_exp()),
+        )
     }
 }
 

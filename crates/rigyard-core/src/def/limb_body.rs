@@ -4,7 +4,7 @@ use glam::{Affine3A, Vec3};
 
 use super::BoneRef;
 use crate::geometry::distance::closest_on_segment;
-use crate::geometry::{Pose, Solid};
+use crate::geometry::{PortableMath, Pose, Solid};
 
 /// A flat shape is covered by at most this many capsules side by side.
 const MAX_STRIPS: f32 = 5.0;
@@ -114,7 +114,10 @@ pub fn covering_capsules(solid: &Solid, pose: &Pose) -> Vec<([Vec3; 2], f32)> {
     let strips = (half[wide] / half[thin]).round().clamp(1.0, MAX_STRIPS).max(1.0);
     let strip = |nth: usize| {
         let aside = Vec3::AXES[wide] * half[wide] * ((2 * nth + 1) as f32 / strips - 1.0);
-        (along(bounds.centre() + aside, Vec3::AXES[long] * half[long]), half[thin].hypot(half[wide] / strips))
+        (
+            along(bounds.centre() + aside, Vec3::AXES[long] * half[long]),
+            half[thin].portable_hypot(half[wide] / strips),
+        )
     };
     (0..strips as usize).map(strip).collect()
 }

@@ -11,7 +11,7 @@ use super::{
     SpawnDef, SpringDef, WalkerDef, WorldDef, ZoneDef,
 };
 use super::{WearerDef, WearerJoint};
-use crate::geometry::{Pose, affine};
+use crate::geometry::{PortableMath, Pose, affine};
 use crate::parts::field::{Field, Setting, Slot};
 use crate::parts::{InstanceId, ObjectId};
 
@@ -89,7 +89,7 @@ impl Placement<'_> {
         };
         let feet = self.prefab.bodies[character.0].pose.translation;
         let front = self.pose.rotation * Vec3::Z;
-        let upright = Quat::from_rotation_y(front.x.atan2(front.z));
+        let upright = Quat::from_rotation_y(front.x.portable_atan2(front.z));
         Pose::from_parts(self.pose * feet - upright * feet, upright)
     }
 

@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec3};
 
-use crate::geometry::Pose;
+use crate::geometry::{PortableMath, Pose};
 use crate::parts::{Kinematics, Repeat, Route, RouteCommand, TargetPath, Turn};
 
 /// How far along its route and its turn a body is, and which way it is going.
@@ -190,7 +190,7 @@ fn turn_at(turn: &Turn, seconds: f64) -> Quat {
         Some(swing) => {
             swing
                 * f64::from(turn.speed).signum()
-                * (1.0 - (std::f64::consts::PI * turned / swing).cos())
+                * (1.0 - (std::f64::consts::PI * turned / swing).portable_cos())
                 * 0.5
         }
     };

@@ -4,7 +4,7 @@ use glam::{Affine3A, Quat, Vec3};
 
 use super::leg_posture::LegPosture;
 use super::stride_clip::StrideClip;
-use crate::geometry::Pose;
+use crate::geometry::{PortableMath, Pose};
 use crate::parts::{Avoidance, Character, Gait, Leg, ObjectId, Walker};
 use crate::{Anchor, BodyIndex, BoneRef, LimbDef, RigsDef};
 
@@ -158,8 +158,8 @@ impl LegDef {
             .map(|toe| PitchedBone { share: f32::from(bend_at.is_some()), ..toe });
         let ball = bend_at.unwrap_or(Vec3::new(0.0, -ankle, leg.toe));
         // A heel that tips past the ball lowers the ankle again.
-        let heel_roll =
-            (leg.heel_lift.to_radians() * (reach * LONG_FOOT / ball.z).min(1.0)).min(ball.z.atan2(-ball.y));
+        let heel_roll = (leg.heel_lift.to_radians() * (reach * LONG_FOOT / ball.z).min(1.0))
+            .min(ball.z.portable_atan2(-ball.y));
         let [up, front] = [Vec3::Y, Vec3::Z].map(|axis| base.inverse_transform_vector(axis));
         let posture = LegPosture::of(limb, up, front);
         let swivel = posture.as_ref().and_then(LegPosture::swivel_axis).map(|axis| base.rotation * axis);

@@ -9,7 +9,7 @@ use super::place::{Place, flat};
 use super::swing::{Route, Swing, lift_over};
 use crate::ColliderIndex;
 use crate::def::feet::{Cue, LegPose, PlacedLeg, Sole, contact_weight};
-use crate::geometry::{Pose, wrapped_angle};
+use crate::geometry::{PortableMath, Pose, wrapped_angle};
 
 /// A standing foot steps back to its place from this share of the stretch away, or from this many radians.
 const UNTIDY: (f32, f32) = (0.2, 0.45);
@@ -163,7 +163,7 @@ impl Foot {
             track.at(beat.time).1 - track.at(beat.time - beat.played * beat.direction).1
         });
         let moved = (pose.ankle - self.pose.ankle).xz() + passed;
-        let settling = (-moment.dt / SETTLING).exp();
+        let settling = (-moment.dt / SETTLING).portable_exp();
         if moment.is_airborne || !moment.could_stand_on(self.place.origin) {
             self.phase = Phase::Free;
         } else {
@@ -318,11 +318,11 @@ impl Foot {
             // A foot that stands on one point has no heading to keep.
             (twist, spread) = (
                 twist + weight * from.perp_dot(to),
-                spread + weight * (from.dot(to) + (size * 0.005).powi(2)),
+                spread + weight * (from.dot(to) + (size * 0.005).squared()),
             );
         }
         let old = self.place.rotation() * before;
-        self.place.yaw += twist.atan2(spread);
+        self.place.yaw += twist.portable_atan2(spread);
         // Seen from above, so that on a slope a sole which the clip presses into its floor goes straight down.
         let slide = (old - self.place.rotation() * after).xz();
         self.place.origin += flat(slide).with_y(self.place.slope.dot(slide));

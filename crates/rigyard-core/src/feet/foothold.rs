@@ -5,7 +5,7 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 use super::ground::{DROP, Ground, Piece, turn};
 use super::moment::Moment;
 use super::place::{Place, flat};
-use crate::geometry::Bounds;
+use crate::geometry::{Bounds, PortableMath};
 use crate::{ColliderIndex, Print};
 
 /// Ground within this share of a leg's length under a sole bears it in part.
@@ -103,7 +103,7 @@ impl Scout<'_, '_> {
         });
         let highest = |slope: Vec2| pieces.iter().map(|it| it.top(slope)).fold(f32::MIN, f32::max);
         let layer = highest(Vec2::ZERO) - TOP_LAYER * room.size().max_element();
-        let steepest = moment.settings.slope_limit.to_radians().tan();
+        let steepest = moment.settings.slope_limit.to_radians().portable_tan();
         let on_top = pieces.iter().filter(|it| it.top(Vec2::ZERO) >= layer && it.slope.length() <= steepest);
         let sum: Vec3 = on_top.clone().map(|it| it.slope.extend(1.0) * it.area()).sum();
         let mean = if sum.z > 0.0 { sum.truncate() / sum.z } else { Vec2::ZERO };
@@ -160,7 +160,7 @@ impl Scout<'_, '_> {
         let cost = |it: &Foothold| {
             let height = it.place.origin.y;
             let is_changed = chosen.is_some_and(|old| (old - height).abs() > 2.0 * BEARING_GAP * moment.size);
-            SHIFT_COST * it.shift.length_squared() / moment.search().powi(2).max(1e-12) - it.support
+            SHIFT_COST * it.shift.length_squared() / moment.search().squared().max(1e-12) - it.support
                 + CLIMB_COST * (height - mean).abs() / moment.size
                 + if is_changed { CHANGE_COST } else { 0.0 }
         };

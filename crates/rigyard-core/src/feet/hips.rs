@@ -5,7 +5,7 @@ use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
 
 use super::moment::Moment;
 use crate::def::feet::PlacedLeg;
-use crate::geometry::Pose;
+use crate::geometry::{PortableMath, Pose};
 
 /// The hips' greatest acceleration at a walk, in m/s². Too low and feet hang short of a stair; too high and each
 /// stair shows.
@@ -54,9 +54,9 @@ pub(super) fn plane(moment: &Moment, legs: &[PlacedLeg], heights: impl Iterator<
     let (mut moments, mut spread) = (Vec2::ZERO, Vec2::ZERO);
     for (leg, height) in legs.iter().zip(heights) {
         moments += (leg.home - centre) * (height - mean);
-        spread += (leg.home - centre).powf(2.0);
+        spread += (leg.home - centre) * (leg.home - centre);
     }
-    let is_spread = (spread / count).cmpgt(Vec2::splat((SPREAD * moment.size).powi(2)))
+    let is_spread = (spread / count).cmpgt(Vec2::splat((SPREAD * moment.size).squared()))
         & glam::BVec2::splat(legs.len() > 2);
     let slope =
         Vec2::select(is_spread, moments / spread, Vec2::ZERO).clamp_length_max(1.0) * moment.settings.tilt;
@@ -104,7 +104,7 @@ impl Hips {
         let (dt, rate) = (moment.dt, 2.0 / moment.settings.smoothing.max(moment.dt * 4.0));
         let fastest = moment.velocity.length() + moment.size;
         let climb = ((goal - self.goal) / dt).clamp(Vec3::splat(-fastest), Vec3::splat(fastest));
-        self.climb = self.climb.lerp(climb, 1.0 - (-dt / CLIMB_SMOOTHING).exp());
+        self.climb = self.climb.lerp(climb, 1.0 - (-dt / CLIMB_SMOOTHING).portable_exp());
         self.goal = goal;
         let mut acceleration =
             (goal - self.position) * (rate * rate) + (self.climb - self.velocity) * (2.0 * rate);

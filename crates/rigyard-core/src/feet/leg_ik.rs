@@ -6,6 +6,7 @@ use arrayvec::ArrayVec;
 use glam::{Quat, Vec3};
 
 use crate::def::feet::MAX_SEGMENTS;
+use crate::geometry::PortableMath;
 
 /// No joint folds by more than this many radians.
 const MOST_FOLD: f32 = 2.85;
@@ -29,7 +30,7 @@ pub(super) fn solve(segments: &[Vec3], hinges: &[Vec3], target: Vec3) -> ArrayVe
         let (above, below) = (pair[0].normalize_or_zero(), pair[1].normalize_or_zero());
         let plane = above.cross(below);
         let axis = (plane * plane.dot(hinge).signum() + hinge * NEARLY_STRAIGHT).normalize_or(hinge);
-        let bend = plane.dot(axis).atan2(above.dot(below));
+        let bend = plane.dot(axis).portable_atan2(above.dot(below));
         // A joint beside a short bone, such as a fetlock, does little for the length and so folds little.
         Joint { axis, range: [-bend, (MOST_FOLD - bend).max(0.0) * shorter(pair) / greatest] }
     };
@@ -92,7 +93,7 @@ mod tests {
         for length in [0.25_f32, 0.5, 0.7, 0.84] {
             let target = vec3(0.0, -0.8, 0.6) * length;
             let leg = posed(&[Vec3::NEG_Y * a, Vec3::NEG_Y * b], &[Vec3::X], target);
-            let wanted = ((length * length - a * a - b * b) / (2.0 * a * b)).acos();
+            let wanted = ((length * length - a * a - b * b) / (2.0 * a * b)).portable_acos();
             assert!((leg[0].angle_between(leg[1]) - wanted).abs() < 2e-3, "{length}");
             assert!((leg[0] + leg[1]).distance(target) < 1e-4 && leg[0].cross(leg[1]).x > 0.0);
         }

@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
 
-use crate::geometry::Pose;
+use crate::geometry::{PortableMath, Pose};
 
 /// A plane in the world, with a point and a heading on it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -37,7 +37,7 @@ impl Place {
 
 pub(super) fn yaw_of(rotation: Quat) -> f32 {
     let front = rotation * Vec3::Z;
-    front.x.atan2(front.z)
+    front.x.portable_atan2(front.z)
 }
 
 pub(super) fn flat(level: Vec2) -> Vec3 {

@@ -10,6 +10,7 @@ use super::moment::{Beat, Moment, Schedule};
 use super::place::{Place, flat};
 use crate::Print;
 use crate::def::feet::{Landing, LegPose, Sole, Track};
+use crate::geometry::PortableMath;
 use crate::geometry::wrapped_angle;
 
 const MAX_WAYPOINTS: usize = 20;
@@ -158,7 +159,7 @@ fn ramp([from, to]: [f32; 2], progress: f32) -> f32 {
 
 /// The share of a correction that is made between two stages of a swing. It starts and ends with no speed.
 fn eased(from: f32, to: f32) -> f32 {
-    let left = |share: f32| (1.0 - share).powi(2) * (1.0 + 2.0 * share);
+    let left = |share: f32| (1.0 - share).squared() * (1.0 + 2.0 * share);
     if left(from) > 1e-6 { 1.0 - left(to) / left(from) } else { 1.0 }
 }
 
@@ -262,7 +263,7 @@ impl Swing {
                 slope: place.slope.lerp(goal.slope, share),
             };
             let above = above(&then, waypoint.print.grown(margin * 0.75));
-            let arc = self.arc * (progress * std::f32::consts::PI).sin();
+            let arc = self.arc * (progress * std::f32::consts::PI).portable_sin();
             let need = lift_over(above, waypoint.low, KEPT_CLEARANCE, margin * 0.5).max(arc);
             // An edge is met somewhere between two waypoints, so each also answers for half the way to the other.
             let halfway = earlier.0.midpoint(progress);
@@ -270,7 +271,8 @@ impl Swing {
             earlier = (progress, need);
         }
         if self.rise > rise {
-            rise += (self.rise - rise) * (-moment.dt / ROUNDING.min(route.seconds * 0.25).max(1e-6)).exp();
+            rise += (self.rise - rise)
+                * (-moment.dt / ROUNDING.min(route.seconds * 0.25).max(1e-6)).portable_exp();
         }
         let fastest = (FASTEST_RISE * moment.size + moment.velocity.length() * 1.5) * moment.dt;
         *detour = (shown.origin - place.origin)

@@ -12,7 +12,7 @@ use super::posing::Posing;
 use super::report::{FeetReport, FootReport};
 use crate::collision::{CollisionWorld, Filter};
 use crate::def::feet::{ClipContacts, Sole};
-use crate::geometry::{Pose, affine, wrapped_angle};
+use crate::geometry::{PortableMath, Pose, affine, wrapped_angle};
 use crate::skeleton::Playing;
 use crate::{BodyState, BoneRef, CharacterState, ColliderIndex, FeetDef, Footing};
 
@@ -155,7 +155,7 @@ impl FeetState {
             });
         }
         (report.hips_offset, report.hips_acceleration) = (rise, self.hips.acceleration);
-        report.tilt = (self.hips.position.xz().length() * input.weight).atan().to_degrees();
+        report.tilt = (self.hips.position.xz().length() * input.weight).portable_atan().to_degrees();
         report.state_hash = self.hash();
     }
 
@@ -189,7 +189,7 @@ impl FeetState {
         self.hips.carry((ride * was_at).y - was_at.y);
 
         // A paced clip answers to the speed of the tick before, so that is the one to set beside its rate.
-        let (share, now) = (1.0 - (-dt / SMOOTHING).exp(), travel.xz() / dt);
+        let (share, now) = (1.0 - (-dt / SMOOTHING).portable_exp(), travel.xz() / dt);
         let [last, smoothed] = self.velocities;
         let lead = input.playing.as_ref().map(|it| (it.rate.abs(), it.clip.duration));
         let kept = self.rate.zip(lead).filter(|(old, new)| old.1 == new.1 && old.0 > SLOWEST);

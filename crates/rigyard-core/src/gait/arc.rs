@@ -3,6 +3,7 @@
 use glam::Vec3;
 
 use super::math::smoothstep;
+use crate::geometry::PortableMath;
 
 /// The lower end's Bézier handle is longer by this fraction of the climb, since a stair's edge is nearer to
 /// that end.
@@ -56,16 +57,16 @@ impl StepArc {
     pub fn at(&self, progress: f32) -> Vec3 {
         let progress = progress.clamp(0.0, 1.0);
         let (along, across) =
-            (smoothstep(progress), progress.powi(3) * (10.0 + progress * (6.0 * progress - 15.0)));
+            (smoothstep(progress), progress.cubed() * (10.0 + progress * (6.0 * progress - 15.0)));
         let handle = |end: f32, other: f32| end + self.lift * 4.0 / 3.0 + (other - end).max(0.0) * CLIMB_BIAS;
         let (from, to, back) = (self.from.y, self.to.y, 1.0 - along);
         let middle = (handle(from, to) * back + handle(to, from) * along) * 3.0 * along * back;
-        let height = from * back.powi(3) + middle + to * along.powi(3);
+        let height = from * back.cubed() + middle + to * along.cubed();
         let RetargetBlend { start, offset, velocity } = self.blend;
         let part = (progress - start) / (1.0 - start);
         let blend = match part {
             ..0.0 => offset * smoothstep(progress / start),
-            _ => offset * (1.0 - smoothstep(part)) + velocity * (progress - start) * (1.0 - part).powi(2),
+            _ => offset * (1.0 - smoothstep(part)) + velocity * (progress - start) * (1.0 - part).squared(),
         };
         self.from.lerp(self.to, across).with_y(height) + self.side_offset * 4.0 * along * back + blend
     }

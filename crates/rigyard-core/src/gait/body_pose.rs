@@ -6,7 +6,7 @@ use super::foot::{Foot, FootState};
 use super::math::{horizontal, smoothstep};
 use super::spring::DampedSpring;
 use crate::def::{LegDef, WalkerDef};
-use crate::geometry::Pose;
+use crate::geometry::{PortableMath, Pose};
 
 /// The body's target height keeps each foot within this fraction of its leg's reach.
 const SOFT_REACH: f32 = 0.95;
@@ -48,7 +48,7 @@ impl SupportPlane {
         };
         let count = Some(points().count() as f32).filter(|&count| count > 0.0)?;
         let centroid = points().sum::<Vec3>() / count;
-        let mut covariance = Mat2::IDENTITY * (def.size() * MIN_SUPPORT_SPAN).powi(2);
+        let mut covariance = Mat2::IDENTITY * (def.size() * MIN_SUPPORT_SPAN).squared();
         let mut rise = Vec2::ZERO;
         for offset in points().map(|point| point - centroid) {
             covariance += Mat2::from_cols(offset.xz() * offset.x, offset.xz() * offset.z);
@@ -117,7 +117,7 @@ impl BodyPose {
             .filter(|_| !motion.airborne)
             .unwrap_or_default();
         let drop = hip_height(def) - feet.iter().map(|foot| foot.hip.y).sum::<f32>() / feet.len() as f32;
-        self.clip_drop += (drop - self.clip_drop) * (1.0 - (-dt / CLIP_DROP_TIME).exp());
+        self.clip_drop += (drop - self.clip_drop) * (1.0 - (-dt / CLIP_DROP_TIME).portable_exp());
         // A lowered body and a clip that walks with bent knees do not add up to a crouch.
         let ride_height = settings.ride_height + self.clip_drop.min(-settings.ride_height).max(0.0);
         let feet = if motion.airborne { &[] } else { feet };
@@ -199,7 +199,7 @@ impl BodyPose {
         let spare = feet.iter().zip(&def.legs).filter_map(|(foot, leg)| {
             let span = pose.transform_point(foot.hip) - tip(foot, leg)?;
             Some(
-                (leg.extension(fraction).powi(2) - horizontal(span).length_squared()).max(0.0).sqrt()
+                (leg.extension(fraction).squared() - horizontal(span).length_squared()).max(0.0).sqrt()
                     - span.y,
             )
         });

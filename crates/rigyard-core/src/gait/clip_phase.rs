@@ -3,6 +3,7 @@
 
 use super::state::GaitState;
 use crate::def::WalkerDef;
+use crate::geometry::PortableMath;
 
 /// The filter's time constants, in seconds.
 const WALKING_LAG: f32 = 0.08;
@@ -26,7 +27,7 @@ impl GaitState {
             ((self.clip_phase * 2.0).round() * 0.5 - self.clip_phase, STANDING_LAG)
         };
         let most = 1.5 * dt / def.min_cycle_time();
-        let change = ((miss - miss.round()) * (1.0 - (-dt / lag).exp())).clamp(-most, most);
+        let change = ((miss - miss.round()) * (1.0 - (-dt / lag).portable_exp())).clamp(-most, most);
         self.clip_phase = (self.clip_phase + change).rem_euclid(f32::from(clip.strides));
     }
 

@@ -10,7 +10,7 @@ use super::math::horizontal;
 use super::report::Hindrance;
 use crate::collision::{Hit, Placed};
 use crate::def::{LegDef, WalkerDef};
-use crate::geometry::Pose;
+use crate::geometry::{PortableMath, Pose};
 
 /// The walker looks for a narrow place this many step lengths beyond its front feet, since each foot has to
 /// wait for its phase to step inward.
@@ -62,7 +62,7 @@ impl Corridor {
         let extent = |direction: Vec3| def.legs.iter().map(|leg| leg.spot.dot(direction)).fold(0.0, f32::max);
         let shape_extent = (character.shape.half_size() * self.heading).length();
         let (radius, front_extent) = (size * PROBE_RADIUS, extent(self.heading).max(shape_extent));
-        let is_wall = |hit: &Hit| hit.normal.y < character.slope_limit.to_radians().cos();
+        let is_wall = |hit: &Hit| hit.normal.y < character.slope_limit.to_radians().portable_cos();
 
         // Cast above anything that the character could step onto.
         let height = hip_height(def).max(character.step + radius * 2.0 - def.settings.ride_height);
@@ -143,8 +143,8 @@ fn distance_to_drop(def: &WalkerDef, ground: &Ground, character_pose: &Pose, dir
     let radius = half.x.min(half.z) * 0.5;
     let margin = radius * 2.0 + def.settings.step_length * 0.25;
     let spacing = (margin + def.settings.step_length * 0.5) / f32::from(DROP_PROBES);
-    let depth =
-        character.step.max(character.snap) + spacing * character.slope_limit.to_radians().tan().min(1.5);
+    let depth = character.step.max(character.snap)
+        + spacing * character.slope_limit.to_radians().portable_tan().min(1.5);
     // Each probe starts from the height that the last one found, so that a ledge is a drop and stairs are
     // not.
     let ground_height = |ahead: f32, height: f32| {

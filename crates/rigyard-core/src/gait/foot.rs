@@ -11,7 +11,7 @@ use super::report::{FootPhase, FootholdCandidates, Verdict};
 use super::spring::DampedSpring;
 use crate::collision::CollisionWorld;
 use crate::def::{ColliderIndex, LegDef};
-use crate::geometry::Pose;
+use crate::geometry::{PortableMath, Pose};
 use crate::parts::Zone;
 
 /// A foot whose limb orients its tip points its toes down by this many radians in a full step, or by as much
@@ -103,7 +103,7 @@ impl Footstep {
     /// metres.
     pub(super) fn rise(&self, length: f32) -> f32 {
         let stride = horizontal(self.to.pose.translation - self.from.pose.translation);
-        (self.progress.min(1.0) * PI).sin().powi(2) * (stride.length() / length).min(1.0)
+        (self.progress.min(1.0) * PI).portable_sin().squared() * (stride.length() / length).min(1.0)
     }
 }
 
@@ -289,7 +289,7 @@ impl Foot {
                 let to_hip =
                     hip - leg.rolled(Pose::from_parts(point, step.rotation()), self.heel_roll).translation;
                 let over = (to_hip.length() - soft).max(0.0);
-                let excess = over - (hard - soft) * (over / (hard - soft)).tanh();
+                let excess = over - (hard - soft) * (over / (hard - soft)).portable_tanh();
                 // Fade the extension limit in and out, so that the step's ends stay on their locks.
                 let mid_swing = smoothstep(step.progress * 4.0) * smoothstep((1.0 - step.progress) * 4.0);
                 Pose::from_parts(
@@ -306,7 +306,8 @@ impl Foot {
                 };
                 spring.follow(hang.translation, HANG_SMOOTH_TIME, dt);
                 (tip.translation, *velocity) = (spring.position, spring.velocity);
-                tip.rotation = tip.rotation.slerp(hang.rotation, 1.0 - (-dt / HANG_SMOOTH_TIME).exp());
+                tip.rotation =
+                    tip.rotation.slerp(hang.rotation, 1.0 - (-dt / HANG_SMOOTH_TIME).portable_exp());
                 *world_from_body * *tip
             }
         };

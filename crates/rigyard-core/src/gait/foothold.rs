@@ -14,7 +14,7 @@ use super::state::GaitState;
 use super::swing::Swing;
 use crate::collision::Hit;
 use crate::def::{LegDef, WalkerDef};
-use crate::geometry::Pose;
+use crate::geometry::{PortableMath, Pose};
 
 /// For each ring, its fraction of the search radius and its number of candidates.
 const RINGS: [(f32, u8); 3] = [(0.3, 6), (0.62, 8), (1.0, 10)];
@@ -182,7 +182,7 @@ impl<'a> FootholdSearch<'a> {
         let (leg, settings, limit) = (self.leg(), &self.def.settings, self.def.character.slope_limit);
         let hit = self.tread_under(ground, *point)?;
         *point = hit.point;
-        let slope = hit.normal.y.clamp(-1.0, 1.0).acos().to_degrees();
+        let slope = hit.normal.y.clamp(-1.0, 1.0).portable_acos().to_degrees();
         if slope > limit + 0.5 {
             return Err(Verdict::TooSteep);
         }
@@ -211,7 +211,7 @@ impl<'a> FootholdSearch<'a> {
         if self.excluded.is_some_and(is_near) || ankle.is_some() {
             return Err(Verdict::NoRoom);
         }
-        score.add_cost(STEEPEST_COST * (slope / limit.max(1.0)).powi(2), Verdict::Sloping)?;
+        score.add_cost(STEEPEST_COST * (slope / limit.max(1.0)).squared(), Verdict::Sloping)?;
         score.add_cost(
             STRAIN_COST * (landed.hip.distance(tip) - self.comfortable_extension()) / leg.reach,
             Verdict::Strained,

@@ -9,6 +9,7 @@ use super::state::{GaitState, InputLimits};
 use super::stride::distance_to_leave_circle;
 use crate::character::{CharacterState, Footing, MoveInput};
 use crate::def::WalkerDef;
+use crate::geometry::PortableMath;
 use crate::geometry::wrapped_angle;
 use crate::parts::Facing;
 
@@ -45,7 +46,7 @@ impl GaitState {
         if let Some(heading) =
             face.and_then(|face| horizontal(face - character_pose.translation).try_normalize())
         {
-            input.facing = Some(heading.x.atan2(heading.z));
+            input.facing = Some(heading.x.portable_atan2(heading.z));
         }
         let direction = input.direction.clamp_length_max(1.0);
         let desired =
@@ -68,8 +69,8 @@ impl GaitState {
             (facing_error / TURN_SMOOTH_TIME.max(dt)).clamp(-max_turn_rate, max_turn_rate)
         };
         let turns_first = character.facing == Facing::Travel && face.is_none() && max_turn_rate > 0.0;
-        let desired =
-            desired * if turns_first { smoothstep(facing_error.cos()).max(PIVOT_SPEED) } else { 1.0 };
+        let desired = desired
+            * if turns_first { smoothstep(facing_error.portable_cos()).max(PIVOT_SPEED) } else { 1.0 };
 
         let asked = self.body_velocity(desired, turn_rate);
         let stride_loss =

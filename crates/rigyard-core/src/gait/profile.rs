@@ -7,6 +7,7 @@ use super::body_pose::hip_height;
 use super::ground::Ground;
 use super::state::GaitState;
 use crate::def::WalkerDef;
+use crate::geometry::PortableMath;
 
 const RAYS: usize = 9;
 /// The hips keep this fraction of their height over the ground under them.
@@ -53,8 +54,8 @@ impl Profile {
 
     /// Positive on a crest, in 1/m.
     fn curvature(&self) -> f32 {
-        let mean_square = (0..RAYS).map(|nth| Self::along(nth).powi(2)).sum::<f32>() / RAYS as f32;
-        -2.0 * self.fit(|along| along * along - mean_square) / self.half_length.powi(2)
+        let mean_square = (0..RAYS).map(|nth| Self::along(nth).squared()).sum::<f32>() / RAYS as f32;
+        -2.0 * self.fit(|along| along * along - mean_square) / self.half_length.squared()
     }
 }
 
@@ -82,7 +83,8 @@ impl GaitState {
         if def.legs.len() == 2 && is_down {
             let ahead = self.velocity.normalize_or_zero() * settings.step_length * 0.5;
             let slope = self.profile(def, ground, ahead, settings.step_length).slope().clamp(-1.0, 1.0);
-            self.slope_ahead += (slope - self.slope_ahead) * (1.0 - (-dt / settings.smoothing).exp());
+            self.slope_ahead +=
+                (slope - self.slope_ahead) * (1.0 - (-dt / settings.smoothing).portable_exp());
         }
         let may_scrape = sink < def.size() * LOW_BELLY && def.legs.len() > 2;
         let under = (is_down && (may_scrape || !def.spine.is_empty())).then(|| {

@@ -7,6 +7,7 @@ use super::report::Hindrance;
 use super::report::Remedy;
 use super::state::{GaitState, STOPPED_FRACTION};
 use crate::def::WalkerDef;
+use crate::geometry::PortableMath;
 
 /// No ledge or drop of more than this many leg reaches is worth a setting.
 const MAX_LEDGE: f32 = 1.2;
@@ -38,7 +39,7 @@ impl GaitState {
             if ground.ray(clear, ahead, spacing).is_some() {
                 return None;
             }
-            let (rise, slope) = (hit.point.y - height, hit.normal.y.acos().to_degrees());
+            let (rise, slope) = (hit.point.y - height, hit.normal.y.portable_acos().to_degrees());
             match () {
                 () if slope > character.slope_limit && hit.normal.y > WALL_NORMAL => {
                     return Some(Remedy::SlopeLimit(slope));

@@ -1,5 +1,6 @@
 //! A critically damped spring.
 
+use crate::geometry::PortableMath;
 use glam::Vec3;
 
 /// A spring snaps to its target within this many metres or radians of it, once it is also slow.
@@ -15,7 +16,7 @@ pub(super) struct DampedSpring {
 impl DampedSpring {
     pub(super) fn follow(&mut self, target: Vec3, smooth_time: f32, dt: f32) {
         let (rate, offset) = (2.0 / smooth_time, self.position - target);
-        let (drift, decay) = ((self.velocity + offset * rate) * dt, (-rate * dt).exp());
+        let (drift, decay) = ((self.velocity + offset * rate) * dt, (-rate * dt).portable_exp());
         (self.position, self.velocity) =
             (target + (offset + drift) * decay, (self.velocity - drift * rate) * decay);
         if self.position.distance(target) < REST_TOLERANCE && self.velocity.length() < REST_TOLERANCE * rate {

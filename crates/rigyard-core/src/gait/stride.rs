@@ -5,6 +5,7 @@ use glam::{Vec3, Vec3Swizzles};
 use super::math::horizontal;
 use super::state::GaitState;
 use crate::def::{LegDef, WalkerDef};
+use crate::geometry::PortableMath;
 
 /// A planted foot stays within this fraction of its leg's reach.
 const MAX_STANCE_REACH: f32 = 0.98;
@@ -40,7 +41,7 @@ impl BodyVelocity {
 impl LegDef {
     /// How far the tip reaches horizontally from a hip that is `height` metres above it.
     pub(super) fn horizontal_reach(&self, height: f32) -> f32 {
-        (self.extension(MAX_STANCE_REACH).powi(2) - (height - self.reach * BODY_DIP).max(0.0).powi(2))
+        (self.extension(MAX_STANCE_REACH).squared() - (height - self.reach * BODY_DIP).max(0.0).squared())
             .max(0.0)
             .sqrt()
     }

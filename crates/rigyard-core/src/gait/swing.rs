@@ -10,6 +10,7 @@ use super::math::{horizontal, smoothstep};
 use super::prediction::PredictedLeg;
 use super::state::GaitState;
 use crate::def::{LegDef, WalkerDef};
+use crate::geometry::PortableMath;
 use crate::ik::{Pool, PooledVec};
 
 /// An arc is swept as this many line segments.
@@ -185,7 +186,7 @@ impl<'a> Swing<'a> {
         };
         // The arc's greatest second derivatives, horizontal and vertical.
         let reference =
-            (5.8 * settings.step_length / (1.0 - self.def.air)).hypot(20.0 * settings.step_height);
+            (5.8 * settings.step_length / (1.0 - self.def.air)).portable_hypot(20.0 * settings.step_height);
         let relative_acceleration = peak_acceleration(|leg| leg.tip)
             .max(peak_acceleration(|leg| leg.knee) / KNEE_ACCELERATION_RATIO)
             / reference;

@@ -11,7 +11,7 @@ use super::state::{GaitState, InputLimits, MAX_HOP_TIME, STOPPED_FRACTION};
 use crate::character::{CharacterState, Footing};
 use crate::collision::CollisionWorld;
 use crate::def::WalkerDef;
-use crate::geometry::Pose;
+use crate::geometry::{PortableMath, Pose};
 
 /// A hanging foot is pulled this fraction of the way from its resting spot to its hip.
 const HANG_TUCK: f32 = 0.2;
@@ -138,14 +138,14 @@ impl GaitState {
         let (velocity, grounded) = (horizontal(moved) / dt, state.footing == Footing::Grounded);
         let change = velocity - horizontal(self.last_velocity);
         let landed = (grounded && self.air_time > 0.0).then_some(self.last_velocity.y.max(-def.size() * 6.0));
-        let fraction = 1.0 - (-VELOCITY_FILTER_RATE * dt).exp();
+        let fraction = 1.0 - (-VELOCITY_FILTER_RATE * dt).portable_exp();
         // Steps are aimed for the velocity that the character is about to have, unless an obstacle is holding
         // it back.
         let InputLimits {
             desired, allowed, desired_turn_rate, allowed_turn_rate: turn, tightest_limit, ..
         } = self.input_limits;
         let (gait_velocity, turning) =
-            (velocity / self.time_scale, front.x.atan2(front.z) / dt / self.time_scale);
+            (velocity / self.time_scale, front.x.portable_atan2(front.z) / dt / self.time_scale);
         let granted = match tightest_limit {
             Some((fraction, Hindrance::Stretched { .. })) => fraction.max(0.5),
             Some((fraction, _)) => fraction,

@@ -1,4 +1,3 @@
-use std::collections::HashMap;
 use std::ops::Deref;
 use std::sync::OnceLock;
 
@@ -8,7 +7,7 @@ use parry3d::query::RayCast;
 use parry3d::shape::Triangle;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::{Bounds, Ray, RayHit};
+use super::{Bounds, QuickMap, Ray, RayHit};
 
 /// Faces that meet at a smaller angle than this (its cosine: 20°) show no edge in an outline.
 const CREASE_COSINE: f32 = 0.94;
@@ -72,7 +71,7 @@ impl MeshData {
 
     /// The bare triangles, with equal positions merged and collapsed triangles dropped.
     pub fn welded(&self) -> Self {
-        let mut index_of = HashMap::with_capacity(self.positions.len());
+        let mut index_of = QuickMap::with_capacity_and_hasher(self.positions.len(), Default::default());
         let mut merged = vec![u32::MAX; self.positions.len()];
         let mut welded = Self::default();
         for triangle in &self.triangles {

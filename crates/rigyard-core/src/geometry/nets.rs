@@ -4,7 +4,7 @@ use std::f32::consts::{FRAC_PI_4, TAU};
 
 use glam::{Quat, UVec2, UVec3, Vec2, Vec3, uvec2, vec3};
 
-use super::MeshData;
+use super::{MeshData, PortableMath};
 
 const TUBE_SIDES: u32 = 8;
 
@@ -56,7 +56,7 @@ pub fn block(size: Vec3, segments: u32) -> MeshData {
 /// A cube sphere, which has no crowded poles.
 pub fn ball(radius: f32, segments: u32) -> MeshData {
     faces(UVec3::splat(segments), |point, _| {
-        let out = point.map(|x| if x.abs() == 1.0 { x } else { (x * FRAC_PI_4).tan() }).normalize();
+        let out = point.map(|x| if x.abs() == 1.0 { x } else { (x * FRAC_PI_4).portable_tan() }).normalize();
         (out * radius, out)
     })
 }
@@ -78,7 +78,7 @@ pub fn tube(mesh: &mut MeshData, path: &[Vec3], radius: f32) {
             let along = (path[(at + 1).min(last)] - path[at.saturating_sub(1)]).normalize_or(before);
             turn = (Quat::from_rotation_arc(before, along) * turn).normalize();
         }
-        let (sin, cos) = (TAU * (corner.x % TUBE_SIDES) as f32 / TUBE_SIDES as f32).sin_cos();
+        let (sin, cos) = (TAU * (corner.x % TUBE_SIDES) as f32 / TUBE_SIDES as f32).portable_sin_cos();
         let (out, reach) = match corner.y as usize {
             0 => (Vec3::NEG_X, radius * 0.5),
             ring if ring == last + 2 => (Vec3::X, radius * 0.5),

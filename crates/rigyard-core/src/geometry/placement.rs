@@ -1,3 +1,4 @@
+use super::PortableMath;
 use glam::{Affine3A, Mat3, Quat, Vec3};
 
 /// A rotation and a translation: all that a rigid body can do.
@@ -46,5 +47,5 @@ pub fn wrapped_angle(radians: f32) -> f32 {
 /// A rotation's axis times its angle, the short way round. It keeps its precision for small angles.
 pub fn rotation_vector(rotation: Quat) -> Vec3 {
     let (axis, sine) = (rotation.xyz() * rotation.w.signum()).normalize_and_length();
-    axis * 2.0 * sine.atan2(rotation.w.abs())
+    axis * 2.0 * sine.portable_atan2(rotation.w.abs())
 }

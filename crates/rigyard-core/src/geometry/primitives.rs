@@ -4,7 +4,7 @@ use std::f32::consts::{FRAC_PI_2, TAU};
 
 use glam::{Vec2, Vec3, vec2, vec3};
 
-use super::{Bounds, MeshData};
+use super::{Bounds, MeshData, PortableMath};
 
 const SIDES: u32 = 32;
 const ARC_STEPS: u32 = 8;
@@ -65,7 +65,7 @@ fn lathe(mesh: &mut MeshData, profile: &[ProfilePoint], sides: u32, sweep: f32) 
         for side in 0..=sides {
             // A full turn ends on the very position where it began, so that the seam welds.
             let side = if sweep == TAU { side % sides } else { side };
-            let (sin, cos) = (sweep * side as f32 / sides as f32).sin_cos();
+            let (sin, cos) = (sweep * side as f32 / sides as f32).portable_sin_cos();
             mesh.positions.push(vec3(point.x * cos, point.y, -point.x * sin));
             mesh.normals.push(vec3(normal.x * cos, normal.y, -normal.x * sin));
         }
@@ -138,7 +138,7 @@ pub fn quarter_dome(radius: f32, thickness: f32, segments: u32) -> MeshData {
 pub fn arc(u: Vec3, v: Vec3, from: f32, to: f32) -> impl Iterator<Item = [Vec3; 2]> {
     let steps = ((to - from).abs() / TAU * SIDES as f32).ceil().max(1.0) as u32;
     let point = move |step: u32| {
-        let (sin, cos) = (from + (to - from) * step as f32 / steps as f32).sin_cos();
+        let (sin, cos) = (from + (to - from) * step as f32 / steps as f32).portable_sin_cos();
         u * cos + v * sin
     };
     (0..steps).map(move |step| [point(step), point(step + 1)])

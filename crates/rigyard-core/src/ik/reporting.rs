@@ -9,7 +9,7 @@ use super::solve::Solver;
 use super::steer::SteeringState;
 use super::track::Outcome;
 use crate::def::chain::{Chain, ChainPose, JointPositions, PerLink, rotation_vector};
-use crate::geometry::Pose;
+use crate::geometry::{PortableMath, Pose};
 
 /// A surface counts as a wall if its normal's Y is below this, which is steeper than 60°.
 const WALL_NORMAL_Y: f32 = 0.5;
@@ -44,7 +44,7 @@ impl Trail {
             *before = std::mem::replace(&mut difference, next);
         }
         let most = difference.iter().map(|it| it.length()).fold(0.0, f32::max);
-        if dt > 0.0 { most / dt.powi(3) } else { 0.0 }
+        if dt > 0.0 { most / dt.cubed() } else { 0.0 }
     }
 }
 

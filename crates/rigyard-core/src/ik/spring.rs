@@ -1,5 +1,6 @@
 //! A critically damped spring, integrated by implicit Euler, so that it is stable at any tick rate.
 
+use crate::geometry::PortableMath;
 use std::ops::{Mul, Sub};
 
 /// The velocity for the coming tick, of something that is `offset` from where it should be. `rate` is the
@@ -8,7 +9,7 @@ pub(crate) fn spring_velocity<T>(offset: T, velocity: T, rate: f32, dt: f32) -> 
 where
     T: Sub<Output = T> + Mul<f32, Output = T>,
 {
-    (velocity - offset * (rate * rate * dt)) * (1.0 + rate * dt).powi(-2)
+    (velocity - offset * (rate * rate * dt)) * (1.0 + rate * dt).squared().recip()
 }
 
 /// The rate of a spring that covers nine tenths of a step in this many seconds.

@@ -5,6 +5,7 @@ use glam::Vec3A;
 use super::collide::Environment;
 use super::report::Blocker;
 use crate::def::chain::Chain;
+use crate::geometry::PortableMath;
 
 /// The tip has reached a point within this fraction of the reach: half a millimetre for a limb of two metres.
 const POSITION_TOLERANCE: f32 = 2.4e-4;
@@ -40,8 +41,11 @@ impl ClampedTarget {
         let (direction, distance) = target.normalize_and_length();
         let (full, soft) = (chain.reach * (1.0 - EXTENSION_MARGIN), chain.reach * soft_reach);
         let over = distance - (full - soft);
-        let eased =
-            if over > 0.0 && soft > 0.0 { full - soft * (-over / soft).exp() } else { distance.min(full) };
+        let eased = if over > 0.0 && soft > 0.0 {
+            full - soft * (-over / soft).portable_exp()
+        } else {
+            distance.min(full)
+        };
         let longest = chain.links.iter().map(|link| link.length).fold(0.0, f32::max);
         let allowed = eased.max(longest * 2.0 - chain.reach);
         let tolerance = chain.reach * POSITION_TOLERANCE;

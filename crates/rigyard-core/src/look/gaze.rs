@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Quat, Vec2, Vec3, Vec3Swizzles};
 
-use crate::geometry::{Pose, split_affine, wrapped_angle};
+use crate::geometry::{PortableMath, Pose, split_affine, wrapped_angle};
 use crate::{BoneRef, LookAtDef};
 
 /// A target that was given up is taken up again this many degrees nearer the front, so that it cannot flicker.
@@ -35,7 +35,7 @@ impl Spring {
     /// In closed form, so that no tick rate makes it ring.
     fn follow(&mut self, goal: Vec3, seconds: f32, dt: f32) {
         let (rate, offset) = (2.0 / seconds, self.position - goal);
-        let (drift, decay) = ((self.velocity + offset * rate) * dt, (-rate * dt).exp());
+        let (drift, decay) = ((self.velocity + offset * rate) * dt, (-rate * dt).portable_exp());
         (self.position, self.velocity) =
             (goal + (offset + drift) * decay, (self.velocity - drift * rate) * decay);
     }
@@ -54,7 +54,7 @@ pub(crate) struct Gaze {
 }
 
 fn angles(direction: Vec3) -> Vec2 {
-    Vec2::new(direction.x.atan2(direction.z), direction.y.atan2(direction.xz().length()))
+    Vec2::new(direction.x.portable_atan2(direction.z), direction.y.portable_atan2(direction.xz().length()))
 }
 
 fn facing(angles: Vec2) -> Quat {
@@ -95,7 +95,7 @@ impl Gaze {
     ) -> LookAtReport {
         let (head, gaze) = face(def, bones);
         let (head, gaze) = (*carrier * head, carrier.rotation * gaze);
-        let error = gaze.cross(target - head).length().atan2(gaze.dot(target - head)).to_degrees();
+        let error = gaze.cross(target - head).length().portable_atan2(gaze.dot(target - head)).to_degrees();
         let Spring { position, velocity } = self.eased.unwrap_or_default();
         let state = bytemuck::cast([position.to_array(), velocity.to_array()]);
         LookAtReport { weight, head, gaze, target, error, is_looking: self.is_looking, state }

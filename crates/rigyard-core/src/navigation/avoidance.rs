@@ -4,6 +4,7 @@
 //! priority. Whoever is in the way of a choice chooses next, and must make room. If one is held all the same, the crowd
 //! round it backs away from it. No two of those get nearer by that, so a doorway cannot jam.
 
+use crate::geometry::PortableMath;
 use arrayvec::ArrayVec;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
@@ -122,7 +123,7 @@ fn pairs(peers: &[Peer]) -> Vec<(usize, usize)> {
         for &(_, b) in by_x[nth + 1..].iter().take_while(|(left, _)| *left <= one.feet.x + one.radius * SIGHT)
         {
             let (other, way) = (&peers[b], peers[b].feet - one.feet);
-            if way.xz().length_squared() < ((one.radius + other.radius) * SIGHT).powi(2)
+            if way.xz().length_squared() < ((one.radius + other.radius) * SIGHT).squared()
                 && way.y < one.height
                 && -way.y < other.height
             {

@@ -9,7 +9,7 @@ use parry3d::shape::{Cuboid, SharedShape};
 
 use crate::character::{MoveInput, Mover, Scratch, Surroundings};
 use crate::collision::Placed;
-use crate::geometry::{Bounds, Pose};
+use crate::geometry::{Bounds, PortableMath, Pose};
 use crate::parts::{Character, Effect, Happening, Recipient, Visitors};
 use crate::{CharacterState, ColliderIndex, CollisionWorld, CookedDef, Filter, Footing, LayerMask, Motion};
 
@@ -71,7 +71,7 @@ impl Scout {
             cooked.colliders_in(&level).filter(is_hazard).filter(|&it| world.is_present(it)).collect();
         let (mover, half) = (Mover::new(&character, def), character.shape.half_size());
         let radius = half.x.max(half.z) + character.skin;
-        let steepest = character.slope_limit.min(70.0).to_radians().tan();
+        let steepest = character.slope_limit.min(70.0).to_radians().portable_tan();
         Self {
             layers: world.meets(def.layer_named(&character.layer).unwrap_or(0)),
             shape: character.shape.solid().shape(),

@@ -1,6 +1,7 @@
 //! What a number measures. The ranges are far wider than real use: they keep out what would
 //! overflow a solver, and leave taste to the designer.
 
+use crate::geometry::PortableMath;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Quantity {
     pub unit: &'static str,
@@ -108,7 +109,7 @@ pub fn short(value: f32) -> String {
     if value != 0.0 && value.abs() < 1e-3 {
         return format!("{value:.1e}");
     }
-    let whole_digits = value.abs().max(1.0).log10() as usize + 1;
+    let whole_digits = value.abs().max(1.0).portable_log10() as usize + 1;
     let text = format!("{:.*}", 4_usize.saturating_sub(whole_digits), value + 0.0);
     if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.').to_owned() } else { text }
 }

@@ -3,6 +3,7 @@ use serde::{Deserialize, Serialize};
 
 use super::field::{Field, Setting, Visitor};
 use super::{LayerName, MaterialName, ObjectId, Table};
+use crate::geometry::PortableMath;
 
 settings! {
     pub struct Volume {
@@ -169,11 +170,15 @@ impl Level {
     pub const MAX: i32 = 400;
 
     pub fn of(factor: f32) -> Self {
-        Self(((factor.log10() * 100.0).round() as i32).clamp(-Self::MAX, Self::MAX))
+        Self(((factor.portable_log10() * 100.0).round() as i32).clamp(-Self::MAX, Self::MAX))
     }
 
     pub fn factor(self) -> f32 {
-        if self.0 == 0 { 1.0 } else { 10_f32.powf(self.0.clamp(-Self::MAX, Self::MAX) as f32 / 100.0) }
+        if self.0 == 0 {
+            1.0
+        } else {
+            10_f32.portable_powf(self.0.clamp(-Self::MAX, Self::MAX) as f32 / 100.0)
+        }
     }
 }
 
@@ -253,7 +258,7 @@ impl SoftPreset {
         // Stiffness is in units of the spring that the body's own weight stretches by its own size,
         // so that a large jelly slumps as much as a small one.
         let solid = |density: f32, firm: f32, damping: f32| {
-            let (mass, size) = (kilograms(extent.volume * density), extent.volume.cbrt().max(0.01));
+            let (mass, size) = (kilograms(extent.volume * density), extent.volume.portable_cbrt().max(0.01));
             let spring = |times: f32| two_figures((times * firm * mass * 9.81 / size).clamp(1e-3, 1e11));
             SoftBody {
                 mass,

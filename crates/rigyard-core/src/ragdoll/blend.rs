@@ -3,7 +3,7 @@
 
 use glam::{Quat, Vec3};
 
-use crate::geometry::{Pose, rotation_vector};
+use crate::geometry::{PortableMath, Pose, rotation_vector};
 
 /// The pose that it had coasts for about this many seconds. Longer, and a fast limb coasts past its limit.
 const COASTING: f32 = 0.03;
@@ -42,7 +42,7 @@ impl Blend {
 
     /// Goes on by one tick. `None` once it is over.
     pub(super) fn advanced(mut self, clip: &Pose, dt: f32) -> Option<Self> {
-        let kept = (-dt / COASTING).exp();
+        let kept = (-dt / COASTING).portable_exp();
         (self.velocity, self.spin) = (self.velocity * kept, self.spin * kept);
         self.from.translation += self.velocity * dt;
         self.from.rotation = (Quat::from_scaled_axis(self.spin * dt) * self.from.rotation).normalize();
@@ -59,7 +59,7 @@ impl Blend {
     pub(super) fn toward(&self, clip: &Pose) -> Pose {
         let (turn, share) = (self.turn_to(clip), ease(self.progress));
         let (axis, sine) = turn.xyz().normalize_and_length();
-        let turned = Quat::from_axis_angle(axis, 2.0 * sine.atan2(turn.w) * share);
+        let turned = Quat::from_axis_angle(axis, 2.0 * sine.portable_atan2(turn.w) * share);
         Pose::from_parts(
             self.from.translation.lerp(clip.translation, share),
             (turned * self.from.rotation).normalize(),

@@ -2,6 +2,7 @@
 
 use super::member::Control;
 use super::state::RagdollState;
+use crate::geometry::PortableMath;
 use crate::geometry::rotation_vector;
 use crate::{CollisionWorld, RagdollDef};
 
@@ -64,6 +65,6 @@ impl RagdollState {
                 }
             }
         }
-        RagdollReport { clip_angle: (2.0 * least_cosine.acos()).to_degrees(), ..report }
+        RagdollReport { clip_angle: (2.0 * least_cosine.portable_acos()).to_degrees(), ..report }
     }
 }

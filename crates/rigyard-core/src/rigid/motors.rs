@@ -6,6 +6,7 @@
 use rapier3d::prelude::{ImpulseJointHandle, JointAxis, MotorModel, PhysicsWorld};
 
 use super::assembly::substeps_of;
+use crate::geometry::PortableMath;
 use crate::geometry::wrapped_angle;
 use crate::parts::{Hinge, JointKind, Slider, WorldSettings};
 
@@ -69,7 +70,7 @@ impl Motor {
         let (turns, dt) = (self.axis == JointAxis::AngX, settings.dt());
         let shortest = |change: f32| if turns { wrapped_angle(change) } else { change };
         let now = if turns {
-            wrapped_angle(2.0 * offset.rotation.x.atan2(offset.rotation.w))
+            wrapped_angle(2.0 * offset.rotation.x.portable_atan2(offset.rotation.w))
         } else {
             offset.translation.x
         };

@@ -9,6 +9,7 @@ use rapier3d::prelude::{JointAxesMask, PhysicsWorld, RigidBody, RigidBodyHandle}
 
 use super::Rigid;
 use super::assembly::is_pressed;
+use crate::geometry::PortableMath;
 use crate::{BodyState, Status};
 
 /// A slower spin, in rad/s, loses under 1% of its energy in a minute, and is left alone.
@@ -28,7 +29,7 @@ impl Rigid {
             let state = &states[index.0];
             if state.contacts > 0
                 || state.status != Status::Awake
-                || state.spin.length_squared() < SLOWEST_SPIN.powi(2)
+                || state.spin.length_squared() < SLOWEST_SPIN.squared()
             {
                 continue;
             }

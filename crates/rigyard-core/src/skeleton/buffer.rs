@@ -18,10 +18,10 @@ pub(crate) struct PoseBuffer {
     pub(super) replaced: Vec<Option<Affine3A>>,
     /// For each bone, a rigid motion in its carrier's space that a stage has given the space of its transform.
     /// Empty in a world in which no stage does.
-    displaced: Vec<Option<Affine3A>>,
+    pub(super) displaced: Vec<Option<Affine3A>>,
     pub(super) carrier_from_bones: Vec<Affine3A>,
     /// For each body. Only those that carry a rig or a limb's target are kept up to date.
-    carriers: Vec<Pose>,
+    pub(super) carriers: Vec<Pose>,
 }
 
 impl PoseBuffer {

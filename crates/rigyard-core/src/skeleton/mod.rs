@@ -9,6 +9,7 @@ mod place;
 mod playhead;
 mod playing;
 mod pose;
+mod sharing;
 mod swing;
 mod turns;
 mod twist;
@@ -20,3 +21,5 @@ pub(crate) use buffer::PoseBuffer;
 pub use links::RigidLink;
 pub(crate) use playing::Playing;
 pub(crate) use pose::RigPose;
+
+pub(crate) use sharing::trees_of;

@@ -5,6 +5,7 @@ use glam::{Affine3A, Quat, Vec3};
 
 use super::buffer::PoseBuffer;
 use crate::def::chain::{LinkDef, twist_angle};
+use crate::geometry::PortableMath;
 use crate::geometry::split_affine;
 use crate::parts::BoneJoint;
 use crate::{BoneRef, LimbDef, RigsDef};
@@ -66,7 +67,7 @@ pub(super) fn twist_before_hinge(hinge: &LinkDef, rotation: Quat) -> Quat {
         let along = hinge.offset.try_normalize()?;
         let axis = bending_axis(hinge, hinge.rest.inverse() * along)?;
         let [from, to] = [hinge.rest, rotation].map(|it| (it * axis).reject_from_normalized(along));
-        Some(Quat::from_axis_angle(along, from.cross(to).dot(along).atan2(from.dot(to))))
+        Some(Quat::from_axis_angle(along, from.cross(to).dot(along).portable_atan2(from.dot(to))))
     };
     turn().unwrap_or(Quat::IDENTITY)
 }

@@ -1,10 +1,12 @@
 //! Aerodynamic drag in still air and wind, integrated implicitly, and the pull of magnets.
 
 use glam::{Vec3, Vec3A};
+use wide::f32x4;
 
 use super::SoftInput;
 use super::instance::SoftInstance;
 use crate::ColliderIndex;
+use crate::collision::lanes::in_register;
 use crate::def::{AIR_DENSITY, eddy, falloff};
 use crate::geometry::Bounds;
 use crate::parts::Zone;
@@ -19,8 +21,8 @@ const SKIN_DRAG: f32 = 0.08;
 #[derive(Clone, Copy)]
 pub(crate) struct AeroDrag {
     /// How far the air goes in a substep.
-    wind: Vec3A,
-    normal: Vec3A,
+    wind: f32x4,
+    normal: f32x4,
     /// The shares of its motion through the air that a point loses in a substep: `across` along its face's
     /// normal, and `along` in any direction. They sum to less than 1, so no cloth is too light to be
     /// stable.
@@ -30,9 +32,10 @@ pub(crate) struct AeroDrag {
 
 impl AeroDrag {
     #[inline]
-    pub(super) fn apply(&self, step: Vec3A) -> Vec3A {
+    pub(super) fn apply(&self, step: f32x4) -> f32x4 {
         let relative = self.wind - step;
-        step + relative * self.along + self.normal * (self.normal.dot(relative) * self.across)
+        let [x, y, z, _] = (self.normal * relative).to_array();
+        step + relative * self.along + self.normal * ((x + y + z) * self.across)
     }
 }
 
@@ -132,8 +135,8 @@ pub(crate) fn aero_drags(
         let whole = 1.0 + across + along;
         let normal = face.normalize_or_zero();
         AeroDrag {
-            wind: (winds[point] * seconds).into(),
-            normal,
+            wind: in_register((winds[point] * seconds).into()),
+            normal: in_register(normal),
             across: across / whole,
             along: along / whole,
         }

@@ -1,19 +1,23 @@
 //! A body's constraints, prepared from its net once, and again only when the net tears.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use super::clusters::Clusters;
+
+use super::elements::{Element, elements};
 use super::sticks::Sticks;
 use super::tethers::LongRangeAttachments;
 use super::{Attachment, SoftDef};
 use crate::WorldDef;
-use crate::def::soft_mesh::half_edges;
-use crate::def::soft_mesh::net::{Net, Point, groups, nearest_pins, ordered, sides};
+use crate::def::soft_mesh::net::{Net, Point, Stick, StickKind, groups, nearest_pins};
 
 pub(crate) struct Constraints {
     pub net: Arc<Net>,
     /// Each point's inverse mass. Zero for a kinematic point.
     pub inv_mass: Vec<f32>,
     pub sticks: Sticks,
+    /// How many of the net's sticks are edges, and those of them that join two kinematic points.
+    pub edges: (usize, Vec<Stick>),
     /// The points that go wherever their pins, or their skin, do.
     pub kinematic: Vec<u32>,
     /// The points that are pinned to dynamic bodies, and so pull on them.
@@ -24,24 +28,11 @@ pub(crate) struct Constraints {
     pub tethers: LongRangeAttachments,
     /// The points of each connected component.
     pub pieces: Vec<Vec<u32>>,
-    /// The triangles, and then the cords.
     pub elements: Vec<Element>,
     /// The mean length of an edge, in metres.
     pub spacing: f32,
-}
-
-/// A triangle, or a cord with its last corner repeated.
-#[derive(Clone, Copy)]
-pub(crate) struct Element {
-    pub corners: [u32; 3],
-    /// Which of its sides this element tests for edge contacts. Each edge belongs to one element.
-    pub owns: [bool; 3],
-}
-
-impl Element {
-    pub(crate) fn is_cord(&self) -> bool {
-        self.corners[1] == self.corners[2]
-    }
+    /// Made when the body first meets itself or another.
+    pub clusters: OnceLock<Clusters>,
 }
 
 impl Constraints {
@@ -64,8 +55,11 @@ impl Constraints {
         }
         let slack = soft.settings().tethers.as_ref().map(|tethers| tethers.slack);
         let nearest_pins = nearest_pins(&net, &kinematic);
+        let edges = net.sticks.iter().copied().filter(|stick| stick.kind == StickKind::Edge);
+        let is_held = |edge: &Stick| edge.ends.iter().all(|&end| inv_mass[end as usize] == 0.0);
         Self {
             sticks: Sticks::new(
+                fearless_simd::Level::new(),
                 &net.sticks,
                 &inv_mass,
                 world.settings.dt() / soft.settings().substeps as f32,
@@ -74,6 +68,8 @@ impl Constraints {
                 LongRangeAttachments::new(&nearest_pins, slack)
             }),
             elements: elements(&net),
+            edges: (edges.clone().count(), edges.filter(is_held).collect()),
+            clusters: OnceLock::new(),
             spacing: net.spacing(),
             inv_mass,
             kinematic,
@@ -88,16 +84,4 @@ impl Constraints {
         let lists = self.sticks.footprint() + self.tethers.footprint() + size_of_val(&*self.elements);
         self.net.footprint() + size_of_val(&*self.nearest_pins) + lists
     }
-}
-
-fn elements(net: &Net) -> Vec<Element> {
-    let mut elements: Vec<_> =
-        net.triangles.iter().map(|&corners| Element { corners, owns: [false; 3] }).collect();
-    for edge in half_edges(&net.triangles).chunk_by(|a, b| a.ends == b.ends) {
-        let Element { corners, owns } = &mut elements[edge[0].triangle as usize];
-        (0..3).for_each(|side| owns[side] |= ordered(sides(*corners)[side]) == edge[0].ends);
-    }
-    elements
-        .extend(net.cords.iter().map(|&[a, b]| Element { corners: [a, b, b], owns: [true, false, false] }));
-    elements
 }

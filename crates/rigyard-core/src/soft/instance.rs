@@ -265,17 +265,22 @@ impl SoftInstance {
 
     pub(crate) fn state(&self, cooked_mesh: &CookedMesh, world: &WorldDef) -> SoftState {
         let (net, settings) = (&self.constraints.net, world.soft_bodies[self.index].settings());
-        let (mut sum, mut edges, mut greatest_strain) = (0.0, 0_u32, 0.0_f32);
-        for stick in net.sticks.iter().filter(|stick| stick.kind == StickKind::Edge) {
+        let seconds = world.settings.dt() / settings.substeps as f32;
+        let (tension, (edges, held_edges)) =
+            (self.constraints.sticks.tension(&self.positions, seconds), &self.constraints.edges);
+        let (mut sum, mut greatest_strain, uncounted) = match self.worn {
+            None => (tension.strain_sum, tension.greatest_strain, held_edges),
+            Some(_) => (0.0, 0.0, &net.sticks),
+        };
+        for stick in uncounted.iter().filter(|stick| stick.kind == StickKind::Edge) {
             let strain = self.strain(stick).abs();
-            (sum, edges, greatest_strain) = (sum + strain, edges + 1, greatest_strain.max(strain));
+            (sum, greatest_strain) = (sum + strain, greatest_strain.max(strain));
         }
         let centre = self.mean(&self.positions);
         let gravity = world.settings.gravity * settings.gravity_factor;
-        let seconds = world.settings.dt() / settings.substeps as f32;
         let moving =
             net.points.iter().zip(&self.velocities).map(|(point, it)| point.mass * it.length_squared());
-        let stored = self.constraints.sticks.energy(&self.positions, seconds);
+
         let fallen = gravity.dot(self.origin - self.start_centre + centre) * settings.mass;
         let hash = xxh3_64_with_seed(
             bytemuck::cast_slice(&self.positions),
@@ -296,10 +301,10 @@ impl SoftInstance {
         SoftState {
             centre: self.origin + centre,
             velocity: self.mean(&self.velocities),
-            mean_strain: sum / edges.max(1) as f32,
+            mean_strain: sum / (*edges).max(1) as f32,
             greatest_strain,
             volume: self.is_closed(cooked_mesh).then(volume),
-            energy: moving.sum::<f32>() * 0.5 + stored - fallen,
+            energy: moving.sum::<f32>() * 0.5 + tension.energy - fallen,
             contacts: self.contacts,
             tears: (self.positions.len() - cooked_mesh.simulated_net().points.len()) as u32,
             stray,

@@ -5,9 +5,11 @@
 
 mod air;
 mod attachment;
+mod clusters;
 mod collide;
 mod constraints;
 mod damping;
+mod elements;
 mod fast_pins;
 mod inertia;
 mod input;
@@ -18,6 +20,7 @@ mod particles;
 mod report;
 mod rigid_proxy;
 mod shape_matching;
+mod simd;
 mod solver;
 mod stepper;
 mod sticks;

@@ -9,7 +9,7 @@
 use glam::{Quat, Vec3, Vec3A};
 
 use crate::BodyIndex;
-use crate::geometry::Pose;
+use crate::geometry::{PortableMath, Pose};
 use crate::rigid::{InverseMass, Load, Reaction};
 
 pub(crate) struct RigidProxy {
@@ -49,7 +49,8 @@ impl RigidProxy {
         let turn = if turn.w < 0.0 { -turn } else { turn };
         let shift = to.translation - from.translation + (to.rotation * pivot - from.rotation * pivot);
         let (axis, sine) = turn.xyz().normalize_and_length();
-        let path = [shift, axis * 2.0 * sine.atan2(turn.w)].map(|whole| Vec3A::from(whole) / substeps as f32);
+        let path = [shift, axis * 2.0 * sine.portable_atan2(turn.w)]
+            .map(|whole| Vec3A::from(whole) / substeps as f32);
         Self {
             centre: (from.translation - origin + from.rotation * pivot).into(),
             offset: Vec3A::ZERO,
@@ -111,6 +112,16 @@ impl RigidProxy {
         if self.moves { self.centre + self.offset + self.rotation * (place - self.centre) } else { place }
     }
 
+    /// How its centre has shifted, and how it has turned, since the tick began.
+    pub(super) fn displacement(&self) -> (Vec3A, Quat) {
+        (self.offset, self.rotation)
+    }
+
+    /// The greatest distance from its centre, as the tick began, to what is within `reach` of `place`.
+    pub(super) fn longest_lever(&self, place: Vec3A, reach: f32) -> f32 {
+        place.distance(self.centre) + reach
+    }
+
     /// The inverse of [`Self::carry`].
     #[inline]
     pub(crate) fn carry_back(&self, place: Vec3A) -> Vec3A {
@@ -143,8 +154,7 @@ impl RigidProxy {
 
     /// A bound on how far any point within `reach` of `place` goes along the path in the whole tick.
     pub(super) fn sweep(&self, place: Vec3A, reach: f32) -> f32 {
-        (self.path[0].length() + self.path[1].length() * (place.distance(self.centre) + reach))
-            * self.substeps
+        (self.path[0].length() + self.path[1].length() * self.longest_lever(place, reach)) * self.substeps
     }
 
     /// The effective inverse mass at `place` along a unit direction.

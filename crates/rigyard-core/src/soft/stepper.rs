@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{Quat, Vec3, Vec3A};
 
 use super::air::{self, AeroDrag};
-use super::collide::{EdgeContacts, PointContacts, SoftObstacle};
+use super::collide::{EdgeContacts, Odometers, PointContacts, SoftObstacle};
 use super::constraints::Constraints;
 use super::instance::{SoftInstance, pin_place};
 use super::island::Island;
@@ -17,6 +17,7 @@ use super::volume::VolumeConstraint;
 use super::worn::SkinLimits;
 use super::{Attachment, CookedMesh};
 use crate::Status;
+use crate::collision::lanes::in_register;
 
 /// A grabbed point closes the gap to its target at this rate, in 1/s.
 const GRAB_RATE: f32 = 25.0;
@@ -49,6 +50,9 @@ pub(super) struct Stepper<'a> {
     /// The grabbed point, its target, and the most that the grab moves it in a substep.
     grab: Option<(usize, Vec3A, f32)>,
     obstacles: Vec<SoftObstacle>,
+    odometers: Odometers,
+    /// The time since the tick began.
+    elapsed: f32,
     point_contacts: PointContacts,
     edge_contacts: EdgeContacts,
     /// Of a worn cloth.
@@ -98,6 +102,8 @@ impl<'a> Stepper<'a> {
             let most = settings.mass * GRAB_ACCELERATION * constraints.inv_mass[point as usize] * squared;
             (point as usize, Vec3A::from(target - island.origin) + GRAB_OFFSET, most)
         });
+        let pin_travels: Vec<_> = constraints.kinematic.iter().map(pin_travel).collect();
+        let drift = pin_travels.iter().sum::<Vec3A>() / (pin_travels.len().max(1) as f32 * substeps as f32);
         let stepper = Self {
             constraints,
             seconds,
@@ -105,7 +111,9 @@ impl<'a> Stepper<'a> {
             drag_factor: 1.0 / (1.0 + settings.drag * seconds),
             aero_drags: air::aero_drags(body, input, cooked_mesh.radius, closed, seconds),
             sticks: constraints.sticks.prepare(&body.positions, seconds),
-            pin_travels: constraints.kinematic.iter().map(pin_travel).collect(),
+            pin_travels,
+            odometers: Odometers::new(drift, count, obstacles.len()),
+            elapsed: 0.0,
             body_pins,
             volume: settings
                 .volume
@@ -137,13 +145,12 @@ impl<'a> Stepper<'a> {
     /// Verlet's step. `done` is the share of the tick that this substep completes.
     pub(super) fn integrate(&self, particles: &mut Particles, done: f32) {
         let points = particles.travel.iter_mut().zip(&mut particles.before).zip(&mut particles.step);
+        let (gravity_step, drag_factor) = (in_register(self.gravity_step), self.drag_factor);
         for (index, ((travel, before), step)) in points.enumerate() {
-            *step = (*travel - *before) * self.drag_factor + self.gravity_step;
-            if let Some(drag) = self.aero_drags.get(index) {
-                *step = drag.apply(*step);
-            }
-            *before = *travel;
-            *travel += *step;
+            let now = in_register(*travel);
+            let free = (now - in_register(*before)) * drag_factor + gravity_step;
+            let next = self.aero_drags.get(index).map_or(free, |drag| drag.apply(free));
+            (*before, *step, *travel) = (*travel, bytemuck::cast(next), bytemuck::cast(now + next));
         }
         for (&point, &pin_travel) in self.constraints.kinematic.iter().zip(&self.pin_travels) {
             particles.travel[point as usize] = pin_travel * done;
@@ -183,8 +190,10 @@ impl<'a> Stepper<'a> {
     /// must never be left behind on something, so its limits have the last word, and pull it through.
     pub(super) fn collide(&mut self, particles: &mut Particles, proxies: &mut [RigidProxy], done: f32) {
         self.skin_limits.iter().for_each(|limits| limits.keep_out(particles, done));
-        self.edge_contacts.solve(particles, &self.obstacles, proxies, self.seconds);
-        self.point_contacts.solve(particles, &self.obstacles, proxies, self.seconds);
+        self.elapsed += self.seconds;
+        self.odometers.read(particles, &self.obstacles, proxies);
+        self.edge_contacts.solve(particles, (&self.obstacles, &self.odometers), proxies, self.elapsed);
+        self.point_contacts.solve(particles, (&self.obstacles, &self.odometers), proxies, self.seconds);
         if let Some(limits) = &self.skin_limits {
             // Backstops and contacts push single points, which would leave their edges stretched.
             self.sticks.solve(&mut particles.travel);

@@ -9,6 +9,7 @@ use super::rigid_proxy::RigidProxy;
 use super::stepper::Stepper;
 use super::{SoftInput, air, damping, fast_pins};
 use crate::Status;
+use crate::geometry::PortableMath;
 use crate::rigid::{Load, Reaction};
 
 /// Steps an island's bodies through one tick. Gives what they did to dynamic bodies.
@@ -66,7 +67,7 @@ pub(super) fn step(
         let rates = [def(body).settings().damping, def(body).settings().viscosity];
         if body.status == Status::Awake {
             if rates != [0.0; 2] {
-                let shares = rates.map(|rate| 1.0 - (-rate * world.settings.dt()).exp());
+                let shares = rates.map(|rate| 1.0 - (-rate * world.settings.dt()).portable_exp());
                 damping::damp(&body.constraints, &body.positions, &mut body.velocities, shares);
             }
             body.tear(world);

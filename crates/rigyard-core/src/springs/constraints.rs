@@ -4,6 +4,7 @@ use glam::Vec3A;
 
 use super::contact::{Contact, Obstacle, Segment, outward};
 use super::state::{LinkState, Scratch};
+use crate::geometry::PortableMath;
 use crate::parts::SpringContact;
 use crate::{SpringNet, SpringTier};
 
@@ -127,7 +128,9 @@ impl Tier<'_> {
             let axis = work.parent_turn * work.hinge;
             direction = on_cone(direction, axis, work.carried.dot(axis));
         }
-        if let Some(least) = def.limit.map(f32::cos).filter(|&least| direction.dot(work.carried) < least) {
+        if let Some(least) =
+            def.limit.map(f32::portable_cos).filter(|&least| direction.dot(work.carried) < least)
+        {
             direction = on_cone(direction, work.carried, least);
         }
         link.tail = link.pivot + direction * work.length;

@@ -96,6 +96,9 @@ impl Obstacle {
     /// The same between two links, and not on either. The panel is a bilinear patch, whose closest point is
     /// found by turns along its two families of straight lines.
     pub(super) fn on_panel(&self, [a, b]: [Segment; 2]) -> Option<Contact> {
+        if self.is_clear_of([a[0], a[1], b[0], b[1]]) {
+            return None;
+        }
         let tie = |along: f32| [a[0].lerp(a[1], along), b[0].lerp(b[1], along)];
         let link = |across: f32| [a[0].lerp(b[0], across), a[1].lerp(b[1], across)];
         let on_tie = |along: f32| {
@@ -108,6 +111,18 @@ impl Obstacle {
         let along = closest_between_segments(link(across), self.ends).along[0];
         let face = (along < 1.0).then(|| on_tie(along).1).flatten();
         hem.map(|hem| hem.or_harder(face)).or(face)
+    }
+
+    /// Whether the plane that faces their middle separates it from all that is between some corners.
+    #[inline]
+    fn is_clear_of(&self, [a, b, c, d]: [Vec3A; 4]) -> bool {
+        let axis = self.outward((a + b + c + d) * 0.25);
+        let own = self.ends[0].dot(axis).max(self.ends[1].dot(axis));
+        let is_beyond = |corner: Vec3A| {
+            let gap = corner.dot(axis) - own;
+            gap > 0.0 && gap * gap >= self.reach * self.reach * axis.length_squared()
+        };
+        is_beyond(a) && is_beyond(b) && is_beyond(c) && is_beyond(d)
     }
 
     fn between(&self, pivot: Vec3A, along: f32, across: f32, apart: Vec3A) -> Option<Contact> {

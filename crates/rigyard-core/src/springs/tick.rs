@@ -8,7 +8,7 @@ use super::integrate::{self, SUBSTEP_RATE, Substep, arc};
 use super::level::Seeker;
 use super::state::{LinkState, LinkWork, Scratch, SpringReport, SpringState};
 use super::wind;
-use crate::geometry::{Bounds, Pose, affine, split_affine};
+use crate::geometry::{Bounds, PortableMath, Pose, affine, split_affine};
 use crate::parts::{SpringContact, Tick};
 use crate::skeleton::PoseBuffer;
 use crate::{Anchor, BodyIndex, CollisionWorld, Motion, RigsDef, SpringDef, SpringTier};
@@ -289,7 +289,7 @@ impl SpringState {
             report.offset = report.offset.max((shown + turn * (tail - pivot)).distance(tail));
             widest_chord = widest_chord.max((turn * along).distance(along));
         }
-        report.swing = 2.0 * (widest_chord * 0.5).min(1.0).asin().to_degrees();
+        report.swing = 2.0 * (widest_chord * 0.5).min(1.0).portable_asin().to_degrees();
         self.hold(def, rigs, pose);
     }
 }

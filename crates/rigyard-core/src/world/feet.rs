@@ -5,7 +5,7 @@ use crate::character::Crowd;
 use crate::feet::{FeetInput, FeetReport, FeetScratch, FeetState};
 use crate::geometry::Trs;
 use crate::parts::SetWeight;
-use crate::skeleton::{Adjustment, Animation, PoseBuffer, StageWeight};
+use crate::skeleton::{Adjustment, Animation, PoseBuffer, StageWeight, trees_of};
 use crate::{BodyState, BoneRef, CollisionWorld, Rows, Slots, WorldDef};
 
 /// No rig's feet depend on another's, so their order does not matter.
@@ -13,8 +13,7 @@ use crate::{BodyState, BoneRef, CollisionWorld, Rows, Slots, WorldDef};
 pub(super) struct PlacedFeet {
     instances: Slots<FeetInstance>,
     live: Vec<usize>,
-    scratch: FeetScratch,
-    adjustment: Adjustment,
+    scratch: (FeetScratch, Adjustment),
 }
 
 #[derive(Clone)]
@@ -54,7 +53,7 @@ impl PlacedFeet {
             );
             self.live.push(row);
             frame.feet.insert(row, FeetReport::default());
-            self.place(row, around, pose, &mut frame.feet[row]);
+            self.instances[row].place(row, around, pose, &mut self.scratch, &mut frame.feet[row]);
         }
     }
 
@@ -80,14 +79,32 @@ impl PlacedFeet {
     }
 
     pub(super) fn step(&mut self, around: &Surroundings, pose: &mut PoseBuffer, frame: &mut Frame) {
-        for nth in 0..self.live.len() {
-            self.place(self.live[nth], around, pose, &mut frame.feet[self.live[nth]]);
-        }
+        let def = &around.world.cooked().def;
+        let bones = |&(row, ..): &(usize, _, _)| {
+            trees_of(&def.rigs, [def.feet[row].bones.start, def.feet[row].bones.end - 1].map(BoneRef))
+        };
+        let jobs = (self.instances.zip_mut(&mut frame.feet), self.live.len());
+        pose.for_each_rig(jobs, bones, &mut self.scratch, |pose, scratch, (row, instance, report)| {
+            instance.place(row, around, pose, scratch, report);
+        });
     }
 
-    fn place(&mut self, row: usize, around: &Surroundings, pose: &mut PoseBuffer, report: &mut FeetReport) {
+    pub(super) fn footprint(&self) -> usize {
+        self.instances.values().map(|it| it.state.footprint() + size_of_val(&*it.held)).sum()
+    }
+}
+
+impl FeetInstance {
+    fn place(
+        &mut self,
+        row: usize,
+        around: &Surroundings,
+        pose: &mut PoseBuffer,
+        (scratch, adjustment): &mut (FeetScratch, Adjustment),
+        report: &mut FeetReport,
+    ) {
         let &Surroundings { world, crowd, animation, before } = around;
-        let (def, FeetInstance { state, weight, held, .. }) = (&world.cooked().def, &mut self.instances[row]);
+        let (def, Self { state, weight, held, .. }) = (&world.cooked().def, self);
         let (feet, weight) = (&def.feet[row], weight.now);
         let carrier = feet.carrier.map(|body| &world.bodies()[body.0]);
         let is_idle = weight == 0.0 || carrier.is_some_and(|it| !it.in_world());
@@ -96,7 +113,7 @@ impl PlacedFeet {
         }
         report.feet.clear();
         *report = FeetReport { weight, feet: std::mem::take(&mut report.feet), ..FeetReport::default() };
-        pose.adjust(&def.rigs, feet.bones.clone(), held, &mut self.adjustment, |pose, moves| {
+        pose.adjust(&def.rigs, feet.bones.clone(), held, adjustment, |pose, moves| {
             if is_idle {
                 return;
             }
@@ -109,11 +126,7 @@ impl PlacedFeet {
                 bones: pose.all_in_carrier(feet.bones.clone()),
                 weight,
             };
-            state.step(feet, &input, &mut self.scratch, moves, report);
+            state.step(feet, &input, scratch, moves, report);
         });
-    }
-
-    pub(super) fn footprint(&self) -> usize {
-        self.instances.values().map(|it| it.state.footprint() + size_of_val(&*it.held)).sum()
     }
 }

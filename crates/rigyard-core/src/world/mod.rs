@@ -24,6 +24,7 @@ mod springs;
 mod state;
 mod statuses;
 mod step;
+mod stopwatch;
 mod triggers;
 mod walkers;
 mod wires;
@@ -40,3 +41,5 @@ pub use state::World;
 pub use firing::Firing;
 pub use logic::{LogicState, MAX_CHAIN};
 pub use statuses::ObjectStatus;
+
+pub use stopwatch::Stage;

@@ -21,6 +21,7 @@ impl World {
             sensors: Default::default(),
             logic: Default::default(),
             navigation: Default::default(),
+            stopwatch: Default::default(),
             teleported: Vec::new(),
             vacancies: Vec::new(),
             frame: Arc::default(),

@@ -2,9 +2,9 @@
 
 use super::Frame;
 use crate::parts::SetWeight;
-use crate::skeleton::PoseBuffer;
+use crate::skeleton::{PoseBuffer, trees_of};
 use crate::springs::{Scratch, SpringInput, SpringReport, SpringState};
-use crate::{CollisionWorld, Rows, Slots, WorldDef};
+use crate::{Anchor, CollisionWorld, Rows, Slots, WorldDef};
 
 /// A chain that hangs on another has a later row of the same instance. No other order matters.
 #[derive(Clone, Default)]
@@ -55,10 +55,17 @@ impl Springs {
     pub(super) fn step(&mut self, world: &CollisionWorld, pose: &mut PoseBuffer, frame: &mut Frame) -> bool {
         let def = &world.cooked().def;
         self.laden.iter().for_each(|&row| self.states[row].release(&def.springs[row], &def.rigs, pose));
-        for &row in &self.live {
-            let input = SpringInput { def: &def.springs[row], world, tick: frame.tick };
-            frame.springs[row] = self.states[row].step(&input, pose, &mut self.scratch);
-        }
+        let bones = |&(row, ..): &(usize, _, _)| {
+            let net = &def.springs[row];
+            let anchors = [&net.anchor, &net.wearer].into_iter().chain(&net.holders);
+            let held =
+                anchors.filter_map(|anchor| if let Anchor::Bone(bone) = anchor { Some(*bone) } else { None });
+            trees_of(&def.rigs, held.chain(net.bones[net.net.tiers[0].links.clone()].iter().copied()))
+        };
+        let (tick, jobs) = (frame.tick, (self.states.zip_mut(&mut frame.springs), self.live.len()));
+        pose.for_each_rig(jobs, bones, &mut self.scratch, |pose, scratch, (row, state, report)| {
+            *report = state.step(&SpringInput { def: &def.springs[row], world, tick }, pose, scratch);
+        });
         !self.laden.is_empty()
     }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use super::sensors::Sensors;
+use super::stopwatch::{Stage, Stopwatch};
 use super::{Frame, Rigs};
 use crate::character::Crowd;
 use crate::parts::Tick;
@@ -23,6 +24,7 @@ pub struct World {
     pub(super) sensors: Sensors,
     pub(super) logic: super::logic::Logic,
     pub(super) navigation: crate::navigation::Navigation,
+    pub(super) stopwatch: Stopwatch,
     /// The bodies that are marked as teleported.
     pub(super) teleported: Vec<BodyIndex>,
     /// The rows that despawned copies have left, as their prefab and their place among the definition's spawns.
@@ -48,6 +50,15 @@ impl World {
 
     pub fn tick(&self) -> Tick {
         self.frame.tick
+    }
+
+    pub fn time_stages(&mut self, on: bool) {
+        self.stopwatch.switch(on);
+    }
+
+    /// In the last step. Zero unless stages are timed.
+    pub fn stage_time(&self, stage: Stage) -> std::time::Duration {
+        self.stopwatch.time(stage)
     }
 
     pub fn rigs(&self) -> &Rigs {

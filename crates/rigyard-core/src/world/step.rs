@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Command, Event, EventKind, Frame, World, zones};
+use super::{Command, Event, EventKind, Frame, Stage, World, zones};
 use crate::character::MoveTrace;
 use crate::soft::SoftInput;
 use crate::{BodyIndex, Contact};
@@ -15,27 +15,39 @@ impl World {
     /// Steps, and tells how the character with this body moved. `None` if it is no character, or is out of
     /// the world.
     pub fn step_tracing(&mut self, commands: &[Command], traced: Option<BodyIndex>) -> Option<MoveTrace> {
+        self.stopwatch.restart();
+        self.stage(Stage::Logic, |world| world.take_commands(commands));
+        self.stage(Stage::Clips, Self::play_clips);
+        self.stage(Stage::Bodies, Self::move_kinematic_bodies);
+        self.stage(Stage::Logic, Self::apply_zones);
+        let trace = self.stage(Stage::Characters, |world| world.move_characters(traced));
+        self.stage(Stage::Ragdolls, Self::drive_ragdolls);
+        self.stage(Stage::Bodies, Self::move_rigid_bodies);
+        self.stage(Stage::Logic, Self::begin_frame);
+        self.stage(Stage::Feet, Self::place_feet);
+        self.stage(Stage::LookAt, Self::turn_spines);
+        self.stage(Stage::Limbs, Self::solve_limbs);
+        self.stage(Stage::LookAt, Self::turn_heads);
+        self.stage(Stage::Ragdolls, Self::show_ragdolls);
+        self.stage(Stage::Springs, Self::swing_springs);
+        self.stage(Stage::Clips, Self::pose_skins);
+        self.stage(Stage::SoftBodies, Self::move_soft_bodies);
+        self.stage(Stage::Logic, Self::sense);
+        trace
+    }
+
+    fn stage<T>(&mut self, stage: Stage, work: impl FnOnce(&mut Self) -> T) -> T {
+        let result = work(self);
+        self.stopwatch.lap(stage);
+        result
+    }
+
+    /// Those that were handed in, and then those of the level's rules.
+    fn take_commands(&mut self, commands: &[Command]) {
         match self.logic.commands(self.collision.cooked(), &self.frame) {
             sent if sent.is_empty() => self.obey(commands),
             sent => self.obey(&[commands, &sent].concat()),
         }
-        self.play_clips();
-        self.move_kinematic_bodies();
-        self.apply_zones();
-        let trace = self.move_characters(traced);
-        self.drive_ragdolls();
-        self.move_rigid_bodies();
-        self.begin_frame();
-        self.place_feet();
-        self.turn_spines();
-        self.solve_limbs();
-        self.turn_heads();
-        self.show_ragdolls();
-        self.swing_springs();
-        self.pose_skins();
-        self.move_soft_bodies();
-        self.sense();
-        trace
     }
 
     /// The first stage of each pose: clips, or the game's own pose.

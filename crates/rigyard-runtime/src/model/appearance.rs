@@ -11,6 +11,7 @@ use gltf::json::{self, material::AlphaMode};
 use super::container::GltfFile;
 use super::images::{self, Image};
 use super::index_in;
+use rigyard_core::geometry::PortableMath;
 
 /// How a surface is shaded. Colours are linear.
 #[derive(Clone, Debug, PartialEq)]
@@ -74,7 +75,7 @@ impl Default for Appearance {
 impl Appearance {
     /// Plain paint of an sRGB colour.
     pub fn paint(srgb: [u8; 3]) -> Self {
-        let linear = Vec3::from(srgb.map(|channel| (f32::from(channel) / 255.0).powf(2.2)));
+        let linear = Vec3::from(srgb.map(|channel| (f32::from(channel) / 255.0).portable_powf(2.2)));
         Self { colour: linear.extend(1.0), roughness: 0.5, ..Self::default() }
     }
 }

@@ -112,7 +112,6 @@ fn parse(text: &str, path: &Path) -> Result<Project, ProjectError> {
 }
 
 fn placed(mut cause: Invalid, text: &str, path: &Path) -> ProjectError {
-    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
     let line_and_column = |at| {
         let SyntaxError { line, column, .. } = error_at(text, at, String::new());
         (line, column)
@@ -157,27 +156,20 @@ fn check_length(bytes: u64) -> io::Result<()> {
     Ok(())
 }
 
+/// UTF-8, or the UTF-16 with a byte-order mark that Windows PowerShell and older Notepads write.
 fn text_of(bytes: Vec<u8>) -> io::Result<String> {
-    let text = decode(bytes)?;
+    let (text, encoding, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
+    if is_damaged {
+        let line =
+            text.chars().take_while(|&it| it != char::REPLACEMENT_CHARACTER).filter(|&it| it == '\n').count()
+                + 1;
+        return Err(io::Error::other(format!(
+            "line {line} is not {} text; save the file as UTF-8",
+            encoding.name()
+        )));
+    }
     // With only carriage returns, the first comment would run to the end of the file.
-    Ok(if text.contains('\n') { text } else { text.replace('\r', "\n") })
-}
-
-/// UTF-8, or the UTF-16 that Windows PowerShell and older Notepads write.
-fn decode(bytes: Vec<u8>) -> io::Result<String> {
-    let unit: fn([u8; 2]) -> u16 = match bytes[..] {
-        [0xff, 0xfe, ..] => u16::from_le_bytes,
-        [0xfe, 0xff, ..] => u16::from_be_bytes,
-        _ => {
-            return String::from_utf8(bytes).map_err(|error| {
-                let sound = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-                let line = sound.split(|&byte| byte == b'\n').count();
-                io::Error::other(format!("line {line} is not UTF-8 text; save the file as UTF-8"))
-            });
-        }
-    };
-    let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
-    String::from_utf16(&units).map_err(|_| io::Error::other("it is damaged UTF-16 text; save it as UTF-8"))
+    Ok(if text.contains('\n') { text.into_owned() } else { text.replace('\r', "\n") })
 }
 
 /// Writes an asset at `wanted`, or beside it under another name if a different file is there.

@@ -80,6 +80,9 @@ pub struct Project {
     pub exports: Vec<SavedExport>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub placed: Vec<Arc<PlacedPrefab>>,
+    /// An earlier version of the project, which the editor runs beside it to compare. It changes no run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub baseline: Option<Arc<Project>>,
     /// Last in the file, as it is long and nobody reads it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub fits: Arc<SavedFits>,
@@ -104,6 +107,7 @@ impl Default for Project {
             rules: Vec::new(),
             level_fit: None,
             placed: Vec::new(),
+            baseline: None,
             fits: Arc::default(),
         }
     }
@@ -171,9 +175,16 @@ impl Project {
         (&self.rules, &self.level_fit, &self.fits) == (&other.rules, &other.level_fit, &other.fits)
     }
 
-    /// The same project without its rules, its fits and its links to prefabs, whose instances stay.
+    /// The same project without its rules, its fits, its baseline and its links to prefabs, whose instances stay.
     pub fn unlinked(&self) -> Self {
-        Self { rules: Vec::new(), level_fit: None, fits: Arc::default(), placed: Vec::new(), ..self.clone() }
+        Self {
+            rules: Vec::new(),
+            level_fit: None,
+            fits: Arc::default(),
+            placed: Vec::new(),
+            baseline: None,
+            ..self.clone()
+        }
     }
 
     pub fn source(&self, id: SourceId) -> Option<&Source> {

@@ -137,6 +137,7 @@ impl Project {
     /// Lets `visit` change the path of each model and each prefab, those that prefabs use included.
     pub fn rewrite_paths(&mut self, visit: &mut dyn FnMut(&mut SourcePath)) {
         self.sources.iter_mut().for_each(|source| visit(&mut source.path));
+        self.baseline.iter_mut().for_each(|it| Arc::make_mut(it).rewrite_paths(visit));
         for placed in self.placed.iter_mut().map(Arc::make_mut) {
             visit(&mut placed.path);
             Arc::make_mut(&mut placed.contents).rewrite_paths(visit);

@@ -61,8 +61,19 @@ impl Project {
         self.validate_but(&shared.iter().map(Arc::as_ptr).collect())
     }
 
-    /// The saved fits and the contents of prefabs, unless a valid project has the very same.
+    /// The baseline, the saved fits and the contents of prefabs, unless a valid project has the very same.
     fn validate_shared(&self, valid: &Self) -> Result<(), Invalid> {
+        if let Some(baseline) = self
+            .baseline
+            .as_ref()
+            .filter(|it| !valid.baseline.as_ref().is_some_and(|known| Arc::ptr_eq(it, known)))
+        {
+            baseline.validate().map_err(|invalid| Invalid {
+                subject: format!("{} of the baseline", invalid.subject),
+                object: None,
+                ..invalid
+            })?;
+        }
         if !Arc::ptr_eq(&self.fits, &valid.fits) {
             let checker = Checker { project: self, parents: QuickMap::default() };
             let mut colliders = self.fits.0.values().flatten().cloned().map(Part::Collider);

@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::{Quat, Vec3};
 
 use super::{Scene, SceneNode, moves_itself};
-use rigyard_core::geometry::{Pose, QuickMap, split_affine};
+use rigyard_core::geometry::{PortableMath, Pose, QuickMap, split_affine};
 use rigyard_core::parts::{Feet, LimbKind, LookAt, ObjectId, Part, Rig};
 use rigyard_core::{
     Anchor, BoneRef, FeetDef, FeetFault, FeetSource, LegBones, LookAtDef, Mount, SkinPoint, WorldDef,
@@ -154,7 +154,7 @@ impl<'a> Rigged<'a> {
                 let front = model.stance().rotation * Vec3::Z;
                 let upright = Pose::from_parts(
                     model.stance().translation,
-                    Quat::from_rotation_y(front.x.atan2(front.z)),
+                    Quat::from_rotation_y(front.x.portable_atan2(front.z)),
                 );
                 carrier.map_or(upright, |body| def.bodies[body.0].pose.inv_mul(&upright))
             }
@@ -230,7 +230,8 @@ impl<'a> Rigged<'a> {
             neck: [shared(neck, of_neck, 0.0)?, shared(&[head], 1.0 - of_spine - of_neck, 0.0)?].concat(),
             gaze: self.nodes[head].world_from_object.inverse().transform_vector3(front).normalize_or(Vec3::Z),
             base: base.and_then(|it| it.bone),
-            base_from_front: world_from_base.inverse() * Quat::from_rotation_y(front.x.atan2(front.z)),
+            base_from_front: world_from_base.inverse()
+                * Quat::from_rotation_y(front.x.portable_atan2(front.z)),
             aim: aim.bone.map_or(Anchor::Mount(mount), Anchor::Bone),
         })
     }

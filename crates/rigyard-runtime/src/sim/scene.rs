@@ -10,7 +10,9 @@ use super::precedent::Precedent;
 use super::{BoundJoint, Models, OpenError, define, instances, skins, spawns, tree};
 use crate::model::{Model, RenderMesh};
 use crate::project::{NodePath, Object, Override, Project, SourceId};
-use rigyard_core::geometry::{Bounds, Mesh, Pose, QuickMap, QuickSet, Trs, affine, split_affine};
+use rigyard_core::geometry::{
+    Bounds, Mesh, PortableMath, Pose, QuickMap, QuickSet, Trs, affine, split_affine,
+};
 use rigyard_core::parts::{ObjectId, Part, Transform};
 use rigyard_core::{BodyIndex, BoneRef, WorldDef};
 
@@ -141,7 +143,7 @@ impl SceneNode {
     pub fn stance(&self) -> Pose {
         let pose = split_affine(&self.world_from_object).0;
         let front = pose.rotation * Vec3::Z;
-        let upright = self.object.character().map(|_| Quat::from_rotation_y(front.x.atan2(front.z)));
+        let upright = self.object.character().map(|_| Quat::from_rotation_y(front.x.portable_atan2(front.z)));
         Pose::from_parts(pose.translation, upright.unwrap_or(pose.rotation))
     }
 

@@ -71,6 +71,10 @@ impl Timeline {
         Self { budget: bytes, ..self }
     }
 
+    pub fn time_stages(&mut self, on: bool) {
+        self.checkpoints.values_mut().chain([&mut self.world]).for_each(|world| world.time_stages(on));
+    }
+
     pub fn world(&self) -> &World {
         &self.world
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::{Quat, Vec2, Vec3};
-use rigyard_core::geometry::Trs;
+use rigyard_core::geometry::{PortableMath, Trs};
 use rigyard_core::parts::quantity::{ANGLE, DURATION, FACTOR, FRACTION, IMPULSE, PLAIN, POSITION, SCALE};
 use rigyard_core::parts::{
     BonePoses, ClipName, ObjectId, OffCentre, PlayClip, Push, SetWeight, Steer, StopClip, Teleport, Turned,
@@ -91,7 +91,7 @@ impl Simulation {
             let spawn =
                 self.copies.get(&id.instance()).map_or(Quat::IDENTITY, |copy| copy.spawn.pose().rotation);
             let front = spawn * character.node().stance().rotation * Vec3::Z;
-            front.x.atan2(front.z)
+            front.x.portable_atan2(front.z)
         })
     }
 

@@ -12,6 +12,7 @@ mod recording;
 mod run;
 mod spawning;
 mod state;
+mod timing;
 mod values;
 
 pub use asset::Asset;

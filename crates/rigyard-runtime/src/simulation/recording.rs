@@ -32,7 +32,8 @@ impl Simulation {
                 needed: "History::Inputs or History::Full",
             });
         }
-        let mut project = Project { takes: self.run.takes().to_vec(), ..self.project.clone() };
+        let mut project =
+            Project { takes: self.run.takes().to_vec(), baseline: None, ..self.project.clone() };
         // A file can name a node of a model only through an override.
         for id in project.takes.iter().map(|take| take.object).collect::<BTreeSet<_>>() {
             let Some(anchor) = self.look_up(id).and_then(|found| found.scene.node(id.local())?.anchor())

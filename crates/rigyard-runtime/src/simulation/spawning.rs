@@ -26,6 +26,20 @@ impl Simulation {
         Some(self.handle(found.sibling(node.object.id)))
     }
 
+    /// For Rigyard's plug-ins: the level and each copy that is in the world, with its nodes and their handles.
+    #[doc(hidden)]
+    pub fn scenes(
+        &self,
+    ) -> impl Iterator<Item = (u32, impl Iterator<Item = (Handle, &crate::sim::SceneNode)>)> {
+        self.world().frame().instances.iter().filter_map(move |instance| {
+            let nodes = self.look_up(instance.id.root())?.scene.nodes.iter();
+            Some((
+                instance.id.0,
+                nodes.map(move |node| (self.handle(instance.id.object(node.object.id)), node)),
+            ))
+        })
+    }
+
     /// The handle that gave these [bits](Handle::to_bits). Any numbers are safe to pass.
     pub fn handle_from_bits(&self, bits: [u64; 2]) -> Result<Handle, SimulationError> {
         let handle = self.handle(rigyard_core::parts::ObjectId(bits[1]));

@@ -51,14 +51,17 @@ impl Scratch {
     ) {
         self.planes.clear();
         self.groups.clear();
-        let mut packer = Packer::new(self, &caster.shape);
+        let (mut packer, mut met_character) = (Packer::new(self, &caster.shape), false);
         let world = surroundings.world;
         let seen = Filter { layers: caster.meets, except: caster.body, ..Filter::SOLID };
         let mut add = |collider: ColliderIndex| {
             let def = &surroundings.def().colliders[collider.0];
             // Two characters keep the thicker of their skins between them, or one could shove the other.
             let margin = match surroundings.motion_of(collider) {
-                Some(Motion::Character(other)) => def.margin + (other.settings.skin - caster.skin).max(0.0),
+                Some(Motion::Character(other)) => {
+                    met_character = true;
+                    def.margin + (other.settings.skin - caster.skin).max(0.0)
+                }
                 _ => def.margin,
             };
             let mut placed = surroundings.world_from_collider(collider);
@@ -93,5 +96,7 @@ impl Scratch {
             }
         });
         packer.flush();
+        self.sight.searched = self.sight.searched.union(in_world);
+        self.sight.met_character |= met_character;
     }
 }

@@ -9,6 +9,7 @@ mod contact;
 mod convex;
 mod core_shape;
 mod gather;
+mod large_triangles;
 mod obstacles;
 mod pack;
 mod queries;
@@ -22,3 +23,5 @@ pub use obstacles::Scratch;
 pub(super) use queries::{MoveQueries, SweepHit};
 pub(super) use tolerances::{ARRIVED, SLACK, TOUCH};
 pub use triangles::distance_to_triangle;
+
+pub(crate) use obstacles::Sight;

@@ -16,11 +16,31 @@ pub struct Scratch {
     pub(super) planes: Vec<GroupPlanes>,
     /// One for each bound.
     pub(super) groups: Vec<ObstacleGroup>,
+    /// Of the moves since it was last taken.
+    pub(crate) sight: Sight,
+}
+
+/// What some moves have looked at.
+#[derive(Clone, Copy)]
+pub(crate) struct Sight {
+    /// In the world.
+    pub searched: Bounds,
+    pub met_character: bool,
+}
+
+impl Default for Sight {
+    fn default() -> Self {
+        Self { searched: Bounds::EMPTY, met_character: false }
+    }
 }
 
 impl Default for Scratch {
     fn default() -> Self {
-        Self { planes: Vec::with_capacity(FIRST_CAPACITY), groups: Vec::with_capacity(FIRST_CAPACITY) }
+        Self {
+            planes: Vec::with_capacity(FIRST_CAPACITY),
+            groups: Vec::with_capacity(FIRST_CAPACITY),
+            sight: Sight::default(),
+        }
     }
 }
 

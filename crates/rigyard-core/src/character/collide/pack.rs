@@ -1,18 +1,19 @@
 //! Packs the triangles of meshes into SIMD groups of four, each with its plane.
 
 use arrayvec::ArrayVec;
-use glam::{DAffine3, DVec3, Mat3A, Vec3A};
-use parry3d::bounding_volume::Aabb;
+use glam::{DAffine3, Mat3, Vec3, Vec3A};
 use parry3d::shape::TriMesh;
 use wide::f32x4;
 
 use super::core_shape::{CoreShape, Gaps};
+use super::large_triangles::cut_down;
 use super::obstacles::{
     FeatureId, GroupPlanes, GroupShapes, ObstacleGroup, Scratch, SeparatingPlanes, rounded_out,
 };
 use super::triangles::Triangles;
 use crate::ColliderIndex;
-use crate::collision::lanes::{LANES, Vec3x4};
+use crate::collision::lanes::{Extremes, LANES, Vec3x4};
+use crate::collision::visit_leaves;
 use crate::geometry::Bounds;
 
 /// A triangle with a corner this many metres beyond the gathered box is cut down to the box in f64.
@@ -54,37 +55,38 @@ impl<'a> Packer<'a> {
     ) {
         let local_from_world = placed.matrix3.transpose();
         let centre = local_from_world * -placed.translation;
-        let local_box: Aabb = rounded_out(
+        let local_box = rounded_out(
             centre + local_from_world * region.centre().as_dvec3(),
             local_from_world.as_mat3().abs() * region.size() * 0.5,
-        )
-        .into();
+        );
         // The centre is subtracted in two parts, which keeps nearby corners exact however far out the mesh
         // lies.
-        let coarse = centre.as_vec3a();
-        let fine = (centre - coarse.as_dvec3()).as_vec3a();
-        let turn = Mat3A::from(placed.matrix3.as_mat3());
-        let (low, high) = (Vec3A::from(region.min), Vec3A::from(region.max));
-        let (vertices, indices) = (mesh.vertices(), mesh.indices());
-        for triangle in mesh.bvh().intersect_aabb(&local_box) {
-            let local = indices[triangle as usize].map(|index| vertices[index as usize]);
-            let [a, b, c] = local.map(|corner| turn * (Vec3A::from(corner) - coarse - fine));
-            let (min, max) = (a.min(b).min(c), a.max(b).max(c));
-            let feature = FeatureId { collider, triangle };
-            if (low - min).max(max - high).max_element() > FAR_CORNER {
-                let part =
-                    clip(local.map(|corner| placed.transform_point3(corner.as_dvec3())), region.grown(1.0));
-                for pair in part.get(1..).unwrap_or_default().windows(2) {
-                    self.add_triangle(
-                        [part[0], pair[0], pair[1]].map(|corner| corner.as_vec3a()),
-                        feature,
-                        margin,
-                    );
-                }
-            } else if (min.cmple(high) & max.cmpge(low)).all() {
-                self.add_triangle([a, b, c], feature, margin);
+        let lanes = |it: Vec3| f32x4::from_array([it.x, it.y, it.z, 0.0]);
+        let (coarse, fine) =
+            (lanes(centre.as_vec3()), lanes((centre - centre.as_vec3().as_dvec3()).as_vec3()));
+        let turn = placed.matrix3.as_mat3();
+        let turn = (turn != Mat3::IDENTITY).then(|| [turn.x_axis, turn.y_axis, turn.z_axis].map(lanes));
+        let (low, high, vertices, indices) =
+            (lanes(region.min), lanes(region.max), mesh.vertices(), mesh.indices());
+        let corner = |index: u32| {
+            let corner = lanes(vertices[index as usize]) - coarse - fine;
+            let [x, y, z, _] = corner.to_array();
+            turn.map_or(corner, |turn| turn[0] * x + turn[1] * y + turn[2] * z)
+        };
+        visit_leaves(mesh.bvh(), local_box, |triangle| {
+            let ([i, j, k], feature) = (indices[triangle as usize], FeatureId { collider, triangle });
+            let (a, b, c) = (corner(i), corner(j), corner(k));
+            let (min, max) = (a.smaller(b).smaller(c), a.larger(b).larger(c));
+            if (low - min).larger(max - high).simd_gt(f32x4::splat(FAR_CORNER)).any() {
+                let exact =
+                    [i, j, k].map(|index| placed.transform_point3(vertices[index as usize].as_dvec3()));
+                cut_down(exact, region, |corners| {
+                    self.add_triangle(corners.map(|it| it.as_vec3a()), feature, margin)
+                });
+            } else if (min.simd_le(high) & max.simd_ge(low)).all() {
+                self.add_triangle(bytemuck::cast([a, b, c]), feature, margin);
             }
-        }
+        });
     }
 
     #[inline]
@@ -121,35 +123,4 @@ fn first_lanes(count: usize, gaps: f32x4) -> f32x4 {
     f32x4::from_array([0.0, 1.0, 2.0, 3.0])
         .simd_lt(f32x4::splat(count as f32))
         .select(gaps, f32x4::splat(f32::MAX))
-}
-
-/// Each of a box's six sides can add one corner to a triangle. The rest is for rounding.
-type Polygon = ArrayVec<DVec3, 12>;
-
-/// Clips a triangle to a box, by Sutherland and Hodgman's method. A large floor needs this in every move.
-#[inline(never)]
-fn clip(triangle: [DVec3; 3], region: Bounds) -> Polygon {
-    let (mut one, mut other) = (Polygon::from_iter(triangle), Polygon::new());
-    let (mut polygon, mut kept) = (&mut one, &mut other);
-    for axis in 0..3 {
-        for (inward, side) in [(1.0, region.min[axis]), (-1.0, region.max[axis])] {
-            let depth = |corner: DVec3| (corner[axis] - f64::from(side)) * inward;
-            if polygon.iter().all(|&corner| depth(corner) >= 0.0) {
-                continue;
-            }
-            kept.clear();
-            for (at, &from) in polygon.iter().enumerate() {
-                let to = *polygon.get(at + 1).unwrap_or(&polygon[0]);
-                let (here, there) = (depth(from), depth(to));
-                if here >= 0.0 {
-                    _ = kept.try_push(from);
-                }
-                if (here >= 0.0) != (there >= 0.0) {
-                    _ = kept.try_push(from.lerp(to, here / (here - there)));
-                }
-            }
-            std::mem::swap(&mut polygon, &mut kept);
-        }
-    }
-    polygon.clone()
 }

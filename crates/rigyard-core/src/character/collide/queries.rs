@@ -11,7 +11,7 @@ use super::obstacles::{FeatureId, GroupShapes, Scratch, SeparatingPlanes};
 use super::{ARRIVED, SLACK, TOUCH};
 use crate::ColliderIndex;
 use crate::character::Surroundings;
-use crate::collision::lanes::{Vec3x4, lanes_of};
+use crate::collision::lanes::{Extremes, Vec3x4, lanes_of};
 use crate::geometry::Bounds;
 
 /// An approach under this angle (its sine) may be only a seam going by, so it may enter the skin by
@@ -84,7 +84,7 @@ impl<'a> MoveQueries<'a> {
         let (at, within) = (Vec3x4::splat(at), f32x4::splat(self.skin + TOUCH));
         for index in 0..self.scratch.planes.len() {
             let known = &self.scratch.planes[index];
-            let near = known.face.least_gap(at).fast_max(known.measured.least_gap(at)).simd_le(within);
+            let near = known.face.least_gap(at).larger(known.measured.least_gap(at)).simd_le(within);
             if near.any() {
                 let gaps = self.measure(index, at);
                 lanes_of(near & gaps.gap.simd_le(within))
@@ -113,9 +113,8 @@ impl<'a> MoveQueries<'a> {
         for index in 0..self.scratch.planes.len() {
             let known = &self.scratch.planes[index];
             let to = path.at(f32x4::splat(end));
-            let least =
-                |planes: &SeparatingPlanes| planes.least_gap(path.from).fast_min(planes.least_gap(to));
-            let threats = least(&known.face).fast_max(least(&known.measured)).simd_lt(deepest);
+            let least = |planes: &SeparatingPlanes| planes.least_gap(path.from).smaller(planes.least_gap(to));
+            let threats = least(&known.face).larger(least(&known.measured)).simd_lt(deepest);
             if threats.any()
                 && let Some(hit) = self.sweep_group(index, threats, &path, end)
             {

@@ -3,7 +3,7 @@
 use glam::{Vec3, Vec3A};
 use wide::f32x4;
 
-use crate::collision::lanes::{LANES, Vec3x4};
+use crate::collision::lanes::{Extremes, LANES, Vec3x4};
 
 /// The least squared length that is divided by, so that a degenerate edge or face gives no NaN.
 const TINY: f32x4 = f32x4::splat(1e-30);
@@ -40,7 +40,7 @@ impl Triangles {
         // roll about that edge, which moves no point of the sliver far from the plane.
         let long = b - a;
         let rough = long.cross(c - a);
-        let normal = rough - long * (rough.dot(long) / long.dot(long).fast_max(TINY));
+        let normal = rough - long * (rough.dot(long) / long.dot(long).larger(TINY));
         let size = normal.dot(normal);
         let has_face = size.simd_gt(TINY);
         let normal = Vec3x4::select(has_face, normal * (f32x4::ONE / size.sqrt()), Vec3x4::splat(Vec3::Y));
@@ -52,7 +52,7 @@ impl Triangles {
     pub(super) fn planes(&self, half_segment: f32) -> (f32x4, Vec3x4) {
         let [a, b, c] = self.corners.map(|corner| self.normal.dot(corner));
         let side = f32x4::ONE.copysign(-a);
-        let farthest = (a * side).fast_max(b * side).fast_max(c * side);
+        let farthest = (a * side).larger(b * side).larger(c * side);
         (-farthest - self.normal.y.abs() * f32x4::splat(half_segment), self.normal * side)
     }
 
@@ -70,8 +70,8 @@ impl Triangles {
         // Of the segment, only the point that is nearest to the plane can be nearest to the face.
         let normal = self.normal;
         let height = -normal.dot(a);
-        let upward = normal.y.abs().fast_max(TINY).copysign(normal.y);
-        let y = (-height / upward).fast_max(-half).fast_min(half);
+        let upward = normal.y.abs().larger(TINY).copysign(normal.y);
+        let y = (-height / upward).larger(-half).smaller(half);
         let on_axis = Vec3x4 { y, ..Vec3x4::default() };
         let within =
             |corner: Vec3x4, edge: Vec3x4| edge.cross(on_axis - corner).dot(normal).simd_ge(f32x4::ZERO);
@@ -81,7 +81,7 @@ impl Triangles {
         let over_face = self.has_face & alongside & within(a, ab) & within(b, bc) & within(c, ca);
 
         let edge_distance = edge.squared.sqrt();
-        let edge_normal = edge.to_axis * (f32x4::ONE / edge_distance.fast_max(TINY));
+        let edge_normal = edge.to_axis * (f32x4::ONE / edge_distance.larger(TINY));
         let face_normal = normal * f32x4::ONE.copysign(height);
         let face_point = on_axis - normal * (height + normal.y * y);
         Nearest {
@@ -103,8 +103,8 @@ impl EdgePoint {
     #[inline]
     fn on(start: Vec3x4, edge: Vec3x4, half: f32x4) -> Self {
         let share =
-            |along: f32x4, of: f32x4| (along / of.fast_max(TINY)).fast_max(f32x4::ZERO).fast_min(f32x4::ONE);
-        let on_segment = |y: f32x4| y.fast_max(-half).fast_min(half);
+            |along: f32x4, of: f32x4| (along / of.larger(TINY)).larger(f32x4::ZERO).smaller(f32x4::ONE);
+        let on_segment = |y: f32x4| y.larger(-half).smaller(half);
         // First as seen from above, and then from the point of the segment at that height.
         let (level_along, level_length) =
             (-(start.x * edge.x + start.z * edge.z), edge.x * edge.x + edge.z * edge.z);
@@ -120,7 +120,7 @@ impl EdgePoint {
         let nearer = other.squared.simd_lt(self.squared);
         self.point = Vec3x4::select(nearer, other.point, self.point);
         self.to_axis = Vec3x4::select(nearer, other.to_axis, self.to_axis);
-        self.squared = other.squared.fast_min(self.squared);
+        self.squared = other.squared.smaller(self.squared);
     }
 }
 

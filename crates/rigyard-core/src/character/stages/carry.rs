@@ -8,7 +8,7 @@ use crate::character::collide::{BodyFilter, MoveContact};
 use crate::character::surroundings::travel;
 use crate::character::trace::length;
 use crate::character::{Floor, MoveStageKind};
-use crate::geometry::Bounds;
+use crate::geometry::{Bounds, PortableMath};
 use crate::{BodyIndex, Filter};
 
 /// The most moving bodies that push a character in a tick. Any others are left to depenetration.
@@ -26,7 +26,7 @@ impl Move<'_> {
         if let Some((body, before)) = riding.filter(|(body, before)| surroundings.pose(*body) != before) {
             let now = *surroundings.pose(body);
             let front = (now.rotation * before.rotation.inverse()) * Vec3::Z;
-            spun = front.x.atan2(front.z);
+            spun = front.x.portable_atan2(front.z);
             let (to, hit) = self.collide_and_slide(
                 BodyFilter::Except(body),
                 Vec3::ZERO,

@@ -11,6 +11,7 @@ use crate::Motion;
 use crate::character::collide::{MoveContact, Placement};
 use crate::character::trace::length;
 use crate::character::{MoveStageKind, level};
+use crate::geometry::PortableMath;
 
 /// Heights within this many metres are the same, so that a ledge of exactly the step height is climbed.
 const SAME_HEIGHT: f32 = 0.001;
@@ -154,7 +155,7 @@ impl Move<'_> {
     /// The offset from the feet to an edge that is stood on firmly, when the edge lies in the direction
     /// `toward`.
     fn firm_stance(&self, toward: Vec3) -> Vec3 {
-        let (sin, cos) = (self.mover.settings.slope_limit * FIRM).to_radians().sin_cos();
+        let (sin, cos) = (self.mover.settings.slope_limit * FIRM).to_radians().portable_sin_cos();
         let (caster, direction) = (&self.queries.caster, toward * sin - Vec3::Y * cos);
         caster.lift() + caster.shape.surface_point(direction) + direction * self.queries.skin
     }

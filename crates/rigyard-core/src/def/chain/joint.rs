@@ -9,6 +9,7 @@ use glam::{Mat3A, Quat, Vec3, Vec3A, Vec3Swizzles, Vec4, Vec4Swizzles};
 use super::rng::CounterRng;
 use super::swing::{SMALL_SWING, SwingRange};
 use crate::def::cone::Cone;
+use crate::geometry::PortableMath;
 use crate::geometry::wrapped_angle;
 use crate::parts::{AngleLimits, BoneBall, BoneHinge, BoneJoint};
 
@@ -277,7 +278,8 @@ impl JointModel {
         let direction = match self {
             // A quaternion's sign tells an angle from the one that is a whole turn away.
             Self::Hinge { axis, range } => {
-                let ([min, max], angle) = (range.ends(), 2.0 * rotation.xyz().dot(*axis).atan2(rotation.w));
+                let ([min, max], angle) =
+                    (range.ends(), 2.0 * rotation.xyz().dot(*axis).portable_atan2(rotation.w));
                 let angle = if angle.abs() > TAU - AT_LIMIT && !(min..=max).contains(&angle) {
                     angle.abs().copysign(min + max)
                 } else {
@@ -300,12 +302,12 @@ pub(crate) fn rotation_vector(rotation: Quat) -> Vec3 {
     if sine == 0.0 {
         return Vec3::ZERO;
     }
-    rotation.xyz() * (2.0 * sine.atan2(rotation.w.abs()) / sine).copysign(rotation.w)
+    rotation.xyz() * (2.0 * sine.portable_atan2(rotation.w.abs()) / sine).copysign(rotation.w)
 }
 
 /// The part of a rotation that is about a unit axis, in radians.
 pub(crate) fn twist_angle(rotation: Quat, axis: Vec3) -> f32 {
-    wrapped_angle(2.0 * rotation.xyz().dot(axis).atan2(rotation.w))
+    wrapped_angle(2.0 * rotation.xyz().dot(axis).portable_atan2(rotation.w))
 }
 
 fn swing_twist(rotation: Quat, direction: Vec3) -> (Vec3, f32) {

@@ -9,6 +9,7 @@ use glam::{Quat, Vec3A};
 use super::joint::{JointCoords, JointModel};
 use super::links::{Chain, Link, MAX_LINKS};
 use super::rng::CounterRng;
+use crate::geometry::PortableMath;
 
 pub(crate) type PerLink<T> = ArrayVec<T, MAX_LINKS>;
 /// Each joint's coordinates.
@@ -119,7 +120,7 @@ impl Chain {
         let mut beyond = self.reach;
         let mut squared = 0.0;
         for (link, step) in self.links.iter().zip(step) {
-            squared += step.length_squared() * ((beyond + link.length) * 0.5).powi(2);
+            squared += step.length_squared() * ((beyond + link.length) * 0.5).squared();
             beyond -= link.length;
         }
         squared.sqrt()

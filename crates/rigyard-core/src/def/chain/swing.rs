@@ -8,6 +8,7 @@ use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
 
 use super::rng::CounterRng;
 use crate::def::cone::Cone;
+use crate::geometry::PortableMath;
 
 /// Twist is singular for a bone that points straight back, so a limited ball swings at most this many radians
 /// from its rest direction. Nearer to a half turn, the bone would spin as it passed.
@@ -62,7 +63,8 @@ impl SwingRange {
         let direction = direction_of(swing);
         // A change of swing along itself turns the bone about `radial`, and one across it about `lateral`.
         let radial = outward.extend(0.0);
-        let lateral = direction.cross(radial) * if angle > SMALL_SWING { angle.sin() / angle } else { 1.0 };
+        let lateral =
+            direction.cross(radial) * if angle > SMALL_SWING { angle.portable_sin() / angle } else { 1.0 };
         // Both long sides of a thin ellipse are near at once.
         let flip =
             if cone.half_angles.x < cone.half_angles.y { Vec2::new(-1.0, 1.0) } else { Vec2::new(1.0, -1.0) };
@@ -70,13 +72,16 @@ impl SwingRange {
         for rim in [tilt, tilt * flip].map(|tilt| cone.nearest_rim(tilt)) {
             let gradient =
                 outward * radial.dot(rim.outward_axis) + outward.perp() * lateral.dot(rim.outward_axis);
-            visit(-gradient, direction.cross(rim.direction).length().atan2(direction.dot(rim.direction)));
+            visit(
+                -gradient,
+                direction.cross(rim.direction).length().portable_atan2(direction.dot(rim.direction)),
+            );
         }
     }
 
     fn toward(&self, direction: Vec3) -> Vec2 {
         let (side, sine) = direction.xy().normalize_and_length();
-        side.perp() * sine.atan2(direction.z).min(self.max)
+        side.perp() * sine.portable_atan2(direction.z).min(self.max)
     }
 }
 

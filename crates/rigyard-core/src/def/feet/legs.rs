@@ -4,7 +4,7 @@ use arrayvec::ArrayVec;
 use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
 
 use super::print::Print;
-use crate::geometry::{Clip, Trs};
+use crate::geometry::{Clip, PortableMath, Trs};
 
 pub(crate) const MAX_SEGMENTS: usize = 6;
 const MAX_SOLE_POINTS: usize = 40;
@@ -144,7 +144,7 @@ impl LegPose {
 
 /// How much of the foot's weight a point bears, from its height over the lowest.
 pub(crate) fn contact_weight(above_lowest: f32, leg_length: f32) -> f32 {
-    (1.0 - above_lowest / (CONTACT_BAND * leg_length)).max(0.0).powi(2)
+    (1.0 - above_lowest / (CONTACT_BAND * leg_length)).max(0.0).squared()
 }
 
 impl PlacedLeg {
@@ -238,8 +238,8 @@ fn outline(flesh: &[(&SkinPoint, Vec3)], is_toe: impl Fn(usize) -> bool) -> Vec<
     for (ring, (elevation, count)) in RINGS.into_iter().enumerate() {
         let halves: &[Option<bool>] = if ring == 0 { &[Some(false), Some(true)] } else { &[None] };
         for nth in 0..count {
-            let (up, out) = elevation.to_radians().sin_cos();
-            let (x, z) = (std::f32::consts::TAU * f32::from(nth) / f32::from(count)).sin_cos();
+            let (up, out) = elevation.to_radians().portable_sin_cos();
+            let (x, z) = (std::f32::consts::TAU * f32::from(nth) / f32::from(count)).portable_sin_cos();
             let direction = Vec3::new(x * out, up, z * out);
             for half in halves {
                 let among = flesh.iter().filter(|it| half.is_none_or(|toe| is_toe(it.0.bone()) == toe));

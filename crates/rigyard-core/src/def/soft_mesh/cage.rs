@@ -6,7 +6,7 @@ use glam::{Mat3, Vec3};
 
 use super::net::{Adjacency, sides};
 use super::topology::Topology;
-use crate::geometry::Bounds;
+use crate::geometry::{Bounds, PortableMath};
 
 /// How many of the cage's points move each point of the mesh.
 const CARRIERS: usize = 4;
@@ -90,7 +90,8 @@ fn weights_at(place: Vec3, near: impl Iterator<Item = u32>, bind_positions: &[Ve
     near.dedup();
     let reach = near.get(CARRIERS).map_or(near[near.len() - 1].0 * 1.5, |left_out| left_out.0).max(1e-9);
     let weights: CageWeights = std::array::from_fn(|at| {
-        near.get(at).map_or((near[0].1, 0.0), |&(distance, knot)| (knot, (1.001 - distance / reach).powi(2)))
+        near.get(at)
+            .map_or((near[0].1, 0.0), |&(distance, knot)| (knot, (1.001 - distance / reach).squared()))
     });
     let total: f32 = weights.iter().map(|(_, weight)| weight).sum();
     weights.map(|(knot, weight)| (knot, weight / total))

@@ -173,9 +173,13 @@ fn shape(recipe: &Recipe) -> Result<Shape, CookError> {
         }
     };
     let parents = refine(recipe, &mut surfaces)?;
-    let welded = topology::weld(&surfaces, recipe.stretch);
+    let mut welded = topology::weld(&surfaces, recipe.stretch);
     if welded.topology.triangles.is_empty() {
         return Err(CookError::Empty);
+    }
+    // A worn mesh's origins go by the order of its vertices.
+    if recipe.worn().is_none() && recipe.settings.cage.is_none() {
+        welded.renumber_scattered();
     }
     let mut origins = recipe.worn().map(|_| PointOrigins::of(&welded, &parents)).unwrap_or_default();
     let (topology, binding) = match &recipe.settings.cage {

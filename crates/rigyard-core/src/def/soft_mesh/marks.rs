@@ -7,7 +7,7 @@ use glam::{IVec3, Mat3, Vec3};
 
 use super::net::ordered;
 use super::spatial_hash::SpatialHash;
-use crate::geometry::Bounds;
+use crate::geometry::{Bounds, PortableMath};
 use crate::parts::{Level, ObjectId, Pins, SoftEdits, Table};
 
 /// A key's step is the power of ten that is about this share of the mesh's size.
@@ -46,7 +46,8 @@ impl MarkKeys {
     /// With `spacing`, the points are generated, and a key goes to the nearest within about that far.
     pub(super) fn new(places: Vec<Vec3>, body_from_key: Mat3, grid: f32, spacing: Option<f32>) -> Self {
         let size = Bounds::of(places.iter().copied()).size().max_element().max(1e-12);
-        let fresh = || format!("1e{}", (size * GRID_SHARE).log10().round()).parse().unwrap_or(GRID_SHARE);
+        let fresh =
+            || format!("1e{}", (size * GRID_SHARE).portable_log10().round()).parse().unwrap_or(GRID_SHARE);
         let grid = if grid > 0.0 { grid } else { fresh() };
         let mut spatial_hash = SpatialHash::new(spacing.unwrap_or(0.0).max(grid * MATCH_STEPS));
         places.into_iter().for_each(|place| _ = spatial_hash.add(place));

@@ -6,11 +6,13 @@ use glam::{Mat3, Vec3};
 
 use super::net::{groups, ordered, sides, volume_of};
 use super::spatial_hash::SpatialHash;
-use crate::geometry::{Bounds, Mesh};
+use crate::geometry::{Bounds, Mesh, PortableMath};
 
 /// Vertices nearer than this share of the mesh's size are one point. Exporters leave seams about a
 /// millionth apart; much more would collapse fine detail.
 const WELD_SHARE: f32 = 1e-5;
+/// An edge's ends are far apart in memory if their numbers differ by this many rows of a square mesh.
+const SCATTERED_ROWS: u32 = 8;
 
 #[derive(Default)]
 pub(crate) struct Topology {
@@ -82,7 +84,7 @@ pub(crate) fn leak_of(triangles: &[[u32; 3]], points: &[Vec3]) -> Option<Leak> {
     };
     let pieces = || groups(points.len(), halves.iter().map(|half| half.ends)).into_iter().max();
     let size = Bounds::of(points.iter().copied()).size().max_element();
-    let flat = || volume_of(triangles, |point| points[point as usize]).abs() <= size.powi(3) * 1e-6;
+    let flat = || volume_of(triangles, |point| points[point as usize]).abs() <= size.cubed() * 1e-6;
     (triangles.is_empty().then_some(Leak::NoFaces))
         .or_else(|| count(|edge| edge.len() > 2).map(Leak::NonManifold))
         .or_else(|| count(|edge| edge.len() == 1).map(Leak::Open))
@@ -127,4 +129,29 @@ pub(crate) fn weld(surfaces: &[Arc<Mesh>], stretch: Mat3) -> Welded {
         point_of.push(points);
     }
     Welded { topology, faces, point_of }
+}
+
+impl Welded {
+    /// Numbers the points along a Z-order curve, unless neighbours already have near numbers. The solver's caches
+    /// and its searches for contacts both depend on that.
+    pub(super) fn renumber_scattered(&mut self) {
+        let Topology { points, triangles, .. } = &mut self.topology;
+        let row = points.len().isqrt() as u32;
+        let edges = triangles.iter().flat_map(|&corners| sides(corners));
+        if edges.filter(|[a, b]| a.abs_diff(*b) > row * SCATTERED_ROWS).count() * 2 <= triangles.len() {
+            return;
+        }
+        let bounds = Bounds::of(points.iter().copied());
+        let code = |&point: &u32| {
+            let cell =
+                ((points[point as usize] - bounds.min) * (1023.0 / bounds.size().max_element())).as_uvec3();
+            (0..30).map(|bit| (cell[bit % 3] >> (bit / 3) & 1) << bit).sum::<u32>()
+        };
+        let (mut order, mut numbers) = (Vec::from_iter(0..points.len() as u32), vec![0; points.len()]);
+        order.sort_by_cached_key(code);
+        order.iter().zip(0..).for_each(|(&old, new)| numbers[old as usize] = new);
+        *points = order.iter().map(|&old| points[old as usize]).collect();
+        let mentions = triangles.iter_mut().flatten().chain(self.point_of.iter_mut().flatten().flatten());
+        mentions.for_each(|point| *point = numbers[*point as usize]);
+    }
 }

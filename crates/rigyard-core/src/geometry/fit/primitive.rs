@@ -7,7 +7,7 @@ use glam::{Quat, Vec3, Vec3A, vec3};
 use super::envelope::stray_point;
 use super::search::{cheapest, least_thickness};
 use super::{ArtMesh, OrientedBox, Rod};
-use crate::geometry::{Bounds, MeshData, Pose, Solid, affine};
+use crate::geometry::{Bounds, MeshData, PortableMath, Pose, Solid, affine};
 
 /// Points tried along each side of a shape's box, to find a hollow that it fills.
 const LATTICE: usize = 5;
@@ -68,13 +68,15 @@ impl Primitive {
     /// Zero inside it.
     pub(super) fn distance(&self, point: Vec3) -> f32 {
         let local = self.pose().inverse_transform_point(point).abs();
-        let aside = local.x.hypot(local.z);
+        let aside = local.x.portable_hypot(local.z);
         match *self {
             Self::Box(it) => (local - it.size * 0.5).max(Vec3::ZERO).length(),
-            Self::Cylinder(rod) => (aside - rod.radius).max(0.0).hypot((local.y - rod.height * 0.5).max(0.0)),
-            Self::Capsule(rod) => {
-                (aside.hypot((local.y - rod.height * 0.5 + rod.radius).max(0.0)) - rod.radius).max(0.0)
+            Self::Cylinder(rod) => {
+                (aside - rod.radius).max(0.0).portable_hypot((local.y - rod.height * 0.5).max(0.0))
             }
+            Self::Capsule(rod) => (aside.portable_hypot((local.y - rod.height * 0.5 + rod.radius).max(0.0))
+                - rod.radius)
+                .max(0.0),
         }
     }
 

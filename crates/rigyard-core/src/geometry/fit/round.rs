@@ -4,6 +4,7 @@ use glam::Vec3;
 
 use super::search::{SEARCH_CORNERS, WORTH_TURNING, cheapest, min_max};
 use super::{Ball, ConvexHull, OrientedBox};
+use crate::geometry::PortableMath;
 
 /// The search for an axis tilts it by this many radians at first, and stops below the second.
 const FIRST_TILT: f32 = 0.2;
@@ -90,7 +91,7 @@ fn cylinder_along(axis: Vec3, points: &[Vec3]) -> (Rod, f32) {
     let Ball { centre, radius } = shadow(axis, points);
     let (low, high) = min_max(points.iter().map(|point| point.dot(axis)));
     let height = high - low;
-    let volume = radius.max(height * LEAST_SIDE).powi(2) * height.max(radius * LEAST_SIDE);
+    let volume = radius.max(height * LEAST_SIDE).squared() * height.max(radius * LEAST_SIDE);
     (Rod { centre: centre + axis * (low + high) * 0.5, axis, radius, height }, volume)
 }
 
@@ -109,7 +110,7 @@ fn capsule_along(axis: Vec3, points: &[Vec3]) -> (Rod, f32) {
         }
         let segment = (top - bottom).max(0.0);
         let centre = circle.centre + axis * (bottom + top) * 0.5;
-        let volume = radius.max(segment * LEAST_SIDE).powi(2) * (segment + radius * 4.0 / 3.0);
+        let volume = radius.max(segment * LEAST_SIDE).squared() * (segment + radius * 4.0 / 3.0);
         (Rod { centre, axis, radius, height: segment + radius * 2.0 }, volume)
     };
     let [first, wider @ ..] = WIDENINGS.map(|widening| of_radius(circle.radius * widening));

@@ -16,6 +16,7 @@ use super::environment::Environment;
 use super::margins::MarginLevel;
 use super::separation::{LinkAxis, Separation};
 use crate::def::chain::{ChainPose, MAX_LINKS, PerLink, rotation_vector};
+use crate::geometry::PortableMath;
 use crate::ik::report::Blocker;
 use crate::ik::scratch::{Pool, PooledVec};
 use crate::ik::work::WorkKind;
@@ -124,7 +125,7 @@ impl Environment<'_> {
             );
             self.work.add(WorkKind::Joint, count);
             let poses = [first, middle, last].map(|pose| &stored[pose * (count + 1)..][..=count]);
-            let chord_factor = (time - start).powi(2) / 8.0;
+            let chord_factor = (time - start).squared() / 8.0;
             let mut halves = [0; 2];
             for link in (0..count).rev().filter(|link| unproven >> link & 1 != 0) {
                 let Some(mut unproven_halves) =

@@ -8,6 +8,7 @@ use glam::{Quat, Vec3A};
 use super::damped_least_squares::MIN_DAMPING;
 use super::solver::{Iterate, Solver};
 use crate::def::chain::{ChainPose, Configuration, JointStep, rotation_vector};
+use crate::geometry::PortableMath;
 use crate::geometry::wrapped_angle;
 use crate::ik::report::Blocker;
 
@@ -114,7 +115,7 @@ impl Solver<'_> {
             return;
         }
         let tangent = root_to_tip.cross(outward);
-        let angle = tangent.dot(poleward).atan2(outward.dot(poleward));
+        let angle = tangent.dot(poleward).portable_atan2(outward.dot(poleward));
         // The line moves with the tip, and carries the middle by this fraction of the tip's motion.
         let carried = middle.dot(root_to_tip) / pose.tip().length();
         let gradient = |joint: usize| {
@@ -126,7 +127,7 @@ impl Solver<'_> {
         self.qp.add_objective(
             gradient,
             (angle * fraction).clamp(-angle_cap, angle_cap) * strength,
-            POLE_DAMPING / strength.powi(3),
+            POLE_DAMPING / strength.cubed(),
         );
     }
 }

@@ -2,6 +2,7 @@
 
 use rapier3d::prelude::SpringCoefficients;
 
+use crate::geometry::PortableMath;
 use crate::parts::WorldSettings;
 
 /// The most substeps in a second. With more, a slow body's move in one is lost in rounding.
@@ -110,14 +111,14 @@ impl Effort {
             (self.substeps, self.calm) = (wanted.max(fewer), 0.0);
         }
         if self.calm > self.support.patience() {
-            self.kept = 1.0 / (1.0 + ((now / fewer as f32).powi(2) - 1.0) * eased);
+            self.kept = 1.0 / (1.0 + ((now / fewer as f32).squared() - 1.0) * eased);
         } else {
-            (self.gained, self.kept) = ((firmness * (now / self.substeps as f32).powi(2)).min(1.0), 1.0);
+            (self.gained, self.kept) = ((firmness * (now / self.substeps as f32).squared()).min(1.0), 1.0);
         }
         if self.gained < 1.0 {
             // To stiffen a stretched spring is to give it energy, so most of that waits until it is slack.
             let stored =
-                0.5 * stretch() * self.support.error_reduction() * (self.substeps as f32 / dt).powi(2);
+                0.5 * stretch() * self.support.error_reduction() * (self.substeps as f32 / dt).squared();
             self.gained = (self.gained + STIFFENING_POWER * dt / stored.max(f32::MIN_POSITIVE)).min(1.0);
         }
         (self.substeps, self.gained, self.kept) != had

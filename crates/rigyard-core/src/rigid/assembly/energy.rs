@@ -13,6 +13,7 @@ use super::projection::is_pressed;
 use super::springs::Spring;
 use super::substeps::substeps_of_body;
 use crate::BodyState;
+use crate::geometry::PortableMath;
 
 /// How many times the expected loss may be given back. Too low and swings die down; too high and blows bounce.
 const ALLOWANCE: f32 = 4.0;
@@ -156,7 +157,7 @@ impl Parts<'_> {
                 true => first.distance(second),
                 false => (frames[0].rotation * Vec3::AXES[spring.axis]).dot(second - first),
             };
-            Some(f64::from(0.5 * motor.stiffness * (length - motor.target_pos).powi(2)))
+            Some(f64::from(0.5 * motor.stiffness * (length - motor.target_pos).squared()))
         };
         self.bodies
             .iter()

@@ -6,7 +6,7 @@ use rapier3d::prelude::{
     RigidBody, RigidBodyHandle, SpringCoefficients,
 };
 
-use crate::geometry::{Pose, wrapped_angle};
+use crate::geometry::{PortableMath, Pose, wrapped_angle};
 
 /// The user data of a joint that stands for a body's position locks.
 pub(crate) const RAIL: u128 = u128::MAX;
@@ -100,7 +100,7 @@ impl Link {
             ends,
             mass,
             inertia: sides()
-                .map(|(body, _)| (body.mass() * gyration_radius(body).powi(2)).recip())
+                .map(|(body, _)| (body.mass() * gyration_radius(body).squared()).recip())
                 .sum::<f32>()
                 .recip(),
             tolerance: stable.max(STRETCH_RANGE[0] * 0.1),
@@ -209,13 +209,14 @@ fn past_limits(joint: &GenericJoint, turn: Quat) -> Vec3 {
     let mut past = Vec3::ZERO;
     if joint.limit_axes.contains(JointAxesMask::ANG_X) {
         let JointLimits { min, max, .. } = joint.limits[JointAxis::AngX as usize];
-        let offset = wrapped_angle(2.0 * turn.x.atan2(turn.w) - (min + max) * 0.5);
+        let offset = wrapped_angle(2.0 * turn.x.portable_atan2(turn.w) - (min + max) * 0.5);
         past.x = (offset.abs() - (max - min) * 0.5).max(0.0).copysign(offset);
     }
     if (joint.limit_axes & joint.coupled_axes).contains(JointAxesMask::ANG_Y) {
         let pointing = turn * Vec3::X;
         let (axis, sine) = Vec3::X.cross(pointing).normalize_and_length();
-        past += axis * (sine.atan2(pointing.x) - joint.limits[JointAxis::AngY as usize].max).max(0.0);
+        past +=
+            axis * (sine.portable_atan2(pointing.x) - joint.limits[JointAxis::AngY as usize].max).max(0.0);
     }
     past
 }

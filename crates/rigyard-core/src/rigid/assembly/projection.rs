@@ -8,7 +8,7 @@ use rapier3d::prelude::{PhysicsWorld, RigidBodyHandle};
 
 use super::link::{Link, violation};
 use crate::BodyState;
-use crate::geometry::Pose;
+use crate::geometry::{PortableMath, Pose};
 
 /// How many joints may be visited in a stage, and the least and the most passes that that may come to.
 const VISITS: usize = 2000;
@@ -55,7 +55,7 @@ impl Projection {
             let body = &rapier.bodies[handle];
             let mass = match held_back(rapier, handle, before) {
                 // Of two that were stopped, the one that was stopped sooner has its way.
-                Some(short) => held_mass * (short / STOPPED_SHORT).powi(2),
+                Some(short) => held_mass * (short / STOPPED_SHORT).squared(),
                 None if is_pressed(rapier, handle) => held_mass,
                 None => body.mass(),
             };

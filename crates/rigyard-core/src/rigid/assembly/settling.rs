@@ -8,6 +8,7 @@ use rapier3d::prelude::{GenericJoint, JointAxesMask, PhysicsWorld, RigidBodyHand
 
 use super::link::{FRICTION, Link};
 use crate::BodyState;
+use crate::geometry::PortableMath;
 
 /// It lies still while its centre of mass is slower than the first, and the root mean square of its speed is
 /// under the second, in m/s.
@@ -59,7 +60,7 @@ impl Settling {
             0.0
         };
         for &body in bodies.iter().filter(|_| self.still > WAIT) {
-            let (body, share) = (&mut rapier.bodies[body], (-damping * dt).exp());
+            let (body, share) = (&mut rapier.bodies[body], (-damping * dt).portable_exp());
             if has_friction && self.is_drowsy {
                 body.activation_mut().time_since_can_sleep *= 2.0;
             }
@@ -96,7 +97,7 @@ fn lies_still(rapier: &PhysicsWorld, bodies: &[RigidBodyHandle], before: &[BodyS
         squares += body.linvel().length_squared() * body.mass();
         touches |= before[body.user_data as usize].contacts > 0;
     }
-    touches && momentum.length() < STILL[0] * mass && squares < STILL[1].powi(2) * mass
+    touches && momentum.length() < STILL[0] * mass && squares < STILL[1].squared() * mass
 }
 
 fn joints<'a>(rapier: &'a PhysicsWorld, links: &'a [Link]) -> impl Iterator<Item = &'a GenericJoint> {

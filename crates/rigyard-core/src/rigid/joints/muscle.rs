@@ -17,7 +17,7 @@ use super::stance::WIDEST_RANGE;
 use crate::Cone;
 use crate::def::swing_to;
 use crate::freedoms::{Freedom, Freedoms, Limit, TWIST};
-use crate::geometry::{Pose, rotation_vector, wrapped_angle};
+use crate::geometry::{PortableMath, Pose, rotation_vector, wrapped_angle};
 use crate::parts::{Hinge, JointKind};
 use crate::rigid::assembly::{DRIVEN, FRICTION};
 
@@ -108,7 +108,7 @@ impl MuscleForm {
         let back = first.rotation().inverse();
         let now = Bodies { turn: back * *second.rotation(), spin: back * (second.angvel() - first.angvel()) };
         let turn = far.rotation.inverse() * now.turn * near.rotation;
-        let (pointing, twist) = (turn * Vec3::X, wrapped_angle(2.0 * turn.x.atan2(turn.w)));
+        let (pointing, twist) = (turn * Vec3::X, wrapped_angle(2.0 * turn.x.portable_atan2(turn.w)));
         let Some(joint) = rapier.impulse_joints.get_mut(main, false).map(|it| &mut it.data) else { return };
         joint.local_frame1 = far;
         let Self::Ball { motors, limits } = self else {
@@ -184,7 +184,7 @@ fn inscribed(cone: Cone, pointing: Vec3) -> (Vec3, f32) {
     let rim = cone.nearest_rim(tilt);
     let radii = cone.half_angles.max(glam::Vec2::splat(1e-3));
     // Along the normal, to the ellipse's long axis.
-    let half_angle = (cone.tilt(rim.direction) / (radii * radii)).length() * radii.min_element().powi(2);
+    let half_angle = (cone.tilt(rim.direction) / (radii * radii)).length() * radii.min_element().squared();
     let depth = if cone.contains(tilt) { pointing.angle_between(rim.direction) } else { 0.0 };
     let half_angle = half_angle.max((depth + LEAST_ROOM) * 0.5);
     (Quat::from_axis_angle(rim.outward_axis, -half_angle) * rim.direction, half_angle)

@@ -10,7 +10,7 @@ use super::spring::{Pull, along};
 use super::stance::{Coordinate, Stance};
 use super::wrench::Wrench;
 use crate::freedoms::{Freedoms, Gains, Limit, TWIST};
-use crate::geometry::Pose;
+use crate::geometry::{PortableMath, Pose};
 use crate::parts::DriveMode;
 
 /// A stop farther off than this, in radians, is left out of a tick.
@@ -202,14 +202,16 @@ fn soft_rim(stance: &Stance) -> Option<Pull> {
     }
     let inner = crate::Cone { half_angles: Vec2::splat(swing.min), ..swing.cone };
     let point = if is_inside { inner } else { swing.cone }.nearest_rim(tilt);
-    let beyond = pointing.dot(point.outward_axis.cross(point.direction)).atan2(pointing.dot(point.direction));
+    let beyond =
+        pointing.dot(point.outward_axis.cross(point.direction)).portable_atan2(pointing.dot(point.direction));
     let gradient = Wrench::torque(stance.far.rotation * point.outward_axis);
     Some(Pull { gradient, error: -beyond, speed: 0.0, gains: swing.soft?, strength: None, hold: stance.dt })
 }
 
 fn radial_spring(stance: &Stance, radial: Radial) -> Option<GenericJoint> {
     let (limit, distance) = (radial.limit(stance.freedoms)?, radial.coordinate(stance, 0.0));
-    let rod = Gains { stiffness: 1e3 / stance.substep.powi(2), damping: 0.0, mode: DriveMode::Acceleration };
+    let rod =
+        Gains { stiffness: 1e3 / stance.substep.squared(), damping: 0.0, mode: DriveMode::Acceleration };
     let limit = match limit.soft {
         Some(_) if limit.min <= 0.0 && limit.max > 0.0 => Limit { min: f32::MIN, ..limit },
         Some(_) => Limit { min: limit.min.max(0.0), ..limit },
@@ -228,7 +230,7 @@ pub(super) fn pose_drive(stance: &Stance, last_torque: Vec3) -> Option<[Pull; 3]
     let drive = stance.freedoms.pose_drive?;
     let turn = stance.far.rotation * drive.target * stance.near.rotation.inverse();
     let (side, sine) = (turn.xyz() * turn.w.signum()).normalize_and_length();
-    let (error, spin) = (side * 2.0 * sine.atan2(turn.w.abs()), stance.far.rotation * drive.spin);
+    let (error, spin) = (side * 2.0 * sine.portable_atan2(turn.w.abs()), stance.far.rotation * drive.spin);
     let mut pulls = stance.compliance.principal_axes(stance.near.rotation).map(|axis| Pull {
         gradient: Wrench::torque(axis),
         error: error.dot(axis),

@@ -5,7 +5,7 @@ use rapier3d::prelude::RigidBody;
 
 use super::wrench::{Compliance, Wrench};
 use crate::freedoms::{Freedoms, TWIST};
-use crate::geometry::{Pose, wrapped_angle};
+use crate::geometry::{PortableMath, Pose, wrapped_angle};
 
 /// The widest range, in radians, that is left to Rapier. It wraps angles, so it takes a fast joint that has
 /// jumped the gap between two limits for one that is inside them.
@@ -113,7 +113,7 @@ impl<'a> Stance<'a> {
         let turn = self.far.rotation.inverse() * self.near.rotation;
         let [from, to] = [self.far, self.near].map(|frame| frame.rotation * Vec3::AXES[axis - TWIST]);
         let gradient = ((from + to) / (1.0 + from.dot(to)).max(1e-6)).clamp_length_max(STEEPEST);
-        let value = wrapped_angle(2.0 * turn.xyz()[axis - TWIST].atan2(turn.w));
+        let value = wrapped_angle(2.0 * turn.xyz()[axis - TWIST].portable_atan2(turn.w));
         Coordinate { value, gradient: Wrench::torque(gradient) }
     }
 
@@ -121,7 +121,7 @@ impl<'a> Stance<'a> {
     fn swing(&self, axis: usize) -> Coordinate {
         let pointing = self.pointing(0.0);
         let sine = pointing.yz().length();
-        let (angle, side) = (sine.atan2(pointing.x), pointing.with_x(0.0).normalize_or(Vec3::Y));
+        let (angle, side) = (sine.portable_atan2(pointing.x), pointing.with_x(0.0).normalize_or(Vec3::Y));
         let (about, index) = (Vec3::X.cross(side), axis - TWIST);
         let stretch = if angle > 1e-3 { (angle / sine).min(STEEPEST) } else { 1.0 };
         let gradient = about * about[index] - pointing.cross(about) * (stretch * side[index]);

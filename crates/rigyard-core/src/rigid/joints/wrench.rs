@@ -2,6 +2,7 @@
 
 use std::ops::{Add, AddAssign, Mul, Sub};
 
+use crate::geometry::PortableMath;
 use arrayvec::ArrayVec;
 use glam::{Mat3, Quat, Vec3};
 use rapier3d::prelude::RigidBody;
@@ -97,7 +98,7 @@ impl Compliance {
         for (i, j) in [(0, 1), (0, 2), (1, 2)].into_iter().cycle().take(6) {
             let [ii, ij, jj] = [(i, i), (i, j), (j, j)].map(|(a, b)| self.between(rows[a], rows[b]));
             if ij * ij > 1e-4 * ii * jj {
-                let (sin, cos) = (0.5 * (2.0 * ij).atan2(ii - jj)).sin_cos();
+                let (sin, cos) = (0.5 * (2.0 * ij).portable_atan2(ii - jj)).portable_sin_cos();
                 (rows[i], rows[j]) = (rows[i] * cos + rows[j] * sin, rows[j] * cos - rows[i] * sin);
                 (axes[i], axes[j]) = (axes[i] * cos + axes[j] * sin, axes[j] * cos - axes[i] * sin);
             }

@@ -4,7 +4,7 @@ use arrayvec::ArrayVec;
 use glam::Vec3;
 use parry3d::shape::{PolygonalFeature, Shape, SupportMap, TypedShape};
 
-use crate::geometry::{Bounds, Pose};
+use crate::geometry::{Bounds, PortableMath, Pose};
 
 /// A hull's face with more corners than this is stood for by some of them.
 const MAX_CORNERS: usize = 16;
@@ -29,7 +29,7 @@ fn inner_ball(shape: &dyn Shape) -> (Vec3, f32) {
         TypedShape::Cylinder(cylinder) => (Vec3::ZERO, cylinder.radius.min(cylinder.half_height)),
         TypedShape::Cone(cone) => {
             let height = cone.half_height * 2.0;
-            let radius = cone.radius * height / (cone.radius + cone.radius.hypot(height));
+            let radius = cone.radius * height / (cone.radius + cone.radius.portable_hypot(height));
             (Vec3::Y * (radius - cone.half_height), radius)
         }
         TypedShape::ConvexPolyhedron(hull) => {

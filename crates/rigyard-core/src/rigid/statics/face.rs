@@ -6,6 +6,7 @@ use glam::Vec3;
 use parry3d::shape::{Shape, TypedShape};
 
 use super::convex::Polygon;
+use crate::geometry::PortableMath;
 
 /// A disc is stood for by a polygon with this many corners, one of them at the place in question.
 const RIM_CORNERS: usize = 16;
@@ -118,7 +119,7 @@ impl Face<'_> {
                 self.plane.point + [a + b, b - a, -a - b, a - b][index]
             }
             Outline::Disc(first) => {
-                let (sin, cos) = (index as f32 * TAU / RIM_CORNERS as f32).sin_cos();
+                let (sin, cos) = (index as f32 * TAU / RIM_CORNERS as f32).portable_sin_cos();
                 self.plane.point + first * cos + self.plane.normal.cross(first) * sin
             }
             Outline::Hull(points, corners) => points[corners[index] as usize],

@@ -3,6 +3,7 @@
 use rapier3d::prelude::{GenericJoint, JointAxesMask};
 
 use super::surroundings::Step;
+use crate::geometry::PortableMath;
 use crate::{BodyIndex, BodyState};
 
 /// A larger island is not followed. One body's gain would be lost in it.
@@ -32,7 +33,7 @@ pub(super) struct Balance {
 /// Whether a body has set off faster than anything that it touches could have sent it.
 pub(super) fn has_leapt(step: Step, body: BodyIndex, before: &BodyState, now: &BodyState) -> bool {
     if now.contacts == 0
-        || now.velocity.length_squared() < before.velocity.length_squared() + SUDDEN_SPEED.powi(2)
+        || now.velocity.length_squared() < before.velocity.length_squared() + SUDDEN_SPEED.squared()
     {
         return false;
     }

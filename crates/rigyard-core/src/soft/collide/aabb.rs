@@ -2,6 +2,8 @@
 
 use glam::Vec3A;
 
+use crate::collision::lanes::{Extremes, in_register};
+
 /// Neighbours in a list are mostly neighbours in space, so this many points or faces share one query of a
 /// tree.
 pub(super) const BLOCK: usize = 16;
@@ -28,7 +30,11 @@ impl Aabb3A {
 
     #[inline]
     pub(crate) fn union(self, other: Self) -> Self {
-        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+        let (min, max) = (
+            in_register(self.min).smaller(in_register(other.min)),
+            in_register(self.max).larger(in_register(other.max)),
+        );
+        Self { min: bytemuck::cast(min), max: bytemuck::cast(max) }
     }
 
     #[inline]
@@ -38,7 +44,11 @@ impl Aabb3A {
 
     #[inline]
     pub(crate) fn overlaps(self, other: Self) -> bool {
-        (self.min.cmple(other.max) & other.min.cmple(self.max)).all()
+        (in_register(self.min).simd_le(in_register(other.max))
+            & in_register(other.min).simd_le(in_register(self.max)))
+        .to_bitmask()
+            & 0b111
+            == 0b111
     }
 }
 

@@ -5,10 +5,12 @@ use glam::Vec3A;
 
 use super::aabb::{Aabb3A, BLOCK};
 use super::obstacles::SoftObstacle;
+use super::odometers::Odometers;
 use super::response::{ESCAPE_SPEED, Overlap, allowance, signed_separation};
 use crate::def::soft_mesh::net::sides;
 use crate::geometry::distance::{closest_between_segments, closest_on_triangle};
-use crate::soft::constraints::{Constraints, Element};
+use crate::soft::constraints::Constraints;
+use crate::soft::elements::Element;
 use crate::soft::particles::{Barycentric, Particles};
 use crate::soft::rigid_proxy::RigidProxy;
 
@@ -17,6 +19,9 @@ use crate::soft::rigid_proxy::RigidProxy;
 const GAP_SHARE: f32 = 0.8;
 /// Sharp edges are looked for this many mean edge lengths beyond where a face is expected to go.
 const ROOM_SHARE: f32 = 0.25;
+/// Contacts that are clear by this many mean edge lengths are left out of most substeps. Lower and all are looked over more
+/// often; higher and more are looked at in each.
+const MARGIN_SHARE: f32 = 0.15;
 /// A sharp edge pushes only along normals that lean less than this sine toward one of its faces. So cloth
 /// that is already through is let go, and is not held inside.
 const LEAN: f32 = 0.15;
@@ -32,15 +37,23 @@ struct EdgeContact {
     inward: [Vec3A; 3],
     /// Toward the body, when last measured.
     normal: Vec3A,
-    /// A lower bound on the clearance. The contact is not measured again until motion has used it up.
+    /// When last measured, with the odometers of each corner and the obstacle together.
     clearance: f32,
+    readings: [f32; 3],
     gap: f32,
+    /// At the start of the tick.
     allowance: f32,
     obstacle: u32,
 }
 
 #[derive(Default)]
-pub(crate) struct EdgeContacts(Vec<EdgeContact>);
+pub(crate) struct EdgeContacts {
+    all: Vec<EdgeContact>,
+    /// A Verlet list: those that were within `margin` when it was made. It holds until the odometers' most is `expiry`.
+    near: Vec<u32>,
+    margin: f32,
+    expiry: f32,
+}
 
 impl EdgeContact {
     /// The nearest place on the body, the nearest point of the sharp edge, and the distance between them.
@@ -65,6 +78,34 @@ impl EdgeContact {
     }
 
     #[inline]
+    fn readings(&self, odometers: &Odometers) -> [f32; 3] {
+        let ([i, j, k], own) = (self.corners, odometers.obstacles[self.obstacle as usize]);
+        [
+            odometers.points[i as usize] + own,
+            odometers.points[j as usize] + own,
+            odometers.points[k as usize] + own,
+        ]
+    }
+
+    /// Measures it if it may have come within `margin`, and gives the places that are nearest if it has.
+    #[inline]
+    fn within(
+        &mut self,
+        margin: f32,
+        odometers: &Odometers,
+        particles: &Particles,
+        proxy: &RigidProxy,
+    ) -> Option<(Barycentric<3>, Vec3A)> {
+        let now = self.readings(odometers);
+        if (0..3).all(|corner| self.clearance - (now[corner] - self.readings[corner]) > margin) {
+            return None;
+        }
+        let (place, at, distance) = self.measure(particles, proxy);
+        (self.clearance, self.readings) = (distance - self.gap, now);
+        (self.clearance <= margin).then_some((place, at))
+    }
+
+    #[inline]
     fn faces_out(&self, proxy: &RigidProxy, lean: f32) -> bool {
         self.inward.iter().all(|&inward| proxy.turned(inward).dot(self.normal) <= lean)
     }
@@ -78,7 +119,7 @@ impl EdgeContacts {
         proxies: &[RigidProxy],
         substeps: u32,
     ) -> Self {
-        let mut contacts = Self::default();
+        let mut contacts = Self { margin: constraints.spacing * MARGIN_SHARE, ..Self::default() };
         if obstacles.is_empty() {
             return contacts;
         }
@@ -130,6 +171,7 @@ impl EdgeContacts {
                             inward,
                             normal,
                             clearance: 0.0,
+                            readings: [0.0; 3],
                             gap,
                             allowance: 0.0,
                             obstacle: index,
@@ -139,7 +181,7 @@ impl EdgeContacts {
                         let reach =
                             corners.iter().map(|&corner| reaches[corner as usize]).fold(0.0, f32::max);
                         if clearance < reach + obstacle.sweep && contact.faces_out(proxy, LOOSE_LEAN) {
-                            contacts.0.push(EdgeContact {
+                            contacts.all.push(EdgeContact {
                                 clearance,
                                 allowance: allowance(-clearance, particles.radius),
                                 ..contact
@@ -164,35 +206,28 @@ impl EdgeContacts {
         contacts
     }
 
+    /// `elapsed` is the time since the tick began.
     pub(crate) fn solve(
         &mut self,
         particles: &mut Particles,
-        obstacles: &[SoftObstacle],
+        (obstacles, odometers): (&[SoftObstacle], &Odometers),
         proxies: &mut [RigidProxy],
-        seconds: f32,
+        elapsed: f32,
     ) {
-        for contact in &mut self.0 {
+        if odometers.most >= self.expiry {
+            self.expiry = odometers.most + self.margin;
+            self.near.clear();
+            for (contact, index) in self.all.iter_mut().zip(0..) {
+                let proxy = &proxies[obstacles[contact.obstacle as usize].proxy];
+                self.near.extend(contact.within(self.margin, odometers, particles, proxy).map(|_| index));
+            }
+        }
+        for &index in &self.near {
+            let contact = &mut self.all[index as usize];
             let obstacle = &obstacles[contact.obstacle as usize];
             let proxy = &mut proxies[obstacle.proxy];
-            let moved = |corner: u32| {
-                let corner = corner as usize;
-                let surface = proxy.step_at(particles.start[corner]);
-                // What later contacts did in the last substep shows in the step that it led to.
-                let step = (particles.travel[corner] - particles.before[corner] - surface).length_squared();
-                step.max((particles.step[corner] - surface).length_squared())
-            };
-            contact.clearance -= moved(contact.corners[0])
-                .max(moved(contact.corners[1]))
-                .max(moved(contact.corners[2]))
-                .sqrt()
-                * 1.5;
-            contact.allowance = (contact.allowance - ESCAPE_SPEED * seconds).max(0.0);
-            if contact.clearance > 0.0 {
-                continue;
-            }
-            let (place, at, distance) = contact.measure(particles, proxy);
-            contact.clearance = distance - contact.gap;
-            let depth = -contact.clearance - contact.allowance;
+            let Some((place, at)) = contact.within(0.0, odometers, particles, proxy) else { continue };
+            let depth = -contact.clearance - (contact.allowance - ESCAPE_SPEED * elapsed).max(0.0);
             if depth > 0.0 && contact.faces_out(proxy, LEAN) {
                 Overlap { at, normal: contact.normal, depth }.resolve(&place, particles, obstacle, proxy);
             }

@@ -3,7 +3,9 @@
 
 mod aabb;
 mod edges;
+mod face_search;
 mod obstacles;
+mod odometers;
 mod pairs;
 mod points;
 mod response;
@@ -13,6 +15,7 @@ mod stops;
 use aabb::Aabb3A;
 pub(crate) use edges::EdgeContacts;
 pub(crate) use obstacles::{ObstacleShape, SoftObstacle};
+pub(crate) use odometers::Odometers;
 pub(super) use pairs::{FaceContacts, IslandBody};
 pub(crate) use points::PointContacts;
 pub(crate) use sharp_edges::SharpEdges;

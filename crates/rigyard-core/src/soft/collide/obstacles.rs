@@ -7,6 +7,7 @@ use parry3d::bounding_volume::Aabb;
 use parry3d::shape::SharedShape;
 
 use super::{Aabb3A, SharpEdges};
+use crate::collision::visit_leaves;
 use crate::geometry::distance::closest_on_triangle;
 use crate::geometry::{Bounds, Pose, affine};
 use crate::parts::Pairing;
@@ -32,6 +33,8 @@ pub(crate) struct SoftObstacle {
     pub belt: Vec3A,
     /// How far outside its shape it may act in this tick.
     pub(super) sweep: f32,
+    /// The greatest distance of its shape from the point that it turns about.
+    pub(super) lever: f32,
     pub(super) aabb: Aabb3A,
     /// For each point of a cloth that is worn on it, how deep that may go in, in metres. Else empty.
     pub leeways: Vec<f32>,
@@ -62,6 +65,7 @@ impl SoftObstacle {
             pairing,
             belt: Vec3A::ZERO,
             sweep,
+            lever: proxy.longest_lever(bounds.centre().into(), bounds.size().length() * 0.5),
             aabb,
             leeways: Vec::new(),
         }
@@ -93,10 +97,10 @@ impl SoftObstacle {
         let Some(mesh) = self.solid.shape.as_trimesh() else {
             return found.push((ConvexPart { obstacle, triangle: 0 }, self.aabb));
         };
-        found.extend(mesh.bvh().intersect_aabb(&self.local(within)).map(|triangle| {
+        visit_leaves(mesh.bvh(), self.local(within).into(), |triangle| {
             let corners = mesh.triangle(triangle).vertices().map(|corner| (self.solid.pose * corner).into());
-            (ConvexPart { obstacle, triangle }, Aabb3A::of(corners).grown(self.sweep))
-        }));
+            found.push((ConvexPart { obstacle, triangle }, Aabb3A::of(corners).grown(self.sweep)));
+        });
     }
 
     /// The way out of a piece at a place, and the distance to its margin. `side` decides for a place

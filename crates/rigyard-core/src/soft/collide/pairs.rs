@@ -2,11 +2,12 @@
 
 use glam::Vec3A;
 
-use super::aabb::Aabb3A;
+use super::face_search::{FaceSearch, Sweeps};
 use super::response::{ESCAPE_SPEED, allowance, friction, signed_separation};
+use crate::def::soft_mesh::net::Net;
 use crate::geometry::distance::closest_on_triangle;
-use crate::geometry::{Bounds, tree_of};
 use crate::parts::Pairing;
+use crate::soft::clusters::Clusters;
 use crate::soft::constraints::Constraints;
 use crate::soft::particles::Particles;
 
@@ -14,8 +15,6 @@ use crate::soft::particles::Particles;
 const MAX_FACES: usize = 8;
 /// Faces are looked for this many edges' lengths beyond where they are expected to come.
 const ROOM_SHARE: f32 = 0.3;
-/// This many neighbouring faces share a leaf of the hierarchy.
-const LEAF: usize = 4;
 
 pub(crate) struct IslandBody<'a> {
     pub constraints: &'a Constraints,
@@ -41,9 +40,22 @@ struct FaceContact {
 #[derive(Default)]
 pub(crate) struct FaceContacts(Vec<FaceContact>);
 
+impl IslandBody<'_> {
+    fn room(&self) -> f32 {
+        self.constraints.spacing * ROOM_SHARE
+    }
+
+    fn clusters(&self, particles: &Particles) -> &Clusters {
+        let Constraints { clusters, net, elements, spacing, .. } = self.constraints;
+        // Far enough for the corners of the boxes that are searched.
+        let reach = (particles.soft_radius * 2.0 + self.room()) * 1.5 + spacing * 1.5;
+        clusters.get_or_init(|| Clusters::new(net, elements, reach))
+    }
+}
+
 impl FaceContacts {
     pub(crate) fn gather(members: &[IslandBody], all_particles: &[Particles], substeps: u32) -> Self {
-        let mut pairs = Vec::new();
+        let (mut contacts, mut found) = (Vec::new(), Vec::new());
         for (face_body, (member, faces)) in members.iter().zip(all_particles).enumerate() {
             if member.meets.iter().all(Option::is_none) {
                 continue;
@@ -51,75 +63,31 @@ impl FaceContacts {
             // Motion is taken relative to the faces' mean, so that a body that falls as a whole sweeps
             // nothing.
             let drift = faces.step.iter().sum::<Vec3A>() / faces.step.len() as f32;
-            let way = |particles: &Particles, point: u32| {
-                (particles.step[point as usize] - drift) * substeps as f32
-            };
-            let swept = |particles: &Particles, point: u32| {
-                let start = particles.start[point as usize];
-                Aabb3A::of([start, start + way(particles, point)])
-            };
-            let (elements, net, room) = (
-                &member.constraints.elements,
-                &member.constraints.net,
-                member.constraints.spacing * ROOM_SHARE,
-            );
-            let aabb = |[a, b, c]: [u32; 3]| swept(faces, a).union(swept(faces, b)).union(swept(faces, c));
-            let aabbs: Vec<_> = elements.iter().map(|element| aabb(element.corners)).collect();
-            let leaves =
-                aabbs.chunks(LEAF).map(|leaf| leaf.iter().fold(Aabb3A::EMPTY, |all, &it| all.union(it)));
-            let tree = tree_of(leaves.map(Bounds::from).enumerate());
+            let faces = Sweeps::new(faces, drift, substeps);
+            let search = FaceSearch::new(member.clusters(faces.particles), &faces);
             for (point_body, points) in all_particles.iter().enumerate() {
                 let Some(pairing) = member.meets[point_body] else { continue };
-                let mut found = Vec::new();
-                for point in 0..points.start.len() as u32 {
-                    let gap = points.soft_radius + faces.soft_radius;
-                    let within = swept(points, point).grown(gap + room);
-                    let query = Bounds::from(within).into();
-                    let near = tree
-                        .intersect_aabb(&query)
-                        .flat_map(|leaf| leaf as usize * LEAF..(leaf as usize + 1) * LEAF);
-                    for element in near.filter(|&at| aabbs.get(at).is_some_and(|aabb| aabb.overlaps(within)))
-                    {
-                        let corners = elements[element].corners;
-                        let source = |point: u32| net.points[point as usize].source;
-                        if point_body == face_body
-                            && corners.iter().any(|&corner| source(corner) == source(point))
-                        {
-                            continue;
-                        }
-                        let at = points.start[point as usize];
-                        let near =
-                            closest_on_triangle(at, corners.map(|corner| faces.start[corner as usize]));
-                        let (normal, distance) = signed_separation(at - near.point, near.face, Vec3A::ZERO);
-                        let closing = corners.map(|it| way(points, point).distance_squared(way(faces, it)));
-                        if distance > gap + room + closing.into_iter().fold(0.0, f32::max).sqrt() {
-                            continue;
-                        }
-                        // Neighbours that are nearer than the gap at rest must not push the cloth apart.
-                        let at_rest = || {
-                            let rest = |point: u32| Vec3A::from(net.rest(point));
-                            closest_on_triangle(rest(point), corners.map(rest)).point.distance(rest(point))
-                        };
-                        let gap = if point_body == face_body { gap.min(at_rest() * 0.5) } else { gap };
-                        let (bodies, clearance, allowance) =
-                            ([point_body, face_body], distance - gap, allowance(gap - distance, gap));
-                        found.push(FaceContact {
-                            bodies,
-                            point,
-                            corners,
-                            normal,
-                            clearance,
-                            gap,
-                            allowance,
-                            pairing,
-                        });
-                    }
+                let meeting = Meeting {
+                    bodies: [point_body, face_body],
+                    points: &Sweeps::new(points, drift, substeps),
+                    faces: &faces,
+                    own: (point_body == face_body).then_some(&member.constraints.net),
+                    gap: points.soft_radius + faces.particles.soft_radius,
+                    room: member.room(),
+                    pairing,
+                };
+                let clusters = members[point_body].clusters(points);
+                let pairs = search.pairs(meeting.points, clusters, meeting.own, meeting.gap + meeting.room);
+                for of_point in pairs.chunk_by(|a, b| a.0 == b.0) {
+                    found.extend(
+                        of_point.iter().filter_map(|&(point, corners)| meeting.contact(point, corners)),
+                    );
                     found.sort_by(|a, b| a.clearance.total_cmp(&b.clearance));
-                    pairs.extend(found.drain(..).take(MAX_FACES));
+                    contacts.extend(found.drain(..).take(MAX_FACES));
                 }
             }
         }
-        Self(pairs)
+        Self(contacts)
     }
 
     pub(crate) fn solve(&mut self, all_particles: &mut [Particles], seconds: f32) {
@@ -149,5 +117,53 @@ impl FaceContacts {
                 all_particles[pair.bodies[1]].push(&place, -push);
             }
         }
+    }
+}
+
+/// The points of one body and the faces of another, or of the same.
+struct Meeting<'a> {
+    bodies: [usize; 2],
+    points: &'a Sweeps<'a>,
+    faces: &'a Sweeps<'a>,
+    /// The net, if they are of one body.
+    own: Option<&'a Net>,
+    gap: f32,
+    room: f32,
+    pairing: Pairing,
+}
+
+impl Meeting<'_> {
+    /// `None` if the two cannot touch in this tick.
+    fn contact(&self, point: u32, corners: [u32; 3]) -> Option<FaceContact> {
+        let is_own_face = |net: &Net| {
+            corners.iter().any(|&it| net.points[it as usize].source == net.points[point as usize].source)
+        };
+        if self.own.is_some_and(is_own_face) {
+            return None;
+        }
+        let (at, way) = (self.points.particles.start[point as usize], self.points.ways[point as usize]);
+        let near = closest_on_triangle(at, corners.map(|corner| self.faces.particles.start[corner as usize]));
+        let (normal, distance) = signed_separation(at - near.point, near.face, Vec3A::ZERO);
+        let closing = corners.map(|it| way.distance_squared(self.faces.ways[it as usize]));
+        if distance > self.gap + self.room + closing.into_iter().fold(0.0, f32::max).sqrt() {
+            return None;
+        }
+        // Neighbours that are nearer than the gap at rest must not push the cloth apart.
+        let gap = self.own.map_or(self.gap, |net| {
+            let rest = |point: u32| Vec3A::from(net.rest(point));
+            self.gap
+                .min(closest_on_triangle(rest(point), corners.map(rest)).point.distance(rest(point)) * 0.5)
+        });
+        let (clearance, allowance) = (distance - gap, allowance(gap - distance, gap));
+        Some(FaceContact {
+            bodies: self.bodies,
+            point,
+            corners,
+            normal,
+            clearance,
+            gap,
+            allowance,
+            pairing: self.pairing,
+        })
     }
 }

@@ -10,7 +10,9 @@ use glam::Vec3A;
 
 use super::aabb::{Aabb3A, BLOCK};
 use super::obstacles::{ConvexPart, SoftObstacle};
+use super::odometers::Odometers;
 use super::response::{ESCAPE_SPEED, Overlap, allowance};
+use crate::geometry::PortableMath;
 use crate::soft::particles::Particles;
 use crate::soft::rigid_proxy::RigidProxy;
 
@@ -36,6 +38,8 @@ struct ContactPlane {
     /// Counted into `height`, so that the obstacle is that much smaller to this point.
     leeway: f32,
     part: ConvexPart,
+    /// The point is clear until its odometer and the obstacle's add up to this.
+    clear_until: f32,
 }
 
 #[derive(Clone)]
@@ -139,7 +143,7 @@ impl PointContacts {
                 let (normal, height) = obstacle.measure(part.triangle, measured_at, Vec3A::Y);
                 let (height, leeway) = (height + obstacle.leeway(point), obstacle.leeway(point));
                 let allowance = allowance(particles.radius - height, particles.radius);
-                ContactPlane { measured_at, normal, height, allowance, leeway, part }
+                ContactPlane { measured_at, normal, height, allowance, leeway, part, clear_until: 0.0 }
             });
             if plane.height_of(particles.start[point] + ball.centre)
                 < ball.radius + particles.radius + obstacle.sweep
@@ -153,7 +157,7 @@ impl PointContacts {
     pub(crate) fn solve(
         &mut self,
         particles: &mut Particles,
-        obstacles: &[SoftObstacle],
+        (obstacles, odometers): (&[SoftObstacle], &Odometers),
         proxies: &mut [RigidProxy],
         seconds: f32,
     ) {
@@ -162,16 +166,16 @@ impl PointContacts {
             if self.balls[point].planes.is_empty() {
                 continue;
             }
-            self.resolve(point, particles, obstacles, proxies, seconds);
+            self.resolve(point, particles, (obstacles, odometers), proxies, seconds);
             // One obstacle can push a point out of its ball, toward another that it has no plane for.
             if self.keep_in_ball(point, particles, obstacles, proxies) {
-                self.resolve(point, particles, obstacles, proxies, seconds);
+                self.resolve(point, particles, (obstacles, odometers), proxies, seconds);
             }
         }
     }
 
     /// Renews the ball of a point that has left it, and returns whether it did.
-    #[inline]
+    #[inline(always)]
     fn keep_in_ball(
         &mut self,
         point: usize,
@@ -179,19 +183,30 @@ impl PointContacts {
         obstacles: &[SoftObstacle],
         proxies: &[RigidProxy],
     ) -> bool {
-        let ball = &mut self.balls[point];
+        let ball = &self.balls[point];
         let strayed = particles.travel[point].distance_squared(ball.centre) > ball.radius * ball.radius;
         if strayed {
-            let step = particles.travel[point] - particles.before[point];
-            (ball.centre, ball.radius) = (particles.travel[point] + step * 2.0, step.length() * 3.0 + ROOM);
-            self.search(self.aabb(point, particles), obstacles);
-            let before = particles.start[point] + particles.before[point];
-            self.fill(point, particles, obstacles, |obstacle| {
-                let proxy = &proxies[obstacle.proxy];
-                proxy.carry_back(before + proxy.step_at(before))
-            });
+            self.renew_ball(point, particles, obstacles, proxies);
         }
         strayed
+    }
+
+    #[cold]
+    fn renew_ball(
+        &mut self,
+        point: usize,
+        particles: &Particles,
+        obstacles: &[SoftObstacle],
+        proxies: &[RigidProxy],
+    ) {
+        let (ball, step) = (&mut self.balls[point], particles.travel[point] - particles.before[point]);
+        (ball.centre, ball.radius) = (particles.travel[point] + step * 2.0, step.length() * 3.0 + ROOM);
+        self.search(self.aabb(point, particles), obstacles);
+        let before = particles.start[point] + particles.before[point];
+        self.fill(point, particles, obstacles, |obstacle| {
+            let proxy = &proxies[obstacle.proxy];
+            proxy.carry_back(before + proxy.step_at(before))
+        });
     }
 
     #[inline]
@@ -199,20 +214,31 @@ impl PointContacts {
         &mut self,
         point: usize,
         particles: &mut Particles,
-        obstacles: &[SoftObstacle],
+        (obstacles, odometers): (&[SoftObstacle], &Odometers),
         proxies: &mut [RigidProxy],
         seconds: f32,
     ) {
-        let Range { start, end } = self.balls[point].planes;
+        let (Range { start, end }, mut gone) =
+            (self.balls[point].planes.clone(), odometers.pushed(point, particles));
         for plane in &mut self.planes[start as usize..end as usize] {
-            let obstacle = &obstacles[plane.part.obstacle as usize];
-            let (proxy, at) = (&mut proxies[obstacle.proxy], particles.at(point as u32));
             plane.allowance = (plane.allowance - ESCAPE_SPEED * seconds).max(0.0);
-            let (place, radius) = (proxy.carry_back(at), particles.radius - plane.allowance);
-            if plane.height_of(place) >= radius {
+            let own = odometers.obstacles[plane.part.obstacle as usize];
+            if gone + own < plane.clear_until {
                 continue;
             }
-            if place.distance_squared(plane.measured_at) > (particles.radius * FRESH_SHARE).powi(2) {
+            let obstacle = &obstacles[plane.part.obstacle as usize];
+            let (proxy, at) = (&mut proxies[obstacle.proxy], particles.at(point as u32));
+            let (place, radius) = (proxy.carry_back(at), particles.radius - plane.allowance);
+            let height = plane.height_of(place);
+            if height >= radius {
+                // Other points push a dynamic body between readings.
+                if !proxy.is_dynamic() {
+                    let pushed = gone - odometers.points[point];
+                    plane.clear_until = odometers.points[point] + own + (height - particles.radius - pushed);
+                }
+                continue;
+            }
+            if place.distance_squared(plane.measured_at) > (particles.radius * FRESH_SHARE).squared() {
                 let from =
                     proxy.carry_back(particles.start[point] + particles.before[point] + proxy.step_at(at));
                 plane.advance(obstacle, from, place, particles.radius);
@@ -222,6 +248,7 @@ impl PointContacts {
                 continue;
             }
             Overlap { at, normal, depth }.resolve(&[(point as u32, 1.0)], particles, obstacle, proxy);
+            gone = odometers.pushed(point, particles);
             if obstacle.pairing.bounce > 0.0 && !proxy.is_dynamic() {
                 let surface = proxy.step_at(at);
                 let landing = (surface - particles.step[point]).dot(normal);

@@ -1,5 +1,4 @@
-//! Sticks: XPBD distance constraints, solved four at a time. No operation is fused or approximate, so every
-//! processor gives the same bits.
+//! Sticks: XPBD distance constraints, solved eight at a time.
 //!
 //! The sticks of a regular grid are solved in `bands`, which is quicker than gathering the ends of `loose`
 //! ones.

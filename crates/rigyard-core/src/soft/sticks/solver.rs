@@ -1,56 +1,101 @@
 //! One Gauss-Seidel pass over all of a body's sticks.
 
+use std::borrow::Cow;
+
+use fearless_simd::{Level, dispatch};
 use glam::{Vec3, Vec3A};
 
-use super::bands::{self, Bands};
+use super::bands::{BandSlot, Bands};
 use super::loose;
+use super::xpbd::{StickGains, StickLanes, Tension, TensionLanes};
 use crate::def::soft_mesh::net::{Stick, StickKind};
+use crate::soft::simd::Lanes;
 
 /// All of a net's sticks that can move a point.
 pub(crate) struct Sticks {
-    bands: Option<Bands>,
-    /// The sticks outside the bands: first all but edges, which are solved before the bands, and then the
-    /// edges.
-    loose: [Vec<loose::StickBatch>; 2],
+    level: Level,
+    bands: Bands,
+    /// The sticks outside the bands: all but edges, which are solved before the bands, and then the edges.
+    loose: Vec<loose::Ends>,
+    first_loose_edge: usize,
+    /// For each loose batch, and then for each link of the bands.
+    lanes: Vec<StickLanes>,
+    /// The usual length of a substep, and the lanes made ready for it.
+    usual: (f32, Vec<StickGains>),
 }
 
 /// The sticks made ready for one tick.
 pub(crate) struct PreparedSticks<'a> {
-    bands: Option<bands::PreparedBands<'a>>,
-    loose: [Vec<loose::PreparedBatch>; 2],
+    sticks: &'a Sticks,
+    gains: Cow<'a, [StickGains]>,
+    slots: Vec<BandSlot>,
+    /// For each loose batch.
+    spans: Vec<[Lanes; 4]>,
+}
+
+fn gains(level: Level, lanes: &[StickLanes], seconds: f32) -> Vec<StickGains> {
+    let mut gains = Vec::with_capacity(lanes.len());
+    dispatch!(level, simd => for lanes in lanes {
+        gains.push(lanes.gains(simd, seconds));
+    });
+    gains
+}
+
+fn with_spare(positions: &[Vec3]) -> Vec<Vec3A> {
+    positions.iter().map(|&it| it.into()).chain([Vec3A::ZERO]).collect()
 }
 
 impl Sticks {
     /// `seconds` is the usual length of a substep.
-    pub(crate) fn new(sticks: &[Stick], inv_mass: &[f32], seconds: f32) -> Self {
-        let moves = |stick: &&Stick| stick.ends.iter().any(|&end| inv_mass[end as usize] > 0.0);
-        let moving: Vec<_> = sticks.iter().filter(moves).collect();
-        let (bands, left) =
-            Bands::of(&moving, inv_mass, seconds).map_or((None, moving), |(it, left)| (Some(it), left));
+    pub(crate) fn new(level: Level, sticks: &[Stick], inv_mass: &[f32], seconds: f32) -> Self {
+        let moves = |stick: &Stick| stick.ends.iter().any(|&end| inv_mass[end as usize] > 0.0);
+        let moving: Vec<_> = sticks.iter().copied().filter(moves).collect();
+        let (bands, banded, left) =
+            Bands::of(&moving, inv_mass).unwrap_or((Bands::default(), Vec::new(), moving));
         let (edges, others): (Vec<_>, Vec<_>) = left.into_iter().partition(|it| it.kind == StickKind::Edge);
-        Self { bands, loose: [others, edges].map(|sticks| loose::batches(&sticks, inv_mass)) }
+        let [others, edges] = [others, edges].map(|sticks| loose::batches(&sticks, inv_mass));
+        let first_loose_edge = others.len();
+        let (loose, mut lanes): (_, Vec<_>) = others.into_iter().chain(edges).unzip();
+        lanes.extend(banded);
+        Self { level, bands, loose, first_loose_edge, usual: (seconds, gains(level, &lanes, seconds)), lanes }
     }
 
     /// Prepares for one tick with substeps of `seconds`.
     pub(crate) fn prepare(&self, positions: &[Vec3], seconds: f32) -> PreparedSticks<'_> {
-        let prepare = |batches: &Vec<loose::StickBatch>| {
-            batches.iter().map(|it| it.prepare(positions, seconds)).collect()
-        };
-        PreparedSticks {
-            bands: self.bands.as_ref().map(|bands| bands.prepare(positions, seconds)),
-            loose: self.loose.each_ref().map(prepare),
-        }
+        let (positions, (usual, ready)) = (with_spare(positions), &self.usual);
+        let mut spans = Vec::with_capacity(self.loose.len());
+        let slots = dispatch!(self.level, simd => {
+            for ends in &self.loose {
+                spans.push(loose::spans(simd, ends, &positions).stored());
+            }
+            self.bands.slots(simd, &positions)
+        });
+        let gains =
+            if seconds == *usual { ready.into() } else { gains(self.level, &self.lanes, seconds).into() };
+        PreparedSticks { sticks: self, gains, slots, spans }
     }
 
-    /// The elastic energy in joules, by the effective stiffness at a substep of `seconds`.
-    pub(crate) fn energy(&self, positions: &[Vec3], seconds: f32) -> f32 {
-        let loose: f32 = self.loose.iter().flatten().map(|batch| batch.energy(positions, seconds)).sum();
-        loose + self.bands.as_ref().map_or(0.0, |bands| bands.energy(positions, seconds))
+    /// The energy is by the effective stiffness at a substep of `seconds`.
+    pub(crate) fn tension(&self, positions: &[Vec3], seconds: f32) -> Tension {
+        let (positions, (of_loose, of_bands)) =
+            (with_spare(positions), self.lanes.split_at(self.loose.len()));
+        dispatch!(self.level, simd => {
+            let (mut tension, slots) = (TensionLanes::new(simd, seconds), self.bands.slots(simd, &positions));
+            for (ends, lanes) in self.loose.iter().zip(of_loose) {
+                tension.add(lanes, loose::spans(simd, ends, &positions).axes().length_squared());
+            }
+            for (link, lanes) in self.bands.links.iter().zip(of_bands) {
+                tension.add(lanes, link.spans(simd, &slots).length_squared());
+            }
+            tension.total()
+        })
     }
 
     pub(crate) fn footprint(&self) -> usize {
-        let loose: usize = self.loose.iter().map(|batches| size_of_val(&**batches)).sum();
-        loose + self.bands.as_ref().map_or(0, Bands::footprint)
+        size_of_val(&*self.loose)
+            + size_of_val(&*self.lanes)
+            + size_of_val(&*self.usual.1)
+            + self.bands.footprint()
     }
 }
 
@@ -58,11 +103,14 @@ impl PreparedSticks<'_> {
     /// One pass over all the sticks. `travel` is how far each point has gone in this tick, and ends with
     /// a spare point.
     pub(crate) fn solve(&mut self, travel: &mut [Vec3A]) {
-        loose::solve(&self.loose[0], travel);
-        if let Some(bands) = &mut self.bands {
-            bands.solve(travel);
-        }
-        loose::solve(&self.loose[1], travel);
+        let (Sticks { level, bands, loose, first_loose_edge, .. }, gains, spans) =
+            (self.sticks, &*self.gains, &*self.spans);
+        let (slots, split) = (&mut *self.slots, *first_loose_edge);
+        dispatch!(*level, simd => {
+            loose::solve(simd, &loose[..split], gains, spans, travel);
+            bands.solve(simd, &gains[loose.len()..], slots, travel);
+            loose::solve(simd, &loose[split..], &gains[split..], &spans[split..], travel);
+        });
     }
 }
 
@@ -109,14 +157,21 @@ mod tests {
                 expected[b] -= along * force * inv_mass[b] * SECONDS * SECONDS;
                 energy += force * (length - stick.length) / 2.0;
             }
-            let packed = Sticks::new(&sticks, &inv_mass, SECONDS * (1 + rows % 2) as f32);
-            assert!(packed.bands.is_some(), "{columns} by {rows}");
+            let packed = Sticks::new(Level::new(), &sticks, &inv_mass, SECONDS * (1 + rows % 2) as f32);
+            assert!(!packed.bands.links.is_empty(), "{columns} by {rows}");
             let mut travel = vec![Vec3A::ZERO; inv_mass.len() + 1];
             packed.prepare(&positions, SECONDS).solve(&mut travel);
             for (moved, expected) in travel.iter().zip(expected.iter().chain([&Vec3::ZERO])) {
                 assert!(Vec3::from(*moved).distance(*expected) < 5e-8, "{moved} against {expected}");
             }
-            assert!((packed.energy(&positions, SECONDS) / energy - 1.0).abs() < 2e-3);
+            assert!((packed.tension(&positions, SECONDS).energy / energy - 1.0).abs() < 2e-3);
+            let edges = sticks.iter().filter(|it| {
+                it.kind == StickKind::Edge && it.ends.iter().any(|&end| inv_mass[end as usize] > 0.0)
+            });
+            let (strains, tension) =
+                (edges.map(|it| it.strain(&positions).abs()), packed.tension(&positions, SECONDS));
+            assert!((tension.strain_sum / strains.clone().sum::<f32>() - 1.0).abs() < 1e-4);
+            assert!((tension.greatest_strain - strains.fold(0.0, f32::max)).abs() < 1e-5);
         }
     }
 
@@ -127,6 +182,20 @@ mod tests {
         let mut numbers: Vec<u32> = (0..400).collect();
         random.shuffle(&mut numbers);
         sticks.iter_mut().for_each(|stick| stick.ends = stick.ends.map(|end| numbers[end as usize]));
-        assert!(Sticks::new(&sticks, &inv_mass, SECONDS).bands.is_none());
+        assert!(Sticks::new(Level::new(), &sticks, &inv_mass, SECONDS).bands.links.is_empty());
+    }
+
+    #[test]
+    fn the_widest_and_the_narrowest_registers_give_the_same_bits() {
+        let (sticks, inv_mass, positions) = grid(31, 13, &mut fastrand::Rng::with_seed(7));
+        let [widest, narrowest] = [Level::new(), Level::baseline()].map(|level| {
+            let packed = Sticks::new(level, &sticks, &inv_mass, SECONDS);
+            assert!(!packed.bands.links.is_empty() && !packed.loose.is_empty());
+            let (mut prepared, mut travel) =
+                (packed.prepare(&positions, SECONDS), vec![Vec3A::ZERO; inv_mass.len() + 1]);
+            (0..20).for_each(|_| prepared.solve(&mut travel));
+            (travel, packed.tension(&positions, SECONDS))
+        });
+        assert_eq!(widest, narrowest);
     }
 }

@@ -11,6 +11,7 @@ use serde_json::Value;
 
 use super::extensions::number;
 use rigyard_core::SpringLink;
+use rigyard_core::geometry::PortableMath;
 use rigyard_core::parts::{SpringChain, SpringFactors, SpringPull};
 
 /// VRM's motion depends on the frame rate. This is the one that is matched.
@@ -44,7 +45,8 @@ impl VrmJoint {
 
     /// The joint that rests where a link does, and swings as nearly like it as VRM allows.
     pub fn of(link: &SpringLink, chain: &SpringChain, gravity: Vec3) -> Self {
-        let (spring, loss) = ((link.frequency / FRAME_RATE).powi(2), (link.damping + link.drag) / FRAME_RATE);
+        let (spring, loss) =
+            ((link.frequency / FRAME_RATE).squared(), (link.damping + link.drag) / FRAME_RATE);
         let mass = 1.0 / (1.0 - spring + loss * 0.5).max(LEAST_INVERSE_MASS);
         let (drag, per_frame) = (((loss - spring) * mass).clamp(0.0, 1.0), mass / FRAME_RATE);
         let direction = chain.pull.as_ref().map_or(gravity, |pull| pull.direction).normalize_or(Vec3::NEG_Y);
@@ -58,7 +60,7 @@ impl VrmJoint {
 
     /// Whether a link is damped against its pose by more than its VRM joint will be.
     pub fn loses_damping(link: &SpringLink) -> bool {
-        link.damping > link.frequency.powi(2) / FRAME_RATE * 1.05
+        link.damping > link.frequency.squared() / FRAME_RATE * 1.05
     }
 
     /// Its stiffness in Hz, its damping, its drag, its gravity in m/s² and its radius, on a bone of some length.

@@ -7,7 +7,7 @@ use glam::Vec3;
 
 use super::spec::{Axes, Drive, LOCKED, Range, Round, degrees};
 use rigyard_core::freedoms::TWIST;
-use rigyard_core::geometry::Pose;
+use rigyard_core::geometry::{PortableMath, Pose};
 use rigyard_core::parts::quantity::{CONE_ANGLE, DISTANCE, FORCE};
 use rigyard_core::parts::{
     BallJoint, DriveMode, Hinge, JointKind, Rope, SlideMotor, Slider, SoftTurn, Spring, TurnMotor,
@@ -31,7 +31,7 @@ fn start(offset: &Pose, axis: usize) -> f32 {
     let turn = offset.rotation;
     match axis < TWIST {
         true => offset.translation[axis],
-        false => 2.0 * (turn.xyz()[axis - TWIST] * turn.w.signum()).atan2(turn.w.abs()),
+        false => 2.0 * (turn.xyz()[axis - TWIST] * turn.w.signum()).portable_atan2(turn.w.abs()),
     }
 }
 
