@@ -1,0 +1,110 @@
+//! Plays a project: `cargo run -p bevy-rigyard --features example --example play [PROJECT.ron]`.
+//!
+//! The keys drive its first character. Save the project in the editor, and the game starts again with the change.
+
+use bevy::asset::UnapprovedPathMode;
+use bevy::core_pipeline::tonemapping::Tonemapping;
+use bevy::prelude::*;
+use bevy_rigyard::runtime::{EventKind, RagdollControl};
+use bevy_rigyard::{Drive, Level, Object, Physics, PhysicsEvent, Ragdoll, RigyardPlugin};
+
+const KEYS: &str =
+    "W A S D walk · Space jumps · Q and E turn the camera · R falls and gets up · F9 saves the run";
+const VAULT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../projects/vault.ron");
+
+/// The way that the camera looks, in radians about Y.
+#[derive(Component, Default)]
+struct Orbit(f32);
+
+fn main() -> Result<AppExit> {
+    let path = std::fs::canonicalize(std::env::args_os().nth(1).unwrap_or(VAULT.into()))?;
+    let (folder, name) = path.parent().zip(path.file_name()).ok_or("that is not a file")?;
+    let assets = AssetPlugin {
+        file_path: folder.to_string_lossy().into(),
+        // The project's models may be anywhere.
+        unapproved_path_mode: UnapprovedPathMode::Allow,
+        ..default()
+    };
+    let window =
+        WindowPlugin { primary_window: Some(Window { title: KEYS.into(), ..default() }), ..default() };
+    let mut app = App::new();
+    app.add_plugins((DefaultPlugins.set(assets).set(window), RigyardPlugin::default()));
+    let level = Level(app.world().resource::<AssetServer>().load(std::path::PathBuf::from(name)));
+    app.insert_resource(level)
+        .insert_resource(ClearColor(Color::srgb(0.55, 0.68, 0.82)))
+        .add_systems(Startup, light)
+        .add_systems(Update, ((take_hero, steer, follow).chain(), cheer).run_if(resource_exists::<Physics>));
+    Ok(app.run())
+}
+
+fn light(mut commands: Commands) {
+    let sun = DirectionalLight { illuminance: 4000.0, shadow_maps_enabled: true, ..default() };
+    commands.spawn((sun, Transform::from_xyz(3.0, 8.0, 5.0).looking_at(Vec3::ZERO, Vec3::Y)));
+    commands.spawn((
+        Camera3d::default(),
+        AmbientLight { brightness: 500.0, ..default() },
+        Tonemapping::AcesFitted,
+        Orbit::default(),
+    ));
+}
+
+/// At the start, and again after each reload.
+fn take_hero(
+    mut commands: Commands,
+    physics: Res<Physics>,
+    objects: Res<bevy_rigyard::Objects>,
+    heroes: Query<&Drive>,
+) {
+    // Only characters and walkers have a speed that they want.
+    let is_character = |&object: &_| physics.signal(object, "wanted_speed").is_ok();
+    if heroes.is_empty()
+        && let Some(hero) = physics.object_handles().find(is_character).and_then(|it| objects.entity(it))
+    {
+        commands.entity(hero).insert(Drive::default());
+    }
+}
+
+fn steer(
+    mut commands: Commands,
+    keys: Res<ButtonInput<KeyCode>>,
+    orbit: Single<&Orbit>,
+    hero: Single<(Entity, &mut Drive, Option<&Ragdoll>), With<Object>>,
+) {
+    let (entity, mut drive, ragdoll) = hero.into_inner();
+    let wanted =
+        Vec2::new(axis(&keys, KeyCode::KeyA, KeyCode::KeyD), axis(&keys, KeyCode::KeyW, KeyCode::KeyS));
+    drive.direction = Vec2::from_angle(-orbit.0).rotate(wanted.normalize_or_zero());
+    drive.facing = (wanted != Vec2::ZERO).then(|| drive.direction.x.atan2(drive.direction.y));
+    drive.jump |= keys.just_pressed(KeyCode::Space);
+    if keys.just_pressed(KeyCode::KeyR) {
+        let is_down = ragdoll.is_some_and(|it| it.0 == RagdollControl::limp());
+        commands.entity(entity).insert(Ragdoll(if is_down {
+            RagdollControl::animated()
+        } else {
+            RagdollControl::limp()
+        }));
+    }
+}
+
+fn axis(keys: &ButtonInput<KeyCode>, less: KeyCode, more: KeyCode) -> f32 {
+    f32::from(keys.pressed(more)) - f32::from(keys.pressed(less))
+}
+
+fn follow(
+    time: Res<Time>,
+    keys: Res<ButtonInput<KeyCode>>,
+    hero: Option<Single<&Transform, With<Drive>>>,
+    camera: Single<(&mut Transform, &mut Orbit), Without<Drive>>,
+) {
+    let (mut camera, mut orbit) = camera.into_inner();
+    orbit.0 += axis(&keys, KeyCode::KeyE, KeyCode::KeyQ) * 2.0 * time.delta_secs();
+    let (focus, distance) = hero.map_or((Vec3::ZERO, 14.0), |hero| (hero.translation + Vec3::Y, 5.0));
+    let eye = focus + Quat::from_rotation_y(orbit.0) * Vec3::new(0.0, 0.7, 1.0) * distance;
+    *camera = Transform::from_translation(eye).looking_at(focus, Vec3::Y);
+}
+
+fn cheer(physics: Res<Physics>, mut events: MessageReader<PhysicsEvent>) {
+    for _ in events.read().filter(|event| event.kind == EventKind::Finish) {
+        info!("Finished in {:.1} s", physics.tick() as f32 / physics.tick_rate() as f32);
+    }
+}
