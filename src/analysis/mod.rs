@@ -9,6 +9,7 @@ pub mod explain;
 pub(crate) mod feet;
 pub mod fit;
 pub(crate) mod flipped;
+pub mod knob;
 pub mod limbs;
 pub mod problems;
 mod progress;
@@ -17,7 +18,6 @@ pub mod reach;
 pub mod rig;
 pub mod springs;
 pub mod summary;
-pub mod sweep;
 pub mod walkers;
 pub(crate) mod wires;
 

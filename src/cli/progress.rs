@@ -1,32 +1,26 @@
 //! A progress bar on standard error, if that is a terminal.
 
-use std::io::IsTerminal;
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
 
 use super::files::printable;
 use crate::analysis::Progress;
 
-const WIDTH: usize = 30;
 const INTERVAL: Duration = Duration::from_millis(100);
 
 pub(crate) fn with_progress_bar<T>(label: &str, work: impl FnOnce(&Progress) -> T) -> T {
-    let progress = &Progress::default();
-    if !std::io::stderr().is_terminal() {
-        return work(progress);
-    }
-    let (label, (working, ended)) = (printable(label), channel::<()>());
+    let style =
+        ProgressStyle::with_template("{bar:30} {percent:>3}% {wide_msg}").expect("the template is valid");
+    let bar = ProgressBar::new(100).with_style(style).with_message(printable(label).to_string());
+    let (progress, (working, ended)) = (&Progress::default(), channel::<()>());
     std::thread::scope(|scope| {
         scope.spawn(move || {
             while ended.recv_timeout(INTERVAL) == Err(RecvTimeoutError::Timeout) {
-                let done = progress.fraction().unwrap_or(0.0);
-                eprint!(
-                    "\r[{:WIDTH$}] {:3.0}% {label}",
-                    "#".repeat((done * WIDTH as f32) as usize),
-                    done * 100.0
-                );
+                bar.set_position((progress.fraction().unwrap_or(0.0) * 100.0) as u64);
             }
-            eprint!("\r{}\r", " ".repeat(WIDTH + 8 + label.chars().count()));
+            bar.finish_and_clear();
         });
         let _working = working;
         work(progress)

@@ -6,7 +6,8 @@ use clap::Args;
 use super::failure::Failure;
 use super::files::{CsvFile, open, printable};
 use super::progress::with_progress_bar;
-use crate::analysis::sweep::{self, Knob, SweepAxis, owner_name};
+use crate::analysis::knob::{Knob, owner_name};
+use crate::editor::tuning::{Checks, Sweep, SweepAxis};
 use crate::exchange::csv::write_sweep;
 use crate::parts::{Condition, Happening, Measure, ObjectId, Span, Trace};
 use crate::physics::{CookedDef, ShapeCache};
@@ -41,6 +42,9 @@ pub struct SweepArguments {
     /// Run and measure up to this time [default: 10]
     #[arg(long, value_name = "SECONDS")]
     to: Option<f32>,
+    /// Hold each variant to the project's checks too, and name those that it fails in a last column
+    #[arg(long)]
+    checks: bool,
     /// Write the table here, and not to standard output
     #[arg(long, value_name = "OUT.csv")]
     csv: Option<PathBuf>,
@@ -54,14 +58,19 @@ impl SweepArguments {
         let variants = sweep.variants(&scene).map_err(|error| Failure::Usage(error.to_string()))?;
         let mut run = |out: &mut dyn Write| {
             let shapes = ShapeCache::of(&CookedDef::new(scene.def.clone(), &mut ShapeCache::default()));
-            with_progress_bar("Sweeping", |progress| sweep.run(&scene, &shapes, &variants, progress));
+            let checks = if self.checks { Checks::Judged } else { Checks::Skipped };
+            with_progress_bar("Sweeping", |progress| sweep.run(&scene, &shapes, &variants, checks, progress));
             let heading = |axis: &SweepAxis| {
                 format!("{} {}", owner_name(&scene, &axis.knob.target).unwrap_or_default(), axis.knob.key())
             };
             let rows = variants.iter().map(|it| {
-                (&it.values[..], it.done().map(|done| (done.measure, done.ticks, done.state_hash)))
+                (
+                    &it.values[..],
+                    it.done().map(|done| (done.measure, done.ticks, done.state_hash)),
+                    it.broken_checks(),
+                )
             });
-            write_sweep(out, sweep.axes.iter().map(heading), rows)
+            write_sweep(out, sweep.axes.iter().map(heading), rows, self.checks)
         };
         match &self.csv {
             Some(path) => CsvFile::new(path, "--csv")?.write(&mut run)?,
@@ -75,7 +84,7 @@ impl SweepArguments {
         Ok(())
     }
 
-    fn plan(&self, scene: &Scene) -> Result<sweep::Sweep, String> {
+    fn plan(&self, scene: &Scene) -> Result<Sweep, String> {
         let axes =
             self.vary.as_chunks().0.iter().map(|words| axis(scene, words)).collect::<Result<_, _>>()?;
         let (measure, during) = match &self.check {
@@ -90,7 +99,7 @@ impl SweepArguments {
             }
         };
         let during = Span { from: self.from.unwrap_or(during.from), to: self.to.unwrap_or(during.to) };
-        Ok(sweep::Sweep { axes, measure, during })
+        Ok(Sweep { axes, measure, during })
     }
 }
 

@@ -2,9 +2,13 @@
 
 use glam::Vec3;
 
-use super::{Camera, Editor};
+use super::{Camera, Editor, Intent, Staging};
 use crate::geometry::Bounds;
 use crate::parts::ObjectId;
+use crate::physics::Event;
+
+/// An event is framed with at least this many metres round it.
+const EVENT_ROOM: f32 = 1.0;
 
 /// The least that an object counts for as detail.
 const BOX_TRIANGLES: usize = 12;
@@ -41,6 +45,19 @@ impl Editor {
         // With some of its surroundings.
         let room = Vec3::splat((bounds.size().max_element() * 0.3).max(0.4));
         self.frame_boxes(&[Bounds { min: bounds.min - room, max: bounds.max + room }]);
+    }
+
+    pub(super) fn show_event(&mut self, Event { tick, a, b, .. }: Event) {
+        self.pause_at(tick);
+        self.apply(Intent::Select(vec![a, b]));
+        // The run has yet to get there, but its recording has.
+        let then =
+            Staging { frame: self.run().and_then(|run| run.recording.frame_near(tick)), ..self.staging() };
+        // The other object may be the whole floor.
+        let boxes = [a, b].into_iter().filter_map(|object| then.bounds_under(&[object]).non_empty());
+        if let Some(bounds) = boxes.min_by(|a, b| a.size().length().total_cmp(&b.size().length())) {
+            self.frame_boxes(&[bounds.grown(bounds.size().max_element().max(EVENT_ROOM))]);
+        }
     }
 
     /// Where a section plane is first put: through the selection, or else through the level's detail.

@@ -64,6 +64,8 @@ pub enum Intent {
     OpenTake(usize),
     Seek(Tick),
     PauseAt(Tick),
+    /// Pauses at it, selects its objects, and points the camera at it.
+    ShowEvent(crate::physics::Event),
     Tune(super::tuning::Tune),
     SetSpeed(f32),
     SetLoop(Option<(Tick, Tick)>),
@@ -141,6 +143,7 @@ impl Editor {
             Intent::OpenTake(index) => self.open_take(index),
             Intent::Seek(tick) => self.seek(tick),
             Intent::PauseAt(tick) => self.pause_at(tick),
+            Intent::ShowEvent(event) => self.show_event(event),
             Intent::Tune(tune) => self.tune(tune),
             Intent::SetSpeed(speed) => self.set_speed(speed),
             Intent::SetLoop(range) => self.open.playback.steer(|transport| transport.looping = range),

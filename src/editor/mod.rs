@@ -45,6 +45,7 @@ mod walkable;
 pub mod walkers;
 mod watcher;
 pub mod wiring;
+mod workspace;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -75,6 +76,7 @@ pub(crate) use prompts::{Departure, PathPurpose};
 pub(crate) use staging::Staging;
 pub use templates::Template;
 pub use view::{Colouring, Overlay, SectionPlane, Tool, ViewOptions};
+pub use workspace::{Panel, Workspace};
 
 use crate::geometry::Bounds;
 use crate::parts::{FitSettings, ObjectId, Part, Tick};

@@ -83,7 +83,7 @@ impl Addition {
 }
 
 /// The scene after an edit, for the next step to work on.
-pub(crate) fn revised(scene: &Scene, edit: &Edit) -> Result<Scene, String> {
+pub fn revised(scene: &Scene, edit: &Edit) -> Result<Scene, String> {
     Ok(scene.revised(std::sync::Arc::new(edit.apply(scene).map_err(|error| error.to_string())?.project)))
 }
 

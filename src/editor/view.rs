@@ -213,6 +213,7 @@ pub struct ViewOptions {
     /// Whether the gizmo follows the object's axes, as against the world's.
     pub local_axes: bool,
     pub hierarchy_depth: u32,
+    pub workspace: super::Workspace,
     #[serde(skip)]
     pub colouring: Colouring,
     #[serde(skip)]
@@ -242,6 +243,7 @@ impl Default for ViewOptions {
             },
             local_axes: false,
             hierarchy_depth: 4,
+            workspace: Default::default(),
             colouring: Colouring::Look,
             section: None,
             tool: Tool::default(),

@@ -63,20 +63,24 @@ impl<'a, W: Write> RunWriter<'a, W> {
     }
 }
 
-/// A sweep's table. Each row has its values, and its measure, last tick and state hash if it ran.
+/// A sweep's table. Each row has its values, and its measure, last tick and state hash if it ran, and the checks that it
+/// fails, which are written `with_checks`.
 pub(crate) fn write_sweep<'a>(
     out: impl Write,
     headings: impl Iterator<Item = String>,
-    rows: impl Iterator<Item = (&'a [f32], Option<(Option<f32>, crate::parts::Tick, u64)>)>,
+    rows: impl Iterator<Item = (&'a [f32], Option<(Option<f32>, crate::parts::Tick, u64)>, &'a [String])>,
+    with_checks: bool,
 ) -> io::Result<()> {
     let mut csv = csv::Writer::from_writer(out);
     let headings = headings.map(|heading| as_text(&heading).into_owned());
-    csv.write_record(headings.chain(["measure", "ticks", "state_hash"].map(str::to_owned)))?;
-    for (values, outcome) in rows {
+    let own = ["measure", "ticks", "state_hash"].into_iter().chain(with_checks.then_some("broken_checks"));
+    csv.write_record(headings.chain(own.map(str::to_owned)))?;
+    for (values, outcome, broken) in rows {
+        let broken = with_checks.then(|| as_text(&broken.join("; ")).into_owned());
         let rest = outcome.map_or_else(Default::default, |(measure, ticks, hash)| {
             [measure.map(|it| it.to_string()).unwrap_or_default(), ticks.to_string(), format!("{hash:016x}")]
         });
-        csv.write_record(values.iter().map(f32::to_string).chain(rest))?;
+        csv.write_record(values.iter().map(f32::to_string).chain(rest).chain(broken))?;
     }
     csv.flush()
 }

@@ -46,7 +46,7 @@ impl App {
         Self {
             editor,
             dialogs: Dialogs::default(),
-            dock: Dock::new(recall(storage, "layout"), gl),
+            dock: Dock::new(recall(storage, "layouts"), gl),
             keys: Keys::default(),
             palette: Palette::default(),
 
@@ -124,7 +124,7 @@ impl App {
             {
                 self.dock.panels.viewport.welcome = action == Some(Action::Window(WindowAction::Welcome));
             }
-            if let Some(tab) = super::dock::Tab::answering(&intent) {
+            if let Some(tab) = crate::editor::Panel::answering(&intent) {
                 self.dock.reveal(tab);
             }
             self.editor.apply(intent);
@@ -149,7 +149,9 @@ impl App {
                 Some(Action::Window(WindowAction::KeyList)) => self.dialogs.key_list = true,
                 Some(Action::Window(WindowAction::ResetLayout)) => self.dock.reset(),
 
-                Some(Action::Window(WindowAction::InspectMove)) => self.dock.reveal(super::dock::Tab::Move),
+                Some(Action::Window(WindowAction::InspectMove)) => {
+                    self.dock.reveal(crate::editor::Panel::Move)
+                }
                 Some(Action::Window(WindowAction::SwitchTheme)) => {
                     ctx.set_theme(egui::Theme::from_dark_mode(ctx.theme() == egui::Theme::Light));
                 }
@@ -209,7 +211,7 @@ impl eframe::App for App {
     }
 
     fn save(&mut self, storage: &mut dyn eframe::Storage) {
-        eframe::set_value(storage, "layout", self.dock.layout());
+        eframe::set_value(storage, "layouts", self.dock.layouts());
         eframe::set_value(storage, "view", self.editor.view());
         eframe::set_value(storage, "recent", &self.editor.recent());
         eframe::set_value(storage, "light", &self.is_light);

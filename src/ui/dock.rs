@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use egui::{Id, Ui, WidgetText};
 use egui_dock::{DockArea, DockState, NodeIndex, TabStyle, TabViewer};
-use serde::{Deserialize, Serialize};
 
 use super::panels::{self, Events, Layers, Materials, Outliner, Plots};
 use super::viewport::Viewport;
@@ -12,35 +11,13 @@ use super::{Cx, theme};
 use crate::editor::actions::WindowAction;
 use crate::editor::collision::CollisionAction;
 use crate::editor::tuning::{Tune, TuneAction};
-use crate::editor::{Action, Editor, Intent, MoveView};
+use crate::editor::{Action, Editor, Intent, MoveView, Panel, Workspace};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(crate) enum Tab {
-    Viewport,
-    Outliner,
-    Inspector,
-    Materials,
-    Layers,
-    Baseline,
-    Plots,
-    Sweep,
-    Checks,
-    Contacts,
-    Events,
-    Move,
-    Inputs,
-    Pairs,
-    Problems,
-    Audit,
-    Collision,
-}
-
-impl Tab {
+impl Panel {
     /// The panel that shows what comes of an intent, and so is brought to the front.
     pub(crate) fn answering(intent: &Intent) -> Option<Self> {
         Some(match intent {
-            Intent::Do(Action::Window(WindowAction::ShowProblems)) => Self::Problems,
-            Intent::Do(Action::Window(WindowAction::ShowChecks)) => Self::Checks,
+            Intent::Do(Action::Window(WindowAction::ShowPanel(panel))) => *panel,
             Intent::Do(Action::Tune(TuneAction::AddCheck | TuneAction::AddBreak)) => Self::Checks,
             Intent::Do(Action::Tune(TuneAction::PinBaseline)) => Self::Baseline,
             Intent::Do(Action::Tune(TuneAction::RunSweep)) => Self::Sweep,
@@ -69,32 +46,45 @@ pub(crate) struct Panels {
     pub collision: panels::CollisionPanel,
 }
 
+/// For each workspace.
+pub(crate) type Layouts = [DockState<Panel>; 2];
+
 pub(crate) struct Dock {
-    layout: DockState<Tab>,
+    layouts: Layouts,
+    workspace: Workspace,
     pub panels: Panels,
 }
 
-fn default_layout() -> DockState<Tab> {
-    use Tab::*;
-    let mut layout = DockState::new(vec![Viewport]);
+/// The panels that a workspace starts with: under the outliner, and under the viewport.
+fn own_tabs(workspace: Workspace) -> [&'static [Panel]; 2] {
+    use Panel::*;
+    match workspace {
+        Workspace::Level => [&[Materials, Layers], &[Plots, Events, Checks, Problems, Collision, Audit]],
+        Workspace::Rig => [&[Baseline], &[Plots, Inputs, Sweep, Checks, Problems]],
+    }
+}
+
+fn default_layout(workspace: Workspace) -> DockState<Panel> {
+    let (mut layout, [side, below]) = (DockState::new(vec![Panel::Viewport]), own_tabs(workspace));
     let tree = layout.main_surface_mut();
-    let [rest, _] = tree.split_right(NodeIndex::root(), 0.775, vec![Inspector]);
-    let [middle, left] = tree.split_left(rest, 0.225, vec![Outliner]);
-    tree.split_below(left, 0.6, vec![Materials, Layers, Baseline]);
-    let [viewport, _] = tree.split_below(
-        middle,
-        0.73,
-        vec![Plots, Contacts, Events, Move, Inputs, Pairs, Sweep, Checks, Problems, Audit, Collision],
-    );
+    let [rest, _] = tree.split_right(NodeIndex::root(), 0.775, vec![Panel::Inspector]);
+    let [middle, left] = tree.split_left(rest, 0.225, vec![Panel::Outliner]);
+    // A skeleton makes a long outliner.
+    tree.split_below(left, if workspace == Workspace::Rig { 0.72 } else { 0.6 }, side.to_vec());
+    let [viewport, _] = tree.split_below(middle, 0.73, below.to_vec());
     tree[viewport].set_tab_bar_hidden(true);
     layout
 }
 
 impl Dock {
-    /// A remembered layout that lacks a panel, as one from an older release may, is not used.
-    pub(crate) fn new(remembered: Option<DockState<Tab>>, gl: Option<Arc<eframe::glow::Context>>) -> Self {
-        let whole =
-            |it: &DockState<Tab>| default_layout().iter_all_tabs().all(|(_, tab)| it.find_tab(tab).is_some());
+    /// A remembered layout that lacks one of its own panels, as one from an older release may, is not used.
+    pub(crate) fn new(remembered: Option<Layouts>, gl: Option<Arc<eframe::glow::Context>>) -> Self {
+        let layouts = Workspace::ALL.map(|workspace| {
+            let default = default_layout(workspace);
+            let whole =
+                |it: &&DockState<Panel>| default.iter_all_tabs().all(|(_, tab)| it.find_tab(tab).is_some());
+            remembered.as_ref().map(|all| &all[workspace as usize]).filter(whole).cloned().unwrap_or(default)
+        });
         let panels = Panels {
             viewport: Viewport::new(gl),
             outliner: Outliner::default(),
@@ -107,34 +97,39 @@ impl Dock {
             inputs: Default::default(),
             collision: Default::default(),
         };
-        Self { layout: remembered.filter(whole).unwrap_or_else(default_layout), panels }
+        Self { layouts, workspace: Workspace::default(), panels }
     }
 
-    pub(crate) fn layout(&self) -> &DockState<Tab> {
-        &self.layout
+    pub(crate) fn layouts(&self) -> &Layouts {
+        &self.layouts
     }
 
     pub(crate) fn reset(&mut self) {
-        self.layout = default_layout();
+        self.layouts[self.workspace as usize] = default_layout(self.workspace);
     }
 
-    pub(crate) fn reveal(&mut self, tab: Tab) {
-        if let Some(path) = self.layout.find_tab(&tab) {
-            _ = self.layout.set_active_tab(path);
+    /// A panel that the layout lacks joins those of its shape, until it is closed.
+    pub(crate) fn reveal(&mut self, tab: Panel) {
+        let (layout, [side, below]) = (&mut self.layouts[self.workspace as usize], own_tabs(self.workspace));
+        let is_narrow = matches!(tab, Panel::Materials | Panel::Layers | Panel::Baseline);
+        if let Some(path) = layout.find_tab(&tab) {
+            _ = layout.set_active_tab(path);
+        } else if let Some(path) = layout.find_tab(if is_narrow { &side[0] } else { &below[0] }) {
+            layout[path.surface][path.node].append_tab(tab);
         }
     }
 
     pub(crate) fn rename(&mut self, editor: &Editor) {
-        self.reveal(Tab::Outliner);
+        self.reveal(Panel::Outliner);
         self.panels.outliner.rename(editor);
     }
 
     pub(crate) fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
+        self.workspace = cx.editor.view().workspace;
         let mut viewer = Viewer { panels: &mut self.panels, cx, move_view: None, lists_colliders: false };
-        DockArea::new(&mut self.layout)
+        DockArea::new(&mut self.layouts[self.workspace as usize])
             .style(theme::dock_style(ui.style(), viewer.cx.colours))
             .hidable_tab_bars(true)
-            .show_close_buttons(false)
             .tab_context_menus(false)
             .show_leaf_close_all_buttons(false)
             .show_leaf_collapse_buttons(false)
@@ -158,79 +153,80 @@ struct Viewer<'a, 'b> {
 }
 
 impl TabViewer for Viewer<'_, '_> {
-    type Tab = Tab;
+    type Tab = Panel;
 
-    fn id(&mut self, tab: &mut Tab) -> Id {
+    fn id(&mut self, tab: &mut Panel) -> Id {
         Id::unique(*tab)
     }
 
-    fn title(&mut self, tab: &mut Tab) -> WidgetText {
+    fn title(&mut self, tab: &mut Panel) -> WidgetText {
         let document = self.cx.editor.document();
         match (tab, self.cx.editor.run().map_or(0, |run| run.problems.len())) {
-            (Tab::Viewport, _) => {
+            (Panel::Viewport, _) => {
                 format!("{}{}", document.title(), if document.is_unsaved() { " •" } else { "" })
             }
-            (Tab::Problems, count @ 1..) => format!("Problems ({count})"),
-            (Tab::Audit, _) if self.cx.editor.open_findings() > 0 => {
+            (Panel::Problems, count @ 1..) => format!("Problems ({count})"),
+            (Panel::Audit, _) if self.cx.editor.open_findings() > 0 => {
                 format!("Audit ({})", self.cx.editor.open_findings())
             }
-            (Tab::Checks, _) => match self.cx.editor.failed_checks().count() {
+            (Panel::Checks, _) => match self.cx.editor.failed_checks().count() {
                 0 => "Checks".to_owned(),
                 failed => format!("Checks ({failed})"),
             },
-            (Tab::Pairs, _) => "Material pairs".to_owned(),
-            (tab, _) => format!("{tab:?}"),
+            (tab, _) => tab.title(),
         }
         .into()
     }
 
-    fn on_tab_button(&mut self, tab: &mut Tab, response: &egui::Response) {
+    fn on_tab_button(&mut self, tab: &mut Panel, response: &egui::Response) {
         response.widget_info(|| {
             egui::WidgetInfo::labeled(egui::accesskit::Role::Tab, true, format!("{tab:?} tab"))
         });
     }
 
-    fn ui(&mut self, ui: &mut Ui, tab: &mut Tab) {
+    fn ui(&mut self, ui: &mut Ui, tab: &mut Panel) {
         let (panels, cx) = (&mut *self.panels, &mut *self.cx);
         match tab {
-            Tab::Viewport => panels.viewport.show(ui, cx),
-            Tab::Outliner => panels.outliner.show(ui, cx),
-            Tab::Inspector => panels::inspector(ui, cx),
-            Tab::Materials => panels.materials.show(ui, cx),
-            Tab::Layers => panels.layers.show(ui, cx),
-            Tab::Plots => panels.plots.show(ui, cx),
-            Tab::Baseline => panels::baseline(ui, cx),
-            Tab::Sweep => panels.sweep.show(ui, cx),
-            Tab::Checks => panels.checks.show(ui, cx),
-            Tab::Contacts => panels::contacts(ui, cx),
-            Tab::Events => panels.events.show(ui, cx),
-            Tab::Move => self.move_view = panels::move_stages(ui, cx),
-            Tab::Inputs => panels.inputs.show(ui, cx),
-            Tab::Pairs => panels::material_pairs(ui, cx),
-            Tab::Problems => panels::problems(ui, cx),
-            Tab::Audit => panels::audit(ui, cx),
-            Tab::Collision => {
+            Panel::Viewport => panels.viewport.show(ui, cx),
+            Panel::Outliner => panels.outliner.show(ui, cx),
+            Panel::Inspector => panels::inspector(ui, cx),
+            Panel::Materials => panels.materials.show(ui, cx),
+            Panel::Layers => panels.layers.show(ui, cx),
+            Panel::Plots => panels.plots.show(ui, cx),
+            Panel::Baseline => panels::baseline(ui, cx),
+            Panel::Sweep => panels.sweep.show(ui, cx),
+            Panel::Checks => panels.checks.show(ui, cx),
+            Panel::Contacts => panels::contacts(ui, cx),
+            Panel::Events => panels.events.show(ui, cx),
+            Panel::Move => self.move_view = panels::move_stages(ui, cx),
+            Panel::Inputs => panels.inputs.show(ui, cx),
+            Panel::Pairs => panels::material_pairs(ui, cx),
+            Panel::Problems => panels::problems(ui, cx),
+            Panel::Audit => panels::audit(ui, cx),
+            Panel::Timing => panels::timing(ui, cx),
+            Panel::Collision => {
                 self.lists_colliders = true;
                 panels.collision.show(ui, cx);
             }
         }
     }
 
-    fn is_closeable(&self, _: &Tab) -> bool {
-        false
+    fn is_closeable(&self, tab: &Panel) -> bool {
+        Panel::OPTIONAL.contains(tab)
+            && !own_tabs(self.cx.editor.view().workspace).iter().any(|own| own.contains(tab))
     }
 
-    fn allowed_in_windows(&self, tab: &mut Tab) -> bool {
-        *tab != Tab::Viewport
+    fn allowed_in_windows(&self, tab: &mut Panel) -> bool {
+        *tab != Panel::Viewport
     }
 
     /// Each panel scrolls its own contents.
-    fn scroll_bars(&self, _: &Tab) -> [bool; 2] {
+    fn scroll_bars(&self, _: &Panel) -> [bool; 2] {
         [false; 2]
     }
 
-    fn tab_style_override(&self, tab: &Tab, style: &TabStyle) -> Option<TabStyle> {
-        let mut style = Some(style.clone()).filter(|_| *tab == Tab::Viewport)?;
+    fn tab_style_override(&self, tab: &Panel, style: &TabStyle) -> Option<TabStyle> {
+        let mut style = Some(style.clone()).filter(|_| *tab == Panel::Viewport)?;
         style.tab_body.inner_margin = egui::Margin::ZERO;
         Some(style)
     }

@@ -4,8 +4,8 @@ use egui::{Button, Response, RichText, Ui, vec2};
 
 use super::theme::ROW;
 use super::{Cx, icons, keys};
-use crate::editor::actions::{Menu, MenuItem, menus};
-use crate::editor::{Action, Intent};
+use crate::editor::actions::{Menu, MenuItem, WindowAction, menus};
+use crate::editor::{Action, Intent, Workspace};
 
 const SPEEDS: [f32; 7] = [0.0625, 0.125, 0.25, 0.5, 1.0, 2.0, 4.0];
 
@@ -94,6 +94,17 @@ pub(crate) fn bar(ui: &mut Ui, cx: &mut Cx) {
         }
         ui.add_space((middle - 150.0 - ui.cursor().left()).max(16.0));
         transport(ui, cx);
+        ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+            for workspace in Workspace::ALL.into_iter().rev() {
+                let action = Action::Window(WindowAction::UseLayout(workspace));
+                let button =
+                    Button::selectable(cx.editor.view().workspace == workspace, format!("{workspace:?}"));
+                add(ui, cx, action, button)
+                    .accessible_name(format!("Use the {}", action.entry().label.to_lowercase()));
+            }
+            ui.add_space(4.0);
+            ui.weak("Layout");
+        });
     });
 }
 

@@ -4,7 +4,7 @@ use egui::{Button, Ui};
 
 use super::{Cx, icons};
 use crate::analysis::checks::words;
-use crate::analysis::sweep::Knob;
+use crate::analysis::knob::Knob;
 use crate::editor::tuning::Tune;
 use crate::parts::{Bound, Condition, Happening, Measure, ObjectId, Span, Trace};
 use crate::physics::{Event, EventKind};

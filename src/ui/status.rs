@@ -8,7 +8,7 @@ use super::theme::Colours;
 use super::widgets;
 use super::{Cx, icons, menus};
 use crate::editor::actions::WindowAction;
-use crate::editor::{Action, Intent, Notice};
+use crate::editor::{Action, Intent, Notice, Panel};
 use crate::wording::counted;
 
 pub(crate) fn bar(ui: &mut Ui, cx: &mut Cx, hint: &str) {
@@ -34,29 +34,26 @@ fn figures(ui: &mut Ui, cx: &mut Cx) {
         figures += &format!(" · {present} of {} in the world", counted(all, "copy", "copies"));
     }
     if let Some(run) = run.filter(|run| run.tick_cost > 0.0) {
-        figures += &format!(" · {:.2} ms a tick", run.tick_cost);
+        let text = RichText::new(format!("{:.2} ms a tick", run.tick_cost)).weak().size(12.5);
+        let button = Button::new(text).small().frame_when_inactive(false);
+        menus::add(ui, cx, Action::Window(WindowAction::ShowPanel(Panel::Timing)), button)
+            .accessible_name("Time of a tick");
     }
     ui.label(RichText::new(figures).weak().size(12.5));
     if let Some(count) = run.map(|run| run.problems.len()).filter(|&count| count > 0) {
         let label = counted(count, "problem", "problems");
-        alert(ui, cx, WindowAction::ShowProblems, (icons::ICON_WARNING, cx.colours.warning), label);
+        alert(ui, cx, Panel::Problems, (icons::ICON_WARNING, cx.colours.warning), label);
     }
     if let count @ 1.. = cx.editor.failed_checks().count() {
         let label = counted(count, "check fails", "checks fail");
-        alert(ui, cx, WindowAction::ShowChecks, (icons::ICON_CANCEL, cx.colours.problem), label);
+        alert(ui, cx, Panel::Checks, (icons::ICON_CANCEL, cx.colours.problem), label);
     }
 }
 
-fn alert(
-    ui: &mut Ui,
-    cx: &mut Cx,
-    action: WindowAction,
-    (icon, tint): (icons::Icon, egui::Color32),
-    label: String,
-) {
+fn alert(ui: &mut Ui, cx: &mut Cx, panel: Panel, (icon, tint): (icons::Icon, egui::Color32), label: String) {
     let atoms = (icons::text(icon).size(14.0).color(tint), RichText::new(&label).size(12.5).color(tint));
     let button = Button::new(atoms).small().frame_when_inactive(false);
-    menus::add(ui, cx, Action::Window(action), button).accessible_name(label);
+    menus::add(ui, cx, Action::Window(WindowAction::ShowPanel(panel)), button).accessible_name(label);
 }
 
 fn jobs(ui: &mut Ui, cx: &mut Cx) {

@@ -39,6 +39,36 @@ pub(crate) fn play(
     Some(world.frame().clone())
 }
 
+/// Checks, each with the gauge that watches a run for it.
+pub(crate) struct RunChecks<'a>(Vec<(&'a Check, Result<Gauge, Unmeasurable>)>);
+
+impl<'a> RunChecks<'a> {
+    pub(crate) fn new(scene: &Scene, checks: &'a [Check]) -> Self {
+        let gauge =
+            |check: &Check| Ok(Gauge::new(scene, &check.measure, check.during)?.bounded(check.must_be));
+        Self(checks.iter().map(|check| (check, gauge(check))).collect())
+    }
+
+    pub(crate) fn last_tick(&self) -> Tick {
+        self.0.iter().flat_map(|it| &it.1).map(Gauge::last_tick).max().unwrap_or(0)
+    }
+
+    /// Says whether any is still undecided.
+    pub(crate) fn see(&mut self, frame: &Arc<Frame>) -> bool {
+        self.0.iter_mut().flat_map(|it| &mut it.1).for_each(|gauge| gauge.see(frame));
+        !self.0.iter().flat_map(|it| &it.1).all(Gauge::is_decided)
+    }
+
+    /// The names of those that the run has failed.
+    pub(crate) fn broken(&self) -> Vec<String> {
+        let failed = self
+            .0
+            .iter()
+            .filter(|(check, gauge)| gauge.as_ref().is_ok_and(|it| !verdict(check, it.reading()).passed));
+        failed.map(|(check, _)| check.name.clone()).collect()
+    }
+}
+
 /// Judges all of a scene's checks on one run. `cooked` is the scene's own. `None` if it was cancelled.
 pub fn judge(scene: &Scene, cooked: &Arc<CookedDef>, progress: &Progress) -> Option<Vec<CheckVerdict>> {
     judge_with(scene, cooked, &Audits::default(), progress)
@@ -51,16 +81,10 @@ pub(crate) fn judge_with(
     audits: &Audits,
     progress: &Progress,
 ) -> Option<Vec<CheckVerdict>> {
-    let checks = &scene.project.checks;
-    let gauge = |check: &Check| Ok(Gauge::new(scene, &check.measure, check.during)?.bounded(check.must_be));
-    let mut gauges: Vec<Result<_, Unmeasurable>> = checks.iter().map(gauge).collect();
-    let last = gauges.iter().flatten().map(Gauge::last_tick).max().unwrap_or(0);
-    progress.expect(last as usize);
-    play(cooked.clone(), &scene.project.takes, last, progress, |frame| {
-        gauges.iter_mut().flatten().for_each(|gauge| gauge.see(frame));
-        !gauges.iter().flatten().all(Gauge::is_decided)
-    })?;
-    let verdicts = checks.iter().zip(gauges).map(|(check, gauge)| match (&check.measure, gauge) {
+    let mut run = RunChecks::new(scene, &scene.project.checks);
+    progress.expect(run.last_tick() as usize);
+    play(cooked.clone(), &scene.project.takes, run.last_tick(), progress, |frame| run.see(frame))?;
+    let verdicts = run.0.into_iter().map(|(check, gauge)| match (&check.measure, gauge) {
         (&Measure::Findings(wanted), _) => audits.verdict(scene, wanted, check.must_be, progress),
         (&Measure::TimeToFinish(course), _) => audits.time_to_finish(scene, course, check.must_be, progress),
         (&Measure::DropFindings(ragdoll), _) => drops::verdict(scene, ragdoll, check.must_be, progress),

@@ -3,7 +3,7 @@ use std::mem::discriminant;
 use std::sync::Arc;
 
 use crate::analysis::copies::Copies;
-use crate::analysis::sweep::owner_name;
+use crate::analysis::knob::owner_name;
 use crate::parts::field::{Row, Section, Value, values};
 use crate::parts::quantity::{short, with_unit};
 use crate::parts::{ObjectId, Take};

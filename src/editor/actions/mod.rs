@@ -99,8 +99,8 @@ pub enum WindowAction {
     Welcome,
     SwitchTheme,
     ResetLayout,
-    ShowProblems,
-    ShowChecks,
+    UseLayout(super::Workspace),
+    ShowPanel(super::Panel),
     InspectMove,
 }
 

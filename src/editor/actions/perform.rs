@@ -162,6 +162,7 @@ impl Editor {
                 let middle = self.section_start().y;
                 self.view.section = self.view.section.xor(Some(SectionPlane { axis: 1, at: middle }));
             }
+            Action::Window(super::WindowAction::UseLayout(workspace)) => self.view.workspace = workspace,
             Action::Rename | Action::Window(_) => {}
         }
         // A new object is there to be moved and sized.

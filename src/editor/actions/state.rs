@@ -119,6 +119,7 @@ impl Editor {
             Action::Level(LevelAction::SnapTo(target)) => self.view.snap.target == target,
             Action::Level(LevelAction::Isolate) => self.set_aside().is_some(),
             Action::Snap => self.view.snap.always,
+            Action::Window(super::WindowAction::UseLayout(workspace)) => self.view.workspace == workspace,
             Action::LocalAxes => self.view.local_axes,
             Action::Orthographic => self.open.camera.orthographic,
             Action::Show(overlay) => self.view.shows(overlay),

@@ -132,9 +132,7 @@ impl Action {
             Self::SelectNone => ("Select none", "Clears the selection", &["Escape"]),
             Self::DropToFloor => ("Drop to floor", "Lets the selection down onto what is below it", &["End"]),
             Self::Tune(action) => action.text(),
-            Self::Window(WindowAction::ShowChecks) => {
-                ("Show checks", "Brings the Checks panel to the front", &[])
-            }
+
             Self::PlayPause => ("Play or pause", "Runs the simulation in place", &["Space"]),
             Self::Rewind => ("Rewind", "Goes to the start", &["Home"]),
             Self::ToEnd => ("Go to end", "Goes to the last recorded tick", &["Shift+End"]),
@@ -224,8 +222,13 @@ impl Action {
             Self::Window(WindowAction::SwitchTheme) => {
                 ("Switch theme", "Changes between dark and light", &[])
             }
-            Self::Window(WindowAction::ShowProblems) => {
-                ("Show problems", "Brings the Problems panel to the front", &[])
+            Self::Window(WindowAction::UseLayout(workspace)) => (workspace.text().0, workspace.text().1, &[]),
+            Self::Window(WindowAction::ShowPanel(panel)) => {
+                let (short, help) = (
+                    panel.title(),
+                    "Brings the panel to the front, and adds it to this layout if it is not there",
+                );
+                return Entry { label: format!("{short} panel"), short, help, keys: &[] };
             }
             Self::Window(WindowAction::ResetLayout) => ("Reset layout", "Puts the panels back", &[]),
         };
@@ -400,7 +403,7 @@ pub(crate) fn menus() -> Vec<Menu> {
         [
             items([PinBaseline, GoToParting, RestoreBaseline, ClearBaseline].map(Tune)),
             items([Tune(RunSweep)]),
-            items([Tune(AddCheck), Tune(AddBreak), Window(ShowChecks)]),
+            items([Tune(AddCheck), Tune(AddBreak)]),
         ]
     };
     let view = [
@@ -410,7 +413,12 @@ pub(crate) fn menus() -> Vec<Menu> {
             Menu::of("Colour by", Colouring::ALL.map(Colour)),
             MenuItem::Action(Section),
         ],
-        items([Window(ShowProblems), Window(SwitchTheme), Window(ResetLayout)]),
+        items(crate::editor::Workspace::ALL.map(|it| Window(WindowAction::UseLayout(it)))),
+        vec![
+            Menu::of("Panels", crate::editor::Panel::OPTIONAL.map(|it| Window(WindowAction::ShowPanel(it)))),
+            MenuItem::Action(Window(ResetLayout)),
+            MenuItem::Action(Window(SwitchTheme)),
+        ],
     ];
     vec![
         Menu::grouped(

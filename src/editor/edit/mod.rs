@@ -20,7 +20,7 @@ use draft::Draft;
 pub use prefabs::{PrefabEdit, place as place_prefab};
 
 use crate::analysis::copies::Holder;
-use crate::analysis::sweep::owner_name;
+use crate::analysis::knob::owner_name;
 use crate::analysis::walkers::Proposal;
 use crate::parts::field::{FieldError, Value, set_in_any};
 use crate::parts::{
@@ -147,6 +147,9 @@ pub enum Edit {
     SetExports(Vec<crate::project::SavedExport>),
     /// Takes on all the values of another version of the project, but keeps its checks, breaks and exports.
     Become(Arc<Project>),
+    /// The project with other values on these objects, which their mirror images and fitted colliders then follow.
+    Vary(Arc<Project>, Vec<ObjectId>),
+    SetBaseline(Option<Arc<Project>>),
     /// Several edits as one step, under a name.
     Many(&'static str, Vec<Edit>),
 }
@@ -274,14 +277,23 @@ impl Edit {
             Self::SetBreaks(breaks) => draft.project.breaks.clone_from(breaks),
             Self::SetExports(exports) => draft.project.exports.clone_from(exports),
             Self::Become(other) => {
-                let Project { checks, breaks, exports, .. } = draft.project;
-                draft.project = Project { checks, breaks, exports, ..(**other).clone() };
+                let Project { checks, breaks, exports, baseline, .. } = draft.project;
+                draft.project = Project { checks, breaks, exports, baseline, ..(**other).clone() };
             }
+            Self::Vary(other, objects) => {
+                let varied = scene.revised(other.clone());
+                draft.project = Project::clone(other);
+                for node in objects.iter().filter_map(|&id| varied.node(id)) {
+                    draft.change(node.object.id, |it| it.clone_from(&node.object));
+                }
+            }
+            Self::SetBaseline(baseline) => draft.project.baseline.clone_from(baseline),
             Self::Many(_, edits) => return apply_all(edits, scene),
         }
         if matches!(
             self,
             Self::SetField { .. }
+                | Self::Vary(..)
                 | Self::SetTransforms(_)
                 | Self::SetPart { .. }
                 | Self::AddPart { .. }
@@ -289,12 +301,17 @@ impl Edit {
         ) {
             walkers::mirror_changes(&mut draft);
         }
-        if matches!(self, Self::SetField { .. } | Self::SetLook { .. } | Self::SetPart { .. }) {
+        if matches!(
+            self,
+            Self::SetField { .. } | Self::Vary(..) | Self::SetLook { .. } | Self::SetPart { .. }
+        ) {
             following::follow_sizes(&mut draft);
         }
         // An action that adds parts step by step sees to both sides itself.
         let adds = matches!(self, Self::AddPart { .. } | Self::RemovePart { .. });
-        if matches!(self, Self::SetField { .. } | Self::SetPart { .. }) || (adds && step == Step::Whole) {
+        if matches!(self, Self::SetField { .. } | Self::Vary(..) | Self::SetPart { .. })
+            || (adds && step == Step::Whole)
+        {
             mirror::repeat_on_twins(&mut draft);
         }
         if !draft.project.has_rules() && !draft.project.fits.0.is_empty() {
@@ -350,7 +367,9 @@ impl Edit {
             Self::SetChecks(_) => "change checks",
             Self::SetBreaks(_) => "change breaks",
             Self::SetExports(_) => "change saved exports",
-            Self::Become(_) => "set values",
+            Self::Become(_) | Self::Vary(..) => "set values",
+            Self::SetBaseline(Some(_)) => "pin baseline",
+            Self::SetBaseline(None) => "clear baseline",
             Self::Many(label, _) => label,
         };
         label.to_owned()

@@ -51,6 +51,8 @@ pub struct Run {
     pub trace: Option<Arc<MoveTrace>>,
     /// The recent mean, in milliseconds.
     pub tick_cost: f32,
+    /// The same for each stage of the solvers, which leaves out the recording.
+    pub stage_costs: Vec<(crate::physics::Stage, f32)>,
 }
 
 struct State {

@@ -9,7 +9,7 @@ use crate::analysis::checks::{Watch, words};
 use crate::analysis::problems::{self, Problem};
 use crate::editor::Waker;
 use crate::parts::{ObjectId, Take, Tick};
-use crate::physics::{CookedDef, Frame, ShapeCache};
+use crate::physics::{CookedDef, Frame, ShapeCache, Stage};
 use crate::sim::{Scene, Timeline};
 
 /// While paused, the run is recorded this many seconds from its start, so that plots, trails and
@@ -85,6 +85,7 @@ struct Worker {
     due: Instant,
     reported: Instant,
     tick_cost: f32,
+    stage_costs: Vec<(Stage, f32)>,
 }
 
 pub fn work(shared: &Shared, role: Role, waker: &Waker) {
@@ -100,6 +101,7 @@ pub fn work(shared: &Shared, role: Role, waker: &Waker) {
         due: now,
         reported: now,
         tick_cost: 0.0,
+        stage_costs: Stage::ALL.iter().map(|&stage| (stage, 0.0)).collect(),
     };
     loop {
         let task = worker.wait_for_task(shared, waker);
@@ -210,7 +212,12 @@ impl Worker {
         let (started, before) = (Instant::now(), loaded.timeline.frame().clone());
         let arrived = loaded.timeline.seek_a_little(tick);
         if loaded.timeline.tick() == before.tick.saturating_add(1) {
-            self.tick_cost += (started.elapsed().as_secs_f32() * 1000.0 - self.tick_cost) * 0.05;
+            let follow =
+                |mean: &mut f32, time: Duration| *mean += (time.as_secs_f32() * 1000.0 - *mean) * 0.05;
+            follow(&mut self.tick_cost, started.elapsed());
+            self.stage_costs
+                .iter_mut()
+                .for_each(|(stage, mean)| follow(mean, loaded.timeline.world().stage_time(*stage)));
             if matches!(task, Task::Show(..)) && loaded.shown.is_some() {
                 loaded.heed_breaks(&before, shared);
             }
@@ -247,6 +254,7 @@ impl Worker {
             goal: self.goal,
             problems: loaded.problems.clone(),
             tick_cost: self.tick_cost,
+            stage_costs: self.stage_costs.clone(),
         })
     }
 
@@ -265,8 +273,9 @@ impl Worker {
         let watch = |it: &crate::parts::Break| {
             Some((Watch::new(&scene, &it.on).ok()?, words::condition(&scene, &it.on)))
         };
-        let timeline =
+        let mut timeline =
             if self.role == Role::Baseline { timeline.with_budget(BASELINE_BUDGET) } else { timeline };
+        timeline.time_stages(true);
         let mut loaded = Loaded {
             since: Instant::now(),
             end_of_takes: scene.project.takes.iter().map(Take::end).max().unwrap_or(0),

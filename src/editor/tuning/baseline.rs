@@ -6,7 +6,8 @@ use crate::analysis::compare::{self, Difference, Parting};
 use crate::editor::playback::{Playback, Role};
 use crate::editor::{Edit, Editor, JobKind, Run, Staging};
 use crate::parts::Tick;
-use crate::sim::Scene;
+use crate::project::Project;
+use crate::sim::{Models, Scene};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Parted {
@@ -53,9 +54,36 @@ impl Editor {
     }
 
     pub(super) fn pin_baseline(&mut self) {
-        self.clear_baseline();
-        let scene = self.scene().clone();
-        self.open.tuning.baseline = Some(Baseline {
+        let pinned = Project {
+            baseline: None,
+            checks: Vec::new(),
+            breaks: Vec::new(),
+            exports: Vec::new(),
+            ..Project::clone(&self.scene().project)
+        };
+        self.edit(&Edit::SetBaseline(Some(Arc::new(pinned))));
+    }
+
+    /// Starts the run of the baseline that the project has, after a pin, an undo or an opening.
+    fn load_baseline(&mut self) {
+        let (present, saved) = (self.scene().clone(), self.scene().project.baseline.clone());
+        if self.baseline().map(|it| Arc::as_ptr(&it.scene.project)) == saved.as_ref().map(Arc::as_ptr) {
+            return;
+        }
+        self.open.jobs.cancel(JobKind::Compare);
+        let scene = |project: Arc<Project>| {
+            // It may show a model that the project has since dropped.
+            let is_loaded = project
+                .sources
+                .iter()
+                .all(|it| present.project.sources.iter().any(|own| own.path == it.path));
+            Arc::new(if is_loaded {
+                present.revised(project)
+            } else {
+                Scene::new(project.clone(), Models::of(&project))
+            })
+        };
+        self.open.tuning.baseline = saved.map(scene).map(|scene| Baseline {
             playback: Playback::new(scene.clone(), Role::Baseline, self.waker.clone()),
             against: scene.clone(),
             scene,
@@ -67,8 +95,7 @@ impl Editor {
     }
 
     pub(super) fn clear_baseline(&mut self) {
-        self.open.jobs.cancel(JobKind::Compare);
-        self.open.tuning.baseline = None;
+        self.edit(&Edit::SetBaseline(None));
     }
 
     pub(super) fn restore_baseline(&mut self) {
@@ -85,6 +112,7 @@ impl Editor {
     }
 
     pub(super) fn follow_baseline(&mut self) {
+        self.load_baseline();
         if self.open.tuning.baseline.is_none() {
             return;
         }

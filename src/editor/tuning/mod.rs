@@ -4,17 +4,19 @@ mod baseline;
 mod checking;
 mod stepping;
 mod suggest;
+mod sweep;
 mod sweeping;
 
 pub(crate) use baseline::Baseline;
 pub use baseline::Parted;
 pub(crate) use checking::with_leeway;
 pub(crate) use suggest::{usual_happening, usual_measure, usual_signal};
+pub use sweep::{Checks, Sweep, SweepAxis, Variant, VariantResult};
 pub(crate) use sweeping::SweepResults;
 
 use super::{Edit, Editor};
 use crate::analysis::checks::words;
-use crate::analysis::sweep::{Knob, Sweep};
+use crate::analysis::knob::Knob;
 use crate::parts::{Bound, Break, Check, Condition, Measure, Span};
 
 #[derive(Default)]

@@ -1,6 +1,7 @@
 //! What a new sweep, check or break starts with.
 
-use crate::analysis::sweep::{Knob, SweepAxis};
+use crate::analysis::knob::Knob;
+use crate::editor::tuning::SweepAxis;
 use crate::parts::quantity::to_digits;
 use crate::parts::{Happening, Measure, ObjectId, Trace};
 use crate::sim::Scene;

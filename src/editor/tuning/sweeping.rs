@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{suggest, usual_measure};
+use super::{Checks, Sweep, Variant, suggest, usual_measure};
 use crate::analysis::compare::differences;
-use crate::analysis::sweep::{Knob, Sweep, Variant};
+use crate::analysis::knob::Knob;
+
 use crate::editor::{Edit, Editor, JobKind};
 use crate::parts::Span;
 use crate::parts::quantity::with_unit;
@@ -81,7 +82,7 @@ impl Editor {
             JobKind::Sweep,
             format!("Running {} variants", results.variants.len()),
             move |progress| {
-                results.sweep.run(&results.scene, &shapes, &results.variants, progress);
+                results.sweep.run(&results.scene, &shapes, &results.variants, Checks::Judged, progress);
                 |_: &mut Editor| {}
             },
         );
@@ -113,8 +114,18 @@ impl Editor {
                 knob.path == *path && (knob.target == *target || target.objects().iter().any(shares))
             })
         };
-        let outdated =
-            differences(&results.scene, scene).iter().any(|it| !it.undo.as_ref().is_some_and(is_swept));
+        let outdated = {
+            // Applying a variant changes the rig's other side too.
+            let present: Option<Vec<_>> =
+                results.sweep.axes.iter().map(|axis| axis.knob.value(scene)).collect();
+            let is_variant = || {
+                present
+                    .and_then(|values| results.sweep.project_at(&results.scene, &values).ok())
+                    .is_some_and(|it| it == *scene.project)
+            };
+            differences(&results.scene, scene).iter().any(|it| !it.undo.as_ref().is_some_and(is_swept))
+                && !is_variant()
+        };
         sweeping.outdated = Some((scene.clone(), outdated));
     }
 }

@@ -115,8 +115,7 @@ impl Events {
                 None => response,
             };
             if response.clicked() {
-                cx.send(Intent::PauseAt(event.tick));
-                cx.send(Intent::Select(vec![event.a, event.b]));
+                cx.send(Intent::ShowEvent(event));
             }
             response.context_menu(|ui| crate::ui::offers::of_event(ui, cx, event));
         }

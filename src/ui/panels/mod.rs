@@ -17,6 +17,7 @@ mod plots;
 mod problems;
 mod swatches;
 mod sweep;
+mod timing;
 
 pub(crate) use audit::audit;
 pub(crate) use baseline::baseline;
@@ -34,3 +35,4 @@ pub(crate) use outliner::Outliner;
 pub(crate) use plots::Plots;
 pub(crate) use problems::problems;
 pub(crate) use sweep::SweepPanel;
+pub(crate) use timing::timing;

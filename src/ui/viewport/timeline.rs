@@ -121,8 +121,7 @@ impl TimelineBar {
                 cx.send(Intent::SetLoop((from != tick).then(|| (from.min(tick), from.max(tick)))))
             }
             (_, Some(event)) if response.clicked() => {
-                cx.send(Intent::PauseAt(event.tick));
-                cx.send(Intent::Select(vec![event.a, event.b]));
+                cx.send(Intent::ShowEvent(event));
             }
             _ if response.clicked() => cx.send(take.map_or(Intent::Seek(tick), Intent::ShowTake)),
             _ if response.dragged_by(PointerButton::Primary) => cx.send(Intent::PauseAt(tick)),

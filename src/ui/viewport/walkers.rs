@@ -1,4 +1,4 @@
-//! What is painted flat for walkers: proposed legs, why one has stopped, and why footholds lost.
+//! What is painted flat for walkers: proposed legs, why one has stopped, and the footholds that it tried.
 
 use std::collections::BTreeMap;
 
@@ -10,7 +10,7 @@ use super::marks::Marker;
 use crate::analysis::walkers::{Proposal, describe};
 use crate::editor::walkers::LegAnswer;
 use crate::editor::{Intent, Overlay};
-use crate::physics::gait::{Candidate, WalkerStatus};
+use crate::physics::gait::{Candidate, Verdict, WalkerStatus};
 use crate::sim::LEAST_LEGS;
 use crate::ui::widgets::{self, number};
 use crate::ui::{Cx, icons};
@@ -20,9 +20,13 @@ use crate::wording::counted;
 const MOST_TAGS: usize = 3;
 /// In points.
 const PICK_RADIUS: f32 = 8.0;
+/// A foothold's radius is this share of a leg's reach, within these points. On a walker that is too far away for
+/// the least, they would hide it and are left out.
+const FOOTHOLD: f32 = 0.022;
+const FOOTHOLD_RADII: [f32; 2] = [1.5, 5.0];
 
 /// Those of the selected leg, or else of every leg of the selected walker.
-pub(crate) fn shown_candidates<'a>(cx: &Cx<'a>) -> impl Iterator<Item = &'a Candidate> + use<'a> {
+fn shown_candidates<'a>(cx: &Cx<'a>) -> impl Iterator<Item = &'a Candidate> + use<'a> {
     let (editor, chosen) = (cx.editor, cx.editor.selected_limb());
     let walker = editor.selected_walker().filter(|_| editor.view().shows(Overlay::Footholds));
     let feet = walker.into_iter().flat_map(|walker| walker.def.legs.iter().zip(&walker.report.feet));
@@ -30,10 +34,34 @@ pub(crate) fn shown_candidates<'a>(cx: &Cx<'a>) -> impl Iterator<Item = &'a Cand
         .flat_map(|(_, foot)| &*foot.candidates)
 }
 
+/// Each has a dark rim, so that it shows on ground of any colour.
+fn footholds(ui: &Ui, cx: &Cx, screen: &Screen) {
+    let Some(walker) = cx.editor.selected_walker() else { return };
+    let (painter, rim) = (ui.painter(), Color32::from_black_alpha(220));
+    for candidate in shown_candidates(cx) {
+        let radius = walker.def.size() * FOOTHOLD / cx.editor.lens().metres_per_point(candidate.point);
+        let Some(at) = screen.project(candidate.point).filter(|_| radius >= FOOTHOLD_RADII[0]) else {
+            continue;
+        };
+        let (radius, colour) = (radius.min(FOOTHOLD_RADII[1]), cx.colours.of_verdict(candidate.verdict));
+        if candidate.verdict.is_refusal() {
+            for stroke in [Stroke::new(4.0, rim), Stroke::new(2.0, colour)] {
+                for arm in [vec2(radius, radius), vec2(radius, -radius)] {
+                    painter.line_segment([at - arm, at + arm], stroke);
+                }
+            }
+        } else {
+            let radius = if candidate.verdict == Verdict::Chosen { radius * 1.6 } else { radius };
+            painter.circle(at, radius, colour, (1.2, rim));
+        }
+    }
+}
+
 /// Gives the resting spots, where a click selects a leg.
 pub(crate) fn marks(ui: &Ui, cx: &Cx, screen: &Screen) -> Vec<Marker> {
     let (editor, staging) = (cx.editor, cx.editor.staging());
     editor.proposal().into_iter().for_each(|proposal| proposed_chains(ui, cx, screen, proposal));
+    footholds(ui, cx, screen);
     let Some(run) = staging.run.filter(|_| editor.view().shows(Overlay::Steps)) else { return Vec::new() };
     let selected = editor.selected_walker();
     for walker in staging.walkers() {

@@ -85,6 +85,23 @@ pub(crate) fn paint_text(painter: &Painter, rect: Rect, align: Align, text: &str
     painter.galley(place.min, galley, colour);
 }
 
+/// The same for a field's label, which first goes smaller and onto a second line.
+pub(crate) fn paint_label(painter: &Painter, rect: Rect, text: &str, colour: Color32) {
+    let laid_out = |size: f32, max_rows: usize| {
+        let format = egui::TextFormat {
+            line_height: (max_rows > 1).then_some(size),
+            ..egui::TextFormat::simple(FontId::proportional(size), colour)
+        };
+        let mut job = egui::text::LayoutJob::single_section(text.to_owned(), format);
+        job.wrap =
+            egui::text::TextWrapping { max_width: rect.width().max(0.0), max_rows, ..Default::default() };
+        painter.layout_job(job)
+    };
+    let mut one_line = [TEXT_SIZE, 12.0].into_iter().map(|size| laid_out(size, 1));
+    let galley = one_line.find(|galley| !galley.elided).unwrap_or_else(|| laid_out(11.5, 2));
+    painter.galley(egui::Align2::LEFT_CENTER.align_size_within_rect(galley.size(), rect).min, galley, colour);
+}
+
 /// The same for a name, which loses its middle and not its end.
 pub(crate) fn paint_name(ui: &Ui, rect: Rect, name: &str, colour: Color32) {
     let shown = names::elided(ui, name, &FontId::proportional(TEXT_SIZE), rect.width() - 1.0);

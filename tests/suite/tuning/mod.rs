@@ -14,7 +14,7 @@ use std::sync::Arc;
 use glam::{Vec3, vec3};
 use rigyard::analysis::Progress;
 use rigyard::analysis::checks::{CheckVerdict, judge};
-use rigyard::analysis::sweep::Knob;
+use rigyard::analysis::knob::Knob;
 use rigyard::parts::*;
 use rigyard::physics::{CookedDef, ShapeCache};
 use rigyard::project::Target;

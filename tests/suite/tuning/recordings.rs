@@ -1,7 +1,7 @@
 //! Checks, sweeps and the baseline, on the copies that a game spawned.
 
-use rigyard::analysis::sweep::{Sweep, SweepAxis};
 use rigyard::editor::tuning::TuneAction;
+use rigyard::editor::tuning::{Sweep, SweepAxis};
 use rigyard::editor::{Action, Edit};
 use rigyard::parts::field::Value;
 

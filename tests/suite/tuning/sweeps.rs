@@ -1,4 +1,4 @@
-use rigyard::analysis::sweep::{Sweep, SweepAxis, Variant};
+use rigyard::editor::tuning::{Sweep, SweepAxis, Variant};
 use rigyard::editor::tuning::{Tune, TuneAction};
 use rigyard::editor::{Action, Edit};
 use rigyard::examples::EXAMPLES;
@@ -9,7 +9,13 @@ use crate::editor::*;
 
 pub fn run(scene: &Scene, sweep: &Sweep) -> Vec<Variant> {
     let variants = sweep.variants(scene).unwrap();
-    sweep.run(scene, &ShapeCache::default(), &variants, &Progress::default());
+    sweep.run(
+        scene,
+        &ShapeCache::default(),
+        &variants,
+        rigyard::editor::tuning::Checks::Judged,
+        &Progress::default(),
+    );
     variants
 }
 

@@ -109,6 +109,12 @@ impl Window {
         self.click_at(self.rect(label).center(), Modifiers::NONE);
     }
 
+    /// Brings a panel to the front, whether or not the layout has it.
+    fn panel(&mut self, name: &str) {
+        self.command(&format!("{} panel", if name == "Pairs" { "Material pairs" } else { name }));
+        assert!(self.shows(&format!("{name} tab")));
+    }
+
     fn click_at(&mut self, at: Pos2, modifiers: Modifiers) {
         self.button(at, true, modifiers);
         self.button(at, false, modifiers);

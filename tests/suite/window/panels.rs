@@ -108,7 +108,7 @@ fn a_click_on_a_plot_the_timeline_or_an_event_seeks() {
         (window.editor().transport().playhead, window.editor().selection()),
         (event.tick, &[ball, event.b][..])
     );
-    window.click("Contacts tab");
+    window.panel("Contacts");
     assert!(window.shows(&format!("Rubber ball, {}, ", window.editor().scene().name(event.b))));
 }
 
@@ -136,7 +136,7 @@ fn a_preset_material_is_dragged_onto_an_object() {
         assert_eq!(window.object(name).colliders().next().unwrap().material, "Stone".into());
     }
     // Ice takes the lower friction of a pair, and Rubber the higher bounce.
-    window.click("Pairs tab");
+    window.panel("Pairs");
     assert!(window.shows("0.08 / 0.03 · 0.8"));
 }
 
@@ -197,7 +197,7 @@ fn every_panel_and_overlay_draws_each_kind_of_object_of_every_example() {
         let tabs = ["Plots", "Contacts", "Events", "Move", "Inputs", "Pairs", "Problems"].into_iter().cycle();
         for (object, tab) in objects.iter().zip(tabs) {
             window.editor_mut().apply(Intent::Select(vec![object.id]));
-            window.click(&format!("{tab} tab"));
+            window.panel(tab);
             assert_eq!(window.0.get_by_label("Name").value().as_ref(), Some(&object.name));
         }
         assert!(!window.editor().document().is_unsaved(), "looking at {} changed it", example.title);

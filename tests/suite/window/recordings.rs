@@ -56,7 +56,7 @@ fn every_panel_and_overlay_draws_each_kind_of_spawned_object_before_during_and_a
     for (tick, tabs) in [(0, &["Plots"][..]), (30, &["Inputs"]), (70, &["Plots", "Move"])] {
         window.pause_at(tick);
         for tab in tabs {
-            window.click(&format!("{tab} tab"));
+            window.panel(tab);
             for name in names {
                 select(window.editor_mut(), &[name]);
                 window.editor_mut().apply(Action::Follow);
@@ -141,7 +141,7 @@ fn thousands_of_takes_make_only_the_rows_in_view_and_can_be_filtered() {
     (0..5000).for_each(|nth| sketch.input(nth / 20, ball, Input::Enable));
     sketch.input(280, other, Input::Disable);
     let mut window = Window::of(&sketch.project);
-    window.click("Inputs tab");
+    window.panel("Inputs");
     let rows = |window: &Window| window.0.query_all_by_label_contains(" at tick ").count();
     assert!((3..30).contains(&rows(&window)) && !window.shows("Disable Other at"));
 

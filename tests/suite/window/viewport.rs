@@ -89,7 +89,7 @@ fn the_grab_tool_pulls_a_body_and_records_it() {
     window.pull(from, from - vec2(0.0, 120.0));
     window.wait(|editor| place_of(editor, ball.id).y > 1.0);
     window.button(from - vec2(0.0, 120.0), false, Modifiers::NONE);
-    window.click("Inputs tab");
+    window.panel("Inputs");
     window.click("Remove Grab Ball");
     assert_eq!(undo_all(window.editor_mut()), 2);
 }

@@ -5,7 +5,7 @@ use egui_plot::{Line, LineStyle, MarkerShape, Plot, PlotPoint, Points, VLine};
 
 use super::Shown;
 use crate::analysis::checks::words;
-use crate::analysis::sweep::VariantResult;
+use crate::editor::tuning::VariantResult;
 use crate::parts::quantity::{titled, with_unit};
 use crate::ui::Cx;
 use crate::ui::widgets::{self, charts};
@@ -59,7 +59,11 @@ pub(crate) fn measures(ui: &mut Ui, cx: &Cx, shown: &Shown) -> Option<(usize, Re
             match place {
                 Some(place) => {
                     let radius = if shown.hovered == Some(at) { 5.5 } else { 3.5 };
-                    plot.points(Points::new("", *place).color(colour(cx, shown, at)).radius(radius));
+                    let point = Points::new("", *place);
+                    plot.points(match variants[at].broken_checks() {
+                        [] => point.color(colour(cx, shown, at)).radius(radius),
+                        _ => point.color(cx.colours.problem).shape(MarkerShape::Down).radius(radius + 1.5),
+                    });
                     if shown.best == Some(at) {
                         plot.points(
                             Points::new("", *place).color(cx.colours.selected).radius(7.0).filled(false),

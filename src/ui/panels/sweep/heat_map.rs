@@ -36,6 +36,12 @@ pub(crate) fn show(ui: &mut Ui, cx: &Cx, shown: &Shown) -> Option<(usize, Respon
             .zip(low.zip(high))
             .map(|(it, (low, high))| (it - low) / (high - low).max(1e-30));
         painter.rect_filled(cell(at).shrink(0.5), 0, share.map_or(colours.well, |share| colours.ramp(share)));
+        if !variant.broken_checks().is_empty() {
+            let (centre, half) = (cell(at).center(), (size.min_elem() * 0.35).min(5.0));
+            let corners =
+                [vec2(-half, -half), vec2(half, -half), vec2(0.0, half)].map(|corner| centre + corner);
+            painter.add(egui::Shape::convex_polygon(corners.to_vec(), colours.problem, (1.0, colours.well)));
+        }
     }
     for (at, colour) in
         [(shown.applied, colours.accent), (shown.best, colours.selected), (shown.hovered, colours.strong)]

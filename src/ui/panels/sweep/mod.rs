@@ -6,7 +6,8 @@ mod heat_map;
 use egui::{Button, ScrollArea, Ui};
 
 use crate::analysis::checks::words;
-use crate::analysis::sweep::{Sweep, SweepAxis, owner_name};
+use crate::analysis::knob::owner_name;
+use crate::editor::tuning::{Sweep, SweepAxis};
 use crate::editor::tuning::{SweepResults, Tune, TuneAction, with_leeway};
 use crate::editor::{Action, Intent, JobKind};
 use crate::parts::quantity::{SWEEP_STEPS, with_unit};
@@ -57,7 +58,12 @@ impl Shown<'_> {
             Some(Err(why)) => why.to_string(),
             Some(Ok(outcome)) => words::reading(measure, *during, outcome.measure),
         };
-        format!("{}: {outcome}\nClick to apply", widgets::capitalised(&self.values(variant)))
+        let broken: String = self.results.variants[variant]
+            .broken_checks()
+            .iter()
+            .map(|name| format!("\nFails the check \"{name}\""))
+            .collect();
+        format!("{}: {outcome}{broken}\nClick to apply", widgets::capitalised(&self.values(variant)))
     }
 }
 
@@ -149,17 +155,28 @@ impl SweepPanel {
                 }
                 ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
                     let value = words::reading(measure, *during, shown.results.variants[best].measure());
-                    ui.add(egui::Label::new(format!("{value} at {}", shown.values(best))).truncate());
+                    let mut text = format!("{value} at {}", shown.values(best));
+                    if let count @ 1.. =
+                        shown.results.variants.iter().filter(|it| !it.broken_checks().is_empty()).count()
+                    {
+                        text += &format!(" · {} a check", counted(count, "fails", "fail"));
+                    }
+                    ui.add(egui::Label::new(text).truncate());
                 });
             });
         });
     }
 }
 
+/// Of those that fail the fewest checks.
 fn best(results: &SweepResults, better: Better) -> Option<usize> {
     let sign = if better == Better::Lower { 1.0 } else { -1.0 };
-    let scores = results.variants.iter().enumerate().filter_map(|(at, it)| Some((at, it.measure()? * sign)));
-    scores.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(at, _)| at)
+    let scores = results
+        .variants
+        .iter()
+        .enumerate()
+        .filter_map(|(at, it)| Some((at, it.broken_checks().len(), it.measure()? * sign)));
+    scores.min_by(|a, b| a.1.cmp(&b.1).then(a.2.total_cmp(&b.2))).map(|it| it.0)
 }
 
 fn form(ui: &mut Ui, cx: &mut Cx, sweep: &Sweep) {

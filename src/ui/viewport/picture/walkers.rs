@@ -1,16 +1,15 @@
-//! The selected walker's resting spots, its steps, and the footholds that it tried.
+//! The selected walker's resting spots and its steps.
 
 use glam::{Quat, Vec3, vec3};
 
 use super::pen::{Ink, Pen};
 use crate::editor::Overlay;
-use crate::physics::gait::{FootPhase, Verdict};
+use crate::physics::gait::FootPhase;
 use crate::ui::Cx;
-use crate::ui::viewport::walkers::shown_candidates;
 
-/// Half the width of a resting spot's X, and the radius of a candidate, as shares of a leg's reach.
+/// Half the width of a resting spot's X, as a share of a leg's reach.
 const SPOT: f32 = 0.06;
-const CANDIDATE: f32 = 0.014;
+
 const ARC_PIECES: u8 = 16;
 
 pub(crate) fn draw(pen: &mut Pen, cx: &Cx) {
@@ -18,15 +17,7 @@ pub(crate) fn draw(pen: &mut Pen, cx: &Cx) {
     let size = walker.def.size();
     // Off the ground, or the two would flicker.
     let lift = Vec3::Y * size * 0.004;
-    for candidate in shown_candidates(cx) {
-        let (at, ink) =
-            (candidate.point + lift, Ink::new(colours.of_verdict(candidate.verdict), 2.0).behind(0.55));
-        match candidate.verdict {
-            Verdict::Chosen => pen.ring(at, Vec3::Y, size * CANDIDATE * 2.0, ink),
-            verdict if verdict.is_refusal() => cross(pen, at, Quat::IDENTITY, size * CANDIDATE, ink),
-            _ => pen.ring(at, Vec3::Y, size * CANDIDATE, ink),
-        }
-    }
+
     if !cx.editor.view().shows(Overlay::Steps) {
         return;
     }

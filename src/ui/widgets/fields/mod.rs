@@ -11,7 +11,7 @@ use values::{editor, point_list};
 
 use super::number::Change;
 use super::{humanised, paint_text, small_icon};
-use crate::analysis::sweep::{FieldElement, Knob};
+use crate::analysis::knob::{FieldElement, Knob};
 use crate::editor::{Edit, Intent, Target};
 use crate::parts::field::{Row, Section, Value, rows};
 use crate::ui::theme::{self, ROW};
@@ -168,10 +168,9 @@ pub(crate) fn labelled<T>(
     let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), ROW), Sense::hover());
     let split = rect.left() + (rect.width() * 0.39).clamp(84.0, 170.0);
     let name = rect.with_min_x(rect.left() + 4.0 + indent).with_max_x(split - 4.0);
-    paint_text(
+    super::paint_label(
         ui.painter(),
         name,
-        Align::Min,
         label,
         ui.visuals().weak_text_color().lerp_to_gamma(ui.visuals().text_color(), 0.55),
     );

@@ -5,7 +5,7 @@ use glam::Vec3;
 
 use super::lists::{choose, layer_set, object};
 use super::{GAP, Numbers, labelled};
-use crate::analysis::sweep::FieldElement;
+use crate::analysis::knob::FieldElement;
 use crate::parts::Colour;
 use crate::parts::field::{Row, Value};
 use crate::ui::theme::ROW;

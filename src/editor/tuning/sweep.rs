@@ -1,15 +1,12 @@
 //! Runs variants of a project over a range of one or two numbers, and measures each.
 
-mod knob;
-
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
-pub use knob::Knob;
-pub(crate) use knob::{FieldElement, KnobError, owner_name};
-
-use super::Progress;
-use super::checks::{Gauge, Unmeasurable, play};
+use crate::analysis::Progress;
+use crate::analysis::checks::{Gauge, RunChecks, Unmeasurable, play};
+use crate::analysis::knob::{Knob, KnobError};
+use crate::editor::Edit;
 use crate::parts::quantity::to_digits;
 use crate::parts::{Happening, Measure, Span, Tick};
 use crate::physics::{CookedDef, ShapeCache};
@@ -62,6 +59,15 @@ pub enum SweepError {
     Knob(#[from] KnobError),
     #[error("the measure cannot be taken: {0}")]
     Measure(#[from] Unmeasurable),
+    #[error("{0}")]
+    Refused(String),
+}
+
+/// Whether each variant is also held to the project's checks, which can make its run longer.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Checks {
+    Judged,
+    Skipped,
 }
 
 pub struct Variant {
@@ -78,11 +84,23 @@ pub struct VariantResult {
     pub(crate) ticks: Tick,
     pub(crate) tick_rate: u32,
     pub(crate) curve: Vec<Sample>,
+    /// The names of the checks that it fails. Those that need an audit or a drop test are not judged.
+    pub broken: Vec<String>,
+}
+
+impl Checks {
+    fn of(self, scene: &Scene) -> RunChecks<'_> {
+        RunChecks::new(scene, if self == Self::Judged { &scene.project.checks } else { &[] })
+    }
 }
 
 impl Variant {
     pub fn done(&self) -> Option<&VariantResult> {
         self.outcome.get()?.as_ref().ok()
+    }
+
+    pub fn broken_checks(&self) -> &[String] {
+        self.done().map_or(&[], |done| &done.broken)
     }
 
     pub fn measure(&self) -> Option<f32> {
@@ -112,15 +130,17 @@ impl Sweep {
         Ok(all.into_iter().map(|values| Variant { values, outcome: OnceLock::new() }).collect())
     }
 
-    /// The scene's project with its knobs at these values.
-    pub fn project_at(&self, scene: &Scene, values: &[f32]) -> Result<Project, KnobError> {
+    /// The scene's project with its knobs at these values. A rig's other side follows, as it does in the inspector.
+    pub fn project_at(&self, scene: &Scene, values: &[f32]) -> Result<Project, SweepError> {
         let mut project = (*scene.project).clone();
         self.axes
             .iter()
             .zip(values)
             .try_for_each(|(axis, &value)| axis.knob.turn(scene, &mut project, value))?;
-        project.validate()?;
-        Ok(project)
+        project.validate().map_err(KnobError::from)?;
+        let objects = self.axes.iter().flat_map(|axis| axis.knob.target.objects()).copied();
+        let edit = Edit::Vary(Arc::new(project), objects.filter(|id| !id.is_spawned()).collect());
+        Ok(edit.apply(scene).map_err(|error| SweepError::Refused(error.to_string()))?.project)
     }
 
     /// What the variants' curves show.
@@ -136,12 +156,22 @@ impl Sweep {
     }
 
     /// Runs the variants on every core. `shapes` saves each from building the level again.
-    pub fn run(&self, scene: &Scene, shapes: &ShapeCache, variants: &[Variant], progress: &Progress) {
-        progress.expect(variants.len() * scene.def.settings.tick_at(self.during.to) as usize);
+    pub fn run(
+        &self,
+        scene: &Scene,
+        shapes: &ShapeCache,
+        variants: &[Variant],
+        checks: Checks,
+        progress: &Progress,
+    ) {
+        let ticks = scene.def.settings.tick_at(self.during.to).max(checks.of(scene).last_tick());
+        progress.expect(variants.len() * ticks as usize);
         let next = AtomicUsize::new(0);
         let work = || {
             while let Some(variant) = variants.get(next.fetch_add(1, Relaxed)) {
-                let Some(outcome) = self.run_one(scene, shapes, &variant.values, progress).transpose() else {
+                let Some(outcome) =
+                    self.run_one(scene, shapes, &variant.values, checks, progress).transpose()
+                else {
                     return;
                 };
                 _ = variant.outcome.set(outcome);
@@ -160,23 +190,29 @@ impl Sweep {
         scene: &Scene,
         shapes: &ShapeCache,
         values: &[f32],
+        checks: Checks,
         progress: &Progress,
     ) -> Result<Option<VariantResult>, SweepError> {
         let scene = Scene::new(Arc::new(self.project_at(scene, values)?), scene.models.clone());
         let cooked = Arc::new(CookedDef::new(scene.def.clone(), &mut shapes.clone()));
         let (mut gauge, series) = (Gauge::new(&scene, &self.measure, self.during)?, self.series(&scene));
         let mut curve = Envelope::new(gauge.last_tick() / CURVE_STRETCHES + 1);
-        let last = play(cooked, &scene.project.takes, gauge.last_tick(), progress, |frame| {
-            gauge.see(frame);
-            series.inspect(|series| curve.add(series.sample(frame)));
-            true
+        let (end, mut checks, mut last) = (gauge.last_tick(), checks.of(&scene), None);
+        let played = play(cooked, &scene.project.takes, end.max(checks.last_tick()), progress, |frame| {
+            if frame.tick <= end {
+                gauge.see(frame);
+                series.inspect(|series| curve.add(series.sample(frame)));
+                last = Some(frame.clone()).filter(|_| frame.tick == end);
+            }
+            checks.see(frame) || frame.tick < end
         });
-        Ok(last.map(|frame| VariantResult {
+        Ok(played.and(last).map(|frame| VariantResult {
             measure: gauge.reading().value,
             state_hash: frame.state_hash(),
             ticks: frame.tick,
             tick_rate: scene.def.settings.tick_rate,
             curve: curve.finish(),
+            broken: checks.broken(),
         }))
     }
 }
