@@ -11,8 +11,12 @@ mod chains;
 mod clock;
 #[path = "budgets/feet.rs"]
 mod feet;
+#[path = "budgets/game.rs"]
+mod game;
 #[path = "budgets/ragdolls.rs"]
 mod ragdolls;
+#[path = "common/threads.rs"]
+mod threads;
 #[expect(dead_code, reason = "these figures are the best of several, not medians")]
 #[path = "common/verdict.rs"]
 mod verdict;
@@ -37,6 +41,7 @@ use rigyard::physics::Status;
 use rigyard::project::{Object, Project};
 use rigyard::sim::{Models, Scene, Timeline};
 
+use threads::on_one_thread;
 use verdict::judge;
 
 const TRIES: usize = 5;
@@ -52,11 +57,12 @@ fn main() -> ExitCode {
         ("seek", seek),
         ("tick", tick),
         ("chains", chains::budget),
-        ("ragdolls", ragdolls::budget),
+        ("ragdolls", || on_one_thread(ragdolls::budget)),
         ("fit", fitting),
         ("walkers", walkers::budget),
-        ("feet", feet::budget),
-        ("ways", ways::budget),
+        ("feet", || on_one_thread(feet::budget)),
+        ("ways", || on_one_thread(ways::budget)),
+        ("game", game::report),
         ("audit", audit::budgets),
     ];
     let missed = benches.iter().filter(|(name, bench)| name.contains(&wanted) && !bench()).count();

@@ -1,18 +1,22 @@
 //! How the runtime's cost grows with its work: `cargo bench --bench growth [NAME]`.
 //!
 //! Each kind of thing is laid out 200 and 2,000 times, spaced apart, and run as a game runs it, with no history.
-//! `memory` plays a million ticks with spawns and events. The exit status is 1 if a budget is missed.
+//! `mesh` opens one mesh of 200,000 triangles and one of 2 million. `memory` plays a million ticks with spawns and events. The exit status is 1 if a budget is missed.
 
 #[path = "common/clock.rs"]
 mod clock;
 #[path = "common/game.rs"]
 mod game;
+#[path = "common/grid.rs"]
+mod grid;
 #[path = "growth/kinds.rs"]
 mod kinds;
 #[path = "growth/memory.rs"]
 mod memory;
 #[path = "common/meters.rs"]
 mod meters;
+#[path = "common/threads.rs"]
+mod threads;
 #[path = "common/verdict.rs"]
 mod verdict;
 
@@ -35,9 +39,31 @@ const STRETCHES: usize = 9;
 
 fn main() -> ExitCode {
     let wanted = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
-    let kinds = Kind::ALL.into_iter().filter(|kind| kind.name().contains(&wanted));
-    let missed = kinds.filter(|&kind| !grows_in_step(kind)).count();
-    ExitCode::from(u8::from(("memory".contains(&wanted) && !memory::is_flat()) || missed > 0))
+    threads::on_one_thread(|| {
+        let kinds = Kind::ALL.into_iter().filter(|kind| kind.name().contains(&wanted));
+        let missed = kinds.filter(|&kind| !grows_in_step(kind)).count()
+            + usize::from("mesh".contains(&wanted) && !mesh_opens_in_step());
+        ExitCode::from(u8::from(("memory".contains(&wanted) && !memory::is_flat()) || missed > 0))
+    })
+}
+
+/// Rolling ground, from its file to the first tick.
+fn mesh_opens_in_step() -> bool {
+    let folder = tempfile::tempdir().expect("there is a temporary folder");
+    let paths = [317, 1001].map(|side| {
+        let ground = |at: u32| {
+            let (x, z) = ((at % side) as f32, (at / side) as f32);
+            glam::vec3(x, (x * 0.05).sin() * 3.0 + (z * 0.037).cos() * 4.0, z)
+        };
+        let path = folder.path().join(format!("{side}.glb"));
+        grid::write(&path, &Vec::from_iter((0..side * side).map(ground)), &grid::triangles(side, || false));
+        path
+    });
+    let open = |path: &std::path::PathBuf| {
+        let mut kept = None;
+        milliseconds(|| kept = Some(Simulation::new(&Asset::open(path).expect("it opens"), History::Off)))
+    };
+    report("one mesh, to open", (0..LOADS).map(|_| paths.each_ref().map(open)).collect())
 }
 
 fn grows_in_step(kind: Kind) -> bool {

@@ -1,6 +1,6 @@
 //! Our solvers against their peers, on one thread in the same run.
 //!
-//! `cargo bench --bench peers [-- [mover | tick | cloth | limb | pose] --walkers N --problems N]` prints a table for each
+//! `cargo bench --bench peers [-- [mover | tick | jolt | cloth | limb | pose] --walkers N --problems N]` prints a table for each
 //! solver, or for the one named, and then one line of JSON. The real levels are found through
 //! `RIGYARD_CORPUS`. It fails if our mover goes inside or through the level, falls short of the peer's
 //! distance, or allocates; if our cloth stretches more than the peer's or is not five times as fast; and if
@@ -12,6 +12,10 @@ mod clock;
 mod cloth;
 #[path = "common/game.rs"]
 mod game;
+#[path = "common/grid.rs"]
+mod grid;
+#[path = "peers/jolt.rs"]
+mod jolt;
 #[path = "../tests/suite/limbs/judge.rs"]
 mod judge;
 #[path = "peers/limb.rs"]
@@ -24,6 +28,8 @@ mod mover;
 mod panda;
 #[path = "peers/pose.rs"]
 mod pose;
+#[path = "common/threads.rs"]
+mod threads;
 #[path = "peers/whole_tick.rs"]
 mod whole_tick;
 
@@ -48,16 +54,29 @@ fn main() -> ExitCode {
 fn run() -> Result<bool, Box<dyn Error>> {
     let (walkers, problems) = (count("--walkers", WALKERS)?, count("--problems", PROBLEMS)?);
     let is_named = |half: &str| std::env::args().any(|argument| argument == half);
-    let runs =
-        |half: &str| is_named(half) || !["mover", "tick", "cloth", "limb", "pose"].into_iter().any(is_named);
+    let runs = |half: &str| {
+        is_named(half) || !["mover", "tick", "jolt", "cloth", "limb", "pose"].into_iter().any(is_named)
+    };
     let (mut figures, mut faults) = (serde_json::json!({}), Vec::new());
     if runs("mover") {
         let outcome = mover::compare(walkers)?;
         figures["mover_speedup"] = outcome.speedup.into();
+        figures["mover_speedup_without_autostep"] = outcome.without_autostep.into();
         faults.extend(outcome.faults);
     }
     if runs("mover") || is_named("tick") {
-        figures["character_tick_overhead"] = whole_tick::overhead(walkers)?.into();
+        let overhead =
+            threads::on_one_thread(|| whole_tick::overhead(walkers).map_err(|error| error.to_string()));
+        figures["character_tick_overhead"] = overhead?.into();
+    }
+    if runs("jolt") {
+        match std::env::var_os("RIGYARD_JOLT") {
+            Some(prefix) => figures["jolt_speedup"] = jolt::compare(prefix.as_ref(), walkers)?.into(),
+            None if is_named("jolt") => {
+                return Err("RIGYARD_JOLT must name the folder that Jolt is installed in".into());
+            }
+            None => eprintln!("RIGYARD_JOLT is not set, so no jolt_speedup"),
+        }
     }
     if runs("cloth") {
         let outcome = cloth::compare()?;

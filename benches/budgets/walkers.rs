@@ -20,19 +20,20 @@ const TICKS: Tick = 1200;
 const TICK_MS: f64 = 5.55;
 
 /// Evenly spread numbers from 0 to 1, the same on every run.
-fn spread(nth: usize) -> Vec3 {
+pub fn spread(nth: usize) -> Vec3 {
     (glam::dvec3(0.819_172_513, 0.671_043_607, 0.549_700_478) * nth as f64).fract().as_vec3()
 }
 
 /// Level floors with room for a scarab, apart from each other.
-fn starts(world: &CollisionWorld) -> Vec<Vec3> {
+pub fn starts(world: &CollisionWorld, count: usize) -> Vec<Vec3> {
     let bounds = world.cooked().level_bounds().expect("the level has colliders");
     let floor_under = |at| {
         world.cast(&Placed::point(at), Vec3::NEG_Y, 2.0, &Filter::SOLID).filter(|hit| hit.normal.y > 0.99)
     };
     let mut found: Vec<Vec3> = Vec::new();
-    for floor in
-        (0..).filter_map(|nth| floor_under(bounds.min + bounds.size() * spread(nth))).map(|hit| hit.point)
+    for floor in (0..1_000_000)
+        .filter_map(|nth| floor_under(bounds.min + bounds.size() * spread(nth)))
+        .map(|hit| hit.point)
     {
         let is_level = |x: f32, z: f32| {
             floor_under(floor + vec3(x, 1.0, z)).is_some_and(|hit| (hit.distance - 1.0).abs() < 0.01)
@@ -43,7 +44,7 @@ fn starts(world: &CollisionWorld) -> Vec<Vec3> {
         if is_open && is_wide && found.iter().all(|other| other.distance(floor) > 2.2) {
             found.push(floor);
         }
-        if found.len() == WALKERS {
+        if found.len() == count {
             break;
         }
     }
@@ -56,7 +57,7 @@ fn crowd() -> Scene {
     let (models, mut scene) = (Models::of(&course), open(&level("levels/sauerbraten_zdm2.glb")));
     let course = Scene::new(Arc::new(course), models);
     let scarab = edit::copy(&course, &[course.def.walkers[0].object]);
-    for (nth, start) in starts(Timeline::of(&scene).world().collision()).into_iter().enumerate() {
+    for (nth, start) in starts(Timeline::of(&scene).world().collision(), WALKERS).into_iter().enumerate() {
         let mut fragment = Box::new(scarab.clone());
         Arc::make_mut(&mut fragment.objects[0]).transform.position = start;
         let mut project =

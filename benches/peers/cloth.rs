@@ -1,16 +1,21 @@
 //! Our cloth against Rapier's soft body: the same grid, mass and pins, judged by the same measure.
 
 use std::error::Error;
+use std::path::Path;
 use std::sync::Arc;
 
 use glam::{Vec3, vec3};
 use rapier3d::prelude::{
     ColliderBuilder, PhysicsWorld, SoftBodyBuilder, SoftBodyMaterial, SpringCoefficients,
 };
+use rigyard::editor::Edit;
+use rigyard::editor::rigging::revised;
 use rigyard::parts::*;
+use rigyard::physics::soft::StickKind;
 use rigyard::project::{Look, Object, Project, SourcePath};
 use rigyard::sim::{Models, Scene, Timeline};
 
+use crate::grid;
 use crate::meters::Cost;
 
 const SIDE: f32 = 2.0;
@@ -20,6 +25,8 @@ const TICKS: usize = 180;
 const TURNS: usize = 5;
 const RAPIER_HERTZ: f32 = 300.0;
 const LEAST_SPEEDUP: f64 = 5.0;
+/// The share of a cell by which the inner points of an artist's mesh stray from the grid.
+const JITTER: f32 = 0.25;
 /// Above the yard's stairs, so that it lies over several steps and hangs over their side.
 const OVER_THE_STAIRS: Vec3 = vec3(-1.1, 2.0, -3.7);
 
@@ -80,19 +87,26 @@ pub fn compare() -> Result<Outcome, Box<dyn Error>> {
     // Rapier's cloth meets no air, and its diagonals are as stiff as its edges.
     let usual = SoftBody { air: 0.0, shear: SoftBody::default().stretch, ..SoftBody::default() };
     let hanging = scene(Hanging, POINTS, usual.clone())?;
-    let (mut ours, mut theirs) = (Vec::new(), Vec::new());
+    let folder = tempfile::tempdir()?;
+    let (modelled, folding) = (
+        artists_mesh(folder.path(), usual.clone())?,
+        scene(Draped, POINTS, SoftBody { self_collision: true, ..usual.clone() })?,
+    );
+    let (mut ours, mut theirs, mut artists, mut folded) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for _ in 0..TURNS {
+        artists.push(run_ours(&modelled));
+        folded.push(run_ours(&folding));
         ours.push(run_ours(&hanging));
         theirs.push(run_rapier(Hanging)?);
     }
     let ours = median(ours).printed("hanging: ours", POINTS);
     let theirs = median(theirs).printed("hanging: Rapier", POINTS);
+    let artists = median(artists).printed("hanging: ours, an artist's mesh", POINTS);
     let untethered = SoftBody { tethers: None, ..usual.clone() };
     run_ours(&scene(Hanging, POINTS, untethered)?).printed("hanging: ours, without tethers", POINTS);
     run_ours(&scene(Draped, POINTS, usual.clone())?).printed("draped: ours", POINTS);
     run_rapier(Draped)?.printed("draped: Rapier", POINTS);
-    let folding = SoftBody { self_collision: true, ..usual.clone() };
-    run_ours(&scene(Draped, POINTS, folding)?).printed("draped: ours, with self-collision", POINTS);
+    let folded = median(folded).printed("draped: ours, with self-collision", POINTS);
     for (name, points) in
         [("hanging: ours, a tenth the points", 20), ("hanging: ours, ten times the points", 202)]
     {
@@ -101,6 +115,10 @@ pub fn compare() -> Result<Outcome, Box<dyn Error>> {
 
     let (speedup, mut faults) = (theirs.milliseconds() / ours.milliseconds(), Vec::new());
     println!("ours is {speedup:.1} times as fast, hanging");
+    let [artists, folded] = [artists, folded].map(|it| it.milliseconds() / ours.milliseconds());
+    println!(
+        "against that, an artist's mesh costs {artists:.2} times as much, and draped with self-collision {folded:.1}"
+    );
     if ours.percent().into_iter().zip(theirs.percent()).any(|(ours, theirs)| ours.is_nan() || ours > theirs) {
         faults.push("our cloth stretches more than Rapier's".to_owned());
     }
@@ -144,12 +162,55 @@ fn scene(setting: Setting, points: usize, settings: SoftBody) -> Result<Scene, B
     Ok(with(SoftBody { edits: cooked_mesh.edits_for(&marks), ..settings }))
 }
 
+/// The hanging cloth from a glTF file: uneven triangles with diagonals either way, and all in a random order.
+fn artists_mesh(folder: &Path, settings: SoftBody) -> Result<Scene, Box<dyn Error>> {
+    let (random, path) = (&mut fastrand::Rng::with_seed(1), folder.join("cloth.glb"));
+    let (mut triangles, mut numbers) =
+        (grid::triangles(POINTS as u32, || random.bool()), Vec::from_iter(0..POINTS * POINTS));
+    random.shuffle(&mut numbers);
+    random.shuffle(&mut triangles);
+    triangles.iter_mut().flatten().for_each(|corner| *corner = numbers[*corner as usize] as u32);
+    let mut positions = vec![Vec3::ZERO; numbers.len()];
+    for (at, &number) in numbers.iter().enumerate() {
+        let [x, z] = [at % POINTS, at / POINTS].map(|cell| {
+            let is_inner = (1..POINTS - 1).contains(&cell);
+            cell as f32 + if is_inner { (random.f32() * 2.0 - 1.0) * JITTER } else { 0.0 }
+        });
+        positions[number] = vec3(x, 0.0, z) * SIDE / (POINTS - 1) as f32;
+    }
+    grid::write(&path, &positions, &triangles);
+    let project = Project::of_model(SourcePath::file(&path));
+    let bare = Scene::new(Arc::new(project.clone()), Models::of(&project));
+    let mesh =
+        bare.nodes.iter().find(|node| node.render_mesh.is_some()).ok_or("the file has no mesh")?.object.id;
+    let with =
+        |settings| revised(&bare, &Edit::AddPart { objects: vec![mesh], part: Part::SoftBody(settings) });
+    let loose = with(settings.clone())?;
+    let cooked_mesh = loose.def.soft_bodies[0].soft_mesh.cooked()?;
+    let mut marks = cooked_mesh.marks.clone();
+    let is_pinned =
+        |rest: Vec3| [Vec3::ZERO, Vec3::X * SIDE].iter().any(|corner| corner.distance(rest) < 1e-3);
+    marks.pins.extend(
+        cooked_mesh.net.points.iter().filter(|point| is_pinned(point.rest)).map(|point| (point.source, None)),
+    );
+    assert_eq!(marks.pins.len(), 2);
+    Ok(with(SoftBody { edits: cooked_mesh.edits_for(&marks), ..settings })?)
+}
+
 /// The whole of a world's tick is timed, with the figures that it works out for the plots.
 fn run_ours(scene: &Scene) -> Verdict {
     let (mut world, mut verdict) = (Timeline::of(scene).world().clone(), Verdict::default());
     for _ in 0..TICKS {
         verdict.cost.add(|| world.step(&[]));
-        verdict.judge(&world.soft_shapes()[0].positions);
+        let shape = &world.soft_shapes()[0];
+        let edges = shape.net.sticks.iter().filter(|stick| stick.kind == StickKind::Edge);
+        // An artist's mesh has no rows, and is judged by its own edges.
+        if scene.project.objects.iter().all(|object| object.name != "Cloth") {
+            let strains: Vec<_> = edges.map(|edge| edge.strain(&shape.positions).abs()).collect();
+            verdict.strains.push(strains.iter().sum::<f32>() / strains.len() as f32);
+        } else {
+            verdict.judge(&shape.positions);
+        }
     }
     verdict
 }
@@ -169,7 +230,9 @@ fn run_rapier(setting: Setting) -> Result<Verdict, Box<dyn Error>> {
         .material(SoftBodyMaterial { edge_softness, ..SoftBodyMaterial::default() })
         .pinned_particles([0, POINTS as u32 - 1].into_iter().filter(|_| setting == Setting::Hanging))
         .can_sleep(false);
-    let cloth = world.insert_soft_body(cloth);
+    // Hanging, its surface has nothing to hit, and would only cost the time to refit it.
+    let cloth =
+        world.insert_soft_body(if setting == Setting::Hanging { cloth.no_surface_collider() } else { cloth });
     for _ in 0..TICKS {
         verdict.cost.add(|| world.step());
         verdict.judge(&world.soft_bodies[cloth].particle_positions().collect::<Vec<_>>());

@@ -34,6 +34,8 @@ const LEAST_DISTANCE: f64 = 0.95;
 pub struct Outcome {
     /// The geometric mean over the levels.
     pub speedup: f64,
+    /// The same, against a controller that cannot climb steps.
+    pub without_autostep: f64,
     pub faults: Vec<String>,
 }
 
@@ -51,24 +53,28 @@ pub fn compare(walkers: usize) -> Result<Outcome, Box<dyn Error>> {
         "through",
         "allocations"
     );
-    let (mut speedups, mut faults) = (Vec::new(), Vec::new());
+    let (mut speedups, mut stepless_speedups, mut faults) = (Vec::new(), Vec::new(), Vec::new());
     for path in level_paths() {
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
         let level = Level::open(&path)?;
-        let [ours, theirs] = level.walk(walkers)?.map(|walks| level.judge(&walks));
-        let speedup = theirs.microseconds / ours.microseconds;
-        let both = |cell: fn(&Verdict) -> String| format!("{} / {}", cell(&ours), cell(&theirs));
-        println!(
-            "{name:<18} {:>17} {speedup:>8.1} {:>17} {:>15} {:>15} {:>15} {:>9} {:>17}",
-            both(|verdict| format!("{:.2}", verdict.microseconds)),
-            both(|verdict| verdict.moves.to_string()),
-            both(|verdict| format!("{:.2}", verdict.distance * 100.0)),
-            both(|verdict| format!("{:.2}", verdict.deepest * 1000.0)),
-            both(|verdict| verdict.inside.to_string()),
-            both(|verdict| verdict.through.to_string()),
-            both(|verdict| verdict.allocations.to_string()),
-        );
-        speedups.push(speedup);
+        let [ours, theirs, stepless] = level.walk(walkers)?.map(|walks| level.judge(&walks));
+        for (name, theirs, speedups) in
+            [(&*name, &theirs, &mut speedups), ("  without autostep", &stepless, &mut stepless_speedups)]
+        {
+            let speedup = theirs.microseconds / ours.microseconds;
+            let both = |cell: fn(&Verdict) -> String| format!("{} / {}", cell(&ours), cell(theirs));
+            println!(
+                "{name:<18} {:>17} {speedup:>8.1} {:>17} {:>15} {:>15} {:>15} {:>9} {:>17}",
+                both(|verdict| format!("{:.2}", verdict.microseconds)),
+                both(|verdict| verdict.moves.to_string()),
+                both(|verdict| format!("{:.2}", verdict.distance * 100.0)),
+                both(|verdict| format!("{:.2}", verdict.deepest * 1000.0)),
+                both(|verdict| verdict.inside.to_string()),
+                both(|verdict| verdict.through.to_string()),
+                both(|verdict| verdict.allocations.to_string()),
+            );
+            speedups.push(speedup);
+        }
         if ours.inside + ours.through > 0 {
             faults.push(format!("on {name}, {} ticks were inside and {} through", ours.inside, ours.through));
         }
@@ -82,8 +88,15 @@ pub fn compare(walkers: usize) -> Result<Outcome, Box<dyn Error>> {
             ));
         }
     }
-    let speedup = (speedups.iter().map(|speedup| speedup.ln()).sum::<f64>() / speedups.len() as f64).exp();
-    Ok(Outcome { speedup, faults })
+    Ok(Outcome {
+        speedup: geometric_mean(&speedups),
+        without_autostep: geometric_mean(&stepless_speedups),
+        faults,
+    })
+}
+
+pub fn geometric_mean(ratios: &[f64]) -> f64 {
+    (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp()
 }
 
 pub fn level_paths() -> Vec<PathBuf> {
@@ -177,14 +190,14 @@ impl Level {
         (0..count * 1000).filter_map(start).take(count).collect()
     }
 
-    /// Our walks and Rapier's. They take turns a second at a time, so that both see the same machine.
-    fn walk(&self, walkers: usize) -> Result<[Walks; 2], &'static str> {
+    /// Our walks, and Rapier's with and without autostep. They take turns a second at a time, so that all see the same machine.
+    fn walk(&self, walkers: usize) -> Result<[Walks; 3], &'static str> {
         let starts = Some(self.starts(walkers))
             .filter(|starts| starts.len() == walkers)
             .ok_or("too few clear spots")?;
         let (world, character) = (&self.cooked.def.settings, &self.character);
         let ticks = SECONDS * world.tick_rate as usize;
-        let mut walks = [(); 2].map(|()| {
+        let mut walks = [(); 3].map(|()| {
             let mut paths: Vec<_> = starts.iter().map(|&start| vec![start]).collect();
             paths.iter_mut().for_each(|path| path.reserve(ticks));
             Walks { paths, cost: Cost::default() }
@@ -205,31 +218,38 @@ impl Level {
             (states[walker].feet + lift).as_vec3()
         };
 
-        let (controller, queries) = (self.controller(), self.rapier.query_pipeline());
-        let mut falls = vec![0.0; walkers];
-        let mut theirs = |walker: usize, centre: Vec3, direction: Vec2| {
-            falls[walker] += world.gravity.y * world.dt();
-            let velocity =
-                Vec3::new(direction.x * character.speed, falls[walker], direction.y * character.speed);
-            let pose = Pose::from_translation(centre);
-            let moved = controller.move_shape(
-                world.dt(),
-                &queries,
-                &self.capsule,
-                &pose,
-                velocity * world.dt(),
-                |_| {},
-            );
-            if moved.grounded {
-                falls[walker] = 0.0;
+        let queries = &self.rapier.query_pipeline();
+        let peer = |controller: KinematicCharacterController| {
+            let mut falls = vec![0.0; walkers];
+            move |walker: usize, centre: Vec3, direction: Vec2| {
+                falls[walker] += world.gravity.y * world.dt();
+                let velocity =
+                    Vec3::new(direction.x * character.speed, falls[walker], direction.y * character.speed);
+                let pose = Pose::from_translation(centre);
+                let moved = controller.move_shape(
+                    world.dt(),
+                    queries,
+                    &self.capsule,
+                    &pose,
+                    velocity * world.dt(),
+                    |_| {},
+                );
+                if moved.grounded {
+                    falls[walker] = 0.0;
+                }
+                centre + moved.translation
             }
-            centre + moved.translation
         };
+        let (mut theirs, mut stepless) = (
+            peer(self.controller()),
+            peer(KinematicCharacterController { autostep: None, ..self.controller() }),
+        );
 
         for second in 0..SECONDS {
             let headings: Vec<_> = (0..walkers).map(|walker| heading(walker, second)).collect();
             self.walk_a_second(&mut walks[0], &headings, &mut ours);
             self.walk_a_second(&mut walks[1], &headings, &mut theirs);
+            self.walk_a_second(&mut walks[2], &headings, &mut stepless);
         }
         Ok(walks)
     }

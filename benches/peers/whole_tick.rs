@@ -18,7 +18,7 @@ use crate::mover::{Level, SECONDS, heading, level_paths};
 const STRETCH: usize = 20;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Meeting {
+pub enum Meeting {
     /// As bare moves do, so that both sides make the same moves.
     PassThrough,
     Collide,
@@ -117,17 +117,8 @@ struct Game {
 
 impl Game {
     fn new(level: &Path, feet: &[Vec3], meeting: Meeting) -> Result<Self, Box<dyn Error>> {
-        let (mut project, layer) = (Project::of_model(SourcePath::file(level)), LayerName::from("Walkers"));
-        let ignores = Vec::from_iter((meeting == Meeting::PassThrough).then(|| layer.clone()));
-        project.layers.push(Layer { ignores, ..Layer::named(layer.clone()) });
-        let character = Part::Character(Character { layer, ..Character::default() });
-        let name = |nth: usize| format!("Walker {nth}");
-        feet.iter()
-            .enumerate()
-            .for_each(|(nth, &at)| _ = add(&mut project, &name(nth), at, vec![character.clone()]));
-        let world = Simulation::new(&Asset::open(Saved::new(&project).path())?, History::Off);
-        let walkers = (0..feet.len()).filter_map(|nth| Some((nth, world.find(&name(nth))?))).collect();
-        Ok(Self { world, walkers, tally: Tally::default() })
+        let (world, walkers) = populated(level, feet, meeting)?;
+        Ok(Self { world, walkers: walkers.into_iter().enumerate().collect(), tally: Tally::default() })
     }
 
     fn walk(&mut self, headings: &[Vec2], bottom: f32) -> Result<(), Box<dyn Error>> {
@@ -144,4 +135,23 @@ impl Game {
         }
         Ok(())
     }
+}
+
+/// A level with a default character at each place.
+pub fn populated(
+    level: &Path,
+    feet: &[Vec3],
+    meeting: Meeting,
+) -> Result<(Simulation, Vec<Handle>), Box<dyn Error>> {
+    let (mut project, layer) = (Project::of_model(SourcePath::file(level)), LayerName::from("Walkers"));
+    let ignores = Vec::from_iter((meeting == Meeting::PassThrough).then(|| layer.clone()));
+    project.layers.push(Layer { ignores, ..Layer::named(layer.clone()) });
+    let character = Part::Character(Character { layer, ..Character::default() });
+    let name = |nth: usize| format!("Walker {nth}");
+    feet.iter()
+        .enumerate()
+        .for_each(|(nth, &at)| _ = add(&mut project, &name(nth), at, vec![character.clone()]));
+    let world = Simulation::new(&Asset::open(Saved::new(&project).path())?, History::Off);
+    let walkers = (0..feet.len()).filter_map(|nth| world.find(&name(nth))).collect();
+    Ok((world, walkers))
 }

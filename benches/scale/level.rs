@@ -81,22 +81,7 @@ fn glb(tiles: usize, corner: impl Fn(usize) -> Vec3) -> Vec<u8> {
         "meshes": meshes, "materials": Vec::from_iter((0..MATERIALS).map(material)), "accessors": accessors,
         "bufferViews": views, "buffers": [{"byteLength": bytes.len()}],
     });
-    let mut text = document.to_string().into_bytes();
-    text.resize(text.len().next_multiple_of(4), b' ');
-    let length = |count: usize| (count as u32).to_le_bytes();
-    let whole = length(28 + text.len() + bytes.len());
-    [
-        b"glTF",
-        &length(2)[..],
-        &whole,
-        &length(text.len()),
-        b"JSON",
-        &text,
-        &length(bytes.len()),
-        b"BIN\0",
-        &bytes,
-    ]
-    .concat()
+    rigyard::model::glb(&document, &bytes).expect("it fits")
 }
 
 /// The same level with instances of a prefab of three blockouts. Gives its path.
