@@ -116,9 +116,9 @@ mod tests {
 
     #[test]
     fn every_key_in_the_table_is_a_real_key_and_has_one_action() {
-        let chords: Vec<_> = Action::all().into_iter().flat_map(|action| action.entry().keys).collect();
-        let parsed: std::collections::HashSet<_> =
-            chords.iter().map(|chord| parse(chord).expect(chord)).collect();
-        assert_eq!(parsed.len(), chords.len());
+        let mut taken = std::collections::HashSet::new();
+        for chord in Action::all().into_iter().flat_map(|action| action.entry().keys) {
+            assert!(taken.insert(parse(chord).expect(chord)), "{chord} has two actions");
+        }
     }
 }

@@ -63,7 +63,7 @@ impl CollisionAction {
             Self::FitLevel => (
                 "Fit the whole level",
                 "Gives each mesh its best fit, now and after each new export. Rules and hand edits win",
-                &["Shift+B"],
+                &["Ctrl+F"],
             ),
             Self::ShowPanel => ("Show collision", "Brings the Collision panel to the front", &[]),
             Self::Remove => (

@@ -46,11 +46,11 @@ impl LevelTool {
     pub(crate) fn entry(self) -> Entry {
         let (label, help, keys): (_, _, &[_]) = match self {
             Self::Draw(Drawn::Box) => {
-                ("Draw a box", "Drag its base on any surface, then click at its height", &["N"])
+                ("Draw a box", "Drag its base on any surface, then click at its height", &["D"])
             }
             Self::Draw(Drawn::Wall) => ("Draw a wall", "Drag along the floor from one end to the other", &[]),
             Self::Draw(Drawn::Room) => {
-                ("Draw a room", "Drag its outline. It shares the walls that are there already", &["Shift+N"])
+                ("Draw a room", "Drag its outline. It shares the walls that are there already", &["Shift+D"])
             }
             Self::Draw(Drawn::Stairs) => {
                 ("Draw stairs", "Drag their base from the foot to the top, then click at their height", &[])
@@ -65,7 +65,7 @@ impl LevelTool {
             Self::Cut(OpeningKind::Window) => {
                 ("Cut a window", "Click a blockout wall, or drag the opening's size on it", &[])
             }
-            Self::Ruler => ("Ruler", "Drag between two points to measure", &["U"]),
+            Self::Ruler => ("Ruler", "Drag between two points to measure", &["Shift+M"]),
             Self::Array => {
                 ("Array", "Set the counts, click where the last copy goes, and press Enter", &["Shift+A"])
             }

@@ -125,8 +125,10 @@ pub fn samples() -> Vec<Exported> {
 #[test]
 fn a_clip_has_the_models_own_nodes_at_rest_and_nothing_of_the_level() {
     let scene = scene_of(example("Humanoid"));
-    let clip =
-        Clip::of(&scene, &ClipSettings { name: "Walk".to_owned(), keep_clips: true, cloth_bones: 0, ..over(&scene, 0, 30) });
+    let clip = Clip::of(
+        &scene,
+        &ClipSettings { name: "Walk".to_owned(), keep_clips: true, cloth_bones: 0, ..over(&scene, 0, 30) },
+    );
     let original = Reader::open(&repository("assets/humanoid.glb"));
     assert_eq!(clip.file.parents.len(), original.parents.len());
     for (node, json) in original.json["nodes"].as_array().unwrap().iter().enumerate() {

@@ -36,7 +36,7 @@ fn two_rooms_a_doorway_stairs_twenty_pillars_and_ten_doors_take_under_forty_acti
     let (window, folder) = (&mut Window::empty(), tempfile::tempdir().unwrap());
     window.look_at(vec3(2.0, 0.0, 0.0), 34.0, -1.1);
     let steps: &[&dyn Fn(&mut Window)] = &[
-        &|it| it.chord(Modifiers::SHIFT, Key::N),
+        &|it| it.chord(Modifiers::SHIFT, Key::D),
         &|it| it.drag_in_world(vec3(-12.0, 0.0, -8.0), vec3(2.0, 0.0, 8.0)),
         &|it| it.drag_in_world(vec3(2.05, 0.0, -8.0), vec3(16.0, 0.0, 8.0)),
         &|it| it.command("Cut a doorway"),
@@ -92,7 +92,7 @@ fn two_rooms_a_doorway_stairs_twenty_pillars_and_ten_doors_take_under_forty_acti
 fn a_level_is_fitted_listed_ruled_and_edited_by_hand() {
     let art = Art::of(&[plain("Table", Vec3::ZERO, table()), plain("Fern.001", Vec3::X * 4.0, table())]);
     let mut window = Window::of(&art.editor.scene().project);
-    window.chord(Modifiers::SHIFT, Key::B);
+    window.chord(Modifiers::COMMAND, Key::F);
     window.settle();
     assert!(window.shows("Table · 5, Box, Level fit, 0, 0.0 cm, 0.0 cm"));
     window.click("Fern.001");
