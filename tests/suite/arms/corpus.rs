@@ -3,7 +3,7 @@
 use glam::{Vec3, vec3};
 use rigyard::analysis::problems;
 use rigyard::parts::*;
-use rigyard::physics::ik::LimbStatus;
+
 use rigyard::project::{Project, SourcePath};
 
 use super::fixtures::*;
@@ -94,7 +94,10 @@ fn assert_reaches(file: &str, clip: Option<&str>, beyond: f32) {
         assert!(miss < reach * 5e-3, "{file}: {:?} by {:?}, {miss} m off", report.status, report.blocker);
     }
     assert_calm(&mut run, arms[0], 140..=200);
-    assert!(arms.iter().all(|&arm| run.limb(360, arm).status == LimbStatus::Following), "{file}");
+    for arm in arms {
+        let off = run.tip(360, arm).distance(still.tip(360, arm));
+        assert!(off < reach * 0.01, "{file}: a hand came back {off} m from where it would have been");
+    }
 }
 
 #[test]
