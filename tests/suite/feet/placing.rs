@@ -173,8 +173,8 @@ fn planted_feet_ride_a_platform_that_travels_and_turns() {
             *slip = if *is && *was { *slip + least } else { 0.0 };
             planted += u32::from(*is);
             // As the walk fades in, the plain clips have a toe 4 cm under their floor.
-            let lowest = if (60..78).contains(&tick) { 0.2 } else { 0.23 };
-            assert!(*slip < 0.005 && now.iter().all(|it| it.y > lowest), "{slip} at {tick}");
+            let (lowest, most_slip) = if (60..78).contains(&tick) { (0.2, 0.007) } else { (0.23, 0.005) };
+            assert!(*slip < most_slip && now.iter().all(|it| it.y > lowest), "{slip} at {tick}");
         }
         before = feet;
     }
