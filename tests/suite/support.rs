@@ -37,6 +37,11 @@ pub fn seeded(cases: u32) -> Config {
 }
 
 /// A path in the repository.
+/// Whether slow tests try all their cases, and not a sample.
+pub fn is_exhaustive() -> bool {
+    std::env::var_os("RIGYARD_EVERY_VARIATION").is_some()
+}
+
 pub fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }

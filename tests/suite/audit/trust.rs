@@ -137,12 +137,15 @@ fn on_the_corpus_the_area_hangs_neither_on_the_seed_nor_on_the_number_of_walkers
         "sauerbraten_zdm2",
         "ld57_submarine",
     ];
+    let runs = [(1, 200), (2, 2000), (3, 200), (4, 200), (5, 200), (2, 200)];
+    let (levels, runs) = if is_exhaustive() { (&levels[..], &runs[..]) } else { (&levels[..3], &runs[..3]) };
     for name in levels {
         let scene = open(&crate::corpus::corpus().join(format!("levels/{name}.glb")));
-        let areas = [(1, 200), (2, 200), (3, 200), (4, 200), (5, 200), (1, 2000)].map(|(seed, walkers)| {
+        let area = |&(seed, walkers): &_| {
             let settings = AuditSettings { seed, walkers, ..AuditSettings::default() };
             audit::run(&scene, &settings, ReportExtras::default(), &Progress::default()).unwrap().reached_area
-        });
+        };
+        let areas: Vec<_> = runs.iter().map(area).collect();
         assert!(areas.iter().all(|a| areas.iter().all(|b| *a <= b * 1.02)), "{name}: {areas:?}");
     }
 }

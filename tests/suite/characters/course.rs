@@ -71,7 +71,7 @@ const VARIATIONS: [Variation; 15] = [
 ];
 
 fn variations() -> Vec<Variation> {
-    if std::env::var_os("RIGYARD_EVERY_VARIATION").is_none() {
+    if !crate::support::is_exhaustive() {
         return VARIATIONS.to_vec();
     }
     let variation = |index: usize| Variation {

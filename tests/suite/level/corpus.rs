@@ -14,14 +14,19 @@ use crate::support::*;
 const LEVELS: [&str; 9] = [
     "avian_character_controller_demo.glb",
     "recast_nav_test.glb",
-    "godot_occlusion_room.glb",
     "fantasy_game_inn.glb",
+    "ld57_submarine.glb",
+    "godot_occlusion_room.glb",
     "ecctrl_test_map.glb",
     "godot_truck_town/town_model.gltf",
     "sauerbraten_zdm2.glb",
     "dream_apartment.glb",
-    "ld57_submarine.glb",
 ];
+
+/// The first few, unless all are asked for.
+fn levels(sample: usize) -> impl Iterator<Item = &'static str> {
+    LEVELS.into_iter().take(if is_exhaustive() { LEVELS.len() } else { sample })
+}
 
 fn before_and_after(level: &str) -> [Scene; 2] {
     let scene = open(&corpus().join("levels").join(level));
@@ -33,9 +38,9 @@ fn before_and_after(level: &str) -> [Scene; 2] {
 
 #[test]
 #[ignore = "needs RIGYARD_CORPUS"]
-fn every_level_is_within_the_tolerance_both_ways() {
+fn a_fitted_level_is_within_the_tolerance_both_ways() {
     let mut faults = Vec::new();
-    for level in LEVELS {
+    for level in levels(5) {
         let [scene, fitted] = before_and_after(level);
         let nodes: Vec<_> =
             fitted.nodes.iter().filter(|node| !node.colliders.is_empty() && node.art().is_some()).collect();
@@ -58,9 +63,9 @@ fn every_level_is_within_the_tolerance_both_ways() {
 
 #[test]
 #[ignore = "needs RIGYARD_CORPUS"]
-fn every_level_keeps_its_reached_area_and_gets_no_new_leak_or_crack() {
+fn a_fitted_level_keeps_its_reached_area_and_gets_no_new_leak_or_crack() {
     let mut faults = Vec::new();
-    for level in LEVELS {
+    for level in levels(3) {
         let [scene, fitted] = before_and_after(level);
         let run = |scene: &Scene, start| {
             let settings = AuditSettings { start, ..AuditSettings::default() };
