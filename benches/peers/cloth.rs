@@ -221,7 +221,9 @@ fn run_rapier(setting: Setting) -> Result<Verdict, Box<dyn Error>> {
     let cooked = timeline.world().cooked();
     for collider in cooked.colliders() {
         let pose = cooked.def.colliders[collider.0].mount.pose;
-        world.insert_collider(ColliderBuilder::new(cooked.shape(collider).clone()).position(pose), None);
+        let shape =
+            cooked.def.colliders[collider.0].solid.shape_on_body().ok_or("a collider has no shape")?;
+        world.insert_collider(ColliderBuilder::new(shape).position(pose), None);
     }
     let (corner, step) = (OVER_THE_STAIRS - vec3(SIDE, 0.0, SIDE) * 0.5, SIDE / (POINTS - 1) as f32);
     let edge_softness = SpringCoefficients::new(RAPIER_HERTZ, 1.0);

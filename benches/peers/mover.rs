@@ -157,7 +157,10 @@ impl Level {
         let mut rapier = PhysicsWorld::default();
         for collider in cooked.colliders() {
             let pose = cooked.def.colliders[collider.0].mount.pose;
-            rapier.insert_collider(ColliderBuilder::new(cooked.shape(collider).clone()).position(pose), None);
+            // With the normals of its edges, as Rapier advises for a level.
+            let shape =
+                cooked.def.colliders[collider.0].solid.shape_on_body().ok_or("a collider has no shape")?;
+            rapier.insert_collider(ColliderBuilder::new(shape).position(pose), None);
         }
         rapier.step();
         let character = Character::default();

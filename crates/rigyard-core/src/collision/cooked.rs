@@ -14,15 +14,27 @@ use super::BodyState;
 use super::mass::{BARE_BODY_RADIUS, mass_of, with_settings};
 use crate::geometry::{Bounds, Pose, QuickMap, tree_of};
 use crate::parts::{InstanceId, ObjectId};
-use crate::{BodyIndex, ColliderIndex, LayerMask, Motion, Mount, Rows, WorldDef};
+use crate::{BodyIndex, ColliderDef, ColliderIndex, LayerMask, Motion, Mount, Rows, WorldDef};
 
 /// The shapes of the last definition that was cooked, so that an edit to one collider does not rebuild the level.
 #[derive(Clone, Default)]
-pub struct ShapeCache(HashMap<u64, Option<SharedShape>>);
+pub struct ShapeCache(HashMap<ShapeKey, Option<SharedShape>>);
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct ShapeKey {
+    solid: u64,
+    is_on_body: bool,
+}
+
+impl ShapeKey {
+    fn of(collider: &ColliderDef) -> Self {
+        Self { solid: collider.solid.key(), is_on_body: collider.mount.body.is_some() }
+    }
+}
 
 impl ShapeCache {
     pub fn of(cooked: &CookedDef) -> Self {
-        let keys = cooked.def.colliders.iter().map(|collider| collider.solid.key());
+        let keys = cooked.def.colliders.iter().map(ShapeKey::of);
         Self(keys.zip(cooked.shapes.iter().cloned()).collect())
     }
 }
@@ -80,12 +92,13 @@ pub struct ObjectRows {
 
 impl CookedDef {
     pub fn new(def: Arc<WorldDef>, cache: &mut ShapeCache) -> Self {
-        let keys: Vec<u64> = def.colliders.iter().map(|collider| collider.solid.key()).collect();
+        let keys: Vec<_> = def.colliders.iter().map(ShapeKey::of).collect();
         let solids: HashMap<_, _> =
             keys.iter().zip(&def.colliders).map(|(&key, collider)| (key, &collider.solid)).collect();
         let known = &cache.0;
-        let shape = |(key, solid): (u64, &crate::geometry::Solid)| {
-            (key, known.get(&key).cloned().unwrap_or_else(|| solid.shape()))
+        let shape = |(key, solid): (ShapeKey, &crate::geometry::Solid)| {
+            let cook = || if key.is_on_body { solid.shape_on_body() } else { solid.shape() };
+            (key, known.get(&key).cloned().unwrap_or_else(cook))
         };
         cache.0 = crate::parallel::map(solids, shape).into_iter().collect();
 

@@ -106,6 +106,16 @@ impl Solid {
     /// The shape that queries and contacts use. `None` when nothing is left of it, as with a hull of
     /// points on one line, or when it is too large for the solver.
     pub fn shape(&self) -> Option<SharedShape> {
+        self.shape_with(TriMeshFlags::empty())
+    }
+
+    /// The same for a body. Rapier makes its contacts, and needs the normals of a mesh's edges, which take five
+    /// times as long to work out as all the rest.
+    pub fn shape_on_body(&self) -> Option<SharedShape> {
+        self.shape_with(TriMeshFlags::FIX_INTERNAL_EDGES_TWO_SIDED)
+    }
+
+    fn shape_with(&self, flags: TriMeshFlags) -> Option<SharedShape> {
         let bounds = self.bounds().non_empty()?;
         let is_in_reach = bounds.min.abs().max(bounds.max.abs()).cmplt(Vec3::splat(MAX_REACH)).all();
         if !is_in_reach || bounds.size().max_element() <= 0.0 {
@@ -125,7 +135,7 @@ impl Solid {
             }
             Self::Triangles { .. } => {
                 let welded = self.surface().welded();
-                let flags = TriMeshFlags::FIX_INTERNAL_EDGES_TWO_SIDED;
+
                 SharedShape::trimesh_with_flags(welded.positions, welded.triangles, flags).ok()?
             }
         })
