@@ -108,6 +108,30 @@ typedef enum {
   RIGYARD_SHAPE_KIND_CONE = 4,
 } RigyardShapeKind;
 
+// A part of a tick.
+typedef enum {
+  // Input, rules, zones, triggers, probes and events.
+  RIGYARD_STAGE_LOGIC = 0,
+  // Sampling clips, and writing the finished poses.
+  RIGYARD_STAGE_CLIPS = 1,
+  // Their moves, and finding their way.
+  RIGYARD_STAGE_CHARACTERS = 2,
+  // Rigid bodies and joints, those of ragdolls included.
+  RIGYARD_STAGE_BODIES = 3,
+  // Foot placement, and the gaits of walkers.
+  RIGYARD_STAGE_FEET = 4,
+  // IK limbs, the legs of walkers included.
+  RIGYARD_STAGE_LIMBS = 5,
+  // Heads and spines that turn to a target.
+  RIGYARD_STAGE_LOOK_AT = 6,
+  // Their drives, and the poses that they give.
+  RIGYARD_STAGE_RAGDOLLS = 7,
+  // Spring bones.
+  RIGYARD_STAGE_SPRINGS = 8,
+  // Cloth, rope and jelly.
+  RIGYARD_STAGE_SOFT_BODIES = 9,
+} RigyardStage;
+
 // A project or a model, read and ready to simulate.
 typedef struct {
   // Opaque.
@@ -555,6 +579,12 @@ RigyardResult rigyard_spawn(RigyardSimulation simulation, RigyardPrefab prefab, 
 
 // Removes a copy in the next step, by the handle that `rigyard_spawn` gave.
 RigyardResult rigyard_despawn(RigyardSimulation simulation, RigyardObject copy);
+
+// Has each step time its stages, which changes no result.
+RigyardResult rigyard_time_stages(RigyardSimulation simulation, bool on);
+
+// How long a `RigyardStage` took in the last step. Zero unless stages are timed.
+RigyardResult rigyard_stage_time(RigyardSimulation simulation, uint32_t stage, double *seconds);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -16,4 +16,5 @@ pub mod poses;
 pub mod queries;
 pub mod simulations;
 pub mod spawning;
+pub mod timing;
 pub mod values;

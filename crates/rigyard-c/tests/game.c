@@ -327,8 +327,15 @@ int main(int argc, char **argv) {
     drop_a_sheet();
     set_a_flag();
     misuse(world, crate, despawned);
-    // A call that was refused has left nothing for this step to do.
+    // A call that was refused has left nothing for this step to do, and timing it changes nothing.
+    double seconds;
+    OK(rigyard_stage_time(world, RIGYARD_STAGE_CHARACTERS, &seconds));
+    CHECK(seconds == 0);
+    OK(rigyard_time_stages(world, true));
     OK(rigyard_step(world));
+    OK(rigyard_stage_time(world, RIGYARD_STAGE_CHARACTERS, &seconds));
+    CHECK(seconds > 0);
+    GIVES(BAD_ARGUMENT, rigyard_stage_time(world, 99, &seconds));
     RigyardVec3 hand = read_bones(world);
 
     uint64_t hash;
