@@ -59,7 +59,7 @@ impl Addition {
     }
 
     /// A rig that has a part of this kind has the addition.
-    pub(super) fn mark(self) -> PartKind {
+    pub(crate) fn mark(self) -> PartKind {
         match self {
             Self::Feet => PartKind::Feet,
             Self::Look => PartKind::LookAt,

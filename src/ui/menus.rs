@@ -39,6 +39,16 @@ pub(crate) fn icon_button(ui: &mut Ui, cx: &mut Cx, action: Action) -> Response 
     add(ui, cx, action, button).accessible_name(action.entry().label)
 }
 
+/// A button that drops a menu.
+pub(crate) fn of_actions(ui: &mut Ui, cx: &mut Cx, title: &str, actions: impl IntoIterator<Item = Action>) {
+    let list: Vec<_> = actions.into_iter().map(MenuItem::Action).collect();
+    let button = Button::new(title).right_text(icons::text(icons::ICON_EXPAND_MORE));
+    egui::containers::menu::MenuButton::from_button(button)
+        .ui(ui, |ui| items(ui, cx, &list))
+        .0
+        .accessible_name(title);
+}
+
 pub(crate) fn items(ui: &mut Ui, cx: &mut Cx, list: &[MenuItem]) {
     ui.spacing_mut().item_spacing.y = 1.0;
     for item in list {

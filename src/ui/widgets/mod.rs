@@ -151,7 +151,7 @@ pub(crate) struct SectionHeading<'a> {
 impl SectionHeading<'_> {
     /// Draws the heading, with `buttons` at its right, and says whether it is open.
     pub(crate) fn heading(&self, ui: &mut Ui, buttons: impl FnOnce(&mut Ui)) -> bool {
-        let (id, colours) = (Id::unique(("section", self.title)), Colours::of(ui.ctx()));
+        let (id, colours) = (Id::unique(("section", self.title, self.starts_open)), Colours::of(ui.ctx()));
         let mut open = ui.data(|data| data.get_temp(id)).unwrap_or(self.starts_open);
         ui.add_space(5.0);
         let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW + 2.0), Sense::click());

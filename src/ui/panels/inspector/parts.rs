@@ -88,6 +88,11 @@ pub(crate) fn show(ui: &mut Ui, cx: &mut Cx, nodes: &[&SceneNode]) {
     materials.into_iter().for_each(|name| _ = ui.push_id(name, |ui| material(ui, cx, nodes, name)));
 }
 
+/// With this many kinds of part, such as a rigged character has, the sections start folded, so that all are in view.
+fn is_crowded(node: &SceneNode) -> bool {
+    node.object.indexed_parts().filter(|(which, _)| which.nth == 0).count() > 3
+}
+
 fn section(ui: &mut Ui, cx: &mut Cx, nodes: &[&SceneNode], which: PartRef, parts: &[Part]) {
     let scene = cx.editor.scene();
     let mut title = widgets::humanised(which.kind.name());
@@ -102,7 +107,7 @@ fn section(ui: &mut Ui, cx: &mut Cx, nodes: &[&SceneNode], which: PartRef, parts
         title: &title,
         icon: style.icon,
         tint,
-        starts_open: which.nth < 3 || cx.editor.shaping().is_some(),
+        starts_open: (which.nth < 3 && !is_crowded(nodes[0])) || cx.editor.shaping().is_some(),
     };
     let open = section.heading(ui, |ui| {
         if widgets::small_icon(ui, icons::ICON_CLOSE, &format!("Remove {}", title.to_lowercase())).clicked() {
@@ -177,7 +182,7 @@ fn material(ui: &mut Ui, cx: &mut Cx, nodes: &[&SceneNode], name: &MaterialName)
         title: &title,
         icon: icons::ICON_TEXTURE,
         tint: theme::srgb(material.colour),
-        starts_open: true,
+        starts_open: !is_crowded(nodes[0]),
     })
     .heading(ui, |_| {})
     {

@@ -24,21 +24,13 @@ pub(crate) fn show(ui: &mut Ui, cx: &mut Cx, node: &SceneNode) {
         for action in RagdollAction::MODES.map(Action::Ragdoll).into_iter().chain([Action::Use(Tool::Poke)]) {
             menus::text_button(ui, cx, action);
         }
-    });
-    ui.horizontal_wrapped(|ui| {
-        for action in RagdollAction::TESTS.map(Action::Ragdoll) {
-            if action != Action::Ragdoll(RagdollAction::UnloadThrow)
-                || cx.editor.why_disabled(action).is_none()
-            {
-                menus::text_button(ui, cx, action);
-            }
-        }
+        menus::of_actions(ui, cx, "Tests", RagdollAction::TESTS.map(Action::Ragdoll));
+        bodies(ui, cx, ragdoll);
     });
     findings(ui, cx, ragdoll);
     let own = node.body.map(|body| &scene.def.bodies[body.0]).filter(|it| it.object == node.object.id);
-    match own.and_then(|it| it.ragdoll) {
-        Some(place) => pairs(ui, cx, ragdoll, place),
-        None => bodies(ui, cx, ragdoll),
+    if let Some(place) = own.and_then(|it| it.ragdoll) {
+        pairs(ui, cx, ragdoll, place);
     }
 }
 

@@ -7,7 +7,7 @@ use super::{heading, wide};
 use crate::editor::limbs::{is_bone, limited_joint};
 use crate::editor::{Action, Edit, Intent, Overlay, Tool};
 use crate::parts::field::Choice;
-use crate::parts::{Bone, BoneHinge, BoneJoint, BoneTwist, Part};
+use crate::parts::{Bone, BoneHinge, BoneJoint, BoneTwist, Part, PartKind};
 use crate::sim::SceneNode;
 use crate::ui::widgets::{self, fields};
 use crate::ui::{Cx, icons, menus};
@@ -38,17 +38,7 @@ pub(crate) fn show(ui: &mut Ui, cx: &mut Cx, node: &SceneNode) {
                 counted(model.clips.len(), "clip", "clips")
             ),
         );
-        ui.horizontal_wrapped(|ui| {
-            let rigging = [RigAction::FindRoles].into_iter().chain(RigAction::additions()).map(Action::Rig);
-            for action in rigging.chain([
-                Action::Animate,
-                Action::Use(Tool::PickLimb),
-                Action::MakeWalker,
-                Action::FitBones,
-            ]) {
-                menus::text_button(ui, cx, action);
-            }
-        });
+        next_steps(ui, cx, node);
     }
     if let (Some(limb), Some(run)) = (limb, staging.run) {
         fields::labelled(ui, "Status", "", 0.0, |ui| {
@@ -82,4 +72,28 @@ pub(crate) fn show(ui: &mut Ui, cx: &mut Cx, node: &SceneNode) {
             }
         });
     }
+}
+
+/// A button for each thing that the rig does not have yet, and a menu of the rest.
+fn next_steps(ui: &mut Ui, cx: &mut Cx, node: &SceneNode) {
+    let scene = cx.editor.scene();
+    let model = cx.editor.selected_rig().unwrap_or(node.object.id);
+    let is_missing = |kind| {
+        let mut parts = scene.subtree(model).iter().flat_map(|node| &node.object.parts);
+        parts.all(|part| part.kind() != kind)
+    };
+    let is_next = |action: &Action| match *action {
+        Action::Rig(RigAction::Add(addition)) => is_missing(addition.mark()),
+        Action::Animate => is_missing(PartKind::Animator),
+        Action::MakeWalker => is_missing(PartKind::Walker) && is_missing(PartKind::Feet),
+        Action::Rig(RigAction::Swing) => node.is_joint,
+        _ => false,
+    };
+    let rigging = RigAction::additions().chain([RigAction::FindRoles]).map(Action::Rig);
+    let others = [Action::Animate, Action::MakeWalker, Action::Use(Tool::PickLimb), Action::FitBones];
+    let (next, rest): (Vec<_>, Vec<_>) = rigging.chain(others).partition(is_next);
+    ui.horizontal_wrapped(|ui| {
+        next.into_iter().for_each(|action| _ = menus::text_button(ui, cx, action));
+        menus::of_actions(ui, cx, "Rig tools", rest);
+    });
 }
