@@ -17,6 +17,7 @@ const SPOILERS: &[(&str, &str, &str, f32, &str)] = &[
     ("Audit", "Tester", "character.jump", 8.0, "sound"),
     ("Limbs", "Steer limb", "limb.avoidance.look_ahead", 0.04, "steering"),
     ("Vault", "Hero", "character.jump", 1.0, "findings"),
+    ("Blockout", "Character", "character.speed", 1.0, "crosses"),
 ];
 
 #[test]
