@@ -53,6 +53,9 @@ pub fn pack(scene: &Scene, name: &str, folder: &Path) -> Result<ExportReport, Ex
     .map_err(failed)?;
 
     let (mut project, mut names, mut notes) = ((*scene.project).clone(), Names::default(), Notes::default());
+    if project.baseline.take().is_some() {
+        notes.add("the baseline is left out of the pack", name);
+    }
     let mut linked: HashMap<PathBuf, String> = HashMap::new();
     for source in &mut project.sources {
         let SourcePath::File(path) = &source.path else { continue };

@@ -8,6 +8,7 @@ mod memory;
 mod recording;
 mod separation;
 mod spawning;
+mod threads;
 
 use glam::{Mat4, Vec3};
 use rigyard::parts::*;

@@ -93,3 +93,20 @@ fn a_drag_is_shown_with_the_seconds_after_the_playhead() {
     }
     assert!(editor.document().in_gesture() && editor.transport().playhead == 290);
 }
+
+#[test]
+fn a_baseline_is_saved_with_the_project_and_pinning_it_can_be_undone() {
+    let fall = Fall::new();
+    let mut editor = pinned(&fall);
+    editor.apply(bouncy());
+    let text = rigyard::project::to_ron(&project_of(&editor));
+    let mut reopened = editor_of(&rigyard::project::from_ron(&text).unwrap());
+    settle(&mut reopened);
+    assert_eq!(said(&reopened), ["Material Default bounce: 0 > 0.5"]);
+    let Parted::At(parting) = reopened.baseline().unwrap().parted else { panic!("the runs do not part") };
+    assert_near(parting.tick as f32 * TICK, fall_time(10.0), 2.0 * TICK);
+
+    assert_eq!(undo_all(&mut editor), 2);
+    settle(&mut editor);
+    assert!(editor.baseline().is_none());
+}

@@ -83,3 +83,17 @@ fn the_csv_has_a_column_for_every_signal_and_rows_for_probes_when_asked() {
     assert_eq!((&*rows[1]["object"], &*rows[1]["x"]), ("Ray", ""));
     assert_near(rows[1]["probe_distance"].parse().unwrap(), 1.0, 1e-4);
 }
+
+#[test]
+fn a_sweep_names_the_checks_that_each_variant_breaks() {
+    let mut fall = Fall::new();
+    // It lands after 1.43 s, and at twice the gravity after 1.01 s. The sweep's own measure ends sooner than either.
+    fall.check(Measure::TimeUntil(fall.when(Happening::Touches(None))), [0.0, 2.0], Bound::AtMost(1.2));
+    let words =
+        "sweep fall.ron --vary Ball body.gravity_factor 1 2 2 --measure lowest Ball vy --to 0.5 --checks";
+    let out = rigyard(saved(&fall).path(), &words.split(' ').collect::<Vec<_>>()).out;
+    let mut csv = csv::Reader::from_reader(out.as_bytes());
+    assert_eq!(&csv.headers().unwrap()[4], "broken_checks");
+    let rows: Vec<(f32, f32, u32, String, String)> = csv.deserialize().map(Result::unwrap).collect();
+    assert_eq!(rows.iter().map(|it| (it.2, &*it.4)).collect::<Vec<_>>(), [(30, "Check 1"), (30, "")]);
+}

@@ -189,3 +189,21 @@ fn a_walker_of_format_1_still_walks_as_it_walked() {
     assert_near(walk.report(240).body_height, 0.75, 1e-3);
     assert_eq!(walk.def().legs.iter().map(|leg| leg.phase).collect::<Vec<_>>(), [0.1, 0.6]);
 }
+
+#[test]
+fn a_sweep_of_one_leg_turns_the_opposite_leg_too() {
+    use rigyard::analysis::knob::Knob;
+    use rigyard::editor::tuning::{Sweep, SweepAxis};
+    let editor = hexapod();
+    let (scene, [left, right]) =
+        (editor.scene(), ["Left front leg", "Right front leg"].map(|it| named(&editor, it)));
+    let leg = rigyard::project::Target::Part(vec![left], PartRef { kind: PartKind::Leg, nth: 0 });
+    let knob = Knob::all_of(scene, &leg).into_iter().find(|it| it.key() == "leg.phase").unwrap();
+    let sweep = Sweep {
+        axes: vec![SweepAxis { knob, from: 0.6, to: 0.7, steps: 2 }],
+        measure: Measure::Mean(Trace { object: WALKER, signal: "speed".to_owned() }),
+        during: Span::first(1.0),
+    };
+    let varied = scene.revised(sweep.project_at(scene, &[0.7]).unwrap().into());
+    assert_eq!([left, right].map(|it| varied.node(it).unwrap().object.leg().unwrap().phase), [0.7, 0.2]);
+}

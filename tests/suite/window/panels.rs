@@ -5,6 +5,7 @@ use rigyard::parts::*;
 
 use super::*;
 use crate::editor::{hash, undo_all};
+use crate::support::assert_close;
 
 fn radius(window: &Window, name: &str) -> f32 {
     let Shape::Sphere(sphere) = &window.object(name).colliders().next().unwrap().shape else {
@@ -108,6 +109,7 @@ fn a_click_on_a_plot_the_timeline_or_an_event_seeks() {
         (window.editor().transport().playhead, window.editor().selection()),
         (event.tick, &[ball, event.b][..])
     );
+    assert_close(window.editor().camera().pivot, crate::editor::place_of(window.editor(), ball), 0.05);
     window.panel("Contacts");
     assert!(window.shows(&format!("Rubber ball, {}, ", window.editor().scene().name(event.b))));
 }
@@ -238,4 +240,25 @@ fn an_idle_window_does_not_repaint() {
     window.0.remove_cursor();
     window.0.run_steps(8);
     assert!(!window.0.ctx.has_requested_repaint(), "{:?}", window.0.ctx.repaint_causes());
+}
+
+#[test]
+fn each_layout_has_its_own_panels_and_any_other_joins_when_it_is_needed() {
+    let mut window = Window::playground();
+    let tabs = |window: &Window| {
+        ["Audit", "Materials", "Sweep", "Baseline"].map(|it| window.shows(&format!("{it} tab")))
+    };
+    assert_eq!(tabs(&window), [true, true, false, false]);
+    window.command("Rig layout");
+    assert_eq!(tabs(&window), [false, false, true, true]);
+    window.command("Level layout");
+    window.chord(Modifiers::COMMAND, Key::B);
+    assert_eq!(tabs(&window), [true, true, false, true]);
+}
+
+#[test]
+fn the_timing_panel_lists_the_stages_that_have_work() {
+    let mut window = Window::playground();
+    window.panel("Timing");
+    assert!(window.shows("Rigid bodies") && window.shows("of real time"));
 }
