@@ -5,7 +5,7 @@
 use bevy::asset::UnapprovedPathMode;
 use bevy::core_pipeline::tonemapping::Tonemapping;
 use bevy::prelude::*;
-use bevy_rigyard::runtime::{EventKind, RagdollControl};
+use bevy_rigyard::runtime::{EventKind, QueryFilter, RagdollControl};
 use bevy_rigyard::{Drive, Level, Object, Physics, PhysicsEvent, Ragdoll, RigyardPlugin};
 
 const KEYS: &str =
@@ -93,13 +93,23 @@ fn axis(keys: &ButtonInput<KeyCode>, less: KeyCode, more: KeyCode) -> f32 {
 fn follow(
     time: Res<Time>,
     keys: Res<ButtonInput<KeyCode>>,
-    hero: Option<Single<&Transform, With<Drive>>>,
+    physics: Res<Physics>,
+    hero: Option<Single<(&Transform, &Object), With<Drive>>>,
     camera: Single<(&mut Transform, &mut Orbit), Without<Drive>>,
 ) {
     let (mut camera, mut orbit) = camera.into_inner();
     orbit.0 += axis(&keys, KeyCode::KeyE, KeyCode::KeyQ) * 2.0 * time.delta_secs();
-    let (focus, distance) = hero.map_or((Vec3::ZERO, 14.0), |hero| (hero.translation + Vec3::Y, 5.0));
-    let eye = focus + Quat::from_rotation_y(orbit.0) * Vec3::new(0.0, 0.7, 1.0) * distance;
+    let (focus, distance) =
+        hero.as_ref().map_or((Vec3::ZERO, 14.0), |hero| (hero.0.translation + Vec3::Y, 5.0));
+    let back = |rise| {
+        focus + Quat::from_rotation_y(orbit.0) * Vec3::new(0.0, ops::sin(rise), ops::cos(rise)) * distance
+    };
+    // It rises until it sees over the walls. Under a roof it comes closer instead.
+    let filter = hero.map_or_else(QueryFilter::default, |hero| QueryFilter::default().except(hero.1.0));
+    let blocker = |eye: Vec3| physics.cast_ray(focus.into(), eye.into(), &filter);
+    let clear = (10..30).map(|step| back(step as f32 * 0.05)).find(|&eye| blocker(eye).is_none());
+    let close = || blocker(back(0.5)).map_or(back(0.5), |hit| focus.lerp(hit.point.into(), 0.9));
+    let eye = camera.translation.lerp(clear.unwrap_or_else(close), (8.0 * time.delta_secs()).min(1.0));
     *camera = Transform::from_translation(eye).looking_at(focus, Vec3::Y);
 }
 

@@ -182,7 +182,8 @@ fn a_skin_follows_its_bones_a_hand_its_aim_and_a_limp_ragdoll_falls() {
     game.app.world_mut().resource_mut::<Physics>().set_weight(arm, 1.0, 0.0).unwrap();
     game.entity("Right arm").insert(Aim(target));
     game.play(50);
-    assert!(game.physics().statuses(arm).unwrap().any(|it| it == ObjectStatus::Reached));
+    let statuses: Vec<_> = game.physics().statuses(arm).unwrap().collect();
+    assert!(statuses.contains(&ObjectStatus::Reached), "{statuses:?}");
     assert!(game.vertices("Body").iter().any(|it| it.distance(target) < 0.08));
     let top = |game: &mut Game| {
         game.vertices("Body").iter().map(|it| it.y).fold(f32::MIN, f32::max) - target.y + 1.3
