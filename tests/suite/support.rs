@@ -36,12 +36,12 @@ pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }
 
-/// A path in the repository.
 /// Whether slow tests try all their cases, and not a sample.
 pub fn is_exhaustive() -> bool {
     std::env::var_os("RIGYARD_EVERY_VARIATION").is_some()
 }
 
+/// A path in the repository.
 pub fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }

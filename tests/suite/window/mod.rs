@@ -111,8 +111,12 @@ impl Window {
 
     /// Brings a panel to the front, whether or not the layout has it.
     fn panel(&mut self, name: &str) {
+        let tab = format!("{name} tab");
+        if self.shows(&tab) {
+            return self.click(&tab);
+        }
         self.command(&format!("{} panel", if name == "Pairs" { "Material pairs" } else { name }));
-        assert!(self.shows(&format!("{name} tab")));
+        assert!(self.shows(&tab));
     }
 
     fn click_at(&mut self, at: Pos2, modifiers: Modifiers) {

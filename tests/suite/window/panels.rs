@@ -194,8 +194,11 @@ fn every_panel_and_overlay_draws_each_kind_of_object_of_every_example() {
         hidden.collect::<Vec<_>>().into_iter().for_each(|it| window.editor_mut().apply(Action::Show(it)));
         window.editor_mut().apply(Intent::Seek(90));
         let mut objects = window.editor().scene().project.objects.clone();
-        // Numbered objects in a row are of one kind.
-        objects.dedup_by_key(|it| it.name.trim_end_matches(|c: char| c.is_ascii_digit()).to_owned());
+        let mut kinds = std::collections::HashSet::new();
+        objects.retain(|it| {
+            let parts: Vec<_> = it.parts.iter().map(std::mem::discriminant).collect();
+            kinds.insert((parts, it.look.as_ref().map(std::mem::discriminant)))
+        });
         let tabs = ["Plots", "Contacts", "Events", "Move", "Inputs", "Pairs", "Problems"].into_iter().cycle();
         for (object, tab) in objects.iter().zip(tabs) {
             window.editor_mut().apply(Intent::Select(vec![object.id]));

@@ -108,7 +108,7 @@ impl Footstep {
 }
 
 #[derive(Clone, Copy, Debug)]
-#[expect(clippy::large_enum_variant, reason = "a box would allocate at every step")]
+#[allow(clippy::large_enum_variant, reason = "a box would allocate at every step")]
 pub(super) enum FootState {
     Planted(FootLock),
     Stepping(Footstep),

@@ -189,7 +189,8 @@ mod tests {
     fn the_widest_and_the_narrowest_registers_give_the_same_bits() {
         let (mut sticks, inv_mass, positions) = grid(31, 13, &mut fastrand::Rng::with_seed(7));
         // Sticks at odd offsets fit no band.
-        sticks.extend((0..40).map(|at| Stick { ends: [at * 3, 400 - at * 5], ..sticks[0] }));
+        let first = sticks[0];
+        sticks.extend((0..40).map(|at| Stick { ends: [at * 3, 400 - at * 5], ..first }));
         let [widest, narrowest] = [Level::new(), Level::baseline()].map(|level| {
             let packed = Sticks::new(level, &sticks, &inv_mass, SECONDS);
             assert!(!packed.bands.links.is_empty() && !packed.loose.is_empty());
