@@ -336,7 +336,7 @@ impl Editor {
         }
     }
 
-    /// Plays the take that finishes the level, or else shows why there is none.
+    /// Loops the take that finishes the level, with the camera behind it, or else shows why there is none.
     pub(super) fn show_finish(&mut self) {
         let Some(report) = self.open.auditing.report().cloned() else { return };
         let stopped = report.findings.iter().position(|it| it.kind == FindingKind::Unreachable);
@@ -344,7 +344,15 @@ impl Editor {
             (Some(finish), None) => {
                 self.open.auditing.chosen = None;
                 self.load_take(&finish.replay, &report.subject.character, 0);
-                self.open.playback.steer(|it| it.playing = true);
+                let end = finish.replay.tick + self.scene().def.settings.tick_rate;
+                self.open.playback.steer(|it| (it.playing, it.looping) = (true, Some((0, end))));
+                let mut takes = self.scene().project.takes.iter();
+                if let Some(player) =
+                    takes.rfind(|take| matches!(take.input, Input::Drive(_))).map(|take| take.object)
+                {
+                    self.open.document.select(vec![player]);
+                    self.start_following();
+                }
                 let seconds = self.scene().def.settings.seconds(finish.replay.tick);
                 self.tell(format!(
                     "Found a take that gets to {:?} in {seconds:.1} s",

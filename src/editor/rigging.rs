@@ -1,11 +1,13 @@
 //! Rigging a model in one action, by its bones' roles. The window and `rigyard rig` share these edits.
 
 use super::actions::Entry;
+use super::edit::Edited;
 use super::presets::Preset;
 use super::{Edit, Editor, PathPurpose, Prompt};
 use crate::analysis::rig::Anatomy;
 use crate::analysis::walkers::propose;
-use crate::parts::{ObjectId, Part, PartKind};
+use crate::parts::{Block, Blockout, Collider, ObjectId, Part, PartKind, Piece, Transform};
+use crate::project::{Look, Object};
 use crate::sim::Scene;
 
 /// What one action adds to a rig. Adding it again replaces it.
@@ -154,9 +156,34 @@ impl Editor {
         }
     }
 
+    /// A model that was opened alone gets a floor with the edit that would have it fall.
+    pub(super) fn edit_rig(&mut self, model: ObjectId, edit: Edit) -> bool {
+        let scene = self.scene().clone();
+        let own = scene.subtree(model);
+        let is_alone =
+            scene.def.colliders.len() == own.iter().map(|node| node.colliders.len()).sum::<usize>();
+        let falls = |edited: &Edited| {
+            edited.project.parts().any(|part| matches!(part, Part::Character(_) | Part::Ragdoll(_)))
+        };
+        let Some(edited) = is_alone.then(|| edit.apply(&scene).ok()).flatten().filter(falls) else {
+            return self.edit(&edit);
+        };
+        let selection = edited.created.unwrap_or_else(|| self.selection().to_vec());
+        let floor = floor_under(&scene, model, edited.project.next_id());
+        let label = if let Edit::Many(label, _) = edit { label } else { "rig the model" };
+        let is_done = self.edit(&Edit::Many(label, vec![edit, Edit::Add(vec![floor])]));
+        if is_done {
+            self.open.document.select(selection);
+            self.tell("Added a floor for it to stand on".to_owned());
+        }
+        is_done
+    }
+
     pub(super) fn apply_preset(&mut self, model: ObjectId, path: &std::path::Path) {
         let (title, text) = match Preset::read(path).and_then(|preset| preset.apply(self.scene(), model)) {
-            Ok(applied) if !self.edit(&applied.edit) || applied.skipped.is_empty() => return,
+            Ok(applied) if !self.edit_rig(model, applied.edit.clone()) || applied.skipped.is_empty() => {
+                return;
+            }
             Ok(applied) => ("Some of the preset did not fit", applied.skipped.join("\n")),
             Err(why) => ("Cannot apply the preset", why),
         };
@@ -176,7 +203,7 @@ impl Editor {
             RigAction::Add(addition) => addition.edit(self.scene(), model),
         };
         match edit {
-            Ok(edit) => _ = self.edit(&edit),
+            Ok(edit) => _ = self.edit_rig(model, edit),
             Err(why) => self.complain(why),
         }
     }
@@ -188,4 +215,19 @@ fn find_roles(scene: &Scene, model: ObjectId) -> Result<Edit, String> {
     let old = scene.node(model).and_then(|node| node.object.parts.iter().find_map(Part::rig));
     old.inspect(|old| (roles.limits, roles.mirror) = (old.limits, old.mirror));
     Ok(Edit::Many("find roles", vec![Edit::AddPart { objects: vec![model], part: Part::Rig(roles) }]))
+}
+
+fn floor_under(scene: &Scene, model: ObjectId, id: ObjectId) -> Object {
+    let bounds = scene.subtree_bounds(model);
+    let side = (bounds.size().max_element() * 20.0).ceil();
+    let size = glam::vec3(side, side / 200.0, side);
+    let origin = scene.node(model).map_or(glam::Vec3::ZERO, |node| node.world_from_object.translation.into());
+    // A rig's origin is usually between its feet, a little above its soles.
+    let top = if (origin.y - bounds.min.y).abs() < bounds.size().y * 0.1 { origin.y } else { bounds.min.y };
+    Object {
+        transform: Transform::at(origin.with_y(top - size.y * 0.5)),
+        look: Some(Look::Blockout(Blockout { piece: Piece::Box(Block { size }), ..Blockout::default() })),
+        parts: vec![Part::Collider(Collider::default())],
+        ..Object::new(id, "Floor")
+    }
 }

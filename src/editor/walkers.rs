@@ -71,7 +71,10 @@ impl Editor {
                 pending.proposal.legs.get_mut(leg).into_iter().for_each(|leg| leg.wanted = wanted);
                 false
             }
-            LegAnswer::Accept => self.edit(&Edit::MakeWalker(Box::new(pending.proposal.clone()))),
+            LegAnswer::Accept => {
+                let edit = Edit::MakeWalker(Box::new(pending.proposal.clone()));
+                self.edit_rig(pending.proposal.object, edit)
+            }
             LegAnswer::Dismiss => true,
         };
         self.open.pending_legs = (!is_over).then_some(pending);

@@ -88,7 +88,8 @@ impl Toasts {
         let Some((notice, until)) = &self.showing else { return };
         ctx.request_repaint_after_secs((until - now) as f32);
         let area = Area::new(Id::unique(("toast", &notice.text))).order(Order::Tooltip).interactable(false);
-        area.pivot(Align2::CENTER_BOTTOM).fixed_pos(over.center_bottom() - vec2(0.0, 14.0)).show(ctx, |ui| {
+        // Clear of the clip track.
+        area.pivot(Align2::CENTER_BOTTOM).fixed_pos(over.center_bottom() - vec2(0.0, 34.0)).show(ctx, |ui| {
             colours.card().show(ui, |ui| {
                 ui.set_max_width((over.width() - 60.0).clamp(200.0, 640.0));
                 ui.horizontal(|ui| {

@@ -12,7 +12,8 @@ use super::explore::Explorer;
 use super::survey::Survey;
 use crate::geometry::Bounds;
 use crate::parts::{Effect, FlagChange, Happening, ObjectId};
-use crate::physics::RuleDef;
+use crate::physics::collision::{Hit, Placed};
+use crate::physics::{Filter, RuleDef};
 
 /// Floors more than this many metres apart are not thought to be meant for a jump.
 const FARTHEST: f32 = 12.0;
@@ -98,7 +99,13 @@ impl<'a> Regions<'a> {
                 }
                 Some(_) => return self.measure(near, far, why),
                 None if self.is_visited(target) => target,
-                None => return Obstacle { near, far, why: why + "no floor leads there" },
+                None => {
+                    return Obstacle {
+                        near,
+                        far,
+                        why: why + "no floor leads there" + &self.wall_between(near, far),
+                    };
+                }
             };
             let name = scene.name(stuck);
             if blamed.contains(&stuck) {
@@ -199,6 +206,16 @@ impl<'a> Regions<'a> {
                 .unwrap_or(goal),
             goal,
         )
+    }
+
+    /// Names what is in the straight way, since a one-sided wall cannot be seen from behind.
+    fn wall_between(&self, feet: Vec3, goal: Vec3) -> String {
+        let level = self.explorer.level;
+        let eye = feet + Vec3::Y * level.height * 0.5;
+        let (way, length) = (goal - eye).normalize_and_length();
+        let hit = level.world.cast(&Placed::point(eye), way, length, &Filter::SOLID);
+        let name = |hit: Hit| level.scene.name(level.world.cooked().def.colliders[hit.collider.0].object);
+        hit.map_or_else(String::new, |hit| format!(", and {:?} is in the way", name(hit)))
     }
 
     /// Dijkstra's search over the regions. Whether a jump has room is asked only when it is the cheapest.

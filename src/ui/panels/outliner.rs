@@ -208,8 +208,8 @@ impl Outliner {
             mark.on_hover_text("Not in the world at this tick");
         }
         // The name comes first in a narrow panel.
-        if let Some(shape) = crate::analysis::fit::listing::shape_of(node)
-            .filter(|_| self.renaming != Some(id) && name.width() > 110.0)
+        if let Some(shape) =
+            crate::analysis::fit::listing::shape_of(node).filter(|_| self.renaming != Some(id))
         {
             let shape = ui.painter().layout_no_wrap(
                 shape,
@@ -217,8 +217,10 @@ impl Outliner {
                 colours.weak.gamma_multiply(fade),
             );
             let place = egui::Align2::RIGHT_CENTER.align_size_within_rect(shape.size(), name);
-            name.max.x = place.left() - 4.0;
-            ui.painter().galley(place.min, shape, colours.weak);
+            if widgets::name_width(ui, &node.object.name) < place.left() - name.left() - 6.0 {
+                name.max.x = place.left() - 4.0;
+                ui.painter().galley(place.min, shape, colours.weak);
+            }
         }
         if self.renaming == Some(id) {
             self.name_field(&mut ui.new_child(UiBuilder::new().max_rect(name)), cx, node);

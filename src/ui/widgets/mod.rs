@@ -108,6 +108,13 @@ pub(crate) fn paint_name(ui: &Ui, rect: Rect, name: &str, colour: Color32) {
     paint_text(ui.painter(), rect, Align::Min, &shown, colour);
 }
 
+pub(crate) fn name_width(ui: &Ui, name: &str) -> f32 {
+    ui.painter()
+        .layout_no_wrap(name.to_owned(), FontId::proportional(TEXT_SIZE), ui.visuals().text_color())
+        .size()
+        .x
+}
+
 /// A few words on a small plate, from their bottom left.
 pub(crate) fn tag(painter: &Painter, at: egui::Pos2, text: &str) {
     let colours = Colours::of(painter.ctx());

@@ -208,3 +208,16 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_goal_behind_a_wall_names_the_wall() {
+    let mut sketch = Sketch::default();
+    sketch.block("Floor", vec3(-4.0, -1.0, -2.0), vec3(4.0, 0.0, 2.0));
+    sketch.block("Bulkhead", vec3(0.0, -20.0, -20.0), vec3(0.2, 20.0, 20.0));
+    sketch.add("Hero", vec3(-2.0, 0.0, 0.0), [Part::Character(Character::default())]);
+    sketch.logic_piece(LogicPiece::Goal, vec3(2.0, 0.0, 0.0));
+    sketch.project.audit.walkers = 5;
+    let report = audit(&sketch.scene());
+    let finding = report.findings.iter().find(|it| it.kind == FindingKind::Unreachable).unwrap();
+    assert_mentions(&finding.text, &["Goal", "Bulkhead"]);
+}

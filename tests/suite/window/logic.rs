@@ -35,4 +35,7 @@ fn play_it_for_me_loads_a_take_that_gets_to_the_goal() {
     window.wait(|editor| {
         editor.scene().node(player).is_some() && place_of(editor, player).distance(goal) < 1.3
     });
+    assert!(
+        window.editor().transport().looping.is_some() && window.editor().camera().pivot.distance(goal) < 4.0
+    );
 }

@@ -109,6 +109,10 @@ fn each_action_of_the_rig_menu_is_one_undo_step_and_a_bones_role_can_be_correcte
         window.command(label);
         assert!(window.editor().scene().project.parts().any(|part| part.kind() == kind), "{label}");
     }
+    // It was opened alone, so it has been given a floor.
+    window.editor_mut().apply(Intent::PauseAt(60));
+    window.settle();
+    assert!(crate::editor::place_of(window.editor(), model).y.abs() < 0.03);
     let forearm = named(window.editor(), "Forearm.L");
     window.editor_mut().apply(Intent::Select(vec![forearm]));
     window.settle();

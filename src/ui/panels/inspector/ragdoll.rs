@@ -6,6 +6,7 @@ use super::heading;
 use crate::analysis::ragdoll::with_pair;
 use crate::editor::ragdolls::RagdollAction;
 use crate::editor::{Action, Edit, Intent, JobKind, Tool};
+use crate::parts::Part;
 use crate::physics::{RagdollDef, RagdollPlace};
 use crate::sim::SceneNode;
 use crate::ui::widgets::{self, fields};
@@ -14,7 +15,10 @@ use crate::wording::counted;
 
 pub(crate) fn show(ui: &mut Ui, cx: &mut Cx, node: &SceneNode) {
     let (scene, Some((row, ragdoll))) = (cx.editor.scene(), cx.editor.selected_ragdoll()) else { return };
-    if !heading(ui, cx, "Falling", icons::ICON_FALLING) {
+    let is_part_of_it = node.object.id == ragdoll.object
+        || node.origin.is_some()
+        || node.object.parts.iter().any(|it| matches!(it, Part::RagdollBody(_)));
+    if !is_part_of_it || !heading(ui, cx, "Falling", icons::ICON_FALLING) {
         return;
     }
     let report = cx.editor.current_run().and_then(|run| run.moment.frame.ragdolls.get(row));

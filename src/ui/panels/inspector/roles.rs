@@ -172,7 +172,7 @@ fn paint(
     }
     let font = egui::FontId::proportional(11.5);
     for (nth, side) in ["Left", "Right"].into_iter().enumerate().filter(|_| !rig.limbs.is_empty()) {
-        let at = rect.left_top() + vec2(8.0, 6.0 + 14.0 * nth as f32);
+        let at = rect.left_bottom() + vec2(8.0, -34.0 + 14.0 * nth as f32);
         painter.text(at, egui::Align2::LEFT_TOP, side, font.clone(), colours.series[nth]);
     }
 }
