@@ -39,10 +39,42 @@ zoom() { xdotool mousemove "$1" "$2" sleep 0.5 click --repeat "$4" --delay 200 "
 closer() { zoom "$1" "$2" 4 "$3"; }
 farther() { zoom "$1" "$2" 5 "$3"; }
 
-editor() {
-    open projects/playground.ron --tick 78 --select Capsule
+click() { xdotool mousemove "$1" "$2" sleep 0.5 click 1; settle; }
+
+# Adds a frame to the animation, which is shown for so many hundredths of a second.
+frames=()
+frame() {
+    local file="$scratch/${#frames[@]}.png"
+    import -window root -depth 8 "$file"
+    frames+=(-delay "$1" "$file")
+}
+
+film() {
+    for _ in $(seq "$1"); do
+        xdotool key --repeat 5 Right
+        settle
+        frame 10
+    done
+}
+
+# Plays a fall, pins it, changes the bounce, and plays it again beside the old one.
+loop() {
+    open projects/playground.ron --select Capsule
     keys q
     closer 690 165 4
+    frame 80
+    film 22
+    keys ctrl+b
+    click 1320 592
+    click 1320 670
+    xdotool key ctrl+a type 0.7
+    frame 120
+    keys Return
+    frame 150
+    keys Home
+    film 22
+    frame 200
+    convert "${frames[@]}" -resize 960x +dither -layers Optimize docs/loop.gif
 }
 
 walker() {
@@ -75,12 +107,12 @@ logic() {
     keys q
 }
 
-[ $# -gt 0 ] || set -- editor walker soft-bodies limbs audit logic
+[ $# -gt 0 ] || set -- loop walker soft-bodies limbs audit logic
 for name; do
     "$name"
     xdotool mousemove 1100 15
     settle
-    import -window root -depth 8 -strip "docs/$name.png"
+    [ "$name" = loop ] || import -window root -depth 8 -strip "docs/$name.png"
     kill "$editor"
     wait "$editor" || true
 done

@@ -5,6 +5,7 @@ use glam::{Vec3, Vec3Swizzles};
 use super::Problem;
 use crate::parts::ObjectId;
 use crate::physics::navigation::WayStatus;
+use crate::physics::ragdoll::RagdollStatus;
 use crate::physics::{BodyIndex, CharacterState, Frame, WorldDef};
 use crate::sim::{Recording, Scene};
 
@@ -31,7 +32,10 @@ fn of_character(
     state: &CharacterState,
 ) -> Option<Problem> {
     let (own, route) = (&def.bodies[body.0], def.character(body)?.settings.route.as_ref()?);
-    let place = state.patrol.place(route).filter(|_| frame.bodies[body.0].in_world())?;
+    let ragdoll = def.ragdolls.iter().position(|it| it.object == own.object);
+    let is_down =
+        ragdoll.and_then(|row| frame.ragdolls.get(row)).is_some_and(|it| it.status == RagdollStatus::Limp);
+    let place = state.patrol.place(route).filter(|_| frame.bodies[body.0].in_world() && !is_down)?;
     let (name, seconds) = (scene.name(own.object), def.settings.seconds(state.patrol.stalled));
     let stop = if place == 0 { "its start".to_owned() } else { format!("waypoint {place}") };
     let point = own.pose * place.checked_sub(1).map_or(Vec3::ZERO, |at| route.waypoints[at]);

@@ -8,8 +8,8 @@ use crate::editor::{Action, Edit, Intent};
 use crate::parts::quantity::short;
 use crate::ui::{Cx, icons, menus, widgets};
 
-/// Two lines of text.
-const ROW_HEIGHT: f32 = 36.0;
+/// Three lines of text: the owner, and two for the change.
+const ROW_HEIGHT: f32 = 50.0;
 
 pub(crate) fn baseline(ui: &mut Ui, cx: &mut Cx) {
     let pin = Action::Tune(TuneAction::PinBaseline);
@@ -65,6 +65,7 @@ fn row(ui: &mut Ui, cx: &mut Cx, Difference { owner, object, what, old, new, und
             cx.send(Edit::SetField { target, path, value });
         }
         ui.with_layout(Layout::top_down(Align::Min), |ui| {
+            ui.set_min_height(ROW_HEIGHT);
             ui.spacing_mut().item_spacing.y = 0.0;
             let heading = egui::Label::new(RichText::new(owner).weak().size(12.0)).truncate();
             let change = match [&**old, &**new] {
@@ -72,7 +73,15 @@ fn row(ui: &mut Ui, cx: &mut Cx, Difference { owner, object, what, old, new, und
                 REMOVED => " removed".to_owned(),
                 _ => format!(": {old} to {new}"),
             };
-            let values = egui::Label::new(widgets::capitalised(what) + &change).truncate();
+            let font = egui::TextStyle::Body.resolve(ui.style());
+            let mut text = egui::text::LayoutJob::simple(
+                widgets::capitalised(what) + &change,
+                font,
+                cx.colours.text,
+                ui.available_width(),
+            );
+            text.wrap.max_rows = 2;
+            let values = egui::Label::new(ui.painter().layout_job(text));
             let clicked = [heading, values].map(|label| ui.add(label.sense(egui::Sense::click())).clicked());
             if let Some(object) = object.filter(|_| clicked.contains(&true)) {
                 cx.send(Intent::Select(vec![object]));

@@ -13,6 +13,9 @@ use crate::sim::Scene;
 use crate::sim::series::{Series, measured_objects};
 use crate::sim::signals::Subject;
 
+/// Room for "Highest".
+const KIND_WIDTH: f32 = 88.0;
+
 /// A field for a value of a signal or a measure.
 pub(crate) fn amount(ui: &mut Ui, name: &str, value: f32, unit: &'static str) -> Option<Change<f32>> {
     let quantity = Quantity { unit, step: (value.abs() * 0.01).max(0.001), ..PLAIN };
@@ -53,7 +56,8 @@ pub(crate) fn measure(ui: &mut Ui, scene: &Scene, current: &Measure) -> Option<C
     let at = options.iter().position(|(.., it)| it == current)?;
     let help = "The one number that sums up the run.";
     let (kind, signal) = labelled(ui, "Measure", help, 0.0, |ui| {
-        let share = if current.trace().is_some() { 0.4 } else { 1.0 };
+        let share =
+            if current.trace().is_some() { (KIND_WIDTH / ui.available_width()).clamp(0.4, 0.6) } else { 1.0 };
         let kind = part_of_row(ui, share, |ui| {
             choose(ui, "Measure", options[at].0.clone(), current, options.clone())
         });

@@ -155,7 +155,10 @@ impl SweepPanel {
                 }
                 ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
                     let value = words::reading(measure, *during, shown.results.variants[best].measure());
-                    let mut text = format!("{value} at {}", shown.values(best));
+                    // The axes are named beside it, and there is little room.
+                    let at = shown.results.sweep.axes.iter().zip(&shown.results.variants[best].values);
+                    let at: Vec<_> = at.map(|(axis, &it)| with_unit(it, axis.knob.quantity.unit)).collect();
+                    let mut text = format!("{value} at {}", at.join(", "));
                     if let count @ 1.. =
                         shown.results.variants.iter().filter(|it| !it.broken_checks().is_empty()).count()
                     {

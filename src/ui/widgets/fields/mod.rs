@@ -105,7 +105,15 @@ fn fold(ui: &mut Ui, rows: &[&Row]) -> bool {
     // Those that are set come first, so that nothing in effect is out of sight.
     let (set, unset): (Vec<&Row>, Vec<&Row>) = rows.iter().partition(|row| row.value != row.default);
     let names: Vec<_> = set.iter().chain(&unset).map(|row| row.name.replace('_', " ")).collect();
-    let text = if open { "Less".to_owned() } else { format!("More: {}", names.join(", ")) };
+    let listing = |count: usize| {
+        format!("More: {}{}", names[..count].join(", "), if count < names.len() { "…" } else { "" })
+    };
+    let fits = |text: &String| super::name_width(ui, text) < rect.width() - 24.0;
+    let text = if open {
+        "Less".to_owned()
+    } else {
+        (1..=names.len().min(4)).rev().map(listing).find(fits).unwrap_or_else(|| listing(1))
+    };
     let ink = if response.hovered() {
         colours.strong
     } else if set.is_empty() || open {
