@@ -10,13 +10,15 @@ use rigyard_runtime::model::{Alpha, Appearance, Texture, Wrap};
 
 use crate::Surface;
 
+/// The image, its wrapping, and whether it is pixelated.
+type TextureKey = (u64, [Wrap; 2], bool);
 type Unpainted = (Added<Surface>, Without<MeshMaterial3d<StandardMaterial>>);
 
 pub(crate) fn paint(
     mut commands: Commands,
     surfaces: Query<(Entity, &Surface), Unpainted>,
     (mut materials, mut images): (ResMut<Assets<StandardMaterial>>, ResMut<Assets<Image>>),
-    mut uploaded: Local<HashMap<(u64, [Wrap; 2], bool), AssetId<Image>>>,
+    mut uploaded: Local<HashMap<TextureKey, AssetId<Image>>>,
 ) {
     let mut made = HashMap::new();
     for (entity, Surface { appearance, .. }) in surfaces {

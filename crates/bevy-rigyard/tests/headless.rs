@@ -8,9 +8,7 @@ use bevy::mesh::VertexAttributeValues;
 use bevy::mesh::skinning::{SkinnedMesh, SkinnedMeshInverseBindposes};
 use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
-use bevy_rigyard::runtime::{
-    Asset, EventKind, History, ObjectStatus, RagdollControl, Simulation, Steering, WorldPose,
-};
+use bevy_rigyard::runtime::{Asset, EventKind, History, RagdollControl, Simulation, Steering, WorldPose};
 use bevy_rigyard::*;
 use tempfile::TempDir;
 
@@ -182,8 +180,8 @@ fn a_skin_follows_its_bones_a_hand_its_aim_and_a_limp_ragdoll_falls() {
     game.app.world_mut().resource_mut::<Physics>().set_weight(arm, 1.0, 0.0).unwrap();
     game.entity("Right arm").insert(Aim(target));
     game.play(50);
-    let statuses: Vec<_> = game.physics().statuses(arm).unwrap().collect();
-    assert!(statuses.contains(&ObjectStatus::Reached), "{statuses:?}");
+    let miss = game.physics().signal(arm, "tip_error").unwrap();
+    assert!(miss.is_some_and(|it| it < 0.01), "{miss:?}");
     assert!(game.vertices("Body").iter().any(|it| it.distance(target) < 0.08));
     let top = |game: &mut Game| {
         game.vertices("Body").iter().map(|it| it.y).fold(f32::MIN, f32::max) - target.y + 1.3

@@ -28,7 +28,8 @@ mod world;
 pub use character::{CharacterState, Floor, Footing, MoveStage, MoveStageKind, MoveTrace};
 pub(crate) use collision::ContactTotals;
 pub use collision::{
-    BodyState, CollisionWorld, Contact, CookedDef, Filter, Hit, ObjectRows, ShapeCache, Status, mass_of,
+    BodyState, CollisionWorld, Contact, CookedDef, Filter, Hit, ObjectRows, ShapeCache, Status,
+    combined_mass, mass_of, principal_axes,
 };
 pub use def::*;
 pub use ragdoll::{RagdollReport, RagdollStatus};

@@ -11,7 +11,7 @@ use parry3d::partitioning::Bvh;
 use parry3d::shape::SharedShape;
 
 use super::BodyState;
-use super::mass::{BARE_BODY_RADIUS, mass_of, with_settings};
+use super::mass::{BARE_BODY_RADIUS, combined_mass, mass_of, with_settings};
 use crate::geometry::{Bounds, Pose, QuickMap, tree_of};
 use crate::parts::{InstanceId, ObjectId};
 use crate::{BodyIndex, ColliderDef, ColliderIndex, LayerMask, Motion, Mount, Rows, WorldDef};
@@ -269,7 +269,7 @@ impl CookedDef {
         self.bodies[body.0].bounds = self.bodies[body.0].bounds.union(bounds);
         if let Motion::Dynamic(dynamics) = &def.bodies[body.0].motion {
             let mass = mass_of(self.shape(collider), dynamics.density).transform_by(&local);
-            self.bodies[body.0].mass += mass;
+            self.bodies[body.0].mass = combined_mass(self.bodies[body.0].mass, mass);
         }
     }
 

@@ -18,7 +18,7 @@ pub use cooked::{CookedDef, ObjectRows, ShapeCache};
 pub(crate) use dynamic_tree::DynamicTree;
 pub(crate) use dynamic_tree::visit_leaves;
 
-pub use mass::mass_of;
+pub use mass::{combined_mass, mass_of, principal_axes};
 pub use placed::{Placed, Touch};
 pub use queries::{Filter, Hit};
 pub(crate) use state::ContactTotals;

@@ -127,7 +127,10 @@ impl Solid {
             Self::Capsule { radius, half_segment } => SharedShape::capsule_y(half_segment, radius),
             Self::Cylinder { radius, half_height } => SharedShape::cylinder(half_height, radius),
             Self::Cone { radius, half_height } => SharedShape::cone(half_height, radius),
-            Self::Ellipsoid { .. } => SharedShape::convex_hull(&self.surface().welded().positions)?,
+            Self::Ellipsoid { .. } => {
+                Self::Hull { points: self.surface().welded().positions.into(), stretch: Mat3::IDENTITY }
+                    .shape()?
+            }
             Self::Hull { .. } => {
                 let hull = self.surface();
                 SharedShape::convex_mesh(hull.positions, &hull.triangles)

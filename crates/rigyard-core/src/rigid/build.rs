@@ -9,6 +9,7 @@ use rapier3d::prelude::{
 
 use super::Rigid;
 use super::motors::Motor;
+use super::portable::portable_mass;
 use super::rails::Rail;
 use super::solver::{Rapier, RoutedBody};
 use super::statics::{self, StaticCollider};
@@ -100,7 +101,7 @@ impl Rigid {
         let def = &cooked.def.bodies[index.0];
         let builder = match &def.motion {
             Motion::Dynamic(dynamics) => {
-                dynamic(dynamics).additional_mass_properties(cooked.bodies[index.0].mass)
+                dynamic(dynamics).additional_mass_properties(portable_mass(cooked.bodies[index.0].mass))
             }
             Motion::Kinematic(_) | Motion::Character(_) => RigidBodyBuilder::kinematic_position_based(),
         };
@@ -156,6 +157,11 @@ impl Rigid {
             } else {
                 level.push(index);
             }
+        }
+        // Each collider has had Rapier find the principal axes anew, from its own last answer.
+        let rapier = &mut *self.rapier;
+        for index in rows.bodies.clone().filter(|&index| def.is_dynamic(Some(BodyIndex(index)))) {
+            rapier.bodies[self.handles[index]].recompute_mass_properties_from_colliders(&rapier.colliders);
         }
         if !level.is_empty() {
             let level = self.covers(cooked, level.into_iter());

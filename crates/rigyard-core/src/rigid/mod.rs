@@ -11,6 +11,7 @@ mod joints;
 mod kinematic;
 mod leeway;
 mod motors;
+mod portable;
 mod ragdolls;
 mod rails;
 mod rolling;

@@ -8,6 +8,7 @@ use glam::Vec3;
 use rapier3d::prelude::{MassProperties, PhysicsWorld, RigidBodyHandle};
 
 use super::link::RAIL;
+use crate::rigid::portable::portable_mass;
 
 /// A link's moment about its length is raised to this share of the next. At a quarter, a whip still gains energy.
 const LEAST_SHARE: f32 = 0.5;
@@ -48,6 +49,6 @@ pub(super) fn condition(rapier: &mut PhysicsWorld, body: RigidBodyHandle) -> Opt
 
 pub(super) fn set(rapier: &mut PhysicsWorld, body: RigidBodyHandle, mass: MassProperties) {
     let body = &mut rapier.bodies[body];
-    body.set_additional_mass_properties(mass, false);
+    body.set_additional_mass_properties(portable_mass(mass), false);
     body.recompute_mass_properties_from_colliders(&rapier.colliders);
 }

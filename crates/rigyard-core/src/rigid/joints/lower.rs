@@ -11,6 +11,7 @@ use crate::freedoms::{Freedoms, Limit, TWIST};
 use crate::geometry::Pose;
 use crate::parts::{JointKind, Spring};
 use crate::rigid::assembly::SPRING;
+use crate::rigid::portable::portable_range;
 use crate::{JointDef, WorldDef};
 
 /// Rapier stops a twist about the far frame's axis, which is the wrong one after a wider swing than this.
@@ -78,7 +79,8 @@ impl Lowered {
             self.rows.push(Row::SoftStop(axis));
         } else if axis < TWIST || (max - min <= WIDEST_RANGE && (!swings || (axis == TWIST && is_narrow))) {
             self.main.limit_axes |= mask(axis);
-            self.main.limits[axis] = [min, max].into();
+            self.main.limits[axis] =
+                if axis < TWIST { [min, max] } else { portable_range([min, max]) }.into();
         } else {
             self.rows.push(if swings && axis > TWIST { Row::SwingStop(axis) } else { Row::TwistStop(axis) });
         }

@@ -20,6 +20,7 @@ use crate::freedoms::{Freedom, Freedoms, Limit, TWIST};
 use crate::geometry::{PortableMath, Pose, rotation_vector, wrapped_angle};
 use crate::parts::{Hinge, JointKind};
 use crate::rigid::assembly::{DRIVEN, FRICTION};
+use crate::rigid::portable::portable_range;
 
 /// A drive pulls no harder than it does at this many radians from its target.
 const FARTHEST_TARGET: f32 = 1.0;
@@ -132,7 +133,10 @@ impl MuscleForm {
             let [back, on] = [min, max].map(|end| (end - middle - wrapped_angle(twist - middle)) / steepness);
             // Rapier solves a limit with the inertia about the pivot only if the two share a joint.
             joint.locked_axes = JointAxesMask::LIN_AXES;
-            joint.set_limits(JointAxis::AngX, [back.min(FRAC_PI_4) - play, on.max(-FRAC_PI_4) + play]);
+            joint.set_limits(
+                JointAxis::AngX,
+                portable_range([back.min(FRAC_PI_4) - play, on.max(-FRAC_PI_4) + play]),
+            );
         }
         tone.lay(joint, &now, &[0.0; 3]);
     }

@@ -12,6 +12,7 @@ use super::wrench::Wrench;
 use crate::freedoms::{Freedoms, Gains, Limit, TWIST};
 use crate::geometry::{PortableMath, Pose};
 use crate::parts::DriveMode;
+use crate::rigid::portable::portable_range;
 
 /// A stop farther off than this, in radians, is left out of a tick.
 const NEAR_STOP: f32 = 0.75 * PI;
@@ -144,7 +145,7 @@ fn twist_stop(stance: &Stance, twist: Coordinate, limit: Limit) -> Option<Generi
         // Rapier pushes toward the nearer end of the range, so one that is far behind is brought closer.
         let (back, on) = (back.min(FRAC_PI_2 * 0.5), on.max(-FRAC_PI_2 * 0.5));
         *pivot_joint(stance, [along(axis); 2])
-            .set_limits(JointAxis::AngX, [back.max(-NEAR_STOP), on.min(NEAR_STOP)])
+            .set_limits(JointAxis::AngX, portable_range([back.max(-NEAR_STOP), on.min(NEAR_STOP)]))
     })
 }
 

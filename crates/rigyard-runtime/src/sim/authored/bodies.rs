@@ -9,11 +9,11 @@ use serde_json::Value;
 use super::Reader;
 use super::extensions::{Dialect, number, numbers, rotation, vector, world_axis};
 use rigyard_core::geometry::{Solid, split_affine};
-use rigyard_core::mass_of;
 use rigyard_core::parts::quantity::INERTIA;
 use rigyard_core::parts::{
     Body, Dynamics, Inertia, Kinematics, Part, Repeat, Route, Shape, Turn, degrees_from_quat, rounded,
 };
+use rigyard_core::{combined_mass, mass_of, principal_axes};
 
 /// Ends the name of the kinematic node that an export ties a joint to in place of the world, as some engines
 /// want a body at each end. It is read as the world again.
@@ -74,7 +74,7 @@ pub(super) fn read(reader: &mut Reader, open: &[usize], dialect: Dialect) {
     }
     for at in 0..reader.nodes.len() {
         if let Some((body, (_, sum))) = owner(reader, at).and_then(|it| Some((it, centres.get_mut(&it)?))) {
-            *sum += shapes_mass(reader, at, body);
+            *sum = combined_mass(*sum, shapes_mass(reader, at, body));
         }
     }
     // Ours is measured from where the shapes put it.
@@ -90,7 +90,8 @@ pub(super) fn read(reader: &mut Reader, open: &[usize], dialect: Dialect) {
 /// A dynamic body's, in the model.
 pub(super) fn centre_of_mass(reader: &mut Reader, body: usize) -> Vec3 {
     let own = (0..reader.nodes.len()).filter(|&at| owner(reader, at) == Some(body));
-    let sum = own.fold(MassProperties::default(), |sum, at| sum + shapes_mass(reader, at, body));
+    let sum =
+        own.fold(MassProperties::default(), |sum, at| combined_mass(sum, shapes_mass(reader, at, body)));
     let shift = dynamics(reader, body).map_or(Vec3::ZERO, |it| it.centre_of_mass);
     split_affine(&reader.model_from(body)).0
         * (shift + if sum.mass().is_normal() { sum.local_com } else { Vec3::ZERO })
@@ -106,7 +107,8 @@ fn shapes_mass(reader: &Reader, at: usize, body: usize) -> MassProperties {
         let mesh =
             mesh.filter(|_| collider.shape == Shape::Mesh).map(|mesh| Solid::Triangles { mesh, stretch });
         for shape in collider.shape.solids(stretch).iter().chain(&mesh).filter_map(Solid::shape) {
-            sum += mass_of(&shape, Dynamics::default().density).transform_by(&body_pose.inv_mul(&pose));
+            let own = mass_of(&shape, Dynamics::default().density).transform_by(&body_pose.inv_mul(&pose));
+            sum = combined_mass(sum, own);
         }
     }
     sum
@@ -150,10 +152,9 @@ fn dynamic(reader: &mut Reader, at: usize, motion: &Value, dialect: Dialect) -> 
         dynamics.lock_position = [true; 3];
     }
     let tensor = numbers(&motion["inertiaTensor"]).map(|it| Mat3::from_cols_array(&it));
-    let principal = tensor.filter(|it| it.is_finite() && it.determinant() > 0.0).map(|tensor| {
-        let mass = MassProperties::with_inertia_matrix(Vec3::ZERO, 1.0, tensor);
-        (mass.principal_inertia(), mass.principal_inertia_local_frame)
-    });
+    let principal = tensor
+        .filter(|it| it.is_finite() && it.determinant() > 0.0)
+        .map(|tensor| principal_axes(tensor.as_dmat3()));
     let diagonal = vector(&motion["inertiaDiagonal"]).map(|it| (it, rotation(&motion["inertiaOrientation"])));
     match diagonal.or(principal) {
         None => {}
