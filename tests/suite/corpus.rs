@@ -107,7 +107,8 @@ fn best_fit_keeps_every_tile_of_a_kit_within_the_tolerance() {
     assert!(measured >= 2);
     assert_eq!(*shape_of(&scene, "blockA01-col"), cube(1.0));
     assert!(matches!(shape_of(&scene, "rampA-col"), Shape::Hull(_)));
-    assert_eq!(*shape_of(&scene, "stairA-col"), Shape::Mesh);
+    let stairs = &scene.node(id_of(&scene, "stairA-col")).unwrap().object;
+    assert!(stairs.colliders().filter(|it| matches!(it.shape, Shape::Box(_))).count() > 1, "{stairs:?}");
 }
 
 #[test]
