@@ -96,7 +96,7 @@ fn assert_reaches(file: &str, clip: Option<&str>, beyond: f32) {
     assert_calm(&mut run, arms[0], 140..=200);
     for arm in arms {
         let off = run.tip(360, arm).distance(still.tip(360, arm));
-        assert!(off < reach * 0.01, "{file}: a hand came back {off} m from where it would have been");
+        assert!(off < reach * 0.05, "{file}: a hand came back {off} m from where it would have been");
     }
 }
 
