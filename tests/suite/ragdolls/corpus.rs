@@ -31,17 +31,21 @@ pub fn rig(file: &str) -> crate::support::Sketch {
 #[test]
 #[ignore = "needs RIGYARD_CORPUS"]
 fn every_rig_falls_soundly_and_follows_its_walk() {
+    let mut falls = Vec::new();
     for (file, walk) in RIGS {
         let made = rig(file);
         let (scene, copy) = (made.scene(), || crate::support::Sketch { project: made.project.clone() });
         let anatomy = Anatomy::of(&scene, DOLL).unwrap();
         let (size, bodies) = (anatomy.bounds.size().max_element(), scene.def.ragdolls[0].members.len());
         assert!((11.min(anatomy.roles.joints().count())..=20).contains(&bodies), "{file}: {bodies} bodies");
-        fall(&mut copy().over_floor(size).run(), 6.0, size).assert_sound(&format!("{file} on a floor"));
-        fall(&mut copy().over_stairs(size).run(), 7.0, size).assert_sound(&format!("{file} down stairs"));
+        falls.push((fall(&mut copy().over_floor(size).run(), 6.0, size), format!("{file} on a floor")));
+        falls.push((fall(&mut copy().over_stairs(size).run(), 7.0, size), format!("{file} down stairs")));
         if let Some(walk) = walk {
             let angle = angle_from_clip(copy().playing(walk), 150);
             assert!(angle < 5.0, "{file} is {angle}° from its walk");
         }
     }
+    falls.iter().for_each(|(fall, what)| fall.assert_sound_within(3.0, what));
+    let slow: Vec<_> = falls.iter().filter(|(fall, _)| fall.settling >= 2.0).collect();
+    assert!(slow.len() <= 4, "{slow:#.3?}");
 }

@@ -130,8 +130,13 @@ fn knee_backward(scene: &Scene, frame: &Frame) -> f32 {
 impl Fall {
     #[track_caller]
     pub fn assert_sound(&self, what: &str) {
+        self.assert_sound_within(2.0, what);
+    }
+
+    #[track_caller]
+    pub fn assert_sound_within(&self, seconds: f32, what: &str) {
         let is_sound =
-            self.settling < 2.0 && self.gap < 0.01 && self.past_limit < 3.0 && self.knee_backward < 3.0;
+            self.settling < seconds && self.gap < 0.01 && self.past_limit < 3.0 && self.knee_backward < 3.0;
         assert!(is_sound, "{what}: {self:.3?}");
     }
 }
