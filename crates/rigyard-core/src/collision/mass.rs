@@ -37,12 +37,13 @@ fn mass_of_hull(hull: &ConvexPolyhedron, density: f32) -> MassProperties {
     let (mut mass, mut moment, mut covariance) = (0.0, DVec3::ZERO, DMat3::ZERO);
     for triangle in triangles {
         let [a, b, c] = triangle.map(|at| points[at as usize].as_dvec3() - origin);
-        let (own, sum) = (a.cross(b).dot(c).abs() / 6.0 * f64::from(density), a + b + c);
+        // Signed, since parry merges faces that are nearly flush, and a fan over one can fold back.
+        let (own, sum) = (a.cross(b).dot(c) / 6.0 * f64::from(density), a + b + c);
         mass += own;
         moment += sum * own / 4.0;
         covariance += (outer(a) + outer(b) + outer(c) + outer(sum)) * own / 20.0;
     }
-    if mass == 0.0 {
+    if mass <= 0.0 {
         return MassProperties::default();
     }
     let centre = moment / mass;
