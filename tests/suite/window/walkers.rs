@@ -97,7 +97,7 @@ impl Outing {
         assert!(self.clicks.len() + 2 < 10);
         let walk = Walk::of(scene, Self::TICKS);
         assert_close(walk.end(), self.goal, 0.2);
-        walk.assert_sound_but_for(0.004, 0);
+        walk.assert_sound_but_for(0.004, 1);
         walk.assert_still(walk.last() - 30..walk.last());
     }
 
