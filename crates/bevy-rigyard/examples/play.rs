@@ -74,7 +74,7 @@ fn steer(
     let wanted =
         Vec2::new(axis(&keys, KeyCode::KeyA, KeyCode::KeyD), axis(&keys, KeyCode::KeyW, KeyCode::KeyS));
     drive.direction = Vec2::from_angle(-orbit.0).rotate(wanted.normalize_or_zero());
-    drive.facing = (wanted != Vec2::ZERO).then(|| drive.direction.x.atan2(drive.direction.y));
+    drive.facing = (wanted != Vec2::ZERO).then(|| ops::atan2(drive.direction.x, drive.direction.y));
     drive.jump |= keys.just_pressed(KeyCode::Space);
     if keys.just_pressed(KeyCode::KeyR) {
         let is_down = ragdoll.is_some_and(|it| it.0 == RagdollControl::limp());

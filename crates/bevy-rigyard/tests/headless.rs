@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use bevy::asset::{LoadState, UnapprovedPathMode};
+use bevy::math::FloatPow;
 use bevy::mesh::VertexAttributeValues;
 use bevy::mesh::skinning::{SkinnedMesh, SkinnedMeshInverseBindposes};
 use bevy::prelude::*;
@@ -139,7 +140,7 @@ fn objects_and_soft_meshes_fall_as_the_formula_says_and_between_ticks_too() {
     game.play(24);
     game.pass(0.5);
     // A frame shows the last step as far as the clock has gone into the next.
-    let fallen = 0.5 * 9.81 * (23.5_f32 / 60.0).powi(2);
+    let fallen = 0.5 * 9.81 * (23.5_f32 / 60.0).squared();
     assert!((game.place("Ball").y - (2.0 - fallen)).abs() < 0.012, "{}", game.place("Ball"));
     assert!((height(&mut game) - (5.0 - fallen)).abs() < 0.012, "{}", height(&mut game));
 }
