@@ -65,8 +65,8 @@ loop() {
     frame 80
     film 22
     keys ctrl+b
-    click 1320 592
-    click 1320 670
+    click 1320 602
+    click 1320 649
     xdotool key ctrl+a type 0.7
     frame 120
     keys Return
