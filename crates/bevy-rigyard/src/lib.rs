@@ -13,6 +13,7 @@ mod input;
 mod materials;
 mod meshes;
 mod objects;
+mod painted;
 mod project;
 mod run;
 

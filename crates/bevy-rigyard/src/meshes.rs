@@ -53,7 +53,14 @@ impl Builder<'_, '_, '_> {
         object: Entity,
         entities: &[Entity],
     ) -> Vec<Entity> {
-        let Some(drawn) = node.render_mesh.as_ref().filter(|_| node.visible) else { return Vec::new() };
+        if !node.visible {
+            return Vec::new();
+        }
+        for own in crate::painted::surfaces(node) {
+            let (mesh, surface) = (self.rigid_mesh(&own), Surface { object, appearance: own.appearance });
+            self.commands.spawn((ChildOf(object), Visibility::default(), mesh, surface));
+        }
+        let Some(drawn) = &node.render_mesh else { return Vec::new() };
         let surface = |nth: usize| Surface {
             object,
             appearance: drawn.surfaces.get(nth).map(|it| it.appearance.clone()).unwrap_or_default(),
@@ -88,19 +95,24 @@ impl Builder<'_, '_, '_> {
             )
         });
         for (nth, own) in drawn.surfaces.iter().enumerate() {
-            let mut child = self.commands.spawn((ChildOf(object), Visibility::default()));
+            let child = (ChildOf(object), Visibility::default(), surface(nth));
             if let Some((deformer, skin)) = &skin {
                 let mesh = self.meshes.add(skinned(own, &deformer.surfaces[nth]));
                 // A ragdoll goes far from where its model's box is.
-                child.insert((Mesh3d(mesh), skin.clone(), NoFrustumCulling, surface(nth)));
+                self.commands.spawn((child, Mesh3d(mesh), skin.clone(), NoFrustumCulling));
             } else {
-                let known = self.made.get(&own.mesh.key()).and_then(|&id| self.meshes.get_strong_handle(id));
-                let mesh = known.unwrap_or_else(|| self.meshes.add(shaded(rigid(own))));
-                self.made.insert(own.mesh.key(), mesh.id());
-                child.insert((Mesh3d(mesh), surface(nth)));
+                let mesh = self.rigid_mesh(own);
+                self.commands.spawn((child, mesh));
             }
         }
         Vec::new()
+    }
+
+    fn rigid_mesh(&mut self, own: &model::Surface) -> Mesh3d {
+        let known = self.made.get(&own.mesh.key()).and_then(|&id| self.meshes.get_strong_handle(id));
+        let mesh = known.unwrap_or_else(|| self.meshes.add(shaded(rigid(own))));
+        self.made.insert(own.mesh.key(), mesh.id());
+        Mesh3d(mesh)
     }
 }
 

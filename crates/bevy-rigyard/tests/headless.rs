@@ -261,3 +261,17 @@ fn copies_come_and_go_the_disabled_hide_events_arrive_and_wrong_input_is_dropped
     assert!(game.named("Crate").is_empty());
     assert_eq!(game.entity("Ball").get::<Visibility>(), Some(&Visibility::Hidden));
 }
+
+#[test]
+fn painted_colliders_and_characters_are_drawn_where_they_collide() {
+    let painted = YARD
+        .replace("(3, 2, 0)),", "(3, 2, 0), scale: (2, 2, 2)), look: Painted(),")
+        .replace(r#""Hero","#, r#""Hero", look: Painted(),"#);
+    let mut game = Game::of_text(&painted).started();
+    game.pass(0.0);
+    assert!(
+        game.vertices("Ball").iter().all(|it| (it.distance(Vec3::new(3.0, 2.0, 0.0)) - 1.0).abs() < 1e-4)
+    );
+    let top = game.vertices("Hero").iter().map(|it| it.y).fold(0.0, f32::max);
+    assert!((top - 1.8).abs() < 0.03, "{top}");
+}
