@@ -109,10 +109,7 @@ pub(crate) fn paint_name(ui: &Ui, rect: Rect, name: &str, colour: Color32) {
 }
 
 pub(crate) fn name_width(ui: &Ui, name: &str) -> f32 {
-    ui.painter()
-        .layout_no_wrap(name.to_owned(), FontId::proportional(TEXT_SIZE), ui.visuals().text_color())
-        .size()
-        .x
+    names::text_width(ui, name, &FontId::proportional(TEXT_SIZE))
 }
 
 /// A few words on a small plate, from their bottom left.

@@ -8,10 +8,11 @@ const LONGEST_UNSEARCHED: usize = 8;
 /// A name that fits a width, with its middle left out if need be. Bones differ at the end, as in
 /// `mixamorig:LeftHandIndex1` and `DEF-forearm.L.001`, so that gets two thirds of the room.
 pub(crate) fn elided(ui: &Ui, name: &str, font: &FontId, width: f32) -> String {
-    let colour = ui.visuals().text_color();
-    elided_by(name, |text| {
-        ui.painter().layout_no_wrap(text.to_owned(), font.clone(), colour).size().x <= width
-    })
+    elided_by(name, |text| text_width(ui, text, font) <= width)
+}
+
+pub(super) fn text_width(ui: &Ui, text: &str, font: &FontId) -> f32 {
+    ui.painter().layout_no_wrap(text.to_owned(), font.clone(), ui.visuals().text_color()).size().x
 }
 
 fn elided_by(name: &str, fits: impl Fn(&str) -> bool) -> String {
