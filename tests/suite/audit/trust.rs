@@ -137,7 +137,7 @@ fn on_the_corpus_the_area_hangs_neither_on_the_seed_nor_on_the_number_of_walkers
         "sauerbraten_zdm2",
         "ld57_submarine",
     ];
-    let runs = [(1, 200), (2, 2000), (3, 200), (4, 200), (5, 200), (2, 200)];
+    let runs = [(1, 200), (1, 2000), (2, 200), (3, 200), (4, 200), (5, 200)];
     let (levels, runs) = if is_exhaustive() { (&levels[..], &runs[..]) } else { (&levels[..3], &runs[..3]) };
     for name in levels {
         let scene = open(&crate::corpus::corpus().join(format!("levels/{name}.glb")));
