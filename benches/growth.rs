@@ -20,7 +20,7 @@ mod threads;
 #[path = "common/verdict.rs"]
 mod verdict;
 
-use std::process::ExitCode;
+use std::process::{Command, ExitCode};
 
 use rigyard::{Asset, Handle, History, Simulation};
 
@@ -38,6 +38,12 @@ const STRETCH: u32 = 30;
 const STRETCHES: usize = 9;
 
 fn main() -> ExitCode {
+    if let Some(path) = std::env::args().skip_while(|it| it != "--open").nth(1) {
+        let mut kept = None;
+        let open = || kept = Some(Simulation::new(&Asset::open(&path).expect("it opens"), History::Off));
+        println!("{}", threads::on_one_thread(|| milliseconds(open)));
+        return ExitCode::SUCCESS;
+    }
     let wanted = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
     threads::on_one_thread(|| {
         let kinds = Kind::ALL.into_iter().filter(|kind| kind.name().contains(&wanted));
@@ -59,9 +65,11 @@ fn mesh_opens_in_step() -> bool {
         grid::write(&path, &Vec::from_iter((0..side * side).map(ground)), &grid::triangles(side, || false));
         path
     });
+    // Each in a new process. In an old one, only the small mesh would be spared its page faults.
     let open = |path: &std::path::PathBuf| {
-        let mut kept = None;
-        milliseconds(|| kept = Some(Simulation::new(&Asset::open(path).expect("it opens"), History::Off)))
+        let program = std::env::current_exe().expect("it has a path");
+        let output = Command::new(program).arg("--open").arg(path).output().expect("it starts again");
+        String::from_utf8_lossy(&output.stdout).trim().parse().expect("it prints a time")
     };
     report("one mesh, to open", (0..LOADS).map(|_| paths.each_ref().map(open)).collect())
 }

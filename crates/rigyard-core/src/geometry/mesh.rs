@@ -5,9 +5,9 @@ use glam::{Affine3A, Vec2, Vec3, Vec4};
 use parry3d::partitioning::{Bvh, BvhBuildStrategy};
 use parry3d::query::RayCast;
 use parry3d::shape::Triangle;
-use xxhash_rust::xxh3::Xxh3;
+use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
-use super::{Bounds, QuickMap, Ray, RayHit};
+use super::{Bounds, Ray, RayHit};
 
 /// Faces that meet at a smaller angle than this (its cosine: 20°) show no edge in an outline.
 const CREASE_COSINE: f32 = 0.94;
@@ -71,29 +71,49 @@ impl MeshData {
 
     /// The bare triangles, with equal positions merged and collapsed triangles dropped.
     pub fn welded(&self) -> Self {
-        let mut index_of = QuickMap::with_capacity_and_hasher(self.positions.len(), Default::default());
+        let twins = first_twins(&self.positions);
         let mut merged = vec![u32::MAX; self.positions.len()];
-        let mut welded = Self::default();
+        let mut welded =
+            Self::bare(Vec::with_capacity(self.positions.len()), Vec::with_capacity(self.triangles.len()));
         for triangle in &self.triangles {
             let [a, b, c] = triangle.map(|i| {
-                if merged[i as usize] == u32::MAX {
-                    // Adding zero turns -0 into 0.
-                    let position = self.positions[i as usize] + Vec3::ZERO;
-                    merged[i as usize] =
-                        *index_of.entry(position.to_array().map(f32::to_bits)).or_insert_with(|| {
-                            welded.positions.push(position);
-                            welded.positions.len() as u32 - 1
-                        });
+                let first = twins[i as usize] as usize;
+                if merged[first] == u32::MAX {
+                    merged[first] = welded.positions.len() as u32;
+                    welded.positions.push(unsigned_zeros(self.positions[first]));
                 }
-                merged[i as usize]
+                merged[first]
             });
             let [p, q, r] = [a, b, c].map(|i| welded.positions[i as usize]);
             if (q - p).cross(r - p) != Vec3::ZERO {
                 welded.triangles.push([a, b, c]);
             }
         }
+        welded.positions.shrink_to_fit();
         welded
     }
+}
+
+/// Turns -0 into 0.
+fn unsigned_zeros(position: Vec3) -> Vec3 {
+    position + Vec3::ZERO
+}
+
+/// For each position, the place of the first that equals it. It sorts hashes, since on a large mesh each look-up in
+/// a hash map would miss the cache.
+fn first_twins(positions: &[Vec3]) -> Vec<u32> {
+    let bits = |at: u32| unsigned_zeros(positions[at as usize]).to_array().map(f32::to_bits);
+    let mut twins: Vec<_> = (0..positions.len() as u32).collect();
+    let hashed = |&at: &u32| xxh3_64(bytemuck::bytes_of(&bits(at))) << 32 | u64::from(at);
+    let mut keys: Vec<_> = twins.iter().map(hashed).collect();
+    keys.sort_unstable();
+    for alike in keys.chunk_by_mut(|a, b| a >> 32 == b >> 32).filter(|alike| alike.len() > 1) {
+        alike.sort_by_key(|&key| bits(key as u32));
+        for equal in alike.chunk_by(|&a, &b| bits(a as u32) == bits(b as u32)) {
+            equal.iter().for_each(|&key| twins[key as u32 as usize] = equal[0] as u32);
+        }
+    }
+    twins
 }
 
 /// Immutable triangles, with what is worked out from them on demand.
@@ -229,5 +249,26 @@ impl Mesh {
                 .map(|faces| faces[0].0.map(|i| welded.positions[i as usize]))
                 .collect()
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// With so many, some that differ share a hash.
+    #[test]
+    fn welding_keeps_each_position_once_and_each_corner_where_it_was() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut axis = || f32::from(random.u8(..60)) * if random.bool() { 1.0 } else { -1.0 };
+        let positions: Vec<_> = (0..300_000).map(|_| Vec3::new(axis(), axis(), axis())).collect();
+        let soup =
+            MeshData::bare(positions, (0..100_000).map(|at| [0, 1, 2].map(|it| at * 3 + it)).collect());
+        let welded = soup.welded();
+        let distinct: std::collections::HashSet<_> = soup.positions.iter().map(|it| it.as_ivec3()).collect();
+        assert_eq!(welded.positions.len(), distinct.len());
+        let faces = (0..soup.triangles.len()).map(|at| soup.corners(at));
+        let faces = faces.filter(|[a, b, c]| (b - a).cross(c - a) != Vec3::ZERO);
+        assert!(faces.eq((0..welded.triangles.len()).map(|at| welded.corners(at))));
     }
 }
