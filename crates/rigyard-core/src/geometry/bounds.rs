@@ -19,10 +19,26 @@ impl Bounds {
         points.into_iter().fold(Self::EMPTY, |all, point| all.union(Self { min: point, max: point }))
     }
 
+    /// The same, four points at a time.
+    pub fn of_slice(points: &[Vec3]) -> Self {
+        let (fours, rest) = points.as_chunks::<4>();
+        let mut all = [Self::EMPTY.min, Self::EMPTY.max].map(|it| bytemuck::cast::<_, [f32; 12]>([it; 4]));
+        for four in bytemuck::cast_slice::<_, [f32; 12]>(fours) {
+            for (at, &value) in four.iter().enumerate() {
+                all[0][at] = if value < all[0][at] { value } else { all[0][at] };
+                all[1][at] = if value > all[1][at] { value } else { all[1][at] };
+            }
+        }
+        let [mins, maxes]: [[Vec3; 4]; 2] = bytemuck::cast(all);
+        let lanes = mins.into_iter().zip(maxes).map(|(min, max)| Self { min, max });
+        lanes.fold(Self::of(rest.iter().copied()), Self::union)
+    }
+
     pub fn non_empty(self) -> Option<Self> {
         self.min.cmple(self.max).all().then_some(self)
     }
 
+    #[inline]
     pub fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }

@@ -105,7 +105,7 @@ impl SoftInstance {
 
     /// In the world.
     pub(crate) fn bounds(&self) -> Bounds {
-        let Bounds { min, max } = Bounds::of(self.positions.iter().copied());
+        let Bounds { min, max } = Bounds::of_slice(&self.positions);
         Bounds { min: min + self.origin, max: max + self.origin }
     }
 
@@ -173,7 +173,7 @@ impl SoftInstance {
     }
 
     pub(crate) fn recentre(&mut self) {
-        let centre = Bounds::of(self.positions.iter().copied()).centre();
+        let centre = Bounds::of_slice(&self.positions).centre();
         if centre.abs().max_element() > RECENTRE_DISTANCE {
             let shift = centre.round();
             self.origin += shift;

@@ -13,6 +13,7 @@ use super::particles::Particles;
 use super::rigid_proxy::RigidProxy;
 use super::shape_matching::{self, ShapeMatching};
 use super::sticks::PreparedSticks;
+use super::tethers::PreparedTethers;
 use super::volume::VolumeConstraint;
 use super::worn::SkinLimits;
 use super::{Attachment, CookedMesh};
@@ -33,13 +34,15 @@ pub(super) const MAX_SPEED: f32 = 400.0;
 
 pub(super) struct Stepper<'a> {
     constraints: &'a Constraints,
-    /// A substep's length.
+    /// A substep's length, and its share of the tick.
     seconds: f32,
+    share: f32,
     /// What gravity adds to a step. `drag_factor` is the share of a step that linear drag leaves.
     gravity_step: Vec3A,
     drag_factor: f32,
     aero_drags: Vec<AeroDrag>,
     sticks: PreparedSticks<'a>,
+    tethers: PreparedTethers<'a>,
     /// Each kinematic point's travel in the whole tick.
     pin_travels: Vec<Vec3A>,
     /// Each point that is pinned to a dynamic body, that body's proxy, and where the pin began the tick.
@@ -107,10 +110,12 @@ impl<'a> Stepper<'a> {
         let stepper = Self {
             constraints,
             seconds,
+            share: 1.0 / substeps as f32,
             gravity_step: (world.settings.gravity * settings.gravity_factor * squared).into(),
             drag_factor: 1.0 / (1.0 + settings.drag * seconds),
             aero_drags: air::aero_drags(body, input, cooked_mesh.radius, closed, seconds),
             sticks: constraints.sticks.prepare(&body.positions, seconds),
+            tethers: constraints.tethers.prepare(&particles),
             pin_travels,
             odometers: Odometers::new(drift, count, obstacles.len()),
             elapsed: 0.0,
@@ -174,7 +179,7 @@ impl<'a> Stepper<'a> {
         if let Some(volume) = &mut self.volume {
             volume.solve(net, particles, self.seconds);
         }
-        self.constraints.tethers.solve(particles, 1.0);
+        self.tethers.solve(particles, 1.0);
         self.sticks.solve(&mut particles.travel);
         for &(point, proxy, place) in &self.body_pins {
             let (proxy, inv_mass) = (&mut proxies[proxy], particles.inv_mass[point as usize]);
@@ -195,9 +200,10 @@ impl<'a> Stepper<'a> {
         self.edge_contacts.solve(particles, (&self.obstacles, &self.odometers), proxies, self.elapsed);
         self.point_contacts.solve(particles, (&self.obstacles, &self.odometers), proxies, self.seconds);
         if let Some(limits) = &self.skin_limits {
+            limits.soften_knocks(particles, self.share, self.seconds);
             // Backstops and contacts push single points, which would leave their edges stretched.
             self.sticks.solve(&mut particles.travel);
-            self.constraints.tethers.solve(particles, SNAG_FACTOR);
+            self.tethers.solve(particles, SNAG_FACTOR);
             limits.keep_near(particles, done);
         }
     }

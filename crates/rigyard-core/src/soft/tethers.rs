@@ -3,9 +3,10 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x8};
+use glam::Vec3A;
 
 use super::particles::Particles;
-use super::simd::{Lanes, Packed, WIDTH};
+use super::simd::{Lanes, Packed, Vec3x8, WIDTH};
 
 #[derive(Default)]
 pub(crate) struct LongRangeAttachments(Vec<TetherBatch>);
@@ -15,6 +16,13 @@ struct TetherBatch {
     pin: u32,
     points: [u32; WIDTH],
     lengths: Lanes,
+}
+
+/// The tethers made ready for one tick.
+pub(crate) struct PreparedTethers<'a> {
+    batches: &'a [TetherBatch],
+    /// Where each batch's points began it.
+    starts: Vec<[Lanes; 3]>,
 }
 
 impl LongRangeAttachments {
@@ -36,23 +44,38 @@ impl LongRangeAttachments {
         Self(by_pin.flat_map(|tied| tied.chunks(WIDTH)).map(batch).collect())
     }
 
-    /// `factor` lengthens every tether.
-    pub(crate) fn solve(&self, particles: &mut Particles, factor: f32) {
-        let (start, travel) = (&*particles.start, &mut particles.travel[..particles.start.len()]);
-        dispatch!(Level::new(), simd => for TetherBatch { pin, points, lengths } in &self.0 {
-            let anchor = Packed::gather(simd, start, &[*pin; WIDTH]).plus(Packed::gather(simd, travel, &[*pin; WIDTH]));
-            let moved = Packed::gather(simd, travel, points);
-            let out = Packed::gather(simd, start, points).plus(moved).minus(anchor);
-            let (squared, lengths) = (out.axes().length_squared(), lengths.load(simd) * factor);
-            let is_taut = squared.simd_gt(lengths * lengths);
-            if is_taut.any_true() {
-                let pulls = is_taut.select(lengths / squared.sqrt() - 1.0, f32x8::splat(simd, 0.0));
-                moved.plus(out.times(pulls)).scatter(travel, points);
-            }
+    pub(crate) fn prepare(&self, particles: &Particles) -> PreparedTethers<'_> {
+        let mut starts = Vec::with_capacity(self.0.len());
+        dispatch!(Level::new(), simd => for batch in &self.0 {
+            starts.push(Packed::gather(simd, &particles.start, &batch.points).axes().stored());
         });
+        PreparedTethers { batches: &self.0, starts }
     }
 
     pub(crate) fn footprint(&self) -> usize {
         size_of_val(&*self.0)
+    }
+}
+
+impl PreparedTethers<'_> {
+    /// `factor` lengthens every tether.
+    pub(crate) fn solve(&self, particles: &mut Particles, factor: f32) {
+        let (start, travel) = (&*particles.start, &mut *particles.travel);
+        dispatch!(Level::new(), simd => {
+            let (mut last_pin, mut anchor) = (None, Vec3x8::splat(simd, Vec3A::ZERO));
+            for (TetherBatch { pin, points, lengths }, starts) in self.batches.iter().zip(&self.starts) {
+                if last_pin.replace(*pin) != Some(*pin) {
+                    anchor = Vec3x8::splat(simd, start[*pin as usize] + travel[*pin as usize]);
+                }
+                let moved = Packed::gather(simd, travel, points).axes();
+                let out = Vec3x8::load(simd, starts).plus(moved).minus(anchor);
+                let (squared, lengths) = (out.length_squared(), lengths.load(simd) * factor);
+                let is_taut = squared.simd_gt(lengths * lengths);
+                if is_taut.any_true() {
+                    let pulls = is_taut.select(lengths / squared.sqrt() - 1.0, f32x8::splat(simd, 0.0));
+                    moved.plus(out.times(pulls)).packed().scatter(travel, points);
+                }
+            }
+        });
     }
 }

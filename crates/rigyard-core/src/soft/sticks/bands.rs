@@ -32,12 +32,8 @@ pub(super) struct SlotLink {
     crosses: bool,
 }
 
-#[derive(Clone, Copy)]
-pub(super) struct BandSlot {
-    /// The positions when the tick began.
-    start: [Lanes; 3],
-    travel: [Lanes; 3],
-}
+/// A vector for each lane of a slot or a link.
+pub(super) type Vectors = [Lanes; 3];
 
 /// How many points a row has: the commonest difference between the indices of an edge's ends, above 1.
 fn row_length(sticks: &[Stick], points: usize) -> usize {
@@ -85,41 +81,39 @@ impl Bands {
     }
 
     #[inline(always)]
-    pub(super) fn slots<S: Simd>(&self, simd: S, positions: &[Vec3A]) -> Vec<BandSlot> {
+    pub(super) fn slots<S: Simd>(&self, simd: S, positions: &[Vec3A]) -> Vec<Vectors> {
         let mut slots = Vec::with_capacity(self.points.len());
         for points in &self.points {
-            slots.push(BandSlot {
-                start: Packed::gather(simd, positions, points).axes().stored(),
-                travel: Default::default(),
-            });
+            slots.push(Packed::gather(simd, positions, points).axes().stored());
         }
         slots
     }
 
+    /// `spans` are those that the tick began with. `slots` is working memory.
     #[inline(always)]
     pub(super) fn solve<S: Simd>(
         &self,
         simd: S,
         gains: &[StickGains],
-        slots: &mut [BandSlot],
+        spans: &[Vectors],
+        slots: &mut [Vectors],
         travel: &mut [Vec3A],
     ) {
         for (slot, points) in slots.iter_mut().zip(&self.points) {
-            slot.travel = Packed::gather(simd, travel, points).axes().stored();
+            *slot = Packed::gather(simd, travel, points).axes().stored();
         }
-        for (link, gains) in self.links.iter().zip(gains) {
+        for ((link, gains), span) in self.links.iter().zip(gains).zip(spans) {
             let (a, b) = (link.slots[0] as usize, link.slots[1] as usize);
-            let (near, far) =
-                (Vec3x8::load(simd, &slots[a].travel), link.beside(Vec3x8::load(simd, &slots[b].travel)));
+            let (near, far) = (Vec3x8::load(simd, &slots[a]), link.beside(Vec3x8::load(simd, &slots[b])));
             // Each difference is taken by itself, so that a small travel is not lost in a large position.
-            let now = near.minus(far).plus(link.spans(simd, slots));
+            let now = near.minus(far).plus(Vec3x8::load(simd, span));
             let [pull, push] = gains.at(now.length_squared());
             let far = far.plus(now.times(push));
-            slots[a].travel = near.minus(now.times(pull)).stored();
-            slots[b].travel = if link.crosses { far.rotated::<{ WIDTH - 1 }>() } else { far }.stored();
+            slots[a] = near.minus(now.times(pull)).stored();
+            slots[b] = if link.crosses { far.rotated::<{ WIDTH - 1 }>() } else { far }.stored();
         }
         for (slot, points) in slots.iter().zip(&self.points) {
-            Vec3x8::load(simd, &slot.travel).packed().scatter(travel, points);
+            Vec3x8::load(simd, slot).packed().scatter(travel, points);
         }
     }
 
@@ -135,10 +129,10 @@ impl SlotLink {
         if self.crosses { far.rotated::<1>() } else { far }
     }
 
-    /// From the second ends to the first, when the tick began.
+    /// From the second ends to the first.
     #[inline(always)]
-    pub(super) fn spans<S: Simd>(&self, simd: S, slots: &[BandSlot]) -> Vec3x8<S> {
+    pub(super) fn spans<S: Simd>(&self, simd: S, slots: &[Vectors]) -> Vec3x8<S> {
         let (near, far) = (&slots[self.slots[0] as usize], &slots[self.slots[1] as usize]);
-        Vec3x8::load(simd, &near.start).minus(self.beside(Vec3x8::load(simd, &far.start)))
+        Vec3x8::load(simd, near).minus(self.beside(Vec3x8::load(simd, far)))
     }
 }

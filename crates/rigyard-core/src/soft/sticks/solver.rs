@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use fearless_simd::{Level, dispatch};
 use glam::{Vec3, Vec3A};
 
-use super::bands::{BandSlot, Bands};
+use super::bands::{Bands, Vectors};
 use super::loose;
 use super::xpbd::{StickGains, StickLanes, Tension, TensionLanes};
 use crate::def::soft_mesh::net::{Stick, StickKind};
@@ -28,7 +28,9 @@ pub(crate) struct Sticks {
 pub(crate) struct PreparedSticks<'a> {
     sticks: &'a Sticks,
     gains: Cow<'a, [StickGains]>,
-    slots: Vec<BandSlot>,
+    slots: Vec<Vectors>,
+    /// For each link of the bands.
+    band_spans: Vec<Vectors>,
     /// For each loose batch.
     spans: Vec<[Lanes; 4]>,
 }
@@ -64,15 +66,20 @@ impl Sticks {
     pub(crate) fn prepare(&self, positions: &[Vec3], seconds: f32) -> PreparedSticks<'_> {
         let (positions, (usual, ready)) = (with_spare(positions), &self.usual);
         let mut spans = Vec::with_capacity(self.loose.len());
+        let mut band_spans = Vec::with_capacity(self.bands.links.len());
         let slots = dispatch!(self.level, simd => {
             for ends in &self.loose {
                 spans.push(loose::spans(simd, ends, &positions).stored());
             }
-            self.bands.slots(simd, &positions)
+            let slots = self.bands.slots(simd, &positions);
+            for link in &self.bands.links {
+                band_spans.push(link.spans(simd, &slots).stored());
+            }
+            slots
         });
         let gains =
             if seconds == *usual { ready.into() } else { gains(self.level, &self.lanes, seconds).into() };
-        PreparedSticks { sticks: self, gains, slots, spans }
+        PreparedSticks { sticks: self, gains, slots, band_spans, spans }
     }
 
     /// The energy is by the effective stiffness at a substep of `seconds`.
@@ -108,7 +115,7 @@ impl PreparedSticks<'_> {
         let (slots, split) = (&mut *self.slots, *first_loose_edge);
         dispatch!(*level, simd => {
             loose::solve(simd, &loose[..split], gains, spans, travel);
-            bands.solve(simd, &gains[loose.len()..], slots, travel);
+            bands.solve(simd, &gains[loose.len()..], &self.band_spans, slots, travel);
             loose::solve(simd, &loose[split..], &gains[split..], &spans[split..], travel);
         });
     }

@@ -4,6 +4,7 @@ use glam::{Vec3, Vec3A};
 
 use super::state::WornState;
 use crate::def::soft_mesh::WornMesh;
+use crate::geometry::PortableMath;
 use crate::soft::particles::Particles;
 
 /// The wearer pushes a point off its skinned place by at most this share of the point's distance. More, and an
@@ -12,6 +13,9 @@ pub(crate) const PUSH_SHARE: f32 = 0.6;
 /// Up to this many backstops are shared by all the points, and each point is kept out of the nearest few.
 const MOST_SHARED: usize = 96;
 const SHARED_EACH: usize = 3;
+/// Nothing knocks a point faster than this past its skin, in m/s. Higher, and a leg that a clip or a stair snaps
+/// round flings the cloth over the head; lower, and a kick goes through it.
+const FASTEST_KNOCK: f32 = 8.0;
 
 #[derive(Default)]
 pub(crate) struct SkinLimits {
@@ -85,6 +89,19 @@ impl SkinLimits {
             if squared < radius * radius && squared > 0.0 && radius > 0.0 {
                 particles.travel[point] += out * (radius / squared.sqrt() - 1.0);
                 particles.touched[point] = true;
+            }
+        }
+    }
+
+    /// After contacts. `share` and `seconds` are a substep's part of the tick, and its length.
+    pub(crate) fn soften_knocks(&self, particles: &mut Particles, share: f32, seconds: f32) {
+        let most = (FASTEST_KNOCK * seconds).squared();
+        for &Sphere { point, travel, .. } in &self.distances {
+            let moved = particles.travel[point] - particles.before[point] - travel * share;
+            let squared = moved.length_squared();
+            if squared > most {
+                let allowed = most.max(particles.step[point].distance_squared(travel * share));
+                particles.travel[point] += moved * ((allowed / squared).min(1.0).sqrt() - 1.0);
             }
         }
     }
