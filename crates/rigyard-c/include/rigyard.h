@@ -371,7 +371,7 @@ RigyardResult rigyard_aim(RigyardSimulation simulation, RigyardObject limb, Rigy
 // The same, with the rotation that a limb which orients its tip is to give it.
 RigyardResult rigyard_aim_turned(RigyardSimulation simulation, RigyardObject limb, RigyardPose target);
 
-// Fades the weight of a limb, a look-at or feet over `fade` seconds. At 0 the clip shows alone.
+// Fades the weight of a limb, a look-at, feet or worn cloth over `fade` seconds. At 0 the clip shows alone.
 RigyardResult rigyard_set_weight(RigyardSimulation simulation, RigyardObject object, float weight, float fade);
 
 // The same for the spring chains at or under an object.

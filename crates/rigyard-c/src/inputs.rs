@@ -85,7 +85,7 @@ pub extern "C" fn rigyard_aim_turned(
     with_object(simulation, limb, |world, limb| Ok(world.aim_turned(limb, target.into())?))
 }
 
-/// Fades the weight of a limb, a look-at or feet over `fade` seconds. At 0 the clip shows alone.
+/// Fades the weight of a limb, a look-at, feet or worn cloth over `fade` seconds. At 0 the clip shows alone.
 #[unsafe(no_mangle)]
 pub extern "C" fn rigyard_set_weight(
     simulation: RigyardSimulation,

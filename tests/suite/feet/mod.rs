@@ -4,5 +4,5 @@ mod corpus;
 pub mod fixtures;
 mod judge;
 mod looking;
-mod placing;
+pub mod placing;
 mod root_motion;

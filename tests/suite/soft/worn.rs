@@ -15,6 +15,7 @@ use crate::problems::problems_of;
 use crate::rigs::fixtures::*;
 use crate::support::*;
 use rigyard::editor::Edit;
+use rigyard::editor::rigging::Addition;
 
 /// A model with a cape, and the names of its parts.
 pub struct Wearer {
@@ -150,6 +151,29 @@ fn corpus_the_knight_runs_turns_and_stops_with_his_cape_unstretched_and_out_of_h
     knight().assert_wears_it_well(1, 0.012);
 }
 
+/// His legs are hardly longer than a step is high, so they snap round by 80° in a tick.
+#[test]
+#[ignore = "needs RIGYARD_CORPUS"]
+fn corpus_the_knights_legs_do_not_fling_his_cape_on_stairs() {
+    let mut sketch = Sketch { project: Project::of_model(SourcePath::file(&knight().path)) };
+    for addition in [Addition::Feet, Addition::Ragdoll] {
+        sketch.edit(addition.edit(&sketch.scene(), INSTANCE).unwrap());
+    }
+    let yard = Project::of_model(SourcePath::file(&repository("assets/yard.glb")));
+    sketch.edit(Edit::Insert { fragment: Box::new(yard), parent: None });
+    sketch.object(INSTANCE).transform.position = vec3(0.24, 0.0, 3.45);
+    let route = Patrol { waypoints: vec![vec3(-2.49, 2.16, -10.72)], ..Patrol::default() };
+    for part in &mut sketch.object(INSTANCE).parts {
+        if let Part::Character(character) = part {
+            character.route = Some(route.clone());
+        }
+    }
+    sketch.wear(&["Knight_Cape"]);
+    let (cape, mut run) = (sketch.id("Knight_Cape"), sketch.run());
+    let fastest = (0..900).map(|tick| run.soft(tick, cape).velocity.length()).fold(0.0, f32::max);
+    assert!(fastest < 10.0, "{fastest}");
+}
+
 fn sinking_without_capsules(backstop: Option<Backstop>) -> f32 {
     let (mut sketch, cape) = ranger().caped();
     let ghosts = sketch.ghost_layer();
@@ -196,6 +220,20 @@ fn no_point_strays_farther_than_its_paint_times_the_weight_that_a_take_fades() {
     run.timeline.seek(35);
     run.timeline.seek(100);
     assert_eq!(run.timeline.frame().state_hash(), hash);
+}
+
+#[test]
+fn a_game_fades_a_cape_back_onto_its_skin() {
+    let (sketch, cape) = ranger().caped();
+    let (mut game, _) = crate::feet::placing::game_of(&sketch.project);
+    let cape = game.find(sketch.run().scene.name(cape)).unwrap();
+    let mut stray_at = |weight| {
+        game.set_weight(cape, weight, 0.2).unwrap();
+        (0..20).for_each(|_| game.step());
+        game.signal(cape, "stray").unwrap().unwrap()
+    };
+    assert!(stray_at(1.0) > 0.05);
+    assert!(stray_at(0.0) < 1e-3);
 }
 
 #[test]

@@ -117,10 +117,14 @@ impl Simulation {
         self.send(limb.object, Action::Aim(place))
     }
 
-    /// Fades the weight of a limb, a look-at or feet, over `fade` seconds. At 0 the clip shows alone.
+    /// Fades the weight of a limb, a look-at, feet or worn cloth, over `fade` seconds. At 0 the clip shows alone.
     pub fn set_weight(&mut self, limb: Handle, weight: f32, fade: f32) -> Outcome {
         let found = self.to_command(limb)?;
-        found.require(found.has_target() || found.rows.feet.is_some(), "a working limb, look-at or feet")?;
+        let is_worn = found.node().object.soft_body().is_some_and(|it| it.worn.is_some());
+        found.require(
+            found.has_target() || found.rows.feet.is_some() || is_worn,
+            "a working limb, look-at, feet or worn cloth",
+        )?;
         found.check("weight", FRACTION, &[weight])?;
         found.check("fade", DURATION, &[fade])?;
         self.send(limb.object, Action::SetWeight(SetWeight { weight, fade }))
