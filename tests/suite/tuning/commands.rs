@@ -85,6 +85,18 @@ fn the_csv_has_a_column_for_every_signal_and_rows_for_probes_when_asked() {
 }
 
 #[test]
+fn the_csv_fills_the_columns_of_feet_look_ats_and_springs() {
+    let (folder, project) = (tempfile::tempdir().unwrap(), repository("projects/humanoid.ron"));
+    rigyard(folder.path(), &["run", project.to_str().unwrap(), "--ticks", "2", "--csv", "out.csv", "--all"]);
+    let mut csv = csv::Reader::from_path(folder.path().join("out.csv")).unwrap();
+    let rows: Vec<std::collections::HashMap<String, String>> =
+        csv.deserialize().map(Result::unwrap).collect();
+    for column in ["feet_planted", "look_error", "spring_swing"] {
+        assert!(rows.iter().any(|row| !row[column].is_empty()), "{column}");
+    }
+}
+
+#[test]
 fn a_sweep_names_the_checks_that_each_variant_breaks() {
     let mut fall = Fall::new();
     // It lands after 1.43 s, and at twice the gravity after 1.01 s. The sweep's own measure ends sooner than either.

@@ -46,6 +46,10 @@ pub fn measured_objects(def: &WorldDef) -> Vec<ObjectId> {
         .chain(def.limbs.iter().map(|it| it.object))
         .chain(def.probes.iter().map(|it| it.object))
         .chain(def.joints.iter().map(|it| it.object))
+        .chain(def.feet.iter().map(|it| it.object))
+        .chain(def.look_ats.iter().map(|it| it.object))
+        .chain(def.ragdolls.iter().map(|it| it.object))
+        .chain(def.springs.iter().flat_map(|it| it.roots.iter().copied()))
         .collect();
     let mut seen = std::collections::HashSet::new();
     objects.retain(|&id| seen.insert(id));
