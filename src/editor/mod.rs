@@ -312,7 +312,7 @@ impl Editor {
     }
 
     /// The objects whose events are of interest: the selected and the watched.
-    pub(crate) fn attended(&self) -> std::collections::HashSet<ObjectId> {
+    pub(crate) fn attended(&self) -> crate::geometry::QuickSet<ObjectId> {
         self.selection().iter().copied().chain(self.watched()).collect()
     }
 

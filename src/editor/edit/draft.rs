@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::{EditError, Edited, copies};
 use crate::analysis::copies::{Copies, Holder};
-use crate::geometry::QuickSet;
+use crate::geometry::{QuickMap, QuickSet};
 use crate::parts::field::{Section, Slot};
 use crate::parts::{InstanceId, LayerName, MaterialName, ObjectId, Part};
 use crate::project::{Object, Override, Project, Source, SourceId};
@@ -162,7 +162,8 @@ impl<'a> Draft<'a> {
 
 /// `project` is the holder of `instance`.
 fn write_back(scene: &Scene, project: &mut Project, instance: InstanceId, mut changed: Changes) {
-    let mut take = |id| scene.index_of(instance.object(id)).and_then(|index| changed.remove_entry(&index));
+    let places: QuickMap<_, _> = changed.keys().map(|&at| (scene.nodes[at].object.id, at)).collect();
+    let mut take = |id| changed.remove_entry(places.get(&instance.object(id))?);
     for object in &mut project.objects {
         if let Some((_, edited)) = take(object.id) {
             *object = Arc::new(edited);
@@ -181,9 +182,19 @@ fn write_back(scene: &Scene, project: &mut Project, instance: InstanceId, mut ch
 /// is the holder of `instance`, and `referenced` starts as what is named from outside its objects.
 fn anchor(scene: &Scene, project: &mut Project, instance: InstanceId, mut referenced: QuickSet<ObjectId>) {
     let overridden = project.overrides.iter().flat_map(|change| change.parts.iter().flatten());
-    let parts = project.objects.iter().flat_map(|object| &object.parts).chain(overridden);
-    referenced.extend(parts.flat_map(Part::references));
-    referenced.extend(project.objects.iter().filter_map(|object| object.parent));
+    referenced.extend(overridden.flat_map(Part::references));
+    // Only a model's nodes need anchors, and those with counted ids had one already.
+    let had: QuickSet<_> = scene.project.overrides.iter().map(|change| change.id).collect();
+    let may_be_node =
+        |id: &ObjectId| instance != InstanceId::LEVEL || id.0 >= ObjectId::FIRST_DERIVED || had.contains(id);
+    for object in &project.objects {
+        object
+            .parts
+            .iter()
+            .filter(|part| !part.stands_alone())
+            .for_each(|part| referenced.extend(part.references()));
+        object.parent.filter(may_be_node).inspect(|&parent| _ = referenced.insert(parent));
+    }
     referenced.extend(project.overrides.iter().filter_map(|change| change.parent?.id()));
     // Without its override, a node with a counted id would go back to a derived one.
     project.overrides.retain(|change| {

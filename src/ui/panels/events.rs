@@ -77,7 +77,7 @@ impl Events {
             .nodes
             .iter()
             .filter(|node| !search.is_empty() && node.object.name.to_lowercase().contains(&search));
-        let named: HashSet<_> = named.map(|node| node.object.id).collect();
+        let named: crate::geometry::QuickSet<_> = named.map(|node| node.object.id).collect();
         let selected = cx.editor.attended();
         let wanted = |event: &&Event| {
             !self.hidden.contains(&event.kind)

@@ -180,6 +180,8 @@ fn a_patched_scene_is_the_scene_that_is_built_anew() {
                 (scene.bounds, scene.triangles(), scene.project.validate()),
                 (anew.bounds, anew.triangles(), Ok(()))
             );
+            assert!(scene.notable().map(|it| it.object.id).eq(anew.notable().map(|it| it.object.id)));
+            assert!(scene.nodes.iter().enumerate().all(|(at, it)| scene.index_of(it.object.id) == Some(at)));
         }
     }
     assert!(patches > 100, "{patches}");

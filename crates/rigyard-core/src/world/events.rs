@@ -2,8 +2,8 @@
 //! has exactly one exit, whatever parted the pair.
 
 use std::cmp::Ordering;
-use std::collections::HashSet;
 
+use crate::geometry::QuickSet;
 use crate::parts::{ObjectId, Tick};
 
 /// What happened between two objects.
@@ -61,7 +61,7 @@ pub struct Event {
 }
 
 impl Event {
-    pub fn involves(&self, objects: &HashSet<ObjectId>) -> bool {
+    pub fn involves(&self, objects: &QuickSet<ObjectId>) -> bool {
         objects.contains(&self.a) || objects.contains(&self.b)
     }
 }

@@ -38,18 +38,22 @@ fn first_use<T: Eq + Hash>(seen: &mut QuickSet<T>, field: &str, key: T) -> Resul
     if seen.insert(key) { Ok(()) } else { fault(field, "is used twice; each must be different") }
 }
 
-fn own_id(seen: &mut QuickSet<ObjectId>, id: ObjectId) -> Result<(), Fault> {
+fn in_range(id: ObjectId) -> Result<(), Fault> {
     if id.0 > ObjectId::MAX_OWN {
         return fault("id", format!("is {}, but must be at most {}", id.0, ObjectId::MAX_OWN));
     }
-    first_use(seen, "id", id)
+    Ok(())
+}
+
+fn own_id(seen: &mut QuickSet<ObjectId>, id: ObjectId) -> Result<(), Fault> {
+    in_range(id).and_then(|()| first_use(seen, "id", id))
 }
 
 impl Project {
     /// Checks every value and every reference. Nothing that fails is ever simulated or saved.
     pub fn validate(&self) -> Result<(), Invalid> {
         self.validate_shared(&Self::default())?;
-        self.validate_but(&QuickSet::default())
+        self.validate_but(&[])
     }
 
     /// The same, but takes the values of the objects that it shares with a valid project as read.
@@ -57,8 +61,7 @@ impl Project {
         let has_libraries = valid.layers.iter().all(|it| self.layer(&it.name).is_some())
             && valid.materials.iter().all(|it| self.material(&it.name).is_some());
         self.validate_shared(valid)?;
-        let shared = if has_libraries { &valid.objects[..] } else { &[] };
-        self.validate_but(&shared.iter().map(Arc::as_ptr).collect())
+        self.validate_but(if has_libraries { &valid.objects } else { &[] })
     }
 
     /// The baseline, the saved fits and the contents of prefabs, unless a valid project has the very same.
@@ -99,7 +102,7 @@ impl Project {
         Ok(())
     }
 
-    fn validate_but(&self, known: &QuickSet<*const Object>) -> Result<(), Invalid> {
+    fn validate_but(&self, known: &[Arc<Object>]) -> Result<(), Invalid> {
         let parents = (self.objects.iter().map(|object| (object.id, object.parent))).chain(
             self.overrides
                 .iter()
@@ -239,16 +242,26 @@ impl Checker<'_> {
         Ok(())
     }
 
-    fn tree(&self, known: &QuickSet<*const Object>) -> Result<(), Invalid> {
-        let mut ids = QuickSet::with_capacity_and_hasher(self.parents.len(), Default::default());
+    fn tree(&self, known: &[Arc<Object>]) -> Result<(), Invalid> {
+        let Project { objects, overrides, .. } = self.project;
+        // An edit seldom moves an object from its place, as counted from one end or the other.
+        let is_known = |at: usize| {
+            let places = [at, (at + known.len()).wrapping_sub(objects.len())];
+            places.iter().any(|&place| known.get(place).is_some_and(|it| Arc::ptr_eq(it, &objects[at])))
+        };
+        let (has_twins, mut ids) =
+            (self.parents.len() < objects.len() + overrides.len(), QuickSet::default());
+        let mut check_id = |id| if has_twins { own_id(&mut ids, id) } else { in_range(id) };
         let mut rooted = QuickSet::default();
         let mut models = QuickSet::default();
-        for object in &self.project.objects {
+        for (at, object) in objects.iter().enumerate() {
             let mut check = || {
-                own_id(&mut ids, object.id)?;
-                self.ancestry(object.id, &mut rooted)?;
-                object.look.as_ref().map_or(Ok(()), |look| self.look(look))?;
-                if known.contains(&Arc::as_ptr(object)) && object.parts.iter().all(Part::stands_alone) {
+                check_id(object.id)?;
+                self.ancestry(object.id, object.parent, &mut rooted)?;
+                let is_known = is_known(at);
+                let look = object.look.as_ref().filter(|look| !is_known || look.source().is_some());
+                look.map_or(Ok(()), |look| self.look(look))?;
+                if is_known && object.parts.iter().all(Part::stands_alone) {
                     return Ok(());
                 }
                 self.section(&object.transform)?;
@@ -260,9 +273,9 @@ impl Checker<'_> {
             }
         }
         let mut nodes = QuickSet::default();
-        for change in &self.project.overrides {
+        for change in overrides {
             let mut check = || {
-                own_id(&mut ids, change.id)?;
+                check_id(change.id)?;
                 first_use(&mut nodes, "node", (change.of, change.node.clone()))?;
                 if !models.contains(&change.of) {
                     return fault(
@@ -270,7 +283,7 @@ impl Checker<'_> {
                         format!("is {}, which is not an object that shows a model", change.of.0),
                     );
                 }
-                self.ancestry(change.id, &mut rooted)?;
+                self.ancestry(change.id, self.parents[&change.id], &mut rooted)?;
                 change.transform.as_ref().map_or(Ok(()), |transform| self.section(transform))?;
                 change.look.as_ref().map_or(Ok(()), |look| self.look(look))?;
                 self.parts(change.id, change.parts.as_deref().unwrap_or_default())
@@ -282,8 +295,13 @@ impl Checker<'_> {
     }
 
     /// Follows parents up to the root, or to an object already known to reach it.
-    fn ancestry(&self, id: ObjectId, rooted: &mut QuickSet<ObjectId>) -> Result<(), Fault> {
-        if self.parents[&id].is_none() {
+    fn ancestry(
+        &self,
+        id: ObjectId,
+        parent: Option<ObjectId>,
+        rooted: &mut QuickSet<ObjectId>,
+    ) -> Result<(), Fault> {
+        if parent.is_none_or(|parent| self.parents.get(&parent) == Some(&None)) {
             return Ok(());
         }
         let mut chain = vec![id];

@@ -51,7 +51,7 @@ pub(super) fn world(
         let inherited = node.parent.and_then(|parent| nodes[parent].body);
         let first = def.colliders.len();
         let needs_body = plan.is_embodied(at) || (inherited.is_none() && displaced.contains(&at));
-        if is_in_reach(node) && (unmoved[at].is_some() || needs_body || !node.object.parts.is_empty()) {
+        if is_in_reach(node) && (unmoved[at].is_some() || needs_body || !node.gist.is_empty) {
             nodes[at].body = match node.active().and_then(Object::character) {
                 Some(character) => Some(add_character(&mut def, project, node, character)),
                 None if ragdoll_bodies.contains(&at) => {

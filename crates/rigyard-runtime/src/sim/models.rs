@@ -131,12 +131,13 @@ impl Models {
         })
     }
 
-    /// Builds what picking needs now, so that the first click does not have to.
+    /// Builds the trees of large meshes now, so that the first click does not have to.
     pub fn prepare_for_picking(&self) {
+        /// A smaller mesh's tree takes under a quarter of a millisecond, and most are never needed.
+        const LEAST_TRIANGLES: usize = 1000;
         let nodes = self.0.values().flat_map(|it| &it.model).flat_map(|model| &model.nodes);
-        parallel::map(nodes.filter_map(|node| node.render_mesh.as_ref()), |render_mesh| {
-            _ = render_mesh.whole.tree()
-        });
+        let meshes = nodes.filter_map(|node| Some(&node.render_mesh.as_ref()?.whole));
+        parallel::map(meshes.filter(|mesh| mesh.triangles.len() >= LEAST_TRIANGLES), |mesh| _ = mesh.tree());
     }
 }
 

@@ -8,11 +8,14 @@ use crate::project::{Object, Override, Project};
 use rigyard_core::ColliderDef;
 use rigyard_core::geometry::QuickMap;
 use rigyard_core::parts::{ObjectId, Part};
+use std::cell::Cell;
 
 #[derive(Default)]
 pub(super) struct Precedent<'a> {
     scene: Option<&'a Scene>,
     overrides: QuickMap<ObjectId, &'a Override>,
+    /// The place after that of the last node that was asked for. Most are asked for in order.
+    next: Cell<usize>,
 }
 
 impl<'a> Precedent<'a> {
@@ -24,6 +27,7 @@ impl<'a> Precedent<'a> {
         Self {
             scene: Some(scene),
             overrides: scene.project.overrides.iter().map(|it| (it.id, &**it)).collect(),
+            next: Cell::new(0),
         }
     }
 
@@ -33,7 +37,13 @@ impl<'a> Precedent<'a> {
     }
 
     pub(super) fn node(&self, id: ObjectId) -> Option<&'a SceneNode> {
-        self.scene?.node(id)
+        let (scene, next) = (self.scene?, self.next.get());
+        let at = match scene.nodes.get(next) {
+            Some(node) if node.gist.id == id => next,
+            _ => scene.index_of(id)?,
+        };
+        self.next.set(at + 1);
+        Some(&scene.nodes[at])
     }
 
     /// The node of this very object.

@@ -145,7 +145,9 @@ fn has_libraries(project: &Project, object: &Object) -> bool {
 
 /// Whether two versions of an object differ only in their names and numbers.
 fn is_shaped_alike(was: &Object, is: &Object) -> bool {
-    let kind = |part: &Part| (part.kind(), part.body().map(std::mem::discriminant));
+    let kind = |part: &Part| {
+        (part.kind(), part.body().map(std::mem::discriminant), part.collider().map(|it| it.trigger))
+    };
     (was.id, was.parent, was.hidden, &was.look) == (is.id, is.parent, is.hidden, &is.look)
         && was.parts.iter().map(kind).eq(is.parts.iter().map(kind))
 }

@@ -44,10 +44,10 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    fn note(&mut self, at: usize, node: &SceneNode) {
+    fn note(&mut self, at: usize, node: &SceneNode, def: &WorldDef) {
         self.triangles += node.gist.triangles;
         self.surfaces += node.gist.surfaces;
-        if !node.is_bare_mesh() {
+        if !node.is_scenery(at, def) {
             self.notable.push(at);
             self.referred_to.extend(
                 node.active().into_iter().flat_map(|object| &object.parts).flat_map(Part::references),
@@ -100,6 +100,10 @@ pub(super) struct Gist {
     pub id: ObjectId,
     /// It has no parts but colliders.
     pub(crate) only_collides: bool,
+    /// It has no parts at all.
+    pub is_empty: bool,
+    /// Its look is from a model.
+    has_source: bool,
     pub deforms: bool,
     triangles: usize,
     surfaces: usize,
@@ -110,6 +114,8 @@ impl Gist {
         Self {
             id: object.id,
             only_collides: object.parts.iter().all(|part| matches!(part, Part::Collider(_))),
+            is_empty: object.parts.is_empty(),
+            has_source: object.look.as_ref().is_some_and(|look| look.source().is_some()),
             deforms: render_mesh.is_some_and(|render_mesh| render_mesh.deformer.is_some()),
             triangles: render_mesh.map_or(0, |render_mesh| render_mesh.whole.triangles.len()),
             surfaces: render_mesh.map_or(0, |render_mesh| render_mesh.surfaces.len()),
@@ -180,8 +186,12 @@ impl SceneNode {
         (!self.gist.only_collides).then(|| &*self.object)
     }
 
-    fn is_bare_mesh(&self) -> bool {
-        self.render_mesh.is_some() && !self.is_joint && self.bone.is_none() && self.gist.only_collides
+    /// Whether it does no more than show, collide or hold others together. `at` is its place.
+    fn is_scenery(&self, at: usize, def: &WorldDef) -> bool {
+        let is_solid = || def.colliders[self.colliders.clone()].iter().any(|it| !it.trigger);
+        let is_group = || self.gist.is_empty && (self.end > at + 1 || self.origin.is_some());
+        (self.gist.only_collides && !self.is_joint && self.bone.is_none())
+            && (self.render_mesh.is_some() || (!self.gist.has_source && (is_solid() || is_group())))
     }
 
     pub(super) fn measure(&self, def: &WorldDef) -> Bounds {
@@ -226,11 +236,11 @@ impl Scene {
     }
 
     fn build(precedent: &Precedent, project: Arc<Project>, models: Models, prefabs: Option<&[Self]>) -> Self {
-        let tree::Tree { mut nodes, earlier, mut orphans } = tree::resolve(&project, &models, precedent);
+        let tree::Tree { mut nodes, mut index, earlier, mut orphans } =
+            tree::resolve(&project, &models, precedent);
         orphans.extend(spawns::orphans(&project, prefabs.into_iter().flatten().map(|it| &it.orphans[..])));
         let project = super::authored::adopt(project, &models, &nodes);
-        let mut index: QuickMap<_, _> =
-            nodes.iter().enumerate().map(|(index, node)| (node.gist.id, index)).collect();
+
         let placed = instances::PlacedModels::find(&project, &models, &nodes);
         skins::bind(&placed, &mut nodes);
         let unmoved = precedent.unmoved(&project, &nodes, earlier);
@@ -246,7 +256,7 @@ impl Scene {
             node.bounds =
                 unmoved.get(at).copied().flatten().map_or_else(|| node.measure(&def), |was| was.node.bounds);
             bounds = bounds.union(node.bounds);
-            layout.note(at, node);
+            layout.note(at, node, &def);
         }
         let nodes = Nodes::new(nodes, def);
         Self { project, models, def: nodes.def().clone(), nodes, orphans, bounds, layout: Arc::new(layout) }
@@ -281,7 +291,7 @@ impl Scene {
         self.layout.referred_to.contains(&id)
     }
 
-    /// All but the meshes that do nothing except collide, which are most of a large level.
+    /// All but the meshes, solids and groups that do nothing except collide, which are most of a large level.
     pub fn notable(&self) -> impl Iterator<Item = &SceneNode> {
         self.layout.notable.iter().map(|&at| &self.nodes[at])
     }

@@ -1,5 +1,6 @@
 //! Builds a scene's tree from a project's objects, its models' nodes and the overrides on them.
 
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use glam::{Affine3A, Vec3};
@@ -10,17 +11,102 @@ use super::precedent::Precedent;
 use super::scene::Gist;
 use super::{Models, Origin, SceneNode};
 use crate::model::{Appearance, Model, RenderMesh};
-use crate::project::{Look, Object, Override, Project, Source};
-use rigyard_core::geometry::{Mesh, QuickMap, QuickSet, Trs};
+use crate::project::{Look, Object, Override, Parent, Project, Source};
+use rigyard_core::geometry::{Mesh, QuickMap, Trs};
 use rigyard_core::parts::{Blockout, ObjectId};
 
-/// An object that is not yet placed in the tree.
+/// An object that is not yet placed in the tree. It is small, since most of an edit's time is in moving memory.
 struct Loose<'a> {
-    /// The node that had this very object before the edit.
-    was: Option<&'a SceneNode>,
-    gist: Gist,
+    id: ObjectId,
     parent: Option<ObjectId>,
-    hidden: bool,
+    from: Home<'a>,
+}
+
+enum Home<'a> {
+    Project(&'a Arc<Object>),
+    /// By its place among the model's nodes.
+    Model(&'a Instance<'a>, usize),
+}
+
+pub(super) struct Tree<'a> {
+    pub nodes: Vec<SceneNode>,
+    /// Each node's place.
+    pub index: QuickMap<ObjectId, usize>,
+    /// For each node, the one that had its very object before the edit.
+    pub earlier: Vec<Option<&'a SceneNode>>,
+    pub orphans: Vec<Arc<Override>>,
+}
+
+/// The place of an id that is taken, but by nothing in the tree.
+const NOWHERE: usize = usize::MAX;
+
+pub(super) fn resolve<'a>(project: &Project, models: &Models, precedent: &Precedent<'a>) -> Tree<'a> {
+    let mut loose = Vec::with_capacity(project.objects.len().max(precedent.len()) + 16);
+    let mut index = QuickMap::with_capacity_and_hasher(loose.capacity(), Default::default());
+    let mut shown = Vec::new();
+    index.extend(project.overrides.iter().map(|change| (change.id, NOWHERE)));
+    for object in &project.objects {
+        index.insert(object.id, loose.len());
+        loose.push(Loose { id: object.id, parent: object.parent, from: Home::Project(object) });
+        if let Some(Look::Model { source }) = object.look {
+            shown.push((object, source));
+        }
+    }
+
+    let mut overrides: QuickMap<ObjectId, Vec<&Arc<Override>>> = QuickMap::default();
+    project.overrides.iter().for_each(|change| overrides.entry(change.of).or_default().push(change));
+    let (mut orphans, too_many) = (Vec::new(), models.excess(project).map(|(object, _)| object));
+    let instance = |(object, source): (&Arc<Object>, _)| {
+        let source = project.source(source)?;
+        let (model, authored) = (models.model(&source.path)?, models.authored(&source.path)?);
+        let changes =
+            match_overrides(model, overrides.get(&object.id).map_or(&[], Vec::as_slice), &mut orphans);
+        let id_of = |(node, change): (&crate::model::Node, &Option<&Override>)| {
+            change.map_or_else(|| derived_id(object.id, &node.path, &mut index), |it| it.id)
+        };
+        let ids = model.nodes.iter().zip(&changes).map(id_of).collect();
+        let scale = object.transform.scale;
+        let is_known = precedent.node(object.id).is_some_and(|was| {
+            was.object.look == object.look && (was.object.transform.scale == scale || !project.has_rules())
+        });
+        Some(Instance { id: object.id, source, model, authored, project, scale, changes, ids, is_known })
+    };
+    let instances: Vec<_> = shown
+        .into_iter()
+        .take_while(|(object, _)| Some(object.id) != too_many)
+        .filter_map(instance)
+        .collect();
+    for node in instances.iter().flat_map(Instance::loose) {
+        index.insert(node.id, loose.len());
+        loose.push(node);
+    }
+
+    let (mut nodes, mut earlier) = (Vec::with_capacity(loose.len()), Vec::with_capacity(loose.len()));
+    let mut places = vec![NOWHERE; loose.len()];
+    for (at, parent) in depth_first(&loose, &index, project) {
+        let (node, was) = match loose[at].from {
+            Home::Project(object) => own(object, precedent.node_of(object), project, models),
+            Home::Model(instance, index) => instance.node(index, precedent),
+        };
+        places[at] = nodes.len();
+        earlier.push(was);
+        nodes.push(node.placed(parent, &nodes));
+    }
+    for at in (0..nodes.len()).rev() {
+        if let Some(parent) = nodes[at].parent {
+            nodes[parent].end = nodes[parent].end.max(nodes[at].end);
+        }
+    }
+    index.retain(|_, at| {
+        *at = places.get(*at).copied().unwrap_or(NOWHERE);
+        *at != NOWHERE
+    });
+    Tree { nodes, index, earlier, orphans }
+}
+
+/// What a node has of its own, wherever in the tree it is.
+struct Unplaced {
+    gist: Gist,
     object: Arc<Object>,
     origin: Option<Origin>,
     render_mesh: Option<Arc<RenderMesh>>,
@@ -30,48 +116,6 @@ struct Loose<'a> {
     is_joint: bool,
     /// The unit scale, for a model's root node while it stays under its instance.
     unit: f32,
-    deleted: bool,
-}
-
-pub(super) struct Tree<'a> {
-    pub nodes: Vec<SceneNode>,
-    /// For each node, the one that had its very object before the edit.
-    pub earlier: Vec<Option<&'a SceneNode>>,
-    pub orphans: Vec<Arc<Override>>,
-}
-
-pub(super) fn resolve<'a>(project: &Project, models: &Models, precedent: &Precedent<'a>) -> Tree<'a> {
-    let mut taken: QuickSet<_> =
-        project.objects.iter().map(|o| o.id).chain(project.overrides.iter().map(|o| o.id)).collect();
-    let mut overrides: QuickMap<ObjectId, Vec<&Arc<Override>>> = QuickMap::default();
-    project.overrides.iter().for_each(|change| overrides.entry(change.of).or_default().push(change));
-
-    // A model's nodes come first, so that they are listed before what was added beside them.
-    let mut loose = Vec::with_capacity(precedent.len() + 16);
-    let mut orphans = Vec::new();
-    let too_many = models.excess(project).map(|(object, _)| object);
-    for object in project.objects.iter().take_while(|object| Some(object.id) != too_many) {
-        let Some(Look::Model { source }) = object.look else { continue };
-        let Some((source, model)) = project.source(source).and_then(|s| Some((s, models.model(&s.path)?)))
-        else {
-            continue;
-        };
-        let Some(authored) = models.authored(&source.path) else { continue };
-        let changes =
-            match_overrides(model, overrides.get(&object.id).map_or(&[], Vec::as_slice), &mut orphans);
-        let blank = Precedent::default();
-        let is_known = precedent.node(object.id).is_some_and(|was| {
-            was.object.look == object.look
-                && (was.object.transform.scale == object.transform.scale || !project.has_rules())
-        });
-        let instance =
-            Instance { id: object.id, source, model, authored, project, scale: object.transform.scale };
-        instance.add_nodes(&changes, if is_known { precedent } else { &blank }, &mut taken, &mut loose);
-    }
-    loose
-        .extend(project.objects.iter().map(|object| own(object, precedent.node_of(object), project, models)));
-    let (nodes, earlier) = arrange(loose, project);
-    Tree { nodes, earlier, orphans }
 }
 
 /// An object of the project itself.
@@ -80,15 +124,12 @@ fn own<'a>(
     was: Option<&'a SceneNode>,
     project: &Project,
     models: &Models,
-) -> Loose<'a> {
+) -> (Unplaced, Option<&'a SceneNode>) {
     let look = object.look.as_ref();
     let render_mesh =
         was.map_or_else(|| render_mesh_of(look?, project, models), |was| was.render_mesh.clone());
-    Loose {
-        was,
+    let node = Unplaced {
         gist: was.map_or_else(|| Gist::of(object, render_mesh.as_deref()), |was| was.gist),
-        parent: object.parent,
-        hidden: object.hidden,
         render_mesh,
         triangles: look.and_then(|look| shown(look, project, models)?.triangles.clone()),
         parent_from_object: was.map_or_else(|| object.transform.affine(), |was| was.parent_from_object),
@@ -97,8 +138,8 @@ fn own<'a>(
         object: object.clone(),
         origin: None,
         unit: 1.0,
-        deleted: false,
-    }
+    };
+    (node, was)
 }
 
 /// The glTF node whose mesh a look is.
@@ -157,54 +198,55 @@ struct Instance<'a> {
     model: &'a Model,
     authored: &'a Authored,
     project: &'a Project,
-    scale: glam::Vec3,
+    scale: Vec3,
+    /// For each of the model's nodes.
+    changes: Vec<Option<&'a Override>>,
+    ids: Vec<ObjectId>,
+    /// The scene before the edit had it, with the same nodes.
+    is_known: bool,
 }
 
 impl Instance<'_> {
-    fn add_nodes<'a>(
-        &self,
-        changes: &[Option<&Override>],
-        precedent: &Precedent<'a>,
-        taken: &mut QuickSet<ObjectId>,
-        loose: &mut Vec<Loose<'a>>,
-    ) {
-        let Self { id: instance, source, model, authored, .. } = *self;
-        taken.reserve(changes.len());
-        let ids = model.nodes.iter().zip(changes);
-        let ids = ids
-            .map(|(node, change)| change.map_or_else(|| derived_id(instance, &node.path, taken), |it| it.id));
-        let ids: Vec<_> = ids.collect();
-        for (index, node) in authored.nodes.iter().enumerate().filter(|(_, node)| !node.is_helper) {
-            let change = changes[index];
-            let parent = Some(node.parent.map_or(instance, |parent| ids[parent]));
-            let is_same = |it: &&Origin| {
-                (it.instance, it.index, it.base.parent) == (instance, index, parent) && !node.has_references()
-            };
-            let was = precedent.node(ids[index]);
-            let known = was.and_then(|was| was.origin.as_ref()).filter(is_same);
-            let origin = known.cloned().unwrap_or_else(|| self.origin(index, parent, &ids));
-            let was = was.filter(|_| known.is_some() && precedent.had(ids[index], change));
-            let (object, render_mesh) = match was {
-                Some(was) => (was.object.clone(), was.render_mesh.clone()),
-                None => overridden(&origin.base, node, change),
-            };
-            let moved = change.and_then(|change| change.transform);
-            loose.push(Loose {
-                was,
-                gist: was.map_or_else(|| Gist::of(&object, render_mesh.as_deref()), |was| was.gist),
-                parent: object.parent,
-                hidden: object.hidden,
-                parent_from_object: moved.map_or(node.parent_from_node, |moved| moved.affine()),
-                rest: moved.map_or(node.rest, |moved| moved.trs()),
-                is_joint: model.nodes[index].is_joint,
-                unit: if object.parent == Some(instance) { source.scale } else { 1.0 },
-                origin: Some(origin),
-                triangles: node.triangles.clone(),
-                deleted: change.is_some_and(|change| change.deleted),
-                render_mesh,
-                object,
-            });
-        }
+    /// As its file has it.
+    fn parent_of(&self, index: usize) -> Option<ObjectId> {
+        Some(self.authored.nodes[index].parent.map_or(self.id, |parent| self.ids[parent]))
+    }
+
+    fn loose(&self) -> impl Iterator<Item = Loose<'_>> {
+        (0..self.ids.len()).filter(|&index| !self.authored.nodes[index].is_helper).map(|index| {
+            let moved = self.changes[index].and_then(|change| change.parent);
+            let parent = moved.map_or_else(|| self.parent_of(index), Parent::id);
+            Loose { id: self.ids[index], parent, from: Home::Model(self, index) }
+        })
+    }
+
+    fn node<'a>(&self, index: usize, precedent: &Precedent<'a>) -> (Unplaced, Option<&'a SceneNode>) {
+        let (node, id, change) = (&self.authored.nodes[index], self.ids[index], self.changes[index]);
+        let parent = self.parent_of(index);
+        let is_same = |it: &&Origin| {
+            (it.instance, it.index, it.base.parent) == (self.id, index, parent) && !node.has_references()
+        };
+        let was = precedent.node(id).filter(|_| self.is_known);
+        let known = was.and_then(|was| was.origin.as_ref()).filter(is_same);
+        let origin = known.cloned().unwrap_or_else(|| self.origin(index, parent, &self.ids));
+        let was = was.filter(|_| known.is_some() && precedent.had(id, change));
+        let (object, render_mesh) = match was {
+            Some(was) => (was.object.clone(), was.render_mesh.clone()),
+            None => overridden(&origin.base, node, change),
+        };
+        let moved = change.and_then(|change| change.transform);
+        let node = Unplaced {
+            gist: was.map_or_else(|| Gist::of(&object, render_mesh.as_deref()), |was| was.gist),
+            parent_from_object: moved.map_or(node.parent_from_node, |moved| moved.affine()),
+            rest: moved.map_or(node.rest, |moved| moved.trs()),
+            is_joint: self.model.nodes[index].is_joint,
+            unit: if object.parent == Some(self.id) { self.source.scale } else { 1.0 },
+            origin: Some(origin),
+            triangles: node.triangles.clone(),
+            render_mesh,
+            object,
+        };
+        (node, was)
     }
 
     fn origin(&self, index: usize, parent: Option<ObjectId>, ids: &[ObjectId]) -> Origin {
@@ -249,77 +291,85 @@ fn overridden(
 }
 
 /// An id that stays the same for as long as the node's path does.
-fn derived_id(instance: ObjectId, path: &str, taken: &mut QuickSet<ObjectId>) -> ObjectId {
+fn derived_id(instance: ObjectId, path: &str, taken: &mut QuickMap<ObjectId, usize>) -> ObjectId {
     let mut hash = xxh3_64_with_seed(path.as_bytes(), instance.0) as u32;
-    while !taken.insert(ObjectId(u64::from(hash) | ObjectId::FIRST_DERIVED)) {
+    loop {
+        let id = ObjectId(u64::from(hash) | ObjectId::FIRST_DERIVED);
+        if let Entry::Vacant(free) = taken.entry(id) {
+            free.insert(NOWHERE);
+            return id;
+        }
         hash = hash.wrapping_add(1);
     }
-    ObjectId(u64::from(hash) | ObjectId::FIRST_DERIVED)
 }
 
-/// Orders the objects depth first, and works out where each one is.
-fn arrange<'a>(loose: Vec<Loose<'a>>, project: &Project) -> (Vec<SceneNode>, Vec<Option<&'a SceneNode>>) {
-    let index: QuickMap<_, _> =
-        loose.iter().enumerate().map(|(index, loose)| (loose.gist.id, index)).collect();
+/// The objects that are not deleted, in the order of the tree, each with its parent's place in that order.
+/// `loose` starts with the project's own, and `index` has the places in it.
+fn depth_first(
+    loose: &[Loose],
+    index: &QuickMap<ObjectId, usize>,
+    project: &Project,
+) -> Vec<(usize, Option<usize>)> {
+    // A model's nodes come first, so that they are listed before what was added beside them.
+    let listed = (project.objects.len()..loose.len()).chain(0..project.objects.len());
+    let place = |id| index.get(&id).copied().filter(|&at| at != NOWHERE);
     // What hangs from a node that is missing goes to that node's instance, and so is not lost.
     let instance_of = |id| project.overrides.iter().find(|change| change.id == id).map(|change| change.of);
-    let mut children = vec![Vec::new(); loose.len()];
-    let mut roots = Vec::new();
-    for (at, entry) in loose.iter().enumerate() {
-        match entry.parent.and_then(|id| index.get(&id).or_else(|| index.get(&instance_of(id)?))) {
-            Some(&parent) => children[parent].push(at),
+    let (mut last_child, mut elder, mut roots) =
+        (vec![None; loose.len()], vec![None; loose.len()], Vec::new());
+    for at in listed.clone() {
+        match loose[at].parent.and_then(|id| place(id).or_else(|| place(instance_of(id)?))) {
+            Some(parent) => elder[at] = last_child[parent].replace(at),
             None => roots.push(at),
         }
     }
 
-    let mut nodes: Vec<SceneNode> = Vec::with_capacity(loose.len());
-    let mut loose: Vec<_> = loose.into_iter().map(Some).collect();
-    let (mut pending, mut earlier) = (Vec::new(), Vec::with_capacity(loose.len()));
+    let (mut order, mut pending) = (Vec::with_capacity(loose.len()), Vec::new());
+    let mut is_met = vec![false; loose.len()];
     // A new export can turn a reparented node into its own ancestor. Such a ring becomes a root.
-    for root in roots.into_iter().chain(0..loose.len()) {
+    for root in roots.into_iter().chain(listed) {
         pending.push((root, None, false));
         while let Some((at, parent, under_deleted)) = pending.pop() {
-            let Some(unplaced) = loose[at].take() else { continue };
-            let deleted = under_deleted || unplaced.deleted;
-            pending.extend(children[at].iter().rev().map(|&child| (child, Some(nodes.len()), deleted)));
-            if !deleted {
-                earlier.push(unplaced.was);
-                nodes.push(place(unplaced, parent, &nodes));
+            if std::mem::replace(&mut is_met[at], true) {
+                continue;
             }
+            let deleted = under_deleted
+                || matches!(loose[at].from, Home::Model(it, index) if it.changes[index].is_some_and(|it| it.deleted));
+            let children = std::iter::successors(last_child[at], |&child| elder[child]);
+            pending.extend(children.map(|child| (child, Some(order.len()), deleted)));
+            order.extend((!deleted).then_some((at, parent)));
         }
     }
-    for at in (0..nodes.len()).rev() {
-        if let Some(parent) = nodes[at].parent {
-            nodes[parent].end = nodes[parent].end.max(nodes[at].end);
-        }
-    }
-    (nodes, earlier)
+    order
 }
 
-fn place(loose: Loose, parent: Option<usize>, nodes: &[SceneNode]) -> SceneNode {
-    let above = parent.map(|parent| &nodes[parent]);
-    let world_from_parent = above.map_or(Affine3A::IDENTITY, |above| above.world_from_object)
-        * Affine3A::from_scale(Vec3::splat(loose.unit));
-    SceneNode {
-        visible: !loose.hidden && above.is_none_or(|above| above.visible),
-        object: loose.object,
-        origin: loose.origin,
-        render_mesh: loose.render_mesh,
-        triangles: loose.triangles,
-        parent,
-        depth: above.map_or(0, |above| above.depth + 1),
-        end: nodes.len() + 1,
-        world_from_parent,
-        parent_from_object: loose.parent_from_object,
-        world_from_object: world_from_parent * loose.parent_from_object,
-        bounds: rigyard_core::geometry::Bounds::EMPTY,
-        rest: loose.rest,
-        unit: loose.unit,
-        body: None,
-        colliders: 0..0,
-        bone: None,
-        is_joint: loose.is_joint,
-        skin: Vec::new(),
-        gist: loose.gist,
+impl Unplaced {
+    /// As the next after `nodes`.
+    fn placed(self, parent: Option<usize>, nodes: &[SceneNode]) -> SceneNode {
+        let above = parent.map(|parent| &nodes[parent]);
+        let world_from_parent = above.map_or(Affine3A::IDENTITY, |above| above.world_from_object)
+            * Affine3A::from_scale(Vec3::splat(self.unit));
+        SceneNode {
+            visible: !self.object.hidden && above.is_none_or(|above| above.visible),
+            object: self.object,
+            origin: self.origin,
+            render_mesh: self.render_mesh,
+            triangles: self.triangles,
+            parent,
+            depth: above.map_or(0, |above| above.depth + 1),
+            end: nodes.len() + 1,
+            world_from_parent,
+            parent_from_object: self.parent_from_object,
+            world_from_object: world_from_parent * self.parent_from_object,
+            bounds: rigyard_core::geometry::Bounds::EMPTY,
+            rest: self.rest,
+            unit: self.unit,
+            body: None,
+            colliders: 0..0,
+            bone: None,
+            is_joint: self.is_joint,
+            skin: Vec::new(),
+            gist: self.gist,
+        }
     }
 }

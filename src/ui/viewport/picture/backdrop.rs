@@ -147,7 +147,8 @@ impl Backdrop {
             if moves(node) || (selected[at] && selection.is_live) {
                 self.live.push((at, selected[at]));
             } else {
-                let cell = side.map_or(IVec3::ZERO, |side| (node.bounds.centre() / side).floor().as_ivec3());
+                // Cells are centred on the origin, so that ground which rolls about Y = 0 is not cut in two.
+                let cell = side.map_or(IVec3::ZERO, |side| (node.bounds.centre() / side).round().as_ivec3());
                 cells.entry(cell).or_default().push(at);
             }
         }
