@@ -8,8 +8,7 @@
 mod clock;
 #[path = "scale/level.rs"]
 mod level;
-#[path = "common/meters.rs"]
-mod meters;
+
 #[path = "common/verdict.rs"]
 mod verdict;
 
@@ -25,6 +24,10 @@ use rigyard::render::DrawPlan;
 use rigyard::ui::App;
 
 use verdict::{judge, median};
+
+/// The editor's own.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 const NODES: usize = 10_000;
 const INSTANCES: usize = 1000;
@@ -75,9 +78,9 @@ fn open(path: &Path) -> bool {
 }
 
 fn milliseconds(work: impl FnOnce()) -> f64 {
-    let mut cost = meters::Cost::default();
-    cost.add(work);
-    cost.time.as_secs_f64() * 1000.0
+    let start = clock::clock();
+    work();
+    (clock::clock() - start).as_secs_f64() * 1000.0
 }
 
 struct Window {

@@ -8,6 +8,11 @@ use std::process::ExitCode;
 use clap::Parser;
 use rigyard::cli::{self, Arguments, EditorArguments};
 
+/// A frame makes thousands of small allocations, which were an eighth of its time with glibc's.
+#[cfg(feature = "gui")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     #[cfg(windows)]
     print_to_the_callers_console();
