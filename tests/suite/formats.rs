@@ -195,3 +195,9 @@ fn the_walls_triangles_and_placed_prefabs_of_format_2_are_what_they_were() {
     // The prefab's file has changed since the level was saved.
     assert_close(scene.subtree_bounds(id_of(&scene, "Placed")).max, vec3(203.0, 3.0, 3.0), 1e-4);
 }
+
+#[test]
+fn the_baseline_of_format_2_is_still_a_project_of_its_own() {
+    let baseline = open(&repository("tests/formats/format-2.ron")).project.baseline.clone().unwrap();
+    assert_eq!((baseline.settings.tick_rate, &*baseline.objects[0].name), (30, "Lift as it was"));
+}

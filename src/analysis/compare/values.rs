@@ -9,6 +9,7 @@ use crate::parts::quantity::{short, with_unit};
 use crate::parts::{ObjectId, Take};
 use crate::project::{Object, Target};
 use crate::sim::Scene;
+use crate::wording::counted;
 
 /// The old and the new value of what only one side has.
 pub(crate) const ADDED: [&str; 2] = ["absent", "present"];
@@ -158,13 +159,21 @@ impl List<'_> {
                 return;
             }
         };
-        for row in new {
-            let Some(was) = old.iter().find(|it| it.path == row.path && it.value != row.value) else {
+        // The items of a list have one path, and are paired in order.
+        let mut paths = HashSet::new();
+        for first in new.iter().filter(|row| paths.insert(&row.path)) {
+            let [olds, news] =
+                [&old, &new].map(|rows| rows.iter().filter(|it| it.path == first.path).collect::<Vec<_>>());
+            if olds.len() != news.len() && !olds.is_empty() {
+                let [before, after] = [olds, news].map(|it| counted(it.len(), "item", "items"));
+                self.note(target, first.name, before, after);
                 continue;
-            };
-            let [before, after] = [text(self.scenes[0], was), text(self.scenes[1], &row)];
-            self.note(target, row.name, before, after).undo =
-                Some((target.clone(), row.path, was.value.clone()));
+            }
+            for (was, is) in olds.iter().zip(&news).filter(|(was, is)| was.value != is.value) {
+                let [before, after] = [text(self.scenes[0], was), text(self.scenes[1], is)];
+                self.note(target, is.name, before, after).undo =
+                    (news.len() == 1).then(|| (target.clone(), is.path.clone(), was.value.clone()));
+            }
         }
     }
 }

@@ -59,6 +59,8 @@ fn parting(ui: &mut Ui, cx: &mut Cx, baseline: &Baseline) {
 fn row(ui: &mut Ui, cx: &mut Cx, Difference { owner, object, what, old, new, undo }: &Difference) {
     let size = egui::vec2(ui.available_width(), ROW_HEIGHT);
     ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), |ui| {
+        // The scroll bar floats over the edge.
+        ui.add_space(ui.spacing().scroll.bar_width);
         if let Some((target, path, value)) = undo.clone()
             && widgets::small_icon(ui, icons::ICON_UNDO, &format!("Restore {what}")).clicked()
         {

@@ -110,3 +110,13 @@ fn a_baseline_is_saved_with_the_project_and_pinning_it_can_be_undone() {
     settle(&mut editor);
     assert!(editor.baseline().is_none());
 }
+
+#[test]
+fn the_lists_of_a_rig_do_not_differ_because_a_number_beside_them_does() {
+    let mut editor = editor_of(&open(&repository("projects/humanoid.ron")).project);
+    let hero = editor.scene().nodes.iter().find(|it| it.object.character().is_some()).unwrap().object.clone();
+    assert!(hero.parts.iter().any(|part| part.rig().is_some()));
+    editor.apply(Action::Tune(TuneAction::PinBaseline));
+    editor.apply(set_part(hero.id, PartKind::Character, "character.step", Value::Number(0.41)));
+    assert_eq!(said(&editor).len(), 1, "{:?}", said(&editor));
+}
