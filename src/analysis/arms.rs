@@ -145,6 +145,25 @@ fn bones(scene: &Scene, anatomy: &Anatomy, limb: &Limb) -> Vec<(ObjectId, Bone)>
     scene.subtree(root).iter().filter_map(bone).collect()
 }
 
+/// The capsules for a mesh that a reaching arm holds. None for any other object.
+pub(crate) fn held_capsules(scene: &Scene, anatomy: &Anatomy, node: &SceneNode) -> Vec<SkinCapsule> {
+    let reaches = scene
+        .node(anatomy.object)
+        .is_some_and(|it| it.object.parts.iter().any(|part| part.kind() == PartKind::BodyReach));
+    let mut arms = anatomy.roles.limbs_of(LimbKind::Arm);
+    let is_on_arm = arms
+        .any(|(_, arm)| scene.lineage(node.object.id).any(|it| Some(&it.object.id) == arm.segments.first()));
+    if reaches && is_on_arm && is_rigid(node) {
+        skin_capsules(node, &mesh_points(node), CAPSULES[0])
+    } else {
+        Vec::new()
+    }
+}
+
+fn is_rigid(node: &SceneNode) -> bool {
+    node.visible && node.skin.is_empty() && !node.is_joint
+}
+
 /// For the trunk, the shoulders, the long bones, each bone of a hand, and each mesh that an arm holds.
 fn capsules<'a>(
     scene: &Scene,
@@ -165,8 +184,8 @@ fn capsules<'a>(
             let is_finger = at != hand.start && hand.len() > 6;
             parts.push((&scene.nodes[at], skin, if is_finger { of_finger } else { of_trunk }));
         }
-        let is_held = |node: &&SceneNode| node.visible && node.skin.is_empty() && !node.is_joint;
-        let held = scene.subtree(arm.segments[0]).iter().filter(is_held);
+
+        let held = scene.subtree(arm.segments[0]).iter().filter(|node| is_rigid(node));
         let bare = held.filter(|node| node.object.colliders().next().is_none());
         parts.extend(bare.map(|node| (node, mesh_points(node), of_trunk)));
     }

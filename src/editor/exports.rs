@@ -90,7 +90,7 @@ impl Export {
             ),
             Self::Pack => ("Packed project", "A new folder with the project and every file that it needs"),
             Self::RigPreset => {
-                ("Rig preset", "The selected model's setup, to be applied by role to any other")
+                ("Rig preset", "Saves the selected model's setup, to be applied by role to any other")
             }
             Self::PlotTable => {
                 ("Plots as CSV", "The curves of the Plots panel, over the loop range or the run so far")
@@ -235,6 +235,8 @@ impl Editor {
     pub(crate) fn name_for(&self, export: Export) -> String {
         let clip = self.open.clip.as_ref().filter(|_| export == Export::Clip);
         let own = clip.map(|clip| format!("{}-{}.glb", self.scene().name(clip.object), clip.name.trim()));
+        let rig = self.selected_skin().filter(|_| export == Export::RigPreset);
+        let own = own.or_else(|| Some(format!("{}.{}", self.scene().name(rig?), presets::EXTENSION)));
         let own = own.map(|name| name.replace(|c: char| c.is_control() || r#"\/:*?"<>|"#.contains(c), "_"));
         own.unwrap_or_else(|| export.suggested_name(&self.open.document.title()))
     }

@@ -5,6 +5,7 @@ use glam::Mat3;
 use super::bodies::{self, host};
 use super::joints;
 use super::shapes::{self, Fitted};
+use crate::analysis::arms::held_capsules;
 use crate::analysis::rig::{Anatomy, Role};
 use crate::parts::quantity::{HEFT, MASS, to_digits};
 use crate::parts::{Collider, Material, MaterialName, ObjectId, Part, Ragdoll, RagdollBody, Shape};
@@ -51,6 +52,10 @@ pub fn parts_for(
     let mut changes = Vec::new();
     for node in scene.subtree(anatomy.object) {
         let (id, mut parts) = (node.object.id, without_ragdoll(scene, anatomy, node));
+        // The arms kept a sword out of walls by the collider that it has just lost.
+        if node.object.colliders().next().is_some() && parts.is_empty() {
+            parts.extend(held_capsules(scene, anatomy, node).into_iter().map(Part::SkinCapsule));
+        }
         if let Some(at) = bodies.iter().position(|&body| body == id) {
             let overlaps = |&other: &usize| {
                 above(id) != Some(bodies[other]) && are_within(&shapes[at], &shapes[other], touching)

@@ -209,10 +209,7 @@ impl Edit {
                 old.clone_from(part);
             }),
             Self::AddPart { objects, part } => parts::add(&mut draft, objects, part),
-            Self::RemovePart { objects, which } => draft.change_all(objects, |object| {
-                let removed = object.part_index(*which).map(|index| object.parts.remove(index));
-                parts::keep_record(object, removed.and_then(|part| part.collider()?.fit));
-            }),
+            Self::RemovePart { objects, which } => parts::remove(&mut draft, objects, *which),
             Self::SetParts(all) => {
                 all.iter().for_each(|(id, parts)| draft.change(*id, |it| it.parts.clone_from(parts)))
             }

@@ -8,7 +8,7 @@ use crate::editor::part_rules::displaces;
 use crate::geometry::{Bounds, QuickSet};
 use crate::parts::FitRecord;
 use crate::parts::field::{FieldError, Section, Value, set_in_any};
-use crate::parts::{Collider, ObjectId, Part, PartRef, Shape, rounded};
+use crate::parts::{Collider, ObjectId, Part, PartKind, PartRef, Shape, rounded};
 use crate::project::Object;
 use crate::sim::{Scene, SceneNode};
 
@@ -21,6 +21,37 @@ pub(crate) fn change(draft: &mut Draft, object: ObjectId, which: PartRef, change
             change(&mut object.parts[index]);
         }
     });
+}
+
+pub(super) fn remove(draft: &mut Draft, objects: &[ObjectId], which: PartRef) {
+    draft.change_all(objects, |object| {
+        let removed = object.part_index(which).map(|index| object.parts.remove(index));
+        keep_record(object, removed.and_then(|part| part.collider()?.fit));
+    });
+    if which.kind == PartKind::SpringChain {
+        remove_what_served(draft, objects);
+    }
+}
+
+/// Removes the spring bones and the spring colliders that only some removed chains had a use for.
+fn remove_what_served(draft: &mut Draft, roots: &[ObjectId]) {
+    let scene = draft.scene;
+    let is_root = |node: &SceneNode| node.object.parts.iter().any(|part| part.spring_chain().is_some());
+    for node in scene.notable() {
+        let above = || scene.lineage(node.object.id).filter(|it| is_root(it)).map(|it| it.object.id);
+        let stays = |part: &mut Part| match part {
+            Part::SpringBone(_) => above().next().is_none() || above().any(|id| !roots.contains(&id)),
+            Part::SpringCollider(collider) if !collider.only.is_empty() => {
+                collider.only.retain(|id| !roots.contains(id));
+                !collider.only.is_empty()
+            }
+            _ => true,
+        };
+        if node.object.parts.iter().any(|part| matches!(part, Part::SpringBone(_) | Part::SpringCollider(_)))
+        {
+            draft.change(node.object.id, |object| object.parts.retain_mut(stays));
+        }
+    }
 }
 
 /// `None` if there is no such object or part.

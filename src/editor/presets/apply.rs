@@ -2,13 +2,16 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use glam::Vec3;
+
 use super::places::{Body, Place, Site};
 use super::retune::retuned;
-use super::{Preset, capture};
+use super::{Change, Preset, capture};
 use crate::analysis::rig::{Anatomy, Transfer, transferred};
 use crate::editor::Edit;
+use crate::editor::poses::shifted;
 use crate::editor::rigging::revised;
-use crate::parts::{ObjectId, Part, Rig, Transform, rounded};
+use crate::parts::{LimbTarget, ObjectId, Part, Rig, Transform, rounded};
 use crate::project::{Object, Project};
 use crate::sim::Scene;
 
@@ -52,6 +55,7 @@ impl Preset {
             }
         }
         steps.add(Edit::Add(self.own_limbs(Body { scene: &steps.scene, anatomy })))?;
+        steps.add(Edit::SetTransforms(self.reaches(Body { scene: &steps.scene, anatomy })))?;
         let changes = self.changed_parts(Body { scene: &steps.scene, anatomy }, &mut skipped);
         steps.add(Edit::SetParts(changes))?;
         Ok(Applied { edit: Edit::Many("apply rig preset", steps.edits), skipped })
@@ -84,6 +88,28 @@ impl Preset {
             });
         }
         objects
+    }
+
+    /// Puts the target of each arm that was given one as far from its shoulder, in proportion to the arm.
+    fn reaches(&self, body: Body) -> Vec<(ObjectId, Transform)> {
+        let site = |id| self.sites.iter().find(|site| site.id == id);
+        let reach = |change: &Change| {
+            let (Some(Part::Limb(made)), Some(Part::Limb(tuned))) = (&change.made, &change.tuned) else {
+                return None;
+            };
+            (made.target == LimbTarget::Clip && tuned.target != LimbTarget::Clip).then_some(())?;
+            let (target, shoulder) = (site(change.on)?, site(made.root?)?);
+            let whole = self.sites.iter().find(|site| site.place == Place::Model)?;
+            let [new_shoulder, new_whole] =
+                [shoulder, whole].map(|it| Some(body.site(body.find(&it.place)?)));
+            let (new_shoulder, node) = (new_shoulder?, body.find(&target.place)?);
+            let out = whole.turn_to(&new_whole?)
+                * (target.offset - shoulder.offset)
+                * shoulder.growth_to(&new_shoulder);
+            let now = Vec3::from(node.world_from_object.translation);
+            Some(shifted(node, body.hips() + new_shoulder.offset + out - now))
+        };
+        self.changes.iter().filter_map(reach).collect()
     }
 
     fn changed_parts(&self, body: Body, skipped: &mut Vec<String>) -> Vec<(ObjectId, Vec<Part>)> {

@@ -37,10 +37,14 @@ impl Preset {
         let body = Body { scene, anatomy };
         let nodes = body.nodes();
         let has = |kind| nodes.iter().flat_map(|node| &node.object.parts).any(|part| part.kind() == kind);
-        let additions: Vec<_> = Addition::all().filter(|addition| has(addition.mark())).collect();
-        let plain = revised(scene, &stripped(body))?;
-        let plain =
-            additions.iter().try_fold(plain, |it, addition| revised(&it, &addition.edit(&it, model)?))?;
+        let (mut plain, mut additions) = (revised(scene, &stripped(body))?, Vec::new());
+        for addition in Addition::all().filter(|addition| has(addition.mark())) {
+            // Where the action would refuse, its parts were made by hand, and are kept as changes.
+            if let Ok(edit) = addition.edit(&plain, model) {
+                plain = revised(&plain, &edit)?;
+                additions.push(addition);
+            }
+        }
         let plain = Body { scene: &plain, anatomy };
         // The objects that the actions make have new ids.
         let own_id = |id| Some(body.find(&plain.place(plain.scene.node(id)?))?.object.id);

@@ -143,12 +143,21 @@ impl<'a> Body<'a> {
 }
 
 impl Site {
+    pub(super) fn turn_to(&self, other: &Self) -> Mat3 {
+        other.frame * self.frame.transpose()
+    }
+
+    /// How many times as long another is.
+    pub(super) fn growth_to(&self, other: &Self) -> f32 {
+        other.length / self.length
+    }
+
     /// The turn from this site's world to another's, that with its change of proportions, and the change across.
     fn change_to(&self, other: &Self) -> (Mat3, Mat3, f32) {
-        let along = other.length / self.length;
+        let along = self.growth_to(other);
         let across = Some(other.girth / self.girth).filter(|it| it.is_normal()).unwrap_or(along);
         let stretch = Mat3::from_diagonal(Vec3::new(across, along, across));
-        (other.frame * self.frame.transpose(), other.frame * stretch * self.frame.transpose(), across)
+        (self.turn_to(other), other.frame * stretch * self.frame.transpose(), across)
     }
 
     pub(super) fn transfer_to(&self, other: &Self) -> Transfer {

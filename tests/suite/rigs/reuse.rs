@@ -243,6 +243,62 @@ fn a_preset_goes_by_role_and_in_proportion_to_a_rig_of_another_build_unit_and_po
 }
 
 #[test]
+fn a_preset_keeps_a_reach_in_proportion_to_the_arm_and_a_spring_that_was_made_by_hand() {
+    let mut from = Figure::new(PLAIN, Affine3A::IDENTITY, 7).with_roles();
+    from.add(Addition::Arms);
+    let shoulder = |it: &Figure| Vec3::from(it.world_from("Left arm: upper").translation);
+    let upper_arm = |it: &Figure| shoulder(it).distance(it.world_from("Left arm: lower").translation.into());
+    let out = vec3(0.2, -0.3, 1.4);
+    let target = Transform::at(shoulder(&from) + out * upper_arm(&from));
+    from.sketch.edit(Edit::SetTransforms(vec![(from.sketch.id("Left arm"), target)]));
+    from.give("Head", Part::SpringChain(SpringChain::default()));
+    assert!(Addition::Springs.edit(&from.sketch.scene(), INSTANCE).is_err(), "nothing dangles");
+    let (preset, _) = Preset::of(&from.sketch.scene(), INSTANCE).unwrap();
+
+    let build = Build { legs: 0.6, arms: 0.68, droop: 45.0, ..PLAIN };
+    let mut to = Figure::new(build, Affine3A::from_scale(Vec3::splat(1.5)), 8);
+    to.sketch.edit(preset.apply(&to.sketch.scene(), INSTANCE).unwrap().edit);
+    let scene = to.sketch.scene();
+    let [left, right] = ["Left arm", "Right arm"].map(|name| scene.node(to.sketch.id(name)).unwrap());
+    assert_close(left.world_from_object.translation.into(), shoulder(&to) + out * upper_arm(&to), 0.01);
+    assert_eq!(right.object.limb().unwrap().target, LimbTarget::Clip);
+    assert!(to.parts("Head").iter().any(|part| part.spring_chain().is_some()));
+}
+
+#[test]
+#[ignore = "needs RIGYARD_CORPUS"]
+fn corpus_a_sword_keeps_a_shape_whether_the_arms_or_the_ragdoll_come_first() {
+    for order in [[Addition::Arms, Addition::Ragdoll], [Addition::Ragdoll, Addition::Arms]] {
+        let path =
+            rigyard::project::SourcePath::file(&crate::corpus::corpus().join("rigs/kaykit_knight.glb"));
+        let mut sketch = Sketch { project: rigyard::project::Project::of_model(path) };
+        order.iter().for_each(|addition| sketch.edit(addition.edit(&sketch.scene(), INSTANCE).unwrap()));
+        let parts = sketch.scene().node(sketch.id("1H_Sword")).unwrap().object.parts.clone();
+        assert!(!parts.is_empty() && parts.iter().all(|part| part.skin_capsule().is_some()), "{order:?}");
+    }
+}
+
+#[test]
+fn removing_a_spring_chain_takes_with_it_what_only_it_used() {
+    let mut figure = Figure::new(PLAIN, Affine3A::IDENTITY, 7).with_roles();
+    let [head, hand] = ["Head", "Left arm: hand"].map(|role| figure.bone(role));
+    for (role, only) in [("Left arm: upper", vec![head]), ("Left arm: lower", vec![head, hand])] {
+        figure.give(role, Part::SpringCollider(SpringCollider { only, ..SpringCollider::default() }));
+    }
+    for role in ["Head", "Left arm: hand"] {
+        figure.give(role, Part::SpringChain(SpringChain::default()));
+        figure.give(role, Part::SpringBone(SpringBone::default()));
+    }
+    figure.sketch.edit(Edit::RemovePart {
+        objects: vec![head],
+        which: PartRef { kind: PartKind::SpringChain, nth: 0 },
+    });
+    let counts = ["Head", "Left arm: upper", "Left arm: hand"].map(|role| figure.parts(role).len());
+    assert_eq!(counts, [0, 0, 2]);
+    assert_eq!(figure.parts("Left arm: lower")[0].spring_collider().unwrap().only, [hand]);
+}
+
+#[test]
 fn a_damaged_preset_is_refused_by_name() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("bad.rigpreset");
