@@ -98,10 +98,21 @@ impl Editor {
         self.spot_among(ray, |_| true)
     }
 
-    /// Where a route may lead: past curtains, doors and all else that would be pushed aside.
+    /// The object whose route the tool draws: the selected one, or the nearest above it that can have one.
+    pub(crate) fn routed(&self) -> Option<&SceneNode> {
+        let mut lineage = self.scene().lineage(self.sole_selection()?.object.id);
+        lineage.find(|node| super::poses::add_waypoint(node, Vec3::ZERO).is_some())
+    }
+
+    /// Where a route may lead: past characters, curtains, doors and all else that would be pushed aside.
     pub fn firm_spot(&self, ray: Ray) -> SurfacePoint {
         self.spot_among(ray, |node| {
-            node.object.soft_body().is_none() && !self.scene().def.is_dynamic(node.body)
+            let def = &self.scene().def;
+            let is_of_character = node.body.is_some_and(|body| def.character(def.actor(body)).is_some());
+            node.object.soft_body().is_none()
+                && !def.is_dynamic(node.body)
+                && node.skin.is_empty()
+                && !is_of_character
         })
     }
 

@@ -156,14 +156,17 @@ impl Editor {
         }
     }
 
-    /// A model that was opened alone gets a floor with the edit that would have it fall.
+    /// A model that was opened alone gets a floor with the edit that has it stand or fall.
     pub(super) fn edit_rig(&mut self, model: ObjectId, edit: Edit) -> bool {
         let scene = self.scene().clone();
         let own = scene.subtree(model);
         let is_alone =
             scene.def.colliders.len() == own.iter().map(|node| node.colliders.len()).sum::<usize>();
         let falls = |edited: &Edited| {
-            edited.project.parts().any(|part| matches!(part, Part::Character(_) | Part::Ragdoll(_)))
+            edited
+                .project
+                .parts()
+                .any(|part| matches!(part, Part::Character(_) | Part::Ragdoll(_) | Part::Feet(_)))
         };
         let Some(edited) = is_alone.then(|| edit.apply(&scene).ok()).flatten().filter(falls) else {
             return self.edit(&edit);

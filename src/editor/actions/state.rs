@@ -62,12 +62,9 @@ impl Editor {
             StepStage(_) => {
                 unless(self.inspected_move().is_some(), "Open the Move panel on a paused character first")
             }
-            Use(crate::editor::Tool::Waypoints) => unless(
-                self.sole_selection()
-                    .and_then(|node| crate::editor::poses::add_waypoint(node, glam::Vec3::ZERO))
-                    .is_some(),
-                "Select a character or a kinematic body first",
-            ),
+            Use(crate::editor::Tool::Waypoints) => {
+                unless(self.routed().is_some(), "Select a character or a kinematic body first")
+            }
             Animate => unless(
                 self.selected_rig()
                     .and_then(|id| scene.model_of(id))

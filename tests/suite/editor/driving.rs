@@ -141,3 +141,14 @@ fn a_route_leads_past_a_curtain_to_the_floor() {
     assert_close(editor.spot(ray).point, vec3(0.1, 1.0, 0.0), 0.05);
     assert_close(editor.firm_spot(ray).point, vec3(0.1, 0.0, -1.0), 1e-3);
 }
+
+#[test]
+fn the_route_tool_takes_a_character_by_its_feet_and_no_click_lands_on_it() {
+    let mut editor = editor_of(&open(&repository("projects/humanoid.ron")).project);
+    select(&mut editor, &["Feet"]);
+    assert_eq!(editor.why_disabled(Action::Use(rigyard::editor::Tool::Waypoints)), None);
+    let feet = place_of(&editor, named(&editor, "Feet"));
+    let down = rigyard::geometry::Ray { origin: feet + Vec3::Y * 2.0, direction: Vec3::NEG_Y };
+    assert!(editor.spot(down).point.y > feet.y + 1.0);
+    assert_near(editor.firm_spot(down).point.y, feet.y, 0.05);
+}

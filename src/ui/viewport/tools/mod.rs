@@ -283,11 +283,10 @@ impl Tools {
             Doing::Poking => cx.send(Intent::Poke(ray)),
             Doing::Building => self.building.release(cx, screen, last, modifiers),
             Doing::MakingLimb => self.limbs.click(cx, screen, markers, last),
-            Doing::AddingWaypoint => match editor
-                .sole_selection()
-                .and_then(|node| poses::add_waypoint(node, editor.firm_spot(ray).point))
-            {
-                Some(edit) => cx.send(edit),
+            Doing::AddingWaypoint => match editor.routed().and_then(|node| {
+                Some((node.object.id, poses::add_waypoint(node, editor.firm_spot(ray).point)?))
+            }) {
+                Some((id, edit)) => cx.intents.extend([Intent::Select(vec![id]), edit.into()]),
                 None => cx.send(Action::Use(Tool::Waypoints)),
             },
             _ => {
