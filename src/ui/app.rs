@@ -143,7 +143,7 @@ impl App {
                 }
                 Some(Action::Rename) if self.editor.selection().len() == 1 => self.dock.rename(&self.editor),
                 Some(Action::Rename | Action::Level(crate::editor::level::LevelAction::RenameAll)) => {
-                    self.dialogs.rename = Some(super::dialogs::rename::BatchRename::open(ctx));
+                    self.dialogs.rename = Some(super::dialogs::rename::BatchRename::open());
                 }
                 Some(Action::Window(WindowAction::Palette)) => self.palette.open(),
                 Some(Action::Window(WindowAction::KeyList)) => self.dialogs.key_list = true,

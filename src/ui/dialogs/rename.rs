@@ -14,12 +14,13 @@ const SHOWN: usize = 5;
 pub(crate) struct BatchRename {
     find: String,
     with: String,
+    /// A dialog's first pass only measures it, and a field loses its focus there.
+    was_focused: bool,
 }
 
 impl BatchRename {
-    pub(crate) fn open(ctx: &Context) -> Self {
-        widgets::focus_all(ctx, Id::unique(("batch rename", "New name")));
-        Self { find: String::new(), with: "* #".to_owned() }
+    pub(crate) fn open() -> Self {
+        Self { find: String::new(), with: "* #".to_owned(), was_focused: false }
     }
 
     /// Says whether it stays open.
@@ -50,6 +51,12 @@ impl BatchRename {
                     );
                 }
             });
+        let first = Id::unique(("batch rename", "New name"));
+        self.was_focused |= ctx.memory(|memory| memory.has_focus(first));
+        if !self.was_focused {
+            widgets::focus_all(ctx, first);
+            ctx.request_repaint();
+        }
         if answer == Some(Answer::Yes) {
             let names = objects
                 .iter()

@@ -72,6 +72,17 @@ fn the_outliner_renames_hides_and_reparents_and_a_text_field_keeps_its_keys() {
 }
 
 #[test]
+fn renaming_many_takes_what_is_typed_at_once() {
+    let mut window = Window::playground();
+    window.click("Boulder");
+    window.chord(Modifiers::COMMAND, Key::A);
+    window.key(Key::F2);
+    window.enter("Thing #");
+    let names: Vec<_> = window.editor().scene().nodes.iter().map(|it| it.object.name.clone()).collect();
+    assert!(names.contains(&"Thing 2".to_owned()), "{names:?}");
+}
+
+#[test]
 fn the_transport_and_its_keys_step_both_ways() {
     let mut window = Window::playground();
     window.chord(Modifiers::SHIFT, Key::ArrowRight);
