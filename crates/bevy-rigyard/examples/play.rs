@@ -33,7 +33,8 @@ fn main() -> Result<AppExit> {
     app.insert_resource(level)
         .insert_resource(ClearColor(Color::srgb(0.55, 0.68, 0.82)))
         .add_systems(Startup, light)
-        .add_systems(Update, ((take_hero, steer, follow).chain(), cheer).run_if(resource_exists::<Physics>));
+        .add_systems(FixedUpdate, take_hero.run_if(resource_exists::<Physics>))
+        .add_systems(Update, ((steer, follow).chain(), cheer).run_if(resource_exists::<Physics>));
     Ok(app.run())
 }
 
@@ -48,7 +49,7 @@ fn light(mut commands: Commands) {
     ));
 }
 
-/// At the start, and again after each reload.
+/// At the start, and again after each reload. It comes before the first tick, or she would set off on her route.
 fn take_hero(
     mut commands: Commands,
     physics: Res<Physics>,
