@@ -17,7 +17,7 @@ use crate::parts::quantity::SIZE;
 
 #[derive(Args)]
 pub struct FitArguments {
-    /// A .ron project, or a .gltf or .glb model
+    /// A .ron project, or a .gltf, .glb or .vrm model
     file: PathBuf,
     /// The project to write
     #[arg(short, long, value_name = "OUT.ron")]

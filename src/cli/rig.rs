@@ -16,7 +16,7 @@ use crate::sim::Scene;
 
 #[derive(Args)]
 pub struct RigArguments {
-    /// A .ron project, or a .gltf or .glb model
+    /// A .ron project, or a .gltf, .glb or .vrm model
     file: PathBuf,
     /// The object that shows the skinned model
     #[arg(long, value_name = "NAME")]

@@ -146,12 +146,10 @@ impl Overlay {
             Self::Findings => {
                 ("Audit pins", "Pins each finding of the last audit, and draws the way to the chosen one")
             }
-            Self::Reachable => ("Reachable floor", "Paints green where the last audit got to"),
-            Self::CutOff => {
-                ("Cut-off floor", "Paints yellow the floor that could be walked on, but not got to")
-            }
+            Self::Reachable => ("Reachable", "Paints green where the last audit got to"),
+            Self::CutOff => ("Cut off", "Paints yellow the floor that could be walked on, but not got to"),
             Self::Disagreement => (
-                "Collision against looks",
+                "Collision vs looks",
                 "Within the last audit's reach: blue collides but is not drawn, red is drawn but does not collide",
             ),
             Self::Hierarchy => {

@@ -16,11 +16,7 @@ use crate::ui::{Cx, icons, menus};
 
 const SETTINGS_WIDTH: f32 = 330.0;
 const KIND_WIDTH: f32 = 96.0;
-const OVERLAYS: [(Overlay, &str); 3] = [
-    (Overlay::Reachable, "Reachable"),
-    (Overlay::CutOff, "Cut off"),
-    (Overlay::Disagreement, "Collision vs looks"),
-];
+const OVERLAYS: [Overlay; 3] = [Overlay::Reachable, Overlay::CutOff, Overlay::Disagreement];
 
 pub(crate) fn audit(ui: &mut Ui, cx: &mut Cx) {
     let id = Id::unique("audit settings");
@@ -74,10 +70,10 @@ fn toolbar(ui: &mut Ui, cx: &mut Cx, shows_settings: &mut bool) {
     *shows_settings ^= widgets::chip(ui, *shows_settings, "Settings").clicked();
     ui.separator();
     ui.add_enabled_ui(auditing.report().is_some(), |ui| {
-        for (overlay, label) in OVERLAYS {
+        for overlay in OVERLAYS {
+            let (label, help) = overlay.text();
             let chip = widgets::chip(ui, cx.editor.view().shows(overlay), label);
-            if chip.on_hover_text(overlay.text().1).on_disabled_hover_text("Audit the level first").clicked()
-            {
+            if chip.on_hover_text(help).on_disabled_hover_text("Audit the level first").clicked() {
                 cx.send(Action::Show(overlay));
             }
         }

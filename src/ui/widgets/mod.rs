@@ -75,14 +75,16 @@ pub(crate) fn search(ui: &mut Ui, text: &mut String, hint: &str, width: f32) {
         .accessible_name(hint);
 }
 
-/// One line of text in a rectangle, cut short if it does not fit.
-pub(crate) fn paint_text(painter: &Painter, rect: Rect, align: Align, text: &str, colour: Color32) {
+/// One line of text in a rectangle. Says whether it had to be cut short.
+pub(crate) fn paint_text(painter: &Painter, rect: Rect, align: Align, text: &str, colour: Color32) -> bool {
     let mut job =
         egui::text::LayoutJob::simple_singleline(text.to_owned(), FontId::proportional(TEXT_SIZE), colour);
     job.wrap = egui::text::TextWrapping::truncate_at_width(rect.width().max(0.0));
     let galley = painter.layout_job(job);
-    let place = egui::Align2([align, Align::Center]).align_size_within_rect(galley.size(), rect);
+    let (place, is_cut) =
+        (egui::Align2([align, Align::Center]).align_size_within_rect(galley.size(), rect), galley.elided);
     painter.galley(place.min, galley, colour);
+    is_cut
 }
 
 /// The same for a field's label, which first goes smaller and onto a second line.

@@ -52,18 +52,16 @@ pub(crate) fn rows<const N: usize>(
     let colours = Colours::of(ui.ctx());
     let total: f32 = columns.iter().map(|column| column.weight).sum();
     let cells = |ui: &Ui, rect: Rect, texts: [&str; N], colour| {
-        let mut left = rect.left() + 16.0;
+        let (mut left, mut cut) = (rect.left() + 16.0, Vec::new());
         for (column, text) in columns.iter().zip(texts) {
             let width = (rect.width() - 20.0) * column.weight / total;
-            paint_text(
-                ui.painter(),
-                rect.with_min_x(left + 6.0).with_max_x(left + width - 6.0),
-                column.align,
-                text,
-                colour,
-            );
+            let cell = rect.with_min_x(left + 6.0).with_max_x(left + width - 6.0);
+            if paint_text(ui.painter(), cell, column.align, text, colour) {
+                cut.push(text.to_owned());
+            }
             left += width;
         }
+        cut
     };
     ui.spacing_mut().item_spacing.y = 0.0;
     let (header, _) = ui.allocate_exact_size(vec2(ui.available_width(), ROW), Sense::hover());
@@ -93,8 +91,11 @@ pub(crate) fn rows<const N: usize>(
             };
             ui.painter().rect_filled(rect, 3, fill);
             ui.painter().circle_filled(rect.left_center() + vec2(10.0, 0.0), 3.5, line.tint);
-            cells(ui, rect, line.cells.each_ref().map(String::as_str), colours.text);
-            rows.push((index, response));
+            let cut = cells(ui, rect, line.cells.each_ref().map(String::as_str), colours.text);
+            rows.push((
+                index,
+                if cut.is_empty() { response } else { response.on_hover_text(cut.join("\n")) },
+            ));
         }
     });
     rows

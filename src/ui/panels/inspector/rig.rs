@@ -18,7 +18,7 @@ pub(crate) fn show(ui: &mut Ui, cx: &mut Cx, node: &SceneNode) {
     let limb = cx.editor.selected_limb().and_then(|limb| staging.limb(limb));
     let model = cx.editor.selected_rig().and_then(|model| scene.model_of(model));
     if (limb.is_none() && model.is_none() && !is_bone(node))
-        || !heading(ui, cx, "Rig", icons::ICON_ACCESSIBILITY)
+        || !heading(ui, cx, "Rigging", icons::ICON_ACCESSIBILITY)
     {
         return;
     }
@@ -86,7 +86,9 @@ fn next_steps(ui: &mut Ui, cx: &mut Cx, node: &SceneNode) {
         Action::Rig(RigAction::Add(addition)) => is_missing(addition.mark()),
         Action::Animate => is_missing(PartKind::Animator),
         Action::MakeWalker => is_missing(PartKind::Walker) && is_missing(PartKind::Feet),
-        Action::Rig(RigAction::Swing) => node.is_joint,
+        Action::Rig(RigAction::Swing) => {
+            node.is_joint && node.object.parts.iter().all(|part| part.spring_chain().is_none())
+        }
         _ => false,
     };
     let rigging = RigAction::additions().chain([RigAction::FindRoles]).map(Action::Rig);

@@ -68,8 +68,8 @@ impl<'a> Move<'a> {
         let planes: Vec<_> = self.placement.contacts.iter().copied().filter(holds).collect();
         let hardest =
             planes.iter().copied().min_by(|a, b| a.normal.dot(wanted).total_cmp(&b.normal.dot(wanted)));
-        let what =
-            hardest.map_or_else(|| "the floor".to_owned(), |contact| self.describe(contact).to_string());
+        let what = hardest
+            .map_or_else(|| "what it touches".to_owned(), |contact| self.describe(contact).to_string());
         let (asked, left) = (length(wanted.length()), length(slide.length()));
         let summary = match planes.len() {
             count if slide.length() <= wanted.length() * HOLDS => {
