@@ -3,7 +3,8 @@
 use glam::Vec3A;
 
 use super::contact::{Contact, Obstacle, Segment, outward};
-use super::state::{LinkState, Scratch};
+use super::odometers::is_apart;
+use super::state::{LinkState, NearPair, Scratch};
 use crate::geometry::PortableMath;
 use crate::parts::SpringContact;
 use crate::{SpringNet, SpringTier};
@@ -32,6 +33,17 @@ enum Touch {
     Panel(usize, Contact),
 }
 
+fn of_link(net: &SpringNet, shapes: &[Segment], link: usize, nth: usize) -> Obstacle {
+    let (radius, pair) = (net.links[link].radius, net.links[link].meets[nth]);
+    Obstacle::new(&net.shapes[pair.shape], shapes[pair.shape], radius, pair.allowance)
+}
+
+fn of_panel(net: &SpringNet, shapes: &[Segment], panel: usize, nth: usize) -> Obstacle {
+    let panel = &net.panels[panel];
+    let ([a, b], pair) = (panel.links.map(|link| net.links[link].radius), panel.meets[nth]);
+    Obstacle::new(&net.shapes[pair.shape], shapes[pair.shape], a.midpoint(b), pair.allowance)
+}
+
 impl Tier<'_> {
     /// Says whether all is met.
     pub(super) fn solve(&mut self) -> bool {
@@ -47,26 +59,9 @@ impl Tier<'_> {
     }
 
     /// Of the deepest contact, in metres.
-    pub(super) fn depth(&self) -> f32 {
+    pub(super) fn depth(&mut self) -> f32 {
         let depth = |(Touch::Link(_, contact) | Touch::Panel(_, contact))| contact.depth;
         (0..self.touches()).filter_map(|nth| self.touch(nth)).map(depth).fold(0.0, f32::max)
-    }
-
-    fn of_link(&self, link: usize, pair: usize) -> Obstacle {
-        let (radius, pair) = (self.net.links[link].radius, self.net.links[link].meets[pair]);
-        Obstacle::new(
-            &self.net.shapes[pair.shape],
-            self.scratch.shapes_now[pair.shape],
-            radius,
-            pair.allowance,
-        )
-    }
-
-    fn of_panel(&self, panel: usize, pair: usize) -> Obstacle {
-        let panel = &self.net.panels[panel];
-        let ([a, b], pair) = (panel.links.map(|link| self.net.links[link].radius), panel.meets[pair]);
-        let (shape, ends) = (&self.net.shapes[pair.shape], self.scratch.shapes_now[pair.shape]);
-        Obstacle::new(shape, ends, a.midpoint(b), pair.allowance)
     }
 
     fn corners(&self, panel: usize) -> [Segment; 2] {
@@ -75,25 +70,55 @@ impl Tier<'_> {
 
     /// Pivots do not move while a tier is solved, so what is out of their reach stays so.
     fn find_near(&mut self) {
-        self.scratch.near_links.clear();
-        self.scratch.near_panels.clear();
+        let (net, Scratch { links: work, shapes_now, near_links, near_panels, odometers, .. }) =
+            (self.net, &mut *self.scratch);
+        near_links.clear();
+        near_panels.clear();
         for link in self.tier.links.clone() {
-            for pair in 0..self.net.links[link].meets.len() {
-                if self.of_link(link, pair).depth(self.links[link].pivot) > -self.scratch.links[link].length {
-                    self.scratch.near_links.push((link, pair));
+            odometers.read(link, self.links[link].segment());
+            let (pivot, length) = (self.links[link].pivot, work[link].length);
+            for (nth, pair) in net.links[link].meets.iter().enumerate() {
+                let (index, reading) =
+                    (odometers.next_pair(), odometers.pivot(link) + odometers.shape(pair.shape) + length);
+                let gap = || -of_link(net, shapes_now, link, nth).depth(pivot) - length;
+                if !is_apart(&mut odometers.respite(index).out_of_reach, reading, gap) {
+                    near_links.push(NearPair { of: link, nth, index });
                 }
             }
         }
         for panel in self.tier.panels.clone() {
-            let [[a, _], [b, _]] = self.corners(panel);
-            let [first, second] = self.net.panels[panel].links.map(|link| self.scratch.links[link].length);
-            for pair in 0..self.net.panels[panel].meets.len() {
-                if self.of_panel(panel, pair).depth(a.midpoint(b)) > -first.max(second) - a.distance(b) * 0.5
-                {
-                    self.scratch.near_panels.push((panel, pair));
+            let [first, second] = net.panels[panel].links;
+            let (a, b) = (self.links[first].pivot, self.links[second].pivot);
+            let reach = work[first].length.max(work[second].length) + a.distance(b) * 0.5;
+            let own = odometers.pivot(first).midpoint(odometers.pivot(second)) + reach;
+            for (nth, pair) in net.panels[panel].meets.iter().enumerate() {
+                let (index, reading) = (odometers.next_pair(), own + odometers.shape(pair.shape));
+                let gap = || -of_panel(net, shapes_now, panel, nth).depth(a.midpoint(b)) - reach;
+                if !is_apart(&mut odometers.respite(index).out_of_reach, reading, gap) {
+                    near_panels.push(NearPair { of: panel, nth, index });
                 }
             }
         }
+    }
+
+    /// `None` if the link is clear of it.
+    #[inline]
+    fn against_link(&mut self, NearPair { of, nth, index }: NearPair) -> Option<Obstacle> {
+        let Scratch { shapes_now, odometers, .. } = &mut *self.scratch;
+        let reading = odometers.link(of) + odometers.shape(self.net.links[of].meets[nth].shape);
+        let obstacle = || of_link(self.net, shapes_now, of, nth);
+        let gap = || obstacle().gap_to_link(self.links[of].segment());
+        (!is_apart(&mut odometers.respite(index).clear, reading, gap)).then(obstacle)
+    }
+
+    #[inline]
+    fn against_panel(&mut self, NearPair { of, nth, index }: NearPair) -> Option<Obstacle> {
+        let (Scratch { shapes_now, odometers, .. }, def) = (&mut *self.scratch, &self.net.panels[of]);
+        let [a, b] = def.links;
+        let reading = odometers.link(a) + odometers.link(b) + odometers.shape(def.meets[nth].shape);
+        let obstacle = || of_panel(self.net, shapes_now, of, nth);
+        let gap = || obstacle().gap_to_panel([self.links[a].segment(), self.links[b].segment()]);
+        (!is_apart(&mut odometers.respite(index).clear, reading, gap)).then(obstacle)
     }
 
     /// A clip that pops, or one that starts in mid stride, puts a leg through a panel. Contacts alone would hold
@@ -102,9 +127,11 @@ impl Tier<'_> {
         for _ in 0..LIFTS {
             let mut is_clear = true;
             for nth in 0..self.scratch.near_panels.len() {
-                let (panel, pair) = self.scratch.near_panels[nth];
-                let (def, corners) = (&self.net.panels[panel], self.corners(panel));
-                if def.meets[pair].is_behind && self.of_panel(panel, pair).pierces(corners) {
+                let pair = self.scratch.near_panels[nth];
+                let (def, corners) = (&self.net.panels[pair.of], self.corners(pair.of));
+                if def.meets[pair.nth].is_behind
+                    && self.against_panel(pair).is_some_and(|it| it.pierces(corners))
+                {
                     let normal = outward(corners).normalize_or_zero();
                     for link in def.links {
                         self.nudge(link, normal, LIFT * self.scratch.links[link].length);
@@ -134,6 +161,7 @@ impl Tier<'_> {
             direction = on_cone(direction, work.carried, least);
         }
         link.tail = link.pivot + direction * work.length;
+        self.scratch.odometers.read(at, link.segment());
     }
 
     /// A panel may fold, but not widen. This and the others that move a tail give how far, in lengths of its link.
@@ -153,19 +181,19 @@ impl Tier<'_> {
     }
 
     /// The level comes first, so that what is squeezed between it and the body stays out of the body.
-    fn touch(&self, nth: usize) -> Option<Touch> {
+    fn touch(&mut self, nth: usize) -> Option<Touch> {
         let Scratch { walls, near_links, near_panels, .. } = &*self.scratch;
         let touch = if let Some(wall) = walls.get(nth) {
             Touch::Link(wall.link, wall.contact(self.links[wall.link].segment()))
-        } else if let Some(&(link, pair)) = near_links.get(nth - walls.len()) {
-            let (obstacle, segment) = (self.of_link(link, pair), self.links[link].segment());
+        } else if let Some(&pair @ NearPair { of: link, .. }) = near_links.get(nth - walls.len()) {
+            let (obstacle, segment) = (self.against_link(pair)?, self.links[link].segment());
             match self.net.chains[self.net.links[link].chain].contact {
                 SpringContact::Links => Touch::Link(link, obstacle.on_link(segment)),
                 SpringContact::Tails => Touch::Link(link, obstacle.at_tail(segment[1])),
             }
         } else {
-            let (panel, pair) = near_panels[nth - walls.len() - near_links.len()];
-            Touch::Panel(panel, self.of_panel(panel, pair).on_panel(self.corners(panel))?)
+            let pair = near_panels[nth - walls.len() - near_links.len()];
+            Touch::Panel(pair.of, self.against_panel(pair)?.on_panel(self.corners(pair.of))?)
         };
         let (Touch::Link(_, contact) | Touch::Panel(_, contact)) = touch;
         (contact.depth > 0.0).then_some(touch)
@@ -197,6 +225,7 @@ impl Tier<'_> {
         let (link, length) = (&mut self.links[at], self.scratch.links[at].length);
         let (direction, share) = (link.direction(), (distance / length).min(LONGEST_PUSH));
         link.tail = link.pivot + on_cone(direction, normal, direction.dot(normal) + share) * length;
+        self.scratch.odometers.read(at, link.segment());
         share
     }
 }

@@ -96,9 +96,6 @@ impl Obstacle {
     /// The same between two links, and not on either. The panel is a bilinear patch, whose closest point is
     /// found by turns along its two families of straight lines.
     pub(super) fn on_panel(&self, [a, b]: [Segment; 2]) -> Option<Contact> {
-        if self.is_clear_of([a[0], a[1], b[0], b[1]]) {
-            return None;
-        }
         let tie = |along: f32| [a[0].lerp(a[1], along), b[0].lerp(b[1], along)];
         let link = |across: f32| [a[0].lerp(b[0], across), a[1].lerp(b[1], across)];
         let on_tie = |along: f32| {
@@ -113,16 +110,21 @@ impl Obstacle {
         hem.map(|hem| hem.or_harder(face)).or(face)
     }
 
-    /// Whether the plane that faces their middle separates it from all that is between some corners.
+    /// How far a link is from touching, at the least.
     #[inline]
-    fn is_clear_of(&self, [a, b, c, d]: [Vec3A; 4]) -> bool {
-        let axis = self.outward((a + b + c + d) * 0.25);
-        let own = self.ends[0].dot(axis).max(self.ends[1].dot(axis));
-        let is_beyond = |corner: Vec3A| {
-            let gap = corner.dot(axis) - own;
-            gap > 0.0 && gap * gap >= self.reach * self.reach * axis.length_squared()
-        };
-        is_beyond(a) && is_beyond(b) && is_beyond(c) && is_beyond(d)
+    pub(super) fn gap_to_link(&self, link: Segment) -> f32 {
+        match self.form {
+            SpringForm::Capsule => closest_between_segments(link, self.ends).apart.length() - self.reach,
+            SpringForm::InsideCapsule | SpringForm::Plane => -self.depth(link[0]).max(self.depth(link[1])),
+        }
+    }
+
+    /// The same for a panel, by the plane that faces its middle.
+    #[inline]
+    pub(super) fn gap_to_panel(&self, [[a, b], [c, d]]: [Segment; 2]) -> f32 {
+        let axis = self.outward((a + b + c + d) * 0.25).normalize_or_zero();
+        let nearest = a.dot(axis).min(b.dot(axis)).min(c.dot(axis).min(d.dot(axis)));
+        nearest - self.ends[0].dot(axis).max(self.ends[1].dot(axis)) - self.reach
     }
 
     fn between(&self, pivot: Vec3A, along: f32, across: f32, apart: Vec3A) -> Option<Contact> {

@@ -7,6 +7,7 @@ mod constraints;
 mod contact;
 mod integrate;
 mod level;
+mod odometers;
 mod overlaps;
 mod state;
 mod tick;

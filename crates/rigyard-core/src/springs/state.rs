@@ -6,6 +6,7 @@ use glam::{Affine3A, Quat, Vec3A};
 
 use super::contact::Segment;
 use super::level::{Surroundings, Wall};
+use super::odometers::{Odometers, PairIndex};
 use crate::geometry::Pose;
 use crate::parts::SetWeight;
 
@@ -78,6 +79,15 @@ pub(super) struct LinkWork {
     pub pressed: f32,
 }
 
+/// A link or a panel, and one of the shapes that it meets.
+#[derive(Clone, Copy)]
+pub(super) struct NearPair {
+    pub of: usize,
+    /// Its place among those shapes.
+    pub nth: usize,
+    pub index: PairIndex,
+}
+
 /// Shared by all springs, so that a steady tick allocates nothing.
 #[derive(Default)]
 pub(crate) struct Scratch {
@@ -87,9 +97,10 @@ pub(crate) struct Scratch {
     pub(super) shapes_now: Vec<Segment>,
     pub(super) surroundings: Surroundings,
     pub(super) walls: Vec<Wall>,
-    /// The links and the panels of a tier, each with the place of a pair that it may touch in this substep.
-    pub(super) near_links: Vec<(usize, usize)>,
-    pub(super) near_panels: Vec<(usize, usize)>,
+    /// What the links and the panels of a tier may touch in this substep.
+    pub(super) near_links: Vec<NearPair>,
+    pub(super) near_panels: Vec<NearPair>,
+    pub(super) odometers: Odometers,
 }
 
 /// A checkpoint needs none of it.
