@@ -1,6 +1,6 @@
 //! Culls a draw list, and groups what is left into instanced draws. It needs no GPU.
 
-use glam::{Mat4, Vec3, Vec4};
+use glam::{Mat4, Vec3};
 
 use super::items::grouped;
 use super::shadow::ShadowFrame;
@@ -41,7 +41,8 @@ impl<'a, T> Groups<'a, T> {
 
 /// The four sides of a view.
 struct Frustum {
-    planes: [Vec4; 4],
+    /// X, Y, Z and the offset, each for all four, so that they are tested at once.
+    planes: [[f32; 4]; 4],
     eye: Vec3,
 }
 
@@ -49,7 +50,7 @@ impl Frustum {
     /// The matrix takes positions relative to the eye.
     fn new(clip_from_world: Mat4, eye: Vec3) -> Self {
         let [x, y, w] = [0, 1, 3].map(|row| clip_from_world.row(row));
-        Self { planes: [w + x, w - x, w + y, w - y], eye }
+        Self { planes: Mat4::from_cols(w + x, w - x, w + y, w - y).transpose().to_cols_array_2d(), eye }
     }
 
     fn shown<'a, T>(&self, items: &'a [(T, Bounds)]) -> impl Iterator<Item = &'a T> {
@@ -57,10 +58,15 @@ impl Frustum {
     }
 
     fn may_show(&self, bounds: &Bounds) -> bool {
-        let (centre, half) = (bounds.centre() - self.eye, bounds.size() * 0.5);
-        self.planes
-            .iter()
-            .all(|plane| plane.dot(centre.extend(1.0)) + plane.truncate().abs().dot(half) >= 0.0)
+        let (min, max, [x, y, z, offset]) = (bounds.min - self.eye, bounds.max - self.eye, &self.planes);
+        let farthest = |normal: f32, min: f32, max: f32| normal * if normal > 0.0 { max } else { min };
+        let height = |at: usize| {
+            farthest(x[at], min.x, max.x)
+                + farthest(y[at], min.y, max.y)
+                + farthest(z[at], min.z, max.z)
+                + offset[at]
+        };
+        (0..4).fold(true, |all, at| all & (height(at) >= 0.0))
     }
 }
 

@@ -9,9 +9,9 @@ pub(crate) struct Particles<'a> {
     pub start: Vec<Vec3A>,
     /// How far each point has gone in this tick. An extra entry at the end serves idle SIMD lanes.
     pub travel: Vec<Vec3A>,
-    /// The travel one substep ago.
+    /// The same one substep ago.
     pub before: Vec<Vec3A>,
-    /// How far each point would have gone in this substep with no constraints.
+    /// How far each point would have gone in this substep with no constraints. With nothing to touch, it stays that of the first.
     pub step: Vec<Vec3A>,
     /// Zero for a kinematic point.
     pub inv_mass: &'a [f32],

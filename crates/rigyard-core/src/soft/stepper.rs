@@ -77,7 +77,7 @@ impl<'a> Stepper<'a> {
         let particles = Particles {
             start: body.positions.iter().map(|&position| (position + offset).into()).collect(),
             travel: vec![Vec3A::ZERO; count + 1],
-            before: step.iter().map(|&step| -step).collect(),
+            before: step.iter().map(|&step| -step).chain([Vec3A::ZERO]).collect(),
             step,
             inv_mass: &constraints.inv_mass,
             touched: vec![false; count],
@@ -149,14 +149,20 @@ impl<'a> Stepper<'a> {
 
     /// Verlet's step. `done` is the share of the tick that this substep completes.
     pub(super) fn integrate(&self, particles: &mut Particles, done: f32) {
-        let points = particles.travel.iter_mut().zip(&mut particles.before).zip(&mut particles.step);
+        let Particles { travel, before, step: steps, .. } = particles;
         let (gravity_step, drag_factor) = (in_register(self.gravity_step), self.drag_factor);
-        for (index, ((travel, before), step)) in points.enumerate() {
+        // Only contacts ask how far a point would have gone.
+        let keeps_steps = !self.obstacles.is_empty() || self.skin_limits.is_some();
+        for (index, ((travel, before), step)) in travel.iter().zip(before.iter_mut()).zip(steps).enumerate() {
             let now = in_register(*travel);
             let free = (now - in_register(*before)) * drag_factor + gravity_step;
             let next = self.aero_drags.get(index).map_or(free, |drag| drag.apply(free));
-            (*before, *step, *travel) = (*travel, bytemuck::cast(next), bytemuck::cast(now + next));
+            *before = bytemuck::cast(now + next);
+            if keeps_steps {
+                *step = bytemuck::cast(next);
+            }
         }
+        std::mem::swap(travel, before);
         for (&point, &pin_travel) in self.constraints.kinematic.iter().zip(&self.pin_travels) {
             particles.travel[point as usize] = pin_travel * done;
         }
