@@ -8,7 +8,6 @@
 mod clock;
 #[path = "scale/level.rs"]
 mod level;
-
 #[path = "common/verdict.rs"]
 mod verdict;
 

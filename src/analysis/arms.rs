@@ -184,7 +184,6 @@ fn capsules<'a>(
             let is_finger = at != hand.start && hand.len() > 6;
             parts.push((&scene.nodes[at], skin, if is_finger { of_finger } else { of_trunk }));
         }
-
         let held = scene.subtree(arm.segments[0]).iter().filter(|node| is_rigid(node));
         let bare = held.filter(|node| node.object.colliders().next().is_none());
         parts.extend(bare.map(|node| (node, mesh_points(node), of_trunk)));

@@ -162,13 +162,13 @@ impl Editor {
         let own = scene.subtree(model);
         let is_alone =
             scene.def.colliders.len() == own.iter().map(|node| node.colliders.len()).sum::<usize>();
-        let falls = |edited: &Edited| {
+        let needs_floor = |edited: &Edited| {
             edited
                 .project
                 .parts()
                 .any(|part| matches!(part, Part::Character(_) | Part::Ragdoll(_) | Part::Feet(_)))
         };
-        let Some(edited) = is_alone.then(|| edit.apply(&scene).ok()).flatten().filter(falls) else {
+        let Some(edited) = is_alone.then(|| edit.apply(&scene).ok()).flatten().filter(needs_floor) else {
             return self.edit(&edit);
         };
         let selection = edited.created.unwrap_or_else(|| self.selection().to_vec());

@@ -29,12 +29,12 @@ pub(super) fn remove(draft: &mut Draft, objects: &[ObjectId], which: PartRef) {
         keep_record(object, removed.and_then(|part| part.collider()?.fit));
     });
     if which.kind == PartKind::SpringChain {
-        remove_what_served(draft, objects);
+        remove_unused_spring_parts(draft, objects);
     }
 }
 
-/// Removes the spring bones and the spring colliders that only some removed chains had a use for.
-fn remove_what_served(draft: &mut Draft, roots: &[ObjectId]) {
+/// Removes the spring bones and spring colliders that only the chains at `roots` used.
+fn remove_unused_spring_parts(draft: &mut Draft, roots: &[ObjectId]) {
     let scene = draft.scene;
     let is_root = |node: &SceneNode| node.object.parts.iter().any(|part| part.spring_chain().is_some());
     for node in scene.notable() {
