@@ -5,7 +5,6 @@ mod cooked;
 mod dynamic_tree;
 pub(crate) mod gjk;
 mod hierarchy;
-pub(crate) mod lanes;
 mod mass;
 mod placed;
 mod queries;

@@ -3,9 +3,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use glam::{Quat, Vec3, Vec3A};
+use glam::{Quat, Vec3};
 
 use super::{Anchor, BoneRef, ColliderIndex};
+use crate::geometry::SimdVec3;
 use crate::parts::{ObjectId, SpringChain};
 
 /// One chain, or several that are tied and so are solved together.
@@ -62,7 +63,7 @@ pub struct SpringLink {
     pub tail: Vec3,
     pub hinge: Option<Vec3>,
     /// Its pivot and its tail.
-    pub rest: [Vec3A; 2],
+    pub rest: [SimdVec3; 2],
     /// In rad/s.
     pub frequency: f32,
     pub damping: f32,
@@ -102,7 +103,7 @@ pub struct SpringShapeDef {
     pub form: SpringForm,
     /// In its holder's axes: a capsule's two centres, or a plane's point and one that is along its normal.
     pub ends: [Vec3; 2],
-    pub rest: [Vec3A; 2],
+    pub rest: [SimdVec3; 2],
     /// In metres.
     pub radius: f32,
 }

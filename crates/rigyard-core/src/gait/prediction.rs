@@ -1,14 +1,14 @@
 //! Prediction of the body and the legs, by extrapolating the walker's velocity and yaw rate.
 
-use glam::{Quat, Vec3, Vec3A};
+use glam::{Quat, Vec3};
 
 use super::foot::FootState;
 use super::ground::Ground;
 use super::math::horizontal;
 use super::state::GaitState;
 use crate::def::{LegDef, SHARED_THIGH, WalkerDef};
-use crate::geometry::Bounds;
 use crate::geometry::distance::closest_between_segments;
+use crate::geometry::{Bounds, SimdVec3};
 
 /// A predicted knee may be off by this fraction of its leg's reach.
 const KNEE_UNCERTAINTY: f32 = 0.025;
@@ -54,7 +54,7 @@ impl PredictedLeg {
             [self, other].map(|leg| [leg.hip.lerp(leg.knee, SHARED_THIGH), leg.knee, leg.tip]);
         let apart = self.max_padded_radius + other.max_padded_radius;
         let bones =
-            |[thigh, knee, tip]: [Vec3; 3]| [[thigh, knee], [knee, tip]].map(|bone| bone.map(Vec3A::from));
+            |[thigh, knee, tip]: [Vec3; 3]| [[thigh, knee], [knee, tip]].map(|bone| bone.map(SimdVec3::from));
         let is_near = |a, b| closest_between_segments(a, b).apart.length() < apart;
         Bounds::of(own).grown(apart).overlaps(Bounds::of(others))
             && bones(own).into_iter().any(|a| bones(others).into_iter().any(|b| is_near(a, b)))

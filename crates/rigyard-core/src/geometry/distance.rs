@@ -1,13 +1,13 @@
 //! Closest points on segments and triangles, in closed form.
 
-use glam::Vec3A;
+use super::SimdVec3;
 
 /// The least squared length that is divided by, so that a degenerate segment or triangle gives no NaN.
 const TINY: f32 = 1e-30;
 
 /// The parameter, from 0 to 1, of the segment's point that is closest to `point`.
 #[inline]
-pub(crate) fn closest_on_segment(point: Vec3A, [a, b]: [Vec3A; 2]) -> f32 {
+pub(crate) fn closest_on_segment(point: SimdVec3, [a, b]: [SimdVec3; 2]) -> f32 {
     parameter((point - a).dot(b - a), (b - a).length_squared())
 }
 
@@ -16,11 +16,11 @@ pub(crate) struct SegmentPoints {
     /// The parameter of the point on each segment, from 0 to 1.
     pub along: [f32; 2],
     /// From the second segment's point to the first's.
-    pub apart: Vec3A,
+    pub apart: SimdVec3,
 }
 
 #[inline]
-pub(crate) fn closest_between_segments([a, b]: [Vec3A; 2], [c, d]: [Vec3A; 2]) -> SegmentPoints {
+pub(crate) fn closest_between_segments([a, b]: [SimdVec3; 2], [c, d]: [SimdVec3; 2]) -> SegmentPoints {
     let (first, second, apart) = (b - a, d - c, a - c);
     let normal = first.cross(second);
     // The lines' answer is poor when they are nearly parallel. Projecting there and back mends it.
@@ -34,13 +34,13 @@ pub(crate) fn closest_between_segments([a, b]: [Vec3A; 2], [c, d]: [Vec3A; 2]) -
 pub(crate) struct TrianglePoint {
     /// Barycentric coordinates.
     pub weights: [f32; 3],
-    pub point: Vec3A,
+    pub point: SimdVec3,
     /// The triangle's unit normal, if the point is on the face and not on an edge.
-    pub face: Option<Vec3A>,
+    pub face: Option<SimdVec3>,
 }
 
 #[inline]
-pub(crate) fn closest_on_triangle(point: Vec3A, [a, b, c]: [Vec3A; 3]) -> TrianglePoint {
+pub(crate) fn closest_on_triangle(point: SimdVec3, [a, b, c]: [SimdVec3; 3]) -> TrianglePoint {
     let (ab, ac, out) = (b - a, c - a, point - a);
     let normal = ab.cross(ac);
     let size = normal.length_squared();
@@ -75,8 +75,9 @@ mod tests {
     use super::*;
 
     /// Points of a coarse grid, so that many segments are parallel or have no length.
-    fn point() -> impl Strategy<Value = Vec3A> {
-        prop::array::uniform3(-2_i8..=2).prop_map(|cell| Vec3A::from(cell.map(f32::from)) * 0.3)
+    fn point() -> impl Strategy<Value = SimdVec3> {
+        prop::array::uniform3(-2_i8..=2)
+            .prop_map(|cell| SimdVec3::from(glam::Vec3::from(cell.map(f32::from))) * 0.3)
     }
 
     fn samples() -> impl Iterator<Item = (f32, f32)> {
@@ -87,7 +88,7 @@ mod tests {
         #[test]
         fn no_points_of_two_segments_are_closer([a, b, c, d] in prop::array::uniform4(point())) {
             let SegmentPoints { along: [s, t], apart } = closest_between_segments([a, b], [c, d]);
-            prop_assert!(apart.abs_diff_eq(a.lerp(b, s) - c.lerp(d, t), 1e-5));
+            prop_assert!(apart.abs_diff_eq(*(a.lerp(b, s) - c.lerp(d, t)), 1e-5));
             prop_assert!(samples().all(|(s, t)| a.lerp(b, s).distance(c.lerp(d, t)) > apart.length() - 1e-5));
         }
 
@@ -96,7 +97,7 @@ mod tests {
             // Rounding gives collinear corners a face, whose weights mean nothing.
             prop_assume!(!(f32::MIN_POSITIVE..1e-6).contains(&(b - a).cross(c - a).length_squared()));
             let TrianglePoint { weights: [u, v, w], point, .. } = closest_on_triangle(from, [a, b, c]);
-            prop_assert!(point.abs_diff_eq(a * u + b * v + c * w, 1e-5));
+            prop_assert!(point.abs_diff_eq(*(a * u + b * v + c * w), 1e-5));
             let least = point.distance(from) - 1e-5;
             prop_assert!(samples().all(|(s, t)| a.lerp(b, s).lerp(c, t).distance(from) > least));
         }

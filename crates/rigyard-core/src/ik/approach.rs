@@ -4,11 +4,10 @@
 //! looks for a way. Here a few corners are tried first: points back toward the shoulder from either end of the
 //! way, and above it. The tip heads for the corner of the shortest free way, until it sees the target.
 
-use glam::Vec3A;
-
 use super::collide::Environment;
 use super::solve::{Iterate, Solver};
 use super::track::{TrackResult, TrackTask};
+use crate::geometry::SimdVec3;
 
 /// How far from an end of the way the corners are, as fractions of the reach.
 const DISTANCES: [f32; 6] = [0.12, 0.24, 0.36, 0.48, 0.6, 0.75];
@@ -26,7 +25,7 @@ const NEW_TARGET: f32 = 0.25;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Approach {
     /// In limb space.
-    target: Vec3A,
+    target: SimdVec3,
     /// The time spent on corners for that target.
     pub seconds: f32,
 }
@@ -39,8 +38,8 @@ impl Approach {
         solver: &mut Solver,
         iterate: &mut Iterate,
         task: &TrackTask,
-        [shown, target]: [Vec3A; 2],
-        up: Vec3A,
+        [shown, target]: [SimdVec3; 2],
+        up: SimdVec3,
     ) -> bool {
         if self.target.distance(target) > solver.chain.reach * NEW_TARGET {
             *self = Self { target, seconds: 0.0 };
@@ -57,7 +56,7 @@ impl Approach {
 }
 
 /// The point to head for, in limb space. `None` if the straight way is free, or no corner helps.
-fn corner(env: &mut Environment, tip: Vec3A, target: Vec3A, up: Vec3A) -> Option<Vec3A> {
+fn corner(env: &mut Environment, tip: SimdVec3, target: SimdVec3, up: SimdVec3) -> Option<SimdVec3> {
     // The limb slides round its own body well enough.
     env.minds_own_body = false;
     let corner = shortest_way(env, [tip, target], up);
@@ -65,20 +64,20 @@ fn corner(env: &mut Environment, tip: Vec3A, target: Vec3A, up: Vec3A) -> Option
     corner.map(|corner| corner.clamp_length_max(env.chain.reach * RANGE[1]))
 }
 
-fn shortest_way(env: &Environment, ends: [Vec3A; 2], up: Vec3A) -> Option<Vec3A> {
+fn shortest_way(env: &Environment, ends: [SimdVec3; 2], up: SimdVec3) -> Option<SimdVec3> {
     let (reach, [girth, size]) = (env.chain.reach, env.tip_size());
     let room = (size + env.margins.clearance(0)).min(reach * MAX_ROOM);
     // An end may lie by a surface, and the way from it can be no wider than that leaves.
     let widths = ends.map(|end| env.nearest(end, room).map_or(room, |(gap, _)| gap.distance * 0.9));
     let is_free =
-        |from: Vec3A, to: Vec3A, radius: f32| env.obstacle_along([from, to], radius, false).is_none();
+        |from: SimdVec3, to: SimdVec3, radius: f32| env.obstacle_along([from, to], radius, false).is_none();
     if widths[0].min(widths[1]) <= 0.0 || is_free(ends[0], ends[1], widths[0].min(widths[1])) {
         return None;
     }
-    let mut best: Option<(f32, Vec3A)> = None;
+    let mut best: Option<(f32, SimdVec3)> = None;
     for (near, far) in [(1, 0), (0, 1)] {
         let inward = -ends[near];
-        for direction in [inward, inward.reject_from_normalized(up), up].map(Vec3A::normalize_or_zero) {
+        for direction in [inward, inward.reject_from_normalized(up), up].map(SimdVec3::normalize_or_zero) {
             for corner in DISTANCES.map(|distance| ends[near] + direction * (distance * reach)) {
                 let length = corner.distance(ends[0]) + corner.distance(ends[1]);
                 if best.is_none_or(|best| length < best.0)

@@ -3,10 +3,10 @@
 //! A clip that sways the root changes the problem a little in every tick. Taken at face value, each change sends
 //! the solver off at its speed limit, and sets the planner searching again.
 
-use glam::{Quat, Vec3, Vec3A};
+use glam::{Quat, Vec3};
 
 use super::report::LimbStatus;
-use crate::geometry::Pose;
+use crate::geometry::{Pose, SimdVec3};
 
 /// A target that moves slower than this, in reaches or radians a second, is still.
 const STILL_SPEED: f32 = 2e-3;
@@ -49,7 +49,7 @@ pub(super) struct Calm {
 #[derive(Clone, Debug, Default, PartialEq)]
 struct Problem {
     /// In limb space.
-    target: Vec3A,
+    target: SimdVec3,
     obstacles: u64,
     paths: u32,
     has_arrived: bool,
@@ -88,7 +88,13 @@ impl Calm {
     }
 
     /// Whether the planner may start a search. `obstacles` is a hash of where those are in the world.
-    pub(super) fn allows_search(&mut self, target: Vec3A, tip: Vec3A, obstacles: u64, reach: f32) -> bool {
+    pub(super) fn allows_search(
+        &mut self,
+        target: SimdVec3,
+        tip: SimdVec3,
+        obstacles: u64,
+        reach: f32,
+    ) -> bool {
         let problem = &mut self.problem;
         if obstacles != problem.obstacles || target.distance(problem.target) > reach * NEW_PROBLEM_DISTANCE {
             *problem = Problem { target, obstacles, paths: 0, has_arrived: false };

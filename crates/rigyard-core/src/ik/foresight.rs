@@ -5,12 +5,12 @@
 //! until its way is free, and the limb is posed to meet those shifts.
 
 use arrayvec::ArrayVec;
-use glam::Vec3A;
 
 use super::collide::{LinkContact, no_contacts};
 use super::report::Blocker;
 use super::solve::{Iterate, Solver};
 use crate::def::chain::{ChainPose, Configuration, MAX_LINKS};
+use crate::geometry::SimdVec3;
 
 /// How far ahead it looks, in seconds. It must exceed the time that the shown pose takes to follow.
 pub(super) const HORIZON: f32 = 0.4;
@@ -24,17 +24,17 @@ const ITERATIONS: usize = 3;
 /// The way that a limb's body is going, in limb space.
 pub(super) struct Course {
     /// From now to the horizon. It is level.
-    pub travel: Vec3A,
-    pub up: Vec3A,
+    pub travel: SimdVec3,
+    pub up: SimdVec3,
     /// A point in the middle of the body.
-    pub middle: Vec3A,
+    pub middle: SimdVec3,
 }
 
 /// A point of a link that has to get onto the inner side of a plane.
 struct Shift {
     link: usize,
-    local: Vec3A,
-    inward: Vec3A,
+    local: SimdVec3,
+    inward: SimdVec3,
     offset: f32,
     blocker: Blocker,
 }
@@ -68,14 +68,15 @@ fn shifts(solver: &Solver, pose: &ChainPose, course: &Course) -> ArrayVec<Shift,
     let (env, mut shifts) = (&solver.env, ArrayVec::new());
     let across = course.up.cross(course.travel).normalize_or_zero();
     for link in 0..pose.config.len() {
-        let place = |local: Vec3A| pose.points[link] + pose.rotations[link] * local;
-        let aside = |local: Vec3A| across.dot(place(local) - course.middle);
-        let spheres = env.capsules_of(link).flat_map(|it| it.ends.map(|end| (Vec3A::from(end), it.radius)));
+        let place = |local: SimdVec3| pose.points[link] + pose.rotations[link] * local;
+        let aside = |local: SimdVec3| across.dot(place(local) - course.middle);
+        let spheres =
+            env.capsules_of(link).flat_map(|it| it.ends.map(|end| (SimdVec3::from(end), it.radius)));
         let spheres = spheres.filter(|&(local, _)| place(local).length() > solver.chain.reach * MIN_LEVER);
-        let most = |measure: &dyn Fn(Vec3A) -> f32| {
+        let most = |measure: &dyn Fn(SimdVec3) -> f32| {
             spheres.clone().max_by(|a, b| (measure(a.0) + a.1).total_cmp(&(measure(b.0) + b.1)))
         };
-        let (outermost, farthest) = (most(&|local| aside(local).abs()), most(&Vec3A::length));
+        let (outermost, farthest) = (most(&|local| aside(local).abs()), most(&SimdVec3::length));
         for (local, radius) in outermost.into_iter().chain(farthest.filter(|_| farthest != outermost)) {
             let (from, inward) = (place(local), across * -aside(local).signum());
             let in_the_way = |shift: f32| {

@@ -1,6 +1,6 @@
 //! Fills in a limb's report at the end of a tick.
 
-use glam::{Quat, Vec3A};
+use glam::Quat;
 
 use super::collide::{LinkContact, LinkContacts};
 use super::input::LimbInput;
@@ -9,7 +9,7 @@ use super::solve::Solver;
 use super::steer::SteeringState;
 use super::track::Outcome;
 use crate::def::chain::{Chain, ChainPose, JointPositions, PerLink, rotation_vector};
-use crate::geometry::{PortableMath, Pose};
+use crate::geometry::{PortableMath, Pose, SimdVec3};
 
 /// A surface counts as a wall if its normal's Y is below this, which is steeper than 60°.
 const WALL_NORMAL_Y: f32 = 0.5;
@@ -36,11 +36,11 @@ pub(super) struct Trail([JointPositions; 3]);
 impl Trail {
     /// Adds a tick, and returns the greatest jerk among the joints after the root, in m/s³. It is 0 until there
     /// are four ticks.
-    pub(super) fn push(&mut self, world_from_limb: &Pose, points: &[Vec3A], dt: f32) -> f32 {
-        let in_world = |point: &Vec3A| Vec3A::from(world_from_limb.transform_point((*point).into()));
+    pub(super) fn push(&mut self, world_from_limb: &Pose, points: &[SimdVec3], dt: f32) -> f32 {
+        let in_world = |point: &SimdVec3| SimdVec3::from(world_from_limb.transform_point((*point).into()));
         let mut difference: JointPositions = points[1..].iter().map(in_world).collect();
         for before in &mut self.0 {
-            let next = difference.iter().zip(before.iter()).map(|(now, before)| now - before).collect();
+            let next = difference.iter().zip(before.iter()).map(|(&now, &before)| now - before).collect();
             *before = std::mem::replace(&mut difference, next);
         }
         let most = difference.iter().map(|it| it.length()).fold(0.0, f32::max);
@@ -61,7 +61,7 @@ pub(super) fn write_report(solver: &Solver, input: &LimbInput, result: TickResul
         steering_state,
     } = result;
     let (points, sight) = (&pose.points, solver.env.contact_range);
-    let in_world = |point: Vec3A| world_from_limb.transform_point(point.into());
+    let in_world = |point: SimdVec3| world_from_limb.transform_point(point.into());
     let rotations: PerLink<_> = pose.rotations.iter().map(|&it| world_from_limb.rotation * it).collect();
     let contacts = contacts.unwrap_or_else(|| solver.env.contacts(pose));
     let link = |index: usize| {

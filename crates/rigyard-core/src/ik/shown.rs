@@ -5,13 +5,13 @@
 //! the clip's motion is fed forward, and a tip that has arrived is held on its target by a second spring, which
 //! acts only on its error.
 
-use glam::{Quat, Vec3, Vec3A};
+use glam::{Quat, Vec3};
 
 use super::report::Blocker;
 use super::solve::{CollisionMode, Iterate, Solver, TipGoal};
 use super::spring::spring_velocity;
 use crate::def::chain::{ChainPose, Configuration, JointStep, rotation_vector};
-use crate::geometry::Pose;
+use crate::geometry::{Pose, SimdVec3};
 
 /// Within this many radians of the wanted pose, and moving less than that in a tick, it has arrived.
 const SNAP_ANGLE: f32 = 2e-4;
@@ -96,7 +96,7 @@ impl TipError {
 impl Shown {
     pub(super) fn at(config: Configuration) -> Self {
         Self {
-            velocity: config.iter().map(|_| Vec3A::ZERO).collect(),
+            velocity: config.iter().map(|_| SimdVec3::ZERO).collect(),
             wanted: config.clone(),
             config,
             caught_for: 0.0,
@@ -107,7 +107,7 @@ impl Shown {
 
     /// Shows a pose as it is, and at rest.
     pub(super) fn jump_to(&mut self, config: &Configuration) {
-        self.velocity.fill(Vec3A::ZERO);
+        self.velocity.fill(SimdVec3::ZERO);
         (self.config, self.wanted, self.caught_for) = (config.clone(), config.clone(), 0.0);
         self.errors.iter_mut().for_each(|error| error.velocity = Vec3::ZERO);
     }
@@ -188,7 +188,7 @@ impl Shown {
         if iterate.pose.config != toward.config && *dt > 0.0 {
             let most = chain.largest_angle(&self.velocity) + MAX_KICK;
             let kept = (most * dt / chain.largest_angle(&own_step)).min(1.0);
-            self.velocity = own_step.iter().map(|step| step * (kept / dt)).collect();
+            self.velocity = own_step.iter().map(|&step| step * (kept / dt)).collect();
         }
         let lag = chain.largest_angle(&chain.difference(&iterate.pose.config, wanted));
         let is_slow = chain.largest_angle(&own_step) / dt < CAUGHT_SPEED * lag * rate * 0.5;
@@ -207,7 +207,7 @@ impl Shown {
         }
         let speed = chain.largest_angle(&self.velocity);
         if chain.largest_angle(&lag).max(speed * dt) < SNAP_ANGLE {
-            self.velocity.fill(Vec3A::ZERO);
+            self.velocity.fill(SimdVec3::ZERO);
             return easing.wanted.clone();
         }
         self.velocity.iter_mut().for_each(|velocity| *velocity *= (max_speed / speed).min(1.0));

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glam::{Quat, Vec3, Vec3A};
+use glam::{Quat, Vec3};
 
 use super::approach::Approach;
 use super::calm::Calm;
@@ -13,7 +13,7 @@ use super::reporting::Trail;
 use super::shown::Shown;
 use super::steer::SteeringState;
 use crate::def::chain::{Chain, Configuration, Link, PerLink};
-use crate::geometry::Pose;
+use crate::geometry::{Pose, SimdVec3};
 use crate::parts::Limb;
 
 /// The root's velocity is averaged over about this many seconds, which takes a gait's sway out of it.
@@ -36,7 +36,7 @@ pub(super) struct LastTick {
     pub config: Configuration,
     pub clip: Configuration,
     /// The solver's target in limb space, and whether its tip was there.
-    pub target: Option<Vec3A>,
+    pub target: Option<SimdVec3>,
     pub on_target: bool,
     pub approach: Approach,
     pub shown: Shown,

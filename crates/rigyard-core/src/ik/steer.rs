@@ -3,13 +3,11 @@
 
 use std::ops::Range;
 
-use glam::Vec3A;
-
 use super::collide::{LinkContact, LinkContacts};
 use super::report::{Blocker, LimbStatus, LookAhead, LookHit};
 use super::solve::{Iterate, Solver};
 use super::track::{Outcome, TrackResult, TrackTask};
-use crate::geometry::Pose;
+use crate::geometry::{Pose, SimdVec3};
 use crate::parts::{AlongSurface, Detour, Steering};
 
 /// The tip moves in up to this many substeps a tick, so that a touch is found before it is deep.
@@ -37,7 +35,7 @@ pub(super) struct SteeringState {
 /// error.
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct SteeringAttempt {
-    target: Vec3A,
+    target: SimdVec3,
     least_error: f32,
     /// Seconds since the least error last fell.
     stalled_time: f32,
@@ -70,7 +68,7 @@ impl SteeringState {
                 .or(attempt.obstacle);
         }
         let detour =
-            self.temporary_target.map(|point| Vec3A::from(world_from_limb.inverse_transform_point(point)));
+            self.temporary_target.map(|point| SimdVec3::from(world_from_limb.inverse_transform_point(point)));
         let (tracked, touched) =
             self.move_tip(solver, iterate, task, settings, detour.unwrap_or(target.point));
         attempt.obstacle = touched.or(attempt.obstacle);
@@ -123,14 +121,14 @@ impl SteeringState {
     fn cast_ahead(
         &mut self,
         solver: &Solver,
-        tip: Vec3A,
-        target: Vec3A,
+        tip: SimdVec3,
+        target: SimdVec3,
         settings: &Steering,
         world_from_limb: &Pose,
     ) -> Option<Blocker> {
         let (direction, distance) = (target - tip).normalize_and_length();
         let length = distance.min(settings.look_ahead);
-        let in_world = |point: Vec3A| world_from_limb.transform_point(point.into());
+        let in_world = |point: SimdVec3| world_from_limb.transform_point(point.into());
         let mut look_ahead =
             LookAhead { from: in_world(tip), to: in_world(tip + direction * length), hit: None };
         // Stop the ray short, so that a surface which the target lies on is not hit.
@@ -163,7 +161,7 @@ impl SteeringState {
         iterate: &mut Iterate,
         task: &TrackTask,
         settings: &Steering,
-        point: Vec3A,
+        point: SimdVec3,
     ) -> (TrackResult, Option<Blocker>) {
         let distance = (settings.tip_speed * task.secondary.dt).min(iterate.pose.tip().distance(point));
         let substeps = ((distance / solver.env.margins.clearance(0)).ceil() as usize).clamp(1, MAX_SUBSTEPS);
@@ -171,7 +169,7 @@ impl SteeringState {
         let mut touching = touching_contacts(solver, iterate, settings);
         self.held = usize::MAX;
         for substep in 0..substeps {
-            let next = iterate.pose.tip().move_towards(point, distance / substeps as f32);
+            let next = iterate.pose.tip().move_towards(*point, distance / substeps as f32).into();
             let task = task.substep(solver.chain, substep, substeps);
             solver.held = 0;
             // Lock a link only if the step presses it into what it touches. Otherwise it would stay locked

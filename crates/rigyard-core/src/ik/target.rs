@@ -1,11 +1,9 @@
 //! The target, clamped to the limb's reach and moved out of obstacles.
 
-use glam::Vec3A;
-
 use super::collide::Environment;
 use super::report::Blocker;
 use crate::def::chain::Chain;
-use crate::geometry::PortableMath;
+use crate::geometry::{PortableMath, SimdVec3};
 
 /// The tip has reached a point within this fraction of the reach: half a millimetre for a limb of two metres.
 const POSITION_TOLERANCE: f32 = 2.4e-4;
@@ -28,7 +26,7 @@ pub(super) enum ClampReason {
 
 #[derive(Clone, Copy)]
 pub(super) struct ClampedTarget {
-    pub point: Vec3A,
+    pub point: SimdVec3,
     /// The distance within which the tip has reached `point`, in metres.
     pub tolerance: f32,
     pub(crate) clamp_reason: Option<ClampReason>,
@@ -37,7 +35,7 @@ pub(super) struct ClampedTarget {
 impl ClampedTarget {
     /// Clamps a target to the distances that the links' lengths allow. Over the last `soft_reach` of the
     /// reach the distance eases exponentially (soft IK).
-    pub(super) fn within_reach(chain: &Chain, target: Vec3A, soft_reach: f32) -> Self {
+    pub(super) fn within_reach(chain: &Chain, target: SimdVec3, soft_reach: f32) -> Self {
         let (direction, distance) = target.normalize_and_length();
         let (full, soft) = (chain.reach * (1.0 - EXTENSION_MARGIN), chain.reach * soft_reach);
         let over = distance - (full - soft);
@@ -87,12 +85,12 @@ impl ClampedTarget {
         self
     }
 
-    pub(super) fn is_reached(&self, tip: Vec3A) -> bool {
+    pub(super) fn is_reached(&self, tip: SimdVec3) -> bool {
         tip.distance(self.point) <= self.tolerance
     }
 
     /// Whether a tip is near enough that no other path is worth searching for.
-    pub(super) fn is_close_enough(&self, tip: Vec3A) -> bool {
+    pub(super) fn is_close_enough(&self, tip: SimdVec3) -> bool {
         let tolerance = if self.clamp_reason.is_some() {
             self.tolerance * LOOSE_TOLERANCE / POSITION_TOLERANCE
         } else {

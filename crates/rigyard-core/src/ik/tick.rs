@@ -3,7 +3,7 @@
 
 use std::f32::consts::{FRAC_PI_2, TAU};
 
-use glam::{Quat, Vec3, Vec3A};
+use glam::{Quat, Vec3};
 
 use super::calm::Request;
 use super::collide::{Environment, LinkContacts, MarginLevel};
@@ -21,7 +21,7 @@ use super::steer::SteeringState;
 use super::target::{ClampReason, ClampedTarget};
 use super::track::{Outcome, TrackTask};
 use crate::def::chain::{Chain, ChainPose, Configuration, PerLink};
-use crate::geometry::Pose;
+use crate::geometry::{Pose, SimdVec3};
 use crate::parts::{Avoidance, Limb, Planning};
 
 /// The planner's settings with avoidance off. A limb can still be stuck on a joint limit, and restarts free
@@ -126,7 +126,7 @@ pub fn step(
     });
     report.path.clear();
     if let Some(solved) = &solved {
-        let in_world = |tip: Vec3A| report.path.push(tick.world_from_limb.transform_point(tip.into()));
+        let in_world = |tip: SimdVec3| report.path.push(tick.world_from_limb.transform_point(tip.into()));
         planner.tip_path(posed, &solved.iterate.pose, in_world);
     }
     let (pose, contacts, outcome) = tick.show(&mut solver, last, solved, shows_solved);
@@ -202,8 +202,8 @@ impl<'a> Tick<'a> {
         self.input.orientation.filter(|wanted| is_wanted && wanted.length().is_normal())
     }
 
-    fn in_limb(&self, point: Vec3) -> Option<Vec3A> {
-        Some(Vec3A::from(self.world_from_limb.inverse_transform_point(point)))
+    fn in_limb(&self, point: Vec3) -> Option<SimdVec3> {
+        Some(SimdVec3::from(self.world_from_limb.inverse_transform_point(point)))
             .filter(|point| point.length().is_finite())
     }
 
@@ -321,7 +321,7 @@ impl<'a> Tick<'a> {
         solver: &mut Solver,
         iterate: &mut Iterate,
         task: &TrackTask,
-        target: Option<Vec3A>,
+        target: Option<SimdVec3>,
         last: &mut LastTick,
     ) -> bool {
         let looks_for_ways = matches!(&self.limb.avoidance, Avoidance::Plan(it) if it.restarts || it.search);
@@ -329,7 +329,7 @@ impl<'a> Tick<'a> {
         else {
             return false;
         };
-        let up = self.world_from_limb.rotation.inverse() * Vec3A::Y;
+        let up = self.world_from_limb.rotation.inverse() * SimdVec3::Y;
         let shown = solver.pose(last.shown.config.clone()).tip();
         last.approach.step(solver, iterate, task, [shown, target], up)
     }
@@ -495,7 +495,7 @@ impl<'a> Tick<'a> {
         let limb_from_world = self.world_from_limb.rotation.inverse();
         Course {
             travel: (limb_from_world * last.travel * HORIZON).into(),
-            up: limb_from_world * Vec3A::Y,
+            up: limb_from_world * SimdVec3::Y,
             middle: self.in_limb(self.input.base.translation).unwrap_or_default(),
         }
     }

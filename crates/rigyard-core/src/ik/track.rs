@@ -1,7 +1,5 @@
 //! Tracking: following the target by local steps. Every avoidance mode does this when nothing is in the way.
 
-use glam::Vec3A;
-
 use super::collide::MarginLevel;
 use super::report::{Blocker, LimbStatus};
 use super::solve::{
@@ -9,6 +7,7 @@ use super::solve::{
 };
 use super::target::{ClampReason, ClampedTarget};
 use crate::def::chain::{Chain, ChainPose};
+use crate::geometry::SimdVec3;
 
 /// The most solver steps in one tick. A moving target takes two or three; a jump without a speed limit, more.
 const MAX_STEPS: usize = 12;
@@ -57,7 +56,7 @@ impl Outcome {
     pub(super) const MOVING: Self = Self { status: LimbStatus::Moving, blocker: None };
 
     /// The outcome for a limb that can get no nearer.
-    pub(super) fn at_rest(target: &ClampedTarget, tip: Vec3A, blocker: Option<Blocker>) -> Self {
+    pub(super) fn at_rest(target: &ClampedTarget, tip: SimdVec3, blocker: Option<Blocker>) -> Self {
         let blocker = match target.clamp_reason {
             Some(ClampReason::Reach) => None,
             Some(ClampReason::Surface(blocker) | ClampReason::Buried(blocker)) => Some(blocker),
@@ -81,7 +80,7 @@ pub(super) enum TrackResult {
 
 impl Solver<'_> {
     /// Moves the tip toward a point, which is the task's target or a point on the way to it.
-    pub(super) fn track(&mut self, iterate: &mut Iterate, task: &TrackTask, point: Vec3A) -> TrackResult {
+    pub(super) fn track(&mut self, iterate: &mut Iterate, task: &TrackTask, point: SimdVec3) -> TrackResult {
         let (chain, secondary, max_angle) = (self.chain, &task.secondary, task.max_angle);
         let (mut to, mut descent, mut blocker) = (iterate.clone(), Descent::toward(point), None);
         self.bend_if_straight(&mut to, point, secondary.pole);
@@ -98,7 +97,7 @@ impl Solver<'_> {
                 break;
             }
             to = self
-                .slide(iterate, &step.iter().map(|it| it * (fraction / excess)).collect())
+                .slide(iterate, &step.iter().map(|&it| it * (fraction / excess)).collect())
                 .unwrap_or_else(|| iterate.clone());
             descent = Descent::toward(point);
             termination = self.descend(&mut to, &mut descent, MAX_STEPS, max_angle);

@@ -1,10 +1,11 @@
 //! What zones, characters and soft bodies do to dynamic bodies.
 
-use glam::{BVec3A, Mat3A, Quat, Vec3, Vec3A};
+use glam::{BVec3, Mat3A, Quat, Vec3};
 use rapier3d::prelude::RigidBody;
 
 use super::Rigid;
 use crate::geometry::Pose;
+use crate::geometry::SimdVec3;
 use crate::{BodyIndex, CollisionWorld, Motion};
 
 /// Soft bodies spin a body up to this many rad/s. Toward a half turn a tick, their substeps would
@@ -24,7 +25,7 @@ pub(crate) struct PointForce {
 #[derive(Clone, Copy)]
 pub(crate) struct InverseMass {
     /// One over its mass, along each axis.
-    pub linear: Vec3A,
+    pub linear: SimdVec3,
     /// The inverse of its inertia.
     pub angular: Mat3A,
 }
@@ -92,8 +93,8 @@ impl Rigid {
         (world.bodies()[index.0].in_world() && self.body(index).is_dynamic()).then(|| {
             let mass = self.body(index).mass_properties();
             let [x, y, z] = Vec3::AXES.map(|axis| mass.effective_world_inv_inertia.mul_vec(axis).into());
-            let locked = BVec3A::from_array(dynamics.lock_position);
-            let linear = Vec3A::select(locked, Vec3A::ZERO, mass.effective_inv_mass.into());
+            let locked = BVec3::from_array(dynamics.lock_position);
+            let linear = Vec3::select(locked, Vec3::ZERO, mass.effective_inv_mass).into();
             InverseMass { linear, angular: Mat3A::from_cols(x, y, z) }
         })
     }

@@ -1,14 +1,12 @@
 //! Aerodynamic drag in still air and wind, integrated implicitly, and the pull of magnets.
 
-use glam::{Vec3, Vec3A};
-use wide::f32x4;
+use glam::Vec3;
 
 use super::SoftInput;
 use super::instance::SoftInstance;
 use crate::ColliderIndex;
-use crate::collision::lanes::in_register;
 use crate::def::{AIR_DENSITY, eddy, falloff};
-use crate::geometry::Bounds;
+use crate::geometry::{Bounds, SimdVec3};
 use crate::parts::Zone;
 
 /// The drag coefficient of a flat plate that is square to the flow.
@@ -21,8 +19,8 @@ const SKIN_DRAG: f32 = 0.08;
 #[derive(Clone, Copy)]
 pub(crate) struct AeroDrag {
     /// How far the air goes in a substep.
-    wind: f32x4,
-    normal: f32x4,
+    wind: SimdVec3,
+    normal: SimdVec3,
     /// The shares of its motion through the air that a point loses in a substep: `across` along its face's
     /// normal, and `along` in any direction. They sum to less than 1, so no cloth is too light to be
     /// stable.
@@ -32,10 +30,9 @@ pub(crate) struct AeroDrag {
 
 impl AeroDrag {
     #[inline]
-    pub(super) fn apply(&self, step: f32x4) -> f32x4 {
+    pub(super) fn apply(&self, step: SimdVec3) -> SimdVec3 {
         let relative = self.wind - step;
-        let [x, y, z, _] = (self.normal * relative).to_array();
-        step + relative * self.along + self.normal * ((x + y + z) * self.across)
+        step + relative * self.along + self.normal * (self.normal.dot(relative) * self.across)
     }
 }
 
@@ -116,8 +113,8 @@ pub(crate) fn aero_drags(
     }
 
     // Each point's share of the faces, as a vector, and of the cords, which face every way.
-    let mut areas = vec![(Vec3A::ZERO, 0.0); net.points.len()];
-    let at = |point: u32| Vec3A::from(body.positions[point as usize]);
+    let mut areas = vec![(SimdVec3::ZERO, 0.0); net.points.len()];
+    let at = |point: u32| SimdVec3::from(body.positions[point as usize]);
     // Only the outside of a closed body meets the air.
     let share = if closed { 1.0 / 12.0 } else { 1.0 / 6.0 };
     for &[a, b, c] in &net.triangles {
@@ -127,7 +124,7 @@ pub(crate) fn aero_drags(
     for &[a, b] in &net.cords {
         [a, b].into_iter().for_each(|end| areas[end as usize].1 += at(a).distance(at(b)) * radius);
     }
-    let drag = |(point, (face, cord)): (usize, (Vec3A, f32))| {
+    let drag = |(point, (face, cord)): (usize, (SimdVec3, f32))| {
         let flow = winds[point].distance(body.velocities[point]);
         let rate = 0.5 * AIR_DENSITY * settings.air * flow * body.constraints.inv_mass[point] * seconds;
         let area = face.length();
@@ -135,8 +132,8 @@ pub(crate) fn aero_drags(
         let whole = 1.0 + across + along;
         let normal = face.normalize_or_zero();
         AeroDrag {
-            wind: in_register((winds[point] * seconds).into()),
-            normal: in_register(normal),
+            wind: (winds[point] * seconds).into(),
+            normal,
             across: across / whole,
             along: along / whole,
         }

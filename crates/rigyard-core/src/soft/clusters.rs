@@ -1,11 +1,11 @@
 //! A net's points and elements in clusters of eight that lie together, for the search for contacts between them.
 
-use glam::{Vec3, Vec3A};
+use glam::Vec3;
 
 use super::elements::Element;
 use super::simd::{Lanes, WIDTH};
 use crate::def::soft_mesh::net::{Adjacency, Net};
-use crate::geometry::Bounds;
+use crate::geometry::{Bounds, SimdVec3};
 
 /// An element is no neighbour of a point if at rest it faces another way by more than this angle's cosine. So the two
 /// sides of a hem are not.
@@ -99,7 +99,7 @@ impl Clusters {
                 corners: [0, 1, 2]
                     .map(|corner| lanes.map(|element| elements[element as usize].corners[corner])),
                 lanes: u8::MAX >> (WIDTH - group.len()),
-                rest: Lanes::axes(lanes.map(|element| Vec3A::from(sum(element)))),
+                rest: Lanes::axes(lanes.map(|element| SimdVec3::from(sum(element)))),
             }
         };
         let neighbours = (0..net.points.len() as u32).map(neighbours_of).collect();

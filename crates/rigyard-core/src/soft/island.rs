@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use glam::{Vec3, Vec3A};
+use glam::Vec3;
 use parry3d::shape::SharedShape;
 
 use super::collide::{ObstacleShape, SharpEdges, SoftObstacle};
@@ -10,7 +10,7 @@ use super::instance::SoftInstance;
 use super::leeway::{ObstaclePoses, leeways};
 use super::rigid_proxy::RigidProxy;
 use super::{Attachment, SoftInput};
-use crate::geometry::{Bounds, Pose, QuickMap};
+use crate::geometry::{Bounds, Pose, QuickMap, SimdVec3};
 use crate::parts::Zone;
 use crate::rigid::Load;
 use crate::{BodyIndex, ColliderIndex, Slots, WorldDef};
@@ -166,7 +166,7 @@ impl Island<'_> {
                 && let Zone::Conveyor(belt) = &zone.zone
             {
                 let turn = cooked.pose(&zone.mount, input.now.bodies()).rotation;
-                obstacle.belt = Vec3A::from(turn * belt.velocity * self.seconds);
+                obstacle.belt = SimdVec3::from(turn * belt.velocity * self.seconds);
             }
             if soft.is_worn_over(world, index) {
                 let path = carrier.map_or([local; 2], |body| {

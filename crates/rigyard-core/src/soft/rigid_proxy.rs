@@ -6,22 +6,22 @@
 //! The steady part of the push is also given to the rigid solver as a force for the next tick, and
 //! taken off the path here. So a crate at rest on a bridge is at rest to both solvers.
 
-use glam::{Quat, Vec3, Vec3A};
+use glam::{Quat, Vec3};
 
 use crate::BodyIndex;
-use crate::geometry::{PortableMath, Pose};
+use crate::geometry::{PortableMath, Pose, SimdVec3};
 use crate::rigid::{InverseMass, Load, Reaction};
 
 pub(crate) struct RigidProxy {
     /// The centre of mass at the start of the tick, from the island's origin.
-    centre: Vec3A,
-    offset: Vec3A,
+    centre: SimdVec3,
+    offset: SimdVec3,
     rotation: Quat,
     /// The translation, and then the rotation vector, of this substep.
-    step: Vec3A,
-    twist: Vec3A,
+    step: SimdVec3,
+    twist: SimdVec3,
     /// The step and twist of the rigid solver's path.
-    path: [Vec3A; 2],
+    path: [SimdVec3; 2],
     substeps: f32,
     dynamic: Option<DynamicProxy>,
     moves: bool,
@@ -31,11 +31,11 @@ struct DynamicProxy {
     body: BodyIndex,
     inverse_mass: InverseMass,
     /// What the expected load added to the step and twist in each substep.
-    expected: [Vec3A; 2],
+    expected: [SimdVec3; 2],
     /// The sum of the pushes, and of their moments.
-    pushed: [Vec3A; 2],
+    pushed: [SimdVec3; 2],
     /// The translation and rotation away from the path so far.
-    strayed: [Vec3A; 2],
+    strayed: [SimdVec3; 2],
 }
 
 impl RigidProxy {
@@ -50,10 +50,10 @@ impl RigidProxy {
         let shift = to.translation - from.translation + (to.rotation * pivot - from.rotation * pivot);
         let (axis, sine) = turn.xyz().normalize_and_length();
         let path = [shift, axis * 2.0 * sine.portable_atan2(turn.w)]
-            .map(|whole| Vec3A::from(whole) / substeps as f32);
+            .map(|whole| SimdVec3::from(whole) / substeps as f32);
         Self {
             centre: (from.translation - origin + from.rotation * pivot).into(),
-            offset: Vec3A::ZERO,
+            offset: SimdVec3::ZERO,
             rotation: Quat::IDENTITY,
             step: path[0],
             twist: path[1],
@@ -72,17 +72,20 @@ impl RigidProxy {
         load: Option<&Load>,
         seconds: f32,
     ) -> Self {
-        let expected = load.map_or([Vec3A::ZERO; 2], |load| {
-            [inverse_mass.linear * Vec3A::from(load.force), inverse_mass.angular * Vec3A::from(load.torque)]
-                .map(|rate| rate * seconds * seconds)
+        let expected = load.map_or([SimdVec3::ZERO; 2], |load| {
+            [
+                inverse_mass.linear * SimdVec3::from(load.force),
+                inverse_mass.angular * SimdVec3::from(load.torque),
+            ]
+            .map(|rate| rate * seconds * seconds)
         });
         Self {
             dynamic: Some(DynamicProxy {
                 body,
                 inverse_mass,
                 expected,
-                pushed: [Vec3A::ZERO; 2],
-                strayed: [Vec3A::ZERO; 2],
+                pushed: [SimdVec3::ZERO; 2],
+                strayed: [SimdVec3::ZERO; 2],
             }),
             moves: true,
             ..self
@@ -108,58 +111,58 @@ impl RigidProxy {
 
     /// Takes a point of the body from where it began the tick to where it is now.
     #[inline]
-    pub(super) fn carry(&self, place: Vec3A) -> Vec3A {
+    pub(super) fn carry(&self, place: SimdVec3) -> SimdVec3 {
         if self.moves { self.centre + self.offset + self.rotation * (place - self.centre) } else { place }
     }
 
     /// How its centre has shifted, and how it has turned, since the tick began.
-    pub(super) fn displacement(&self) -> (Vec3A, Quat) {
+    pub(super) fn displacement(&self) -> (SimdVec3, Quat) {
         (self.offset, self.rotation)
     }
 
     /// The greatest distance from its centre, as the tick began, to what is within `reach` of `place`.
-    pub(super) fn longest_lever(&self, place: Vec3A, reach: f32) -> f32 {
+    pub(super) fn longest_lever(&self, place: SimdVec3, reach: f32) -> f32 {
         place.distance(self.centre) + reach
     }
 
     /// The inverse of [`Self::carry`].
     #[inline]
-    pub(crate) fn carry_back(&self, place: Vec3A) -> Vec3A {
+    pub(crate) fn carry_back(&self, place: SimdVec3) -> SimdVec3 {
         if self.moves { self.centre + self.rotation.conjugate() * self.lever(place) } else { place }
     }
 
     #[inline]
-    pub(super) fn turned(&self, direction: Vec3A) -> Vec3A {
+    pub(super) fn turned(&self, direction: SimdVec3) -> SimdVec3 {
         if self.moves { self.rotation * direction } else { direction }
     }
 
     #[inline]
-    fn lever(&self, place: Vec3A) -> Vec3A {
+    fn lever(&self, place: SimdVec3) -> SimdVec3 {
         place - self.centre - self.offset
     }
 
     /// The displacement, in this substep, of the body's point that is at `place`.
     #[inline]
-    pub(crate) fn step_at(&self, place: Vec3A) -> Vec3A {
-        if self.moves { self.step + self.twist.cross(self.lever(place)) } else { Vec3A::ZERO }
+    pub(crate) fn step_at(&self, place: SimdVec3) -> SimdVec3 {
+        if self.moves { self.step + self.twist.cross(self.lever(place)) } else { SimdVec3::ZERO }
     }
 
     /// The position of the point at `lever` from the centre, and its deviation from the path: in the whole
     /// tick so far, and in this substep.
-    pub(crate) fn stray_at(&self, lever: Vec3A) -> (Vec3A, [Vec3A; 2]) {
-        let all = self.dynamic.as_ref().map_or([Vec3A::ZERO; 2], |dynamic| dynamic.strayed);
+    pub(crate) fn stray_at(&self, lever: SimdVec3) -> (SimdVec3, [SimdVec3; 2]) {
+        let all = self.dynamic.as_ref().map_or([SimdVec3::ZERO; 2], |dynamic| dynamic.strayed);
         let now = [self.step - self.path[0], self.twist - self.path[1]];
         (self.centre + self.offset + lever, [all, now].map(|[shift, turn]| shift + turn.cross(lever)))
     }
 
     /// A bound on how far any point within `reach` of `place` goes along the path in the whole tick.
-    pub(super) fn sweep(&self, place: Vec3A, reach: f32) -> f32 {
+    pub(super) fn sweep(&self, place: SimdVec3, reach: f32) -> f32 {
         (self.path[0].length() + self.path[1].length() * self.longest_lever(place, reach)) * self.substeps
     }
 
     /// The effective inverse mass at `place` along a unit direction.
     #[inline]
-    pub(crate) fn inv_mass_along(&self, place: Vec3A, direction: Vec3A) -> f32 {
+    pub(crate) fn inv_mass_along(&self, place: SimdVec3, direction: SimdVec3) -> f32 {
         self.dynamic.as_ref().map_or(0.0, |DynamicProxy { inverse_mass, .. }| {
             let moment = self.lever(place).cross(direction);
             direction.dot(inverse_mass.linear * direction) + moment.dot(inverse_mass.angular * moment)
@@ -167,7 +170,7 @@ impl RigidProxy {
     }
 
     #[inline]
-    pub(super) fn push(&mut self, place: Vec3A, push: Vec3A) {
+    pub(super) fn push(&mut self, place: SimdVec3, push: SimdVec3) {
         let lever = self.lever(place);
         let Some(DynamicProxy { inverse_mass, pushed, strayed, .. }) = &mut self.dynamic else { return };
         let moment = lever.cross(push);
@@ -192,7 +195,7 @@ impl RigidProxy {
         };
         let [force, torque] = pushed.map(|sum| Vec3::from(sum) / (seconds * seconds * self.substeps));
         let sound = (reaction.shift + reaction.velocity + reaction.spin + force + torque).is_finite();
-        (sound && [expected, pushed] != [[Vec3A::ZERO; 2]; 2])
+        (sound && [expected, pushed] != [[SimdVec3::ZERO; 2]; 2])
             .then_some((reaction, Load { body, force, torque }))
     }
 }

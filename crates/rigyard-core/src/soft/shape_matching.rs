@@ -1,10 +1,11 @@
 //! Shape matching: pulls each piece toward the rigid and linear fits of its rest shape.
 
-use glam::{Mat3A, Quat, Vec3A};
+use glam::{Mat3A, Quat};
 
 use super::inertia::{REGULARISATION, inv_inertia_times, outer};
 use super::particles::Particles;
 use crate::def::soft_mesh::net::Net;
+use crate::geometry::SimdVec3;
 
 /// The most that the fitted rotation changes in a substep, in radians.
 const MAX_TURN: f32 = 0.5;
@@ -26,12 +27,12 @@ pub(crate) fn solve(
     shares: ShapeMatching,
 ) {
     let mut rest_covariance = Mat3A::ZERO;
-    let (first, home) = (particles.at(piece[0]), Vec3A::from(net.rest(piece[0])));
+    let (first, home) = (particles.at(piece[0]), SimdVec3::from(net.rest(piece[0])));
     let (mut mass, mut centre, mut rest_centre, mut covariance) =
-        (0.0, Vec3A::ZERO, Vec3A::ZERO, Mat3A::ZERO);
+        (0.0, SimdVec3::ZERO, SimdVec3::ZERO, Mat3A::ZERO);
     for &index in piece {
         let point = &net.points[index as usize];
-        let (now, rest) = ((particles.at(index) - first) * point.mass, Vec3A::from(point.rest) - home);
+        let (now, rest) = ((particles.at(index) - first) * point.mass, SimdVec3::from(point.rest) - home);
         mass += point.mass;
         centre += now;
         rest_centre += rest * point.mass;
@@ -44,7 +45,7 @@ pub(crate) fn solve(
     // Newton's method extracts the rotation. An unconverged fit would act as a torque from nowhere.
     for _ in 0..2 {
         let m = covariance * Mat3A::from_quat(*rotation).transpose();
-        let moment = Vec3A::new(m.y_axis.z - m.z_axis.y, m.z_axis.x - m.x_axis.z, m.x_axis.y - m.y_axis.x);
+        let moment = SimdVec3::new(m.y_axis.z - m.z_axis.y, m.z_axis.x - m.x_axis.z, m.x_axis.y - m.y_axis.x);
         let turn = inv_inertia_times(moment, (m + m.transpose()) * 0.5).clamp_length_max(MAX_TURN);
         *rotation = (Quat::from_vec4((turn * 0.5).extend(1.0)) * *rotation).normalize();
     }
@@ -57,7 +58,7 @@ pub(crate) fn solve(
     let pull = turn * shares.rigid + linear * shares.linear;
     for &index in piece.iter().filter(|&&index| particles.inv_mass[index as usize] > 0.0) {
         let out = particles.at(index) - first - centre;
-        let rest = Vec3A::from(net.rest(index)) - home - rest_centre;
+        let rest = SimdVec3::from(net.rest(index)) - home - rest_centre;
         particles.travel[index as usize] += pull * rest - out * (shares.rigid + shares.linear);
     }
 }

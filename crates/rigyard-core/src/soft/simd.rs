@@ -5,7 +5,8 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, f32x8};
-use glam::Vec3A;
+
+use crate::geometry::SimdVec3;
 
 pub(super) const WIDTH: usize = 8;
 
@@ -26,7 +27,7 @@ impl Lanes {
     }
 
     /// The X, Y and Z of a vector for each lane.
-    pub(super) fn axes(vectors: [Vec3A; WIDTH]) -> [Self; 3] {
+    pub(super) fn axes(vectors: [SimdVec3; WIDTH]) -> [Self; 3] {
         [Self(vectors.map(|it| it.x)), Self(vectors.map(|it| it.y)), Self(vectors.map(|it| it.z))]
     }
 }
@@ -63,7 +64,7 @@ impl<S: Simd> Vec3x8<S> {
     }
 
     #[inline(always)]
-    pub(super) fn splat(simd: S, it: Vec3A) -> Self {
+    pub(super) fn splat(simd: S, it: SimdVec3) -> Self {
         Self([f32x8::splat(simd, it.x), f32x8::splat(simd, it.y), f32x8::splat(simd, it.z)])
     }
 
@@ -115,7 +116,7 @@ impl<S: Simd> Vec3x8<S> {
 
 impl<S: Simd> Packed<S> {
     #[inline(always)]
-    pub(super) fn gather(simd: S, from: &[Vec3A], at: &[u32; WIDTH]) -> Self {
+    pub(super) fn gather(simd: S, from: &[SimdVec3], at: &[u32; WIDTH]) -> Self {
         macro_rules! pair {
             ($k:literal) => {
                 f32x4::load_array(simd, bytemuck::cast(from[at[$k] as usize]))
@@ -126,7 +127,7 @@ impl<S: Simd> Packed<S> {
     }
 
     #[inline(always)]
-    pub(super) fn scatter(self, to: &mut [Vec3A], at: &[u32; WIDTH]) {
+    pub(super) fn scatter(self, to: &mut [SimdVec3], at: &[u32; WIDTH]) {
         macro_rules! pairs {
             ($($k:literal)*) => {$(
                 let (low, high) = self.0[$k].split();

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{Quat, Vec3, Vec3A};
+use glam::{Quat, Vec3};
 
 use super::air::{self, AeroDrag};
 use super::collide::{EdgeContacts, Odometers, PointContacts, SoftObstacle};
@@ -18,7 +18,7 @@ use super::volume::VolumeConstraint;
 use super::worn::SkinLimits;
 use super::{Attachment, CookedMesh};
 use crate::Status;
-use crate::collision::lanes::in_register;
+use crate::geometry::SimdVec3;
 
 /// A grabbed point closes the gap to its target at this rate, in 1/s.
 const GRAB_RATE: f32 = 25.0;
@@ -26,7 +26,7 @@ const GRAB_RATE: f32 = 25.0;
 const GRAB_ACCELERATION: f32 = 150.0;
 /// A grab's target is offset by this many metres, since a flat sheet that is pushed within its own plane
 /// never buckles.
-const GRAB_OFFSET: Vec3A = Vec3A::new(3e-4, 2e-4, 4e-4);
+const GRAB_OFFSET: SimdVec3 = SimdVec3::new(3e-4, 2e-4, 4e-4);
 /// Worn cloth that has snagged slips free once its tethers are this many times as long.
 const SNAG_FACTOR: f32 = 1.02;
 /// No point is carried into the next tick faster than this, in m/s.
@@ -38,20 +38,20 @@ pub(super) struct Stepper<'a> {
     seconds: f32,
     share: f32,
     /// What gravity adds to a step. `drag_factor` is the share of a step that linear drag leaves.
-    gravity_step: Vec3A,
+    gravity_step: SimdVec3,
     drag_factor: f32,
     aero_drags: Vec<AeroDrag>,
     sticks: PreparedSticks<'a>,
     tethers: PreparedTethers<'a>,
     /// Each kinematic point's travel in the whole tick.
-    pin_travels: Vec<Vec3A>,
+    pin_travels: Vec<SimdVec3>,
     /// Each point that is pinned to a dynamic body, that body's proxy, and where the pin began the tick.
-    body_pins: Vec<(u32, usize, Vec3A)>,
+    body_pins: Vec<(u32, usize, SimdVec3)>,
     volume: Option<VolumeConstraint>,
     shape_matching: ShapeMatching,
     fits: Vec<Quat>,
     /// The grabbed point, its target, and the most that the grab moves it in a substep.
-    grab: Option<(usize, Vec3A, f32)>,
+    grab: Option<(usize, SimdVec3, f32)>,
     obstacles: Vec<SoftObstacle>,
     odometers: Odometers,
     /// The time since the tick began.
@@ -73,19 +73,21 @@ impl<'a> Stepper<'a> {
         let world = &input.now.cooked().def;
         let def = &world.soft_bodies[body.index];
         let (settings, count, offset) = (def.settings(), body.positions.len(), body.origin - island.origin);
-        let step: Vec<Vec3A> = body.velocities.iter().map(|&velocity| (velocity * seconds).into()).collect();
+        let step: Vec<SimdVec3> =
+            body.velocities.iter().map(|&velocity| (velocity * seconds).into()).collect();
         let particles = Particles {
             start: body.positions.iter().map(|&position| (position + offset).into()).collect(),
-            travel: vec![Vec3A::ZERO; count + 1],
-            before: step.iter().map(|&step| -step).chain([Vec3A::ZERO]).collect(),
+            travel: vec![SimdVec3::ZERO; count + 1],
+            before: step.iter().map(|&step| -step).chain([SimdVec3::ZERO]).collect(),
             step,
             inv_mass: &constraints.inv_mass,
             touched: vec![false; count],
             radius: cooked_mesh.radius,
             soft_radius: cooked_mesh.soft_radius,
         };
-        let pin_travel =
-            |&point: &u32| Vec3A::from(body.due(point, cooked_mesh, input) - body.positions[point as usize]);
+        let pin_travel = |&point: &u32| {
+            SimdVec3::from(body.due(point, cooked_mesh, input) - body.positions[point as usize])
+        };
         let body_pin = |&point: &u32| {
             let Attachment::Body { body, .. } =
                 def.attachments[constraints.net.points[point as usize].pin? as usize]
@@ -103,10 +105,11 @@ impl<'a> Stepper<'a> {
             [settings.shape_memory, settings.evenness].map(|it| it / settings.mass * squared);
         let grab = body.grab.map(|(point, target)| {
             let most = settings.mass * GRAB_ACCELERATION * constraints.inv_mass[point as usize] * squared;
-            (point as usize, Vec3A::from(target - island.origin) + GRAB_OFFSET, most)
+            (point as usize, SimdVec3::from(target - island.origin) + GRAB_OFFSET, most)
         });
         let pin_travels: Vec<_> = constraints.kinematic.iter().map(pin_travel).collect();
-        let drift = pin_travels.iter().sum::<Vec3A>() / (pin_travels.len().max(1) as f32 * substeps as f32);
+        let drift =
+            pin_travels.iter().sum::<SimdVec3>() / (pin_travels.len().max(1) as f32 * substeps as f32);
         let stepper = Self {
             constraints,
             seconds,
@@ -150,16 +153,15 @@ impl<'a> Stepper<'a> {
     /// Verlet's step. `done` is the share of the tick that this substep completes.
     pub(super) fn integrate(&self, particles: &mut Particles, done: f32) {
         let Particles { travel, before, step: steps, .. } = particles;
-        let (gravity_step, drag_factor) = (in_register(self.gravity_step), self.drag_factor);
+        let (gravity_step, drag_factor) = (self.gravity_step, self.drag_factor);
         // Only contacts ask how far a point would have gone.
         let keeps_steps = !self.obstacles.is_empty() || self.skin_limits.is_some();
         for (index, ((travel, before), step)) in travel.iter().zip(before.iter_mut()).zip(steps).enumerate() {
-            let now = in_register(*travel);
-            let free = (now - in_register(*before)) * drag_factor + gravity_step;
+            let free = (*travel - *before) * drag_factor + gravity_step;
             let next = self.aero_drags.get(index).map_or(free, |drag| drag.apply(free));
-            *before = bytemuck::cast(now + next);
+            *before = *travel + next;
             if keeps_steps {
-                *step = bytemuck::cast(next);
+                *step = next;
             }
         }
         std::mem::swap(travel, before);
@@ -217,7 +219,7 @@ impl<'a> Stepper<'a> {
     /// Writes the tick's result to the body. One whose numbers are no longer finite is frozen as it began
     /// the tick.
     pub(super) fn finish(self, particles: &Particles, body: &mut SoftInstance) {
-        if !particles.travel.iter().sum::<Vec3A>().is_finite() {
+        if !particles.travel.iter().sum::<SimdVec3>().is_finite() {
             body.status = Status::Frozen;
             body.velocities.fill(Vec3::ZERO);
             return;

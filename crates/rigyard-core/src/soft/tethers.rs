@@ -3,10 +3,10 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x8};
-use glam::Vec3A;
 
 use super::particles::Particles;
 use super::simd::{Lanes, Packed, Vec3x8, WIDTH};
+use crate::geometry::SimdVec3;
 
 #[derive(Default)]
 pub(crate) struct LongRangeAttachments(Vec<TetherBatch>);
@@ -62,7 +62,7 @@ impl PreparedTethers<'_> {
     pub(crate) fn solve(&self, particles: &mut Particles, factor: f32) {
         let (start, travel) = (&*particles.start, &mut *particles.travel);
         dispatch!(Level::new(), simd => {
-            let (mut last_pin, mut anchor) = (None, Vec3x8::splat(simd, Vec3A::ZERO));
+            let (mut last_pin, mut anchor) = (None, Vec3x8::splat(simd, SimdVec3::ZERO));
             for (TetherBatch { pin, points, lengths }, starts) in self.batches.iter().zip(&self.starts) {
                 if last_pin.replace(*pin) != Some(*pin) {
                     anchor = Vec3x8::splat(simd, start[*pin as usize] + travel[*pin as usize]);

@@ -1,9 +1,8 @@
 //! Pressure: one XPBD constraint on the volume of a closed body.
 
-use glam::Vec3A;
-
 use super::particles::Particles;
 use crate::def::soft_mesh::net::{Net, volume_of};
+use crate::geometry::SimdVec3;
 use crate::parts::Volume;
 
 /// Pressure moves no point faster than this, in m/s. Without the limit, a body that starts crushed
@@ -15,19 +14,19 @@ pub(crate) struct VolumeConstraint {
     target: f32,
     /// In m³/Pa.
     compliance: f32,
-    gradients: Vec<Vec3A>,
+    gradients: Vec<SimdVec3>,
 }
 
 impl VolumeConstraint {
     pub(super) fn new(net: &Net, settings: &Volume) -> Self {
         let target = volume_of(&net.triangles, |point| net.rest(point)) * settings.inflation;
-        let gradients = vec![Vec3A::ZERO; net.points.len()];
+        let gradients = vec![SimdVec3::ZERO; net.points.len()];
         Self { target, compliance: target.abs() / settings.firmness, gradients }
     }
 
     pub(crate) fn solve(&mut self, net: &Net, particles: &mut Particles, seconds: f32) {
         let apex = particles.at(0);
-        self.gradients.fill(Vec3A::ZERO);
+        self.gradients.fill(SimdVec3::ZERO);
         let mut sixfold = 0.0;
         for &[i, j, k] in &net.triangles {
             let (a, b, c) = (particles.at(i), particles.at(j), particles.at(k));

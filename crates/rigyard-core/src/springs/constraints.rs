@@ -1,11 +1,9 @@
 //! Projects one tier of links out of its limits, its ties and what it touches.
 
-use glam::Vec3A;
-
 use super::contact::{Contact, Obstacle, Segment, outward};
 use super::odometers::is_apart;
 use super::state::{LinkState, NearPair, Scratch};
-use crate::geometry::PortableMath;
+use crate::geometry::{PortableMath, SimdVec3};
 use crate::parts::SpringContact;
 use crate::{SpringNet, SpringTier};
 
@@ -221,7 +219,7 @@ impl Tier<'_> {
     }
 
     /// Turns a link the shortest way that takes its tail some distance along a direction.
-    fn nudge(&mut self, at: usize, normal: Vec3A, distance: f32) -> f32 {
+    fn nudge(&mut self, at: usize, normal: SimdVec3, distance: f32) -> f32 {
         let (link, length) = (&mut self.links[at], self.scratch.links[at].length);
         let (direction, share) = (link.direction(), (distance / length).min(LONGEST_PUSH));
         link.tail = link.pivot + on_cone(direction, normal, direction.dot(normal) + share) * length;
@@ -231,7 +229,7 @@ impl Tier<'_> {
 }
 
 /// The direction nearest to another that makes a given cosine with an axis.
-fn on_cone(direction: Vec3A, axis: Vec3A, cosine: f32) -> Vec3A {
+fn on_cone(direction: SimdVec3, axis: SimdVec3, cosine: f32) -> SimdVec3 {
     let aside = direction.reject_from_normalized(axis);
     let aside =
         if aside.length_squared() > 1e-10 { aside.normalize() } else { axis.any_orthonormal_vector() };

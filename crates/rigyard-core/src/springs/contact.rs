@@ -1,12 +1,11 @@
 //! How deep links, and the panels between them, are in the shapes of their wearer.
 
-use glam::Vec3A;
-
+use crate::geometry::SimdVec3;
 use crate::geometry::distance::{closest_between_segments, closest_on_segment};
 use crate::{SpringForm, SpringShapeDef};
 
 /// A pivot and a tail, or a shape's two ends.
-pub(super) type Segment = [Vec3A; 2];
+pub(super) type Segment = [SimdVec3; 2];
 
 /// A contact nearer to the pivot than this share of the link is pushed as if it were this far. Too low and a
 /// touch at the pivot flings the link; too high and thin things sink in there.
@@ -19,7 +18,7 @@ pub(super) struct Contact {
     /// On a panel, from 0 at its first link to 1 at its second.
     pub across: f32,
     /// The way out.
-    pub normal: Vec3A,
+    pub normal: SimdVec3,
     pub depth: f32,
 }
 
@@ -54,7 +53,7 @@ impl Obstacle {
 
     /// Negative for a point that is clear.
     #[inline]
-    pub(super) fn depth(&self, point: Vec3A) -> f32 {
+    pub(super) fn depth(&self, point: SimdVec3) -> f32 {
         let distance = || self.outward(point).length();
         match self.form {
             SpringForm::Capsule => self.reach - distance(),
@@ -64,22 +63,22 @@ impl Obstacle {
     }
 
     #[inline]
-    fn outward(&self, point: Vec3A) -> Vec3A {
+    fn outward(&self, point: SimdVec3) -> SimdVec3 {
         point - self.ends[0].lerp(self.ends[1], closest_on_segment(point, self.ends))
     }
 
-    fn normal(&self, point: Vec3A) -> Vec3A {
+    fn normal(&self, point: SimdVec3) -> SimdVec3 {
         match self.form {
             SpringForm::Capsule => self.outward(point),
             SpringForm::InsideCapsule => -self.outward(point),
             SpringForm::Plane => self.ends[1] - self.ends[0],
         }
-        .normalize_or(Vec3A::Y)
+        .normalize_or(SimdVec3::Y)
     }
 
-    pub(super) fn at_tail(&self, tail: Vec3A) -> Contact {
+    pub(super) fn at_tail(&self, tail: SimdVec3) -> Contact {
         let depth = self.depth(tail) - self.allowance;
-        let normal = if depth > 0.0 { self.normal(tail) } else { Vec3A::Y };
+        let normal = if depth > 0.0 { self.normal(tail) } else { SimdVec3::Y };
         Contact { along: 1.0, across: 0.0, normal, depth }
     }
 
@@ -127,7 +126,7 @@ impl Obstacle {
         nearest - self.ends[0].dot(axis).max(self.ends[1].dot(axis)) - self.reach
     }
 
-    fn between(&self, pivot: Vec3A, along: f32, across: f32, apart: Vec3A) -> Option<Contact> {
+    fn between(&self, pivot: SimdVec3, along: f32, across: f32, apart: SimdVec3) -> Option<Contact> {
         let distance = apart.length();
         if distance >= self.reach || along <= 0.0 {
             return None;
@@ -146,7 +145,7 @@ impl Obstacle {
     pub(super) fn pierces(&self, [a, b]: [Segment; 2]) -> bool {
         let ([from, to], normal) = (self.ends, outward([a, b]));
         let corners = [a[0], a[1], b[1], b[0]].map(|corner| corner - from);
-        let height = corners.iter().sum::<Vec3A>().dot(normal) * 0.25;
+        let height = corners.iter().sum::<SimdVec3>().dot(normal) * 0.25;
         let sides = [0, 1, 2, 3].map(|at| corners[at].cross(corners[(at + 1) % 4]).dot(to - from));
         height * (height - (to - from).dot(normal)) < 0.0
             && (sides.iter().all(|&side| side >= 0.0) || sides.iter().all(|&side| side <= 0.0))
@@ -154,6 +153,6 @@ impl Obstacle {
 }
 
 /// A panel's normal, of any length.
-pub(super) fn outward([a, b]: [Segment; 2]) -> Vec3A {
+pub(super) fn outward([a, b]: [Segment; 2]) -> SimdVec3 {
     (b[1] - a[0]).cross(b[0] - a[1])
 }

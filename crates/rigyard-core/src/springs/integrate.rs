@@ -1,9 +1,10 @@
 //! One link's free motion over a substep, and its velocity once constraints have moved it.
 
-use glam::{Quat, Vec3A};
+use glam::Quat;
 
 use super::state::{LinkState, LinkWork};
 use crate::SpringLink;
+use crate::geometry::SimdVec3;
 use crate::parts::SpringChain;
 
 /// The least number of substeps in a second.
@@ -21,7 +22,7 @@ pub(super) struct Substep {
     pub seconds: f32,
     /// The time that forces act for. The first substep of a run has half, since velocities lag by that much.
     pub kick: f32,
-    pub gravity: Vec3A,
+    pub gravity: SimdVec3,
     /// How the anchor has turned from its rest pose.
     pub lean: Quat,
 }
@@ -30,7 +31,7 @@ pub(super) struct Substep {
 pub(super) fn advance(
     (def, chain): (&SpringLink, &SpringChain),
     step: &Substep,
-    pivot: Vec3A,
+    pivot: SimdVec3,
     link: &mut LinkState,
     work: &mut LinkWork,
 ) {
@@ -39,7 +40,8 @@ pub(super) fn advance(
     work.carried = work.parent_turn * posed;
     let goal = posed.lerp(work.carried, chain.follow).normalize_or(posed);
 
-    let turned = |direction: glam::Vec3| Vec3A::from(direction).normalize_or_zero() * step.gravity.length();
+    let turned =
+        |direction: glam::Vec3| SimdVec3::from(direction).normalize_or_zero() * step.gravity.length();
     let gravity = chain.pull.as_ref().map_or(step.gravity, |pull| turned(pull.direction)) * def.gravity;
     let borne = (step.lean * gravity).reject_from_normalized(link.goal) * (1.0 - chain.sag);
     let pull = link.goal * (def.frequency * def.frequency * length) + gravity - borne;
@@ -74,7 +76,7 @@ pub(super) fn finish(step: &Substep, link: &mut LinkState, work: &mut LinkWork) 
 }
 
 /// The shortest turn between two unit vectors. glam's own rounds turns of under 0.04° to none.
-pub(super) fn arc(from: Vec3A, to: Vec3A) -> Quat {
+pub(super) fn arc(from: SimdVec3, to: SimdVec3) -> Quat {
     let half_turn = || from.any_orthonormal_vector().extend(0.0);
     let turn = from.cross(to).extend(1.0 + from.dot(to));
     Quat::from_vec4(if turn.w > 1e-6 { turn.normalize() } else { half_turn() })

@@ -1,12 +1,12 @@
 //! The solid things round a spring, as planes that part each link from them.
 
-use glam::{DVec3, Vec3, Vec3A};
+use glam::{DVec3, Vec3};
 use parry3d::shape::{Shape, Triangle};
 
 use super::contact::{Contact, Segment};
 use crate::collision::gjk::{self, Vertex};
 use crate::geometry::distance::closest_on_segment;
-use crate::geometry::{Bounds, Pose};
+use crate::geometry::{Bounds, Pose, SimdVec3};
 use crate::{ColliderIndex, CollisionWorld, SpringDef};
 
 /// A link of no thickness still keeps this many metres from a surface, so that its side stays known.
@@ -39,7 +39,7 @@ pub(super) struct Surroundings {
 pub(super) struct Wall {
     pub link: usize,
     along: f32,
-    normal: Vec3A,
+    normal: SimdVec3,
     offset: f32,
     pub is_still: bool,
 }

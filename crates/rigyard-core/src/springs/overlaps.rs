@@ -1,14 +1,13 @@
 //! What a net's rest pose says about each shape that it meets.
 
-use glam::Vec3A;
-
 use super::contact::{Contact, Obstacle, Segment, outward};
+use crate::geometry::SimdVec3;
 use crate::parts::SpringContact;
 use crate::{SpringNet, SpringPair};
 
 /// Fills in each pair's allowance and side, turns each panel to face away from `centre`, and gives the
 /// shapes behind the panels the last word.
-pub fn measure_overlaps(net: &mut SpringNet, centre: Vec3A) {
+pub fn measure_overlaps(net: &mut SpringNet, centre: SimdVec3) {
     let SpringNet { chains, links, panels, shapes, .. } = net;
     let allowance = |contact: Option<Contact>| contact.map_or(0.0, |it| it.push().max(0.0));
     for link in links.iter_mut().filter(|link| chains[link.chain].keep_overlap) {
@@ -27,7 +26,7 @@ pub fn measure_overlaps(net: &mut SpringNet, centre: Vec3A) {
         |link| std::iter::successors(Some(link), |&it: &usize| links[it].parent).last().unwrap_or(link);
     let tops: Vec<_> = links.iter().filter(|link| link.parent.is_none()).map(|link| link.rest[0]).collect();
     // The middle of a ring of chains is inside it. That of a flat row says nothing, and the anchor decides.
-    let inside = (tops.iter().sum::<Vec3A>() / tops.len() as f32).midpoint(centre);
+    let inside = (tops.iter().sum::<SimdVec3>() / tops.len() as f32).midpoint(centre);
     for panel in panels.iter_mut() {
         let top = corners(panel.links.map(top_of));
         if outward(top).dot(top[0][0].midpoint(top[1][0]) - inside) < 0.0 {

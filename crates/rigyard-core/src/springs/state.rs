@@ -2,12 +2,12 @@
 //!
 //! All places are in the world's axes, from the anchor. So they stay small however far the wearer goes.
 
-use glam::{Affine3A, Quat, Vec3A};
+use glam::{Affine3A, Quat};
 
 use super::contact::Segment;
 use super::level::{Surroundings, Wall};
 use super::odometers::{Odometers, PairIndex};
-use crate::geometry::Pose;
+use crate::geometry::{Pose, SimdVec3};
 use crate::parts::SetWeight;
 
 /// What one chain, or several tied ones, did in a tick.
@@ -24,12 +24,12 @@ pub struct SpringReport {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct LinkState {
-    pub pivot: Vec3A,
-    pub tail: Vec3A,
+    pub pivot: SimdVec3,
+    pub tail: SimdVec3,
     /// Of the tail, over the last substep.
-    pub velocity: Vec3A,
+    pub velocity: SimdVec3,
     /// The direction that its spring seeks.
-    pub goal: Vec3A,
+    pub goal: SimdVec3,
     /// Where the earlier stages had it in the last tick.
     pub posed: Segment,
     /// What it was shown with: a turn in its carrier's axes, and the local transform that came of that.
@@ -45,7 +45,7 @@ pub(crate) struct SpringState {
     pub(super) anchor: Pose,
     pub(super) wearer: Pose,
     /// How far the anchor went in the last tick that was no jump, and in the last tick of all.
-    pub(super) travel: [Vec3A; 2],
+    pub(super) travel: [SimdVec3; 2],
     /// Its velocities are of this moment, and not yet half a substep behind.
     pub(super) is_new: bool,
     pub(super) weight: f32,
@@ -66,15 +66,15 @@ pub(super) struct LinkWork {
     pub parent_turn: Quat,
     pub turn: Quat,
     /// Its animated direction, turned with its parent.
-    pub carried: Vec3A,
+    pub carried: SimdVec3,
     /// In the animated pose.
-    pub hinge: Vec3A,
-    pub wind: Vec3A,
+    pub hinge: SimdVec3,
+    pub wind: SimdVec3,
     /// Where it was as the substep began.
     pub before: Segment,
     /// Where its tail would be without constraints, and how fast its pivot goes.
-    pub free: Vec3A,
-    pub pivot_velocity: Vec3A,
+    pub free: SimdVec3,
+    pub pivot_velocity: SimdVec3,
     /// How far what stands still has pushed its tail in this substep, in metres.
     pub pressed: f32,
 }
@@ -115,12 +115,12 @@ impl LinkState {
         [self.pivot, self.tail]
     }
 
-    pub(super) fn direction(&self) -> Vec3A {
+    pub(super) fn direction(&self) -> SimdVec3 {
         (self.tail - self.pivot).normalize_or(self.goal)
     }
 
     /// Turns it about the origin, and then shifts it.
-    pub(super) fn carry(&mut self, turn: Quat, shift: Vec3A) {
+    pub(super) fn carry(&mut self, turn: Quat, shift: SimdVec3) {
         (self.pivot, self.tail) = (turn * self.pivot + shift, turn * self.tail + shift);
         (self.velocity, self.goal) = (turn * self.velocity, turn * self.goal);
     }
@@ -133,7 +133,7 @@ impl SpringState {
             shapes: Vec::new(),
             anchor: Pose::IDENTITY,
             wearer: Pose::IDENTITY,
-            travel: [Vec3A::ZERO; 2],
+            travel: [SimdVec3::ZERO; 2],
             is_new: true,
             weight,
             fade: (weight, 0.0),

@@ -1,6 +1,6 @@
 //! A tick of one chain, or of several tied ones: from the pose buffer, through the substeps, and back.
 
-use glam::{Affine3A, Quat, Vec3, Vec3A};
+use glam::{Affine3A, Quat, Vec3};
 
 use super::constraints::Tier;
 use super::contact::Segment;
@@ -8,7 +8,7 @@ use super::integrate::{self, SUBSTEP_RATE, Substep, arc};
 use super::level::Seeker;
 use super::state::{LinkState, LinkWork, Scratch, SpringReport, SpringState};
 use super::wind;
-use crate::geometry::{Bounds, PortableMath, Pose, affine, split_affine};
+use crate::geometry::{Bounds, PortableMath, Pose, SimdVec3, affine, split_affine};
 use crate::parts::{SpringContact, Tick};
 use crate::skeleton::PoseBuffer;
 use crate::{Anchor, BodyIndex, CollisionWorld, Motion, RigsDef, SpringDef, SpringTier};
@@ -29,7 +29,7 @@ pub(crate) struct SpringInput<'a> {
 /// How the anchor and the wearer moved over a tick.
 struct Passage {
     leans: [Quat; 2],
-    wearer: [Vec3A; 2],
+    wearer: [SimdVec3; 2],
     /// The share of the wearer's turn that the links go along with, in a substep.
     unfelt_turn: Quat,
 }
@@ -52,13 +52,14 @@ impl SpringInput<'_> {
         let (def, rigs) = (self.def, &self.world.cooked().def.rigs);
         let [anchor, wearer] = [def.anchor, def.wearer].map(|it| split_affine(&self.place(pose, &it)).0);
         let points = |placed: Affine3A, points: [Vec3; 2]| {
-            let origin = placed.translation - Vec3A::from(anchor.translation);
-            points.map(|point| origin + placed.matrix3 * Vec3A::from(point))
+            let origin = SimdVec3::from(placed.translation) - SimdVec3::from(anchor.translation);
+            points.map(|point| origin + placed.matrix3 * SimdVec3::from(point))
         };
         scratch.links.clear();
         scratch.links.extend(def.net.links.iter().zip(&def.bones).map(|(link, &bone)| {
             let placed = pose.world_from_bone(rigs, bone);
-            let hinge = link.hinge.map(|axis| (placed.matrix3 * Vec3A::from(axis)).normalize_or(Vec3A::X));
+            let hinge =
+                link.hinge.map(|axis| (placed.matrix3 * SimdVec3::from(axis)).normalize_or(SimdVec3::X));
             let posed = points(placed, [Vec3::ZERO, link.tail]);
             LinkWork { posed, hinge: hinge.unwrap_or_default(), ..LinkWork::default() }
         }));
@@ -78,14 +79,14 @@ impl SpringState {
             _ => input.world.bodies()[body.0].velocity,
         });
         [self.anchor, self.wearer] = input.read(pose, scratch);
-        self.travel = [Vec3A::from(velocity) * def.settings.dt(); 2];
+        self.travel = [SimdVec3::from(velocity) * def.settings.dt(); 2];
         self.shapes.clone_from(&scratch.shapes);
         self.links.clear();
         self.links.extend(scratch.links.iter().map(|&LinkWork { posed, .. }| LinkState {
             pivot: posed[0],
             tail: posed[1],
-            velocity: Vec3A::from(velocity) * input.def.net.chains[0].inertia,
-            goal: (posed[1] - posed[0]).normalize_or(Vec3A::NEG_Y),
+            velocity: SimdVec3::from(velocity) * input.def.net.chains[0].inertia,
+            goal: (posed[1] - posed[0]).normalize_or(SimdVec3::NEG_Y),
             posed,
             shown: (Quat::IDENTITY, Affine3A::ZERO),
         }));
@@ -183,7 +184,7 @@ impl SpringState {
     /// Measures all from the anchor's new place. If that has jumped, all goes with it as it was.
     fn follow(&mut self, input: &SpringInput, anchor: Pose, wearer: Pose, substeps: u32) -> Passage {
         let net = &input.def.net;
-        let went = Vec3A::from(anchor.translation - self.anchor.translation);
+        let went = SimdVec3::from(anchor.translation - self.anchor.translation);
         let size: f32 = net.tiers.iter().map(|tier| net.links[tier.links.start].length()).sum();
         let has_jumped = input.carrier().is_some_and(|body| input.world.bodies()[body.0].teleported)
             || self.travel.iter().all(|travel| travel.distance(went) > JUMP * size.max(1.0));
@@ -194,7 +195,7 @@ impl SpringState {
             }
             false => (Quat::IDENTITY, went),
         };
-        let carried = |point: Vec3A| turn * point - travel;
+        let carried = |point: SimdVec3| turn * point - travel;
         for link in &mut self.links {
             link.carry(turn, -travel);
             link.posed = link.posed.map(carried);

@@ -1,10 +1,10 @@
 //! The air's velocity at each link.
 
-use glam::{Vec3, Vec3A};
+use glam::Vec3;
 
 use super::state::{LinkState, LinkWork};
 use crate::def::{eddy, falloff};
-use crate::geometry::Bounds;
+use crate::geometry::{Bounds, SimdVec3};
 use crate::parts::Zone;
 use crate::{ColliderIndex, CollisionWorld, SpringNet};
 
@@ -31,7 +31,7 @@ pub(super) fn blow(
                 let place = at - pose.translation;
                 let gust = eddy(place, downwind, seconds * f64::from(speed) * 0.5) * chain.gusts;
                 let strength = speed * chain.wind * falloff(place.dot(downwind) - inlet, wind.reach);
-                work.wind += Vec3A::from((downwind + gust) * strength);
+                work.wind += SimdVec3::from((downwind + gust) * strength);
             }
         }
     }

@@ -7,8 +7,8 @@ use wide::f32x4;
 
 use super::core_shape::{CoreShape, Gaps};
 use crate::collision::gjk::{self, Vertex};
-use crate::collision::lanes::Vec3x4;
 use crate::geometry::Solid;
+use crate::geometry::lanes::Vec3x4;
 use crate::{ColliderIndex, CookedDef};
 
 /// A horizontal way out wins over a vertical one that is this much shorter, so that two characters that

@@ -7,8 +7,8 @@
 use glam::{Mat3, Vec3};
 use wide::f32x4;
 
-use crate::collision::lanes::Vec3x4;
 use crate::geometry::Solid;
+use crate::geometry::lanes::Vec3x4;
 use crate::parts::Character;
 
 #[derive(Clone, Copy)]

@@ -5,8 +5,8 @@ use wide::f32x4;
 
 use super::triangles::Triangles;
 use crate::ColliderIndex;
-use crate::collision::lanes::{LANES, Vec3x4};
 use crate::geometry::Bounds;
+use crate::geometry::lanes::{LANES, Vec3x4};
 
 /// Room for this many groups of four triangles is set aside at first. A move among more grows it, once.
 const FIRST_CAPACITY: usize = 4096;

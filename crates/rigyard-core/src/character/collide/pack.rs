@@ -1,7 +1,7 @@
 //! Packs the triangles of meshes into SIMD groups of four, each with its plane.
 
 use arrayvec::ArrayVec;
-use glam::{DAffine3, Mat3, Vec3, Vec3A};
+use glam::{DAffine3, Mat3, Vec3};
 use parry3d::shape::TriMesh;
 use wide::f32x4;
 
@@ -12,9 +12,9 @@ use super::obstacles::{
 };
 use super::triangles::Triangles;
 use crate::ColliderIndex;
-use crate::collision::lanes::{Extremes, LANES, Vec3x4};
 use crate::collision::visit_leaves;
-use crate::geometry::Bounds;
+use crate::geometry::lanes::{Extremes, LANES, Vec3x4};
+use crate::geometry::{Bounds, SimdVec3};
 
 /// A triangle with a corner this many metres beyond the gathered box is cut down to the box in f64.
 /// Higher, and the rounding of its corners would come near to the mover's tolerances.
@@ -23,7 +23,7 @@ const FAR_CORNER: f32 = 16.0;
 pub(crate) struct Packer<'a> {
     scratch: &'a mut Scratch,
     shape: &'a CoreShape,
-    waiting: ArrayVec<([Vec3A; 3], FeatureId, f32), LANES>,
+    waiting: ArrayVec<([SimdVec3; 3], FeatureId, f32), LANES>,
 }
 
 impl<'a> Packer<'a> {
@@ -81,16 +81,16 @@ impl<'a> Packer<'a> {
                 let exact =
                     [i, j, k].map(|index| placed.transform_point3(vertices[index as usize].as_dvec3()));
                 cut_down(exact, region, |corners| {
-                    self.add_triangle(corners.map(|it| it.as_vec3a()), feature, margin)
+                    self.add_triangle(corners.map(|it| it.as_vec3().into()), feature, margin)
                 });
             } else if (min.simd_le(high) & max.simd_ge(low)).all() {
-                self.add_triangle(bytemuck::cast([a, b, c]), feature, margin);
+                self.add_triangle([a, b, c].map(SimdVec3), feature, margin);
             }
         });
     }
 
     #[inline]
-    fn add_triangle(&mut self, corners: [Vec3A; 3], feature: FeatureId, margin: f32) {
+    fn add_triangle(&mut self, corners: [SimdVec3; 3], feature: FeatureId, margin: f32) {
         self.waiting.push((corners, feature, margin));
         if self.waiting.is_full() {
             self.flush();

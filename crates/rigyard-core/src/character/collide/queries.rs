@@ -11,8 +11,8 @@ use super::obstacles::{FeatureId, GroupShapes, Scratch, SeparatingPlanes};
 use super::{ARRIVED, SLACK, TOUCH};
 use crate::ColliderIndex;
 use crate::character::Surroundings;
-use crate::collision::lanes::{Extremes, Vec3x4, lanes_of};
 use crate::geometry::Bounds;
+use crate::geometry::lanes::{Extremes, Vec3x4, lanes_of};
 
 /// An approach under this angle (its sine) may be only a seam going by, so it may enter the skin by
 /// `SLACK`.

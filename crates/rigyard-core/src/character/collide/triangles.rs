@@ -1,9 +1,10 @@
 //! The distance from an upright segment to four triangles at once, in closed form.
 
-use glam::{Vec3, Vec3A};
+use glam::Vec3;
 use wide::f32x4;
 
-use crate::collision::lanes::{Extremes, LANES, Vec3x4};
+use crate::geometry::SimdVec3;
+use crate::geometry::lanes::{Extremes, LANES, Vec3x4};
 
 /// The least squared length that is divided by, so that a degenerate edge or face gives no NaN.
 const TINY: f32x4 = f32x4::splat(1e-30);
@@ -127,6 +128,7 @@ impl EdgePoint {
 /// The distance that the mover finds from a triangle to an upright segment, which reaches
 /// `half_segment` above and below `centre`. It is not above zero if they cross.
 pub fn distance_to_triangle(centre: Vec3, half_segment: f32, corners: [Vec3; 3]) -> f32 {
-    let triangles = Triangles::new(corners.map(|corner| Vec3x4::of([Vec3A::from(corner - centre); LANES])));
+    let triangles =
+        Triangles::new(corners.map(|corner| Vec3x4::of([SimdVec3::from(corner - centre); LANES])));
     triangles.nearest(Vec3x4::default(), half_segment).distance.as_array()[0]
 }

@@ -4,13 +4,13 @@
 use std::f32::consts::{PI, TAU};
 use std::fmt;
 
-use glam::{Mat3A, Quat, Vec3, Vec3A, Vec3Swizzles, Vec4, Vec4Swizzles};
+use glam::{Mat3A, Quat, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles};
 
 use super::rng::CounterRng;
 use super::swing::{SMALL_SWING, SwingRange};
 use crate::def::cone::Cone;
-use crate::geometry::PortableMath;
 use crate::geometry::wrapped_angle;
+use crate::geometry::{PortableMath, SimdVec3};
 use crate::parts::{AngleLimits, BoneBall, BoneHinge, BoneJoint};
 
 /// An angle this many radians past a limit is still taken to be at it, and not a whole turn away.
@@ -90,7 +90,7 @@ impl AngleRange {
 /// A joint limit as a constraint on the next step: `inward · step >= -distance`.
 pub(crate) struct LimitConstraint {
     pub limit: Limit,
-    pub inward: Vec3A,
+    pub inward: SimdVec3,
     pub distance: f32,
 }
 
@@ -170,30 +170,31 @@ impl JointModel {
     /// The angular velocity for a unit rate of each coordinate, in the axes of the rest pose.
     pub(crate) fn angular_jacobian(&self, JointCoords(coords): JointCoords, rotation: Quat) -> Mat3A {
         match self {
-            Self::Hinge { axis, .. } => Mat3A::from_cols(Vec3A::ZERO, Vec3A::ZERO, (*axis).into()),
+            Self::Hinge { axis, .. } => SimdVec3::matrix([SimdVec3::ZERO, SimdVec3::ZERO, (*axis).into()]),
             Self::Cone { basis, .. } => {
-                let swing = basis.x_axis * coords.x + basis.y_axis * coords.y;
-                let (angle, pointing) = (swing.length(), rotation * basis.z_axis);
+                let [x, y, z] = SimdVec3::columns(*basis);
+                let swing = x * coords.x + y * coords.y;
+                let (angle, pointing) = (swing.length(), rotation * z);
                 // The swing's sine and cosine follow from the bone's direction, with no trigonometry.
                 let (first, second) = if angle < SMALL_SWING {
                     (0.5, 1.0 / 6.0)
                 } else {
-                    let (sine, cosine) = (pointing.cross(basis.z_axis).length(), pointing.dot(basis.z_axis));
+                    let (sine, cosine) = (pointing.cross(z).length(), pointing.dot(z));
                     ((1.0 - cosine) / (angle * angle), (angle - sine) / (angle * angle * angle))
                 };
-                let column = |axis: Vec3A| {
+                let column = |axis: SimdVec3| {
                     let across = swing.cross(axis);
                     axis + across * first + swing.cross(across) * second
                 };
-                Mat3A::from_cols(column(basis.x_axis), column(basis.y_axis), pointing)
+                SimdVec3::matrix([column(x), column(y), pointing])
             }
             Self::Free { .. } => Mat3A::IDENTITY,
         }
     }
 
     /// Applies a step, and clamps the result to the limits.
-    pub(crate) fn integrate(&self, JointCoords(coords): JointCoords, step: Vec3A) -> JointCoords {
-        if step == Vec3A::ZERO {
+    pub(crate) fn integrate(&self, JointCoords(coords): JointCoords, step: SimdVec3) -> JointCoords {
+        if step == SimdVec3::ZERO {
             return JointCoords(coords);
         }
         JointCoords(match self {
@@ -209,12 +210,16 @@ impl JointModel {
     }
 
     /// The step that takes `from` to `to`.
-    pub(crate) fn difference(&self, JointCoords(from): JointCoords, JointCoords(to): JointCoords) -> Vec3A {
+    pub(crate) fn difference(
+        &self,
+        JointCoords(from): JointCoords,
+        JointCoords(to): JointCoords,
+    ) -> SimdVec3 {
         match self {
             Self::Hinge { range, .. } | Self::Cone { twist: range, .. } => {
-                Vec3A::new(to.x - from.x, to.y - from.y, range.difference(from.z, to.z))
+                SimdVec3::new(to.x - from.x, to.y - from.y, range.difference(from.z, to.z))
             }
-            Self::Free { .. } if from == to => Vec3A::ZERO,
+            Self::Free { .. } if from == to => SimdVec3::ZERO,
             Self::Free { .. } => {
                 rotation_vector(Quat::from_vec4(to) * Quat::from_vec4(from).inverse()).into()
             }
@@ -222,7 +227,7 @@ impl JointModel {
     }
 
     /// An upper bound on the angle that a step turns the bone by, in radians.
-    pub(crate) fn angle_bound(&self, step: Vec3A) -> f32 {
+    pub(crate) fn angle_bound(&self, step: SimdVec3) -> f32 {
         match self {
             Self::Cone { .. } => step.xy().length() + step.z.abs(),
             _ => step.length(),
@@ -252,8 +257,8 @@ impl JointModel {
             Self::Free { .. } => return,
         };
         if let Some([min, max]) = range.0 {
-            visit_if_near(limit, Vec3A::Z, coords.z - min);
-            visit_if_near(limit, Vec3A::NEG_Z, max - coords.z);
+            visit_if_near(limit, SimdVec3::Z, coords.z - min);
+            visit_if_near(limit, SimdVec3::NEG_Z, max - coords.z);
         }
     }
 

@@ -4,20 +4,20 @@
 //! however far from the world's origin the limb is.
 
 use arrayvec::ArrayVec;
-use glam::{Quat, Vec3A};
+use glam::Quat;
 
 use super::joint::{JointCoords, JointModel};
 use super::links::{Chain, Link, MAX_LINKS};
 use super::rng::CounterRng;
-use crate::geometry::PortableMath;
+use crate::geometry::{PortableMath, SimdVec3};
 
 pub(crate) type PerLink<T> = ArrayVec<T, MAX_LINKS>;
 /// Each joint's coordinates.
 pub(crate) type Configuration = PerLink<JointCoords>;
 /// A change to each joint's coordinates.
-pub(crate) type JointStep = PerLink<Vec3A>;
+pub(crate) type JointStep = PerLink<SimdVec3>;
 /// Each joint's position, and then the tip's.
-pub(crate) type JointPositions = ArrayVec<Vec3A, { MAX_LINKS + 1 }>;
+pub(crate) type JointPositions = ArrayVec<SimdVec3, { MAX_LINKS + 1 }>;
 
 /// A configuration with its forward kinematics.
 #[derive(Clone, Debug)]
@@ -31,7 +31,7 @@ pub(crate) struct ChainPose {
 }
 
 impl ChainPose {
-    pub(crate) fn tip(&self) -> Vec3A {
+    pub(crate) fn tip(&self) -> SimdVec3 {
         self.points[self.points.len() - 1]
     }
 
@@ -73,12 +73,12 @@ impl Chain {
         joint_rotations: impl Iterator<Item = Quat>,
         mut visit: impl FnMut(Quat),
     ) -> JointPositions {
-        let (mut rotation, mut point) = (Quat::IDENTITY, Vec3A::ZERO);
+        let (mut rotation, mut point) = (Quat::IDENTITY, SimdVec3::ZERO);
         let mut points = JointPositions::new();
         points.push(point);
         for (link, joint_rotation) in self.links.iter().zip(joint_rotations) {
             rotation *= link.rest * joint_rotation;
-            point += rotation * Vec3A::from(link.to_next);
+            point += rotation * SimdVec3::from(link.to_next);
             visit(rotation);
             points.push(point);
         }
@@ -94,7 +94,7 @@ impl Chain {
     }
 
     /// Applies a fraction of a step, and clamps the result to the limits.
-    pub(crate) fn integrate(&self, from: &[JointCoords], step: &[Vec3A], fraction: f32) -> Configuration {
+    pub(crate) fn integrate(&self, from: &[JointCoords], step: &[SimdVec3], fraction: f32) -> Configuration {
         let joints = self.joints().zip(from).zip(step);
         joints.map(|((joint, &coords), &step)| joint.integrate(coords, step * fraction)).collect()
     }
@@ -105,18 +105,18 @@ impl Chain {
     }
 
     /// An upper bound on the angle that a step turns each joint by, in radians.
-    pub(crate) fn angle_bounds(&self, step: &[Vec3A]) -> impl Iterator<Item = f32> {
+    pub(crate) fn angle_bounds(&self, step: &[SimdVec3]) -> impl Iterator<Item = f32> {
         self.joints().zip(step).map(|(joint, &step)| joint.angle_bound(step))
     }
 
     /// The largest of the angle bounds, which sets the step's duration under the speed limit.
-    pub(crate) fn largest_angle(&self, step: &[Vec3A]) -> f32 {
+    pub(crate) fn largest_angle(&self, step: &[SimdVec3]) -> f32 {
         self.angle_bounds(step).fold(0.0, f32::max)
     }
 
     /// Roughly how far a step moves the links, in metres. It assumes that the joints' contributions are
     /// perpendicular and that the chain is half folded.
-    pub(crate) fn estimate_travel(&self, step: &[Vec3A]) -> f32 {
+    pub(crate) fn estimate_travel(&self, step: &[SimdVec3]) -> f32 {
         let mut beyond = self.reach;
         let mut squared = 0.0;
         for (link, step) in self.links.iter().zip(step) {

@@ -1,12 +1,12 @@
 //! Fits backstops: for each free point of a worn cloth, a sphere just under the skin that is behind it. The
 //! sphere is skinned as that part of the body is, and not as the cloth is, so it follows a back that bends.
 
-use glam::{Affine3A, Mat3, Vec3, Vec3A};
+use glam::{Affine3A, Mat3, Vec3};
 use parry3d::query::RayCast;
 
 use super::skin::{SkinTerm, WearerMesh};
 use crate::geometry::distance::closest_on_triangle;
-use crate::geometry::{Bounds, Mesh, MeshData, Ray};
+use crate::geometry::{Bounds, Mesh, MeshData, Ray, SimdVec3};
 
 /// A sphere's radius, against the body's thickness there. Smaller and the cloth slides off it; larger and it
 /// stands out of the body's sides.
@@ -92,8 +92,8 @@ impl<'a> Body<'a> {
         Some(Sphere { mesh, centre, radius: radius + stop.height.min(gap) })
     }
 
-    fn corners(&self, triangle: u32) -> [Vec3A; 3] {
-        self.mesh.corners(triangle as usize).map(Vec3A::from)
+    fn corners(&self, triangle: u32) -> [SimdVec3; 3] {
+        self.mesh.corners(triangle as usize).map(SimdVec3::from)
     }
 
     fn face_normal(&self, triangle: u32) -> Vec3 {

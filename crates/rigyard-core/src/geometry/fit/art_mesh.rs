@@ -4,8 +4,7 @@ use glam::{Vec3, vec3};
 use parry3d::query::{PointQueryWithLocation, Ray, RayCast};
 use parry3d::shape::{TriMesh, Triangle};
 
-use crate::geometry::MeshData;
-use glam::Vec3A;
+use crate::geometry::{MeshData, SimdVec3};
 
 /// Six pairs of opposite directions, evenly spread, and none along an axis or a diagonal where it
 /// would run down the edges of a modelled grid.
@@ -43,7 +42,7 @@ impl ArtMesh {
         let (projection, (triangle, _)) = self.0.project_local_point_and_get_location(point, false);
         (projection.point.distance(point), self.0.triangle(triangle))
     }
-    pub(super) fn corners(&self, triangle: u32) -> [Vec3A; 3] {
+    pub(super) fn corners(&self, triangle: u32) -> [SimdVec3; 3] {
         self.triangles()[triangle as usize].map(|at| self.positions()[at as usize].into())
     }
 
@@ -51,9 +50,9 @@ impl ArtMesh {
         self.0.triangle(triangle).scaled_normal().normalize_or_zero()
     }
 
-    pub(super) fn nearest_corners(&self, point: Vec3A) -> (f32, [Vec3A; 3]) {
+    pub(super) fn nearest_corners(&self, point: SimdVec3) -> (f32, [SimdVec3; 3]) {
         let (distance, triangle) = self.nearest(point.into());
-        (distance, triangle.vertices().map(Vec3A::from))
+        (distance, triangle.vertices().map(SimdVec3::from))
     }
 
     /// How far a point of air is from the mesh. In matter it is at most `least`, below which the side is not asked.

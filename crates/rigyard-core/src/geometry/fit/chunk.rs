@@ -1,11 +1,11 @@
 //! Parts of a mesh, cut apart along the walls of its hollows until a convex shape suits each.
 
-use glam::{Quat, Vec3, Vec3A};
+use glam::{Quat, Vec3};
 
 use super::envelope::{Polygon, halves};
 use super::search::{SEARCH_CORNERS, cheapest, min_max};
 use super::{ArtMesh, ConvexHull, OrientedBox};
-use crate::geometry::Bounds;
+use crate::geometry::{Bounds, SimdVec3};
 
 /// A face within this many metres of a cut lies in it.
 const IN_PLANE: f32 = 2e-4;
@@ -26,7 +26,8 @@ impl Chunk {
         let triangles: Vec<_> = triangles.iter().map(|&index| art_mesh.corners(index)).collect();
         let points = outermost(triangles.as_flattened().iter().map(|&point| point.into()).collect());
         let frame = OrientedBox::snug(&points).rotation;
-        let turned = |corners: [Vec3A; 3]| corners.into_iter().map(|point| frame.inverse() * point).collect();
+        let turned =
+            |corners: [SimdVec3; 3]| corners.into_iter().map(|point| frame.inverse() * point).collect();
         let polygons: Vec<Polygon> = triangles.into_iter().map(turned).collect();
         Self {
             frame,
@@ -78,7 +79,7 @@ impl Chunk {
     }
 
     /// Gives each polygon to the side that it is on: 0 below, 1 above.
-    fn cut(&self, axis: usize, at: f32, mut take: impl FnMut(usize, &[Vec3A])) {
+    fn cut(&self, axis: usize, at: f32, mut take: impl FnMut(usize, &[SimdVec3])) {
         for polygon in &self.polygons {
             let (low, high) = min_max(polygon.iter().map(|point| point[axis] - at));
             match (low < -IN_PLANE, high > IN_PLANE) {
@@ -87,7 +88,7 @@ impl Chunk {
                 (true, false) => take(0, polygon),
                 (false, true) => take(1, polygon),
                 (true, true) => {
-                    let [below, above] = halves(polygon, Vec3A::AXES[axis], at);
+                    let [below, above] = halves(polygon, SimdVec3::AXES[axis], at);
                     take(0, &below);
                     take(1, &above);
                 }
@@ -110,9 +111,9 @@ impl Chunk {
 }
 
 /// Along its normal.
-fn area(polygon: &[Vec3A]) -> Vec3A {
+fn area(polygon: &[SimdVec3]) -> SimdVec3 {
     let fan = polygon[1..].windows(2).map(|pair| (pair[0] - polygon[0]).cross(pair[1] - polygon[0]));
-    fan.sum::<Vec3A>() * 0.5
+    fan.sum::<SimdVec3>() * 0.5
 }
 
 /// Those of some points that are corners of their hull.

@@ -4,8 +4,8 @@
 //! throughout. A polygon that spans several is cut along their edges, which costs the same at any size.
 
 use arrayvec::ArrayVec;
-use glam::Vec3A;
 
+use crate::geometry::SimdVec3;
 use crate::geometry::distance::closest_on_triangle;
 
 /// A piece smaller than this share of the tolerance that is still in doubt counts as astray.
@@ -14,18 +14,18 @@ const LEAST_PIECE: f32 = 0.02;
 const MOST_PIECES: usize = 20_000;
 const MOST_CORNERS: usize = 10;
 
-pub(super) type Corners = [Vec3A; 3];
+pub(super) type Corners = [SimdVec3; 3];
 /// Convex. Two corners make a segment.
-pub(super) type Polygon = ArrayVec<Vec3A, MOST_CORNERS>;
+pub(super) type Polygon = ArrayVec<SimdVec3, MOST_CORNERS>;
 
-pub(super) fn distance(point: Vec3A, triangle: Corners) -> f32 {
+pub(super) fn distance(point: SimdVec3, triangle: Corners) -> f32 {
     // By its weights, which keep it on the triangle. A sliver's plane is mere rounding, and reaches far past it.
     let ([a, b, c], [_, v, w]) = (triangle, closest_on_triangle(point, triangle).weights);
     (a + (b - a) * v + (c - a) * w).distance(point)
 }
 
 /// The parts of a polygon below and above a plane.
-pub(super) fn halves(polygon: &[Vec3A], normal: Vec3A, offset: f32) -> [Polygon; 2] {
+pub(super) fn halves(polygon: &[SimdVec3], normal: SimdVec3, offset: f32) -> [Polygon; 2] {
     let mut halves = [Polygon::new(), Polygon::new()];
     for (at, &from) in polygon.iter().enumerate() {
         let to = polygon[(at + 1) % polygon.len()];
@@ -43,14 +43,14 @@ pub(super) fn halves(polygon: &[Vec3A], normal: Vec3A, offset: f32) -> [Polygon;
 /// A point of a convex polygon that may be farther than `tolerance` from a surface, if there is one.
 /// `nearest` gives a point's distance, which is negative inside a solid, and the triangle that it is to.
 pub(super) fn stray_point(
-    polygon: &[Vec3A],
+    polygon: &[SimdVec3],
     tolerance: f32,
-    mut nearest: impl FnMut(Vec3A) -> (f32, Corners),
-) -> Option<Vec3A> {
+    mut nearest: impl FnMut(SimdVec3) -> (f32, Corners),
+) -> Option<SimdVec3> {
     let (mut next, mut pending) = (Some(Polygon::from_iter(polygon.iter().copied())), Vec::new());
     let mut work = 0;
     while let Some(piece) = next.take().or_else(|| pending.pop()) {
-        let centre = piece.iter().sum::<Vec3A>() / piece.len() as f32;
+        let centre = piece.iter().sum::<SimdVec3>() / piece.len() as f32;
         let (away, triangle) = nearest(centre);
         let spokes = piece.iter().map(|&corner| corner - centre);
         let longest = spokes.max_by(|a, b| a.length_squared().total_cmp(&b.length_squared()))?;
@@ -78,12 +78,12 @@ pub(super) fn stray_point(
 
 /// The plane, a little outside an edge of the triangle, that the polygon reaches farthest past.
 fn edge_cut(
-    polygon: &[Vec3A],
-    centre: Vec3A,
+    polygon: &[SimdVec3],
+    centre: SimdVec3,
     [a, b, c]: Corners,
     tolerance: f32,
     away: f32,
-) -> Option<(Vec3A, f32)> {
+) -> Option<(SimdVec3, f32)> {
     let spare = tolerance * tolerance - away * away;
     let slack = Some(spare).filter(|&spare| spare > 0.0)?.sqrt() * 0.4;
     let normal = (b - a).cross(c - a);

@@ -2,12 +2,12 @@
 
 use std::f32::consts::PI;
 
-use glam::{Quat, Vec3, Vec3A, vec3};
+use glam::{Quat, Vec3, vec3};
 
 use super::envelope::stray_point;
 use super::search::{cheapest, least_thickness};
 use super::{ArtMesh, OrientedBox, Rod};
-use crate::geometry::{Bounds, MeshData, PortableMath, Pose, Solid, affine};
+use crate::geometry::{Bounds, MeshData, PortableMath, Pose, SimdVec3, Solid, affine};
 
 /// Points tried along each side of a shape's box, to find a hollow that it fills.
 const LATTICE: usize = 5;
@@ -151,10 +151,10 @@ pub(super) fn widest_gap(
 }
 
 fn stray_on(art_mesh: &ArtMesh, surface: &MeshData, tolerance: f32) -> Option<Vec3> {
-    let signed = |point: Vec3A| {
+    let signed = |point: SimdVec3| {
         let (away, triangle) = art_mesh.nearest_corners(point);
         (if away > tolerance * 0.9 && !art_mesh.is_air(point.into()) { -away } else { away }, triangle)
     };
-    let stray = |index| stray_point(&surface.corners(index).map(Vec3A::from), tolerance, signed);
+    let stray = |index| stray_point(&surface.corners(index).map(SimdVec3::from), tolerance, signed);
     (0..surface.triangles.len()).find_map(stray).map(Vec3::from)
 }

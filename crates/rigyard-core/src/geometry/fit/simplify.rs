@@ -6,13 +6,13 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use glam::{DMat4, Vec3A};
+use glam::DMat4;
 use parry3d::partitioning::{Bvh, BvhBuildStrategy};
 
 use super::envelope::{Corners, distance, stray_point};
 use super::seams::Islands;
 use super::{ArtMesh, Seam};
-use crate::geometry::{Bounds, MeshData};
+use crate::geometry::{Bounds, MeshData, SimdVec3};
 
 /// The share of the tolerance that is used. The rest is left for rounding.
 const USED: f32 = 0.98;
@@ -90,13 +90,13 @@ pub fn simplify(
     Some(MeshData::bare(art_mesh.positions().to_vec(), triangles.collect()).welded())
 }
 
-fn normal_of([a, b, c]: Corners) -> Vec3A {
+fn normal_of([a, b, c]: Corners) -> SimdVec3 {
     (b - a).cross(c - a)
 }
 
-fn nearest_of<'a>(point: Vec3A, targets: impl IntoIterator<Item = &'a Target>) -> (f32, Target) {
+fn nearest_of<'a>(point: SimdVec3, targets: impl IntoIterator<Item = &'a Target>) -> (f32, Target) {
     let measured = targets.into_iter().map(|&target| (distance(point, target.1), target));
-    measured.min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or((f32::MAX, (0, [Vec3A::INFINITY; 3])))
+    measured.min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or((f32::MAX, (0, [SimdVec3::INFINITY; 3])))
 }
 
 impl<'a> Simplifier<'a> {
@@ -121,7 +121,7 @@ impl<'a> Simplifier<'a> {
             new.patches.push(Patch { corners, count: 3, tolerance, owners: vec![index] });
         }
         for seam in seams {
-            let [a, b] = seam.ends.map(Vec3A::from);
+            let [a, b] = seam.ends.map(SimdVec3::from);
             new.faces[seam.triangle as usize].patches.push(new.patches.len() as u32);
             let tolerance = seam.slack.min(tolerance);
             new.patches.push(Patch { corners: [a, b, b], count: 2, tolerance, owners: vec![seam.triangle] });
@@ -129,7 +129,7 @@ impl<'a> Simplifier<'a> {
         new
     }
 
-    fn point(&self, vertex: u32) -> Vec3A {
+    fn point(&self, vertex: u32) -> SimdVec3 {
         self.art_mesh.positions()[vertex as usize].into()
     }
 

@@ -4,12 +4,13 @@
 
 use std::ops::ControlFlow;
 
-use glam::{Quat, Vec3A};
+use glam::Quat;
 
 use super::environment::Environment;
 use super::load::{Load, own_capsule};
 use super::separation::{LinkAxis, Separation, to_segment};
 use crate::def::chain::ChainPose;
+use crate::geometry::SimdVec3;
 use crate::ik::input::CarriedCapsule;
 use crate::ik::report::Blocker;
 use crate::ik::work::WorkKind;
@@ -17,7 +18,7 @@ use crate::ik::work::WorkKind;
 /// A chain's forward kinematics, borrowed.
 #[derive(Clone, Copy)]
 pub(super) struct LinkFrames<'a> {
-    pub points: &'a [Vec3A],
+    pub points: &'a [SimdVec3],
     pub rotations: &'a [Quat],
 }
 
@@ -39,7 +40,7 @@ impl<'a> LinkFrames<'a> {
         Self { points: &pose.points, rotations: &pose.rotations }
     }
 
-    fn point(&self, link: usize, local: Vec3A) -> Vec3A {
+    fn point(&self, link: usize, local: SimdVec3) -> SimdVec3 {
         self.points[link] + self.rotations[link] * local
     }
 

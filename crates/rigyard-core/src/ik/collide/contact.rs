@@ -1,8 +1,7 @@
 //! A link's contact with an obstacle, and contact reduction.
 
-use glam::Vec3A;
-
 use crate::def::chain::MAX_LINKS;
+use crate::geometry::SimdVec3;
 use crate::ik::report::Blocker;
 use crate::ik::scratch::{Pool, PooledVec};
 
@@ -31,9 +30,9 @@ pub(crate) fn no_contacts() -> LinkContacts {
 pub(crate) struct LinkContact {
     pub link: usize,
     /// On the axis of the link, or of a capsule that it carries, in limb space.
-    pub point: Vec3A,
+    pub point: SimdVec3,
     /// Points out of the obstacle, in limb space.
-    pub normal: Vec3A,
+    pub normal: SimdVec3,
     /// The distance between the surfaces in metres, negative when they overlap.
     pub gap: f32,
     pub blocker: Blocker,

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use glam::{Mat3A, Quat, Vec3, Vec3A};
+use glam::{Mat3A, Quat, Vec3};
 use parry3d::bounding_volume::Aabb;
 use parry3d::partitioning::BvhNode;
 use parry3d::shape::{SharedShape, TriMesh};
@@ -16,7 +16,7 @@ use super::separation::{self, LinkAxis, Separation};
 use crate::collision::CollisionWorld;
 use crate::def::ColliderIndex;
 use crate::def::chain::{Chain, PerLink};
-use crate::geometry::{Bounds, Pose, Solid};
+use crate::geometry::{Bounds, Pose, SimdVec3, Solid};
 use crate::ik::input::{CarriedCapsule, Obstacles};
 use crate::ik::report::{Blocker, LinkCapsule};
 use crate::ik::scratch::{Pool, PooledVec};
@@ -36,7 +36,7 @@ thread_local! {
 }
 
 enum ObstacleGeometry {
-    Box(Vec3A),
+    Box(SimdVec3),
     /// A capsule's axis. Its radius is in the margin.
     Segment(LinkAxis),
     Cylinder {
@@ -65,13 +65,13 @@ struct Obstacle {
     geometry: ObstacleGeometry,
     margin: f32,
     /// In the obstacle's local space, without the margin.
-    bounds: [Vec3A; 2],
+    bounds: [SimdVec3; 2],
     /// The obstacle's pose in limb space, at the start of the tick and at its end.
     poses: [Pose; 2],
     limb_from_local: Mat3A,
     local_from_limb: Mat3A,
     /// The limb's root joint, in the obstacle's local space.
-    root: Vec3A,
+    root: SimdVec3,
 }
 
 impl Obstacle {
@@ -91,7 +91,7 @@ impl Obstacle {
             poses,
             limb_from_local: Mat3A::IDENTITY,
             local_from_limb: Mat3A::IDENTITY,
-            root: Vec3A::ZERO,
+            root: SimdVec3::ZERO,
         };
         obstacle.set_pose(&poses[1]);
         obstacle
@@ -101,9 +101,10 @@ impl Obstacle {
         let (def, shape) = (&world.cooked().def.colliders[collider.0], world.cooked().shape(collider));
         let (geometry, radius) = match def.solid {
             Solid::Box { half } => (ObstacleGeometry::Box(half.into()), 0.0),
-            Solid::Capsule { radius, half_segment } => {
-                (ObstacleGeometry::Segment([Vec3A::NEG_Y, Vec3A::Y].map(|up| up * half_segment)), radius)
-            }
+            Solid::Capsule { radius, half_segment } => (
+                ObstacleGeometry::Segment([SimdVec3::NEG_Y, SimdVec3::Y].map(|up| up * half_segment)),
+                radius,
+            ),
             Solid::Cylinder { radius, half_height } => {
                 (ObstacleGeometry::Cylinder { radius, half_height, shape: shape.clone() }, 0.0)
             }
@@ -116,7 +117,7 @@ impl Obstacle {
 
     fn of_capsule(blocker: Blocker, capsule: &LinkCapsule, world_from_limb: &Pose) -> Self {
         let ends = capsule.ends.map(|end| world_from_limb.inverse_transform_point(end));
-        let geometry = ObstacleGeometry::Segment(ends.map(Vec3A::from));
+        let geometry = ObstacleGeometry::Segment(ends.map(SimdVec3::from));
         Self::new(blocker, geometry, capsule.radius, Bounds::of(ends), [Pose::IDENTITY; 2])
     }
 
@@ -131,11 +132,11 @@ impl Obstacle {
     fn set_pose(&mut self, pose: &Pose) {
         self.limb_from_local = Mat3A::from_quat(pose.rotation);
         self.local_from_limb = self.limb_from_local.transpose();
-        self.root = self.local_from_limb * -Vec3A::from(pose.translation);
+        self.root = self.local_from_limb * -SimdVec3::from(pose.translation);
     }
 
     #[inline]
-    fn local(&self, point: Vec3A) -> Vec3A {
+    fn local(&self, point: SimdVec3) -> SimdVec3 {
         self.local_from_limb * point + self.root
     }
 }
@@ -144,7 +145,7 @@ impl Obstacle {
 pub(super) struct ConvexPiece<'a> {
     obstacle: &'a Obstacle,
     /// The corners and the normal in limb space, if the piece is a triangle of a mesh.
-    triangle: ([Vec3A; 3], Vec3A),
+    triangle: ([SimdVec3; 3], SimdVec3),
     work: &'a WorkCounter,
 }
 
@@ -274,8 +275,8 @@ impl<'a> Environment<'a> {
     fn root_margins(&self, clearance: f32) -> Margins {
         let mut margins = Margins::new(self.chain, clearance);
         let radius = self.girth(0);
-        self.for_each_near(&[Vec3A::ZERO], radius + margins.clearance(0) * 2.0, |piece| {
-            margins.limit_root_gap(piece.blocker(), piece.separation([Vec3A::ZERO; 2]).distance, radius);
+        self.for_each_near(&[SimdVec3::ZERO], radius + margins.clearance(0) * 2.0, |piece| {
+            margins.limit_root_gap(piece.blocker(), piece.separation([SimdVec3::ZERO; 2]).distance, radius);
         });
         margins
     }
@@ -329,7 +330,7 @@ impl<'a> Environment<'a> {
         let obstacle = self.obstacles.iter().find(|obstacle| obstacle.blocker == contact.blocker);
         obstacle.filter(|it| it.poses[0] != it.poses[1]).map_or(0.0, |Obstacle { poses, .. }| {
             let before = poses[0].transform_point(poses[1].inverse_transform_point(contact.point.into()));
-            contact.normal.dot(contact.point - Vec3A::from(before))
+            contact.normal.dot(contact.point - SimdVec3::from(before))
         })
     }
 
@@ -337,14 +338,14 @@ impl<'a> Environment<'a> {
     pub(crate) fn fingerprint(&self) -> u64 {
         self.obstacles.iter().fold(0, |seed, obstacle| {
             let [low, high] = obstacle.bounds;
-            let numbers =
-                [low, high, obstacle.root, obstacle.local_from_limb.x_axis, obstacle.local_from_limb.y_axis];
+            let [x, y, _] = SimdVec3::columns(obstacle.local_from_limb);
+            let numbers = [low, high, obstacle.root, x, y];
             xxh3_64_with_seed(bytemuck::cast_slice(&numbers.map(Vec3::from)), seed)
         })
     }
 
     /// The farthest that any of these points moved relative to an obstacle during the tick, in metres.
-    pub(crate) fn max_obstacle_motion(&self, points: &[Vec3A]) -> f32 {
+    pub(crate) fn max_obstacle_motion(&self, points: &[SimdVec3]) -> f32 {
         let moving = self.obstacles.iter().filter(|obstacle| obstacle.poses[0] != obstacle.poses[1]);
         let motions = moving.flat_map(|obstacle| {
             let change = obstacle.poses[0] * obstacle.poses[1].inverse();
@@ -372,7 +373,7 @@ impl<'a> Environment<'a> {
     #[inline]
     pub(super) fn visit_near<B>(
         &self,
-        points: &[Vec3A],
+        points: &[SimdVec3],
         range: f32,
         mut visit: impl FnMut(&ConvexPiece) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
@@ -380,12 +381,13 @@ impl<'a> Environment<'a> {
         work.add(WorkKind::BoundsTest, self.obstacles.len() * points.len());
         for obstacle in self.obstacles.iter().filter(|it| self.minds_own_body || !it.is_own()) {
             let range = range + obstacle.margin;
-            let (low, high) = points.iter().fold((Vec3A::MAX, Vec3A::MIN), |(low, high), &point| {
-                let point = obstacle.local(point);
-                (low.min(point), high.max(point))
-            });
+            let (low, high) =
+                points.iter().fold((SimdVec3::INFINITY, SimdVec3::NEG_INFINITY), |(low, high), &point| {
+                    let point = obstacle.local(point);
+                    (low.min(point), high.max(point))
+                });
             let (low, high) = (low - range, high + range);
-            if (low.cmpgt(obstacle.bounds[1]) | high.cmplt(obstacle.bounds[0])).any() {
+            if !(low.is_at_most(obstacle.bounds[1]) & obstacle.bounds[0].is_at_most(high)) {
                 continue;
             }
             let Some(mesh) = obstacle.mesh() else {
@@ -395,11 +397,11 @@ impl<'a> Environment<'a> {
             let overlaps = |node: &BvhNode| {
                 work.add(WorkKind::BoundsTest, 1);
                 let Aabb { mins, maxs } = node.aabb();
-                (low.cmple(maxs.into()) & high.cmpge(mins.into())).all()
+                low.is_at_most(maxs.into()) & SimdVec3::from(mins).is_at_most(high)
             };
             for index in mesh.bvh().leaves(overlaps) {
                 work.add(WorkKind::Transform, 1);
-                let corner = |index: u32| Vec3A::from(mesh.vertices()[index as usize]) - obstacle.root;
+                let corner = |index: u32| SimdVec3::from(mesh.vertices()[index as usize]) - obstacle.root;
                 let [a, b, c] =
                     mesh.indices()[index as usize].map(|index| obstacle.limb_from_local * corner(index));
                 let face = (b - a).cross(c - a).normalize_or_zero();
@@ -416,7 +418,7 @@ impl<'a> Environment<'a> {
     }
 
     /// Visits every piece that may be within `range` of the points' convex hull.
-    pub(super) fn for_each_near(&self, points: &[Vec3A], range: f32, mut visit: impl FnMut(&ConvexPiece)) {
+    pub(super) fn for_each_near(&self, points: &[SimdVec3], range: f32, mut visit: impl FnMut(&ConvexPiece)) {
         let _: ControlFlow<()> = self.visit_near(points, range, |piece| {
             visit(piece);
             ControlFlow::Continue(())
@@ -424,7 +426,7 @@ impl<'a> Environment<'a> {
     }
 
     /// The nearest obstacle to a point for the tip, if one is within `range`.
-    pub(crate) fn nearest(&self, point: Vec3A, range: f32) -> Option<(Separation, Blocker)> {
+    pub(crate) fn nearest(&self, point: SimdVec3, range: f32) -> Option<(Separation, Blocker)> {
         let mut best: Option<(Separation, Blocker)> = None;
         self.for_each_near(&[point], range, |piece| {
             let gap = piece.separation([point; 2]);
@@ -438,8 +440,8 @@ impl<'a> Environment<'a> {
     /// Casts a ray by conservative advancement. The separation's `distance` is the distance along the ray.
     pub(crate) fn cast_ray(
         &self,
-        from: Vec3A,
-        direction: Vec3A,
+        from: SimdVec3,
+        direction: SimdVec3,
         length: f32,
     ) -> Option<(Separation, Blocker)> {
         let mut best: Option<(Separation, Blocker)> = None;

@@ -2,16 +2,15 @@
 
 use std::ops::Range;
 
-use glam::Vec3A;
-
 use crate::def::chain::{Chain, PerLink};
+use crate::geometry::SimdVec3;
 use crate::ik::input::CarriedCapsule;
 
 /// What one link carries. The sphere is in the link's axes, and holds the link's own capsule too.
 #[derive(Clone)]
 pub(super) struct Load {
     pub capsules: Range<usize>,
-    pub centre: Vec3A,
+    pub centre: SimdVec3,
     pub radius: f32,
     /// No capsule's axis is farther than this from the link's joint.
     pub extent: f32,
@@ -25,10 +24,11 @@ impl Load {
         let load = |link: usize| {
             let [first, end] = [link, link + 1].map(|link| carried.partition_point(|it| it.link < link));
             let all = || carried[first..end].iter().copied().chain([own_capsule(chain, link)]);
-            let spheres = || all().flat_map(|it| it.ends.map(|end| (Vec3A::from(end), it.radius)));
-            let (low, high) = spheres().fold((Vec3A::MAX, Vec3A::MIN), |(low, high), (centre, radius)| {
-                (low.min(centre - radius), high.max(centre + radius))
-            });
+            let spheres = || all().flat_map(|it| it.ends.map(|end| (SimdVec3::from(end), it.radius)));
+            let (low, high) = spheres()
+                .fold((SimdVec3::INFINITY, SimdVec3::NEG_INFINITY), |(low, high), (centre, radius)| {
+                    (low.min(centre - radius), high.max(centre + radius))
+                });
             let centre = low.midpoint(high);
             Self {
                 capsules: first..end,

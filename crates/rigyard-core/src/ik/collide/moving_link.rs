@@ -4,12 +4,12 @@
 //! all together, though, and a limb could cut through the volume swept by an earlier limb. The earlier limb's
 //! sweep avoided this limb's starting pose, so standing still is always safe.
 
-use glam::{Vec3, Vec3A};
+use glam::Vec3;
 
 use super::margins::{MarginLevel, Margins};
 use super::separation::{LinkAxis, to_segment};
 use crate::def::chain::{Chain, ChainPose, JointPositions};
-use crate::geometry::Pose;
+use crate::geometry::{Pose, SimdVec3};
 use crate::ik::input::OtherLink;
 use crate::ik::report::Blocker;
 use crate::ik::work::{WorkCounter, WorkKind};
@@ -69,6 +69,6 @@ impl MovingLink {
     }
 }
 
-fn max_displacement(from: &[Vec3A], to: &[Vec3A]) -> f32 {
+fn max_displacement(from: &[SimdVec3], to: &[SimdVec3]) -> f32 {
     from.iter().zip(to).map(|(from, to)| from.distance(*to)).fold(0.0, f32::max)
 }

@@ -2,14 +2,13 @@
 
 use std::ops::ControlFlow;
 
-use glam::Vec3A;
-
 use super::carried::LinkFrames;
 use super::contact::{DUPLICATE_SPACING, LinkContact, LinkContacts, add_contact, no_contacts};
 use super::environment::Environment;
 use super::margins::MarginLevel;
 use super::separation::{LinkAxis, Separation, to_segment};
 use crate::def::chain::ChainPose;
+use crate::geometry::SimdVec3;
 use crate::ik::report::Blocker;
 use crate::ik::work::WorkKind;
 
@@ -138,7 +137,7 @@ impl Environment<'_> {
     #[inline]
     pub(super) fn self_separation(
         &self,
-        points: &[Vec3A],
+        points: &[SimdVec3],
         link: usize,
         earlier: usize,
         range: f32,

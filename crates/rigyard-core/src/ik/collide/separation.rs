@@ -1,12 +1,12 @@
 //! The narrow phase: the signed distance and normal from a link's axis to one convex piece.
 
-use glam::{Vec3, Vec3A};
+use glam::Vec3;
 use parry3d::query;
 use parry3d::shape::{Segment, Shape};
 
 use crate::collision::gjk::{self, Vertex};
-use crate::geometry::Pose;
 use crate::geometry::distance::{SegmentPoints, closest_between_segments, closest_on_segment};
+use crate::geometry::{Pose, SimdVec3};
 
 /// The least divisor, so that a segment of no length gives no NaN.
 const TINY: f32 = 1e-30;
@@ -17,7 +17,7 @@ const ROUNDING: f32 = 4e-6;
 const TANGENT_TOLERANCE: f32 = 1e-4;
 const MAX_ITERATIONS: usize = 24;
 
-pub(super) type LinkAxis = [Vec3A; 2];
+pub(super) type LinkAxis = [SimdVec3; 2];
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Separation {
@@ -26,12 +26,12 @@ pub(crate) struct Separation {
     /// The closest point's position on the axis, from 0 to 1.
     pub along: f32,
     /// Points out of the piece.
-    pub normal: Vec3A,
+    pub normal: SimdVec3,
 }
 
 impl Separation {
     /// The separation from the plane `normal · point = offset`.
-    fn from_plane([a, b]: LinkAxis, normal: Vec3A, offset: f32) -> Self {
+    fn from_plane([a, b]: LinkAxis, normal: SimdVec3, offset: f32) -> Self {
         let (first, second) = (normal.dot(a), normal.dot(b));
         Self { distance: first.min(second) - offset, along: f32::from(second <= first), normal }
     }
@@ -44,7 +44,7 @@ pub(super) fn to_segment(axis: LinkAxis, other: LinkAxis) -> Separation {
     let normal = if distance > rounding(axis) {
         apart / distance
     } else {
-        let direction = (axis[1] - axis[0]).normalize_or(Vec3A::X);
+        let direction = (axis[1] - axis[0]).normalize_or(SimdVec3::X);
         direction.cross(other[1] - other[0]).normalize_or(direction.any_orthonormal_vector())
     };
     Separation { distance, along, normal }
@@ -56,7 +56,7 @@ fn rounding([a, b]: LinkAxis) -> f32 {
 
 /// `face` is the triangle's unit normal, or zero if it has no area. A mesh has no inside, so an axis that
 /// passes through is pushed back toward the origin, where the limb's root is.
-pub(super) fn to_triangle(axis: LinkAxis, [a, b, c]: [Vec3A; 3], face: Vec3A) -> Separation {
+pub(super) fn to_triangle(axis: LinkAxis, [a, b, c]: [SimdVec3; 3], face: SimdVec3) -> Separation {
     let edges = [[a, b], [b, c], [c, a]];
     let offset = face.dot(a);
     let [first, second] = axis.map(|end| face.dot(end) - offset);
@@ -68,7 +68,7 @@ pub(super) fn to_triangle(axis: LinkAxis, [a, b, c]: [Vec3A; 3], face: Vec3A) ->
     if edges.iter().all(|&[from, to]| (to - from).cross(point - from).dot(face) > 0.0) {
         return Separation::from_plane(axis, face * side, offset * side);
     }
-    let mut best = (0.0, Vec3A::ZERO, f32::MAX);
+    let mut best = (0.0, SimdVec3::ZERO, f32::MAX);
     for edge in edges {
         let SegmentPoints { along: [along, _], apart } = closest_between_segments(axis, edge);
         if apart.length_squared() < best.2 {
@@ -79,18 +79,18 @@ pub(super) fn to_triangle(axis: LinkAxis, [a, b, c]: [Vec3A; 3], face: Vec3A) ->
     if distance > rounding(axis) {
         Separation { distance, along: best.0, normal: best.1 / distance }
     } else {
-        let normal = if face == Vec3A::ZERO { Vec3A::Y } else { face * side };
+        let normal = if face == SimdVec3::ZERO { SimdVec3::Y } else { face * side };
         Separation::from_plane(axis, normal, normal.dot(axis[0].lerp(axis[1], best.0)))
     }
 }
 
 /// Exact: the squared distance is convex along the axis, and its derivative is linear between the points
 /// where the axis crosses the faces' planes. An axis that penetrates is resolved by the separating axis test.
-pub(super) fn to_box(axis @ [a, b]: LinkAxis, half: Vec3A) -> Separation {
+pub(super) fn to_box(axis @ [a, b]: LinkAxis, half: SimdVec3) -> Separation {
     let direction = b - a;
     let outside = |along: f32| {
         let point = a + direction * along;
-        point - point.clamp(-half, half)
+        point - point.max(-half).min(half)
     };
     let at = |along: f32| (along, outside(along).dot(direction));
     let (mut low, mut high) = (at(0.0), at(1.0));
@@ -113,8 +113,8 @@ pub(super) fn to_box(axis @ [a, b]: LinkAxis, half: Vec3A) -> Separation {
     if distance > rounding(axis) {
         return Separation { distance, along, normal };
     }
-    let across = Vec3A::AXES.map(|side| side.cross(direction).normalize_or(side));
-    let separating_axes = Vec3A::AXES.into_iter().chain(across).flat_map(|normal| [normal, -normal]);
+    let across = SimdVec3::AXES.map(|side| side.cross(direction).normalize_or(side));
+    let separating_axes = SimdVec3::AXES.into_iter().chain(across).flat_map(|normal| [normal, -normal]);
     let gaps = separating_axes.map(|normal| {
         let gap = Separation::from_plane(axis, normal, half.dot(normal.abs()));
         // With a normal perpendicular to the axis both ends are equally deep, so keep the point that is
@@ -134,14 +134,15 @@ pub(super) fn to_cylinder(axis @ [a, b]: LinkAxis, radius: f32, half_height: f32
     let direction = b - a;
     let outside = |along: f32| {
         let point = a + direction * along;
-        point - point.with_y(0.0).clamp_length_max(radius).with_y(point.y.clamp(-half_height, half_height))
+        let on_disc = point.with_y(0.0).clamp_length_max(radius);
+        point - SimdVec3::from(on_disc.with_y(point.y.clamp(-half_height, half_height)))
     };
     let at = |along: f32| (along, outside(along).dot(direction));
     let (mut low, mut high) = (at(0.0), at(1.0));
     let mut along = f32::from(high.1 <= 0.0);
     if low.1 < 0.0 && high.1 > 0.0 {
         // Beside the curved wall, the answer is the point nearest to the cylinder's axis, so try that first.
-        let horizontal = direction.with_y(0.0);
+        let horizontal = SimdVec3::from(direction.with_y(0.0));
         along = (-a.dot(horizontal) / horizontal.length_squared().max(TINY)).clamp(0.0, 1.0);
         for iteration in 0..MAX_ITERATIONS {
             let away = outside(along);
@@ -165,7 +166,7 @@ pub(super) fn to_cylinder(axis @ [a, b]: LinkAxis, radius: f32, half_height: f32
 pub(super) fn to_convex(axis @ [a, b]: LinkAxis, shape: &dyn Shape) -> Separation {
     let support =
         |toward: Vec3| shape.as_support_map().map_or(Vec3::ZERO, |map| map.local_support_point(toward));
-    let outside = gjk::nearest((a + b).normalize_or(Vec3A::Y).as_dvec3(), |toward| {
+    let outside = gjk::nearest((a + b).normalize_or(SimdVec3::Y).as_dvec3(), |toward| {
         let on_obstacle = support(toward.normalize().as_vec3()).as_dvec3();
         let rear = if toward.dot((b - a).as_dvec3()) < 0.0 { b } else { a };
         Vertex { difference: on_obstacle - rear.as_dvec3(), on_obstacle }
@@ -177,7 +178,8 @@ pub(super) fn to_convex(axis @ [a, b]: LinkAxis, shape: &dyn Shape) -> Separatio
         let contact = query::contact(&Pose::IDENTITY, shape, &Pose::IDENTITY, &segment, f32::MAX).ok()??;
         Some((contact.normal1.try_normalize()?, contact.point2))
     };
-    let (normal, point) = found.or_else(inside).unwrap_or(((a + b).normalize_or(Vec3A::Y).into(), b.into()));
+    let (normal, point) =
+        found.or_else(inside).unwrap_or(((a + b).normalize_or(SimdVec3::Y).into(), b.into()));
     let along = closest_on_segment(point.into(), [a, b]);
     let from_plane = |normal: Vec3| Separation {
         along,

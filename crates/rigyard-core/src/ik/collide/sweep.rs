@@ -9,14 +9,14 @@
 use std::ops::ControlFlow;
 
 use arrayvec::ArrayVec;
-use glam::{Quat, Vec3A};
+use glam::Quat;
 
 use super::carried::{LinkFrames, Proximity};
 use super::environment::Environment;
 use super::margins::MarginLevel;
 use super::separation::{LinkAxis, Separation};
 use crate::def::chain::{ChainPose, MAX_LINKS, PerLink, rotation_vector};
-use crate::geometry::PortableMath;
+use crate::geometry::{PortableMath, SimdVec3};
 use crate::ik::report::Blocker;
 use crate::ik::scratch::{Pool, PooledVec};
 use crate::ik::work::WorkKind;
@@ -28,7 +28,7 @@ const MAX_POSES: usize = 160;
 const MAX_PROVABLE_TRAVEL: f32 = 0.25;
 
 thread_local! {
-    static STORED_POINTS: Pool<Vec3A> = const { Pool::new(1, MAX_POSES * (MAX_LINKS + 1)) };
+    static STORED_POINTS: Pool<SimdVec3> = const { Pool::new(1, MAX_POSES * (MAX_LINKS + 1)) };
     static STORED_ROTATIONS: Pool<Quat> = const { Pool::new(1, MAX_POSES * MAX_LINKS) };
     static INTERVALS: Pool<Interval> = const { Pool::new(1, MAX_POSES * 2) };
 }
@@ -159,7 +159,7 @@ impl Environment<'_> {
     fn test_link(
         &self,
         link: usize,
-        poses: [&[Vec3A]; 3],
+        poses: [&[SimdVec3]; 3],
         accelerations: &[f32],
         chord_factor: f32,
         level: MarginLevel,
@@ -179,7 +179,7 @@ impl Environment<'_> {
             let near = Near { link, blocker, axis: axes[1], radius, gap };
             self.test_plane(&near, deviation, height, level, &mut unproven_halves)
         };
-        let lowest = |normal: Vec3A, pose: usize| normal.dot(axes[pose][0]).min(normal.dot(axes[pose][1]));
+        let lowest = |normal: SimdVec3, pose: usize| normal.dot(axes[pose][0]).min(normal.dot(axes[pose][1]));
         let (hull, query_range) =
             if is_provable { (axes.as_flattened(), range + deviation) } else { (&axes[1][..], range) };
         self.visit_near(hull, query_range, |piece| {

@@ -1,8 +1,9 @@
 //! What a search looks for: a pose with the tip on the target, and perhaps turned as the target is.
 
-use glam::{Quat, Vec3A};
+use glam::Quat;
 
 use crate::def::chain::{ChainPose, rotation_vector};
+use crate::geometry::SimdVec3;
 use crate::ik::solve::{Descent, ORIENTATION_TOLERANCE};
 use crate::ik::target::ClampedTarget;
 use crate::ik::track::TrackTask;
@@ -43,7 +44,7 @@ impl Goal {
 /// Where a goal was, in limb space.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct GoalPlace {
-    pub point: Vec3A,
+    pub point: SimdVec3,
     pub orientation: Option<Quat>,
 }
 

@@ -2,9 +2,8 @@
 
 use std::collections::VecDeque;
 
-use glam::Vec3A;
-
 use crate::def::chain::{Chain, ChainPose, Configuration, CounterRng};
+use crate::geometry::SimdVec3;
 use crate::ik::collide::MarginLevel;
 use crate::ik::solve::{Iterate, Solver};
 
@@ -105,7 +104,12 @@ impl JointPath {
         solver.move_toward(iterate, solver.with_contacts(solver.pose(next)), max_angle)
     }
 
-    pub(super) fn visit_tip_positions(&self, chain: &Chain, from: &ChainPose, mut visit: impl FnMut(Vec3A)) {
+    pub(super) fn visit_tip_positions(
+        &self,
+        chain: &Chain,
+        from: &ChainPose,
+        mut visit: impl FnMut(SimdVec3),
+    ) {
         let starts = std::iter::once(&from.config).chain(&self.waypoints);
         let edges = starts.zip(&self.waypoints).map(|(from, to)| (from, chain.difference(from, to)));
         let spacing = DRAW_SPACING

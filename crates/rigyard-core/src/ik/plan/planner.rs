@@ -7,12 +7,11 @@
 
 use std::ops::Range;
 
-use glam::Vec3A;
-
 use super::goal::{Goal, GoalPlace};
 use super::path::JointPath;
 use super::rrt_connect::RrtConnect;
 use crate::def::chain::{Chain, ChainPose, CounterRng};
+use crate::geometry::SimdVec3;
 use crate::ik::collide::MarginLevel;
 use crate::ik::report::{Blocker, LimbStatus};
 use crate::ik::solve::{CollisionMode, Iterate, Solver};
@@ -327,7 +326,7 @@ impl Planner {
     }
 
     /// Visits the tip's positions along the rest of the path that the limb is following.
-    pub(crate) fn tip_path(&self, chain: &Chain, from: &ChainPose, visit: impl FnMut(Vec3A)) {
+    pub(crate) fn tip_path(&self, chain: &Chain, from: &ChainPose, visit: impl FnMut(SimdVec3)) {
         if let PlannerMode::Follow(path) = &self.mode {
             path.visit_tip_positions(chain, from, visit);
         }

@@ -5,12 +5,11 @@
 //! RRT-Connect help in tight places: a branch that meets an obstacle slides along it, and branches of the
 //! start tree also reach for the target by IK, which finds goals that no restart does.
 
-use glam::Vec3A;
-
 use super::goal::Goal;
 use super::restarts::{self, RestartFailure};
 use super::tree::{NodeId, SearchTree};
 use crate::def::chain::{Chain, ChainPose, Configuration, CounterRng};
+use crate::geometry::SimdVec3;
 use crate::ik::collide::MarginLevel;
 use crate::ik::solve::{CollisionMode, Descent, Solver};
 use crate::ik::work::WorkKind;
@@ -54,7 +53,7 @@ enum BranchTarget {
     /// A node of the other tree.
     Connect(NodeId),
     /// A point near the root, for the tip.
-    Retract(Vec3A),
+    Retract(SimdVec3),
     /// The limb's target, for the tip.
     Reach,
 }

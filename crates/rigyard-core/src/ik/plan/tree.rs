@@ -1,8 +1,7 @@
 //! An RRT's tree: configurations joined by collision-free edges.
 
-use glam::Vec3A;
-
 use crate::def::chain::{ChainPose, Configuration, JointCoords};
+use crate::geometry::SimdVec3;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct NodeId(usize);
@@ -15,7 +14,7 @@ pub(super) struct SearchTree {
     /// For each node, each joint's coordinates.
     configs: Vec<JointCoords>,
     /// For each node, the far end of each link.
-    points: Vec<Vec3A>,
+    points: Vec<SimdVec3>,
 }
 
 impl SearchTree {
@@ -44,8 +43,8 @@ impl SearchTree {
     pub(super) fn nearest(&self, pose: &ChainPose) -> Option<NodeId> {
         let mut best = (None, f32::MAX);
         for (index, points) in self.points.chunks_exact(self.links).enumerate() {
-            let apart = points.iter().zip(&pose.points[1..]).map(|(a, b)| (a - b) * (a - b));
-            let distance = apart.sum::<Vec3A>().element_sum();
+            let apart = points.iter().zip(&pose.points[1..]).map(|(&a, &b)| (a - b) * (a - b));
+            let distance = apart.sum::<SimdVec3>().element_sum();
             if distance < best.1 {
                 best = (Some(NodeId(index)), distance);
             }

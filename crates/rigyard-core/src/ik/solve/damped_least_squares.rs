@@ -1,9 +1,10 @@
 //! Damped least squares (Levenberg-Marquardt) iteration of the tip toward a point, or a point and a rotation.
 
-use glam::{Quat, Vec3A};
+use glam::Quat;
 
 use super::solver::{Iterate, Solver};
 use crate::def::chain::{ChainPose, JointModel, JointStep, rotation_vector};
+use crate::geometry::SimdVec3;
 use crate::ik::report::Blocker;
 
 /// Iteration ends within this fraction of the reach from the goal. Much lower is below f32's precision.
@@ -33,7 +34,7 @@ pub(crate) enum Termination {
 
 /// The state of one run of iterations toward a point.
 pub(crate) struct Descent {
-    pub goal: Vec3A,
+    pub goal: SimdVec3,
     orientation: Option<Quat>,
     /// Multiplies the damping. It grows where the linearisation overshoots.
     damping_scale: f32,
@@ -42,18 +43,18 @@ pub(crate) struct Descent {
 }
 
 impl Descent {
-    pub(crate) fn toward(goal: Vec3A) -> Self {
+    pub(crate) fn toward(goal: SimdVec3) -> Self {
         Self::toward_pose(goal, None)
     }
 
-    pub(crate) fn toward_pose(goal: Vec3A, orientation: Option<Quat>) -> Self {
+    pub(crate) fn toward_pose(goal: SimdVec3, orientation: Option<Quat>) -> Self {
         Self { goal, orientation, damping_scale: 1.0, blocker: None }
     }
 
     /// The turn that the tip has left to make, weighted, in fractions of the reach.
-    fn turn_left(&self, pose: &ChainPose) -> Vec3A {
+    fn turn_left(&self, pose: &ChainPose) -> SimdVec3 {
         let left = |wanted: Quat| rotation_vector(wanted * pose.tip_rotation().inverse()) * TURN_WEIGHT;
-        self.orientation.map_or(Vec3A::ZERO, |wanted| left(wanted).into())
+        self.orientation.map_or(SimdVec3::ZERO, |wanted| left(wanted).into())
     }
 
     fn error_squared(&self, pose: &ChainPose, reach: f32) -> f32 {
@@ -143,7 +144,7 @@ impl Solver<'_> {
 
     /// No small step shortens a straight chain, since its Jacobian is singular. This bends the chain a
     /// little, toward the pole as far as its hinges allow.
-    pub(crate) fn bend_if_straight(&mut self, iterate: &mut Iterate, goal: Vec3A, pole: Option<Vec3A>) {
+    pub(crate) fn bend_if_straight(&mut self, iterate: &mut Iterate, goal: SimdVec3, pole: Option<SimdVec3>) {
         let (chain, pose) = (self.chain, &iterate.pose);
         let (direction, length) = pose.tip().normalize_and_length();
         let straight = chain.reach * (1.0 - STRAIGHT_TOLERANCE);
@@ -158,13 +159,13 @@ impl Solver<'_> {
             let JointModel::Hinge { range, .. } = chain.links[joint].joint else { return along };
             let [back, forth] = range.ends().map(|end| (end - pose.config[joint].0.z).abs());
             let is_one_way = back.max(forth) > back.min(forth) * 2.0;
-            Vec3A::Z * (if is_one_way { forth - back } else { along.z }).signum()
+            SimdVec3::Z * (if is_one_way { forth - back } else { along.z }).signum()
         };
         let inner = |joint| {
             if (1..=chain.last_nonzero_link()).contains(&joint) {
                 bend(joint) * INITIAL_BEND
             } else {
-                Vec3A::ZERO
+                SimdVec3::ZERO
             }
         };
         let bends: JointStep = (0..chain.links.len()).map(inner).collect();

@@ -4,10 +4,11 @@
 //! by only a share of what is left of it. So a link slows down before it touches, and one that is squeezed
 //! between two things settles between them.
 
-use glam::{Quat, Vec3A};
+use glam::Quat;
 
 use super::solver::{CollisionMode, Iterate, Solver};
 use crate::def::chain::{ChainPose, JointStep, rotation_vector};
+use crate::geometry::SimdVec3;
 use crate::ik::collide::{LinkContact, MarginLevel, no_contacts};
 use crate::ik::report::Blocker;
 
@@ -35,12 +36,12 @@ const TIP_TOLERANCE: f32 = 3e-5;
 /// Where the tip has to be, in limb space.
 #[derive(Clone, Copy)]
 pub(crate) struct TipGoal {
-    pub point: Vec3A,
+    pub point: SimdVec3,
     pub rotation: Option<Quat>,
 }
 
 impl TipGoal {
-    fn turn_from(&self, pose: &ChainPose) -> Option<Vec3A> {
+    fn turn_from(&self, pose: &ChainPose) -> Option<SimdVec3> {
         self.rotation.map(|rotation| rotation_vector(rotation * pose.tip_rotation().inverse()).into())
     }
 }
@@ -82,7 +83,7 @@ impl Solver<'_> {
             // What an obstacle held back in earlier substeps is not made up for all at once.
             let left = chain.difference(&iterate.pose.config, &toward.config);
             let fraction = share.min(longest * 1.5 / chain.largest_angle(&left));
-            let step = self.solve(Some(&left.iter().map(|it| it * fraction).collect::<JointStep>()));
+            let step = self.solve(Some(&left.iter().map(|&it| it * fraction).collect::<JointStep>()));
             blocker = self.obstacle_that_blocked().or(blocker);
             pose = self.clamped_step(&iterate.pose, &step, f32::MAX);
         }
@@ -158,7 +159,7 @@ impl Solver<'_> {
         let damping = TIP_DAMPING[0] + (TIP_DAMPING[1] - TIP_DAMPING[0]) * stretch;
         self.add_tip_objective(pose, (goal.point - pose.tip()) * (share / self.chain.reach), damping);
         let Some(turn) = goal.turn_from(pose) else { return };
-        for axis in Vec3A::AXES {
+        for axis in SimdVec3::AXES {
             self.qp.add_objective(|joint| self.jacobians[joint] * axis, turn.dot(axis) * share, damping);
         }
     }

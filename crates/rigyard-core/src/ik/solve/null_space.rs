@@ -3,13 +3,13 @@
 //!
 //! The priorities are soft. All goals share one QP, in which less damping means a higher priority.
 
-use glam::{Quat, Vec3A};
+use glam::Quat;
 
 use super::damped_least_squares::MIN_DAMPING;
 use super::solver::{Iterate, Solver};
 use crate::def::chain::{ChainPose, Configuration, JointStep, rotation_vector};
-use crate::geometry::PortableMath;
 use crate::geometry::wrapped_angle;
+use crate::geometry::{PortableMath, SimdVec3};
 use crate::ik::report::Blocker;
 
 /// The tip counts as oriented within this many radians.
@@ -37,7 +37,7 @@ pub(crate) struct SecondaryGoals {
     pub orientation: Option<Quat>,
     /// The planner may take the tip off its point, to come back in a pose that meets the orientation too.
     pub plans_orientation: bool,
-    pub pole: Option<Vec3A>,
+    pub pole: Option<SimdVec3>,
     /// The clip's configuration a tick ago, and now.
     pub clip: [Configuration; 2],
     pub stiffness: f32,
@@ -48,9 +48,9 @@ pub(crate) struct SecondaryGoals {
 
 impl SecondaryGoals {
     /// The rotation from the tip's orientation to the wanted one, as an axis times an angle.
-    pub(crate) fn orientation_error(&self, pose: &ChainPose) -> Vec3A {
+    pub(crate) fn orientation_error(&self, pose: &ChainPose) -> SimdVec3 {
         let orientation_error = |wanted: Quat| rotation_vector(wanted * pose.tip_rotation().inverse()).into();
-        self.orientation.map_or(Vec3A::ZERO, orientation_error)
+        self.orientation.map_or(SimdVec3::ZERO, orientation_error)
     }
 }
 
@@ -60,13 +60,13 @@ impl Solver<'_> {
     pub(crate) fn null_space_step(
         &mut self,
         iterate: &mut Iterate,
-        goal: Vec3A,
+        goal: SimdVec3,
         secondary: &SecondaryGoals,
         max_angle: f32,
     ) -> Option<Blocker> {
         let (chain, [before, now]) = (self.chain, &secondary.clip);
         // A clip that passes a half turn on a hinge of more than one turn has not spun all the way back.
-        let short_way = |step: Vec3A| step.with_z(wrapped_angle(step.z));
+        let short_way = |step: SimdVec3| SimdVec3::new(step.x, step.y, wrapped_angle(step.z));
         // Applying the clip's motion first reproduces the clip exactly wherever the target agrees with it.
         if before != now
             && let Some(played) =
@@ -92,7 +92,7 @@ impl Solver<'_> {
         let fraction = (secondary.stiffness * RETURN_RATE * secondary.dt)
             .min(0.5)
             .min(angle_cap / chain.largest_angle(&to_clip));
-        let preferred: JointStep = to_clip.iter().map(|to_clip| to_clip * fraction).collect();
+        let preferred: JointStep = to_clip.iter().map(|&to_clip| to_clip * fraction).collect();
         let step = self.solve(Some(&preferred));
         let blocker = self.blocker();
         if let Some(moved) = self.correct_penetration(iterate, self.clamped_step(pose, &step, max_angle)) {
@@ -102,11 +102,11 @@ impl Solver<'_> {
     }
 
     /// Adds an objective that swivels the middle of the chain about the root-to-tip line, toward the pole.
-    fn add_swivel_objective(&mut self, pose: &ChainPose, pole: Vec3A, fraction: f32, angle_cap: f32) {
+    fn add_swivel_objective(&mut self, pose: &ChainPose, pole: SimdVec3, fraction: f32, angle_cap: f32) {
         let (inner, Some(root_to_tip)) = (self.chain.last_nonzero_link(), pose.tip().try_normalize()) else {
             return;
         };
-        let middle = pose.points[1..=inner].iter().sum::<Vec3A>() / inner.max(1) as f32;
+        let middle = pose.points[1..=inner].iter().sum::<SimdVec3>() / inner.max(1) as f32;
         let (outward, bend) = middle.reject_from_normalized(root_to_tip).normalize_and_length();
         let (poleward, sine) =
             pole.normalize_or_zero().reject_from_normalized(root_to_tip).normalize_and_length();
@@ -120,7 +120,8 @@ impl Solver<'_> {
         let carried = middle.dot(root_to_tip) / pose.tip().length();
         let gradient = |joint: usize| {
             let origin = pose.points[joint];
-            let beyond = pose.points[1..=inner].iter().skip(joint).map(|point| point - origin).sum::<Vec3A>();
+            let beyond =
+                pose.points[1..=inner].iter().skip(joint).map(|&point| point - origin).sum::<SimdVec3>();
             self.jacobians[joint]
                 * (beyond / inner as f32 - (pose.tip() - origin) * carried).cross(tangent / bend)
         };

@@ -5,9 +5,9 @@
 //! joints there are.
 
 use arrayvec::ArrayVec;
-use glam::Vec3A;
 
 use crate::def::chain::{JointStep, MAX_LINKS};
+use crate::geometry::SimdVec3;
 use crate::ik::collide::MAX_CONTACTS_PER_LINK;
 use crate::ik::report::Blocker;
 use crate::ik::scratch::{Pool, PooledVec};
@@ -34,14 +34,14 @@ struct QpRow {
 
 thread_local! {
     static ROWS: Pool<QpRow> = const { Pool::new(1, MAX_ROWS) };
-    static GRADIENTS: Pool<Vec3A> = const { Pool::new(1, MAX_ROWS * MAX_LINKS) };
+    static GRADIENTS: Pool<SimdVec3> = const { Pool::new(1, MAX_ROWS * MAX_LINKS) };
 }
 
 pub(super) struct Qp {
     joints: usize,
     rows: PooledVec<QpRow>,
     /// The rows of the Jacobian, one after another, each with an entry for every joint.
-    gradients: PooledVec<Vec3A>,
+    gradients: PooledVec<SimdVec3>,
     /// The active set: each row's index and its Lagrange multiplier.
     active: ArrayVec<(usize, f64), MAX_ACTIVE>,
     /// The Cholesky factor of the active rows' Gram matrix, as a packed triangle with its diagonal inverted.
@@ -69,7 +69,7 @@ impl Qp {
     }
 
     /// Adds the objective `gradient · step = value`.
-    pub(super) fn add_objective(&mut self, gradient: impl Fn(usize) -> Vec3A, value: f32, damping: f32) {
+    pub(super) fn add_objective(&mut self, gradient: impl Fn(usize) -> SimdVec3, value: f32, damping: f32) {
         self.add_row(gradient, QpRow { value, damping, blocker: None });
     }
 
@@ -77,7 +77,7 @@ impl Qp {
     /// can achieve.
     pub(super) fn add_constraint(
         &mut self,
-        gradient: impl Fn(usize) -> Vec3A,
+        gradient: impl Fn(usize) -> SimdVec3,
         value: f32,
         max_step: f32,
         blocker: Blocker,
@@ -97,13 +97,13 @@ impl Qp {
         }
     }
 
-    fn add_row(&mut self, gradient: impl Fn(usize) -> Vec3A, row: QpRow) {
+    fn add_row(&mut self, gradient: impl Fn(usize) -> SimdVec3, row: QpRow) {
         self.gradients.extend((0..self.joints).map(gradient));
         self.rows.push(row);
         self.products += self.joints;
     }
 
-    fn gradient(&self, row: usize) -> &[Vec3A] {
+    fn gradient(&self, row: usize) -> &[SimdVec3] {
         &self.gradients[row * self.joints..][..self.joints]
     }
 
@@ -203,7 +203,8 @@ impl Qp {
         let joint = |joint: usize| {
             let contribution =
                 |&(row, multiplier): &(usize, f64)| self.gradient(row)[joint].as_dvec3() * multiplier;
-            preferred[joint] + self.active.iter().map(contribution).sum::<glam::DVec3>().as_vec3a()
+            preferred[joint]
+                + SimdVec3::from(self.active.iter().map(contribution).sum::<glam::DVec3>().as_vec3())
         };
         (0..self.joints).map(joint).collect()
     }
@@ -230,11 +231,11 @@ impl Qp {
     }
 }
 
-fn dot(a: &[Vec3A], b: &[Vec3A]) -> f32 {
-    a.iter().zip(b).map(|(a, b)| *a * *b).sum::<Vec3A>().element_sum()
+fn dot(a: &[SimdVec3], b: &[SimdVec3]) -> f32 {
+    a.iter().zip(b).map(|(a, b)| *a * *b).sum::<SimdVec3>().element_sum()
 }
 
 /// The Gram matrix squares the rows' condition number, which near full extension exceeds f32's precision.
-fn dot_f64(a: &[Vec3A], b: &[Vec3A]) -> f64 {
+fn dot_f64(a: &[SimdVec3], b: &[SimdVec3]) -> f64 {
     a.iter().zip(b).map(|(a, b)| a.as_dvec3().dot(b.as_dvec3())).sum()
 }

@@ -1,10 +1,11 @@
 //! The solver's state for one tick, and the stages that all steps share: building the QP, clamping its step,
 //! and correcting penetration.
 
-use glam::{Mat3A, Vec3A};
+use glam::Mat3A;
 
 use super::qp::Qp;
 use crate::def::chain::{Chain, ChainPose, Configuration, JointStep, PerLink};
+use crate::geometry::SimdVec3;
 use crate::ik::collide::{Environment, LinkContact, LinkContacts, MarginLevel, no_contacts};
 use crate::ik::report::Blocker;
 use crate::ik::work::WorkKind;
@@ -118,7 +119,7 @@ impl<'a> Solver<'a> {
                 (limb_from_rest * link.joint.angular_jacobian(coords, rotation)).transpose() * mobility,
             );
             link.joint.near_limits(coords, self.collision_mode.max_joint_step(), |near| {
-                let gradient = |joint| if joint == index { near.inward * mobility } else { Vec3A::ZERO };
+                let gradient = |joint| if joint == index { near.inward * mobility } else { SimdVec3::ZERO };
                 self.qp.add_constraint(
                     gradient,
                     -near.distance,
@@ -143,7 +144,7 @@ impl<'a> Solver<'a> {
             if moves {
                 self.jacobians[joint] * (contact.point - pose.points[joint]).cross(force)
             } else {
-                Vec3A::ZERO
+                SimdVec3::ZERO
             }
         };
         self.qp.add_constraint(gradient, required / self.chain.reach, MAX_SEPARATION_STEP, contact.blocker);
@@ -155,8 +156,8 @@ impl<'a> Solver<'a> {
     }
 
     /// Adds objectives that move the tip by `motion`, in fractions of the reach.
-    pub(super) fn add_tip_objective(&mut self, pose: &ChainPose, motion: Vec3A, damping: f32) {
-        for axis in Vec3A::AXES {
+    pub(super) fn add_tip_objective(&mut self, pose: &ChainPose, motion: SimdVec3, damping: f32) {
+        for axis in SimdVec3::AXES {
             let force = axis / self.chain.reach;
             let gradient =
                 |joint: usize| self.jacobians[joint] * (pose.tip() - pose.points[joint]).cross(force);
@@ -165,8 +166,8 @@ impl<'a> Solver<'a> {
     }
 
     /// Adds objectives that turn the tip by a rotation vector.
-    pub(super) fn add_turn_objective(&mut self, turn: Vec3A, damping: f32) {
-        for axis in Vec3A::AXES {
+    pub(super) fn add_turn_objective(&mut self, turn: SimdVec3, damping: f32) {
+        for axis in SimdVec3::AXES {
             self.qp.add_objective(|joint| self.jacobians[joint] * axis, turn.dot(axis), damping);
         }
     }
@@ -177,7 +178,7 @@ impl<'a> Solver<'a> {
         let count = self.chain.links.len();
         let scaled = |joint: usize| match (preferred, self.mobility(joint)) {
             (Some(step), mobility) if mobility > 0.0 => step[joint] / mobility,
-            _ => Vec3A::ZERO,
+            _ => SimdVec3::ZERO,
         };
         let mut step = self.qp.solve(&(0..count).map(scaled).collect());
         step.iter_mut().enumerate().for_each(|(joint, step)| *step *= self.mobility(joint));

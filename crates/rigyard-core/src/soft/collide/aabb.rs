@@ -1,8 +1,6 @@
 //! The boxes of the searches for contacts.
 
-use glam::Vec3A;
-
-use crate::collision::lanes::{Extremes, in_register};
+use crate::geometry::SimdVec3;
 
 /// Neighbours in a list are mostly neighbours in space, so this many points or faces share one query of a
 /// tree.
@@ -11,30 +9,26 @@ pub(super) const BLOCK: usize = 16;
 /// An axis-aligned box in SIMD vectors.
 #[derive(Clone, Copy)]
 pub(crate) struct Aabb3A {
-    pub min: Vec3A,
-    pub max: Vec3A,
+    pub min: SimdVec3,
+    pub max: SimdVec3,
 }
 
 impl Aabb3A {
-    pub(crate) const EMPTY: Self = Self { min: Vec3A::INFINITY, max: Vec3A::NEG_INFINITY };
+    pub(crate) const EMPTY: Self = Self { min: SimdVec3::INFINITY, max: SimdVec3::NEG_INFINITY };
 
     #[inline]
-    pub(crate) fn around(centre: Vec3A, reach: f32) -> Self {
+    pub(crate) fn around(centre: SimdVec3, reach: f32) -> Self {
         Self { min: centre - reach, max: centre + reach }
     }
 
     #[inline]
-    pub(crate) fn of<const N: usize>(points: [Vec3A; N]) -> Self {
+    pub(crate) fn of<const N: usize>(points: [SimdVec3; N]) -> Self {
         points.into_iter().fold(Self::EMPTY, |all, point| all.union(Self { min: point, max: point }))
     }
 
     #[inline]
     pub(crate) fn union(self, other: Self) -> Self {
-        let (min, max) = (
-            in_register(self.min).smaller(in_register(other.min)),
-            in_register(self.max).larger(in_register(other.max)),
-        );
-        Self { min: bytemuck::cast(min), max: bytemuck::cast(max) }
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
     #[inline]
@@ -44,11 +38,7 @@ impl Aabb3A {
 
     #[inline]
     pub(crate) fn overlaps(self, other: Self) -> bool {
-        (in_register(self.min).simd_le(in_register(other.max))
-            & in_register(other.min).simd_le(in_register(self.max)))
-        .to_bitmask()
-            & 0b111
-            == 0b111
+        self.min.is_at_most(other.max) & other.min.is_at_most(self.max)
     }
 }
 

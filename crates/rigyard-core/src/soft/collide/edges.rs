@@ -1,13 +1,12 @@
 //! Edge-edge and vertex-face contacts: a body's edges against an obstacle's sharp edges, and its faces
 //! against their ends. These keep a pole or a table's corner from slipping between the points.
 
-use glam::Vec3A;
-
 use super::aabb::{Aabb3A, BLOCK};
 use super::obstacles::SoftObstacle;
 use super::odometers::Odometers;
 use super::response::{ESCAPE_SPEED, Overlap, allowance, signed_separation};
 use crate::def::soft_mesh::net::sides;
+use crate::geometry::SimdVec3;
 use crate::geometry::distance::{closest_between_segments, closest_on_triangle};
 use crate::soft::constraints::Constraints;
 use crate::soft::elements::Element;
@@ -32,11 +31,11 @@ struct EdgeContact {
     /// The body's face, or its edge with the last corner repeated.
     corners: [u32; 3],
     /// The sharp edge's ends at the start of the tick. Against a face, both are the same end.
-    ends: [Vec3A; 2],
+    ends: [SimdVec3; 2],
     /// The directions from the sharp edge into the solid.
-    inward: [Vec3A; 3],
+    inward: [SimdVec3; 3],
     /// Toward the body, when last measured.
-    normal: Vec3A,
+    normal: SimdVec3,
     /// When last measured, with the odometers of each corner and the obstacle together.
     clearance: f32,
     readings: [f32; 3],
@@ -58,7 +57,7 @@ pub(crate) struct EdgeContacts {
 impl EdgeContact {
     /// The nearest place on the body, the nearest point of the sharp edge, and the distance between them.
     #[inline]
-    fn measure(&mut self, particles: &Particles, proxy: &RigidProxy) -> (Barycentric<3>, Vec3A, f32) {
+    fn measure(&mut self, particles: &Particles, proxy: &RigidProxy) -> (Barycentric<3>, SimdVec3, f32) {
         let [i, j, k] = self.corners;
         let (a, b, tip) = (particles.at(i), particles.at(j), proxy.carry(self.ends[0]));
         let (weights, own, at, square) = if j == k {
@@ -95,7 +94,7 @@ impl EdgeContact {
         odometers: &Odometers,
         particles: &Particles,
         proxy: &RigidProxy,
-    ) -> Option<(Barycentric<3>, Vec3A)> {
+    ) -> Option<(Barycentric<3>, SimdVec3)> {
         let now = self.readings(odometers);
         if (0..3).all(|corner| self.clearance - (now[corner] - self.readings[corner]) > margin) {
             return None;
@@ -156,15 +155,15 @@ impl EdgeContacts {
                     .intersect_aabb(&obstacle.local(aabb))
                     .map(|at| &sharp_edges.all[at as usize])
                 {
-                    let ends = edge.ends.map(|end| Vec3A::from(*pose * end));
-                    let [left, right] = edge.wings.map(|wing| Vec3A::from(pose.rotation * wing));
+                    let ends = edge.ends.map(|end| SimdVec3::from(*pose * end));
+                    let [left, right] = edge.wings.map(|wing| SimdVec3::from(pose.rotation * wing));
                     let (along, thick) =
                         ((ends[1] - ends[0]).normalize_or_zero(), sharp_edges.radius + obstacle.sweep);
                     let gap = sharp_edges.radius + obstacle.solid.margin + particles.radius * GAP_SHARE;
                     let mut consider = |corners: [u32; 3], ends, behind| {
                         let gap = gap
                             - corners.map(|it| obstacle.leeway(it as usize)).into_iter().fold(0.0, f32::max);
-                        let (inward, normal) = ([left, right, behind], Vec3A::ZERO);
+                        let (inward, normal) = ([left, right, behind], SimdVec3::ZERO);
                         let mut contact = EdgeContact {
                             corners,
                             ends,
@@ -192,9 +191,11 @@ impl EdgeContacts {
                     for (element, aabb) in block.iter().zip(&aabbs).filter(|(_, aabb)| aabb.overlaps(swept)) {
                         let owned =
                             sides(element.corners).into_iter().zip(element.owns).filter(|(_, owns)| *owns);
-                        owned.for_each(|([a, b], _)| consider([a, b, b], ends, Vec3A::ZERO));
+                        owned.for_each(|([a, b], _)| consider([a, b, b], ends, SimdVec3::ZERO));
                         let tips = [(ends[0], along), (ends[1], -along)];
-                        for (tip, behind) in tips.into_iter().take(if along == Vec3A::ZERO { 1 } else { 2 }) {
+                        for (tip, behind) in
+                            tips.into_iter().take(if along == SimdVec3::ZERO { 1 } else { 2 })
+                        {
                             if !element.is_cord() && aabb.overlaps(Aabb3A::around(tip, thick)) {
                                 consider(element.corners, [tip; 2], behind);
                             }

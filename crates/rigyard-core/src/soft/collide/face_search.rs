@@ -2,13 +2,12 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
-use glam::Vec3A;
 use parry3d::partitioning::Bvh;
 
 use super::aabb::Aabb3A;
 use crate::collision::visit_leaves;
 use crate::def::soft_mesh::net::Net;
-use crate::geometry::{Bounds, tree_of};
+use crate::geometry::{Bounds, SimdVec3, tree_of};
 use crate::soft::clusters::Clusters;
 use crate::soft::particles::Particles;
 use crate::soft::simd::{Lanes, Packed, Vec3x8, lanes_in};
@@ -20,17 +19,20 @@ const FOLDED: f32 = 0.8;
 /// A body's points, with where they are expected to go in this tick.
 pub(super) struct Sweeps<'a> {
     pub particles: &'a Particles<'a>,
-    pub ways: Vec<Vec3A>,
+    pub ways: Vec<SimdVec3>,
 }
 
 impl<'a> Sweeps<'a> {
     /// `drift` is a substep's motion that is left out.
-    pub(super) fn new(particles: &'a Particles<'a>, drift: Vec3A, substeps: u32) -> Self {
-        Self { particles, ways: particles.step.iter().map(|step| (step - drift) * substeps as f32).collect() }
+    pub(super) fn new(particles: &'a Particles<'a>, drift: SimdVec3, substeps: u32) -> Self {
+        Self {
+            particles,
+            ways: particles.step.iter().map(|&step| (step - drift) * substeps as f32).collect(),
+        }
     }
 
     #[inline]
-    fn ends(&self, point: u32) -> [Vec3A; 2] {
+    fn ends(&self, point: u32) -> [SimdVec3; 2] {
         let start = self.particles.start[point as usize];
         [start, start + self.ways[point as usize]]
     }
@@ -54,8 +56,8 @@ impl<'a> FaceSearch<'a> {
     pub(super) fn new(clusters: &'a Clusters, faces: &Sweeps) -> Self {
         let (mut swept, start) = (Vec::with_capacity(clusters.elements.len()), &*faces.particles.start);
         dispatch!(Level::new(), simd => for cluster in &clusters.elements {
-            let (mut min, mut max) = (Vec3x8::splat(simd, Vec3A::INFINITY), Vec3x8::splat(simd, Vec3A::NEG_INFINITY));
-            let mut sums = [Vec3x8::splat(simd, Vec3A::ZERO); 2];
+            let (mut min, mut max) = (Vec3x8::splat(simd, SimdVec3::INFINITY), Vec3x8::splat(simd, SimdVec3::NEG_INFINITY));
+            let mut sums = [Vec3x8::splat(simd, SimdVec3::ZERO); 2];
             for corners in &cluster.corners {
                 let from = Packed::gather(simd, start, corners).axes();
                 let to = from.plus(Packed::gather(simd, &faces.ways, corners).axes());
@@ -67,8 +69,8 @@ impl<'a> FaceSearch<'a> {
             }
             // Adding zero leaves one sign of zero, whichever a processor's minimum gave.
             let all = Aabb3A {
-                min: Vec3A::new(min.0[0].reduce_min(), min.0[1].reduce_min(), min.0[2].reduce_min()) + 0.0,
-                max: Vec3A::new(max.0[0].reduce_max(), max.0[1].reduce_max(), max.0[2].reduce_max()) + 0.0,
+                min: SimdVec3::new(min.0[0].reduce_min(), min.0[1].reduce_min(), min.0[2].reduce_min()) + 0.0,
+                max: SimdVec3::new(max.0[0].reduce_max(), max.0[1].reduce_max(), max.0[2].reduce_max()) + 0.0,
             };
             swept.push(SweptCluster { all, min: min.stored(), max: max.stored(), sums: [sums[0].stored(), sums[1].stored()] });
         });
@@ -112,6 +114,6 @@ impl<'a> FaceSearch<'a> {
 
 /// Nine times the squared distance from a point to the centroids of elements.
 #[inline(always)]
-fn apart<S: Simd>(simd: S, point: Vec3A, sums: &[Lanes; 3]) -> fearless_simd::f32x8<S> {
+fn apart<S: Simd>(simd: S, point: SimdVec3, sums: &[Lanes; 3]) -> fearless_simd::f32x8<S> {
     Vec3x8::load(simd, sums).minus(Vec3x8::splat(simd, point * 3.0)).length_squared()
 }

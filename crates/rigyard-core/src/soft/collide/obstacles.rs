@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use glam::{Vec3, Vec3A};
+use glam::Vec3;
 use parry3d::bounding_volume::Aabb;
 use parry3d::shape::SharedShape;
 
 use super::{Aabb3A, SharpEdges};
 use crate::collision::visit_leaves;
 use crate::geometry::distance::closest_on_triangle;
-use crate::geometry::{Bounds, Pose, affine};
+use crate::geometry::{Bounds, Pose, SimdVec3, affine};
 use crate::parts::Pairing;
 use crate::soft::rigid_proxy::RigidProxy;
 
@@ -30,7 +30,7 @@ pub(crate) struct SoftObstacle {
     pub(crate) proxy: usize,
     pub(crate) pairing: Pairing,
     /// How far a conveyor's surface goes in a substep.
-    pub belt: Vec3A,
+    pub belt: SimdVec3,
     /// How far outside its shape it may act in this tick.
     pub(super) sweep: f32,
     /// The greatest distance of its shape from the point that it turns about.
@@ -63,7 +63,7 @@ impl SoftObstacle {
             sharp_edges,
             proxy: index,
             pairing,
-            belt: Vec3A::ZERO,
+            belt: SimdVec3::ZERO,
             sweep,
             lever: proxy.longest_lever(bounds.centre().into(), bounds.size().length() * 0.5),
             aabb,
@@ -77,11 +77,11 @@ impl SoftObstacle {
     }
 
     /// How deep a ball is in it, or 0. A mesh has no inside.
-    pub(crate) fn depth_of(&self, place: Vec3A, radius: f32) -> f32 {
+    pub(crate) fn depth_of(&self, place: SimdVec3, radius: f32) -> f32 {
         if !self.aabb.overlaps(Aabb3A::around(place, radius)) || self.solid.shape.as_trimesh().is_some() {
             return 0.0;
         }
-        (radius - self.measure(0, place, Vec3A::Y).1).max(0.0)
+        (radius - self.measure(0, place, SimdVec3::Y).1).max(0.0)
     }
 
     /// A box of the island, in the shape's own axes, and grown by the sweep.
@@ -106,17 +106,17 @@ impl SoftObstacle {
     /// The way out of a piece at a place, and the distance to its margin. `side` decides for a place
     /// that is exactly on it.
     #[inline]
-    pub(super) fn measure(&self, triangle: u32, place: Vec3A, side: Vec3A) -> (Vec3A, f32) {
+    pub(super) fn measure(&self, triangle: u32, place: SimdVec3, side: SimdVec3) -> (SimdVec3, f32) {
         let ObstacleShape { shape, pose, margin } = &self.solid;
-        let local = pose.rotation.conjugate() * (place - Vec3A::from(pose.translation));
+        let local = pose.rotation.conjugate() * (place - SimdVec3::from(pose.translation));
         let (apart, face, inside) = match shape.as_trimesh() {
             Some(mesh) => {
-                let near = closest_on_triangle(local, mesh.triangle(triangle).vertices().map(Vec3A::from));
+                let near = closest_on_triangle(local, mesh.triangle(triangle).vertices().map(SimdVec3::from));
                 (local - near.point, near.face, false)
             }
             None => {
                 let near = shape.project_local_point(Vec3::from(local), false);
-                (local - Vec3A::from(near.point), None, near.is_inside)
+                (local - SimdVec3::from(near.point), None, near.is_inside)
             }
         };
         let (apart, distance) = (pose.rotation * apart, apart.length());

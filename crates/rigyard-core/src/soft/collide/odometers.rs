@@ -1,35 +1,35 @@
 //! How far each point and each obstacle has gone in a tick. Two things that were some way apart need not be measured
 //! again until their odometers together have gone that far.
 
-use glam::{Quat, Vec3A};
+use glam::Quat;
 
 use super::obstacles::SoftObstacle;
-use crate::collision::lanes::in_register;
+use crate::geometry::SimdVec3;
 use crate::soft::particles::Particles;
 use crate::soft::rigid_proxy::RigidProxy;
 
 pub(crate) struct Odometers {
     /// Each substep's motion is taken relative to this, so that a cape and its wearer's bones read little.
-    drift: Vec3A,
+    drift: SimdVec3,
     pub(super) points: Vec<f32>,
     pub(super) obstacles: Vec<f32>,
     /// At least as much as any point and any obstacle have gone together, between any two readings.
     pub(super) most: f32,
     /// Each point's travel, and each obstacle's shift and turn, at the last reading.
-    travels: Vec<Vec3A>,
-    poses: Vec<(Vec3A, Quat)>,
+    travels: Vec<SimdVec3>,
+    poses: Vec<(SimdVec3, Quat)>,
 }
 
 impl Odometers {
-    pub(crate) fn new(drift: Vec3A, points: usize, obstacles: usize) -> Self {
+    pub(crate) fn new(drift: SimdVec3, points: usize, obstacles: usize) -> Self {
         let points = if obstacles == 0 { 0 } else { points };
         Self {
             drift,
             points: vec![0.0; points],
             obstacles: vec![0.0; obstacles],
             most: 0.0,
-            travels: vec![Vec3A::ZERO; points],
-            poses: vec![(Vec3A::ZERO, Quat::IDENTITY); obstacles],
+            travels: vec![SimdVec3::ZERO; points],
+            poses: vec![(SimdVec3::ZERO, Quat::IDENTITY); obstacles],
         }
     }
 
@@ -37,10 +37,7 @@ impl Odometers {
     pub(crate) fn read(&mut self, particles: &Particles, obstacles: &[SoftObstacle], proxies: &[RigidProxy]) {
         let mut farthest = [0.0_f32; 2];
         for ((gone, last), &travel) in self.points.iter_mut().zip(&mut self.travels).zip(&particles.travel) {
-            let step =
-                in_register(travel) - in_register(std::mem::replace(last, travel)) - in_register(self.drift);
-            let [x, y, z, _] = (step * step).to_array();
-            let length = (x + y + z).sqrt();
+            let length = (travel - std::mem::replace(last, travel) - self.drift).length();
             (*gone, farthest[0]) = (*gone + length, if length > farthest[0] { length } else { farthest[0] });
         }
         for ((gone, last), obstacle) in self.obstacles.iter_mut().zip(&mut self.poses).zip(obstacles) {

@@ -1,10 +1,9 @@
 //! Self-collision and collision between soft bodies: points against faces and cords.
 
-use glam::Vec3A;
-
 use super::face_search::{FaceSearch, Sweeps};
 use super::response::{ESCAPE_SPEED, allowance, friction, signed_separation};
 use crate::def::soft_mesh::net::Net;
+use crate::geometry::SimdVec3;
 use crate::geometry::distance::closest_on_triangle;
 use crate::parts::Pairing;
 use crate::soft::clusters::Clusters;
@@ -29,7 +28,7 @@ struct FaceContact {
     point: u32,
     corners: [u32; 3],
     /// Toward the point, when last measured.
-    normal: Vec3A,
+    normal: SimdVec3,
     /// A lower bound on the clearance. The contact is not measured again until motion has used it up.
     clearance: f32,
     gap: f32,
@@ -62,7 +61,7 @@ impl FaceContacts {
             }
             // Motion is taken relative to the faces' mean, so that a body that falls as a whole sweeps
             // nothing.
-            let drift = faces.step.iter().sum::<Vec3A>() / faces.step.len() as f32;
+            let drift = faces.step.iter().sum::<SimdVec3>() / faces.step.len() as f32;
             let faces = Sweeps::new(faces, drift, substeps);
             let search = FaceSearch::new(member.clusters(faces.particles), &faces);
             for (point_body, points) in all_particles.iter().enumerate() {
@@ -143,14 +142,14 @@ impl Meeting<'_> {
         }
         let (at, way) = (self.points.particles.start[point as usize], self.points.ways[point as usize]);
         let near = closest_on_triangle(at, corners.map(|corner| self.faces.particles.start[corner as usize]));
-        let (normal, distance) = signed_separation(at - near.point, near.face, Vec3A::ZERO);
+        let (normal, distance) = signed_separation(at - near.point, near.face, SimdVec3::ZERO);
         let closing = corners.map(|it| way.distance_squared(self.faces.ways[it as usize]));
         if distance > self.gap + self.room + closing.into_iter().fold(0.0, f32::max).sqrt() {
             return None;
         }
         // Neighbours that are nearer than the gap at rest must not push the cloth apart.
         let gap = self.own.map_or(self.gap, |net| {
-            let rest = |point: u32| Vec3A::from(net.rest(point));
+            let rest = |point: u32| SimdVec3::from(net.rest(point));
             self.gap
                 .min(closest_on_triangle(rest(point), corners.map(rest)).point.distance(rest(point)) * 0.5)
         });

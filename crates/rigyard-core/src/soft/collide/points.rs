@@ -6,13 +6,11 @@
 
 use std::ops::Range;
 
-use glam::Vec3A;
-
 use super::aabb::{Aabb3A, BLOCK};
 use super::obstacles::{ConvexPart, SoftObstacle};
 use super::odometers::Odometers;
 use super::response::{ESCAPE_SPEED, Overlap, allowance};
-use crate::geometry::PortableMath;
+use crate::geometry::{PortableMath, SimdVec3};
 use crate::soft::particles::Particles;
 use crate::soft::rigid_proxy::RigidProxy;
 
@@ -30,8 +28,8 @@ const BOUNCE_SPEED: f32 = 1.0;
 struct ContactPlane {
     /// The position that the plane was measured from. Both are relative to the obstacle as it began the
     /// tick.
-    measured_at: Vec3A,
-    normal: Vec3A,
+    measured_at: SimdVec3,
+    normal: SimdVec3,
     /// The plane's distance from `measured_at`.
     height: f32,
     allowance: f32,
@@ -45,7 +43,7 @@ struct ContactPlane {
 #[derive(Clone)]
 struct SafeBall {
     /// Relative to where the point began the tick.
-    centre: Vec3A,
+    centre: SimdVec3,
     radius: f32,
     planes: Range<u32>,
 }
@@ -59,18 +57,18 @@ pub(crate) struct PointContacts {
 
 impl ContactPlane {
     #[inline]
-    fn height_of(&self, place: Vec3A) -> f32 {
+    fn height_of(&self, place: SimdVec3) -> f32 {
         self.height + self.normal.dot(place - self.measured_at)
     }
 
     #[inline]
-    fn measure(&mut self, obstacle: &SoftObstacle, place: Vec3A) {
+    fn measure(&mut self, obstacle: &SoftObstacle, place: SimdVec3) {
         (self.normal, self.height) = obstacle.measure(self.part.triangle, place, self.normal);
         (self.height, self.measured_at) = (self.height + self.leeway, place);
     }
 
     /// Conservative advancement along a point's path, which never measures from behind a plane.
-    fn advance(&mut self, obstacle: &SoftObstacle, mut from: Vec3A, to: Vec3A, radius: f32) {
+    fn advance(&mut self, obstacle: &SoftObstacle, mut from: SimdVec3, to: SimdVec3, radius: f32) {
         for _ in 0..MAX_ADVANCES {
             let (start, end, was) = (self.height_of(from), self.height_of(to), self.normal);
             if end > radius * 0.25 {
@@ -94,7 +92,7 @@ impl PointContacts {
         if obstacles.is_empty() {
             return all;
         }
-        let ball = |step: &Vec3A| {
+        let ball = |step: &SimdVec3| {
             let centre = *step * (substeps as f32 * 0.5);
             SafeBall { centre, radius: centre.length() * 1.2 + ROOM, planes: 0..0 }
         };
@@ -130,7 +128,7 @@ impl PointContacts {
         point: usize,
         particles: &Particles,
         obstacles: &[SoftObstacle],
-        safe: impl Fn(&SoftObstacle) -> Vec3A,
+        safe: impl Fn(&SoftObstacle) -> SimdVec3,
     ) {
         let (aabb, ball, first) = (self.aabb(point, particles), &self.balls[point], self.planes.len() as u32);
         let reaching =
@@ -140,7 +138,7 @@ impl PointContacts {
             let obstacle = &obstacles[part.obstacle as usize];
             let plane = known.unwrap_or_else(|| {
                 let measured_at = safe(obstacle);
-                let (normal, height) = obstacle.measure(part.triangle, measured_at, Vec3A::Y);
+                let (normal, height) = obstacle.measure(part.triangle, measured_at, SimdVec3::Y);
                 let (height, leeway) = (height + obstacle.leeway(point), obstacle.leeway(point));
                 let allowance = allowance(particles.radius - height, particles.radius);
                 ContactPlane { measured_at, normal, height, allowance, leeway, part, clear_until: 0.0 }

@@ -1,8 +1,7 @@
 //! What all kinds of contact share: the push out of an overlap, and Coulomb friction.
 
-use glam::Vec3A;
-
 use super::obstacles::SoftObstacle;
+use crate::geometry::SimdVec3;
 use crate::parts::Pairing;
 use crate::soft::particles::{Barycentric, Particles};
 use crate::soft::rigid_proxy::RigidProxy;
@@ -20,16 +19,16 @@ pub(crate) fn allowance(depth: f32, radius: f32) -> f32 {
 /// `pressed`. `inv_mass` gives the effective inverse mass along a unit direction.
 #[inline]
 pub(super) fn friction(
-    slip: Vec3A,
-    normal: Vec3A,
+    slip: SimdVec3,
+    normal: SimdVec3,
     pressed: f32,
     pairing: &Pairing,
-    inv_mass: impl Fn(Vec3A) -> f32,
-) -> Vec3A {
+    inv_mass: impl Fn(SimdVec3) -> f32,
+) -> SimdVec3 {
     let slip = slip - normal * slip.dot(normal);
     let length = slip.length();
     if length < 1e-12 {
-        return Vec3A::ZERO;
+        return SimdVec3::ZERO;
     }
     let against = slip / -length;
     let needed = length / inv_mass(against);
@@ -44,9 +43,9 @@ pub(super) fn friction(
 /// The normal and signed distance of `apart`. Where the features face each other along `square`, the normal
 /// keeps to the side of the last one, `was`, so the distance turns negative once they have crossed.
 #[inline]
-pub(crate) fn signed_separation(apart: Vec3A, square: Option<Vec3A>, was: Vec3A) -> (Vec3A, f32) {
+pub(crate) fn signed_separation(apart: SimdVec3, square: Option<SimdVec3>, was: SimdVec3) -> (SimdVec3, f32) {
     let normal = match square {
-        Some(square) => square * (if was == Vec3A::ZERO { apart } else { was }).dot(square).signum(),
+        Some(square) => square * (if was == SimdVec3::ZERO { apart } else { was }).dot(square).signum(),
         None => apart.try_normalize().unwrap_or(was),
     };
     (normal, apart.dot(normal))
@@ -54,9 +53,9 @@ pub(crate) fn signed_separation(apart: Vec3A, square: Option<Vec3A>, was: Vec3A)
 
 /// A soft body's penetration of an obstacle.
 pub(super) struct Overlap {
-    pub at: Vec3A,
+    pub at: SimdVec3,
     /// Out of the obstacle.
-    pub normal: Vec3A,
+    pub normal: SimdVec3,
     pub depth: f32,
 }
 

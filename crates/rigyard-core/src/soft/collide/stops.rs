@@ -1,9 +1,8 @@
 //! Contacts between dynamic bodies and the level, so that soft bodies cannot press one into the other.
 
-use glam::Vec3A;
-
 use super::response::friction;
 use crate::collision::Placed;
+use crate::geometry::SimdVec3;
 use crate::parts::Pairing;
 use crate::rigid::Reaction;
 use crate::soft::SoftInput;
@@ -17,8 +16,8 @@ const CORE_SHARE: f32 = 0.3;
 pub(crate) struct RestingContact {
     proxy: usize,
     /// From the dynamic body's centre of mass to the contact.
-    lever: Vec3A,
-    normal: Vec3A,
+    lever: SimdVec3,
+    normal: SimdVec3,
     pairing: Pairing,
 }
 

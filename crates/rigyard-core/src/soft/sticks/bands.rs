@@ -5,12 +5,11 @@
 //! and are solved with no shuffling between lanes. Those that cross to the next band take one rotation.
 
 use fearless_simd::prelude::*;
-use glam::Vec3A;
 
 use super::colouring::graph_colours;
 use super::xpbd::{StickGains, StickLanes};
 use crate::def::soft_mesh::net::{Stick, StickKind, ordered};
-use crate::geometry::QuickMap;
+use crate::geometry::{QuickMap, SimdVec3};
 use crate::soft::simd::{Lanes, Packed, Vec3x8, WIDTH};
 
 /// Moving the points into slots and back pays only if the bands take this share of the sticks.
@@ -81,7 +80,7 @@ impl Bands {
     }
 
     #[inline(always)]
-    pub(super) fn slots<S: Simd>(&self, simd: S, positions: &[Vec3A]) -> Vec<Vectors> {
+    pub(super) fn slots<S: Simd>(&self, simd: S, positions: &[SimdVec3]) -> Vec<Vectors> {
         let mut slots = Vec::with_capacity(self.points.len());
         for points in &self.points {
             slots.push(Packed::gather(simd, positions, points).axes().stored());
@@ -97,7 +96,7 @@ impl Bands {
         gains: &[StickGains],
         spans: &[Vectors],
         slots: &mut [Vectors],
-        travel: &mut [Vec3A],
+        travel: &mut [SimdVec3],
     ) {
         for (slot, points) in slots.iter_mut().zip(&self.points) {
             *slot = Packed::gather(simd, travel, points).axes().stored();

@@ -1,11 +1,11 @@
 //! Sticks between any points. Each batch gathers its sixteen ends, solves, and scatters them back.
 
 use fearless_simd::prelude::*;
-use glam::Vec3A;
 
 use super::colouring::graph_colours;
 use super::xpbd::{StickGains, StickLanes};
 use crate::def::soft_mesh::net::Stick;
+use crate::geometry::SimdVec3;
 use crate::soft::simd::{Lanes, Packed, WIDTH};
 
 /// The first and the second ends of sticks that share no point. Idle lanes join the spare point, which is after the
@@ -25,7 +25,7 @@ pub(super) fn batches(sticks: &[Stick], inv_mass: &[f32]) -> Vec<(Ends, StickLan
 
 /// From the second ends to the first.
 #[inline(always)]
-pub(super) fn spans<S: Simd>(simd: S, [first, second]: &Ends, positions: &[Vec3A]) -> Packed<S> {
+pub(super) fn spans<S: Simd>(simd: S, [first, second]: &Ends, positions: &[SimdVec3]) -> Packed<S> {
     Packed::gather(simd, positions, first).minus(Packed::gather(simd, positions, second))
 }
 
@@ -36,7 +36,7 @@ pub(super) fn solve<S: Simd>(
     ends: &[Ends],
     gains: &[StickGains],
     spans: &[[Lanes; 4]],
-    travel: &mut [Vec3A],
+    travel: &mut [SimdVec3],
 ) {
     for (([first, second], gains), spans) in ends.iter().zip(gains).zip(spans) {
         let (near, far) = (Packed::gather(simd, travel, first), Packed::gather(simd, travel, second));

@@ -3,12 +3,13 @@
 use std::borrow::Cow;
 
 use fearless_simd::{Level, dispatch};
-use glam::{Vec3, Vec3A};
+use glam::Vec3;
 
 use super::bands::{Bands, Vectors};
 use super::loose;
 use super::xpbd::{StickGains, StickLanes, Tension, TensionLanes};
 use crate::def::soft_mesh::net::{Stick, StickKind};
+use crate::geometry::SimdVec3;
 use crate::soft::simd::Lanes;
 
 /// All of a net's sticks that can move a point.
@@ -43,8 +44,8 @@ fn gains(level: Level, lanes: &[StickLanes], seconds: f32) -> Vec<StickGains> {
     gains
 }
 
-fn with_spare(positions: &[Vec3]) -> Vec<Vec3A> {
-    positions.iter().map(|&it| it.into()).chain([Vec3A::ZERO]).collect()
+fn with_spare(positions: &[Vec3]) -> Vec<SimdVec3> {
+    positions.iter().map(|&it| it.into()).chain([SimdVec3::ZERO]).collect()
 }
 
 impl Sticks {
@@ -109,7 +110,7 @@ impl Sticks {
 impl PreparedSticks<'_> {
     /// One pass over all the sticks. `travel` is how far each point has gone in this tick, and ends with
     /// a spare point.
-    pub(crate) fn solve(&mut self, travel: &mut [Vec3A]) {
+    pub(crate) fn solve(&mut self, travel: &mut [SimdVec3]) {
         let (Sticks { level, bands, loose, first_loose_edge, .. }, gains, spans) =
             (self.sticks, &*self.gains, &*self.spans);
         let (slots, split) = (&mut *self.slots, *first_loose_edge);
@@ -166,10 +167,10 @@ mod tests {
             }
             let packed = Sticks::new(Level::new(), &sticks, &inv_mass, SECONDS * (1 + rows % 2) as f32);
             assert!(!packed.bands.links.is_empty(), "{columns} by {rows}");
-            let mut travel = vec![Vec3A::ZERO; inv_mass.len() + 1];
+            let mut travel = vec![SimdVec3::ZERO; inv_mass.len() + 1];
             packed.prepare(&positions, SECONDS).solve(&mut travel);
             for (moved, expected) in travel.iter().zip(expected.iter().chain([&Vec3::ZERO])) {
-                assert!(Vec3::from(*moved).distance(*expected) < 5e-8, "{moved} against {expected}");
+                assert!(Vec3::from(*moved).distance(*expected) < 5e-8, "{moved:?} against {expected}");
             }
             assert!((packed.tension(&positions, SECONDS).energy / energy - 1.0).abs() < 2e-3);
             let edges = sticks.iter().filter(|it| {
@@ -202,7 +203,7 @@ mod tests {
             let packed = Sticks::new(level, &sticks, &inv_mass, SECONDS);
             assert!(!packed.bands.links.is_empty() && !packed.loose.is_empty());
             let (mut prepared, mut travel) =
-                (packed.prepare(&positions, SECONDS), vec![Vec3A::ZERO; inv_mass.len() + 1]);
+                (packed.prepare(&positions, SECONDS), vec![SimdVec3::ZERO; inv_mass.len() + 1]);
             (0..20).for_each(|_| prepared.solve(&mut travel));
             (travel, packed.tension(&positions, SECONDS))
         });

@@ -1,10 +1,10 @@
 //! The constraints that keep a worn cloth near its skin and out of its wearer, for one tick.
 
-use glam::{Vec3, Vec3A};
+use glam::Vec3;
 
 use super::state::WornState;
 use crate::def::soft_mesh::WornMesh;
-use crate::geometry::PortableMath;
+use crate::geometry::{PortableMath, SimdVec3};
 use crate::soft::particles::Particles;
 
 /// The wearer pushes a point off its skinned place by at most this share of the point's distance. More, and an
@@ -27,8 +27,8 @@ pub(crate) struct SkinLimits {
 struct Sphere {
     point: usize,
     /// At the start of the tick, from where the point began it.
-    centre: Vec3A,
-    travel: Vec3A,
+    centre: SimdVec3,
+    travel: SimdVec3,
     radius: f32,
 }
 

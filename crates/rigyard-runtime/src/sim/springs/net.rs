@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::f32::consts::TAU;
 use std::sync::Arc;
 
-use glam::{Vec3, Vec3A};
+use glam::Vec3;
 
 use super::chains::{Chain, Link};
 use super::shapes::{self, anchor_of, largest_scale, wearer_of};
 use crate::project::Project;
 use crate::sim::SceneNode;
-use rigyard_core::geometry::{Pose, QuickMap, split_affine};
+use rigyard_core::geometry::{Pose, QuickMap, SimdVec3, split_affine};
 use rigyard_core::parts::{ObjectId, Part, SpringCollider, SpringContact};
 use rigyard_core::springs::measure_overlaps;
 use rigyard_core::{
@@ -175,7 +175,7 @@ impl Context<'_> {
             parent,
             tail: *tail,
             hinge: settings.hinge.as_ref().and_then(|hinge| in_own_axes(hinge.axis).try_normalize()),
-            rest: [Vec3::ZERO, *tail].map(|point| placed.transform_point3a(Vec3A::from(point))),
+            rest: [Vec3::ZERO, *tail].map(|point| placed.transform_point3(point).into()),
             frequency: TAU * settings.stiffness * factors.stiffness,
             damping: settings.damping * factors.damping,
             drag: settings.drag * factors.drag,

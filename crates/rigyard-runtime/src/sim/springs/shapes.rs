@@ -1,10 +1,10 @@
 //! What a spring chain meets on its wearer.
 
-use glam::{Affine3A, Vec3, Vec3A};
+use glam::{Affine3A, Vec3};
 
 use crate::project::Look;
 use crate::sim::{Scene, SceneNode};
-use rigyard_core::geometry::{Solid, affine, split_affine};
+use rigyard_core::geometry::{SimdVec3, Solid, affine, split_affine};
 use rigyard_core::parts::{ObjectId, SpringCollider, SpringShape};
 use rigyard_core::{Anchor, ColliderDef, Mount, SpringForm, SpringShapeDef};
 
@@ -57,7 +57,7 @@ fn held(
         Anchor::Mount(mount) => affine(&mount.pose.inverse()),
     };
     let ends = rest.map(|end| holder_from_world.transform_point3(end));
-    let shape = SpringShapeDef { object: node.object.id, form, ends, rest: rest.map(Vec3A::from), radius };
+    let shape = SpringShapeDef { object: node.object.id, form, ends, rest: rest.map(SimdVec3::from), radius };
     (ends[0] + ends[1] + radius).is_finite().then_some((shape, holder))
 }
 

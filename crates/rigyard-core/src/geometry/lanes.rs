@@ -2,8 +2,10 @@
 
 use std::ops::{Add, Mul, Sub};
 
-use glam::{Mat3, Vec3, Vec3A};
+use glam::{Mat3, Vec3};
 use wide::f32x4;
+
+use super::SimdVec3;
 
 pub(crate) const LANES: usize = 4;
 
@@ -21,7 +23,7 @@ impl Vec3x4 {
     }
 
     #[inline]
-    pub(crate) fn of(vectors: [Vec3A; LANES]) -> Self {
+    pub(crate) fn of(vectors: [SimdVec3; LANES]) -> Self {
         let [x, y, z, _] = f32x4::transpose(bytemuck::cast(vectors));
         Self { x, y, z }
     }
@@ -79,12 +81,6 @@ impl Mul<f32x4> for Vec3x4 {
     fn mul(self, factor: f32x4) -> Self {
         Self { x: self.x * factor, y: self.y * factor, z: self.z * factor }
     }
-}
-
-/// A vector in one register, which glam's own is not with the feature `portable`. The last lane means nothing.
-#[inline]
-pub(crate) fn in_register(vector: Vec3A) -> f32x4 {
-    bytemuck::cast(vector)
 }
 
 /// Gives the second of two lanes that are equal or unordered, on every processor. Arm's own instructions tell the
