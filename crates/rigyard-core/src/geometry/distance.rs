@@ -1,6 +1,9 @@
 //! Closest points on segments and triangles, in closed form.
 
+use wide::f32x4;
+
 use super::SimdVec3;
+use super::lanes::{Extremes, Vec3x4};
 
 /// The least squared length that is divided by, so that a degenerate segment or triangle gives no NaN.
 const TINY: f32 = 1e-30;
@@ -28,6 +31,23 @@ pub(crate) fn closest_between_segments([a, b]: [SimdVec3; 2], [c, d]: [SimdVec3;
     let t = parameter((apart + first * rough).dot(second), second.length_squared());
     let s = parameter((second * t - apart).dot(first), first.length_squared());
     SegmentPoints { along: [s, t], apart: apart + first * s - second * t }
+}
+
+/// [`closest_between_segments`] for four pairs, to the bit: the parameter on the first segments, and `apart`.
+#[inline(always)]
+pub(crate) fn closest_between_segments_x4([a, b]: [Vec3x4; 2], [c, d]: [Vec3x4; 2]) -> (f32x4, Vec3x4) {
+    let (first, second, apart) = (b - a, d - c, a - c);
+    let normal = first.cross(second);
+    let rough = parameters(second.cross(apart).dot(normal), normal.dot(normal));
+    let t = parameters((apart + first * rough).dot(second), second.dot(second));
+    let s = parameters((second * t - apart).dot(first), first.dot(first));
+    (s, apart + first * s - second * t)
+}
+
+/// The points of four segments that are closest to four points.
+#[inline(always)]
+pub(crate) fn closest_on_segments_x4(points: Vec3x4, [a, b]: [Vec3x4; 2]) -> Vec3x4 {
+    a + (b - a) * parameters((points - a).dot(b - a), (b - a).dot(b - a))
 }
 
 /// The closest point of a triangle.
@@ -68,6 +88,11 @@ fn parameter(projection: f32, length_squared: f32) -> f32 {
     (projection / length_squared.max(TINY)).clamp(0.0, 1.0)
 }
 
+#[inline(always)]
+fn parameters(projections: f32x4, lengths_squared: f32x4) -> f32x4 {
+    f32x4::ONE.smaller(f32x4::ZERO.larger(projections / lengths_squared.larger(f32x4::splat(TINY))))
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -90,6 +115,15 @@ mod tests {
             let SegmentPoints { along: [s, t], apart } = closest_between_segments([a, b], [c, d]);
             prop_assert!(apart.abs_diff_eq(*(a.lerp(b, s) - c.lerp(d, t)), 1e-5));
             prop_assert!(samples().all(|(s, t)| a.lerp(b, s).distance(c.lerp(d, t)) > apart.length() - 1e-5));
+        }
+
+        #[test]
+        fn four_pairs_at_once_give_what_each_does([a, b, c, d] in prop::array::uniform4(prop::array::uniform4(point()))) {
+            let (along, apart) = closest_between_segments_x4([a, b].map(Vec3x4::of), [c, d].map(Vec3x4::of));
+            for lane in 0..4 {
+                let alone = closest_between_segments([a[lane], b[lane]], [c[lane], d[lane]]);
+                prop_assert_eq!((along.as_array()[lane], apart.lane(lane)), (alone.along[0], *alone.apart));
+            }
         }
 
         #[test]

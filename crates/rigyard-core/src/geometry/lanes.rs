@@ -113,6 +113,10 @@ impl Extremes for f32x4 {
 /// The lanes that a mask has.
 #[inline]
 pub(crate) fn lanes_of(mask: f32x4) -> impl Iterator<Item = usize> {
-    let bits = mask.to_bitmask();
-    (0..LANES).filter(move |lane| bits >> lane & 1 != 0)
+    let mut bits = mask.to_bitmask();
+    std::iter::from_fn(move || {
+        let lane = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        lane
+    })
 }

@@ -3,9 +3,13 @@
 use glam::Vec3;
 use parry3d::query;
 use parry3d::shape::{Segment, Shape};
+use wide::f32x4;
 
 use crate::collision::gjk::{self, Vertex};
-use crate::geometry::distance::{SegmentPoints, closest_between_segments, closest_on_segment};
+use crate::geometry::distance::{
+    SegmentPoints, closest_between_segments, closest_between_segments_x4, closest_on_segment,
+};
+use crate::geometry::lanes::Vec3x4;
 use crate::geometry::{Pose, SimdVec3};
 
 /// The least divisor, so that a segment of no length gives no NaN.
@@ -57,7 +61,7 @@ fn rounding([a, b]: LinkAxis) -> f32 {
 /// `face` is the triangle's unit normal, or zero if it has no area. A mesh has no inside, so an axis that
 /// passes through is pushed back toward the origin, where the limb's root is.
 pub(super) fn to_triangle(axis: LinkAxis, [a, b, c]: [SimdVec3; 3], face: SimdVec3) -> Separation {
-    let edges = [[a, b], [b, c], [c, a]];
+    let [from, to] = [Vec3x4::of([a, b, c, c]), Vec3x4::of([b, c, a, a])];
     let offset = face.dot(a);
     let [first, second] = axis.map(|end| face.dot(end) - offset);
     let crosses = first * second < 0.0;
@@ -65,22 +69,19 @@ pub(super) fn to_triangle(axis: LinkAxis, [a, b, c]: [SimdVec3; 3], face: SimdVe
     let along = if crosses { first / (first - second) } else { f32::from(second.abs() <= first.abs()) };
     let point = axis[0].lerp(axis[1], along);
     let side = 1.0_f32.copysign(if crosses { -offset } else { first + second });
-    if edges.iter().all(|&[from, to]| (to - from).cross(point - from).dot(face) > 0.0) {
+    if (to - from).cross(Vec3x4::splat(*point) - from).dot(Vec3x4::splat(*face)).simd_gt(f32x4::ZERO).all() {
         return Separation::from_plane(axis, face * side, offset * side);
     }
-    let mut best = (0.0, SimdVec3::ZERO, f32::MAX);
-    for edge in edges {
-        let SegmentPoints { along: [along, _], apart } = closest_between_segments(axis, edge);
-        if apart.length_squared() < best.2 {
-            best = (along, apart, apart.length_squared());
-        }
-    }
-    let distance = best.2.sqrt();
+    let (along, apart) =
+        closest_between_segments_x4([Vec3x4::splat(*axis[0]), Vec3x4::splat(*axis[1])], [from, to]);
+    let squared = apart.dot(apart).to_array();
+    let edge = (1..3).fold(0, |best, edge| if squared[edge] < squared[best] { edge } else { best });
+    let (along, distance) = (along.as_array()[edge], squared[edge].sqrt());
     if distance > rounding(axis) {
-        Separation { distance, along: best.0, normal: best.1 / distance }
+        Separation { distance, along, normal: SimdVec3::from(apart.lane(edge)) / distance }
     } else {
         let normal = if face == SimdVec3::ZERO { SimdVec3::Y } else { face * side };
-        Separation::from_plane(axis, normal, normal.dot(axis[0].lerp(axis[1], best.0)))
+        Separation::from_plane(axis, normal, normal.dot(axis[0].lerp(axis[1], along)))
     }
 }
 
