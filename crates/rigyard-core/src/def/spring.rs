@@ -73,6 +73,7 @@ pub struct SpringLink {
     pub radius: f32,
     /// In radians.
     pub limit: Option<f32>,
+    /// In the order of their shapes.
     pub meets: Vec<SpringPair>,
 }
 
@@ -83,6 +84,7 @@ pub struct SpringPanel {
     pub links: [usize; 2],
     /// Multiplies the animated distance between their tails.
     pub widest: f32,
+    /// In the order of their shapes.
     pub meets: Vec<SpringPair>,
 }
 
@@ -92,8 +94,6 @@ pub struct SpringPair {
     pub shape: usize,
     /// How deep the tail may be in it, in metres.
     pub allowance: f32,
-    /// It belongs behind the panel, as a leg does, and is put back there if it gets through.
-    pub is_behind: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -106,6 +106,8 @@ pub struct SpringShapeDef {
     pub rest: [SimdVec3; 2],
     /// In metres.
     pub radius: f32,
+    /// It belongs behind the panels, as a leg does, and is put back there if it gets through.
+    pub is_behind: bool,
 }
 
 /// A sphere is a capsule whose ends are the same.

@@ -1,11 +1,12 @@
 //! Projects one tier of links out of its limits, its ties and what it touches.
 
+use super::broad_phase::{Element, Outline};
 use super::contact::{Contact, Obstacle, Segment, outward};
-use super::odometers::is_apart;
-use super::state::{LinkState, NearPair, Scratch};
+use super::level::Wall;
+use super::state::{LinkState, Scratch};
 use crate::geometry::{PortableMath, SimdVec3};
 use crate::parts::SpringContact;
-use crate::{SpringNet, SpringTier};
+use crate::{SpringNet, SpringPair, SpringTier};
 
 /// Passes over a tier in a substep, unless an earlier one finds nothing to do.
 const PASSES: usize = 4;
@@ -24,99 +25,84 @@ pub(super) struct Tier<'a> {
     pub scratch: &'a mut Scratch,
 }
 
-/// A contact, and the link or the panel that has it.
+/// What has a contact: a link against the level, or a link or a panel against a shape.
 #[derive(Clone, Copy)]
-enum Touch {
-    Link(usize, Contact),
-    Panel(usize, Contact),
-}
-
-fn of_link(net: &SpringNet, shapes: &[Segment], link: usize, nth: usize) -> Obstacle {
-    let (radius, pair) = (net.links[link].radius, net.links[link].meets[nth]);
-    Obstacle::new(&net.shapes[pair.shape], shapes[pair.shape], radius, pair.allowance)
-}
-
-fn of_panel(net: &SpringNet, shapes: &[Segment], panel: usize, nth: usize) -> Obstacle {
-    let panel = &net.panels[panel];
-    let ([a, b], pair) = (panel.links.map(|link| net.links[link].radius), panel.meets[nth]);
-    Obstacle::new(&net.shapes[pair.shape], shapes[pair.shape], a.midpoint(b), pair.allowance)
+enum Toucher {
+    Wall(Wall),
+    Link(usize),
+    Panel(usize),
 }
 
 impl Tier<'_> {
     /// Says whether all is met.
     pub(super) fn solve(&mut self) -> bool {
-        self.find_near();
+        self.start_broad_phase();
         self.lift_pierced_panels();
         self.tier.links.clone().for_each(|link| self.limit(link));
         (0..PASSES).any(|_| {
             let tied = self.tier.panels.clone().map(|panel| self.tie(panel)).fold(0.0, f32::max);
             // Contacts come last, since a stretched panel looks better than a leg that shows through.
-            let pushed = (0..self.touches()).map(|nth| self.resolve(nth));
-            pushed.fold(tied, f32::max) < ARRIVED
+            tied.max(self.each_contact(Self::push)) < ARRIVED
         })
     }
 
     /// Of the deepest contact, in metres.
     pub(super) fn depth(&mut self) -> f32 {
-        let depth = |(Touch::Link(_, contact) | Touch::Panel(_, contact))| contact.depth;
-        (0..self.touches()).filter_map(|nth| self.touch(nth)).map(depth).fold(0.0, f32::max)
+        self.each_contact(|_, _, contact| contact.depth)
     }
 
     fn corners(&self, panel: usize) -> [Segment; 2] {
-        self.net.panels[panel].links.map(|link| self.links[link].segment())
+        let [a, b] = self.net.panels[panel].links;
+        [self.links[a].segment(), self.links[b].segment()]
     }
 
     /// Pivots do not move while a tier is solved, so what is out of their reach stays so.
-    fn find_near(&mut self) {
-        let (net, Scratch { links: work, shapes_now, near_links, near_panels, odometers, .. }) =
-            (self.net, &mut *self.scratch);
-        near_links.clear();
-        near_panels.clear();
-        for link in self.tier.links.clone() {
-            odometers.read(link, self.links[link].segment());
-            let (pivot, length) = (self.links[link].pivot, work[link].length);
-            for (nth, pair) in net.links[link].meets.iter().enumerate() {
-                let (index, reading) =
-                    (odometers.next_pair(), odometers.pivot(link) + odometers.shape(pair.shape) + length);
-                let gap = || -of_link(net, shapes_now, link, nth).depth(pivot) - length;
-                if !is_apart(&mut odometers.respite(index).out_of_reach, reading, gap) {
-                    near_links.push(NearPair { of: link, nth, index });
-                }
-            }
-        }
-        for panel in self.tier.panels.clone() {
-            let [first, second] = net.panels[panel].links;
-            let (a, b) = (self.links[first].pivot, self.links[second].pivot);
-            let reach = work[first].length.max(work[second].length) + a.distance(b) * 0.5;
-            let own = odometers.pivot(first).midpoint(odometers.pivot(second)) + reach;
-            for (nth, pair) in net.panels[panel].meets.iter().enumerate() {
-                let (index, reading) = (odometers.next_pair(), own + odometers.shape(pair.shape));
-                let gap = || -of_panel(net, shapes_now, panel, nth).depth(a.midpoint(b)) - reach;
-                if !is_apart(&mut odometers.respite(index).out_of_reach, reading, gap) {
-                    near_panels.push(NearPair { of: panel, nth, index });
+    fn start_broad_phase(&mut self) {
+        let Scratch { links: work, shapes_now, broad_phase, .. } = &mut *self.scratch;
+        let none = [SimdVec3::INFINITY, SimdVec3::NEG_INFINITY];
+        let radius =
+            self.net.links[self.tier.links.clone()].iter().map(|link| link.radius).fold(0.0, f32::max);
+        let reach = self.tier.links.clone().fold(none, |[low, high], link| {
+            let (pivot, reach) = (self.links[link].pivot, work[link].length + radius);
+            [low.min(pivot - reach), high.max(pivot + reach)]
+        });
+        broad_phase.start(
+            &self.net.shapes,
+            shapes_now,
+            reach,
+            self.tier.links.len() + self.tier.panels.len(),
+        );
+    }
+
+    #[inline(always)]
+    fn element(&self, of: Toucher) -> Element {
+        let (net, SpringTier { links, panels }) = (self.net, self.tier);
+        match of {
+            Toucher::Link(link) | Toucher::Wall(Wall { link, .. }) => Element {
+                nth: link - links.start,
+                outline: Outline::Link(self.links[link].segment()),
+                radius: net.links[link].radius,
+            },
+            Toucher::Panel(panel) => {
+                let [a, b] = net.panels[panel].links;
+                Element {
+                    nth: links.len() + panel - panels.start,
+                    outline: Outline::Panel(self.corners(panel)),
+                    radius: net.links[a].radius.midpoint(net.links[b].radius),
                 }
             }
         }
     }
 
-    /// `None` if the link is clear of it.
-    #[inline]
-    fn against_link(&mut self, NearPair { of, nth, index }: NearPair) -> Option<Obstacle> {
-        let Scratch { shapes_now, odometers, .. } = &mut *self.scratch;
-        let reading = odometers.link(of) + odometers.shape(self.net.links[of].meets[nth].shape);
-        let obstacle = || of_link(self.net, shapes_now, of, nth);
-        let gap = || obstacle().gap_to_link(self.links[of].segment());
-        (!is_apart(&mut odometers.respite(index).clear, reading, gap)).then(obstacle)
-    }
-
-    #[inline]
-    fn against_panel(&mut self, NearPair { of, nth, index }: NearPair) -> Option<Obstacle> {
-        let (Scratch { shapes_now, odometers, .. }, def) = (&mut *self.scratch, &self.net.panels[of]);
-        let [a, b] = def.links;
-        let reading = odometers.link(a) + odometers.link(b) + odometers.shape(def.meets[nth].shape);
-        let obstacle = || of_panel(self.net, shapes_now, of, nth);
-        let gap = || obstacle().gap_to_panel([self.links[a].segment(), self.links[b].segment()]);
-        (!is_apart(&mut odometers.respite(index).clear, reading, gap)).then(obstacle)
+    /// `None` unless it is one of those that the element meets.
+    fn obstacle(&self, meets: &[SpringPair], element: &Element, shape: usize) -> Option<Obstacle> {
+        let pair = meets[meets.binary_search_by_key(&shape, |pair| pair.shape).ok()?];
+        Some(Obstacle::new(
+            &self.net.shapes[shape],
+            self.scratch.shapes_now[shape],
+            element.radius,
+            pair.allowance,
+        ))
     }
 
     /// A clip that pops, or one that starts in mid stride, puts a leg through a panel. Contacts alone would hold
@@ -124,17 +110,23 @@ impl Tier<'_> {
     fn lift_pierced_panels(&mut self) {
         for _ in 0..LIFTS {
             let mut is_clear = true;
-            for nth in 0..self.scratch.near_panels.len() {
-                let pair = self.scratch.near_panels[nth];
-                let (def, corners) = (&self.net.panels[pair.of], self.corners(pair.of));
-                if def.meets[pair.nth].is_behind
-                    && self.against_panel(pair).is_some_and(|it| it.pierces(corners))
-                {
-                    let normal = outward(corners).normalize_or_zero();
-                    for link in def.links {
-                        self.nudge(link, normal, LIFT * self.scratch.links[link].length);
+            for panel in self.tier.panels.clone() {
+                let (def, mut element, mut last) =
+                    (&self.net.panels[panel], self.element(Toucher::Panel(panel)), None);
+                while let Some(near) = self.scratch.broad_phase.next(&element, last) {
+                    last = Some(near);
+                    let corners = self.corners(panel);
+                    if self.net.shapes[near.shape].is_behind
+                        && self
+                            .obstacle(&def.meets, &element, near.shape)
+                            .is_some_and(|it| it.pierces(corners))
+                    {
+                        let normal = outward(corners).normalize_or_zero();
+                        for link in def.links {
+                            self.nudge(link, normal, LIFT * self.scratch.links[link].length);
+                        }
+                        (element, is_clear) = (self.element(Toucher::Panel(panel)), false);
                     }
-                    is_clear = false;
                 }
             }
             if is_clear {
@@ -159,7 +151,6 @@ impl Tier<'_> {
             direction = on_cone(direction, work.carried, least);
         }
         link.tail = link.pivot + direction * work.length;
-        self.scratch.odometers.read(at, link.segment());
     }
 
     /// A panel may fold, but not widen. This and the others that move a tail give how far, in lengths of its link.
@@ -174,42 +165,57 @@ impl Tier<'_> {
         self.nudge(a, toward, (width - most) * 0.5).max(self.nudge(b, -toward, (width - most) * 0.5))
     }
 
-    fn touches(&self) -> usize {
-        self.scratch.walls.len() + self.scratch.near_links.len() + self.scratch.near_panels.len()
-    }
-
-    /// The level comes first, so that what is squeezed between it and the body stays out of the body.
-    fn touch(&mut self, nth: usize) -> Option<Touch> {
-        let Scratch { walls, near_links, near_panels, .. } = &*self.scratch;
-        let touch = if let Some(wall) = walls.get(nth) {
-            Touch::Link(wall.link, wall.contact(self.links[wall.link].segment()))
-        } else if let Some(&pair @ NearPair { of: link, .. }) = near_links.get(nth - walls.len()) {
-            let (obstacle, segment) = (self.against_link(pair)?, self.links[link].segment());
-            match self.net.chains[self.net.links[link].chain].contact {
-                SpringContact::Links => Touch::Link(link, obstacle.on_link(segment)),
-                SpringContact::Tails => Touch::Link(link, obstacle.at_tail(segment[1])),
+    /// Gives the most that `visit` does. The level comes first, so that what is squeezed between it and the body stays
+    /// out of the body.
+    fn each_contact(&mut self, visit: impl Fn(&mut Self, Toucher, Contact) -> f32) -> f32 {
+        let mut most = 0.0_f32;
+        for nth in 0..self.scratch.walls.len() {
+            let wall = self.scratch.walls[nth];
+            let contact = wall.contact(self.links[wall.link].segment());
+            if contact.depth > 0.0 {
+                most = most.max(visit(self, Toucher::Wall(wall), contact));
             }
-        } else {
-            let pair = near_panels[nth - walls.len() - near_links.len()];
-            Touch::Panel(pair.of, self.against_panel(pair)?.on_panel(self.corners(pair.of))?)
-        };
-        let (Touch::Link(_, contact) | Touch::Panel(_, contact)) = touch;
-        (contact.depth > 0.0).then_some(touch)
-    }
-
-    fn resolve(&mut self, nth: usize) -> f32 {
-        let share = self.touch(nth).map_or(0.0, |it| self.push(it));
-        if let Some(&wall) = self.scratch.walls.get(nth).filter(|wall| wall.is_still) {
-            let work = &mut self.scratch.links[wall.link];
-            work.pressed += share * work.length;
         }
-        share
+        let (net, tier) = (self.net, self.tier);
+        let links = tier.links.clone().map(|link| (Toucher::Link(link), &net.links[link].meets));
+        let panels = tier.panels.clone().map(|panel| (Toucher::Panel(panel), &net.panels[panel].meets));
+        links.chain(panels).for_each(|(toucher, meets)| {
+            let (mut element, mut last) = (self.element(toucher), None);
+            while let Some(near) = self.scratch.broad_phase.next(&element, last) {
+                last = Some(near);
+                let contact =
+                    self.obstacle(meets, &element, near.shape).and_then(|obstacle| match element.outline {
+                        Outline::Link(link) => {
+                            Some(match net.chains[net.links[tier.links.start + element.nth].chain].contact {
+                                SpringContact::Links => obstacle.on_link(link),
+                                SpringContact::Tails => obstacle.at_tail(link[1]),
+                            })
+                        }
+                        Outline::Panel(corners) => obstacle.on_panel(corners),
+                    });
+                match contact.filter(|contact| contact.depth > 0.0) {
+                    Some(contact) => {
+                        most = most.max(visit(self, toucher, contact));
+                        element = self.element(toucher);
+                    }
+                    None => self.scratch.broad_phase.rule_out(&element, near),
+                }
+            }
+        });
+        most
     }
 
-    fn push(&mut self, touch: Touch) -> f32 {
-        match touch {
-            Touch::Link(link, contact) => self.nudge(link, contact.normal, contact.push()),
-            Touch::Panel(panel, contact) => {
+    fn push(&mut self, toucher: Toucher, contact: Contact) -> f32 {
+        match toucher {
+            Toucher::Wall(Wall { link, is_still, .. }) => {
+                let share = self.nudge(link, contact.normal, contact.push());
+                if is_still {
+                    self.scratch.links[link].pressed += share * self.scratch.links[link].length;
+                }
+                share
+            }
+            Toucher::Link(link) => self.nudge(link, contact.normal, contact.push()),
+            Toucher::Panel(panel) => {
                 let ([a, b], [first, second]) =
                     (self.net.panels[panel].links, [1.0 - contact.across, contact.across]);
                 let push = contact.push() / (first * first + second * second);
@@ -223,7 +229,7 @@ impl Tier<'_> {
         let (link, length) = (&mut self.links[at], self.scratch.links[at].length);
         let (direction, share) = (link.direction(), (distance / length).min(LONGEST_PUSH));
         link.tail = link.pivot + on_cone(direction, normal, direction.dot(normal) + share) * length;
-        self.scratch.odometers.read(at, link.segment());
+
         share
     }
 }

@@ -53,7 +53,7 @@ impl Obstacle {
 
     /// Negative for a point that is clear.
     #[inline]
-    pub(super) fn depth(&self, point: SimdVec3) -> f32 {
+    fn depth(&self, point: SimdVec3) -> f32 {
         let distance = || self.outward(point).length();
         match self.form {
             SpringForm::Capsule => self.reach - distance(),
@@ -107,23 +107,6 @@ impl Obstacle {
         let along = closest_between_segments(link(across), self.ends).along[0];
         let face = (along < 1.0).then(|| on_tie(along).1).flatten();
         hem.map(|hem| hem.or_harder(face)).or(face)
-    }
-
-    /// How far a link is from touching, at the least.
-    #[inline]
-    pub(super) fn gap_to_link(&self, link: Segment) -> f32 {
-        match self.form {
-            SpringForm::Capsule => closest_between_segments(link, self.ends).apart.length() - self.reach,
-            SpringForm::InsideCapsule | SpringForm::Plane => -self.depth(link[0]).max(self.depth(link[1])),
-        }
-    }
-
-    /// The same for a panel, by the plane that faces its middle.
-    #[inline]
-    pub(super) fn gap_to_panel(&self, [[a, b], [c, d]]: [Segment; 2]) -> f32 {
-        let axis = self.outward((a + b + c + d) * 0.25).normalize_or_zero();
-        let nearest = a.dot(axis).min(b.dot(axis)).min(c.dot(axis).min(d.dot(axis)));
-        nearest - self.ends[0].dot(axis).max(self.ends[1].dot(axis)) - self.reach
     }
 
     fn between(&self, pivot: SimdVec3, along: f32, across: f32, apart: SimdVec3) -> Option<Contact> {

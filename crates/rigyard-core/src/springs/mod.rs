@@ -3,11 +3,11 @@
 //! They are integrated by leapfrog with SHAKE for their length, in substeps of about one length at any tick rate.
 //! Limits, ties and contacts are then projected out, a tier of bones at a time.
 
+mod broad_phase;
 mod constraints;
 mod contact;
 mod integrate;
 mod level;
-mod odometers;
 mod overlaps;
 mod state;
 mod tick;

@@ -1,12 +1,11 @@
 //! What a net's rest pose says about each shape that it meets.
 
 use super::contact::{Contact, Obstacle, Segment, outward};
+use crate::SpringNet;
 use crate::geometry::SimdVec3;
 use crate::parts::SpringContact;
-use crate::{SpringNet, SpringPair};
 
-/// Fills in each pair's allowance and side, turns each panel to face away from `centre`, and gives the
-/// shapes behind the panels the last word.
+/// Fills in each pair's allowance and each shape's side, and turns each panel to face away from `centre`.
 pub fn measure_overlaps(net: &mut SpringNet, centre: SimdVec3) {
     let SpringNet { chains, links, panels, shapes, .. } = net;
     let allowance = |contact: Option<Contact>| contact.map_or(0.0, |it| it.push().max(0.0));
@@ -34,13 +33,12 @@ pub fn measure_overlaps(net: &mut SpringNet, centre: SimdVec3) {
         }
     }
     let faces: Vec<_> = panels.iter().map(|panel| corners(panel.links)).collect();
-    let is_behind = |shape: usize| {
-        let at = shapes[shape].rest[0].midpoint(shapes[shape].rest[1]);
+    for shape in shapes.iter_mut() {
+        let at = shape.rest[0].midpoint(shape.rest[1]);
         let nearest =
             faces.iter().min_by(|a, b| middle(**a).distance(at).total_cmp(&middle(**b).distance(at)));
-        nearest.is_some_and(|&face| outward(face).dot(at - middle(face)) < 0.0)
-    };
-    let behind: Vec<_> = (0..shapes.len()).map(is_behind).collect();
+        shape.is_behind = nearest.is_some_and(|&face| outward(face).dot(at - middle(face)) < 0.0);
+    }
     for (panel, &face) in panels.iter_mut().zip(&faces) {
         let [a, b] = panel.links.map(|link| &links[link]);
         panel.meets.retain_mut(|pair| {
@@ -49,11 +47,7 @@ pub fn measure_overlaps(net: &mut SpringNet, centre: SimdVec3) {
             if chains[a.chain].keep_overlap {
                 pair.allowance = allowance(obstacle.on_panel(face));
             }
-            pair.is_behind = behind[pair.shape];
             !obstacle.pierces(face)
         });
     }
-    let order = |pairs: &mut Vec<SpringPair>| pairs.sort_by_key(|pair| behind[pair.shape]);
-    panels.iter_mut().for_each(|panel| order(&mut panel.meets));
-    links.iter_mut().for_each(|link| order(&mut link.meets));
 }

@@ -4,9 +4,9 @@
 
 use glam::{Affine3A, Quat};
 
+use super::broad_phase::BroadPhase;
 use super::contact::Segment;
 use super::level::{Surroundings, Wall};
-use super::odometers::{Odometers, PairIndex};
 use crate::geometry::{Pose, SimdVec3};
 use crate::parts::SetWeight;
 
@@ -79,15 +79,6 @@ pub(super) struct LinkWork {
     pub pressed: f32,
 }
 
-/// A link or a panel, and one of the shapes that it meets.
-#[derive(Clone, Copy)]
-pub(super) struct NearPair {
-    pub of: usize,
-    /// Its place among those shapes.
-    pub nth: usize,
-    pub index: PairIndex,
-}
-
 /// Shared by all springs, so that a steady tick allocates nothing.
 #[derive(Default)]
 pub(crate) struct Scratch {
@@ -97,10 +88,7 @@ pub(crate) struct Scratch {
     pub(super) shapes_now: Vec<Segment>,
     pub(super) surroundings: Surroundings,
     pub(super) walls: Vec<Wall>,
-    /// What the links and the panels of a tier may touch in this substep.
-    pub(super) near_links: Vec<NearPair>,
-    pub(super) near_panels: Vec<NearPair>,
-    pub(super) odometers: Odometers,
+    pub(super) broad_phase: BroadPhase,
 }
 
 /// A checkpoint needs none of it.

@@ -137,11 +137,6 @@ impl SpringState {
         let [anchor, wearer] = input.read(pose, scratch);
         let passage = self.follow(input, anchor, wearer, count);
         self.look_around(input, scratch);
-        scratch.odometers.start(
-            self.links.iter().map(LinkState::segment),
-            &net.shapes,
-            [&self.shapes, &scratch.shapes],
-        );
 
         let (seconds, unfelt, mut depth) =
             (settings.dt() / count as f32, 1.0 - net.chains[0].inertia, 0.0_f32);
@@ -154,7 +149,6 @@ impl SpringState {
                 lean: passage.leans[0].lerp(passage.leans[1], shares[0]),
             };
             scratch.shapes_now.clear();
-            scratch.odometers.start_substep(shares[1]);
             let shapes = self.shapes.iter().zip(&scratch.shapes);
             scratch.shapes_now.extend(shapes.map(|(&from, &to)| between(from, to, shares[1])));
             let [from, to] = shares.map(|share| passage.wearer[0].lerp(passage.wearer[1], share));

@@ -10,7 +10,7 @@ use super::chains::{Chain, Link};
 use super::shapes::{self, anchor_of, largest_scale, wearer_of};
 use crate::project::Project;
 use crate::sim::SceneNode;
-use rigyard_core::geometry::{Pose, QuickMap, SimdVec3, split_affine};
+use rigyard_core::geometry::{Pose, QuickMap, split_affine};
 use rigyard_core::parts::{ObjectId, Part, SpringCollider, SpringContact};
 use rigyard_core::springs::measure_overlaps;
 use rigyard_core::{
@@ -242,7 +242,7 @@ impl Context<'_> {
         }
         for (shape, meets) in found.into_iter().filter(|(_, meets)| meets.contains(&true)) {
             let Some((shape, holder)) = shape else { continue };
-            let pair = SpringPair { shape: net.shapes.len(), allowance: 0.0, is_behind: false };
+            let pair = SpringPair { shape: net.shapes.len(), allowance: 0.0 };
             net.links.iter_mut().filter(|link| meets[link.chain]).for_each(|link| link.meets.push(pair));
             for panel in net.panels.iter_mut().filter(|_| shape.form == SpringForm::Capsule) {
                 let chains = panel.links.map(|link| net.links[link].chain);

@@ -57,7 +57,14 @@ fn held(
         Anchor::Mount(mount) => affine(&mount.pose.inverse()),
     };
     let ends = rest.map(|end| holder_from_world.transform_point3(end));
-    let shape = SpringShapeDef { object: node.object.id, form, ends, rest: rest.map(SimdVec3::from), radius };
+    let shape = SpringShapeDef {
+        object: node.object.id,
+        form,
+        ends,
+        rest: rest.map(SimdVec3::from),
+        radius,
+        is_behind: false,
+    };
     (ends[0] + ends[1] + radius).is_finite().then_some((shape, holder))
 }
 
