@@ -33,15 +33,16 @@ pub(super) fn leeways(
     let (net, share) = (&body.constraints.net, PUSH_SHARE);
     // Each of these leads to the space in which the obstacle begins the tick.
     let start = poses.path[0].append_translation(-poses.origin);
-    let from_rest = poses.rest.map(|rest| start * rest.inv_mul(&def.pose));
-    let from_body = poses.path.map(|pose| start * pose.append_translation(-body.origin).inverse());
-    let depth = |place: Vec3| obstacle.depth_of(place.into(), cooked_mesh.radius);
+    let depths = |pose: Pose| obstacle.depths(pose, cooked_mesh.radius);
+    let at_rest = poses.rest.map(|rest| depths(start * rest.inv_mul(&def.pose)));
+    let [before, now] =
+        poses.path.map(|pose| depths(start * pose.append_translation(-body.origin).inverse()));
 
     if let Some((state, mesh)) = body.worn.as_ref().zip(cooked_mesh.worn.as_ref()) {
         let leeway = |(at, point): (usize, &super::Point)| {
-            let [before, now] = [0, 1].map(|when| depth(from_body[when] * state.places[when][at]));
+            let skinned = before(state.places[0][at]).max(now(state.places[1][at]));
             let push = mesh.distances[point.source as usize] * state.weight * share;
-            from_rest.map_or(0.0, |it| depth(it * point.rest)).max(before.max(now) - push)
+            at_rest.as_ref().map_or(0.0, |depth| depth(point.rest)).max(skinned - push)
         };
         return net.points.iter().enumerate().map(leeway).collect();
     }
@@ -51,7 +52,7 @@ pub(super) fn leeways(
         let Some(group) = net.points[pin as usize].pin.filter(|_| way.is_finite()) else { return 0.0 };
         let carried =
             motions[group as usize].transform_point3(def.pose * cooked_mesh.start[point.source as usize]);
-        (depth(from_body[1] * (carried - body.origin)) - way * share).max(0.0)
+        (now(carried - body.origin) - way * share).max(0.0)
     };
     net.points.iter().zip(&body.constraints.nearest_pins).map(leeway).collect()
 }

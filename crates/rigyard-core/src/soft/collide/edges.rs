@@ -7,7 +7,7 @@ use super::odometers::Odometers;
 use super::response::{ESCAPE_SPEED, Overlap, allowance, signed_separation};
 use crate::def::soft_mesh::net::sides;
 use crate::geometry::SimdVec3;
-use crate::geometry::distance::{closest_between_segments, closest_on_triangle};
+use crate::geometry::distance::{closest_between_segments, closest_on_segment, closest_on_triangle};
 use crate::soft::constraints::Constraints;
 use crate::soft::elements::Element;
 use crate::soft::particles::{Barycentric, Particles};
@@ -189,6 +189,15 @@ impl EdgeContacts {
                     };
                     let swept = Aabb3A::of(ends).grown(thick);
                     for (element, aabb) in block.iter().zip(&aabbs).filter(|(_, aabb)| aabb.overlaps(swept)) {
+                        let [i, j, k] = element.corners.map(|corner| corner as usize);
+                        let reach = gap + obstacle.sweep + reaches[i].max(reaches[j]).max(reaches[k]);
+                        if are_apart(
+                            [particles.start[i], particles.start[j], particles.start[k]],
+                            ends,
+                            reach,
+                        ) {
+                            continue;
+                        }
                         let owned =
                             sides(element.corners).into_iter().zip(element.owns).filter(|(_, owns)| *owns);
                         owned.for_each(|([a, b], _)| consider([a, b, b], ends, SimdVec3::ZERO));
@@ -234,4 +243,13 @@ impl EdgeContacts {
             }
         }
     }
+}
+
+/// Whether a face and a segment are farther apart than `reach`, as far as the plane that faces its middle shows.
+#[inline]
+fn are_apart([a, b, c]: [SimdVec3; 3], ends: [SimdVec3; 2], reach: f32) -> bool {
+    let middle = (a + b + c) * (1.0 / 3.0);
+    let nearest = ends[0].lerp(ends[1], closest_on_segment(middle, ends));
+    let least = reach * middle.distance(nearest);
+    [a, b, c].iter().all(|&corner| (corner - nearest).dot(middle - nearest) > least)
 }

@@ -76,12 +76,18 @@ impl SoftObstacle {
         self.leeways.get(point).copied().unwrap_or(0.0)
     }
 
-    /// How deep a ball is in it, or 0. A mesh has no inside.
-    pub(crate) fn depth_of(&self, place: SimdVec3, radius: f32) -> f32 {
-        if !self.aabb.overlaps(Aabb3A::around(place, radius)) || self.solid.shape.as_trimesh().is_some() {
-            return 0.0;
+    /// How deep a ball is in it, or 0, for balls of one radius that `island_from_ball` places. A mesh has no inside.
+    pub(crate) fn depths(&self, island_from_ball: Pose, radius: f32) -> impl Fn(Vec3) -> f32 {
+        let ObstacleShape { shape, pose, margin } = &self.solid;
+        let bounds = match shape.as_trimesh() {
+            Some(_) => Bounds::EMPTY,
+            None => Bounds::from(shape.compute_aabb(&island_from_ball.inv_mul(pose))).grown(radius + margin),
+        };
+        let aabb = Aabb3A { min: bounds.min.into(), max: bounds.max.into() };
+        move |place| match aabb.overlaps(Aabb3A::of([place.into()])) {
+            true => (radius - self.measure(0, (island_from_ball * place).into(), SimdVec3::Y).1).max(0.0),
+            false => 0.0,
         }
-        (radius - self.measure(0, place, SimdVec3::Y).1).max(0.0)
     }
 
     /// A box of the island, in the shape's own axes, and grown by the sweep.

@@ -1,9 +1,11 @@
 //! The constraints that keep a worn cloth near its skin and out of its wearer, for one tick.
 
 use glam::Vec3;
+use wide::f32x4;
 
 use super::state::WornState;
 use crate::def::soft_mesh::WornMesh;
+use crate::geometry::lanes::{LANES, Vec3x4, lanes_of};
 use crate::geometry::{PortableMath, SimdVec3};
 use crate::soft::particles::Particles;
 
@@ -47,6 +49,12 @@ impl SkinLimits {
         let backstops: Vec<_> = mesh.backstops.iter().map(placed).collect();
         let stride = backstops.len().div_ceil(MOST_SHARED);
         let shared: Vec<_> = backstops.iter().step_by(stride).flatten().collect();
+        let lanes = |group: &[&([Vec3; 2], f32)]| {
+            let lanes: [_; LANES] = std::array::from_fn(|lane| group.get(lane));
+            let centres = Vec3x4::of(lanes.map(|it| it.map_or(SimdVec3::INFINITY, |it| it.0[0].into())));
+            (centres, f32x4::from_array(lanes.map(|it| it.map_or(0.0, |it| it.1))))
+        };
+        let shared_lanes: Vec<_> = shared.chunks(LANES).map(lanes).collect();
         let mut limits = Self::default();
         for (point, own) in mesh.net.points.iter().enumerate().filter(|&(point, _)| inv_mass[point] > 0.0) {
             let sphere = |[from, to]: [Vec3; 2], radius| Sphere {
@@ -66,13 +74,17 @@ impl SkinLimits {
             limits.backstops.extend(backstops[point].iter().map(|own| yielding(own, distance * PUSH_SHARE)));
             // A point that has slid round the body is over the backstops of others.
             let mut nearest = [(distance * 2.0, None); SHARED_EACH];
-            for &other @ &(centre, radius) in &shared {
-                let mut entry = (centre[0].distance(positions[point]) - radius, Some(other));
-                nearest.iter_mut().for_each(|kept| {
-                    if entry.0 < kept.0 {
-                        std::mem::swap(kept, &mut entry);
-                    }
-                });
+            for (group, &(centres, radii)) in shared.chunks(LANES).zip(&shared_lanes) {
+                let apart = centres - Vec3x4::splat(positions[point]);
+                let gaps = apart.dot(apart).sqrt() - radii;
+                for lane in lanes_of(gaps.simd_lt(f32x4::splat(nearest[SHARED_EACH - 1].0))) {
+                    let mut entry = (gaps.as_array()[lane], Some(group[lane]));
+                    nearest.iter_mut().for_each(|kept| {
+                        if entry.0 < kept.0 {
+                            std::mem::swap(kept, &mut entry);
+                        }
+                    });
+                }
             }
             limits
                 .backstops
