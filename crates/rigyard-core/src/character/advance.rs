@@ -22,8 +22,22 @@ impl Mover {
         surroundings: &Surroundings,
         scratch: &mut Scratch,
     ) -> CharacterContacts {
-        Move::new(self, state, self.queries(state.feet, state.facing, surroundings, scratch))
-            .make(input, None)
+        let mut contacts = CharacterContacts::new();
+        self.advance_into(state, &mut contacts, input, surroundings, scratch);
+        contacts
+    }
+
+    /// The same, without a copy of the contacts.
+    pub(super) fn advance_into(
+        &self,
+        state: &mut CharacterState,
+        contacts: &mut CharacterContacts,
+        input: &MoveInput,
+        surroundings: &Surroundings,
+        scratch: &mut Scratch,
+    ) {
+        Move::new(self, state, contacts, self.queries(state.feet, state.facing, surroundings, scratch))
+            .make(input, None);
     }
 
     /// The same move as [`Self::advance`], with a trace of its stages.
@@ -43,7 +57,8 @@ impl Mover {
             stages: Vec::new(),
         };
         let queries = self.queries(state.feet, state.facing, surroundings, scratch);
-        let contacts = Move::new(self, state, queries).make(input, Some(&mut trace));
+        let mut contacts = CharacterContacts::new();
+        Move::new(self, state, &mut contacts, queries).make(input, Some(&mut trace));
         trace.rotation = state.pose().rotation;
         (contacts, trace)
     }
@@ -55,7 +70,10 @@ impl Mover {
         surroundings: &Surroundings,
         scratch: &mut Scratch,
     ) -> CharacterContacts {
-        Move::new(self, state, self.queries(state.feet, state.facing, surroundings, scratch)).stand_still()
+        let mut contacts = CharacterContacts::new();
+        Move::new(self, state, &mut contacts, self.queries(state.feet, state.facing, surroundings, scratch))
+            .stand_still();
+        contacts
     }
 
     /// Fills in the floor under a character that is in the air. No move depends on it. `last` is the floor

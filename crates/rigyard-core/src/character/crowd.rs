@@ -187,11 +187,12 @@ impl Crowd {
                 member.driver.age(world.cooked().def.settings.dt());
             }
         }
-        let mut plans = self.plan_moves(world).into_iter().flatten();
+        let plans = self.plan_moves(world);
+        let mut plans = plans.iter().flatten();
         SCRATCH.with_borrow_mut(|scratch| {
             let mut trace = None;
             for &at in &self.order {
-                let (member, plan) = (&mut self.members[at], plans.next().flatten());
+                let (member, plan) = (&mut self.members[at], plans.next().and_then(Option::as_ref));
                 let (body, facing, is_traced) =
                     (member.body, member.state.facing, traced == Some(member.body));
                 if !world.bodies()[body.0].in_world() {
@@ -200,7 +201,7 @@ impl Crowd {
                 }
                 let around = Surroundings::among(world, &self.stances);
                 if let Some(plan) = plan.filter(|plan| !is_traced && member.can_keep(plan, &around)) {
-                    (member.state, member.contacts) = (plan.state, plan.contacts);
+                    (member.state, member.contacts) = (plan.state, plan.contacts.clone());
                 } else {
                     scratch.sight.met_character = false;
                     trace = member.make_move(&around, scratch, is_traced).or(trace);

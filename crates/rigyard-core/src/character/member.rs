@@ -91,7 +91,7 @@ impl Member {
             let (met, story) = mover.advance_tracing(state, input, around, scratch);
             (*contacts, trace) = (met, Some(story));
         } else {
-            *contacts = mover.advance(state, input, around, scratch);
+            mover.advance_into(state, contacts, input, around, scratch);
         }
         mover.probe_ground(state, last_floor, around, scratch);
         trace

@@ -285,11 +285,6 @@ impl CollisionWorld {
         !self.groups[Group::Dynamic as usize].tree.bvh().is_empty()
     }
 
-    /// As [`Self::moving_candidates`], on kinematic bodies only.
-    pub(crate) fn kinematic_candidates(&self, bounds: Bounds) -> impl Iterator<Item = ColliderIndex> {
-        self.groups[Group::Kinematic as usize].tree.candidates(bounds).map(ColliderIndex)
-    }
-
     /// Visits [`Self::fixed_near`]. Chained iterators are copied with their trees' stacks, which took a sixth of
     /// the time of a character's move.
     pub(crate) fn visit_fixed_near(&self, bounds: Bounds, mut visit: impl FnMut(ColliderIndex)) {
@@ -311,6 +306,12 @@ impl CollisionWorld {
         for tree in self.moving_trees(layers) {
             visit_leaves(tree.bvh(), bounds, |leaf| visit(ColliderIndex(leaf as usize)));
         }
+    }
+
+    /// The same, on kinematic bodies only.
+    pub(crate) fn visit_kinematic_candidates(&self, bounds: Bounds, mut visit: impl FnMut(ColliderIndex)) {
+        let tree = self.groups[Group::Kinematic as usize].tree.bvh();
+        visit_leaves(tree, bounds, |leaf| visit(ColliderIndex(leaf as usize)));
     }
 
     /// The same, on characters only.

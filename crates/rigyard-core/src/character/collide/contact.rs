@@ -83,7 +83,8 @@ impl Placement {
                 (contact.normal.with_y(0.0) + rise * contact.normal.y).normalize_and_length();
             (length > PARALLEL_TO_FLOOR).then(|| HalfSpace::new(normal, 0.0))
         };
-        let planes: ArrayVec<_, MAX_CONTACTS> = self.contacts.iter().filter_map(across).collect();
+        let mut planes = ArrayVec::<_, MAX_CONTACTS>::new();
+        planes.extend(self.contacts.iter().filter_map(across));
         let level = nearest_feasible(wanted.with_y(0.0), &planes).unwrap_or_default();
         level.with_y(level.dot(rise))
     }

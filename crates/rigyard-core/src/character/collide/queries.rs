@@ -72,10 +72,11 @@ impl<'a> MoveQueries<'a> {
         }
     }
 
-    pub(crate) fn placement(&mut self, at: Vec3) -> Placement {
-        let mut placement = Placement { at, ..Placement::default() };
+    /// Puts a placement somewhere, and finds its contacts there.
+    pub(crate) fn place(&mut self, placement: &mut Placement, at: Vec3) {
+        placement.at = at;
+        placement.contacts.clear();
         self.each_contact(at, |contact| placement.add_contact(contact));
-        placement
     }
 
     /// Visits everything that touches or overlaps the skin.
@@ -98,7 +99,7 @@ impl<'a> MoveQueries<'a> {
         let hit = self.sweep(placement.at, motion);
         let to = placement.at + motion * hit.map_or(1.0, |hit| hit.fraction);
         if to != placement.at {
-            *placement = self.placement(to);
+            self.place(placement, to);
         }
         hit.inspect(|hit| placement.add_blocking_contact(hit.contact))
     }

@@ -4,7 +4,7 @@ use arrayvec::ArrayVec;
 use glam::Vec3;
 
 use super::context::{MAX_SLIDES, Move, STILL};
-use crate::character::collide::{BodyFilter, MoveContact};
+use crate::character::collide::{BodyFilter, MoveContact, Placement};
 use crate::character::surroundings::travel;
 use crate::character::trace::length;
 use crate::character::{Floor, MoveStageKind};
@@ -45,8 +45,10 @@ impl Move<'_> {
         let mut pushers = ArrayVec::<BodyIndex, MAX_PUSHERS>::new();
         let world = surroundings.world;
         let filter = Filter { except: self.queries.caster.body, ..Filter::SOLID };
-        for collider in world.kinematic_candidates(near).filter(|&collider| world.passes(&filter, collider)) {
-            let Some(body) = world.body_of(collider) else { continue };
+        world.visit_kinematic_candidates(near, |collider| {
+            let Some(body) = world.body_of(collider).filter(|_| world.passes(&filter, collider)) else {
+                return;
+            };
             let is_new = riding.is_none_or(|(floor, _)| floor != body) && !pushers.contains(&body);
             if is_new
                 && surroundings.pose(body) != world.start(body)
@@ -54,7 +56,7 @@ impl Move<'_> {
             {
                 _ = pushers.try_push(body);
             }
-        }
+        });
         pushers.into_iter().for_each(|body| self.shove(body));
         spun
     }
@@ -90,7 +92,8 @@ impl Move<'_> {
         mut wanted: Vec3,
     ) -> (Vec3, Option<MoveContact>) {
         self.queries.gather(filter, Bounds::of([from, from + wanted]));
-        let mut placement = self.queries.placement(from);
+        let mut placement = Placement::default();
+        self.queries.place(&mut placement, from);
         let mut first =
             placement.contacts.iter().copied().find(|contact| contact.normal.dot(wanted) < -STILL);
         for _ in 0..MAX_SLIDES {

@@ -41,12 +41,19 @@ pub(crate) struct Move<'a> {
     /// How far moving walls have already pushed the character in this tick.
     pub(super) shoved: Vec3,
     pub(super) dt: f32,
-    pub(super) contacts: CharacterContacts,
+    pub(super) contacts: &'a mut CharacterContacts,
     pub(super) trace: Option<&'a mut MoveTrace>,
 }
 
 impl<'a> Move<'a> {
-    pub(crate) fn new(mover: &'a Mover, state: &'a mut CharacterState, queries: MoveQueries<'a>) -> Self {
+    #[inline]
+    pub(crate) fn new(
+        mover: &'a Mover,
+        state: &'a mut CharacterState,
+        contacts: &'a mut CharacterContacts,
+        queries: MoveQueries<'a>,
+    ) -> Self {
+        contacts.clear();
         Self {
             mover,
             base: state.base,
@@ -58,7 +65,7 @@ impl<'a> Move<'a> {
             ride: Vec3::ZERO,
             conveyed: Vec3::ZERO,
             shoved: Vec3::ZERO,
-            contacts: CharacterContacts::new(),
+            contacts,
             trace: None,
         }
     }

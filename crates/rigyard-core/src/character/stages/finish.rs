@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::context::{Move, Support, WALL};
 use crate::character::collide::MoveContact;
-use crate::character::{CharacterContact, CharacterContacts, CharacterState, Floor, Footing, MoveStageKind};
+use crate::character::{CharacterContact, CharacterState, Floor, Footing, MoveStageKind};
 
 /// Contacts on one collider whose normals are this alike (a cosine: 8°) are reported once.
 const SAME_NORMAL: f32 = 0.99;
@@ -13,7 +13,10 @@ const PAD_SIDE: f32 = 0.3;
 
 impl Move<'_> {
     pub(super) fn remember_contacts(&mut self) {
-        self.placement.contacts.clone().iter().for_each(|contact| self.remember(contact));
+        for nth in 0..self.placement.contacts.len() {
+            let contact = self.placement.contacts[nth];
+            self.remember(&contact);
+        }
     }
 
     pub(super) fn remember(&mut self, contact: &MoveContact) {
@@ -45,7 +48,7 @@ impl Move<'_> {
         }
     }
 
-    pub(super) fn finish(mut self) -> CharacterContacts {
+    pub(super) fn finish(&mut self) {
         let slope = self.most_upright(&self.placement).filter(|contact| contact.normal.y > WALL);
         let (footing, under) = match (self.support, slope) {
             (Some(support), _) => (Footing::Grounded, Some(support.contact)),
@@ -70,10 +73,9 @@ impl Move<'_> {
         (self.state.feet, self.state.footing) = (self.in_world(self.placement.at), footing);
         self.state.base = self.base - self.placement.at.y;
         self.end_notes();
-        self.contacts
     }
 
-    pub(super) fn finish_stuck(mut self) -> CharacterContacts {
+    pub(super) fn finish_stuck(&mut self) {
         self.remember_contacts();
         let feet = self.in_world(self.placement.at);
         let CharacterState { facing, wanted_speed, patrol, .. } = *self.state;
@@ -84,6 +86,5 @@ impl Move<'_> {
             ..CharacterState::at(feet, facing)
         };
         self.end_notes();
-        self.contacts
     }
 }

@@ -68,7 +68,7 @@ impl Move<'_> {
     fn push_out(&mut self, places: Bounds, attempts: &[(f32, OffFloors)]) -> bool {
         let (start, skin) = (self.placement.at, self.mover.settings.skin);
         self.queries.gather(BodyFilter::All, places);
-        self.placement = self.queries.placement(start);
+        self.queries.place(&mut self.placement, start);
         if self.placement.contacts.iter().all(|contact| contact.clearance >= -OVERLAP) {
             return true;
         }
@@ -76,7 +76,7 @@ impl Move<'_> {
         for &(share, off_floors) in attempts {
             self.queries.skin = skin * share;
             if let Some(free) = self.escape(start, off_floors) {
-                self.placement = self.queries.placement(free);
+                self.queries.place(&mut self.placement, free);
                 self.note(MoveStageKind::PushOut, Some(deepest), Vec3::ZERO, || {
                     let (pushed, depth) = (length(free.distance(start)), length(-deepest.clearance));
                     let tight = format!(", and has room for only {} of skin", length(skin * share));

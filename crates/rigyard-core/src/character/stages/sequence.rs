@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::context::Move;
 use crate::character::collide::BodyFilter;
-use crate::character::{CharacterContacts, Floor, MoveInput, MoveStageKind, MoveTrace, level};
+use crate::character::{Floor, MoveInput, MoveStageKind, MoveTrace, level};
 use crate::geometry::{Bounds, wrapped_angle};
 
 /// The most changes between walking and flying in a tick: enough to leave an edge and land, or the reverse.
@@ -13,7 +13,7 @@ const MAX_PHASES: usize = 3;
 const SPARE_ROOM: f32 = 0.01;
 
 impl<'a> Move<'a> {
-    pub(crate) fn make(mut self, input: &MoveInput, trace: Option<&'a mut MoveTrace>) -> CharacterContacts {
+    pub(crate) fn make(&mut self, input: &MoveInput, trace: Option<&'a mut MoveTrace>) {
         self.start_notes(trace);
         let wanted = input.velocity(self.mover);
         let pull = self.queries.surroundings.def().settings.gravity + input.acceleration;
@@ -48,16 +48,16 @@ impl<'a> Move<'a> {
         self.state.velocity += self.ride;
         self.remember_contacts();
         self.launch_from_pads();
-        self.finish()
+        self.finish();
     }
 
     /// Finds the footing from the contacts at the present position, without moving.
-    pub(crate) fn stand_still(mut self) -> CharacterContacts {
+    pub(crate) fn stand_still(&mut self) {
         self.queries.gather(BodyFilter::All, Bounds::of([Vec3::ZERO]));
-        self.placement = self.queries.placement(Vec3::ZERO);
+        self.queries.place(&mut self.placement, Vec3::ZERO);
         self.stand_on(self.support_at(&self.placement));
         self.remember_contacts();
-        self.finish()
+        self.finish();
     }
 
     /// The facing after this tick: spun by the floor, and then turned toward `target`.
