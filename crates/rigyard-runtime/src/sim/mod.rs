@@ -3,6 +3,7 @@
 mod actors;
 pub mod authored;
 mod body_reaches;
+mod checkpoints;
 mod define;
 mod discard;
 mod instances;

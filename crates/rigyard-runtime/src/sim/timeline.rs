@@ -1,18 +1,17 @@
 //! A run that can be stepped and sought, on the calling thread.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use glam::Vec3;
 
+use super::checkpoints::Checkpoints;
 use super::script::first_difference;
 use super::{Recording, Scene, Script};
 use rigyard_core::parts::{ObjectId, Take, Tick};
 use rigyard_core::soft::SoftShape;
 use rigyard_core::{CollisionWorld, Contact, CookedDef, Frame, MoveTrace, Rigs, ShapeCache, World};
 
-/// A seek steps at most this many ticks from a checkpoint, until the budget thins them out.
-const CHECKPOINT_TICKS: Tick = 30;
 /// For checkpoints and recorded frames, half each, in bytes.
 const MEMORY_BUDGET: usize = 384 << 20;
 const STRAIGHT_BUDGET: usize = 1 << 20;
@@ -37,9 +36,7 @@ impl Moment {
 pub struct Timeline {
     world: World,
     script: Script,
-    /// Always holds tick 0.
-    checkpoints: BTreeMap<Tick, World>,
-    spacing: Tick,
+    checkpoints: Checkpoints,
     recording: Recording,
     budget: usize,
 }
@@ -49,15 +46,8 @@ impl Timeline {
         let world = World::new(cooked);
         let mut recording = Recording::default();
         recording.offer(world.frame(), &world.cooked().def, MEMORY_BUDGET);
-        let checkpoints = BTreeMap::from([(0, world.clone())]);
-        Self {
-            world,
-            script: Script::new(takes),
-            checkpoints,
-            spacing: CHECKPOINT_TICKS,
-            recording,
-            budget: MEMORY_BUDGET,
-        }
+        let checkpoints = Checkpoints::new(world.clone());
+        Self { world, script: Script::new(takes), checkpoints, recording, budget: MEMORY_BUDGET }
     }
 
     pub fn of(scene: &Scene) -> Self {
@@ -72,7 +62,7 @@ impl Timeline {
     }
 
     pub fn time_stages(&mut self, on: bool) {
-        self.checkpoints.values_mut().chain([&mut self.world]).for_each(|world| world.time_stages(on));
+        self.checkpoints.worlds_mut().chain([&mut self.world]).for_each(|world| world.time_stages(on));
     }
 
     pub fn world(&self) -> &World {
@@ -122,16 +112,12 @@ impl Timeline {
     }
 
     pub fn step(&mut self) {
+        // The web has no clock.
+        let start = (!cfg!(target_os = "unknown")).then(Instant::now);
         self.script.step(&mut self.world);
+        let work = start.map_or(Duration::ZERO, |start| start.elapsed());
         self.recording.offer(self.world.frame(), &self.world.cooked().def, self.budget / 2);
-        let tick = self.tick();
-        if tick.is_multiple_of(self.spacing) && !self.checkpoints.contains_key(&tick) {
-            self.checkpoints.insert(tick, self.world.clone());
-            if self.checkpoints.len() * self.world.footprint() > self.budget / 2 {
-                self.spacing = self.spacing.saturating_mul(2);
-                self.checkpoints.retain(|tick, _| tick.is_multiple_of(self.spacing));
-            }
-        }
+        self.checkpoints.offer(&self.world, work, self.budget / 2);
     }
 
     pub fn seek(&mut self, tick: Tick) {
@@ -140,11 +126,11 @@ impl Timeline {
 
     /// Takes one step of a seek, so that a caller can give up on a long one. True once it is there.
     pub fn seek_a_little(&mut self, tick: Tick) -> bool {
-        let now = self.tick();
-        match self.checkpoints.range(..=tick).next_back() {
-            Some((&at, checkpoint)) if now > tick || at > now + 1 => self.world = checkpoint.clone(),
-            _ if now < tick => self.step(),
-            _ => {}
+        let (now, checkpoint) = (self.tick(), self.checkpoints.up_to(tick));
+        if now > tick || checkpoint.tick() > now + 1 {
+            self.world = checkpoint.clone();
+        } else if now < tick {
+            self.step();
         }
         self.tick() == tick
     }
@@ -154,7 +140,7 @@ impl Timeline {
     pub fn trace_move(&self, object: ObjectId) -> Option<MoveTrace> {
         let cooked = self.world.cooked();
         let body = cooked.body_of(object).filter(|&body| cooked.def.character(body).is_some())?;
-        let mut world = self.checkpoints.range(..self.tick()).next_back()?.1.clone();
+        let mut world = self.checkpoints.up_to(self.tick().checked_sub(1)?).clone();
         let mut script = self.script.clone();
         while world.tick() + 1 < self.tick() {
             script.step(&mut world);
@@ -179,7 +165,7 @@ impl Timeline {
     }
 
     pub(crate) fn forget_after(&mut self, tick: Tick) {
-        self.checkpoints.split_off(&tick.saturating_add(1));
+        self.checkpoints.forget_after(tick);
         self.recording.truncate(tick);
         if self.tick() > tick {
             self.seek_a_little(tick);
