@@ -160,6 +160,11 @@ impl RigidProxy {
         (self.path[0].length() + self.path[1].length() * self.longest_lever(place, reach)) * self.substeps
     }
 
+    /// How far its centre goes along the path in a substep.
+    pub(super) fn path_step(&self) -> SimdVec3 {
+        self.path[0]
+    }
+
     /// The effective inverse mass at `place` along a unit direction.
     #[inline]
     pub(crate) fn inv_mass_along(&self, place: SimdVec3, direction: SimdVec3) -> f32 {

@@ -123,8 +123,8 @@ impl EdgeContacts {
             return contacts;
         }
         let room = constraints.spacing * ROOM_SHARE;
-        let reach = |point: usize| particles.step[point].length() * substeps as f32 * 1.2 + room;
-        let reaches: Vec<_> = (0..particles.start.len()).map(reach).collect();
+        let reach_of = |step: SimdVec3| step.length() * substeps as f32 * 1.2 + room;
+        let reaches: Vec<_> = particles.step.iter().map(|&step| reach_of(step)).collect();
         let around = |point: u32| {
             Aabb3A::around(particles.start[point as usize], reaches[point as usize] + particles.radius)
         };
@@ -150,6 +150,18 @@ impl EdgeContacts {
             let aabb = aabbs.iter().fold(Aabb3A::EMPTY, |all, &aabb| all.union(aabb));
             for &(obstacle, index) in near.iter().filter(|(obstacle, _)| obstacle.aabb.overlaps(aabb)) {
                 let (pose, sharp_edges) = (&obstacle.solid.pose, &obstacle.sharp_edges);
+                // A cape goes along with its wearer's capsules, and comes no nearer to them for that.
+                let shared = proxies[obstacle.proxy].path_step();
+                let shared_way = shared.length() * substeps as f32;
+                let closing = |point: u32| {
+                    let alone = reaches[point as usize];
+                    let together = if shared_way > 0.0 {
+                        reach_of(particles.step[point as usize] - shared) - shared_way
+                    } else {
+                        alone
+                    };
+                    alone.min(together) + obstacle.sweep
+                };
                 for edge in sharp_edges
                     .tree
                     .intersect_aabb(&obstacle.local(aabb))
@@ -160,7 +172,7 @@ impl EdgeContacts {
                     let (along, thick) =
                         ((ends[1] - ends[0]).normalize_or_zero(), sharp_edges.radius + obstacle.sweep);
                     let gap = sharp_edges.radius + obstacle.solid.margin + particles.radius * GAP_SHARE;
-                    let mut consider = |corners: [u32; 3], ends, behind| {
+                    let mut consider = |corners: [u32; 3], ends, behind, reach: f32| {
                         let gap = gap
                             - corners.map(|it| obstacle.leeway(it as usize)).into_iter().fold(0.0, f32::max);
                         let (inward, normal) = ([left, right, behind], SimdVec3::ZERO);
@@ -177,9 +189,7 @@ impl EdgeContacts {
                         };
                         let proxy = &proxies[obstacle.proxy];
                         let clearance = contact.measure(particles, proxy).2 - gap;
-                        let reach =
-                            corners.iter().map(|&corner| reaches[corner as usize]).fold(0.0, f32::max);
-                        if clearance < reach + obstacle.sweep && contact.faces_out(proxy, LOOSE_LEAN) {
+                        if clearance < reach && contact.faces_out(proxy, LOOSE_LEAN) {
                             contacts.all.push(EdgeContact {
                                 clearance,
                                 allowance: allowance(-clearance, particles.radius),
@@ -189,24 +199,31 @@ impl EdgeContacts {
                     };
                     let swept = Aabb3A::of(ends).grown(thick);
                     for (element, aabb) in block.iter().zip(&aabbs).filter(|(_, aabb)| aabb.overlaps(swept)) {
-                        let [i, j, k] = element.corners.map(|corner| corner as usize);
-                        let reach = gap + obstacle.sweep + reaches[i].max(reaches[j]).max(reaches[k]);
-                        if are_apart(
-                            [particles.start[i], particles.start[j], particles.start[k]],
-                            ends,
-                            reach,
-                        ) {
+                        let [i, j, k] = element.corners;
+                        let (starts, closings) = (
+                            [i, j, k].map(|it| particles.start[it as usize]),
+                            [closing(i), closing(j), closing(k)],
+                        );
+                        let reach = closings[0].max(closings[1]).max(closings[2]);
+                        if are_apart(starts, ends, gap + reach) {
                             continue;
                         }
-                        let owned =
-                            sides(element.corners).into_iter().zip(element.owns).filter(|(_, owns)| *owns);
-                        owned.for_each(|([a, b], _)| consider([a, b, b], ends, SimdVec3::ZERO));
+                        for (side, [a, b]) in sides(element.corners).into_iter().enumerate() {
+                            if element.owns[side] {
+                                consider(
+                                    [a, b, b],
+                                    ends,
+                                    SimdVec3::ZERO,
+                                    closings[side].max(closings[(side + 1) % 3]),
+                                );
+                            }
+                        }
                         let tips = [(ends[0], along), (ends[1], -along)];
                         for (tip, behind) in
                             tips.into_iter().take(if along == SimdVec3::ZERO { 1 } else { 2 })
                         {
                             if !element.is_cord() && aabb.overlaps(Aabb3A::around(tip, thick)) {
-                                consider(element.corners, [tip; 2], behind);
+                                consider(element.corners, [tip; 2], behind, reach);
                             }
                         }
                     }

@@ -19,7 +19,6 @@ const SHARED_EACH: usize = 3;
 /// round flings the cloth over the head; lower, and a kick goes through it.
 const FASTEST_KNOCK: f32 = 8.0;
 
-#[derive(Default)]
 pub(crate) struct SkinLimits {
     distances: Vec<Sphere>,
     backstops: Vec<Sphere>,
@@ -55,7 +54,11 @@ impl SkinLimits {
             (centres, f32x4::from_array(lanes.map(|it| it.map_or(0.0, |it| it.1))))
         };
         let shared_lanes: Vec<_> = shared.chunks(LANES).map(lanes).collect();
-        let mut limits = Self::default();
+        let count = positions.len();
+        let mut limits = Self {
+            distances: Vec::with_capacity(count),
+            backstops: Vec::with_capacity(count * (1 + SHARED_EACH)),
+        };
         for (point, own) in mesh.net.points.iter().enumerate().filter(|&(point, _)| inv_mass[point] > 0.0) {
             let sphere = |[from, to]: [Vec3; 2], radius| Sphere {
                 point,
