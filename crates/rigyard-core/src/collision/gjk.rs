@@ -23,7 +23,8 @@ type Simplex = ArrayVec<Vertex, 4>;
 /// `None` if the origin is inside. `support` gives the set's farthest point in a direction.
 pub(crate) fn nearest(first_direction: DVec3, support: impl Fn(DVec3) -> Vertex) -> Option<Vertex> {
     let mut best = support(first_direction);
-    let mut simplex = Simplex::from_iter([best]);
+    let mut simplex = Simplex::new();
+    simplex.push(best);
     for _ in 0..MAX_ROUNDS {
         let squared = best.difference.length_squared();
         if squared < HOLDS_ORIGIN || simplex.is_full() {
@@ -33,34 +34,42 @@ pub(crate) fn nearest(first_direction: DVec3, support: impl Fn(DVec3) -> Vertex)
         if squared - best.difference.dot(newest.difference) <= squared * PRECISION {
             break;
         }
-        let Some(nearer) = nearest_face(&simplex, newest, squared) else { break };
-        (best, simplex) = nearer;
+        let Some((nearer, subset)) = nearest_face(&simplex, newest, squared) else { break };
+        let mut corners = (0..).map(|index| subset >> index & 1 != 0);
+        simplex.retain(|_| corners.next() == Some(true));
+        simplex.push(newest);
+        best = nearer;
     }
     Some(best)
 }
 
-/// Of the faces that `newest` makes with the simplex, the nearest, if it beats `squared`.
-fn nearest_face(simplex: &Simplex, newest: Vertex, mut squared: f64) -> Option<(Vertex, Simplex)> {
+/// Of the faces that `newest` makes with the simplex, the nearest, if it beats `squared`: its point, and a bit for
+/// each of its corners in the simplex.
+fn nearest_face(simplex: &[Vertex], newest: Vertex, mut squared: f64) -> Option<(Vertex, u32)> {
     let mut best = None;
-    for subset in 0..1_u32 << simplex.len() {
-        let chosen = simplex.iter().enumerate().filter(|(index, _)| subset >> index & 1 != 0);
-        let mut face: Simplex = chosen.map(|(_, vertex)| *vertex).collect();
-        let Some(point) = foot(newest, &face).filter(|point| point.difference.length_squared() < squared)
-        else {
-            continue;
-        };
-        squared = point.difference.length_squared();
-        face.push(newest);
-        best = Some((point, face));
+    let mut try_face = |subset: u32, point: Option<Vertex>| {
+        if let Some(point) = point.filter(|point| point.difference.length_squared() < squared) {
+            (best, squared) = (Some((point, subset)), point.difference.length_squared());
+        }
+    };
+    try_face(0, Some(newest));
+    for (index, corner) in simplex.iter().enumerate() {
+        try_face(1 << index, foot(newest, [corner]));
+        for (earlier, other) in simplex[..index].iter().enumerate() {
+            try_face(1 << index | 1 << earlier, foot(newest, [other, corner]));
+        }
+    }
+    if let [a, b, c] = simplex {
+        try_face(0b111, foot(newest, [a, b, c]));
     }
     best
 }
 
 /// The foot of the perpendicular from the origin to a face, if it falls within the face.
-fn foot(apex: Vertex, others: &[Vertex]) -> Option<Vertex> {
+#[inline]
+fn foot<const N: usize>(apex: Vertex, others: [&Vertex; N]) -> Option<Vertex> {
     let (to_origin, edge) = (-apex.difference, |index: usize| others[index].difference - apex.difference);
-    let weights = match others.len() {
-        0 => DVec3::ZERO,
+    let weights = match N {
         1 => DVec3::X * (to_origin.dot(edge(0)) / edge(0).length_squared()),
         2 => {
             let normal = edge(0).cross(edge(1));

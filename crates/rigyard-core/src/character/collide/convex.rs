@@ -14,6 +14,10 @@ use crate::{ColliderIndex, CookedDef};
 /// A horizontal way out wins over a vertical one that is this much shorter, so that two characters that
 /// start in one place end side by side.
 const LEVEL_PREFERENCE: f64 = 0.01;
+/// A box's top is measured without GJK if it faces up by this cosine, so that the core's lower end is the nearest,
+const LEAST_UP: f64 = 0.1;
+/// and that end is this many metres above it.
+const LEAST_HEIGHT: f64 = 1e-3;
 
 pub(super) struct Convex<'a> {
     solid: &'a Solid,
@@ -63,8 +67,10 @@ impl<'a> Convex<'a> {
                 on_obstacle,
             }
         };
-        let (distance, normal, point) = match gjk::nearest(centre - self.core_from_local.translation, support)
-        {
+        let nearest = self
+            .on_box(centre, shape)
+            .or_else(|| gjk::nearest(centre - self.core_from_local.translation, support));
+        let (distance, normal, point) = match nearest {
             Some(nearest) => {
                 let (normal, distance) = (-nearest.difference).normalize_and_length();
                 (distance, normal, nearest.on_obstacle)
@@ -80,6 +86,21 @@ impl<'a> Convex<'a> {
             Vec3x4::splat(normal.as_vec3()),
             Vec3x4::splat((point + normal * self.convex_radius).as_vec3()),
         )
+    }
+
+    /// What GJK would find for a capsule that stands over a box's top face, as most do in a blockout.
+    fn on_box(&self, centre: DVec3, shape: &CoreShape) -> Option<Vertex> {
+        let (&Solid::Box { half }, None) = (self.solid, &shape.ellipsoid) else { return None };
+        let (foot, half, up) = (
+            centre - DVec3::Y * f64::from(shape.half_segment),
+            half.as_dvec3(),
+            self.core_from_local.matrix3.y_axis,
+        );
+        let local = self.local_from_direction * (foot - self.core_from_local.translation);
+        let height = local.y - half.y;
+        let is_over =
+            up.y > LEAST_UP && height > LEAST_HEIGHT && local.x.abs() < half.x && local.z.abs() < half.z;
+        is_over.then(|| Vertex { difference: up * -height, on_obstacle: foot - up * height })
     }
 
     /// The collider's support point for a direction, both in the collider's own axes.
