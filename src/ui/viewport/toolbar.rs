@@ -78,9 +78,12 @@ fn snap_steps(ui: &mut Ui, cx: &mut Cx) {
         ("Turn by", &mut view.snap.degrees, Quantity { min: 0.1, ..CONE_ANGLE }),
         ("Scale by", &mut view.snap.scale, Quantity { min: 0.01, ..FACTOR }),
     ] {
-        *step = fields::labelled(ui, name, "", 0.0, |ui| number::clamped(ui, name, *step, quantity, 100.0))
-            .0
-            .unwrap_or(*step);
+        let field = |ui: &mut Ui| {
+            // A menu's style takes the backgrounds away, and a field without one looks like a label.
+            ui.reset_style();
+            number::clamped(ui, name, *step, quantity, 100.0)
+        };
+        *step = fields::labelled(ui, name, "", 0.0, |ui| ui.scope(field).inner).0.unwrap_or(*step);
     }
     if view != *cx.editor.view() {
         cx.send(Intent::SetView(view));
