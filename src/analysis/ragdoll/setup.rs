@@ -77,7 +77,9 @@ pub fn parts_for(
             if parts.iter().all(|part| part.rig().is_none()) {
                 parts.push(Part::Rig(anatomy.roles.clone()));
             }
-            let mass = to_digits(whole, 2).clamp(MASS.min, MASS.max);
+            // Or a character would change its weight by falling.
+            let character = scene.lineage(id).find_map(|it| it.object.character());
+            let mass = character.map_or(to_digits(whole, 2).clamp(MASS.min, MASS.max), |it| it.mass);
             parts.push(Part::Ragdoll(Ragdoll { mass, ..Ragdoll::default() }));
         }
         changes.extend((parts != node.object.parts).then_some((id, parts)));

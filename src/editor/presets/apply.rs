@@ -11,7 +11,7 @@ use crate::analysis::rig::{Anatomy, Transfer, transferred};
 use crate::editor::Edit;
 use crate::editor::poses::shifted;
 use crate::editor::rigging::revised;
-use crate::parts::{LimbTarget, ObjectId, Part, Rig, Transform, rounded};
+use crate::parts::{LimbTarget, ObjectId, Part, Rig, Transform};
 use crate::project::{Object, Project};
 use crate::sim::Scene;
 
@@ -61,11 +61,9 @@ impl Preset {
         Ok(Applied { edit: Edit::Many("apply rig preset", steps.edits), skipped })
     }
 
-    /// Objects for the limbs that were made by hand, with their targets in proportion.
+    /// Objects for the limbs that were made by hand.
     fn own_limbs(&self, body: Body) -> Vec<Object> {
-        let (mut objects, model) = (Vec::new(), body.anatomy.object);
-        let whole = self.sites.iter().find(|site| site.place == Place::Model).zip(body.scene.node(model));
-        let Some((whole, node)) = whole else { return objects };
+        let mut objects = Vec::new();
         let is_by_hand = |site: &&Site| {
             self.changes
                 .iter()
@@ -75,14 +73,9 @@ impl Preset {
             let Some(tip) = (if let Place::Target(tip) = &site.place { body.find(tip) } else { None }) else {
                 continue;
             };
-            let target = body.hips() + whole.vector_in(&body.site(node), site.offset);
             let limb = crate::parts::Limb { tip: Some(tip.object.id), ..Default::default() };
             objects.push(Object {
-                parent: Some(model),
-                transform: Transform::at(rounded(
-                    node.world_from_object.inverse().transform_point3(target),
-                    1e4,
-                )),
+                parent: Some(body.anatomy.object),
                 parts: vec![Part::Limb(limb)],
                 ..Object::new(ObjectId(body.scene.project.next_id().0 + objects.len() as u64), &site.name)
             });
@@ -90,24 +83,30 @@ impl Preset {
         objects
     }
 
-    /// Puts the target of each arm that was given one as far from its shoulder, in proportion to the arm.
+    /// Puts each target that was placed by hand as far from its limb's root, in proportion to the limb.
     fn reaches(&self, body: Body) -> Vec<(ObjectId, Transform)> {
         let site = |id| self.sites.iter().find(|site| site.id == id);
+        let counterpart = |site: &Site| Some(body.site(body.find(&site.place)?));
         let reach = |change: &Change| {
-            let (Some(Part::Limb(made)), Some(Part::Limb(tuned))) = (&change.made, &change.tuned) else {
-                return None;
-            };
-            (made.target == LimbTarget::Clip && tuned.target != LimbTarget::Clip).then_some(())?;
-            let (target, shoulder) = (site(change.on)?, site(made.root?)?);
+            let limb = change.tuned.as_ref()?.limb().filter(|limb| limb.target != LimbTarget::Clip)?;
+            // A walker's feet are placed by its gait.
+            change
+                .made
+                .as_ref()
+                .and_then(Part::limb)
+                .is_none_or(|made| made.target == LimbTarget::Clip)
+                .then_some(())?;
             let whole = self.sites.iter().find(|site| site.place == Place::Model)?;
-            let [new_shoulder, new_whole] =
-                [shoulder, whole].map(|it| Some(body.site(body.find(&it.place)?)));
-            let (new_shoulder, node) = (new_shoulder?, body.find(&target.place)?);
-            let out = whole.turn_to(&new_whole?)
-                * (target.offset - shoulder.offset)
-                * shoulder.growth_to(&new_shoulder);
-            let now = Vec3::from(node.world_from_object.translation);
-            Some(shifted(node, body.hips() + new_shoulder.offset + out - now))
+            let (target, root, tip) = (site(change.on)?, site(limb.root?)?, site(limb.tip?)?);
+            let (new_whole, new_root, new_tip) = (counterpart(whole)?, counterpart(root)?, counterpart(tip)?);
+            let growth = Some(new_tip.offset.distance(new_root.offset) / tip.offset.distance(root.offset));
+            let growth = growth.filter(|it| it.is_normal()).unwrap_or(root.growth_to(&new_root));
+            let out = whole.turn_to(&new_whole) * (target.offset - root.offset) * growth;
+            let node = body.find(&target.place)?;
+            Some(shifted(
+                node,
+                body.hips() + new_root.offset + out - Vec3::from(node.world_from_object.translation),
+            ))
         };
         self.changes.iter().filter_map(reach).collect()
     }

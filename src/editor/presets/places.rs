@@ -164,9 +164,4 @@ impl Site {
         let (turn, stretched, across) = self.change_to(other);
         Transfer::between(self.space, other.space, turn, stretched, across)
     }
-
-    /// A vector in this site's world, in proportion in another's.
-    pub(super) fn vector_in(&self, other: &Self, vector: Vec3) -> Vec3 {
-        self.change_to(other).1 * vector
-    }
 }

@@ -243,7 +243,7 @@ fn a_preset_goes_by_role_and_in_proportion_to_a_rig_of_another_build_unit_and_po
 }
 
 #[test]
-fn a_preset_keeps_a_reach_in_proportion_to_the_arm_and_a_spring_that_was_made_by_hand() {
+fn a_preset_keeps_each_reach_in_proportion_to_its_limb_and_a_spring_that_was_made_by_hand() {
     let mut from = Figure::new(PLAIN, Affine3A::IDENTITY, 7).with_roles();
     from.add(Addition::Arms);
     let shoulder = |it: &Figure| Vec3::from(it.world_from("Left arm: upper").translation);
@@ -251,6 +251,9 @@ fn a_preset_keeps_a_reach_in_proportion_to_the_arm_and_a_spring_that_was_made_by
     let out = vec3(0.2, -0.3, 1.4);
     let target = Transform::at(shoulder(&from) + out * upper_arm(&from));
     from.sketch.edit(Edit::SetTransforms(vec![(from.sketch.id("Left arm"), target)]));
+    let leg = ["Left leg: upper", "Left leg: foot"];
+    let [hip, ankle] = leg.map(|role| Vec3::from(from.world_from(role).translation));
+    from.sketch.limb("Kick", &leg.map(|role| from.bone(role)), hip + Vec3::Z * hip.distance(ankle) * 0.9);
     from.give("Head", Part::SpringChain(SpringChain::default()));
     assert!(Addition::Springs.edit(&from.sketch.scene(), INSTANCE).is_err(), "nothing dangles");
     let (preset, _) = Preset::of(&from.sketch.scene(), INSTANCE).unwrap();
@@ -262,6 +265,9 @@ fn a_preset_keeps_a_reach_in_proportion_to_the_arm_and_a_spring_that_was_made_by
     let [left, right] = ["Left arm", "Right arm"].map(|name| scene.node(to.sketch.id(name)).unwrap());
     assert_close(left.world_from_object.translation.into(), shoulder(&to) + out * upper_arm(&to), 0.01);
     assert_eq!(right.object.limb().unwrap().target, LimbTarget::Clip);
+    let [hip, ankle] = leg.map(|role| Vec3::from(to.world_from(role).translation));
+    let kick = scene.node(to.sketch.id("Kick")).unwrap().world_from_object.translation;
+    assert_close(kick.into(), hip + Vec3::Z * hip.distance(ankle) * 0.9, 0.01);
     assert!(to.parts("Head").iter().any(|part| part.spring_chain().is_some()));
 }
 
@@ -276,6 +282,15 @@ fn corpus_a_sword_keeps_a_shape_whether_the_arms_or_the_ragdoll_come_first() {
         let parts = sketch.scene().node(sketch.id("1H_Sword")).unwrap().object.parts.clone();
         assert!(!parts.is_empty() && parts.iter().all(|part| part.skin_capsule().is_some()), "{order:?}");
     }
+}
+
+#[test]
+fn a_new_ragdoll_weighs_what_its_character_does() {
+    let mut figure = Figure::new(PLAIN, Affine3A::from_scale(Vec3::splat(2.0)), 7).with_roles();
+    let part = Part::Character(Character { mass: 55.0, ..Character::default() });
+    figure.sketch.edit(Edit::AddPart { objects: vec![INSTANCE], part });
+    figure.add(Addition::Ragdoll);
+    assert_eq!(figure.sketch.project.parts().find_map(Part::ragdoll).unwrap().mass, 55.0);
 }
 
 #[test]
