@@ -108,8 +108,13 @@ fn each_action_of_the_rig_menu_is_one_undo_step_and_a_bones_role_can_be_correcte
         window.settle();
         window.command(label);
         assert!(window.editor().scene().project.parts().any(|part| part.kind() == kind), "{label}");
+        // It was opened alone, so its feet are given a floor, and nothing later adds another.
+        assert_eq!(
+            window.editor().scene().project.objects.iter().filter(|it| it.name == "Floor").count(),
+            1,
+            "{label}"
+        );
     }
-    // It was opened alone, so it has been given a floor.
     window.editor_mut().apply(Intent::PauseAt(60));
     window.settle();
     assert!(crate::editor::place_of(window.editor(), model).y.abs() < 0.03);
