@@ -6,7 +6,7 @@ use bevy::asset::UnapprovedPathMode;
 use bevy::core_pipeline::tonemapping::Tonemapping;
 use bevy::prelude::*;
 use bevy_rigyard::runtime::{EventKind, QueryFilter, RagdollControl};
-use bevy_rigyard::{Drive, Level, Object, Physics, PhysicsEvent, Ragdoll, RigyardPlugin};
+use bevy_rigyard::{Drive, Level, Object, Physics, PhysicsEvent, Ragdoll, RecordingSaved, RigyardPlugin};
 
 const KEYS: &str =
     "W A S D walk · Space jumps · Q and E turn the camera · R falls and gets up · F9 saves the run";
@@ -34,7 +34,7 @@ fn main() -> Result<AppExit> {
         .insert_resource(ClearColor(Color::srgb(0.55, 0.68, 0.82)))
         .add_systems(Startup, light)
         .add_systems(FixedUpdate, take_hero.run_if(resource_exists::<Physics>))
-        .add_systems(Update, ((steer, follow).chain(), cheer).run_if(resource_exists::<Physics>));
+        .add_systems(Update, ((steer, follow).chain(), announce).run_if(resource_exists::<Physics>));
     Ok(app.run())
 }
 
@@ -114,8 +114,22 @@ fn follow(
     *camera = Transform::from_translation(eye).looking_at(focus, Vec3::Y);
 }
 
-fn cheer(physics: Res<Physics>, mut events: MessageReader<PhysicsEvent>) {
-    for _ in events.read().filter(|event| event.kind == EventKind::Finish) {
-        info!("Finished in {:.1} s", physics.tick() as f32 / physics.tick_rate() as f32);
+/// In the window's title, before the keys.
+fn announce(
+    physics: Res<Physics>,
+    (mut events, mut saves): (MessageReader<PhysicsEvent>, MessageReader<RecordingSaved>),
+    mut window: Single<&mut Window>,
+) {
+    let seconds = physics.tick() as f32 / physics.tick_rate() as f32;
+    let finishes = events
+        .read()
+        .filter(|it| it.kind == EventKind::Finish)
+        .map(|_| format!("Finished in {seconds:.1} s"));
+    let saves = saves.read().map(|RecordingSaved(outcome)| match outcome {
+        Ok((path, tick)) => format!("Saved. See it with: rigyard {} --tick {tick}", path.display()),
+        Err(error) => format!("Not saved: {error}"),
+    });
+    if let Some(news) = finishes.chain(saves).last() {
+        window.title = format!("{news} · {KEYS}");
     }
 }

@@ -13,7 +13,6 @@ mod input;
 mod materials;
 mod meshes;
 mod objects;
-mod painted;
 mod project;
 mod run;
 
@@ -27,7 +26,7 @@ pub use meshes::Surface;
 pub use objects::{Object, Objects};
 pub use project::Project;
 pub use rigyard_runtime as runtime;
-pub use run::{Level, Physics, PhysicsEvent};
+pub use run::{Level, Physics, PhysicsEvent, RecordingSaved};
 
 /// Add it after Bevy's own plug-ins.
 #[derive(Clone, Debug, Resource)]
@@ -66,6 +65,7 @@ impl Plugin for RigyardPlugin {
             .register_asset_loader(loader)
             .init_resource::<Objects>()
             .add_message::<PhysicsEvent>()
+            .add_message::<RecordingSaved>()
             .add_systems(PreUpdate, run::start)
             .add_systems(
                 FixedPostUpdate,

@@ -9,7 +9,8 @@ use bevy::mesh::skinning::{SkinnedMesh, SkinnedMeshInverseBindposes};
 use bevy::mesh::{Indices, PrimitiveTopology, VertexAttributeValues};
 use bevy::prelude::*;
 use rigyard_runtime::model::{self, Appearance, BindShape};
-use rigyard_runtime::sim::SceneNode;
+use rigyard_runtime::project::Look;
+use rigyard_runtime::sim::{Scene, SceneNode};
 use rigyard_runtime::{Simulation, SoftSurface, SoftVertices};
 
 /// One material's share of an object's mesh. Observe `Add<Surface>` to give it a material of the game's own.
@@ -48,7 +49,7 @@ impl Builder<'_, '_, '_> {
     /// Spawns the surfaces of an object, and gives those that are not its children. `entities` are of its scene's nodes.
     pub(crate) fn spawn(
         &mut self,
-        world: &Simulation,
+        (world, scene): (&Simulation, &Scene),
         (handle, node): (rigyard_runtime::Handle, &SceneNode),
         object: Entity,
         entities: &[Entity],
@@ -56,7 +57,7 @@ impl Builder<'_, '_, '_> {
         if !node.visible {
             return Vec::new();
         }
-        for own in crate::painted::surfaces(node) {
+        if let Some(own) = painted(scene, node) {
             let (mesh, surface) = (self.rigid_mesh(&own), Surface { object, appearance: own.appearance });
             self.commands.spawn((ChildOf(object), Visibility::default(), mesh, surface));
         }
@@ -182,4 +183,15 @@ fn skinned(surface: &model::Surface, bind: &BindShape) -> Mesh {
         .with_removed_attribute(Mesh::ATTRIBUTE_NORMAL);
     add_any(&mut mesh, Mesh::ATTRIBUTE_NORMAL, arrays::<_, 3>(&bind.normals));
     shaded(mesh)
+}
+
+/// The surface of an object that is drawn as its colliders, such as a ball or a bare character.
+fn painted(scene: &Scene, node: &SceneNode) -> Option<rigyard_runtime::model::Surface> {
+    let Some(Look::Painted(paint)) = &node.object.look else { return None };
+    let mesh = Some(scene.solids_mesh(node, node.world_from_object.inverse()))
+        .filter(|it| !it.triangles.is_empty())?;
+    Some(rigyard_runtime::model::Surface {
+        mesh: Arc::new(mesh.into()),
+        appearance: Arc::new(Appearance::paint(paint.colour.0)),
+    })
 }

@@ -51,12 +51,12 @@ pub(crate) fn mirror_copies(
     mut made: Local<meshes::Made>,
 ) {
     let mut present = 0;
-    for (number, nodes) in physics.scenes() {
+    for (number, scene, handles) in physics.scenes() {
         present += 1;
         if objects.copies.contains_key(&number) {
             continue;
         }
-        let nodes: Vec<(_, &SceneNode)> = nodes.collect();
+        let nodes: Vec<(_, &SceneNode)> = handles.zip(scene.nodes.iter()).collect();
         let entities: Vec<_> = nodes.iter().map(|_| commands.spawn_empty().id()).collect();
         let mut copy = SpawnedCopy::default();
         for (&(handle, node), &entity) in nodes.iter().zip(&entities) {
@@ -76,7 +76,7 @@ pub(crate) fn mirror_copies(
                 bind_poses: &mut bind_poses,
                 made: &mut made,
             };
-            copy.loose_meshes.extend(builder.spawn(&physics, (handle, node), entity, &entities));
+            copy.loose_meshes.extend(builder.spawn((&physics, scene), (handle, node), entity, &entities));
             copy.objects.push(handle);
             objects.entities.insert(handle, entity);
         }

@@ -1,5 +1,7 @@
 //! Starts a level, steps it, and saves its recording.
 
+use std::path::PathBuf;
+
 use bevy::prelude::*;
 use rigyard_runtime::{EventKind, History, Simulation};
 
@@ -24,6 +26,10 @@ pub struct PhysicsEvent {
     /// The other object.
     pub b: rigyard_runtime::Handle,
 }
+
+/// The key for recordings was pressed. It has the file and the tick, or why the file could not be written.
+#[derive(Message, Clone, Debug, PartialEq)]
+pub struct RecordingSaved(pub Result<(PathBuf, u32), String>);
 
 pub(crate) fn start(
     mut commands: Commands,
@@ -62,13 +68,17 @@ pub(crate) fn save_recording(
     physics: Res<Physics>,
     settings: Res<RigyardPlugin>,
     keys: Option<Res<ButtonInput<KeyCode>>>,
+    mut outcomes: MessageWriter<RecordingSaved>,
 ) {
     let is_pressed = |it: &&(KeyCode, _)| keys.as_ref().is_some_and(|keys| keys.just_pressed(it.0));
     let Some((_, path)) = settings.recording.as_ref().filter(is_pressed) else { return };
-    match physics.save_recording(path) {
-        Ok(()) => {
-            info!("Saved the run. See this moment with: rigyard {} --tick {}", path.display(), physics.tick())
+    let outcome =
+        physics.save_recording(path).map(|()| (path.clone(), physics.tick())).map_err(|it| it.to_string());
+    match &outcome {
+        Ok((path, tick)) => {
+            info!("Saved the run. See this moment with: rigyard {} --tick {tick}", path.display())
         }
         Err(error) => error!("{error}"),
     }
+    outcomes.write(RecordingSaved(outcome));
 }

@@ -164,7 +164,16 @@ fn a_drive_gives_the_runtimes_own_run_at_any_frame_rate_and_a_key_saves_it() {
 
     game.app.world_mut().resource_mut::<ButtonInput<KeyCode>>().press(KeyCode::F9);
     game.pass(0.0);
-    let mut replay = Simulation::open(game.folder.path().join("run.ron")).unwrap();
+    let path = game.folder.path().join("run.ron");
+    let saves: Vec<_> = game
+        .app
+        .world_mut()
+        .resource_mut::<Messages<bevy_rigyard::RecordingSaved>>()
+        .drain()
+        .map(|it| it.0)
+        .collect();
+    assert_eq!(saves, [Ok((path.clone(), 62))]);
+    let mut replay = Simulation::open(path).unwrap();
     replay.seek(62);
     assert_eq!(replay.state_hash(), alone.state_hash());
 }

@@ -10,25 +10,14 @@ use serde_json::{Map, Value, json};
 use super::nodes::source_of;
 use super::writer::{Usage, Writer};
 use super::{Exporter, materials};
-use crate::geometry::{MeshData, affine};
+use crate::geometry::MeshData;
 use crate::model::{GltfFile, ModelError};
 use crate::parts::Colour;
 use crate::project::{Look, SourceId};
 use crate::sim::authored::extras::{Helper, KEY};
-use crate::sim::{Scene, SceneNode};
 
 /// For a character that has no look of its own.
 pub(crate) const STAND_IN: Colour = Colour::hex(0x9d8cff);
-
-/// Adds a shape under a rigid transform. One with no normals is shaded flat.
-pub(crate) fn append(whole: &mut MeshData, shape: &MeshData, by: Affine3A) {
-    if shape.normals.is_empty() {
-        return (0..shape.triangles.len())
-            .for_each(|at| whole.face(&shape.corners(at).map(|it| by.transform_point3(it))));
-    }
-    whole.append_bare(shape, &by);
-    whole.normals.extend(shape.normals.iter().map(|&normal| by.transform_vector3(normal)));
-}
 
 /// `None` if it has no triangles.
 pub(crate) fn primitive(out: &mut Writer, data: &MeshData, material: Option<usize>) -> Option<Value> {
@@ -58,15 +47,6 @@ pub(crate) fn painted(exporter: &mut Exporter, data: &MeshData, colour: Colour) 
     let material = materials::paint(exporter, colour);
     let primitive = primitive(&mut exporter.out, data, Some(material))?;
     Some(exporter.out.share(&["meshes"], json!({"primitives": [primitive]})))
-}
-
-/// An object's solid colliders as one mesh. `by` takes them from the world.
-pub(crate) fn shapes_of(scene: &Scene, node: &SceneNode, by: Affine3A) -> MeshData {
-    let mut shapes = MeshData::default();
-    for collider in scene.def.colliders[node.colliders.clone()].iter().filter(|collider| !collider.trigger) {
-        append(&mut shapes, &collider.solid.surface(), by * affine(&collider.mount.pose));
-    }
-    shapes
 }
 
 /// Triangles to collide with.

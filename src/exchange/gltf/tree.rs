@@ -14,7 +14,7 @@ use super::exporter::PlacedNodes;
 use super::nodes::{is_body, source_of};
 use super::writer::{is_same, stretch_of};
 use super::{Exporter, Profile, meshes};
-use crate::geometry::{Trs, affine, split_affine};
+use crate::geometry::{Trs, affine, rigid_part};
 use crate::model::index_in;
 use crate::model::own_extras::JointPoses;
 use crate::parts::Transform;
@@ -84,7 +84,7 @@ pub(crate) fn lay_out(exporter: &mut Exporter) {
                 above = Some(out.add_helper(above, &format!("{name} unscaled"), undone, Helper::Other));
                 parent_from_above *= undone;
             }
-            let local = split_affine(&world_from_parent).0.inv_mul(&split_affine(&world).0);
+            let local = rigid_part(&world_from_parent).inv_mul(&rigid_part(&world));
             let local = Trs {
                 translation: local.translation,
                 rotation: local.rotation.normalize(),
@@ -128,7 +128,7 @@ fn dress(exporter: &mut Exporter, at: usize) {
     }
     let name = format!("{} mesh", node.object.name);
 
-    let rigid = affine(&split_affine(&node.world_from_object).0);
+    let rigid = affine(&rigid_part(&node.world_from_object));
     let is_bare =
         || scene.nodes[at..node.end].iter().all(|it| it.render_mesh.is_none() && it.object.look.is_none());
     let colour = match &node.object.look {
@@ -142,8 +142,7 @@ fn dress(exporter: &mut Exporter, at: usize) {
     // Godot makes one thing of a node, so a body's mesh must be on another.
     let is_taken = exporter.profile == Some(Profile::Godot) && is_body(scene, node);
     if let Some(colour) = colour {
-        let Some(mesh) = meshes::painted(exporter, &meshes::shapes_of(scene, node, rigid.inverse()), colour)
-        else {
+        let Some(mesh) = meshes::painted(exporter, &scene.solids_mesh(node, rigid.inverse()), colour) else {
             return;
         };
         let fits = !is_taken && is_same(&exporter.out.world(Some(placed.node)), &rigid);

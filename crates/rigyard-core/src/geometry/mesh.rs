@@ -65,6 +65,20 @@ impl MeshData {
         );
     }
 
+    /// Adds another mesh's triangles and normals. One with no normals is shaded flat.
+    pub fn append_shaded(&mut self, other: &MeshData, by: &Affine3A) {
+        if other.normals.is_empty() {
+            let order = if by.matrix3.determinant() < 0.0 { [0, 2, 1] } else { [0, 1, 2] };
+            for corners in (0..other.triangles.len()).map(|at| other.corners(at)) {
+                self.face(&order.map(|corner| by.transform_point3(corners[corner])));
+            }
+            return;
+        }
+        self.append_bare(other, by);
+        let for_normals = by.matrix3.inverse().transpose();
+        self.normals.extend(other.normals.iter().map(|&normal| (for_normals * normal).normalize_or(Vec3::Y)));
+    }
+
     pub fn corners(&self, triangle: usize) -> [Vec3; 3] {
         self.triangles[triangle].map(|i| self.positions[i as usize])
     }

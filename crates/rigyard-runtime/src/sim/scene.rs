@@ -11,7 +11,7 @@ use super::{BoundJoint, Models, OpenError, define, instances, skins, spawns, tre
 use crate::model::{Model, RenderMesh};
 use crate::project::{NodePath, Object, Override, Project, SourceId};
 use rigyard_core::geometry::{
-    Bounds, Mesh, PortableMath, Pose, QuickMap, QuickSet, Trs, affine, split_affine,
+    Bounds, Mesh, MeshData, PortableMath, Pose, QuickMap, QuickSet, Trs, affine, rigid_part,
 };
 use rigyard_core::parts::{ObjectId, Part, Transform};
 use rigyard_core::{BodyIndex, BoneRef, WorldDef};
@@ -147,7 +147,7 @@ impl SceneNode {
 
     /// Its place and its turn, without its scale. A character stands upright however it is tilted.
     pub fn stance(&self) -> Pose {
-        let pose = split_affine(&self.world_from_object).0;
+        let pose = rigid_part(&self.world_from_object);
         let front = pose.rotation * Vec3::Z;
         let upright = self.object.character().map(|_| Quat::from_rotation_y(front.x.portable_atan2(front.z)));
         Pose::from_parts(pose.translation, upright.unwrap_or(pose.rotation))
@@ -362,6 +362,15 @@ impl Scene {
     /// The box of a node and all that is under it, at the start.
     pub fn subtree_bounds(&self, id: ObjectId) -> Bounds {
         self.subtree(id).iter().map(|node| node.bounds).collect()
+    }
+
+    /// An object's solid colliders as one mesh to draw. `by` takes them from the world.
+    pub fn solids_mesh(&self, node: &SceneNode, by: Affine3A) -> MeshData {
+        let mut mesh = MeshData::default();
+        for collider in self.def.colliders[node.colliders.clone()].iter().filter(|it| !it.trigger) {
+            mesh.append_shaded(&collider.solid.surface(), &(by * affine(&collider.mount.pose)));
+        }
+        mesh
     }
 
     pub fn triangles(&self) -> usize {

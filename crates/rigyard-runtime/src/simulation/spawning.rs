@@ -26,17 +26,13 @@ impl Simulation {
         Some(self.handle(found.sibling(node.object.id)))
     }
 
-    /// For Rigyard's plug-ins: the level and each copy that is in the world, with its nodes and their handles.
+    /// For Rigyard's plug-ins: the level and each copy that is in the world, with its scene and the handles of its nodes.
     #[doc(hidden)]
-    pub fn scenes(
-        &self,
-    ) -> impl Iterator<Item = (u32, impl Iterator<Item = (Handle, &crate::sim::SceneNode)>)> {
+    pub fn scenes(&self) -> impl Iterator<Item = (u32, &crate::sim::Scene, impl Iterator<Item = Handle>)> {
         self.world().frame().instances.iter().filter_map(move |instance| {
-            let nodes = self.look_up(instance.id.root())?.scene.nodes.iter();
-            Some((
-                instance.id.0,
-                nodes.map(move |node| (self.handle(instance.id.object(node.object.id)), node)),
-            ))
+            let scene = self.look_up(instance.id.root())?.scene;
+            let handles = scene.nodes.iter().map(move |node| self.handle(instance.id.object(node.object.id)));
+            Some((instance.id.0, scene, handles))
         })
     }
 
@@ -96,7 +92,7 @@ impl Simulation {
             .get(prefab.index)
             .filter(|_| prefab.simulation == self.tag)
             .ok_or(SimulationError::StaleHandle)?;
-        let root = Found { id: InstanceId::LEVEL.root(), scene: &source.scene, rows: Default::default() };
+        let root = Found { id: InstanceId::LEVEL.root(), scene: &source.scene, rows: &Default::default() };
         root.check("position", POSITION, &pose.position)?;
         let rotation = degrees_from_quat(root.rotation(pose.rotation)?);
         if self.last_instance >= InstanceId::MAX {

@@ -37,7 +37,7 @@ pub(super) fn lay_out(exporter: &mut Exporter, skeleton: &Skeleton, cloths: &[Sk
             _ if !is_drawn(node) || !has_its_joints => None,
             (Some(cloth), _) => skinned(exporter, at, cloth),
             (_, Some(Look::Painted(painted))) => {
-                let shapes = meshes::shapes_of(scene, node, node.world_from_object.inverse());
+                let shapes = scene.solids_mesh(node, node.world_from_object.inverse());
                 meshes::painted(exporter, &shapes, painted.colour).map(|mesh| json!({"mesh": mesh}))
             }
             _ => meshes::of_node(exporter, at).map(Value::Object),
