@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::fit::{flesh, girth, mesh_points, skin_capsules};
 use super::problems::describe_fault;
 use super::rig::Anatomy;
-use crate::geometry::split_affine;
+use crate::geometry::{rigid_part, split_affine};
 use crate::parts::*;
 use crate::project::Object;
 use crate::sim::{Scene, SceneNode, mirror};
@@ -113,9 +113,9 @@ fn limb(scene: &Scene, anatomy: &Anatomy, arm: &RigLimb) -> Result<(Limb, Transf
 
     let at_start =
         tip.bone.map_or(tip.world_from_object, |bone| crate::physics::bones_at_start(&scene.def)[bone.0]);
-    let hand = split_affine(&at_start).0;
+    let hand = rigid_part(&at_start);
     let position = model.world_from_object.inverse().transform_point3(hand.transform_point(rest.tip_offset));
-    let rotation = split_affine(&model.world_from_object).0.rotation.inverse() * hand.rotation;
+    let rotation = rigid_part(&model.world_from_object).rotation.inverse() * hand.rotation;
     Ok((
         limb,
         Transform {

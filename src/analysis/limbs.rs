@@ -6,7 +6,7 @@ use glam::{Affine3A, Vec3};
 
 use super::fit::{flesh, girth};
 use super::problems::describe_fault;
-use crate::geometry::{Pose, split_affine};
+use crate::geometry::{Pose, rigid_part, split_affine};
 use crate::parts::{Limb, ObjectId, Part, Pole, Transform, degrees_from_quat, rounded};
 use crate::project::Object;
 use crate::sim::{RestChain, Scene, mirror};
@@ -47,9 +47,9 @@ pub fn new_limb(scene: &Scene, root: ObjectId, tip: ObjectId) -> Result<Object, 
 
     let bones = crate::physics::bones_at_start(&scene.def);
     let at_start = |at: usize| scene.nodes[at].bone.map_or(at_rest(at), |bone| bones[bone.0]);
-    let base = scene.nodes[first].parent.map_or(rest.base, |parent| split_affine(&at_start(parent)).0);
+    let base = scene.nodes[first].parent.map_or(rest.base, |parent| rigid_part(&at_start(parent)));
     limb.pole = pole(&points(&rest, at_start), &base, rest.chain.reach());
-    let tip_pose = split_affine(&at_start(last)).0;
+    let tip_pose = rigid_part(&at_start(last));
     let end = tip_pose.transform_point(rest.tip_offset);
     Ok(Object {
         transform: Transform {
@@ -63,7 +63,7 @@ pub fn new_limb(scene: &Scene, root: ObjectId, tip: ObjectId) -> Result<Object, 
 
 /// Each joint and then the end, given the world transform of each scene node.
 fn points(rest: &RestChain, place: impl Fn(usize) -> Affine3A) -> Vec<Vec3> {
-    let end = rest.nodes.last().map(|&tip| split_affine(&place(tip)).0.transform_point(rest.tip_offset));
+    let end = rest.nodes.last().map(|&tip| rigid_part(&place(tip)).transform_point(rest.tip_offset));
     rest.nodes.iter().map(|&at| place(at).translation.into()).chain(end).collect()
 }
 

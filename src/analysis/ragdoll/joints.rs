@@ -4,7 +4,7 @@ use glam::{Quat, Vec3};
 
 use super::bodies::in_one_chain;
 use crate::analysis::rig::{Anatomy, JointRange, Role};
-use crate::geometry::split_affine;
+use crate::geometry::rigid_part;
 use crate::parts::*;
 use crate::sim::SceneNode;
 
@@ -14,7 +14,7 @@ const WIDEST_SUM: f32 = 50.0;
 /// From a body to the one `above` it.
 pub(super) fn of_body(anatomy: &Anatomy, node: &SceneNode, above: ObjectId) -> Joint {
     let bone = node.object.id;
-    let own_from_world = split_affine(&node.world_from_object).0.rotation.inverse();
+    let own_from_world = rigid_part(&node.world_from_object).rotation.inverse();
     let own = |direction: Vec3| rounded(own_from_world * direction, 1e4);
     let kind = match anatomy.range(bone) {
         None => JointKind::Fixed,

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use glam::{Affine3A, Quat, Vec3};
 
-use crate::geometry::split_affine;
+use crate::geometry::rigid_part;
 use crate::parts::{ObjectId, RigLimits};
 use crate::sim::Scene;
 
@@ -28,7 +28,7 @@ pub(super) fn sample(
         own.filter(|(it, _)| it.instance == object).map(|(it, at)| (it.index, at)).collect();
     let place = |id| Some(scene.index_of(id)? - top);
     let joints: Vec<_> = joints.filter_map(|(id, parent)| Some((id, place(id)?, place(parent)?))).collect();
-    let rotation = |placed: &Affine3A| split_affine(placed).0.rotation;
+    let rotation = |placed: &Affine3A| rigid_part(placed).rotation;
     let rest_from_world: Vec<_> =
         nodes.iter().map(|node| rotation(&node.world_from_object).inverse()).collect();
 

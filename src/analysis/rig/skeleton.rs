@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::names::Words;
 use crate::analysis::fit::flesh;
-use crate::geometry::{Bounds, Pose, split_affine};
+use crate::geometry::{Bounds, Pose, rigid_part};
 use crate::parts::ObjectId;
 use crate::sim::Scene;
 
@@ -42,7 +42,7 @@ pub(super) struct Skeleton {
 impl Skeleton {
     /// `None` if nothing under the node at `top` moves skin.
     pub(super) fn of(scene: &Scene, top: usize) -> Option<Self> {
-        let world_from_model = split_affine(&scene.nodes[top].world_from_object).0;
+        let world_from_model = rigid_part(&scene.nodes[top].world_from_object);
         let under = top..scene.nodes[top].end;
         let instance = scene.nodes[top].object.id;
         let is_own = |at: usize| {

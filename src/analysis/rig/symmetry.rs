@@ -3,7 +3,7 @@
 use glam::{Affine3A, Mat3, Vec3};
 
 use super::transfer::{BoneSpace, Transfer};
-use crate::geometry::split_affine;
+use crate::geometry::rigid_part;
 use crate::parts::{ObjectId, Part, Rig, Role};
 use crate::sim::{Scene, SceneNode};
 
@@ -37,7 +37,7 @@ impl<'a> Symmetry<'a> {
     pub fn of(scene: &'a Scene, model: ObjectId) -> Option<Self> {
         let nodes = scene.subtree(model);
         let rig = nodes.first()?.object.parts.iter().find_map(Part::rig);
-        let turn = split_affine(&nodes[0].world_from_object).0.rotation;
+        let turn = rigid_part(&nodes[0].world_from_object).rotation;
         let (x, z) = (turn * Vec3::X, turn * Vec3::Z);
         let faces_x =
             rig.and_then(|rig| left_of(scene, rig)).is_some_and(|it| it.dot(z).abs() > it.dot(x).abs());

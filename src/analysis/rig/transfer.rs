@@ -3,7 +3,7 @@
 use glam::{Mat3, Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
-use crate::geometry::split_affine;
+use crate::geometry::{rigid_part, split_affine};
 use crate::parts::field::{Section, Slot};
 use crate::parts::*;
 use crate::sim::{SceneNode, mirror};
@@ -21,7 +21,7 @@ impl BoneSpace {
     pub fn of(node: &SceneNode) -> Self {
         Self {
             scaled: node.world_from_object.matrix3.into(),
-            parent: split_affine(&node.world_from_parent).0.rotation,
+            parent: rigid_part(&node.world_from_parent).rotation,
         }
     }
 

@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::{LegPlan, Proposal};
 use crate::analysis::fit::girth;
 use crate::analysis::rig::{Anatomy, RigError};
-use crate::geometry::{Bounds, Pose, split_affine};
+use crate::geometry::{Bounds, Pose, rigid_part};
 use crate::parts::{Bone, LimbKind, ObjectId, Side};
 use crate::sim::{LEAST_LEGS, Scene};
 
@@ -25,7 +25,7 @@ struct Measurer<'a> {
 pub(crate) fn propose(scene: &Scene, id: ObjectId) -> Result<Proposal, String> {
     let anatomy = &Anatomy::of(scene, id)?;
     let (object, roles, name) = (anatomy.object, &anatomy.roles, scene.name(anatomy.object));
-    let space = split_affine(&scene.node(object).ok_or(RigError::Gone)?.world_from_object).0;
+    let space = rigid_part(&scene.node(object).ok_or(RigError::Gone)?.world_from_object);
     let rig = Measurer { scene, anatomy, space };
     let of_side = |side| roles.limbs_of(LimbKind::Leg).filter(move |(_, limb)| limb.side == side);
     let legs: Vec<_> =

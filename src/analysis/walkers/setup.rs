@@ -4,7 +4,7 @@
 use glam::{Vec3, vec3};
 
 use super::{LegPlan, Proposal};
-use crate::geometry::{Pose, split_affine};
+use crate::geometry::{Pose, rigid_part, split_affine};
 use crate::parts::quantity::{FORCE, MASS, SKIN, STATURE, STEP_TIME};
 use crate::parts::*;
 use crate::project::Object;
@@ -60,7 +60,7 @@ pub(crate) fn setup(scene: &Scene, proposal: &Proposal) -> Result<Setup, String>
     }
     let gone = || "The rig has changed since its legs were proposed".to_owned();
     let top = scene.node(proposal.object).ok_or_else(gone)?;
-    let space = split_affine(&top.world_from_object).0;
+    let space = rigid_part(&top.world_from_object);
     let size = plans.iter().map(|plan| plan.reach()).fold(f32::MAX, f32::min);
     let sprawls = plans.iter().all(|plan| plan.sprawls());
     let ride_height = plans.iter().map(|plan| ride_height(plan)).fold(f32::MAX, f32::min);
@@ -178,7 +178,7 @@ fn knee_side(plan: &LegPlan) -> Vec3 {
 
 fn limb(scene: &Scene, space: &Pose, plan: &LegPlan, side: Vec3) -> Option<Limb> {
     let (root, tip, reach) = (*plan.bones.first()?, *plan.bones.last()?, plan.reach());
-    let base = split_affine(&scene.node(root)?.world_from_parent).0;
+    let base = rigid_part(&scene.node(root)?.world_from_parent);
     let (last, stretch) = split_affine(&scene.node(tip)?.world_from_object);
     let tip_offset = mirror(&stretch) * last.inverse_transform_point(space.transform_point(plan.tip()));
     // The solver turns the middle of all the inner joints to the pole, and a hock outweighs a knee.

@@ -6,7 +6,7 @@ use glam::{Affine3A, Vec3};
 
 use crate::analysis::fit::pieces;
 use crate::editor::{Edit, Editor};
-use crate::geometry::{Bounds, Mesh, MeshData, Pose, Ray, split_affine};
+use crate::geometry::{Bounds, Mesh, MeshData, Pose, Ray, rigid_part};
 use crate::parts::{Collider, ObjectId, Shape};
 use crate::sim::{Scene, SceneNode};
 
@@ -79,8 +79,7 @@ impl Shaping {
             _ => return None,
         };
         let centre = node.world_from_object.transform_point3(Bounds::of(points).non_empty()?.centre());
-        let rotation =
-            split_affine(&(node.world_from_object * picked.first()?.object_from_shape())).0.rotation;
+        let rotation = rigid_part(&(node.world_from_object * picked.first()?.object_from_shape())).rotation;
         Some(Pose::from_parts(centre, rotation))
     }
 

@@ -7,7 +7,7 @@ use glam::{Affine3A, Mat3, Vec3, vec3};
 use super::draft::Draft;
 use super::{EditError, parts};
 use crate::analysis::walkers::{Proposal, Setup, setup};
-use crate::geometry::{affine, split_affine};
+use crate::geometry::{affine, rigid_part, split_affine};
 use crate::parts::*;
 use crate::physics::gait::{LegDef, WalkerDef};
 use crate::project::Object;
@@ -117,7 +117,7 @@ impl MirrorPair<'_> {
             }
             Part::Limb(limb) => {
                 let (old, node) = (old?.limb()?, |id: Option<ObjectId>| self.scene.node(id?));
-                let base = |id| Some(Mat3::from_quat(split_affine(&node(id)?.world_from_parent).0.rotation));
+                let base = |id| Some(Mat3::from_quat(rigid_part(&node(id)?.world_from_parent).rotation));
                 let bases = self.across(base(limb.root)?, base(old.root)?);
                 let tips = self.across(axes(node(limb.tip)?), axes(node(old.tip)?));
                 Some(Part::Limb(Limb {

@@ -8,7 +8,7 @@ use crate::analysis::limbs::new_limb;
 use crate::analysis::rig::Anatomy;
 use crate::editor::edit::free_name;
 use crate::editor::{Edit, Editor, Tool};
-use crate::geometry::split_affine;
+use crate::geometry::rigid_part;
 use crate::parts::*;
 use crate::project::Object;
 use crate::sim::{Scene, SceneNode};
@@ -76,7 +76,7 @@ pub fn limited_joint(scene: &Scene, node: &SceneNode, joint: &BoneJoint) -> Bone
         .iter()
         .find_map(|limb| limb.bone_objects.iter().skip_while(|&&bone| bone != id).nth(1));
     let next = next.and_then(|&next| scene.node(next)).or_else(|| scene.subtree(id).get(1));
-    let pose = split_affine(&node.world_from_object).0;
+    let pose = rigid_part(&node.world_from_object);
     let toward = |other: &SceneNode| pose.inverse_transform_point(other.world_from_object.translation.into());
     let (before, after) = (node.parent.map(|parent| -toward(&scene.nodes[parent])), next.map(toward));
     let [before, after] = [before, after].map(|it| it.unwrap_or_default().normalize_or_zero());

@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use super::hanging;
 use crate::editor::Edit;
-use crate::geometry::split_affine;
+use crate::geometry::rigid_part;
 use crate::parts::*;
 use crate::physics::soft::SoftMesh;
 use crate::project::{Look, Object, Project};
@@ -110,7 +110,7 @@ fn pinned_to_bone(scene: &Scene, node: &SceneNode, mut settings: SoftBody) -> So
     let Some(bone) = bone_above(scene, node) else { return settings };
     if let Ok(cooked_mesh) = SoftMesh::of(node.recipe(settings.clone())).cooked() {
         let (mut marks, all) = (cooked_mesh.marks.clone(), (0..cooked_mesh.start.len() as u32).collect());
-        let up = split_affine(&node.world_from_object).0.rotation.inverse() * Vec3::Y;
+        let up = rigid_part(&node.world_from_object).rotation.inverse() * Vec3::Y;
         marks
             .pins
             .extend(hanging::seam(&cooked_mesh.net, &all, up).into_iter().map(|point| (point, Some(bone))));

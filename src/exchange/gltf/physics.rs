@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::nodes::is_body;
 use super::writer::is_same;
 use super::{Exporter, combine, meshes};
-use crate::geometry::{MeshData, Solid, affine, split_affine};
+use crate::geometry::{MeshData, Solid, affine, rigid_part, split_affine};
 use crate::parts::{Dynamics, Kinematics, Material, ObjectId, Repeat, Route, Turn, WorldSettings};
 use crate::physics::{BodyIndex, ColliderDef, ColliderIndex, CookedDef, Motion, ShapeCache};
 use crate::sim::SceneNode;
@@ -169,11 +169,8 @@ impl Physics<'_, '_> {
             Dialect::Omi => first.trigger || first.mount.body.is_none(),
         };
         if is_grouped {
-            parent = Some(self.exporter.out.place(
-                parent,
-                &name,
-                affine(&split_affine(&node.world_from_object).0),
-            ));
+            parent =
+                Some(self.exporter.out.place(parent, &name, affine(&rigid_part(&node.world_from_object))));
         }
         // Babylon.js makes a static body of a node with a collider, and gives it the shapes of all the bodies below.
         let is_above_a_body =

@@ -92,7 +92,7 @@ fn end_node(exporter: &mut Exporter, spring: &SpringDef, link: usize) -> usize {
         (&exporter.scene.nodes, node_of(exporter, spring.bones[link]), &spring.net.links[link]);
     let is_there = |&child: &usize| {
         nodes[child].parent == Some(at)
-            && nodes[child].world_from_object.translation.distance(link.rest[1]) < link.length() * 1e-3
+            && nodes[child].world_from_object.translation.distance(link.rest[1].into()) < link.length() * 1e-3
             && nodes[child]
                 .bone
                 .is_some_and(|bone| exporter.scene.def.springs.iter().all(|it| !it.bones.contains(&bone)))

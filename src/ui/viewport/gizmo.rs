@@ -11,7 +11,7 @@ use transform_gizmo::{
 
 use super::Screen;
 use crate::editor::{Edit, Intent, Staging, Tool, poses};
-use crate::geometry::{Pose, affine, split_affine};
+use crate::geometry::{Pose, affine, rigid_part};
 use crate::sim::Scene;
 use crate::ui::Cx;
 
@@ -43,7 +43,7 @@ fn pivot(cx: &Cx) -> Option<Pose> {
         return shaping.pivot(scene);
     }
     selection.iter().find(|&&id| cx.editor.staging().has(id))?;
-    let pose = split_affine(&scene.node(*selection.last()?)?.world_from_object).0;
+    let pose = rigid_part(&scene.node(*selection.last()?)?.world_from_object);
     let bounds = Staging::at_rest(scene).bounds_under(selection);
     let is_near = bounds
         .grown(bounds.size().max_element() * 0.25 + 1e-3)

@@ -103,7 +103,7 @@ pub(crate) fn resting_spot(painter: &Painter, at: Pos2, colour: Color32) -> Shap
 fn proposed_chains(ui: &Ui, cx: &Cx, screen: &Screen, proposal: &Proposal) {
     let (staging, painter) = (cx.editor.staging(), ui.painter());
     let Some(node) = staging.scene.node(proposal.object) else { return };
-    let space = crate::geometry::split_affine(&staging.world_from_object(node)).0;
+    let space = crate::geometry::rigid_part(&staging.world_from_object(node));
     for leg in &proposal.legs {
         let points: Vec<_> = leg.points.iter().filter_map(|&at| screen.project(space * at)).collect();
         let ink = if leg.wanted { cx.colours.selected } else { cx.colours.asleep };

@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use glam::Vec3;
 use parry3d::mass_properties::MassProperties;
@@ -173,8 +173,10 @@ impl CookedDef {
         self.rows_of(object).body
     }
 
-    pub fn rows_of(&self, object: ObjectId) -> ObjectRows {
-        self.parts.get(&object).copied().unwrap_or_default()
+    #[inline]
+    pub fn rows_of(&self, object: ObjectId) -> &ObjectRows {
+        static NONE: LazyLock<ObjectRows> = LazyLock::new(ObjectRows::default);
+        self.parts.get(&object).unwrap_or_else(|| &NONE)
     }
 
     /// In kilograms. Zero for a kinematic body.

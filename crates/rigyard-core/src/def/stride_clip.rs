@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use glam::{Affine3A, Vec2};
 
-use crate::geometry::split_affine;
+use crate::geometry::rigid_part;
 use crate::parts::Repeat;
 use crate::{BoneRef, BoundClip, LimbDef, RigsDef};
 
@@ -72,7 +72,7 @@ fn swing(rigs: &RigsDef, clip: &BoundClip, leg: &LimbDef) -> [f32; SAMPLES] {
         };
         let placed = |bone: BoneRef| {
             let lineage = std::iter::successors(Some(bone), |bone| rigs.bones[bone.0].parent);
-            split_affine(&lineage.fold(Affine3A::IDENTITY, |below, bone| local(bone) * below)).0
+            rigid_part(&lineage.fold(Affine3A::IDENTITY, |below, bone| local(bone) * below))
         };
         (placed(leg.tip()).transform_point(leg.tip_offset) - placed(leg.root()).translation).z
             / leg.chain.reach()

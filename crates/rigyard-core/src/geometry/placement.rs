@@ -1,5 +1,6 @@
-use super::PortableMath;
 use glam::{Affine3A, Mat3, Quat, Vec3};
+
+use super::{PortableMath, SimdVec3};
 
 /// A rotation and a translation: all that a rigid body can do.
 pub use parry3d::math::Pose;
@@ -17,14 +18,30 @@ pub fn affine(pose: &Pose) -> Affine3A {
     Affine3A::from_rotation_translation(pose.rotation, pose.translation)
 }
 
-/// Splits a transform into a rigid pose and the stretch (scale, shear, mirror) that comes before it.
-/// A mirror ends up in the stretch's x, so that the Y axis of a capsule keeps its direction.
-pub fn split_affine(transform: &Affine3A) -> (Pose, Mat3) {
+/// `outer * inner`, in SIMD registers.
+#[inline(always)]
+pub(crate) fn compose(outer: &Affine3A, inner: &Affine3A) -> Affine3A {
+    let ([x, y, z], turn) = (SimdVec3::columns(inner.matrix3), outer.matrix3);
+    let translation = turn * SimdVec3::from(inner.translation) + SimdVec3::from(outer.translation);
+    Affine3A { matrix3: SimdVec3::matrix([turn * x, turn * y, turn * z]), translation: translation.into() }
+}
+
+/// The pose of [`split_affine`].
+pub fn rigid_part(transform: &Affine3A) -> Pose {
+    Pose::from_parts(transform.translation.into(), Quat::from_mat3(&axes_of(transform)).normalize())
+}
+
+fn axes_of(transform: &Affine3A) -> Mat3 {
     let linear = Mat3::from(transform.matrix3);
     let y = linear.y_axis.normalize_or(Vec3::Y);
     let z = linear.z_axis.reject_from_normalized(y).normalize_or(y.any_orthonormal_vector());
-    let turn = Mat3::from_cols(y.cross(z), y, z);
-    let stretch = turn.transpose() * linear;
+    Mat3::from_cols(y.cross(z), y, z)
+}
+
+/// Splits a transform into a rigid pose and the stretch (scale, shear, mirror) that comes before it.
+/// A mirror ends up in the stretch's x, so that the Y axis of a capsule keeps its direction.
+pub fn split_affine(transform: &Affine3A) -> (Pose, Mat3) {
+    let stretch = axes_of(transform).transpose() * Mat3::from(transform.matrix3);
     let tidy = |column: Vec3| {
         let size = column.abs().max_element();
         if !size.is_normal() {
@@ -34,8 +51,7 @@ pub fn split_affine(transform: &Affine3A) -> (Pose, Mat3) {
         let step = f32::from_bits((size * std::f32::consts::SQRT_2).to_bits() & 0x7f80_0000) / STRETCH_STEPS;
         (column / step).round() * step + Vec3::ZERO
     };
-    let pose = Pose::from_parts(transform.translation.into(), Quat::from_mat3(&turn).normalize());
-    (pose, Mat3::from_cols(tidy(stretch.x_axis), tidy(stretch.y_axis), tidy(stretch.z_axis)))
+    (rigid_part(transform), Mat3::from_cols(tidy(stretch.x_axis), tidy(stretch.y_axis), tidy(stretch.z_axis)))
 }
 
 /// The same turn, between -π and π.

@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Quat, Vec2, Vec3, Vec3Swizzles};
 
-use crate::geometry::{PortableMath, Pose, split_affine, wrapped_angle};
+use crate::geometry::{PortableMath, Pose, rigid_part, wrapped_angle};
 use crate::{BoneRef, LookAtDef};
 
 /// A target that was given up is taken up again this many degrees nearer the front, so that it cannot flicker.
@@ -69,7 +69,7 @@ fn face(def: &LookAtDef, bones: &[Affine3A]) -> (Vec3, Vec3) {
 
 /// The axes that the limits are in.
 fn trunk(def: &LookAtDef, bones: &[Affine3A]) -> Quat {
-    let base = def.base.map_or(Quat::IDENTITY, |it| split_affine(&bones[it.0 - def.bones.start]).0.rotation);
+    let base = def.base.map_or(Quat::IDENTITY, |it| rigid_part(&bones[it.0 - def.bones.start]).rotation);
     base * def.base_from_front
 }
 

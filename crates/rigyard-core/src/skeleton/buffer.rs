@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::Affine3A;
 
 use super::pose::{LocalPose, RigPose};
-use crate::geometry::{MAX_REACH, Pose, affine, split_affine};
+use crate::geometry::{MAX_REACH, Pose, SimdVec3, affine, compose, rigid_part};
 use crate::{BodyIndex, BoneRef, RigsDef, Rows, WorldDef};
 
 /// Bones are kept in the space of the body that carries their rig. A carrier moves several times within a
@@ -78,6 +78,7 @@ impl PoseBuffer {
     }
 
     /// A bone's local transform as the stages so far have left it.
+    #[inline]
     pub(super) fn shown_local(&self, bone: BoneRef) -> Affine3A {
         self.replaced[bone.0].unwrap_or_else(|| self.local.bones[bone.0].affine())
     }
@@ -90,20 +91,23 @@ impl PoseBuffer {
     pub(super) fn refresh(&mut self, rigs: &RigsDef, bones: Range<usize>) {
         for at in bones {
             let space = self.carrier_from_local(rigs, BoneRef(at));
-            let placed = space * self.replaced[at].unwrap_or_else(|| self.local.bones[at].affine());
+            let placed = compose(&space, &self.shown_local(BoneRef(at)));
             // A bone that a clip sends too far stays on its parent.
-            let in_reach = placed.to_cols_array().iter().all(|x| x.abs() < MAX_REACH);
+            let [x, y, z] = SimdVec3::columns(placed.matrix3);
+            let is_near = |column: SimdVec3| column.abs().is_at_most(SimdVec3::splat(MAX_REACH.next_down()));
+            let in_reach = is_near(x) & is_near(y) & is_near(z) & is_near(placed.translation.into());
             self.carrier_from_bones[at] = if in_reach { placed } else { space };
         }
     }
 
     /// The space that a bone's local transform is in.
+    #[inline]
     pub(super) fn carrier_from_local(&self, rigs: &RigsDef, bone: BoneRef) -> Affine3A {
         let def = &rigs.bones[bone.0];
-        let above = def.parent.map(|parent| self.carrier_from_bones[parent.0]);
-        let space = above.map_or(def.above_from_local, |above| above * def.above_from_local);
+        let above = def.parent.map(|parent| &self.carrier_from_bones[parent.0]);
+        let space = above.map_or(def.above_from_local, |above| compose(above, &def.above_from_local));
         match self.displaced.get(bone.0) {
-            Some(Some(motion)) => *motion * space,
+            Some(Some(motion)) => compose(motion, &space),
             _ => space,
         }
     }
@@ -117,12 +121,12 @@ impl PoseBuffer {
     }
 
     pub(crate) fn world_from_bone(&self, rigs: &RigsDef, bone: BoneRef) -> Affine3A {
-        self.world_from_carrier(rigs, bone) * self.carrier_from_bones[bone.0]
+        compose(&self.world_from_carrier(rigs, bone), &self.carrier_from_bones[bone.0])
     }
 
     /// A bone in the world, without its scale.
     pub(crate) fn rigid(&self, rigs: &RigsDef, bone: BoneRef) -> Pose {
-        split_affine(&self.world_from_bone(rigs, bone)).0
+        rigid_part(&self.world_from_bone(rigs, bone))
     }
 
     /// A bone in the world as the clips alone have it.
@@ -141,7 +145,7 @@ impl PoseBuffer {
         for run in rigs.bones[rows.bones.clone()].chunk_by(|a, b| a.carrier == b.carrier) {
             let carrier = affine(&self.carrier(run[0].carrier));
             (at..at + run.len())
-                .for_each(|at| pose.world_from_bones[at] = carrier * self.carrier_from_bones[at]);
+                .for_each(|at| pose.world_from_bones[at] = compose(&carrier, &self.carrier_from_bones[at]));
             at += run.len();
         }
         pose.weights[rows.weights.clone()].copy_from_slice(&self.local.weights[rows.weights.clone()]);

@@ -6,7 +6,7 @@ use glam::{Affine3A, Mat3, Quat};
 use super::PoseBuffer;
 use super::twist::twist_before_hinge;
 use crate::def::chain::MAX_LINKS;
-use crate::geometry::{Pose, Trs, affine, split_affine};
+use crate::geometry::{Pose, Trs, affine, rigid_part, split_affine};
 use crate::{BoneRef, LimbDef, RigsDef};
 
 /// A bone with all the scale above it and on it drawn out.
@@ -115,7 +115,7 @@ impl PoseBuffer {
 
     /// A follower keeps the place beside the tip that the clips give it.
     fn lead(&mut self, rigs: &RigsDef, tip: BoneRef, follower: BoneRef) {
-        let moved = affine(&(self.rigid(rigs, tip) * split_affine(&self.unbent(rigs, tip)).0.inverse()));
+        let moved = affine(&(self.rigid(rigs, tip) * rigid_part(&self.unbent(rigs, tip)).inverse()));
         let world_from_local =
             self.world_from_carrier(rigs, follower) * self.carrier_from_local(rigs, follower);
         self.replace(follower, world_from_local.inverse() * moved * self.unbent(rigs, follower));

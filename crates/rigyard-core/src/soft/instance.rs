@@ -10,8 +10,7 @@ use super::watch_log::SoftWatch;
 use super::worn::WornState;
 use super::{CookedMesh, Net, SoftDef, SoftInput, SoftShape, SoftState, Stick, tear};
 use crate::def::soft_mesh::net::{StickKind, volume_of};
-use crate::geometry::{Bounds, Pose, affine, split_affine};
-
+use crate::geometry::{Bounds, Pose, affine, rigid_part};
 use crate::{BodyState, ColliderIndex, CollisionWorld, Filter, RigPose, Status, WorldDef};
 
 /// The origin follows a body that gets this many metres from it, so that f32 stays fine enough.
@@ -60,11 +59,8 @@ impl SoftInstance {
         // A clip may start away from the rest pose, and a cape has to start with it.
         let carrier = def.attachments.first().filter(|_| def.attachments.len() == 1).unwrap_or(&def.parent);
         let motion = carrier.motion(bodies, rigs);
-        let pose = if motion == Affine3A::IDENTITY {
-            def.pose
-        } else {
-            split_affine(&(motion * affine(&def.pose))).0
-        };
+        let pose =
+            if motion == Affine3A::IDENTITY { def.pose } else { rigid_part(&(motion * affine(&def.pose))) };
         let worn =
             cooked_mesh.worn.as_ref().map(|mesh| WornState::new(def, mesh, pose.translation, bodies, rigs));
         let mut positions = match &worn {

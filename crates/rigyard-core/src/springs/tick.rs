@@ -8,7 +8,7 @@ use super::integrate::{self, SUBSTEP_RATE, Substep, arc};
 use super::level::Seeker;
 use super::state::{LinkState, LinkWork, Scratch, SpringReport, SpringState};
 use super::wind;
-use crate::geometry::{Bounds, PortableMath, Pose, SimdVec3, affine, split_affine};
+use crate::geometry::{Bounds, PortableMath, Pose, SimdVec3, affine, rigid_part};
 use crate::parts::{SpringContact, Tick};
 use crate::skeleton::PoseBuffer;
 use crate::{Anchor, BodyIndex, CollisionWorld, Motion, RigsDef, SpringDef, SpringTier};
@@ -50,7 +50,7 @@ impl SpringInput<'_> {
     /// Reads the animated links and the shapes into `scratch`, and gives the anchor and the wearer.
     fn read(&self, pose: &PoseBuffer, scratch: &mut Scratch) -> [Pose; 2] {
         let (def, rigs) = (self.def, &self.world.cooked().def.rigs);
-        let [anchor, wearer] = [def.anchor, def.wearer].map(|it| split_affine(&self.place(pose, &it)).0);
+        let [anchor, wearer] = [def.anchor, def.wearer].map(|it| rigid_part(&self.place(pose, &it)));
         let points = |placed: Affine3A, points: [Vec3; 2]| {
             let origin = SimdVec3::from(placed.translation) - SimdVec3::from(anchor.translation);
             points.map(|point| origin + placed.matrix3 * SimdVec3::from(point))

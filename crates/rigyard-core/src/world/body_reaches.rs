@@ -7,7 +7,7 @@ use xxhash_rust::xxh3::Xxh3;
 
 use super::limbs::Limbs;
 use crate::collision::Placed;
-use crate::geometry::{Bounds, Pose, affine, split_affine};
+use crate::geometry::{Bounds, Pose, affine, rigid_part};
 use crate::ik::body::{ArmNeed, BodyState, Obstruction, Posture, Stance, StandingLeg};
 use crate::skeleton::PoseBuffer;
 use crate::{BodyReachDef, BoneRef, CollisionWorld, Filter, Leader, Rows, Slots, WorldDef};
@@ -120,7 +120,7 @@ fn carrier(def: &WorldDef, body: &BodyReachDef, pose: &PoseBuffer) -> Pose {
 
 fn stance(def: &WorldDef, body: &BodyReachDef, pose: &PoseBuffer) -> Stance {
     let at = |bone: BoneRef| Vec3::from(pose.in_carrier(bone).translation);
-    let front = split_affine(pose.in_carrier(body.joints[0].bone)).0.rotation * body.front;
+    let front = rigid_part(pose.in_carrier(body.joints[0].bone)).rotation * body.front;
     let front = front.with_y(0.0).normalize_or(Vec3::Z);
     let leg =
         |&[hip, knee, ankle]: &[BoneRef; 3]| StandingLeg { hip: at(hip), knee: at(knee), ankle: at(ankle) };

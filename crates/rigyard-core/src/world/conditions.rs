@@ -65,7 +65,7 @@ impl Facts<'_> {
     }
 
     fn is_so(&self, object: ObjectId, when: &Happening) -> bool {
-        let subjects = || Subject::in_rows(&self.cooked.def, self.cooked.rows_of(object));
+        let subjects = || Subject::in_rows(&self.cooked.def, *self.cooked.rows_of(object));
         let value = |key: &str| {
             let signal = SIGNALS.iter().find(|signal| signal.key == key)?;
             signal.sample(self.now, subjects().find(|&subject| signal.applies_to(subject))?)

@@ -36,7 +36,7 @@ impl World {
             }
             _ => {}
         }
-        let rows = self.cooked().rows_of(object);
+        let rows = *self.cooked().rows_of(object);
         if let Some(body) = rows.body.filter(|body| self.collision.bodies()[body.0].status != Status::Frozen)
         {
             self.command_body(body, action, jumps);

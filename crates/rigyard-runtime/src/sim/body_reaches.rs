@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use super::limbs::skin_capsules;
 use super::{SceneNode, moves_itself};
-use rigyard_core::geometry::{QuickMap, split_affine};
+use rigyard_core::geometry::{QuickMap, rigid_part};
 use rigyard_core::parts::{BodyReach, LimbKind, ObjectId, Part, Rig, RigLimb};
 use rigyard_core::{
     BodyReachDef, HelpedArm, HelperKind, HelpingJoint, Leader, LimbDef, MAX_HELPERS, MAX_STANDING_LEGS, Rider,
@@ -99,7 +99,7 @@ impl Found {
             }
         }
         let front = left.cross(Vec3::Y).normalize_or(Vec3::Z);
-        found.front = split_affine(&nodes[hips].world_from_object).0.rotation.inverse() * front;
+        found.front = rigid_part(&nodes[hips].world_from_object).rotation.inverse() * front;
         found.adopt_strays(nodes);
         // A limb that starts in the trunk has that to itself.
         let is_taken = |&(at, ..): &(usize, _, _)| is_turned(at) || moves_itself(&nodes[at].object);

@@ -6,7 +6,9 @@ use super::{
     SceneNode, actors, body_reaches, limbs, ragdolls, rig_roles, rigs, rules, softs, springs, walkers,
 };
 use crate::project::{Look, Object, Project};
-use rigyard_core::geometry::{Bounds, MAX_REACH, Pose, QuickMap, QuickSet, Solid, affine, split_affine};
+use rigyard_core::geometry::{
+    Bounds, MAX_REACH, Pose, QuickMap, QuickSet, Solid, affine, rigid_part, split_affine,
+};
 use rigyard_core::parts::{
     Body, Character, Collider, Joint, JointKind, Kinematics, ObjectId, Part, Shape, quat_from_degrees,
 };
@@ -136,7 +138,7 @@ pub(super) fn is_in_reach(node: &SceneNode) -> bool {
 }
 
 fn mount_of(node: &SceneNode) -> Mount {
-    Mount { body: node.body, pose: split_affine(&node.world_from_object).0 }
+    Mount { body: node.body, pose: rigid_part(&node.world_from_object) }
 }
 
 /// `of_bone` is how a bone that has no body part moves, if it needs a body all the same.

@@ -4,7 +4,7 @@ use glam::{Affine3A, Mat3, Vec3};
 
 use super::{Scene, SceneNode, moves_itself};
 use crate::project::Project;
-use rigyard_core::geometry::{Pose, QuickMap, split_affine};
+use rigyard_core::geometry::{Pose, QuickMap, rigid_part};
 use rigyard_core::ik::{Chain, ChainError, LinkDef};
 use rigyard_core::parts::{Avoidance, Bone, BoneJoint, BoneTwist, Limb, LimbTarget, ObjectId, Part};
 use rigyard_core::{
@@ -194,7 +194,7 @@ impl RestChain {
             }
         }
         let joints = self.nodes.iter().map(|&at| Vec3::from(nodes[at].world_from_object.translation));
-        let tip = split_affine(&nodes[self.nodes[last]].world_from_object).0.transform_point(self.tip_offset);
+        let tip = rigid_part(&nodes[self.nodes[last]].world_from_object).transform_point(self.tip_offset);
         let radii: Vec<_> = self.links.iter().map(|link| link.radius).collect();
         LimbBody::new(joints.chain([tip]).collect(), &radii, capsules)
     }
@@ -238,7 +238,7 @@ impl Found {
         let bones = |of: &[usize]| of.iter().filter_map(|&at| nodes[at].bone).collect();
         let chosen = if let LimbTarget::Object(target) = &settings.target { target.object } else { None };
         let aim = &nodes[chosen.and_then(|id| index.get(&id).copied()).unwrap_or(node)];
-        let mount = Mount { body: aim.body, pose: split_affine(&aim.world_from_object).0 };
+        let mount = Mount { body: aim.body, pose: rigid_part(&aim.world_from_object) };
         LimbDef {
             object: nodes[node].object.id,
             bone_objects: rest.nodes.iter().map(|&at| nodes[at].object.id).collect(),

@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::{Quat, Vec3};
 
 use super::{Scene, SceneNode, moves_itself};
-use rigyard_core::geometry::{PortableMath, Pose, QuickMap, split_affine};
+use rigyard_core::geometry::{PortableMath, Pose, QuickMap, rigid_part};
 use rigyard_core::parts::{Feet, LimbKind, LookAt, ObjectId, Part, Rig};
 use rigyard_core::{
     Anchor, BoneRef, FeetDef, FeetFault, FeetSource, LegBones, LookAtDef, Mount, SkinPoint, WorldDef,
@@ -213,14 +213,14 @@ impl<'a> Rigged<'a> {
         let carrier = def.rigs.bones[bone(head)?.0].carrier;
         let base = self.nodes[first].parent.map(|at| &self.nodes[at]).filter(|it| it.bone.is_some());
         let world_from_base = match (base, carrier) {
-            (Some(base), _) => split_affine(&base.world_from_object).0.rotation,
+            (Some(base), _) => rigid_part(&base.world_from_object).rotation,
             (None, carrier) => carrier.map_or(Quat::IDENTITY, |body| def.bodies[body.0].pose.rotation),
         };
         let chosen = settings
             .target
             .map(|id| self.index.get(&id).map(|&at| &self.nodes[at]).ok_or(RoleFault::Gone(id)));
         let aim = chosen.transpose()?.unwrap_or(self.owner);
-        let mount = Mount { body: aim.body, pose: split_affine(&aim.world_from_object).0 };
+        let mount = Mount { body: aim.body, pose: rigid_part(&aim.world_from_object) };
         Ok(LookAtDef {
             object: self.owner.object.id,
             settings: settings.clone(),

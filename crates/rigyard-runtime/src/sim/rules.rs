@@ -1,6 +1,6 @@
 //! The rules of a scene, with the places and the bodies that their wires need.
 
-use rigyard_core::geometry::{QuickMap, QuickSet, split_affine};
+use rigyard_core::geometry::{QuickMap, QuickSet, rigid_part};
 use rigyard_core::parts::{Effect, ObjectId, Part, Rule};
 use rigyard_core::{BodyIndex, Mount, RuleDef, WorldDef};
 
@@ -27,7 +27,7 @@ pub(super) fn displaced(nodes: &[SceneNode], index: &QuickMap<ObjectId, usize>) 
 pub(super) fn define(def: &WorldDef, nodes: &[SceneNode], index: &QuickMap<ObjectId, usize>) -> Vec<RuleDef> {
     let place = |id: ObjectId| {
         let node = &nodes[*index.get(&id)?];
-        Some((id, Mount { body: node.body, pose: split_affine(&node.world_from_object).0 }))
+        Some((id, Mount { body: node.body, pose: rigid_part(&node.world_from_object) }))
     };
     let define = |object: ObjectId, nth, rule: &Rule| {
         let destinations = rule.wires().filter_map(|wire| wire.does.destination()?.at);

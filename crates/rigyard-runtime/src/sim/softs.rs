@@ -3,7 +3,7 @@
 use super::wearers::wearer;
 use super::{Scene, SceneNode};
 use crate::project::{Look, Project};
-use rigyard_core::geometry::{QuickMap, affine, split_affine};
+use rigyard_core::geometry::{QuickMap, affine, rigid_part, split_affine};
 use rigyard_core::parts::{Blockout, ObjectId, Piece, SoftBody};
 use rigyard_core::soft::{Attachment, Recipe, SoftDef, SoftMesh, SoftSource};
 use rigyard_core::{BodyState, Frame, WorldDef};
@@ -31,7 +31,7 @@ pub(super) fn define(
         Some(SoftDef {
             wearer,
             object: node.object.id,
-            pose: split_affine(&node.world_from_object).0,
+            pose: rigid_part(&node.world_from_object),
             soft_mesh: SoftMesh::of(Recipe { wearer: meshes, ..node.recipe(settings.clone()) }),
             velocity: settings.velocity,
             parent: attachment(node),

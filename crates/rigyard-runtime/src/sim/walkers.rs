@@ -2,7 +2,7 @@
 
 use super::{Scene, SceneNode};
 use rigyard_core::gait::{LegDef, PitchedBone, WalkerDef};
-use rigyard_core::geometry::{QuickMap, affine, split_affine};
+use rigyard_core::geometry::{QuickMap, affine, rigid_part};
 use rigyard_core::parts::{ObjectId, WalkerSpine};
 use rigyard_core::{Anchor, Mount, WorldDef};
 
@@ -61,7 +61,7 @@ pub(super) fn define(
         };
         let legs = limbs_of.get(&at)?.iter().filter_map(|&(number, limb, owner)| {
             let root = &nodes[*index.get(&limb.bone_objects[0])?];
-            let base = pose.inv_mul(&split_affine(&root.world_from_parent).0);
+            let base = pose.inv_mul(&rigid_part(&root.world_from_parent));
             let spot = pose.inverse_transform_point(nodes[owner].world_from_object.translation.into());
             let leg =
                 nodes[owner].object.leg().filter(|_| def.rigs.bones[limb.root().0].carrier == Some(body))?;
@@ -78,7 +78,7 @@ pub(super) fn define(
         });
         let legs = Some(legs.collect::<Vec<_>>()).filter(|legs| legs.len() >= LEAST_LEGS)?;
         let face = settings.face.and_then(|id| index.get(&id)).map(|&at| &nodes[at]).map(|node| {
-            let mount = Mount { body: node.body, pose: split_affine(&node.world_from_object).0 };
+            let mount = Mount { body: node.body, pose: rigid_part(&node.world_from_object) };
             node.bone.map_or(Anchor::Mount(mount), Anchor::Bone)
         });
         let (object, layer) = (node.object.id, def.colliders[character.collider.0].layer);

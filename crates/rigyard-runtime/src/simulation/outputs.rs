@@ -149,7 +149,7 @@ impl Simulation {
 
     fn subjects(&self, object: Handle) -> Result<impl Iterator<Item = Subject> + use<>, SimulationError> {
         let cooked = self.world().cooked();
-        Ok(Subject::in_rows(&cooked.def, cooked.rows_of(self.to_read(object)?.0.id)))
+        Ok(Subject::in_rows(&cooked.def, *cooked.rows_of(self.to_read(object)?.0.id)))
     }
 
     /// Every point at which a dynamic body or a character touches something.

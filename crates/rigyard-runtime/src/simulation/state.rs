@@ -71,7 +71,7 @@ pub(super) struct Found<'a> {
     pub scene: &'a Scene,
 
     /// In the definition of `scene`.
-    pub rows: ObjectRows,
+    pub rows: &'a ObjectRows,
 }
 
 impl std::fmt::Debug for Simulation {

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::Reader;
 use super::extensions::{Dialect, number, numbers, rotation, vector, world_axis};
-use rigyard_core::geometry::{Solid, split_affine};
+use rigyard_core::geometry::{Solid, rigid_part, split_affine};
 use rigyard_core::parts::quantity::INERTIA;
 use rigyard_core::parts::{
     Body, Dynamics, Inertia, Kinematics, Part, Repeat, Route, Shape, Turn, degrees_from_quat, rounded,
@@ -93,13 +93,13 @@ pub(super) fn centre_of_mass(reader: &mut Reader, body: usize) -> Vec3 {
     let sum =
         own.fold(MassProperties::default(), |sum, at| combined_mass(sum, shapes_mass(reader, at, body)));
     let shift = dynamics(reader, body).map_or(Vec3::ZERO, |it| it.centre_of_mass);
-    split_affine(&reader.model_from(body)).0
+    rigid_part(&reader.model_from(body))
         * (shift + if sum.mass().is_normal() { sum.local_com } else { Vec3::ZERO })
 }
 
 /// Of a node's solid colliders, in the axes of a body.
 fn shapes_mass(reader: &Reader, at: usize, body: usize) -> MassProperties {
-    let (node, body_pose) = (&reader.nodes[at], split_affine(&reader.model_from(body)).0);
+    let (node, body_pose) = (&reader.nodes[at], rigid_part(&reader.model_from(body)));
     let mut sum = MassProperties::default();
     for collider in node.parts.iter().filter_map(Part::collider).filter(|collider| !collider.trigger) {
         let (pose, stretch) = split_affine(&(reader.model_from(at) * collider.object_from_shape()));
@@ -138,7 +138,7 @@ fn kinematic(reader: &mut Reader, at: usize, motion: &Value) -> Body {
 }
 
 fn dynamic(reader: &mut Reader, at: usize, motion: &Value, dialect: Dialect) -> Body {
-    let turn = split_affine(&reader.model_from(at)).0.rotation;
+    let turn = rigid_part(&reader.model_from(at)).rotation;
     let [linear, angular] = velocities(motion);
     let mut dynamics = Dynamics {
         mass: number(&motion["mass"]).or((dialect == Dialect::Omi).then_some(1.0)),

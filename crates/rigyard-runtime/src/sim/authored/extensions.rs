@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::libraries::Libraries;
 use super::{Reader, bodies, joints, shapes};
-use rigyard_core::geometry::split_affine;
+use rigyard_core::geometry::{rigid_part, split_affine};
 use rigyard_core::parts::{Collider, CombinePriority, Part, Shape, degrees_from_quat, rounded};
 
 /// Drafts from before either family had its present name.
@@ -170,7 +170,7 @@ fn gather_compound(reader: &mut Reader, at: usize, dialect: Dialect) {
 
 /// A collider moved to the rigid part of a transform.
 pub(super) fn placed(collider: Collider, object_from_shape: &Affine3A) -> Collider {
-    let pose = split_affine(object_from_shape).0;
+    let pose = rigid_part(object_from_shape);
     Collider {
         offset: rounded(pose.translation, 1e5),
         rotation: degrees_from_quat(pose.rotation),

@@ -10,7 +10,7 @@ use super::chains::{Chain, Link};
 use super::shapes::{self, anchor_of, largest_scale, wearer_of};
 use crate::project::Project;
 use crate::sim::SceneNode;
-use rigyard_core::geometry::{Pose, QuickMap, split_affine};
+use rigyard_core::geometry::{Pose, QuickMap, rigid_part};
 use rigyard_core::parts::{ObjectId, Part, SpringCollider, SpringContact};
 use rigyard_core::springs::measure_overlaps;
 use rigyard_core::{
@@ -97,7 +97,7 @@ impl Context<'_> {
         let parent = nodes[first.root].parent.map(|parent| &nodes[parent]);
         let rest = parent.map_or_else(
             || Pose::from_translation(nodes[first.root].world_from_object.translation.into()),
-            |parent| split_affine(&parent.world_from_object).0,
+            |parent| rigid_part(&parent.world_from_object),
         );
         let carrier = def.rigs.bones[bones[0].0].carrier;
         let carrier = Mount { body: carrier, pose: carrier.map_or(rest, |body| def.bodies[body.0].pose) };

@@ -4,7 +4,7 @@ use glam::{Affine3A, Vec3};
 
 use crate::project::Look;
 use crate::sim::{Scene, SceneNode};
-use rigyard_core::geometry::{SimdVec3, Solid, affine, split_affine};
+use rigyard_core::geometry::{SimdVec3, Solid, affine, rigid_part};
 use rigyard_core::parts::{ObjectId, SpringCollider, SpringShape};
 use rigyard_core::{Anchor, ColliderDef, Mount, SpringForm, SpringShapeDef};
 
@@ -40,7 +40,7 @@ pub fn largest_scale(world_from_object: &Affine3A) -> f32 {
 }
 
 pub(super) fn anchor_of(node: &SceneNode) -> Anchor {
-    let mount = Mount { body: node.body, pose: split_affine(&node.world_from_object).0 };
+    let mount = Mount { body: node.body, pose: rigid_part(&node.world_from_object) };
     node.bone.map_or(Anchor::Mount(mount), Anchor::Bone)
 }
 

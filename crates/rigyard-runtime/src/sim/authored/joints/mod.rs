@@ -11,7 +11,7 @@ use self::spec::{Axes, Round, Spec};
 use super::extensions::{Dialect, item, items, world_axis};
 use super::{Reader, bodies};
 use rigyard_core::freedoms::TWIST;
-use rigyard_core::geometry::{Pose, split_affine};
+use rigyard_core::geometry::{Pose, rigid_part};
 use rigyard_core::parts::{
     BallJoint, Body, Hinge, Joint, JointKind, ObjectId, Part, Slider, degrees_from_quat, quat_from_degrees,
 };
@@ -70,7 +70,7 @@ pub(super) fn read(reader: &mut Reader, at: usize, dialect: Dialect) {
 }
 
 fn pose(model_from_node: Affine3A) -> Pose {
-    split_affine(&model_from_node).0
+    rigid_part(&model_from_node)
 }
 
 fn add_all(reader: &mut Reader, [own, connected]: [End; 2], mut spec: Spec, collide: bool) {
