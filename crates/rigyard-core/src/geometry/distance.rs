@@ -2,8 +2,9 @@
 
 use wide::f32x4;
 
+use super::Extremes;
 use super::SimdVec3;
-use super::lanes::{Extremes, Vec3x4};
+use super::lanes::Vec3x4;
 
 /// The least squared length that is divided by, so that a degenerate segment or triangle gives no NaN.
 const TINY: f32 = 1e-30;

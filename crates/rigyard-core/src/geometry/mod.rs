@@ -3,6 +3,7 @@
 mod bounds;
 mod clip;
 pub mod distance;
+mod extremes;
 pub mod fit;
 pub(crate) mod lanes;
 mod maps;
@@ -20,6 +21,7 @@ mod trs;
 
 pub use bounds::Bounds;
 pub use clip::{Channel, Clip, Interpolation, Track};
+pub(crate) use extremes::Extremes;
 pub use maps::{QuickMap, QuickSet};
 pub use mesh::{Mesh, MeshData};
 pub use placement::{Pose, affine, rigid_part, rotation_vector, split_affine, wrapped_angle};

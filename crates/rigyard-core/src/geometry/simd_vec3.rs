@@ -8,7 +8,7 @@ use std::ops::{Add, AddAssign, Deref, Div, Mul, MulAssign, Neg, Sub, SubAssign};
 use glam::{Mat3A, Quat, Vec3, Vec3A};
 use wide::f32x4;
 
-use super::lanes::Extremes;
+use super::Extremes;
 
 /// The last lane means nothing. Methods that it lacks are `Vec3`'s.
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]

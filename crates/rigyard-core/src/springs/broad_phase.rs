@@ -4,9 +4,10 @@
 use wide::f32x4;
 
 use super::contact::Segment;
+use crate::geometry::Extremes;
 use crate::geometry::SimdVec3;
 use crate::geometry::distance::{closest_between_segments_x4, closest_on_segments_x4};
-use crate::geometry::lanes::{Extremes, LANES, Vec3x4};
+use crate::geometry::lanes::{LANES, Vec3x4};
 use crate::{SpringForm, SpringShapeDef};
 
 /// Taken off each distance for its rounding, in metres.

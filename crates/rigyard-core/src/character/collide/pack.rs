@@ -13,7 +13,8 @@ use super::obstacles::{
 use super::triangles::Triangles;
 use crate::ColliderIndex;
 use crate::collision::visit_leaves;
-use crate::geometry::lanes::{Extremes, LANES, Vec3x4};
+use crate::geometry::Extremes;
+use crate::geometry::lanes::{LANES, Vec3x4};
 use crate::geometry::{Bounds, SimdVec3};
 
 /// A triangle with a corner this many metres beyond the gathered box is cut down to the box in f64.

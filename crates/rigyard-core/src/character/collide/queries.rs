@@ -12,7 +12,8 @@ use super::{ARRIVED, SLACK, TOUCH};
 use crate::ColliderIndex;
 use crate::character::Surroundings;
 use crate::geometry::Bounds;
-use crate::geometry::lanes::{Extremes, Vec3x4, lanes_of};
+use crate::geometry::Extremes;
+use crate::geometry::lanes::{Vec3x4, lanes_of};
 
 /// An approach under this angle (its sine) may be only a seam going by, so it may enter the skin by
 /// `SLACK`.

@@ -3,8 +3,9 @@
 use glam::Vec3;
 use wide::f32x4;
 
+use crate::geometry::Extremes;
 use crate::geometry::SimdVec3;
-use crate::geometry::lanes::{Extremes, LANES, Vec3x4};
+use crate::geometry::lanes::{LANES, Vec3x4};
 
 /// The least squared length that is divided by, so that a degenerate edge or face gives no NaN.
 const TINY: f32x4 = f32x4::splat(1e-30);
