@@ -28,7 +28,7 @@ pub(crate) fn show(ui: &Ui, cx: &Cx, screen: &Screen) -> Vec<Marker> {
         skeletons.entry(owner).or_default().extend(screen.project(staging.origin(node)).map(|at| (node, at)));
     }
     let mut markers = Vec::new();
-    for bones in skeletons.values() {
+    for (owner, mut bones) in skeletons {
         let is_large = Rect::from_points(&bones.iter().map(|it| it.1).collect::<Vec<_>>()).size().max_elem()
             > LEAST_SIZE;
         let is_selected = bones.iter().any(|(node, _)| editor.selection().contains(&node.object.id));
@@ -39,7 +39,11 @@ pub(crate) fn show(ui: &Ui, cx: &Cx, screen: &Screen) -> Vec<Marker> {
             && editor.proposal().is_none()
             && bones.first().is_none_or(|(node, _)| scene.walker_of(node.object.id).is_none());
         if picking || is_selected || (is_large && is_wanted) {
-            markers.extend(skeleton(ui, cx, bones));
+            let controls = owner.filter(|_| !picking).map(|it| scene.control_bones(it)).unwrap_or_default();
+            if !editor.selection().iter().any(|id| controls.contains(id)) {
+                bones.retain(|(node, _)| !controls.contains(&node.object.id));
+            }
+            markers.extend(skeleton(ui, cx, &bones));
         }
     }
     markers

@@ -55,7 +55,6 @@ pub(crate) fn show(ui: &Ui, cx: &Cx, screen: &Screen) -> Vec<Marker> {
     let staging = cx.editor.staging();
     let wanted = cx.editor.view().shows(Overlay::Markers) && cx.editor.driven().is_none();
     let mut markers = super::bones::show(ui, cx, screen);
-    limb_tags(ui, cx, screen);
     markers.extend(super::walkers::marks(ui, cx, screen));
     for node in
         staging.scene.notable().filter(|node| wanted && staging.shows(node) && needs_marker(&staging, node))
@@ -93,8 +92,8 @@ pub(crate) fn marked_point(staging: &Staging, node: &SceneNode) -> Vec3 {
         .map_or_else(|| staging.origin(node), |limb| limb.report.target)
 }
 
-/// Says what holds a limb back, beside its target.
-fn limb_tags(ui: &Ui, cx: &Cx, screen: &Screen) {
+/// Says what holds a limb back, under its target and clear of the gizmo there.
+pub(crate) fn limb_tags(ui: &Ui, cx: &Cx, screen: &Screen) {
     let staging = cx.editor.staging();
     let Some(run) = staging.run.filter(|_| cx.editor.view().shows(Overlay::Limbs)) else { return };
     let shown = |limb: &PosedLimb| match limb.report.status {
@@ -105,7 +104,7 @@ fn limb_tags(ui: &Ui, cx: &Cx, screen: &Screen) {
     };
     for limb in staging.limbs().filter(shown) {
         if let Some(at) = screen.project(limb.report.target) {
-            crate::ui::widgets::tag(ui.painter(), at + egui::vec2(22.0, 34.0), &limb.status(&run.scene));
+            crate::ui::widgets::tag(ui.painter(), at + egui::vec2(14.0, 72.0), &limb.status(&run.scene));
         }
     }
 }

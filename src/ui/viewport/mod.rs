@@ -144,6 +144,7 @@ impl Viewport {
         self.paint(ui, cx, list);
         let markers = marks::show(ui, cx, &screen);
         self.tools.show(ui, cx, &screen, &response, &markers);
+        marks::limb_tags(ui, cx, &screen);
         let ruler = self.timeline.ruler(strip);
         let chart = footfalls::show(ui, cx, &ruler, strip);
         self.clip_track.show(ui, cx, &ruler, chart.unwrap_or(strip));

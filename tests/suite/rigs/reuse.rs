@@ -294,6 +294,15 @@ fn a_new_ragdoll_weighs_what_its_character_does() {
 }
 
 #[test]
+#[ignore = "needs RIGYARD_CORPUS"]
+fn corpus_the_knights_ik_targets_are_control_bones_and_his_body_has_none() {
+    let scene = open(&crate::corpus::corpus().join("rigs/kaykit_knight.glb"));
+    let controls: Vec<_> = scene.control_bones(INSTANCE).into_iter().map(|id| scene.name(id)).collect();
+    assert!(["handIK.l", "kneeIK.r"].iter().all(|name| controls.contains(name)), "{controls:?}");
+    assert!(controls.iter().all(|name| name.contains("IK") || name.starts_with("control")), "{controls:?}");
+}
+
+#[test]
 fn removing_a_spring_chain_takes_with_it_what_only_it_used() {
     let mut figure = Figure::new(PLAIN, Affine3A::IDENTITY, 7).with_roles();
     let [head, hand] = ["Head", "Left arm: hand"].map(|role| figure.bone(role));

@@ -1,5 +1,6 @@
 //! Morph targets and skinning, on the CPU.
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use glam::{Affine3A, Mat3A, Vec3, Vec3A};
@@ -19,9 +20,16 @@ pub struct Deformer {
     /// For each joint at rest, from the bind pose into the space of the render mesh.
     pub(super) mesh_from_bind: Vec<Affine3A>,
     pub(super) skin: OnceLock<Arc<Skin>>,
+    pub(super) weighted: OnceLock<BTreeSet<u32>>,
 }
 
 impl Deformer {
+    /// The joints that any vertex follows.
+    pub(crate) fn weighted_joints(&self) -> &BTreeSet<u32> {
+        let influences = self.surfaces.iter().flat_map(|shape| &shape.influences);
+        self.weighted.get_or_init(|| influences.filter(|it| it.weight > 0.0).map(|it| it.joint).collect())
+    }
+
     /// Its skin as the cloth solver takes it. The first call builds it.
     pub(crate) fn skin(&self) -> &Arc<Skin> {
         let weights = |shape: &BindShape| {

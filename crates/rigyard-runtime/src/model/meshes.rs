@@ -101,6 +101,7 @@ pub(crate) fn read_render_mesh(
         surfaces: shapes,
         mesh_from_bind: posing.node_from_bind.clone(),
         skin: Default::default(),
+        weighted: Default::default(),
     });
     Ok(RenderMesh { surfaces, whole, loose_points, skinned, deformer })
 }

@@ -7,6 +7,8 @@ use super::{Scene, SceneNode};
 use crate::model::{Model, Posture, SkinJoint, Surface};
 
 use rigyard_core::Frame;
+use rigyard_core::geometry::QuickSet;
+use rigyard_core::parts::ObjectId;
 
 /// The scene node that moves one joint of a skin.
 #[derive(Clone, Copy, Debug)]
@@ -59,6 +61,26 @@ fn bind_joint(
 }
 
 impl Scene {
+    /// The joints under an object that only steered the animator's rig, such as IK targets and poles: neither they nor
+    /// the joints above them move any skin, and nothing that is under them is drawn or does anything.
+    pub fn control_bones(&self, id: ObjectId) -> QuickSet<ObjectId> {
+        let nodes = self.subtree(id);
+        let skins =
+            nodes.iter().filter_map(|node| Some((&node.skin, node.render_mesh.as_ref()?.deformer.as_ref()?)));
+        let weighted = skins.flat_map(|(skin, deformer)| {
+            deformer.weighted_joints().iter().filter_map(|&joint| skin.get(joint as usize))
+        });
+        let weighted: QuickSet<_> = weighted.map(|joint| self.nodes[joint.node].object.id).collect();
+        let moves_skin = |node: &SceneNode| weighted.contains(&node.object.id);
+        let is_idle = |node: &SceneNode| {
+            !moves_skin(node) && node.render_mesh.is_none() && node.object.parts.is_empty()
+        };
+        let is_control =
+            |&id: &ObjectId| !self.lineage(id).any(moves_skin) && self.subtree(id).iter().all(is_idle);
+        let joints = nodes.iter().filter(|node| node.is_joint && !weighted.is_empty());
+        joints.map(|node| node.object.id).filter(is_control).collect()
+    }
+
     /// Where a bone is in a frame, which may be of the scene before an edit. `None` for any other node.
     pub fn world_from_bone(&self, node: &SceneNode, frame: &Frame) -> Option<Affine3A> {
         Some(frame.rigs.find(node.object.id, node.bone?)?.0)
