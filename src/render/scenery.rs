@@ -116,9 +116,7 @@ fn attributes(mesh: &Mesh) -> [bool; 4] {
 }
 
 fn append(all: &mut MeshData, mesh: &MeshData, by: &Affine3A) {
-    all.append_bare(mesh, by);
-    let for_normals = by.matrix3.inverse().transpose();
-    all.normals.extend(mesh.normals.iter().map(|&normal| (for_normals * normal).normalize_or(Vec3::Y)));
+    all.append_with_normals(mesh, by);
     all.uvs.extend(&mesh.uvs);
     all.glow_uvs.extend(&mesh.glow_uvs);
     all.colours.extend(&mesh.colours);

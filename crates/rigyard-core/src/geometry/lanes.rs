@@ -86,7 +86,12 @@ impl Mul<f32x4> for Vec3x4 {
 /// The lanes that a mask has.
 #[inline]
 pub(crate) fn lanes_of(mask: f32x4) -> impl Iterator<Item = usize> {
-    let mut bits = mask.to_bitmask();
+    lanes_in(mask.to_bitmask().into())
+}
+
+/// The lanes that a bitmask has.
+#[inline(always)]
+pub(crate) fn lanes_in(mut bits: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let lane = (bits != 0).then(|| bits.trailing_zeros() as usize);
         bits &= bits.wrapping_sub(1);

@@ -74,6 +74,11 @@ impl MeshData {
             }
             return;
         }
+        self.append_with_normals(other, by);
+    }
+
+    /// Adds another mesh's triangles, and whatever normals it has.
+    pub fn append_with_normals(&mut self, other: &MeshData, by: &Affine3A) {
         self.append_bare(other, by);
         let for_normals = by.matrix3.inverse().transpose();
         self.normals.extend(other.normals.iter().map(|&normal| (for_normals * normal).normalize_or(Vec3::Y)));

@@ -171,10 +171,3 @@ impl<S: Simd> Packed<S> {
         Self([self.0[0] * a, self.0[1] * b, self.0[2] * c, self.0[3] * d])
     }
 }
-
-/// The lanes that a bitmask has.
-#[inline(always)]
-pub(super) fn lanes_in(mask: u64) -> impl Iterator<Item = usize> {
-    let rest = |&bits: &u64| Some(bits & (bits - 1)).filter(|&it| it != 0);
-    std::iter::successors(Some(mask).filter(|&it| it != 0), rest).map(|bits| bits.trailing_zeros() as usize)
-}

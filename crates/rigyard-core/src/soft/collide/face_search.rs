@@ -7,10 +7,11 @@ use parry3d::partitioning::Bvh;
 use super::aabb::Aabb3A;
 use crate::collision::visit_leaves;
 use crate::def::soft_mesh::net::Net;
+use crate::geometry::lanes::lanes_in;
 use crate::geometry::{Bounds, SimdVec3, tree_of};
 use crate::soft::clusters::Clusters;
 use crate::soft::particles::Particles;
-use crate::soft::simd::{Lanes, Packed, Vec3x8, lanes_in};
+use crate::soft::simd::{Lanes, Packed, Vec3x8};
 
 /// A point is tested against a neighbour on its own cloth only once the two have come within this share of their
 /// distance at rest. They touch at half of it or less. Lower misses sharp folds; higher tests smooth cloth for nothing.
