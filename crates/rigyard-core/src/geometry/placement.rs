@@ -28,7 +28,11 @@ pub(crate) fn compose(outer: &Affine3A, inner: &Affine3A) -> Affine3A {
 
 /// The pose of [`split_affine`].
 pub fn rigid_part(transform: &Affine3A) -> Pose {
-    Pose::from_parts(transform.translation.into(), Quat::from_mat3(&axes_of(transform)).normalize())
+    pose_on(&axes_of(transform), transform)
+}
+
+fn pose_on(axes: &Mat3, transform: &Affine3A) -> Pose {
+    Pose::from_parts(transform.translation.into(), Quat::from_mat3(axes).normalize())
 }
 
 fn axes_of(transform: &Affine3A) -> Mat3 {
@@ -41,7 +45,8 @@ fn axes_of(transform: &Affine3A) -> Mat3 {
 /// Splits a transform into a rigid pose and the stretch (scale, shear, mirror) that comes before it.
 /// A mirror ends up in the stretch's x, so that the Y axis of a capsule keeps its direction.
 pub fn split_affine(transform: &Affine3A) -> (Pose, Mat3) {
-    let stretch = axes_of(transform).transpose() * Mat3::from(transform.matrix3);
+    let axes = axes_of(transform);
+    let stretch = axes.transpose() * Mat3::from(transform.matrix3);
     let tidy = |column: Vec3| {
         let size = column.abs().max_element();
         if !size.is_normal() {
@@ -51,7 +56,10 @@ pub fn split_affine(transform: &Affine3A) -> (Pose, Mat3) {
         let step = f32::from_bits((size * std::f32::consts::SQRT_2).to_bits() & 0x7f80_0000) / STRETCH_STEPS;
         (column / step).round() * step + Vec3::ZERO
     };
-    (rigid_part(transform), Mat3::from_cols(tidy(stretch.x_axis), tidy(stretch.y_axis), tidy(stretch.z_axis)))
+    (
+        pose_on(&axes, transform),
+        Mat3::from_cols(tidy(stretch.x_axis), tidy(stretch.y_axis), tidy(stretch.z_axis)),
+    )
 }
 
 /// The same turn, between -π and π.
