@@ -25,12 +25,18 @@ pub(super) struct Tier<'a> {
     pub scratch: &'a mut Scratch,
 }
 
-/// What has a contact: a link against the level, or a link or a panel against a shape.
+/// A link or a panel, by its place in the net.
 #[derive(Clone, Copy)]
-enum Toucher {
-    Wall(Wall),
+enum ElementId {
     Link(usize),
     Panel(usize),
+}
+
+/// A link against the level, or an element against a shape.
+#[derive(Clone, Copy)]
+enum ContactKind {
+    Wall(Wall),
+    Shape(ElementId),
 }
 
 impl Tier<'_> {
@@ -75,15 +81,15 @@ impl Tier<'_> {
     }
 
     #[inline(always)]
-    fn element(&self, of: Toucher) -> Element {
+    fn element(&self, of: ElementId) -> Element {
         let (net, SpringTier { links, panels }) = (self.net, self.tier);
         match of {
-            Toucher::Link(link) | Toucher::Wall(Wall { link, .. }) => Element {
+            ElementId::Link(link) => Element {
                 nth: link - links.start,
                 outline: Outline::Link(self.links[link].segment()),
                 radius: net.links[link].radius,
             },
-            Toucher::Panel(panel) => {
+            ElementId::Panel(panel) => {
                 let [a, b] = net.panels[panel].links;
                 Element {
                     nth: links.len() + panel - panels.start,
@@ -112,7 +118,7 @@ impl Tier<'_> {
             let mut is_clear = true;
             for panel in self.tier.panels.clone() {
                 let (def, mut element, mut last) =
-                    (&self.net.panels[panel], self.element(Toucher::Panel(panel)), None);
+                    (&self.net.panels[panel], self.element(ElementId::Panel(panel)), None);
                 while let Some(near) = self.scratch.broad_phase.next(&element, last) {
                     last = Some(near);
                     let corners = self.corners(panel);
@@ -125,7 +131,7 @@ impl Tier<'_> {
                         for link in def.links {
                             self.nudge(link, normal, LIFT * self.scratch.links[link].length);
                         }
-                        (element, is_clear) = (self.element(Toucher::Panel(panel)), false);
+                        (element, is_clear) = (self.element(ElementId::Panel(panel)), false);
                     }
                 }
             }
@@ -167,20 +173,20 @@ impl Tier<'_> {
 
     /// Gives the most that `visit` does. The level comes first, so that what is squeezed between it and the body stays
     /// out of the body.
-    fn each_contact(&mut self, visit: impl Fn(&mut Self, Toucher, Contact) -> f32) -> f32 {
+    fn each_contact(&mut self, visit: impl Fn(&mut Self, ContactKind, Contact) -> f32) -> f32 {
         let mut most = 0.0_f32;
         for nth in 0..self.scratch.walls.len() {
             let wall = self.scratch.walls[nth];
             let contact = wall.contact(self.links[wall.link].segment());
             if contact.depth > 0.0 {
-                most = most.max(visit(self, Toucher::Wall(wall), contact));
+                most = most.max(visit(self, ContactKind::Wall(wall), contact));
             }
         }
         let (net, tier) = (self.net, self.tier);
-        let links = tier.links.clone().map(|link| (Toucher::Link(link), &net.links[link].meets));
-        let panels = tier.panels.clone().map(|panel| (Toucher::Panel(panel), &net.panels[panel].meets));
-        links.chain(panels).for_each(|(toucher, meets)| {
-            let (mut element, mut last) = (self.element(toucher), None);
+        let links = tier.links.clone().map(|link| (ElementId::Link(link), &net.links[link].meets));
+        let panels = tier.panels.clone().map(|panel| (ElementId::Panel(panel), &net.panels[panel].meets));
+        links.chain(panels).for_each(|(id, meets)| {
+            let (mut element, mut last) = (self.element(id), None);
             while let Some(near) = self.scratch.broad_phase.next(&element, last) {
                 last = Some(near);
                 let contact =
@@ -195,8 +201,8 @@ impl Tier<'_> {
                     });
                 match contact.filter(|contact| contact.depth > 0.0) {
                     Some(contact) => {
-                        most = most.max(visit(self, toucher, contact));
-                        element = self.element(toucher);
+                        most = most.max(visit(self, ContactKind::Shape(id), contact));
+                        element = self.element(id);
                     }
                     None => self.scratch.broad_phase.rule_out(&element, near),
                 }
@@ -205,17 +211,17 @@ impl Tier<'_> {
         most
     }
 
-    fn push(&mut self, toucher: Toucher, contact: Contact) -> f32 {
-        match toucher {
-            Toucher::Wall(Wall { link, is_still, .. }) => {
+    fn push(&mut self, kind: ContactKind, contact: Contact) -> f32 {
+        match kind {
+            ContactKind::Wall(Wall { link, is_still, .. }) => {
                 let share = self.nudge(link, contact.normal, contact.push());
                 if is_still {
                     self.scratch.links[link].pressed += share * self.scratch.links[link].length;
                 }
                 share
             }
-            Toucher::Link(link) => self.nudge(link, contact.normal, contact.push()),
-            Toucher::Panel(panel) => {
+            ContactKind::Shape(ElementId::Link(link)) => self.nudge(link, contact.normal, contact.push()),
+            ContactKind::Shape(ElementId::Panel(panel)) => {
                 let ([a, b], [first, second]) =
                     (self.net.panels[panel].links, [1.0 - contact.across, contact.across]);
                 let push = contact.push() / (first * first + second * second);
@@ -229,7 +235,6 @@ impl Tier<'_> {
         let (link, length) = (&mut self.links[at], self.scratch.links[at].length);
         let (direction, share) = (link.direction(), (distance / length).min(LONGEST_PUSH));
         link.tail = link.pivot + on_cone(direction, normal, direction.dot(normal) + share) * length;
-
         share
     }
 }
