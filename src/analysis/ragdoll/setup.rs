@@ -77,7 +77,7 @@ pub fn parts_for(
             if parts.iter().all(|part| part.rig().is_none()) {
                 parts.push(Part::Rig(anatomy.roles.clone()));
             }
-            // Or a character would change its weight by falling.
+            // A character weighs the same when it goes limp.
             let character = scene.lineage(id).find_map(|it| it.object.character());
             let mass = character.map_or(to_digits(whole, 2).clamp(MASS.min, MASS.max), |it| it.mass);
             parts.push(Part::Ragdoll(Ragdoll { mass, ..Ragdoll::default() }));

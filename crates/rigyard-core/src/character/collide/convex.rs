@@ -14,9 +14,9 @@ use crate::{ColliderIndex, CookedDef};
 /// A horizontal way out wins over a vertical one that is this much shorter, so that two characters that
 /// start in one place end side by side.
 const LEVEL_PREFERENCE: f64 = 0.01;
-/// A box's top is measured without GJK if it faces up by this cosine, so that the core's lower end is the nearest,
+/// A box's top is measured without GJK only if it faces up by this cosine, so that the core's lower end is nearest.
 const LEAST_UP: f64 = 0.1;
-/// and that end is this many metres above it.
+/// GJK also takes a core whose lower end is within this many metres of the top, or under it.
 const LEAST_HEIGHT: f64 = 1e-3;
 
 pub(super) struct Convex<'a> {
